@@ -1,0 +1,78 @@
+/** Every refusal's code, with the exit code that the CLI gives it. */
+const EXIT_CODES = {
+  INVALID_INPUT: 2,
+  INVALID_SETTINGS: 2,
+  TOO_LARGE: 2,
+  NOT_FOUND: 2,
+  NOT_INITIALISED: 2,
+  STORE_ABSENT: 2,
+  STORE_TOO_NEW: 2,
+  STORE_CLOSED: 2,
+  READ_ONLY: 2,
+  OWNER_ONLY: 2,
+  CONFLICT: 2,
+  PRECONDITION_FAILED: 2,
+  OUTSIDE_EDIT: 2,
+  IO_FAILED: 2,
+  WRITE_UNFINISHED: 2,
+  INTERNAL: 2,
+  LOCKED: 3,
+  LEDGER_DAMAGED: 4,
+  LEDGER_DIVERGED: 4,
+  NO_WITNESS: 4,
+  STORE_DAMAGED: 4,
+} as const;
+
+export type ErrorCode = keyof typeof EXIT_CODES;
+
+/** A refusal: a code for programs, and a cause and a remedy for people. */
+export class KedgeError extends Error {
+  override readonly name = "KedgeError";
+  readonly code: ErrorCode;
+  readonly remedy: string;
+
+  constructor(code: ErrorCode, message: string, remedy: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+    this.remedy = remedy;
+  }
+
+  get exitCode(): number {
+    return EXIT_CODES[this.code];
+  }
+}
+
+/** The `code` of a system or SQLite error, such as `ENOENT`; empty for anything else. */
+export function systemCode(error: unknown): string {
+  const code = (error as { code?: unknown } | null)?.code;
+  return typeof code === "string" ? code : "";
+}
+
+export function isReadOnlyFailure(error: unknown): boolean {
+  return /^(EROFS|EACCES|EPERM|READ_ONLY|SQLITE_READONLY|SQLITE_CANTOPEN)/.test(systemCode(error));
+}
+
+export function isCorruptDatabase(error: unknown): boolean {
+  return /^SQLITE_(CORRUPT|NOTADB)/.test(systemCode(error));
+}
+
+/** Gives any failure a code and a remedy, so that every door reports it alike. */
+export function toKedgeError(cause: unknown): KedgeError {
+  if (cause instanceof KedgeError) return cause;
+  const detail = cause instanceof Error ? cause.message : String(cause);
+  const code = systemCode(cause);
+  if (isReadOnlyFailure(cause)) {
+    const remedy = "From a sandboxed shell, use Kedge's MCP tools, which run outside it. Otherwise check permissions.";
+    return new KedgeError("READ_ONLY", `Kedge cannot write here (${detail}).`, remedy, { cause });
+  }
+  if (/^(ENOSPC|EDQUOT|SQLITE_FULL)/.test(code)) {
+    return new KedgeError("IO_FAILED", `The disk is full (${detail}).`, "Free some space and try again.", { cause });
+  }
+  if (code.startsWith("SQLITE_BUSY")) {
+    return new KedgeError("LOCKED", "Another process is using the store.", "Try again in a moment.", { cause });
+  }
+  if (/^(E[A-Z]+$|SQLITE_)/.test(code)) {
+    return new KedgeError("IO_FAILED", detail, "Check the path and the disk, then try again.", { cause });
+  }
+  return new KedgeError("INTERNAL", detail, "This is a fault in Kedge. Please report it.", { cause });
+}

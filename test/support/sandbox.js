@@ -1,0 +1,85 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { onTestFinished } from "vitest";
+
+export const KEDGE_BIN = fileURLToPath(new URL("../../dist/kedge.cjs", import.meta.url));
+
+/** A folder that lasts as long as the current test. */
+export function scratchDir() {
+  const dir = realpathSync(mkdtempSync(join(tmpdir(), "kedge-test-")));
+  onTestFinished(() => rmSync(dir, { recursive: true, force: true, maxRetries: 5 }));
+  return dir;
+}
+
+export function writeFiles(root, files) {
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), content);
+  }
+}
+
+/** Every file under `root`, as { relative path: bytes }. */
+export function readFiles(root) {
+  const entries = readdirSync(root, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const paths = entries.map((entry) => join(entry.parentPath, entry.name));
+  return Object.fromEntries(paths.map((path) => [path.slice(root.length + 1), readFileSync(path)]));
+}
+
+/** The files under `root` whose name or bytes hold `text`. */
+export function filesHolding(root, text) {
+  const files = Object.entries(readFiles(root));
+  return files.filter(([path, bytes]) => path.includes(text) || bytes.includes(text)).map(([path]) => path);
+}
+
+/** A scratch HOME and a git repository, with the built CLI run in a clean environment. */
+export function createSandbox({ files = { "README.md": "# Shop\n" }, init = true } = {}) {
+  const root = scratchDir();
+  const home = join(root, "home");
+  const repo = join(root, "shop");
+  mkdirSync(home);
+  const env = { HOME: home, PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, GIT_CONFIG_NOSYSTEM: "1" };
+
+  const gitIn = (cwd, ...args) =>
+    execFileSync("git", ["-c", "user.name=Dev", "-c", "user.email=dev@example.com", ...args], {
+      cwd,
+      env,
+      encoding: "utf8",
+      stdio: "pipe",
+    }).trim();
+
+  const makeRepo = (dir, content = files) => {
+    mkdirSync(dir, { recursive: true });
+    writeFiles(dir, content);
+    gitIn(dir, "init", "-q", "-b", "main");
+    gitIn(dir, "add", ".");
+    gitIn(dir, "commit", "-q", "--allow-empty", "-m", "Start");
+    return dir;
+  };
+
+  const run = (args, { cwd = repo, env: extra, input } = {}) =>
+    spawnSync(process.execPath, [KEDGE_BIN, ...args], {
+      cwd,
+      env: { ...env, ...extra },
+      input,
+      encoding: "utf8",
+      maxBuffer: 1 << 28,
+    });
+
+  const json = (args, options) => JSON.parse(run(["--json", ...args], options).stdout);
+
+  /** Sends one payload to a hook; `context` is what the model would be given. */
+  const hook = (payload, { host = "claude", ...options } = {}) => {
+    const input = JSON.stringify({ session_id: "session-1", cwd: options.cwd ?? repo, ...payload });
+    const result = run(["hook", host], { ...options, input });
+    const output = result.stdout ? JSON.parse(result.stdout) : {};
+    return { ...result, context: output.hookSpecificOutput?.additionalContext ?? "" };
+  };
+
+  makeRepo(repo);
+  const store = init ? json(["init", "--host", "none"]).store : undefined;
+  const git = (...args) => gitIn(repo, ...args);
+  return { root, home, kedgeHome: join(home, ".kedge"), repo, store, env, git, gitIn, makeRepo, run, json, hook };
+}
