@@ -1,0 +1,62 @@
+/** How a client starts Kedge. Both paths are absolute, because a client's PATH is not the user's. */
+export interface Launcher {
+  node: string;
+  script: string;
+  args: string[];
+}
+
+export interface SetupContext {
+  userHome: string;
+  kedgeHome: string;
+  env: NodeJS.ProcessEnv;
+  launcher: Launcher;
+}
+
+/** What installing did to a file that its text does not show. Names and white space only: settings hold secrets. */
+export interface Footprint {
+  /** The places that Kedge made, and so may take away. */
+  created: string[];
+  /** The white space inside each container that was empty before. */
+  blanks: Record<string, string>;
+}
+
+export interface Inspection {
+  installed: boolean;
+  /** The entries that Kedge needs and the file lacks. */
+  missing: string[];
+  /** The programs and scripts that the entries start. */
+  launched: string[];
+  /** What in the file stops the client from using the entries, each with its remedy. */
+  obstacles: string[];
+}
+
+/** Edits one settings file as text, with no I/O. An absent file is the empty text. Throws `InvalidSettings`. */
+export interface SettingsEditor {
+  install(text: string, footprint?: Footprint): { text: string; footprint: Footprint };
+  uninstall(text: string, footprint?: Footprint): string;
+  inspect(text: string): Inspection;
+}
+
+/** Where one agent client keeps its settings, and what Kedge puts there. */
+export interface Client {
+  name: string;
+  /** Its command, as found on PATH. */
+  program: string;
+  folder(context: SetupContext): string;
+  /** Keyed by a name that stays the same wherever the file is. */
+  files(context: SetupContext): Record<string, { path: string; editor: SettingsEditor }>;
+  /** What the user must still do after the files have changed. */
+  afterInstall: string[];
+}
+
+/** A fault at one place in a settings file. The message never quotes the file. */
+export class InvalidSettings extends Error {
+  readonly line: number;
+  readonly remedy: string;
+
+  constructor(problem: string, textBefore: string, remedy = "Correct that line") {
+    super(problem);
+    this.line = textBefore.split("\n").length;
+    this.remedy = remedy;
+  }
+}

@@ -1,0 +1,138 @@
+import { existsSync, rmSync } from "node:fs";
+import { KedgeError } from "../model/errors.ts";
+import { claude } from "./claude.ts";
+import type { Client, SetupContext } from "./client.ts";
+import { isOnPath, removeFolderIfEmpty, replaceFile } from "./disk.ts";
+import { addReceipts, discardReceipts, readReceipts } from "./receipts.ts";
+import { inspectFile, mayHoldEntries, planAddition, planRemoval, type SettingsFile } from "./settings-file.ts";
+
+export type { Launcher, SetupContext } from "./client.ts";
+
+const CLIENTS: readonly Client[] = [claude];
+
+export const CLIENT_NAMES: readonly string[] = CLIENTS.map(({ name }) => name);
+
+export interface SetupPlan {
+  clients: {
+    name: string;
+    /** The files that change. */
+    files: string[];
+    /** What the user must still do. */
+    notes: string[];
+  }[];
+  /** Reads the files afresh, because a running client may have rewritten them since the plan was made. */
+  apply(): void;
+}
+
+export interface ClientReport {
+  name: string;
+  installed: boolean;
+  problems: string[];
+}
+
+/** The clients that are on PATH or have a settings folder. */
+export function detectClients(context: SetupContext): string[] {
+  const present = CLIENTS.filter(
+    (client) => isOnPath(client.program, context.env) || existsSync(client.folder(context)),
+  );
+  return present.map(({ name }) => name);
+}
+
+/** Only reads. Any invalid file refuses the whole plan, so that nothing is touched. */
+export function planInstall(names: string[], context: SetupContext): SetupPlan {
+  const clients = [...new Set(names)].map(clientNamed);
+  const additions = (client: Client) => currentFiles(client, context).flatMap((file) => planAddition(file) ?? []);
+  return {
+    clients: clients.map((client) => {
+      const files = additions(client).map(({ path }) => path);
+      const obstacles = currentFiles(client, context).flatMap(obstaclesIn);
+      return { name: client.name, files, notes: [...obstacles, ...(files.length > 0 ? client.afterInstall : [])] };
+    }),
+    apply() {
+      for (const { path, target, text, receipt } of clients.flatMap(additions)) {
+        // The receipt goes first: one without entries is harmless, but entries without one cannot be undone exactly.
+        addReceipts(context.kedgeHome, { [path]: receipt });
+        replaceFile(target, text);
+      }
+    },
+  };
+}
+
+/** Only reads. Covers every client that holds entries of Kedge's. */
+export function planUninstall(context: SetupContext): SetupPlan {
+  const removals = (client: Client) =>
+    everyFile(client, context)
+      .filter(mayHoldEntries)
+      .flatMap((file) => planRemoval(file) ?? []);
+  const clients = CLIENTS.map((client) => ({
+    name: client.name,
+    files: removals(client).map(({ path }) => path),
+    notes: [],
+  }));
+  return {
+    clients: clients.filter(({ files }) => files.length > 0),
+    apply() {
+      for (const { target, text } of CLIENTS.flatMap(removals)) {
+        if (text === undefined) rmSync(target);
+        else replaceFile(target, text);
+      }
+      const folders = Object.values(readReceipts(context.kedgeHome)).flatMap(({ createdFolders }) => createdFolders);
+      for (const folder of folders.sort().reverse()) removeFolderIfEmpty(folder);
+      discardReceipts(context.kedgeHome);
+    },
+  };
+}
+
+/** A client that Kedge was never added to has no problems. */
+export function inspectClients(context: SetupContext): ClientReport[] {
+  return CLIENTS.map((client) => {
+    const files = currentFiles(client, context);
+    const reports = files.map(reportOn);
+    const installed = reports.some((report) => report.installed);
+    const expected = installed || files.some(({ receipt }) => receipt);
+    const problems = expected ? new Set(reports.flatMap((report) => report.problems)) : [];
+    return { name: client.name, installed, problems: [...problems] };
+  });
+}
+
+function reportOn(file: SettingsFile): Omit<ClientReport, "name"> {
+  try {
+    const { installed, missing, launched } = inspectFile(file);
+    const faults = [
+      ...missing.map((label) => `${file.path} lacks ${label}.`),
+      ...launched.filter((path) => !existsSync(path)).map((path) => `${file.path} starts ${path}, which is gone.`),
+    ];
+    const remedy = `Run \`kedge init --host ${file.client}\`.`;
+    return { installed, problems: [...faults.map((fault) => `${fault} ${remedy}`), ...obstaclesIn(file)] };
+  } catch (error) {
+    if (!(error instanceof KedgeError)) throw error;
+    return { installed: mayHoldEntries(file), problems: [`${error.message} ${error.remedy}`] };
+  }
+}
+
+function obstaclesIn(file: SettingsFile): string[] {
+  return inspectFile(file).obstacles.map((obstacle) => `${file.path}: ${obstacle}`);
+}
+
+function clientNamed(name: string): Client {
+  const client = CLIENTS.find((candidate) => candidate.name === name);
+  if (client) return client;
+  throw new KedgeError("INVALID_INPUT", `Unknown client "${name}".`, `Choose from: ${CLIENT_NAMES.join(", ")}.`);
+}
+
+function currentFiles(client: Client, context: SetupContext): SettingsFile[] {
+  const receipts = readReceipts(context.kedgeHome);
+  const files = Object.entries(client.files(context));
+  return files.map(([role, file]) => ({ ...file, client: client.name, role, receipt: receipts[file.path] }));
+}
+
+/** Adds the files that were edited while the client's variables pointed somewhere else. */
+function everyFile(client: Client, context: SetupContext): SettingsFile[] {
+  const receipts = Object.entries(readReceipts(context.kedgeHome));
+  return currentFiles(client, context).flatMap((file) => {
+    const others = receipts.filter(
+      ([path, receipt]) => path !== file.path && receipt.client === file.client && receipt.role === file.role,
+    );
+    return [file, ...others.map(([path, receipt]) => ({ ...file, path, receipt }))];
+  });
+}

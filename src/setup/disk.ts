@@ -1,0 +1,68 @@
+import { randomUUID } from "node:crypto";
+import * as fs from "node:fs";
+import { delimiter, dirname, join, resolve } from "node:path";
+import { systemCode } from "../model/errors.ts";
+
+export function readIfPresent(path: string): Buffer | undefined {
+  try {
+    return fs.readFileSync(path);
+  } catch (error) {
+    if (systemCode(error) === "ENOENT") return undefined;
+    throw error;
+  }
+}
+
+/** Where a write to `path` must land for its links to survive, even a link whose target is not there yet. */
+export function linkTarget(path: string): string {
+  if (fs.existsSync(path)) return fs.realpathSync(path);
+  if (!fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return path;
+  return linkTarget(resolve(fs.realpathSync(dirname(path)), fs.readlinkSync(path)));
+}
+
+/** The folders above `path` that do not exist, deepest first. */
+export function missingFolders(path: string): string[] {
+  const folder = dirname(path);
+  return fs.existsSync(folder) ? [] : [folder, ...missingFolders(folder)];
+}
+
+/** Throws what a write would, so that a plan fails before its first file changes. */
+export function checkWritable(path: string): void {
+  fs.accessSync(dirname(missingFolders(path).at(-1) ?? path), fs.constants.W_OK);
+  if (fs.existsSync(path)) fs.accessSync(path, fs.constants.W_OK);
+}
+
+/** A reader sees the old text or the new, never part of one. The mode and owner stay; a new file is private. */
+export function replaceFile(path: string, text: string): void {
+  fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const old = fs.statSync(path, { throwIfNoEntry: false });
+  const temporary = `${path}.${randomUUID()}.tmp`;
+  try {
+    fs.writeFileSync(temporary, text, { flag: "wx", mode: 0o600, flush: true });
+    if (old && process.getuid?.() === 0) fs.chownSync(temporary, old.uid, old.gid);
+    if (old) fs.chmodSync(temporary, old.mode);
+    fs.renameSync(temporary, path);
+  } finally {
+    fs.rmSync(temporary, { force: true });
+  }
+}
+
+export function removeFolderIfEmpty(folder: string): void {
+  const isFolder = fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory();
+  if (isFolder && fs.readdirSync(folder).length === 0) fs.rmdirSync(folder);
+}
+
+export function isOnPath(program: string, env: NodeJS.ProcessEnv): boolean {
+  const folders = (env.PATH ?? "").split(delimiter).filter(Boolean);
+  const names = [program, ...(env.PATHEXT?.split(";") ?? []).map((ending) => program + ending)];
+  return folders.some((folder) => names.some((name) => isProgram(join(folder, name))));
+}
+
+function isProgram(path: string): boolean {
+  try {
+    fs.accessSync(path, fs.constants.X_OK);
+    return fs.statSync(path).isFile();
+  } catch (error) {
+    if (systemCode(error)) return false;
+    throw error;
+  }
+}
