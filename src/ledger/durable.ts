@@ -1,0 +1,60 @@
+import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { systemCode } from "../model/errors.ts";
+import { randomHex } from "./hash.ts";
+
+/** Opens `path` for the length of `use`. A file that this creates is private to the user. */
+export function withFile<T>(path: string, flags: string | number, use: (fd: number) => T): T {
+  const fd = openSync(path, flags, 0o600);
+  try {
+    return use(fd);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** Makes the creations, renames and removals in `dir` durable. Windows cannot sync a folder. */
+export function syncDirectory(dir: string): void {
+  if (process.platform !== "win32") withFile(dir, "r", fsyncSync);
+}
+
+/**
+ * After a crash, `path` holds either its old bytes or the new ones. A caller that excludes other writers
+ * may give `temp`, a path on the same file system, so that a crash's leftover is reused instead of piling up.
+ */
+export function replaceFile(path: string, bytes: string | Uint8Array, options: { temp?: string } = {}): void {
+  const temp = options.temp ?? `${path}.${randomHex(6)}.tmp`;
+  // Writing into a leftover would keep its mode, or follow it if it is a link.
+  if (options.temp) rmSync(temp, { force: true });
+  withFile(temp, "wx", (fd) => removeOnFailure(temp, () => writeAndSync(fd, bytes)));
+  removeOnFailure(temp, () => renameSync(temp, path));
+  syncDirectory(dirname(path));
+}
+
+export function writeAndSync(fd: number, bytes: string | Uint8Array): void {
+  writeFileSync(fd, bytes);
+  fsyncSync(fd);
+}
+
+function removeOnFailure(temp: string, step: () => void): void {
+  try {
+    step();
+  } catch (error) {
+    rmSync(temp, { force: true });
+    throw error;
+  }
+}
+
+/** The result of `read`, or undefined if the path that it needs does not exist. */
+export function ifPresent<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR"].includes(systemCode(error))) return undefined;
+    throw error;
+  }
+}
+
+export function readIfPresent(path: string): Buffer | undefined {
+  return ifPresent(() => readFileSync(path));
+}

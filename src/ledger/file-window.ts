@@ -1,0 +1,45 @@
+import { fstatSync, readSync } from "node:fs";
+
+/** Reads an open file through one reused buffer. Each read may overwrite what the last one returned. */
+export class FileWindow {
+  /** Fixed at opening, so that a reader ends even while another process appends. */
+  readonly size: number;
+  view: DataView;
+  private readonly fd: number;
+  private bytes: Buffer;
+  private start = 0;
+  private filled = 0;
+
+  constructor(fd: number, capacity: number) {
+    this.fd = fd;
+    this.size = fstatSync(fd).size;
+    this.bytes = Buffer.allocUnsafeSlow(Math.min(capacity, this.size));
+    this.view = new DataView(this.bytes.buffer);
+  }
+
+  /** Brings a range of the file into `view` and says where it starts there; undefined if the file ends first. */
+  locate(offset: number, length: number): number | undefined {
+    if (offset < 0 || offset + length > this.size) return undefined;
+    if (offset < this.start || offset + length > this.start + this.filled) this.moveTo(offset, length);
+    return offset + length <= this.start + this.filled ? offset - this.start : undefined;
+  }
+
+  read(offset: number, length: number): Buffer | undefined {
+    const at = this.locate(offset, length);
+    return at === undefined ? undefined : this.bytes.subarray(at, at + length);
+  }
+
+  private moveTo(offset: number, length: number): void {
+    if (length > this.bytes.length) {
+      this.bytes = Buffer.allocUnsafeSlow(length);
+      this.view = new DataView(this.bytes.buffer);
+    }
+    this.start = offset;
+    this.filled = 0;
+    while (this.filled < length) {
+      const count = readSync(this.fd, this.bytes, this.filled, this.bytes.length - this.filled, offset + this.filled);
+      if (count === 0) return;
+      this.filled += count;
+    }
+  }
+}

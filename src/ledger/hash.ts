@@ -1,0 +1,39 @@
+import { createRequire } from "node:module";
+
+type NodeCrypto = typeof import("node:crypto");
+
+let loaded: NodeCrypto | undefined;
+
+/** Loading node:crypto takes about 5 ms, which a hook that hashes nothing should not pay. */
+export function nodeCrypto(): NodeCrypto {
+  loaded ??= createRequire(import.meta.url)("node:crypto") as NodeCrypto;
+  return loaded;
+}
+
+export function sha256Hex(data: string | Uint8Array): string {
+  return nodeCrypto().hash("sha256", data, "hex");
+}
+
+export function randomHex(bytes: number): string {
+  return nodeCrypto().randomBytes(bytes).toString("hex");
+}
+
+export const DIGEST_BYTES = 32;
+export const DIGEST_CHARS = 2 * DIGEST_BYTES;
+
+const SHARED_INPUT_BYTES = 64 * 1024;
+let sharedInput: Buffer | undefined;
+
+/**
+ * Room to assemble at least `length` bytes for `sha256OfFirst`, valid until the next call.
+ * For rows, copying the parts together is much cheaper than creating a streaming hash.
+ */
+export function hashInput(length: number): Buffer {
+  if (length > SHARED_INPUT_BYTES) return Buffer.allocUnsafe(length);
+  sharedInput ??= Buffer.allocUnsafe(SHARED_INPUT_BYTES);
+  return sharedInput;
+}
+
+export function sha256OfFirst(input: Buffer, length: number): string {
+  return sha256Hex(new Uint8Array(input.buffer, input.byteOffset, length));
+}

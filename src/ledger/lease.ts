@@ -1,0 +1,91 @@
+import { constants, fstatSync, ftruncateSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { hostname } from "node:os";
+import { join } from "node:path";
+import { systemCode } from "../model/errors.ts";
+import { canonicalJson } from "./canonical.ts";
+import { ifPresent, readIfPresent, withFile } from "./durable.ts";
+
+interface Lease {
+  pid: number;
+  host: string;
+  expiry_ns: number;
+}
+
+interface LeaseStatus {
+  state: "free" | "stale" | "held" | "unreadable";
+  holder?: string;
+}
+
+const LEASE_NS = 10_000_000_000n;
+
+const leasePath = (root: string) => join(root, ".lock");
+const describeHolder = (pid: number, host: string) => `pid ${pid} on ${host}`;
+
+/** Whether another writer claims the store. It writes nothing, so a dry run can ask too. */
+export function inspectLease(root: string): LeaseStatus {
+  const text = readIfPresent(leasePath(root))?.toString().trim();
+  if (!text) return { state: "free" };
+  const lease = parseLease(text);
+  if (!lease) return { state: "unreadable" };
+  return { state: isStale(lease) ? "stale" : "held", holder: describeHolder(lease.pid, lease.host) };
+}
+
+/** Takes or renews the lease. In place, because other writers lock this very inode. */
+export function writeLease(root: string): void {
+  const now = process.hrtime.bigint();
+  const lease = { pid: process.pid, host: hostname(), monotonic_ns: now, expiry_ns: now + LEASE_NS };
+  const text = canonicalJson({ ...lease, version: 1, writer: "kedge" });
+  withFile(leasePath(root), constants.O_WRONLY | constants.O_CREAT, (fd) => {
+    // Padding over a longer lease keeps the file parseable, and never empty, if we are killed between the two steps.
+    writeFileSync(fd, text.padEnd(fstatSync(fd).size));
+    ftruncateSync(fd, Buffer.byteLength(text));
+  });
+}
+
+/** Empties the lease, unless ours ran out and another live writer has taken it since. */
+export function releaseLease(root: string): void {
+  const { state, holder } = inspectLease(root);
+  if (state === "free" || (state === "held" && holder !== describeHolder(process.pid, hostname()))) return;
+  ifPresent(() => truncateSync(leasePath(root)));
+}
+
+function parseLease(text: string): Lease | undefined {
+  try {
+    const { pid, host, expiry_ns } = JSON.parse(text) ?? {};
+    const isValid = Number.isInteger(pid) && pid > 0 && typeof host === "string" && Number.isInteger(expiry_ns);
+    return isValid ? { pid, host, expiry_ns } : undefined;
+  } catch (error) {
+    if (error instanceof SyntaxError) return undefined;
+    throw error;
+  }
+}
+
+function isStale({ pid, host, expiry_ns }: Lease): boolean {
+  const remaining = BigInt(expiry_ns) - process.hrtime.bigint();
+  // The clock restarts at boot, so an expiry too far ahead was written before one.
+  if (remaining <= 0n || remaining > LEASE_NS) return true;
+  return host === hostname() && !isRunning(pid);
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+  } catch (error) {
+    return systemCode(error) === "EPERM";
+  }
+  return !isZombie(pid);
+}
+
+/** A killed process still answers signals until its parent collects it. Only Linux tells us cheaply. */
+function isZombie(pid: number): boolean {
+  if (process.platform !== "linux") return false;
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
+    // The state follows the command's name, which may itself hold brackets.
+    return /^\) [ZX]/.test(stat.slice(stat.lastIndexOf(")")));
+  } catch (error) {
+    // With /proc hidden, or the process just gone, waiting is the safe answer.
+    if (systemCode(error)) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,67 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { ledgerDamaged } from "./damage.ts";
+import { readIfPresent, replaceFile, syncDirectory } from "./durable.ts";
+import { DIGEST_BYTES } from "./hash.ts";
+import { peakHeights } from "./merkle.ts";
+import { auditPath } from "./segments.ts";
+import type { Tip } from "./tip.ts";
+
+type Peaks = Pick<Tip, "seq" | "peaks">;
+
+const HEAD_BYTES = 8;
+
+const PEAKS_MAGIC = "CYBEROS-MMR-PEAKS-v1\n";
+const LEAVES_AT = 21;
+const COUNT_AT = 29;
+const FIRST_PEAK_AT = 33;
+const HEIGHT_BYTES = 4;
+
+const headPath = (root: string) => join(root, "HEAD");
+const peaksPath = (root: string) => auditPath(root, "mmr", "peaks.bin");
+const peakAt = (index: number) => FIRST_PEAK_AT + index * (HEIGHT_BYTES + DIGEST_BYTES);
+
+/** The last seq that was published; undefined if there is no HEAD. */
+export function readHead(root: string): number | undefined {
+  const bytes = readIfPresent(headPath(root));
+  if (!bytes) return undefined;
+  if (bytes.length !== HEAD_BYTES) throw ledgerDamaged(`HEAD is ${bytes.length} bytes long instead of ${HEAD_BYTES}.`);
+  return Number(bytes.readBigUInt64LE());
+}
+
+/** The peaks that were published, with the number of rows under them; undefined if there is no such file. */
+export function readPeaks(root: string): Peaks | undefined {
+  const bytes = readIfPresent(peaksPath(root));
+  if (!bytes) return undefined;
+  const seq = bytes.length >= FIRST_PEAK_AT ? Number(bytes.readBigUInt64BE(LEAVES_AT)) : 0;
+  const peaks = peakHeights(seq).map((_, index) =>
+    bytes.toString("hex", peakAt(index) + HEIGHT_BYTES, peakAt(index + 1)),
+  );
+  // The magic, the count, the heights and the length all follow from these two.
+  if (!Number.isSafeInteger(seq) || !encodePeaks({ seq, peaks }).equals(bytes)) {
+    throw ledgerDamaged("audit/mmr/peaks.bin is malformed.");
+  }
+  return { seq, peaks };
+}
+
+/** Writes HEAD, then the peaks. The caller must hold the lock, as the temp names are fixed. */
+export function publishTip(root: string, tip: Tip): void {
+  if (mkdirSync(auditPath(root, "mmr"), { recursive: true, mode: 0o700 })) syncDirectory(auditPath(root));
+  const head = Buffer.alloc(HEAD_BYTES);
+  head.writeBigUInt64LE(BigInt(tip.seq));
+  // Other tools reject a store with a stray file in its root, which a crash here would leave.
+  replaceFile(headPath(root), head, { temp: auditPath(root, "HEAD.tmp") });
+  replaceFile(peaksPath(root), encodePeaks(tip), { temp: `${peaksPath(root)}.tmp` });
+}
+
+function encodePeaks({ seq, peaks }: Peaks): Buffer {
+  const bytes = Buffer.alloc(peakAt(peaks.length));
+  bytes.write(PEAKS_MAGIC);
+  bytes.writeBigUInt64BE(BigInt(seq), LEAVES_AT);
+  bytes.writeUInt32BE(peaks.length, COUNT_AT);
+  peakHeights(seq).forEach((height, index) => {
+    bytes.writeUInt32BE(height, peakAt(index));
+    bytes.write(peaks[index] as string, peakAt(index) + HEIGHT_BYTES, "hex");
+  });
+  return bytes;
+}

@@ -1,0 +1,39 @@
+import type { Json } from "./canonical.ts";
+import { ledgerDamaged } from "./damage.ts";
+
+/** What a writer says about a row. Sealing adds its time and its place in the chain. */
+export interface RowDraft {
+  actor: string;
+  op: string;
+  path: string;
+  content_sha256: string;
+  extra: Record<string, Json>;
+}
+
+/** A stored row. Its time does not fit a number, so it is read from the frame header instead. */
+export interface Row extends RowDraft {
+  chain: string;
+  prev_chain: string;
+}
+
+/** Integers in `extra` beyond 2^53 come back rounded, so hash the payload, never the result. */
+export function parseRow(payload: Buffer): Row {
+  const row = tryParseRow(payload);
+  if (!row) throw ledgerDamaged("A ledger frame holds something other than a row.");
+  return row;
+}
+
+export function tryParseRow(payload: Buffer): Row | undefined {
+  let parsed: Partial<Row> | null;
+  try {
+    parsed = JSON.parse(payload.toString());
+  } catch (error) {
+    if (error instanceof SyntaxError) return undefined;
+    throw error;
+  }
+  const { actor, chain, content_sha256, extra, op, path, prev_chain } = parsed ?? {};
+  if (![actor, chain, content_sha256, op, path, prev_chain].every((field) => typeof field === "string"))
+    return undefined;
+  if (typeof extra !== "object" || extra === null || Array.isArray(extra)) return undefined;
+  return { actor, chain, content_sha256, extra, op, path, prev_chain } as Row;
+}

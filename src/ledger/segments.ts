@@ -1,0 +1,38 @@
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { ifPresent } from "./durable.ts";
+
+export const CURRENT_SEGMENT = "current.binlog";
+const COMPACTED_ENDING = ".zst";
+
+/** Enough to tell, without reading it, that a segment has been written to or replaced. */
+export interface SegmentStamp {
+  name: string;
+  size: number;
+  ino: string;
+  ctimeNs: string;
+}
+
+export function auditPath(root: string, ...names: string[]): string {
+  return join(root, "audit", ...names);
+}
+
+export function isCompacted(segment: string): boolean {
+  return segment.endsWith(COMPACTED_ENDING);
+}
+
+/** File names in ledger order. A compacted copy is listed only where its original is gone. */
+export function listSegments(root: string): string[] {
+  const files = new Set(ifPresent(() => readdirSync(auditPath(root))));
+  const originals = [...files].map((name) => (isCompacted(name) ? name.slice(0, -COMPACTED_ENDING.length) : name));
+  const segments = new Set(originals.filter((name) => name.endsWith(".binlog")).sort());
+  if (segments.delete(CURRENT_SEGMENT)) segments.add(CURRENT_SEGMENT);
+  return [...segments].map((name) => (files.has(name) ? name : name + COMPACTED_ENDING));
+}
+
+export function stampSegments(root: string): SegmentStamp[] {
+  return listSegments(root).map((name) => {
+    const { size, ino, ctimeNs } = statSync(auditPath(root, name), { bigint: true });
+    return { name, size: Number(size), ino: String(ino), ctimeNs: String(ctimeNs) };
+  });
+}

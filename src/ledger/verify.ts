@@ -1,0 +1,53 @@
+import { KedgeError } from "../model/errors.ts";
+import type { Frame } from "./frame.ts";
+import { readHead, readPeaks } from "./published.ts";
+import type { Tip } from "./tip.ts";
+import { walkLedger } from "./walk.ts";
+
+interface Verification {
+  /** How many rows are good. */
+  rows: number;
+  head: number | undefined;
+  tip: Tip;
+  problem?: { seq?: number; message: string };
+}
+
+/**
+ * Checks every row, then HEAD and the peaks against them, and reports the first problem.
+ * It writes nothing and takes no lock, so a commit in progress shows as a problem at the tail.
+ */
+export function verifyLedger(root: string, visit?: (frame: Frame) => void): Verification {
+  const { tip, damage } = walkLedger(root, { visit });
+  const head = valueOrDamage(() => readHead(root));
+  const result = { rows: tip.seq, head: head instanceof KedgeError ? undefined : head, tip };
+  if (damage) {
+    return { ...result, problem: { seq: damage.seq, message: `first bad ordinal ${damage.seq}: ${damage.reason}` } };
+  }
+  const message = headProblem(head, tip) ?? peaksProblem(root, tip);
+  return message ? { ...result, problem: { message } } : result;
+}
+
+function headProblem(head: number | undefined | KedgeError, { seq }: Tip): string | undefined {
+  if (head instanceof KedgeError) return head.message;
+  if (head === undefined) return seq === 0 ? undefined : `HEAD is missing, but the ledger ends at row ${seq}.`;
+  return head === seq ? undefined : `HEAD says ${head}, but the ledger ends at row ${seq}.`;
+}
+
+function peaksProblem(root: string, tip: Tip): string | undefined {
+  const published = valueOrDamage(() => readPeaks(root));
+  if (published instanceof KedgeError) return published.message;
+  if (!published) return undefined;
+  if (published.seq !== tip.seq) {
+    return `audit/mmr/peaks.bin ends at row ${published.seq}, but the ledger ends at row ${tip.seq}.`;
+  }
+  return published.peaks.join() === tip.peaks.join() ? undefined : "audit/mmr/peaks.bin does not match the rows.";
+}
+
+function valueOrDamage<T>(read: () => T): T | KedgeError {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof KedgeError) return error;
+    throw error;
+  }
+}

@@ -1,0 +1,119 @@
+import { computeChain, findChain, holdsAt, PAYLOAD_OPENING, payloadEnding } from "./chain.ts";
+import { withFile } from "./durable.ts";
+import { FileWindow } from "./file-window.ts";
+import { type Frame, HEADER_BYTES, type IntactFrame, readFrame } from "./frame.ts";
+import { pushLeaf } from "./merkle.ts";
+import { auditPath, CURRENT_SEGMENT, isCompacted, listSegments } from "./segments.ts";
+import { EMPTY_TIP, type Tip } from "./tip.ts";
+
+export interface Position {
+  segment: string;
+  offset: number;
+}
+
+interface Damage {
+  /** The first bad row. */
+  seq: number;
+  reason: string;
+  /** The current segment ends in bytes that hold no intact frame: what a torn append looks like. */
+  atTail: boolean;
+}
+
+interface Walk {
+  /** After the last good row. */
+  tip: Tip;
+  /** Where the good rows end. In a sound ledger that is in the current segment, even one yet to be created. */
+  position: Position;
+  damage?: Damage;
+}
+
+interface WalkOptions {
+  /** Where an earlier walk ended. The rows before it are taken on trust. */
+  from?: { tip: Tip; position: Position };
+  visit?: (frame: Frame) => void;
+}
+
+const WINDOW_BYTES = 256 * 1024;
+
+/** Checks each row in order, in bounded memory, and stops at the first bad one. It writes nothing. */
+export function walkLedger(root: string, { from, visit }: WalkOptions = {}): Walk {
+  const { seq, chain, peaks } = from?.tip ?? EMPTY_TIP;
+  const tip = { seq, chain, peaks: [...peaks] };
+  const segments = listSegments(root);
+  const emptyCurrent = { segment: CURRENT_SEGMENT, offset: 0 };
+
+  const first = from ? segments.indexOf(from.position.segment) : 0;
+  if (from && first < 0) {
+    const { segment, offset } = from.position;
+    if (segment === CURRENT_SEGMENT && offset === 0) return { tip, position: emptyCurrent };
+    return damaged(tip, from.position, `the segment ${segment} is missing`);
+  }
+
+  for (const segment of segments.slice(first)) {
+    const start = { segment, offset: segment === from?.position.segment ? from.position.offset : 0 };
+    if (isCompacted(segment)) {
+      return damaged(tip, start, `${segment} is compacted and its original is gone; restore that with \`zstd -d\``);
+    }
+    const walk = withFile(auditPath(root, segment), "r", (fd) =>
+      walkSegment(new FileWindow(fd, WINDOW_BYTES), start, tip, visit),
+    );
+    if (walk.damage || segment === CURRENT_SEGMENT) return walk;
+  }
+  return { tip, position: emptyCurrent };
+}
+
+/** Advances `tip` in place. */
+function walkSegment(file: FileWindow, start: Position, tip: Tip, visit: WalkOptions["visit"]): Walk {
+  const { segment } = start;
+  let { offset } = start;
+  if (offset > file.size) return damaged(tip, start, `the segment ${segment} has lost rows that it once held`);
+  while (offset < file.size) {
+    const frame = readFrame(file, offset);
+    if (typeof frame === "string") {
+      const atTail = segment === CURRENT_SEGMENT && !hasIntactFrameAfter(file, offset);
+      return damaged(tip, { segment, offset }, frame, atTail);
+    }
+    const fault = advance(tip, frame);
+    if (fault) return damaged(tip, { segment, offset }, fault);
+    const end = offset + HEADER_BYTES + frame.payload.length;
+    visit?.({ seq: frame.seq, tsNs: frame.tsNs, chain: tip.chain, segment, offset, end, payload: frame.payload });
+    offset = end;
+  }
+  return { tip, position: { segment, offset } };
+}
+
+/** Moves `tip` past the frame, or leaves it alone and says why the frame cannot follow it. */
+function advance(tip: Tip, { seq, tsNs, payload }: IntactFrame): string | undefined {
+  if (seq !== tip.seq + 1) return `the frame is numbered ${seq}`;
+  const chainAt = findChain(payload);
+  if (chainAt === undefined) return "the payload is not a canonical row";
+  const ending = payloadEnding(tip.chain, tsNs);
+  if (payload.toString("latin1", payload.length - ending.length) !== ending) {
+    return payload.includes(`,"prev_chain":"${tip.chain}","ts_ns":`)
+      ? "the time in the frame's header differs from the row's"
+      : "prev_chain is not the chain of the row before";
+  }
+  const chain = computeChain(payload, chainAt, tip.chain);
+  if (!holdsAt(payload, chainAt, chain)) return "the chain hash does not match the row's bytes";
+  tip.seq = seq;
+  tip.chain = chain;
+  pushLeaf(tip.peaks, seq, payload);
+  return undefined;
+}
+
+/** The bad frame's length cannot be trusted, so later frames are sought by how their payloads open. */
+function hasIntactFrameAfter(file: FileWindow, badOffset: number): boolean {
+  let offset = badOffset + HEADER_BYTES + 1;
+  while (offset + PAYLOAD_OPENING.length <= file.size) {
+    const bytes = file.read(offset, Math.min(4096, file.size - offset));
+    if (!bytes) return false;
+    const found = bytes.indexOf(PAYLOAD_OPENING);
+    if (found >= 0 && typeof readFrame(file, offset + found - HEADER_BYTES) !== "string") return true;
+    offset += 1 + (found >= 0 ? found : bytes.length - PAYLOAD_OPENING.length);
+  }
+  return false;
+}
+
+function damaged(tip: Tip, position: Position, reason: string, atTail = false): Walk {
+  return { tip, position, damage: { seq: tip.seq + 1, reason, atTail } };
+}
