@@ -1,0 +1,78 @@
+// Checks that imports under src/ point down the layers. Usage: node scripts/check-layers.js [SRC]
+import { readdirSync, readFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
+import { extname, join, posix, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import { parseAst } from "vitest/node";
+
+/** Stands for the files directly in src/. */
+const ENTRY_POINTS = ".";
+
+/** Top to bottom. The folders of one layer may import each other only where it says so. */
+const LAYERS = [
+  { folders: [ENTRY_POINTS] },
+  { folders: ["cli", "mcp", "hooks", "web", "hub"] },
+  { folders: ["api"] },
+  { folders: ["setup", "capture", "curate", "review", "transfer", "sync", "doctor"], importEachOther: true },
+  { folders: ["recall"] },
+  { folders: ["code"] },
+  { folders: ["store"] },
+  { folders: ["ledger"] },
+  { folders: ["model"] },
+];
+
+/** The only parts of Node that model/ may use. */
+const WITHOUT_IO = /^(node:)?(assert|buffer|crypto|events|path|string_decoder|url|util)(\/|$)/;
+
+const folderOf = (file) => (file.includes("/") ? file.split("/")[0] : ENTRY_POINTS);
+
+const depthOf = (folder) => LAYERS.findIndex(({ folders }) => folders.includes(folder));
+
+/** The node that names a module: in an import or re-export of any form, or in a call of `require`. */
+function moduleNameIn(node) {
+  if (node.type === "CallExpression" && node.callee.name === "require") return node.arguments[0];
+  return node.type === "TSExternalModuleReference" ? node.expression : node.source;
+}
+
+function* importsIn(node) {
+  if (typeof node !== "object" || node === null) return;
+  const name = moduleNameIn(node);
+  // The fixed start of a template is enough to tell its folder.
+  const specifier = name?.value ?? name?.quasis?.[0].value.cooked;
+  if (typeof specifier === "string") yield { specifier, offset: name.start };
+  for (const child of Object.values(node)) yield* importsIn(child);
+}
+
+function faultInImport(file, specifier) {
+  const from = folderOf(file);
+  if (isBuiltin(specifier)) return from === "model" && !WITHOUT_IO.test(specifier) ? "model does no I/O" : undefined;
+  if (specifier !== "kedge" && !specifier.startsWith(".")) return undefined;
+
+  const target = specifier === "kedge" ? "index.ts" : posix.join(posix.dirname(file), specifier);
+  if (target === "../package.json") return undefined;
+  const to = folderOf(target);
+  if (depthOf(to) < 0) return "it is in no layer";
+  if (to === from || depthOf(to) > depthOf(from)) return undefined;
+  if (depthOf(to) < depthOf(from)) return `${to === ENTRY_POINTS ? "an entry point" : to} is above ${from}`;
+  return LAYERS[depthOf(from)].importEachOther ? undefined : `${from} and ${to} may not import each other`;
+}
+
+function faultsInFile(root, file) {
+  if (depthOf(folderOf(file)) < 0) return [`${file}: ${folderOf(file)} is in no layer; add it to check-layers.js`];
+  const text = readFileSync(join(root, file), "utf8");
+  const program = parseAst(text, { lang: extname(file).endsWith("x") ? "tsx" : "ts" }, file);
+  return [...importsIn(program)].flatMap(({ specifier, offset }) => {
+    const fault = faultInImport(file, specifier);
+    return fault ? [`${file}:${text.slice(0, offset).split("\n").length}: imports ${specifier}, but ${fault}`] : [];
+  });
+}
+
+const root = process.argv[2] ?? fileURLToPath(new URL("../src", import.meta.url));
+const files = readdirSync(root, { recursive: true })
+  .map((path) => path.replaceAll(sep, "/"))
+  .filter((path) => /\.[cm]?[jt]sx?$/.test(path));
+const faults = files.sort().flatMap((file) => faultsInFile(root, file));
+
+for (const fault of faults) console.error(fault);
+if (faults.length > 0) process.exitCode = 1;
+else console.log(`The imports of ${files.length} files keep to the layers.`);

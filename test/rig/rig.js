@@ -1,0 +1,37 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { readFiles, scratchDir } from "../support/sandbox.js";
+
+const nearby = (path) => fileURLToPath(new URL(path, import.meta.url));
+
+/**
+ * Runs one new session of a real client in a sandbox's home and repo, and throws unless it used every step.
+ * Returns the body of each model request, in order, as JSON text.
+ */
+export function runClient(client, { home, repo }, turns, { env = {} } = {}) {
+  const bin = nearby(`../clients/node_modules/.bin/${client}`);
+  if (!existsSync(bin)) throw new Error(`The ${client} client is missing. Run: npm ci --prefix test/clients`);
+  const out = scratchDir();
+  const script = join(out, "script.json");
+  writeFileSync(script, JSON.stringify({ turns }));
+
+  const flags = Object.entries({ bin, repo, home, script, out }).map(([name, value]) => `--${name}=${value}`);
+  const variables = Object.entries(env).map(([name, value]) => `--env=${name}=${value}`);
+  const run = spawnSync(process.execPath, [nearby(`run-${client}.js`), ...flags, ...variables], {
+    env: {},
+    encoding: "utf8",
+  });
+
+  const files = Object.entries(readFiles(out)).sort(([a], [b]) => a.localeCompare(b));
+  const contents = (prefix) => files.filter(([name]) => name.startsWith(prefix)).map(([, bytes]) => bytes.toString());
+  if (run.status !== 0) {
+    const tails = contents("turn-").map((text) => text.slice(-2000));
+    throw new Error([`The scripted ${client} session failed.`, run.stdout, run.stderr, ...tails].join("\n"));
+  }
+  return contents("requests/").flatMap((text) => {
+    const { body } = JSON.parse(text);
+    return body ? [JSON.stringify(body)] : [];
+  });
+}

@@ -1,0 +1,53 @@
+import { chmodSync, rmSync } from "node:fs";
+import { expect, test } from "vitest";
+import { detectClients, inspectClients } from "../../src/setup/clients.ts";
+import { writeFiles } from "../support/sandbox.js";
+import { createHome, SETTINGS, STATE } from "./home.js";
+
+test.each([
+  { sign: "its settings folder", file: SETTINGS, mode: 0o600, found: ["claude"] },
+  { sign: "its program on PATH", file: "bin/claude", mode: 0o755, found: ["claude"] },
+  { sign: "a file on PATH that cannot run", file: "bin/claude", mode: 0o644, found: [] },
+  { sign: "a program off PATH", file: "other/claude", mode: 0o755, found: [] },
+])("detects $found from $sign", ({ file, mode, found }) => {
+  const home = createHome({ [file]: "" });
+  chmodSync(home.path(file), mode);
+  expect(detectClients({ ...home.context, env: { PATH: home.path("bin") } })).toEqual(found);
+});
+
+test("a client that Kedge was never added to has no problems", () => {
+  const { context } = createHome({ [SETTINGS]: "{ broken" });
+  expect(inspectClients(context)).toEqual([{ name: "claude", installed: false, problems: [] }]);
+});
+
+test.each([
+  { says: "lacks the PreCompact hook", spoil: (home) => home.edit(SETTINGS, ({ hooks }) => hooks.PreCompact.pop()) },
+  { says: "lacks the permission", spoil: (home) => home.edit(SETTINGS, ({ permissions }) => permissions.allow.pop()) },
+  { says: "lacks the MCP server", spoil: (home) => rmSync(home.path(STATE)) },
+  { says: "kedge.cjs, which is gone", count: 2, spoil: (home) => rmSync(home.context.launcher.script) },
+  {
+    says: "/it's old/node, which is gone",
+    count: 2,
+    spoil: (home) => home.install({ launcher: { ...home.context.launcher, node: "/it's old/node" } }),
+  },
+  {
+    says: "disableAllHooks",
+    spoil: (home) => home.edit(SETTINGS, (settings) => Object.assign(settings, { disableAllHooks: true })),
+  },
+  { says: "line 1: it is not valid JSON", spoil: (home) => writeFiles(home.context.userHome, { [STATE]: "{ broken" }) },
+])("reports: $says", ({ spoil, says, count = 1 }) => {
+  const home = createHome();
+  home.install();
+  spoil(home);
+  const problems = Array(count).fill(expect.stringContaining(says));
+  expect(inspectClients(home.context)).toEqual([{ name: "claude", installed: true, problems }]);
+});
+
+test("notices that every entry has been wiped", () => {
+  const home = createHome();
+  home.install();
+  for (const file of [SETTINGS, STATE]) rmSync(home.path(file));
+  const [{ installed, problems }] = inspectClients(home.context);
+  expect(installed).toBe(false);
+  expect(problems).toContain(`${home.path(STATE)} lacks the MCP server. Run \`kedge init --host claude\`.`);
+});
