@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import type { Client, Launcher, SetupContext } from "./client.ts";
 import { type Found, type JsonLayout, jsonEditor, type Lookup, stepsInto } from "./json-editor.ts";
+import { isStrictJson } from "./json-text.ts";
 import { hookCommand, launchedByHook, launchedByServer, serverCommand } from "./launch.ts";
 
 const NAME = "claude";
@@ -44,9 +45,15 @@ function hooksLayout(launcher: Launcher): JsonLayout {
       { label: "the permission for Kedge's tools", container: ["permissions", "allow"], value: `mcp__${SERVER}` },
     ],
     find: (lookup) => findHooks(lookup, launcher),
-    obstacles: (lookup) =>
-      lookup("disableAllHooks") === true ? ['"disableAllHooks" stops Kedge\'s hooks too. Remove that setting.'] : [],
+    obstacles: hookObstacles,
   };
+}
+
+function hookObstacles(lookup: Lookup, text: string): string[] {
+  if (!isStrictJson(text)) {
+    return ["Claude Code ignores this whole file while it has comments or trailing commas. Remove them."];
+  }
+  return lookup("disableAllHooks") === true ? ['"disableAllHooks" stops Kedge\'s hooks too. Remove that setting.'] : [];
 }
 
 /** A group is Kedge's only while it holds nobody else's hook. */

@@ -13,6 +13,12 @@ export function parseJson(text: string): Node | undefined {
   throw new InvalidSettings(`it is not valid JSON (${problem.toLowerCase()})`, text.slice(0, first.offset));
 }
 
+export function isStrictJson(text: string): boolean {
+  const errors: ParseError[] = [];
+  parseTree(text, errors, { disallowComments: true, allowEmptyContent: true });
+  return errors.length === 0;
+}
+
 /** Of a repeated key the last counts, as it does for the clients. */
 export function nodeAt(root: Node | undefined, path: JSONPath): Node | undefined {
   return path.reduce<Node | undefined>((node, step) => {

@@ -101,6 +101,11 @@ test("follows the file's indentation and line endings, and leaves a comment besi
   expect(text).not.toMatch(/[^\r]\n|\n /);
 });
 
+test.each(['{ /* mine */ "a": 1 }', '{ "a": 1, }'])("warns that the client ignores %s", (text) => {
+  const [{ notes }] = planInstall(["claude"], createHome({ [SETTINGS]: text }).context).clients;
+  expect(notes).toContainEqual(expect.stringContaining("ignores this whole file"));
+});
+
 test("honours CLAUDE_CONFIG_DIR", () => {
   const home = createHome();
   home.install({ env: { CLAUDE_CONFIG_DIR: home.path("work") } });
