@@ -1,44 +1,72 @@
-import { KedgeError } from "../errors.ts";
+import { findAssignments } from "./assignments.ts";
+import { findPrivateKeys, findPrivateSections } from "./blocks.ts";
+import { findCommandPasswords } from "./commands.ts";
+import { findHeaderSecrets, findUrlSecrets } from "./http.ts";
+import { findMarkers, marker, spansToReplace } from "./markers.ts";
+import { createOwnerFinder, type OwnerPattern } from "./owner-patterns.ts";
+import { findProviderTokens } from "./providers.ts";
+import type { Finder, Span } from "./spans.ts";
 
-export interface OwnerPattern {
-  name: string;
-  pattern: string;
-}
+export type { OwnerPattern };
 
 export interface Redacted {
   text: string;
+  /** What was removed, each kind once. */
   kinds: string[];
 }
 
 export type Redactor = (text: string) => Redacted;
 
-const RULES: [string, RegExp][] = [
-  ["private", /<private>[\s\S]*?(?:<\/private>|$)/gi],
-  ["aws-access-key", /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g],
-  ["github-token", /\bgh[pousr]_[A-Za-z0-9]{36,}/g],
+/** Most specific first: when two find the same span, the earlier names it. */
+const BUILT_IN: readonly Finder[] = [
+  findPrivateSections,
+  findPrivateKeys,
+  findProviderTokens,
+  findUrlSecrets,
+  findHeaderSecrets,
+  findCommandPasswords,
+  findAssignments,
 ];
 
-function compile({ name, pattern }: OwnerPattern): [string, RegExp] {
-  try {
-    const regex = new RegExp(pattern, "g");
-    if (!regex.test("")) return [name, regex];
-  } catch {
-    // Refused below.
+const MAX_PASSES = 8;
+
+/** Returns a function that replaces each secret with `[redacted:<kind>]`, and leaves its own output alone. */
+export function createRedactor(ownerPatterns: readonly OwnerPattern[] = []): Redactor {
+  const finders = [...ownerPatterns.map(createOwnerFinder), ...BUILT_IN];
+  const ownerKinds = ownerPatterns.map(({ name }) => name);
+
+  function findSecrets(text: string): Span[] {
+    let found: Span[] = [];
+    for (const find of finders) {
+      const spans = find(text);
+      if (spans.length > 0) found = found.concat(spans);
+    }
+    return found.length === 0 ? found : spansToReplace(found, findMarkers(text, ownerKinds), text.length);
   }
-  throw new KedgeError("INVALID_SETTINGS", `The redaction pattern "${name}" is not valid.`, "Correct or remove it.");
+
+  return (input) => {
+    const kinds: string[] = [];
+    let text = input;
+    // A marker makes new word boundaries, which can expose a secret that was glued to the last one.
+    for (let pass = 1; ; pass++) {
+      const spans = findSecrets(text);
+      const [first] = spans;
+      if (!first) return { text, kinds };
+      // Text built to give up one secret a pass would take quadratic time, so it loses its remainder.
+      const removed =
+        pass < MAX_PASSES ? spans : [{ ...first, start: pass === MAX_PASSES ? first.start : 0, end: text.length }];
+      for (const { kind } of removed) if (!kinds.includes(kind)) kinds.push(kind);
+      text = replaceSpans(text, removed);
+    }
+  };
 }
 
-export function createRedactor(ownerPatterns: readonly OwnerPattern[] = []): Redactor {
-  const rules = [...RULES, ...ownerPatterns.map(compile)];
-  return (input) => {
-    const kinds = new Set<string>();
-    let text = input;
-    for (const [kind, regex] of rules) {
-      text = text.replace(regex, () => {
-        kinds.add(kind);
-        return `[redacted:${kind}]`;
-      });
-    }
-    return { text, kinds: [...kinds] };
-  };
+function replaceSpans(text: string, spans: Span[]): string {
+  let result = "";
+  let copied = 0;
+  for (const { start, end, kind } of spans) {
+    result += text.slice(copied, start) + marker(kind);
+    copied = end;
+  }
+  return result + text.slice(copied);
 }

@@ -1,0 +1,76 @@
+import { allMatches, matchAt, type Span } from "./spans.ts";
+
+const PRIVATE_TAG = /<(\/?)private(?:\s[^<>]{0,200})?>/gi;
+
+/** `<private>` sections. They nest, and one left open runs to the end. */
+export function findPrivateSections(text: string): Span[] {
+  const spans: Span[] = [];
+  if (!text.includes("<")) return spans;
+  let depth = 0;
+  let start = 0;
+  for (const { 0: tag, 1: closing, index } of allMatches(PRIVATE_TAG, text)) {
+    if (!closing) {
+      if (depth++ === 0) start = index;
+    } else if (depth > 0 && --depth === 0) {
+      spans.push({ start, end: index + tag.length, kind: "private" });
+    }
+  }
+  if (depth > 0) spans.push({ start, end: text.length, kind: "private" });
+  return spans;
+}
+
+const KEY_FENCE = /-{4,5} ?(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}/g;
+const KEY_MATERIAL = /[A-Za-z0-9+/]{16}/;
+// Between a key's lines: real or escaped line ends, quotes, comment and diff marks, and the numbers of a file listing.
+const LINE_GAP = /(?:[\s"'`,>#*|+:→-]|\\{1,8}[nrt"]?|\d{1,6}(?=[\s→:|])){0,80}/y;
+const KEY_HEADER = /(?:Proc-Type|DEK-Info|Version|Comment): [^\r\n\\]{0,200}/y;
+const KEY_LINE = /(?:[A-Za-z0-9+/=]|\\\/){1,8192}/y;
+const LINE_END = /[\r\n"'…]|\\+[nr"]|\.\.\.|$/y;
+const FULL_LINE = 16;
+const PUTTY_KEY = /Private-Lines: \d+(?=\s|\\)/g;
+
+/** PEM, OpenSSH, PGP and PuTTY keys, whole or cut off. A fence that is only mentioned has no key after it, and stays. */
+export function findPrivateKeys(text: string): Span[] {
+  const spans: Span[] = [];
+  const add = (start: number, end: number) => end > start && spans.push({ start, end, kind: "private-key" });
+  if (text.includes("PRIVATE KEY")) {
+    const fences = allMatches(KEY_FENCE, text);
+    for (const [at, { 0: fence, 1: side, index }] of fences.entries()) {
+      if (side !== "BEGIN") continue;
+      const next = fences[at + 1];
+      const bodyStart = index + fence.length;
+      const body = text.slice(bodyStart, next?.index);
+      const length = keyLength(body);
+      if (next?.[1] === "END" && (length > 0 || KEY_MATERIAL.test(body))) add(index, next.index + next[0].length);
+      else if (length > 0) add(index, bodyStart + length);
+    }
+  }
+  if (text.includes("Private-Lines: ")) {
+    const headers = allMatches(PUTTY_KEY, text);
+    for (const [at, { 0: header, index }] of headers.entries()) {
+      const length = keyLength(text.slice(index + header.length, headers[at + 1]?.index));
+      if (length > 0) add(index, index + header.length + length);
+    }
+  }
+  return spans;
+}
+
+/** How far the lines of key material at the start of `body` reach. */
+function keyLength(body: string): number {
+  let length = 0;
+  let cursor = 0;
+  for (;;) {
+    cursor += matchAt(LINE_GAP, body, cursor)?.length ?? 0;
+    const header = matchAt(KEY_HEADER, body, cursor);
+    const line = header ?? matchAt(KEY_LINE, body, cursor);
+    if (!line) return length;
+    cursor += line.length;
+    if (header) continue;
+    if (line.length < FULL_LINE) {
+      // A short line is the key's last, unless it is a word of the text that follows.
+      const isLast = /.[A-Z\d+/=]/.test(line) && matchAt(LINE_END, body, cursor) !== undefined;
+      return isLast ? cursor : length;
+    }
+    length = cursor;
+  }
+}
