@@ -29,7 +29,7 @@ const JOINS: readonly { syntax: Syntax; join: RegExp }[] = [
   { syntax: "code", join: /(?:\\{0,7}["'`])?\]?[ \t]{0,40}=(?![=>~])[ \t]{0,40}/y },
   { syntax: "field", join: /(?:\\{0,7}["'`]|\*\*)?[ \t]{0,40}[:：](?!:)(?:\*\* )?[ \t]{0,40}/y },
   { syntax: "literal", join: />(?=[^<>\s]{1,256}<\/)/y },
-  { syntax: "code", join: /\((?=["'])/y },
+  { syntax: "code", join: /(?<=\b(?:set|with)\w{1,30})\((?=["'])/y },
   { syntax: "prose", join: /[`*]{0,2}(?: (?:for|of|on|to)(?: [\w.@'-]{1,40}){1,4}?)? (?:is|was|to)(?: (?:now|still|set to|changed to))?:? /y },
   { syntax: "prose", join: /[ \t]{1,8}/y },
 ];
@@ -38,6 +38,11 @@ const ENVIRONMENT_NAME = /^[A-Z][A-Z\d_]*$/;
 const ENDS_FIELD = /[ \t]*(?:[\r\n#]|\\+[nr]|$)|[&;]\w/y;
 const PLAIN_WORD =
   /^(?![a-z]*(?:pass|secret|hash|input|data|options?$|config|result|this|self|await|function))[a-z]{4,}$|^\d{4,}$/;
+const NOT_AN_ARGUMENT =
+  /[-<>|&[]|[A-Z][a-z]+ |[A-Z]+\b|(?:flag|option|argument|parameter|switch|and|or|is|was|to|for|if|in|on|as|with|when|the|takes|sets|instead|but|because|will|can|must|should|which|that|only)s?\b/y;
+const JOINED_WORDS = /^(?:[a-z]+|[A-Z][a-z]*)(?:[-_ .:][A-Za-z]+)+$/;
+const CODE_OR_SWITCH = /^[\w.]+\($|^[a-z_.]+\([a-z_.]+$|^[01]$|^(?:os|self|this|config|settings|env)\./;
+const DIGITS_OR_PHRASE = /^\d+$|^(?:[a-z]+-){3}[a-z]/;
 const NAMED_AFTER_SECRET = /^[A-Za-z_$]*(?:[a-z_](?:Password|Token|Secret|Key)|password|token|secret)\d?$/;
 
 /** Values that the name before them gives away: in environments, configuration, code, flags and sentences. */
@@ -66,9 +71,8 @@ function secretAfterName(text: string, start: number, end: number): Span | undef
   const value = joined && readValue(text, joined.valueStart);
   if (!value) return undefined;
   // Most keywords are words in a sentence, so that case is settled first.
-  if (joined.syntax === "prose" && !value.quoted && !/[^a-z-]/.test(value.text)) return undefined;
-  // Go's test runner prints "--- PASS: TestName".
-  if (name === "PASS" && text[end] !== "=") return undefined;
+  if (joined.syntax === "prose" && !value.quoted && !/[^a-z]/.test(value.text)) return undefined;
+  if (value.text === name || isLookalike(text, start, name, joined.join)) return undefined;
   const firstWord = FIRST_WORD.exec(text.slice(Math.max(0, start - 16), start))?.[0] ?? "";
   const secret = classifyName(firstWord + name);
   if (!secret || isPlaceholder(value.text) || isReference(value.text)) return undefined;
@@ -81,6 +85,14 @@ function secretAfterName(text: string, start: number, end: number): Span | undef
       ? isSecretInProse(value, strength, joined.join)
       : isSecretValue(text, value, strength, joined.syntax);
   return isSecret ? { start: value.start, end: valueEnd(text, value), kind: secret.kind } : undefined;
+}
+
+/** Shaped like an assignment, but not one: "--- PASS: TestName", a part of an ARN, or the user in a URL. */
+function isLookalike(text: string, start: number, name: string, join: string): boolean {
+  if (name === "PASS") return !join.includes("=");
+  return text.endsWith("::", start)
+    ? join.includes(":")
+    : join === ":" && (text[start - 1] === ":" || text.endsWith("://", start));
 }
 
 function readJoin(text: string, name: string, at: number) {
@@ -96,9 +108,6 @@ function readJoin(text: string, name: string, at: number) {
   return undefined;
 }
 
-const NOT_AN_ARGUMENT =
-  /[-<>|&[]|[A-Z][a-z]+ |[A-Z]+\b|(?:flag|option|argument|parameter|switch|and|or|is|was|to|for|if|in|on|as|with|when|the|takes|sets|instead|but|because|will|can|must|should|which|that|only)s?\b/y;
-
 function isSecretValue(text: string, value: Value, strength: Strength, syntax: Syntax): boolean {
   const { text: candidate, quoted } = value;
   if (strength === "faint") return isGenerated(candidate) && (quoted || !isExpression(candidate));
@@ -112,11 +121,9 @@ function isSecretValue(text: string, value: Value, strength: Strength, syntax: S
     (isExpression(candidate) || NAMED_AFTER_SECRET.test(candidate))
   )
     return false;
-  if (strength === "possible") return !candidate.includes(" ") && looksChosen(candidate);
-  if (quoted)
-    return strength === "password" || !/^(?:[a-z]+|[A-Z][a-z]*)(?:[-_ .:][A-Za-z]+)+$/.test(candidate.slice(0, 100));
-  if (syntax === "literal")
-    return !/^[\w.]+\((?:$|[\w.]*$)|^[01]$|^(?:os|self|this|config|settings|env)\./.test(candidate);
+  if (strength === "possible") return !/[ \\[]/.test(candidate) && looksChosen(candidate);
+  if (quoted) return strength === "password" || !JOINED_WORDS.test(candidate.slice(0, 100));
+  if (syntax === "literal") return !CODE_OR_SWITCH.test(candidate);
   if (looksChosen(candidate)) return candidate.length >= 4;
   return (
     strength === "password" &&
@@ -153,6 +160,8 @@ function isSecretInProse({ text: candidate, quoted }: Value, strength: Strength,
     return false;
   const isStated = join.trim() !== "";
   return (
-    looksChosen(candidate) || (isStated && /^\d+$/.test(candidate)) || (quoted && isStated && candidate.includes(" "))
+    looksChosen(candidate) ||
+    (isStated && DIGITS_OR_PHRASE.test(candidate)) ||
+    (quoted && isStated && candidate.includes(" "))
   );
 }

@@ -26,6 +26,8 @@ const LINE_GAP = /(?:[\s"'`,>#*|+:→-]|\\{1,8}[nrt"]?|\d{1,6}(?=[\s→:|])){0,8
 const KEY_HEADER = /(?:Proc-Type|DEK-Info|Version|Comment): [^\r\n\\]{0,200}/y;
 const KEY_LINE = /(?:[A-Za-z0-9+/=]|\\\/){1,8192}/y;
 const LINE_END = /[\r\n"'…]|\\+[nr"]|\.\.\.|$/y;
+// The lines before an END fence, for a key whose start was cut off.
+const KEY_BEHIND = /(?<=((?:[A-Za-z\d+/=]{16,128}(?:\r?\n|\\n)){1,200}(?:[A-Za-z\d+/=]{1,15}(?:\r?\n|\\n)){0,2}))/y;
 const FULL_LINE = 16;
 const PUTTY_KEY = /Private-Lines: \d+(?=\s|\\)/g;
 
@@ -36,7 +38,12 @@ export function findPrivateKeys(text: string): Span[] {
   if (text.includes("PRIVATE KEY")) {
     const fences = allMatches(KEY_FENCE, text);
     for (const [at, { 0: fence, 1: side, index }] of fences.entries()) {
-      if (side !== "BEGIN") continue;
+      if (side === "END") {
+        KEY_BEHIND.lastIndex = index;
+        const lines = KEY_BEHIND.exec(text)?.[1];
+        if (lines) add(index - lines.length, index + fence.length);
+        continue;
+      }
       const next = fences[at + 1];
       const bodyStart = index + fence.length;
       const body = text.slice(bodyStart, next?.index);

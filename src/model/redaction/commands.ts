@@ -16,7 +16,7 @@ const PASSWORD_AHEAD: readonly RegExp[] = [
   / -a (?<=\bredis-cli\b(?:[^\n|;&]|\\\r?\n){0,300})/g,
   / -p (?<=\b(?:mongo(?:sh|dump|restore|export|import)?|(?:docker|podman|az|oc|registry) login) (?:(?:[^\n|;&]|\\\r?\n){0,300} )?-p )/g,
   / -P ?(?<=\bsqlcmd\b(?:[^\n|;&]|\\\r?\n){0,300})/g,
-  /\bIDENTIFIED (?:WITH \w{1,40} )?BY (?=\\?["'])/gi,
+  /\bIDENTIFIED (?:WITH \w{1,40} )?BY (?=\\?["'])(?<=\b(?:(?:CREATE|ALTER) USER|GRANT)\b[^;]{0,300})/gi,
   /\b(?:WITH|ENCRYPTED|LOGIN) PASSWORD (?=')/gi,
 ];
 

@@ -4,7 +4,7 @@ import { isExpression, isPlaceholder, isReference, looksChosen, looksRandom } fr
 // The last "@" before the host ends the password, since people leave an "@" in one unescaped.
 const USER_AND_PASSWORD =
   /:(?:\\?\/){2}[^\s:/?#"'`<>]{0,256}:([^\s/"'`<>]{1,2048}|[^\s@:"'`<>]{1,128})(?=@[\w[${<%-])/g;
-const PORT_AND_PATH = /^\d{1,5}[/?#]|^\$\{?\w+\}?\//;
+const PORT_AND_PATH = /^\d{2,5}[/?]|^\$\{?\w+\}?\//;
 const USER_ALONE = /:\/\/([\w.~%+=-]{20,2048})(?=:?@|:x-oauth-basic@)/g;
 // Names that mean a secret only in a query; the others are found as assignments.
 const QUERY_SECRET =

@@ -13,7 +13,7 @@ const VARIANT = /(?: (?:\d+|v \d+|prod|production|staging|stage|dev|test|local|l
 const ABOUT_A_SECRET =
   / (?:id|ids|hash|hashed|digest|sha|sum|checksum|fingerprint|commit|rev|file|path|dir|url|uri|name|type|arn|ref|uuid|version|prefix|header|field|regex|pattern|algorithm|alg)$/;
 const NOT_A_SECRET =
-  /(?:^| )(?:public|pub|publishable|cache|idempotency|page|next|continuation|primary|foreign|sort|partition|object|hashed|host)(?: [a-z]+)? (?:key|token|password)$/;
+  /(?:^| )(?:public|pub|publishable|cache|idempotency|request|change|page|next|continuation|primary|foreign|sort|partition|object|hashed|host)(?: [a-z]+)? (?:key|token|password)$/;
 
 // The first row that fits decides. Names are lower-case words with spaces between.
 // biome-ignore format: one rule a line

@@ -85,11 +85,12 @@ const FORMATS: readonly Format[] = [
 /** Formats with no prefix of their own. The secret is the first group, or else the whole match. */
 // biome-ignore format: one format a line
 const SHAPES: readonly { kind: string; hint: string; shape: RegExp }[] = [
-  { kind: "jwt", hint: "eyJ", shape: /(?:(?<![\w-])|(?<=\\[nrt]|%[\dA-F]{2}|\[\d\d?m))eyJ[\w-]{8}[\w-]*\.(?!\.\.)[\w-]*\.[\w-]*(?:\.[\w-]+\.[\w-]{16,})?/g },
+  // The dots are checked once for each word, not once for each "eyJ" in it, which would be quadratic.
+  { kind: "jwt", hint: "eyJ", shape: /(?<![\w-])(?=[\w-]+\.(?!\.\.)[\w-]*\.)[\w-]*?(?:(?<![A-Za-z\d])|(?<=\\[nrt]|%[\dA-F]{2}|[[;]\d\d?m))(eyJ[\w-]{8}[\w-]*\.[\w-]*\.[\w-]*(?:\.[\w-]+\.[\w-]{16}[\w-]*)?)/g },
   { kind: "slack-webhook", hint: "hooks.slack.com", shape: /hooks\.slack\.com\/(?:services|workflows|triggers)\/(T[A-Z\d]{2,20}\/[\w/]{20,200})/g },
   { kind: "discord-webhook", hint: "/api/webhooks/", shape: /discord(?:app)?\.com\/api\/webhooks\/(\d{10,25}\/[\w-]{30,200})/g },
   { kind: "teams-webhook", hint: ".webhook.office.com", shape: /\.webhook\.office\.com\/webhookb2\/([\w@/-]{60,400})/g },
-  { kind: "discord-token", hint: ".", shape: /(?<![\w-])[MNO][DTjz][\w-]{22,26}\.[\w-]{6}\.[\w-]{27,40}(?![\w-])/g },
+  { kind: "discord-token", hint: ".", shape: /(?:(?<![A-Za-z\d])|(?<=\\[nrt]|%[\dA-F]{2}|[[;]\d\d?m))[MNO][DTjz][\w-]{22,26}\.[\w-]{6}\.[\w-]{27,40}(?![\w-])/g },
   { kind: "telegram-token", hint: ":AA", shape: /(?<!\d)\d{6,12}:AA[\w-]{30,40}/g },
   { kind: "terraform-token", hint: ".atlasv1.", shape: /[A-Za-z\d]{14}\.atlasv1\.[\w=-]{40,200}/g },
   { kind: "mailchimp-key", hint: "-us", shape: /\b[a-f\d]{32}-us\d\d?\b/g },

@@ -4,11 +4,12 @@ import { startsWithMarker } from "./markers.ts";
 const JUDGED_CHARS = 200;
 
 const TEMPLATE =
-  /\$\{|\{\{|^\$\(|^#\{|^<%|^\$env:|^\$(?:[A-Z_][A-Z\d_]*|[A-Za-z_]+|\d)(?:$|[-/:.[])|^%(?:\(?\w+\)?s|[sdvq]|\w+%)$/;
+  /\$\{|\{\{|^\$\(|^#\{|^<%|^\$env:|^\$(?:[A-Z_][A-Z\d_]*|[A-Za-z_]+|\d)(?:$|[-/:.[])|^%(?:\(?\w+\)?s|[sdvq]|\w+%)(?:$|[:@]%)/;
 const BRACKETED = /^(?:<[\w :.-]*>?|\[[A-Za-z _.-]*\]?|\{[\w.]*\}?|\([A-Za-z -]*\)?|__[A-Z_]+__|:[a-z_]+)$/;
-const MASKED = /^[^\p{L}\p{N}]*$|^(?:\w{1,8}[-_])*x{3,}$|\*{3}|(?:\.\.\.|…)$/iu;
+// Character ranges stand in for \p{L}, whose tables are slow to load.
+const MASKED = /^[^A-Za-z\d\u00c0-\u1fff\u3040-\uffff]*$|^(?:\w{1,8}[-_])*x{3,}$|\*{3}|(?:\.\.\.|…)$/i;
 const STAND_IN =
-  /^(?:your|insert|replace)(?:[-_ ]|api|pass|secret|token|access)|[-_ ]here$|^(?:my|the|some|an?|example|dummy|fake|new|old)?[-_ ]?(?:api|access|auth|client|bearer)?[-_ ]?(?:pass|password|passwd|passphrase|pwd|pw|token|key|secret|value)$/i;
+  /^(?:your|insert|replace)(?:[-_ ]|api|pass|secret|token|access)|[-_ ]here$|^(?!secret$)(?:my|the|some|an?|example|dummy|fake|new|old)?[-_ ]?(?:api|access|auth|client|bearer)?[-_ ]?(?:pass|password|passwd|passphrase|pwd|pw|token|key|secret|value)$/i;
 const KEYWORD =
   /^(?:true|false|null|nil|none|undefined|yes|no|on|off|empty|unset|required|optional|redacted|hidden|placeholder|todo|tbd|n\/a|inherit|include|omit|same-origin|string|str|text|bytes|number|int|bool|boolean|any|unknown|object|never|void|env|stdin|prompt)$/i;
 
@@ -18,29 +19,37 @@ export function isPlaceholder(value: string): boolean {
   return startsWithMarker(head) || [TEMPLATE, BRACKETED, MASKED, STAND_IN, KEYWORD].some((shape) => shape.test(head));
 }
 
-const CONSTANT_NAME = /^[A-Z]+\d?(?:_[A-Z]+\d{0,2})+$/;
+const CONSTANT_NAME = /^[A-Z][A-Z\d_]*_(?:KEY|TOKEN|SECRET|PASSWORD|PASS|PWD)$/;
 const LOCATION =
   /^(?:~|\.\.?|[A-Z]:)[/\\]|^\/[a-z][a-z.-]*(?:\/|$)|^\/Users\/|^[a-z+]+:\/\/|^arn:|^(?:env|file|vault):|^(?:process\.env|os\.environ)\b|^[\w/-]+\.(?:json|pem|key|txt|ya?ml|[jt]s)$/;
+const isBase64 = (value: string) => /^[A-Za-z\d+/=]+$/.test(value) && looksRandom(value);
 const VERSION = /^[~^><=]*\d+\.[\dx]+\.[\dx]+/;
 
 /** Says where a secret is kept, or is a dependency's version: nothing to hide. */
 export function isReference(value: string): boolean {
   const head = value.slice(0, JUDGED_CHARS);
-  return CONSTANT_NAME.test(head) || LOCATION.test(head) || VERSION.test(head);
+  return CONSTANT_NAME.test(head) || (LOCATION.test(head) && !isBase64(head)) || VERSION.test(head);
 }
 
 const CALL_OR_MEMBER =
   /^[!&*@]{0,2}[A-Za-z_$][\w$]*(?:[(<[]|[?!]?\.[A-Za-z_$#[(][\w$]*(?:$|[.([?!),;])|::|->)|^[([{/]|^[-+!~]+[a-z(]|^[=>|&?:]/;
+const NOT_CODE = /[\w(][@#%^]|\w[!*&]\w|^\w*\d[A-Za-z]+\d/;
 const TECHNICAL_TERM =
-  /(?:sha|md|base|utf|aes|argon|pbkdf|u?int|float|oauth|pkcs|x|hs|rs|es|ed|ipv|arg|param|_ref|\$)-?\d+(?:id?|d|url|array)?(?![a-z\d])|\d+\+?-?(?:bit|byte|char|digit)s?/gi;
+  /(?:sha-?(?:1|2|3|256|384|512)|md5|base-?(?:32|58|64)|utf-?(?:8|16)|aes-?(?:128|256)|argon2|pbkdf2|oauth2|pkcs#?\d\d?|x509|ed25519|[hre]s256|(?:int|float)(?:8|16|32|64)|\b(?:arg|param|_ref)\d|\$\d$)(?!\d)|\d+\+?-?(?:bit|byte|char|digit)s?/gi;
 
-export const isExpression = (value: string): boolean => CALL_OR_MEMBER.test(value.slice(0, JUDGED_CHARS));
+/** Code that yields a value. A generated password can hold a dot or a bracket too, but it does not read as names. */
+export function isExpression(value: string): boolean {
+  const head = value.slice(0, JUDGED_CHARS);
+  return CALL_OR_MEMBER.test(head) && !NOT_CODE.test(head) && !looksRandom(head.replace(/\$\d|\W/g, ""));
+}
 
 /** Made by a generator and not of words: it has a long run in which case and digits keep changing. */
 export function looksRandom(value: string): boolean {
   const head = value.slice(0, JUDGED_CHARS);
   const letters = head.replace(/[^A-Za-z\d]/g, "");
   if (letters.length < 12 || !/[A-Za-z\d]{8}/.test(head)) return false;
+  const outsideWords = letters.replace(/(?:^|[A-Z])[a-z]+/g, "");
+  if (outsideWords.length < letters.length / 20) return false;
   const changes = head.match(/[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])|[A-Z]{2}(?=[a-z])/g)?.length ?? 0;
   return changes >= letters.length / (/\d/.test(head) ? 6 : 4.5);
 }
@@ -48,10 +57,11 @@ export function looksRandom(value: string): boolean {
 /** Not a word or a name in code: it mixes letters with digits or symbols, as chosen passwords do. */
 export function looksChosen(value: string): boolean {
   const plain = value.slice(0, JUDGED_CHARS).replace(TECHNICAL_TERM, "");
-  return (/\p{L}/u.test(plain) && /\d|.[!@#$%^&*]/.test(plain)) || looksRandom(plain);
+  return (/[A-Za-z\u00c0-\uffff]/.test(plain) && /\d|.[!@#$%^&*]/.test(plain)) || looksRandom(plain);
 }
 
-const MESSAGE = /(?:^| )(?:the|an?|is|are|to|of|for|in|or|not|must|be|with|your|password|token|secret|key)(?:[ .:]|$)/i;
+const MESSAGE =
+  /^[A-Z][a-z]+ (?:[a-z]+ )*?(?:the|an?|is|to|of|for|in|or|not)\b|\b(?:[Pp]assword|[Tt]oken|[Kk]ey|[Mm]ust|[Ii]nvalid|[Rr]equired)\b/;
 
 /** A label or a message, where a passphrase could also have stood. */
 export function isMessage(value: string): boolean {
