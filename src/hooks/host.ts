@@ -2,8 +2,7 @@
 interface Speaker {
   session: string;
   /** Set inside a subagent, which has a context of its own. */
-  subagent?: string;
-  cwd: string;
+  subagent?: string | undefined;
 }
 
 /** What happened in a client, in terms that no client owns. */

@@ -1,0 +1,24 @@
+import { type Caller, ownerOnly } from "../model/caller.ts";
+import type { Settings } from "../model/settings.ts";
+import { projectSettingsFile, readSettings, userSettingsFile, writeSetting } from "../store/settings.ts";
+import { type Location, locateSite, storeRoot, surroundingsOf } from "./locate.ts";
+
+export interface Configuration {
+  settings: Settings;
+  /** The files that they come from, the one that wins last. */
+  files: string[];
+}
+
+export function readConfiguration(location: Location): Configuration {
+  const here = surroundingsOf(location);
+  const site = storeRoot(here) ? locateSite(here) : undefined;
+  const files = [userSettingsFile(here.home), ...(site ? [projectSettingsFile(site)] : [])];
+  return { settings: readSettings(here.home, site), files };
+}
+
+/** Sets a setting for this project, or for every project; an undefined value removes it. */
+export function configure(location: Location, caller: Caller, name: string, value: unknown, everywhere: boolean): void {
+  ownerOnly(caller, "change Kedge's settings");
+  const here = surroundingsOf(location);
+  writeSetting(everywhere ? userSettingsFile(here.home) : projectSettingsFile(locateSite(here)), name, value);
+}

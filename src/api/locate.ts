@@ -1,0 +1,43 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { KedgeError } from "../model/errors.ts";
+import { kedgeHome, storesFolder } from "../store/home.ts";
+import { findProject, type Project } from "../store/project.ts";
+import { type Site, siteOf } from "../store/site.ts";
+
+/** Says which store is meant. */
+export interface Location {
+  /** A folder in the project. The default is the current one. */
+  cwd?: string | undefined;
+  /** A store's root, instead of the project's store. The default is `KEDGE_STORE`. */
+  path?: string | undefined;
+  /** Kedge's home. The default is `KEDGE_HOME`, or `~/.kedge`. */
+  home?: string | undefined;
+  /** Where those variables are read. The default is `process.env`. */
+  env?: Record<string, string | undefined> | undefined;
+}
+
+export interface Surroundings {
+  env: Record<string, string | undefined>;
+  home: string;
+  project: Project;
+  /** The store that was named directly, if one was. */
+  named: string | undefined;
+}
+
+export function surroundingsOf({ cwd = process.cwd(), path, home, env = process.env }: Location): Surroundings {
+  const ownHome = home ? resolve(home) : kedgeHome(env, homedir);
+  const named = path ?? (env.KEDGE_STORE || undefined);
+  return { env, home: ownHome, project: findProject(cwd, ownHome), named: named && resolve(cwd, named) };
+}
+
+export function storeRoot({ home, project, named }: Surroundings): string | undefined {
+  return named ?? (project.pointer && join(storesFolder(home), project.pointer.store));
+}
+
+export function locateSite(surroundings: Surroundings): Site {
+  const root = storeRoot(surroundings);
+  if (root) return siteOf(surroundings.home, root);
+  const message = `Kedge is not set up for ${surroundings.project.top}.`;
+  throw new KedgeError("NOT_INITIALISED", message, "Run `kedge init` there, or name a store with --store.");
+}

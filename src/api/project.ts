@@ -1,0 +1,112 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { remoteIdentity } from "../code/remote.ts";
+import { replaceFile } from "../ledger/durable.ts";
+import { randomHex } from "../ledger/hash.ts";
+import { KedgeError } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
+import { detectClients, planInstall, planUninstall, type SetupContext, type SetupPlan } from "../setup/clients.ts";
+import { ensureStore } from "../store/create.ts";
+import { PRIVATE_FOLDER, storesFolder } from "../store/home.ts";
+import { takeFileLock } from "../store/lock.ts";
+import { checkManifest, isUnmade } from "../store/manifest.ts";
+import { type Pointer, pointerFile, type Registry, readPointer, readRegistry, registryFile } from "../store/project.ts";
+import { siteOf } from "../store/site.ts";
+import { type Location, type Surroundings, storeRoot, surroundingsOf } from "./locate.ts";
+import { PROGRAM } from "./program.ts";
+
+export interface SetupResult {
+  store: string | null;
+  project: string;
+  clients: SetupPlan["clients"];
+}
+
+export function setupContext({ env, home }: Surroundings): SetupContext {
+  const userHome = env.HOME || homedir();
+  // A client may start us without the variable that led here.
+  const args = home === join(userHome, ".kedge") ? [] : ["--home", home];
+  return { userHome, kedgeHome: home, env, launcher: { node: process.execPath, script: PROGRAM, args } };
+}
+
+async function withRegistry<Result>(home: string, work: (registry: Registry) => Promise<Result>): Promise<Result> {
+  mkdirSync(home, PRIVATE_FOLDER);
+  const unlock = await takeFileLock(join(home, "state", "projects.lock"), LIMITS.lockWaitMs);
+  try {
+    return await work(readRegistry(home));
+  } finally {
+    unlock();
+  }
+}
+
+/** A repository that is no longer readable cannot count as one in use. */
+function pointerOf(commonDir: string): Pointer | undefined {
+  try {
+    return readPointer(commonDir);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The store of another clone of this remote, which may have got its remote after its `init`. */
+function storeOfRemote(home: string, registry: Registry, remote: string): string | undefined {
+  const clone = (): string | undefined => registry.repositories.find((dir) => remoteIdentity(dir) === remote);
+  const id = registry.remotes[remote] ?? pointerOf(clone() ?? home)?.store;
+  return id && existsSync(join(storesFolder(home), id)) ? id : undefined;
+}
+
+function savePointer({ home, project }: Surroundings, registry: Registry, pointer: Pointer): void {
+  if (project.git) {
+    registry.repositories = [...new Set([...registry.repositories, project.git.commonDir])];
+    delete registry.folders[project.top];
+  } else {
+    registry.folders[project.top] = pointer;
+  }
+  if (project.git) replaceFile(pointerFile(project.git.commonDir), `${JSON.stringify(pointer)}\n`);
+  replaceFile(registryFile(home), `${JSON.stringify(registry, null, 2)}\n`);
+}
+
+/** Gives the project a store and connects the clients to it. Running it again changes nothing. */
+export async function initProject(options: Location & { hosts?: string[] | undefined }): Promise<SetupResult> {
+  const here = surroundingsOf(options);
+  const context = setupContext(here);
+  const install = planInstall(options.hosts ?? detectClients(context), context);
+  return withRegistry(here.home, async (registry) => {
+    const { project, home, named } = surroundingsOf(options);
+    const remote = project.git && remoteIdentity(project.git.commonDir);
+    const id = project.pointer?.store ?? (remote && storeOfRemote(home, registry, remote)) ?? randomHex(8);
+    const site = siteOf(home, named ?? join(storesFolder(home), id));
+    if (!named && project.pointer && isUnmade(site)) {
+      const pointer = project.git ? pointerFile(project.git.commonDir) : `its entry in ${registryFile(home)}`;
+      const remedy = `In a container, mount Kedge's home or set KEDGE_HOME. To start an empty store, delete ${pointer}.`;
+      throw new KedgeError("STORE_ABSENT", `This project's store, ${id}, is not in ${home}.`, remedy);
+    }
+    await ensureStore(site, LIMITS.lockWaitMs);
+    checkManifest(site.root);
+    if (!named) {
+      if (remote) registry.remotes[remote] ??= id;
+      savePointer(here, registry, { store: id, enabled: true });
+    }
+    install.apply();
+    return { store: site.root, project: project.top, clients: install.clients };
+  });
+}
+
+/** Switches the project off and keeps its memories. With the last project, takes Kedge out of the clients' settings. */
+export async function uninstallProject(options: Location): Promise<SetupResult> {
+  const here = surroundingsOf(options);
+  const { project } = here;
+  const result = { store: storeRoot(here) ?? null, project: project.top };
+  return withRegistry(here.home, async (registry) => {
+    const others = [
+      ...registry.repositories.filter((dir) => dir !== project.git?.commonDir).map(pointerOf),
+      ...Object.keys(registry.folders)
+        .filter((top) => top !== project.top && existsSync(top))
+        .map((top) => registry.folders[top]),
+    ];
+    const removal = others.some((pointer) => pointer?.enabled) ? undefined : planUninstall(setupContext(here));
+    if (project.pointer) savePointer(here, registry, { ...project.pointer, enabled: false });
+    removal?.apply();
+    return { ...result, clients: removal?.clients ?? [] };
+  });
+}

@@ -1,0 +1,95 @@
+import { accessSync, constants } from "node:fs";
+import { isReadOnlyFailure, type KedgeError, toKedgeError } from "../model/errors.ts";
+import { plural } from "../model/text.ts";
+import { STATUSES, type Status } from "../model/vocabulary.ts";
+import { type ClientReport, inspectClients } from "../setup/clients.ts";
+import { faultError } from "../store/inspect-ledger.ts";
+import { leaseRefusal } from "../store/lock.ts";
+import type { LogEntry } from "../store/log.ts";
+import type { Storage } from "../store/storage.ts";
+import { vouch } from "../store/vouch.ts";
+import type { Surroundings } from "./locate.ts";
+import { setupContext } from "./project.ts";
+
+const RECENT_MS = 24 * 60 * 60 * 1000;
+const SHOWN = 5;
+
+export interface Problem {
+  message: string;
+  remedy: string;
+}
+
+export interface StoreStatus {
+  store: string;
+  /** Whether hooks and MCP act in this project. */
+  enabled: boolean;
+  rows: number;
+  counts: Record<Status, number>;
+  withheld: { id: string; reason: string }[];
+  clients: ClientReport[];
+  /** What needs the owner's attention. */
+  problems: Problem[];
+  /** What is worth knowing and may pass by itself. */
+  warnings: string[];
+  log: string;
+}
+
+const asProblem = ({ message, remedy }: KedgeError): Problem => ({ message, remedy });
+
+function writeObstacle(root: string): KedgeError | undefined {
+  try {
+    accessSync(root, constants.W_OK);
+    return leaseRefusal(root);
+  } catch (error) {
+    if (!isReadOnlyFailure(error)) throw error;
+    return toKedgeError(error);
+  }
+}
+
+function recentFailures(entries: LogEntry[]): string[] {
+  const recent = entries.filter(({ level, at }) => level === "error" && Date.now() - Date.parse(at) < RECENT_MS);
+  const latest = new Map(recent.map(({ message, at }) => [message, at]));
+  return [...latest].slice(-SHOWN).map(([message, at]) => `${at}: ${message}`);
+}
+
+/** Reads every memory's file, because a count that hides withheld ones would report health that is not there. */
+export function readStatus(storage: Storage, here: Surroundings): StoreStatus {
+  const { site, witness, catalog, log } = storage;
+  const counts = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>;
+  const withheld: StoreStatus["withheld"] = [];
+  for (const entry of catalog.memories({ isolated: false }, "1")) {
+    const doubt = entry.live ? vouch(storage, entry).doubt : undefined;
+    counts[doubt ? "quarantined" : entry.status]++;
+    if (doubt) withheld.push({ id: entry.id, reason: doubt });
+  }
+  const clients = inspectClients(setupContext(here));
+  const problems = [
+    ...(witness.fault ? [asProblem(faultError(witness.fault))] : []),
+    ...withheld.slice(0, SHOWN).map(({ id, reason }) => ({
+      message: `${id} is withheld: ${reason}.`,
+      remedy: `\`kedge undo ${id}\` puts the recorded text back, and keeps the changed file.`,
+    })),
+    ...clients.flatMap(({ problems }) => problems.map((message) => ({ message, remedy: "" }))),
+  ];
+  const obstacle = writeObstacle(site.root);
+  const foreignRows = witness.foreign.reduce((sum, [first, last]) => sum + last - first + 1, 0);
+  const warnings = [
+    ...(obstacle ? [`${obstacle.message} ${obstacle.remedy}`] : []),
+    ...(foreignRows > 0
+      ? [`Another program appended ${plural(foreignRows, "row")}. What they put is not served.`]
+      : []),
+    ...recentFailures(log.entries()),
+  ];
+  const enabled = here.env.KEDGE !== "off" && (here.named !== undefined || here.project.pointer?.enabled === true);
+  return {
+    store: site.root,
+    enabled,
+    rows: witness.tip.seq,
+    counts,
+    withheld,
+    clients,
+    problems,
+    warnings,
+    log: log.file,
+  };
+}

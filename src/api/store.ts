@@ -1,0 +1,212 @@
+import { statSync } from "node:fs";
+import { type Caller, ownerOnly } from "../model/caller.ts";
+import { KedgeError, toKedgeError } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
+import * as schemas from "../model/schemas.ts";
+import { validate } from "../model/validate.ts";
+import { FOLLOWERS } from "../recall/followers.ts";
+import { type Accepted, acceptLedger } from "../store/accept.ts";
+import { ensureStore } from "../store/create.ts";
+import { planEdit } from "../store/edit.ts";
+import type { Change } from "../store/history.ts";
+import { MemoryPlan, type Saved } from "../store/memory-plan.ts";
+import { type Applied, planOperation } from "../store/operations.ts";
+import { planRemember } from "../store/remember.ts";
+import { Scrubber } from "../store/scrub.ts";
+import { Storage } from "../store/storage.ts";
+import { planUndo, type Undone } from "../store/undo.ts";
+import { vouch } from "../store/vouch.ts";
+import { type Imported, type ImportOptions, importJsonLines } from "../transfer/import.ts";
+import { type Location, locateSite, type Surroundings, surroundingsOf } from "./locate.ts";
+import * as reading from "./reading.ts";
+import { readStatus, type StoreStatus } from "./status.ts";
+import { type Verified, verifyStore } from "./verify.ts";
+import type { MemoryView } from "./views.ts";
+
+export interface OpenOptions extends Location {
+  /** Act as this agent: writes have origin `agent`, reads are scoped to it, and the owner's acts are refused. */
+  agent?: string | undefined;
+  /** The session that writes belong to, unless they name one. */
+  session?: string | undefined;
+  /** Whether a missing or empty `path` becomes a new store. The default is true. */
+  create?: boolean | undefined;
+}
+
+export interface WriteOptions {
+  /** Run every check and report what would happen, but write nothing. */
+  dryRun?: boolean | undefined;
+}
+
+export interface Forgotten {
+  id: string;
+  seq: number;
+  redacted: string[];
+}
+
+/** A project's memory. Every method rejects with a `KedgeError`, and a write is on disk when it resolves. */
+export class Store {
+  /** The store's root. */
+  readonly path: string;
+  readonly #storage: Storage;
+  readonly #caller: Caller;
+  readonly #here: Surroundings;
+  #closed = false;
+
+  /** @internal */
+  constructor(storage: Storage, caller: Caller, here: Surroundings) {
+    this.path = storage.site.root;
+    this.#storage = storage;
+    this.#caller = caller;
+    this.#here = here;
+  }
+
+  /** Saves a memory. The same text, or the same key, gives the memory that is already there. */
+  async remember(input: schemas.RememberInput, options?: WriteOptions): Promise<Saved> {
+    const request = validate(schemas.rememberSchema, input);
+    return this.#change((memories) => planRemember(memories, request), options);
+  }
+
+  /** Saves all of them or none. */
+  async rememberAll(inputs: schemas.RememberInput[], options?: WriteOptions): Promise<Saved[]> {
+    const requests = validate(schemas.batchOf(schemas.rememberSchema), inputs);
+    return this.#change((memories) => requests.map((request) => planRemember(memories, request)), options);
+  }
+
+  async edit(id: string, input: schemas.EditInput, options?: WriteOptions): Promise<Saved> {
+    const request = validate(schemas.editSchema, input);
+    return this.#change((memories) => planEdit(memories, checkId(id), request), options);
+  }
+
+  /** Stops serving a memory. Its history stays, and `undo` brings it back. */
+  async forget(id: string, input: schemas.ForgetInput = {}, options?: WriteOptions): Promise<Forgotten> {
+    const { reason = "" } = validate(schemas.forgetSchema, input);
+    return this.#change((memories) => {
+      const scrub = new Scrubber(this.#storage);
+      return { id, seq: memories.forget(checkId(id), scrub.line(reason)), redacted: scrub.kinds };
+    }, options);
+  }
+
+  /** Reverses a memory's last change. Each further call goes one change further back. */
+  async undo(id: string, options?: WriteOptions): Promise<Undone> {
+    return this.#change((memories) => planUndo(memories, checkId(id)), options);
+  }
+
+  async recall(input: schemas.RecallInput): Promise<reading.Recalled> {
+    const request = validate(schemas.recallSchema, input);
+    return this.#read((storage) => reading.recall(storage, this.#caller, request));
+  }
+
+  async show(id: string): Promise<MemoryView> {
+    return this.#read((storage) => reading.show(storage, this.#caller, checkId(id)));
+  }
+
+  /** Newest first. */
+  async list(input: schemas.ListInput = {}): Promise<MemoryView[]> {
+    const request = validate(schemas.listSchema, input);
+    return this.#read((storage) => reading.list(storage, this.#caller, request));
+  }
+
+  /** Oldest first. */
+  async history(id: string): Promise<Change[]> {
+    return this.#read((storage) => reading.history(storage, this.#caller, checkId(id)));
+  }
+
+  /** Imports JSON Lines from a file or a stream. A bad line is reported by number and does not stop the rest. */
+  async import(source: string | AsyncIterable<Buffer>, options: ImportOptions = {}): Promise<Imported> {
+    const found = typeof source === "string" ? statSync(source, { throwIfNoEntry: false }) : undefined;
+    if (typeof source === "string" && (!found || found.isDirectory())) {
+      const message = found ? `${source} is a folder.` : `There is no file ${source}.`;
+      throw new KedgeError("INVALID_INPUT", message, "Give the path of a JSON Lines file.");
+    }
+    return importJsonLines(this.#open(), this.#caller, source, options).catch((error) =>
+      Promise.reject(toKedgeError(error)),
+    );
+  }
+
+  /** Puts, moves and tombstones files on the ledger, all or none. A failed put-if writes only its own row. */
+  async apply(operations: schemas.Operation[], options?: WriteOptions): Promise<Applied[]> {
+    ownerOnly(this.#caller, "change the store's files directly");
+    const batch = validate(schemas.batchOf(schemas.operationSchema), operations);
+    return this.#change(
+      ({ storage, plan }) => batch.map((operation) => planOperation(storage, plan, operation)),
+      options,
+    );
+  }
+
+  /** A live file's text and hash, checked against the ledger; undefined if there is none. */
+  async readFile(path: string): Promise<{ content: string; hash: string } | undefined> {
+    ownerOnly(this.#caller, "read the store's files directly");
+    return this.#read((storage) => {
+      const entry = storage.catalog.file(path);
+      if (!entry?.live) return undefined;
+      const { content, doubt } = vouch(storage, entry);
+      if (content) return { content: content.toString(), hash: entry.hash };
+      throw new KedgeError("OUTSIDE_EDIT", `${path} is withheld: ${doubt}.`, "Move that file away and put it again.");
+    });
+  }
+
+  async status(): Promise<StoreStatus> {
+    return this.#read((storage) => readStatus(storage, this.#here));
+  }
+
+  /** Walks the whole ledger, and rejects with the first bad row. */
+  async verify(): Promise<Verified> {
+    return verifyStore({ path: this.#open().site.root, home: this.#here.home });
+  }
+
+  /** Trusts the ledger as it stands, after a store was moved here or restored from a backup. */
+  async accept({ dryRun = false }: WriteOptions = {}): Promise<Accepted> {
+    ownerOnly(this.#caller, "accept a ledger");
+    return acceptLedger(this.#open(), dryRun);
+  }
+
+  /** Does the slow upkeep that hooks leave for later. */
+  async refresh(): Promise<{ rows: number }> {
+    return this.#read((storage) => ({ rows: storage.witness.tip.seq }));
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#storage.close();
+  }
+
+  #open(): Storage {
+    if (this.#closed) throw new KedgeError("STORE_CLOSED", "This store has been closed.", "Open it again.");
+    return this.#storage;
+  }
+
+  #read<Result>(query: (storage: Storage) => Result): Promise<Result> {
+    return this.#open().read(() => query(this.#storage));
+  }
+
+  #change<Result>(build: (memories: MemoryPlan) => Result, options: WriteOptions = {}): Promise<Result> {
+    return this.#open().write((plan) => build(new MemoryPlan(this.#storage, plan, this.#caller)), options);
+  }
+}
+
+function checkId(id: string): string {
+  return validate(schemas.idSchema, { id }).id;
+}
+
+/** Opens the store of the project that holds `cwd`, or the one at `path`. */
+export async function openStore(options: OpenOptions = {}): Promise<Store> {
+  let storage: Storage | undefined;
+  try {
+    const { agent, session } = validate(schemas.openSchema, options);
+    const here = surroundingsOf(options);
+    const site = locateSite(here);
+    if (here.named && options.create !== false) await ensureStore(site, LIMITS.lockWaitMs);
+    storage = new Storage(site, { followers: FOLLOWERS });
+    storage.migrate();
+    const scrub = new Scrubber(storage);
+    const caller: Caller = {
+      origin: agent === undefined ? "owner" : "agent",
+      agent: agent && scrub.refuseSecret("agent", agent),
+      session: session && scrub.name(session),
+    };
+    return new Store(storage, caller, here);
+  } catch (error) {
+    await storage?.close();
+    throw toKedgeError(error);
+  }
+}

@@ -1,0 +1,97 @@
+import { join } from "node:path";
+import type { Command } from "commander";
+import { locateSite, surroundingsOf } from "../../api/locate.ts";
+import type { StoreStatus } from "../../api/status.ts";
+import { verifyStore } from "../../api/verify.ts";
+import { plural } from "../../model/text.ts";
+import { takeFileLock } from "../../store/lock.ts";
+import type { Invocation } from "../invocation.ts";
+import { dryRunOption, examples } from "../options.ts";
+import { DRY_RUN_NOTE, lines, table } from "../present.ts";
+
+function statusText({ store, enabled, rows, counts, clients, problems, warnings }: StoreStatus): string {
+  const tally = Object.entries(counts).filter(([status, count]) => count > 0 || status === "active");
+  const connected = clients.filter(({ installed }) => installed).map(({ name }) => name);
+  return lines(
+    table([
+      ["store", store],
+      ["hooks", enabled ? "on" : "off for this project"],
+      ["clients", connected.join(", ") || "none connected"],
+      ["memories", tally.map(([status, count]) => `${count} ${status}`).join(", ")],
+      ["ledger", plural(rows, "row")],
+    ]),
+    "",
+    ...problems.map(({ message, remedy }) => `Problem: ${message} ${remedy}`.trimEnd()),
+    ...warnings.map((warning) => `Warning: ${warning}`),
+    problems.length + warnings.length === 0 && "No problems found.",
+  );
+}
+
+export function addStatus(program: Command, run: Invocation): void {
+  const command = program
+    .command("status")
+    .description("show what is stored and whether anything is wrong")
+    .action(
+      run.action(async () => {
+        const status = await run.withStore((store) => store.status());
+        return { fields: status, text: () => statusText(status), exitCode: status.problems.length > 0 ? 1 : 0 };
+      }),
+    );
+  examples(command, "kedge status");
+}
+
+export function addVerify(program: Command, run: Invocation): void {
+  const command = program
+    .command("verify")
+    .summary("check every row of the ledger")
+    .description("Walk the whole ledger and name the first bad row.")
+    .argument("[root]", "any BRAIN store (default: this project's)")
+    .action(
+      run.action(async (root: string | undefined) => {
+        const result = await verifyStore({ ...run.location, ...(root !== undefined && { path: root }) });
+        const message = `The ledger is sound: ${plural(result.rows, "row")}.`;
+        const text = (): string =>
+          lines(
+            message,
+            result.tip_chain && `Tip: ${result.tip_chain}`,
+            !result.witnessed && "This machine has no record of this ledger, so a rewrite or rollback would not show.",
+            ...result.foreign_rows.map(([first, last]) => `Rows ${first} to ${last} were not written by Kedge.`),
+          );
+        return { fields: { ...result, message }, text };
+      }),
+    );
+  examples(command, "kedge verify", "kedge verify /backups/store --json");
+}
+
+export function addAccept(program: Command, run: Invocation): void {
+  const command = program
+    .command("accept")
+    .summary("trust a moved or restored store")
+    .description("Trust the ledger as it stands, with every row on it, after moving a store or restoring a backup.")
+    .addOption(dryRunOption())
+    .action(
+      run.action(async ({ dryRun }: { dryRun?: boolean }) => {
+        const result = await run.withStore((store) => store.accept({ dryRun }));
+        const before = result.witnessed_rows === null ? "none" : plural(result.witnessed_rows, "row");
+        const done = `${dryRun ? "Would accept" : "Accepted"} a ledger of ${plural(result.rows, "row")} (seen here before: ${before}).`;
+        return { fields: { ...result, dry_run: dryRun }, text: () => lines(done, dryRun && DRY_RUN_NOTE) };
+      }),
+    );
+  examples(command, "kedge verify && kedge accept");
+}
+
+export function addRefresh(program: Command, run: Invocation): void {
+  const command = program
+    .command("refresh")
+    .description("do the slow upkeep that hooks leave for later")
+    .option("--background", "as hooks start it: give way to another refresh")
+    .action(
+      run.action(async ({ background }: { background?: boolean }) => {
+        const { state } = locateSite(surroundingsOf(run.location));
+        const unlock = await takeFileLock(join(state, "refresh.lock"), background ? 0 : 60_000);
+        const result = await run.withStore((store) => store.refresh()).finally(unlock);
+        return { fields: result, text: () => `The index is up to date at row ${result.rows}.` };
+      }),
+    );
+  examples(command, "kedge refresh");
+}

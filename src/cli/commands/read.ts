@@ -1,0 +1,90 @@
+import type { Command } from "commander";
+import type { Kind } from "../../model/vocabulary.ts";
+import type { Invocation } from "../invocation.ts";
+import { examples, kindOption, textOf } from "../options.ts";
+import { historyText, hitsText, lines, listText, memoryText } from "../present.ts";
+
+const SCREENFUL = 50;
+
+interface Filters {
+  limit?: number;
+  kind?: Kind;
+  agent?: string;
+  acrossAgents?: boolean;
+}
+
+function withFilters(command: Command): Command {
+  return command
+    .option("--limit <count>", "at most this many", Number)
+    .addOption(kindOption())
+    .option("--agent <name>", "only what came from this client")
+    .option("--across-agents", "from an agent's shell, include other agents' episodes");
+}
+
+export function addRecall(program: Command, run: Invocation): void {
+  const command = withFilters(program.command("recall"))
+    .summary("search the memories")
+    .description("Search the memories with a question, keywords or identifiers.")
+    .argument("<query...>")
+    .allowUnknownOption()
+    .action(
+      run.action(async (words: string[], { acrossAgents, ...filters }: Filters, self: Command) => {
+        const input = { ...filters, query: textOf(words, self), across_agents: acrossAgents };
+        const result = await run.withStore((store) => store.recall(input));
+        return { fields: result, text: () => hitsText(result) };
+      }),
+    );
+  examples(command, 'kedge recall "how do we round tax?"', "kedge recall user id --agent codex --limit 3");
+}
+
+export function addShow(program: Command, run: Invocation): void {
+  const command = program
+    .command("show")
+    .description("print one memory in full")
+    .argument("<id>")
+    .action(
+      run.action(async (id: string) => {
+        const memory = await run.withStore((store) => store.show(id));
+        return { fields: { memory }, text: () => memoryText(memory) };
+      }),
+    );
+  examples(command, "kedge show mem-k3v7q2xw5a");
+}
+
+export function addList(program: Command, run: Invocation): void {
+  const command = withFilters(program.command("list"))
+    .description("list the memories, newest first")
+    .option("--tag <tag>", "only those with this tag")
+    .option("--all", "include those that are not active")
+    .action(
+      run.action(async ({ acrossAgents, ...filters }: Filters & { all?: boolean; tag?: string }) => {
+        const isCapped = filters.limit === undefined && !program.opts().json;
+        const input = { ...filters, across_agents: acrossAgents, ...(isCapped && { limit: SCREENFUL + 1 }) };
+        const memories = await run.withStore((store) => store.list(input));
+        const hasMore = isCapped && memories.length > SCREENFUL;
+        const text = (): string =>
+          lines(
+            memories.length > 0 ? listText(hasMore ? memories.slice(0, SCREENFUL) : memories) : "No memories.",
+            hasMore && `These are the newest ${SCREENFUL}. Use --limit or --json for more.`,
+          );
+        return { fields: { memories }, text };
+      }),
+    );
+  examples(command, "kedge list --kind preference", "kedge list --all --json");
+}
+
+export function addHistory(program: Command, run: Invocation): void {
+  const command = program
+    .command("history")
+    .description("list every change to a memory")
+    .argument("<id>")
+    .action(
+      run.action((id: string) =>
+        run.withStore(async (store) => {
+          const history = await store.history(id);
+          return { fields: { memory: await store.show(id), history }, text: () => historyText(history) };
+        }),
+      ),
+    );
+  examples(command, "kedge history mem-k3v7q2xw5a");
+}

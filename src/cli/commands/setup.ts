@@ -1,0 +1,101 @@
+import type { Command } from "commander";
+import { configure, readConfiguration } from "../../api/config.ts";
+import { initProject, type SetupResult, uninstallProject } from "../../api/project.ts";
+import { KedgeError } from "../../model/errors.ts";
+import { CLIENT_NAMES } from "../../setup/clients.ts";
+import type { Invocation } from "../invocation.ts";
+import { examples } from "../options.ts";
+import { lines, table } from "../present.ts";
+
+function clientLines({ clients }: SetupResult, changed: string): string[] {
+  return clients.flatMap(({ name, files, notes }) => [
+    `${name}: ${files.length > 0 ? `${changed} ${files.join(" and ")}` : "already connected"}.`,
+    ...notes.map((note) => `  ${note}`),
+  ]);
+}
+
+export function addInit(program: Command, run: Invocation): void {
+  const command = program
+    .command("init")
+    .summary("switch Kedge on for this project")
+    .description("Give this project a store and connect your agent clients. Nothing is written to the work tree.")
+    .option("--host <names>", `${CLIENT_NAMES.join(", ")} or none, with commas (default: the clients found)`)
+    .action(
+      run.action(async ({ host }: { host?: string }) => {
+        const hosts = host === "none" ? [] : host?.split(",").map((name) => name.trim());
+        const result = await initProject({ ...run.location, hosts });
+        const isAlone = result.clients.length === 0 && host === undefined;
+        const text = (): string =>
+          lines(
+            `Kedge is on for ${result.project}.`,
+            `Store: ${result.store}`,
+            ...clientLines(result, "added Kedge to"),
+            isAlone && "No agent client was found. Name one with `kedge init --host NAME`.",
+          );
+        return { fields: result, text };
+      }),
+    );
+  examples(command, "kedge init", "kedge init --host claude");
+}
+
+export function addUninstall(program: Command, run: Invocation): void {
+  const command = program
+    .command("uninstall")
+    .summary("switch Kedge off for this project")
+    .description("Switch Kedge off here and keep the memories. With the last project, restore the clients' settings.")
+    .action(
+      run.action(async () => {
+        const result = await uninstallProject(run.location);
+        const state = result.store ? `Kedge is off for ${result.project}.` : `Kedge was not on for ${result.project}.`;
+        const kept = result.store && `The memories stay in ${result.store}; \`kedge init\` switches it on again.`;
+        return { fields: result, text: () => lines(state, kept, ...clientLines(result, "removed Kedge from")) };
+      }),
+    );
+  examples(command, "kedge uninstall");
+}
+
+/** `true`, `3` and `[…]` mean what they do in JSON; any other word is text. */
+function settingValue(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+export function addConfig(program: Command, run: Invocation): void {
+  const command = program
+    .command("config")
+    .description("show or change the settings")
+    .argument("[name]")
+    .argument("[value]", "as JSON, or a plain word")
+    .option("--global", "for every project instead of this one")
+    .option("--unset", "go back to the default")
+    .action(
+      run.action(
+        (name: string | undefined, value: string | undefined, flags: { global?: boolean; unset?: boolean }) => {
+          if (name !== undefined && (value !== undefined || flags.unset)) {
+            configure(
+              run.location,
+              run.caller,
+              name,
+              flags.unset ? undefined : settingValue(value ?? ""),
+              flags.global === true,
+            );
+          }
+          const { settings, files } = readConfiguration(run.location);
+          const shown = Object.entries(settings).filter(([setting]) => name === undefined || setting === name);
+          if (shown.length === 0) {
+            throw new KedgeError("INVALID_INPUT", `There is no setting "${name}".`, "`kedge config` lists them.");
+          }
+          const text = (): string => table(shown.map(([setting, value]) => [setting, JSON.stringify(value)]));
+          return { fields: { settings: Object.fromEntries(shown), files }, text };
+        },
+      ),
+    );
+  examples(
+    command,
+    "kedge config isolate_agents true",
+    `kedge config --global redact '[{"name": "ticket", "pattern": "ACME-[0-9]{6}"}]'`,
+  );
+}

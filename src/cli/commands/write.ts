@@ -1,0 +1,134 @@
+import type { Command } from "commander";
+import { KedgeError } from "../../model/errors.ts";
+import type { Kind } from "../../model/vocabulary.ts";
+import { editInEditor } from "../editor.ts";
+import type { Invocation } from "../invocation.ts";
+import { bodyFrom, collect, dryRunOption, examples, kindOption, textOf } from "../options.ts";
+import { DRY_RUN_NOTE, lines, redactionNote, savedText } from "../present.ts";
+
+interface Flags {
+  title?: string;
+  kind?: Kind;
+  tag?: string[];
+  share?: boolean;
+  dryRun?: boolean;
+}
+
+export function addRemember(program: Command, run: Invocation): void {
+  type Own = Flags & { key?: string; agent?: string; supersedes?: string };
+  const command = program
+    .command("remember")
+    .summary("save a memory")
+    .description("Save a memory. Secrets are removed first, and the same text is never saved twice.")
+    .argument("<text...>", 'what to remember, or "-" to read it from stdin')
+    .option("--title <text>", "the default is the first sentence")
+    .addOption(kindOption())
+    .option("--tag <tag>", "may be repeated", collect)
+    .option("--key <name>", "your name for it; saving the same key again updates it")
+    .option("--supersedes <id>", "retire the memory that this one corrects")
+    .option("--agent <name>", "label it as coming from this client")
+    .option("--share", "mark it as shareable")
+    .addOption(dryRunOption())
+    .allowUnknownOption()
+    .action(
+      run.action(async (words: string[], { tag, dryRun, ...flags }: Own, self: Command) => {
+        const input = { ...flags, body: await bodyFrom(textOf(words, self)), tags: tag };
+        const saved = await run.withStore((store) => store.remember(input, { dryRun }), { create: !dryRun });
+        return { fields: { ...saved, dry_run: dryRun }, text: () => savedText(saved, dryRun) };
+      }),
+    );
+  examples(
+    command,
+    'kedge remember "Money is kept as integer cents, never floats." --kind preference',
+    'kedge remember "Staging is eu-west-1." --key staging-region --tag deploy',
+  );
+}
+
+export function addEdit(program: Command, run: Invocation): void {
+  type Own = Flags & { body?: string; tags?: false; ifHash?: string };
+  const command = program
+    .command("edit")
+    .summary("change a memory")
+    .description("Change a memory. With nothing to change given, it opens in your editor.")
+    .argument("<id>")
+    .argument("[text]", "the same as --body")
+    .option("--body <text>", 'the new text, or "-" to read it from stdin')
+    .option("--title <text>")
+    .addOption(kindOption())
+    .option("--tag <tag>", "replaces the tags; may be repeated", collect)
+    .option("--no-tags", "remove all tags")
+    .option("--share", "mark it as shareable")
+    .option("--no-share", "mark it as private")
+    .option("--if-hash <hash>", "refuse unless the memory still has this hash")
+    .addOption(dryRunOption())
+    .action(
+      run.action((id: string, text: string | undefined, flags: Own) =>
+        run.withStore(async (store) => {
+          const { title, kind, share, dryRun, ifHash } = flags;
+          if (text !== undefined && flags.body !== undefined) {
+            throw new KedgeError("INVALID_INPUT", "The new text is given twice.", "Give it once, or with --body.");
+          }
+          const given = text ?? flags.body;
+          const body = given && (await bodyFrom(given));
+          const input = { body, title, kind, share, tags: flags.tag ?? (flags.tags === false ? [] : undefined) };
+          const opensEditor = run.isInteractive && Object.values(input).every((value) => value === undefined);
+          const before = opensEditor ? await store.show(id) : undefined;
+          const saved = before
+            ? await editInEditor(before.body, run.env, (body) =>
+                store.edit(id, { body, if_hash: before.hash }, { dryRun }),
+              )
+            : await store.edit(id, { ...input, if_hash: ifHash }, { dryRun });
+          return {
+            fields: { ...saved, dry_run: dryRun, memory: await store.show(id) },
+            text: () => savedText(saved, dryRun),
+          };
+        }),
+      ),
+    );
+  examples(
+    command,
+    "kedge edit mem-k3v7q2xw5a",
+    'kedge edit mem-k3v7q2xw5a --body "Staging is eu-west-2." --tag deploy',
+  );
+}
+
+export function addForget(program: Command, run: Invocation): void {
+  const command = program
+    .command("forget")
+    .summary("stop serving a memory")
+    .description("Stop serving a memory. Its history stays, and `kedge undo` brings it back.")
+    .argument("<id>")
+    .option("--reason <text>", "kept on the ledger for good")
+    .option("--yes", "do not ask")
+    .addOption(dryRunOption())
+    .action(
+      run.action(async (id: string, { reason, dryRun }: { reason?: string; dryRun?: boolean }) => {
+        const result = await run.withStore((store) => store.forget(id, { reason }, { dryRun }));
+        const done = dryRun ? `Would forget ${id}.` : `Forgot ${id}. \`kedge undo ${id}\` brings it back.`;
+        const text = (): string => lines(done, redactionNote(result.redacted), dryRun && DRY_RUN_NOTE);
+        return { fields: { ...result, dry_run: dryRun }, text };
+      }),
+    );
+  examples(command, 'kedge forget mem-k3v7q2xw5a --reason "We left that provider."');
+}
+
+export function addUndo(program: Command, run: Invocation): void {
+  const command = program
+    .command("undo")
+    .summary("reverse a memory's last change")
+    .description("Reverse a memory's last change, with a new row on the ledger. Repeat it to go further back.")
+    .argument("<id>")
+    .addOption(dryRunOption())
+    .action(
+      run.action((id: string, { dryRun }: Flags) =>
+        run.withStore(async (store) => {
+          const result = await store.undo(id, { dryRun });
+          const memory = await store.show(id);
+          const done = `Undid the last change to ${id} (${result.undone}). It is now ${memory.status}.`;
+          const planned = lines(`Would undo the last change to ${id} (${result.undone}).`, DRY_RUN_NOTE);
+          return { fields: { ...result, dry_run: dryRun, memory }, text: () => (dryRun ? planned : done) };
+        }),
+      ),
+    );
+  examples(command, "kedge undo mem-k3v7q2xw5a");
+}

@@ -1,0 +1,59 @@
+import type { Command } from "commander";
+import type { Location } from "../api/locate.ts";
+import { openStore, type Store } from "../api/store.ts";
+import { agentOfShell, type Caller } from "../model/caller.ts";
+import type { KedgeError } from "../model/errors.ts";
+
+/** What a command has to say: `fields` under `--json`, `text` otherwise. */
+export interface Report {
+  fields: object;
+  text: () => string;
+  /** 1 when a check found problems. */
+  exitCode?: number;
+  /** Set when only a part could be done. */
+  refusal?: KedgeError | undefined;
+}
+
+/** One run of the command line: who is calling, about which store, and what came of it. */
+export class Invocation {
+  readonly env: NodeJS.ProcessEnv;
+  readonly caller: Caller;
+  readonly #program: Command;
+  report: Report | undefined;
+
+  constructor(program: Command, env: NodeJS.ProcessEnv) {
+    const agent = agentOfShell(env);
+    const session = agent && (env.CLAUDE_CODE_SESSION_ID || env.CODEX_THREAD_ID || undefined);
+    this.env = env;
+    this.caller = { origin: agent ? "agent" : "owner", agent, session };
+    this.#program = program;
+  }
+
+  get location(): Location {
+    const { store, home } = this.#program.opts<{ store?: string; home?: string }>();
+    return { path: store, home, env: this.env };
+  }
+
+  /** Whether a person is there to answer a question or watch progress. */
+  get isInteractive(): boolean {
+    return process.stdin.isTTY && process.stdout.isTTY && !this.#program.opts().json && !this.caller.agent;
+  }
+
+  /** Wraps a command's work as its action. */
+  action<Args extends unknown[]>(work: (...args: Args) => Promise<Report> | Report): (...args: Args) => Promise<void> {
+    return async (...args) => {
+      this.report = await work(...args);
+    };
+  }
+
+  /** Only a command that adds memories may create a store, or a mistyped path would quietly read as empty. */
+  async withStore<Result>(work: (store: Store) => Promise<Result>, { create = false } = {}): Promise<Result> {
+    const { agent, session } = this.caller;
+    const store = await openStore({ ...this.location, agent, session, create });
+    try {
+      return await work(store);
+    } finally {
+      await store.close();
+    }
+  }
+}

@@ -1,0 +1,55 @@
+import { Command, CommanderError } from "commander";
+import { KedgeError, systemCode, toKedgeError } from "../model/errors.ts";
+import { visible } from "../model/text.ts";
+import { Invocation, type Report } from "./invocation.ts";
+import { defineProgram } from "./program.ts";
+
+function usageError({ message }: CommanderError, command: string | null): KedgeError {
+  const cause = message
+    .replace(/^error: /, "")
+    .replace(/^\(outputHelp\)$/, "no command was given")
+    .replaceAll("\n", " ");
+  const sentence = `${cause.charAt(0).toUpperCase()}${cause.slice(1)}${/[.)]$/.test(cause) ? "" : "."}`;
+  return new KedgeError("INVALID_INPUT", sentence, `See \`kedge ${command ? `${command} ` : ""}--help\`.`);
+}
+
+function print(
+  report: Report | undefined,
+  refusal: KedgeError | undefined,
+  command: string | null,
+  json: boolean,
+): number {
+  const exitCode = refusal?.exitCode ?? report?.exitCode ?? 0;
+  if (json) {
+    const failure = refusal && { error: refusal.message, code: refusal.code, remedy: refusal.remedy };
+    const envelope = { ok: exitCode === 0, command, exit_code: exitCode, ...report?.fields, ...failure };
+    process.stdout.write(`${JSON.stringify(envelope, null, 2)}\n`);
+    return exitCode;
+  }
+  // Stored text must never be able to drive the terminal.
+  if (report) process.stdout.write(`${visible(report.text())}\n`);
+  if (refusal) process.stderr.write(visible(`kedge: ${refusal.message}\n${refusal.remedy}\n`));
+  return exitCode;
+}
+
+/** Runs one command line and returns its exit code. This is the only place that prints results or chooses one. */
+export async function runCli(args: string[], env: NodeJS.ProcessEnv): Promise<number> {
+  process.stdout.on("error", (error) => {
+    if (systemCode(error) !== "EPIPE") throw error;
+  });
+  const program = new Command("kedge").exitOverride().configureOutput({ outputError: () => {} });
+  const run = new Invocation(program, env);
+  let command: string | null = null;
+  let refusal: KedgeError | undefined;
+  defineProgram(program, run);
+  program.hook("preSubcommand", (_program, subcommand) => {
+    command = subcommand.name();
+  });
+  try {
+    await program.parseAsync(args.length > 0 ? args : ["--help"], { from: "user" });
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return 0;
+    refusal = error instanceof CommanderError ? usageError(error, command) : toKedgeError(error);
+  }
+  return print(run.report, refusal ?? run.report?.refusal, command, program.opts().json === true);
+}

@@ -1,0 +1,44 @@
+import { type Command, Option } from "commander";
+import { KedgeError } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
+import { KINDS } from "../model/vocabulary.ts";
+
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export const kindOption = (): Option => new Option("--kind <kind>", KINDS.join(", "));
+export const dryRunOption = (): Option => new Option("--dry-run", "check everything and write nothing");
+
+export function examples(command: Command, ...lines: string[]): Command {
+  return command.addHelpText("after", `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`);
+}
+
+/** Joins the words of a text. It may start with a dash, but what looks like a flag is more likely a mistyped one. */
+export function textOf(words: string[], command: Command): string {
+  const { rawArgs } = command.parent as Command & { rawArgs: string[] };
+  const literal = rawArgs.includes("--") ? rawArgs.slice(rawArgs.indexOf("--") + 1) : [];
+  const flag = words.find((word) => /^--[a-z][\w-]*(=\S*)?$/.test(word) && !literal.includes(word));
+  if (flag === undefined) return words.filter((word) => word !== "--" || literal.includes(word)).join(" ");
+  const remedy = `See \`kedge ${command.name()} --help\`. If it is part of the text, put -- before the text.`;
+  throw new KedgeError("INVALID_INPUT", `Unknown option ${flag.split("=")[0]}.`, remedy);
+}
+
+/** The text itself, or stdin for "-". Reading stops just past the limit, which validation then reports. */
+export async function bodyFrom(text: string): Promise<string> {
+  if (text !== "-") return text;
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin) {
+    size += chunk.length;
+    chunks.push(chunk);
+    if (size > 2 * LIMITS.bodyBytes) return Buffer.concat(chunks).toString();
+  }
+  return decodeText(Buffer.concat(chunks));
+}
+
+export function decodeText(bytes: Buffer): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).trimEnd();
+  } catch (cause) {
+    throw new KedgeError("INVALID_INPUT", "The text is not UTF-8.", "Save it as UTF-8.", { cause });
+  }
+}

@@ -1,0 +1,82 @@
+import type { Recalled } from "../api/reading.ts";
+import type { MemoryView } from "../api/views.ts";
+import { oneLine, shorten } from "../model/text.ts";
+import { sourceOf } from "../recall/fence.ts";
+import type { Change } from "../store/history.ts";
+import type { Saved } from "../store/memory-plan.ts";
+
+type Cell = string | number | false | null | undefined;
+
+export const lines = (...parts: Cell[]): string => parts.filter((part) => typeof part === "string").join("\n");
+
+/** Aligned columns. A row whose last cell is absent is left out. */
+export function table(rows: Cell[][]): string {
+  const cells = rows
+    .filter((row) => row.at(-1) || row.at(-1) === 0)
+    .map((row) => row.map((cell) => oneLine(String(cell))));
+  const width = (column: number): number => cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0);
+  const widths = (cells[0] ?? []).map((_, column) => width(column));
+  return cells
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join("  ")
+        .trimEnd(),
+    )
+    .join("\n");
+}
+
+export const DRY_RUN_NOTE = "Dry run: nothing was written.";
+
+export function redactionNote(kinds: string[]): string | false {
+  return kinds.length > 0 && `Secrets were removed first: ${kinds.join(", ")}.`;
+}
+
+export function savedText({ id, outcome, redacted }: Saved, dryRun?: boolean): string {
+  const done = { created: `Saved ${id}.`, updated: `Updated ${id}.`, unchanged: `Already saved as ${id}.` };
+  const planned = { ...done, created: "Would save a new memory.", updated: `Would update ${id}.` };
+  return lines((dryRun ? planned : done)[outcome], redactionNote(redacted), dryRun && DRY_RUN_NOTE);
+}
+
+export function hitsText({ hits, withheld }: Recalled): string {
+  const blocks = hits.map((hit) => {
+    const heading = `${hit.id}  ${hit.kind}, ${hit.created_at.slice(0, 10)}, from ${sourceOf(hit)}`;
+    const isTitled = !hit.snippet.startsWith(hit.title.replace(/…$/, ""));
+    return lines(heading, isTitled && `  ${hit.title}`, `  ${hit.snippet}`);
+  });
+  const notes = withheld.map(({ id, reason }) => `Withheld ${id}: ${reason}.`);
+  return [...(hits.length > 0 ? blocks : ["No memory matches."]), ...(notes.length > 0 ? [lines(...notes)] : [])].join(
+    "\n\n",
+  );
+}
+
+export function memoryText(memory: MemoryView): string {
+  const facts = table([
+    ["id", memory.id],
+    ["title", memory.title],
+    ["kind", memory.kind],
+    ["status", memory.reason ? `${memory.status}: ${memory.reason}` : memory.status],
+    ["replaced by", memory.superseded_by],
+    ["replaces", memory.supersedes?.join(", ")],
+    ["key", memory.key],
+    ["tags", memory.tags.join(", ")],
+    ["from", sourceOf(memory)],
+    ["created", memory.created_at],
+    ["sharing", memory.sync_class],
+    ["file", memory.file],
+  ]);
+  return `${facts}\n\n${memory.body}`;
+}
+
+export function listText(memories: MemoryView[]): string {
+  const row = ({ id, created_at, kind, status, title }: MemoryView): Cell[] => {
+    const text = `${status === "active" ? "" : `(${status}) `}${shorten(title, 80)}`;
+    return [id, created_at.slice(0, 10), kind, text];
+  };
+  return table(memories.map(row));
+}
+
+export function historyText(history: Change[]): string {
+  const detail = ({ reason, memory }: Change): string => shorten(oneLine(reason ?? memory?.body ?? "-"), 70);
+  return table(history.map((change) => [`row ${change.seq}`, change.at, change.actor, change.action, detail(change)]));
+}

@@ -1,0 +1,50 @@
+import type { Command } from "commander";
+import { VERSION } from "../api/program.ts";
+import { KedgeError } from "../model/errors.ts";
+import { addAccept, addRefresh, addStatus, addVerify } from "./commands/health.ts";
+import { addImport } from "./commands/import.ts";
+import { addHistory, addList, addRecall, addShow } from "./commands/read.ts";
+import { addConfig, addInit, addUninstall } from "./commands/setup.ts";
+import { addEdit, addForget, addRemember, addUndo } from "./commands/write.ts";
+import type { Invocation } from "./invocation.ts";
+import { examples } from "./options.ts";
+
+/** These two have entry points of their own. They are declared here for their help. */
+function addClientDoors(program: Command): void {
+  const refuse = (): never => {
+    throw new KedgeError("INVALID_INPUT", "This command must come first on the line.", "Put the options after it.");
+  };
+  program
+    .command("mcp")
+    .description("serve the MCP tools on stdio")
+    .option("--host <name>", "the client")
+    .action(refuse);
+  program.command("hook").description("answer a client's hook on stdin").argument("<host>").action(refuse);
+}
+
+const GROUPS: Record<string, ((program: Command, run: Invocation) => void)[]> = {
+  "Every day:": [addInit, addRemember, addRecall, addShow, addList, addEdit, addForget, addStatus],
+  "Now and then:": [addHistory, addUndo, addImport, addConfig, addVerify, addAccept, addUninstall],
+  "Run by clients:": [addClientDoors, addRefresh],
+};
+
+export function defineProgram(program: Command, run: Invocation): void {
+  program
+    .description("Memory for coding agents that a developer can trust.")
+    .option("--json", "print one JSON object")
+    .option("--store <root>", "use this store instead of the project's")
+    .option("--home <folder>", "use this home instead of $KEDGE_HOME or ~/.kedge")
+    .version(VERSION, "--version")
+    .helpCommand(true)
+    .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() });
+  for (const [heading, commands] of Object.entries(GROUPS)) {
+    program.commandsGroup(heading);
+    for (const add of commands) add(program, run);
+  }
+  examples(
+    program,
+    "kedge init",
+    'kedge remember "Run the tests with npm run test:unit."',
+    'kedge recall "how do I run the tests?"',
+  );
+}

@@ -1,0 +1,68 @@
+// Hooks are installed for every repository, so this decides as cheaply as it can whether there is anything to do.
+import { readSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join, resolve } from "node:path";
+import { systemCode } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
+import { kedgeHome, storesFolder } from "../store/home.ts";
+import { findProject, type Project } from "../store/project.ts";
+import type { Payload } from "./host.ts";
+
+const STDIN_WAIT_MS = 2000;
+
+/** A hook call in a project where Kedge is on. */
+export interface HookCall {
+  host: string;
+  home: string;
+  root: string;
+  project: Project;
+  env: NodeJS.ProcessEnv;
+  /** What the client sent, or why that could not be read. */
+  payload: Payload | string;
+}
+
+function readStdin(): Buffer | undefined {
+  const chunks: Buffer[] = [];
+  const deadline = Date.now() + STDIN_WAIT_MS;
+  for (let size = 0; size <= LIMITS.hookInputBytes; ) {
+    const chunk = Buffer.allocUnsafe(64 * 1024);
+    try {
+      const count = readSync(0, chunk);
+      if (count === 0) return Buffer.concat(chunks);
+      chunks.push(chunk.subarray(0, count));
+      size += count;
+    } catch (error) {
+      if (systemCode(error) !== "EAGAIN" || Date.now() > deadline) return Buffer.concat(chunks);
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    }
+  }
+  return undefined;
+}
+
+function readPayload(): Payload | string {
+  const bytes = readStdin();
+  if (!bytes) return `its input is over the limit of ${LIMITS.hookInputBytes / 2 ** 20} MiB`;
+  try {
+    // Trimming also takes off the byte-order marks that Cursor sends on Windows.
+    const payload = JSON.parse(bytes.toString().trim());
+    return typeof payload === "object" && payload !== null ? payload : "its input is not a JSON object";
+  } catch {
+    return "its input is not JSON";
+  }
+}
+
+const optionOf = (args: string[], name: string): string | undefined =>
+  args.includes(name) ? args[args.indexOf(name) + 1] : undefined;
+
+export function admit(args: string[], env: NodeJS.ProcessEnv): HookCall | undefined {
+  if (env.KEDGE === "off") return undefined;
+  const home = optionOf(args, "--home") ?? kedgeHome(env, () => createRequire(import.meta.url)("node:os").homedir());
+  const payload = readPayload();
+  const cwd = typeof payload !== "string" && typeof payload.cwd === "string" ? payload.cwd : process.cwd();
+  let project = findProject(cwd, home);
+  // The agent may have changed to a folder outside the project that its session belongs to.
+  if (!project.pointer && !project.git && env.CLAUDE_PROJECT_DIR) project = findProject(env.CLAUDE_PROJECT_DIR, home);
+  const named = optionOf(args, "--store") ?? env.KEDGE_STORE;
+  const root = named ? resolve(named) : project.pointer?.enabled && join(storesFolder(home), project.pointer.store);
+  return root ? { host: args[0] ?? "", home, root, project, env, payload } : undefined;
+}

@@ -1,0 +1,17 @@
+import { KedgeError } from "../model/errors.ts";
+import type { Payload } from "./host.ts";
+
+export function optionalText(payload: Payload, field: string): string | undefined {
+  const value = payload[field];
+  return typeof value === "string" ? value : undefined;
+}
+
+export function requiredText(payload: Payload, field: string): string {
+  const value = optionalText(payload, field);
+  if (value !== undefined) return value;
+  throw new KedgeError(
+    "INVALID_INPUT",
+    `The payload has no "${field}".`,
+    "If the client was updated, update Kedge too.",
+  );
+}

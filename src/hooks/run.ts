@@ -1,0 +1,67 @@
+import { writeFileSync } from "node:fs";
+import { KedgeError, toKedgeError } from "../model/errors.ts";
+import { createRedactor } from "../model/redaction/redact.ts";
+import { FOLLOWERS } from "../recall/followers.ts";
+import { Log } from "../store/log.ts";
+import { type Site, siteOf } from "../store/site.ts";
+import type { Database } from "../store/sqlite.ts";
+import { openState, scratchState } from "../store/state.ts";
+import { Storage } from "../store/storage.ts";
+import { launchRefresh } from "./background.ts";
+import type { HookCall } from "./gate.ts";
+import type { HookEvent, Host } from "./host.ts";
+import { claude } from "./hosts/claude.ts";
+import { respond } from "./respond.ts";
+
+const HOSTS: Host[] = [claude];
+
+/** A hook would rather say nothing than keep the agent waiting. */
+const WAIT_MS = 500;
+const MOST_ROWS = { walk: 50_000, index: 2000 };
+
+function stateOrScratch(site: Site, log: Log): Database {
+  try {
+    return openState(site, log.info, WAIT_MS);
+  } catch (error) {
+    const failure = toKedgeError(error);
+    if (failure.code !== "READ_ONLY") throw failure;
+    // With nowhere to note what was shown, repeating a memory is better than withholding it.
+    return scratchState();
+  }
+}
+
+async function contextFor(call: HookCall, site: Site, event: HookEvent): Promise<string> {
+  const storage = new Storage(site, {
+    followers: FOLLOWERS,
+    waitMs: WAIT_MS,
+    beforeLongWork({ walk, index }) {
+      if (walk <= MOST_ROWS.walk && index <= MOST_ROWS.index) return;
+      launchRefresh(call);
+      throw new KedgeError("LOCKED", "The index is catching up in the background.", "Nothing needs doing.");
+    },
+  });
+  let state: Database | undefined;
+  try {
+    state = stateOrScratch(site, storage.log);
+    return await respond(storage, state, call.host, event);
+  } finally {
+    state?.close();
+    await storage.close();
+  }
+}
+
+/** Fails open, but never silently: whatever goes wrong is in the log, and `kedge status` shows it. */
+export async function runHook(call: HookCall): Promise<void> {
+  const site = siteOf(call.home, call.root);
+  try {
+    const host = HOSTS.find(({ name }) => name === call.host);
+    if (!host) throw new KedgeError("INVALID_INPUT", "There is no such client.", "Run `kedge init` again.");
+    if (typeof call.payload === "string") throw new KedgeError("INVALID_INPUT", `It was skipped: ${call.payload}.`, "");
+    const event = host.parse(call.payload);
+    const context = event && (await contextFor(call, site, event));
+    if (context) writeFileSync(1, host.render(context, call.payload));
+  } catch (error) {
+    const { message, remedy } = toKedgeError(error);
+    new Log(site.state, createRedactor()).error(`The ${call.host} hook failed. ${message} ${remedy}`);
+  }
+}

@@ -1,0 +1,24 @@
+export type { Location } from "./api/locate.ts";
+export type { Recalled } from "./api/reading.ts";
+export type { StoreStatus } from "./api/status.ts";
+export { type Forgotten, type OpenOptions, openStore, type Store, type WriteOptions } from "./api/store.ts";
+export { type Verified, verifyStore } from "./api/verify.ts";
+export type { Hit, MemoryView } from "./api/views.ts";
+export { type ErrorCode, KedgeError } from "./model/errors.ts";
+export { LIMITS } from "./model/limits.ts";
+export type {
+  EditInput,
+  ForgetInput,
+  ListInput,
+  Memory,
+  Operation,
+  RecallInput,
+  RememberInput,
+} from "./model/schemas.ts";
+export type { Audience, Freshness, Kind, Origin, Status } from "./model/vocabulary.ts";
+export type { Accepted } from "./store/accept.ts";
+export type { Change } from "./store/history.ts";
+export type { Saved } from "./store/memory-plan.ts";
+export type { Applied } from "./store/operations.ts";
+export type { Undone } from "./store/undo.ts";
+export type { Imported, ImportOptions } from "./transfer/import.ts";

@@ -1,0 +1,49 @@
+import type { Recalled } from "../api/reading.ts";
+import type { MemoryView } from "../api/views.ts";
+import { KedgeError } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
+import { plural, shorten } from "../model/text.ts";
+import { defuse, entryLine, fence } from "../recall/fence.ts";
+import type { Saved } from "../store/memory-plan.ts";
+
+/** Room for the fence and for what is said around it. */
+const FRAME_CHARS = 500;
+const OUTCOMES = { created: "Saved as", updated: "Updated", unchanged: "Already saved as" };
+
+export function describeSaved({ id, outcome, redacted }: Saved): string {
+  const removed = redacted.length > 0 ? ` Secrets were removed first: ${redacted.join(", ")}.` : "";
+  return `${OUTCOMES[outcome]} ${id}.${removed}`;
+}
+
+export function describeHits({ hits, withheld }: Recalled): string {
+  const lines: string[] = [];
+  let room = LIMITS.mcpReplyChars - FRAME_CHARS;
+  for (const hit of hits) {
+    const isTitled = !hit.snippet.startsWith(hit.title.replace(/…$/, ""));
+    const line = entryLine(hit, isTitled ? `${hit.title}: ${hit.snippet}` : hit.snippet);
+    room -= line.length + 1;
+    if (room >= 0) lines.push(line);
+  }
+  const notes = [
+    lines.length > 0 ? fence(lines) : "No memory matches.",
+    ...(lines.some((line) => line.includes("…")) ? ["Call show with an id for its full text."] : []),
+    ...(withheld.length > 0 ? [`${plural(withheld.length, "match was", "matches were")} withheld.`] : []),
+  ];
+  return notes.join("\n");
+}
+
+export function describeMemory(memory: MemoryView, offset: number): string {
+  const { id, status, superseded_by, reason, title, tags, key } = memory;
+  if (status !== "active") {
+    const why = reason ?? (superseded_by ? `it was superseded by ${superseded_by}` : `its status is ${status}`);
+    throw new KedgeError("NOT_FOUND", `${id} is not served: ${why}.`, "Use recall to find what is current.");
+  }
+  const labels = [title, ...(tags.length > 0 ? [`(tags: ${tags.join(", ")})`] : []), ...(key ? [`(key: ${key})`] : [])];
+  const heading = entryLine(memory, shorten(labels.join(" "), 1000));
+  // Indented, so that no line of the text can pass for an entry of its own.
+  const text = defuse(memory.body).replace(/^/gm, "  ");
+  const end = offset + LIMITS.mcpReplyChars - FRAME_CHARS - heading.length;
+  const page = text.slice(offset, end).toWellFormed();
+  const more = end < text.length ? `\nThere is more: call show again with offset ${end}.` : "";
+  return fence([heading, offset > 0 ? `  …${page}` : page]) + more;
+}

@@ -1,0 +1,75 @@
+import * as z from "zod";
+import type { Store } from "../api/store.ts";
+import { LIMITS } from "../model/limits.ts";
+import { forgetSchema, idSchema, recallSchema, rememberSchema } from "../model/schemas.ts";
+import { validate } from "../model/validate.ts";
+import { describeHits, describeMemory, describeSaved } from "./replies.ts";
+
+const DEFAULT_HITS = 6;
+
+export interface Tool {
+  name: string;
+  description: string;
+  input: z.ZodObject;
+  readOnly: boolean;
+  call(store: Store, input: unknown): Promise<string>;
+}
+
+function tool<Input extends z.ZodObject>(
+  definition: Omit<Tool, "call" | "input"> & { input: Input },
+  call: (store: Store, input: z.output<Input>) => Promise<string>,
+): Tool {
+  return { ...definition, call: (store, input) => call(store, validate(definition.input, input ?? {})) };
+}
+
+const remember = rememberSchema.shape;
+const recall = recallSchema.shape;
+
+/** Identity, time and sharing are missing on purpose: they are the door's and the owner's, not a model's. */
+export const TOOLS: Tool[] = [
+  tool(
+    {
+      name: "remember",
+      description:
+        "Save one durable thing about this project for later sessions: a fact, a decision and its reason, " +
+        "a rule of the user's (preference) or a fix. Write it to stand alone.",
+      input: rememberSchema.pick({ body: true, title: true, kind: true, tags: true }).extend({
+        key: remember.key.describe("A stable name; saving it again updates that memory"),
+        supersedes: remember.supersedes.describe("Id of a memory that this one corrects"),
+      }),
+      readOnly: false,
+    },
+    async (store, input) => describeSaved(await store.remember(input)),
+  ),
+  tool(
+    {
+      name: "recall",
+      description: "Search this project's memory with a question, keywords or identifiers. Returns short hits.",
+      input: recallSchema.extend({
+        limit: recall.limit.unwrap().max(LIMITS.mcpHits).optional(),
+        agent: recall.agent.describe("Only memories from this client, such as codex"),
+        across_agents: recall.across_agents.describe("Include other clients' session episodes"),
+      }),
+      readOnly: true,
+    },
+    async (store, input) => describeHits(await store.recall({ ...input, limit: input.limit ?? DEFAULT_HITS })),
+  ),
+  tool(
+    {
+      name: "show",
+      description: "Read the full text of one memory by id.",
+      input: idSchema.extend({ offset: z.int().min(0).optional().describe("Where to go on in a long text") }),
+      readOnly: true,
+    },
+    async (store, { id, offset = 0 }) => describeMemory(await store.show(id), offset),
+  ),
+  tool(
+    {
+      name: "forget",
+      description: "Retire a memory that is wrong or no longer matters. The user can undo it.",
+      input: idSchema.extend(forgetSchema.shape),
+      readOnly: false,
+    },
+    async (store, { id, reason }) => `Forgot ${(await store.forget(id, { reason })).id}.`,
+  ),
+];

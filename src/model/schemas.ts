@@ -1,0 +1,142 @@
+import * as z from "zod";
+import { isoTime, parseTime } from "./dates.ts";
+import { LIMITS } from "./limits.ts";
+import { visible } from "./text.ts";
+import { AUDIENCES, KINDS, MEMORY_ID, ORIGINS, STATUSES, SYNC_CLASSES } from "./vocabulary.ts";
+
+const isFilled = (value: string): boolean => /\S/.test(visible(value));
+const text = (maxChars: number) => z.string().max(maxChars, { abort: true }).refine(isFilled, "is empty");
+
+const body = z
+  .string()
+  .refine((value) => Buffer.byteLength(value) <= LIMITS.bodyBytes, {
+    error: `is over the limit of ${LIMITS.bodyBytes / 1024} KiB`,
+    params: { tooLarge: true },
+    abort: true,
+  })
+  .refine(isFilled, "is empty");
+const title = text(LIMITS.titleChars);
+const tags = z.array(text(LIMITS.tagChars)).max(LIMITS.tags);
+const key = text(LIMITS.keyChars);
+const session = text(LIMITS.sessionChars);
+const kind = z.enum(KINDS);
+const hash = z.string().regex(/^[0-9a-f]{64}$/, "must be a SHA-256 hash in lower-case hex");
+
+export const memoryId = z.string().regex(MEMORY_ID, "must be a memory id, such as mem-k3v7q2xw5a");
+export const agentName = z
+  .string()
+  .toLowerCase()
+  .regex(/^[a-z0-9][a-z0-9._-]{0,39}$/, "must be up to 40 letters, digits, dots and dashes, such as codex");
+
+const time = z.union([z.string(), z.number()]).transform((value, context) => {
+  const ms = parseTime(value);
+  if (ms !== undefined) return isoTime(ms);
+  const message = "is not a date that can be read only one way: write it as 2026-01-31 or 2026-01-31T09:30:00Z";
+  context.issues.push({ code: "custom", input: value, message });
+  return z.NEVER;
+});
+
+/** One revision of a memory, as its file holds it. */
+export const memorySchema = z.object({
+  id: memoryId,
+  rev: z.string(),
+  parents: z.array(z.string()),
+  key: key.optional(),
+  kind,
+  title,
+  body,
+  tags,
+  created_at: z.string(),
+  updated_at: z.string(),
+  session: session.optional(),
+  agent: agentName,
+  origin: z.enum(ORIGINS),
+  audience: z.enum(AUDIENCES),
+  sync_class: z.enum(SYNC_CLASSES),
+  status: z.enum(STATUSES),
+  supersedes: z.array(memoryId).optional(),
+  superseded_by: memoryId.optional(),
+});
+export type Memory = z.infer<typeof memorySchema>;
+
+export const rememberSchema = z.strictObject({
+  body,
+  title: title.optional(),
+  kind: kind.optional(),
+  tags: tags.optional(),
+  key: key.optional(),
+  supersedes: memoryId.optional(),
+  share: z.boolean().optional(),
+  agent: agentName.optional(),
+  session: session.optional(),
+  created_at: time.optional(),
+});
+export type RememberInput = z.input<typeof rememberSchema>;
+export type RememberRequest = z.output<typeof rememberSchema>;
+
+export const importLineSchema = rememberSchema.omit({ supersedes: true, share: true });
+
+export const editSchema = z.strictObject({
+  body: body.optional(),
+  title: title.optional(),
+  kind: kind.optional(),
+  tags: tags.optional(),
+  share: z.boolean().optional(),
+  /** Refuse unless the memory's file still has this hash. */
+  if_hash: hash.optional(),
+});
+export type EditInput = z.infer<typeof editSchema>;
+
+export const forgetSchema = z.strictObject({ reason: text(LIMITS.reasonChars).optional() });
+export type ForgetInput = z.infer<typeof forgetSchema>;
+
+const filters = {
+  kind: kind.optional(),
+  /** Only what came from this client. */
+  agent: agentName.optional(),
+  /** Also other agents' episodes. */
+  across_agents: z.boolean().optional(),
+};
+
+export const recallSchema = z.strictObject({
+  query: text(LIMITS.queryChars),
+  limit: z.int().min(1).max(LIMITS.hits).optional(),
+  ...filters,
+});
+export type RecallInput = z.infer<typeof recallSchema>;
+
+export const listSchema = z.strictObject({
+  /** Also the memories that are not active. */
+  all: z.boolean().optional(),
+  limit: z.int().min(1).optional(),
+  tag: text(LIMITS.tagChars).optional(),
+  ...filters,
+});
+export type ListInput = z.infer<typeof listSchema>;
+
+const path = z.string().max(LIMITS.pathChars);
+const content = z.string().min(1).max(LIMITS.fileBytes);
+
+/** The primitive changes to a store's files. `expected: null` means that the file must not exist. */
+export const operationSchema = z.discriminatedUnion("op", [
+  z.strictObject({ op: z.literal("put"), path, content }),
+  z.strictObject({ op: z.literal("put_if"), path, content, expected: hash.nullable() }),
+  z.strictObject({ op: z.literal("move"), path, to: path }),
+  z.strictObject({ op: z.literal("tombstone"), path, reason: forgetSchema.shape.reason }),
+]);
+export type Operation = z.infer<typeof operationSchema>;
+
+export const batchOf = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> =>
+  z.array(item).min(1).max(LIMITS.batchOperations);
+
+export const idSchema = z.strictObject({ id: memoryId });
+
+export const openSchema = z.strictObject({
+  cwd: z.string().min(1).optional(),
+  path: z.string().min(1).optional(),
+  home: z.string().min(1).optional(),
+  env: z.unknown().optional(),
+  agent: agentName.optional(),
+  session: session.optional(),
+  create: z.boolean().optional(),
+});

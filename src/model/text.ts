@@ -1,0 +1,37 @@
+const TITLE_CHARS = 100;
+
+/** Cuts to at most `max` UTF-16 units, at a word's end where one is near, and marks the cut. */
+export function shorten(text: string, max: number): string {
+  if (text.length <= max) return text;
+  const head = text.slice(0, max - 1).replace(/[\ud800-\udbff]$/, "");
+  const space = head.lastIndexOf(" ");
+  return `${space > max * 0.7 ? head.slice(0, space) : head}…`;
+}
+
+export function oneLine(text: string): string {
+  return text.replace(/[\s\u0085]+/g, " ").trim();
+}
+
+/** The first sentence, which is a memory's title unless it is given one. */
+export function defaultTitle(body: string): string {
+  const start = body.trimStart().slice(0, TITLE_CHARS * 2);
+  const sentence = /^.*?(?:(?<!\b(?:e\.g|i\.e|vs|etc))[.!?](?=\s)|[。！？]|$)/m.exec(start)?.[0] ?? start;
+  return shorten(oneLine(sentence.replace(/^#+\s+(?=\S)/, "")), TITLE_CHARS);
+}
+
+export function hasOwnTitle(memory: { title: string; body: string }): boolean {
+  return memory.title !== defaultTitle(memory.body);
+}
+
+/** Removes what a terminal or a model would act on but a person would not see. Keeps tabs and line feeds. */
+export function visible(text: string): string {
+  return text.replace(
+    // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it removes
+    /[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]|\udb40[\udc00-\udc7f]/g,
+    "",
+  );
+}
+
+export function plural(count: number, singular: string, many = `${singular}s`): string {
+  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${count === 1 ? singular : many}`;
+}

@@ -1,0 +1,28 @@
+// Kept apart from the schemas so that hooks can use these words without loading a validator.
+
+export const KINDS = [
+  "fact",
+  "decision",
+  "preference",
+  "fix",
+  "episode",
+  "person",
+  "project",
+  "drift",
+  "refinement",
+] as const;
+export const ORIGINS = ["owner", "agent", "captured", "imported", "team"] as const;
+export const AUDIENCES = ["project", "agent"] as const;
+export const SYNC_CLASSES = ["private", "shareable"] as const;
+export const STATUSES = ["active", "candidate", "superseded", "forgotten", "quarantined"] as const;
+
+export type Kind = (typeof KINDS)[number];
+export type Origin = (typeof ORIGINS)[number];
+export type Audience = (typeof AUDIENCES)[number];
+export type Status = (typeof STATUSES)[number];
+export type Freshness = "fresh" | "drifted" | "stale" | "unknown" | "unanchored";
+
+/** The `agent` of a memory that came from no client. */
+export const OWNER = "owner";
+
+export const MEMORY_ID = /^mem-[a-z2-7]{10}$/;

@@ -1,0 +1,5 @@
+import type { Follower } from "../store/catalog.ts";
+import { searchIndex } from "./search-index.ts";
+
+/** Whoever opens a store must pass all of these, or the index would miss what they write. */
+export const FOLLOWERS: Follower[] = [searchIndex];

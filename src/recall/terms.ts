@@ -1,0 +1,74 @@
+import { stemmer } from "stemmer";
+
+const IS_ASCII = /^[\0-\x7f]*$/;
+const ASCII_WORDS = /[a-z\d]+(?:['_-][a-z\d]+)*(?:\+\+|#)?/gi;
+const LONGEST_WORD = 64;
+const CACHED_WORDS = 100_000;
+
+/** Scripts that put no spaces between words, or that join endings to them. Pairs of characters stand in for words. */
+const UNSPACED =
+  "\\u0e00-\\u0eff\\u1000-\\u109f\\u1780-\\u17ff\\u3005\\u3041-\\u30fa\\u30fc-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af\\u{20000}-\\u{323af}";
+const UNACCENTED: Record<string, string> = { đ: "d", ø: "o", ł: "l", ß: "ss", æ: "ae", œ: "oe", ı: "i", ς: "σ" };
+
+// Unicode classes take a millisecond to compile, which plain English need not pay.
+let unicode: { runs: RegExp; words: RegExp; boundary: RegExp } | undefined;
+function unicodePatterns(): NonNullable<typeof unicode> {
+  unicode ??= {
+    runs: new RegExp(`([${UNSPACED}]+)`, "u"),
+    words: /[\p{L}\p{N}\p{M}]+(?:['_-][\p{L}\p{N}\p{M}]+)*(?:\+\+|#)?/gu,
+    boundary: /[_-]|(?<=[\p{Ll}\d])(?=\p{Lu})/u,
+  };
+  return unicode;
+}
+
+const ASCII_BOUNDARY = /[_-]|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
+
+function fold(word: string): string {
+  const lower = word.toLowerCase();
+  if (IS_ASCII.test(lower)) return stemmer(lower);
+  const bare = lower.normalize("NFD").replace(/[\u0300-\u036f]/g, "");
+  return stemmer(bare.replace(/[đøłßæœıς]/g, (letter) => UNACCENTED[letter] ?? letter).normalize());
+}
+
+const cache = new Map<string, string[]>();
+
+/** An identifier gives its parts and then its whole, so that "user id" and `userId` both find `user_id`. */
+function splitWord(word: string): string[] {
+  const known = cache.get(word);
+  if (known) return known;
+  const spelled = word
+    .replace(/^([a-z])\+\+$/i, "$1plusplus")
+    .replace(/^([a-z])#$/i, "$1sharp")
+    .replace(/'s$|\+\+$|#$/i, "")
+    .replaceAll("'", "");
+  const parts = spelled.split(IS_ASCII.test(spelled) ? ASCII_BOUNDARY : unicodePatterns().boundary).filter(Boolean);
+  const terms = (parts.length > 1 ? [...parts, parts.join("")] : parts)
+    .map((part) => fold(part.slice(0, LONGEST_WORD)))
+    .filter(Boolean);
+  if (cache.size >= CACHED_WORDS) cache.clear();
+  cache.set(word, terms);
+  return terms;
+}
+
+/** A text has its single characters too, so that a one-character query can find it. A query does not need them. */
+function splitUnspaced(run: string, use: "text" | "query"): string[] {
+  const characters = [...run];
+  const pairs = characters.slice(1).map((character, index) => characters[index] + character);
+  return use === "query" && pairs.length > 0 ? pairs : [...pairs, ...characters];
+}
+
+/** The terms of each word of `text`, in order. No term holds ASCII other than lower-case letters and digits. */
+export function wordsOf(text: string, use: "text" | "query"): string[][] {
+  if (IS_ASCII.test(text)) return (text.match(ASCII_WORDS) ?? []).map(splitWord);
+  const { runs, words } = unicodePatterns();
+  const pieces = text.normalize("NFKC").replaceAll("’", "'").split(runs);
+  return pieces.flatMap((piece, index) =>
+    index % 2 === 1 ? [splitUnspaced(piece, use)] : (piece.match(words) ?? []).map(splitWord),
+  );
+}
+
+export function termsOf(text: string, use: "text" | "query" = "text"): string[] {
+  const terms: string[] = [];
+  for (const word of wordsOf(text, use)) for (const term of word) terms.push(term);
+  return terms;
+}

@@ -1,0 +1,76 @@
+import { appendFrames } from "../ledger/append.ts";
+import { publishTip } from "../ledger/published.ts";
+import { sealRows } from "../ledger/seal.ts";
+import { CURRENT_SEGMENT } from "../ledger/segments.ts";
+import { isCorruptDatabase, KedgeError, toKedgeError } from "../model/errors.ts";
+import type { Catalog } from "./catalog.ts";
+import { readStoreFile, setAside } from "./files.ts";
+import { materialise } from "./materialise.ts";
+import type { Plan } from "./plan.ts";
+import { recordCommit } from "./replay.ts";
+import type { Revisions } from "./revisions.ts";
+import type { Site } from "./site.ts";
+import { type Witness, witnessAt, writeWitness } from "./witness.ts";
+
+export interface StoreParts {
+  site: Site;
+  catalog: Catalog;
+  revisions: Revisions;
+}
+
+/** The clock's milliseconds, with the monotonic clock's nanoseconds so that no two commits share a time. */
+const nowNs = (): bigint => BigInt(Date.now()) * 1_000_000n + (process.hrtime.bigint() % 1_000_000n);
+
+/**
+ * The one place where rows are written. The caller holds the lock, and `witness` is settled.
+ * Whatever a crash leaves between the first write of the witness and the second, recovery can tell from tampering.
+ */
+export async function commit({ site, catalog, revisions }: StoreParts, witness: Witness, plan: Plan): Promise<void> {
+  const { root } = site;
+  const rows = plan.steps.map(({ row }) => row);
+  const tsNs = nowNs();
+  const { bytes, tip, rows: sealed } = sealRows(witness.tip, rows, tsNs);
+  const firstSeq = witness.tip.seq + 1;
+  const offset = witness.segments.find(({ name }) => name === CURRENT_SEGMENT)?.size ?? 0;
+  const contents = plan.steps.flatMap(({ row, content }, index) =>
+    content ? [{ hash: row.content_sha256, seq: firstSeq + index, content }] : [],
+  );
+  // A move writes no new bytes, but recovery must be able to find them.
+  for (const { op, path, content_sha256: hash } of rows) {
+    const content = op === "move" && !revisions.read(hash) ? readStoreFile(root, path) : undefined;
+    if (content instanceof Buffer) contents.push({ hash, seq: firstSeq, content });
+  }
+
+  for (const path of plan.displaced) setAside(root, path);
+  const intent = { firstSeq, lastSeq: tip.seq, chain: tip.chain, tsNs: String(tsNs), offset, length: bytes.length };
+  writeWitness(site.witness, { ...witness, intent });
+  revisions.save(contents);
+  appendFrames(root, bytes);
+
+  // The batch is committed. If the rest fails, the next open finishes it.
+  try {
+    const closed = witnessAt(root, tip, witness.foreign);
+    const byHash = new Map(contents.map(({ hash, content }) => [hash, content]));
+    await materialise(root, rows, (hash) => byHash.get(hash) ?? revisions.read(hash));
+    publishTip(root, tip);
+    const atMs = Number(tsNs / 1_000_000n);
+    const placed = plan.steps.map((step, index) => ({
+      ...step,
+      seq: firstSeq + index,
+      segment: CURRENT_SEGMENT,
+      offset: offset + (sealed[index]?.offset ?? 0),
+      atMs,
+    }));
+    try {
+      recordCommit(catalog, placed, { tip, position: { segment: CURRENT_SEGMENT, offset: offset + bytes.length } });
+    } catch (error) {
+      if (!isCorruptDatabase(error)) throw error;
+      catalog.discard();
+    }
+    writeWitness(site.witness, closed);
+  } catch (cause) {
+    const { message, remedy } = toKedgeError(cause);
+    const what = `The change is on the ledger, but could not be finished. ${message}`;
+    throw new KedgeError("WRITE_UNFINISHED", what, `${remedy} Kedge then finishes it by itself.`, { cause });
+  }
+}

@@ -1,0 +1,52 @@
+import { KedgeError } from "../model/errors.ts";
+import type { EditInput, Memory } from "../model/schemas.ts";
+import { defaultTitle, hasOwnTitle } from "../model/text.ts";
+import type { MemoryPlan, Saved } from "./memory-plan.ts";
+
+import { Scrubber } from "./scrub.ts";
+
+/** The fields that are given and differ from the memory's. */
+export function changedFields(memory: Memory, fields: Partial<Memory>): Partial<Memory> {
+  const differs = ([field, value]: [string, unknown]): boolean =>
+    value !== undefined && JSON.stringify(value) !== JSON.stringify(memory[field as keyof Memory]);
+  return Object.fromEntries(Object.entries(fields).filter(differs));
+}
+
+/** What an edit, already redacted, really changes. */
+export function revisionOf({ caller }: MemoryPlan, memory: Memory, edit: EditInput): Partial<Memory> {
+  const { body, kind, tags, share } = edit;
+  const title = edit.title ?? (body === undefined || hasOwnTitle(memory) ? undefined : defaultTitle(body));
+  const sync_class = share === undefined ? undefined : share ? "shareable" : "private";
+  const changes = changedFields(memory, { body, title, kind, tags, sync_class });
+  if (changes.kind && memory.kind === "episode") changes.audience = "project";
+  // New words are their writer's: an agent must not be able to put them in the owner's mouth.
+  const isRewritten = changes.body !== undefined || changes.title !== undefined;
+  return isRewritten
+    ? { ...changes, ...changedFields(memory, { origin: caller.origin, agent: caller.agent }) }
+    : changes;
+}
+
+export function planEdit(memories: MemoryPlan, id: string, { if_hash, ...edit }: EditInput): Saved {
+  if (Object.values(edit).every((value) => value === undefined)) {
+    throw new KedgeError(
+      "INVALID_INPUT",
+      "The edit changes nothing.",
+      "Give a new body, title, kind, tags or sharing.",
+    );
+  }
+  const current = memories.byId(id);
+  if (current.forgotten) {
+    throw new KedgeError("CONFLICT", `${id} is forgotten.`, `Bring it back first, with \`kedge undo ${id}\`.`);
+  }
+  if (if_hash !== undefined) memories.plan.expect(memories.actor, current.path, if_hash);
+  const scrub = new Scrubber(memories.storage);
+  const changes = revisionOf(memories, current.memory, {
+    ...edit,
+    body: edit.body && scrub.body(edit.body),
+    title: edit.title && scrub.line(edit.title),
+    tags: edit.tags && scrub.tags(edit.tags),
+  });
+  const isNews = Object.keys(changes).length > 0 || current.withheld;
+  const { seq, memory } = isNews ? memories.revise(current, changes) : current;
+  return { id, seq, outcome: isNews ? "updated" : "unchanged", status: memory.status, redacted: scrub.kinds };
+}

@@ -1,0 +1,41 @@
+import { closeSync, constants, fstatSync, mkdirSync, openSync, readSync, renameSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { syncDirectory } from "../ledger/durable.ts";
+import { randomHex } from "../ledger/hash.ts";
+import { systemCode } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
+import { PRIVATE_FOLDER } from "./home.ts";
+
+/** A link, folder, pipe or oversized file: nothing that we would have written. */
+export const IRREGULAR = "irregular";
+
+/** Reads a file of the store without following a link or waiting on a pipe. Undefined if there is none. */
+export function readStoreFile(root: string, path: string): Buffer | typeof IRREGULAR | undefined {
+  let fd: number;
+  try {
+    fd = openSync(join(root, path), constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  } catch (error) {
+    const code = systemCode(error);
+    if (code === "ENOENT") return undefined;
+    if (["ELOOP", "ENOTDIR", "ENXIO", "EISDIR", "EACCES"].includes(code)) return IRREGULAR;
+    throw error;
+  }
+  try {
+    const stats = fstatSync(fd);
+    if (!stats.isFile() || stats.size > LIMITS.fileBytes) return IRREGULAR;
+    const bytes = Buffer.allocUnsafe(stats.size);
+    return bytes.subarray(0, readSync(fd, bytes, 0, stats.size, 0));
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** Moves a file that is in the way to `conflicts/`, so that nothing is lost. Returns where it went. */
+export function setAside(root: string, path: string): string {
+  // The suffix keeps other tools from taking it for a memory.
+  const kept = join(root, "conflicts", "replaced", `${basename(path)}.${randomHex(4)}.q`);
+  mkdirSync(dirname(kept), PRIVATE_FOLDER);
+  renameSync(join(root, path), kept);
+  syncDirectory(dirname(kept));
+  return kept;
+}

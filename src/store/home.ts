@@ -1,0 +1,13 @@
+import { join, resolve } from "node:path";
+
+/** Where Kedge keeps everything: `$KEDGE_HOME`, or `.kedge` in the user's home. */
+export function kedgeHome(env: NodeJS.ProcessEnv, userHome: () => string): string {
+  return resolve(env.KEDGE_HOME || join(env.HOME || userHome(), ".kedge"));
+}
+
+export const STORE_ID = /^[0-9a-f]{16}$/;
+
+export const storesFolder = (home: string): string => join(home, "stores");
+
+export const PRIVATE_FOLDER = { recursive: true, mode: 0o700 } as const;
+export const PRIVATE_FILE = { mode: 0o600 } as const;

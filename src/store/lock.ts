@@ -1,0 +1,87 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { inspectLease, releaseLease, writeLease } from "../ledger/lease.ts";
+import { KedgeError, systemCode } from "../model/errors.ts";
+import { Database } from "./sqlite.ts";
+
+const RENEW_EVERY_MS = 3000;
+/** A lease lasts ten seconds, but other writers hold one only for moments. */
+const LEASE_WAIT_MS = 2000;
+
+const pause = (): Promise<void> => new Promise((resume) => setTimeout(resume, 2 + Math.random() * 18));
+
+/**
+ * An exclusive SQLite transaction, which the kernel frees when its process dies. Nothing else may open its file:
+ * closing any other descriptor of it in this process would drop the lock.
+ */
+export async function takeFileLock(file: string, waitMs: number): Promise<() => void> {
+  const deadline = Date.now() + waitMs;
+  const db = Database.open(file, 0);
+  for (;;) {
+    try {
+      db.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE; PRAGMA user_version = 1");
+      return () => db.close();
+    } catch (error) {
+      if (!systemCode(error).startsWith("SQLITE_BUSY") || Date.now() >= deadline) {
+        db.close();
+        throw error;
+      }
+    }
+    await pause();
+  }
+}
+
+export function leaseRefusal(root: string): KedgeError | undefined {
+  const { state, holder } = inspectLease(root);
+  if (state === "held") {
+    return new KedgeError("LOCKED", `The store is leased to ${holder}.`, "Try again when that writer has finished.");
+  }
+  if (state !== "unreadable") return undefined;
+  const remedy = "If no other writer is running, empty that file. Do not delete it.";
+  return new KedgeError("LOCKED", `${join(root, ".lock")} holds a lease that cannot be read.`, remedy);
+}
+
+/** The right to change a store: our own lock, and the format's lease, which other tools heed. */
+export class StoreLock {
+  readonly #root: string;
+  readonly #unlock: () => void;
+  #leasedAt: number | undefined;
+
+  private constructor(root: string, unlock: () => void) {
+    this.#root = root;
+    this.#unlock = unlock;
+  }
+
+  static async take(site: { root: string; state: string }, waitMs: number): Promise<StoreLock> {
+    const lock = new StoreLock(site.root, await takeFileLock(join(site.state, "lock.sqlite"), waitMs));
+    try {
+      const deadline = Date.now() + Math.min(waitMs, LEASE_WAIT_MS);
+      for (let refusal = leaseRefusal(site.root); refusal; refusal = leaseRefusal(site.root)) {
+        if (Date.now() >= deadline) throw refusal;
+        await pause();
+      }
+      lock.renew();
+      return lock;
+    } catch (error) {
+      lock.#unlock();
+      throw error;
+    }
+  }
+
+  /** Cheap enough to call for every row of long work. */
+  readonly renew = (): void => {
+    if (this.#leasedAt !== undefined && Date.now() - this.#leasedAt < RENEW_EVERY_MS) return;
+    // A store that is only now being made has nowhere to keep a lease, and no other tool to keep out.
+    if (!existsSync(join(this.#root, "HEAD"))) return;
+    writeLease(this.#root);
+    this.#leasedAt = Date.now();
+  };
+
+  release(): void {
+    try {
+      if (this.#leasedAt !== undefined) releaseLease(this.#root);
+    } finally {
+      this.#unlock();
+    }
+  }
+}

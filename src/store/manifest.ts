@@ -1,0 +1,63 @@
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { readIfPresent, replaceFile, syncDirectory } from "../ledger/durable.ts";
+import { sha256Hex } from "../ledger/hash.ts";
+import { publishTip } from "../ledger/published.ts";
+import { EMPTY_TIP } from "../ledger/tip.ts";
+import { KedgeError } from "../model/errors.ts";
+import { PRIVATE_FOLDER } from "./home.ts";
+import { tooNew } from "./migrate.ts";
+import type { Site } from "./site.ts";
+import { readWitness, witnessAt, writeWitness } from "./witness.ts";
+
+/** Raised when a store holds something that an earlier Kedge would misread. */
+const FORMAT_VERSION = 1;
+
+const manifestFile = (root: string): string => join(root, "manifest.json");
+
+/** Refuses a folder that is not a store that this Kedge can open. Changes nothing. */
+export function checkManifest(root: string): void {
+  const bytes = readIfPresent(manifestFile(root));
+  if (!bytes) {
+    const remedy = "Check the path. If this is a container, mount Kedge's home or set KEDGE_HOME.";
+    throw new KedgeError("STORE_ABSENT", `There is no store at ${root}.`, remedy);
+  }
+  let format: unknown;
+  try {
+    format = JSON.parse(bytes.toString()).kedge?.format;
+  } catch (cause) {
+    throw new KedgeError("STORE_DAMAGED", `${manifestFile(root)} is not valid JSON.`, "Restore it from a backup.", {
+      cause,
+    });
+  }
+  if (typeof format !== "number") {
+    const remedy = "`kedge verify ROOT` can check its ledger. For memories, use a store made by `kedge init`.";
+    throw new KedgeError("STORE_ABSENT", `The store at ${root} was not made by Kedge.`, remedy);
+  }
+  if (format > FORMAT_VERSION) throw tooNew("format", format, FORMAT_VERSION);
+}
+
+/** True for a missing or empty folder, and for one whose creation was cut short. */
+export function isUnmade({ root, witness }: Site): boolean {
+  if (!existsSync(root) || readdirSync(root).length === 0) return true;
+  return !existsSync(manifestFile(root)) && readWitness(witness)?.tip.seq === 0;
+}
+
+/** The manifest comes last, since it is what makes the folder a store. The caller holds the lock. */
+export function createStore(site: Site): void {
+  const { root } = site;
+  writeWitness(site.witness, witnessAt(root, EMPTY_TIP));
+  for (const folder of ["audit", "memories", "index"]) mkdirSync(join(root, folder), PRIVATE_FOLDER);
+  publishTip(root, EMPTY_TIP);
+  const manifest = {
+    actor: "kedge",
+    created_at_ns: Date.now() * 1e6,
+    crypto_mode: "chained",
+    fingerprint: sha256Hex(root).slice(0, 16),
+    imports: {},
+    kedge: { format: FORMAT_VERSION },
+    version: 2,
+  };
+  replaceFile(manifestFile(root), Buffer.from(`${JSON.stringify(manifest, null, 2)}\n`));
+  syncDirectory(join(root, ".."));
+}

@@ -1,0 +1,94 @@
+import { closeSync, existsSync, fsync, mkdirSync, openSync, unlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { replaceFile } from "../ledger/durable.ts";
+import { sha256Hex } from "../ledger/hash.ts";
+import type { RowDraft } from "../ledger/row.ts";
+import { IRREGULAR, readStoreFile, setAside } from "./files.ts";
+import { PRIVATE_FILE, PRIVATE_FOLDER } from "./home.ts";
+
+/** Enough to keep the thread pool busy, so that the file system can share one flush among many files. */
+const PARALLEL_SYNCS = 64;
+
+/** What a path must hold after a batch (nothing, once moved away), and what it held on the way. */
+interface Target {
+  hash: string | undefined;
+  earlier: string[];
+}
+
+function targetsOf(rows: RowDraft[]): Map<string, Target> {
+  const targets = new Map<string, Target>();
+  const aim = (path: string, hash: string | undefined, before?: unknown): void => {
+    const known = targets.get(path);
+    const earlier = [...(known?.earlier ?? []), known?.hash, before].filter((item) => typeof item === "string");
+    targets.set(path, { hash, earlier });
+  };
+  for (const { op, path, content_sha256: hash, extra } of rows) {
+    if (op === "put") aim(path, hash, extra.before_sha256);
+    if (op === "move") {
+      aim(path, undefined, hash);
+      aim(String(extra.to), hash);
+    }
+  }
+  return targets;
+}
+
+/** What a write that was cut short leaves: a start of the right bytes, perhaps padded with zeros. */
+function isTorn(found: Buffer, wanted: Buffer): boolean {
+  const written = found.subarray(0, found.findLastIndex((byte) => byte !== 0) + 1);
+  return written.equals(wanted.subarray(0, written.length));
+}
+
+async function syncAll(paths: string[]): Promise<void> {
+  const queue = paths.values();
+  const work = async (): Promise<void> => {
+    for (const path of queue) {
+      const fd = openSync(path, process.platform === "win32" ? "r+" : "r");
+      const error = await new Promise((done) => fsync(fd, done));
+      closeSync(fd);
+      if (error) throw error;
+    }
+  };
+  await Promise.all(Array.from({ length: Math.min(PARALLEL_SYNCS, paths.length) }, work));
+}
+
+/**
+ * Brings the files into line with committed rows, for a commit and for its recovery alike. It replaces only a file
+ * that is absent, torn or an earlier revision; anything else is someone's edit, and stays to be withheld.
+ * The files are in place on return, and durable when the promise resolves.
+ */
+export function materialise(
+  root: string,
+  rows: RowDraft[],
+  contentOf: (hash: string) => Buffer | undefined,
+): Promise<void> {
+  const files: string[] = [];
+  const folders = new Set<string>();
+  for (const [path, { hash, earlier }] of targetsOf(rows)) {
+    const file = join(root, path);
+    const wanted = hash === undefined ? undefined : contentOf(hash);
+    let found = existsSync(file) ? readStoreFile(root, path) : undefined;
+    if (found === IRREGULAR) continue;
+    const isEarlier = found !== undefined && earlier.includes(sha256Hex(found));
+    if (!wanted) {
+      if (hash !== undefined || !isEarlier) continue;
+      unlinkSync(file);
+    } else if (isEarlier) {
+      replaceFile(file, wanted, { temp: join(root, "audit", "memory.tmp") });
+    } else {
+      if (found && !found.equals(wanted) && isTorn(found, wanted)) {
+        setAside(root, path);
+        found = undefined;
+      }
+      if (!folders.has(dirname(file))) {
+        const first = mkdirSync(dirname(file), PRIVATE_FOLDER);
+        for (let made = dirname(file); first && made.length >= first.length; made = dirname(made))
+          folders.add(dirname(made));
+      }
+      if (!found) writeFileSync(file, wanted, { ...PRIVATE_FILE, flag: "wx" });
+      files.push(file);
+    }
+    folders.add(dirname(file));
+  }
+  // Windows cannot sync a folder.
+  return syncAll(process.platform === "win32" ? files : [...files, ...folders]);
+}

@@ -1,0 +1,126 @@
+import type { Json } from "../ledger/canonical.ts";
+import { nodeCrypto } from "../ledger/hash.ts";
+import type { Caller } from "../model/caller.ts";
+import type { Memory } from "../model/schemas.ts";
+import { OWNER, type Status } from "../model/vocabulary.ts";
+import type { MemoryEntry } from "./catalog.ts";
+import { memoryPath, renderMemory, textHash } from "./memory-file.ts";
+import type { Plan } from "./plan.ts";
+import type { Scope } from "./scope.ts";
+import type { Storage } from "./storage.ts";
+import { findMemory, recordedMemory, vouchedMemory } from "./vouch.ts";
+
+/** A memory as it stands at this point of a plan. */
+export interface Current {
+  memory: Memory;
+  path: string;
+  seq: number;
+  forgotten: boolean;
+  /** Its file does not match the ledger. */
+  withheld: boolean;
+}
+
+export interface Saved {
+  id: string;
+  /** The row that holds the memory's current revision. */
+  seq: number;
+  /** `unchanged`: the store already held all of it. */
+  outcome: "created" | "updated" | "unchanged";
+  status: Status;
+  /** The kinds of secret that were removed. */
+  redacted: string[];
+}
+
+const BASE32 = "abcdefghijklmnopqrstuvwxyz234567";
+let entropy: Buffer = Buffer.alloc(0);
+
+function randomName(length: number): string {
+  // Drawn in bulk, because one call for each id is a tenth of an import's time.
+  if (entropy.length < length) entropy = nodeCrypto().randomBytes(4096);
+  let name = "";
+  for (let index = 0; index < length; index++) name += BASE32[(entropy[index] ?? 0) % 32];
+  entropy = entropy.subarray(length);
+  return name;
+}
+
+/** Turns changes to memories into the plan's file operations, and lets each change see the ones before it. */
+export class MemoryPlan {
+  readonly storage: Storage;
+  readonly plan: Plan;
+  readonly caller: Caller;
+  readonly scope: Scope;
+  readonly actor: string;
+  readonly #planned = new Map<string, Current>();
+  readonly #idsByKey = new Map<string, string>();
+  readonly #idsByText = new Map<string, string[]>();
+
+  constructor(storage: Storage, plan: Plan, caller: Caller) {
+    this.storage = storage;
+    this.plan = plan;
+    this.caller = caller;
+    this.scope = { reader: caller.agent, isolated: storage.settings.isolate_agents };
+    this.actor = caller.agent ?? OWNER;
+  }
+
+  byId(id: string): Current {
+    return this.#planned.get(id) ?? this.#load(findMemory(this.storage, this.scope, id));
+  }
+
+  /** Keys are unique in the whole store, so this may name a memory that the caller cannot see. */
+  idOfKey(key: string): string | undefined {
+    return this.#idsByKey.get(key) ?? this.storage.catalog.memories({ isolated: false }, "m.key = ?", key)[0]?.id;
+  }
+
+  /** The memories with this text that the caller can see, oldest first. */
+  withText(body: string, { keyless }: { keyless: boolean }): Current[] {
+    const hash = textHash(body);
+    const condition = `m.text_hash = ? ${keyless ? "AND m.key IS NULL" : ""} ORDER BY m.status <> 'active', m.doc LIMIT 50`;
+    const stored = this.storage.catalog.memories(this.scope, condition, hash);
+    const planned = (this.#idsByText.get(hash) ?? []).slice(0, 50).map((id) => this.byId(id));
+    return [...stored.filter(({ id }) => !this.#planned.has(id)).map((entry) => this.#load(entry)), ...planned].filter(
+      ({ memory }) => textHash(memory.body) === hash && !(keyless && memory.key !== undefined),
+    );
+  }
+
+  create(fields: Omit<Memory, "id" | "rev" | "parents" | "updated_at">): Current {
+    const id = `mem-${randomName(10)}`;
+    const memory = { id, rev: randomName(16), parents: [], updated_at: this.plan.now, ...fields };
+    const path = memoryPath(memory);
+    return this.plan.file(path) ? this.create(fields) : this.#put(memory, path, {});
+  }
+
+  /** Writes a new revision, which also revives a forgotten memory. */
+  revise(current: Current, changes: Partial<Memory>, extra: Record<string, Json> = {}): Current {
+    const { rev, kind } = current.memory;
+    const memory = { ...current.memory, ...changes, rev: randomName(16), parents: [rev], updated_at: this.plan.now };
+    const path = memory.kind === kind ? current.path : memoryPath(memory);
+    if (path !== current.path) this.plan.move(this.actor, current.path, path, { id: memory.id });
+    return this.#put(memory, path, extra);
+  }
+
+  forget(id: string, reason: string, extra: Record<string, Json> = {}): number {
+    const planned = this.#planned.get(id);
+    if (planned) planned.forgotten = true;
+    const { path } = planned ?? findMemory(this.storage, this.scope, id);
+    return this.plan.tombstone(this.actor, path, reason, { ...extra, id });
+  }
+
+  #put(memory: Memory, path: string, extra: Record<string, Json>): Current {
+    const { id, rev, kind, key, body } = memory;
+    const seq = this.plan.put(this.actor, path, renderMemory(memory), { ...extra, id, kind, rev }, memory);
+    const current = { memory, path, seq, forgotten: false, withheld: false };
+    this.#planned.set(id, current);
+    if (key !== undefined) this.#idsByKey.set(key, id);
+    const hash = textHash(body);
+    const ids = this.#idsByText.get(hash);
+    if (ids) ids.push(id);
+    else this.#idsByText.set(hash, [id]);
+    return current;
+  }
+
+  #load(entry: MemoryEntry): Current {
+    const vouched = vouchedMemory(this.storage, entry);
+    const memory = vouched ?? recordedMemory(this.storage, entry);
+    return { memory, path: entry.path, seq: entry.seq, forgotten: !entry.live, withheld: !vouched };
+  }
+}

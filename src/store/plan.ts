@@ -1,0 +1,160 @@
+import { dirname, join } from "node:path";
+import type { Json } from "../ledger/canonical.ts";
+import { sha256Hex } from "../ledger/hash.ts";
+import type { RowDraft } from "../ledger/row.ts";
+import { isoTime } from "../model/dates.ts";
+import { KedgeError } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
+import type { Memory } from "../model/schemas.ts";
+import type { Catalog, FileEntry } from "./catalog.ts";
+import { IRREGULAR, readStoreFile } from "./files.ts";
+import { realPath } from "./site.ts";
+
+type Extra = Record<string, Json>;
+type FileState = Pick<FileEntry, "hash" | "live" | "id">;
+
+export interface Step {
+  row: RowDraft;
+  content?: Buffer;
+  memory?: Memory;
+}
+
+const WRITABLE_FOLDERS = ["memories", "meta", "company", "module", "member", "client", "project", "persona"];
+
+function checkSpelling(path: string): void {
+  const parts = path.split("/");
+  const isPlain = /^\w[\w./-]*\.(md|json)$/.test(path) && parts.every((part) => !/^\.{0,2}$/.test(part));
+  if (isPlain && parts.length > 1 && WRITABLE_FOLDERS.includes(parts[0] ?? "")) return;
+  const remedy = `Use letters, digits, "_", "-" and "." for a .md or .json file under ${WRITABLE_FOLDERS.join(", ")}.`;
+  throw new KedgeError("INVALID_INPUT", `${JSON.stringify(path)} is not a path that may be written.`, remedy);
+}
+
+/** Thrown by a failed put-if. It carries the row that records the attempt, the only one of its batch to be written. */
+export class PreconditionFailed extends KedgeError {
+  readonly row: RowDraft;
+
+  constructor(row: RowDraft) {
+    const { expected, actual } = row.extra;
+    const wanted = expected === null ? "not to exist" : `to have the hash ${expected}`;
+    const message = `${row.path} was expected ${wanted}, but it ${actual === "<absent>" ? "is absent" : `has the hash ${actual}`}.`;
+    super("PRECONDITION_FAILED", message, "Read it again, and repeat the change on what is there now.");
+    this.row = row;
+  }
+}
+
+/**
+ * The rows that a request would add. Building a plan reads the store and changes nothing, so a dry run is a plan
+ * that is never committed. Each operation sees the ones before it.
+ */
+export class Plan {
+  readonly steps: Step[] = [];
+  /** Files that the ledger does not explain and the owner chose to replace. They are kept, not overwritten. */
+  readonly displaced = new Set<string>();
+  readonly now: string = isoTime(Date.now());
+  readonly #root: string;
+  readonly #catalog: Catalog;
+  readonly #baseSeq: number;
+  readonly #files = new Map<string, FileState | undefined>();
+  readonly #soundFolders = new Set<string>();
+
+  constructor(root: string, catalog: Catalog, baseSeq: number) {
+    this.#root = root;
+    this.#catalog = catalog;
+    this.#baseSeq = baseSeq;
+  }
+
+  file(path: string): FileState | undefined {
+    return this.#files.has(path) ? this.#files.get(path) : this.#catalog.file(path);
+  }
+
+  /** Each of these returns the seq that its row will have. */
+  put(actor: string, path: string, content: Buffer, extra: Extra, memory?: Memory): number {
+    if (content.length > LIMITS.fileBytes) {
+      throw new KedgeError("TOO_LARGE", `${path} would be over the limit of 1 MiB a file.`, "Split it into several.");
+    }
+    const before = this.#claim(path);
+    const hash = sha256Hex(content);
+    this.#files.set(path, { hash, live: 1, id: memory?.id ?? null });
+    const row = {
+      actor,
+      op: "put",
+      path,
+      content_sha256: hash,
+      extra: before ? { ...extra, before_sha256: before.hash } : extra,
+    };
+    return this.#add({ row, content, ...(memory && { memory }) });
+  }
+
+  /** The precondition of a put-if: the file's hash, or null if it must not exist. */
+  expect(actor: string, path: string, expected: string | null): void {
+    checkSpelling(path);
+    const file = this.file(path);
+    const actual = file?.live ? file.hash : null;
+    if (actual === expected) return;
+    const attempt_at = this.now.replace("Z", "+00:00");
+    const extra = { actor, path, attempt_at, expected, actual: actual ?? "<absent>" };
+    throw new PreconditionFailed({ actor, op: "memory.precondition_failed", path, content_sha256: "", extra });
+  }
+
+  move(actor: string, path: string, to: string, extra: Extra = {}): number {
+    const file = this.#existing(path);
+    this.#claim(path);
+    if (this.#claim(to)) throw new KedgeError("CONFLICT", `${to} already exists.`, "Move it to another path.");
+    this.#files.set(path, undefined).set(to, file);
+    return this.#add({ row: { actor, op: "move", path, content_sha256: file.hash, extra: { ...extra, to } } });
+  }
+
+  tombstone(actor: string, path: string, reason: string, extra: Extra = {}): number {
+    const file = this.#existing(path);
+    if (!file.live) throw new KedgeError("CONFLICT", `${path} is already deleted.`, "There is nothing more to do.");
+    this.#files.set(path, { ...file, live: 0 });
+    const row = {
+      actor,
+      op: "delete",
+      path,
+      content_sha256: file.hash,
+      extra: { ...extra, mode: "tombstone", reason },
+    };
+    return this.#add({ row });
+  }
+
+  /** Adds a row that changes no file. */
+  record(row: RowDraft): number {
+    return this.#add({ row });
+  }
+
+  #add(step: Step): number {
+    return this.#baseSeq + this.steps.push(step);
+  }
+
+  #existing(path: string): FileState {
+    checkSpelling(path);
+    const file = this.file(path);
+    if (!file) throw new KedgeError("NOT_FOUND", `There is no ${path} in the store.`, "Check the path.");
+    return file;
+  }
+
+  /** Makes sure that writing to `path` stays inside the store and destroys nobody's edit. */
+  #claim(path: string): FileState | undefined {
+    if (this.#files.has(path)) return this.#files.get(path);
+    checkSpelling(path);
+    this.#checkFolder(dirname(path));
+    const known = this.#catalog.file(path);
+    const found = readStoreFile(this.#root, path);
+    const isExplained = found === undefined || (found !== IRREGULAR && sha256Hex(found) === known?.hash);
+    if (isExplained || this.displaced.has(path)) return known;
+    const remedy = known?.id
+      ? `Run \`kedge undo ${known.id}\` to put the recorded text back; the changed file is kept.`
+      : "Move that file away, then try again.";
+    throw new KedgeError("OUTSIDE_EDIT", `${join(this.#root, path)} was changed outside Kedge.`, remedy);
+  }
+
+  #checkFolder(folder: string): void {
+    if (this.#soundFolders.has(folder)) return;
+    const full = join(this.#root, folder);
+    if (realPath(full) !== full) {
+      throw new KedgeError("OUTSIDE_EDIT", `${full} leads through a link.`, "Replace the link with a real folder.");
+    }
+    this.#soundFolders.add(folder);
+  }
+}

@@ -1,0 +1,129 @@
+import { ownerOnly } from "../model/caller.ts";
+import { KedgeError } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
+import type { Memory, RememberRequest } from "../model/schemas.ts";
+import { defaultTitle, hasOwnTitle } from "../model/text.ts";
+import { OWNER } from "../model/vocabulary.ts";
+import { changedFields, revisionOf } from "./edit.ts";
+import type { Current, MemoryPlan, Saved } from "./memory-plan.ts";
+import { Scrubber } from "./scrub.ts";
+
+function scrubRequest(request: RememberRequest, scrub: Scrubber): RememberRequest {
+  const { body, title, tags, key, session, agent } = request;
+  return {
+    ...request,
+    body: scrub.body(body),
+    title: title && scrub.line(title),
+    tags: tags && scrub.tags(tags),
+    key: key && scrub.name(key),
+    session: session && scrub.name(session),
+    agent: agent && scrub.refuseSecret("agent", agent),
+  };
+}
+
+const isRetired = ({ forgotten, memory }: Current): boolean => forgotten || memory.status === "superseded";
+
+/** Nobody chose to save it this time, so it must not bring back what someone chose to retire. */
+const isAutomatic = ({ caller }: MemoryPlan): boolean => caller.origin === "imported" || caller.origin === "captured";
+
+function findTwin(memories: MemoryPlan, request: RememberRequest): Current | undefined {
+  const agent = request.agent ?? memories.actor;
+  const twins = memories.withText(request.body, { keyless: request.key !== undefined }).filter(({ memory }) => {
+    const isOtherTitle = request.title !== undefined && hasOwnTitle(memory) && memory.title !== request.title;
+    return (
+      !isOtherTitle && memory.id !== request.supersedes && (memory.audience === "project" || memory.agent === agent)
+    );
+  });
+  return twins.find((twin) => !isRetired(twin)) ?? (isAutomatic(memories) ? twins[0] : undefined);
+}
+
+function create(memories: MemoryPlan, request: RememberRequest, replaced?: Memory): Current {
+  const { origin, session } = memories.caller;
+  const kind = request.kind ?? replaced?.kind ?? "fact";
+  const agent = request.agent ?? memories.actor;
+  return memories.create({
+    key: request.key,
+    kind,
+    title: request.title ?? defaultTitle(request.body),
+    body: request.body,
+    tags: request.tags ?? [],
+    created_at: request.created_at ?? memories.plan.now,
+    session: request.session ?? session,
+    agent,
+    origin,
+    audience: kind === "episode" && agent !== OWNER ? "agent" : "project",
+    sync_class: request.share ? "shareable" : "private",
+    status: "active",
+    supersedes: replaced && [replaced.id],
+  });
+}
+
+/** A key's new text replaces the old. A twin only gains what it lacked, and stays its first author's. */
+function changesTo(
+  memories: MemoryPlan,
+  { memory }: Current,
+  request: RememberRequest,
+  isTwin: boolean,
+): Partial<Memory> {
+  const supersedes = request.supersedes ? [...new Set([...(memory.supersedes ?? []), request.supersedes])] : undefined;
+  if (isTwin) {
+    const tags = [...new Set([...memory.tags, ...(request.tags ?? [])])];
+    if (tags.length > LIMITS.tags) {
+      const message = `${memory.id} already holds this text, and "tags" would take it over the limit of ${LIMITS.tags}.`;
+      throw new KedgeError("TOO_LARGE", message, `Set its tags with \`kedge edit ${memory.id}\`.`);
+    }
+    const { title, kind, share, key } = request;
+    return {
+      ...revisionOf(memories, memory, { title, kind, tags, share }),
+      ...changedFields(memory, { key, supersedes }),
+    };
+  }
+  const { agent, session, created_at } = request;
+  const labels = changedFields(memory, { agent, session, created_at, supersedes });
+  const revival = memory.status === "superseded" && { status: "active" as const, superseded_by: undefined };
+  return { ...revisionOf(memories, memory, request), ...labels, ...revival };
+}
+
+function byKey(memories: MemoryPlan, key: string): Current | undefined {
+  const id = memories.idOfKey(key);
+  try {
+    return id === undefined ? undefined : memories.byId(id);
+  } catch (error) {
+    if (!(error instanceof KedgeError && error.code === "NOT_FOUND")) throw error;
+    throw new KedgeError("CONFLICT", '"key" belongs to a memory of another agent.', "Choose another key.");
+  }
+}
+
+function toReplace(memories: MemoryPlan, id: string, successor: Current | undefined): Current | undefined {
+  const old = memories.byId(id);
+  if (successor && old.memory.superseded_by === successor.memory.id) return undefined;
+  if (!isRetired(old)) return old;
+  const state = old.forgotten ? "forgotten" : `superseded by ${old.memory.superseded_by}`;
+  throw new KedgeError("CONFLICT", `${id} is already ${state}.`, "Supersede an active memory, or none.");
+}
+
+/** Saves a memory: a new one, a revision of the one with its key, or nothing if the store already holds it. */
+export function planRemember(memories: MemoryPlan, input: RememberRequest): Saved {
+  const scrub = new Scrubber(memories.storage);
+  const request = scrubRequest(input, scrub);
+  if (request.agent !== undefined && memories.scope.isolated && request.agent !== memories.actor) {
+    ownerOnly(memories.caller, "label a memory as another agent's while agents are isolated");
+  }
+  const keyed = request.key === undefined ? undefined : byKey(memories, request.key);
+  if (keyed && request.supersedes === keyed.memory.id) request.supersedes = undefined;
+  const known = keyed ?? findTwin(memories, request);
+  const old = request.supersedes === undefined ? undefined : toReplace(memories, request.supersedes, known);
+
+  let saved = known ?? create(memories, request, old?.memory);
+  if (known && !(isRetired(known) && isAutomatic(memories))) {
+    const changes = changesTo(memories, known, request, !keyed);
+    const isNews = Object.keys(changes).length > 0;
+    // A withheld twin cannot be recalled, so saying "already saved" would be untrue. Revising it restores or refuses.
+    if (isNews || known.forgotten || known.withheld) saved = memories.revise(known, changes);
+  }
+  if (old) memories.revise(old, { status: "superseded", superseded_by: saved.memory.id });
+
+  const outcome = !known ? "created" : saved === known ? "unchanged" : "updated";
+  const status = saved.forgotten ? "forgotten" : saved.memory.status;
+  return { id: saved.memory.id, seq: saved.seq, outcome, status, redacted: scrub.kinds };
+}

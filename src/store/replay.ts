@@ -1,0 +1,162 @@
+import { parseRow, type RowDraft } from "../ledger/row.ts";
+import type { Position } from "../ledger/walk.ts";
+import { walkLedger } from "../ledger/walk.ts";
+import type { Memory } from "../model/schemas.ts";
+import type { Catalog, Follower, Progress } from "./catalog.ts";
+import { parseMemory, textHash } from "./memory-file.ts";
+import type { Database } from "./sqlite.ts";
+import { isForeign, type Witness } from "./witness.ts";
+
+/** A row, and where and when it was written. */
+export interface PlacedRow extends Position {
+  seq: number;
+  atMs: number;
+  row: RowDraft;
+}
+
+const MUTATIONS = new Set(["put", "move", "delete", "create", "str_replace", "insert", "rename"]);
+
+/** Applies rows to the catalog. A commit and a rebuild both go through here, so they cannot disagree. */
+class Replay {
+  readonly #db: Database;
+  readonly #followers: ReturnType<Follower["begin"]>[];
+
+  constructor(catalog: Catalog) {
+    this.#db = catalog.db;
+    this.#followers = catalog.followers.map((follower) => follower.begin(catalog.db));
+  }
+
+  apply(placed: PlacedRow, memory?: Memory): void {
+    const { op, path, extra } = placed.row;
+    if (op === "put") this.#put(placed, memory);
+    else if (op === "move") this.#move(placed, String(extra.to));
+    else if (op === "delete") {
+      this.#db.run("UPDATE files SET live = 0 WHERE path = ?", path);
+      const doc = this.#docAt(path);
+      if (doc === undefined) return;
+      this.#db.run("UPDATE memories SET status = 'forgotten' WHERE doc = ?", doc);
+      this.#withdraw(doc);
+      this.#noteChange(doc, placed);
+    }
+  }
+
+  /** Another writer's row changes nothing that we serve, except that what it touched is now in doubt. */
+  applyForeign({ seq, row }: PlacedRow): void {
+    if (!MUTATIONS.has(row.op)) return;
+    this.#db.run("UPDATE files SET foreign_seq = ? WHERE path IN (?, ?)", seq, row.path, String(row.extra.to ?? ""));
+  }
+
+  finish(progress: Progress): void {
+    for (const follower of this.#followers) follower.finish();
+    this.#db.run("INSERT OR REPLACE INTO progress (one, reached) VALUES (1, ?)", JSON.stringify(progress));
+  }
+
+  #put(placed: PlacedRow, memory: Memory | undefined): void {
+    const { seq, segment, offset, row } = placed;
+    const id = typeof row.extra.id === "string" ? row.extra.id : null;
+    this.#db.run(
+      "INSERT OR REPLACE INTO files (path, hash, seq, segment, offset, live, id) VALUES (?, ?, ?, ?, ?, 1, ?)",
+      ...[row.path, row.content_sha256, seq, segment, offset, id],
+    );
+    if (id === null) return;
+    const known = this.#db.get<{ doc: number }>("SELECT doc FROM memories WHERE id = ?", id)?.doc;
+    if (known !== undefined) this.#withdraw(known);
+    // A revision whose bytes are lost still leaves an entry, so that the loss shows.
+    const facts = memory
+      ? [memory.key, textHash(memory.body), memory.kind, memory.status, memory.agent, memory.origin, memory.audience]
+      : [null, null, String(row.extra.kind), "quarantined", row.actor, "owner", "project"];
+    const doc = this.#db.insert(
+      `INSERT OR REPLACE INTO memories (doc, id, path, key, text_hash, kind, status, agent, origin, audience, session, created_ms)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      ...[known, id, row.path, ...facts, memory?.session, memory ? Date.parse(memory.created_at) : placed.atMs],
+    );
+    if (memory?.status === "active") for (const follower of this.#followers) follower.add(doc, memory);
+    this.#noteChange(doc, placed);
+  }
+
+  #move(placed: PlacedRow, to: string): void {
+    const { seq, segment, offset, row } = placed;
+    const doc = this.#docAt(row.path);
+    this.#db.run(
+      "UPDATE OR REPLACE files SET path = ?, seq = ?, segment = ?, offset = ? WHERE path = ?",
+      ...[to, seq, segment, offset, row.path],
+    );
+    if (doc === undefined) return;
+    this.#db.run("UPDATE memories SET path = ? WHERE doc = ?", to, doc);
+    this.#noteChange(doc, placed);
+  }
+
+  #docAt(path: string): number | undefined {
+    return this.#db.get<{ doc: number }>("SELECT doc FROM files JOIN memories USING (id) WHERE files.path = ?", path)
+      ?.doc;
+  }
+
+  #withdraw(doc: number): void {
+    for (const follower of this.#followers) follower.remove(doc);
+  }
+
+  #noteChange(doc: number, { seq, segment, offset, atMs }: PlacedRow): void {
+    this.#db.run(
+      "INSERT OR REPLACE INTO changes (doc, seq, segment, offset, at_ms) VALUES (?, ?, ?, ?, ?)",
+      ...[doc, seq, segment, offset, atMs],
+    );
+  }
+}
+
+/** Adds rows that were just committed. */
+export function recordCommit(catalog: Catalog, rows: (PlacedRow & { memory?: Memory })[], progress: Progress): void {
+  catalog.db.transaction(() => {
+    const replay = new Replay(catalog);
+    for (const placed of rows) replay.apply(placed, placed.memory);
+    replay.finish(progress);
+  });
+}
+
+interface Source {
+  root: string;
+  contentOf(hash: string, path: string): Buffer | undefined;
+  /** Called for every row, so that the caller can keep its lease. */
+  tick?: (() => void) | undefined;
+}
+
+class NotThisLedger extends Error {}
+
+function replayFrom(from: Progress, catalog: Catalog, witness: Witness, source: Source): void {
+  const replay = new Replay(catalog);
+  let reached = { chain: from.tip.chain, position: from.position };
+  walkLedger(source.root, {
+    from,
+    visit({ seq, chain, tsNs, segment, offset, end, payload }) {
+      if (seq > witness.tip.seq) return;
+      source.tick?.();
+      const row = parseRow(payload);
+      const placed = { seq, segment, offset, atMs: Number(tsNs / 1_000_000n), row };
+      if (isForeign(witness, seq)) replay.applyForeign(placed);
+      else {
+        const content = row.op === "put" && row.extra.id ? source.contentOf(row.content_sha256, row.path) : undefined;
+        replay.apply(placed, content && parseMemory(content));
+      }
+      reached = { chain, position: { segment, offset: end } };
+    },
+  });
+  if (reached.chain !== witness.tip.chain) throw new NotThisLedger();
+  replay.finish({ tip: witness.tip, position: reached.position });
+}
+
+/** Brings the catalog up to the witness's tip. False if the ledger does not lead there. */
+export function catchUp(catalog: Catalog, witness: Witness, source: Source): boolean {
+  const attempt = (fromScratch: boolean): boolean => {
+    try {
+      catalog.db.transaction(() => {
+        if (fromScratch) catalog.empty();
+        replayFrom(catalog.progress(), catalog, witness, source);
+      });
+      return true;
+    } catch (error) {
+      if (error instanceof NotThisLedger) return false;
+      throw error;
+    }
+  };
+  // An index restored from elsewhere may be ahead of this ledger, or on another branch of it.
+  return catalog.progress().tip.chain === witness.tip.chain || attempt(false) || attempt(true);
+}

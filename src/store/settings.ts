@@ -1,0 +1,44 @@
+import { mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { readIfPresent, replaceFile } from "../ledger/durable.ts";
+import { KedgeError } from "../model/errors.ts";
+import { createRedactor } from "../model/redaction/redact.ts";
+import { type Settings, settingsSchema } from "../model/settings.ts";
+import { validate } from "../model/validate.ts";
+import { PRIVATE_FOLDER } from "./home.ts";
+import type { Site } from "./site.ts";
+
+type Saved = Record<string, unknown>;
+
+export const userSettingsFile = (home: string): string => join(home, "settings.json");
+export const projectSettingsFile = (site: Site): string => join(site.state, "settings.json");
+
+function readSaved(file: string): Saved {
+  const text = new TextDecoder().decode(readIfPresent(file));
+  if (!text.trim()) return {};
+  try {
+    const saved = JSON.parse(text);
+    validate(settingsSchema, saved);
+    return saved;
+  } catch (cause) {
+    // The parser's own message quotes the file.
+    const reason = cause instanceof KedgeError ? cause.message : "It is not valid JSON in UTF-8.";
+    const remedy = "Correct the file. `kedge config` lists the settings.";
+    throw new KedgeError("INVALID_SETTINGS", `${file} cannot be used. ${reason}`, remedy, { cause });
+  }
+}
+
+/** The project's settings over the user's. Redaction patterns add up, so a project cannot switch one off. */
+export function readSettings(home: string, site?: Site): Settings {
+  const user = readSaved(userSettingsFile(home));
+  const project = site ? readSaved(projectSettingsFile(site)) : {};
+  return validate(settingsSchema, { ...user, ...project, redact: [user.redact ?? [], project.redact ?? []].flat() });
+}
+
+/** Sets one setting, or removes it when `value` is undefined. */
+export function writeSetting(file: string, name: string, value: unknown): void {
+  const saved = { ...readSaved(file), [name]: value };
+  createRedactor(validate(settingsSchema, saved).redact);
+  mkdirSync(dirname(file), PRIVATE_FOLDER);
+  replaceFile(file, Buffer.from(`${JSON.stringify(saved, null, 2)}\n`));
+}

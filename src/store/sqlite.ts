@@ -1,0 +1,105 @@
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname } from "node:path";
+import type Driver from "better-sqlite3";
+import { KedgeError, systemCode } from "../model/errors.ts";
+import { PRIVATE_FILE, PRIVATE_FOLDER } from "./home.ts";
+
+function connect(source: string | Buffer, options: Driver.Options): Driver.Database {
+  try {
+    const Connection: typeof Driver = createRequire(import.meta.url)("better-sqlite3");
+    return new Connection(source, options);
+  } catch (cause) {
+    if (systemCode(cause) !== "ERR_DLOPEN_FAILED" && !/bindings file/.test(String(cause))) throw cause;
+    const message = `Kedge's SQLite module was not built for this Node (${process.version}).`;
+    throw new KedgeError("IO_FAILED", message, "Install Kedge again with this Node, then run `kedge init`.", { cause });
+  }
+}
+
+/** The only file that knows the SQLite driver. Statements are prepared once and kept. */
+export class Database {
+  readonly #connection: Driver.Database;
+  readonly #statements = new Map<string, Driver.Statement>();
+
+  private constructor(connection: Driver.Database) {
+    this.#connection = connection;
+  }
+
+  static open(file: string, busyWaitMs: number): Database {
+    if (!existsSync(file)) {
+      mkdirSync(dirname(file), PRIVATE_FOLDER);
+      // SQLite would make it readable by everyone.
+      closeSync(openSync(file, "a", PRIVATE_FILE.mode));
+    }
+    return new Database(connect(file, { timeout: busyWaitMs }));
+  }
+
+  /** A private, writable copy, empty if there is no file. A WAL database cannot even be read on a read-only disk. */
+  static copyInMemory(file?: string): Database {
+    const bytes = file && existsSync(file) ? readFileSync(file) : undefined;
+    // Bytes 18 and 19 of the header select the journal: 2 is WAL, which memory cannot hold.
+    return new Database(connect(bytes && bytes.length > 20 ? bytes.fill(1, 18, 20) : ":memory:", {}));
+  }
+
+  static remove(file: string): void {
+    for (const suffix of ["-wal", "-shm", "-journal", ""]) rmSync(file + suffix, { force: true });
+  }
+
+  /** Readers then never wait for a writer, and a power cut may lose the last commits but cannot corrupt. */
+  useWal(): void {
+    // SQLite does not wait for others while it changes the journal, so two first opens can collide.
+    for (
+      let attempt = 1;
+      this.get<{ journal_mode: string }>("PRAGMA journal_mode")?.journal_mode !== "wal";
+      attempt++
+    ) {
+      try {
+        this.exec("PRAGMA journal_mode = WAL");
+        break;
+      } catch (error) {
+        if (!systemCode(error).startsWith("SQLITE_BUSY") || attempt > 200) throw error;
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+      }
+    }
+    this.exec("PRAGMA synchronous = NORMAL");
+  }
+
+  #prepare(sql: string): Driver.Statement {
+    let statement = this.#statements.get(sql);
+    if (!statement) {
+      statement = this.#connection.prepare(sql);
+      this.#statements.set(sql, statement);
+    }
+    return statement;
+  }
+
+  get<Result>(sql: string, ...values: unknown[]): Result | undefined {
+    return this.#prepare(sql).get(...values) as Result | undefined;
+  }
+
+  all<Result>(sql: string, ...values: unknown[]): Result[] {
+    return this.#prepare(sql).all(...values) as Result[];
+  }
+
+  /** Returns how many rows changed. */
+  run(sql: string, ...values: unknown[]): number {
+    return this.#prepare(sql).run(...values).changes;
+  }
+
+  /** Returns the new row's id. */
+  insert(sql: string, ...values: unknown[]): number {
+    return Number(this.#prepare(sql).run(...values).lastInsertRowid);
+  }
+
+  exec(sql: string): void {
+    this.#connection.exec(sql);
+  }
+
+  transaction<Result>(work: () => Result): Result {
+    return this.#connection.transaction(work).immediate();
+  }
+
+  close(): void {
+    this.#connection.close();
+  }
+}

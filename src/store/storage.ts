@@ -1,0 +1,214 @@
+import { sha256Hex } from "../ledger/hash.ts";
+import { isCorruptDatabase, isReadOnlyFailure, KedgeError, systemCode, toKedgeError } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
+import { createRedactor, type Redactor } from "../model/redaction/redact.ts";
+import type { Settings } from "../model/settings.ts";
+import { Catalog, type Follower } from "./catalog.ts";
+import { commit } from "./commit.ts";
+import { IRREGULAR, readStoreFile } from "./files.ts";
+import { faultError, inspectLedger } from "./inspect-ledger.ts";
+import { leaseRefusal, StoreLock } from "./lock.ts";
+import { Log } from "./log.ts";
+import { checkManifest } from "./manifest.ts";
+import { Plan, PreconditionFailed } from "./plan.ts";
+import { recover } from "./recover.ts";
+import { catchUp } from "./replay.ts";
+import { Revisions } from "./revisions.ts";
+import { readSettings } from "./settings.ts";
+import type { Site } from "./site.ts";
+import { isUnchanged, readWitness, type Witness } from "./witness.ts";
+
+export interface StorageOptions {
+  followers: Follower[];
+  /** How long to wait for another process. */
+  waitMs?: number;
+  /** For a caller in a hurry: asked before catching up on this many rows. It may refuse by throwing. */
+  beforeLongWork?: (work: { walk: number; index: number }) => void;
+}
+
+/** An open store: keeps the witness, the ledger and the catalog in agreement, and owns the one write path. */
+export class Storage {
+  readonly site: Site;
+  readonly catalog: Catalog;
+  readonly revisions: Revisions;
+  readonly log: Log;
+  settings: Settings;
+  redact: Redactor;
+  readonly #options: StorageOptions;
+  readonly #waitMs: number;
+  #witness: Witness | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(site: Site, options: StorageOptions) {
+    checkManifest(site.root);
+    this.site = site;
+    this.#options = options;
+    this.#waitMs = options.waitMs ?? LIMITS.lockWaitMs;
+    this.settings = readSettings(site.home, site);
+    this.redact = createRedactor(this.settings.redact);
+    this.log = new Log(site.state, (text) => this.redact(text));
+    this.catalog = new Catalog(site.root, options.followers, this.log.info, this.#waitMs);
+    this.revisions = new Revisions(site.root, this.log.info, this.#waitMs);
+  }
+
+  /** What was known of the ledger at the start of the current read or write. */
+  get witness(): Witness {
+    if (this.#witness) return this.#witness;
+    const remedy = "If you moved or restored it, check it with `kedge verify`, then run `kedge accept`.";
+    throw new KedgeError("NO_WITNESS", `This machine has no record of writing the store at ${this.site.root}.`, remedy);
+  }
+
+  /** Every database is checked before any is changed, so that a store from a newer Kedge is refused untouched. */
+  migrate(): void {
+    // Damage to the revisions stops writes, but the files can still be read.
+    const tolerate = (step: () => void): void => {
+      try {
+        step();
+      } catch (error) {
+        const isDamage = isCorruptDatabase(error) || systemCode(error) === "STORE_DAMAGED";
+        if (!isDamage && !isReadOnlyFailure(error)) throw error;
+      }
+    };
+    tolerate(() => this.revisions.checkVersion());
+    this.catalog.open();
+    tolerate(() => this.revisions.migrate());
+  }
+
+  /** Runs `query` on a catalog that holds every acknowledged write. */
+  read<Result>(query: () => Result): Promise<Result> {
+    return this.#inTurn(async () => {
+      await this.#settleForReading();
+      return query();
+    });
+  }
+
+  /** Plans under the lock, then commits all of the plan or none of it. A dry run stops after the plan. */
+  write<Result>(build: (plan: Plan) => Result, { dryRun }: { dryRun?: boolean | undefined } = {}): Promise<Result> {
+    if (dryRun) {
+      return this.read(() => {
+        const refusal = this.#witness?.intent ? undefined : leaseRefusal(this.site.root);
+        if (refusal) throw refusal;
+        return build(this.#newPlan());
+      });
+    }
+    return this.locked(async (lock) => {
+      await this.settle(lock);
+      const plan = this.#newPlan();
+      try {
+        const result = build(plan);
+        if (plan.steps.length > 0) await commit(this, this.witness, plan);
+        return result;
+      } catch (error) {
+        if (!(error instanceof PreconditionFailed)) throw error;
+        const attempt = this.#newPlan();
+        attempt.record(error.row);
+        await commit(this, this.witness, attempt);
+        throw error;
+      }
+    });
+  }
+
+  locked<Result>(work: (lock: StoreLock) => Promise<Result>): Promise<Result> {
+    return this.#inTurn(() => this.#withLock(this.#waitMs, work));
+  }
+
+  /** Recovers from a crash and brings the catalog up to date. Without a lock, it only looks. */
+  async settle(lock?: StoreLock): Promise<void> {
+    const { root } = this.site;
+    this.#witness = readWitness(this.site.witness);
+    if (!isUnchanged(root, this.witness)) {
+      this.#options.beforeLongWork?.({ walk: this.witness.tip.seq, index: 0 });
+      if (lock) this.#witness = await recover(this, this.witness, this.log.info, lock.renew);
+      else {
+        const { witness, unfinished } = inspectLedger(root, this.witness);
+        this.#witness = unfinished ? { ...witness, intent: this.witness.intent } : witness;
+      }
+    }
+    const { fault, tip } = this.witness;
+    if (fault && fault.kind !== "damaged") throw faultError(fault);
+    if (this.#isIndexed()) return;
+    this.#options.beforeLongWork?.({ walk: 0, index: tip.seq - this.catalog.progress().tip.seq });
+    if (!lock) this.catalog.detach();
+    if (catchUp(this.catalog, this.witness, { root, contentOf: this.contentOf, tick: lock?.renew })) return;
+    throw faultError(
+      fault ?? { kind: "damaged", seq: tip.seq, message: "The ledger changed while it was being read." },
+    );
+  }
+
+  /** A revision's bytes: from the revisions, or failing that from the file, if it still has this hash. */
+  readonly contentOf = (hash: string, path: string): Buffer | undefined => {
+    const saved = this.revisions.read(hash);
+    if (saved) return saved;
+    const found = readStoreFile(this.site.root, path);
+    return found && found !== IRREGULAR && sha256Hex(found) === hash ? found : undefined;
+  };
+
+  /** Waits for the work in hand. */
+  async close(): Promise<void> {
+    await this.#queue;
+    this.catalog.close();
+    this.revisions.close();
+  }
+
+  #newPlan(): Plan {
+    if (this.witness.fault) throw faultError(this.witness.fault);
+    return new Plan(this.site.root, this.catalog, this.witness.tip.seq);
+  }
+
+  #isIndexed(): boolean {
+    const { tip, intent } = this.witness;
+    const { chain } = this.catalog.progress().tip;
+    return chain === tip.chain || chain === intent?.chain;
+  }
+
+  async #settleForReading(): Promise<void> {
+    this.#witness = readWitness(this.site.witness);
+    if (isUnchanged(this.site.root, this.witness) && this.#isIndexed()) return this.settle();
+    try {
+      // A live writer indexes each batch before it acknowledges it, so there is no need to wait for one.
+      const waitMs = this.#isIndexed() ? 0 : this.#waitMs;
+      await this.#withLock(waitMs, (lock) => this.settle(lock));
+    } catch (error) {
+      if (isReadOnlyFailure(error) || /^(ENOSPC|EDQUOT|SQLITE_FULL)/.test(systemCode(error))) return this.settle();
+      if (toKedgeError(error).code !== "LOCKED") throw error;
+      if (this.catalog.progress().tip.seq < this.witness.tip.seq) throw error;
+      if (this.witness.fault && this.witness.fault.kind !== "damaged") throw faultError(this.witness.fault);
+    }
+  }
+
+  async #withLock<Result>(waitMs: number, work: (lock: StoreLock) => Promise<Result>): Promise<Result> {
+    const lock = await StoreLock.take(this.site, waitMs);
+    try {
+      this.catalog.reopenIfReplaced();
+      return await work(lock);
+    } finally {
+      lock.release();
+    }
+  }
+
+  /** One thing at a time in this process, on fresh settings, and once more if the index proves to be corrupt. */
+  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const turn = this.#queue.then(async () => {
+      this.#reloadSettings();
+      this.catalog.reopenIfReplaced();
+      try {
+        return await work();
+      } catch (error) {
+        if (!isCorruptDatabase(error)) throw error;
+        this.catalog.discard();
+        return await work();
+      }
+    });
+    this.#queue = turn.catch(() => {});
+    return turn.catch((error) => Promise.reject(toKedgeError(error)));
+  }
+
+  /** An MCP server outlives changes to the settings, and must not go on saving what the owner has since ruled out. */
+  #reloadSettings(): void {
+    const settings = readSettings(this.site.home, this.site);
+    if (JSON.stringify(settings.redact) !== JSON.stringify(this.settings.redact)) {
+      this.redact = createRedactor(settings.redact);
+    }
+    this.settings = settings;
+  }
+}

@@ -1,0 +1,71 @@
+import { ownerOnly } from "../model/caller.ts";
+import { KedgeError } from "../model/errors.ts";
+import type { Memory } from "../model/schemas.ts";
+import { readStoreFile } from "./files.ts";
+import { type Change, readHistory } from "./history.ts";
+import type { Current, MemoryPlan } from "./memory-plan.ts";
+import { findMemory } from "./vouch.ts";
+
+export interface Undone {
+  id: string;
+  seq: number;
+  /** What was reversed. */
+  undone: Change["action"] | "outside edit";
+}
+
+/** The changes still in force. An undo takes one off, so that repeated undos walk back instead of see-sawing. */
+function standingChanges({ storage, scope }: MemoryPlan, id: string): Change[] {
+  const standing: Change[] = [];
+  for (const change of readHistory(storage, findMemory(storage, scope, id))) {
+    if (change.action === "moved" || change.undoes === 0) continue;
+    // Undoing the creation itself counts as a change, so that one undo too many can be taken back.
+    if (change.undoes === undefined || standing.length === 1) standing.push(change);
+    else standing.pop();
+  }
+  return standing;
+}
+
+/** Optional fields are spelled out, so that one which the earlier revision lacked is removed. */
+const asChanges = ({ key, session, supersedes, superseded_by, ...rest }: Memory): Partial<Memory> => ({
+  ...rest,
+  ...{ key, session, supersedes, superseded_by },
+});
+
+function displaceOutsideEdit(memories: MemoryPlan, { path }: Current): void {
+  ownerOnly(memories.caller, "undo a change that was made outside Kedge");
+  if (readStoreFile(memories.storage.site.root, path)) memories.plan.displaced.add(path);
+}
+
+function reinstate(memories: MemoryPlan, successor: Memory, kept: string[]): void {
+  for (const id of successor.supersedes ?? []) {
+    const old = memories.byId(id);
+    if (kept.includes(id) || old.forgotten || old.memory.superseded_by !== successor.id) continue;
+    const last = standingChanges(memories, id).at(-1);
+    memories.revise(old, { status: "active", superseded_by: undefined }, { undoes: last?.seq ?? 0 });
+  }
+}
+
+/** Reverses a memory's last change with a new row. History is never rewritten. */
+export function planUndo(memories: MemoryPlan, id: string): Undone {
+  const current = memories.byId(id);
+  if (current.withheld) displaceOutsideEdit(memories, current);
+  if (current.withheld && !current.forgotten) {
+    // No row has seq 0, so this takes none of the memory's own changes off.
+    return { id, seq: memories.revise(current, {}, { undoes: 0 }).seq, undone: "outside edit" };
+  }
+
+  const standing = standingChanges(memories, id);
+  const [last, before] = standing.toReversed();
+  if (!last) throw new KedgeError("CONFLICT", `${id} has no change to undo.`, "See `kedge history`.");
+  const extra = { undoes: last.seq };
+  if (!before || before.action === "forgotten") {
+    reinstate(memories, current.memory, []);
+    return { id, seq: memories.forget(id, "undo", extra), undone: last.action };
+  }
+  if (!before.memory) {
+    const remedy = "Restore audit/revisions.sqlite from a backup, or write the text again with `kedge edit`.";
+    throw new KedgeError("STORE_DAMAGED", `The earlier revision of ${id} is lost.`, remedy);
+  }
+  reinstate(memories, current.memory, before.memory.supersedes ?? []);
+  return { id, seq: memories.revise(current, asChanges(before.memory), extra).seq, undone: last.action };
+}

@@ -1,0 +1,66 @@
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { readIfPresent, replaceFile } from "../ledger/durable.ts";
+import { type SegmentStamp, stampSegments } from "../ledger/segments.ts";
+import type { Tip } from "../ledger/tip.ts";
+import { PRIVATE_FOLDER } from "./home.ts";
+
+/** A commit that has begun. Recovery may act on these rows and on nothing else. */
+export interface Intent {
+  firstSeq: number;
+  lastSeq: number;
+  chain: string;
+  /** The time in every one of its frames, which tells a part of our batch from another writer's rows. */
+  tsNs: string;
+  /** Where it starts in the current segment, and how many bytes it takes. */
+  offset: number;
+  length: number;
+}
+
+/** Why the ledger cannot be trusted. */
+export interface Fault {
+  kind: "damaged" | "rolled-back" | "rewritten";
+  seq: number;
+  message: string;
+}
+
+export type SeqRange = [first: number, last: number];
+
+/** What we last knew of a ledger, kept outside the store so that a change to the store shows. */
+export interface Witness {
+  tip: Tip;
+  /** The segments as they were when last verified. While they stay so, nothing needs walking. */
+  segments: SegmentStamp[];
+  /** Rows that something else appended. */
+  foreign: SeqRange[];
+  intent?: Intent | undefined;
+  fault?: Fault | undefined;
+}
+
+export function witnessAt(root: string, tip: Tip, foreign: SeqRange[] = []): Witness {
+  return { tip, segments: stampSegments(root), foreign };
+}
+
+/** An unreadable witness counts as none: either way the owner has to vouch for the store. */
+export function readWitness(file: string): Witness | undefined {
+  const bytes = readIfPresent(file);
+  try {
+    const witness: Witness | undefined = bytes && JSON.parse(bytes.toString());
+    return witness?.tip && witness.segments && witness.foreign ? witness : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function writeWitness(file: string, witness: Witness): void {
+  mkdirSync(dirname(file), PRIVATE_FOLDER);
+  replaceFile(file, Buffer.from(`${JSON.stringify(witness)}\n`));
+}
+
+export function isUnchanged(root: string, witness: Witness): boolean {
+  return !witness.intent && JSON.stringify(stampSegments(root)) === JSON.stringify(witness.segments);
+}
+
+export function isForeign(witness: Witness, seq: number): boolean {
+  return witness.foreign.some(([first, last]) => first <= seq && seq <= last);
+}
