@@ -22,7 +22,7 @@ const LAYERS = [
 ];
 
 /** The only parts of Node that model/ may use. */
-const WITHOUT_IO = /^(node:)?(assert|buffer|crypto|events|path|string_decoder|url|util)(\/|$)/;
+const WITHOUT_IO = /^(node:)?(assert|buffer|crypto|events|path|string_decoder|url|util|vm)(\/|$)/;
 
 const folderOf = (file) => (file.includes("/") ? file.split("/")[0] : ENTRY_POINTS);
 
