@@ -1,0 +1,96 @@
+import { spawnSync } from "node:child_process";
+import { cpSync, existsSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { expect, test } from "vitest";
+import { createSandbox, scratchDir, writeFiles } from "../support/sandbox.js";
+
+const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
+const MODULES = join(CHECKOUT, "node_modules");
+const SQLITE = join(MODULES, "better-sqlite3");
+const SQLITE_VERSION = JSON.parse(readFileSync(join(SQLITE, "package.json"), "utf8")).version;
+const FACT = "Money is kept as integer cents.";
+
+const CONSUMER = `import { openStore } from "kedge";
+
+const store = await openStore({ cwd: process.cwd() });
+const { id } = await store.remember({ body: "Tax on cents rounds half up." });
+const { hits } = await store.recall({ query: "cents", limit: 10 });
+// @ts-expect-error: were the types missing or loose, this would pass.
+const _wrong: number = id;
+await store.close();
+console.log(JSON.stringify({ id, found: hits.map((hit) => hit.id) }));
+`;
+
+// Without skipLibCheck, a declaration that needs one of our development packages fails.
+const TSCONFIG = {
+  compilerOptions: { strict: true, module: "nodenext", target: "es2023", types: [] },
+  files: ["main.ts", join(MODULES, "@types/node/index.d.ts")],
+};
+
+function run(command, args, options) {
+  const { status, error, stdout, stderr } = spawnSync(command, args, { encoding: "utf8", ...options });
+  if (status !== 0) throw new Error(`${command} ${args.join(" ")} failed:\n${error ?? stdout + stderr}`);
+  return stdout;
+}
+
+/** Packs a copy, because packing rebuilds dist/, which other tests are running. */
+function tarball() {
+  const copy = scratchDir();
+  const files = run("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], { cwd: CHECKOUT });
+  for (const file of files.split("\0").filter((path) => path && existsSync(join(CHECKOUT, path)))) {
+    cpSync(join(CHECKOUT, file), join(copy, file));
+  }
+  symlinkSync(MODULES, join(copy, "node_modules"));
+  const name = run("npm", ["pack", "--silent"], { cwd: copy }).trim().split("\n").at(-1);
+  return join(copy, name);
+}
+
+function gitUrl() {
+  const commit = run("git", ["rev-parse", "HEAD"], { cwd: CHECKOUT }).trim();
+  return `git+${pathToFileURL(CHECKOUT).href}#${commit}`;
+}
+
+/** Offers the checkout's SQLite binary as a prebuilt one, since compiling it again takes minutes. */
+function prebuiltSqlite() {
+  const folder = scratchDir();
+  const name = `better-sqlite3-v${SQLITE_VERSION}-node-v${process.versions.modules}-${process.platform}-${process.arch}`;
+  run("tar", ["-czf", join(folder, `${name}.tar.gz`), "build/Release/better_sqlite3.node"], { cwd: SQLITE });
+  return { npm_config_better_sqlite3_local_prebuilds: folder };
+}
+
+function installInNewProject(source) {
+  const project = scratchDir();
+  writeFiles(project, {
+    "package.json": JSON.stringify({ type: "module", overrides: { "better-sqlite3": SQLITE_VERSION } }),
+    "tsconfig.json": JSON.stringify(TSCONFIG),
+    "main.ts": CONSUMER,
+  });
+  const env = { ...process.env, ...prebuiltSqlite() };
+  run("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", source], { cwd: project, env });
+  return project;
+}
+
+test.each([
+  { from: "npm pack", source: tarball },
+  { from: "a git URL", source: gitUrl },
+])("installed from $from, the command, hook, library and types work", { timeout: 600_000 }, ({ source }) => {
+  const project = installInNewProject(source());
+  const { home, repo, env } = createSandbox({ init: false });
+  const inRepo = { cwd: repo, env };
+  const kedge = (...args) => JSON.parse(run(join(project, "node_modules/.bin/kedge"), ["--json", ...args], inRepo));
+
+  kedge("init", "--host", "claude");
+  const { id } = kedge("remember", FACT);
+  expect(kedge("recall", "cents").hits).toMatchObject([{ id }]);
+
+  const { hooks } = JSON.parse(readFileSync(join(home, ".claude/settings.json"), "utf8"));
+  const { command } = hooks.SessionStart[0].hooks[0];
+  const input = JSON.stringify({ hook_event_name: "SessionStart", source: "startup", session_id: "one", cwd: repo });
+  expect(command).toContain(project);
+  expect(run("sh", ["-c", command], { ...inRepo, input })).toContain(FACT);
+
+  run(join(MODULES, ".bin/tsc"), [], { cwd: project });
+  const library = JSON.parse(run(process.execPath, [join(project, "main.js")], inRepo));
+  expect(library.found.sort()).toEqual([id, library.id].sort());
+});
