@@ -1,19 +1,20 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { readHead } from "../ledger/published.ts";
 import { stampSegments } from "../ledger/segments.ts";
 import { EMPTY_TIP } from "../ledger/tip.ts";
 import { verifyLedger } from "../ledger/verify.ts";
 import { isReadOnlyFailure, KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { createRedactor } from "../model/redaction/redact.ts";
-import { divergence, faultError } from "../store/inspect-ledger.ts";
+import { divergence, faultError, inspectUnlocked } from "../store/inspect-ledger.ts";
 import { StoreLock } from "../store/lock.ts";
 import { Log } from "../store/log.ts";
 import { checkManifest } from "../store/manifest.ts";
 import { recover } from "../store/recover.ts";
 import { Revisions } from "../store/revisions.ts";
 import type { Site } from "../store/site.ts";
-import { readWitness, type SeqRange } from "../store/witness.ts";
+import { readWitness, type SeqRange, type Witness } from "../store/witness.ts";
 import { type Location, locateSite, surroundingsOf } from "./locate.ts";
 
 export interface Verified {
@@ -27,8 +28,7 @@ export interface Verified {
   foreign_rows: SeqRange[];
 }
 
-function check(site: Site, tick?: () => void): Verified {
-  const witness = readWitness(site.witness);
+function check(site: Site, witness: Witness | undefined, tick?: () => void): Verified {
   let chainAtWitness = EMPTY_TIP.chain;
   const {
     rows,
@@ -66,11 +66,27 @@ async function checkAtRest(site: Site): Promise<Verified> {
       checkManifest(site.root);
       await recover({ site, revisions }, witness, log.info, lock.renew);
     }
-    return check(site, lock.renew);
+    return check(site, readWitness(site.witness), lock.renew);
   } finally {
     revisions.close();
     lock.release();
   }
+}
+
+/** Where nothing can be written, an unfinished commit is left alone, and with it HEAD and the peaks. */
+function checkUnlocked(site: Site, before: Witness): Verified {
+  const { tip, foreign, fault } = inspectUnlocked(site, before);
+  if (fault) throw faultError(fault);
+  const rows = tip.seq;
+  const head = readHead(site.root) ?? 0;
+  return {
+    store: site.root,
+    rows,
+    head,
+    tip_chain: rows > 0 ? tip.chain : null,
+    witnessed: true,
+    foreign_rows: foreign,
+  };
 }
 
 /** Walks the whole ledger of any BRAIN store, and refuses with the first bad row. A sound store is only read. */
@@ -80,12 +96,16 @@ export async function verifyStore(location: Location = {}): Promise<Verified> {
     throw new KedgeError("STORE_ABSENT", `There is no store at ${site.root}: it has no HEAD.`, "Check the path.");
   }
   const before = readWitness(site.witness);
-  if (!before) return check(site);
+  if (!before) return check(site, undefined);
+  // Rows that a writer adds during the walk would look foreign or torn.
+  const isUndisturbed = (): boolean => JSON.stringify(readWitness(site.witness)) === JSON.stringify(before);
   try {
-    if (!before.intent) return check(site);
+    const verified = before.intent ? undefined : check(site, before);
+    if (verified && isUndisturbed()) return verified;
   } catch (error) {
-    const after = readWitness(site.witness);
-    if (!after?.intent && after?.tip.seq === before.tip.seq) throw error;
+    if (isUndisturbed()) throw error;
   }
-  return checkAtRest(site).catch((error) => (isReadOnlyFailure(error) ? check(site) : Promise.reject(error)));
+  return checkAtRest(site).catch((error) =>
+    isReadOnlyFailure(error) ? checkUnlocked(site, before) : Promise.reject(error),
+  );
 }

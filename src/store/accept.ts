@@ -1,6 +1,7 @@
 import { publishTip } from "../ledger/published.ts";
 import { walkLedger } from "../ledger/walk.ts";
 import { damageFault, faultError } from "./inspect-ledger.ts";
+import { recover } from "./recover.ts";
 import type { Storage } from "./storage.ts";
 import { readWitness, witnessAt, writeWitness } from "./witness.ts";
 
@@ -22,6 +23,9 @@ export function acceptLedger(storage: Storage, dryRun: boolean): Promise<Accepte
   };
   if (dryRun) return Promise.resolve(inspect().accepted);
   return storage.locked(async (lock) => {
+    // Or half of an interrupted batch would be accepted, and a whole one left without its files.
+    const before = readWitness(site.witness);
+    if (before?.intent) await recover(storage, before, log.info, lock.renew);
     const { tip, accepted } = inspect(lock.renew);
     // Emptied first: rows that were foreign now count, even where the tip is the same.
     catalog.empty();

@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import { join } from "node:path";
 import { CURRENT_SEGMENT } from "../ledger/segments.ts";
 import { EMPTY_TIP, type Tip } from "../ledger/tip.ts";
@@ -6,6 +5,7 @@ import type { Position } from "../ledger/walk.ts";
 import { isCorruptDatabase, isReadOnlyFailure } from "../model/errors.ts";
 import type { Memory } from "../model/schemas.ts";
 import type { Kind, Status } from "../model/vocabulary.ts";
+import { inodeOf } from "./files.ts";
 import { checkVersion, emptyDerived, migrate, type Schema, type Table } from "./migrate.ts";
 import { type Scope, scopeCondition } from "./scope.ts";
 import { Database } from "./sqlite.ts";
@@ -102,8 +102,6 @@ const START: Progress = { tip: EMPTY_TIP, position: { segment: CURRENT_SEGMENT, 
 
 const SELECT_MEMORY = `SELECT f.*, m.doc, m.key, m.text_hash, m.kind, m.status, m.created_ms
   FROM memories m CROSS JOIN files f ON f.path = m.path`;
-
-const inodeOf = (file: string): number | undefined => statSync(file, { throwIfNoEntry: false })?.ino;
 
 /** The state that the ledger's rows add up to. It is derived: deleting it loses nothing. */
 export class Catalog {

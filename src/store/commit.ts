@@ -1,4 +1,5 @@
 import { appendFrames } from "../ledger/append.ts";
+import { sha256Hex } from "../ledger/hash.ts";
 import { publishTip } from "../ledger/published.ts";
 import { sealRows } from "../ledger/seal.ts";
 import { CURRENT_SEGMENT } from "../ledger/segments.ts";
@@ -35,10 +36,12 @@ export async function commit({ site, catalog, revisions }: StoreParts, witness: 
   const contents = plan.steps.flatMap(({ row, content }, index) =>
     content ? [{ hash: row.content_sha256, seq: firstSeq + index, content }] : [],
   );
-  // A move writes no new bytes, but recovery must be able to find them.
-  for (const { op, path, content_sha256: hash } of rows) {
-    const content = op === "move" && !revisions.read(hash) ? readStoreFile(root, path) : undefined;
-    if (content instanceof Buffer) contents.push({ hash, seq: firstSeq, content });
+  // Where the revisions have been lost, the file that is about to be moved or replaced is the last copy.
+  for (const { op, path, content_sha256, extra } of rows) {
+    const hash = op === "move" ? content_sha256 : extra.before_sha256;
+    if (typeof hash !== "string" || revisions.read(hash)) continue;
+    const content = readStoreFile(root, path);
+    if (content instanceof Buffer && sha256Hex(content) === hash) contents.push({ hash, seq: firstSeq, content });
   }
 
   for (const path of plan.displaced) setAside(root, path);

@@ -1,4 +1,4 @@
-import { closeSync, constants, fstatSync, mkdirSync, openSync, readSync, renameSync } from "node:fs";
+import { closeSync, constants, fstatSync, mkdirSync, openSync, readSync, renameSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { syncDirectory } from "../ledger/durable.ts";
 import { randomHex } from "../ledger/hash.ts";
@@ -8,6 +8,8 @@ import { PRIVATE_FOLDER } from "./home.ts";
 
 /** A link, folder, pipe or oversized file: nothing that we would have written. */
 export const IRREGULAR = "irregular";
+
+export const inodeOf = (file: string): number | undefined => statSync(file, { throwIfNoEntry: false })?.ino;
 
 /** Reads a file of the store without following a link or waiting on a pipe. Undefined if there is none. */
 export function readStoreFile(root: string, path: string): Buffer | typeof IRREGULAR | undefined {

@@ -4,7 +4,8 @@ import { CURRENT_SEGMENT, stampSegments } from "../ledger/segments.ts";
 import { EMPTY_TIP } from "../ledger/tip.ts";
 import { walkLedger } from "../ledger/walk.ts";
 import { KedgeError } from "../model/errors.ts";
-import type { Fault, SeqRange, Witness } from "./witness.ts";
+import type { Site } from "./site.ts";
+import { type Fault, readWitness, type SeqRange, type Witness } from "./witness.ts";
 
 /** What a walk of the whole ledger shows, set against the witness. */
 export interface Findings {
@@ -69,6 +70,16 @@ export function inspectLedger(root: string, witness: Witness, tick?: () => void)
     witness: { tip: walk.tip, segments, foreign },
     ...(isWhole && { unfinished: { kind: "whole", rows: ours } }),
   };
+}
+
+/** What recovery would make of the witness, for a reader that cannot take the lock. An open intent stays open. */
+export function inspectUnlocked(site: Site, before: Witness): Witness {
+  const { witness, unfinished } = inspectLedger(site.root, before);
+  const now = readWitness(site.witness) ?? before;
+  const hasGrown = now.intent && JSON.stringify(stampSegments(site.root)) !== JSON.stringify(witness.segments);
+  // A live writer moved the ledger under our walk. It holds the lock, so its account is the true one.
+  if (hasGrown || JSON.stringify(now) !== JSON.stringify(before)) return now;
+  return unfinished ? { ...witness, intent: before.intent } : witness;
 }
 
 export function faultError(fault: Fault): KedgeError {

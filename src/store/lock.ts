@@ -1,7 +1,7 @@
-import { existsSync } from "node:fs";
+import { existsSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { inspectLease, releaseLease, writeLease } from "../ledger/lease.ts";
-import { KedgeError, systemCode } from "../model/errors.ts";
+import { isCorruptDatabase, KedgeError, systemCode } from "../model/errors.ts";
 import { Database } from "./sqlite.ts";
 
 const RENEW_EVERY_MS = 3000;
@@ -22,10 +22,13 @@ export async function takeFileLock(file: string, waitMs: number): Promise<() => 
       db.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE; PRAGMA user_version = 1");
       return () => db.close();
     } catch (error) {
-      if (!systemCode(error).startsWith("SQLITE_BUSY") || Date.now() >= deadline) {
+      const isGarbage = isCorruptDatabase(error);
+      if (!(isGarbage || systemCode(error).startsWith("SQLITE_BUSY")) || Date.now() >= deadline) {
         db.close();
         throw error;
       }
+      // The file's bytes mean nothing, and a lock that someone held would have answered "busy".
+      if (isGarbage) truncateSync(file);
     }
     await pause();
   }

@@ -58,6 +58,8 @@ export function createStore(site: Site): void {
     kedge: { format: FORMAT_VERSION },
     version: 2,
   };
-  replaceFile(manifestFile(root), Buffer.from(`${JSON.stringify(manifest, null, 2)}\n`));
+  // Other tools reject a store with a stray file in its root, which a crash here would leave.
+  const temp = join(root, "audit", "manifest.tmp");
+  replaceFile(manifestFile(root), `${JSON.stringify(manifest, null, 2)}\n`, { temp });
   syncDirectory(join(root, ".."));
 }

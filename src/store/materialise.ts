@@ -1,4 +1,4 @@
-import { closeSync, existsSync, fsync, mkdirSync, openSync, unlinkSync, writeFileSync } from "node:fs";
+import { closeSync, fsync, lstatSync, mkdirSync, openSync, unlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { replaceFile } from "../ledger/durable.ts";
 import { sha256Hex } from "../ledger/hash.ts";
@@ -66,7 +66,7 @@ export function materialise(
   for (const [path, { hash, earlier }] of targetsOf(rows)) {
     const file = join(root, path);
     const wanted = hash === undefined ? undefined : contentOf(hash);
-    let found = existsSync(file) ? readStoreFile(root, path) : undefined;
+    let found = lstatSync(file, { throwIfNoEntry: false }) ? readStoreFile(root, path) : undefined;
     if (found === IRREGULAR) continue;
     const isEarlier = found !== undefined && earlier.includes(sha256Hex(found));
     if (!wanted) {

@@ -24,7 +24,8 @@ const WRITABLE_FOLDERS = ["memories", "meta", "company", "module", "member", "cl
 function checkSpelling(path: string): void {
   const parts = path.split("/");
   const isPlain = /^\w[\w./-]*\.(md|json)$/.test(path) && parts.every((part) => !/^\.{0,2}$/.test(part));
-  if (isPlain && parts.length > 1 && WRITABLE_FOLDERS.includes(parts[0] ?? "")) return;
+  // A folder named like a file could collide with one of the same batch, after its rows are committed.
+  if (isPlain && !/\.(md|json)\//i.test(path) && parts.length > 1 && WRITABLE_FOLDERS.includes(parts[0] ?? "")) return;
   const remedy = `Use letters, digits, "_", "-" and "." for a .md or .json file under ${WRITABLE_FOLDERS.join(", ")}.`;
   throw new KedgeError("INVALID_INPUT", `${JSON.stringify(path)} is not a path that may be written.`, remedy);
 }

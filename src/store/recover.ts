@@ -1,6 +1,8 @@
+import { fsyncSync } from "node:fs";
 import { truncateCurrent } from "../ledger/append.ts";
+import { withFile } from "../ledger/durable.ts";
 import { publishTip } from "../ledger/published.ts";
-import { CURRENT_SEGMENT } from "../ledger/segments.ts";
+import { auditPath, CURRENT_SEGMENT } from "../ledger/segments.ts";
 import type { StoreParts } from "./commit.ts";
 import { inspectLedger } from "./inspect-ledger.ts";
 import { materialise } from "./materialise.ts";
@@ -22,6 +24,8 @@ export async function recover(
   let { witness } = findings;
 
   if (unfinished?.kind === "whole") {
+    // The writer may have died before its sync, and a witness ahead of the disk would look like a rollback.
+    withFile(auditPath(root, CURRENT_SEGMENT), "r+", fsyncSync);
     await materialise(root, unfinished.rows, (hash) => revisions.read(hash));
     publishTip(root, witness.tip);
     log(`recovery: finished the interrupted commit of rows ${before.intent?.firstSeq} to ${before.intent?.lastSeq}`);

@@ -133,6 +133,8 @@ function replayFrom(from: Progress, catalog: Catalog, witness: Witness, source: 
       const placed = { seq, segment, offset, atMs: Number(tsNs / 1_000_000n), row };
       if (isForeign(witness, seq)) replay.applyForeign(placed);
       else {
+        // Another tool's row, once accepted, names no memory: it is about the one at its path.
+        if (row.op === "put") row.extra.id ??= catalog.file(row.path)?.id ?? null;
         const content = row.op === "put" && row.extra.id ? source.contentOf(row.content_sha256, row.path) : undefined;
         replay.apply(placed, content && parseMemory(content));
       }

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { sha256Hex } from "../ledger/hash.ts";
-import { isCorruptDatabase, KedgeError } from "../model/errors.ts";
+import { isCorruptDatabase, isReadOnlyFailure, KedgeError, systemCode } from "../model/errors.ts";
+import { inodeOf } from "./files.ts";
 import { checkVersion, migrate, type Schema } from "./migrate.ts";
 import { Database } from "./sqlite.ts";
 
@@ -22,12 +23,27 @@ export interface Revision {
   content: Buffer;
 }
 
+// The lowest seq stays, so that dropping a later commit never takes what an earlier row needs.
+const SAVE = `INSERT INTO revisions (hash, seq, content) VALUES (?, ?, ?)
+  ON CONFLICT DO UPDATE SET content = excluded.content, seq = min(seq, excluded.seq)`;
+
+/** Revisions that are damaged or read-only stop writes and nothing else, since the files can still be read. */
+function ifUsable<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (systemCode(error) === "STORE_DAMAGED" || isReadOnlyFailure(error)) return undefined;
+    throw error;
+  }
+}
+
 /** The truth about content: every revision of every file, by its hash. */
 export class Revisions {
   readonly #file: string;
   readonly #log: (message: string) => void;
   readonly #busyWaitMs: number;
   #db: Database | undefined;
+  #inode: number | undefined;
   #migrated = false;
 
   constructor(root: string, log: (message: string) => void, busyWaitMs: number) {
@@ -36,60 +52,64 @@ export class Revisions {
     this.#busyWaitMs = busyWaitMs;
   }
 
-  #connect(): Database {
-    this.#db ??= Database.open(this.#file, this.#busyWaitMs);
-    return this.#db;
-  }
-
-  #ready(): Database {
-    const db = this.#connect();
-    if (this.#migrated) return db;
+  /** Every failure of this file is named as such, or it would be taken for the index's. */
+  #use<Result>(work: (db: Database) => Result): Result {
     try {
-      // Not WAL: its side files change even for readers, which other tools take for a store being altered.
-      db.exec("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
-      migrate(db, SCHEMA, this.#log);
+      // A long-lived process must notice that the file was deleted or restored under it.
+      if (this.#db && inodeOf(this.#file) !== this.#inode) this.close();
+      if (!this.#db) {
+        this.#db = Database.open(this.#file, this.#busyWaitMs);
+        this.#inode = inodeOf(this.#file);
+      }
+      return work(this.#db);
     } catch (cause) {
       if (!isCorruptDatabase(cause)) throw cause;
+      this.close();
       const remedy = "Restore it from a backup, or move it away: current memories survive in their files.";
       throw new KedgeError("STORE_DAMAGED", `${this.#file} is damaged.`, remedy, { cause });
     }
-    this.#migrated = true;
-    return db;
+  }
+
+  #useMigrated<Result>(work: (db: Database) => Result): Result {
+    return this.#use((db) => {
+      if (!this.#migrated) {
+        // Not WAL: its side files change even for readers, which other tools take for a store being altered.
+        db.exec("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
+        migrate(db, SCHEMA, this.#log);
+        this.#migrated = true;
+      }
+      return work(db);
+    });
   }
 
   checkVersion(): void {
-    if (existsSync(this.#file)) checkVersion(this.#connect(), SCHEMA);
+    if (existsSync(this.#file)) ifUsable(() => this.#use((db) => checkVersion(db, SCHEMA)));
   }
 
   migrate(): void {
-    this.#ready();
+    ifUsable(() => this.#useMigrated(() => {}));
   }
 
   /** Undefined unless the bytes are there and still have this hash. */
   read(hash: string): Buffer | undefined {
     if (!existsSync(this.#file)) return undefined;
-    const content = this.#ready().get<Revision>("SELECT content FROM revisions WHERE hash = ?", hash)?.content;
-    return content && sha256Hex(content) === hash ? content : undefined;
+    const select = (db: Database) => db.get<Revision>("SELECT content FROM revisions WHERE hash = ?", hash);
+    const content = ifUsable(() => this.#useMigrated(select))?.content;
+    return content instanceof Buffer && sha256Hex(content) === hash ? content : undefined;
   }
 
   save(revisions: Revision[]): void {
     if (revisions.length === 0) return;
-    const db = this.#ready();
-    db.transaction(() => {
-      for (const { hash, seq, content } of revisions) {
-        db.run(
-          "INSERT INTO revisions (hash, seq, content) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET content = excluded.content",
-          hash,
-          seq,
-          content,
-        );
-      }
-    });
+    this.#useMigrated((db) =>
+      db.transaction(() => {
+        for (const { hash, seq, content } of revisions) db.run(SAVE, hash, seq, content);
+      }),
+    );
   }
 
   /** Removes what a commit saved before it failed, which no row explains and no purge would find. */
   dropFrom(seq: number): void {
-    this.#ready().run("DELETE FROM revisions WHERE seq >= ?", seq);
+    ifUsable(() => this.#useMigrated((db) => db.run("DELETE FROM revisions WHERE seq >= ?", seq)));
   }
 
   close(): void {

@@ -51,7 +51,8 @@ export class Scrubber {
 
   /** For text that goes into a row, which can never be erased, and that means nothing once redacted. */
   refuseSecret(field: string, value: string): string {
-    const { kinds } = this.#storage.redact(value);
+    // An agent's name arrives in lower case, which hides an all-capitals key without destroying it.
+    const { kinds } = this.#storage.redact(field === "agent" ? `${value} ${value.toUpperCase()}` : value);
     if (kinds.length === 0) return value;
     const message = `"${field}" holds a secret (${kinds.join(", ")}), and would go on the ledger for good.`;
     throw new KedgeError("INVALID_INPUT", message, `Choose another ${field}.`);

@@ -6,7 +6,7 @@ import type { Settings } from "../model/settings.ts";
 import { Catalog, type Follower } from "./catalog.ts";
 import { commit } from "./commit.ts";
 import { IRREGULAR, readStoreFile } from "./files.ts";
-import { faultError, inspectLedger } from "./inspect-ledger.ts";
+import { faultError, inspectUnlocked } from "./inspect-ledger.ts";
 import { leaseRefusal, StoreLock } from "./lock.ts";
 import { Log } from "./log.ts";
 import { checkManifest } from "./manifest.ts";
@@ -60,18 +60,9 @@ export class Storage {
 
   /** Every database is checked before any is changed, so that a store from a newer Kedge is refused untouched. */
   migrate(): void {
-    // Damage to the revisions stops writes, but the files can still be read.
-    const tolerate = (step: () => void): void => {
-      try {
-        step();
-      } catch (error) {
-        const isDamage = isCorruptDatabase(error) || systemCode(error) === "STORE_DAMAGED";
-        if (!isDamage && !isReadOnlyFailure(error)) throw error;
-      }
-    };
-    tolerate(() => this.revisions.checkVersion());
+    this.revisions.checkVersion();
     this.catalog.open();
-    tolerate(() => this.revisions.migrate());
+    this.revisions.migrate();
   }
 
   /** Runs `query` on a catalog that holds every acknowledged write. */
@@ -118,14 +109,12 @@ export class Storage {
     this.#witness = readWitness(this.site.witness);
     if (!isUnchanged(root, this.witness)) {
       this.#options.beforeLongWork?.({ walk: this.witness.tip.seq, index: 0 });
-      if (lock) this.#witness = await recover(this, this.witness, this.log.info, lock.renew);
-      else {
-        const { witness, unfinished } = inspectLedger(root, this.witness);
-        this.#witness = unfinished ? { ...witness, intent: this.witness.intent } : witness;
-      }
+      this.#witness = lock
+        ? await recover(this, this.witness, this.log.info, lock.renew)
+        : inspectUnlocked(this.site, this.witness);
     }
+    this.#refuseIfDiverged();
     const { fault, tip } = this.witness;
-    if (fault && fault.kind !== "damaged") throw faultError(fault);
     if (this.#isIndexed()) return;
     this.#options.beforeLongWork?.({ walk: 0, index: tip.seq - this.catalog.progress().tip.seq });
     if (!lock) this.catalog.detach();
@@ -155,6 +144,12 @@ export class Storage {
     return new Plan(this.site.root, this.catalog, this.witness.tip.seq);
   }
 
+  /** A damaged ledger can still vouch for its sound rows. Another ledger can vouch for nothing. */
+  #refuseIfDiverged(): void {
+    const { fault } = this.witness;
+    if (fault && fault.kind !== "damaged") throw faultError(fault);
+  }
+
   #isIndexed(): boolean {
     const { tip, intent } = this.witness;
     const { chain } = this.catalog.progress().tip;
@@ -163,7 +158,7 @@ export class Storage {
 
   async #settleForReading(): Promise<void> {
     this.#witness = readWitness(this.site.witness);
-    if (isUnchanged(this.site.root, this.witness) && this.#isIndexed()) return this.settle();
+    if (isUnchanged(this.site.root, this.witness) && this.#isIndexed()) return this.#refuseIfDiverged();
     try {
       // A live writer indexes each batch before it acknowledges it, so there is no need to wait for one.
       const waitMs = this.#isIndexed() ? 0 : this.#waitMs;
@@ -172,11 +167,13 @@ export class Storage {
       if (isReadOnlyFailure(error) || /^(ENOSPC|EDQUOT|SQLITE_FULL)/.test(systemCode(error))) return this.settle();
       if (toKedgeError(error).code !== "LOCKED") throw error;
       if (this.catalog.progress().tip.seq < this.witness.tip.seq) throw error;
-      if (this.witness.fault && this.witness.fault.kind !== "damaged") throw faultError(this.witness.fault);
+      this.#refuseIfDiverged();
     }
   }
 
   async #withLock<Result>(waitMs: number, work: (lock: StoreLock) => Promise<Result>): Promise<Result> {
+    // A newer Kedge may have upgraded the store since it was opened.
+    checkManifest(this.site.root);
     const lock = await StoreLock.take(this.site, waitMs);
     try {
       this.catalog.reopenIfReplaced();

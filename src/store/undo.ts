@@ -45,6 +45,15 @@ function reinstate(memories: MemoryPlan, successor: Memory, kept: string[]): voi
   }
 }
 
+/** Taking back the undo of a creation retires again what that undo reinstated. */
+function retireAgain(memories: MemoryPlan, successor: Memory): void {
+  for (const id of successor.supersedes ?? []) {
+    const old = memories.byId(id);
+    if (old.forgotten || old.memory.status !== "active") continue;
+    memories.revise(old, { status: "superseded", superseded_by: successor.id });
+  }
+}
+
 /** Reverses a memory's last change with a new row. History is never rewritten. */
 export function planUndo(memories: MemoryPlan, id: string): Undone {
   const current = memories.byId(id);
@@ -67,5 +76,6 @@ export function planUndo(memories: MemoryPlan, id: string): Undone {
     throw new KedgeError("STORE_DAMAGED", `The earlier revision of ${id} is lost.`, remedy);
   }
   reinstate(memories, current.memory, before.memory.supersedes ?? []);
+  if (last.undoes !== undefined) retireAgain(memories, before.memory);
   return { id, seq: memories.revise(current, asChanges(before.memory), extra).seq, undone: last.action };
 }

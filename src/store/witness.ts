@@ -52,9 +52,10 @@ export function readWitness(file: string): Witness | undefined {
   }
 }
 
+/** The caller holds the lock, so one temp name serves and crashes leave no pile of them. */
 export function writeWitness(file: string, witness: Witness): void {
   mkdirSync(dirname(file), PRIVATE_FOLDER);
-  replaceFile(file, Buffer.from(`${JSON.stringify(witness)}\n`));
+  replaceFile(file, Buffer.from(`${JSON.stringify(witness)}\n`), { temp: `${file}.tmp` });
 }
 
 export function isUnchanged(root: string, witness: Witness): boolean {
