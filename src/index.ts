@@ -22,3 +22,4 @@ export type { Saved } from "./store/memory-plan.ts";
 export type { Applied } from "./store/operations.ts";
 export type { Undone } from "./store/undo.ts";
 export type { Imported, ImportOptions } from "./transfer/import.ts";
+export type { ImportSource } from "./transfer/lines.ts";

@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import { type Caller, ownerOnly } from "../model/caller.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -17,6 +16,7 @@ import { Storage } from "../store/storage.ts";
 import { planUndo, type Undone } from "../store/undo.ts";
 import { vouch } from "../store/vouch.ts";
 import { type Imported, type ImportOptions, importJsonLines } from "../transfer/import.ts";
+import type { ImportSource } from "../transfer/lines.ts";
 import { type Location, locateSite, type Surroundings, surroundingsOf } from "./locate.ts";
 import * as reading from "./reading.ts";
 import { readStatus, type StoreStatus } from "./status.ts";
@@ -112,12 +112,8 @@ export class Store {
   }
 
   /** Imports JSON Lines from a file or a stream. A bad line is reported by number and does not stop the rest. */
-  async import(source: string | AsyncIterable<Buffer>, options: ImportOptions = {}): Promise<Imported> {
-    const found = typeof source === "string" ? statSync(source, { throwIfNoEntry: false }) : undefined;
-    if (typeof source === "string" && (!found || found.isDirectory())) {
-      const message = found ? `${source} is a folder.` : `There is no file ${source}.`;
-      throw new KedgeError("INVALID_INPUT", message, "Give the path of a JSON Lines file.");
-    }
+  async import(source: ImportSource, options: ImportOptions = {}): Promise<Imported> {
+    validate(schemas.importOptionsSchema, options);
     return importJsonLines(this.#open(), this.#caller, source, options).catch((error) =>
       Promise.reject(toKedgeError(error)),
     );
@@ -155,7 +151,8 @@ export class Store {
   }
 
   /** Trusts the ledger as it stands, after a store was moved here or restored from a backup. */
-  async accept({ dryRun = false }: WriteOptions = {}): Promise<Accepted> {
+  async accept(options: WriteOptions = {}): Promise<Accepted> {
+    const { dryRun = false } = validate(schemas.writeOptionsSchema, options);
     ownerOnly(this.#caller, "accept a ledger");
     return acceptLedger(this.#open(), dryRun);
   }
@@ -180,6 +177,7 @@ export class Store {
   }
 
   #change<Result>(build: (memories: MemoryPlan) => Result, options: WriteOptions = {}): Promise<Result> {
+    validate(schemas.writeOptionsSchema, options);
     return this.#open().write((plan) => build(new MemoryPlan(this.#storage, plan, this.#caller)), options);
   }
 }

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { KedgeError, systemCode, toKedgeError } from "../model/errors.ts";
-import { visible } from "../model/text.ts";
+import { visible, visibleJson } from "../model/text.ts";
 import { Invocation, type Report } from "./invocation.ts";
 import { defineProgram } from "./program.ts";
 
@@ -23,7 +23,7 @@ function print(
   if (json) {
     const failure = refusal && { error: refusal.message, code: refusal.code, remedy: refusal.remedy };
     const envelope = { ok: exitCode === 0, command, exit_code: exitCode, ...report?.fields, ...failure };
-    process.stdout.write(`${JSON.stringify(envelope, null, 2)}\n`);
+    process.stdout.write(`${visibleJson(envelope)}\n`);
     return exitCode;
   }
   // Stored text must never be able to drive the terminal.

@@ -16,7 +16,7 @@ export function examples(command: Command, ...lines: string[]): Command {
 export function textOf(words: string[], command: Command): string {
   const { rawArgs } = command.parent as Command & { rawArgs: string[] };
   const literal = rawArgs.includes("--") ? rawArgs.slice(rawArgs.indexOf("--") + 1) : [];
-  const flag = words.find((word) => /^--[a-z][\w-]*(=\S*)?$/.test(word) && !literal.includes(word));
+  const flag = words.find((word) => /^(-[a-z]|--[a-z][\w-]*(=\S*)?)$/.test(word) && !literal.includes(word));
   if (flag === undefined) return words.filter((word) => word !== "--" || literal.includes(word)).join(" ");
   const remedy = `See \`kedge ${command.name()} --help\`. If it is part of the text, put -- before the text.`;
   throw new KedgeError("INVALID_INPUT", `Unknown option ${flag.split("=")[0]}.`, remedy);

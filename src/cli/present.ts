@@ -61,6 +61,7 @@ export function memoryText(memory: MemoryView): string {
     ["key", memory.key],
     ["tags", memory.tags.join(", ")],
     ["from", sourceOf(memory)],
+    ["session", memory.session],
     ["created", memory.created_at],
     ["sharing", memory.sync_class],
     ["file", memory.file],

@@ -27,6 +27,7 @@ export function describeHits({ hits, withheld }: Recalled): string {
   const notes = [
     lines.length > 0 ? fence(lines) : "No memory matches.",
     ...(lines.some((line) => line.includes("…")) ? ["Call show with an id for its full text."] : []),
+    ...(lines.length < hits.length ? [`${hits.length - lines.length} more did not fit: narrow the query.`] : []),
     ...(withheld.length > 0 ? [`${plural(withheld.length, "match was", "matches were")} withheld.`] : []),
   ];
   return notes.join("\n");
@@ -42,8 +43,16 @@ export function describeMemory(memory: MemoryView, offset: number): string {
   const heading = entryLine(memory, shorten(labels.join(" "), 1000));
   // Indented, so that no line of the text can pass for an entry of its own.
   const text = defuse(memory.body).replace(/^/gm, "  ");
-  const end = offset + LIMITS.mcpReplyChars - FRAME_CHARS - heading.length;
-  const page = text.slice(offset, end).toWellFormed();
+  if (offset >= text.length) {
+    throw new KedgeError("INVALID_INPUT", `"offset" is past the end of ${id}.`, "Leave it out to read from the start.");
+  }
+  const room = LIMITS.mcpReplyChars - FRAME_CHARS - heading.length;
+  // A page must not end in the middle of a character.
+  const page = text
+    .slice(offset, offset + room)
+    .replace(/[\ud800-\udbff]$/, "")
+    .toWellFormed();
+  const end = offset + page.length;
   const more = end < text.length ? `\nThere is more: call show again with offset ${end}.` : "";
   return fence([heading, offset > 0 ? `  …${page}` : page]) + more;
 }

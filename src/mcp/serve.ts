@@ -1,6 +1,7 @@
+import { PassThrough } from "node:stream";
 import { parseArgs } from "node:util";
 import { McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import * as z from "zod";
 import { type Location, surroundingsOf } from "../api/locate.ts";
 import { VERSION } from "../api/program.ts";
@@ -61,7 +62,7 @@ export function serveMcp(args: string[], env: NodeJS.ProcessEnv): void {
   const location = { home: option("home"), path: option("store"), env };
   let opening: Promise<Store> | undefined;
 
-  serveStdio(() => {
+  const createServer = (): McpServer => {
     const tools = isOn(location) ? TOOLS : [];
     const options = { capabilities: { tools: {} }, ...(tools.length > 0 && { instructions: INSTRUCTIONS }) };
     const server = new McpServer({ name: "kedge", version: VERSION }, options);
@@ -74,7 +75,11 @@ export function serveMcp(args: string[], env: NodeJS.ProcessEnv): void {
       return opening;
     };
     for (const tool of tools) {
-      const annotations = { readOnlyHint: tool.readOnly, destructiveHint: false, openWorldHint: false };
+      const annotations = {
+        readOnlyHint: tool.effect === "reads",
+        destructiveHint: tool.effect === "retires",
+        openWorldHint: false,
+      };
       server.registerTool(
         tool.name,
         { description: tool.description, inputSchema: advertise(tool), annotations },
@@ -89,6 +94,10 @@ export function serveMcp(args: string[], env: NodeJS.ProcessEnv): void {
       );
     }
     return server;
-  });
+  };
+  // The SDK drops the replies in hand when its input ends, which would leave a write done but unacknowledged.
+  // So it never sees the end: the process stops by itself once stdin is closed and nothing is left to do.
+  const input = process.stdin.pipe(new PassThrough(), { end: false });
+  serveStdio(createServer, { transport: new StdioServerTransport(input) });
   process.once("beforeExit", () => void opening?.then((store) => store.close()));
 }

@@ -11,7 +11,7 @@ export interface Tool {
   name: string;
   description: string;
   input: z.ZodObject;
-  readOnly: boolean;
+  effect: "reads" | "adds" | "retires";
   call(store: Store, input: unknown): Promise<string>;
 }
 
@@ -37,7 +37,7 @@ export const TOOLS: Tool[] = [
         key: remember.key.describe("A stable name; saving it again updates that memory"),
         supersedes: remember.supersedes.describe("Id of a memory that this one corrects"),
       }),
-      readOnly: false,
+      effect: "adds",
     },
     async (store, input) => describeSaved(await store.remember(input)),
   ),
@@ -50,7 +50,7 @@ export const TOOLS: Tool[] = [
         agent: recall.agent.describe("Only memories from this client, such as codex"),
         across_agents: recall.across_agents.describe("Include other clients' session episodes"),
       }),
-      readOnly: true,
+      effect: "reads",
     },
     async (store, input) => describeHits(await store.recall({ ...input, limit: input.limit ?? DEFAULT_HITS })),
   ),
@@ -59,7 +59,7 @@ export const TOOLS: Tool[] = [
       name: "show",
       description: "Read the full text of one memory by id.",
       input: idSchema.extend({ offset: z.int().min(0).optional().describe("Where to go on in a long text") }),
-      readOnly: true,
+      effect: "reads",
     },
     async (store, { id, offset = 0 }) => describeMemory(await store.show(id), offset),
   ),
@@ -68,7 +68,7 @@ export const TOOLS: Tool[] = [
       name: "forget",
       description: "Retire a memory that is wrong or no longer matters. The user can undo it.",
       input: idSchema.extend(forgetSchema.shape),
-      readOnly: false,
+      effect: "retires",
     },
     async (store, { id, reason }) => `Forgot ${(await store.forget(id, { reason })).id}.`,
   ),

@@ -1,12 +1,12 @@
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
 const DAY_SPELLINGS = [
-  /^(?<year>\d{4})[-/.](?<month>\d\d?)[-/.](?<day>\d\d?)/,
-  /^(?:[a-z]{3,9},? )?(?<day>\d\d?)(?:st|nd|rd|th)?[ -](?<month>[a-z]{3,9})\.?,?[ -](?<year>\d{4})/,
-  /^(?:[a-z]{3,9},? )?(?<month>[a-z]{3,9})\.? (?<day>\d\d?)(?:st|nd|rd|th)?,? (?<year>\d{4})/,
+  /^(?<year>[1-9]\d{3})[-/.](?<month>\d\d?)[-/.](?<day>\d\d?)/,
+  /^(?:[a-z]{3,9},? )?(?<day>\d\d?)(?:st|nd|rd|th)?[ -](?<month>[a-z]{3,9})\.?,?[ -](?<year>[1-9]\d{3})/,
+  /^(?:[a-z]{3,9},? )?(?<month>[a-z]{3,9})\.? (?<day>\d\d?)(?:st|nd|rd|th)?,? (?<year>[1-9]\d{3})/,
 ];
 const CLOCK =
-  /^(?:(?:t|,? (?:at )?)(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d(?:\.\d+)?))? ?(?<half>[ap]m)? ?(?:z|utc|gmt)?(?<zone>[+-]\d\d(?::?\d\d)?)?)?$/;
+  /^(?:(?:t|,? (?:at )?)(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d(?:\.\d+)?))? ?(?<half>[ap]m)? ?(?:z|utc|gmt)?(?:(?<zone>[+-](?:0\d|1[0-4])(?::?[0-5]\d)?)(?: \([a-z ]+\))?)?)?$/;
 
 /** A time as Kedge writes it: ISO 8601 in UTC, with milliseconds only where there are some. */
 export function isoTime(ms: number): string {
@@ -14,9 +14,8 @@ export function isoTime(ms: number): string {
 }
 
 function fromEpoch(count: number): number | undefined {
-  // Seconds and milliseconds cannot be confused between 1973 and the year 5000.
-  if (count >= 1e8 && count < 1e11) return Math.round(count * 1000);
-  return count >= 1e11 && count < 1e14 ? Math.round(count) : undefined;
+  // From 1980 to 2100, seconds and milliseconds look neither like each other nor like 202601310930.
+  return [count * 1000, count].map(Math.round).find((ms) => ms >= Date.UTC(1980) && ms < Date.UTC(2100));
 }
 
 function sinceMidnight(text: string): number | undefined {

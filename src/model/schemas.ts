@@ -131,6 +131,10 @@ export const batchOf = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> =>
 
 export const idSchema = z.strictObject({ id: memoryId });
 
+/** Strict, because a misspelt `dryRun` would otherwise write. */
+export const writeOptionsSchema = z.strictObject({ dryRun: z.boolean().optional() });
+export const importOptionsSchema = writeOptionsSchema.extend({ onProgress: z.function().optional() });
+
 export const openSchema = z.strictObject({
   cwd: z.string().min(1).optional(),
   path: z.string().min(1).optional(),

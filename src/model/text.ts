@@ -1,4 +1,7 @@
 const TITLE_CHARS = 100;
+const INVISIBLE =
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it finds
+  /[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]|\udb40[\udc00-\udc7f]/g;
 
 /** Cuts to at most `max` UTF-16 units, at a word's end where one is near, and marks the cut. */
 export function shorten(text: string, max: number): string {
@@ -25,11 +28,13 @@ export function hasOwnTitle(memory: { title: string; body: string }): boolean {
 
 /** Removes what a terminal or a model would act on but a person would not see. Keeps tabs and line feeds. */
 export function visible(text: string): string {
-  return text.replace(
-    // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it removes
-    /[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]|\udb40[\udc00-\udc7f]/g,
-    "",
-  );
+  return text.replace(INVISIBLE, "");
+}
+
+/** JSON that loses nothing and is safe on a terminal. `JSON.stringify` alone lets C1 and bidi controls through. */
+export function visibleJson(value: unknown): string {
+  const escapeUnit = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(value, null, 2).replace(INVISIBLE, (found) => found.split("").map(escapeUnit).join(""));
 }
 
 export function plural(count: number, singular: string, many = `${singular}s`): string {

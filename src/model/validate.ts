@@ -25,6 +25,7 @@ function describe(issue: $ZodIssue, input: unknown): string {
   if (valueAt(input, issue.path) === undefined) return `${name} is missing`;
   switch (issue.code) {
     case "invalid_type":
+      if (issue.expected === "int") return `${name} must be a whole number`;
       return `${name} must be ${/^[aeiou]/.test(issue.expected) ? "an" : "a"} ${issue.expected}`;
     case "invalid_value":
       return `${name} must be one of: ${issue.values.join(", ")}`;
@@ -51,6 +52,7 @@ export function validate<Schema extends $ZodType>(schema: Schema, input: unknown
   const message = `${causes.charAt(0).toUpperCase()}${causes.slice(1)}.`;
   if (issues.some(isTooLarge)) throw new KedgeError("TOO_LARGE", message, "Shorten it, or split it into several.");
   const fields = Object.keys((schema._zod.def as { shape?: object }).shape ?? {});
-  const remedy = `Correct it and try again.${fields.length > 0 ? ` The fields are: ${fields.join(", ")}.` : ""}`;
+  const listsFields = fields.length > 0 && issues.some(({ code }) => code === "unrecognized_keys");
+  const remedy = `Correct it and try again.${listsFields ? ` The fields are: ${fields.join(", ")}.` : ""}`;
   throw new KedgeError("INVALID_INPUT", message, remedy);
 }

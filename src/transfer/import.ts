@@ -6,7 +6,7 @@ import { MemoryPlan } from "../store/memory-plan.ts";
 import { planRemember } from "../store/remember.ts";
 import type { Storage } from "../store/storage.ts";
 import { parseImportLine } from "./json-lines.ts";
-import { readLines } from "./lines.ts";
+import { type ImportSource, readLines } from "./lines.ts";
 
 /** A batch shares its syncs, and other writers get their turn between batches. */
 const BATCH_LINES = 4000;
@@ -54,7 +54,7 @@ function attempt(report: Imported, line: number, work: () => void): void {
 export async function importJsonLines(
   storage: Storage,
   caller: Caller,
-  source: string | AsyncIterable<Buffer>,
+  source: ImportSource,
   { dryRun = false, onProgress }: ImportOptions,
 ): Promise<Imported> {
   const importer: Caller = caller.agent === undefined ? { origin: "imported" } : caller;

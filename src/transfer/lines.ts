@@ -1,6 +1,10 @@
-import { createReadStream } from "node:fs";
+import { open } from "node:fs/promises";
+import { KedgeError, systemCode } from "../model/errors.ts";
 
 const LINE_FEED = 0x0a;
+
+/** A file's path, or a stream of bytes or text. */
+export type ImportSource = string | AsyncIterable<Uint8Array | string>;
 
 export interface Line {
   number: number;
@@ -10,9 +14,22 @@ export interface Line {
   end: number;
 }
 
+/** A file that cannot be read is the caller's to correct, and must not be reported as a fault of the store. */
+async function openFile(path: string): Promise<AsyncIterable<Buffer>> {
+  const refuse = (message: string): KedgeError =>
+    new KedgeError("INVALID_INPUT", message, "Give the path of a JSON Lines file that you may read.");
+  const file = await open(path).catch((error) => {
+    const code = systemCode(error);
+    throw refuse(code === "ENOENT" ? `There is no file ${path}.` : `${path} cannot be read (${code}).`);
+  });
+  if (!(await file.stat()).isDirectory()) return file.createReadStream();
+  await file.close();
+  throw refuse(`${path} is a folder.`);
+}
+
 /** Splits a stream into lines of at most `maxBytes`, a chunk's worth at a time. */
-export async function* readLines(source: string | AsyncIterable<Buffer>, maxBytes: number): AsyncGenerator<Line[]> {
-  const chunks: AsyncIterable<Buffer> = typeof source === "string" ? createReadStream(source) : source;
+export async function* readLines(source: ImportSource, maxBytes: number): AsyncGenerator<Line[]> {
+  const chunks = typeof source === "string" ? await openFile(source) : source;
   let pieces: Buffer[] = [];
   let size = 0;
   let number = 0;
@@ -28,7 +45,8 @@ export async function* readLines(source: string | AsyncIterable<Buffer>, maxByte
     size = 0;
     return line;
   };
-  for await (const chunk of chunks) {
+  for await (const data of chunks) {
+    const chunk = Buffer.from(data);
     const lines: Line[] = [];
     let start = 0;
     for (let at = chunk.indexOf(LINE_FEED); at >= 0; at = chunk.indexOf(LINE_FEED, start)) {

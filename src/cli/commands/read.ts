@@ -29,7 +29,9 @@ export function addRecall(program: Command, run: Invocation): void {
     .allowUnknownOption()
     .action(
       run.action(async (words: string[], { acrossAgents, ...filters }: Filters, self: Command) => {
-        const input = { ...filters, query: textOf(words, self), across_agents: acrossAgents };
+        // A flag that stands alone cannot be a mistyped option: it is what is being looked for.
+        const query = words.length === 1 ? words.join("") : textOf(words, self);
+        const input = { ...filters, query, across_agents: acrossAgents };
         const result = await run.withStore((store) => store.recall(input));
         return { fields: result, text: () => hitsText(result) };
       }),

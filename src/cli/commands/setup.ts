@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { configure, readConfiguration } from "../../api/config.ts";
+import { surroundingsOf } from "../../api/locate.ts";
 import { initProject, type SetupResult, uninstallProject } from "../../api/project.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { CLIENT_NAMES } from "../../setup/clients.ts";
@@ -24,10 +25,13 @@ export function addInit(program: Command, run: Invocation): void {
       run.action(async ({ host }: { host?: string }) => {
         const hosts = host === "none" ? [] : host?.split(",").map((name) => name.trim());
         const result = await initProject({ ...run.location, hosts });
+        const isNamed = surroundingsOf(run.location).named !== undefined;
         const isAlone = result.clients.length === 0 && host === undefined;
         const text = (): string =>
           lines(
-            `Kedge is on for ${result.project}.`,
+            isNamed
+              ? "Hooks and MCP use this store wherever KEDGE_STORE names it."
+              : `Kedge is on for ${result.project}.`,
             `Store: ${result.store}`,
             ...clientLines(result, "added Kedge to"),
             isAlone && "No agent client was found. Name one with `kedge init --host NAME`.",
@@ -74,6 +78,9 @@ export function addConfig(program: Command, run: Invocation): void {
     .action(
       run.action(
         (name: string | undefined, value: string | undefined, flags: { global?: boolean; unset?: boolean }) => {
+          if (flags.unset && (name === undefined || value !== undefined)) {
+            throw new KedgeError("INVALID_INPUT", "--unset takes a name and no value.", "`kedge config` lists them.");
+          }
           if (name !== undefined && (value !== undefined || flags.unset)) {
             configure(
               run.location,
