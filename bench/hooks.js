@@ -1,0 +1,41 @@
+import { createCorpus } from "./support/corpus.js";
+import { ratio, takeTurns } from "./support/measure.js";
+
+const MEMORIES = 10_000;
+
+export async function hooks(workspace) {
+  const corpus = createCorpus(1);
+  const memories = corpus.memories(MEMORIES);
+  const cwd = workspace.project("hooks");
+  const elsewhere = workspace.project("elsewhere", { init: false });
+  workspace.kedge(["import", workspace.jsonLines("hooks.jsonl", memories)], { cwd });
+
+  const hook = (payload, env) => workspace.kedge(["hook", "claude"], { cwd, env, input: JSON.stringify(payload) });
+  const injecting = (payload) => {
+    if (!hook(payload).includes("mem-")) throw new Error(`${payload.hook_event_name} injected nothing`);
+  };
+  const start = (round) => ({ session_id: `start-${round}`, cwd, hook_event_name: "SessionStart", source: "startup" });
+  const prompt = (round) => ({
+    session_id: `prompt-${round}`,
+    cwd,
+    hook_event_name: "UserPromptSubmit",
+    prompt: `Why does the ${memories[round * 97].body.slice(0, 90)} fail when we run the test?`,
+  });
+
+  const ms = await takeTurns(
+    {
+      bare: () => workspace.node(["-e", "0"], { input: "{}" }),
+      start: (round) => injecting(start(round)),
+      prompt: (round) => injecting(prompt(round)),
+      off: (round) => hook(prompt(round), { KEDGE: "off" }),
+      elsewhere: (round) => hook({ ...prompt(round), cwd: elsewhere }),
+    },
+    41,
+  );
+  return [
+    ratio("Session-start hook, 10,000 memories, against node -e 0", ms.start, ms.bare, 2.5),
+    ratio("Prompt hook that injects, 10,000 memories", ms.prompt, ms.bare, 2.5),
+    ratio("Hook with KEDGE=off", ms.off, ms.bare, 1.3),
+    ratio("Hook in a repository without Kedge", ms.elsewhere, ms.bare, 1.3),
+  ];
+}
