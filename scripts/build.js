@@ -49,7 +49,8 @@ const { metafile } = await build({
   minifySyntax: true,
   supported: { "dynamic-import": false },
   define: { "import.meta.url": "__filename" },
-  external: ["@modelcontextprotocol/server"],
+  // The driver is bundled too, which is why its version is exact: it must match the native module.
+  external: ["@modelcontextprotocol/server", "bindings"],
   plugins: [separateDoors],
   metafile: true,
   logLevel: "warning",

@@ -1,17 +1,30 @@
 #!/usr/bin/env node
 // The `kedge` command. Each door is its own bundle, so that a hook pays for no other.
+import { join } from "node:path";
 import { admit } from "./hooks/gate.ts";
+import { loadCached } from "./hooks/load-cached.ts";
+
+async function hook(args: string[]): Promise<void> {
+  // Whatever happens, a hook must not disturb the agent.
+  process.on("uncaughtException", () => process.exit(0));
+  const call = admit(args, process.env);
+  if (!call) return;
+  // Each event runs other code, so each has a cache of its own.
+  const event = typeof call.payload === "string" ? "" : String(call.payload.hook_event_name);
+  const cache = join(call.home, "cache", "hooks");
+  const bundle = loadCached<typeof import("./hooks/run.ts")>(
+    join(__dirname, "hook.cjs"),
+    cache,
+    /^\w{1,40}$/.test(event) ? event : "other",
+  );
+  const hasAnswered = await bundle.exports.runHook(call);
+  if (hasAnswered) bundle.keep();
+}
 
 async function main([command, ...rest]: string[]): Promise<void> {
-  if (command === "hook" && rest.length > 0 && !rest.includes("--help")) {
-    // Whatever happens, a hook must not disturb the agent.
-    process.on("uncaughtException", () => process.exit(0));
-    const call = admit(rest, process.env);
-    if (call) await (await import("./hooks/run.ts")).runHook(call);
-    return;
-  }
-  if (command === "mcp" && !rest.includes("--help"))
-    return (await import("./mcp/serve.ts")).serveMcp(rest, process.env);
+  const wantsHelp = rest.includes("--help") || rest.includes("-h");
+  if (command === "hook" && rest.length > 0 && !wantsHelp) return hook(rest);
+  if (command === "mcp" && !wantsHelp) return (await import("./mcp/serve.ts")).serveMcp(rest, process.env);
   process.exitCode = await (await import("./cli/main.ts")).runCli(process.argv.slice(2), process.env);
 }
 

@@ -1,10 +1,11 @@
 // Machine-made memories whose words follow Zipf's law, so that some terms are in nearly every memory and most are rare.
 
-const COMMON = `the a to is in of and for when we with it on not by use test file error build user request run cache config
+const COMMON =
+  `the a to is in of and for when we with it on not by use test file error build user request run cache config
 server client database query token session deploy index module function value type return retry timeout queue event
 handler route schema migration branch commit release package version script log metric worker job lock page form`.split(
-  /\s+/,
-);
+    /\s+/,
+  );
 const SYLLABLES = "ba ce di fo gu ha je ki lo mu na pe qui ro su ta ve wi xo yu zan ter mon pli cor den".split(" ");
 const KINDS = ["fact", "fact", "fact", "fact", "decision", "decision", "fix", "preference"];
 const VOCABULARY = 50_000;
@@ -21,7 +22,8 @@ export function seededRandom(seed) {
 function wordAt(rank) {
   if (rank < COMMON.length) return COMMON[rank];
   let word = "";
-  for (let rest = rank; rest > 0; rest = Math.floor(rest / SYLLABLES.length)) word += SYLLABLES[rest % SYLLABLES.length];
+  for (let rest = rank; rest > 0; rest = Math.floor(rest / SYLLABLES.length))
+    word += SYLLABLES[rest % SYLLABLES.length];
   return word;
 }
 

@@ -50,8 +50,8 @@ async function contextFor(call: HookCall, site: Site, event: HookEvent): Promise
   }
 }
 
-/** Fails open, but never silently: whatever goes wrong is in the log, and `kedge status` shows it. */
-export async function runHook(call: HookCall): Promise<void> {
+/** True if it had something to say. Fails open, but never silently: `kedge status` shows what went wrong. */
+export async function runHook(call: HookCall): Promise<boolean> {
   const site = siteOf(call.home, call.root);
   try {
     const host = HOSTS.find(({ name }) => name === call.host);
@@ -60,8 +60,10 @@ export async function runHook(call: HookCall): Promise<void> {
     const event = host.parse(call.payload);
     const context = event && (await contextFor(call, site, event));
     if (context) writeFileSync(1, host.render(context, call.payload));
+    return Boolean(context);
   } catch (error) {
     const { message, remedy } = toKedgeError(error);
     new Log(site.state, createRedactor()).error(`The ${call.host} hook failed. ${message} ${remedy}`);
+    return false;
   }
 }

@@ -12,7 +12,7 @@ export function shorten(text: string, max: number): string {
 }
 
 export function oneLine(text: string): string {
-  return text.replace(/[\s\u0085]+/g, " ").trim();
+  return text.replace(/[\s\u0085]{2,}|[^\S ]|\u0085/g, " ").trim();
 }
 
 /** The first sentence, which is a memory's title unless it is given one. */

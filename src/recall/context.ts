@@ -1,6 +1,6 @@
 import { LIMITS } from "../model/limits.ts";
 import type { Kind } from "../model/vocabulary.ts";
-import type { MemoryEntry } from "../store/catalog.ts";
+import { type MemoryEntry, USERS_OWN_RULE } from "../store/catalog.ts";
 import type { Scope } from "../store/scope.ts";
 import type { Storage } from "../store/storage.ts";
 import { Budget, estimateTokens } from "./budget.ts";
@@ -20,7 +20,7 @@ const PROMPT_CHARS = 480;
 /** No line is shorter, so below this there is no point in reading another file. */
 const SMALLEST_LINE_TOKENS = 35;
 /** More than fit, in case some are withheld or too long. */
-const CONSIDERED = 40;
+const CONSIDERED = 30;
 const KNOWLEDGE: Kind[] = ["decision", "fact", "fix", "project", "refinement"];
 
 const budgetOf = (tokens: number): Budget => new Budget(tokens - estimateTokens(fence([])));
@@ -33,12 +33,15 @@ function newest(storage: Storage, scope: Scope, kinds: Kind[]): MemoryEntry[] {
 
 function pack(storage: Storage, entries: MemoryEntry[], budget: Budget, reserve = 0): Offer[] {
   const offers: Offer[] = [];
+  let misses = 0;
   for (const { entry, memory } of serve(
     storage,
     entries.map((entry) => ({ entry })),
   )) {
     const line = entryLine(memory, gist(memory, BRIEFING_CHARS));
     if (budget.take(line, reserve)) offers.push({ entry, line });
+    // Each look for a shorter memory reads another file.
+    else if (++misses === 2) break;
     if (budget.left - reserve < SMALLEST_LINE_TOKENS) break;
   }
   return offers;
@@ -46,11 +49,8 @@ function pack(storage: Storage, entries: MemoryEntry[], budget: Budget, reserve 
 
 /** The user's own rules come before those that an agent saved. */
 function rules(storage: Storage, scope: Scope): MemoryEntry[] {
-  const own = `m.status = 'active' AND m.origin IN ('owner', 'captured') ORDER BY m.created_ms DESC LIMIT ${CONSIDERED}`;
-  const entries = [
-    ...storage.catalog.memories({ ...scope, kind: "preference" }, own),
-    ...newest(storage, scope, ["preference"]),
-  ];
+  const own = `${USERS_OWN_RULE} ORDER BY m.created_ms DESC LIMIT ${CONSIDERED}`;
+  const entries = [...storage.catalog.memories(scope, own), ...newest(storage, scope, ["preference"])];
   return [...new Map(entries.map((entry) => [entry.doc, entry])).values()];
 }
 

@@ -1,6 +1,6 @@
 import type { Database } from "../store/sqlite.ts";
 import { DOCUMENT_COUNT, TERM_COUNT } from "./search-index.ts";
-import { isStopTerm } from "./stop-words.ts";
+import { STOP_WORDS } from "./stop-words.ts";
 import { termsOf } from "./terms.ts";
 
 const MOST_TERMS = 32;
@@ -25,7 +25,7 @@ export interface Query {
 /** Any text is a valid query: it is split like a memory, and none of it is ever read as FTS5 syntax. */
 export function analyseQuery(db: Database, text: string): Query {
   const all = [...new Set(termsOf(text, "query"))];
-  const subject = all.filter((term) => !isStopTerm(term));
+  const subject = all.filter((term) => !STOP_WORDS.has(term));
   const wanted = subject.length > 0 ? subject : all;
   const rows = db.all<{ term: string; documents: number }>(
     "SELECT term, documents FROM json_each(?) CROSS JOIN terms ON term = value",

@@ -20,6 +20,8 @@ export interface Effort {
   candidates: number;
   /** How many index entries FTS5 may read to choose them. */
   postings: number;
+  /** Choose them without regard to length or repetition, which is several times quicker in a cold process. */
+  rough?: boolean;
 }
 
 function occurrences(padded: string, term: string): number {
@@ -54,20 +56,35 @@ function affordable(terms: QueryTerm[], postings: number): QueryTerm[] {
   });
 }
 
+type Candidate = IndexedText & { doc: number };
+
+const withTexts = (best: string): string =>
+  `WITH best AS MATERIALIZED (${best}) SELECT doc, title, body, labels FROM best CROSS JOIN search ON search.rowid = doc`;
+
+function byBm25(db: Database, terms: QueryTerm[], scope: Scope, limit: number): Candidate[] {
+  const inScope = scopeCondition(scope);
+  const best = `SELECT m.doc FROM search CROSS JOIN memories m ON m.doc = search.rowid
+    WHERE search MATCH ? AND ${inScope.sql} ORDER BY bm25(search, ${TITLE_WEIGHT}), m.doc DESC LIMIT ?`;
+  return db.all(withTexts(best), terms.map(({ term }) => `"${term}"`).join(" OR "), ...inScope.values, limit);
+}
+
+/** Adds up the weights of the terms that each memory holds. BM25 would read a page for every match's length. */
+function bySharedTerms(db: Database, terms: QueryTerm[], scope: Scope, limit: number): Candidate[] {
+  const inScope = scopeCondition(scope);
+  const shared = `SELECT search.rowid AS doc, sum(term.value) AS weight
+    FROM json_each(?) term CROSS JOIN search ON search MATCH term.key GROUP BY doc ORDER BY weight DESC, doc DESC`;
+  // SQLite keeps a subquery's order only if it has a limit.
+  const best = `SELECT m.doc FROM (${shared} LIMIT -1) shared CROSS JOIN memories m ON m.doc = shared.doc
+    WHERE ${inScope.sql} LIMIT ?`;
+  const weights = Object.fromEntries(terms.map(({ term, weight }) => [`"${term}"`, weight]));
+  return db.all(withTexts(best), JSON.stringify(weights), ...inScope.values, limit);
+}
+
 /** The best matches in scope, best first, and whether more effort could find others. */
 export function rank(db: Database, query: Query, scope: Scope, effort: Effort): { ranked: Ranked[]; isAll: boolean } {
   const terms = affordable(query.terms, effort.postings);
   if (terms.length === 0) return { ranked: [], isAll: true };
-  const inScope = scopeCondition(scope);
-  const rows = db.all<IndexedText & { doc: number }>(
-    `WITH best AS MATERIALIZED (
-       SELECT m.doc FROM search CROSS JOIN memories m ON m.doc = search.rowid
-       WHERE search MATCH ? AND ${inScope.sql} ORDER BY bm25(search, ${TITLE_WEIGHT}), m.doc DESC LIMIT ?)
-     SELECT doc, title, body, labels FROM best CROSS JOIN search ON search.rowid = doc`,
-    terms.map(({ term }) => `"${term}"`).join(" OR "),
-    ...inScope.values,
-    effort.candidates,
-  );
+  const rows = (effort.rough ? bySharedTerms : byBm25)(db, terms, scope, effort.candidates);
   return {
     ranked: rows.map((row) => score(query, row)).sort((a, b) => b.score - a.score || b.doc - a.doc),
     isAll: rows.length < effort.candidates && terms.length === query.terms.length,

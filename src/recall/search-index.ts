@@ -1,5 +1,7 @@
+import type { Memory } from "../model/schemas.ts";
 import { hasOwnTitle } from "../model/text.ts";
 import type { Follower } from "../store/catalog.ts";
+import type { Database } from "../store/sqlite.ts";
 import { termsOf } from "./terms.ts";
 
 /** A memory's terms, separated by spaces. */
@@ -13,6 +15,72 @@ export interface IndexedText {
 export const DOCUMENT_COUNT = "#documents";
 export const TERM_COUNT = "#terms";
 
+const BUFFERED_TEXTS = 5000;
+
+class IndexUpdate {
+  readonly #db: Database;
+  /** Inserted together, because FTS5 writes out what it has gathered whenever another table changes. */
+  #added: [doc: number, title: string, body: string, labels: string][] = [];
+  readonly #counts = new Map<string, { change: number; lastText: number }>();
+  #texts = 0;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  add(doc: number, memory: Memory): void {
+    const title = hasOwnTitle(memory) ? termsOf(memory.title) : [];
+    const body = termsOf(memory.body);
+    const labels = termsOf([...memory.tags, memory.key ?? ""].join(" "));
+    this.#count(title.concat(body, labels), 1);
+    if (this.#added.push([doc, title.join(" "), body.join(" "), labels.join(" ")]) >= BUFFERED_TEXTS) this.finish();
+  }
+
+  remove(doc: number): void {
+    this.#insert();
+    const text = this.#db.get<IndexedText>("SELECT title, body, labels FROM search WHERE rowid = ?", doc);
+    if (!text) return;
+    this.#db.run("DELETE FROM search WHERE rowid = ?", doc);
+    this.#count(`${text.title} ${text.body} ${text.labels}`.split(" ").filter(Boolean), -1);
+  }
+
+  finish(): void {
+    this.#insert();
+    const changes = [...this.#counts].flatMap(([term, { change }]) => (change === 0 ? [] : [[term, change] as const]));
+    this.#counts.clear();
+    this.#db.run(
+      `INSERT INTO terms SELECT key, value FROM json_each(?) WHERE true ORDER BY key
+       ON CONFLICT DO UPDATE SET documents = documents + excluded.documents`,
+      `{${changes.map(([term, change]) => `${JSON.stringify(term)}:${change}`).join()}}`,
+    );
+    for (const [term, change] of changes) {
+      if (change < 0) this.#db.run("DELETE FROM terms WHERE term = ? AND documents <= 0", term);
+    }
+  }
+
+  #insert(): void {
+    for (const row of this.#added)
+      this.#db.run("INSERT INTO search (rowid, title, body, labels) VALUES (?, ?, ?, ?)", ...row);
+    this.#added = [];
+  }
+
+  #count(terms: string[], sign: 1 | -1): void {
+    this.#texts++;
+    for (const term of terms) this.#countOnce(term, sign);
+    this.#countOnce(DOCUMENT_COUNT, sign);
+    this.#countOnce(TERM_COUNT, sign * terms.length);
+  }
+
+  #countOnce(term: string, change: number): void {
+    const count = this.#counts.get(term);
+    if (!count) this.#counts.set(term, { change, lastText: this.#texts });
+    else if (count.lastText !== this.#texts) {
+      count.change += change;
+      count.lastText = this.#texts;
+    }
+  }
+}
+
 /**
  * The full-text index of the active memories. Text is split before it reaches FTS5, whose own tokenizers know
  * neither identifiers nor Chinese. `terms` counts each term's documents, which FTS5 can tell only by reading them all.
@@ -23,40 +91,5 @@ export const searchIndex: Follower = {
     { name: "terms", columns: ["term TEXT PRIMARY KEY", "documents INTEGER"], withoutRowid: true },
   ],
 
-  begin(db) {
-    const changes = new Map<string, number>();
-    const change = (term: string, by: number): void => void changes.set(term, (changes.get(term) ?? 0) + by);
-    const count = (terms: string[], sign: 1 | -1): void => {
-      for (const term of new Set(terms)) change(term, sign);
-      change(DOCUMENT_COUNT, sign);
-      change(TERM_COUNT, sign * terms.length);
-    };
-    return {
-      add(doc, memory) {
-        const title = hasOwnTitle(memory) ? termsOf(memory.title) : [];
-        const body = termsOf(memory.body);
-        const labels = termsOf([...memory.tags, memory.key ?? ""].join(" "));
-        const sql = "INSERT INTO search (rowid, title, body, labels) VALUES (?, ?, ?, ?)";
-        db.run(sql, doc, title.join(" "), body.join(" "), labels.join(" "));
-        count(title.concat(body, labels), 1);
-      },
-      remove(doc) {
-        const text = db.get<IndexedText>("SELECT title, body, labels FROM search WHERE rowid = ?", doc);
-        if (!text) return;
-        db.run("DELETE FROM search WHERE rowid = ?", doc);
-        count(`${text.title} ${text.body} ${text.labels}`.split(" ").filter(Boolean), -1);
-      },
-      finish() {
-        for (const [term, by] of changes) {
-          if (by === 0) continue;
-          db.run(
-            "INSERT INTO terms VALUES (?, ?) ON CONFLICT DO UPDATE SET documents = documents + excluded.documents",
-            term,
-            by,
-          );
-          if (by < 0) db.run("DELETE FROM terms WHERE term = ? AND documents <= 0", term);
-        }
-      },
-    };
-  },
+  begin: (db) => new IndexUpdate(db),
 };

@@ -4,7 +4,7 @@ import type { Query } from "./query.ts";
 import { type Effort, type Ranked, rank } from "./rank.ts";
 import type { Match } from "./search.ts";
 
-const HOOK_EFFORT: Effort = { candidates: 24, postings: 3000 };
+const HOOK_EFFORT: Effort = { candidates: 24, postings: 3000, rough: true };
 
 /** A runner-up this far behind the best is more likely noise than a second answer. */
 const SHARE_OF_BEST = 0.6;

@@ -1,7 +1,9 @@
 import { stemmer } from "stemmer";
+import { STOP_WORDS } from "./stop-words.ts";
 
 const IS_ASCII = /^[\0-\x7f]*$/;
 const ASCII_WORDS = /[a-z\d]+(?:['_-][a-z\d]+)*(?:\+\+|#)?/gi;
+const PLAIN_WORD = /^[A-Za-z][a-z]{0,40}$/;
 const LONGEST_WORD = 64;
 const CACHED_WORDS = 100_000;
 
@@ -25,6 +27,7 @@ const ASCII_BOUNDARY = /[_-]|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
 
 function fold(word: string): string {
   const lower = word.toLowerCase();
+  if (STOP_WORDS.has(lower)) return lower;
   if (IS_ASCII.test(lower)) return stemmer(lower);
   const bare = lower.normalize("NFD").replace(/[\u0300-\u036f]/g, "");
   return stemmer(bare.replace(/[đøłßæœıς]/g, (letter) => UNACCENTED[letter] ?? letter).normalize());
@@ -32,22 +35,26 @@ function fold(word: string): string {
 
 const cache = new Map<string, string[]>();
 
-/** An identifier gives its parts and then its whole, so that "user id" and `userId` both find `user_id`. */
 function splitWord(word: string): string[] {
   const known = cache.get(word);
   if (known) return known;
+  const terms = PLAIN_WORD.test(word) ? [fold(word)] : splitCompound(word);
+  if (cache.size >= CACHED_WORDS) cache.clear();
+  cache.set(word, terms);
+  return terms;
+}
+
+/** An identifier gives its parts and then its whole, so that "user id" and `userId` both find `user_id`. */
+function splitCompound(word: string): string[] {
   const spelled = word
     .replace(/^([a-z])\+\+$/i, "$1plusplus")
     .replace(/^([a-z])#$/i, "$1sharp")
     .replace(/'s$|\+\+$|#$/i, "")
     .replaceAll("'", "");
   const parts = spelled.split(IS_ASCII.test(spelled) ? ASCII_BOUNDARY : unicodePatterns().boundary).filter(Boolean);
-  const terms = (parts.length > 1 ? [...parts, parts.join("")] : parts)
-    .map((part) => fold(part.slice(0, LONGEST_WORD)))
-    .filter(Boolean);
-  if (cache.size >= CACHED_WORDS) cache.clear();
-  cache.set(word, terms);
-  return terms;
+  const terms = parts.flatMap((part) => (PLAIN_WORD.test(part) ? splitWord(part) : fold(part.slice(0, LONGEST_WORD))));
+  if (parts.length > 1) terms.push(fold(parts.join("").slice(0, LONGEST_WORD)));
+  return terms.filter(Boolean);
 }
 
 /** A text has its single characters too, so that a one-character query can find it. A query does not need them. */

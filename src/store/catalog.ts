@@ -13,6 +13,8 @@ import { Database } from "./sqlite.ts";
 /** Raised when the same rows would give other derived data, as after a change to how text is split into terms. */
 const VERSION = 1;
 
+export const USERS_OWN_RULE = "status = 'active' AND kind = 'preference' AND origin IN ('owner', 'captured')";
+
 const TABLES: Table[] = [
   { name: "progress", columns: ["one INTEGER PRIMARY KEY", "reached TEXT"] },
   {
@@ -51,6 +53,7 @@ const TABLES: Table[] = [
       memories_by_text: "(text_hash)",
       memories_by_session: "(session) WHERE session IS NOT NULL",
       memories_by_kind: "(kind, created_ms) WHERE status = 'active'",
+      memories_own_rules: `(kind, status, created_ms) WHERE ${USERS_OWN_RULE}`,
     },
   },
   {

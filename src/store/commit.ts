@@ -54,8 +54,7 @@ export async function commit({ site, catalog, revisions }: StoreParts, witness: 
   try {
     const closed = witnessAt(root, tip, witness.foreign);
     const byHash = new Map(contents.map(({ hash, content }) => [hash, content]));
-    await materialise(root, rows, (hash) => byHash.get(hash) ?? revisions.read(hash));
-    publishTip(root, tip);
+    const durable = materialise(root, rows, (hash) => byHash.get(hash) ?? revisions.read(hash));
     const atMs = Number(tsNs / 1_000_000n);
     const placed = plan.steps.map((step, index) => ({
       ...step,
@@ -69,7 +68,10 @@ export async function commit({ site, catalog, revisions }: StoreParts, witness: 
     } catch (error) {
       if (!isCorruptDatabase(error)) throw error;
       catalog.discard();
+    } finally {
+      await durable;
     }
+    publishTip(root, tip);
     writeWitness(site.witness, closed);
   } catch (cause) {
     const { message, remedy } = toKedgeError(cause);

@@ -1,4 +1,4 @@
-import { closeSync, constants, fstatSync, mkdirSync, openSync, readSync, renameSync, statSync } from "node:fs";
+import { closeSync, constants, fstatSync, lstatSync, mkdirSync, openSync, readSync, renameSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { syncDirectory } from "../ledger/durable.ts";
 import { randomHex } from "../ledger/hash.ts";
@@ -30,6 +30,11 @@ export function readStoreFile(root: string, path: string): Buffer | typeof IRREG
   } finally {
     closeSync(fd);
   }
+}
+
+/** The same, for a file that is probably absent: a failed open costs ten times a look. */
+export function findStoreFile(root: string, path: string): ReturnType<typeof readStoreFile> {
+  return lstatSync(`${root}/${path}`, { throwIfNoEntry: false }) && readStoreFile(root, path);
 }
 
 /** Moves a file that is in the way to `conflicts/`, so that nothing is lost. Returns where it went. */

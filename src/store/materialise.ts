@@ -1,13 +1,11 @@
-import { closeSync, fsync, lstatSync, mkdirSync, openSync, unlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, unlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { replaceFile } from "../ledger/durable.ts";
 import { sha256Hex } from "../ledger/hash.ts";
 import type { RowDraft } from "../ledger/row.ts";
-import { IRREGULAR, readStoreFile, setAside } from "./files.ts";
+import { findStoreFile, IRREGULAR, setAside } from "./files.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "./home.ts";
-
-/** Enough to keep the thread pool busy, so that the file system can share one flush among many files. */
-const PARALLEL_SYNCS = 64;
+import { syncFiles } from "./sync-files.ts";
 
 /** What a path must hold after a batch (nothing, once moved away), and what it held on the way. */
 interface Target {
@@ -38,19 +36,6 @@ function isTorn(found: Buffer, wanted: Buffer): boolean {
   return written.equals(wanted.subarray(0, written.length));
 }
 
-async function syncAll(paths: string[]): Promise<void> {
-  const queue = paths.values();
-  const work = async (): Promise<void> => {
-    for (const path of queue) {
-      const fd = openSync(path, process.platform === "win32" ? "r+" : "r");
-      const error = await new Promise((done) => fsync(fd, done));
-      closeSync(fd);
-      if (error) throw error;
-    }
-  };
-  await Promise.all(Array.from({ length: Math.min(PARALLEL_SYNCS, paths.length) }, work));
-}
-
 /**
  * Brings the files into line with committed rows, for a commit and for its recovery alike. It replaces only a file
  * that is absent, torn or an earlier revision; anything else is someone's edit, and stays to be withheld.
@@ -66,7 +51,7 @@ export function materialise(
   for (const [path, { hash, earlier }] of targetsOf(rows)) {
     const file = join(root, path);
     const wanted = hash === undefined ? undefined : contentOf(hash);
-    let found = lstatSync(file, { throwIfNoEntry: false }) ? readStoreFile(root, path) : undefined;
+    let found = findStoreFile(root, path);
     if (found === IRREGULAR) continue;
     const isEarlier = found !== undefined && earlier.includes(sha256Hex(found));
     if (!wanted) {
@@ -90,5 +75,5 @@ export function materialise(
     folders.add(dirname(file));
   }
   // Windows cannot sync a folder.
-  return syncAll(process.platform === "win32" ? files : [...files, ...folders]);
+  return syncFiles(process.platform === "win32" ? files : [...files, ...folders]);
 }

@@ -76,7 +76,11 @@ export function parseMemory(bytes: Buffer): Memory | undefined {
   }
 }
 
+let last: { body: string; hash: string } | undefined;
+
 /** Equal for two bodies that differ only in spacing or Unicode composition. */
 export function textHash(body: string): string {
-  return sha256Hex(oneLine(body).normalize()).slice(0, 24);
+  // A plan asks about the same body several times running.
+  if (last?.body !== body) last = { body, hash: sha256Hex(oneLine(body).normalize()).slice(0, 24) };
+  return last.hash;
 }

@@ -7,7 +7,7 @@ import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Memory } from "../model/schemas.ts";
 import type { Catalog, FileEntry } from "./catalog.ts";
-import { IRREGULAR, readStoreFile } from "./files.ts";
+import { findStoreFile, IRREGULAR } from "./files.ts";
 import { realPath } from "./site.ts";
 
 type Extra = Record<string, Json>;
@@ -141,7 +141,7 @@ export class Plan {
     checkSpelling(path);
     this.#checkFolder(dirname(path));
     const known = this.#catalog.file(path);
-    const found = readStoreFile(this.#root, path);
+    const found = findStoreFile(this.#root, path);
     const isExplained = found === undefined || (found !== IRREGULAR && sha256Hex(found) === known?.hash);
     if (isExplained || this.displaced.has(path)) return known;
     const remedy = known?.id

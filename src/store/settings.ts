@@ -3,23 +3,20 @@ import { dirname, join } from "node:path";
 import { readIfPresent, replaceFile } from "../ledger/durable.ts";
 import { KedgeError } from "../model/errors.ts";
 import { createRedactor } from "../model/redaction/redact.ts";
-import { type Settings, settingsSchema } from "../model/settings.ts";
+import { DEFAULT_SETTINGS, type Settings, settingsSchema } from "../model/settings.ts";
 import { validate } from "../model/validate.ts";
 import { PRIVATE_FOLDER } from "./home.ts";
 import type { Site } from "./site.ts";
 
-type Saved = Record<string, unknown>;
-
 export const userSettingsFile = (home: string): string => join(home, "settings.json");
 export const projectSettingsFile = (site: Site): string => join(site.state, "settings.json");
 
-function readSaved(file: string): Saved {
-  const text = new TextDecoder().decode(readIfPresent(file));
-  if (!text.trim()) return {};
+function readSaved(file: string): Partial<Settings> {
+  // Trimming also takes off a byte-order mark.
+  const text = readIfPresent(file)?.toString().trim();
+  if (!text) return {};
   try {
-    const saved = JSON.parse(text);
-    validate(settingsSchema, saved);
-    return saved;
+    return validate(settingsSchema(), JSON.parse(text));
   } catch (cause) {
     // The parser's own message quotes the file.
     const reason = cause instanceof KedgeError ? cause.message : "It is not valid JSON in UTF-8.";
@@ -32,13 +29,13 @@ function readSaved(file: string): Saved {
 export function readSettings(home: string, site?: Site): Settings {
   const user = readSaved(userSettingsFile(home));
   const project = site ? readSaved(projectSettingsFile(site)) : {};
-  return validate(settingsSchema, { ...user, ...project, redact: [user.redact ?? [], project.redact ?? []].flat() });
+  return { ...DEFAULT_SETTINGS, ...user, ...project, redact: [...(user.redact ?? []), ...(project.redact ?? [])] };
 }
 
 /** Sets one setting, or removes it when `value` is undefined. */
 export function writeSetting(file: string, name: string, value: unknown): void {
   const saved = { ...readSaved(file), [name]: value };
-  createRedactor(validate(settingsSchema, saved).redact);
+  createRedactor(validate(settingsSchema(), saved).redact);
   mkdirSync(dirname(file), PRIVATE_FOLDER);
   replaceFile(file, Buffer.from(`${JSON.stringify(saved, null, 2)}\n`));
 }

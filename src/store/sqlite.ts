@@ -1,16 +1,19 @@
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
-import type Driver from "better-sqlite3";
+import Driver from "better-sqlite3";
 import { KedgeError, systemCode } from "../model/errors.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "./home.ts";
 
+let nativeBinding: string | undefined;
+
 function connect(source: string | Buffer, options: Driver.Options): Driver.Database {
   try {
-    const Connection: typeof Driver = createRequire(import.meta.url)("better-sqlite3");
-    return new Connection(source, options);
+    // The driver's own search for its native module costs a hook several milliseconds.
+    nativeBinding ??= createRequire(import.meta.url).resolve("better-sqlite3/build/Release/better_sqlite3.node");
+    return new Driver(source, { ...options, nativeBinding });
   } catch (cause) {
-    if (systemCode(cause) !== "ERR_DLOPEN_FAILED" && !/bindings file/.test(String(cause))) throw cause;
+    if (!["ERR_DLOPEN_FAILED", "MODULE_NOT_FOUND"].includes(systemCode(cause))) throw cause;
     const message = `Kedge's SQLite module was not built for this Node (${process.version}).`;
     throw new KedgeError("IO_FAILED", message, "Install Kedge again with this Node, then run `kedge init`.", { cause });
   }

@@ -1,0 +1,36 @@
+import { fsyncSync } from "node:fs";
+import { createRequire } from "node:module";
+import { withFile } from "../ledger/durable.ts";
+
+/** Below this, starting a thread takes longer than the syncs. */
+const MANY = 64;
+const FLAGS = process.platform === "win32" ? "r+" : "r";
+
+// Many at once, so that the file system can share one flush among them.
+const SYNC_IN_PARALLEL = `
+  import("node:worker_threads").then(async ({ workerData: { paths, flags } }) => {
+    const { openSync, fsync, closeSync } = await import("node:fs");
+    const queue = paths.values();
+    const next = () => {
+      const { done, value } = queue.next();
+      if (done) return;
+      const fd = openSync(value, flags);
+      fsync(fd, (error) => {
+        closeSync(fd);
+        if (error) throw error;
+        next();
+      });
+    };
+    for (let lane = 0; lane < 32; lane++) next();
+  });`;
+
+/** Makes files and folders durable. A large batch is synced on another thread, while this one goes on working. */
+export async function syncFiles(paths: string[]): Promise<void> {
+  if (paths.length < MANY) {
+    for (const path of paths) withFile(path, FLAGS, fsyncSync);
+    return;
+  }
+  const { Worker }: typeof import("node:worker_threads") = createRequire(import.meta.url)("node:worker_threads");
+  const worker = new Worker(SYNC_IN_PARALLEL, { eval: true, execArgv: [], workerData: { paths, flags: FLAGS } });
+  await new Promise((done, fail) => worker.on("error", fail).on("exit", done));
+}

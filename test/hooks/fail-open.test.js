@@ -1,0 +1,99 @@
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { takeFileLock } from "../../src/store/lock.ts";
+import { createSandbox, readFiles } from "../support/sandbox.js";
+import { idsIn, importMemories, start } from "./support.js";
+
+const SILENT = { status: 0, stdout: "", stderr: "" };
+const stateOf = ({ kedgeHome, store }) => join(kedgeHome, "state", basename(store));
+
+function withMemory() {
+  const sandbox = createSandbox();
+  return { ...sandbox, id: sandbox.json(["remember", "Prices are stored as integer cents."]).id };
+}
+
+test("with Kedge off, a hook prints and changes nothing", () => {
+  const sandbox = withMemory();
+  const elsewhere = sandbox.makeRepo(join(sandbox.root, "other"));
+  const before = readFiles(sandbox.home);
+  expect(sandbox.hook(start(), { env: { KEDGE: "off" } })).toMatchObject(SILENT);
+  expect(sandbox.hook(start(), { cwd: elsewhere })).toMatchObject(SILENT);
+  expect(readFiles(sandbox.home)).toEqual(before);
+  sandbox.json(["uninstall"]);
+  expect(sandbox.hook(start())).toMatchObject(SILENT);
+});
+
+test("a hook finds the store from a subfolder, and after the agent has left the repository", () => {
+  const { hook, repo, root, id } = withMemory();
+  mkdirSync(join(repo, "a", "b"), { recursive: true });
+  expect(idsIn(hook(start(), { cwd: join(repo, "a", "b") }).context)).toEqual([id]);
+  expect(idsIn(hook(start(), { cwd: root, env: { CLAUDE_PROJECT_DIR: repo } }).context)).toEqual([id]);
+});
+
+test.each([
+  { input: "", cause: "not JSON" },
+  { input: "null", cause: "not a JSON object" },
+  { input: '{"hook_event_name":"SessionStart"}', cause: 'no "session_id"' },
+  { input: `"${"x".repeat(17 * 2 ** 20)}"`, cause: "16 MiB" },
+])("bad input is skipped, and status says why: $cause", ({ input, cause }) => {
+  const { run, json } = createSandbox();
+  expect(run(["hook", "claude"], { input })).toMatchObject(SILENT);
+  expect(json(["status"]).warnings.join()).toContain(cause);
+});
+
+test.each([
+  { damage: "a missing store", harm: ({ store }) => rmSync(store, { recursive: true }), says: "no store" },
+  {
+    damage: "an emptied ledger",
+    harm: ({ store }) => writeFileSync(join(store, "audit", "current.binlog"), ""),
+    says: "rolled back",
+  },
+  {
+    damage: "bad settings",
+    harm: ({ kedgeHome }) => writeFileSync(join(kedgeHome, "settings.json"), "{"),
+    says: "settings.json",
+  },
+  {
+    damage: "a bad pointer",
+    harm: ({ repo }) => writeFileSync(join(repo, ".git", "kedge.json"), "?"),
+    says: "kedge.json",
+  },
+])("$damage does not disturb the agent, and status says why", ({ harm, says }) => {
+  const sandbox = withMemory();
+  harm(sandbox);
+  expect(sandbox.hook(start())).toMatchObject(SILENT);
+  expect(sandbox.json(["status"])).toMatchObject({ ok: false, error: expect.stringContaining(says) });
+});
+
+test("garbage in the index, the state or the bytecode cache costs nothing", () => {
+  const sandbox = withMemory();
+  sandbox.hook(start());
+  const cache = join(sandbox.kedgeHome, "cache", "hooks");
+  const files = [
+    join(sandbox.store, "index", ".cache", "search.sqlite"),
+    join(stateOf(sandbox), "state.sqlite"),
+    ...readdirSync(cache).map((name) => join(cache, name)),
+  ];
+  for (const file of files) writeFileSync(file, "garbage".repeat(999));
+  expect(idsIn(sandbox.hook(start()).context)).toEqual([sandbox.id]);
+});
+
+test("a locked store is still read", async () => {
+  const sandbox = withMemory();
+  onTestFinished(await takeFileLock(join(stateOf(sandbox), "lock.sqlite"), 0));
+  expect(idsIn(sandbox.hook(start()).context)).toEqual([sandbox.id]);
+});
+
+test("a large index is rebuilt in the background, not while the agent waits", async () => {
+  const sandbox = createSandbox();
+  importMemories(
+    sandbox,
+    Array.from({ length: 2100 }, (_, n) => ({ body: `Note number ${n}.` })),
+  );
+  rmSync(join(sandbox.store, "index"), { recursive: true });
+  expect(sandbox.hook(start())).toMatchObject(SILENT);
+  await vi.waitUntil(() => existsSync(join(stateOf(sandbox), "refresh.lock")), { timeout: 60_000 });
+  await vi.waitUntil(() => sandbox.hook(start()).context !== "", { timeout: 60_000, interval: 500 });
+  expect(sandbox.json(["refresh"]).rows).toBe(2100);
+});
