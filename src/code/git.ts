@@ -1,7 +1,37 @@
 import { spawnSync } from "node:child_process";
 
+const OUTPUT_BYTES = 1024 * 1024 * 1024;
+const TIMEOUT_MS = 50_000;
+
+/** Set inside git's own hooks, these would point our commands at another repository or index. */
+const REPOSITORY_VARIABLES = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+
 /** Runs the user's git and returns what it printed, or undefined if it failed or is not installed. */
-export function git(cwd: string, args: string[]): string | undefined {
-  const { status, stdout } = spawnSync("git", args, { cwd, encoding: "utf8", stdio: ["ignore", "pipe", "ignore"] });
+export function gitBytes(cwd: string, args: string[], input?: string): Buffer | undefined {
+  const env = {
+    ...process.env,
+    ...REPOSITORY_VARIABLES,
+    // Paths are never patterns, looking must not take the index's lock, and a partial clone must not use the network.
+    GIT_LITERAL_PATHSPECS: "1",
+    GIT_OPTIONAL_LOCKS: "0",
+    GIT_NO_LAZY_FETCH: "1",
+    GIT_ALLOW_PROTOCOL: "",
+  };
+  const options = { cwd, env, input, maxBuffer: OUTPUT_BYTES, timeout: TIMEOUT_MS, windowsHide: true };
+  const { status, stdout } = spawnSync("git", args, options);
   return status === 0 ? stdout : undefined;
+}
+
+export function git(cwd: string, args: string[], input?: string): string | undefined {
+  return gitBytes(cwd, args, input)?.toString();
+}
+
+/** For commands run with -z, which is the only way that git prints every path as it is. */
+export function gitList(cwd: string, args: string[], input?: string): string[] | undefined {
+  return git(cwd, args, input)?.split("\0").filter(Boolean);
+}
+
+/** The commit that `ref` names, if there is one. */
+export function resolveCommit(top: string, ref: string): string | undefined {
+  return git(top, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`])?.trim();
 }
