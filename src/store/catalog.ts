@@ -167,7 +167,13 @@ export class Catalog {
   #startAfresh(): Database {
     if (this.#inMemory) return this.#prepare(Database.copyInMemory());
     this.#log("The index was unreadable, and is being rebuilt from the ledger.");
-    Database.remove(this.#file);
+    try {
+      Database.remove(this.#file);
+    } catch (error) {
+      if (!isReadOnlyFailure(error)) throw error;
+      this.#inMemory = true;
+      return this.#startAfresh();
+    }
     return this.#prepare(Database.open(this.#file, this.#busyWaitMs));
   }
 
