@@ -1,0 +1,44 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { expect, test } from "vitest";
+import { scratchDir } from "../support/sandbox.js";
+import { fingerprint, runClient, storeWith } from "./support.js";
+
+const NOBODY = 65534;
+
+/** Root ignores permissions, so under root the client runs as another user. */
+async function runReadOnly(site, calls) {
+  const dropRoot = process.getuid() === 0 ? { uid: NOBODY, scratch: scratchDir() } : undefined;
+  if (dropRoot) execFileSync("chown", ["-R", String(NOBODY), site.dir]);
+  execFileSync("chmod", ["-R", "a-w", site.dir]);
+  try {
+    return (await runClient(site, calls, { dropRoot })).answers;
+  } finally {
+    execFileSync("chmod", ["-R", "u+w", site.dir]);
+  }
+}
+
+test.each([
+  { state: "at rest", rows: 2 },
+  { state: "without an index", rows: 2, spoil: (site) => rmSync(dirname(site.index), { recursive: true }) },
+  { state: "with an index that is behind", rows: 2, spoil: (site, early) => writeFileSync(site.index, early) },
+  { state: "with a garbage index", rows: 2, spoil: (site) => writeFileSync(site.index, "garbage!".repeat(999)) },
+  { state: "after a torn append", rows: 1, killAt: "half current.binlog" },
+  { state: "after a crash before the files", rows: 2, killAt: "fsyncSync current.binlog" },
+])("a read-only home $state can be read, and points writers to MCP", async ({ rows, spoil, killAt }) => {
+  const { site, store } = await storeWith("Otters swim.");
+  await store.close();
+  const early = readFileSync(site.index);
+  await runClient(site, [["remember", { body: "Otters dive." }]], { killAt });
+  spoil?.(site, early);
+  const before = fingerprint(site.dir);
+
+  const calls = [["recall", { query: "otters" }], ["verify"], ["remember", { body: "New." }], ["list"]];
+  const [recalled, verified, refusal, listed] = await runReadOnly(site, calls);
+  expect(recalled).toMatchObject({ hits: { length: rows }, withheld: [] });
+  expect(verified).toMatchObject({ rows, foreign_rows: [] });
+  expect(refusal).toMatchObject({ code: "READ_ONLY", remedy: expect.stringContaining("MCP") });
+  expect(listed).toHaveLength(rows);
+  expect(fingerprint(site.dir)).toEqual(before);
+});

@@ -1,0 +1,117 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import Sqlite from "better-sqlite3";
+import { onTestFinished } from "vitest";
+import { openStore } from "../../src/index.ts";
+import { appendFrames } from "../../src/ledger/append.ts";
+import { sha256Hex } from "../../src/ledger/hash.ts";
+import { publishTip } from "../../src/ledger/published.ts";
+import { parseRow } from "../../src/ledger/row.ts";
+import { sealRows } from "../../src/ledger/seal.ts";
+import { walkLedger } from "../../src/ledger/walk.ts";
+import { siteOf } from "../../src/store/site.ts";
+import { readFiles, scratchDir } from "../support/sandbox.js";
+
+const here = (name) => fileURLToPath(new URL(name, import.meta.url));
+
+/** Where a scratch store and its parts will lie. */
+export function createSite() {
+  const dir = scratchDir();
+  const site = siteOf(join(dir, "home"), join(dir, "store"));
+  const location = { cwd: dir, path: site.root, home: site.home, env: {} };
+  return {
+    ...site,
+    dir,
+    location,
+    ledger: join(site.root, "audit", "current.binlog"),
+    revisions: join(site.root, "audit", "revisions.sqlite"),
+    index: join(site.root, "index", ".cache", "search.sqlite"),
+    log: () => readFileSync(join(site.state, "kedge.log"), "utf8"),
+    async open(options) {
+      const store = await openStore({ ...location, ...options });
+      onTestFinished(() => store.close());
+      return store;
+    },
+  };
+}
+
+/** An open store that holds one memory for each body, a row each. */
+export async function storeWith(...bodies) {
+  const site = createSite();
+  const store = await site.open();
+  const saved = bodies.length > 0 ? await store.rememberAll(bodies.map((body) => ({ body }))) : [];
+  return { site, store, ids: saved.map(({ id }) => id) };
+}
+
+export const bodiesOf = async (store) => (await store.list()).map(({ body }) => body).sort();
+export const idsFound = async (store, query) => (await store.recall({ query })).hits.map(({ id }) => id);
+export const refusalOf = (promise) =>
+  promise.then(
+    () => undefined,
+    (error) => error,
+  );
+
+export function rowsOf({ root }) {
+  const rows = [];
+  walkLedger(root, { visit: ({ payload, offset, end }) => rows.push({ ...parseRow(payload), offset, end }) });
+  return rows;
+}
+
+/** Appends valid rows as another tool would, without the witness. */
+export function appendForeign({ root }, ...rows) {
+  const drafts = rows.map((row) => ({ actor: "other", op: "note", path: "", content_sha256: "", extra: {}, ...row }));
+  const { bytes, tip } = sealRows(walkLedger(root).tip, drafts, 1n);
+  appendFrames(root, bytes);
+  publishTip(root, tip);
+}
+
+/** Changes a file in place. It is written until its ctime moves, since that clock can be coarse. */
+export function alter(file, change) {
+  const ctime = () => statSync(file, { bigint: true }).ctimeNs;
+  const before = ctime();
+  const bytes = change(readFileSync(file));
+  do writeFileSync(file, bytes);
+  while (ctime() === before);
+}
+
+export function runSql(file, sql) {
+  const db = new Sqlite(file);
+  try {
+    return sql.startsWith("SELECT") ? db.prepare(sql).all() : db.exec(sql);
+  } finally {
+    db.close();
+  }
+}
+
+/**
+ * Makes `calls`, each [method, ...arguments], on the built library in a process of its own.
+ * `ended` resolves to what it acknowledged before it ended.
+ */
+export function startClient(site, calls, { killAt, dropRoot } = {}) {
+  const preload = killAt ? ["--import", new URL("kill-at-step.js", import.meta.url).href] : [];
+  const job = JSON.stringify({ location: site.location, calls, dropRoot });
+  const child = spawn(process.execPath, [...preload, here("client.js"), job], {
+    env: { HOME: site.dir, KILL_AT: killAt },
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  onTestFinished(() => void child.kill("SIGKILL"));
+  const output = { stdout: "", stderr: "" };
+  for (const name of Object.keys(output)) child[name].on("data", (chunk) => (output[name] += chunk));
+  const ended = once(child, "close").then(([code, signal]) => {
+    if (code) throw new Error(output.stderr);
+    const answers = output.stdout.split("\n").slice(0, -1);
+    return { killed: signal === "SIGKILL", step: output.stderr, answers: answers.map((line) => JSON.parse(line)) };
+  });
+  return { child, ended };
+}
+
+export const runClient = (...args) => startClient(...args).ended;
+
+/** The hash of every file under `dir`, but for SQLite's shared memory, which readers write to. */
+export function fingerprint(dir) {
+  const files = Object.entries(readFiles(dir)).filter(([path]) => !path.endsWith("-shm"));
+  return Object.fromEntries(files.map(([path, bytes]) => [path, sha256Hex(bytes)]));
+}
