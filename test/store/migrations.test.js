@@ -15,7 +15,7 @@ test.each([
     note: "added column revisions.seq",
   },
   { db: "revisions", sql: "PRAGMA user_version = 0", note: "raised the version from 0" },
-  { db: "index", sql: "ALTER TABLE memories DROP COLUMN origin", note: "added column memories.origin" },
+  { db: "index", sql: "ALTER TABLE files DROP COLUMN foreign_seq", note: "added column files.foreign_seq" },
   { db: "index", sql: "DROP TABLE changes", note: "created table changes" },
   { db: "index", sql: "DROP INDEX memories_by_key", note: "created index memories_by_key" },
 ])("an old $db database is migrated once, by what it holds: $sql", async ({ db, sql, note }) => {

@@ -15,7 +15,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { sha256Hex } from "../../src/ledger/hash.ts";
 import { filesHolding } from "../support/sandbox.js";
-import { alter, appendForeign, bodiesOf, idsFound, rowsOf, storeWith } from "./support.js";
+import { alter, appendForeign, bodiesOf, createSite, idsFound, rowsOf, storeWith } from "./support.js";
 
 const BODIES = ["Badgers dig.", "Herons wade.", "Otters swim."];
 const rewrite = (bytes) => String(bytes).replaceAll("wade", "fly");
@@ -171,4 +171,16 @@ test("a planted file and a file put back to an earlier revision are not served, 
   rmSync(dirname(site.index), { recursive: true });
   expect(await store.list({ all: true })).toMatchObject([{ id: ids[0], status: "quarantined" }]);
   expect(await idsFound(store, "herons")).toEqual([]);
+});
+
+test("a store that moves with its whole home needs no accepting", async () => {
+  const site = createSite();
+  const openIn = (home) => site.open({ home, path: join(home, "stores", "0123456789abcdef") });
+  const store = await openIn(site.home);
+  await store.remember({ body: "Early." });
+  await store.close();
+  cpSync(site.home, join(site.dir, "moved"), { recursive: true });
+  const moved = await openIn(join(site.dir, "moved"));
+  await moved.remember({ body: "Late." });
+  expect(await bodiesOf(moved)).toEqual(["Early.", "Late."]);
 });
