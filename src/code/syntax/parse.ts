@@ -1,0 +1,63 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { setFlagsFromString } from "node:v8";
+import type * as TreeSitter from "@vscode/tree-sitter-wasm";
+import { type LanguageName, languageOf } from "./languages.ts";
+import type { Outline } from "./outline.ts";
+import { javascript } from "./rules/javascript.ts";
+import { python } from "./rules/python.ts";
+import { type Rules, Walk } from "./walk.ts";
+
+const GRAMMARS: Partial<Record<LanguageName, { file: string; rules: Rules }>> = {
+  typescript: { file: "typescript", rules: javascript },
+  tsx: { file: "tsx", rules: javascript },
+  javascript: { file: "javascript", rules: javascript },
+  python: { file: "python", rules: python },
+};
+
+const PACKAGE = "@vscode/tree-sitter-wasm";
+
+/** Error recovery can take quadratic time. Real files of the largest size that is read need far less than this. */
+const PATIENCE_MS = 5000;
+
+let runtime: Promise<typeof TreeSitter> | undefined;
+const parsers = new Map<string, Promise<TreeSitter.Parser>>();
+
+async function loadRuntime(): Promise<typeof TreeSitter> {
+  setFlagsFromString("--liftoff-only");
+  const loaded: typeof TreeSitter = createRequire(import.meta.url)(PACKAGE);
+  await loaded.Parser.init();
+  return loaded;
+}
+
+async function loadParser(file: string): Promise<TreeSitter.Parser> {
+  runtime ??= loadRuntime();
+  const { Language, Parser } = await runtime;
+  const path = createRequire(import.meta.url).resolve(`${PACKAGE}/wasm/tree-sitter-${file}.wasm`);
+  return new Parser().setLanguage(await Language.load(readFileSync(path)));
+}
+
+function deadline(): () => boolean {
+  const end = performance.now() + PATIENCE_MS;
+  return () => performance.now() > end;
+}
+
+/** What a file defines and where its comments are, or undefined if its language is not one that Kedge parses. */
+export async function outlineOf(path: string, text: string): Promise<Outline | undefined> {
+  const language = languageOf(path, text);
+  const grammar = language && GRAMMARS[language];
+  if (!grammar) return undefined;
+  const loading = parsers.get(grammar.file) ?? loadParser(grammar.file);
+  parsers.set(grammar.file, loading);
+  const parser = await loading;
+  const tree = parser.parse(text, null, { progressCallback: deadline() });
+  if (!tree) {
+    parser.reset();
+    return { definitions: [], comments: [], hasErrors: true };
+  }
+  try {
+    return new Walk(text).run(tree.rootNode, grammar.rules, deadline());
+  } finally {
+    tree.delete();
+  }
+}
