@@ -1,4 +1,14 @@
-import { closeSync, constants, fstatSync, lstatSync, mkdirSync, openSync, readSync, renameSync, statSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  renameSync,
+  statSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { syncDirectory } from "../ledger/durable.ts";
 import { randomHex } from "../ledger/hash.ts";
@@ -8,6 +18,7 @@ import { PRIVATE_FOLDER } from "./home.ts";
 
 /** A link, folder, pipe or oversized file: nothing that we would have written. */
 export const IRREGULAR = "irregular";
+const IN_THE_WAY = ["ELOOP", "ENOTDIR", "ENXIO", "EISDIR", "EACCES"];
 
 export const inodeOf = (file: string): number | undefined => statSync(file, { throwIfNoEntry: false })?.ino;
 
@@ -19,7 +30,7 @@ export function readStoreFile(root: string, path: string): Buffer | typeof IRREG
   } catch (error) {
     const code = systemCode(error);
     if (code === "ENOENT") return undefined;
-    if (["ELOOP", "ENOTDIR", "ENXIO", "EISDIR", "EACCES"].includes(code)) return IRREGULAR;
+    if (IN_THE_WAY.includes(code)) return IRREGULAR;
     throw error;
   }
   try {
@@ -34,7 +45,12 @@ export function readStoreFile(root: string, path: string): Buffer | typeof IRREG
 
 /** The same, for a file that is probably absent: a failed open costs ten times a look. */
 export function findStoreFile(root: string, path: string): ReturnType<typeof readStoreFile> {
-  return lstatSync(`${root}/${path}`, { throwIfNoEntry: false }) && readStoreFile(root, path);
+  try {
+    if (!lstatSync(`${root}/${path}`, { throwIfNoEntry: false })) return undefined;
+  } catch (error) {
+    if (!IN_THE_WAY.includes(systemCode(error))) throw error;
+  }
+  return readStoreFile(root, path);
 }
 
 /** Moves a file that is in the way to `conflicts/`, so that nothing is lost. Returns where it went. */

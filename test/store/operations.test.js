@@ -82,12 +82,12 @@ test.each([
   expect(existsSync(join(site.root, B))).toBe(false);
 });
 
-test("a put neither overwrites an unknown file nor follows a linked folder", async () => {
+test("a put is refused where an unknown file or a linked folder is in its way", async () => {
   const { site, store } = await storeWithA();
-  writeFiles(site.root, { [B]: "mine" });
+  writeFiles(site.root, { [B]: "mine", member: "not a folder" });
   mkdirSync(join(site.dir, "outside"));
   symlinkSync(join(site.dir, "outside"), join(site.root, "company"));
-  for (const path of [B, "company/x.md"]) {
+  for (const path of [B, "company/x.md", "member/x.md", "member/deep/x.md"]) {
     await expect(store.apply([put(path)])).rejects.toMatchObject({ code: "OUTSIDE_EDIT" });
   }
   expect(readFileSync(join(site.root, B), "utf8")).toBe("mine");
