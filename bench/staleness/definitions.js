@@ -1,7 +1,7 @@
 // What a release defines, read by parsers that the product does not use. A definition is
 // { file, owner, name, type: "function" | "class" | "constant" | "other" }, and by its type:
 //   params    names, without self or cls; null if one is a pattern and so has no name
-//   calls     the last part of each name that it calls
+//   calls     the last part of each name that it calls, except the language's own, such as `items` or `push`
 //   mentions  every identifier in it
 //   value     a constant's value, whatever its spelling; `text` is that spelling
 import { execFileSync } from "node:child_process";
@@ -13,14 +13,13 @@ import { javascriptDefinitions } from "./javascript.js";
 const PYTHON_READER = fileURLToPath(new URL("python.py", import.meta.url));
 
 /** The text of each JavaScript and Python file under `folder`, by its path there. */
-export function readSources(folder) {
+export function readSources(folder, except = []) {
   const paths = readdirSync(folder, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile() && /\.(js|py)$/.test(entry.name))
-    .map((entry) => join(entry.parentPath, entry.name))
+    .map((entry) => relative(folder, join(entry.parentPath, entry.name)).replaceAll(sep, "/"))
+    .filter((path) => !except.includes(path))
     .sort();
-  return Object.fromEntries(
-    paths.map((path) => [relative(folder, path).replaceAll(sep, "/"), readFileSync(path, "utf8")]),
-  );
+  return Object.fromEntries(paths.map((path) => [path, readFileSync(join(folder, path), "utf8")]));
 }
 
 function pythonDefinitions(files) {

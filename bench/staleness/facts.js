@@ -1,4 +1,4 @@
-import { samePlace } from "./truth.js";
+import { isSpecialMethod, samePlace } from "./truth.js";
 
 const isVariadic = (param) => /^[.*]/.test(param);
 const isCallable = ({ type }) => type === "function" || type === "class";
@@ -16,7 +16,7 @@ function* functionFacts({ name, params, calls }, release) {
 function* factsAbout(subject, release) {
   if (subject.type === "function") yield* functionFacts(subject, release);
   if (subject.type === "constant" && /^[^\n`]{1,80}$/.test(subject.text)) yield { kind: "value", value: subject.value };
-  if (subject.type !== "other" && !/^(constructor|__\w+__)$/.test(subject.name)) yield { kind: "location" };
+  if (subject.type !== "other" && !isSpecialMethod(subject)) yield { kind: "location" };
 }
 
 /** Everything that can be stated about the files under `source`, of definitions that a sentence can single out. */

@@ -1,8 +1,16 @@
 import { parse } from "acorn";
 import { ancestor, full } from "acorn-walk";
 
-const isFunction = (node) => node.type.includes("Function");
+const BUILT_IN = new Set(
+  [Array, Function, Map, Object, Promise, RegExp, Set, String].flatMap((type) =>
+    [type, type.prototype].flatMap(Object.getOwnPropertyNames),
+  ),
+);
+
+const isFunction = (node) => node?.type.includes("Function");
 const isClass = (node) => node.type === "ClassDeclaration" || node.type === "ClassExpression";
+/** As in `memoize(() => {})` or `a ? () => {} : b`: still a function, though its parameters cannot be read. */
+const wrapsFunction = (node) => (node.arguments ?? [node.consequent, node.alternate]).some(isFunction);
 const keyOf = (node) => (node.computed ? undefined : (node.key ?? node.property).name);
 const lastName = (node) => (node?.type === "MemberExpression" ? keyOf(node) : node?.name);
 
@@ -32,7 +40,7 @@ function namesIn(root) {
     if (node.callee && lastName(node.callee)) calls.add(lastName(node.callee));
     if (lastName(node)) mentions.add(lastName(node));
   });
-  return { calls: [...calls], mentions: [...mentions] };
+  return { calls: [...calls].filter((name) => !BUILT_IN.has(name)), mentions: [...mentions] };
 }
 
 function describe(node, source) {
@@ -60,7 +68,8 @@ export function javascriptDefinitions(file, source) {
     // An import or a re-export defines nothing.
     if (!name || name === "exports" || !node || isRequire(node) || node.name === name) return;
     const local = ancestors.slice(0, -1).some(isFunction);
-    if (!local || isFunction(node) || isClass(node)) definitions.push({ file, owner, name, ...describe(node, source) });
+    if (!local || isFunction(node) || isClass(node) || wrapsFunction(node))
+      definitions.push({ file, owner, name, ...describe(node, source) });
   };
   const declaration = (node, _, ancestors) => add("", node.id?.name, node, ancestors);
   const member = (node, _, ancestors) => {
@@ -85,7 +94,7 @@ export function javascriptDefinitions(file, source) {
       if (lastName(left) === "exports") add("", right.id?.name, right, ancestors);
     },
     Property(node, _, ancestors) {
-      if (!isFunction(node.value)) return;
+      if (!isFunction(node.value) && !wrapsFunction(node.value)) return;
       const holder = ancestors.at(-3);
       add(ownerName(holder.id ?? holder.left), keyOf(node), node.kind === "init" ? node.value : node, ancestors);
     },

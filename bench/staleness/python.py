@@ -1,10 +1,13 @@
 """Reads [[path, source], ...] as JSON and prints their definitions, in the shape that definitions.js gives."""
 
 import ast
+import builtins
+import io
 import json
 import sys
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+BUILT_IN = {name for scope in (builtins, bytes, dict, io.StringIO, list, set, str) for name in dir(scope)}
 ACCESSORS = {"property", "cached_property", "setter", "deleter"}
 
 
@@ -16,7 +19,7 @@ def names_in(root):
     nodes = [node for statement in root.body for node in ast.walk(statement)]
     calls = {last_name(node.func) for node in nodes if isinstance(node, ast.Call)}
     mentions = {last_name(node) for node in nodes}
-    return {"calls": sorted(calls - {None}), "mentions": sorted(mentions - {None})}
+    return {"calls": sorted(calls - BUILT_IN - {None}), "mentions": sorted(mentions - {None})}
 
 
 def parameters(args):

@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 
 const CACHE = resolve(process.env.KEDGE_BENCH_CACHE ?? fileURLToPath(new URL("../../.cache/", import.meta.url)));
 
-/** Facts are stated about the files under `source`; the whole package is committed. */
+/** Facts are stated about the files under `source`; the whole package is committed. `invalid` files do not parse. */
 export const PACKAGES = {
   dev: [
     { name: "express", registry: "npm", from: "4.18.2", to: "5.0.0", source: "lib/" },
@@ -15,7 +15,14 @@ export const PACKAGES = {
     { name: "requests", registry: "pypi", from: "2.20.0", to: "2.32.3", source: "requests/" },
   ],
   "held-out": [
-    { name: "fastify", registry: "npm", from: "3.20.0", to: "4.28.0", source: "lib/" },
+    {
+      name: "fastify",
+      registry: "npm",
+      from: "3.20.0",
+      to: "4.28.0",
+      source: "lib/",
+      invalid: ["test/same-shape.test.js"],
+    },
     { name: "mongoose", registry: "npm", from: "6.0.0", to: "7.6.0", source: "lib/" },
     { name: "werkzeug", registry: "pypi", from: "1.0.1", to: "3.0.0", source: "werkzeug/" },
     { name: "urllib3", registry: "pypi", from: "1.25.11", to: "2.2.0", source: "urllib3/" },

@@ -12,8 +12,10 @@ const SAMPLE = { false: 150, true: 250 };
 
 /** Sentences about a package's first release, each with its truth at the second. */
 export function stateFacts(release, templates) {
-  const sources = readSources(fetchRelease(release, release.from));
-  const [first, second] = [sources, readSources(fetchRelease(release, release.to))].map(readDefinitions);
+  const [sources, later] = [release.from, release.to].map((version) =>
+    readSources(fetchRelease(release, version), release.invalid),
+  );
+  const [first, second] = [sources, later].map(readDefinitions);
   const judged = listFacts(first, release.source).map((fact) => ({ ...fact, ...judge(fact, first, second) }));
   const random = seededRandom(SEED);
   const whose = (truth) => judged.filter((fact) => fact.truth === truth);

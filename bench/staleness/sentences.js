@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { isSpecialMethod } from "./truth.js";
 
 const NUMBERS = "no one two three four five six seven eight nine".split(" ");
 
@@ -6,7 +7,7 @@ const NUMBERS = "no one two three four five six seven eight nine".split(" ");
 function references(subject, release) {
   const { file, owner, name } = subject;
   const qualified = owner && { name: `${owner}.${name}`, fits: (other) => other.owner === owner };
-  const plain = !/^(constructor|__\w+__)$/.test(name) || !owner ? { name, fits: () => true } : undefined;
+  const plain = !isSpecialMethod(subject) && { name, fits: () => true };
   const places = [
     { file, fits: (other) => other.file === file },
     { file: posix.basename(file), fits: (other) => posix.basename(other.file) === posix.basename(file) },

@@ -1,5 +1,8 @@
 export const samePlace = (a, b) => a.file === b.file && a.owner === b.owner;
 
+/** Every class may have one, so it is known only by its class. */
+export const isSpecialMethod = ({ owner, name }) => Boolean(owner) && /^(constructor|__\w+__)$/.test(name);
+
 const bare = (param) => param.replace(/^[.*]+/, "");
 const ofParams = (test) => (fact, now) => (now.params ? test(fact, now.params) : undefined);
 
@@ -43,7 +46,9 @@ function judgeAgainst(fact, candidates) {
 /** Whether a fact about the `first` release is "true", "false" or "ambiguous" at the `second`, and why. */
 export function judge(fact, first, second) {
   const { subject } = fact;
-  const [before, after] = [first.named(subject.name), second.named(subject.name)];
+  const [before, after] = [first, second].map((release) =>
+    release.named(subject.name).filter(({ owner }) => !isSpecialMethod(subject) || owner === subject.owner),
+  );
   const inPlace = after.filter((now) => samePlace(now, subject));
   if (inPlace.length > 0) return judgeAgainst(fact, inPlace);
 

@@ -39,6 +39,17 @@ test.each([
     truths: { "LIMIT value": "ambiguous", "send parameter to": "ambiguous", "send call encode": "ambiguous" },
   },
   {
+    change: "a function that is now wrapped",
+    second: { "a.js": "module.exports = { send: deprecate((to, body) => {}) };" },
+    truths: { "send signature": "ambiguous", "send location": "true" },
+  },
+  {
+    change: "a class that is gone, beside a new one's constructor",
+    first: { "a.js": "class Box { constructor(size) {} }" },
+    second: { "a.js": "class Bag { constructor(size) {} }" },
+    truths: { "constructor signature": "false" },
+  },
+  {
     change: "a move and a removal",
     second: { "c.js": SEND, "a.js": "const LIMIT = require('limits').LIMIT;" },
     truths: { "send signature": "true", "send location": "true", "LIMIT value": "false" },
