@@ -16,7 +16,7 @@ export interface Definition {
   params?: string[] | undefined;
   /** The expression that a value is given. */
   value?: Span | undefined;
-  /** Visible outside its file, by the language's own rule. A member is as public as its container. */
+  /** Visible outside its file, by the language's own rule. A member is never more public than its container. */
   exported: boolean;
   /** Declared inside a function's body. */
   local: boolean;

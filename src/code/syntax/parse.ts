@@ -4,15 +4,31 @@ import { setFlagsFromString } from "node:v8";
 import type * as TreeSitter from "@vscode/tree-sitter-wasm";
 import { type LanguageName, languageOf } from "./languages.ts";
 import type { Outline } from "./outline.ts";
+import { cpp } from "./rules/cpp.ts";
+import { csharp } from "./rules/csharp.ts";
+import { go } from "./rules/go.ts";
+import { java } from "./rules/java.ts";
 import { javascript } from "./rules/javascript.ts";
+import { php } from "./rules/php.ts";
 import { python } from "./rules/python.ts";
+import { ruby } from "./rules/ruby.ts";
+import { rust } from "./rules/rust.ts";
+import { shell } from "./rules/shell.ts";
 import { type Rules, Walk } from "./walk.ts";
 
-const GRAMMARS: Partial<Record<LanguageName, { file: string; rules: Rules }>> = {
+const GRAMMARS: Record<LanguageName, { file: string; rules: Rules }> = {
   typescript: { file: "typescript", rules: javascript },
   tsx: { file: "tsx", rules: javascript },
   javascript: { file: "javascript", rules: javascript },
   python: { file: "python", rules: python },
+  go: { file: "go", rules: go },
+  rust: { file: "rust", rules: rust },
+  java: { file: "java", rules: java },
+  csharp: { file: "c-sharp", rules: csharp },
+  cpp: { file: "cpp", rules: cpp },
+  ruby: { file: "ruby", rules: ruby },
+  php: { file: "php", rules: php },
+  shell: { file: "bash", rules: shell },
 };
 
 const PACKAGE = "@vscode/tree-sitter-wasm";

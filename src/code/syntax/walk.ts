@@ -80,13 +80,13 @@ export class Walk {
       while (node.startIndex >= this.scope.end) this.scope = this.#outerScopes.pop() as Scope;
       const visit = rules.visit[node.type];
       if (visit) visit(node, this);
-      else this.comment(node);
+      else this.comment(spanOf(node));
     }
     return this.#outline(root.hasError);
   }
 
-  comment(node: Node): void {
-    this.#comments.push(spanOf(node));
+  comment(span: Span): void {
+    this.#comments.push(span);
   }
 
   /** Leaves out a node that a rule has already dealt with. Its children are still visited. */

@@ -1,6 +1,6 @@
 // JavaScript, TypeScript and their JSX forms, whose grammars share their node types.
 import { field, innermost, type Node, parts } from "../nodes.ts";
-import { each, type Found, type Rules, type Walk } from "../walk.ts";
+import { anonymousFunction, each, type Found, type Rules, type Walk } from "../walk.ts";
 import {
   bind,
   bindAssignment,
@@ -133,7 +133,7 @@ export const javascript: Rules = {
     property_signature: (node, walk) => {
       if (walk.scope.kind === "class") walk.enter(node, "object", walk.define(node, declared(node, "value", walk)));
     },
-    class_static_block: (node, walk) => walk.enter(node, "function"),
+    class_static_block: anonymousFunction,
     enum_declaration: enumeration,
     variable_declarator: variable,
     assignment_expression: bindAssignment,

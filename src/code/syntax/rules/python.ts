@@ -1,4 +1,4 @@
-import { field, innermost, type MaybeNode, type Node, parts } from "../nodes.ts";
+import { field, innermost, type MaybeNode, type Node, parts, spanOf } from "../nodes.ts";
 import type { Rules, Walk } from "../walk.ts";
 
 const UNPACKING = ["pattern_list", "tuple_pattern", "list_pattern"];
@@ -18,7 +18,7 @@ function docstring(block: MaybeNode, walk: Walk): void {
   while (first?.type === "comment") first = first.nextNamedSibling;
   const only =
     first?.type === "expression_statement" && first.namedChildCount === 1 ? first.firstNamedChild : undefined;
-  if (only?.type === "string" || only?.type === "concatenated_string") walk.comment(only);
+  if (only?.type === "string" || only?.type === "concatenated_string") walk.comment(spanOf(only));
 }
 
 function block(node: Node, kind: "function" | "class", walk: Walk): void {
