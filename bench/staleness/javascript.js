@@ -2,9 +2,10 @@ import { parse } from "acorn";
 import { ancestor, full } from "acorn-walk";
 
 const BUILT_IN = new Set(
-  [Array, Function, Map, Object, Promise, RegExp, Set, String].flatMap((type) =>
-    [type, type.prototype].flatMap(Object.getOwnPropertyNames),
-  ),
+  [Array, Function, Map, Object, Promise, RegExp, Set, String].flatMap((type) => [
+    type.name,
+    ...[type, type.prototype].flatMap(Object.getOwnPropertyNames),
+  ]),
 );
 
 const isFunction = (node) => node?.type.includes("Function");

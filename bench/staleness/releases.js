@@ -5,7 +5,10 @@ import { fileURLToPath } from "node:url";
 
 const CACHE = resolve(process.env.KEDGE_BENCH_CACHE ?? fileURLToPath(new URL("../../.cache/", import.meta.url)));
 
-/** Facts are stated about the files under `source`; the whole package is committed. `invalid` files do not parse. */
+/**
+ * Facts are stated about the files under `source`. The whole package is committed, but the judge leaves
+ * `unread` the files that are generated, minified or not standard JavaScript.
+ */
 export const PACKAGES = {
   dev: [
     { name: "express", registry: "npm", from: "4.18.2", to: "5.0.0", source: "lib/" },
@@ -21,10 +24,17 @@ export const PACKAGES = {
       from: "3.20.0",
       to: "4.28.0",
       source: "lib/",
-      invalid: ["test/same-shape.test.js"],
+      unread: ["lib/configValidator.js", "test/same-shape.test.js"],
     },
-    { name: "mongoose", registry: "npm", from: "6.0.0", to: "7.6.0", source: "lib/" },
-    { name: "werkzeug", registry: "pypi", from: "1.0.1", to: "3.0.0", source: "werkzeug/" },
+    { name: "mongoose", registry: "npm", from: "6.0.0", to: "7.6.0", source: "lib/", unread: ["dist/browser.umd.js"] },
+    {
+      name: "werkzeug",
+      registry: "pypi",
+      from: "1.0.1",
+      to: "3.0.0",
+      source: "werkzeug/",
+      unread: ["werkzeug/debug/shared/jquery.js"],
+    },
     { name: "urllib3", registry: "pypi", from: "1.25.11", to: "2.2.0", source: "urllib3/" },
   ],
 };

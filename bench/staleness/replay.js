@@ -13,7 +13,7 @@ const SAMPLE = { false: 150, true: 250 };
 /** Sentences about a package's first release, each with its truth at the second. */
 export function stateFacts(release, templates) {
   const [sources, later] = [release.from, release.to].map((version) =>
-    readSources(fetchRelease(release, version), release.invalid),
+    readSources(fetchRelease(release, version), release.unread),
   );
   const [first, second] = [sources, later].map(readDefinitions);
   const judged = listFacts(first, release.source).map((fact) => ({ ...fact, ...judge(fact, first, second) }));

@@ -1,4 +1,4 @@
-// A machine-made TypeScript module of about 170 lines, and ten facts about it.
+// A machine-made TypeScript module of about 160 lines, and ten facts about it.
 
 const NOUNS =
   `Account Address Asset Badge Basket Booking Campaign Carrier Comment Contract Coupon Customer Device Document
