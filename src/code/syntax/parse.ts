@@ -40,6 +40,7 @@ let runtime: Promise<typeof TreeSitter> | undefined;
 const parsers = new Map<string, Promise<TreeSitter.Parser>>();
 
 async function loadRuntime(): Promise<typeof TreeSitter> {
+  // V8 would optimize the grammars in the background, which slows short runs and holds up the exit.
   setFlagsFromString("--liftoff-only");
   const loaded: typeof TreeSitter = createRequire(import.meta.url)(PACKAGE);
   await loaded.Parser.init();
@@ -58,21 +59,39 @@ function deadline(): () => boolean {
   return () => performance.now() > end;
 }
 
+/** A grammar that aborts leaves the runtime's memory in no known state, so the next parse starts a new one. */
+function discardRuntime(): void {
+  const require = createRequire(import.meta.url);
+  delete require.cache[require.resolve(PACKAGE)];
+  runtime = undefined;
+  parsers.clear();
+}
+
+async function parse(file: string, text: string): Promise<TreeSitter.Tree | null> {
+  const loading = parsers.get(file) ?? loadParser(file);
+  parsers.set(file, loading);
+  const parser = await loading;
+  // Another parse may have discarded the runtime in the meantime.
+  if (parsers.get(file) !== loading) return parse(file, text);
+  try {
+    // A parse that ran out of time would otherwise be resumed.
+    parser.reset();
+    return parser.parse(text, null, { progressCallback: deadline() });
+  } catch {
+    discardRuntime();
+    return null;
+  }
+}
+
 /** What a file defines and where its comments are, or undefined if its language is not one that Kedge parses. */
 export async function outlineOf(path: string, text: string): Promise<Outline | undefined> {
   const language = languageOf(path, text);
-  const grammar = language && GRAMMARS[language];
-  if (!grammar) return undefined;
-  const loading = parsers.get(grammar.file) ?? loadParser(grammar.file);
-  parsers.set(grammar.file, loading);
-  const parser = await loading;
-  const tree = parser.parse(text, null, { progressCallback: deadline() });
-  if (!tree) {
-    parser.reset();
-    return { definitions: [], comments: [], hasErrors: true };
-  }
+  if (!language) return undefined;
+  const { file, rules } = GRAMMARS[language];
+  const tree = await parse(file, text);
+  if (!tree) return { definitions: [], comments: [], hasErrors: true };
   try {
-    return new Walk(text).run(tree.rootNode, grammar.rules, deadline());
+    return new Walk(text).run(tree.rootNode, rules, deadline());
   } finally {
     tree.delete();
   }

@@ -5,6 +5,8 @@ import type { Definition, Outline, Span } from "./outline.ts";
 export interface Rules {
   /** The node types of its comments. */
   comments: string[];
+  /** Whether the top level is public where it does not say. */
+  visibleByDefault?: boolean;
   /** What to do at each type of node. Nodes are visited in the order of their starts, outer ones first. */
   visit: Record<string, (node: Node, walk: Walk) => void>;
 }
@@ -73,6 +75,7 @@ export class Walk {
 
   /** Visits the tree, or as much of it as there is time for. */
   run(root: Node, rules: Rules, isLate: () => boolean): Outline {
+    this.scope.membersVisible = rules.visibleByDefault ?? false;
     for (const node of root.descendantsOfType([...rules.comments, ...Object.keys(rules.visit)])) {
       if (isLate()) return this.#outline(true);
       // A keyword can have the same type as the node that it starts.

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { outlineOf } from "../../../src/code/syntax/parse.ts";
 import { SAMPLES } from "./samples.js";
 
@@ -54,6 +54,23 @@ test("gives nothing for a language that it does not parse", async () => {
   expect(await outlineOf("a.sql", "select 1")).toBeUndefined();
 });
 
+test("text that makes a grammar abort does not affect other files", async () => {
+  const texts = ["def f; end", `<<${"A".repeat(256)}\nx\n`, "def g; end"];
+  expect(await Promise.all(texts.map((text) => outlineOf("a.rb", text)))).toMatchObject([
+    { hasErrors: false, definitions: [{ name: "f" }] },
+    { hasErrors: true, definitions: [] },
+    { hasErrors: false, definitions: [{ name: "g" }] },
+  ]);
+});
+
+test("gives up on a parse that runs out of time, and starts the next afresh", async () => {
+  let now = 0;
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => (now += 60_000));
+  const late = await outlineOf("a.js", "let a;\n".repeat(1000)).finally(() => clock.mockRestore());
+  expect(late).toEqual({ definitions: [], comments: [], hasErrors: true });
+  expect(await outlineOf("a.js", "let b;")).toMatchObject({ hasErrors: false, definitions: [{ name: "b" }] });
+});
+
 const nest = (open, core, close) => open.repeat(10_000) + core + close.repeat(10_000);
 
 test.each([
@@ -61,6 +78,7 @@ test.each([
   ["a.js", "patterns", `function f(${nest("[", "a", "]")}) {}`],
   ["a.js", "assignments", `var f = ${nest("a = ", "1", "")}`],
   ["a.py", "brackets", `f = ${nest("(", "1", ")")}`],
+  ["a.c", "quotes in a macro", `#define f ${nest('\\"', "", '\\"')}\n`],
   ["a.c", "pointers", `int ${nest("*", "f", "")};`],
 ])("reads %s with deeply nested %s", async (path, _, text) => {
   expect((await outlineOf(path, text)).definitions[0].name).toBe("f");

@@ -32,6 +32,8 @@ function declaration(node: Node, walk: Walk): void {
     const kind = declared.params && scope.kind !== "function" ? "function" : "value";
     if (kind === "value" && !walk.wantsValue(declared.name ?? "")) continue;
     const value = kind === "value" ? (field(declarator, "value") ?? field(node, "default_value")) : undefined;
+    // Attribute macros after a prototype, such as `__THROW __nonnull ((1))`, parse as a variable.
+    if (value?.type === "argument_list" && declared.name?.startsWith("__")) continue;
     const constructs = isConstructor(declared.name, walk);
     walk.define(node, { ...declared, kind, value, visible: isVisible(node, walk), constructs });
   }
@@ -73,7 +75,7 @@ function macro(node: Node, walk: Walk): void {
   // The grammar counts the line's end, and a `//` comment before it, as part of the macro.
   const start = replacement?.startIndex ?? node.startIndex;
   const code = walk.text.slice(start, node.endIndex);
-  const comment = [...code.matchAll(/"(?:\\.|[^"\\\n])*"|\/\/.*/g)].find(([token]) => token.startsWith("//"));
+  const comment = [...code.matchAll(/"(?:\\.|[^"\\\n])*"?|\/\/.*/g)].find(([token]) => token.startsWith("//"));
   if (comment && replacement) walk.comment([start + comment.index, start + comment.index + comment[0].length]);
   const end = start + code.slice(0, comment?.index).trimEnd().length;
   definition.span[1] = end;
@@ -83,10 +85,8 @@ function macro(node: Node, walk: Walk): void {
 
 export const cpp: Rules = {
   comments: ["comment"],
+  visibleByDefault: true,
   visit: {
-    translation_unit: (_, walk) => {
-      walk.scope.membersVisible = true;
-    },
     function_definition: functionDefinition,
     ...each(["declaration", "field_declaration"], declaration),
     ...each(["class_specifier", "struct_specifier", "union_specifier", "enum_specifier"], record),
