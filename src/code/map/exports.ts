@@ -1,0 +1,35 @@
+import { posix } from "node:path";
+import type { Definition, Outline } from "../syntax/outline.ts";
+
+const KIND_ORDER = { class: 0, function: 0, type: 1, value: 2 };
+
+const plain = (name: string): string => name.replace(/[_-]/g, "").toLowerCase();
+
+/** What a file offers, the most telling first: its namesake, then classes and functions, types and values. */
+export function exportsOf(path: string, { definitions }: Outline): Definition[] {
+  const stem = plain(posix.parse(path).name);
+  const types = new Set(definitions.filter(({ kind }) => kind === "class" || kind === "type").map(({ name }) => name));
+  const rank = ({ name, kind, containers }: Definition): number => {
+    if (types.has(containers.at(-1) ?? "") && kind !== "class") return 3;
+    return plain(name) === stem ? -1 : KIND_ORDER[kind];
+  };
+  const isField = ({ kind, containers }: Definition): boolean =>
+    containers.length > 0 && (kind === "value" || definitions.some((outer) => outer.kind === "type" && outer.name === containers.at(-1)));
+  return definitions
+    .filter((one) => one.exported && !one.local && !/^(?:[_#]|constructor$)/.test(one.name) && !isField(one))
+    .sort((a, b) => rank(a) - rank(b));
+}
+
+export function signatureOf({ name, kind, params = [], containers }: Definition): string {
+  const owner = containers.at(-1);
+  const full = owner && kind === "function" && owner !== "exports" ? `${owner}.${name}` : name;
+  return kind === "function" ? `${full}(${params.filter((param) => param !== "self").join(", ")})` : full;
+}
+
+/** The names that an index file passes on from other files. */
+export function reExportsOf(path: string, text: string): string[] {
+  const lists = posix.basename(path) === "__init__.py" ? /^from \.\S* import (?:\(([^)]*)\)|(.*))/gm : /^export (?:type )?\{([^}]*)\} from|^pub use [\w:]*::\{?([^;}]*)/gm;
+  return [...text.matchAll(lists)]
+    .flatMap(([, first, second]) => (first ?? second ?? "").replace(/(?:#|\/\/).*/g, "").split(","))
+    .flatMap((item) => /[\w$]+$/.exec(item.trim()) ?? []);
+}

@@ -1,0 +1,56 @@
+import { KedgeError } from "../../model/errors.ts";
+import type { Project } from "../../store/project.ts";
+import { git, resolveCommit } from "../git.ts";
+import { listTree, readBlobs, type TreeEntry } from "../git-objects.ts";
+import { integrationTips, type ReadRef, refFiles, refTables, type Tip } from "./refs.ts";
+
+/** Larger files are data or generated, whatever they say. */
+const LARGEST_FILE_BYTES = 1024 * 1024;
+
+/** The integration branch's newest commit. */
+export interface Head extends Tip {
+  committed_at: string;
+  tree: Map<string, TreeEntry>;
+  /** The text of these files. One that is too large, or not in this clone, is left out. */
+  read(paths: string[]): Map<string, string>;
+}
+
+function refsFromGit(top: string): ReadRef {
+  return (name) => {
+    const target = git(top, ["symbolic-ref", "--quiet", name]);
+    return target ? `ref: ${target.trim()}` : resolveCommit(top, name);
+  };
+}
+
+/** The local branch if it holds all that the remote one does. Otherwise the remote one, which is what others see. */
+function newer(top: string, first: Tip, remote: Tip | undefined): Tip {
+  if (!remote || remote.commit === first.commit) return first;
+  return git(top, ["merge-base", "--is-ancestor", remote.commit, first.commit]) === undefined ? remote : first;
+}
+
+/** The head, or a sentence on why the project has none. */
+export function findHead({ top, git: folders }: Project, configured: string | null): Head | string {
+  if (!folders) return `${top} is not a git repository.`;
+  const refs = refTables(folders.commonDir) === undefined ? refFiles(folders.commonDir) : refsFromGit(top);
+  const [first, remote] = integrationTips(refs, configured);
+  if (!first && configured === null) return "The repository has no commits yet.";
+  if (!first) return `There is no branch ${configured}. Fetch it, or change the setting integration_branch.`;
+
+  const tip = newer(top, first, remote);
+  const tree = listTree(top, tip.commit);
+  const seconds = /^committer .* (\d+) \S+$/m.exec(git(top, ["cat-file", "commit", tip.commit]) ?? "")?.[1];
+  if (!tree || !seconds) {
+    throw new KedgeError("IO_FAILED", `Git could not read ${tip.branch}.`, "Check that `git log` works in this folder.");
+  }
+  const read = (paths: string[]): Map<string, string> => {
+    const shaOf = (path: string): string => tree.get(path)?.sha ?? "";
+    const blobs = readBlobs(top, paths.map(shaOf), LARGEST_FILE_BYTES);
+    const texts = new Map<string, string>();
+    for (const path of paths) {
+      const blob = blobs.get(shaOf(path));
+      if (blob) texts.set(path, new TextDecoder().decode(blob).replaceAll("\r\n", "\n"));
+    }
+    return texts;
+  };
+  return { ...tip, committed_at: new Date(Number(seconds) * 1000).toISOString(), tree, read };
+}

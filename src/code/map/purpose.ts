@@ -1,0 +1,90 @@
+import { oneLine } from "../../model/text.ts";
+import type { Outline } from "../syntax/outline.ts";
+
+const LEGAL =
+  /\bcopyright\b|©|\bSPDX-|@license|\blicen[cs]ed (?:under|to)\b|\b(?:MIT|BSD|ISC|Apache|GPL|Public)\b.{0,12}\blicen[cs]e|all rights reserved|permission is hereby|\bwarrant(?:y|ies)\b|LICEN[CS]E file|with the License/i;
+const PRAGMA =
+  /^(?:!|-\*-|<reference|(?:es|ts|js)lint\b|jshint\b|globals? |(?:biome|prettier|deno-\w+)-ignore|(?:istanbul|c8) |go:\w|\+build|(?:type|pylint|mypy|pyright|ruff|flake8|fmt|isort|rubocop|vim|(?:en)?coding|frozen_string_literal|typed|authors?) ?[:=]|noqa|shellcheck |clang-format|(?:end)?region\b|TODO|FIXME)/i;
+/** Headings that some projects put above each part of every file. */
+const SECTION = /^(?:module )?(?:dependencies|requirements|imports?|exports?|variables|helpers|constants|typedefs)\.?$/i;
+const PREAMBLE_LINE =
+  /^\s*(?:$|["']use |<\?php|#|(?:import|from|package|using|use|namespace|require|require_relative|set|declare|extern)\b|(?:const|let|var)\b.*\brequire\(|[\w$ ]+,?$|[})])/;
+
+function withoutMarks(comment: string): string {
+  return comment
+    .replace(/^(?:\/\*+!?|[ru]?"""|[ru]?'''|=begin)|(?:\*\/|"""|'''|=end)\s*$/g, "")
+    .replace(/^[ \t]*(?:\/\/[/!]?|#+|\*+)?[ \t]*/gm, "")
+    .replace(/<\/?(?:summary|p)>|[-=~*#]{4,}|[@\\](?:fileoverview|file|overview|brief|description)\b/g, "")
+    .replace(/\{@\w+ ([^}]*)\}/g, "$1");
+}
+
+/** The first paragraph that says something about the code. */
+function proseOf(comment: string): string | undefined {
+  const text = withoutMarks(comment);
+  const paragraphs = text.split(/\n\s*\n|\n(?=\s*@)/).map((paragraph) => {
+    const lines = paragraph.split("\n").filter((line) => !PRAGMA.test(line.trim()));
+    return oneLine(lines.join(" "));
+  });
+  // What follows a licence's first words is more of the licence.
+  const legal = paragraphs.findIndex((paragraph) => LEGAL.test(paragraph));
+  return paragraphs
+    .slice(0, legal < 0 ? undefined : legal)
+    .find((paragraph) => /\S \S|[^\0-\x7f]{2}/.test(paragraph) && !/^[@<]/.test(paragraph) && !SECTION.test(paragraph));
+}
+
+/** Line comments that follow one another are one comment. */
+function blocksOf(text: string, { comments }: Outline): { start: number; end: number }[] {
+  const blocks: { start: number; end: number }[] = [];
+  for (const [start, end] of comments) {
+    const last = blocks.at(-1);
+    const isLine = /^(?:\/\/|#)/.test(text.slice(start, start + 2));
+    const goesOn = last && isLine && text.startsWith(text.slice(start, start + 1), last.start);
+    if (goesOn && text[last.start + 1] !== "*" && /^.\n[ \t]*$|^\n[ \t]*$/.test(text.slice(last.end - 1, start))) last.end = end;
+    else blocks.push({ start, end });
+  }
+  return blocks;
+}
+
+export interface Purpose {
+  text: string;
+  /** The export that it speaks of, where the file has no comment of its own. */
+  subject?: string | undefined;
+}
+
+/** A file's opening comment, or else the comment on the first of `exports` that has one. */
+export function purposeOf(text: string, outline: Outline, exports: Outline["definitions"]): Purpose | undefined {
+  const blocks = blocksOf(text, outline);
+  const isAbove = (end: number, start: number): boolean =>
+    end <= start && /^\n?(?:[ \t]*(?:@|#?\[).*\n)*[\w \t.=]*$/.test(text.slice(end, Math.min(start, end + 400))) && start - end < 400;
+  const firstDefinition = outline.definitions[0]?.span[0] ?? text.length;
+
+  let at = 0;
+  let code = "";
+  for (const { start, end } of blocks) {
+    const between = text.slice(at, start).split("\n");
+    if (!between.every((line) => PREAMBLE_LINE.test(line))) break;
+    code += text.slice(at, start);
+    // After the imports, a comment that touches code speaks of that code.
+    const isFirst = start < firstDefinition && !/^(?:import|from|use|using)\b/m.test(code);
+    const standsAlone = /^[ \t]*\n[ \t]*\n/.test(text.slice(text[end - 1] === "\n" ? end - 1 : end, end + 80));
+    const prose = (isFirst || standsAlone) && between.at(-1)?.trim() === "" && proseOf(text.slice(start, end));
+    if (prose) return { text: prose };
+    at = end;
+  }
+  for (const { name, span, headEnd } of exports) {
+    const isDocstring = (start: number): boolean =>
+      start >= headEnd - 1 && start < span[1] && /^[\s:]*[ru]?["']{3}/.test(text.slice(headEnd, start + 4));
+    const block = blocks.find(({ start, end }) => isAbove(end, span[0]) || isDocstring(start));
+    const prose = block && proseOf(text.slice(block.start, block.end));
+    if (prose) return { text: prose, subject: name };
+  }
+  return undefined;
+}
+
+/** A document's title and first paragraph. */
+export function documentPurpose(text: string): string {
+  const blocks = text.replace(/^---\n.*?\n---\n/s, "").slice(0, 8000).replace(/^```.*?^```/gms, "").split(/\n\s*\n|(?<=^#.*)\n/m);
+  const title = blocks.find((block) => /^\s*#+ /.test(block))?.replace(/^\s*#+ /, "");
+  const paragraph = blocks.find((block) => /^\s*(?:[^\s#<[!|=:.*-]|\*\*|\[[^!]).* /.test(block) && !/\n[=-]{3}/.test(block));
+  return oneLine([title, paragraph].filter(Boolean).join(": ").replace(/!?\[([^[\]]*)\]\([^()]*\)/g, "$1"));
+}
