@@ -1,12 +1,49 @@
 import { createRequire } from "node:module";
+import { systemCode } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
+import type { Settings } from "../model/settings.ts";
+import { isCurrent, markOf, type Stamp } from "../recall/digest/stamp.ts";
+import { type LaunchNote, readLaunchNote, writeLaunchNote } from "../store/launch-note.ts";
+import type { Project } from "../store/project.ts";
+import type { Site } from "../store/site.ts";
 import type { HookCall } from "./gate.ts";
 
+const MINUTE_MS = 60_000;
+const DAY_MS = 24 * 60 * MINUTE_MS;
+
+export function isRefreshDue(stamp: Stamp | undefined, project: Project, settings: Settings): boolean {
+  return !isCurrent(stamp, markOf(project, settings)) || Math.abs(Date.now() - stamp.finished_ms) >= DAY_MS;
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+/** A first failure may be a kill or a shutdown, and is tried again at once. After that the pauses double. */
+function mustWait({ pid, at_ms, tries }: LaunchNote): boolean {
+  const age = Math.abs(Date.now() - at_ms);
+  return tries < 2 ? age < LIMITS.refreshMs && isAlive(pid) : age < Math.min(2 ** tries * MINUTE_MS, DAY_MS);
+}
+
 /** Starts `kedge refresh`, which outlives the hook, ends by itself within a minute, and runs one at a time. */
-export function launchRefresh({ home, root, project, env }: HookCall): void {
-  // Loaded here, because most hooks never need it and it takes milliseconds.
-  const { spawn }: typeof import("node:child_process") = createRequire(import.meta.url)("node:child_process");
-  const args = [process.argv[1] ?? "", "refresh", "--background", "--home", home, "--store", root];
-  spawn(process.execPath, args, { cwd: project.top, env, detached: true, stdio: "ignore", windowsHide: true })
-    .on("error", () => {})
-    .unref();
+export function launchRefresh({ home, root, project, env }: HookCall, site: Site): void {
+  const last = readLaunchNote(site);
+  if (last && mustWait(last)) return;
+  const note = { pid: process.pid, at_ms: Date.now(), tries: (last?.tries ?? 0) + 1 };
+  try {
+    // First, because where this cannot be written, a refresh could save nothing either.
+    writeLaunchNote(site, note);
+    // Loaded here, because most hooks never need it and it takes milliseconds.
+    const { spawn }: typeof import("node:child_process") = createRequire(import.meta.url)("node:child_process");
+    const args = [process.argv[1] ?? "", "refresh", "--background", "--home", home, "--store", root];
+    const child = spawn(process.execPath, args, { cwd: project.top, env, detached: true, stdio: "ignore", windowsHide: true });
+    child.on("error", () => {}).unref();
+    if (child.pid) writeLaunchNote(site, { ...note, pid: child.pid });
+  } catch (error) {
+    if (!systemCode(error)) throw error;
+  }
 }

@@ -1,0 +1,66 @@
+import { readCanon, seemsToHaveCanon } from "../code/canon/read.ts";
+import { repeatedFile } from "../code/canon/repeats.ts";
+import { findHead } from "../code/map/head.ts";
+import { KedgeError } from "../model/errors.ts";
+import { Digest } from "../recall/digest/digest.ts";
+import { markOf, readStamp, recipeOf } from "../recall/digest/stamp.ts";
+import type { Project } from "../store/project.ts";
+import type { Storage } from "../store/storage.ts";
+
+/** The file of standing instructions that already says all of it, if one does. */
+export type WithCanon<Result> = Result & { repeats_canon: string | null };
+
+type Said = { statement: string; file: string }[];
+
+/** Tells which memories only repeat canon. It writes nothing, and keeps what it has read until the head moves. */
+export class CanonCheck {
+  readonly #storage: Storage;
+  readonly #project: Project;
+  #known: { version: string; files: Map<string, string[]> } | undefined;
+
+  constructor(storage: Storage, project: Project) {
+    this.#storage = storage;
+    this.#project = project;
+  }
+
+  /** Labels each result by the text at its position. */
+  label<Result>(results: Result[], texts: { body: string }[]): WithCanon<Result>[] {
+    const files = this.#filesByStatement();
+    return results.map((result, index) => {
+      const file = files.size > 0 ? repeatedFile(texts[index]?.body ?? "", (key) => files.get(key) ?? []) : undefined;
+      return { ...result, repeats_canon: file ?? null };
+    });
+  }
+
+  labelOne<Result>(result: Result, text: { body: string }): WithCanon<Result> {
+    return this.label([result], [text])[0] as WithCanon<Result>;
+  }
+
+  #filesByStatement(): Map<string, string[]> {
+    const { settings, site } = this.#storage;
+    const mark = markOf(this.#project, settings);
+    const stamp = readStamp(site.root, settings);
+    const version = [mark, stamp?.mark, recipeOf(settings)].join();
+    if (this.#known?.version === version) return this.#known.files;
+    const stored = stamp?.mark === mark && (stamp.canon.length === 0 ? [] : Digest.read(site.root, (digest) => digest.statements()));
+    const files = new Map<string, string[]>();
+    for (const { statement, file } of stored || this.#fromGit()) files.set(statement, [...(files.get(statement) ?? []), file]);
+    this.#known = { version, files };
+    return files;
+  }
+
+  /** For the time until the next refresh. */
+  #fromGit(): Said {
+    try {
+      const head = seemsToHaveCanon(this.#project.top) && findHead(this.#project, this.#storage.settings.integration_branch);
+      if (typeof head !== "object") return [];
+      return readCanon(head, (text) => this.#storage.redact(text).text).files.flatMap(({ path, passages }) =>
+        passages.flatMap(({ statements }) => statements.map((statement) => ({ statement, file: path }))),
+      );
+    } catch (error) {
+      // A git that fails must not make a saved memory look refused.
+      if (error instanceof KedgeError) return [];
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,46 @@
+import { LIMITS } from "../model/limits.ts";
+import { Digest } from "../recall/digest/digest.ts";
+import { type Found, findLines, subjectTerms } from "../recall/digest/find.ts";
+import { readStamp } from "../recall/digest/stamp.ts";
+import { snippetOf } from "../recall/snippet.ts";
+import type { Storage } from "../store/storage.ts";
+import type { Hit } from "./views.ts";
+
+const SNIPPET_CHARS = 320;
+
+function titleOf({ kind, source, heading }: Found): string {
+  return kind === "map" ? `Code map of ${source}` : `${source}${heading && `, ${heading}`}`;
+}
+
+/** Entries of the code map and canon that match well, for the `room` that the memories have left. */
+export function digestHits(storage: Storage, query: string, room: number): Hit[] {
+  const { root } = storage.site;
+  const head = room > 0 && readStamp(root, storage.settings)?.head;
+  if (!head) return [];
+  const terms = subjectTerms(query);
+  const found = Digest.read(root, (digest) => findLines(digest, ["canon", "map"], terms)) ?? [];
+  const needed = Math.min(3, Math.ceil(terms.length / 2));
+  // One hit a directory, and one for a passage that several files hold.
+  const isFirst = (line: Found, index: number): boolean =>
+    found.findIndex(({ id, text }) => id === line.id || text === line.text) === index;
+  return found
+    .filter((line, index) => line.matched.length >= needed && isFirst(line, index))
+    .slice(0, Math.min(room, LIMITS.digestHits))
+    .map((line) => {
+      const weighed = line.matched.map((term) => ({ term, documents: 1, weight: 1 }));
+      const [, file = "", text = line.text] = (line.kind === "map" && /^- (.+?: )(.*)/.exec(line.text)) || [];
+      return {
+        id: line.id,
+        key: null,
+        kind: line.kind,
+        title: titleOf(line),
+        snippet: file + snippetOf(text, weighed, SNIPPET_CHARS),
+        tags: [],
+        freshness: "unanchored",
+        agent: "git",
+        origin: "derived",
+        created_at: head.committed_at,
+        score: 0,
+      };
+    });
+}

@@ -1,0 +1,57 @@
+import { join } from "node:path";
+import { toKedgeError } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
+import { buildDigest } from "../recall/digest/build.ts";
+import { writeStamp } from "../recall/digest/stamp.ts";
+import { clearLaunchNote } from "../store/launch-note.ts";
+import { takeFileLock } from "../store/lock.ts";
+import type { Project } from "../store/project.ts";
+import type { Storage } from "../store/storage.ts";
+
+/** No new work is begun after this, which leaves time to finish what is in hand. */
+const BACKGROUND_WORK_MS = (LIMITS.refreshMs * 2) / 3;
+
+export interface Refreshed {
+  /** How many ledger rows the index covers. */
+  rows: number;
+  /** The integration branch and its head; null where there is none. */
+  branch: string | null;
+  commit: string | null;
+  /** The directories whose entries were made or replaced. */
+  rebuilt: string[];
+  /** How many directories are left for the next refresh. */
+  pending: number;
+  /** The files of standing instructions. */
+  canon: string[];
+  /** Why there is no map, or what was left out. */
+  notes: string[];
+}
+
+export async function withRefreshLock<Result>(storage: Storage, waitMs: number, work: () => Promise<Result>): Promise<Result> {
+  const unlock = await takeFileLock(join(storage.site.state, "refresh.lock"), waitMs);
+  return work().finally(unlock);
+}
+
+/** Each step saves as it goes and stops at the deadline, so that the next refresh goes on from there. */
+async function runSteps(storage: Storage, project: Project, deadline: number): Promise<Refreshed> {
+  const rows = await storage.read(() => storage.witness.tip.seq);
+  const { stamp, rebuilt, notes } = await buildDigest(storage, project, deadline);
+  // Further steps go here. Past the deadline, the refresh stays due.
+  if (Date.now() < deadline) writeStamp(storage.site.root, { ...stamp, finished_ms: Date.now() });
+
+  clearLaunchNote(storage.site);
+  const { branch = null, commit = null } = stamp.head ?? {};
+  return { rows, branch, commit, rebuilt, pending: stamp.pending, canon: stamp.canon.map(({ path }) => path), notes };
+}
+
+export async function refresh(storage: Storage, project: Project, background: boolean): Promise<Refreshed> {
+  const deadline = background ? Date.now() + BACKGROUND_WORK_MS : Number.POSITIVE_INFINITY;
+  try {
+    return await withRefreshLock(storage, background ? 0 : LIMITS.refreshMs, () => runSteps(storage, project, deadline));
+  } catch (error) {
+    const failure = toKedgeError(error);
+    // Nobody sees a background refresh's output, but `kedge status` shows the log.
+    if (background && failure.code !== "LOCKED") storage.log.error(`The refresh failed. ${failure.message} ${failure.remedy}`);
+    throw failure;
+  }
+}

@@ -1,0 +1,58 @@
+import type { Command } from "commander";
+import type { CodeMap } from "../../api/code-map.ts";
+import type { Refreshed } from "../../api/refresh.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { plural } from "../../model/text.ts";
+import type { Invocation } from "../invocation.ts";
+import { examples } from "../options.ts";
+import { lines } from "../present.ts";
+import { endProcessAfter } from "../watchdog.ts";
+
+/** What starting Node and the timer may take of the minute. */
+const START_MS = 5000;
+
+function mapText({ branch, commit, units, notes }: CodeMap): string {
+  const heading = units.length > 0 ? [`Code map of ${branch} at ${commit?.slice(0, 10)}`] : [];
+  const entries = units.map(({ dir, body, part }) => `${dir}/${part > 1 ? ` (part ${part})` : ""}\n${body.replace(/^/gm, "  ")}`);
+  return [...heading, ...entries, ...notes].join("\n\n");
+}
+
+function refreshText({ rows, branch, commit, rebuilt, pending, canon, notes }: Refreshed): string {
+  const left = pending > 0 ? `, ${pending} left` : "";
+  return lines(
+    `The index is up to date at row ${rows}.`,
+    commit && `Code map of ${branch} at ${commit.slice(0, 10)}: ${plural(rebuilt.length, "directory", "directories")} rebuilt${left}.`,
+    canon.length > 0 && `Standing instructions: ${canon.join(", ")}.`,
+    ...notes,
+  );
+}
+
+export function addMap(program: Command, run: Invocation): void {
+  const command = program
+    .command("map")
+    .summary("show what each directory holds")
+    .description("Show each module's purpose, exports, entry points and tests, at the integration branch's head.")
+    .argument("[dir]", "only this directory and those under it, from the top of the repository")
+    .action(
+      run.action(async (dir: string | undefined) => {
+        const map = await run.withStore((store) => store.map({ dir }));
+        return { fields: map, text: () => mapText(map) };
+      }),
+    );
+  examples(command, "kedge map", "kedge map src/billing");
+}
+
+export function addRefresh(program: Command, run: Invocation): void {
+  const command = program
+    .command("refresh")
+    .description("do the slow upkeep that hooks leave for later")
+    .option("--background", "as hooks start it: give way to another refresh, and end within a minute")
+    .action(
+      run.action(async ({ background }: { background?: boolean }) => {
+        if (background) endProcessAfter(LIMITS.refreshMs - START_MS);
+        const result = await run.withStore((store) => store.refresh({ background }));
+        return { fields: result, text: () => refreshText(result) };
+      }),
+    );
+  examples(command, "kedge refresh");
+}

@@ -1,0 +1,93 @@
+import { setImmediate } from "node:timers/promises";
+import { readCanon } from "../../code/canon/read.ts";
+import { isDescribable } from "../../code/map/describe.ts";
+import { findHead, type Head } from "../../code/map/head.ts";
+import { type Directory, describeDirectory, directoriesOf } from "../../code/map/units.ts";
+import type { Project } from "../../store/project.ts";
+import type { Storage } from "../../store/storage.ts";
+import { type BuiltUnit, Digest, digestId } from "./digest.ts";
+import { markOf, readStamp, recipeOf, type Stamp, writeStamp } from "./stamp.ts";
+
+/** Files read from git at once, and so the most work that a kill can undo. */
+const BATCH_FILES = 200;
+/** A directory is built whole, and must fit into one refresh. Further files are only named. */
+const MOST_FILES_READ = 2000;
+
+export interface Built {
+  stamp: Stamp;
+  /** The directories whose entries were made or replaced. */
+  rebuilt: string[];
+  /** Why there is no map, or what was left out. */
+  notes: string[];
+}
+
+function* batchesOf(directories: Directory[]): Generator<Directory[]> {
+  let batch: Directory[] = [];
+  let files = 0;
+  for (const directory of directories) {
+    batch.push(directory);
+    files += directory.files.length;
+    if (files < BATCH_FILES) continue;
+    yield batch;
+    [batch, files] = [[], 0];
+  }
+  if (batch.length > 0) yield batch;
+}
+
+async function buildUnits(head: Head, batch: Directory[], clean: (text: string) => string): Promise<BuiltUnit[]> {
+  const texts = head.read(batch.flatMap(({ files }) => files.filter(isDescribable).slice(0, MOST_FILES_READ)));
+  const units: BuiltUnit[] = [];
+  for (const directory of batch) {
+    const { dir, fingerprint } = directory;
+    const lines = await describeDirectory(directory, texts, clean);
+    units.push({ id: digestId("map", dir), dir: clean(dir), fingerprint, commit: head.commit, lines });
+  }
+  return units;
+}
+
+/** Brings the digest to the head, saving as it goes, and stops at `deadline`. The caller holds the refresh lock. */
+export async function buildDigest(storage: Storage, project: Project, deadline: number): Promise<Built> {
+  const { site, settings, redact } = storage;
+  const clean = (text: string): string => redact(text).text;
+  // Taken first: if the branch moves meanwhile, the digest then counts as behind.
+  const mark = markOf(project, settings);
+  const found = findHead(project, settings.integration_branch);
+  const before = readStamp(site.root, settings);
+  if (!before || !Digest.read(site.root, (digest) => digest.isSound())) Digest.discard(site.root);
+
+  const head = typeof found === "string" ? undefined : found;
+  const canon = head ? readCanon(head, clean) : { files: [], warnings: [found as string] };
+  const directories = head ? directoriesOf(head) : [];
+  const digest = Digest.openForWriting(site.root);
+  try {
+    const known = digest.fingerprints();
+    const touched = directories.filter(({ dir, fingerprint }) => known.get(digestId("map", dir)) !== fingerprint);
+    for (const { dir } of directories) known.delete(digestId("map", dir));
+    digest.replaceCanon(canon.files);
+    digest.replaceUnits([...known.keys()], []);
+    const stamp: Stamp = {
+      recipe: recipeOf(settings),
+      mark,
+      head: head ? { branch: clean(head.branch), commit: head.commit, committed_at: head.committed_at } : null,
+      canon: canon.files.map(({ passages: _, ...file }) => file),
+      pending: touched.length,
+      finished_ms: before?.finished_ms ?? 0,
+    };
+    writeStamp(site.root, stamp);
+
+    const rebuilt: string[] = [];
+    for (const batch of batchesOf(touched)) {
+      const units = await buildUnits(head as Head, batch, clean);
+      digest.replaceUnits([], units);
+      rebuilt.push(...units.filter(({ lines }) => lines.length > 0).map(({ dir }) => dir));
+      stamp.pending -= units.length;
+      if (Date.now() >= deadline) break;
+      // A server must go on answering meanwhile.
+      await setImmediate();
+    }
+    if (touched.length > 0) writeStamp(site.root, stamp);
+    return { stamp, rebuilt, notes: canon.warnings };
+  } finally {
+    digest.close();
+  }
+}

@@ -1,0 +1,82 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { loadingOf } from "../../code/canon/loading.ts";
+import { repeatedFile } from "../../code/canon/repeats.ts";
+import { ROUTES_FILE } from "../../code/canon/routes.ts";
+import { globMatcher } from "../../code/glob.ts";
+import { termsOf } from "../terms.ts";
+import { Digest, type Line } from "./digest.ts";
+import { type Found, findLines, subjectTerms } from "./find.ts";
+import type { Stamp } from "./stamp.ts";
+
+const LONGEST_PATH = 200;
+
+/** A trigger is a path, a pattern of paths, or words that must stand together. */
+function triggerTest(prompt: string): (trigger: string) => boolean {
+  const words = ` ${termsOf(prompt).join(" ")} `;
+  const paths = prompt.match(/[\w@./-]+/g)?.filter((word) => /[./]\w/.test(word) && word.length <= LONGEST_PATH) ?? [];
+  return (trigger) => {
+    if (!trigger.includes("*")) return termsOf(trigger).length > 0 && words.includes(` ${termsOf(trigger).join(" ")} `);
+    // The prompt may give the path from the root of the disk.
+    const matches = globMatcher(`**/${trigger.replace(/^\.?\//, "")}`);
+    return paths.some((path) => matches(path.replace(/\.$/, "")));
+  };
+}
+
+/** Nobody asked for it, so the words in common must be most of the prompt or of the passage, or many. */
+function isStrong({ matched, length }: Found, promptTerms: number): boolean {
+  const share = matched.length / Math.min(promptTerms, length);
+  return matched.length >= 2 && (share >= 0.6 || (matched.length >= 3 && share >= 0.4));
+}
+
+/** Canon as one client meets it: what it has loaded by itself, and what it would miss. */
+export class ClientCanon {
+  readonly #root: string;
+  readonly #loaded: string[];
+  readonly #unseen: string[];
+  #digest: Digest | undefined;
+
+  constructor(root: string, stamp: Stamp | undefined, client: string, top: string) {
+    const { loaded, unseen } = loadingOf(client, stamp?.canon ?? [], (path) => existsSync(join(top, path)));
+    this.#root = root;
+    this.#loaded = loaded;
+    this.#unseen = unseen;
+  }
+
+  /** Runs `work` with the digest open, if there is canon to consult and it can be read. */
+  consult<Result>(work: () => Result): Result {
+    const withDigest = (digest: Digest): Result => {
+      this.#digest = digest;
+      try {
+        return work();
+      } finally {
+        this.#digest = undefined;
+      }
+    };
+    return (this.#loaded.length + this.#unseen.length > 0 && Digest.read(this.#root, withDigest)) || work();
+  }
+
+  /** Whether the client's context already says all of `text`. */
+  isLoaded(text: string): boolean {
+    const digest = this.#digest;
+    if (!digest || this.#loaded.length === 0) return false;
+    const filesSaying = (statement: string): string[] =>
+      digest.filesSaying(statement).filter((file) => this.#loaded.includes(file));
+    return repeatedFile(text, filesSaying) !== undefined;
+  }
+
+  /** The routes that the prompt triggers. */
+  routesFor(prompt: string): Line[] {
+    if (!this.#digest || !this.#unseen.includes(ROUTES_FILE)) return [];
+    const isHit = triggerTest(prompt);
+    return this.#digest.routes().filter(({ triggers, text }) => triggers.some(isHit) && !this.isLoaded(text));
+  }
+
+  /** The best passage for the prompt among the files that the client would miss, if it is a strong match. */
+  passagesFor(prompt: string): Line[] {
+    if (!this.#digest || this.#unseen.length === 0) return [];
+    const terms = subjectTerms(prompt);
+    const best = findLines(this.#digest, ["canon"], terms, this.#unseen).find((line) => isStrong(line, terms.length));
+    return best && !this.isLoaded(best.text) ? [best] : [];
+  }
+}
