@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { createCorpus } from "./support/corpus.js";
 import { ratio, takeTurns } from "./support/measure.js";
 
@@ -7,8 +9,14 @@ export async function hooks(workspace) {
   const corpus = createCorpus(1);
   const memories = corpus.memories(MEMORIES);
   const cwd = workspace.project("hooks");
+  const rules = corpus.memories(60).map(({ body }) => `- ${body}\n`);
+  writeFileSync(join(cwd, "CLAUDE.md"), rules.slice(0, 30).join(""));
+  writeFileSync(join(cwd, "AGENTS.md"), rules.slice(30).join(""));
+  workspace.git(cwd, "add", ".");
+  workspace.git(cwd, "commit", "-qm", "Add standing instructions");
   const elsewhere = workspace.project("elsewhere", { init: false });
   workspace.kedge(["import", workspace.jsonLines("hooks.jsonl", memories)], { cwd });
+  workspace.kedge(["refresh"], { cwd });
 
   const hook = (payload, env) => workspace.kedge(["hook", "claude"], { cwd, env, input: JSON.stringify(payload) });
   const injecting = (payload) => {

@@ -29,6 +29,8 @@ try {
 
   console.log("1. You switch Kedge on in a repository (here a scratch one, with a scratch home).");
   print(kedge(["init", "--host", "claude"]));
+  // Otherwise the hook below would start this in the background, and it could outlive the scratch folder.
+  run(process.execPath, [KEDGE, "refresh"]);
 
   console.log("\n2. An agent learns something and saves it. The demo plays the agent's shell.");
   const agentShell = { CLAUDECODE: "1", CLAUDE_CODE_SESSION_ID: "monday" };

@@ -1,5 +1,8 @@
+export type { WithCanon } from "./api/canon.ts";
+export type { CodeMap, MapUnit } from "./api/code-map.ts";
 export type { Location } from "./api/locate.ts";
 export type { Recalled } from "./api/reading.ts";
+export type { Refreshed } from "./api/refresh.ts";
 export type { StoreStatus } from "./api/status.ts";
 export { type Forgotten, type OpenOptions, openStore, type Store, type WriteOptions } from "./api/store.ts";
 export { type Verified, verifyStore } from "./api/verify.ts";
@@ -10,6 +13,7 @@ export type {
   EditInput,
   ForgetInput,
   ListInput,
+  MapInput,
   Memory,
   Operation,
   RecallInput,

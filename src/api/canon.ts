@@ -42,9 +42,11 @@ export class CanonCheck {
     const stamp = readStamp(site.root, settings);
     const version = [mark, stamp?.mark, recipeOf(settings)].join();
     if (this.#known?.version === version) return this.#known.files;
-    const stored = stamp?.mark === mark && (stamp.canon.length === 0 ? [] : Digest.read(site.root, (digest) => digest.statements()));
+    const stored =
+      stamp?.mark === mark && (stamp.canon.length === 0 ? [] : Digest.read(site.root, (digest) => digest.statements()));
     const files = new Map<string, string[]>();
-    for (const { statement, file } of stored || this.#fromGit()) files.set(statement, [...(files.get(statement) ?? []), file]);
+    for (const { statement, file } of stored || this.#fromGit())
+      files.set(statement, [...(files.get(statement) ?? []), file]);
     this.#known = { version, files };
     return files;
   }
@@ -52,7 +54,8 @@ export class CanonCheck {
   /** For the time until the next refresh. */
   #fromGit(): Said {
     try {
-      const head = seemsToHaveCanon(this.#project.top) && findHead(this.#project, this.#storage.settings.integration_branch);
+      const head =
+        seemsToHaveCanon(this.#project.top) && findHead(this.#project, this.#storage.settings.integration_branch);
       if (typeof head !== "object") return [];
       return readCanon(head, (text) => this.#storage.redact(text).text).files.flatMap(({ path, passages }) =>
         passages.flatMap(({ statements }) => statements.map((statement) => ({ statement, file: path }))),

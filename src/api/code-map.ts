@@ -34,7 +34,11 @@ function directoryIn({ top }: Project, dir: string): string {
   const path = isAbsolute(dir) ? relative(top, realPath(dir)) : dir;
   const inside = posix.normalize(path.replaceAll(sep, "/")).replace(/\/$/, "");
   if (!/^\.\.(?:\/|$)/.test(inside)) return inside;
-  throw new KedgeError("INVALID_INPUT", `${dir} is outside the repository.`, "Give a directory from its top, such as src.");
+  throw new KedgeError(
+    "INVALID_INPUT",
+    `${dir} is outside the repository.`,
+    "Give a directory from its top, such as src.",
+  );
 }
 
 /** What cannot be built now is no reason to withhold what was built before. */

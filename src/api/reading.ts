@@ -7,6 +7,7 @@ import { type Change, readHistory } from "../store/history.ts";
 import type { Scope } from "../store/scope.ts";
 import type { Storage } from "../store/storage.ts";
 import { findMemory, vouch } from "../store/vouch.ts";
+import { digestHits } from "./digest-hits.ts";
 import { type Hit, type MemoryView, viewOf } from "./views.ts";
 
 const DEFAULT_HITS = 10;
@@ -38,6 +39,8 @@ export function recall(storage: Storage, caller: Caller, request: RecallInput): 
     const hit = { id, key, kind, title, snippet, tags, agent, origin, created_at, score: Number(score.toFixed(3)) };
     if (result.hits.push({ ...hit, freshness: "unanchored" }) === limit) break;
   }
+  if (!request.kind && !request.agent)
+    result.hits.push(...digestHits(storage, request.query, limit - result.hits.length));
   return result;
 }
 

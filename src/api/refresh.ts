@@ -27,7 +27,11 @@ export interface Refreshed {
   notes: string[];
 }
 
-export async function withRefreshLock<Result>(storage: Storage, waitMs: number, work: () => Promise<Result>): Promise<Result> {
+export async function withRefreshLock<Result>(
+  storage: Storage,
+  waitMs: number,
+  work: () => Promise<Result>,
+): Promise<Result> {
   const unlock = await takeFileLock(join(storage.site.state, "refresh.lock"), waitMs);
   return work().finally(unlock);
 }
@@ -47,11 +51,14 @@ async function runSteps(storage: Storage, project: Project, deadline: number): P
 export async function refresh(storage: Storage, project: Project, background: boolean): Promise<Refreshed> {
   const deadline = background ? Date.now() + BACKGROUND_WORK_MS : Number.POSITIVE_INFINITY;
   try {
-    return await withRefreshLock(storage, background ? 0 : LIMITS.refreshMs, () => runSteps(storage, project, deadline));
+    return await withRefreshLock(storage, background ? 0 : LIMITS.refreshMs, () =>
+      runSteps(storage, project, deadline),
+    );
   } catch (error) {
     const failure = toKedgeError(error);
     // Nobody sees a background refresh's output, but `kedge status` shows the log.
-    if (background && failure.code !== "LOCKED") storage.log.error(`The refresh failed. ${failure.message} ${failure.remedy}`);
+    if (background && failure.code !== "LOCKED")
+      storage.log.error(`The refresh failed. ${failure.message} ${failure.remedy}`);
     throw failure;
   }
 }

@@ -17,8 +17,11 @@ import { planUndo, type Undone } from "../store/undo.ts";
 import { vouch } from "../store/vouch.ts";
 import { type Imported, type ImportOptions, importJsonLines } from "../transfer/import.ts";
 import type { ImportSource } from "../transfer/lines.ts";
+import { CanonCheck, type WithCanon } from "./canon.ts";
+import { type CodeMap, readMap } from "./code-map.ts";
 import { type Location, locateSite, type Surroundings, surroundingsOf } from "./locate.ts";
 import * as reading from "./reading.ts";
+import { type Refreshed, refresh } from "./refresh.ts";
 import { readStatus, type StoreStatus } from "./status.ts";
 import { type Verified, verifyStore } from "./verify.ts";
 import type { MemoryView } from "./views.ts";
@@ -50,6 +53,7 @@ export class Store {
   readonly #storage: Storage;
   readonly #caller: Caller;
   readonly #here: Surroundings;
+  readonly #canon: CanonCheck;
   #closed = false;
 
   /** @internal */
@@ -58,18 +62,21 @@ export class Store {
     this.#storage = storage;
     this.#caller = caller;
     this.#here = here;
+    this.#canon = new CanonCheck(storage, here.project);
   }
 
   /** Saves a memory. The same text, or the same key, gives the memory that is already there. */
-  async remember(input: schemas.RememberInput, options?: WriteOptions): Promise<Saved> {
+  async remember(input: schemas.RememberInput, options?: WriteOptions): Promise<WithCanon<Saved>> {
     const request = validate(schemas.rememberSchema, input);
-    return this.#change((memories) => planRemember(memories, request), options);
+    const saved = await this.#change((memories) => planRemember(memories, request), options);
+    return this.#canon.labelOne(saved, request);
   }
 
   /** Saves all of them or none. */
-  async rememberAll(inputs: schemas.RememberInput[], options?: WriteOptions): Promise<Saved[]> {
+  async rememberAll(inputs: schemas.RememberInput[], options?: WriteOptions): Promise<WithCanon<Saved>[]> {
     const requests = validate(schemas.batchOf(schemas.rememberSchema), inputs);
-    return this.#change((memories) => requests.map((request) => planRemember(memories, request)), options);
+    const saved = await this.#change((memories) => requests.map((request) => planRemember(memories, request)), options);
+    return this.#canon.label(saved, requests);
   }
 
   async edit(id: string, input: schemas.EditInput, options?: WriteOptions): Promise<Saved> {
@@ -96,14 +103,16 @@ export class Store {
     return this.#read((storage) => reading.recall(storage, this.#caller, request));
   }
 
-  async show(id: string): Promise<MemoryView> {
-    return this.#read((storage) => reading.show(storage, this.#caller, checkId(id)));
+  async show(id: string): Promise<WithCanon<MemoryView>> {
+    const view = await this.#read((storage) => reading.show(storage, this.#caller, checkId(id)));
+    return this.#canon.labelOne(view, view);
   }
 
   /** Newest first. */
-  async list(input: schemas.ListInput = {}): Promise<MemoryView[]> {
+  async list(input: schemas.ListInput = {}): Promise<WithCanon<MemoryView>[]> {
     const request = validate(schemas.listSchema, input);
-    return this.#read((storage) => reading.list(storage, this.#caller, request));
+    const views = await this.#read((storage) => reading.list(storage, this.#caller, request));
+    return this.#canon.label(views, views);
   }
 
   /** Oldest first. */
@@ -157,9 +166,15 @@ export class Store {
     return acceptLedger(this.#open(), dryRun);
   }
 
-  /** Does the slow upkeep that hooks leave for later. */
-  async refresh(): Promise<{ rows: number }> {
-    return this.#read((storage) => ({ rows: storage.witness.tip.seq }));
+  /** The code map at the integration branch's head. It is built first if it is behind and the disk allows. */
+  async map(input: schemas.MapInput = {}): Promise<CodeMap> {
+    return readMap(this.#open(), this.#here.project, validate(schemas.mapSchema, input));
+  }
+
+  /** Does the slow upkeep that hooks leave for later. In the `background` it gives way to another, and may stop early. */
+  async refresh(options: { background?: boolean | undefined } = {}): Promise<Refreshed> {
+    const { background = false } = validate(schemas.refreshSchema, options);
+    return refresh(this.#open(), this.#here.project, background);
   }
 
   async close(): Promise<void> {

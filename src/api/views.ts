@@ -25,13 +25,14 @@ export interface MemoryView extends Omit<Memory, "key" | "session"> {
 export interface Hit {
   id: string;
   key: string | null;
-  kind: Kind;
+  /** `map` and `canon` hits are not memories: they come from git, with the origin `derived`. */
+  kind: Kind | "map" | "canon";
   title: string;
   snippet: string;
   tags: string[];
   freshness: Freshness;
   agent: string;
-  origin: Origin;
+  origin: Origin | "derived";
   created_at: string;
   score: number;
 }

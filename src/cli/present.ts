@@ -1,3 +1,4 @@
+import type { WithCanon } from "../api/canon.ts";
 import type { Recalled } from "../api/reading.ts";
 import type { MemoryView } from "../api/views.ts";
 import { oneLine, shorten } from "../model/text.ts";
@@ -32,10 +33,12 @@ export function redactionNote(kinds: string[]): string | false {
   return kinds.length > 0 && `Secrets were removed first: ${kinds.join(", ")}.`;
 }
 
-export function savedText({ id, outcome, redacted }: Saved, dryRun?: boolean): string {
+export function savedText(saved: Saved | WithCanon<Saved>, dryRun?: boolean): string {
+  const { id, outcome, redacted } = saved;
+  const repeats = "repeats_canon" in saved && saved.repeats_canon && `It only repeats ${saved.repeats_canon}.`;
   const done = { created: `Saved ${id}.`, updated: `Updated ${id}.`, unchanged: `Already saved as ${id}.` };
   const planned = { ...done, created: "Would save a new memory.", updated: `Would update ${id}.` };
-  return lines((dryRun ? planned : done)[outcome], redactionNote(redacted), dryRun && DRY_RUN_NOTE);
+  return lines((dryRun ? planned : done)[outcome], repeats, redactionNote(redacted), dryRun && DRY_RUN_NOTE);
 }
 
 export function hitsText({ hits, withheld }: Recalled): string {
@@ -50,7 +53,7 @@ export function hitsText({ hits, withheld }: Recalled): string {
   );
 }
 
-export function memoryText(memory: MemoryView): string {
+export function memoryText(memory: WithCanon<MemoryView>): string {
   const facts = table([
     ["id", memory.id],
     ["title", memory.title],
@@ -58,6 +61,7 @@ export function memoryText(memory: MemoryView): string {
     ["status", memory.reason ? `${memory.status}: ${memory.reason}` : memory.status],
     ["replaced by", memory.superseded_by],
     ["replaces", memory.supersedes?.join(", ")],
+    ["repeats", memory.repeats_canon],
     ["key", memory.key],
     ["tags", memory.tags.join(", ")],
     ["from", sourceOf(memory)],
@@ -69,9 +73,9 @@ export function memoryText(memory: MemoryView): string {
   return `${facts}\n\n${memory.body}`;
 }
 
-export function listText(memories: MemoryView[]): string {
-  const row = ({ id, created_at, kind, status, title }: MemoryView): Cell[] => {
-    const text = `${status === "active" ? "" : `(${status}) `}${shorten(title, 80)}`;
+export function listText(memories: WithCanon<MemoryView>[]): string {
+  const row = ({ id, created_at, kind, status, title, repeats_canon }: WithCanon<MemoryView>): Cell[] => {
+    const text = `${status === "active" ? "" : `(${status}) `}${shorten(title, 80)}${repeats_canon ? ` (repeats ${repeats_canon})` : ""}`;
     return [id, created_at.slice(0, 10), kind, text];
   };
   return table(memories.map(row));

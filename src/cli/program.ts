@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { VERSION } from "../api/program.ts";
 import { KedgeError } from "../model/errors.ts";
-import { addAccept, addRefresh, addStatus, addVerify } from "./commands/health.ts";
+import { addAccept, addStatus, addVerify } from "./commands/health.ts";
 import { addImport } from "./commands/import.ts";
+import { addMap, addRefresh } from "./commands/map.ts";
 import { addHistory, addList, addRecall, addShow } from "./commands/read.ts";
 import { addConfig, addInit, addUninstall } from "./commands/setup.ts";
 import { addEdit, addForget, addRemember, addUndo } from "./commands/write.ts";
@@ -24,7 +25,7 @@ function addClientDoors(program: Command): void {
 
 const GROUPS: Record<string, ((program: Command, run: Invocation) => void)[]> = {
   "Every day:": [addInit, addRemember, addRecall, addShow, addList, addEdit, addForget, addStatus],
-  "Now and then:": [addHistory, addUndo, addImport, addConfig, addVerify, addAccept, addUninstall],
+  "Now and then:": [addMap, addHistory, addUndo, addImport, addConfig, addVerify, addAccept, addUninstall],
   "Run by clients:": [addClientDoors, addRefresh],
 };
 

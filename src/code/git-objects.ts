@@ -22,7 +22,8 @@ export function readBlobs(top: string, shas: Iterable<string>, maxBytes: number)
   const asked = [...new Set(shas)].map((sha) => `${sha}\n`).join("");
   const sizes = asked && gitBytes(top, ["cat-file", "--batch-check"], asked)?.toString();
   const wanted = [...(sizes ?? "").matchAll(/^(\w+) blob (\d+)$/gm)].filter(([, , size]) => Number(size) <= maxBytes);
-  const output = wanted.length > 0 && gitBytes(top, ["cat-file", "--batch"], wanted.map(([, sha]) => `${sha}\n`).join(""));
+  const output =
+    wanted.length > 0 && gitBytes(top, ["cat-file", "--batch"], wanted.map(([, sha]) => `${sha}\n`).join(""));
   if (!output) return blobs;
   let at = 0;
   for (const [header, sha = "", size] of wanted) {

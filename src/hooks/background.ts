@@ -40,7 +40,13 @@ export function launchRefresh({ home, root, project, env }: HookCall, site: Site
     // Loaded here, because most hooks never need it and it takes milliseconds.
     const { spawn }: typeof import("node:child_process") = createRequire(import.meta.url)("node:child_process");
     const args = [process.argv[1] ?? "", "refresh", "--background", "--home", home, "--store", root];
-    const child = spawn(process.execPath, args, { cwd: project.top, env, detached: true, stdio: "ignore", windowsHide: true });
+    const child = spawn(process.execPath, args, {
+      cwd: project.top,
+      env,
+      detached: true,
+      stdio: "ignore",
+      windowsHide: true,
+    });
     child.on("error", () => {}).unref();
     if (child.pid) writeLaunchNote(site, { ...note, pid: child.pid });
   } catch (error) {

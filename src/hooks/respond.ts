@@ -1,4 +1,6 @@
-import { briefing, type Offer, promptOffers, subagentBriefing } from "../recall/context.ts";
+import { briefing, promptOffers, searchedPart, subagentBriefing } from "../recall/context.ts";
+import type { ClientCanon } from "../recall/digest/client-canon.ts";
+import { canonOffers } from "../recall/digest/offers.ts";
 import { fence } from "../recall/fence.ts";
 import { Shown } from "../recall/shown.ts";
 import type { Database } from "../store/sqlite.ts";
@@ -6,17 +8,36 @@ import type { Storage } from "../store/storage.ts";
 import type { HookEvent } from "./host.ts";
 
 /** The context that an event calls for; empty when there is nothing worth saying. */
-export async function respond(storage: Storage, state: Database, agent: string, event: HookEvent): Promise<string> {
+export async function respond(
+  storage: Storage,
+  state: Database,
+  agent: string,
+  event: HookEvent,
+  canon: ClientCanon,
+): Promise<string> {
   const shown = new Shown(state, { agent, session: event.session, subagent: event.subagent });
   if (event.kind === "compaction" || (event.kind === "session-start" && event.source !== "resume")) shown.clear();
   if (event.kind === "compaction") return "";
 
-  const offers = await storage.read((): Offer[] => {
+  const choose = () => {
     const scope = { reader: agent, isolated: storage.settings.isolate_agents };
-    if (event.kind === "prompt") return promptOffers(storage, scope, event.text, shown.has);
-    const opening = event.kind === "session-start" ? briefing(storage, scope) : subagentBriefing(storage, scope);
+    if (event.kind === "prompt") {
+      const text = searchedPart(event.text);
+      const memories = promptOffers(storage, scope, canon, text, shown.has);
+      return [
+        ...memories,
+        ...canonOffers(
+          canon,
+          text,
+          memories.map(({ line }) => line),
+          shown.has,
+        ),
+      ];
+    }
+    const opening = (event.kind === "session-start" ? briefing : subagentBriefing)(storage, scope, canon);
     return opening.filter(({ entry }) => !shown.has(entry));
-  });
+  };
+  const offers = await storage.read(() => canon.consult(choose));
   shown.add(
     offers.map(({ entry }) => entry),
     event.kind,

@@ -1,13 +1,15 @@
 import { writeFileSync } from "node:fs";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { createRedactor } from "../model/redaction/redact.ts";
+import { ClientCanon } from "../recall/digest/client-canon.ts";
+import { readStamp } from "../recall/digest/stamp.ts";
 import { FOLLOWERS } from "../recall/followers.ts";
 import { Log } from "../store/log.ts";
 import { type Site, siteOf } from "../store/site.ts";
 import type { Database } from "../store/sqlite.ts";
 import { openState, scratchState } from "../store/state.ts";
 import { Storage } from "../store/storage.ts";
-import { launchRefresh } from "./background.ts";
+import { isRefreshDue, launchRefresh } from "./background.ts";
 import type { HookCall } from "./gate.ts";
 import type { HookEvent, Host } from "./host.ts";
 import { claude } from "./hosts/claude.ts";
@@ -36,14 +38,24 @@ async function contextFor(call: HookCall, site: Site, event: HookEvent): Promise
     waitMs: WAIT_MS,
     beforeLongWork({ walk, index }) {
       if (walk <= MOST_ROWS.walk && index <= MOST_ROWS.index) return;
-      launchRefresh(call);
+      launchRefresh(call, site);
       throw new KedgeError("LOCKED", "The index is catching up in the background.", "Nothing needs doing.");
     },
   });
   let state: Database | undefined;
   try {
     state = stateOrScratch(site, storage.log);
-    return await respond(storage, state, call.host, event);
+    const stamp = readStamp(site.root, storage.settings);
+    const context = await respond(
+      storage,
+      state,
+      call.host,
+      event,
+      new ClientCanon(site.root, stamp, call.host, call.project.top),
+    );
+    if (event.kind === "session-start" && isRefreshDue(stamp, call.project, storage.settings))
+      launchRefresh(call, site);
+    return context;
   } finally {
     state?.close();
     await storage.close();

@@ -13,7 +13,8 @@ const fits = (lines: string[]): boolean => lines.join("\n").length <= LIMITS.mcp
 /** Everything if it fits. Otherwise the top directory in full, and of each one under it only the files' names. */
 function linesOf({ units }: CodeMap): { lines: string[]; isWhole: boolean } {
   const heading = (dir: string): string => `- [map ${oneLine(dir)}/]`;
-  const inFull = ({ dir, body }: CodeMap["units"][number]): string[] => [heading(dir), ...body.split("\n").map((line) => `  ${line}`)].map(defuse);
+  const inFull = ({ dir, body }: CodeMap["units"][number]): string[] =>
+    [heading(dir), ...body.split("\n").map((line) => `  ${line}`)].map(defuse);
   const whole = units.flatMap(inFull);
   const top = units[0]?.dir;
   if (fits(whole) || units.every(({ dir }) => dir === top)) return { lines: whole, isWhole: true };
@@ -30,7 +31,11 @@ export function describeMap(map: CodeMap, offset: number): string {
   const { lines, isWhole } = linesOf(map);
   if (lines.length === 0) return notes.join("");
   if (offset >= lines.length) {
-    throw new KedgeError("INVALID_INPUT", '"offset" is past the end of the map.', "Leave it out to read from the start.");
+    throw new KedgeError(
+      "INVALID_INPUT",
+      '"offset" is past the end of the map.',
+      "Leave it out to read from the start.",
+    );
   }
   let end = offset + 1;
   while (end < lines.length && fits(lines.slice(offset, end + 1))) end++;

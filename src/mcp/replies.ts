@@ -1,8 +1,9 @@
+import type { WithCanon } from "../api/canon.ts";
 import type { Recalled } from "../api/reading.ts";
 import type { MemoryView } from "../api/views.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
-import { plural, shorten } from "../model/text.ts";
+import { oneLine, plural, shorten } from "../model/text.ts";
 import { defuse, entryLine, fence } from "../recall/fence.ts";
 import type { Saved } from "../store/memory-plan.ts";
 
@@ -10,9 +11,10 @@ import type { Saved } from "../store/memory-plan.ts";
 const FRAME_CHARS = 500;
 const OUTCOMES = { created: "Saved as", updated: "Updated", unchanged: "Already saved as" };
 
-export function describeSaved({ id, outcome, redacted }: Saved): string {
+export function describeSaved({ id, outcome, redacted, repeats_canon }: WithCanon<Saved>): string {
+  const repeats = repeats_canon ? ` It only repeats ${defuse(oneLine(repeats_canon))} (repeats_canon).` : "";
   const removed = redacted.length > 0 ? ` Secrets were removed first: ${redacted.join(", ")}.` : "";
-  return `${OUTCOMES[outcome]} ${id}.${removed}`;
+  return `${OUTCOMES[outcome]} ${id}.${repeats}${removed}`;
 }
 
 export function describeHits({ hits, withheld }: Recalled): string {
@@ -26,20 +28,23 @@ export function describeHits({ hits, withheld }: Recalled): string {
   }
   const notes = [
     lines.length > 0 ? fence(lines) : "No memory matches.",
-    ...(lines.some((line) => line.includes("…")) ? ["Call show with an id for its full text."] : []),
+    ...(lines.some((line) => line.startsWith("- [mem-") && line.includes("…"))
+      ? ["Call show with an id for its full text."]
+      : []),
     ...(lines.length < hits.length ? [`${hits.length - lines.length} more did not fit: narrow the query.`] : []),
     ...(withheld.length > 0 ? [`${plural(withheld.length, "match was", "matches were")} withheld.`] : []),
   ];
   return notes.join("\n");
 }
 
-export function describeMemory(memory: MemoryView, offset: number): string {
+export function describeMemory(memory: WithCanon<MemoryView>, offset: number): string {
   const { id, status, superseded_by, reason, title, tags, key } = memory;
   if (status !== "active") {
     const why = reason ?? (superseded_by ? `it was superseded by ${superseded_by}` : `its status is ${status}`);
     throw new KedgeError("NOT_FOUND", `${id} is not served: ${why}.`, "Use recall to find what is current.");
   }
   const labels = [title, ...(tags.length > 0 ? [`(tags: ${tags.join(", ")})`] : []), ...(key ? [`(key: ${key})`] : [])];
+  if (memory.repeats_canon) labels.push(`(repeats_canon: ${memory.repeats_canon})`);
   const heading = entryLine(memory, shorten(labels.join(" "), 1000));
   // Indented, so that no line of the text can pass for an entry of its own.
   const text = defuse(memory.body).replace(/^/gm, "  ");

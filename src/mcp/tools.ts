@@ -1,11 +1,14 @@
 import * as z from "zod";
 import type { Store } from "../api/store.ts";
 import { LIMITS } from "../model/limits.ts";
-import { forgetSchema, idSchema, recallSchema, rememberSchema } from "../model/schemas.ts";
+import { forgetSchema, idSchema, mapSchema, recallSchema, rememberSchema } from "../model/schemas.ts";
 import { validate } from "../model/validate.ts";
+import { describeMap } from "./map-reply.ts";
 import { describeHits, describeMemory, describeSaved } from "./replies.ts";
 
 const DEFAULT_HITS = 6;
+/** Well inside the time that clients give a tool. */
+const MAP_WAIT_MS = 15_000;
 
 export interface Tool {
   name: string;
@@ -62,6 +65,15 @@ export const TOOLS: Tool[] = [
       effect: "reads",
     },
     async (store, { id, offset = 0 }) => describeMemory(await store.show(id), offset),
+  ),
+  tool(
+    {
+      name: "map",
+      description: "See each module's purpose, exports, entry points and tests, by directory.",
+      input: mapSchema.pick({ dir: true }).extend({ offset: z.int().min(0).optional() }),
+      effect: "reads",
+    },
+    async (store, { dir, offset = 0 }) => describeMap(await store.map({ dir, wait_ms: MAP_WAIT_MS }), offset),
   ),
   tool(
     {

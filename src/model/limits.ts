@@ -24,7 +24,9 @@ export const LIMITS = {
   promptChars: 4000,
   promptMatches: 3,
   promptTokens: 600,
+  digestHits: 2,
   mcpHits: 20,
   mcpReplyChars: 9000,
   lockWaitMs: 30_000,
+  refreshMs: 60_000,
 } as const;

@@ -105,6 +105,15 @@ export const recallSchema = z.strictObject({
 });
 export type RecallInput = z.infer<typeof recallSchema>;
 
+export const mapSchema = z.strictObject({
+  dir: text(LIMITS.anchorChars).optional(),
+  /** Build for about this long at most, then answer with what there is. */
+  wait_ms: z.int().min(0).optional(),
+});
+export type MapInput = z.infer<typeof mapSchema>;
+
+export const refreshSchema = z.strictObject({ background: z.boolean().optional() });
+
 export const listSchema = z.strictObject({
   /** Also the memories that are not active. */
   all: z.boolean().optional(),

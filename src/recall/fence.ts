@@ -17,9 +17,10 @@ export function fence(lines: string[]): string {
   return [OPEN, NOTICE, ...lines, CLOSE].join("\n");
 }
 
-type Labelled = Pick<Memory, "id" | "kind" | "created_at" | "agent" | "origin">;
+type Labelled = Record<"id" | "kind" | "created_at" | "agent" | "origin", string>;
 
-export function sourceOf({ agent, origin }: Pick<Memory, "agent" | "origin">): string {
+export function sourceOf({ agent, origin }: Pick<Labelled, "agent" | "origin">): string {
+  if (origin === "derived") return agent;
   if (origin === "agent") return agent === "owner" ? "an agent" : agent;
   return agent === "owner" ? origin : `${agent}, ${origin}`;
 }

@@ -10,6 +10,9 @@ export interface Reader {
   subagent?: string | undefined;
 }
 
+/** A memory, or anything else that is shown only once. */
+export type Showable = Pick<MemoryEntry, "id" | "text_hash">;
+
 /** What a reader has been shown since its context was last compacted. Ids and hashes only. */
 export class Shown {
   readonly #state: Database;
@@ -22,14 +25,14 @@ export class Shown {
   }
 
   /** A memory whose text has changed since is news again. */
-  readonly has = (entry: MemoryEntry): boolean => {
+  readonly has = (entry: Showable): boolean => {
     const sql = `SELECT memory_id || text_hash AS seen FROM injections
       WHERE session = ? AND agent = ? AND subagent = ? AND in_context`;
     this.#known ??= new Set(this.#state.all<{ seen: string }>(sql, ...this.#reader).map(({ seen }) => seen));
     return this.#known.has(entry.id + entry.text_hash);
   };
 
-  add(entries: MemoryEntry[], occasion: string): void {
+  add(entries: Showable[], occasion: string): void {
     if (entries.length === 0) return;
     const sql = `INSERT INTO injections (session, agent, subagent, memory_id, text_hash, occasion, at_ms)
       VALUES (?, ?, ?, ?, ?, ?, ?)`;

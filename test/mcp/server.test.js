@@ -21,6 +21,7 @@ test("the tools are few, short and annotated, and come with instructions", async
     ["remember", false, false],
     ["recall", true, false],
     ["show", true, false],
+    ["map", true, false],
     ["forget", false, true],
   ]);
   expect(client.getInstructions()).toContain("recall");

@@ -3,14 +3,32 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
+import { ifPresent } from "../../src/ledger/durable.ts";
 
 export const KEDGE_BIN = fileURLToPath(new URL("../../dist/kedge.cjs", import.meta.url));
+
+function isRunning(pid) {
+  // Without an init process to collect it, a process that has ended stays on as a zombie.
+  return /^\s*[^Z\s]/.test(spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).stdout);
+}
+
+/** Waits for each refresh that a hook launched under `dir`. One with no note left has made its last write. */
+export async function refreshesEnded(dir) {
+  const notes = spawnSync("find", [dir, "-name", "refresh-launch.json"], { encoding: "utf8" }).stdout;
+  for (const note of notes.split("\n").filter(Boolean)) {
+    const pid = ifPresent(() => /"pid":(\d+)/.exec(readFileSync(note, "utf8"))?.[1]);
+    await vi.waitUntil(() => !pid || !isRunning(pid), { timeout: 60_000 });
+  }
+}
 
 /** A folder that lasts as long as the current test. */
 export function scratchDir() {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), "kedge-test-")));
-  onTestFinished(() => rmSync(dir, { recursive: true, force: true, maxRetries: 5 }));
+  onTestFinished(async () => {
+    await refreshesEnded(dir);
+    rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
+  }, 70_000);
   return dir;
 }
 

@@ -1,10 +1,7 @@
-import { join } from "node:path";
 import type { Command } from "commander";
-import { locateSite, surroundingsOf } from "../../api/locate.ts";
 import type { StoreStatus } from "../../api/status.ts";
 import { verifyStore } from "../../api/verify.ts";
 import { plural } from "../../model/text.ts";
-import { takeFileLock } from "../../store/lock.ts";
 import type { Invocation } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
 import { DRY_RUN_NOTE, lines, table } from "../present.ts";
@@ -78,20 +75,4 @@ export function addAccept(program: Command, run: Invocation): void {
       }),
     );
   examples(command, "kedge verify && kedge accept");
-}
-
-export function addRefresh(program: Command, run: Invocation): void {
-  const command = program
-    .command("refresh")
-    .description("do the slow upkeep that hooks leave for later")
-    .option("--background", "as hooks start it: give way to another refresh")
-    .action(
-      run.action(async ({ background }: { background?: boolean }) => {
-        const { state } = locateSite(surroundingsOf(run.location));
-        const unlock = await takeFileLock(join(state, "refresh.lock"), background ? 0 : 60_000);
-        const result = await run.withStore((store) => store.refresh()).finally(unlock);
-        return { fields: result, text: () => `The index is up to date at row ${result.rows}.` };
-      }),
-    );
-  examples(command, "kedge refresh");
 }

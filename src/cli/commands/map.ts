@@ -13,7 +13,9 @@ const START_MS = 5000;
 
 function mapText({ branch, commit, units, notes }: CodeMap): string {
   const heading = units.length > 0 ? [`Code map of ${branch} at ${commit?.slice(0, 10)}`] : [];
-  const entries = units.map(({ dir, body, part }) => `${dir}/${part > 1 ? ` (part ${part})` : ""}\n${body.replace(/^/gm, "  ")}`);
+  const entries = units.map(
+    ({ dir, body, part }) => `${dir}/${part > 1 ? ` (part ${part})` : ""}\n${body.replace(/^/gm, "  ")}`,
+  );
   return [...heading, ...entries, ...notes].join("\n\n");
 }
 
@@ -21,7 +23,8 @@ function refreshText({ rows, branch, commit, rebuilt, pending, canon, notes }: R
   const left = pending > 0 ? `, ${pending} left` : "";
   return lines(
     `The index is up to date at row ${rows}.`,
-    commit && `Code map of ${branch} at ${commit.slice(0, 10)}: ${plural(rebuilt.length, "directory", "directories")} rebuilt${left}.`,
+    commit &&
+      `Code map of ${branch} at ${commit.slice(0, 10)}: ${plural(rebuilt.length, "directory", "directories")} rebuilt${left}.`,
     canon.length > 0 && `Standing instructions: ${canon.join(", ")}.`,
     ...notes,
   );

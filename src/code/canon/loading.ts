@@ -27,7 +27,10 @@ const CLIENTS: Record<string, Habits> = {
   codex: { atStart: () => /^AGENTS\.md$/, later: /\/AGENTS\.md$/ },
   gemini: { atStart: () => /^GEMINI\.md$/, later: /\/GEMINI\.md$/, followsImports: true },
   opencode: { atStart: (has) => (has("AGENTS.md") ? /^AGENTS\.md$/ : /^CLAUDE\.md$/), later: /\/AGENTS\.md$/ },
-  cursor: { atStart: () => /^(?:AGENTS\.md$|\.cursorrules$|\.cursor\/rules\/)/, later: /\/AGENTS\.md$|\.cursor\/rules\// },
+  cursor: {
+    atStart: () => /^(?:AGENTS\.md$|\.cursorrules$|\.cursor\/rules\/)/,
+    later: /\/AGENTS\.md$|\.cursor\/rules\//,
+  },
 };
 
 /** The files that are in this client's context for certain, and those that it would never see by itself. */

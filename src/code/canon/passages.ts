@@ -12,7 +12,8 @@ export interface Passage {
 }
 
 /** A heading or lead-in whose items are all things not to do. */
-const PROHIBITS = /^\W*(?:(?:things|what) (?:to )?)?(?:never|do not|don'?ts?|avoid|not to do|forbidden)(?: do)?(?: this| these)?\W*$/i;
+const PROHIBITS =
+  /^\W*(?:(?:things|what) (?:to )?)?(?:never|do not|don'?ts?|avoid|not to do|forbidden)(?: do)?(?: this| these)?\W*$/i;
 const LIST_ITEM = /^\s*(?:[-*+]|\d+[.)])\s+/;
 
 function blocksOf(markdown: string): string[] {
@@ -24,8 +25,10 @@ function blocksOf(markdown: string): string[] {
     const isHeading = !isFenced && /^#+\s/.test(line);
     if (isFence) isFenced = !isFenced;
     // Code belongs to the words that lead up to it.
-    else if (isFenced && blocks.length > 0 && !/^#+\s/.test(blocks.at(-1) ?? "")) blocks[blocks.length - 1] += ` ${line}`;
-    else if (isOpen && line.trim() && !isHeading && !LIST_ITEM.test(line) && !line.startsWith("|")) blocks[blocks.length - 1] += ` ${line}`;
+    else if (isFenced && blocks.length > 0 && !/^#+\s/.test(blocks.at(-1) ?? ""))
+      blocks[blocks.length - 1] += ` ${line}`;
+    else if (isOpen && line.trim() && !isHeading && !LIST_ITEM.test(line) && !line.startsWith("|"))
+      blocks[blocks.length - 1] += ` ${line}`;
     else if (line.trim()) blocks.push(isFenced ? ` ${line}` : line);
     isOpen = line.trim() !== "" && !isHeading && !isFence;
   }

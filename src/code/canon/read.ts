@@ -10,7 +10,15 @@ import { directivesOf, ROUTES_FILE } from "./routes.ts";
 const INSTRUCTIONS =
   /(?:^|\/)(?:(?:AGENTS|CLAUDE|GEMINI)\.md|\.cursorrules|\.cursor\/rules\/.+\.mdc?|\.claude\/rules\/.+\.md)$/;
 const FRONT_MATTER = /^---\n(.*?\n)?---(?:\n|$)/s;
-const AT_THE_TOP = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".cursorrules", ".cursor/rules", ".claude/rules", ROUTES_FILE];
+const AT_THE_TOP = [
+  "AGENTS.md",
+  "CLAUDE.md",
+  "GEMINI.md",
+  ".cursorrules",
+  ".cursor/rules",
+  ".claude/rules",
+  ROUTES_FILE,
+];
 
 export interface Canon {
   files: (CanonFile & { passages: Passage[] })[];
@@ -42,17 +50,30 @@ function isConditional(path: string, text: string): boolean {
 export function readCanon(head: Head, clean: (text: string) => string): Canon {
   const canon: Canon = { files: [], warnings: [] };
   const paths = ownFiles(head).filter((path) => INSTRUCTIONS.test(path) || path === ROUTES_FILE);
-  const texts = readFollowingLinks(head, paths.sort((a, b) => a.split("/").length - b.split("/").length));
+  const texts = readFollowingLinks(
+    head,
+    paths.sort((a, b) => a.split("/").length - b.split("/").length),
+  );
   for (const [path, text] of texts) {
     const named = [...text.matchAll(/(?<=^|\s)@([\w./-]+\.md)\b/g)].map(([, target = ""]) => beside(path, target));
     const imports = named.filter((target) => head.tree.has(target));
-    for (const entry of readFollowingLinks(head, imports.filter((target) => !texts.has(target)))) texts.set(...entry);
+    for (const entry of readFollowingLinks(
+      head,
+      imports.filter((target) => !texts.has(target)),
+    ))
+      texts.set(...entry);
     const passages =
       path === ROUTES_FILE
         ? directivesOf(text, (part) => clean(visible(part)))
         : passagesOf(clean(visible(text.replace(FRONT_MATTER, ""))));
     if (!passages) canon.warnings.push(`${path} is not valid JSON, so its routes were left out.`);
-    else canon.files.push({ path: clean(path), isConditional: isConditional(path, text), imports: imports.map(clean), passages });
+    else
+      canon.files.push({
+        path: clean(path),
+        isConditional: isConditional(path, text),
+        imports: imports.map(clean),
+        passages,
+      });
   }
   return canon;
 }

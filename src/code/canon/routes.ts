@@ -27,7 +27,9 @@ function routesIn(node: unknown, key: string, outer: Route, depth: number): Rout
   const entries = Object.entries(node);
   const isBlock = (value: unknown): boolean => [value].flat().some(isObject);
   const field = (name: keyof Route): string[] => {
-    const own = entries.filter(([label, value]) => FIELDS[name].test(label) && (name === "triggers" || !isBlock(value)));
+    const own = entries.filter(
+      ([label, value]) => FIELDS[name].test(label) && (name === "triggers" || !isBlock(value)),
+    );
     return own.length > 0 ? own.flatMap(([, value]) => stringsIn(value)) : outer[name];
   };
   const route = { id: field("id"), document: field("document"), triggers: field("triggers"), text: field("text") };

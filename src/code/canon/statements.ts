@@ -21,7 +21,9 @@ export function statementKey(text: string): string {
     .split(/\s+/)
     .map((word) => word.replace(/^["'(“]+|(?<![.,;:!"')”。])[.,;:!"')”。]+$/g, ""));
   // A last "a" is a name, as in "plan A".
-  return words.filter((word, at) => !/^[-–—]?$/.test(word) && (!FILLER.test(word) || (word === "a" && at === words.length - 1))).join(" ");
+  return words
+    .filter((word, at) => !/^[-–—]?$/.test(word) && (!FILLER.test(word) || (word === "a" && at === words.length - 1)))
+    .join(" ");
 }
 
 export function sentenceKeys(text: string): string[] {

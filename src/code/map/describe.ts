@@ -62,7 +62,11 @@ function describeManifest(path: string, text: string, clean: Clean): string[] {
     ...(name ? [`Package ${name}.`] : []),
     ...sentence(description, clean),
     ...(main ? [`Entry point: ${posix.normalize(main)}.`] : []),
-    ...listing("Installs CLI commands", commands.map(([command, target]) => `${command} (${target})`), 20),
+    ...listing(
+      "Installs CLI commands",
+      commands.map(([command, target]) => `${command} (${target})`),
+      20,
+    ),
   ];
 }
 

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import type { Outline } from "../syntax/outline.ts";
 
-const RUN_DIRECTLY = /^#!\s*\/|^if (?:__name__ ?== ?["']__main__|\(require\.main ===? module|\(import\.meta\.main|__FILE__ == \$)/m;
+const RUN_DIRECTLY =
+  /^#!\s*\/|^if (?:__name__ ?== ?["']__main__|\(require\.main ===? module|\(import\.meta\.main|__FILE__ == \$)/m;
 const CALLED_ROUTE =
   /(?:\b(\w+)\.|^[ \t]*|[@[])(?:Map|Http)?(get|post|put|patch|delete|all|route|handle|handlefunc|request)(?:Mapping)?[( ]\s*(?:(?:value|path) ?= ?)?["'`]((?:[A-Z]+ )?\/[^"'`\s]{0,100})["'`]/gim;
 const STATIC_ROUTE = /\bRoute::(get|post|put|patch|delete)\(\s*["']([^"'\s]{1,100})["']/g;
@@ -32,7 +33,9 @@ export interface EntryPoints {
 
 export function entryPointsOf(path: string, text: string, outline: Outline): EntryPoints {
   const code = withoutComments(text, outline);
-  const hasMain = outline.definitions.some(({ name, kind, local }) => /^[mM]ain$/.test(name) && kind === "function" && !local);
+  const hasMain = outline.definitions.some(
+    ({ name, kind, local }) => /^[mM]ain$/.test(name) && kind === "function" && !local,
+  );
   return {
     isProgram: hasMain || RUN_DIRECTLY.test(text) || posix.basename(path) === "__main__.py",
     routes: routesIn(code),

@@ -14,7 +14,8 @@ export function exportsOf(path: string, { definitions }: Outline): Definition[] 
     return plain(name) === stem ? -1 : KIND_ORDER[kind];
   };
   const isField = ({ kind, containers }: Definition): boolean =>
-    containers.length > 0 && (kind === "value" || definitions.some((outer) => outer.kind === "type" && outer.name === containers.at(-1)));
+    containers.length > 0 &&
+    (kind === "value" || definitions.some((outer) => outer.kind === "type" && outer.name === containers.at(-1)));
   return definitions
     .filter((one) => one.exported && !one.local && !/^(?:[_#]|constructor$)/.test(one.name) && !isField(one))
     .sort((a, b) => rank(a) - rank(b));
@@ -28,7 +29,10 @@ export function signatureOf({ name, kind, params = [], containers }: Definition)
 
 /** The names that an index file passes on from other files. */
 export function reExportsOf(path: string, text: string): string[] {
-  const lists = posix.basename(path) === "__init__.py" ? /^from \.\S* import (?:\(([^)]*)\)|(.*))/gm : /^export (?:type )?\{([^}]*)\} from|^pub use [\w:]*::\{?([^;}]*)/gm;
+  const lists =
+    posix.basename(path) === "__init__.py"
+      ? /^from \.\S* import (?:\(([^)]*)\)|(.*))/gm
+      : /^export (?:type )?\{([^}]*)\} from|^pub use [\w:]*::\{?([^;}]*)/gm;
   return [...text.matchAll(lists)]
     .flatMap(([, first, second]) => (first ?? second ?? "").replace(/(?:#|\/\/).*/g, "").split(","))
     .flatMap((item) => /[\w$]+$/.exec(item.trim()) ?? []);

@@ -40,7 +40,11 @@ export function findHead({ top, git: folders }: Project, configured: string | nu
   const tree = listTree(top, tip.commit);
   const seconds = /^committer .* (\d+) \S+$/m.exec(git(top, ["cat-file", "commit", tip.commit]) ?? "")?.[1];
   if (!tree || !seconds) {
-    throw new KedgeError("IO_FAILED", `Git could not read ${tip.branch}.`, "Check that `git log` works in this folder.");
+    throw new KedgeError(
+      "IO_FAILED",
+      `Git could not read ${tip.branch}.`,
+      "Check that `git log` works in this folder.",
+    );
   }
   const read = (paths: string[]): Map<string, string> => {
     const shaOf = (path: string): string => tree.get(path)?.sha ?? "";

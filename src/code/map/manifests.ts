@@ -32,14 +32,28 @@ function fromToml(text: string): Manifest {
     text
       .split(/^(?=\[)/m)
       .filter((table) => header.test(table))
-      .map((table) => new Map([...table.matchAll(/^"?([\w.-]+)"? *= *["'](.+)["']/gm)].map(([, key = "", value = ""]) => [key, value])));
+      .map(
+        (table) =>
+          new Map(
+            [...table.matchAll(/^"?([\w.-]+)"? *= *["'](.+)["']/gm)].map(([, key = "", value = ""]) => [key, value]),
+          ),
+      );
   const [own] = tables(/^\[(?:project|package|tool\.poetry)\]/);
   const scripts = tables(/^\[(?:project|tool\.poetry)\.scripts\]/).flatMap((table) => [...table]);
-  const binaries = tables(/^\[\[bin\]\]/).map((bin): [string, string] => [bin.get("name") ?? "", bin.get("path") ?? "src"]);
-  return { name: own?.get("name"), description: own?.get("description"), main: undefined, commands: [...scripts, ...binaries] };
+  const binaries = tables(/^\[\[bin\]\]/).map((bin): [string, string] => [
+    bin.get("name") ?? "",
+    bin.get("path") ?? "src",
+  ]);
+  return {
+    name: own?.get("name"),
+    description: own?.get("description"),
+    main: undefined,
+    commands: [...scripts, ...binaries],
+  };
 }
 
-export const isManifest = (path: string): boolean => /(?:^|\/)(?:(?:package|composer)\.json|(?:pyproject|Cargo)\.toml)$/.test(path);
+export const isManifest = (path: string): boolean =>
+  /(?:^|\/)(?:(?:package|composer)\.json|(?:pyproject|Cargo)\.toml)$/.test(path);
 
 export function readManifest(path: string, text: string): Manifest | undefined {
   return path.endsWith(".json") ? fromJson(text) : fromToml(text);

@@ -6,7 +6,8 @@ const LEGAL =
 const PRAGMA =
   /^(?:!|-\*-|<reference|(?:es|ts|js)lint\b|jshint\b|globals? |(?:biome|prettier|deno-\w+)-ignore|(?:istanbul|c8) |go:\w|\+build|(?:type|pylint|mypy|pyright|ruff|flake8|fmt|isort|rubocop|vim|(?:en)?coding|frozen_string_literal|typed|authors?) ?[:=]|noqa|shellcheck |clang-format|(?:end)?region\b|TODO|FIXME)/i;
 /** Headings that some projects put above each part of every file. */
-const SECTION = /^(?:module )?(?:dependencies|requirements|imports?|exports?|variables|helpers|constants|typedefs)\.?$/i;
+const SECTION =
+  /^(?:module )?(?:dependencies|requirements|imports?|exports?|variables|helpers|constants|typedefs)\.?$/i;
 const PREAMBLE_LINE =
   /^\s*(?:$|["']use |<\?php|#|(?:import|from|package|using|use|namespace|require|require_relative|set|declare|extern)\b|(?:const|let|var)\b.*\brequire\(|[\w$ ]+,?$|[})])/;
 
@@ -39,7 +40,8 @@ function blocksOf(text: string, { comments }: Outline): { start: number; end: nu
     const last = blocks.at(-1);
     const isLine = /^(?:\/\/|#)/.test(text.slice(start, start + 2));
     const goesOn = last && isLine && text.startsWith(text.slice(start, start + 1), last.start);
-    if (goesOn && text[last.start + 1] !== "*" && /^.\n[ \t]*$|^\n[ \t]*$/.test(text.slice(last.end - 1, start))) last.end = end;
+    if (goesOn && text[last.start + 1] !== "*" && /^.\n[ \t]*$|^\n[ \t]*$/.test(text.slice(last.end - 1, start)))
+      last.end = end;
     else blocks.push({ start, end });
   }
   return blocks;
@@ -55,7 +57,9 @@ export interface Purpose {
 export function purposeOf(text: string, outline: Outline, exports: Outline["definitions"]): Purpose | undefined {
   const blocks = blocksOf(text, outline);
   const isAbove = (end: number, start: number): boolean =>
-    end <= start && /^\n?(?:[ \t]*(?:@|#?\[).*\n)*[\w \t.=]*$/.test(text.slice(end, Math.min(start, end + 400))) && start - end < 400;
+    end <= start &&
+    /^\n?(?:[ \t]*(?:@|#?\[).*\n)*[\w \t.=]*$/.test(text.slice(end, Math.min(start, end + 400))) &&
+    start - end < 400;
   const firstDefinition = outline.definitions[0]?.span[0] ?? text.length;
 
   let at = 0;
@@ -83,8 +87,19 @@ export function purposeOf(text: string, outline: Outline, exports: Outline["defi
 
 /** A document's title and first paragraph. */
 export function documentPurpose(text: string): string {
-  const blocks = text.replace(/^---\n.*?\n---\n/s, "").slice(0, 8000).replace(/^```.*?^```/gms, "").split(/\n\s*\n|(?<=^#.*)\n/m);
+  const blocks = text
+    .replace(/^---\n.*?\n---\n/s, "")
+    .slice(0, 8000)
+    .replace(/^```.*?^```/gms, "")
+    .split(/\n\s*\n|(?<=^#.*)\n/m);
   const title = blocks.find((block) => /^\s*#+ /.test(block))?.replace(/^\s*#+ /, "");
-  const paragraph = blocks.find((block) => /^\s*(?:[^\s#<[!|=:.*-]|\*\*|\[[^!]).* /.test(block) && !/\n[=-]{3}/.test(block));
-  return oneLine([title, paragraph].filter(Boolean).join(": ").replace(/!?\[([^[\]]*)\]\([^()]*\)/g, "$1"));
+  const paragraph = blocks.find(
+    (block) => /^\s*(?:[^\s#<[!|=:.*-]|\*\*|\[[^!]).* /.test(block) && !/\n[=-]{3}/.test(block),
+  );
+  return oneLine(
+    [title, paragraph]
+      .filter(Boolean)
+      .join(": ")
+      .replace(/!?\[([^[\]]*)\]\([^()]*\)/g, "$1"),
+  );
 }

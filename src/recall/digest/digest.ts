@@ -19,7 +19,15 @@ const SCHEMA: Schema = {
     { name: "units", columns: ["id TEXT PRIMARY KEY", "dir TEXT", "fingerprint TEXT", "built_from TEXT"] },
     {
       name: "lines",
-      columns: ["line INTEGER PRIMARY KEY", "kind TEXT", "id TEXT", "source TEXT", "heading TEXT", "text TEXT", "triggers TEXT"],
+      columns: [
+        "line INTEGER PRIMARY KEY",
+        "kind TEXT",
+        "id TEXT",
+        "source TEXT",
+        "heading TEXT",
+        "text TEXT",
+        "triggers TEXT",
+      ],
       indexes: { lines_by_id: "(id)", lines_by_kind: "(kind)", routes: "(line) WHERE triggers IS NOT NULL" },
     },
     { name: "statements", columns: ["statement TEXT", "file TEXT"], indexes: { statements_by_text: "(statement)" } },
@@ -143,7 +151,9 @@ export class Digest {
 
   routes(): (Line & { triggers: string[] })[] {
     const sql = "SELECT kind, id, source, heading, text, triggers FROM lines WHERE triggers IS NOT NULL ORDER BY line";
-    return this.#db.all<Line & { triggers: string }>(sql).map((row) => ({ ...row, triggers: JSON.parse(row.triggers) }));
+    return this.#db
+      .all<Line & { triggers: string }>(sql)
+      .map((row) => ({ ...row, triggers: JSON.parse(row.triggers) }));
   }
 
   readonly filesSaying = (statement: string): string[] => {
@@ -173,7 +183,8 @@ export class Digest {
 }
 
 /** A file that was emptied has no tables, which SQLite reports as a plain error. */
-const isUnusable = (error: unknown): boolean => isCorruptDatabase(error) || /^no such table/.test((error as Error).message);
+const isUnusable = (error: unknown): boolean =>
+  isCorruptDatabase(error) || /^no such table/.test((error as Error).message);
 
 /** With the file gone, the next session starts a refresh. */
 function discardIfAllowed(root: string): void {
