@@ -3,7 +3,7 @@ import { shorten } from "../../model/text.ts";
 import { languageOf } from "../syntax/languages.ts";
 import { outlineOf } from "../syntax/parse.ts";
 import { entryPointsOf } from "./entry-points.ts";
-import { exportsOf, reExportsOf, signatureOf } from "./exports.ts";
+import { exportsOf, reExportsOf, signatureOf, topFunctionsOf } from "./exports.ts";
 import { isManifest, readManifest } from "./manifests.ts";
 import { documentPurpose, purposeOf } from "./purpose.ts";
 import { isTest } from "./test-links.ts";
@@ -45,14 +45,16 @@ async function describeCode(path: string, text: string, clean: Clean): Promise<s
     return [...sentence(purposeOf(text, outline, [])?.text, clean), ...listing("Checks", titles, 4)];
   }
   const exports = exportsOf(path, outline);
-  const purpose = purposeOf(text, outline, exports.slice(0, 3));
+  const inner = exports.length === 0 ? topFunctionsOf(outline) : [];
+  const purpose = purposeOf(text, outline, [...exports, ...inner].slice(0, 3));
   const { isProgram, routes, commands } = entryPointsOf(path, text, outline);
   return [
     ...sentence(purpose?.subject ? `(${purpose.subject}) ${purpose.text}` : purpose?.text, clean),
     ...(isProgram ? ["Entry point (main): it runs as a program."] : []),
     ...listing("Serves routes", routes, 20),
     ...listing("Defines CLI commands", commands, 20),
-    ...listing("Exports", [...exports.map(signatureOf), ...reExportsOf(path, text)], 12),
+    ...listing("Exports", [...exports.map(signatureOf), ...reExportsOf(path, text)], 16),
+    ...listing("Defines", inner.map(signatureOf), 6),
   ];
 }
 

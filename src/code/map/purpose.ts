@@ -3,11 +3,15 @@ import type { Outline } from "../syntax/outline.ts";
 
 const LEGAL =
   /\bcopyright\b|©|\bSPDX-|@license|\blicen[cs]ed (?:under|to)\b|\b(?:MIT|BSD|ISC|Apache|GPL|Public)\b.{0,12}\blicen[cs]e|all rights reserved|permission is hereby|\bwarrant(?:y|ies)\b|LICEN[CS]E file|with the License/i;
+/** The further paragraphs of a comment that holds a licence. */
+const LEGAL_CLAUSE =
+  /licen[cs]|redistribut|permission|software|liab(?:le|ility)|\bnotice\b|conditions|endorse|is part of|rights|^\d\.|https?:|\w@\w/i;
 const PRAGMA =
-  /^(?:!|-\*-|<reference|(?:es|ts|js)lint\b|jshint\b|globals? |(?:biome|prettier|deno-\w+)-ignore|(?:istanbul|c8) |go:\w|\+build|(?:type|pylint|mypy|pyright|ruff|flake8|fmt|isort|rubocop|vim|(?:en)?coding|frozen_string_literal|typed|authors?) ?[:=]|noqa|shellcheck |clang-format|(?:end)?region\b|TODO|FIXME)/i;
-/** Headings that some projects put above each part of every file. */
-const SECTION =
-  /^(?:module )?(?:dependencies|requirements|imports?|exports?|variables|helpers|constants|typedefs)\.?$/i;
+  /^(?:!|-\*-|<reference|(?:es|ts|js)lint\b|jshint\b|globals? |(?:biome|prettier|deno-\w+)-ignore|(?:istanbul|c8) |go:\w|\+build|(?:type|pylint|mypy|pyright|ruff|flake8|fmt|isort|rubocop|vim|(?:en)?coding|frozen_string_literal|typed|authors?) ?[:=]|noqa|shellcheck |clang-format|(?:end)?region\b|copyright\b|©|\(c\) |SPDX-|\w+ licen[cs]ed\.?$)/i;
+/** Tags, notes to self, and the headings that some projects put above each part of every file. */
+const NOT_PROSE =
+  /^(?:[@<]|TODO|FIXME|Exposes? `|(?:module )?(?:dependencies|requirements|imports?|exports?|variables|helpers|constants|typedefs)\.?$)/i;
+const TITLE_CHARS = 30;
 const PREAMBLE_LINE =
   /^\s*(?:$|["']use |<\?php|#|(?:import|from|package|using|use|namespace|require|require_relative|set|declare|extern)\b|(?:const|let|var)\b.*\brequire\(|[\w$ ]+,?$|[})])/;
 
@@ -19,18 +23,17 @@ function withoutMarks(comment: string): string {
     .replace(/\{@\w+ ([^}]*)\}/g, "$1");
 }
 
-/** The first paragraph that says something about the code. */
+/** The first paragraph that says something about the code, with the next if it is only a title. */
 function proseOf(comment: string): string | undefined {
-  const text = withoutMarks(comment);
-  const paragraphs = text.split(/\n\s*\n|\n(?=\s*@)/).map((paragraph) => {
-    const lines = paragraph.split("\n").filter((line) => !PRAGMA.test(line.trim()));
-    return oneLine(lines.join(" "));
-  });
-  // What follows a licence's first words is more of the licence.
-  const legal = paragraphs.findIndex((paragraph) => LEGAL.test(paragraph));
-  return paragraphs
-    .slice(0, legal < 0 ? undefined : legal)
-    .find((paragraph) => /\S \S|[^\0-\x7f]{2}/.test(paragraph) && !/^[@<]/.test(paragraph) && !SECTION.test(paragraph));
+  const isLegal = LEGAL.test(comment);
+  const paragraphs = withoutMarks(comment)
+    .split(/\n\s*\n|\n(?=\s*@)/)
+    .map((paragraph) => paragraph.split("\n").filter((line) => !PRAGMA.test(line.trim())))
+    .map((lines) => oneLine(lines.join(" ")).replace(/:\w+:(?=`)/g, ""))
+    .filter((paragraph) => /\S \S|[^\0-\x7f]{2}/.test(paragraph) && !NOT_PROSE.test(paragraph))
+    .filter((paragraph) => !(isLegal && (LEGAL.test(paragraph) || LEGAL_CLAUSE.test(paragraph))));
+  const [first, second] = paragraphs;
+  return first && second && first.length < TITLE_CHARS && !/[.!?。]$/.test(first) ? `${first}: ${second}` : first;
 }
 
 /** Line comments that follow one another are one comment. */
@@ -79,7 +82,8 @@ export function purposeOf(text: string, outline: Outline, exports: Outline["defi
     const isDocstring = (start: number): boolean =>
       start >= headEnd - 1 && start < span[1] && /^[\s:]*[ru]?["']{3}/.test(text.slice(headEnd, start + 4));
     const block = blocks.find(({ start, end }) => isAbove(end, span[0]) || isDocstring(start));
-    const prose = block && proseOf(text.slice(block.start, block.end));
+    const comment = block ? text.slice(block.start, block.end) : "";
+    const prose = !/@(?:api )?(?:private|internal|deprecated)/.test(comment) && proseOf(comment);
     if (prose) return { text: prose, subject: name };
   }
   return undefined;
@@ -92,10 +96,12 @@ export function documentPurpose(text: string): string {
     .slice(0, 8000)
     .replace(/^```.*?^```/gms, "")
     .split(/\n\s*\n|(?<=^#.*)\n/m);
-  const title = blocks.find((block) => /^\s*#+ /.test(block))?.replace(/^\s*#+ /, "");
   const paragraph = blocks.find(
     (block) => /^\s*(?:[^\s#<[!|=:.*-]|\*\*|\[[^!]).* /.test(block) && !/\n[=-]{3}/.test(block),
   );
+  const title = /^\s*#+ (.*)/.exec(
+    blocks.slice(0, paragraph ? blocks.indexOf(paragraph) : undefined).find((block) => /^\s*#+ /.test(block)) ?? "",
+  )?.[1];
   return oneLine(
     [title, paragraph]
       .filter(Boolean)

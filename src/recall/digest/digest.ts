@@ -81,7 +81,7 @@ export class Digest {
     Database.remove(digestFile(root));
   }
 
-  /** Undefined if it cannot be read now: memories are served without it. A corrupt one is left for refresh to rebuild. */
+  /** Undefined if it cannot be read now: memories are served without it. A corrupt one is removed. */
   static read<Result>(root: string, query: (digest: Digest) => Result): Result | undefined {
     let db: Database | undefined;
     try {
@@ -89,6 +89,7 @@ export class Digest {
       return query(new Digest(db));
     } catch (error) {
       if (!systemCode(error).startsWith("SQLITE_") && !isReadOnlyFailure(error)) throw error;
+      // Windows cannot remove an open file.
       db?.close();
       if (isUnusable(error)) discardIfAllowed(root);
       return undefined;
