@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { readIfPresent } from "../ledger/durable.ts";
 import { systemCode } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Settings } from "../model/settings.ts";
@@ -17,7 +18,8 @@ export function isRefreshDue(stamp: Stamp | undefined, project: Project, setting
 
 function isAlive(pid: number): boolean {
   try {
-    return process.kill(pid, 0);
+    // In a container with no init process, one that has ended stays on as a zombie.
+    return process.kill(pid, 0) && !readIfPresent(`/proc/${pid}/stat`)?.includes(") Z ");
   } catch {
     return false;
   }

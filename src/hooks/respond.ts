@@ -1,6 +1,6 @@
 import { briefing, promptOffers, searchedPart, subagentBriefing } from "../recall/context.ts";
 import type { ClientCanon } from "../recall/digest/client-canon.ts";
-import { canonOffers } from "../recall/digest/offers.ts";
+import { withCanonOffers } from "../recall/digest/offers.ts";
 import { fence } from "../recall/fence.ts";
 import { Shown } from "../recall/shown.ts";
 import type { Database } from "../store/sqlite.ts";
@@ -24,15 +24,7 @@ export async function respond(
     if (event.kind === "prompt") {
       const text = searchedPart(event.text);
       const memories = promptOffers(storage, scope, canon, text, shown.has);
-      return [
-        ...memories,
-        ...canonOffers(
-          canon,
-          text,
-          memories.map(({ line }) => line),
-          shown.has,
-        ),
-      ];
+      return withCanonOffers(storage, scope, canon, text, memories, shown.has);
     }
     const opening = (event.kind === "session-start" ? briefing : subagentBriefing)(storage, scope, canon);
     return opening.filter(({ entry }) => !shown.has(entry));

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
-import { scratchDir } from "../support/sandbox.js";
+import { createSandbox, scratchDir } from "../support/sandbox.js";
 import { fingerprint, runClient, storeWith } from "./support.js";
 
 const NOBODY = 65534;
@@ -41,4 +41,14 @@ test.each([
   expect(refusal).toMatchObject({ code: "READ_ONLY", remedy: expect.stringContaining("MCP") });
   expect(listed).toHaveLength(rows);
   expect(fingerprint(site.dir)).toEqual(before);
+});
+
+test("a read-only home serves the map that it has, and says that it is behind", async () => {
+  const box = createSandbox({ files: { "a.js": "/** Counts otters. */" } });
+  const { commit } = box.json(["refresh"]);
+  box.git("commit", "--allow-empty", "-m", "Move on");
+  const site = { dir: box.root, location: { cwd: box.repo, home: box.kedgeHome } };
+  const [map, recalled] = await runReadOnly(site, [["map"], ["recall", { query: "otters" }]]);
+  expect(map).toMatchObject({ units: [{ dir: ".", commit }], notes: [expect.stringContaining("cannot write")] });
+  expect(recalled.hits).toMatchObject([{ kind: "map" }]);
 });

@@ -38,8 +38,8 @@ export function signatureOf({ name, kind, params = [], containers }: Definition)
 export function reExportsOf(path: string, text: string): string[] {
   const lists =
     posix.basename(path) === "__init__.py"
-      ? /^from \.\S* import (?:\(([^)]*)\)|(.*))/gm
-      : /^export (?:type )?\{([^}]*)\} from|^pub use [\w:]*::\{?([^;}]*)/gm;
+      ? /^from \.\S* import (?:\(([^()]*)\)|(.*))/gm
+      : /^export (?:type )?\{([^{}]*)\} from|^pub use [\w:]*::\{?([^;}]*)/gm;
   return [...text.matchAll(lists)]
     .flatMap(([, first, second]) => (first ?? second ?? "").replace(/(?:#|\/\/).*/g, "").split(","))
     .flatMap((item) => /[\w$]+$/.exec(item.trim()) ?? []);

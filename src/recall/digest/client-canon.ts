@@ -74,9 +74,11 @@ export class ClientCanon {
 
   /** The best passage for the prompt among the files that the client would miss, if it is a strong match. */
   passagesFor(prompt: string): Line[] {
-    if (!this.#digest || this.#unseen.length === 0) return [];
+    // A route's author has said when it applies.
+    const files = this.#unseen.filter((file) => file !== ROUTES_FILE);
+    if (!this.#digest || files.length === 0) return [];
     const terms = subjectTerms(prompt);
-    const best = findLines(this.#digest, ["canon"], terms, this.#unseen).find((line) => isStrong(line, terms.length));
+    const best = findLines(this.#digest, ["canon"], terms, files).find((line) => isStrong(line, terms.length));
     return best && !this.isLoaded(best.text) ? [best] : [];
   }
 }
