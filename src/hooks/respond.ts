@@ -19,7 +19,7 @@ export async function respond(
   if (event.kind === "compaction" || (event.kind === "session-start" && event.source !== "resume")) shown.clear();
   if (event.kind === "compaction") return "";
 
-  const choose = () => {
+  const offers = await storage.read(() => {
     const scope = { reader: agent, isolated: storage.settings.isolate_agents };
     if (event.kind === "prompt") {
       const text = searchedPart(event.text);
@@ -28,8 +28,7 @@ export async function respond(
     }
     const opening = (event.kind === "session-start" ? briefing : subagentBriefing)(storage, scope, canon);
     return opening.filter(({ entry }) => !shown.has(entry));
-  };
-  const offers = await storage.read(() => canon.consult(choose));
+  });
   shown.add(
     offers.map(({ entry }) => entry),
     event.kind,

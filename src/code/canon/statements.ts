@@ -39,3 +39,15 @@ export function statementsOf(passage: string, isProhibition: boolean): string[] 
   const keys = forms.map(statementKey).filter(Boolean);
   return [...new Set(keys.map((key) => (isProhibition && !/^(?:not|no|avoid) /.test(key) ? `not ${key}` : key)))];
 }
+
+const longWordsOf = (text: string): string[] => text.toLowerCase().match(/[a-z]{5,}/g) ?? [];
+
+/** The long words that a restatement of these statements could hold, those that `statementKey` drops included. */
+export function vocabularyOf(statements: string[]): string {
+  return [...new Set([FRAMING.source, NEGATION.source, FILLER.source, ...statements].flatMap(longWordsOf))].join(" ");
+}
+
+/** A quick test that every restatement passes, and few other texts. */
+export function usesOnly(vocabulary: string, text: string): boolean {
+  return longWordsOf(text).every((word) => vocabulary.includes(word));
+}

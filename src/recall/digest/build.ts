@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { readCanon } from "../../code/canon/read.ts";
+import { vocabularyOf } from "../../code/canon/statements.ts";
 import { isDescribable } from "../../code/map/describe.ts";
 import { findHead, type Head } from "../../code/map/head.ts";
 import { type Directory, describeDirectory, directoriesOf } from "../../code/map/units.ts";
@@ -70,6 +71,7 @@ export async function buildDigest(storage: Storage, project: Project, deadline: 
       mark,
       head: head ? { branch: clean(head.branch), commit: head.commit, committed_at: head.committed_at } : null,
       canon: canon.files.map(({ passages: _, ...file }) => file),
+      words: vocabularyOf(canon.files.flatMap(({ passages }) => passages.flatMap(({ statements }) => statements))),
       pending: touched.length,
       finished_ms: before?.finished_ms ?? 0,
     };

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { loadingOf } from "../../code/canon/loading.ts";
 import { repeatedFile } from "../../code/canon/repeats.ts";
 import { ROUTES_FILE } from "../../code/canon/routes.ts";
+import { usesOnly } from "../../code/canon/statements.ts";
 import { globMatcher } from "../../code/glob.ts";
 import { termsOf } from "../terms.ts";
 import { Digest, type Line } from "./digest.ts";
@@ -34,51 +35,37 @@ export class ClientCanon {
   readonly #root: string;
   readonly #loaded: string[];
   readonly #unseen: string[];
-  #digest: Digest | undefined;
+  readonly #words: string;
 
   constructor(root: string, stamp: Stamp | undefined, client: string, top: string) {
     const { loaded, unseen } = loadingOf(client, stamp?.canon ?? [], (path) => existsSync(join(top, path)));
     this.#root = root;
     this.#loaded = loaded;
     this.#unseen = unseen;
-  }
-
-  /** Runs `work` with the digest open, if there is canon to consult and it can be read. */
-  consult<Result>(work: () => Result): Result {
-    const withDigest = (digest: Digest): Result => {
-      this.#digest = digest;
-      try {
-        return work();
-      } finally {
-        this.#digest = undefined;
-      }
-    };
-    return (this.#loaded.length + this.#unseen.length > 0 && Digest.read(this.#root, withDigest)) || work();
+    this.#words = stamp?.words ?? "";
   }
 
   /** Whether the client's context already says all of `text`. */
   isLoaded(text: string): boolean {
-    const digest = this.#digest;
-    if (!digest || this.#loaded.length === 0) return false;
-    const filesSaying = (statement: string): string[] =>
-      digest.filesSaying(statement).filter((file) => this.#loaded.includes(file));
-    return repeatedFile(text, filesSaying) !== undefined;
+    if (this.#loaded.length === 0 || !usesOnly(this.#words, text)) return false;
+    const repeated = Digest.read(this.#root, (digest) =>
+      repeatedFile(text, (statement) => digest.filesSaying(statement).filter((file) => this.#loaded.includes(file))),
+    );
+    return repeated !== undefined;
   }
 
-  /** The routes that the prompt triggers. */
-  routesFor(prompt: string): Line[] {
-    if (!this.#digest || !this.#unseen.includes(ROUTES_FILE)) return [];
-    const isHit = triggerTest(prompt);
-    return this.#digest.routes().filter(({ triggers, text }) => triggers.some(isHit) && !this.isLoaded(text));
-  }
-
-  /** The best passage for the prompt among the files that the client would miss, if it is a strong match. */
-  passagesFor(prompt: string): Line[] {
+  /** The routes that the prompt triggers, then the best passage that the client would miss, if it matches strongly. */
+  calledFor(prompt: string): Line[] {
     // A route's author has said when it applies.
     const files = this.#unseen.filter((file) => file !== ROUTES_FILE);
-    if (!this.#digest || files.length === 0) return [];
-    const terms = subjectTerms(prompt);
-    const best = findLines(this.#digest, ["canon"], terms, files).find((line) => isStrong(line, terms.length));
-    return best && !this.isLoaded(best.text) ? [best] : [];
+    const find = (digest: Digest): Line[] => {
+      const isHit = files.length < this.#unseen.length && triggerTest(prompt);
+      const routes = isHit ? digest.routes().filter(({ triggers }) => triggers.some(isHit)) : [];
+      const terms = subjectTerms(prompt);
+      const found = files.length > 0 ? findLines(digest, ["canon"], terms, files) : [];
+      return [...routes, ...found.filter((line) => isStrong(line, terms.length)).slice(0, 1)];
+    };
+    const lines = this.#unseen.length > 0 ? Digest.read(this.#root, find) : undefined;
+    return lines?.filter(({ text }) => !this.isLoaded(text)) ?? [];
   }
 }

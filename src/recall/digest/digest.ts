@@ -157,10 +157,10 @@ export class Digest {
       .map((row) => ({ ...row, triggers: JSON.parse(row.triggers) }));
   }
 
-  readonly filesSaying = (statement: string): string[] => {
+  filesSaying(statement: string): string[] {
     const sql = "SELECT file FROM statements WHERE statement = ? ORDER BY rowid";
     return this.#db.all<{ file: string }>(sql, statement).map(({ file }) => file);
-  };
+  }
 
   statements(): { statement: string; file: string }[] {
     return this.#db.all("SELECT statement, file FROM statements ORDER BY rowid");

@@ -50,8 +50,7 @@ export function withCanonOffers(
   wasShown: (entry: Showable) => boolean,
 ): Offered[] {
   const offers = [...memories];
-  const passages =
-    offers.length < LIMITS.promptMatches ? [...canon.routesFor(prompt), ...canon.passagesFor(prompt)] : [];
+  const passages = offers.length < LIMITS.promptMatches ? canon.calledFor(prompt) : [];
   if (passages.length === 0) return offers;
   const isShown = (one: Showable): boolean => wasShown(one) || offers.some(({ entry }) => entry.id === one.id);
   const budget = new Budget(LIMITS.promptTokens - estimateTokens(fence(offers.map(({ line }) => line))));

@@ -8,7 +8,7 @@ import type { Settings } from "../../model/settings.ts";
 import type { Project } from "../../store/project.ts";
 
 /** Raised when the same commit would give another digest. */
-const VERSION = 1;
+const VERSION = 2;
 
 /** What the digest was made from. Hooks read this instead of opening the database. */
 export interface Stamp {
@@ -16,6 +16,8 @@ export interface Stamp {
   mark: string;
   head: { branch: string; commit: string; committed_at: string } | null;
   canon: CanonFile[];
+  /** The vocabulary of canon, which spares a hook the database for most memories. */
+  words: string;
   /** Directories that are still to be built. */
   pending: number;
   /** When a refresh last got through all of its steps. */

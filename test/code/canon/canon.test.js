@@ -5,6 +5,7 @@ import { loadingOf } from "../../../src/code/canon/loading.ts";
 import { passagesOf } from "../../../src/code/canon/passages.ts";
 import { repeatedFile } from "../../../src/code/canon/repeats.ts";
 import { directivesOf } from "../../../src/code/canon/routes.ts";
+import { usesOnly, vocabularyOf } from "../../../src/code/canon/statements.ts";
 import { idsIn, prompt, start } from "../../hooks/support.js";
 import { connect } from "../../mcp/support.js";
 import { commit, project } from "../map/support.js";
@@ -28,6 +29,7 @@ test.each([
   ["Keep prices as integer cents; round at 2 places.", true],
   ["Do not deploy on Fridays.", true],
   ["Never commit to main.", true],
+  ["Remember: we shouldn't commit to main in this repository.", true],
   ["金额一律用整数", true],
   ["Use npm, not pnpm.", false],
   ["Use yarn, not npm.", false],
@@ -41,6 +43,7 @@ test.each([
 ])("%j only repeats the rules: %s", (text, repeats) => {
   const said = passagesOf(RULES).flatMap(({ statements }) => statements);
   expect(repeatedFile(text, (key) => (said.includes(key) ? ["AGENTS.md"] : [])) !== undefined).toBe(repeats);
+  if (repeats) expect(usesOnly(vocabularyOf(said), text)).toBe(true);
 });
 
 test.each(
