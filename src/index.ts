@@ -1,16 +1,22 @@
 export type { WithCanon } from "./api/canon.ts";
+export type { Checked, MemoryVerdict } from "./api/check.ts";
 export type { CodeMap, MapUnit } from "./api/code-map.ts";
 export type { Location } from "./api/locate.ts";
 export type { Recalled } from "./api/reading.ts";
 export type { Refreshed } from "./api/refresh.ts";
 export type { StoreStatus } from "./api/status.ts";
-export { type Forgotten, type OpenOptions, openStore, type Store, type WriteOptions } from "./api/store.ts";
+export { type Forgotten, type OpenOptions, openStore, type Store } from "./api/store.ts";
 export { type Verified, verifyStore } from "./api/verify.ts";
 export type { Hit, MemoryView } from "./api/views.ts";
+export type { Saved, WriteOptions } from "./api/writing.ts";
 export { type ErrorCode, KedgeError } from "./model/errors.ts";
 export { LIMITS } from "./model/limits.ts";
 export type {
+  Anchor,
+  CheckInput,
+  ConfirmInput,
   EditInput,
+  Evidence,
   ForgetInput,
   ListInput,
   MapInput,
@@ -22,7 +28,6 @@ export type {
 export type { Audience, Freshness, Kind, Origin, Status } from "./model/vocabulary.ts";
 export type { Accepted } from "./store/accept.ts";
 export type { Change } from "./store/history.ts";
-export type { Saved } from "./store/memory-plan.ts";
 export type { Applied } from "./store/operations.ts";
 export type { Undone } from "./store/undo.ts";
 export type { Imported, ImportOptions } from "./transfer/import.ts";

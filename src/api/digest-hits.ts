@@ -36,6 +36,7 @@ export function digestHits(storage: Storage, query: string, room: number): Hit[]
         title: titleOf(line),
         snippet: file + snippetOf(text, weighed, SNIPPET_CHARS),
         tags: [],
+        reason: null,
         freshness: "unanchored",
         agent: "git",
         origin: "derived",

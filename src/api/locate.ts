@@ -1,9 +1,10 @@
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
+import type { CodeRoot } from "../code/workspace.ts";
 import { KedgeError } from "../model/errors.ts";
 import { kedgeHome, storesFolder } from "../store/home.ts";
 import { findProject, type Project } from "../store/project.ts";
-import { type Site, siteOf } from "../store/site.ts";
+import { realPath, type Site, siteOf } from "../store/site.ts";
 
 /** Says which store is meant. */
 export interface Location {
@@ -21,14 +22,22 @@ export interface Surroundings {
   env: Record<string, string | undefined>;
   home: string;
   project: Project;
+  /** The code that memories are tied to and judged by. */
+  code: CodeRoot | undefined;
   /** The store that was named directly, if one was. */
   named: string | undefined;
 }
 
-export function surroundingsOf({ cwd = process.cwd(), path, home, env = process.env }: Location): Surroundings {
+export function surroundingsOf(location: Location): Surroundings {
+  const { cwd = process.cwd(), path, home, env = process.env } = location;
   const ownHome = home ? resolve(home) : kedgeHome(env, homedir);
   const named = path ?? (env.KEDGE_STORE || undefined);
-  return { env, home: ownHome, project: findProject(cwd, ownHome), named: named && resolve(cwd, named) };
+  const project = findProject(cwd, ownHome);
+  // A program that names only some store has not said that it is about the folder that the program runs in.
+  const isMeant = location.cwd !== undefined || path === undefined || basename(path) === project.pointer?.store;
+  const code = isMeant &&
+    (project.git || project.pointer) && { top: project.top, cwd: realPath(cwd), hasGit: !!project.git };
+  return { env, home: ownHome, project, code: code || undefined, named: named && resolve(cwd, named) };
 }
 
 export function storeRoot({ home, project, named }: Surroundings): string | undefined {

@@ -7,6 +7,8 @@ import { clearLaunchNote } from "../store/launch-note.ts";
 import { takeFileLock } from "../store/lock.ts";
 import type { Project } from "../store/project.ts";
 import type { Storage } from "../store/storage.ts";
+import { sweep } from "./check.ts";
+import type { Request } from "./request.ts";
 
 /** No new work is begun after this, which leaves time to finish what is in hand. */
 const BACKGROUND_WORK_MS = (LIMITS.refreshMs * 2) / 3;
@@ -37,10 +39,13 @@ export async function withRefreshLock<Result>(
 }
 
 /** Each step saves as it goes and stops at the deadline, so that the next refresh goes on from there. */
-async function runSteps(storage: Storage, project: Project, deadline: number): Promise<Refreshed> {
+async function runSteps(request: Request, project: Project, deadline: number): Promise<Refreshed> {
+  const { storage } = request;
   const rows = await storage.read(() => storage.witness.tip.seq);
+  // First, because hooks withhold what it has not settled.
+  await sweep(request, deadline);
   const { stamp, rebuilt, notes } = await buildDigest(storage, project, deadline);
-  // Further steps go here. Past the deadline, the refresh stays due.
+  // Past the deadline, the refresh stays due.
   if (Date.now() < deadline) writeStamp(storage.site.root, { ...stamp, finished_ms: Date.now() });
 
   clearLaunchNote(storage.site);
@@ -48,11 +53,12 @@ async function runSteps(storage: Storage, project: Project, deadline: number): P
   return { rows, branch, commit, rebuilt, pending: stamp.pending, canon: stamp.canon.map(({ path }) => path), notes };
 }
 
-export async function refresh(storage: Storage, project: Project, background: boolean): Promise<Refreshed> {
+export async function refresh(request: Request, project: Project, background: boolean): Promise<Refreshed> {
+  const { storage } = request;
   const deadline = background ? Date.now() + BACKGROUND_WORK_MS : Number.POSITIVE_INFINITY;
   try {
     return await withRefreshLock(storage, background ? 0 : LIMITS.refreshMs, () =>
-      runSteps(storage, project, deadline),
+      runSteps(request, project, deadline),
     );
   } catch (error) {
     const failure = toKedgeError(error);

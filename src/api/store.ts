@@ -1,3 +1,4 @@
+import { Workspace } from "../code/workspace.ts";
 import { type Caller, ownerOnly } from "../model/caller.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -6,11 +7,9 @@ import { validate } from "../model/validate.ts";
 import { FOLLOWERS } from "../recall/followers.ts";
 import { type Accepted, acceptLedger } from "../store/accept.ts";
 import { ensureStore } from "../store/create.ts";
-import { planEdit } from "../store/edit.ts";
 import type { Change } from "../store/history.ts";
-import { MemoryPlan, type Saved } from "../store/memory-plan.ts";
+import type { MemoryPlan } from "../store/memory-plan.ts";
 import { type Applied, planOperation } from "../store/operations.ts";
-import { planRemember } from "../store/remember.ts";
 import { Scrubber } from "../store/scrub.ts";
 import { Storage } from "../store/storage.ts";
 import { planUndo, type Undone } from "../store/undo.ts";
@@ -18,13 +17,17 @@ import { vouch } from "../store/vouch.ts";
 import { type Imported, type ImportOptions, importJsonLines } from "../transfer/import.ts";
 import type { ImportSource } from "../transfer/lines.ts";
 import { CanonCheck, type WithCanon } from "./canon.ts";
+import { type Checked, check } from "./check.ts";
 import { type CodeMap, readMap } from "./code-map.ts";
 import { type Location, locateSite, type Surroundings, surroundingsOf } from "./locate.ts";
 import * as reading from "./reading.ts";
 import { type Refreshed, refresh } from "./refresh.ts";
+import type { Request } from "./request.ts";
 import { readStatus, type StoreStatus } from "./status.ts";
 import { type Verified, verifyStore } from "./verify.ts";
 import type { MemoryView } from "./views.ts";
+import type { Saved, WriteOptions } from "./writing.ts";
+import * as writing from "./writing.ts";
 
 export interface OpenOptions extends Location {
   /** Act as this agent: writes have origin `agent`, reads are scoped to it, and the owner's acts are refused. */
@@ -33,11 +36,6 @@ export interface OpenOptions extends Location {
   session?: string | undefined;
   /** Whether a missing or empty `path` becomes a new store. The default is true. */
   create?: boolean | undefined;
-}
-
-export interface WriteOptions {
-  /** Run every check and report what would happen, but write nothing. */
-  dryRun?: boolean | undefined;
 }
 
 export interface Forgotten {
@@ -54,6 +52,7 @@ export class Store {
   readonly #caller: Caller;
   readonly #here: Surroundings;
   readonly #canon: CanonCheck;
+  readonly #calls = new Set<Promise<unknown>>();
   #closed = false;
 
   /** @internal */
@@ -65,23 +64,37 @@ export class Store {
     this.#canon = new CanonCheck(storage, here.project);
   }
 
-  /** Saves a memory. The same text, or the same key, gives the memory that is already there. */
+  /** Saves a memory, tied to the code that it names. The same text or key gives the memory that is already there. */
   async remember(input: schemas.RememberInput, options?: WriteOptions): Promise<WithCanon<Saved>> {
-    const request = validate(schemas.rememberSchema, input);
-    const saved = await this.#change((memories) => planRemember(memories, request), options);
-    return this.#canon.labelOne(saved, request);
+    const memory = validate(schemas.rememberSchema, input);
+    const [saved] = await this.#call((request) => writing.remember(request, [memory], options), options);
+    return this.#canon.labelOne(saved as Saved, memory);
   }
 
   /** Saves all of them or none. */
   async rememberAll(inputs: schemas.RememberInput[], options?: WriteOptions): Promise<WithCanon<Saved>[]> {
-    const requests = validate(schemas.batchOf(schemas.rememberSchema), inputs);
-    const saved = await this.#change((memories) => requests.map((request) => planRemember(memories, request)), options);
-    return this.#canon.label(saved, requests);
+    const memories = validate(schemas.batchOf(schemas.rememberSchema), inputs);
+    return this.#canon.label(
+      await this.#call((request) => writing.remember(request, memories, options), options),
+      memories,
+    );
   }
 
   async edit(id: string, input: schemas.EditInput, options?: WriteOptions): Promise<Saved> {
-    const request = validate(schemas.editSchema, input);
-    return this.#change((memories) => planEdit(memories, checkId(id), request), options);
+    const edit = validate(schemas.editSchema, input);
+    return this.#call((request) => writing.edit(request, checkId(id), edit, options), options);
+  }
+
+  /** Says that a memory is still true, which ties it to the code as it is now. */
+  async confirm(id: string, input: schemas.ConfirmInput = {}, options?: WriteOptions): Promise<Saved> {
+    const confirmation = validate(schemas.confirmSchema, input);
+    return this.#call((request) => writing.confirm(request, checkId(id), confirmation, options), options);
+  }
+
+  /** Judges every active memory against the work tree, or against a commit. */
+  async check(input: schemas.CheckInput = {}): Promise<Checked> {
+    const against = validate(schemas.checkSchema, input);
+    return this.#read((request) => check(request, against));
   }
 
   /** Stops serving a memory. Its history stays, and `undo` brings it back. */
@@ -99,33 +112,31 @@ export class Store {
   }
 
   async recall(input: schemas.RecallInput): Promise<reading.Recalled> {
-    const request = validate(schemas.recallSchema, input);
-    return this.#read((storage) => reading.recall(storage, this.#caller, request));
+    const search = validate(schemas.recallSchema, input);
+    return this.#read((request) => reading.recall(request, search));
   }
 
   async show(id: string): Promise<WithCanon<MemoryView>> {
-    const view = await this.#read((storage) => reading.show(storage, this.#caller, checkId(id)));
+    const view = await this.#read((request) => reading.show(request, checkId(id)));
     return this.#canon.labelOne(view, view);
   }
 
   /** Newest first. */
   async list(input: schemas.ListInput = {}): Promise<WithCanon<MemoryView>[]> {
-    const request = validate(schemas.listSchema, input);
-    const views = await this.#read((storage) => reading.list(storage, this.#caller, request));
+    const filters = validate(schemas.listSchema, input);
+    const views = await this.#read((request) => reading.list(request, filters));
     return this.#canon.label(views, views);
   }
 
   /** Oldest first. */
   async history(id: string): Promise<Change[]> {
-    return this.#read((storage) => reading.history(storage, this.#caller, checkId(id)));
+    return this.#read((request) => reading.history(request, checkId(id)));
   }
 
   /** Imports JSON Lines from a file or a stream. A bad line is reported by number and does not stop the rest. */
   async import(source: ImportSource, options: ImportOptions = {}): Promise<Imported> {
     validate(schemas.importOptionsSchema, options);
-    return importJsonLines(this.#open(), this.#caller, source, options).catch((error) =>
-      Promise.reject(toKedgeError(error)),
-    );
+    return this.#call((request) => importJsonLines(request, source, options), options);
   }
 
   /** Puts, moves and tombstones files on the ledger, all or none. A failed put-if writes only its own row. */
@@ -141,7 +152,7 @@ export class Store {
   /** A live file's text and hash, checked against the ledger; undefined if there is none. */
   async readFile(path: string): Promise<{ content: string; hash: string } | undefined> {
     ownerOnly(this.#caller, "read the store's files directly");
-    return this.#read((storage) => {
+    return this.#read(({ storage }) => {
       const entry = storage.catalog.file(path);
       if (!entry?.live) return undefined;
       const { content, doubt } = vouch(storage, entry);
@@ -151,7 +162,7 @@ export class Store {
   }
 
   async status(): Promise<StoreStatus> {
-    return this.#read((storage) => readStatus(storage, this.#here));
+    return this.#read(({ storage }) => readStatus(storage, this.#here));
   }
 
   /** Walks the whole ledger, and rejects with the first bad row. */
@@ -174,11 +185,12 @@ export class Store {
   /** Does the slow upkeep that hooks leave for later. In the `background` it gives way to another, and may stop early. */
   async refresh(options: { background?: boolean | undefined } = {}): Promise<Refreshed> {
     const { background = false } = validate(schemas.refreshSchema, options);
-    return refresh(this.#open(), this.#here.project, background);
+    return this.#call((request) => refresh(request, this.#here.project, background));
   }
 
   async close(): Promise<void> {
     this.#closed = true;
+    await Promise.allSettled(this.#calls);
     await this.#storage.close();
   }
 
@@ -187,13 +199,26 @@ export class Store {
     return this.#storage;
   }
 
-  #read<Result>(query: (storage: Storage) => Result): Promise<Result> {
-    return this.#open().read(() => query(this.#storage));
+  /** Each call sees the code as it is then. */
+  #call<Result>(work: (request: Request) => Promise<Result>, options?: WriteOptions): Promise<Result> {
+    const storage = this.#open();
+    const workspace = new Workspace(storage, this.#here.code);
+    const call = work({ storage, caller: this.#caller, workspace })
+      .catch((error) => Promise.reject(toKedgeError(error)))
+      .finally(() => {
+        this.#calls.delete(call);
+        workspace.close({ keep: !options?.dryRun });
+      });
+    this.#calls.add(call);
+    return call;
   }
 
-  #change<Result>(build: (memories: MemoryPlan) => Result, options: WriteOptions = {}): Promise<Result> {
-    validate(schemas.writeOptionsSchema, options);
-    return this.#open().write((plan) => build(new MemoryPlan(this.#storage, plan, this.#caller)), options);
+  #read<Result>(query: (request: Request) => Result | Promise<Result>): Promise<Result> {
+    return this.#call(async (request) => request.storage.read(() => query(request)));
+  }
+
+  #change<Result>(build: (memories: MemoryPlan) => Result, options?: WriteOptions): Promise<Result> {
+    return this.#call(async (request) => writing.change(request, build, options), options);
   }
 }
 

@@ -1,12 +1,11 @@
 import { join } from "node:path";
-import type { Caller } from "../model/caller.ts";
 import { isoTime } from "../model/dates.ts";
 import type { Memory } from "../model/schemas.ts";
 import type { Freshness, Kind, Origin } from "../model/vocabulary.ts";
 import type { MemoryEntry } from "../store/catalog.ts";
 import { parseMemory } from "../store/memory-file.ts";
-import type { Storage } from "../store/storage.ts";
 import { vouch } from "../store/vouch.ts";
+import type { Request } from "./request.ts";
 
 /** A memory as the doors show it. */
 export interface MemoryView extends Omit<Memory, "key" | "session"> {
@@ -31,6 +30,8 @@ export interface Hit {
   snippet: string;
   tags: string[];
   freshness: Freshness;
+  /** Why it is in doubt, or where its code has moved. */
+  reason: string | null;
   agent: string;
   origin: Origin | "derived";
   created_at: string;
@@ -49,6 +50,7 @@ function lostMemory({ id, kind, created_ms }: MemoryEntry): Memory {
     title: "",
     body: "",
     tags: [],
+    anchors: [],
     created_at: at,
     updated_at: at,
     status: "quarantined",
@@ -57,19 +59,20 @@ function lostMemory({ id, kind, created_ms }: MemoryEntry): Memory {
 }
 
 /** Never shows bytes that the ledger does not explain, and shows an agent the text of active memories only. */
-export function viewOf(storage: Storage, caller: Caller, entry: MemoryEntry): MemoryView {
+export async function viewOf({ storage, caller, workspace }: Request, entry: MemoryEntry): Promise<MemoryView> {
   const { content, doubt } = vouch(storage, entry);
   const recorded = content ?? storage.contentOf(entry.hash, entry.path);
   const memory = (recorded && parseMemory(recorded)) ?? lostMemory(entry);
   const status = !entry.live ? "forgotten" : doubt ? "quarantined" : memory.status;
+  const { freshness, reason } = await workspace.verdictOf(memory.anchors);
   return {
     ...memory,
-    ...(caller.agent !== undefined && status !== "active" && { title: "", body: "", tags: [] }),
+    ...(caller.agent !== undefined && status !== "active" && { title: "", body: "", tags: [], anchors: [] }),
     key: memory.key ?? null,
     session: memory.session ?? null,
     status,
-    freshness: "unanchored",
-    reason: status === "quarantined" ? (doubt ?? null) : null,
+    freshness,
+    reason: status === "quarantined" ? (doubt ?? null) : reason,
     file: join(storage.site.root, entry.path),
     hash: entry.hash,
     seq: entry.seq,

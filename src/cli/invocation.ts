@@ -31,7 +31,7 @@ export class Invocation {
 
   get location(): Location {
     const { store, home } = this.#program.opts<{ store?: string; home?: string }>();
-    return { path: store, home, env: this.env };
+    return { cwd: process.cwd(), path: store, home, env: this.env };
   }
 
   /** Whether a person is there to answer a question or watch progress. */

@@ -5,6 +5,10 @@ import { KINDS } from "../model/vocabulary.ts";
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
+/** What a repeated `--thing` and its `--no-things` say together. */
+export const listOf = (given?: string[], wanted?: boolean): string[] | undefined =>
+  given ?? (wanted === false ? [] : undefined);
+
 export const kindOption = (): Option => new Option("--kind <kind>", KINDS.join(", "));
 export const dryRunOption = (): Option => new Option("--dry-run", "check everything and write nothing");
 

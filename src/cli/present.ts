@@ -1,10 +1,11 @@
 import type { WithCanon } from "../api/canon.ts";
 import type { Recalled } from "../api/reading.ts";
 import type { MemoryView } from "../api/views.ts";
+import type { Saved } from "../api/writing.ts";
+import { specOf } from "../code/workspace.ts";
 import { oneLine, shorten } from "../model/text.ts";
 import { sourceOf } from "../recall/fence.ts";
 import type { Change } from "../store/history.ts";
-import type { Saved } from "../store/memory-plan.ts";
 
 type Cell = string | number | false | null | undefined;
 
@@ -38,16 +39,33 @@ export function savedText(saved: Saved | WithCanon<Saved>, dryRun?: boolean): st
   const repeats = "repeats_canon" in saved && saved.repeats_canon && `It only repeats ${saved.repeats_canon}.`;
   const done = { created: `Saved ${id}.`, updated: `Updated ${id}.`, unchanged: `Already saved as ${id}.` };
   const planned = { ...done, created: "Would save a new memory.", updated: `Would update ${id}.` };
-  return lines((dryRun ? planned : done)[outcome], repeats, redactionNote(redacted), dryRun && DRY_RUN_NOTE);
+  const anchors = saved.anchors.length > 0 && `Anchored to ${saved.anchors.join(", ")}.`;
+  const stale =
+    saved.freshness === "stale" && `It is stale: ${saved.reason}. If it still holds, run \`kedge confirm ${id}\`.`;
+  return lines(
+    (dryRun ? planned : done)[outcome],
+    anchors,
+    stale,
+    repeats,
+    redactionNote(redacted),
+    dryRun && DRY_RUN_NOTE,
+  );
 }
 
 export function hitsText({ hits, withheld }: Recalled): string {
   const blocks = hits.map((hit) => {
     const heading = `${hit.id}  ${hit.kind}, ${hit.created_at.slice(0, 10)}, from ${sourceOf(hit)}`;
     const isTitled = !hit.snippet.startsWith(hit.title.replace(/…$/, ""));
-    return lines(heading, isTitled && `  ${hit.title}`, `  ${hit.snippet}`);
+    return lines(
+      heading,
+      isTitled && `  ${hit.title}`,
+      `  ${hit.snippet}`,
+      hit.reason && `  ${hit.freshness}: ${oneLine(hit.reason)}`,
+    );
   });
-  const notes = withheld.map(({ id, reason }) => `Withheld ${id}: ${reason}.`);
+  const notes = withheld.map(
+    ({ id, reason, freshness }) => `Withheld ${id}${freshness ? ` as ${freshness}` : ""}: ${oneLine(reason)}.`,
+  );
   return [...(hits.length > 0 ? blocks : ["No memory matches."]), ...(notes.length > 0 ? [lines(...notes)] : [])].join(
     "\n\n",
   );
@@ -58,7 +76,10 @@ export function memoryText(memory: WithCanon<MemoryView>): string {
     ["id", memory.id],
     ["title", memory.title],
     ["kind", memory.kind],
-    ["status", memory.reason ? `${memory.status}: ${memory.reason}` : memory.status],
+    ["status", memory.status],
+    ["freshness", memory.freshness],
+    ["reason", memory.reason],
+    ["anchors", [...new Set(memory.anchors.map(specOf))].join(", ")],
     ["replaced by", memory.superseded_by],
     ["replaces", memory.supersedes?.join(", ")],
     ["repeats", memory.repeats_canon],
@@ -74,8 +95,10 @@ export function memoryText(memory: WithCanon<MemoryView>): string {
 }
 
 export function listText(memories: WithCanon<MemoryView>[]): string {
-  const row = ({ id, created_at, kind, status, title, repeats_canon }: WithCanon<MemoryView>): Cell[] => {
-    const text = `${status === "active" ? "" : `(${status}) `}${shorten(title, 80)}${repeats_canon ? ` (repeats ${repeats_canon})` : ""}`;
+  const row = ({ id, created_at, kind, status, freshness, title, repeats_canon }: WithCanon<MemoryView>): Cell[] => {
+    const state =
+      status !== "active" ? status : freshness === "stale" || freshness === "drifted" ? freshness : undefined;
+    const text = `${state ? `(${state}) ` : ""}${shorten(title, 80)}${repeats_canon ? ` (repeats ${repeats_canon})` : ""}`;
     return [id, created_at.slice(0, 10), kind, text];
   };
   return table(memories.map(row));

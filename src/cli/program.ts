@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { VERSION } from "../api/program.ts";
 import { KedgeError } from "../model/errors.ts";
+import { addCheck, addConfirm } from "./commands/check.ts";
 import { addAccept, addStatus, addVerify } from "./commands/health.ts";
 import { addImport } from "./commands/import.ts";
 import { addMap, addRefresh } from "./commands/map.ts";
@@ -24,7 +25,18 @@ function addClientDoors(program: Command): void {
 }
 
 const GROUPS: Record<string, ((program: Command, run: Invocation) => void)[]> = {
-  "Every day:": [addInit, addRemember, addRecall, addShow, addList, addEdit, addForget, addStatus],
+  "Every day:": [
+    addInit,
+    addRemember,
+    addRecall,
+    addShow,
+    addList,
+    addEdit,
+    addForget,
+    addCheck,
+    addConfirm,
+    addStatus,
+  ],
   "Now and then:": [addMap, addHistory, addUndo, addImport, addConfig, addVerify, addAccept, addUninstall],
   "Run by clients:": [addClientDoors, addRefresh],
 };

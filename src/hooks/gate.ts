@@ -16,6 +16,8 @@ export interface HookCall {
   home: string;
   root: string;
   project: Project;
+  /** Where the agent is, which may be outside the project. */
+  cwd: string;
   env: NodeJS.ProcessEnv;
   /** What the client sent, or why that could not be read. */
   payload: Payload | string;
@@ -54,15 +56,20 @@ function readPayload(): Payload | string {
 const optionOf = (args: string[], name: string): string | undefined =>
   args.includes(name) ? args[args.indexOf(name) + 1] : undefined;
 
+/** A session stays with its own project when its agent changes folder, unless that is another work tree of it. */
+function projectOf(cwd: string, sessionFolder: string | undefined, home: string): Project {
+  const here = findProject(cwd, home);
+  const own = sessionFolder && sessionFolder !== cwd ? findProject(sessionFolder, home) : here;
+  return own.pointer && own.pointer.store !== here.pointer?.store ? own : here;
+}
+
 export function admit(args: string[], env: NodeJS.ProcessEnv): HookCall | undefined {
   if (env.KEDGE === "off") return undefined;
   const home = optionOf(args, "--home") ?? kedgeHome(env, () => createRequire(import.meta.url)("node:os").homedir());
   const payload = readPayload();
   const cwd = typeof payload !== "string" && typeof payload.cwd === "string" ? payload.cwd : process.cwd();
-  let project = findProject(cwd, home);
-  // The agent may have changed to a folder outside the project that its session belongs to.
-  if (!project.pointer && !project.git && env.CLAUDE_PROJECT_DIR) project = findProject(env.CLAUDE_PROJECT_DIR, home);
+  const project = projectOf(cwd, env.CLAUDE_PROJECT_DIR, home);
   const named = optionOf(args, "--store") ?? env.KEDGE_STORE;
   const root = named ? resolve(named) : project.pointer?.enabled && join(storesFolder(home), project.pointer.store);
-  return root ? { host: args[0] ?? "", home, root, project, env, payload } : undefined;
+  return root ? { host: args[0] ?? "", home, root, project, cwd, env, payload } : undefined;
 }

@@ -11,6 +11,8 @@ export type HookEvent = Speaker &
     | { kind: "session-start"; source: "startup" | "resume" | "compact" }
     | { kind: "subagent-start" }
     | { kind: "prompt"; text: string }
+    /** `files` were read or changed; `served` are the memories that one of Kedge's own tools returned. */
+    | { kind: "tool"; files: string[]; served: string[] }
     | { kind: "compaction" }
   );
 

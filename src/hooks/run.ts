@@ -1,9 +1,13 @@
 import { writeFileSync } from "node:fs";
+import { QuickJudge } from "../code/fresh/quick-judge.ts";
+import { VerdictCache } from "../code/fresh/verdict-cache.ts";
+import { WorkTree } from "../code/tree/work-tree.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { createRedactor } from "../model/redaction/redact.ts";
 import { ClientCanon } from "../recall/digest/client-canon.ts";
 import { readStamp } from "../recall/digest/stamp.ts";
 import { FOLLOWERS } from "../recall/followers.ts";
+import { Shown } from "../recall/shown.ts";
 import { Log } from "../store/log.ts";
 import { type Site, siteOf } from "../store/site.ts";
 import type { Database } from "../store/sqlite.ts";
@@ -19,6 +23,8 @@ const HOSTS: Host[] = [claude];
 
 /** A hook would rather say nothing than keep the agent waiting. */
 const WAIT_MS = 500;
+/** Keeps an anchor that no check can settle from starting one at every hook. */
+const CHECK_PAUSE_MS = 10_000;
 const MOST_ROWS = { walk: 50_000, index: 2000 };
 
 function stateOrScratch(site: Site, log: Log): Database {
@@ -42,21 +48,27 @@ async function contextFor(call: HookCall, site: Site, event: HookEvent): Promise
       throw new KedgeError("LOCKED", "The index is catching up in the background.", "Nothing needs doing.");
     },
   });
+  const { host: agent, project, cwd } = call;
+  const cache = new VerdictCache(site.root);
   let state: Database | undefined;
   try {
     state = stateOrScratch(site, storage.log);
     const stamp = readStamp(site.root, storage.settings);
-    const context = await respond(
+    const listener = {
       storage,
-      state,
-      call.host,
-      event,
-      new ClientCanon(site.root, stamp, call.host, call.project.top),
-    );
-    if (event.kind === "session-start" && isRefreshDue(stamp, call.project, storage.settings))
-      launchRefresh(call, site);
+      scope: { reader: agent, isolated: storage.settings.isolate_agents },
+      canon: new ClientCanon(site.root, stamp, agent, project.top),
+      judge: new QuickJudge(new WorkTree(project.top), cache, (text) => storage.redact(text).text),
+      shown: new Shown(state, { agent, session: event.session, subagent: event.subagent }),
+    };
+    const context = await respond(listener, event, { top: project.top, cwd, cache });
+    const isDue = event.kind === "session-start" && isRefreshDue(stamp, project, storage.settings);
+    const needsCheck =
+      listener.judge.needsFullCheck && Math.abs(Date.now() - (stamp?.finished_ms ?? 0)) > CHECK_PAUSE_MS;
+    if (isDue || needsCheck) launchRefresh(call, site);
     return context;
   } finally {
+    cache.close();
     state?.close();
     await storage.close();
   }

@@ -1,33 +1,42 @@
 import type { WithCanon } from "../api/canon.ts";
 import type { Recalled } from "../api/reading.ts";
 import type { MemoryView } from "../api/views.ts";
+import type { Saved } from "../api/writing.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { oneLine, plural, shorten } from "../model/text.ts";
-import { defuse, entryLine, fence } from "../recall/fence.ts";
-import type { Saved } from "../store/memory-plan.ts";
+import { defuse, entryLine, fence, withWarning } from "../recall/fence.ts";
 
 /** Room for the fence and for what is said around it. */
 const FRAME_CHARS = 500;
+const STALE_NAMED = 3;
 const OUTCOMES = { created: "Saved as", updated: "Updated", unchanged: "Already saved as" };
 
-export function describeSaved({ id, outcome, redacted, repeats_canon }: WithCanon<Saved>): string {
+const safe = (text: string): string => defuse(shorten(oneLine(text), 300));
+
+export function describeSaved(saved: Saved & { repeats_canon?: string | null }): string {
+  const { id, outcome, redacted, repeats_canon, freshness, reason } = saved;
+  const anchors = saved.anchors.length > 0 ? ` Anchored to ${safe(saved.anchors.join(", "))}.` : "";
+  const stale = freshness === "stale" ? ` It is stale: ${safe(reason ?? "")}. If it still holds, call confirm.` : "";
   const repeats = repeats_canon ? ` It only repeats ${defuse(oneLine(repeats_canon))} (repeats_canon).` : "";
   const removed = redacted.length > 0 ? ` Secrets were removed first: ${redacted.join(", ")}.` : "";
-  return `${OUTCOMES[outcome]} ${id}.${repeats}${removed}`;
+  return `${OUTCOMES[outcome]} ${id}.${anchors}${stale}${repeats}${removed}`;
 }
 
 export function describeHits({ hits, withheld }: Recalled): string {
   const lines: string[] = [];
-  let room = LIMITS.mcpReplyChars - FRAME_CHARS;
+  let room = LIMITS.mcpReplyChars - FRAME_CHARS - Math.min(withheld.length, STALE_NAMED) * 400;
   for (const hit of hits) {
     const isTitled = !hit.snippet.startsWith(hit.title.replace(/…$/, ""));
-    const line = entryLine(hit, isTitled ? `${hit.title}: ${hit.snippet}` : hit.snippet);
+    const line = entryLine(hit, withWarning(isTitled ? `${hit.title}: ${hit.snippet}` : hit.snippet, hit));
     room -= line.length + 1;
     if (room >= 0) lines.push(line);
   }
+  const stale = withheld.filter(({ freshness }) => freshness === "stale").slice(0, STALE_NAMED);
+  const reasons = stale.map(({ id, reason }) => `- [withheld as stale: ${id}] ${safe(reason)}`);
   const notes = [
-    lines.length > 0 ? fence(lines) : "No memory matches.",
+    ...(lines.length > 0 ? [] : ["No memory matches."]),
+    ...(lines.length + reasons.length > 0 ? [fence([...lines, ...reasons])] : []),
     ...(lines.some((line) => line.startsWith("- [mem-") && line.includes("…"))
       ? ["Call show with an id for its full text."]
       : []),
@@ -45,7 +54,7 @@ export function describeMemory(memory: WithCanon<MemoryView>, offset: number): s
   }
   const labels = [title, ...(tags.length > 0 ? [`(tags: ${tags.join(", ")})`] : []), ...(key ? [`(key: ${key})`] : [])];
   if (memory.repeats_canon) labels.push(`(repeats_canon: ${memory.repeats_canon})`);
-  const heading = entryLine(memory, shorten(labels.join(" "), 1000));
+  const heading = entryLine(memory, withWarning(shorten(labels.join(" "), 1000), memory));
   // Indented, so that no line of the text can pass for an entry of its own.
   const text = defuse(memory.body).replace(/^/gm, "  ");
   if (offset >= text.length) {

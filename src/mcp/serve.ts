@@ -59,7 +59,7 @@ export function serveMcp(args: string[], env: NodeJS.ProcessEnv): void {
   const text = { type: "string" } as const;
   const { values } = parseArgs({ args, options: { host: text, agent: text, home: text, store: text }, strict: false });
   const option = (name: string): string | undefined => (typeof values[name] === "string" ? values[name] : undefined);
-  const location = { home: option("home"), path: option("store"), env };
+  const location = { cwd: process.cwd(), home: option("home"), path: option("store"), env };
   let opening: Promise<Store> | undefined;
 
   const createServer = (): McpServer => {

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Store } from "../api/store.ts";
 import { LIMITS } from "../model/limits.ts";
-import { forgetSchema, idSchema, mapSchema, recallSchema, rememberSchema } from "../model/schemas.ts";
+import { confirmSchema, forgetSchema, idSchema, mapSchema, recallSchema, rememberSchema } from "../model/schemas.ts";
 import { validate } from "../model/validate.ts";
 import { describeMap } from "./map-reply.ts";
 import { describeHits, describeMemory, describeSaved } from "./replies.ts";
@@ -37,6 +37,7 @@ export const TOOLS: Tool[] = [
         "Save one durable thing about this project for later sessions: a fact, a decision and its reason, " +
         "a rule of the user's (preference) or a fix. Write it to stand alone.",
       input: rememberSchema.pick({ body: true, title: true, kind: true, tags: true }).extend({
+        anchors: remember.anchors.describe("path or path#symbol; code that the body names is anchored anyway"),
         key: remember.key.describe("A stable name; saving it again updates that memory"),
         supersedes: remember.supersedes.describe("Id of a memory that this one corrects"),
       }),
@@ -50,6 +51,7 @@ export const TOOLS: Tool[] = [
       description: "Search this project's memory with a question, keywords or identifiers. Returns short hits.",
       input: recallSchema.extend({
         limit: recall.limit.unwrap().max(LIMITS.mcpHits).optional(),
+        file: recall.file.describe("Only memories anchored to this path"),
         agent: recall.agent.describe("Only memories from this client, such as codex"),
         across_agents: recall.across_agents.describe("Include other clients' session episodes"),
       }),
@@ -74,6 +76,15 @@ export const TOOLS: Tool[] = [
       effect: "reads",
     },
     async (store, { dir, offset = 0 }) => describeMap(await store.map({ dir, wait_ms: MAP_WAIT_MS }), offset),
+  ),
+  tool(
+    {
+      name: "confirm",
+      description: "After checking the code, say that a stale or drifted memory is still true. It is anchored afresh.",
+      input: idSchema.extend(confirmSchema.shape),
+      effect: "adds",
+    },
+    async (store, { id, anchors }) => describeSaved(await store.confirm(id, { anchors })),
   ),
   tool(
     {

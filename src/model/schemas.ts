@@ -36,6 +36,40 @@ const time = z.union([z.string(), z.number()]).transform((value, context) => {
   return z.NEVER;
 });
 
+const anchorSpecs = z.array(text(LIMITS.anchorChars)).max(LIMITS.anchors);
+
+/** Something in the code that a memory rests on. docs/freshness.md explains each kind. */
+const evidenceSchema = z.object({
+  kind: z.enum(["params", "arity", "param", "value", "signature", "calls", "uses", "line"]),
+  text: z.string(),
+  /** A parameter's position, or how many tokens a line's phrases may span. */
+  at: z.int().optional(),
+});
+export type Evidence = z.infer<typeof evidenceSchema>;
+
+const anchorSchema = z.object({
+  path: z.string(),
+  /** With its containers, as `Class.method`. */
+  symbol: z.string().optional(),
+  type: z.enum(["function", "class", "type", "value"]).optional(),
+  evidence: z.array(evidenceSchema).optional(),
+  /** Found in the memory's text, not given by its writer. */
+  auto: z.literal(true).optional(),
+  /** Anchors of one group are alternatives for a name that is defined in several places. */
+  group: z.int().optional(),
+  /** Set if the file had other definitions of this name: whether the memory could be about those too. */
+  namesakes: z.enum(["included", "excluded"]).optional(),
+  /** The signature or value, where the memory quotes neither. A change to it is drift. */
+  declared: evidenceSchema.optional(),
+  /** Fingerprints of the file, the declaration and the lines. A folder has none. */
+  hash: z.string().optional(),
+  head: z.string().optional(),
+  sketch: z.string().optional(),
+  /** What was checked out at the time. The code itself may not have been committed. */
+  commit: z.string().optional(),
+});
+export type Anchor = z.infer<typeof anchorSchema>;
+
 /** One revision of a memory, as its file holds it. */
 export const memorySchema = z.object({
   id: memoryId,
@@ -46,6 +80,7 @@ export const memorySchema = z.object({
   title,
   body,
   tags,
+  anchors: z.array(anchorSchema),
   created_at: z.string(),
   updated_at: z.string(),
   session: session.optional(),
@@ -65,6 +100,8 @@ export const rememberSchema = z.strictObject({
   kind: kind.optional(),
   tags: tags.optional(),
   key: key.optional(),
+  /** Each is `path` or `path#symbol`. */
+  anchors: anchorSpecs.optional(),
   supersedes: memoryId.optional(),
   share: z.boolean().optional(),
   agent: agentName.optional(),
@@ -81,11 +118,24 @@ export const editSchema = z.strictObject({
   title: title.optional(),
   kind: kind.optional(),
   tags: tags.optional(),
+  /** Replaces the anchors that were given. Those found in the text stay. */
+  anchors: anchorSpecs.optional(),
   share: z.boolean().optional(),
   /** Refuse unless the memory's file still has this hash. */
   if_hash: hash.optional(),
 });
 export type EditInput = z.infer<typeof editSchema>;
+
+export const confirmSchema = editSchema.pick({ anchors: true });
+export type ConfirmInput = z.infer<typeof confirmSchema>;
+
+export const checkSchema = z.strictObject({
+  /** Judge by this commit instead of the work tree. */
+  ref: text(LIMITS.pathChars).optional(),
+  /** Report only what the change since this commit has made stale. */
+  diff: text(LIMITS.pathChars).optional(),
+});
+export type CheckInput = z.infer<typeof checkSchema>;
 
 export const forgetSchema = z.strictObject({ reason: text(LIMITS.reasonChars).optional() });
 export type ForgetInput = z.infer<typeof forgetSchema>;
@@ -96,11 +146,14 @@ const filters = {
   agent: agentName.optional(),
   /** Also other agents' episodes. */
   across_agents: z.boolean().optional(),
+  /** Only what is anchored to this file, or in this folder. */
+  file: text(LIMITS.anchorChars).optional(),
 };
 
 export const recallSchema = z.strictObject({
   query: text(LIMITS.queryChars),
   limit: z.int().min(1).max(LIMITS.hits).optional(),
+  include_stale: z.boolean().optional(),
   ...filters,
 });
 export type RecallInput = z.infer<typeof recallSchema>;

@@ -1,13 +1,15 @@
+import type { QuickJudge } from "../code/fresh/quick-judge.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Kind } from "../model/vocabulary.ts";
 import { type MemoryEntry, USERS_OWN_RULE } from "../store/catalog.ts";
 import type { Scope } from "../store/scope.ts";
 import type { Storage } from "../store/storage.ts";
+import { vouchedMemory } from "../store/vouch.ts";
 import { Budget, estimateTokens } from "./budget.ts";
 import type { ClientCanon } from "./digest/client-canon.ts";
-import { entryLine, fence, gist } from "./fence.ts";
-import { analyseQuery } from "./query.ts";
-import { serve } from "./search.ts";
+import { entryLine, fence, gist, withWarning } from "./fence.ts";
+import { analyseQuery, type QueryTerm } from "./query.ts";
+import type { Shown } from "./shown.ts";
 import { strongMatches } from "./strong.ts";
 
 /** One memory, as a line of injected context. */
@@ -16,8 +18,17 @@ export interface Offer {
   line: string;
 }
 
-const BRIEFING_CHARS = 280;
-const PROMPT_CHARS = 480;
+/** Who is to be told: what they may see, what they have seen, and the code that they have. */
+export interface Listener {
+  storage: Storage;
+  scope: Scope;
+  canon: ClientCanon;
+  judge: QuickJudge;
+  shown: Shown;
+}
+
+/** A line takes the first of its sizes that fits. A rule cut short could lose its exception, so it gets more room. */
+const SIZES = { rule: [800, 280], briefing: [280], match: [480, 160] };
 /** No line is shorter, so below this there is no point in reading another file. */
 const SMALLEST_LINE_TOKENS = 35;
 /** More than fit, in case some are withheld or too long. */
@@ -26,47 +37,60 @@ const KNOWLEDGE: Kind[] = ["decision", "fact", "fix", "project", "refinement"];
 
 const budgetOf = (tokens: number): Budget => new Budget(tokens - estimateTokens(fence([])));
 
-function newest(storage: Storage, scope: Scope, kinds: Kind[]): MemoryEntry[] {
+interface Packing {
+  budget: Budget;
+  sizes: number[];
+  reserve?: number;
+  most?: number;
+  terms?: QueryTerm[];
+}
+
+/** As many of the entries as may be served and fit, in order. */
+function pack({ storage, canon, judge }: Listener, entries: MemoryEntry[], packing: Packing): Offer[] {
+  const { budget, sizes, reserve = 0, most = Infinity, terms } = packing;
+  const offers: Offer[] = [];
+  // Each look for a shorter memory reads another file.
+  let misses = 0;
+  for (const entry of entries) {
+    if (offers.length >= most || misses === 2 || budget.left - reserve < SMALLEST_LINE_TOKENS) break;
+    const memory = vouchedMemory(storage, entry);
+    if (memory?.status !== "active" || canon.isLoaded(memory.body)) continue;
+    const verdict = judge.judge(memory.anchors);
+    if (verdict.freshness === "stale") continue;
+    const lines = sizes.map((size) => entryLine(memory, withWarning(gist(memory, size, terms), verdict)));
+    const line = lines.find((candidate) => budget.take(candidate, reserve));
+    if (line) offers.push({ entry, line });
+    else misses++;
+  }
+  return offers;
+}
+
+function newest({ storage, scope }: Listener, kinds: Kind[]): MemoryEntry[] {
   const condition = `m.status = 'active' ORDER BY m.created_ms DESC, m.doc DESC LIMIT ${CONSIDERED}`;
   const entries = kinds.flatMap((kind) => storage.catalog.memories({ ...scope, kind }, condition));
   return entries.sort((a, b) => b.created_ms - a.created_ms || b.doc - a.doc).slice(0, CONSIDERED);
 }
 
-function pack(storage: Storage, canon: ClientCanon, entries: MemoryEntry[], budget: Budget, reserve = 0): Offer[] {
-  const offers: Offer[] = [];
-  let misses = 0;
-  for (const { entry, memory } of serve(
-    storage,
-    entries.map((entry) => ({ entry })),
-  )) {
-    if (canon.isLoaded(memory.body)) continue;
-    const line = entryLine(memory, gist(memory, BRIEFING_CHARS));
-    if (budget.take(line, reserve)) offers.push({ entry, line });
-    // Each look for a shorter memory reads another file.
-    else if (++misses === 2) break;
-    if (budget.left - reserve < SMALLEST_LINE_TOKENS) break;
-  }
-  return offers;
-}
-
 /** The user's own rules come before those that an agent saved. */
-function rules(storage: Storage, scope: Scope): MemoryEntry[] {
+function rules(listener: Listener, budget: Budget, reserve: number): Offer[] {
   const own = `${USERS_OWN_RULE} ORDER BY m.created_ms DESC LIMIT ${CONSIDERED}`;
-  const entries = [...storage.catalog.memories(scope, own), ...newest(storage, scope, ["preference"])];
-  return [...new Map(entries.map((entry) => [entry.doc, entry])).values()];
+  const entries = [...listener.storage.catalog.memories(listener.scope, own), ...newest(listener, ["preference"])];
+  const distinct = [...new Map(entries.map((entry) => [entry.doc, entry])).values()];
+  // One long rule must not crowd out many short ones.
+  return pack(listener, distinct, { budget, reserve, sizes: distinct.length > 10 ? SIZES.briefing : SIZES.rule });
 }
 
 /** What a session starts with: the rules, then the newest of what is known. */
-export function briefing(storage: Storage, scope: Scope, canon: ClientCanon): Offer[] {
+export function briefing(listener: Listener): Offer[] {
   const budget = budgetOf(LIMITS.briefingTokens);
-  const knowledge = newest(storage, scope, KNOWLEDGE);
+  const knowledge = newest(listener, KNOWLEDGE);
   const reserve = Math.min(knowledge.length * 100, LIMITS.briefingTokens / 3);
-  return [...pack(storage, canon, rules(storage, scope), budget, reserve), ...pack(storage, canon, knowledge, budget)];
+  return [...rules(listener, budget, reserve), ...pack(listener, knowledge, { budget, sizes: SIZES.briefing })];
 }
 
 /** What a subagent starts with. It has its task from its parent, but not the user's rules. */
-export function subagentBriefing(storage: Storage, scope: Scope, canon: ClientCanon): Offer[] {
-  return pack(storage, canon, rules(storage, scope), budgetOf(LIMITS.briefingTokens));
+export function subagentBriefing(listener: Listener): Offer[] {
+  return rules(listener, budgetOf(LIMITS.briefingTokens), 0);
 }
 
 /** The request is at one end of a long paste. */
@@ -76,24 +100,22 @@ export function searchedPart(prompt: string): string {
 }
 
 /** The few strong matches for a prompt that the reader has not seen. */
-export function promptOffers(
-  storage: Storage,
-  scope: Scope,
-  canon: ClientCanon,
-  text: string,
-  isShown: (entry: MemoryEntry) => boolean,
-): Offer[] {
+export function promptOffers(listener: Listener, text: string): Offer[] {
+  const { storage, scope, shown } = listener;
   const query = analyseQuery(storage.catalog.db, text);
-  const unseen = strongMatches(storage, query, scope).filter(({ entry }) => !isShown(entry));
+  const unseen = strongMatches(storage, query, scope).flatMap(({ entry }) => (shown.has(entry) ? [] : entry));
   const budget = budgetOf(LIMITS.promptTokens);
-  const offers: Offer[] = [];
-  for (const { entry, memory } of serve(storage, unseen)) {
-    if (canon.isLoaded(memory.body)) continue;
-    const line = [PROMPT_CHARS, PROMPT_CHARS / 3]
-      .map((size) => entryLine(memory, gist(memory, size, query.terms)))
-      .find((candidate) => budget.take(candidate));
-    if (line) offers.push({ entry, line });
-    if (offers.length === LIMITS.promptMatches) break;
-  }
-  return offers;
+  return pack(listener, unseen, { budget, sizes: SIZES.match, most: LIMITS.promptMatches, terms: query.terms });
+}
+
+/** What is tied to a file that the reader has just opened: the rules and decisions first, then the newest. */
+export function fileOffers(listener: Listener, path: string, docs: number[]): Offer[] {
+  if (docs.length === 0) return [];
+  const { storage, scope, shown } = listener;
+  const condition = `m.status = 'active' AND m.kind <> 'episode'
+    ORDER BY m.kind NOT IN ('preference', 'decision'), m.created_ms DESC, m.doc DESC LIMIT ${CONSIDERED}`;
+  const unseen = storage.catalog.memories({ ...scope, docs }, condition).filter((entry) => !shown.has(entry));
+  const spent = shown.spentOnFiles(path);
+  const budget = budgetOf(LIMITS.fileTokensPerSession - spent.tokens);
+  return pack(listener, unseen, { budget, sizes: SIZES.match, most: LIMITS.fileMatches - spent.memories });
 }

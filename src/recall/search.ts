@@ -1,8 +1,6 @@
-import type { Memory } from "../model/schemas.ts";
 import type { MemoryEntry } from "../store/catalog.ts";
 import type { Scope } from "../store/scope.ts";
 import type { Storage } from "../store/storage.ts";
-import { vouchedMemory } from "../store/vouch.ts";
 import type { Query } from "./query.ts";
 import { type Effort, rank } from "./rank.ts";
 
@@ -11,11 +9,6 @@ const FIRST_EFFORT: Effort = { candidates: 100, postings: 20_000 };
 export interface Match {
   entry: MemoryEntry;
   score: number;
-}
-
-export interface Served {
-  entry: MemoryEntry;
-  memory: Memory;
 }
 
 /** Matches, best first. It searches wider only while the caller keeps asking for more. */
@@ -40,18 +33,5 @@ export function* search(storage: Storage, text: string, query: Query, scope: Sco
   }
   for (const entry of catalog.memories(scope, "m.session = ? AND m.status = 'active'", name)) {
     if (!seen.has(entry.doc)) yield { entry, score: 0 };
-  }
-}
-
-/** The entries that may be served, with their text. `onWithheld` hears of the others. */
-export function* serve<Item extends { entry: MemoryEntry }>(
-  storage: Storage,
-  items: Iterable<Item>,
-  onWithheld?: (entry: MemoryEntry) => void,
-): Generator<Item & Served> {
-  for (const item of items) {
-    const memory = vouchedMemory(storage, item.entry);
-    if (memory?.status === "active") yield { ...item, memory };
-    else onWithheld?.(item.entry);
   }
 }

@@ -2,6 +2,7 @@ import type { MemoryEntry } from "../store/catalog.ts";
 import type { Database } from "../store/sqlite.ts";
 
 const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
+const IN_CONTEXT = "session = ? AND agent = ? AND subagent = ? AND in_context";
 
 /** One context window: a session's main agent, or one of its subagents. */
 export interface Reader {
@@ -17,7 +18,7 @@ export type Showable = Pick<MemoryEntry, "id" | "text_hash">;
 export class Shown {
   readonly #state: Database;
   readonly #reader: [session: string, agent: string, subagent: string];
-  #known: Set<string> | undefined;
+  #known: Map<string, string> | undefined;
 
   constructor(state: Database, { agent, session, subagent = "" }: Reader) {
     this.#state = state;
@@ -25,27 +26,56 @@ export class Shown {
   }
 
   /** A memory whose text has changed since is news again. */
-  readonly has = (entry: Showable): boolean => {
-    const sql = `SELECT memory_id || text_hash AS seen FROM injections
-      WHERE session = ? AND agent = ? AND subagent = ? AND in_context`;
-    this.#known ??= new Set(this.#state.all<{ seen: string }>(sql, ...this.#reader).map(({ seen }) => seen));
-    return this.#known.has(entry.id + entry.text_hash);
-  };
+  readonly has = (entry: Showable): boolean => this.#inContext().get(entry.id) === entry.text_hash;
 
-  add(entries: Showable[], occasion: string): void {
+  /** In the order in which they were shown. */
+  ids(): string[] {
+    return [...this.#inContext().keys()];
+  }
+
+  /** `file` is the file that they were shown for, and what that cost. */
+  add(entries: Showable[], occasion: string, file = { path: "", tokens: 0 }): void {
     if (entries.length === 0) return;
-    const sql = `INSERT INTO injections (session, agent, subagent, memory_id, text_hash, occasion, at_ms)
-      VALUES (?, ?, ?, ?, ?, ?, ?)`;
+    const sql = `INSERT INTO injections (session, agent, subagent, memory_id, text_hash, occasion, at_ms, path, tokens)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`;
+    const details = [occasion, Date.now(), file.path, file.tokens / entries.length];
     this.#state.transaction(() => {
-      for (const { id, text_hash } of entries)
-        this.#state.run(sql, ...this.#reader, id, text_hash, occasion, Date.now());
+      for (const { id, text_hash } of entries) this.#state.run(sql, ...this.#reader, id, text_hash, ...details);
       this.#state.run("DELETE FROM injections WHERE at_ms < ?", Date.now() - KEPT_MS);
     });
+    for (const { id, text_hash } of entries) this.#known?.set(id, text_hash);
+  }
+
+  /** The tokens that the whole session has spent on files, and how many memories this reader holds for one of them. */
+  spentOnFiles(path: string): { tokens: number; memories: number } {
+    const sql = `SELECT total(tokens) AS tokens, total(subagent = ? AND path = ? AND in_context) AS memories
+      FROM injections WHERE session = ? AND agent = ?`;
+    const [session, agent, subagent] = this.#reader;
+    return this.#state.get(sql, subagent, path, session, agent) ?? { tokens: 0, memories: 0 };
+  }
+
+  /** The reader has been told not to rely on these. If one becomes true again, it is news. */
+  withdraw(entries: Showable[]): void {
+    for (const { id } of entries) {
+      this.#state.run(
+        `UPDATE injections SET in_context = 0 WHERE ${IN_CONTEXT} AND memory_id = ?`,
+        ...this.#reader,
+        id,
+      );
+      this.#known?.delete(id);
+    }
   }
 
   clear(): void {
-    const sql = "UPDATE injections SET in_context = 0 WHERE session = ? AND agent = ? AND subagent = ? AND in_context";
-    this.#state.run(sql, ...this.#reader);
-    this.#known = new Set();
+    this.#state.run(`UPDATE injections SET in_context = 0 WHERE ${IN_CONTEXT}`, ...this.#reader);
+    this.#known = new Map();
+  }
+
+  #inContext(): Map<string, string> {
+    const sql = `SELECT memory_id AS id, text_hash FROM injections WHERE ${IN_CONTEXT} ORDER BY rowid`;
+    this.#known ??= new Map(
+      this.#state.all<Showable>(sql, ...this.#reader).map(({ id, text_hash }) => [id, text_hash]),
+    );
+    return this.#known;
   }
 }

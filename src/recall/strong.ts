@@ -6,6 +6,11 @@ import type { Match } from "./search.ts";
 
 const HOOK_EFFORT: Effort = { candidates: 24, postings: 3000, rough: true };
 
+/** As stems. Programmers say these all day, however few of a small store's memories happen to hold them. */
+const EVERYDAY = new Set(
+  "run us make add get set new file code work need want chang fix check look go like try tri wai thing on".split(" "),
+);
+
 /** A runner-up this far behind the best is more likely noise than a second answer. */
 const SHARE_OF_BEST = 0.6;
 
@@ -17,7 +22,11 @@ function isStrong(query: Query, { matched, length }: Ranked): boolean {
   if (query.size === 0) return false;
   // In a small store every term looks common, so rarity is judged as if there were at least this many memories.
   const documents = Math.max(query.documents, 200);
-  const rarity = matched.reduce((sum, term) => sum + Math.log(documents / term.documents), 0);
+  const rarity = matched.reduce(
+    (sum, term) =>
+      sum + Math.log(EVERYDAY.has(term.term) ? Math.min(4, documents / term.documents) : documents / term.documents),
+    0,
+  );
   if (matched.length < 2) return false;
   const chances = Math.log(query.size) * Math.log(Math.max(length, 16) / 4);
   const share = matched.length / Math.min(query.size, length);

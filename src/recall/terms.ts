@@ -54,6 +54,8 @@ function splitCompound(word: string): string[] {
   const parts = spelled.split(IS_ASCII.test(spelled) ? ASCII_BOUNDARY : unicodePatterns().boundary).filter(Boolean);
   const terms = parts.flatMap((part) => (PLAIN_WORD.test(part) ? splitWord(part) : fold(part.slice(0, LONGEST_WORD))));
   if (parts.length > 1) terms.push(fold(parts.join("").slice(0, LONGEST_WORD)));
+  // "python" should find `python3`.
+  for (const part of parts) terms.push(fold(/^([A-Za-z]{3,})\d{1,3}$/.exec(part)?.[1] ?? ""));
   return terms.filter(Boolean);
 }
 

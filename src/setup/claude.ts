@@ -11,6 +11,7 @@ const HOOK_TIMEOUT_SECONDS = 10;
 const HOOKS: { event: string; matcher?: string }[] = [
   { event: "SessionStart", matcher: "*" },
   { event: "UserPromptSubmit" },
+  { event: "PostToolUse", matcher: `Read|Edit|MultiEdit|Write|NotebookEdit|Bash|mcp__${SERVER}__.*` },
   { event: "SubagentStart", matcher: "*" },
   { event: "PreCompact", matcher: "*" },
 ];

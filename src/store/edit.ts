@@ -1,9 +1,11 @@
 import { KedgeError } from "../model/errors.ts";
-import type { EditInput, Memory } from "../model/schemas.ts";
+import type { Anchor, EditInput, Memory } from "../model/schemas.ts";
 import { defaultTitle, hasOwnTitle } from "../model/text.ts";
-import type { MemoryPlan, Saved } from "./memory-plan.ts";
+import type { MemoryPlan, Outcome } from "./memory-plan.ts";
 
 import { Scrubber } from "./scrub.ts";
+
+type Edit = Omit<EditInput, "anchors"> & { anchors?: Anchor[] | undefined };
 
 /** The fields that are given and differ from the memory's. */
 export function changedFields(memory: Memory, fields: Partial<Memory>): Partial<Memory> {
@@ -13,25 +15,25 @@ export function changedFields(memory: Memory, fields: Partial<Memory>): Partial<
 }
 
 /** What an edit, already redacted, really changes. */
-export function revisionOf({ caller }: MemoryPlan, memory: Memory, edit: EditInput): Partial<Memory> {
-  const { body, kind, tags, share } = edit;
+export function revisionOf({ caller }: MemoryPlan, memory: Memory, edit: Edit): Partial<Memory> {
+  const { body, kind, tags, share, anchors } = edit;
   const title = edit.title ?? (body === undefined || hasOwnTitle(memory) ? undefined : defaultTitle(body));
   const sync_class = share === undefined ? undefined : share ? "shareable" : "private";
-  const changes = changedFields(memory, { body, title, kind, tags, sync_class });
+  const changes = changedFields(memory, { body, title, kind, tags, anchors, sync_class });
   if (changes.kind && memory.kind === "episode") changes.audience = "project";
   // New words are their writer's: an agent must not be able to put them in the owner's mouth.
-  const isRewritten = changes.body !== undefined || changes.title !== undefined;
+  const isRewritten = changes.body !== undefined || changes.title !== undefined || changes.kind === "preference";
   return isRewritten
     ? { ...changes, ...changedFields(memory, { origin: caller.origin, agent: caller.agent }) }
     : changes;
 }
 
-export function planEdit(memories: MemoryPlan, id: string, { if_hash, ...edit }: EditInput): Saved {
+export function planEdit(memories: MemoryPlan, id: string, { if_hash, ...edit }: Edit): Outcome {
   if (Object.values(edit).every((value) => value === undefined)) {
     throw new KedgeError(
       "INVALID_INPUT",
       "The edit changes nothing.",
-      "Give a new body, title, kind, tags or sharing.",
+      "Give a new body, title, kind, tags, anchors or sharing.",
     );
   }
   const current = memories.byId(id);
@@ -48,5 +50,5 @@ export function planEdit(memories: MemoryPlan, id: string, { if_hash, ...edit }:
   });
   const isNews = Object.keys(changes).length > 0 || current.withheld;
   const { seq, memory } = isNews ? memories.revise(current, changes) : current;
-  return { id, seq, outcome: isNews ? "updated" : "unchanged", status: memory.status, redacted: scrub.kinds };
+  return { id, seq, outcome: isNews ? "updated" : "unchanged", status: memory.status, redacted: scrub.kinds, memory };
 }

@@ -34,6 +34,7 @@ const FIELD_ORDER = [
   "updated_at",
   "rev",
   "parents",
+  "anchors",
 ] as const satisfies (keyof Memory)[];
 
 /** One level of 256 shards: a second level costs more in folders than the memories do in files. */
@@ -67,8 +68,9 @@ export function parseMemory(bytes: Buffer): Memory | undefined {
       .replace(/^(\w+): /gm, '"$1":')
       .replaceAll("\n", ",")}}`;
     const { actor: _actor, ts_ns: _ts, ...fields } = JSON.parse(json);
-    const memory: Memory = { ...fields, body: text.slice(end + 5, -1) };
-    const whole = MEMORY_ID.test(memory.id) && KINDS.includes(memory.kind) && memory.title && memory.tags;
+    const memory: Memory = { anchors: [], ...fields, body: text.slice(end + 5, -1) };
+    const whole =
+      MEMORY_ID.test(memory.id) && KINDS.includes(memory.kind) && memory.title && memory.tags && memory.anchors;
     return whole ? memory : undefined;
   } catch (error) {
     if (error instanceof SyntaxError) return undefined;

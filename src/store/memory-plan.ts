@@ -20,7 +20,7 @@ export interface Current {
   withheld: boolean;
 }
 
-export interface Saved {
+export interface Outcome {
   id: string;
   /** The row that holds the memory's current revision. */
   seq: number;
@@ -29,6 +29,7 @@ export interface Saved {
   status: Status;
   /** The kinds of secret that were removed. */
   redacted: string[];
+  memory: Memory;
 }
 
 const BASE32 = "abcdefghijklmnopqrstuvwxyz234567";

@@ -1,14 +1,19 @@
 import { ownerOnly } from "../model/caller.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
-import type { Memory, RememberRequest } from "../model/schemas.ts";
+import type { Anchor, Memory, RememberRequest } from "../model/schemas.ts";
 import { defaultTitle, hasOwnTitle } from "../model/text.ts";
 import { OWNER } from "../model/vocabulary.ts";
 import { changedFields, revisionOf } from "./edit.ts";
-import type { Current, MemoryPlan, Saved } from "./memory-plan.ts";
+import type { Current, MemoryPlan, Outcome } from "./memory-plan.ts";
 import { Scrubber } from "./scrub.ts";
 
-function scrubRequest(request: RememberRequest, scrub: Scrubber): RememberRequest {
+export interface AnchoredRequest extends Omit<RememberRequest, "anchors"> {
+  anchors: Anchor[];
+  hasGivenAnchors: boolean;
+}
+
+function scrubRequest(request: AnchoredRequest, scrub: Scrubber): AnchoredRequest {
   const { body, title, tags, key, session, agent } = request;
   return {
     ...request,
@@ -26,7 +31,7 @@ const isRetired = ({ forgotten, memory }: Current): boolean => forgotten || memo
 /** Nobody chose to save it this time, so it must not bring back what someone chose to retire. */
 const isAutomatic = ({ caller }: MemoryPlan): boolean => caller.origin === "imported" || caller.origin === "captured";
 
-function findTwin(memories: MemoryPlan, request: RememberRequest): Current | undefined {
+function findTwin(memories: MemoryPlan, request: AnchoredRequest): Current | undefined {
   const agent = request.agent ?? memories.actor;
   const twins = memories.withText(request.body, { keyless: request.key !== undefined }).filter(({ memory }) => {
     const isOtherTitle = request.title !== undefined && hasOwnTitle(memory) && memory.title !== request.title;
@@ -37,7 +42,7 @@ function findTwin(memories: MemoryPlan, request: RememberRequest): Current | und
   return twins.find((twin) => !isRetired(twin)) ?? (isAutomatic(memories) ? twins[0] : undefined);
 }
 
-function create(memories: MemoryPlan, request: RememberRequest, replaced?: Memory): Current {
+function create(memories: MemoryPlan, request: AnchoredRequest, replaced?: Memory): Current {
   const { origin, session } = memories.caller;
   const kind = request.kind ?? replaced?.kind ?? "fact";
   const agent = request.agent ?? memories.actor;
@@ -47,41 +52,61 @@ function create(memories: MemoryPlan, request: RememberRequest, replaced?: Memor
     title: request.title ?? defaultTitle(request.body),
     body: request.body,
     tags: request.tags ?? [],
+    anchors: request.anchors,
     created_at: request.created_at ?? memories.plan.now,
     session: request.session ?? session,
     agent,
     origin,
-    audience: kind === "episode" && agent !== OWNER ? "agent" : "project",
+    audience: kind === "episode" && (agent !== OWNER || origin === "agent") ? "agent" : "project",
     sync_class: request.share ? "shareable" : "private",
     status: "active",
     supersedes: replaced && [replaced.id],
   });
 }
 
+/**
+ * Saving a text again says nothing of whether it is still true, so its anchors stay, stale or not.
+ * It only gains those that are given for the first time, or any at all if it had none.
+ */
+function anchorsAfterRepeat(memory: Memory, { anchors, hasGivenAnchors }: AnchoredRequest): Anchor[] {
+  if (memory.anchors.length === 0) return anchors;
+  const isSame = (a: Anchor, b: Anchor): boolean => a.path === b.path && a.symbol === b.symbol;
+  const given = anchors.filter((anchor) => hasGivenAnchors && !anchor.auto);
+  const added = given.filter((anchor) => !memory.anchors.some((old) => !old.auto && isSame(old, anchor)));
+  return [...memory.anchors.filter((old) => !added.some((anchor) => isSame(old, anchor))), ...added].slice(
+    -LIMITS.anchors,
+  );
+}
+
 /** A key's new text replaces the old. A twin only gains what it lacked, and stays its first author's. */
 function changesTo(
   memories: MemoryPlan,
   { memory }: Current,
-  request: RememberRequest,
+  request: AnchoredRequest,
   isTwin: boolean,
 ): Partial<Memory> {
   const supersedes = request.supersedes ? [...new Set([...(memory.supersedes ?? []), request.supersedes])] : undefined;
+  const anchors = isTwin || request.body === memory.body ? anchorsAfterRepeat(memory, request) : request.anchors;
   if (isTwin) {
     const tags = [...new Set([...memory.tags, ...(request.tags ?? [])])];
     if (tags.length > LIMITS.tags) {
       const message = `${memory.id} already holds this text, and "tags" would take it over the limit of ${LIMITS.tags}.`;
       throw new KedgeError("TOO_LARGE", message, `Set its tags with \`kedge edit ${memory.id}\`.`);
     }
-    const { title, kind, share, key } = request;
+    // By repeating someone else's words, an agent or an import gets no say in how they are served.
+    const { origin, agent } = memories.caller;
+    const mayRelabel = origin === "owner" || (origin === memory.origin && (agent ?? memory.agent) === memory.agent);
+    const { title, kind, share } = mayRelabel ? request : ({} as Partial<AnchoredRequest>);
+    const { key } = request;
     return {
-      ...revisionOf(memories, memory, { title, kind, tags, share }),
+      ...revisionOf(memories, memory, { title, kind, tags, share, anchors }),
       ...changedFields(memory, { key, supersedes }),
     };
   }
   const { agent, session, created_at } = request;
   const labels = changedFields(memory, { agent, session, created_at, supersedes });
   const revival = memory.status === "superseded" && { status: "active" as const, superseded_by: undefined };
-  return { ...revisionOf(memories, memory, request), ...labels, ...revival };
+  return { ...revisionOf(memories, memory, { ...request, anchors }), ...labels, ...revival };
 }
 
 function byKey(memories: MemoryPlan, key: string): Current | undefined {
@@ -103,7 +128,7 @@ function toReplace(memories: MemoryPlan, id: string, successor: Current | undefi
 }
 
 /** Saves a memory: a new one, a revision of the one with its key, or nothing if the store already holds it. */
-export function planRemember(memories: MemoryPlan, input: RememberRequest): Saved {
+export function planRemember(memories: MemoryPlan, input: AnchoredRequest): Outcome {
   const scrub = new Scrubber(memories.storage);
   const request = scrubRequest(input, scrub);
   if (request.agent !== undefined && memories.scope.isolated && request.agent !== memories.actor) {
@@ -125,5 +150,5 @@ export function planRemember(memories: MemoryPlan, input: RememberRequest): Save
 
   const outcome = !known ? "created" : saved === known ? "unchanged" : "updated";
   const status = saved.forgotten ? "forgotten" : saved.memory.status;
-  return { id: saved.memory.id, seq: saved.seq, outcome, status, redacted: scrub.kinds };
+  return { id: saved.memory.id, seq: saved.seq, outcome, status, redacted: scrub.kinds, memory: saved.memory };
 }

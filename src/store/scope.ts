@@ -9,6 +9,8 @@ export interface Scope {
   /** Only this agent's memories. Naming another agent is asking across agents. */
   agent?: string | undefined;
   kind?: Kind | undefined;
+  /** Only these, by their number in the catalog. */
+  docs?: number[] | undefined;
 }
 
 /** The one rule for search, listing, MCP and injected context: a condition on the `memories` table, as `m`. */
@@ -22,5 +24,6 @@ export function scopeCondition(scope: Scope): { sql: string; values: string[] } 
   }
   if (scope.agent !== undefined) parts.push(["m.agent = ?", scope.agent]);
   if (scope.kind !== undefined) parts.push(["m.kind = ?", scope.kind]);
+  if (scope.docs) parts.push(["m.doc IN (SELECT value FROM json_each(?))", JSON.stringify(scope.docs)]);
   return { sql: parts.map(([sql]) => sql).join(" AND ") || "1", values: parts.flatMap(([, ...values]) => values) };
 }

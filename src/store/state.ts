@@ -19,6 +19,8 @@ const SCHEMA: Schema = {
         "occasion TEXT NOT NULL DEFAULT ''",
         "at_ms INTEGER NOT NULL DEFAULT 0",
         "in_context INTEGER NOT NULL DEFAULT 1",
+        "path TEXT NOT NULL DEFAULT ''",
+        "tokens REAL NOT NULL DEFAULT 0",
       ],
       indexes: { injections_by_session: "(session)", injections_by_time: "(at_ms)" },
     },

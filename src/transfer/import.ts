@@ -1,9 +1,11 @@
+import { anchorRequest, givenAnchorsByKey } from "../code/anchor/requests.ts";
+import type { Workspace } from "../code/workspace.ts";
 import type { Caller } from "../model/caller.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { RememberRequest } from "../model/schemas.ts";
 import { MemoryPlan } from "../store/memory-plan.ts";
-import { planRemember } from "../store/remember.ts";
+import { type AnchoredRequest, planRemember } from "../store/remember.ts";
 import type { Storage } from "../store/storage.ts";
 import { parseImportLine } from "./json-lines.ts";
 import { type ImportSource, readLines } from "./lines.ts";
@@ -38,22 +40,25 @@ interface Pending {
 
 const emptyReport = (): Imported => ({ imported: 0, skipped: 0, duplicates: 0, refused: 0, errors: [], redacted: {} });
 
-/** Runs one line's work. A refusal is that line's alone, and the import goes on. */
+/** A refusal is that line's alone, and the import goes on. Any other failure ends it. */
+function refuse(report: Imported, line: number, error: unknown): void {
+  if (!(error instanceof KedgeError) || error.exitCode !== 2 || error.code === "INVALID_SETTINGS") throw error;
+  report.refused++;
+  report.skipped++;
+  if (report.errors.length < 2 * REPORTED_LINES) report.errors.push({ line, error: error.message });
+}
+
 function attempt(report: Imported, line: number, work: () => void): void {
   try {
     work();
   } catch (error) {
-    if (!(error instanceof KedgeError) || error.exitCode !== 2 || error.code === "INVALID_SETTINGS") throw error;
-    report.refused++;
-    report.skipped++;
-    if (report.errors.length < 2 * REPORTED_LINES) report.errors.push({ line, error: error.message });
+    refuse(report, line, error);
   }
 }
 
 /** Streams JSON Lines into the store, in order. Lines that it already holds are skipped, so a rerun resumes. */
 export async function importJsonLines(
-  storage: Storage,
-  caller: Caller,
+  { storage, caller, workspace }: { storage: Storage; caller: Caller; workspace: Workspace },
   source: ImportSource,
   { dryRun = false, onProgress }: ImportOptions,
 ): Promise<Imported> {
@@ -63,12 +68,24 @@ export async function importJsonLines(
   let rehearsal: MemoryPlan | undefined;
 
   const save = async (batch: Pending[]): Promise<void> => {
+    const byKey = await givenAnchorsByKey(
+      storage,
+      batch.map(({ request }) => request),
+    );
+    const anchored: { line: number; request: AnchoredRequest }[] = [];
+    for (const { line, request } of batch) {
+      try {
+        anchored.push({ line, request: await anchorRequest(workspace, request, byKey) });
+      } catch (error) {
+        refuse(report, line, error);
+      }
+    }
     report = await storage.write(
       (plan) => {
         const memories = rehearsal ?? new MemoryPlan(storage, plan, importer);
         if (dryRun) rehearsal = memories;
         const next = structuredClone(report);
-        for (const { line, request } of batch) {
+        for (const { line, request } of anchored) {
           attempt(next, line, () => {
             const { outcome, redacted } = planRemember(memories, request);
             if (outcome === "unchanged") {

@@ -22,6 +22,7 @@ test("the tools are few, short and annotated, and come with instructions", async
     ["recall", true, false],
     ["show", true, false],
     ["map", true, false],
+    ["confirm", false, false],
     ["forget", false, true],
   ]);
   expect(client.getInstructions()).toContain("recall");

@@ -17,6 +17,7 @@ const MEMORIES = {
   cpp: "The codec is written in C++.",
   csharp: "The launcher is written in C#.",
   shell: "Never run rm -rf on the uploads folder.",
+  digits: "We need python3 here.",
   pair: "Labels have the form k:v.",
   band: "It was the who of it all.",
 };
@@ -47,6 +48,7 @@ test("finds what a person would expect first", async () => {
     "c#": "csharp",
     "rm -rf": "shell",
     "k:v": "pair",
+    python: "digits",
     "the who": "band",
   };
   for (const [query, key] of Object.entries(cases)) {

@@ -16,7 +16,13 @@ test("adds the hooks, the MCP server and its permission, in private files", () =
   const hooks = [{ type: "command", command: expect.stringMatching(/ hook claude --store \/stores\/a$/), timeout: 10 }];
   const always = [{ matcher: "*", hooks }];
   expect(home.json(SETTINGS)).toEqual({
-    hooks: { SessionStart: always, UserPromptSubmit: [{ hooks }], SubagentStart: always, PreCompact: always },
+    hooks: {
+      SessionStart: always,
+      UserPromptSubmit: [{ hooks }],
+      PostToolUse: [{ matcher: expect.stringContaining("Read|Edit"), hooks }],
+      SubagentStart: always,
+      PreCompact: always,
+    },
     permissions: { allow: ["mcp__kedge"] },
   });
   const args = [script, "mcp", "--host", "claude", "--store", "/stores/a"];
@@ -71,7 +77,7 @@ test("replaces entries with an outdated path, keeping the server's own variables
   home.install();
 
   expect(home.read(SETTINGS) + home.read(STATE)).not.toContain("/old");
-  expect(Object.values(home.json(SETTINGS).hooks).map((groups) => groups.length)).toEqual([1, 1, 1, 1]);
+  expect(Object.values(home.json(SETTINGS).hooks).map((groups) => groups.length)).toEqual([1, 1, 1, 1, 1]);
   expect(home.json(STATE).mcpServers.kedge).toMatchObject({ command: process.execPath, env: { A: "1" } });
 });
 

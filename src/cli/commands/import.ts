@@ -31,7 +31,9 @@ export function addImport(program: Command, run: Invocation): void {
   const command = program
     .command("import")
     .summary("add memories from a file")
-    .description("Add memories from JSON Lines: {body, key?, title?, kind?, tags?, created_at?, session?, agent?}.")
+    .description(
+      "Add memories from JSON Lines: {body, key?, title?, kind?, tags?, created_at?, session?, agent?, anchors?}.",
+    )
     .argument("<path>", 'a file, or "-" for stdin')
     .addOption(dryRunOption())
     .action(

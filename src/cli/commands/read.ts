@@ -10,6 +10,7 @@ interface Filters {
   limit?: number;
   kind?: Kind;
   agent?: string;
+  file?: string;
   acrossAgents?: boolean;
 }
 
@@ -18,6 +19,7 @@ function withFilters(command: Command): Command {
     .option("--limit <count>", "at most this many", Number)
     .addOption(kindOption())
     .option("--agent <name>", "only what came from this client")
+    .option("--file <path>", "only what is anchored to this file, or in this folder")
     .option("--across-agents", "from an agent's shell, include other agents' episodes");
 }
 
@@ -26,15 +28,22 @@ export function addRecall(program: Command, run: Invocation): void {
     .summary("search the memories")
     .description("Search the memories with a question, keywords or identifiers.")
     .argument("<query...>")
+    .option("--include-stale", "also show what the code has outgrown")
     .allowUnknownOption()
     .action(
-      run.action(async (words: string[], { acrossAgents, ...filters }: Filters, self: Command) => {
-        // A flag that stands alone cannot be a mistyped option: it is what is being looked for.
-        const query = words.length === 1 ? words.join("") : textOf(words, self);
-        const input = { ...filters, query, across_agents: acrossAgents };
-        const result = await run.withStore((store) => store.recall(input));
-        return { fields: result, text: () => hitsText(result) };
-      }),
+      run.action(
+        async (
+          words: string[],
+          { acrossAgents, includeStale, ...filters }: Filters & { includeStale?: boolean },
+          self: Command,
+        ) => {
+          // A flag that stands alone cannot be a mistyped option: it is what is being looked for.
+          const query = words.length === 1 ? words.join("") : textOf(words, self);
+          const input = { ...filters, query, across_agents: acrossAgents, include_stale: includeStale };
+          const result = await run.withStore((store) => store.recall(input));
+          return { fields: result, text: () => hitsText(result) };
+        },
+      ),
     );
   examples(command, 'kedge recall "how do we round tax?"', "kedge recall user id --agent codex --limit 3");
 }

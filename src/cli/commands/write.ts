@@ -3,13 +3,14 @@ import { KedgeError } from "../../model/errors.ts";
 import type { Kind } from "../../model/vocabulary.ts";
 import { editInEditor } from "../editor.ts";
 import type { Invocation } from "../invocation.ts";
-import { bodyFrom, collect, dryRunOption, examples, kindOption, textOf } from "../options.ts";
+import { bodyFrom, collect, dryRunOption, examples, kindOption, listOf, textOf } from "../options.ts";
 import { DRY_RUN_NOTE, lines, redactionNote, savedText } from "../present.ts";
 
 interface Flags {
   title?: string;
   kind?: Kind;
   tag?: string[];
+  anchor?: string[];
   share?: boolean;
   dryRun?: boolean;
 }
@@ -24,6 +25,7 @@ export function addRemember(program: Command, run: Invocation): void {
     .option("--title <text>", "the default is the first sentence")
     .addOption(kindOption())
     .option("--tag <tag>", "may be repeated", collect)
+    .option("--anchor <path[#symbol]>", "tie it to this code too; may be repeated", collect)
     .option("--key <name>", "your name for it; saving the same key again updates it")
     .option("--supersedes <id>", "retire the memory that this one corrects")
     .option("--agent <name>", "label it as coming from this client")
@@ -31,8 +33,8 @@ export function addRemember(program: Command, run: Invocation): void {
     .addOption(dryRunOption())
     .allowUnknownOption()
     .action(
-      run.action(async (words: string[], { tag, dryRun, ...flags }: Own, self: Command) => {
-        const input = { ...flags, body: await bodyFrom(textOf(words, self)), tags: tag };
+      run.action(async (words: string[], { tag, anchor, dryRun, ...flags }: Own, self: Command) => {
+        const input = { ...flags, body: await bodyFrom(textOf(words, self)), tags: tag, anchors: anchor };
         const saved = await run.withStore((store) => store.remember(input, { dryRun }), { create: !dryRun });
         return { fields: { ...saved, dry_run: dryRun }, text: () => savedText(saved, dryRun) };
       }),
@@ -40,12 +42,13 @@ export function addRemember(program: Command, run: Invocation): void {
   examples(
     command,
     'kedge remember "Money is kept as integer cents, never floats." --kind preference',
+    'kedge remember "Tax is rounded half up." --anchor src/cart.js#total',
     'kedge remember "Staging is eu-west-1." --key staging-region --tag deploy',
   );
 }
 
 export function addEdit(program: Command, run: Invocation): void {
-  type Own = Flags & { body?: string; tags?: false; ifHash?: string };
+  type Own = Flags & { body?: string; tags?: false; anchors?: false; ifHash?: string };
   const command = program
     .command("edit")
     .summary("change a memory")
@@ -57,6 +60,8 @@ export function addEdit(program: Command, run: Invocation): void {
     .addOption(kindOption())
     .option("--tag <tag>", "replaces the tags; may be repeated", collect)
     .option("--no-tags", "remove all tags")
+    .option("--anchor <path[#symbol]>", "replaces the anchors that were given; may be repeated", collect)
+    .option("--no-anchors", "remove the anchors that were given")
     .option("--share", "mark it as shareable")
     .option("--no-share", "mark it as private")
     .option("--if-hash <hash>", "refuse unless the memory still has this hash")
@@ -70,7 +75,14 @@ export function addEdit(program: Command, run: Invocation): void {
           }
           const given = text ?? flags.body;
           const body = given && (await bodyFrom(given));
-          const input = { body, title, kind, share, tags: flags.tag ?? (flags.tags === false ? [] : undefined) };
+          const input = {
+            body,
+            title,
+            kind,
+            share,
+            tags: listOf(flags.tag, flags.tags),
+            anchors: listOf(flags.anchor, flags.anchors),
+          };
           const opensEditor = run.isInteractive && Object.values(input).every((value) => value === undefined);
           const before = opensEditor ? await store.show(id) : undefined;
           const saved = before

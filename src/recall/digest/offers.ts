@@ -3,10 +3,10 @@ import { LIMITS } from "../../model/limits.ts";
 import { oneLine, shorten, visible } from "../../model/text.ts";
 import type { Scope } from "../../store/scope.ts";
 import type { Storage } from "../../store/storage.ts";
+import { vouchedMemory } from "../../store/vouch.ts";
 import { Budget, estimateTokens } from "../budget.ts";
 import { defuse, fence } from "../fence.ts";
 import { analyseQuery } from "../query.ts";
-import { serve } from "../search.ts";
 import type { Showable } from "../shown.ts";
 import { strongMatches } from "../strong.ts";
 import type { ClientCanon } from "./client-canon.ts";
@@ -31,13 +31,8 @@ function lineOf({ id, source, heading, text }: Line, size: number): string {
 /** Whether the reader has been given a memory that says the same. */
 function isRemembered(storage: Storage, scope: Scope, text: string, isShown: (entry: Showable) => boolean): boolean {
   const matches = strongMatches(storage, analyseQuery(storage.catalog.db, text), scope);
-  const shown = [
-    ...serve(
-      storage,
-      matches.filter(({ entry }) => isShown(entry)),
-    ),
-  ];
-  return shown.some(({ memory }) => statementKey(memory.body) === statementKey(text));
+  const shown = matches.flatMap(({ entry }) => (isShown(entry) && vouchedMemory(storage, entry)) || []);
+  return shown.some(({ body }) => statementKey(body) === statementKey(text));
 }
 
 /** The offers of memories for a prompt, and then the canon that it calls for, in the room that they leave. */

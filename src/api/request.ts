@@ -1,0 +1,22 @@
+import { docsAnchoredAt } from "../code/anchor-index.ts";
+import type { Workspace } from "../code/workspace.ts";
+import type { Caller } from "../model/caller.ts";
+import type { ListInput } from "../model/schemas.ts";
+import type { Scope } from "../store/scope.ts";
+import type { Storage } from "../store/storage.ts";
+
+/** One call on the library: who makes it, on which store, and with which code before them. */
+export interface Request {
+  storage: Storage;
+  caller: Caller;
+  workspace: Workspace;
+}
+
+export function scopeOf({ storage, caller, workspace }: Request, filters: Omit<ListInput, "all"> = {}): Scope {
+  const { agent, kind, across_agents: acrossAgents, file } = filters;
+  const docs =
+    file === undefined
+      ? undefined
+      : docsAnchoredAt(storage.catalog.db, workspace.cache, workspace.pathOf(file), "file or folder");
+  return { reader: caller.agent, isolated: storage.settings.isolate_agents, agent, kind, acrossAgents, docs };
+}

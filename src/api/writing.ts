@@ -1,0 +1,91 @@
+import { anchorRequest, givenAnchorsByKey } from "../code/anchor/requests.ts";
+import { specOf } from "../code/workspace.ts";
+import { KedgeError } from "../model/errors.ts";
+import { type ConfirmInput, type EditInput, type RememberRequest, writeOptionsSchema } from "../model/schemas.ts";
+import { hasOwnTitle } from "../model/text.ts";
+import { validate } from "../model/validate.ts";
+import type { Freshness } from "../model/vocabulary.ts";
+import { planEdit } from "../store/edit.ts";
+import { MemoryPlan, type Outcome } from "../store/memory-plan.ts";
+import { type AnchoredRequest, planRemember } from "../store/remember.ts";
+import { findMemory, recordedMemory } from "../store/vouch.ts";
+import { type Request, scopeOf } from "./request.ts";
+
+export interface WriteOptions {
+  /** Run every check and report what would happen, but write nothing. */
+  dryRun?: boolean | undefined;
+}
+
+export interface Saved extends Omit<Outcome, "memory"> {
+  /** What it is tied to, as `path` or `path#symbol`. */
+  anchors: string[];
+  /** Text that was already saved may have gone stale since. */
+  freshness: Freshness;
+  reason: string | null;
+}
+
+export function change<Result>(
+  { storage, caller }: Request,
+  build: (memories: MemoryPlan) => Result,
+  options: WriteOptions = {},
+): Promise<Result> {
+  validate(writeOptionsSchema, options);
+  return storage.write((plan) => build(new MemoryPlan(storage, plan, caller)), options);
+}
+
+async function describe({ workspace }: Request, { memory, ...outcome }: Outcome): Promise<Saved> {
+  const { freshness, reason } = await workspace.verdictOf(memory.anchors);
+  return { ...outcome, anchors: [...new Set(memory.anchors.map(specOf))], freshness, reason };
+}
+
+export async function remember(request: Request, inputs: RememberRequest[], options?: WriteOptions): Promise<Saved[]> {
+  const byKey = await givenAnchorsByKey(request.storage, inputs);
+  const anchored: AnchoredRequest[] = [];
+  for (const input of inputs) anchored.push(await anchorRequest(request.workspace, input, byKey));
+  const outcomes = await change(request, (memories) => anchored.map((input) => planRemember(memories, input)), options);
+  const saved: Saved[] = [];
+  for (const outcome of outcomes) saved.push(await describe(request, outcome));
+  return saved;
+}
+
+function current(request: Request, id: string) {
+  const { storage } = request;
+  return storage.read(() => {
+    const entry = findMemory(storage, scopeOf(request), id);
+    return { hash: entry.hash, memory: recordedMemory(storage, entry) };
+  });
+}
+
+/** New words, or new anchors, tie the memory to the code as it is now. Any other change leaves its anchors alone. */
+export async function edit(request: Request, id: string, input: EditInput, options?: WriteOptions): Promise<Saved> {
+  const { memory } = await current(request, id);
+  const { body = memory.body, title = hasOwnTitle(memory) ? memory.title : undefined, anchors: specs } = input;
+  const earlier = memory.anchors.filter(({ auto }) => auto || specs === undefined);
+  const isReanchored = specs !== undefined || body !== memory.body;
+  const anchors = isReanchored ? await request.workspace.anchor({ title, body }, specs, earlier) : undefined;
+  return describe(request, await change(request, (memories) => planEdit(memories, id, { ...input, anchors }), options));
+}
+
+/** The caller's word that the memory is still true: it is anchored afresh, with its text unchanged. */
+export async function confirm(
+  request: Request,
+  id: string,
+  input: ConfirmInput,
+  options?: WriteOptions,
+): Promise<Saved> {
+  const { workspace } = request;
+  const { memory, hash } = await current(request, id);
+  const earlier = memory.anchors.filter(({ auto }) => auto || input.anchors === undefined);
+  for (const anchor of earlier.filter(({ auto }) => !auto)) {
+    const { missing, reason } = await workspace.judgeOf().judgeAnchor(anchor);
+    const remedy = "Confirm it with the anchors that it should have now, or supersede or forget it.";
+    if (missing) throw new KedgeError("CONFLICT", `${id} cannot be anchored as before: ${reason}.`, remedy);
+  }
+  // Without the project there is no code to confirm it against.
+  workspace.judgeOf();
+  const anchors = await workspace.anchor(memory, input.anchors, earlier);
+  return describe(
+    request,
+    await change(request, (memories) => planEdit(memories, id, { anchors, if_hash: hash }), options),
+  );
+}

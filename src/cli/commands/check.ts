@@ -1,0 +1,92 @@
+import { type Command, Option } from "commander";
+import type { Checked, MemoryVerdict } from "../../api/check.ts";
+import { oneLine, plural } from "../../model/text.ts";
+import type { Invocation } from "../invocation.ts";
+import { collect, dryRunOption, examples, listOf } from "../options.ts";
+import { lines, savedText } from "../present.ts";
+
+const ORDER = ["stale", "drifted", "unknown"];
+const NEXT_STEP = "If one is still true, run `kedge confirm ID`. If not, `kedge remember TEXT --supersedes ID`.";
+
+const needingAttention = ({ verdicts }: Checked): MemoryVerdict[] =>
+  ORDER.flatMap((wanted) => verdicts.filter(({ freshness }) => freshness === wanted));
+
+function summary({ counts, verdicts }: Checked, isDiff: boolean): string {
+  if (isDiff)
+    return `This change makes ${counts.stale > 0 ? plural(counts.stale, "memory", "memories") : "no memory"} stale.`;
+  const tally = Object.entries(counts).flatMap(([freshness, count]) => (count > 0 ? `${count} ${freshness}` : []));
+  return verdicts.length > 0
+    ? `${plural(verdicts.length, "memory", "memories")}: ${tally.join(", ")}.`
+    : "No memories.";
+}
+
+function asText(result: Checked, isDiff: boolean): string {
+  const blocks = needingAttention(result).map(({ id, freshness, title = "", reason }) =>
+    lines(`${freshness.padEnd(7)}  ${id}  ${title}`, `         ${oneLine(reason ?? "")}`),
+  );
+  return lines(...blocks, blocks.length > 0 && "", summary(result, isDiff), result.counts.stale > 0 && NEXT_STEP);
+}
+
+/** Shown as it is written: no link, image, HTML or mention of a person comes alive in a pull request. */
+function markdownCell(text: string): string {
+  const plain = (part: string): string => part.replace(/[!-/:-@[-`{-~]/g, "\\$&").replaceAll("@", "@&#8203;");
+  // Splitting on code spans keeps them readable; inside one, only a pipe is special.
+  const parts = oneLine(text).split(/(`[^`\\]+`)(?!`)/);
+  return parts.map((part, index) => (index % 2 === 1 ? part.replaceAll("|", "\\|") : plain(part))).join("");
+}
+
+function asMarkdown(result: Checked, isDiff: boolean): string {
+  const rows = needingAttention(result).map(
+    ({ id, freshness, title = "", reason }) =>
+      `| \`${id}\` | ${markdownCell(title)} | ${freshness} | ${markdownCell(reason ?? "")} |`,
+  );
+  const heading = `**Kedge:** ${summary(result, isDiff)}`;
+  return rows.length > 0
+    ? lines(heading, "", "| Id | Memory | Verdict | Why |", "|---|---|---|---|", ...rows, "", NEXT_STEP)
+    : heading;
+}
+
+export function addCheck(program: Command, run: Invocation): void {
+  type Flags = { ref?: string; diff?: string; format?: string; markdown?: boolean };
+  const command = program
+    .command("check")
+    .summary("find the memories that the code has outgrown")
+    .description("Judge every memory against the code. Exits 1 if any is stale.")
+    .option("--ref <ref>", "judge by this commit instead of the work tree")
+    .option("--diff <base>", "list only what the change since this commit has made stale")
+    .addOption(new Option("--format <format>").choices(["text", "markdown", "json"]))
+    .option("--markdown", "the same as --format markdown")
+    .action(
+      run.action(async ({ ref, diff, format, markdown }: Flags) => {
+        if (format === "json") program.setOptionValue("json", true);
+        const result = await run.withStore((store) => store.check({ ref, diff }));
+        const render = markdown || format === "markdown" ? asMarkdown : asText;
+        return {
+          fields: result,
+          text: () => render(result, diff !== undefined),
+          exitCode: result.counts.stale > 0 ? 1 : 0,
+        };
+      }),
+    );
+  examples(command, "kedge check", "kedge check --diff origin/main --format markdown");
+}
+
+export function addConfirm(program: Command, run: Invocation): void {
+  type Flags = { anchor?: string[]; anchors?: false; dryRun?: boolean };
+  const command = program
+    .command("confirm")
+    .summary("say that a stale or drifted memory is still true")
+    .description("Say that a memory is still true, which ties it to the code as it is now.")
+    .argument("<id>")
+    .option("--anchor <path[#symbol]>", "replaces the anchors that were given; may be repeated", collect)
+    .option("--no-anchors", "remove the anchors that were given")
+    .addOption(dryRunOption())
+    .action(
+      run.action(async (id: string, { anchor, anchors, dryRun }: Flags) => {
+        const input = { anchors: listOf(anchor, anchors) };
+        const saved = await run.withStore((store) => store.confirm(id, input, { dryRun }));
+        return { fields: { ...saved, dry_run: dryRun }, text: () => savedText(saved, dryRun) };
+      }),
+    );
+  examples(command, "kedge confirm mem-k3v7q2xw5a", "kedge confirm mem-k3v7q2xw5a --anchor src/tax.ts#round");
+}

@@ -1,0 +1,59 @@
+import type { Anchor } from "../model/schemas.ts";
+import type { Follower } from "../store/catalog.ts";
+import type { Database } from "../store/sqlite.ts";
+import { anchorKey, type VerdictCache } from "./fresh/verdict-cache.ts";
+import { foldersOf } from "./tree/tree.ts";
+
+/** The active memories' anchors by path, so that neither a check nor a file hook has to read every memory. */
+export const anchorIndex: Follower = {
+  tables: [
+    {
+      name: "anchors",
+      columns: ["doc INTEGER", "path TEXT", "hash TEXT", "key TEXT"],
+      indexes: { anchors_by_doc: "(doc)", anchors_by_path: "(path)", anchors_by_key: "(key)" },
+    },
+    { name: "anchor_lists", columns: ["doc INTEGER PRIMARY KEY", "anchors TEXT"] },
+  ],
+
+  begin: (db) => ({
+    add(doc, { anchors }) {
+      if (anchors.length === 0) return;
+      db.run("INSERT INTO anchor_lists (doc, anchors) VALUES (?, ?)", doc, JSON.stringify(anchors));
+      for (const anchor of anchors) {
+        const values = [doc, anchor.path, anchor.hash, anchorKey(anchor)];
+        db.run("INSERT INTO anchors (doc, path, hash, key) VALUES (?, ?, ?, ?)", ...values);
+      }
+    },
+    remove(doc) {
+      db.run("DELETE FROM anchors WHERE doc = ?", doc);
+      db.run("DELETE FROM anchor_lists WHERE doc = ?", doc);
+    },
+    finish() {},
+  }),
+};
+
+export function anchorsOf(db: Database, doc: number): Anchor[] {
+  return JSON.parse(
+    db.get<{ anchors: string }>("SELECT anchors FROM anchor_lists WHERE doc = ?", doc)?.anchors ?? "[]",
+  );
+}
+
+/** The memories tied to a path, to a folder above it, or to code that moved there; for a folder, to anything in it. */
+export function docsAnchoredAt(
+  db: Database,
+  cache: VerdictCache,
+  path: string,
+  as: "file" | "file or folder",
+): number[] {
+  // "0" is the character after "/".
+  const inside = as === "file" ? ["", ""] : path ? [`${path}/`, `${path}0`] : ["", "\u{10ffff}"];
+  const rows = db.all<{ doc: number }>(
+    `SELECT doc FROM anchors WHERE path IN (SELECT value FROM json_each(?))
+     UNION SELECT doc FROM anchors WHERE path > ? AND path < ?
+     UNION SELECT doc FROM anchors WHERE key IN (SELECT value FROM json_each(?))`,
+    JSON.stringify([path, ...foldersOf(path)]),
+    ...inside,
+    JSON.stringify(cache.arrivals(path)),
+  );
+  return rows.map(({ doc }) => doc);
+}

@@ -1,0 +1,165 @@
+import { bareName, tokensOf } from "../tokens.ts";
+import { CALL_WORDS, isClaimWord, isSentenceWord, KIND_WORDS } from "./cues.ts";
+
+const MOST_MENTIONS = 400;
+const LONGEST_QUOTE = 200;
+
+/** A sentence, with those after it that go on about "it". */
+export interface Passage {
+  text: string;
+  /** The plain words, in lower case. */
+  words: string[];
+}
+
+/** A word, name, number or quoted text in a memory. */
+export interface Mention {
+  text: string;
+  /** The last part of a dotted name, and the parts before it. */
+  name: string;
+  qualifiers: string[];
+  /** `code`: written as code, by its quotes, case or punctuation. `word`: it may well be plain English. */
+  form: "code" | "word" | "literal";
+  /** What stands in the parentheses right after it. */
+  args?: string | undefined;
+  /** The mention whose parentheses it stands in. */
+  within?: Mention | undefined;
+  before: string[];
+  after: string[];
+  passage: Passage;
+}
+
+const QUOTED = /`+([^`]+)`+|"([^"\n]*)"|“([^”\n]*)”|(?<![\w)`])'([^'\n]*)'(?!\w)/g;
+const ITEM = /[#@$]?[A-Za-z_][\w$]*(?:(?:\.|::|#|->)[A-Za-z_$][\w$]*)*|(?<![\w.])\d+(?:,\d{3})*(?:[._]\d+)*/g;
+const LOOKS_LIKE_CODE = /[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|_|\$|\w\w(?:\.|::|#|->)\w|\w(?:\.|::)\w\w/;
+const IS_NAME = /^[#@$]?[A-Za-z_][\w$-]*(?:(?:\.|::|#|->)[A-Za-z_$][\w$]*)*[?!]?$/;
+
+function passagesOf(text: string): string[] {
+  const passages: string[] = [];
+  for (const sentence of text.split(/(?<=[.!?。])\s+(?=[^a-z\s]|\w*[A-Z_(])|\n\s*\n|\n(?=\s*[-*\d])/)) {
+    const isOpen = (passages.at(-1)?.split("`").length ?? 1) % 2 === 0;
+    if (passages.length > 0 && (isOpen || /^(It|Its|This|That|The (value|param|arg|sign)\w*)\b/.test(sentence)))
+      passages[passages.length - 1] += ` ${sentence}`;
+    else passages.push(sentence);
+  }
+  return passages;
+}
+
+/** Where the parentheses that open at `start` close. */
+function closing(text: string, start: number): number | undefined {
+  for (let at = start, depth = 0; at < Math.min(text.length, start + 600); at++) {
+    depth += Number(text[at] === "(") - Number(text[at] === ")");
+    if (depth === 0) return at;
+  }
+  return undefined;
+}
+
+function scan(text: string): Mention[] {
+  const passage: Passage = { text, words: [] };
+  const quotes = [...text.matchAll(QUOTED)].map((match) => ({
+    start: match.index,
+    end: match.index + match[0].length,
+    content: match
+      .slice(1)
+      .join("")
+      .trim()
+      .replace(/^(\*+|\.{3}|&)(?=\w+$)/, ""),
+    isCode: match[0].startsWith("`"),
+  }));
+  const mentions: Mention[] = [];
+  const add = (spelling: string, form: Mention["form"], more: Partial<Mention> = {}): Mention => {
+    const parts = form === "literal" ? [spelling] : spelling.split(/(?<=.)(?:\.|::|#|->)/).map(bareName);
+    const qualifiers = parts.slice(0, -1).filter((part) => !/^(prototype|this|self|module|exports)$/.test(part));
+    const mention = {
+      text: spelling,
+      name: parts.at(-1) ?? "",
+      qualifiers,
+      form,
+      before: [],
+      after: [],
+      passage,
+      ...more,
+    };
+    mentions.push(mention);
+    return mention;
+  };
+
+  let call: { mention: Mention; end: number } | undefined;
+  let skipTo = 0;
+  for (const { 0: item, index } of text.matchAll(ITEM)) {
+    if (mentions.length >= MOST_MENTIONS) break;
+    if (index < skipTo || (/^[st]$/.test(item) && /['’]/.test(text[index - 1] ?? ""))) continue;
+    const quote = quotes.find(({ start, end }) => start < index && index < end);
+    const within = call && index < call.end ? call.mention : undefined;
+    // Quoted text that is neither a name nor an expression is one piece: a command, a message, a route.
+    const isWhole =
+      quote && !/[(=]|^\w+ ?:/.test(quote.content) && !(IS_NAME.test(quote.content) && !quote.content.includes("-"));
+    if (quote && isWhole && quote.content.length <= LONGEST_QUOTE) {
+      const isCalledName = quote.isCode && IS_NAME.test(quote.content);
+      add(quote.content, isCalledName ? "code" : "literal");
+      if (!quote.isCode || isCalledName || !/\s/.test(quote.content)) skipTo = quote.end;
+      else quote.content = "=";
+      if (index < skipTo) continue;
+    }
+    if (/^\d/.test(item)) {
+      add(item.replaceAll(",", ""), "literal", { within });
+      continue;
+    }
+    const end = text[index + item.length] === "(" ? closing(text, index + item.length) : undefined;
+    const args = end === undefined ? undefined : text.slice(index + item.length + 1, end);
+    const isCode =
+      quote !== undefined || within !== undefined || (args !== undefined && args !== "s") || LOOKS_LIKE_CODE.test(item);
+    const mention = add(item, isCode ? "code" : "word", { args, within });
+    if (end !== undefined && !within) call = { mention, end };
+    if (!isCode) passage.words.push(item.toLowerCase());
+  }
+
+  const outer = mentions.filter(({ within }) => !within);
+  const spell = (some: Mention[]): string[] =>
+    some.map(({ text, form }) => (form === "word" ? text.toLowerCase() : ""));
+  outer.forEach((mention, index) => {
+    mention.before = spell(outer.slice(Math.max(0, index - 3), index)).reverse();
+    mention.after = spell(outer.slice(index + 1, index + 4));
+  });
+  return mentions;
+}
+
+/** `text` has had its file paths blanked. */
+export function mentionsIn(text: string): Mention[] {
+  const mentions: Mention[] = [];
+  for (const passage of passagesOf(
+    text.replace(/\b[a-z]+:\/\/[^\s`"']+/g, (url) => `"${url.replace(/[.,)]+$/, "")}"`).replaceAll('""', '"'),
+  )) {
+    if (mentions.length < MOST_MENTIONS) mentions.push(...scan(passage));
+  }
+  return mentions;
+}
+
+export const phraseOf = (mention: Mention): string[] => tokensOf(mention.text.replace(/(?<=\w)#(?=\w)/, "."));
+
+export const isProse = ({ form, text }: Mention): boolean => form === "word" && isSentenceWord(text.toLowerCase());
+
+const skipFillers = (words: string[]): string[] =>
+  words.filter((word) => !/^(the|a|an|to|on|into|out|off|function|method|helper)$/.test(word));
+
+/** "calls X", or "X is called": something that another symbol uses, rather than the sentence's subject. */
+export function isObjectOfCall({ before, after }: Mention): boolean {
+  const [verb = "", earlier] = skipFillers(before);
+  const isActive =
+    CALL_WORDS.has(verb) && !/^(call|calling|invoke|invoking|use|using)$/.test(verb) && !/ed$/.test(verb);
+  const isNominal = verb === "call" && before[0] === "to" && earlier !== "you";
+  return (
+    isActive ||
+    isNominal ||
+    (/^(is|gets|are)$/.test(after[0] ?? "") &&
+      CALL_WORDS.has(after[1] ?? "") &&
+      /^(by|from|in|inside|within)$/.test(after[2] ?? ""))
+  );
+}
+
+/** Whether the words around a plain word say that it is a name: "the total function", "render takes". */
+export function isPresentedAsName(mention: Mention): boolean {
+  const [previous = "", next = "", second = ""] = [mention.before[0], ...mention.after];
+  if (isProse(mention)) return false;
+  if (KIND_WORDS.has(next) || KIND_WORDS.has(previous)) return true;
+  return (next.endsWith("s") && isClaimWord(next)) || (next === "is" && isClaimWord(second));
+}

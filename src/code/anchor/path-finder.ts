@@ -1,0 +1,64 @@
+import type { ListedTree } from "../tree/tree.ts";
+
+/** A file that a text names. A bare file name may fit several. */
+export interface NamedFile {
+  paths: string[];
+  start: number;
+  end: number;
+}
+
+const LAST_RUN = /[\w.-]*$/;
+/** A name with an extension, or after a slash, or like Makefile. Any other file's name is too likely a plain word. */
+const FILE_NAMES = /(?<![\w.-])(?:[\w.-]*\.[A-Za-z]\w*|(?<=\/)[\w.-]*\w|[A-Z][a-z]+file)(?![\w/-])/g;
+
+/** Finds the repository's files in a text. It reads backwards from each name, so paths may hold spaces or any script. */
+export class PathFinder {
+  readonly #tree: ListedTree;
+  #byEnding: Map<string, string[]> | undefined;
+
+  constructor(tree: ListedTree) {
+    this.#tree = tree;
+  }
+
+  find(original: string): NamedFile[] {
+    const text = original.replaceAll("\\", "/");
+    return [...text.matchAll(FILE_NAMES)].flatMap((match) => {
+      const end = match.index + match[0].length;
+      const fits = this.#ending(match[0]).map((path) => ({ path, length: this.#fit(path, text, end) }));
+      const longest = fits.reduce((most, { length }) => Math.max(most, length), 0);
+      const best = fits.filter(({ length }) => length === longest).map(({ path }) => path);
+      const whole = best.find((path) => path.length === longest);
+      // A name alone may mean a deeper file as well as the one at the top, which therefore only comes first.
+      const paths = !whole ? best : whole.includes("/") ? [whole] : [whole, ...best.filter((path) => path !== whole)];
+      return longest > 0 ? [{ paths, start: end - longest, end }] : [];
+    });
+  }
+
+  #ending(run: string): string[] {
+    if (!this.#byEnding) {
+      this.#byEnding = new Map();
+      for (const path of this.#tree.paths()) {
+        const ending = LAST_RUN.exec(path.slice(path.lastIndexOf("/") + 1))?.[0] ?? "";
+        const paths = this.#byEnding.get(ending);
+        if (paths) paths.push(path);
+        else this.#byEnding.set(ending, [path]);
+      }
+    }
+    return this.#byEnding.get(run) ?? [];
+  }
+
+  /** How much of the end of `path`, in whole names, the text spells out; 0 if the text names some other path. */
+  #fit(path: string, text: string, end: number): number {
+    for (let tail = path; ; tail = tail.slice(tail.indexOf("/") + 1)) {
+      const before = text.slice(
+        Math.max(0, end - tail.length - this.#tree.top.length - 1),
+        Math.max(0, end - tail.length),
+      );
+      if (text.endsWith(tail, end)) {
+        const isRooted = /(^|[^\w./-])\.?\/$/.test(before) || (tail === path && before === `${this.#tree.top}/`);
+        if (isRooted || !/[\w./-]$/.test(before)) return tail.length;
+      }
+      if (!tail.includes("/")) return 0;
+    }
+  }
+}

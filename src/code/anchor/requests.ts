@@ -1,0 +1,30 @@
+import type { Anchor, RememberRequest } from "../../model/schemas.ts";
+import type { AnchoredRequest } from "../../store/remember.ts";
+import type { Storage } from "../../store/storage.ts";
+import type { Workspace } from "../workspace.ts";
+
+/** The anchors that were given for the memories that these keys name, which a new text for the key inherits. */
+export function givenAnchorsByKey(storage: Storage, requests: RememberRequest[]): Promise<Map<string, Anchor[]>> {
+  const keys = requests.flatMap(({ key, anchors }) => (key !== undefined && anchors === undefined ? key : []));
+  if (keys.length === 0) return Promise.resolve(new Map());
+  return storage.read(() => {
+    const rows = storage.catalog.db.all<{ key: string; anchors: string }>(
+      `SELECT m.key, l.anchors FROM json_each(?) j CROSS JOIN memories m ON m.key = j.value JOIN anchor_lists l USING (doc)`,
+      JSON.stringify(keys),
+    );
+    return new Map(
+      rows.map(({ key, anchors }) => [key, (JSON.parse(anchors) as Anchor[]).filter(({ auto }) => !auto)]),
+    );
+  });
+}
+
+/** Anchoring reads and parses code, so it is done before the store is locked. */
+export async function anchorRequest(
+  workspace: Workspace,
+  request: RememberRequest,
+  byKey: Map<string, Anchor[]>,
+): Promise<AnchoredRequest> {
+  const earlier = request.key === undefined ? undefined : byKey.get(request.key);
+  const anchors = await workspace.anchor(request, request.anchors, earlier);
+  return { ...request, anchors, hasGivenAnchors: request.anchors !== undefined && request.anchors.length > 0 };
+}

@@ -1,0 +1,141 @@
+import type { Definition } from "../syntax/outline.ts";
+import { bareName } from "../tokens.ts";
+import type { Place } from "./build.ts";
+import { isObjectOfCall, isPresentedAsName, isProse, type Mention } from "./mentions.ts";
+import { type Reading, readSymbol } from "./reading.ts";
+
+const IS_TEST = /(^|\/)(tests?|specs?|__tests__|examples?|fixtures)\/|[._-](test|spec)\.\w+$|(^|\/)test_|\.d\.ts$/;
+const MOST_NAMESAKES = 40;
+
+/** One way to read a mention: as this definition, of which the text then says this. */
+export interface Subject {
+  mention: Mention;
+  place: Place;
+  definition: Definition;
+  reading: Reading;
+  score: number;
+}
+
+const WEIGHTS = { params: 3, arity: 1, param: 2, value: 3, signature: 1, calls: 3, uses: 2, line: 2 };
+
+function ownersOf({ source }: Place, { containers }: Definition): string[] {
+  return [...containers, ...source.path.replace(/\.\w+$/, "").split("/")].map((name) => name.toLowerCase());
+}
+
+/** Mentions that say where the definition is, such as its class. They are no evidence of what it does. */
+function locators(definition: Definition, mentions: Mention[]): Mention[] {
+  return mentions.filter(
+    (mention) => definition.containers.includes(mention.name) && !isProse(mention) && !isObjectOfCall(mention),
+  );
+}
+
+/** A plain word is taken for a name when its sentence presents it as one, or says something of it that the code bears out. */
+function isMeantAsName(mention: Mention, definition: Definition, reading: Reading, isNamedFile: boolean): boolean {
+  if (isPresentedAsName(mention)) return true;
+  const explained = [...reading.explained];
+  const isBorneOut =
+    explained.some((other) => other.form !== "word" || isObjectOfCall(other)) ||
+    reading.evidence.some(({ kind }) => kind === "params");
+  if (isBorneOut || isProse(mention)) return isBorneOut && (isNamedFile || !isProse(mention));
+  if (!isNamedFile) return false;
+  // In a file that is named, a word that is one of its functions is seldom a coincidence.
+  return (
+    reading.evidence.length > 0 || /^[A-Z]/.test(mention.text) || (definition.kind !== "value" && !definition.local)
+  );
+}
+
+function weigh(
+  mention: Mention,
+  place: Place,
+  definition: Definition,
+  mentions: Mention[],
+  isNamedFile: boolean,
+): Subject | undefined {
+  const qualifier = mention.qualifiers.at(-1)?.toLowerCase();
+  const isQualified = qualifier !== undefined && ownersOf(place, definition).includes(qualifier);
+  // `Math.round` is not this project's `round`.
+  if (qualifier !== undefined && !isQualified && !isNamedFile) return undefined;
+
+  const around = locators(definition, mentions);
+  const members =
+    place.source.outline?.definitions.filter(({ containers }) => containers.at(-1) === definition.name) ?? [];
+  // A class is not the subject of a sentence about its method.
+  const isAboutMember =
+    definition.kind !== "function" &&
+    mentions.some(
+      (other) =>
+        other !== mention &&
+        other.passage === mention.passage &&
+        (other.form === "code" || isPresentedAsName(other)) &&
+        members.some(({ name }) => name === other.name),
+    );
+  const reading = readSymbol(
+    place.source.regionOf(definition),
+    mention,
+    mentions.filter((other) => !around.includes(other)),
+  );
+  const support = reading.evidence.reduce((sum, { kind }) => sum + WEIGHTS[kind], 0);
+  if (mention.form === "word" && around.length === 0 && !isMeantAsName(mention, definition, reading, isNamedFile))
+    return undefined;
+  for (const other of around) reading.explained.add(other);
+
+  const isContainerPhrase = /^(in|inside|within|of)$/.test(mention.before.find((word) => word !== "the") ?? "");
+  const points: [applies: boolean, points: number][] = [
+    [mention.form === "code", 6],
+    [mention.form === "word" && isPresentedAsName(mention), 4],
+    [isProse(mention), -5],
+    [isQualified && definition.containers.at(-1)?.toLowerCase() === qualifier, 4],
+    [isQualified, 2],
+    [around.length > 0, 4],
+    [isObjectOfCall(mention), -6],
+    [isAboutMember, -8],
+    [
+      isContainerPhrase &&
+        members.some(({ name }) => mentions.some((other) => other.name === name && !isObjectOfCall(other))),
+      -3,
+    ],
+    [mention.args !== undefined && definition.kind === "value", -2],
+    [definition.kind === "value" && definition.containers.length > 0, -0.5],
+    [
+      definition.kind === "value" &&
+        /^[\w$.]+$/.test(place.source.regionOf(definition).value ?? "") &&
+        !reading.evidence.length,
+      -1,
+    ],
+    [definition.local, -0.5],
+    [!isNamedFile && IS_TEST.test(place.source.path), -2],
+  ];
+  const score = points.reduce((sum, [applies, worth]) => sum + (applies ? worth : 0), support);
+  return { mention, place, definition, reading, score };
+}
+
+/** Every plausible reading of `names` as definitions in one file. */
+export function subjectsIn(place: Place, names: Mention[], mentions: Mention[], isNamedFile: boolean): Subject[] {
+  const definitions = place.source.outline?.definitions ?? [];
+  return names.flatMap((mention) =>
+    definitions
+      .filter(({ name }) => name === mention.name || bareName(name) === mention.name)
+      .slice(0, MOST_NAMESAKES)
+      .flatMap((definition) => weigh(mention, place, definition, mentions, isNamedFile) ?? []),
+  );
+}
+
+/** Takes the best reading, drops what it accounts for, and repeats. Readings that tie are returned together. */
+export function chooseSubjects(candidates: Subject[], explained: Set<Mention>): Subject[][] {
+  const chosen: Subject[][] = [];
+  const sorted = candidates.toSorted((a, b) => b.score - a.score);
+  const taken = new Set<string>();
+  for (const best of sorted) {
+    const { mention, reading } = best;
+    if (explained.has(mention) || taken.has(mention.text)) continue;
+    // A plain word is a second subject only if it accounts for something that the first did not.
+    const addsSomething = [...reading.explained].some((other) => !explained.has(other) && other.form !== "word");
+    const isLed = [...explained].some((other) => other.passage === mention.passage);
+    if (mention.form === "word" && isLed && !addsSomething) continue;
+    const tied = sorted.filter((other) => other.mention === mention && other.score === best.score);
+    chosen.push(tied);
+    taken.add(mention.text);
+    for (const subject of tied) for (const other of [mention, ...subject.reading.explained]) explained.add(other);
+  }
+  return chosen;
+}

@@ -1,0 +1,44 @@
+import { languageOf } from "../syntax/languages.ts";
+import type { ListedWorkTree } from "../tree/listed-work-tree.ts";
+import { WorkTree } from "../tree/work-tree.ts";
+import { declaredNames } from "./declared-names.ts";
+
+/** After this many searches with git, reading every file once is the cheaper way. */
+const SEARCHES_BEFORE_INDEX = 8;
+const NOT_SOURCE = /(^|\/)(vendor|third_party|dist)\/|\.min\.js$/;
+
+const isSource = (path: string): boolean => languageOf(path) !== undefined && !NOT_SOURCE.test(path);
+
+/** Says which files may define a name. */
+export class SymbolFinder {
+  readonly #tree: ListedWorkTree;
+  #searches = 0;
+  #index: Map<string, string[]> | undefined;
+
+  constructor(tree: ListedWorkTree) {
+    this.#tree = tree;
+  }
+
+  /** False only if it is known, without a search, that nothing defines it. */
+  mayExist(name: string): boolean {
+    return this.#index?.has(name) ?? true;
+  }
+
+  filesByName(names: string[]): Map<string, string[]> {
+    if (this.#index) return this.#index;
+    const holders = this.#searches++ < SEARCHES_BEFORE_INDEX ? this.#tree.filesHolding(names) : undefined;
+    const index = new Map<string, string[]>();
+    for (const path of (holders ?? this.#tree.paths()).filter(isSource)) {
+      // A tree of its own for each file, so that the whole repository is not kept in memory.
+      const file = new WorkTree(this.#tree.top).read(path);
+      for (const name of file.kind === "file" ? declaredNames(file) : []) {
+        const paths = index.get(name);
+        if (paths) paths.push(path);
+        // Copied, because a slice would keep the file's whole text alive.
+        else index.set(Buffer.from(name).toString(), [path]);
+      }
+    }
+    if (!holders) this.#index = index;
+    return index;
+  }
+}

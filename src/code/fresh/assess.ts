@@ -1,0 +1,84 @@
+import type { Anchor } from "../../model/schemas.ts";
+import { changeSince } from "../sketch.ts";
+import { qualifiedName, type Region, type Source } from "../source.ts";
+import type { Definition } from "../syntax/outline.ts";
+import type { PathState } from "../tree/tree.ts";
+import { breach } from "./evidence.ts";
+import { bestOf, FRESH, subjectOf, type Verdict } from "./verdict.ts";
+
+/** Where only a path is known, this much change is all the evidence there is. */
+export const STALE_SHARE = 0.4;
+const DRIFT_SHARE = 0.6;
+const DRIFT_GROWTH = 3;
+/** In fewer lines than this, any edit is a large share. */
+const DRIFT_LINES = 4;
+/** Code that kept this share of its lines is the same code, wherever it is now. */
+const LIKENESS = 0.5;
+
+export const nameOf = (symbol: string): string => symbol.slice(symbol.lastIndexOf(".") + 1);
+
+export function isAlike(anchor: Anchor, region: Region): boolean {
+  const { lines, share } = changeSince(anchor.sketch ?? "", region.stream);
+  return lines > 0 && share <= 1 - LIKENESS;
+}
+
+/** The verdict that a path's state gives by itself; undefined if its content has changed and must be looked at. */
+export function atSight(anchor: Anchor, path: string, state: PathState): Verdict | undefined {
+  if (state.kind === "opaque") return { freshness: "unknown", reason: `${path} ${state.why}` };
+  if (state.kind === "absent") return { freshness: "stale", reason: `${path} is gone`, missing: true };
+  const isFolderAnchor = anchor.hash === undefined;
+  if (state.kind === "folder")
+    return isFolderAnchor ? FRESH : { freshness: "stale", reason: `${path} is now a folder`, missing: true };
+  if (isFolderAnchor) return { freshness: "stale", reason: `${path} is no longer a folder` };
+  return state.hash === anchor.hash ? FRESH : undefined;
+}
+
+/** Judges an anchor by the code that it is tied to. */
+export function assessRegion(anchor: Anchor, path: string, region: Region): Verdict {
+  const subject = subjectOf(anchor, path);
+  const { evidence = [] } = anchor;
+  for (const item of evidence) {
+    const broken = breach(item, region);
+    if (broken) return { freshness: "stale", reason: `${subject} ${broken}` };
+  }
+  const { lines, share, growth } = changeSince(anchor.sketch ?? "", region.stream);
+  const changed = `${Math.round(share * 100)}% of the lines of ${subject} have changed`;
+  if (!anchor.symbol && evidence.length === 0 && share > STALE_SHARE) return { freshness: "stale", reason: changed };
+  // The memory quotes nothing of the declaration, but may well depend on it.
+  const doubt = anchor.declared && breach(anchor.declared, region);
+  if (doubt) return { freshness: "drifted", reason: `${subject} ${doubt}` };
+  if (lines >= DRIFT_LINES && share > DRIFT_SHARE) return { freshness: "drifted", reason: changed };
+  if (lines >= DRIFT_LINES && growth > DRIFT_GROWTH) {
+    return { freshness: "drifted", reason: `${subject} has grown to ${Math.round(growth)} times its size` };
+  }
+  return FRESH;
+}
+
+/** The definitions in a file that the anchor's symbol could now be. */
+export function regionsFor(anchor: Anchor, source: Source): Region[] {
+  const { symbol = "" } = anchor;
+  const namesakes = (source.outline?.definitions ?? []).filter(
+    // A function that has become a mere alias of an import has moved.
+    ({ name, kind }) =>
+      (name === nameOf(symbol) || name === symbol) && !(anchor.type === "function" && kind === "value"),
+  );
+  const exact = namesakes.filter((definition) => qualifiedName(definition) === symbol);
+  const regionsOf = (definitions: Definition[]): Region[] =>
+    definitions.map((definition) => source.regionOf(definition));
+  if (anchor.namesakes === "included") return regionsOf(namesakes);
+  if (exact.length > 0) return regionsOf(exact);
+  // It may have changed containers, but another owner of its name must not stand in for it.
+  return regionsOf(namesakes).filter((region) => !anchor.namesakes || isAlike(anchor, region));
+}
+
+/** Judges an anchor by a file, which must have been parsed if the anchor has a symbol. */
+export function assess(anchor: Anchor, source: Source): Verdict {
+  const { path, outline, whole } = source;
+  if (!anchor.symbol) return assessRegion(anchor, path, whole);
+  const verdict = bestOf(regionsFor(anchor, source).map((region) => assessRegion(anchor, path, region)));
+  if (verdict) return verdict;
+  if (outline?.hasErrors && whole.tokens.includes(nameOf(anchor.symbol))) {
+    return { freshness: "unknown", reason: `${path} does not parse, so \`${anchor.symbol}\` cannot be found` };
+  }
+  return { freshness: "stale", reason: `\`${anchor.symbol}\` is no longer defined in ${path}`, missing: true };
+}

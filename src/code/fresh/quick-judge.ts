@@ -1,0 +1,66 @@
+import type { Anchor } from "../../model/schemas.ts";
+import { Source } from "../source.ts";
+import type { Tree } from "../tree/tree.ts";
+import { atSight } from "./assess.ts";
+import { checkAsText } from "./text-check.ts";
+import { combine, moved, subjectOf, type Verdict } from "./verdict.ts";
+import type { VerdictCache } from "./verdict-cache.ts";
+
+/** Lexing more than this would take a hook past its time. */
+const TEXT_CHARS = 400_000;
+
+/** Judges within a hook's time: by content hash, then the cache, then the text. It starts no git and no parser. */
+export class QuickJudge {
+  /** Whether anything was withheld for want of a full check. */
+  needsFullCheck = false;
+  readonly #tree: Tree;
+  readonly #cache: VerdictCache;
+  readonly #redact: (text: string) => string;
+  readonly #sources = new Map<string, Source>();
+  #charsLeft = TEXT_CHARS;
+
+  constructor(tree: Tree, cache: VerdictCache, redact: (text: string) => string) {
+    this.#tree = tree;
+    this.#cache = cache;
+    this.#redact = redact;
+  }
+
+  judge(anchors: Anchor[]): Verdict {
+    const verdict = combine(
+      anchors,
+      anchors.map((anchor) => this.#judgeAnchor(anchor)),
+    );
+    this.needsFullCheck ||= verdict.unsettled === true;
+    return verdict.reason ? { ...verdict, reason: this.#redact(verdict.reason) } : verdict;
+  }
+
+  #judgeAnchor(anchor: Anchor): Verdict {
+    const here = this.#at(anchor, anchor.path);
+    if (!here.missing && !here.unsettled) return here;
+    for (const path of this.#cache.destinations(anchor)) {
+      const there = this.#at(anchor, path);
+      if (!there.missing) return moved(anchor, path, there);
+    }
+    return here;
+  }
+
+  #at(anchor: Anchor, path: string): Verdict {
+    const state = this.#tree.read(path);
+    const plain = atSight(anchor, path, state);
+    if (plain && !plain.missing) return plain;
+    const cached = this.#cache.get(anchor, path, state);
+    if (cached) return cached;
+    if (plain || state.kind !== "file") return { freshness: "stale", reason: null, ...plain, unsettled: true };
+    const source = this.#sourceOf(path, state.text());
+    const reason = `${subjectOf(anchor, path)} has changed`;
+    return (source && checkAsText(anchor, source)) ?? { freshness: "stale", reason, unsettled: true };
+  }
+
+  #sourceOf(path: string, text: string): Source | undefined {
+    if (!this.#sources.has(path) && text.length <= this.#charsLeft) {
+      this.#charsLeft -= text.length;
+      this.#sources.set(path, new Source(path, text));
+    }
+    return this.#sources.get(path);
+  }
+}

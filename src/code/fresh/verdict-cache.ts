@@ -1,0 +1,121 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { sha256Hex } from "../../ledger/hash.ts";
+import { isCorruptDatabase, systemCode } from "../../model/errors.ts";
+import type { Anchor } from "../../model/schemas.ts";
+import { migrate, type Schema } from "../../store/migrate.ts";
+import { Database } from "../../store/sqlite.ts";
+import type { PathState } from "../tree/tree.ts";
+import type { Verdict } from "./verdict.ts";
+
+/** Raise the version when the same anchor and content would get another verdict. */
+const SCHEMA: Schema = {
+  name: "verdicts",
+  version: 1,
+  derived: true,
+  tables: [
+    { name: "verdicts", columns: ["key TEXT PRIMARY KEY", "verdict TEXT"] },
+    {
+      name: "moves",
+      columns: ["anchor TEXT", "path TEXT"],
+      constraints: ["PRIMARY KEY (anchor, path)"],
+      indexes: { moves_by_path: "(path)" },
+    },
+  ],
+};
+const KEPT_VERDICTS = 200_000;
+const BUSY_WAIT_MS = 200;
+
+const keys = new WeakMap<Anchor, string>();
+
+/** Names an anchor by all that it holds. */
+export function anchorKey(anchor: Anchor): string {
+  const key = keys.get(anchor) ?? sha256Hex(JSON.stringify(anchor)).slice(0, 16);
+  keys.set(anchor, key);
+  return key;
+}
+
+const keyOf = (anchor: Anchor, path: string, state: PathState): string =>
+  `${anchorKey(anchor)} ${state.kind === "file" ? state.hash : state.kind} ${path === anchor.path ? "" : path}`;
+
+/** Verdicts by anchor and content, so they hold on every branch and work tree. Without it, all is only slower. */
+export class VerdictCache {
+  readonly #file: string;
+  readonly #verdicts = new Map<string, string>();
+  readonly #moves: [anchor: string, path: string][] = [];
+  #db: Database | undefined;
+
+  constructor(storeRoot: string) {
+    this.#file = join(storeRoot, "index", ".cache", "verdicts.sqlite");
+  }
+
+  get(anchor: Anchor, path: string, state: PathState): Verdict | undefined {
+    const sql = "SELECT verdict FROM verdicts WHERE key = ?";
+    const saved = this.#read((db) => db.get<{ verdict: string }>(sql, keyOf(anchor, path, state)));
+    return saved && JSON.parse(saved.verdict);
+  }
+
+  set(anchor: Anchor, path: string, state: PathState, verdict: Verdict): void {
+    this.#verdicts.set(keyOf(anchor, path, state), JSON.stringify(verdict));
+  }
+
+  /** Where the anchor's code has been found before, on any branch. */
+  destinations(anchor: Anchor): string[] {
+    const rows = this.#read((db) =>
+      db.all<{ path: string }>("SELECT path FROM moves WHERE anchor = ?", anchorKey(anchor)),
+    );
+    return rows?.map(({ path }) => path) ?? [];
+  }
+
+  /** The keys of the anchors whose code has been found to have moved to `path`. */
+  arrivals(path: string): string[] {
+    const rows = this.#read((db) => db.all<{ anchor: string }>("SELECT anchor FROM moves WHERE path = ?", path));
+    return rows?.map(({ anchor }) => anchor) ?? [];
+  }
+
+  noteMove(anchor: Anchor, path: string): void {
+    this.#moves.push([anchorKey(anchor), path]);
+  }
+
+  /** Writes what has been learnt, in one transaction. */
+  save(): void {
+    if (this.#verdicts.size + this.#moves.length === 0) return;
+    this.#attempt((db) =>
+      db.transaction(() => {
+        for (const row of this.#verdicts)
+          db.run("INSERT OR REPLACE INTO verdicts (key, verdict) VALUES (?, ?)", ...row);
+        for (const row of this.#moves) db.run("INSERT OR IGNORE INTO moves (anchor, path) VALUES (?, ?)", ...row);
+        db.run("DELETE FROM verdicts WHERE rowid <= (SELECT max(rowid) FROM verdicts) - ?", KEPT_VERDICTS);
+      }),
+    );
+    this.#verdicts.clear();
+    this.#moves.length = 0;
+  }
+
+  close(): void {
+    this.#db?.close();
+    this.#db = undefined;
+  }
+
+  #read<Result>(query: (db: Database) => Result): Result | undefined {
+    return this.#db || existsSync(this.#file) ? this.#attempt(query) : undefined;
+  }
+
+  #attempt<Result>(work: (db: Database) => Result): Result | undefined {
+    try {
+      if (!this.#db) {
+        // Not WAL, so that it can be read on a read-only disk.
+        this.#db = Database.open(this.#file, BUSY_WAIT_MS);
+        migrate(this.#db, SCHEMA, () => {});
+      }
+      return work(this.#db);
+    } catch (error) {
+      if (!systemCode(error)) throw error;
+      if (isCorruptDatabase(error)) {
+        this.close();
+        Database.remove(this.#file);
+      }
+      return undefined;
+    }
+  }
+}

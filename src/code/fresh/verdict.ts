@@ -1,0 +1,45 @@
+import type { Anchor } from "../../model/schemas.ts";
+import type { Freshness } from "../../model/vocabulary.ts";
+
+export interface Verdict {
+  freshness: Freshness;
+  reason: string | null;
+  /** The file or symbol is not at that path, so it may have moved. */
+  missing?: boolean;
+  /** A hook could not tell without a parser or git. It withholds such a memory as if it were stale. */
+  unsettled?: boolean;
+  /** Where it is now, if it has moved. */
+  movedTo?: string;
+}
+
+export const FRESH: Verdict = { freshness: "fresh", reason: null };
+export const UNANCHORED: Verdict = { freshness: "unanchored", reason: null };
+
+const SEVERITY: Record<Freshness, number> = { unanchored: 0, fresh: 1, drifted: 2, unknown: 3, stale: 4 };
+
+/** A verdict that has a reason says more than its equal that has none. */
+const severity = ({ freshness, reason, unsettled }: Verdict): number =>
+  SEVERITY[freshness] + (reason ? 0.1 : 0) - (unsettled ? 0.2 : 0);
+
+export const bestOf = (verdicts: Verdict[]): Verdict | undefined =>
+  verdicts.toSorted((a, b) => severity(a) - severity(b))[0];
+
+/** A memory is as doubtful as its worst anchor. Of anchors that are alternatives for one name, the best counts. */
+export function combine(anchors: Pick<Anchor, "group">[], verdicts: Verdict[]): Verdict {
+  const counted = verdicts.map((verdict, index) => {
+    const group = anchors[index]?.group;
+    return group === undefined
+      ? verdict
+      : (bestOf(verdicts.filter((_, other) => anchors[other]?.group === group)) ?? verdict);
+  });
+  return counted.reduce((worst, verdict) => (severity(verdict) > severity(worst) ? verdict : worst), UNANCHORED);
+}
+
+export const subjectOf = ({ symbol }: Anchor, path: string): string => (symbol ? `\`${symbol}\` in ${path}` : path);
+
+export function moved(anchor: Anchor, path: string, verdict: Verdict): Verdict {
+  const note = anchor.symbol
+    ? `\`${anchor.symbol}\` has moved from ${anchor.path} to ${path}`
+    : `${anchor.path} is now ${path}`;
+  return { ...verdict, movedTo: path, reason: verdict.reason ? `${note}, and ${verdict.reason}` : note };
+}

@@ -1,0 +1,112 @@
+import { sha256Hex } from "../ledger/hash.ts";
+import { Stream } from "./sketch.ts";
+import { commentStyleOf, languageOf } from "./syntax/languages.ts";
+import type { Definition, Outline, Span } from "./syntax/outline.ts";
+import { canonicalValue, shapeOf, tokensOf } from "./tokens.ts";
+
+const STRINGS = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/.source;
+const SLASH = /\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))|(?<![:\\])\/\/.*/.source;
+const HASH = /(?<!\S)#.*/.source;
+const DOCSTRING = /(?<=^[ \t]*)(?:"""[\s\S]*?(?:"""|$(?![\s\S]))|'''[\s\S]*?(?:'''|$(?![\s\S])))/.source;
+const COMMENTS = { slash: SLASH, hash: `${DOCSTRING}|${HASH}`, both: `${SLASH}|${HASH}` };
+
+const PLAIN_COMMENTS: [files: RegExp, comments: string][] = [
+  [/(\.(ya?ml|toml|ini|cfg|conf|properties|tf|mk)|(^|\/)(\.env[\w.]*|Dockerfile|Makefile))$/, HASH],
+  [/\.(jsonc?|json5|s?css|less|proto|gradle|kt|swift|scala|dart|prisma)$/, SLASH],
+  [/\.(sql|lua)$/, /\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))|--.*/.source],
+];
+
+/** Comments by pattern, for a file that has no grammar or a caller that has no time for one. */
+function guessComments(path: string, text: string): Span[] {
+  const language = languageOf(path, text);
+  const pattern = language
+    ? COMMENTS[commentStyleOf(language)]
+    : PLAIN_COMMENTS.find(([files]) => files.test(path))?.[1];
+  if (!pattern) return [];
+  const matches = [...text.matchAll(new RegExp(`(${pattern})|${STRINGS}`, "gm"))];
+  return matches.filter(([, comment]) => comment).map((match) => [match.index, match.index + match[0].length]);
+}
+
+function blank(text: string, spans: Span[]): string {
+  let code = "";
+  for (const [start, end] of spans) {
+    if (start < code.length) continue;
+    code +=
+      text.slice(code.length, start) + text.slice(start, end).replace(/[^\n]+/g, (line) => " ".repeat(line.length));
+  }
+  return code + text.slice(code.length);
+}
+
+const shortHash = (text: string): string => sha256Hex(text).slice(0, 8);
+
+/** A stretch of a file without its comments: one definition, or all of it. What it derives, it keeps. */
+export class Region {
+  readonly code: string;
+  readonly definition: Definition | undefined;
+  readonly #offset: number;
+  #tokens: string[] | undefined;
+  #stream: Stream | undefined;
+
+  constructor(fileCode: string, definition?: Definition) {
+    this.code = definition ? fileCode.slice(...definition.span) : fileCode;
+    this.definition = definition;
+    this.#offset = definition?.span[0] ?? 0;
+  }
+
+  get tokens(): string[] {
+    this.#tokens ??= tokensOf(this.code);
+    return this.#tokens;
+  }
+
+  get stream(): Stream {
+    this.#stream ??= new Stream(this.code);
+    return this.#stream;
+  }
+
+  /** The declaration up to its body. */
+  get head(): string {
+    return this.code.slice(0, (this.definition?.headEnd ?? 0) - this.#offset);
+  }
+
+  get value(): string | undefined {
+    const span = this.definition?.value;
+    return span && this.code.slice(span[0] - this.#offset, span[1] - this.#offset).trim();
+  }
+
+  /** A hash, because a value that the memory does not quote may be a secret. */
+  get valueHash(): string | undefined {
+    return this.value === undefined ? undefined : shortHash(canonicalValue(this.value));
+  }
+
+  /** Lets a hook see without a parser that the declaration is as it was: its token count and their hash. */
+  get headPrint(): string {
+    return printOf(this.head);
+  }
+}
+
+export function printOf(head: string): string {
+  const shape = shapeOf(head);
+  return `${shape.length}:${shortHash(shape.join(" "))}`;
+}
+
+/** A file's code. It has definitions only if it was parsed. */
+export class Source {
+  readonly path: string;
+  readonly whole: Region;
+  readonly outline: Outline | undefined;
+  readonly #regions = new Map<Definition, Region>();
+
+  constructor(path: string, text: string, outline?: Outline) {
+    this.path = path;
+    this.outline = outline;
+    this.whole = new Region(blank(text, outline?.comments ?? guessComments(path, text)));
+  }
+
+  regionOf(definition: Definition): Region {
+    const region = this.#regions.get(definition) ?? new Region(this.whole.code, definition);
+    this.#regions.set(definition, region);
+    return region;
+  }
+}
+
+export const qualifiedName = ({ containers, name }: Definition): string => [...containers, name].join(".");

@@ -1,0 +1,48 @@
+// One small lexer for every language, for memories' text and for plain files, so that all can be compared.
+
+const TOKEN =
+  /\$?[A-Za-z_\u00aa-\u1fff][\w$\u00aa-\u1fff]*|0[xX][\da-fA-F_]+|\d[\d_]*(?:\.\d+)*(?:[eE][+-]?\d+)?|::|->|\?\.|[^\s'"`;\\]/g;
+const MEMBER = new Set(["::", "->", "?."]);
+/** What formatters add and remove. */
+const LAYOUT = new Set(["(", ")", "{", "}", ","]);
+const STRING_OR_REST = /(?:\bu)?(["'`])((?:\\[\s\S]|(?!\1)[^\\])*)\1|(?:(?!\bu["'])[^"'`])+/g;
+
+function normalise(token: string): string {
+  const first = token.charCodeAt(0);
+  if (first === 0x24 && token.length > 1) return token.slice(1);
+  if (first < 0x30 || first > 0x39) return token.length === 2 && MEMBER.has(token) ? "." : token;
+  const number = Number(token.replaceAll("_", ""));
+  return Math.abs(number) <= Number.MAX_SAFE_INTEGER ? String(number) : token;
+}
+
+/** Words, numbers and punctuation. Spacing, quotes and semicolons are dropped, and 1_000 is 1000. */
+export function tokensOf(text: string): string[] {
+  return (text.match(TOKEN) ?? []).map(normalise);
+}
+
+/** The tokens that no formatter would change. */
+export function shapeOf(text: string): string[] {
+  return tokensOf(text).filter((token) => !LAYOUT.has(token));
+}
+
+/** An expression without its formatting. What is inside a string is kept exactly. */
+export function canonicalValue(expression: string): string {
+  return expression.replace(STRING_OR_REST, (rest, quote, content) =>
+    quote ? content.replace(/\\(["'`])/g, "$1") : shapeOf(rest.replace(/\bas const\s*$/, "")).join(""),
+  );
+}
+
+/** Every index at which `phrase` starts in `tokens`. */
+export function positionsOf(tokens: string[], phrase: string[]): number[] {
+  const found: number[] = [];
+  const [first = ""] = phrase;
+  for (let at = tokens.indexOf(first); at >= 0; at = tokens.indexOf(first, at + 1)) {
+    if (phrase.every((token, index) => tokens[at + index] === token)) found.push(at);
+  }
+  return found;
+}
+
+export const holdsPhrase = (tokens: string[], phrase: string[]): boolean => positionsOf(tokens, phrase).length > 0;
+
+/** A name as it is compared: without sigils, or Ruby's trailing marks. */
+export const bareName = (name: string): string => name.replace(/^[$#@]+(?=\w)|[?!]$/g, "");

@@ -1,0 +1,62 @@
+import { KedgeError } from "../../model/errors.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { resolveCommit } from "../git.ts";
+import { listTree, readBlobs, type TreeEntry } from "../git-objects.ts";
+import { type Changes, diffFrom } from "./changes.ts";
+import { codeFile, foldersOf, type ListedTree, type PathState } from "./tree.ts";
+
+/** A commit, read from git's objects by sha. It never looks at the work tree. */
+export class CommitTree implements ListedTree {
+  readonly top: string;
+  readonly commit: string;
+  readonly #entries: Map<string, TreeEntry>;
+  readonly #blobs = new Map<string, PathState>();
+  readonly #changes = new Map<string, Changes>();
+
+  constructor(top: string, ref: string) {
+    const commit = resolveCommit(top, ref);
+    const entries = commit && listTree(top, commit);
+    if (!commit || !entries) {
+      const remedy = "Check the name. In a shallow clone, fetch that commit first.";
+      throw new KedgeError("NOT_FOUND", `${JSON.stringify(ref)} is not a commit in this repository.`, remedy);
+    }
+    this.top = top;
+    this.commit = commit;
+    this.#entries = entries;
+  }
+
+  read(path: string): PathState {
+    const entry = this.#entries.get(path);
+    if (entry?.type === "file") {
+      this.prefetch([path]);
+      return this.#blobs.get(entry.sha) ?? { kind: "absent" };
+    }
+    if (entry) return entry.type === "link" ? { kind: "opaque", why: "is a link" } : { kind: "folder" };
+    if (foldersOf(path).some((folder) => this.#entries.get(folder)?.type === "submodule")) {
+      return { kind: "opaque", why: "is in a submodule, whose files this commit does not hold" };
+    }
+    return { kind: this.paths().some((other) => other.startsWith(`${path}/`)) ? "folder" : "absent" };
+  }
+
+  paths(): string[] {
+    return [...this.#entries.keys()];
+  }
+
+  changesSince(commit: string): Changes {
+    if (!this.#changes.has(commit)) this.#changes.set(commit, diffFrom(this.top, commit, this.commit));
+    return this.#changes.get(commit);
+  }
+
+  prefetch(paths: Iterable<string>): void {
+    const entries = [...paths].flatMap((path) => this.#entries.get(path) ?? []);
+    const shas = entries.filter(({ type, sha }) => type === "file" && !this.#blobs.has(sha)).map(({ sha }) => sha);
+    const blobs = readBlobs(this.top, shas, LIMITS.codeFileBytes);
+    for (const sha of shas) {
+      const bytes = blobs.get(sha);
+      this.#blobs.set(
+        sha,
+        bytes ? codeFile(bytes) : { kind: "opaque", why: "is too large to check, or was not fetched" },
+      );
+    }
+  }
+}

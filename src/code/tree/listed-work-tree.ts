@@ -1,0 +1,84 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { systemCode } from "../../model/errors.ts";
+import { git, gitList } from "../git.ts";
+import { type Changes, diffFrom } from "./changes.ts";
+import type { ListedTree, PathState } from "./tree.ts";
+import { WorkTree } from "./work-tree.ts";
+
+const MOST_WALKED = 20_000;
+const NOT_OURS = /(^|\/)(node_modules|site-packages|__pycache__|\.venv|\.git|\.kedge)(\/|$)/;
+
+/** Without git, which knows what is ignored: breadth first, so that a limit cuts off the deepest files. */
+function walk(top: string): string[] {
+  const files: string[] = [];
+  const folders = [""];
+  for (const folder of folders) {
+    try {
+      for (const entry of readdirSync(join(top, folder), { withFileTypes: true })) {
+        if (entry.isFile()) files.push(folder + entry.name);
+        else if (entry.isDirectory() && !entry.name.startsWith(".") && !NOT_OURS.test(entry.name))
+          folders.push(`${folder}${entry.name}/`);
+      }
+    } catch (error) {
+      if (!systemCode(error)) throw error;
+    }
+    if (files.length + folders.length > MOST_WALKED) break;
+  }
+  return files;
+}
+
+export class ListedWorkTree extends WorkTree implements ListedTree {
+  readonly hasGit: boolean;
+  readonly #changes = new Map<string, Changes>();
+  #listing: { all: string[]; untracked: string[]; sparse: Set<string> } | undefined;
+
+  constructor(top: string, hasGit: boolean) {
+    super(top);
+    this.hasGit = hasGit;
+  }
+
+  paths(): string[] {
+    return this.#list().all;
+  }
+
+  changesSince(commit: string): Changes {
+    if (this.hasGit && !this.#changes.has(commit)) {
+      const tracked = diffFrom(this.top, commit);
+      const { untracked } = this.#list();
+      const all = tracked && {
+        changed: [...tracked.changed, ...untracked],
+        added: new Set([...tracked.added, ...untracked]),
+      };
+      this.#changes.set(commit, all);
+    }
+    return this.#changes.get(commit);
+  }
+
+  prefetch(): void {}
+
+  /** The files that hold any of these words; undefined if git cannot tell. */
+  filesHolding(words: string[]): string[] | undefined {
+    if (!this.hasGit || git(this.top, ["--version"]) === undefined) return undefined;
+    const found = gitList(this.top, ["grep", "-l", "-z", "-I", "-w", "-F", "--untracked", "-f", "-"], words.join("\n"));
+    return (found ?? []).filter((path) => !NOT_OURS.test(path));
+  }
+
+  protected override look(path: string): PathState {
+    const state = super.look(path);
+    const isLeftOut = state.kind === "absent" && this.hasGit && this.#list().sparse.has(path);
+    return isLeftOut ? { kind: "opaque", why: "is outside this sparse checkout" } : state;
+  }
+
+  #list(): { all: string[]; untracked: string[]; sparse: Set<string> } {
+    if (this.#listing) return this.#listing;
+    const listed =
+      this.hasGit && gitList(this.top, ["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"]);
+    const tagged = (listed || walk(this.top).map((path) => `? ${path}`)).filter(
+      (line) => !NOT_OURS.test(line.slice(2)),
+    );
+    const paths = (tag = ""): string[] => tagged.filter((line) => line.startsWith(tag)).map((line) => line.slice(2));
+    this.#listing = { all: [...new Set(paths())], untracked: paths("?"), sparse: new Set(paths("S")) };
+    return this.#listing;
+  }
+}

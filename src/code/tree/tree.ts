@@ -1,0 +1,39 @@
+import { sha256Hex } from "../../ledger/hash.ts";
+
+export interface CodeFile {
+  kind: "file";
+  /** Of its content, the same with either line ending. */
+  hash: string;
+  text(): string;
+}
+
+/** `opaque`: something is there, or may be, but cannot be looked at. */
+export type PathState = CodeFile | { kind: "absent" } | { kind: "folder" } | { kind: "opaque"; why: string };
+
+/** The code that a reader has: a work tree, or a commit. Paths are from its top, with forward slashes. */
+export interface Tree {
+  read(path: string): PathState;
+}
+
+/** A tree that can also be searched, which takes git or a walk of the disk. Hooks have time for neither. */
+export interface ListedTree extends Tree {
+  readonly top: string;
+  paths(): string[];
+  /** The paths that are new or different since a commit, and which of those are new. Undefined if it is not here. */
+  changesSince(commit: string): { changed: string[]; added: Set<string> } | undefined;
+  /** A hint that these will be read, for a tree that reads many at once more cheaply. */
+  prefetch(paths: Iterable<string>): void;
+}
+
+export const TOO_LARGE: PathState = { kind: "opaque", why: "is too large to check" };
+
+export function codeFile(bytes: Buffer): CodeFile {
+  let text = bytes.includes(0x0d) ? bytes.toString().replaceAll("\r\n", "\n") : undefined;
+  return { kind: "file", hash: sha256Hex(text ?? bytes).slice(0, 16), text: () => (text ??= bytes.toString()) };
+}
+
+/** The folders above a path, nearest first. */
+export function foldersOf(path: string): string[] {
+  const parts = path.split("/").slice(0, -1);
+  return parts.map((_, index) => parts.slice(0, parts.length - index).join("/"));
+}

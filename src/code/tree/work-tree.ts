@@ -1,0 +1,59 @@
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { isAbsolute, join, relative, sep } from "node:path";
+import { readIfPresent } from "../../ledger/durable.ts";
+import { systemCode } from "../../model/errors.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { codeFile, foldersOf, type PathState, TOO_LARGE, type Tree } from "./tree.ts";
+
+/** `file`, which is absolute, as a path in the tree at `top`; undefined if it is outside, or is git's own. */
+export function pathWithin(top: string, file: string): string | undefined {
+  const path = relative(top, file);
+  const parts = path.split(sep);
+  return isAbsolute(path) || parts[0] === ".." || parts.includes(".git") ? undefined : parts.join("/");
+}
+
+/** The files on disk, as they were when each was first read. It starts no process. */
+export class WorkTree implements Tree {
+  readonly top: string;
+  readonly #states = new Map<string, PathState>();
+  #submodules: string[] | undefined;
+
+  constructor(top: string) {
+    this.top = top;
+  }
+
+  read(path: string): PathState {
+    const state = this.#states.get(path) ?? this.look(path);
+    this.#states.set(path, state);
+    return state;
+  }
+
+  protected look(path: string): PathState {
+    try {
+      // An anchor may have come from elsewhere, and a path may since have become a link.
+      const file = realpathSync.native(join(this.top, path));
+      if (pathWithin(this.top, file) === undefined) return { kind: "opaque", why: "leads out of the project" };
+      const stats = statSync(file);
+      if (stats.isDirectory()) return { kind: "folder" };
+      if (!stats.isFile()) return { kind: "opaque", why: "is not a plain file" };
+      return stats.size > LIMITS.codeFileBytes ? TOO_LARGE : codeFile(readFileSync(file));
+    } catch (error) {
+      const code = systemCode(error);
+      if (!code) throw error;
+      if (code !== "ENOENT" && code !== "ENOTDIR") return { kind: "opaque", why: `cannot be read (${code})` };
+      return this.#isInEmptySubmodule(path)
+        ? { kind: "opaque", why: "is in a submodule that is not checked out" }
+        : { kind: "absent" };
+    }
+  }
+
+  #isInEmptySubmodule(path: string): boolean {
+    this.#submodules ??=
+      readIfPresent(join(this.top, ".gitmodules"))
+        ?.toString()
+        .match(/(?<=^\s*path\s*=\s*)\S.*/gm) ?? [];
+    return foldersOf(path).some(
+      (folder) => this.#submodules?.includes(folder) && !existsSync(join(this.top, folder, ".git")),
+    );
+  }
+}

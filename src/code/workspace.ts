@@ -1,0 +1,111 @@
+import { KedgeError } from "../model/errors.ts";
+import type { Anchor } from "../model/schemas.ts";
+import type { Storage } from "../store/storage.ts";
+import { Anchorer } from "./anchor/anchorer.ts";
+import { pathOf } from "./anchor/given.ts";
+import { Judge } from "./fresh/judge.ts";
+import { UNANCHORED, type Verdict } from "./fresh/verdict.ts";
+import { VerdictCache } from "./fresh/verdict-cache.ts";
+import { CommitTree } from "./tree/commit-tree.ts";
+import { ListedWorkTree } from "./tree/listed-work-tree.ts";
+
+/** Where the reader's code is. */
+export interface CodeRoot {
+  top: string;
+  cwd: string;
+  hasGit: boolean;
+}
+
+const NO_CODE: Verdict = {
+  freshness: "unknown",
+  reason: "the store was opened without its project, so its code cannot be seen",
+};
+
+export const specOf = ({ path, symbol }: Anchor): string => (symbol ? `${path}#${symbol}` : path);
+
+/** The reader's code for the length of one request, during which each file is read and parsed once. */
+export class Workspace {
+  readonly cache: VerdictCache;
+  readonly #storage: Storage;
+  readonly #root: CodeRoot | undefined;
+  #parts: { anchorer: Anchorer; judge: Judge } | undefined;
+
+  constructor(storage: Storage, root: CodeRoot | undefined) {
+    this.cache = new VerdictCache(storage.site.root);
+    this.#storage = storage;
+    this.#root = root;
+  }
+
+  get hasCode(): boolean {
+    return this.#root !== undefined;
+  }
+
+  /** The judge of the work tree, or of a commit. */
+  judgeOf(ref?: string): Judge {
+    if (ref === undefined) return this.#open().judge;
+    return new Judge(new CommitTree(this.#open().judge.tree.top, ref), this.cache, this.#redact);
+  }
+
+  async verdictOf(anchors: Anchor[]): Promise<Verdict> {
+    if (anchors.length === 0) return UNANCHORED;
+    return this.#root ? this.judgeOf().judge(anchors) : NO_CODE;
+  }
+
+  /** A path that the caller gave, as the project knows it. */
+  pathOf(spelling: string): string {
+    const path = pathOf(this.#open().judge.tree.top, this.#root?.cwd ?? "", spelling);
+    if (path !== undefined) return path;
+    throw new KedgeError("INVALID_INPUT", '"file" is not inside the project.', `Name a file under ${this.#root?.top}.`);
+  }
+
+  /** Anchors a text. What was given for an earlier text is carried to where its code is now, if it is still there. */
+  async anchor(
+    memory: { title?: string | undefined; body: string },
+    specs: string[] = [],
+    earlier: Anchor[] = [],
+  ): Promise<Anchor[]> {
+    if (!this.#root && specs.length === 0) return earlier.filter(({ auto }) => !auto);
+    for (const spec of specs) this.#isFreeOfSecrets({ path: spec });
+    const { anchorer, judge } = this.#open();
+    let text =
+      memory.title && !memory.body.startsWith(memory.title) ? `${memory.title}\n\n${memory.body}` : memory.body;
+    const carried: string[] = [];
+    for (const anchor of earlier) {
+      const { movedTo: path = anchor.path } = await judge.judgeAnchor(anchor);
+      text = text.replaceAll(anchor.path, () => path);
+      if (!anchor.auto) carried.push(specOf({ ...anchor, path }));
+    }
+    const anchors = await anchorer.anchor(text, specs, carried, this.#redact);
+    return anchors.filter((anchor) => this.#isFreeOfSecrets(anchor));
+  }
+
+  /** Keeps what was learnt, for the hooks. */
+  close({ keep }: { keep: boolean }): void {
+    if (keep) this.cache.save();
+    this.cache.close();
+  }
+
+  readonly #redact = (text: string): string => this.#storage.redact(text).text;
+
+  #isFreeOfSecrets({ path, symbol = "", evidence = [], declared, auto }: Anchor): boolean {
+    const texts = [path, symbol, declared?.text ?? "", ...evidence.map(({ text }) => text)];
+    const kinds = texts.flatMap((text) => this.#storage.redact(text).kinds);
+    if (kinds.length === 0 || auto) return kinds.length === 0;
+    throw new KedgeError(
+      "INVALID_INPUT",
+      `"anchors" holds a secret (${kinds.join(", ")}).`,
+      "Anchor the memory elsewhere.",
+    );
+  }
+
+  #open(): { anchorer: Anchorer; judge: Judge } {
+    if (this.#parts) return this.#parts;
+    if (!this.#root) {
+      const remedy = "Run this in the project's folder; in the library, pass `cwd` as well as `path`.";
+      throw new KedgeError("NOT_INITIALISED", "There is no project here whose code could be read.", remedy);
+    }
+    const tree = new ListedWorkTree(this.#root.top, this.#root.hasGit);
+    this.#parts = { anchorer: new Anchorer(tree, this.#root.cwd), judge: new Judge(tree, this.cache, this.#redact) };
+    return this.#parts;
+  }
+}
