@@ -20,6 +20,14 @@ const separateDoors = {
   },
 };
 
+// Kedge words its own refusals, and zod's translations are a third of the command's code.
+const withoutTranslations = {
+  name: "without-translations",
+  setup(bundler) {
+    bundler.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({ contents: "export {};" }));
+  },
+};
+
 function writeNotices(inputs) {
   const folders = new Set(inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []));
   const notices = [...folders].sort().map((folder) => {
@@ -51,7 +59,7 @@ const { metafile } = await build({
   define: { "import.meta.url": "__filename" },
   // The driver is bundled too, which is why its version is exact: it must match the native module.
   external: ["@modelcontextprotocol/server", "bindings"],
-  plugins: [separateDoors],
+  plugins: [separateDoors, withoutTranslations],
   metafile: true,
   logLevel: "warning",
 });

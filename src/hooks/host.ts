@@ -1,8 +1,24 @@
+import type { Command } from "../capture/events.ts";
+
 /** Who is speaking to a hook. Every event has its identity before anything acts on it. */
 interface Speaker {
   session: string;
   /** Set inside a subagent, which has a context of its own. */
   subagent?: string | undefined;
+  /** Where the client keeps its record of the main session, if this event says so reliably. */
+  transcript?: string | undefined;
+}
+
+/** A tool that the agent has just used. */
+export interface ToolUse {
+  /** The files that it read or changed, and those of them that it changed. */
+  files: string[];
+  edited?: string[] | undefined;
+  /** The memories that one of Kedge's own tools returned. */
+  served: string[];
+  command?: Command | undefined;
+  /** Its name, if it brought in text from the web or from another MCP server. */
+  outside?: string | undefined;
 }
 
 /** What happened in a client, in terms that no client owns. */
@@ -11,8 +27,10 @@ export type HookEvent = Speaker &
     | { kind: "session-start"; source: "startup" | "resume" | "compact" }
     | { kind: "subagent-start" }
     | { kind: "prompt"; text: string }
-    /** `files` were read or changed; `served` are the memories that one of Kedge's own tools returned. */
-    | { kind: "tool"; files: string[]; served: string[] }
+    | ({ kind: "tool" } & ToolUse)
+    | { kind: "reply"; text: string }
+    | { kind: "turn-end" }
+    | { kind: "session-end" }
     | { kind: "compaction" }
   );
 
@@ -22,6 +40,8 @@ export type Payload = Record<string, unknown>;
 /** Translates one client's hook protocol. It holds no rules of its own. */
 export interface Host {
   name: string;
+  /** True if its transcripts lack what capture needs, so that its hook events are kept as the record instead. */
+  isJournalled?: boolean;
   /** Returns undefined for an event that Kedge has no use for; throws on a payload that it cannot read. */
   parse(payload: Payload): HookEvent | undefined;
   /** The stdout that puts `context` before the model. */

@@ -80,7 +80,7 @@ function choose(listener: Listener, event: HookEvent, where: Whereabouts): strin
 export async function respond(listener: Listener, event: HookEvent, where: Whereabouts): Promise<string> {
   if (event.kind === "compaction" || (event.kind === "session-start" && event.source !== "resume"))
     listener.shown.clear();
-  if (event.kind === "compaction") return "";
+  if (!["session-start", "subagent-start", "prompt", "tool"].includes(event.kind)) return "";
   const lines = await listener.storage.read(() => choose(listener, event, where));
   return lines.length > 0 ? fence(lines) : "";
 }

@@ -15,11 +15,9 @@ import { openState, scratchState } from "../store/state.ts";
 import { Storage } from "../store/storage.ts";
 import { isRefreshDue, launchRefresh } from "./background.ts";
 import type { HookCall } from "./gate.ts";
-import type { HookEvent, Host } from "./host.ts";
-import { claude } from "./hosts/claude.ts";
+import type { HookEvent } from "./host.ts";
+import { HOSTS } from "./hosts.ts";
 import { respond } from "./respond.ts";
-
-const HOSTS: Host[] = [claude];
 
 /** A hook would rather say nothing than keep the agent waiting. */
 const WAIT_MS = 500;

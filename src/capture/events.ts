@@ -1,0 +1,29 @@
+/** A shell command and what came of it. */
+export interface Command {
+  text: string;
+  /** Without the client's own wrapping. A long one keeps its start and its end. */
+  output: string;
+  /** Undefined where the client does not say. */
+  failed: boolean | undefined;
+}
+
+/** One thing that happened in a session, in terms that no client owns. `at` is ISO 8601, where it is recorded. */
+export type SessionEvent = { at?: string | undefined } & (
+  | { type: "prompt"; text: string }
+  | { type: "reply"; text: string }
+  | { type: "command"; command: Command }
+  | { type: "edit"; path: string }
+  /** Text came in from the web or from another MCP server. */
+  | { type: "outside"; tool: string }
+);
+
+/** What a transcript says of its own session. */
+export interface SessionFacts {
+  id?: string | undefined;
+  cwd?: string | undefined;
+  branch?: string | undefined;
+  /** A subagent, a guardian or any other session in which no person is speaking. */
+  isSubagent?: boolean | undefined;
+  /** The client's own small, scalar facts about the session, by its own names, for match rules. */
+  meta?: Record<string, unknown> | undefined;
+}

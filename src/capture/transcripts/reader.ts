@@ -1,0 +1,36 @@
+import type { SessionEvent, SessionFacts } from "../events.ts";
+
+/** Where one session's record is. */
+export interface Transcript {
+  session: string;
+  path: string;
+}
+
+/** One bounded step through a transcript. */
+export interface Stretch {
+  events: SessionEvent[];
+  /** Those that this stretch told. */
+  facts: SessionFacts;
+  /** Where to go on, and what must be remembered to go on. It is stored, so it is small and holds no user text. */
+  cursor: string;
+  /** False if there is more to read now. */
+  isAtEnd: boolean;
+  /** Records of a known kind, used or not; records of no known kind; and those that are broken or too large. */
+  counts: { understood: number; unknown: number; failed: number };
+}
+
+export interface UserFolders {
+  userHome: string;
+  env: Record<string, string | undefined>;
+}
+
+/** Translates one client's transcripts. It holds no rules about what is worth keeping. */
+export interface TranscriptReader {
+  name: string;
+  /** Reads on from `cursor`, a few megabytes at most. A file that is absent gives an empty stretch. */
+  read(transcript: Transcript, cursor: string | undefined): Stretch;
+  /** The past sessions that were run in or below one of these folders, oldest first. */
+  find(folders: string[], user: UserFolders): Transcript[];
+  /** The sessions in a file that the user has named. */
+  inFile(path: string): Transcript[];
+}

@@ -1,0 +1,3 @@
+import type { TranscriptReader } from "./reader.ts";
+
+export const READERS: TranscriptReader[] = [];
