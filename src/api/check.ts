@@ -70,12 +70,14 @@ function brokenSince(request: Request, base: string, head: string): (judged: Jud
   }
   // As a pull request does, leave out what the base has gained since the branch left it.
   const start = git(top, ["merge-base", from, to])?.trim() ?? from;
-  const before = request.workspace.judgeOf(start);
+  const [before, after] = [request.workspace.judgeOf(start), request.workspace.judgeOf(to)];
   const during = new Set(git(top, ["rev-list", `${start}..${to}`])?.split("\n"));
   return async ({ anchors }) => {
     const { freshness } = await before.judge(anchors);
-    if (freshness === "unknown") return anchors.some(({ commit }) => isSha(commit) && during.has(commit));
-    return freshness !== "stale";
+    if (freshness !== "unknown") return freshness !== "stale";
+    // Its code came after the base: with this change, or on some other branch.
+    const isSavedDuring = anchors.some(({ commit }) => isSha(commit) && during.has(commit));
+    return isSavedDuring || (await after.judge(anchors)).freshness === "stale";
   };
 }
 

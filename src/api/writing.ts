@@ -75,6 +75,9 @@ export async function confirm(
 ): Promise<Saved> {
   const { workspace } = request;
   const { memory, hash } = await current(request, id);
+  if (memory.superseded_by) {
+    throw new KedgeError("CONFLICT", `${id} is superseded by ${memory.superseded_by}.`, "Confirm that one instead.");
+  }
   const earlier = memory.anchors.filter(({ auto }) => auto || input.anchors === undefined);
   for (const anchor of earlier.filter(({ auto }) => !auto)) {
     const { missing, reason } = await workspace.judgeOf().judgeAnchor(anchor);

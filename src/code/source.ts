@@ -1,18 +1,25 @@
 import { sha256Hex } from "../ledger/hash.ts";
 import { Stream } from "./sketch.ts";
-import { commentStyleOf, languageOf } from "./syntax/languages.ts";
+import { commentStyleOf, type LanguageName, languageOf } from "./syntax/languages.ts";
 import type { Definition, Outline, Span } from "./syntax/outline.ts";
 import { canonicalValue, shapeOf, tokensOf } from "./tokens.ts";
 
-const STRINGS = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/.source;
+export const STRINGS = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/.source;
 const SLASH = /\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))|(?<![:\\])\/\/.*/.source;
 const HASH = /(?<!\S)#.*/.source;
 const DOCSTRING = /(?<=^[ \t]*)(?:"""[\s\S]*?(?:"""|$(?![\s\S]))|'''[\s\S]*?(?:'''|$(?![\s\S])))/.source;
 const COMMENTS = { slash: SLASH, hash: `${DOCSTRING}|${HASH}`, both: `${SLASH}|${HASH}` };
 
+/** Where, unlike in a shell, a comment needs no space before it. */
+const OWN_COMMENTS: Partial<Record<LanguageName, string>> = {
+  python: `${DOCSTRING}|#.*`,
+  ruby: /^=begin\b[\s\S]*?^=end\b|#(?![{$@]).*/.source,
+};
+
 const PLAIN_COMMENTS: [files: RegExp, comments: string][] = [
   [/(\.(ya?ml|toml|ini|cfg|conf|properties|tf|mk)|(^|\/)(\.env[\w.]*|Dockerfile|Makefile))$/, HASH],
   [/\.(jsonc?|json5|s?css|less|proto|gradle|kt|swift|scala|dart|prisma)$/, SLASH],
+  [/\.(mdx?|html?|xml|svg|csproj)$/, /<!--[\s\S]*?(?:-->|$(?![\s\S]))/.source],
   [/\.(sql|lua)$/, /\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))|--.*/.source],
 ];
 
@@ -20,7 +27,7 @@ const PLAIN_COMMENTS: [files: RegExp, comments: string][] = [
 function guessComments(path: string, text: string): Span[] {
   const language = languageOf(path, text);
   const pattern = language
-    ? COMMENTS[commentStyleOf(language)]
+    ? (OWN_COMMENTS[language] ?? COMMENTS[commentStyleOf(language)])
     : PLAIN_COMMENTS.find(([files]) => files.test(path))?.[1];
   if (!pattern) return [];
   const matches = [...text.matchAll(new RegExp(`(${pattern})|${STRINGS}`, "gm"))];
@@ -80,13 +87,19 @@ export class Region {
 
   /** Lets a hook see without a parser that the declaration is as it was: its token count and their hash. */
   get headPrint(): string {
-    return printOf(this.head);
+    // A class takes its parameters from a constructor, somewhere in its body.
+    return printOf(this.definition?.kind !== "function" && this.definition?.params ? this.code : this.head);
   }
 }
 
+/** Unlike a shape, it keeps brackets and the inside of strings, but for what formatters add and remove. */
 export function printOf(head: string): string {
-  const shape = shapeOf(head);
-  return `${shape.length}:${shortHash(shape.join(" "))}`;
+  const strings = (head.match(new RegExp(`${STRINGS}|\`[^\`]*\``, "g")) ?? []).map(canonicalValue);
+  const tokens = tokensOf(head)
+    .join(" ")
+    .replace(/ ,(?= [)\]}>])/g, "")
+    .replace(/\( (\S+) \)(?= = >)/g, "$1");
+  return `${shapeOf(head).length}:${shortHash([tokens, ...strings].join("\n"))}`;
 }
 
 /** A file's code. It has definitions only if it was parsed. */

@@ -33,6 +33,8 @@ const SIZES = { rule: [800, 280], briefing: [280], match: [480, 160] };
 const SMALLEST_LINE_TOKENS = 35;
 /** More than fit, in case some are withheld or too long. */
 const CONSIDERED = 30;
+/** One edit can make most of a file's memories stale. */
+const CONSIDERED_FOR_FILE = 200;
 const KNOWLEDGE: Kind[] = ["decision", "fact", "fix", "project", "refinement"];
 
 const budgetOf = (tokens: number): Budget => new Budget(tokens - estimateTokens(fence([])));
@@ -113,7 +115,7 @@ export function fileOffers(listener: Listener, path: string, docs: number[]): Of
   if (docs.length === 0) return [];
   const { storage, scope, shown } = listener;
   const condition = `m.status = 'active' AND m.kind <> 'episode'
-    ORDER BY m.kind NOT IN ('preference', 'decision'), m.created_ms DESC, m.doc DESC LIMIT ${CONSIDERED}`;
+    ORDER BY m.kind NOT IN ('preference', 'decision'), m.created_ms DESC, m.doc DESC LIMIT ${CONSIDERED_FOR_FILE}`;
   const unseen = storage.catalog.memories({ ...scope, docs }, condition).filter((entry) => !shown.has(entry));
   const spent = shown.spentOnFiles(path);
   const budget = budgetOf(LIMITS.fileTokensPerSession - spent.tokens);

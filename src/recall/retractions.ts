@@ -4,18 +4,13 @@ import type { Listener, Offer } from "./context.ts";
 import { defuse } from "./fence.ts";
 
 const MOST_AT_ONCE = 4;
-const MOST_JUDGED = 60;
 
 /** Word of the memories in the reader's context that have gone stale since they were put there. */
 export function retractions({ storage, scope, shown, judge }: Listener): Offer[] {
   const ids = shown.ids();
   if (ids.length === 0) return [];
   const condition = `m.id IN (SELECT value FROM json_each(?)) AND EXISTS (SELECT 1 FROM anchor_lists l WHERE l.doc = m.doc)`;
-  const entries = storage.catalog.memories(
-    { ...scope, acrossAgents: true },
-    condition,
-    JSON.stringify(ids.slice(-MOST_JUDGED)),
-  );
+  const entries = storage.catalog.memories({ ...scope, acrossAgents: true }, condition, JSON.stringify(ids));
   const offers: Offer[] = [];
   for (const entry of entries) {
     // An episode says what happened, which later changes do not undo.

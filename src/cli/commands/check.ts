@@ -27,9 +27,9 @@ function asText(result: Checked, isDiff: boolean): string {
   return lines(...blocks, blocks.length > 0 && "", summary(result, isDiff), result.counts.stale > 0 && NEXT_STEP);
 }
 
-/** Shown as it is written: no link, image, HTML or mention of a person comes alive in a pull request. */
+/** Shown as it is written: no link, image, HTML or mention of a person or an issue comes alive in a pull request. */
 function markdownCell(text: string): string {
-  const plain = (part: string): string => part.replace(/[!-/:-@[-`{-~]/g, "\\$&").replaceAll("@", "@&#8203;");
+  const plain = (part: string): string => part.replace(/[!-/:-@[-`{-~]/g, "\\$&").replace(/[@#]/g, "$&&#8203;");
   // Splitting on code spans keeps them readable; inside one, only a pipe is special.
   const parts = oneLine(text).split(/(`[^`\\]+`)(?!`)/);
   return parts.map((part, index) => (index % 2 === 1 ? part.replaceAll("|", "\\|") : plain(part))).join("");

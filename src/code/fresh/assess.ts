@@ -3,7 +3,7 @@ import { changeSince } from "../sketch.ts";
 import { qualifiedName, type Region, type Source } from "../source.ts";
 import type { Definition } from "../syntax/outline.ts";
 import type { PathState } from "../tree/tree.ts";
-import { breach } from "./evidence.ts";
+import { breach, type Redact } from "./evidence.ts";
 import { bestOf, FRESH, subjectOf, type Verdict } from "./verdict.ts";
 
 /** Where only a path is known, this much change is all the evidence there is. */
@@ -34,18 +34,18 @@ export function atSight(anchor: Anchor, path: string, state: PathState): Verdict
 }
 
 /** Judges an anchor by the code that it is tied to. */
-export function assessRegion(anchor: Anchor, path: string, region: Region): Verdict {
+export function assessRegion(anchor: Anchor, path: string, region: Region, redact: Redact): Verdict {
   const subject = subjectOf(anchor, path);
   const { evidence = [] } = anchor;
   for (const item of evidence) {
-    const broken = breach(item, region);
+    const broken = breach(item, region, redact);
     if (broken) return { freshness: "stale", reason: `${subject} ${broken}` };
   }
   const { lines, share, growth } = changeSince(anchor.sketch ?? "", region.stream);
   const changed = `${Math.round(share * 100)}% of the lines of ${subject} have changed`;
   if (!anchor.symbol && evidence.length === 0 && share > STALE_SHARE) return { freshness: "stale", reason: changed };
   // The memory quotes nothing of the declaration, but may well depend on it.
-  const doubt = anchor.declared && breach(anchor.declared, region);
+  const doubt = anchor.declared && breach(anchor.declared, region, redact);
   if (doubt) return { freshness: "drifted", reason: `${subject} ${doubt}` };
   if (lines >= DRIFT_LINES && share > DRIFT_SHARE) return { freshness: "drifted", reason: changed };
   if (lines >= DRIFT_LINES && growth > DRIFT_GROWTH) {
@@ -72,10 +72,10 @@ export function regionsFor(anchor: Anchor, source: Source): Region[] {
 }
 
 /** Judges an anchor by a file, which must have been parsed if the anchor has a symbol. */
-export function assess(anchor: Anchor, source: Source): Verdict {
+export function assess(anchor: Anchor, source: Source, redact: Redact): Verdict {
   const { path, outline, whole } = source;
-  if (!anchor.symbol) return assessRegion(anchor, path, whole);
-  const verdict = bestOf(regionsFor(anchor, source).map((region) => assessRegion(anchor, path, region)));
+  if (!anchor.symbol) return assessRegion(anchor, path, whole, redact);
+  const verdict = bestOf(regionsFor(anchor, source).map((region) => assessRegion(anchor, path, region, redact)));
   if (verdict) return verdict;
   if (outline?.hasErrors && whole.tokens.includes(nameOf(anchor.symbol))) {
     return { freshness: "unknown", reason: `${path} does not parse, so \`${anchor.symbol}\` cannot be found` };

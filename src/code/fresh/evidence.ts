@@ -39,16 +39,26 @@ export function tightestSpan(tokens: string[], phrases: string[][]): number | un
 
 const quote = (code: string): string => `\`${shorten(oneLine(code), 100)}\``;
 
-function lineNow(region: Region, phrases: string[][]): string {
-  const [first = []] = phrases;
-  const line = region.code
-    .split("\n")
-    .find((candidate) => candidate.includes(first[0] ?? "") && holdsPhrase(tokensOf(candidate), first));
-  return line ? `; it now has ${quote(line)}` : "";
+export type Redact = (text: string) => string;
+
+/** Code is redacted before it is cut short, and with its surroundings: a password is known only by its name. */
+const holdsSecret = (code: string, redact: Redact): boolean => redact(code) !== code;
+
+function lineNow(region: Region, [first = []]: string[][], redact: Redact): string {
+  const lines = region.code.split("\n");
+  const at = lines.findIndex((line) => line.includes(first[0] ?? "") && holdsPhrase(tokensOf(line), first));
+  const line = lines[at];
+  const isSafe = line && redact(lines.slice(Math.max(0, at - 3), at + 2).join("\n")).includes(line);
+  return isSafe ? `; it now has ${quote(line)}` : "";
+}
+
+function valueNow({ value, code, definition }: Region, redact: Redact): string {
+  const isSafe = value && !holdsSecret(code, redact) && !holdsSecret(`${definition?.name} = ${value}`, redact);
+  return isSafe ? `is now ${quote(value)}` : "no longer has that value";
 }
 
 /** What has become of the evidence, as the end of a sentence about its symbol or file; undefined if it holds. */
-export function breach({ kind, text, at }: Evidence, region: Region): string | undefined {
+export function breach({ kind, text, at }: Evidence, region: Region, redact: Redact): string | undefined {
   const params = region.definition?.params;
   const takes = params ? `now takes (${params.join(", ")})` : "is no longer a function";
   switch (kind) {
@@ -59,12 +69,11 @@ export function breach({ kind, text, at }: Evidence, region: Region): string | u
     case "param":
       return (at === undefined ? params?.includes(text) : params?.at(at) === text) ? undefined : takes;
     case "value":
-      if (region.valueHash === text) return undefined;
-      return region.value === undefined ? "no longer has that value" : `is now ${quote(region.value)}`;
+      return region.valueHash === text ? undefined : valueNow(region, redact);
     case "signature":
       return holdsPhrase(tokensOf(region.head), tokensOf(text))
         ? undefined
-        : `is now declared as ${quote(region.head)}`;
+        : `is now declared as ${quote(redact(region.head))}`;
     case "calls":
       return isCalled(region, tokensOf(text)) ? undefined : `no longer calls ${quote(text)}`;
     case "uses":
@@ -74,7 +83,7 @@ export function breach({ kind, text, at }: Evidence, region: Region): string | u
       const span = tightestSpan(region.tokens, phrases);
       return span !== undefined && span <= (at ?? 0)
         ? undefined
-        : `no longer has ${quote(text)}${lineNow(region, phrases)}`;
+        : `no longer has ${quote(text)}${lineNow(region, phrases, redact)}`;
     }
   }
 }

@@ -3,7 +3,8 @@ import { ParsedSources } from "../parsed-sources.ts";
 import { CommitTree } from "../tree/commit-tree.ts";
 import type { ListedTree, PathState } from "../tree/tree.ts";
 import { assess, atSight } from "./assess.ts";
-import { pastVersions } from "./merged.ts";
+import type { Redact } from "./evidence.ts";
+import { pastVersions, whyNotFound } from "./merged.ts";
 import { MoveFinder } from "./move-finder.ts";
 import { combine, moved, subjectOf, type Verdict } from "./verdict.ts";
 import type { VerdictCache } from "./verdict-cache.ts";
@@ -12,12 +13,13 @@ import type { VerdictCache } from "./verdict-cache.ts";
 export class Judge {
   readonly tree: ListedTree;
   readonly #cache: VerdictCache;
-  readonly #redact: (text: string) => string;
+  readonly #redact: Redact;
   readonly #sources = new ParsedSources();
   readonly #moves: MoveFinder;
   readonly #pasts = new Map<string, PathState[]>();
+  #whyNotFound: string | undefined;
 
-  constructor(tree: ListedTree, cache: VerdictCache, redact: (text: string) => string) {
+  constructor(tree: ListedTree, cache: VerdictCache, redact: Redact) {
     this.tree = tree;
     this.#cache = cache;
     this.#redact = redact;
@@ -39,7 +41,8 @@ export class Judge {
     for (const state of versions) {
       if ((await this.#assess(anchor, anchor.path, state)).freshness !== "stale") return verdict;
     }
-    const reason = `${subjectOf(anchor, anchor.path)}, as this memory knows it, has not been merged into this commit's known history`;
+    this.#whyNotFound ??= whyNotFound(this.tree);
+    const reason = `${subjectOf(anchor, anchor.path)}, as this memory knows it, ${this.#whyNotFound}`;
     return { freshness: "unknown", reason };
   }
 
@@ -62,6 +65,7 @@ export class Judge {
     const found = assess(
       path === anchor.path ? anchor : { ...anchor, namesakes: "included" },
       await this.#sources.of(path, state),
+      this.#redact,
     );
     // A reason quotes today's code, which may hold a secret.
     const verdict = { ...found, reason: found.reason && this.#redact(found.reason) };

@@ -31,3 +31,10 @@ export function pastVersions({ top, commit }: CommitTree, anchor: Anchor): PathS
   if (anchor.hash === undefined) return shas.length > 0 ? [{ kind: "folder" }] : [];
   return [...readBlobs(top, shas, LIMITS.codeFileBytes).values()].map(codeFile);
 }
+
+/** What it means that some code is nowhere in a commit's history. */
+export function whyNotFound({ top }: CommitTree): string {
+  return git(top, ["rev-parse", "--is-shallow-repository"])?.trim() === "true"
+    ? "is not in this shallow clone's history: fetch the rest to tell whether it was merged"
+    : "has not been merged into this commit";
+}

@@ -1,7 +1,8 @@
 import type { Anchor } from "../../model/schemas.ts";
 import { Source } from "../source.ts";
 import type { Tree } from "../tree/tree.ts";
-import { atSight } from "./assess.ts";
+import { atSight, nameOf } from "./assess.ts";
+import type { Redact } from "./evidence.ts";
 import { checkAsText } from "./text-check.ts";
 import { combine, moved, subjectOf, type Verdict } from "./verdict.ts";
 import type { VerdictCache } from "./verdict-cache.ts";
@@ -15,11 +16,11 @@ export class QuickJudge {
   needsFullCheck = false;
   readonly #tree: Tree;
   readonly #cache: VerdictCache;
-  readonly #redact: (text: string) => string;
+  readonly #redact: Redact;
   readonly #sources = new Map<string, Source>();
   #charsLeft = TEXT_CHARS;
 
-  constructor(tree: Tree, cache: VerdictCache, redact: (text: string) => string) {
+  constructor(tree: Tree, cache: VerdictCache, redact: Redact) {
     this.#tree = tree;
     this.#cache = cache;
     this.#redact = redact;
@@ -36,7 +37,7 @@ export class QuickJudge {
 
   #judgeAnchor(anchor: Anchor): Verdict {
     const here = this.#at(anchor, anchor.path);
-    if (!here.missing && !here.unsettled) return here;
+    if (!here.missing) return here;
     for (const path of this.#cache.destinations(anchor)) {
       const there = this.#at(anchor, path);
       if (!there.missing) return moved(anchor, path, there);
@@ -52,8 +53,11 @@ export class QuickJudge {
     if (cached) return cached;
     if (plain || state.kind !== "file") return { freshness: "stale", reason: null, ...plain, unsettled: true };
     const source = this.#sourceOf(path, state.text());
-    const reason = `${subjectOf(anchor, path)} has changed`;
-    return (source && checkAsText(anchor, source)) ?? { freshness: "stale", reason, unsettled: true };
+    const missing = !!anchor.symbol && !state.text().includes(nameOf(anchor.symbol));
+    const reason = `${subjectOf(anchor, path)} ${missing ? "is no longer there" : "has changed"}`;
+    return (
+      (source && checkAsText(anchor, source, this.#redact)) ?? { freshness: "stale", reason, unsettled: true, missing }
+    );
   }
 
   #sourceOf(path: string, text: string): Source | undefined {
