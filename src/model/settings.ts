@@ -1,14 +1,41 @@
 // Hooks read settings, so this schema uses zod's small build, and is built only when there is a file to check.
 import * as z from "zod/mini";
+import { LIMITS } from "./limits.ts";
+import type { MatchRule } from "./match.ts";
+import { faultInRule } from "./match-faults.ts";
 
 const BRANCH_NAME = /^(?![-/])(?!.*\.\.)[^\0- ~^:?*[\\]{1,200}$/;
 
+const VARIABLE_NAME = /^[A-Z_][A-Z0-9_]{0,99}$/;
+/** Without a user, a query or a fragment, any of which could carry a key. */
+const BARE_URL = /^https?:\/\/[^\s/@?#]+(\/[^\s?#]*)?$/;
+
 function buildSchema() {
   const filled = z.string().check(z.minLength(1));
+  const rule = z.custom<MatchRule>().check(({ value, issues }) => {
+    const fault = faultInRule(value);
+    if (fault) issues.push({ code: "custom", input: value, ...fault });
+  });
+  const rules = z.array(rule).check(z.maxLength(LIMITS.matchRules));
+  const isEndpoint = (url: string): boolean => BARE_URL.test(url) && URL.canParse(url);
+  const distiller = z.strictObject({
+    provider: z.enum(["openai", "anthropic"]),
+    model: filled,
+    base_url: z.optional(z.string().check(z.refine(isEndpoint, "must be an http(s) address with no user or query"))),
+    api_key_env: z.optional(
+      z.string().check(z.regex(VARIABLE_NAME, "must be a variable's name in capitals, never the key itself")),
+    ),
+    daily_calls: z.optional(z.int().check(z.gte(1), z.lte(LIMITS.distillerDailyCalls))),
+  });
   return z.strictObject({
     integration_branch: z.nullable(z.string().check(z.regex(BRANCH_NAME, "must be a branch's name, such as main"))),
     isolate_agents: z.boolean(),
     redact: z.array(z.strictObject({ name: filled, pattern: filled })),
+    capture: z.boolean(),
+    review: z.enum(["outside", "all"]),
+    capture_include: rules,
+    capture_exclude: rules,
+    distiller: z.nullable(distiller),
   });
 }
 
@@ -19,6 +46,11 @@ export const DEFAULT_SETTINGS: Settings = {
   integration_branch: null,
   isolate_agents: false,
   redact: [],
+  capture: true,
+  review: "outside",
+  capture_include: [],
+  capture_exclude: [],
+  distiller: null,
 };
 
 let schema: z.ZodMiniType<Partial<Record<keyof Settings, unknown>>> | undefined;

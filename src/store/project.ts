@@ -58,7 +58,7 @@ export function readPointer(commonDir: string): Pointer | undefined {
   return { store: saved.store, enabled: saved.enabled !== false };
 }
 
-function gitDirectories(top: string): Project["git"] {
+export function gitDirectories(top: string): Project["git"] {
   const dotGit = join(top, ".git");
   const entry = statSync(dotGit, { throwIfNoEntry: false });
   if (!entry) return undefined;

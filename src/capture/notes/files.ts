@@ -1,0 +1,53 @@
+// A cloned repository decides what is in these folders, so nothing here follows a link or waits on a pipe.
+import { isUtf8 } from "node:buffer";
+import { constants, fstatSync, lstatSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { withFile } from "../../ledger/durable.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { type Place, UnreadableNote } from "./note.ts";
+
+export interface NoteFile {
+  source: string;
+  path: string;
+}
+
+const LINK = "It is a symbolic link, or lies behind one.";
+
+function* pagesIn({ source, path }: NoteFile, depth: number): Generator<NoteFile> {
+  for (const entry of readdirSync(path, { withFileTypes: true })) {
+    if (entry.name.startsWith(".")) continue;
+    const file = { source: `${source}/${entry.name}`, path: join(path, entry.name) };
+    if (entry.isDirectory() && depth > 1) yield* pagesIn(file, depth - 1);
+    else if (/\.md$/i.test(entry.name)) yield file;
+  }
+}
+
+export function filesOf({ source, base, steps, folder }: Place): NoteFile[] {
+  let path = base;
+  for (const step of steps) {
+    path = join(path, step);
+    const entry = lstatSync(path, { throwIfNoEntry: false });
+    if (!entry) return [];
+    if (entry.isSymbolicLink()) throw new UnreadableNote(LINK);
+  }
+  if (!folder) return [{ source, path }];
+  const files: NoteFile[] = [];
+  for (const file of pagesIn({ source, path }, folder.depth)) {
+    if (!folder.reserved.includes(file.source.slice(source.length + 1))) files.push(file);
+    if (files.length > LIMITS.notesPerPlace) throw new UnreadableNote(`It has over ${LIMITS.notesPerPlace} notes.`);
+  }
+  return files;
+}
+
+/** With line feeds, and without a byte-order mark. */
+export function readNoteFile(path: string, maxBytes: number): string {
+  const entry = lstatSync(path);
+  if (!entry.isFile()) throw new UnreadableNote(entry.isSymbolicLink() ? LINK : "It is not a regular file.");
+  // The flags hold even if the file has been swapped since.
+  const bytes = withFile(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK, (fd) => {
+    if (fstatSync(fd).size > maxBytes) throw new UnreadableNote(`It is over the limit of ${maxBytes / 1024} KiB.`);
+    return readFileSync(fd);
+  });
+  if (!isUtf8(bytes) || bytes.includes(0)) throw new UnreadableNote("It is not text in UTF-8.");
+  return new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
+}

@@ -1,0 +1,90 @@
+import { createRequire } from "node:module";
+import { LIMITS } from "../../model/limits.ts";
+import { oneLine } from "../../model/text.ts";
+import type { Kind } from "../../model/vocabulary.ts";
+import { type Entry, type Note, UnreadableNote } from "./note.ts";
+
+type Fields = Record<string, unknown>;
+
+/** Claude Code's types and oh-my-claudecode's categories. Any other is a fact. */
+const KIND_OF_TYPE: Record<string, Kind> = {
+  user: "preference",
+  feedback: "preference",
+  convention: "preference",
+  architecture: "decision",
+  decision: "decision",
+  debugging: "fix",
+  "session-log": "episode",
+};
+
+export function kindOf(type: unknown): Kind {
+  const name = typeof type === "string" ? type.toLowerCase() : "";
+  return (Object.hasOwn(KIND_OF_TYPE, name) && KIND_OF_TYPE[name]) || "fact";
+}
+
+const FRONT_MATTER = /^\s*---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
+const PLAIN_VALUE = /^( *[\w-]+: +)([^\s"'|>[{].*)$/gm;
+
+/** Undefined if the block is not a YAML mapping. */
+function parseFields(block: string): Fields | undefined {
+  if (block.length > LIMITS.frontMatterChars) return undefined;
+  // Loaded here, because it takes as long as starting Node, and most turns change no note.
+  const yaml: typeof import("yaml") = createRequire(import.meta.url)("yaml");
+  // Models leave colons, backticks and issue numbers unquoted in a one-line value.
+  const quoted = block.replace(PLAIN_VALUE, (_line, key, value) => key + JSON.stringify(value.trimEnd()));
+  for (const text of [quoted, block]) {
+    const document = yaml.parseDocument(text, { schema: "failsafe", uniqueKeys: false, logLevel: "silent" });
+    if (document.errors.length > 0 || !(document.contents === null || yaml.isMap(document.contents))) continue;
+    try {
+      return { ...document.toJS() };
+    } catch (cause) {
+      throw new UnreadableNote("Its front matter has aliases that cannot be resolved.", { cause });
+    }
+  }
+  return undefined;
+}
+
+/** A tool may put its own block before the author's. A block that is no mapping stays in the body, so nothing is lost. */
+function splitFrontMatter(text: string): { fields: Fields; body: string } {
+  let fields: Fields = {};
+  let body = text;
+  for (let blocks = 0; blocks < 2; blocks++) {
+    const [whole = "", block] = FRONT_MATTER.exec(body) ?? [];
+    const parsed = block === undefined ? undefined : parseFields(block);
+    if (!parsed) break;
+    fields = { ...parsed, ...fields };
+    body = body.slice(whole.length);
+  }
+  return { fields, body: body.trim() };
+}
+
+const lineOf = (value: unknown): string => (typeof value === "string" ? oneLine(value) : "");
+
+function parsePage(text: string): Omit<Note, "source"> {
+  const { fields, body } = splitFrontMatter(text);
+  const description = lineOf(fields.description);
+  const fits = description.length <= LIMITS.titleChars;
+  const title = lineOf(fields.title) || (fits && description) || lineOf(fields.name);
+  const tags = (Array.isArray(fields.tags) ? fields.tags : lineOf(fields.tags).split(",")).map(lineOf);
+  const repeatsTitle = description === title && body !== "";
+  return {
+    ...(title && { title }),
+    body: repeatsTitle ? body : `${description}\n\n${body}`.trim(),
+    kind: kindOf((fields.metadata as Fields | undefined)?.type ?? fields.type ?? fields.category),
+    tags: [...new Set(tags.filter(Boolean))],
+  };
+}
+
+export function splitPage(text: string, source: string): Entry[] {
+  return [{ source, text, parse: () => parsePage(text) }];
+}
+
+const LINK_LINE =
+  /^[ \t]*(?:(?:[-*+]|\d+\.) +)?\**(?:\[[^\]\n]*\]\([^):\n]*\.md(?:#[^)\n]*)?\)|\[\[[^\]\n]+\]\]).*\n?/gm;
+
+/** A client's index file is a note only in what it says besides its headings and its links to other notes. */
+export function splitMemoryFile(text: string, source: string): Entry[] {
+  if (!source.endsWith("/MEMORY.md")) return splitPage(text, source);
+  const rest = text.replace(LINK_LINE, "").trim();
+  return /^[ \t]*[^#\s]/m.test(rest) ? splitPage(rest, source) : [];
+}

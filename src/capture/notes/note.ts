@@ -1,0 +1,42 @@
+import type { Kind } from "../../model/vocabulary.ts";
+
+export interface NotePlaces {
+  agent: string;
+  /** The top of the work tree. */
+  top: string;
+  transcript?: string | undefined;
+  userHome: string;
+  env: Record<string, string | undefined>;
+}
+
+/** Not yet redacted. */
+export interface Note {
+  /** A name that stays the same when the note is edited, such as `.omc/wiki/caching.md`. */
+  source: string;
+  title?: string;
+  body: string;
+  kind: Kind;
+  tags: string[];
+}
+
+/** One note of a file, before the work of parsing it. */
+export interface Entry {
+  source: string;
+  /** Differs when the note has changed. */
+  text: string;
+  parse(): Omit<Note, "source">;
+}
+
+/** A file or folder that holds notes. */
+export interface Place {
+  source: string;
+  /** A folder that is trusted as it is, and the steps from there, none of which may be a link. */
+  base: string;
+  steps: string[];
+  /** For a folder: how many levels to read, and which files to pass over. */
+  folder?: { depth: number; reserved: string[] };
+  split(text: string, source: string): Entry[];
+}
+
+/** Says why a note cannot be taken. The message never quotes the note. */
+export class UnreadableNote extends Error {}

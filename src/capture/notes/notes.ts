@@ -1,0 +1,105 @@
+// Finds what a session added to other tools' notes. With no notes it loads nothing, not even node:crypto.
+import { sha256Hex } from "../../ledger/hash.ts";
+import { systemCode } from "../../model/errors.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { visible } from "../../model/text.ts";
+import { clientPlaces } from "./clients.ts";
+import { filesOf, type NoteFile, readNoteFile } from "./files.ts";
+import { type Entry, type Note, type NotePlaces, type Place, UnreadableNote } from "./note.ts";
+import { omcPlaces } from "./omc.ts";
+
+export type { Note, NotePlaces };
+
+export interface NoteFailure {
+  source: string;
+  cause: string;
+}
+
+export interface ChangedNotes {
+  notes: Note[];
+  /** Each is reported once, when it first appears. */
+  failures: NoteFailure[];
+  /** What to compare with next time. */
+  snapshot: string;
+}
+
+type Finding = Entry | NoteFailure;
+
+/** By the hash of each place's name, the hashes of what was found there. */
+type Snapshot = Record<string, string[]>;
+
+const shortHash = (text: string): string => sha256Hex(text).slice(0, 16);
+const isFailure = (found: object): found is NoteFailure => "cause" in found;
+const markOf = (found: Finding): string => shortHash(`${found.source}\0${isFailure(found) ? found.cause : found.text}`);
+
+function attempt<Result>(source: string, read: () => Result[]): (Result | NoteFailure)[] {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof UnreadableNote) return [{ source, cause: error.message }];
+    if (!systemCode(error)) throw error;
+    return [{ source, cause: `It cannot be read (${systemCode(error)}).` }];
+  }
+}
+
+function entriesIn(place: Place, { source, path }: NoteFile): Entry[] {
+  const maxBytes = place.folder ? LIMITS.bodyBytes + LIMITS.frontMatterChars : LIMITS.fileBytes;
+  const entries = place.split(readNoteFile(path, maxBytes), source);
+  if (entries.length > LIMITS.notesPerPlace) throw new UnreadableNote(`It has over ${LIMITS.notesPerPlace} notes.`);
+  return entries;
+}
+
+function* survey(places: NotePlaces): Generator<{ place: Place; findings: Finding[] }> {
+  for (const place of [...clientPlaces(places), ...omcPlaces(places)]) {
+    const findings = attempt(place.source, () =>
+      filesOf(place).flatMap((file) => attempt(file.source, () => entriesIn(place, file))),
+    );
+    if (findings.length > 0) yield { place, findings };
+  }
+}
+
+function excessIn({ source, title = "", body, tags }: Note): string | undefined {
+  if (source.length > LIMITS.pathChars) return `Its name is over the limit of ${LIMITS.pathChars} characters.`;
+  if (Buffer.byteLength(body) > LIMITS.bodyBytes) return `It is over the limit of ${LIMITS.bodyBytes / 1024} KiB.`;
+  if (title.length > LIMITS.titleChars) return `Its title is over the limit of ${LIMITS.titleChars} characters.`;
+  if (tags.length > LIMITS.tags) return `It has over ${LIMITS.tags} tags.`;
+  const hasLongTag = tags.some((tag) => tag.length > LIMITS.tagChars);
+  return hasLongTag ? `A tag is over the limit of ${LIMITS.tagChars} characters.` : undefined;
+}
+
+function notesOf({ source, parse }: Entry): Note[] {
+  const note = { source, ...parse() };
+  const excess = excessIn(note);
+  if (excess) throw new UnreadableNote(excess);
+  return /\S/.test(visible(note.body)) ? [note] : [];
+}
+
+/** What the notes are now, as hashes: neither their names nor their text. */
+export function snapshotNotes(places: NotePlaces): string {
+  const snapshot: Snapshot = {};
+  for (const { place, findings } of survey(places)) snapshot[shortHash(place.source)] = findings.map(markOf);
+  return JSON.stringify(snapshot);
+}
+
+/** The notes that are new or edited since `snapshot`, which came from here or from `snapshotNotes`. */
+export function changedNotes(places: NotePlaces, snapshot: string): ChangedNotes {
+  const before: Snapshot = JSON.parse(snapshot);
+  const after = { ...before };
+  const results: (Note | NoteFailure)[] = [];
+  for (const { place, findings } of survey(places)) {
+    const name = shortHash(place.source);
+    const known = new Set(before[name]);
+    const marks = findings.map(markOf);
+    for (const [index, found] of findings.entries()) {
+      const mark = marks[index] as string;
+      if (known.has(mark)) continue;
+      known.add(mark);
+      results.push(...(isFailure(found) ? [found] : attempt(found.source, () => notesOf(found))));
+    }
+    // A file that was caught half written must not make its old notes look new afterwards.
+    const kept = findings.some(isFailure) ? [...marks, ...known] : marks;
+    after[name] = [...new Set(kept)].slice(0, 2 * LIMITS.notesPerPlace);
+  }
+  const notes = results.filter((result): result is Note => !isFailure(result));
+  return { notes, failures: results.filter(isFailure), snapshot: JSON.stringify(after) };
+}

@@ -1,0 +1,66 @@
+// oh-my-claudecode's wiki and project memory.
+import { existsSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { readIfPresent } from "../../ledger/durable.ts";
+import { sha256Hex } from "../../ledger/hash.ts";
+import { kindOf, splitPage } from "./markdown.ts";
+import { type Entry, type NotePlaces, type Place, UnreadableNote } from "./note.ts";
+import { repositoryOf } from "./repository.ts";
+
+type Fields = Record<string, unknown>;
+
+function parseProjectMemory(text: string): Fields {
+  try {
+    return { ...JSON.parse(text) };
+  } catch (cause) {
+    throw new UnreadableNote("It is not valid JSON.", { cause });
+  }
+}
+
+function entriesOf(memory: Fields, list: string, textField: string, file: string): Entry[] {
+  const items = memory[list] ?? [];
+  if (!Array.isArray(items)) throw new UnreadableNote(`Its "${list}" is not a list.`);
+  return items.map((item: Fields | null) => {
+    const said = item?.[textField];
+    const parse: Entry["parse"] = () => {
+      if (typeof said !== "string") throw new UnreadableNote(`An entry of "${list}" has no "${textField}".`);
+      const category = typeof item?.category === "string" ? item.category.trim() : "";
+      const kind = list === "userDirectives" ? "preference" : kindOf(category);
+      return { body: said.trim(), kind, tags: category ? [category] : [] };
+    };
+    // Known by its words alone: a rescan reorders entries and stamps them anew.
+    const text = typeof said === "string" ? said.trim() : JSON.stringify(item);
+    return { source: `${file}#${sha256Hex(text).slice(0, 12)}`, text, parse };
+  });
+}
+
+/** The rest of the file is what a scan of the code finds again. */
+function splitProjectMemory(text: string, source: string): Entry[] {
+  const memory = parseProjectMemory(text);
+  return [
+    ...entriesOf(memory, "userDirectives", "directive", source),
+    ...entriesOf(memory, "customNotes", "content", source),
+  ];
+}
+
+/** Under OMC_STATE_DIR, a project's folder is named for its root and a hash of its origin, or of its path. */
+function centralFolder(places: NotePlaces, base: string): string | undefined {
+  const { main, commonDir } = repositoryOf(places);
+  const config = commonDir && readIfPresent(join(commonDir, "config"))?.toString();
+  const origin = config && /^\[remote "origin"\][^[]*?^\s*url *= *(.+)$/m.exec(config)?.[1]?.trim();
+  return [main, places.top]
+    .map((root) => `${basename(root).replace(/[^\w-]/g, "_")}-${sha256Hex(origin || root).slice(0, 16)}`)
+    .find((name) => existsSync(join(base, name)));
+}
+
+export function omcPlaces(places: NotePlaces): Place[] {
+  const moved = places.env.OMC_STATE_DIR;
+  const base = resolve(places.top, moved ?? "");
+  const root = moved ? centralFolder(places, base) : ".omc";
+  if (root === undefined) return [];
+  const folder = { depth: 1, reserved: ["index.md", "log.md", "environment.md"] };
+  return [
+    { source: ".omc/wiki", base, steps: [root, "wiki"], folder, split: splitPage },
+    { source: ".omc/project-memory.json", base, steps: [root, "project-memory.json"], split: splitProjectMemory },
+  ];
+}
