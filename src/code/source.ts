@@ -4,7 +4,7 @@ import { commentStyleOf, type LanguageName, languageOf } from "./syntax/language
 import type { Definition, Outline, Span } from "./syntax/outline.ts";
 import { canonicalValue, shapeOf, tokensOf } from "./tokens.ts";
 
-export const STRINGS = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/.source;
+const STRINGS = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/.source;
 const SLASH = /\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))|(?<![:\\])\/\/.*/.source;
 const HASH = /(?<!\S)#.*/.source;
 const DOCSTRING = /(?<=^[ \t]*)(?:"""[\s\S]*?(?:"""|$(?![\s\S]))|'''[\s\S]*?(?:'''|$(?![\s\S])))/.source;
@@ -15,6 +15,29 @@ const OWN_COMMENTS: Partial<Record<LanguageName, string>> = {
   python: `${DOCSTRING}|#.*`,
   ruby: /^=begin\b[\s\S]*?^=end\b|#(?![{$@]).*/.source,
 };
+
+const TEMPLATE = /`(?:\\[\s\S]|[^`\\])*`/.source;
+const TRIPLE_QUOTED = /"""[\s\S]*?"""|'{3}[\s\S]*?'{3}/.source;
+const HEREDOC = /<<<?[-~]?["']?(?<end>[A-Z]+)\b[\s\S]*?^[ \t]*\k<end>\b/.source;
+const LONG_STRINGS: Partial<Record<LanguageName, string>> = {
+  javascript: TEMPLATE,
+  typescript: TEMPLATE,
+  tsx: TEMPLATE,
+  go: "`[^`]*`",
+  python: TRIPLE_QUOTED,
+  java: TRIPLE_QUOTED,
+  csharp: TRIPLE_QUOTED,
+  ruby: HEREDOC,
+  php: HEREDOC,
+  shell: HEREDOC,
+};
+
+function stringsOf(language: LanguageName | undefined): string {
+  const long = language && LONG_STRINGS[language];
+  return long ? `${long}|${STRINGS}` : STRINGS;
+}
+
+const spanOf = (match: RegExpExecArray): Span => [match.index, match.index + match[0].length];
 
 const PLAIN_COMMENTS: [files: RegExp, comments: string][] = [
   [/(\.(ya?ml|toml|ini|cfg|conf|properties|tf|mk)|(^|\/)(\.env[\w.]*|Dockerfile|Makefile))$/, HASH],
@@ -30,8 +53,8 @@ function guessComments(path: string, text: string): Span[] {
     ? (OWN_COMMENTS[language] ?? COMMENTS[commentStyleOf(language)])
     : PLAIN_COMMENTS.find(([files]) => files.test(path))?.[1];
   if (!pattern) return [];
-  const matches = [...text.matchAll(new RegExp(`(${pattern})|${STRINGS}`, "gm"))];
-  return matches.filter(([, comment]) => comment).map((match) => [match.index, match.index + match[0].length]);
+  const matches = [...text.matchAll(new RegExp(`(${pattern})|${stringsOf(language)}`, "gm"))];
+  return matches.filter(([, comment]) => comment).map(spanOf);
 }
 
 function blank(text: string, spans: Span[]): string {
@@ -108,11 +131,22 @@ export class Source {
   readonly whole: Region;
   readonly outline: Outline | undefined;
   readonly #regions = new Map<Definition, Region>();
+  #withoutStrings: string | undefined;
 
   constructor(path: string, text: string, outline?: Outline) {
     this.path = path;
     this.outline = outline;
     this.whole = new Region(blank(text, outline?.comments ?? guessComments(path, text)));
+  }
+
+  /** The code with its strings blanked too, so that nothing in one passes for a declaration or a brace. */
+  get withoutStrings(): string {
+    const { code } = this.whole;
+    this.#withoutStrings ??= blank(
+      code,
+      [...code.matchAll(new RegExp(stringsOf(languageOf(this.path, code)), "gm"))].map(spanOf),
+    );
+    return this.#withoutStrings;
   }
 
   regionOf(definition: Definition): Region {

@@ -98,6 +98,7 @@ test.each([
     before: "class A:\n  def run(a):\n    pass\n",
     after: "class A:\n  def run(a, b):\n    pass\nclass B:\n  def run(a):\n    pass\n",
   },
+  { trap: "a subclass", path: "a.py", symbol: "A.run", before: "class A:\n  def run(a):\n    pass\n", after: "class A:\n  def run(a, b):\n    pass\nclass B(A):\n  def run(a):\n    pass\n" },
   {
     trap: "a nested namesake",
     path: "a.py",
@@ -205,6 +206,20 @@ test.each([
     symbol: "A.run",
     before: "class A:\n  def run(a):\n    pass\nclass B:\n  def run(a):\n    pass\n",
     after: "class A:\n  def run(a):\n    go()\nclass B:\n  def run(a):\n    pass\n",
+  },
+  {
+    what: "a method below a template",
+    path: "a.js",
+    symbol: "A.run",
+    before: "class A {\n  run(a) {}\n}\n",
+    after: "class A {\n  help = `\nsee /* it's\n`;\n  run(a) {}\n}\n",
+  },
+  {
+    what: "a value below a long string",
+    path: "a.py",
+    symbol: "LIMIT",
+    before: "LIMIT = 5\n",
+    after: 'HELP = dedent("""\n  text\n""")\nLIMIT = 5\n',
   },
   { what: "a plain file at 40%", path: "a.txt", before: numbered(10), after: numbered(10).replace(/= [0-3]/g, "= x") },
 ])("text settles $what", async ({ path, symbol, before, after }) => {

@@ -1,6 +1,6 @@
 // Finds a declaration by its fingerprint, with no parser. Finding none is always safe; finding the wrong one is not.
 import type { Anchor } from "../../model/schemas.ts";
-import { printOf, Region, STRINGS } from "../source.ts";
+import { printOf, Region, type Source } from "../source.ts";
 import type { Definition } from "../syntax/outline.ts";
 import { shapeOf, tokensOf } from "../tokens.ts";
 import { nameOf } from "./assess.ts";
@@ -11,9 +11,10 @@ const MOST_PLACES = 200;
 /** All that may stand before a declaration on its line. */
 const MODIFIERS = /^[\w\s$@#*&<>[\]]*$/;
 /** Lines that are less indented than what follows, yet do not enclose it. */
-const NO_SCOPE = /^\s*([{)#]|(public|private|protected):)/;
+const NO_SCOPE = /^\s*([{)#;,]|(public|private|protected):)/;
+/** Parameters and base classes, which name other owners. */
+const AFTER_NAME = /(\(|: | < |\b(extends|implements)\b).*/s;
 const OWNS_NAMES = /\b(class|function|def|fn|func|struct|impl|trait|interface|enum)\b|=>|\)\s*\{?\s*$|[(,]\s*$/;
-const LONG_STRINGS = /`(?:\\[\s\S]|[^`\\])*`|"""[\s\S]*?"""|'{3}[\s\S]*?'{3}|<<<?[-~]?["']?([A-Z]+)\b[\s\S]*?^\s*\1\b/;
 
 /** Where a head of `print` that starts at `start` ends, if it is there. */
 function headEnd(code: string, start: number, print: string): number | undefined {
@@ -47,9 +48,9 @@ function bodyEnd(code: string, lineStart: number, from: number): number {
   const body = code.slice(from, end);
   if (!/^\s*\{/.test(body)) return end;
   let depth = 0;
-  for (const { 0: mark, index } of body.matchAll(new RegExp(`${STRINGS}|[{}]`, "g"))) {
-    if (mark === "{") depth++;
-    else if (mark === "}" && --depth === 0) return from + index + 1;
+  for (const { 0: mark, index } of body.matchAll(/[{}]/g)) {
+    depth += mark === "{" ? 1 : -1;
+    if (depth === 0) return from + index + 1;
   }
   return end;
 }
@@ -61,23 +62,16 @@ function isInPlace({ symbol = "" }: Anchor, code: string, lineStart: number, hea
   const scope = lines.findLast((line) => /\S/.test(line) && indentOf(line) < indent && !NO_SCOPE.test(line));
   const owner = symbol.split(".").at(-2);
   if (scope === undefined) return true;
-  return owner ? tokensOf(`${scope} ${head}`).includes(owner) : !OWNS_NAMES.test(scope);
-}
-
-function isInString(code: string, at: number): boolean {
-  for (const { 0: text, index } of code.matchAll(new RegExp(`${LONG_STRINGS.source}|${STRINGS}`, "gm"))) {
-    if (index + text.length > at) return index < at;
-  }
-  return false;
+  return owner ? [scope, head].some((line) => tokensOf(line.replace(AFTER_NAME, "")).includes(owner)) : !OWNS_NAMES.test(scope);
 }
 
 /** The symbol's region, if exactly one declaration is token for token what it was. */
-export function findUnchanged(anchor: Anchor, code: string): Region | undefined {
+export function findUnchanged(anchor: Anchor, { whole: { code }, withoutStrings: bare }: Source): Region | undefined {
   const name = nameOf(anchor.symbol ?? "");
   const found = new Map<number, Definition>();
-  for (let at = code.indexOf(name), seen = 0; at >= 0 && seen < MOST_PLACES; at = code.indexOf(name, at + 1), seen++) {
+  for (let at = bare.indexOf(name), seen = 0; at >= 0 && seen < MOST_PLACES; at = bare.indexOf(name, at + 1), seen++) {
     const lineStart = code.lastIndexOf("\n", at) + 1;
-    if (at - lineStart > 200) continue;
+    if (at - lineStart > 200 || /\w/.test(`${bare[at - 1] ?? ""}${bare[at + name.length] ?? ""}`)) continue;
     // A declaration starts at the line's first word, or at a later one up to its name.
     for (const word of code.slice(lineStart, at + 1).matchAll(/(?<![\w$.])\S/g)) {
       const start = lineStart + word.index;
@@ -86,8 +80,8 @@ export function findUnchanged(anchor: Anchor, code: string): Region | undefined 
       if (end === undefined || end < at) continue;
       const head = code.slice(start, end);
       if (!endsHere(anchor, head, code.slice(end, end + 200))) continue;
-      if (!isInPlace(anchor, code, lineStart, head) || isInString(code, start)) continue;
-      const span: Definition["span"] = [start, anchor.type === "value" ? end : bodyEnd(code, lineStart, end)];
+      if (!isInPlace(anchor, bare, lineStart, head)) continue;
+      const span: Definition["span"] = [start, anchor.type === "value" ? end : bodyEnd(bare, lineStart, end)];
       const kind = anchor.type ?? "value";
       found.set(lineStart, { name, containers: [], kind, span, headEnd: end, exported: false, local: false });
     }

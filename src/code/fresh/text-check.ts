@@ -11,7 +11,8 @@ import type { Verdict } from "./verdict.ts";
 const MARGIN = 0.05;
 
 /** Judges an anchor with no parser. Undefined where text alone cannot tell. */
-export function checkAsText(anchor: Anchor, { path, whole }: Source, redact: Redact): Verdict | undefined {
+export function checkAsText(anchor: Anchor, source: Source, redact: Redact): Verdict | undefined {
+  const { path, whole } = source;
   if (!anchor.symbol) {
     const isClose =
       !anchor.evidence &&
@@ -19,7 +20,7 @@ export function checkAsText(anchor: Anchor, { path, whole }: Source, redact: Red
       Math.abs(changeSince(anchor.sketch ?? "", whole.stream).share - STALE_SHARE) < MARGIN;
     return isClose ? undefined : assessRegion(anchor, path, whole, redact);
   }
-  const region = findUnchanged(anchor, whole.code);
+  const region = findUnchanged(anchor, source);
   if (!region) return undefined;
   // The head is unchanged, so what rests on it holds.
   const evidence = anchor.evidence?.filter(({ kind }) => kind === "calls" || kind === "uses" || kind === "line");
