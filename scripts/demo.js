@@ -1,19 +1,23 @@
 // Shows the main job through the real command, in a scratch repository and a scratch home that are removed afterwards.
-import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const KEDGE = fileURLToPath(new URL("../dist/kedge.cjs", import.meta.url));
-const MEMORY = "Invoice totals are rounded once, after tax, because rounding each line lost cents.";
+const MEMORY = "Invoice totals are rounded once: total() in cart.js takes (lines, taxRate).";
+const BEFORE = "export function total(lines, taxRate) {\n  return Math.round(sum(lines) * (1 + taxRate));\n}\n";
+const AFTER = "export function total(lines, region) {\n  return Math.round(sum(lines) * (1 + region.tax));\n}\n";
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), "kedge-demo-")));
 const [home, repo] = [join(scratch, "home"), join(scratch, "shop")];
 
-function run(program, args, { env, input } = {}) {
+function run(program, args, { env, input, exitCode = 0 } = {}) {
   const clean = { PATH: process.env.PATH, HOME: home, USERPROFILE: home, ...env };
-  return execFileSync(program, args, { cwd: repo, env: clean, input, encoding: "utf8" });
+  const { status, stdout, stderr } = spawnSync(program, args, { cwd: repo, env: clean, input, encoding: "utf8" });
+  if (status !== exitCode) throw new Error(`${args.join(" ")} ended with ${status}: ${stderr}`);
+  return stdout;
 }
 
 const print = (text) => console.log(text.trimEnd().replaceAll(scratch, "…").replace(/^/gm, "   "));
@@ -23,9 +27,15 @@ function kedge(args, options) {
   return run(process.execPath, [KEDGE, ...args], options);
 }
 
+function hook(event) {
+  const input = JSON.stringify({ ...event, session_id: "tuesday", cwd: repo });
+  print(JSON.parse(kedge(["hook", "claude"], { input })).hookSpecificOutput.additionalContext);
+}
+
 try {
   for (const folder of [home, repo]) mkdirSync(folder);
   run("git", ["init", "--quiet"]);
+  writeFileSync(join(repo, "cart.js"), BEFORE);
 
   console.log("1. You switch Kedge on in a repository (here a scratch one, with a scratch home).");
   print(kedge(["init", "--host", "claude"]));
@@ -37,11 +47,17 @@ try {
   print(kedge(["remember", MEMORY, "--kind", "decision"], { env: agentShell }));
 
   console.log("\n3. A new session starts. Claude Code calls the hook, and gives its model this:");
-  const start = { hook_event_name: "SessionStart", source: "startup", session_id: "tuesday", cwd: repo };
-  print(JSON.parse(kedge(["hook", "claude"], { input: JSON.stringify(start) })).hookSpecificOutput.additionalContext);
+  hook({ hook_event_name: "SessionStart", source: "startup" });
 
-  console.log("\n4. You can ask too, and check the record of who wrote what.");
+  console.log("\n4. Someone changes the function. Kedge catches it.");
+  writeFileSync(join(repo, "cart.js"), AFTER);
+  print(kedge(["check"], { exitCode: 1 }));
+
+  console.log("\n5. The agent that was shown the memory is told, and nobody is served it again.");
+  hook({ hook_event_name: "PostToolUse", tool_name: "Edit", tool_input: { file_path: "cart.js" } });
   print(kedge(["recall", "how do we round invoices?"]));
+
+  console.log("\n6. The record of who wrote what can be checked too.");
   print(kedge(["verify"]));
 } finally {
   rmSync(scratch, { recursive: true, force: true });
