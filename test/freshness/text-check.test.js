@@ -98,7 +98,13 @@ test.each([
     before: "class A:\n  def run(a):\n    pass\n",
     after: "class A:\n  def run(a, b):\n    pass\nclass B:\n  def run(a):\n    pass\n",
   },
-  { trap: "a subclass", path: "a.py", symbol: "A.run", before: "class A:\n  def run(a):\n    pass\n", after: "class A:\n  def run(a, b):\n    pass\nclass B(A):\n  def run(a):\n    pass\n" },
+  {
+    trap: "a subclass",
+    path: "a.py",
+    symbol: "A.run",
+    before: "class A:\n  def run(a):\n    pass\n",
+    after: "class A:\n  def run(a, b):\n    pass\nclass B(A):\n  def run(a):\n    pass\n",
+  },
   {
     trap: "a nested namesake",
     path: "a.py",

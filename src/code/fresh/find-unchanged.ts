@@ -62,7 +62,9 @@ function isInPlace({ symbol = "" }: Anchor, code: string, lineStart: number, hea
   const scope = lines.findLast((line) => /\S/.test(line) && indentOf(line) < indent && !NO_SCOPE.test(line));
   const owner = symbol.split(".").at(-2);
   if (scope === undefined) return true;
-  return owner ? [scope, head].some((line) => tokensOf(line.replace(AFTER_NAME, "")).includes(owner)) : !OWNS_NAMES.test(scope);
+  return owner
+    ? [scope, head].some((line) => tokensOf(line.replace(AFTER_NAME, "")).includes(owner))
+    : !OWNS_NAMES.test(scope);
 }
 
 /** The symbol's region, if exactly one declaration is token for token what it was. */
