@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 // The `kedge` command. Each door is its own bundle, so that a hook pays for no other.
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { admit } from "./hooks/gate.ts";
 import { loadCached } from "./hooks/load-cached.ts";
@@ -9,13 +10,15 @@ async function hook(args: string[]): Promise<void> {
   process.on("uncaughtException", () => process.exit(0));
   const call = admit(args, process.env);
   if (!call) return;
+  // OpenCode's plugin asks this once a session, and starts nothing more where Kedge is off.
+  if (args.includes("--is-on")) return writeFileSync(1, "on");
   // Each event runs other code, so each has a cache of its own.
-  const event = typeof call.payload === "string" ? "" : String(call.payload.hook_event_name);
+  const event = typeof call.payload === "string" ? "" : String(call.payload.hook_event_name ?? call.payload.hook);
   const cache = join(call.home, "cache", "hooks");
   const bundle = loadCached<typeof import("./hooks/run.ts")>(
     join(__dirname, "hook.cjs"),
     cache,
-    /^\w{1,40}$/.test(event) ? event : "other",
+    /^[\w.]{1,40}$/.test(event) ? event : "other",
   );
   const hasAnswered = await bundle.exports.runHook(call);
   if (hasAnswered) bundle.keep();

@@ -63,13 +63,25 @@ function projectOf(cwd: string, sessionFolder: string | undefined, home: string)
   return own.pointer && own.pointer.store !== here.pointer?.store ? own : here;
 }
 
+/** The folders that the session was opened in. Other clients would only have inherited Claude Code's variable. */
+function sessionFolders(host: string, payload: Payload, env: NodeJS.ProcessEnv): string[] {
+  const roots = Array.isArray(payload.workspace_roots) ? payload.workspace_roots : [];
+  const folders = host === "claude" || host === "gemini" ? [env.CLAUDE_PROJECT_DIR] : roots;
+  return folders.filter((folder) => typeof folder === "string" && folder !== "");
+}
+
 export function admit(args: string[], env: NodeJS.ProcessEnv): HookCall | undefined {
   if (env.KEDGE === "off") return undefined;
   const home = optionOf(args, "--home") ?? kedgeHome(env, () => createRequire(import.meta.url)("node:os").homedir());
   const payload = readPayload();
-  const cwd = typeof payload !== "string" && typeof payload.cwd === "string" ? payload.cwd : process.cwd();
-  const project = projectOf(cwd, env.CLAUDE_PROJECT_DIR, home);
+  const [host = ""] = args;
+  const fields = typeof payload === "string" ? {} : payload;
+  const folders = sessionFolders(host, fields, env);
+  // Cursor starts hooks in its own folder, names none on most events, and may have several open.
+  const own = folders.find((folder) => folders.length === 1 || findProject(folder, home).pointer?.enabled);
+  const cwd = (typeof fields.cwd === "string" && fields.cwd) || own || process.cwd();
+  const project = projectOf(cwd, own, home);
   const named = optionOf(args, "--store") ?? env.KEDGE_STORE;
   const root = named ? resolve(named) : project.pointer?.enabled && join(storesFolder(home), project.pointer.store);
-  return root ? { host: args[0] ?? "", home, root, project, cwd, env, payload } : undefined;
+  return root ? { host, home, root, project, cwd, env, payload } : undefined;
 }

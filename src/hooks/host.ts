@@ -7,6 +7,8 @@ interface Speaker {
   subagent?: string | undefined;
   /** Where the client keeps its record of the main session, if this event says so reliably. */
   transcript?: string | undefined;
+  /** The client may not pass context on from this event, so nothing said in answer counts as shown. */
+  mayGoUnheard?: boolean | undefined;
 }
 
 /** A tool that the agent has just used. */

@@ -15,3 +15,9 @@ export function requiredText(payload: Payload, field: string): string {
     "If the client was updated, update Kedge too.",
   );
 }
+
+/** The object in a field, or an empty one. */
+export function objectAt(payload: Payload, field: string): Payload {
+  const value = payload[field];
+  return typeof value === "object" && value !== null ? (value as Payload) : {};
+}

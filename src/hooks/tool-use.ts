@@ -1,9 +1,14 @@
+import type { ToolUse } from "./host.ts";
+
 const READERS = /^\s*(?:cat|bat|head|tail|less|more|nl|sed)\s/;
 const ARGUMENTS = /"([^"$]*)"|'([^']*)'|([^\s"'<>]+)/g;
 const COMMAND_CHARS = 4000;
+const OUTPUT_END_CHARS = 8000;
+const FETCHER = /(?:^|[;&|(]\s*)(curl|wget)\s[^;|\n]*?https?:\/\/(?!localhost\b|127\.|0\.0\.0\.0|\[::1\])/m;
+const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
 /** The files that a shell command prints, which is how some clients read them. Wrong guesses match no anchor. */
-export function filesReadBy(command: string): string[] {
+function filesReadBy(command: string): string[] {
   const readers = command
     .slice(0, COMMAND_CHARS)
     .split(/&&|\|\|?|[;\n]/)
@@ -15,9 +20,39 @@ export function filesReadBy(command: string): string[] {
 }
 
 /** The memories whose text a reply of Kedge's own tools gave, or which it saved. */
-export function idsServedIn(reply: unknown): string[] {
+function idsServedIn(reply: unknown): string[] {
   const matches = (JSON.stringify(reply) ?? "")
     .slice(0, 20_000)
     .matchAll(/(?:- \[|Saved as |Updated )(mem-[a-z2-7]{10})/g);
   return [...matches].map(([, id = ""]) => id);
+}
+
+export function fileRead(path: string | undefined): ToolUse {
+  return { files: path ? [path] : [], served: [] };
+}
+
+export function fileEdit(path: string | undefined): ToolUse {
+  const use = fileRead(path);
+  return { ...use, edited: use.files };
+}
+
+/** `patch` is in the `apply_patch` format that Codex and OpenCode share. */
+export function patchEdit(patch: string): ToolUse {
+  const files = [...patch.matchAll(PATCHED_FILE)].map(([, path = ""]) => path.trim());
+  return { files, edited: files, served: [] };
+}
+
+export function shellRun(text: string, whole: string, failed: boolean | undefined): ToolUse {
+  const isLong = whole.length > 2 * OUTPUT_END_CHARS;
+  const output = isLong ? `${whole.slice(0, OUTPUT_END_CHARS)}\n…\n${whole.slice(-OUTPUT_END_CHARS)}` : whole;
+  const outside = FETCHER.exec(text.slice(0, COMMAND_CHARS))?.[1];
+  return { files: filesReadBy(text), served: [], command: { text, output, failed }, outside };
+}
+
+export function outsideCall(tool: string): ToolUse {
+  return { files: [], served: [], outside: tool };
+}
+
+export function kedgeCall(reply: unknown): ToolUse {
+  return { files: [], served: idsServedIn(reply) };
 }

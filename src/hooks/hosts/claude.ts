@@ -1,43 +1,70 @@
-import type { Host, Payload } from "../host.ts";
-import { optionalText, requiredText } from "../payload.ts";
-import { filesReadBy, idsServedIn } from "../tool-use.ts";
+import type { Host, Payload, ToolUse } from "../host.ts";
+import { objectAt, optionalText, requiredText } from "../payload.ts";
+import { fileEdit, fileRead, outsideCall, shellRun } from "../tool-use.ts";
+import { mcpCall, render, speakerOf, startOf } from "./command-hooks.ts";
+
+const OUTSIDE = /^(WebFetch|WebSearch|ReadMcpResourceTool)$/;
+const EXIT_LINE = /^Exit code \d+\n?/;
+
+function shellUse(payload: Payload, command: string): ToolUse {
+  const error = optionalText(payload, "error");
+  // An error with no exit code is a refusal or an interruption, which says nothing of the command.
+  if (error !== undefined) {
+    return shellRun(
+      command,
+      error.replace(EXIT_LINE, ""),
+      (EXIT_LINE.test(error) && !payload.is_interrupt) || undefined,
+    );
+  }
+  const { stdout, stderr, interrupted, backgroundTaskId } = objectAt(payload, "tool_response");
+  return shellRun(
+    command,
+    [stdout, stderr].filter(Boolean).join("\n"),
+    interrupted || backgroundTaskId ? undefined : false,
+  );
+}
+
+function toolUse(payload: Payload): ToolUse {
+  const tool = requiredText(payload, "tool_name");
+  const input = objectAt(payload, "tool_input");
+  if (OUTSIDE.test(tool)) return outsideCall(tool);
+  if (tool === "Bash") return shellUse(payload, requiredText(input, "command"));
+  const file = optionalText(input, "file_path") ?? optionalText(input, "notebook_path");
+  const hasEdited = /Edit$|^Write$/.test(tool) && payload.error === undefined;
+  return mcpCall(tool, payload.tool_response) ?? (hasEdited ? fileEdit(file) : fileRead(file));
+}
 
 export const claude: Host = {
   name: "claude",
 
   parse(payload) {
+    // Cursor runs Claude Code's hooks as well as its own.
+    if (payload.cursor_version !== undefined) return undefined;
     const event = requiredText(payload, "hook_event_name");
-    const speaker = { session: requiredText(payload, "session_id"), subagent: optionalText(payload, "agent_id") };
+    const speaker = speakerOf(payload);
     switch (event) {
-      case "SessionStart": {
-        const { source } = payload;
-        return {
-          ...speaker,
-          kind: "session-start",
-          source: source === "resume" || source === "compact" ? source : "startup",
-        };
-      }
+      case "SessionStart":
+        return { ...speaker, ...startOf(payload) };
       case "UserPromptSubmit": {
         const text = requiredText(payload, "prompt");
         // A background subagent's end arrives as a prompt, and no field says so.
         return text.startsWith("<task-notification>") ? undefined : { ...speaker, kind: "prompt", text };
       }
-      case "PostToolUse": {
-        const input = (payload.tool_input ?? {}) as Payload;
-        const file = optionalText(input, "file_path") ?? optionalText(input, "notebook_path");
-        const files = file ? [file] : filesReadBy(optionalText(input, "command") ?? "");
-        const isOurs = requiredText(payload, "tool_name").startsWith("mcp__kedge__");
-        return { ...speaker, kind: "tool", files, served: isOurs ? idsServedIn(payload.tool_response) : [] };
-      }
+      case "PostToolUse":
+      case "PostToolUseFailure":
+        return { ...speaker, kind: "tool", ...toolUse(payload) };
       case "SubagentStart":
         return { ...speaker, kind: "subagent-start" };
       case "PreCompact":
         return { ...speaker, kind: "compaction" };
+      case "Stop":
+        return { ...speaker, kind: "turn-end" };
+      case "SessionEnd":
+        return { ...speaker, kind: "session-end" };
       default:
         return undefined;
     }
   },
 
-  render: (additionalContext, { hook_event_name: hookEventName }) =>
-    JSON.stringify({ hookSpecificOutput: { hookEventName, additionalContext } }),
+  render,
 };

@@ -1,0 +1,48 @@
+import type { Host, Payload, ToolUse } from "../host.ts";
+import { objectAt, optionalText, requiredText } from "../payload.ts";
+import { outsideCall, patchEdit, shellRun } from "../tool-use.ts";
+import { mcpCall, render, speakerOf, startOf } from "./command-hooks.ts";
+
+const OUTSIDE = /^(web_?(search|run)|read_mcp_resource)$/;
+
+function toolUse(payload: Payload): ToolUse | undefined {
+  const tool = requiredText(payload, "tool_name");
+  const command = () => requiredText(objectAt(payload, "tool_input"), "command");
+  // The payload has no exit code.
+  if (tool === "Bash") return shellRun(command(), optionalText(payload, "tool_response") ?? "", undefined);
+  if (tool === "apply_patch") return patchEdit(command());
+  return OUTSIDE.test(tool) ? outsideCall(tool) : mcpCall(tool, payload.tool_response);
+}
+
+export const codex: Host = {
+  name: "codex",
+
+  parse(payload) {
+    const event = requiredText(payload, "hook_event_name");
+    const speaker = speakerOf(payload);
+    // A subagent's events carry its parent's session, but its own transcript.
+    if (speaker.subagent) speaker.transcript = undefined;
+    switch (event) {
+      case "SessionStart":
+        return { ...speaker, ...startOf(payload) };
+      case "UserPromptSubmit":
+        return speaker.subagent ? undefined : { ...speaker, kind: "prompt", text: requiredText(payload, "prompt") };
+      case "PostToolUse": {
+        const use = toolUse(payload);
+        return use && { ...speaker, kind: "tool", ...use };
+      }
+      case "SubagentStart":
+        return { ...speaker, kind: "subagent-start" };
+      case "PreCompact":
+        return { ...speaker, kind: "compaction" };
+      case "Stop":
+        return { ...speaker, kind: "turn-end" };
+      case "SessionEnd":
+        return { ...speaker, kind: "session-end" };
+      default:
+        return undefined;
+    }
+  },
+
+  render,
+};

@@ -1,0 +1,70 @@
+// The payload comes from Kedge's own plugin: a hook's two arguments, and what the plugin knows of the session.
+import type { HookEvent, Host, Payload, ToolUse } from "../host.ts";
+import { objectAt, optionalText, requiredText } from "../payload.ts";
+import { fileEdit, fileRead, kedgeCall, outsideCall, patchEdit, shellRun } from "../tool-use.ts";
+
+const OUTSIDE = /^(webfetch|websearch|codesearch|read_mcp_resource)$/;
+const MCP_NAME = /^(?!apply_patch$|plan_(?:enter|exit)$).+_/;
+
+function toolUse(input: Payload, output: Payload): ToolUse {
+  const tool = requiredText(input, "tool");
+  const args = objectAt(input, "args");
+  if (Array.isArray(output.content)) return tool.startsWith("kedge_") ? kedgeCall(output.content) : outsideCall(tool);
+  if (OUTSIDE.test(tool)) return outsideCall(tool);
+  if (tool === "bash") {
+    const { exit } = objectAt(output, "metadata");
+    const failed = typeof exit === "number" ? exit !== 0 : undefined;
+    return shellRun(requiredText(args, "command"), optionalText(output, "output") ?? "", failed);
+  }
+  if (tool === "apply_patch") return patchEdit(requiredText(args, "patchText"));
+  const file = optionalText(args, "filePath");
+  return /^(edit|multiedit|write)$/.test(tool) ? fileEdit(file) : fileRead(file);
+}
+
+/** The model reads another server's error as it would its result. */
+function failedOutsideCall(part: Payload): ToolUse | undefined {
+  const tool = optionalText(part, "tool") ?? "";
+  const isOutside = OUTSIDE.test(tool) || (MCP_NAME.test(tool) && !tool.startsWith("kedge_"));
+  return isOutside && objectAt(part, "state").status === "error" ? outsideCall(tool) : undefined;
+}
+
+function typedText({ parts }: Payload): string {
+  const typed = (Array.isArray(parts) ? parts : []).filter((part) => part?.type === "text" && !part.synthetic);
+  return typed.map(({ text }) => text).join("\n");
+}
+
+function parse(payload: Payload): HookEvent | undefined {
+  const hook = requiredText(payload, "hook");
+  const [input, output] = [objectAt(payload, "input"), objectAt(payload, "output")];
+  const event = objectAt(input, "event");
+  const properties = objectAt(event, "properties");
+  const own = requiredText(hook === "event" ? properties : input, "sessionID");
+  const parent = optionalText(payload, "parent");
+  const speaker = { session: parent ?? own, subagent: parent && own, transcript: optionalText(payload, "transcript") };
+  switch (hook === "event" ? event.type : hook) {
+    case "experimental.chat.system.transform":
+      if (parent) return { ...speaker, kind: "subagent-start" };
+      // The system prompt is not stored, so a resumed session has lost its briefing just as a compacted one has.
+      return { ...speaker, kind: "session-start", source: payload.resumed ? "compact" : "startup" };
+    case "chat.message": {
+      const text = typedText(output);
+      return parent || !text ? undefined : { ...speaker, kind: "prompt", text };
+    }
+    case "tool.execute.after":
+      return { ...speaker, kind: "tool", ...toolUse(input, output) };
+    case "message.part.updated": {
+      const use = failedOutsideCall(objectAt(properties, "part"));
+      return use && { ...speaker, kind: "tool", ...use, mayGoUnheard: true };
+    }
+    case "session.compacted":
+      return { ...speaker, kind: "compaction" };
+    case "session.idle":
+      return parent ? undefined : { ...speaker, kind: "turn-end" };
+    case "dispose":
+      return parent ? undefined : { ...speaker, kind: "session-end" };
+    default:
+      return undefined;
+  }
+}
+
+export const opencode: Host = { name: "opencode", parse, render: (context) => JSON.stringify({ context }) };
