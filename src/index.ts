@@ -1,6 +1,8 @@
 export type { WithCanon } from "./api/canon.ts";
+export type { SessionImportOptions } from "./api/capture.ts";
 export type { Checked, MemoryVerdict } from "./api/check.ts";
 export type { CodeMap, MapUnit } from "./api/code-map.ts";
+export type { Diagnosis } from "./api/doctor.ts";
 export type { Location } from "./api/locate.ts";
 export type { Recalled } from "./api/reading.ts";
 export type { Refreshed } from "./api/refresh.ts";
@@ -9,6 +11,7 @@ export { type Forgotten, type OpenOptions, openStore, type Store } from "./api/s
 export { type Verified, verifyStore } from "./api/verify.ts";
 export type { Hit, MemoryView } from "./api/views.ts";
 export type { Saved, WriteOptions } from "./api/writing.ts";
+export type { Backfilled } from "./capture/backfill.ts";
 export { type ErrorCode, KedgeError } from "./model/errors.ts";
 export { LIMITS } from "./model/limits.ts";
 export type {
@@ -28,6 +31,7 @@ export type {
 export type { Audience, Freshness, Kind, Origin, Status } from "./model/vocabulary.ts";
 export type { Accepted } from "./store/accept.ts";
 export type { Change } from "./store/history.ts";
+export type { Decided } from "./store/inbox.ts";
 export type { Applied } from "./store/operations.ts";
 export type { Undone } from "./store/undo.ts";
 export type { Imported, ImportOptions } from "./transfer/import.ts";

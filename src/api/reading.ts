@@ -1,5 +1,6 @@
 import type { ListInput, RecallInput } from "../model/schemas.ts";
 import type { Freshness } from "../model/vocabulary.ts";
+import { neighboursOf } from "../recall/neighbours.ts";
 import { analyseQuery } from "../recall/query.ts";
 import { search } from "../recall/search.ts";
 import { snippetOf } from "../recall/snippet.ts";
@@ -70,8 +71,14 @@ export async function list(request: Request, input: ListInput): Promise<MemoryVi
   return views;
 }
 
-export function show(request: Request, id: string): Promise<MemoryView> {
-  return viewOf(request, findMemory(request.storage, scopeOf(request), id));
+export async function show(request: Request, id: string): Promise<MemoryView> {
+  const scope = scopeOf(request, { across_agents: true });
+  const entry = findMemory(request.storage, scope, id);
+  const view = await viewOf(request, entry);
+  const { before, after } = neighboursOf(request.storage.catalog, scope, entry);
+  return entry.kind === "episode"
+    ? { ...view, neighbours: { before: before?.id ?? null, after: after?.id ?? null } }
+    : view;
 }
 
 export function history(request: Request, id: string): Change[] {

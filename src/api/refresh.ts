@@ -7,6 +7,7 @@ import { clearLaunchNote } from "../store/launch-note.ts";
 import { takeFileLock } from "../store/lock.ts";
 import type { Project } from "../store/project.ts";
 import type { Storage } from "../store/storage.ts";
+import { finishCapture } from "./capture.ts";
 import { sweep } from "./check.ts";
 import type { Request } from "./request.ts";
 
@@ -44,6 +45,7 @@ async function runSteps(request: Request, project: Project, deadline: number): P
   const rows = await storage.read(() => storage.witness.tip.seq);
   // First, because hooks withhold what it has not settled.
   await sweep(request, deadline);
+  await finishCapture(storage, (Date.now() + deadline) / 2);
   const { stamp, rebuilt, notes } = await buildDigest(storage, project, deadline);
   // Past the deadline, the refresh stays due.
   if (Date.now() < deadline) writeStamp(storage.site.root, { ...stamp, finished_ms: Date.now() });

@@ -1,4 +1,6 @@
 import { accessSync, constants } from "node:fs";
+import type { CaptureHealth } from "../capture/health.ts";
+import { captureChecks } from "../doctor/checks.ts";
 import { isReadOnlyFailure, type KedgeError, toKedgeError } from "../model/errors.ts";
 import { plural } from "../model/text.ts";
 import { STATUSES, type Status } from "../model/vocabulary.ts";
@@ -8,6 +10,7 @@ import { leaseRefusal } from "../store/lock.ts";
 import type { LogEntry } from "../store/log.ts";
 import type { Storage } from "../store/storage.ts";
 import { vouch } from "../store/vouch.ts";
+import { readCaptureHealth } from "./capture.ts";
 import type { Surroundings } from "./locate.ts";
 import { setupContext } from "./project.ts";
 
@@ -27,6 +30,8 @@ export interface StoreStatus {
   counts: Record<Status, number>;
   withheld: { id: string; reason: string }[];
   clients: ClientReport[];
+  /** Events seen and excluded, memories kept and failures, for each client. */
+  capture: CaptureHealth["clients"];
   /** What needs the owner's attention. */
   problems: Problem[];
   /** What is worth knowing and may pass by itself. */
@@ -63,13 +68,14 @@ export function readStatus(storage: Storage, here: Surroundings): StoreStatus {
     if (doubt) withheld.push({ id: entry.id, reason: doubt });
   }
   const clients = inspectClients(setupContext(here));
+  const capture = readCaptureHealth(storage);
   const problems = [
     ...(witness.fault ? [asProblem(faultError(witness.fault))] : []),
     ...withheld.slice(0, SHOWN).map(({ id, reason }) => ({
       message: `${id} is withheld: ${reason}.`,
       remedy: `\`kedge undo ${id}\` puts the recorded text back, and keeps the changed file.`,
     })),
-    ...clients.flatMap(({ problems }) => problems.map((message) => ({ message, remedy: "" }))),
+    ...captureChecks(clients, capture).flatMap(({ findings }) => findings),
   ];
   const obstacle = writeObstacle(site.root);
   const foreignRows = witness.foreign.reduce((sum, [first, last]) => sum + last - first + 1, 0);
@@ -78,6 +84,7 @@ export function readStatus(storage: Storage, here: Surroundings): StoreStatus {
     ...(foreignRows > 0
       ? [`Another program appended ${plural(foreignRows, "row")}. What they put is not served.`]
       : []),
+    ...capture.warnings,
     ...recentFailures(log.entries()),
   ];
   const enabled = here.env.KEDGE !== "off" && (here.named !== undefined || here.project.pointer?.enabled === true);
@@ -88,6 +95,7 @@ export function readStatus(storage: Storage, here: Surroundings): StoreStatus {
     counts,
     withheld,
     clients,
+    capture: capture.clients,
     problems,
     warnings,
     log: log.file,

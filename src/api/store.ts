@@ -1,3 +1,4 @@
+import type { Backfilled } from "../capture/backfill.ts";
 import { Workspace } from "../code/workspace.ts";
 import { type Caller, ownerOnly } from "../model/caller.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
@@ -8,6 +9,7 @@ import { FOLLOWERS } from "../recall/followers.ts";
 import { type Accepted, acceptLedger } from "../store/accept.ts";
 import { ensureStore } from "../store/create.ts";
 import type { Change } from "../store/history.ts";
+import type { Decided } from "../store/inbox.ts";
 import type { MemoryPlan } from "../store/memory-plan.ts";
 import { type Applied, planOperation } from "../store/operations.ts";
 import { Scrubber } from "../store/scrub.ts";
@@ -17,8 +19,11 @@ import { vouch } from "../store/vouch.ts";
 import { type Imported, type ImportOptions, importJsonLines } from "../transfer/import.ts";
 import type { ImportSource } from "../transfer/lines.ts";
 import { CanonCheck, type WithCanon } from "./canon.ts";
+import { importSessions, type SessionImportOptions } from "./capture.ts";
 import { type Checked, check } from "./check.ts";
 import { type CodeMap, readMap } from "./code-map.ts";
+import { type Diagnosis, diagnose } from "./doctor.ts";
+import { decide, listCandidates } from "./inbox.ts";
 import { type Location, locateSite, type Surroundings, surroundingsOf } from "./locate.ts";
 import * as reading from "./reading.ts";
 import { type Refreshed, refresh } from "./refresh.ts";
@@ -136,7 +141,28 @@ export class Store {
   /** Imports JSON Lines from a file or a stream. A bad line is reported by number and does not stop the rest. */
   async import(source: ImportSource, options: ImportOptions = {}): Promise<Imported> {
     validate(schemas.importOptionsSchema, options);
-    return this.#call((request) => importJsonLines(request, source, options), options);
+    return this.#call((request) => importJsonLines(writing.underReview(request), source, options), options);
+  }
+
+  /** Captures a client's past sessions in this project, as its hooks would have. Doing so twice adds nothing. */
+  async importSessions(client: string, options: SessionImportOptions = {}): Promise<Backfilled> {
+    validate(schemas.sessionImportSchema, { client, ...options });
+    return this.#call((request) => importSessions(request, this.#here, client, options), options);
+  }
+
+  /** The candidates that wait for the owner, oldest first. */
+  async inbox(): Promise<MemoryView[]> {
+    return this.#read(listCandidates);
+  }
+
+  /** Starts serving these candidates. */
+  async approve(ids: string[], options?: WriteOptions): Promise<Decided[]> {
+    return this.#call((request) => decide(request, "accept", checkIds(ids), options), options);
+  }
+
+  /** Forgets these candidates. Capture will not bring them back. */
+  async reject(ids: string[], options?: WriteOptions): Promise<Decided[]> {
+    return this.#call((request) => decide(request, "reject", checkIds(ids), options), options);
   }
 
   /** Puts, moves and tombstones files on the ledger, all or none. A failed put-if writes only its own row. */
@@ -163,6 +189,10 @@ export class Store {
 
   async status(): Promise<StoreStatus> {
     return this.#read(({ storage }) => readStatus(storage, this.#here));
+  }
+
+  async doctor(): Promise<Diagnosis> {
+    return this.#read(({ storage }) => diagnose(storage, this.#here));
   }
 
   /** Walks the whole ledger, and rejects with the first bad row. */
@@ -220,6 +250,10 @@ export class Store {
   #change<Result>(build: (memories: MemoryPlan) => Result, options?: WriteOptions): Promise<Result> {
     return this.#call(async (request) => writing.change(request, build, options), options);
   }
+}
+
+function checkIds(ids: string[]): string[] {
+  return validate(schemas.idsSchema, { ids }).ids;
 }
 
 function checkId(id: string): string {

@@ -19,6 +19,8 @@ export interface MemoryView extends Omit<Memory, "key" | "session"> {
   /** That file's hash on the ledger, for an edit's `if_hash`. */
   hash: string;
   seq: number;
+  /** For an episode that is shown by id: the ids of those around it in its session. */
+  neighbours?: { before: string | null; after: string | null };
 }
 
 export interface Hit {

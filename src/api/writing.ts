@@ -1,3 +1,4 @@
+import { reasonForReview } from "../capture/exposure.ts";
 import { anchorRequest, givenAnchorsByKey } from "../code/anchor/requests.ts";
 import { specOf } from "../code/workspace.ts";
 import { KedgeError } from "../model/errors.ts";
@@ -22,6 +23,14 @@ export interface Saved extends Omit<Outcome, "memory"> {
   /** Text that was already saved may have gone stale since. */
   freshness: Freshness;
   reason: string | null;
+  /** Why it is a candidate that waits for the owner, if it is one. */
+  review: string | null;
+}
+
+/** The request of a caller who is about to save words of its own, which may need the owner's review. */
+export function underReview(request: Request): Request & { review?: string | undefined } {
+  const review = reasonForReview(request.storage, request.caller);
+  return { ...request, caller: { ...request.caller, needsReview: review !== undefined }, review };
 }
 
 export function change<Result>(
@@ -33,13 +42,23 @@ export function change<Result>(
   return storage.write((plan) => build(new MemoryPlan(storage, plan, caller)), options);
 }
 
-async function describe({ workspace }: Request, { memory, ...outcome }: Outcome): Promise<Saved> {
+async function describe(
+  { workspace, review }: ReturnType<typeof underReview>,
+  { memory, ...outcome }: Outcome,
+): Promise<Saved> {
   const { freshness, reason } = await workspace.verdictOf(memory.anchors);
-  return { ...outcome, anchors: [...new Set(memory.anchors.map(specOf))], freshness, reason };
+  return {
+    ...outcome,
+    anchors: [...new Set(memory.anchors.map(specOf))],
+    freshness,
+    reason,
+    review: outcome.status === "candidate" ? (review ?? "it was already waiting") : null,
+  };
 }
 
-export async function remember(request: Request, inputs: RememberRequest[], options?: WriteOptions): Promise<Saved[]> {
-  const byKey = await givenAnchorsByKey(request.storage, inputs);
+export async function remember(call: Request, inputs: RememberRequest[], options?: WriteOptions): Promise<Saved[]> {
+  const byKey = await givenAnchorsByKey(call.storage, inputs);
+  const request = underReview(call);
   const anchored: AnchoredRequest[] = [];
   for (const input of inputs) anchored.push(await anchorRequest(request.workspace, input, byKey));
   const outcomes = await change(request, (memories) => anchored.map((input) => planRemember(memories, input)), options);
@@ -57,7 +76,8 @@ function current(request: Request, id: string) {
 }
 
 /** New words, or new anchors, tie the memory to the code as it is now. Any other change leaves its anchors alone. */
-export async function edit(request: Request, id: string, input: EditInput, options?: WriteOptions): Promise<Saved> {
+export async function edit(call: Request, id: string, input: EditInput, options?: WriteOptions): Promise<Saved> {
+  const request = underReview(call);
   const { memory } = await current(request, id);
   const { body = memory.body, title = hasOwnTitle(memory) ? memory.title : undefined, anchors: specs } = input;
   const earlier = memory.anchors.filter(({ auto }) => auto || specs === undefined);

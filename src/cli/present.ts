@@ -42,8 +42,12 @@ export function savedText(saved: Saved | WithCanon<Saved>, dryRun?: boolean): st
   const anchors = saved.anchors.length > 0 && `Anchored to ${saved.anchors.join(", ")}.`;
   const stale =
     saved.freshness === "stale" && `It is stale: ${saved.reason}. If it still holds, run \`kedge confirm ${id}\`.`;
+  const review =
+    saved.review &&
+    `It is a candidate, because ${saved.review}: it is not served until it is accepted in \`kedge inbox\`.`;
   return lines(
     (dryRun ? planned : done)[outcome],
+    review,
     anchors,
     stale,
     repeats,
@@ -83,6 +87,8 @@ export function memoryText(memory: WithCanon<MemoryView>): string {
     ["replaced by", memory.superseded_by],
     ["replaces", memory.supersedes?.join(", ")],
     ["repeats", memory.repeats_canon],
+    ["before it", memory.neighbours?.before],
+    ["after it", memory.neighbours?.after],
     ["key", memory.key],
     ["tags", memory.tags.join(", ")],
     ["from", sourceOf(memory)],

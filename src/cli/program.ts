@@ -2,8 +2,10 @@ import type { Command } from "commander";
 import { VERSION } from "../api/program.ts";
 import { KedgeError } from "../model/errors.ts";
 import { addCheck, addConfirm } from "./commands/check.ts";
+import { addDoctor } from "./commands/doctor.ts";
 import { addAccept, addStatus, addVerify } from "./commands/health.ts";
 import { addImport } from "./commands/import.ts";
+import { addInbox } from "./commands/inbox.ts";
 import { addMap, addRefresh } from "./commands/map.ts";
 import { addHistory, addList, addRecall, addShow } from "./commands/read.ts";
 import { addConfig, addInit, addUninstall } from "./commands/setup.ts";
@@ -35,9 +37,10 @@ const GROUPS: Record<string, ((program: Command, run: Invocation) => void)[]> = 
     addForget,
     addCheck,
     addConfirm,
+    addInbox,
     addStatus,
   ],
-  "Now and then:": [addMap, addHistory, addUndo, addImport, addConfig, addVerify, addAccept, addUninstall],
+  "Now and then:": [addMap, addHistory, addUndo, addImport, addConfig, addDoctor, addVerify, addAccept, addUninstall],
   "Run by clients:": [addClientDoors, addRefresh],
 };
 

@@ -27,8 +27,16 @@ export function shapeOf(text: string): string[] {
 
 /** An expression without its formatting. What is inside a string is kept exactly. */
 export function canonicalValue(expression: string): string {
-  return expression.replace(STRING_OR_REST, (rest, quote, content) =>
-    quote ? content.replace(/\\(["'`])/g, "$1") : shapeOf(rest.replace(/\bas const\s*$/, "")).join(""),
+  const bare = expression
+    .trim()
+    .replace(/\s+as const$/, "")
+    .replace(/^\(([^()]*)\)$/, "$1");
+  return bare.replace(STRING_OR_REST, (rest, quote, content) =>
+    quote
+      ? content.replace(/\\(["'`])/g, "$1")
+      : tokensOf(rest)
+          .join("")
+          .replace(/,(?=[)\]}])/g, ""),
   );
 }
 

@@ -2,10 +2,12 @@ import { resolve } from "node:path";
 import { docsAnchoredAt } from "../code/anchor-index.ts";
 import type { VerdictCache } from "../code/fresh/verdict-cache.ts";
 import { pathWithin } from "../code/tree/work-tree.ts";
+import { plural } from "../model/text.ts";
 import { estimateTokens } from "../recall/budget.ts";
 import {
   briefing,
   fileOffers,
+  fixOffers,
   type Listener,
   promptOffers,
   searchedPart,
@@ -14,8 +16,9 @@ import {
 import { withCanonOffers } from "../recall/digest/offers.ts";
 import { fence } from "../recall/fence.ts";
 import { retractions } from "../recall/retractions.ts";
+import type { Showable } from "../recall/shown.ts";
 import { realPath } from "../store/site.ts";
-import type { HookEvent } from "./host.ts";
+import type { HookEvent, ToolUse } from "./host.ts";
 
 const MOST_FILES = 3;
 
@@ -24,6 +27,8 @@ export interface Whereabouts {
   top: string;
   cwd: string;
   cache: VerdictCache;
+  /** Each agent's latest episode on this branch and work tree. */
+  latestEpisodes(): string[];
 }
 
 function onFiles(listener: Listener, files: string[], { top, cwd, cache }: Whereabouts): string[] {
@@ -54,33 +59,61 @@ function noteReply({ storage, scope, shown }: Listener, ids: string[]): void {
   );
 }
 
-function choose(listener: Listener, event: HookEvent, where: Whereabouts): string[] {
-  const { storage, scope, shown, canon } = listener;
-  const stale = retractions(listener);
-  shown.withdraw(stale.map(({ entry }) => entry));
-  const news = stale.map(({ line }) => line);
-  if (event.kind === "tool") {
-    noteReply(listener, event.served);
-    return [...news, ...onFiles(listener, event.files, where)];
-  }
-  const text = event.kind === "prompt" ? searchedPart(event.text) : undefined;
-  const opening = event.kind === "session-start" ? briefing : subagentBriefing;
-  const offers =
-    text === undefined
-      ? opening(listener).filter(({ entry }) => !shown.has(entry))
-      : withCanonOffers(storage, scope, canon, text, promptOffers(listener, text), shown.has);
+function offer({ shown }: Listener, offers: { entry: Showable; line: string }[], occasion: string): string[] {
   shown.add(
     offers.map(({ entry }) => entry),
+    occasion,
+  );
+  return offers.map(({ line }) => line);
+}
+
+function onTool(listener: Listener, { served, files, command }: ToolUse, where: Whereabouts): string[] {
+  noteReply(listener, served);
+  // Some clients do not say whether a command failed. Its output then decides.
+  const fixes = command && command.failed !== false ? fixOffers(listener, command.output) : [];
+  return [...offer(listener, fixes, "error"), ...onFiles(listener, files, where)];
+}
+
+/** Our own words, so they stand outside the fence. */
+function inboxNotice({ storage }: Listener): string {
+  const sql = "SELECT count(*) AS count FROM memories WHERE status = 'candidate'";
+  const { count = 0 } = storage.catalog.db.get<{ count: number }>(sql) ?? {};
+  return count > 0
+    ? `Kedge: ${plural(count, "candidate waits", "candidates wait")} for the user's review in \`kedge inbox\`.`
+    : "";
+}
+
+function choose(listener: Listener, event: HookEvent, where: Whereabouts, notice: string): string[] {
+  const { storage, scope, shown, canon } = listener;
+  if (event.kind === "tool") return onTool(listener, event, where);
+  if (event.kind === "prompt") {
+    const text = searchedPart(event.text);
+    return offer(
+      listener,
+      withCanonOffers(storage, scope, canon, text, promptOffers(listener, text), shown.has),
+      event.kind,
+    );
+  }
+  // A session that goes on knows where it left off.
+  const episodes = event.kind === "session-start" && event.source === "startup" ? where.latestEpisodes() : [];
+  const opening = event.kind === "session-start" ? briefing(listener, episodes, notice) : subagentBriefing(listener);
+  return offer(
+    listener,
+    opening.filter(({ entry }) => !shown.has(entry)),
     event.kind,
   );
-  return [...news, ...offers.map(({ line }) => line)];
 }
 
 /** The context that an event calls for; empty when there is nothing worth saying. */
 export async function respond(listener: Listener, event: HookEvent, where: Whereabouts): Promise<string> {
-  if (event.kind === "compaction" || (event.kind === "session-start" && event.source !== "resume"))
-    listener.shown.clear();
+  const isNewContext = event.kind === "compaction" || (event.kind === "session-start" && event.source !== "resume");
+  if (isNewContext) listener.shown.clear();
   if (!["session-start", "subagent-start", "prompt", "tool"].includes(event.kind)) return "";
-  const lines = await listener.storage.read(() => choose(listener, event, where));
-  return lines.length > 0 ? fence(lines) : "";
+  return listener.storage.read(() => {
+    const stale = retractions(listener);
+    listener.shown.withdraw(stale.map(({ entry }) => entry));
+    const notice = isNewContext ? inboxNotice(listener) : "";
+    const lines = [...stale.map(({ line }) => line), ...choose(listener, event, where, notice)];
+    return [lines.length > 0 && fence(lines), notice].filter(Boolean).join("\n");
+  });
 }

@@ -1,4 +1,7 @@
 import { writeFileSync } from "node:fs";
+import { hasWorkLeft } from "../capture/pending.ts";
+import type { Capture } from "../capture/read-session.ts";
+import { currentBranch } from "../code/branch.ts";
 import { QuickJudge } from "../code/fresh/quick-judge.ts";
 import { VerdictCache } from "../code/fresh/verdict-cache.ts";
 import { WorkTree } from "../code/tree/work-tree.ts";
@@ -7,17 +10,20 @@ import { createRedactor } from "../model/redaction/redact.ts";
 import { ClientCanon } from "../recall/digest/client-canon.ts";
 import { readStamp } from "../recall/digest/stamp.ts";
 import { FOLLOWERS } from "../recall/followers.ts";
+import { leftOffAt } from "../recall/left-off.ts";
 import { Shown } from "../recall/shown.ts";
 import { Log } from "../store/log.ts";
+import { readSettings } from "../store/settings.ts";
 import { type Site, siteOf } from "../store/site.ts";
 import type { Database } from "../store/sqlite.ts";
-import { openState, scratchState } from "../store/state.ts";
+import { copyOfState, openState } from "../store/state.ts";
 import { Storage } from "../store/storage.ts";
 import { isRefreshDue, launchRefresh } from "./background.ts";
 import type { HookCall } from "./gate.ts";
-import type { HookEvent } from "./host.ts";
+import type { HookEvent, Host, Payload } from "./host.ts";
 import { HOSTS } from "./hosts.ts";
 import { respond } from "./respond.ts";
+import { track } from "./track.ts";
 
 /** A hook would rather say nothing than keep the agent waiting. */
 const WAIT_MS = 500;
@@ -25,18 +31,41 @@ const WAIT_MS = 500;
 const CHECK_PAUSE_MS = 10_000;
 const MOST_ROWS = { walk: 50_000, index: 2000 };
 
-function stateOrScratch(site: Site, log: Log): Database {
+function stateOrCopy(site: Site, log: Log): Database {
   try {
     return openState(site, log.info, WAIT_MS);
   } catch (error) {
     const failure = toKedgeError(error);
     if (failure.code !== "READ_ONLY") throw failure;
     // With nowhere to note what was shown, repeating a memory is better than withholding it.
-    return scratchState();
+    return copyOfState(site);
   }
 }
 
-async function contextFor(call: HookCall, site: Site, event: HookEvent): Promise<string> {
+async function contextFor({ storage, state }: Capture, call: HookCall, event: HookEvent): Promise<string> {
+  const { site, settings } = storage;
+  const { host: agent, project, cwd } = call;
+  const cache = new VerdictCache(site.root);
+  const stamp = readStamp(site.root, settings);
+  const listener = {
+    storage,
+    scope: { reader: agent, isolated: settings.isolate_agents },
+    canon: new ClientCanon(site.root, stamp, agent, project.top),
+    judge: new QuickJudge(new WorkTree(project.top), cache, (text) => storage.redact(text).text),
+    shown: new Shown(state, { agent, session: event.session, subagent: event.subagent }),
+  };
+  const latestEpisodes = (): string[] => leftOffAt(state, { top: project.top, branch: currentBranch(project) });
+  const context = await respond(listener, event, { top: project.top, cwd, cache, latestEpisodes }).finally(() =>
+    cache.close(),
+  );
+  const isDue = event.kind === "session-start" && (isRefreshDue(stamp, project, settings) || hasWorkLeft(state));
+  const needsCheck = listener.judge.needsFullCheck && Math.abs(Date.now() - (stamp?.finished_ms ?? 0)) > CHECK_PAUSE_MS;
+  if (isDue || needsCheck) launchRefresh(call, site);
+  return context;
+}
+
+/** True if it did real work. */
+async function handle(call: HookCall, site: Site, host: Host, event: HookEvent, payload: Payload): Promise<boolean> {
   const storage = new Storage(site, {
     followers: FOLLOWERS,
     waitMs: WAIT_MS,
@@ -46,33 +75,35 @@ async function contextFor(call: HookCall, site: Site, event: HookEvent): Promise
       throw new KedgeError("LOCKED", "The index is catching up in the background.", "Nothing needs doing.");
     },
   });
-  const { host: agent, project, cwd } = call;
-  const cache = new VerdictCache(site.root);
   let state: Database | undefined;
   try {
-    state = stateOrScratch(site, storage.log);
-    const stamp = readStamp(site.root, storage.settings);
-    const listener = {
-      storage,
-      scope: { reader: agent, isolated: storage.settings.isolate_agents },
-      canon: new ClientCanon(site.root, stamp, agent, project.top),
-      judge: new QuickJudge(new WorkTree(project.top), cache, (text) => storage.redact(text).text),
-      shown: new Shown(state, { agent, session: event.session, subagent: event.subagent }),
-    };
-    const context = await respond(listener, event, { top: project.top, cwd, cache });
-    const isDue = event.kind === "session-start" && isRefreshDue(stamp, project, storage.settings);
-    const needsCheck =
-      listener.judge.needsFullCheck && Math.abs(Date.now() - (stamp?.finished_ms ?? 0)) > CHECK_PAUSE_MS;
-    if (isDue || needsCheck) launchRefresh(call, site);
-    return context;
+    state = stateOrCopy(site, storage.log);
+    track(storage, state, call, host, event);
+    if (event.kind === "turn-end" || event.kind === "session-end") {
+      // Imported here, so that the hooks that only read do not run its modules' set-up.
+      const { captureTurn } = await import("./turn-end.ts");
+      if (!(await captureTurn({ storage, state }, call, event))) launchRefresh(call, site);
+      return true;
+    }
+    const context = await contextFor({ storage, state }, call, event);
+    if (context) writeFileSync(1, host.render(context, payload));
+    return context !== "";
   } finally {
-    cache.close();
     state?.close();
     await storage.close();
   }
 }
 
-/** True if it had something to say. Fails open, but never silently: `kedge status` shows what went wrong. */
+/** The owner's own patterns apply to the log too, unless it is the settings that are at fault. */
+function logOf(site: Site): Log {
+  try {
+    return new Log(site.state, createRedactor(readSettings(site.home, site).redact));
+  } catch {
+    return new Log(site.state, createRedactor());
+  }
+}
+
+/** True if it did real work. Fails open, but never silently: `kedge status` shows what went wrong. */
 export async function runHook(call: HookCall): Promise<boolean> {
   const site = siteOf(call.home, call.root);
   try {
@@ -80,12 +111,10 @@ export async function runHook(call: HookCall): Promise<boolean> {
     if (!host) throw new KedgeError("INVALID_INPUT", "There is no such client.", "Run `kedge init` again.");
     if (typeof call.payload === "string") throw new KedgeError("INVALID_INPUT", `It was skipped: ${call.payload}.`, "");
     const event = host.parse(call.payload);
-    const context = event && (await contextFor(call, site, event));
-    if (context) writeFileSync(1, host.render(context, call.payload));
-    return Boolean(context);
+    return event !== undefined && (await handle(call, site, host, event, call.payload));
   } catch (error) {
     const { message, remedy } = toKedgeError(error);
-    new Log(site.state, createRedactor()).error(`The ${call.host} hook failed. ${message} ${remedy}`);
+    logOf(site).error(`The ${call.host} hook failed. ${message} ${remedy}`);
     return false;
   }
 }

@@ -18,9 +18,12 @@ export function describeSaved(saved: Saved & { repeats_canon?: string | null }):
   const { id, outcome, redacted, repeats_canon, freshness, reason } = saved;
   const anchors = saved.anchors.length > 0 ? ` Anchored to ${safe(saved.anchors.join(", "))}.` : "";
   const stale = freshness === "stale" ? ` It is stale: ${safe(reason ?? "")}. If it still holds, call confirm.` : "";
+  const review = saved.review
+    ? ` It is a candidate, because ${saved.review}: it is not served until the user accepts it with \`kedge inbox\`.`
+    : "";
   const repeats = repeats_canon ? ` It only repeats ${defuse(oneLine(repeats_canon))} (repeats_canon).` : "";
   const removed = redacted.length > 0 ? ` Secrets were removed first: ${redacted.join(", ")}.` : "";
-  return `${OUTCOMES[outcome]} ${id}.${anchors}${stale}${repeats}${removed}`;
+  return `${OUTCOMES[outcome]} ${id}.${review}${anchors}${stale}${repeats}${removed}`;
 }
 
 export function describeHits({ hits, withheld }: Recalled): string {
@@ -53,6 +56,7 @@ export function describeMemory(memory: WithCanon<MemoryView>, offset: number): s
     throw new KedgeError("NOT_FOUND", `${id} is not served: ${why}.`, "Use recall to find what is current.");
   }
   const labels = [title, ...(tags.length > 0 ? [`(tags: ${tags.join(", ")})`] : []), ...(key ? [`(key: ${key})`] : [])];
+  for (const [side, other] of Object.entries(memory.neighbours ?? {})) if (other) labels.push(`(${side} it: ${other})`);
   if (memory.repeats_canon) labels.push(`(repeats_canon: ${memory.repeats_canon})`);
   const heading = entryLine(memory, withWarning(shorten(labels.join(" "), 1000), memory));
   // Indented, so that no line of the text can pass for an entry of its own.

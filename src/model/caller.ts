@@ -7,6 +7,8 @@ export interface Caller {
   /** The client that is acting, or undefined for the owner. */
   agent?: string | undefined;
   session?: string | undefined;
+  /** What it saves becomes a candidate, and changes nothing that is served until the owner accepts it. */
+  needsReview?: boolean | undefined;
 }
 
 /** What each client sets in its agent's shell. Claude Code is last, as others imitate its variables. */

@@ -197,6 +197,15 @@ export const idSchema = z.strictObject({ id: memoryId });
 export const writeOptionsSchema = z.strictObject({ dryRun: z.boolean().optional() });
 export const importOptionsSchema = writeOptionsSchema.extend({ onProgress: z.function().optional() });
 
+export const idsSchema = z.strictObject({ ids: z.array(memoryId).max(LIMITS.batchOperations) });
+
+export const sessionImportSchema = z.strictObject({
+  client: text(LIMITS.tagChars),
+  path: z.string().min(1).optional(),
+  dryRun: z.boolean().optional(),
+  onProgress: z.unknown().optional(),
+});
+
 export const openSchema = z.strictObject({
   cwd: z.string().min(1).optional(),
   path: z.string().min(1).optional(),

@@ -1,5 +1,6 @@
 import type { QuickJudge } from "../code/fresh/quick-judge.ts";
 import { LIMITS } from "../model/limits.ts";
+import { oneLine, shorten } from "../model/text.ts";
 import type { Kind } from "../model/vocabulary.ts";
 import { type MemoryEntry, USERS_OWN_RULE } from "../store/catalog.ts";
 import type { Scope } from "../store/scope.ts";
@@ -7,6 +8,7 @@ import type { Storage } from "../store/storage.ts";
 import { vouchedMemory } from "../store/vouch.ts";
 import { Budget, estimateTokens } from "./budget.ts";
 import type { ClientCanon } from "./digest/client-canon.ts";
+import { docsFixing } from "./error-signature.ts";
 import { entryLine, fence, gist, withWarning } from "./fence.ts";
 import { analyseQuery, type QueryTerm } from "./query.ts";
 import type { Shown } from "./shown.ts";
@@ -35,6 +37,8 @@ const SMALLEST_LINE_TOKENS = 35;
 const CONSIDERED = 30;
 /** One edit can make most of a file's memories stale. */
 const CONSIDERED_FOR_FILE = 200;
+const MOST_FIXES = 2;
+const LEFT_OFF_PART_CHARS = 240;
 const KNOWLEDGE: Kind[] = ["decision", "fact", "fix", "project", "refinement"];
 
 const budgetOf = (tokens: number): Budget => new Budget(tokens - estimateTokens(fence([])));
@@ -82,12 +86,44 @@ function rules(listener: Listener, budget: Budget, reserve: number): Offer[] {
   return pack(listener, distinct, { budget, reserve, sizes: distinct.length > 10 ? SIZES.briefing : SIZES.rule });
 }
 
-/** What a session starts with: the rules, then the newest of what is known. */
-export function briefing(listener: Listener): Offer[] {
-  const budget = budgetOf(LIMITS.briefingTokens);
+/** The latest episode that the reader may see of this line of work, whichever agent's it is. */
+function leftOff({ storage, scope, judge }: Listener, ids: string[], budget: Budget): Offer[] {
+  const [entry] = ids.flatMap((id) => storage.catalog.memories({ ...scope, acrossAgents: true }, "m.id = ?", id));
+  const memory = entry?.status === "active" ? vouchedMemory(storage, entry) : undefined;
+  const verdict = memory && judge.judge(memory.anchors);
+  if (!entry || !memory || !verdict || verdict.freshness === "stale") return [];
+  // Each part is cut by itself, so that a long question leaves room for its answer.
+  const parts = memory.body
+    .split(/\n(?=Concluded: |Files: )/)
+    .map((part) => shorten(oneLine(part), LEFT_OFF_PART_CHARS));
+  const line = entryLine(memory, withWarning(`Where work left off. ${parts.slice(0, 3).join(" ")}`, verdict));
+  return budget.take(line, LIMITS.briefingTokens / 2) ? [{ entry, line }] : [];
+}
+
+/** What a session starts with: the rules, the newest of what is known, and where work left off. */
+export function briefing(listener: Listener, latestEpisodes: string[], preamble: string): Offer[] {
+  const budget = budgetOf(LIMITS.briefingTokens - estimateTokens(preamble));
+  const last = leftOff(listener, latestEpisodes, budget);
   const knowledge = newest(listener, KNOWLEDGE);
-  const reserve = Math.min(knowledge.length * 100, LIMITS.briefingTokens / 3);
-  return [...rules(listener, budget, reserve), ...pack(listener, knowledge, { budget, sizes: SIZES.briefing })];
+  const reserve = Math.min(knowledge.length * 100, budget.left / 3);
+  return [
+    ...rules(listener, budget, reserve),
+    ...pack(listener, knowledge, { budget, sizes: SIZES.briefing }),
+    ...last,
+  ];
+}
+
+/** The fixes for an error that has just appeared. Having been in the briefing is not enough: now is when it matters. */
+export function fixOffers(listener: Listener, output: string): Offer[] {
+  const { storage, scope, shown } = listener;
+  const docs = docsFixing(storage.catalog.db, output, (text) => storage.redact(text).text);
+  if (docs.length === 0) return [];
+  const entries = storage.catalog.memories(
+    { ...scope, docs },
+    `m.status = 'active' ORDER BY m.created_ms DESC LIMIT ${MOST_FIXES}`,
+  );
+  const due = entries.filter((entry) => !shown.isRecent(entry, "error"));
+  return pack(listener, due, { budget: budgetOf(LIMITS.promptTokens), sizes: SIZES.rule });
 }
 
 /** What a subagent starts with. It has its task from its parent, but not the user's rules. */
@@ -105,7 +141,9 @@ export function searchedPart(prompt: string): string {
 export function promptOffers(listener: Listener, text: string): Offer[] {
   const { storage, scope, shown } = listener;
   const query = analyseQuery(storage.catalog.db, text);
-  const unseen = strongMatches(storage, query, scope).flatMap(({ entry }) => (shown.has(entry) ? [] : entry));
+  const unseen = strongMatches(storage, query, scope).flatMap(({ entry }) =>
+    shown.has(entry) || shown.isOwnEpisode(entry) ? [] : entry,
+  );
   const budget = budgetOf(LIMITS.promptTokens);
   return pack(listener, unseen, { budget, sizes: SIZES.match, most: LIMITS.promptMatches, terms: query.terms });
 }

@@ -1,6 +1,7 @@
 import { anchorIndex } from "../code/anchor-index.ts";
 import type { Follower } from "../store/catalog.ts";
+import { signatureIndex } from "./error-signature.ts";
 import { searchIndex } from "./search-index.ts";
 
 /** Whoever opens a store must pass all of these, or the index would miss what they write. */
-export const FOLLOWERS: Follower[] = [searchIndex, anchorIndex];
+export const FOLLOWERS: Follower[] = [searchIndex, anchorIndex, signatureIndex];

@@ -28,6 +28,21 @@ export class Shown {
   /** A memory whose text has changed since is news again. */
   readonly has = (entry: Showable): boolean => this.#inContext().get(entry.id) === entry.text_hash;
 
+  /** Whether it is still in context from an occasion of this kind. */
+  isRecent({ id }: Showable, occasion: string): boolean {
+    return !!this.#state.get(
+      `SELECT 1 FROM injections WHERE ${IN_CONTEXT} AND memory_id = ? AND occasion = ?`,
+      ...this.#reader,
+      id,
+      occasion,
+    );
+  }
+
+  /** A session needs no reminder of its own turns. */
+  isOwnEpisode({ kind, session }: MemoryEntry): boolean {
+    return kind === "episode" && session === this.#reader[0];
+  }
+
   /** In the order in which they were shown. */
   ids(): string[] {
     return [...this.#inContext().keys()];

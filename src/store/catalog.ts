@@ -53,6 +53,7 @@ const TABLES: Table[] = [
       memories_by_text: "(text_hash)",
       memories_by_session: "(session) WHERE session IS NOT NULL",
       memories_by_kind: "(kind, created_ms) WHERE status = 'active'",
+      memories_waiting: "(status) WHERE status = 'candidate'",
       memories_own_rules: `(kind, status, created_ms) WHERE ${USERS_OWN_RULE}`,
     },
   },
@@ -93,6 +94,7 @@ export interface MemoryEntry extends FileEntry {
   text_hash: string;
   kind: Kind;
   status: Status;
+  session: string | null;
   created_ms: number;
 }
 
@@ -103,7 +105,7 @@ export interface Progress {
 
 const START: Progress = { tip: EMPTY_TIP, position: { segment: CURRENT_SEGMENT, offset: 0 } };
 
-const SELECT_MEMORY = `SELECT f.*, m.doc, m.key, m.text_hash, m.kind, m.status, m.created_ms
+const SELECT_MEMORY = `SELECT f.*, m.doc, m.key, m.text_hash, m.kind, m.status, m.session, m.created_ms
   FROM memories m CROSS JOIN files f ON f.path = m.path`;
 
 /** The state that the ledger's rows add up to. It is derived: deleting it loses nothing. */

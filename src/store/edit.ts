@@ -48,6 +48,29 @@ export function planEdit(memories: MemoryPlan, id: string, { if_hash, ...edit }:
     title: edit.title && scrub.line(edit.title),
     tags: edit.tags && scrub.tags(edit.tags),
   });
+  // Words from a caller under review wait for the owner, while the memory goes on being served as it was.
+  const isProposal = memories.caller.needsReview && current.memory.status !== "candidate";
+  if (isProposal && Object.keys(changes).some((field) => field !== "anchors")) {
+    const {
+      id: _id,
+      rev: _rev,
+      parents: _parents,
+      updated_at: _updated,
+      superseded_by: _by,
+      ...fields
+    } = { ...current.memory, ...changes };
+    const { origin, agent = fields.agent } = memories.caller;
+    const { seq, memory } = memories.create({
+      ...fields,
+      origin,
+      agent,
+      key: undefined,
+      status: "candidate",
+      supersedes: [id],
+      created_at: memories.plan.now,
+    });
+    return { id: memory.id, seq, outcome: "created", status: memory.status, redacted: scrub.kinds, memory };
+  }
   const isNews = Object.keys(changes).length > 0 || current.withheld;
   const { seq, memory } = isNews ? memories.revise(current, changes) : current;
   return { id, seq, outcome: isNews ? "updated" : "unchanged", status: memory.status, redacted: scrub.kinds, memory };

@@ -2,7 +2,7 @@ import type { Json } from "../ledger/canonical.ts";
 import { nodeCrypto } from "../ledger/hash.ts";
 import type { Caller } from "../model/caller.ts";
 import type { Memory } from "../model/schemas.ts";
-import { OWNER, type Status } from "../model/vocabulary.ts";
+import { type Kind, OWNER, type Status } from "../model/vocabulary.ts";
 import type { MemoryEntry } from "./catalog.ts";
 import { memoryPath, renderMemory, textHash } from "./memory-file.ts";
 import type { Plan } from "./plan.ts";
@@ -51,9 +51,9 @@ export class MemoryPlan {
   readonly caller: Caller;
   readonly scope: Scope;
   readonly actor: string;
-  readonly #planned = new Map<string, Current>();
-  readonly #idsByKey = new Map<string, string>();
-  readonly #idsByText = new Map<string, string[]>();
+  #planned = new Map<string, Current>();
+  #idsByKey = new Map<string, string>();
+  #idsByText = new Map<string, string[]>();
 
   constructor(storage: Storage, plan: Plan, caller: Caller) {
     this.storage = storage;
@@ -61,6 +61,20 @@ export class MemoryPlan {
     this.caller = caller;
     this.scope = { reader: caller.agent, isolated: storage.settings.isolate_agents };
     this.actor = caller.agent ?? OWNER;
+  }
+
+  /** The same plan, carried on by another caller. */
+  as(caller: Caller): MemoryPlan {
+    const other = new MemoryPlan(this.storage, this.plan, caller);
+    other.#planned = this.#planned;
+    other.#idsByKey = this.#idsByKey;
+    other.#idsByText = this.#idsByText;
+    return other;
+  }
+
+  /** The memories of one kind that this plan has written so far, which no search can find yet. */
+  plannedIds(kind: Kind): string[] {
+    return [...this.#planned.values()].flatMap(({ memory }) => (memory.kind === kind ? memory.id : []));
   }
 
   byId(id: string): Current {

@@ -64,6 +64,10 @@ export class Plan {
     this.#baseSeq = baseSeq;
   }
 
+  get nextSeq(): number {
+    return this.#baseSeq + this.steps.length + 1;
+  }
+
   file(path: string): FileState | undefined {
     return this.#files.has(path) ? this.#files.get(path) : this.#catalog.file(path);
   }

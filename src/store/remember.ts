@@ -5,6 +5,8 @@ import type { Anchor, Memory, RememberRequest } from "../model/schemas.ts";
 import { defaultTitle, hasOwnTitle } from "../model/text.ts";
 import { OWNER } from "../model/vocabulary.ts";
 import { changedFields, revisionOf } from "./edit.ts";
+import { planApproval } from "./inbox.ts";
+import { textHash } from "./memory-file.ts";
 import type { Current, MemoryPlan, Outcome } from "./memory-plan.ts";
 import { Scrubber } from "./scrub.ts";
 
@@ -59,7 +61,7 @@ function create(memories: MemoryPlan, request: AnchoredRequest, replaced?: Memor
     origin,
     audience: kind === "episode" && (agent !== OWNER || origin === "agent") ? "agent" : "project",
     sync_class: request.share ? "shareable" : "private",
-    status: "active",
+    status: memories.caller.needsReview ? "candidate" : "active",
     supersedes: replaced && [replaced.id],
   });
 }
@@ -127,6 +129,32 @@ function toReplace(memories: MemoryPlan, id: string, successor: Current | undefi
   throw new KedgeError("CONFLICT", `${id} is already ${state}.`, "Supersede an active memory, or none.");
 }
 
+/** A caller under review can add candidates and revise them. What is being served, it can only propose to replace. */
+function propose(
+  memories: MemoryPlan,
+  request: AnchoredRequest,
+  known: Current | undefined,
+  old: Current | undefined,
+): Current {
+  if (!known) return create(memories, request, old?.memory);
+  if ((known.memory.status === "candidate" && !known.forgotten) || (isRetired(known) && isAutomatic(memories)))
+    return update(memories, known, request);
+  if (!isRetired(known) && textHash(known.memory.body) === textHash(request.body)) return known;
+  const keyless = { ...request, key: undefined };
+  return findTwin(memories, keyless) ?? create(memories, keyless, (isRetired(known) ? old : known)?.memory);
+}
+
+function update(memories: MemoryPlan, known: Current, request: AnchoredRequest): Current {
+  if (isRetired(known) && isAutomatic(memories)) return known;
+  const changes = changesTo(memories, known, request, request.key === undefined || request.key !== known.memory.key);
+  // A withheld twin cannot be recalled, so saying "already saved" would be untrue. Revising it restores or refuses.
+  const saved =
+    Object.keys(changes).length > 0 || known.forgotten || known.withheld ? memories.revise(known, changes) : known;
+  if (saved.memory.status !== "candidate" || memories.caller.origin !== "owner") return saved;
+  // The owner has now said it too.
+  return memories.byId(planApproval(memories, saved.memory.id).id);
+}
+
 /** Saves a memory: a new one, a revision of the one with its key, or nothing if the store already holds it. */
 export function planRemember(memories: MemoryPlan, input: AnchoredRequest): Outcome {
   const scrub = new Scrubber(memories.storage);
@@ -139,16 +167,17 @@ export function planRemember(memories: MemoryPlan, input: AnchoredRequest): Outc
   const known = keyed ?? findTwin(memories, request);
   const old = request.supersedes === undefined ? undefined : toReplace(memories, request.supersedes, known);
 
-  let saved = known ?? create(memories, request, old?.memory);
-  if (known && !(isRetired(known) && isAutomatic(memories))) {
-    const changes = changesTo(memories, known, request, !keyed);
-    const isNews = Object.keys(changes).length > 0;
-    // A withheld twin cannot be recalled, so saying "already saved" would be untrue. Revising it restores or refuses.
-    if (isNews || known.forgotten || known.withheld) saved = memories.revise(known, changes);
-  }
-  if (old) memories.revise(old, { status: "superseded", superseded_by: saved.memory.id });
+  const firstSeq = memories.plan.nextSeq;
+  const saved = memories.caller.needsReview
+    ? propose(memories, request, known, old)
+    : known
+      ? update(memories, known, request)
+      : create(memories, request, old?.memory);
+  const isServed = saved.memory.status === "active" && !memories.caller.needsReview;
+  if (old && isServed)
+    memories.revise(memories.byId(old.memory.id), { status: "superseded", superseded_by: saved.memory.id });
 
-  const outcome = !known ? "created" : saved === known ? "unchanged" : "updated";
+  const outcome = saved.seq < firstSeq ? "unchanged" : saved.memory.parents.length === 0 ? "created" : "updated";
   const status = saved.forgotten ? "forgotten" : saved.memory.status;
   return { id: saved.memory.id, seq: saved.seq, outcome, status, redacted: scrub.kinds, memory: saved.memory };
 }

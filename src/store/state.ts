@@ -4,6 +4,9 @@ import { checkVersion, migrate, type Schema } from "./migrate.ts";
 import type { Site } from "./site.ts";
 import { Database } from "./sqlite.ts";
 
+const texts = (...names: string[]): string[] => names.map((name) => `${name} TEXT NOT NULL DEFAULT ''`);
+const numbers = (...names: string[]): string[] => names.map((name) => `${name} INTEGER NOT NULL DEFAULT 0`);
+
 const SCHEMA: Schema = {
   name: "state",
   version: 1,
@@ -11,27 +14,43 @@ const SCHEMA: Schema = {
     {
       name: "injections",
       columns: [
-        "agent TEXT NOT NULL DEFAULT ''",
-        "session TEXT NOT NULL DEFAULT ''",
-        "subagent TEXT NOT NULL DEFAULT ''",
-        "memory_id TEXT NOT NULL DEFAULT ''",
-        "text_hash TEXT NOT NULL DEFAULT ''",
-        "occasion TEXT NOT NULL DEFAULT ''",
-        "at_ms INTEGER NOT NULL DEFAULT 0",
+        ...texts("agent", "session", "subagent", "memory_id", "text_hash", "occasion"),
+        ...numbers("at_ms"),
         "in_context INTEGER NOT NULL DEFAULT 1",
         "path TEXT NOT NULL DEFAULT ''",
         "tokens REAL NOT NULL DEFAULT 0",
       ],
       indexes: { injections_by_session: "(session)", injections_by_time: "(at_ms)" },
     },
+    {
+      name: "sessions",
+      columns: [
+        ...texts("agent", "session", "transcript", "top", "cwd", "branch", "cursor", "facts", "progress", "notes"),
+        ...numbers("is_exposed", "in_turn", "is_due", "has_ended", "seen_ms"),
+      ],
+      constraints: ["PRIMARY KEY (agent, session)"],
+      indexes: { sessions_due: "(seen_ms) WHERE is_due" },
+    },
+    { name: "journal", columns: texts("agent", "session", "event") },
+    { name: "pending", columns: [...texts("key", "finding"), ...numbers("at_ms")], constraints: ["PRIMARY KEY (key)"] },
+    {
+      name: "tallies",
+      columns: [...texts("agent"), ...numbers("seen", "excluded", "kept", "failed", "unread_turns", "unknown")],
+      constraints: ["PRIMARY KEY (agent)"],
+    },
+    {
+      name: "left_off",
+      columns: [...texts("top", "branch", "agent", "memory_id"), ...numbers("at_ms")],
+      constraints: ["PRIMARY KEY (top, branch, agent)"],
+    },
   ],
 };
 
 const stateFile = (site: Site): string => join(site.state, "state.sqlite");
 
-/** For a caller that cannot write to the disk. */
-export function scratchState(): Database {
-  const db = Database.copyInMemory();
+/** For a caller that cannot write to the disk, or must not. */
+export function copyOfState(site: Site): Database {
+  const db = Database.copyInMemory(stateFile(site));
   migrate(db, SCHEMA, () => {});
   return db;
 }

@@ -6,7 +6,7 @@ import type { Invocation } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
 import { DRY_RUN_NOTE, lines, table } from "../present.ts";
 
-function statusText({ store, enabled, rows, counts, clients, problems, warnings }: StoreStatus): string {
+function statusText({ store, enabled, rows, counts, clients, capture, problems, warnings }: StoreStatus): string {
   const tally = Object.entries(counts).filter(([status, count]) => count > 0 || status === "active");
   const connected = clients.filter(({ installed }) => installed).map(({ name }) => name);
   return lines(
@@ -15,6 +15,10 @@ function statusText({ store, enabled, rows, counts, clients, problems, warnings 
       ["hooks", enabled ? "on" : "off for this project"],
       ["clients", connected.join(", ") || "none connected"],
       ["memories", tally.map(([status, count]) => `${count} ${status}`).join(", ")],
+      ...capture.map(({ agent, seen, kept, excluded, failed }) => [
+        agent,
+        `${seen} events seen, ${excluded} excluded, ${failed} failed; ${kept} memories kept`,
+      ]),
       ["ledger", plural(rows, "row")],
     ]),
     "",

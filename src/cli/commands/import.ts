@@ -1,9 +1,10 @@
 import { statSync } from "node:fs";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import { READERS } from "../../capture/transcripts/readers.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
 import type { Imported, ImportOptions } from "../../transfer/import.ts";
-import type { Invocation } from "../invocation.ts";
+import type { Invocation, Report } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
 import { DRY_RUN_NOTE, lines, redactionNote } from "../present.ts";
 
@@ -27,31 +28,64 @@ function refusalOf({ refused, errors }: Imported): KedgeError | undefined {
   return new KedgeError("INVALID_INPUT", message, "Correct them and import again; what came in is not added twice.");
 }
 
+async function fromFile(run: Invocation, path: string | undefined, dryRun?: boolean): Promise<Report> {
+  if (path === undefined) {
+    throw new KedgeError("INVALID_INPUT", "There is nothing to import.", "Name a file, or a client with --from.");
+  }
+  const onProgress = progressOnTerminal(path);
+  const source = path === "-" ? process.stdin : path;
+  const result = await run
+    .withStore((store) => store.import(source, { dryRun, onProgress }), { create: !dryRun })
+    .finally(() => onProgress && process.stderr.write(CLEAR_LINE));
+  const text = (): string =>
+    lines(
+      `${dryRun ? "Would import" : "Imported"} ${plural(result.imported, "memory", "memories")}.`,
+      result.duplicates > 0 && `Skipped ${result.duplicates} that the store already held.`,
+      redactionNote(Object.keys(result.redacted)),
+      dryRun && DRY_RUN_NOTE,
+    );
+  return { fields: { ...result, dry_run: dryRun }, text, refusal: refusalOf(result) };
+}
+
+async function fromSessions(
+  run: Invocation,
+  client: string,
+  path: string | undefined,
+  dryRun?: boolean,
+): Promise<Report> {
+  const show = (text: string): void => void (process.stderr.isTTY && process.stderr.write(CLEAR_LINE + text));
+  const onProgress = ({ done, total }: { done: number; total: number }): void =>
+    show(`Reading session ${done} of ${total}`);
+  const result = await run
+    .withStore((store) => store.importSessions(client, { path, dryRun, onProgress }))
+    .finally(() => show(""));
+  const { sessions, imported, skipped, unreadable } = result;
+  const text = (): string =>
+    lines(
+      `${dryRun ? "Would import" : "Imported"} ${plural(imported, "memory", "memories")} from ${plural(sessions, `${client} session`)}.`,
+      skipped > 0 && `Skipped ${skipped} that the store already held or had retired.`,
+      unreadable > 0 &&
+        `Passed over ${plural(unreadable, "record")} that were broken, too large or of an unknown form.`,
+      dryRun && DRY_RUN_NOTE,
+    );
+  return { fields: { ...result, dry_run: dryRun }, text };
+}
+
 export function addImport(program: Command, run: Invocation): void {
   const command = program
     .command("import")
-    .summary("add memories from a file")
+    .summary("add memories from a file, or from a client's past sessions")
     .description(
-      "Add memories from JSON Lines: {body, key?, title?, kind?, tags?, created_at?, session?, agent?, anchors?}.",
+      "Add memories from JSON Lines: {body, key?, title?, kind?, tags?, created_at?, session?, agent?, anchors?}. " +
+        "With --from, capture a client's past sessions in this project instead.",
     )
-    .argument("<path>", 'a file, or "-" for stdin')
+    .argument("[path]", 'a file, or "-" for stdin')
+    .addOption(new Option("--from <format>").choices(["jsonl", ...READERS.map(({ name }) => name)]))
     .addOption(dryRunOption())
     .action(
-      run.action(async (path: string, { dryRun }: { dryRun?: boolean }) => {
-        const onProgress = progressOnTerminal(path);
-        const source = path === "-" ? process.stdin : path;
-        const result = await run
-          .withStore((store) => store.import(source, { dryRun, onProgress }), { create: !dryRun })
-          .finally(() => onProgress && process.stderr.write(CLEAR_LINE));
-        const text = (): string =>
-          lines(
-            `${dryRun ? "Would import" : "Imported"} ${plural(result.imported, "memory", "memories")}.`,
-            result.duplicates > 0 && `Skipped ${result.duplicates} that the store already held.`,
-            redactionNote(Object.keys(result.redacted)),
-            dryRun && DRY_RUN_NOTE,
-          );
-        return { fields: { ...result, dry_run: dryRun }, text, refusal: refusalOf(result) };
-      }),
+      run.action((path: string | undefined, { from = "jsonl", dryRun }: { from?: string; dryRun?: boolean }) =>
+        from === "jsonl" ? fromFile(run, path, dryRun) : fromSessions(run, from, path, dryRun),
+      ),
     );
-  examples(command, "kedge import notes.jsonl --dry-run", "kedge import notes.jsonl");
+  examples(command, "kedge import --from claude", "kedge import notes.jsonl --dry-run");
 }

@@ -6,7 +6,6 @@ import type { Workspace } from "../workspace.ts";
 /** The anchors that were given for the memories that these keys name, which a new text for the key inherits. */
 export function givenAnchorsByKey(storage: Storage, requests: RememberRequest[]): Promise<Map<string, Anchor[]>> {
   const keys = requests.flatMap(({ key, anchors }) => (key !== undefined && anchors === undefined ? key : []));
-  if (keys.length === 0) return Promise.resolve(new Map());
   return storage.read(() => {
     const rows = storage.catalog.db.all<{ key: string; anchors: string }>(
       `SELECT m.key, l.anchors FROM json_each(?) j CROSS JOIN memories m ON m.key = j.value JOIN anchor_lists l USING (doc)`,

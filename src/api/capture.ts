@@ -1,0 +1,62 @@
+import { homedir } from "node:os";
+import { type Backfilled, type BackfillRequest, backfill } from "../capture/backfill.ts";
+import { catchUp } from "../capture/catch-up.ts";
+import { type CaptureHealth, captureHealth } from "../capture/health.ts";
+import { ownerOnly } from "../model/caller.ts";
+import { isReadOnlyFailure, KedgeError } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
+import { copyOfState, openState } from "../store/state.ts";
+import type { Storage } from "../store/storage.ts";
+import type { Surroundings } from "./locate.ts";
+import type { Request } from "./request.ts";
+
+export interface SessionImportOptions {
+  /** One transcript, instead of all that the client has for this project. */
+  path?: string | undefined;
+  dryRun?: boolean | undefined;
+  onProgress?: BackfillRequest["onProgress"];
+}
+
+export async function importSessions(
+  { storage, caller }: Request,
+  here: Surroundings,
+  client: string,
+  options: SessionImportOptions,
+): Promise<Backfilled> {
+  const { path, dryRun = false, onProgress } = options;
+  // A file's "user" lines become the user's rules, and an agent could have written the file.
+  if (path !== undefined) ownerOnly(caller, "import a transcript by its path");
+  if (!here.code)
+    throw new KedgeError(
+      "NOT_INITIALISED",
+      "There is no project here whose sessions could be read.",
+      "Run this in the project's folder.",
+    );
+  const state = dryRun ? copyOfState(storage.site) : openState(storage.site, storage.log.info, LIMITS.lockWaitMs);
+  const { env } = here;
+  const request = { client, top: here.code.top, path, dryRun, onProgress, env, userHome: env.HOME || homedir() };
+  return backfill({ storage, state }, request).finally(() => state.close());
+}
+
+/** Reads and saves whatever the hooks had no time for, or the store could not take. */
+export async function finishCapture(storage: Storage, deadline: number): Promise<void> {
+  const state = openState(storage.site, storage.log.info, LIMITS.lockWaitMs);
+  await catchUp({ storage, state }, deadline).finally(() => state.close());
+}
+
+export function readCaptureHealth({ site, log, settings }: Storage): CaptureHealth {
+  const open = () => {
+    try {
+      return openState(site, log.info, LIMITS.lockWaitMs);
+    } catch (error) {
+      if (!isReadOnlyFailure(error)) throw error;
+      return copyOfState(site);
+    }
+  };
+  const state = open();
+  try {
+    return captureHealth(state, settings.capture);
+  } finally {
+    state.close();
+  }
+}

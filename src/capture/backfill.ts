@@ -1,0 +1,112 @@
+import { statSync } from "node:fs";
+import { gitList } from "../code/git.ts";
+import { KedgeError } from "../model/errors.ts";
+import type { SessionFacts } from "./events.ts";
+import type { Finding } from "./finding.ts";
+import { flush, planFindings } from "./flush.ts";
+import { enqueue } from "./pending.ts";
+import { type Capture, digest, readStretch } from "./read-session.ts";
+import type { Session } from "./sessions.ts";
+import { count } from "./tally.ts";
+import type { Transcript, UserFolders } from "./transcripts/reader.ts";
+import { READERS } from "./transcripts/readers.ts";
+
+export interface Backfilled {
+  sessions: number;
+  imported: number;
+  /** What the store already held, or had retired. */
+  skipped: number;
+  /** Records that were broken, too large, or of a form that Kedge does not know. */
+  unreadable: number;
+}
+
+export interface BackfillRequest extends UserFolders {
+  client: string;
+  top: string;
+  /** One transcript, instead of all that the client has for the project. */
+  path: string | undefined;
+  dryRun: boolean;
+  onProgress?: ((progress: { done: number; total: number }) => void) | undefined;
+}
+
+function workTrees(top: string): string[] {
+  const listed = gitList(top, ["worktree", "list", "--porcelain", "-z"]) ?? [];
+  return [...new Set([top, ...listed.filter((line) => line.startsWith("worktree ")).map((line) => line.slice(9))])];
+}
+
+/** Reads a whole transcript, apart from any live reading of it. What both find has the same keys. */
+function readWhole(capture: Capture, agent: string, transcript: Transcript, tops: string[]) {
+  const blank = { cwd: "", branch: "", cursor: "", facts: "", progress: "", notes: "", top: "" };
+  const flags = { is_exposed: 0, in_turn: 0, is_due: 0, has_ended: 1, seen_ms: 0 };
+  const session: Session = { ...blank, ...flags, agent, session: transcript.session, transcript: transcript.path };
+  const result = { findings: new Map<string, Finding>(), seen: 0, excluded: 0, unreadable: 0 };
+  let facts: SessionFacts = {};
+  for (let stretch = readStretch(session); stretch; stretch = stretch.isAtEnd ? undefined : readStretch(session)) {
+    facts = { ...facts, ...stretch.facts };
+    const holders = tops.filter((top) => `${facts.cwd}/`.startsWith(`${top}/`));
+    session.top = holders.sort((a, b) => b.length - a.length)[0] ?? tops[0] ?? "";
+    session.cwd = session.top;
+    const { findings, progress, excluded } = digest(capture, session, stretch.events, facts);
+    Object.assign(session, { cursor: stretch.cursor, progress: JSON.stringify(progress) });
+    for (const finding of findings) result.findings.set(finding.key, finding);
+    result.seen += stretch.events.length;
+    result.excluded += excluded;
+    result.unreadable += stretch.counts.failed + stretch.counts.unknown;
+  }
+  return result;
+}
+
+/** Captures a client's past sessions in this project, as its hooks would have. */
+export async function backfill(capture: Capture, request: BackfillRequest): Promise<Backfilled> {
+  const { storage, state } = capture;
+  const { client, path, dryRun } = request;
+  const reader = READERS.find(({ name }) => name === client);
+  if (!reader) {
+    const names = READERS.map(({ name }) => name).join(", ");
+    throw new KedgeError(
+      "INVALID_INPUT",
+      `Kedge cannot import from ${JSON.stringify(client)}.`,
+      `Choose from: ${names}.`,
+    );
+  }
+  if (path !== undefined && !statSync(path, { throwIfNoEntry: false })?.isFile()) {
+    throw new KedgeError(
+      "INVALID_INPUT",
+      `${path} is not a file.`,
+      "Name one transcript, or none to read all of this project's.",
+    );
+  }
+  const tops = workTrees(request.top);
+  const transcripts = path === undefined ? reader.find(tops, request) : reader.inFile(path);
+  const total: Backfilled = { sessions: transcripts.length, imported: 0, skipped: 0, unreadable: 0 };
+  const rehearsed: Finding[] = [];
+  let seenInAll = 0;
+  for (const [index, transcript] of transcripts.entries()) {
+    const { findings, seen, excluded, unreadable } = readWhole(capture, client, transcript, tops);
+    total.unreadable += unreadable;
+    seenInAll += seen;
+    if (dryRun) rehearsed.push(...findings.values());
+    else {
+      state.transaction(() => {
+        enqueue(state, [...findings.values()]);
+        count(state, client, { seen, excluded });
+      });
+      const { kept, skipped } = await flush(capture, Infinity);
+      total.imported += kept;
+      total.skipped += skipped;
+    }
+    request.onProgress?.({ done: index + 1, total: transcripts.length });
+  }
+  if (path !== undefined && seenInAll === 0) {
+    throw new KedgeError(
+      "INVALID_INPUT",
+      `${path} holds no ${client} session that Kedge can read.`,
+      "Check the client's name after --from.",
+    );
+  }
+  if (!dryRun) return total;
+  const batch = rehearsed.map((finding) => ({ finding, anchors: [] }));
+  const results = await storage.write((plan) => planFindings(storage, plan, batch), { dryRun });
+  const imported = results.filter((result) => !(result instanceof KedgeError) && result?.isNew).length;
+  return { ...total, imported, skipped: results.length - imported };
+}

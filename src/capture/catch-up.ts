@@ -1,0 +1,62 @@
+import { systemCode } from "../model/errors.ts";
+import { sourceKey } from "./finding.ts";
+import { flush } from "./flush.ts";
+import { changedNotes, type NotePlaces } from "./notes/notes.ts";
+import { enqueue, waiting } from "./pending.ts";
+import { type Capture, isWanted, readSession } from "./read-session.ts";
+import { type SessionId, Sessions } from "./sessions.ts";
+import { count } from "./tally.ts";
+
+/** Queues the notes that have changed since the session's startup, or since the last look. */
+export function readNotes(capture: Capture, id: SessionId, places: NotePlaces): void {
+  const { state, storage } = capture;
+  const sessions = new Sessions(state);
+  const session = sessions.get(id);
+  if (!session?.notes) return;
+  const { notes, failures, snapshot } = changedNotes(places, session.notes);
+  if (snapshot === session.notes && failures.length === 0) return;
+  const redact = (text: string): string => storage.redact(text).text;
+  const wanted = notes.filter(({ source, body }) =>
+    isWanted(capture, session, { type: "note", path: source, text: body }),
+  );
+  const findings = wanted.map(({ source, title, body, kind, tags }) => ({
+    ...{ type: "note" as const, key: sourceKey("note", source), ...id, top: session.top, at: undefined, kind },
+    ...{ title: title && redact(title), body: redact(body), tags: tags.map(redact) },
+  }));
+  for (const { source, cause } of failures) storage.log.error(`The note ${source} was not captured: ${cause}`);
+  state.transaction(() => {
+    enqueue(state, findings);
+    count(state, id.agent, { seen: notes.length, excluded: notes.length - wanted.length, failed: failures.length });
+    sessions.update(id, { notes: snapshot });
+  });
+}
+
+/** A record that cannot be read is counted and logged, and must not keep the others from being read. */
+function readOrReport(capture: Capture, id: SessionId, deadline: number): boolean {
+  try {
+    return readSession(capture, id, deadline);
+  } catch (error) {
+    if (!systemCode(error) || /^(SQLITE_BUSY|INVALID_SETTINGS)/.test(systemCode(error))) throw error;
+    capture.storage.log.error(`A ${id.agent} transcript could not be read. ${(error as Error).message}`);
+    count(capture.state, id.agent, { failed: 1 });
+    new Sessions(capture.state).update(id, { is_due: 0 });
+    return true;
+  }
+}
+
+/** Reads `first` and whatever earlier runs left, then saves what waits. True if nothing is left. */
+export async function catchUp(capture: Capture, deadline: number, first?: SessionId): Promise<boolean> {
+  const { state, storage } = capture;
+  if (!storage.settings.capture) return true;
+  const sessions = new Sessions(state);
+  // Half of the time is kept for saving, or a long backlog would be read and never stored.
+  const readUntil = (Date.now() + deadline) / 2;
+  let isDone = !first || readOrReport(capture, first, readUntil);
+  // A session in mid-turn will be read when its turn ends, unless its client was killed, which a refresh makes good.
+  for (const session of sessions.due().filter(({ in_turn }) => !first || !in_turn)) {
+    isDone = Date.now() < readUntil && readOrReport(capture, session, readUntil) && isDone;
+  }
+  if (!first) sessions.dropOld();
+  await flush(capture, deadline);
+  return isDone && waiting(state).count === 0;
+}

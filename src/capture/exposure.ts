@@ -1,0 +1,47 @@
+import type { Caller } from "../model/caller.ts";
+import { LIMITS } from "../model/limits.ts";
+import { openState } from "../store/state.ts";
+import type { Storage } from "../store/storage.ts";
+import { isOutside } from "./outside.ts";
+import { readStretch } from "./read-session.ts";
+import { type Session, Sessions } from "./sessions.ts";
+
+const LONGEST_TURN_MS = 60 * 60 * 1000;
+const MOST_STRETCHES = 8;
+
+/** Some tools fire no hook, so the part of the transcript that has not been read yet is looked at too. */
+function isExposed(session: Session): boolean {
+  if (session.is_exposed) return true;
+  for (let cursor = session.cursor, steps = 0; steps < MOST_STRETCHES; steps++) {
+    const stretch = readStretch({ ...session, cursor });
+    if (stretch?.events.some(isOutside)) return true;
+    if (!stretch || stretch.isAtEnd) break;
+    cursor = stretch.cursor;
+  }
+  return false;
+}
+
+/** Most clients do not tell an MCP server which session is calling. Then any that could be the caller counts. */
+function possibleSessions(sessions: Sessions, agent: string, session: string | undefined): Session[] {
+  const own = session === undefined ? undefined : sessions.get({ agent, session });
+  if (own && !own.has_ended) return [own];
+  const open = sessions.open(agent);
+  const isWorking = ({ in_turn, seen_ms }: Session): boolean => in_turn === 1 && Date.now() - seen_ms < LONGEST_TURN_MS;
+  // A server outlives a cleared session and still has its id; an id that hooks never saw is simply a new session.
+  if (session !== undefined && !own) return [];
+  const likely = open.filter((other, index) => index === 0 || isWorking(other));
+  return likely.length > 0 || !own ? likely : [own];
+}
+
+/** Why what this caller saves must wait for the owner; undefined if it need not. */
+export function reasonForReview(storage: Storage, { agent, session }: Caller): string | undefined {
+  if (agent === undefined) return undefined;
+  if (storage.settings.review === "all") return "the owner reviews all that agents save";
+  const state = openState(storage.site, storage.log.info, LIMITS.lockWaitMs);
+  try {
+    const isAnyExposed = possibleSessions(new Sessions(state), agent, session).some(isExposed);
+    return isAnyExposed ? "this session has read the web or another MCP server's output" : undefined;
+  } finally {
+    state.close();
+  }
+}

@@ -1,0 +1,163 @@
+import { resolve } from "node:path";
+import { pathWithin } from "../code/tree/work-tree.ts";
+import { isoTime, parseTime } from "../model/dates.ts";
+import { LIMITS } from "../model/limits.ts";
+import { oneLine, shorten } from "../model/text.ts";
+import { signatureTag } from "../recall/error-signature.ts";
+import { STOP_WORDS } from "../recall/stop-words.ts";
+import { termsOf } from "../recall/terms.ts";
+import { realPath } from "../store/site.ts";
+import type { SessionEvent } from "./events.ts";
+import { type Finding, sourceKey } from "./finding.ts";
+import { type Failure, followCommand } from "./fixes.ts";
+import { extractRules } from "./rules/extract.ts";
+
+const ASKED_CHARS = 500;
+const CONCLUSION_CHARS = 1200;
+const RULE_CHARS = 2000;
+const MOST_RULES = 12;
+
+const OUR_TEXT =
+  /(?:<|&lt;)kedge-memory(?:>|&gt;)[\s\S]*?(?:(?:<|&lt;)\/kedge-memory(?:>|&gt;)|$)|^.*\[mem-[a-z2-7]{10}[ ,].*$/gm;
+
+interface Turn {
+  key: string;
+  at: string | undefined;
+  asked: string;
+  conclusion: string;
+  files: string[];
+}
+
+/** What must be remembered of a session between two reads. All text in it is redacted. */
+export interface Progress {
+  turn?: Turn | undefined;
+  failures: Failure[];
+  isExposed: boolean;
+}
+
+export interface Origin {
+  agent: string;
+  session: string;
+  top: string;
+  cwd: string;
+  branch: string | undefined;
+}
+
+const withoutCode = (text: string): string => text.replace(/```[\s\S]*?(?:```|$)/g, "[code]");
+
+/** Turns a session's events, in order, into rules, fixes and episodes. */
+export class Extractor {
+  readonly progress: Progress;
+  readonly #origin: Origin;
+  readonly #redact: (text: string) => string;
+  readonly #findings: Finding[] = [];
+  #isTurnNews = false;
+
+  constructor(origin: Origin, progress: Progress, redact: (text: string) => string) {
+    this.#origin = origin;
+    this.progress = progress;
+    this.#redact = redact;
+  }
+
+  take(event: SessionEvent): void {
+    const { progress } = this;
+    const ms = event.at === undefined ? undefined : parseTime(event.at);
+    const at = ms === undefined ? undefined : isoTime(ms);
+    if (event.type === "prompt") this.#onPrompt(event.text, at);
+    else if (event.type === "reply") this.#onReply(event.text);
+    else if (event.type === "edit") this.#onEdit(event.path);
+    else if (event.type === "command") {
+      const { failures, fixes } = followCommand(progress.failures, event.command, this.#redact);
+      progress.failures = failures;
+      for (const { error, body } of fixes) {
+        this.#found({ type: "fix", kind: "fix", key: sourceKey("fix", body), body, tags: [signatureTag(error)], at });
+      }
+    }
+  }
+
+  /** Ends the turn in hand without starting another, so that the answer to an excluded prompt is left out with it. */
+  skipTurn(): void {
+    this.#emitEpisode();
+    this.progress.turn = undefined;
+  }
+
+  /** All that was found, with the turn in hand as far as it has got. More of that turn revises its episode. */
+  finish(): Finding[] {
+    this.#emitEpisode();
+    return this.#findings;
+  }
+
+  #clean(text: string): string {
+    return this.#redact(text).replace(OUR_TEXT, "").toWellFormed().trim();
+  }
+
+  #onPrompt(original: string, at: string | undefined): void {
+    this.skipTurn();
+    const text = this.#clean(original);
+    if (!text) return;
+    const { agent, session } = this.#origin;
+    // A forked session copies its parent's turns, times and all, under a new id.
+    const key = sourceKey(agent, at ?? session, text);
+    this.progress.turn = {
+      key,
+      at,
+      asked: shorten(oneLine(withoutCode(text)), ASKED_CHARS),
+      conclusion: "",
+      files: [],
+    };
+    for (const rule of extractRules(text).slice(0, MOST_RULES)) {
+      if (rule.length <= RULE_CHARS)
+        this.#found({ type: "rule", kind: "preference", key: sourceKey(key, rule), body: rule, tags: [], at });
+    }
+  }
+
+  #onReply(text: string): void {
+    const { turn } = this.progress;
+    const said = turn && shorten(withoutCode(this.#clean(text)), CONCLUSION_CHARS);
+    if (!turn || !said) return;
+    turn.conclusion = said;
+    this.#isTurnNews = true;
+  }
+
+  #onEdit(file: string): void {
+    const { turn, failures } = this.progress;
+    for (const failure of failures) failure.isCodeEdited = true;
+    const path = file.includes("\0")
+      ? undefined
+      : pathWithin(this.#origin.top, realPath(resolve(this.#origin.cwd, file)));
+    if (
+      !turn ||
+      !path ||
+      path !== this.#redact(path) ||
+      turn.files.includes(path) ||
+      turn.files.length >= LIMITS.anchors
+    )
+      return;
+    turn.files.push(path);
+    this.#isTurnNews = true;
+  }
+
+  #emitEpisode(): void {
+    const { turn, isExposed } = this.progress;
+    if (!turn || !this.#isTurnNews) return;
+    this.#isTurnNews = false;
+    const { key, at, asked, files } = turn;
+    // "Thanks" and "continue" are nothing to come back to, unless work came of them.
+    const subject = termsOf(asked, "query").filter((term) => !STOP_WORDS.has(term));
+    if (files.length === 0 && subject.length < 2 && turn.conclusion.length < 200) return;
+    // The agent's words may be a web page's. Leaving them out keeps the inbox free of a candidate for every turn.
+    const conclusion = isExposed ? "(left out, because the session had read outside text)" : turn.conclusion;
+    const parts = [
+      `Asked: ${asked}`,
+      conclusion && `Concluded: ${conclusion}`,
+      files.length > 0 && `Files: ${files.join(", ")}`,
+    ];
+    const body = parts.filter(Boolean).join("\n");
+    this.#found({ type: "episode", kind: "episode", key, body, tags: [], at, files });
+  }
+
+  #found(finding: Omit<Finding, "agent" | "session" | "top">): void {
+    const { agent, session, top, branch } = this.#origin;
+    this.#findings.push({ ...finding, agent, session, top, branch, isExposed: this.progress.isExposed });
+  }
+}

@@ -1,0 +1,26 @@
+import { sha256Hex } from "../ledger/hash.ts";
+import type { Kind } from "../model/vocabulary.ts";
+
+/** Something worth keeping, already redacted, on its way to the store. */
+export interface Finding {
+  type: "rule" | "fix" | "episode" | "note";
+  /** Names where it came from, so that reading the same source again finds it already saved, or already forgotten. */
+  key: string;
+  agent: string;
+  session: string;
+  kind: Kind;
+  title?: string | undefined;
+  body: string;
+  tags: string[];
+  at: string | undefined;
+  /** The work tree and branch that the session ran in, and the files there that an episode touched. */
+  top: string;
+  branch?: string | undefined;
+  files?: string[];
+  /** The session had read outside text by then. */
+  isExposed?: boolean;
+}
+
+/** One opaque word: keys are searchable, and "fix" or "rule" in every key would match too many queries. */
+export const sourceKey = (...parts: (string | undefined)[]): string =>
+  `~${sha256Hex(JSON.stringify(parts)).slice(0, 20)}`;

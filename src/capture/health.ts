@@ -1,0 +1,53 @@
+import { plural } from "../model/text.ts";
+import type { Database } from "../store/sqlite.ts";
+import { waiting } from "./pending.ts";
+import { readTallies, type Tally } from "./tally.ts";
+
+/** One turn may be in progress, and one may have been interrupted. */
+const UNREAD_TURNS = 3;
+const LONG_WAIT_MS = 24 * 60 * 60 * 1000;
+
+export interface CaptureHealth {
+  clients: Pick<Tally, "agent" | "seen" | "kept" | "excluded" | "failed">[];
+  /** Findings that the store has not taken yet. */
+  waiting: number;
+  gaps: { kind: "format" | "silence" | "backlog"; message: string; remedy: string }[];
+  warnings: string[];
+}
+
+function gapOf({ agent, unknown, unread_turns }: Tally): CaptureHealth["gaps"] {
+  const catchUp = `\`kedge import --from ${agent}\` then captures what was missed.`;
+  if (unknown > 0) {
+    const message = `${agent}'s transcript format is no longer understood: ${plural(unknown, "record")} gave no turn.`;
+    return [{ kind: "format", message, remedy: `Update Kedge. ${catchUp}` }];
+  }
+  if (unread_turns < UNREAD_TURNS) return [];
+  const message = `${agent} sessions are running, but nothing was captured from the last ${unread_turns} turns.`;
+  return [
+    {
+      kind: "silence",
+      message,
+      remedy: `Run \`kedge init --host ${agent}\`, and check that the client keeps transcripts. ${catchUp}`,
+    },
+  ];
+}
+
+export function captureHealth(state: Database, isOn: boolean): CaptureHealth {
+  const tallies = readTallies(state);
+  const { count, since_ms } = waiting(state);
+  const backlog = `${plural(count, "captured memory is", "captured memories are")} waiting for the store.`;
+  const isStuck = since_ms !== null && Date.now() - since_ms > LONG_WAIT_MS;
+  const remedy = "Run `kedge refresh`, which saves them or says why it cannot.";
+  const shutOut = tallies.filter(({ seen, excluded }) => seen > 0 && excluded >= seen);
+  return {
+    clients: tallies.map(({ agent, seen, kept, excluded, failed }) => ({ agent, seen, kept, excluded, failed })),
+    waiting: count,
+    gaps: isOn
+      ? [...tallies.flatMap(gapOf), ...(isStuck ? [{ kind: "backlog" as const, message: backlog, remedy }] : [])]
+      : [],
+    warnings: [
+      ...(count > 0 && !isStuck ? [`${backlog} ${remedy}`] : []),
+      ...shutOut.map(({ agent }) => `Everything seen from ${agent} so far was excluded.`),
+    ],
+  };
+}

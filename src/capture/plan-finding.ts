@@ -1,0 +1,88 @@
+import type { Anchor } from "../model/schemas.ts";
+import { analyseQuery } from "../recall/query.ts";
+import { rank } from "../recall/rank.ts";
+import { planApproval } from "../store/inbox.ts";
+import type { Current, MemoryPlan } from "../store/memory-plan.ts";
+import { planRemember } from "../store/remember.ts";
+import { type Finding, sourceKey } from "./finding.ts";
+import { corrects, restates } from "./rules/conflict.ts";
+
+const RELATED_RULES = { candidates: 20, postings: 20_000 };
+
+export interface Kept {
+  id: string;
+  isNew: boolean;
+}
+
+const isActive = ({ forgotten, memory }: Current): boolean => !forgotten && memory.status === "active";
+
+function byKey(memories: MemoryPlan, key: string): Current | undefined {
+  const id = memories.idOfKey(key);
+  return id === undefined ? undefined : memories.byId(id);
+}
+
+function save(memories: MemoryPlan, finding: Finding, anchors: Anchor[]): Kept {
+  const { key, kind, title, body, tags, at } = finding;
+  const { id, outcome } = planRemember(memories, {
+    key,
+    kind,
+    title,
+    body,
+    tags,
+    created_at: at,
+    anchors,
+    hasGivenAnchors: false,
+  });
+  return { id, isNew: outcome !== "unchanged" };
+}
+
+function relatedRules(memories: MemoryPlan, text: string): Current[] {
+  const { catalog } = memories.storage;
+  const scope = { ...memories.scope, kind: "preference" as const };
+  const { ranked } = rank(catalog.db, analyseQuery(catalog.db, text), scope, RELATED_RULES);
+  const entries = catalog.memories({ ...scope, docs: ranked.map(({ doc }) => doc) }, "1");
+  const ids = new Set([...entries.map(({ id }) => id), ...memories.plannedIds("preference")]);
+  return [...ids].map((id) => memories.byId(id)).filter((rule) => isActive(rule) && !rule.withheld);
+}
+
+/** Past sessions are read in any order, so "later" goes by when the user said it. */
+function planRule(memories: MemoryPlan, finding: Finding, anchors: Anchor[], twins: Current[]): Kept | undefined {
+  const saidMs = Date.parse(finding.at ?? memories.plan.now);
+  const isLater = ({ memory }: Current): boolean => Date.parse(memory.created_at) > saidMs;
+  const waiting = twins.find(({ memory }) => memory.status === "candidate");
+  if (waiting) return { id: planApproval(memories, waiting.memory.id).id, isNew: true };
+  const related = relatedRules(memories, finding.body);
+  if (related.some((rule) => restates(finding.body, rule.memory.body))) return undefined;
+  if (related.some((rule) => isLater(rule) && corrects(rule.memory.body, finding.body))) return undefined;
+  if (twins.some(({ memory }) => memory.superseded_by && isLater(memories.byId(memory.superseded_by))))
+    return undefined;
+
+  const corrected = related.filter((rule) => !isLater(rule) && corrects(finding.body, rule.memory.body));
+  const kept = save(memories, finding, anchors);
+  if (corrected.length === 0 || !kept.isNew) return kept;
+  memories.revise(memories.byId(kept.id), { supersedes: corrected.map(({ memory }) => memory.id) });
+  for (const rule of corrected) memories.revise(rule, { status: "superseded", superseded_by: kept.id });
+  return kept;
+}
+
+/** Adds a finding to the plan, unless the store already holds it or someone has retired it. */
+export function planFinding(memories: MemoryPlan, finding: Finding, anchors: Anchor[]): Kept | undefined {
+  const known = byKey(memories, finding.key);
+  const twins = memories
+    .withText(finding.body, { keyless: false })
+    .filter(({ memory }) => memory.audience === "project" || memory.agent === finding.agent);
+  if (twins.some(({ forgotten }) => forgotten)) return undefined;
+  if (finding.type === "rule")
+    return known || twins.some(isActive) ? undefined : planRule(memories, finding, anchors, twins);
+  const [twin] = twins;
+  if (twin) return { id: twin.memory.id, isNew: false };
+  if (!known) return save(memories, finding, anchors);
+  if (finding.type === "note") {
+    // Rejecting one version of a page does not reject all that is ever written there.
+    const isOpen = !known.forgotten && known.memory.status !== "superseded";
+    return save(memories, isOpen ? finding : { ...finding, key: sourceKey(finding.key, finding.body) }, anchors);
+  }
+  // More of a turn revises its episode, but never one that has been forgotten or edited.
+  const isOurs = !known.forgotten && !known.withheld && known.memory.origin === "captured";
+  return isOurs && finding.type === "episode" ? save(memories, finding, anchors) : undefined;
+}

@@ -1,0 +1,121 @@
+import { isCaptured, type MatchRecord } from "../model/match.ts";
+import type { Database } from "../store/sqlite.ts";
+import type { Storage } from "../store/storage.ts";
+import type { SessionEvent, SessionFacts } from "./events.ts";
+import { Extractor, type Progress } from "./extract.ts";
+import type { Finding } from "./finding.ts";
+import { takeJournal } from "./journal.ts";
+import { isOutside } from "./outside.ts";
+import { enqueue } from "./pending.ts";
+import { type Session, type SessionId, Sessions } from "./sessions.ts";
+import { count, noteUnderstood } from "./tally.ts";
+import type { Stretch } from "./transcripts/reader.ts";
+import { READERS } from "./transcripts/readers.ts";
+
+/** The cursor of a session whose record is its hook events. */
+const JOURNALLED = "journal";
+
+export interface Capture {
+  storage: Storage;
+  state: Database;
+}
+
+const factsOf = (session: Session): SessionFacts => JSON.parse(session.facts || "{}");
+
+/** Whether the owner's match rules let this session's event through. */
+export function isWanted(
+  { storage }: Capture,
+  session: Session,
+  event: MatchRecord["event"],
+  facts = factsOf(session),
+): boolean {
+  const { cwd = session.cwd, branch = session.branch, isSubagent = false, meta = {} } = facts;
+  const about = { id: session.session, cwd, branch, subagent: isSubagent, meta };
+  return !isSubagent && isCaptured(storage.settings, { agent: session.agent, session: about, event });
+}
+
+function fieldsOf(event: Exclude<SessionEvent, { type: "outside" }>): MatchRecord["event"] {
+  if (event.type !== "command") return event;
+  const { text: command, output, failed } = event.command;
+  return { type: "command", command, output, failed };
+}
+
+export function readStretch(session: Session): Stretch | undefined {
+  const reader = READERS.find(({ name }) => name === session.agent);
+  if (!reader || !session.transcript || session.cursor === JOURNALLED) return undefined;
+  return reader.read({ session: session.session, path: session.transcript }, session.cursor || undefined);
+}
+
+/** What a run of events comes to. It changes nothing. */
+export function digest(
+  capture: Capture,
+  session: Session,
+  events: SessionEvent[],
+  facts: SessionFacts,
+): { findings: Finding[]; progress: Progress; excluded: number } {
+  const { agent, top } = session;
+  const progress: Progress = { failures: [], isExposed: false, ...JSON.parse(session.progress || "{}") };
+  // Hooks may have seen outside text that the transcript does not show. Backfill has only the transcript's order.
+  progress.isExposed ||= session.is_exposed === 1;
+  const origin = {
+    agent,
+    session: session.session,
+    top,
+    cwd: facts.cwd ?? session.cwd,
+    branch: session.branch || facts.branch,
+  };
+  const extractor = new Extractor(origin, progress, (text) => capture.storage.redact(text).text);
+  let excluded = 0;
+  for (const event of events) {
+    progress.isExposed ||= isOutside(event);
+    if (event.type === "outside") continue;
+    if (isWanted(capture, session, fieldsOf(event), facts)) extractor.take(event);
+    else {
+      excluded++;
+      if (event.type === "prompt") extractor.skipTurn();
+    }
+  }
+  return { findings: extractor.finish(), progress, excluded };
+}
+
+/** One step. Its findings and its cursor are saved together, so nothing is lost or read twice. True at the end. */
+function step(capture: Capture, id: SessionId): boolean {
+  const { state, storage } = capture;
+  const sessions = new Sessions(state);
+  const before = sessions.get(id);
+  if (!before) return true;
+  const stretch = readStretch(before);
+  return state.transaction(() => {
+    const session = sessions.get(id);
+    if (session?.cursor !== before.cursor) return false;
+    const journal = takeJournal(state, id);
+    const isJournalled = session.cursor === JOURNALLED || journal.some(({ type }) => type === "prompt");
+    const events = isJournalled ? journal : [...(stretch?.events ?? []), ...journal];
+    const facts = { ...factsOf(session), ...stretch?.facts };
+    const { findings, progress, excluded } = digest(capture, session, events, facts);
+    enqueue(state, findings);
+
+    const isAtEnd = isJournalled || (stretch?.isAtEnd ?? true);
+    const { unknown = 0, failed = 0 } = isJournalled ? {} : (stretch?.counts ?? {});
+    const isUnderstood = events.some(({ type }) => type === "prompt" || type === "reply");
+    if (isUnderstood) noteUnderstood(state, id.agent);
+    count(state, id.agent, { seen: events.length, excluded, failed, unknown: isUnderstood ? 0 : unknown + failed });
+    if (failed > 0) storage.log.info(`capture: skipped ${failed} broken or oversized records of a ${id.agent} session`);
+    sessions.update(id, {
+      cursor: isJournalled ? JOURNALLED : stretch?.cursor,
+      facts: JSON.stringify(facts, (_, value) => (typeof value === "string" ? storage.redact(value).text : value)),
+      progress: events.length > 0 ? JSON.stringify(progress) : undefined,
+      is_exposed: Number(progress.isExposed),
+      is_due: Number(!isAtEnd),
+    });
+    return isAtEnd;
+  });
+}
+
+/** Reads on from where the last read stopped, until the end or the deadline. True if it reached the end. */
+export function readSession(capture: Capture, id: SessionId, deadline: number): boolean {
+  do {
+    if (step(capture, id)) return true;
+  } while (Date.now() < deadline);
+  return false;
+}

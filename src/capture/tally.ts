@@ -1,0 +1,35 @@
+import type { Database } from "../store/sqlite.ts";
+
+/** How capture has gone for one client. */
+export interface Tally {
+  agent: string;
+  /** Events read from its records, and those of them that the settings or Kedge's own rules left out. */
+  seen: number;
+  excluded: number;
+  /** Memories that were saved. */
+  kept: number;
+  /** Records, notes and memories that could not be read or saved. */
+  failed: number;
+  /** Turns that have been taken since an event was last read. */
+  unread_turns: number;
+  /** Records of an unknown form since an event was last read. */
+  unknown: number;
+}
+
+export function count(state: Database, agent: string, more: Partial<Omit<Tally, "agent">>): void {
+  const { seen = 0, excluded = 0, kept = 0, failed = 0, unread_turns = 0, unknown = 0 } = more;
+  state.run(
+    `INSERT INTO tallies (agent, seen, excluded, kept, failed, unread_turns, unknown) VALUES (?, ?, ?, ?, ?, ?, ?)
+     ON CONFLICT DO UPDATE SET seen = seen + excluded.seen, excluded = tallies.excluded + excluded.excluded,
+       kept = kept + excluded.kept, failed = failed + excluded.failed,
+       unread_turns = unread_turns + excluded.unread_turns, unknown = unknown + excluded.unknown`,
+    ...[agent, seen, excluded, kept, failed, unread_turns, unknown],
+  );
+}
+
+/** The client's record has been read and understood. */
+export function noteUnderstood(state: Database, agent: string): void {
+  state.run("UPDATE tallies SET unread_turns = 0, unknown = 0 WHERE agent = ?", agent);
+}
+
+export const readTallies = (state: Database): Tally[] => state.all("SELECT * FROM tallies ORDER BY agent");

@@ -1,0 +1,76 @@
+import type { Command } from "commander";
+import type { MemoryView } from "../../api/views.ts";
+import { KedgeError } from "../../model/errors.ts";
+import { plural, shorten } from "../../model/text.ts";
+import { sourceOf } from "../../recall/fence.ts";
+import type { Invocation } from "../invocation.ts";
+import { dryRunOption, examples } from "../options.ts";
+import { DRY_RUN_NOTE, lines } from "../present.ts";
+
+const SHOWN_CHARS = 600;
+
+function candidateText(memory: MemoryView): string {
+  const { id, kind, created_at, title, body, supersedes } = memory;
+  const isCut = body.length > SHOWN_CHARS;
+  return lines(
+    `${id}  ${kind}, ${created_at.slice(0, 10)}, from ${sourceOf(memory)}${supersedes ? `, would replace ${supersedes.join(", ")}` : ""}`,
+    !body.includes(title.replace(/…$/, "")) && `  ${title}`,
+    shorten(body, SHOWN_CHARS).replace(/^/gm, "  "),
+    isCut && `  There is more: read it with \`kedge show ${id}\` before you accept it.`,
+  );
+}
+
+function inboxText(memories: MemoryView[]): string {
+  if (memories.length === 0) return "No candidates are waiting.";
+  return [...memories.map(candidateText), "Decide with `kedge inbox accept ID` or `kedge inbox reject ID`."].join(
+    "\n\n",
+  );
+}
+
+function addDecision(inbox: Command, run: Invocation, decision: "accept" | "reject", description: string): void {
+  inbox
+    .command(decision)
+    .description(description)
+    .argument("[ids...]")
+    .option("--all", "every candidate")
+    .addOption(dryRunOption())
+    .action(
+      run.action((given: string[], { all, dryRun }: { all?: boolean; dryRun?: boolean }) =>
+        run.withStore(async (store) => {
+          if (given.length > 0 === Boolean(all)) {
+            throw new KedgeError(
+              "INVALID_INPUT",
+              `Say which candidates to ${decision}.`,
+              "Give their ids, or --all, but not both.",
+            );
+          }
+          const ids = all ? (await store.inbox()).map(({ id }) => id) : given;
+          const decided = await (decision === "accept"
+            ? store.approve(ids, { dryRun })
+            : store.reject(ids, { dryRun }));
+          const verb = dryRun ? `Would ${decision}` : decision === "accept" ? "Accepted" : "Rejected";
+          const text = (): string => lines(`${verb} ${plural(decided.length, "candidate")}.`, dryRun && DRY_RUN_NOTE);
+          return { fields: { [`${decision}ed`]: decided, dry_run: dryRun }, text };
+        }),
+      ),
+    );
+}
+
+export function addInbox(program: Command, run: Invocation): void {
+  const inbox = program
+    .command("inbox")
+    .summary("accept or reject the memories that wait for review")
+    .description("List the candidates: memories that are not served until you accept them.");
+  inbox
+    .command("list", { isDefault: true })
+    .description("list the candidates, oldest first")
+    .action(
+      run.action(async () => {
+        const memories = await run.withStore((store) => store.inbox());
+        return { fields: { memories }, text: () => inboxText(memories) };
+      }),
+    );
+  addDecision(inbox, run, "accept", "start serving them");
+  addDecision(inbox, run, "reject", "forget them; capture will not bring them back");
+  examples(inbox, "kedge inbox", "kedge inbox accept mem-k3v7q2xw5a", "kedge inbox reject --all");
+}

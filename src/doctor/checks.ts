@@ -1,0 +1,33 @@
+import type { CaptureHealth } from "../capture/health.ts";
+import type { ClientReport } from "../setup/clients.ts";
+
+export interface Finding {
+  message: string;
+  remedy: string;
+}
+
+export interface Check {
+  id: string;
+  level: "warning" | "error";
+  /** What must hold. */
+  explanation: string;
+  ok: boolean;
+  findings: Finding[];
+}
+
+function check(id: string, explanation: string, findings: Finding[]): Check {
+  return { id, level: "error", explanation, ok: findings.length === 0, findings };
+}
+
+/** Whether memory is reaching the store from the clients. These never freeze a store. */
+export function captureChecks(clients: ClientReport[], { gaps }: CaptureHealth): Check[] {
+  const gapsOf = (wanted: string): Finding[] =>
+    gaps.flatMap(({ kind, ...finding }) => (kind === wanted ? finding : []));
+  const entries = clients.flatMap(({ problems }) => problems.map((message) => ({ message, remedy: "" })));
+  return [
+    check("client-entries", "Every connected client still has Kedge's hooks and MCP server.", entries),
+    check("capture-format", "Every client's transcripts are understood.", gapsOf("format")),
+    check("capture-running", "Sessions that run are captured.", gapsOf("silence")),
+    check("capture-backlog", "What was captured reaches the store.", gapsOf("backlog")),
+  ];
+}

@@ -1,0 +1,71 @@
+import { createRequire } from "node:module";
+import type { SessionEvent } from "../capture/events.ts";
+import { addToJournal } from "../capture/journal.ts";
+import { type NotePlaces, snapshotNotes } from "../capture/notes/notes.ts";
+import { isOutside } from "../capture/outside.ts";
+import { type Session, Sessions } from "../capture/sessions.ts";
+import { count } from "../capture/tally.ts";
+import { currentBranch } from "../code/branch.ts";
+import type { Database } from "../store/sqlite.ts";
+import type { Storage } from "../store/storage.ts";
+import type { HookCall } from "./gate.ts";
+import type { HookEvent, Host } from "./host.ts";
+
+export function notePlaces({ host, project, env }: HookCall, transcript: string | undefined): NotePlaces {
+  const userHome = env.HOME || createRequire(import.meta.url)("node:os").homedir();
+  return { agent: host, top: project.top, transcript, userHome, env };
+}
+
+function sessionEventsOf(event: HookEvent): SessionEvent[] {
+  if (event.kind === "prompt" || event.kind === "reply") return [{ type: event.kind, text: event.text }];
+  if (event.kind !== "tool") return [];
+  return [
+    ...(event.outside ? [{ type: "outside" as const, tool: event.outside }] : []),
+    ...(event.command ? [{ type: "command" as const, command: event.command }] : []),
+    ...(event.edited ?? []).map((path) => ({ type: "edit" as const, path })),
+  ];
+}
+
+function changesFor(call: HookCall, event: HookEvent, isCapturing: boolean): Partial<Session> | undefined {
+  if (event.subagent) return undefined;
+  switch (event.kind) {
+    case "session-start": {
+      const isStartup = event.source === "startup" && isCapturing;
+      return { has_ended: 0, notes: isStartup ? snapshotNotes(notePlaces(call, event.transcript)) : undefined };
+    }
+    case "prompt":
+      return { has_ended: 0, in_turn: 1, is_due: Number(isCapturing) };
+    case "turn-end":
+      return { in_turn: 0, is_due: Number(isCapturing) };
+    case "session-end":
+      return { in_turn: 0, is_due: Number(isCapturing), has_ended: 1 };
+    default:
+      return undefined;
+  }
+}
+
+/** Keeps the session's record up to date. Whichever event comes first creates it. */
+export function track(storage: Storage, state: Database, call: HookCall, host: Host, event: HookEvent): void {
+  const id = { agent: host.name, session: event.session };
+  const sessions = new Sessions(state);
+  const isCapturing = storage.settings.capture;
+  const events = sessionEventsOf(event);
+  const journal = host.isJournalled && isCapturing && !event.subagent ? events : [];
+  // A subagent reports to its parent, so what it has read counts for the whole session.
+  const exposure = events.some(isOutside) ? { is_exposed: 1 } : undefined;
+  const changes = changesFor(call, event, isCapturing);
+  if (!changes && !exposure && journal.length === 0) return;
+  // Clients end sessions that never began, as when they only list their servers.
+  if (event.kind === "session-end" && !event.transcript && !sessions.get(id)) return;
+
+  const { project, cwd } = call;
+  const where = { top: project.top, cwd, branch: currentBranch(project), transcript: event.transcript };
+  state.transaction(() => {
+    const known = event.kind === "turn-end" && changes ? sessions.get(id) : undefined;
+    // A turn counts at its prompt. Without that hook, it counts at its end while the session has given nothing.
+    const isNewTurn = event.kind === "prompt" || (event.kind === "turn-end" && !known?.in_turn && !known?.progress);
+    if (isNewTurn && changes && isCapturing) count(state, id.agent, { unread_turns: 1 });
+    sessions.update(id, { ...where, ...changes, ...exposure, seen_ms: Date.now() });
+    for (const item of journal) addToJournal(state, id, item, (text) => storage.redact(text).text);
+  });
+}

@@ -1,0 +1,65 @@
+import { sha256Hex } from "../ledger/hash.ts";
+import { oneLine, shorten, visible } from "../model/text.ts";
+import type { Follower } from "../store/catalog.ts";
+import type { Database } from "../store/sqlite.ts";
+
+const MOST_LINES = 30;
+const LINE_CHARS = 240;
+const TAG = "error:";
+
+const SOUNDS_WRONG =
+  /error|exception|\bERR\b|ERR_|\bE[A-Z]{4,}\b|fatal|panic|fail|cannot|can't|could ?n[o']t|unable|not (found|recogni|supported|installed|defined|permitted|allowed|a )|no such|no (module|rule|matching)|denied|refused|unknown|unrecogni|unsupported|invalid|illegal|missing|requires?d?\b|does not exist|timed out/i;
+/** Lines that the same tool prints for every kind of failure. */
+const SAYS_NOTHING =
+  /complete log|to see a list|^traceback|^at |^throw |^raise |^file "|exit(ed with)? (code|status)|lifecycle|command failed|^make.*error \d+$|^warn|^npm warn|^npm (error|err!)( (code|errno|syscall|path|workspace|location|command) .*| npm \w+)?$|^\W*\d+ (errors?|failed|problems?)|^(build|tests?) failed\W*$/i;
+
+/** The lines of a command's output that say what went wrong, in order. */
+export function errorLines(output: string): string[] {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: colours start with one
+  const lines = output.replace(/\x1b\[[\d;]*\w/g, "").split(/[\r\n]+/);
+  const telling = lines
+    .map((line) => oneLine(visible(line.slice(0, 4 * LINE_CHARS))))
+    .filter((line) => SOUNDS_WRONG.test(line) && !SAYS_NOTHING.test(line) && line.split(" ").length >= 3);
+  return [...new Set(telling)].slice(0, MOST_LINES).map((line) => shorten(line, LINE_CHARS));
+}
+
+/** The same for an error on another day, machine or shell: times, numbers, folders and ids are left out. */
+export function signatureTag(line: string): string {
+  const stable = line
+    .toLowerCase()
+    .replace(/^(\S*\b(ba|z|da)?sh: )((line )?\d+: )?/, "")
+    .replace("npm err!", "npm error")
+    .replace(/(?<![\w@.-])(?:[a-z]:)?[\\/][^\s'"`:]*[\\/]/g, "")
+    .replace(/\b[\da-f]{7,}\b|\b\d+/g, "#");
+  return TAG + sha256Hex(stable).slice(0, 12);
+}
+
+/** The active fixes by the signature of the error that each one answers, which they carry as a tag. */
+export const signatureIndex: Follower = {
+  tables: [
+    {
+      name: "signatures",
+      columns: ["doc INTEGER", "tag TEXT"],
+      constraints: ["PRIMARY KEY (doc, tag)"],
+      withoutRowid: true,
+      indexes: { signatures_by_tag: "(tag)" },
+    },
+  ],
+  begin: (db) => ({
+    add(doc, { kind, tags }) {
+      for (const tag of kind === "fix" ? tags : []) {
+        if (tag.startsWith(TAG)) db.run("INSERT OR IGNORE INTO signatures (doc, tag) VALUES (?, ?)", doc, tag);
+      }
+    },
+    remove: (doc) => void db.run("DELETE FROM signatures WHERE doc = ?", doc),
+    finish() {},
+  }),
+};
+
+/** The fixes for any error in `output`. It is redacted first, as it was when the fix was captured. */
+export function docsFixing(db: Database, output: string, redact: (text: string) => string): number[] {
+  if (!SOUNDS_WRONG.test(output) || !db.get("SELECT 1 FROM signatures")) return [];
+  const tags = JSON.stringify(errorLines(redact(output)).map(signatureTag));
+  const sql = "SELECT DISTINCT doc FROM signatures WHERE tag IN (SELECT value FROM json_each(?))";
+  return db.all<{ doc: number }>(sql, tags).map(({ doc }) => doc);
+}

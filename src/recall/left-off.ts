@@ -1,0 +1,27 @@
+import type { Database } from "../store/sqlite.ts";
+
+/** A line of work: one branch in one work tree. */
+export interface Worksite {
+  top: string;
+  branch?: string | undefined;
+}
+
+/** Notes an episode as the latest of its agent there, unless a later one is known. */
+export function noteLeftOff(
+  state: Database,
+  episode: Worksite & { agent: string; at: string | undefined },
+  id: string,
+): void {
+  const { top, branch = "", agent, at } = episode;
+  state.run(
+    `INSERT INTO left_off (top, branch, agent, memory_id, at_ms) VALUES (?, ?, ?, ?, ?)
+     ON CONFLICT DO UPDATE SET memory_id = excluded.memory_id, at_ms = excluded.at_ms WHERE excluded.at_ms >= at_ms`,
+    ...[top, branch, agent, id, at === undefined ? Date.now() : Date.parse(at)],
+  );
+}
+
+/** Each agent's latest episode there, the latest first. */
+export function leftOffAt(state: Database, { top, branch = "" }: Worksite): string[] {
+  const sql = "SELECT memory_id FROM left_off WHERE top = ? AND branch = ? ORDER BY at_ms DESC";
+  return state.all<{ memory_id: string }>(sql, top, branch).map(({ memory_id }) => memory_id);
+}
