@@ -58,7 +58,7 @@ const { metafile } = await build({
   supported: { "dynamic-import": false },
   define: { "import.meta.url": "__filename" },
   // The driver is bundled too, which is why its version is exact: it must match the native module.
-  external: ["@modelcontextprotocol/server", "bindings"],
+  external: ["@anthropic-ai/sdk", "@modelcontextprotocol/server", "bindings", "openai"],
   plugins: [separateDoors, withoutTranslations],
   metafile: true,
   logLevel: "warning",

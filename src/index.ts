@@ -2,6 +2,7 @@ export type { WithCanon } from "./api/canon.ts";
 export type { SessionImportOptions } from "./api/capture.ts";
 export type { Checked, MemoryVerdict } from "./api/check.ts";
 export type { CodeMap, MapUnit } from "./api/code-map.ts";
+export type { Distilled } from "./api/distil.ts";
 export type { Diagnosis } from "./api/doctor.ts";
 export type { Location } from "./api/locate.ts";
 export type { Recalled } from "./api/reading.ts";

@@ -22,6 +22,7 @@ import { CanonCheck, type WithCanon } from "./canon.ts";
 import { importSessions, type SessionImportOptions } from "./capture.ts";
 import { type Checked, check } from "./check.ts";
 import { type CodeMap, readMap } from "./code-map.ts";
+import { type Distilled, distil, distilInBackground } from "./distil.ts";
 import { type Diagnosis, diagnose } from "./doctor.ts";
 import { decide, listCandidates } from "./inbox.ts";
 import { type Location, locateSite, type Surroundings, surroundingsOf } from "./locate.ts";
@@ -215,7 +216,18 @@ export class Store {
   /** Does the slow upkeep that hooks leave for later. In the `background` it gives way to another, and may stop early. */
   async refresh(options: { background?: boolean | undefined } = {}): Promise<Refreshed> {
     const { background = false } = validate(schemas.refreshSchema, options);
-    return this.#call((request) => refresh(request, this.#here.project, background));
+    const startMs = Date.now();
+    return this.#call(async (request) => {
+      const refreshed = await refresh(request, this.#here.project, background);
+      if (background) await distilInBackground(request, this.#here.env, startMs);
+      return refreshed;
+    });
+  }
+
+  /** Sends episodes to the model in the `distiller` setting, and saves what it finds as candidates. */
+  async distil(options: WriteOptions = {}): Promise<Distilled> {
+    const { dryRun = false } = validate(schemas.writeOptionsSchema, options);
+    return this.#call((request) => distil(request, this.#here.env, dryRun), options);
   }
 
   async close(): Promise<void> {

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { VERSION } from "../api/program.ts";
 import { KedgeError } from "../model/errors.ts";
 import { addCheck, addConfirm } from "./commands/check.ts";
+import { addDistil } from "./commands/distil.ts";
 import { addDoctor } from "./commands/doctor.ts";
 import { addAccept, addStatus, addVerify } from "./commands/health.ts";
 import { addImport } from "./commands/import.ts";
@@ -40,7 +41,18 @@ const GROUPS: Record<string, ((program: Command, run: Invocation) => void)[]> = 
     addInbox,
     addStatus,
   ],
-  "Now and then:": [addMap, addHistory, addUndo, addImport, addConfig, addDoctor, addVerify, addAccept, addUninstall],
+  "Now and then:": [
+    addMap,
+    addHistory,
+    addUndo,
+    addImport,
+    addDistil,
+    addConfig,
+    addDoctor,
+    addVerify,
+    addAccept,
+    addUninstall,
+  ],
   "Run by clients:": [addClientDoors, addRefresh],
 };
 

@@ -44,7 +44,6 @@ function faultInOperand(operator: string, operand: unknown, field: Field): strin
   if (operator === "exists") return FLAG.accepts(operand) ? undefined : `needs ${FLAG.expects}`;
   if (operator.endsWith("equals")) return field.accepts(operand) ? undefined : `needs ${field.expects}`;
   if (operator.endsWith("contains")) {
-    if (field === FLAG) return `has a path that holds ${FLAG.expects}, which is no use`;
     return TEXT.accepts(operand) && operand !== "" ? undefined : "needs text that is not empty";
   }
   if (!Array.isArray(operand)) return "needs a list";
@@ -57,6 +56,8 @@ function faultInComparison(path: unknown, operator: string, operand: unknown): s
   const known = Object.hasOwn(FIELDS, path) ? FIELDS[path] : undefined;
   const field = /^session\.meta(\.[^.]+)+$/.test(path) ? SCALAR : known;
   if (!field) return `has the unknown path ${quote(path)} (use ${Object.keys(FIELDS).join(", ")} or session.meta.NAME)`;
+  if (field === FLAG && operator.endsWith("contains"))
+    return `cannot use "${operator}" on a field that is ${FLAG.expects}`;
   const fault = faultInOperand(operator, operand, field);
   return fault && `${fault} for "${operator}"`;
 }

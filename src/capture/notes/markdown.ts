@@ -23,6 +23,7 @@ export function kindOf(type: unknown): Kind {
 }
 
 const FRONT_MATTER = /^\s*---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
+const KNOWN_FIELDS = ["title", "name", "description", "tags", "type", "category", "metadata"];
 const PLAIN_VALUE = /^( *[\w-]+: +)([^\s"'|>[{].*)$/gm;
 
 /** Undefined if the block is not a YAML mapping. */
@@ -51,7 +52,8 @@ function splitFrontMatter(text: string): { fields: Fields; body: string } {
   for (let blocks = 0; blocks < 2; blocks++) {
     const [whole = "", block] = FRONT_MATTER.exec(body) ?? [];
     const parsed = block === undefined ? undefined : parseFields(block);
-    if (!parsed) break;
+    // A body may itself open with a rule, and a line such as "Note: …" is a mapping too.
+    if (!parsed || (blocks > 0 && !KNOWN_FIELDS.some((name) => name in parsed))) break;
     fields = { ...parsed, ...fields };
     body = body.slice(whole.length);
   }

@@ -1,0 +1,126 @@
+import { join } from "node:path";
+import { addressOf, CallFailed, connect, type DistillerSettings } from "../capture/distil/endpoint.ts";
+import { Progress } from "../capture/distil/progress.ts";
+import { questionFor, readProposals } from "../capture/distil/proposals.ts";
+import { listQueue, takeBatch } from "../capture/distil/queue.ts";
+import { saveProposals } from "../capture/distil/save.ts";
+import { ownerOnly } from "../model/caller.ts";
+import { KedgeError, toKedgeError } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
+import { takeFileLock } from "../store/lock.ts";
+import type { Request } from "./request.ts";
+
+const DEFAULT_DAILY_CALLS = 20;
+const CALL_MS = 120_000;
+/** With less time than this left, a call would be paid for and then abandoned. */
+const SHORTEST_CALL_MS = 20_000;
+/** Leaves time to save the last answer before a background refresh is ended. */
+const BACKGROUND_MS = LIMITS.refreshMs - 10_000;
+
+type Env = Record<string, string | undefined>;
+
+export interface Distilled {
+  endpoint: string;
+  /** Calls made, failed ones included; in a dry run, those that would be. */
+  calls: number;
+  /** How many more the daily cap allows. */
+  calls_left: number;
+  /** The episodes that were distilled; in a dry run, those that would be sent. */
+  episodes: string[];
+  /** The new candidates. */
+  saved: string[];
+  /** Proposals that were malformed, or whose evidence is not in their episode. */
+  dropped: number;
+  /** Proposals from a passage that already gave a memory, or an episode that has since changed. */
+  skipped: number;
+  /** Episodes left for a later run. */
+  waiting: number;
+  /** Episodes that have failed too often to be sent again. */
+  given_up: number;
+  /** The failed call that ended the run. What came before it is saved. */
+  failure: { message: string; remedy: string } | null;
+}
+
+interface Run {
+  settings: DistillerSettings;
+  env: Env;
+  dryRun: boolean;
+  endMs: number;
+}
+
+async function drain({ storage, workspace }: Request, progress: Progress, run: Run): Promise<Distilled> {
+  const { settings, env, dryRun, endMs } = run;
+  const cap = settings.daily_calls ?? DEFAULT_DAILY_CALLS;
+  const ask = dryRun ? undefined : connect(settings, env);
+  const { waiting } = await storage.read(() => listQueue(storage, progress));
+  const tally = { calls: 0, episodes: [] as string[], saved: [] as string[], dropped: 0, skipped: 0 };
+  let failure: Distilled["failure"] = null;
+
+  while (!failure && endMs - Date.now() >= SHORTEST_CALL_MS) {
+    // As a dry write, so that no answer is paid for that the store would refuse.
+    const batch = await storage.write(() => takeBatch(storage, progress, waiting), { dryRun: true });
+    const isStillWanted = JSON.stringify(storage.settings.distiller) === JSON.stringify(settings);
+    if (batch.length === 0 || !isStillWanted || !progress.reserveCall(cap)) break;
+    tally.calls++;
+    try {
+      if (ask) {
+        const reply = await ask(questionFor(batch), Math.min(CALL_MS, Math.max(0, endMs - Date.now())));
+        const { proposals, dropped } = readProposals(reply, batch);
+        const saved = await saveProposals(storage, workspace, proposals);
+        tally.saved.push(...saved);
+        tally.dropped += dropped;
+        tally.skipped += proposals.length - saved.length;
+      }
+      progress.record(batch, "done");
+      tally.episodes.push(...batch.map(({ id }) => id));
+    } catch (error) {
+      if (!(error instanceof CallFailed)) throw error;
+      if (error.blamesEpisodes) progress.record(batch, "failed");
+      failure = { message: error.message, remedy: error.remedy };
+    }
+  }
+
+  const left = await storage.read(() => listQueue(storage, progress));
+  const counts = { calls_left: progress.callsLeft(cap), waiting: left.waiting.length, given_up: left.givenUp };
+  return { endpoint: addressOf(settings), ...tally, ...counts, failure };
+}
+
+/** One run at a time, so that no episode is paid for twice. A dry run works on a private copy of the progress. */
+async function runAlone(request: Request, run: Run, waitMs: number): Promise<Distilled> {
+  const { storage } = request;
+  const unlock = run.dryRun ? undefined : await takeFileLock(join(storage.site.state, "distiller.lock"), waitMs);
+  let progress: Progress | undefined;
+  try {
+    progress = new Progress(storage, run);
+    return await drain(request, progress, run);
+  } finally {
+    progress?.close();
+    unlock?.();
+  }
+}
+
+export async function distil(request: Request, env: Env, dryRun: boolean): Promise<Distilled> {
+  const { storage, caller } = request;
+  ownerOnly(caller, "send episodes to a model");
+  const settings = await storage.read(() => storage.settings.distiller);
+  if (!settings) {
+    const remedy = `Name one: kedge config distiller '{"provider": "openai", "model": "NAME"}'`;
+    throw new KedgeError("INVALID_SETTINGS", "No distiller is configured.", remedy);
+  }
+  return runAlone(request, { settings, env, dryRun, endMs: Number.POSITIVE_INFINITY }, LIMITS.lockWaitMs);
+}
+
+/** The last step of a background refresh that began at `startMs`. Nobody sees its output, so it reports to the log. */
+export async function distilInBackground(request: Request, env: Env, startMs: number): Promise<void> {
+  const { log, settings } = request.storage;
+  if (!settings.distiller || !settings.capture) return;
+  try {
+    const run = { settings: settings.distiller, env, dryRun: false, endMs: startMs + BACKGROUND_MS };
+    const { calls, saved, dropped, failure } = await runAlone(request, run, 0);
+    if (calls > 0) log.info(`distiller: calls ${calls}, candidates ${saved.length}, dropped ${dropped}`);
+    if (failure) log.error(`${failure.message} ${failure.remedy}`);
+  } catch (error) {
+    const { code, message, remedy } = toKedgeError(error);
+    if (code !== "LOCKED") log.error(`The distiller failed. ${message} ${remedy}`);
+  }
+}

@@ -1,0 +1,87 @@
+import { join } from "node:path";
+import { isCorruptDatabase, KedgeError } from "../../model/errors.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { migrate, type Schema } from "../../store/migrate.ts";
+import { Database } from "../../store/sqlite.ts";
+import type { Storage } from "../../store/storage.ts";
+
+const DAY_MS = 24 * 60 * 60_000;
+
+const SCHEMA: Schema = {
+  name: "distiller",
+  version: 1,
+  tables: [
+    { name: "calls", columns: ["number INTEGER PRIMARY KEY", "at_ms INTEGER NOT NULL DEFAULT 0"] },
+    {
+      name: "episodes",
+      columns: [
+        "id TEXT PRIMARY KEY",
+        "seq INTEGER NOT NULL DEFAULT 0",
+        "done INTEGER NOT NULL DEFAULT 0",
+        "failures INTEGER NOT NULL DEFAULT 0",
+      ],
+      withoutRowid: true,
+    },
+  ],
+};
+
+interface Revision {
+  id: string;
+  seq: number;
+}
+
+/** The calls that were made and the episodes that are done: ids and counts only. Each change is synced. */
+export class Progress {
+  readonly #db: Database;
+
+  constructor({ site, log }: Storage, { dryRun }: { dryRun: boolean }) {
+    const file = join(site.state, "distiller.sqlite");
+    this.#db = dryRun ? Database.copyInMemory(file) : Database.open(file, LIMITS.lockWaitMs);
+    try {
+      migrate(this.#db, SCHEMA, dryRun ? () => {} : log.info);
+    } catch (cause) {
+      this.#db.close();
+      if (!isCorruptDatabase(cause)) throw cause;
+      // Starting afresh would forget what has been spent, which only the owner may choose.
+      const remedy = "Delete it. The daily cap then starts again, and every episode is sent again.";
+      throw new KedgeError("STORE_DAMAGED", `${file} cannot be read.`, remedy, { cause });
+    }
+  }
+
+  /** Calls that lie in the future count too, so a clock that is set back frees none. */
+  callsLeft(cap: number): number {
+    const sql = "SELECT count(*) AS made FROM calls WHERE at_ms > ?";
+    return Math.max(0, cap - (this.#db.get<{ made: number }>(sql, Date.now() - DAY_MS)?.made ?? 0));
+  }
+
+  /** Counts a call before it is made. False if the cap allows none. */
+  reserveCall(cap: number): boolean {
+    return this.#db.transaction(() => {
+      if (this.callsLeft(cap) === 0) return false;
+      // Never earlier than the last, or it would expire as soon as the clock was put right.
+      const sql = "INSERT INTO calls (at_ms) SELECT max(?, coalesce(max(at_ms), 0)) FROM calls";
+      const number = this.#db.insert(sql, Date.now());
+      this.#db.run("DELETE FROM calls WHERE number <= ?", number - LIMITS.distillerDailyCalls);
+      return true;
+    });
+  }
+
+  stateOf({ id, seq }: Revision): { done: number; failures: number } {
+    const sql = "SELECT done, failures FROM episodes WHERE id = ? AND seq = ?";
+    return this.#db.get(sql, id, seq) ?? { done: 0, failures: 0 };
+  }
+
+  record(episodes: Revision[], outcome: "done" | "failed"): void {
+    const sql = "INSERT OR REPLACE INTO episodes (id, seq, done, failures) VALUES (?, ?, ?, ?)";
+    this.#db.transaction(() => {
+      for (const episode of episodes) {
+        const failures = this.stateOf(episode).failures + Number(outcome === "failed");
+        this.#db.run(sql, episode.id, episode.seq, Number(outcome === "done"), failures);
+      }
+    });
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+}
