@@ -1,3 +1,4 @@
+import { claude } from "./claude.ts";
 import type { TranscriptReader } from "./reader.ts";
 
-export const READERS: TranscriptReader[] = [];
+export const READERS: TranscriptReader[] = [claude];

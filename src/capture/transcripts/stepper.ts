@@ -1,0 +1,162 @@
+import { createHash } from "node:crypto";
+import { statSync } from "node:fs";
+import { basename } from "node:path";
+import { KedgeError } from "../../model/errors.ts";
+import type { SessionFacts } from "../events.ts";
+import { Collector, MAX_RECORD_BYTES, STRETCH_BYTES, type Verdict } from "./collector.ts";
+import { isWithin, notATranscript, type OpenFile, oldestFirst, withFile } from "./disk.ts";
+import { type Fields, parseFields, timeOf } from "./fields.ts";
+import type { Stretch, TranscriptReader, UserFolders } from "./reader.ts";
+
+const LINE_FEED = 0x0a;
+const SAMPLE_BYTES = 512;
+const HEAD_BYTES = 2048;
+const SEARCH_STEP_BYTES = 32 * 1024;
+
+/** Where a line is, so that the cursor need not hold what it says. */
+export type Place = [offset: number, length: number];
+
+export interface Step<State> {
+  out: Collector;
+  /** Kept in the cursor, and empty at first. */
+  state: Partial<State>;
+  place: Place;
+  reread(place: Place): Fields;
+}
+
+/** What is particular to one client's JSON Lines. */
+export interface LineFormat<State> {
+  name: string;
+  /** The first record to give facts is the session's header. */
+  factsIn(record: Fields, path: string): SessionFacts | undefined;
+  translate(record: Fields, step: Step<State>): Verdict;
+  /** Takes what it can from the start of a line that is too large to parse. */
+  glimpse(head: string, step: Step<State>): void;
+  /** Files that may hold sessions of these folders. Those whose header names another folder are then left out. */
+  candidates(folders: string[], user: UserFolders): string[];
+}
+
+interface Cursor<State> {
+  offset: number;
+  /** Tells this file from another that has taken its place. */
+  fingerprint?: string;
+  /** The offset is inside a line that is too large. */
+  isSkipping?: boolean;
+  header?: Place;
+  state: Partial<State>;
+}
+
+function fingerprint(file: OpenFile, offset: number): string {
+  const length = Math.min(offset, SAMPLE_BYTES);
+  const hash = createHash("sha256").update(file.read(0, length));
+  return hash
+    .update(file.read(offset - length, length))
+    .digest("hex")
+    .slice(0, 16);
+}
+
+function resume<State>(file: OpenFile, stored: string | undefined): Cursor<State> {
+  const cursor = parseFields(stored ?? "") as Cursor<State> | undefined;
+  const isSameFile =
+    cursor?.state && cursor.offset <= file.size && cursor.fingerprint === fingerprint(file, cursor.offset);
+  return isSameFile ? cursor : { offset: 0, state: {} };
+}
+
+/** Reads the lines that start within `budget` bytes of the cursor, and moves it. Says whether that was all. */
+function advance<State>(
+  format: LineFormat<State>,
+  { path, file, cursor, out }: { path: string; file: OpenFile; cursor: Cursor<State>; out: Collector },
+  budget: number,
+): boolean {
+  const base = cursor.offset;
+  const bytes = file.read(base, budget + MAX_RECORD_BYTES + 1);
+  const reread = (place: Place): Fields => parseFields(file.read(...place).toString()) ?? {};
+  // The branch may have changed since the header was written.
+  if (cursor.header) out.facts = { ...format.factsIn(reread(cursor.header), path), branch: undefined };
+
+  let start = 0;
+  while (start < Math.min(budget, bytes.length)) {
+    const feed = bytes.indexOf(LINE_FEED, start);
+    const end = feed < 0 ? bytes.length : feed;
+    const step: Step<State> = { out, state: cursor.state, place: [base + start, end - start], reread };
+    if (cursor.isSkipping || end - start > MAX_RECORD_BYTES) {
+      if (!cursor.isSkipping) {
+        out.at = undefined;
+        format.glimpse(bytes.toString("utf8", start, start + HEAD_BYTES), step);
+        out.counts.failed++;
+      }
+      cursor.isSkipping = feed < 0;
+    } else {
+      const line = bytes.toString("utf8", start, end);
+      const record = parseFields(line);
+      // The client is still writing it.
+      if (!record && feed < 0) return true;
+      if (record) {
+        const facts = cursor.header ? undefined : format.factsIn(record, path);
+        if (facts) [out.facts, cursor.header] = [facts, step.place];
+        out.at = timeOf(record.timestamp);
+        out.counts[format.translate(record, step)]++;
+      } else if (line.trim()) out.counts.failed++;
+    }
+    start = feed < 0 ? end : end + 1;
+    cursor.offset = base + start;
+  }
+  return bytes.length === 0 || cursor.offset >= file.size;
+}
+
+function readStretch<State>(format: LineFormat<State>, path: string, stored: string | undefined): Stretch {
+  const out = new Collector();
+  const stretch = withFile(path, (file) => {
+    const cursor = resume<State>(file, stored);
+    const isAtEnd = advance(format, { path, file, cursor, out }, STRETCH_BYTES);
+    return out.stretch(JSON.stringify({ ...cursor, fingerprint: fingerprint(file, cursor.offset) }), isAtEnd);
+  });
+  return stretch ?? out.stretch(stored ?? "", true);
+}
+
+/** Reads no further than the header. */
+function identify<State>(format: LineFormat<State>, path: string) {
+  const out = new Collector();
+  const found = withFile(path, (file) => {
+    const cursor: Cursor<State> = { offset: 0, state: {} };
+    let isAtEnd = false;
+    while (!isAtEnd && !cursor.header && cursor.offset < STRETCH_BYTES) {
+      isAtEnd = advance(format, { path, file, cursor, out }, SEARCH_STEP_BYTES);
+    }
+    return { header: cursor.header && parseFields(file.read(...cursor.header).toString()) };
+  });
+  if (!found) throw notATranscript(`There is no file ${path}.`);
+  const time = timeOf(found.header?.timestamp ?? found.header?.startTime);
+  return {
+    session: out.facts.id ?? basename(path, ".jsonl"),
+    path,
+    started: time ? Date.parse(time) : statSync(path).mtimeMs,
+    facts: found.header && out.facts,
+  };
+}
+
+export function jsonLinesReader<State>(format: LineFormat<State>): TranscriptReader {
+  return {
+    name: format.name,
+    read: ({ path }, cursor) => readStretch(format, path, cursor),
+    find(folders, user) {
+      const sessions = [...new Set(format.candidates(folders, user))].flatMap((path) => {
+        try {
+          return identify(format, path);
+        } catch (error) {
+          // One file that cannot be opened must not hide the others.
+          if (error instanceof KedgeError) return [];
+          throw error;
+        }
+      });
+      return oldestFirst(
+        sessions.filter(({ facts }) => facts && !facts.isSubagent && (!facts.cwd || isWithin(folders, facts.cwd))),
+      );
+    },
+    inFile(path) {
+      const { session, facts } = identify(format, path);
+      if (!facts) throw notATranscript(`${path} holds no ${format.name} session.`);
+      return [{ session, path }];
+    },
+  };
+}
