@@ -16,7 +16,7 @@ const BOOKKEEPING =
   /^(system|summary|progress|queue-operation|last-prompt|call-started|api-request(-\w+)?|tools-used|cost-state|(permission-)?mode|atis-latch|file-history-\w+|(custom|ai)-title|agent-\w+|tag|pr-link|worktree-state)$/;
 const NOT_TYPED =
   /^(<(command-(name|message|args)|local-command-\w+|bash-(input|stdout|stderr)|task-notification|teammate-message|user-prompt-submit-hook)[ >]|\[Request interrupted by user|Stop hook feedback:|This session is being continued from a previous conversation)/;
-const EDITOR_CONTEXT = /^<(ide_\w+)>[^]*?<\/\1>/gm;
+const EDITOR_CONTEXT = /<(ide_(?:opened_file|selection|diagnostics))>.*?(?:<\/\1>|$)/gs;
 const SHELL_TOOL = /^(Bash|PowerShell)$/;
 const EDIT_TOOL = /^(Edit|MultiEdit|Write|NotebookEdit)$/;
 const EXIT_CODE = /^Exit code \d+\n?/;
@@ -111,7 +111,8 @@ export const claude = jsonLinesReader<State>({
   },
 
   translate(record, step) {
-    if (record.isSidechain) return "understood";
+    // Older versions wrote a subagent's lines among its parent's.
+    if (record.isSidechain && !step.out.facts.isSubagent) return "understood";
     const branch = textOf(record.gitBranch);
     if (branch) step.out.facts.branch = branch === "HEAD" ? undefined : branch;
     if (record.type === "user") return readUser(record, step);

@@ -10,6 +10,9 @@ const OUTPUT_END_CHARS = 4096;
 /** A known kind of record that lacks the fields it should have is `failed`. */
 export type Verdict = keyof Stretch["counts"];
 
+/** For clients that join a server's name to its tool's with `_`. Kedge's tools are named by one word. */
+export const isOwnTool = (name: string): boolean => new RegExp(`^${OWN_SERVER}_[a-z]+$`).test(name);
+
 const tag = (name: string): string => `(?:<|&(?:amp;)?lt;)${name}(?:>|&(?:amp;)?gt;)`;
 const INJECTED_BLOCKS = ["hook_context", "system-reminder", "kedge-memory"].map(
   (name) => new RegExp(`${tag(name)}([^]*?)(?:(${tag(`/${name}`)})|$)`, "g"),
@@ -44,7 +47,7 @@ export class Collector {
   at: string | undefined;
 
   #add(event: SessionEvent): void {
-    if (!this.facts.isSubagent) this.events.push(this.at ? { ...event, at: this.at } : event);
+    this.events.push(this.at ? { ...event, at: this.at } : event);
   }
 
   prompt(recorded: string): void {

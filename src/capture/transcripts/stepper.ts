@@ -46,13 +46,12 @@ interface Cursor<State> {
   state: Partial<State>;
 }
 
+export const shortHash = (data: string | Buffer): string =>
+  createHash("sha256").update(data).digest("hex").slice(0, 12);
+
 function fingerprint(file: OpenFile, offset: number): string {
   const length = Math.min(offset, SAMPLE_BYTES);
-  const hash = createHash("sha256").update(file.read(0, length));
-  return hash
-    .update(file.read(offset - length, length))
-    .digest("hex")
-    .slice(0, 16);
+  return shortHash(Buffer.concat([file.read(0, length), file.read(offset - length, length)]));
 }
 
 function resume<State>(file: OpenFile, stored: string | undefined): Cursor<State> {
@@ -71,8 +70,7 @@ function advance<State>(
   const base = cursor.offset;
   const bytes = file.read(base, budget + MAX_RECORD_BYTES + 1);
   const reread = (place: Place): Fields => parseFields(file.read(...place).toString()) ?? {};
-  // The branch may have changed since the header was written.
-  if (cursor.header) out.facts = { ...format.factsIn(reread(cursor.header), path), branch: undefined };
+  if (cursor.header) out.facts = format.factsIn(reread(cursor.header), path) ?? {};
 
   let start = 0;
   while (start < Math.min(budget, bytes.length)) {

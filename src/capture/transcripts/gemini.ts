@@ -1,0 +1,120 @@
+import { basename, dirname, join } from "node:path";
+import { type Collector, isOwnTool, MAX_RECORD_BYTES, type Verdict, withoutInjected } from "./collector.ts";
+import { isWithin, jsonLinesIn, withFile } from "./disk.ts";
+import { contentText, type Fields, fieldsOf, listOf, parseFields, scalars, textOf } from "./fields.ts";
+import { jsonLinesReader, type Step, shortHash } from "./stepper.ts";
+
+interface State {
+  /** Hashes of what was told last. The file is a change log, in which a message is written again as it grows. */
+  told: string[];
+  /** When a compaction began whose copies of earlier messages are still coming. */
+  compactedAt: number | undefined;
+}
+
+const MAX_TOLD = 64;
+/** The copies are written in one go, so this ends them even if their closing patch is missing. */
+const COPYING_MS = 1000;
+const NOT_TYPED =
+  /^(<(session|loaded)_context>|This is the Gemini CLI\. |System: |Please continue\.$|I ran the following shell command:|Here is (a summary of changes in )?the user's editor context)/;
+const REFERENCED_FILES = /\n--- Content from referenced files ---.*/s;
+const WEB_TOOL = /^(web_fetch|google_web_search|read_mcp_resource)$/;
+const SHELL_OPENING = /^(<untrusted_context>\n)?(Output: (\(empty\))?)?/;
+const SHELL_TRAILER = /^((Exit Code|Signal|Background PIDs|Process Group PGID): |<\/untrusted_context>$)/;
+
+function isNews({ state }: Step<State>, ...what: unknown[]): boolean {
+  const hash = shortHash(JSON.stringify(what));
+  const told = state.told ?? [];
+  state.told = [...told.filter((other) => other !== hash).slice(1 - MAX_TOLD), hash];
+  return !told.includes(hash);
+}
+
+/** A command that fails still has the status `success`. Only the lines after its output say how it ended. */
+function readShell(call: Fields, out: Collector): boolean {
+  const { command, is_background } = fieldsOf(call.args);
+  const { output } = fieldsOf(fieldsOf(listOf(call.result)[0]?.functionResponse).response);
+  if (typeof command !== "string" || typeof output !== "string") return false;
+  const lines = withoutInjected(output).replace(SHELL_OPENING, "").split("\n");
+  const trailer = lines.splice(lines.findLastIndex((line) => !SHELL_TRAILER.test(line)) + 1).join("\n");
+  const isUnfinished = is_background || /^Signal: /m.test(trailer) || /^Command was .*cancelled/.test(lines[0] ?? "");
+  out.command(command, lines.join("\n"), /^Exit Code: (?!0$)/m.test(trailer) || (isUnfinished ? undefined : false));
+  return true;
+}
+
+function readCall(call: Fields, step: Step<State>): boolean {
+  const { id, name } = call;
+  if (typeof name !== "string") return false;
+  // Before it has ended, because the line with its result may be too large to read.
+  const isOutside = WEB_TOOL.test(name) || (name.startsWith("mcp_") && !isOwnTool(name.slice("mcp_".length)));
+  if (isOutside && isNews(step, "outside", id)) step.out.outside(name);
+  if (call.status !== "success" || !isNews(step, "ended", id)) return true;
+  if (name === "run_shell_command") return readShell(call, step.out);
+  if (name !== "replace" && name !== "write_file") return true;
+  const path = textOf(fieldsOf(call.args).file_path);
+  if (path) step.out.edit(path);
+  return path !== undefined;
+}
+
+function readMessage(record: Fields, step: Step<State>): Verdict {
+  const { out, state } = step;
+  const recorded = contentText(record.displayContent ?? record.content);
+  if (recorded === undefined) return "failed";
+  const time = Date.parse(out.at ?? "");
+  if (state.compactedAt !== undefined && time - state.compactedAt < COPYING_MS) return "understood";
+  state.compactedAt = undefined;
+
+  if (record.type === "gemini") {
+    if (recorded && isNews(step, record.id, recorded)) out.reply(recorded);
+    const wereRead = listOf(record.toolCalls).map((call) => readCall(call, step));
+    return wereRead.includes(false) ? "failed" : "understood";
+  }
+  if (listOf(record.content).some((part) => part.functionResponse)) return "understood";
+  const text = withoutInjected(recorded).replace(REFERENCED_FILES, "");
+  if (text.includes("<state_snapshot>") && text.includes("</state_snapshot>")) state.compactedAt = time;
+  else if (!NOT_TYPED.test(text) && isNews(step, record.id, text)) out.prompt(text);
+  return "understood";
+}
+
+/** Each project's path, with the name of its folder under `tmp`. */
+function projectsIn(home: string): [path: string, slug: unknown][] {
+  const json = withFile(join(home, "projects.json"), (file) => file.read(0, MAX_RECORD_BYTES).toString());
+  return Object.entries(fieldsOf(parseFields(json ?? "")?.projects));
+}
+
+/** A transcript does not name its project, but it lies in `<home>/tmp/<slug>/chats`. */
+function projectOf(transcript: string): string | undefined {
+  const folder = dirname(dirname(transcript));
+  if (basename(dirname(folder)) !== "tmp") return undefined;
+  return projectsIn(dirname(dirname(folder))).find(([, slug]) => slug === basename(folder))?.[0];
+}
+
+const isHeader = (record: Fields): boolean => "sessionId" in record && "projectHash" in record;
+
+export const gemini = jsonLinesReader<State>({
+  name: "gemini",
+
+  factsIn(record, path) {
+    if (!isHeader(record)) return undefined;
+    const meta = scalars(record, ["kind"]);
+    return { id: textOf(record.sessionId), cwd: projectOf(path), isSubagent: record.kind === "subagent", meta };
+  },
+
+  translate(record, step) {
+    if (record.type === "user" || record.type === "gemini") return readMessage(record, step);
+    // What the client later takes out of the model's history was still said and done, so no removal is applied.
+    if (fieldsOf(record.$patch).removeIds || fieldsOf(record.$set).messages) step.state.compactedAt = undefined;
+    const isChange = "$set" in record || "$patch" in record || "$rewindTo" in record;
+    const isNotice = /^(info|warning|error)$/.test(textOf(record.type) ?? "");
+    return isChange || isNotice || isHeader(record) ? "understood" : "unknown";
+  },
+
+  glimpse(head, { out }) {
+    if (head.includes('"type":"user","content":[{"text":')) out.unreadPrompt();
+  },
+
+  candidates(folders, { userHome, env }) {
+    const home = join(env.GEMINI_CLI_HOME || userHome, ".gemini");
+    return projectsIn(home)
+      .filter(([path]) => isWithin(folders, path))
+      .flatMap(([, slug]) => jsonLinesIn(join(home, "tmp", String(slug), "chats")));
+  },
+});
