@@ -77,7 +77,7 @@ export async function backfill(capture: Capture, request: BackfillRequest): Prom
     );
   }
   const tops = workTrees(request.top);
-  const transcripts = path === undefined ? reader.find(tops, request) : reader.inFile(path);
+  const transcripts = path === undefined ? reader.find(tops, request) : reader.inFile(path, tops);
   const total: Backfilled = { sessions: transcripts.length, imported: 0, skipped: 0, unreadable: 0 };
   const rehearsed: Finding[] = [];
   let seenInAll = 0;

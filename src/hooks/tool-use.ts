@@ -1,3 +1,4 @@
+import { patchedFiles } from "../capture/patch.ts";
 import type { ToolUse } from "./host.ts";
 
 const READERS = /^\s*(?:cat|bat|head|tail|less|more|nl|sed)\s/;
@@ -5,7 +6,6 @@ const ARGUMENTS = /"([^"$]*)"|'([^']*)'|([^\s"'<>]+)/g;
 const COMMAND_CHARS = 4000;
 const OUTPUT_END_CHARS = 8000;
 const FETCHER = /(?:^|[;&|(]\s*)(curl|wget)\s[^;|\n]*?https?:\/\/(?!localhost\b|127\.|0\.0\.0\.0|\[::1\])/m;
-const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
 /** The files that a shell command prints, which is how some clients read them. Wrong guesses match no anchor. */
 function filesReadBy(command: string): string[] {
@@ -36,9 +36,8 @@ export function fileEdit(path: string | undefined): ToolUse {
   return { ...use, edited: use.files };
 }
 
-/** `patch` is in the `apply_patch` format that Codex and OpenCode share. */
 export function patchEdit(patch: string): ToolUse {
-  const files = [...patch.matchAll(PATCHED_FILE)].map(([, path = ""]) => path.trim());
+  const files = patchedFiles(patch);
   return { files, edited: files, served: [] };
 }
 

@@ -37,6 +37,11 @@ export class Database {
     return new Database(connect(file, { timeout: busyWaitMs }));
   }
 
+  /** For a database that belongs to another program. */
+  static openReadOnly(file: string, busyWaitMs: number): Database {
+    return new Database(connect(file, { readonly: true, timeout: busyWaitMs }));
+  }
+
   /** A private, writable copy, empty if there is no file. A WAL database cannot even be read on a read-only disk. */
   static copyInMemory(file?: string): Database {
     const bytes = file && existsSync(file) ? readFileSync(file) : undefined;

@@ -37,12 +37,19 @@ export function withFile<Result>(path: string, use: (file: OpenFile) => Result):
   }
 }
 
+export function holdsNoSession(path: string, client: string): KedgeError {
+  const mark = withFile(path, (file) => file.read(0, 2).toString("hex"));
+  if (mark === undefined) return notATranscript(`There is no file ${path}.`);
+  if (mark !== "fffe" && mark !== "feff") return notATranscript(`${path} holds no ${client} session.`);
+  return new KedgeError("INVALID_INPUT", `${path} is saved as UTF-16.`, "Save it as UTF-8, and import it again.");
+}
+
 /** Empty if the folder is absent or closed to us. */
 export function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder).sort();
   } catch (error) {
-    if (isAbsent(error) || systemCode(error) === "EACCES") return [];
+    if (isAbsent(error) || ["EACCES", "EPERM", "ELOOP"].includes(systemCode(error))) return [];
     throw error;
   }
 }

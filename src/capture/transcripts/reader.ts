@@ -31,6 +31,6 @@ export interface TranscriptReader {
   read(transcript: Transcript, cursor: string | undefined): Stretch;
   /** The past sessions that were run in or below one of these folders, oldest first. */
   find(folders: string[], user: UserFolders): Transcript[];
-  /** The sessions in a file that the user has named. */
-  inFile(path: string): Transcript[];
+  /** The sessions in a file that the user has named. Of a file that holds many projects, those of `folders`. */
+  inFile(path: string, folders?: string[]): Transcript[];
 }

@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
 import type { SessionFacts } from "../events.ts";
 import { Collector, MAX_RECORD_BYTES, STRETCH_BYTES, type Verdict } from "./collector.ts";
-import { isWithin, notATranscript, type OpenFile, oldestFirst, withFile } from "./disk.ts";
+import { holdsNoSession, isWithin, type OpenFile, oldestFirst, withFile } from "./disk.ts";
 import { type Fields, parseFields, timeOf } from "./fields.ts";
 import type { Stretch, TranscriptReader, UserFolders } from "./reader.ts";
 
@@ -123,7 +123,7 @@ function identify<State>(format: LineFormat<State>, path: string) {
     }
     return { header: cursor.header && parseFields(file.read(...cursor.header).toString()) };
   });
-  if (!found) throw notATranscript(`There is no file ${path}.`);
+  if (!found) throw holdsNoSession(path, format.name);
   const time = timeOf(found.header?.timestamp ?? found.header?.startTime);
   return {
     session: out.facts.id ?? basename(path, ".jsonl"),
@@ -153,7 +153,7 @@ export function jsonLinesReader<State>(format: LineFormat<State>): TranscriptRea
     },
     inFile(path) {
       const { session, facts } = identify(format, path);
-      if (!facts) throw notATranscript(`${path} holds no ${format.name} session.`);
+      if (!facts) throw holdsNoSession(path, format.name);
       return [{ session, path }];
     },
   };

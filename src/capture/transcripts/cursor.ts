@@ -1,0 +1,85 @@
+// From Cursor's documented and reported format. It records no tool results, so it can tell of no fix.
+import { basename, dirname, join, sep } from "node:path";
+import { patchedFiles } from "../patch.ts";
+import { type Collector, OWN_SERVER } from "./collector.ts";
+import { isWithin, jsonLinesIn, namesIn } from "./disk.ts";
+import { contentText, type Fields, fieldsOf, listOf, textOf } from "./fields.ts";
+import { jsonLinesReader } from "./stepper.ts";
+
+const QUERY = /<user_query>(.*?)(?:<\/user_query>|$)/gs;
+const NOT_TYPED = /^\s*(<|\[Previous conversation summary\])/;
+const WEB_TOOL = /^Web(Fetch|Search)$/;
+const MCP_TOOL = /^(CallMcpTool|CallDynamicTool|FetchMcpResource|MCP:|mcp_)/;
+const OWN_SERVER_NAME = new RegExp(`^(user-|project-\\d+-.+-)?${OWN_SERVER}$`);
+const EDIT_TOOL = /^(Write|StrReplace|Edit|MultiEdit|Delete|EditNotebook)$/;
+
+const slugOf = (path: string): string => path.replace(/[^a-zA-Z0-9]+/g, "-").replace(/^-|-$/g, "");
+
+/** `shop-admin` may stand for `shop/admin` or for a neighbour of `shop`. Only the disk can tell. */
+function folderOf(slug: string, parent: string = sep): string | undefined {
+  for (const name of namesIn(parent)) {
+    const start = slugOf(name);
+    if (start === slug) return join(parent, name);
+    const found = slug.startsWith(`${start}-`) && folderOf(slug.slice(start.length + 1), join(parent, name));
+    if (found) return found;
+  }
+  return undefined;
+}
+
+function readPrompt(text: string, out: Collector): void {
+  // Attached files and rules come before the query, and may quote its tag.
+  const query = [...text.matchAll(QUERY)].at(-1)?.[1];
+  if (query !== undefined || !NOT_TYPED.test(text)) out.prompt(query ?? text);
+}
+
+function readCall(call: Fields, out: Collector): void {
+  const name = textOf(call.name) ?? "";
+  const input = fieldsOf(call.input);
+  const isOwn = OWN_SERVER_NAME.test(textOf(input.server ?? input.namespace) ?? "");
+  const path = textOf(input.path ?? input.file_path ?? input.target_notebook);
+  if (WEB_TOOL.test(name) || (MCP_TOOL.test(name) && !isOwn)) out.outside(name);
+  else if (name === "Shell" && typeof input.command === "string") out.command(input.command, "", undefined);
+  else if (EDIT_TOOL.test(name) && path) out.edit(path);
+  else if (name === "ApplyPatch") for (const file of patchedFiles(textOf(call.input) ?? "")) out.edit(file);
+}
+
+export const cursor = jsonLinesReader({
+  name: "cursor",
+
+  factsIn(record, path) {
+    if (!record.message || (record.role !== "user" && record.role !== "assistant")) return undefined;
+    const slug = /([^/\\]+)[/\\]agent-transcripts[/\\]/.exec(path)?.[1];
+    return {
+      id: basename(path, ".jsonl"),
+      cwd: slug && folderOf(slug),
+      isSubagent: basename(dirname(path)) === "subagents",
+    };
+  },
+
+  translate(record, { out }) {
+    if (record.role !== "user" && record.role !== "assistant") {
+      return record.type === "turn_ended" ? "understood" : "unknown";
+    }
+    const { content } = fieldsOf(record.message);
+    const text = contentText(content);
+    if (text === undefined) return "failed";
+    if (record.role === "user") readPrompt(text, out);
+    else out.reply(text);
+    for (const block of listOf(content)) if (block.type === "tool_use") readCall(block, out);
+    return "understood";
+  },
+
+  glimpse(head, { out }) {
+    if (head.startsWith('{"role":"user"')) out.unreadPrompt();
+  },
+
+  candidates(folders, { userHome, env }) {
+    const projects = join(env.CURSOR_DATA_DIR || join(userHome, ".cursor"), "projects");
+    const slugs = folders.map(slugOf);
+    const isBelow = (name: string) =>
+      slugs.some((slug) => name.startsWith(`${slug}-`)) && isWithin(folders, folderOf(name));
+    return namesIn(projects)
+      .filter((name) => slugs.includes(name) || isBelow(name))
+      .flatMap((name) => jsonLinesIn(join(projects, name, "agent-transcripts"), 1));
+  },
+});
