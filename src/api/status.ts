@@ -4,7 +4,7 @@ import { captureChecks } from "../doctor/checks.ts";
 import { isReadOnlyFailure, type KedgeError, toKedgeError } from "../model/errors.ts";
 import { plural } from "../model/text.ts";
 import { STATUSES, type Status } from "../model/vocabulary.ts";
-import { type ClientReport, inspectClients } from "../setup/clients.ts";
+import { type ClientReport, inspectClients, pendingNotes } from "../setup/clients.ts";
 import { faultError } from "../store/inspect-ledger.ts";
 import { leaseRefusal } from "../store/lock.ts";
 import type { LogEntry } from "../store/log.ts";
@@ -84,6 +84,9 @@ export function readStatus(storage: Storage, here: Surroundings): StoreStatus {
     ...(foreignRows > 0
       ? [`Another program appended ${plural(foreignRows, "row")}. What they put is not served.`]
       : []),
+    ...clients.flatMap(({ pending }) =>
+      problems.some(({ message }) => message === pending?.message) ? [] : pendingNotes(pending),
+    ),
     ...capture.warnings,
     ...recentFailures(log.entries()),
   ];

@@ -54,24 +54,36 @@ function isOn(location: Location): boolean {
   }
 }
 
+/** Cursor starts a user's servers outside the project, and names its open folders in a variable. */
+function locate(location: Location, host: string | undefined): Location {
+  const folders = host === "cursor" ? (location.env?.WORKSPACE_FOLDER_PATHS?.split(",") ?? []) : [];
+  return folders.map((cwd) => ({ ...location, cwd })).find(isOn) ?? location;
+}
+
+/** Codex names its session in each call. Any client started from Claude Code's shell inherits that one's variable. */
+function sessionOf(agent: string, meta: Record<string, unknown> | undefined, env: NodeJS.ProcessEnv) {
+  const session = agent === "claude" ? env.CLAUDE_CODE_SESSION_ID : meta?.sessionId;
+  return typeof session === "string" && session !== "" ? session : undefined;
+}
+
 /** Serves until the client closes stdin. Where Kedge is off it offers nothing, and so costs the model nothing. */
 export function serveMcp(args: string[], env: NodeJS.ProcessEnv): void {
   const text = { type: "string" } as const;
   const { values } = parseArgs({ args, options: { host: text, agent: text, home: text, store: text }, strict: false });
   const option = (name: string): string | undefined => (typeof values[name] === "string" ? values[name] : undefined);
-  const location = { cwd: process.cwd(), home: option("home"), path: option("store"), env };
-  let opening: Promise<Store> | undefined;
+  const location = locate({ cwd: process.cwd(), home: option("home"), path: option("store"), env }, option("host"));
+  const storesBySession = new Map<string | undefined, Promise<Store>>();
 
   const createServer = (): McpServer => {
     const tools = isOn(location) ? TOOLS : [];
     const options = { capabilities: { tools: {} }, ...(tools.length > 0 && { instructions: INSTRUCTIONS }) };
     const server = new McpServer({ name: "kedge", version: VERSION }, options);
-    const open = (): Promise<Store> => {
+    const open = (meta: Record<string, unknown> | undefined): Promise<Store> => {
       const agent = option("host") ?? option("agent") ?? agentOf(server, env);
-      opening ??= openStore({ ...location, agent, session: env.CLAUDE_CODE_SESSION_ID || undefined }).catch((error) => {
-        opening = undefined;
-        throw error;
-      });
+      const session = sessionOf(agent, meta, env);
+      const opening = storesBySession.get(session) ?? openStore({ ...location, agent, session });
+      storesBySession.set(session, opening);
+      opening.catch(() => storesBySession.delete(session));
       return opening;
     };
     for (const tool of tools) {
@@ -83,9 +95,9 @@ export function serveMcp(args: string[], env: NodeJS.ProcessEnv): void {
       server.registerTool(
         tool.name,
         { description: tool.description, inputSchema: advertise(tool), annotations },
-        async (input) => {
+        async (input, { mcpReq }) => {
           try {
-            return { content: [{ type: "text", text: await tool.call(await open(), input) }] };
+            return { content: [{ type: "text", text: await tool.call(await open(mcpReq._meta), input) }] };
           } catch (error) {
             const { message, remedy } = toKedgeError(error);
             return { isError: true, content: [{ type: "text", text: `${message} ${remedy}` }] };
@@ -99,5 +111,7 @@ export function serveMcp(args: string[], env: NodeJS.ProcessEnv): void {
   // So it never sees the end: the process stops by itself once stdin is closed and nothing is left to do.
   const input = process.stdin.pipe(new PassThrough(), { end: false });
   serveStdio(createServer, { transport: new StdioServerTransport(input) });
-  process.once("beforeExit", () => void opening?.then((store) => store.close()));
+  process.once("beforeExit", () => {
+    for (const opening of storesBySession.values()) void opening.then((store) => store.close());
+  });
 }

@@ -35,6 +35,16 @@ export interface SettingsEditor {
   install(text: string, footprint?: Footprint): { text: string; footprint: Footprint };
   uninstall(text: string, footprint?: Footprint): string;
   inspect(text: string): Inspection;
+  /** True if the file is Kedge's alone, and so goes with its content. */
+  isWholeFile?: boolean;
+}
+
+/** Something that only the user may do, and without which the client skips Kedge's hooks. */
+export interface PendingStep {
+  message: string;
+  remedy: string;
+  /** True if the client has had a session since the hooks were written. */
+  isOverdue: boolean;
 }
 
 /** Where one agent client keeps its settings, and what Kedge puts there. */
@@ -47,6 +57,8 @@ export interface Client {
   files(context: SetupContext): Record<string, { path: string; editor: SettingsEditor }>;
   /** What the user must still do after the files have changed. */
   afterInstall: string[];
+  /** What of that the user has not yet done. Asked only when the files are valid and hold every entry. */
+  waitsFor?(context: SetupContext): PendingStep | undefined;
 }
 
 /** A fault at one place in a settings file. The message never quotes the file. */

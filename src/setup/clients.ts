@@ -1,14 +1,18 @@
 import { existsSync, rmSync } from "node:fs";
 import { KedgeError } from "../model/errors.ts";
 import { claude } from "./claude.ts";
-import type { Client, SetupContext } from "./client.ts";
+import type { Client, PendingStep, SetupContext } from "./client.ts";
+import { codex } from "./codex.ts";
+import { cursor } from "./cursor.ts";
 import { isOnPath, removeFolderIfEmpty, replaceFile } from "./disk.ts";
+import { gemini } from "./gemini.ts";
+import { opencode } from "./opencode.ts";
 import { addReceipts, discardReceipts, readReceipts } from "./receipts.ts";
 import { inspectFile, mayHoldEntries, planAddition, planRemoval, type SettingsFile } from "./settings-file.ts";
 
 export type { Launcher, SetupContext } from "./client.ts";
 
-const CLIENTS: readonly Client[] = [claude];
+const CLIENTS: readonly Client[] = [claude, codex, gemini, opencode, cursor];
 
 export const CLIENT_NAMES: readonly string[] = CLIENTS.map(({ name }) => name);
 
@@ -28,6 +32,7 @@ export interface ClientReport {
   name: string;
   installed: boolean;
   problems: string[];
+  pending?: PendingStep | undefined;
 }
 
 /** The clients that are on PATH or have a settings folder. */
@@ -46,7 +51,8 @@ export function planInstall(names: string[], context: SetupContext): SetupPlan {
     clients: clients.map((client) => {
       const files = additions(client).map(({ path }) => path);
       const obstacles = currentFiles(client, context).flatMap(obstaclesIn);
-      return { name: client.name, files, notes: [...obstacles, ...(files.length > 0 ? client.afterInstall : [])] };
+      const steps = files.length > 0 ? client.afterInstall : pendingNotes(client.waitsFor?.(context));
+      return { name: client.name, files, notes: [...obstacles, ...steps] };
     }),
     apply() {
       for (const { path, target, text, receipt } of clients.flatMap(additions)) {
@@ -90,9 +96,14 @@ export function inspectClients(context: SetupContext): ClientReport[] {
     const reports = files.map(reportOn);
     const installed = reports.some((report) => report.installed);
     const expected = installed || files.some(({ receipt }) => receipt);
-    const problems = expected ? new Set(reports.flatMap((report) => report.problems)) : [];
-    return { name: client.name, installed, problems: [...problems] };
+    const problems = expected ? [...new Set(reports.flatMap((report) => report.problems))] : [];
+    const pending = installed && problems.length === 0 ? client.waitsFor?.(context) : undefined;
+    return { name: client.name, installed, problems, pending };
   });
+}
+
+export function pendingNotes(step: PendingStep | undefined): string[] {
+  return step ? [`${step.message} ${step.remedy}`] : [];
 }
 
 function reportOn(file: SettingsFile): Omit<ClientReport, "name"> {

@@ -30,6 +30,8 @@ export type Lookup = (...path: JSONPath) => unknown;
 export interface JsonLayout {
   entries: Entry[];
   grants?: Grant[];
+  /** A top-level field that the client requires of a file which has the field `of`. */
+  header?: { key: string; value: number; of: string };
   /** Everything of Kedge's in the file, whichever version wrote it. */
   find(lookup: Lookup): Found[];
   obstacles?(lookup: Lookup, text: string): string[];
@@ -37,7 +39,7 @@ export interface JsonLayout {
 
 /** An editor for a settings file in JSON, with or without comments. */
 export function jsonEditor(layout: JsonLayout): SettingsEditor {
-  const grants = layout.grants ?? [];
+  const { grants = [], header } = layout;
   const find = (text: string) => layout.find(lookupIn(text));
 
   function footprintOf(text: string, recorded: Footprint | undefined): Footprint {
@@ -61,6 +63,10 @@ export function jsonEditor(layout: JsonLayout): SettingsEditor {
     install(original, recorded) {
       const footprint = footprintOf(original, recorded);
       let text = original;
+      if (header && lookupIn(text)(header.key) === undefined) {
+        text = add(text, { container: [], ...header }, footprint);
+        footprint.created.push(place([header.key]));
+      }
       for (const entry of layout.entries) {
         const found = find(text).find(({ path }) => fills(path, entry));
         text = found ? update(text, found.path, entry.value) : add(text, entry, footprint);
@@ -84,7 +90,13 @@ export function jsonEditor(layout: JsonLayout): SettingsEditor {
         const index = grantIndex(text, grant);
         if (index >= 0) text = removeAndTidy(text, [...grant.container, index], footprint);
       }
-      return removeFound(text, footprint, (found) => found.at(-1));
+      text = removeFound(text, footprint, (found) => found.at(-1));
+      if (!header) return text;
+      const [hasHeader, isNeeded] = [header.key, header.of].map(
+        (key) => footprint.created.includes(place([key])) && lookupIn(text)(key) !== undefined,
+      );
+      // It stays if others have since put entries in what Kedge made.
+      return hasHeader && !isNeeded ? removeAndTidy(text, [header.key], footprint) : text;
     },
 
     inspect(text) {
@@ -123,7 +135,7 @@ const fills = (path: JSONPath, { container }: Entry) =>
 // The parser's objects have no prototype, which a strict comparison would notice.
 const plainValue = (node: Node) => structuredClone(getNodeValue(node));
 
-function lookupIn(text: string): Lookup {
+export function lookupIn(text: string): Lookup {
   const root = parseJson(text);
   return (...path) => {
     const node = nodeAt(root, path);
@@ -147,7 +159,11 @@ function update(text: string, path: JSONPath, value: object): string {
 }
 
 /** Adds a value, first making each container on the way to it. */
-function add(original: string, entry: Omit<Entry, "value"> & { value: unknown }, footprint: Footprint): string {
+function add(
+  original: string,
+  entry: Omit<Entry, "label" | "value"> & { value: unknown },
+  footprint: Footprint,
+): string {
   let text = original;
   if (!parseJson(text)) {
     text = `{}${lineEnding(text)}${text}`;

@@ -1,6 +1,9 @@
 import { basename } from "node:path";
 import type { Launcher } from "./client.ts";
 
+/** The name under which clients know the MCP server. */
+export const SERVER = "kedge";
+
 /** A word that `quote` could have made. */
 const QUOTED_WORD = /(?:'[^']*'|\\'|[^\s'])+/g;
 
@@ -8,9 +11,13 @@ const quote = (word: string) => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.
 
 const unquote = (word: string) => word.replace(/'([^']*)'|\\(')/g, "$1$2");
 
+export function hookWords({ node, script, args }: Launcher, client: string): string[] {
+  return [node, script, "hook", client, ...args];
+}
+
 /** The line that a client hands to a POSIX shell. */
-export function hookCommand({ node, script, args }: Launcher, client: string): string {
-  return [node, script, "hook", client, ...args].map(quote).join(" ");
+export function hookCommand(launcher: Launcher, client: string): string {
+  return hookWords(launcher, client).map(quote).join(" ");
 }
 
 export function serverCommand({ node, script, args }: Launcher, client: string): { command: string; args: string[] } {

@@ -46,7 +46,8 @@ export function planRemoval({ path, editor, receipt }: SettingsFile): Change | u
   return withText(path, (before, { mark }) => {
     const text = editor.uninstall(before, receipt?.footprint);
     if (text === before) return undefined;
-    return { path, target: writableTarget(path), text: receipt?.createdFile && text === "" ? undefined : mark + text };
+    const isOurs = receipt?.createdFile || editor.isWholeFile;
+    return { path, target: writableTarget(path), text: isOurs && text === "" ? undefined : mark + text };
   });
 }
 

@@ -10,14 +10,15 @@ const nearby = (path) => fileURLToPath(new URL(path, import.meta.url));
  * Runs one new session of a real client in a sandbox's home and repo, and throws unless it used every step.
  * Returns the body of each model request, in order, as JSON text.
  */
-export function runClient(client, { home, repo }, turns, { env = {} } = {}) {
+export function runClient(client, { home, repo }, turns, { env = {}, trust = true } = {}) {
   const bin = nearby(`../clients/node_modules/.bin/${client}`);
-  if (!existsSync(bin)) throw new Error(`The ${client} client is missing. Run: npm ci --prefix test/clients`);
+  if (!existsSync(bin)) throw new Error(`The ${client} client is missing. Run: npm install --prefix test/clients`);
   const out = scratchDir();
   const script = join(out, "script.json");
   writeFileSync(script, JSON.stringify({ turns }));
 
   const flags = Object.entries({ bin, repo, home, script, out }).map(([name, value]) => `--${name}=${value}`);
+  if (trust) flags.push("--trust");
   const variables = Object.entries(env).map(([name, value]) => `--env=${name}=${value}`);
   const run = spawnSync(process.execPath, [nearby(`run-${client}.js`), ...flags, ...variables], {
     env: {},

@@ -1,6 +1,9 @@
 // Runs a scripted Codex CLI session. See README.md.
-import { mkdirSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { appendFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { runSession } from "./session.js";
 
 const config = (url) =>
@@ -25,8 +28,28 @@ const codeMode = (body) => JSON.stringify([body.tools, body.input.map((item) => 
 const toolCall = (name, input, body) =>
   codeMode(body) ? { name: "exec", input: `text(await tools.${name}(${JSON.stringify(input)}));` } : { name, input };
 
+/** Does what a user does in /hooks: records the hash that Codex gives for each hook that it does not trust yet. */
+async function trustHooks({ bin, repo, home, url }, env) {
+  const server = spawn(bin, ["app-server", ...config(url)], { cwd: repo, env, stdio: ["pipe", "pipe", "ignore"] });
+  const send = (message) => server.stdin.write(`${JSON.stringify(message)}\n`);
+  const ended = once(server, "close");
+  send({ id: 1, method: "initialize", params: { clientInfo: { name: "rig", version: "1" } } });
+  for await (const line of createInterface(server.stdout)) {
+    const { id, result } = JSON.parse(line);
+    if (id === 1) send({ id: 2, method: "hooks/list", params: { cwds: [repo] } });
+    if (id !== 2) continue;
+    server.stdin.end();
+    for (const { key, currentHash, trustStatus } of result.data.flatMap(({ hooks }) => hooks)) {
+      const entry = `\n[hooks.state.${JSON.stringify(key)}]\ntrusted_hash = "${currentHash}"\n`;
+      if (trustStatus === "untrusted") appendFileSync(join(home, ".codex", "config.toml"), entry);
+    }
+  }
+  await ended;
+}
+
 await runSession({
   name: "codex",
+  trustHooks,
   prepare: ({ home }) => mkdirSync(join(home, ".codex"), { recursive: true }),
   env: () => ({ MOCK_API_KEY: "dummy" }),
   args: (turn, index, { url, model, extra }) => [

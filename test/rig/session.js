@@ -9,7 +9,7 @@ import { startMock } from "./mock.js";
 
 const USAGE =
   "usage: --bin CLIENT --repo DIR --home DIR --script FILE --out DIR " +
-  "[--model NAME] [--timeout SECONDS] [--env K=V]... [-- client args]";
+  "[--model NAME] [--timeout SECONDS] [--trust] [--env K=V]... [-- client args]";
 
 /** Merge `patch` into a JSON file two levels deep, keeping what else is there. */
 export function patchJson(file, patch) {
@@ -96,7 +96,7 @@ function runTurn(options, args, env) {
 }
 
 /**
- * client: { name, model, prepare?(options), env(options), args(turn, index, options),
+ * client: { name, model, prepare?(options), trustHooks?(options, env), env(options), args(turn, index, options),
  *           aside(body), finishSubagent?(text), tools: { shell, read, edit, mcp, subagent } }
  */
 export async function runSession(client) {
@@ -111,6 +111,7 @@ export async function runSession(client) {
       out: text,
       model: text,
       timeout: text,
+      trust: { type: "boolean" },
       env: { ...text, multiple: true },
     },
   });
@@ -143,6 +144,8 @@ export async function runSession(client) {
     ...client.env(options),
     ...Object.fromEntries((values.env ?? []).map((pair) => pair.split(/=(.*)/s, 2))),
   };
+
+  if (values.trust) await client.trustHooks?.(options, env);
 
   for (const [index, turn] of turns.entries()) {
     director.load(turn.steps);

@@ -1,13 +1,13 @@
 import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { planInstall, planUninstall } from "../../src/setup/clients.ts";
+import { inspectClients, planInstall, planUninstall } from "../../src/setup/clients.ts";
 import { readFiles, scratchDir, writeFiles } from "../support/sandbox.js";
 
 export const SETTINGS = ".claude/settings.json";
 export const STATE = ".claude.json";
 
 /** A user's home that holds `files`, with Kedge's own home and script kept outside it. */
-export function createHome(files = {}) {
+export function createHome(files = {}, clients = ["claude"]) {
   const root = scratchDir();
   const userHome = join(root, "home");
   mkdirSync(userHome);
@@ -25,8 +25,9 @@ export function createHome(files = {}) {
     path,
     read,
     json,
-    install: (changes) => planInstall(["claude"], { ...context, ...changes }).apply(),
+    install: (changes) => planInstall(clients, { ...context, ...changes }).apply(),
     uninstall: () => planUninstall(context).apply(),
+    report: (client) => inspectClients(context).find(({ name }) => name === client),
     /** Rewrites a whole file, as the client does. */
     edit(name, change) {
       const value = json(name);

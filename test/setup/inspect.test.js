@@ -1,6 +1,6 @@
 import { chmodSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { detectClients, inspectClients } from "../../src/setup/clients.ts";
+import { CLIENT_NAMES, detectClients, inspectClients } from "../../src/setup/clients.ts";
 import { writeFiles } from "../support/sandbox.js";
 import { createHome, SETTINGS, STATE } from "./home.js";
 
@@ -17,7 +17,7 @@ test.each([
 
 test("a client that Kedge was never added to has no problems", () => {
   const { context } = createHome({ [SETTINGS]: "{ broken" });
-  expect(inspectClients(context)).toEqual([{ name: "claude", installed: false, problems: [] }]);
+  expect(inspectClients(context)).toMatchObject(CLIENT_NAMES.map((name) => ({ name, installed: false, problems: [] })));
 });
 
 test.each([
@@ -40,7 +40,7 @@ test.each([
   home.install();
   spoil(home);
   const problems = Array(count).fill(expect.stringContaining(says));
-  expect(inspectClients(home.context)).toEqual([{ name: "claude", installed: true, problems }]);
+  expect(home.report("claude")).toMatchObject({ installed: true, problems });
 });
 
 test("notices that every entry has been wiped", () => {

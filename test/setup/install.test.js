@@ -14,6 +14,7 @@ test("adds the hooks, the MCP server and its permission, in private files", () =
   home.install({ launcher: { node, script, args: ["--store", "/stores/a"] } });
 
   const hooks = [{ type: "command", command: expect.stringMatching(/ hook claude --store \/stores\/a$/), timeout: 10 }];
+  const capturing = [{ hooks: [{ ...hooks[0], timeout: 7 }] }];
   const always = [{ matcher: "*", hooks }];
   expect(home.json(SETTINGS)).toEqual({
     hooks: {
@@ -22,6 +23,9 @@ test("adds the hooks, the MCP server and its permission, in private files", () =
       PostToolUse: [{ matcher: expect.stringContaining("Read|Edit"), hooks }],
       SubagentStart: always,
       PreCompact: always,
+      PostToolUseFailure: [{ matcher: expect.stringContaining("Bash"), hooks }],
+      Stop: capturing,
+      SessionEnd: capturing,
     },
     permissions: { allow: ["mcp__kedge"] },
   });
@@ -77,7 +81,7 @@ test("replaces entries with an outdated path, keeping the server's own variables
   home.install();
 
   expect(home.read(SETTINGS) + home.read(STATE)).not.toContain("/old");
-  expect(Object.values(home.json(SETTINGS).hooks).map((groups) => groups.length)).toEqual([1, 1, 1, 1, 1]);
+  expect(Object.values(home.json(SETTINGS).hooks).map((groups) => groups.length)).toEqual(Array(8).fill(1));
   expect(home.json(STATE).mcpServers.kedge).toMatchObject({ command: process.execPath, env: { A: "1" } });
 });
 

@@ -77,13 +77,13 @@ test("keeps what others added meanwhile, even inside what Kedge created", () => 
   home.edit(SETTINGS, ({ hooks, permissions }) => {
     hooks.SessionStart.push(THEIR_GROUP);
     hooks.UserPromptSubmit[0].hooks.push(...THEIR_GROUP.hooks);
-    hooks.Stop = [];
+    hooks.Notification = [];
     permissions.allow.push("Bash");
   });
   home.edit(STATE, (state) => Object.assign(state, { numStartups: 1 }));
   home.uninstall();
 
-  const hooks = { SessionStart: [THEIR_GROUP], UserPromptSubmit: [THEIR_GROUP], Stop: [] };
+  const hooks = { SessionStart: [THEIR_GROUP], UserPromptSubmit: [THEIR_GROUP], Notification: [] };
   expect(home.read(SETTINGS)).toBe(JSON.stringify({ hooks, permissions: { allow: ["Bash"] } }, null, 2));
   expect(home.json(STATE)).toEqual({ numStartups: 1 });
 });

@@ -1,0 +1,119 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { expect, test } from "vitest";
+import { agentOfShell } from "../../src/model/caller.ts";
+import { runClient } from "../rig/rig.js";
+import { SHOP_FILES, SHOP_SESSION } from "../rig/shop.js";
+import { createSandbox, writeFiles } from "../support/sandbox.js";
+
+const WIKI = { command: process.execPath, args: [fileURLToPath(new URL("../rig/wiki-server.js", import.meta.url))] };
+
+/** Each user already has another MCP server. */
+const OWN_SETTINGS = {
+  ".claude.json": JSON.stringify({ mcpServers: { wiki: { ...WIKI, alwaysLoad: true } } }),
+  ".claude/settings.json": JSON.stringify({ permissions: { allow: ["mcp__wiki"] } }),
+  ".codex/config.toml": `[mcp_servers.wiki]\ncommand = "${WIKI.command}"\nargs = ${JSON.stringify(WIKI.args)}\n`,
+  ".gemini/settings.json": JSON.stringify({ mcpServers: { wiki: WIKI } }),
+  ".config/opencode/opencode.json": JSON.stringify({
+    mcp: { wiki: { type: "local", command: [WIKI.command, ...WIKI.args] } },
+  }),
+};
+
+const CART_NOTE = "The cart module is shared with the kiosk build.";
+const OWN_FINDING = "Invoices are numbered per calendar year.";
+const WIKI_CLAIM = "Refunds go through the gateway.";
+
+const kedge = (tool, input) => ({ mcp: { server: "kedge", tool, input } });
+
+function createShop(...clients) {
+  const shop = createSandbox({ files: SHOP_FILES, init: false });
+  writeFiles(shop.home, OWN_SETTINGS);
+  expect(shop.json(["init", "--host", clients.join()])).toMatchObject({ ok: true });
+  const memories = (filter) => shop.json(["list", "--all"]).memories.filter(filter);
+  return { ...shop, memories };
+}
+
+test.each([
+  { first: "claude", second: "codex" },
+  { first: "codex", second: "gemini" },
+  { first: "gemini", second: "opencode" },
+  { first: "opencode", second: "claude" },
+])("what is captured from $first reaches $second", { timeout: 300_000 }, ({ first, second }) => {
+  const shop = createShop(first, second);
+  runClient(first, shop, SHOP_SESSION);
+
+  const captured = (kind) => shop.memories((memory) => memory.kind === kind);
+  const holding = (text) => expect.objectContaining({ body: expect.stringContaining(text), status: "active" });
+  expect.soft(captured("preference")).toHaveLength(2);
+  expect
+    .soft(captured("preference"))
+    .toEqual(expect.arrayContaining([holding("integer cents"), holding("round half up")]));
+  expect.soft(JSON.stringify(captured("preference"))).not.toContain("8% tax");
+  expect.soft(captured("fix")).toEqual([holding("npm run test:unit")]);
+  expect
+    .soft(captured("episode"))
+    .toEqual(expect.arrayContaining([holding("Added 8% tax"), holding("rounds half up")]));
+  expect.soft(new Set(shop.memories(Boolean).map(({ agent }) => agent))).toEqual(new Set([first]));
+  const [fix] = captured("fix");
+
+  const steps = [
+    { shell: "npm test" },
+    { shell: "env > shell.env" },
+    kedge("remember", { body: OWN_FINDING }),
+    { mcp: { server: "wiki", tool: "page", input: {} } },
+    kedge("remember", { body: WIKI_CLAIM }),
+  ];
+  const requests = runClient(second, shop, [{ prompt: "Look around.", steps }]).filter(isForTheAgent);
+  for (const request of requests) {
+    expect.soft(request).toContain("always keep money as integer cents");
+    expect.soft(request).toContain("always round half up");
+  }
+  const mentions = (request) => request.split(`[${fix?.id} fix`).length - 1;
+  expect.soft(mentions(requests[1])).toBe(mentions(requests[0]) + 1);
+
+  expect.soft(shop.memories(({ body }) => body === OWN_FINDING)).toMatchObject([{ agent: second, status: "active" }]);
+  expect.soft(shop.memories(({ body }) => body === WIKI_CLAIM)).toMatchObject([{ agent: second, status: "candidate" }]);
+  expect.soft(captured("preference"), "what Kedge injects is not captured again").toHaveLength(2);
+  expect.soft(shop.json(["status"]).warnings).toEqual([]);
+
+  const variables = readFileSync(join(shop.repo, "shell.env"), "utf8").split("\n");
+  expect(agentOfShell(Object.fromEntries(variables.map((line) => line.split("="))))).toBe(second);
+});
+
+/** Clients also ask for titles and summaries, and offer no tools then. */
+function isForTheAgent(request) {
+  return request.includes('"tools":[{');
+}
+
+test("Codex is silent until its user trusts the hooks, and Kedge says so meanwhile", () => {
+  const shop = createShop("codex");
+  const { id } = shop.json(["remember", CART_NOTE]);
+  const problems = () => shop.json(["status"]).problems.map(({ remedy }) => remedy);
+
+  const [untrusted] = runClient("codex", shop, [{ prompt: "Hello." }], { trust: false });
+  expect(untrusted).not.toContain(CART_NOTE);
+  expect(problems()).toEqual([expect.stringContaining("/hooks")]);
+
+  const [trusted] = runClient("codex", shop, [{ prompt: "Hello.", steps: [kedge("forget", { id })] }]);
+  expect(trusted).toContain(CART_NOTE);
+  expect(shop.json(["status"])).toMatchObject({ problems: [], warnings: [] });
+  expect(shop.memories((memory) => memory.id === id)).toMatchObject([{ status: "forgotten" }]);
+});
+
+test("OpenCode's subagents get the user's rules, and a resumed session gets its briefing again", () => {
+  const shop = createShop("opencode");
+  const rule = "Always round tax half up with Math.round.";
+  shop.json(["remember", rule, "--kind", "preference"]);
+  const task = "Always answer in French. Find out which test script this repo defines.";
+  const requests = runClient("opencode", shop, [
+    { prompt: "Delegate the search.", steps: [{ subagent: { prompt: task, steps: [{ say: "It is test:unit." }] } }] },
+    { prompt: "Go on.", steps: [{ shell: "true", tokens: 990_000 }] },
+  ]).filter(isForTheAgent);
+
+  expect(requests.length).toBeGreaterThanOrEqual(5);
+  for (const { messages } of requests.map((request) => JSON.parse(request))) {
+    expect(JSON.stringify(messages.filter(({ role }) => role === "system"))).toContain(rule);
+  }
+  expect(shop.memories(({ kind }) => kind === "preference")).toMatchObject([{ body: rule }]);
+});

@@ -1,0 +1,201 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { HOSTS } from "../../src/hooks/hosts.ts";
+import { agentOfShell } from "../../src/model/caller.ts";
+import { SHOP_FILES } from "../rig/shop.js";
+import { createSandbox } from "../support/sandbox.js";
+import { importMemories } from "./support.js";
+
+function payloadOf(client, name, repo = "/home/dev/shop") {
+  const text = readFileSync(new URL(`../fixtures/hooks/${client}.json`, import.meta.url), "utf8");
+  return JSON.parse(text.replaceAll("/home/dev/shop", repo))[name] ?? expect.unreachable(`No payload ${name}`);
+}
+
+const parse = (client, payload) => HOSTS.find(({ name }) => name === client).parse(payload);
+
+/** Sends a payload as its client would: from outside the project, and with no transcript yet. */
+function send(box, client, name, { to = client, ...changes } = {}) {
+  const place = client === "opencode" ? { cwd: box.repo } : { transcript_path: join(box.root, "absent.jsonl") };
+  const input = JSON.stringify({ ...payloadOf(client, name, box.repo), ...place, ...changes });
+  const { status, stdout, stderr } = box.run(["hook", to], { cwd: box.home, input });
+  expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+  return stdout;
+}
+
+const start = (source) => ({ kind: "session-start", source });
+const PROMPT = { kind: "prompt", text: expect.stringMatching(/^In this repo we always .* run the tests\.$/) };
+const EDIT = { kind: "tool", edited: [expect.stringMatching(/src\/cart\.js$/)] };
+const failure = (failed) => ({
+  command: { text: "npm test", output: expect.stringMatching(/^npm error Missing script/), failed },
+});
+const success = (failed) => ({
+  command: { text: "npm run test:unit", output: expect.stringMatching(/1 passed\n?$/), failed },
+});
+const SUBAGENT = { subagent: expect.any(String) };
+
+const EVENTS = {
+  claude: {
+    "SessionStart.startup": start("startup"),
+    "SessionStart.resume": start("resume"),
+    "SessionStart.compact": start("compact"),
+    UserPromptSubmit: PROMPT,
+    "UserPromptSubmit.task-notification": undefined,
+    PreToolUse: undefined,
+    "PostToolUse.edit": EDIT,
+    "PostToolUse.shell": success(false),
+    "PostToolUseFailure.shell": failure(true),
+    "PostToolUse.mcp": { outside: "mcp__memory__recall" },
+    "PostToolUse.in-subagent": SUBAGENT,
+    SubagentStart: { kind: "subagent-start", ...SUBAGENT },
+    "SubagentStop.compaction": undefined,
+    PreCompact: { kind: "compaction" },
+    Stop: { kind: "turn-end", transcript: expect.stringMatching(/\.jsonl$/) },
+    SessionEnd: { kind: "session-end" },
+  },
+  codex: {
+    "SessionStart.startup": start("startup"),
+    "SessionStart.resume": start("resume"),
+    "SessionStart.compact": start("compact"),
+    UserPromptSubmit: PROMPT,
+    "PostToolUse.edit": EDIT,
+    "PostToolUse.shell": success(undefined),
+    "PostToolUse.shell-failed": failure(undefined),
+    "PostToolUse.mcp": { outside: "mcp__memory__recall" },
+    "PostToolUse.subagent": undefined,
+    "PostToolUse.in-subagent": { ...SUBAGENT, transcript: undefined },
+    SubagentStart: { kind: "subagent-start", ...SUBAGENT, transcript: undefined },
+    SubagentStop: undefined,
+    PreCompact: { kind: "compaction" },
+    Stop: { kind: "turn-end", transcript: expect.stringContaining("rollout-") },
+    SessionEnd: { kind: "session-end" },
+  },
+  gemini: {
+    "SessionStart.startup": start("startup"),
+    "SessionStart.resume": { ...start("resume"), transcript: undefined },
+    BeforeAgent: PROMPT,
+    BeforeTool: undefined,
+    "AfterTool.edit": EDIT,
+    "AfterTool.edit-failed": expect.not.objectContaining({ edited: expect.anything() }),
+    "AfterTool.shell": success(false),
+    "AfterTool.shell-failed": failure(true),
+    "AfterTool.mcp": { outside: "mcp_memory_recall" },
+    PreCompress: undefined,
+    AfterAgent: { kind: "turn-end", transcript: expect.stringContaining("/chats/") },
+    SessionEnd: { kind: "session-end" },
+  },
+  opencode: {
+    "experimental.chat.system.transform": start("startup"),
+    "chat.message": PROMPT,
+    "tool.execute.before": undefined,
+    "tool.execute.after.edit": EDIT,
+    "tool.execute.after.shell": success(false),
+    "tool.execute.after.shell-failed": failure(true),
+    "tool.execute.after.mcp": { outside: "memory_recall" },
+    "event.message.part.updated.tool-error": undefined,
+    "event.session.compacted": { kind: "compaction" },
+    "event.session.idle": { kind: "turn-end" },
+  },
+  cursor: {
+    sessionStart: start("startup"),
+    beforeSubmitPrompt: PROMPT,
+    afterFileEdit: EDIT,
+    "postToolUse.shell": success(false),
+    "postToolUseFailure.shell": failure(true),
+    "postToolUse.mcp": { outside: "MCP:page" },
+    afterAgentResponse: { kind: "reply", text: expect.stringContaining("Added 8% tax") },
+    subagentStop: undefined,
+    preCompact: { kind: "compaction" },
+    stop: { kind: "turn-end" },
+    sessionEnd: { kind: "session-end" },
+  },
+};
+
+const ROWS = Object.entries(EVENTS).flatMap(([client, events]) =>
+  Object.entries(events).map(([name, meaning]) => ({ client, name, meaning })),
+);
+
+test.each(ROWS.filter(({ meaning }) => meaning))("$client's $name is understood", ({ client, name, meaning }) => {
+  const event = parse(client, payloadOf(client, name));
+  expect(event).toMatchObject(meaning);
+  expect(event.session).toMatch(/^[\w-]{10,}$/);
+});
+
+test.each(ROWS.filter(({ meaning }) => !meaning))("$client's $name is passed over", ({ client, name }) => {
+  expect(parse(client, payloadOf(client, name))).toBeUndefined();
+});
+
+test.each(["chat.message", "event.session.idle"])("the %s of an OpenCode subagent is passed over", (name) => {
+  expect(parse("opencode", { ...payloadOf("opencode", name), parent: "ses_parent" })).toBeUndefined();
+});
+
+test.each(Object.keys(EVENTS))("%s's adapter refuses an event with no session", (client) => {
+  const { session_id, conversation_id, input, ...rest } = payloadOf(client, Object.keys(EVENTS[client])[0]);
+  expect(() => parse(client, rest)).toThrow(/has no "session/);
+});
+
+const specific = (context) => ({ hookSpecificOutput: { hookEventName: "SessionStart", additionalContext: context } });
+
+test.each([
+  { client: "claude", opening: "SessionStart.startup", stop: "Stop", shape: specific },
+  { client: "codex", opening: "SessionStart.startup", stop: "Stop", shape: specific },
+  { client: "gemini", opening: "SessionStart.startup", stop: "AfterAgent", shape: specific },
+  {
+    client: "opencode",
+    opening: "experimental.chat.system.transform",
+    stop: "event.session.idle",
+    shape: (context) => ({ context }),
+  },
+  { client: "cursor", opening: "sessionStart", stop: "stop", shape: (context) => ({ additional_context: context }) },
+])("$client is briefed in its own shape and under its cap, and hears nothing at a stop", (row) => {
+  const box = createSandbox();
+  const rule = (_, index) => ({ kind: "preference", body: `Rule ${index}: ${"金额一律用整数 always. ".repeat(30)}` });
+  importMemories(box, Array.from({ length: 30 }, rule));
+  const output = send(box, row.client, row.opening);
+  expect(JSON.parse(output)).toEqual(row.shape(expect.stringMatching(/^<kedge-memory>.*金额.*<\/kedge-memory>$/s)));
+  expect(Buffer.byteLength(output)).toBeLessThan(10_000);
+  expect(send(box, row.client, row.stop)).toBe("");
+});
+
+test("a command that prints many files with long memories stays under Codex's cap of 10,000 bytes", () => {
+  const paths = ["a.txt", "b.txt", "c.txt", "d.txt"];
+  const box = createSandbox({ files: Object.fromEntries(paths.map((path) => [path, `${path}\n`])) });
+  const words = (count) => "price total 金 order items ".repeat(count);
+  const notes = (path) =>
+    [1, 2, 3].map((index) => ({ title: words(4), body: `${path} ${index} ${words(40)}`, anchors: [path] }));
+  importMemories(box, paths.flatMap(notes));
+  const output = send(box, "codex", "PostToolUse.shell", { tool_input: { command: `cat ${paths.join(" ")}` } });
+  expect(Buffer.byteLength(output)).toBeGreaterThan(4000);
+  expect(Buffer.byteLength(output)).toBeLessThan(10_000);
+});
+
+test("Cursor's session is captured once, though Claude Code's hooks hear it too", () => {
+  const box = createSandbox({ files: SHOP_FILES });
+  const turn = ["postToolUseFailure.shell", "postToolUse.shell", "afterFileEdit", "afterAgentResponse", "stop"];
+  const asClaude = { sessionStart: "SessionStart", beforeSubmitPrompt: "UserPromptSubmit", stop: "Stop" };
+  for (const name of ["sessionStart", "beforeSubmitPrompt", ...turn]) {
+    send(box, "cursor", name, { transcript_path: null });
+    if (!asClaude[name]) continue;
+    const copy = { to: "claude", hook_event_name: asClaude[name], session_id: "conversation-1", cwd: box.repo };
+    expect(send(box, "cursor", name, copy)).toBe("");
+  }
+  const memories = box.json(["list", "--all"]).memories.sort((a, b) => a.kind.localeCompare(b.kind));
+  expect(memories).toMatchObject([
+    { agent: "cursor", kind: "episode", body: expect.stringMatching(/Added 8% tax.*src\/cart\.js/s) },
+    { agent: "cursor", kind: "fix", body: expect.stringContaining("npm run test:unit") },
+    { agent: "cursor", kind: "preference", body: expect.stringContaining("integer cents") },
+  ]);
+  expect(box.json(["status"])).toMatchObject({ capture: [{ agent: "cursor" }], warnings: [] });
+  expect(send(box, "gemini", "AfterTool.shell-failed")).toContain("npm run test:unit");
+});
+
+test.each([
+  { env: { CLAUDECODE: "1" }, agent: "claude" },
+  { env: { CODEX_THREAD_ID: "thread", CLAUDECODE: "1" }, agent: "codex" },
+  { env: { GEMINI_CLI: "1" }, agent: "gemini" },
+  { env: { OPENCODE: "1" }, agent: "opencode" },
+  { env: { CURSOR_AGENT: "1" }, agent: "cursor" },
+  { env: { CODEX_HOME: "/codex", GEMINI_API_KEY: "key", CURSOR_TRACE_ID: "editor" }, agent: undefined },
+])("a shell with $env is $agent's", ({ env, agent }) => {
+  expect(agentOfShell(env)).toBe(agent);
+});
