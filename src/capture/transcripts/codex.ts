@@ -24,9 +24,10 @@ const ITEM_OF_EVENT = new Map([
 ]);
 
 /** Without the shell that ran it. */
-function commandOf(words: unknown): string | undefined {
-  if (!Array.isArray(words)) return textOf(words);
-  return /^(-l?c|-Command|\/c)$/.test(String(words.at(-2))) ? textOf(words.at(-1)) : words.join(" ");
+function commandOf(command: unknown): string | undefined {
+  if (!Array.isArray(command)) return textOf(command);
+  const words = command.map(textOf);
+  return /^(-l?c|-Command|\/c)$/.test(words.at(-2) ?? "") ? words.at(-1) : words.join(" ");
 }
 
 function readCommand(item: Fields, out: Collector): Verdict {
@@ -61,7 +62,7 @@ function readItem(type: string, item: Fields, out: Collector): Verdict {
       return readChanges(item, out);
     case "McpToolCall": {
       const { server, tool } = fieldsOf(item.invocation ?? item);
-      if (server !== OWN_SERVER) out.outside(`mcp__${server}__${tool}`);
+      if (server !== OWN_SERVER) out.outside(`mcp__${textOf(server)}__${textOf(tool)}`);
       return "understood";
     }
     case "WebSearch":
@@ -93,7 +94,7 @@ export const codex = jsonLinesReader({
       id: textOf(meta.id),
       cwd: textOf(meta.cwd),
       branch: textOf(fieldsOf(meta.git).branch),
-      isSubagent: Boolean(meta.parent_thread_id) || NO_PERSON.test(`${source} ${meta.thread_source}`),
+      isSubagent: Boolean(meta.parent_thread_id) || NO_PERSON.test(`${source} ${textOf(meta.thread_source)}`),
       meta: scalars({ ...meta, source }, names),
     };
   },

@@ -1,0 +1,40 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { READERS } from "../../src/capture/transcripts/readers.ts";
+import { scratchDir, writeFiles } from "./sandbox.js";
+
+export const readerOf = (client) => READERS.find(({ name }) => name === client);
+
+/** The text of a sample. The clients wrote these, except Cursor's, which follows its documented format. */
+export const sample = (client, name) =>
+  readFileSync(new URL(`../fixtures/transcripts/${client}/${name}`, import.meta.url), "utf8");
+
+export const jsonLines = (...records) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
+
+export function saved(content, name = "session.jsonl") {
+  const folder = scratchDir();
+  writeFiles(folder, { [name]: content });
+  return join(folder, name);
+}
+
+/** Reads to the end, as capture does. */
+export function readAll(client, path, { cursor, session = "session" } = {}) {
+  const all = { events: [], facts: {}, unknown: 0, failed: 0, steps: 0, cursor };
+  for (let isAtEnd = false; !isAtEnd; all.steps++) {
+    const stretch = readerOf(client).read({ session, path }, all.cursor);
+    all.events.push(...stretch.events);
+    Object.assign(all.facts, stretch.facts);
+    all.unknown += stretch.counts.unknown;
+    all.failed += stretch.counts.failed;
+    ({ cursor: all.cursor, isAtEnd } = stretch);
+  }
+  return all;
+}
+
+const OUTCOMES = { true: "failed", false: "worked", undefined: "ran" };
+
+/** One short line an event. */
+export const told = (events) =>
+  events.map(({ type, text, path, tool, command }) =>
+    command ? `${OUTCOMES[command.failed]}: ${command.text}` : `${type}: ${text ?? path ?? tool}`,
+  );
