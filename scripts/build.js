@@ -3,20 +3,28 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
-const DOORS = { "./hooks/run.ts": "hook", "./cli/main.ts": "cli", "./mcp/serve.ts": "mcp" };
+/** What is loaded on demand from a bundle of its own. */
+const BUNDLES = {
+  "src/hooks/run.ts": "hook",
+  "src/cli/main.ts": "cli",
+  "src/mcp/serve.ts": "mcp",
+  "src/capture/distil/sdks.ts": "sdks",
+};
 
-const separateDoors = {
-  name: "separate-doors",
+const separateBundles = {
+  name: "separate-bundles",
   setup(bundler) {
-    bundler.onResolve({ filter: /^\.\/\w+\/\w+\.ts$/ }, ({ path, kind }) =>
-      kind === "dynamic-import" && path in DOORS ? { path: `./${DOORS[path]}.cjs`, external: true } : undefined,
-    );
+    const names = new Map(Object.entries(BUNDLES).map(([path, name]) => [resolve(path), name]));
+    bundler.onResolve({ filter: /^\..*\.ts$/ }, ({ path, kind, resolveDir }) => {
+      const name = kind === "dynamic-import" && names.get(resolve(resolveDir, path));
+      return name ? { path: `./${name}.cjs`, external: true } : undefined;
+    });
   },
 };
 
@@ -28,12 +36,20 @@ const withoutTranslations = {
   },
 };
 
+/** Includes the licences of code that a package has copied in. One with no such file is known by its manifest. */
+function noticeFor(folder) {
+  const { name, version, license, author } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const texts = readdirSync(folder, { recursive: true })
+    .filter((path) => /^(licen[cs]e|notice)(-\w+)?(\.md|\.txt)?$/i.test(basename(path)))
+    .sort()
+    .map((path) => readFileSync(join(folder, path), "utf8"));
+  const terms = texts.length > 0 ? texts : [`By ${author?.name ?? author}, under the ${license} licence.`];
+  return [`${name} ${version}`, ...terms].join("\n\n");
+}
+
 function writeNotices(inputs) {
   const folders = new Set(inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []));
-  const notices = [...folders].sort().map((folder) => {
-    const licence = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-    return `${folder.replace(/^.*node_modules\//, "")}\n\n${readFileSync(join(folder, licence), "utf8")}`;
-  });
+  const notices = [...folders].sort().map(noticeFor);
   writeFileSync("dist/THIRD-PARTY-NOTICES.txt", `The bundles here contain these packages.\n\n${notices.join("\n\n")}`);
 }
 
@@ -44,7 +60,7 @@ execFileSync(process.execPath, [join(typescript, "bin", "tsc"), "--noCheck"], { 
 const { metafile } = await build({
   entryPoints: [
     { in: "src/kedge.ts", out: "kedge" },
-    ...Object.entries(DOORS).map(([path, out]) => ({ in: join("src", path), out })),
+    ...Object.entries(BUNDLES).map(([path, out]) => ({ in: path, out })),
   ],
   outdir: "dist",
   outExtension: { ".js": ".cjs" },
@@ -58,10 +74,12 @@ const { metafile } = await build({
   supported: { "dynamic-import": false },
   define: { "import.meta.url": "__filename" },
   // The driver is bundled too, which is why its version is exact: it must match the native module.
-  external: ["@anthropic-ai/sdk", "@modelcontextprotocol/server", "bindings", "openai"],
-  plugins: [separateDoors, withoutTranslations],
+  external: ["bindings"],
+  plugins: [separateBundles, withoutTranslations],
   metafile: true,
   logLevel: "warning",
 });
+// The SDKs are not installed with Kedge, so the library uses the command's bundle of them.
+writeFileSync("dist/capture/distil/sdks.js", 'export * from "../../sdks.cjs";\n');
 chmodSync("dist/kedge.cjs", 0o755);
 writeNotices(Object.keys(metafile.inputs));

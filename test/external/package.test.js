@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, readFileSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
@@ -9,6 +9,7 @@ const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
 const MODULES = join(CHECKOUT, "node_modules");
 const SQLITE = join(MODULES, "better-sqlite3");
 const SQLITE_VERSION = JSON.parse(readFileSync(join(SQLITE, "package.json"), "utf8")).version;
+const MAX_INSTALL_BYTES = 120_000_000;
 const FACT = "Money is kept as integer cents.";
 
 const CONSUMER = `import { openStore } from "kedge";
@@ -71,10 +72,14 @@ function installInNewProject(source) {
   return project;
 }
 
+function bytesIn(folder) {
+  return readdirSync(folder, { recursive: true }).reduce((sum, path) => sum + statSync(join(folder, path)).size, 0);
+}
+
 test.each([
   { from: "npm pack", source: tarball },
   { from: "a git URL", source: gitUrl },
-])("installed from $from, the command, hook, library and types work", { timeout: 600_000 }, ({ source }) => {
+])("installed from $from, every door and the types work, in under 120 MB", { timeout: 600_000 }, ({ source }) => {
   const project = installInNewProject(source());
   const { home, repo, env } = createSandbox({ init: false });
   const inRepo = { cwd: repo, env };
@@ -93,4 +98,15 @@ test.each([
   run(join(MODULES, ".bin/tsc"), [], { cwd: project });
   const library = JSON.parse(run(process.execPath, [join(project, "main.js")], inRepo));
   expect(library.found.sort()).toEqual([id, library.id].sort());
+
+  const hello = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "test", version: "1" } };
+  const initialize = `${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params: hello })}\n`;
+  expect(run(join(project, "node_modules/.bin/kedge"), ["mcp"], { ...inRepo, input: initialize })).toContain(
+    "serverInfo",
+  );
+
+  const sdks = pathToFileURL(join(project, "node_modules/kedge/dist/capture/distil/sdks.js"));
+  const listProviders = `import("${sdks}").then((sdks) => console.log(Object.keys(sdks).join()))`;
+  expect(run(process.execPath, ["-e", listProviders], inRepo)).toContain("anthropic,openai");
+  expect(bytesIn(join(project, "node_modules"))).toBeLessThan(MAX_INSTALL_BYTES);
 });

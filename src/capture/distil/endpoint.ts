@@ -1,4 +1,3 @@
-// The distiller's only use of the network. The SDKs are large, so each is loaded at its first call.
 import { KedgeError } from "../../model/errors.ts";
 import type { Settings } from "../../model/settings.ts";
 
@@ -12,47 +11,9 @@ export interface Question {
 /** One request, never repeated. */
 export type Ask = (question: Question, timeoutMs: number) => Promise<string>;
 
-const REPLY_TOKENS = 4096;
-
-interface Connection {
-  apiKey: string;
-  baseURL: string;
-  maxRetries: 0;
-  logLevel: "off";
-  fetchOptions: { redirect: "error" };
-}
-
-interface Provider {
-  url: string;
-  keyVariable: string;
-  ask(connection: Connection, model: string, question: Question, signal: AbortSignal): Promise<string>;
-}
-
-const PROVIDERS: Record<DistillerSettings["provider"], Provider> = {
-  openai: {
-    url: "https://api.openai.com/v1",
-    keyVariable: "OPENAI_API_KEY",
-    async ask(connection, model, { system, user }, signal) {
-      const { OpenAI } = await import("openai");
-      const client = new OpenAI({ ...connection, adminAPIKey: null, organization: null, project: null });
-      const messages = [
-        { role: "system" as const, content: system },
-        { role: "user" as const, content: user },
-      ];
-      const request = { model, messages, max_completion_tokens: REPLY_TOKENS };
-      return (await client.chat.completions.create(request, { signal })).choices?.[0]?.message?.content ?? "";
-    },
-  },
-  anthropic: {
-    url: "https://api.anthropic.com",
-    keyVariable: "ANTHROPIC_API_KEY",
-    async ask(connection, model, { system, user }, signal) {
-      const { Anthropic } = await import("@anthropic-ai/sdk");
-      const request = { model, system, messages: [{ role: "user" as const, content: user }], max_tokens: REPLY_TOKENS };
-      const { content = [] } = await new Anthropic(connection).messages.create(request, { signal });
-      return content.map((block) => (block.type === "text" ? block.text : "")).join("");
-    },
-  },
+const PROVIDERS: Record<DistillerSettings["provider"], { url: string; keyVariable: string }> = {
+  openai: { url: "https://api.openai.com/v1", keyVariable: "OPENAI_API_KEY" },
+  anthropic: { url: "https://api.anthropic.com", keyVariable: "ANTHROPIC_API_KEY" },
 };
 
 export const addressOf = ({ provider, base_url }: DistillerSettings): string => base_url ?? PROVIDERS[provider].url;
@@ -80,18 +41,12 @@ function keyFor(settings: DistillerSettings, env: Record<string, string | undefi
 }
 
 export function connect(settings: DistillerSettings, env: Record<string, string | undefined>): Ask {
-  // A retry or a redirect would be a request that the cap did not count.
-  const connection: Connection = {
-    apiKey: keyFor(settings, env),
-    baseURL: addressOf(settings),
-    maxRetries: 0,
-    logLevel: "off",
-    fetchOptions: { redirect: "error" },
-  };
+  const endpoint = { apiKey: keyFor(settings, env), baseURL: addressOf(settings), model: settings.model };
   return async (question, timeoutMs) => {
+    const sdks = await import("./sdks.ts");
     const signal = AbortSignal.timeout(timeoutMs);
     try {
-      return String(await PROVIDERS[settings.provider].ask(connection, settings.model, question, signal));
+      return String(await sdks[settings.provider]({ ...endpoint, ...question, signal }));
     } catch (error) {
       const { status } = error as { status?: number };
       if (status) throw new CallFailed(`answered with HTTP ${status}`, [400, 413, 422].includes(status));
