@@ -7,6 +7,7 @@ import { saveProposals } from "../capture/distil/save.ts";
 import { ownerOnly } from "../model/caller.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
+import { plural } from "../model/text.ts";
 import { takeFileLock } from "../store/lock.ts";
 import type { Request } from "./request.ts";
 
@@ -15,7 +16,7 @@ const CALL_MS = 120_000;
 /** With less time than this left, a call would be paid for and then abandoned. */
 const SHORTEST_CALL_MS = 20_000;
 /** Leaves time to save the last answer before a background refresh is ended. */
-const BACKGROUND_MS = LIMITS.refreshMs - 10_000;
+const IN_REFRESH_MS = LIMITS.refreshMs - 10_000;
 
 type Env = Record<string, string | undefined>;
 
@@ -110,17 +111,24 @@ export async function distil(request: Request, env: Env, dryRun: boolean): Promi
   return runAlone(request, { settings, env, dryRun, endMs: Number.POSITIVE_INFINITY }, LIMITS.lockWaitMs);
 }
 
-/** The last step of a background refresh that began at `startMs`. Nobody sees its output, so it reports to the log. */
-export async function distilInBackground(request: Request, env: Env, startMs: number): Promise<void> {
+/** The last step of a refresh, in the minute from `startMs`. It never fails the refresh: it logs, and returns notes. */
+export async function distilInRefresh(request: Request, env: Env, startMs: number): Promise<string[]> {
   const { log, settings } = request.storage;
-  if (!settings.distiller || !settings.capture) return;
+  if (!settings.distiller || !settings.capture) return [];
+  const failed = ({ message, remedy }: { message: string; remedy: string }): string[] => {
+    const note = `The distiller stopped. ${message} ${remedy}`;
+    log.error(note);
+    return [note];
+  };
   try {
-    const run = { settings: settings.distiller, env, dryRun: false, endMs: startMs + BACKGROUND_MS };
+    const run = { settings: settings.distiller, env, dryRun: false, endMs: startMs + IN_REFRESH_MS };
     const { calls, saved, dropped, failure } = await runAlone(request, run, 0);
-    if (calls > 0) log.info(`distiller: calls ${calls}, candidates ${saved.length}, dropped ${dropped}`);
-    if (failure) log.error(`${failure.message} ${failure.remedy}`);
+    if (calls === 0) return [];
+    log.info(`distiller: calls ${calls}, candidates ${saved.length}, dropped ${dropped}`);
+    const note = `The distiller made ${plural(calls, "call")} and saved ${plural(saved.length, "candidate")}.`;
+    return failure ? [note, ...failed(failure)] : [note];
   } catch (error) {
-    const { code, message, remedy } = toKedgeError(error);
-    if (code !== "LOCKED") log.error(`The distiller failed. ${message} ${remedy}`);
+    const failure = toKedgeError(error);
+    return failure.code === "LOCKED" ? [] : failed(failure);
   }
 }

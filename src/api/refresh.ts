@@ -26,7 +26,7 @@ export interface Refreshed {
   pending: number;
   /** The files of standing instructions. */
   canon: string[];
-  /** Why there is no map, or what was left out. */
+  /** Why there is no map, what was left out, and what the distiller did. */
   notes: string[];
 }
 

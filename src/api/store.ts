@@ -22,7 +22,7 @@ import { CanonCheck, type WithCanon } from "./canon.ts";
 import { importSessions, type SessionImportOptions } from "./capture.ts";
 import { type Checked, check } from "./check.ts";
 import { type CodeMap, readMap } from "./code-map.ts";
-import { type Distilled, distil, distilInBackground } from "./distil.ts";
+import { type Distilled, distil, distilInRefresh } from "./distil.ts";
 import { type Diagnosis, diagnose } from "./doctor.ts";
 import { decide, listCandidates } from "./inbox.ts";
 import { type Location, locateSite, type Surroundings, surroundingsOf } from "./locate.ts";
@@ -219,8 +219,8 @@ export class Store {
     const startMs = Date.now();
     return this.#call(async (request) => {
       const refreshed = await refresh(request, this.#here.project, background);
-      if (background) await distilInBackground(request, this.#here.env, startMs);
-      return refreshed;
+      const notes = await distilInRefresh(request, this.#here.env, background ? startMs : Date.now());
+      return { ...refreshed, notes: [...refreshed.notes, ...notes] };
     });
   }
 

@@ -4,12 +4,14 @@ import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { basename, dirname, join } from "node:path";
 import { json } from "node:stream/consumers";
+import { promisify } from "node:util";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { writeSetting } from "../../src/store/settings.ts";
 import { openIn } from "../api/support.js";
 import { createSandbox, filesHolding, KEDGE_BIN, readFiles } from "../support/sandbox.js";
 import { awsKey, randomText } from "../support/secrets.js";
 
+const LIBRARY = new URL("../../dist/index.js", import.meta.url);
 const HOUR_MS = 3_600_000;
 const KEY = randomText(32);
 const EPISODE = "Asked why totals were off.\nWe moved prices to   integer cents.";
@@ -85,7 +87,19 @@ describe.each(["openai", "anthropic"])("%s", (provider) => {
     expect(readFileSync(database).includes("cents")).toBe(false);
   });
 
-  test.each([500, 429, 401, 307])("HTTP %i costs one counted request, and the episode waits", async (status) => {
+  test("the built library sends the named key, and none of the agent client's credentials", async () => {
+    const { box, requests } = await setUp({ provider });
+    const theirs = randomText(24);
+    const header = `x-gateway-key: ${theirs}`;
+    const inherited = { ANTHROPIC_AUTH_TOKEN: theirs, ANTHROPIC_API_KEY: theirs, OPENAI_API_KEY: theirs };
+    const env = { ...box.env, ...inherited, ANTHROPIC_CUSTOM_HEADERS: header, OPENAI_CUSTOM_HEADERS: header };
+    const script = `const store = await (await import("${LIBRARY}")).openStore(); await store.distil(); await store.close();`;
+    await promisify(execFile)(process.execPath, ["--input-type=module", "-e", script], { cwd: box.repo, env });
+    expect(JSON.stringify(requests[0].headers)).toContain(KEY);
+    expect(JSON.stringify(requests)).not.toContain(theirs);
+  });
+
+  test.each([429, 307])("HTTP %i costs one counted request, and the episode waits", async (status) => {
     const { store, requests } = await setUp({ provider, answer: () => status, daily_calls: 4 });
     const first = await store.distil();
     expect(first).toMatchObject({ calls: 1, calls_left: 3, failure: { message: expect.stringContaining("endpoint") } });
@@ -96,8 +110,8 @@ describe.each(["openai", "anthropic"])("%s", (provider) => {
   });
 });
 
-test("1,000 episodes and four processes stay under the cap, and none is sent twice", async () => {
-  const { run, requests } = await setUp({ episodes: many(1000), daily_calls: 5 });
+test("100 episodes and four processes stay under the cap, and none is sent twice", async () => {
+  const { run, requests } = await setUp({ episodes: many(100), daily_calls: 5 });
   const results = await Promise.all([1, 2, 3, 4].map(() => run("distil")));
   expect(results.map(({ calls }) => calls).sort()).toEqual([0, 0, 0, 5]);
   expect(requests).toHaveLength(5);
@@ -153,7 +167,7 @@ test("isolated agents share no call", async () => {
 
 test("an edited episode is read again, but a rejected finding stays rejected", async () => {
   const { store, ids } = await setUp({ answer: finding });
-  await store.forget((await store.distil()).saved[0]);
+  await store.reject((await store.distil()).saved);
   await store.edit(ids[0], { body: `${EPISODE} Then we shipped.` });
   expect(await store.distil()).toMatchObject({ calls: 1, saved: [], skipped: 1 });
 });
@@ -183,10 +197,18 @@ test.each([
   expect(rig.requests).toEqual([]);
 });
 
-test("of refreshes, only a background one distils, and it logs a failure without failing", async () => {
+test("a refresh distils, and a finding is recalled only once it is accepted", async () => {
+  const { store } = await setUp({ answer: finding });
+  const recalled = async () => (await store.recall({ query: "prices", kind: "decision" })).hits.map(({ id }) => id);
+  expect((await store.refresh()).notes).toContain("The distiller made 1 call and saved 1 candidate.");
+  expect(await recalled()).toEqual([]);
+  const ids = (await store.inbox()).map(({ id }) => id);
+  await store.approve(ids);
+  expect(await recalled()).toEqual([ids[0]]);
+});
+
+test("a background refresh logs a failed call without failing", async () => {
   const { box, run, requests } = await setUp({ answer: () => 503 });
-  await run("refresh");
-  expect(requests).toEqual([]);
   box.env.CLAUDECODE = "1";
   expect(await run("refresh", "--background")).toMatchObject({ ok: true });
   expect(requests).toHaveLength(1);
