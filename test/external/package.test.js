@@ -1,12 +1,13 @@
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, realpathSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { createSandbox, scratchDir, writeFiles } from "../support/sandbox.js";
 
 const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
-const MODULES = join(CHECKOUT, "node_modules");
+// Were it a link, tsc would load Node's types by two paths.
+const MODULES = realpathSync(join(CHECKOUT, "node_modules"));
 const SQLITE = join(MODULES, "better-sqlite3");
 const SQLITE_VERSION = JSON.parse(readFileSync(join(SQLITE, "package.json"), "utf8")).version;
 const MAX_INSTALL_BYTES = 120_000_000;
