@@ -1,6 +1,7 @@
-import { isLasting, isRuledOut, isTask, isTimeBoxed, type Strength, strengthOf } from "./english.ts";
+import { isLasting, isRuledOut, isTask, isTimeBoxed } from "./english.ts";
 import { foreignRuleStart } from "./languages.ts";
 import { type Sentence, sliceOf } from "./sentences.ts";
+import { type Strength, strengthOf } from "./strength.ts";
 
 /** The part of a sentence that may be a rule. */
 export interface Clause extends Sentence {
@@ -10,11 +11,11 @@ export interface Clause extends Sentence {
 }
 
 const OPENERS =
-  /^(?:(?:no+|nope|nah|wrong|yes|yeah|yep|ok(?:ay)?|ugh+|hey|hmm+|wait|again|great|good|nice|thanks|sorry|stop|note|important|remember|right)(?:[,:!.]+| [-–—]) *|no (?=we\b|don'?t|use\b|always|never)|(?:and|but|also|so|oh|ok|actually|btw|fyi|ps|by the way|please(?= (?:remember|note|keep in))|just so you know|heads up|one more thing|for the record|for the last time|(?:as|like) i (?:said|told you)(?: before)?|i(?:'ve)? (?:already )?told you(?: before| already)?(?= ?[,:]))\b[,:]? +)+/;
+  /^(?:(?:no+|nope|nah|wrong|yes|yeah|yep|ok(?:ay)?|ugh+|hey|hmm+|wait|again|great|good|nice|thanks|sorry|stop|note|important|remember|right|correction|scratch that|i changed my mind|change of plans?|pro tip|dude)(?:[,:!.]+| [-–—]) *|no (?=we\b|don'?t|use\b|always|never)|(?:and|but|also|so|oh|ok|actually|btw|fyi|ps|honestly|personally|seriously|oh and|(?:please |kindly )?note that|by the way|please(?= (?:remember|note|keep in))|just so you know|heads up|one more thing|for the record|for the last time|(?:as|like) i (?:said|told you)(?: before)?|i(?:'ve)? (?:already )?told you(?: before| already)?(?= ?[,:]))\b[,:]? +)+/;
 const ASKS_TO_KEEP =
-  /^(?:(?:remember|keep in mind|bear in mind)(?: this)?(?: for (?:next time|later|the future))?(?: that |[:,] *| (?=we|i |our|the |all ))|(?:for future reference|note for (?:the future|next time|later)|(?:just |as )?(?:an? )?(?:\w+ ){0,2}(?:rule|convention|policy|preference|reminder)(?: of thumb| here| for [\w ]{1,25})?(?=:))[,:]? +|(?:记住|请记住|記住)[，：:,]?)/;
+  /^(?:(?:remember|keep in mind|bear in mind)(?: this)?(?: for (?:next time|later|the future))?(?: that |[:,] *| (?=we|i |our|the |all ))|(?:for future reference|(?:just )?a reminder that|how many times [\w ]{1,30}(?=:)|i(?:'ve)? told you \w+ times(?=:)|for the future(?=:)|note for (?:the future|next time|later)|(?:just |as )?(?:an? )?(?:\w+ ){0,2}(?:rule|convention|policy|preference|reminder)(?: of thumb| here| for [\w ]{1,25})?(?=:))[,:]? +|(?:记住|请记住|記住)[，：:,]?)/;
 const JOINT =
-  /[,;:] +(?:(?:and|but|so|then|also|btw) +)*| [-–—]+ (?:(?:and|so) )?|—| \(| (?:(?:and|but|so|also|btw|then) )+| (?=from now on|going forward)/g;
+  /[,;:] +(?:(?:and|but|so|then|also|btw) +)*| [-–—]+ (?:(?:and|so) )?|—| \(| (?:(?:and|but|so|also|btw|then|since|because) )+| (?=from now on|going forward)/g;
 
 function withoutOpeners(sentence: Sentence): { rest: Sentence; isAskedToKeep: boolean } {
   const opener = OPENERS.exec(sentence.plain)?.[0] ?? "";
@@ -59,12 +60,16 @@ export function clauseOf(sentence: Sentence): Clause {
   const whole = judge(sentence, "");
   const opening = whole.plain.split(JOINT, 1)[0] ?? "";
   const opensWithTask =
-    !isLasting(opening) && (isTask(opening) || /^(?:add|create|that|this|it|looks|you) /.test(opening));
+    !isLasting(opening) &&
+    (isTask(opening) ||
+      /^(?:add|create|that|this|it(?!(?:'s| is) important)|looks|you(?! (?:must|should))) /.test(opening));
   if (whole.strength === "certain" && !opensWithTask) return whole;
   for (const { 0: joint, index } of sentence.plain.matchAll(JOINT)) {
     const start = index + joint.length;
     const before = sentence.plain.slice(0, start);
     const part = judge(sliceOf(sentence, start), before);
+    // What follows "write a prompt:" is the text to write.
+    if (joint.startsWith(":") && /^(?:write|add|draft|print)\b/.test(before)) break;
     if (isTimeBoxed(before) && !isLasting(part.plain)) continue;
     // "Write a parser that streams and never buffer" has no second clause; nor does a report on what code does.
     const isPredicate =
@@ -73,7 +78,9 @@ export function clauseOf(sentence: Sentence): Clause {
       part.strength === "likely" && (/^(?:we|our)\b/.test(part.plain) || /^(?:you|that'?s|wrong)\b/.test(opening));
     if (isPredicate || (part.strength !== "certain" && !isCorrection)) continue;
     // "Don't use floats, we always keep cents" is one rule.
-    const isOneRule = !opensWithTask && (whole.strength === "likely" || /^(?:don'?t|do not|use)\b/.test(whole.plain));
+    const isOneRule =
+      !opensWithTask &&
+      (whole.strength === "likely" || /^(?:don'?t|do not|use)\b/.test(whole.plain) || /^never \S+$/.test(part.plain));
     return isOneRule && whole.plain.length > part.plain.length ? { ...whole, strength: "certain" } : part;
   }
   return whole;

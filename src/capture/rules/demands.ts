@@ -1,4 +1,5 @@
 import { stemmer } from "stemmer";
+import { rivalsOf } from "./rivals.ts";
 
 /** A rule as stemmed words, by the part that each plays. */
 export interface Demands {
@@ -10,7 +11,7 @@ export interface Demands {
 }
 
 const FILLER =
-  /^(?:a|an|the|we|i|you|our|my|your|it|is|are|be|to|of|as|with|by|and|do|always|ever|please|should|must|shall|use[sd]?|using|prefer(?:red)?|want|like|all|every|each|just|actually|now|instead|anymore|again|here|that|keep|stored?|written|write|have|has|need|let's|switch(?:ed)?|moved?|siempre|sempre|toujours|immer)$/;
+  /^(?:a|an|the|we|i|you|our|my|your|it|is|are|be|to|of|as|with|by|and|do|always|ever|please|should|must|shall|use[sd]?|using|prefer(?:red)?|want|like|all|every|each|just|actually|now|instead|anymore|again|here|that|keep|stored?|written|write|writing|so|have|has|need|let's|switch(?:ed)?|moved?|siempre|sempre|toujours|immer)$/;
 const NEGATION = /^(?:not|never|no|don'?t|\w+n't|avoid|stop|without|nunca|jamais|nie|niemals)$/;
 const STARTS_SCOPE = /^(?:in|for|on|when|whenever|if|inside|within|under|before|after|unless|except|outside)$/;
 /** These only introduce a scope. The others are part of its meaning. */
@@ -21,17 +22,27 @@ const EMPHASIS =
   /\b(?:from now on|going forward|in (?:the )?future|make sure|(?:in|for|across) (?:this|our|the) (?:repo(?:sitory)?|project|codebase))\b|^no,/g;
 const TOKEN = /[\u3040-\u9fff\uac00-\ud7af]|[\w@\u00c0-\u1fff]+(?:[./'-][\w\u00c0-\u1fff]+)*[+#/]*|[,;.<>=]/g;
 
+const REASON = /(?: because| since|, (?:it|they)(?:'s|'re)?) [^.;]*/g;
+
+/** The stemmer leaves "add" but makes "ad" of "adding". */
+export const stem = (word: string): string => (/^[a-z]+$/.test(word) ? stemmer(word).replace(/(.)\1$/, "$1") : word);
+
 export function demandsOf(rule: string): Demands {
   const text = rule
     .toLowerCase()
     .replaceAll("’", "'")
+    .replace(REASON, "")
     .replace(EMPHASIS, " ")
+    .replace(/(?<=\buse \S{1,40}) to /g, " for ")
     .replace(/\b(?:instead of|rather than|no longer|no more)\b/g, ", not")
     .replace(/(?<=\bprefer .{1,60}) over /g, ", not ");
   const demands: Demands = { wanted: [], rejected: [], scope: [] };
   let part = demands.wanted;
   let takesPlace = false;
-  for (const word of text.match(TOKEN) ?? []) {
+  const words = text.match(TOKEN) ?? [];
+  // "Jest for tests" says no more than "Jest".
+  const implied = new Set(words.flatMap((word) => rivalsOf(word)?.job.map(stem) ?? []));
+  for (const [at, word] of words.entries()) {
     const isOpeningScope = part === demands.scope && demands.wanted.length + demands.rejected.length === 0;
     takesPlace ||= TAKES_PLACE.test(word);
     if (/^(?:[,;.]|but)$/.test(word) || (isOpeningScope && /^(?:we|always|use)$/.test(word))) {
@@ -40,10 +51,11 @@ export function demandsOf(rule: string): Demands {
       part = [];
       demands.rejected.push(part);
     } else if (STARTS_SCOPE.test(word)) {
-      if (!(takesPlace && /^(?:in|under)$/.test(word))) part = demands.scope;
+      const namesChoice = rivalsOf(words[at + 1]?.replace(/(?<=day)s$/, "") ?? "")?.isTechnical === false;
+      if (!namesChoice && !(takesPlace && /^(?:in|under)$/.test(word))) part = demands.scope;
       if (!PLAIN_PREPOSITION.test(word)) part.push(word);
-    } else if (!FILLER.test(word)) {
-      part.push(/^[a-z]+$/.test(word) ? stemmer(word) : word);
+    } else if (!FILLER.test(word) && !implied.has(stem(word))) {
+      part.push(stem(word));
     }
   }
   return { ...demands, rejected: demands.rejected.filter((phrase) => phrase.length > 0) };

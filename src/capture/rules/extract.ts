@@ -1,5 +1,5 @@
 import { type Clause, clauseOf } from "./clause.ts";
-import { isAboutCraft, isLasting, isTask, isTimeBoxed } from "./english.ts";
+import { isAboutCraft, isLasting, isTask, isTimeBoxed, MALFUNCTION } from "./english.ts";
 import { sentencesOf } from "./sentences.ts";
 import { announcesPaste, type TypedLine, typedParagraphs } from "./typed.ts";
 
@@ -7,12 +7,12 @@ import { announcesPaste, type TypedLine, typedParagraphs } from "./typed.ts";
 const LONGEST_SENTENCE = 500;
 
 const HEADS_RULES =
-  /\b(?:(?<!validation |business |lint |game )rules|conventions|preferences|guidelines|standards|(?:code|coding|house) style|how (?:we|i) (?:work|do|like)|remember|keep in mind|from now on|going forward)\b/;
+  /\b(?:(?<!validation |business |lint |game )rules|conventions|preferences|guidelines|standards|(?:code|coding|house) style|how (?:we|i) (?:work|do|like)|remember|keep in mind|to know about|from now on|going forward)\b/;
 const HEADS_TASK = /\b(?:requirements?|criteria|constraints|todo|tasks?|steps|spec|should|needs? to|must)\b/;
 const ASKS_FOR_FEATURE =
   /^(?:(?:please|now|ok|let'?s|can you|could you|help me) )*(?:add|implement|create|build|write|make(?! sure)|design|generate|refactor|rewrite|convert|port|set up|extend|(?:i|we) (?:need|want)(?= an?\b)) /;
 const DANGLING =
-  /^(?:\S+ ){0,5}?(?:do|use|touch|edit|change|run|modify|call|commit|keep|write|delete|import|put|like|does|handle) (?:it|them|that(?= again| any|\W*$| from| in| way| for)|this(?= again| any|\W*$| from| in| way| for)|those|these)\b|^(?:that|this|it)(?:'s| is)\b/;
+  /^(?:\S+ ){0,5}?(?:do|doing|use|touch|edit|change|run|modify|call|commit|keep|write|delete|import|put|like|does|handle) (?:it|them|that(?= again| any|\W*$| from| in| way| for)|this(?= again| any|\W*$| from| in| way| for)|those|these)\b|^(?:that|this|it)(?:'s| is)\b/;
 const NEGATIVE = /^(?:please )?(?:don'?t|do not|stop|never|avoid|we (?:don'?t|do not|never))\b/;
 const ALTERNATIVE =
   /^(?:we |just |please )?(?:always )?(?:use|prefer|go through)\b|^we (?:always|only)\b|\binstead\W*$/;
@@ -23,6 +23,8 @@ const NAMES_NOTHING =
 interface Setting {
   heading: "rules" | "task" | undefined;
   asksForFeature: boolean;
+  /** In a bug report, "we use Redis" is background. */
+  reportsTrouble: boolean;
   isTimeBoxed: boolean;
 }
 
@@ -32,7 +34,10 @@ function isRule({ strength, plain }: Clause, setting: Setting): boolean {
   // Straight after a request for a feature, "never block health checks" describes that feature.
   if (setting.asksForFeature && /^(?:always|never)\b/.test(plain) && !isAboutCraft(plain)) return false;
   if (strength === "certain" || setting.heading === "rules") return true;
-  return strength === "likely" && (!setting.asksForFeature || /^(?:we|our)\b/.test(plain));
+  if (strength !== "likely") return false;
+  if (/^(?:we|our)\b/.test(plain))
+    return !setting.reportsTrouble || NEGATIVE.test(plain) || /\b(?:all|every|only)\b/.test(plain);
+  return !setting.asksForFeature;
 }
 
 /** Whether the second sentence says what to do in place of what the first forbids, or the reverse. */
@@ -91,9 +96,10 @@ function headingOf(line: string): Setting["heading"] {
 /** The rules and corrections in a prompt that should hold in later sessions, in the user's own words. */
 export function extractRules(prompt: string): string[] {
   const rules = new Set<string>();
-  const setting: Setting = { heading: undefined, asksForFeature: false, isTimeBoxed: false };
+  const setting: Setting = { heading: undefined, asksForFeature: false, reportsTrouble: false, isTimeBoxed: false };
   for (const paragraph of typedParagraphs(prompt)) {
-    Object.assign(setting, { heading: undefined, isTimeBoxed: false });
+    const reportsTrouble = paragraph.some(({ text }) => MALFUNCTION.test(text.toLowerCase()));
+    Object.assign(setting, { heading: undefined, isTimeBoxed: false, reportsTrouble });
     for (const [at, line] of paragraph.entries()) {
       if (!line.isItem && paragraph[at - 1]?.isItem) setting.heading = undefined;
       const isHeading = !line.isItem && (line.text.endsWith(":") || paragraph[at + 1]?.isItem === true);

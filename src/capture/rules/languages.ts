@@ -10,7 +10,7 @@ const CHINESE: Markers = {
   unless: /[吗呢]|为什么|怎么|报错|崩溃|暂时|这次|先不|先别|今天|说/,
 };
 const JAPANESE: Markers = {
-  rule: /今後|これからは|以降は|(?:必ず|常に|絶対に?|いつも|毎回).{0,50}(?:ください|こと|して|ないで|使う|使って|書いて|します|使います)|この(?:プロジェクト|リポジトリ)では|禁止|ルール(?:です|として)|統一(?:する|します|して)/,
+  rule: /今後(?!の)|これからは|以降は|(?:必ず|常に|絶対に?|いつも|毎回).{0,50}(?:ください|こと|して|ないで|使う|使って|書いて|します|使います)|この(?:プロジェクト|リポジトリ)では|禁止|ルール(?:です|として)|統一(?:する|します|して)/,
   unless: /ですか|ますか|なぜ|エラーにな|エラーが|落ち|失敗|クラッシュ|しまう|今回|とりあえず|一旦|まだ|今日/,
 };
 const KOREAN: Markers = {
@@ -18,7 +18,7 @@ const KOREAN: Markers = {
   unless: /왜|나요|까요|[가이] (?:나|발생)|실패|이번|일단|아직|오늘/,
 };
 const SPANISH_PORTUGUESE: Markers = {
-  rule: /a partir de (?:ahora|agora|hoy|hoje)|de ahora en adelante|de agora em diante|daqui (?:pra|para|em) (?:a )?(?:frente|diante)|(?:^|, |por favor |\b[ye] )(?:siempre|sempre|nunca|jam[aá]s) (?:us[ae]|utili[zc]|escri|escrev|ha[gz]|fa[çc]a|ejecut|execut|rode|corr[ae]|pon|coloqu|respond|añad|agreg|adicion|inclu|sub[ai]|guard|modifiqu|edit|commit|dej|deix|mant|crie)|\b(?:usa|use|utiliza|escribe|escreva|respond[ea]|ejecuta|rode) (?:siempre|sempre)|(?:siempre|sempre|nunca) \w+[aei]mos|(?:en este|neste|nesse) (?:proyecto|projeto|repo\S*),? (?:\S+ ){0,2}\w+mos|\b(?:prefiero|prefiro|preferimos)\b|\b(?:no|não) usamos|\btod[oa]s [oal]+s .{1,40} (?:deben|devem)/,
+  rule: /a partir de (?:ahora|agora|hoy|hoje)|de ahora en adelante|de agora em diante|daqui (?:pra|para|em) (?:a )?(?:frente|diante)|(?:^|, |por favor |\b[ye] )(?:siempre|sempre|nunca|jam[aá]s) (?:us[ae]|utili[zc]|escri|escrev|ha[gz]|fa[çc]a|ejecut|execut|rode|corr[ae]|pon|coloqu|respond|añad|agreg|adicion|inclu|sub[ai]|guard|modifiqu|edit|commit|dej|deix|mant|crie)|\b(?:usa|use|utiliza|escribe|escreva|respond[ea]|ejecuta|rode) (?:siempre|sempre)|(?:siempre|sempre|nunca) (?!te)\w+[aei]mos|(?:en este|neste|nesse) (?:proyecto|projeto|repo\S*),? (?:\S+ ){0,2}\w+mos|\b(?:prefiero|prefiro|preferimos)\b|\b(?:no|não) usamos|\btod[oa]s [oal]+s .{1,40} (?:deben|devem)/,
   unless: /¿|por ?qu[eé] |falla|falha|por (?:ahora|enquanto)|esta vez|dessa vez|todavía|ainda|\bdi(?:ce|z)\b/,
 };
 const FRENCH: Markers = {

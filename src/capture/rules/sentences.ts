@@ -6,7 +6,7 @@ export interface Sentence {
 
 const QUOTED =
   /`[^`]{1,400}`|"[^"]{1,600}"|“[^“”]{1,600}”|「[^「」]{1,300}」|«[^«»]{1,600}»|(?<!\w)'[^']{1,200}'(?!\w)/g;
-const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|vs|etc))[.!?](?=\s)|[。！？]/g;
+const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|vs|etc))[.!?](?=\s)(?! (?:ever|always)(?:[.!]|$))|[。！？]/g;
 
 export function sliceOf({ text, plain }: Sentence, start: number, end?: number): Sentence {
   return { text: text.slice(start, end), plain: plain.slice(start, end) };
