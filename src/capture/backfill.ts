@@ -6,7 +6,7 @@ import type { Finding } from "./finding.ts";
 import { flush, planFindings } from "./flush.ts";
 import { enqueue } from "./pending.ts";
 import { type Capture, digest, readStretch } from "./read-session.ts";
-import type { Session } from "./sessions.ts";
+import { BLANK_SESSION } from "./sessions.ts";
 import { count } from "./tally.ts";
 import type { Transcript, UserFolders } from "./transcripts/reader.ts";
 import { READERS } from "./transcripts/readers.ts";
@@ -34,50 +34,50 @@ function workTrees(top: string): string[] {
   return [...new Set([top, ...listed.filter((line) => line.startsWith("worktree ")).map((line) => line.slice(9))])];
 }
 
+/** The innermost work tree that holds the folder, or the first if none does. */
+function workTreeOf(cwd: string | undefined, tops: string[]): string {
+  const holders = tops.filter((top) => `${cwd}/`.startsWith(`${top}/`));
+  return holders.sort((a, b) => b.length - a.length)[0] ?? tops[0] ?? "";
+}
+
 /** Reads a whole transcript, apart from any live reading of it. What both find has the same keys. */
 function readWhole(capture: Capture, agent: string, transcript: Transcript, tops: string[]) {
-  const blank = { cwd: "", branch: "", cursor: "", facts: "", progress: "", notes: "", top: "" };
-  const flags = { is_exposed: 0, in_turn: 0, is_due: 0, has_ended: 1, seen_ms: 0 };
-  const session: Session = { ...blank, ...flags, agent, session: transcript.session, transcript: transcript.path };
+  const session = { ...BLANK_SESSION, agent, session: transcript.session, transcript: transcript.path };
   const result = { findings: new Map<string, Finding>(), seen: 0, excluded: 0, unreadable: 0 };
   let facts: SessionFacts = {};
   for (let stretch = readStretch(session); stretch; stretch = stretch.isAtEnd ? undefined : readStretch(session)) {
     facts = { ...facts, ...stretch.facts };
-    const holders = tops.filter((top) => `${facts.cwd}/`.startsWith(`${top}/`));
-    session.top = holders.sort((a, b) => b.length - a.length)[0] ?? tops[0] ?? "";
+    session.top = workTreeOf(facts.cwd, tops);
     session.cwd = session.top;
-    const { findings, progress, excluded } = digest(capture, session, stretch.events, facts);
+    const { findings, progress, excluded, failed } = digest(capture, session, stretch.events, facts);
     Object.assign(session, { cursor: stretch.cursor, progress: JSON.stringify(progress) });
     for (const finding of findings) result.findings.set(finding.key, finding);
     result.seen += stretch.events.length;
     result.excluded += excluded;
-    result.unreadable += stretch.counts.failed + stretch.counts.unknown;
+    result.unreadable += failed + stretch.counts.failed + stretch.counts.unknown;
   }
   return result;
+}
+
+function transcriptsFor(request: BackfillRequest, tops: string[]): Transcript[] {
+  const { client, path } = request;
+  const reader = READERS.find(({ name }) => name === client);
+  if (!reader) {
+    const remedy = `Choose from: ${READERS.map(({ name }) => name).join(", ")}.`;
+    throw new KedgeError("INVALID_INPUT", `Kedge cannot import from ${JSON.stringify(client)}.`, remedy);
+  }
+  if (path === undefined) return reader.find(tops, request);
+  if (statSync(path, { throwIfNoEntry: false })?.isFile()) return reader.inFile(path, tops);
+  const remedy = "Name one transcript, or none to read all of this project's.";
+  throw new KedgeError("INVALID_INPUT", `${path} is not a file.`, remedy);
 }
 
 /** Captures a client's past sessions in this project, as its hooks would have. */
 export async function backfill(capture: Capture, request: BackfillRequest): Promise<Backfilled> {
   const { storage, state } = capture;
   const { client, path, dryRun } = request;
-  const reader = READERS.find(({ name }) => name === client);
-  if (!reader) {
-    const names = READERS.map(({ name }) => name).join(", ");
-    throw new KedgeError(
-      "INVALID_INPUT",
-      `Kedge cannot import from ${JSON.stringify(client)}.`,
-      `Choose from: ${names}.`,
-    );
-  }
-  if (path !== undefined && !statSync(path, { throwIfNoEntry: false })?.isFile()) {
-    throw new KedgeError(
-      "INVALID_INPUT",
-      `${path} is not a file.`,
-      "Name one transcript, or none to read all of this project's.",
-    );
-  }
   const tops = workTrees(request.top);
-  const transcripts = path === undefined ? reader.find(tops, request) : reader.inFile(path, tops);
+  const transcripts = transcriptsFor(request, tops);
   const total: Backfilled = { sessions: transcripts.length, imported: 0, skipped: 0, unreadable: 0 };
   const rehearsed: Finding[] = [];
   let seenInAll = 0;
@@ -107,6 +107,6 @@ export async function backfill(capture: Capture, request: BackfillRequest): Prom
   if (!dryRun) return total;
   const batch = rehearsed.map((finding) => ({ finding, anchors: [] }));
   const results = await storage.write((plan) => planFindings(storage, plan, batch), { dryRun });
-  const imported = results.filter((result) => !(result instanceof KedgeError) && result?.isNew).length;
+  const imported = results.filter(({ kept }) => kept?.isNew).length;
   return { ...total, imported, skipped: results.length - imported };
 }

@@ -1,5 +1,5 @@
 import { systemCode } from "../model/errors.ts";
-import { sourceKey } from "./finding.ts";
+import { type Finding, sourceKey } from "./finding.ts";
 import { flush } from "./flush.ts";
 import { changedNotes, type NotePlaces } from "./notes/notes.ts";
 import { enqueue, waiting } from "./pending.ts";
@@ -19,10 +19,19 @@ export function readNotes(capture: Capture, id: SessionId, places: NotePlaces): 
   const wanted = notes.filter(({ source, body }) =>
     isWanted(capture, session, { type: "note", path: source, text: body }),
   );
-  const findings = wanted.map(({ source, title, body, kind, tags }) => ({
-    ...{ type: "note" as const, key: sourceKey("note", source), ...id, top: session.top, at: undefined, kind },
-    ...{ title: title && redact(title), body: redact(body), tags: tags.map(redact) },
-  }));
+  const findings = wanted.map(
+    ({ source, title, body, kind, tags }): Finding => ({
+      ...id,
+      type: "note",
+      key: sourceKey("note", source),
+      kind,
+      title: title && redact(title),
+      body: redact(body),
+      tags: tags.map(redact),
+      at: undefined,
+      top: session.top,
+    }),
+  );
   for (const { source, cause } of failures) storage.log.error(`The note ${source} was not captured: ${cause}`);
   state.transaction(() => {
     enqueue(state, findings);
@@ -44,10 +53,16 @@ function readOrReport(capture: Capture, id: SessionId, deadline: number): boolea
   }
 }
 
-/** Reads `first` and whatever earlier runs left, then saves what waits. True if nothing is left. */
-export async function catchUp(capture: Capture, deadline: number, first?: SessionId): Promise<boolean> {
+export interface CaughtUp {
+  /** Nothing is left for a later run. */
+  isDone: boolean;
+  kept: number;
+}
+
+/** Reads `first` and whatever earlier runs left, then saves what waits. */
+export async function catchUp(capture: Capture, deadline: number, first?: SessionId): Promise<CaughtUp> {
   const { state, storage } = capture;
-  if (!storage.settings.capture) return true;
+  if (!storage.settings.capture) return { isDone: true, kept: 0 };
   const sessions = new Sessions(state);
   // Half of the time is kept for saving, or a long backlog would be read and never stored.
   const readUntil = (Date.now() + deadline) / 2;
@@ -57,6 +72,6 @@ export async function catchUp(capture: Capture, deadline: number, first?: Sessio
     isDone = Date.now() < readUntil && readOrReport(capture, session, readUntil) && isDone;
   }
   if (!first) sessions.dropOld();
-  await flush(capture, deadline);
-  return isDone && waiting(state).count === 0;
+  const { kept } = await flush(capture, deadline);
+  return { isDone: isDone && waiting(state).count === 0, kept };
 }

@@ -1,4 +1,5 @@
 import type { Caller } from "../model/caller.ts";
+import { systemCode } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { openState } from "../store/state.ts";
 import type { Storage } from "../store/storage.ts";
@@ -9,9 +10,7 @@ import { type Session, Sessions } from "./sessions.ts";
 const LONGEST_TURN_MS = 60 * 60 * 1000;
 const MOST_STRETCHES = 8;
 
-/** Some tools fire no hook, so the part of the transcript that has not been read yet is looked at too. */
-function isExposed(session: Session): boolean {
-  if (session.is_exposed) return true;
+function isOutsideAhead(session: Session): boolean {
   for (let cursor = session.cursor, steps = 0; steps < MOST_STRETCHES; steps++) {
     const stretch = readStretch({ ...session, cursor });
     if (stretch?.events.some(isOutside)) return true;
@@ -19,6 +18,17 @@ function isExposed(session: Session): boolean {
     cursor = stretch.cursor;
   }
   return false;
+}
+
+/** Some tools fire no hook, so the part of the transcript that has not been read yet is looked at too. */
+function isExposed(session: Session): boolean {
+  try {
+    return session.is_exposed === 1 || isOutsideAhead(session);
+  } catch (error) {
+    // A transcript that cannot be opened is the stop hook's to report, and no reason to refuse a save.
+    if (!systemCode(error)) throw error;
+    return false;
+  }
 }
 
 /** Most clients do not tell an MCP server which session is calling. Then any that could be the caller counts. */

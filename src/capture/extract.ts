@@ -14,6 +14,7 @@ import { extractRules } from "./rules/extract.ts";
 
 const ASKED_CHARS = 500;
 const CONCLUSION_CHARS = 1200;
+const TELLING_CONCLUSION_CHARS = 200;
 const RULE_CHARS = 2000;
 const MOST_RULES = 12;
 
@@ -44,6 +45,22 @@ export interface Origin {
 }
 
 const withoutCode = (text: string): string => text.replace(/```[\s\S]*?(?:```|$)/g, "[code]");
+
+/** A rule is a memory of its own. Left in the episode, it would still be served after being corrected or forgotten. */
+function withoutRules(prompt: string, rules: string[]): string {
+  return rules.reduce((text, rule) => {
+    const words = oneLine(rule).replace(/[.!]$/, "");
+    // Its first letter may have been made a capital.
+    const start = text.indexOf(words.slice(1), 1) - 1;
+    return start < 0 ? text : `${text.slice(0, start)}[rule]${text.slice(start + words.length)}`;
+  }, oneLine(prompt));
+}
+
+/** "Thanks" and "continue" are nothing to come back to, unless work came of them. */
+function isWorthKeeping({ asked, conclusion, files }: Turn): boolean {
+  const subject = termsOf(asked.replaceAll("[rule]", ""), "query").filter((term) => !STOP_WORDS.has(term));
+  return files.length > 0 || subject.length >= 2 || conclusion.length >= TELLING_CONCLUSION_CHARS;
+}
 
 /** Turns a session's events, in order, into rules, fixes and episodes. */
 export class Extractor {
@@ -98,16 +115,13 @@ export class Extractor {
     const { agent, session } = this.#origin;
     // A forked session copies its parent's turns, times and all, under a new id.
     const key = sourceKey(agent, at ?? session, text);
-    this.progress.turn = {
-      key,
-      at,
-      asked: shorten(oneLine(withoutCode(text)), ASKED_CHARS),
-      conclusion: "",
-      files: [],
-    };
-    for (const rule of extractRules(text).slice(0, MOST_RULES)) {
-      if (rule.length <= RULE_CHARS)
-        this.#found({ type: "rule", kind: "preference", key: sourceKey(key, rule), body: rule, tags: [], at });
+    const rules = extractRules(text)
+      .filter((rule) => rule.length <= RULE_CHARS)
+      .slice(0, MOST_RULES);
+    const asked = shorten(withoutRules(withoutCode(text), rules), ASKED_CHARS);
+    this.progress.turn = { key, at, asked, conclusion: "", files: [] };
+    for (const body of rules) {
+      this.#found({ type: "rule", kind: "preference", key: sourceKey(key, body), body, tags: [], at });
     }
   }
 
@@ -122,29 +136,25 @@ export class Extractor {
   #onEdit(file: string): void {
     const { turn, failures } = this.progress;
     for (const failure of failures) failure.isCodeEdited = true;
-    const path = file.includes("\0")
-      ? undefined
-      : pathWithin(this.#origin.top, realPath(resolve(this.#origin.cwd, file)));
-    if (
-      !turn ||
-      !path ||
-      path !== this.#redact(path) ||
-      turn.files.includes(path) ||
-      turn.files.length >= LIMITS.anchors
-    )
-      return;
+    const path = this.#projectPath(file);
+    if (!turn || !path || turn.files.includes(path) || turn.files.length >= LIMITS.anchors) return;
     turn.files.push(path);
     this.#isTurnNews = true;
+  }
+
+  /** Undefined for a file outside the project, or one with a secret in its name. */
+  #projectPath(file: string): string | undefined {
+    if (file.includes("\0")) return undefined;
+    const path = pathWithin(this.#origin.top, realPath(resolve(this.#origin.cwd, file)));
+    return path && path === this.#redact(path) ? path : undefined;
   }
 
   #emitEpisode(): void {
     const { turn, isExposed } = this.progress;
     if (!turn || !this.#isTurnNews) return;
     this.#isTurnNews = false;
+    if (!isWorthKeeping(turn)) return;
     const { key, at, asked, files } = turn;
-    // "Thanks" and "continue" are nothing to come back to, unless work came of them.
-    const subject = termsOf(asked, "query").filter((term) => !STOP_WORDS.has(term));
-    if (files.length === 0 && subject.length < 2 && turn.conclusion.length < 200) return;
     // The agent's words may be a web page's. Leaving them out keeps the inbox free of a candidate for every turn.
     const conclusion = isExposed ? "(left out, because the session had read outside text)" : turn.conclusion;
     const parts = [

@@ -1,16 +1,19 @@
 import { oneLine, shorten } from "../model/text.ts";
-import { errorLines } from "../recall/error-signature.ts";
+import { errorLines, hidesStatus } from "../recall/error-signature.ts";
 import type { Command } from "./events.ts";
 
 /** A longer command is a script written for the moment. */
 const COMMAND_CHARS = 400;
+const ERROR_CHARS = 160;
 const MOST_FAILURES = 5;
 const MOST_STEPS = 3;
 /** After this many other commands, a success is no longer an answer to the failure. */
 const PATIENCE = 10;
 
+/** Neither failures nor remedies. */
 const ONLY_LOOKS =
   /^(ls|ll|cat|bat|head|tail|less|nl|grep|rg|find|fd|tree|pwd|echo|printf|which|type|command|wc|stat|file|diff|test|\[|sleep|ps|env|date|cd|jq|awk|sed -n|git (status|log|diff|show|branch|grep|ls-files|rev-parse|remote|blame))(\s|$)|\s(--help|--version|-h)$|^npm run$/;
+/** Changes the machine or the checkout, so that the same command may then work. */
 const SETS_UP =
   /\b(install|add|sync|ci|generate|codegen|migrate|init|setup|bootstrap|rebuild|build|clean|tidy|vendor|restore|update|upgrade|fetch|pull|up|start|use|activate|login)\b|^(sudo )?(chmod|chown|mkdir|rm|cp|ln|touch|export|source|kill|pkill|createdb)\s/;
 /** The command was wrong, as opposed to the code that it ran. */
@@ -33,6 +36,12 @@ export interface Failure {
 export interface Fix {
   error: string;
   body: string;
+}
+
+/** The failures that are still open after a command, and the fixes that it completed. */
+interface Followed {
+  failures: Failure[];
+  fixes: Fix[];
 }
 
 /** Without what only trims its output. */
@@ -72,39 +81,51 @@ function remedyOf({ command, error, steps, age, isCodeEdited }: Failure, worked:
   return isAnswer ? `\`${worked}\` worked instead${after && `, after ${after}`}.` : undefined;
 }
 
-/** Follows one more command: updates the open failures, and returns the fixes that it completes. */
-export function followCommand(
-  failures: Failure[],
-  command: Command,
-  redact: (text: string) => string,
-): { failures: Failure[]; fixes: Fix[] } {
+function causeIn(output: string): string | undefined {
+  const lines = errorLines(output);
+  // A traceback ends with its cause; most other tools start with theirs.
+  return output.includes("Traceback (most recent call last)") ? lines.at(-1) : lines[0];
+}
+
+/** Behind a pipe, a failure shows only in the output, where much that sounds wrong is not. */
+function hasHiddenFailure(failures: Failure[], output: string): boolean {
+  const isFailure = (line: string): boolean => WRONG_CALL.test(line) || failures.some(({ error }) => error === line);
+  return errorLines(output).some(isFailure);
+}
+
+/** The failure one command later, or nothing once too much has happened for a success to be its answer. */
+function aged(failure: Failure, step?: string): Failure[] {
+  const steps = step ? [...failure.steps, step] : failure.steps;
+  return failure.age < PATIENCE && steps.length <= MOST_STEPS ? [{ ...failure, steps, age: failure.age + 1 }] : [];
+}
+
+function afterFailure(failures: Failure[], command: string, error: string | undefined): Followed {
+  const earlier = failures.filter((failure) => failure.command !== command).flatMap((failure) => aged(failure));
+  const own = error ? [{ command, error, steps: [], age: 0, isCodeEdited: false }] : [];
+  return { failures: [...earlier, ...own].slice(-MOST_FAILURES), fixes: [] };
+}
+
+function afterSuccess(failures: Failure[], worked: string): Followed {
+  const followed: Followed = { failures: [], fixes: [] };
+  for (const failure of failures) {
+    const { command, error } = failure;
+    const remedy = remedyOf(failure, worked);
+    if (remedy) {
+      followed.fixes.push({ error, body: `\`${command}\` failed: ${shorten(error, ERROR_CHARS)}\n${remedy}` });
+    } else if (command !== worked) {
+      followed.failures.push(...aged(failure, SETS_UP.test(worked) ? worked : undefined));
+    }
+  }
+  return followed;
+}
+
+/** Follows one more command. */
+export function followCommand(failures: Failure[], command: Command, redact: (text: string) => string): Followed {
   if (command.failed === undefined || command.text.length > COMMAND_CHARS) return { failures, fixes: [] };
   const text = bare(redact(command.text));
   if (onlyLooks(text)) return { failures, fixes: [] };
-  const older = (failure: Failure, steps = failure.steps): Failure[] =>
-    failure.age < PATIENCE && steps.length <= MOST_STEPS ? [{ ...failure, steps, age: failure.age + 1 }] : [];
-
-  if (command.failed) {
-    const output = redact(command.output);
-    const lines = errorLines(output);
-    // A traceback ends with its cause; most other tools start with theirs.
-    const error = output.includes("Traceback (most recent call last)") ? lines.at(-1) : lines[0];
-    const earlier = failures.filter((failure) => failure.command !== text).flatMap((failure) => older(failure));
-    const own = error ? [{ command: text, error, steps: [], age: 0, isCodeEdited: false }] : [];
-    return { failures: [...earlier, ...own].slice(-MOST_FAILURES), fixes: [] };
-  }
-
-  const open: Failure[] = [];
-  const fixes: Fix[] = [];
-  for (const failure of failures) {
-    const remedy = remedyOf(failure, text);
-    if (remedy)
-      fixes.push({
-        error: failure.error,
-        body: `\`${failure.command}\` failed: ${shorten(failure.error, 160)}\n${remedy}`,
-      });
-    else if (failure.command !== text)
-      open.push(...older(failure, SETS_UP.test(text) ? [...failure.steps, text] : failure.steps));
-  }
-  return { failures: open, fixes };
+  if (!command.failed && !hidesStatus(command.text)) return afterSuccess(failures, text);
+  const output = redact(command.output);
+  const hasFailed = command.failed || hasHiddenFailure(failures, output);
+  return hasFailed ? afterFailure(failures, text, causeIn(output)) : afterSuccess(failures, text);
 }

@@ -1,3 +1,4 @@
+import { toKedgeError } from "../model/errors.ts";
 import { isCaptured, type MatchRecord } from "../model/match.ts";
 import type { Database } from "../store/sqlite.ts";
 import type { Storage } from "../store/storage.ts";
@@ -52,7 +53,7 @@ export function digest(
   session: Session,
   events: SessionEvent[],
   facts: SessionFacts,
-): { findings: Finding[]; progress: Progress; excluded: number } {
+): { findings: Finding[]; progress: Progress; excluded: number; failed: number } {
   const { agent, top } = session;
   const progress: Progress = { failures: [], isExposed: false, ...JSON.parse(session.progress || "{}") };
   // Hooks may have seen outside text that the transcript does not show. Backfill has only the transcript's order.
@@ -66,16 +67,38 @@ export function digest(
   };
   const extractor = new Extractor(origin, progress, (text) => capture.storage.redact(text).text);
   let excluded = 0;
+  let failed = 0;
   for (const event of events) {
     progress.isExposed ||= isOutside(event);
     if (event.type === "outside") continue;
-    if (isWanted(capture, session, fieldsOf(event), facts)) extractor.take(event);
-    else {
+    if (!isWanted(capture, session, fieldsOf(event), facts)) {
       excluded++;
       if (event.type === "prompt") extractor.skipTurn();
+      continue;
+    }
+    try {
+      extractor.take(event);
+    } catch (error) {
+      // It would fail again at every turn, and nothing after it would ever be read.
+      failed++;
+      capture.storage.log.error(`A ${agent} ${event.type} was not captured. ${toKedgeError(error).message}`);
     }
   }
-  return { findings: extractor.finish(), progress, excluded };
+  return { findings: extractor.finish(), progress, excluded, failed };
+}
+
+/** Notes whether the client's format is still understood, judging by one run of its records. */
+function judgeFormat(state: Database, session: Session, events: SessionEvent[], strange: number): void {
+  const hasPrompt = events.some(({ type }) => type === "prompt");
+  const hasReply = events.some(({ type }) => type === "reply");
+  if (hasPrompt || hasReply) {
+    // Half a turn among strange records proves nothing: the other half may be what has changed.
+    if ((hasPrompt && hasReply) || strange === 0) noteUnderstood(state, session.agent);
+    return;
+  }
+  // Clients often gain new kinds of bookkeeping, and after the last turn there is nothing else to read.
+  const isAfterLastTurn = session.has_ended && session.progress;
+  if (!isAfterLastTurn) count(state, session.agent, { unknown: strange });
 }
 
 /** One step. Its findings and its cursor are saved together, so nothing is lost or read twice. True at the end. */
@@ -92,15 +115,21 @@ function step(capture: Capture, id: SessionId): boolean {
     const isJournalled = session.cursor === JOURNALLED || journal.some(({ type }) => type === "prompt");
     const events = isJournalled ? journal : [...(stretch?.events ?? []), ...journal];
     const facts = { ...factsOf(session), ...stretch?.facts };
-    const { findings, progress, excluded } = digest(capture, session, events, facts);
+    const { findings, progress, excluded, failed } = digest(capture, session, events, facts);
     enqueue(state, findings);
 
     const isAtEnd = isJournalled || (stretch?.isAtEnd ?? true);
-    const { unknown = 0, failed = 0 } = isJournalled ? {} : (stretch?.counts ?? {});
-    const isUnderstood = events.some(({ type }) => type === "prompt" || type === "reply");
-    if (isUnderstood) noteUnderstood(state, id.agent);
-    count(state, id.agent, { seen: events.length, excluded, failed, unknown: isUnderstood ? 0 : unknown + failed });
-    if (failed > 0) storage.log.info(`capture: skipped ${failed} broken or oversized records of a ${id.agent} session`);
+    const { understood = 0, unknown = 0, failed: broken = 0 } = isJournalled ? {} : (stretch?.counts ?? {});
+    // A subagent's records give no events, and were still seen and left out.
+    const passedOver = facts.isSubagent && events.length === 0 ? understood : 0;
+    count(state, id.agent, {
+      seen: events.length + passedOver,
+      excluded: excluded + passedOver,
+      failed: failed + broken,
+    });
+    if (passedOver > 0) noteUnderstood(state, id.agent);
+    else judgeFormat(state, session, events, unknown + broken);
+    if (broken > 0) storage.log.info(`capture: skipped ${broken} broken or oversized records of a ${id.agent} session`);
     sessions.update(id, {
       cursor: isJournalled ? JOURNALLED : stretch?.cursor,
       facts: JSON.stringify(facts, (_, value) => (typeof value === "string" ? storage.redact(value).text : value)),

@@ -25,6 +25,24 @@ export interface Session {
   seen_ms: number;
 }
 
+export const BLANK_SESSION: Session = {
+  agent: "",
+  session: "",
+  transcript: "",
+  top: "",
+  cwd: "",
+  branch: "",
+  cursor: "",
+  facts: "",
+  progress: "",
+  notes: "",
+  is_exposed: 0,
+  in_turn: 0,
+  is_due: 0,
+  has_ended: 0,
+  seen_ms: 0,
+};
+
 export type SessionId = Pick<Session, "agent" | "session">;
 
 export class Sessions {

@@ -14,6 +14,7 @@ import {
   subagentBriefing,
 } from "../recall/context.ts";
 import { withCanonOffers } from "../recall/digest/offers.ts";
+import { hidesStatus } from "../recall/error-signature.ts";
 import { fence } from "../recall/fence.ts";
 import { retractions } from "../recall/retractions.ts";
 import type { Showable } from "../recall/shown.ts";
@@ -70,7 +71,8 @@ function offer({ shown }: Listener, offers: { entry: Showable; line: string }[],
 function onTool(listener: Listener, { served, files, command }: ToolUse, where: Whereabouts): string[] {
   noteReply(listener, served);
   // Some clients do not say whether a command failed. Its output then decides.
-  const fixes = command && command.failed !== false ? fixOffers(listener, command.output) : [];
+  const mayHaveFailed = command && (command.failed !== false || hidesStatus(command.text));
+  const fixes = mayHaveFailed ? fixOffers(listener, command.output) : [];
   return [...offer(listener, fixes, "error"), ...onFiles(listener, files, where)];
 }
 

@@ -64,7 +64,7 @@ async function contextFor({ storage, state }: Capture, call: HookCall, event: Ho
   return context;
 }
 
-/** True if it did real work. */
+/** True if it did real work, so that the code compiled on the way is worth caching. */
 async function handle(call: HookCall, site: Site, host: Host, event: HookEvent, payload: Payload): Promise<boolean> {
   const storage = new Storage(site, {
     followers: FOLLOWERS,
@@ -82,8 +82,9 @@ async function handle(call: HookCall, site: Site, host: Host, event: HookEvent, 
     if (event.kind === "turn-end" || event.kind === "session-end") {
       // Imported here, so that the hooks that only read do not run its modules' set-up.
       const { captureTurn } = await import("./turn-end.ts");
-      if (!(await captureTurn({ storage, state }, call, event))) launchRefresh(call, site);
-      return true;
+      const { isDone, kept } = await captureTurn({ storage, state }, call, event);
+      if (!isDone) launchRefresh(call, site);
+      return kept > 0;
     }
     const context = await contextFor({ storage, state }, call, event);
     if (context) writeFileSync(1, host.render(context, payload));

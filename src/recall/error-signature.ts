@@ -5,23 +5,32 @@ import type { Database } from "../store/sqlite.ts";
 
 const MOST_LINES = 30;
 const LINE_CHARS = 240;
+/** "Permission denied" alone is the error of too many causes. */
+const FEWEST_WORDS = 3;
 const TAG = "error:";
 
 const SOUNDS_WRONG =
-  /error|exception|\bERR\b|ERR_|\bE[A-Z]{4,}\b|fatal|panic|fail|cannot|can't|could ?n[o']t|unable|not (found|recogni|supported|installed|defined|permitted|allowed|a )|no such|no (module|rule|matching)|denied|refused|unknown|unrecogni|unsupported|invalid|illegal|missing|requires?d?\b|does not exist|timed out/i;
+  /error|exception|\bERR\b|ERR_|\bE[A-Z]{4,}\b|fatal|panic|fail|cannot|can't|could ?n[o']t|unable|must |not (set|found|recogni|supported|installed|defined|permitted|allowed|a )|no such|no (module|rule|matching)|denied|refused|unknown|unrecogni|unsupported|invalid|illegal|missing|requires?d?\b|does not exist|timed out/i;
 /** Lines that the same tool prints for every kind of failure. */
 const SAYS_NOTHING =
-  /complete log|to see a list|^traceback|^at |^throw |^raise |^file "|exit(ed with)? (code|status)|lifecycle|command failed|^make.*error \d+$|^warn|^npm warn|^npm (error|err!)( (code|errno|syscall|path|workspace|location|command) .*| npm \w+)?$|^\W*\d+ (errors?|failed|problems?)|^(build|tests?) failed\W*$/i;
+  /complete log|to see a list|^traceback|^at |^throw |^raise |^file "|exit(ed with)? (code|status)|lifecycle|command failed|^make.*error \d+$|^warn|^npm warn|^npm (error|err!)( (code|errno|syscall|path|workspace|location|command) .*| npm \w+)?$|^\W*\d+ (errors?|failed|problems?)|^\W*fail \d+$|^[>$] |^node\.js v|^(build|tests?) failed\W*$/i;
 
-/** The lines of a command's output that say what went wrong, in order. */
+/** The lines of a failed command's output that say what went wrong, in order. If none sounds like it, its last words. */
 export function errorLines(output: string): string[] {
   // biome-ignore lint/suspicious/noControlCharactersInRegex: colours start with one
-  const lines = output.replace(/\x1b\[[\d;]*\w/g, "").split(/[\r\n]+/);
-  const telling = lines
+  const plain = output.replace(/\x1b\[[\d;]*\w/g, "");
+  const lines = plain
+    .split(/[\r\n]+/)
     .map((line) => oneLine(visible(line.slice(0, 4 * LINE_CHARS))))
-    .filter((line) => SOUNDS_WRONG.test(line) && !SAYS_NOTHING.test(line) && line.split(" ").length >= 3);
-  return [...new Set(telling)].slice(0, MOST_LINES).map((line) => shorten(line, LINE_CHARS));
+    .filter((line) => !SAYS_NOTHING.test(line) && line.split(" ").length >= FEWEST_WORDS);
+  const telling = [...new Set(lines.filter((line) => SOUNDS_WRONG.test(line)))];
+  const chosen = telling.length > 0 ? telling.slice(0, MOST_LINES) : lines.slice(-1);
+  return chosen.map((line) => shorten(line, LINE_CHARS));
 }
+
+/** Whether the command's exit status is that of something added after it, as in `npm test | tail`. */
+export const hidesStatus = (command: string): boolean =>
+  /(\| *(tail|head|cat|tee|grep)|\|\| *true|(;|\|\|) *echo)\b/.test(command);
 
 /** The same for an error on another day, machine or shell: times, numbers, folders and ids are left out. */
 export function signatureTag(line: string): string {
@@ -58,7 +67,7 @@ export const signatureIndex: Follower = {
 
 /** The fixes for any error in `output`. It is redacted first, as it was when the fix was captured. */
 export function docsFixing(db: Database, output: string, redact: (text: string) => string): number[] {
-  if (!SOUNDS_WRONG.test(output) || !db.get("SELECT 1 FROM signatures")) return [];
+  if (!db.get("SELECT 1 FROM signatures")) return [];
   const tags = JSON.stringify(errorLines(redact(output)).map(signatureTag));
   const sql = "SELECT DISTINCT doc FROM signatures WHERE tag IN (SELECT value FROM json_each(?))";
   return db.all<{ doc: number }>(sql, tags).map(({ doc }) => doc);

@@ -1,8 +1,7 @@
 import { KedgeError } from "../model/errors.ts";
 import type { Anchor, EditInput, Memory } from "../model/schemas.ts";
 import { defaultTitle, hasOwnTitle } from "../model/text.ts";
-import type { MemoryPlan, Outcome } from "./memory-plan.ts";
-
+import type { Current, MemoryPlan, Outcome } from "./memory-plan.ts";
 import { Scrubber } from "./scrub.ts";
 
 type Edit = Omit<EditInput, "anchors"> & { anchors?: Anchor[] | undefined };
@@ -28,6 +27,15 @@ export function revisionOf({ caller }: MemoryPlan, memory: Memory, edit: Edit): 
     : changes;
 }
 
+/** Words from a caller under review wait for the owner, while the memory goes on being served as it was. */
+function proposeRevision(memories: MemoryPlan, revised: Memory): Current {
+  const { id, kind, title, body, tags, anchors, audience, sync_class } = revised;
+  const { origin, session, agent = revised.agent } = memories.caller;
+  const content = { kind, title, body, tags, anchors, audience, sync_class };
+  const source = { origin, agent, session, created_at: memories.plan.now };
+  return memories.create({ ...content, ...source, status: "candidate", supersedes: [id] });
+}
+
 export function planEdit(memories: MemoryPlan, id: string, { if_hash, ...edit }: Edit): Outcome {
   if (Object.values(edit).every((value) => value === undefined)) {
     throw new KedgeError(
@@ -48,27 +56,9 @@ export function planEdit(memories: MemoryPlan, id: string, { if_hash, ...edit }:
     title: edit.title && scrub.line(edit.title),
     tags: edit.tags && scrub.tags(edit.tags),
   });
-  // Words from a caller under review wait for the owner, while the memory goes on being served as it was.
   const isProposal = memories.caller.needsReview && current.memory.status !== "candidate";
   if (isProposal && Object.keys(changes).some((field) => field !== "anchors")) {
-    const {
-      id: _id,
-      rev: _rev,
-      parents: _parents,
-      updated_at: _updated,
-      superseded_by: _by,
-      ...fields
-    } = { ...current.memory, ...changes };
-    const { origin, agent = fields.agent } = memories.caller;
-    const { seq, memory } = memories.create({
-      ...fields,
-      origin,
-      agent,
-      key: undefined,
-      status: "candidate",
-      supersedes: [id],
-      created_at: memories.plan.now,
-    });
+    const { seq, memory } = proposeRevision(memories, { ...current.memory, ...changes });
     return { id: memory.id, seq, outcome: "created", status: memory.status, redacted: scrub.kinds, memory };
   }
   const isNews = Object.keys(changes).length > 0 || current.withheld;

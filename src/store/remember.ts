@@ -130,15 +130,9 @@ function toReplace(memories: MemoryPlan, id: string, successor: Current | undefi
 }
 
 /** A caller under review can add candidates and revise them. What is being served, it can only propose to replace. */
-function propose(
-  memories: MemoryPlan,
-  request: AnchoredRequest,
-  known: Current | undefined,
-  old: Current | undefined,
-): Current {
-  if (!known) return create(memories, request, old?.memory);
-  if ((known.memory.status === "candidate" && !known.forgotten) || (isRetired(known) && isAutomatic(memories)))
-    return update(memories, known, request);
+function propose(memories: MemoryPlan, request: AnchoredRequest, known: Current, old: Current | undefined): Current {
+  const isWaiting = known.memory.status === "candidate" && !known.forgotten;
+  if (isWaiting || (isRetired(known) && isAutomatic(memories))) return update(memories, known, request);
   if (!isRetired(known) && textHash(known.memory.body) === textHash(request.body)) return known;
   const keyless = { ...request, key: undefined };
   return findTwin(memories, keyless) ?? create(memories, keyless, (isRetired(known) ? old : known)?.memory);
@@ -168,11 +162,10 @@ export function planRemember(memories: MemoryPlan, input: AnchoredRequest): Outc
   const old = request.supersedes === undefined ? undefined : toReplace(memories, request.supersedes, known);
 
   const firstSeq = memories.plan.nextSeq;
-  const saved = memories.caller.needsReview
-    ? propose(memories, request, known, old)
-    : known
-      ? update(memories, known, request)
-      : create(memories, request, old?.memory);
+  let saved: Current;
+  if (!known) saved = create(memories, request, old?.memory);
+  else if (memories.caller.needsReview) saved = propose(memories, request, known, old);
+  else saved = update(memories, known, request);
   const isServed = saved.memory.status === "active" && !memories.caller.needsReview;
   if (old && isServed)
     memories.revise(memories.byId(old.memory.id), { status: "superseded", superseded_by: saved.memory.id });
