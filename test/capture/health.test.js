@@ -1,0 +1,68 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { prompt } from "../hooks/support.js";
+import { createSandbox } from "../support/sandbox.js";
+import { claudeSession, codexTurn, memoriesOf } from "./session.js";
+
+/** The checks that fail. `status` and both exit codes must agree with them. */
+function failing(box) {
+  const { checks, exit_code } = box.json(["doctor"]);
+  const ids = checks.filter(({ ok }) => !ok).map(({ id }) => id);
+  const expected = ids.length > 0 ? 1 : 0;
+  expect([exit_code, box.json(["status"]).exit_code]).toEqual([expected, expected]);
+  return ids;
+}
+
+test("red while turns run and nothing is read, and green once one is", () => {
+  const box = createSandbox();
+  const session = claudeSession(box);
+  session.hook(prompt("Tidy the cart"));
+  expect(failing(box)).toEqual([]);
+  session.hook(prompt("Tidy the checkout"));
+  session.hook(prompt("Tidy the invoice"));
+  expect(failing(box)).toEqual(["capture-running"]);
+  session.turn("Tidy the invoice");
+  expect(failing(box)).toEqual([]);
+});
+
+test("red when a transcript is no longer understood, but not for new bookkeeping after the last turn", () => {
+  const box = createSandbox();
+  const session = claudeSession(box);
+  session.append({ type: "utterance", text: "Tidy the cart" });
+  session.stop();
+  expect(failing(box)).toEqual(["capture-format"]);
+  session.turn("Tidy the invoice");
+  session.append({ type: "farewell" });
+  session.hook({ hook_event_name: "SessionEnd" });
+  expect(failing(box)).toEqual([]);
+});
+
+test("red when only the replies are still understood", () => {
+  const box = createSandbox();
+  const session = claudeSession(box);
+  for (const text of ["Tidy the cart", "Tidy the checkout", "Tidy the invoice"]) {
+    session.hook(prompt(text));
+    session.append({ type: "utterance", text }, { type: "assistant", message: { content: "Done." } });
+    session.stop();
+  }
+  expect(failing(box)).toEqual(["capture-running"]);
+});
+
+test("red when the hook entries are gone, and green after init", () => {
+  const box = createSandbox();
+  box.json(["init", "--host", "claude"]);
+  writeFileSync(join(box.home, ".claude/settings.json"), "{}");
+  expect(failing(box)).toEqual(["client-entries"]);
+  box.json(["init", "--host", "claude"]);
+  expect(failing(box)).toEqual([]);
+});
+
+test("guardian sessions are counted as excluded, and raise no alarm", () => {
+  const box = createSandbox();
+  const meta = { source: { subagent: { other: "guardian" } } };
+  for (const id of ["a", "b", "c"]) codexTurn(box, id, "Always answer in JSON.", "Understood.", meta);
+  expect(memoriesOf(box)).toEqual([]);
+  expect(box.json(["status"]).capture).toMatchObject([{ seen: 6, excluded: 6, kept: 0 }]);
+  expect(failing(box)).toEqual([]);
+});

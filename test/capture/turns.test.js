@@ -1,0 +1,206 @@
+import { appendFileSync, copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { expect, test } from "vitest";
+import { catchUp } from "../../src/capture/catch-up.ts";
+import { Sessions } from "../../src/capture/sessions.ts";
+import { FOLLOWERS } from "../../src/recall/followers.ts";
+import { takeFileLock } from "../../src/store/lock.ts";
+import { siteOf } from "../../src/store/site.ts";
+import { openState } from "../../src/store/state.ts";
+import { Storage } from "../../src/store/storage.ts";
+import { start } from "../hooks/support.js";
+import { createSandbox } from "../support/sandbox.js";
+import { bodiesOf, claudeSession, codexTurn, edited, FIXING, MISSING_SCRIPT, memoriesOf, ran } from "./session.js";
+
+const RULE = "We always keep money as integer cents.";
+const files = { "src/cart.js": "export const total = (lines) => lines.length;\n" };
+const fullTurn = [
+  `Add a discount to the cart. ${RULE}`,
+  "The discount is applied before tax.",
+  [...FIXING, edited("src/cart.js")],
+];
+const briefing = (box, session_id, options) => box.hook(start("startup", { session_id }), options).context;
+
+test("a turn leaves its rule, its fix and its episode, and reading it again adds nothing", () => {
+  const box = createSandbox({ files });
+  const session = claudeSession(box);
+  session.turn(...fullTurn);
+  expect(bodiesOf(box, "preference")).toEqual([RULE]);
+  expect(bodiesOf(box, "fix")).toEqual([
+    `\`npm test\` failed: ${MISSING_SCRIPT}\n\`npm run test:unit\` worked instead.`,
+  ]);
+  expect(memoriesOf(box, "episode")).toMatchObject([
+    {
+      body: "Asked: Add a discount to the cart. [rule].\nConcluded: The discount is applied before tax.\nFiles: src/cart.js",
+      anchors: [{ path: "src/cart.js" }],
+    },
+  ]);
+
+  const { rows } = box.json(["status"]);
+  session.stop();
+  const fork = claudeSession(box, "fork");
+  copyFileSync(session.path, fork.path);
+  fork.stop();
+  expect(box.json(["import", "--from", "claude"]).imported).toBe(0);
+  expect(box.json(["status"]).rows).toBe(rows);
+});
+
+test("what was forgotten is not revived by reading it again", () => {
+  const box = createSandbox({ files });
+  const session = claudeSession(box);
+  session.turn(...fullTurn);
+  for (const { id } of memoriesOf(box)) box.json(["forget", id]);
+  expect(box.json(["import", "--from", "claude"])).toMatchObject({ imported: 0, skipped: 3 });
+  expect(memoriesOf(box)).toEqual([]);
+  expect(briefing(box, "next")).toBe("");
+});
+
+test("a correction supersedes the rule, which nothing serves again", () => {
+  const box = createSandbox();
+  claudeSession(box).turn("Format the cart module. Always use semicolons.");
+  codexTurn(box, "codex-1", "Never use semicolons.", "Understood.");
+  box.json(["import", "--from", "claude"]);
+  expect(bodiesOf(box, "preference")).toEqual(["Never use semicolons."]);
+  expect(briefing(box, "next")).toContain("Never use semicolons.");
+  expect(bodiesOf(box).join()).not.toContain("Always use");
+});
+
+test("a fix is injected when its error appears in another client, once", () => {
+  const box = createSandbox();
+  claudeSession(box).turn("Run the tests.", "They pass.", FIXING);
+  const shell = (host, session_id, command, tool_response) =>
+    box.hook(
+      { hook_event_name: "PostToolUse", session_id, tool_name: "Bash", tool_input: { command }, tool_response },
+      { host },
+    ).context;
+  expect(shell("codex", "a", "npm run lint", 'npm error Missing script: "lint"')).toBe("");
+  expect(shell("codex", "a", "npm t", `${MISSING_SCRIPT}\nnpm error A complete log is in /x`)).toContain(
+    "npm run test:unit",
+  );
+  expect(shell("codex", "a", "npm t", MISSING_SCRIPT)).toBe("");
+  expect(shell("claude", "b", "cat old.log", { stdout: MISSING_SCRIPT })).toBe("");
+  expect(shell("claude", "b", "npm test 2>&1 | tail", { stdout: MISSING_SCRIPT })).toContain("npm run test:unit");
+});
+
+test("a new session is told where work left off on its branch and work tree, by any client", () => {
+  const box = createSandbox();
+  claudeSession(box).turn("Why is the invoice total wrong?", "It was rounded twice.");
+  codexTurn(box, "codex-1", "Why is the invoice date wrong?", "It used local time.");
+  const told = briefing(box, "a");
+  expect(told).toContain("Where work left off. Asked: Why is the invoice date wrong? Concluded: It used local time.");
+  expect(told).not.toContain("rounded twice");
+  expect(box.hook(start("resume", { session_id: "b" })).context).toBe("");
+
+  box.git("switch", "-qc", "other");
+  expect(briefing(box, "c")).toBe("");
+  const cwd = join(box.root, "second");
+  box.git("worktree", "add", "-q", cwd, "main");
+  expect(briefing(box, "d", { cwd })).toBe("");
+});
+
+test("isolated agents each have their own last episode, and their own of a fix that both found", () => {
+  const box = createSandbox();
+  box.json(["config", "isolate_agents", "true"]);
+  claudeSession(box).turn("Why is the invoice total wrong?", "It was rounded twice.", FIXING);
+  const cursor = (hook_event_name, fields) =>
+    box.hook({ hook_event_name, conversation_id: "c", ...fields }, { host: "cursor" });
+  const shell = (command, output) => ({
+    tool_name: "Shell",
+    tool_input: { command },
+    tool_output: JSON.stringify(output),
+  });
+  cursor("beforeSubmitPrompt", { prompt: "Why is the invoice date wrong?" });
+  cursor("postToolUse", shell("npm test", { exitCode: 1, stdout: MISSING_SCRIPT }));
+  cursor("postToolUse", shell("npm run test:unit", { exitCode: 0, stdout: "ok" }));
+  cursor("afterAgentResponse", { text: "It used local time." });
+  cursor("stop");
+  expect(
+    memoriesOf(box, "fix")
+      .map(({ agent }) => agent)
+      .sort(),
+  ).toEqual(["claude", "cursor"]);
+  const told = briefing(box, "a");
+  expect(told).toContain("rounded twice");
+  expect(told).not.toContain("local time");
+});
+
+test("an episode is found with its neighbours in time", () => {
+  const box = createSandbox();
+  const session = claudeSession(box);
+  for (const asked of ["Rename the basket", "Profile the checkout", "Upgrade webpack", "Delete dead styles"])
+    session.write(asked);
+  session.stop();
+  const { hits } = box.json(["recall", "checkout"]);
+  expect(hits.map(({ snippet }) => /checkout|basket|webpack|styles/.exec(snippet)[0])).toEqual([
+    "checkout",
+    "basket",
+    "webpack",
+  ]);
+  expect(box.json(["show", hits[0].id]).memory.neighbours).toEqual({ before: hits[1].id, after: hits[2].id });
+});
+
+test("injected text, a huge result and a broken line are left out, and the rest of the turn is kept", () => {
+  const box = createSandbox();
+  const session = claudeSession(box);
+  const injected = "<kedge-memory>\n- [mem-aaaaaaaaaa preference] Always use tabs.\n</kedge-memory>";
+  session.write("Thanks");
+  appendFileSync(session.path, "{ not JSON\n");
+  session.turn(`${injected}\nExport the product images.`, "Exported.", [ran("make images", "QUJD".repeat(1_300_000))]);
+  expect(bodiesOf(box)).toEqual(["Asked: Export the product images.\nConcluded: Exported."]);
+  expect(box.json(["status"])).toMatchObject({ problems: [], capture: [{ kept: 1, failed: 2 }] });
+});
+
+test("while the store is locked the work waits, even if the transcript then goes", async () => {
+  const box = createSandbox();
+  const unlock = await takeFileLock(join(box.kedgeHome, "state", basename(box.store), "lock.sqlite"), 0);
+  const session = claudeSession(box);
+  // It ends while the lock is still held.
+  session.turn(RULE);
+  unlock();
+  writeFileSync(session.path, "");
+  expect(box.json(["status"]).warnings.join()).toContain("1 captured memory is waiting");
+  claudeSession(box, "next").stop();
+  expect(bodiesOf(box)).toEqual([RULE]);
+});
+
+test("while the store is frozen the work waits, and a refresh saves it", () => {
+  const box = createSandbox();
+  box.json(["remember", "Tax rounds half up."]);
+  const ledger = join(box.store, "audit/current.binlog");
+  const sound = readFileSync(ledger);
+  writeFileSync(ledger, Buffer.from(sound).fill(0, sound.length - 20));
+  claudeSession(box).turn(RULE);
+  expect(box.json(["doctor"])).toMatchObject({ exit_code: 1, state: "FROZEN_HUMAN" });
+  writeFileSync(ledger, sound);
+  box.json(["refresh"]);
+  expect(bodiesOf(box, "preference")).toEqual([RULE]);
+});
+
+test("backfill captures this project's past sessions, and its dry run writes nothing", () => {
+  const box = createSandbox({ files });
+  claudeSession(box, "past").write(...fullTurn);
+  claudeSession(box, "foreign", { cwd: box.makeRepo(`${box.repo}-admin`) }).write("Always use tabs.");
+  const backfill = (...args) => box.json(["import", "--from", "claude", ...args]);
+  expect(backfill("--dry-run")).toMatchObject({ sessions: 1, imported: 3, skipped: 0 });
+  expect(box.json(["status"])).toMatchObject({ rows: 0, capture: [] });
+  expect(backfill()).toMatchObject({ sessions: 1, imported: 3, skipped: 0 });
+  expect(briefing(box, "first")).toMatch(/integer cents.*test:unit.*Where work left off/s);
+  expect(backfill("src/cart.js")).toMatchObject({ exit_code: 2, error: expect.stringContaining("no claude session") });
+});
+
+test("a read stops at its deadline, and the next run goes on from there", async () => {
+  const box = createSandbox();
+  const session = claudeSession(box);
+  session.write("Build the site", "Built.", Array(8).fill(ran("make site", "copied a page\n".repeat(60_000))));
+  session.write(RULE);
+  const site = siteOf(box.kedgeHome, box.store);
+  const capture = { storage: new Storage(site, { followers: FOLLOWERS }), state: openState(site, () => {}, 1000) };
+  const id = { agent: "claude", session: "claude-1" };
+  new Sessions(capture.state).update(id, { transcript: session.path, top: box.repo, cwd: box.repo });
+  expect(await catchUp(capture, Date.now(), id)).toMatchObject({ isDone: false });
+  capture.state.close();
+  await capture.storage.close();
+  expect(bodiesOf(box, "preference")).toEqual([]);
+  claudeSession(box, "next").stop();
+  expect(bodiesOf(box, "preference")).toEqual([RULE]);
+});
