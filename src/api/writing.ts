@@ -77,6 +77,10 @@ function current(request: Request, id: string) {
 
 /** New words, or new anchors, tie the memory to the code as it is now. Any other change leaves its anchors alone. */
 export async function edit(call: Request, id: string, input: EditInput, options?: WriteOptions): Promise<Saved> {
+  if (Object.entries(input).every(([field, value]) => field === "if_hash" || value === undefined)) {
+    const remedy = "Give a new body, title, kind, tags, anchors or sharing.";
+    throw new KedgeError("INVALID_INPUT", "The edit changes nothing.", remedy);
+  }
   const request = underReview(call);
   const { memory } = await current(request, id);
   const { body = memory.body, title = hasOwnTitle(memory) ? memory.title : undefined, anchors: specs } = input;

@@ -37,13 +37,6 @@ function proposeRevision(memories: MemoryPlan, revised: Memory): Current {
 }
 
 export function planEdit(memories: MemoryPlan, id: string, { if_hash, ...edit }: Edit): Outcome {
-  if (Object.values(edit).every((value) => value === undefined)) {
-    throw new KedgeError(
-      "INVALID_INPUT",
-      "The edit changes nothing.",
-      "Give a new body, title, kind, tags, anchors or sharing.",
-    );
-  }
   const current = memories.byId(id);
   if (current.forgotten) {
     throw new KedgeError("CONFLICT", `${id} is forgotten.`, `Bring it back first, with \`kedge undo ${id}\`.`);
