@@ -44,7 +44,7 @@ test("a subagent is given the user's rules", () => {
 test("after uninstall the client keeps its own state and hears nothing from Kedge", () => {
   const shop = createShop();
   shop.session("Note how we keep amounts.", remember({ body: FACT }));
-  expect(shop.json(["list"]).memories).toMatchObject([{ body: FACT }]);
+  expect(shop.json(["list", "--kind", "fact"]).memories).toMatchObject([{ body: FACT }]);
   const stateFile = join(shop.home, ".claude.json");
   const { mcpServers, ...ownState } = JSON.parse(readFileSync(stateFile, "utf8"));
   expect(mcpServers).toHaveProperty("kedge");
