@@ -1,10 +1,15 @@
+import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { type Backfilled, type BackfillRequest, backfill } from "../capture/backfill.ts";
 import { catchUp } from "../capture/catch-up.ts";
 import { type CaptureHealth, captureHealth } from "../capture/health.ts";
+import type { Connection } from "../capture/unheard.ts";
 import { ownerOnly } from "../model/caller.ts";
 import { isReadOnlyFailure, KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
+import type { ClientReport } from "../setup/clients.ts";
+import { receiptsFile } from "../setup/receipts.ts";
+import { pointerFile, registryFile } from "../store/project.ts";
 import { copyOfState, openState } from "../store/state.ts";
 import type { Storage } from "../store/storage.ts";
 import type { Surroundings } from "./locate.ts";
@@ -44,7 +49,22 @@ export async function finishCapture(storage: Storage, deadline: number): Promise
   await catchUp({ storage, state }, deadline).finally(() => state.close());
 }
 
-export function readCaptureHealth({ site, log, settings }: Storage): CaptureHealth {
+/** Leaves out a client with a known obstacle, which is reported by itself. */
+function connectionOf({ env, home, project, code }: Surroundings, reports: ClientReport[]): Connection | undefined {
+  if (!code || !project.pointer?.enabled) return undefined;
+  const ready = reports.filter(({ installed, problems, pending }) => installed && problems.length === 0 && !pending);
+  const writtenByInit = [receiptsFile(home), project.git ? pointerFile(project.git.commonDir) : registryFile(home)];
+  const sinceMs = Math.max(
+    ...writtenByInit.map((file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now()),
+  );
+  return { clients: ready.map(({ name }) => name), top: code.top, sinceMs, env, userHome: env.HOME || homedir() };
+}
+
+export function readCaptureHealth(
+  { site, log, settings }: Storage,
+  here: Surroundings,
+  clients: ClientReport[],
+): CaptureHealth {
   const open = () => {
     try {
       return openState(site, log.info, LIMITS.lockWaitMs);
@@ -55,7 +75,7 @@ export function readCaptureHealth({ site, log, settings }: Storage): CaptureHeal
   };
   const state = open();
   try {
-    return captureHealth(state, settings.capture);
+    return captureHealth(state, settings.capture, connectionOf(here, clients));
   } finally {
     state.close();
   }

@@ -21,6 +21,7 @@ export function diagnose(storage: Storage, here: Surroundings): Diagnosis {
     ok: !fault,
     findings,
   };
-  const checks = [ledger, ...captureChecks(inspectClients(setupContext(here)), readCaptureHealth(storage))];
+  const clients = inspectClients(setupContext(here));
+  const checks = [ledger, ...captureChecks(clients, readCaptureHealth(storage, here, clients))];
   return { state: fault ? "FROZEN_HUMAN" : "READY", checks };
 }

@@ -68,7 +68,7 @@ export function readStatus(storage: Storage, here: Surroundings): StoreStatus {
     if (doubt) withheld.push({ id: entry.id, reason: doubt });
   }
   const clients = inspectClients(setupContext(here));
-  const capture = readCaptureHealth(storage);
+  const capture = readCaptureHealth(storage, here, clients);
   const problems = [
     ...(witness.fault ? [asProblem(faultError(witness.fault))] : []),
     ...withheld.slice(0, SHOWN).map(({ id, reason }) => ({

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { gitList } from "../code/git.ts";
+import { isoTime } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
 import type { SessionFacts } from "./events.ts";
 import type { Finding } from "./finding.ts";
@@ -45,13 +46,15 @@ function readWhole(capture: Capture, agent: string, transcript: Transcript, tops
   const session = { ...BLANK_SESSION, agent, session: transcript.session, transcript: transcript.path };
   const result = { findings: new Map<string, Finding>(), seen: 0, excluded: 0, unreadable: 0 };
   let facts: SessionFacts = {};
+  // Without a time, an old session's rule would pass for the latest word, and supersede its own correction.
+  const written = isoTime(Math.floor(statSync(transcript.path).mtimeMs));
   for (let stretch = readStretch(session); stretch; stretch = stretch.isAtEnd ? undefined : readStretch(session)) {
     facts = { ...facts, ...stretch.facts };
     session.top = workTreeOf(facts.cwd, tops);
     session.cwd = session.top;
     const { findings, progress, excluded, failed } = digest(capture, session, stretch.events, facts);
     Object.assign(session, { cursor: stretch.cursor, progress: JSON.stringify(progress) });
-    for (const finding of findings) result.findings.set(finding.key, finding);
+    for (const finding of findings) result.findings.set(finding.key, { ...finding, at: finding.at ?? written });
     result.seen += stretch.events.length;
     result.excluded += excluded;
     result.unreadable += failed + stretch.counts.failed + stretch.counts.unknown;

@@ -3,9 +3,10 @@ import { type Finding, sourceKey } from "./finding.ts";
 import { flush } from "./flush.ts";
 import { changedNotes, type NotePlaces } from "./notes/notes.ts";
 import { enqueue, waiting } from "./pending.ts";
-import { type Capture, isWanted, readSession } from "./read-session.ts";
-import { type SessionId, Sessions } from "./sessions.ts";
+import { type Capture, type Reading, readSession } from "./read-session.ts";
+import { factsOf, type SessionId, Sessions } from "./sessions.ts";
 import { count } from "./tally.ts";
+import { isWanted } from "./wanted.ts";
 
 /** Queues the notes that have changed since the session's startup, or since the last look. */
 export function readNotes(capture: Capture, id: SessionId, places: NotePlaces): void {
@@ -17,7 +18,7 @@ export function readNotes(capture: Capture, id: SessionId, places: NotePlaces): 
   if (snapshot === session.notes && failures.length === 0) return;
   const redact = (text: string): string => storage.redact(text).text;
   const wanted = notes.filter(({ source, body }) =>
-    isWanted(capture, session, { type: "note", path: source, text: body }),
+    isWanted(storage.settings, session, factsOf(session), { type: "note", path: source, text: body }),
   );
   const findings = wanted.map(
     ({ source, title, body, kind, tags }): Finding => ({
@@ -41,7 +42,7 @@ export function readNotes(capture: Capture, id: SessionId, places: NotePlaces): 
 }
 
 /** A record that cannot be read is counted and logged, and must not keep the others from being read. */
-function readOrReport(capture: Capture, id: SessionId, deadline: number): boolean {
+function readOrReport(capture: Capture, id: Reading, deadline: number): boolean {
   try {
     return readSession(capture, id, deadline);
   } catch (error) {
@@ -60,7 +61,7 @@ export interface CaughtUp {
 }
 
 /** Reads `first` and whatever earlier runs left, then saves what waits. */
-export async function catchUp(capture: Capture, deadline: number, first?: SessionId): Promise<CaughtUp> {
+export async function catchUp(capture: Capture, deadline: number, first?: Reading): Promise<CaughtUp> {
   const { state, storage } = capture;
   if (!storage.settings.capture) return { isDone: true, kept: 0 };
   const sessions = new Sessions(state);

@@ -15,6 +15,8 @@ export type SessionEvent = { at?: string | undefined } & (
   | { type: "edit"; path: string }
   /** Text came in from the web or from another MCP server. */
   | { type: "outside"; tool: string }
+  /** Stands in the journal for an event that the match rules left out. */
+  | { type: "excluded"; isPrompt: boolean }
 );
 
 /** What a transcript says of its own session. */

@@ -1,24 +1,39 @@
 import { plural } from "../model/text.ts";
 import type { Database } from "../store/sqlite.ts";
 import { waiting } from "./pending.ts";
+import { Sessions } from "./sessions.ts";
 import { readTallies, type Tally } from "./tally.ts";
+import { type Connection, unheardSessions } from "./unheard.ts";
 
 /** One turn may be in progress, and one may have been interrupted. */
 const UNREAD_TURNS = 3;
+const UNREAD_CALLS = 3;
 const LONG_WAIT_MS = 24 * 60 * 60 * 1000;
+
+export interface Gap {
+  kind: "format" | "silence" | "backlog";
+  message: string;
+  remedy: string;
+}
 
 export interface CaptureHealth {
   clients: Pick<Tally, "agent" | "seen" | "kept" | "excluded" | "failed">[];
   /** Findings that the store has not taken yet. */
   waiting: number;
-  gaps: { kind: "format" | "silence" | "backlog"; message: string; remedy: string }[];
+  /** The clients whose hooks have run here. A backfill does not count. */
+  heard: string[];
+  gaps: Gap[];
   warnings: string[];
 }
 
-function gapOf({ agent, unknown, unread_turns }: Tally): CaptureHealth["gaps"] {
+function gapOf({ agent, unknown, unread_turns, unread_calls }: Tally): Gap[] {
   const catchUp = `\`kedge import --from ${agent}\` then captures what was missed.`;
   if (unknown > 0) {
     const message = `${agent}'s transcript format is no longer understood: ${plural(unknown, "record")} gave no turn.`;
+    return [{ kind: "format", message, remedy: `Update Kedge. ${catchUp}` }];
+  }
+  if (unread_calls >= UNREAD_CALLS) {
+    const message = `${agent}'s hook input is no longer understood: ${unread_calls} calls were skipped.`;
     return [{ kind: "format", message, remedy: `Update Kedge. ${catchUp}` }];
   }
   if (unread_turns < UNREAD_TURNS) return [];
@@ -32,19 +47,23 @@ function gapOf({ agent, unknown, unread_turns }: Tally): CaptureHealth["gaps"] {
   ];
 }
 
-export function captureHealth(state: Database, isOn: boolean): CaptureHealth {
+export function captureHealth(state: Database, isOn: boolean, connection: Connection | undefined): CaptureHealth {
   const tallies = readTallies(state);
   const { count, since_ms } = waiting(state);
   const backlog = `${plural(count, "captured memory is", "captured memories are")} waiting for the store.`;
   const isStuck = since_ms !== null && Date.now() - since_ms > LONG_WAIT_MS;
   const remedy = "Run `kedge refresh`, which saves them or says why it cannot.";
   const shutOut = tallies.filter(({ seen, excluded }) => seen > 0 && excluded >= seen);
+  const gaps = (): Gap[] => [
+    ...tallies.flatMap(gapOf),
+    ...(connection ? unheardSessions(state, connection) : []),
+    ...(isStuck ? [{ kind: "backlog" as const, message: backlog, remedy }] : []),
+  ];
   return {
     clients: tallies.map(({ agent, seen, kept, excluded, failed }) => ({ agent, seen, kept, excluded, failed })),
     waiting: count,
-    gaps: isOn
-      ? [...tallies.flatMap(gapOf), ...(isStuck ? [{ kind: "backlog" as const, message: backlog, remedy }] : [])]
-      : [],
+    heard: tallies.map(({ agent }) => agent).filter((agent) => new Sessions(state).lastSeenMs(agent) !== undefined),
+    gaps: isOn ? gaps() : [],
     warnings: [
       ...(count > 0 && !isStuck ? [`${backlog} ${remedy}`] : []),
       ...shutOut.map(({ agent }) => `Everything seen from ${agent} so far was excluded.`),

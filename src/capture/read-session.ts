@@ -1,5 +1,4 @@
 import { toKedgeError } from "../model/errors.ts";
-import { isCaptured, type MatchRecord } from "../model/match.ts";
 import type { Database } from "../store/sqlite.ts";
 import type { Storage } from "../store/storage.ts";
 import type { SessionEvent, SessionFacts } from "./events.ts";
@@ -8,10 +7,11 @@ import type { Finding } from "./finding.ts";
 import { takeJournal } from "./journal.ts";
 import { isOutside } from "./outside.ts";
 import { enqueue } from "./pending.ts";
-import { type Session, type SessionId, Sessions } from "./sessions.ts";
+import { factsOf, type Session, type SessionId, Sessions } from "./sessions.ts";
 import { count, noteUnderstood } from "./tally.ts";
 import type { Stretch } from "./transcripts/reader.ts";
 import { READERS } from "./transcripts/readers.ts";
+import { isWanted } from "./wanted.ts";
 
 /** The cursor of a session whose record is its hook events. */
 const JOURNALLED = "journal";
@@ -21,25 +21,14 @@ export interface Capture {
   state: Database;
 }
 
-const factsOf = (session: Session): SessionFacts => JSON.parse(session.facts || "{}");
-
-/** Whether the owner's match rules let this session's event through. */
-export function isWanted(
-  { storage }: Capture,
-  session: Session,
-  event: MatchRecord["event"],
-  facts = factsOf(session),
-): boolean {
-  const { cwd = session.cwd, branch = session.branch, isSubagent = false, meta = {} } = facts;
-  const about = { id: session.session, cwd, branch, subagent: isSubagent, meta };
-  return !isSubagent && isCaptured(storage.settings, { agent: session.agent, session: about, event });
+/** A session to read on in. */
+export interface Reading extends SessionId {
+  /** What the user typed, if another tool's stop hook has since sent the agent on. */
+  typed?: string | undefined;
 }
 
-function fieldsOf(event: Exclude<SessionEvent, { type: "outside" }>): MatchRecord["event"] {
-  if (event.type !== "command") return event;
-  const { text: command, output, failed } = event.command;
-  return { type: "command", command, output, failed };
-}
+const startsTurn = (event: SessionEvent): boolean =>
+  event.type === "excluded" ? event.isPrompt : event.type === "prompt";
 
 export function readStretch(session: Session): Stretch | undefined {
   const reader = READERS.find(({ name }) => name === session.agent);
@@ -71,9 +60,9 @@ export function digest(
   for (const event of events) {
     progress.isExposed ||= isOutside(event);
     if (event.type === "outside") continue;
-    if (!isWanted(capture, session, fieldsOf(event), facts)) {
+    if (event.type === "excluded" || !isWanted(capture.storage.settings, session, facts, event)) {
       excluded++;
-      if (event.type === "prompt") extractor.skipTurn();
+      if (startsTurn(event)) extractor.skipTurn();
       continue;
     }
     try {
@@ -89,7 +78,7 @@ export function digest(
 
 /** Notes whether the client's format is still understood, judging by one run of its records. */
 function judgeFormat(state: Database, session: Session, events: SessionEvent[], strange: number): void {
-  const hasPrompt = events.some(({ type }) => type === "prompt");
+  const hasPrompt = events.some(startsTurn);
   const hasReply = events.some(({ type }) => type === "reply");
   if (hasPrompt || hasReply) {
     // Half a turn among strange records proves nothing: the other half may be what has changed.
@@ -98,11 +87,18 @@ function judgeFormat(state: Database, session: Session, events: SessionEvent[], 
   }
   // Clients often gain new kinds of bookkeeping, and after the last turn there is nothing else to read.
   const isAfterLastTurn = session.has_ended && session.progress;
-  if (!isAfterLastTurn) count(state, session.agent, { unknown: strange });
+  if (!isAfterLastTurn && events.length === 0) count(state, session.agent, { unknown: strange });
+}
+
+/** A client may record a stop hook's feedback as if the user had typed it. */
+function withoutFeedback({ events, isAtEnd }: Stretch, typed: string | undefined): SessionEvent[] {
+  if (typed === undefined || !isAtEnd) return events;
+  const last = events.findLast((event) => event.type === "prompt");
+  return last && !typed.includes(last.text) ? events.filter((event) => event !== last) : events;
 }
 
 /** One step. Its findings and its cursor are saved together, so nothing is lost or read twice. True at the end. */
-function step(capture: Capture, id: SessionId): boolean {
+function step(capture: Capture, id: Reading): boolean {
   const { state, storage } = capture;
   const sessions = new Sessions(state);
   const before = sessions.get(id);
@@ -112,8 +108,8 @@ function step(capture: Capture, id: SessionId): boolean {
     const session = sessions.get(id);
     if (session?.cursor !== before.cursor) return false;
     const journal = takeJournal(state, id);
-    const isJournalled = session.cursor === JOURNALLED || journal.some(({ type }) => type === "prompt");
-    const events = isJournalled ? journal : [...(stretch?.events ?? []), ...journal];
+    const isJournalled = session.cursor === JOURNALLED || journal.some(startsTurn);
+    const events = isJournalled ? journal : [...(stretch ? withoutFeedback(stretch, id.typed) : []), ...journal];
     const facts = { ...factsOf(session), ...stretch?.facts };
     const { findings, progress, excluded, failed } = digest(capture, session, events, facts);
     enqueue(state, findings);
@@ -142,7 +138,7 @@ function step(capture: Capture, id: SessionId): boolean {
 }
 
 /** Reads on from where the last read stopped, until the end or the deadline. True if it reached the end. */
-export function readSession(capture: Capture, id: SessionId, deadline: number): boolean {
+export function readSession(capture: Capture, id: Reading, deadline: number): boolean {
   do {
     if (step(capture, id)) return true;
   } while (Date.now() < deadline);

@@ -1,4 +1,5 @@
 import type { Database } from "../store/sqlite.ts";
+import type { SessionFacts } from "./events.ts";
 
 const KEPT_MS = 90 * 24 * 60 * 60 * 1000;
 
@@ -45,6 +46,8 @@ export const BLANK_SESSION: Session = {
 
 export type SessionId = Pick<Session, "agent" | "session">;
 
+export const factsOf = (session: Session): SessionFacts => JSON.parse(session.facts || "{}");
+
 export class Sessions {
   readonly #state: Database;
 
@@ -77,6 +80,12 @@ export class Sessions {
       "SELECT * FROM sessions WHERE agent = ? AND NOT has_ended ORDER BY seen_ms DESC, rowid DESC LIMIT 20",
       agent,
     );
+  }
+
+  /** When a hook last ran for the agent. */
+  lastSeenMs(agent: string): number | undefined {
+    const sql = "SELECT max(seen_ms) AS ms FROM sessions WHERE agent = ?";
+    return this.#state.get<{ ms: number | null }>(sql, agent)?.ms ?? undefined;
   }
 
   /** Clients have deleted their own records of these by now. */

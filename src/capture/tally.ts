@@ -8,28 +8,32 @@ export interface Tally {
   excluded: number;
   /** Memories that were saved. */
   kept: number;
-  /** Records, notes and memories that could not be read or saved. */
+  /** Hook calls, records, notes and memories that could not be read or saved. */
   failed: number;
   /** Turns that have been taken since an event was last read. */
   unread_turns: number;
   /** Records of an unknown form since an event was last read. */
   unknown: number;
+  /** Hook calls whose input was not understood, since an event was last read. */
+  unread_calls: number;
 }
 
 export function count(state: Database, agent: string, more: Partial<Omit<Tally, "agent">>): void {
-  const { seen = 0, excluded = 0, kept = 0, failed = 0, unread_turns = 0, unknown = 0 } = more;
+  const { seen = 0, excluded = 0, kept = 0, failed = 0, unread_turns = 0, unknown = 0, unread_calls = 0 } = more;
   state.run(
-    `INSERT INTO tallies (agent, seen, excluded, kept, failed, unread_turns, unknown) VALUES (?, ?, ?, ?, ?, ?, ?)
+    `INSERT INTO tallies (agent, seen, excluded, kept, failed, unread_turns, unknown, unread_calls)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?)
      ON CONFLICT DO UPDATE SET seen = seen + excluded.seen, excluded = tallies.excluded + excluded.excluded,
        kept = kept + excluded.kept, failed = failed + excluded.failed,
-       unread_turns = unread_turns + excluded.unread_turns, unknown = unknown + excluded.unknown`,
-    ...[agent, seen, excluded, kept, failed, unread_turns, unknown],
+       unread_turns = unread_turns + excluded.unread_turns, unknown = unknown + excluded.unknown,
+       unread_calls = unread_calls + excluded.unread_calls`,
+    ...[agent, seen, excluded, kept, failed, unread_turns, unknown, unread_calls],
   );
 }
 
 /** The client's record has been read and understood. */
 export function noteUnderstood(state: Database, agent: string): void {
-  state.run("UPDATE tallies SET unread_turns = 0, unknown = 0 WHERE agent = ?", agent);
+  state.run("UPDATE tallies SET unread_turns = 0, unknown = 0, unread_calls = 0 WHERE agent = ?", agent);
 }
 
 export const readTallies = (state: Database): Tally[] => state.all("SELECT * FROM tallies ORDER BY agent");

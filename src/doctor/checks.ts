@@ -20,14 +20,13 @@ function check(id: string, explanation: string, findings: Finding[]): Check {
 }
 
 /** Whether memory is reaching the store from the clients. These never freeze a store. */
-export function captureChecks(clients: ClientReport[], { gaps, clients: tallies }: CaptureHealth): Check[] {
+export function captureChecks(clients: ClientReport[], { gaps, heard }: CaptureHealth): Check[] {
   const gapsOf = (wanted: string): Finding[] =>
     gaps.flatMap(({ kind, ...finding }) => (kind === wanted ? finding : []));
   const entries = clients.flatMap(({ problems }) => problems.map((message) => ({ message, remedy: "" })));
   // A client that skips the hooks leaves nothing to count.
   const skipped = clients.flatMap(({ name, pending }) => {
-    const isHeard = tallies.some(({ agent, seen }) => agent === name && seen > 0);
-    return pending?.isOverdue && !isHeard ? { message: pending.message, remedy: pending.remedy } : [];
+    return pending?.isOverdue && !heard.includes(name) ? { message: pending.message, remedy: pending.remedy } : [];
   });
   return [
     check("client-entries", "Every connected client still has Kedge's hooks and MCP server.", entries),

@@ -31,7 +31,8 @@ export type HookEvent = Speaker &
     | { kind: "prompt"; text: string }
     | ({ kind: "tool" } & ToolUse)
     | { kind: "reply"; text: string }
-    | { kind: "turn-end" }
+    /** `typed` is the user's prompt, where the transcript has a stop hook's feedback after it as another prompt. */
+    | { kind: "turn-end"; typed?: string | undefined }
     | { kind: "session-end" }
     | { kind: "compaction" }
   );

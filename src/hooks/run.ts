@@ -1,6 +1,7 @@
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { hasWorkLeft } from "../capture/pending.ts";
 import type { Capture } from "../capture/read-session.ts";
+import { count } from "../capture/tally.ts";
 import { currentBranch } from "../code/branch.ts";
 import { QuickJudge } from "../code/fresh/quick-judge.ts";
 import { VerdictCache } from "../code/fresh/verdict-cache.ts";
@@ -104,15 +105,29 @@ function logOf(site: Site): Log {
   }
 }
 
+/** Counted, or a client that changed its payloads would look merely idle. */
+function eventOf(site: Site, host: Host, payload: Payload | string): HookEvent | undefined {
+  try {
+    if (typeof payload === "string") throw new KedgeError("INVALID_INPUT", `It was skipped: ${payload}.`, "");
+    return host.parse(payload);
+  } catch (error) {
+    if (!existsSync(site.root)) throw error;
+    const state = stateOrCopy(site, logOf(site));
+    count(state, host.name, { failed: 1, unread_calls: 1 });
+    state.close();
+    throw error;
+  }
+}
+
 /** True if it did real work. Fails open, but never silently: `kedge status` shows what went wrong. */
 export async function runHook(call: HookCall): Promise<boolean> {
   const site = siteOf(call.home, call.root);
   try {
     const host = HOSTS.find(({ name }) => name === call.host);
     if (!host) throw new KedgeError("INVALID_INPUT", "There is no such client.", "Run `kedge init` again.");
-    if (typeof call.payload === "string") throw new KedgeError("INVALID_INPUT", `It was skipped: ${call.payload}.`, "");
-    const event = host.parse(call.payload);
-    return event !== undefined && (await handle(call, site, host, event, call.payload));
+    const { payload } = call;
+    const event = eventOf(site, host, payload);
+    return event !== undefined && typeof payload !== "string" && (await handle(call, site, host, event, payload));
   } catch (error) {
     const { message, remedy } = toKedgeError(error);
     logOf(site).error(`The ${call.host} hook failed. ${message} ${remedy}`);

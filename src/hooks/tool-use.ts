@@ -5,7 +5,6 @@ const READERS = /^\s*(?:cat|bat|head|tail|less|more|nl|sed)\s/;
 const ARGUMENTS = /"([^"$]*)"|'([^']*)'|([^\s"'<>]+)/g;
 const COMMAND_CHARS = 4000;
 const OUTPUT_END_CHARS = 8000;
-const FETCHER = /(?:^|[;&|(]\s*)(curl|wget)\s[^;|\n]*?https?:\/\/(?!localhost\b|127\.|0\.0\.0\.0|\[::1\])/m;
 
 /** The files that a shell command prints, which is how some clients read them. Wrong guesses match no anchor. */
 function filesReadBy(command: string): string[] {
@@ -44,8 +43,7 @@ export function patchEdit(patch: string): ToolUse {
 export function shellRun(text: string, whole: string, failed: boolean | undefined): ToolUse {
   const isLong = whole.length > 2 * OUTPUT_END_CHARS;
   const output = isLong ? `${whole.slice(0, OUTPUT_END_CHARS)}\n…\n${whole.slice(-OUTPUT_END_CHARS)}` : whole;
-  const outside = FETCHER.exec(text.slice(0, COMMAND_CHARS))?.[1];
-  return { files: filesReadBy(text), served: [], command: { text, output, failed }, outside };
+  return { files: filesReadBy(text), served: [], command: { text, output, failed } };
 }
 
 export function outsideCall(tool: string): ToolUse {

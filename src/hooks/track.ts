@@ -5,6 +5,7 @@ import { type NotePlaces, snapshotNotes } from "../capture/notes/notes.ts";
 import { isOutside } from "../capture/outside.ts";
 import { type Session, Sessions } from "../capture/sessions.ts";
 import { count } from "../capture/tally.ts";
+import { isWanted } from "../capture/wanted.ts";
 import { currentBranch } from "../code/branch.ts";
 import type { Database } from "../store/sqlite.ts";
 import type { Storage } from "../store/storage.ts";
@@ -16,7 +17,7 @@ export function notePlaces({ host, project, env }: HookCall, transcript: string 
   return { agent: host, top: project.top, transcript, userHome, env };
 }
 
-function sessionEventsOf(event: HookEvent): SessionEvent[] {
+function sessionEventsOf(event: HookEvent): Exclude<SessionEvent, { type: "excluded" }>[] {
   if (event.kind === "prompt" || event.kind === "reply") return [{ type: event.kind, text: event.text }];
   if (event.kind !== "tool") return [];
   return [
@@ -66,6 +67,11 @@ export function track(storage: Storage, state: Database, call: HookCall, host: H
     const isNewTurn = event.kind === "prompt" || (event.kind === "turn-end" && !known?.in_turn && !known?.progress);
     if (isNewTurn && changes && isCapturing) count(state, id.agent, { unread_turns: 1 });
     sessions.update(id, { ...where, ...changes, ...exposure, seen_ms: Date.now() });
-    for (const item of journal) addToJournal(state, id, item, (text) => storage.redact(text).text);
+    for (const item of journal) {
+      // What the owner excludes must not reach the disk, even until the turn ends.
+      const isKept = item.type === "outside" || isWanted(storage.settings, { ...id, ...where }, {}, item);
+      const entry: SessionEvent = isKept ? item : { type: "excluded", isPrompt: item.type === "prompt" };
+      addToJournal(state, id, entry, (text) => storage.redact(text).text);
+    }
   });
 }

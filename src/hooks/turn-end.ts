@@ -17,5 +17,5 @@ export async function captureTurn(
   const deadline = Date.now() + WORK_MS[event.kind];
   const id = { agent: call.host, session: event.session };
   readNotes(capture, id, notePlaces(call, event.transcript));
-  return catchUp(capture, deadline, id);
+  return catchUp(capture, deadline, { ...id, typed: event.kind === "turn-end" ? event.typed : undefined });
 }

@@ -17,7 +17,7 @@ export type Receipt = z.infer<typeof Receipt>;
 /** By the path of the settings file. */
 export type Receipts = Record<string, Receipt>;
 
-const receiptsFile = (kedgeHome: string) => join(kedgeHome, "setup.json");
+export const receiptsFile = (kedgeHome: string) => join(kedgeHome, "setup.json");
 
 /** Damaged receipts count as lost: Kedge's entries can be recognised without them. */
 export function readReceipts(kedgeHome: string): Receipts {

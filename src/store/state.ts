@@ -35,7 +35,10 @@ const SCHEMA: Schema = {
     { name: "pending", columns: [...texts("key", "finding"), ...numbers("at_ms")], constraints: ["PRIMARY KEY (key)"] },
     {
       name: "tallies",
-      columns: [...texts("agent"), ...numbers("seen", "excluded", "kept", "failed", "unread_turns", "unknown")],
+      columns: [
+        ...texts("agent"),
+        ...numbers("seen", "excluded", "kept", "failed", "unread_turns", "unknown", "unread_calls"),
+      ],
       constraints: ["PRIMARY KEY (agent)"],
     },
     {

@@ -1,8 +1,9 @@
-import { writeFileSync } from "node:fs";
+import { utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { prompt } from "../hooks/support.js";
-import { createSandbox } from "../support/sandbox.js";
+import { createSandbox, writeFiles } from "../support/sandbox.js";
+import { sample } from "../support/transcripts.js";
 import { claudeSession, codexTurn, memoriesOf } from "./session.js";
 
 /** The checks that fail. `status` and both exit codes must agree with them. */
@@ -65,4 +66,41 @@ test("guardian sessions are counted as excluded, and raise no alarm", () => {
   expect(memoriesOf(box)).toEqual([]);
   expect(box.json(["status"]).capture).toMatchObject([{ seen: 6, excluded: 6, kept: 0 }]);
   expect(failing(box)).toEqual([]);
+});
+
+test("red when the hooks' input is no longer understood", () => {
+  const box = createSandbox();
+  for (let turn = 0; turn < 3; turn++) box.hook({ hook_event_name: "Stop", session_id: undefined, thread: "a" });
+  expect(failing(box)).toEqual(["capture-format"]);
+  expect(box.json(["status"]).capture).toMatchObject([{ agent: "claude", failed: 3 }]);
+  claudeSession(box).turn("Tidy the invoice");
+  expect(failing(box)).toEqual([]);
+});
+
+test("red when a connected client has sessions in which no hook runs", () => {
+  const box = createSandbox();
+  const sessionNow = (id) => claudeSession(box, id, { now: () => new Date().toISOString() });
+  const earlier = sessionNow("begun-before-init");
+  earlier.write("Tidy the cart");
+  box.json(["init", "--host", "claude"]);
+  earlier.write("Tidy the checkout");
+  expect(failing(box)).toEqual([]);
+  sessionNow("first").write("Tidy the cart");
+  expect(failing(box)).toEqual(["capture-running"]);
+
+  sessionNow("heard").turn("Tidy the invoice");
+  for (const id of ["a", "b"]) sessionNow(id).write("Tidy the cart");
+  expect(failing(box)).toEqual([]);
+  sessionNow("c").write("Tidy the cart");
+  expect(failing(box)).toEqual(["capture-running"]);
+});
+
+test("a backfill does not hide that Codex skips the hooks", () => {
+  const box = createSandbox();
+  box.json(["init", "--host", "codex"]);
+  utimesSync(join(box.home, ".codex/hooks.json"), 0, 0);
+  const rollout = sample("codex", "shop.jsonl").replaceAll("/home/dev/shop", box.repo);
+  writeFiles(box.home, { ".codex/sessions/2026/01/31/rollout-shop.jsonl": rollout });
+  expect(box.json(["import", "--from", "codex"]).sessions).toBe(1);
+  expect(failing(box)).toEqual(["capture-running"]);
 });

@@ -32,7 +32,7 @@ function appendRecords(path, records) {
 }
 
 /** A Claude Code session, with its transcript where the client keeps it. */
-export function claudeSession(box, id = "claude-1", { cwd = box.repo, env } = {}) {
+export function claudeSession(box, id = "claude-1", { cwd = box.repo, env, now = nextTime } = {}) {
   const path = join(box.home, ".claude/projects", cwd.replace(/[^a-zA-Z0-9]/g, "-"), `${id}.jsonl`);
   const speaker = { session_id: id, transcript_path: path };
   const record = (type, content) => ({
@@ -41,7 +41,7 @@ export function claudeSession(box, id = "claude-1", { cwd = box.repo, env } = {}
     sessionId: id,
     cwd,
     gitBranch: "main",
-    timestamp: nextTime(),
+    timestamp: now(),
   });
   const toolRecords = ({ name, input, output, isError }, index) => [
     record("assistant", [{ type: "tool_use", id: `call-${index}`, name, input }]),
@@ -78,6 +78,10 @@ export function codexTurn(box, id, asked, reply, meta = {}) {
   ]);
   stopHook(box, { session_id: id, transcript_path: path }, { host: "codex" });
 }
+
+/** Sends one of a Cursor session's hook events. */
+export const cursorHook = (box, hook_event_name, fields) =>
+  box.hook({ hook_event_name, conversation_id: "cursor-1", ...fields }, { host: "cursor" });
 
 export const memoriesOf = (box, kind) => box.json(["list", ...(kind ? ["--kind", kind] : [])]).memories;
 export const bodiesOf = (box, kind) => memoriesOf(box, kind).map(({ body }) => body);

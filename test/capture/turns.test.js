@@ -9,8 +9,18 @@ import { siteOf } from "../../src/store/site.ts";
 import { openState } from "../../src/store/state.ts";
 import { Storage } from "../../src/store/storage.ts";
 import { start } from "../hooks/support.js";
-import { createSandbox } from "../support/sandbox.js";
-import { bodiesOf, claudeSession, codexTurn, edited, FIXING, MISSING_SCRIPT, memoriesOf, ran } from "./session.js";
+import { createSandbox, filesHolding } from "../support/sandbox.js";
+import {
+  bodiesOf,
+  claudeSession,
+  codexTurn,
+  cursorHook,
+  edited,
+  FIXING,
+  MISSING_SCRIPT,
+  memoriesOf,
+  ran,
+} from "./session.js";
 
 const RULE = "We always keep money as integer cents.";
 const files = { "src/cart.js": "export const total = (lines) => lines.length;\n" };
@@ -102,8 +112,7 @@ test("isolated agents each have their own last episode, and their own of a fix t
   const box = createSandbox();
   box.json(["config", "isolate_agents", "true"]);
   claudeSession(box).turn("Why is the invoice total wrong?", "It was rounded twice.", FIXING);
-  const cursor = (hook_event_name, fields) =>
-    box.hook({ hook_event_name, conversation_id: "c", ...fields }, { host: "cursor" });
+  const cursor = (...event) => cursorHook(box, ...event);
   const shell = (command, output) => ({
     tool_name: "Shell",
     tool_input: { command },
@@ -203,4 +212,19 @@ test("a read stops at its deadline, and the next run goes on from there", async 
   expect(bodiesOf(box, "preference")).toEqual([]);
   claudeSession(box, "next").stop();
   expect(bodiesOf(box, "preference")).toEqual([RULE]);
+});
+
+test("an excluded Cursor turn never reaches the disk, and its answer is left out with it", () => {
+  const box = createSandbox();
+  box.json(["config", "capture_exclude", '[{"path": "event.text", "contains": "payroll"}]']);
+  for (const prompt of ["Why is the invoice late?", "Why is the payroll late?"]) {
+    cursorHook(box, "beforeSubmitPrompt", { prompt });
+    expect(filesHolding(box.kedgeHome, "Why is the payroll")).toEqual([]);
+    cursorHook(box, "afterAgentResponse", {
+      text: prompt.includes("invoice") ? "A job hung." : "The bank was closed.",
+    });
+    cursorHook(box, "stop");
+  }
+  expect(bodiesOf(box)).toEqual(["Asked: Why is the invoice late?\nConcluded: A job hung."]);
+  expect(box.json(["status"])).toMatchObject({ problems: [], capture: [{ seen: 4, excluded: 1, kept: 1 }] });
 });

@@ -36,8 +36,11 @@ export class OpenCodeDatabase {
   }
 
   /** Oldest first. */
-  topSessions(): { id: string; directory: string }[] {
-    return this.#database.all(`${SESSIONS} WHERE parent_id IS NULL ORDER BY time_created, id`);
+  topSessions(sinceMs: number): { id: string; directory: string }[] {
+    return this.#database.all(
+      `${SESSIONS} WHERE parent_id IS NULL AND time_created >= ? ORDER BY time_created, id`,
+      sinceMs,
+    );
   }
 
   /** The message after `position`, with the bytes that were read for it. */

@@ -63,8 +63,8 @@ function readExport(document: Fields, from: Position): Stretch {
   return out.stretch(cursorAt(last ? [last.created, last.id] : from), true);
 }
 
-function sessionsInDatabase(path: string, folders?: string[]): Transcript[] {
-  const sessions = OpenCodeDatabase.use(path, (database) => database.topSessions());
+function sessionsInDatabase(path: string, folders?: string[], sinceMs = 0): Transcript[] {
+  const sessions = OpenCodeDatabase.use(path, (database) => database.topSessions(sinceMs));
   if (!sessions) throw notATranscript(`${path} is not an OpenCode database of a form that Kedge knows.`);
   return sessions
     .filter(({ directory }) => !folders || isWithin(folders, directory))
@@ -89,10 +89,10 @@ export const opencode: TranscriptReader = {
     return stretch ?? nothing.stretch(cursor ?? "", true);
   },
 
-  find(folders, { userHome, env }) {
+  find(folders, { userHome, env }, sinceMs) {
     const data = env.XDG_DATA_HOME || join(userHome, ".local", "share");
     const path = resolve(data, "opencode", env.OPENCODE_DB || "opencode.db");
-    return withFile(path, isDatabase) ? sessionsInDatabase(path, folders) : [];
+    return withFile(path, isDatabase) ? sessionsInDatabase(path, folders, sinceMs) : [];
   },
 
   inFile(path, folders) {

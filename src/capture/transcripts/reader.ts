@@ -29,8 +29,8 @@ export interface TranscriptReader {
   name: string;
   /** Reads on from `cursor`, a few megabytes at most. A file that is absent gives an empty stretch. */
   read(transcript: Transcript, cursor: string | undefined): Stretch;
-  /** The past sessions that were run in or below one of these folders, oldest first. */
-  find(folders: string[], user: UserFolders): Transcript[];
+  /** The past sessions that were run in or below one of these folders, and begun after `sinceMs`, oldest first. */
+  find(folders: string[], user: UserFolders, sinceMs?: number): Transcript[];
   /** The sessions in a file that the user has named. Of a file that holds many projects, those of `folders`. */
   inFile(path: string, folders?: string[]): Transcript[];
 }

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { basename } from "node:path";
-import { KedgeError } from "../../model/errors.ts";
+import { systemCode } from "../../model/errors.ts";
 import type { SessionFacts } from "../events.ts";
 import { Collector, MAX_RECORD_BYTES, STRETCH_BYTES, type Verdict } from "./collector.ts";
 import { holdsNoSession, isWithin, type OpenFile, oldestFirst, withFile } from "./disk.ts";
@@ -137,13 +137,16 @@ export function jsonLinesReader<State>(format: LineFormat<State>): TranscriptRea
   return {
     name: format.name,
     read: ({ path }, cursor) => readStretch(format, path, cursor),
-    find(folders, user) {
+    find(folders, user, sinceMs = 0) {
       const sessions = [...new Set(format.candidates(folders, user))].flatMap((path) => {
         try {
-          return identify(format, path);
+          // Most are old, and need not be opened.
+          if (statSync(path).mtimeMs < sinceMs) return [];
+          const session = identify(format, path);
+          return session.started < sinceMs ? [] : session;
         } catch (error) {
           // One file that cannot be opened must not hide the others.
-          if (error instanceof KedgeError) return [];
+          if (systemCode(error)) return [];
           throw error;
         }
       });

@@ -46,7 +46,11 @@ export const gemini: Host = {
         // The automatic trigger comes before every request, whether or not anything is compacted.
         return payload.trigger === "manual" ? { ...speaker, kind: "compaction" } : undefined;
       case "AfterAgent":
-        return { ...speaker, kind: "turn-end" };
+        return {
+          ...speaker,
+          kind: "turn-end",
+          typed: payload.stop_hook_active ? optionalText(payload, "prompt") : undefined,
+        };
       case "SessionEnd":
         return { ...speaker, kind: "session-end" };
       default:

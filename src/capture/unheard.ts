@@ -1,0 +1,35 @@
+import { KedgeError } from "../model/errors.ts";
+import { plural } from "../model/text.ts";
+import type { Database } from "../store/sqlite.ts";
+import type { Gap } from "./health.ts";
+import { Sessions } from "./sessions.ts";
+import type { UserFolders } from "./transcripts/reader.ts";
+import { READERS } from "./transcripts/readers.ts";
+
+/** Where hooks have worked before, a session or two without them may have been run with Kedge off. */
+const UNHEARD_SESSIONS = 3;
+
+/** The clients whose hooks should have run in this work tree, and since when. */
+export interface Connection extends UserFolders {
+  clients: string[];
+  top: string;
+  sinceMs: number;
+}
+
+/** A client that skips the hooks leaves nothing to count, so its own records are the only sign that it ran. */
+export function unheardSessions(state: Database, connection: Connection): Gap[] {
+  const { clients, top, sinceMs } = connection;
+  return READERS.filter(({ name }) => clients.includes(name)).flatMap(({ name, find }): Gap[] => {
+    const heardMs = new Sessions(state).lastSeenMs(name);
+    try {
+      const missed = find([top], connection, Math.max(sinceMs, heardMs ?? 0)).length;
+      if (missed < (heardMs === undefined ? 1 : UNHEARD_SESSIONS)) return [];
+      const message = `Kedge's hooks did not run in the last ${plural(missed, `${name} session`)} here.`;
+      const remedy = `Check that the client trusts this folder and has hooks on, and that KEDGE=off is not set. \`kedge import --from ${name}\` captures what was missed.`;
+      return [{ kind: "silence", message, remedy }];
+    } catch (error) {
+      if (!(error instanceof KedgeError)) throw error;
+      return [{ kind: "format", message: error.message, remedy: "Update Kedge." }];
+    }
+  });
+}

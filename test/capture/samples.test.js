@@ -1,0 +1,54 @@
+// What the clients really wrote, from the command to the store.
+import { utimesSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { SHOP_FILES } from "../rig/shop.js";
+import { createSandbox, writeFiles } from "../support/sandbox.js";
+import { jsonLines, sample, saved } from "../support/transcripts.js";
+import { bodiesOf, claudeSession, memoriesOf } from "./session.js";
+
+const slug = (path) => path.replace(/[^a-zA-Z0-9]/g, "-");
+const cursorFile = (repo) => `.cursor/projects/${slug(repo).slice(1)}/agent-transcripts/shop/shop.jsonl`;
+const holding = (text) => expect.stringContaining(text);
+
+test.each([
+  { client: "claude", file: (repo) => `.claude/projects/${slug(repo)}/shop.jsonl` },
+  { client: "codex", file: () => ".codex/sessions/2026/01/31/rollout-shop.jsonl" },
+  { client: "gemini", file: () => ".gemini/tmp/shop/chats/session-shop.jsonl" },
+  { client: "opencode", file: () => "export.json", name: "shop.json", isNamed: true },
+  { client: "cursor", file: cursorFile, fixes: [] },
+])("$client's shop session is backfilled once", ({ client, file, name = "shop.jsonl", isNamed, fixes }) => {
+  const box = createSandbox({ files: SHOP_FILES });
+  writeFiles(box.home, {
+    [file(box.repo)]: sample(client, name).replaceAll("/home/dev/shop", box.repo),
+    ".gemini/projects.json": JSON.stringify({ projects: { [box.repo]: "shop" } }),
+  });
+  const backfill = () => box.json(["import", "--from", client, ...(isNamed ? [join(box.home, file())] : [])]);
+  const { imported } = backfill();
+  const memories = memoriesOf(box);
+  const of = (kind) => memories.filter((memory) => memory.kind === kind);
+  expect(of("preference")).toMatchObject([{ body: holding("round half up") }, { body: holding("integer cents") }]);
+  expect(of("fix")).toMatchObject(fixes ?? [{ body: holding("npm run test:unit") }]);
+  expect(of("episode")).toMatchObject(Array(2).fill({ agent: client, anchors: [{ path: "src/cart.js" }] }));
+  expect(backfill()).toMatchObject({ sessions: 1, imported: 0, skipped: imported, unreadable: 0 });
+});
+
+test("a rule in an old transcript with no times does not supersede its correction", () => {
+  const box = createSandbox();
+  claudeSession(box).turn("Never use semicolons.");
+  const said = { role: "user", message: { content: "<user_query>Always use semicolons.</user_query>" } };
+  writeFiles(box.home, { [cursorFile(box.repo)]: jsonLines(said) });
+  utimesSync(join(box.home, cursorFile(box.repo)), new Date("2024-01-31"), new Date("2024-01-31"));
+  expect(box.json(["import", "--from", "cursor"])).toMatchObject({ sessions: 1, skipped: 1 });
+  expect(bodiesOf(box, "preference")).toEqual(["Never use semicolons."]);
+});
+
+test("another tool's stop hook is not taken for Gemini CLI's user", () => {
+  const box = createSandbox();
+  const feedback = "Always save your notes before stopping.";
+  const text = sample("gemini", "extras.jsonl").replaceAll("Save what you learned before stopping.", feedback);
+  expect(text).toContain(feedback);
+  const stop = { hook_event_name: "AfterAgent", prompt: "Now run it.", stop_hook_active: true };
+  box.hook({ ...stop, transcript_path: saved(text) }, { host: "gemini" });
+  expect(bodiesOf(box)).toEqual([holding("Check your notes on tax")]);
+});
