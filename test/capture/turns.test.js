@@ -159,6 +159,20 @@ test("injected text, a huge result and a broken line are left out, and the rest 
   expect(box.json(["status"])).toMatchObject({ problems: [], capture: [{ kept: 1, failed: 2 }] });
 });
 
+test("injected context that is fed back turn after turn adds no memory", () => {
+  const box = createSandbox();
+  const session = claudeSession(box);
+  session.turn(`Run the cart tests. ${RULE}`, "They pass.", FIXING);
+  const before = bodiesOf(box);
+  const context = briefing(box, "next");
+  const withoutFence = context.split("\n").filter((line) => line.startsWith("- ["));
+  expect(withoutFence).toHaveLength(3);
+  for (let round = 0; round < 10; round++)
+    for (const text of [context, withoutFence.join("\n")]) session.write(text, text);
+  session.stop();
+  expect(bodiesOf(box)).toEqual(before);
+});
+
 test("while the store is locked the work waits, even if the transcript then goes", async () => {
   const box = createSandbox();
   const unlock = await takeFileLock(join(box.kedgeHome, "state", basename(box.store), "lock.sqlite"), 0);
