@@ -35,7 +35,6 @@ const FIELDS: Record<string, Field> = {
   "event.output": TEXT,
   "event.failed": FLAG,
   "event.path": TEXT,
-  "event.tool": TEXT,
 };
 
 const quote = (text: string): string => `"${shorten(oneLine(visible(text)), 60)}"`;

@@ -37,7 +37,6 @@ export interface MatchRecord {
         output?: string | undefined;
         failed?: boolean | undefined;
         path?: string | undefined;
-        tool?: string | undefined;
       }
     | undefined;
 }
