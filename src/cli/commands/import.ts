@@ -65,7 +65,7 @@ async function fromSessions(
       `${dryRun ? "Would import" : "Imported"} ${plural(imported, "memory", "memories")} from ${plural(sessions, `${client} session`)}.`,
       skipped > 0 && `Skipped ${skipped} that the store already held or had retired.`,
       unreadable > 0 &&
-        `Passed over ${plural(unreadable, "record")} that were broken, too large or of an unknown form.`,
+        `Passed over ${plural(unreadable, "record that was", "records that were")} broken, too large or of an unknown form.`,
       dryRun && DRY_RUN_NOTE,
     );
   return { fields: { ...result, dry_run: dryRun }, text };
