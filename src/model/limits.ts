@@ -19,6 +19,8 @@ export const LIMITS = {
   rowBytes: 16 * MIB,
   queryChars: 64 * KIB,
   hits: 1000,
+  aclFileBytes: 64 * KIB,
+  aclActorChars: 200,
   matchRules: 100,
   matchDepth: 5,
   notesPerPlace: 1000,

@@ -94,6 +94,24 @@ export const memorySchema = z.object({
 });
 export type Memory = z.infer<typeof memorySchema>;
 
+/** What every BRAIN reader requires of a file's metadata. `ts_ns` is past what `z.int` allows. */
+const brainFields = {
+  actor: z.string(),
+  ts_ns: z.number().refine(Number.isInteger, "must be a whole number").meta({ type: "integer" }),
+};
+
+export const frontMatterSchema = memorySchema.omit({ body: true }).extend(brainFields);
+
+/** `<name>.md.meta.json`: the metadata of a Markdown file that has no front matter. */
+export const sidecarSchema = z.object({
+  id: z.string(),
+  kind: z.string(),
+  ...brainFields,
+  tags: z.array(z.string()).optional(),
+  extra: z.looseObject({ body_hash: hash }),
+});
+export type Sidecar = z.infer<typeof sidecarSchema>;
+
 export const rememberSchema = z.strictObject({
   body,
   title: title.optional(),
