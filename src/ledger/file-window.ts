@@ -1,18 +1,28 @@
 import { fstatSync, readSync } from "node:fs";
 
+export interface ByteSource {
+  size: number;
+  /** Copies some of the bytes at `offset`, and says how many. */
+  readInto(target: Buffer, offset: number): number;
+}
+
+export function plainSource(fd: number): ByteSource {
+  return { size: fstatSync(fd).size, readInto: (target, offset) => readSync(fd, target, 0, target.length, offset) };
+}
+
 /** Reads an open file through one reused buffer. Each read may overwrite what the last one returned. */
 export class FileWindow {
   /** Fixed at opening, so that a reader ends even while another process appends. */
   readonly size: number;
   view: DataView;
-  private readonly fd: number;
+  private readonly source: ByteSource;
   private bytes: Buffer;
   private start = 0;
   private filled = 0;
 
-  constructor(fd: number, capacity: number) {
-    this.fd = fd;
-    this.size = fstatSync(fd).size;
+  constructor(source: ByteSource, capacity: number) {
+    this.source = source;
+    this.size = source.size;
     this.bytes = Buffer.allocUnsafeSlow(Math.min(capacity, this.size));
     this.view = new DataView(this.bytes.buffer);
   }
@@ -37,7 +47,7 @@ export class FileWindow {
     this.start = offset;
     this.filled = 0;
     while (this.filled < length) {
-      const count = readSync(this.fd, this.bytes, this.filled, this.bytes.length - this.filled, offset + this.filled);
+      const count = this.source.readInto(this.bytes.subarray(this.filled), offset + this.filled);
       if (count === 0) return;
       this.filled += count;
     }

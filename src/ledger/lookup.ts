@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import { systemCode } from "../model/errors.ts";
-import { withFile } from "./durable.ts";
-import { FileWindow } from "./file-window.ts";
 import { readFrame } from "./frame.ts";
 import { type Row, tryParseRow } from "./row.ts";
-import { auditPath } from "./segments.ts";
+import { readSegment } from "./segment-file.ts";
+import { listSegments } from "./segments.ts";
+import type { Position } from "./walk.ts";
 
 const WINDOW_BYTES = 4096;
 
@@ -12,12 +12,33 @@ const WINDOW_BYTES = 4096;
 export function readFrameAt(root: string, segment: string, offset: number): { seq: number; row: Row } | undefined {
   if (segment !== basename(segment)) return undefined;
   try {
-    const frame = withFile(auditPath(root, segment), "r", (fd) => readFrame(new FileWindow(fd, WINDOW_BYTES), offset));
-    if (typeof frame === "string") return undefined;
+    const frame = readSegment(root, segment, WINDOW_BYTES, (file) => readFrame(file, offset));
+    if (typeof frame !== "object") return undefined;
     const row = tryParseRow(frame.payload);
     return row && { seq: frame.seq, row };
   } catch (error) {
     if (systemCode(error)) return undefined;
     throw error;
   }
+}
+
+/** A row from where it was once seen. Sealing and compacting rename its segment, but never change its offset. */
+export function findRow(root: string, { seq, segment, offset }: Position & { seq: number }): Row | undefined {
+  const inPlace = readFrameAt(root, segment, offset);
+  if (inPlace?.seq === seq) return inPlace.row;
+  const renamed = segmentHolding(root, seq);
+  const frame = renamed === undefined ? undefined : readFrameAt(root, renamed, offset);
+  return frame?.seq === seq ? frame.row : undefined;
+}
+
+/** The last segment that starts at or before row `seq`, by bisection. */
+function segmentHolding(root: string, seq: number): string | undefined {
+  let segments = listSegments(root);
+  while (segments.length > 1) {
+    const middle = segments.length >> 1;
+    const first = readFrameAt(root, segments[middle] as string, 0)?.seq;
+    if (first === undefined) segments.splice(middle, 1);
+    else segments = first <= seq ? segments.slice(middle) : segments.slice(0, middle);
+  }
+  return segments[0];
 }

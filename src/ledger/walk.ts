@@ -1,9 +1,9 @@
 import { computeChain, findChain, holdsAt, PAYLOAD_OPENING, payloadEnding } from "./chain.ts";
-import { withFile } from "./durable.ts";
-import { FileWindow } from "./file-window.ts";
+import type { FileWindow } from "./file-window.ts";
 import { type Frame, HEADER_BYTES, type IntactFrame, readFrame } from "./frame.ts";
 import { pushLeaf } from "./merkle.ts";
-import { auditPath, CURRENT_SEGMENT, isCompacted, listSegments } from "./segments.ts";
+import { readSegment } from "./segment-file.ts";
+import { CURRENT_SEGMENT, listSegments } from "./segments.ts";
 import { EMPTY_TIP, type Tip } from "./tip.ts";
 
 export interface Position {
@@ -51,12 +51,8 @@ export function walkLedger(root: string, { from, visit }: WalkOptions = {}): Wal
 
   for (const segment of segments.slice(first)) {
     const start = { segment, offset: segment === from?.position.segment ? from.position.offset : 0 };
-    if (isCompacted(segment)) {
-      return damaged(tip, start, `${segment} is compacted and its original is gone; restore that with \`zstd -d\``);
-    }
-    const walk = withFile(auditPath(root, segment), "r", (fd) =>
-      walkSegment(new FileWindow(fd, WINDOW_BYTES), start, tip, visit),
-    );
+    const walk = readSegment(root, segment, WINDOW_BYTES, (file) => walkSegment(file, start, tip, visit));
+    if (!walk) return damaged(tip, start, `${segment} cannot be decompressed`);
     if (walk.damage || segment === CURRENT_SEGMENT) return walk;
   }
   return { tip, position: emptyCurrent };

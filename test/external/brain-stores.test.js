@@ -26,6 +26,7 @@ test.each([
   { name: "a-node-only" },
   { name: "b-python-full" },
   { name: "c-consolidated" },
+  { name: "c2-pruned" },
   { name: "d-stray-dirs" },
   { name: "e-head-behind", problem: /^HEAD says 4/ },
   { name: "e2-head-and-peaks-behind", problem: /^HEAD says 4/ },
@@ -49,8 +50,6 @@ test.each([
 test.each([
   { name: "f-torn-tail", seq: stores["f-torn-tail"].rows + 1, atTail: true, reason: /cut short/ },
   { name: "g-altered-row", seq: stores["g-altered-row"].first_bad_seq, atTail: false, reason: /chain hash/ },
-  // Its chain is sound, but Kedge does not read compacted segments.
-  { name: "c2-pruned", seq: 1, atTail: false, reason: /2026-12\.binlog\.zst is compacted/ },
 ])("$name stops at row $seq", ({ name, seq, atTail, reason }) => {
   const { tip, damage } = walkLedger(unpack(name));
   expect(damage).toEqual({ seq, atTail, reason: expect.stringMatching(reason) });

@@ -163,10 +163,10 @@ test("a sealed segment that is cut short is not a torn tail", () => {
   expect(walkLedger(ledger.root).damage).toMatchObject({ seq: 5, atTail: false });
 });
 
-test("a segment that exists only compacted is named as the damage", () => {
+test("a segment that cannot be decompressed is named as the damage", () => {
   const { root } = createLedger();
   writeFiles(root, { "audit/2026-01.binlog.zst": "packed" });
-  const reason = expect.stringContaining("2026-01.binlog.zst is compacted");
+  const reason = expect.stringContaining("2026-01.binlog.zst cannot be decompressed");
   expect(walkLedger(root).damage).toEqual({ seq: 1, reason, atTail: false });
 });
 

@@ -1,0 +1,98 @@
+// A compacted segment is ordinary zstd. Ours follow zstd's seekable format: small frames, then a table of their
+// sizes in a frame that decoders skip. So a walk needs little memory, and one row is read without the rest.
+import { fstatSync } from "node:fs";
+import { type ByteSource, FileWindow, plainSource } from "./file-window.ts";
+import { compress, decompress } from "./zstd.ts";
+
+const CHUNK_BYTES = 64 * 1024;
+const TABLE_MAGIC = 0x184d2a5e;
+const FOOTER_MAGIC = 0x8f92eab1;
+const TABLE_HEADER_BYTES = 8;
+const ENTRY_BYTES = 8;
+const FOOTER_BYTES = 9;
+const CHUNKS_KEPT = 8;
+
+interface Chunk {
+  packedAt: number;
+  packedSize: number;
+  start: number;
+  size: number;
+}
+
+/** Rows that are looked up together tend to lie together. */
+const recentChunks = new Map<string, Buffer>();
+
+/** The parts of the compacted file, in order. */
+export async function* packSegment(plain: FileWindow): AsyncGenerator<Uint8Array> {
+  const count = Math.max(1, Math.ceil(plain.size / CHUNK_BYTES));
+  const table = emptyTable(count);
+  for (let index = 0; index < count; index++) {
+    const start = index * CHUNK_BYTES;
+    const bytes = plain.read(start, Math.min(CHUNK_BYTES, plain.size - start)) ?? Buffer.alloc(0);
+    const packed = await compress(bytes);
+    table.writeUInt32LE(packed.length, entryAt(index));
+    table.writeUInt32LE(bytes.length, entryAt(index) + 4);
+    yield packed;
+  }
+  if (count > 1) yield table;
+}
+
+const entryAt = (index: number): number => TABLE_HEADER_BYTES + index * ENTRY_BYTES;
+
+function emptyTable(count: number): Buffer {
+  const table = Buffer.alloc(entryAt(count) + FOOTER_BYTES);
+  table.writeUInt32LE(TABLE_MAGIC);
+  table.writeUInt32LE(table.length - TABLE_HEADER_BYTES, 4);
+  table.writeUInt32LE(count, entryAt(count));
+  table.writeUInt32LE(FOOTER_MAGIC, table.length - 4);
+  return table;
+}
+
+function readTable(file: FileWindow): Chunk[] | undefined {
+  const footer = file.read(file.size - FOOTER_BYTES, FOOTER_BYTES);
+  if (footer?.readUInt32LE(5) !== FOOTER_MAGIC || footer[4] !== 0) return undefined;
+  const count = footer.readUInt32LE();
+  const length = entryAt(count) + FOOTER_BYTES;
+  const table = file.read(file.size - length, length);
+  if (table?.readUInt32LE() !== TABLE_MAGIC || table.readUInt32LE(4) !== length - TABLE_HEADER_BYTES) return undefined;
+  const chunks: Chunk[] = [];
+  let packedAt = 0;
+  let start = 0;
+  for (let index = 0; index < count; index++) {
+    const [packedSize, size] = [table.readUInt32LE(entryAt(index)), table.readUInt32LE(entryAt(index) + 4)];
+    chunks.push({ packedAt, packedSize, start, size });
+    packedAt += packedSize;
+    start += size;
+  }
+  return packedAt + length === file.size ? chunks : undefined;
+}
+
+/** The original bytes, or undefined if they cannot be decoded. A read ends early at a part that is damaged. */
+export function compactedSource(fd: number): ByteSource | undefined {
+  const file = new FileWindow(plainSource(fd), 0);
+  const { dev, ino, ctimeNs } = fstatSync(fd, { bigint: true });
+  const unpack = (packedAt: number, packedSize: number): Buffer | undefined => {
+    const key = [dev, ino, ctimeNs, packedAt, packedSize].join();
+    const known = recentChunks.get(key);
+    const packed = known ? undefined : file.read(packedAt, packedSize);
+    const bytes = known ?? (packed && decompress(packed));
+    recentChunks.delete(key);
+    if (bytes) recentChunks.set(key, bytes);
+    if (recentChunks.size > CHUNKS_KEPT) recentChunks.delete(recentChunks.keys().next().value as string);
+    return bytes;
+  };
+
+  const chunks = readTable(file);
+  if (!chunks) {
+    const whole = unpack(0, file.size);
+    return whole && { size: whole.length, readInto: (target, offset) => whole.copy(target, 0, offset) };
+  }
+  return {
+    size: chunks.reduce((sum, { size }) => sum + size, 0),
+    readInto(target, offset) {
+      const chunk = chunks.find(({ start, size }) => offset < start + size);
+      const bytes = chunk && unpack(chunk.packedAt, chunk.packedSize);
+      return chunk && bytes?.length === chunk.size ? bytes.copy(target, 0, offset - chunk.start) : 0;
+    },
+  };
+}
