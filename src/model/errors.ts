@@ -23,6 +23,7 @@ const EXIT_CODES = {
   LEDGER_DIVERGED: 4,
   NO_WITNESS: 4,
   STORE_DAMAGED: 4,
+  FROZEN: 4,
 } as const;
 
 export type ErrorCode = keyof typeof EXIT_CODES;

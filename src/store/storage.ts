@@ -6,6 +6,7 @@ import type { Settings } from "../model/settings.ts";
 import { Catalog, type Follower } from "./catalog.ts";
 import { commit } from "./commit.ts";
 import { IRREGULAR, readStoreFile } from "./files.ts";
+import { freezeRefusal } from "./freeze.ts";
 import { faultError, inspectUnlocked } from "./inspect-ledger.ts";
 import { leaseRefusal, StoreLock } from "./lock.ts";
 import { Log } from "./log.ts";
@@ -24,6 +25,12 @@ export interface StorageOptions {
   waitMs?: number;
   /** For a caller in a hurry: asked before catching up on this many rows. It may refuse by throwing. */
   beforeLongWork?: (work: { walk: number; index: number }) => void;
+}
+
+export interface WriteMode {
+  dryRun?: boolean | undefined;
+  /** For a purge, a repair or an appended row, which a recoverable freeze must not stop. */
+  urgent?: boolean | undefined;
 }
 
 /** An open store: keeps the witness, the ledger and the catalog in agreement, and owns the one write path. */
@@ -74,24 +81,24 @@ export class Storage {
   }
 
   /** Plans under the lock, then commits all of the plan or none of it. A dry run stops after the plan. */
-  write<Result>(build: (plan: Plan) => Result, { dryRun }: { dryRun?: boolean | undefined } = {}): Promise<Result> {
+  write<Result>(build: (plan: Plan) => Result, { dryRun, urgent }: WriteMode = {}): Promise<Result> {
     if (dryRun) {
       return this.read(() => {
         const refusal = this.#witness?.intent ? undefined : leaseRefusal(this.site.root);
         if (refusal) throw refusal;
-        return build(this.#newPlan());
+        return build(this.#newPlan(urgent));
       });
     }
     return this.locked(async (lock) => {
       await this.settle(lock);
-      const plan = this.#newPlan();
+      const plan = this.#newPlan(urgent);
       try {
         const result = build(plan);
         if (plan.steps.length > 0) await commit(this, this.witness, plan);
         return result;
       } catch (error) {
         if (!(error instanceof PreconditionFailed)) throw error;
-        const attempt = this.#newPlan();
+        const attempt = this.#newPlan(urgent);
         attempt.record(error.row);
         await commit(this, this.witness, attempt);
         throw error;
@@ -139,8 +146,9 @@ export class Storage {
     this.revisions.close();
   }
 
-  #newPlan(): Plan {
-    if (this.witness.fault) throw faultError(this.witness.fault);
+  #newPlan(urgent?: boolean): Plan {
+    const refusal = this.witness.fault ? faultError(this.witness.fault) : freezeRefusal(this.site, urgent);
+    if (refusal) throw refusal;
     return new Plan(this.site.root, this.catalog, this.witness.tip.seq);
   }
 

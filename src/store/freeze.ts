@@ -1,0 +1,74 @@
+import { lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { ifPresent, readIfPresent, replaceFile } from "../ledger/durable.ts";
+import { KedgeError } from "../model/errors.ts";
+import { PRIVATE_FOLDER } from "./home.ts";
+import type { Site } from "./site.ts";
+
+export type FrozenState = "FROZEN_RECOVERABLE" | "FROZEN_HUMAN";
+
+/** A reason to refuse writes. It stands for as long as the files that show it stay as they are. */
+export interface Cause {
+  state: FrozenState;
+  message: string;
+  remedy: string;
+  paths: string[];
+}
+
+const ROOT_FOLDERS =
+  "memories meta company module member client project persona conflicts exports index audit sessions dreams".split(" ");
+const ROOT_FILE = /^(HEAD|\.lock|\.DS_Store|Thumbs\.db|\.gitignore|.*\.(md|json|yaml))$/s;
+
+export const STRAY_REMEDY = "Run `kedge doctor --repair`, or move it out of the store.";
+export const strayMessage = (name: string): string => `${JSON.stringify(name)} does not belong in the store's root.`;
+
+/** The names in the root that the format does not allow there. */
+export function strayNames(root: string): string[] {
+  return readdirSync(root, { withFileTypes: true })
+    .filter((entry) => (entry.isFile() ? !ROOT_FILE.test(entry.name) : !ROOT_FOLDERS.includes(entry.name)))
+    .map(({ name }) => name)
+    .sort();
+}
+
+const verdictFile = (site: Site): string => join(site.state, "verdict.json");
+
+function stampOf(root: string, paths: string[]): string {
+  const stats = paths.map((path) => ifPresent(() => lstatSync(join(root, path), { bigint: true })));
+  return stats.map((stat) => stat && `${stat.ino}:${stat.size}:${stat.ctimeNs}`).join();
+}
+
+/** Keeps what a full check found, because a write has no time to look for it. */
+export function keepVerdict(site: Site, causes: Cause[]): void {
+  if (causes.length === 0) {
+    rmSync(verdictFile(site), { force: true });
+    return;
+  }
+  mkdirSync(site.state, PRIVATE_FOLDER);
+  const stamped = causes.map((cause) => ({ ...cause, stamp: stampOf(site.root, cause.paths) }));
+  replaceFile(verdictFile(site), JSON.stringify(stamped));
+}
+
+function standingCauses(site: Site): Cause[] {
+  try {
+    const kept: (Cause & { stamp: string })[] = JSON.parse(readIfPresent(verdictFile(site))?.toString() ?? "[]");
+    return kept.filter(({ paths, stamp }) => stampOf(site.root, paths) === stamp);
+  } catch (error) {
+    // The next full check writes it again.
+    if (error instanceof SyntaxError) return [];
+    throw error;
+  }
+}
+
+export function frozenError({ state, message, remedy }: Omit<Cause, "paths">): KedgeError {
+  return new KedgeError("FROZEN", `The store is ${state}: ${message}`, `${remedy} Then run \`kedge doctor\`.`);
+}
+
+/** Why the store takes no writes, if it takes none. An `urgent` write is stopped only by FROZEN_HUMAN. */
+export function freezeRefusal(site: Site, urgent = false): KedgeError | undefined {
+  const causes = standingCauses(site);
+  const cause = causes.find(({ state }) => state === "FROZEN_HUMAN") ?? (urgent ? undefined : causes[0]);
+  if (cause) return frozenError(cause);
+  const [stray] = urgent ? [] : strayNames(site.root);
+  if (stray === undefined) return undefined;
+  return frozenError({ state: "FROZEN_RECOVERABLE", message: strayMessage(stray), remedy: STRAY_REMEDY });
+}
