@@ -2,10 +2,7 @@
 import { fileURLToPath } from "node:url";
 import { Command, Option } from "commander";
 import { buildSync } from "esbuild";
-import { OVERLAP, readSet, score } from "./score.js";
-
-const SETS = ["dev", "held-out"];
-const TARGET = { precision: 0.9, recall: 0.75 };
+import { OVERLAP, readSet, SETS, score, TARGET } from "./score.js";
 
 const options = new Command("bench:rules")
   .addOption(new Option("--errors <set>", "list the set's wrong and missed rules").choices(SETS))

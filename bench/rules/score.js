@@ -1,5 +1,8 @@
 import { readFileSync } from "node:fs";
 
+export const SETS = ["dev", "held-out"];
+export const TARGET = { precision: 0.9, recall: 0.75 };
+
 /** The share of each other's text that a found rule and a label must hold to count as the same rule. */
 export const OVERLAP = 0.7;
 

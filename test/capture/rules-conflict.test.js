@@ -28,6 +28,9 @@ test.each([
   ["Use Sentry for alerts.", "From now on use Rollbar for alerts instead."],
   ["Always use moment for dates.", "Never use moment, it is too big."],
   ["We always deploy on Tuesdays.", "We deploy on Thursdays, not Tuesdays."],
+  ["We always keep money as integer cents.", "From now on we keep money as BigDecimal."],
+  ["Never use mocks in tests.", "Mocks in tests are allowed from now on."],
+  ["Always use npm.", "no, use pnpm"],
   ["Always add a changelog entry.", "Stop adding changelog entries."],
   ["Always deploy from main.", "We deploy from the release branch, never from main."],
   ["File names are always kebab-case.", "File names are snake_case from now on."],
@@ -74,6 +77,8 @@ test("rules that can all hold never replace or repeat one another", () => {
 test.each([
   ["Use pnpm, not npm.", "Never use npm."],
   ["Use pnpm, not npm.", "Use pnpm, not yarn."],
+  ["Store dates as UTC in the database.", "Store dates as ISO strings in exports."],
+  ["Always use Redis for caching.", "Always use Redis for queues."],
   ["Always use Jest.", "We also use Vitest."],
   ["Always use pnpm.", "Never use pnpm in Docker builds."],
   ["Always use npm to publish releases.", "Use pnpm, not npm, for installs."],

@@ -3,6 +3,7 @@ import { allRivals } from "./rivals.ts";
 
 const NUMBER = /^v?\d/;
 const LIMIT = /^(?:max|maximum|limit|length|width|timeout|version|port)$/;
+const FORM = /\b(?:keep|store|represent) ([\w ]{1,30}?) as /i;
 
 let familyByWord: Map<string, string> | undefined;
 function familyOf(word: string): string | undefined {
@@ -48,6 +49,16 @@ function swapsTool(later: string, next: Demands, old: Demands): boolean {
   return next.scope.join() === old.scope.join() && /\binstead\b(?! of)|\b(?:switched|moved) to\b/i.test(later);
 }
 
+/** Whether the rules keep the same thing in different forms: "keep money as cents", "keep money as Money". */
+function changesForm(later: string, earlier: string): boolean {
+  const [next, old] = [later, earlier].map((rule) => FORM.exec(rule));
+  if (!next || !old || next[1]?.toLowerCase() !== old[1]?.toLowerCase()) return false;
+  const [wanted, before] = [demandsOf(later).wanted, demandsOf(earlier).wanted];
+  const kept = demandsOf(next[1] ?? "").wanted;
+  const form = without(wanted, kept);
+  return form.length > 0 && without(before, kept).length > 0 && without(form, before).length === form.length;
+}
+
 /** Whether the later rule replaces the earlier. In doubt it does not: keeping both loses nothing. */
 export function corrects(later: string, earlier: string): boolean {
   const [next, old] = [demandsOf(later), demandsOf(earlier)];
@@ -55,7 +66,10 @@ export function corrects(later: string, earlier: string): boolean {
   if (without(next.scope, allWords(old)).length + without(old.scope, allWords(next)).length > 0) return false;
   if (restates(later, earlier)) return false;
   const bothPermit = /\b(?:also|too(?! \w)|as well)\b/i.test(later);
-  return !bothPermit && (forbids(next, old) || forbids(old, next) || choosesAnother(next.wanted, old.wanted));
+  if (bothPermit) return false;
+  return (
+    forbids(next, old) || forbids(old, next) || choosesAnother(next.wanted, old.wanted) || changesForm(later, earlier)
+  );
 }
 
 /** Whether the later rule is the earlier again, but for emphasis, endings and small words. */

@@ -11,7 +11,7 @@ export interface Demands {
 }
 
 const FILLER =
-  /^(?:a|an|the|we|i|you|our|my|your|it|is|are|be|to|of|as|with|by|and|do|always|ever|please|should|must|shall|use[sd]?|using|prefer(?:red)?|want|like|all|every|each|just|actually|now|instead|anymore|again|here|that|keep|stored?|written|write|writing|so|have|has|need|let's|switch(?:ed)?|moved?|siempre|sempre|toujours|immer)$/;
+  /^(?:a|an|the|we|i|you|our|my|your|it|is|are|be|to|of|as|with|by|and|do|always|ever|please|should|must|shall|use[sd]?|using|prefer(?:red)?|want|like|all|every|each|just|actually|now|instead|anymore|again|here|that|keep|stored?|written|write|writing|so|have|has|need|let's|switch(?:ed)?|moved?|allowed|fine|ok|okay|siempre|sempre|toujours|immer)$/;
 const NEGATION = /^(?:not|never|no|don'?t|\w+n't|avoid|stop|without|nunca|jamais|nie|niemals)$/;
 const STARTS_SCOPE = /^(?:in|for|on|when|whenever|if|inside|within|under|before|after|unless|except|outside)$/;
 /** These only introduce a scope. The others are part of its meaning. */

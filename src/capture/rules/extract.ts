@@ -1,5 +1,5 @@
 import { type Clause, clauseOf } from "./clause.ts";
-import { isAboutCraft, isLasting, isTask, isTimeBoxed, MALFUNCTION } from "./english.ts";
+import { isAboutCraft, isLasting, isOrder, isTask, isTimeBoxed, MALFUNCTION, TROUBLE } from "./english.ts";
 import { sentencesOf } from "./sentences.ts";
 import { announcesPaste, type TypedLine, typedParagraphs } from "./typed.ts";
 
@@ -12,7 +12,9 @@ const HEADS_TASK = /\b(?:requirements?|criteria|constraints|todo|tasks?|steps|sp
 const ASKS_FOR_FEATURE =
   /^(?:(?:please|now|ok|let'?s|can you|could you|help me) )*(?:add|implement|create|build|write|make(?! sure)|design|generate|refactor|rewrite|convert|port|set up|extend|(?:i|we) (?:need|want)(?= an?\b)) /;
 const DANGLING =
-  /^(?:\S+ ){0,5}?(?:do|doing|use|touch|edit|change|run|modify|call|commit|keep|write|delete|import|put|like|does|handle) (?:it|them|that(?= again| any|\W*$| from| in| way| for)|this(?= again| any|\W*$| from| in| way| for)|those|these)\b|^(?:that|this|it)(?:'s| is)\b/;
+  /^(?:\S+ ){0,5}?(?:do|doing|use|touch|edit|change|run|modify|call|commit|keep|write|delete|import|put|like|does|handle) (?:it|them|that(?= again| any|\W*$| from| in| way| for)|this(?= again| any|\W*$| from| in| way| for)|those|these)\b|^(?:that|this|it)(?:'s| is)\b(?! (?:\w+ )?(?:important|crucial|essential) (?:that|to)| an? \S+ (?:shop|project))/;
+const HABIT = /\byou (?:keep|(?:always|constantly) (?:forget|add|use|do))\b|^(?:why .*)?\byou\b.* again\W*$/;
+const CHANGES_TOPIC = /^(?:also|btw|by the way|oh and|ps|fyi)\b/;
 const NEGATIVE = /^(?:please )?(?:don'?t|do not|stop|never|avoid|we (?:don'?t|do not|never))\b/;
 const ALTERNATIVE =
   /^(?:we |just |please )?(?:always )?(?:use|prefer|go through)\b|^we (?:always|only)\b|\binstead\W*$/;
@@ -26,6 +28,8 @@ interface Setting {
   /** In a bug report, "we use Redis" is background. */
   reportsTrouble: boolean;
   isTimeBoxed: boolean;
+  /** After "you keep ...", a bare order corrects a habit. */
+  complainsOfHabit: boolean;
 }
 
 function isRule({ strength, plain }: Clause, setting: Setting): boolean {
@@ -34,6 +38,7 @@ function isRule({ strength, plain }: Clause, setting: Setting): boolean {
   // Straight after a request for a feature, "never block health checks" describes that feature.
   if (setting.asksForFeature && /^(?:always|never)\b/.test(plain) && !isAboutCraft(plain)) return false;
   if (strength === "certain" || setting.heading === "rules") return true;
+  if (setting.complainsOfHabit && isOrder(plain) && !isTask(plain)) return true;
   if (strength !== "likely") return false;
   if (/^(?:we|our)\b/.test(plain))
     return !setting.reportsTrouble || NEGATIVE.test(plain) || /\b(?:all|every|only)\b/.test(plain);
@@ -67,6 +72,7 @@ function rulesInLine(line: TypedLine, setting: Setting): string[] {
     const label = sentence.plain.slice(0, colon + 1);
     if (label && announcesPaste(label) && !clauseOf({ text: label, plain: label }).strength) break;
     const clause = clauseOf(sentence);
+    if (CHANGES_TOPIC.test(sentence.plain) && clause.strength === "certain") setting.asksForFeature = false;
     const isListed =
       setting.heading === "rules" && !isTask(clause.plain) && !isTimeBoxed(clause.plain) && !clause.plain.endsWith("?");
     const isOwnRule = isRule(clause, setting) || (isListed && line.isItem && !previous);
@@ -81,6 +87,7 @@ function rulesInLine(line: TypedLine, setting: Setting): string[] {
     else setting.asksForFeature ||= ASKS_FOR_FEATURE.test(sentence.plain);
     setting.isTimeBoxed ||=
       !rule && /^(?:just |only )?(?:for|in) (?:this|now|today)/.test(sentence.plain) && isTimeBoxed(sentence.plain);
+    setting.complainsOfHabit = HABIT.test(sentence.plain);
     [previous, isPreviousKept] = [clause, rule !== undefined];
   }
   return rules;
@@ -96,10 +103,18 @@ function headingOf(line: string): Setting["heading"] {
 /** The rules and corrections in a prompt that should hold in later sessions, in the user's own words. */
 export function extractRules(prompt: string): string[] {
   const rules = new Set<string>();
-  const setting: Setting = { heading: undefined, asksForFeature: false, reportsTrouble: false, isTimeBoxed: false };
+  const setting: Setting = {
+    heading: undefined,
+    asksForFeature: false,
+    reportsTrouble: false,
+    isTimeBoxed: false,
+    complainsOfHabit: false,
+  };
   for (const paragraph of typedParagraphs(prompt)) {
-    const reportsTrouble = paragraph.some(({ text }) => MALFUNCTION.test(text.toLowerCase()));
-    Object.assign(setting, { heading: undefined, isTimeBoxed: false, reportsTrouble });
+    const reportsTrouble = paragraph.some(({ text }) =>
+      [MALFUNCTION, TROUBLE].some((cue) => cue.test(text.toLowerCase())),
+    );
+    Object.assign(setting, { heading: undefined, isTimeBoxed: false, complainsOfHabit: false, reportsTrouble });
     for (const [at, line] of paragraph.entries()) {
       if (!line.isItem && paragraph[at - 1]?.isItem) setting.heading = undefined;
       const isHeading = !line.isItem && (line.text.endsWith(":") || paragraph[at + 1]?.isItem === true);

@@ -27,23 +27,32 @@ const FRENCH: Markers = {
     /pourquoi|plante|échoue|toujours (?:pas|la même|le même|une erreur)|pour l'instant|pour le moment|cette fois|aujourd'hui/,
 };
 const GERMAN: Markers = {
-  rule: /\bab (?:jetzt|sofort)|von (?:jetzt|nun) an|in zukunft|künftig|grundsätzlich|(?:\bwir \w+en|\w+en wir|^(?:bitte|verwende|benutze|nutze|schreibe?|führe|mach|antworte|committe|pushe)|müssen|sollen)\b.{0,50}\b(?:immer|nie|niemals|stets|ausschließlich)\b|^(?:immer|niemals|nie) .{3,80}en\W*$|in diesem (?:projekt|repo) \w+en wir|ich bevorzuge|wir (?:verwenden|nutzen|benutzen)/,
+  rule: /\bab (?:jetzt|sofort)|von (?:jetzt|nun) an|in zukunft|künftig|grundsätzlich|(?:\bwir \w+en|\w+en wir|^(?:bitte|verwende|benutze|nutze|schreibe?|führe|mach|antworte|committe|pushe)|müssen|sollen)\b.{0,50}\b(?:immer|nie|niemals|stets|ausschließlich)\b|(?:^|\bbitte )(?:immer|niemals|nie) .{3,80}en\W*$|in diesem (?:projekt|repo) \w+en wir|ich bevorzuge|wir (?:verwenden|nutzen|benutzen)/,
   unless: /warum|stürzt|schlägt|immer (?:noch|wieder)|bekommen|vorerst|erstmal|diesmal|heute|noch nicht/,
 };
 const VIETNAMESE: Markers = {
   rule: /từ (?:giờ|nay|bây giờ)|luôn (?:luôn )?(?:dùng|sử dụng|viết|chạy|trả lời|đặt|thêm|lưu|phải|kiểm tra)|(?:đừng|không) bao giờ (?:dùng|sử dụng|được|commit|push|sửa|xóa|lưu)|đừng bao giờ|tuyệt đối không|quy ước|trong dự án này/,
   unless: /tại sao|bị lỗi|báo lỗi|tạm thời|lần này|hôm nay/,
 };
+const ITALIAN: Markers = {
+  rule: /d'ora in (?:poi|avanti)|da (?:ora|adesso) in poi|\b(?:usa|scrivi|esegui|rispondi|metti|aggiungi|\w+iamo|devono) sempre|\bnon (?:\w+(?:are|ere|ire|iamo)) mai\b|\bpreferisco\b|in questo progetto,? \w+iamo/,
+  unless: /perché|fallisce|per ora|questa volta|oggi/,
+};
+const RUSSIAN: Markers = {
+  rule: /впредь|отныне|с этого момента|(?:всегда|никогда не|больше не) (?:\S+ )?[а-яё]+(?:[ауеоя]й|ши|ди|ни|ти|ми|[вт]ь|[йиь]те|[еи]м)(?![а-яё])|(?:пиши|используй|отвечай|запускай)(?:те)? (?:всегда|только)|мы (?:не )?используем|у нас принято|предпочитаю|запрещено/,
+  unless: /почему|падает|ошибк[ау]|не работает|пока|сегодня|в этот раз/,
+};
 
 const ASCII_HINT =
-  /\b(?:siempre|sempre|nunca|ahora|agora|daqui|usamos|prefi\w*ro|preferimos|deben|devem|toujours|jamais|projet|immer|nie|niemals|stets|wir|jetzt|sofort|zukunft|bevorzuge)\b/;
+  /\b(?:siempre|sempre|nunca|ahora|agora|daqui|usamos|prefi\w*ro|preferimos|deben|devem|toujours|jamais|projet|immer|nie|niemals|stets|wir|jetzt|sofort|zukunft|bevorzuge|in poi|in avanti|mai|preferisco|progetto)\b/;
 
 function markersFor(sentence: string): Markers[] {
   if (/[\u3040-\u30ff]/.test(sentence)) return [JAPANESE];
   if (/[\uac00-\ud7af]/.test(sentence)) return [KOREAN];
   if (/[\u4e00-\u9fff]/.test(sentence)) return [CHINESE];
+  if (/[\u0400-\u04ff]/.test(sentence)) return [RUSSIAN];
   const mayBeForeign = /[\u00df-\u01b0\u1ea0-\u1ef9]/.test(sentence) || ASCII_HINT.test(sentence);
-  return mayBeForeign ? [SPANISH_PORTUGUESE, FRENCH, GERMAN, VIETNAMESE] : [];
+  return mayBeForeign ? [SPANISH_PORTUGUESE, FRENCH, GERMAN, ITALIAN, VIETNAMESE] : [];
 }
 
 /** Where a rule in another language starts in the sentence, if it holds one. */
@@ -51,9 +60,8 @@ export function foreignRuleStart(sentence: string): number | undefined {
   const markers = markersFor(sentence).find(({ rule, unless }) => rule.test(sentence) && !unless.test(sentence));
   if (!markers) return undefined;
   // A task that comes first is joined to the rule by "and" or "also".
-  const joint = /(?:,? (?:y|e|et|und|và) |，(?:另外|还有|而且)，?|，(?=以后|今后)|、(?:あと|それと)、?| 그리고 )/.exec(
-    sentence,
-  );
+  const joint =
+    /(?:,? (?:y|e|et|und|và|и) |，(?:另外|还有|而且)，?|，(?=以后|今后)|、(?:あと|それと)、?| 그리고 )/.exec(sentence);
   if (!joint || markers.rule.test(sentence.slice(0, joint.index))) return 0;
   const start = joint.index + joint[0].length;
   return markers.rule.test(sentence.slice(start)) ? start : 0;
