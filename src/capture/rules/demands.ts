@@ -44,7 +44,8 @@ export function demandsOf(rule: string): Demands {
   const implied = new Set(words.flatMap((word) => rivalsOf(word)?.job.map(stem) ?? []));
   for (const [at, word] of words.entries()) {
     const isOpeningScope = part === demands.scope && demands.wanted.length + demands.rejected.length === 0;
-    takesPlace ||= TAKES_PLACE.test(word);
+    // In "store dates as UTC in the database", the form is the demand and the place is its scope.
+    takesPlace = word !== "as" && (takesPlace || TAKES_PLACE.test(word));
     if (/^(?:[,;.]|but)$/.test(word) || (isOpeningScope && /^(?:we|always|use)$/.test(word))) {
       part = demands.wanted;
     } else if (NEGATION.test(word)) {
