@@ -10,7 +10,9 @@ import { realPath } from "../store/site.ts";
 import type { SessionEvent } from "./events.ts";
 import { type Finding, sourceKey } from "./finding.ts";
 import { type Failure, followCommand } from "./fixes.ts";
+import { withCapital } from "./rules/capital.ts";
 import { extractRules } from "./rules/extract.ts";
+import { asTyped } from "./rules/typed.ts";
 
 const ASKED_CHARS = 500;
 const CONCLUSION_CHARS = 1200;
@@ -48,12 +50,8 @@ const withoutCode = (text: string): string => text.replace(/```[\s\S]*?(?:```|$)
 
 /** A rule is a memory of its own. Left in the episode, it would still be served after being corrected or forgotten. */
 function withoutRules(prompt: string, rules: string[]): string {
-  return rules.reduce((text, rule) => {
-    const words = oneLine(rule).replace(/[.!]$/, "");
-    // Its first letter may have been made a capital.
-    const start = text.indexOf(words.slice(1), 1) - 1;
-    return start < 0 ? text : `${text.slice(0, start)}[rule]${text.slice(start + words.length)}`;
-  }, oneLine(prompt));
+  const typed = oneLine(asTyped(prompt));
+  return rules.reduce((text, rule) => text.replace(oneLine(rule).replace(/[.!]$/, ""), "[rule]"), typed);
 }
 
 /** "Thanks" and "continue" are nothing to come back to, unless work came of them. */
@@ -120,8 +118,9 @@ export class Extractor {
       .slice(0, MOST_RULES);
     const asked = shorten(withoutRules(withoutCode(text), rules), ASKED_CHARS);
     this.progress.turn = { key, at, asked, conclusion: "", files: [] };
-    for (const body of rules) {
-      this.#found({ type: "rule", kind: "preference", key: sourceKey(key, body), body, tags: [], at });
+    for (const rule of rules) {
+      const body = withCapital(rule, text);
+      this.#found({ type: "rule", kind: "preference", key: sourceKey(key, rule), body, tags: [], at });
     }
   }
 

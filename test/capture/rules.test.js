@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { readSet, SETS, score, TARGET } from "../../bench/rules/score.js";
+import { withCapital } from "../../src/capture/rules/capital.ts";
 import { extractRules } from "../../src/capture/rules/extract.ts";
 
 test.each([
@@ -67,6 +68,17 @@ test.each([
 ])("finds the rule after 200 kB of %s", (_, unit) => {
   const prompt = `${unit.repeat(200_000 / unit.length)}\n\nNever commit to main.`;
   expect(extractRules(prompt)).toEqual(["Never commit to main."]);
+});
+
+test.each([
+  ["No, don't use Math.floor for tax.", "Don't use Math.floor for tax."],
+  ["No, don’t use Math.floor for tax.", "Don't use Math.floor for tax."],
+  ["Fix the login bug, and from now on use pnpm", "From now on use pnpm"],
+  ["no, we use sqlc here, not gorm", "we use sqlc here, not gorm"],
+  ["Thanks. never commit to main", "never commit to main"],
+  ["Remember that pnpm is our package manager.", "pnpm is our package manager."],
+])("the rule of %j starts as the user began the sentence", (prompt, stored) => {
+  expect(extractRules(prompt).map((rule) => withCapital(rule, prompt))).toEqual([stored]);
 });
 
 test.each(SETS)("meets the targets on the model-labelled %s set", (name) => {

@@ -65,6 +65,16 @@ test("what was forgotten is not revived by reading it again", () => {
   expect(briefing(box, "next")).toBe("");
 });
 
+test.each([
+  "No, don't use Math.floor for tax. We always round half up. Fix total().",
+  "No, don’t use Math.floor for tax. We **always** round half up. Fix total().",
+])("the correction in %j is stored as a sentence, and left out of the episode", (prompt) => {
+  const box = createSandbox({ files });
+  claudeSession(box).turn(prompt, "Done.", FIXING);
+  expect(bodiesOf(box, "preference")).toEqual(["Don't use Math.floor for tax. We always round half up."]);
+  expect(bodiesOf(box, "episode")).toEqual([expect.stringContaining("Asked: No, [rule]. Fix total().")]);
+});
+
 test("a correction supersedes the rule, which nothing serves again", () => {
   const box = createSandbox();
   claudeSession(box).turn("Format the cart module. Always use semicolons.");

@@ -33,6 +33,11 @@ function withoutElements(text: string): string {
   return kept + text.slice(from);
 }
 
+/** The text without curled apostrophes and marks for bold, which is how rules are cut from it. */
+export function asTyped(text: string): string {
+  return text.replaceAll("’", "'").replaceAll("**", "");
+}
+
 /** Whether what follows these words is someone else's text. */
 export function announcesPaste(text: string): boolean {
   return ANNOUNCES_PASTE.test(text.slice(-160)) && !OWN_RULES.test(text);
@@ -66,7 +71,7 @@ export function typedParagraphs(prompt: string): TypedLine[][] {
     } else if (paste) {
       paste = "running";
     } else if (!inDiff && !CODE_OR_LOG.test(head)) {
-      const text = line.replace(BULLET, "").replaceAll("’", "'").replaceAll("**", "").trim();
+      const text = asTyped(line.replace(BULLET, "")).trim();
       paragraph.push({ text, isItem: BULLET.test(head) });
       if (text.endsWith(":") && announcesPaste(text)) paste = "announced";
     }
