@@ -48,7 +48,7 @@ export function planFindings(storage: Storage, plan: Plan, batch: Anchored[]): P
       needsReview: needsReview(storage, finding),
     });
     try {
-      return { finding, kept: planFinding(memories, keyed(storage, finding), anchors) };
+      return { finding, kept: plan.attempt(() => planFinding(memories, keyed(storage, finding), anchors)) };
     } catch (error) {
       if (error instanceof KedgeError && error.exitCode === 2 && error.code !== "INVALID_SETTINGS")
         return { finding, refusal: error };

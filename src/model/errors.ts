@@ -55,6 +55,11 @@ export function isReadOnlyFailure(error: unknown): boolean {
   return /^(EROFS|EACCES|EPERM|READ_ONLY|SQLITE_READONLY|SQLITE_CANTOPEN)/.test(systemCode(error));
 }
 
+/** Refused by a rule of the owner's, so trying again changes nothing. */
+export function isDenial(error: unknown): error is KedgeError {
+  return error instanceof KedgeError && (error.code === "ACL_DENIED" || error.code === "CONTENT_DENIED");
+}
+
 export function isCorruptDatabase(error: unknown): boolean {
   return /^SQLITE_(CORRUPT|NOTADB)/.test(systemCode(error));
 }

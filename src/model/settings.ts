@@ -31,6 +31,12 @@ function buildSchema() {
     integration_branch: z.nullable(z.string().check(z.regex(BRANCH_NAME, "must be a branch's name, such as main"))),
     isolate_agents: z.boolean(),
     redact: z.array(z.strictObject({ name: filled, pattern: filled })),
+    denylist: z.array(
+      z.strictObject({
+        id: z.string().check(z.regex(/^[\w.-]{1,100}$/, 'must be up to 100 letters, digits, "_", "-" and "."')),
+        pattern: filled,
+      }),
+    ),
     capture: z.boolean(),
     review: z.enum(["outside", "all"]),
     capture_include: rules,
@@ -46,6 +52,7 @@ export const DEFAULT_SETTINGS: Settings = {
   integration_branch: null,
   isolate_agents: false,
   redact: [],
+  denylist: [],
   capture: true,
   review: "outside",
   capture_include: [],

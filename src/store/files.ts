@@ -15,6 +15,7 @@ import { randomHex } from "../ledger/hash.ts";
 import { systemCode } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { PRIVATE_FOLDER } from "./home.ts";
+import { checkFolder } from "./paths.ts";
 
 /** A link, folder, pipe or oversized file: nothing that we would have written. */
 export const IRREGULAR = "irregular";
@@ -55,6 +56,7 @@ export function findStoreFile(root: string, path: string): ReturnType<typeof rea
 
 /** Moves a file that is in the way to `conflicts/`, so that nothing is lost. Returns where it went. */
 export function setAside(root: string, path: string): string {
+  checkFolder(root, "conflicts/replaced");
   // The suffix keeps other tools from taking it for a memory.
   const kept = join(root, "conflicts", "replaced", `${basename(path)}.${randomHex(4)}.q`);
   mkdirSync(dirname(kept), PRIVATE_FOLDER);

@@ -5,6 +5,7 @@ import { sha256Hex } from "../ledger/hash.ts";
 import type { RowDraft } from "../ledger/row.ts";
 import { findStoreFile, IRREGULAR, setAside } from "./files.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "./home.ts";
+import { obstacleTo } from "./paths.ts";
 import { syncFiles } from "./sync-files.ts";
 
 /** What a path must hold after a batch (nothing, once moved away), and what it held on the way. */
@@ -50,6 +51,8 @@ export function materialise(
   const folders = new Set<string>();
   for (const [path, { hash, earlier }] of targetsOf(rows)) {
     const file = join(root, path);
+    // The planner has looked, but recovery can come long after it.
+    if (!folders.has(dirname(file)) && obstacleTo(root, dirname(path))) continue;
     const wanted = hash === undefined ? undefined : contentOf(hash);
     let found = findStoreFile(root, path);
     if (found === IRREGULAR) continue;

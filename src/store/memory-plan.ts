@@ -32,6 +32,8 @@ export interface Outcome {
   memory: Memory;
 }
 
+/** How many memories with one text are looked at. */
+const TWINS = 50;
 const BASE32 = "abcdefghijklmnopqrstuvwxyz234567";
 let entropy: Buffer = Buffer.alloc(0);
 
@@ -89,9 +91,9 @@ export class MemoryPlan {
   /** The memories with this text that the caller can see, oldest first. */
   withText(body: string, { keyless }: { keyless: boolean }): Current[] {
     const hash = textHash(body);
-    const condition = `m.text_hash = ? ${keyless ? "AND m.key IS NULL" : ""} ORDER BY m.status <> 'active', m.doc LIMIT 50`;
+    const condition = `m.text_hash = ? ${keyless ? "AND m.key IS NULL" : ""} ORDER BY m.status <> 'active', m.doc LIMIT ${TWINS}`;
     const stored = this.storage.catalog.memories(this.scope, condition, hash);
-    const planned = (this.#idsByText.get(hash) ?? []).slice(0, 50).map((id) => this.byId(id));
+    const planned = (this.#idsByText.get(hash) ?? []).map((id) => this.byId(id));
     return [...stored.filter(({ id }) => !this.#planned.has(id)).map((entry) => this.#load(entry)), ...planned].filter(
       ({ memory }) => textHash(memory.body) === hash && !(keyless && memory.key !== undefined),
     );
@@ -115,7 +117,7 @@ export class MemoryPlan {
 
   forget(id: string, reason: string, extra: Record<string, Json> = {}): number {
     const planned = this.#planned.get(id);
-    if (planned) planned.forgotten = true;
+    if (planned) this.plan.assign(this.#planned, id, { ...planned, forgotten: true });
     const { path } = planned ?? findMemory(this.storage, this.scope, id);
     return this.plan.tombstone(this.actor, path, reason, { ...extra, id });
   }
@@ -124,12 +126,11 @@ export class MemoryPlan {
     const { id, rev, kind, key, body } = memory;
     const seq = this.plan.put(this.actor, path, renderMemory(memory), { ...extra, id, kind, rev }, memory);
     const current = { memory, path, seq, forgotten: false, withheld: false };
-    this.#planned.set(id, current);
-    if (key !== undefined) this.#idsByKey.set(key, id);
+    this.plan.assign(this.#planned, id, current);
+    if (key !== undefined) this.plan.assign(this.#idsByKey, key, id);
     const hash = textHash(body);
-    const ids = this.#idsByText.get(hash);
-    if (ids) ids.push(id);
-    else this.#idsByText.set(hash, [id]);
+    const ids = this.#idsByText.get(hash) ?? [];
+    if (ids.length < TWINS) this.plan.assign(this.#idsByText, hash, [...ids, id]);
     return current;
   }
 

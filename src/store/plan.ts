@@ -6,9 +6,11 @@ import { isoTime } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Memory } from "../model/schemas.ts";
+import { AccessRules, type AttemptKind } from "./acl.ts";
 import type { Catalog, FileEntry } from "./catalog.ts";
 import { findStoreFile, IRREGULAR } from "./files.ts";
-import { realPath } from "./site.ts";
+import { checkFolder, checkSpelling } from "./paths.ts";
+import { RecordedRefusal } from "./recorded-refusal.ts";
 
 type Extra = Record<string, Json>;
 type FileState = Pick<FileEntry, "hash" | "live" | "id">;
@@ -19,28 +21,12 @@ export interface Step {
   memory?: Memory;
 }
 
-const WRITABLE_FOLDERS = ["memories", "meta", "company", "module", "member", "client", "project", "persona"];
-
-function checkSpelling(path: string): void {
-  const parts = path.split("/");
-  const isPlain = /^\w[\w./-]*\.(md|json)$/.test(path) && parts.every((part) => !/^\.{0,2}$/.test(part));
-  // A folder named like a file could collide with one of the same batch, after its rows are committed.
-  if (isPlain && !/\.(md|json)\//i.test(path) && parts.length > 1 && WRITABLE_FOLDERS.includes(parts[0] ?? "")) return;
-  const remedy = `Use letters, digits, "_", "-" and "." for a .md or .json file under ${WRITABLE_FOLDERS.join(", ")}.`;
-  throw new KedgeError("INVALID_INPUT", `${JSON.stringify(path)} is not a path that may be written.`, remedy);
-}
-
-/** Thrown by a failed put-if. It carries the row that records the attempt, the only one of its batch to be written. */
-export class PreconditionFailed extends KedgeError {
-  readonly row: RowDraft;
-
-  constructor(row: RowDraft) {
-    const { expected, actual } = row.extra;
-    const wanted = expected === null ? "not to exist" : `to have the hash ${expected}`;
-    const message = `${row.path} was expected ${wanted}, but it ${actual === "<absent>" ? "is absent" : `has the hash ${actual}`}.`;
-    super("PRECONDITION_FAILED", message, "Read it again, and repeat the change on what is there now.");
-    this.row = row;
-  }
+function preconditionFailed(row: RowDraft): RecordedRefusal {
+  const { expected, actual } = row.extra;
+  const wanted = expected === null ? "not to exist" : `to have the hash ${expected}`;
+  const message = `${row.path} was expected ${wanted}, but it ${actual === "<absent>" ? "is absent" : `has the hash ${actual}`}.`;
+  const remedy = "Read it again, and repeat the change on what is there now.";
+  return new RecordedRefusal("PRECONDITION_FAILED", message, remedy, row);
 }
 
 /**
@@ -52,13 +38,17 @@ export class Plan {
   /** Files that the ledger does not explain and the owner chose to replace. They are kept, not overwritten. */
   readonly displaced = new Set<string>();
   readonly now: string = isoTime(Date.now());
+  readonly access: AccessRules;
   readonly #root: string;
   readonly #catalog: Catalog;
   readonly #baseSeq: number;
   readonly #files = new Map<string, FileState | undefined>();
   readonly #soundFolders = new Set<string>();
+  /** While an attempt is open: how to take back each thing that it has changed. */
+  #undos: (() => void)[] | undefined;
 
   constructor(root: string, catalog: Catalog, baseSeq: number) {
+    this.access = new AccessRules(root);
     this.#root = root;
     this.#catalog = catalog;
     this.#baseSeq = baseSeq;
@@ -74,12 +64,13 @@ export class Plan {
 
   /** Each of these returns the seq that its row will have. */
   put(actor: string, path: string, content: Buffer, extra: Extra, memory?: Memory): number {
+    this.#permit(actor, path, "put");
     if (content.length > LIMITS.fileBytes) {
       throw new KedgeError("TOO_LARGE", `${path} would be over the limit of 1 MiB a file.`, "Split it into several.");
     }
     const before = this.#claim(path);
     const hash = sha256Hex(content);
-    this.#files.set(path, { hash, live: 1, id: memory?.id ?? null });
+    this.assign(this.#files, path, { hash, live: 1, id: memory?.id ?? null });
     const row = {
       actor,
       op: "put",
@@ -92,27 +83,31 @@ export class Plan {
 
   /** The precondition of a put-if: the file's hash, or null if it must not exist. */
   expect(actor: string, path: string, expected: string | null): void {
-    checkSpelling(path);
+    this.#permit(actor, path, "put_if");
     const file = this.file(path);
     const actual = file?.live ? file.hash : null;
     if (actual === expected) return;
     const attempt_at = this.now.replace("Z", "+00:00");
     const extra = { actor, path, attempt_at, expected, actual: actual ?? "<absent>" };
-    throw new PreconditionFailed({ actor, op: "memory.precondition_failed", path, content_sha256: "", extra });
+    throw preconditionFailed({ actor, op: "memory.precondition_failed", path, content_sha256: "", extra });
   }
 
   move(actor: string, path: string, to: string, extra: Extra = {}): number {
+    this.#permit(actor, path, "move");
+    this.#permit(actor, to, "move");
     const file = this.#existing(path);
     this.#claim(path);
     if (this.#claim(to)) throw new KedgeError("CONFLICT", `${to} already exists.`, "Move it to another path.");
-    this.#files.set(path, undefined).set(to, file);
+    this.assign(this.#files, path, undefined);
+    this.assign(this.#files, to, file);
     return this.#add({ row: { actor, op: "move", path, content_sha256: file.hash, extra: { ...extra, to } } });
   }
 
   tombstone(actor: string, path: string, reason: string, extra: Extra = {}): number {
+    this.#permit(actor, path, "delete");
     const file = this.#existing(path);
     if (!file.live) throw new KedgeError("CONFLICT", `${path} is already deleted.`, "There is nothing more to do.");
-    this.#files.set(path, { ...file, live: 0 });
+    this.assign(this.#files, path, { ...file, live: 0 });
     const row = {
       actor,
       op: "delete",
@@ -128,12 +123,42 @@ export class Plan {
     return this.#add({ row });
   }
 
+  /**
+   * Plans one item of a batch that goes on past refusals. If `work` throws, none of it stays in the plan but the row
+   * that records its refusal. Attempts do not nest.
+   */
+  attempt<Result>(work: () => Result): Result {
+    const { length } = this.steps;
+    this.#undos = [];
+    try {
+      return work();
+    } catch (error) {
+      for (const undo of this.#undos.reverse()) undo();
+      this.steps.length = length;
+      if (error instanceof RecordedRefusal) this.record(error.row);
+      throw error;
+    } finally {
+      this.#undos = undefined;
+    }
+  }
+
+  /** Sets an entry of a map that follows this plan's steps, so that a failed attempt can take it back. */
+  assign<Value>(map: Map<string, Value>, key: string, value: Value): void {
+    const before = map.get(key) as Value;
+    this.#undos?.push(map.has(key) ? () => map.set(key, before) : () => map.delete(key));
+    map.set(key, value);
+  }
+
+  #permit(actor: string, path: string, attempt: AttemptKind): void {
+    checkSpelling(path);
+    this.access.enforce(actor, path, attempt);
+  }
+
   #add(step: Step): number {
     return this.#baseSeq + this.steps.push(step);
   }
 
   #existing(path: string): FileState {
-    checkSpelling(path);
     const file = this.file(path);
     if (!file) throw new KedgeError("NOT_FOUND", `There is no ${path} in the store.`, "Check the path.");
     return file;
@@ -142,8 +167,9 @@ export class Plan {
   /** Makes sure that writing to `path` stays inside the store and destroys nobody's edit. */
   #claim(path: string): FileState | undefined {
     if (this.#files.has(path)) return this.#files.get(path);
-    checkSpelling(path);
-    this.#checkFolder(dirname(path));
+    const folder = dirname(path);
+    if (!this.#soundFolders.has(folder)) checkFolder(this.#root, folder);
+    this.#soundFolders.add(folder);
     const known = this.#catalog.file(path);
     const found = findStoreFile(this.#root, path);
     const isExplained = found === undefined || (found !== IRREGULAR && sha256Hex(found) === known?.hash);
@@ -152,14 +178,5 @@ export class Plan {
       ? `Run \`kedge undo ${known.id}\` to put the recorded text back; the changed file is kept.`
       : "Move that file away, then try again.";
     throw new KedgeError("OUTSIDE_EDIT", `${join(this.#root, path)} was changed outside Kedge.`, remedy);
-  }
-
-  #checkFolder(folder: string): void {
-    if (this.#soundFolders.has(folder)) return;
-    const full = join(this.#root, folder);
-    if (realPath(full) !== full) {
-      throw new KedgeError("OUTSIDE_EDIT", `${full} leads through a link.`, "Replace the link with a real folder.");
-    }
-    this.#soundFolders.add(folder);
   }
 }

@@ -5,7 +5,7 @@ import type { Storage } from "./storage.ts";
 
 const ONLY_MARKERS = /^(\s|\[redacted:[^\]]*\])*$/;
 
-/** Redacts the fields of one request, and keeps the kinds of secret that it removed. */
+/** Holds the fields of one request to the denylist, redacts them, and keeps the kinds of secret that it removed. */
 export class Scrubber {
   readonly #storage: Storage;
   readonly #kinds = new Set<string>();
@@ -19,9 +19,8 @@ export class Scrubber {
   }
 
   text(value: string): string {
-    const { text, kinds } = this.#storage.redact(value.toWellFormed());
-    for (const kind of kinds) this.#kinds.add(kind);
-    return text;
+    this.#storage.refuseDenied(value);
+    return this.#redact(value);
   }
 
   line(value: string): string {
@@ -43,9 +42,9 @@ export class Scrubber {
     return [...new Set(values.map((tag) => this.line(tag)))];
   }
 
-  /** Two names that differ only in their secret must stay two names. */
+  /** Two names that differ only in their secret must stay two names. Many are hashes, so the denylist is not asked. */
   name(value: string): string {
-    const clean = this.text(value);
+    const clean = this.#redact(value);
     return clean === value.toWellFormed() ? clean : `${clean}~${keyedHash(this.#storage.site, value).slice(0, 12)}`;
   }
 
@@ -56,5 +55,11 @@ export class Scrubber {
     if (kinds.length === 0) return value;
     const message = `"${field}" holds a secret (${kinds.join(", ")}), and would go on the ledger for good.`;
     throw new KedgeError("INVALID_INPUT", message, `Choose another ${field}.`);
+  }
+
+  #redact(value: string): string {
+    const { text, kinds } = this.#storage.redact(value.toWellFormed());
+    for (const kind of kinds) this.#kinds.add(kind);
+    return text;
   }
 }

@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readIfPresent, replaceFile } from "../ledger/durable.ts";
+import { createDenylist } from "../model/denylist.ts";
 import { KedgeError } from "../model/errors.ts";
 import { createRedactor } from "../model/redaction/redact.ts";
 import { DEFAULT_SETTINGS, type Settings, settingsSchema } from "../model/settings.ts";
@@ -25,17 +26,21 @@ function readSaved(file: string): Partial<Settings> {
   }
 }
 
-/** The project's settings over the user's. Redaction patterns add up, so a project cannot switch one off. */
+/** The project's settings over the user's. Redaction patterns and denylists add up, so a project cannot switch one off. */
 export function readSettings(home: string, site?: Site): Settings {
   const user = readSaved(userSettingsFile(home));
   const project = site ? readSaved(projectSettingsFile(site)) : {};
-  return { ...DEFAULT_SETTINGS, ...user, ...project, redact: [...(user.redact ?? []), ...(project.redact ?? [])] };
+  const redact = [...(user.redact ?? []), ...(project.redact ?? [])];
+  const denylist = [...(user.denylist ?? []), ...(project.denylist ?? [])];
+  return { ...DEFAULT_SETTINGS, ...user, ...project, redact, denylist };
 }
 
 /** Sets one setting, or removes it when `value` is undefined. */
 export function writeSetting(file: string, name: string, value: unknown): void {
   const saved = { ...readSaved(file), [name]: value };
-  createRedactor(validate(settingsSchema(), saved).redact);
+  const { redact, denylist = [] } = validate(settingsSchema(), saved);
+  createRedactor(redact);
+  createDenylist(denylist);
   mkdirSync(dirname(file), PRIVATE_FOLDER);
   replaceFile(file, Buffer.from(`${JSON.stringify(saved, null, 2)}\n`));
 }

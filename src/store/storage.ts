@@ -1,4 +1,5 @@
 import { sha256Hex } from "../ledger/hash.ts";
+import { createDenylist, type Denylist } from "../model/denylist.ts";
 import { isCorruptDatabase, isReadOnlyFailure, KedgeError, systemCode, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { createRedactor, type Redactor } from "../model/redaction/redact.ts";
@@ -11,7 +12,9 @@ import { faultError, inspectUnlocked } from "./inspect-ledger.ts";
 import { leaseRefusal, StoreLock } from "./lock.ts";
 import { Log } from "./log.ts";
 import { checkManifest } from "./manifest.ts";
-import { Plan, PreconditionFailed } from "./plan.ts";
+import { checkLedgerPlaces } from "./paths.ts";
+import { Plan } from "./plan.ts";
+import { RecordedRefusal } from "./recorded-refusal.ts";
 import { recover } from "./recover.ts";
 import { catchUp } from "./replay.ts";
 import { Revisions } from "./revisions.ts";
@@ -41,6 +44,7 @@ export class Storage {
   readonly log: Log;
   settings: Settings;
   redact: Redactor;
+  refuseDenied: Denylist;
   readonly #options: StorageOptions;
   readonly #waitMs: number;
   #witness: Witness | undefined;
@@ -53,6 +57,7 @@ export class Storage {
     this.#waitMs = options.waitMs ?? LIMITS.lockWaitMs;
     this.settings = readSettings(site.home, site);
     this.redact = createRedactor(this.settings.redact);
+    this.refuseDenied = createDenylist(this.settings.denylist);
     this.log = new Log(site.state, (text) => this.redact(text));
     this.catalog = new Catalog(site.root, options.followers, this.log.info, this.#waitMs);
     this.revisions = new Revisions(site.root, this.log.info, this.#waitMs);
@@ -84,6 +89,7 @@ export class Storage {
   write<Result>(build: (plan: Plan) => Result, { dryRun, urgent }: WriteMode = {}): Promise<Result> {
     if (dryRun) {
       return this.read(() => {
+        checkLedgerPlaces(this.site.root);
         const refusal = this.#witness?.intent ? undefined : leaseRefusal(this.site.root);
         if (refusal) throw refusal;
         return build(this.#newPlan(urgent));
@@ -97,7 +103,7 @@ export class Storage {
         if (plan.steps.length > 0) await commit(this, this.witness, plan);
         return result;
       } catch (error) {
-        if (!(error instanceof PreconditionFailed)) throw error;
+        if (!(error instanceof RecordedRefusal)) throw error;
         const attempt = this.#newPlan(urgent);
         attempt.record(error.row);
         await commit(this, this.witness, attempt);
@@ -172,7 +178,8 @@ export class Storage {
       const waitMs = this.#isIndexed() ? 0 : this.#waitMs;
       await this.#withLock(waitMs, (lock) => this.settle(lock));
     } catch (error) {
-      if (isReadOnlyFailure(error) || /^(ENOSPC|EDQUOT|SQLITE_FULL)/.test(systemCode(error))) return this.settle();
+      if (isReadOnlyFailure(error) || /^(ENOSPC|EDQUOT|SQLITE_FULL|OUTSIDE_EDIT)/.test(systemCode(error)))
+        return this.settle();
       if (toKedgeError(error).code !== "LOCKED") throw error;
       if (this.catalog.progress().tip.seq < this.witness.tip.seq) throw error;
       this.#refuseIfDiverged();
@@ -182,6 +189,7 @@ export class Storage {
   async #withLock<Result>(waitMs: number, work: (lock: StoreLock) => Promise<Result>): Promise<Result> {
     // A newer Kedge may have upgraded the store since it was opened.
     checkManifest(this.site.root);
+    checkLedgerPlaces(this.site.root);
     const lock = await StoreLock.take(this.site, waitMs);
     try {
       this.catalog.reopenIfReplaced();
@@ -214,6 +222,7 @@ export class Storage {
     if (JSON.stringify(settings.redact) !== JSON.stringify(this.settings.redact)) {
       this.redact = createRedactor(settings.redact);
     }
+    this.refuseDenied = createDenylist(settings.denylist);
     this.settings = settings;
   }
 }

@@ -87,7 +87,7 @@ export async function importJsonLines(
         const next = structuredClone(report);
         for (const { line, request } of anchored) {
           attempt(next, line, () => {
-            const { outcome, redacted } = planRemember(memories, request);
+            const { outcome, redacted } = memories.plan.attempt(() => planRemember(memories, request));
             if (outcome === "unchanged") {
               next.duplicates++;
               next.skipped++;

@@ -1,5 +1,6 @@
 import type { Workspace } from "../../code/workspace.ts";
 import { sha256Hex } from "../../ledger/hash.ts";
+import { isDenial } from "../../model/errors.ts";
 import type { Anchor } from "../../model/schemas.ts";
 import { MemoryPlan } from "../../store/memory-plan.ts";
 import { planRemember } from "../../store/remember.ts";
@@ -25,8 +26,15 @@ export async function saveProposals(storage: Storage, workspace: Workspace, prop
       const key = `distilled/${id}/${sha256Hex(evidence).slice(0, 12)}`;
       if (memories.idOfKey(key) || !isCurrent(storage, episode)) return [];
       const body = `${text}\n\nEvidence, from ${id}:\n> ${evidence}`;
-      return planRemember(memories, { key, kind, body, session, tags: ["distilled"], anchors, hasGivenAnchors: false })
-        .id;
+      const request = { key, kind, body, session, tags: ["distilled"], anchors, hasGivenAnchors: false };
+      try {
+        return plan.attempt(() => planRemember(memories, request)).id;
+      } catch (error) {
+        // Failing the batch would have the same answer paid for again.
+        if (!isDenial(error)) throw error;
+        storage.log.error(`A distilled memory was refused. ${error.message}`);
+        return [];
+      }
     });
   });
 }

@@ -22,7 +22,7 @@ export function createOwnerFinder({ name, pattern }: OwnerPattern): Finder {
 }
 
 function refusal(name: string, problem: string, remedy: string, cause?: unknown): KedgeError {
-  return new KedgeError("INVALID_SETTINGS", `The redaction pattern "${name}" ${problem}.`, remedy, { cause });
+  return new KedgeError("INVALID_SETTINGS", `The pattern "${name}" ${problem}.`, remedy, { cause });
 }
 
 function compile({ name, pattern }: OwnerPattern): RegExp {

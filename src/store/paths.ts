@@ -1,0 +1,47 @@
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
+import { KedgeError } from "../model/errors.ts";
+
+const WRITABLE_FOLDERS = ["memories", "meta", "company", "module", "member", "client", "project", "persona"];
+
+/** Refuses a path, relative to the root, that a request may not write. */
+export function checkSpelling(path: string): void {
+  const parts = path.split("/");
+  const isPlain = /^\w[\w./-]*\.(md|json)$/.test(path) && parts.every((part) => !/^\.{0,2}$/.test(part));
+  // A folder named like a file could collide with one of the same batch, or pass for a broken STORE.yaml.
+  const hasPlainFolders = !/\.(md|json|yaml)\//i.test(path);
+  if (isPlain && hasPlainFolders && parts.length > 1 && WRITABLE_FOLDERS.includes(parts[0] ?? "")) return;
+  const remedy = `Use letters, digits, "_", "-" and "." for a .md or .json file under ${WRITABLE_FOLDERS.join(", ")}.`;
+  throw new KedgeError("INVALID_INPUT", `${JSON.stringify(path)} is not a path that may be written.`, remedy);
+}
+
+/** The first thing on the way to `folder` that is not a real folder: a link, even one to nowhere, or a file. */
+export function obstacleTo(root: string, folder: string): string | undefined {
+  let reached = root;
+  for (const part of folder.split("/")) {
+    reached = join(reached, part);
+    const stats = lstatSync(reached, { throwIfNoEntry: false });
+    if (!stats) return undefined;
+    if (!stats.isDirectory()) return reached;
+  }
+  return undefined;
+}
+
+/** What every commit writes in place, and so would write through a link. */
+const WRITTEN_IN_PLACE = [".lock", "audit", "audit/mmr", "audit/current.binlog", "audit/revisions.sqlite"];
+
+export function checkLedgerPlaces(root: string): void {
+  for (const place of WRITTEN_IN_PLACE.map((path) => join(root, path))) {
+    if (!lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink()) continue;
+    const remedy = "Put what it leads to in its place. To keep a store elsewhere, move all of it.";
+    throw new KedgeError("OUTSIDE_EDIT", `${place} is a link, and Kedge writes through none.`, remedy);
+  }
+}
+
+/** Makes sure that what is written in `folder` lands there, and so inside the store. */
+export function checkFolder(root: string, folder: string): void {
+  const obstacle = obstacleTo(root, folder);
+  if (!obstacle) return;
+  const message = `${obstacle} is a link or a file, where Kedge needs a folder.`;
+  throw new KedgeError("OUTSIDE_EDIT", message, "Replace it with a real folder.");
+}
