@@ -1,11 +1,12 @@
 // usage: npm run bench [-- SUITE...]   Every figure is a ratio within this run. Exits 1 if a target is missed.
 import { cpus } from "node:os";
+import { append } from "./append.js";
 import { check } from "./check.js";
 import { hooks } from "./hooks.js";
 import { createWorkspace } from "./support/workspace.js";
 import { writes } from "./writes.js";
 
-const SUITES = { hooks, writes, check };
+const SUITES = { hooks, writes, append, check };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);
 const unknown = names.find((name) => !(name in SUITES));

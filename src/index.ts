@@ -1,3 +1,4 @@
+export { type Appended, appendToStore } from "./api/append.ts";
 export type { WithCanon } from "./api/canon.ts";
 export type { SessionImportOptions } from "./api/capture.ts";
 export type { Checked, MemoryVerdict } from "./api/check.ts";
@@ -17,6 +18,7 @@ export { type ErrorCode, KedgeError } from "./model/errors.ts";
 export { LIMITS } from "./model/limits.ts";
 export type {
   Anchor,
+  AppendInput,
   CheckInput,
   ConfirmInput,
   EditInput,

@@ -8,6 +8,8 @@ import type { KedgeError } from "../model/errors.ts";
 export interface Report {
   fields: object;
   text: () => string;
+  /** Asides for stderr, also under `--json`. */
+  notes?: string;
   /** 1 when a check found problems. */
   exitCode?: number;
   /** Set when only a part could be done. */

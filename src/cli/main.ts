@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { KedgeError, systemCode, toKedgeError } from "../model/errors.ts";
 import { visible, visibleJson } from "../model/text.ts";
+import { readAppenderLine, withSortedKeys } from "./appender-grammar.ts";
 import { Invocation, type Report } from "./invocation.ts";
 import { defineProgram } from "./program.ts";
 
@@ -17,13 +18,14 @@ function print(
   report: Report | undefined,
   refusal: KedgeError | undefined,
   command: string | null,
-  json: boolean,
+  format: "text" | "json" | "sorted json",
 ): number {
   const exitCode = refusal?.exitCode ?? report?.exitCode ?? 0;
-  if (json) {
+  if (report?.notes) process.stderr.write(`${visible(report.notes)}\n`);
+  if (format !== "text") {
     const failure = refusal && { error: refusal.message, code: refusal.code, remedy: refusal.remedy };
     const envelope = { ok: exitCode === 0, command, exit_code: exitCode, ...report?.fields, ...failure };
-    process.stdout.write(`${visibleJson(envelope)}\n`);
+    process.stdout.write(`${visibleJson(format === "json" ? envelope : withSortedKeys(envelope))}\n`);
     return exitCode;
   }
   // Stored text must never be able to drive the terminal.
@@ -33,10 +35,13 @@ function print(
 }
 
 /** Runs one command line and returns its exit code. This is the only place that prints results or chooses one. */
-export async function runCli(args: string[], env: NodeJS.ProcessEnv): Promise<number> {
+export async function runCli(line: string[], env: NodeJS.ProcessEnv): Promise<number> {
   process.stdout.on("error", (error) => {
     if (systemCode(error) !== "EPIPE") throw error;
   });
+  const appender = readAppenderLine(line);
+  if (appender?.refusal) return print(undefined, appender.refusal, null, "text");
+  const args = appender?.args ?? line;
   const program = new Command("kedge").exitOverride().configureOutput({ outputError: () => {} });
   const run = new Invocation(program, env);
   let command: string | null = null;
@@ -51,5 +56,6 @@ export async function runCli(args: string[], env: NodeJS.ProcessEnv): Promise<nu
     if (error instanceof CommanderError && error.exitCode === 0) return 0;
     refusal = error instanceof CommanderError ? usageError(error, command) : toKedgeError(error);
   }
-  return print(run.report, refusal ?? run.report?.refusal, command, program.opts().json === true);
+  const json = appender ? "sorted json" : "json";
+  return print(run.report, refusal ?? run.report?.refusal, command, program.opts().json ? json : "text");
 }

@@ -26,17 +26,23 @@ export function textOf(words: string[], command: Command): string {
   throw new KedgeError("INVALID_INPUT", `Unknown option ${flag.split("=")[0]}.`, remedy);
 }
 
-/** The text itself, or stdin for "-". Reading stops just past the limit, which validation then reports. */
-export async function bodyFrom(text: string): Promise<string> {
-  if (text !== "-") return text;
+/** Reading stops just past the limit, so that the caller can tell that there was too much. */
+export async function readUpTo(stream: AsyncIterable<Buffer>, limit: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of process.stdin) {
+  for await (const chunk of stream) {
     size += chunk.length;
     chunks.push(chunk);
-    if (size > 2 * LIMITS.bodyBytes) return Buffer.concat(chunks).toString();
+    if (size > limit) break;
   }
-  return decodeText(Buffer.concat(chunks));
+  return Buffer.concat(chunks);
+}
+
+/** The text itself, or stdin for "-". Too much of it is left for validation to report. */
+export async function bodyFrom(text: string): Promise<string> {
+  if (text !== "-") return text;
+  const bytes = await readUpTo(process.stdin, 2 * LIMITS.bodyBytes);
+  return bytes.length > 2 * LIMITS.bodyBytes ? bytes.toString() : decodeText(bytes);
 }
 
 export function decodeText(bytes: Buffer): string {

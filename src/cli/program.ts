@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { VERSION } from "../api/program.ts";
 import { KedgeError } from "../model/errors.ts";
+import { addAppend } from "./commands/append.ts";
 import { addCheck, addConfirm } from "./commands/check.ts";
 import { addDistil } from "./commands/distil.ts";
 import { addDoctor } from "./commands/doctor.ts";
@@ -50,6 +51,7 @@ const GROUPS: Record<string, ((program: Command, run: Invocation) => void)[]> = 
     addConfig,
     addDoctor,
     addVerify,
+    addAppend,
     addAccept,
     addUninstall,
   ],

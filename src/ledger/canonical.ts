@@ -4,6 +4,8 @@ export type Json = null | boolean | number | bigint | string | readonly Json[] |
 
 /** Python readers recurse, and give up at about a thousand levels. */
 const MAX_DEPTH = 500;
+/** Python refuses to read a longer integer. */
+export const MAX_INTEGER_DIGITS = 4300;
 
 /** The one encoding that rows are hashed in: compact, with keys in code point order. */
 export function canonicalJson(value: Json): string {
@@ -17,6 +19,8 @@ function encode(value: Json, depth: number): string {
     case "number":
       return encodeNumber(value);
     case "bigint":
+      if (String(value).length > MAX_INTEGER_DIGITS) throw tooManyDigits();
+      return String(value);
     case "boolean":
       return String(value);
     case "object":
@@ -46,13 +50,11 @@ function encodeString(text: string): string {
   return JSON.stringify(text);
 }
 
-/** The Python verifier re-encodes a row before hashing it, and in two ranges spells numbers differently. */
+/** The Python verifier re-encodes a row before hashing it, and in two ranges needs its own spelling: 1e-6, 1e21. */
 function encodeNumber(value: number): string {
+  if (!Number.isFinite(value)) throw unencodable("a number that is not finite", "Pass it as a string.");
   const size = Math.abs(value);
-  if (!Number.isFinite(value) || size >= 1e21 || (size >= 1e-6 && size < 1e-5)) {
-    throw unencodable(`the number ${value}, which other verifiers would spell differently`, "Pass it as a string.");
-  }
-  return String(value);
+  return size >= 1e21 || (size >= 1e-6 && size < 1e-5) ? value.toExponential().replace("+", "") : String(value);
 }
 
 /** The default sort compares UTF-16 units, which puts emoji before U+E000 to U+FFFF. */
@@ -64,6 +66,10 @@ function byCodePoint(left: string, right: string): number {
     }
   }
   return left.length - right.length;
+}
+
+export function tooManyDigits(): KedgeError {
+  return unencodable(`an integer of over ${MAX_INTEGER_DIGITS} characters`, "Pass it as a string.");
 }
 
 function unencodable(what: string, remedy: string): KedgeError {

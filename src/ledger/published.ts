@@ -46,11 +46,20 @@ export function readPeaks(root: string): Peaks | undefined {
 
 /** Writes HEAD, then the peaks. The caller must hold the lock, as the temp names are fixed. */
 export function publishTip(root: string, tip: Tip): void {
-  if (mkdirSync(auditPath(root, "mmr"), { recursive: true, mode: 0o700 })) syncDirectory(auditPath(root));
+  publishHead(root, tip.seq);
+  publishPeaks(root, tip);
+}
+
+export function publishHead(root: string, seq: number): void {
+  mkdirSync(auditPath(root), { recursive: true, mode: 0o700 });
   const head = Buffer.alloc(HEAD_BYTES);
-  head.writeBigUInt64LE(BigInt(tip.seq));
+  head.writeBigUInt64LE(BigInt(seq));
   // Other tools reject a store with a stray file in its root, which a crash here would leave.
   replaceFile(headPath(root), head, { temp: auditPath(root, "HEAD.tmp") });
+}
+
+export function publishPeaks(root: string, tip: Tip): void {
+  if (mkdirSync(auditPath(root, "mmr"), { recursive: true, mode: 0o700 })) syncDirectory(auditPath(root));
   replaceFile(peaksPath(root), encodePeaks(tip), { temp: `${peaksPath(root)}.tmp` });
 }
 

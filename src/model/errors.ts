@@ -1,5 +1,6 @@
 /** Every refusal's code, with the exit code that the CLI gives it. */
 const EXIT_CODES = {
+  PEAKS_UNWRITTEN: 1,
   INVALID_INPUT: 2,
   INVALID_SETTINGS: 2,
   TOO_LARGE: 2,

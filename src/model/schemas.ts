@@ -233,3 +233,15 @@ export const openSchema = z.strictObject({
   session: session.optional(),
   create: z.boolean().optional(),
 });
+
+export const appendSchema = openSchema.pick({ cwd: true, path: true, home: true, env: true }).extend({
+  kind: z.string(),
+  /** A JSON object. An integer beyond 2^53 is a BigInt. */
+  payload: z.unknown(),
+  /** The default is `CYBEROS_ACTOR`, or "doc-driven". */
+  actor: z.string().optional(),
+  /** ISO 8601. The default is `CYBEROS_NOW`, or the clock. */
+  now: z.string().optional(),
+  dryRun: z.boolean().optional(),
+});
+export type AppendInput = z.infer<typeof appendSchema>;

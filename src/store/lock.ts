@@ -55,8 +55,10 @@ export class StoreLock {
     this.#unlock = unlock;
   }
 
-  static async take(site: { root: string; state: string }, waitMs: number): Promise<StoreLock> {
-    const lock = new StoreLock(site.root, await takeFileLock(join(site.state, "lock.sqlite"), waitMs));
+  /** Without a `state` folder to keep our own lock in, it is the lease alone. */
+  static async take(site: { root: string; state?: string }, waitMs: number): Promise<StoreLock> {
+    const unlock = site.state ? await takeFileLock(join(site.state, "lock.sqlite"), waitMs) : () => {};
+    const lock = new StoreLock(site.root, unlock);
     try {
       const deadline = Date.now() + Math.min(waitMs, LEASE_WAIT_MS);
       for (let refusal = leaseRefusal(site.root); refusal; refusal = leaseRefusal(site.root)) {

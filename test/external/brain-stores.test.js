@@ -1,15 +1,15 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { appendFrames } from "../../src/ledger/append.ts";
+import { appendToStore, verifyStore } from "../../src/index.ts";
 import { merkleRoot } from "../../src/ledger/merkle.ts";
-import { publishTip, readPeaks } from "../../src/ledger/published.ts";
+import { readPeaks } from "../../src/ledger/published.ts";
 import { parseRow } from "../../src/ledger/row.ts";
-import { sealRows } from "../../src/ledger/seal.ts";
 import { EMPTY_TIP } from "../../src/ledger/tip.ts";
 import { verifyLedger } from "../../src/ledger/verify.ts";
 import { walkLedger } from "../../src/ledger/walk.ts";
+import { createSite } from "../store/support.js";
 import { fixturePath } from "../support/fixtures.js";
 import { readFiles, scratchDir } from "../support/sandbox.js";
 
@@ -56,17 +56,19 @@ test.each([
   expect(tip.chain).toBe(stores[name].ledger[seq - 2]?.chain ?? EMPTY_TIP.chain);
 });
 
-test("replaying a-node-only's inputs gives the same segment, HEAD and peaks", () => {
-  const root = scratchDir();
-  let tip = EMPTY_TIP;
-  for (const { kind, payload, now, actor } of stores["a-node-only"].inputs) {
-    const path = `meta/workflow/${payload.task_id ?? payload.task ?? "run"}.json`;
-    const draft = { actor, op: kind, path, content_sha256: "", extra: payload };
-    const sealed = sealRows(tip, [draft], BigInt(Date.parse(now)) * 1_000_000n);
-    appendFrames(root, sealed.bytes);
-    tip = sealed.tip;
-  }
-  publishTip(root, tip);
-  const { ".lock": _lock, ...written } = readFiles(unpack("a-node-only"));
-  expect(readFiles(root)).toEqual(written);
+test("appending a-node-only's inputs gives the same files and folders", async () => {
+  const { root, location } = createSite();
+  for (const input of stores["a-node-only"].inputs) await appendToStore({ ...location, ...input });
+  const written = unpack("a-node-only");
+  expect(readFiles(root)).toEqual(readFiles(written));
+  expect(readdirSync(root).sort()).toEqual(readdirSync(written).sort());
+});
+
+test.each(Object.keys(stores))("an append to %s follows its last row, unless one is bad", async (name) => {
+  const { rows, tip_chain, first_bad_seq, trailing_bytes } = stores[name];
+  const location = { ...createSite().location, path: unpack(name) };
+  const appending = appendToStore({ ...location, kind: "workflow_complete", payload: {} });
+  if (first_bad_seq || trailing_bytes) return expect(appending).rejects.toMatchObject({ exitCode: 4 });
+  expect(await appending).toMatchObject({ seq: rows + 1, prev_chain: tip_chain });
+  expect(await verifyStore(location)).toMatchObject({ rows: rows + 1 });
 });

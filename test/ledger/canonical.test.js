@@ -15,6 +15,7 @@ test.each([
   { rule: "text is not normalised", value: "e\u0301\u2028/\x7f", text: '"e\u0301\u2028/\x7f"' },
   { rule: "controls are escaped", value: '"\\\n\t\x1f', text: '"\\"\\\\\\n\\t\\u001f"' },
   { rule: "big integers are exact", value: -(2n ** 70n) - 1n, text: "-1180591620717411303425" },
+  { rule: "other numbers take Python's spelling", value: [1e-6, -9.9e-6, 1.5e21], text: "[1e-6,-9.9e-6,1.5e21]" },
   {
     rule: "agreed numbers pass",
     value: [0.5, 1e-5, 9.9e-7, -0, 1e20],
@@ -30,9 +31,7 @@ cycle.push(cycle);
 test.each([
   { what: "a lone surrogate", value: ["\ud83c"] },
   { what: "a lone surrogate in a key", value: { "\udf31": 1 } },
-  { what: "1e-6", value: 1e-6 },
-  { what: "-9.9e-6", value: -9.9e-6 },
-  { what: "1e21", value: 1e21 },
+  { what: "an integer too long for Python", value: 10n ** 4300n },
   { what: "NaN", value: Number.NaN },
   { what: "infinity", value: Number.NEGATIVE_INFINITY },
   { what: "undefined", value: { a: undefined } },

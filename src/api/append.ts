@@ -1,0 +1,65 @@
+import { KedgeError, toKedgeError } from "../model/errors.ts";
+import { createRedactor } from "../model/redaction/redact.ts";
+import { type AppendInput, appendSchema } from "../model/schemas.ts";
+import { validate } from "../model/validate.ts";
+import { appendRow, planAppend } from "../store/append.ts";
+import type { Base } from "../store/append-base.ts";
+import { readSettings } from "../store/settings.ts";
+import { workflowRow } from "../store/workflow-row.ts";
+import { type Location, locateSite, surroundingsOf } from "./locate.ts";
+
+export interface Appended {
+  store: string;
+  seq: number;
+  chain: string;
+  prev_chain: string;
+  kind: string;
+  path: string;
+  actor: string;
+  /** Whether there was no store yet. */
+  bootstrap: boolean;
+  /** Says that HEAD was behind the rows, if it was. */
+  head_note: string | null;
+  /** Why peaks.bin could not be written. The row is stored all the same. */
+  peaks_error: string | null;
+}
+
+function timeOf(now: string | undefined): bigint {
+  // Not `parseTime`: the same text must give the same row as in CyberOS's appender, where no zone means local time.
+  const ms = now ? Date.parse(now) : Date.now();
+  if (!Number.isNaN(ms)) return BigInt(ms) * 1_000_000n;
+  const remedy = "Give --now or CYBEROS_NOW in ISO 8601, such as 2026-01-31T09:30:00Z.";
+  throw new KedgeError("INVALID_INPUT", "The time cannot be read.", remedy);
+}
+
+function headNote({ head, tip }: Base): string | null {
+  if (head === undefined || head === tip.seq) return null;
+  return `HEAD is at ${head}, behind the ledger's last row, ${tip.seq}. An append brings it forward.`;
+}
+
+/** Records a step of a workflow on the ledger of any BRAIN store, which is made if it is missing. */
+export async function appendToStore(options: AppendInput & Location): Promise<Appended> {
+  try {
+    const { kind, payload, actor, now, dryRun } = validate(appendSchema, options);
+    const here = surroundingsOf(options);
+    const site = locateSite(here);
+    const redact = createRedactor(readSettings(site.home, site).redact);
+    const row = workflowRow(kind, payload, actor || here.env.CYBEROS_ACTOR || "doc-driven", redact);
+    const tsNs = timeOf(now || here.env.CYBEROS_NOW);
+    const { base, tip, peaksFailure } = await (dryRun ? planAppend : appendRow)(site, row, tsNs);
+    return {
+      store: here.named ?? site.root,
+      seq: tip.seq,
+      chain: tip.chain,
+      prev_chain: base.tip.chain,
+      kind,
+      path: row.path,
+      actor: row.actor,
+      bootstrap: base.head === undefined,
+      head_note: headNote(base),
+      peaks_error: peaksFailure?.message ?? null,
+    };
+  } catch (error) {
+    throw toKedgeError(error);
+  }
+}

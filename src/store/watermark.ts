@@ -1,0 +1,36 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { readIfPresent, replaceFile } from "../ledger/durable.ts";
+import type { SegmentStamp } from "../ledger/segments.ts";
+import type { Tip } from "../ledger/tip.ts";
+import { PRIVATE_FOLDER } from "./home.ts";
+import type { Site } from "./site.ts";
+
+/**
+ * How far a ledger with no witness has been verified. It only saves a walk: it says nothing of who wrote the rows,
+ * so it makes no store trusted, and losing it loses nothing.
+ */
+export interface Watermark {
+  tip: Tip;
+  segments: SegmentStamp[];
+  /** The length of the frame that an append had begun to write after these. */
+  writing?: number;
+}
+
+const watermarkFile = ({ state }: Site): string => join(state, "watermark.json");
+
+export function readWatermark(site: Site): Watermark | undefined {
+  const bytes = readIfPresent(watermarkFile(site));
+  try {
+    const mark: Watermark | undefined = bytes && JSON.parse(bytes.toString());
+    return mark?.tip && mark.segments ? mark : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The caller holds the lock, so one temp name serves. */
+export function writeWatermark(site: Site, mark: Watermark): void {
+  mkdirSync(site.state, PRIVATE_FOLDER);
+  replaceFile(watermarkFile(site), `${JSON.stringify(mark)}\n`, { temp: `${watermarkFile(site)}.tmp` });
+}

@@ -1,0 +1,219 @@
+import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { verifyStore } from "../../src/index.ts";
+import { appendFrames } from "../../src/ledger/append.ts";
+import { sha256Hex } from "../../src/ledger/hash.ts";
+import { publishHead, publishTip } from "../../src/ledger/published.ts";
+import { sealRows } from "../../src/ledger/seal.ts";
+import { walkLedger } from "../../src/ledger/walk.ts";
+import { readWatermark, writeWatermark } from "../../src/store/watermark.ts";
+import { draft, flipByte, TIME } from "../ledger/support.js";
+import { bodiesOf, createSite, refusalOf, rowsOf, storeWith } from "../store/support.js";
+import { writeFiles } from "../support/sandbox.js";
+import { githubToken, password, privateKey } from "../support/secrets.js";
+import { appendTo, snapshot } from "./support.js";
+
+async function withoutWitness() {
+  const site = createSite();
+  for (let row = 0; row < 3; row++) await appendTo(site);
+  return site;
+}
+
+async function withWitness() {
+  const { site, store } = await storeWith("One fact.", "Another fact.", "A third fact.");
+  await store.close();
+  return site;
+}
+
+function addForeignRow({ root }, fields) {
+  const { bytes, tip } = sealRows(walkLedger(root).tip, [draft(fields)], TIME);
+  appendFrames(root, bytes);
+  publishTip(root, tip);
+}
+
+const lease = (seconds) =>
+  JSON.stringify({ pid: 1, host: "elsewhere", expiry_ns: Number(process.hrtime.bigint()) + seconds * 1e9 });
+const put = (files) => (site) => writeFiles(site.root, files);
+
+/** Runs the dry run, which must touch nothing and foretell the real append, and then that. */
+async function rehearseAndAppend(site, options) {
+  const settle = (promise) => promise.catch(({ exitCode, message }) => ({ exitCode, message }));
+  const before = snapshot(site.dir);
+  const planned = await settle(appendTo(site, { ...options, dryRun: true }));
+  expect(snapshot(site.dir)).toEqual(before);
+  expect(await settle(appendTo(site, options))).toEqual(planned);
+  return planned;
+}
+
+const STATES = [
+  { state: "sound", change() {}, outcome: { seq: 4, bootstrap: false, head_note: null } },
+  { state: "a stale lease", change: put({ ".lock": lease(-1) }), outcome: { seq: 4 } },
+  { state: "a stray folder", change: put({ "adrs/one.md": "x" }), outcome: { seq: 4 } },
+  { state: "malformed peaks", change: put({ "audit/mmr/peaks.bin": "x" }), outcome: { seq: 4 } },
+  {
+    state: "no manifest",
+    change: ({ root }) => rmSync(join(root, "manifest.json"), { force: true }),
+    outcome: { seq: 4 },
+  },
+  { state: "another writer's row", change: (site) => addForeignRow(site), outcome: { seq: 5 } },
+  {
+    state: "HEAD one behind",
+    change: ({ root }) => publishHead(root, 2),
+    outcome: { seq: 4, head_note: expect.stringContaining("behind") },
+  },
+  { state: "HEAD two behind", change: ({ root }) => publishHead(root, 1), outcome: { exitCode: 4 } },
+  { state: "HEAD ahead", change: ({ root }) => publishHead(root, 4), outcome: { exitCode: 4 } },
+  { state: "a short HEAD", change: put({ HEAD: "3" }), outcome: { exitCode: 4 } },
+  { state: "rows without HEAD", change: ({ root }) => rmSync(join(root, "HEAD")), outcome: { exitCode: 4 } },
+  {
+    state: "an altered row",
+    change: ({ ledger }) => flipByte(ledger, 40),
+    outcome: { exitCode: 4, message: expect.stringMatching(/^first bad ordinal 1:/) },
+  },
+  {
+    state: "a torn tail",
+    change: ({ ledger }) => appendFileSync(ledger, "torn"),
+    outcome: { exitCode: 4, message: expect.stringMatching(/^first bad ordinal 4:/) },
+  },
+];
+
+test.each(STATES.flatMap((state) => [withWitness, withoutWitness].map((make) => ({ ...state, make, on: make.name }))))(
+  "$state, $on",
+  async ({ make, change, outcome }) => {
+    const site = await make();
+    change(site);
+    const ledger = readFileSync(site.ledger);
+    expect(await rehearseAndAppend(site)).toMatchObject(outcome);
+    if (outcome.exitCode) expect(readFileSync(site.ledger)).toEqual(ledger);
+    else expect(await verifyStore(site.location)).toMatchObject({ rows: outcome.seq, head: outcome.seq });
+  },
+);
+
+test("a live or unreadable lease is exit 3", async () => {
+  const locked = async (text) => {
+    const site = await withoutWitness();
+    writeFiles(site.root, { ".lock": text });
+    expect(await rehearseAndAppend(site)).toMatchObject({ exitCode: 3 });
+    expect(readFileSync(join(site.root, ".lock"), "utf8")).toBe(text);
+  };
+  await Promise.all([locked(lease(9.5)), locked("{")]);
+});
+
+test.each([
+  { root: "missing", change() {}, outcome: { seq: 1, bootstrap: true, prev_chain: "0".repeat(64) } },
+  { root: "empty", change: ({ root }) => mkdirSync(root), outcome: { seq: 1, bootstrap: true } },
+  { root: "a file", change: ({ root }) => writeFileSync(root, ""), outcome: { exitCode: 2 } },
+])("a root that is $root", async ({ change, outcome }) => {
+  const site = createSite();
+  change(site);
+  expect(await rehearseAndAppend(site)).toMatchObject(outcome);
+});
+
+test("only a real append sweeps other writers' temp files", async () => {
+  const site = await withoutWitness();
+  const temps = ["HEAD.tmp", "HEAD.tmp.a1", "audit/current.binlog.tmp.a1"];
+  writeFiles(site.root, Object.fromEntries(temps.map((name) => [name, "x"])));
+  await rehearseAndAppend(site);
+  expect(temps.filter((name) => existsSync(join(site.root, name)))).toEqual([]);
+});
+
+const override = { actor: "bob", task_id: "T-1", prior_status: "open", new_status: "done", reason: "Checked." };
+
+test.each([
+  { cause: "kind", kind: "put" },
+  { cause: "not a JSON object", payload: [] },
+  { cause: "not a JSON object", payload: null },
+  { cause: "lacks reason", kind: "status_overridden", payload: { ...override, reason: " " } },
+  { cause: "lacks actor", kind: "status_overridden", payload: { ...override, actor: 7 } },
+  { cause: "path", payload: { task_id: "../x" } },
+  { cause: "path", payload: { task: 7 } },
+  { cause: '"_"', payload: { _hidden: 1 } },
+  { cause: "surrogate", payload: { note: "\ud83c" } },
+  { cause: "time", now: "soon" },
+  { cause: "time", now: "1969-01-01T00:00:00Z" },
+  { cause: "dry_run", dry_run: true },
+  { cause: "secret", payload: { log: [`pushed with\n${githubToken()}`] } },
+  { cause: "secret", payload: { [githubToken()]: true } },
+  { cause: "secret", payload: { db: { password: password() } } },
+  { cause: "secret", payload: { key: privateKey() } },
+  { cause: "secret", actor: githubToken() },
+])("bad input %# names its $cause, and leaves nothing", async ({ cause, ...options }) => {
+  const site = createSite();
+  const refusal = await rehearseAndAppend(site, options);
+  expect(refusal).toMatchObject({ exitCode: 2, message: expect.stringContaining(cause) });
+  expect(refusal.message).not.toContain(githubToken());
+  expect(Object.keys(snapshot(site.dir))).toEqual([""]);
+});
+
+test.each([
+  { payload: { task_id: "A", task: "B" }, path: "A" },
+  { payload: { task_id: null, task: "B.1" }, path: "B.1" },
+  { payload: { nested: { _fine: 1 }, commit: sha256Hex("x"), tokens: 412 }, path: "run" },
+  { payload: override, kind: "status_overridden", path: "T-1" },
+])("a payload for $path is stored as given", async ({ path, ...options }) => {
+  const site = createSite();
+  await appendTo(site, options);
+  expect(rowsOf(site)).toMatchObject([
+    { actor: "doc-driven", content_sha256: "", path: `meta/workflow/${path}.json`, extra: options.payload },
+  ]);
+});
+
+test("the watermark spares the walk, and is no witness", async () => {
+  const site = await withoutWitness();
+  expect(await verifyStore(site.location)).toMatchObject({ witnessed: false });
+  // Only a walk could show that this is not the ledger's tip.
+  const mark = readWatermark(site);
+  writeWatermark(site, { ...mark, tip: { ...mark.tip, chain: "1".repeat(64) } });
+  expect(await appendTo(site, { dryRun: true })).toMatchObject({ prev_chain: "1".repeat(64) });
+  writeFileSync(join(site.state, "watermark.json"), "{");
+  expect(await appendTo(site)).toMatchObject({ prev_chain: mark.tip.chain });
+});
+
+test("an append does not accept a store whose witness is gone", async () => {
+  const site = await withWitness();
+  rmSync(site.witness);
+  expect(await appendTo(site)).toMatchObject({ seq: 4 });
+  expect(await refusalOf((await site.open()).list())).toMatchObject({ code: "NO_WITNESS" });
+});
+
+test("an append needs no home", async () => {
+  const site = createSite();
+  writeFileSync(site.home, "");
+  await appendTo(site);
+  expect(await rehearseAndAppend(site)).toMatchObject({ seq: 2 });
+});
+
+test("on our own store, the row is ours and an open store goes on", async () => {
+  const { site, store } = await storeWith("Mara owns billing.");
+  await appendTo(site);
+  expect(await store.remember({ body: "Tax rounds half up." })).toMatchObject({ seq: 3 });
+  expect(await store.verify()).toMatchObject({ rows: 3, witnessed: true, foreign_rows: [] });
+  expect(await store.status()).toMatchObject({ withheld: [], problems: [] });
+});
+
+test("an append vouches neither for a planted file nor for the row that put it", async () => {
+  const { site, store, ids } = await storeWith("Mara owns billing.");
+  const { file } = await store.show(ids[0]);
+  const planted = readFileSync(file, "utf8").replaceAll("Mara", "Mallory");
+  const path = file.slice(site.root.length + 1);
+  writeFileSync(file, planted);
+  addForeignRow(site, { path, content_sha256: sha256Hex(planted), extra: { id: ids[0] } });
+  await appendTo(site, { kind: "artefact_write", payload: { id: ids[0], path, content_sha256: sha256Hex(planted) } });
+  expect(await store.verify()).toMatchObject({ rows: 3, foreign_rows: [[2, 2]] });
+  expect(await bodiesOf(store)).not.toContain("Mallory owns billing.");
+});
+
+test("an append does not paper over a rollback of our own store", async () => {
+  const site = await withWitness();
+  truncateSync(site.ledger, rowsOf(site)[1].end);
+  publishTip(site.root, walkLedger(site.root).tip);
+  expect(await rehearseAndAppend(site)).toMatchObject({ exitCode: 4 });
+});
+
+test("appends at once form one chain, from the bootstrap on", async () => {
+  const site = createSite();
+  const appended = await Promise.all(Array.from({ length: 8 }, () => appendTo(site)));
+  expect(appended.map(({ seq }) => seq).sort()).toEqual([1, 2, 3, 4, 5, 6, 7, 8]);
+  expect(await verifyStore(site.location)).toMatchObject({ rows: 8 });
+});

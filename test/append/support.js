@@ -1,0 +1,20 @@
+import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { appendToStore } from "../../src/index.ts";
+
+export const NOW = "2026-01-01T00:00:00.123Z";
+
+export const appendTo = (site, options) =>
+  appendToStore({ ...site.location, kind: "workflow_complete", payload: { task_id: "T-1" }, now: NOW, ...options });
+
+/** Every entry's bytes, inode and ctime, so that even a file that came and went shows, in its folder's. */
+export function snapshot(root) {
+  if (!existsSync(root)) return undefined;
+  const names = lstatSync(root).isDirectory() ? readdirSync(root, { recursive: true }) : [];
+  return Object.fromEntries(
+    ["", ...names].map((name) => {
+      const stat = lstatSync(join(root, name), { bigint: true });
+      return [name, `${stat.ino} ${stat.ctimeNs} ${stat.isFile() ? readFileSync(join(root, name), "base64") : ""}`];
+    }),
+  );
+}
