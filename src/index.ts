@@ -6,6 +6,7 @@ export type { CodeMap, MapUnit } from "./api/code-map.ts";
 export type { Distilled } from "./api/distil.ts";
 export type { Diagnosis } from "./api/doctor.ts";
 export type { Location } from "./api/locate.ts";
+export type { ClientTranscript, Purged } from "./api/purge.ts";
 export type { Recalled } from "./api/reading.ts";
 export type { Refreshed } from "./api/refresh.ts";
 export type { StoreStatus } from "./api/status.ts";
@@ -28,6 +29,7 @@ export type {
   MapInput,
   Memory,
   Operation,
+  PurgeInput,
   RecallInput,
   RememberInput,
 } from "./model/schemas.ts";

@@ -74,7 +74,7 @@ export async function list(request: Request, input: ListInput): Promise<MemoryVi
 export async function show(request: Request, id: string): Promise<MemoryView> {
   const scope = scopeOf(request, { across_agents: true });
   const entry = findMemory(request.storage, scope, id);
-  const view = await viewOf(request, entry);
+  const view = await viewOf(request, entry, { byId: true });
   const { before, after } = neighboursOf(request.storage.catalog, scope, entry);
   return entry.kind === "episode"
     ? { ...view, neighbours: { before: before?.id ?? null, after: after?.id ?? null } }

@@ -26,6 +26,7 @@ import { type Distilled, distil, distilInRefresh } from "./distil.ts";
 import { type Diagnosis, diagnose } from "./doctor.ts";
 import { decide, listCandidates } from "./inbox.ts";
 import { type Location, locateSite, type Surroundings, surroundingsOf } from "./locate.ts";
+import { type Purged, purge } from "./purge.ts";
 import * as reading from "./reading.ts";
 import { type Refreshed, refresh } from "./refresh.ts";
 import type { Request } from "./request.ts";
@@ -110,6 +111,13 @@ export class Store {
       const scrub = new Scrubber(this.#storage);
       return { id, seq: memories.forget(checkId(id), scrub.line(reason)), redacted: scrub.kinds };
     }, options);
+  }
+
+  /** Erases a memory's text for good, from everywhere that Kedge keeps it. The reason stays on the ledger. */
+  async purge(id: string, input: schemas.PurgeInput, options: WriteOptions = {}): Promise<Purged> {
+    const { reason } = validate(schemas.purgeSchema, input);
+    const { dryRun = false } = validate(schemas.writeOptionsSchema, options);
+    return this.#call((request) => purge(request, checkId(id), reason, dryRun), options);
   }
 
   /** Reverses a memory's last change. Each further call goes one change further back. */

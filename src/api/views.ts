@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { isoTime } from "../model/dates.ts";
 import type { Memory } from "../model/schemas.ts";
 import type { Freshness, Kind, Origin } from "../model/vocabulary.ts";
 import type { MemoryEntry } from "../store/catalog.ts";
 import { parseMemory } from "../store/memory-file.ts";
-import { vouch } from "../store/vouch.ts";
+import { isRestricted, tryUnseal, unseal } from "../store/restricted.ts";
+import { lostMemory, vouch } from "../store/vouch.ts";
 import type { Request } from "./request.ts";
 
 /** A memory as the doors show it. */
@@ -19,6 +19,8 @@ export interface MemoryView extends Omit<Memory, "key" | "session"> {
   /** That file's hash on the ledger, for an edit's `if_hash`. */
   hash: string;
   seq: number;
+  /** Its text was erased for good. Its status is then `forgotten`. */
+  purged: boolean;
   /** For an episode that is shown by id: the ids of those around it in its session. */
   neighbours?: { before: string | null; after: string | null };
 }
@@ -40,31 +42,19 @@ export interface Hit {
   score: number;
 }
 
-/** All that is known of a memory whose text is in neither its file nor the revisions. */
-function lostMemory({ id, kind, created_ms }: MemoryEntry): Memory {
-  const at = isoTime(created_ms);
-  const labels = { agent: "owner", origin: "owner", audience: "project", sync_class: "private" } as const;
-  return {
-    id,
-    kind,
-    rev: "",
-    parents: [],
-    title: "",
-    body: "",
-    tags: [],
-    anchors: [],
-    created_at: at,
-    updated_at: at,
-    status: "quarantined",
-    ...labels,
-  };
+/** An agent reads a restricted memory only by naming it, and a missing key does not stop a listing. */
+function readable({ storage, caller }: Request, stored: Memory, byId: boolean): Memory {
+  if (byId || !isRestricted(stored)) return unseal(storage, stored);
+  return (caller.agent === undefined && tryUnseal(storage, stored)) || { ...stored, body: "" };
 }
 
 /** Never shows bytes that the ledger does not explain, and shows an agent the text of active memories only. */
-export async function viewOf({ storage, caller, workspace }: Request, entry: MemoryEntry): Promise<MemoryView> {
+export async function viewOf(request: Request, entry: MemoryEntry, { byId = false } = {}): Promise<MemoryView> {
+  const { storage, caller, workspace } = request;
   const { content, doubt } = vouch(storage, entry);
   const recorded = content ?? storage.contentOf(entry.hash, entry.path);
-  const memory = (recorded && parseMemory(recorded)) ?? lostMemory(entry);
+  const stored = (recorded && parseMemory(recorded)) ?? lostMemory(entry);
+  const memory = readable(request, stored, byId);
   const status = !entry.live ? "forgotten" : doubt ? "quarantined" : memory.status;
   const { freshness, reason } = await workspace.verdictOf(memory.anchors);
   return {
@@ -74,9 +64,10 @@ export async function viewOf({ storage, caller, workspace }: Request, entry: Mem
     session: memory.session ?? null,
     status,
     freshness,
-    reason: status === "quarantined" ? (doubt ?? null) : reason,
+    reason: status === "quarantined" ? (doubt ?? null) : entry.purged ? "it was purged" : reason,
     file: join(storage.site.root, entry.path),
     hash: entry.hash,
     seq: entry.seq,
+    purged: entry.purged > 0,
   };
 }

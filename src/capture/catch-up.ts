@@ -1,8 +1,10 @@
 import { systemCode } from "../model/errors.ts";
+import { Bars } from "../store/erasure/bars.ts";
 import { type Finding, sourceKey } from "./finding.ts";
 import { flush } from "./flush.ts";
 import { changedNotes, type NotePlaces } from "./notes/notes.ts";
 import { enqueue, waiting } from "./pending.ts";
+import { withoutPurged } from "./purged.ts";
 import { type Capture, type Reading, readSession } from "./read-session.ts";
 import { factsOf, type SessionId, Sessions } from "./sessions.ts";
 import { count } from "./tally.ts";
@@ -35,7 +37,7 @@ export function readNotes(capture: Capture, id: SessionId, places: NotePlaces): 
   );
   for (const { source, cause } of failures) storage.log.error(`The note ${source} was not captured: ${cause}`);
   state.transaction(() => {
-    enqueue(state, findings);
+    enqueue(state, withoutPurged(new Bars(storage), findings));
     count(state, id.agent, { seen: notes.length, excluded: notes.length - wanted.length, failed: failures.length });
     sessions.update(id, { notes: snapshot });
   });

@@ -1,4 +1,4 @@
-import { KedgeError, toKedgeError } from "../model/errors.ts";
+import { KedgeError, systemCode, toKedgeError } from "../model/errors.ts";
 import type { Anchor } from "../model/schemas.ts";
 import { noteLeftOff } from "../recall/left-off.ts";
 import { MemoryPlan } from "../store/memory-plan.ts";
@@ -50,6 +50,7 @@ export function planFindings(storage: Storage, plan: Plan, batch: Anchored[]): P
     try {
       return { finding, kept: plan.attempt(() => planFinding(memories, keyed(storage, finding), anchors)) };
     } catch (error) {
+      if (systemCode(error) === "PURGED") return { finding };
       if (error instanceof KedgeError && error.exitCode === 2 && error.code !== "INVALID_SETTINGS")
         return { finding, refusal: error };
       throw error;

@@ -1,4 +1,5 @@
 import { toKedgeError } from "../model/errors.ts";
+import { Bars } from "../store/erasure/bars.ts";
 import type { Database } from "../store/sqlite.ts";
 import type { Storage } from "../store/storage.ts";
 import type { SessionEvent, SessionFacts } from "./events.ts";
@@ -7,6 +8,7 @@ import type { Finding } from "./finding.ts";
 import { takeJournal } from "./journal.ts";
 import { isOutside } from "./outside.ts";
 import { enqueue } from "./pending.ts";
+import { progressWithoutPurged, withoutPurged } from "./purged.ts";
 import { factsOf, type Session, type SessionId, Sessions } from "./sessions.ts";
 import { count, noteUnderstood } from "./tally.ts";
 import type { Stretch } from "./transcripts/reader.ts";
@@ -73,7 +75,9 @@ export function digest(
       capture.storage.log.error(`A ${agent} ${event.type} was not captured. ${toKedgeError(error).message}`);
     }
   }
-  return { findings: extractor.finish(), progress, excluded, failed };
+  const bars = new Bars(capture.storage);
+  const findings = withoutPurged(bars, extractor.finish());
+  return { findings, progress: progressWithoutPurged(bars, progress), excluded, failed };
 }
 
 /** Notes whether the client's format is still understood, judging by one run of its records. */

@@ -95,6 +95,7 @@ export function memoryText(memory: WithCanon<MemoryView>): string {
     ["session", memory.session],
     ["created", memory.created_at],
     ["sharing", memory.sync_class],
+    ["classification", memory.classification],
     ["file", memory.file],
   ]);
   return `${facts}\n\n${memory.body}`;

@@ -39,6 +39,7 @@ export const TOOLS: Tool[] = [
       input: rememberSchema.pick({ body: true, title: true, kind: true, tags: true }).extend({
         anchors: remember.anchors.describe("path or path#symbol; code that the body names is anchored anyway"),
         key: remember.key.describe("A stable name; saving it again updates that memory"),
+        classification: remember.classification.describe("Encrypted; read by id only, never recalled"),
         supersedes: remember.supersedes.describe("Id of a memory that this one corrects"),
       }),
       effect: "adds",

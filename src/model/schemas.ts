@@ -2,7 +2,7 @@ import * as z from "zod";
 import { isoTime, parseTime } from "./dates.ts";
 import { LIMITS } from "./limits.ts";
 import { visible } from "./text.ts";
-import { AUDIENCES, KINDS, MEMORY_ID, ORIGINS, STATUSES, SYNC_CLASSES } from "./vocabulary.ts";
+import { AUDIENCES, CLASSIFICATIONS, KINDS, MEMORY_ID, ORIGINS, STATUSES, SYNC_CLASSES } from "./vocabulary.ts";
 
 const isFilled = (value: string): boolean => /\S/.test(visible(value));
 const text = (maxChars: number) => z.string().max(maxChars, { abort: true }).refine(isFilled, "is empty");
@@ -20,6 +20,7 @@ const tags = z.array(text(LIMITS.tagChars)).max(LIMITS.tags);
 const key = text(LIMITS.keyChars);
 const session = text(LIMITS.sessionChars);
 const kind = z.enum(KINDS);
+const classification = z.enum(CLASSIFICATIONS);
 const hash = z.string().regex(/^[0-9a-f]{64}$/, "must be a SHA-256 hash in lower-case hex");
 
 export const memoryId = z.string().regex(MEMORY_ID, "must be a memory id, such as mem-k3v7q2xw5a");
@@ -88,6 +89,7 @@ export const memorySchema = z.object({
   origin: z.enum(ORIGINS),
   audience: z.enum(AUDIENCES),
   sync_class: z.enum(SYNC_CLASSES),
+  classification: classification.optional(),
   status: z.enum(STATUSES),
   supersedes: z.array(memoryId).optional(),
   superseded_by: memoryId.optional(),
@@ -122,6 +124,8 @@ export const rememberSchema = z.strictObject({
   anchors: anchorSpecs.optional(),
   supersedes: memoryId.optional(),
   share: z.boolean().optional(),
+  /** `restricted` encrypts it, and keeps it out of search and injected context. */
+  classification: classification.optional(),
   agent: agentName.optional(),
   session: session.optional(),
   created_at: time.optional(),
@@ -157,6 +161,9 @@ export type CheckInput = z.infer<typeof checkSchema>;
 
 export const forgetSchema = z.strictObject({ reason: text(LIMITS.reasonChars).optional() });
 export type ForgetInput = z.infer<typeof forgetSchema>;
+
+export const purgeSchema = forgetSchema.required();
+export type PurgeInput = z.infer<typeof purgeSchema>;
 
 const filters = {
   kind: kind.optional(),

@@ -14,6 +14,7 @@ export const KINDS = [
 export const ORIGINS = ["owner", "agent", "captured", "imported", "team"] as const;
 export const AUDIENCES = ["project", "agent"] as const;
 export const SYNC_CLASSES = ["private", "shareable"] as const;
+export const CLASSIFICATIONS = ["restricted"] as const;
 export const STATUSES = ["active", "candidate", "superseded", "forgotten", "quarantined"] as const;
 
 export type Kind = (typeof KINDS)[number];

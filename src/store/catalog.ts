@@ -46,6 +46,8 @@ const TABLES: Table[] = [
       "audience TEXT",
       "session TEXT",
       "created_ms INTEGER",
+      "restricted INTEGER",
+      "purged INTEGER NOT NULL DEFAULT 0",
     ],
     indexes: {
       memories_by_id: "(id)",
@@ -53,6 +55,7 @@ const TABLES: Table[] = [
       memories_by_text: "(text_hash)",
       memories_by_session: "(session) WHERE session IS NOT NULL",
       memories_by_kind: "(kind, created_ms) WHERE status = 'active'",
+      memories_restricted: "(restricted) WHERE restricted",
       memories_waiting: "(status) WHERE status = 'candidate'",
       memories_own_rules: `(kind, status, created_ms) WHERE ${USERS_OWN_RULE}`,
     },
@@ -63,6 +66,7 @@ const TABLES: Table[] = [
     constraints: ["PRIMARY KEY (doc, seq)"],
     withoutRowid: true,
   },
+  { name: "bars", columns: ["bar TEXT PRIMARY KEY"], withoutRowid: true },
 ];
 
 /** Derived data that a higher layer keeps in step with the active memories, in the catalog's own transactions. */
@@ -96,6 +100,8 @@ export interface MemoryEntry extends FileEntry {
   status: Status;
   session: string | null;
   created_ms: number;
+  /** The row that purged it, or 0. */
+  purged: number;
 }
 
 export interface Progress {
@@ -105,7 +111,7 @@ export interface Progress {
 
 const START: Progress = { tip: EMPTY_TIP, position: { segment: CURRENT_SEGMENT, offset: 0 } };
 
-const SELECT_MEMORY = `SELECT f.*, m.doc, m.key, m.text_hash, m.kind, m.status, m.session, m.created_ms
+const SELECT_MEMORY = `SELECT f.*, m.doc, m.key, m.text_hash, m.kind, m.status, m.session, m.created_ms, m.purged
   FROM memories m CROSS JOIN files f ON f.path = m.path`;
 
 /** The state that the ledger's rows add up to. It is derived: deleting it loses nothing. */
@@ -199,6 +205,23 @@ export class Catalog {
 
   empty(): void {
     this.db.transaction(() => emptyDerived(this.db, this.#schema));
+  }
+
+  /** Leaves nothing of deleted rows on disk. A full-text table keeps their terms until it is rebuilt. */
+  compact(): void {
+    if (this.#inMemory) {
+      Database.remove(this.#file);
+      return;
+    }
+    try {
+      for (const { name, using } of this.#schema.tables) {
+        if (using) this.db.exec(`INSERT INTO ${name} (${name}) VALUES ('rebuild')`);
+      }
+      this.db.compact();
+    } catch (error) {
+      if (!isCorruptDatabase(error)) throw error;
+      this.discard();
+    }
   }
 
   progress(): Progress {

@@ -6,6 +6,7 @@ import { CURRENT_SEGMENT } from "../ledger/segments.ts";
 import { isCorruptDatabase, KedgeError, toKedgeError } from "../model/errors.ts";
 import type { Catalog } from "./catalog.ts";
 import { readStoreFile, setAside } from "./files.ts";
+import type { Keyring } from "./keys.ts";
 import { materialise } from "./materialise.ts";
 import type { Plan } from "./plan.ts";
 import { recordCommit } from "./replay.ts";
@@ -17,6 +18,7 @@ export interface StoreParts {
   site: Site;
   catalog: Catalog;
   revisions: Revisions;
+  keys: Keyring;
 }
 
 /** The clock's milliseconds, with the monotonic clock's nanoseconds so that no two commits share a time. */
@@ -26,7 +28,11 @@ const nowNs = (): bigint => BigInt(Date.now()) * 1_000_000n + (process.hrtime.bi
  * The one place where rows are written. The caller holds the lock, and `witness` is settled.
  * Whatever a crash leaves between the first write of the witness and the second, recovery can tell from tampering.
  */
-export async function commit({ site, catalog, revisions }: StoreParts, witness: Witness, plan: Plan): Promise<void> {
+export async function commit(
+  { site, catalog, revisions, keys }: StoreParts,
+  witness: Witness,
+  plan: Plan,
+): Promise<void> {
   const { root } = site;
   const rows = plan.steps.map(({ row }) => row);
   const tsNs = nowNs();
@@ -44,6 +50,7 @@ export async function commit({ site, catalog, revisions }: StoreParts, witness: 
     if (content instanceof Buffer && sha256Hex(content) === hash) contents.push({ hash, seq: firstSeq, content });
   }
 
+  keys.save();
   for (const path of plan.displaced) setAside(root, path);
   const intent = { firstSeq, lastSeq: tip.seq, chain: tip.chain, tsNs: String(tsNs), offset, length: bytes.length };
   writeWitness(site.witness, { ...witness, intent });

@@ -29,9 +29,9 @@ export function revisionOf({ caller }: MemoryPlan, memory: Memory, edit: Edit): 
 
 /** Words from a caller under review wait for the owner, while the memory goes on being served as it was. */
 function proposeRevision(memories: MemoryPlan, revised: Memory): Current {
-  const { id, kind, title, body, tags, anchors, audience, sync_class } = revised;
+  const { id, kind, title, body, tags, anchors, audience, sync_class, classification } = revised;
   const { origin, session, agent = revised.agent } = memories.caller;
-  const content = { kind, title, body, tags, anchors, audience, sync_class };
+  const content = { kind, title, body, tags, anchors, audience, sync_class, classification };
   const source = { origin, agent, session, created_at: memories.plan.now };
   return memories.create({ ...content, ...source, status: "candidate", supersedes: [id] });
 }

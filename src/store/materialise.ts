@@ -8,6 +8,8 @@ import { PRIVATE_FILE, PRIVATE_FOLDER } from "./home.ts";
 import { obstacleTo } from "./paths.ts";
 import { syncFiles } from "./sync-files.ts";
 
+export const memoryTemp = (root: string): string => join(root, "audit", "memory.tmp");
+
 /** What a path must hold after a batch (nothing, once moved away), and what it held on the way. */
 interface Target {
   hash: string | undefined;
@@ -61,7 +63,7 @@ export function materialise(
       if (hash !== undefined || !isEarlier) continue;
       unlinkSync(file);
     } else if (isEarlier) {
-      replaceFile(file, wanted, { temp: join(root, "audit", "memory.tmp") });
+      replaceFile(file, wanted, { temp: memoryTemp(root) });
     } else {
       if (found && !found.equals(wanted) && isTorn(found, wanted)) {
         setAside(root, path);

@@ -29,6 +29,7 @@ const FIELD_ORDER = [
   "origin",
   "audience",
   "sync_class",
+  "classification",
   "session",
   "created_at",
   "updated_at",
@@ -77,6 +78,9 @@ export function parseMemory(bytes: Buffer): Memory | undefined {
     throw error;
   }
 }
+
+/** All that a purged memory's file holds. */
+export const purgeMarker = (hash: string, seq: number): Buffer => Buffer.from(`<<<CYBEROS:PURGED ${hash} ${seq}>>>\n`);
 
 let last: { body: string; hash: string } | undefined;
 

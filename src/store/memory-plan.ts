@@ -4,11 +4,13 @@ import type { Caller } from "../model/caller.ts";
 import type { Memory } from "../model/schemas.ts";
 import { type Kind, OWNER, type Status } from "../model/vocabulary.ts";
 import type { MemoryEntry } from "./catalog.ts";
-import { memoryPath, renderMemory, textHash } from "./memory-file.ts";
+import { Bars } from "./erasure/bars.ts";
+import { memoryPath, parseMemory, renderMemory, textHash } from "./memory-file.ts";
 import type { Plan } from "./plan.ts";
+import { restrictedHasher, seal, unseal } from "./restricted.ts";
 import type { Scope } from "./scope.ts";
 import type { Storage } from "./storage.ts";
-import { findMemory, recordedMemory, vouchedMemory } from "./vouch.ts";
+import { findMemory, lostMemory, purgedError, recordedMemory, vouch } from "./vouch.ts";
 
 /** A memory as it stands at this point of a plan. */
 export interface Current {
@@ -18,6 +20,8 @@ export interface Current {
   forgotten: boolean;
   /** Its file does not match the ledger. */
   withheld: boolean;
+  /** Only its id and kind are left, and it can never be revised. */
+  purged?: boolean;
 }
 
 export interface Outcome {
@@ -53,6 +57,8 @@ export class MemoryPlan {
   readonly caller: Caller;
   readonly scope: Scope;
   readonly actor: string;
+  readonly #bars: Bars;
+  readonly #restrictedHash: ((body: string) => string) | undefined;
   #planned = new Map<string, Current>();
   #idsByKey = new Map<string, string>();
   #idsByText = new Map<string, string[]>();
@@ -63,6 +69,8 @@ export class MemoryPlan {
     this.caller = caller;
     this.scope = { reader: caller.agent, isolated: storage.settings.isolate_agents };
     this.actor = caller.agent ?? OWNER;
+    this.#bars = new Bars(storage);
+    this.#restrictedHash = restrictedHasher(storage);
   }
 
   /** The same plan, carried on by another caller. */
@@ -91,8 +99,8 @@ export class MemoryPlan {
   /** The memories with this text that the caller can see, oldest first. */
   withText(body: string, { keyless }: { keyless: boolean }): Current[] {
     const hash = textHash(body);
-    const condition = `m.text_hash = ? ${keyless ? "AND m.key IS NULL" : ""} ORDER BY m.status <> 'active', m.doc LIMIT ${TWINS}`;
-    const stored = this.storage.catalog.memories(this.scope, condition, hash);
+    const condition = `m.text_hash IN (?, ?) ${keyless ? "AND m.key IS NULL" : ""} ORDER BY m.status <> 'active', m.doc LIMIT ${TWINS}`;
+    const stored = this.storage.catalog.memories(this.scope, condition, hash, this.#restrictedHash?.(body));
     const planned = (this.#idsByText.get(hash) ?? []).map((id) => this.byId(id));
     return [...stored.filter(({ id }) => !this.#planned.has(id)).map((entry) => this.#load(entry)), ...planned].filter(
       ({ memory }) => textHash(memory.body) === hash && !(keyless && memory.key !== undefined),
@@ -100,6 +108,7 @@ export class MemoryPlan {
   }
 
   create(fields: Omit<Memory, "id" | "rev" | "parents" | "updated_at">): Current {
+    this.#refusePurged(fields);
     const id = `mem-${randomName(10)}`;
     const memory = { id, rev: randomName(16), parents: [], updated_at: this.plan.now, ...fields };
     const path = memoryPath(memory);
@@ -108,8 +117,10 @@ export class MemoryPlan {
 
   /** Writes a new revision, which also revives a forgotten memory. */
   revise(current: Current, changes: Partial<Memory>, extra: Record<string, Json> = {}): Current {
-    const { rev, kind } = current.memory;
+    const { id, rev, kind } = current.memory;
+    if (current.purged) throw purgedError(id);
     const memory = { ...current.memory, ...changes, rev: randomName(16), parents: [rev], updated_at: this.plan.now };
+    this.#refusePurged(memory, current.memory);
     const path = memory.kind === kind ? current.path : memoryPath(memory);
     if (path !== current.path) this.plan.move(this.actor, current.path, path, { id: memory.id });
     return this.#put(memory, path, extra);
@@ -122,9 +133,16 @@ export class MemoryPlan {
     return this.plan.tombstone(this.actor, path, reason, { ...extra, id });
   }
 
+  /** Only the owner, by hand, can bring back what was purged. An agent may still use a purged memory's key. */
+  #refusePurged(next: Pick<Memory, "title" | "body" | "key">, before?: Memory): void {
+    const { origin } = this.caller;
+    if (origin !== "owner") this.#bars.refuse(next, before, { bySource: origin !== "agent" });
+  }
+
   #put(memory: Memory, path: string, extra: Record<string, Json>): Current {
     const { id, rev, kind, key, body } = memory;
-    const seq = this.plan.put(this.actor, path, renderMemory(memory), { ...extra, id, kind, rev }, memory);
+    const stored = seal(this.storage, memory);
+    const seq = this.plan.put(this.actor, path, renderMemory(stored), { ...extra, id, kind, rev }, stored);
     const current = { memory, path, seq, forgotten: false, withheld: false };
     this.plan.assign(this.#planned, id, current);
     if (key !== undefined) this.plan.assign(this.#idsByKey, key, id);
@@ -135,8 +153,11 @@ export class MemoryPlan {
   }
 
   #load(entry: MemoryEntry): Current {
-    const vouched = vouchedMemory(this.storage, entry);
-    const memory = vouched ?? recordedMemory(this.storage, entry);
-    return { memory, path: entry.path, seq: entry.seq, forgotten: !entry.live, withheld: !vouched };
+    const { path, seq } = entry;
+    if (entry.purged) return { memory: lostMemory(entry), path, seq, forgotten: true, withheld: false, purged: true };
+    const { content } = vouch(this.storage, entry);
+    const vouched = content && parseMemory(content);
+    const memory = vouched ? unseal(this.storage, vouched) : recordedMemory(this.storage, entry);
+    return { memory, path, seq, forgotten: !entry.live, withheld: !vouched };
   }
 }

@@ -37,6 +37,8 @@ export class Plan {
   readonly steps: Step[] = [];
   /** Files that the ledger does not explain and the owner chose to replace. They are kept, not overwritten. */
   readonly displaced = new Set<string>();
+  /** The purged memories whose text is to be erased once the rows are committed. */
+  readonly erasing = new Set<string>();
   readonly now: string = isoTime(Date.now());
   readonly access: AccessRules;
   readonly #root: string;
@@ -116,6 +118,16 @@ export class Plan {
       extra: { ...extra, mode: "tombstone", reason },
     };
     return this.#add({ row });
+  }
+
+  /** Whatever is at `path` goes, be it forgotten, edited or unreadable. */
+  purge(actor: string, path: string, reason: string, extra: Extra): number {
+    this.#permit(actor, path, "delete");
+    checkFolder(this.#root, dirname(path));
+    const file = this.#existing(path);
+    this.assign(this.#files, path, { ...file, live: 0 });
+    const details = { ...extra, mode: "purge", reason, redacted_sha256: file.hash };
+    return this.#add({ row: { actor, op: "delete", path, content_sha256: file.hash, extra: details } });
   }
 
   /** Adds a row that changes no file. */

@@ -13,7 +13,7 @@ import { type Witness, witnessAt, writeWitness } from "./witness.ts";
  * and records what it found. The caller holds the lock. It can itself be interrupted at any point.
  */
 export async function recover(
-  { site, revisions }: Omit<StoreParts, "catalog">,
+  { site, revisions }: Pick<StoreParts, "site" | "revisions">,
   before: Witness,
   log: (message: string) => void,
   tick: () => void,

@@ -8,6 +8,7 @@ import { changedFields, revisionOf } from "./edit.ts";
 import { planApproval } from "./inbox.ts";
 import { textHash } from "./memory-file.ts";
 import type { Current, MemoryPlan, Outcome } from "./memory-plan.ts";
+import { isRestricted } from "./restricted.ts";
 import { Scrubber } from "./scrub.ts";
 
 export interface AnchoredRequest extends Omit<RememberRequest, "anchors"> {
@@ -61,6 +62,7 @@ function create(memories: MemoryPlan, request: AnchoredRequest, replaced?: Memor
     origin,
     audience: kind === "episode" && (agent !== OWNER || origin === "agent") ? "agent" : "project",
     sync_class: request.share ? "shareable" : "private",
+    classification: request.classification ?? replaced?.classification,
     status: memories.caller.needsReview ? "candidate" : "active",
     supersedes: replaced && [replaced.id],
   });
@@ -149,6 +151,15 @@ function update(memories: MemoryPlan, known: Current, request: AnchoredRequest):
   return memories.byId(planApproval(memories, saved.memory.id).id);
 }
 
+/** Encrypting from now on would leave the earlier revisions readable, and only seem to protect them. */
+function refusePlainCopy(memories: MemoryPlan, { body }: AnchoredRequest, keyed: Current | undefined): void {
+  const copies = [keyed, ...memories.withText(body, { keyless: false })];
+  const id = copies.find((copy) => copy && !isRestricted(copy.memory))?.memory.id;
+  if (id === undefined) return;
+  const remedy = `Erase it with \`kedge forget ${id} --purge\`, then save it as restricted.`;
+  throw new KedgeError("CONFLICT", `${id} already holds this text or key, unencrypted.`, remedy);
+}
+
 /** Saves a memory: a new one, a revision of the one with its key, or nothing if the store already holds it. */
 export function planRemember(memories: MemoryPlan, input: AnchoredRequest): Outcome {
   const scrub = new Scrubber(memories.storage);
@@ -159,6 +170,7 @@ export function planRemember(memories: MemoryPlan, input: AnchoredRequest): Outc
   const keyed = request.key === undefined ? undefined : byKey(memories, request.key);
   if (keyed && request.supersedes === keyed.memory.id) request.supersedes = undefined;
   const known = keyed ?? findTwin(memories, request);
+  if (isRestricted(request)) refusePlainCopy(memories, request, keyed);
   const old = request.supersedes === undefined ? undefined : toReplace(memories, request.supersedes, known);
 
   const firstSeq = memories.plan.nextSeq;

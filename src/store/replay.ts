@@ -1,9 +1,11 @@
+import { sha256Hex } from "../ledger/hash.ts";
 import { parseRow, type RowDraft } from "../ledger/row.ts";
 import type { Position } from "../ledger/walk.ts";
 import { walkLedger } from "../ledger/walk.ts";
 import type { Memory } from "../model/schemas.ts";
 import type { Catalog, Follower, Progress } from "./catalog.ts";
-import { parseMemory, textHash } from "./memory-file.ts";
+import { parseMemory, purgeMarker, textHash } from "./memory-file.ts";
+import { isRestricted, sealedTextHash } from "./restricted.ts";
 import type { Database } from "./sqlite.ts";
 import { isForeign, type Witness } from "./witness.ts";
 
@@ -32,6 +34,7 @@ class Replay {
     else if (op === "move") this.#move(placed, String(extra.to));
     else if (op === "delete") {
       this.#db.run("UPDATE files SET live = 0 WHERE path = ?", path);
+      if (extra.mode === "purge") this.#purge(placed);
       const doc = this.#docAt(path);
       if (doc === undefined) return;
       this.#db.run("UPDATE memories SET status = 'forgotten' WHERE doc = ?", doc);
@@ -61,17 +64,34 @@ class Replay {
     if (id === null) return;
     const known = this.#db.get<{ doc: number }>("SELECT doc FROM memories WHERE id = ?", id)?.doc;
     if (known !== undefined) this.#withdraw(known);
+    const restricted = memory !== undefined && isRestricted(memory);
+    const text_hash = memory && (restricted ? sealedTextHash(memory) : textHash(memory.body));
     // A revision whose bytes are lost still leaves an entry, so that the loss shows.
     const facts = memory
-      ? [memory.key, textHash(memory.body), memory.kind, memory.status, memory.agent, memory.origin, memory.audience]
+      ? [memory.key, text_hash, memory.kind, memory.status, memory.agent, memory.origin, memory.audience]
       : [null, null, String(row.extra.kind), "quarantined", row.actor, "owner", "project"];
     const doc = this.#db.insert(
-      `INSERT OR REPLACE INTO memories (doc, id, path, key, text_hash, kind, status, agent, origin, audience, session, created_ms)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      `INSERT OR REPLACE INTO memories (doc, id, path, key, text_hash, kind, status, agent, origin, audience, session, created_ms, restricted)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       ...[known, id, row.path, ...facts, memory?.session, memory ? Date.parse(memory.created_at) : placed.atMs],
+      Number(restricted),
     );
-    if (memory?.status === "active") for (const follower of this.#followers) follower.add(doc, memory);
+    if (memory?.status === "active" && !restricted) for (const follower of this.#followers) follower.add(doc, memory);
     this.#noteChange(doc, placed);
+  }
+
+  #purge({ seq, segment, offset, row }: PlacedRow): void {
+    const { path, content_sha256, extra } = row;
+    this.#db.run(
+      "UPDATE files SET hash = ?, seq = ?, segment = ?, offset = ?, foreign_seq = NULL WHERE path = ?",
+      ...[sha256Hex(purgeMarker(content_sha256, seq)), seq, segment, offset, path],
+    );
+    this.#db.run(
+      "UPDATE memories SET purged = ?, key = NULL, text_hash = NULL, session = NULL, restricted = 0 WHERE doc = ?",
+      ...[seq, this.#docAt(path)],
+    );
+    if (!Array.isArray(extra.bars)) return;
+    for (const bar of extra.bars) this.#db.run("INSERT OR IGNORE INTO bars (bar) VALUES (?)", String(bar));
   }
 
   #move(placed: PlacedRow, to: string): void {

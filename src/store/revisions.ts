@@ -107,6 +107,21 @@ export class Revisions {
     );
   }
 
+  each(visit: (content: Buffer) => void): void {
+    if (!existsSync(this.#file)) return;
+    this.#useMigrated((db) => {
+      for (const { content } of db.iterate<Revision>("SELECT content FROM revisions")) visit(content);
+    });
+  }
+
+  /** Removes these for good, free pages included. */
+  erase(hashes: string[]): void {
+    this.#useMigrated((db) => {
+      db.run("DELETE FROM revisions WHERE hash IN (SELECT value FROM json_each(?))", JSON.stringify(hashes));
+      db.compact();
+    });
+  }
+
   /** Removes what a commit saved before it failed, which no row explains and no purge would find. */
   dropFrom(seq: number): void {
     ifUsable(() => this.#useMigrated((db) => db.run("DELETE FROM revisions WHERE seq >= ?", seq)));

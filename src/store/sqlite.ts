@@ -89,6 +89,11 @@ export class Database {
     return this.#prepare(sql).all(...values) as Result[];
   }
 
+  /** For more rows than should be in memory at once. */
+  iterate<Result>(sql: string): Iterable<Result> {
+    return this.#prepare(sql).iterate() as Iterable<Result>;
+  }
+
   /** Returns how many rows changed. */
   run(sql: string, ...values: unknown[]): number {
     return this.#prepare(sql).run(...values).changes;
@@ -105,6 +110,13 @@ export class Database {
 
   transaction<Result>(work: () => Result): Result {
     return this.#connection.transaction(work).immediate();
+  }
+
+  /** Rewrites the file and empties its WAL, so that what was deleted is in neither. */
+  compact(): void {
+    this.exec("VACUUM");
+    if (!this.get<{ busy: number }>("PRAGMA wal_checkpoint(TRUNCATE)")?.busy) return;
+    throw new KedgeError("LOCKED", `Another process is reading ${this.#connection.name}.`, "Close that program.");
   }
 
   close(): void {

@@ -6,9 +6,12 @@ import { createRedactor, type Redactor } from "../model/redaction/redact.ts";
 import type { Settings } from "../model/settings.ts";
 import { Catalog, type Follower } from "./catalog.ts";
 import { commit } from "./commit.ts";
+import { finishErasure } from "./erasure/erase.ts";
+import { isErasing, noteErasure } from "./erasure/note.ts";
 import { IRREGULAR, readStoreFile } from "./files.ts";
 import { freezeRefusal } from "./freeze.ts";
 import { faultError, inspectUnlocked } from "./inspect-ledger.ts";
+import { Keyring } from "./keys.ts";
 import { leaseRefusal, StoreLock } from "./lock.ts";
 import { Log } from "./log.ts";
 import { checkManifest } from "./manifest.ts";
@@ -41,26 +44,28 @@ export class Storage {
   readonly site: Site;
   readonly catalog: Catalog;
   readonly revisions: Revisions;
+  readonly keys: Keyring;
   readonly log: Log;
   settings: Settings;
   redact: Redactor;
   refuseDenied: Denylist;
   readonly #options: StorageOptions;
-  readonly #waitMs: number;
+  readonly waitMs: number;
   #witness: Witness | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(site: Site, options: StorageOptions) {
     checkManifest(site.root);
     this.site = site;
+    this.keys = new Keyring(site);
     this.#options = options;
-    this.#waitMs = options.waitMs ?? LIMITS.lockWaitMs;
+    this.waitMs = options.waitMs ?? LIMITS.lockWaitMs;
     this.settings = readSettings(site.home, site);
     this.redact = createRedactor(this.settings.redact);
     this.refuseDenied = createDenylist(this.settings.denylist);
     this.log = new Log(site.state, (text) => this.redact(text));
-    this.catalog = new Catalog(site.root, options.followers, this.log.info, this.#waitMs);
-    this.revisions = new Revisions(site.root, this.log.info, this.#waitMs);
+    this.catalog = new Catalog(site.root, options.followers, this.log.info, this.waitMs);
+    this.revisions = new Revisions(site.root, this.log.info, this.waitMs);
   }
 
   /** What was known of the ledger at the start of the current read or write. */
@@ -100,7 +105,9 @@ export class Storage {
       const plan = this.#newPlan(urgent);
       try {
         const result = build(plan);
+        if (plan.erasing.size > 0) noteErasure(this.site, plan.erasing);
         if (plan.steps.length > 0) await commit(this, this.witness, plan);
+        if (plan.erasing.size > 0) await this.#erase(lock);
         return result;
       } catch (error) {
         if (!(error instanceof RecordedRefusal)) throw error;
@@ -113,11 +120,31 @@ export class Storage {
   }
 
   locked<Result>(work: (lock: StoreLock) => Promise<Result>): Promise<Result> {
-    return this.#inTurn(() => this.#withLock(this.#waitMs, work));
+    return this.#inTurn(() => this.#withLock(this.waitMs, work));
   }
 
   /** Recovers from a crash and brings the catalog up to date. Without a lock, it only looks. */
   async settle(lock?: StoreLock): Promise<void> {
+    await this.#settleLedger(lock);
+    if (!lock || !isErasing(this.site)) return;
+    this.#options.beforeLongWork?.({ walk: 0, index: this.witness.tip.seq });
+    try {
+      await this.#erase(lock);
+      this.log.info("recovery: finished an interrupted purge");
+    } catch (error) {
+      // What was purged is no longer served, so the store stays usable until the next try.
+      this.log.error(toKedgeError(error).message);
+    }
+  }
+
+  /** Settled before and after, because a commit or an erasure may have found the index corrupt and emptied it. */
+  async #erase(lock: StoreLock): Promise<void> {
+    await this.#settleLedger(lock);
+    finishErasure(this, lock.renew);
+    await this.#settleLedger(lock);
+  }
+
+  async #settleLedger(lock?: StoreLock): Promise<void> {
     const { root } = this.site;
     this.#witness = readWitness(this.site.witness);
     if (!isUnchanged(root, this.witness)) {
@@ -172,10 +199,11 @@ export class Storage {
 
   async #settleForReading(): Promise<void> {
     this.#witness = readWitness(this.site.witness);
-    if (isUnchanged(this.site.root, this.witness) && this.#isIndexed()) return this.#refuseIfDiverged();
+    const isSettled = isUnchanged(this.site.root, this.witness) && this.#isIndexed() && !isErasing(this.site);
+    if (isSettled) return this.#refuseIfDiverged();
     try {
       // A live writer indexes each batch before it acknowledges it, so there is no need to wait for one.
-      const waitMs = this.#isIndexed() ? 0 : this.#waitMs;
+      const waitMs = this.#isIndexed() ? 0 : this.waitMs;
       await this.#withLock(waitMs, (lock) => this.settle(lock));
     } catch (error) {
       if (isReadOnlyFailure(error) || /^(ENOSPC|EDQUOT|SQLITE_FULL|OUTSIDE_EDIT)/.test(systemCode(error)))

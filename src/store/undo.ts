@@ -4,7 +4,7 @@ import type { Memory } from "../model/schemas.ts";
 import { readStoreFile } from "./files.ts";
 import { type Change, readHistory } from "./history.ts";
 import type { Current, MemoryPlan } from "./memory-plan.ts";
-import { findMemory } from "./vouch.ts";
+import { findMemory, purgedError } from "./vouch.ts";
 
 export interface Undone {
   id: string;
@@ -57,6 +57,7 @@ function retireAgain(memories: MemoryPlan, successor: Memory): void {
 /** Reverses a memory's last change with a new row. History is never rewritten. */
 export function planUndo(memories: MemoryPlan, id: string): Undone {
   const current = memories.byId(id);
+  if (current.purged) throw purgedError(id);
   if (current.withheld) displaceOutsideEdit(memories, current);
   if (current.withheld && !current.forgotten) {
     // No row has seq 0, so this takes none of the memory's own changes off.

@@ -1,10 +1,12 @@
 import { sha256Hex } from "../ledger/hash.ts";
 import { readFrameAt } from "../ledger/lookup.ts";
+import { isoTime } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
 import type { Memory } from "../model/schemas.ts";
 import type { FileEntry, MemoryEntry } from "./catalog.ts";
 import { IRREGULAR, readStoreFile } from "./files.ts";
-import { parseMemory } from "./memory-file.ts";
+import { parseMemory, purgeMarker } from "./memory-file.ts";
+import { isRestricted, unseal } from "./restricted.ts";
 import type { Scope } from "./scope.ts";
 import type { Storage } from "./storage.ts";
 import { readWitness } from "./witness.ts";
@@ -14,8 +16,11 @@ export type Vouched = { content: Buffer; doubt?: undefined } | { content?: undef
 /** The index is only a cache, so the row itself must say that this path holds this hash. */
 function isOnLedger(root: string, { segment, offset, seq, path, hash }: FileEntry): boolean {
   const frame = readFrameAt(root, segment, offset);
-  if (frame?.seq !== seq || frame.row.content_sha256 !== hash) return false;
-  return (frame.row.op === "move" ? frame.row.extra.to : frame.row.path) === path;
+  if (frame?.seq !== seq) return false;
+  const { op, content_sha256, extra } = frame.row;
+  const isPurge = op === "delete" && extra.mode === "purge";
+  if ((isPurge ? sha256Hex(purgeMarker(content_sha256, seq)) : content_sha256) !== hash) return false;
+  return (op === "move" ? extra.to : frame.row.path) === path;
 }
 
 /** A commit changes files before the index, so for a moment a file can be a revision ahead of its entry. */
@@ -37,20 +42,45 @@ export function vouch(storage: Storage, entry: FileEntry): Vouched {
   return { doubt: found ? "its file was edited outside Kedge" : "its file was deleted outside Kedge" };
 }
 
-/** The memory, if it may be served. */
+/** The memory, if it may be served unasked. A restricted one never may. */
 export function vouchedMemory(storage: Storage, entry: MemoryEntry): Memory | undefined {
   const { content } = vouch(storage, entry);
-  return content && parseMemory(content);
+  const memory = content && parseMemory(content);
+  return memory && !isRestricted(memory) ? memory : undefined;
 }
 
 /** The memory as Kedge last wrote it, whatever has happened to its file since. */
 export function recordedMemory(storage: Storage, entry: MemoryEntry): Memory {
+  if (entry.purged) throw purgedError(entry.id);
   const content = storage.contentOf(entry.hash, entry.path);
   const memory = content && parseMemory(content);
-  if (memory) return memory;
+  if (memory) return unseal(storage, memory);
   const remedy = `Restore the store from a backup, or run \`kedge forget ${entry.id}\`.`;
   throw new KedgeError("STORE_DAMAGED", `The text of ${entry.id} is in neither its file nor the revisions.`, remedy);
 }
+
+/** All that is known of a memory whose text is in neither its file nor the revisions. */
+export function lostMemory({ id, kind, created_ms }: MemoryEntry): Memory {
+  const at = isoTime(created_ms);
+  const labels = { agent: "owner", origin: "owner", audience: "project", sync_class: "private" } as const;
+  return {
+    id,
+    kind,
+    rev: "",
+    parents: [],
+    title: "",
+    body: "",
+    tags: [],
+    anchors: [],
+    created_at: at,
+    updated_at: at,
+    status: "quarantined",
+    ...labels,
+  };
+}
+
+export const purgedError = (id: string): KedgeError =>
+  new KedgeError("PURGED", `${id} was purged, and its text is gone for good.`, "Save a new memory instead.");
 
 /** Naming an id is as explicit as asking gets, so only isolation hides one. */
 export function findMemory(storage: Storage, scope: Scope, id: string): MemoryEntry {

@@ -19,7 +19,7 @@ export interface Imported {
   imported: number;
   /** Lines that added nothing: `duplicates` plus `refused`. */
   skipped: number;
-  /** Lines that the store already held, or had retired. */
+  /** Lines that the store already held, or had retired or purged. */
   duplicates: number;
   refused: number;
   /** The first hundred refused lines. */
@@ -43,8 +43,12 @@ const emptyReport = (): Imported => ({ imported: 0, skipped: 0, duplicates: 0, r
 /** A refusal is that line's alone, and the import goes on. Any other failure ends it. */
 function refuse(report: Imported, line: number, error: unknown): void {
   if (!(error instanceof KedgeError) || error.exitCode !== 2 || error.code === "INVALID_SETTINGS") throw error;
-  report.refused++;
   report.skipped++;
+  if (error.code === "PURGED") {
+    report.duplicates++;
+    return;
+  }
+  report.refused++;
   if (report.errors.length < 2 * REPORTED_LINES) report.errors.push({ line, error: error.message });
 }
 

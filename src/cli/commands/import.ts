@@ -40,7 +40,7 @@ async function fromFile(run: Invocation, path: string | undefined, dryRun?: bool
   const text = (): string =>
     lines(
       `${dryRun ? "Would import" : "Imported"} ${plural(result.imported, "memory", "memories")}.`,
-      result.duplicates > 0 && `Skipped ${result.duplicates} that the store already held.`,
+      result.duplicates > 0 && `Skipped ${result.duplicates} that the store already held, or had retired.`,
       redactionNote(Object.keys(result.redacted)),
       dryRun && DRY_RUN_NOTE,
     );

@@ -5,6 +5,7 @@ import { editInEditor } from "../editor.ts";
 import type { Invocation } from "../invocation.ts";
 import { bodyFrom, collect, dryRunOption, examples, kindOption, listOf, textOf } from "../options.ts";
 import { DRY_RUN_NOTE, lines, redactionNote, savedText } from "../present.ts";
+import { type PurgeFlags, purge } from "./purge.ts";
 
 interface Flags {
   title?: string;
@@ -16,7 +17,7 @@ interface Flags {
 }
 
 export function addRemember(program: Command, run: Invocation): void {
-  type Own = Flags & { key?: string; agent?: string; supersedes?: string };
+  type Own = Flags & { key?: string; agent?: string; supersedes?: string; classification?: "restricted" };
   const command = program
     .command("remember")
     .summary("save a memory")
@@ -30,6 +31,7 @@ export function addRemember(program: Command, run: Invocation): void {
     .option("--supersedes <id>", "retire the memory that this one corrects")
     .option("--agent <name>", "label it as coming from this client")
     .option("--share", "mark it as shareable")
+    .option("--classification <class>", '"restricted" encrypts it and keeps it out of search')
     .addOption(dryRunOption())
     .allowUnknownOption()
     .action(
@@ -108,20 +110,27 @@ export function addForget(program: Command, run: Invocation): void {
   const command = program
     .command("forget")
     .summary("stop serving a memory")
-    .description("Stop serving a memory. Its history stays, and `kedge undo` brings it back.")
+    .description("Stop serving a memory. Its history stays, and `kedge undo` brings it back, unless you purge it.")
     .argument("<id>")
+    .option("--purge", "erase its text for good; needs --reason")
     .option("--reason <text>", "kept on the ledger for good")
     .option("--yes", "do not ask")
     .addOption(dryRunOption())
     .action(
-      run.action(async (id: string, { reason, dryRun }: { reason?: string; dryRun?: boolean }) => {
+      run.action(async (id: string, flags: PurgeFlags & { purge?: boolean }) => {
+        if (flags.purge) return purge(run, id, flags);
+        const { reason, dryRun } = flags;
         const result = await run.withStore((store) => store.forget(id, { reason }, { dryRun }));
         const done = dryRun ? `Would forget ${id}.` : `Forgot ${id}. \`kedge undo ${id}\` brings it back.`;
         const text = (): string => lines(done, redactionNote(result.redacted), dryRun && DRY_RUN_NOTE);
         return { fields: { ...result, dry_run: dryRun }, text };
       }),
     );
-  examples(command, 'kedge forget mem-k3v7q2xw5a --reason "We left that provider."');
+  examples(
+    command,
+    'kedge forget mem-k3v7q2xw5a --reason "We left that provider."',
+    'kedge forget mem-k3v7q2xw5a --purge --reason "Personal data." --yes',
+  );
 }
 
 export function addUndo(program: Command, run: Invocation): void {

@@ -1,0 +1,66 @@
+import { PLACES } from "../store/erasure/places.ts";
+import { planPurge } from "../store/erasure/purge.ts";
+import type { Remains } from "../store/erasure/remains.ts";
+import { MemoryPlan } from "../store/memory-plan.ts";
+import { copyOfState, openState } from "../store/state.ts";
+import type { Storage } from "../store/storage.ts";
+import type { Request } from "./request.ts";
+
+/** A client's own record of a session. The path is null where no hook reported one. */
+export interface ClientTranscript {
+  agent: string;
+  session: string;
+  path: string | null;
+}
+
+export interface Purged {
+  id: string;
+  seq: number;
+  /** The places that were erased. */
+  erased: string[];
+  /** Candidates that quoted it or were distilled from it, and were purged with it. */
+  candidates: string[];
+  /** Other memories that hold some of the text, and were left alone. */
+  kept_by: string[];
+  /** The sessions that wrote it or were shown it. Kedge cannot erase these. */
+  transcripts: ClientTranscript[];
+  redacted: string[];
+}
+
+function transcriptsOf({ site, log, waitMs }: Storage, purged: Remains[], dryRun: boolean): ClientTranscript[] {
+  const state = dryRun ? copyOfState(site) : openState(site, log.info, waitMs);
+  try {
+    const writers = purged
+      .flatMap(({ revisions }) => revisions)
+      .flatMap(({ agent, session }) => (session ? { agent, session } : []));
+    return state.all(
+      `SELECT agent, session, nullif(transcript, '') AS path FROM (
+         SELECT value ->> 'agent' AS agent, value ->> 'session' AS session FROM json_each(?)
+         UNION SELECT agent, session FROM injections WHERE memory_id IN (SELECT value FROM json_each(?))
+       ) LEFT JOIN sessions USING (agent, session)`,
+      JSON.stringify(writers),
+      JSON.stringify(purged.map(({ entry }) => entry.id)),
+    );
+  } finally {
+    state.close();
+  }
+}
+
+/** Text that must go cannot wait for a frozen store to be repaired. */
+export function purge({ storage, caller }: Request, id: string, reason: string, dryRun: boolean): Promise<Purged> {
+  return storage.write(
+    (plan) => {
+      const { seq, purged, keptBy, redacted } = planPurge(new MemoryPlan(storage, plan, caller), id, reason);
+      return {
+        id,
+        seq,
+        erased: PLACES.map(({ name }) => name),
+        candidates: purged.slice(1).map(({ entry }) => entry.id),
+        kept_by: keptBy,
+        transcripts: transcriptsOf(storage, purged, dryRun),
+        redacted,
+      };
+    },
+    { dryRun, urgent: true },
+  );
+}

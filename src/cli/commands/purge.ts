@@ -1,0 +1,50 @@
+import { createInterface } from "node:readline/promises";
+import type { Purged } from "../../api/purge.ts";
+import { ownerOnly } from "../../model/caller.ts";
+import { KedgeError } from "../../model/errors.ts";
+import { visible } from "../../model/text.ts";
+import type { Invocation, Report } from "../invocation.ts";
+import { DRY_RUN_NOTE, lines, redactionNote } from "../present.ts";
+
+export interface PurgeFlags {
+  reason?: string;
+  yes?: boolean;
+  dryRun?: boolean;
+}
+
+function purgedText({ id, erased, candidates, kept_by, transcripts, redacted }: Purged, isDone: boolean): string {
+  return lines(
+    `${isDone ? "Erased" : "Would erase"} ${id} for good, from:`,
+    ...erased.map((place) => `  ${place}`),
+    candidates.length > 0 && `These candidates came from it, and go with it: ${candidates.join(", ")}.`,
+    kept_by.length > 0 && `These memories hold some of the same text, and stay: ${kept_by.join(", ")}.`,
+    `Kedge cannot erase backups, exports or your clients' own transcripts${transcripts.length > 0 ? ". These may hold it:" : "."}`,
+    ...transcripts.map(({ agent, session, path }) => `  ${agent}: ${path ?? `session ${session}`}`),
+    redactionNote(redacted),
+  );
+}
+
+async function confirm(run: Invocation, planned: Purged): Promise<void> {
+  if (run.isInteractive) {
+    const terminal = createInterface({ input: process.stdin, output: process.stdout });
+    process.stdout.write(`${visible(purgedText(planned, false))}\n`);
+    const answer = await terminal.question("This cannot be undone. Purge it? [y/N] ").finally(() => terminal.close());
+    if (/^y(es)?$/i.test(answer.trim())) return;
+  }
+  const remedy = "Add --yes to confirm it, or --dry-run to see what would go.";
+  throw new KedgeError("INVALID_INPUT", "A purge cannot be undone, and was not confirmed. Nothing was erased.", remedy);
+}
+
+/** `forget --purge`. */
+export async function purge(run: Invocation, id: string, { reason, yes, dryRun }: PurgeFlags): Promise<Report> {
+  ownerOnly(run.caller, "purge a memory");
+  if (reason === undefined) {
+    throw new KedgeError("INVALID_INPUT", "A purge needs a reason.", "Give one with --reason. It stays on the ledger.");
+  }
+  const result = await run.withStore(async (store) => {
+    if (!yes && !dryRun) await confirm(run, await store.purge(id, { reason }, { dryRun: true }));
+    return store.purge(id, { reason }, { dryRun });
+  });
+  const text = (): string => lines(purgedText(result, !dryRun), dryRun && DRY_RUN_NOTE);
+  return { fields: { ...result, dry_run: dryRun }, text };
+}

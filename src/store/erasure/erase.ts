@@ -1,0 +1,28 @@
+import { KedgeError, toKedgeError } from "../../model/errors.ts";
+import type { Storage } from "../storage.ts";
+import { closeErasure, idsBeingErased } from "./note.ts";
+import { PLACES } from "./places.ts";
+import { remainsOf } from "./remains.ts";
+
+/**
+ * Erases what committed purges have left, for a purge and for its recovery alike. The caller holds the lock.
+ * A place that fails stops it there, so that the text is still known to the next try.
+ */
+export function finishErasure(storage: Storage, tick: () => void): void {
+  const { site, catalog } = storage;
+  // A purge that was killed before its row was committed never happened.
+  const condition = "m.purged AND m.id IN (SELECT value FROM json_each(?))";
+  const entries = catalog.memories({ isolated: false }, condition, JSON.stringify(idsBeingErased(site)));
+  const purged = entries.map((entry) => remainsOf(storage, entry));
+  for (const { name, erase } of purged.length > 0 ? PLACES : []) {
+    tick();
+    try {
+      erase(storage, purged);
+    } catch (cause) {
+      const { message, remedy } = toKedgeError(cause);
+      const what = `The purge is on the ledger, but ${name} could not be erased. ${message}`;
+      throw new KedgeError("WRITE_UNFINISHED", what, `${remedy} Kedge then finishes it by itself.`, { cause });
+    }
+  }
+  closeErasure(site);
+}

@@ -1,0 +1,69 @@
+import { oneLine } from "../../model/text.ts";
+
+export const PURGED_MARK = "[purged]";
+
+/** Shorter ones, such as "It works", are in too many other texts to be this one's. */
+const SENTENCE_CHARS = 20;
+const WHOLE_TEXT_CHARS = 8;
+
+/** A colon ends one too, so that "Concluded: X" holds the sentence X. The group keeps the ends in a split. */
+const SENTENCE_END = /(\n|[.!?:…](?=\s|$)|[。！？：])/;
+
+/** Lower case, but never of another length, so that a place in the result is the same place in the text. */
+const lowerCase = (text: string): string => text.replaceAll("İ", "I").toLowerCase();
+const fold = (text: string): string => lowerCase(oneLine(text));
+const isTelling = (sentence: string): boolean => sentence.length >= SENTENCE_CHARS;
+
+/** The sentences by which a text is known again, in one spacing and case. */
+export const sentencesOf = (text: string): string[] => text.split(SENTENCE_END).map(fold).filter(isTelling);
+
+export function blankSentences(text: string, isPurged: (sentence: string) => boolean): string {
+  const blank = (part: string): string =>
+    isTelling(fold(part)) && isPurged(fold(part)) ? `${part.startsWith(" ") ? " " : ""}${PURGED_MARK}` : part;
+  return text.split(SENTENCE_END).map(blank).join("");
+}
+
+/** Finds some texts inside others, whatever their spacing and case. */
+export class Passages {
+  readonly #wholes: string[];
+  readonly #parts: string[];
+
+  constructor(texts: string[]) {
+    const wholes = texts.map((text) => fold(text).replace(/[.!?…]$/, ""));
+    this.#wholes = [...new Set(wholes)].filter(({ length }) => length >= WHOLE_TEXT_CHARS);
+    this.#parts = [...new Set([...this.#wholes, ...texts.flatMap(sentencesOf)])];
+  }
+
+  /** Whether `text` holds all of one of the texts. */
+  wholeIn(text: string): boolean {
+    const folded = fold(text);
+    return this.#wholes.some((whole) => folded.includes(whole));
+  }
+
+  /** The texts, and the sentences of them, that `text` holds. */
+  foundIn(text: string): string[] {
+    const folded = fold(text);
+    return this.#parts.filter((part) => folded.includes(part));
+  }
+
+  blank(text: string): string {
+    const byLine = text.replace(/.+/g, (line) => this.#blankLine(line));
+    // A passage may have been wrapped over several lines.
+    return this.#blankLine(byLine);
+  }
+
+  #blankLine(text: string): string {
+    return this.foundIn(text).reduce((rest, part) => {
+      const line = oneLine(rest);
+      let start = 0;
+      const pieces = lowerCase(line)
+        .split(part)
+        .map(({ length }) => {
+          const piece = line.slice(start, start + length);
+          start += length + part.length;
+          return piece;
+        });
+      return pieces.join(PURGED_MARK);
+    }, text);
+  }
+}

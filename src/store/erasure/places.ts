@@ -1,0 +1,135 @@
+import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { ifPresent, readIfPresent, replaceFile, syncDirectory } from "../../ledger/durable.ts";
+import { isCorruptDatabase } from "../../model/errors.ts";
+import { PRIVATE_FOLDER } from "../home.ts";
+import { memoryTemp } from "../materialise.ts";
+import { purgeMarker } from "../memory-file.ts";
+import { realPath } from "../site.ts";
+import { Database } from "../sqlite.ts";
+import { openState } from "../state.ts";
+import type { Storage } from "../storage.ts";
+import type { Remains } from "./remains.ts";
+
+/** Somewhere that Kedge keeps a memory's text, or traces of it. `erase` may be run again after a kill at any point. */
+export interface Place {
+  name: string;
+  erase(storage: Storage, purged: Remains[]): void;
+}
+
+const blank = (text: string, purged: Remains[]): string =>
+  purged.reduce((rest, { passages }) => passages.blank(rest), text);
+
+/** Blanks the purged text in the strings of a column that holds JSON. The rest is someone else's work, and stays. */
+export function blankColumn(db: Database, table: string, column: string, purged: Remains[]): void {
+  const rows = db.all<{ row: number; json: string }>(`SELECT rowid AS row, ${column} AS json FROM ${table}`);
+  for (const { row, json } of rows.filter(({ json }) => json)) {
+    const clean = JSON.stringify(JSON.parse(json), (_, value) =>
+      typeof value === "string" ? blank(value, purged) : value,
+    );
+    if (clean !== json) db.run(`UPDATE ${table} SET ${column} = ? WHERE rowid = ?`, clean, row);
+  }
+}
+
+/** Runs `erase` on a database, if there is one, and then clears its free pages. A damaged one is removed whole. */
+export function eraseInDatabase({ waitMs }: Storage, file: string, erase: (db: Database) => void): void {
+  if (!existsSync(file)) return;
+  const db = Database.open(file, waitMs);
+  try {
+    db.transaction(() => erase(db));
+    db.compact();
+  } catch (error) {
+    if (!isCorruptDatabase(error)) throw error;
+    Database.remove(file);
+  } finally {
+    db.close();
+  }
+}
+
+/** Removes what has a purged memory's id in its name from a folder of the store, unless the ledger knows the file. */
+export function removeNamed({ site, catalog }: Storage, folder: string, purged: Remains[]): void {
+  const full = join(site.root, folder);
+  const names = realPath(full) === full ? (ifPresent(() => readdirSync(full)) ?? []) : [];
+  const copies = names.filter(
+    (name) => purged.some(({ entry }) => name.includes(entry.id)) && !catalog.file(`${folder}/${name}`),
+  );
+  for (const name of copies) rmSync(join(full, name), { recursive: true, force: true });
+  if (copies.length > 0) syncDirectory(full);
+}
+
+/** A table that a kill kept from being made holds nothing. */
+const hasTable = (db: Database, name: string): boolean => !!db.get("SELECT 1 FROM sqlite_schema WHERE name = ?", name);
+
+function eraseState({ site, log, waitMs }: Storage, purged: Remains[]): void {
+  const db = openState(site, log.info, waitMs);
+  try {
+    db.transaction(() => {
+      for (const { entry, sources, texts } of purged) {
+        db.run("DELETE FROM injections WHERE memory_id = ?", entry.id);
+        db.run("DELETE FROM left_off WHERE memory_id = ?", entry.id);
+        for (const body of texts) db.run("DELETE FROM pending WHERE finding ->> 'body' = ?", body);
+        for (const key of sources) {
+          db.run("DELETE FROM pending WHERE key = ?", key);
+          const isItsTurn = "nullif(progress, '') ->> '$.turn.key' = ?";
+          db.run(`UPDATE sessions SET progress = json_remove(progress, '$.turn') WHERE ${isItsTurn}`, key);
+        }
+      }
+      blankColumn(db, "pending", "finding", purged);
+      blankColumn(db, "journal", "event", purged);
+      blankColumn(db, "sessions", "progress", purged);
+    });
+    db.compact();
+  } finally {
+    db.close();
+  }
+}
+
+function eraseLogs({ log }: Storage, purged: Remains[]): void {
+  for (const file of [log.file, `${log.file}.1`]) {
+    const text = readIfPresent(file)?.toString() ?? "";
+    const clean = text.replace(/.+/g, (line) => blank(line, purged));
+    if (clean !== text) replaceFile(file, clean, { temp: `${log.file}.tmp` });
+  }
+}
+
+function eraseFiles(storage: Storage, purged: Remains[]): void {
+  const { root } = storage.site;
+  for (const folder of new Set(purged.flatMap(({ paths }) => paths.map(dirname)))) removeNamed(storage, folder, purged);
+  for (const { entry, lastHash } of purged) {
+    const file = join(root, entry.path);
+    mkdirSync(dirname(file), PRIVATE_FOLDER);
+    if (lstatSync(file, { throwIfNoEntry: false })?.isDirectory()) rmSync(file, { recursive: true });
+    replaceFile(file, purgeMarker(lastHash, entry.purged), { temp: memoryTemp(root) });
+  }
+}
+
+/** Whatever comes to store text adds its place here, above the last two: the others learn the text from those. */
+export const PLACES: Place[] = [
+  { name: "pending work, session progress and the injection log", erase: eraseState },
+  {
+    name: "the distiller's queue",
+    erase: (storage, purged) =>
+      eraseInDatabase(storage, join(storage.site.state, "distiller.sqlite"), (db) => {
+        if (!hasTable(db, "episodes")) return;
+        for (const { entry } of purged) db.run("DELETE FROM episodes WHERE id = ?", entry.id);
+      }),
+  },
+  {
+    name: "cached verdicts",
+    erase: (storage) =>
+      eraseInDatabase(storage, join(storage.site.root, "index", ".cache", "verdicts.sqlite"), (db) => {
+        if (hasTable(db, "verdicts")) db.run("DELETE FROM verdicts");
+      }),
+  },
+  { name: "the log", erase: eraseLogs },
+  { name: "displaced files", erase: (storage, purged) => removeNamed(storage, "conflicts/replaced", purged) },
+  { name: "the search index", erase: ({ catalog }) => catalog.compact() },
+  { name: "the memory's file", erase: eraseFiles },
+  {
+    name: "every revision",
+    erase({ catalog, revisions }, purged) {
+      const isShared = (hash: string): boolean => !!catalog.db.get("SELECT 1 FROM files WHERE hash = ?", hash);
+      revisions.erase(purged.flatMap(({ hashes }) => hashes).filter((hash) => !isShared(hash)));
+    },
+  },
+];

@@ -1,0 +1,82 @@
+import { ownerOnly } from "../../model/caller.ts";
+import { KedgeError } from "../../model/errors.ts";
+import type { Memory } from "../../model/schemas.ts";
+import type { MemoryEntry } from "../catalog.ts";
+import { parseMemory, purgeMarker, textHash } from "../memory-file.ts";
+import type { MemoryPlan } from "../memory-plan.ts";
+import { tryUnseal } from "../restricted.ts";
+import { Scrubber } from "../scrub.ts";
+import { findMemory } from "../vouch.ts";
+import { makeBars } from "./bars.ts";
+import { sentencesOf } from "./passages.ts";
+import { type Remains, remainsOf } from "./remains.ts";
+
+export interface PlannedPurge {
+  /** The row that records the purge. */
+  seq: number;
+  /** The memory, then the candidates that go with it. */
+  purged: Remains[];
+  /** Other memories that hold some of the text, now or in an earlier revision. They are left alone. */
+  keptBy: string[];
+  redacted: string[];
+}
+
+const wordsOf = ({ title, body }: Memory): string => `${title}\n${body}`;
+
+/** A copy of the memory, a proposal to reword it, or what the distiller made of it. */
+function derivesFrom({ entry, passages }: Remains, other: Memory): boolean {
+  const isRewording = other.supersedes?.includes(entry.id) && passages.foundIn(wordsOf(other)).length > 0;
+  return isRewording || other.key?.includes(entry.id) || passages.wholeIn(wordsOf(other));
+}
+
+/** Reads every revision once, for the other memories that have something of this one. */
+function findRelated({ storage }: MemoryPlan, target: Remains) {
+  const derived = new Set<string>();
+  const everServed = new Set<string>();
+  const quoted = new Map<string, string[]>();
+  storage.revisions.each((content) => {
+    const stored = parseMemory(content);
+    const other = stored && tryUnseal(storage, stored);
+    if (!other || other.id === target.entry.id) return;
+    const found = target.passages.foundIn(wordsOf(other));
+    if (found.length > 0) quoted.set(other.id, [...(quoted.get(other.id) ?? []), ...found]);
+    if (other.status !== "candidate") everServed.add(other.id);
+    else if (derivesFrom(target, other)) derived.add(other.id);
+  });
+  const candidates = [...derived].filter((id) => !everServed.has(id));
+  for (const id of candidates) quoted.delete(id);
+  return { candidates, keptBy: [...quoted.keys()], shared: new Set([...quoted.values()].flat()) };
+}
+
+function addRow({ storage, plan, actor }: MemoryPlan, remains: Remains, reason: string, shared: Set<string>): number {
+  const { entry, revisions, sources, texts } = remains;
+  plan.erasing.add(entry.id);
+  if (entry.purged) return entry.purged;
+  const bars = makeBars(storage, {
+    // The catalog may know the hash of a text that can no longer be read.
+    text: [...revisions.map(({ body }) => textHash(body)), ...(entry.text_hash ? [entry.text_hash] : [])],
+    source: sources,
+    sentence: texts.flatMap(sentencesOf).filter((sentence) => !shared.has(sentence)),
+  });
+  const purge_marker_size = purgeMarker(entry.hash, plan.nextSeq).length;
+  return plan.purge(actor, entry.path, reason, { id: entry.id, purge_marker_size, bars });
+}
+
+/** Plans the rows of a purge. Committing them erases the text. Purging again adds no row, and erases once more. */
+export function planPurge(memories: MemoryPlan, id: string, givenReason: string): PlannedPurge {
+  const { storage, scope, caller } = memories;
+  ownerOnly(caller, "purge a memory");
+  const target = remainsOf(storage, findMemory(storage, scope, id));
+  const scrub = new Scrubber(storage);
+  const reason = scrub.line(givenReason);
+  if (target.passages.foundIn(reason).length > 0) {
+    const message = "The reason quotes the text that is to be erased, and would go on the ledger for good.";
+    throw new KedgeError("INVALID_INPUT", message, "Say why it goes, not what it said.");
+  }
+  const { candidates, keptBy, shared } = findRelated(memories, target);
+  const entries = candidates.flatMap((other): MemoryEntry[] => storage.catalog.memories(scope, "m.id = ?", other));
+  const others = entries.map((entry) => remainsOf(storage, entry));
+  const seq = addRow(memories, target, reason, shared);
+  for (const remains of others) addRow(memories, remains, reason, shared);
+  return { seq, purged: [target, ...others], keptBy, redacted: scrub.kinds };
+}

@@ -1,0 +1,41 @@
+import type { Memory } from "../../model/schemas.ts";
+import { hasOwnTitle } from "../../model/text.ts";
+import type { MemoryEntry } from "../catalog.ts";
+import { rowsAbout } from "../history.ts";
+import { parseMemory } from "../memory-file.ts";
+import { tryUnseal } from "../restricted.ts";
+import type { Storage } from "../storage.ts";
+import { Passages } from "./passages.ts";
+
+/** All that is left of one memory, by which each place finds what to erase. */
+export interface Remains {
+  entry: MemoryEntry;
+  /** Each path that its file has had, and the hash of each revision. */
+  paths: string[];
+  hashes: string[];
+  lastHash: string;
+  /** The revisions that can still be read, which may be none. */
+  revisions: Memory[];
+  /** The keys that it has had. A captured memory's key names its source. */
+  sources: string[];
+  /** Its bodies, and the titles that were given to it. */
+  texts: string[];
+  passages: Passages;
+}
+
+const distinct = (values: (string | null | undefined)[]): string[] => [...new Set(values.flatMap((one) => one ?? []))];
+
+export function remainsOf(storage: Storage, entry: MemoryEntry): Remains {
+  const rows = rowsAbout(storage, entry).map(({ row }) => row);
+  const hashes = distinct(rows.map((row) => row.content_sha256));
+  const stored = hashes.flatMap((hash) => {
+    const content = storage.contentOf(hash, entry.path);
+    return (content && parseMemory(content)) ?? [];
+  });
+  const revisions = stored.flatMap((memory) => tryUnseal(storage, memory) ?? []);
+  const texts = distinct(revisions.flatMap((memory) => [memory.body, hasOwnTitle(memory) ? memory.title : undefined]));
+  const sources = distinct([entry.key, ...stored.map(({ key }) => key)]);
+  const paths = distinct([entry.path, ...rows.map(({ path }) => path)]);
+  const lastHash = rows.at(-1)?.content_sha256 ?? entry.hash;
+  return { entry, paths, hashes, lastHash, revisions, sources, texts, passages: new Passages(texts) };
+}
