@@ -60,7 +60,7 @@ export function isReadOnlyFailure(error: unknown): boolean {
 
 /** Refused by a rule of the owner's, so trying again changes nothing. */
 export function isDenial(error: unknown): error is KedgeError {
-  return error instanceof KedgeError && (error.code === "ACL_DENIED" || error.code === "CONTENT_DENIED");
+  return error instanceof KedgeError && ["ACL_DENIED", "CONTENT_DENIED", "PURGED"].includes(error.code);
 }
 
 export function isCorruptDatabase(error: unknown): boolean {
