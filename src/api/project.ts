@@ -15,6 +15,7 @@ import { type Pointer, pointerFile, type Registry, readPointer, readRegistry, re
 import { siteOf } from "../store/site.ts";
 import { type Location, type Surroundings, storeRoot, surroundingsOf } from "./locate.ts";
 import { PROGRAM } from "./program.ts";
+import type { WriteOptions } from "./writing.ts";
 
 export interface SetupResult {
   store: string | null;
@@ -29,7 +30,12 @@ export function setupContext({ env, home }: Surroundings): SetupContext {
   return { userHome, kedgeHome: home, env, launcher: { node: process.execPath, script: PROGRAM, args } };
 }
 
-async function withRegistry<Result>(home: string, work: (registry: Registry) => Promise<Result>): Promise<Result> {
+async function withRegistry<Result>(
+  home: string,
+  { dryRun }: WriteOptions,
+  work: (registry: Registry) => Promise<Result>,
+): Promise<Result> {
+  if (dryRun) return work(readRegistry(home));
   mkdirSync(home, PRIVATE_FOLDER);
   const unlock = await takeFileLock(join(home, "state", "projects.lock"), LIMITS.lockWaitMs);
   try {
@@ -67,11 +73,13 @@ function savePointer({ home, project }: Surroundings, registry: Registry, pointe
 }
 
 /** Gives the project a store and connects the clients to it. Running it again changes nothing. */
-export async function initProject(options: Location & { hosts?: string[] | undefined }): Promise<SetupResult> {
+export async function initProject(
+  options: Location & WriteOptions & { hosts?: string[] | undefined },
+): Promise<SetupResult> {
   const here = surroundingsOf(options);
   const context = setupContext(here);
   const install = planInstall(options.hosts ?? detectClients(context), context);
-  return withRegistry(here.home, async (registry) => {
+  return withRegistry(here.home, options, async (registry) => {
     const { project, home, named } = surroundingsOf(options);
     const remote = project.git && remoteIdentity(project.git.commonDir);
     const id = project.pointer?.store ?? (remote && storeOfRemote(home, registry, remote)) ?? randomHex(8);
@@ -81,23 +89,25 @@ export async function initProject(options: Location & { hosts?: string[] | undef
       const remedy = `In a container, mount Kedge's home or set KEDGE_HOME. To start an empty store, delete ${pointer}.`;
       throw new KedgeError("STORE_ABSENT", `This project's store, ${id}, is not in ${home}.`, remedy);
     }
+    const result = { store: site.root, project: project.top, clients: install.clients };
+    if (!isUnmade(site)) checkManifest(site.root);
+    if (options.dryRun) return result;
     await ensureStore(site, LIMITS.lockWaitMs);
-    checkManifest(site.root);
     if (!named) {
       if (remote) registry.remotes[remote] ??= id;
       savePointer(here, registry, { store: id, enabled: true });
     }
     install.apply();
-    return { store: site.root, project: project.top, clients: install.clients };
+    return result;
   });
 }
 
 /** Switches the project off and keeps its memories. With the last project, takes Kedge out of the clients' settings. */
-export async function uninstallProject(options: Location): Promise<SetupResult> {
+export async function uninstallProject(options: Location & WriteOptions): Promise<SetupResult> {
   const here = surroundingsOf(options);
   const { project } = here;
   const result = { store: storeRoot(here) ?? null, project: project.top };
-  return withRegistry(here.home, async (registry) => {
+  return withRegistry(here.home, options, async (registry) => {
     const others = [
       ...registry.repositories.filter((dir) => dir !== project.git?.commonDir).map(pointerOf),
       ...Object.keys(registry.folders)
@@ -105,8 +115,10 @@ export async function uninstallProject(options: Location): Promise<SetupResult> 
         .map((top) => registry.folders[top]),
     ];
     const removal = others.some((pointer) => pointer?.enabled) ? undefined : planUninstall(setupContext(here));
-    if (project.pointer) savePointer(here, registry, { ...project.pointer, enabled: false });
-    removal?.apply();
+    if (!options.dryRun) {
+      if (project.pointer) savePointer(here, registry, { ...project.pointer, enabled: false });
+      removal?.apply();
+    }
     return { ...result, clients: removal?.clients ?? [] };
   });
 }

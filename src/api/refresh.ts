@@ -1,11 +1,14 @@
 import { join } from "node:path";
+import { rehearseCatchUp } from "../capture/catch-up.ts";
 import { toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
+import { plural } from "../model/text.ts";
 import { buildDigest } from "../recall/digest/build.ts";
 import { writeStamp } from "../recall/digest/stamp.ts";
 import { clearLaunchNote } from "../store/launch-note.ts";
 import { takeFileLock } from "../store/lock.ts";
 import type { Project } from "../store/project.ts";
+import { copyOfState } from "../store/state.ts";
 import type { Storage } from "../store/storage.ts";
 import { finishCapture } from "./capture.ts";
 import { sweep } from "./check.ts";
@@ -28,6 +31,8 @@ export interface Refreshed {
   canon: string[];
   /** Why there is no map, what was left out, and what the distiller did. */
   notes: string[];
+  /** In a dry run, how many memories the capture that waits would add. */
+  would_capture?: number;
 }
 
 export async function withRefreshLock<Result>(
@@ -53,6 +58,15 @@ async function runSteps(request: Request, project: Project, deadline: number): P
   clearLaunchNote(storage.site);
   const { branch = null, commit = null } = stamp.head ?? {};
   return { rows, branch, commit, rebuilt, pending: stamp.pending, canon: stamp.canon.map(({ path }) => path), notes };
+}
+
+/** Plans the one step that writes to the ledger. The others only rebuild what is derived, and are left out. */
+export async function planRefresh({ storage }: Request): Promise<Refreshed> {
+  const rows = await storage.read(() => storage.witness.tip.seq);
+  const state = copyOfState(storage.site);
+  const would_capture = await rehearseCatchUp({ storage, state }).finally(() => state.close());
+  const notes = [`Would save ${plural(would_capture, "captured memory", "captured memories")}.`];
+  return { rows, branch: null, commit: null, rebuilt: [], pending: 0, canon: [], notes, would_capture };
 }
 
 export async function refresh(request: Request, project: Project, background: boolean): Promise<Refreshed> {

@@ -10,6 +10,7 @@ import { type Accepted, acceptLedger } from "../store/accept.ts";
 import { ensureStore } from "../store/create.ts";
 import type { Change } from "../store/history.ts";
 import type { Decided } from "../store/inbox.ts";
+import { checkManifest } from "../store/manifest.ts";
 import type { MemoryPlan } from "../store/memory-plan.ts";
 import { type Applied, planOperation } from "../store/operations.ts";
 import { Scrubber } from "../store/scrub.ts";
@@ -28,7 +29,7 @@ import { decide, listCandidates } from "./inbox.ts";
 import { type Location, locateSite, type Surroundings, surroundingsOf } from "./locate.ts";
 import { type Purged, purge } from "./purge.ts";
 import * as reading from "./reading.ts";
-import { type Refreshed, refresh } from "./refresh.ts";
+import { planRefresh, type Refreshed, refresh } from "./refresh.ts";
 import type { Request } from "./request.ts";
 import { readStatus, type StoreStatus } from "./status.ts";
 import { type Verified, verifyStore } from "./verify.ts";
@@ -43,6 +44,8 @@ export interface OpenOptions extends Location {
   session?: string | undefined;
   /** Whether a missing or empty `path` becomes a new store. The default is true. */
   create?: boolean | undefined;
+  /** For reads and dry runs that must leave the store untouched, its index included. A real write is refused. */
+  readOnly?: boolean | undefined;
 }
 
 export interface Forgotten {
@@ -222,8 +225,9 @@ export class Store {
   }
 
   /** Does the slow upkeep that hooks leave for later. In the `background` it gives way to another, and may stop early. */
-  async refresh(options: { background?: boolean | undefined } = {}): Promise<Refreshed> {
-    const { background = false } = validate(schemas.refreshSchema, options);
+  async refresh(options: WriteOptions & { background?: boolean | undefined } = {}): Promise<Refreshed> {
+    const { background = false, dryRun } = validate(schemas.refreshSchema, options);
+    if (dryRun) return this.#call(planRefresh, options);
     const startMs = Date.now();
     return this.#call(async (request) => {
       const refreshed = await refresh(request, this.#here.project, background);
@@ -257,7 +261,7 @@ export class Store {
       .catch((error) => Promise.reject(toKedgeError(error)))
       .finally(() => {
         this.#calls.delete(call);
-        workspace.close({ keep: !options?.dryRun });
+        workspace.close({ keep: !options?.dryRun && !storage.isReadOnly });
       });
     this.#calls.add(call);
     return call;
@@ -284,11 +288,12 @@ function checkId(id: string): string {
 export async function openStore(options: OpenOptions = {}): Promise<Store> {
   let storage: Storage | undefined;
   try {
-    const { agent, session } = validate(schemas.openSchema, options);
+    const { agent, session, readOnly } = validate(schemas.openSchema, options);
     const here = surroundingsOf(options);
     const site = locateSite(here);
-    if (here.named && options.create !== false) await ensureStore(site, LIMITS.lockWaitMs);
-    storage = new Storage(site, { followers: FOLLOWERS });
+    if (!here.named || options.create === false) checkManifest(site.root);
+    else if (!readOnly) await ensureStore(site, LIMITS.lockWaitMs);
+    storage = new Storage(site, { followers: FOLLOWERS, readOnly });
     storage.migrate();
     const scrub = new Scrubber(storage);
     const caller: Caller = {

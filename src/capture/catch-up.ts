@@ -1,9 +1,9 @@
 import { systemCode } from "../model/errors.ts";
 import { Bars } from "../store/erasure/bars.ts";
 import { type Finding, sourceKey } from "./finding.ts";
-import { flush } from "./flush.ts";
+import { flush, planFindings } from "./flush.ts";
 import { changedNotes, type NotePlaces } from "./notes/notes.ts";
-import { enqueue, waiting } from "./pending.ts";
+import { enqueue, peek, waiting } from "./pending.ts";
 import { withoutPurged } from "./purged.ts";
 import { type Capture, type Reading, readSession } from "./read-session.ts";
 import { factsOf, type SessionId, Sessions } from "./sessions.ts";
@@ -77,4 +77,15 @@ export async function catchUp(capture: Capture, deadline: number, first?: Readin
   if (!first) sessions.dropOld();
   const { kept } = await flush(capture, deadline);
   return { isDone: isDone && waiting(state).count === 0, kept };
+}
+
+/** How many memories a full catch-up would add. It reads on in `state`, which must be a private copy. */
+export async function rehearseCatchUp(capture: Capture): Promise<number> {
+  const { state, storage } = capture;
+  if (!storage.settings.capture) return 0;
+  for (const session of new Sessions(state).due()) readOrReport(capture, session, Infinity);
+  const batch = peek(state, waiting(state).count).map((finding) => ({ finding, anchors: [] }));
+  if (batch.length === 0) return 0;
+  const results = await storage.write((plan) => planFindings(storage, plan, batch), { dryRun: true });
+  return results.filter(({ kept }) => kept?.isNew).length;
 }

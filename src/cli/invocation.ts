@@ -21,6 +21,7 @@ export class Invocation {
   readonly env: NodeJS.ProcessEnv;
   readonly caller: Caller;
   readonly #program: Command;
+  #isDryRun = false;
   report: Report | undefined;
 
   constructor(program: Command, env: NodeJS.ProcessEnv) {
@@ -29,6 +30,9 @@ export class Invocation {
     this.env = env;
     this.caller = { origin: agent ? "agent" : "owner", agent, session };
     this.#program = program;
+    program.hook("preAction", (_program, command) => {
+      this.#isDryRun = command.opts().dryRun === true;
+    });
   }
 
   get location(): Location {
@@ -51,7 +55,7 @@ export class Invocation {
   /** Only a command that adds memories may create a store, or a mistyped path would quietly read as empty. */
   async withStore<Result>(work: (store: Store) => Promise<Result>, { create = false } = {}): Promise<Result> {
     const { agent, session } = this.caller;
-    const store = await openStore({ ...this.location, agent, session, create });
+    const store = await openStore({ ...this.location, agent, session, create, readOnly: this.#isDryRun });
     try {
       return await work(store);
     } finally {

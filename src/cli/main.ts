@@ -39,14 +39,14 @@ export async function runCli(line: string[], env: NodeJS.ProcessEnv): Promise<nu
   process.stdout.on("error", (error) => {
     if (systemCode(error) !== "EPIPE") throw error;
   });
-  const appender = readAppenderLine(line);
-  if (appender?.refusal) return print(undefined, appender.refusal, null, "text");
-  const args = appender?.args ?? line;
   const program = new Command("kedge").exitOverride().configureOutput({ outputError: () => {} });
   const run = new Invocation(program, env);
   let command: string | null = null;
   let refusal: KedgeError | undefined;
   defineProgram(program, run);
+  const appender = readAppenderLine(program, line);
+  if (appender?.refusal) return print(undefined, appender.refusal, null, "text");
+  const args = appender?.args ?? line;
   program.hook("preSubcommand", (_program, subcommand) => {
     command = subcommand.name();
   });

@@ -190,7 +190,7 @@ export const mapSchema = z.strictObject({
 });
 export type MapInput = z.infer<typeof mapSchema>;
 
-export const refreshSchema = z.strictObject({ background: z.boolean().optional() });
+export const refreshSchema = z.strictObject({ background: z.boolean().optional(), dryRun: z.boolean().optional() });
 
 export const listSchema = z.strictObject({
   /** Also the memories that are not active. */
@@ -239,6 +239,7 @@ export const openSchema = z.strictObject({
   agent: agentName.optional(),
   session: session.optional(),
   create: z.boolean().optional(),
+  readOnly: z.boolean().optional(),
 });
 
 export const appendSchema = openSchema.pick({ cwd: true, path: true, home: true, env: true }).extend({

@@ -24,7 +24,7 @@ export const strayMessage = (name: string): string => `${JSON.stringify(name)} d
 
 /** The names in the root that the format does not allow there. */
 export function strayNames(root: string): string[] {
-  return readdirSync(root, { withFileTypes: true })
+  return (ifPresent(() => readdirSync(root, { withFileTypes: true })) ?? [])
     .filter((entry) => (entry.isFile() ? !ROOT_FILE.test(entry.name) : !ROOT_FOLDERS.includes(entry.name)))
     .map(({ name }) => name)
     .sort();

@@ -1,4 +1,5 @@
 import { sha256Hex } from "../ledger/hash.ts";
+import { EMPTY_TIP } from "../ledger/tip.ts";
 import { createDenylist, type Denylist } from "../model/denylist.ts";
 import { isCorruptDatabase, isReadOnlyFailure, KedgeError, systemCode, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -14,7 +15,7 @@ import { faultError, inspectUnlocked } from "./inspect-ledger.ts";
 import { Keyring } from "./keys.ts";
 import { leaseRefusal, StoreLock } from "./lock.ts";
 import { Log } from "./log.ts";
-import { checkManifest } from "./manifest.ts";
+import { checkManifest, isUnmade } from "./manifest.ts";
 import { checkLedgerPlaces } from "./paths.ts";
 import { Plan } from "./plan.ts";
 import { RecordedRefusal } from "./recorded-refusal.ts";
@@ -23,12 +24,14 @@ import { catchUp } from "./replay.ts";
 import { Revisions } from "./revisions.ts";
 import { readSettings } from "./settings.ts";
 import type { Site } from "./site.ts";
-import { isUnchanged, readWitness, type Witness } from "./witness.ts";
+import { isUnchanged, readWitness, type Witness, witnessAt } from "./witness.ts";
 
 export interface StorageOptions {
   followers: Follower[];
   /** How long to wait for another process. */
   waitMs?: number;
+  /** Leave the store exactly as it is: no lock, recovery or index on disk. One not yet made reads as empty. */
+  readOnly?: boolean | undefined;
   /** For a caller in a hurry: asked before catching up on this many rows. It may refuse by throwing. */
   beforeLongWork?: (work: { walk: number; index: number }) => void;
 }
@@ -51,11 +54,13 @@ export class Storage {
   refuseDenied: Denylist;
   readonly #options: StorageOptions;
   readonly waitMs: number;
+  readonly #isUnmade: boolean;
   #witness: Witness | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(site: Site, options: StorageOptions) {
-    checkManifest(site.root);
+    this.#isUnmade = options.readOnly === true && isUnmade(site);
+    if (!this.#isUnmade) checkManifest(site.root);
     this.site = site;
     this.keys = new Keyring(site);
     this.#options = options;
@@ -75,11 +80,16 @@ export class Storage {
     throw new KedgeError("NO_WITNESS", `This machine has no record of writing the store at ${this.site.root}.`, remedy);
   }
 
+  get isReadOnly(): boolean {
+    return this.#options.readOnly === true;
+  }
+
   /** Every database is checked before any is changed, so that a store from a newer Kedge is refused untouched. */
   migrate(): void {
     this.revisions.checkVersion();
+    if (this.isReadOnly) this.catalog.detach();
     this.catalog.open();
-    this.revisions.migrate();
+    if (!this.isReadOnly) this.revisions.migrate();
   }
 
   /** Runs `query` on a catalog that holds every acknowledged write. */
@@ -198,6 +208,11 @@ export class Storage {
   }
 
   async #settleForReading(): Promise<void> {
+    if (this.#isUnmade) {
+      this.#witness = witnessAt(this.site.root, EMPTY_TIP);
+      return;
+    }
+    if (this.isReadOnly) return this.settle();
     this.#witness = readWitness(this.site.witness);
     const isSettled = isUnchanged(this.site.root, this.witness) && this.#isIndexed() && !isErasing(this.site);
     if (isSettled) return this.#refuseIfDiverged();
@@ -215,6 +230,7 @@ export class Storage {
   }
 
   async #withLock<Result>(waitMs: number, work: (lock: StoreLock) => Promise<Result>): Promise<Result> {
+    if (this.isReadOnly) throw new KedgeError("READ_ONLY", "The store was opened read-only.", "Open it for writing.");
     // A newer Kedge may have upgraded the store since it was opened.
     checkManifest(this.site.root);
     checkLedgerPlaces(this.site.root);

@@ -1,8 +1,11 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { Command } from "commander";
 import { expect, test } from "vitest";
 import { readAppenderLine } from "../../src/cli/appender-grammar.ts";
+import { Invocation } from "../../src/cli/invocation.ts";
+import { defineProgram } from "../../src/cli/program.ts";
 import { verifyStore } from "../../src/index.ts";
 import { parseExactJson } from "../../src/ledger/exact-json.ts";
 import { createSite, storeWith } from "../store/support.js";
@@ -19,7 +22,9 @@ test.each([
   { line: "--dry-run verify --now x s --home h", args: "verify --home=h -- s" },
   { line: "remember append --tag x", args: undefined },
 ])("kedge $line", ({ line, args }) => {
-  expect(readAppenderLine(line.split(" "))?.args.join(" ")).toBe(args);
+  const program = new Command();
+  defineProgram(program, new Invocation(program, {}));
+  expect(readAppenderLine(program, line.split(" "))?.args.join(" ")).toBe(args);
 });
 
 test("integers are read exactly, and text is left alone", () => {

@@ -35,7 +35,7 @@ async function fromFile(run: Invocation, path: string | undefined, dryRun?: bool
   const onProgress = progressOnTerminal(path);
   const source = path === "-" ? process.stdin : path;
   const result = await run
-    .withStore((store) => store.import(source, { dryRun, onProgress }), { create: !dryRun })
+    .withStore((store) => store.import(source, { dryRun, onProgress }), { create: true })
     .finally(() => onProgress && process.stderr.write(CLEAR_LINE));
   const text = (): string =>
     lines(

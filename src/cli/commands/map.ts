@@ -4,8 +4,8 @@ import type { Refreshed } from "../../api/refresh.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { plural } from "../../model/text.ts";
 import type { Invocation } from "../invocation.ts";
-import { examples } from "../options.ts";
-import { lines } from "../present.ts";
+import { dryRunOption, examples } from "../options.ts";
+import { DRY_RUN_NOTE, lines } from "../present.ts";
 import { endProcessAfter } from "../watchdog.ts";
 
 /** What starting Node and the timer may take of the minute. */
@@ -50,11 +50,15 @@ export function addRefresh(program: Command, run: Invocation): void {
     .command("refresh")
     .description("do the slow upkeep that hooks leave for later")
     .option("--background", "as hooks start it: give way to another refresh, and end within a minute")
+    .addOption(dryRunOption())
     .action(
-      run.action(async ({ background }: { background?: boolean }) => {
+      run.action(async ({ background, dryRun }: { background?: boolean; dryRun?: boolean }) => {
         if (background) endProcessAfter(LIMITS.refreshMs - START_MS);
-        const result = await run.withStore((store) => store.refresh({ background }));
-        return { fields: result, text: () => refreshText(result) };
+        const result = await run.withStore((store) => store.refresh({ background, dryRun }));
+        return {
+          fields: { ...result, dry_run: dryRun },
+          text: () => (dryRun ? lines(...result.notes, DRY_RUN_NOTE) : refreshText(result)),
+        };
       }),
     );
   examples(command, "kedge refresh");

@@ -4,9 +4,9 @@ import { surroundingsOf } from "../../api/locate.ts";
 import { initProject, type SetupResult, uninstallProject } from "../../api/project.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { CLIENT_NAMES } from "../../setup/clients.ts";
-import type { Invocation } from "../invocation.ts";
-import { examples } from "../options.ts";
-import { lines, table } from "../present.ts";
+import type { Invocation, Report } from "../invocation.ts";
+import { dryRunOption, examples } from "../options.ts";
+import { DRY_RUN_NOTE, lines, table } from "../present.ts";
 
 function clientLines({ clients }: SetupResult, changed: string): string[] {
   return clients.flatMap(({ name, files, notes }) => [
@@ -15,16 +15,24 @@ function clientLines({ clients }: SetupResult, changed: string): string[] {
   ]);
 }
 
+function plannedReport(result: SetupResult, state: "on" | "off", change: string): Report {
+  const text = (): string =>
+    lines(`Kedge would be ${state} for ${result.project}.`, ...clientLines(result, change), DRY_RUN_NOTE);
+  return { fields: { ...result, dry_run: true }, text };
+}
+
 export function addInit(program: Command, run: Invocation): void {
   const command = program
     .command("init")
     .summary("switch Kedge on for this project")
     .description("Give this project a store and connect your agent clients. Nothing is written to the work tree.")
     .option("--host <names>", `${CLIENT_NAMES.join(", ")} or none, with commas (default: the clients found)`)
+    .addOption(dryRunOption())
     .action(
-      run.action(async ({ host }: { host?: string }) => {
+      run.action(async ({ host, dryRun }: { host?: string; dryRun?: boolean }) => {
         const hosts = host === "none" ? [] : host?.split(",").map((name) => name.trim());
-        const result = await initProject({ ...run.location, hosts });
+        const result = await initProject({ ...run.location, hosts, dryRun });
+        if (dryRun) return plannedReport(result, "on", "would add Kedge to");
         const isNamed = surroundingsOf(run.location).named !== undefined;
         const isAlone = result.clients.length === 0 && host === undefined;
         const text = (): string =>
@@ -47,9 +55,11 @@ export function addUninstall(program: Command, run: Invocation): void {
     .command("uninstall")
     .summary("switch Kedge off for this project")
     .description("Switch Kedge off here and keep the memories. With the last project, restore the clients' settings.")
+    .addOption(dryRunOption())
     .action(
-      run.action(async () => {
-        const result = await uninstallProject(run.location);
+      run.action(async ({ dryRun }: { dryRun?: boolean }) => {
+        const result = await uninstallProject({ ...run.location, dryRun });
+        if (dryRun) return plannedReport(result, "off", "would remove Kedge from");
         const state = result.store ? `Kedge is off for ${result.project}.` : `Kedge was not on for ${result.project}.`;
         const kept = result.store && `The memories stay in ${result.store}; \`kedge init\` switches it on again.`;
         return { fields: result, text: () => lines(state, kept, ...clientLines(result, "removed Kedge from")) };

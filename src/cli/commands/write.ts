@@ -37,7 +37,7 @@ export function addRemember(program: Command, run: Invocation): void {
     .action(
       run.action(async (words: string[], { tag, anchor, dryRun, ...flags }: Own, self: Command) => {
         const input = { ...flags, body: await bodyFrom(textOf(words, self)), tags: tag, anchors: anchor };
-        const saved = await run.withStore((store) => store.remember(input, { dryRun }), { create: !dryRun });
+        const saved = await run.withStore((store) => store.remember(input, { dryRun }), { create: true });
         return { fields: { ...saved, dry_run: dryRun }, text: () => savedText(saved, dryRun) };
       }),
     );
