@@ -2,11 +2,12 @@
 import { cpus } from "node:os";
 import { append } from "./append.js";
 import { check } from "./check.js";
+import { doctor } from "./doctor.js";
 import { hooks } from "./hooks.js";
 import { createWorkspace } from "./support/workspace.js";
 import { writes } from "./writes.js";
 
-const SUITES = { hooks, writes, append, check };
+const SUITES = { hooks, writes, append, check, doctor };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);
 const unknown = names.find((name) => !(name in SUITES));

@@ -1,27 +1,91 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { type Check, captureChecks } from "../doctor/checks.ts";
+import { causesOf, checkOf, type Judged, judge, type State, stateOf } from "../doctor/examine.ts";
+import { readManifest, surveyStore } from "../doctor/survey.ts";
+import { stampSegments } from "../ledger/segments.ts";
+import { isReadOnlyFailure, KedgeError } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
 import { inspectClients } from "../setup/clients.ts";
-import { faultError } from "../store/inspect-ledger.ts";
-import type { Storage } from "../store/storage.ts";
+import { keepVerdict } from "../store/freeze.ts";
+import { leaseRefusal, takeFileLock } from "../store/lock.ts";
+import { checkManifest } from "../store/manifest.ts";
+import type { Site } from "../store/site.ts";
+import type { Database } from "../store/sqlite.ts";
+import { Storage } from "../store/storage.ts";
+import { readWitness } from "../store/witness.ts";
 import { readCaptureHealth } from "./capture.ts";
-import type { Surroundings } from "./locate.ts";
+import { type Location, locateSite, type Surroundings, storeRoot, surroundingsOf } from "./locate.ts";
 import { setupContext } from "./project.ts";
 
 export interface Diagnosis {
-  state: "READY" | "FROZEN_RECOVERABLE" | "FROZEN_HUMAN";
+  store: string;
+  state: State;
   checks: Check[];
 }
 
-export function diagnose(storage: Storage, here: Surroundings): Diagnosis {
-  const { fault } = storage.witness;
-  const findings = (fault ? [faultError(fault)] : []).map(({ message, remedy }) => ({ message, remedy }));
-  const ledger: Check = {
-    id: "ledger-link-invariant",
-    level: "error",
-    explanation: "The ledger is one unbroken chain.",
-    ok: !fault,
-    findings,
-  };
+export const isMadeByKedge = (root: string): boolean => "kedge" in (readManifest(root) ?? {});
+
+/** The store that is meant. It may be damaged, or another tool's, but not from a newer Kedge. */
+export function locateAnyStore(here: Surroundings): Site {
+  const site = locateSite(here);
+  const { root } = site;
+  if (!["manifest.json", "HEAD", "audit"].some((name) => existsSync(join(root, name)))) {
+    throw new KedgeError("STORE_ABSENT", `There is no store at ${root}.`, "Check the path.");
+  }
+  if (isMadeByKedge(root)) checkManifest(root);
+  return site;
+}
+
+/** Why there is nothing to check. A store that was named and is missing is a mistake, not a reason. */
+export function reasonToSkip(location: Location): string | undefined {
+  const here = surroundingsOf(location);
+  const root = storeRoot(here);
+  if (!root) return "this project has no store";
+  return here.named || existsSync(root) ? undefined : "this project's store is not on this machine";
+}
+
+/** Writers are held up only if one got in the way, since a write in progress looks like damage. */
+async function judgeAtRest(site: Site, openIndex: Database | undefined): Promise<Judged[]> {
+  const look = () => judge({ ...surveyStore(site), openIndex });
+  const progress = () => JSON.stringify([readWitness(site.witness), stampSegments(site.root)]);
+  const before = progress();
+  const wasLeased = leaseRefusal(site.root) !== undefined;
+  const judged = look();
+  if (!wasLeased && progress() === before) return judged;
+  // Not the lease, which is a file in the store.
+  const unlock = await takeFileLock(join(site.state, "lock.sqlite"), LIMITS.lockWaitMs).catch((error) =>
+    isReadOnlyFailure(error) ? undefined : Promise.reject(error),
+  );
+  try {
+    return look();
+  } finally {
+    unlock?.();
+  }
+}
+
+function checkCapture(site: Site, here: Surroundings): Check[] {
   const clients = inspectClients(setupContext(here));
-  const checks = [ledger, ...captureChecks(clients, readCaptureHealth(storage, here, clients))];
-  return { state: fault ? "FROZEN_HUMAN" : "READY", checks };
+  // Its databases are never opened.
+  const storage = new Storage(site, { followers: [] });
+  return captureChecks(clients, readCaptureHealth(storage, here, clients));
+}
+
+/** Judges every invariant and writes nothing to the store. The verdict is kept beside it, for writes to heed. */
+export async function diagnose(site: Site, here: Surroundings, openIndex?: Database): Promise<Diagnosis> {
+  const judged = await judgeAtRest(site, openIndex);
+  const causes = causesOf(judged);
+  const isOurs = isMadeByKedge(site.root);
+  try {
+    if (isOurs) keepVerdict(site, causes);
+  } catch (error) {
+    if (!isReadOnlyFailure(error)) throw error;
+  }
+  const checks = [...judged.map(checkOf), ...(isOurs ? checkCapture(site, here) : [])];
+  return { store: site.root, state: stateOf(causes), checks };
+}
+
+export async function diagnoseStore(location: Location): Promise<Diagnosis> {
+  const here = surroundingsOf(location);
+  return diagnose(locateAnyStore(here), here);
 }

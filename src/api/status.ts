@@ -5,6 +5,7 @@ import { isReadOnlyFailure, type KedgeError, toKedgeError } from "../model/error
 import { plural } from "../model/text.ts";
 import { STATUSES, type Status } from "../model/vocabulary.ts";
 import { type ClientReport, inspectClients, pendingNotes } from "../setup/clients.ts";
+import { freezeRefusal } from "../store/freeze.ts";
 import { faultError } from "../store/inspect-ledger.ts";
 import { leaseRefusal } from "../store/lock.ts";
 import type { LogEntry } from "../store/log.ts";
@@ -69,8 +70,9 @@ export function readStatus(storage: Storage, here: Surroundings): StoreStatus {
   }
   const clients = inspectClients(setupContext(here));
   const capture = readCaptureHealth(storage, here, clients);
+  const frozen = witness.fault ? faultError(witness.fault) : freezeRefusal(site);
   const problems = [
-    ...(witness.fault ? [asProblem(faultError(witness.fault))] : []),
+    ...(frozen ? [asProblem(frozen)] : []),
     ...withheld.slice(0, SHOWN).map(({ id, reason }) => ({
       message: `${id} is withheld: ${reason}.`,
       remedy: `\`kedge undo ${id}\` puts the recorded text back, and keeps the changed file.`,

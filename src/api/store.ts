@@ -204,7 +204,10 @@ export class Store {
   }
 
   async doctor(): Promise<Diagnosis> {
-    return this.#read(({ storage }) => diagnose(storage, this.#here));
+    return this.#call(async ({ storage }) => {
+      storage.catalog.reopenIfReplaced();
+      return diagnose(storage.site, this.#here, storage.catalog.db);
+    });
   }
 
   /** Walks the whole ledger, and rejects with the first bad row. */

@@ -11,12 +11,16 @@ export interface Check {
   level: "warning" | "error";
   /** What must hold. */
   explanation: string;
+  remedy: string;
   ok: boolean;
+  /** Damage that another check reports made this one impossible to judge. */
+  skipped: boolean;
   findings: Finding[];
 }
 
 function check(id: string, explanation: string, findings: Finding[]): Check {
-  return { id, level: "error", explanation, ok: findings.length === 0, findings };
+  const remedy = findings[0]?.remedy || "Run `kedge init` to connect the clients again.";
+  return { id, level: "error", explanation, remedy, ok: findings.length === 0, skipped: false, findings };
 }
 
 /** Whether memory is reaching the store from the clients. These never freeze a store. */

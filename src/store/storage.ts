@@ -42,6 +42,11 @@ export interface WriteMode {
   urgent?: boolean | undefined;
 }
 
+export function noWitness(root: string): KedgeError {
+  const remedy = "If you moved or restored it, check it with `kedge verify`, then run `kedge accept`.";
+  return new KedgeError("NO_WITNESS", `This machine has no record of writing the store at ${root}.`, remedy);
+}
+
 /** An open store: keeps the witness, the ledger and the catalog in agreement, and owns the one write path. */
 export class Storage {
   readonly site: Site;
@@ -76,8 +81,7 @@ export class Storage {
   /** What was known of the ledger at the start of the current read or write. */
   get witness(): Witness {
     if (this.#witness) return this.#witness;
-    const remedy = "If you moved or restored it, check it with `kedge verify`, then run `kedge accept`.";
-    throw new KedgeError("NO_WITNESS", `This machine has no record of writing the store at ${this.site.root}.`, remedy);
+    throw noWitness(this.site.root);
   }
 
   get isReadOnly(): boolean {

@@ -1,0 +1,67 @@
+import { createRequire } from "node:module";
+import { IRREGULAR, readStoreFile } from "../store/files.ts";
+import { sidecarOf } from "../store/sidecar.ts";
+import { isMemoryFile } from "./file-breaches.ts";
+import type { Breach, Survey } from "./survey.ts";
+
+interface Metadata {
+  kind?: unknown;
+  classification?: unknown;
+  scope?: unknown;
+  consent?: { has_consent?: unknown; consent_event?: unknown } | null;
+}
+
+const FRONT_MATTER = /^---\r?\n(.*?)\r?\n---(\r?\n|$)/s;
+
+const consentFile = (event: unknown): string => `meta/consent/${event}.md`;
+
+function textOf({ root, files }: Survey, path: string): string | undefined {
+  const bytes = files.has(path) ? readStoreFile(root, path) : undefined;
+  return bytes && bytes !== IRREGULAR ? new TextDecoder().decode(bytes) : undefined;
+}
+
+/** Parsing costs many times what reading does, so only metadata that could be about a person is parsed. */
+function personnelMetadata(source: string | undefined): Metadata | undefined {
+  if (!source || !/person|people/.test(source)) return undefined;
+  const yaml: typeof import("yaml") = createRequire(import.meta.url)("yaml");
+  const document = yaml.parseDocument(source, { logLevel: "silent" });
+  try {
+    const metadata: Metadata = document.toJS() ?? {};
+    const isAboutPeople = [metadata.scope].flat().some((scope) => String(scope).split("/").includes("people"));
+    return metadata.kind === "person" || metadata.classification === "personnel" || isAboutPeople
+      ? metadata
+      : undefined;
+  } catch (error) {
+    // An alias with nothing behind it.
+    if (error instanceof ReferenceError) return undefined;
+    throw error;
+  }
+}
+
+export function personnelWithoutConsent(survey: Survey): Breach[] {
+  const isKedges = (path: string) => survey.madeByKedge && survey.recorded.get(path)?.memory;
+  return [...survey.files].flatMap((path) => {
+    if (!isMemoryFile(path) || isKedges(path)) return [];
+    const metadata =
+      personnelMetadata(FRONT_MATTER.exec(textOf(survey, path) ?? "")?.[1]) ??
+      personnelMetadata(textOf(survey, sidecarOf(path)));
+    if (!metadata) return [];
+    const paths = [path, sidecarOf(path)];
+    const { has_consent, consent_event } = metadata.consent ?? {};
+    if (has_consent !== true || !consent_event) {
+      return { message: `${path} is about a person, and states no consent.`, paths };
+    }
+    const note = consentFile(consent_event);
+    return survey.files.has(note)
+      ? []
+      : { message: `${path} cites ${note}, which is missing.`, paths: [...paths, note] };
+  });
+}
+
+export function personMemoriesWithoutNote({ madeByKedge, recorded, files }: Survey): Breach[] {
+  if (!madeByKedge) return [];
+  return [...recorded.values()].flatMap(({ memory, fate }) => {
+    if (memory?.kind !== "person" || fate === "purged" || files.has(consentFile(memory.id))) return [];
+    return { message: `${memory.id} is about a person, and there is no ${consentFile(memory.id)}.` };
+  });
+}

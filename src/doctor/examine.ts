@@ -1,0 +1,45 @@
+import { plural } from "../model/text.ts";
+import type { Cause, FrozenState } from "../store/freeze.ts";
+import type { Check } from "./checks.ts";
+import { INVARIANTS, type Invariant } from "./invariants.ts";
+import type { Breach, Survey } from "./survey.ts";
+
+export type State = "READY" | FrozenState;
+
+export interface Judged {
+  invariant: Invariant;
+  /** Undefined if it could not be judged. */
+  breaches: Breach[] | undefined;
+}
+
+const SHOWN = 20;
+
+export function judge(survey: Survey, invariants = INVARIANTS): Judged[] {
+  const { damage } = survey.walk;
+  const chain = !damage || damage.atTail;
+  const has = { chain, rest: chain && !survey.isUnfinished };
+  return invariants.map((invariant) => {
+    if (invariant.needs && !has[invariant.needs]) return { invariant, breaches: undefined };
+    const isOpen = ({ seq }: Breach): boolean => seq === undefined || !survey.acknowledged.has(seq);
+    return { invariant, breaches: invariant.find(survey).filter(isOpen) };
+  });
+}
+
+export function causesOf(judged: Judged[]): Cause[] {
+  return judged.flatMap(({ invariant: { freezes: state, remedy: usual }, breaches = [] }) =>
+    state ? breaches.map(({ message, remedy = usual, paths = [] }) => ({ state, message, remedy, paths })) : [],
+  );
+}
+
+export function stateOf(causes: Cause[]): State {
+  return causes.some(({ state }) => state === "FROZEN_HUMAN") ? "FROZEN_HUMAN" : (causes[0]?.state ?? "READY");
+}
+
+export function checkOf({ invariant, breaches }: Judged): Check {
+  const { id, freezes, explanation, remedy: usual } = invariant;
+  const findings = (breaches ?? []).slice(0, SHOWN).map(({ message, remedy = usual }) => ({ message, remedy }));
+  const hidden = (breaches?.length ?? 0) - SHOWN;
+  if (hidden > 0) findings.push({ message: `And ${plural(hidden, "more finding")}.`, remedy: usual });
+  const level = freezes ? "error" : "warning";
+  return { id, level, explanation, remedy: usual, ok: findings.length === 0, skipped: !breaches, findings };
+}

@@ -1,0 +1,77 @@
+import { posix } from "node:path";
+import { sha256Hex } from "../ledger/hash.ts";
+import { ACL_FILE, readAclFile } from "../store/acl-file.ts";
+import { IRREGULAR, readStoreFile } from "../store/files.ts";
+import { strayMessage, strayNames } from "../store/freeze.ts";
+import { checkSidecar, isSidecar } from "../store/sidecar.ts";
+import type { Breach, Recorded, Survey } from "./survey.ts";
+
+const TEMPORARY = /^((\/private)?(\/tmp|\/var\/tmp|\/var\/folders)|\/dev\/shm)\/|\\AppData\\Local\\Temp\\/;
+const SYNC_COPY = /\.sync-conflict-|conflicted copy|\(conflict[^/]*\)[^/]*$|( \d+| \(\d+\))\.md$|\.md\.bak$/i;
+const UNSHARDED = /^memories\/[^/]+\/[^/]+\.md$/;
+const PURGE_MARKER = /^<<<CYBEROS:PURGED \w+ \d+>>>\n$/;
+
+export const isMemoryFile = (path: string): boolean => path.startsWith("memories/") && path.endsWith(".md");
+
+const filesWhere = ({ files }: Survey, test: (path: string) => boolean): string[] => [...files].filter(test);
+
+export function strays({ root }: Survey): Breach[] {
+  return strayNames(root).map((name) => ({ message: strayMessage(name), paths: [name] }));
+}
+
+export function temporaryPath({ root }: Pick<Survey, "root">): Breach[] {
+  return TEMPORARY.test(root) ? [{ message: `${root} is in a temporary folder.` }] : [];
+}
+
+export function unshardedFiles(survey: Survey): Breach[] {
+  return filesWhere(survey, (path) => UNSHARDED.test(path)).map((path) => ({ message: `${path} is in no shard.` }));
+}
+
+export function syncCopies(survey: Survey): Breach[] {
+  const copies = filesWhere(survey, (path) => SYNC_COPY.test(path) && !/^(conflicts|exports)\//.test(path));
+  return copies.map((path) => ({ message: `${path} looks like a copy made by a sync tool or an editor.` }));
+}
+
+export function invalidManifest({ manifest, files }: Survey): Breach[] {
+  const breach = (fault: string): Breach[] => [{ message: `manifest.json ${fault}.`, paths: ["manifest.json"] }];
+  if (!manifest) return breach(files.has("manifest.json") ? "is not a JSON object in UTF-8" : "is missing");
+  const { crypto_mode = "chained" } = manifest;
+  return crypto_mode === "chained" || crypto_mode === "sth_only" ? [] : breach('has an unknown "crypto_mode"');
+}
+
+export function invalidAcls(survey: Survey): Breach[] {
+  return filesWhere(survey, (path) => path.endsWith(ACL_FILE) && posix.basename(path) === ACL_FILE).flatMap((path) => {
+    const fault = readAclFile(survey.root, path)?.fault;
+    return fault ? { message: `${path} cannot be used. ${fault}`, paths: [path] } : [];
+  });
+}
+
+export function invalidSidecars(survey: Survey): Breach[] {
+  return filesWhere(survey, isSidecar).flatMap((path) => {
+    const { fault } = checkSidecar(survey.root, path);
+    return fault ? { message: `${path} cannot be trusted. ${fault}` } : [];
+  });
+}
+
+function departure({ root, files }: Survey, path: string, { fate, hash }: Recorded): string | undefined {
+  // A row can name any path, so only what the listing found inside the store is read.
+  const found = files.has(path) ? readStoreFile(root, path) : undefined;
+  if (!found) return fate === "live" ? "is missing" : undefined;
+  if (found === IRREGULAR) return "is not a readable, plain file";
+  if (fate === "moved") return "was moved, but is still there";
+  if (fate === "purged") return PURGE_MARKER.test(found.toString()) ? undefined : "was purged, but still holds text";
+  return sha256Hex(found) === hash ? undefined : "was changed outside the ledger";
+}
+
+export function filesOffLedger(survey: Survey): Breach[] {
+  const breaches: Breach[] = [];
+  for (const [path, recorded] of survey.recorded) {
+    const how = departure(survey, path, recorded);
+    if (!how) continue;
+    const id = survey.madeByKedge && recorded.fate === "live" && recorded.memory?.id;
+    const undo = id && { remedy: `It is withheld. \`kedge undo ${id}\` puts the recorded text back.` };
+    breaches.push({ message: `${path} ${how}.`, ...undo });
+  }
+  const unexplained = filesWhere(survey, (path) => isMemoryFile(path) && !survey.recorded.has(path));
+  return [...breaches, ...unexplained.map((path) => ({ message: `${path} has no row on the ledger.` }))];
+}

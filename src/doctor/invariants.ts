@@ -1,0 +1,181 @@
+import { type FrozenState, STRAY_REMEDY } from "../store/freeze.ts";
+import { personMemoriesWithoutNote, personnelWithoutConsent } from "./consent-breaches.ts";
+import * as files from "./file-breaches.ts";
+import { indexDifferences } from "./index-breaches.ts";
+import * as ledger from "./ledger-breaches.ts";
+import { brokenSessions } from "./session-breaches.ts";
+import type { Breach, Survey } from "./survey.ts";
+
+export interface Invariant {
+  id: string;
+  /** The state that a breach puts the store in. Without one, a breach is a warning. */
+  freezes?: FrozenState;
+  /** What must hold. */
+  explanation: string;
+  remedy: string;
+  /** It can be judged only against an unbroken `chain`, or only with that and no write left unfinished. */
+  needs?: "chain" | "rest";
+  find(survey: Survey): Breach[];
+}
+
+const RESTORE = "Restore the store's audit folder and HEAD from a backup.";
+const ACCEPT = "If the rows are right, run `kedge accept`.";
+const ACKNOWLEDGE = "Rows are never rewritten. Run `kedge doctor --repair` to acknowledge it.";
+
+export const INVARIANTS: readonly Invariant[] = [
+  {
+    id: "manifest-validates-against-schema",
+    freezes: "FROZEN_HUMAN",
+    explanation: "manifest.json is a JSON object with a known crypto mode.",
+    remedy: "Restore manifest.json from a backup, or correct it.",
+    find: files.invalidManifest,
+  },
+  {
+    id: "layout-root-canonical",
+    freezes: "FROZEN_RECOVERABLE",
+    explanation: "The root holds only the format's own files and folders.",
+    remedy: STRAY_REMEDY,
+    find: files.strays,
+  },
+  {
+    id: "layout-no-sandbox-path",
+    explanation: "The store is not in a temporary folder.",
+    remedy: "To keep these memories, move the store to a lasting folder.",
+    find: files.temporaryPath,
+  },
+  {
+    id: "layout-shard-uniformity",
+    explanation: "Memory files lie in shard folders.",
+    remedy: "Save its text as a memory, then remove the file.",
+    find: files.unshardedFiles,
+  },
+  {
+    id: "layout-no-sync-conflict-siblings",
+    explanation: "No sync tool or editor has left a second copy of a file.",
+    remedy: "Compare it with the original, then remove it. Keep the store out of synced folders.",
+    find: files.syncCopies,
+  },
+  {
+    id: "ledger-link-invariant",
+    freezes: "FROZEN_HUMAN",
+    explanation: "Every row has the right number, CRC and hash, and links to the one before.",
+    remedy: RESTORE,
+    find: ledger.brokenChain,
+  },
+  {
+    id: "ledger-write-finished",
+    explanation: "No write was left unfinished.",
+    remedy: "Run `kedge verify`, which finishes it or drops it.",
+    find: ledger.unfinishedWrite,
+  },
+  {
+    id: "ledger-crc-tail",
+    explanation: "The ledger ends with a whole row.",
+    remedy: "Let the program that was writing recover, or restore the audit folder from a backup.",
+    needs: "rest",
+    find: ledger.tornTail,
+  },
+  {
+    id: "ledger-matches-witness",
+    freezes: "FROZEN_HUMAN",
+    explanation: "The ledger is the one that this machine wrote: not rewritten, rolled back or cut.",
+    remedy: `Check it with \`kedge verify\`. ${ACCEPT}`,
+    needs: "chain",
+    find: ledger.departureFromWitness,
+  },
+  {
+    id: "ledger-rows-accepted",
+    explanation: "Every change to a file was made or accepted on this machine.",
+    remedy: `Such files are not served. ${ACCEPT}`,
+    needs: "chain",
+    find: ledger.unacceptedRows,
+  },
+  {
+    id: "ledger-head-valid",
+    freezes: "FROZEN_HUMAN",
+    explanation: "HEAD is well formed, and names a row that the ledger has.",
+    remedy: `${RESTORE} ${ACCEPT}`,
+    needs: "rest",
+    find: ledger.wrongHead,
+  },
+  {
+    id: "ledger-mmr-cross-check",
+    freezes: "FROZEN_HUMAN",
+    explanation: "The published Merkle peaks are those of the rows that they cover.",
+    remedy: `${RESTORE} ${ACCEPT}`,
+    needs: "rest",
+    find: ledger.wrongPeaks,
+  },
+  {
+    id: "ledger-tip-published",
+    freezes: "FROZEN_RECOVERABLE",
+    explanation: "HEAD and the Merkle peaks have kept up with the ledger.",
+    remedy: "Run `kedge doctor --repair`.",
+    needs: "rest",
+    find: ledger.unpublishedRows,
+  },
+  {
+    id: "ledger-rows-well-formed",
+    freezes: "FROZEN_RECOVERABLE",
+    explanation: "Every row has the format's fields.",
+    remedy: ACKNOWLEDGE,
+    find: ledger.malformedRows,
+  },
+  {
+    id: "dream-applied-row-has-provenance",
+    freezes: "FROZEN_RECOVERABLE",
+    explanation: "A change made by a dream names both the dream and the proposal.",
+    remedy: ACKNOWLEDGE,
+    find: ledger.dreamRowsWithoutIds,
+  },
+  {
+    id: "session-lifecycle",
+    freezes: "FROZEN_RECOVERABLE",
+    explanation: "A session starts once and ends at most once, with its turns in order between the two.",
+    remedy: ACKNOWLEDGE,
+    needs: "chain",
+    find: brokenSessions,
+  },
+  {
+    id: "store-yaml-acl-valid",
+    freezes: "FROZEN_RECOVERABLE",
+    explanation: "Every STORE.yaml is valid.",
+    remedy: "Correct that file, or remove it.",
+    find: files.invalidAcls,
+  },
+  {
+    id: "personnel-requires-consent",
+    freezes: "FROZEN_RECOVERABLE",
+    explanation: "A personnel file states consent, and the note that it cites exists.",
+    remedy: "Give it `consent: {has_consent: true, consent_event: ID}` and write meta/consent/ID.md, or remove it.",
+    needs: "chain",
+    find: personnelWithoutConsent,
+  },
+  {
+    id: "person-memory-has-consent",
+    explanation: "A memory of kind person has a note of that person's consent.",
+    remedy: "Write that file in the store, saying who agreed and when, or purge the memory.",
+    needs: "chain",
+    find: personMemoriesWithoutNote,
+  },
+  {
+    id: "sidecar-body-hash",
+    explanation: "Every sidecar is valid, and has the hash of the file that it describes.",
+    remedy: "Restore the file, or correct its sidecar.",
+    find: files.invalidSidecars,
+  },
+  {
+    id: "files-match-ledger",
+    explanation: "Every file is as the ledger last recorded it, and every memory file has a row.",
+    remedy: "Restore the file from a backup, or move it out of the store.",
+    needs: "rest",
+    find: files.filesOffLedger,
+  },
+  {
+    id: "index-matches-files",
+    explanation: "The index holds the recorded revision of every memory, and nothing else.",
+    remedy: "Delete index/.cache in the store. The next command builds it again.",
+    needs: "rest",
+    find: indexDifferences,
+  },
+];

@@ -1,0 +1,101 @@
+import { dirname } from "node:path";
+import { pushLeaf } from "../ledger/merkle.ts";
+import { readHead, readPeaks } from "../ledger/published.ts";
+import { walkLedger } from "../ledger/walk.ts";
+import { KedgeError } from "../model/errors.ts";
+import { storesFolder } from "../store/home.ts";
+import { damageFault, faultError } from "../store/inspect-ledger.ts";
+import { realPath } from "../store/site.ts";
+import { type Breach, isMutation, type Survey } from "./survey.ts";
+
+const PEAKS = "audit/mmr/peaks.bin";
+
+const whereWalkEnded = ({ walk }: Survey): string[] => [`audit/${walk.position.segment}`];
+const isInHome = ({ site }: Survey): boolean => dirname(site.root) === realPath(storesFolder(site.home));
+
+/** What `read` gives, or the reason why the file cannot be read. */
+function published<Value>(read: () => Value): Value | string {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof KedgeError) return error.message;
+    throw error;
+  }
+}
+
+export function brokenChain(survey: Survey): Breach[] {
+  const { damage } = survey.walk;
+  return damage && !damage.atTail ? [{ message: damageFault(damage).message, paths: whereWalkEnded(survey) }] : [];
+}
+
+export function tornTail({ walk: { damage, tip } }: Survey): Breach[] {
+  return damage?.atTail ? [{ message: `The bytes after row ${tip.seq} are not a row: ${damage.reason}.` }] : [];
+}
+
+export function unfinishedWrite({ isUnfinished }: Survey): Breach[] {
+  return isUnfinished ? [{ message: "The last write was interrupted." }] : [];
+}
+
+export function departureFromWitness(survey: Survey): Breach[] {
+  const { witness, madeByKedge } = survey;
+  // Accepting a ledger publishes HEAD again.
+  const paths = ["HEAD", ...whereWalkEnded(survey)];
+  if (!witness && madeByKedge && isInHome(survey)) {
+    return [{ message: "This machine has lost its record of writing the store.", paths }];
+  }
+  if (!witness?.fault) return [];
+  const { message, remedy } = faultError(witness.fault);
+  return [{ message, remedy, paths }];
+}
+
+export function unacceptedRows(survey: Survey): Breach[] {
+  const { witness, madeByKedge, recorded } = survey;
+  if (!witness) {
+    return madeByKedge && !isInHome(survey) ? [{ message: "This machine has no record of writing the store." }] : [];
+  }
+  return witness.foreign
+    .filter(([first, last]) => [...recorded.values()].some(({ seq }) => first <= seq && seq <= last))
+    .map(([first, last]) => ({ message: `Another program changed files in rows ${first} to ${last}.` }));
+}
+
+export function wrongHead({ root, walk: { tip } }: Survey): Breach[] {
+  const head = published(() => readHead(root));
+  const breach = (message: string): Breach[] => [{ message, paths: ["HEAD", "audit/current.binlog"] }];
+  if (typeof head === "string") return breach(head);
+  if (head === undefined) return tip.seq > 0 ? breach(`HEAD is missing, but the ledger has ${tip.seq} rows.`) : [];
+  return head > tip.seq ? breach(`HEAD says ${head}, but the ledger ends at row ${tip.seq}.`) : [];
+}
+
+function peaksAt({ root, walk: { tip } }: Survey, rows: number): string[] {
+  if (rows === tip.seq) return tip.peaks;
+  const peaks: string[] = [];
+  walkLedger(root, { visit: ({ seq, payload }) => seq <= rows && pushLeaf(peaks, seq, payload) });
+  return peaks;
+}
+
+export function wrongPeaks(survey: Survey): Breach[] {
+  const found = published(() => readPeaks(survey.root));
+  const paths = [PEAKS, "audit/current.binlog"];
+  if (typeof found === "string") return [{ message: found, paths }];
+  if (!found || found.peaks.join() === peaksAt(survey, found.seq).join()) return [];
+  return [{ message: `${PEAKS} does not match the rows.`, paths }];
+}
+
+export function unpublishedRows({ root, walk: { tip } }: Survey): Breach[] {
+  const reached = { HEAD: published(() => readHead(root)), [PEAKS]: published(() => readPeaks(root)?.seq) };
+  return Object.entries(reached)
+    .filter(([, seq]) => typeof seq === "number" && seq < tip.seq)
+    .map(([path, seq]) => ({ message: `${path} is at row ${seq}, behind the ledger's ${tip.seq}.`, paths: [path] }));
+}
+
+export function malformedRows(survey: Survey): Breach[] {
+  return survey.malformedRows.map((seq) => ({ message: `Row ${seq} lacks a field that every row has.`, seq }));
+}
+
+export function dreamRowsWithoutIds({ dreamRows }: Survey): Breach[] {
+  return dreamRows.flatMap(({ seq, op, extra }) => {
+    if (!isMutation(op) && op !== "dream.proposal_applied") return [];
+    const missing = ["dream_id", "proposal_id"].filter((field) => !extra[field]);
+    return missing.length > 0 ? { message: `Row ${seq} (${op}) has no ${missing.join(" and no ")}.`, seq } : [];
+  });
+}

@@ -1,0 +1,123 @@
+import { mkdirSync, readdirSync, renameSync, rmdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { readIfPresent, replaceFile, syncDirectory } from "../ledger/durable.ts";
+import { publishTip } from "../ledger/published.ts";
+import type { RowDraft } from "../ledger/row.ts";
+import { sealRows } from "../ledger/seal.ts";
+import { auditPath, CURRENT_SEGMENT } from "../ledger/segments.ts";
+import { KedgeError } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
+import type { Redactor } from "../model/redaction/redact.ts";
+import { OWNER } from "../model/vocabulary.ts";
+import { PRIVATE_FOLDER } from "../store/home.ts";
+import { leaseRefusal, StoreLock } from "../store/lock.ts";
+import type { Site } from "../store/site.ts";
+import type { Storage } from "../store/storage.ts";
+import { hasWork, isRecorded, planRepair, type RepairPlan } from "./repair-plan.ts";
+import { REPAIR_OP, type Survey, surveyStore } from "./survey.ts";
+
+export interface Approval {
+  digest: string;
+  /** Free of secrets. */
+  reason: string;
+}
+
+export interface Repair {
+  plan: RepairPlan;
+  /** The row that records the repair; null if there was nothing to do. */
+  seq: number | null;
+}
+
+function approve(survey: Survey, redact: Redactor, { digest, reason }: Approval): Repair & { rows: RowDraft[] } {
+  const plan = planRepair(survey, redact);
+  if (!hasWork(plan)) return { plan, seq: null, rows: [] };
+  if (plan.digest !== digest) {
+    const remedy = "Run `kedge doctor --repair` to see the plan as it is now, and approve that one.";
+    throw new KedgeError("CONFLICT", "That digest is not the digest of this store's plan.", remedy);
+  }
+  const moves = plan.moves.filter((move) => !isRecorded(survey, move));
+  const extra = { digest, reason, moves: moves.length, acknowledged: plan.acknowledge.map(({ seq }) => seq) };
+  const rows = [
+    { actor: OWNER, op: REPAIR_OP, path: "", content_sha256: "", extra },
+    ...moves.map(({ from, to, hash }) => ({
+      actor: OWNER,
+      op: "move",
+      path: from,
+      content_sha256: hash,
+      extra: { to },
+    })),
+  ];
+  return { plan, seq: survey.walk.tip.seq + 1, rows };
+}
+
+/** Fails rather than remove a file. */
+function removeEmptyFolder(folder: string): void {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) removeEmptyFolder(join(folder, entry.name));
+  }
+  rmdirSync(folder);
+}
+
+function removeFolders(root: string, { folders }: RepairPlan): void {
+  for (const folder of folders) removeEmptyFolder(join(root, folder));
+}
+
+/** On one of Kedge's stores a repair is a commit like any other, which recovery finishes or drops. */
+export async function repairOwnStore(storage: Storage, approval: Approval): Promise<Repair> {
+  const { site } = storage;
+  const repair = await storage.write(
+    (commit) => {
+      const survey = surveyStore(site);
+      const { rows, ...approved } = approve(survey, storage.redact, approval);
+      for (const row of rows) commit.record(row);
+      return { ...approved, again: approved.plan.moves.filter((move) => isRecorded(survey, move)) };
+    },
+    { urgent: true },
+  );
+  moveFiles(site.root, repair.again);
+  removeFolders(site.root, repair.plan);
+  return { plan: repair.plan, seq: repair.seq };
+}
+
+function moveFiles(root: string, moves: RepairPlan["moves"]): void {
+  for (const { from, to } of moves) {
+    mkdirSync(dirname(join(root, to)), PRIVATE_FOLDER);
+    renameSync(join(root, from), join(root, to));
+    syncDirectory(dirname(join(root, to)));
+  }
+}
+
+/**
+ * Another tool's store has no witness to recover by. So all the rows arrive in one rename, before any file moves,
+ * and what a kill leaves undone is in the next plan.
+ */
+export async function repairOutsideStore(site: Site, redact: Redactor, approval: Approval): Promise<Repair> {
+  const { root } = site;
+  const lock = await StoreLock.take(site, LIMITS.lockWaitMs);
+  try {
+    const survey = surveyStore(site, lock.renew);
+    const { rows, plan, seq } = approve(survey, redact, approval);
+    if (rows.length === 0) return { plan, seq };
+    const { bytes, tip } = sealRows(survey.walk.tip, rows, BigInt(Date.now()) * 1_000_000n);
+    const segment = auditPath(root, CURRENT_SEGMENT);
+    lock.renew();
+    // HEAD must exist before any row does.
+    publishTip(root, survey.walk.tip);
+    const grown = Buffer.concat([readIfPresent(segment) ?? Buffer.alloc(0), bytes]);
+    replaceFile(segment, grown, { temp: `${segment}.tmp.repair` });
+    publishTip(root, tip);
+    moveFiles(root, plan.moves);
+    removeFolders(root, plan);
+    return { plan, seq };
+  } finally {
+    lock.release();
+  }
+}
+
+/** Runs the refusals of a repair, and writes nothing. */
+export function rehearseRepair(survey: Survey, redact: Redactor, approval: Approval): Repair {
+  const refusal = survey.isUnfinished ? undefined : leaseRefusal(survey.root);
+  if (refusal) throw refusal;
+  const { plan, seq } = approve(survey, redact, approval);
+  return { plan, seq };
+}

@@ -1,0 +1,145 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { ifPresent, readIfPresent } from "../ledger/durable.ts";
+import { type Row, tryParseRow } from "../ledger/row.ts";
+import { walkLedger } from "../ledger/walk.ts";
+import { inspectLedger } from "../store/inspect-ledger.ts";
+import type { Site } from "../store/site.ts";
+import type { Database } from "../store/sqlite.ts";
+import { isUnchanged, readWitness, type Witness } from "../store/witness.ts";
+
+export const REPAIR_OP = "doctor.repair";
+
+const PUTS = ["put", "create", "str_replace", "insert"];
+const MOVES = ["move", "rename"];
+
+/** What the ledger last said about a path. */
+export interface Recorded {
+  hash: string;
+  seq: number;
+  fate: "live" | "deleted" | "purged" | "moved";
+  /** Set where the file is one of Kedge's memories. */
+  memory?: { id: string; kind: unknown } | undefined;
+  movedTo?: string;
+}
+
+export interface NumberedRow extends Row {
+  seq: number;
+  tsNs: bigint;
+}
+
+/** One breach of an invariant. */
+export interface Breach {
+  message: string;
+  /** Where the invariant's own remedy does not fit. */
+  remedy?: string;
+  /** The files that show it, relative to the root. A freeze lifts when one of them changes. */
+  paths?: string[];
+  /** The row at fault. Rows cannot be changed, so the owner acknowledges it instead. */
+  seq?: number;
+}
+
+/** All that the invariants share: one walk of the ledger, and one of the folders. */
+export interface Survey {
+  site: Site;
+  root: string;
+  /** Undefined unless it is a JSON object. */
+  manifest: Record<string, unknown> | undefined;
+  madeByKedge: boolean;
+  /** Set against the ledger as it is now. */
+  witness: Witness | undefined;
+  /** A crash has left a commit for the next command to finish or drop. */
+  isUnfinished: boolean;
+  walk: ReturnType<typeof walkLedger>;
+  recorded: Map<string, Recorded>;
+  sessionRows: NumberedRow[];
+  dreamRows: NumberedRow[];
+  malformedRows: number[];
+  acknowledged: Set<unknown>;
+  /** Everything but folders, relative to the root. Links are listed and not followed. */
+  files: Set<string>;
+  /** The index, if this process has it open. */
+  openIndex?: Database | undefined;
+}
+
+export function readManifest(root: string): Survey["manifest"] {
+  try {
+    const manifest = JSON.parse(readIfPresent(join(root, "manifest.json"))?.toString() ?? "null");
+    return manifest?.constructor === Object ? manifest : undefined;
+  } catch (error) {
+    if (error instanceof SyntaxError) return undefined;
+    throw error;
+  }
+}
+
+function listFiles(root: string, folder = "", files = new Set<string>()): Set<string> {
+  for (const entry of ifPresent(() => readdirSync(`${root}/${folder}`, { withFileTypes: true })) ?? []) {
+    if (entry.isDirectory()) listFiles(root, `${folder}${entry.name}/`, files);
+    else files.add(folder + entry.name);
+  }
+  return files;
+}
+
+export const isMutation = (op: string): boolean => PUTS.includes(op) || MOVES.includes(op) || op === "delete";
+
+function record(recorded: Survey["recorded"], seq: number, { op, path, content_sha256: hash, extra }: Row): void {
+  const before = recorded.get(path);
+  if (PUTS.includes(op)) {
+    const memory = typeof extra.id === "string" ? { id: extra.id, kind: extra.kind } : before?.memory;
+    recorded.set(path, { hash, seq, fate: "live", memory });
+  } else if (MOVES.includes(op)) {
+    const movedTo = String(extra.to);
+    const fate = before && before.fate !== "moved" ? before.fate : "live";
+    recorded.set(path, { hash, seq, fate: "moved", movedTo });
+    recorded.set(movedTo, { hash, seq, fate, memory: before?.memory });
+  } else {
+    const isPurged = extra.mode === "purge" || before?.fate === "purged";
+    recorded.set(path, { hash, seq, fate: isPurged ? "purged" : "deleted", memory: before?.memory });
+  }
+}
+
+/** Reads any BRAIN store, and changes nothing. */
+export function surveyStore(site: Site, tick?: () => void): Survey {
+  const { root } = site;
+  const manifest = readManifest(root);
+  const saved = readWitness(site.witness);
+  // Without a manifest, only the witness still knows whose store this is.
+  const madeByKedge = manifest ? "kedge" in manifest : saved !== undefined;
+  const before = madeByKedge ? saved : undefined;
+  const inspected = before && !isUnchanged(root, before) ? inspectLedger(root, before, tick) : undefined;
+  const recorded: Survey["recorded"] = new Map();
+  const sessionRows: NumberedRow[] = [];
+  const dreamRows: NumberedRow[] = [];
+  const malformedRows: number[] = [];
+  const acknowledged = new Set<unknown>();
+  const walk = walkLedger(root, {
+    visit({ seq, tsNs, payload }) {
+      tick?.();
+      const row = tryParseRow(payload);
+      if (!row) {
+        malformedRows.push(seq);
+        return;
+      }
+      const { op, extra } = row;
+      if (isMutation(op)) record(recorded, seq, row);
+      if (op.startsWith("session.")) sessionRows.push({ ...row, seq, tsNs });
+      if (op.startsWith("dream.") || extra.dream_id || extra.proposal_id) dreamRows.push({ ...row, seq, tsNs });
+      if (op === REPAIR_OP) for (const excused of [extra.acknowledged].flat()) acknowledged.add(excused);
+    },
+  });
+  return {
+    site,
+    root,
+    manifest,
+    madeByKedge,
+    witness: inspected?.witness ?? before,
+    isUnfinished: inspected?.unfinished !== undefined,
+    walk,
+    recorded,
+    sessionRows,
+    dreamRows,
+    malformedRows,
+    acknowledged,
+    files: listFiles(root),
+  };
+}

@@ -1,0 +1,46 @@
+import { decompress } from "../ledger/zstd.ts";
+
+export interface SessionFrame {
+  turnSeq: number;
+  tsNs: bigint;
+  /** The turn, as JSON. */
+  payload: Buffer;
+}
+
+export type SessionBody =
+  /** `unreadBytes` follow the last whole frame, as after a torn append. */
+  | { kind: "frames"; frames: SessionFrame[]; unreadBytes: number }
+  /** Expiry has replaced the turns with a note. */
+  | { kind: "purged" }
+  | { kind: "undecodable" };
+
+const HEADER_BYTES = 20;
+const SEQ_AT = 4;
+const TIME_AT = 12;
+
+/** The id of the session whose turns lie at `path`, relative to the root; undefined for any other file. */
+export function sessionIdOf(path: string): string | undefined {
+  return /^sessions\/[^/]+\/([^/]+)\.binlog(\.zst)?$/.exec(path)?.[1];
+}
+
+/** Reads the bytes of a session's file, open or compressed. Unlike the ledger's, these frames have no CRC. */
+export function readSessionBody(path: string, stored: Buffer): SessionBody {
+  // As a frame's length, an opening brace would mean two gigabytes.
+  if (stored.toString("latin1", 0, 1) === "{") return { kind: "purged" };
+  const bytes = path.endsWith(".zst") ? decompress(stored) : stored;
+  if (!bytes) return { kind: "undecodable" };
+  const frames: SessionFrame[] = [];
+  let offset = 0;
+  while (offset + HEADER_BYTES <= bytes.length) {
+    const start = offset + HEADER_BYTES;
+    const end = start + bytes.readUInt32BE(offset);
+    if (end === start || end > bytes.length) break;
+    frames.push({
+      turnSeq: Number(bytes.readBigUInt64BE(offset + SEQ_AT)),
+      tsNs: bytes.readBigUInt64BE(offset + TIME_AT),
+      payload: bytes.subarray(start, end),
+    });
+    offset = end;
+  }
+  return { kind: "frames", frames, unreadBytes: bytes.length - offset };
+}

@@ -1,0 +1,59 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { alter, idsFound, refusalOf, runClient, storeWith } from "../store/support.js";
+import { writeFiles } from "../support/sandbox.js";
+import { diagnose, failing } from "./support.js";
+
+const NEW = { body: "The cache lives in Redis." };
+
+test("a stray folder stops writes at once, not reads, and the store thaws when it is gone", async () => {
+  const { site, store, ids } = await storeWith("Deploys run on Fridays.");
+  writeFiles(site.root, { "junk/a.md": "" });
+  for (const dryRun of [true, false]) {
+    expect(await refusalOf(store.remember(NEW, { dryRun }))).toMatchObject({ code: "FROZEN", exitCode: 4 });
+  }
+  expect(await idsFound(store, "deploys")).toEqual(ids);
+  expect((await store.status()).problems[0].message).toContain("FROZEN_RECOVERABLE");
+  rmSync(join(site.root, "junk"), { recursive: true });
+  expect(await store.remember(NEW)).toMatchObject({ seq: 2 });
+});
+
+test("what only a full check finds stops writes until its cause is gone", async () => {
+  const { site, store } = await storeWith("Deploys run on Fridays.");
+  const mara = "---\nkind: person\nconsent: {has_consent: true, consent_event: c1}\n---\n";
+  writeFiles(site.root, { "memories/people/aa/mara.md": mara });
+  expect(await store.doctor()).toMatchObject({ state: "FROZEN_RECOVERABLE" });
+  expect((await refusalOf(store.remember(NEW))).message).toContain("meta/consent/c1.md");
+  writeFiles(site.root, { "meta/consent/c1.md": "Agreed." });
+  expect(await store.remember(NEW)).toMatchObject({ seq: 2 });
+});
+
+test("accepting the ledger thaws a store whose HEAD was wrong", async () => {
+  const { site, store } = await storeWith("Deploys run on Fridays.");
+  writeFiles(site.root, { HEAD: "1" });
+  await store.doctor();
+  expect((await refusalOf(store.remember(NEW))).message).toContain("FROZEN_HUMAN");
+  await store.accept();
+  expect(await store.remember(NEW)).toMatchObject({ seq: 2 });
+});
+
+test("one edited memory does not freeze the store", async () => {
+  const { store, ids } = await storeWith("Deploys run on Fridays.");
+  alter((await store.show(ids[0])).file, (bytes) => `${bytes}More.`);
+  expect(await store.doctor()).toMatchObject({ state: "READY" });
+  expect(await store.remember(NEW)).toMatchObject({ seq: 2 });
+});
+
+test("a busy writer is not taken for damage", async () => {
+  const { site, store } = await storeWith("Deploys run on Fridays.");
+  await store.close();
+  const calls = Array.from({ length: 40 }, (_, n) => ["remember", { body: `Queue ${n} is drained nightly.` }]);
+  let isWriting = true;
+  const writer = runClient(site, calls).finally(() => (isWriting = false));
+  while (isWriting) {
+    expect(failing(await diagnose(site))).toEqual([]);
+    await new Promise((resume) => setTimeout(resume, 20));
+  }
+  expect((await writer).answers.at(-1)).toMatchObject({ seq: 41 });
+});

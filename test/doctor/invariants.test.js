@@ -1,0 +1,220 @@
+import { readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { temporaryPath } from "../../src/doctor/file-breaches.ts";
+import { INVARIANTS } from "../../src/doctor/invariants.ts";
+import { sha256Hex } from "../../src/ledger/hash.ts";
+import { publishTip } from "../../src/ledger/published.ts";
+import { walkLedger } from "../../src/ledger/walk.ts";
+import { compress } from "../../src/ledger/zstd.ts";
+import { alter, appendForeign, fingerprint, rowsOf, runClient, runSql } from "../store/support.js";
+import { createSandbox, writeFiles } from "../support/sandbox.js";
+import { closedStore, diagnose, disown, failing } from "./support.js";
+
+const PERSON = "memories/people/aa/bb/mara.md";
+const BODY = "sessions/2026-01-01/chat.binlog";
+const NOON_MS = Date.UTC(2026, 0, 1, 12);
+const START = { op: "session.start", extra: { session_id: "chat", started_at: "2026-01-01T11:00:00.5+00:00" } };
+const END = { op: "session.end", extra: { session_id: "chat", ended_at: "2026-01-01T13:00:00.5+00:00" } };
+
+function turn(seq, atMs = NOON_MS) {
+  const header = Buffer.alloc(20);
+  header.writeUInt32BE(2);
+  header.writeBigUInt64BE(BigInt(seq), 4);
+  header.writeBigUInt64BE(BigInt(atMs) * 1_000_000n, 12);
+  return Buffer.concat([header, Buffer.from("{}")]);
+}
+
+const flip = (at) => (bytes) => bytes.fill(bytes.at(at) ^ 1, (at + bytes.length) % bytes.length, at + 1 || undefined);
+const write = (files) => (site) => writeFiles(site.root, files);
+const change = (path, edit) => (site) => alter(join(site.root, path), edit);
+const remove = (path) => (site) => rmSync(join(site.root, path));
+const sql = (statement) => (site) => runSql(site.index, statement);
+const rows =
+  (...drafts) =>
+  (site) =>
+    appendForeign(site, ...drafts);
+const both = (first, second) => async (site) => {
+  await first(site);
+  await second(site);
+};
+const session = (drafts, ...turns) => both(rows(...drafts), write({ [BODY]: Buffer.concat(turns) }));
+const put = (path, text, extra = {}) =>
+  both(write({ [path]: text }), rows({ op: "put", path, content_sha256: sha256Hex(text), extra }));
+const outside = (damage) => both(disown, damage);
+const person = (head) => outside(put(PERSON, `---\n${head}\n---\nMara owns billing.\n`));
+const using = (call) => async (site, ids) => {
+  const store = await site.open();
+  await call(store, ids);
+  await store.close();
+};
+
+function unpublished(site) {
+  const { tip } = walkLedger(site.root);
+  appendForeign(site, {});
+  publishTip(site.root, tip);
+}
+
+function rollBack(site) {
+  alter(site.ledger, (bytes) => bytes.subarray(0, rowsOf(site)[0].end));
+  publishTip(site.root, walkLedger(site.root).tip);
+  rmSync(join(site.root, "index"), { recursive: true });
+}
+
+const BROKEN = {
+  "manifest-validates-against-schema": {
+    missing: remove("manifest.json"),
+    "a list": write({ "manifest.json": "[]" }),
+    "cut short": write({ "manifest.json": "{" }),
+    "an unknown mode": write({ "manifest.json": '{"crypto_mode":"none"}' }),
+  },
+  "layout-root-canonical": { folder: write({ "adrs/a.md": "A" }), file: write({ "HEAD.tmp": "" }) },
+  "layout-shard-uniformity": { unsharded: outside(put("memories/facts/a.md", "A")) },
+  "layout-no-sync-conflict-siblings": {
+    Dropbox: write({ "meta/a (Mara's conflicted copy 2026-01-01).md": "" }),
+    Syncthing: write({ "audit/a.sync-conflict-20260101-120000-ABCDEFG.json": "" }),
+    iCloud: write({ "meta/a 2.md": "" }),
+    editor: write({ "meta/a.md.bak": "" }),
+  },
+  "ledger-link-invariant": { "a changed byte": change("audit/current.binlog", flip(40)) },
+  "ledger-write-finished": {
+    killed: (site) => runClient(site, [["remember", { body: "New." }]], { killAt: "half current.binlog" }),
+  },
+  "ledger-crc-tail": { torn: outside(change("audit/current.binlog", (bytes) => Buffer.concat([bytes, turn(0)]))) },
+  "ledger-matches-witness": { "rolled back": { damage: rollBack, also: ["files-match-ledger"] } },
+  "ledger-rows-accepted": { foreign: put("meta/a.md", "A"), "no witness": (site) => rmSync(site.witness) },
+  "ledger-head-valid": {
+    ahead: change("HEAD", (bytes) => bytes.fill(9, 0, 1)),
+    short: write({ HEAD: "2" }),
+    missing: remove("HEAD"),
+  },
+  "ledger-mmr-cross-check": {
+    wrong: change("audit/mmr/peaks.bin", flip(-1)),
+    "behind and wrong": {
+      damage: both(unpublished, change("audit/mmr/peaks.bin", flip(-1))),
+      also: ["ledger-tip-published"],
+    },
+    malformed: write({ "audit/mmr/peaks.bin": "" }),
+  },
+  "ledger-tip-published": { behind: unpublished },
+  "ledger-rows-well-formed": { "a number for a path": outside(rows({ path: 7 })) },
+  "dream-applied-row-has-provenance": {
+    "no proposal": outside(put("meta/a.md", "A", { dream_id: "D" })),
+    "no dream": outside(put("meta/a.md", "A", { proposal_id: "P" })),
+    neither: rows({ op: "dream.proposal_applied" }),
+  },
+  "session-lifecycle": {
+    "no id": rows({ op: "session.start" }),
+    "two starts": rows(START, START),
+    "two ends": rows(START, END, END),
+    "no start": rows(END),
+    "turns alone": write({ [BODY]: turn(0) }),
+    "not from 0": session([START], turn(1)),
+    "not rising": session([START], turn(0), turn(0)),
+    "after the end": session([START, END], turn(0, NOON_MS * 2)),
+    "torn once ended": session([START, END], turn(0).subarray(0, 21)),
+    "not zstd": both(rows(START, END), write({ [`${BODY}.zst`]: "nonsense" })),
+  },
+  "store-yaml-acl-valid": { "bad mode": write({ "meta/x/STORE.yaml": "store_id: x\nacl: [{actor: a, mode: all}]" }) },
+  "personnel-requires-consent": {
+    kind: person('{"kind":"person"}'),
+    classification: person("classification: personnel"),
+    scope: person("scope: memories/people/mara"),
+    "no note": person("kind: person\nconsent: {has_consent: true, consent_event: c1}"),
+    "BOM and CRLF": outside(put(PERSON, "\ufeff---\r\nkind: person\r\n---\r\nMara.")),
+  },
+  "person-memory-has-consent": { "no note": using((store) => store.remember({ body: "Mara.", kind: "person" })) },
+  "sidecar-body-hash": { "not JSON": write({ "meta/a.md": "A", "meta/a.md.meta.json": "{" }) },
+  "files-match-ledger": {
+    edited: (_site, _ids, file) => alter(file, (bytes) => `${bytes}`.replace('"fact"', '"person"')),
+    deleted: (_site, _ids, file) => rmSync(file),
+    linked(site, _ids, file) {
+      writeFiles(site.dir, { copy: readFileSync(file) });
+      rmSync(file);
+      symlinkSync(join(site.dir, "copy"), file);
+    },
+    planted: write({ "memories/facts/aa/planted.md": "A" }),
+    "purged, but not": outside(
+      both(put("meta/a.md", "A"), rows({ op: "delete", path: "meta/a.md", extra: { mode: "purge" } })),
+    ),
+  },
+  "index-matches-files": {
+    "another hash": sql("UPDATE files SET hash = 'x'"),
+    "a lost memory": sql("DELETE FROM memories WHERE doc = 1"),
+    "lost text": sql("DELETE FROM search WHERE rowid = 1"),
+    "extra text": sql("INSERT INTO search (rowid, body) VALUES (99, 'planted')"),
+    "not a database": write({ "index/.cache/search.sqlite": "x".repeat(4096) }),
+  },
+};
+
+const CASES = Object.entries(BROKEN).flatMap(([id, ways]) =>
+  Object.entries(ways).map(([way, damage]) => ({ id, way, damage, ...damage })),
+);
+
+test("every invariant has a store built to break it", () => {
+  expect([...Object.keys(BROKEN), "layout-no-sandbox-path"].sort()).toEqual(INVARIANTS.map(({ id }) => id).sort());
+});
+
+test.each(CASES)("$id fails alone, and nothing is written: $way", async ({ id, damage, also = [] }) => {
+  const { site, ids, file } = await closedStore();
+  await damage(site, ids, file);
+  // A side file that came and went would still have changed its folder's time.
+  const folderTime = () => statSync(dirname(site.index), { throwIfNoEntry: false })?.mtimeMs;
+  const before = [fingerprint(site.root), folderTime()];
+  const diagnosis = await diagnose(site);
+  expect(failing(diagnosis)).toEqual([id, ...also]);
+  expect(diagnosis.state).toBe(INVARIANTS.find((invariant) => invariant.id === id).freezes ?? "READY");
+  expect([fingerprint(site.root), folderTime()]).toEqual(before);
+});
+
+test.each(
+  Object.entries({
+    untouched() {},
+    "edited, forgotten and moved": using(async (store, ids) => {
+      await store.edit(ids[0], { kind: "decision" });
+      await store.forget(ids[1]);
+      await store.apply([
+        { op: "put", path: "meta/a.md", content: "A" },
+        { op: "move", path: "meta/a.md", to: "meta/b.md" },
+      ]);
+    }),
+    "without an index": remove("index/.cache/search.sqlite"),
+    "with a dream": both(rows({ op: "dream.start", extra: { dream_id: "D" } }), write({ "dreams/x/diff.json": "{}" })),
+    "with an open session, torn by a crash": session([START], turn(0), turn(1).subarray(0, 9)),
+    "with an ended session": both(rows(START, END), async (site) =>
+      writeFiles(site.root, { [`${BODY}.zst`]: await compress(Buffer.concat([turn(0), turn(1)])) }),
+    ),
+    "with an expired session": both(rows(START, END), write({ [`${BODY}.zst`]: '{"tombstone":true}' })),
+    "with consent": both(
+      person("kind: person\nconsent: {has_consent: true, consent_event: c1}"),
+      write({ "meta/consent/c1.md": "Agreed." }),
+    ),
+  }),
+)("a sound store passes: %s", async (_name, prepare) => {
+  const { site, ids } = await closedStore();
+  await prepare(site, ids);
+  const diagnosis = await diagnose(site);
+  expect(failing(diagnosis)).toEqual([]);
+  expect(diagnosis.checks.filter(({ skipped }) => skipped)).toEqual([]);
+});
+
+test.each([
+  ["/tmp/a/store", 1],
+  ["/private/var/folders/x/T/store", 1],
+  ["/home/mara/tmp/store", 0],
+  ["/srv/sessions/store", 0],
+  ["/tmpfiles/store", 0],
+])("only the store's own path decides whether it is temporary: %s", (root, breaches) => {
+  expect(temporaryPath({ root })).toHaveLength(breaches);
+});
+
+test("the gate passes, fails, and skips only where the project has no store", () => {
+  const box = createSandbox({ init: false });
+  const gate = (...args) => box.run([...args, "doctor", "--gate"]);
+  expect(gate()).toMatchObject({ status: 0, stdout: "SKIP: this project has no store.\n" });
+  expect(gate("--store", "mistyped").status).toBe(2);
+  const { store } = box.json(["init", "--host", "none"]);
+  expect(gate()).toMatchObject({ status: 0, stdout: "PASS: the store is READY.\n" });
+  writeFiles(store, { "junk/a": "" });
+  expect(gate()).toMatchObject({ status: 1, stdout: expect.stringMatching(/^FAIL: .*layout-root-canonical/s) });
+});
