@@ -6,17 +6,19 @@ export type { CodeMap, MapUnit } from "./api/code-map.ts";
 export type { Distilled } from "./api/distil.ts";
 export type { Diagnosis } from "./api/doctor.ts";
 export type { Location } from "./api/locate.ts";
+export { checkProof, proveStore } from "./api/prove.ts";
 export type { ClientTranscript, Purged } from "./api/purge.ts";
 export type { Recalled } from "./api/reading.ts";
 export type { Refreshed } from "./api/refresh.ts";
 export type { StoreStatus } from "./api/status.ts";
 export { type Forgotten, type OpenOptions, openStore, type Store } from "./api/store.ts";
-export { type Verified, verifyStore } from "./api/verify.ts";
+export { type Verified, type VerifyOptions, verifyStore } from "./api/verify.ts";
 export type { Hit, MemoryView } from "./api/views.ts";
 export type { Saved, WriteOptions } from "./api/writing.ts";
 export type { Backfilled } from "./capture/backfill.ts";
 export { type ErrorCode, KedgeError } from "./model/errors.ts";
 export { LIMITS } from "./model/limits.ts";
+export type { ConsolidateOptions, Proof, ProveInput, TrustedRoots } from "./model/proof-schemas.ts";
 export type {
   Anchor,
   AppendInput,
@@ -35,6 +37,7 @@ export type {
 } from "./model/schemas.ts";
 export type { Audience, Freshness, Kind, Origin, Status } from "./model/vocabulary.ts";
 export type { Accepted } from "./store/accept.ts";
+export type { Consolidated } from "./store/consolidate.ts";
 export type { Change } from "./store/history.ts";
 export type { Decided } from "./store/inbox.ts";
 export type { Applied } from "./store/operations.ts";

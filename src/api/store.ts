@@ -3,10 +3,12 @@ import { Workspace } from "../code/workspace.ts";
 import { type Caller, ownerOnly } from "../model/caller.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
+import { type ConsolidateOptions, consolidateSchema, type Proof, type ProveInput } from "../model/proof-schemas.ts";
 import * as schemas from "../model/schemas.ts";
 import { validate } from "../model/validate.ts";
 import { FOLLOWERS } from "../recall/followers.ts";
 import { type Accepted, acceptLedger } from "../store/accept.ts";
+import { type Consolidated, consolidate } from "../store/consolidate.ts";
 import { ensureStore } from "../store/create.ts";
 import type { Change } from "../store/history.ts";
 import type { Decided } from "../store/inbox.ts";
@@ -27,6 +29,7 @@ import { type Distilled, distil, distilInRefresh } from "./distil.ts";
 import { type Diagnosis, diagnose } from "./doctor.ts";
 import { decide, listCandidates } from "./inbox.ts";
 import { type Location, locateSite, type Surroundings, surroundingsOf } from "./locate.ts";
+import { proveStore } from "./prove.ts";
 import { type Purged, purge } from "./purge.ts";
 import * as reading from "./reading.ts";
 import { planRefresh, type Refreshed, refresh } from "./refresh.ts";
@@ -213,6 +216,18 @@ export class Store {
   /** Walks the whole ledger, and rejects with the first bad row. */
   async verify(): Promise<Verified> {
     return verifyStore({ path: this.#open().site.root, home: this.#here.home });
+  }
+
+  /** Walks the ledger, seals its current segment and signs a tree head. */
+  async consolidate(options: ConsolidateOptions = {}): Promise<Consolidated> {
+    const wanted = validate(consolidateSchema, options);
+    if (wanted.compact) ownerOnly(this.#caller, "compact the ledger");
+    return this.#call(({ storage }) => consolidate(storage, wanted), wanted);
+  }
+
+  /** An inclusion proof for row `seq`, or a consistency proof `from` an earlier number of rows. */
+  async prove(input: ProveInput): Promise<Proof> {
+    return proveStore(input, { path: this.#open().site.root, home: this.#here.home });
   }
 
   /** Trusts the ledger as it stands, after a store was moved here or restored from a backup. */

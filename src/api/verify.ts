@@ -1,13 +1,15 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { merkleRoot } from "../ledger/merkle.ts";
 import { readHead } from "../ledger/published.ts";
-import { stampSegments } from "../ledger/segments.ts";
-import { EMPTY_TIP } from "../ledger/tip.ts";
-import { verifyLedger } from "../ledger/verify.ts";
+import { listSegments } from "../ledger/segments.ts";
 import { isReadOnlyFailure, KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
+import { publicKeySchema } from "../model/proof-schemas.ts";
 import { createRedactor } from "../model/redaction/redact.ts";
-import { divergence, faultError, inspectUnlocked } from "../store/inspect-ledger.ts";
+import { validate } from "../model/validate.ts";
+import { type AuditOptions, auditLedger } from "../store/audit.ts";
+import { faultError, inspectUnlocked } from "../store/inspect-ledger.ts";
 import { StoreLock } from "../store/lock.ts";
 import { Log } from "../store/log.ts";
 import { checkManifest } from "../store/manifest.ts";
@@ -26,37 +28,37 @@ export interface Verified {
   witnessed: boolean;
   /** Rows that something other than Kedge appended, as [first, last]. */
   foreign_rows: SeqRange[];
+  /** The Merkle root over all rows. */
+  root_hash: string;
+  /** How many tree heads the store holds. Each one's root matches the rows. */
+  tree_heads: number;
+  /** How many of those had a signature to check: one by the given key, or else by this machine's. */
+  signatures_checked: number;
 }
 
-function check(site: Site, witness: Witness | undefined, tick?: () => void): Verified {
-  let chainAtWitness = EMPTY_TIP.chain;
-  const {
-    rows,
-    head = 0,
-    tip,
-    problem,
-  } = verifyLedger(site.root, ({ seq, chain }) => {
-    tick?.();
-    if (seq === witness?.tip.seq) chainAtWitness = chain;
-  });
-  if (problem?.seq !== undefined) throw faultError({ kind: "damaged", seq: problem.seq, message: problem.message });
-  const fault = witness && divergence(witness, rows, chainAtWitness);
-  if (fault) throw faultError(fault);
-  if (problem) throw new KedgeError("LEDGER_DAMAGED", problem.message, "If the rows are right, run `kedge accept`.");
-  const unseen: SeqRange[] = witness && rows > witness.tip.seq ? [[witness.tip.seq + 1, rows]] : [];
-  const foreign_rows = [...(witness?.foreign ?? []), ...unseen];
+export interface VerifyOptions extends Location {
+  /** An Ed25519 public key, in hex, that must have signed every tree head. */
+  key?: string | undefined;
+}
+
+function check(site: Site, witness: Witness | undefined, options: AuditOptions): Verified {
+  const { tip, heads } = auditLedger(site, witness, options);
+  const unseen: SeqRange[] = witness && tip.seq > witness.tip.seq ? [[witness.tip.seq + 1, tip.seq]] : [];
   return {
     store: site.root,
-    rows,
-    head,
-    tip_chain: rows > 0 ? tip.chain : null,
+    rows: tip.seq,
+    head: readHead(site.root) ?? 0,
+    tip_chain: tip.seq > 0 ? tip.chain : null,
+    root_hash: merkleRoot(tip),
     witnessed: witness !== undefined,
-    foreign_rows,
+    foreign_rows: [...(witness?.foreign ?? []), ...unseen],
+    tree_heads: heads.all.length,
+    signatures_checked: heads.signedBy(options.key ?? heads.ownKey).length,
   };
 }
 
 /** A commit that is under way, or that a crash interrupted, must not be reported as damage. */
-async function checkAtRest(site: Site): Promise<Verified> {
+async function checkAtRest(site: Site, key: string | undefined): Promise<Verified> {
   const lock = await StoreLock.take(site, LIMITS.lockWaitMs);
   const log = new Log(site.state, createRedactor());
   const revisions = new Revisions(site.root, log.info, LIMITS.lockWaitMs);
@@ -66,7 +68,7 @@ async function checkAtRest(site: Site): Promise<Verified> {
       checkManifest(site.root);
       await recover({ site, revisions }, witness, log.info, lock.renew);
     }
-    return check(site, readWitness(site.witness), lock.renew);
+    return check(site, readWitness(site.witness), { key, visit: lock.renew });
   } finally {
     revisions.close();
     lock.release();
@@ -74,38 +76,32 @@ async function checkAtRest(site: Site): Promise<Verified> {
 }
 
 /** Where nothing can be written, an unfinished commit is left alone, and with it HEAD and the peaks. */
-function checkUnlocked(site: Site, before: Witness): Verified {
-  const { tip, foreign, fault } = inspectUnlocked(site, before);
-  if (fault) throw faultError(fault);
-  const rows = tip.seq;
-  const head = readHead(site.root) ?? 0;
-  return {
-    store: site.root,
-    rows,
-    head,
-    tip_chain: rows > 0 ? tip.chain : null,
-    witnessed: true,
-    foreign_rows: foreign,
-  };
+function checkUnlocked(site: Site, before: Witness, key: string | undefined): Verified {
+  const witness = inspectUnlocked(site, before);
+  if (witness.fault) throw faultError(witness.fault);
+  return check(site, witness, { key, isMidCommit: true });
 }
 
 /** Walks the whole ledger of any BRAIN store, and refuses with the first bad row. A sound store is only read. */
-export async function verifyStore(location: Location = {}): Promise<Verified> {
-  const site = locateSite(surroundingsOf(location));
-  if (!existsSync(join(site.root, "HEAD")) && stampSegments(site.root).length === 0) {
+export async function verifyStore(options: VerifyOptions = {}): Promise<Verified> {
+  const { key } = validate(publicKeySchema, options);
+  const site = locateSite(surroundingsOf(options));
+  if (!existsSync(join(site.root, "HEAD")) && listSegments(site.root).length === 0) {
     throw new KedgeError("STORE_ABSENT", `There is no store at ${site.root}: it has no HEAD.`, "Check the path.");
   }
   const before = readWitness(site.witness);
-  if (!before) return check(site, undefined);
-  // Rows that a writer adds during the walk would look foreign or torn.
-  const isUndisturbed = (): boolean => JSON.stringify(readWitness(site.witness)) === JSON.stringify(before);
+  if (!before) return check(site, undefined, { key });
+  // Rows that a writer adds during the walk would look foreign or torn, and a segment that it seals would look lost.
+  const stateWith = (witness?: Witness): string => JSON.stringify([witness, listSegments(site.root)]);
+  const atStart = stateWith(before);
+  const isUndisturbed = (): boolean => stateWith(readWitness(site.witness)) === atStart;
   try {
-    const verified = before.intent ? undefined : check(site, before);
+    const verified = before.intent ? undefined : check(site, before, { key });
     if (verified && isUndisturbed()) return verified;
   } catch (error) {
     if (isUndisturbed()) throw error;
   }
-  return checkAtRest(site).catch((error) =>
-    isReadOnlyFailure(error) ? checkUnlocked(site, before) : Promise.reject(error),
+  return checkAtRest(site, key).catch((error) =>
+    isReadOnlyFailure(error) ? checkUnlocked(site, before, key) : Promise.reject(error),
   );
 }

@@ -9,6 +9,7 @@ import { addAccept, addStatus, addVerify } from "./commands/health.ts";
 import { addImport } from "./commands/import.ts";
 import { addInbox } from "./commands/inbox.ts";
 import { addMap, addRefresh } from "./commands/map.ts";
+import { addConsolidate, addProve, addVerifyProof } from "./commands/proofs.ts";
 import { addHistory, addList, addRecall, addShow } from "./commands/read.ts";
 import { addConfig, addInit, addUninstall } from "./commands/setup.ts";
 import { addEdit, addForget, addRemember, addUndo } from "./commands/write.ts";
@@ -52,6 +53,9 @@ const GROUPS: Record<string, ((program: Command, run: Invocation) => void)[]> = 
     addDoctor,
     addVerify,
     addAppend,
+    addConsolidate,
+    addProve,
+    addVerifyProof,
     addAccept,
     addUninstall,
   ],

@@ -20,6 +20,7 @@ export interface Frame {
 export type IntactFrame = Pick<Frame, "seq" | "tsNs" | "payload">;
 
 export const HEADER_BYTES = 24;
+export const CUT_SHORT = "is cut short";
 const CRC_AT = 4;
 const SEQ_AT = 8;
 const TIME_AT = 16;
@@ -35,7 +36,7 @@ export function writeHeader(bytes: Buffer, offset: number, { seq, tsNs, payload 
 /** The frame at `offset`, or the reason why there is none. */
 export function readFrame(file: FileWindow, offset: number): IntactFrame | string {
   const header = file.locate(offset, HEADER_BYTES);
-  if (header === undefined) return "the frame's header is cut short";
+  if (header === undefined) return `the frame's header ${CUT_SHORT}`;
   const length = file.view.getUint32(header);
   const crc = file.view.getUint32(header + CRC_AT);
   const seq = file.view.getUint32(header + SEQ_AT) * 2 ** 32 + file.view.getUint32(header + SEQ_AT + 4);
@@ -43,6 +44,6 @@ export function readFrame(file: FileWindow, offset: number): IntactFrame | strin
   // The CRC of nothing is zero, so the zeros that a power cut leaves would pass for a frame.
   if (length === 0 || length > LIMITS.rowBytes) return `the frame claims an impossible length of ${length} bytes`;
   const payload = file.read(offset + HEADER_BYTES, length);
-  if (!payload) return "the frame's payload is cut short";
+  if (!payload) return `the frame's payload ${CUT_SHORT}`;
   return crc32c(payload) === crc ? { seq, tsNs, payload } : "the frame's CRC does not match its payload";
 }

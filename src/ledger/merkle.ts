@@ -5,7 +5,7 @@ import type { Tip } from "./tip.ts";
 const LEAF_PREFIX = 0;
 const NODE_PREFIX = 1;
 
-function leafHash(payload: Uint8Array): string {
+export function leafHash(payload: Uint8Array): string {
   const length = 1 + payload.length;
   const input = hashInput(length);
   input[0] = LEAF_PREFIX;
@@ -13,7 +13,7 @@ function leafHash(payload: Uint8Array): string {
   return sha256OfFirst(input, length);
 }
 
-function nodeHash(left: string, right: string): string {
+export function nodeHash(left: string, right: string): string {
   const length = 1 + 2 * DIGEST_BYTES;
   const input = hashInput(length);
   input[0] = NODE_PREFIX;
@@ -22,10 +22,28 @@ function nodeHash(left: string, right: string): string {
   return sha256OfFirst(input, length);
 }
 
-/** Adds row `seq` to `peaks`, in place. As in binary counting, each trailing zero of `seq` is one merge. */
-export function pushLeaf(peaks: string[], seq: number, payload: Uint8Array): void {
+/** The top of the perfect subtree over the 2^height rows that end at `lastSeq`. Once made, it never changes. */
+export interface NodeId {
+  height: number;
+  lastSeq: number;
+}
+
+/**
+ * Adds row `seq` to `peaks`, in place. As in binary counting, each trailing zero of `seq` is one merge.
+ * `keep` is shown each node that this makes; proofs are assembled from those.
+ */
+export function pushLeaf(
+  peaks: string[],
+  seq: number,
+  payload: Uint8Array,
+  keep?: (node: NodeId, hash: string) => void,
+): void {
   let peak = leafHash(payload);
-  for (let rest = seq; rest % 2 === 0; rest /= 2) peak = nodeHash(peaks.pop() as string, peak);
+  keep?.({ height: 0, lastSeq: seq }, peak);
+  for (let rest = seq, height = 1; rest % 2 === 0; rest /= 2, height++) {
+    peak = nodeHash(peaks.pop() as string, peak);
+    keep?.({ height, lastSeq: seq }, peak);
+  }
   peaks.push(peak);
 }
 

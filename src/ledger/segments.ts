@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { ifPresent } from "./durable.ts";
 
 export const CURRENT_SEGMENT = "current.binlog";
-const COMPACTED_ENDING = ".zst";
+export const COMPACTED_ENDING = ".zst";
 
 /** Enough to tell, without reading it, that a segment has been written to or replaced. */
 export interface SegmentStamp {
@@ -30,9 +30,14 @@ export function listSegments(root: string): string[] {
   return [...segments].map((name) => (files.has(name) ? name : name + COMPACTED_ENDING));
 }
 
+export function sealedSegments(root: string): string[] {
+  return listSegments(root).filter((name) => name !== CURRENT_SEGMENT);
+}
+
 export function stampSegments(root: string): SegmentStamp[] {
-  return listSegments(root).map((name) => {
-    const { size, ino, ctimeNs } = statSync(auditPath(root, name), { bigint: true });
-    return { name, size: Number(size), ino: String(ino), ctimeNs: String(ctimeNs) };
+  return listSegments(root).flatMap((name) => {
+    // Another process may have sealed or compacted it since the listing.
+    const stats = statSync(auditPath(root, name), { bigint: true, throwIfNoEntry: false });
+    return stats ? { name, size: Number(stats.size), ino: String(stats.ino), ctimeNs: String(stats.ctimeNs) } : [];
   });
 }

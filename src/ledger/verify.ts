@@ -1,10 +1,9 @@
 import { KedgeError } from "../model/errors.ts";
-import type { Frame } from "./frame.ts";
 import { readHead, readPeaks } from "./published.ts";
 import type { Tip } from "./tip.ts";
-import { walkLedger } from "./walk.ts";
+import { type Visit, walkLedger } from "./walk.ts";
 
-interface Verification {
+export interface Verification {
   /** How many rows are good. */
   rows: number;
   head: number | undefined;
@@ -16,7 +15,7 @@ interface Verification {
  * Checks every row, then HEAD and the peaks against them, and reports the first problem.
  * It writes nothing and takes no lock, so a commit in progress shows as a problem at the tail.
  */
-export function verifyLedger(root: string, visit?: (frame: Frame) => void): Verification {
+export function verifyLedger(root: string, visit?: Visit): Verification {
   const { tip, damage } = walkLedger(root, { visit });
   const head = valueOrDamage(() => readHead(root));
   const result = { rows: tip.seq, head: head instanceof KedgeError ? undefined : head, tip };
@@ -25,6 +24,12 @@ export function verifyLedger(root: string, visit?: (frame: Frame) => void): Veri
   }
   const message = headProblem(head, tip) ?? peaksProblem(root, tip);
   return message ? { ...result, problem: { message } } : result;
+}
+
+/** The most rows that HEAD or the peaks claim. One that is missing or malformed claims none. */
+export function publishedRows(root: string): number {
+  const claims = [valueOrDamage(() => readHead(root)), valueOrDamage(() => readPeaks(root)?.seq)];
+  return Math.max(...claims.map((claim) => (typeof claim === "number" ? claim : 0)));
 }
 
 function headProblem(head: number | undefined | KedgeError, { seq }: Tip): string | undefined {

@@ -27,10 +27,13 @@ interface Walk {
   damage?: Damage;
 }
 
+/** `tip` includes the frame, and changes after the visit. */
+export type Visit = (frame: Frame, tip: Tip) => void;
+
 interface WalkOptions {
   /** Where an earlier walk ended. The rows before it are taken on trust. */
   from?: { tip: Tip; position: Position };
-  visit?: (frame: Frame) => void;
+  visit?: Visit | undefined;
 }
 
 const WINDOW_BYTES = 256 * 1024;
@@ -72,7 +75,7 @@ function walkSegment(file: FileWindow, start: Position, tip: Tip, visit: WalkOpt
     const fault = advance(tip, frame);
     if (fault) return damaged(tip, { segment, offset }, fault);
     const end = offset + HEADER_BYTES + frame.payload.length;
-    visit?.({ seq: frame.seq, tsNs: frame.tsNs, chain: tip.chain, segment, offset, end, payload: frame.payload });
+    visit?.({ seq: frame.seq, tsNs: frame.tsNs, chain: tip.chain, segment, offset, end, payload: frame.payload }, tip);
     offset = end;
   }
   return { tip, position: { segment, offset } };

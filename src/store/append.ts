@@ -20,7 +20,7 @@ import { recover } from "./recover.ts";
 import { Revisions } from "./revisions.ts";
 import type { Site } from "./site.ts";
 import { writeWatermark } from "./watermark.ts";
-import { readWitness, writeWitness } from "./witness.ts";
+import { extendTrail, readWitness, writeWitness } from "./witness.ts";
 
 const FIRST_FOLDERS = "memories meta company module member client project persona conflicts exports index audit";
 
@@ -131,7 +131,7 @@ function writeRow(site: Site, base: Base, row: RowDraft, tsNs: bigint, hasHome: 
     const segments = stampSegments(root);
     publishHead(root, tip.seq);
     const peaks = tryPublishPeaks(root, tip);
-    if (witness) writeWitness(site.witness, { ...witness, tip, segments });
+    if (witness) writeWitness(site.witness, { ...witness, tip, segments, trail: extendTrail(witness, [tip]) });
     else if (hasHome) writeWatermark(site, { tip, segments });
     return { base, tip, ...peaks };
   } catch (cause) {

@@ -12,7 +12,7 @@ import type { Plan } from "./plan.ts";
 import { recordCommit } from "./replay.ts";
 import type { Revisions } from "./revisions.ts";
 import type { Site } from "./site.ts";
-import { type Witness, witnessAt, writeWitness } from "./witness.ts";
+import { extendTrail, type Witness, witnessAt, writeWitness } from "./witness.ts";
 
 export interface StoreParts {
   site: Site;
@@ -59,7 +59,7 @@ export async function commit(
 
   // The batch is committed. If the rest fails, the next open finishes it.
   try {
-    const closed = witnessAt(root, tip, witness.foreign);
+    const closed = { ...witnessAt(root, tip, witness), trail: extendTrail(witness, sealed) };
     const byHash = new Map(contents.map(({ hash, content }) => [hash, content]));
     const durable = materialise(root, rows, (hash) => byHash.get(hash) ?? revisions.read(hash));
     const atMs = Number(tsNs / 1_000_000n);

@@ -1,4 +1,4 @@
-import { readFrameAt } from "../ledger/lookup.ts";
+import { findRow } from "../ledger/lookup.ts";
 import type { RowDraft } from "../ledger/row.ts";
 import { isoTime } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
@@ -25,7 +25,7 @@ export interface Change {
 /** The ledger's own rows about a memory, oldest first. */
 export function rowsAbout(storage: Storage, entry: MemoryEntry): { seq: number; at_ms: number; row: RowDraft }[] {
   return storage.catalog.changes(entry.doc).map(({ seq, segment, offset, at_ms }) => {
-    const row = readFrameAt(storage.site.root, segment, offset)?.row;
+    const row = findRow(storage.site.root, { seq, segment, offset });
     if (row) return { seq, at_ms, row };
     throw new KedgeError("LEDGER_DAMAGED", `Row ${seq} of the ledger cannot be read.`, "Run `kedge verify`.");
   });

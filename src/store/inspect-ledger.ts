@@ -1,11 +1,11 @@
 import { readHead } from "../ledger/published.ts";
 import { parseRow, type Row } from "../ledger/row.ts";
 import { CURRENT_SEGMENT, stampSegments } from "../ledger/segments.ts";
-import { EMPTY_TIP } from "../ledger/tip.ts";
 import { walkLedger } from "../ledger/walk.ts";
-import { KedgeError } from "../model/errors.ts";
+import { type ErrorCode, KedgeError } from "../model/errors.ts";
+import { Divergence, explainCut, truncation } from "./divergence.ts";
 import type { Site } from "./site.ts";
-import { type Fault, readWitness, type SeqRange, type Witness } from "./witness.ts";
+import { type Fault, readWitness, type SeqRange, type Witness, witnessAt } from "./witness.ts";
 
 /** What a walk of the whole ledger shows, set against the witness. */
 export interface Findings {
@@ -13,17 +13,6 @@ export interface Findings {
   witness: Witness;
   /** What a crash left of the commit in the open intent: all of its rows, or a part that must be dropped. */
   unfinished?: { kind: "whole"; rows: Row[] } | { kind: "partial"; offset: number };
-}
-
-/** How a valid chain of `rows` rows departs from the one that the witness saw, if it does. */
-export function divergence({ tip }: Witness, rows: number, chainAtWitness: string): Fault | undefined {
-  if (rows < tip.seq) {
-    const message = `The ledger ends at row ${rows}, but Kedge had written ${tip.seq}: it was rolled back.`;
-    return { kind: "rolled-back", seq: rows + 1, message };
-  }
-  if (chainAtWitness === tip.chain) return undefined;
-  const message = `The ledger is a valid chain, but not the one that Kedge wrote up to row ${tip.seq}: it was rewritten.`;
-  return { kind: "rewritten", seq: tip.seq, message };
 }
 
 export function damageFault({ seq, reason }: { seq: number; reason: string }): Fault {
@@ -35,17 +24,17 @@ export function inspectLedger(root: string, witness: Witness, tick?: () => void)
   const { intent } = witness;
   const segments = stampSegments(root);
   const ours: Row[] = [];
-  let chainAtWitness = EMPTY_TIP.chain;
+  const divergence = new Divergence(witness);
   const walk = walkLedger(root, {
     visit({ seq, chain, tsNs, payload }) {
       tick?.();
-      if (seq === witness.tip.seq) chainAtWitness = chain;
+      divergence.see(seq, chain);
       const isNext = intent && seq === intent.firstSeq + ours.length && seq <= intent.lastSeq;
       if (isNext && String(tsNs) === intent.tsNs) ours.push(parseRow(payload));
     },
   });
   const witnessedDamage = walk.damage && walk.damage.seq <= witness.tip.seq ? walk.damage : undefined;
-  const fault = witnessedDamage ? damageFault(witnessedDamage) : divergence(witness, walk.tip.seq, chainAtWitness);
+  const fault = witnessedDamage ? explainCut(root, damageFault(witnessedDamage)) : divergence.fault(root, walk.tip.seq);
   if (fault) return { witness: { ...witness, segments, fault } };
 
   const isWhole = intent !== undefined && ours.at(-1)?.chain === intent.chain;
@@ -54,11 +43,10 @@ export function inspectLedger(root: string, witness: Witness, tick?: () => void)
     // HEAD moves only after the commit point, so a batch that it covers was whole and has since been damaged.
     if (size <= intent.offset + intent.length && (readHead(root) ?? 0) < intent.firstSeq) {
       const unfinished = { kind: "partial", offset: intent.offset } as const;
-      return { witness: { tip: witness.tip, segments, foreign: witness.foreign }, unfinished };
+      return { witness: { ...witnessAt(root, witness.tip, witness), segments }, unfinished };
     }
     if (!walk.damage) {
-      const message = `The ledger ends at row ${walk.tip.seq}, but HEAD shows that more was written: it was cut short.`;
-      return { witness: { ...witness, segments, fault: { kind: "rolled-back", seq: walk.tip.seq + 1, message } } };
+      return { witness: { ...witness, segments, fault: truncation(walk.tip.seq, intent.lastSeq) } };
     }
   }
   if (walk.damage) return { witness: { ...witness, segments, fault: damageFault(walk.damage) } };
@@ -67,7 +55,7 @@ export function inspectLedger(root: string, witness: Witness, tick?: () => void)
   const foreign: SeqRange[] =
     walk.tip.seq > lastOurs ? [...witness.foreign, [lastOurs + 1, walk.tip.seq]] : witness.foreign;
   return {
-    witness: { tip: walk.tip, segments, foreign },
+    witness: { ...witnessAt(root, walk.tip, witness), segments, foreign },
     ...(isWhole && { unfinished: { kind: "whole", rows: ours } }),
   };
 }
@@ -82,11 +70,17 @@ export function inspectUnlocked(site: Site, before: Witness): Witness {
   return unfinished ? { ...witness, intent: before.intent } : witness;
 }
 
-export function faultError(fault: Fault): KedgeError {
-  if (fault.kind === "damaged") {
-    const remedy = "Nothing has been cut or changed. Restore the store's audit folder from a backup.";
-    return new KedgeError("LEDGER_DAMAGED", fault.message, remedy);
-  }
-  const remedy = "Put the newer store back. If you restored a backup on purpose, run `kedge accept`.";
-  return new KedgeError("LEDGER_DIVERGED", fault.message, remedy);
+const PUT_BACK = "Put the store that Kedge wrote back.";
+
+const REFUSALS: Record<Fault["kind"], [ErrorCode, remedy: string]> = {
+  damaged: ["LEDGER_DAMAGED", "Nothing has been cut or changed. Restore the store's audit folder from a backup."],
+  rewritten: ["LEDGER_REWRITTEN", `${PUT_BACK} If you know why this one differs and trust it, run \`kedge accept\`.`],
+  "rolled-back": ["LEDGER_ROLLED_BACK", `${PUT_BACK} If you restored a backup on purpose, run \`kedge accept\`.`],
+  truncated: ["LEDGER_TRUNCATED", `${PUT_BACK} To go on without the lost rows, run \`kedge accept\`.`],
+  "bad-head": ["TREE_HEAD_INVALID", "Restore audit/sth and the key from a backup, or run `kedge accept`."],
+};
+
+export function faultError({ kind, message }: Fault): KedgeError {
+  const [code, remedy] = REFUSALS[kind];
+  return new KedgeError(code, message, remedy);
 }

@@ -66,3 +66,8 @@ export class Keyring {
     this.#unsaved.clear();
   }
 }
+
+/** The seed of the Ed25519 key that signs tree heads. */
+export const signingSeed = (site: Site): Buffer => secret(site, "signing");
+
+export const findSigningSeed = (site: Site): Buffer | undefined => readIfPresent(keyFile(site, "signing"));

@@ -32,7 +32,7 @@ export async function recover(
   } else if (before.intent && !witness.fault) {
     if (unfinished && witness.segments.some(({ name }) => name === CURRENT_SEGMENT)) {
       truncateCurrent(root, unfinished.offset);
-      witness = witnessAt(root, witness.tip, witness.foreign);
+      witness = witnessAt(root, witness.tip, witness);
     }
     revisions.dropFrom(before.intent.firstSeq);
     log(`recovery: dropped the unacknowledged commit at row ${before.intent.firstSeq}`);

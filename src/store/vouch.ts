@@ -1,5 +1,5 @@
 import { sha256Hex } from "../ledger/hash.ts";
-import { readFrameAt } from "../ledger/lookup.ts";
+import { findRow } from "../ledger/lookup.ts";
 import { isoTime } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
 import type { Memory } from "../model/schemas.ts";
@@ -15,12 +15,12 @@ export type Vouched = { content: Buffer; doubt?: undefined } | { content?: undef
 
 /** The index is only a cache, so the row itself must say that this path holds this hash. */
 function isOnLedger(root: string, { segment, offset, seq, path, hash }: FileEntry): boolean {
-  const frame = readFrameAt(root, segment, offset);
-  if (frame?.seq !== seq) return false;
-  const { op, content_sha256, extra } = frame.row;
+  const row = findRow(root, { seq, segment, offset });
+  if (!row) return false;
+  const { op, content_sha256, extra } = row;
   const isPurge = op === "delete" && extra.mode === "purge";
   if ((isPurge ? sha256Hex(purgeMarker(content_sha256, seq)) : content_sha256) !== hash) return false;
-  return (op === "move" ? extra.to : frame.row.path) === path;
+  return (op === "move" ? extra.to : row.path) === path;
 }
 
 /** A commit changes files before the index, so for a moment a file can be a revision ahead of its entry. */

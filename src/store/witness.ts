@@ -19,12 +19,17 @@ export interface Intent {
 
 /** Why the ledger cannot be trusted. */
 export interface Fault {
-  kind: "damaged" | "rolled-back" | "rewritten";
+  kind: "damaged" | "rewritten" | "rolled-back" | "truncated" | "bad-head";
   seq: number;
   message: string;
 }
 
 export type SeqRange = [first: number, last: number];
+
+type Mark = [seq: number, chainStart: string];
+
+const MARK_CHARS = 16;
+const MARKS_PER_DOUBLING = 8;
 
 /** What we last knew of a ledger, kept outside the store so that a change to the store shows. */
 export interface Witness {
@@ -33,12 +38,29 @@ export interface Witness {
   segments: SegmentStamp[];
   /** Rows that something else appended. */
   foreign: SeqRange[];
+  /** How the chain began at some earlier rows. It tells a shorter ledger that is ours from one that is not. */
+  trail?: Mark[] | undefined;
+  /** How many tree heads this machine has signed. */
+  signed?: number | undefined;
   intent?: Intent | undefined;
   fault?: Fault | undefined;
 }
 
-export function witnessAt(root: string, tip: Tip, foreign: SeqRange[] = []): Witness {
-  return { tip, segments: stampSegments(root), foreign };
+/** A settled witness. It keeps what `before`, a witness of the same chain, knew of the past. */
+export function witnessAt(root: string, tip: Tip, before?: Witness): Witness {
+  const { foreign = [], trail, signed } = before ?? {};
+  return { tip, segments: stampSegments(root), foreign, trail, signed };
+}
+
+/** Marks thin out with age, so a million rows leave about 140. */
+function isMarked(seq: number, lastSeq: number): boolean {
+  return seq % 2 ** Math.floor(Math.log2(Math.max(1, (lastSeq - seq) / MARKS_PER_DOUBLING))) === 0;
+}
+
+export function extendTrail({ trail = [] }: Witness, rows: { seq: number; chain: string }[]): Mark[] {
+  const lastSeq = rows.at(-1)?.seq ?? 0;
+  const marks = [...trail, ...rows.map(({ seq, chain }): Mark => [seq, chain.slice(0, MARK_CHARS)])];
+  return marks.filter(([seq]) => isMarked(seq, lastSeq));
 }
 
 /** An unreadable witness counts as none: either way the owner has to vouch for the store. */

@@ -73,7 +73,10 @@ test.each([
   renameSync(backup, site.root);
   forge(site);
 
-  const refusal = { code: "LEDGER_DIVERGED", message: expect.stringContaining(change) };
+  const refusal = {
+    code: `LEDGER_${change.toUpperCase().replace(" ", "_")}`,
+    message: expect.stringContaining(change),
+  };
   await expect(store.verify()).rejects.toMatchObject(refusal);
   await expect(store.list()).rejects.toMatchObject(refusal);
   await expect(store.remember({ body: "New." })).rejects.toMatchObject(refusal);

@@ -1,0 +1,66 @@
+import type { Frame } from "../ledger/frame.ts";
+import type { Tip } from "../ledger/tip.ts";
+import { type Verification, verifyLedger } from "../ledger/verify.ts";
+import { KedgeError } from "../model/errors.ts";
+import { Divergence, explainCut } from "./divergence.ts";
+import { faultError } from "./inspect-ledger.ts";
+import type { Site } from "./site.ts";
+import { TreeHeads } from "./tree-heads.ts";
+import type { Fault, Witness } from "./witness.ts";
+
+export interface AuditOptions {
+  /** A public key, in hex, that must have signed every tree head. */
+  key?: string | undefined;
+  /** A commit may be unfinished, and the rows are already known to fit the witness. Only the heads are judged. */
+  isMidCommit?: boolean;
+  visit?: ((frame: Frame) => void) | undefined;
+}
+
+/** Checks the rows, then holds them against the witness, HEAD, the peaks and the tree heads. It only reads. */
+export function auditLedger(
+  site: Site,
+  witness: Witness | undefined,
+  { key, visit, isMidCommit }: AuditOptions = {},
+): { tip: Tip; heads: TreeHeads } {
+  const heads = new TreeHeads(site);
+  const divergence = witness && new Divergence(witness);
+  const { tip, problem } = verifyLedger(site.root, (frame, reached) => {
+    divergence?.see(frame.seq, frame.chain);
+    heads.see(reached);
+    visit?.(frame);
+  });
+  if (!isMidCommit) requireSoundRows(site.root, problem, divergence?.fault(site.root, tip.seq));
+  requireSoundHeads(heads, witness?.signed ?? 0);
+  if (key) requireSigner(heads, key);
+  return { tip: isMidCommit && witness ? witness.tip : tip, heads };
+}
+
+function requireSoundRows(root: string, problem: Verification["problem"], divergence: Fault | undefined): void {
+  if (problem?.seq !== undefined) {
+    throw faultError(explainCut(root, { kind: "damaged", seq: problem.seq, message: problem.message }));
+  }
+  if (divergence) throw faultError(divergence);
+  if (problem) throw new KedgeError("LEDGER_DAMAGED", problem.message, "If the rows are right, run `kedge accept`.");
+}
+
+/** `signed` is how many this machine remembers signing. */
+function requireSoundHeads(heads: TreeHeads, signed: number): void {
+  for (const stored of heads.all) {
+    const fault = heads.faultOf(stored);
+    if (fault) throw faultError(fault);
+  }
+  const found = heads.signedBy(heads.ownKey).length;
+  if (found >= signed) return;
+  const message = heads.ownKey
+    ? `Kedge signed ${signed} of this store's tree heads, but audit/sth holds ${found} with its signature.`
+    : "Kedge signed tree heads for this store, but its signing key is gone.";
+  throw faultError({ kind: "bad-head", seq: 0, message });
+}
+
+function requireSigner(heads: TreeHeads, key: string): void {
+  const signatures = new Set(heads.signedBy(key).map(({ head }) => head?.signature));
+  const other = heads.all.find((stored) => !signatures.has(stored.head?.signature) || heads.faultOf(stored, key));
+  if (heads.all.length > 0 && !other) return;
+  const message = other ? `${other.path} is not signed by that key.` : "The store has no tree head to check.";
+  throw new KedgeError("TREE_HEAD_INVALID", message, "Check the key. If it is right, do not trust this copy.");
+}

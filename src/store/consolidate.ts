@@ -1,0 +1,136 @@
+import { merkleRoot } from "../ledger/merkle.ts";
+import { compactSegment, nextSealedName, sealCurrent } from "../ledger/rotate.ts";
+import { parseRow } from "../ledger/row.ts";
+import { CURRENT_SEGMENT, isCompacted, sealedSegments, stampSegments } from "../ledger/segments.ts";
+import type { Tip } from "../ledger/tip.ts";
+import { publicKeyOf } from "../ledger/tree-head.ts";
+import { auditLedger } from "./audit.ts";
+import { findSigningSeed } from "./keys.ts";
+import type { StoreLock } from "./lock.ts";
+import type { Plan } from "./plan.ts";
+import type { Storage } from "./storage.ts";
+import { TreeHeads, writeTreeHead } from "./tree-heads.ts";
+import { type Witness, witnessAt, writeWitness } from "./witness.ts";
+
+export interface Consolidated {
+  rows: number;
+  /** The new name of the segment that was current; null if it held nothing new. */
+  sealed: string | null;
+  /** Whether the ledger had grown since this machine last signed it. */
+  signed: boolean;
+  /** The head that covers every row. These three are null for an empty ledger, and may be in a dry run. */
+  tree_head: string | null;
+  root_hash: string | null;
+  public_key: string | null;
+  compacted: string[];
+  warnings: string[];
+}
+
+const SEALED_OP = "ledger.sealed";
+
+const SHUT_OUT =
+  "Compacted segments shut out CyberOS's memory-append.mjs, its Python verifier and doctor, and Kedge's " +
+  "verify_ledger.py before Python 3.14. To let them back in, run `zstd -d --rm audit/*.zst` in the store.";
+
+interface Survey {
+  seal: { name: string; lastRowAt: Date } | undefined;
+  heads: TreeHeads;
+}
+
+/** Walks everything first, so that nothing damaged is ever sealed or signed. */
+function survey({ site, witness }: Storage, tick?: () => void): Survey {
+  let firstSeq: number | undefined;
+  let lastNewNs: bigint | undefined;
+  const { heads } = auditLedger(site, witness, {
+    visit({ seq, segment, tsNs, payload }) {
+      tick?.();
+      if (segment !== CURRENT_SEGMENT) return;
+      firstSeq ??= seq;
+      if (seq > firstSeq || parseRow(payload).op !== SEALED_OP) lastNewNs = tsNs;
+    },
+  });
+  if (firstSeq === undefined || lastNewNs === undefined) return { seal: undefined, heads };
+  const name = nextSealedName(site.root, firstSeq, new Date());
+  return { seal: { name, lastRowAt: new Date(Number(lastNewNs / 1_000_000n)) }, heads };
+}
+
+function lacksCurrentRows({ tip, segments }: Witness): boolean {
+  return tip.seq > 0 && !segments.some(({ name, size }) => name === CURRENT_SEGMENT && size > 0);
+}
+
+/** CyberOS's Python writer starts again from row 1 if the current segment is empty. */
+function startCurrent({ site, witness }: Storage, plan: Plan): void {
+  if (!lacksCurrentRows(witness)) return;
+  const extra = { root_hash: merkleRoot(witness.tip), segment: sealedSegments(site.root).at(-1) ?? "" };
+  plan.record({ actor: "kedge", op: SEALED_OP, path: "", content_sha256: "", extra });
+}
+
+function headCovering(heads: TreeHeads, tip: Tip): string | undefined {
+  return heads.signedBy(heads.ownKey).find(({ head }) => head?.tree_size === tip.seq)?.path;
+}
+
+const uncompacted = (root: string): string[] => sealedSegments(root).filter((name) => !isCompacted(name));
+
+function preview(storage: Storage, compact: boolean): Consolidated {
+  const { site, witness } = storage;
+  const { seal, heads } = survey(storage);
+  const rows = witness.tip.seq + (seal || lacksCurrentRows(witness) ? 1 : 0);
+  const covering = rows === witness.tip.seq ? headCovering(heads, witness.tip) : undefined;
+  return {
+    rows,
+    sealed: seal?.name ?? null,
+    signed: rows > 0 && !covering,
+    tree_head: covering ?? null,
+    root_hash: covering ? merkleRoot(witness.tip) : null,
+    public_key: heads.ownKey ?? null,
+    compacted: compact ? [...uncompacted(site.root), ...(seal ? [seal.name] : [])] : [],
+    warnings: compact ? [SHUT_OUT] : [],
+  };
+}
+
+async function walkAndSeal(storage: Storage, lock: StoreLock): Promise<Survey> {
+  await storage.settle(lock);
+  const { site, witness } = storage;
+  const found = survey(storage, lock.renew);
+  if (found.seal) {
+    sealCurrent(site.root, found.seal.name, found.seal.lastRowAt);
+    writeWitness(site.witness, witnessAt(site.root, witness.tip, witness));
+  }
+  return found;
+}
+
+async function signAndCompact(storage: Storage, lock: StoreLock, found: Survey, compact: boolean) {
+  await storage.settle(lock);
+  const { site, witness } = storage;
+  const { tip } = witness;
+  // Read again, since the lock was free for a moment.
+  const heads = new TreeHeads(site);
+  heads.see(tip);
+  const covering = headCovering(heads, tip);
+  const signed = tip.seq > 0 && !covering;
+  const tree_head = signed ? writeTreeHead(site, tip, heads.all.at(-1)?.path ?? null) : covering;
+  const compacted = compact ? uncompacted(site.root) : [];
+  for (const segment of compacted) await compactSegment(site.root, segment, lock.renew);
+  const count = Math.max(witness.signed ?? 0, found.heads.signedBy(found.heads.ownKey).length) + Number(signed);
+  writeWitness(site.witness, { ...witness, segments: stampSegments(site.root), signed: count });
+  const seed = findSigningSeed(site);
+  return {
+    rows: tip.seq,
+    signed,
+    tree_head: tree_head ?? null,
+    root_hash: tree_head ? merkleRoot(tip) : null,
+    public_key: seed ? publicKeyOf(seed) : null,
+    compacted,
+  };
+}
+
+/** Walks, seals and signs. The store is sound after each step, and a second run does only the steps that are left. */
+export async function consolidate(storage: Storage, { compact = false, dryRun = false }): Promise<Consolidated> {
+  if (dryRun) return storage.write(() => preview(storage, compact), { dryRun });
+  // A store that refuses writes must do so before anything is renamed.
+  await storage.write(() => {});
+  const found = await storage.locked((lock) => walkAndSeal(storage, lock));
+  await storage.write((plan) => startCurrent(storage, plan));
+  const done = await storage.locked((lock) => signAndCompact(storage, lock, found, compact));
+  return { ...done, sealed: found.seal?.name ?? null, warnings: compact ? [SHUT_OUT] : [] };
+}

@@ -1,0 +1,75 @@
+import { mkdirSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { ifPresent, replaceFile, syncDirectory } from "../ledger/durable.ts";
+import { merkleRoot } from "../ledger/merkle.ts";
+import { auditPath } from "../ledger/segments.ts";
+import { EMPTY_TIP, type Tip } from "../ledger/tip.ts";
+import { isSignedBy, parseTreeHead, publicKeyOf, signerOf, signTreeHead, type TreeHead } from "../ledger/tree-head.ts";
+import { readStoreFile } from "./files.ts";
+import { PRIVATE_FOLDER } from "./home.ts";
+import { findSigningSeed, signingSeed } from "./keys.ts";
+import type { Site } from "./site.ts";
+import type { Fault } from "./witness.ts";
+
+const FOLDER = "audit/sth";
+
+export interface StoredHead {
+  path: string;
+  /** Undefined if the file holds something else. */
+  head: TreeHead | undefined;
+}
+
+/** A store's signed tree heads as they are now, to be judged by a walk of its ledger. */
+export class TreeHeads {
+  readonly all: StoredHead[];
+  /** The public half of this machine's key for the store, if it has made one. */
+  readonly ownKey: string | undefined;
+  readonly #roots = new Map<number | undefined, string | undefined>();
+
+  constructor(site: Site) {
+    const names = ifPresent(() => readdirSync(join(site.root, FOLDER))) ?? [];
+    const paths = names.filter((name) => /^[^.].*\.json$/.test(name)).map((name) => `${FOLDER}/${name}`);
+    this.all = paths.sort().map((path) => ({ path, head: parseTreeHead(String(readStoreFile(site.root, path))) }));
+    const seed = findSigningSeed(site);
+    this.ownKey = seed && publicKeyOf(seed);
+    for (const { head } of this.all) this.#roots.set(head?.tree_size, undefined);
+    this.see(EMPTY_TIP);
+  }
+
+  /** To be called with the tip after each row. */
+  see(tip: Tip): void {
+    if (this.#roots.has(tip.seq)) this.#roots.set(tip.seq, merkleRoot(tip));
+  }
+
+  /** What is wrong with a head, once the walk is over. Its signature counts only if `key` is its signer's. */
+  faultOf({ path, head }: StoredHead, key = this.ownKey): Fault | undefined {
+    if (!head) return { kind: "bad-head", seq: 0, message: `${path} is not a tree head.` };
+    const seq = head.tree_size;
+    if (key && head.signer === signerOf(key) && !isSignedBy(head, key)) {
+      return { kind: "bad-head", seq, message: `The signature of ${path} is not valid.` };
+    }
+    const root = this.#roots.get(seq);
+    if (root === head.root_hash) return undefined;
+    return root === undefined
+      ? { kind: "truncated", seq, message: `${path} covers ${seq} rows, but the ledger has fewer: it was truncated.` }
+      : { kind: "rewritten", seq, message: `Rows 1 to ${seq} are not those that ${path} signs: they were rewritten.` };
+  }
+
+  /** Those that the walk bears out and `key` signed. Copies of one head count once. */
+  signedBy(key: string | undefined): StoredHead[] {
+    const sound = this.all.filter((one) => key && one.head?.signer === signerOf(key) && !this.faultOf(one, key));
+    return [...new Map(sound.map((one) => [one.head?.signature, one])).values()];
+  }
+}
+
+/** Signs `tip`, making the key on first use, and returns the head's path. The caller holds the lock. */
+export function writeTreeHead(site: Site, tip: Tip, previous: string | null): string {
+  const timestamp = `${new Date().toISOString().slice(0, 19)}Z`;
+  const fields = { previous_sth: previous, root_hash: merkleRoot(tip), timestamp, tree_size: tip.seq };
+  const head = signTreeHead(fields, signingSeed(site));
+  const path = `${FOLDER}/${timestamp.replaceAll(":", "-")}-${head.root_hash.slice(0, 16)}.json`;
+  if (mkdirSync(join(site.root, FOLDER), PRIVATE_FOLDER)) syncDirectory(auditPath(site.root));
+  const text = `${JSON.stringify(head, Object.keys(head).sort(), 2)}\n`;
+  replaceFile(join(site.root, path), text, { temp: auditPath(site.root, "sth.tmp") });
+  return path;
+}
