@@ -39,7 +39,10 @@ interface WalkOptions {
 const WINDOW_BYTES = 256 * 1024;
 
 /** Checks each row in order, in bounded memory, and stops at the first bad one. It writes nothing. */
-export function walkLedger(root: string, { from, visit }: WalkOptions = {}): Walk {
+export function walkLedger(root: string, options: WalkOptions = {}): Walk {
+  const { visit } = options;
+  // A walk that ended before row 1 knows nothing of the segment that this row is in now.
+  const from = options.from?.tip.seq ? options.from : undefined;
   const { seq, chain, peaks } = from?.tip ?? EMPTY_TIP;
   const tip = { seq, chain, peaks: [...peaks] };
   const segments = listSegments(root);

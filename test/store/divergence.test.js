@@ -1,0 +1,149 @@
+import { cpSync, readFileSync, renameSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { verifyStore } from "../../src/index.ts";
+import { publishTip } from "../../src/ledger/published.ts";
+import { sealRows } from "../../src/ledger/seal.ts";
+import { listSegments } from "../../src/ledger/segments.ts";
+import { EMPTY_TIP } from "../../src/ledger/tip.ts";
+import { walkLedger } from "../../src/ledger/walk.ts";
+import { extendTrail } from "../../src/store/witness.ts";
+import { flipByte, reframe } from "../ledger/support.js";
+import { verifyInPython } from "../support/python-verifier.js";
+import { alter, bodiesOf, refusalOf, rowsOf, storeWith } from "./support.js";
+
+const BODIES = Array.from({ length: 8 }, (_, n) => `Pond ${n} is deep.`);
+
+function rechain(site, choose) {
+  const { bytes, tip } = sealRows(EMPTY_TIP, choose(rowsOf(site)), 1n);
+  alter(site.ledger, () => bytes);
+  return tip;
+}
+const rewrite = (choose) => (site) => publishTip(site.root, rechain(site, choose));
+const cutTo = (rows) => (site) => truncateSync(site.ledger, rowsOf(site)[rows].offset);
+
+function rollBack(site) {
+  cutTo(5)(site);
+  publishTip(site.root, walkLedger(site.root).tip);
+}
+
+test.each([
+  { what: "every row chained anew", code: "LEDGER_REWRITTEN", change: rewrite((rows) => rows) },
+  { what: "a row left out", code: "LEDGER_REWRITTEN", change: rewrite((rows) => rows.toSpliced(2, 1)) },
+  { what: "one other row in place of all", code: "LEDGER_REWRITTEN", change: rewrite((rows) => rows.slice(-1)) },
+  { what: "an earlier state", code: "LEDGER_ROLLED_BACK", change: rollBack },
+  { what: "its last rows cut off", code: "LEDGER_TRUNCATED", change: cutTo(5) },
+  { what: "every row cut off", code: "LEDGER_TRUNCATED", change: cutTo(0) },
+  { what: "no segment", code: "LEDGER_TRUNCATED", change: (site) => rmSync(site.ledger) },
+])("a ledger with $what is $code, until the owner accepts it", async ({ code, change }) => {
+  const { site, store } = await storeWith(...BODIES);
+  change(site);
+  await expect(store.verify()).rejects.toMatchObject({ code, remedy: expect.stringContaining("kedge accept") });
+  await expect(store.remember({ body: "New." })).rejects.toMatchObject({ code });
+  const { rows } = await store.accept();
+  await store.remember({ body: "New." });
+  expect(await store.verify()).toMatchObject({ rows: rows + 1 });
+});
+
+test("a cut inside a row names the row and the truncation", async () => {
+  const { site, store } = await storeWith(...BODIES);
+  truncateSync(site.ledger, rowsOf(site)[5].offset + 40);
+  await expect(store.verify()).rejects.toThrow(/^first bad ordinal 6: .*truncated/);
+});
+
+test("the witness's trail stays short, and keeps the latest rows", () => {
+  const rows = Array.from({ length: 100_000 }, (_, n) => ({ seq: n + 1, chain: "" }));
+  const trail = extendTrail({}, rows).map(([seq]) => seq);
+  expect(trail.length).toBeLessThan(140);
+  expect(trail.slice(-15)).toEqual(rows.slice(-15).map(({ seq }) => seq));
+});
+
+test("without a witness, a signed head still shows a rewrite", async () => {
+  const { site, store } = await storeWith(...BODIES);
+  const { sealed } = await store.consolidate();
+  publishTip(
+    site.root,
+    rechain(site, (rows) => rows),
+  );
+  for (const file of [site.witness, join(site.root, "audit", sealed)]) rmSync(file);
+  await expect(store.verify()).rejects.toMatchObject({ code: "LEDGER_REWRITTEN" });
+  expect(verifyInPython(site.root)).toMatchObject({ status: 4, error: expect.stringContaining("signs other rows") });
+});
+
+test("restoring a backup as docs/store.md says", async () => {
+  const { site, store } = await storeWith("Early.");
+  await store.consolidate();
+  const backup = join(site.dir, "backup");
+  cpSync(site.root, backup, { recursive: true });
+  await store.remember({ body: "Late." });
+  await store.consolidate({ compact: true });
+  await store.close();
+
+  expect(await verifyStore({ ...site.location, path: backup })).toMatchObject({ rows: 2 });
+  renameSync(site.root, `${site.root}.old`);
+  cpSync(backup, site.root, { recursive: true });
+  const restored = await site.open();
+  await expect(restored.verify()).rejects.toMatchObject({ code: "LEDGER_ROLLED_BACK" });
+  expect(await restored.accept({ dryRun: true })).toMatchObject({ rows: 2, witnessed_rows: 4, set_aside: [] });
+  await restored.accept();
+  await restored.remember({ body: "New." });
+  await restored.consolidate();
+  expect(await restored.verify()).toMatchObject({ rows: 4, tree_heads: 2, signatures_checked: 2 });
+  expect(await bodiesOf(restored)).toEqual(["Early.", "New."]);
+});
+
+/** A store with a sealed and a current segment, and the files that make up its ledger. */
+async function sealedStore() {
+  const { site, store, ids } = await storeWith(...BODIES.slice(0, 3));
+  await store.consolidate();
+  await store.forget(ids[0], { reason: 'Zoë said "dry" 🌱' });
+  const names = ["HEAD", "audit/mmr/peaks.bin", ...listSegments(site.root).map((name) => `audit/${name}`)];
+  return { site, files: names.map((name) => join(site.root, name)) };
+}
+
+async function forAnyByte(files, numRuns, check) {
+  const place = fc.nat(files.length - 1).chain((index) => {
+    const offset = fc.noBias(fc.nat(readFileSync(files[index]).length - 1));
+    return fc.tuple(fc.constant(index), offset, fc.integer({ min: 1, max: 255 }));
+  });
+  const property = fc.asyncProperty(place, async ([index, offset, mask]) => {
+    flipByte(files[index], offset, mask);
+    try {
+      await check();
+    } finally {
+      flipByte(files[index], offset, mask);
+    }
+  });
+  await fc.assert(property, { seed: 20260101, numRuns });
+}
+
+test("verify notices any one changed byte, with no witness to help", async () => {
+  const { site, files } = await sealedStore();
+  const elsewhere = { ...site.location, home: join(site.dir, "elsewhere") };
+  await forAnyByte(files, 600, async () => expect((await refusalOf(verifyStore(elsewhere)))?.exitCode).toBe(4));
+  expect(await verifyStore(elsewhere)).toMatchObject({ rows: 5, witnessed: false });
+});
+
+test("the Python verifier agrees with ours on a sound store, and on which row a changed byte is in", async () => {
+  const { site, files } = await sealedStore();
+  const { rows, tip_chain, root_hash } = await verifyStore(site.location);
+  expect(verifyInPython(site.root)).toMatchObject({ status: 0, rows, tip_chain, root_hash });
+  const ordinal = (message) => /^first bad ordinal (\d+)/.exec(message)?.[1];
+  await forAnyByte(files, 8, async () => {
+    const { status, error } = verifyInPython(site.root);
+    expect([status, ordinal(error)]).toEqual([4, ordinal((await refusalOf(verifyStore(site.location))).message)]);
+  });
+});
+
+test("the Python verifier catches an edited row whose CRC was made to fit", async () => {
+  const { site } = await storeWith(BODIES[0]);
+  writeFileSync(
+    site.ledger,
+    reframe(readFileSync(site.ledger), (text) => text.replace("put", "get")),
+  );
+  expect(verifyInPython(site.root)).toMatchObject({
+    status: 4,
+    error: expect.stringMatching(/^first bad ordinal 1: the chain/),
+  });
+});
