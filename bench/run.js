@@ -5,9 +5,10 @@ import { check } from "./check.js";
 import { doctor } from "./doctor.js";
 import { hooks } from "./hooks.js";
 import { createWorkspace } from "./support/workspace.js";
+import { verify } from "./verify.js";
 import { writes } from "./writes.js";
 
-const SUITES = { hooks, writes, append, check, doctor };
+const SUITES = { hooks, writes, append, verify, check, doctor };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);
 const unknown = names.find((name) => !(name in SUITES));

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { appendToStore, verifyStore } from "../../src/index.ts";
@@ -9,8 +9,10 @@ import { parseRow } from "../../src/ledger/row.ts";
 import { EMPTY_TIP } from "../../src/ledger/tip.ts";
 import { verifyLedger } from "../../src/ledger/verify.ts";
 import { walkLedger } from "../../src/ledger/walk.ts";
+import { decompress } from "../../src/ledger/zstd.ts";
 import { createSite } from "../store/support.js";
 import { fixturePath } from "../support/fixtures.js";
+import { verifyInPython } from "../support/python-verifier.js";
 import { readFiles, scratchDir } from "../support/sandbox.js";
 
 const fixture = (name) => fixturePath("fixtures", "brain-stores", name);
@@ -71,4 +73,21 @@ test.each(Object.keys(stores))("an append to %s follows its last row, unless one
   if (first_bad_seq || trailing_bytes) return expect(appending).rejects.toMatchObject({ exitCode: 4 });
   expect(await appending).toMatchObject({ seq: rows + 1, prev_chain: tip_chain });
   expect(await verifyStore(location)).toMatchObject({ rows: rows + 1 });
+});
+
+const isSound = ({ first_bad_seq, trailing_bytes, head, rows }) => !first_bad_seq && !trailing_bytes && head === rows;
+
+test.each(Object.keys(stores))("verify gives %s's expected result, signatures included", async (name) => {
+  const expected = stores[name];
+  const { rows, tip_chain, mmr_root: root_hash, sths = {}, sth_public_key_hex: key } = expected;
+  const path = unpack(name);
+  const ours = await verifyStore({ ...createSite().location, path, key }).catch((error) => error);
+  const sound = { rows, tip_chain, root_hash, signatures_checked: Object.keys(sths).length };
+  expect(ours).toMatchObject(isSound(expected) ? sound : { exitCode: 4 });
+
+  // Python reads zstd only from 3.14, so it is given the original.
+  const packed = join(path, "audit", "2026-12.binlog.zst");
+  if (name === "c2-pruned") writeFileSync(packed.slice(0, -".zst".length), decompress(readFileSync(packed)));
+  const python = verifyInPython(path, ...(key ? ["--key", key] : []));
+  expect(python).toMatchObject(isSound(expected) ? { status: 0, ...sound } : { status: 4 });
 });

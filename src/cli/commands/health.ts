@@ -47,14 +47,18 @@ export function addVerify(program: Command, run: Invocation): void {
     .summary("check every row of the ledger")
     .description("Walk the whole ledger and name the first bad row.")
     .argument("[root]", "any BRAIN store (default: this project's)")
+    .option("--key <hex>", "the public key that must have signed every tree head")
     .action(
-      run.action(async (root: string | undefined) => {
-        const result = await verifyStore({ ...run.location, ...(root !== undefined && { path: root }) });
+      run.action(async (root: string | undefined, { key }: { key?: string }) => {
+        const result = await verifyStore({ ...run.location, key, ...(root !== undefined && { path: root }) });
         const message = `The ledger is sound: ${plural(result.rows, "row")}.`;
         const text = (): string =>
           lines(
             message,
             result.tip_chain && `Tip: ${result.tip_chain}`,
+            result.tip_chain && `Root: ${result.root_hash}`,
+            result.tree_heads > 0 &&
+              `Tree heads: ${result.tree_heads} match the rows; ${plural(result.signatures_checked, "signature")} checked.`,
             !result.witnessed && "This machine has no record of this ledger, so a rewrite or rollback would not show.",
             ...result.foreign_rows.map(([first, last]) => `Rows ${first} to ${last} were not written by Kedge.`),
           );
@@ -75,7 +79,8 @@ export function addAccept(program: Command, run: Invocation): void {
         const result = await run.withStore((store) => store.accept({ dryRun }));
         const before = result.witnessed_rows === null ? "none" : plural(result.witnessed_rows, "row");
         const done = `${dryRun ? "Would accept" : "Accepted"} a ledger of ${plural(result.rows, "row")} (seen here before: ${before}).`;
-        return { fields: { ...result, dry_run: dryRun }, text: () => lines(done, dryRun && DRY_RUN_NOTE) };
+        const heads = result.set_aside.map((path) => `${path} does not fit it, and goes to conflicts/replaced/.`);
+        return { fields: { ...result, dry_run: dryRun }, text: () => lines(done, ...heads, dryRun && DRY_RUN_NOTE) };
       }),
     );
   examples(command, "kedge verify && kedge accept");

@@ -42,6 +42,8 @@ export function addConsolidate(program: Command, run: Invocation): void {
   examples(command, "kedge consolidate", "kedge consolidate --compact --dry-run");
 }
 
+const unicodeEscape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
 export function addProve(program: Command, run: Invocation): void {
   const command = program
     .command("prove")
@@ -60,8 +62,6 @@ export function addProve(program: Command, run: Invocation): void {
     );
   examples(command, "kedge prove 12 > proof.json", "kedge prove --from 40 --size 90");
 }
-
-const unicodeEscape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
 async function readProof(file: string): Promise<unknown> {
   const text = decodeText(await (file === "-" ? buffer(process.stdin) : readFile(file)));

@@ -1,0 +1,61 @@
+import assert from "node:assert";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { appendFrames } from "../dist/ledger/append.js";
+import { sha256Hex } from "../dist/ledger/hash.js";
+import { publishTip } from "../dist/ledger/published.js";
+import { compactSegment, sealCurrent } from "../dist/ledger/rotate.js";
+import { sealRows } from "../dist/ledger/seal.js";
+import { EMPTY_TIP } from "../dist/ledger/tip.js";
+import { siteOf } from "../dist/store/site.js";
+import { extendTrail, witnessAt, writeWitness } from "../dist/store/witness.js";
+import { megabytes, ratio, takeTurns } from "./support/measure.js";
+
+const BARE_HASHES = fileURLToPath(new URL("support/bare-hashes.js", import.meta.url));
+const ROWS = 1_000_000;
+const BATCH = 10_000;
+
+function putRow(seq) {
+  const content_sha256 = sha256Hex(String(seq));
+  const id = `mem-${content_sha256.slice(-10)}`;
+  const path = `memories/facts/${id.slice(4, 6)}/${id}.md`;
+  return { actor: "claude", op: "put", path, content_sha256, extra: { id, kind: "fact" } };
+}
+
+/** Rows and a witness, as that many writes would leave them. `verify` reads nothing else. */
+function writeLedger(site) {
+  let tip = EMPTY_TIP;
+  let trail = [];
+  while (tip.seq < ROWS) {
+    const drafts = Array.from({ length: BATCH }, (_, index) => putRow(tip.seq + index));
+    const sealed = sealRows(tip, drafts, BigInt(Date.now()) * 1_000_000n);
+    appendFrames(site.root, sealed.bytes);
+    tip = sealed.tip;
+    trail = extendTrail({ trail }, sealed.rows);
+  }
+  publishTip(site.root, tip);
+  writeWitness(site.witness, { ...witnessAt(site.root, tip), trail });
+}
+
+export async function verify(workspace) {
+  const site = siteOf(join(workspace.root, ".kedge"), join(workspace.root, "store"));
+  writeLedger(site);
+  const args = ["verify", site.root, "--json"];
+  const reached = {};
+  const keep = (name, output) => {
+    const { tip_chain, root_hash } = JSON.parse(output);
+    reached[name] = { tip_chain, root_hash };
+  };
+  const bare = () => keep("bare", workspace.node([BARE_HASHES, join(site.root, "audit", "current.binlog")]));
+  const ms = await takeTurns({ bare, kedge: () => keep("kedge", workspace.kedge(args)) }, 3);
+  assert.deepStrictEqual(reached.kedge, reached.bare);
+  const peak = workspace.kedgeMemory(args);
+
+  sealCurrent(site.root, "2026-01.binlog", new Date());
+  await compactSegment(site.root, "2026-01.binlog", () => {});
+  return [
+    ratio("kedge verify of 1,000,000 rows, against a bare loop of the same hashes", ms.kedge, ms.bare, 2),
+    megabytes("kedge verify of 1,000,000 rows", peak, 200),
+    megabytes("kedge verify of 1,000,000 compacted rows", workspace.kedgeMemory(args), 200),
+  ];
+}
