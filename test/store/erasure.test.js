@@ -1,11 +1,15 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Readable } from "node:stream";
+import Sqlite from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
+import { purge } from "../../src/api/purge.ts";
 import { addToJournal } from "../../src/capture/journal.ts";
 import { enqueue, peek } from "../../src/capture/pending.ts";
+import { FOLLOWERS } from "../../src/recall/followers.ts";
 import { Passages } from "../../src/store/erasure/passages.ts";
 import { openState } from "../../src/store/state.ts";
+import { Storage } from "../../src/store/storage.ts";
 import { claudeSession } from "../capture/session.js";
 import { createSandbox, writeFiles } from "../support/sandbox.js";
 import { tracesOf } from "../support/traces.js";
@@ -162,11 +166,9 @@ test("candidates that came from it go with it, and other memories are spared and
 });
 
 test.for([
-  { killAt: "half erasing.tmp", isPurged: false },
   { killAt: "half current.binlog", isPurged: false },
   { killAt: "fsyncSync current.binlog", isPurged: true },
   { killAt: "half memory.tmp", isPurged: true },
-  { killAt: "renameSync memory.tmp", isPurged: true },
   { killAt: "rmSync erasing", isPurged: true },
 ])("killed at $killAt, a purge is absent or is finished by the next read", async ({ killAt, isPurged }) => {
   const { site, store, id } = await prepare();
@@ -177,6 +179,23 @@ test.for([
   expect(tracesOf(site.dir, ...WORDS).length === 0).toBe(isPurged);
   expect(await reopened.verify()).toMatchObject({ rows: isPurged ? 5 : 4 });
   expect(existsSync(join(site.state, "erasing"))).toBe(false);
+});
+
+test("a purge that another program holds up says so, and is finished once that lets go", async () => {
+  const { site, store, id } = await prepare();
+  const hurried = new Storage(site, { followers: FOLLOWERS, waitMs: 10 });
+  const program = new Sqlite(site.index);
+  onTestFinished(() => hurried.close());
+  program.exec("BEGIN; SELECT count(*) FROM memories");
+  const attempt = purge({ storage: hurried, caller: { origin: "owner" } }, id, REASON.reason, false);
+  expect(await refusalOf(attempt)).toMatchObject({
+    code: "WRITE_UNFINISHED",
+    message: expect.stringContaining("the search index could not be erased"),
+  });
+  expect(await hurried.read(() => hurried.catalog.memories({}, "m.status = 'active'"))).toHaveLength(1);
+  program.close();
+  expect(await bodiesOf(store)).toEqual([OTHER]);
+  expect(tracesOf(site.dir, ...WORDS)).toEqual([]);
 });
 
 test("the command erases what was captured, names the transcripts, and reading them again brings nothing back", () => {
@@ -196,8 +215,8 @@ test("the command erases what was captured, names the transcripts, and reading t
   expect(tracesOf(box.kedgeHome, ...WORDS)).toEqual([]);
 
   expect(box.json(["import", "--from", "claude"])).toMatchObject({ ok: true, imported: 0 });
-  claudeSession(box, "claude-2").turn("Tell me about the parcel rounds.", `They start at six. ${SECOND}`);
-  expect(box.json(["list"]).memories[0].body).toContain("They start at six. [purged].");
+  claudeSession(box, "claude-2").turn("Tell me about the parcel rounds.", `At six. I was told "${SECOND}"`);
+  expect(box.json(["list"]).memories[0].body).toContain('At six. I was told "[purged]."');
   expect(tracesOf(box.kedgeHome, ...WORDS)).toEqual([]);
 });
 

@@ -1,13 +1,15 @@
 import { oneLine } from "../../model/text.ts";
 
-export const PURGED_MARK = "[purged]";
+const PURGED_MARK = "[purged]";
 
 /** Shorter ones, such as "It works", are in too many other texts to be this one's. */
 const SENTENCE_CHARS = 20;
 const WHOLE_TEXT_CHARS = 8;
 
 /** A colon ends one too, so that "Concluded: X" holds the sentence X. The group keeps the ends in a split. */
-const SENTENCE_END = /(\n|[.!?:…](?=\s|$)|[。！？：])/;
+const SENTENCE_END = /(\n|[.!?:…](?=["'”’)*`]*(?:\s|$))|[。！？：])/;
+const WORD_START = /(?<=[\s"'“‘(*`])\S/g;
+const LEAD_IN_WORDS = 24;
 
 /** Lower case, but never of another length, so that a place in the result is the same place in the text. */
 const lowerCase = (text: string): string => text.replaceAll("İ", "I").toLowerCase();
@@ -17,9 +19,16 @@ const isTelling = (sentence: string): boolean => sentence.length >= SENTENCE_CHA
 /** The sentences by which a text is known again, in one spacing and case. */
 export const sentencesOf = (text: string): string[] => text.split(SENTENCE_END).map(fold).filter(isTelling);
 
+/** Blanks each purged sentence, also where a few words lead into it, as in "Remember that …". */
 export function blankSentences(text: string, isPurged: (sentence: string) => boolean): string {
-  const blank = (part: string): string =>
-    isTelling(fold(part)) && isPurged(fold(part)) ? `${part.startsWith(" ") ? " " : ""}${PURGED_MARK}` : part;
+  const blank = (part: string): string => {
+    const starts = [0, ...[...part.matchAll(WORD_START)].slice(0, LEAD_IN_WORDS).map(({ index }) => index)];
+    const start = starts.find((index) => {
+      const sentence = fold(part.slice(index));
+      return !/\s/.test(part.charAt(index)) && isTelling(sentence) && isPurged(sentence);
+    });
+    return start === undefined ? part : part.slice(0, start) + PURGED_MARK;
+  };
   return text.split(SENTENCE_END).map(blank).join("");
 }
 
