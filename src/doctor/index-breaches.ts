@@ -10,9 +10,9 @@ const INDEX = "index/.cache/search.sqlite";
 const ENTRIES = `SELECT f.path, f.hash, f.live, m.id FROM files f
   LEFT JOIN memories m ON m.id = f.id AND m.path = f.path`;
 const UNSEARCHABLE = `SELECT path FROM memories
-  WHERE status = 'active' AND doc NOT IN (SELECT id FROM search_docsize)`;
+  WHERE status = 'active' AND NOT restricted AND doc NOT IN (SELECT id FROM search_docsize)`;
 const LEFT_OVER = `SELECT count(*) AS count FROM search_docsize
-  WHERE id NOT IN (SELECT doc FROM memories WHERE status = 'active')`;
+  WHERE id NOT IN (SELECT doc FROM memories WHERE status = 'active' AND NOT restricted)`;
 
 /** An index that is merely behind catches up by itself, so only the rows that it has seen are held against it. */
 function differences({ walk, recorded, witness }: Survey, db: Database): string[] {

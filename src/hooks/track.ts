@@ -7,6 +7,7 @@ import { type Session, Sessions } from "../capture/sessions.ts";
 import { count } from "../capture/tally.ts";
 import { isWanted } from "../capture/wanted.ts";
 import { currentBranch } from "../code/branch.ts";
+import { Bars } from "../store/erasure/bars.ts";
 import type { Database } from "../store/sqlite.ts";
 import type { Storage } from "../store/storage.ts";
 import type { HookCall } from "./gate.ts";
@@ -71,7 +72,7 @@ export function track(storage: Storage, state: Database, call: HookCall, host: H
       // What the owner excludes must not reach the disk, even until the turn ends.
       const isKept = item.type === "outside" || isWanted(storage.settings, { ...id, ...where }, {}, item);
       const entry: SessionEvent = isKept ? item : { type: "excluded", isPrompt: item.type === "prompt" };
-      addToJournal(state, id, entry, (text) => storage.redact(text).text);
+      addToJournal(state, id, entry, (text) => new Bars(storage).blank(storage.redact(text).text));
     }
   });
 }

@@ -10,10 +10,10 @@ import { FOLLOWERS } from "../../src/recall/followers.ts";
 import { Passages } from "../../src/store/erasure/passages.ts";
 import { openState } from "../../src/store/state.ts";
 import { Storage } from "../../src/store/storage.ts";
-import { claudeSession } from "../capture/session.js";
-import { createSandbox, writeFiles } from "../support/sandbox.js";
+import { claudeSession, cursorHook } from "../capture/session.js";
+import { createSandbox, filesHolding, writeFiles } from "../support/sandbox.js";
 import { tracesOf } from "../support/traces.js";
-import { bodiesOf, fingerprint, idsFound, refusalOf, rowsOf, runClient, storeWith } from "./support.js";
+import { bodiesOf, failedChecks, fingerprint, idsFound, refusalOf, rowsOf, runClient, storeWith } from "./support.js";
 
 const WORDS = ["Quorvandelix", "Zhembrotask", "Vilnoquarth", "Oxtrapundel", "Krezmoliant"];
 const FIRST = `The courier ${WORDS[0]} lives above the bakery.`;
@@ -65,6 +65,7 @@ test("a purge leaves no trace under the home, while the store is open and anothe
   });
   expect(await store.verify()).toMatchObject({ rows: seq });
   expect(await store.status()).toMatchObject({ withheld: [], problems: [] });
+  expect(await failedChecks(store)).toEqual([]);
   expect(await idsFound(reader, "courier bakery")).toEqual([other]);
   expect(await store.show(id)).toMatchObject({ status: "forgotten", purged: true, body: "", key: null });
   expect((await store.history(id)).at(-1)).toMatchObject({ action: "purged", ...REASON });
@@ -216,6 +217,8 @@ test("the command erases what was captured, names the transcripts, and reading t
 
   expect(box.json(["import", "--from", "claude"])).toMatchObject({ ok: true, imported: 0 });
   claudeSession(box, "claude-2").turn("Tell me about the parcel rounds.", `At six. I was told "${SECOND}"`);
+  cursorHook(box, "afterAgentResponse", { text: SECOND });
+  expect(filesHolding(box.kedgeHome, '"text":"[purged]."')).not.toEqual([]);
   expect(box.json(["list"]).memories[0].body).toContain('At six. I was told "[purged]."');
   expect(tracesOf(box.kedgeHome, ...WORDS)).toEqual([]);
 });

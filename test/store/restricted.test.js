@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { decrypt, encrypt } from "../../src/store/cipher.ts";
 import { createSandbox, writeFiles } from "../support/sandbox.js";
 import { tracesOf } from "../support/traces.js";
-import { fingerprint, idsFound, refusalOf, storeWith } from "./support.js";
+import { failedChecks, fingerprint, idsFound, refusalOf, storeWith } from "./support.js";
 
 const WORDS = ["Quorvandelix", "Zhembrotask", "Vilnoquarth", "Oxtrapundel"];
 const SECRET = {
@@ -35,6 +35,7 @@ test("no revision of a restricted memory is on disk in plain text, or found by s
   expect(await agent.list()).toMatchObject([{ title: "(restricted)", body: "", tags: [] }]);
   expect(await agent.show(id)).toMatchObject(SECRET);
 
+  expect(await failedChecks(store)).toEqual([]);
   await store.close();
   rmSync(join(site.root, "index"), { recursive: true });
   expect(await idsFound(await site.open(), `buyer restricted cipher ${WORDS[0]}`)).toEqual([]);

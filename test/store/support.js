@@ -48,6 +48,9 @@ export async function storeWith(...bodies) {
 
 export const bodiesOf = async (store) => (await store.list()).map(({ body }) => body).sort();
 export const idsFound = async (store, query) => (await store.recall({ query })).hits.map(({ id }) => id);
+/** Doctor's findings, but for the one that every scratch store has. */
+export const failedChecks = async (store) =>
+  (await store.doctor()).checks.filter(({ id, ok }) => ok === false && id !== "layout-no-sandbox-path");
 export const refusalOf = (promise) =>
   promise.then(
     () => undefined,

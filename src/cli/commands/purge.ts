@@ -28,7 +28,9 @@ async function confirm(run: Invocation, planned: Purged): Promise<void> {
   if (run.isInteractive) {
     const terminal = createInterface({ input: process.stdin, output: process.stdout });
     process.stdout.write(`${visible(purgedText(planned, false))}\n`);
-    const answer = await terminal.question("This cannot be undone. Purge it? [y/N] ").finally(() => terminal.close());
+    // Ctrl+D and Ctrl+C reject the question.
+    const answer = await terminal.question("This cannot be undone. Purge it? [y/N] ").catch(() => "no");
+    terminal.close();
     if (/^y(es)?$/i.test(answer.trim())) return;
   }
   const remedy = "Add --yes to confirm it, or --dry-run to see what would go.";
