@@ -34,6 +34,7 @@ export type {
   PurgeInput,
   RecallInput,
   RememberInput,
+  Sidecar,
 } from "./model/schemas.ts";
 export type { Audience, Freshness, Kind, Origin, Status } from "./model/vocabulary.ts";
 export type { Accepted } from "./store/accept.ts";
@@ -41,6 +42,7 @@ export type { Consolidated } from "./store/consolidate.ts";
 export type { Change } from "./store/history.ts";
 export type { Decided } from "./store/inbox.ts";
 export type { Applied } from "./store/operations.ts";
+export type { StoreFile } from "./store/read-file.ts";
 export type { Undone } from "./store/undo.ts";
 export type { Imported, ImportOptions } from "./transfer/import.ts";
 export type { ImportSource } from "./transfer/lines.ts";

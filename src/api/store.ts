@@ -14,11 +14,11 @@ import type { Change } from "../store/history.ts";
 import type { Decided } from "../store/inbox.ts";
 import { checkManifest } from "../store/manifest.ts";
 import type { MemoryPlan } from "../store/memory-plan.ts";
-import { type Applied, planOperation } from "../store/operations.ts";
+import { type Applied, planOperations } from "../store/operations.ts";
+import { readLiveFile, type StoreFile } from "../store/read-file.ts";
 import { Scrubber } from "../store/scrub.ts";
 import { Storage } from "../store/storage.ts";
 import { planUndo, type Undone } from "../store/undo.ts";
-import { vouch } from "../store/vouch.ts";
 import { type Imported, type ImportOptions, importJsonLines } from "../transfer/import.ts";
 import type { ImportSource } from "../transfer/lines.ts";
 import { CanonCheck, type WithCanon } from "./canon.ts";
@@ -184,22 +184,13 @@ export class Store {
   async apply(operations: schemas.Operation[], options?: WriteOptions): Promise<Applied[]> {
     ownerOnly(this.#caller, "change the store's files directly");
     const batch = validate(schemas.batchOf(schemas.operationSchema), operations);
-    return this.#change(
-      ({ storage, plan }) => batch.map((operation) => planOperation(storage, plan, operation)),
-      options,
-    );
+    return this.#change(({ storage, plan }) => planOperations(storage, plan, batch), options);
   }
 
-  /** A live file's text and hash, checked against the ledger; undefined if there is none. */
-  async readFile(path: string): Promise<{ content: string; hash: string } | undefined> {
+  /** A live file's text, hash and sidecar metadata, checked against the ledger; undefined if there is none. */
+  async readFile(path: string): Promise<StoreFile | undefined> {
     ownerOnly(this.#caller, "read the store's files directly");
-    return this.#read(({ storage }) => {
-      const entry = storage.catalog.file(path);
-      if (!entry?.live) return undefined;
-      const { content, doubt } = vouch(storage, entry);
-      if (content) return { content: content.toString(), hash: entry.hash };
-      throw new KedgeError("OUTSIDE_EDIT", `${path} is withheld: ${doubt}.`, "Move that file away and put it again.");
-    });
+    return this.#read(({ storage }) => readLiveFile(storage, path));
   }
 
   async status(): Promise<StoreStatus> {

@@ -3,6 +3,7 @@ import type { Operation } from "../model/schemas.ts";
 import { OWNER } from "../model/vocabulary.ts";
 import type { Plan } from "./plan.ts";
 import { Scrubber } from "./scrub.ts";
+import { describedBy, isSidecar, parseSidecar, sidecarOf } from "./sidecar.ts";
 import type { Storage } from "./storage.ts";
 
 export interface Applied {
@@ -23,10 +24,39 @@ function add(plan: Plan, operation: Operation, scrub: Scrubber): number {
   return plan.put(OWNER, path, Buffer.from(scrub.text(operation.content)), { kind: "unknown" });
 }
 
-/** Plans a primitive change to a file. What `put` writes is a plain file on the ledger, never a memory. */
-export function planOperation(storage: Storage, plan: Plan, operation: Operation): Applied {
+function planOperation(storage: Storage, plan: Plan, operation: Operation): Applied {
   const scrub = new Scrubber(storage);
   const seq = add(plan, operation, scrub);
   const path = operation.op === "move" ? operation.to : operation.path;
   return { seq, path, hash: plan.file(path)?.hash ?? "", redacted: scrub.kinds };
+}
+
+function sidecarFault(plan: Plan, path: string, bytes: Buffer | undefined): string | undefined {
+  const body = plan.file(describedBy(path));
+  if (!body?.live) return "The file that it describes would be missing.";
+  if (body.id) return "A memory has its metadata in its front matter.";
+  return bytes ? parseSidecar(bytes, body.hash).fault : "Its text is lost.";
+}
+
+/** A file and its sidecar cannot change in one operation, so they need agree only at the end of a batch. */
+function checkSidecars(storage: Storage, plan: Plan, operations: Operation[]): void {
+  const touched = operations.flatMap((operation) => [
+    operation.path,
+    ...(operation.op === "move" ? [operation.to] : []),
+  ]);
+  const planned = new Map(plan.steps.flatMap(({ row, content }) => (content ? [[row.content_sha256, content]] : [])));
+  for (const path of new Set(touched.map((path) => (isSidecar(path) ? path : sidecarOf(path))))) {
+    const file = plan.file(path);
+    if (!file?.live || !isSidecar(path)) continue;
+    const fault = sidecarFault(plan, path, planned.get(file.hash) ?? storage.contentOf(file.hash, path));
+    const remedy = "Put, move or delete a file and its sidecar in one batch. The hash is that of the redacted text.";
+    if (fault) throw new KedgeError("INVALID_INPUT", `${path} would not be a valid sidecar. ${fault}`, remedy);
+  }
+}
+
+/** Plans primitive changes to files. What `put` writes is a plain file on the ledger, never a memory. */
+export function planOperations(storage: Storage, plan: Plan, operations: Operation[]): Applied[] {
+  const applied = operations.map((operation) => planOperation(storage, plan, operation));
+  checkSidecars(storage, plan, operations);
+  return applied;
 }

@@ -11,12 +11,13 @@ export type CheckedSidecar = { meta: Sidecar; fault?: undefined } | { meta?: und
 
 export const isSidecar = (path: string): boolean => path.endsWith(`.md${SUFFIX}`);
 export const sidecarOf = (path: string): string => `${path}${SUFFIX}`;
+export const describedBy = (sidecar: string): string => sidecar.slice(0, -SUFFIX.length);
 
-/** `body` is the whole of the Markdown file that the sidecar describes. */
-export function parseSidecar(bytes: Buffer, body: Buffer): CheckedSidecar {
+/** `bodyHash` is that of the whole of the Markdown file that the sidecar describes. */
+export function parseSidecar(bytes: Buffer, bodyHash: string): CheckedSidecar {
   try {
     const meta = validate(sidecarSchema, JSON.parse(new TextDecoder().decode(bytes)));
-    if (meta.extra.body_hash === sha256Hex(body)) return { meta };
+    if (meta.extra.body_hash === bodyHash) return { meta };
     return { fault: 'Its "extra.body_hash" is not the SHA-256 of the file that it describes.' };
   } catch (cause) {
     if (cause instanceof KedgeError) return { fault: cause.message };
@@ -30,7 +31,7 @@ export function parseSidecar(bytes: Buffer, body: Buffer): CheckedSidecar {
 export function checkSidecar(root: string, path: string): CheckedSidecar {
   const bytes = readStoreFile(root, path);
   if (!bytes || bytes === IRREGULAR) return { fault: "It is not a readable, plain file." };
-  const body = readStoreFile(root, path.slice(0, -SUFFIX.length));
+  const body = readStoreFile(root, describedBy(path));
   if (!body || body === IRREGULAR) return { fault: "The file that it describes is missing, or is not a plain file." };
-  return parseSidecar(bytes, body);
+  return parseSidecar(bytes, sha256Hex(body));
 }

@@ -60,6 +60,12 @@ async function setUp({ provider = "openai", episodes = [EPISODE], answer = () =>
 const many = (count) => Array.from({ length: count }, (_, n) => `Looked into ticket number ${n}.`);
 const finding = ([{ id }]) => [{ episode: id, ...FINDING }];
 
+test("a finding that the owner's rules refuse is skipped, and not paid for again", async () => {
+  const { set, run } = await setUp({ answer: finding });
+  set("denylist", [{ id: "prices", pattern: "Prices are" }]);
+  expect(await run("distil")).toMatchObject({ ok: true, calls: 1, saved: [], skipped: 1, waiting: 0 });
+});
+
 describe.each(["openai", "anthropic"])("%s", (provider) => {
   test("findings with real evidence become candidates, once", async () => {
     const answer = ([other, { id }]) => [
