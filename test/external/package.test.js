@@ -106,6 +106,10 @@ test.each([
     "serverInfo",
   );
 
+  for (const name of ["memory.schema.json", "INTEROP.md"]) {
+    expect(readFileSync(join(project, "node_modules/kedge", name))).toEqual(readFileSync(join(CHECKOUT, name)));
+  }
+
   const sdks = pathToFileURL(join(project, "node_modules/kedge/dist/capture/distil/sdks.js"));
   const listProviders = `import("${sdks}").then((sdks) => console.log(Object.keys(sdks).join()))`;
   expect(run(process.execPath, ["-e", listProviders], inRepo)).toContain("anthropic,openai");
