@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
@@ -29,8 +30,23 @@ test("STORE.yaml binds an agent's shell, its MCP calls and its captured sessions
   const denials = rowsOf({ root: box.store }).filter(({ op }) => op === "memory.acl_denied");
   expect(denials.map(({ actor, extra }) => [actor, extra.mode])).toEqual(Array(3).fill(["claude", "read"]));
   expect(bodiesOf(box, "episode")).toHaveLength(1);
+  expect(box.json(["status"]).store).toBe(box.store);
   expect(box.json(args).ok).toBe(true);
   expect(bodiesOf(box, "preference")).toEqual([request.body]);
+}, 60_000);
+
+test("a hook's write loads the YAML parser only where there is a STORE.yaml", () => {
+  const box = createSandbox();
+  const loaded = join(box.root, "loaded.txt");
+  const spy = `process.on("exit", () => require("node:fs").writeFileSync(${JSON.stringify(loaded)}, Object.keys(require.cache).join()));`;
+  writeFiles(box.root, { "spy.cjs": `if (process.argv.includes("hook")) ${spy}` });
+  const session = claudeSession(box, "one", { env: { NODE_OPTIONS: `--require ${join(box.root, "spy.cjs")}` } });
+  session.turn("We always keep money as integer cents.");
+  expect(readFileSync(loaded, "utf8")).not.toContain("/yaml/");
+  writeFiles(box.store, { "STORE.yaml": "store_id: shop\nacl: []\n" });
+  session.turn("Never commit the build folder.");
+  expect(readFileSync(loaded, "utf8")).toContain("/yaml/");
+  expect(bodiesOf(box, "preference")).toHaveLength(2);
 }, 60_000);
 
 test("the CLI sets a denylist, to which a project can only add, and refuses a broken one", () => {

@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { sha256Hex } from "../../src/ledger/hash.ts";
 import { FOLLOWERS } from "../../src/recall/followers.ts";
 import { AccessRules } from "../../src/store/acl.ts";
+import { materialise } from "../../src/store/materialise.ts";
 import { MemoryPlan } from "../../src/store/memory-plan.ts";
 import { Storage } from "../../src/store/storage.ts";
 import { jsonLines } from "../api/support.js";
@@ -188,6 +189,14 @@ describe("no write leaves its place", () => {
       expect(await refusalOf(store.apply([operation]))).toMatchObject({ code: "OUTSIDE_EDIT" });
     }
     expect(fingerprint(site.dir)).toEqual(before);
+  });
+
+  test("recovery puts no file through a link that appeared after the plan", async () => {
+    const [root, outside] = [scratchDir(), scratchDir()];
+    symlinkSync(outside, join(root, "company"));
+    const rows = [SHUT, OPEN].map((path) => ({ op: "put", path, content_sha256: sha256Hex("one"), extra: {} }));
+    await materialise(root, rows, () => Buffer.from("one"));
+    expect([readdirSync(outside), readdirSync(join(root, "meta"))]).toEqual([[], ["a.md"]]);
   });
 
   test("an edited file is not set aside through a link", async () => {

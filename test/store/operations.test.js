@@ -84,10 +84,10 @@ test.each([
 
 test("a put is refused where an unknown file or a linked folder is in its way", async () => {
   const { site, store } = await storeWithA();
-  writeFiles(site.root, { [B]: "mine", member: "not a folder" });
+  writeFiles(site.root, { [B]: "mine", "member/a": "not a folder" });
   mkdirSync(join(site.dir, "outside"));
   symlinkSync(join(site.dir, "outside"), join(site.root, "company"));
-  for (const path of [B, "company/x.md", "member/x.md", "member/deep/x.md"]) {
+  for (const path of [B, "company/x.md", "member/a/x.md", "member/a/deep/x.md"]) {
     await expect(store.apply([put(path)])).rejects.toMatchObject({ code: "OUTSIDE_EDIT" });
   }
   expect(readFileSync(join(site.root, B), "utf8")).toBe("mine");
