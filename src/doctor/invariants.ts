@@ -107,6 +107,14 @@ export const INVARIANTS: readonly Invariant[] = [
     find: ledger.wrongPeaks,
   },
   {
+    id: "ledger-tree-heads",
+    freezes: "FROZEN_HUMAN",
+    explanation: "Every tree head matches the rows, and those that Kedge signed are there with valid signatures.",
+    remedy: `${RESTORE} ${ACCEPT}`,
+    needs: "rest",
+    find: ledger.wrongTreeHeads,
+  },
+  {
     id: "ledger-tip-published",
     freezes: "FROZEN_RECOVERABLE",
     explanation: "HEAD and the Merkle peaks have kept up with the ledger.",

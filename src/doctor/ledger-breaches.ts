@@ -81,6 +81,11 @@ export function wrongPeaks(survey: Survey): Breach[] {
   return [{ message: `${PEAKS} does not match the rows.`, paths }];
 }
 
+export function wrongTreeHeads({ heads, witness }: Survey): Breach[] {
+  const paths = ["HEAD", "audit/sth", ...heads.all.map(({ path }) => path)];
+  return heads.faults(witness).map(({ message }) => ({ message, paths }));
+}
+
 export function unpublishedRows({ root, walk: { tip } }: Survey): Breach[] {
   const reached = { HEAD: published(() => readHead(root)), [PEAKS]: published(() => readPeaks(root)?.seq) };
   return Object.entries(reached)

@@ -6,6 +6,7 @@ import { walkLedger } from "../ledger/walk.ts";
 import { inspectLedger } from "../store/inspect-ledger.ts";
 import type { Site } from "../store/site.ts";
 import type { Database } from "../store/sqlite.ts";
+import { TreeHeads } from "../store/tree-heads.ts";
 import { isUnchanged, readWitness, type Witness } from "../store/witness.ts";
 
 export const REPAIR_OP = "doctor.repair";
@@ -51,6 +52,7 @@ export interface Survey {
   /** A crash has left a commit for the next command to finish or drop. */
   isUnfinished: boolean;
   walk: ReturnType<typeof walkLedger>;
+  heads: TreeHeads;
   recorded: Map<string, Recorded>;
   sessionRows: NumberedRow[];
   dreamRows: NumberedRow[];
@@ -112,9 +114,11 @@ export function surveyStore(site: Site, tick?: () => void): Survey {
   const dreamRows: NumberedRow[] = [];
   const malformedRows: number[] = [];
   const acknowledged = new Set<unknown>();
+  const heads = new TreeHeads(site);
   const walk = walkLedger(root, {
-    visit({ seq, tsNs, payload }) {
+    visit({ seq, tsNs, payload }, tip) {
       tick?.();
+      heads.see(tip);
       const row = tryParseRow(payload);
       if (!row) {
         malformedRows.push(seq);
@@ -135,6 +139,7 @@ export function surveyStore(site: Site, tick?: () => void): Survey {
     witness: inspected?.witness ?? before,
     isUnfinished: inspected?.unfinished !== undefined,
     walk,
+    heads,
     recorded,
     sessionRows,
     dreamRows,

@@ -30,7 +30,8 @@ export function auditLedger(
     visit?.(frame);
   });
   if (!isMidCommit) requireSoundRows(site.root, problem, divergence?.fault(site.root, tip.seq));
-  requireSoundHeads(heads, witness?.signed ?? 0);
+  const [headFault] = heads.faults(witness);
+  if (headFault) throw faultError(headFault);
   if (key) requireSigner(heads, key);
   return { tip: isMidCommit && witness ? witness.tip : tip, heads };
 }
@@ -41,20 +42,6 @@ function requireSoundRows(root: string, problem: Verification["problem"], diverg
   }
   if (divergence) throw faultError(divergence);
   if (problem) throw new KedgeError("LEDGER_DAMAGED", problem.message, "If the rows are right, run `kedge accept`.");
-}
-
-/** `signed` is how many this machine remembers signing. */
-function requireSoundHeads(heads: TreeHeads, signed: number): void {
-  for (const stored of heads.all) {
-    const fault = heads.faultOf(stored);
-    if (fault) throw faultError(fault);
-  }
-  const found = heads.signedBy(heads.ownKey).length;
-  if (found >= signed) return;
-  const message = heads.ownKey
-    ? `Kedge signed ${signed} of this store's tree heads, but audit/sth holds ${found} with its signature.`
-    : "Kedge signed tree heads for this store, but its signing key is gone.";
-  throw faultError({ kind: "bad-head", seq: 0, message });
 }
 
 function requireSigner(heads: TreeHeads, key: string): void {

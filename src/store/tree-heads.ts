@@ -9,7 +9,7 @@ import { readStoreFile } from "./files.ts";
 import { PRIVATE_FOLDER } from "./home.ts";
 import { findSigningSeed, signingSeed } from "./keys.ts";
 import type { Site } from "./site.ts";
-import type { Fault } from "./witness.ts";
+import type { Fault, Witness } from "./witness.ts";
 
 const FOLDER = "audit/sth";
 
@@ -53,6 +53,17 @@ export class TreeHeads {
     return root === undefined
       ? { kind: "truncated", seq, message: `${path} covers ${seq} rows, but the ledger has fewer: it was truncated.` }
       : { kind: "rewritten", seq, message: `Rows 1 to ${seq} are not those that ${path} signs: they were rewritten.` };
+  }
+
+  /** Every head's fault, or failing that, the loss of one that the witness remembers signing. */
+  faults(witness: Witness | undefined): Fault[] {
+    const faults = this.all.flatMap((stored) => this.faultOf(stored) ?? []);
+    const [signed, found] = [witness?.signed ?? 0, this.signedBy(this.ownKey).length];
+    if (faults.length > 0 || found >= signed) return faults;
+    const message = this.ownKey
+      ? `Kedge signed ${signed} of this store's tree heads, but ${FOLDER} holds ${found} with its signature.`
+      : "Kedge signed tree heads for this store, but its signing key is gone.";
+    return [{ kind: "bad-head", seq: 0, message }];
   }
 
   /** Those that the walk bears out and `key` signed. Copies of one head count once. */

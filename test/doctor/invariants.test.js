@@ -96,6 +96,13 @@ const BROKEN = {
     },
     malformed: write({ "audit/mmr/peaks.bin": "" }),
   },
+  "ledger-tree-heads": {
+    malformed: write({ "audit/sth/head.json": "{" }),
+    removed: both(
+      using((store) => store.consolidate()),
+      (site) => rmSync(join(site.root, "audit", "sth"), { recursive: true }),
+    ),
+  },
   "ledger-tip-published": { behind: unpublished },
   "ledger-rows-well-formed": { "a number for a path": outside(rows({ path: 7 })) },
   "dream-applied-row-has-provenance": {

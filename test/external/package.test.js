@@ -90,6 +90,16 @@ test.each([
   const { id } = kedge("remember", FACT);
   expect(kedge("recall", "cents").hits).toMatchObject([{ id }]);
 
+  const { public_key } = kedge("consolidate");
+  const audit = [
+    join(project, "node_modules/kedge/verifier/verify_ledger.py"),
+    kedge("verify").store,
+    "--key",
+    public_key,
+  ];
+  expect(JSON.parse(run("python3", audit, inRepo))).toMatchObject({ ok: true, signatures_checked: 1 });
+  expect(kedge("consolidate", "--compact").compacted).toHaveLength(1);
+
   const { hooks } = JSON.parse(readFileSync(join(home, ".claude/settings.json"), "utf8"));
   const { command } = hooks.SessionStart[0].hooks[0];
   const input = JSON.stringify({ hook_event_name: "SessionStart", source: "startup", session_id: "one", cwd: repo });

@@ -28,6 +28,7 @@ test.each([false, true])(
     const sound = { rows: 9, root_hash: result.root_hash, tree_heads: 4, signatures_checked: 4 };
     expect(await store.verify()).toMatchObject({ ...sound, foreign_rows: [] });
     if (!compact) expect(verifyInPython(site.root, "--key", result.public_key)).toMatchObject({ status: 0, ...sound });
+    expect((await store.doctor()).state).toBe("READY");
     const seed = readFileSync(join(site.keys, "signing.key"));
     expect(
       Object.keys(fingerprint(site.root)).filter((path) => readFileSync(join(site.root, path)).includes(seed)),
