@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { merkleRoot } from "../ledger/merkle.ts";
 import { readHead } from "../ledger/published.ts";
-import { listSegments } from "../ledger/segments.ts";
+import { listSegments, stampSegments } from "../ledger/segments.ts";
 import { isReadOnlyFailure, KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { publicKeySchema } from "../model/proof-schemas.ts";
@@ -16,6 +16,7 @@ import { checkManifest } from "../store/manifest.ts";
 import { recover } from "../store/recover.ts";
 import { Revisions } from "../store/revisions.ts";
 import type { Site } from "../store/site.ts";
+import { offerWatermark } from "../store/watermark.ts";
 import { readWitness, type SeqRange, type Witness } from "../store/witness.ts";
 import { type Location, locateSite, surroundingsOf } from "./locate.ts";
 
@@ -42,7 +43,9 @@ export interface VerifyOptions extends Location {
 }
 
 function check(site: Site, witness: Witness | undefined, options: AuditOptions): Verified {
+  const segments = witness ? undefined : stampSegments(site.root);
   const { tip, heads } = auditLedger(site, witness, options);
+  if (segments) offerWatermark(site, { tip, segments });
   const unseen: SeqRange[] = witness && tip.seq > witness.tip.seq ? [[witness.tip.seq + 1, tip.seq]] : [];
   return {
     store: site.root,
@@ -86,10 +89,11 @@ function checkUnlocked(site: Site, before: Witness, key: string | undefined): Ve
 export async function verifyStore(options: VerifyOptions = {}): Promise<Verified> {
   const { key } = validate(publicKeySchema, options);
   const site = locateSite(surroundingsOf(options));
-  if (!existsSync(join(site.root, "HEAD")) && listSegments(site.root).length === 0) {
+  const before = readWitness(site.witness);
+  // A store that we wrote and that still has rows is damaged, not absent.
+  if (!existsSync(join(site.root, "HEAD")) && !(before && listSegments(site.root).length > 0)) {
     throw new KedgeError("STORE_ABSENT", `There is no store at ${site.root}: it has no HEAD.`, "Check the path.");
   }
-  const before = readWitness(site.witness);
   if (!before) return check(site, undefined, { key });
   // Rows that a writer adds during the walk would look foreign or torn, and a segment that it seals would look lost.
   const stateWith = (witness?: Witness): string => JSON.stringify([witness, listSegments(site.root)]);

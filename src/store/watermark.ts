@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { readIfPresent, replaceFile } from "../ledger/durable.ts";
 import type { SegmentStamp } from "../ledger/segments.ts";
 import type { Tip } from "../ledger/tip.ts";
+import { systemCode } from "../model/errors.ts";
 import { PRIVATE_FOLDER } from "./home.ts";
 import type { Site } from "./site.ts";
 
@@ -29,8 +30,17 @@ export function readWatermark(site: Site): Watermark | undefined {
   }
 }
 
-/** The caller holds the lock, so one temp name serves. */
 export function writeWatermark(site: Site, mark: Watermark): void {
   mkdirSync(site.state, PRIVATE_FOLDER);
-  replaceFile(watermarkFile(site), `${JSON.stringify(mark)}\n`, { temp: `${watermarkFile(site)}.tmp` });
+  replaceFile(watermarkFile(site), `${JSON.stringify(mark)}\n`);
+}
+
+/** Spares the next append a walk that has just been made. `segments` were stamped before it, so a change since shows. */
+export function offerWatermark(site: Site, mark: Watermark): void {
+  try {
+    writeWatermark(site, mark);
+  } catch (error) {
+    // Verifying must work where nothing can be written.
+    if (!systemCode(error)) throw error;
+  }
 }

@@ -161,6 +161,8 @@ test.each([
 
 test("the watermark spares the walk, and is no witness", async () => {
   const site = await withoutWitness();
+  rmSync(site.state, { recursive: true });
+  await verifyStore(site.location);
   expect(await verifyStore(site.location)).toMatchObject({ witnessed: false });
   // Only a walk could show that this is not the ledger's tip.
   const mark = readWatermark(site);
@@ -177,6 +179,16 @@ test("an append does not accept a store whose witness is gone", async () => {
   expect(await refusalOf((await site.open()).list())).toMatchObject({ code: "NO_WITNESS" });
 });
 
+test("to verify, a store with no HEAD is absent unless it is ours", async () => {
+  for (const [site, exitCode] of [
+    [await withoutWitness(), 2],
+    [await withWitness(), 4],
+  ]) {
+    rmSync(join(site.root, "HEAD"));
+    expect(await refusalOf(verifyStore(site.location))).toMatchObject({ exitCode });
+  }
+});
+
 test("an append needs no home", async () => {
   const site = createSite();
   writeFileSync(site.home, "");
@@ -186,9 +198,11 @@ test("an append needs no home", async () => {
 
 test("on our own store, the row is ours and an open store goes on", async () => {
   const { site, store } = await storeWith("Mara owns billing.");
-  await appendTo(site);
-  expect(await store.remember({ body: "Tax rounds half up." })).toMatchObject({ seq: 3 });
-  expect(await store.verify()).toMatchObject({ rows: 3, witnessed: true, foreign_rows: [] });
+  await store.consolidate();
+  const { seq } = await appendTo(site);
+  expect(await store.doctor()).toMatchObject({ state: "READY" });
+  expect(await store.remember({ body: "Tax rounds half up." })).toMatchObject({ seq: seq + 1 });
+  expect(await store.verify()).toMatchObject({ rows: seq + 1, witnessed: true, foreign_rows: [] });
   expect(await store.status()).toMatchObject({ withheld: [], problems: [] });
 });
 

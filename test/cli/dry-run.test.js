@@ -29,6 +29,8 @@ test("no dry run touches the store, even where its index is behind or gone", asy
   rmSync(join(box.store, "index"), { recursive: true });
   check(["undo", id], { seq: 3 });
   check(["import", "-"], { imported: 1 });
+  check(["forget", id, "--purge", "--reason", "Private.", "--yes"], { id });
+  check(["consolidate"], {});
   check(["accept"], { rows: 2 });
 });
 
