@@ -9,7 +9,6 @@ import type { Breach, Recorded, Survey } from "./survey.ts";
 const TEMPORARY = /^((\/private)?(\/tmp|\/var\/tmp|\/var\/folders)|\/dev\/shm)\/|\\AppData\\Local\\Temp\\/;
 const SYNC_COPY = /\.sync-conflict-|conflicted copy|\(conflict[^/]*\)[^/]*$|( \d+| \(\d+\))\.md$|\.md\.bak$/i;
 const UNSHARDED = /^memories\/[^/]+\/[^/]+\.md$/;
-const PURGE_MARKER = /^<<<CYBEROS:PURGED \w+ \d+>>>\n$/;
 
 export const isMemoryFile = (path: string): boolean => path.startsWith("memories/") && path.endsWith(".md");
 
@@ -59,8 +58,8 @@ function departure({ root, files }: Survey, path: string, { fate, hash }: Record
   if (!found) return fate === "live" ? "is missing" : undefined;
   if (found === IRREGULAR) return "is not a readable, plain file";
   if (fate === "moved") return "was moved, but is still there";
-  if (fate === "purged") return PURGE_MARKER.test(found.toString()) ? undefined : "was purged, but still holds text";
-  return sha256Hex(found) === hash ? undefined : "was changed outside the ledger";
+  if (sha256Hex(found) === hash) return undefined;
+  return fate === "purged" ? "was purged, but holds text" : "was changed outside the ledger";
 }
 
 export function filesOffLedger(survey: Survey): Breach[] {

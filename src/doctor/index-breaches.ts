@@ -9,10 +9,11 @@ const INDEX = "index/.cache/search.sqlite";
 
 const ENTRIES = `SELECT f.path, f.hash, f.live, m.id FROM files f
   LEFT JOIN memories m ON m.id = f.id AND m.path = f.path`;
+const SEARCHABLE = "status = 'active' AND restricted IS NOT 1";
 const UNSEARCHABLE = `SELECT path FROM memories
-  WHERE status = 'active' AND NOT restricted AND doc NOT IN (SELECT id FROM search_docsize)`;
+  WHERE ${SEARCHABLE} AND doc NOT IN (SELECT id FROM search_docsize)`;
 const LEFT_OVER = `SELECT count(*) AS count FROM search_docsize
-  WHERE id NOT IN (SELECT doc FROM memories WHERE status = 'active' AND NOT restricted)`;
+  WHERE id NOT IN (SELECT doc FROM memories WHERE ${SEARCHABLE})`;
 
 /** An index that is merely behind catches up by itself, so only the rows that it has seen are held against it. */
 function differences({ walk, recorded, witness }: Survey, db: Database): string[] {
@@ -27,7 +28,7 @@ function differences({ walk, recorded, witness }: Survey, db: Database): string[
   const indexed = new Map(rows.map((row) => [row.path, row]));
   const found = rows.filter(({ path }) => !recorded.has(path)).map(({ path }) => `${path} is only in the index.`);
   for (const [path, { seq, hash, fate, memory }] of recorded) {
-    if (!isSeen(seq) || fate === "purged") continue;
+    if (!isSeen(seq)) continue;
     const entry = indexed.get(path);
     if (memory && entry?.id !== memory.id) found.push(`${path} is missing from the index.`);
     else if (entry && (fate === "moved" || entry.hash !== hash || (entry.live === 1) !== (fate === "live"))) {
@@ -35,7 +36,7 @@ function differences({ walk, recorded, witness }: Survey, db: Database): string[
     }
   }
   found.push(...db.all<{ path: string }>(UNSEARCHABLE).map(({ path }) => `${path} cannot be found by a search.`));
-  if (db.get<{ count: number }>(LEFT_OVER)?.count) found.push("The index holds text that no active memory has.");
+  if (db.get<{ count: number }>(LEFT_OVER)?.count) found.push("The index holds text that no search should find.");
   return found;
 }
 

@@ -64,8 +64,8 @@ export const INVARIANTS: readonly Invariant[] = [
   },
   {
     id: "ledger-write-finished",
-    explanation: "No write was left unfinished.",
-    remedy: "Run `kedge verify`, which finishes it or drops it.",
+    explanation: "No write or purge was left unfinished.",
+    remedy: "Run `kedge status`, which finishes it or drops it.",
     find: ledger.unfinishedWrite,
   },
   {

@@ -3,6 +3,7 @@ import { pushLeaf } from "../ledger/merkle.ts";
 import { readHead, readPeaks } from "../ledger/published.ts";
 import { walkLedger } from "../ledger/walk.ts";
 import { KedgeError } from "../model/errors.ts";
+import { isErasing } from "../store/erasure/note.ts";
 import { storesFolder } from "../store/home.ts";
 import { damageFault, faultError } from "../store/inspect-ledger.ts";
 import { realPath } from "../store/site.ts";
@@ -13,8 +14,8 @@ const PEAKS = "audit/mmr/peaks.bin";
 const whereWalkEnded = ({ walk }: Survey): string[] => [`audit/${walk.position.segment}`];
 const isInHome = ({ site }: Survey): boolean => dirname(site.root) === realPath(storesFolder(site.home));
 
-/** What `read` gives, or the reason why the file cannot be read. */
-function published<Value>(read: () => Value): Value | string {
+/** What `read` gives, or the reason why it refused. */
+function valueOrRefusal<Value>(read: () => Value): Value | string {
   try {
     return read();
   } catch (error) {
@@ -32,8 +33,8 @@ export function tornTail({ walk: { damage, tip } }: Survey): Breach[] {
   return damage?.atTail ? [{ message: `The bytes after row ${tip.seq} are not a row: ${damage.reason}.` }] : [];
 }
 
-export function unfinishedWrite({ isUnfinished }: Survey): Breach[] {
-  return isUnfinished ? [{ message: "The last write was interrupted." }] : [];
+export function unfinishedWrite({ isUnfinished, site }: Survey): Breach[] {
+  return isUnfinished || isErasing(site) ? [{ message: "The last write was interrupted." }] : [];
 }
 
 export function departureFromWitness(survey: Survey): Breach[] {
@@ -59,7 +60,7 @@ export function unacceptedRows(survey: Survey): Breach[] {
 }
 
 export function wrongHead({ root, walk: { tip } }: Survey): Breach[] {
-  const head = published(() => readHead(root));
+  const head = valueOrRefusal(() => readHead(root));
   const breach = (message: string): Breach[] => [{ message, paths: ["HEAD", "audit/current.binlog"] }];
   if (typeof head === "string") return breach(head);
   if (head === undefined) return tip.seq > 0 ? breach(`HEAD is missing, but the ledger has ${tip.seq} rows.`) : [];
@@ -74,7 +75,7 @@ function peaksAt({ root, walk: { tip } }: Survey, rows: number): string[] {
 }
 
 export function wrongPeaks(survey: Survey): Breach[] {
-  const found = published(() => readPeaks(survey.root));
+  const found = valueOrRefusal(() => readPeaks(survey.root));
   const paths = [PEAKS, "audit/current.binlog"];
   if (typeof found === "string") return [{ message: found, paths }];
   if (!found || found.peaks.join() === peaksAt(survey, found.seq).join()) return [];
@@ -87,7 +88,7 @@ export function wrongTreeHeads({ heads, witness }: Survey): Breach[] {
 }
 
 export function unpublishedRows({ root, walk: { tip } }: Survey): Breach[] {
-  const reached = { HEAD: published(() => readHead(root)), [PEAKS]: published(() => readPeaks(root)?.seq) };
+  const reached = { HEAD: valueOrRefusal(() => readHead(root)), [PEAKS]: valueOrRefusal(() => readPeaks(root)?.seq) };
   return Object.entries(reached)
     .filter(([, seq]) => typeof seq === "number" && seq < tip.seq)
     .map(([path, seq]) => ({ message: `${path} is at row ${seq}, behind the ledger's ${tip.seq}.`, paths: [path] }));

@@ -1,9 +1,11 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { ifPresent, readIfPresent } from "../ledger/durable.ts";
+import { sha256Hex } from "../ledger/hash.ts";
 import { type Row, tryParseRow } from "../ledger/row.ts";
 import { walkLedger } from "../ledger/walk.ts";
 import { inspectLedger } from "../store/inspect-ledger.ts";
+import { purgeMarker } from "../store/memory-file.ts";
 import type { Site } from "../store/site.ts";
 import type { Database } from "../store/sqlite.ts";
 import { TreeHeads } from "../store/tree-heads.ts";
@@ -94,9 +96,10 @@ function record(recorded: Survey["recorded"], seq: number, { op, path, content_s
     const fate = before && before.fate !== "moved" ? before.fate : "live";
     recorded.set(path, { hash, seq, fate: "moved", movedTo });
     recorded.set(movedTo, { hash, seq, fate, memory: before?.memory });
-  } else {
-    const isPurged = extra.mode === "purge" || before?.fate === "purged";
-    recorded.set(path, { hash, seq, fate: isPurged ? "purged" : "deleted", memory: before?.memory });
+  } else if (extra.mode === "purge") {
+    recorded.set(path, { hash: sha256Hex(purgeMarker(hash, seq)), seq, fate: "purged", memory: before?.memory });
+  } else if (before?.fate !== "purged") {
+    recorded.set(path, { hash, seq, fate: "deleted", memory: before?.memory });
   }
 }
 

@@ -38,7 +38,7 @@ export interface StorageOptions {
 
 export interface WriteMode {
   dryRun?: boolean | undefined;
-  /** For a purge, a repair or an appended row, which a recoverable freeze must not stop. */
+  /** For a purge or a repair, which a recoverable freeze must not stop. */
   urgent?: boolean | undefined;
 }
 

@@ -9,7 +9,7 @@ import { claudeSession, codexTurn, memoriesOf } from "./session.js";
 /** The checks that fail. `status` and both exit codes must agree with them. */
 function failing(box) {
   const { checks, exit_code } = box.json(["doctor"]);
-  const ids = checks.filter(({ ok }) => !ok).map(({ id }) => id);
+  const ids = checks.filter(({ ok, level }) => !ok && level === "error").map(({ id }) => id);
   const expected = ids.length > 0 ? 1 : 0;
   expect([exit_code, box.json(["status"]).exit_code]).toEqual([expected, expected]);
   return ids;

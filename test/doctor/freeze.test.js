@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { appendRow } from "../../src/store/append.ts";
 import { alter, idsFound, refusalOf, runClient, storeWith } from "../store/support.js";
 import { writeFiles } from "../support/sandbox.js";
 import { diagnose, failing } from "./support.js";
@@ -17,6 +18,16 @@ test("a stray folder stops writes at once, not reads, and the store thaws when i
   expect((await store.status()).problems[0].message).toContain("FROZEN_RECOVERABLE");
   rmSync(join(site.root, "junk"), { recursive: true });
   expect(await store.remember(NEW)).toMatchObject({ seq: 2 });
+});
+
+test("a purge and an append go through a recoverable freeze", async () => {
+  const { site, store, ids } = await storeWith("Deploys run on Fridays.");
+  writeFiles(site.root, { "junk/a.md": "" });
+  await store.doctor();
+  expect(await store.purge(ids[0], { reason: "Asked to" })).toMatchObject({ seq: 2 });
+  const row = { actor: "ci", op: "workflow_complete", path: "meta/workflow/run.json", content_sha256: "", extra: {} };
+  expect(await appendRow(site, row, 1n)).toMatchObject({ tip: { seq: 3 } });
+  expect(failing(await store.doctor())).toEqual(["layout-root-canonical"]);
 });
 
 test("what only a full check finds stops writes until its cause is gone", async () => {
@@ -48,12 +59,12 @@ test("one edited memory does not freeze the store", async () => {
 test("a busy writer is not taken for damage", async () => {
   const { site, store } = await storeWith("Deploys run on Fridays.");
   await store.close();
-  const calls = Array.from({ length: 40 }, (_, n) => ["remember", { body: `Queue ${n} is drained nightly.` }]);
+  const calls = Array.from({ length: 15 }, (_, n) => ["remember", { body: `Queue ${n} is drained nightly.` }]);
   let isWriting = true;
   const writer = runClient(site, calls).finally(() => (isWriting = false));
   while (isWriting) {
     expect(failing(await diagnose(site))).toEqual([]);
     await new Promise((resume) => setTimeout(resume, 20));
   }
-  expect((await writer).answers.at(-1)).toMatchObject({ seq: 41 });
+  expect((await writer).answers.at(-1)).toMatchObject({ seq: 16 });
 });

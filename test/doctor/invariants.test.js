@@ -185,6 +185,11 @@ test.each(
         { op: "move", path: "meta/a.md", to: "meta/b.md" },
       ]);
     }),
+    "purged, restricted and compacted": using(async (store, ids) => {
+      await store.purge(ids[0], { reason: "Asked to" });
+      await store.remember({ body: "The merger closes in May.", classification: "restricted" });
+      await store.consolidate({ compact: true });
+    }),
     "without an index": remove("index/.cache/search.sqlite"),
     "with a dream": both(rows({ op: "dream.start", extra: { dream_id: "D" } }), write({ "dreams/x/diff.json": "{}" })),
     "with an open session, torn by a crash": session([START], turn(0), turn(1).subarray(0, 9)),
