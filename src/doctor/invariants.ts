@@ -127,6 +127,7 @@ export const INVARIANTS: readonly Invariant[] = [
     freezes: "FROZEN_RECOVERABLE",
     explanation: "Every row has the format's fields.",
     remedy: ACKNOWLEDGE,
+    needs: "chain",
     find: ledger.malformedRows,
   },
   {
@@ -134,6 +135,7 @@ export const INVARIANTS: readonly Invariant[] = [
     freezes: "FROZEN_RECOVERABLE",
     explanation: "A change made by a dream names both the dream and the proposal.",
     remedy: ACKNOWLEDGE,
+    needs: "chain",
     find: ledger.dreamRowsWithoutIds,
   },
   {

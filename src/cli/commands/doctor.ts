@@ -18,7 +18,11 @@ const isError = ({ ok, level }: Check): boolean => !ok && level === "error";
 
 function checkLines({ id, ok, skipped, level, findings }: Check): string[] {
   const mark = skipped ? "skip" : ok ? "ok  " : level === "warning" ? "warn" : "FAIL";
-  return [`${mark}  ${id}`, ...findings.map(({ message, remedy }) => `      ${oneLine(`${message} ${remedy}`)}`)];
+  // Findings that share a remedy give it once, after the last of them.
+  const details = findings.flatMap(({ message, remedy }, index) =>
+    remedy && remedy !== findings[index + 1]?.remedy ? [message, remedy] : [message],
+  );
+  return [`${mark}  ${id}`, ...details.map((detail) => `      ${oneLine(detail)}`)];
 }
 
 function diagnosisReport(diagnosis: Diagnosis): Report {
