@@ -47,7 +47,7 @@ test.each([
   {
     damage: "an emptied ledger",
     harm: ({ store }) => writeFileSync(join(store, "audit", "current.binlog"), ""),
-    says: "rolled back",
+    says: "truncated",
   },
   {
     damage: "bad settings",
