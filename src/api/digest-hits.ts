@@ -27,7 +27,7 @@ export function digestHits(storage: Storage, query: string, room: number): Hit[]
     .filter((line, index) => line.matched.length >= needed && isFirst(line, index))
     .slice(0, Math.min(room, LIMITS.digestHits))
     .map((line) => {
-      const weighed = line.matched.map((term) => ({ term, documents: 1, weight: 1 }));
+      const weighed = line.matched.map((term) => ({ term, weight: 1 }));
       const [, file = "", text = line.text] = (line.kind === "map" && /^- (.+?: )(.*)/.exec(line.text)) || [];
       return {
         id: line.id,

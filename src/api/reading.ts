@@ -1,7 +1,7 @@
 import type { ListInput, RecallInput } from "../model/schemas.ts";
 import type { Freshness } from "../model/vocabulary.ts";
 import { neighboursOf } from "../recall/neighbours.ts";
-import { analyseQuery } from "../recall/query.ts";
+import { analyseQuestion } from "../recall/query.ts";
 import { search } from "../recall/search.ts";
 import { snippetOf } from "../recall/snippet.ts";
 import { type Change, readHistory } from "../store/history.ts";
@@ -25,7 +25,7 @@ export interface Recalled {
 export async function recall(request: Request, input: RecallInput): Promise<Recalled> {
   const { storage, workspace } = request;
   const { limit = DEFAULT_HITS } = input;
-  const query = analyseQuery(storage.catalog.db, input.query);
+  const query = analyseQuestion(storage.catalog.db, input.query);
   const hits: Hit[] = [];
   const withheld: Recalled["withheld"] = [];
   for (const { entry, score } of search(storage, input.query, query, scopeOf(request, input))) {

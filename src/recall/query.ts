@@ -1,5 +1,6 @@
 import type { Database } from "../store/sqlite.ts";
-import { DOCUMENT_COUNT, TERM_COUNT } from "./search-index.ts";
+import { periodOf, type Span } from "./period.ts";
+import { DOCUMENT_COUNT, inTitles, TERM_COUNT } from "./search-index.ts";
 import { STOP_WORDS } from "./stop-words.ts";
 import { termsOf } from "./terms.ts";
 
@@ -11,6 +12,8 @@ export interface QueryTerm {
   documents: number;
   /** Its inverse document frequency. */
   weight: number;
+  /** The same, among titles. */
+  titleWeight: number;
 }
 
 export interface Query {
@@ -20,6 +23,13 @@ export interface Query {
   size: number;
   documents: number;
   averageLength: number;
+  averageTitle: number;
+}
+
+function countsOf(db: Database, keys: string[]): Map<string, number> {
+  const sql = "SELECT term, documents FROM json_each(?) CROSS JOIN terms ON term = value";
+  const rows = db.all<{ term: string; documents: number }>(sql, JSON.stringify(keys));
+  return new Map(rows.map(({ term, documents }) => [term, documents]));
 }
 
 /** Any text is a valid query: it is split like a memory, and none of it is ever read as FTS5 syntax. */
@@ -27,21 +37,39 @@ export function analyseQuery(db: Database, text: string): Query {
   const all = [...new Set(termsOf(text, "query"))];
   const subject = all.filter((term) => !STOP_WORDS.has(term));
   const wanted = subject.length > 0 ? subject : all;
-  const rows = db.all<{ term: string; documents: number }>(
-    "SELECT term, documents FROM json_each(?) CROSS JOIN terms ON term = value",
-    JSON.stringify([DOCUMENT_COUNT, TERM_COUNT, ...wanted]),
-  );
-  const counts = new Map(rows.map(({ term, documents }) => [term, documents]));
-  const total = counts.get(DOCUMENT_COUNT) ?? 0;
-  const terms = wanted.flatMap((term) => {
-    const documents = counts.get(term);
-    // Unlike FTS5's own, this form stays positive, so that ranking works in a store of three memories.
-    return documents ? [{ term, documents, weight: Math.log(1 + (total - documents + 0.5) / (documents + 0.5)) }] : [];
-  });
+  const counts = countsOf(db, [DOCUMENT_COUNT, TERM_COUNT, ...wanted]);
+  const count = (key: string): number => counts.get(key) ?? 0;
+  const held = wanted
+    .filter(count)
+    .sort((a, b) => count(a) - count(b))
+    .slice(0, MOST_TERMS);
+  const titleCounts = countsOf(db, [DOCUMENT_COUNT, TERM_COUNT, ...held].map(inTitles));
+  const titleCount = (key: string): number => titleCounts.get(inTitles(key)) ?? 0;
+  const total = count(DOCUMENT_COUNT);
+  // Unlike FTS5's own, this form stays positive, so that ranking works in a store of three memories.
+  const rarity = (documents: number): number => Math.log(1 + (total - documents + 0.5) / (documents + 0.5));
   return {
-    terms: terms.sort((a, b) => a.documents - b.documents).slice(0, MOST_TERMS),
+    terms: held.map((term) => ({
+      term,
+      documents: count(term),
+      weight: rarity(count(term)),
+      // Where few memories have a title, its words must not seem rare for that reason.
+      titleWeight: rarity((titleCount(term) * total) / Math.max(titleCount(DOCUMENT_COUNT), 1)),
+    })),
     size: subject.length,
     documents: total,
-    averageLength: (counts.get(TERM_COUNT) ?? 0) / Math.max(total, 1),
+    averageLength: count(TERM_COUNT) / Math.max(total, 1),
+    averageTitle: titleCount(TERM_COUNT) / Math.max(titleCount(DOCUMENT_COUNT), 1),
   };
+}
+
+/** A query that somebody asked, which may speak of time as well as of a subject. */
+export interface Question extends Query {
+  period: Span[];
+  asksWhen: boolean;
+}
+
+export function analyseQuestion(db: Database, text: string): Question {
+  const asksWhen = /^\W*when\b|\bhow long\b|\b(?:what|which) (?:year|month|date|day)\b/i.test(text);
+  return { ...analyseQuery(db, text), period: periodOf(text, Date.now()), asksWhen };
 }

@@ -2,6 +2,7 @@ import type { Memory } from "../model/schemas.ts";
 import { hasOwnTitle } from "../model/text.ts";
 import type { Follower } from "../store/catalog.ts";
 import type { Database } from "../store/sqlite.ts";
+import { encodeCues } from "./cues.ts";
 import { termsOf } from "./terms.ts";
 
 /** A memory's terms, separated by spaces. */
@@ -9,18 +10,21 @@ export interface IndexedText {
   title: string;
   body: string;
   labels: string;
+  cues: string;
 }
 
 /** Keys in `terms` that no text can produce. */
 export const DOCUMENT_COUNT = "#documents";
 export const TERM_COUNT = "#terms";
+/** The same counts, and each term's, for titles alone. */
+export const inTitles = (key: string): string => `^${key}`;
 
 const BUFFERED_TEXTS = 5000;
 
 class IndexUpdate {
   readonly #db: Database;
   /** Inserted together, because FTS5 writes out what it has gathered whenever another table changes. */
-  #added: [doc: number, title: string, body: string, labels: string][] = [];
+  #added: [doc: number, title: string, body: string, labels: string, cues: string][] = [];
   readonly #counts = new Map<string, { change: number; lastText: number }>();
   #texts = 0;
 
@@ -32,8 +36,9 @@ class IndexUpdate {
     const title = hasOwnTitle(memory) ? termsOf(memory.title) : [];
     const body = termsOf(memory.body);
     const labels = termsOf([...memory.tags, memory.key ?? ""].join(" "));
-    this.#count(title.concat(body, labels), 1);
-    if (this.#added.push([doc, title.join(" "), body.join(" "), labels.join(" ")]) >= BUFFERED_TEXTS) this.finish();
+    this.#count(title, body.concat(labels), 1);
+    this.#added.push([doc, title.join(" "), body.join(" "), labels.join(" "), encodeCues(memory)]);
+    if (this.#added.length >= BUFFERED_TEXTS) this.finish();
   }
 
   remove(doc: number): void {
@@ -41,7 +46,8 @@ class IndexUpdate {
     const text = this.#db.get<IndexedText>("SELECT title, body, labels FROM search WHERE rowid = ?", doc);
     if (!text) return;
     this.#db.run("DELETE FROM search WHERE rowid = ?", doc);
-    this.#count(`${text.title} ${text.body} ${text.labels}`.split(" ").filter(Boolean), -1);
+    const split = (terms: string): string[] => terms.split(" ").filter(Boolean);
+    this.#count(split(text.title), split(`${text.body} ${text.labels}`), -1);
   }
 
   finish(): void {
@@ -60,15 +66,18 @@ class IndexUpdate {
 
   #insert(): void {
     for (const row of this.#added)
-      this.#db.run("INSERT INTO search (rowid, title, body, labels) VALUES (?, ?, ?, ?)", ...row);
+      this.#db.run("INSERT INTO search (rowid, title, body, labels, cues) VALUES (?, ?, ?, ?, ?)", ...row);
     this.#added = [];
   }
 
-  #count(terms: string[], sign: 1 | -1): void {
+  #count(title: string[], rest: string[], sign: 1 | -1): void {
     this.#texts++;
-    for (const term of terms) this.#countOnce(term, sign);
+    for (const term of rest) this.#countOnce(term, sign);
     this.#countOnce(DOCUMENT_COUNT, sign);
-    this.#countOnce(TERM_COUNT, sign * terms.length);
+    this.#countOnce(TERM_COUNT, sign * rest.length);
+    if (title.length === 0) return;
+    for (const key of [...title, ...title.map(inTitles), inTitles(DOCUMENT_COUNT)]) this.#countOnce(key, sign);
+    this.#countOnce(inTitles(TERM_COUNT), sign * title.length);
   }
 
   #countOnce(term: string, change: number): void {
@@ -87,7 +96,12 @@ class IndexUpdate {
  */
 export const searchIndex: Follower = {
   tables: [
-    { name: "search", using: "fts5", columns: ["title", "body", "labels"], constraints: ["tokenize = 'ascii'"] },
+    {
+      name: "search",
+      using: "fts5",
+      columns: ["title", "body", "labels", "cues UNINDEXED"],
+      constraints: ["tokenize = 'ascii'"],
+    },
     { name: "terms", columns: ["term TEXT PRIMARY KEY", "documents INTEGER"], withoutRowid: true },
   ],
 

@@ -1,47 +1,60 @@
 import type { MemoryEntry } from "../store/catalog.ts";
 import type { Scope } from "../store/scope.ts";
+import type { Database } from "../store/sqlite.ts";
 import type { Storage } from "../store/storage.ts";
-import { neighboursOf } from "./neighbours.ts";
-import type { Query } from "./query.ts";
-import { type Effort, rank } from "./rank.ts";
+import { type Ranked, scoreWords } from "./bm25.ts";
+import { byBm25, byPeriod } from "./candidates.ts";
+import { inContext } from "./conversation.ts";
+import type { Question } from "./query.ts";
+import { affordable, bestFirst, type Effort, rank } from "./rank.ts";
+import { combine, isRelevant, type Scored, total, type Why } from "./signals.ts";
 
-const FIRST_EFFORT: Effort = { candidates: 100, postings: 20_000 };
-const WITH_NEIGHBOURS = 2;
+const FIRST_EFFORT: Effort = { candidates: 100, postings: 12_000 };
+const WIDENING = 8;
+/** More than all other signals can add up to. */
+const NAMED: Why = { name: 5 };
 
 export interface Match {
   entry: MemoryEntry;
   score: number;
+  why: Why;
+}
+
+/** What was written in the period that a query names, which its words alone may rank too low to be seen. */
+function dated(db: Database, query: Question, scope: Scope, { candidates, postings }: Effort): Ranked[] {
+  if (query.period.length === 0) return [];
+  const terms = affordable(query.terms, postings);
+  const limit = candidates / 5;
+  const matching = terms.length > 0 ? byBm25(db, terms, scope, limit, query.period) : [];
+  const found = matching.length > 0 ? matching : byPeriod(db, query.period, scope, limit);
+  return found.map((candidate) => scoreWords(query, candidate));
+}
+
+function score(db: Database, query: Question, scope: Scope, effort: Effort): { scored: Scored[]; isAll: boolean } {
+  const { ranked, isAll } = rank(db, query, scope, effort);
+  const matches = new Map([...dated(db, query, scope, effort), ...ranked].map((match) => [match.doc, match]));
+  const scored = combine(query, inContext(db, query, scope, [...matches.values()]));
+  return { scored: scored.filter(isRelevant).sort(bestFirst), isAll };
 }
 
 /** Matches, best first. It searches wider only while the caller keeps asking for more. */
-export function* search(storage: Storage, text: string, query: Query, scope: Scope): Generator<Match> {
-  const { catalog } = storage;
+export function* search({ catalog }: Storage, text: string, query: Question, scope: Scope): Generator<Match> {
   const seen = new Set<number>();
-  const episodes: MemoryEntry[] = [];
-  const name = text.trim();
-  const named = "m.doc IN (SELECT doc FROM memories WHERE id = ? OR key = ?) AND m.status = 'active'";
-  const top = query.terms.reduce((sum, { weight }) => sum + 3 * weight, 1);
-  for (const entry of catalog.memories(scope, named, name, name)) {
-    seen.add(entry.doc);
-    yield { entry, score: top };
-  }
-  for (let effort = FIRST_EFFORT; ; effort = { candidates: effort.candidates * 8, postings: effort.postings * 8 }) {
-    const { ranked, isAll } = rank(catalog.db, query, scope, effort);
-    for (const { doc, score } of ranked) {
-      if (seen.has(doc)) continue;
-      seen.add(doc);
-      for (const entry of catalog.memories(scope, "m.doc = ?", doc)) {
-        if (entry.kind === "episode" && episodes.length < WITH_NEIGHBOURS) episodes.push(entry);
-        yield { entry, score };
-      }
+  function* unseen(why: Why, condition: string, ...values: unknown[]): Generator<Match> {
+    for (const entry of catalog.memories(scope, `${condition} AND +m.status = 'active'`, ...values)) {
+      if (seen.has(entry.doc)) continue;
+      seen.add(entry.doc);
+      yield { entry, score: total(why), why };
     }
-    if (isAll) break;
   }
-  // What led up to a matching turn, and what came of it, seldom repeats its words.
-  const around = episodes.flatMap((episode) => Object.values(neighboursOf(catalog, scope, episode)));
-  for (const entry of [...around, ...catalog.memories(scope, "m.session = ? AND m.status = 'active'", name)]) {
-    if (!entry || seen.has(entry.doc)) continue;
-    seen.add(entry.doc);
-    yield { entry, score: 0 };
+
+  const name = text.trim();
+  yield* unseen(NAMED, "m.doc IN (SELECT doc FROM memories WHERE id = ? OR key = ?)", name, name);
+  for (let effort = FIRST_EFFORT, isDone = false; !isDone; ) {
+    const { scored, isAll } = score(catalog.db, query, scope, effort);
+    for (const { doc, why } of scored) if (!seen.has(doc)) yield* unseen(why, "m.doc = ?", doc);
+    effort = { candidates: effort.candidates * WIDENING, postings: effort.postings * WIDENING };
+    isDone = isAll;
   }
+  yield* unseen({ name: 0 }, "m.session = ?", name);
 }

@@ -3,7 +3,7 @@ import type { QueryTerm } from "./query.ts";
 import { termsOf } from "./terms.ts";
 
 /** Up to `size` characters of the body, from the sentence that best matches the query. */
-export function snippetOf(body: string, terms: QueryTerm[], size: number): string {
+export function snippetOf(body: string, terms: Pick<QueryTerm, "term" | "weight">[], size: number): string {
   const text = oneLine(body);
   if (text.length <= size || terms.length === 0) return shorten(text, size);
   let best = { at: 0, weight: 0 };

@@ -1,8 +1,9 @@
+import type { MemoryEntry } from "../store/catalog.ts";
 import type { Scope } from "../store/scope.ts";
 import type { Storage } from "../store/storage.ts";
+import type { Ranked } from "./bm25.ts";
 import type { Query } from "./query.ts";
-import { type Effort, type Ranked, rank } from "./rank.ts";
-import type { Match } from "./search.ts";
+import { type Effort, rank } from "./rank.ts";
 
 const HOOK_EFFORT: Effort = { candidates: 24, postings: 3000, rough: true };
 
@@ -34,7 +35,7 @@ function isStrong(query: Query, { matched, length }: Ranked): boolean {
 }
 
 /** The matches that are good enough to inject unasked, best first. */
-export function strongMatches(storage: Storage, query: Query, scope: Scope): Match[] {
+export function strongMatches(storage: Storage, query: Query, scope: Scope): { entry: MemoryEntry; score: number }[] {
   const { ranked } = rank(storage.catalog.db, query, scope, HOOK_EFFORT);
   const best = ranked[0]?.score ?? 0;
   return ranked

@@ -1,4 +1,5 @@
 import { stemmer } from "stemmer";
+import { BASE_FORMS } from "./irregular.ts";
 import { STOP_WORDS } from "./stop-words.ts";
 
 const IS_ASCII = /^[\0-\x7f]*$/;
@@ -28,7 +29,7 @@ const ASCII_BOUNDARY = /[_-]|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
 function fold(word: string): string {
   const lower = word.toLowerCase();
   if (STOP_WORDS.has(lower)) return lower;
-  if (IS_ASCII.test(lower)) return stemmer(lower);
+  if (IS_ASCII.test(lower)) return stemmer(BASE_FORMS.get(lower) ?? lower);
   const bare = lower.normalize("NFD").replace(/[\u0300-\u036f]/g, "");
   return stemmer(bare.replace(/[đøłßæœıς]/g, (letter) => UNACCENTED[letter] ?? letter).normalize());
 }

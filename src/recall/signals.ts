@@ -1,0 +1,63 @@
+import type { InContext } from "./conversation.ts";
+import { decodeCues } from "./cues.ts";
+import { isWithin } from "./period.ts";
+import type { Question } from "./query.ts";
+
+/** Everything that can add to a score, with how it is explained. */
+export const SIGNALS = {
+  name: "is the id, key or session that was asked for",
+  words: "matching words",
+  title: "matching title",
+  neighbours: "matching words just before or after it",
+  session: "how well its whole session matches",
+  date: "written around the date named",
+  label: "starts with a label that the query names",
+  time: "says when",
+  length: "says more, or less, than a usual turn",
+} as const;
+
+/** A score in its parts. The best match by words has 1 from `words`, `title` and `neighbours` together. */
+export type Why = Partial<Record<keyof typeof SIGNALS, number>>;
+
+export interface Scored {
+  doc: number;
+  score: number;
+  why: Why;
+  match: InContext;
+}
+
+const WEIGHTS = { session: 0.2, date: 0.5, label: 0.3, time: 0.2, length: 0.1 };
+
+export const total = (why: Why): number => Object.values(why).reduce((sum, part) => sum + part, 0);
+
+function conversationSignals(query: Question, { candidate, length }: InContext): Why {
+  const { label, tellsTime } = decodeCues(candidate.cues);
+  // BM25 favours the shortest turns, which are mostly courtesies.
+  const fullness = Math.min(Math.log(Math.max(length, 1) / query.averageLength), 1);
+  return {
+    label: query.terms.some(({ term }) => term === label) ? WEIGHTS.label : 0,
+    time: query.asksWhen && tellsTime ? WEIGHTS.time : 0,
+    length: WEIGHTS.length * fullness,
+  };
+}
+
+/** Puts all signals on one scale. */
+export function combine(query: Question, matches: InContext[]): Scored[] {
+  const best = matches.reduce((most, { score, fromNeighbours }) => Math.max(most, score + fromNeighbours), 0) || 1;
+  const bestSession = matches.reduce((most, { sessionScore }) => Math.max(most, sessionScore), 0) || 1;
+  return matches.map((match) => {
+    const { doc, candidate, score, titleScore, fromNeighbours, sessionScore } = match;
+    const why: Why = {
+      words: (score - titleScore) / best,
+      title: titleScore / best,
+      neighbours: fromNeighbours / best,
+      session: (WEIGHTS.session * sessionScore) / bestSession,
+      date: isWithin(query.period, candidate.created_ms) ? WEIGHTS.date : 0,
+      ...(candidate.cues && conversationSignals(query, match)),
+    };
+    return { doc, score: total(why), why, match };
+  });
+}
+
+/** Sharing a session with a match, or a label with the query, is not enough. */
+export const isRelevant = ({ why }: Scored): boolean => !!(why.words || why.neighbours || why.date);
