@@ -47,7 +47,7 @@ export function scoreWords(query: Query, candidate: Candidate): Ranked {
     titleScore += (titleWeight * saturate(inTitle / damping(titleLength, query.averageTitle))) / 2;
     return inTitle + occurrences(rest, ` ${term} `) / damping(restLength, query.averageLength);
   });
-  const matched = query.terms.filter((_, index) => frequencies[index]);
+  const matched = query.terms.filter(({ onlyQualifies }, index) => frequencies[index] && !onlyQualifies);
   const score = weigh(query, frequencies) + titleScore;
   return { doc, candidate, score, titleScore, frequencies, matched, length: titleLength + restLength };
 }

@@ -29,7 +29,7 @@ function scoreStretch(query: Query, stretch: Ranked[]): InContext[] {
   const totals = query.terms.map(() => 0);
   for (const [place, { frequencies, candidate }] of stretch.entries()) {
     for (const [term, frequency] of frequencies.entries()) {
-      if (frequency === 0) continue;
+      if (frequency === 0 || query.terms[term]?.onlyQualifies) continue;
       totals[term] = (totals[term] ?? 0) + frequency;
       for (const [offset, share] of CARRIED) {
         const target = carried[place + offset];

@@ -1,7 +1,7 @@
 import type { Database } from "../store/sqlite.ts";
 import { periodOf, type Span } from "./period.ts";
 import { DOCUMENT_COUNT, inTitles, TERM_COUNT } from "./search-index.ts";
-import { STOP_WORDS } from "./stop-words.ts";
+import { QUALIFIERS, STOP_WORDS } from "./stop-words.ts";
 import { termsOf } from "./terms.ts";
 
 const MOST_TERMS = 32;
@@ -14,6 +14,8 @@ export interface QueryTerm {
   weight: number;
   /** The same, among titles. */
   titleWeight: number;
+  /** It counts only in a memory that another term has found. */
+  onlyQualifies: boolean;
 }
 
 export interface Query {
@@ -33,10 +35,10 @@ function countsOf(db: Database, keys: string[]): Map<string, number> {
 }
 
 /** Any text is a valid query: it is split like a memory, and none of it is ever read as FTS5 syntax. */
-export function analyseQuery(db: Database, text: string): Query {
+export function analyseQuery(db: Database, text: string, qualifiers: ReadonlySet<string> = new Set()): Query {
   const all = [...new Set(termsOf(text, "query"))];
   const subject = all.filter((term) => !STOP_WORDS.has(term));
-  const wanted = subject.length > 0 ? subject : all;
+  const wanted = subject.length > 0 ? [...subject, ...all.filter((term) => qualifiers.has(term))] : all;
   const counts = countsOf(db, [DOCUMENT_COUNT, TERM_COUNT, ...wanted]);
   const count = (key: string): number => counts.get(key) ?? 0;
   const held = wanted
@@ -55,6 +57,7 @@ export function analyseQuery(db: Database, text: string): Query {
       weight: rarity(count(term)),
       // Where few memories have a title, its words must not seem rare for that reason.
       titleWeight: rarity((titleCount(term) * total) / Math.max(titleCount(DOCUMENT_COUNT), 1)),
+      onlyQualifies: subject.length > 0 && qualifiers.has(term),
     })),
     size: subject.length,
     documents: total,
@@ -71,5 +74,5 @@ export interface Question extends Query {
 
 export function analyseQuestion(db: Database, text: string): Question {
   const asksWhen = /^\W*when\b|\bhow long\b|\b(?:what|which) (?:year|month|date|day)\b/i.test(text);
-  return { ...analyseQuery(db, text), period: periodOf(text, Date.now()), asksWhen };
+  return { ...analyseQuery(db, text, QUALIFIERS), period: periodOf(text, Date.now()), asksWhen };
 }

@@ -13,10 +13,12 @@ export interface Effort {
   rough?: boolean;
 }
 
+const findingTerms = (terms: QueryTerm[]): QueryTerm[] => terms.filter(({ onlyQualifies }) => !onlyQualifies);
+
 /** The rarest terms that fit the budget, and always one. A common term costs the most and tells the least. */
 export function affordable(terms: QueryTerm[], postings: number): QueryTerm[] {
   let spent = 0;
-  return terms.filter(({ documents }, index) => {
+  return findingTerms(terms).filter(({ documents }, index) => {
     spent += documents;
     return index === 0 || spent <= postings;
   });
@@ -32,6 +34,6 @@ export function rank(db: Database, query: Query, scope: Scope, effort: Effort): 
   const rows = (effort.rough ? bySharedTerms : byBm25)(db, terms, scope, effort.candidates);
   return {
     ranked: rows.map((row) => scoreWords(query, row)).sort(bestFirst),
-    isAll: rows.length < effort.candidates && terms.length === query.terms.length,
+    isAll: rows.length < effort.candidates && terms.length === findingTerms(query.terms).length,
   };
 }

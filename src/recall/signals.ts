@@ -60,4 +60,4 @@ export function combine(query: Question, matches: InContext[]): Scored[] {
 }
 
 /** Sharing a session with a match, or a label with the query, is not enough. */
-export const isRelevant = ({ why }: Scored): boolean => !!(why.words || why.neighbours || why.date);
+export const isRelevant = ({ why, match }: Scored): boolean => !!(match.matched.length || why.neighbours || why.date);
