@@ -12,6 +12,7 @@ import { copyOfState } from "../store/state.ts";
 import type { Storage } from "../store/storage.ts";
 import { finishCapture } from "./capture.ts";
 import { sweep } from "./check.ts";
+import { embedInRefresh } from "./model.ts";
 import type { Request } from "./request.ts";
 
 /** No new work is begun after this, which leaves time to finish what is in hand. */
@@ -55,6 +56,7 @@ async function runSteps(request: Request, project: Project, deadline: number): P
   // Past the deadline, the refresh stays due.
   if (Date.now() < deadline) writeStamp(storage.site.root, { ...stamp, finished_ms: Date.now() });
 
+  await embedInRefresh(storage, deadline);
   clearLaunchNote(storage.site);
   const { branch = null, commit = null } = stamp.head ?? {};
   return { rows, branch, commit, rebuilt, pending: stamp.pending, canon: stamp.canon.map(({ path }) => path), notes };

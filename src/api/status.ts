@@ -13,6 +13,7 @@ import type { Storage } from "../store/storage.ts";
 import { vouch } from "../store/vouch.ts";
 import { readCaptureHealth } from "./capture.ts";
 import type { Surroundings } from "./locate.ts";
+import { type ModelStatus, modelStatus } from "./model.ts";
 import { setupContext } from "./project.ts";
 
 const RECENT_MS = 24 * 60 * 60 * 1000;
@@ -33,6 +34,8 @@ export interface StoreStatus {
   clients: ClientReport[];
   /** Events seen and excluded, memories kept and failures, for each client. */
   capture: CaptureHealth["clients"];
+  /** Whether recall also goes by meaning. */
+  model: ModelStatus;
   /** What needs the owner's attention. */
   problems: Problem[];
   /** What is worth knowing and may pass by itself. */
@@ -59,7 +62,7 @@ function recentFailures(entries: LogEntry[]): string[] {
 }
 
 /** Reads every memory's file, because a count that hides withheld ones would report health that is not there. */
-export function readStatus(storage: Storage, here: Surroundings): StoreStatus {
+export async function readStatus(storage: Storage, here: Surroundings): Promise<StoreStatus> {
   const { site, witness, catalog, log } = storage;
   const counts = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>;
   const withheld: StoreStatus["withheld"] = [];
@@ -71,12 +74,14 @@ export function readStatus(storage: Storage, here: Surroundings): StoreStatus {
   const clients = inspectClients(setupContext(here));
   const capture = readCaptureHealth(storage, here, clients);
   const frozen = witness.fault ? faultError(witness.fault) : freezeRefusal(site);
+  const model = await modelStatus(storage);
   const problems = [
     ...(frozen ? [asProblem(frozen)] : []),
     ...withheld.slice(0, SHOWN).map(({ id, reason }) => ({
       message: `${id} is withheld: ${reason}.`,
       remedy: `\`kedge undo ${id}\` puts the recorded text back, and keeps the changed file.`,
     })),
+    ...(model.state === "broken" ? [{ message: model.message, remedy: model.remedy }] : []),
     ...captureChecks(clients, capture).flatMap(({ findings }) => findings),
   ];
   const obstacle = writeObstacle(site.root);
@@ -101,6 +106,7 @@ export function readStatus(storage: Storage, here: Surroundings): StoreStatus {
     withheld,
     clients,
     capture: capture.clients,
+    model,
     problems,
     warnings,
     log: log.file,

@@ -29,9 +29,11 @@ import { type Distilled, distil, distilInRefresh } from "./distil.ts";
 import { type Diagnosis, diagnose } from "./doctor.ts";
 import { decide, listCandidates } from "./inbox.ts";
 import { type Location, locateSite, type Surroundings, surroundingsOf } from "./locate.ts";
+import { type Embedded, type EmbedOptions, embed } from "./model.ts";
 import { proveStore } from "./prove.ts";
 import { type Purged, purge } from "./purge.ts";
 import * as reading from "./reading.ts";
+import { type Recalled, recall } from "./recall.ts";
 import { planRefresh, type Refreshed, refresh } from "./refresh.ts";
 import type { Request } from "./request.ts";
 import { readStatus, type StoreStatus } from "./status.ts";
@@ -131,9 +133,9 @@ export class Store {
     return this.#change((memories) => planUndo(memories, checkId(id)), options);
   }
 
-  async recall(input: schemas.RecallInput): Promise<reading.Recalled> {
+  async recall(input: schemas.RecallInput): Promise<Recalled> {
     const search = validate(schemas.recallSchema, input);
-    return this.#read((request) => reading.recall(request, search));
+    return this.#read((request) => recall(request, search));
   }
 
   async show(id: string): Promise<WithCanon<MemoryView>> {
@@ -243,6 +245,11 @@ export class Store {
       const notes = await distilInRefresh(request, this.#here.env, background ? startMs : Date.now());
       return { ...refreshed, notes: [...refreshed.notes, ...notes] };
     });
+  }
+
+  /** Gives a vector to each memory that has none, for recall by meaning. It needs `installModel`. */
+  async embed(options: EmbedOptions = {}): Promise<Embedded> {
+    return this.#call(({ storage }) => embed(storage, options), options);
   }
 
   /** Sends episodes to the model in the `distiller` setting, and saves what it finds as candidates. */

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Memory } from "../model/schemas.ts";
 import type { Freshness, Kind, Origin } from "../model/vocabulary.ts";
+import type { Why } from "../recall/signals.ts";
 import type { MemoryEntry } from "../store/catalog.ts";
 import { parseMemory } from "../store/memory-file.ts";
 import { isRestricted, tryUnseal, unseal } from "../store/restricted.ts";
@@ -40,6 +41,10 @@ export interface Hit {
   origin: Origin | "derived";
   created_at: string;
   score: number;
+  /** The ids of matches that say the same, and so are not listed. */
+  duplicates?: string[];
+  /** With `explain`: the parts that the score is the sum of. */
+  why?: Why;
 }
 
 /** An agent reads a restricted memory only by naming it, and a missing key does not stop a listing. */

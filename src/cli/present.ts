@@ -1,10 +1,11 @@
 import type { WithCanon } from "../api/canon.ts";
-import type { Recalled } from "../api/reading.ts";
+import type { Recalled } from "../api/recall.ts";
 import type { MemoryView } from "../api/views.ts";
 import type { Saved } from "../api/writing.ts";
 import { specOf } from "../code/workspace.ts";
 import { oneLine, shorten } from "../model/text.ts";
 import { sourceOf } from "../recall/fence.ts";
+import { SIGNALS, type Why } from "../recall/signals.ts";
 import type { Change } from "../store/history.ts";
 
 type Cell = string | number | false | null | undefined;
@@ -56,6 +57,12 @@ export function savedText(saved: Saved | WithCanon<Saved>, dryRun?: boolean): st
   );
 }
 
+function whyText(score: number, why: Why): string {
+  const part = (value: number, meaning: string): string => `  ${value.toFixed(3).padStart(7)}  ${meaning}`;
+  const parts = Object.entries(why).map(([signal, value]) => part(value, SIGNALS[signal as keyof Why]));
+  return lines(...parts, part(score, "in all"));
+}
+
 export function hitsText({ hits, withheld }: Recalled): string {
   const blocks = hits.map((hit) => {
     const heading = `${hit.id}  ${hit.kind}, ${hit.created_at.slice(0, 10)}, from ${sourceOf(hit)}`;
@@ -65,6 +72,8 @@ export function hitsText({ hits, withheld }: Recalled): string {
       isTitled && `  ${hit.title}`,
       `  ${hit.snippet}`,
       hit.reason && `  ${hit.freshness}: ${oneLine(hit.reason)}`,
+      hit.duplicates && `  Said again by ${shorten(hit.duplicates.join(", "), 100)}`,
+      hit.why && whyText(hit.score, hit.why),
     );
   });
   const notes = withheld.map(

@@ -9,6 +9,7 @@ import { addAccept, addStatus, addVerify } from "./commands/health.ts";
 import { addImport } from "./commands/import.ts";
 import { addInbox } from "./commands/inbox.ts";
 import { addMap, addRefresh } from "./commands/map.ts";
+import { addModel } from "./commands/model.ts";
 import { addConsolidate, addProve, addVerifyProof } from "./commands/proofs.ts";
 import { addHistory, addList, addRecall, addShow } from "./commands/read.ts";
 import { addConfig, addInit, addUninstall } from "./commands/setup.ts";
@@ -48,6 +49,7 @@ const GROUPS: Record<string, ((program: Command, run: Invocation) => void)[]> = 
     addHistory,
     addUndo,
     addImport,
+    addModel,
     addDistil,
     addConfig,
     addDoctor,

@@ -1,5 +1,5 @@
 import type { WithCanon } from "../api/canon.ts";
-import type { Recalled } from "../api/reading.ts";
+import type { Recalled } from "../api/recall.ts";
 import type { MemoryView } from "../api/views.ts";
 import type { Saved } from "../api/writing.ts";
 import { KedgeError } from "../model/errors.ts";

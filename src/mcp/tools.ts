@@ -50,7 +50,7 @@ export const TOOLS: Tool[] = [
     {
       name: "recall",
       description: "Search this project's memory with a question, keywords or identifiers. Returns short hits.",
-      input: recallSchema.extend({
+      input: recallSchema.omit({ explain: true, method: true }).extend({
         limit: recall.limit.unwrap().max(LIMITS.mcpHits).optional(),
         file: recall.file.describe("Only memories anchored to this path"),
         agent: recall.agent.describe("Only memories from this client, such as codex"),

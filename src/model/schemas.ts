@@ -179,6 +179,9 @@ export const recallSchema = z.strictObject({
   query: text(LIMITS.queryChars),
   limit: z.int().min(1).max(LIMITS.hits).optional(),
   include_stale: z.boolean().optional(),
+  explain: z.boolean().optional(),
+  /** The default is the last of these that the installed model allows. */
+  method: z.enum(["lexical", "hybrid", "reranked"]).optional(),
   ...filters,
 });
 export type RecallInput = z.infer<typeof recallSchema>;

@@ -16,7 +16,7 @@ export interface Cues {
  * Whether a memory is read in the light of its session. What an agent saves, and a captured rule or fix, stands
  * by itself: there the session only says where it came from.
  */
-function isInConversation({ session, origin, kind }: Memory): boolean {
+export function isInConversation({ session, origin, kind }: Memory): boolean {
   return session !== undefined && (kind === "episode" || (origin !== "agent" && origin !== "captured"));
 }
 

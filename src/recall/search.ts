@@ -3,16 +3,17 @@ import type { Scope } from "../store/scope.ts";
 import type { Database } from "../store/sqlite.ts";
 import type { Storage } from "../store/storage.ts";
 import { type Ranked, scoreWords } from "./bm25.ts";
-import { byBm25, byPeriod } from "./candidates.ts";
+import { byBm25, byDocs, byPeriod } from "./candidates.ts";
 import { inContext } from "./conversation.ts";
 import type { Question } from "./query.ts";
 import { affordable, bestFirst, type Effort, rank } from "./rank.ts";
+import type { Meaning } from "./semantic/meaning.ts";
 import { combine, isRelevant, type Scored, total, type Why } from "./signals.ts";
 
 const FIRST_EFFORT: Effort = { candidates: 100, postings: 12_000 };
 const WIDENING = 8;
 /** More than all other signals can add up to. */
-const NAMED: Why = { name: 5 };
+const NAMED: Why = { name: 10 };
 
 export interface Match {
   entry: MemoryEntry;
@@ -30,15 +31,36 @@ function dated(db: Database, query: Question, scope: Scope, { candidates, postin
   return found.map((candidate) => scoreWords(query, candidate));
 }
 
-function score(db: Database, query: Question, scope: Scope, effort: Effort): { scored: Scored[]; isAll: boolean } {
+function score(
+  db: Database,
+  query: Question,
+  scope: Scope,
+  effort: Effort,
+  meaning?: Meaning,
+): { scored: Scored[]; isAll: boolean } {
   const { ranked, isAll } = rank(db, query, scope, effort);
-  const matches = new Map([...dated(db, query, scope, effort), ...ranked].map((match) => [match.doc, match]));
-  const scored = combine(query, inContext(db, query, scope, [...matches.values()]));
-  return { scored: scored.filter(isRelevant).sort(bestFirst), isAll };
+  const close = new Set(meaning?.close.slice(0, effort.candidates / 2));
+  const byMeaning =
+    close.size > 0 ? byDocs(db, [...close], scope).map((candidate) => scoreWords(query, candidate)) : [];
+  const matches = new Map(
+    [...dated(db, query, scope, effort), ...ranked, ...byMeaning].map((match) => [match.doc, match]),
+  );
+  const read = inContext(db, query, scope, [...matches.values()]);
+  const scored = combine(query, read, meaning?.cosines(read.map(({ doc }) => doc)));
+  return {
+    scored: scored.filter((match) => isRelevant(match) || close.has(match.doc)).sort(bestFirst),
+    isAll: isAll && close.size === (meaning?.close.length ?? 0),
+  };
 }
 
 /** Matches, best first. It searches wider only while the caller keeps asking for more. */
-export function* search({ catalog }: Storage, text: string, query: Question, scope: Scope): Generator<Match> {
+export function* search(
+  { catalog }: Storage,
+  text: string,
+  query: Question,
+  scope: Scope,
+  meaning?: Meaning,
+): Generator<Match> {
   const seen = new Set<number>();
   function* unseen(why: Why, condition: string, ...values: unknown[]): Generator<Match> {
     for (const entry of catalog.memories(scope, `${condition} AND +m.status = 'active'`, ...values)) {
@@ -51,7 +73,7 @@ export function* search({ catalog }: Storage, text: string, query: Question, sco
   const name = text.trim();
   yield* unseen(NAMED, "m.doc IN (SELECT doc FROM memories WHERE id = ? OR key = ?)", name, name);
   for (let effort = FIRST_EFFORT, isDone = false; !isDone; ) {
-    const { scored, isAll } = score(catalog.db, query, scope, effort);
+    const { scored, isAll } = score(catalog.db, query, scope, effort, meaning);
     for (const { doc, why } of scored) if (!seen.has(doc)) yield* unseen(why, "m.doc = ?", doc);
     effort = { candidates: effort.candidates * WIDENING, postings: effort.postings * WIDENING };
     isDone = isAll;

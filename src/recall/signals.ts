@@ -14,6 +14,8 @@ export const SIGNALS = {
   label: "starts with a label that the query names",
   time: "says when",
   length: "says more, or less, than a usual turn",
+  meaning: "close in meaning",
+  reranker: "answers the query, as the reranker reads it",
 } as const;
 
 /** A score in its parts. The best match by words has 1 from `words`, `title` and `neighbours` together. */
@@ -26,7 +28,7 @@ export interface Scored {
   match: InContext;
 }
 
-const WEIGHTS = { session: 0.2, date: 0.5, label: 0.3, time: 0.2, length: 0.1 };
+const WEIGHTS = { session: 0.2, date: 0.5, label: 0.3, time: 0.2, length: 0.1, meaning: 2 };
 
 export const total = (why: Why): number => Object.values(why).reduce((sum, part) => sum + part, 0);
 
@@ -42,7 +44,8 @@ function conversationSignals(query: Question, { candidate, length }: InContext):
 }
 
 /** Puts all signals on one scale. */
-export function combine(query: Question, matches: InContext[]): Scored[] {
+export function combine(query: Question, matches: InContext[], cosines = new Map<number, number>()): Scored[] {
+  const closest = [...cosines.values()].reduce((most, cosine) => Math.max(most, cosine), 0);
   const best = matches.reduce((most, { score, fromNeighbours }) => Math.max(most, score + fromNeighbours), 0) || 1;
   const bestSession = matches.reduce((most, { sessionScore }) => Math.max(most, sessionScore), 0) || 1;
   return matches.map((match) => {
@@ -53,6 +56,8 @@ export function combine(query: Question, matches: InContext[]): Scored[] {
       neighbours: fromNeighbours / best,
       session: (WEIGHTS.session * sessionScore) / bestSession,
       date: isWithin(query.period, candidate.created_ms) ? WEIGHTS.date : 0,
+      // One that has no vector yet is taken to be as close as its words suggest.
+      meaning: WEIGHTS.meaning * (cosines.get(doc) ?? (closest * score) / best),
       ...(candidate.cues && conversationSignals(query, match)),
     };
     return { doc, score: total(why), why, match };

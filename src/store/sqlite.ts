@@ -23,6 +23,7 @@ function connect(source: string | Buffer, options: Driver.Options): Driver.Datab
 export class Database {
   readonly #connection: Driver.Database;
   readonly #statements = new Map<string, Driver.Statement>();
+  readonly #extensions = new Set<string>();
 
   private constructor(connection: Driver.Database) {
     this.#connection = connection;
@@ -106,6 +107,11 @@ export class Database {
 
   exec(sql: string): void {
     this.#connection.exec(sql);
+  }
+
+  loadExtension(file: string): void {
+    if (!this.#extensions.has(file)) this.#connection.loadExtension(file);
+    this.#extensions.add(file);
   }
 
   transaction<Result>(work: () => Result): Result {

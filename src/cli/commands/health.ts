@@ -6,7 +6,24 @@ import type { Invocation } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
 import { DRY_RUN_NOTE, lines, table } from "../present.ts";
 
-function statusText({ store, enabled, rows, counts, clients, capture, problems, warnings }: StoreStatus): string {
+function recallText(model: StoreStatus["model"]): string {
+  if (model.state === "absent") return "by words (`kedge model install` adds meaning)";
+  if (model.state === "broken") return "by words, as the model is broken";
+  const waiting = model.missing > 0 ? `; ${model.missing} not embedded yet (\`kedge model index\`)` : "";
+  return `by words and meaning, with ${model.name}${waiting}`;
+}
+
+function statusText({
+  store,
+  enabled,
+  rows,
+  counts,
+  clients,
+  capture,
+  model,
+  problems,
+  warnings,
+}: StoreStatus): string {
   const tally = Object.entries(counts).filter(([status, count]) => count > 0 || status === "active");
   const connected = clients.filter(({ installed }) => installed).map(({ name }) => name);
   return lines(
@@ -19,6 +36,7 @@ function statusText({ store, enabled, rows, counts, clients, capture, problems, 
         agent,
         `${seen} events seen, ${excluded} excluded, ${failed} failed; ${kept} memories kept`,
       ]),
+      ["recall", recallText(model)],
       ["ledger", plural(rows, "row")],
     ]),
     "",

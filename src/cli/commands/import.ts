@@ -7,17 +7,14 @@ import type { Imported, ImportOptions } from "../../transfer/import.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
 import { DRY_RUN_NOTE, lines, redactionNote } from "../present.ts";
+import { withProgress } from "../progress.ts";
 
 const LINES_NAMED = 10;
-const CLEAR_LINE = "\r\x1b[K";
 
-function progressOnTerminal(path: string): ImportOptions["onProgress"] {
-  if (!process.stderr.isTTY) return undefined;
-  return ({ lines, bytes }) => {
-    const size = path === "-" ? 0 : statSync(path).size;
-    const share = size > 0 ? ` (${Math.min(100, Math.floor((100 * bytes) / size))}%)` : "";
-    process.stderr.write(`${CLEAR_LINE}Importing: ${plural(lines, "line")}${share}`);
-  };
+function progressText(path: string, { lines, bytes }: { lines: number; bytes: number }): string {
+  const size = path === "-" ? 0 : statSync(path).size;
+  const share = size > 0 ? ` (${Math.min(100, Math.floor((100 * bytes) / size))}%)` : "";
+  return `Importing: ${plural(lines, "line")}${share}`;
 }
 
 function refusalOf({ refused, errors }: Imported): KedgeError | undefined {
@@ -32,11 +29,11 @@ async function fromFile(run: Invocation, path: string | undefined, dryRun?: bool
   if (path === undefined) {
     throw new KedgeError("INVALID_INPUT", "There is nothing to import.", "Name a file, or a client with --from.");
   }
-  const onProgress = progressOnTerminal(path);
   const source = path === "-" ? process.stdin : path;
-  const result = await run
-    .withStore((store) => store.import(source, { dryRun, onProgress }), { create: true })
-    .finally(() => onProgress && process.stderr.write(CLEAR_LINE));
+  const result = await withProgress((show) => {
+    const onProgress: ImportOptions["onProgress"] = (progress) => show(progressText(path, progress));
+    return run.withStore((store) => store.import(source, { dryRun, onProgress }), { create: true });
+  });
   const text = (): string =>
     lines(
       `${dryRun ? "Would import" : "Imported"} ${plural(result.imported, "memory", "memories")}.`,
@@ -53,12 +50,11 @@ async function fromSessions(
   path: string | undefined,
   dryRun?: boolean,
 ): Promise<Report> {
-  const show = (text: string): void => void (process.stderr.isTTY && process.stderr.write(CLEAR_LINE + text));
-  const onProgress = ({ done, total }: { done: number; total: number }): void =>
-    show(`Reading session ${done} of ${total}`);
-  const result = await run
-    .withStore((store) => store.importSessions(client, { path, dryRun, onProgress }))
-    .finally(() => show(""));
+  const result = await withProgress((show) => {
+    const onProgress = ({ done, total }: { done: number; total: number }): void =>
+      show(`Reading session ${done} of ${total}`);
+    return run.withStore((store) => store.importSessions(client, { path, dryRun, onProgress }));
+  });
   const { sessions, imported, skipped, unreadable } = result;
   const text = (): string =>
     lines(

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { RecallInput } from "../../model/schemas.ts";
 import type { Kind } from "../../model/vocabulary.ts";
 import type { Invocation } from "../invocation.ts";
 import { examples, kindOption, textOf } from "../options.ts";
@@ -29,12 +30,18 @@ export function addRecall(program: Command, run: Invocation): void {
     .description("Search the memories with a question, keywords or identifiers.")
     .argument("<query...>")
     .option("--include-stale", "also show what the code has outgrown")
+    .option("--explain", "show why each hit ranked where it did")
+    .option("--method <method>", "lexical, hybrid or reranked (default: the best that is installed)")
     .allowUnknownOption()
     .action(
       run.action(
         async (
           words: string[],
-          { acrossAgents, includeStale, ...filters }: Filters & { includeStale?: boolean },
+          {
+            acrossAgents,
+            includeStale,
+            ...filters
+          }: Filters & Pick<RecallInput, "explain" | "method"> & { includeStale?: boolean },
           self: Command,
         ) => {
           // A flag that stands alone cannot be a mistyped option: it is what is being looked for.

@@ -1,0 +1,82 @@
+import { existsSync, rmSync } from "node:fs";
+import { resolve } from "node:path";
+import { agentOfShell, ownerOnly } from "../model/caller.ts";
+import { KedgeError, toKedgeError } from "../model/errors.ts";
+import { countVectors, embedMissing } from "../recall/semantic/fill.ts";
+import { modelsFolder } from "../recall/semantic/installed.ts";
+import { installedModel } from "../recall/semantic/model.ts";
+import * as setup from "../setup/model-install.ts";
+import type { Storage } from "../store/storage.ts";
+import { type Location, surroundingsOf } from "./locate.ts";
+
+export type ModelStatus =
+  | { state: "absent" }
+  | { state: "broken"; message: string; remedy: string }
+  | { state: "ready"; name: string; reranker: boolean; embedded: number; missing: number };
+
+export interface Embedded {
+  /** How many memories this call gave a vector. */
+  embedded: number;
+  /** How many still have none: the withheld, and those that a deadline left. */
+  missing: number;
+}
+
+export interface EmbedOptions {
+  onProgress?: ((progress: { done: number; total: number }) => void) | undefined;
+  dryRun?: boolean | undefined;
+}
+
+/** A model is code that every later recall runs, so choosing one is the owner's act. */
+function ownersHome(location: Location, act: string): { home: string; env: NodeJS.ProcessEnv } {
+  const { home, env } = surroundingsOf(location);
+  const agent = agentOfShell(env);
+  ownerOnly({ origin: agent ? "agent" : "owner", agent }, act);
+  return { home, env };
+}
+
+/** Fetches the runtime and the models. From then on, recall in every store of this home also goes by meaning. */
+export async function installModel(options: Location & setup.ModelSource = {}): Promise<setup.ModelInstalled> {
+  const { home, env } = ownersHome(options, "install a model");
+  const from = options.from && resolve(options.cwd ?? "", options.from);
+  return setup.installModel(home, env, { ...options, from }).catch((error) => Promise.reject(toKedgeError(error)));
+}
+
+/** Returns whether there was one. */
+export function removeModel(location: Location = {}): boolean {
+  const folder = modelsFolder(ownersHome(location, "remove the model").home);
+  const wasThere = existsSync(folder);
+  rmSync(folder, { recursive: true, force: true });
+  return wasThere;
+}
+
+export async function modelStatus(storage: Storage): Promise<ModelStatus> {
+  try {
+    const model = await installedModel(storage.site.home);
+    if (!model) return { state: "absent" };
+    return { state: "ready", name: model.name, reranker: model.reranker, ...countVectors(storage, model) };
+  } catch (error) {
+    if (!(error instanceof KedgeError)) throw error;
+    return { state: "broken", message: error.message, remedy: error.remedy };
+  }
+}
+
+export async function embed(storage: Storage, options: EmbedOptions, deadline = Infinity): Promise<Embedded> {
+  const model = await installedModel(storage.site.home);
+  if (!model) throw new KedgeError("NOT_FOUND", "No model is installed.", "Run `kedge model install` first.");
+  const countMissing = (): Promise<number> => storage.read(() => countVectors(storage, model).missing);
+  const total = await countMissing();
+  if (options.dryRun) return { embedded: 0, missing: total };
+  let done = 0;
+  for await (const count of embedMissing(storage, model)) {
+    done += count;
+    options.onProgress?.({ done, total });
+    if (Date.now() > deadline) break;
+  }
+  return { embedded: done, missing: await countMissing() };
+}
+
+/** Does nothing without a working model. */
+export async function embedInRefresh(storage: Storage, deadline: number): Promise<void> {
+  const status = await storage.read(() => modelStatus(storage));
+  if (status.state === "ready" && status.missing > 0) await embed(storage, {}, deadline);
+}

@@ -1,0 +1,106 @@
+import type { Verdict } from "../code/fresh/verdict.ts";
+import { toKedgeError } from "../model/errors.ts";
+import type { Memory, RecallInput } from "../model/schemas.ts";
+import type { Freshness } from "../model/vocabulary.ts";
+import { isNearDuplicate, wordingOf } from "../recall/near-duplicates.ts";
+import { analyseQuestion, type Question } from "../recall/query.ts";
+import { type Match, search } from "../recall/search.ts";
+import { textOf } from "../recall/semantic/fill.ts";
+import { type Meaning, meaningOf } from "../recall/semantic/meaning.ts";
+import { installedModel, type Model } from "../recall/semantic/model.ts";
+import { RERANKED, rerank } from "../recall/semantic/rerank.ts";
+import { snippetOf } from "../recall/snippet.ts";
+import { parseMemory } from "../store/memory-file.ts";
+import type { Scope } from "../store/scope.ts";
+import type { Storage } from "../store/storage.ts";
+import { vouch } from "../store/vouch.ts";
+import { digestHits } from "./digest-hits.ts";
+import { type Request, scopeOf } from "./request.ts";
+import type { Hit } from "./views.ts";
+
+const DEFAULT_HITS = 10;
+const SNIPPET_CHARS = 240;
+/** Past this many, what is left matches too weakly to be worth judging. */
+const MOST_PASSED_OVER = 2000;
+
+export interface Recalled {
+  hits: Hit[];
+  /** Matches that were not served: the stale, and those whose files the ledger does not explain. */
+  withheld: { id: string; reason: string; freshness?: Freshness }[];
+  /** What ranked them. Without a working model it is `lexical`, whatever was asked. */
+  method: NonNullable<RecallInput["method"]>;
+}
+
+interface Served extends Match {
+  memory: Memory;
+  verdict: Pick<Verdict, "freshness" | "reason">;
+  wording: string[];
+  duplicates: string[];
+}
+
+/** The first matches that may be served, each standing for its near-duplicates. */
+async function serve({ storage, workspace }: Request, matches: Iterable<Match>, input: RecallInput, wanted: number) {
+  const served: Served[] = [];
+  const withheld: Recalled["withheld"] = [];
+  let judged = 0;
+  for (const match of matches) {
+    const { id } = match.entry;
+    const { content, doubt = "its file cannot be read" } = vouch(storage, match.entry);
+    const memory = content && parseMemory(content);
+    const verdict = await workspace.verdictOf(memory?.anchors ?? []);
+    if (memory?.status !== "active") withheld.push({ id, reason: doubt });
+    else if (verdict.freshness === "stale" && !input.include_stale) {
+      withheld.push({ id, reason: verdict.reason ?? "", freshness: "stale" });
+    } else {
+      const wording = wordingOf(textOf(memory));
+      const twin = served.find(
+        (other) => other.verdict.freshness === verdict.freshness && isNearDuplicate(other.wording, wording),
+      );
+      if (twin) twin.duplicates.push(id);
+      else served.push({ ...match, memory, verdict, wording, duplicates: [] });
+    }
+    if (served.length === wanted || ++judged - served.length === MOST_PASSED_OVER) break;
+  }
+  return { served, withheld };
+}
+
+const rounded = (score: number): number => Number(score.toFixed(3));
+
+function hitOf({ memory, verdict, score, why, duplicates }: Served, query: Question, explain = false): Hit {
+  const { id, key = null, kind, title, tags, agent, origin, created_at } = memory;
+  const parts = Object.entries(why).flatMap(([signal, part]) => (rounded(part) ? [[signal, rounded(part)]] : []));
+  return {
+    ...{ id, key, kind, title, snippet: snippetOf(memory.body, query.terms, SNIPPET_CHARS), tags },
+    ...{ freshness: verdict.freshness, reason: verdict.reason, agent, origin, created_at, score: rounded(score) },
+    ...(duplicates.length > 0 && { duplicates }),
+    ...(explain && { why: Object.fromEntries(parts) }),
+  };
+}
+
+/** A model that fails must not take recall with it. */
+async function understand(storage: Storage, text: string, scope: Scope): Promise<[Model, Meaning] | []> {
+  try {
+    const model = await installedModel(storage.site.home);
+    return model ? [model, await meaningOf(storage, model, text, scope)] : [];
+  } catch (error) {
+    const { code, message } = toKedgeError(error);
+    // `status` finds a broken model by itself.
+    if (code !== "MODEL_BROKEN") storage.log.error(`Recall went by words alone: ${message}`);
+    return [];
+  }
+}
+
+export async function recall(request: Request, input: RecallInput): Promise<Recalled> {
+  const { storage } = request;
+  const { limit = DEFAULT_HITS, method = "reranked", query: text } = input;
+  const scope = scopeOf(request, input);
+  const query = analyseQuestion(storage.catalog.db, text);
+  const [model, meaning] = method === "lexical" ? [] : await understand(storage, text, scope);
+  const relevance = method === "reranked" ? model?.relevance : undefined;
+  const wanted = relevance ? Math.max(limit, RERANKED) : limit;
+  const { served, withheld } = await serve(request, search(storage, text, query, scope, meaning), input, wanted);
+  const ordered = relevance ? await rerank(storage, scope, relevance, text, served) : served;
+  const hits = ordered.slice(0, limit).map((match) => hitOf(match, query, input.explain));
+  if (!input.kind && !input.agent && !input.file) hits.push(...digestHits(storage, text, limit - hits.length));
+  return { hits, withheld: withheld.slice(0, limit), method: relevance ? "reranked" : model ? "hybrid" : "lexical" };
+}

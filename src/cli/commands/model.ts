@@ -1,0 +1,70 @@
+import type { Command } from "commander";
+import { installModel, removeModel } from "../../api/model.ts";
+import { plural } from "../../model/text.ts";
+import type { Invocation, Report } from "../invocation.ts";
+import { dryRunOption, examples } from "../options.ts";
+import { DRY_RUN_NOTE, lines } from "../present.ts";
+import { withProgress } from "../progress.ts";
+
+const memories = (count: number): string => plural(count, "memory", "memories");
+
+async function install(run: Invocation, from: string | undefined): Promise<Report> {
+  let lastStep = "";
+  const result = await withProgress((show) =>
+    installModel({
+      ...run.location,
+      from,
+      onProgress({ step, bytes = 0, total }) {
+        show(total ? `${step} (${Math.min(100, Math.floor((100 * bytes) / total))}%)` : step);
+        if (!process.stderr.isTTY && step !== lastStep) process.stderr.write(`${step}\n`);
+        lastStep = step;
+      },
+    }),
+  );
+  const text = (): string =>
+    lines(
+      `Installed ${result.name} in ${result.folder}.`,
+      result.note && `Recall will go without a reranker. ${result.note}`,
+      "Memories are embedded in the background. To do it now, run `kedge model index` in each project.",
+    );
+  return { fields: result, text };
+}
+
+async function index(run: Invocation, dryRun: boolean): Promise<Report> {
+  const result = await withProgress((show) =>
+    run.withStore((store) =>
+      store.embed({ dryRun, onProgress: ({ done, total }) => show(`Embedded ${done} of ${total}`) }),
+    ),
+  );
+  const { embedded, missing } = result;
+  const text = (): string =>
+    dryRun
+      ? lines(`Would embed ${memories(missing)}.`, DRY_RUN_NOTE)
+      : lines(`Embedded ${memories(embedded)}.`, missing > 0 && `Left out ${memories(missing)}: see \`kedge status\`.`);
+  return { fields: { ...result, dry_run: dryRun }, text };
+}
+
+export function addModel(program: Command, run: Invocation): void {
+  const model = program.command("model").description("recall by meaning, with a small local model");
+  model
+    .command("install")
+    .description("fetch the runtime and the model, for all projects")
+    .argument("[folder]", "the same as --from")
+    .option("--from <folder>", "copy the model from here instead of Hugging Face")
+    .action(run.action((folder: string | undefined, { from }: { from?: string }) => install(run, from ?? folder)));
+  model
+    .command("index")
+    .description("embed the memories that have no vector yet")
+    .addOption(dryRunOption())
+    .action(run.action(({ dryRun = false }: { dryRun?: boolean }) => index(run, dryRun)));
+  model
+    .command("remove")
+    .description("delete the runtime and the model")
+    .action(
+      run.action(() => {
+        const removed = removeModel(run.location);
+        return { fields: { removed }, text: () => (removed ? "Removed the model." : "No model is installed.") };
+      }),
+    );
+  examples(model, "kedge model install && kedge model index", "kedge model install --from ~/models/all-MiniLM-L6-v2");
+}

@@ -1,0 +1,24 @@
+import { join } from "node:path";
+import { readIfPresent } from "../../ledger/durable.ts";
+
+/** The embedder turns one text into a vector. The reranker reads a query and a text together. */
+export type Role = "embedder" | "reranker";
+
+export const MODEL_FILES = ["model.onnx", "tokenizer.json", "tokenizer_config.json"] as const;
+
+/** What `kedge model install` left. It is written last, so an install that was cut short has none. */
+export interface Installed {
+  name: string;
+  /** From the embedder's bytes. Vectors with another tag are not comparable, and count as missing. */
+  tag: string;
+  reranker: boolean;
+}
+
+export const modelsFolder = (home: string): string => join(home, "models");
+export const runtimeFolder = (models: string): string => join(models, "runtime");
+export const receiptFile = (models: string): string => join(models, "installed.json");
+
+export function readInstalled(models: string): Installed | undefined {
+  const receipt = readIfPresent(receiptFile(models));
+  return receipt && JSON.parse(receipt.toString());
+}

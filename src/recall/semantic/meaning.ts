@@ -1,0 +1,26 @@
+import type { Scope } from "../../store/scope.ts";
+import type { Storage } from "../../store/storage.ts";
+import { embedNewest } from "./fill.ts";
+import type { Model } from "./model.ts";
+import { nearest, quantise, similarities } from "./vectors.ts";
+
+/** Something is always nearest. Unrelated texts seldom come this close. */
+const LEAST_COSINE = 0.25;
+
+/** How close memories are to one query. */
+export interface Meaning {
+  /** Those that are close enough to be found by meaning alone, closest first. */
+  close: number[];
+  /** Leaves out those that have no vector yet. */
+  cosines(docs: number[]): Map<number, number>;
+}
+
+export async function meaningOf(storage: Storage, model: Model, text: string, scope: Scope): Promise<Meaning> {
+  await embedNewest(storage, model);
+  const query = quantise(await model.embed(text));
+  const { db } = storage.catalog;
+  return {
+    close: nearest(db, model.tag, query, scope).flatMap(([doc, cosine]) => (cosine >= LEAST_COSINE ? doc : [])),
+    cosines: (docs) => similarities(db, model.tag, query, docs),
+  };
+}

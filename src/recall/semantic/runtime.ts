@@ -1,0 +1,37 @@
+import { createRequire } from "node:module";
+import { join } from "node:path";
+
+/** Too large to come with Kedge, so `kedge model install` fetches them. */
+export const RUNTIME_PACKAGES = {
+  "onnxruntime-node": "1.31.1",
+  "@huggingface/tokenizers": "0.2.0",
+  "sqlite-vec": "0.1.9",
+};
+
+export interface Session {
+  inputNames: string[];
+  run(inputs: Record<string, unknown>): Promise<Record<string, { data: Float32Array }>>;
+}
+
+export interface Tokenizer {
+  encode(
+    text: string,
+    options: { text_pair: string | null; return_token_type_ids: true },
+  ): { ids: number[]; token_type_ids: number[] };
+}
+
+/** The parts of those packages that Kedge uses. */
+export interface Runtime {
+  InferenceSession: { create(file: string, options: object): Promise<Session> };
+  Tensor: new (type: "int64", data: BigInt64Array, shape: number[]) => unknown;
+  Tokenizer: new (vocabulary: unknown, config: unknown) => Tokenizer;
+  /** The SQLite extension that measures distances with SIMD. */
+  vectorExtension: string;
+}
+
+export function loadRuntime(folder: string): Runtime {
+  const load = createRequire(join(folder, "package.json"));
+  const { InferenceSession, Tensor } = load("onnxruntime-node");
+  const { Tokenizer } = load("@huggingface/tokenizers");
+  return { InferenceSession, Tensor, Tokenizer, vectorExtension: load("sqlite-vec").getLoadablePath() };
+}

@@ -1,0 +1,76 @@
+import { copyFileSync, createWriteStream, existsSync, mkdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { KedgeError } from "../model/errors.ts";
+import { MODEL_FILES, type Role } from "../recall/semantic/installed.ts";
+import { PRIVATE_FOLDER } from "../store/home.ts";
+
+const HUB = "https://huggingface.co";
+/** Given up when this long passes without a byte. */
+const STALLED_MS = 60_000;
+
+/** docs/semantic-recall.md says why these. Both are under the Apache 2.0 licence. */
+export const DEFAULT_MODELS: Record<Role, { repository: string; weights: string }> = {
+  embedder: { repository: "Xenova/all-MiniLM-L6-v2", weights: "onnx/model_quantized.onnx" },
+  reranker: { repository: "cross-encoder/ms-marco-MiniLM-L6-v2", weights: "onnx/model_quint8_avx2.onnx" },
+};
+
+const [WEIGHTS] = MODEL_FILES;
+
+export type OnProgress = (progress: { step: string; bytes?: number; total?: number }) => void;
+
+async function download(url: string, file: string, step: string, onProgress: OnProgress): Promise<void> {
+  const abort = new AbortController();
+  const stalled = setTimeout(() => abort.abort(new Error("it stopped answering")), STALLED_MS);
+  try {
+    const { ok, status, body, headers } = await fetch(url, { signal: abort.signal });
+    if (!ok || !body) throw new Error(`status ${status}`);
+    const total = Number(headers.get("content-length"));
+    let bytes = 0;
+    async function* counted(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+      for await (const chunk of chunks) {
+        stalled.refresh();
+        bytes += chunk.length;
+        onProgress({ step, bytes, total });
+        yield chunk;
+      }
+    }
+    await pipeline(counted(body), createWriteStream(file));
+  } catch (cause) {
+    const { message } = ((cause as Error).cause ?? cause) as Error;
+    const remedy = "Check the network, set HF_ENDPOINT to a mirror, or name a folder with --from.";
+    throw new KedgeError("IO_FAILED", `${step} failed: ${message}.`, remedy, { cause });
+  } finally {
+    clearTimeout(stalled);
+  }
+}
+
+export async function downloadModel(role: Role, target: string, onProgress: OnProgress, hub = HUB): Promise<void> {
+  const { repository, weights } = DEFAULT_MODELS[role];
+  mkdirSync(target, PRIVATE_FOLDER);
+  for (const name of MODEL_FILES) {
+    const url = `${hub.replace(/\/$/, "")}/${repository}/resolve/main/${name === WEIGHTS ? weights : name}`;
+    await download(url, join(target, name), `Downloading ${name} of ${repository}`, onProgress);
+  }
+}
+
+/** The folder may be a copy of a model's repository, hold such copies by their names, or be another home's `models`. */
+export function findModel(role: Role, from: string): string | undefined {
+  const { repository } = DEFAULT_MODELS[role];
+  const folders = [role, repository, basename(repository), ...(role === "embedder" ? ["."] : [])];
+  return folders.map((folder) => join(from, folder)).find((folder) => existsSync(join(folder, "tokenizer.json")));
+}
+
+export function copyModel(role: Role, source: string, target: string): void {
+  const { weights } = DEFAULT_MODELS[role];
+  mkdirSync(target, PRIVATE_FOLDER);
+  for (const name of MODEL_FILES) {
+    const places = name === WEIGHTS ? [weights, basename(weights), `onnx/${name}`, name] : [name];
+    const found = places.map((place) => join(source, place)).find(existsSync);
+    if (!found) {
+      const remedy = `A model's folder needs ${MODEL_FILES.join(", ")}. Weights in other formats than ONNX cannot be used.`;
+      throw new KedgeError("NOT_FOUND", `${source} has no ${name}.`, remedy);
+    }
+    copyFileSync(found, join(target, name));
+  }
+}

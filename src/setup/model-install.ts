@@ -1,0 +1,83 @@
+import { mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { replaceFile } from "../ledger/durable.ts";
+import { sha256Hex } from "../ledger/hash.ts";
+import { KedgeError } from "../model/errors.ts";
+import { type Installed, MODEL_FILES, modelsFolder, receiptFile, runtimeFolder } from "../recall/semantic/installed.ts";
+import { loadModel } from "../recall/semantic/model.ts";
+import { PRIVATE_FOLDER } from "../store/home.ts";
+import { takeFileLock } from "../store/lock.ts";
+import { copyModel, DEFAULT_MODELS, downloadModel, findModel, type OnProgress } from "./model-files.ts";
+import { installRuntime } from "./model-runtime.ts";
+
+export interface ModelSource {
+  /** A folder to copy the model from, instead of downloading it. */
+  from?: string | undefined;
+  onProgress?: OnProgress | undefined;
+}
+
+export interface ModelInstalled extends Installed {
+  folder: string;
+  /** Why there is no reranker, if there is none. */
+  note: string | null;
+}
+
+/** Both of these return why there is no reranker. Recall gains by one, but does not need it. */
+function copyModels(from: string, staged: string): string | null {
+  const [embedder, reranker] = [findModel("embedder", from), findModel("reranker", from)];
+  if (!embedder) {
+    const remedy = `Name a folder with the files of ${DEFAULT_MODELS.embedder.repository} or a model like it.`;
+    throw new KedgeError("NOT_FOUND", `There is no model in ${from}.`, remedy);
+  }
+  copyModel("embedder", embedder, join(staged, "embedder"));
+  if (!reranker) return `${from} has no folder named reranker.`;
+  copyModel("reranker", reranker, join(staged, "reranker"));
+  return null;
+}
+
+async function downloadModels(staged: string, onProgress: OnProgress, hub: string | undefined): Promise<string | null> {
+  await downloadModel("embedder", join(staged, "embedder"), onProgress, hub);
+  return downloadModel("reranker", join(staged, "reranker"), onProgress, hub).then(
+    () => null,
+    (error: KedgeError) => error.message,
+  );
+}
+
+async function tryOut(staged: string, installed: Installed): Promise<void> {
+  try {
+    const model = await loadModel(staged, installed);
+    const { length } = await model.embed("A short note.");
+    if (length % 8 !== 0) throw new Error(`its vectors have ${length} dimensions, which is not a multiple of 8`);
+    await model.relevance?.("A question?", "An answer.");
+  } catch (cause) {
+    const remedy = "Use a BERT sentence model in ONNX form, with its own tokenizer files.";
+    throw new KedgeError("MODEL_BROKEN", `The model does not run: ${(cause as Error).message}`, remedy, { cause });
+  }
+}
+
+/** Everything is put together and tried beside the old model, which stays if any of that fails. */
+export async function installModel(home: string, env: NodeJS.ProcessEnv, source: ModelSource): Promise<ModelInstalled> {
+  const { from, onProgress = () => {} } = source;
+  const folder = modelsFolder(home);
+  const staged = `${folder}.new`;
+  mkdirSync(home, PRIVATE_FOLDER);
+  const unlock = await takeFileLock(`${folder}.lock`, 0);
+  try {
+    rmSync(staged, { recursive: true, force: true });
+    const note = from
+      ? copyModels(from, staged)
+      : await downloadModels(staged, onProgress, env.HF_ENDPOINT || undefined);
+    onProgress({ step: "Installing the runtime with npm" });
+    await installRuntime(runtimeFolder(staged), env);
+    const tag = sha256Hex(readFileSync(join(staged, "embedder", MODEL_FILES[0]))).slice(0, 12);
+    const installed = { name: from ?? DEFAULT_MODELS.embedder.repository, tag, reranker: note === null };
+    await tryOut(staged, installed);
+    replaceFile(receiptFile(staged), JSON.stringify(installed));
+    rmSync(folder, { recursive: true, force: true });
+    renameSync(staged, folder);
+    return { ...installed, folder, note };
+  } finally {
+    rmSync(staged, { recursive: true, force: true });
+    unlock();
+  }
+}
