@@ -1,11 +1,16 @@
-// usage: npm run bench:recall -- DIR   How well the public library recalls labelled data, beside plain BM25.
+// usage: npm run bench:recall -- DIR [--model [--from FOLDER]]
+// How well the public library recalls labelled data, beside plain BM25.
 import { join } from "node:path";
-import { openStore } from "../../dist/index.js";
+import { parseArgs } from "node:util";
+import { installModel, openStore } from "../../dist/index.js";
+import { networkEnv } from "../../test/support/network.js";
 import { createWorkspace } from "../support/workspace.js";
 import { plainBm25 } from "./plain-bm25.js";
 import { readGroups, scoreQuery } from "./sets.js";
 
-const groups = readGroups(process.argv[2]);
+const options = { model: { type: "boolean" }, from: { type: "string" } };
+const { values, positionals } = parseArgs({ options, allowPositionals: true });
+const groups = readGroups(positionals[0]);
 const workspace = createWorkspace();
 const results = new Map();
 
@@ -16,11 +21,20 @@ async function measure({ set, queries }, method, search) {
 }
 
 try {
+  const model =
+    (values.model || values.from) &&
+    (await installModel({ from: values.from, env: { ...networkEnv(), ...workspace.env } }));
+  const methods = ["lexical", ...(model ? ["hybrid"] : []), ...(model?.reranker ? ["reranked"] : [])];
   for (const [index, group] of groups.entries()) {
     await measure(group, "plain BM25", plainBm25(group.memories));
     const store = await openStore({ path: join(workspace.root, `store-${index}`), env: workspace.env });
     await store.import(workspace.jsonLines("memories.jsonl", group.memories));
-    await measure(group, "Kedge", async (query) => (await store.recall({ query })).hits.map(({ key }) => key));
+    if (model) await store.embed();
+    for (const method of methods) {
+      await measure(group, `Kedge ${method}`, async (query) =>
+        (await store.recall({ query, method })).hits.map(({ key }) => key),
+      );
+    }
     await store.close();
   }
 } finally {

@@ -1,0 +1,110 @@
+import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import Database from "better-sqlite3";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { installModel, openStore } from "../../src/index.ts";
+import { networkEnv } from "../support/network.js";
+import { createSandbox, filesHolding, writeFiles } from "../support/sandbox.js";
+
+const shared = mkdtempSync(join(tmpdir(), "kedge-model-"));
+const installEnv = { ...networkEnv(), HOME: shared, PATH: `${dirname(process.execPath)}:/usr/bin:/bin` };
+const steps = new Set();
+let installed;
+
+beforeAll(async () => {
+  installed = await installModel({ env: installEnv, onProgress: ({ step }) => steps.add(step) });
+}, 400_000);
+afterAll(() => rmSync(shared, { recursive: true }));
+
+async function withModel(files) {
+  const sandbox = createSandbox({ files });
+  symlinkSync(installed.folder, join(sandbox.kedgeHome, "models"));
+  const open = async (options) => {
+    const store = await openStore({ cwd: sandbox.repo, env: sandbox.env, ...options });
+    onTestFinished(() => store.close());
+    return store;
+  };
+  const index = () => new Database(join(sandbox.store, "index", ".cache", "search.sqlite"));
+  return { ...sandbox, open, index, library: await open() };
+}
+
+const PAYMENTS = { key: "money", body: "Prices are kept as integer cents." };
+const filler = (count) => Array.from({ length: count }, (_, index) => ({ body: `Lint rule ${index} is on.` }));
+const keysFor = async (store, query, more) => (await store.recall({ query, ...more })).hits.map(({ key }) => key);
+
+test("the CLI finds a paraphrase that shares no word, and nothing for another subject", async () => {
+  const { json, library } = await withModel();
+  await library.rememberAll([PAYMENTS, ...filler(3)]);
+  expect(steps.size).toBeGreaterThan(1);
+  const found = json(["recall", "how do we store money?", "--explain"]);
+  expect(found.method).toBe(installed.reranker ? "reranked" : "hybrid");
+  expect(found.hits).toMatchObject([{ key: "money", why: { meaning: expect.any(Number) } }]);
+  expect(json(["recall", "how do we store money?", "--method", "lexical"]).hits).toEqual([]);
+  expect(json(["recall", "giraffe"]).hits).toEqual([]);
+});
+
+test("a memory is found before it has a vector, and embedding resumes where it stopped", async () => {
+  const { json, library, index } = await withModel();
+  await library.rememberAll([PAYMENTS, ...filler(70)]);
+  expect(await keysFor(library, "integer cents rule")).toContain("money");
+  const stop = () => {
+    throw new Error("Stopped.");
+  };
+  await expect(library.embed({ onProgress: stop })).rejects.toThrow("Stopped.");
+  const { embedded, missing } = (await library.status()).model;
+  expect([embedded, missing]).toEqual([40, 31]);
+  expect(json(["model", "index"])).toMatchObject({ embedded: 31, missing: 0 });
+  expect(await keysFor(library, "how do we store money?")).toEqual(["money"]);
+
+  index().exec("UPDATE vectors SET model = 'another'").close();
+  await library.refresh();
+  expect((await library.status()).model).toMatchObject({ embedded: 71, missing: 0 });
+});
+
+test("an edited, stale, forgotten, restricted or out-of-scope memory is not found by its meaning", async () => {
+  const { library, open, repo } = await withModel({ "a.js": "export function total(cents) {}\n" });
+  const codex = await open({ agent: "codex" });
+  const [edited, forgotten] = await library.rememberAll([PAYMENTS, { body: "Amounts of cash are whole numbers." }]);
+  const stale = await library.remember({ body: "Dollar amounts are added up here.", anchors: ["a.js#total"] });
+  await library.remember({ body: "Salaries are paid in euros.", classification: "restricted" });
+  await codex.remember({ key: "episode", kind: "episode", body: "Looked at currency handling." });
+  expect(await library.embed()).toEqual({ embedded: 4, missing: 0 });
+  expect(await keysFor(library, "money")).toHaveLength(4);
+
+  await library.edit(edited.id, { body: "Tabs are four wide." });
+  await library.forget(forgotten.id);
+  rmSync(join(repo, "a.js"));
+  const other = await (await open({ agent: "claude" })).recall({ query: "money" });
+  expect(other).toMatchObject({ hits: [], withheld: [{ id: stale.id }] });
+  expect(await keysFor(codex, "money")).toEqual(["episode"]);
+});
+
+test("a purge leaves no byte of the vector", async () => {
+  const { library, index, kedgeHome } = await withModel();
+  const [{ id }] = await library.rememberAll([PAYMENTS, ...filler(2)]);
+  await library.embed();
+  const db = index();
+  const parts = db.prepare("SELECT signs, bytes FROM vectors ORDER BY doc").raw().get();
+  db.close();
+  rmSync(join(kedgeHome, "models"));
+  for (const part of parts) expect(filesHolding(kedgeHome, part)).not.toEqual([]);
+  await library.purge(id, { reason: "Asked to." });
+  for (const part of parts) expect(filesHolding(kedgeHome, part)).toEqual([]);
+});
+
+test("a model comes from a folder too, and one that does not run replaces nothing", async () => {
+  const { json, root, kedgeHome } = createSandbox();
+  const env = { ...networkEnv(), npm_config_cache: join(shared, ".npm") };
+  const from = join(installed.folder, "embedder");
+  expect(json(["model", "install", "--from", from], { env })).toMatchObject({ tag: installed.tag, reranker: false });
+
+  writeFiles(root, { "bad/tokenizer.json": "{}", "bad/tokenizer_config.json": "{}", "bad/model.onnx": "text" });
+  expect(json(["model", "install", "--from", join(root, "bad")], { env }).code).toBe("MODEL_BROKEN");
+  expect(json(["status"]).model.state).toBe("ready");
+
+  writeFileSync(join(kedgeHome, "models", "embedder", "model.onnx"), "cut short");
+  json(["remember", PAYMENTS.body]);
+  expect(json(["recall", "cents"])).toMatchObject({ method: "lexical", hits: [{ kind: "fact" }] });
+  expect(json(["status"]).model.state).toBe("broken");
+}, 400_000);

@@ -1,0 +1,89 @@
+import { describe, expect, test } from "vitest";
+import { createSandbox, writeFiles } from "../support/sandbox.js";
+import { storeWith } from "./support.js";
+
+const keysFor = async (store, query) => (await store.recall({ query })).hits.map(({ key }) => key);
+const turns = (session, ...bodies) => bodies.map((body, index) => ({ body, session, key: `${session}-${index}` }));
+
+test("a reply is found by the words of its question, and only in its own session", async () => {
+  const store = await storeWith([
+    ...turns("a", "Which queue did we pick for invoices?", "RabbitMQ, since ops already run it."),
+    ...turns("b", "Redis holds the carts."),
+  ]);
+  expect((await keysFor(store, "invoice queue")).sort()).toEqual(["a-0", "a-1"]);
+});
+
+test.each([
+  { query: "the outage in March 2024", first: "march" },
+  { query: "outage on 2024-07-09", first: "july" },
+  { query: "what happened on 9 July 2024?", first: "july" },
+])("a date in the query counts: $query", async ({ query, first }) => {
+  const store = await storeWith([
+    { key: "march", body: "The outage came from a full disk.", created_at: "2024-03-12T10:00:00Z" },
+    { key: "july", body: "The outage came from an expired certificate.", created_at: "2024-07-09T10:00:00Z" },
+    { key: "later", body: "An outage needs a report.", created_at: "2025-01-09T10:00:00Z" },
+  ]);
+  expect((await keysFor(store, query))[0]).toBe(first);
+});
+
+test("a negation improves a match, and does not make one", async () => {
+  const store = await storeWith([
+    { key: "not", body: "Layers are not cached on forks." },
+    { key: "plain", body: "Layers are cached on main." },
+    { key: "other", body: "Tabs are not allowed." },
+  ]);
+  expect(await keysFor(store, "layers not cached")).toEqual(["not", "plain"]);
+});
+
+describe("near-duplicates", () => {
+  const FIRST = "The nightly export job writes its report to the shared bucket after 30 minutes.";
+  test.each([
+    { other: "Nightly export jobs write their reports to the shared bucket after 30 minutes!", hits: 1 },
+    { other: FIRST.replace("30", "45"), hits: 2 },
+    { other: FIRST.replace("writes", "never writes"), hits: 2 },
+    { other: FIRST.replace("shared", "private"), hits: 2 },
+  ])("$hits for $other", async ({ other, hits: count }) => {
+    const { hits } = await (await storeWith([FIRST, other])).recall({ query: "export report" });
+    expect(hits).toHaveLength(count);
+    expect(hits[0].duplicates?.length ?? 0).toBe(2 - count);
+  });
+});
+
+test("--explain gives the parts that add up to each score", () => {
+  const { run, json } = createSandbox();
+  run(["remember", "Totals are rounded once, at the end.", "--title", "Rounding of totals"]);
+  const [{ why, score }] = json(["recall", "rounding", "--explain"]).hits;
+  expect(Object.keys(why)).toEqual(expect.arrayContaining(["words", "title"]));
+  expect(Object.values(why).reduce((sum, part) => sum + part)).toBeCloseTo(score, 2);
+  expect(run(["recall", "rounding", "--explain"]).stdout).toMatch(/\d\.\d{3} {2}matching title/);
+  expect(json(["recall", "rounding"]).hits[0].why).toBeUndefined();
+});
+
+describe("without a working model", () => {
+  test("`model index` says how to get one", () => {
+    const { json } = createSandbox();
+    expect(json(["model", "index"])).toMatchObject({ exit_code: 2, remedy: expect.stringContaining("model install") });
+    expect(json(["status"])).toMatchObject({ exit_code: 0, model: { state: "absent" } });
+  });
+
+  test.each(["{", '{"name":"gone","tag":"0","reranker":true}'])(
+    "recall goes by words, and status says so: %s",
+    (receipt) => {
+      const { json, kedgeHome } = createSandbox();
+      json(["remember", "Totals are rounded once."]);
+      writeFiles(kedgeHome, { "models/installed.json": receipt });
+      expect(json(["recall", "rounding"])).toMatchObject({ method: "lexical", hits: [{ kind: "fact" }] });
+      expect(json(["refresh"]).ok).toBe(true);
+      expect(json(["status"])).toMatchObject({ exit_code: 1, model: { state: "broken" } });
+      expect(json(["model", "remove"]).removed).toBe(true);
+      expect(json(["status"]).exit_code).toBe(0);
+    },
+  );
+
+  test("an install is refused from a folder with no model, and from an agent's shell", () => {
+    const { json } = createSandbox({ files: { "m/tokenizer.json": "{}" } });
+    expect(json(["model", "install", "--from", "."]).error).toContain("no model in");
+    expect(json(["model", "install", "--from", "m"]).error).toContain("has no model.onnx");
+    expect(json(["model", "install", "--from", "m"], { env: { CLAUDECODE: "1" } }).code).toBe("OWNER_ONLY");
+  });
+});
