@@ -29,7 +29,7 @@ async function withModel(files) {
   return { ...sandbox, open, index, library: await open() };
 }
 
-const PAYMENTS = { key: "money", body: "Prices are kept as integer cents." };
+const PAYMENTS = { key: "k1", body: "Prices are kept as integer cents." };
 const filler = (count) => Array.from({ length: count }, (_, index) => ({ body: `Lint rule ${index} is on.` }));
 const keysFor = async (store, query, more) => (await store.recall({ query, ...more })).hits.map(({ key }) => key);
 
@@ -39,7 +39,7 @@ test("the CLI finds a paraphrase that shares no word, and nothing for another su
   expect(steps.size).toBeGreaterThan(1);
   const found = json(["recall", "how do we store money?", "--explain"]);
   expect(found.method).toBe(installed.reranker ? "reranked" : "hybrid");
-  expect(found.hits).toMatchObject([{ key: "money", why: { meaning: expect.any(Number) } }]);
+  expect(found.hits).toMatchObject([{ key: "k1", why: { meaning: expect.any(Number) } }]);
   expect(json(["recall", "how do we store money?", "--method", "lexical"]).hits).toEqual([]);
   expect(json(["recall", "giraffe"]).hits).toEqual([]);
 });
@@ -47,7 +47,7 @@ test("the CLI finds a paraphrase that shares no word, and nothing for another su
 test("a memory is found before it has a vector, and embedding resumes where it stopped", async () => {
   const { json, library, index } = await withModel();
   await library.rememberAll([PAYMENTS, ...filler(70)]);
-  expect(await keysFor(library, "integer cents rule")).toContain("money");
+  expect(await keysFor(library, "integer cents rule")).toContain("k1");
   const stop = () => {
     throw new Error("Stopped.");
   };
@@ -55,7 +55,7 @@ test("a memory is found before it has a vector, and embedding resumes where it s
   const { embedded, missing } = (await library.status()).model;
   expect([embedded, missing]).toEqual([40, 31]);
   expect(json(["model", "index"])).toMatchObject({ embedded: 31, missing: 0 });
-  expect(await keysFor(library, "how do we store money?")).toEqual(["money"]);
+  expect(await keysFor(library, "how do we store money?")).toEqual(["k1"]);
 
   index().exec("UPDATE vectors SET model = 'another'").close();
   await library.refresh();
@@ -66,9 +66,9 @@ test("an edited, stale, forgotten, restricted or out-of-scope memory is not foun
   const { library, open, repo } = await withModel({ "a.js": "export function total(cents) {}\n" });
   const codex = await open({ agent: "codex" });
   const [edited, forgotten] = await library.rememberAll([PAYMENTS, { body: "Amounts of cash are whole numbers." }]);
-  const stale = await library.remember({ body: "Dollar amounts are added up here.", anchors: ["a.js#total"] });
+  const stale = await library.remember({ body: "Cash and dollars are added up here.", anchors: ["a.js#total"] });
   await library.remember({ body: "Salaries are paid in euros.", classification: "restricted" });
-  await codex.remember({ key: "episode", kind: "episode", body: "Looked at currency handling." });
+  await codex.remember({ key: "episode", kind: "episode", body: "Looked at currency and cash." });
   expect(await library.embed()).toEqual({ embedded: 4, missing: 0 });
   expect(await keysFor(library, "money")).toHaveLength(4);
 

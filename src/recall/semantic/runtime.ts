@@ -29,9 +29,13 @@ export interface Runtime {
   vectorExtension: string;
 }
 
+/** A second copy of it, even from another folder, aborts the process. */
+let onnx: Pick<Runtime, "InferenceSession" | "Tensor"> | undefined;
+
 export function loadRuntime(folder: string): Runtime {
   const load = createRequire(join(folder, "package.json"));
-  const { InferenceSession, Tensor } = load("onnxruntime-node");
+  onnx ??= load("onnxruntime-node") as Runtime;
+  const { InferenceSession, Tensor } = onnx;
   const { Tokenizer } = load("@huggingface/tokenizers");
   return { InferenceSession, Tensor, Tokenizer, vectorExtension: load("sqlite-vec").getLoadablePath() };
 }
