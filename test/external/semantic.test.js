@@ -29,6 +29,7 @@ async function withModel(files) {
   return { ...sandbox, open, index, library: await open() };
 }
 
+const QUESTION = "how do we store money?";
 const PAYMENTS = { key: "k1", body: "Prices are kept as integer cents." };
 const filler = (count) => Array.from({ length: count }, (_, index) => ({ body: `Lint rule ${index} is on.` }));
 const keysFor = async (store, query, more) => (await store.recall({ query, ...more })).hits.map(({ key }) => key);
@@ -37,10 +38,10 @@ test("the CLI finds a paraphrase that shares no word, and nothing for another su
   const { json, library } = await withModel();
   await library.rememberAll([PAYMENTS, ...filler(3)]);
   expect(steps.size).toBeGreaterThan(1);
-  const found = json(["recall", "how do we store money?", "--explain"]);
+  const found = json(["recall", QUESTION, "--explain"]);
   expect(found.method).toBe(installed.reranker ? "reranked" : "hybrid");
   expect(found.hits).toMatchObject([{ key: "k1", why: { meaning: expect.any(Number) } }]);
-  expect(json(["recall", "how do we store money?", "--method", "lexical"]).hits).toEqual([]);
+  expect(json(["recall", QUESTION, "--method", "lexical"]).hits).toEqual([]);
   expect(json(["recall", "giraffe"]).hits).toEqual([]);
 });
 
@@ -55,7 +56,7 @@ test("a memory is found before it has a vector, and embedding resumes where it s
   const { embedded, missing } = (await library.status()).model;
   expect([embedded, missing]).toEqual([40, 31]);
   expect(json(["model", "index"])).toMatchObject({ embedded: 31, missing: 0 });
-  expect(await keysFor(library, "how do we store money?")).toEqual(["k1"]);
+  expect(await keysFor(library, QUESTION)).toEqual(["k1"]);
 
   index().exec("UPDATE vectors SET model = 'another'").close();
   await library.refresh();
@@ -70,14 +71,14 @@ test("an edited, stale, forgotten, restricted or out-of-scope memory is not foun
   await library.remember({ body: "Salaries are paid in euros.", classification: "restricted" });
   await codex.remember({ key: "episode", kind: "episode", body: "Looked at currency and cash." });
   expect(await library.embed()).toEqual({ embedded: 4, missing: 0 });
-  expect(await keysFor(library, "money")).toHaveLength(4);
+  expect(await keysFor(library, QUESTION)).toHaveLength(4);
 
   await library.edit(edited.id, { body: "Tabs are four wide." });
   await library.forget(forgotten.id);
   rmSync(join(repo, "a.js"));
-  const other = await (await open({ agent: "claude" })).recall({ query: "money" });
+  const other = await (await open({ agent: "claude" })).recall({ query: QUESTION });
   expect(other).toMatchObject({ hits: [], withheld: [{ id: stale.id }] });
-  expect(await keysFor(codex, "money")).toEqual(["episode"]);
+  expect(await keysFor(codex, QUESTION)).toEqual(["episode"]);
 });
 
 test("a purge leaves no byte of the vector", async () => {
