@@ -10,6 +10,7 @@ import { LIMITS } from "../model/limits.ts";
 import type { ClientReport } from "../setup/clients.ts";
 import { receiptsFile } from "../setup/receipts.ts";
 import { pointerFile, registryFile } from "../store/project.ts";
+import type { Database } from "../store/sqlite.ts";
 import { copyOfState, openState } from "../store/state.ts";
 import type { Storage } from "../store/storage.ts";
 import type { Surroundings } from "./locate.ts";
@@ -60,11 +61,8 @@ function connectionOf({ env, home, project, code }: Surroundings, reports: Clien
   return { clients: ready.map(({ name }) => name), top: code.top, sinceMs, env, userHome: env.HOME || homedir() };
 }
 
-export function readCaptureHealth(
-  { site, log, settings }: Storage,
-  here: Surroundings,
-  clients: ClientReport[],
-): CaptureHealth {
+/** Reads the state database, also on a read-only disk. */
+export function withState<Result>({ site, log }: Storage, read: (state: Database) => Result): Result {
   const open = () => {
     try {
       return openState(site, log.info, LIMITS.lockWaitMs);
@@ -75,8 +73,12 @@ export function readCaptureHealth(
   };
   const state = open();
   try {
-    return captureHealth(state, settings.capture, connectionOf(here, clients));
+    return read(state);
   } finally {
     state.close();
   }
+}
+
+export function readCaptureHealth(storage: Storage, here: Surroundings, clients: ClientReport[]): CaptureHealth {
+  return withState(storage, (state) => captureHealth(state, storage.settings.capture, connectionOf(here, clients)));
 }

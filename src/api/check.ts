@@ -10,6 +10,8 @@ import { scopeCondition } from "../store/scope.ts";
 import { vouchedMemory } from "../store/vouch.ts";
 import { type Request, scopeOf } from "./request.ts";
 
+const BRIEF_MS = 2000;
+
 export interface MemoryVerdict {
   id: string;
   key: string | null;
@@ -47,6 +49,14 @@ async function judgeChanged({ storage }: Request, judge: Judge, deadline: number
     }
   }
   return judged;
+}
+
+/** The verdicts that a person can wait for. If they are complete, every other anchored memory is fresh. */
+export async function judgeBriefly(request: Request): Promise<{ verdicts: Map<number, Verdict>; isComplete: boolean }> {
+  if (!request.workspace.hasCode) return { verdicts: new Map(), isComplete: false };
+  const deadline = Date.now() + BRIEF_MS;
+  const verdicts = await judgeChanged(request, request.workspace.judgeOf(), deadline);
+  return { verdicts, isComplete: Date.now() <= deadline };
 }
 
 /** Fills the cache that hooks read. What one run has no time for, the next finds left over. */

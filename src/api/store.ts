@@ -1,5 +1,6 @@
 import type { Backfilled } from "../capture/backfill.ts";
 import { Workspace } from "../code/workspace.ts";
+import * as browsing from "../model/browse-schemas.ts";
 import { type Caller, ownerOnly } from "../model/caller.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -21,12 +22,21 @@ import { Storage } from "../store/storage.ts";
 import { planUndo, type Undone } from "../store/undo.ts";
 import { type Imported, type ImportOptions, importJsonLines } from "../transfer/import.ts";
 import type { ImportSource } from "../transfer/lines.ts";
+import { type Browsed, browse } from "./browse.ts";
 import { CanonCheck, type WithCanon } from "./canon.ts";
 import { importSessions, type SessionImportOptions } from "./capture.ts";
 import { type Checked, check } from "./check.ts";
 import { type CodeMap, readMap } from "./code-map.ts";
 import { type Distilled, distil, distilInRefresh } from "./distil.ts";
 import { type Diagnosis, diagnose } from "./doctor.ts";
+import {
+  type Activity,
+  type Freshnesses,
+  type Overview,
+  readActivity,
+  readFreshness,
+  readOverview,
+} from "./figures.ts";
 import { decide, listCandidates } from "./inbox.ts";
 import { type Location, locateSite, type Surroundings, surroundingsOf } from "./locate.ts";
 import { type Embedded, type EmbedOptions, embed } from "./model.ts";
@@ -36,6 +46,7 @@ import * as reading from "./reading.ts";
 import { type Recalled, recall } from "./recall.ts";
 import { planRefresh, type Refreshed, refresh } from "./refresh.ts";
 import type { Request } from "./request.ts";
+import { type CaptureStatus, readCaptureStatus, readSessionLogs, type SessionLog } from "./sessions.ts";
 import { readStatus, type StoreStatus } from "./status.ts";
 import { type Verified, verifyStore } from "./verify.ts";
 import type { MemoryView } from "./views.ts";
@@ -150,6 +161,12 @@ export class Store {
     return this.#canon.label(views, views);
   }
 
+  /** One page of a search or a listing. It reads few files, however large the store. */
+  async browse(input: browsing.BrowseInput = {}): Promise<Browsed> {
+    const filters = validate(browsing.browseSchema, input);
+    return this.#read((request) => browse(request, filters));
+  }
+
   /** Oldest first. */
   async history(id: string): Promise<Change[]> {
     return this.#read((request) => reading.history(request, checkId(id)));
@@ -197,6 +214,33 @@ export class Store {
 
   async status(): Promise<StoreStatus> {
     return this.#read(({ storage }) => readStatus(storage, this.#here));
+  }
+
+  /** Counts by status, kind and client. Unlike `status`, it reads no memory's file. */
+  async overview(): Promise<Overview> {
+    return this.#report(({ storage }) => readOverview(storage, this.#here));
+  }
+
+  /** How many memories were created, changed and injected on each recent day. */
+  async activity(input: browsing.ActivityInput = {}): Promise<Activity> {
+    const period = validate(browsing.activitySchema, input);
+    return this.#report(({ storage }) => readActivity(storage, period));
+  }
+
+  /** How the active memories stand against the work tree, by their age. */
+  async freshness(): Promise<Freshnesses> {
+    return this.#report(readFreshness);
+  }
+
+  /** What was injected into each recent session, and why. */
+  async sessions(input: browsing.SessionLogInput = {}): Promise<SessionLog[]> {
+    const wanted = validate(browsing.sessionLogSchema, input);
+    return this.#report(({ storage }) => readSessionLogs(storage, wanted));
+  }
+
+  /** Whether each client is connected, and what has been captured from it. */
+  async captureStatus(): Promise<CaptureStatus> {
+    return this.#report(({ storage }) => readCaptureStatus(storage, this.#here));
   }
 
   async doctor(): Promise<Diagnosis> {
@@ -285,6 +329,12 @@ export class Store {
 
   #read<Result>(query: (request: Request) => Result | Promise<Result>): Promise<Result> {
     return this.#call(async (request) => request.storage.read(() => query(request)));
+  }
+
+  /** A report spans all agents' memories and sessions. */
+  #report<Result>(query: (request: Request) => Result | Promise<Result>): Promise<Result> {
+    ownerOnly(this.#caller, "see reports on the whole store");
+    return this.#read(query);
   }
 
   #change<Result>(build: (memories: MemoryPlan) => Result, options?: WriteOptions): Promise<Result> {

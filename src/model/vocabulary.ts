@@ -16,12 +16,13 @@ export const AUDIENCES = ["project", "agent"] as const;
 export const SYNC_CLASSES = ["private", "shareable"] as const;
 export const CLASSIFICATIONS = ["restricted"] as const;
 export const STATUSES = ["active", "candidate", "superseded", "forgotten", "quarantined"] as const;
+export const FRESHNESSES = ["fresh", "drifted", "stale", "unknown", "unanchored"] as const;
 
 export type Kind = (typeof KINDS)[number];
 export type Origin = (typeof ORIGINS)[number];
 export type Audience = (typeof AUDIENCES)[number];
 export type Status = (typeof STATUSES)[number];
-export type Freshness = "fresh" | "drifted" | "stale" | "unknown" | "unanchored";
+export type Freshness = (typeof FRESHNESSES)[number];
 
 /** The `agent` of a memory that came from no client. */
 export const OWNER = "owner";

@@ -55,6 +55,7 @@ const TABLES: Table[] = [
       memories_by_text: "(text_hash)",
       memories_by_session: "(session) WHERE session IS NOT NULL",
       memories_by_kind: "(kind, created_ms) WHERE status = 'active'",
+      memories_by_time: "(created_ms)",
       memories_restricted: "(restricted) WHERE restricted",
       memories_waiting: "(status) WHERE status = 'candidate'",
       memories_own_rules: `(kind, status, created_ms) WHERE ${USERS_OWN_RULE}`,

@@ -1,0 +1,69 @@
+// What the page and its server say to each other. Types only, so that the browser's code can import them.
+//
+// `GET /` gives a page with `<div id="app">`, which loads `/app.js` and `/app.css` under a nonce. Every route is
+// `POST /api/<name>` with a JSON body, and the header `X-CSRF-Token` from `<meta name="csrf-token">`.
+// Any status but 200 comes with a `Refusal`.
+
+import type { Browsed } from "../api/browse.ts";
+import type { Diagnosis } from "../api/doctor.ts";
+import type { Activity, Freshnesses, Overview } from "../api/figures.ts";
+import type { CaptureStatus, SessionLog } from "../api/sessions.ts";
+import type { Forgotten, Store } from "../api/store.ts";
+import type { Saved } from "../api/writing.ts";
+import type { ActivityInput, BrowseInput, SessionLogInput } from "../model/browse-schemas.ts";
+import type { ErrorCode } from "../model/errors.ts";
+import type { ConfirmInput, EditInput, ForgetInput } from "../model/schemas.ts";
+import type { Change } from "../store/history.ts";
+import type { Decided } from "../store/inbox.ts";
+import type { Undone } from "../store/undo.ts";
+
+/** `SIGNED_OUT` needs a new link from the terminal, and `PAGE_EXPIRED` a reload. */
+export type AccessCode = "SIGNED_OUT" | "PAGE_EXPIRED" | "FORBIDDEN" | "BUSY" | "TIMED_OUT" | "PREVIEW_EXPIRED";
+
+export interface Refusal {
+  error: string;
+  code: ErrorCode | AccessCode;
+  remedy: string;
+}
+
+/** Work that reads every file runs beside the server. Ask again while it is `running`. */
+export interface Job<Result> {
+  running: boolean;
+  /** The last run's, until the next has finished. */
+  result: Result | null;
+  refusal: Refusal | null;
+  finished_at: string | null;
+}
+
+type Nothing = Record<string, never>;
+type Id = { id: string };
+
+export interface Routes {
+  /** Cheap enough to ask every few seconds. Other answers are out of date once `seq` has moved. */
+  overview: { request: Nothing; response: Overview };
+
+  /** Search and filters. The inbox is `{ status: "candidate" }`. */
+  memories: { request: BrowseInput; response: Browsed };
+  /** `history` is oldest first, with each revision's whole text. */
+  memory: { request: Id; response: { memory: Awaited<ReturnType<Store["show"]>>; history: Change[] } };
+  /** Give the `hash` that was shown as `if_hash`. */
+  "memory/edit": { request: Id & Omit<EditInput, "share">; response: Saved };
+  "memory/share": { request: Id & { share: boolean }; response: Saved };
+  "memory/confirm": { request: Id & ConfirmInput; response: Saved };
+  "memory/forget": { request: Id & ForgetInput; response: Forgotten };
+  "memory/undo": { request: Id; response: Undone };
+
+  "inbox/accept": { request: { ids: string[] }; response: { decided: Decided[] } };
+  "inbox/reject": { request: { ids: string[] }; response: { decided: Decided[] } };
+
+  /** The first request starts it, and `again` starts it anew. */
+  doctor: { request: { again?: boolean }; response: Job<Diagnosis> };
+  capture: { request: Nothing; response: CaptureStatus };
+  activity: { request: ActivityInput; response: Activity };
+  freshness: { request: Nothing; response: Freshnesses };
+  sessions: { request: SessionLogInput; response: { sessions: SessionLog[] } };
+}
+
+export type RouteName = keyof Routes;
+export type RequestOf<Name extends RouteName> = Routes[Name]["request"];
+export type ResponseOf<Name extends RouteName> = Routes[Name]["response"];
