@@ -14,6 +14,7 @@ const BUNDLES = {
   "src/hooks/run.ts": "hook",
   "src/cli/main.ts": "cli",
   "src/mcp/serve.ts": "mcp",
+  "src/web/serve.ts": "web",
   "src/capture/distil/sdks.ts": "sdks",
 };
 

@@ -18,7 +18,7 @@ export type { StoreStatus } from "./api/status.ts";
 export { type Forgotten, type OpenOptions, openStore, type Store } from "./api/store.ts";
 export { type Verified, type VerifyOptions, verifyStore } from "./api/verify.ts";
 export type { Hit, MemoryView } from "./api/views.ts";
-export type { Saved, WriteOptions } from "./api/writing.ts";
+export type { ChangeOptions, Saved, WriteOptions } from "./api/writing.ts";
 export type { Backfilled } from "./capture/backfill.ts";
 export type { ActivityInput, BrowseInput, SessionLogInput } from "./model/browse-schemas.ts";
 export { type ErrorCode, KedgeError } from "./model/errors.ts";

@@ -28,7 +28,10 @@ async function main([command, ...rest]: string[]): Promise<void> {
   const wantsHelp = rest.includes("--help") || rest.includes("-h");
   if (command === "hook" && rest.length > 0 && !wantsHelp) return hook(rest);
   if (command === "mcp" && !wantsHelp) return (await import("./mcp/serve.ts")).serveMcp(rest, process.env);
-  process.exitCode = await (await import("./cli/main.ts")).runCli(process.argv.slice(2), process.env);
+  const { runCli } = await import("./cli/main.ts");
+  process.exitCode = await runCli(process.argv.slice(2), process.env, async (...args) =>
+    (await import("./web/serve.ts")).servePage(...args),
+  );
 }
 
 void main(process.argv.slice(2));

@@ -1,5 +1,5 @@
 import type { BrowseInput } from "../model/browse-schemas.ts";
-import { analyseQuery, type Query } from "../recall/query.ts";
+import { analyseQuestion, type Question } from "../recall/query.ts";
 import { search } from "../recall/search.ts";
 import { snippetOf } from "../recall/snippet.ts";
 import { termsOf } from "../recall/terms.ts";
@@ -52,7 +52,7 @@ function* entriesFrom(
   { storage }: Request,
   input: BrowseInput,
   scope: Scope,
-  query: Query | undefined,
+  query: Question | undefined,
 ): Generator<MemoryEntry> {
   const { status = "active" } = input;
   let skipped = input.cursor ?? 0;
@@ -86,7 +86,7 @@ function isWanted(entry: MemoryEntry, view: MemoryView, { query, origin, tag, fr
 /** One page of memories. Unlike `recall`, it shows the stale and the withheld, marked as such. */
 export async function browse(request: Request, input: BrowseInput): Promise<Browsed> {
   const { cursor = 0, limit = DEFAULT_PAGE } = input;
-  const query = input.query ? analyseQuery(request.storage.catalog.db, input.query) : undefined;
+  const query = input.query ? analyseQuestion(request.storage.catalog.db, input.query) : undefined;
   const memories: Browsed["memories"] = [];
   let read = 0;
   for (const entry of entriesFrom(request, input, await narrowedScope(request, input), query)) {

@@ -2,7 +2,7 @@ import { ownerOnly } from "../model/caller.ts";
 import { type Decided, planApproval, planRejection } from "../store/inbox.ts";
 import { type Request, scopeOf } from "./request.ts";
 import { type MemoryView, viewOf } from "./views.ts";
-import { change, type WriteOptions } from "./writing.ts";
+import { type ChangeOptions, change } from "./writing.ts";
 
 /** The candidates, oldest first. */
 export async function listCandidates(request: Request): Promise<MemoryView[]> {
@@ -18,7 +18,7 @@ export async function decide(
   request: Request,
   decision: "accept" | "reject",
   ids: string[],
-  options?: WriteOptions,
+  options?: ChangeOptions,
 ): Promise<Decided[]> {
   ownerOnly(request.caller, `${decision} a candidate`);
   const plan = decision === "accept" ? planApproval : planRejection;

@@ -9,6 +9,7 @@ import * as schemas from "../model/schemas.ts";
 import { validate } from "../model/validate.ts";
 import { FOLLOWERS } from "../recall/followers.ts";
 import { type Accepted, acceptLedger } from "../store/accept.ts";
+import { claim } from "../store/claim.ts";
 import { type Consolidated, consolidate } from "../store/consolidate.ts";
 import { ensureStore } from "../store/create.ts";
 import type { Change } from "../store/history.ts";
@@ -50,7 +51,7 @@ import { type CaptureStatus, readCaptureStatus, readSessionLogs, type SessionLog
 import { readStatus, type StoreStatus } from "./status.ts";
 import { type Verified, verifyStore } from "./verify.ts";
 import type { MemoryView } from "./views.ts";
-import type { Saved, WriteOptions } from "./writing.ts";
+import type { ChangeOptions, Saved, WriteOptions } from "./writing.ts";
 import * as writing from "./writing.ts";
 
 export interface OpenOptions extends Location {
@@ -91,14 +92,14 @@ export class Store {
   }
 
   /** Saves a memory, tied to the code that it names. The same text or key gives the memory that is already there. */
-  async remember(input: schemas.RememberInput, options?: WriteOptions): Promise<WithCanon<Saved>> {
+  async remember(input: schemas.RememberInput, options?: ChangeOptions): Promise<WithCanon<Saved>> {
     const memory = validate(schemas.rememberSchema, input);
     const [saved] = await this.#call((request) => writing.remember(request, [memory], options), options);
     return this.#canon.labelOne(saved as Saved, memory);
   }
 
   /** Saves all of them or none. */
-  async rememberAll(inputs: schemas.RememberInput[], options?: WriteOptions): Promise<WithCanon<Saved>[]> {
+  async rememberAll(inputs: schemas.RememberInput[], options?: ChangeOptions): Promise<WithCanon<Saved>[]> {
     const memories = validate(schemas.batchOf(schemas.rememberSchema), inputs);
     return this.#canon.label(
       await this.#call((request) => writing.remember(request, memories, options), options),
@@ -106,13 +107,13 @@ export class Store {
     );
   }
 
-  async edit(id: string, input: schemas.EditInput, options?: WriteOptions): Promise<Saved> {
+  async edit(id: string, input: schemas.EditInput, options?: ChangeOptions): Promise<Saved> {
     const edit = validate(schemas.editSchema, input);
     return this.#call((request) => writing.edit(request, checkId(id), edit, options), options);
   }
 
   /** Says that a memory is still true, which ties it to the code as it is now. */
-  async confirm(id: string, input: schemas.ConfirmInput = {}, options?: WriteOptions): Promise<Saved> {
+  async confirm(id: string, input: schemas.ConfirmInput = {}, options?: ChangeOptions): Promise<Saved> {
     const confirmation = validate(schemas.confirmSchema, input);
     return this.#call((request) => writing.confirm(request, checkId(id), confirmation, options), options);
   }
@@ -124,7 +125,7 @@ export class Store {
   }
 
   /** Stops serving a memory. Its history stays, and `undo` brings it back. */
-  async forget(id: string, input: schemas.ForgetInput = {}, options?: WriteOptions): Promise<Forgotten> {
+  async forget(id: string, input: schemas.ForgetInput = {}, options?: ChangeOptions): Promise<Forgotten> {
     const { reason = "" } = validate(schemas.forgetSchema, input);
     return this.#change((memories) => {
       const scrub = new Scrubber(this.#storage);
@@ -140,7 +141,7 @@ export class Store {
   }
 
   /** Reverses a memory's last change. Each further call goes one change further back. */
-  async undo(id: string, options?: WriteOptions): Promise<Undone> {
+  async undo(id: string, options?: ChangeOptions): Promise<Undone> {
     return this.#change((memories) => planUndo(memories, checkId(id)), options);
   }
 
@@ -190,17 +191,17 @@ export class Store {
   }
 
   /** Starts serving these candidates. */
-  async approve(ids: string[], options?: WriteOptions): Promise<Decided[]> {
+  async approve(ids: string[], options?: ChangeOptions): Promise<Decided[]> {
     return this.#call((request) => decide(request, "accept", checkIds(ids), options), options);
   }
 
   /** Forgets these candidates. Capture will not bring them back. */
-  async reject(ids: string[], options?: WriteOptions): Promise<Decided[]> {
+  async reject(ids: string[], options?: ChangeOptions): Promise<Decided[]> {
     return this.#call((request) => decide(request, "reject", checkIds(ids), options), options);
   }
 
   /** Puts, moves and tombstones files on the ledger, all or none. A failed put-if writes only its own row. */
-  async apply(operations: schemas.Operation[], options?: WriteOptions): Promise<Applied[]> {
+  async apply(operations: schemas.Operation[], options?: ChangeOptions): Promise<Applied[]> {
     ownerOnly(this.#caller, "change the store's files directly");
     const batch = validate(schemas.batchOf(schemas.operationSchema), operations);
     return this.#change(({ storage, plan }) => planOperations(storage, plan, batch), options);
@@ -302,6 +303,12 @@ export class Store {
     return this.#call((request) => distil(request, this.#here.env, dryRun), options);
   }
 
+  /** @internal Becomes the store's one page server, until the result is called. */
+  async claimPage(): Promise<() => void> {
+    ownerOnly(this.#caller, "open the page");
+    return this.#call(({ storage }) => claim(storage.site, "page server"));
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     await Promise.allSettled(this.#calls);
@@ -337,7 +344,7 @@ export class Store {
     return this.#read(query);
   }
 
-  #change<Result>(build: (memories: MemoryPlan) => Result, options?: WriteOptions): Promise<Result> {
+  #change<Result>(build: (memories: MemoryPlan) => Result, options?: ChangeOptions): Promise<Result> {
     return this.#call(async (request) => writing.change(request, build, options), options);
   }
 }

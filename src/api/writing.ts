@@ -2,7 +2,7 @@ import { reasonForReview } from "../capture/exposure.ts";
 import { anchorRequest, givenAnchorsByKey } from "../code/anchor/requests.ts";
 import { specOf } from "../code/workspace.ts";
 import { KedgeError } from "../model/errors.ts";
-import { type ConfirmInput, type EditInput, type RememberRequest, writeOptionsSchema } from "../model/schemas.ts";
+import { type ConfirmInput, changeOptionsSchema, type EditInput, type RememberRequest } from "../model/schemas.ts";
 import { hasOwnTitle } from "../model/text.ts";
 import { validate } from "../model/validate.ts";
 import type { Freshness } from "../model/vocabulary.ts";
@@ -15,6 +15,11 @@ import { type Request, scopeOf } from "./request.ts";
 export interface WriteOptions {
   /** Run every check and report what would happen, but write nothing. */
   dryRun?: boolean | undefined;
+}
+
+export interface ChangeOptions extends WriteOptions {
+  /** Cancels the change, unless it has been committed. */
+  signal?: AbortSignal | undefined;
 }
 
 export interface Saved extends Omit<Outcome, "memory"> {
@@ -36,9 +41,9 @@ export function underReview(request: Request): Request & { review?: string | und
 export function change<Result>(
   { storage, caller }: Request,
   build: (memories: MemoryPlan) => Result,
-  options: WriteOptions = {},
+  options: ChangeOptions = {},
 ): Promise<Result> {
-  validate(writeOptionsSchema, options);
+  validate(changeOptionsSchema, options);
   return storage.write((plan) => build(new MemoryPlan(storage, plan, caller)), options);
 }
 
@@ -56,7 +61,7 @@ async function describe(
   };
 }
 
-export async function remember(call: Request, inputs: RememberRequest[], options?: WriteOptions): Promise<Saved[]> {
+export async function remember(call: Request, inputs: RememberRequest[], options?: ChangeOptions): Promise<Saved[]> {
   const byKey = await givenAnchorsByKey(call.storage, inputs);
   const request = underReview(call);
   const anchored: AnchoredRequest[] = [];
@@ -76,7 +81,7 @@ function current(request: Request, id: string) {
 }
 
 /** New words, or new anchors, tie the memory to the code as it is now. Any other change leaves its anchors alone. */
-export async function edit(call: Request, id: string, input: EditInput, options?: WriteOptions): Promise<Saved> {
+export async function edit(call: Request, id: string, input: EditInput, options?: ChangeOptions): Promise<Saved> {
   if (Object.entries(input).every(([field, value]) => field === "if_hash" || value === undefined)) {
     const remedy = "Give a new body, title, kind, tags, anchors or sharing.";
     throw new KedgeError("INVALID_INPUT", "The edit changes nothing.", remedy);
@@ -95,7 +100,7 @@ export async function confirm(
   request: Request,
   id: string,
   input: ConfirmInput,
-  options?: WriteOptions,
+  options?: ChangeOptions,
 ): Promise<Saved> {
   const { workspace } = request;
   const { memory, hash } = await current(request, id);

@@ -16,19 +16,29 @@ export interface Report {
   refusal?: KedgeError | undefined;
 }
 
+export interface Served {
+  newLink(): string;
+  close(): Promise<void>;
+}
+
+/** The page's server is another door, which the entry point loads only when it is called for. */
+export type ServePage = (store: Store, options: { location: Location; port?: number }) => Promise<Served>;
+
 /** One run of the command line: who is calling, about which store, and what came of it. */
 export class Invocation {
   readonly env: NodeJS.ProcessEnv;
   readonly caller: Caller;
+  readonly servePage: ServePage;
   readonly #program: Command;
   #isDryRun = false;
   report: Report | undefined;
 
-  constructor(program: Command, env: NodeJS.ProcessEnv) {
+  constructor(program: Command, env: NodeJS.ProcessEnv, servePage: ServePage) {
     const agent = agentOfShell(env);
     const session = agent && (env.CLAUDE_CODE_SESSION_ID || env.CODEX_THREAD_ID || undefined);
     this.env = env;
     this.caller = { origin: agent ? "agent" : "owner", agent, session };
+    this.servePage = servePage;
     this.#program = program;
     program.hook("preAction", (_program, command) => {
       this.#isDryRun = command.opts().dryRun === true;

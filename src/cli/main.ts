@@ -2,7 +2,7 @@ import { Command, CommanderError } from "commander";
 import { KedgeError, systemCode, toKedgeError } from "../model/errors.ts";
 import { visible, visibleJson } from "../model/text.ts";
 import { readAppenderLine, withSortedKeys } from "./appender-grammar.ts";
-import { Invocation, type Report } from "./invocation.ts";
+import { Invocation, type Report, type ServePage } from "./invocation.ts";
 import { defineProgram } from "./program.ts";
 
 function usageError({ message }: CommanderError, command: string | null): KedgeError {
@@ -35,12 +35,12 @@ function print(
 }
 
 /** Runs one command line and returns its exit code. This is the only place that prints results or chooses one. */
-export async function runCli(line: string[], env: NodeJS.ProcessEnv): Promise<number> {
+export async function runCli(line: string[], env: NodeJS.ProcessEnv, servePage: ServePage): Promise<number> {
   process.stdout.on("error", (error) => {
     if (systemCode(error) !== "EPIPE") throw error;
   });
   const program = new Command("kedge").exitOverride().configureOutput({ outputError: () => {} });
-  const run = new Invocation(program, env);
+  const run = new Invocation(program, env, servePage);
   let command: string | null = null;
   let refusal: KedgeError | undefined;
   defineProgram(program, run);

@@ -13,6 +13,7 @@ import { addModel } from "./commands/model.ts";
 import { addConsolidate, addProve, addVerifyProof } from "./commands/proofs.ts";
 import { addHistory, addList, addRecall, addShow } from "./commands/read.ts";
 import { addConfig, addInit, addUninstall } from "./commands/setup.ts";
+import { addUi } from "./commands/ui.ts";
 import { addEdit, addForget, addRemember, addUndo } from "./commands/write.ts";
 import type { Invocation } from "./invocation.ts";
 import { examples } from "./options.ts";
@@ -42,6 +43,7 @@ const GROUPS: Record<string, ((program: Command, run: Invocation) => void)[]> = 
     addCheck,
     addConfirm,
     addInbox,
+    addUi,
     addStatus,
   ],
   "Now and then:": [

@@ -21,6 +21,7 @@ const EXIT_CODES = {
   IO_FAILED: 2,
   MODEL_BROKEN: 2,
   WRITE_UNFINISHED: 2,
+  CANCELLED: 2,
   INTERNAL: 2,
   LOCKED: 3,
   LEDGER_DAMAGED: 4,
@@ -67,13 +68,19 @@ export function isDenial(error: unknown): error is KedgeError {
   return error instanceof KedgeError && ["ACL_DENIED", "CONTENT_DENIED", "PURGED"].includes(error.code);
 }
 
+export function refuseIfCancelled(signal: AbortSignal | undefined): void {
+  if (!signal?.aborted) return;
+  throw new KedgeError("CANCELLED", "The request was cancelled, and changed nothing.", "Make it again.");
+}
+
 export function isCorruptDatabase(error: unknown): boolean {
   return /^SQLITE_(CORRUPT|NOTADB)/.test(systemCode(error));
 }
 
 /** Gives any failure a code and a remedy, so that every door reports it alike. */
 export function toKedgeError(cause: unknown): KedgeError {
-  if (cause instanceof KedgeError) return cause;
+  // By name, because each bundle has its own copy of the class.
+  if (cause instanceof Error && cause.name === "KedgeError") return cause as KedgeError;
   const detail = cause instanceof Error ? cause.message : String(cause);
   const code = systemCode(cause);
   if (isReadOnlyFailure(cause)) {

@@ -223,6 +223,7 @@ export const idSchema = z.strictObject({ id: memoryId });
 
 /** Strict, because a misspelt `dryRun` would otherwise write. */
 export const writeOptionsSchema = z.strictObject({ dryRun: z.boolean().optional() });
+export const changeOptionsSchema = writeOptionsSchema.extend({ signal: z.instanceof(AbortSignal).optional() });
 export const importOptionsSchema = writeOptionsSchema.extend({ onProgress: z.function().optional() });
 
 export const idsSchema = z.strictObject({ ids: z.array(memoryId).max(LIMITS.batchOperations) });

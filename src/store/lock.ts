@@ -1,7 +1,7 @@
 import { existsSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { inspectLease, releaseLease, writeLease } from "../ledger/lease.ts";
-import { isCorruptDatabase, KedgeError, systemCode } from "../model/errors.ts";
+import { isCorruptDatabase, KedgeError, refuseIfCancelled, systemCode } from "../model/errors.ts";
 import { Database } from "./sqlite.ts";
 
 const RENEW_EVERY_MS = 3000;
@@ -14,7 +14,7 @@ const pause = (): Promise<void> => new Promise((resume) => setTimeout(resume, 2 
  * An exclusive SQLite transaction, which the kernel frees when its process dies. Nothing else may open its file:
  * closing any other descriptor of it in this process would drop the lock.
  */
-export async function takeFileLock(file: string, waitMs: number): Promise<() => void> {
+export async function takeFileLock(file: string, waitMs: number, signal?: AbortSignal): Promise<() => void> {
   const deadline = Date.now() + waitMs;
   const db = Database.open(file, 0);
   for (;;) {
@@ -23,8 +23,9 @@ export async function takeFileLock(file: string, waitMs: number): Promise<() => 
       return () => db.close();
     } catch (error) {
       const isGarbage = isCorruptDatabase(error);
-      if (!(isGarbage || systemCode(error).startsWith("SQLITE_BUSY")) || Date.now() >= deadline) {
+      if (!(isGarbage || systemCode(error).startsWith("SQLITE_BUSY")) || Date.now() >= deadline || signal?.aborted) {
         db.close();
+        refuseIfCancelled(signal);
         throw error;
       }
       // The file's bytes mean nothing, and a lock that someone held would have answered "busy".
@@ -56,8 +57,8 @@ export class StoreLock {
   }
 
   /** Without a `state` folder to keep our own lock in, it is the lease alone. */
-  static async take(site: { root: string; state?: string }, waitMs: number): Promise<StoreLock> {
-    const unlock = site.state ? await takeFileLock(join(site.state, "lock.sqlite"), waitMs) : () => {};
+  static async take(site: { root: string; state?: string }, waitMs: number, signal?: AbortSignal): Promise<StoreLock> {
+    const unlock = site.state ? await takeFileLock(join(site.state, "lock.sqlite"), waitMs, signal) : () => {};
     const lock = new StoreLock(site.root, unlock);
     try {
       const deadline = Date.now() + Math.min(waitMs, LEASE_WAIT_MS);

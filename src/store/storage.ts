@@ -1,7 +1,14 @@
 import { sha256Hex } from "../ledger/hash.ts";
 import { EMPTY_TIP } from "../ledger/tip.ts";
 import { createDenylist, type Denylist } from "../model/denylist.ts";
-import { isCorruptDatabase, isReadOnlyFailure, KedgeError, systemCode, toKedgeError } from "../model/errors.ts";
+import {
+  isCorruptDatabase,
+  isReadOnlyFailure,
+  KedgeError,
+  refuseIfCancelled,
+  systemCode,
+  toKedgeError,
+} from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { createRedactor, type Redactor } from "../model/redaction/redact.ts";
 import type { Settings } from "../model/settings.ts";
@@ -40,6 +47,8 @@ export interface WriteMode {
   dryRun?: boolean | undefined;
   /** For a purge or a repair, which a recoverable freeze must not stop. */
   urgent?: boolean | undefined;
+  /** Cancels the write, up to the moment of its commit. */
+  signal?: AbortSignal | undefined;
 }
 
 export function noWitness(root: string): KedgeError {
@@ -105,7 +114,7 @@ export class Storage {
   }
 
   /** Plans under the lock, then commits all of the plan or none of it. A dry run stops after the plan. */
-  write<Result>(build: (plan: Plan) => Result, { dryRun, urgent }: WriteMode = {}): Promise<Result> {
+  write<Result>(build: (plan: Plan) => Result, { dryRun, urgent, signal }: WriteMode = {}): Promise<Result> {
     if (dryRun) {
       return this.read(() => {
         checkLedgerPlaces(this.site.root);
@@ -119,6 +128,7 @@ export class Storage {
       const plan = this.#newPlan(urgent);
       try {
         const result = build(plan);
+        refuseIfCancelled(signal);
         if (plan.erasing.size > 0) noteErasure(this.site, plan.erasing);
         if (plan.steps.length > 0) await commit(this, this.witness, plan);
         if (plan.erasing.size > 0) await this.#erase(lock);
@@ -130,11 +140,11 @@ export class Storage {
         await commit(this, this.witness, attempt);
         throw error;
       }
-    });
+    }, signal);
   }
 
-  locked<Result>(work: (lock: StoreLock) => Promise<Result>): Promise<Result> {
-    return this.#inTurn(() => this.#withLock(this.waitMs, work));
+  locked<Result>(work: (lock: StoreLock) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+    return this.#inTurn(() => this.#withLock(this.waitMs, work, signal));
   }
 
   /** Recovers from a crash and brings the catalog up to date. Without a lock, it only looks. */
@@ -233,12 +243,16 @@ export class Storage {
     }
   }
 
-  async #withLock<Result>(waitMs: number, work: (lock: StoreLock) => Promise<Result>): Promise<Result> {
+  async #withLock<Result>(
+    waitMs: number,
+    work: (lock: StoreLock) => Promise<Result>,
+    signal?: AbortSignal,
+  ): Promise<Result> {
     if (this.isReadOnly) throw new KedgeError("READ_ONLY", "The store was opened read-only.", "Open it for writing.");
     // A newer Kedge may have upgraded the store since it was opened.
     checkManifest(this.site.root);
     checkLedgerPlaces(this.site.root);
-    const lock = await StoreLock.take(this.site, waitMs);
+    const lock = await StoreLock.take(this.site, waitMs, signal);
     try {
       this.catalog.reopenIfReplaced();
       return await work(lock);

@@ -2,7 +2,7 @@
 //
 // `GET /` gives a page with `<div id="app">`, which loads `/app.js` and `/app.css` under a nonce. Every route is
 // `POST /api/<name>` with a JSON body, and the header `X-CSRF-Token` from `<meta name="csrf-token">`.
-// Any status but 200 comes with a `Refusal`.
+// No request names a path. Any status but 200 comes with a `Refusal`.
 
 import type { Browsed } from "../api/browse.ts";
 import type { Diagnosis } from "../api/doctor.ts";
@@ -12,7 +12,7 @@ import type { Forgotten, Store } from "../api/store.ts";
 import type { Saved } from "../api/writing.ts";
 import type { ActivityInput, BrowseInput, SessionLogInput } from "../model/browse-schemas.ts";
 import type { ErrorCode } from "../model/errors.ts";
-import type { ConfirmInput, EditInput, ForgetInput } from "../model/schemas.ts";
+import type { EditInput, ForgetInput } from "../model/schemas.ts";
 import type { Change } from "../store/history.ts";
 import type { Decided } from "../store/inbox.ts";
 import type { Undone } from "../store/undo.ts";
@@ -43,13 +43,13 @@ export interface Routes {
   overview: { request: Nothing; response: Overview };
 
   /** Search and filters. The inbox is `{ status: "candidate" }`. */
-  memories: { request: BrowseInput; response: Browsed };
+  memories: { request: Omit<BrowseInput, "file">; response: Browsed };
   /** `history` is oldest first, with each revision's whole text. */
   memory: { request: Id; response: { memory: Awaited<ReturnType<Store["show"]>>; history: Change[] } };
   /** Give the `hash` that was shown as `if_hash`. */
-  "memory/edit": { request: Id & Omit<EditInput, "share">; response: Saved };
+  "memory/edit": { request: Id & Omit<EditInput, "share" | "anchors">; response: Saved };
   "memory/share": { request: Id & { share: boolean }; response: Saved };
-  "memory/confirm": { request: Id & ConfirmInput; response: Saved };
+  "memory/confirm": { request: Id; response: Saved };
   "memory/forget": { request: Id & ForgetInput; response: Forgotten };
   "memory/undo": { request: Id; response: Undone };
 

@@ -1,0 +1,76 @@
+import { Hono } from "hono";
+import { KedgeError } from "../model/errors.ts";
+import type { Access } from "./access.ts";
+import { type Bounds, readJson, type Workload } from "./bounds.ts";
+import { type Call, HANDLERS } from "./handlers.ts";
+import { refusalOf, statusOf } from "./refusal.ts";
+import { ASSET_TYPES, contentPolicy, readAsset, shellHtml } from "./shell.ts";
+import { newSecret } from "./tickets.ts";
+
+const HEADERS = {
+  "Cache-Control": "no-store",
+  "Content-Security-Policy": contentPolicy(),
+  "Cross-Origin-Opener-Policy": "same-origin",
+  "Cross-Origin-Resource-Policy": "same-origin",
+  "Referrer-Policy": "same-origin",
+  "X-Content-Type-Options": "nosniff",
+};
+
+interface Parts extends Omit<Call, "page" | "signal"> {
+  access: Access;
+  bounds: Bounds;
+  workload: Workload;
+}
+
+export function createApp({ access, bounds, workload, ...services }: Parts): Hono {
+  const app = new Hono();
+  app.use((context, next) => {
+    for (const [name, value] of Object.entries(HEADERS)) context.header(name, value);
+    access.checkRequest(context);
+    return next();
+  });
+
+  app.get("/", (context) => {
+    const token = context.req.query("token");
+    if (token !== undefined) {
+      access.signIn(context, token);
+      return context.redirect("/", 303);
+    }
+    const csrfToken = access.openPage(context);
+    const nonce = newSecret();
+    return context.html(shellHtml(nonce, csrfToken), 200, { "Content-Security-Policy": contentPolicy(nonce) });
+  });
+
+  for (const [name, type] of Object.entries(ASSET_TYPES)) {
+    app.get(`/${name}`, async (context) => {
+      access.browserOf(context);
+      return context.body(await readAsset(name), 200, { "Content-Type": type });
+    });
+  }
+
+  for (const [name, handle] of Object.entries(HANDLERS)) {
+    const mostBytes = name === "memory/edit" ? bounds.saveBytes : bounds.requestBytes;
+    app.post(`/api/${name}`, async (context) => {
+      const page = access.pageOf(context);
+      const { raw } = context.req;
+      const answer = await workload.run<unknown>(raw.signal, async (signal) =>
+        handle(await readJson(raw, mostBytes), { ...services, page, signal }),
+      );
+      return context.json(answer as object);
+    });
+  }
+
+  app.all((context) => {
+    if (context.req.method === "GET") access.browserOf(context);
+    else access.pageOf(context);
+    throw new KedgeError("NOT_FOUND", "There is nothing at this address.", "Go to the page's own address.");
+  });
+
+  app.onError((error, context) => {
+    const refusal = refusalOf(error);
+    if (context.req.method === "GET") return context.text(`${refusal.error}\n${refusal.remedy}\n`, statusOf(refusal));
+    // The rest of a body that was refused is not worth waiting for.
+    return context.json(refusal, statusOf(refusal), { Connection: "close" });
+  });
+  return app;
+}

@@ -1,0 +1,63 @@
+import * as z from "zod";
+import type { Store } from "../api/store.ts";
+import { activitySchema, browseSchema, sessionLogSchema } from "../model/browse-schemas.ts";
+import { editSchema, forgetSchema, idSchema, idsSchema } from "../model/schemas.ts";
+import { validate } from "../model/validate.ts";
+import type { Page } from "./access.ts";
+import type { DoctorJob } from "./doctor-job.ts";
+import type { ResponseOf, RouteName } from "./routes.ts";
+
+/** What one request has to work with. */
+export interface Call {
+  store: Store;
+  doctor: DoctorJob;
+  page: Page;
+  signal: AbortSignal;
+}
+
+type Handler<Response> = (input: unknown, call: Call) => Promise<Response>;
+
+function route<Schema extends z.ZodType, Response>(
+  schema: Schema,
+  answer: (input: z.output<Schema>, call: Call) => Response | Promise<Response>,
+): Handler<Response> {
+  return async (input, call) => answer(validate(schema, input), call);
+}
+
+const nothing = z.strictObject({});
+
+/** Every schema is strict, and none has a field for a path. */
+export const HANDLERS: { [Name in RouteName]: Handler<ResponseOf<Name>> } = {
+  overview: route(nothing, (_, { store }) => store.overview()),
+
+  memories: route(browseSchema.omit({ file: true }), (input, { store }) => store.browse(input)),
+  memory: route(idSchema, async ({ id }, { store }) => ({
+    memory: await store.show(id),
+    history: await store.history(id),
+  })),
+  "memory/edit": route(
+    editSchema.omit({ anchors: true, share: true }).extend(idSchema.shape),
+    ({ id, ...edit }, { store, signal }) => store.edit(id, edit, { signal }),
+  ),
+  "memory/share": route(idSchema.extend({ share: z.boolean() }), ({ id, share }, { store, signal }) =>
+    store.edit(id, { share }, { signal }),
+  ),
+  "memory/confirm": route(idSchema, ({ id }, { store, signal }) => store.confirm(id, {}, { signal })),
+  "memory/forget": route(idSchema.extend(forgetSchema.shape), ({ id, ...input }, { store, signal }) =>
+    store.forget(id, input, { signal }),
+  ),
+  "memory/undo": route(idSchema, ({ id }, { store, signal }) => store.undo(id, { signal })),
+
+  "inbox/accept": route(idsSchema, async ({ ids }, { store, signal }) => ({
+    decided: await store.approve(ids, { signal }),
+  })),
+  "inbox/reject": route(idsSchema, async ({ ids }, { store, signal }) => ({
+    decided: await store.reject(ids, { signal }),
+  })),
+
+  doctor: route(z.strictObject({ again: z.boolean().default(false) }), ({ again }, { doctor }) => doctor.ask(again)),
+  capture: route(nothing, (_, { store }) => store.captureStatus()),
+  activity: route(activitySchema, (input, { store }) => store.activity(input)),
+  freshness: route(nothing, (_, { store }) => store.freshness()),
+  sessions: route(sessionLogSchema, async (input, { store }) => ({ sessions: await store.sessions(input) })),
+};
