@@ -16,6 +16,7 @@ export type { Refreshed } from "./api/refresh.ts";
 export type { CaptureStatus, Injection, SessionLog } from "./api/sessions.ts";
 export type { StoreStatus } from "./api/status.ts";
 export { type Forgotten, type OpenOptions, openStore, type Store } from "./api/store.ts";
+export type { Used } from "./api/usage.ts";
 export { type Verified, type VerifyOptions, verifyStore } from "./api/verify.ts";
 export type { Hit, MemoryView } from "./api/views.ts";
 export type { ChangeOptions, Saved, WriteOptions } from "./api/writing.ts";
@@ -42,6 +43,7 @@ export type {
   Sidecar,
 } from "./model/schemas.ts";
 export type { Audience, Freshness, Kind, Origin, Status } from "./model/vocabulary.ts";
+export type { Usage } from "./recall/usage.ts";
 export type { Accepted } from "./store/accept.ts";
 export type { Consolidated } from "./store/consolidate.ts";
 export type { Change } from "./store/history.ts";

@@ -3,6 +3,7 @@ import { analyseQuestion, type Question } from "../recall/query.ts";
 import { search } from "../recall/search.ts";
 import { snippetOf } from "../recall/snippet.ts";
 import { termsOf } from "../recall/terms.ts";
+import { NO_CIRCUMSTANCES } from "../recall/ties.ts";
 import type { MemoryEntry } from "../store/catalog.ts";
 import type { Scope } from "../store/scope.ts";
 import { judgeBriefly } from "./check.ts";
@@ -57,7 +58,7 @@ function* entriesFrom(
   const { status = "active" } = input;
   let skipped = input.cursor ?? 0;
   if (query && (status === "active" || status === "all")) {
-    for (const { entry } of search(storage, input.query ?? "", query, scope)) {
+    for (const { entry } of search(storage, input.query ?? "", query, scope, NO_CIRCUMSTANCES)) {
       if (skipped > 0) skipped--;
       else yield entry;
     }

@@ -1,5 +1,6 @@
 import type { ListInput } from "../model/schemas.ts";
 import { neighboursOf } from "../recall/neighbours.ts";
+import { UNUSED, type Usage, usageOf } from "../recall/usage.ts";
 import { type Change, readHistory } from "../store/history.ts";
 import { findMemory } from "../store/vouch.ts";
 import { type Request, scopeOf } from "./request.ts";
@@ -25,6 +26,11 @@ export async function show(request: Request, id: string): Promise<MemoryView> {
   return entry.kind === "episode"
     ? { ...view, neighbours: { before: before?.id ?? null, after: after?.id ?? null } }
     : view;
+}
+
+export function usage(request: Request, id: string): Usage {
+  findMemory(request.storage, scopeOf(request), id);
+  return request.usage.use((state) => usageOf(state, [id]).get(id)) ?? UNUSED;
 }
 
 export function history(request: Request, id: string): Change[] {

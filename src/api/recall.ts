@@ -1,3 +1,4 @@
+import { docsAnchoredAt } from "../code/anchor-index.ts";
 import type { Verdict } from "../code/fresh/verdict.ts";
 import { toKedgeError } from "../model/errors.ts";
 import type { Memory, RecallInput } from "../model/schemas.ts";
@@ -10,6 +11,8 @@ import { type Meaning, meaningOf } from "../recall/semantic/meaning.ts";
 import { installedModel, type Model } from "../recall/semantic/model.ts";
 import { RERANKED, rerank } from "../recall/semantic/rerank.ts";
 import { snippetOf } from "../recall/snippet.ts";
+import type { Circumstances } from "../recall/ties.ts";
+import { countUse, filesInHand, usageOf } from "../recall/usage.ts";
 import { parseMemory } from "../store/memory-file.ts";
 import type { Scope } from "../store/scope.ts";
 import type { Storage } from "../store/storage.ts";
@@ -90,6 +93,16 @@ async function understand(storage: Storage, text: string, scope: Scope): Promise
   }
 }
 
+function circumstancesOf({ storage, caller, workspace, usage }: Request, { near = [] }: RecallInput): Circumstances {
+  const { session } = caller;
+  const opened = (session && usage.use((state) => filesInHand(state, session))) || [];
+  const paths = [...near.map((file) => workspace.pathOf(file)), ...opened];
+  return {
+    near: new Set(paths.flatMap((path) => docsAnchoredAt(storage.catalog.db, workspace.cache, path, "file or folder"))),
+    usageOf: (ids) => usage.use((state) => usageOf(state, ids)) ?? new Map(),
+  };
+}
+
 export async function recall(request: Request, input: RecallInput): Promise<Recalled> {
   const { storage } = request;
   const { limit = DEFAULT_HITS, method = "reranked", query: text } = input;
@@ -98,9 +111,21 @@ export async function recall(request: Request, input: RecallInput): Promise<Reca
   const [model, meaning] = method === "lexical" ? [] : await understand(storage, text, scope);
   const relevance = method === "reranked" ? model?.relevance : undefined;
   const wanted = relevance ? Math.max(limit, RERANKED) : limit;
-  const { served, withheld } = await serve(request, search(storage, text, query, scope, meaning), input, wanted);
+  const { served, withheld } = await serve(
+    request,
+    search(storage, text, query, scope, { ...circumstancesOf(request, input), meaning }),
+    input,
+    wanted,
+  );
   const ordered = relevance ? await rerank(storage, scope, relevance, text, served) : served;
   const hits = ordered.slice(0, limit).map((match) => hitOf(match, query, input.explain));
+  request.usage.use((state) =>
+    countUse(
+      state,
+      "recalled",
+      hits.map(({ id }) => id),
+    ),
+  );
   if (!input.kind && !input.agent && !input.file) hits.push(...digestHits(storage, text, limit - hits.length));
   return { hits, withheld: withheld.slice(0, limit), method: relevance ? "reranked" : model ? "hybrid" : "lexical" };
 }

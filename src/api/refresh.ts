@@ -52,6 +52,7 @@ async function runSteps(request: Request, project: Project, deadline: number): P
   // First, because hooks withhold what it has not settled.
   await sweep(request, deadline);
   await finishCapture(storage, (Date.now() + deadline) / 2);
+  request.usage.readCommits();
   const { stamp, rebuilt, notes } = await buildDigest(storage, project, deadline);
   // Past the deadline, the refresh stays due.
   if (Date.now() < deadline) writeStamp(storage.site.root, { ...stamp, finished_ms: Date.now() });

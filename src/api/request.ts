@@ -4,12 +4,14 @@ import type { Caller } from "../model/caller.ts";
 import type { ListInput } from "../model/schemas.ts";
 import type { Scope } from "../store/scope.ts";
 import type { Storage } from "../store/storage.ts";
+import type { UsageBook } from "./usage.ts";
 
 /** One call on the library: who makes it, on which store, and with which code before them. */
 export interface Request {
   storage: Storage;
   caller: Caller;
   workspace: Workspace;
+  usage: UsageBook;
 }
 
 export function scopeOf({ storage, caller, workspace }: Request, filters: Omit<ListInput, "all"> = {}): Scope {

@@ -9,12 +9,13 @@ import { freezeRefusal } from "../store/freeze.ts";
 import { faultError } from "../store/inspect-ledger.ts";
 import { leaseRefusal } from "../store/lock.ts";
 import type { LogEntry } from "../store/log.ts";
-import type { Storage } from "../store/storage.ts";
 import { vouch } from "../store/vouch.ts";
 import { readCaptureHealth } from "./capture.ts";
 import type { Surroundings } from "./locate.ts";
 import { type ModelStatus, modelStatus } from "./model.ts";
 import { setupContext } from "./project.ts";
+import type { Request } from "./request.ts";
+import type { Used } from "./usage.ts";
 
 const RECENT_MS = 24 * 60 * 60 * 1000;
 const SHOWN = 5;
@@ -34,6 +35,7 @@ export interface StoreStatus {
   clients: ClientReport[];
   /** Events seen and excluded, memories kept and failures, for each client. */
   capture: CaptureHealth["clients"];
+  most_used: Used[];
   /** Whether recall also goes by meaning. */
   model: ModelStatus;
   /** What needs the owner's attention. */
@@ -62,7 +64,8 @@ function recentFailures(entries: LogEntry[]): string[] {
 }
 
 /** Reads every memory's file, because a count that hides withheld ones would report health that is not there. */
-export async function readStatus(storage: Storage, here: Surroundings): Promise<StoreStatus> {
+export async function readStatus({ storage, usage, caller }: Request, here: Surroundings): Promise<StoreStatus> {
+  usage.readCommits();
   const { site, witness, catalog, log } = storage;
   const counts = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>;
   const withheld: StoreStatus["withheld"] = [];
@@ -107,6 +110,7 @@ export async function readStatus(storage: Storage, here: Surroundings): Promise<
     clients,
     capture: capture.clients,
     model,
+    most_used: usage.top(SHOWN, caller.agent),
     problems,
     warnings,
     log: log.file,

@@ -8,6 +8,7 @@ import { type ConsolidateOptions, consolidateSchema, type Proof, type ProveInput
 import * as schemas from "../model/schemas.ts";
 import { validate } from "../model/validate.ts";
 import { FOLLOWERS } from "../recall/followers.ts";
+import { countUse, type Usage } from "../recall/usage.ts";
 import { type Accepted, acceptLedger } from "../store/accept.ts";
 import { claim } from "../store/claim.ts";
 import { type Consolidated, consolidate } from "../store/consolidate.ts";
@@ -49,6 +50,7 @@ import { planRefresh, type Refreshed, refresh } from "./refresh.ts";
 import type { Request } from "./request.ts";
 import { type CaptureStatus, readCaptureStatus, readSessionLogs, type SessionLog } from "./sessions.ts";
 import { readStatus, type StoreStatus } from "./status.ts";
+import { UsageBook, type Used } from "./usage.ts";
 import { type Verified, verifyStore } from "./verify.ts";
 import type { MemoryView } from "./views.ts";
 import type { ChangeOptions, Saved, WriteOptions } from "./writing.ts";
@@ -79,6 +81,7 @@ export class Store {
   readonly #caller: Caller;
   readonly #here: Surroundings;
   readonly #canon: CanonCheck;
+  readonly #usage: UsageBook;
   readonly #calls = new Set<Promise<unknown>>();
   #closed = false;
 
@@ -89,6 +92,7 @@ export class Store {
     this.#caller = caller;
     this.#here = here;
     this.#canon = new CanonCheck(storage, here.project);
+    this.#usage = new UsageBook(storage, here.code);
   }
 
   /** Saves a memory, tied to the code that it names. The same text or key gives the memory that is already there. */
@@ -150,8 +154,10 @@ export class Store {
     return this.#read((request) => recall(request, search));
   }
 
-  async show(id: string): Promise<WithCanon<MemoryView>> {
+  /** It counts as an opening of the memory, unless `count` is false. */
+  async show(id: string, { count = true }: { count?: boolean } = {}): Promise<WithCanon<MemoryView>> {
     const view = await this.#read((request) => reading.show(request, checkId(id)));
+    if (count) this.#usage.use((state) => countUse(state, "opened", [id]));
     return this.#canon.labelOne(view, view);
   }
 
@@ -213,8 +219,19 @@ export class Store {
     return this.#read(({ storage }) => readLiveFile(storage, path));
   }
 
+  /** How much a memory has been used on this machine. */
+  async usage(id: string): Promise<Usage> {
+    return this.#read((request) => reading.usage(request, checkId(id)));
+  }
+
+  /** The memories that were cited, opened and injected the most. */
+  async mostUsed(input: Pick<schemas.ListInput, "limit"> = {}): Promise<Used[]> {
+    const { limit = 10 } = validate(schemas.listSchema.pick({ limit: true }), input);
+    return this.#read(({ usage, caller }) => usage.top(limit, caller.agent));
+  }
+
   async status(): Promise<StoreStatus> {
-    return this.#read(({ storage }) => readStatus(storage, this.#here));
+    return this.#read((request) => readStatus(request, this.#here));
   }
 
   /** Counts by status, kind and client. Unlike `status`, it reads no memory's file. */
@@ -312,6 +329,7 @@ export class Store {
   async close(): Promise<void> {
     this.#closed = true;
     await Promise.allSettled(this.#calls);
+    this.#usage.close();
     await this.#storage.close();
   }
 
@@ -324,7 +342,7 @@ export class Store {
   #call<Result>(work: (request: Request) => Promise<Result>, options?: WriteOptions): Promise<Result> {
     const storage = this.#open();
     const workspace = new Workspace(storage, this.#here.code);
-    const call = work({ storage, caller: this.#caller, workspace })
+    const call = work({ storage, caller: this.#caller, workspace, usage: this.#usage })
       .catch((error) => Promise.reject(toKedgeError(error)))
       .finally(() => {
         this.#calls.delete(call);

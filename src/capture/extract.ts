@@ -6,6 +6,7 @@ import { oneLine, shorten } from "../model/text.ts";
 import { signatureTag } from "../recall/error-signature.ts";
 import { STOP_WORDS } from "../recall/stop-words.ts";
 import { termsOf } from "../recall/terms.ts";
+import { type Citation, idsIn } from "../recall/usage.ts";
 import { realPath } from "../store/site.ts";
 import type { SessionEvent } from "./events.ts";
 import { type Finding, sourceKey } from "./finding.ts";
@@ -63,6 +64,7 @@ function isWorthKeeping({ asked, conclusion, files }: Turn): boolean {
 /** Turns a session's events, in order, into rules, fixes and episodes. */
 export class Extractor {
   readonly progress: Progress;
+  readonly citations: Citation[] = [];
   readonly #origin: Origin;
   readonly #redact: (text: string) => string;
   readonly #findings: Finding[] = [];
@@ -79,7 +81,7 @@ export class Extractor {
     const ms = event.at === undefined ? undefined : parseTime(event.at);
     const at = ms === undefined ? undefined : isoTime(ms);
     if (event.type === "prompt") this.#onPrompt(event.text, at);
-    else if (event.type === "reply") this.#onReply(event.text);
+    else if (event.type === "reply") this.#onReply(event.text, ms ?? Date.now());
     else if (event.type === "edit") this.#onEdit(event.path);
     else if (event.type === "command") {
       const { failures, fixes } = followCommand(progress.failures, event.command, this.#redact);
@@ -124,8 +126,10 @@ export class Extractor {
     }
   }
 
-  #onReply(text: string): void {
+  #onReply(text: string, at_ms: number): void {
     const { turn } = this.progress;
+    const source = turn?.key ?? sourceKey(this.#origin.agent, this.#origin.session);
+    for (const id of idsIn(text)) this.citations.push({ id, source, at_ms });
     const said = turn && shorten(withoutCode(this.#clean(text)), CONCLUSION_CHARS);
     if (!turn || !said) return;
     turn.conclusion = said;

@@ -1,4 +1,5 @@
 import { toKedgeError } from "../model/errors.ts";
+import { type Citation, countCitations } from "../recall/usage.ts";
 import { Bars } from "../store/erasure/bars.ts";
 import type { Database } from "../store/sqlite.ts";
 import type { Storage } from "../store/storage.ts";
@@ -44,7 +45,7 @@ export function digest(
   session: Session,
   events: SessionEvent[],
   facts: SessionFacts,
-): { findings: Finding[]; progress: Progress; excluded: number; failed: number } {
+): { findings: Finding[]; citations: Citation[]; progress: Progress; excluded: number; failed: number } {
   const { agent, top } = session;
   const progress: Progress = { failures: [], isExposed: false, ...JSON.parse(session.progress || "{}") };
   // Hooks may have seen outside text that the transcript does not show. Backfill has only the transcript's order.
@@ -77,7 +78,13 @@ export function digest(
   }
   const bars = new Bars(capture.storage);
   const findings = withoutPurged(bars, extractor.finish());
-  return { findings, progress: progressWithoutPurged(bars, progress), excluded, failed };
+  return {
+    findings,
+    citations: extractor.citations,
+    progress: progressWithoutPurged(bars, progress),
+    excluded,
+    failed,
+  };
 }
 
 /** Notes whether the client's format is still understood, judging by one run of its records. */
@@ -115,8 +122,9 @@ function step(capture: Capture, id: Reading): boolean {
     const isJournalled = session.cursor === JOURNALLED || journal.some(startsTurn);
     const events = isJournalled ? journal : [...(stretch ? withoutFeedback(stretch, id.typed) : []), ...journal];
     const facts = { ...factsOf(session), ...stretch?.facts };
-    const { findings, progress, excluded, failed } = digest(capture, session, events, facts);
+    const { findings, citations, progress, excluded, failed } = digest(capture, session, events, facts);
     enqueue(state, findings);
+    countCitations(state, citations);
 
     const isAtEnd = isJournalled || (stretch?.isAtEnd ?? true);
     const { understood = 0, unknown = 0, failed: broken = 0 } = isJournalled ? {} : (stretch?.counts ?? {});

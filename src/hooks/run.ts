@@ -2,6 +2,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { hasWorkLeft } from "../capture/pending.ts";
 import type { Capture } from "../capture/read-session.ts";
 import { count } from "../capture/tally.ts";
+import { docsAnchoredAt } from "../code/anchor-index.ts";
 import { currentBranch } from "../code/branch.ts";
 import { QuickJudge } from "../code/fresh/quick-judge.ts";
 import { VerdictCache } from "../code/fresh/verdict-cache.ts";
@@ -13,6 +14,7 @@ import { readStamp } from "../recall/digest/stamp.ts";
 import { FOLLOWERS } from "../recall/followers.ts";
 import { leftOffAt } from "../recall/left-off.ts";
 import { Shown } from "../recall/shown.ts";
+import { filesInHand, usageOf } from "../recall/usage.ts";
 import { Log } from "../store/log.ts";
 import { readSettings } from "../store/settings.ts";
 import { type Site, siteOf } from "../store/site.ts";
@@ -54,6 +56,12 @@ async function contextFor({ storage, state }: Capture, call: HookCall, event: Ho
     canon: new ClientCanon(site.root, stamp, agent, project.top),
     judge: new QuickJudge(new WorkTree(project.top), cache, (text) => storage.redact(text).text),
     shown: new Shown(state, { agent, session: event.session, subagent: event.subagent }),
+    circumstances: () => ({
+      near: new Set(
+        filesInHand(state, event.session).flatMap((path) => docsAnchoredAt(storage.catalog.db, cache, path, "file")),
+      ),
+      usageOf: (ids: string[]) => usageOf(state, ids),
+    }),
   };
   const latestEpisodes = (): string[] => leftOffAt(state, { top: project.top, branch: currentBranch(project) });
   const context = await respond(listener, event, { top: project.top, cwd, cache, latestEpisodes }).finally(() =>

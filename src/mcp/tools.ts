@@ -53,6 +53,7 @@ export const TOOLS: Tool[] = [
       input: recallSchema.omit({ explain: true, method: true }).extend({
         limit: recall.limit.unwrap().max(LIMITS.mcpHits).optional(),
         file: recall.file.describe("Only memories anchored to this path"),
+        near: recall.near.describe("Paths that you are working on, to break ties"),
         agent: recall.agent.describe("Only memories from this client, such as codex"),
         across_agents: recall.across_agents.describe("Include other clients' session episodes"),
       }),
@@ -67,7 +68,7 @@ export const TOOLS: Tool[] = [
       input: idSchema.extend({ offset: z.int().min(0).optional().describe("Where to go on in a long text") }),
       effect: "reads",
     },
-    async (store, { id, offset = 0 }) => describeMemory(await store.show(id), offset),
+    async (store, { id, offset = 0 }) => describeMemory(await store.show(id, { count: offset === 0 }), offset),
   ),
   tool(
     {

@@ -180,6 +180,8 @@ export const recallSchema = z.strictObject({
   limit: z.int().min(1).max(LIMITS.hits).optional(),
   include_stale: z.boolean().optional(),
   explain: z.boolean().optional(),
+  /** The files in hand. What is anchored to them wins a tie. */
+  near: z.array(text(LIMITS.anchorChars)).max(LIMITS.anchors).optional(),
   /** The default is the last of these that the installed model allows. */
   method: z.enum(["lexical", "hybrid", "reranked"]).optional(),
   ...filters,

@@ -1,4 +1,4 @@
-import { KINDS } from "../model/vocabulary.ts";
+import { KINDS, type Kind, type Origin } from "../model/vocabulary.ts";
 import { type Scope, scopeCondition } from "../store/scope.ts";
 import type { Database } from "../store/sqlite.ts";
 import type { Span } from "./period.ts";
@@ -11,6 +11,9 @@ const TITLE_WEIGHT = 3;
 /** An active memory, with all that is needed to score it. */
 export interface Candidate extends IndexedText {
   doc: number;
+  id: string;
+  kind: Kind;
+  origin: Origin;
   session: string | null;
   created_ms: number;
 }
@@ -18,7 +21,7 @@ export interface Candidate extends IndexedText {
 /** `chosen` selects a column `doc`. */
 function load(db: Database, chosen: string, ...values: unknown[]): Candidate[] {
   const sql = `WITH chosen AS MATERIALIZED (${chosen})
-    SELECT doc, title, body, labels, cues, session, created_ms
+    SELECT doc, title, body, labels, cues, id, kind, origin, session, created_ms
     FROM chosen CROSS JOIN search ON search.rowid = doc CROSS JOIN memories USING (doc)`;
   return db.all(sql, ...values);
 }

@@ -13,6 +13,7 @@ import { entryLine, fence, gist, withWarning } from "./fence.ts";
 import { analyseQuery, type QueryTerm } from "./query.ts";
 import type { Shown } from "./shown.ts";
 import { strongMatches } from "./strong.ts";
+import type { Circumstances } from "./ties.ts";
 
 /** One memory, as a line of injected context. */
 export interface Offer {
@@ -27,6 +28,7 @@ export interface Listener {
   canon: ClientCanon;
   judge: QuickJudge;
   shown: Shown;
+  circumstances(): Circumstances;
 }
 
 /** A line takes the first of its sizes that fits. A rule cut short could lose its exception, so it gets more room. */
@@ -141,8 +143,8 @@ export function searchedPart(prompt: string): string {
 export function promptOffers(listener: Listener, text: string): Offer[] {
   const { storage, scope, shown } = listener;
   const query = analyseQuery(storage.catalog.db, text);
-  const unseen = strongMatches(storage, query, scope).flatMap(({ entry }) =>
-    shown.has(entry) || shown.isOwnEpisode(entry) ? [] : entry,
+  const unseen = strongMatches(storage, query, scope, listener.circumstances).filter(
+    (entry) => !shown.has(entry) && !shown.isOwnEpisode(entry),
   );
   const budget = budgetOf(LIMITS.promptTokens);
   return pack(listener, unseen, { budget, sizes: SIZES.match, most: LIMITS.promptMatches, terms: query.terms });

@@ -9,6 +9,7 @@ import type { Question } from "./query.ts";
 import { affordable, bestFirst, type Effort, rank } from "./rank.ts";
 import type { Meaning } from "./semantic/meaning.ts";
 import { combine, isRelevant, type Scored, total, type Why } from "./signals.ts";
+import type { Circumstances } from "./ties.ts";
 
 const FIRST_EFFORT: Effort = { candidates: 100, postings: 12_000 };
 const WIDENING = 8;
@@ -19,6 +20,11 @@ export interface Match {
   entry: MemoryEntry;
   score: number;
   why: Why;
+}
+
+/** What ranks a match besides its words. */
+export interface Beyond extends Circumstances {
+  meaning?: Meaning | undefined;
 }
 
 /** What was written in the period that a query names, which its words alone may rank too low to be seen. */
@@ -36,7 +42,7 @@ function score(
   query: Question,
   scope: Scope,
   effort: Effort,
-  meaning?: Meaning,
+  { meaning, ...circumstances }: Beyond,
 ): { scored: Scored[]; isAll: boolean } {
   const { ranked, isAll } = rank(db, query, scope, effort);
   const close = new Set(meaning?.close.slice(0, effort.candidates / 2));
@@ -46,7 +52,7 @@ function score(
     [...dated(db, query, scope, effort), ...ranked, ...byMeaning].map((match) => [match.doc, match]),
   );
   const read = inContext(db, query, scope, [...matches.values()]);
-  const scored = combine(query, read, meaning?.cosines(read.map(({ doc }) => doc)));
+  const scored = combine(query, read, circumstances, meaning?.cosines(read.map(({ doc }) => doc)));
   return {
     scored: scored.filter((match) => isRelevant(match) || close.has(match.doc)).sort(bestFirst),
     isAll: isAll && close.size === (meaning?.close.length ?? 0),
@@ -59,7 +65,7 @@ export function* search(
   text: string,
   query: Question,
   scope: Scope,
-  meaning?: Meaning,
+  beyond: Beyond,
 ): Generator<Match> {
   const seen = new Set<number>();
   function* unseen(why: Why, condition: string, ...values: unknown[]): Generator<Match> {
@@ -73,7 +79,7 @@ export function* search(
   const name = text.trim();
   yield* unseen(NAMED, "m.doc IN (SELECT doc FROM memories WHERE id = ? OR key = ?)", name, name);
   for (let effort = FIRST_EFFORT, isDone = false; !isDone; ) {
-    const { scored, isAll } = score(catalog.db, query, scope, effort, meaning);
+    const { scored, isAll } = score(catalog.db, query, scope, effort, beyond);
     for (const { doc, why } of scored) if (!seen.has(doc)) yield* unseen(why, "m.doc = ?", doc);
     effort = { candidates: effort.candidates * WIDENING, postings: effort.postings * WIDENING };
     isDone = isAll;

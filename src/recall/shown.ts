@@ -1,5 +1,6 @@
 import type { MemoryEntry } from "../store/catalog.ts";
 import type { Database } from "../store/sqlite.ts";
+import { countUse } from "./usage.ts";
 
 const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 const IN_CONTEXT = "session = ? AND agent = ? AND subagent = ? AND in_context";
@@ -56,6 +57,13 @@ export class Shown {
     const details = [occasion, Date.now(), file.path, file.tokens / entries.length];
     this.#state.transaction(() => {
       for (const { id, text_hash } of entries) this.#state.run(sql, ...this.#reader, id, text_hash, ...details);
+      // What the agent asked for was counted when it was given.
+      if (occasion !== "reply")
+        countUse(
+          this.#state,
+          "injected",
+          entries.map(({ id }) => id),
+        );
       this.#state.run("DELETE FROM injections WHERE at_ms < ?", Date.now() - KEPT_MS);
     });
     for (const { id, text_hash } of entries) this.#known?.set(id, text_hash);

@@ -2,6 +2,7 @@ import type { InContext } from "./conversation.ts";
 import { decodeCues } from "./cues.ts";
 import { isWithin } from "./period.ts";
 import type { Question } from "./query.ts";
+import { type Circumstances, tieBreaker } from "./ties.ts";
 
 /** Everything that can add to a score, with how it is explained. */
 export const SIGNALS = {
@@ -14,6 +15,10 @@ export const SIGNALS = {
   label: "starts with a label that the query names",
   time: "says when",
   length: "says more, or less, than a usual turn",
+  files: "is anchored to a file in hand",
+  cited: "has been cited",
+  source: "was saved on purpose",
+  age: "is an old episode",
   meaning: "close in meaning",
   reranker: "answers the query, as the reranker reads it",
 } as const;
@@ -28,7 +33,7 @@ export interface Scored {
   match: InContext;
 }
 
-const WEIGHTS = { session: 0.2, date: 0.5, label: 0.3, time: 0.2, length: 0.1, meaning: 2 };
+const WEIGHTS = { session: 0.2, date: 0.5, label: 0.3, time: 0.2, length: 0.1, meaning: 2.5 };
 
 export const total = (why: Why): number => Object.values(why).reduce((sum, part) => sum + part, 0);
 
@@ -44,7 +49,16 @@ function conversationSignals(query: Question, { candidate, length }: InContext):
 }
 
 /** Puts all signals on one scale. */
-export function combine(query: Question, matches: InContext[], cosines = new Map<number, number>()): Scored[] {
+export function combine(
+  query: Question,
+  matches: InContext[],
+  circumstances: Circumstances,
+  cosines = new Map<number, number>(),
+): Scored[] {
+  const ties = tieBreaker(
+    circumstances,
+    matches.map(({ candidate }) => candidate),
+  );
   const closest = [...cosines.values()].reduce((most, cosine) => Math.max(most, cosine), 0);
   const best = matches.reduce((most, { score, fromNeighbours }) => Math.max(most, score + fromNeighbours), 0) || 1;
   const bestSession = matches.reduce((most, { sessionScore }) => Math.max(most, sessionScore), 0) || 1;
@@ -59,6 +73,7 @@ export function combine(query: Question, matches: InContext[], cosines = new Map
       // One that has no vector yet is taken to be as close as its words suggest.
       meaning: WEIGHTS.meaning * (cosines.get(doc) ?? (closest * score) / best),
       ...(candidate.cues && conversationSignals(query, match)),
+      ...ties(candidate),
     };
     return { doc, score: total(why), why, match };
   });

@@ -3,7 +3,9 @@ import type { Scope } from "../store/scope.ts";
 import type { Storage } from "../store/storage.ts";
 import type { Ranked } from "./bm25.ts";
 import type { Query } from "./query.ts";
-import { type Effort, rank } from "./rank.ts";
+import { bestFirst, type Effort, rank } from "./rank.ts";
+import { total } from "./signals.ts";
+import { type Circumstances, tieBreaker } from "./ties.ts";
 
 const HOOK_EFFORT: Effort = { candidates: 24, postings: 3000, rough: true };
 
@@ -35,10 +37,24 @@ function isStrong(query: Query, { matched, length }: Ranked): boolean {
 }
 
 /** The matches that are good enough to inject unasked, best first. */
-export function strongMatches(storage: Storage, query: Query, scope: Scope): { entry: MemoryEntry; score: number }[] {
-  const { ranked } = rank(storage.catalog.db, query, scope, HOOK_EFFORT);
+export function strongMatches(
+  { catalog }: Storage,
+  query: Query,
+  scope: Scope,
+  circumstances: () => Circumstances,
+): MemoryEntry[] {
+  const { ranked } = rank(catalog.db, query, scope, HOOK_EFFORT);
   const best = ranked[0]?.score ?? 0;
-  return ranked
-    .filter((match) => match.score >= SHARE_OF_BEST * best && isStrong(query, match))
-    .flatMap(({ doc, score }) => storage.catalog.memories(scope, "m.doc = ?", doc).map((entry) => ({ entry, score })));
+  const strong = ranked.filter((match) => match.score >= SHARE_OF_BEST * best && isStrong(query, match));
+  const ties =
+    strong.length > 1
+      ? tieBreaker(
+          circumstances(),
+          strong.map(({ candidate }) => candidate),
+        )
+      : () => ({});
+  return strong
+    .map(({ doc, score, candidate }) => ({ doc, score: score / best + total(ties(candidate)) }))
+    .sort(bestFirst)
+    .flatMap(({ doc }) => catalog.memories(scope, "m.doc = ?", doc));
 }

@@ -46,6 +46,18 @@ const SCHEMA: Schema = {
       columns: [...texts("top", "branch", "agent", "memory_id"), ...numbers("at_ms")],
       constraints: ["PRIMARY KEY (top, branch, agent)"],
     },
+    {
+      name: "usage",
+      columns: [...texts("memory_id"), ...numbers("injected", "recalled", "opened", "cited", "last_cited_ms")],
+      constraints: ["PRIMARY KEY (memory_id)"],
+      withoutRowid: true,
+    },
+    {
+      name: "citations",
+      columns: texts("memory_id", "source"),
+      constraints: ["PRIMARY KEY (memory_id, source)"],
+      withoutRowid: true,
+    },
   ],
 };
 

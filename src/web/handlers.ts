@@ -32,7 +32,7 @@ export const HANDLERS: { [Name in RouteName]: Handler<ResponseOf<Name>> } = {
 
   memories: route(browseSchema.omit({ file: true }), (input, { store }) => store.browse(input)),
   memory: route(idSchema, async ({ id }, { store }) => ({
-    memory: await store.show(id),
+    memory: await store.show(id, { count: false }),
     history: await store.history(id),
   })),
   "memory/edit": route(

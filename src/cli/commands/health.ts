@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { StoreStatus } from "../../api/status.ts";
 import { verifyStore } from "../../api/verify.ts";
-import { plural } from "../../model/text.ts";
+import { plural, shorten } from "../../model/text.ts";
 import type { Invocation } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
 import { DRY_RUN_NOTE, lines, table } from "../present.ts";
@@ -13,6 +13,11 @@ function recallText(model: StoreStatus["model"]): string {
   return `by words and meaning, with ${model.name}${waiting}`;
 }
 
+function usedText(used: StoreStatus["most_used"]): string {
+  const rows = used.map(({ id, cited, opened, injected, title }) => [id, cited, opened, injected, shorten(title, 50)]);
+  return table([["most used", "cited", "opened", "injected", "title"], ...rows]);
+}
+
 function statusText({
   store,
   enabled,
@@ -21,6 +26,7 @@ function statusText({
   clients,
   capture,
   model,
+  most_used,
   problems,
   warnings,
 }: StoreStatus): string {
@@ -39,6 +45,7 @@ function statusText({
       ["recall", recallText(model)],
       ["ledger", plural(rows, "row")],
     ]),
+    most_used.length > 0 && `\n${usedText(most_used)}`,
     "",
     ...problems.map(({ message, remedy }) => `Problem: ${message} ${remedy}`.trimEnd()),
     ...warnings.map((warning) => `Warning: ${warning}`),

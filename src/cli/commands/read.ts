@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { RecallInput } from "../../model/schemas.ts";
 import type { Kind } from "../../model/vocabulary.ts";
 import type { Invocation } from "../invocation.ts";
-import { examples, kindOption, textOf } from "../options.ts";
+import { collect, examples, kindOption, textOf } from "../options.ts";
 import { historyText, hitsText, lines, listText, memoryText } from "../present.ts";
 
 const SCREENFUL = 50;
@@ -30,6 +30,7 @@ export function addRecall(program: Command, run: Invocation): void {
     .description("Search the memories with a question, keywords or identifiers.")
     .argument("<query...>")
     .option("--include-stale", "also show what the code has outgrown")
+    .option("--near <path>", "a file in hand: its memories win a tie (repeatable)", collect)
     .option("--explain", "show why each hit ranked where it did")
     .option("--method <method>", "lexical, hybrid or reranked (default: the best that is installed)")
     .allowUnknownOption()
@@ -41,7 +42,7 @@ export function addRecall(program: Command, run: Invocation): void {
             acrossAgents,
             includeStale,
             ...filters
-          }: Filters & Pick<RecallInput, "explain" | "method"> & { includeStale?: boolean },
+          }: Filters & Pick<RecallInput, "explain" | "method" | "near"> & { includeStale?: boolean },
           self: Command,
         ) => {
           // A flag that stands alone cannot be a mistyped option: it is what is being looked for.
@@ -100,7 +101,10 @@ export function addHistory(program: Command, run: Invocation): void {
       run.action((id: string) =>
         run.withStore(async (store) => {
           const history = await store.history(id);
-          return { fields: { memory: await store.show(id), history }, text: () => historyText(history) };
+          return {
+            fields: { memory: await store.show(id, { count: false }), history },
+            text: () => historyText(history),
+          };
         }),
       ),
     );

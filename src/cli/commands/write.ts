@@ -86,14 +86,14 @@ export function addEdit(program: Command, run: Invocation): void {
             anchors: listOf(flags.anchor, flags.anchors),
           };
           const opensEditor = run.isInteractive && Object.values(input).every((value) => value === undefined);
-          const before = opensEditor ? await store.show(id) : undefined;
+          const before = opensEditor ? await store.show(id, { count: false }) : undefined;
           const saved = before
             ? await editInEditor(before.body, run.env, (body) =>
                 store.edit(id, { body, if_hash: before.hash }, { dryRun }),
               )
             : await store.edit(id, { ...input, if_hash: ifHash }, { dryRun });
           return {
-            fields: { ...saved, dry_run: dryRun, memory: await store.show(id) },
+            fields: { ...saved, dry_run: dryRun, memory: await store.show(id, { count: false }) },
             text: () => savedText(saved, dryRun),
           };
         }),
@@ -144,7 +144,7 @@ export function addUndo(program: Command, run: Invocation): void {
       run.action((id: string, { dryRun }: Flags) =>
         run.withStore(async (store) => {
           const result = await store.undo(id, { dryRun });
-          const memory = await store.show(id);
+          const memory = await store.show(id, { count: false });
           const done = `Undid the last change to ${id} (${result.undone}). It is now ${memory.status}.`;
           const planned = lines(`Would undo the last change to ${id} (${result.undone}).`, DRY_RUN_NOTE);
           return { fields: { ...result, dry_run: dryRun, memory }, text: () => (dryRun ? planned : done) };

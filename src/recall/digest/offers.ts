@@ -9,6 +9,7 @@ import { defuse, fence } from "../fence.ts";
 import { analyseQuery } from "../query.ts";
 import type { Showable } from "../shown.ts";
 import { strongMatches } from "../strong.ts";
+import { NO_CIRCUMSTANCES } from "../ties.ts";
 import type { ClientCanon } from "./client-canon.ts";
 import type { Line } from "./digest.ts";
 
@@ -30,8 +31,8 @@ function lineOf({ id, source, heading, text }: Line, size: number): string {
 
 /** Whether the reader has been given a memory that says the same. */
 function isRemembered(storage: Storage, scope: Scope, text: string, isShown: (entry: Showable) => boolean): boolean {
-  const matches = strongMatches(storage, analyseQuery(storage.catalog.db, text), scope);
-  const shown = matches.flatMap(({ entry }) => (isShown(entry) && vouchedMemory(storage, entry)) || []);
+  const matches = strongMatches(storage, analyseQuery(storage.catalog.db, text), scope, () => NO_CIRCUMSTANCES);
+  const shown = matches.flatMap((entry) => (isShown(entry) && vouchedMemory(storage, entry)) || []);
   return shown.some(({ body }) => statementKey(body) === statementKey(text));
 }
 

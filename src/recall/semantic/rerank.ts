@@ -10,8 +10,8 @@ import type { Model } from "./model.ts";
 
 /** Each costs a run of the model. */
 export const RERANKED = 25;
-/** Logits span about 20, and the other signals about 3. */
-const WEIGHT = 0.1;
+/** Logits span about 20, and the other signals about 4. */
+const WEIGHT = 0.07;
 /** Both leave most of the model's window to the memory itself. */
 const QUERY_CHARS = 200;
 const LEAD_IN_CHARS = 160;

@@ -65,8 +65,9 @@ function eraseState({ site, log, waitMs }: Storage, purged: Remains[]): void {
   try {
     db.transaction(() => {
       for (const { entry, sources, texts } of purged) {
-        db.run("DELETE FROM injections WHERE memory_id = ?", entry.id);
-        db.run("DELETE FROM left_off WHERE memory_id = ?", entry.id);
+        for (const table of ["injections", "left_off", "usage", "citations"]) {
+          db.run(`DELETE FROM ${table} WHERE memory_id = ?`, entry.id);
+        }
         for (const body of texts) db.run("DELETE FROM pending WHERE finding ->> 'body' = ?", body);
         for (const key of sources) {
           db.run("DELETE FROM pending WHERE key = ?", key);

@@ -1,0 +1,74 @@
+// usage: npm run bench:abstention -- DIR
+// How often the prompt hook's choice injects something: for a store's own queries, another set's, and small talk.
+import { join } from "node:path";
+import { openStore } from "../../dist/index.js";
+import { searchedPart } from "../../dist/recall/context.js";
+import { FOLLOWERS } from "../../dist/recall/followers.js";
+import { analyseQuery } from "../../dist/recall/query.js";
+import { strongMatches } from "../../dist/recall/strong.js";
+import { NO_CIRCUMSTANCES } from "../../dist/recall/ties.js";
+import { siteOf } from "../../dist/store/site.js";
+import { Storage } from "../../dist/store/storage.js";
+import { createWorkspace } from "../support/workspace.js";
+import { readGroups } from "./sets.js";
+
+const SMALL_TALK =
+  `yes|continue|commit this|ok, go ahead|thanks, that works|looks good to me|try again|do it|no, undo that
+please push and open a pull request|run the tests|fix it|what do you think?|keep going|why?|can you explain that?
+that did not work|show me the diff|make it shorter|start over|sounds good, do the next one|stop|add a comment|are you done?`.split(
+    /[|\n]/,
+  );
+const SIZES = [10, 100, Infinity];
+
+/** `size` memories: half are answers to queries spread over the group, and the rest are spread over the others. */
+function sample({ memories, queries }, size) {
+  if (size >= memories.length) return { memories, queries };
+  const spread = (items, count) => items.filter((_, index) => index % Math.ceil(items.length / count) === 0);
+  const answers = new Set(spread(queries, size / 2).map(({ relevant }) => relevant[0]));
+  const others = spread(
+    memories.filter(({ key }) => !answers.has(key)),
+    size - answers.size,
+  );
+  return {
+    memories: memories.filter((memory) => answers.has(memory.key) || others.includes(memory)),
+    queries: queries.filter(({ relevant }) => answers.has(relevant[0])),
+  };
+}
+
+const groups = readGroups(process.argv[2]);
+const workspace = createWorkspace();
+const tallies = new Map();
+
+try {
+  for (const size of SIZES) {
+    for (const group of groups) {
+      const { memories, queries } = sample(group, size);
+      const path = join(workspace.root, `${group.set}-${group.name}-${size}`);
+      const store = await openStore({ path, env: workspace.env });
+      await store.import(workspace.jsonLines("memories.jsonl", memories));
+      await store.close();
+      const storage = new Storage(siteOf(join(workspace.root, ".kedge"), path), { followers: FOLLOWERS });
+      const tally = (prompts, texts) => {
+        const row = `${group.set.padEnd(12)}${(size === Infinity ? "all" : String(size)).padEnd(10)}${prompts.padEnd(14)}`;
+        if (!tallies.has(row)) tallies.set(row, []);
+        for (const text of texts) {
+          const query = analyseQuery(storage.catalog.db, searchedPart(text));
+          tallies.get(row).push(strongMatches(storage, query, { isolated: false }, () => NO_CIRCUMSTANCES).length > 0);
+        }
+      };
+      const textsOf = (labelled) => labelled.map(({ query }) => query);
+      tally("its own", textsOf(queries));
+      for (const other of groups) if (other.set !== group.set) tally(other.set, textsOf(other.queries));
+      tally("small talk", SMALL_TALK);
+      await storage.close();
+    }
+  }
+} finally {
+  workspace.remove();
+}
+
+console.log(`${"store".padEnd(12)}${"memories".padEnd(10)}${"prompts".padEnd(14)}  count  injected`);
+for (const [row, results] of [...tallies].sort()) {
+  const share = (100 * results.filter(Boolean).length) / results.length;
+  console.log(`${row}${String(results.length).padStart(7)}${share.toFixed(1).padStart(9)}%`);
+}
