@@ -1,15 +1,19 @@
-// A compacted segment is ordinary zstd. Ours follow zstd's seekable format: small frames, then a table of their
-// sizes in a frame that decoders skip. So a walk needs little memory, and one row is read without the rest.
+// A compacted segment is ordinary zstd. Ours are small frames, then a table of their sizes in a frame that decoders
+// skip. So a walk needs little memory, and one row is read without the rest. The table ends in a hash of the file.
+import { createHash } from "node:crypto";
 import { fstatSync } from "node:fs";
 import { type ByteSource, FileWindow, plainSource } from "./file-window.ts";
+import { DIGEST_BYTES } from "./hash.ts";
 import { compress, decompress } from "./zstd.ts";
 
 const CHUNK_BYTES = 64 * 1024;
 const TABLE_MAGIC = 0x184d2a5e;
-const FOOTER_MAGIC = 0x8f92eab1;
 const TABLE_HEADER_BYTES = 8;
 const ENTRY_BYTES = 8;
-const FOOTER_BYTES = 9;
+const COUNT_BYTES = 4;
+const TAG = Buffer.from("KEDGEZST");
+const SEAL_BYTES = DIGEST_BYTES + TAG.length;
+const FOOTER_BYTES = COUNT_BYTES + SEAL_BYTES;
 const CHUNKS_KEPT = 8;
 
 interface Chunk {
@@ -26,31 +30,47 @@ const recentChunks = new Map<string, Buffer>();
 export async function* packSegment(plain: FileWindow): AsyncGenerator<Uint8Array> {
   const count = Math.max(1, Math.ceil(plain.size / CHUNK_BYTES));
   const table = emptyTable(count);
+  const hash = createHash("sha256");
   for (let index = 0; index < count; index++) {
     const start = index * CHUNK_BYTES;
     const bytes = plain.read(start, Math.min(CHUNK_BYTES, plain.size - start)) ?? Buffer.alloc(0);
     const packed = await compress(bytes);
     table.writeUInt32LE(packed.length, entryAt(index));
     table.writeUInt32LE(bytes.length, entryAt(index) + 4);
+    hash.update(packed);
     yield packed;
   }
-  if (count > 1) yield table;
+  yield Buffer.concat([table, hash.update(table).digest(), TAG]);
 }
 
 const entryAt = (index: number): number => TABLE_HEADER_BYTES + index * ENTRY_BYTES;
 
 function emptyTable(count: number): Buffer {
-  const table = Buffer.alloc(entryAt(count) + FOOTER_BYTES);
+  const table = Buffer.alloc(entryAt(count) + COUNT_BYTES);
   table.writeUInt32LE(TABLE_MAGIC);
-  table.writeUInt32LE(table.length - TABLE_HEADER_BYTES, 4);
+  table.writeUInt32LE(table.length + SEAL_BYTES - TABLE_HEADER_BYTES, 4);
   table.writeUInt32LE(count, entryAt(count));
-  table.writeUInt32LE(FOOTER_MAGIC, table.length - 4);
   return table;
+}
+
+/**
+ * Whether a file of ours has changed, even in bits that zstd ignores. Another tool's has neither our hash nor our tag,
+ * and one changed byte cannot remove both.
+ */
+export function hasBrokenSeal(fd: number): boolean {
+  const file = new FileWindow(plainSource(fd), CHUNK_BYTES);
+  const sealAt = file.size - SEAL_BYTES;
+  const hash = createHash("sha256");
+  for (let offset = 0; offset < sealAt; offset += CHUNK_BYTES) {
+    hash.update(file.read(offset, Math.min(CHUNK_BYTES, sealAt - offset)) ?? "");
+  }
+  const seal = file.read(sealAt, SEAL_BYTES);
+  return seal?.subarray(0, DIGEST_BYTES).equals(hash.digest()) !== seal?.subarray(DIGEST_BYTES).equals(TAG);
 }
 
 function readTable(file: FileWindow): Chunk[] | undefined {
   const footer = file.read(file.size - FOOTER_BYTES, FOOTER_BYTES);
-  if (footer?.readUInt32LE(5) !== FOOTER_MAGIC || footer[4] !== 0) return undefined;
+  if (!footer?.subarray(-TAG.length).equals(TAG)) return undefined;
   const count = footer.readUInt32LE();
   const length = entryAt(count) + FOOTER_BYTES;
   const table = file.read(file.size - length, length);

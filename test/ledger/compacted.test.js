@@ -38,6 +38,21 @@ test.each([
   expect(verifyLedger(root).problem).toBeDefined();
 });
 
+test("any one changed bit of a compacted segment is noticed, even one that zstd ignores", async () => {
+  const { root, packed } = await compacted(drafts(2));
+  const bytes = readFileSync(packed);
+  // A bit of every byte, and every bit of the frame's header and of the table.
+  const isDense = (at) => at < 12 || at >= bytes.length - 60;
+  const flips = [...bytes.keys()].flatMap((at) =>
+    (isDense(at) ? [0, 1, 2, 3, 4, 5, 6, 7] : [at % 8]).map((bit) => [at, bit]),
+  );
+  const unnoticed = flips.filter(([at, bit]) => {
+    writeFileSync(packed, bytes.with(at, bytes[at] ^ (1 << bit)));
+    return !verifyLedger(root).problem;
+  });
+  expect(unnoticed).toEqual([]);
+});
+
 test.each([
   { last: "2025-12.binlog.zst", next: "2026-01.binlog" },
   { last: "2026-01.binlog.zst", next: "2026-01_000000000010.binlog" },
