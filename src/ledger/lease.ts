@@ -27,7 +27,10 @@ export function inspectLease(root: string): LeaseStatus {
   if (!text) return { state: "free" };
   const lease = parseLease(text);
   if (!lease) return { state: "unreadable" };
-  return { state: isStale(lease) ? "stale" : "held", holder: describeHolder(lease.pid, lease.host) };
+  const { pid, host, expiry_ns } = lease;
+  if (hasExpired(expiry_ns)) return { state: "stale" };
+  if (!Number.isInteger(pid) || pid <= 0 || typeof host !== "string") return { state: "unreadable" };
+  return { state: host === hostname() && !isRunning(pid) ? "stale" : "held", holder: describeHolder(pid, host) };
 }
 
 /** Takes or renews the lease. In place, because other writers lock this very inode. */
@@ -51,20 +54,18 @@ export function releaseLease(root: string): void {
 
 function parseLease(text: string): Lease | undefined {
   try {
-    const { pid, host, expiry_ns } = JSON.parse(text) ?? {};
-    const isValid = Number.isInteger(pid) && pid > 0 && typeof host === "string" && Number.isInteger(expiry_ns);
-    return isValid ? { pid, host, expiry_ns } : undefined;
+    const lease = JSON.parse(text);
+    return Number.isInteger(lease?.expiry_ns) ? lease : undefined;
   } catch (error) {
     if (error instanceof SyntaxError) return undefined;
     throw error;
   }
 }
 
-function isStale({ pid, host, expiry_ns }: Lease): boolean {
-  const remaining = BigInt(expiry_ns) - process.hrtime.bigint();
+function hasExpired(expiryNs: number): boolean {
+  const remaining = BigInt(expiryNs) - process.hrtime.bigint();
   // The clock restarts at boot, so an expiry too far ahead was written before one.
-  if (remaining <= 0n || remaining > LEASE_NS) return true;
-  return host === hostname() && !isRunning(pid);
+  return remaining <= 0n || remaining > LEASE_NS;
 }
 
 function isRunning(pid: number): boolean {
