@@ -340,14 +340,15 @@ export class Store {
 
   /** Each call sees the code as it is then. */
   #call<Result>(work: (request: Request) => Promise<Result>, options?: WriteOptions): Promise<Result> {
-    const storage = this.#open();
-    const workspace = new Workspace(storage, this.#here.code);
-    const call = work({ storage, caller: this.#caller, workspace, usage: this.#usage })
+    const opened = this.#open();
+    const run = (storage: Storage): Promise<Result> => {
+      const workspace = new Workspace(storage, this.#here.code);
+      const close = () => workspace.close({ keep: !storage.isReadOnly });
+      return work({ storage, caller: this.#caller, workspace, usage: this.#usage }).finally(close);
+    };
+    const call = (options?.dryRun ? opened.rehearse(run) : run(opened))
       .catch((error) => Promise.reject(toKedgeError(error)))
-      .finally(() => {
-        this.#calls.delete(call);
-        workspace.close({ keep: !options?.dryRun && !storage.isReadOnly });
-      });
+      .finally(() => this.#calls.delete(call));
     this.#calls.add(call);
     return call;
   }

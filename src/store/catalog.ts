@@ -199,9 +199,19 @@ export class Catalog {
     this.#inMemory = true;
   }
 
+  /** Starts from a private copy of what `other` has open. */
+  copyFrom(other: Catalog): void {
+    this.detach();
+    if (!other.#isReplaced()) this.#db = other.#db?.copy();
+  }
+
   /** A long-lived process must notice that the index was deleted or rebuilt under it. */
   reopenIfReplaced(): void {
-    if (this.#db && !this.#inMemory && inodeOf(this.#file) !== this.#inode) this.close();
+    if (this.#isReplaced()) this.close();
+  }
+
+  #isReplaced(): boolean {
+    return this.#db !== undefined && !this.#inMemory && inodeOf(this.#file) !== this.#inode;
   }
 
   empty(): void {

@@ -45,7 +45,15 @@ export class Database {
 
   /** A private, writable copy, empty if there is no file. A WAL database cannot even be read on a read-only disk. */
   static copyInMemory(file?: string): Database {
-    const bytes = file && existsSync(file) ? readFileSync(file) : undefined;
+    return Database.#inMemory(file && existsSync(file) ? readFileSync(file) : undefined);
+  }
+
+  /** As `copyInMemory`, for an open database: reading its file would drop this connection's locks. */
+  copy(): Database {
+    return Database.#inMemory(this.#connection.serialize());
+  }
+
+  static #inMemory(bytes: Buffer | undefined): Database {
     // Bytes 18 and 19 of the header select the journal: 2 is WAL, which memory cannot hold.
     return new Database(connect(bytes && bytes.length > 20 ? bytes.fill(1, 18, 20) : ":memory:", {}));
   }

@@ -105,6 +105,19 @@ export class Storage {
     if (!this.isReadOnly) this.revisions.migrate();
   }
 
+  /** Lends a read-only view of the store. Even a read on this one may recover, or bring the index up to date. */
+  async rehearse<Result>(work: (storage: Storage) => Promise<Result>): Promise<Result> {
+    if (this.isReadOnly) return work(this);
+    await this.#queue;
+    const view = new Storage(this.site, { ...this.#options, readOnly: true });
+    try {
+      view.catalog.copyFrom(this.catalog);
+      return await work(view);
+    } finally {
+      await view.close();
+    }
+  }
+
   /** Runs `query` on a catalog that holds every acknowledged write. */
   read<Result>(query: () => Result): Promise<Result> {
     return this.#inTurn(async () => {

@@ -34,6 +34,24 @@ test("no dry run touches the store, even where its index is behind or gone", asy
   check(["accept"], { rows: 2 });
 });
 
+test.each([
+  { index: "behind", change: (box) => appendTo({ location: { path: box.store, env: box.env } }), seq: 3 },
+  { index: "gone", change: (box) => rmSync(join(box.store, "index"), { recursive: true }), seq: 2 },
+])("a library dry run leaves an open store's index $index", async ({ change, seq }) => {
+  const box = createSandbox();
+  const store = await openIn(box);
+  const { id } = await store.remember({ body: "Tax is rounded once." });
+  await change(box);
+  // Any reader of an open index marks its place in SQLite's shared memory.
+  const files = () => Object.entries(snapshot(box.store)).filter(([name]) => !name.endsWith("-shm"));
+  const before = files();
+  expect(await store.remember({ body: "Mara owns billing." }, { dryRun: true })).toMatchObject({ seq });
+  expect(await store.forget(id, {}, { dryRun: true })).toMatchObject({ seq });
+  expect(await store.consolidate({ dryRun: true })).toMatchObject({ rows: seq });
+  expect(files()).toEqual(before);
+  expect(await store.remember({ body: "Mara owns billing." })).toMatchObject({ seq });
+});
+
 test("a dry run on a store that the real command would make makes none", () => {
   const box = createSandbox({ init: false });
   expectUntouched(box, box.root, ["remember", "Mara owns billing.", "--store", "new"], { seq: 1 });
