@@ -41,3 +41,9 @@ export function stampSegments(root: string): SegmentStamp[] {
     return stats ? { name, size: Number(stats.size), ino: String(stats.ino), ctimeNs: String(stats.ctimeNs) } : [];
   });
 }
+
+export const currentSize = (segments: SegmentStamp[]): number =>
+  segments.find(({ name }) => name === CURRENT_SEGMENT)?.size ?? 0;
+
+export const sameSegments = (left: SegmentStamp[], right: SegmentStamp[]): boolean =>
+  JSON.stringify(left) === JSON.stringify(right);

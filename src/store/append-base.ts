@@ -1,5 +1,5 @@
 import { readHead } from "../ledger/published.ts";
-import { CURRENT_SEGMENT, type SegmentStamp, stampSegments } from "../ledger/segments.ts";
+import { currentSize, type SegmentStamp, sameSegments, stampSegments } from "../ledger/segments.ts";
 import type { Tip } from "../ledger/tip.ts";
 import { walkLedger } from "../ledger/walk.ts";
 import { KedgeError } from "../model/errors.ts";
@@ -23,12 +23,6 @@ export interface Base extends End {
   /** Undefined for a store that has yet to be made. */
   head: number | undefined;
 }
-
-export const currentSize = (segments: SegmentStamp[]): number =>
-  segments.find(({ name }) => name === CURRENT_SEGMENT)?.size ?? 0;
-
-export const sameSegments = (left: SegmentStamp[], right: SegmentStamp[]): boolean =>
-  JSON.stringify(left) === JSON.stringify(right);
 
 function witnessedEnd(root: string, before: Witness, tick?: () => void): End {
   const witness = isUnchanged(root, before) ? before : inspectLedger(root, before, tick).witness;

@@ -6,12 +6,12 @@ import { writeLease } from "../ledger/lease.ts";
 import { publishHead, publishPeaks } from "../ledger/published.ts";
 import type { RowDraft } from "../ledger/row.ts";
 import { sealRows } from "../ledger/seal.ts";
-import { auditPath, CURRENT_SEGMENT, stampSegments } from "../ledger/segments.ts";
+import { auditPath, CURRENT_SEGMENT, currentSize, sameSegments, stampSegments } from "../ledger/segments.ts";
 import { EMPTY_TIP, type Tip } from "../ledger/tip.ts";
 import { KedgeError, systemCode, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { createRedactor } from "../model/redaction/redact.ts";
-import { type Base, currentSize, findBase, sameSegments } from "./append-base.ts";
+import { type Base, findBase } from "./append-base.ts";
 import { PRIVATE_FOLDER } from "./home.ts";
 import { leaseRefusal, StoreLock } from "./lock.ts";
 import { Log } from "./log.ts";
@@ -19,8 +19,9 @@ import { checkLedgerPlaces } from "./paths.ts";
 import { recover } from "./recover.ts";
 import { Revisions } from "./revisions.ts";
 import type { Site } from "./site.ts";
+import { extendTrail } from "./trail.ts";
 import { writeWatermark } from "./watermark.ts";
-import { extendTrail, readWitness, writeWitness } from "./witness.ts";
+import { readWitness, writeWitness } from "./witness.ts";
 
 const FIRST_FOLDERS = "memories meta company module member client project persona conflicts exports index audit";
 
@@ -131,7 +132,7 @@ function writeRow(site: Site, base: Base, row: RowDraft, tsNs: bigint, hasHome: 
     const segments = stampSegments(root);
     publishHead(root, tip.seq);
     const peaks = tryPublishPeaks(root, tip);
-    if (witness) writeWitness(site.witness, { ...witness, tip, segments, trail: extendTrail(witness, [tip]) });
+    if (witness) writeWitness(site.witness, { ...witness, tip, segments, trail: extendTrail(witness.trail, [tip]) });
     else if (hasHome) writeWatermark(site, { tip, segments });
     return { base, tip, ...peaks };
   } catch (cause) {

@@ -2,7 +2,7 @@ import { appendFrames } from "../ledger/append.ts";
 import { sha256Hex } from "../ledger/hash.ts";
 import { publishTip } from "../ledger/published.ts";
 import { sealRows } from "../ledger/seal.ts";
-import { CURRENT_SEGMENT } from "../ledger/segments.ts";
+import { CURRENT_SEGMENT, currentSize } from "../ledger/segments.ts";
 import { isCorruptDatabase, KedgeError, toKedgeError } from "../model/errors.ts";
 import type { Catalog } from "./catalog.ts";
 import { readStoreFile, setAside } from "./files.ts";
@@ -12,7 +12,8 @@ import type { Plan } from "./plan.ts";
 import { recordCommit } from "./replay.ts";
 import type { Revisions } from "./revisions.ts";
 import type { Site } from "./site.ts";
-import { extendTrail, type Witness, witnessAt, writeWitness } from "./witness.ts";
+import { extendTrail } from "./trail.ts";
+import { type Witness, witnessAt, writeWitness } from "./witness.ts";
 
 export interface StoreParts {
   site: Site;
@@ -38,7 +39,7 @@ export async function commit(
   const tsNs = nowNs();
   const { bytes, tip, rows: sealed } = sealRows(witness.tip, rows, tsNs);
   const firstSeq = witness.tip.seq + 1;
-  const offset = witness.segments.find(({ name }) => name === CURRENT_SEGMENT)?.size ?? 0;
+  const offset = currentSize(witness.segments);
   const contents = plan.steps.flatMap(({ row, content }, index) =>
     content ? [{ hash: row.content_sha256, seq: firstSeq + index, content }] : [],
   );
@@ -59,7 +60,7 @@ export async function commit(
 
   // The batch is committed. If the rest fails, the next open finishes it.
   try {
-    const closed = { ...witnessAt(root, tip, witness), trail: extendTrail(witness, sealed) };
+    const closed = { ...witnessAt(root, tip, witness), trail: extendTrail(witness.trail, sealed) };
     const byHash = new Map(contents.map(({ hash, content }) => [hash, content]));
     const durable = materialise(root, rows, (hash) => byHash.get(hash) ?? revisions.read(hash));
     const atMs = Number(tsNs / 1_000_000n);

@@ -1,7 +1,7 @@
 import { merkleRoot } from "../ledger/merkle.ts";
 import { compactSegment, nextSealedName, sealCurrent } from "../ledger/rotate.ts";
 import { parseRow } from "../ledger/row.ts";
-import { CURRENT_SEGMENT, isCompacted, sealedSegments, stampSegments } from "../ledger/segments.ts";
+import { CURRENT_SEGMENT, currentSize, isCompacted, sealedSegments, stampSegments } from "../ledger/segments.ts";
 import type { Tip } from "../ledger/tip.ts";
 import { publicKeyOf } from "../ledger/tree-head.ts";
 import { auditLedger } from "./audit.ts";
@@ -55,7 +55,7 @@ function survey({ site, witness }: Storage, tick?: () => void): Survey {
 }
 
 function lacksCurrentRows({ tip, segments }: Witness): boolean {
-  return tip.seq > 0 && !segments.some(({ name, size }) => name === CURRENT_SEGMENT && size > 0);
+  return tip.seq > 0 && currentSize(segments) === 0;
 }
 
 /** CyberOS's Python writer starts again from row 1 if the current segment is empty. */

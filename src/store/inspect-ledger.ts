@@ -1,6 +1,6 @@
 import { readHead } from "../ledger/published.ts";
 import { parseRow, type Row } from "../ledger/row.ts";
-import { CURRENT_SEGMENT, stampSegments } from "../ledger/segments.ts";
+import { currentSize, sameSegments, stampSegments } from "../ledger/segments.ts";
 import { walkLedger } from "../ledger/walk.ts";
 import { type ErrorCode, KedgeError } from "../model/errors.ts";
 import { Divergence, explainCut, truncation } from "./divergence.ts";
@@ -39,9 +39,8 @@ export function inspectLedger(root: string, witness: Witness, tick?: () => void)
 
   const isWhole = intent !== undefined && ours.at(-1)?.chain === intent.chain;
   if (intent && !isWhole && walk.tip.seq === witness.tip.seq + ours.length) {
-    const size = segments.find(({ name }) => name === CURRENT_SEGMENT)?.size ?? 0;
     // HEAD moves only after the commit point, so a batch that it covers was whole and has since been damaged.
-    if (size <= intent.offset + intent.length && (readHead(root) ?? 0) < intent.firstSeq) {
+    if (currentSize(segments) <= intent.offset + intent.length && (readHead(root) ?? 0) < intent.firstSeq) {
       const unfinished = { kind: "partial", offset: intent.offset } as const;
       return { witness: { ...witnessAt(root, witness.tip, witness), segments }, unfinished };
     }
@@ -64,7 +63,7 @@ export function inspectLedger(root: string, witness: Witness, tick?: () => void)
 export function inspectUnlocked(site: Site, before: Witness): Witness {
   const { witness, unfinished } = inspectLedger(site.root, before);
   const now = readWitness(site.witness) ?? before;
-  const hasGrown = now.intent && JSON.stringify(stampSegments(site.root)) !== JSON.stringify(witness.segments);
+  const hasGrown = now.intent && !sameSegments(stampSegments(site.root), witness.segments);
   // A live writer moved the ledger under our walk. It holds the lock, so its account is the true one.
   if (hasGrown || JSON.stringify(now) !== JSON.stringify(before)) return now;
   return unfinished ? { ...witness, intent: before.intent } : witness;

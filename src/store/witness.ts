@@ -1,9 +1,10 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { readIfPresent, replaceFile } from "../ledger/durable.ts";
-import { type SegmentStamp, stampSegments } from "../ledger/segments.ts";
+import { type SegmentStamp, sameSegments, stampSegments } from "../ledger/segments.ts";
 import type { Tip } from "../ledger/tip.ts";
 import { PRIVATE_FOLDER } from "./home.ts";
+import type { Mark } from "./trail.ts";
 
 /** A commit that has begun. Recovery may act on these rows and on nothing else. */
 export interface Intent {
@@ -26,11 +27,6 @@ export interface Fault {
 
 export type SeqRange = [first: number, last: number];
 
-type Mark = [seq: number, chainStart: string];
-
-const MARK_CHARS = 16;
-const MARKS_PER_DOUBLING = 8;
-
 /** What we last knew of a ledger, kept outside the store so that a change to the store shows. */
 export interface Witness {
   tip: Tip;
@@ -52,17 +48,6 @@ export function witnessAt(root: string, tip: Tip, before?: Witness): Witness {
   return { tip, segments: stampSegments(root), foreign, trail, signed };
 }
 
-/** Marks thin out with age, so a million rows leave about 140. */
-function isMarked(seq: number, lastSeq: number): boolean {
-  return seq % 2 ** Math.floor(Math.log2(Math.max(1, (lastSeq - seq) / MARKS_PER_DOUBLING))) === 0;
-}
-
-export function extendTrail({ trail = [] }: Witness, rows: { seq: number; chain: string }[]): Mark[] {
-  const lastSeq = rows.at(-1)?.seq ?? 0;
-  const marks = [...trail, ...rows.map(({ seq, chain }): Mark => [seq, chain.slice(0, MARK_CHARS)])];
-  return marks.filter(([seq]) => isMarked(seq, lastSeq));
-}
-
 /** An unreadable witness counts as none: either way the owner has to vouch for the store. */
 export function readWitness(file: string): Witness | undefined {
   const bytes = readIfPresent(file);
@@ -81,7 +66,7 @@ export function writeWitness(file: string, witness: Witness): void {
 }
 
 export function isUnchanged(root: string, witness: Witness): boolean {
-  return !witness.intent && JSON.stringify(stampSegments(root)) === JSON.stringify(witness.segments);
+  return !witness.intent && sameSegments(stampSegments(root), witness.segments);
 }
 
 export function isForeign(witness: Witness, seq: number): boolean {

@@ -8,7 +8,7 @@ import { sealRows } from "../../src/ledger/seal.ts";
 import { listSegments } from "../../src/ledger/segments.ts";
 import { EMPTY_TIP } from "../../src/ledger/tip.ts";
 import { walkLedger } from "../../src/ledger/walk.ts";
-import { extendTrail } from "../../src/store/witness.ts";
+import { extendTrail } from "../../src/store/trail.ts";
 import { flipByte, reframe } from "../ledger/support.js";
 import { verifyInPython } from "../support/python-verifier.js";
 import { alter, bodiesOf, refusalOf, rowsOf, storeWith } from "./support.js";
@@ -46,6 +46,16 @@ test.each([
   expect(await store.verify()).toMatchObject({ rows: rows + 1 });
 });
 
+test.each([
+  { trail: "its commits", lay() {} },
+  { trail: "an accept", lay: (store) => store.accept() },
+])("a much shorter rewrite is no rollback, by the trail of $trail", async ({ lay }) => {
+  const { site, store } = await storeWith(...Array.from({ length: 70 }, (_, n) => `Pond ${n} is deep.`));
+  await lay(store);
+  rewrite((rows) => rows.slice(-1))(site);
+  await expect(store.verify()).rejects.toMatchObject({ code: "LEDGER_REWRITTEN" });
+});
+
 test("a cut inside a row names the row and the truncation", async () => {
   const { site, store } = await storeWith(...BODIES);
   truncateSync(site.ledger, rowsOf(site)[5].offset + 40);
@@ -54,8 +64,8 @@ test("a cut inside a row names the row and the truncation", async () => {
 
 test("the witness's trail stays short, and keeps the latest rows", () => {
   const rows = Array.from({ length: 100_000 }, (_, n) => ({ seq: n + 1, chain: "" }));
-  const trail = extendTrail({}, rows).map(([seq]) => seq);
-  expect(trail.length).toBeLessThan(140);
+  const trail = extendTrail([], rows).map(([seq]) => seq);
+  expect(trail.length).toBeLessThan(160);
   expect(trail.slice(-15)).toEqual(rows.slice(-15).map(({ seq }) => seq));
 });
 
