@@ -1,12 +1,22 @@
-import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { filesHolding } from "../support/sandbox.js";
+import { stampSegments } from "../../src/ledger/segments.ts";
+import { readWitness, writeWitness } from "../../src/store/witness.ts";
+import { filesHolding, scratchDir } from "../support/sandbox.js";
 import { alter, bodiesOf, createSite, idsFound, rowsOf, runClient, storeWith } from "./support.js";
 
 const BEFORE = ["Deploys run on Fridays.", "Mara owns billing."];
 const AFTER = ["Deploys run on Mondays.", "Retry the zeppelin job.", "Tomas owns billing."];
-const SWEEP = { timeout: 600_000 };
 
 /** A store, and a batch that creates, moves and replaces files. Each kind has its own folder, so the steps never vary. */
 async function prepare() {
@@ -21,7 +31,8 @@ async function prepare() {
     { body: AFTER[1], kind: "fix" },
     { body: AFTER[2], kind: "decision", supersedes: old.id },
   ];
-  return { site, commit: (killAt) => runClient(site, [["rememberAll", batch]], { killAt }) };
+  const calls = [["rememberAll", batch]];
+  return { site, calls, commit: (killAt) => runClient(site, calls, { killAt }) };
 }
 
 /** Checks all that must hold after any crash, and says whether the batch is there. */
@@ -42,21 +53,29 @@ async function expectSound(site, step) {
   return isWhole;
 }
 
-/** Runs `attempt` for step 1, 2, … two at a time, until its process outlives the last step. */
-async function sweep(attempt) {
-  const outcomes = [];
-  while (outcomes.at(-1)?.killed !== false) {
-    outcomes.push(...(await Promise.all([attempt(outcomes.length + 1), attempt(outcomes.length + 2)])));
+/** Makes `calls` once, then puts the site back as a kill at each step would have left it, and gives that step. */
+async function* crashes(site, calls) {
+  const { step: lines } = await runClient(site, calls, {
+    record: { from: site.dir, to: scratchDir(), ledger: site.ledger },
+  });
+  for (const { step, copy, ctimeNs } of lines
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line))) {
+    rmSync(site.dir, { recursive: true });
+    renameSync(copy, site.dir);
+    // The copy has another ctime, which would bring on a walk that the real crash does not.
+    const witness = readWitness(site.witness);
+    if (witness?.segments[0]?.ctimeNs === ctimeNs)
+      writeWitness(site.witness, { ...witness, segments: stampSegments(site.root) });
+    yield step;
   }
-  return outcomes;
 }
 
-test("killed at any step of a commit, the batch is whole or absent", SWEEP, async () => {
-  const outcomes = await sweep(async (killAt) => {
-    const { site, commit } = await prepare();
-    const run = await commit(killAt);
-    return { ...run, isWhole: await expectSound(site, run.step) };
-  });
+test("killed at any step of a commit, the batch is whole or absent", async () => {
+  const { site, calls } = await prepare();
+  const outcomes = [];
+  for await (const step of crashes(site, calls)) outcomes.push({ step, isWhole: await expectSound(site, step) });
   const commitPoint = outcomes.findIndex(({ step }) => step === "after half current.binlog");
   expect(commitPoint).toBeGreaterThan(0);
   expect(outcomes.map(({ isWhole }) => isWhole)).toEqual(outcomes.map((_, index) => index > commitPoint));
@@ -65,38 +84,28 @@ test("killed at any step of a commit, the batch is whole or absent", SWEEP, asyn
 test.for([
   { crash: "half current.binlog", isWhole: false, includes: "before ftruncateSync current.binlog" },
   { crash: "fsyncSync current.binlog", isWhole: true, includes: "before fsyncSync current.binlog" },
-])(
-  "killed at any step of the recovery from $crash, the next one finishes",
-  SWEEP,
-  async ({ crash, isWhole, includes }) => {
-    const outcomes = await sweep(async (killAt) => {
-      const { site, commit } = await prepare();
-      await commit(crash);
-      const run = await runClient(site, [["refresh"]], { killAt });
-      expect(await expectSound(site, run.step), run.step).toBe(isWhole);
-      return run;
-    });
-    expect(outcomes.map(({ step }) => step)).toContain(includes);
-  },
-);
+])("killed at any step of the recovery from $crash, the next one finishes", async ({ crash, isWhole, includes }) => {
+  const { site, commit } = await prepare();
+  await commit(crash);
+  const steps = [];
+  for await (const step of crashes(site, [["refresh"]])) {
+    expect(await expectSound(site, step), step).toBe(isWhole);
+    steps.push(step);
+  }
+  expect(steps).toContain(includes);
+});
 
-test("killed at any step of its creation, a store is made by the next open", SWEEP, async () => {
-  const outcomes = await sweep(async (killAt) => {
-    const site = createSite();
-    const run = await runClient(site, [], { killAt });
+test("killed at any step of its creation, a store is made by the next open", async () => {
+  const site = createSite();
+  const steps = [];
+  for await (const step of crashes(site, [])) {
     const store = await site.open();
-    expect(await store.remember({ body: "First." }), run.step).toMatchObject({ seq: 1 });
-    expect(readdirSync(site.root).sort(), run.step).toEqual([
-      ".lock",
-      "HEAD",
-      "audit",
-      "index",
-      "manifest.json",
-      "memories",
-    ]);
-    return run;
-  });
-  expect(outcomes.map(({ step }) => step)).toContain("after half manifest.tmp");
+    expect(await store.remember({ body: "First." }), step).toMatchObject({ seq: 1 });
+    expect(readdirSync(site.root).sort().join(" "), step).toBe(".lock HEAD audit index manifest.json memories");
+    await store.close();
+    steps.push(step);
+  }
+  expect(steps).toContain("after half manifest.tmp");
 });
 
 test.each([

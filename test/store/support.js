@@ -93,11 +93,11 @@ export function runSql(file, sql) {
  * Makes `calls`, each [method, ...arguments], on the built library in a process of its own.
  * `ended` resolves to what it acknowledged before it ended.
  */
-export function startClient(site, calls, { killAt, dropRoot } = {}) {
-  const preload = killAt ? ["--import", new URL("kill-at-step.js", import.meta.url).href] : [];
+export function startClient(site, calls, { killAt, record, dropRoot } = {}) {
+  const preload = killAt || record ? ["--import", new URL("kill-at-step.js", import.meta.url).href] : [];
   const job = JSON.stringify({ location: site.location, calls, dropRoot });
   const child = spawn(process.execPath, [...preload, here("client.js"), job], {
-    env: { HOME: site.dir, KILL_AT: killAt },
+    env: { HOME: site.dir, KILL_AT: killAt, RECORD: JSON.stringify(record) },
     stdio: ["ignore", "pipe", "pipe"],
   });
   onTestFinished(() => void child.kill("SIGKILL"));
