@@ -31,6 +31,8 @@ export interface Verified {
   foreign_rows: SeqRange[];
   /** The Merkle root over all rows. */
   root_hash: string;
+  /** Says that peaks.bin is behind the rows, if it is. */
+  peaks_note: string | null;
   /** How many tree heads the store holds. Each one's root matches the rows. */
   tree_heads: number;
   /** How many of those had a signature to check: one by the given key, or else by this machine's. */
@@ -44,7 +46,7 @@ export interface VerifyOptions extends Location {
 
 function check(site: Site, witness: Witness | undefined, options: AuditOptions): Verified {
   const segments = witness ? undefined : stampSegments(site.root);
-  const { tip, heads } = auditLedger(site, witness, options);
+  const { tip, heads, stalePeaks } = auditLedger(site, witness, options);
   if (segments) offerWatermark(site, { tip, segments });
   const unseen: SeqRange[] = witness && tip.seq > witness.tip.seq ? [[witness.tip.seq + 1, tip.seq]] : [];
   return {
@@ -53,6 +55,8 @@ function check(site: Site, witness: Witness | undefined, options: AuditOptions):
     head: readHead(site.root) ?? 0,
     tip_chain: tip.seq > 0 ? tip.chain : null,
     root_hash: merkleRoot(tip),
+    peaks_note:
+      stalePeaks === undefined ? null : `audit/mmr/peaks.bin stops at row ${stalePeaks}. The next append rebuilds it.`,
     witnessed: witness !== undefined,
     foreign_rows: [...(witness?.foreign ?? []), ...unseen],
     tree_heads: heads.all.length,
@@ -85,15 +89,23 @@ function checkUnlocked(site: Site, before: Witness, key: string | undefined): Ve
   return check(site, witness, { key, isMidCommit: true });
 }
 
+/** A named root with no HEAD is bad input, as in CyberOS's appender. The project's own store is damaged instead. */
+function requireHead(root: string, isNamed: boolean): void {
+  if (existsSync(join(root, "HEAD"))) return;
+  if (listSegments(root).length === 0) {
+    throw new KedgeError("STORE_ABSENT", `There is no store at ${root}: it has no HEAD.`, "Check the path.");
+  }
+  const remedy = "Restore HEAD from a backup. If the store is Kedge's and its rows are right, run `kedge accept`.";
+  if (isNamed) throw new KedgeError("STORE_ABSENT", `The store at ${root} has a ledger, but no HEAD.`, remedy);
+}
+
 /** Walks the whole ledger of any BRAIN store, and refuses with the first bad row. A sound store is only read. */
 export async function verifyStore(options: VerifyOptions = {}): Promise<Verified> {
   const { key } = validate(publicKeySchema, options);
-  const site = locateSite(surroundingsOf(options));
+  const here = surroundingsOf(options);
+  const site = locateSite(here);
   const before = readWitness(site.witness);
-  // A store that we wrote and that still has rows is damaged, not absent.
-  if (!existsSync(join(site.root, "HEAD")) && !(before && listSegments(site.root).length > 0)) {
-    throw new KedgeError("STORE_ABSENT", `There is no store at ${site.root}: it has no HEAD.`, "Check the path.");
-  }
+  requireHead(site.root, here.named !== undefined);
   if (!before) return check(site, undefined, { key });
   // Rows that a writer adds during the walk would look foreign or torn, and a segment that it seals would look lost.
   const stateWith = (witness?: Witness): string => JSON.stringify([witness, listSegments(site.root)]);

@@ -1,5 +1,8 @@
 import { KedgeError } from "../model/errors.ts";
+import { hasBrokenSeal } from "./compacted.ts";
+import { withFile } from "./durable.ts";
 import { readHead, readPeaks } from "./published.ts";
+import { auditPath, isCompacted, listSegments } from "./segments.ts";
 import type { Tip } from "./tip.ts";
 import { type Visit, walkLedger } from "./walk.ts";
 
@@ -8,7 +11,9 @@ export interface Verification {
   rows: number;
   head: number | undefined;
   tip: Tip;
-  problem?: { seq?: number; message: string };
+  problem?: { seq?: number; message: string; remedy?: string };
+  /** How many rows the peaks cover, if that is too few. Writers may leave them so, and the next append mends it. */
+  stalePeaks?: number;
 }
 
 /**
@@ -22,8 +27,22 @@ export function verifyLedger(root: string, visit?: Visit): Verification {
   if (damage) {
     return { ...result, problem: { seq: damage.seq, message: `first bad ordinal ${damage.seq}: ${damage.reason}` } };
   }
-  const message = headProblem(head, tip) ?? peaksProblem(root, tip);
-  return message ? { ...result, problem: { message } } : result;
+  const peaks = valueOrDamage(() => readPeaks(root));
+  const message = headProblem(head, tip) ?? peaksProblem(peaks, tip);
+  const problem = message ? { message } : containerProblem(root);
+  if (problem) return { ...result, problem };
+  return peaks && "seq" in peaks && peaks.seq < tip.seq ? { ...result, stalePeaks: peaks.seq } : result;
+}
+
+function containerProblem(root: string): Verification["problem"] {
+  const segment = listSegments(root)
+    .filter(isCompacted)
+    .find((name) => withFile(auditPath(root, name), "r", hasBrokenSeal));
+  if (!segment) return undefined;
+  return {
+    message: `audit/${segment} has changed since it was compacted, although its rows have not.`,
+    remedy: "Restore it from a backup, or unpack it with `zstd -d --rm`.",
+  };
 }
 
 /** The most rows that HEAD or the peaks claim. One that is missing or malformed claims none. */
@@ -38,11 +57,10 @@ function headProblem(head: number | undefined | KedgeError, { seq }: Tip): strin
   return head === seq ? undefined : `HEAD says ${head}, but the ledger ends at row ${seq}.`;
 }
 
-function peaksProblem(root: string, tip: Tip): string | undefined {
-  const published = valueOrDamage(() => readPeaks(root));
+function peaksProblem(published: ReturnType<typeof readPeaks> | KedgeError, tip: Tip): string | undefined {
   if (published instanceof KedgeError) return published.message;
-  if (!published) return undefined;
-  if (published.seq !== tip.seq) {
+  if (!published || published.seq < tip.seq) return undefined;
+  if (published.seq > tip.seq) {
     return `audit/mmr/peaks.bin ends at row ${published.seq}, but the ledger ends at row ${tip.seq}.`;
   }
   return published.peaks.join() === tip.peaks.join() ? undefined : "audit/mmr/peaks.bin does not match the rows.";

@@ -21,10 +21,10 @@ export function auditLedger(
   site: Site,
   witness: Witness | undefined,
   { key, visit, isMidCommit }: AuditOptions = {},
-): { tip: Tip; heads: TreeHeads } {
+): { tip: Tip; heads: TreeHeads; stalePeaks: number | undefined } {
   const heads = new TreeHeads(site);
   const divergence = witness && new Divergence(witness);
-  const { tip, problem } = verifyLedger(site.root, (frame, reached) => {
+  const { tip, problem, stalePeaks } = verifyLedger(site.root, (frame, reached) => {
     divergence?.see(frame.seq, frame.chain);
     heads.see(reached);
     visit?.(frame);
@@ -33,7 +33,7 @@ export function auditLedger(
   const [headFault] = heads.faults(witness);
   if (headFault) throw faultError(headFault);
   if (key) requireSigner(heads, key);
-  return { tip: isMidCommit && witness ? witness.tip : tip, heads };
+  return { tip: isMidCommit && witness ? witness.tip : tip, heads, stalePeaks };
 }
 
 function requireSoundRows(root: string, problem: Verification["problem"], divergence: Fault | undefined): void {
@@ -41,7 +41,9 @@ function requireSoundRows(root: string, problem: Verification["problem"], diverg
     throw faultError(explainCut(root, { kind: "damaged", seq: problem.seq, message: problem.message }));
   }
   if (divergence) throw faultError(divergence);
-  if (problem) throw new KedgeError("LEDGER_DAMAGED", problem.message, "If the rows are right, run `kedge accept`.");
+  if (!problem) return;
+  const { message, remedy = "If the rows are right, run `kedge accept`." } = problem;
+  throw new KedgeError("LEDGER_DAMAGED", message, remedy);
 }
 
 function requireSigner(heads: TreeHeads, key: string): void {

@@ -49,6 +49,7 @@ async function rehearseAndAppend(site, options) {
 const STATES = [
   { state: "sound", change() {}, outcome: { seq: 4, bootstrap: false, head_note: null } },
   { state: "a stale lease", change: put({ ".lock": lease(-1) }), outcome: { seq: 4 } },
+  { state: "an expired lease with no holder", change: put({ ".lock": '{"expiry_ns":1}' }), outcome: { seq: 4 } },
   { state: "a stray folder", change: put({ "adrs/one.md": "x" }), outcome: { seq: 4 } },
   { state: "malformed peaks", change: put({ "audit/mmr/peaks.bin": "x" }), outcome: { seq: 4 } },
   {
@@ -179,14 +180,21 @@ test("an append does not accept a store whose witness is gone", async () => {
   expect(await refusalOf((await site.open()).list())).toMatchObject({ code: "NO_WITNESS" });
 });
 
-test("to verify, a store with no HEAD is absent unless it is ours", async () => {
-  for (const [site, exitCode] of [
-    [await withoutWitness(), 2],
-    [await withWitness(), 4],
-  ]) {
-    rmSync(join(site.root, "HEAD"));
-    expect(await refusalOf(verifyStore(site.location))).toMatchObject({ exitCode });
-  }
+test.each([withWitness, withoutWitness])("verify of a named root with no HEAD is exit 2 (%#)", async (make) => {
+  const site = await make();
+  rmSync(join(site.root, "HEAD"));
+  const message = expect.stringContaining("has a ledger, but no HEAD");
+  expect(await refusalOf(verifyStore(site.location))).toMatchObject({ exitCode: 2, message });
+});
+
+test.each([withWitness, withoutWitness])("verify passes stale peaks with a note (%#)", async (make) => {
+  const site = await make();
+  const peaks = { "audit/mmr/peaks.bin": readFileSync(join(site.root, "audit/mmr/peaks.bin")) };
+  await appendTo(site);
+  writeFiles(site.root, peaks);
+  expect(await verifyStore(site.location)).toMatchObject({ rows: 4, peaks_note: expect.stringContaining("row 3") });
+  await appendTo(site);
+  expect(await verifyStore(site.location)).toMatchObject({ rows: 5, peaks_note: null });
 });
 
 test("an append needs no home", async () => {

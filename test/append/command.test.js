@@ -67,6 +67,13 @@ test("bad flags go to stderr, and a bad payload is never quoted", () => {
   expect(box.json([...APPEND.slice(0, 3), "absent.json"])).toMatchObject({ exit_code: 2, code: "INVALID_INPUT" });
 });
 
+test("the project's own store without HEAD is damaged, not absent", () => {
+  const box = createSandbox();
+  box.run(["append", box.store, "workflow_complete", "-"], { input: "{}" });
+  rmSync(join(box.store, "HEAD"));
+  expect(box.json(["verify"])).toMatchObject({ exit_code: 4, code: "LEDGER_DAMAGED" });
+});
+
 test("peaks that cannot be written are exit 1, and the next append makes them good", async () => {
   const box = createSandbox({ init: false });
   const audit = join(box.repo, "store", "audit");

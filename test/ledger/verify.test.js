@@ -48,11 +48,11 @@ test.each([
   { what: "empty peaks", message: /malformed/, damage: (l) => truncateSync(peaks(l), 0) },
   { what: "peaks cut short", message: /malformed/, damage: (l) => truncateSync(peaks(l), 50) },
   {
-    what: "peaks behind",
-    message: /peaks.bin ends at row 0/,
+    what: "peaks ahead",
+    message: /peaks.bin ends at row 5/,
     damage: (l) => {
-      publishTip(l.root, EMPTY_TIP);
-      flipByte(head(l), 0, 5);
+      truncateSync(l.current, l.start(5));
+      flipByte(head(l), 0);
     },
   },
 ])("verify reports $what and changes nothing", ({ damage, seq, message }) => {

@@ -87,7 +87,7 @@ export function addVerify(program: Command, run: Invocation): void {
             !result.witnessed && "This machine has no record of this ledger, so a rewrite or rollback would not show.",
             ...result.foreign_rows.map(([first, last]) => `Rows ${first} to ${last} were not written by Kedge.`),
           );
-        return { fields: { ...result, message }, text };
+        return { fields: { ...result, message }, text, notes: result.peaks_note ?? "" };
       }),
     );
   examples(command, "kedge verify", "kedge verify /backups/store --json");
