@@ -8,22 +8,25 @@ const inCheckout = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url
 
 /** From the source and not from dist/, which may be older. */
 async function loadModel() {
-  const contents = 'export * as z from "zod"; export * from "./schemas.ts"; export * from "./acl.ts";';
+  const modules = ["schemas", "format-schemas", "acl"].map((name) => `export * from "./${name}.ts";`);
+  const contents = `export * as z from "zod"; ${modules.join(" ")}`;
   const stdin = { contents, resolveDir: inCheckout("src/model") };
   const { outputFiles } = await build({ stdin, bundle: true, format: "esm", platform: "node", write: false });
   return import(`data:text/javascript;base64,${Buffer.from(outputFiles[0].contents).toString("base64")}`);
 }
 
-function generate({ z, aclSchemas, frontMatterSchema, importLineSchema, operationSchema, sidecarSchema }) {
-  const { acl, entry, mode } = aclSchemas();
+function generate({ z, ...model }) {
+  const { acl, entry, mode } = model.aclSchemas();
   const definitions = {
-    Frontmatter: [frontMatterSchema, "The front matter of a memory's file."],
-    Sidecar: [sidecarSchema, "NAME.md.meta.json. extra.body_hash is the SHA-256 of all of NAME.md."],
+    Frontmatter: [model.frontMatterSchema, "The front matter of a memory's file."],
+    Sidecar: [model.sidecarSchema, "NAME.md.meta.json. extra.body_hash is the SHA-256 of all of NAME.md."],
+    AuditRecord: [model.rowSchema, "A row of the ledger: the payload of one frame. ts_ns is beyond 2^53."],
+    Manifest: [model.manifestSchema, "manifest.json, in the store's root."],
     StoreAcl: [acl, "STORE.yaml. The nearest one above a file decides alone who may write it."],
     StoreAclEntry: [entry, "The first entry whose case-sensitive glob matches the actor decides."],
     StoreAclMode: [mode, "Only read-write allows a write."],
-    ImportLine: [importLineSchema, "A line of the JSON Lines that `kedge import` reads."],
-    Operation: [operationSchema, "A change to a file, for the library's `apply`."],
+    ImportLine: [model.importLineSchema, "A line of the JSON Lines that `kedge import` reads."],
+    Operation: [model.operationSchema, "A change to a file, for the library's `apply`."],
   };
   for (const [id, [schema, description]] of Object.entries(definitions))
     z.globalRegistry.add(schema, { id, description });

@@ -13,6 +13,7 @@ export { checkProof, proveStore } from "./api/prove.ts";
 export type { ClientTranscript, Purged } from "./api/purge.ts";
 export type { Recalled } from "./api/recall.ts";
 export type { Refreshed } from "./api/refresh.ts";
+export type { Repaired } from "./api/repair.ts";
 export type { CaptureStatus, Injection, SessionLog } from "./api/sessions.ts";
 export type { StoreStatus } from "./api/status.ts";
 export { type Forgotten, type OpenOptions, openStore, type Store } from "./api/store.ts";
@@ -40,6 +41,7 @@ export type {
   PurgeInput,
   RecallInput,
   RememberInput,
+  RepairInput,
   Sidecar,
 } from "./model/schemas.ts";
 export type { Audience, Freshness, Kind, Origin, Status } from "./model/vocabulary.ts";

@@ -49,7 +49,7 @@ async function catchUp(storage: Storage, project: Project, waitMs: number | unde
     return (await withRefreshLock(storage, waitMs ?? LIMITS.refreshMs, build)).notes;
   } catch (error) {
     const failure = toKedgeError(error);
-    if (!["READ_ONLY", "LOCKED", "IO_FAILED"].includes(failure.code)) throw failure;
+    if (!["READ_ONLY", "LOCKED", "IO_FAILED", "OUTSIDE_EDIT"].includes(failure.code)) throw failure;
     return [`The map could not be brought up to date. ${failure.message} ${failure.remedy}`];
   }
 }

@@ -85,6 +85,12 @@ export async function diagnose(site: Site, here: Surroundings, openIndex?: Datab
   return { store: site.root, state: stateOf(causes), checks };
 }
 
+/** Reading the index's file would drop the locks of this process's connection, so that connection is used. */
+export async function diagnoseOpen({ site, catalog }: Storage, here: Surroundings): Promise<Diagnosis> {
+  catalog.reopenIfReplaced();
+  return diagnose(site, here, catalog.db);
+}
+
 export async function diagnoseStore(location: Location): Promise<Diagnosis> {
   const here = surroundingsOf(location);
   return diagnose(locateAnyStore(here), here);

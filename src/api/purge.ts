@@ -20,6 +20,8 @@ export interface Purged {
   erased: string[];
   /** Candidates that quoted it or were distilled from it, and were purged with it. */
   candidates: string[];
+  /** Captured episodes that repeat it, and were purged with it. */
+  episodes: string[];
   /** Other memories that hold some of the text, and were left alone. */
   kept_by: string[];
   /** The sessions that wrote it or were shown it. Kedge cannot erase these. */
@@ -50,12 +52,17 @@ function transcriptsOf({ site, log, waitMs }: Storage, purged: Remains[], dryRun
 export function purge({ storage, caller }: Request, id: string, reason: string, dryRun: boolean): Promise<Purged> {
   return storage.write(
     (plan) => {
-      const { seq, purged, keptBy, redacted } = planPurge(new MemoryPlan(storage, plan, caller), id, reason);
+      const { seq, purged, candidates, episodes, keptBy, redacted } = planPurge(
+        new MemoryPlan(storage, plan, caller),
+        id,
+        reason,
+      );
       return {
         id,
         seq,
         erased: PLACES.map(({ name }) => name),
-        candidates: purged.slice(1).map(({ entry }) => entry.id),
+        candidates,
+        episodes,
         kept_by: keptBy,
         transcripts: transcriptsOf(storage, purged, dryRun),
         redacted,

@@ -1,3 +1,4 @@
+import { findCauses } from "../doctor/examine.ts";
 import { type Approval, type Repair, rehearseRepair, repairOutsideStore, repairOwnStore } from "../doctor/repair.ts";
 import { planRepair } from "../doctor/repair-plan.ts";
 import { surveyStore } from "../doctor/survey.ts";
@@ -5,6 +6,7 @@ import { type Caller, ownerOnly } from "../model/caller.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { createRedactor, type Redactor } from "../model/redaction/redact.ts";
+import type { RepairInput } from "../model/schemas.ts";
 import { oneLine } from "../model/text.ts";
 import { FOLLOWERS } from "../recall/followers.ts";
 import { readSettings } from "../store/settings.ts";
@@ -13,13 +15,6 @@ import { noWitness, Storage } from "../store/storage.ts";
 import { readWitness } from "../store/witness.ts";
 import { type Diagnosis, diagnose, isMadeByKedge, locateAnyStore } from "./doctor.ts";
 import { type Location, surroundingsOf } from "./locate.ts";
-
-export interface RepairRequest {
-  /** The digest of the plan that the owner approves. Without it, the plan is only shown. */
-  digest?: string | undefined;
-  reason?: string | undefined;
-  dryRun?: boolean | undefined;
-}
 
 export interface Repaired extends Repair, Diagnosis {
   applied: boolean;
@@ -34,7 +29,7 @@ function approvalOf(digest: string, reason: string, redact: Redactor): Approval 
 }
 
 async function withStorage<Result>(site: Site, work: (storage: Storage) => Promise<Result>): Promise<Result> {
-  const storage = new Storage(site, { followers: FOLLOWERS });
+  const storage = new Storage(site, { followers: FOLLOWERS, findCauses });
   try {
     storage.migrate();
     return await work(storage);
@@ -43,7 +38,7 @@ async function withStorage<Result>(site: Site, work: (storage: Storage) => Promi
   }
 }
 
-async function repair(site: Site, { digest, reason = "", dryRun }: RepairRequest): Promise<Repair> {
+async function repair(site: Site, { digest, reason = "", dryRun }: RepairInput): Promise<Repair> {
   const redact = createRedactor(readSettings(site.home, site).redact);
   const approval = digest === undefined ? undefined : approvalOf(digest, reason, redact);
   const isOurs = isMadeByKedge(site.root);
@@ -57,11 +52,21 @@ async function repair(site: Site, { digest, reason = "", dryRun }: RepairRequest
   return withStorage(site, (storage) => repairOwnStore(storage, approval));
 }
 
-/** Shows the plan for any BRAIN store, or applies the one that was approved. */
-export async function repairStore(location: Location, caller: Caller, request: RepairRequest): Promise<Repaired> {
+/** Shows the plan, or applies the one that was approved, and then takes the store's `diagnosis`. */
+export async function repairSite(
+  site: Site,
+  caller: Caller,
+  request: RepairInput,
+  diagnosis: () => Promise<Diagnosis>,
+): Promise<Repaired> {
   ownerOnly(caller, "repair a store");
+  const done = await repair(site, request);
+  return { ...(await diagnosis()), ...done, applied: done.seq !== null && !request.dryRun };
+}
+
+/** For any BRAIN store, even one that cannot be opened. */
+export async function repairStore(location: Location, caller: Caller, request: RepairInput): Promise<Repaired> {
   const here = surroundingsOf(location);
   const site = locateAnyStore(here);
-  const done = await repair(site, request);
-  return { ...(await diagnose(site, here)), ...done, applied: done.seq !== null && !request.dryRun };
+  return repairSite(site, caller, request, () => diagnose(site, here));
 }

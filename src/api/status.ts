@@ -5,8 +5,6 @@ import { isReadOnlyFailure, type KedgeError, toKedgeError } from "../model/error
 import { plural } from "../model/text.ts";
 import { STATUSES, type Status } from "../model/vocabulary.ts";
 import { type ClientReport, inspectClients, pendingNotes } from "../setup/clients.ts";
-import { freezeRefusal } from "../store/freeze.ts";
-import { faultError } from "../store/inspect-ledger.ts";
 import { leaseRefusal } from "../store/lock.ts";
 import type { LogEntry } from "../store/log.ts";
 import { vouch } from "../store/vouch.ts";
@@ -76,7 +74,7 @@ export async function readStatus({ storage, usage, caller }: Request, here: Surr
   }
   const clients = inspectClients(setupContext(here));
   const capture = readCaptureHealth(storage, here, clients);
-  const frozen = witness.fault ? faultError(witness.fault) : freezeRefusal(site);
+  const frozen = storage.frozen({ dryRun: true });
   const model = await modelStatus(storage);
   const problems = [
     ...(frozen ? [asProblem(frozen)] : []),

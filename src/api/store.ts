@@ -1,5 +1,6 @@
 import type { Backfilled } from "../capture/backfill.ts";
 import { Workspace } from "../code/workspace.ts";
+import { findCauses } from "../doctor/examine.ts";
 import * as browsing from "../model/browse-schemas.ts";
 import { type Caller, ownerOnly } from "../model/caller.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
@@ -30,7 +31,7 @@ import { importSessions, type SessionImportOptions } from "./capture.ts";
 import { type Checked, check } from "./check.ts";
 import { type CodeMap, readMap } from "./code-map.ts";
 import { type Distilled, distil, distilInRefresh } from "./distil.ts";
-import { type Diagnosis, diagnose } from "./doctor.ts";
+import { type Diagnosis, diagnoseOpen } from "./doctor.ts";
 import {
   type Activity,
   type Freshnesses,
@@ -47,6 +48,7 @@ import { type Purged, purge } from "./purge.ts";
 import * as reading from "./reading.ts";
 import { type Recalled, recall } from "./recall.ts";
 import { planRefresh, type Refreshed, refresh } from "./refresh.ts";
+import { type Repaired, repairSite } from "./repair.ts";
 import type { Request } from "./request.ts";
 import { type CaptureStatus, readCaptureStatus, readSessionLogs, type SessionLog } from "./sessions.ts";
 import { readStatus, type StoreStatus } from "./status.ts";
@@ -262,9 +264,15 @@ export class Store {
   }
 
   async doctor(): Promise<Diagnosis> {
-    return this.#call(async ({ storage }) => {
-      storage.catalog.reopenIfReplaced();
-      return diagnose(storage.site, this.#here, storage.catalog.db);
+    return this.#call(({ storage }) => diagnoseOpen(storage, this.#here));
+  }
+
+  /** Gives the plan that would mend the store. With that plan's `digest` and a `reason`, applies it. */
+  async repair(input: schemas.RepairInput = {}): Promise<Repaired> {
+    const request = validate(schemas.repairSchema, input);
+    return this.#call(async ({ storage, caller }) => {
+      if (!request.dryRun) storage.refuseIfReadOnly();
+      return repairSite(storage.site, caller, request, () => diagnoseOpen(storage, this.#here));
     });
   }
 
@@ -385,7 +393,7 @@ export async function openStore(options: OpenOptions = {}): Promise<Store> {
     const site = locateSite(here);
     if (!here.named || options.create === false) checkManifest(site.root);
     else if (!readOnly) await ensureStore(site, LIMITS.lockWaitMs);
-    storage = new Storage(site, { followers: FOLLOWERS, readOnly });
+    storage = new Storage(site, { followers: FOLLOWERS, findCauses, readOnly });
     storage.migrate();
     const scrub = new Scrubber(storage);
     const caller: Caller = {

@@ -83,7 +83,7 @@ function current(request: Request, id: string) {
 /** New words, or new anchors, tie the memory to the code as it is now. Any other change leaves its anchors alone. */
 export async function edit(call: Request, id: string, input: EditInput, options?: ChangeOptions): Promise<Saved> {
   if (Object.entries(input).every(([field, value]) => field === "if_hash" || value === undefined)) {
-    const remedy = "Give a new body, title, kind, tags, anchors or sharing.";
+    const remedy = "Give a new body, title, kind, tags, anchors, sharing or consent.";
     throw new KedgeError("INVALID_INPUT", "The edit changes nothing.", remedy);
   }
   const request = underReview(call);

@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { consentFile } from "../store/consent.ts";
 import { IRREGULAR, readStoreFile } from "../store/files.ts";
 import { sidecarOf } from "../store/sidecar.ts";
 import { isMemoryFile } from "./file-breaches.ts";
@@ -12,8 +13,6 @@ interface Metadata {
 }
 
 const FRONT_MATTER = /^---\r?\n(.*?)\r?\n---(\r?\n|$)/s;
-
-const consentFile = (event: unknown): string => `meta/consent/${event}.md`;
 
 function textOf({ root, files }: Survey, path: string): string | undefined {
   const bytes = files.has(path) ? readStoreFile(root, path) : undefined;
@@ -38,30 +37,31 @@ function personnelMetadata(source: string | undefined): Metadata | undefined {
   }
 }
 
-export function personnelWithoutConsent(survey: Survey): Breach[] {
-  const isKedges = (path: string) => survey.madeByKedge && survey.recorded.get(path)?.memory;
-  return [...survey.files].flatMap((path) => {
-    if (!isMemoryFile(path) || isKedges(path)) return [];
-    const metadata =
-      personnelMetadata(FRONT_MATTER.exec(textOf(survey, path) ?? "")?.[1]) ??
-      personnelMetadata(textOf(survey, sidecarOf(path)));
-    if (!metadata) return [];
-    const paths = [path, sidecarOf(path)];
-    const { has_consent, consent_event } = metadata.consent ?? {};
-    if (has_consent !== true || !consent_event) {
-      return { message: `${path} is about a person, and states no consent.`, paths };
-    }
-    const note = consentFile(consent_event);
-    return survey.files.has(note)
-      ? []
-      : { message: `${path} cites ${note}, which is missing.`, paths: [...paths, note] };
-  });
+function lackOfConsent(survey: Survey, path: string): Breach[] {
+  const metadata =
+    personnelMetadata(FRONT_MATTER.exec(textOf(survey, path) ?? "")?.[1]) ??
+    personnelMetadata(textOf(survey, sidecarOf(path)));
+  if (!metadata) return [];
+  const paths = [path, sidecarOf(path)];
+  const { has_consent, consent_event } = metadata.consent ?? {};
+  if (has_consent !== true || !consent_event) {
+    return [{ message: `${path} is about a person, and states no consent.`, paths }];
+  }
+  const note = consentFile(String(consent_event));
+  if (survey.files.has(note)) return [];
+  return [{ message: `${path} cites ${note}, which is missing.`, paths: [...paths, note] }];
 }
 
-export function personMemoriesWithoutNote({ madeByKedge, recorded, files }: Survey): Breach[] {
-  if (!madeByKedge) return [];
-  return [...recorded.values()].flatMap(({ memory, fate }) => {
-    if (memory?.kind !== "person" || fate === "purged" || files.has(consentFile(memory.id))) return [];
-    return { message: `${memory.id} is about a person, and there is no ${consentFile(memory.id)}.` };
-  });
+const memoryAt = ({ madeByKedge, recorded }: Survey, path: string) =>
+  madeByKedge ? recorded.get(path)?.memory : undefined;
+
+export function personnelWithoutConsent(survey: Survey): Breach[] {
+  const others = [...survey.files].filter((path) => isMemoryFile(path) && !memoryAt(survey, path));
+  return others.flatMap((path) => lackOfConsent(survey, path));
+}
+
+/** Apart from the other files, because an agent can save one of these, and must not freeze the store by it. */
+export function personMemoriesWithoutConsent(survey: Survey): Breach[] {
+  const people = [...survey.files].filter((path) => memoryAt(survey, path)?.kind === "person");
+  return people.flatMap((path) => lackOfConsent(survey, path));
 }

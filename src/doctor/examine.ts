@@ -1,8 +1,9 @@
 import { plural } from "../model/text.ts";
 import type { Cause, FrozenState } from "../store/freeze.ts";
+import type { Site } from "../store/site.ts";
 import type { Check } from "./checks.ts";
 import { INVARIANTS, type Invariant } from "./invariants.ts";
-import type { Breach, Survey } from "./survey.ts";
+import { type Breach, type Survey, surveyStore } from "./survey.ts";
 
 export type State = "READY" | FrozenState;
 
@@ -25,6 +26,15 @@ export function judge(survey: Survey, invariants = INVARIANTS): Judged[] {
   });
 }
 
+export const judgeFreezing = (survey: Survey): Judged[] =>
+  judge(
+    survey,
+    INVARIANTS.filter(({ freezes }) => freezes),
+  );
+
+/** What freezes the store now. */
+export const findCauses = (site: Site): Cause[] => causesOf(judgeFreezing(surveyStore(site)));
+
 export function causesOf(judged: Judged[]): Cause[] {
   return judged.flatMap(({ invariant: { freezes: state, remedy: usual }, breaches = [] }) =>
     state ? breaches.map(({ message, remedy = usual, paths = [] }) => ({ state, message, remedy, paths })) : [],
@@ -36,10 +46,9 @@ export function stateOf(causes: Cause[]): State {
 }
 
 export function checkOf({ invariant, breaches }: Judged): Check {
-  const { id, freezes, explanation, remedy: usual } = invariant;
+  const { id, level, explanation, remedy: usual } = invariant;
   const findings = (breaches ?? []).slice(0, SHOWN).map(({ message, remedy = usual }) => ({ message, remedy }));
   const hidden = (breaches?.length ?? 0) - SHOWN;
   if (hidden > 0) findings.push({ message: `And ${plural(hidden, "more finding")}.`, remedy: usual });
-  const level = freezes ? "error" : "warning";
   return { id, level, explanation, remedy: usual, ok: findings.length === 0, skipped: !breaches, findings };
 }

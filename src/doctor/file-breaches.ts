@@ -1,8 +1,10 @@
 import { posix } from "node:path";
 import { sha256Hex } from "../ledger/hash.ts";
+import { manifestSchema } from "../model/format-schemas.ts";
 import { ACL_FILE, readAclFile } from "../store/acl-file.ts";
 import { IRREGULAR, readStoreFile } from "../store/files.ts";
 import { strayMessage, strayNames } from "../store/freeze.ts";
+import { cacheLinks, ledgerLinks } from "../store/paths.ts";
 import { checkSidecar, isSidecar } from "../store/sidecar.ts";
 import type { Breach, Recorded, Survey } from "./survey.ts";
 
@@ -16,6 +18,10 @@ const filesWhere = ({ files }: Survey, test: (path: string) => boolean): string[
 
 export function strays({ root }: Survey): Breach[] {
   return strayNames(root).map((name) => ({ message: strayMessage(name), paths: [name] }));
+}
+
+export function linkedPlaces({ root }: Survey): Breach[] {
+  return [...ledgerLinks(root), ...cacheLinks(root)].map((path) => ({ message: `${path} is a link.`, paths: [path] }));
 }
 
 export function temporaryPath({ root }: Pick<Survey, "root">): Breach[] {
@@ -34,8 +40,8 @@ export function syncCopies(survey: Survey): Breach[] {
 export function invalidManifest({ manifest, files }: Survey): Breach[] {
   const breach = (fault: string): Breach[] => [{ message: `manifest.json ${fault}.`, paths: ["manifest.json"] }];
   if (!manifest) return breach(files.has("manifest.json") ? "is not a JSON object in UTF-8" : "is missing");
-  const { crypto_mode = "chained" } = manifest;
-  return crypto_mode === "chained" || crypto_mode === "sth_only" ? [] : breach('has an unknown "crypto_mode"');
+  const issues = manifestSchema.safeParse(manifest).error?.issues ?? [];
+  return issues.flatMap(({ path }) => breach(`has an invalid "${path.join(".")}"`));
 }
 
 export function invalidAcls(survey: Survey): Breach[] {
@@ -62,6 +68,15 @@ function departure({ root, files }: Survey, path: string, { fate, hash }: Record
   return fate === "purged" ? "was purged, but holds text" : "was changed outside the ledger";
 }
 
+const filesWithoutRow = (survey: Survey): string[] =>
+  filesWhere(survey, (path) => isMemoryFile(path) && !survey.recorded.has(path));
+
+/** Other tools write a file before its row, so a crash that tears the row leaves one such file. */
+export function fileOfTornRow(survey: Survey): string | undefined {
+  const [file, ...others] = survey.walk.damage?.atTail && !survey.madeByKedge ? filesWithoutRow(survey) : [];
+  return others.length === 0 ? file : undefined;
+}
+
 export function filesOffLedger(survey: Survey): Breach[] {
   const breaches: Breach[] = [];
   for (const [path, recorded] of survey.recorded) {
@@ -71,6 +86,6 @@ export function filesOffLedger(survey: Survey): Breach[] {
     const undo = id && { remedy: `It is withheld. \`kedge undo ${id}\` puts the recorded text back.` };
     breaches.push({ message: `${path} ${how}.`, ...undo });
   }
-  const unexplained = filesWhere(survey, (path) => isMemoryFile(path) && !survey.recorded.has(path));
+  const unexplained = fileOfTornRow(survey) ? [] : filesWithoutRow(survey);
   return [...breaches, ...unexplained.map((path) => ({ message: `${path} has no row on the ledger.` }))];
 }

@@ -7,6 +7,7 @@ import { isErasing } from "../store/erasure/note.ts";
 import { storesFolder } from "../store/home.ts";
 import { damageFault, faultError } from "../store/inspect-ledger.ts";
 import { realPath } from "../store/site.ts";
+import { fileOfTornRow } from "./file-breaches.ts";
 import { type Breach, isMutation, type Survey } from "./survey.ts";
 
 const PEAKS = "audit/mmr/peaks.bin";
@@ -29,8 +30,12 @@ export function brokenChain(survey: Survey): Breach[] {
   return damage && !damage.atTail ? [{ message: damageFault(damage).message, paths: whereWalkEnded(survey) }] : [];
 }
 
-export function tornTail({ walk: { damage, tip } }: Survey): Breach[] {
-  return damage?.atTail ? [{ message: `The bytes after row ${tip.seq} are not a row: ${damage.reason}.` }] : [];
+export function tornTail(survey: Survey): Breach[] {
+  const { damage, tip } = survey.walk;
+  if (!damage?.atTail) return [];
+  const file = fileOfTornRow(survey);
+  const lost = file ? ` They may have been the row of ${file}, which has none.` : "";
+  return [{ message: `The bytes after row ${tip.seq} are not a row: ${damage.reason}.${lost}` }];
 }
 
 export function unfinishedWrite({ isUnfinished, site }: Survey): Breach[] {
@@ -87,12 +92,20 @@ export function wrongTreeHeads({ heads, witness }: Survey): Breach[] {
   return heads.faults(witness).map(({ message }) => ({ message, paths }));
 }
 
-export function unpublishedRows({ root, walk: { tip } }: Survey): Breach[] {
+/** HEAD and the peaks, where they are behind. The format lets the next append mend a HEAD that lacks one row. */
+export function laggingFiles({ root, walk: { tip } }: Survey): (Breach & { healsItself: boolean })[] {
   const reached = { HEAD: valueOrRefusal(() => readHead(root)), [PEAKS]: valueOrRefusal(() => readPeaks(root)?.seq) };
   return Object.entries(reached)
     .filter(([, seq]) => typeof seq === "number" && seq < tip.seq)
-    .map(([path, seq]) => ({ message: `${path} is at row ${seq}, behind the ledger's ${tip.seq}.`, paths: [path] }));
+    .map(([path, seq]) => ({
+      message: `${path} is at row ${seq}, behind the ledger's ${tip.seq}.`,
+      paths: [path],
+      healsItself: path === "HEAD" && seq === tip.seq - 1,
+    }));
 }
+
+export const headOneBehind = (survey: Survey): Breach[] => laggingFiles(survey).filter((lag) => lag.healsItself);
+export const unpublishedRows = (survey: Survey): Breach[] => laggingFiles(survey).filter((lag) => !lag.healsItself);
 
 export function malformedRows(survey: Survey): Breach[] {
   return survey.malformedRows.map((seq) => ({ message: `Row ${seq} lacks a field that every row has.`, seq }));

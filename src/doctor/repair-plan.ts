@@ -6,11 +6,10 @@ import { AccessRules } from "../store/acl.ts";
 import { findStoreFile, IRREGULAR, readStoreFile } from "../store/files.ts";
 import { frozenError, strayNames } from "../store/freeze.ts";
 import { damageFault, faultError } from "../store/inspect-ledger.ts";
-import { isSidecar } from "../store/sidecar.ts";
+import { describedBy, isSidecar } from "../store/sidecar.ts";
 import { realPath } from "../store/site.ts";
-import { causesOf, judge } from "./examine.ts";
-import { INVARIANTS } from "./invariants.ts";
-import { unpublishedRows } from "./ledger-breaches.ts";
+import { causesOf, judgeFreezing } from "./examine.ts";
+import { laggingFiles } from "./ledger-breaches.ts";
 import type { Survey } from "./survey.ts";
 
 export interface Move {
@@ -54,7 +53,7 @@ export function isRecorded({ recorded }: Survey, { from, to, hash }: Move): bool
 function homeOf(path: string, folder: string): string {
   const name = posix.basename(path);
   // A sidecar stays beside its file.
-  const shard = sha256Hex(isSidecar(name) ? name.replace(/\.meta\.json$/, "") : name);
+  const shard = sha256Hex(isSidecar(name) ? describedBy(name) : name);
   return `memories/${folder}/${shard.slice(0, 2)}/${shard.slice(2, 4)}/${name}`;
 }
 
@@ -97,8 +96,7 @@ function planLayout(survey: Survey, redact: Redactor): Pick<RepairPlan, "moves" 
 
 /** Changes nothing. Refuses a store that needs a person's judgement first. */
 export function planRepair(survey: Survey, redact: Redactor): RepairPlan {
-  const freezing = INVARIANTS.filter(({ freezes }) => freezes);
-  const judged = judge(survey, freezing);
+  const judged = judgeFreezing(survey);
   const grave = causesOf(judged).find(({ state }) => state === "FROZEN_HUMAN");
   if (grave) throw frozenError(grave);
   const { damage } = survey.walk;
@@ -106,7 +104,7 @@ export function planRepair(survey: Survey, redact: Redactor): RepairPlan {
   const acknowledge = judged
     .flatMap(({ breaches = [] }) => breaches)
     .flatMap(({ seq, message }) => (seq === undefined ? [] : { seq, message }));
-  const publish = !survey.isUnfinished && unpublishedRows(survey).length > 0;
+  const publish = !survey.isUnfinished && laggingFiles(survey).length > 0;
   const plan = { ...planLayout(survey, redact), acknowledge, publish };
   return { ...plan, digest: sha256Hex(JSON.stringify([survey.root, plan])) };
 }

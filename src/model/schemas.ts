@@ -21,7 +21,9 @@ const key = text(LIMITS.keyChars);
 const session = text(LIMITS.sessionChars);
 const kind = z.enum(KINDS);
 const classification = z.enum(CLASSIFICATIONS);
-const hash = z.string().regex(/^[0-9a-f]{64}$/, "must be a SHA-256 hash in lower-case hex");
+/** The owner's word that the person whom the memory is about has agreed to it. */
+const consent = z.literal(true).optional();
+export const hash = z.string().regex(/^[0-9a-f]{64}$/, "must be a SHA-256 hash in lower-case hex");
 
 export const memoryId = z.string().regex(MEMORY_ID, "must be a memory id, such as mem-k3v7q2xw5a");
 export const agentName = z
@@ -90,14 +92,16 @@ export const memorySchema = z.object({
   audience: z.enum(AUDIENCES),
   sync_class: z.enum(SYNC_CLASSES),
   classification: classification.optional(),
+  /** For a memory about a person. The event names a note, `meta/consent/<event>.md`. */
+  consent: z.object({ has_consent: z.literal(true), consent_event: z.string() }).optional(),
   status: z.enum(STATUSES),
   supersedes: z.array(memoryId).optional(),
   superseded_by: memoryId.optional(),
 });
 export type Memory = z.infer<typeof memorySchema>;
 
-/** What every BRAIN reader requires of a file's metadata. `ts_ns` is past what `z.int` allows. */
-const brainFields = {
+/** What every BRAIN reader requires of a row and of a file's metadata. `ts_ns` is past what `z.int` allows. */
+export const brainFields = {
   actor: z.string(),
   ts_ns: z.number().refine(Number.isInteger, "must be a whole number").meta({ type: "integer" }),
 };
@@ -126,6 +130,7 @@ export const rememberSchema = z.strictObject({
   share: z.boolean().optional(),
   /** `restricted` encrypts it, and keeps it out of search and injected context. */
   classification: classification.optional(),
+  consent,
   agent: agentName.optional(),
   session: session.optional(),
   created_at: time.optional(),
@@ -133,7 +138,7 @@ export const rememberSchema = z.strictObject({
 export type RememberInput = z.input<typeof rememberSchema>;
 export type RememberRequest = z.output<typeof rememberSchema>;
 
-export const importLineSchema = rememberSchema.omit({ supersedes: true, share: true });
+export const importLineSchema = rememberSchema.omit({ supersedes: true, share: true, consent: true });
 
 export const editSchema = z.strictObject({
   body: body.optional(),
@@ -143,6 +148,7 @@ export const editSchema = z.strictObject({
   /** Replaces the anchors that were given. Those found in the text stay. */
   anchors: anchorSpecs.optional(),
   share: z.boolean().optional(),
+  consent,
   /** Refuse unless the memory's file still has this hash. */
   if_hash: hash.optional(),
 });
@@ -226,6 +232,12 @@ export const idSchema = z.strictObject({ id: memoryId });
 /** Strict, because a misspelt `dryRun` would otherwise write. */
 export const writeOptionsSchema = z.strictObject({ dryRun: z.boolean().optional() });
 export const changeOptionsSchema = writeOptionsSchema.extend({ signal: z.instanceof(AbortSignal).optional() });
+export const repairSchema = writeOptionsSchema.extend({
+  /** The digest of the plan that the owner approves. Without it, the plan is only shown. */
+  digest: z.string().optional(),
+  reason: z.string().optional(),
+});
+export type RepairInput = z.infer<typeof repairSchema>;
 export const importOptionsSchema = writeOptionsSchema.extend({ onProgress: z.function().optional() });
 
 export const idsSchema = z.strictObject({ ids: z.array(memoryId).max(LIMITS.batchOperations) });

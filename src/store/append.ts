@@ -15,7 +15,7 @@ import { type Base, findBase } from "./append-base.ts";
 import { PRIVATE_FOLDER } from "./home.ts";
 import { leaseRefusal, StoreLock } from "./lock.ts";
 import { Log } from "./log.ts";
-import { checkLedgerPlaces } from "./paths.ts";
+import { ledgerLinks, refuseLinks } from "./paths.ts";
 import { recover } from "./recover.ts";
 import { Revisions } from "./revisions.ts";
 import type { Site } from "./site.ts";
@@ -57,7 +57,7 @@ function checkRequest(site: Site, row: RowDraft, tsNs: bigint): void {
       "Check the path and its permissions.",
     );
   }
-  checkLedgerPlaces(site.root);
+  refuseLinks(site.root, ledgerLinks(site.root));
   for (const file of [join(site.root, ".lock"), auditPath(site.root, CURRENT_SEGMENT)].filter(existsSync)) {
     accessSync(file, constants.W_OK);
   }

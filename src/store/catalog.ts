@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { CURRENT_SEGMENT } from "../ledger/segments.ts";
 import { EMPTY_TIP, type Tip } from "../ledger/tip.ts";
 import type { Position } from "../ledger/walk.ts";
@@ -7,6 +6,7 @@ import type { Memory } from "../model/schemas.ts";
 import type { Kind, Status } from "../model/vocabulary.ts";
 import { inodeOf } from "./files.ts";
 import { checkVersion, emptyDerived, migrate, type Schema, type Table } from "./migrate.ts";
+import { cacheFile, isCacheLinked } from "./paths.ts";
 import { type Scope, scopeCondition } from "./scope.ts";
 import { Database } from "./sqlite.ts";
 
@@ -118,18 +118,20 @@ const SELECT_MEMORY = `SELECT f.*, m.doc, m.key, m.text_hash, m.kind, m.status, 
 /** The state that the ledger's rows add up to. It is derived: deleting it loses nothing. */
 export class Catalog {
   readonly followers: Follower[];
+  readonly #root: string;
   readonly #file: string;
   readonly #schema: Schema;
   readonly #log: (message: string) => void;
   readonly #busyWaitMs: number;
   #db: Database | undefined;
   #inode: number | undefined;
-  /** Changes go to a private copy, because the disk is read-only or full. */
+  /** Changes go to a private copy, because the disk is read-only or full, or the file is behind a link. */
   #inMemory = false;
 
   constructor(root: string, followers: Follower[], log: (message: string) => void, busyWaitMs: number) {
     this.followers = followers;
-    this.#file = join(root, "index", ".cache", "search.sqlite");
+    this.#file = cacheFile(root, "search.sqlite");
+    this.#root = root;
     const tables = [...TABLES, ...followers.flatMap((follower) => follower.tables)];
     this.#schema = { name: "index", version: VERSION, derived: true, tables };
     this.#log = log;
@@ -146,6 +148,7 @@ export class Catalog {
   }
 
   #connect(): Database {
+    this.#inMemory ||= isCacheLinked(this.#root);
     try {
       return this.#prepare(
         this.#inMemory ? Database.copyInMemory(this.#file) : Database.open(this.#file, this.#busyWaitMs),

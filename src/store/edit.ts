@@ -1,6 +1,7 @@
 import { KedgeError } from "../model/errors.ts";
 import type { Anchor, EditInput, Memory } from "../model/schemas.ts";
 import { defaultTitle, hasOwnTitle } from "../model/text.ts";
+import { planConsent } from "./consent.ts";
 import type { Current, MemoryPlan, Outcome } from "./memory-plan.ts";
 import { Scrubber } from "./scrub.ts";
 
@@ -49,6 +50,7 @@ export function planEdit(memories: MemoryPlan, id: string, { if_hash, ...edit }:
     title: edit.title && scrub.line(edit.title),
     tags: edit.tags && scrub.tags(edit.tags),
   });
+  Object.assign(changes, planConsent(memories, edit.consent, current.memory));
   const isProposal = memories.caller.needsReview && current.memory.status !== "candidate";
   if (isProposal && Object.keys(changes).some((field) => field !== "anchors")) {
     const { seq, memory } = proposeRevision(memories, { ...current.memory, ...changes });

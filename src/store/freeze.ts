@@ -7,7 +7,7 @@ import type { Site } from "./site.ts";
 
 export type FrozenState = "FROZEN_RECOVERABLE" | "FROZEN_HUMAN";
 
-/** A reason to refuse writes. It stands for as long as the files that show it stay as they are. */
+/** A reason to refuse writes. It is judged again once a file that shows it has changed. */
 export interface Cause {
   state: FrozenState;
   message: string;
@@ -48,10 +48,9 @@ export function keepVerdict(site: Site, causes: Cause[]): void {
   replaceFile(verdictFile(site), JSON.stringify(stamped));
 }
 
-function standingCauses(site: Site): Cause[] {
+function keptCauses(site: Site): (Cause & { stamp: string })[] {
   try {
-    const kept: (Cause & { stamp: string })[] = JSON.parse(readIfPresent(verdictFile(site))?.toString() ?? "[]");
-    return kept.filter(({ paths, stamp }) => stampOf(site.root, paths) === stamp);
+    return JSON.parse(readIfPresent(verdictFile(site))?.toString() ?? "[]");
   } catch (error) {
     // The next full check writes it again.
     if (error instanceof SyntaxError) return [];
@@ -59,16 +58,26 @@ function standingCauses(site: Site): Cause[] {
   }
 }
 
+export type FindCauses = (site: Site) => Cause[];
+
+/** A file that has changed may still be broken, so for a caller that cannot look again, every cause stands. */
+export function standingCauses(site: Site, findCauses: FindCauses | undefined, { keep }: { keep: boolean }): Cause[] {
+  const kept = keptCauses(site);
+  if (!findCauses || kept.every(({ paths, stamp }) => stampOf(site.root, paths) === stamp)) return kept;
+  const causes = findCauses(site);
+  if (keep) keepVerdict(site, causes);
+  return causes;
+}
+
 export function frozenError({ state, message, remedy }: Omit<Cause, "paths">): KedgeError {
   return new KedgeError("FROZEN", `The store is ${state}: ${message}`, `${remedy} Then run \`kedge doctor\`.`);
 }
 
 /** Why the store takes no writes, if it takes none. An `urgent` write is stopped only by FROZEN_HUMAN. */
-export function freezeRefusal(site: Site, urgent = false): KedgeError | undefined {
-  const causes = standingCauses(site);
+export function freezeRefusal(root: string, causes: Cause[], urgent = false): KedgeError | undefined {
   const cause = causes.find(({ state }) => state === "FROZEN_HUMAN") ?? (urgent ? undefined : causes[0]);
   if (cause) return frozenError(cause);
-  const [stray] = urgent ? [] : strayNames(site.root);
+  const [stray] = urgent ? [] : strayNames(root);
   if (stray === undefined) return undefined;
   return frozenError({ state: "FROZEN_RECOVERABLE", message: strayMessage(stray), remedy: STRAY_REMEDY });
 }

@@ -30,6 +30,7 @@ const FIELD_ORDER = [
   "audience",
   "sync_class",
   "classification",
+  "consent",
   "session",
   "created_at",
   "updated_at",

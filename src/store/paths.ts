@@ -27,15 +27,28 @@ export function obstacleTo(root: string, folder: string): string | undefined {
   return undefined;
 }
 
-/** What every commit writes in place, and so would write through a link. */
-const WRITTEN_IN_PLACE = [".lock", "audit", "audit/mmr", "audit/current.binlog", "audit/revisions.sqlite"];
+const CACHE = "index/.cache";
+const CACHE_FILES = ["search.sqlite", "verdicts.sqlite", "digest.sqlite", "digest.json"] as const;
 
-export function checkLedgerPlaces(root: string): void {
-  for (const place of WRITTEN_IN_PLACE.map((path) => join(root, path))) {
-    if (!lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink()) continue;
-    const remedy = "Put what it leads to in its place. To keep a store elsewhere, move all of it.";
-    throw new KedgeError("OUTSIDE_EDIT", `${place} is a link, and Kedge writes through none.`, remedy);
-  }
+/** A derived file. Deleting it loses nothing. */
+export const cacheFile = (root: string, name: (typeof CACHE_FILES)[number]): string => join(root, CACHE, name);
+
+/** What is written in place, and so would be written through a link. */
+const LEDGER_PLACES = [".lock", "audit", "audit/mmr", "audit/current.binlog", "audit/revisions.sqlite"];
+const CACHE_PLACES = ["index", CACHE, ...CACHE_FILES.map((name) => `${CACHE}/${name}`)];
+
+const linksAmong = (root: string, paths: string[]): string[] =>
+  paths.filter((path) => lstatSync(join(root, path), { throwIfNoEntry: false })?.isSymbolicLink());
+
+export const ledgerLinks = (root: string): string[] => linksAmong(root, LEDGER_PLACES);
+export const cacheLinks = (root: string): string[] => linksAmong(root, CACHE_PLACES);
+export const isCacheLinked = (root: string): boolean => cacheLinks(root).length > 0;
+
+export const LINK_REMEDY = "Put what it leads to in its place. To keep a store elsewhere, move all of it.";
+
+export function refuseLinks(root: string, [link] = [...ledgerLinks(root), ...cacheLinks(root)]): void {
+  if (link === undefined) return;
+  throw new KedgeError("OUTSIDE_EDIT", `${join(root, link)} is a link, and Kedge writes through none.`, LINK_REMEDY);
 }
 
 /** Makes sure that what is written in `folder` lands there, and so inside the store. */

@@ -4,6 +4,7 @@ import { LIMITS } from "../model/limits.ts";
 import type { Anchor, Memory, RememberRequest } from "../model/schemas.ts";
 import { defaultTitle, hasOwnTitle } from "../model/text.ts";
 import { OWNER } from "../model/vocabulary.ts";
+import { planConsent } from "./consent.ts";
 import { changedFields, revisionOf } from "./edit.ts";
 import { planApproval } from "./inbox.ts";
 import { textHash } from "./memory-file.ts";
@@ -63,6 +64,7 @@ function create(memories: MemoryPlan, request: AnchoredRequest, replaced?: Memor
     audience: kind === "episode" && (agent !== OWNER || origin === "agent") ? "agent" : "project",
     sync_class: request.share ? "shareable" : "private",
     classification: request.classification ?? replaced?.classification,
+    ...planConsent(memories, request.consent),
     status: memories.caller.needsReview ? "candidate" : "active",
     supersedes: replaced && [replaced.id],
   });
@@ -142,7 +144,11 @@ function propose(memories: MemoryPlan, request: AnchoredRequest, known: Current,
 
 function update(memories: MemoryPlan, known: Current, request: AnchoredRequest): Current {
   if (isRetired(known) && isAutomatic(memories)) return known;
-  const changes = changesTo(memories, known, request, request.key === undefined || request.key !== known.memory.key);
+  const isTwin = request.key === undefined || request.key !== known.memory.key;
+  const changes = {
+    ...changesTo(memories, known, request, isTwin),
+    ...planConsent(memories, request.consent, known.memory),
+  };
   // A withheld twin cannot be recalled, so saying "already saved" would be untrue. Revising it restores or refuses.
   const saved =
     Object.keys(changes).length > 0 || known.forgotten || known.withheld ? memories.revise(known, changes) : known;

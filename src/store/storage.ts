@@ -17,13 +17,13 @@ import { commit } from "./commit.ts";
 import { finishErasure } from "./erasure/erase.ts";
 import { isErasing, noteErasure } from "./erasure/note.ts";
 import { IRREGULAR, readStoreFile } from "./files.ts";
-import { freezeRefusal } from "./freeze.ts";
+import { type FindCauses, freezeRefusal, standingCauses } from "./freeze.ts";
 import { faultError, inspectUnlocked } from "./inspect-ledger.ts";
 import { Keyring } from "./keys.ts";
 import { leaseRefusal, StoreLock } from "./lock.ts";
 import { Log } from "./log.ts";
 import { checkManifest, isUnmade } from "./manifest.ts";
-import { checkLedgerPlaces } from "./paths.ts";
+import { refuseLinks } from "./paths.ts";
 import { Plan } from "./plan.ts";
 import { RecordedRefusal } from "./recorded-refusal.ts";
 import { recover } from "./recover.ts";
@@ -39,6 +39,8 @@ export interface StorageOptions {
   waitMs?: number;
   /** Leave the store exactly as it is: no lock, recovery or index on disk. One not yet made reads as empty. */
   readOnly?: boolean | undefined;
+  /** The full check, which thaws a store once its fault is mended. Hooks have no time for it. */
+  findCauses?: FindCauses;
   /** For a caller in a hurry: asked before catching up on this many rows. It may refuse by throwing. */
   beforeLongWork?: (work: { walk: number; index: number }) => void;
 }
@@ -97,6 +99,10 @@ export class Storage {
     return this.#options.readOnly === true;
   }
 
+  refuseIfReadOnly(): void {
+    if (this.isReadOnly) throw new KedgeError("READ_ONLY", "The store was opened read-only.", "Open it for writing.");
+  }
+
   /** Every database is checked before any is changed, so that a store from a newer Kedge is refused untouched. */
   migrate(): void {
     this.revisions.checkVersion();
@@ -130,15 +136,15 @@ export class Storage {
   write<Result>(build: (plan: Plan) => Result, { dryRun, urgent, signal }: WriteMode = {}): Promise<Result> {
     if (dryRun) {
       return this.read(() => {
-        checkLedgerPlaces(this.site.root);
+        refuseLinks(this.site.root);
         const refusal = this.#witness?.intent ? undefined : leaseRefusal(this.site.root);
         if (refusal) throw refusal;
-        return build(this.#newPlan(urgent));
+        return build(this.#newPlan({ dryRun, urgent }));
       });
     }
     return this.locked(async (lock) => {
       await this.settle(lock);
-      const plan = this.#newPlan(urgent);
+      const plan = this.#newPlan({ urgent });
       try {
         const result = build(plan);
         refuseIfCancelled(signal);
@@ -148,7 +154,7 @@ export class Storage {
         return result;
       } catch (error) {
         if (!(error instanceof RecordedRefusal)) throw error;
-        const attempt = this.#newPlan(urgent);
+        const attempt = this.#newPlan({ urgent });
         attempt.record(error.row);
         await commit(this, this.witness, attempt);
         throw error;
@@ -216,8 +222,15 @@ export class Storage {
     this.revisions.close();
   }
 
-  #newPlan(urgent?: boolean): Plan {
-    const refusal = this.witness.fault ? faultError(this.witness.fault) : freezeRefusal(this.site, urgent);
+  /** Why such a write would be refused as frozen. Only a real one holds the lock, and so may keep a new verdict. */
+  frozen({ dryRun, urgent }: WriteMode): KedgeError | undefined {
+    if (this.witness.fault) return faultError(this.witness.fault);
+    const causes = standingCauses(this.site, this.#options.findCauses, { keep: !dryRun });
+    return freezeRefusal(this.site.root, causes, urgent);
+  }
+
+  #newPlan(mode: WriteMode): Plan {
+    const refusal = this.frozen(mode);
     if (refusal) throw refusal;
     return new Plan(this.site.root, this.catalog, this.witness.tip.seq);
   }
@@ -261,10 +274,10 @@ export class Storage {
     work: (lock: StoreLock) => Promise<Result>,
     signal?: AbortSignal,
   ): Promise<Result> {
-    if (this.isReadOnly) throw new KedgeError("READ_ONLY", "The store was opened read-only.", "Open it for writing.");
+    this.refuseIfReadOnly();
     // A newer Kedge may have upgraded the store since it was opened.
     checkManifest(this.site.root);
-    checkLedgerPlaces(this.site.root);
+    refuseLinks(this.site.root);
     const lock = await StoreLock.take(this.site, waitMs, signal);
     try {
       this.catalog.reopenIfReplaced();

@@ -26,9 +26,9 @@ function standingChanges({ storage, scope }: MemoryPlan, id: string): Change[] {
 }
 
 /** Optional fields are spelled out, so that one which the earlier revision lacked is removed. */
-const asChanges = ({ key, session, supersedes, superseded_by, ...rest }: Memory): Partial<Memory> => ({
+const asChanges = ({ key, session, consent, supersedes, superseded_by, ...rest }: Memory): Partial<Memory> => ({
   ...rest,
-  ...{ key, session, supersedes, superseded_by },
+  ...{ key, session, consent, supersedes, superseded_by },
 });
 
 function displaceOutsideEdit(memories: MemoryPlan, { path }: Current): void {

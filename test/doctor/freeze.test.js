@@ -40,6 +40,34 @@ test("what only a full check finds stops writes until its cause is gone", async 
   expect(await store.remember(NEW)).toMatchObject({ seq: 2 });
 });
 
+test("a faulty file that changes keeps the store frozen until it is mended", async () => {
+  const { site, store } = await storeWith("Deploys run on Fridays.");
+  writeFiles(site.root, { "meta/STORE.yaml": "acl: []" });
+  await store.doctor();
+  writeFiles(site.root, { "meta/STORE.yaml": "store_id: Meta\nacl: []" });
+  for (const dryRun of [true, false]) {
+    expect(await refusalOf(store.remember(NEW, { dryRun }))).toMatchObject({ code: "FROZEN" });
+  }
+  writeFiles(site.root, { "meta/STORE.yaml": "store_id: meta\nacl: []" });
+  expect(await store.status()).toMatchObject({ problems: [] });
+  expect(await store.remember(NEW)).toMatchObject({ seq: 2 });
+});
+
+test("the library repairs an open store, for the owner alone", async () => {
+  const { site, store } = await storeWith("Deploys run on Fridays.");
+  writeFiles(site.root, { "adrs/one.md": "One." });
+  const approval = { digest: (await store.repair()).plan.digest, reason: "Tidy up" };
+  for (const [options, code] of [
+    [{ agent: "codex" }, "OWNER_ONLY"],
+    [{ readOnly: true }, "READ_ONLY"],
+  ]) {
+    expect(await refusalOf((await site.open(options)).repair(approval))).toMatchObject({ code });
+  }
+  expect(await refusalOf(store.repair({ ...approval, dry_run: true }))).toMatchObject({ code: "INVALID_INPUT" });
+  expect(await store.repair(approval)).toMatchObject({ applied: true, state: "READY" });
+  expect(await store.remember(NEW)).toMatchObject({ seq: 4 });
+});
+
 test("accepting the ledger thaws a store whose HEAD was wrong", async () => {
   const { site, store } = await storeWith("Deploys run on Fridays.");
   writeFiles(site.root, { HEAD: "1" });

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { readFileSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { temporaryPath } from "../../src/doctor/file-breaches.ts";
@@ -25,6 +25,8 @@ function turn(seq, atMs = NOON_MS) {
   return Buffer.concat([header, Buffer.from("{}")]);
 }
 
+const MARA = { body: "Mara owns billing.", kind: "person" };
+
 const flip = (at) => (bytes) => bytes.fill(bytes.at(at) ^ 1, (at + bytes.length) % bytes.length, at + 1 || undefined);
 const write = (files) => (site) => writeFiles(site.root, files);
 const change = (path, edit) => (site) => alter(join(site.root, path), edit);
@@ -43,6 +45,7 @@ const put = (path, text, extra = {}) =>
   both(write({ [path]: text }), rows({ op: "put", path, content_sha256: sha256Hex(text), extra }));
 const outside = (damage) => both(disown, damage);
 const person = (head) => outside(put(PERSON, `---\n${head}\n---\nMara owns billing.\n`));
+const torn = outside(change("audit/current.binlog", (bytes) => Buffer.concat([bytes, turn(0)])));
 const using = (call) => async (site, ids) => {
   const store = await site.open();
   await call(store, ids);
@@ -69,6 +72,12 @@ const BROKEN = {
     "an unknown mode": write({ "manifest.json": '{"crypto_mode":"none"}' }),
   },
   "layout-root-canonical": { folder: write({ "adrs/a.md": "A" }), file: write({ "HEAD.tmp": "" }) },
+  "layout-no-links": {
+    index(site) {
+      renameSync(join(site.root, "index"), join(site.dir, "elsewhere"));
+      symlinkSync(join(site.dir, "elsewhere"), join(site.root, "index"));
+    },
+  },
   "layout-shard-uniformity": { unsharded: outside(put("memories/facts/a.md", "A")) },
   "layout-no-sync-conflict-siblings": {
     Dropbox: write({ "meta/a (Mara's conflicted copy 2026-01-01).md": "" }),
@@ -80,7 +89,14 @@ const BROKEN = {
   "ledger-write-finished": {
     killed: (site) => runClient(site, [["remember", { body: "New." }]], { killAt: "half current.binlog" }),
   },
-  "ledger-crc-tail": { torn: outside(change("audit/current.binlog", (bytes) => Buffer.concat([bytes, turn(0)]))) },
+  "ledger-crc-tail": {
+    torn,
+    "with the file that was being put": both(torn, write({ "memories/facts/aa/a.md": "A" })),
+    "with more files than one row explains": {
+      damage: both(torn, write({ "memories/facts/aa/a.md": "A", "memories/facts/aa/b.md": "B" })),
+      also: ["files-match-ledger"],
+    },
+  },
   "ledger-matches-witness": { "rolled back": { damage: rollBack, also: ["files-match-ledger"] } },
   "ledger-rows-accepted": { foreign: put("meta/a.md", "A"), "no witness": (site) => rmSync(site.witness) },
   "ledger-head-valid": {
@@ -92,7 +108,7 @@ const BROKEN = {
     wrong: change("audit/mmr/peaks.bin", flip(-1)),
     "behind and wrong": {
       damage: both(unpublished, change("audit/mmr/peaks.bin", flip(-1))),
-      also: ["ledger-tip-published"],
+      also: ["ledger-head-current", "ledger-tip-published"],
     },
     malformed: write({ "audit/mmr/peaks.bin": "" }),
   },
@@ -103,7 +119,11 @@ const BROKEN = {
       (site) => rmSync(join(site.root, "audit", "sth"), { recursive: true }),
     ),
   },
-  "ledger-tip-published": { behind: unpublished },
+  "ledger-head-current": { "one behind": change("HEAD", (bytes) => bytes.fill(1, 0, 1)) },
+  "ledger-tip-published": {
+    "peaks behind": { damage: unpublished, also: ["ledger-head-current"] },
+    "HEAD two behind": change("HEAD", (bytes) => bytes.fill(0)),
+  },
   "ledger-rows-well-formed": { "a number for a path": outside(rows({ path: 7 })) },
   "dream-applied-row-has-provenance": {
     "no proposal": outside(put("meta/a.md", "A", { dream_id: "D" })),
@@ -130,7 +150,16 @@ const BROKEN = {
     "no note": person("kind: person\nconsent: {has_consent: true, consent_event: c1}"),
     "BOM and CRLF": outside(put(PERSON, "\ufeff---\r\nkind: person\r\n---\r\nMara.")),
   },
-  "person-memory-has-consent": { "no note": using((store) => store.remember({ body: "Mara.", kind: "person" })) },
+  "person-memory-has-consent": {
+    "not given": using((store) => store.remember(MARA)),
+    "its note is gone": {
+      damage: both(
+        using((store) => store.remember({ ...MARA, consent: true })),
+        (site) => rmSync(join(site.root, "meta/consent"), { recursive: true }),
+      ),
+      also: ["files-match-ledger"],
+    },
+  },
   "sidecar-body-hash": { "not JSON": write({ "meta/a.md": "A", "meta/a.md.meta.json": "{" }) },
   "files-match-ledger": {
     edited: (_site, _ids, file) => alter(file, (bytes) => `${bytes}`.replace('"fact"', '"person"')),
@@ -169,7 +198,7 @@ test.each(CASES)("$id fails alone, and nothing is written: $way", async ({ id, d
   const folderTime = () => statSync(dirname(site.index), { throwIfNoEntry: false })?.mtimeMs;
   const before = [fingerprint(site.root), folderTime()];
   const diagnosis = await diagnose(site);
-  expect(failing(diagnosis)).toEqual([id, ...also]);
+  expect(failing(diagnosis).sort()).toEqual([id, ...also].sort());
   expect(diagnosis.state).toBe(INVARIANTS.find((invariant) => invariant.id === id).freezes ?? "READY");
   expect([fingerprint(site.root), folderTime()]).toEqual(before);
 });
@@ -218,6 +247,16 @@ test.each([
   ["/tmpfiles/store", 0],
 ])("only the store's own path decides whether it is temporary: %s", (root, breaches) => {
   expect(temporaryPath({ root })).toHaveLength(breaches);
+});
+
+test("an edited memory fails doctor and its gate, and freezes nothing", () => {
+  const box = createSandbox();
+  const { id } = box.json(["remember", "Mara owns billing.", "--kind", "person", "--consent"]);
+  expect(box.json(["doctor"])).toMatchObject({ exit_code: 0 });
+  alter(box.json(["show", id]).memory.file, (bytes) => `${bytes}More.`);
+  expect(box.json(["doctor"])).toMatchObject({ exit_code: 1, state: "READY" });
+  const { status, stdout } = box.run(["doctor", "--gate"]);
+  expect([status, stdout.split("\n")[0]]).toEqual([1, "FAIL: the store is READY, but 1 check failed."]);
 });
 
 test("the gate passes, fails, and skips only where the project has no store", () => {

@@ -18,9 +18,9 @@ test.each([
   ["c-consolidated", "READY", []],
   ["c2-pruned", "READY", []],
   ["d-stray-dirs", "FROZEN_RECOVERABLE", ["layout-root-canonical"]],
-  ["e-head-behind", "FROZEN_RECOVERABLE", ["ledger-tip-published"]],
-  ["e2-head-and-peaks-behind", "FROZEN_RECOVERABLE", ["ledger-tip-published"]],
-  ["f-torn-tail", "READY", ["ledger-crc-tail", "files-match-ledger"]],
+  ["e-head-behind", "READY", ["ledger-head-current"]],
+  ["e2-head-and-peaks-behind", "FROZEN_RECOVERABLE", ["ledger-head-current", "ledger-tip-published"]],
+  ["f-torn-tail", "READY", ["ledger-crc-tail"]],
   ["g-altered-row", "FROZEN_HUMAN", ["ledger-link-invariant"]],
 ])("%s is %s, and is left untouched", (name, state, ids) => {
   const { root, kedge } = unpack(name);
@@ -31,7 +31,7 @@ test.each([
   expect(readFiles(root)).toEqual(before);
 });
 
-test.each(["d-stray-dirs", "e2-head-and-peaks-behind"])("%s is repaired", (name) => {
+test.each(["d-stray-dirs", "e-head-behind", "e2-head-and-peaks-behind"])("%s is repaired", (name) => {
   const { kedge } = unpack(name);
   const { digest } = kedge("doctor", "--repair");
   const repaired = kedge("doctor", "--repair", "--digest", digest, "--reason", "Tidy up");

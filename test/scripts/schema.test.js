@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import Ajv from "ajv";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { walkLedger } from "../../src/ledger/walk.ts";
 import { aclSchemas } from "../../src/model/acl.ts";
 import { SYNC_CLASSES } from "../../src/model/vocabulary.ts";
 import { storeWith } from "../store/support.js";
@@ -41,6 +42,19 @@ describe("memory.schema.json", () => {
     const isValid = validatorOf();
     expect(isValid(frontMatter)).toBe(true);
     expect(isValid({ ...frontMatter, sync_class: "public" })).toBe(false);
+  });
+
+  test("accepts the rows and the manifest that Kedge writes", async () => {
+    const { site, store, ids } = await storeWith("Otters hold hands.");
+    await store.edit(ids[0], { kind: "decision" });
+    await store.purge(ids[0], { reason: "Asked to" });
+    const rows = [];
+    walkLedger(site.root, { visit: ({ payload }) => rows.push(JSON.parse(payload)) });
+    const isRow = validatorOf("#/definitions/AuditRecord");
+    expect([...rows, { ...rows[0], chain: "" }].map((row) => isRow(row))).toEqual([true, true, true, true, false]);
+    const manifest = JSON.parse(readFileSync(join(site.root, "manifest.json")));
+    const isManifest = validatorOf("#/definitions/Manifest");
+    expect([isManifest(manifest), isManifest({ ...manifest, crypto_mode: "none" })]).toEqual([true, false]);
   });
 
   test("judges a STORE.yaml as Kedge does", () => {

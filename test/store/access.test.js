@@ -208,6 +208,19 @@ describe("no write leaves its place", () => {
     expect(readdirSync(outside)).toEqual([]);
   });
 
+  test.each(["index", "index/.cache"])("a linked %s is left alone, and the store still reads", async (name) => {
+    const { site, store: first } = await storeWith("Otters hold hands.");
+    await first.close();
+    const outside = scratchDir();
+    rmSync(join(site.root, name), { recursive: true });
+    symlinkSync(outside, join(site.root, name));
+    const store = await site.open();
+    expect(await bodiesOf(store)).toEqual(["Otters hold hands."]);
+    await expect(store.remember({ body: "Seals clap." })).rejects.toMatchObject({ code: "OUTSIDE_EDIT" });
+    await expect(store.refresh()).rejects.toMatchObject({ code: "OUTSIDE_EDIT" });
+    expect(readdirSync(outside)).toEqual([]);
+  });
+
   test.each([".lock", "audit", "audit/current.binlog"])("nothing is written through a linked %s", async (name) => {
     const { site, store } = await storeWith("Otters hold hands.");
     const outside = scratchDir();

@@ -1,15 +1,16 @@
 import { type Command, Option } from "commander";
 import { type Diagnosis, diagnoseStore, reasonToSkip } from "../../api/doctor.ts";
-import { type Repaired, type RepairRequest, repairStore } from "../../api/repair.ts";
+import { type Repaired, repairStore } from "../../api/repair.ts";
 import type { Check } from "../../doctor/checks.ts";
 import { hasWork } from "../../doctor/repair-plan.ts";
 import { KedgeError } from "../../model/errors.ts";
-import { oneLine } from "../../model/text.ts";
+import type { RepairInput } from "../../model/schemas.ts";
+import { oneLine, plural } from "../../model/text.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
 import { lines } from "../present.ts";
 
-interface Flags extends RepairRequest {
+interface Flags extends RepairInput {
   gate?: boolean;
   repair?: boolean;
 }
@@ -25,9 +26,14 @@ function checkLines({ id, ok, skipped, level, findings }: Check): string[] {
   return [`${mark}  ${id}`, ...details.map((detail) => `      ${oneLine(detail)}`)];
 }
 
+function summaryOf({ state, checks }: Diagnosis): string {
+  const { length } = checks.filter(isError);
+  return state === "READY" && length > 0 ? `READY, but ${plural(length, "check")} failed` : state;
+}
+
 function diagnosisReport(diagnosis: Diagnosis): Report {
-  const { state, checks } = diagnosis;
-  const text = () => lines(...checks.flatMap(checkLines), "", `The store is ${state}.`);
+  const { checks } = diagnosis;
+  const text = () => lines(...checks.flatMap(checkLines), "", `The store is ${summaryOf(diagnosis)}.`);
   return { fields: diagnosis, text, exitCode: checks.some(isError) ? 1 : 0 };
 }
 
@@ -37,7 +43,7 @@ async function gateReport({ location }: Invocation): Promise<Report> {
   const diagnosis = await diagnoseStore(location);
   const errors = diagnosis.checks.filter(isError);
   const gate = errors.length > 0 ? "FAIL" : "PASS";
-  const text = () => lines(`${gate}: the store is ${diagnosis.state}.`, ...errors.flatMap(checkLines));
+  const text = () => lines(`${gate}: the store is ${summaryOf(diagnosis)}.`, ...errors.flatMap(checkLines));
   return { fields: { gate, ...diagnosis }, text, exitCode: errors.length > 0 ? 1 : 0 };
 }
 
@@ -60,7 +66,7 @@ function repairText(repaired: Repaired): string {
   return lines(...steps, steps.length > 0 && "", ...outcomeLines(repaired), `The store is ${repaired.state}.`);
 }
 
-async function repairReport(run: Invocation, request: RepairRequest): Promise<Report> {
+async function repairReport(run: Invocation, request: RepairInput): Promise<Report> {
   const repaired = await repairStore(run.location, run.caller, request);
   const { plan, state, applied, seq } = repaired;
   const isRehearsed = !applied && seq !== null;

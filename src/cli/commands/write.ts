@@ -13,8 +13,11 @@ interface Flags {
   tag?: string[];
   anchor?: string[];
   share?: boolean;
+  consent?: true;
   dryRun?: boolean;
 }
+
+const CONSENT_HELP = "record that the person whom it is about has agreed to it";
 
 export function addRemember(program: Command, run: Invocation): void {
   type Own = Flags & { key?: string; agent?: string; supersedes?: string; classification?: "restricted" };
@@ -31,6 +34,7 @@ export function addRemember(program: Command, run: Invocation): void {
     .option("--supersedes <id>", "retire the memory that this one corrects")
     .option("--agent <name>", "label it as coming from this client")
     .option("--share", "mark it as shareable")
+    .option("--consent", CONSENT_HELP)
     .option("--classification <class>", '"restricted" encrypts it and keeps it out of search')
     .addOption(dryRunOption())
     .allowUnknownOption()
@@ -66,12 +70,13 @@ export function addEdit(program: Command, run: Invocation): void {
     .option("--no-anchors", "remove the anchors that were given")
     .option("--share", "mark it as shareable")
     .option("--no-share", "mark it as private")
+    .option("--consent", CONSENT_HELP)
     .option("--if-hash <hash>", "refuse unless the memory still has this hash")
     .addOption(dryRunOption())
     .action(
       run.action((id: string, text: string | undefined, flags: Own) =>
         run.withStore(async (store) => {
-          const { title, kind, share, dryRun, ifHash } = flags;
+          const { title, kind, share, consent, dryRun, ifHash } = flags;
           if (text !== undefined && flags.body !== undefined) {
             throw new KedgeError("INVALID_INPUT", "The new text is given twice.", "Give it once, or with --body.");
           }
@@ -82,6 +87,7 @@ export function addEdit(program: Command, run: Invocation): void {
             title,
             kind,
             share,
+            consent,
             tags: listOf(flags.tag, flags.tags),
             anchors: listOf(flags.anchor, flags.anchors),
           };

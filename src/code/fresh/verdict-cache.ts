@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { sha256Hex } from "../../ledger/hash.ts";
 import { isCorruptDatabase, systemCode } from "../../model/errors.ts";
 import type { Anchor } from "../../model/schemas.ts";
 import { migrate, type Schema } from "../../store/migrate.ts";
+import { cacheFile, isCacheLinked } from "../../store/paths.ts";
 import { Database } from "../../store/sqlite.ts";
 import type { PathState } from "../tree/tree.ts";
 import type { Verdict } from "./verdict.ts";
@@ -40,13 +40,15 @@ const keyOf = (anchor: Anchor, path: string, state: PathState): string =>
 
 /** Verdicts by anchor and content, so they hold on every branch and work tree. Without it, all is only slower. */
 export class VerdictCache {
+  readonly #root: string;
   readonly #file: string;
   readonly #verdicts = new Map<string, string>();
   readonly #moves: [anchor: string, path: string][] = [];
   #db: Database | undefined;
 
   constructor(storeRoot: string) {
-    this.#file = join(storeRoot, "index", ".cache", "verdicts.sqlite");
+    this.#file = cacheFile(storeRoot, "verdicts.sqlite");
+    this.#root = storeRoot;
   }
 
   get(anchor: Anchor, path: string, state: PathState): Verdict | undefined {
@@ -104,6 +106,7 @@ export class VerdictCache {
   #attempt<Result>(work: (db: Database) => Result): Result | undefined {
     try {
       if (!this.#db) {
+        if (isCacheLinked(this.#root)) return undefined;
         // Not WAL, so that it can be read on a read-only disk.
         this.#db = Database.open(this.#file, BUSY_WAIT_MS);
         migrate(this.#db, SCHEMA, () => {});

@@ -4,6 +4,8 @@ import { vocabularyOf } from "../../code/canon/statements.ts";
 import { isDescribable } from "../../code/map/describe.ts";
 import { findHead, type Head } from "../../code/map/head.ts";
 import { type Directory, describeDirectory, directoriesOf } from "../../code/map/units.ts";
+import { Bars } from "../../store/erasure/bars.ts";
+import { cacheLinks, refuseLinks } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";
 import type { Storage } from "../../store/storage.ts";
 import { type BuiltUnit, Digest, digestId } from "./digest.ts";
@@ -49,7 +51,9 @@ async function buildUnits(head: Head, batch: Directory[], clean: (text: string) 
 /** Brings the digest to the head, saving as it goes, and stops at `deadline`. The caller holds the refresh lock. */
 export async function buildDigest(storage: Storage, project: Project, deadline: number): Promise<Built> {
   const { site, settings, redact } = storage;
-  const clean = (text: string): string => redact(text).text;
+  refuseLinks(site.root, cacheLinks(site.root));
+  const bars = new Bars(storage);
+  const clean = (text: string): string => bars.blank(redact(text).text);
   // Taken first: if the branch moves meanwhile, the digest then counts as behind.
   const mark = markOf(project, settings);
   const found = findHead(project, settings.integration_branch);

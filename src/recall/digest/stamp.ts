@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { CanonFile } from "../../code/canon/loading.ts";
 import { integrationTips, refFiles, refTables } from "../../code/map/refs.ts";
 import { readIfPresent, replaceFile } from "../../ledger/durable.ts";
 import { sha256Hex } from "../../ledger/hash.ts";
 import type { Settings } from "../../model/settings.ts";
+import { cacheFile, isCacheLinked } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";
 
 /** Raised when the same commit would give another digest. */
@@ -24,8 +24,8 @@ export interface Stamp {
   finished_ms: number;
 }
 
-export const digestFile = (root: string): string => join(root, "index", ".cache", "digest.sqlite");
-const stampFile = (root: string): string => join(root, "index", ".cache", "digest.json");
+export const digestFile = (root: string): string => cacheFile(root, "digest.sqlite");
+const stampFile = (root: string): string => cacheFile(root, "digest.json");
 
 /** A digest from another recipe is not used: it may hold what the owner has since called a secret. */
 export const recipeOf = ({ redact }: Settings): string =>
@@ -38,7 +38,7 @@ export function markOf({ git }: Project, { integration_branch: configured }: Set
 }
 
 export function readStamp(root: string, settings: Settings): Stamp | undefined {
-  if (!existsSync(digestFile(root))) return undefined;
+  if (!existsSync(digestFile(root)) || isCacheLinked(root)) return undefined;
   try {
     const stamp: Stamp = JSON.parse(readIfPresent(stampFile(root))?.toString() ?? "");
     return stamp.recipe === recipeOf(settings) && Array.isArray(stamp.canon) ? stamp : undefined;

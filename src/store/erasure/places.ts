@@ -5,6 +5,7 @@ import { isCorruptDatabase } from "../../model/errors.ts";
 import { PRIVATE_FOLDER } from "../home.ts";
 import { memoryTemp } from "../materialise.ts";
 import { purgeMarker } from "../memory-file.ts";
+import { cacheFile } from "../paths.ts";
 import { realPath } from "../site.ts";
 import { Database } from "../sqlite.ts";
 import { openState } from "../state.ts";
@@ -118,9 +119,16 @@ export const PLACES: Place[] = [
   {
     name: "cached verdicts",
     erase: (storage) =>
-      eraseInDatabase(storage, join(storage.site.root, "index", ".cache", "verdicts.sqlite"), (db) => {
+      eraseInDatabase(storage, cacheFile(storage.site.root, "verdicts.sqlite"), (db) => {
         if (hasTable(db, "verdicts")) db.run("DELETE FROM verdicts");
       }),
+  },
+  {
+    name: "the code map and canon",
+    erase({ site }) {
+      rmSync(cacheFile(site.root, "digest.json"), { force: true });
+      Database.remove(cacheFile(site.root, "digest.sqlite"));
+    },
   },
   { name: "the log", erase: eraseLogs },
   { name: "displaced files", erase: (storage, purged) => removeNamed(storage, "conflicts/replaced", purged) },

@@ -1,7 +1,6 @@
 import { ownerOnly } from "../../model/caller.ts";
 import { KedgeError } from "../../model/errors.ts";
 import type { Memory } from "../../model/schemas.ts";
-import type { MemoryEntry } from "../catalog.ts";
 import { parseMemory, purgeMarker, textHash } from "../memory-file.ts";
 import type { MemoryPlan } from "../memory-plan.ts";
 import { tryUnseal } from "../restricted.ts";
@@ -14,8 +13,10 @@ import { type Remains, remainsOf } from "./remains.ts";
 export interface PlannedPurge {
   /** The row that records the purge. */
   seq: number;
-  /** The memory, then the candidates that go with it. */
+  /** The memory, then the candidates and episodes that go with it. */
   purged: Remains[];
+  candidates: string[];
+  episodes: string[];
   /** Other memories that hold some of the text, now or in an earlier revision. They are left alone. */
   keptBy: string[];
   redacted: string[];
@@ -29,10 +30,23 @@ function derivesFrom({ entry, passages }: Remains, other: Memory): boolean {
   return isRewording || other.key?.includes(entry.id) || passages.wholeIn(wordsOf(other));
 }
 
+/** A session's raw record, which nobody chose to save. */
+const isCapturedEpisode = ({ kind, origin }: Memory): boolean => kind === "episode" && origin === "captured";
+
+/** Outside its own session, a single sentence is too likely to have been said for other reasons. */
+function repeats({ passages, revisions }: Remains, episode: Memory): boolean {
+  const isItsSession = revisions.some(
+    (one) => one.kind !== "episode" && one.session && one.session === episode.session,
+  );
+  return isItsSession || passages.wholeIn(wordsOf(episode));
+}
+
 /** Reads every revision once, for the other memories that have something of this one. */
 function findRelated({ storage }: MemoryPlan, target: Remains) {
   const derived = new Set<string>();
   const everServed = new Set<string>();
+  const repeating = new Set<string>();
+  const everChosen = new Set<string>();
   const quoted = new Map<string, string[]>();
   storage.revisions.each((content) => {
     const stored = parseMemory(content);
@@ -42,21 +56,24 @@ function findRelated({ storage }: MemoryPlan, target: Remains) {
     if (found.length > 0) quoted.set(other.id, [...(quoted.get(other.id) ?? []), ...found]);
     if (other.status !== "candidate") everServed.add(other.id);
     else if (derivesFrom(target, other)) derived.add(other.id);
+    if (!isCapturedEpisode(other)) everChosen.add(other.id);
+    else if (found.length > 0 && repeats(target, other)) repeating.add(other.id);
   });
   const candidates = [...derived].filter((id) => !everServed.has(id));
-  for (const id of candidates) quoted.delete(id);
-  return { candidates, keptBy: [...quoted.keys()], shared: new Set([...quoted.values()].flat()) };
+  const episodes = [...repeating].filter((id) => !everChosen.has(id) && !candidates.includes(id));
+  for (const id of [...candidates, ...episodes]) quoted.delete(id);
+  return { candidates, episodes, keptBy: [...quoted.keys()], shared: new Set([...quoted.values()].flat()) };
 }
 
-function addRow({ storage, plan, actor }: MemoryPlan, remains: Remains, reason: string, shared: Set<string>): number {
-  const { entry, revisions, sources, texts } = remains;
+function addRow({ storage, plan, actor }: MemoryPlan, remains: Remains, reason: string, sentences: string[]): number {
+  const { entry, revisions, sources } = remains;
   plan.erasing.add(entry.id);
   if (entry.purged) return entry.purged;
   const bars = makeBars(storage, {
     // The catalog may know the hash of a text that can no longer be read.
     text: [...revisions.map(({ body }) => textHash(body)), ...(entry.text_hash ? [entry.text_hash] : [])],
     source: sources,
-    sentence: texts.flatMap(sentencesOf).filter((sentence) => !shared.has(sentence)),
+    sentence: sentences,
   });
   const purge_marker_size = purgeMarker(entry.hash, plan.nextSeq).length;
   return plan.purge(actor, entry.path, reason, { id: entry.id, purge_marker_size, bars });
@@ -73,10 +90,15 @@ export function planPurge(memories: MemoryPlan, id: string, givenReason: string)
     const message = "The reason quotes the text that is to be erased, and would go on the ledger for good.";
     throw new KedgeError("INVALID_INPUT", message, "Say why it goes, not what it said.");
   }
-  const { candidates, keptBy, shared } = findRelated(memories, target);
-  const entries = candidates.flatMap((other): MemoryEntry[] => storage.catalog.memories(scope, "m.id = ?", other));
+  const { candidates, episodes, keptBy, shared } = findRelated(memories, target);
+  const entries = [...candidates, ...episodes].flatMap((other) =>
+    storage.catalog.memories({ isolated: false }, "m.id = ?", other),
+  );
   const others = entries.map((entry) => remainsOf(storage, entry));
-  const seq = addRow(memories, target, reason, shared);
-  for (const remains of others) addRow(memories, remains, reason, shared);
-  return { seq, purged: [target, ...others], keptBy, redacted: scrub.kinds };
+  // The rest of an episode is not what the owner asked to be rid of, and may be said again.
+  const barred = ({ entry, texts }: Remains): string[] =>
+    episodes.includes(entry.id) ? [] : texts.flatMap(sentencesOf).filter((sentence) => !shared.has(sentence));
+  const seq = addRow(memories, target, reason, barred(target));
+  for (const remains of others) addRow(memories, remains, reason, barred(remains));
+  return { seq, purged: [target, ...others], candidates, episodes, keptBy, redacted: scrub.kinds };
 }
