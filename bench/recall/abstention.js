@@ -35,6 +35,12 @@ function sample({ memories, queries }, size) {
   };
 }
 
+/** Long prompts: a few whole memories each. */
+function pasted(memories) {
+  const bodies = memories.slice(0, 200).map(({ body }) => body);
+  return Array.from({ length: 40 }, (_, index) => bodies.slice(5 * index, 5 * index + 1 + (index % 5)).join("\n"));
+}
+
 const groups = readGroups(process.argv[2]);
 const workspace = createWorkspace();
 const tallies = new Map();
@@ -59,6 +65,7 @@ try {
       const textsOf = (labelled) => labelled.map(({ query }) => query);
       tally("its own", textsOf(queries));
       for (const other of groups) if (other.set !== group.set) tally(other.set, textsOf(other.queries));
+      for (const other of groups) if (other.set !== group.set) tally("long, others'", pasted(other.memories));
       tally("small talk", SMALL_TALK);
       await storage.close();
     }

@@ -1,0 +1,40 @@
+import type { Ranked } from "./bm25.ts";
+import type { Query, QueryTerm } from "./query.ts";
+
+/** As stems. People say these to an agent all day, however few of a store's memories happen to hold them. */
+const EVERYDAY = new Set(
+  `run us make add get set new file code work need want chang fix check look go like try wai thing good great nice
+  fine right sure sound seem think know see show tell sai give take keep start stop done finish continu proce
+  ahead next last first back over help explain mean understand wait still well realli mayb bit littl lot less
+  better short shorter long longer undo redo retri revert open close push pull commit request diff comment time
+  todai everyth someth anyth els instead actual perfect cool`.split(/\s+/),
+);
+const EVERYDAY_RARITY = Math.log(4);
+
+/** In a small store every term looks common, so rarity is judged as if there were at least this many memories. */
+const LEAST_DOCUMENTS = 200;
+const SHORT_TEXT = 16;
+
+/** In units of rarity. They come from a logistic fit, rounded; `npm run bench:abstention` shows what they give. */
+const WEIGHTS = { coverage: 56, length: 9, store: 1.7 };
+const ENOUGH = 18;
+
+const isEveryday = ({ term }: QueryTerm): boolean => EVERYDAY.has(term);
+const excess = (length: number): number => Math.log(Math.max(length / SHORT_TEXT, 1));
+
+/**
+ * Whether a match is good enough to inject. Nobody asked for it, so a doubtful one costs more than a missed one.
+ * It should cover much of the shorter text, with rare words. Longer texts and larger stores share more by chance.
+ */
+export function isStrong(query: Query, { matched, length }: Ranked): boolean {
+  if (query.size === 0 || matched.length < 2 || matched.every(isEveryday)) return false;
+  const documents = Math.max(query.documents, LEAST_DOCUMENTS);
+  const rarity = matched.reduce(
+    (sum, term) => sum + Math.min(Math.log(documents / term.documents), isEveryday(term) ? EVERYDAY_RARITY : Infinity),
+    0,
+  );
+  const coverage = matched.length / Math.min(query.size, length);
+  const chance =
+    WEIGHTS.length * (excess(length) + excess(query.size)) + WEIGHTS.store * Math.log(Math.max(query.documents, 10));
+  return rarity + WEIGHTS.coverage * coverage - chance >= ENOUGH;
+}
