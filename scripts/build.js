@@ -83,4 +83,18 @@ const { metafile } = await build({
 // The SDKs are not installed with Kedge, so the library uses the command's bundle of them.
 writeFileSync("dist/capture/distil/sdks.js", 'export * from "../../sdks.cjs";\n');
 chmodSync("dist/kedge.cjs", 0o755);
-writeNotices(Object.keys(metafile.inputs));
+
+const page = await build({
+  entryPoints: [
+    { in: "src/web/page/main.tsx", out: "app" },
+    { in: "src/web/page/styles/app.css", out: "app" },
+  ],
+  outdir: "dist/page",
+  bundle: true,
+  target: ["chrome123", "firefox121", "safari17.5"],
+  minify: true,
+  charset: "utf8",
+  metafile: true,
+  logLevel: "warning",
+});
+writeNotices(Object.keys({ ...metafile.inputs, ...page.metafile.inputs }));

@@ -1,0 +1,99 @@
+import type { ComponentChildren } from "preact";
+import { useId } from "preact/hooks";
+import { useMessages } from "../messages/language.ts";
+import { useShortcuts } from "../shortcuts.ts";
+import { Icon } from "./icon.tsx";
+
+interface HeadedProps {
+  title: string;
+  /** Goes at the far end of the heading's line. */
+  aside?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+/** A view in one column. */
+export function Sheet({ title, intro, aside, children }: HeadedProps & { intro: string }) {
+  return (
+    <div class="sheet">
+      <header class="heading">
+        <div>
+          <h1>{title}</h1>
+          <p class="muted">{intro}</p>
+        </div>
+        {aside}
+      </header>
+      {children}
+    </div>
+  );
+}
+
+export function Section({ title, aside, children }: HeadedProps) {
+  const id = useId();
+  return (
+    <section class="section" aria-labelledby={id}>
+      <header class="heading">
+        <h2 id={id}>{title}</h2>
+        {aside}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+/** Opens the row that is `by` places from the open one. */
+export function stepThroughRows(by: number): void {
+  const rows = [...document.querySelectorAll<HTMLAnchorElement>("a.row")];
+  const next = rows[rows.findIndex((row) => row.ariaCurrent === "true") + by];
+  next?.focus();
+  next?.click();
+}
+
+interface SplitProps {
+  list: ComponentChildren;
+  /** The item that is open, and the link that closes it. A narrow window shows the list or the item. */
+  item: string | undefined;
+  closeHref: string;
+  children: ComponentChildren;
+}
+
+/** A view with a list beside one of its items. */
+export function Split({ list, item, closeHref, children }: SplitProps) {
+  const t = useMessages();
+  useShortcuts({ j: () => stepThroughRows(1), k: () => stepThroughRows(-1) });
+  return (
+    <div class={item ? "split is-open" : "split"}>
+      <div class="split-list">{list}</div>
+      <div class="split-item" key={item}>
+        <a class="back" href={closeHref}>
+          <Icon name="back" />
+          {t.common.back}
+        </a>
+        {children}
+      </div>
+    </div>
+  );
+}
+
+export function Row({ href, isOpen, children }: { href: string; isOpen: boolean; children: ComponentChildren }) {
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
+    event.preventDefault();
+    stepThroughRows(event.key === "ArrowDown" ? 1 : -1);
+  };
+  return (
+    <li>
+      <a class="row" href={href} aria-current={isOpen} onKeyDown={onKeyDown}>
+        {children}
+      </a>
+    </li>
+  );
+}
+
+/** Names and values. A row with no value is left out. */
+export function Facts({ rows }: { rows: [name: string, value: ComponentChildren][] }) {
+  return (
+    <dl class="facts">
+      {rows.flatMap(([name, value]) => (value ? [<dt key={name}>{name}</dt>, <dd key={`${name}=`}>{value}</dd>] : []))}
+    </dl>
+  );
+}

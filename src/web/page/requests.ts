@@ -1,0 +1,89 @@
+import { createContext } from "preact";
+import { useContext, useEffect, useState } from "preact/hooks";
+import type { RequestOf, ResponseOf, RouteName } from "../routes.ts";
+import { ask, type Failure } from "./server.ts";
+
+const POLL_MS = 1500;
+
+export interface Live {
+  /** Differs whenever the store may have changed. */
+  version: number;
+  /** Reports a write, in words for the owner. */
+  wrote(message: string): void;
+}
+
+export const LiveContext = createContext<Live>({ version: 0, wrote: () => {} });
+
+export interface Answer<Data> {
+  /** The last answer, which stays on the screen while the next is fetched. */
+  data?: Data | undefined;
+  failure?: Failure | undefined;
+  /** Whether `data` answers an earlier request. */
+  isBehind: boolean;
+  reload(): void;
+}
+
+interface AnswerOptions<Data> {
+  /** Asks again shortly, for as long as this holds. */
+  pollWhile?(data: Data | undefined): boolean;
+  /** Keeps the answer when the store changes, for what is costly or must not shift under the reader. */
+  pinned?: boolean;
+}
+
+/** Reads from the server, and again whenever the request or the store changes. */
+export function useAnswer<Name extends RouteName>(
+  name: Name,
+  request: RequestOf<Name>,
+  { pollWhile, pinned }: AnswerOptions<ResponseOf<Name>> = {},
+): Answer<ResponseOf<Name>> {
+  const { version } = useContext(LiveContext);
+  const [attempt, setAttempt] = useState(0);
+  const [last, setLast] = useState<{ asked: string } & Pick<Answer<ResponseOf<Name>>, "data" | "failure">>();
+  const asked = JSON.stringify(request);
+  const reload = () => setAttempt((count) => count + 1);
+
+  useEffect(() => {
+    const controller = new AbortController();
+    let timer: number | undefined;
+    ask(name, request, controller.signal).then((reply) => {
+      if (controller.signal.aborted) return;
+      // What is on the screen is still worth reading when the server has gone.
+      setLast((last) => ({ asked, ...reply, data: reply.data ?? (last?.asked === asked ? last.data : undefined) }));
+      if (pollWhile?.(reply.data)) timer = window.setTimeout(reload, POLL_MS);
+    });
+    return () => {
+      controller.abort();
+      clearTimeout(timer);
+    };
+  }, [name, asked, attempt, pinned || version]);
+
+  return { data: last?.data, failure: last?.failure, isBehind: last?.asked !== asked, reload };
+}
+
+export interface Action {
+  isBusy: boolean;
+  failure: Failure | undefined;
+  /** Resolves to whether it was done. */
+  run<Name extends RouteName>(
+    name: Name,
+    request: RequestOf<Name>,
+    report: (data: ResponseOf<Name>) => string,
+  ): Promise<boolean>;
+}
+
+/** Writes to the store. A refusal stays with the control that caused it. */
+export function useAction(): Action {
+  const { wrote } = useContext(LiveContext);
+  const [isBusy, setBusy] = useState(false);
+  const [failure, setFailure] = useState<Failure>();
+  const run: Action["run"] = async (name, request, report) => {
+    if (isBusy) return false;
+    setBusy(true);
+    const reply = await ask(name, request);
+    setBusy(false);
+    setFailure(reply.failure);
+    if (reply.data) wrote(report(reply.data));
+    return !reply.failure;
+  };
+  return { isBusy, failure, run };
+}

@@ -1,0 +1,18 @@
+import { useEffect } from "preact/hooks";
+
+const TYPING = "input:not([type=checkbox], [type=radio]), textarea, select, dialog[open] *";
+
+/** Single keys, for when nothing is being typed. */
+export function useShortcuts(actions: Record<string, () => void>): void {
+  useEffect(() => {
+    const onKey = (event: KeyboardEvent): void => {
+      const action = actions[event.key];
+      if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+      if (event.target instanceof Element && event.target.matches(TYPING)) return;
+      event.preventDefault();
+      action();
+    };
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  });
+}

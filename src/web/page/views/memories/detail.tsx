@@ -1,0 +1,135 @@
+import { useState } from "preact/hooks";
+import type { MemoryView } from "../../../../api/views.ts";
+import { useMessages } from "../../messages/language.ts";
+import { Facts, Section } from "../../parts/layout.tsx";
+import { Loaded, Notice } from "../../parts/states.tsx";
+import { Inline, Time } from "../../parts/text.tsx";
+import { useAnswer } from "../../requests.ts";
+import { hrefOf } from "../../route.ts";
+import { Actions } from "./actions.tsx";
+import { Editor, hasDraft } from "./editor.tsx";
+import { History } from "./history.tsx";
+import { anchorSpec, FRESHNESS_TONES, Summary, Title, textAfterTitle } from "./labels.tsx";
+
+type Shown = { memory: MemoryView };
+
+/** The list, filtered to what has this in common with the open memory. */
+const alike = ({ id }: MemoryView, query: Record<string, string>): string =>
+  hrefOf({ view: "memories", item: id, query });
+
+const MemoryLink = ({ id }: { id: string }) => <a href={hrefOf({ view: "memories", item: id })}>{id}</a>;
+
+/** Why agents are not given it, or are warned of it. */
+function Standing({ memory }: Shown) {
+  const t = useMessages();
+  const { status, freshness, reason } = memory;
+  if (memory.purged) return <Notice tone="plain" title={t.standing.purged} />;
+  if (status === "quarantined") {
+    return (
+      <Notice tone="bad" title={t.standing.quarantined} text={reason}>
+        <a href={hrefOf({ view: "changes" })}>{t.memory.review}</a>
+      </Notice>
+    );
+  }
+  if (status !== "active") return <Notice tone={status === "candidate" ? "info" : "plain"} title={t.standing[status]} />;
+  if (freshness === "unanchored" || (freshness === "fresh" && !reason)) return null;
+  return <Notice tone={FRESHNESS_TONES[freshness]} title={t.standing[freshness]} text={reason} />;
+}
+
+function Anchors({ memory }: Shown) {
+  const t = useMessages();
+  if (memory.anchors.length === 0) return <p class="muted">{t.memory.noAnchors}</p>;
+  return (
+    <ul class="card">
+      {memory.anchors.map((anchor) => (
+        <li key={anchorSpec(anchor)}>
+          <div class="anchor">
+            <a href={alike(memory, { file: anchor.path })}>
+              <code>{anchorSpec(anchor)}</code>
+            </a>
+            <span class="meta">
+              {anchor.auto && <span>{t.memory.foundInText}</span>}
+              {anchor.commit && <code>{anchor.commit.slice(0, 7)}</code>}
+            </span>
+          </div>
+          {anchor.evidence?.map(({ kind, text }) => (
+            <p key={kind + text} class="meta">
+              {t.evidence[kind]} <code>{text}</code>
+            </p>
+          ))}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Provenance({ memory }: Shown) {
+  const t = useMessages();
+  const { agent, origin, supersedes = [], superseded_by } = memory;
+  return (
+    <Facts
+      rows={[
+        [t.field.id, <code key="id">{memory.id}</code>],
+        [t.field.key, memory.key],
+        [t.field.agent, <a key="agent" href={alike(memory, { agent })}>{agent}</a>],
+        [t.field.origin, <a key="origin" href={alike(memory, { origin })}>{t.origin[origin]}</a>],
+        [t.field.audience, t.audience[memory.audience]],
+        [t.field.session, memory.session],
+        [t.field.supersedes, supersedes.length > 0 && supersedes.map((id) => <p key={id}><MemoryLink id={id} /></p>)],
+        [t.field.superseded_by, superseded_by && <MemoryLink key="by" id={superseded_by} />],
+        [t.field.updated_at, <Time key="at" at={memory.updated_at} />],
+        [t.field.file, <code key="file">{memory.file}</code>],
+      ]}
+    />
+  );
+}
+
+function Content({ memory }: Shown) {
+  const body = textAfterTitle(memory.title, memory.body);
+  return (
+    <header class="stack">
+      <Summary memory={memory} />
+      <h2 class="title">
+        <Title of={memory.title} />
+      </h2>
+      {body && (
+        <div class="prose memory-body">
+          <Inline text={body} />
+        </div>
+      )}
+      {memory.tags.length > 0 && (
+        <div class="actions">
+          {memory.tags.map((tag) => (
+            <a key={tag} class="tag" href={alike(memory, { tag })}>
+              #{tag}
+            </a>
+          ))}
+        </div>
+      )}
+    </header>
+  );
+}
+
+export function MemoryDetail({ id }: { id: string }) {
+  const t = useMessages();
+  const answer = useAnswer("memory", { id });
+  const [isEditing, setEditing] = useState(hasDraft(id));
+  return (
+    <Loaded answer={answer}>
+      {({ memory, history }) => (
+        <article>
+          {isEditing ? <Editor memory={memory} onClose={() => setEditing(false)} /> : <Content memory={memory} />}
+          <Standing memory={memory} />
+          {!isEditing && <Actions memory={memory} onEdit={() => setEditing(true)} />}
+          <Section title={t.field.anchors}>
+            <Anchors memory={memory} />
+          </Section>
+          <History memory={memory} history={history} />
+          <Section title={t.memory.details}>
+            <Provenance memory={memory} />
+          </Section>
+        </article>
+      )}
+    </Loaded>
+  );
+}

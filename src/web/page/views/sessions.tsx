@@ -1,0 +1,123 @@
+import type { Injection, SessionLog } from "../../../api/sessions.ts";
+import { useMessages } from "../messages/language.ts";
+import { Badge } from "../parts/controls.tsx";
+import { Row, Sheet, Split } from "../parts/layout.tsx";
+import { Empty, Loaded } from "../parts/states.tsx";
+import { Time } from "../parts/text.tsx";
+import { useAnswer } from "../requests.ts";
+import { hrefOf } from "../route.ts";
+import { StatusBadge, Title } from "./memories/labels.tsx";
+import type { ViewProps } from "./view.ts";
+
+const keyOf = ({ agent, session }: SessionLog): string => encodeURIComponent(`${agent}:${session}`);
+
+/** Runs of injections that had one cause. */
+function occasionsOf(injections: Injection[]): [Injection, ...Injection[]][] {
+  const occasions: [Injection, ...Injection[]][] = [];
+  const causeOf = ({ why, file, subagent, at }: Injection): string => [why, file, subagent, at.slice(0, 16)].join();
+  for (const injection of injections) {
+    const last = occasions.at(-1);
+    if (last && causeOf(last[0]) === causeOf(injection)) last.push(injection);
+    else occasions.push([injection]);
+  }
+  return occasions;
+}
+
+function Injected({ injection: { id, memory, in_context } }: { injection: Injection }) {
+  const t = useMessages();
+  return (
+    <li class="anchor">
+      {memory ? (
+        <a href={hrefOf({ view: "memories", item: id })}>
+          <Title of={memory.title} />
+        </a>
+      ) : (
+        <code>{id}</code>
+      )}
+      <span class="meta">
+        {memory && memory.status !== "active" && <StatusBadge status={memory.status} />}
+        {!in_context && <Badge>{t.sessions.outOfContext}</Badge>}
+        {memory ? t.kind[memory.kind] : t.sessions.fromProject}
+      </span>
+    </li>
+  );
+}
+
+function Session({ log }: { log: SessionLog }) {
+  const t = useMessages();
+  return (
+    <article>
+      <header class="stack">
+        <div class="meta">
+          <code>{log.session}</code>
+          <Time at={log.last_seen} />
+        </div>
+        <h2 class="title">{t.sessions.told(log.agent)}</h2>
+      </header>
+      {log.injections.length === 0 && <p class="muted">{t.sessions.toldNothing}</p>}
+      <ol class="timeline">
+        {occasionsOf(log.injections).map((injections, index) => {
+          const [{ why, file, subagent, at }] = injections;
+          return (
+            <li key={index} class="stack">
+              <div class="meta">
+                <strong>{t.sessions.why[why]}</strong>
+                {file && <code>{file}</code>}
+                {subagent && <span>{t.sessions.subagent(subagent)}</span>}
+                <Time at={at} />
+              </div>
+              <ul class="card">
+                {injections.map((injection) => (
+                  <Injected key={injection.id} injection={injection} />
+                ))}
+              </ul>
+            </li>
+          );
+        })}
+      </ol>
+    </article>
+  );
+}
+
+export function Sessions({ route: { item } }: ViewProps) {
+  const t = useMessages();
+  // An injection adds no row to the ledger, so nothing else would show one that is new.
+  const answer = useAnswer("sessions", {}, { pollWhile: () => true });
+  const sessions = answer.data?.sessions ?? [];
+  const open = sessions.find((log) => keyOf(log) === item) ?? sessions[0];
+  const list = (
+    <>
+      <div class="list-head">
+        <h1>{t.views.sessions}</h1>
+        <p class="muted">{t.sessions.intro}</p>
+      </div>
+      <Loaded answer={answer}>
+        {() => (
+          <ul>
+            {sessions.map((log) => (
+              <Row key={keyOf(log)} href={hrefOf({ view: "sessions", item: keyOf(log) })} isOpen={log === open}>
+                <strong>{[log.agent, log.branch].filter(Boolean).join(" · ")}</strong>
+                <div class="meta">
+                  <span>{t.sessions.injected(log.injections.length)}</span>
+                  <Time at={log.last_seen} />
+                </div>
+              </Row>
+            ))}
+          </ul>
+        )}
+      </Loaded>
+    </>
+  );
+  if (answer.data && !open) {
+    return (
+      <Sheet title={t.views.sessions} intro={t.sessions.intro}>
+        <Empty icon="terminal" {...t.sessions.none} />
+      </Sheet>
+    );
+  }
+  return (
+    <Split list={list} item={item} closeHref={hrefOf({ view: "sessions" })}>
+      {open && <Session log={open} />}
+    </Split>
+  );
+}
