@@ -14,6 +14,7 @@ export type { ClientTranscript, Purged } from "./api/purge.ts";
 export type { Recalled } from "./api/recall.ts";
 export type { Refreshed } from "./api/refresh.ts";
 export type { Repaired } from "./api/repair.ts";
+export type { Review, ReviewAct, ReviewOptions, WatchOptions } from "./api/review.ts";
 export type { CaptureStatus, Injection, SessionLog } from "./api/sessions.ts";
 export type { StoreStatus } from "./api/status.ts";
 export { type Forgotten, type OpenOptions, openStore, type Store } from "./api/store.ts";
@@ -26,6 +27,7 @@ export type { ActivityInput, BrowseInput, SessionLogInput } from "./model/browse
 export { type ErrorCode, KedgeError } from "./model/errors.ts";
 export { LIMITS } from "./model/limits.ts";
 export type { ConsolidateOptions, Proof, ProveInput, TrustedRoots } from "./model/proof-schemas.ts";
+export type { ChangeListInput, ResolveInput, ScanInput } from "./model/review-schemas.ts";
 export type {
   Anchor,
   AppendInput,
@@ -46,6 +48,11 @@ export type {
 } from "./model/schemas.ts";
 export type { Audience, Freshness, Kind, Origin, Status } from "./model/vocabulary.ts";
 export type { Usage } from "./recall/usage.ts";
+export type { ChangeList, OutsideChange } from "./review/changes.ts";
+export type { Preview } from "./review/preview.ts";
+export type { Resolved } from "./review/resolve.ts";
+export type { Scanned } from "./review/scan.ts";
+export type { Watcher, WatcherStatus } from "./review/watcher.ts";
 export type { Accepted } from "./store/accept.ts";
 export type { Consolidated } from "./store/consolidate.ts";
 export type { Change } from "./store/history.ts";

@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import type { ActivityInput } from "../model/browse-schemas.ts";
 import { isoTime } from "../model/dates.ts";
 import { FRESHNESSES, type Freshness, type Kind, STATUSES, type Status } from "../model/vocabulary.ts";
+import { countPending } from "../review/changes.ts";
 import type { Storage } from "../store/storage.ts";
 import { withState } from "./capture.ts";
 import { judgeBriefly } from "./check.ts";
@@ -22,6 +23,8 @@ export interface Overview {
   seq: number;
   /** As the ledger has them: an outside edit that no scan has captured still counts as active. */
   counts: Record<Status, number>;
+  /** How many captured changes wait for review. */
+  changes: number;
   /** How many active memories each kind and each client has. */
   kinds: Partial<Record<Kind, number>>;
   agents: Record<string, number>;
@@ -71,7 +74,15 @@ export function readOverview(storage: Storage, here: Surroundings): Overview {
   }
   const project = here.code ? basename(here.code.top) : null;
   const { seq } = storage.witness.tip;
-  return { store: storage.site.root, project, seq, counts, kinds, agents: Object.fromEntries(agents) };
+  return {
+    store: storage.site.root,
+    project,
+    seq,
+    counts,
+    changes: countPending(storage),
+    kinds,
+    agents: Object.fromEntries(agents),
+  };
 }
 
 export function readActivity(storage: Storage, input: ActivityInput): Activity {

@@ -4,9 +4,11 @@ import { captureChecks } from "../doctor/checks.ts";
 import { isReadOnlyFailure, type KedgeError, toKedgeError } from "../model/errors.ts";
 import { plural } from "../model/text.ts";
 import { STATUSES, type Status } from "../model/vocabulary.ts";
+import { countPending } from "../review/changes.ts";
 import { type ClientReport, inspectClients, pendingNotes } from "../setup/clients.ts";
 import { leaseRefusal } from "../store/lock.ts";
 import type { LogEntry } from "../store/log.ts";
+import { withheldRemedy } from "../store/quarantine.ts";
 import { vouch } from "../store/vouch.ts";
 import { readCaptureHealth } from "./capture.ts";
 import type { Surroundings } from "./locate.ts";
@@ -67,21 +69,30 @@ export async function readStatus({ storage, usage, caller }: Request, here: Surr
   const { site, witness, catalog, log } = storage;
   const counts = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>;
   const withheld: StoreStatus["withheld"] = [];
+  const uncaptured: Problem[] = [];
   for (const entry of catalog.memories({ isolated: false }, "1")) {
     const doubt = entry.live ? vouch(storage, entry).doubt : undefined;
     counts[doubt ? "quarantined" : entry.status]++;
     if (doubt) withheld.push({ id: entry.id, reason: doubt });
+    if (doubt && !entry.change_id)
+      uncaptured.push({ message: `${entry.id} is withheld: ${doubt}.`, remedy: withheldRemedy(entry.id) });
   }
+  const changes = countPending(storage);
   const clients = inspectClients(setupContext(here));
   const capture = readCaptureHealth(storage, here, clients);
   const frozen = storage.frozen({ dryRun: true });
   const model = await modelStatus(storage);
   const problems = [
     ...(frozen ? [asProblem(frozen)] : []),
-    ...withheld.slice(0, SHOWN).map(({ id, reason }) => ({
-      message: `${id} is withheld: ${reason}.`,
-      remedy: `\`kedge undo ${id}\` puts the recorded text back, and keeps the changed file.`,
-    })),
+    ...uncaptured.slice(0, SHOWN),
+    ...(changes > 0
+      ? [
+          {
+            message: `${plural(changes, "outside change waits", "outside changes wait")} for review.`,
+            remedy: "Run `kedge review`.",
+          },
+        ]
+      : []),
     ...(model.state === "broken" ? [{ message: model.message, remedy: model.remedy }] : []),
     ...captureChecks(clients, capture).flatMap(({ findings }) => findings),
   ];

@@ -50,6 +50,7 @@ import { type Recalled, recall } from "./recall.ts";
 import { planRefresh, type Refreshed, refresh } from "./refresh.ts";
 import { type Repaired, repairSite } from "./repair.ts";
 import type { Request } from "./request.ts";
+import { Review } from "./review.ts";
 import { type CaptureStatus, readCaptureStatus, readSessionLogs, type SessionLog } from "./sessions.ts";
 import { readStatus, type StoreStatus } from "./status.ts";
 import { UsageBook, type Used } from "./usage.ts";
@@ -85,6 +86,7 @@ export class Store {
   readonly #canon: CanonCheck;
   readonly #usage: UsageBook;
   readonly #calls = new Set<Promise<unknown>>();
+  readonly #reviews = new Set<Review>();
   #closed = false;
 
   /** @internal */
@@ -206,6 +208,15 @@ export class Store {
   /** Forgets these candidates. Capture will not bring them back. */
   async reject(ids: string[], options?: ChangeOptions): Promise<Decided[]> {
     return this.#call((request) => decide(request, "reject", checkIds(ids), options), options);
+  }
+
+  /** Issues the capability to manage changes that were made outside Kedge. It ends when the store is closed. */
+  review(): Review {
+    ownerOnly(this.#caller, "review outside changes");
+    this.#open();
+    const review = new Review((work, options) => this.#call(work, options));
+    this.#reviews.add(review);
+    return review;
   }
 
   /** Puts, moves and tombstones files on the ledger, all or none. A failed put-if writes only its own row. */
@@ -336,7 +347,7 @@ export class Store {
 
   async close(): Promise<void> {
     this.#closed = true;
-    await Promise.allSettled(this.#calls);
+    await Promise.allSettled([...this.#calls, ...[...this.#reviews].map((review) => review.revoke())]);
     this.#usage.close();
     await this.#storage.close();
   }

@@ -122,5 +122,6 @@ export function listText(memories: WithCanon<MemoryView>[]): string {
 
 export function historyText(history: Change[]): string {
   const detail = ({ reason, memory }: Change): string => shorten(oneLine(reason ?? memory?.body ?? "-"), 70);
-  return table(history.map((change) => [`row ${change.seq}`, change.at, change.actor, change.action, detail(change)]));
+  const action = (change: Change): string => `${change.action}${change.outside_edit ? " outside Kedge" : ""}`;
+  return table(history.map((change) => [`row ${change.seq}`, change.at, change.actor, action(change), detail(change)]));
 }

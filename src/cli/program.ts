@@ -12,6 +12,7 @@ import { addMap, addRefresh } from "./commands/map.ts";
 import { addModel } from "./commands/model.ts";
 import { addConsolidate, addProve, addVerifyProof } from "./commands/proofs.ts";
 import { addHistory, addList, addRecall, addShow } from "./commands/read.ts";
+import { addReview } from "./commands/review.ts";
 import { addConfig, addInit, addUninstall } from "./commands/setup.ts";
 import { addUi } from "./commands/ui.ts";
 import { addEdit, addForget, addRemember, addUndo } from "./commands/write.ts";
@@ -43,6 +44,7 @@ const GROUPS: Record<string, ((program: Command, run: Invocation) => void)[]> = 
     addCheck,
     addConfirm,
     addInbox,
+    addReview,
     addUi,
     addStatus,
   ],

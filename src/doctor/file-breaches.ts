@@ -5,6 +5,7 @@ import { ACL_FILE, readAclFile } from "../store/acl-file.ts";
 import { IRREGULAR, readStoreFile } from "../store/files.ts";
 import { strayMessage, strayNames } from "../store/freeze.ts";
 import { cacheLinks, ledgerLinks } from "../store/paths.ts";
+import { QUARANTINE, withheldRemedy } from "../store/quarantine.ts";
 import { checkSidecar, isSidecar } from "../store/sidecar.ts";
 import type { Breach, Recorded, Survey } from "./survey.ts";
 
@@ -44,8 +45,11 @@ export function invalidManifest({ manifest, files }: Survey): Breach[] {
   return issues.flatMap(({ path }) => breach(`has an invalid "${path.join(".")}"`));
 }
 
+const isAclFile = (path: string): boolean =>
+  path.endsWith(ACL_FILE) && posix.basename(path) === ACL_FILE && !path.startsWith(QUARANTINE);
+
 export function invalidAcls(survey: Survey): Breach[] {
-  return filesWhere(survey, (path) => path.endsWith(ACL_FILE) && posix.basename(path) === ACL_FILE).flatMap((path) => {
+  return filesWhere(survey, isAclFile).flatMap((path) => {
     const fault = readAclFile(survey.root, path)?.fault;
     return fault ? { message: `${path} cannot be used. ${fault}`, paths: [path] } : [];
   });
@@ -58,10 +62,23 @@ export function invalidSidecars(survey: Survey): Breach[] {
   });
 }
 
-function departure({ root, files }: Survey, path: string, { fate, hash }: Recorded): string | undefined {
+const isDetached = ({ detached }: Survey, path: string, { seq }: Recorded): boolean =>
+  detached.size > 0 && (detached.get(sha256Hex(path)) ?? 0) > seq;
+
+export function quarantinedMemories(survey: Survey): Breach[] {
+  return [...survey.recorded].flatMap(([path, recorded]) =>
+    recorded.memory && recorded.fate === "live" && isDetached(survey, path, recorded)
+      ? { message: `${recorded.memory.id} is in quarantine.` }
+      : [],
+  );
+}
+
+function departure(survey: Survey, path: string, recorded: Recorded): string | undefined {
+  const { root, files } = survey;
+  const { fate, hash } = recorded;
   // A row can name any path, so only what the listing found inside the store is read.
   const found = files.has(path) ? readStoreFile(root, path) : undefined;
-  if (!found) return fate === "live" ? "is missing" : undefined;
+  if (!found) return fate === "live" && !isDetached(survey, path, recorded) ? "is missing" : undefined;
   if (found === IRREGULAR) return "is not a readable, plain file";
   if (fate === "moved") return "was moved, but is still there";
   if (sha256Hex(found) === hash) return undefined;
@@ -83,7 +100,7 @@ export function filesOffLedger(survey: Survey): Breach[] {
     const how = departure(survey, path, recorded);
     if (!how) continue;
     const id = survey.madeByKedge && recorded.fate === "live" && recorded.memory?.id;
-    const undo = id && { remedy: `It is withheld. \`kedge undo ${id}\` puts the recorded text back.` };
+    const undo = id && { remedy: `It is withheld. ${withheldRemedy(id)}` };
     breaches.push({ message: `${path} ${how}.`, ...undo });
   }
   const unexplained = fileOfTornRow(survey) ? [] : filesWithoutRow(survey);

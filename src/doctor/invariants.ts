@@ -218,9 +218,17 @@ export const INVARIANTS: readonly Invariant[] = [
     id: "files-match-ledger",
     level: "error",
     explanation: "Every file is as the ledger last recorded it, and every memory file has a row.",
-    remedy: "Restore the file from a backup, or move it out of the store.",
+    remedy: "Run `kedge review scan --capture`, restore the file from a backup, or move it out of the store.",
     needs: "rest",
     find: files.filesOffLedger,
+  },
+  {
+    id: "quarantine-reviewed",
+    level: "warning",
+    explanation: "No memory is withheld in quarantine.",
+    remedy: "Run `kedge review`.",
+    needs: "chain",
+    find: files.quarantinedMemories,
   },
   {
     id: "index-matches-files",

@@ -6,10 +6,11 @@ import { type Row, tryParseRow } from "../ledger/row.ts";
 import { walkLedger } from "../ledger/walk.ts";
 import { inspectLedger } from "../store/inspect-ledger.ts";
 import { purgeMarker } from "../store/memory-file.ts";
+import { QUARANTINE_OP } from "../store/quarantine.ts";
 import type { Site } from "../store/site.ts";
 import type { Database } from "../store/sqlite.ts";
 import { TreeHeads } from "../store/tree-heads.ts";
-import { isUnchanged, readWitness, type Witness } from "../store/witness.ts";
+import { isForeign, isUnchanged, readWitness, type Witness } from "../store/witness.ts";
 
 export const REPAIR_OP = "doctor.repair";
 
@@ -56,6 +57,8 @@ export interface Survey {
   walk: ReturnType<typeof walkLedger>;
   heads: TreeHeads;
   recorded: Map<string, Recorded>;
+  /** The last row that quarantined what lay at a path, by the hash of the path. */
+  detached: Map<unknown, number>;
   sessionRows: NumberedRow[];
   dreamRows: NumberedRow[];
   malformedRows: number[];
@@ -113,6 +116,7 @@ export function surveyStore(site: Site, tick?: () => void): Survey {
   const before = madeByKedge ? saved : undefined;
   const inspected = before && !isUnchanged(root, before) ? inspectLedger(root, before, tick) : undefined;
   const recorded: Survey["recorded"] = new Map();
+  const detached: Survey["detached"] = new Map();
   const sessionRows: NumberedRow[] = [];
   const dreamRows: NumberedRow[] = [];
   const malformedRows: number[] = [];
@@ -129,6 +133,8 @@ export function surveyStore(site: Site, tick?: () => void): Survey {
       }
       const { op, extra } = row;
       if (isMutation(op)) record(recorded, seq, row);
+      if (op === QUARANTINE_OP && !(before && isForeign(inspected?.witness ?? before, seq)))
+        detached.set(extra.source_sha256, seq);
       if (op.startsWith("session.")) sessionRows.push({ ...row, seq, tsNs });
       if (op.startsWith("dream.") || extra.dream_id || extra.proposal_id) dreamRows.push({ ...row, seq, tsNs });
       if (op === REPAIR_OP) for (const excused of [extra.acknowledged].flat()) acknowledged.add(excused);
@@ -144,6 +150,7 @@ export function surveyStore(site: Site, tick?: () => void): Survey {
     walk,
     heads,
     recorded,
+    detached,
     sessionRows,
     dreamRows,
     malformedRows,

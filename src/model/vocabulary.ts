@@ -28,3 +28,13 @@ export type Freshness = (typeof FRESHNESSES)[number];
 export const OWNER = "owner";
 
 export const MEMORY_ID = /^mem-[a-z2-7]{10}$/;
+
+/** What a review can take from a file that was changed outside Kedge. */
+export const ADOPTABLE_FIELDS = ["title", "tags", "body"] as const;
+export type AdoptableField = (typeof ADOPTABLE_FIELDS)[number];
+
+/** `foreign`: another tool appended a row about the file. */
+export type ChangeReason = "edited" | "deleted" | "replaced" | "linked" | "new" | "foreign";
+export type ChangeStatus = "pending" | "adopted" | "restored" | "discarded" | "superseded" | "purged";
+
+export const CHANGE_ID = /^chg-[0-9a-f]{16}$/;

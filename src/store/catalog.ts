@@ -7,6 +7,7 @@ import type { Kind, Status } from "../model/vocabulary.ts";
 import { inodeOf } from "./files.ts";
 import { checkVersion, emptyDerived, migrate, type Schema, type Table } from "./migrate.ts";
 import { cacheFile, isCacheLinked } from "./paths.ts";
+import { REVIEWS } from "./quarantine.ts";
 import { type Scope, scopeCondition } from "./scope.ts";
 import { Database } from "./sqlite.ts";
 
@@ -28,6 +29,7 @@ const TABLES: Table[] = [
       "live INTEGER",
       "foreign_seq INTEGER",
       "id TEXT",
+      "change_id TEXT",
     ],
     withoutRowid: true,
   },
@@ -68,6 +70,7 @@ const TABLES: Table[] = [
     withoutRowid: true,
   },
   { name: "bars", columns: ["bar TEXT PRIMARY KEY"], withoutRowid: true },
+  REVIEWS,
 ];
 
 /** Derived data that a higher layer keeps in step with the active memories, in the catalog's own transactions. */
@@ -90,6 +93,8 @@ export interface FileEntry extends Position {
   foreign_seq: number | null;
   /** The memory that it holds, if it holds one. */
   id: string | null;
+  /** The outside change that holds it in quarantine. */
+  change_id: string | null;
 }
 
 export interface MemoryEntry extends FileEntry {

@@ -9,6 +9,7 @@ import { readStoreFile, setAside } from "./files.ts";
 import type { Keyring } from "./keys.ts";
 import { materialise } from "./materialise.ts";
 import type { Plan } from "./plan.ts";
+import { applyToQuarantine } from "./quarantine.ts";
 import { recordCommit } from "./replay.ts";
 import type { Revisions } from "./revisions.ts";
 import type { Site } from "./site.ts";
@@ -54,7 +55,7 @@ export async function commit(
   keys.save();
   for (const path of plan.displaced) setAside(root, path);
   const intent = { firstSeq, lastSeq: tip.seq, chain: tip.chain, tsNs: String(tsNs), offset, length: bytes.length };
-  writeWitness(site.witness, { ...witness, intent });
+  writeWitness(site.witness, { ...witness, intent: { ...intent, quarantine: plan.quarantine } });
   revisions.save(contents);
   appendFrames(root, bytes);
 
@@ -62,6 +63,7 @@ export async function commit(
   try {
     const closed = { ...witnessAt(root, tip, witness), trail: extendTrail(witness.trail, sealed) };
     const byHash = new Map(contents.map(({ hash, content }) => [hash, content]));
+    applyToQuarantine(root, plan.quarantine);
     const durable = materialise(root, rows, (hash) => byHash.get(hash) ?? revisions.read(hash));
     const atMs = Number(tsNs / 1_000_000n);
     const placed = plan.steps.map((step, index) => ({

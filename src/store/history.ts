@@ -20,6 +20,12 @@ export interface Change {
   reason?: string | undefined;
   /** The row that this one reversed. */
   undoes?: number | undefined;
+  /** The outside change that it resolved. */
+  change_id?: string | undefined;
+  /** The revision is the owner's own edit of the file, adopted in a review. */
+  outside_edit?: true | undefined;
+  /** The hash of the earlier revision that it brought forward. */
+  restored_from?: string | undefined;
 }
 
 /** The ledger's own rows about a memory, oldest first. */
@@ -30,6 +36,8 @@ export function rowsAbout(storage: Storage, entry: MemoryEntry): { seq: number; 
     throw new KedgeError("LEDGER_DAMAGED", `Row ${seq} of the ledger cannot be read.`, "Run `kedge verify`.");
   });
 }
+
+const textOf = (value: unknown): string | undefined => (typeof value === "string" && value) || undefined;
 
 /** Every change to a memory, oldest first. */
 export function readHistory(storage: Storage, entry: MemoryEntry): Change[] {
@@ -45,8 +53,9 @@ export function readHistory(storage: Storage, entry: MemoryEntry): Change[] {
     else if (op === "delete") action = extra.mode === "purge" ? "purged" : "forgotten";
     else if (undoes !== undefined || history.at(-1)?.action === "forgotten") action = "restored";
     else if (memory?.status === "superseded") action = "superseded";
-    const reason = typeof extra.reason === "string" && extra.reason ? extra.reason : undefined;
-    history.push({ seq, at: isoTime(at_ms), actor, action, hash, memory, reason, undoes });
+    const [reason, change_id, restored_from] = [extra.reason, extra.change_id, extra.restored_from].map(textOf);
+    const review = change_id && { change_id, restored_from, outside_edit: extra.outside_edit === true || undefined };
+    history.push({ seq, at: isoTime(at_ms), actor, action, hash, memory, reason, undoes, ...review });
   }
   return history;
 }

@@ -44,6 +44,9 @@ export function memoryPath({ id, kind }: Pick<Memory, "id" | "kind">): string {
   return `memories/${FOLDERS[kind]}/${sha256Hex(`${id}.md`).slice(0, 2)}/${id}.md`;
 }
 
+/** The kind that a file's folder stands for. */
+export const kindOfPath = (path: string): Kind => KINDS.find((kind) => FOLDERS[kind] === path.split("/")[1]) ?? "fact";
+
 // JSON allows these inside a string; YAML refuses them or takes them for line breaks.
 const NOT_YAML = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
 const escapeUnit = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;

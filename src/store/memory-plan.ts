@@ -57,13 +57,16 @@ export class MemoryPlan {
   readonly caller: Caller;
   readonly scope: Scope;
   readonly actor: string;
+  readonly #marks: Record<string, Json>;
   readonly #bars: Bars;
   readonly #restrictedHash: ((body: string) => string) | undefined;
   #planned = new Map<string, Current>();
   #idsByKey = new Map<string, string>();
   #idsByText = new Map<string, string[]>();
 
-  constructor(storage: Storage, plan: Plan, caller: Caller) {
+  /** `marks` go into the row of every revision that it writes. */
+  constructor(storage: Storage, plan: Plan, caller: Caller, marks: Record<string, Json> = {}) {
+    this.#marks = marks;
     this.storage = storage;
     this.plan = plan;
     this.caller = caller;
@@ -75,7 +78,7 @@ export class MemoryPlan {
 
   /** The same plan, carried on by another caller. */
   as(caller: Caller): MemoryPlan {
-    const other = new MemoryPlan(this.storage, this.plan, caller);
+    const other = new MemoryPlan(this.storage, this.plan, caller, this.#marks);
     other.#planned = this.#planned;
     other.#idsByKey = this.#idsByKey;
     other.#idsByText = this.#idsByText;
@@ -142,7 +145,13 @@ export class MemoryPlan {
   #put(memory: Memory, path: string, extra: Record<string, Json>): Current {
     const { id, rev, kind, key, body } = memory;
     const stored = seal(this.storage, memory);
-    const seq = this.plan.put(this.actor, path, renderMemory(stored), { ...extra, id, kind, rev }, stored);
+    const seq = this.plan.put(
+      this.actor,
+      path,
+      renderMemory(stored),
+      { ...this.#marks, ...extra, id, kind, rev },
+      stored,
+    );
     const current = { memory, path, seq, forgotten: false, withheld: false };
     this.plan.assign(this.#planned, id, current);
     if (key !== undefined) this.plan.assign(this.#idsByKey, key, id);

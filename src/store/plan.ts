@@ -10,6 +10,7 @@ import { AccessRules, type AttemptKind } from "./acl.ts";
 import type { Catalog, FileEntry } from "./catalog.ts";
 import { findStoreFile, IRREGULAR } from "./files.ts";
 import { checkFolder, checkSpelling } from "./paths.ts";
+import { type QuarantineWork, withheldRemedy } from "./quarantine.ts";
 import { RecordedRefusal } from "./recorded-refusal.ts";
 
 type Extra = Record<string, Json>;
@@ -39,6 +40,9 @@ export class Plan {
   readonly displaced = new Set<string>();
   /** The purged memories whose text is to be erased once the rows are committed. */
   readonly erasing = new Set<string>();
+  readonly quarantine: QuarantineWork = { detach: [], erase: [] };
+  /** The quarantined paths that this plan resolves, and so may write. */
+  readonly released = new Set<string>();
   readonly now: string = isoTime(Date.now());
   readonly access: AccessRules;
   readonly #root: string;
@@ -183,12 +187,18 @@ export class Plan {
     if (!this.#soundFolders.has(folder)) checkFolder(this.#root, folder);
     this.#soundFolders.add(folder);
     const known = this.#catalog.file(path);
+    if (known?.change_id && !this.released.has(path)) {
+      const remedy = `Resolve it first: see \`kedge review preview ${known.change_id}\`.`;
+      throw new KedgeError(
+        "OUTSIDE_EDIT",
+        `${known.id ?? path} is in quarantine, after a change outside Kedge.`,
+        remedy,
+      );
+    }
     const found = findStoreFile(this.#root, path);
     const isExplained = found === undefined || (found !== IRREGULAR && sha256Hex(found) === known?.hash);
     if (isExplained || this.displaced.has(path)) return known;
-    const remedy = known?.id
-      ? `Run \`kedge undo ${known.id}\` to put the recorded text back; the changed file is kept.`
-      : "Move that file away, then try again.";
+    const remedy = known?.id ? withheldRemedy(known.id) : "Move that file away, then try again.";
     throw new KedgeError("OUTSIDE_EDIT", `${join(this.#root, path)} was changed outside Kedge.`, remedy);
   }
 }

@@ -6,6 +6,7 @@ import { auditPath, CURRENT_SEGMENT } from "../ledger/segments.ts";
 import type { StoreParts } from "./commit.ts";
 import { inspectLedger } from "./inspect-ledger.ts";
 import { materialise } from "./materialise.ts";
+import { applyToQuarantine } from "./quarantine.ts";
 import { type Witness, witnessAt, writeWitness } from "./witness.ts";
 
 /**
@@ -26,6 +27,7 @@ export async function recover(
   if (unfinished?.kind === "whole") {
     // The writer may have died before its sync, and a witness ahead of the disk would look like a rollback.
     withFile(auditPath(root, CURRENT_SEGMENT), "r+", fsyncSync);
+    if (before.intent?.quarantine) applyToQuarantine(root, before.intent.quarantine);
     await materialise(root, unfinished.rows, (hash) => revisions.read(hash));
     publishTip(root, witness.tip);
     log(`recovery: finished the interrupted commit of rows ${before.intent?.firstSeq} to ${before.intent?.lastSeq}`);

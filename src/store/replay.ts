@@ -5,6 +5,7 @@ import { walkLedger } from "../ledger/walk.ts";
 import type { Memory } from "../model/schemas.ts";
 import type { Catalog, Follower, Progress } from "./catalog.ts";
 import { parseMemory, purgeMarker, textHash } from "./memory-file.ts";
+import { closePending, QUARANTINE_OP, RESOLVE_OP, recordQuarantine, recordResolution } from "./quarantine.ts";
 import { isRestricted, sealedTextHash } from "./restricted.ts";
 import type { Database } from "./sqlite.ts";
 import { isForeign, type Witness } from "./witness.ts";
@@ -32,6 +33,8 @@ class Replay {
     const { op, path, extra } = placed.row;
     if (op === "put") this.#put(placed, memory);
     else if (op === "move") this.#move(placed, String(extra.to));
+    else if (op === QUARANTINE_OP) this.#quarantine(placed);
+    else if (op === RESOLVE_OP) recordResolution(this.#db, placed.seq, placed.row);
     else if (op === "delete") {
       this.#db.run("UPDATE files SET live = 0 WHERE path = ?", path);
       if (extra.mode === "purge") this.#purge(placed);
@@ -61,6 +64,7 @@ class Replay {
       "INSERT OR REPLACE INTO files (path, hash, seq, segment, offset, live, id) VALUES (?, ?, ?, ?, ?, 1, ?)",
       ...[row.path, row.content_sha256, seq, segment, offset, id],
     );
+    if (id === null || row.extra.before_sha256) closePending(this.#db, row.path, "superseded", seq);
     if (id === null) return;
     const known = this.#db.get<{ doc: number }>("SELECT doc FROM memories WHERE id = ?", id)?.doc;
     if (known !== undefined) this.#withdraw(known);
@@ -83,15 +87,24 @@ class Replay {
   #purge({ seq, segment, offset, row }: PlacedRow): void {
     const { path, content_sha256, extra } = row;
     this.#db.run(
-      "UPDATE files SET hash = ?, seq = ?, segment = ?, offset = ?, foreign_seq = NULL WHERE path = ?",
+      "UPDATE files SET hash = ?, seq = ?, segment = ?, offset = ?, foreign_seq = NULL, change_id = NULL WHERE path = ?",
       ...[sha256Hex(purgeMarker(content_sha256, seq)), seq, segment, offset, path],
     );
     this.#db.run(
       "UPDATE memories SET purged = ?, key = NULL, text_hash = NULL, session = NULL, restricted = 0 WHERE doc = ?",
       ...[seq, this.#docAt(path)],
     );
+    closePending(this.#db, path, "purged", seq);
     if (!Array.isArray(extra.bars)) return;
     for (const bar of extra.bars) this.#db.run("INSERT OR IGNORE INTO bars (bar) VALUES (?)", String(bar));
+  }
+
+  #quarantine({ seq, atMs, row }: PlacedRow): void {
+    recordQuarantine(this.#db, seq, atMs, row);
+    const doc = this.#docAt(row.path);
+    if (doc === undefined) return;
+    this.#db.run("UPDATE memories SET status = 'quarantined' WHERE doc = ? AND status <> 'forgotten'", doc);
+    this.#withdraw(doc);
   }
 
   #move(placed: PlacedRow, to: string): void {

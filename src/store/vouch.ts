@@ -14,7 +14,7 @@ import { readWitness } from "./witness.ts";
 export type Vouched = { content: Buffer; doubt?: undefined } | { content?: undefined; doubt: string };
 
 /** The index is only a cache, so the row itself must say that this path holds this hash. */
-function isOnLedger(root: string, { segment, offset, seq, path, hash }: FileEntry): boolean {
+export function isOnLedger(root: string, { segment, offset, seq, path, hash }: FileEntry): boolean {
   const row = findRow(root, { seq, segment, offset });
   if (!row) return false;
   const { op, content_sha256, extra } = row;
@@ -24,7 +24,7 @@ function isOnLedger(root: string, { segment, offset, seq, path, hash }: FileEntr
 }
 
 /** A commit changes files before the index, so for a moment a file can be a revision ahead of its entry. */
-function isBeingWritten(storage: Storage): boolean {
+export function isBeingWritten(storage: Storage): boolean {
   const now = readWitness(storage.site.witness);
   return now !== undefined && !now.fault && (now.intent !== undefined || now.tip.seq > storage.witness.tip.seq);
 }
@@ -32,6 +32,8 @@ function isBeingWritten(storage: Storage): boolean {
 /** A file's bytes if the ledger explains them, or else the reason to withhold it. */
 export function vouch(storage: Storage, entry: FileEntry): Vouched {
   const { root } = storage.site;
+  if (entry.change_id)
+    return { doubt: `its file was changed outside Kedge, and waits for review as ${entry.change_id}` };
   if (entry.foreign_seq !== null) return { doubt: `row ${entry.foreign_seq}, which Kedge did not write, changed it` };
   if (!isOnLedger(root, entry)) return { doubt: `its row on the ledger (${entry.seq}) is damaged` };
   const found = readStoreFile(root, entry.path);

@@ -4,6 +4,7 @@ import { readIfPresent, replaceFile } from "../ledger/durable.ts";
 import { type SegmentStamp, sameSegments, stampSegments } from "../ledger/segments.ts";
 import type { Tip } from "../ledger/tip.ts";
 import { PRIVATE_FOLDER } from "./home.ts";
+import type { QuarantineWork } from "./quarantine.ts";
 import type { Mark } from "./trail.ts";
 
 /** A commit that has begun. Recovery may act on these rows and on nothing else. */
@@ -16,6 +17,7 @@ export interface Intent {
   /** Where it starts in the current segment, and how many bytes it takes. */
   offset: number;
   length: number;
+  quarantine?: QuarantineWork | undefined;
 }
 
 /** Why the ledger cannot be trusted. */

@@ -1,7 +1,4 @@
-import { join } from "node:path";
-import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
-import { prompt } from "../hooks/support.js";
 import { createSandbox } from "../support/sandbox.js";
 import { tracesOf } from "../support/traces.js";
 import { bodiesOf, claudeSession, edited, failed, memoriesOf, ran } from "./session.js";
@@ -12,13 +9,6 @@ const DONE = "I renamed the greeting in the mailer, and the parcel labels now fo
 const FIX = [failed("npm test", `npm error Missing script: "${WORD}"`), ran("npm run test:unit")];
 
 const purge = (box, id) => box.json(["forget", id, "--purge", "--reason", "Personal data.", "--yes"]);
-
-function rowsIn(file, table) {
-  const db = new Sqlite(file, { readonly: true });
-  const { rows } = db.prepare(`SELECT count(*) AS rows FROM ${table}`).get();
-  db.close();
-  return rows;
-}
 
 test.for([
   { kind: "preference", turn: [`Fix the greeting in the mailer. ${RULE}`, DONE, [edited("src/mail.js")]] },

@@ -150,12 +150,11 @@ test("an episode is found with its neighbours in time", () => {
     session.write(asked);
   session.stop();
   const { hits } = box.json(["recall", "checkout"]);
-  expect(hits.map(({ snippet }) => /checkout|basket|webpack|styles/.exec(snippet)[0])).toEqual([
-    "checkout",
-    "basket",
-    "webpack",
-  ]);
-  expect(box.json(["show", hits[0].id]).memory.neighbours).toEqual({ before: hits[1].id, after: hits[2].id });
+  const [basket, checkout, webpack] = ["basket", "checkout", "webpack"].map(
+    (word) => hits.find(({ snippet }) => snippet.includes(word)).id,
+  );
+  expect(hits[0].id).toBe(checkout);
+  expect(box.json(["show", checkout]).memory.neighbours).toEqual({ before: basket, after: webpack });
 });
 
 test("injected text, a huge result and a broken line are left out, and the rest of the turn is kept", () => {

@@ -52,6 +52,11 @@ const using = (call) => async (site, ids) => {
   await store.close();
 };
 
+function quarantined(site, ids, file) {
+  alter(file, (bytes) => `${bytes}More.`);
+  return using((store) => store.review().scan({ capture: true }))(site, ids);
+}
+
 function unpublished(site) {
   const { tip } = walkLedger(site.root);
   appendForeign(site, {});
@@ -174,7 +179,15 @@ const BROKEN = {
       both(put("meta/a.md", "A"), rows({ op: "delete", path: "meta/a.md", extra: { mode: "purge" } })),
     ),
   },
+  "quarantine-reviewed": { captured: quarantined },
   "index-matches-files": {
+    "a lifted quarantine": {
+      async damage(...args) {
+        await quarantined(...args);
+        runSql(args[0].index, "UPDATE memories SET status = 'active'");
+      },
+      also: ["quarantine-reviewed"],
+    },
     "another hash": sql("UPDATE files SET hash = 'x'"),
     "a lost memory": sql("DELETE FROM memories WHERE doc = 1"),
     "lost text": sql("DELETE FROM search WHERE rowid = 1"),

@@ -12,8 +12,9 @@ if (dropRoot) {
 }
 
 const store = await openStore(location);
-for (const [method, ...args] of calls) {
-  const answer = await store[method](...args).catch(({ code, message, remedy }) => ({ code, message, remedy }));
+for (const [name, ...args] of calls) {
+  const [target, method] = name.startsWith("review.") ? [store.review(), name.slice(7)] : [store, name];
+  const answer = await target[method](...args).catch(({ code, message, remedy }) => ({ code, message, remedy }));
   writeSync(1, `${JSON.stringify(answer)}\n`);
 }
 await store.close();

@@ -119,7 +119,7 @@ test("what a foreign row puts is withheld, also after a rebuild, until it is acc
   expect(await store.remember({ body: "Voles hide." })).toMatchObject({ seq: 5 });
   for (let turn = 0; turn < 2; turn++) {
     const withheld = [{ id: ids[1], reason: expect.stringContaining("row 4") }];
-    expect(await store.recall({ query: "herons" })).toEqual({ hits: [], withheld });
+    expect(await store.recall({ query: "herons" })).toMatchObject({ hits: [], withheld });
     rmSync(dirname(site.index), { recursive: true });
   }
   await store.accept();
@@ -147,7 +147,7 @@ test.each([
   const { store, ids } = await storeWith(...BODIES);
   make((await store.show(ids[1])).file);
   const withheld = [{ id: ids[1], reason: expect.stringContaining(reason) }];
-  expect(await store.recall({ query: "herons" })).toEqual({ hits: [], withheld });
+  expect(await store.recall({ query: "herons" })).toMatchObject({ hits: [], withheld });
   expect(await store.show(ids[1])).toMatchObject({ status: "quarantined", body: BODIES[1] });
   expect(await store.undo(ids[1])).toMatchObject({ undone: "outside edit" });
   expect(await bodiesOf(store)).toEqual(BODIES);

@@ -1,8 +1,7 @@
-import { createInterface } from "node:readline/promises";
 import type { Purged } from "../../api/purge.ts";
 import { ownerOnly } from "../../model/caller.ts";
 import { KedgeError } from "../../model/errors.ts";
-import { visible } from "../../model/text.ts";
+import { isConfirmed } from "../confirm.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { DRY_RUN_NOTE, lines, redactionNote } from "../present.ts";
 
@@ -27,14 +26,7 @@ function purgedText(purged: Purged, isDone: boolean): string {
 }
 
 async function confirm(run: Invocation, planned: Purged): Promise<void> {
-  if (run.isInteractive) {
-    const terminal = createInterface({ input: process.stdin, output: process.stdout });
-    process.stdout.write(`${visible(purgedText(planned, false))}\n`);
-    // Ctrl+D and Ctrl+C reject the question.
-    const answer = await terminal.question("This cannot be undone. Purge it? [y/N] ").catch(() => "no");
-    terminal.close();
-    if (/^y(es)?$/i.test(answer.trim())) return;
-  }
+  if (await isConfirmed(run, purgedText(planned, false), "This cannot be undone. Purge it?")) return;
   const remedy = "Add --yes to confirm it, or --dry-run to see what would go.";
   throw new KedgeError("INVALID_INPUT", "A purge cannot be undone, and was not confirmed. Nothing was erased.", remedy);
 }

@@ -2,10 +2,12 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ifPresent, readIfPresent, replaceFile, syncDirectory } from "../../ledger/durable.ts";
 import { isCorruptDatabase } from "../../model/errors.ts";
+import { readStoreFile } from "../files.ts";
 import { PRIVATE_FOLDER } from "../home.ts";
 import { memoryTemp } from "../materialise.ts";
 import { purgeMarker } from "../memory-file.ts";
 import { cacheFile } from "../paths.ts";
+import { capturedPath, eraseCaptured, type ReviewEntry } from "../quarantine.ts";
 import { realPath } from "../site.ts";
 import { Database } from "../sqlite.ts";
 import { openState } from "../state.ts";
@@ -94,6 +96,19 @@ function eraseLogs({ log }: Storage, purged: Remains[]): void {
   }
 }
 
+/** Its own changes, and new files that are copies of it. Another memory's quarantined file is that memory's. */
+function eraseQuarantined({ site: { root }, catalog }: Storage, purged: Remains[]): void {
+  const isCopy = (changeId: string): boolean => {
+    const path = capturedPath(root, changeId);
+    const text = path ? String(readStoreFile(root, path)) : "";
+    const id = /^id:.*/m.exec(text)?.[0] ?? "";
+    return purged.some(({ entry, passages }) => `${path} ${id}`.includes(entry.id) || passages.wholeIn(text));
+  };
+  for (const { change_id, id } of catalog.db.all<ReviewEntry>("SELECT change_id, id FROM reviews")) {
+    if (id === null ? isCopy(change_id) : purged.some(({ entry }) => entry.id === id)) eraseCaptured(root, change_id);
+  }
+}
+
 function eraseFiles(storage: Storage, purged: Remains[]): void {
   const { root } = storage.site;
   for (const folder of new Set(purged.flatMap(({ paths }) => paths.map(dirname)))) removeNamed(storage, folder, purged);
@@ -132,6 +147,7 @@ export const PLACES: Place[] = [
   },
   { name: "the log", erase: eraseLogs },
   { name: "displaced files", erase: (storage, purged) => removeNamed(storage, "conflicts/replaced", purged) },
+  { name: "quarantined files", erase: eraseQuarantined },
   { name: "the search index", erase: ({ catalog }) => catalog.compact() },
   { name: "the memory's file", erase: eraseFiles },
   {

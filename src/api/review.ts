@@ -1,0 +1,144 @@
+import { KedgeError, refuseIfCancelled } from "../model/errors.ts";
+import * as schemas from "../model/review-schemas.ts";
+import type { Anchor } from "../model/schemas.ts";
+import { hasOwnTitle } from "../model/text.ts";
+import { validate } from "../model/validate.ts";
+import { type ChangeList, findChange, listChanges } from "../review/changes.ts";
+import { type Preview, study } from "../review/preview.ts";
+import { chosenValues, earlierAnswer, planResolution, type Resolved, studyAgain } from "../review/resolve.ts";
+import { capture, describeFinding, look, type Permit, type Scanned } from "../review/scan.ts";
+import { Watcher, type WatchTimes } from "../review/watcher.ts";
+import { claim } from "../store/claim.ts";
+import type { Request } from "./request.ts";
+import type { ChangeOptions, WriteOptions } from "./writing.ts";
+
+/** What an authorizer is asked about. */
+export interface ReviewAct {
+  action: "scan" | "capture" | "list" | "preview" | "adopt" | "restore" | "discard";
+  change_id?: string;
+  id?: string | null;
+}
+
+export interface ReviewOptions extends ChangeOptions {
+  /** Can only take away: anything but `true` refuses the act. A write asks again just before it commits. */
+  authorize?: ((act: ReviewAct) => boolean) | undefined;
+}
+
+export type WatchOptions = WatchTimes & Pick<ReviewOptions, "authorize">;
+
+type Run = <Result>(work: (request: Request) => Promise<Result>, options?: WriteOptions) => Promise<Result>;
+
+/** A body that is adopted is tied to the code as it is now, like one that is edited. */
+async function anchorsFor({ storage, workspace }: Request, input: schemas.ResolveInput): Promise<Anchor[] | undefined> {
+  const { adopt } = input;
+  if (!adopt) return undefined;
+  const studied = await storage.read(() => (earlierAnswer(storage, input) ? undefined : studyAgain(storage, input)));
+  if (!studied) return undefined;
+  const head = studied.revisions[0]?.memory;
+  const { body, title = head && hasOwnTitle(head) ? head.title : undefined } = chosenValues(studied, adopt);
+  return body === undefined ? undefined : workspace.anchor({ title, body }, undefined, head?.anchors ?? []);
+}
+
+/**
+ * The capability to manage outside changes. Only the owner's store issues one, and what ties it to that store is
+ * private, so neither a copy of it nor any argument can stand in for it.
+ */
+export class Review {
+  readonly #run: Run;
+  readonly #watchers = new Set<Watcher>();
+  #isRevoked = false;
+
+  /** @internal */
+  constructor(run: Run) {
+    this.#run = run;
+  }
+
+  /** Compares one page of files with the ledger. With `capture`, it quarantines those that differ. */
+  async scan(input: schemas.ScanInput = {}, options: ReviewOptions = {}): Promise<Scanned> {
+    const { capture: isCapture, ...wanted } = validate(schemas.scanSchema, input);
+    this.#permit(options, { action: "scan" });
+    return this.#run(async ({ storage }) => {
+      const { findings, ...page } = await look(storage, wanted, options.signal);
+      if (!isCapture) return { changes: findings.map((finding) => describeFinding(storage, finding)), ...page };
+      const { changes, unavailable } = await capture(storage, findings, this.#permitCapture(options), options);
+      return { changes, ...page, unavailable: [...page.unavailable, ...unavailable] };
+    }, options);
+  }
+
+  /** The captured changes that wait for the owner, oldest first. */
+  async list(input: schemas.ChangeListInput = {}, options: ReviewOptions = {}): Promise<ChangeList> {
+    const wanted = validate(schemas.changeListSchema, input);
+    this.#permit(options, { action: "list" });
+    return this.#run(({ storage }) => storage.read(() => listChanges(storage, wanted)));
+  }
+
+  /** What a change would do, and what can be restored instead. */
+  async preview(changeId: string, options: ReviewOptions = {}): Promise<Preview> {
+    const { change_id } = validate(schemas.changeIdSchema, { change_id: changeId });
+    this.#permit(options);
+    return this.#run(({ storage }) =>
+      storage.read(() => {
+        this.#permit(options, { action: "preview", change_id, id: findChange(storage, change_id).id });
+        return study(storage, change_id).preview;
+      }),
+    );
+  }
+
+  /** Does exactly what was previewed under `digest`, or refuses. */
+  async resolve(input: schemas.ResolveInput, options: ReviewOptions = {}): Promise<Resolved> {
+    const wanted = validate(schemas.resolveSchema, input);
+    const { change_id, adopt, restore } = wanted;
+    const action = adopt ? "adopt" : restore ? "restore" : "discard";
+    this.#permit(options);
+    return this.#run(async (request) => {
+      const { storage, caller } = request;
+      const act: ReviewAct = { action, change_id, id: await storage.read(() => findChange(storage, change_id).id) };
+      this.#permit(options, act);
+      const anchors = await anchorsFor(request, wanted);
+      return storage.write((plan) => {
+        const resolved = planResolution(storage, plan, caller, wanted, anchors);
+        this.#permit(options, act);
+        return resolved;
+      }, options);
+    }, options);
+  }
+
+  /** Captures outside changes as they are made, until it is closed. A store has one watcher at most. */
+  async watch({ authorize, ...rest }: WatchOptions = {}): Promise<Watcher> {
+    const times = validate(schemas.watchTimesSchema, rest);
+    this.#permit({ authorize }, { action: "scan" });
+    return this.#run(async ({ storage }) => {
+      storage.refuseIfReadOnly();
+      const release = await claim(storage.site, "watcher");
+      const watcher = new Watcher(storage, this.#permitCapture({ authorize }), release, times);
+      this.#watchers.add(watcher);
+      if (this.#isRevoked) await watcher.close();
+      return watcher;
+    });
+  }
+
+  /** Ends the capability, also for a write that has not yet committed, and stops its watcher. */
+  async revoke(): Promise<void> {
+    this.#isRevoked = true;
+    await Promise.all([...this.#watchers].map((watcher) => watcher.close()));
+  }
+
+  #permitCapture(options: ReviewOptions): Permit {
+    return (findings) => {
+      for (const { change_id, recorded } of findings) {
+        this.#permit(options, { action: "capture", change_id, id: recorded?.id ?? null });
+      }
+    };
+  }
+
+  #permit(options: ReviewOptions, act?: ReviewAct): void {
+    validate(schemas.reviewOptionsSchema, options);
+    if (act && options.authorize && options.authorize({ ...act }) !== true) {
+      const remedy = "An authorizer allows an act by returning true, at once.";
+      throw new KedgeError("OWNER_ONLY", `The authorizer did not allow this ${act.action}.`, remedy);
+    }
+    refuseIfCancelled(options.signal);
+    if (!this.#isRevoked) return;
+    throw new KedgeError("OWNER_ONLY", "This review capability has ended.", "Ask an open store for another.");
+  }
+}

@@ -1,0 +1,14 @@
+import { createInterface } from "node:readline/promises";
+import { visible } from "../model/text.ts";
+import type { Invocation } from "./invocation.ts";
+
+/** Shows `text` and asks. Without a terminal the answer is no. */
+export async function isConfirmed(run: Invocation, text: string, question: string): Promise<boolean> {
+  if (!run.isInteractive) return false;
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  process.stdout.write(`${visible(text)}\n`);
+  // Ctrl+D and Ctrl+C reject the question.
+  const answer = await terminal.question(`${question} [y/N] `).catch(() => "no");
+  terminal.close();
+  return /^y(es)?$/i.test(answer.trim());
+}

@@ -1,0 +1,75 @@
+import { basename } from "node:path";
+import { isoTime } from "../model/dates.ts";
+import { KedgeError } from "../model/errors.ts";
+import type { ChangeListInput } from "../model/review-schemas.ts";
+import { oneLine, shorten, visible } from "../model/text.ts";
+import type { ChangeReason, ChangeStatus } from "../model/vocabulary.ts";
+import { parseMemory } from "../store/memory-file.ts";
+import { capturedPath, type ReviewEntry } from "../store/quarantine.ts";
+import type { Storage } from "../store/storage.ts";
+
+const DEFAULT_PAGE = 50;
+const NAME_CHARS = 60;
+
+/** Something that happened to a file of the store, and that Kedge did not do. */
+export interface OutsideChange {
+  change_id: string;
+  /** The memory that it changed or became. Null for any other file. */
+  id: string | null;
+  /** The memory's recorded title, or else the file's name. */
+  name: string;
+  reason: ChangeReason;
+  /** `found` until it is captured, then `pending` until it is resolved. */
+  status: ChangeStatus | "found";
+  /** Of the bytes that were found, and of those that the ledger has. */
+  hash: string | null;
+  expected_hash: string | null;
+  captured_at: string | null;
+}
+
+export interface ChangeList {
+  changes: OutsideChange[];
+  /** The cursor of the next page, or null after the last. */
+  next: number | null;
+}
+
+/** A stranger's file name, fit to be shown and to be used as a name again. */
+export const safeName = ({ redact }: Storage, path: string): string =>
+  shorten(oneLine(visible(redact(basename(path)).text)), NAME_CHARS);
+
+export function recordedTitle(storage: Storage, hash: string | null | undefined): string | undefined {
+  const content = hash ? storage.revisions.read(hash) : undefined;
+  return (content && parseMemory(content))?.title;
+}
+
+export function describeChange(storage: Storage, entry: ReviewEntry): OutsideChange {
+  const { change_id, id, reason, status, hash, expected } = entry;
+  const file = entry.path ?? capturedPath(storage.site.root, change_id)?.replace(/\.q$/, "") ?? "";
+  const name = recordedTitle(storage, expected) ?? safeName(storage, file);
+  return { change_id, id, name, reason, status, hash, expected_hash: expected, captured_at: isoTime(entry.at_ms) };
+}
+
+export function findChange({ catalog }: Storage, changeId: string): ReviewEntry {
+  const entry = catalog.db.get<ReviewEntry>("SELECT * FROM reviews WHERE change_id = ?", changeId);
+  if (entry) return entry;
+  const remedy = "`kedge review scan --capture` captures changes, and `kedge review list` names them.";
+  throw new KedgeError("NOT_FOUND", `No change ${changeId} has been captured.`, remedy);
+}
+
+export const countPending = ({ catalog }: Storage): number =>
+  catalog.db.get<{ count: number }>("SELECT count(*) AS count FROM reviews WHERE status = 'pending'")?.count ?? 0;
+
+/** Oldest first. */
+export function listChanges(
+  storage: Storage,
+  { all, id, cursor = 0, limit = DEFAULT_PAGE }: ChangeListInput,
+): ChangeList {
+  const entries = storage.catalog.db.all<ReviewEntry>(
+    `SELECT * FROM reviews WHERE seq > :cursor AND (:id IS NULL OR id = :id) ${all ? "" : "AND status = 'pending'"}
+     ORDER BY seq LIMIT :limit + 1`,
+    { cursor, id: id ?? null, limit },
+  );
+  const page = entries.slice(0, limit);
+  const next = entries.length > limit ? (page.at(-1)?.seq ?? null) : null;
+  return { changes: page.map((entry) => describeChange(storage, entry)), next };
+}

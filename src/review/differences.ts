@@ -1,0 +1,119 @@
+import { isDeepStrictEqual } from "node:util";
+import { KedgeError } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
+import { editSchema, type Memory } from "../model/schemas.ts";
+import { defaultTitle, hasOwnTitle, oneLine, plural, shorten } from "../model/text.ts";
+import { validate } from "../model/validate.ts";
+import { ADOPTABLE_FIELDS, type AdoptableField } from "../model/vocabulary.ts";
+import { renderMemory } from "../store/memory-file.ts";
+import { Scrubber } from "../store/scrub.ts";
+import type { Storage } from "../store/storage.ts";
+import { type Fields, type OutsideFile, parseOutsideFile } from "./outside-file.ts";
+
+const CONTEXT_CHARS = 200;
+const MOST_OTHER_FIELDS = 30;
+const TOO_MUCH = `It changes more than ${plural(LIMITS.adoptChars, "character")}. Make a change that large with \`kedge edit\`.`;
+
+export interface FieldDifference {
+  field: AdoptableField;
+  /** Redacted. A long text is cut down to the part that changed. */
+  before: string;
+  after: string;
+  truncated: boolean;
+  /** The UTF-16 units of new text, from the first that differs to the last. */
+  changed_units: number;
+  adoptable: boolean;
+}
+
+/** `*` stands for the whole file. */
+export interface Unadoptable {
+  field: string;
+  reason: string;
+}
+
+export type Values = Partial<Pick<Memory, AdoptableField>>;
+
+export interface Comparison {
+  differences: FieldDifference[];
+  not_adoptable: Unadoptable[];
+  /** What adopting each field would save. */
+  values: Values;
+  /** The title that the memory gets if its body is adopted and its title is not. */
+  implied_title: string | null;
+}
+
+const textOf = (value: Values[AdoptableField] = ""): string =>
+  Array.isArray(value) ? value.join(", ") : value.trimEnd();
+
+/** Shows all that would be adopted, however long the text around it. */
+function differenceOf(field: AdoptableField, before: string, after: string): Omit<FieldDifference, "adoptable"> {
+  const shorter = Math.min(before.length, after.length);
+  let [start, end] = [0, 0];
+  while (start < shorter && before[start] === after[start]) start++;
+  while (start + end < shorter && before.at(-1 - end) === after.at(-1 - end)) end++;
+  const changed_units = after.length - start - end;
+  const truncated = Math.max(before.length, after.length) > LIMITS.adoptChars;
+  const excerpt = (text: string): string => {
+    const from = Math.max(start - CONTEXT_CHARS, 0);
+    const to = Math.min(text.length - end, start + LIMITS.adoptChars) + CONTEXT_CHARS;
+    return `${from > 0 ? "…" : ""}${text.slice(from, to).toWellFormed()}${to < text.length ? "…" : ""}`;
+  };
+  const shown = truncated ? { before: excerpt(before), after: excerpt(after) } : { before, after };
+  return { field, ...shown, truncated, changed_units };
+}
+
+/** What the file says of each field. Without front matter it says nothing of a title or tags. */
+function givenIn({ body, fields }: OutsideFile): Record<AdoptableField, unknown> {
+  const tags = fields && (fields.tags ?? []);
+  const listed = typeof tags === "string" ? tags.split(",").flatMap((tag) => tag.trim() || []) : tags;
+  return { body, title: fields?.title, tags: listed };
+}
+
+function scrubbed(storage: Storage, field: AdoptableField, given: unknown): Values {
+  const { body, title, tags } = validate(editSchema, { [field]: given });
+  const scrub = new Scrubber(storage);
+  return tags ? { tags: scrub.tags(tags) } : body ? { body: scrub.body(body) } : { title: scrub.line(title ?? "") };
+}
+
+function otherFields(storage: Storage, before: Fields, after: Fields): Unadoptable[] {
+  const names = [...new Set([...Object.keys(before), ...Object.keys(after)])].filter(
+    (name) => name !== "title" && name !== "tags" && !isDeepStrictEqual(before[name], after[name]),
+  );
+  return names.slice(0, MOST_OTHER_FIELDS).map((name) => ({
+    field: shorten(oneLine(storage.redact(name).text), 40),
+    reason: "Only a title, tags and a body can be taken from a file.",
+  }));
+}
+
+/** Compares a file with the memory that it stood for, or with nothing if it is new. */
+export function compare(storage: Storage, file: OutsideFile, head: Memory | undefined): Comparison {
+  const clean = (text: string): string => storage.redact(text).text;
+  // Read back the same way, so that only what a person changed differs.
+  const recorded = head && parseOutsideFile(renderMemory(head));
+  const [was, given] = [recorded && givenIn(recorded), givenIn(file)];
+  const comparison: Comparison = { differences: [], not_adoptable: [], values: {}, implied_title: null };
+  for (const field of ADOPTABLE_FIELDS) {
+    if (given[field] === undefined || isDeepStrictEqual(given[field], was?.[field])) continue;
+    let value: Values | undefined;
+    let reason: string | undefined;
+    try {
+      value = scrubbed(storage, field, given[field]);
+    } catch (error) {
+      if (!(error instanceof KedgeError)) throw error;
+      reason = error.message;
+    }
+    const raw = typeof given[field] === "string" ? given[field] : JSON.stringify(given[field]);
+    const difference = differenceOf(field, clean(textOf(head?.[field])), value ? textOf(value[field]) : clean(raw));
+    if (value && isDeepStrictEqual(value[field], head?.[field] ?? [])) continue;
+    if (difference.changed_units > LIMITS.adoptChars) reason ??= TOO_MUCH;
+    comparison.differences.push({ ...difference, adoptable: !reason });
+    if (reason) comparison.not_adoptable.push({ field, reason });
+    else Object.assign(comparison.values, value);
+  }
+  const { body } = comparison.values;
+  if (body && !(head && hasOwnTitle(head))) comparison.implied_title = defaultTitle(body);
+  if (file.fault)
+    comparison.not_adoptable.push({ field: "title", reason: file.fault }, { field: "tags", reason: file.fault });
+  if (file.fields) comparison.not_adoptable.push(...otherFields(storage, recorded?.fields ?? {}, file.fields));
+  return comparison;
+}

@@ -1,0 +1,65 @@
+import { lstatSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { ifPresent } from "../ledger/durable.ts";
+import { sha256Hex } from "../ledger/hash.ts";
+import type { ChangeReason } from "../model/vocabulary.ts";
+import type { FileEntry } from "../store/catalog.ts";
+import { IRREGULAR, readStoreFile } from "../store/files.ts";
+import { obstacleTo } from "../store/paths.ts";
+import type { Storage } from "../store/storage.ts";
+
+export type Recorded = Pick<FileEntry, "path" | "hash" | "live" | "id" | "foreign_seq" | "change_id">;
+
+/** A place where the disk and the ledger disagree. */
+export interface Finding {
+  change_id: string;
+  path: string;
+  reason: ChangeReason;
+  /** Null where there are no bytes to read. */
+  hash: string | null;
+  /** Undefined for a new file. */
+  recorded: Recorded | undefined;
+  /** Whether there is something of the store's own to move into quarantine. */
+  isDetachable: boolean;
+}
+
+type Found = ReturnType<typeof readStoreFile>;
+
+/** The same for a look as for the capture after it, and never the same for two captures. */
+function changeIdAt({ catalog }: Storage, path: string): string {
+  const source = sha256Hex(path);
+  const last = catalog.db.get<{ seq: number | null }>("SELECT max(seq) AS seq FROM reviews WHERE source = ?", source);
+  return `chg-${sha256Hex(`${source} ${last?.seq}`).slice(0, 16)}`;
+}
+
+const isPurged = ({ catalog }: Storage, { id }: Recorded): boolean =>
+  !!catalog.db.get("SELECT 1 FROM memories WHERE id = ? AND purged", id);
+
+function reasonFor(found: Found, recorded: Recorded | undefined, isLinked: boolean): ChangeReason {
+  if (isLinked) return "linked";
+  if (!recorded) return "new";
+  if (recorded.foreign_seq !== null && recorded.change_id === null) return "foreign";
+  if (!found) return "deleted";
+  return found === IRREGULAR || (recorded.id && !found.includes(recorded.id)) ? "replaced" : "edited";
+}
+
+/** Compares one path with what the ledger says of it. Only content counts: a time is easily set. */
+export function examine(storage: Storage, path: string, entry: Recorded | undefined): Finding | undefined {
+  const { root } = storage.site;
+  const found = readStoreFile(root, path);
+  const hash = found && found !== IRREGULAR ? sha256Hex(found) : null;
+  const isIntact = hash === entry?.hash;
+  if (isIntact && entry.foreign_seq === null) return undefined;
+  // A purged memory has no text to go back to, so whatever lies at its path is a stranger.
+  const recorded = entry && !isPurged(storage, entry) ? entry : undefined;
+  const isSettled = !recorded || recorded.change_id !== null;
+  if (isSettled ? !found || isIntact : !found && !recorded.live) return undefined;
+
+  const obstacle = obstacleTo(root, dirname(path));
+  // Nothing behind a linked folder is moved, so this would be found again after every capture.
+  if (obstacle && isSettled) return undefined;
+  const stats = ifPresent(() => lstatSync(obstacle ?? join(root, path)));
+  const isLinked = !!stats && (stats.isSymbolicLink() || (stats.isFile() && stats.nlink > 1 && !isIntact));
+  const reason = reasonFor(found, recorded, isLinked);
+  return { change_id: changeIdAt(storage, path), path, reason, hash, recorded, isDetachable: !obstacle && !!found };
+}

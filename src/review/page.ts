@@ -1,0 +1,88 @@
+// Cuts a store's files into pages, in the order of their paths.
+import { type Dirent, readdirSync } from "node:fs";
+import { ifPresent } from "../ledger/durable.ts";
+import { systemCode } from "../model/errors.ts";
+import { obstacleTo } from "../store/paths.ts";
+import type { Storage } from "../store/storage.ts";
+import type { Recorded } from "./examine.ts";
+
+export const MEMORIES = "memories";
+const LAST = "\uffff";
+const LINKED_FOLDER = "It is a link, so new files behind it are not seen. Put what it leads to in its place.";
+
+/** What a scan could not judge or move, and why. */
+export interface Unavailable {
+  path: string;
+  reason: string;
+}
+
+export interface Page {
+  /** Each path, with what the ledger says of it. */
+  files: [string, Recorded | undefined][];
+  unavailable: Unavailable[];
+  /** The last path of a page that has another after it. */
+  last: string | undefined;
+}
+
+export interface Range {
+  /** Only paths that start with this. */
+  within: string;
+  after: string;
+  limit: number;
+}
+
+/** Editors and sync tools give their work in progress a hidden name, or another ending. */
+export const isMemoryName = (name: string): boolean => /^[^.#~].*\.md$/is.test(name);
+
+function entriesOf(root: string, folder: string, unavailable: Unavailable[]): Dirent[] {
+  try {
+    return ifPresent(() => readdirSync(`${root}/${folder}`, { withFileTypes: true })) ?? [];
+  } catch (error) {
+    if (!systemCode(error)) throw error;
+    unavailable.push({ path: folder, reason: `It cannot be listed (${systemCode(error)}). Check its permissions.` });
+    return [];
+  }
+}
+
+/** The memory files on disk from `after` to `until`. Only folders that can hold one are read. */
+function listFiles(root: string, { within, after }: Range, until: string, unavailable: Unavailable[]): string[] {
+  const paths: string[] = [];
+  const isInRange = (path: string): boolean => path > after && path <= until && path.startsWith(within);
+  const visit = (folder: string): void => {
+    const prefix = `${folder}/`;
+    const isRelated = prefix.startsWith(within) || within.startsWith(prefix);
+    if (!isRelated || prefix > until || prefix + LAST <= after) return;
+    for (const entry of entriesOf(root, folder, unavailable)) {
+      const path = prefix + entry.name;
+      if (isMemoryName(entry.name)) {
+        if (isInRange(path)) paths.push(path);
+      } else if (entry.name.startsWith(".")) continue;
+      else if (entry.isDirectory()) visit(path);
+      else if (entry.isSymbolicLink() && isInRange(path)) unavailable.push({ path, reason: LINKED_FOLDER });
+    }
+  };
+  if (!obstacleTo(root, MEMORIES)) visit(MEMORIES);
+  else if (isInRange(MEMORIES)) unavailable.push({ path: MEMORIES, reason: LINKED_FOLDER });
+  return paths;
+}
+
+export function readPage({ site, catalog }: Storage, range: Range): Page {
+  const { within, after, limit } = range;
+  const [above, from] = after >= within ? [">", after] : [">=", within];
+  const recorded = catalog.db.all<Recorded>(
+    `SELECT path, hash, live, id, foreign_seq, change_id FROM files
+     WHERE path ${above} ? AND path < ? ORDER BY path LIMIT ?`,
+    ...[from, within + LAST, limit + 1],
+  );
+  const until = recorded[limit]?.path ?? LAST;
+  const unavailable: Unavailable[] = [];
+  const all = new Map<string, Recorded | undefined>(recorded.map((entry) => [entry.path, entry]));
+  const strangers = listFiles(site.root, range, until, unavailable).filter((path) => !all.has(path));
+  for (const path of strangers) {
+    if (path.includes("\ufffd")) unavailable.push({ path, reason: "Its name is not UTF-8. Rename it." });
+    else all.set(path, undefined);
+  }
+  const files = (strangers.length > 0 ? [...all].sort(([a], [b]) => (a < b ? -1 : 1)) : [...all]).slice(0, limit);
+  const last = all.size > limit ? files.at(-1)?.[0] : undefined;
+  return { files, unavailable: unavailable.filter(({ path }) => last === undefined || path <= last), last };
+}

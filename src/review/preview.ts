@@ -1,0 +1,109 @@
+import { sha256Hex } from "../ledger/hash.ts";
+import { KedgeError } from "../model/errors.ts";
+import { shorten } from "../model/text.ts";
+import type { Kind } from "../model/vocabulary.ts";
+import type { FileEntry } from "../store/catalog.ts";
+import { IRREGULAR, readStoreFile } from "../store/files.ts";
+import { capturedPath, type ReviewEntry } from "../store/quarantine.ts";
+import { isRestricted } from "../store/restricted.ts";
+import type { Storage } from "../store/storage.ts";
+import { describeChange, findChange, type OutsideChange } from "./changes.ts";
+import { type Comparison, compare, type Values } from "./differences.ts";
+import { parseOutsideFile } from "./outside-file.ts";
+import { type Restorable, restorableRevisions } from "./restorable.ts";
+
+const CANDIDATE_CHARS = 1000;
+
+export interface RestoreCandidate {
+  /** The hash of its bytes. */
+  revision: string;
+  seq: number;
+  at: string | null;
+  /** The head comes back byte for byte. An earlier revision is saved as a new one. */
+  is_head: boolean;
+  title: string;
+  body: string;
+}
+
+export interface Preview extends Omit<Comparison, "values"> {
+  change: OutsideChange;
+  /** Stands for all that is shown here, and for the bytes, the head and the change behind it. */
+  digest: string;
+  restore_candidates: RestoreCandidate[];
+  /** The kind of the memory that a new file would become. Only a new file can be discarded. */
+  new_kind: Kind | null;
+  /** Whether the file was written to after it was captured. The differences are those of its bytes now. */
+  written_since: boolean;
+  /** Why it cannot be resolved at all, if it cannot. */
+  conflict: string | null;
+  /** The kinds of secret in the captured file. One that holds any is erased once the change is resolved. */
+  redacted: string[];
+}
+
+/** A preview, with what a resolution needs to carry it out. */
+export interface Study {
+  preview: Preview;
+  entry: ReviewEntry;
+  file: FileEntry | undefined;
+  values: Values;
+  revisions: Restorable[];
+}
+
+type Found = ReturnType<typeof readStoreFile>;
+
+const hashOf = (found: Found): string | null => (found && found !== IRREGULAR ? sha256Hex(found) : (found ?? null));
+
+const refusing = (reason: string): Comparison => ({
+  differences: [],
+  not_adoptable: [{ field: "*", reason }],
+  values: {},
+  implied_title: null,
+});
+
+function compareCaptured(storage: Storage, found: Found, file: FileEntry | undefined, head?: Restorable): Comparison {
+  if (!found) return refusing("There is no captured file.");
+  if (found === IRREGULAR) return refusing("It is a link, a folder, an unreadable file or a file of over 1 MiB.");
+  if (file && !file.id) return refusing("The file holds no memory.");
+  if (file && !file.live) return refusing("The memory is forgotten.");
+  if (file && !head) return refusing("The revision that was edited is lost, so the edit cannot be told from the rest.");
+  if (head && (!head.memory || isRestricted(head.memory))) return refusing("The memory is encrypted.");
+  const parsed = parseOutsideFile(found);
+  if (!parsed) return refusing("The file is not text in UTF-8. Save it as UTF-8.");
+  return compare(storage, parsed, head?.memory);
+}
+
+function candidateOf({ redact }: Storage, { hash, seq, at, isHead, content, memory }: Restorable): RestoreCandidate {
+  const body = shorten(redact(memory?.body ?? content.toString()).text, CANDIDATE_CHARS);
+  return { revision: hash, seq, at, is_head: isHead, title: redact(memory?.title ?? "").text, body };
+}
+
+function refuseIfClosed({ change_id, status }: ReviewEntry): void {
+  if (status === "pending") return;
+  const remedy = "See what still waits with `kedge review list`.";
+  throw new KedgeError("CONFLICT", `${change_id} is already ${status}.`, remedy);
+}
+
+/** Reads the store and changes nothing. */
+export function study(storage: Storage, changeId: string): Study {
+  const { root } = storage.site;
+  const entry = findChange(storage, changeId);
+  refuseIfClosed(entry);
+  const file = entry.path === null ? undefined : storage.catalog.file(entry.path);
+  const path = capturedPath(root, changeId);
+  const found = path === undefined ? undefined : readStoreFile(root, path);
+  const revisions = file ? restorableRevisions(storage, file) : [];
+  const head = revisions.find(({ isHead }) => isHead);
+  const { values, ...comparison } = compareCaptured(storage, found, file, head);
+  const atTarget = file ? hashOf(readStoreFile(root, file.path)) : null;
+  const shown = {
+    change: describeChange(storage, entry),
+    ...comparison,
+    restore_candidates: revisions.map((revision) => candidateOf(storage, revision)),
+    new_kind: entry.kind,
+    written_since: found instanceof Buffer && hashOf(found) !== entry.hash,
+    conflict: atTarget && atTarget !== file?.hash ? "Another file has been put in its place since." : null,
+    redacted: found instanceof Buffer ? storage.redact(found.toString()).kinds : [],
+  };
+  const digest = sha256Hex(JSON.stringify([shown, values, hashOf(found), file?.seq, file?.live, file?.foreign_seq]));
+  return { preview: { ...shown, digest }, entry, file, values, revisions };
+}

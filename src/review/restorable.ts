@@ -1,0 +1,45 @@
+import { isoTime } from "../model/dates.ts";
+import type { Memory } from "../model/schemas.ts";
+import type { FileEntry } from "../store/catalog.ts";
+import { rowsAbout } from "../store/history.ts";
+import { parseMemory } from "../store/memory-file.ts";
+import { tryUnseal } from "../store/restricted.ts";
+import type { Storage } from "../store/storage.ts";
+import { findMemory, isOnLedger } from "../store/vouch.ts";
+
+const MOST_EARLIER = 10;
+
+/** A revision whose bytes are still there, and match the hash in its row. */
+export interface Restorable {
+  hash: string;
+  seq: number;
+  at: string | null;
+  isHead: boolean;
+  content: Buffer;
+  /** Undefined for a file that is no memory, and for a restricted memory whose key is missing. */
+  memory: Memory | undefined;
+}
+
+function memoryIn(storage: Storage, content: Buffer): Memory | undefined {
+  const stored = parseMemory(content);
+  return stored && tryUnseal(storage, stored);
+}
+
+/** The head if it is intact, and otherwise the earlier revisions that are, newest first. */
+export function restorableRevisions(storage: Storage, file: FileEntry): Restorable[] {
+  const content = isOnLedger(storage.site.root, file) ? storage.contentOf(file.hash, file.path) : undefined;
+  if (content) {
+    const memory = memoryIn(storage, content);
+    return [{ hash: file.hash, seq: file.seq, at: memory?.updated_at ?? null, isHead: true, content, memory }];
+  }
+  const rows = file.id ? rowsAbout(storage, findMemory(storage, { isolated: false }, file.id)) : [];
+  const earlier = new Map<string, Restorable>();
+  for (const { seq, at_ms, row } of rows.reverse()) {
+    const hash = row.content_sha256;
+    const content = row.op === "put" && !earlier.has(hash) ? storage.revisions.read(hash) : undefined;
+    const memory = content && memoryIn(storage, content);
+    if (memory) earlier.set(hash, { hash, seq, at: isoTime(at_ms), isHead: false, content, memory });
+    if (earlier.size === MOST_EARLIER) break;
+  }
+  return [...earlier.values()];
+}
