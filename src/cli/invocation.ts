@@ -22,7 +22,10 @@ export interface Served {
 }
 
 /** The page's server is another door, which the entry point loads only when it is called for. */
-export type ServePage = (store: Store, options: { location: Location; port?: number }) => Promise<Served>;
+export type ServePage = (
+  store: Store,
+  options: { location: Location; port?: number; watch?: boolean },
+) => Promise<Served>;
 
 /** One run of the command line: who is calling, about which store, and what came of it. */
 export class Invocation {

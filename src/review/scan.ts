@@ -95,7 +95,9 @@ function obstacleToMoving(storage: Storage, { path, isDetachable }: Finding): Un
 function planQuarantine(storage: Storage, plan: Plan, finding: Finding): void {
   const { change_id, path, reason, hash, recorded } = finding;
   checkFolder(storage.site.root, folderOf(change_id));
-  const about: Record<string, Json> = recorded ? { id: recorded.id, before_sha256: recorded.hash } : { kind: kindOfPath(path) };
+  const about: Record<string, Json> = recorded
+    ? { id: recorded.id, before_sha256: recorded.hash }
+    : { kind: kindOfPath(path) };
   const extra = { change_id, reason, source_sha256: sha256Hex(path), ...about };
   const named = recorded ? path : folderOf(change_id);
   plan.record({ actor: OWNER, op: QUARANTINE_OP, path: named, content_sha256: hash ?? "", extra });

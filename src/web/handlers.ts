@@ -1,15 +1,20 @@
 import * as z from "zod";
 import type { Store } from "../api/store.ts";
 import { activitySchema, browseSchema, sessionLogSchema } from "../model/browse-schemas.ts";
-import { editSchema, forgetSchema, idSchema, idsSchema } from "../model/schemas.ts";
+import { changeIdSchema, changeListSchema, choiceSchema, scanSchema } from "../model/review-schemas.ts";
+import { editSchema, forgetSchema, idSchema, idsSchema, memoryId } from "../model/schemas.ts";
 import { validate } from "../model/validate.ts";
+import type { Watcher } from "../review/watcher.ts";
 import type { Page } from "./access.ts";
 import type { DoctorJob } from "./doctor-job.ts";
+import type { ReviewDesk } from "./review-desk.ts";
 import type { ResponseOf, RouteName } from "./routes.ts";
 
 /** What one request has to work with. */
 export interface Call {
   store: Store;
+  desk: ReviewDesk;
+  watcher: Watcher | undefined;
   doctor: DoctorJob;
   page: Page;
   signal: AbortSignal;
@@ -28,12 +33,16 @@ const nothing = z.strictObject({});
 
 /** Every schema is strict, and none has a field for a path. */
 export const HANDLERS: { [Name in RouteName]: Handler<ResponseOf<Name>> } = {
-  overview: route(nothing, (_, { store }) => store.overview()),
+  overview: route(nothing, async (_, { store, watcher }) => ({
+    ...(await store.overview()),
+    watcher: watcher?.status() ?? null,
+  })),
 
   memories: route(browseSchema.omit({ file: true }), (input, { store }) => store.browse(input)),
   memory: route(idSchema, async ({ id }, { store }) => ({
     memory: await store.show(id, { count: false }),
     history: await store.history(id),
+    usage: await store.usage(id),
   })),
   "memory/edit": route(
     editSchema.omit({ anchors: true, share: true }).extend(idSchema.shape),
@@ -55,9 +64,22 @@ export const HANDLERS: { [Name in RouteName]: Handler<ResponseOf<Name>> } = {
     decided: await store.reject(ids, { signal }),
   })),
 
+  changes: route(changeListSchema.omit({ id: true }), (input, { desk, signal }) => desk.review.list(input, { signal })),
+  "changes/scan": route(
+    scanSchema.pick({ capture: true }).extend({ id: memoryId.optional(), cursor: z.string().optional() }),
+    (input, { desk, signal }) => desk.scan(input, signal),
+  ),
+  "change/preview": route(changeIdSchema, ({ change_id }, { desk, page, signal }) =>
+    desk.preview(change_id, page, signal),
+  ),
+  "change/resolve": route(choiceSchema.extend({ nonce: z.string() }), ({ nonce, ...choice }, { desk, page, signal }) =>
+    desk.resolve(nonce, choice, page, signal),
+  ),
+
   doctor: route(z.strictObject({ again: z.boolean().default(false) }), ({ again }, { doctor }) => doctor.ask(again)),
   capture: route(nothing, (_, { store }) => store.captureStatus()),
   activity: route(activitySchema, (input, { store }) => store.activity(input)),
   freshness: route(nothing, (_, { store }) => store.freshness()),
+  usage: route(nothing, async (_, { store }) => ({ most_used: await store.mostUsed() })),
   sessions: route(sessionLogSchema, async (input, { store }) => ({ sessions: await store.sessions(input) })),
 };

@@ -9,10 +9,18 @@ import type { Diagnosis } from "../api/doctor.ts";
 import type { Activity, Freshnesses, Overview } from "../api/figures.ts";
 import type { CaptureStatus, SessionLog } from "../api/sessions.ts";
 import type { Forgotten, Store } from "../api/store.ts";
+import type { Used } from "../api/usage.ts";
 import type { Saved } from "../api/writing.ts";
 import type { ActivityInput, BrowseInput, SessionLogInput } from "../model/browse-schemas.ts";
 import type { ErrorCode } from "../model/errors.ts";
+import type { ChangeListInput, Choice } from "../model/review-schemas.ts";
 import type { EditInput, ForgetInput } from "../model/schemas.ts";
+import type { Usage } from "../recall/usage.ts";
+import type { ChangeList } from "../review/changes.ts";
+import type { Preview } from "../review/preview.ts";
+import type { Resolved } from "../review/resolve.ts";
+import type { Scanned } from "../review/scan.ts";
+import type { WatcherStatus } from "../review/watcher.ts";
 import type { Change } from "../store/history.ts";
 import type { Decided } from "../store/inbox.ts";
 import type { Undone } from "../store/undo.ts";
@@ -40,12 +48,12 @@ type Id = { id: string };
 
 export interface Routes {
   /** Cheap enough to ask every few seconds. Other answers are out of date once `seq` has moved. */
-  overview: { request: Nothing; response: Overview };
+  overview: { request: Nothing; response: Overview & { watcher: WatcherStatus | null } };
 
   /** Search and filters. The inbox is `{ status: "candidate" }`. */
   memories: { request: Omit<BrowseInput, "file">; response: Browsed };
   /** `history` is oldest first, with each revision's whole text. */
-  memory: { request: Id; response: { memory: Awaited<ReturnType<Store["show"]>>; history: Change[] } };
+  memory: { request: Id; response: { memory: Awaited<ReturnType<Store["show"]>>; history: Change[]; usage: Usage } };
   /** Give the `hash` that was shown as `if_hash`. */
   "memory/edit": { request: Id & Omit<EditInput, "share" | "anchors">; response: Saved };
   "memory/share": { request: Id & { share: boolean }; response: Saved };
@@ -56,11 +64,22 @@ export interface Routes {
   "inbox/accept": { request: { ids: string[] }; response: { decided: Decided[] } };
   "inbox/reject": { request: { ids: string[] }; response: { decided: Decided[] } };
 
+  changes: { request: Omit<ChangeListInput, "id">; response: ChangeList };
+  /** One page of files, or one memory's. */
+  "changes/scan": {
+    request: { id?: string | undefined; capture?: boolean | undefined; cursor?: string | undefined };
+    response: Scanned;
+  };
+  /** The nonce works once, for a while, from this page, and for what the preview offers. */
+  "change/preview": { request: { change_id: string }; response: Omit<Preview, "digest"> & { nonce: string } };
+  "change/resolve": { request: Choice & { nonce: string }; response: Resolved };
+
   /** The first request starts it, and `again` starts it anew. */
   doctor: { request: { again?: boolean }; response: Job<Diagnosis> };
   capture: { request: Nothing; response: CaptureStatus };
   activity: { request: ActivityInput; response: Activity };
   freshness: { request: Nothing; response: Freshnesses };
+  usage: { request: Nothing; response: { most_used: Used[] } };
   sessions: { request: SessionLogInput; response: { sessions: SessionLog[] } };
 }
 

@@ -10,6 +10,7 @@ import { Access } from "./access.ts";
 import { createApp } from "./app.ts";
 import { type Bounds, Workload } from "./bounds.ts";
 import { DoctorJob } from "./doctor-job.ts";
+import { ReviewDesk } from "./review-desk.ts";
 
 const LOOPBACK = "127.0.0.1";
 
@@ -26,6 +27,8 @@ export interface PageOptions {
   location: Location;
   /** The default is any free one. */
   port?: number | undefined;
+  /** Capture outside changes as they are made. */
+  watch?: boolean | undefined;
   bounds?: Partial<Bounds>;
 }
 
@@ -53,11 +56,15 @@ export async function servePage(store: Store, options: PageOptions): Promise<Pag
     for (const release of held.splice(0).reverse()) await release();
   };
   try {
+    const review = store.review();
+    held.push(() => review.revoke());
+    const watcher = options.watch ? await review.watch() : undefined;
+    const desk = new ReviewDesk(review, bounds.previewMs);
     const server = await listen(options.port ?? 0, bounds);
     const access = new Access(new URL(`http://${LOOPBACK}:${(server.address() as AddressInfo).port}`));
     const workload = new Workload(bounds);
     const doctor = new DoctorJob(options.location);
-    const app = createApp({ access, bounds, workload, store, doctor });
+    const app = createApp({ access, bounds, workload, store, doctor, desk, watcher });
     server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
     held.push(async () => {
       const closed = once(server.close(), "close");

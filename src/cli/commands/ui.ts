@@ -31,8 +31,9 @@ export function addUi(program: Command, run: Invocation): void {
     .summary("search, edit and review memories on a page")
     .description("Serve your own page on loopback until you stop it. It prints a link that works once.")
     .option("--port <port>", "listen on this port instead of a free one", portOf)
+    .option("--watch", "quarantine outside changes as they are made")
     .action(
-      run.action(async (flags: { port?: number }) => {
+      run.action(async (flags: { port?: number; watch?: boolean }) => {
         ownerOnly(run.caller, "open the page");
         const { location, isInteractive } = run;
         const store = await openStore({ ...location, create: false });
@@ -50,5 +51,5 @@ export function addUi(program: Command, run: Invocation): void {
         };
       }),
     );
-  examples(command, "kedge ui", "kedge ui --json --port 7420");
+  examples(command, "kedge ui", "kedge ui --watch", "kedge ui --json --port 7420");
 }

@@ -25,11 +25,10 @@ export function useLive() {
 
   const live = useMemo(() => {
     const wrote = (message: string): void => {
-      setReport({ message });
+      if (message) setReport({ message });
       nudge();
     };
     return { version: version.moves + nudges, wrote };
   }, [version.moves, nudges]);
   return { overview, live, report };
 }
-

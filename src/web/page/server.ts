@@ -4,8 +4,7 @@ import type { Refusal, RequestOf, ResponseOf, RouteName } from "../routes.ts";
 export type Failure = Omit<Refusal, "code"> & { code: Refusal["code"] | "UNREACHABLE" };
 
 type Reply<Name extends RouteName> =
-  | { data: ResponseOf<Name>; failure?: undefined }
-  | { data?: undefined; failure: Failure };
+  { data: ResponseOf<Name>; failure?: undefined } | { data?: undefined; failure: Failure };
 
 const csrfToken = document.querySelector<HTMLMetaElement>('meta[name="csrf-token"]')?.content ?? "";
 

@@ -17,7 +17,12 @@ export function Button({ children, icon, look, disabled, onClick }: ButtonProps)
   // A disabled button would drop the keyboard's focus each time that it is busy.
   const press = (event: Event): void => (disabled ? event.preventDefault() : onClick?.());
   return (
-    <button type={onClick ? "button" : "submit"} class={`button ${look ?? ""}`} aria-disabled={disabled} onClick={press}>
+    <button
+      type={onClick ? "button" : "submit"}
+      class={`button ${look ?? ""}`}
+      aria-disabled={disabled}
+      onClick={press}
+    >
       {icon && <Icon name={icon} />}
       {children}
     </button>

@@ -14,10 +14,18 @@ function Decision({ ids, action: { run, isBusy } }: { ids: string[]; action: Act
   const disabled = isBusy || ids.length === 0;
   return (
     <div class="actions">
-      <Button icon="check" disabled={disabled} onClick={() => run("inbox/accept", { ids }, () => t.done.accepted(ids.length))}>
+      <Button
+        icon="check"
+        disabled={disabled}
+        onClick={() => run("inbox/accept", { ids }, () => t.done.accepted(ids.length))}
+      >
         {t.act.accept}
       </Button>
-      <Button look="quiet" disabled={disabled} onClick={() => run("inbox/reject", { ids }, () => t.done.rejected(ids.length))}>
+      <Button
+        look="quiet"
+        disabled={disabled}
+        onClick={() => run("inbox/reject", { ids }, () => t.done.rejected(ids.length))}
+      >
         {t.act.reject}
       </Button>
     </div>
@@ -65,21 +73,31 @@ function Candidates({ memories }: { memories: MemoryView[] }) {
   // One that was revised since it was ticked has not been read.
   const chosen = memories.filter(({ hash }) => ticked.includes(hash));
   const isAll = chosen.length === memories.length;
-  const toggle = (hash: string) => setTicked(ticked.includes(hash) ? ticked.filter((other) => other !== hash) : [...ticked, hash]);
+  const toggle = (hash: string) =>
+    setTicked(ticked.includes(hash) ? ticked.filter((other) => other !== hash) : [...ticked, hash]);
   return (
     <div class="stack">
       <Refused failure={action.failure} />
       <ul class="card">
         <li class="heading bulk">
           <label class="choice">
-            <input type="checkbox" checked={isAll} onChange={() => setTicked(isAll ? [] : memories.map(({ hash }) => hash))} />
+            <input
+              type="checkbox"
+              checked={isAll}
+              onChange={() => setTicked(isAll ? [] : memories.map(({ hash }) => hash))}
+            />
             {chosen.length > 0 ? t.inbox.chosen(chosen.length) : t.inbox.chooseAll}
           </label>
           {chosen.length > 0 && <Decision ids={chosen.map(({ id }) => id)} action={action} />}
         </li>
         {memories.map((memory) => (
           <li key={memory.id} class="candidate">
-            <input type="checkbox" aria-label={memory.title} checked={chosen.includes(memory)} onChange={() => toggle(memory.hash)} />
+            <input
+              type="checkbox"
+              aria-label={memory.title}
+              checked={chosen.includes(memory)}
+              onChange={() => toggle(memory.hash)}
+            />
             <Candidate memory={memory} />
             <Decision ids={[memory.id]} action={action} />
           </li>

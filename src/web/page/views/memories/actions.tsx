@@ -29,7 +29,13 @@ function Forget({ id }: { id: string }) {
             <h2 id={titleId}>{t.forget.title}</h2>
             <p class="muted">{t.forget.effect}</p>
           </div>
-          <Field label={t.forget.reason} hint={t.forget.reasonHint} maxLength={LIMITS.reasonChars} value={reason} onInput={setReason} />
+          <Field
+            label={t.forget.reason}
+            hint={t.forget.reasonHint}
+            maxLength={LIMITS.reasonChars}
+            value={reason}
+            onInput={setReason}
+          />
           <Refused failure={failure} />
           <div class="actions">
             <Button onClick={() => dialog.current?.close()}>{t.act.cancel}</Button>
@@ -58,19 +64,33 @@ export function Actions({ memory, onEdit }: { memory: MemoryView; onEdit(): void
     <div class="stack">
       <div class="actions">
         {status === "candidate" && (
-          <Button icon="check" look="primary" disabled={isBusy} onClick={() => run("inbox/accept", { ids: [id] }, () => t.done.accepted(1))}>
+          <Button
+            icon="check"
+            look="primary"
+            disabled={isBusy}
+            onClick={() => run("inbox/accept", { ids: [id] }, () => t.done.accepted(1))}
+          >
             {t.act.accept}
           </Button>
         )}
         {status === "active" && freshness !== "unanchored" && (
-          <Button icon="check" look={isInDoubt ? "primary" : undefined} disabled={isBusy} onClick={() => run("memory/confirm", { id }, () => t.done.confirmed)}>
+          <Button
+            icon="check"
+            look={isInDoubt ? "primary" : undefined}
+            disabled={isBusy}
+            onClick={() => run("memory/confirm", { id }, () => t.done.confirmed)}
+          >
             {t.act.confirm}
           </Button>
         )}
         <Button icon="edit" onClick={onEdit}>
           {t.act.edit}
         </Button>
-        <Button icon={share ? "share" : "lock"} disabled={isBusy} onClick={() => run("memory/share", { id, share }, () => (share ? t.done.shared : t.done.unshared))}>
+        <Button
+          icon={share ? "share" : "lock"}
+          disabled={isBusy}
+          onClick={() => run("memory/share", { id, share }, () => (share ? t.done.shared : t.done.unshared))}
+        >
           {share ? t.act.share : t.act.unshare}
         </Button>
         <Forget id={id} />

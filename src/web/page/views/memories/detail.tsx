@@ -1,10 +1,12 @@
 import { useState } from "preact/hooks";
 import type { MemoryView } from "../../../../api/views.ts";
+import type { Usage } from "../../../../recall/usage.ts";
 import { useMessages } from "../../messages/language.ts";
+import { Button } from "../../parts/controls.tsx";
 import { Facts, Section } from "../../parts/layout.tsx";
-import { Loaded, Notice } from "../../parts/states.tsx";
+import { Loaded, Notice, Refused } from "../../parts/states.tsx";
 import { Inline, Time } from "../../parts/text.tsx";
-import { useAnswer } from "../../requests.ts";
+import { useAction, useAnswer } from "../../requests.ts";
 import { hrefOf } from "../../route.ts";
 import { Actions } from "./actions.tsx";
 import { Editor, hasDraft } from "./editor.tsx";
@@ -19,19 +21,35 @@ const alike = ({ id }: MemoryView, query: Record<string, string>): string =>
 
 const MemoryLink = ({ id }: { id: string }) => <a href={hrefOf({ view: "memories", item: id })}>{id}</a>;
 
+function Withheld({ memory: { id } }: Shown) {
+  const t = useMessages();
+  const { run, isBusy, failure } = useAction();
+  const review = async (): Promise<void> => {
+    if (await run("changes/scan", { id, capture: true }, () => ""))
+      location.assign(hrefOf({ view: "changes", item: id }));
+  };
+  return (
+    <div class="stack">
+      <Notice tone="bad" title={t.standing.quarantined} text={t.memory.withheld}>
+        <Button look="primary" disabled={isBusy} onClick={review}>
+          {t.memory.review}
+        </Button>
+      </Notice>
+      <Refused failure={failure} />
+    </div>
+  );
+}
+
 /** Why agents are not given it, or are warned of it. */
 function Standing({ memory }: Shown) {
   const t = useMessages();
   const { status, freshness, reason } = memory;
   if (memory.purged) return <Notice tone="plain" title={t.standing.purged} />;
   if (status === "quarantined") {
-    return (
-      <Notice tone="bad" title={t.standing.quarantined} text={reason}>
-        <a href={hrefOf({ view: "changes" })}>{t.memory.review}</a>
-      </Notice>
-    );
+    return <Withheld memory={memory} />;
   }
-  if (status !== "active") return <Notice tone={status === "candidate" ? "info" : "plain"} title={t.standing[status]} />;
+  if (status !== "active")
+    return <Notice tone={status === "candidate" ? "info" : "plain"} title={t.standing[status]} />;
   if (freshness === "unanchored" || (freshness === "fresh" && !reason)) return null;
   return <Notice tone={FRESHNESS_TONES[freshness]} title={t.standing[freshness]} text={reason} />;
 }
@@ -44,9 +62,7 @@ function Anchors({ memory }: Shown) {
       {memory.anchors.map((anchor) => (
         <li key={anchorSpec(anchor)}>
           <div class="anchor">
-            <a href={alike(memory, { file: anchor.path })}>
-              <code>{anchorSpec(anchor)}</code>
-            </a>
+            <code>{anchorSpec(anchor)}</code>
             <span class="meta">
               {anchor.auto && <span>{t.memory.foundInText}</span>}
               {anchor.commit && <code>{anchor.commit.slice(0, 7)}</code>}
@@ -63,7 +79,7 @@ function Anchors({ memory }: Shown) {
   );
 }
 
-function Provenance({ memory }: Shown) {
+function Provenance({ memory, usage }: Shown & { usage: Usage }) {
   const t = useMessages();
   const { agent, origin, supersedes = [], superseded_by } = memory;
   return (
@@ -71,12 +87,31 @@ function Provenance({ memory }: Shown) {
       rows={[
         [t.field.id, <code key="id">{memory.id}</code>],
         [t.field.key, memory.key],
-        [t.field.agent, <a key="agent" href={alike(memory, { agent })}>{agent}</a>],
-        [t.field.origin, <a key="origin" href={alike(memory, { origin })}>{t.origin[origin]}</a>],
+        [
+          t.field.agent,
+          <a key="agent" href={alike(memory, { agent })}>
+            {agent}
+          </a>,
+        ],
+        [
+          t.field.origin,
+          <a key="origin" href={alike(memory, { origin })}>
+            {t.origin[origin]}
+          </a>,
+        ],
         [t.field.audience, t.audience[memory.audience]],
         [t.field.session, memory.session],
-        [t.field.supersedes, supersedes.length > 0 && supersedes.map((id) => <p key={id}><MemoryLink id={id} /></p>)],
+        [
+          t.field.supersedes,
+          supersedes.length > 0 &&
+            supersedes.map((id) => (
+              <p key={id}>
+                <MemoryLink id={id} />
+              </p>
+            )),
+        ],
         [t.field.superseded_by, superseded_by && <MemoryLink key="by" id={superseded_by} />],
+        [t.field.usage, t.usage.summary(usage)],
         [t.field.updated_at, <Time key="at" at={memory.updated_at} />],
         [t.field.file, <code key="file">{memory.file}</code>],
       ]}
@@ -116,7 +151,7 @@ export function MemoryDetail({ id }: { id: string }) {
   const [isEditing, setEditing] = useState(hasDraft(id));
   return (
     <Loaded answer={answer}>
-      {({ memory, history }) => (
+      {({ memory, history, usage }) => (
         <article>
           {isEditing ? <Editor memory={memory} onClose={() => setEditing(false)} /> : <Content memory={memory} />}
           <Standing memory={memory} />
@@ -126,7 +161,7 @@ export function MemoryDetail({ id }: { id: string }) {
           </Section>
           <History memory={memory} history={history} />
           <Section title={t.memory.details}>
-            <Provenance memory={memory} />
+            <Provenance memory={memory} usage={usage} />
           </Section>
         </article>
       )}

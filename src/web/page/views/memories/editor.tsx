@@ -7,14 +7,12 @@ import { useMessages } from "../../messages/language.ts";
 import { Button, Field, Select } from "../../parts/controls.tsx";
 import { Notice, Refused } from "../../parts/states.tsx";
 import { useAction } from "../../requests.ts";
-import { anchorSpec } from "./labels.tsx";
 
 interface Fields {
   title: string;
   body: string;
   kind: Kind;
   tags: string;
-  anchors: string;
 }
 
 interface Draft {
@@ -32,18 +30,14 @@ addEventListener("beforeunload", (event) => {
   if (drafts.size > 0) event.preventDefault();
 });
 
-function fieldsOf({ title, body, kind, tags, anchors }: MemoryView): Fields {
-  const given = new Set(anchors.filter(({ auto }) => !auto).map(anchorSpec));
-  return { title, body, kind, tags: tags.join(", "), anchors: [...given].join("\n") };
+function fieldsOf({ title, body, kind, tags }: MemoryView): Fields {
+  return { title, body, kind, tags: tags.join(", ") };
 }
-
-const itemsOf = (text: string, separator: RegExp): string[] =>
-  text.split(separator).flatMap((item) => item.trim() || []);
 
 /** Only what was touched, so that a title taken from the first sentence goes on following it. */
 function editOf({ base, fields }: Draft): Partial<RequestOf<"memory/edit">> {
   const before = fieldsOf(base);
-  const edit = { ...fields, tags: itemsOf(fields.tags, /[,，]/), anchors: itemsOf(fields.anchors, /\n/) };
+  const edit = { ...fields, tags: fields.tags.split(/[,，]/).flatMap((tag) => tag.trim() || []) };
   const isTouched = (name: keyof Fields): boolean => fields[name] !== before[name];
   return Object.fromEntries(Object.entries(edit).filter(([name]) => isTouched(name as keyof Fields)));
 }
@@ -96,7 +90,6 @@ export function Editor({ memory, onClose }: { memory: MemoryView; onClose(): voi
           <Select label={kind.label} value={kind.value} options={t.kind} onChange={kind.onInput} />
         </div>
       </div>
-      <Field {...bind("anchors")} hint={t.editor.anchorsHint} rows={2} />
       {isOvertaken ? (
         <Notice tone="warn" title={t.editor.overtaken} text={t.editor.overtakenHint}>
           <Button disabled={!isChanged} onClick={() => save(memory.hash)}>

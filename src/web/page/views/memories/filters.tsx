@@ -9,7 +9,7 @@ import { useShortcuts } from "../../shortcuts.ts";
 const TYPING_PAUSE_MS = 150;
 
 /** Set by following a link in a memory. */
-const LINKED_FILTERS = ["tag", "file", "agent", "origin"] as const;
+const LINKED_FILTERS = ["tag", "agent", "origin"] as const;
 
 function SearchBox({ value, onSearch }: { value: string; onSearch(text: string): void }) {
   const t = useMessages();
@@ -63,7 +63,13 @@ export function Filters({ route }: { route: Route }) {
       <SearchBox value={query.query ?? ""} onSearch={set("query")} />
       <div class="filters">
         {(["status", "kind", "freshness"] as const).map((name) => (
-          <Select key={name} label={t.field[name]} value={query[name] ?? ""} options={menus[name]} onChange={set(name)} />
+          <Select
+            key={name}
+            label={t.field[name]}
+            value={query[name] ?? ""}
+            options={menus[name]}
+            onChange={set(name)}
+          />
         ))}
       </div>
       {linked.length > 0 && (

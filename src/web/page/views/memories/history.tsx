@@ -36,7 +36,9 @@ function Differences({ from, to }: { from: Memory; to: Memory }) {
   if (names.length === 0) return <p class="meta">{t.history.sameText}</p>;
   return (
     <div class="card">
-      <Facts rows={names.map((name) => [t.field[name], <Difference key={name} before={before[name]} after={after[name]} />])} />
+      <Facts
+        rows={names.map((name) => [t.field[name], <Difference key={name} before={before[name]} after={after[name]} />])}
+      />
     </div>
   );
 }
@@ -46,7 +48,7 @@ function Entry({ change, earlier }: { change: Change; earlier: Memory | undefine
   return (
     <li class="stack">
       <div class="meta">
-        <strong>{t.history.action[change.action]}</strong>
+        <strong>{change.outside_edit ? t.history.adopted : t.history.action[change.action]}</strong>
         <span>{change.actor}</span>
         <Time at={change.at} />
         <span class="far">{t.history.row(change.seq)}</span>
@@ -72,9 +74,12 @@ export function History({ memory, history }: { memory: MemoryView; history: Chan
     <Section title={t.history.title} aside={canUndo && undo}>
       <Refused failure={failure} />
       <ol class="timeline">
-        {history.slice(-shown).reverse().map((change) => (
-          <Entry key={change.seq} change={change} earlier={revisionBefore(change)} />
-        ))}
+        {history
+          .slice(-shown)
+          .reverse()
+          .map((change) => (
+            <Entry key={change.seq} change={change} earlier={revisionBefore(change)} />
+          ))}
       </ol>
       {history.length > shown && <Button onClick={() => setShown(shown * 4)}>{t.common.more}</Button>}
     </Section>

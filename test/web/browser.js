@@ -1,0 +1,41 @@
+import { execFileSync } from "node:child_process";
+import { chromium } from "playwright-core";
+import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { startUi } from "./support.js";
+
+const OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
+
+export function launchChromium() {
+  const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+  return chromium.launch({ executablePath, args: OFFLINE });
+}
+
+/** One Chromium for a test file. A page fails its test if it throws, breaks its CSP or asks another origin. */
+export function useBrowser() {
+  let browser;
+  beforeAll(async () => {
+    browser = await launchChromium();
+  });
+  afterAll(() => browser?.close());
+  return async function open(box, { flags = [], ...options } = {}) {
+    const ui = await startUi(box, ...flags);
+    const context = await browser.newContext({ viewport: { width: 1360, height: 820 }, locale: "en-GB", ...options });
+    const page = await context.newPage();
+    const faults = [];
+    page.on("pageerror", ({ message }) => faults.push(message));
+    page.on("console", (line) => line.text().includes("Content Security Policy") && faults.push(line.text()));
+    page.on("request", (request) => request.url().startsWith(new URL(ui.url).origin) || faults.push(request.url()));
+    onTestFinished(async () => {
+      await context.close();
+      expect(faults).toEqual([]);
+    });
+    await page.goto(ui.url);
+    return {
+      ui,
+      page,
+      press: (name) => page.getByRole("button", { name, exact: true }).last().click(),
+      follow: (name) => page.getByRole("link", { name }).first().click(),
+      see: (text) => page.getByText(text).filter({ visible: true }).first().waitFor(),
+    };
+  };
+}
