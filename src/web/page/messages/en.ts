@@ -62,7 +62,7 @@ export const en = {
     params: "Takes",
     arity: "Parameter count",
     param: "Parameter",
-    value: "Value",
+    value: "Rests on its value",
     signature: "Signature",
     calls: "Calls",
     uses: "Uses",

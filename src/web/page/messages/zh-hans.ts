@@ -35,7 +35,7 @@ export const zhHans: Messages = {
     params: "参数列表",
     arity: "参数个数",
     param: "参数",
-    value: "取值",
+    value: "依据其取值",
     signature: "签名",
     calls: "调用",
     uses: "使用",

@@ -35,7 +35,7 @@ function Decision({ ids, action: { run, isBusy } }: { ids: string[]; action: Act
 /** Its whole text, since accepting it vouches for every word. */
 function Candidate({ memory }: { memory: MemoryView }) {
   const t = useMessages();
-  const body = textAfterTitle(memory.title, memory.body);
+  const body = textAfterTitle(memory.body, memory);
   return (
     <div class="stack">
       <h2>

@@ -26,7 +26,7 @@ function occasionsOf(injections: Injection[]): [Injection, ...Injection[]][] {
 function Injected({ injection: { id, memory, in_context } }: { injection: Injection }) {
   const t = useMessages();
   return (
-    <li class="anchor">
+    <li class="anchor injected">
       {memory ? (
         <a href={hrefOf({ view: "memories", item: id })}>
           <Title of={memory.title} />
@@ -100,6 +100,7 @@ export function Sessions({ route: { item } }: ViewProps) {
                 <div class="meta">
                   <span>{t.sessions.injected(log.injections.length)}</span>
                   <Time at={log.last_seen} />
+                  <code class="far">{log.session.slice(0, 8)}</code>
                 </div>
               </Row>
             ))}

@@ -70,7 +70,7 @@ function Anchors({ memory }: Shown) {
           </div>
           {anchor.evidence?.map(({ kind, text }) => (
             <p key={kind + text} class="meta">
-              {t.evidence[kind]} <code>{text}</code>
+              {t.evidence[kind]} {kind !== "value" && <code>{text}</code>}
             </p>
           ))}
         </li>
@@ -120,7 +120,7 @@ function Provenance({ memory, usage }: Shown & { usage: Usage }) {
 }
 
 function Content({ memory }: Shown) {
-  const body = textAfterTitle(memory.title, memory.body);
+  const body = textAfterTitle(memory.body, memory);
   return (
     <header class="stack">
       <Summary memory={memory} />

@@ -1,5 +1,6 @@
 import type { MemoryView } from "../../../../api/views.ts";
 import type { Memory } from "../../../../model/schemas.ts";
+import { hasOwnTitle } from "../../../../model/text.ts";
 import type { Freshness, Status } from "../../../../model/vocabulary.ts";
 import { useMessages } from "../../messages/language.ts";
 import { Badge, type Tone } from "../../parts/controls.tsx";
@@ -52,5 +53,5 @@ export const anchorSpec = ({ path, symbol }: Memory["anchors"][number]): string 
   symbol ? `${path}#${symbol}` : path;
 
 /** A title is by default the first sentence, which need not be read twice. */
-export const textAfterTitle = (title: string, text: string): string =>
-  /[.!?。！？]$/.test(title) && text.startsWith(title) ? text.slice(title.length).trim() : text === title ? "" : text;
+export const textAfterTitle = (text: string, memory: Pick<Memory, "title" | "body">): string =>
+  !hasOwnTitle(memory) && text.startsWith(memory.title) ? text.slice(memory.title.length).trim() : text;

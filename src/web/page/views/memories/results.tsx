@@ -31,7 +31,7 @@ export function Results({ route, cursor = 0 }: { route: Route; cursor?: number }
         <>
           <ul aria-busy={answer.isBehind}>
             {memories.map((memory) => {
-              const rest = textAfterTitle(memory.title, memory.snippet);
+              const rest = textAfterTitle(memory.snippet, memory);
               return (
                 <Row key={memory.id} href={hrefOf({ ...route, item: memory.id })} isOpen={memory.id === route.item}>
                   <strong>
