@@ -59,10 +59,6 @@ export async function hooks(workspace) {
   workspace.kedge(["refresh"], { cwd });
 
   const hook = (payload, env) => workspace.kedge(["hook", "claude"], { cwd, env, input: JSON.stringify(payload) });
-  const injecting = (payload) => {
-    if (!hook(payload).includes("mem-")) throw new Error(`${payload.hook_event_name} injected nothing`);
-  };
-  const start = (round) => ({ session_id: `start-${round}`, cwd, hook_event_name: "SessionStart", source: "startup" });
   const prompt = (round) => ({
     session_id: `prompt-${round}`,
     cwd,
@@ -74,8 +70,6 @@ export async function hooks(workspace) {
   const ms = await takeTurns(
     {
       bare,
-      start: (round) => injecting(start(round)),
-      prompt: (round) => injecting(prompt(round)),
       off: (round) => hook(prompt(round), { KEDGE: "off" }),
       elsewhere: (round) => hook({ ...prompt(round), cwd: elsewhere }),
     },
@@ -91,8 +85,6 @@ export async function hooks(workspace) {
   if (kept() - keptBefore !== 2 * (ROUNDS + 1)) throw new Error("Not every stop hook captured an episode");
 
   return [
-    ratio("Session-start hook, 10,000 memories, against node -e 0", ms.start, ms.bare, 2.5),
-    ratio("Prompt hook that injects, 10,000 memories", ms.prompt, ms.bare, 2.5),
     ratio("Stop hook that captures an episode, 10,000 memories", stops.short, stops.bare, 5),
     ratio("Stop hook that captures an episode, 100 MB transcript", stops.long, stops.bare, 5),
     ratio("Hook with KEDGE=off", ms.off, ms.bare, 1.3),

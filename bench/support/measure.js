@@ -1,6 +1,6 @@
-export function median(values) {
-  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
-}
+export const percentile = (values, rank) => values.toSorted((a, b) => a - b)[Math.floor((values.length * rank) / 100)];
+
+export const median = (values) => percentile(values, 50);
 
 export async function timed(work) {
   const start = performance.now();
@@ -25,6 +25,10 @@ const duration = (ms) => (ms < 1000 ? `${ms.toFixed(1)} ms` : `${(ms / 1000).toF
 /** A result: `ms` against a `baseline` from the same run. */
 export function ratio(name, ms, baseline, limit) {
   return { name, value: ms / baseline, limit, unit: "×", detail: `${duration(ms)} against ${duration(baseline)}` };
+}
+
+export function speedUp(name, ms, baseline, least) {
+  return { ...ratio(name, ms, baseline), value: baseline / ms, least, unit: "× faster" };
 }
 
 export function megabytes(name, value, limit) {

@@ -1,0 +1,17 @@
+import { cpus } from "node:os";
+
+export function printMachine() {
+  console.log(`Node ${process.version} on ${process.platform}, ${cpus().length} × ${cpus()[0].model}`);
+}
+
+/** A result may have a `limit` that it must not pass, or a `least` that it must reach. A miss fails the run. */
+export function report(results) {
+  for (const { name, value, limit, least, unit, detail } of results) {
+    const target = limit ?? least;
+    const isMissed = value > limit || value < least;
+    const mark = target === undefined ? "" : isMissed ? "MISSED" : "met";
+    const figure = `${value.toFixed(value < 100 ? 2 : 0)}${unit}${mark && `, target ${target}${unit}`}`;
+    console.log(`${mark.padEnd(6)} ${name}: ${figure} (${detail})`);
+    if (isMissed) process.exitCode = 1;
+  }
+}
