@@ -77,6 +77,23 @@ function candidateOf({ redact }: Storage, { hash, seq, at, isHead, content, memo
   return { revision: hash, seq, at, is_head: isHead, title: redact(memory?.title ?? "").text, body };
 }
 
+/** A file that was saved as UTF-16 holds its secrets too, with a NUL beside each character. */
+const secretsIn = ({ redact }: Storage, found: Found): string[] =>
+  found instanceof Buffer ? redact(found.toString().replaceAll("\0", "")).kinds : [];
+
+function readCaptured({ site: { root } }: Storage, changeId: string): Found {
+  const path = capturedPath(root, changeId);
+  return path === undefined ? undefined : readStoreFile(root, path);
+}
+
+/** The earlier saves of the same file that hold a secret. They have no resolution of their own to erase them. */
+export function supersededSecrets(storage: Storage, { source }: ReviewEntry): string[] {
+  return storage.catalog.db
+    .all<ReviewEntry>("SELECT change_id FROM reviews WHERE source = ? AND status = 'superseded'", source)
+    .map(({ change_id }) => change_id)
+    .filter((changeId) => secretsIn(storage, readCaptured(storage, changeId)).length > 0);
+}
+
 function refuseIfClosed({ change_id, status }: ReviewEntry): void {
   if (status === "pending") return;
   const remedy = "See what still waits with `kedge review list`.";
@@ -89,8 +106,7 @@ export function study(storage: Storage, changeId: string): Study {
   const entry = findChange(storage, changeId);
   refuseIfClosed(entry);
   const file = entry.path === null ? undefined : storage.catalog.file(entry.path);
-  const path = capturedPath(root, changeId);
-  const found = path === undefined ? undefined : readStoreFile(root, path);
+  const found = readCaptured(storage, changeId);
   const revisions = file ? restorableRevisions(storage, file) : [];
   const head = revisions.find(({ isHead }) => isHead);
   const { values, ...comparison } = compareCaptured(storage, found, file, head);
@@ -102,7 +118,7 @@ export function study(storage: Storage, changeId: string): Study {
     new_kind: entry.kind,
     written_since: found instanceof Buffer && hashOf(found) !== entry.hash,
     conflict: atTarget && atTarget !== file?.hash ? "Another file has been put in its place since." : null,
-    redacted: found instanceof Buffer ? storage.redact(found.toString()).kinds : [],
+    redacted: secretsIn(storage, found),
   };
   const digest = sha256Hex(JSON.stringify([shown, values, hashOf(found), file?.seq, file?.live, file?.foreign_seq]));
   return { preview: { ...shown, digest }, entry, file, values, revisions };

@@ -17,7 +17,7 @@ import { planRemember } from "../store/remember.ts";
 import type { Storage } from "../store/storage.ts";
 import { findMemory } from "../store/vouch.ts";
 import type { Values } from "./differences.ts";
-import { type Study, study } from "./preview.ts";
+import { type Study, study, supersededSecrets } from "./preview.ts";
 import type { Restorable } from "./restorable.ts";
 
 export interface Resolved {
@@ -144,6 +144,7 @@ export function planResolution(
     throw new KedgeError("INVALID_INPUT", "Only a new file can be discarded.", "Restore a revision instead.");
   }
   if (discard || preview.redacted.length > 0) plan.quarantine.erase.push(change_id);
+  plan.quarantine.erase.push(...supersededSecrets(storage, entry));
   const outcome = adopt ? "adopted" : restore ? "restored" : "discarded";
   const extra = { change_id, id, outcome, digest: input.digest, ...hashesOf(input) };
   const seq = plan.record({ actor: OWNER, op: RESOLVE_OP, path: folderOf(change_id), content_sha256: "", extra });

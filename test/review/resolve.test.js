@@ -118,6 +118,23 @@ test("a secret is neither shown, adopted nor left behind", async () => {
   expect(filesHolding(site.dir, githubToken())).toEqual([]);
 });
 
+test("a secret that a second save took out again is not left behind in the first", async () => {
+  const { site, file, bytes, preview, resolve } = await reviewed();
+  rewrite(file, "wade", `use ${githubToken()}`);
+  await preview();
+  writeFileSync(file, String(bytes).replace("wade", "nest"));
+  await resolve(await preview(), { adopt: ["body"] });
+  expect(filesHolding(site.dir, githubToken())).toEqual([]);
+});
+
+test("a secret in a file that was saved as UTF-16 is not left behind", async () => {
+  const { file, bytes, preview, restore, held } = await reviewed();
+  writeFileSync(file, `\ufeff${bytes}Use ${githubToken()}`, "utf16le");
+  const seen = await preview();
+  await restore(seen);
+  expect(existsSync(held(seen))).toBe(false);
+});
+
 test("a new file is adopted as the owner's new memory, or discarded", async () => {
   const { site, store, review, id, bytes, capture, resolve } = await reviewed();
   const copy = String(bytes).replace("wade", "nest").replace('"private"', '"shareable"');
