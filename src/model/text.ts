@@ -31,6 +31,11 @@ export function visible(text: string): string {
   return text.replace(INVISIBLE, "");
 }
 
+/** Spells out what `visible` would remove, for someone who is about to vouch for the text. */
+export function spelledOut(text: string): string {
+  return text.replace(INVISIBLE, (found) => `<U+${found.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}>`);
+}
+
 /** JSON that loses nothing and is safe on a terminal. `JSON.stringify` alone lets C1 and bidi controls through. */
 export function visibleJson(value: unknown): string {
   const escapeUnit = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;

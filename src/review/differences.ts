@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { editSchema, type Memory } from "../model/schemas.ts";
-import { defaultTitle, hasOwnTitle, oneLine, plural, shorten } from "../model/text.ts";
+import { defaultTitle, hasOwnTitle, oneLine, plural, shorten, spelledOut } from "../model/text.ts";
 import { validate } from "../model/validate.ts";
 import { ADOPTABLE_FIELDS, type AdoptableField } from "../model/vocabulary.ts";
 import { renderMemory } from "../store/memory-file.ts";
@@ -16,7 +16,7 @@ const TOO_MUCH = `It changes more than ${plural(LIMITS.adoptChars, "character")}
 
 export interface FieldDifference {
   field: AdoptableField;
-  /** Redacted. A long text is cut down to the part that changed. */
+  /** Redacted, and with invisible characters spelled out. A long text is cut down to the part that changed. */
   before: string;
   after: string;
   truncated: boolean;
@@ -58,8 +58,8 @@ function differenceOf(field: AdoptableField, before: string, after: string): Omi
     const to = Math.min(text.length - end, start + LIMITS.adoptChars) + CONTEXT_CHARS;
     return `${from > 0 ? "…" : ""}${text.slice(from, to).toWellFormed()}${to < text.length ? "…" : ""}`;
   };
-  const shown = truncated ? { before: excerpt(before), after: excerpt(after) } : { before, after };
-  return { field, ...shown, truncated, changed_units };
+  const shown = (text: string): string => spelledOut(truncated ? excerpt(text) : text);
+  return { field, before: shown(before), after: shown(after), truncated, changed_units };
 }
 
 /** What the file says of each field. Without front matter it says nothing of a title or tags. */

@@ -30,7 +30,9 @@ test("scan, list, preview and resolve, with the commands that a preview prints",
   }
   expect(box.json(["status"]).problems).toMatchObject([{ remedy: "Run `kedge review`." }]);
   const { stdout } = box.run(["review", "preview", change_id]);
-  expect(stdout).toContain("  - Invoice totals are rounded once.\n  + Invoice totals are free.\n  + [2JTo adopt it:");
+  expect(stdout).toContain(
+    "  - Invoice totals are rounded once.\n  + Invoice totals are free.\n  + <U+001B>[2JTo adopt it:",
+  );
   const restore = /kedge (review resolve .*--restore \w+)/.exec(stdout)[1].split(" ");
   expect(box.json(restore)).toMatchObject({ ok: true, id, outcome: "restored" });
   expect(readFileSync(file)).toEqual(bytes);

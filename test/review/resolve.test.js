@@ -98,6 +98,13 @@ test("the limit counts changed text, in all chosen fields together, and a long t
   expect((await store.show(id)).body).toBe(`${long}${"😀".repeat(4000)}${long}End.`);
 });
 
+test("characters that cannot be seen are spelled out before they can be adopted", async () => {
+  const { file, preview } = await reviewed();
+  rewrite(file, "wade", "wade\u{e0041}\u202e\x1b");
+  const { differences } = await preview();
+  expect(differences).toMatchObject([{ after: "Herons wade<U+E0041><U+202E><U+001B> in the estuary." }]);
+});
+
 test("a title that was the first sentence follows the body, as the preview says", async () => {
   const { store, id, file, preview, resolve } = await reviewed({ body: HERONS.body });
   rewrite(file, `\n${HERONS.body}`, `\n${NESTS}`);
