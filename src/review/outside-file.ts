@@ -23,6 +23,9 @@ function parseFields(block: string): Pick<OutsideFile, "fields" | "fault"> {
   // The parser's own message quotes the text, which may hold a secret.
   const [error] = document.errors;
   if (error) return { fault: `The front matter is not valid YAML, at line ${error.linePos?.[0].line ?? 1}.` };
+  if (document.contents && !yaml.isMap(document.contents)) {
+    return { fault: "What stands between the first two lines of dashes is neither fields nor part of the body." };
+  }
   try {
     return { fields: { ...document.toJS({ maxAliasCount: 0 }) } };
   } catch {

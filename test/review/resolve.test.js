@@ -74,6 +74,7 @@ test.for([
   { field: "body", cause: "8,000", save: (text) => text.replace(HERONS.body, `${"😀".repeat(4000)}x`) },
   { field: "title", cause: "YAML, at line", save: (text) => text.replace('live"', "live") },
   { field: "title", cause: "must be a string", save: (text) => text.replace('"Where herons live"', "[a]") },
+  { field: "tags", cause: "lines of dashes", save: () => `---\nSome prose.\n---\n${NESTS}` },
   { field: "tags", cause: "aliases", save: (text) => text.replace('["birds"]', "[&a b, *a]") },
 ])("a $field that cannot be adopted says why: $cause", async ({ field, cause, save }) => {
   const { file, bytes, preview, resolve, restore } = await reviewed();
