@@ -14,6 +14,14 @@ export const adoptableFields = ({ differences }: Preview): FieldDifference["fiel
 /** Every line of a stranger's text is marked, so that none can pass for Kedge's own. */
 const marked = (mark: string, text: string): string | false => text !== "" && text.replace(/^/gm, `  ${mark} `);
 
+/** One line for each reason: a copied file has over a dozen fields with the same one. */
+function refusalLines({ not_adoptable }: Preview): string[] {
+  return [...new Set(not_adoptable.map(({ reason }) => reason))].map((reason) => {
+    const names = not_adoptable.flatMap((one) => (one.reason === reason ? `"${one.field}"` : [])).join(", ");
+    return `${names === '"*"' ? "Nothing can" : `${names} cannot`} be adopted. ${reason}`;
+  });
+}
+
 export function differencesText(preview: Preview): string {
   const { change, differences, not_adoptable, implied_title, new_kind, redacted } = preview;
   return lines(
@@ -23,9 +31,9 @@ export function differencesText(preview: Preview): string {
     "",
     implied_title && `With the body alone, its title becomes: ${implied_title}`,
     new_kind && `It would become a new ${new_kind}.`,
-    ...not_adoptable.map(
-      ({ field, reason }) => `${field === "*" ? "Nothing can" : `"${field}" cannot`} be adopted. ${reason}`,
-    ),
+    ...refusalLines(preview),
+    differences.length + not_adoptable.length === 0 &&
+      "Its title, tags and body are as recorded. Only the bytes differ.",
     redacted.length > 0 &&
       `It holds secrets (${redacted.join(", ")}). They are never adopted, and resolving erases the file.`,
   );

@@ -51,6 +51,16 @@ test("one's own edit is adopted in one step, once confirmed, and is tied to the 
   expect(box.json(["review", "adopt", id, "--yes"])).toMatchObject({ code: "NOT_FOUND" });
 });
 
+test.for([
+  { edit: ["\n", "\r\n"], says: "Only the bytes differ." },
+  { edit: [/"owner"/g, "codex"], says: '"agent", "origin", "actor" cannot be adopted.' },
+])("a preview with nothing to adopt says why: $says", ({ edit, says }) => {
+  const { box, file } = edited("are rounded once");
+  rewrite(file, ...edit);
+  const [{ change_id }] = box.json(["review", "scan", "--capture"]).changes;
+  expect(box.run(["review", "preview", change_id]).stdout).toContain(says);
+});
+
 test("an agent's shell can do none of it", () => {
   const { box, id } = edited();
   const [{ change_id }] = box.json(["review", "scan", "--capture"]).changes;

@@ -62,7 +62,7 @@ async function scan(review: Review, input: ScanInput, { dryRun }: DryRun): Promi
     lines(
       changes.length > 0 && `${changesText(changes)}\n`,
       ...result.unavailable.map(({ path, reason }) => `${JSON.stringify(path)}: ${reason}`),
-      `${plural(changes.length, "outside change")} in ${plural(result.scanned, "file")}.`,
+      `${plural(result.scanned, "file")} compared, ${plural(changes.length, "outside change")}.`,
       changes.length > 0 && (isUncaptured ? "None is served. Add --capture to quarantine them for review." : NEXT_STEP),
       result.next && `There are more files: add --cursor ${result.next}`,
       dryRun && DRY_RUN_NOTE,
