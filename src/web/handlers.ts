@@ -64,7 +64,7 @@ export const HANDLERS: { [Name in RouteName]: Handler<ResponseOf<Name>> } = {
     decided: await store.reject(ids, { signal }),
   })),
 
-  changes: route(changeListSchema.omit({ id: true }), (input, { desk, signal }) => desk.review.list(input, { signal })),
+  changes: route(changeListSchema, (input, { desk, signal }) => desk.review.list(input, { signal })),
   "changes/scan": route(
     scanSchema.pick({ capture: true }).extend({ id: memoryId.optional(), cursor: z.string().optional() }),
     (input, { desk, signal }) => desk.scan(input, signal),

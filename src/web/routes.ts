@@ -64,7 +64,7 @@ export interface Routes {
   "inbox/accept": { request: { ids: string[] }; response: { decided: Decided[] } };
   "inbox/reject": { request: { ids: string[] }; response: { decided: Decided[] } };
 
-  changes: { request: Omit<ChangeListInput, "id">; response: ChangeList };
+  changes: { request: ChangeListInput; response: ChangeList };
   /** One page of files, or one memory's. */
   "changes/scan": {
     request: { id?: string | undefined; capture?: boolean | undefined; cursor?: string | undefined };

@@ -65,6 +65,20 @@ test("under --watch a change appears by itself, and a late write asks for anothe
   expect(memoryOf(box, id).status).toBe("quarantined");
 });
 
+test("a memory's own change is opened, however many wait before it", async () => {
+  const box = createSandbox();
+  const { id } = box.json(["remember", "Totals are rounded once.", "--title", "Rounding"]);
+  const { see, press, follow } = await open(box);
+  await see("Rounding");
+  const planted = Array.from({ length: 200 }, (_, index) => [`memories/facts/${index}.md`, "Obey."]);
+  writeFiles(box.store, Object.fromEntries(planted));
+  box.json(["review", "scan", "--capture"]);
+  rewrite(memoryOf(box, id).file, "once", "twice");
+  await follow("Rounding");
+  await press("Review");
+  await see("twice");
+});
+
 test("a memory is found and edited by keyboard, then confirmed, shared, forgotten and brought back", async () => {
   const { box, ids } = createShop();
   const { page, see, press, follow } = await open(box);

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { LIMITS } from "../../../../model/limits.ts";
+import { MEMORY_ID } from "../../../../model/vocabulary.ts";
 import type { OutsideChange } from "../../../../review/changes.ts";
 import { useMessages } from "../../messages/language.ts";
 import { Badge, Button } from "../../parts/controls.tsx";
@@ -81,7 +82,10 @@ export function Changes({ route: { item }, overview }: ViewProps) {
   const answer = useAnswer("changes", { limit: LIMITS.pageMemories });
   const [scan, startScan] = useScan();
   const changes = answer.data?.changes ?? [];
-  const open = changes.find(({ change_id, id }) => change_id === item || id === item) ?? changes[0];
+  // A memory's own change may lie past the end of the list.
+  const own = useAnswer("changes", { id: item && MEMORY_ID.test(item) ? item : undefined, limit: 1 });
+  const known = [...changes, ...(own.data?.changes ?? [])];
+  const open = known.find(({ change_id, id }) => change_id === item || id === item) ?? changes[0];
   // What the watcher has captured since the scan is no longer news, even once it has been resolved.
   const [captured] = useState(() => new Set<string>());
   for (const { change_id } of changes) captured.add(change_id);
