@@ -210,6 +210,22 @@ test("a head that has moved refuses the old digest, and a restore leaves a forgo
   expect(await idsFound(store, "estuary")).toEqual([id]);
 });
 
+test.for(["bytes", "head"])(
+  "a change to the %s refuses the old digest even if the preview looks the same",
+  async (what) => {
+    const { store, review, id, file, preview, restore, held } = await reviewed();
+    if (what === "bytes") rewrite(file, "wade", "nest");
+    else rmSync(file);
+    const { change } = await preview();
+    if (what === "bytes") rewrite(held({ change }), /$/, "\n");
+    const seen = await review.preview(change.change_id);
+    if (what === "bytes") rewrite(held(seen), /$/, "\n");
+    else await store.forget(id);
+    expect(await review.preview(change.change_id)).toEqual({ ...seen, digest: expect.any(String) });
+    await expect(restore(seen)).rejects.toMatchObject(CONFLICT);
+  },
+);
+
 test("a file that is made again is kept and is a conflict, until it is captured in the first one's place", async () => {
   const { store, review, id, file, bytes, preview, resolve, restore, held } = await reviewed();
   rewrite(file, "wade", "nest");

@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { sha256Hex } from "../../src/ledger/hash.ts";
+import { StoreLock } from "../../src/store/lock.ts";
 import {
   appendForeign,
   bodiesOf,
@@ -120,6 +121,19 @@ test("capture keeps the inode, so a late write through an open handle is kept an
     written_since: true,
     differences: [{ after: `${HERONS.body}\nThey eat eels.\nAnd frogs.` }],
   });
+});
+
+test("a file that changes between the look and the capture is left where it is", async () => {
+  const { review, file } = await reviewed();
+  rewrite(file, "wade", "nest");
+  const take = vi.spyOn(StoreLock, "take").mockImplementationOnce((...args) => {
+    take.mockRestore();
+    rewrite(file, "nest", "fish");
+    return StoreLock.take(...args);
+  });
+  const unavailable = [{ reason: expect.stringContaining("still being written") }];
+  expect(await review.scan({ capture: true })).toMatchObject({ changes: [], unavailable });
+  expect(fs.readFileSync(file, "utf8")).toContain("fish");
 });
 
 test("no file can lift a quarantine, and no write but a resolution does", async () => {

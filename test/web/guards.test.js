@@ -91,6 +91,7 @@ test("no route takes a path, or answers a GET", async () => {
     }
     expect(await send(`${origin}/api/${name}`, { headers })).toMatchObject({ status: 404 });
   }
+  expect(await post("memories", { file: "a" })).toMatchObject(refusal(400, "INVALID_INPUT"));
   const cursor = Buffer.from("memories/").toString("base64url");
   expect(await post("changes/scan", { cursor })).toMatchObject(refusal(400, "INVALID_INPUT"));
 });
@@ -167,7 +168,8 @@ describe("bounds", () => {
   test.for(["a timeout", "a disconnect", "a shutdown"])(
     "%s cancels a write that has not been committed",
     async (cause) => {
-      const { site, store, server, id, start } = await served(cause === "a timeout" ? { requestMs: 300 } : {});
+      // Otherwise the timeout would cancel it, whatever the cause.
+      const { site, store, server, id, start } = await served({ requestMs: cause === "a timeout" ? 300 : 3_600_000 });
       const lock = await StoreLock.take(site, 1000);
       const forget = vi.spyOn(store, "forget");
       const { outgoing, answer } = start("memory/forget");
