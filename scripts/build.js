@@ -5,13 +5,14 @@ import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "nod
 import { createRequire } from "node:module";
 import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { build, transform } from "esbuild";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
 /** What is loaded on demand from a bundle of its own. */
 const BUNDLES = {
   "src/hooks/run.ts": "hook",
+  "src/hooks/run-capturing.ts": "capture",
   "src/cli/main.ts": "cli",
   "src/mcp/serve.ts": "mcp",
   "src/web/serve.ts": "web",
@@ -54,15 +55,23 @@ function writeNotices(inputs) {
   writeFileSync("dist/THIRD-PARTY-NOTICES.txt", `The bundles here contain these packages.\n\n${notices.join("\n\n")}`);
 }
 
+/** As `loadCached` wants it: one function, in ASCII, which V8 holds in half the memory and need not copy. */
+async function shrinkForHooks(file) {
+  const { code } = await transform(readFileSync(file), { minify: true, format: "cjs", target: "node20" });
+  const escapeUnit = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  writeFileSync(
+    file,
+    `(function(module,exports,require,__filename){${code.replace(/[\u0080-\uffff]/g, escapeUnit)}\n})`,
+  );
+}
+
 rmSync("dist", { recursive: true, force: true });
 const typescript = dirname(createRequire(import.meta.url).resolve("typescript/package.json"));
 execFileSync(process.execPath, [join(typescript, "bin", "tsc"), "--noCheck"], { stdio: "inherit" });
 
+const ENTRIES = { "src/kedge.ts": "kedge", ...BUNDLES };
 const { metafile } = await build({
-  entryPoints: [
-    { in: "src/kedge.ts", out: "kedge" },
-    ...Object.entries(BUNDLES).map(([path, out]) => ({ in: path, out })),
-  ],
+  entryPoints: Object.entries(ENTRIES).map(([path, out]) => ({ in: path, out })),
   outdir: "dist",
   outExtension: { ".js": ".cjs" },
   bundle: true,
@@ -82,6 +91,7 @@ const { metafile } = await build({
 });
 // The SDKs are not installed with Kedge, so the library uses the command's bundle of them.
 writeFileSync("dist/capture/distil/sdks.js", 'export * from "../../sdks.cjs";\n');
+for (const name of ["hook", "capture"]) await shrinkForHooks(`dist/${name}.cjs`);
 chmodSync("dist/kedge.cjs", 0o755);
 
 const page = await build({

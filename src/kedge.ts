@@ -14,19 +14,22 @@ async function hook(args: string[]): Promise<void> {
   if (args.includes("--is-on")) return writeFileSync(1, "on");
   // Each event runs other code, so each has a cache of its own.
   const event = typeof call.payload === "string" ? "" : String(call.payload.hook_event_name ?? call.payload.hook);
-  const cache = join(call.home, "cache", "hooks");
-  const bundle = loadCached<typeof import("./hooks/run.ts")>(
-    join(__dirname, "hook.cjs"),
-    cache,
-    /^[\w.]{1,40}$/.test(event) ? event : "other",
-  );
-  const hasAnswered = await bundle.exports.runHook(call);
-  if (hasAnswered) bundle.keep();
+  const variant = /^[\w.]{1,40}$/.test(event) ? event : "other";
+  for (const name of ["hook", "capture"]) {
+    const bundle = loadCached<typeof import("./hooks/run.ts")>(
+      join(__dirname, `${name}.cjs`),
+      join(call.home, "cache", name),
+      variant,
+    );
+    const outcome = await bundle.exports.runHook(call);
+    if (outcome !== "idle") bundle.keep();
+    if (outcome !== "needs capture") return;
+  }
 }
 
 async function main([command, ...rest]: string[]): Promise<void> {
   const wantsHelp = rest.includes("--help") || rest.includes("-h");
-  if (command === "hook" && rest.length > 0 && !wantsHelp) return hook(rest);
+  if (command === "hook" && rest.length > 0 && !wantsHelp) return hook(rest).then(() => process.exit(0));
   if (command === "mcp" && !wantsHelp) return (await import("./mcp/serve.ts")).serveMcp(rest, process.env);
   const { runCli } = await import("./cli/main.ts");
   process.exitCode = await runCli(process.argv.slice(2), process.env, async (...args) =>

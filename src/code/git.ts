@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { type SpawnSyncReturns, spawnSync } from "node:child_process";
 
 const OUTPUT_BYTES = 1024 * 1024 * 1024;
 const TIMEOUT_MS = 50_000;
@@ -6,8 +6,7 @@ const TIMEOUT_MS = 50_000;
 /** Set inside git's own hooks, these would point our commands at another repository or index. */
 const REPOSITORY_VARIABLES = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
-/** Runs the user's git and returns what it printed, or undefined if it failed or is not installed. */
-export function gitBytes(cwd: string, args: string[], input?: string): Buffer | undefined {
+function spawnGit(cwd: string, args: string[], input?: string): SpawnSyncReturns<Buffer> {
   const env = {
     ...process.env,
     ...REPOSITORY_VARIABLES,
@@ -18,7 +17,12 @@ export function gitBytes(cwd: string, args: string[], input?: string): Buffer | 
     GIT_ALLOW_PROTOCOL: "",
   };
   const options = { cwd, env, input, maxBuffer: OUTPUT_BYTES, timeout: TIMEOUT_MS, windowsHide: true };
-  const { status, stdout } = spawnSync("git", args, options);
+  return spawnSync("git", args, options);
+}
+
+/** Runs the user's git and returns what it printed, or undefined if it failed or is not installed. */
+export function gitBytes(cwd: string, args: string[], input?: string): Buffer | undefined {
+  const { status, stdout } = spawnGit(cwd, args, input);
   return status === 0 ? stdout : undefined;
 }
 
@@ -29,6 +33,16 @@ export function git(cwd: string, args: string[], input?: string): string | undef
 /** For commands run with -z, which is the only way that git prints every path as it is. */
 export function gitList(cwd: string, args: string[], input?: string): string[] | undefined {
   return git(cwd, args, input)?.split("\0").filter(Boolean);
+}
+
+/** The files in the work tree that hold any of these words. Git exits with 1 when there are none. */
+export function gitGrep(top: string, words: string[]): string[] | undefined {
+  const { status, stdout } = spawnGit(
+    top,
+    ["grep", "-l", "-z", "-I", "-w", "-F", "--untracked", "-f", "-"],
+    words.join("\n"),
+  );
+  return status === 0 || status === 1 ? stdout.toString().split("\0").filter(Boolean) : undefined;
 }
 
 /** The commit that `ref` names, if there is one. */

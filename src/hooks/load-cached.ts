@@ -7,7 +7,7 @@ import { systemCode } from "../model/errors.ts";
 import { PRIVATE_FOLDER } from "../store/home.ts";
 
 /**
- * Loads a CommonJS bundle with V8's bytecode from an earlier run, which saves a quarter of a hook's time.
+ * Loads a bundle, which the build has wrapped in a function, with V8's bytecode from an earlier run, which saves a quarter of a hook's time.
  * Node does this itself only from version 22. `keep` stores what has been compiled so far, if nothing was stored.
  */
 export function loadCached<Exports>(file: string, folder: string, variant: string): { exports: Exports; keep(): void } {
@@ -15,8 +15,7 @@ export function loadCached<Exports>(file: string, folder: string, variant: strin
   const build = [process.version, size, mtimeMs, ctimeMs].join("-");
   const cache = join(folder, `${build}.${variant}.bin`);
   const cachedData = readIfPresent(cache);
-  const source = `(function (module, exports, require, __filename) {${readFileSync(file, "utf8")}\n})`;
-  const script = new Script(source, { filename: file, cachedData });
+  const script = new Script(readFileSync(file, "latin1"), { filename: file, cachedData });
   const module = { exports: {} as Exports };
   script.runInThisContext()(module, module.exports, createRequire(file), file);
 

@@ -92,7 +92,7 @@ function choose(listener: Listener, event: HookEvent, where: Whereabouts, notice
     const text = searchedPart(event.text);
     return offer(
       listener,
-      withCanonOffers(storage, scope, canon, text, promptOffers(listener, text), shown.has),
+      withCanonOffers(storage, scope, canon, text, promptOffers(listener, text), shown),
       event.kind,
     );
   }

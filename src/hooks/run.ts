@@ -27,6 +27,12 @@ import type { HookEvent, Host, Payload } from "./host.ts";
 import { HOSTS } from "./hosts.ts";
 import { respond } from "./respond.ts";
 import { track } from "./track.ts";
+import type { captureTurn } from "./turn-end.ts";
+
+/** After real work, the code that was compiled on the way is worth caching. */
+export type Outcome = "worked" | "idle" | "needs capture";
+
+type CaptureTurn = typeof captureTurn;
 
 /** A hook would rather say nothing than keep the agent waiting. */
 const WAIT_MS = 500;
@@ -73,8 +79,15 @@ async function contextFor({ storage, state }: Capture, call: HookCall, event: Ho
   return context;
 }
 
-/** True if it did real work, so that the code compiled on the way is worth caching. */
-async function handle(call: HookCall, site: Site, host: Host, event: HookEvent, payload: Payload): Promise<boolean> {
+async function handle(
+  call: HookCall,
+  site: Site,
+  host: Host,
+  event: HookEvent,
+  capture?: CaptureTurn,
+): Promise<Outcome> {
+  const isEnd = event.kind === "turn-end" || event.kind === "session-end";
+  if (isEnd && !capture) return "needs capture";
   const storage = new Storage(site, {
     followers: FOLLOWERS,
     waitMs: WAIT_MS,
@@ -88,16 +101,14 @@ async function handle(call: HookCall, site: Site, host: Host, event: HookEvent, 
   try {
     state = stateOrCopy(site, storage.log);
     track(storage, state, call, host, event);
-    if (event.kind === "turn-end" || event.kind === "session-end") {
-      // Imported here, so that the hooks that only read do not run its modules' set-up.
-      const { captureTurn } = await import("./turn-end.ts");
-      const { isDone, kept } = await captureTurn({ storage, state }, call, event);
+    if (isEnd && capture) {
+      const { isDone, kept } = await capture({ storage, state }, call, event);
       if (!isDone) launchRefresh(call, site);
-      return kept > 0;
+      return kept > 0 ? "worked" : "idle";
     }
     const context = await contextFor({ storage, state }, call, event);
-    if (context) writeFileSync(1, host.render(context, payload));
-    return context !== "";
+    if (context) writeFileSync(1, host.render(context, call.payload as Payload));
+    return context ? "worked" : "idle";
   } finally {
     state?.close();
     await storage.close();
@@ -127,18 +138,17 @@ function eventOf(site: Site, host: Host, payload: Payload | string): HookEvent |
   }
 }
 
-/** True if it did real work. Fails open, but never silently: `kedge status` shows what went wrong. */
-export async function runHook(call: HookCall): Promise<boolean> {
+/** Fails open, but never silently: `kedge status` shows what went wrong. */
+export async function runHook(call: HookCall, capture?: CaptureTurn): Promise<Outcome> {
   const site = siteOf(call.home, call.root);
   try {
     const host = HOSTS.find(({ name }) => name === call.host);
     if (!host) throw new KedgeError("INVALID_INPUT", "There is no such client.", "Run `kedge init` again.");
-    const { payload } = call;
-    const event = eventOf(site, host, payload);
-    return event !== undefined && typeof payload !== "string" && (await handle(call, site, host, event, payload));
+    const event = eventOf(site, host, call.payload);
+    return event ? await handle(call, site, host, event, capture) : "idle";
   } catch (error) {
     const { message, remedy } = toKedgeError(error);
     logOf(site).error(`The ${call.host} hook failed. ${message} ${remedy}`);
-    return false;
+    return "idle";
   }
 }

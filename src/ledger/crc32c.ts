@@ -8,10 +8,12 @@ function buildTables(): Int32Array {
   const table = new Int32Array(256 * SLICES);
   for (let byte = 0; byte < 256; byte++) {
     let crc = byte;
-    for (let slice = 0; slice < SLICES; slice++) {
-      for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? REVERSED_POLYNOMIAL : 0);
-      table[256 * slice + byte] = crc;
-    }
+    for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? REVERSED_POLYNOMIAL : 0);
+    table[byte] = crc;
+  }
+  for (let at = 256; at < table.length; at++) {
+    const before = table[at - 256] as number;
+    table[at] = (before >>> 8) ^ (table[before & 0xff] as number);
   }
   return table;
 }

@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import portable from "fast-sha256";
 
 type NodeCrypto = typeof import("node:crypto");
 
@@ -10,8 +11,13 @@ export function nodeCrypto(): NodeCrypto {
   return loaded;
 }
 
+/** Hashing this much in JavaScript takes less time than loading node:crypto, and most hooks hash less. */
+let bytesBeforeLoading = 16 * 1024;
+
 export function sha256Hex(data: string | Uint8Array): string {
-  return nodeCrypto().hash("sha256", data, "hex");
+  bytesBeforeLoading -= data.length + DIGEST_BYTES;
+  if (loaded || bytesBeforeLoading < 0) return nodeCrypto().hash("sha256", data, "hex");
+  return Buffer.from(portable.hash(Buffer.from(data))).toString("hex");
 }
 
 export function randomHex(bytes: number): string {

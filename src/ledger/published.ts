@@ -1,7 +1,7 @@
-import { mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { lstatSync, mkdirSync, renameSync, rmSync, writeFileSync, writeSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { ledgerDamaged } from "./damage.ts";
-import { readIfPresent, replaceFile, syncDirectory } from "./durable.ts";
+import { readIfPresent, replaceFile, syncDirectory, withFile } from "./durable.ts";
 import { DIGEST_BYTES } from "./hash.ts";
 import { peakHeights } from "./merkle.ts";
 import { auditPath } from "./segments.ts";
@@ -19,6 +19,7 @@ const HEIGHT_BYTES = 4;
 
 const headPath = (root: string) => join(root, "HEAD");
 const peaksPath = (root: string) => auditPath(root, "mmr", "peaks.bin");
+const peaksTemp = (root: string) => `${peaksPath(root)}.tmp`;
 const peakAt = (index: number) => FIRST_PEAK_AT + index * (HEIGHT_BYTES + DIGEST_BYTES);
 
 /** The last seq that was published; undefined if there is no HEAD. */
@@ -52,15 +53,42 @@ export function publishTip(root: string, tip: Tip): void {
 
 export function publishHead(root: string, seq: number): void {
   mkdirSync(auditPath(root), { recursive: true, mode: 0o700 });
-  const head = Buffer.alloc(HEAD_BYTES);
-  head.writeBigUInt64LE(BigInt(seq));
   // Other tools reject a store with a stray file in its root, which a crash here would leave.
-  replaceFile(headPath(root), head, { temp: auditPath(root, "HEAD.tmp") });
+  replaceFile(headPath(root), encodeHead(seq), { temp: auditPath(root, "HEAD.tmp") });
 }
 
 export function publishPeaks(root: string, tip: Tip): void {
+  makePeaksFolder(root);
+  replaceFile(peaksPath(root), encodePeaks(tip), { temp: peaksTemp(root) });
+}
+
+/**
+ * The first half of `publishTip`, for a commit, which syncs the files that this returns together with its own.
+ * HEAD is written in place, which eight bytes allow and which saves two syncs.
+ */
+export function stageTip(root: string, tip: Tip): string[] {
+  const head = lstatSync(headPath(root), { throwIfNoEntry: false });
+  if (!head?.isFile() || head.size !== HEAD_BYTES || head.nlink > 1) publishHead(root, tip.seq);
+  else withFile(headPath(root), "r+", (fd) => writeSync(fd, encodeHead(tip.seq), 0, HEAD_BYTES, 0));
+  makePeaksFolder(root);
+  rmSync(peaksTemp(root), { force: true });
+  withFile(peaksTemp(root), "wx", (fd) => writeFileSync(fd, encodePeaks(tip)));
+  return [headPath(root), peaksTemp(root)];
+}
+
+export function publishStaged(root: string): void {
+  renameSync(peaksTemp(root), peaksPath(root));
+  syncDirectory(dirname(peaksPath(root)));
+}
+
+function makePeaksFolder(root: string): void {
   if (mkdirSync(auditPath(root, "mmr"), { recursive: true, mode: 0o700 })) syncDirectory(auditPath(root));
-  replaceFile(peaksPath(root), encodePeaks(tip), { temp: `${peaksPath(root)}.tmp` });
+}
+
+function encodeHead(seq: number): Buffer {
+  const head = Buffer.alloc(HEAD_BYTES);
+  head.writeBigUInt64LE(BigInt(seq));
+  return head;
 }
 
 function encodePeaks({ seq, peaks }: Peaks): Buffer {

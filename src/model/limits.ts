@@ -41,7 +41,7 @@ export const LIMITS = {
   importLineBytes: MIB,
   hookInputBytes: 16 * MIB,
   briefingTokens: 1000,
-  promptChars: 4000,
+  promptChars: 2000,
   promptMatches: 3,
   promptTokens: 600,
   digestHits: 2,

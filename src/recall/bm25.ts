@@ -24,7 +24,7 @@ function occurrences(text: string, part: string): number {
   return count;
 }
 
-const lengthOf = (terms: string): number => (terms ? occurrences(terms, " ") + 1 : 0);
+const lengthOf = (terms: string): number => (terms ? terms.split(" ").length : 0);
 const damping = (length: number, average: number): number => 1 - B + (B * length) / Math.max(average, 1);
 
 /** Each repetition of a term adds less than the one before. */

@@ -1,6 +1,6 @@
 import { appendFrames } from "../ledger/append.ts";
 import { sha256Hex } from "../ledger/hash.ts";
-import { publishTip } from "../ledger/published.ts";
+import { publishStaged, stageTip } from "../ledger/published.ts";
 import { sealRows } from "../ledger/seal.ts";
 import { CURRENT_SEGMENT, currentSize } from "../ledger/segments.ts";
 import { isCorruptDatabase, KedgeError, toKedgeError } from "../model/errors.ts";
@@ -13,8 +13,9 @@ import { applyToQuarantine } from "./quarantine.ts";
 import { recordCommit } from "./replay.ts";
 import type { Revisions } from "./revisions.ts";
 import type { Site } from "./site.ts";
+import { syncFiles } from "./sync-files.ts";
 import { extendTrail } from "./trail.ts";
-import { type Witness, witnessAt, writeWitness } from "./witness.ts";
+import { extendWitness, type Witness, witnessAt, writeWitness } from "./witness.ts";
 
 export interface StoreParts {
   site: Site;
@@ -55,7 +56,7 @@ export async function commit(
   keys.save();
   for (const path of plan.displaced) setAside(root, path);
   const intent = { firstSeq, lastSeq: tip.seq, chain: tip.chain, tsNs: String(tsNs), offset, length: bytes.length };
-  writeWitness(site.witness, { ...witness, intent: { ...intent, quarantine: plan.quarantine } });
+  extendWitness(site.witness, { ...witness, intent: { ...intent, quarantine: plan.quarantine } });
   revisions.save(contents);
   appendFrames(root, bytes);
 
@@ -64,7 +65,8 @@ export async function commit(
     const closed = { ...witnessAt(root, tip, witness), trail: extendTrail(witness.trail, sealed) };
     const byHash = new Map(contents.map(({ hash, content }) => [hash, content]));
     applyToQuarantine(root, plan.quarantine);
-    const durable = materialise(root, rows, (hash) => byHash.get(hash) ?? revisions.read(hash));
+    const written = materialise(root, rows, (hash) => byHash.get(hash) ?? revisions.read(hash));
+    const durable = syncFiles([...written, ...stageTip(root, tip)]);
     const atMs = Number(tsNs / 1_000_000n);
     const placed = plan.steps.map((step, index) => ({
       ...step,
@@ -81,8 +83,9 @@ export async function commit(
     } finally {
       await durable;
     }
-    publishTip(root, tip);
-    writeWitness(site.witness, closed);
+    publishStaged(root);
+    // The names of the files that were captured must not stay in an earlier line.
+    (plan.quarantine.detach.length > 0 ? writeWitness : extendWitness)(site.witness, closed);
   } catch (cause) {
     const { message, remedy } = toKedgeError(cause);
     const what = `The change is on the ledger, but could not be finished. ${message}`;

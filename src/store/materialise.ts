@@ -6,7 +6,6 @@ import type { RowDraft } from "../ledger/row.ts";
 import { findStoreFile, IRREGULAR, setAside } from "./files.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "./home.ts";
 import { obstacleTo } from "./paths.ts";
-import { syncFiles } from "./sync-files.ts";
 
 export const memoryTemp = (root: string): string => join(root, "audit", "memory.tmp");
 
@@ -42,13 +41,9 @@ function isTorn(found: Buffer, wanted: Buffer): boolean {
 /**
  * Brings the files into line with committed rows, for a commit and for its recovery alike. It replaces only a file
  * that is absent, torn or an earlier revision; anything else is someone's edit, and stays to be withheld.
- * The files are in place on return, and durable when the promise resolves.
+ * Returns the files and folders that are yet to be synced.
  */
-export function materialise(
-  root: string,
-  rows: RowDraft[],
-  contentOf: (hash: string) => Buffer | undefined,
-): Promise<void> {
+export function materialise(root: string, rows: RowDraft[], contentOf: (hash: string) => Buffer | undefined): string[] {
   const files: string[] = [];
   const folders = new Set<string>();
   for (const [path, { hash, earlier }] of targetsOf(rows)) {
@@ -80,5 +75,5 @@ export function materialise(
     folders.add(dirname(file));
   }
   // Windows cannot sync a folder.
-  return syncFiles(process.platform === "win32" ? files : [...files, ...folders]);
+  return process.platform === "win32" ? files : [...files, ...folders];
 }

@@ -7,6 +7,7 @@ import type { StoreParts } from "./commit.ts";
 import { inspectLedger } from "./inspect-ledger.ts";
 import { materialise } from "./materialise.ts";
 import { applyToQuarantine } from "./quarantine.ts";
+import { syncFiles } from "./sync-files.ts";
 import { type Witness, witnessAt, writeWitness } from "./witness.ts";
 
 /**
@@ -28,7 +29,7 @@ export async function recover(
     // The writer may have died before its sync, and a witness ahead of the disk would look like a rollback.
     withFile(auditPath(root, CURRENT_SEGMENT), "r+", fsyncSync);
     if (before.intent?.quarantine) applyToQuarantine(root, before.intent.quarantine);
-    await materialise(root, unfinished.rows, (hash) => revisions.read(hash));
+    await syncFiles(materialise(root, unfinished.rows, (hash) => revisions.read(hash)));
     publishTip(root, witness.tip);
     log(`recovery: finished the interrupted commit of rows ${before.intent?.firstSeq} to ${before.intent?.lastSeq}`);
   } else if (before.intent && !witness.fault) {

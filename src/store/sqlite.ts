@@ -78,7 +78,8 @@ export class Database {
         Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
       }
     }
-    this.exec("PRAGMA synchronous = NORMAL");
+    // A statement's own journal would otherwise be a file in the system's temporary folder.
+    this.exec("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY");
   }
 
   #prepare(sql: string): Driver.Statement {
@@ -128,7 +129,8 @@ export class Database {
 
   /** Rewrites the file and empties its WAL, so that what was deleted is in neither. */
   compact(): void {
-    this.exec("VACUUM");
+    // Its copy of the database may not fit in memory.
+    this.exec("PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY");
     if (!this.get<{ busy: number }>("PRAGMA wal_checkpoint(TRUNCATE)")?.busy) return;
     throw new KedgeError("LOCKED", `Another process is reading ${this.#connection.name}.`, "Close that program.");
   }

@@ -1,8 +1,8 @@
-import { fsyncSync } from "node:fs";
+import { closeSync, fsync, openSync } from "node:fs";
 import { createRequire } from "node:module";
-import { withFile } from "../ledger/durable.ts";
+import { promisify } from "node:util";
 
-/** Below this, starting a thread takes longer than the syncs. */
+/** Below this, starting a thread of our own takes longer than the syncs. */
 const MANY = 64;
 const FLAGS = process.platform === "win32" ? "r+" : "r";
 
@@ -24,10 +24,16 @@ const SYNC_IN_PARALLEL = `
     for (let lane = 0; lane < 32; lane++) next();
   });`;
 
-/** Makes files and folders durable. A large batch is synced on another thread, while this one goes on working. */
+/** Opened at once, so that the sync has begun by the time the caller goes on. */
+async function syncFile(path: string): Promise<void> {
+  const fd = openSync(path, FLAGS);
+  await promisify(fsync)(fd).finally(() => closeSync(fd));
+}
+
+/** Makes files and folders durable on other threads, while this one goes on working. */
 export async function syncFiles(paths: string[]): Promise<void> {
   if (paths.length < MANY) {
-    for (const path of paths) withFile(path, FLAGS, fsyncSync);
+    await Promise.all(paths.map(syncFile));
     return;
   }
   const { Worker }: typeof import("node:worker_threads") = createRequire(import.meta.url)("node:worker_threads");

@@ -1,11 +1,13 @@
-import { mkdirSync } from "node:fs";
+import { fsyncSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { readIfPresent, replaceFile } from "../ledger/durable.ts";
+import { readIfPresent, replaceFile, withFile } from "../ledger/durable.ts";
 import { type SegmentStamp, sameSegments, stampSegments } from "../ledger/segments.ts";
 import type { Tip } from "../ledger/tip.ts";
 import { PRIVATE_FOLDER } from "./home.ts";
 import type { QuarantineWork } from "./quarantine.ts";
 import type { Mark } from "./trail.ts";
+
+const LONGEST_FILE_BYTES = 96 * 1024;
 
 /** A commit that has begun. Recovery may act on these rows and on nothing else. */
 export interface Intent {
@@ -50,21 +52,46 @@ export function witnessAt(root: string, tip: Tip, before?: Witness): Witness {
   return { tip, segments: stampSegments(root), foreign, trail, signed };
 }
 
-/** An unreadable witness counts as none: either way the owner has to vouch for the store. */
-export function readWitness(file: string): Witness | undefined {
-  const bytes = readIfPresent(file);
+function parseWitness(line: string): Witness | undefined {
   try {
-    const witness: Witness | undefined = bytes && JSON.parse(bytes.toString());
+    const witness: Witness | undefined = JSON.parse(line);
     return witness?.tip && witness.segments && witness.foreign ? witness : undefined;
   } catch {
     return undefined;
   }
 }
 
+/**
+ * The file's last whole line, since a crash can tear the one that was being added.
+ * An unreadable witness counts as none: either way the owner has to vouch for the store.
+ */
+export function readWitness(file: string): Witness | undefined {
+  const bytes = readIfPresent(file) ?? Buffer.alloc(0);
+  for (let end = bytes.length; end > 0; ) {
+    const start = bytes.lastIndexOf("\n", end - 1);
+    const witness = parseWitness(bytes.toString("utf8", start + 1, end));
+    if (witness) return witness;
+    end = start;
+  }
+  return undefined;
+}
+
 /** The caller holds the lock, so one temp name serves and crashes leave no pile of them. */
 export function writeWitness(file: string, witness: Witness): void {
   mkdirSync(dirname(file), PRIVATE_FOLDER);
   replaceFile(file, Buffer.from(`${JSON.stringify(witness)}\n`), { temp: `${file}.tmp` });
+}
+
+/** Adding a line costs a third of replacing the file. Only an intent must be on disk before the next step. */
+export function extendWitness(file: string, witness: Witness): void {
+  if (statSync(file).size > LONGEST_FILE_BYTES) {
+    writeWitness(file, witness);
+    return;
+  }
+  withFile(file, "a", (fd) => {
+    writeFileSync(fd, `\n${JSON.stringify(witness)}`);
+    if (witness.intent) fsyncSync(fd);
+  });
 }
 
 export function isUnchanged(root: string, witness: Witness): boolean {

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { systemCode } from "../../model/errors.ts";
-import { git, gitList } from "../git.ts";
+import { gitGrep, gitList } from "../git.ts";
 import { type Changes, diffFrom } from "./changes.ts";
 import type { ListedTree, PathState } from "./tree.ts";
 import { WorkTree } from "./work-tree.ts";
@@ -59,9 +59,8 @@ export class ListedWorkTree extends WorkTree implements ListedTree {
 
   /** The files that hold any of these words; undefined if git cannot tell. */
   filesHolding(words: string[]): string[] | undefined {
-    if (!this.hasGit || git(this.top, ["--version"]) === undefined) return undefined;
-    const found = gitList(this.top, ["grep", "-l", "-z", "-I", "-w", "-F", "--untracked", "-f", "-"], words.join("\n"));
-    return (found ?? []).filter((path) => !NOT_OURS.test(path));
+    const found = this.hasGit ? gitGrep(this.top, words) : undefined;
+    return found?.filter((path) => !NOT_OURS.test(path));
   }
 
   protected override look(path: string): PathState {

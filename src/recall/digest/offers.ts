@@ -6,15 +6,15 @@ import type { Storage } from "../../store/storage.ts";
 import { vouchedMemory } from "../../store/vouch.ts";
 import { Budget, estimateTokens } from "../budget.ts";
 import { defuse, fence } from "../fence.ts";
-import { analyseQuery } from "../query.ts";
-import type { Showable } from "../shown.ts";
-import { strongMatches } from "../strong.ts";
-import { NO_CIRCUMSTANCES } from "../ties.ts";
+import type { Showable, Shown } from "../shown.ts";
+import { STOP_WORDS } from "../stop-words.ts";
+import { termsOf } from "../terms.ts";
 import type { ClientCanon } from "./client-canon.ts";
 import type { Line } from "./digest.ts";
 
 const SIZES = [800, 240];
 const LABEL_CHARS = 160;
+const TERMS_COMPARED = 4;
 
 interface Offered {
   entry: Showable;
@@ -30,10 +30,18 @@ function lineOf({ id, source, heading, text }: Line, size: number): string {
 }
 
 /** Whether the reader has been given a memory that says the same. */
-function isRemembered(storage: Storage, scope: Scope, text: string, isShown: (entry: Showable) => boolean): boolean {
-  const matches = strongMatches(storage, analyseQuery(storage.catalog.db, text), scope, () => NO_CIRCUMSTANCES);
-  const shown = matches.flatMap((entry) => (isShown(entry) && vouchedMemory(storage, entry)) || []);
-  return shown.some(({ body }) => statementKey(body) === statementKey(text));
+function isRemembered(storage: Storage, scope: Scope, text: string, ids: string[]): boolean {
+  // The index rules out nearly all of them without a file being read.
+  const terms = termsOf(statementKey(text))
+    .filter((term) => !STOP_WORDS.has(term))
+    .map((term) => `"${term}"`);
+  const holdsTerms = "EXISTS (SELECT 1 FROM search WHERE search MATCH ? AND rowid = m.doc)";
+  const condition = `m.id IN (SELECT value FROM json_each(?)) AND ${holdsTerms}`;
+  const shown =
+    ids.length * terms.length > 0
+      ? storage.catalog.memories(scope, condition, JSON.stringify(ids), terms.slice(0, TERMS_COMPARED).join(" "))
+      : [];
+  return shown.some((entry) => statementKey(vouchedMemory(storage, entry)?.body ?? "") === statementKey(text));
 }
 
 /** The offers of memories for a prompt, and then the canon that it calls for, in the room that they leave. */
@@ -43,15 +51,16 @@ export function withCanonOffers(
   canon: ClientCanon,
   prompt: string,
   memories: Offered[],
-  wasShown: (entry: Showable) => boolean,
+  shown: Shown,
 ): Offered[] {
   const offers = [...memories];
   const passages = offers.length < LIMITS.promptMatches ? canon.calledFor(prompt) : [];
   if (passages.length === 0) return offers;
-  const isShown = (one: Showable): boolean => wasShown(one) || offers.some(({ entry }) => entry.id === one.id);
+  const isShown = (one: Showable): boolean => shown.has(one) || offers.some(({ entry }) => entry.id === one.id);
+  const ids = [...shown.ids(), ...offers.map(({ entry }) => entry.id)];
   const budget = new Budget(LIMITS.promptTokens - estimateTokens(fence(offers.map(({ line }) => line))));
   for (const passage of passages) {
-    if (isShown(showable(passage)) || isRemembered(storage, scope, passage.text, isShown)) continue;
+    if (isShown(showable(passage)) || isRemembered(storage, scope, passage.text, ids)) continue;
     const line = SIZES.map((size) => lineOf(passage, size)).find((candidate) => budget.take(candidate));
     if (line && offers.push({ entry: showable(passage), line }) === LIMITS.promptMatches) break;
   }
