@@ -1,18 +1,23 @@
 import { join } from "node:path";
 import Database from "better-sqlite3";
+import { openStore } from "../../dist/index.js";
 import { ratio, takeTurns } from "../support/measure.js";
 
 const ROUNDS = 201;
 
+/** A store that is opened by its path has no code to look at. In a repository, a text that may name code starts git. */
 export async function durableWrite({ workspace, store, size, write }) {
   const db = new Database(join(workspace.root, `commit-${size}.sqlite`));
   db.exec("PRAGMA journal_mode = DELETE; PRAGMA synchronous = FULL; CREATE TABLE notes (body TEXT)");
   const insert = db.prepare("INSERT INTO notes VALUES (?)");
-  const bodies = Array.from({ length: ROUNDS + 1 }, () => write());
-  const ms = await takeTurns(
-    { commit: (round) => insert.run(bodies[round]), remember: (round) => store.remember({ body: bodies[round] }) },
-    ROUNDS,
-  );
+  const byPath = await openStore({ path: store.path, env: workspace.env });
+  const against = (target) =>
+    takeTurns({ commit: () => insert.run(write()), remember: () => target.remember({ body: write() }) }, ROUNDS);
+  const [alone, anchored] = [await against(byPath), await against(store)];
+  await byPath.close();
   db.close();
-  return [ratio("A durable write, against one SQLite commit", ms.remember, ms.commit, 5)];
+  return [
+    ratio("A durable write, against one SQLite commit", alone.remember, alone.commit, 5),
+    ratio("The same, with the search for code to anchor it to", anchored.remember, anchored.commit),
+  ];
 }

@@ -3,7 +3,7 @@ import { LIMITS } from "../model/limits.ts";
 import { oneLine, shorten } from "../model/text.ts";
 import type { Kind } from "../model/vocabulary.ts";
 import { type MemoryEntry, USERS_OWN_RULE } from "../store/catalog.ts";
-import type { Scope } from "../store/scope.ts";
+import { type Scope, scopeCondition } from "../store/scope.ts";
 import type { Storage } from "../store/storage.ts";
 import { vouchedMemory } from "../store/vouch.ts";
 import { Budget, estimateTokens } from "./budget.ts";
@@ -74,9 +74,16 @@ function pack({ storage, canon, judge }: Listener, entries: MemoryEntry[], packi
 }
 
 function newest({ storage, scope }: Listener, kinds: Kind[]): MemoryEntry[] {
-  const condition = `m.status = 'active' ORDER BY m.created_ms DESC, m.doc DESC LIMIT ${CONSIDERED}`;
-  const entries = kinds.flatMap((kind) => storage.catalog.memories({ ...scope, kind }, condition));
-  return entries.sort((a, b) => b.created_ms - a.created_ms || b.doc - a.doc).slice(0, CONSIDERED);
+  const inScope = scopeCondition(scope);
+  const first = `ORDER BY m.created_ms DESC, m.doc DESC LIMIT ${CONSIDERED}`;
+  // Each kind is read from the end of its own index, and the merge stops as soon as it has enough.
+  const ofKind = `SELECT m.doc, m.created_ms FROM memories m WHERE m.kind = ? AND m.status = 'active' AND ${inScope.sql}`;
+  const merged = `SELECT doc FROM (${kinds.map(() => ofKind).join(" UNION ALL ")} ORDER BY 2 DESC, 1 DESC LIMIT ${CONSIDERED})`;
+  return storage.catalog.memories(
+    scope,
+    `m.doc IN (${merged}) ${first}`,
+    ...kinds.flatMap((kind) => [kind, ...inScope.values]),
+  );
 }
 
 /** The user's own rules come before those that an agent saved. */

@@ -7,7 +7,7 @@ import { bestFirst, type Effort, rank } from "./rank.ts";
 import { total } from "./signals.ts";
 import { type Circumstances, tieBreaker } from "./ties.ts";
 
-const HOOK_EFFORT: Effort = { candidates: 24, postings: 3000, rough: true };
+const HOOK_EFFORT: Effort = { candidates: 24, postings: 2000, rough: true };
 
 /** A runner-up this far behind the best is more likely noise than a second answer. */
 const SHARE_OF_BEST = 0.6;
