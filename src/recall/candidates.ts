@@ -7,6 +7,8 @@ import type { IndexedText } from "./search-index.ts";
 
 /** How much more a title counts than a body when FTS5 chooses. */
 const TITLE_WEIGHT = 3;
+/** How many times the wanted number are ranked before their scope is tested. */
+const SPARE = 3;
 
 /** An active memory, with all that is needed to score it. */
 export interface Candidate extends IndexedText {
@@ -30,6 +32,15 @@ const anyOf = (terms: QueryTerm[]): string => terms.map(({ term }) => `"${term}"
 
 export function byBm25(db: Database, terms: QueryTerm[], scope: Scope, limit: number, period?: Span[]): Candidate[] {
   const inScope = scopeCondition(scope);
+  if (!period && !scope.docs) {
+    // Testing every match's scope costs as much as ranking it, and most are in scope.
+    const leading = `SELECT rowid AS doc, bm25(search, ${TITLE_WEIGHT}) AS cost FROM search WHERE search MATCH ?
+      ORDER BY cost, doc DESC LIMIT ${SPARE * limit}`;
+    const best = `SELECT m.doc FROM (${leading}) leading CROSS JOIN memories m ON m.doc = leading.doc
+      WHERE ${inScope.sql} ORDER BY cost, m.doc DESC LIMIT ?`;
+    const found = load(db, best, anyOf(terms), ...inScope.values, limit);
+    if (found.length === limit || inScope.values.length === 0) return found;
+  }
   const inPeriod = period?.map(() => "m.created_ms BETWEEN ? AND ?").join(" OR ") ?? "1";
   const best = `SELECT m.doc FROM search CROSS JOIN memories m ON m.doc = search.rowid
     WHERE search MATCH ? AND ${inScope.sql} AND (${inPeriod}) ORDER BY bm25(search, ${TITLE_WEIGHT}), m.doc DESC LIMIT ?`;

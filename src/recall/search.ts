@@ -11,7 +11,7 @@ import type { Meaning } from "./semantic/meaning.ts";
 import { combine, isRelevant, type Scored, total, type Why } from "./signals.ts";
 import type { Circumstances } from "./ties.ts";
 
-const FIRST_EFFORT: Effort = { candidates: 100, postings: 12_000 };
+const FIRST_EFFORT: Effort = { candidates: 100, postings: 8000 };
 const WIDENING = 8;
 /** More than all other signals can add up to. */
 const NAMED: Why = { name: 10 };
