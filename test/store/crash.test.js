@@ -157,3 +157,32 @@ test.each([
   expect(await bodiesOf(store)).toEqual(AFTER);
   expect(existsSync(join(site.root, "conflicts"))).toBe(false);
 });
+
+test("a witness whose last line was torn counts as the line before it", async () => {
+  const { site, store } = await storeWith();
+  await store.remember({ body: BEFORE[0] });
+  await store.close();
+  const whole = readFileSync(site.witness, "utf8");
+  const lastLine = whole.lastIndexOf("\n");
+  // First the line that closes a commit is torn, then the intent of one that got no further.
+  for (const torn of [whole.slice(0, -20), `${whole}${whole.slice(lastLine, -20)}`]) {
+    writeFileSync(site.witness, torn);
+    const reopened = await site.open();
+    expect(await bodiesOf(reopened)).toEqual([BEFORE[0]]);
+    expect(await reopened.verify()).toMatchObject({ rows: 1, foreign_rows: [] });
+    await reopened.close();
+  }
+});
+
+test("the witness stops growing, however many writes there are", async () => {
+  const { site, store } = await storeWith();
+  const sizes = [];
+  for (let n = 0; n < 100; n++) {
+    await store.remember({ body: `Queue ${n} is drained hourly.` });
+    sizes.push(readFileSync(site.witness).length);
+  }
+  expect(Math.max(...sizes)).toBeLessThan(100 * 1024);
+  expect(sizes.some((size, n) => size < sizes[n - 1])).toBe(true);
+  expect(await store.verify()).toMatchObject({ rows: 100, foreign_rows: [] });
+  await store.close();
+});
