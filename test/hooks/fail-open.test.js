@@ -69,7 +69,7 @@ test.each([
 test("garbage in the index, the state or the bytecode cache costs nothing", () => {
   const sandbox = withMemory();
   sandbox.hook(start());
-  const cache = join(sandbox.kedgeHome, "cache", "hooks");
+  const cache = join(sandbox.kedgeHome, "cache", "hook");
   const files = [
     join(sandbox.store, "index", ".cache", "search.sqlite"),
     join(stateOf(sandbox), "state.sqlite"),

@@ -1,24 +1,15 @@
-import { cpSync, existsSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { bodiesOf, failedChecks, runClient } from "../store/support.js";
-import { filesHolding, scratchDir, writeFiles } from "../support/sandbox.js";
+import { crashes } from "../store/crashes.js";
+import { bodiesOf, failedChecks } from "../store/support.js";
+import { filesHolding, writeFiles } from "../support/sandbox.js";
 import { githubToken } from "../support/secrets.js";
 import { HERONS, OTTERS, reviewed, rewrite } from "./support.js";
 
-/** Kills `call` at each of its steps in turn, every time on the store as it was, and checks what is left. */
+/** Checks what a kill at each step of `call` leaves. */
 async function killAtEveryStep(site, call, check) {
-  const saved = scratchDir();
-  cpSync(site.dir, saved, { recursive: true });
   const outcomes = new Set();
-  for (let killAt = 1, killed = true; killed; killAt++) {
-    for (const part of ["store", "home"]) {
-      rmSync(join(site.dir, part), { recursive: true });
-      cpSync(join(saved, part), join(site.dir, part), { recursive: true });
-    }
-    // Lets the witness see the copied ledger, so that every step belongs to the call.
-    await site.open().then((store) => store.list().finally(() => store.close()));
-    ({ killed } = await runClient(site, [call], { killAt }));
+  for await (const _ of crashes(site, [call])) {
     const store = await site.open();
     outcomes.add(await check(store, store.review()));
     expect((await failedChecks(store)).filter(({ level }) => level === "error")).toEqual([]);

@@ -67,7 +67,7 @@ test.each([
   "renameSync current.binlog",
   "fsyncSync audit",
   "half current.binlog",
-  "renameSync HEAD.tmp",
+  "renameSync peaks.bin.tmp",
   "half sth.tmp",
   "fsyncSync sth",
   "renameSync compact.tmp",

@@ -1,18 +1,8 @@
-import {
-  existsSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  symlinkSync,
-  truncateSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { stampSegments } from "../../src/ledger/segments.ts";
-import { readWitness, writeWitness } from "../../src/store/witness.ts";
-import { filesHolding, scratchDir } from "../support/sandbox.js";
+import { filesHolding } from "../support/sandbox.js";
+import { crashes } from "./crashes.js";
 import { alter, bodiesOf, createSite, idsFound, rowsOf, runClient, storeWith } from "./support.js";
 
 const BEFORE = ["Deploys run on Fridays.", "Mara owns billing."];
@@ -51,25 +41,6 @@ async function expectSound(site, step) {
   expect(readdirSync(dirname(site.witness)), step).toHaveLength(1);
   await store.close();
   return isWhole;
-}
-
-/** Makes `calls` once, then puts the site back as a kill at each step would have left it, and gives that step. */
-async function* crashes(site, calls) {
-  const { step: lines } = await runClient(site, calls, {
-    record: { from: site.dir, to: scratchDir(), ledger: site.ledger },
-  });
-  for (const { step, copy, ctimeNs } of lines
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line))) {
-    rmSync(site.dir, { recursive: true });
-    renameSync(copy, site.dir);
-    // The copy has another ctime, which would bring on a walk that the real crash does not.
-    const witness = readWitness(site.witness);
-    if (witness?.segments[0]?.ctimeNs === ctimeNs)
-      writeWitness(site.witness, { ...witness, segments: stampSegments(site.root) });
-    yield step;
-  }
 }
 
 test("killed at any step of a commit, the batch is whole or absent", async () => {

@@ -11,6 +11,8 @@ test.for(["SIGINT", "SIGKILL"])("one server and one watcher at a time, and %s re
   expect(box.json(["ui"])).toMatchObject({ exit_code: 3, code: "LOCKED" });
   const { post } = await signIn(url);
   expect(await post("doctor")).toMatchObject({ json: { running: true } });
+  // A killed server cannot end its doctor, which would go on writing while the folder is removed.
+  if (signal === "SIGKILL") await vi.waitUntil(async () => !(await post("doctor")).json.running, 60_000);
 
   expect(await stop(signal)).toBe(signal === "SIGINT" ? 0 : null);
   await expect(send(origin)).rejects.toMatchObject({ code: "ECONNREFUSED" });
