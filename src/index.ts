@@ -6,6 +6,7 @@ export type { Checked, MemoryVerdict } from "./api/check.ts";
 export type { CodeMap, MapUnit } from "./api/code-map.ts";
 export type { Distilled } from "./api/distil.ts";
 export type { Diagnosis } from "./api/doctor.ts";
+export type { DreamReport, Dreams, ProposalState } from "./api/dreams.ts";
 export type { Activity, Freshnesses, Overview } from "./api/figures.ts";
 export type { Location } from "./api/locate.ts";
 export { type Embedded, installModel, type ModelStatus, removeModel } from "./api/model.ts";
@@ -13,17 +14,23 @@ export { checkProof, proveStore } from "./api/prove.ts";
 export type { ClientTranscript, Purged } from "./api/purge.ts";
 export type { Recalled } from "./api/recall.ts";
 export type { Refreshed } from "./api/refresh.ts";
+export type { Related, Remembered } from "./api/remember.ts";
 export type { Repaired } from "./api/repair.ts";
 export type { Review, ReviewAct, ReviewOptions, WatchOptions } from "./api/review.ts";
 export type { CaptureStatus, Injection, SessionLog } from "./api/sessions.ts";
 export type { StoreStatus } from "./api/status.ts";
 export { type Forgotten, type OpenOptions, openStore, type Store } from "./api/store.ts";
+export type { Transcript, TranscriptEnded, Transcripts } from "./api/transcripts.ts";
 export type { Used } from "./api/usage.ts";
 export { type Verified, type VerifyOptions, verifyStore } from "./api/verify.ts";
 export type { Hit, MemoryView } from "./api/views.ts";
 export type { ChangeOptions, Saved, WriteOptions } from "./api/writing.ts";
 export type { Backfilled } from "./capture/backfill.ts";
+export type { DreamApplied } from "./curate/apply.ts";
+export type { Dreamt } from "./curate/dream.ts";
+export type { DreamUndone } from "./curate/undo.ts";
 export type { ActivityInput, BrowseInput, SessionLogInput } from "./model/browse-schemas.ts";
+export type { DreamChoice, DreamInput, Proposal } from "./model/dream-schemas.ts";
 export { type ErrorCode, KedgeError } from "./model/errors.ts";
 export { LIMITS } from "./model/limits.ts";
 export type { ConsolidateOptions, Proof, ProveInput, TrustedRoots } from "./model/proof-schemas.ts";
@@ -46,6 +53,13 @@ export type {
   RepairInput,
   Sidecar,
 } from "./model/schemas.ts";
+export type {
+  RetentionInput,
+  TranscriptEndInput,
+  TranscriptReadInput,
+  TranscriptStartInput,
+  TurnInput,
+} from "./model/transcript-schemas.ts";
 export type { Audience, Freshness, Kind, Origin, Status } from "./model/vocabulary.ts";
 export type { Usage } from "./recall/usage.ts";
 export type { ChangeList, OutsideChange } from "./review/changes.ts";
@@ -59,6 +73,7 @@ export type { Change } from "./store/history.ts";
 export type { Decided } from "./store/inbox.ts";
 export type { Applied } from "./store/operations.ts";
 export type { StoreFile } from "./store/read-file.ts";
+export type { Turn } from "./store/transcripts/turns.ts";
 export type { Undone } from "./store/undo.ts";
 export type { Imported, ImportOptions } from "./transfer/import.ts";
 export type { ImportSource } from "./transfer/lines.ts";

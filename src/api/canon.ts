@@ -25,11 +25,17 @@ export class CanonCheck {
 
   /** Labels each result by the text at its position. */
   label<Result>(results: Result[], texts: { body: string }[]): WithCanon<Result>[] {
+    const fileSaying = this.matcher();
+    return results.map((result, index) => ({
+      ...result,
+      repeats_canon: fileSaying?.(texts[index]?.body ?? "") ?? null,
+    }));
+  }
+
+  /** Names the file that says all of a text. Undefined where there is no canon. */
+  matcher(): ((text: string) => string | undefined) | undefined {
     const files = this.#filesByStatement();
-    return results.map((result, index) => {
-      const file = files.size > 0 ? repeatedFile(texts[index]?.body ?? "", (key) => files.get(key) ?? []) : undefined;
-      return { ...result, repeats_canon: file ?? null };
-    });
+    return files.size > 0 ? (text) => repeatedFile(text, (key) => files.get(key) ?? []) : undefined;
   }
 
   labelOne<Result>(result: Result, text: { body: string }): WithCanon<Result> {

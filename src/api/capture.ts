@@ -62,10 +62,10 @@ function connectionOf({ env, home, project, code }: Surroundings, reports: Clien
 }
 
 /** Reads the state database, also on a read-only disk. */
-export function withState<Result>({ site, log }: Storage, read: (state: Database) => Result): Result {
+export function withState<Result>({ site, log, isReadOnly }: Storage, read: (state: Database) => Result): Result {
   const open = () => {
     try {
-      return openState(site, log.info, LIMITS.lockWaitMs);
+      return isReadOnly ? copyOfState(site) : openState(site, log.info, LIMITS.lockWaitMs);
     } catch (error) {
       if (!isReadOnlyFailure(error)) throw error;
       return copyOfState(site);

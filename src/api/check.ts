@@ -32,7 +32,7 @@ interface Judged extends Verdict {
 }
 
 /** Judges the memories that have an anchor whose file differs. The others are fresh, and need not even be read. */
-async function judgeChanged({ storage }: Request, judge: Judge, deadline: number): Promise<Map<number, Judged>> {
+export async function judgeChanged({ storage }: Request, judge: Judge, deadline: number): Promise<Map<number, Judged>> {
   const { db } = storage.catalog;
   const versions = db.all<{ path: string; hash: string | null; docs: string }>(
     "SELECT path, hash, json_group_array(doc) AS docs FROM anchors GROUP BY path, hash",

@@ -1,7 +1,7 @@
 // Figures about a whole store. They come from the index, and read no memory's file.
 import { basename } from "node:path";
 import type { ActivityInput } from "../model/browse-schemas.ts";
-import { isoTime } from "../model/dates.ts";
+import { DAY_MS, isoTime } from "../model/dates.ts";
 import { FRESHNESSES, type Freshness, type Kind, STATUSES, type Status } from "../model/vocabulary.ts";
 import { countPending } from "../review/changes.ts";
 import type { Storage } from "../store/storage.ts";
@@ -10,7 +10,6 @@ import { judgeBriefly } from "./check.ts";
 import type { Surroundings } from "./locate.ts";
 import type { Request } from "./request.ts";
 
-const DAY_MS = 24 * 60 * 60 * 1000;
 const DEFAULT_DAYS = 30;
 /** Each age takes the memories of up to this many days that the one before it left. */
 const AGES = { week: 7, month: 30, quarter: 90, older: Infinity };

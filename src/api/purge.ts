@@ -24,6 +24,8 @@ export interface Purged {
   episodes: string[];
   /** Other memories that hold some of the text, and were left alone. */
   kept_by: string[];
+  /** Kedge's own transcripts that hold the text, and were purged with it. */
+  purged_transcripts: string[];
   /** The sessions that wrote it or were shown it. Kedge cannot erase these. */
   transcripts: ClientTranscript[];
   redacted: string[];
@@ -52,7 +54,7 @@ function transcriptsOf({ site, log, waitMs }: Storage, purged: Remains[], dryRun
 export function purge({ storage, caller }: Request, id: string, reason: string, dryRun: boolean): Promise<Purged> {
   return storage.write(
     (plan) => {
-      const { seq, purged, candidates, episodes, keptBy, redacted } = planPurge(
+      const { seq, purged, candidates, episodes, keptBy, recordings, redacted } = planPurge(
         new MemoryPlan(storage, plan, caller),
         id,
         reason,
@@ -64,6 +66,7 @@ export function purge({ storage, caller }: Request, id: string, reason: string, 
         candidates,
         episodes,
         kept_by: keptBy,
+        purged_transcripts: recordings,
         transcripts: transcriptsOf(storage, purged, dryRun),
         redacted,
       };

@@ -4,6 +4,7 @@ import { UNUSED, type Usage, usageOf } from "../recall/usage.ts";
 import { type Change, readHistory } from "../store/history.ts";
 import { findMemory } from "../store/vouch.ts";
 import { type Request, scopeOf } from "./request.ts";
+import { withSourceTurns } from "./source-turns.ts";
 import { type MemoryView, viewOf } from "./views.ts";
 
 /** Newest first. */
@@ -34,7 +35,8 @@ export function usage(request: Request, id: string): Usage {
 }
 
 export function history(request: Request, id: string): Change[] {
-  const changes = readHistory(request.storage, findMemory(request.storage, scopeOf(request), id));
+  const { storage } = request;
+  const changes = withSourceTurns(storage, readHistory(storage, findMemory(storage, scopeOf(request), id)));
   // Earlier text may be another agent's, or text that the owner took out.
   return request.caller.agent === undefined ? changes : changes.map((change) => ({ ...change, memory: undefined }));
 }

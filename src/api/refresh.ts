@@ -14,6 +14,7 @@ import { finishCapture } from "./capture.ts";
 import { sweep } from "./check.ts";
 import { embedInRefresh } from "./model.ts";
 import type { Request } from "./request.ts";
+import { expireInRefresh } from "./transcripts.ts";
 
 /** No new work is begun after this, which leaves time to finish what is in hand. */
 const BACKGROUND_WORK_MS = (LIMITS.refreshMs * 2) / 3;
@@ -52,6 +53,7 @@ async function runSteps(request: Request, project: Project, deadline: number): P
   // First, because hooks withhold what it has not settled.
   await sweep(request, deadline);
   await finishCapture(storage, (Date.now() + deadline) / 2);
+  await expireInRefresh(storage);
   request.usage.readCommits();
   const { stamp, rebuilt, notes } = await buildDigest(storage, project, deadline);
   // Past the deadline, the refresh stays due.

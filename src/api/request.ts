@@ -22,3 +22,9 @@ export function scopeOf({ storage, caller, workspace }: Request, filters: Omit<L
       : docsAnchoredAt(storage.catalog.db, workspace.cache, workspace.pathOf(file), "file or folder");
   return { reader: caller.agent, isolated: storage.settings.isolate_agents, agent, kind, acrossAgents, docs };
 }
+
+/** Runs work as one call on a store. A dry run gets a read-only view of it. */
+export type Call = <Result>(
+  work: (request: Request) => Promise<Result>,
+  options?: { dryRun?: boolean | undefined },
+) => Promise<Result>;

@@ -9,8 +9,8 @@ import { chosenValues, earlierAnswer, planResolution, type Resolved, studyAgain 
 import { capture, describeFinding, look, type Permit, type Scanned } from "../review/scan.ts";
 import { Watcher, type WatchTimes } from "../review/watcher.ts";
 import { claim } from "../store/claim.ts";
-import type { Request } from "./request.ts";
-import type { ChangeOptions, WriteOptions } from "./writing.ts";
+import type { Call, Request } from "./request.ts";
+import type { ChangeOptions } from "./writing.ts";
 
 /** What an authorizer is asked about. */
 export interface ReviewAct {
@@ -25,8 +25,6 @@ export interface ReviewOptions extends ChangeOptions {
 }
 
 export type WatchOptions = WatchTimes & Pick<ReviewOptions, "authorize">;
-
-type Run = <Result>(work: (request: Request) => Promise<Result>, options?: WriteOptions) => Promise<Result>;
 
 /** A body that is adopted is tied to the code as it is now, like one that is edited. */
 async function anchorsFor({ storage, workspace }: Request, input: schemas.ResolveInput): Promise<Anchor[] | undefined> {
@@ -44,12 +42,12 @@ async function anchorsFor({ storage, workspace }: Request, input: schemas.Resolv
  * private, so neither a copy of it nor any argument can stand in for it.
  */
 export class Review {
-  readonly #run: Run;
+  readonly #run: Call;
   readonly #watchers = new Set<Watcher>();
   #isRevoked = false;
 
   /** @internal */
-  constructor(run: Run) {
+  constructor(run: Call) {
     this.#run = run;
   }
 

@@ -32,6 +32,7 @@ import { type Checked, check } from "./check.ts";
 import { type CodeMap, readMap } from "./code-map.ts";
 import { type Distilled, distil, distilInRefresh } from "./distil.ts";
 import { type Diagnosis, diagnoseOpen } from "./doctor.ts";
+import { Dreams } from "./dreams.ts";
 import {
   type Activity,
   type Freshnesses,
@@ -48,11 +49,13 @@ import { type Purged, purge } from "./purge.ts";
 import * as reading from "./reading.ts";
 import { type Recalled, recall } from "./recall.ts";
 import { planRefresh, type Refreshed, refresh } from "./refresh.ts";
+import { type Remembered, remember, rememberAll } from "./remember.ts";
 import { type Repaired, repairSite } from "./repair.ts";
 import type { Request } from "./request.ts";
 import { Review } from "./review.ts";
 import { type CaptureStatus, readCaptureStatus, readSessionLogs, type SessionLog } from "./sessions.ts";
 import { readStatus, type StoreStatus } from "./status.ts";
+import { Transcripts } from "./transcripts.ts";
 import { UsageBook, type Used } from "./usage.ts";
 import { type Verified, verifyStore } from "./verify.ts";
 import type { MemoryView } from "./views.ts";
@@ -80,6 +83,8 @@ export interface Forgotten {
 export class Store {
   /** The store's root. */
   readonly path: string;
+  readonly transcripts: Transcripts;
+  readonly dreams: Dreams;
   readonly #storage: Storage;
   readonly #caller: Caller;
   readonly #here: Surroundings;
@@ -97,22 +102,20 @@ export class Store {
     this.#here = here;
     this.#canon = new CanonCheck(storage, here.project);
     this.#usage = new UsageBook(storage, here.code);
+    this.transcripts = new Transcripts((work, options) => this.#call(work, options));
+    this.dreams = new Dreams((work, options) => this.#call(work, options), here.project);
   }
 
   /** Saves a memory, tied to the code that it names. The same text or key gives the memory that is already there. */
-  async remember(input: schemas.RememberInput, options?: ChangeOptions): Promise<WithCanon<Saved>> {
+  async remember(input: schemas.RememberInput, options?: ChangeOptions): Promise<WithCanon<Remembered>> {
     const memory = validate(schemas.rememberSchema, input);
-    const [saved] = await this.#call((request) => writing.remember(request, [memory], options), options);
-    return this.#canon.labelOne(saved as Saved, memory);
+    return this.#canon.labelOne(await this.#call((request) => remember(request, memory, options), options), memory);
   }
 
-  /** Saves all of them or none. */
+  /** Saves all of them or none, and looks for no related memories. */
   async rememberAll(inputs: schemas.RememberInput[], options?: ChangeOptions): Promise<WithCanon<Saved>[]> {
     const memories = validate(schemas.batchOf(schemas.rememberSchema), inputs);
-    return this.#canon.label(
-      await this.#call((request) => writing.remember(request, memories, options), options),
-      memories,
-    );
+    return this.#canon.label(await this.#call((request) => rememberAll(request, memories, options), options), memories);
   }
 
   async edit(id: string, input: schemas.EditInput, options?: ChangeOptions): Promise<Saved> {

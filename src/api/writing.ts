@@ -1,14 +1,12 @@
 import { reasonForReview } from "../capture/exposure.ts";
-import { anchorRequest, givenAnchorsByKey } from "../code/anchor/requests.ts";
 import { specOf } from "../code/workspace.ts";
 import { KedgeError } from "../model/errors.ts";
-import { type ConfirmInput, changeOptionsSchema, type EditInput, type RememberRequest } from "../model/schemas.ts";
+import { type ConfirmInput, changeOptionsSchema, type EditInput } from "../model/schemas.ts";
 import { hasOwnTitle } from "../model/text.ts";
 import { validate } from "../model/validate.ts";
 import type { Freshness } from "../model/vocabulary.ts";
 import { planEdit } from "../store/edit.ts";
 import { MemoryPlan, type Outcome } from "../store/memory-plan.ts";
-import { type AnchoredRequest, planRemember } from "../store/remember.ts";
 import { findMemory, recordedMemory } from "../store/vouch.ts";
 import { type Request, scopeOf } from "./request.ts";
 
@@ -47,7 +45,7 @@ export function change<Result>(
   return storage.write((plan) => build(new MemoryPlan(storage, plan, caller)), options);
 }
 
-async function describe(
+export async function describe(
   { workspace, review }: ReturnType<typeof underReview>,
   { memory, ...outcome }: Outcome,
 ): Promise<Saved> {
@@ -59,17 +57,6 @@ async function describe(
     reason,
     review: outcome.status === "candidate" ? (review ?? "it was already waiting") : null,
   };
-}
-
-export async function remember(call: Request, inputs: RememberRequest[], options?: ChangeOptions): Promise<Saved[]> {
-  const byKey = await givenAnchorsByKey(call.storage, inputs);
-  const request = underReview(call);
-  const anchored: AnchoredRequest[] = [];
-  for (const input of inputs) anchored.push(await anchorRequest(request.workspace, input, byKey));
-  const outcomes = await change(request, (memories) => anchored.map((input) => planRemember(memories, input)), options);
-  const saved: Saved[] = [];
-  for (const outcome of outcomes) saved.push(await describe(request, outcome));
-  return saved;
 }
 
 function current(request: Request, id: string) {

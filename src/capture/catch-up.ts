@@ -6,6 +6,7 @@ import { changedNotes, type NotePlaces } from "./notes/notes.ts";
 import { enqueue, peek, waiting } from "./pending.ts";
 import { withoutPurged } from "./purged.ts";
 import { type Capture, type Reading, readSession } from "./read-session.ts";
+import { endRecordings, recordTurns } from "./record.ts";
 import { factsOf, type SessionId, Sessions } from "./sessions.ts";
 import { count } from "./tally.ts";
 import { isWanted } from "./wanted.ts";
@@ -75,7 +76,10 @@ export async function catchUp(capture: Capture, deadline: number, first?: Readin
     isDone = Date.now() < readUntil && readOrReport(capture, session, readUntil) && isDone;
   }
   if (!first) sessions.dropOld();
+  // First, so that the rows of what was found can name their transcript.
+  isDone = (await recordTurns(capture, (Date.now() + deadline) / 2)) && isDone;
   const { kept } = await flush(capture, deadline);
+  if (!first || storage.settings.transcripts !== "off") await endRecordings(capture, deadline);
   return { isDone: isDone && waiting(state).count === 0, kept };
 }
 

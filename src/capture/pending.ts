@@ -25,7 +25,10 @@ export function waiting(state: Database): { count: number; since_ms: number | nu
   return state.get("SELECT count(*) AS count, min(at_ms) AS since_ms FROM pending") ?? { count: 0, since_ms: null };
 }
 
-/** Whether findings wait, or a session's record has more than was read: its client may have been killed mid-turn. */
+/** Whether findings or turns wait, or a session's record has more than was read: its client may have been killed mid-turn. */
 export function hasWorkLeft(state: Database): boolean {
-  return state.get("SELECT 1 FROM pending UNION ALL SELECT 1 FROM sessions WHERE is_due") !== undefined;
+  return (
+    state.get("SELECT 1 FROM pending UNION ALL SELECT 1 FROM turns UNION ALL SELECT 1 FROM sessions WHERE is_due") !==
+    undefined
+  );
 }

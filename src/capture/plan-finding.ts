@@ -52,7 +52,8 @@ function planRule(memories: MemoryPlan, finding: Finding, anchors: Anchor[], twi
   const waiting = twins.find(({ memory }) => memory.status === "candidate");
   if (waiting) return { id: planApproval(memories, waiting.memory.id).id, isNew: true };
   const related = relatedRules(memories, finding.body);
-  if (related.some((rule) => restates(finding.body, rule.memory.body))) return undefined;
+  const restated = related.find((rule) => restates(finding.body, rule.memory.body));
+  if (restated) return { id: restated.memory.id, isNew: false };
   if (related.some((rule) => isLater(rule) && corrects(rule.memory.body, finding.body))) return undefined;
   if (twins.some(({ memory }) => memory.superseded_by && isLater(memories.byId(memory.superseded_by))))
     return undefined;
@@ -72,10 +73,10 @@ export function planFinding(memories: MemoryPlan, finding: Finding, anchors: Anc
     .withText(finding.body, { keyless: false })
     .filter(({ memory }) => memory.audience === "project" || memory.agent === finding.agent);
   if (twins.some(({ forgotten }) => forgotten)) return undefined;
-  if (finding.type === "rule")
-    return known || twins.some(isActive) ? undefined : planRule(memories, finding, anchors, twins);
-  const [twin] = twins;
+  if (finding.type === "rule" && known) return undefined;
+  const twin = finding.type === "rule" ? twins.find(isActive) : twins[0];
   if (twin) return { id: twin.memory.id, isNew: false };
+  if (finding.type === "rule") return planRule(memories, finding, anchors, twins);
   if (!known) return save(memories, finding, anchors);
   if (finding.type === "note") {
     // Rejecting one version of a page does not reject all that is ever written there.

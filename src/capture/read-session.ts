@@ -3,6 +3,7 @@ import { type Citation, countCitations } from "../recall/usage.ts";
 import { Bars } from "../store/erasure/bars.ts";
 import type { Database } from "../store/sqlite.ts";
 import type { Storage } from "../store/storage.ts";
+import { enqueueTurns } from "../store/transcripts/queue.ts";
 import type { SessionEvent, SessionFacts } from "./events.ts";
 import { Extractor, type Progress } from "./extract.ts";
 import type { Finding } from "./finding.ts";
@@ -14,6 +15,7 @@ import { factsOf, type Session, type SessionId, Sessions } from "./sessions.ts";
 import { count, noteUnderstood } from "./tally.ts";
 import type { Stretch } from "./transcripts/reader.ts";
 import { READERS } from "./transcripts/readers.ts";
+import { turnsOf } from "./turns.ts";
 import { isWanted } from "./wanted.ts";
 
 /** The cursor of a session whose record is its hook events. */
@@ -39,13 +41,18 @@ export function readStretch(session: Session): Stretch | undefined {
   return reader.read({ session: session.session, path: session.transcript }, session.cursor || undefined);
 }
 
+interface Digested {
+  findings: Finding[];
+  citations: Citation[];
+  /** The events that a transcript may keep. */
+  said: SessionEvent[];
+  progress: Progress;
+  excluded: number;
+  failed: number;
+}
+
 /** What a run of events comes to. It changes nothing. */
-export function digest(
-  capture: Capture,
-  session: Session,
-  events: SessionEvent[],
-  facts: SessionFacts,
-): { findings: Finding[]; citations: Citation[]; progress: Progress; excluded: number; failed: number } {
+export function digest(capture: Capture, session: Session, events: SessionEvent[], facts: SessionFacts): Digested {
   const { agent, top } = session;
   const progress: Progress = { failures: [], isExposed: false, ...JSON.parse(session.progress || "{}") };
   // Hooks may have seen outside text that the transcript does not show. Backfill has only the transcript's order.
@@ -58,6 +65,7 @@ export function digest(
     branch: session.branch || facts.branch,
   };
   const extractor = new Extractor(origin, progress, (text) => capture.storage.redact(text).text);
+  const said: SessionEvent[] = [];
   let excluded = 0;
   let failed = 0;
   for (const event of events) {
@@ -70,6 +78,7 @@ export function digest(
     }
     try {
       extractor.take(event);
+      if (progress.turn) said.push(event);
     } catch (error) {
       // It would fail again at every turn, and nothing after it would ever be read.
       failed++;
@@ -81,6 +90,7 @@ export function digest(
   return {
     findings,
     citations: extractor.citations,
+    said,
     progress: progressWithoutPurged(bars, progress),
     excluded,
     failed,
@@ -122,8 +132,9 @@ function step(capture: Capture, id: Reading): boolean {
     const isJournalled = session.cursor === JOURNALLED || journal.some(startsTurn);
     const events = isJournalled ? journal : [...(stretch ? withoutFeedback(stretch, id.typed) : []), ...journal];
     const facts = { ...factsOf(session), ...stretch?.facts };
-    const { findings, citations, progress, excluded, failed } = digest(capture, session, events, facts);
+    const { findings, citations, said, progress, excluded, failed } = digest(capture, session, events, facts);
     enqueue(state, findings);
+    enqueueTurns(storage.site, state, id, turnsOf(storage, said));
     countCitations(state, citations);
 
     const isAtEnd = isJournalled || (stretch?.isAtEnd ?? true);

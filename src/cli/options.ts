@@ -39,10 +39,10 @@ export async function readUpTo(stream: AsyncIterable<Buffer>, limit: number): Pr
 }
 
 /** The text itself, or stdin for "-". Too much of it is left for validation to report. */
-export async function bodyFrom(text: string): Promise<string> {
+export async function bodyFrom(text: string, limit: number = LIMITS.bodyBytes): Promise<string> {
   if (text !== "-") return text;
-  const bytes = await readUpTo(process.stdin, 2 * LIMITS.bodyBytes);
-  return bytes.length > 2 * LIMITS.bodyBytes ? bytes.toString() : decodeText(bytes);
+  const bytes = await readUpTo(process.stdin, 2 * limit);
+  return bytes.length > 2 * limit ? bytes.toString() : decodeText(bytes);
 }
 
 export function decodeText(bytes: Buffer): string {

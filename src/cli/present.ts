@@ -1,5 +1,6 @@
 import type { WithCanon } from "../api/canon.ts";
 import type { Recalled } from "../api/recall.ts";
+import type { Related, Remembered } from "../api/remember.ts";
 import type { MemoryView } from "../api/views.ts";
 import type { Saved } from "../api/writing.ts";
 import { specOf } from "../code/workspace.ts";
@@ -57,6 +58,16 @@ export function savedText(saved: Saved | WithCanon<Saved>, dryRun?: boolean): st
   );
 }
 
+export function relatedText({ related }: Remembered): string | false {
+  const row = ({ id, relation, freshness, snippet }: Related): Cell[] => [
+    id,
+    freshness === "stale" ? `${relation}, stale` : relation,
+    shorten(snippet, 100),
+  ];
+  const advice = "If it replaces one of these, save it again with --supersedes ID:";
+  return related.length > 0 && lines(advice, table(related.map(row)).replace(/^/gm, "  "));
+}
+
 function whyText(score: number, why: Why): string {
   const part = (value: number, meaning: string): string => `  ${value.toFixed(3).padStart(7)}  ${meaning}`;
   const parts = Object.entries(why).map(([signal, value]) => part(value, SIGNALS[signal as keyof Why]));
@@ -95,6 +106,8 @@ export function memoryText(memory: WithCanon<MemoryView>): string {
     ["anchors", [...new Set(memory.anchors.map(specOf))].join(", ")],
     ["replaced by", memory.superseded_by],
     ["replaces", memory.supersedes?.join(", ")],
+    ["merged from", memory.extra?.merged_from?.map((source) => `${source.id} (${sourceOf(source)})`).join(", ")],
+    ["verified", memory.extra?.last_verified_at],
     ["repeats", memory.repeats_canon],
     ["before it", memory.neighbours?.before],
     ["after it", memory.neighbours?.after],
@@ -122,6 +135,10 @@ export function listText(memories: WithCanon<MemoryView>[]): string {
 
 export function historyText(history: Change[]): string {
   const detail = ({ reason, memory }: Change): string => shorten(oneLine(reason ?? memory?.body ?? "-"), 70);
-  const action = (change: Change): string => `${change.action}${change.outside_edit ? " outside Kedge" : ""}`;
-  return table(history.map((change) => [`row ${change.seq}`, change.at, change.actor, action(change), detail(change)]));
+  const action = ({ action, outside_edit, proposal_id }: Change): string =>
+    `${action}${outside_edit ? " outside Kedge" : ""}${proposal_id ? ` by ${proposal_id}` : ""}`;
+  const source = ({ seq, session_id, turns }: Change): Cell =>
+    turns && `Row ${seq} came from: kedge transcript read ${session_id} --from ${turns.from} --to ${turns.to}`;
+  const rows = history.map((change) => [`row ${change.seq}`, change.at, change.actor, action(change), detail(change)]);
+  return lines(table(rows), ...history.map(source));
 }

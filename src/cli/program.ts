@@ -5,6 +5,7 @@ import { addAppend } from "./commands/append.ts";
 import { addCheck, addConfirm } from "./commands/check.ts";
 import { addDistil } from "./commands/distil.ts";
 import { addDoctor } from "./commands/doctor.ts";
+import { addDream } from "./commands/dream.ts";
 import { addAccept, addStatus, addVerify } from "./commands/health.ts";
 import { addImport } from "./commands/import.ts";
 import { addInbox } from "./commands/inbox.ts";
@@ -14,6 +15,7 @@ import { addConsolidate, addProve, addVerifyProof } from "./commands/proofs.ts";
 import { addHistory, addList, addRecall, addShow } from "./commands/read.ts";
 import { addReview } from "./commands/review.ts";
 import { addConfig, addInit, addUninstall } from "./commands/setup.ts";
+import { addTranscript } from "./commands/transcript.ts";
 import { addUi } from "./commands/ui.ts";
 import { addEdit, addForget, addRemember, addUndo } from "./commands/write.ts";
 import type { Invocation } from "./invocation.ts";
@@ -52,6 +54,8 @@ const GROUPS: Record<string, ((program: Command, run: Invocation) => void)[]> = 
     addMap,
     addHistory,
     addUndo,
+    addDream,
+    addTranscript,
     addImport,
     addModel,
     addDistil,

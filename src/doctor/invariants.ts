@@ -4,7 +4,7 @@ import { personMemoriesWithoutConsent, personnelWithoutConsent } from "./consent
 import * as files from "./file-breaches.ts";
 import { indexDifferences } from "./index-breaches.ts";
 import * as ledger from "./ledger-breaches.ts";
-import { brokenSessions } from "./session-breaches.ts";
+import { brokenSessions, leftMarker } from "./session-breaches.ts";
 import type { Breach, Survey } from "./survey.ts";
 
 export interface Invariant {
@@ -181,6 +181,14 @@ export const INVARIANTS: readonly Invariant[] = [
     remedy: ACKNOWLEDGE,
     needs: "chain",
     find: brokenSessions,
+  },
+  {
+    id: "session-marker-current",
+    level: "warning",
+    explanation: "sessions/.active, if it is there, names a transcript that is being written.",
+    remedy: "Run `kedge transcript end`.",
+    needs: "chain",
+    find: leftMarker,
   },
   {
     id: "store-yaml-acl-valid",

@@ -1,6 +1,8 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { readSessionBody, sessionIdOf } from "../store/session-frames.ts";
+import { MARKER, readMarker } from "../store/transcripts/marker.ts";
+import { isIdle } from "../store/transcripts/retention.ts";
 import type { Breach, NumberedRow, Survey } from "./survey.ts";
 
 interface Session {
@@ -69,4 +71,17 @@ export function brokenSessions({ root, sessionRows, files }: Survey): Breach[] {
     if (fault) breaches.push({ message: `${path} ${fault}.`, remedy: BODY_REMEDY, paths: [path] });
   }
   return breaches;
+}
+
+/** No process owns a transcript, so one whose writer has crashed is known only by its silence. */
+export function leftMarker({ root, sessionRows }: Survey): Breach[] {
+  const id = readMarker(root);
+  if (id === undefined) return [];
+  const rows = sessionRows.filter(({ op, extra }) => LIFECYCLE.includes(op) && extra.session_id === id);
+  const start = rows.find(({ op }) => op === "session.start");
+  const left = (how: string): Breach[] => [{ message: `${MARKER} was left behind: ${how}.` }];
+  if (!start) return left("it names no transcript that was started");
+  if (rows.length > 1) return left(`the transcript ${id} has ended`);
+  const isSilent = isIdle(root, { path: start.path, started_ms: toMs(start.tsNs) });
+  return isSilent ? left(`nothing has been added to the transcript ${id} for hours`) : [];
 }

@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import { readIfPresent } from "../ledger/durable.ts";
+import { DAY_MS } from "../model/dates.ts";
 import { systemCode } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Settings } from "../model/settings.ts";
@@ -10,7 +11,6 @@ import type { Site } from "../store/site.ts";
 import type { HookCall } from "./gate.ts";
 
 const MINUTE_MS = 60_000;
-const DAY_MS = 24 * 60 * MINUTE_MS;
 
 export function isRefreshDue(stamp: Stamp | undefined, project: Project, settings: Settings): boolean {
   return !isCurrent(stamp, markOf(project, settings)) || Math.abs(Date.now() - stamp.finished_ms) >= DAY_MS;

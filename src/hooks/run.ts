@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { hasWorkLeft } from "../capture/pending.ts";
 import type { Capture } from "../capture/read-session.ts";
+import { beginRecording } from "../capture/record-start.ts";
 import { count } from "../capture/tally.ts";
 import { docsAnchoredAt } from "../code/anchor-index.ts";
 import { currentBranch } from "../code/branch.ts";
@@ -26,7 +27,7 @@ import type { HookCall } from "./gate.ts";
 import type { HookEvent, Host, Payload } from "./host.ts";
 import { HOSTS } from "./hosts.ts";
 import { respond } from "./respond.ts";
-import { track } from "./track.ts";
+import { isRecorded, track } from "./track.ts";
 import type { captureTurn } from "./turn-end.ts";
 
 /** After real work, the code that was compiled on the way is worth caching. */
@@ -108,6 +109,7 @@ async function handle(
     }
     const context = await contextFor({ storage, state }, call, event);
     if (context) writeFileSync(1, host.render(context, call.payload as Payload));
+    if (isRecorded(storage, call, event)) await beginRecording(storage, { agent: host.name, session: event.session });
     return context ? "worked" : "idle";
   } finally {
     state?.close();

@@ -76,3 +76,10 @@ export function track(storage: Storage, state: Database, call: HookCall, host: H
     }
   });
 }
+
+/** Whether the event is a prompt that a transcript is to keep. */
+export function isRecorded({ settings }: Storage, { host, project, cwd }: HookCall, event: HookEvent): boolean {
+  if (settings.transcripts === "off" || !settings.capture || event.kind !== "prompt" || event.subagent) return false;
+  const speaker = { agent: host, session: event.session, cwd, branch: currentBranch(project) };
+  return isWanted(settings, speaker, {}, { type: "prompt", text: event.text });
+}

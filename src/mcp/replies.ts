@@ -1,5 +1,6 @@
 import type { WithCanon } from "../api/canon.ts";
 import type { Recalled } from "../api/recall.ts";
+import type { Remembered } from "../api/remember.ts";
 import type { MemoryView } from "../api/views.ts";
 import type { Saved } from "../api/writing.ts";
 import { KedgeError } from "../model/errors.ts";
@@ -24,6 +25,13 @@ export function describeSaved(saved: Saved & { repeats_canon?: string | null }):
   const repeats = repeats_canon ? ` It only repeats ${defuse(oneLine(repeats_canon))} (repeats_canon).` : "";
   const removed = redacted.length > 0 ? ` Secrets were removed first: ${redacted.join(", ")}.` : "";
   return `${OUTCOMES[outcome]} ${id}.${review}${anchors}${stale}${repeats}${removed}`;
+}
+
+export function describeRemembered(saved: WithCanon<Remembered>): string {
+  if (saved.related.length === 0) return describeSaved(saved);
+  const lines = saved.related.map((one) => entryLine(one, withWarning(`(${one.relation}) ${one.snippet}`, one)));
+  const advice = "If it replaces one of these, call remember again with the same body and that id as supersedes.";
+  return [describeSaved(saved), advice, fence(lines)].join("\n");
 }
 
 export function describeHits({ hits, withheld }: Recalled): string {

@@ -4,7 +4,7 @@ import { LIMITS } from "../model/limits.ts";
 import { confirmSchema, forgetSchema, idSchema, mapSchema, recallSchema, rememberSchema } from "../model/schemas.ts";
 import { validate } from "../model/validate.ts";
 import { describeMap } from "./map-reply.ts";
-import { describeHits, describeMemory, describeSaved } from "./replies.ts";
+import { describeHits, describeMemory, describeRemembered, describeSaved } from "./replies.ts";
 
 const DEFAULT_HITS = 6;
 /** Well inside the time that clients give a tool. */
@@ -44,7 +44,7 @@ export const TOOLS: Tool[] = [
       }),
       effect: "adds",
     },
-    async (store, input) => describeSaved(await store.remember(input)),
+    async (store, input) => describeRemembered(await store.remember(input)),
   ),
   tool(
     {

@@ -51,4 +51,9 @@ export const LIMITS = {
   mcpReplyChars: 9000,
   lockWaitMs: 30_000,
   refreshMs: 60_000,
+  turnBytes: 256 * KIB,
+  transcriptBytes: 64 * MIB,
+  transcriptIdleMs: 12 * 60 * 60_000,
+  retentionDays: 36_500,
+  proposals: 10_000,
 } as const;

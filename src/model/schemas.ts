@@ -73,6 +73,23 @@ const anchorSchema = z.object({
 });
 export type Anchor = z.infer<typeof anchorSchema>;
 
+const sourceSchema = z.object({
+  id: memoryId,
+  agent: agentName,
+  origin: z.enum(ORIGINS),
+  session: session.optional(),
+  created_at: z.string(),
+});
+
+/** What applied proposals have added to a memory. */
+const extraSchema = z.object({
+  /** The memories that it stands for. */
+  merged_from: z.array(sourceSchema).optional(),
+  /** The sessions in which it came up. */
+  recurred_in: z.array(z.string()).optional(),
+  last_verified_at: z.string().optional(),
+});
+
 /** One revision of a memory, as its file holds it. */
 export const memorySchema = z.object({
   id: memoryId,
@@ -97,6 +114,7 @@ export const memorySchema = z.object({
   status: z.enum(STATUSES),
   supersedes: z.array(memoryId).optional(),
   superseded_by: memoryId.optional(),
+  extra: extraSchema.optional(),
 });
 export type Memory = z.infer<typeof memorySchema>;
 

@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import { LIMITS } from "./limits.ts";
 import type { MatchRule } from "./match.ts";
 import { faultInRule } from "./match-faults.ts";
+import { TRANSCRIPT_CLASSES } from "./vocabulary.ts";
 
 const BRANCH_NAME = /^(?![-/])(?!.*\.\.)[^\0- ~^:?*[\\]{1,200}$/;
 
@@ -42,6 +43,8 @@ function buildSchema() {
     capture_include: rules,
     capture_exclude: rules,
     distiller: z.nullable(distiller),
+    transcripts: z.enum(["off", ...TRANSCRIPT_CLASSES]),
+    transcript_days: z.int().check(z.gte(0), z.lte(LIMITS.retentionDays)),
   });
 }
 
@@ -58,6 +61,8 @@ export const DEFAULT_SETTINGS: Settings = {
   capture_include: [],
   capture_exclude: [],
   distiller: null,
+  transcripts: "off",
+  transcript_days: 30,
 };
 
 let schema: z.ZodMiniType<Partial<Record<keyof Settings, unknown>>> | undefined;

@@ -38,3 +38,13 @@ export type ChangeReason = "edited" | "deleted" | "replaced" | "linked" | "new" 
 export type ChangeStatus = "pending" | "adopted" | "restored" | "discarded" | "superseded" | "purged";
 
 export const CHANGE_ID = /^chg-[0-9a-f]{16}$/;
+
+export const ROLES = ["user", "assistant", "system", "tool"] as const;
+export type Role = (typeof ROLES)[number];
+export const TRANSCRIPT_CLASSES = ["confidential", "restricted"] as const;
+export type TranscriptClass = (typeof TRANSCRIPT_CLASSES)[number];
+
+/** It is a file's name. */
+export const TRANSCRIPT_ID = /^[A-Za-z0-9][\w.-]{0,127}$/;
+export const DREAM_ID = /^[0-9A-HJKMNP-TV-Z]{26}$/;
+export const PROPOSAL_ID = /^P[0-9A-HJKMNP-TV-Z]{8}$/;

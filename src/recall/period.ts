@@ -1,4 +1,5 @@
-const DAY_MS = 24 * 60 * 60 * 1000;
+import { DAY_MS } from "../model/dates.ts";
+
 const MONTHS = "january february march april may june july august september october november december".split(" ");
 /** A date without a year is looked for in this many past years. */
 const YEARS_BACK = 15;

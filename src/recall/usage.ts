@@ -46,6 +46,14 @@ export function usageOf(state: Database, ids: string[]): Map<string, Usage> {
   return new Map(rows.map(({ memory_id, ...usage }) => [memory_id, usage]));
 }
 
+/** When each memory was last cited, if that was since then. */
+export function citedSince(state: Database, sinceMs: number): Map<string, number> {
+  const sql = "SELECT memory_id, last_cited_ms FROM usage WHERE cited > 0 AND last_cited_ms >= ?";
+  return new Map(
+    state.all<Usage & { memory_id: string }>(sql, sinceMs).map((row) => [row.memory_id, row.last_cited_ms]),
+  );
+}
+
 /** Being cited says the most, and being offered the least. */
 export function mostUsed(state: Database, limit: number): (Usage & { id: string })[] {
   const sql = `SELECT memory_id AS id, ${Object.keys(UNUSED).join()} FROM usage WHERE cited + opened + injected > 0

@@ -4,12 +4,14 @@ import type { Position } from "../ledger/walk.ts";
 import { isCorruptDatabase, isReadOnlyFailure } from "../model/errors.ts";
 import type { Memory } from "../model/schemas.ts";
 import type { Kind, Status } from "../model/vocabulary.ts";
+import { DREAM_TABLES } from "./dreams.ts";
 import { inodeOf } from "./files.ts";
 import { checkVersion, emptyDerived, migrate, type Schema, type Table } from "./migrate.ts";
 import { cacheFile, isCacheLinked } from "./paths.ts";
 import { REVIEWS } from "./quarantine.ts";
 import { type Scope, scopeCondition } from "./scope.ts";
 import { Database } from "./sqlite.ts";
+import { TRANSCRIPTS } from "./transcripts/entries.ts";
 
 /** Raised when the same rows would give other derived data, as after a change to how text is split into terms. */
 const VERSION = 1;
@@ -71,6 +73,8 @@ const TABLES: Table[] = [
   },
   { name: "bars", columns: ["bar TEXT PRIMARY KEY"], withoutRowid: true },
   REVIEWS,
+  TRANSCRIPTS,
+  ...DREAM_TABLES,
 ];
 
 /** Derived data that a higher layer keeps in step with the active memories, in the catalog's own transactions. */

@@ -1,7 +1,7 @@
 import { nodeCrypto } from "../ledger/hash.ts";
 
 export const CIPHER = "aes-256-gcm";
-const NONCE_BYTES = 12;
+export const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
 /** Gives a random nonce, the ciphertext and its tag. `context` is not stored, and the bytes open only with the same. */

@@ -21,6 +21,8 @@ export function revisionOf({ caller }: MemoryPlan, memory: Memory, edit: Edit): 
   const sync_class = share === undefined ? undefined : share ? "shareable" : "private";
   const changes = changedFields(memory, { body, title, kind, tags, anchors, sync_class });
   if (changes.kind && memory.kind === "episode") changes.audience = "project";
+  // It was the old words that were verified.
+  if (changes.body && memory.extra?.last_verified_at) changes.extra = { ...memory.extra, last_verified_at: undefined };
   // New words are their writer's: an agent must not be able to put them in the owner's mouth.
   const isRewritten = changes.body !== undefined || changes.title !== undefined || changes.kind === "preference";
   return isRewritten

@@ -26,6 +26,12 @@ export interface Change {
   outside_edit?: true | undefined;
   /** The hash of the earlier revision that it brought forward. */
   restored_from?: string | undefined;
+  /** The transcript that was being written, and its turns that led to the change, while they are kept. */
+  session_id?: string | undefined;
+  turns?: { from: number; to: number } | undefined;
+  /** The proposal that it applied. */
+  dream_id?: string | undefined;
+  proposal_id?: string | undefined;
 }
 
 /** The ledger's own rows about a memory, oldest first. */
@@ -55,7 +61,9 @@ export function readHistory(storage: Storage, entry: MemoryEntry): Change[] {
     else if (memory?.status === "superseded") action = "superseded";
     const [reason, change_id, restored_from] = [extra.reason, extra.change_id, extra.restored_from].map(textOf);
     const review = change_id && { change_id, restored_from, outside_edit: extra.outside_edit === true || undefined };
-    history.push({ seq, at: isoTime(at_ms), actor, action, hash, memory, reason, undoes, ...review });
+    const [session_id, dream_id, proposal_id] = [extra.session_id, extra.dream_id, extra.proposal_id].map(textOf);
+    const causes = { ...review, session_id, dream_id, proposal_id };
+    history.push({ seq, at: isoTime(at_ms), actor, action, hash, memory, reason, undoes, ...causes });
   }
   return history;
 }

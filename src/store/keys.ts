@@ -71,3 +71,6 @@ export class Keyring {
 export const signingSeed = (site: Site): Buffer => secret(site, "signing");
 
 export const findSigningSeed = (site: Site): Buffer | undefined => readIfPresent(keyFile(site, "signing"));
+
+/** Encrypts the turns that wait for their transcript. */
+export const queueKey = (site: Site): Buffer => secret(site, "queue");

@@ -36,6 +36,7 @@ const FIELD_ORDER = [
   "updated_at",
   "rev",
   "parents",
+  "extra",
   "anchors",
 ] as const satisfies (keyof Memory)[];
 

@@ -10,6 +10,7 @@ import type { Plan } from "./plan.ts";
 import { restrictedHasher, seal, unseal } from "./restricted.ts";
 import type { Scope } from "./scope.ts";
 import type { Storage } from "./storage.ts";
+import { transcriptOfSession } from "./transcripts/entries.ts";
 import { findMemory, lostMemory, purgedError, recordedMemory, vouch } from "./vouch.ts";
 
 /** A memory as it stands at this point of a plan. */
@@ -64,9 +65,11 @@ export class MemoryPlan {
   #idsByKey = new Map<string, string>();
   #idsByText = new Map<string, string[]>();
 
-  /** `marks` go into the row of every revision that it writes. */
+  /** `marks` go into every row that it writes. So does the id of the transcript that records the caller's session. */
   constructor(storage: Storage, plan: Plan, caller: Caller, marks: Record<string, Json> = {}) {
-    this.#marks = marks;
+    const { agent, session } = caller;
+    const recording = agent && session ? transcriptOfSession(storage.catalog.db, agent, session) : undefined;
+    this.#marks = recording ? { ...marks, session_id: recording.id } : marks;
     this.storage = storage;
     this.plan = plan;
     this.caller = caller;
@@ -76,9 +79,9 @@ export class MemoryPlan {
     this.#restrictedHash = restrictedHasher(storage);
   }
 
-  /** The same plan, carried on by another caller. */
-  as(caller: Caller): MemoryPlan {
-    const other = new MemoryPlan(this.storage, this.plan, caller, this.#marks);
+  /** The same plan, carried on by another caller or under other marks. */
+  as(caller: Caller, marks: Record<string, Json> = {}): MemoryPlan {
+    const other = new MemoryPlan(this.storage, this.plan, caller, marks);
     other.#planned = this.#planned;
     other.#idsByKey = this.#idsByKey;
     other.#idsByText = this.#idsByText;
@@ -125,7 +128,7 @@ export class MemoryPlan {
     const memory = { ...current.memory, ...changes, rev: randomName(16), parents: [rev], updated_at: this.plan.now };
     this.#refusePurged(memory, current.memory);
     const path = memory.kind === kind ? current.path : memoryPath(memory);
-    if (path !== current.path) this.plan.move(this.actor, current.path, path, { id: memory.id });
+    if (path !== current.path) this.plan.move(this.actor, current.path, path, { ...this.#marks, id: memory.id });
     return this.#put(memory, path, extra);
   }
 
@@ -133,7 +136,7 @@ export class MemoryPlan {
     const planned = this.#planned.get(id);
     if (planned) this.plan.assign(this.#planned, id, { ...planned, forgotten: true });
     const { path } = planned ?? findMemory(this.storage, this.scope, id);
-    return this.plan.tombstone(this.actor, path, reason, { ...extra, id });
+    return this.plan.tombstone(this.actor, path, reason, { ...this.#marks, ...extra, id });
   }
 
   /** Only the owner, by hand, can bring back what was purged. An agent may still use a purged memory's key. */

@@ -12,8 +12,10 @@ import { findStoreFile, IRREGULAR } from "./files.ts";
 import { checkFolder, checkSpelling } from "./paths.ts";
 import { type QuarantineWork, withheldRemedy } from "./quarantine.ts";
 import { RecordedRefusal } from "./recorded-refusal.ts";
+import { activeTranscript } from "./transcripts/marker.ts";
 
 type Extra = Record<string, Json>;
+type Effect = () => void | Promise<void>;
 type FileState = Pick<FileEntry, "hash" | "live" | "id">;
 
 export interface Step {
@@ -43,6 +45,9 @@ export class Plan {
   readonly quarantine: QuarantineWork = { detach: [], erase: [] };
   /** The quarantined paths that this plan resolves, and so may write. */
   readonly released = new Set<string>();
+  /** Work on the files that no put describes, such as transcripts. It is done under the lock, and never in a dry run. */
+  readonly beforeRows: Effect[] = [];
+  readonly afterRows: Effect[] = [];
   readonly now: string = isoTime(Date.now());
   readonly access: AccessRules;
   readonly #root: string;
@@ -52,6 +57,7 @@ export class Plan {
   readonly #soundFolders = new Set<string>();
   /** While an attempt is open: how to take back each thing that it has changed. */
   #undos: (() => void)[] | undefined;
+  #active: { id: string | undefined } | undefined;
 
   constructor(root: string, catalog: Catalog, baseSeq: number) {
     this.access = new AccessRules(root);
@@ -170,7 +176,12 @@ export class Plan {
     this.access.enforce(actor, path, attempt);
   }
 
+  /** A row that changes a file names the active transcript, unless it names its own. */
   #add(step: Step): number {
+    if (["put", "move", "delete"].includes(step.row.op)) {
+      this.#active ??= { id: activeTranscript(this.#root, this.#catalog.db)?.id };
+      if (this.#active.id) step.row = { ...step.row, extra: { session_id: this.#active.id, ...step.row.extra } };
+    }
     return this.#baseSeq + this.steps.push(step);
   }
 

@@ -4,10 +4,12 @@ import type { Position } from "../ledger/walk.ts";
 import { walkLedger } from "../ledger/walk.ts";
 import type { Memory } from "../model/schemas.ts";
 import type { Catalog, Follower, Progress } from "./catalog.ts";
+import { recordDreamRow } from "./dreams.ts";
 import { parseMemory, purgeMarker, textHash } from "./memory-file.ts";
 import { closePending, QUARANTINE_OP, RESOLVE_OP, recordQuarantine, recordResolution } from "./quarantine.ts";
 import { isRestricted, sealedTextHash } from "./restricted.ts";
 import type { Database } from "./sqlite.ts";
+import { recordTranscriptRow } from "./transcripts/entries.ts";
 import { isForeign, type Witness } from "./witness.ts";
 
 /** A row, and where and when it was written. */
@@ -35,6 +37,8 @@ class Replay {
     else if (op === "move") this.#move(placed, String(extra.to));
     else if (op === QUARANTINE_OP) this.#quarantine(placed);
     else if (op === RESOLVE_OP) recordResolution(this.#db, placed.seq, placed.row);
+    else if (op.startsWith("session.")) recordTranscriptRow(this.#db, placed.atMs, placed.row);
+    else if (op.startsWith("dream.")) recordDreamRow(this.#db, placed.seq, placed.atMs, placed.row);
     else if (op === "delete") {
       this.#db.run("UPDATE files SET live = 0 WHERE path = ?", path);
       if (extra.mode === "purge") this.#purge(placed);

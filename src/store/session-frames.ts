@@ -28,7 +28,18 @@ export function readSessionBody(path: string, stored: Buffer): SessionBody {
   // As a frame's length, an opening brace would mean two gigabytes.
   if (stored.toString("latin1", 0, 1) === "{") return { kind: "purged" };
   const bytes = path.endsWith(".zst") ? decompress(stored) : stored;
-  if (!bytes) return { kind: "undecodable" };
+  return bytes ? { kind: "frames", ...readSessionFrames(bytes) } : { kind: "undecodable" };
+}
+
+export function encodeSessionFrame({ turnSeq, tsNs, payload }: SessionFrame): Buffer {
+  const header = Buffer.alloc(HEADER_BYTES);
+  header.writeUInt32BE(payload.length);
+  header.writeBigUInt64BE(BigInt(turnSeq), SEQ_AT);
+  header.writeBigUInt64BE(tsNs, TIME_AT);
+  return Buffer.concat([header, payload]);
+}
+
+export function readSessionFrames(bytes: Buffer): { frames: SessionFrame[]; unreadBytes: number } {
   const frames: SessionFrame[] = [];
   let offset = 0;
   while (offset + HEADER_BYTES <= bytes.length) {
@@ -42,5 +53,5 @@ export function readSessionBody(path: string, stored: Buffer): SessionBody {
     });
     offset = end;
   }
-  return { kind: "frames", frames, unreadBytes: bytes.length - offset };
+  return { frames, unreadBytes: bytes.length - offset };
 }

@@ -31,6 +31,15 @@ const SCHEMA: Schema = {
       constraints: ["PRIMARY KEY (agent, session)"],
       indexes: { sessions_due: "(seen_ms) WHERE is_due" },
     },
+    {
+      name: "turns",
+      columns: [...texts("agent", "session", "transcript"), ...numbers("turn_seq"), "sealed BLOB"],
+    },
+    {
+      name: "recurrences",
+      columns: [...texts("memory_id", "session"), ...numbers("at_ms")],
+      constraints: ["PRIMARY KEY (memory_id, session)", "UNIQUE (memory_id, at_ms)"],
+    },
     { name: "journal", columns: texts("agent", "session", "event") },
     { name: "pending", columns: [...texts("key", "finding"), ...numbers("at_ms")], constraints: ["PRIMARY KEY (key)"] },
     {

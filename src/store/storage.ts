@@ -149,7 +149,9 @@ export class Storage {
         const result = build(plan);
         refuseIfCancelled(signal);
         if (plan.erasing.size > 0) noteErasure(this.site, plan.erasing);
+        for (const effect of plan.beforeRows) await effect();
         if (plan.steps.length > 0) await commit(this, this.witness, plan);
+        for (const effect of plan.afterRows) await effect();
         if (plan.erasing.size > 0) await this.#erase(lock);
         return result;
       } catch (error) {

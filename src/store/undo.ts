@@ -14,7 +14,7 @@ export interface Undone {
 }
 
 /** The changes still in force. An undo takes one off, so that repeated undos walk back instead of see-sawing. */
-function standingChanges({ storage, scope }: MemoryPlan, id: string): Change[] {
+export function standingChanges({ storage, scope }: MemoryPlan, id: string): Change[] {
   const standing: Change[] = [];
   for (const change of readHistory(storage, findMemory(storage, scope, id))) {
     if (change.action === "moved" || change.undoes === 0) continue;
@@ -26,9 +26,9 @@ function standingChanges({ storage, scope }: MemoryPlan, id: string): Change[] {
 }
 
 /** Optional fields are spelled out, so that one which the earlier revision lacked is removed. */
-const asChanges = ({ key, session, consent, supersedes, superseded_by, ...rest }: Memory): Partial<Memory> => ({
+const asChanges = ({ key, session, consent, supersedes, superseded_by, extra, ...rest }: Memory): Partial<Memory> => ({
   ...rest,
-  ...{ key, session, consent, supersedes, superseded_by },
+  ...{ key, session, consent, supersedes, superseded_by, extra },
 });
 
 function displaceOutsideEdit(memories: MemoryPlan, { path }: Current): void {

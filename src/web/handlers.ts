@@ -1,12 +1,16 @@
 import * as z from "zod";
+import type { Diagnosis } from "../api/doctor.ts";
 import type { Store } from "../api/store.ts";
 import { activitySchema, browseSchema, sessionLogSchema } from "../model/browse-schemas.ts";
+import { dreamChoiceSchema, dreamUndoSchema } from "../model/dream-schemas.ts";
 import { changeIdSchema, changeListSchema, choiceSchema, scanSchema } from "../model/review-schemas.ts";
 import { editSchema, forgetSchema, idSchema, idsSchema, memoryId } from "../model/schemas.ts";
+import { transcriptReadSchema } from "../model/transcript-schemas.ts";
 import { validate } from "../model/validate.ts";
 import type { Watcher } from "../review/watcher.ts";
 import type { Page } from "./access.ts";
-import type { DoctorJob } from "./doctor-job.ts";
+import type { CommandJob } from "./command-job.ts";
+import { dreamPage } from "./dream-page.ts";
 import type { ReviewDesk } from "./review-desk.ts";
 import type { ResponseOf, RouteName } from "./routes.ts";
 
@@ -15,7 +19,8 @@ export interface Call {
   store: Store;
   desk: ReviewDesk;
   watcher: Watcher | undefined;
-  doctor: DoctorJob;
+  doctor: CommandJob<Diagnosis>;
+  dreamer: CommandJob<{ dream_id: string }>;
   page: Page;
   signal: AbortSignal;
 }
@@ -75,6 +80,19 @@ export const HANDLERS: { [Name in RouteName]: Handler<ResponseOf<Name>> } = {
   "change/resolve": route(choiceSchema.extend({ nonce: z.string() }), ({ nonce, ...choice }, { desk, page, signal }) =>
     desk.resolve(nonce, choice, page, signal),
   ),
+
+  transcript: route(transcriptReadSchema, (input, { store }) => store.transcripts.read(input)),
+
+  dream: route(z.strictObject({ offset: z.int().min(0).default(0) }), async ({ offset }, { store, dreamer }) => ({
+    job: dreamer.state,
+    dream: await dreamPage(store, offset),
+  })),
+  "dream/start": route(nothing, (_, { dreamer }) => dreamer.ask(true)),
+  "dream/apply": route(dreamChoiceSchema.required(), async (choice, { store, signal }) => {
+    const { applied } = await store.dreams.apply(choice, { signal });
+    return { applied };
+  }),
+  "dream/undo": route(dreamUndoSchema, ({ id }, { store, signal }) => store.dreams.undo(id, { signal })),
 
   doctor: route(z.strictObject({ again: z.boolean().default(false) }), ({ again }, { doctor }) => doctor.ask(again)),
   capture: route(nothing, (_, { store }) => store.captureStatus()),

@@ -9,12 +9,15 @@ import type { Diagnosis } from "../api/doctor.ts";
 import type { Activity, Freshnesses, Overview } from "../api/figures.ts";
 import type { CaptureStatus, SessionLog } from "../api/sessions.ts";
 import type { Forgotten, Store } from "../api/store.ts";
+import type { Transcript } from "../api/transcripts.ts";
 import type { Used } from "../api/usage.ts";
 import type { Saved } from "../api/writing.ts";
+import type { DreamUndone } from "../curate/undo.ts";
 import type { ActivityInput, BrowseInput, SessionLogInput } from "../model/browse-schemas.ts";
 import type { ErrorCode } from "../model/errors.ts";
 import type { ChangeListInput, Choice } from "../model/review-schemas.ts";
 import type { EditInput, ForgetInput } from "../model/schemas.ts";
+import type { TranscriptReadInput } from "../model/transcript-schemas.ts";
 import type { Usage } from "../recall/usage.ts";
 import type { ChangeList } from "../review/changes.ts";
 import type { Preview } from "../review/preview.ts";
@@ -23,7 +26,9 @@ import type { Scanned } from "../review/scan.ts";
 import type { WatcherStatus } from "../review/watcher.ts";
 import type { Change } from "../store/history.ts";
 import type { Decided } from "../store/inbox.ts";
+import type { Turn } from "../store/transcripts/turns.ts";
 import type { Undone } from "../store/undo.ts";
+import type { DreamPage } from "./dream-page.ts";
 
 /** `SIGNED_OUT` needs a new link from the terminal, and `PAGE_EXPIRED` a reload. */
 export type AccessCode = "SIGNED_OUT" | "PAGE_EXPIRED" | "FORBIDDEN" | "BUSY" | "TIMED_OUT" | "PREVIEW_EXPIRED";
@@ -73,6 +78,15 @@ export interface Routes {
   /** The nonce works once, for a while, from this page, and for what the preview offers. */
   "change/preview": { request: { change_id: string }; response: Omit<Preview, "digest"> & { nonce: string } };
   "change/resolve": { request: Choice & { nonce: string }; response: Resolved };
+
+  transcript: { request: TranscriptReadInput; response: { transcript: Transcript; turns: Turn[] } };
+
+  /** The latest dream, a page of proposals at a time, and the one that this page may have started. */
+  dream: { request: { offset?: number }; response: { job: Job<{ dream_id: string }>; dream: DreamPage | null } };
+  "dream/start": { request: Nothing; response: Job<{ dream_id: string }> };
+  "dream/apply": { request: { dream_id: string; proposals: string[] }; response: { applied: string[] } };
+  /** The id is a proposal's or a dream's. */
+  "dream/undo": { request: Id; response: DreamUndone };
 
   /** The first request starts it, and `again` starts it anew. */
   doctor: { request: { again?: boolean }; response: Job<Diagnosis> };

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
+import type { Diagnosis } from "../api/doctor.ts";
 import type { Location } from "../api/locate.ts";
 import type { Store } from "../api/store.ts";
 import { KedgeError } from "../model/errors.ts";
@@ -9,7 +10,7 @@ import { LIMITS } from "../model/limits.ts";
 import { Access } from "./access.ts";
 import { createApp } from "./app.ts";
 import { type Bounds, Workload } from "./bounds.ts";
-import { DoctorJob } from "./doctor-job.ts";
+import { CommandJob } from "./command-job.ts";
 import { ReviewDesk } from "./review-desk.ts";
 
 const LOOPBACK = "127.0.0.1";
@@ -63,14 +64,15 @@ export async function servePage(store: Store, options: PageOptions): Promise<Pag
     const server = await listen(options.port ?? 0, bounds);
     const access = new Access(new URL(`http://${LOOPBACK}:${(server.address() as AddressInfo).port}`));
     const workload = new Workload(bounds);
-    const doctor = new DoctorJob(options.location);
-    const app = createApp({ access, bounds, workload, store, doctor, desk, watcher });
+    const doctor = new CommandJob<Diagnosis>(options.location, "doctor", ["store", "state", "checks"]);
+    const dreamer = new CommandJob<{ dream_id: string }>(options.location, "dream", ["dream_id"]);
+    const app = createApp({ access, bounds, workload, store, doctor, dreamer, desk, watcher });
     server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
     held.push(async () => {
       const closed = once(server.close(), "close");
       workload.cancel();
       server.closeAllConnections();
-      await Promise.all([closed, doctor.stop()]);
+      await Promise.all([closed, doctor.stop(), dreamer.stop()]);
     });
     return { newLink: () => access.newLink(), close };
   } catch (error) {

@@ -32,6 +32,18 @@ test("no dry run touches the store, even where its index is behind or gone", asy
   check(["forget", id, "--purge", "--reason", "Private.", "--yes"], { id });
   check(["consolidate"], {});
   check(["accept"], { rows: 2 });
+  check(["dream"], { diff_path: null });
+  check(["transcript", "start", "talk", "--classification", "restricted"], { seq: 3 });
+  box.json(["transcript", "start", "talk"]);
+  box.json(["remember", "Note: tax is rounded in src/tax.js."]);
+  box.json(["dream"]);
+  check(["transcript", "append", "Hello."], { turn_seq: 0 });
+  check(["transcript", "end"], { session_id: "talk" });
+  check(["dream", "apply"], { applied: [expect.any(String)] });
+  const { dream_id } = box.json(["dream", "apply"]);
+  box.json(["transcript", "end"]);
+  check(["undo", dream_id], { undone: [expect.any(String)] });
+  check(["transcript", "purge-expired", "--retention-days", "0"], { purged: ["talk"] });
 });
 
 test.each([

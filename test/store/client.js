@@ -13,7 +13,8 @@ if (dropRoot) {
 
 const store = await openStore(location);
 for (const [name, ...args] of calls) {
-  const [target, method] = name.startsWith("review.") ? [store.review(), name.slice(7)] : [store, name];
+  const [method, part] = name.split(".").reverse();
+  const target = part === "review" ? store.review() : (store[part] ?? store);
   const answer = await target[method](...args).catch(({ code, message, remedy }) => ({ code, message, remedy }));
   writeSync(1, `${JSON.stringify(answer)}\n`);
 }

@@ -1,11 +1,10 @@
 import { join } from "node:path";
+import { DAY_MS } from "../../model/dates.ts";
 import { isCorruptDatabase, KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { migrate, type Schema } from "../../store/migrate.ts";
 import { Database } from "../../store/sqlite.ts";
 import type { Storage } from "../../store/storage.ts";
-
-const DAY_MS = 24 * 60 * 60_000;
 
 const SCHEMA: Schema = {
   name: "distiller",

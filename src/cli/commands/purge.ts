@@ -12,12 +12,13 @@ export interface PurgeFlags {
 }
 
 function purgedText(purged: Purged, isDone: boolean): string {
-  const { id, erased, candidates, episodes, kept_by, transcripts, redacted } = purged;
+  const { id, erased, candidates, episodes, kept_by, purged_transcripts, transcripts, redacted } = purged;
   return lines(
     `${isDone ? "Erased" : "Would erase"} ${id} for good, from:`,
     ...erased.map((place) => `  ${place}`),
     candidates.length > 0 && `These candidates came from it, and go with it: ${candidates.join(", ")}.`,
     episodes.length > 0 && `These captured episodes repeat it, and go with it: ${episodes.join(", ")}.`,
+    purged_transcripts.length > 0 && `These transcripts hold it, and go with it: ${purged_transcripts.join(", ")}.`,
     kept_by.length > 0 && `These memories hold some of the same text, and stay: ${kept_by.join(", ")}.`,
     `Kedge cannot erase backups, exports or your clients' own transcripts${transcripts.length > 0 ? ". These may hold it:" : "."}`,
     ...transcripts.map(({ agent, session, path }) => `  ${agent}: ${path ?? `session ${session}`}`),

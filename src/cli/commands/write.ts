@@ -1,10 +1,11 @@
 import type { Command } from "commander";
 import { KedgeError } from "../../model/errors.ts";
-import type { Kind } from "../../model/vocabulary.ts";
+import { DREAM_ID, type Kind, PROPOSAL_ID } from "../../model/vocabulary.ts";
 import { editInEditor } from "../editor.ts";
 import type { Invocation } from "../invocation.ts";
 import { bodyFrom, collect, dryRunOption, examples, kindOption, listOf, textOf } from "../options.ts";
-import { DRY_RUN_NOTE, lines, redactionNote, savedText } from "../present.ts";
+import { DRY_RUN_NOTE, lines, redactionNote, relatedText, savedText } from "../present.ts";
+import { undoDream } from "./dream.ts";
 import { type PurgeFlags, purge } from "./purge.ts";
 
 interface Flags {
@@ -42,7 +43,10 @@ export function addRemember(program: Command, run: Invocation): void {
       run.action(async (words: string[], { tag, anchor, dryRun, ...flags }: Own, self: Command) => {
         const input = { ...flags, body: await bodyFrom(textOf(words, self)), tags: tag, anchors: anchor };
         const saved = await run.withStore((store) => store.remember(input, { dryRun }), { create: true });
-        return { fields: { ...saved, dry_run: dryRun }, text: () => savedText(saved, dryRun) };
+        return {
+          fields: { ...saved, dry_run: dryRun },
+          text: () => lines(savedText(saved, dryRun), relatedText(saved)),
+        };
       }),
     );
   examples(
@@ -144,11 +148,12 @@ export function addUndo(program: Command, run: Invocation): void {
     .command("undo")
     .summary("reverse a memory's last change")
     .description("Reverse a memory's last change, with a new row on the ledger. Repeat it to go further back.")
-    .argument("<id>")
+    .argument("<id>", "a memory's, or that of a dream or a proposal to reverse all that it applied")
     .addOption(dryRunOption())
     .action(
       run.action((id: string, { dryRun }: Flags) =>
         run.withStore(async (store) => {
+          if (DREAM_ID.test(id) || PROPOSAL_ID.test(id)) return undoDream(store, id, dryRun);
           const result = await store.undo(id, { dryRun });
           const memory = await store.show(id, { count: false });
           const done = `Undid the last change to ${id} (${result.undone}). It is now ${memory.status}.`;

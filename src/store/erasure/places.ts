@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ifPresent, readIfPresent, replaceFile, syncDirectory } from "../../ledger/durable.ts";
 import { isCorruptDatabase } from "../../model/errors.ts";
@@ -12,6 +12,8 @@ import { realPath } from "../site.ts";
 import { Database } from "../sqlite.ts";
 import { openState } from "../state.ts";
 import type { Storage } from "../storage.ts";
+import { blankQueuedTurns } from "../transcripts/queue.ts";
+import { settleAll } from "../transcripts/retention.ts";
 import type { Remains } from "./remains.ts";
 
 /** Somewhere that Kedge keeps a memory's text, or traces of it. `erase` may be run again after a kill at any point. */
@@ -68,7 +70,7 @@ function eraseState({ site, log, waitMs }: Storage, purged: Remains[]): void {
   try {
     db.transaction(() => {
       for (const { entry, sources, texts } of purged) {
-        for (const table of ["injections", "left_off", "usage", "citations"]) {
+        for (const table of ["injections", "left_off", "usage", "citations", "recurrences"]) {
           db.run(`DELETE FROM ${table} WHERE memory_id = ?`, entry.id);
         }
         for (const body of texts) db.run("DELETE FROM pending WHERE finding ->> 'body' = ?", body);
@@ -81,6 +83,7 @@ function eraseState({ site, log, waitMs }: Storage, purged: Remains[]): void {
       blankColumn(db, "pending", "finding", purged);
       blankColumn(db, "journal", "event", purged);
       blankColumn(db, "sessions", "progress", purged);
+      blankQueuedTurns(site, db, (text) => blank(text, purged));
     });
     db.compact();
   } finally {
@@ -106,6 +109,19 @@ function eraseQuarantined({ site: { root }, catalog }: Storage, purged: Remains[
   };
   for (const { change_id, id } of catalog.db.all<ReviewEntry>("SELECT change_id, id FROM reviews")) {
     if (id === null ? isCopy(change_id) : purged.some(({ entry }) => entry.id === id)) eraseCaptured(root, change_id);
+  }
+}
+
+/** A proposal quotes its memories, and another dream can always be had. */
+function eraseDreams({ site: { root } }: Storage, purged: Remains[]): void {
+  const folder = join(root, "dreams");
+  const entries =
+    realPath(folder) === folder ? ifPresent(() => readdirSync(folder, { recursive: true, withFileTypes: true })) : [];
+  for (const entry of entries?.filter((one) => one.isFile()) ?? []) {
+    const file = join(entry.parentPath, entry.name);
+    const text = readFileSync(file, "utf8");
+    if (purged.some(({ entry, passages }) => text.includes(entry.id) || passages.foundIn(text).length > 0))
+      rmSync(file);
   }
 }
 
@@ -145,6 +161,8 @@ export const PLACES: Place[] = [
       Database.remove(cacheFile(site.root, "digest.sqlite"));
     },
   },
+  { name: "Kedge's transcripts that hold it", erase: settleAll },
+  { name: "dreams that quote it", erase: eraseDreams },
   { name: "the log", erase: eraseLogs },
   { name: "displaced files", erase: (storage, purged) => removeNamed(storage, "conflicts/replaced", purged) },
   { name: "quarantined files", erase: eraseQuarantined },

@@ -9,6 +9,7 @@ import { findMemory } from "../vouch.ts";
 import { makeBars } from "./bars.ts";
 import { sentencesOf } from "./passages.ts";
 import { type Remains, remainsOf } from "./remains.ts";
+import { planTranscriptsOut } from "./transcripts.ts";
 
 export interface PlannedPurge {
   /** The row that records the purge. */
@@ -19,6 +20,8 @@ export interface PlannedPurge {
   episodes: string[];
   /** Other memories that hold some of the text, now or in an earlier revision. They are left alone. */
   keptBy: string[];
+  /** Kedge's own transcripts that hold the text, and expire with it. */
+  recordings: string[];
   redacted: string[];
 }
 
@@ -100,5 +103,6 @@ export function planPurge(memories: MemoryPlan, id: string, givenReason: string)
     episodes.includes(entry.id) ? [] : texts.flatMap(sentencesOf).filter((sentence) => !shared.has(sentence));
   const seq = addRow(memories, target, reason, barred(target));
   for (const remains of others) addRow(memories, remains, reason, barred(remains));
-  return { seq, purged: [target, ...others], candidates, episodes, keptBy, redacted: scrub.kinds };
+  const recordings = planTranscriptsOut(memories, target);
+  return { seq, purged: [target, ...others], candidates, episodes, keptBy, recordings, redacted: scrub.kinds };
 }

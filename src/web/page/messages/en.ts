@@ -5,7 +5,14 @@ const count = (value: number): string => value.toLocaleString("en");
 
 export const en = {
   language: "English",
-  views: { memories: "Memories", inbox: "Inbox", changes: "Outside changes", sessions: "Sessions", health: "Health" },
+  views: {
+    memories: "Memories",
+    inbox: "Inbox",
+    changes: "Outside changes",
+    sessions: "Sessions",
+    health: "Health",
+    dreams: "Dreams",
+  },
   shell: {
     menu: "Views",
     language: "Language",
@@ -130,7 +137,7 @@ export const en = {
     noMatch: { title: "Nothing matches", hint: "Try other words, or fewer filters." },
     noneOpen: {
       title: "Choose a memory",
-      hint: "`/` searches, `j` and `k` move through the list, `e` edits, and `1` to `5` change the view.",
+      hint: "`/` searches, `j` and `k` move through the list, `e` edits, and `1` to `6` change the view.",
     },
   },
   memory: {
@@ -180,6 +187,36 @@ export const en = {
     adopted: "Outside edit adopted",
     sameText: "The text is the same.",
     row: (seq: number) => `Row ${count(seq)}`,
+    proposal: (id: string) => `Proposal ${id}`,
+    turns: (turns: number, transcript: string) => `From ${plural(turns, "turn")} of the transcript ${transcript}`,
+    role: { user: "User", assistant: "Agent", system: "System", tool: "Tool" },
+  },
+
+  dreams: {
+    intro: "A dream looks over the store and proposes how to tidy it. Nothing changes until you apply a proposal.",
+    start: "Dream",
+    running: "Dreaming…",
+    apply: "Apply",
+    undo: "Undo",
+    applied: (proposals: number) => `Applied ${plural(proposals, "proposal")}.`,
+    total: (proposals: number) => plural(proposals, "proposal"),
+    more: (memories: number) => `And ${count(memories)} more.`,
+    next: "Next proposals",
+    failed: (detector: string) => `The ${detector} detector failed`,
+    stays: "Stays",
+    goes: "Goes",
+    detector: {
+      stale: "Retire what has stayed stale",
+      contradicted: "Retire what a later memory contradicts",
+      repeats_canon: "Retire what only repeats standing instructions",
+      recurring: "Make one memory of what keeps coming up",
+      duplicates: "Merge what says the same",
+      cited: "Mark as verified",
+      unused_episodes: "Retire episodes that nobody recalled",
+    },
+    state: { applied: "Applied", undone: "Undone", outdated: "Changed since" },
+    none: { title: "No dream yet", hint: "Start one here, or with `kedge dream`." },
+    tidy: { title: "Nothing to tidy", hint: "The last dream found nothing to merge, retire or verify." },
   },
 
   inbox: {

@@ -4,7 +4,14 @@ const count = (value: number): string => value.toLocaleString("zh-Hans");
 
 export const zhHans: Messages = {
   language: "简体中文",
-  views: { memories: "记忆", inbox: "收件箱", changes: "外部改动", sessions: "会话", health: "健康状况" },
+  views: {
+    memories: "记忆",
+    inbox: "收件箱",
+    changes: "外部改动",
+    sessions: "会话",
+    health: "健康状况",
+    dreams: "整理",
+  },
   shell: { menu: "视图", language: "语言", theme: "主题", themes: { system: "跟随系统", light: "浅色", dark: "深色" } },
   common: { back: "返回", retry: "重试", loading: "加载中", more: "显示更多" },
   failures: {
@@ -97,7 +104,7 @@ export const zhHans: Messages = {
     lookFurther: "继续查找",
     none: { title: "还没有记忆", hint: "智能体工作时会自动捕获。你也可以用 `kedge remember` 添加。" },
     noMatch: { title: "没有匹配的记忆", hint: "请换个关键词，或减少筛选条件。" },
-    noneOpen: { title: "请选择一条记忆", hint: "按 `/` 搜索，`j` 和 `k` 上下移动，`e` 编辑，`1` 至 `5` 切换视图。" },
+    noneOpen: { title: "请选择一条记忆", hint: "按 `/` 搜索，`j` 和 `k` 上下移动，`e` 编辑，`1` 至 `6` 切换视图。" },
   },
   memory: {
     untitled: "无内容",
@@ -146,6 +153,36 @@ export const zhHans: Messages = {
     adopted: "采纳外部改动",
     sameText: "内容没有变化。",
     row: (seq) => `第 ${count(seq)} 行`,
+    proposal: (id) => `建议 ${id}`,
+    turns: (turns, transcript) => `来自会话记录 ${transcript} 的 ${count(turns)} 轮对话`,
+    role: { user: "用户", assistant: "智能体", system: "系统", tool: "工具" },
+  },
+
+  dreams: {
+    intro: "整理会检查整个记忆库并给出建议。在你应用建议之前，不会有任何改动。",
+    start: "开始整理",
+    running: "正在整理…",
+    apply: "应用",
+    undo: "撤销",
+    applied: (proposals) => `已应用 ${count(proposals)} 条建议。`,
+    total: (proposals) => `${count(proposals)} 条建议`,
+    more: (memories) => `另有 ${count(memories)} 条。`,
+    next: "下一页建议",
+    failed: (detector) => `检测项 ${detector} 运行失败`,
+    stays: "保留",
+    goes: "停用",
+    detector: {
+      stale: "停用持续过时的记忆",
+      contradicted: "停用与较新记忆矛盾的记忆",
+      repeats_canon: "停用仅重复项目指令的记忆",
+      recurring: "将反复出现的内容归为一条记忆",
+      duplicates: "合并内容相同的记忆",
+      cited: "标记为已验证",
+      unused_episodes: "停用从未被调用的经历",
+    },
+    state: { applied: "已应用", undone: "已撤销", outdated: "此后已改动" },
+    none: { title: "尚未整理过", hint: "可以在这里开始，也可以运行 `kedge dream`。" },
+    tidy: { title: "无需整理", hint: "上次整理没有发现需要合并、停用或验证的记忆。" },
   },
 
   inbox: {

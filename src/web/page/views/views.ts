@@ -3,6 +3,7 @@ import type { Messages } from "../messages/en.ts";
 import type { Tone } from "../parts/controls.tsx";
 import type { IconName } from "../parts/icon.tsx";
 import { Changes } from "./changes/changes.tsx";
+import { Dreams } from "./dreams.tsx";
 import { Health } from "./health/health.tsx";
 import { Inbox } from "./inbox.tsx";
 import { Memories } from "./memories/memories.tsx";
@@ -25,4 +26,5 @@ export const VIEWS: [View, ...View[]] = [
   { name: "changes", icon: "shield", Content: Changes, waiting: { tone: "bad", count: ({ changes }) => changes } },
   { name: "sessions", icon: "terminal", Content: Sessions },
   { name: "health", icon: "pulse", Content: Health },
+  { name: "dreams", icon: "moon", Content: Dreams },
 ];

@@ -12,6 +12,7 @@ import { Refused } from "../../parts/states.tsx";
 import { Time } from "../../parts/text.tsx";
 import { useAction } from "../../requests.ts";
 import { anchorSpec } from "./labels.tsx";
+import { SourceTurns } from "./source-turns.tsx";
 
 const AT_FIRST = 8;
 
@@ -51,10 +52,12 @@ function Entry({ change, earlier }: { change: Change; earlier: Memory | undefine
         <strong>{change.outside_edit ? t.history.adopted : t.history.action[change.action]}</strong>
         <span>{change.actor}</span>
         <Time at={change.at} />
+        {change.proposal_id && <span>{t.history.proposal(change.proposal_id)}</span>}
         <span class="far">{t.history.row(change.seq)}</span>
       </div>
       {change.reason && <p class="muted">{change.reason}</p>}
       {earlier && change.memory && <Differences from={earlier} to={change.memory} />}
+      {change.session_id && change.turns && <SourceTurns id={change.session_id} {...change.turns} />}
     </li>
   );
 }

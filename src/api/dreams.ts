@@ -1,0 +1,121 @@
+import type { Verdict } from "../code/fresh/verdict.ts";
+import { type DreamApplied, planApply } from "../curate/apply.ts";
+import { brokenAssumption } from "../curate/assumptions.ts";
+import type { Sources } from "../curate/detector.ts";
+import { readDiff } from "../curate/diff-file.ts";
+import { type Dreamt, dream } from "../curate/dream.ts";
+import { type DreamUndone, planDreamUndo } from "../curate/undo.ts";
+import { ownerOnly } from "../model/caller.ts";
+import { isoTime } from "../model/dates.ts";
+import * as schemas from "../model/dream-schemas.ts";
+import { KedgeError } from "../model/errors.ts";
+import { writeOptionsSchema } from "../model/schemas.ts";
+import { validate } from "../model/validate.ts";
+import { OWNER } from "../model/vocabulary.ts";
+import { appliedProposals, type DreamEntry, findDream } from "../store/dreams.ts";
+import type { Project } from "../store/project.ts";
+import type { Storage } from "../store/storage.ts";
+import { CanonCheck } from "./canon.ts";
+import { withState } from "./capture.ts";
+import { judgeChanged } from "./check.ts";
+import type { Call, Request } from "./request.ts";
+import { type ChangeOptions, change, type WriteOptions } from "./writing.ts";
+
+/** `outdated`: a memory that it rests on has changed since. */
+export type ProposalState = "open" | "outdated" | "applied" | "undone";
+
+export interface DreamReport extends Dreamt {
+  finished_at: string;
+  states: Record<string, ProposalState>;
+}
+
+function sourcesOf(request: Request, project: Project): Sources {
+  const { storage, workspace } = request;
+  const judged = new Map<string | undefined, Promise<Map<number, Verdict>>>();
+  return {
+    storage,
+    project: workspace.hasCode ? project : undefined,
+    verdicts(commit) {
+      const verdicts = judged.get(commit) ?? judgeChanged(request, workspace.judgeOf(commit), Infinity);
+      judged.set(commit, verdicts);
+      return verdicts;
+    },
+    canon: () => (workspace.hasCode ? new CanonCheck(storage, project).matcher() : undefined),
+    withState: (read) => withState(storage, read),
+  };
+}
+
+function dreamNamed({ catalog }: Storage, id: string | undefined): DreamEntry {
+  const entry = findDream(catalog.db, id);
+  if (entry) return entry;
+  throw new KedgeError(
+    "NOT_FOUND",
+    id ? `There is no dream ${id}.` : "There has been no dream yet.",
+    "Run `kedge dream`.",
+  );
+}
+
+/** Proposals quote every agent's memories. */
+function refuseIsolatedAgent({ storage, caller }: Request): void {
+  if (storage.settings.isolate_agents) ownerOnly(caller, "see proposals while agents are isolated");
+}
+
+/** Reflection on the whole store. A dream only proposes; applying is the owner's act. */
+export class Dreams {
+  readonly #call: Call;
+  readonly #project: Project;
+
+  /** @internal */
+  constructor(call: Call, project: Project) {
+    this.#call = call;
+    this.#project = project;
+  }
+
+  async run(input: schemas.DreamInput = {}, options: WriteOptions = {}): Promise<Dreamt> {
+    const limits = validate(schemas.dreamSchema, input);
+    const { dryRun = false } = validate(writeOptionsSchema, options);
+    return this.#call(async (request) => {
+      refuseIsolatedAgent(request);
+      if (!dryRun) request.usage.readCommits();
+      return dream(sourcesOf(request, this.#project), request.caller.agent ?? OWNER, limits, dryRun);
+    }, options);
+  }
+
+  /** A finished dream, and what has become of each of its proposals. */
+  async show(input: Pick<schemas.DreamChoice, "dream_id"> = {}): Promise<DreamReport> {
+    const { dream_id } = validate(schemas.dreamChoiceSchema.pick({ dream_id: true }), input);
+    return this.#call(async (request) => {
+      const { storage } = request;
+      return storage.read(() => {
+        refuseIsolatedAgent(request);
+        const entry = dreamNamed(storage, dream_id);
+        const diff = readDiff(storage.site.root, entry);
+        const done = appliedProposals(storage.catalog.db, entry.dream_id);
+        const stateOf = (proposal: schemas.Proposal): ProposalState =>
+          done.get(proposal.proposal_id) ?? (brokenAssumption(storage, proposal, "ledger") ? "outdated" : "open");
+        const states = Object.fromEntries(diff.proposals.map((proposal) => [proposal.proposal_id, stateOf(proposal)]));
+        return { ...diff, diff_path: entry.path, finished_at: isoTime(entry.at_ms), states };
+      });
+    });
+  }
+
+  /** Applies all of the chosen proposals or none. Those that were applied before are skipped. */
+  async apply(input: schemas.DreamChoice = {}, options?: ChangeOptions): Promise<DreamApplied> {
+    const { dream_id, proposals } = validate(schemas.dreamChoiceSchema, input);
+    return this.#call(async (request) => {
+      ownerOnly(request.caller, "apply a dream's proposals");
+      const { storage } = request;
+      const read = (): schemas.Diff => readDiff(storage.site.root, dreamNamed(storage, dream_id));
+      return change(request, (memories) => planApply(memories, read(), proposals), options);
+    }, options);
+  }
+
+  /** Reverses the proposal with this id, or all that were applied of the dream with it. */
+  async undo(id: string, options?: ChangeOptions): Promise<DreamUndone> {
+    validate(schemas.dreamUndoSchema, { id });
+    return this.#call(async (request) => {
+      ownerOnly(request.caller, "undo a dream's proposals");
+      return change(request, (memories) => planDreamUndo(memories, id), options);
+    }, options);
+  }
+}

@@ -1,0 +1,210 @@
+import { randomHex } from "../ledger/hash.ts";
+import { ownerOnly } from "../model/caller.ts";
+import { DAY_MS, isoTime } from "../model/dates.ts";
+import { KedgeError, toKedgeError } from "../model/errors.ts";
+import { changeOptionsSchema } from "../model/schemas.ts";
+import * as schemas from "../model/transcript-schemas.ts";
+import { validate } from "../model/validate.ts";
+import { OWNER, type TranscriptClass } from "../model/vocabulary.ts";
+import { Bars } from "../store/erasure/bars.ts";
+import { checkFolder } from "../store/paths.ts";
+import type { Plan } from "../store/plan.ts";
+import { Scrubber } from "../store/scrub.ts";
+import type { Storage, WriteMode } from "../store/storage.ts";
+import { planTurns, refuseIfEnded } from "../store/transcripts/append.ts";
+import { makeFolderOf, readBody, salvageBody } from "../store/transcripts/body.ts";
+import { planEnd, settleFiles } from "../store/transcripts/close.ts";
+import {
+  noSuchTranscript,
+  type TranscriptEntry,
+  transcriptNamed,
+  transcriptsWhere,
+} from "../store/transcripts/entries.ts";
+import { activeTranscript, clearMarker, MARKER, readMarker, writeMarker } from "../store/transcripts/marker.ts";
+import { planRetention } from "../store/transcripts/retention.ts";
+import { planStart } from "../store/transcripts/start.ts";
+import { decodeTurns, type Turn } from "../store/transcripts/turns.ts";
+import type { Call, Request } from "./request.ts";
+import type { ChangeOptions } from "./writing.ts";
+
+export interface Transcript {
+  session_id: string;
+  state: "open" | "ended" | "purged";
+  /** Whether `sessions/.active` names it. */
+  active: boolean;
+  actor: string;
+  classification: TranscriptClass;
+  started_at: string;
+  ended_at: string | null;
+  expires_at: string;
+  turns_count: number;
+}
+
+export interface TranscriptEnded {
+  /** With `seq`, null if there was only a marker left by a crash to clear. */
+  session_id: string | null;
+  seq: number | null;
+  turns_count: number;
+}
+
+function describe({ site, catalog }: Storage, entry: TranscriptEntry): Transcript {
+  const { id, actor, classification, started_ms, ended_ms, purged_ms, retention_days } = entry;
+  return {
+    session_id: id,
+    state: purged_ms !== null ? "purged" : ended_ms !== null ? "ended" : "open",
+    active: ended_ms === null && activeTranscript(site.root, catalog.db)?.id === id,
+    actor,
+    classification,
+    started_at: isoTime(started_ms),
+    ended_at: ended_ms === null ? null : isoTime(ended_ms),
+    expires_at: isoTime(started_ms + retention_days * DAY_MS),
+    turns_count: ended_ms === null ? salvageBody(site.root, entry).frames.length : entry.turns,
+  };
+}
+
+function namedOrActive({ site, catalog }: Storage, id: string | undefined): TranscriptEntry {
+  const entry = id === undefined ? activeTranscript(site.root, catalog.db) : transcriptNamed(catalog.db, id);
+  if (entry) return entry;
+  if (id !== undefined) throw noSuchTranscript(id);
+  throw new KedgeError(
+    "NOT_FOUND",
+    "No transcript is active.",
+    "Name one, or begin one with `kedge transcript start`.",
+  );
+}
+
+/** Plans the removal of a marker that names no open transcript, and says whether there was one. */
+function planStaleMarkerOut(storage: Storage, plan: Plan, actor: string, id: string | undefined): boolean {
+  const { site, catalog } = storage;
+  const named = readMarker(site.root);
+  if (named === undefined || (id !== undefined && id !== named) || activeTranscript(site.root, catalog.db))
+    return false;
+  plan.access.enforce(actor, MARKER, "delete");
+  plan.afterRows.push(() => {
+    settleFiles(storage, named);
+    clearMarker(site.root);
+  });
+  return true;
+}
+
+/** Retention, as a step of a refresh. Its failure must not keep the other steps from running. */
+export async function expireInRefresh(storage: Storage): Promise<void> {
+  try {
+    if (!(await storage.read(() => transcriptsWhere(storage.catalog.db, "1 LIMIT 1").length))) return;
+    await storage.write((plan) => planRetention(storage, plan, OWNER), { urgent: true });
+  } catch (error) {
+    storage.log.error(`Expired transcripts were not purged. ${toKedgeError(error).message}`);
+  }
+}
+
+/** The turn-by-turn records of sessions. An agent reads only those that it started. */
+export class Transcripts {
+  readonly #call: Call;
+
+  /** @internal */
+  constructor(call: Call) {
+    this.#call = call;
+  }
+
+  /** Until its end, it is the active transcript, and every change to a memory carries its id. */
+  async start(
+    input: schemas.TranscriptStartInput = {},
+    options?: ChangeOptions,
+  ): Promise<{ session_id: string; seq: number }> {
+    const given = validate(schemas.transcriptStartSchema, input);
+    return this.#write((plan, { storage }, actor) => {
+      const { site, catalog, settings } = storage;
+      const id = new Scrubber(storage).refuseSecret("id", given.id ?? `session-${randomHex(6)}`);
+      const { classification = "confidential", retention_days = settings.transcript_days } = given;
+      const active = activeTranscript(site.root, catalog.db);
+      if (active && active.id !== id) {
+        throw new KedgeError("CONFLICT", `The transcript ${active.id} is still active.`, "Run `kedge transcript end`.");
+      }
+      checkFolder(site.root, "sessions");
+      const { seq, path } = planStart(storage, plan, { id, actor, classification, retention_days });
+      plan.afterRows.push(() => {
+        makeFolderOf(site.root, path);
+        writeMarker(site.root, id);
+      });
+      return { session_id: id, seq };
+    }, options);
+  }
+
+  async append(
+    input: schemas.TurnInput,
+    options?: ChangeOptions,
+  ): Promise<{ session_id: string; turn_seq: number; redacted: string[] }> {
+    const { id, role, content: given } = validate(schemas.turnSchema, input);
+    return this.#write((plan, { storage }, actor) => {
+      const entry = namedOrActive(storage, id);
+      const scrub = new Scrubber(storage);
+      const content = new Bars(storage).blank(scrub.text(given));
+      const turn = { role, content, atMs: Date.now(), isRedacted: scrub.kinds.length > 0 };
+      return { session_id: entry.id, turn_seq: planTurns(storage, plan, entry, actor, [turn]), redacted: scrub.kinds };
+    }, options);
+  }
+
+  /** Compresses a transcript and puts its hash on the ledger. */
+  async end(input: schemas.TranscriptEndInput = {}, options?: ChangeOptions): Promise<TranscriptEnded> {
+    const { id, reason = "explicit" } = validate(schemas.transcriptEndSchema, input);
+    return this.#write((plan, { storage }, actor) => {
+      if (planStaleMarkerOut(storage, plan, actor, id)) return { session_id: null, seq: null, turns_count: 0 };
+      const entry = namedOrActive(storage, id);
+      refuseIfEnded(entry);
+      const { seq, turns } = planEnd(storage, plan, entry, { actor, reason: new Scrubber(storage).line(reason) });
+      return { session_id: entry.id, seq, turns_count: turns };
+    }, options);
+  }
+
+  /** A purged transcript has no turns. */
+  async read(input: schemas.TranscriptReadInput): Promise<{ transcript: Transcript; turns: Turn[] }> {
+    const { id, from = 0, to = Infinity } = validate(schemas.transcriptReadSchema, input);
+    return this.#read(({ storage, caller }) => {
+      const entry = namedOrActive(storage, id);
+      if (entry.actor !== caller.agent) ownerOnly(caller, "read a transcript that someone else started");
+      const frames = entry.purged_ms === null ? readBody(storage.site.root, entry).frames.slice(from, to + 1) : [];
+      return {
+        transcript: describe(storage, entry),
+        turns: frames.length > 0 ? decodeTurns(storage, entry, frames) : [],
+      };
+    });
+  }
+
+  /** Newest first. */
+  async list(): Promise<Transcript[]> {
+    return this.#read(({ storage, caller }) => {
+      const condition = "actor = coalesce(?, actor) ORDER BY started_ms DESC, rowid DESC";
+      return transcriptsWhere(storage.catalog.db, condition, caller.agent).map((entry) => describe(storage, entry));
+    });
+  }
+
+  /** Replaces the turns of those past their retention with a note, and gives their ids. A refresh does so too. */
+  async purgeExpired(input: schemas.RetentionInput = {}, options?: ChangeOptions): Promise<string[]> {
+    const { retention_days } = validate(schemas.retentionSchema, input);
+    return this.#write(
+      (plan, { storage, caller }, actor) => {
+        if (retention_days !== undefined) ownerOnly(caller, "purge transcripts before their time");
+        return planRetention(storage, plan, actor, retention_days);
+      },
+      options,
+      { urgent: true },
+    );
+  }
+
+  #read<Result>(query: (request: Request) => Result): Promise<Result> {
+    return this.#call((request) => request.storage.read(() => query(request)));
+  }
+
+  #write<Result>(
+    build: (plan: Plan, request: Request, actor: string) => Result,
+    options: ChangeOptions = {},
+    mode: WriteMode = {},
+  ): Promise<Result> {
+    validate(changeOptionsSchema, options);
+    return this.#call(
+      (request) =>
+        request.storage.write((plan) => build(plan, request, request.caller.agent ?? OWNER), { ...options, ...mode }),
+      options,
+    );
+  }
+}

@@ -1,0 +1,107 @@
+import { KedgeError, systemCode } from "../model/errors.ts";
+import type { Plan } from "../store/plan.ts";
+import type { Storage } from "../store/storage.ts";
+import { extentOf, planTurns } from "../store/transcripts/append.ts";
+import { planEnd } from "../store/transcripts/close.ts";
+import { type TranscriptEntry, transcriptNamed, transcriptsWhere } from "../store/transcripts/entries.ts";
+import {
+  assignTurns,
+  dequeueTurns,
+  type QueuedTurn,
+  queuedTurns,
+  speakersWaiting,
+} from "../store/transcripts/queue.ts";
+import { isIdle } from "../store/transcripts/retention.ts";
+import { waiting } from "./pending.ts";
+import type { Capture } from "./read-session.ts";
+import { openTranscriptOf, planRecording } from "./record-start.ts";
+import { type SessionId, Sessions } from "./sessions.ts";
+import { count } from "./tally.ts";
+
+/** Few enough that a batch of the longest turns, encrypted, fits in half a transcript. */
+const BATCH = 32;
+
+function isWritten({ site, catalog }: Storage, { transcript, turn_seq }: QueuedTurn): boolean {
+  const entry = transcriptNamed(catalog.db, transcript);
+  return entry !== undefined && turn_seq < (entry.ended_ms === null ? extentOf(site.root, entry) : entry).turns;
+}
+
+/** Each turn's place is noted before it is written, so that after a kill it is neither lost nor written twice. */
+function planBatch({ storage, state }: Capture, plan: Plan, speaker: SessionId): void {
+  const queued = queuedTurns(storage.site, state, speaker, BATCH);
+  const entry = openTranscriptOf(storage, speaker);
+  // Another process has just ended it, and the next round starts one.
+  if (!entry && storage.settings.transcripts !== "off") return;
+  const fresh = queued.filter((one) => one.turn && !isWritten(storage, one));
+  if (entry && fresh.length > 0) {
+    const first = planTurns(
+      storage,
+      plan,
+      entry,
+      speaker.agent,
+      fresh.flatMap(({ turn }) => turn ?? []),
+    );
+    plan.beforeRows.push(() => assignTurns(state, fresh, entry.id, first));
+  }
+  plan.afterRows.push(() => dequeueTurns(state, queued));
+}
+
+/** True for a refusal that trying again would only repeat. */
+const isLasting = (error: unknown): error is KedgeError =>
+  error instanceof KedgeError &&
+  ["ACL_DENIED", "KEY_MISSING", "OUTSIDE_EDIT", "STORE_DAMAGED", "CONFLICT", "TOO_LARGE"].includes(error.code);
+
+/** A transcript that cannot be ended must not keep memories from being saved. */
+async function end({ storage }: Capture, { id, actor }: TranscriptEntry, reason: string): Promise<boolean> {
+  try {
+    await storage.write((plan) => {
+      const entry = transcriptNamed(storage.catalog.db, id);
+      // A refusal would add a row at every turn of every later session.
+      if (entry?.ended_ms === null && !plan.access.denial(actor, entry.path))
+        planEnd(storage, plan, entry, { actor, reason });
+    });
+    return true;
+  } catch (error) {
+    if (!isLasting(error)) throw error;
+    storage.log.error(`The transcript ${id} could not be ended. ${error.message}`);
+    return false;
+  }
+}
+
+async function recordBatch(capture: Capture, speaker: SessionId): Promise<void> {
+  const { storage, state } = capture;
+  const findOpen = () => storage.read(() => openTranscriptOf(storage, speaker));
+  try {
+    if (!(await findOpen())) await storage.write((plan) => planRecording(storage, plan, speaker));
+    await storage.write((plan) => planBatch(capture, plan, speaker));
+  } catch (error) {
+    if (!isLasting(error)) throw error;
+    const full = systemCode(error) === "TOO_LARGE" ? await findOpen() : undefined;
+    if (full && full.turns > 0 && (await end(capture, full, "full"))) return;
+    storage.log.error(`Turns of a ${speaker.agent} session were not recorded. ${error.message}`);
+    count(state, speaker.agent, { failed: 1 });
+    dequeueTurns(state, queuedTurns(storage.site, state, speaker, -1));
+  }
+}
+
+/** Moves waiting turns into their transcripts, until the deadline. True if none is left. */
+export async function recordTurns(capture: Capture, deadline: number): Promise<boolean> {
+  for (let [speaker] = speakersWaiting(capture.state); speaker; [speaker] = speakersWaiting(capture.state)) {
+    await recordBatch(capture, speaker);
+    if (Date.now() >= deadline) return speakersWaiting(capture.state).length === 0;
+  }
+  return true;
+}
+
+/** Ends the transcripts of sessions that are over. Some clients never say so, and theirs end once they are idle. */
+export async function endRecordings(capture: Capture, deadline: number): Promise<void> {
+  const { storage, state } = capture;
+  // What still waits must get its transcript's id.
+  if (waiting(state).count > 0 || speakersWaiting(state).length > 0) return;
+  const isHooked = "ended_ms IS NULL AND session IS NOT NULL";
+  for (const entry of await storage.read(() => transcriptsWhere(storage.catalog.db, isHooked))) {
+    const session = new Sessions(state).get({ agent: entry.actor, session: entry.session ?? "" });
+    if (session?.has_ended && !session.is_due) await end(capture, entry, "session ended");
+    else if (Date.now() < deadline && isIdle(storage.site.root, entry)) await end(capture, entry, "idle");
+  }
+}

@@ -1,0 +1,72 @@
+import { specOf } from "../code/workspace.ts";
+import { LIMITS } from "../model/limits.ts";
+import type { Anchor, Memory } from "../model/schemas.ts";
+import { hasOwnTitle } from "../model/text.ts";
+import { spell, wordingOf } from "./meaning/wording.ts";
+import type { Subject } from "./snapshot.ts";
+
+const MOST_IN_ONE = 50;
+
+function anchorsOfAll(memories: Memory[]): Anchor[] {
+  const anchors: Anchor[] = [];
+  for (const memory of memories) {
+    const held = new Set(anchors.map(specOf));
+    // A group's number means something only within its own memory.
+    const firstGroup = Math.max(-1, ...anchors.map(({ group = -1 }) => group)) + 1;
+    for (const anchor of memory.anchors.filter((one) => !held.has(specOf(one)))) {
+      anchors.push(anchor.group === undefined ? anchor : { ...anchor, group: anchor.group + firstGroup });
+    }
+  }
+  return anchors;
+}
+
+const tagsOfAll = (memories: Memory[]): string[] => [...new Set(memories.flatMap(({ tags }) => tags))];
+
+/** What one memory needs to stand for all of these: their title, anchors and tags, and where `others` came from. */
+export function combined(all: Memory[], others: Memory[]): Partial<Memory> {
+  const sources = others.map(({ id, agent, origin, session, created_at }) => ({
+    id,
+    agent,
+    origin,
+    session,
+    created_at,
+  }));
+  const merged_from = [...all.flatMap(({ extra }) => extra?.merged_from ?? []), ...sources];
+  const titled = all.find(hasOwnTitle);
+  return {
+    ...(titled && { title: titled.title }),
+    anchors: anchorsOfAll(all),
+    tags: tagsOfAll(all),
+    extra: { ...all[0]?.extra, merged_from },
+  };
+}
+
+/** The user's own rule is served at every start, and a fix when its error comes back. Neither must become a mere fact. */
+function standing(memory: Memory): number[] {
+  const { kind, origin, sync_class } = memory;
+  const isUsersRule = kind === "preference" && (origin === "owner" || origin === "captured");
+  return [isUsersRule, kind === "fix", origin === "owner", sync_class === "shareable", hasOwnTitle(memory)].map(Number);
+}
+
+function byStanding(a: Subject, b: Subject): number {
+  const [first, second] = [standing(a.memory).join(), standing(b.memory).join()];
+  return first === second ? a.created_ms - b.created_ms || a.doc - b.doc : first < second ? 1 : -1;
+}
+
+/** Undefined for a title that only repeats the text. */
+export const titleKey = (memory: Memory): string | undefined =>
+  hasOwnTitle(memory) ? spell(wordingOf(memory.title)) : undefined;
+
+/** Those that can become one memory with nothing lost, the one to keep first. A title may say what a text is about. */
+export function combinable(subjects: Subject[]): Subject[] {
+  const chosen: Subject[] = [];
+  const sorted = subjects.toSorted(byStanding);
+  const title = sorted.map(({ memory }) => titleKey(memory)).find(Boolean);
+  for (const subject of sorted) {
+    if (chosen.length === MOST_IN_ONE) break;
+    const all = [...chosen, subject].map(({ memory }) => memory);
+    const fits = anchorsOfAll(all).length <= LIMITS.anchors && tagsOfAll(all).length <= LIMITS.tags;
+    if (fits && (titleKey(subject.memory) ?? title) === title) chosen.push(subject);
+  }
+  return chosen;
+}

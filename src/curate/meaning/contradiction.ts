@@ -1,0 +1,89 @@
+import { rivalsOf } from "../../capture/rules/rivals.ts";
+import { NEGATIONS, OPPOSITES, PIVOTS, SETTINGS, UNITS } from "./lexicon.ts";
+import { spell, type Word } from "./wording.ts";
+
+const NUMBER = /^[v~^+-]?\d/;
+const LONGEST_SWAP = 12;
+const OPENS_CONDITION = /^(?:when|unless|while|during)$/;
+const OPENS_SCOPE = /^(?:in|on|for)$/;
+/** Verbs that give a thing its one place or value. */
+const ASSIGNS = /^(?:store|set|pinned|default|defaults|write|named|called|defined)$/;
+
+function isAssigned(words: Word[], at: number): boolean {
+  const [verb, link, word] = [words[at - 2], words[at - 1], words[at]];
+  if (word?.followsCopula) return true;
+  return (
+    /^(?:in|at|to|under)$/.test(link?.text ?? "") && (link?.followsCopula || ASSIGNS.test(verb?.text ?? "")) === true
+  );
+}
+
+function isInCondition(words: Word[], at: number): boolean {
+  const before = words.slice(Math.max(at - LONGEST_SWAP, 0), at);
+  const clause = before.slice(before.findLastIndex(({ endsClause }) => endsClause) + 1);
+  return clause.some(({ text }) => OPENS_CONDITION.test(text));
+}
+
+function isSetting(words: Word[], at: number): boolean {
+  const [verb, previous = "", number = "", next = ""] = [-2, -1, 0, 1].map((offset) => words[at + offset]?.text);
+  const isAmount = UNITS.has(next) || number.endsWith("%") || SETTINGS.has(previous);
+  return isAmount || [verb, previous].includes("need") || isAssigned(words, at);
+}
+
+/**
+ * What sort of value a word is, if only one of its sort can be true there. The number in "queue 3 is slow" and the
+ * path in "mypy runs on src/a" are none: the same may hold of another.
+ */
+function sortOfValue(words: Word[], at: number): string | undefined {
+  const [previous = "", text = ""] = [words[at - 1]?.text, words[at]?.text];
+  if (OPPOSITES.has(text)) return OPPOSITES.get(text);
+  const rivals = rivalsOf(text.toLowerCase());
+  const isUnit = UNITS.has(text) && NUMBER.test(previous);
+  if (!(rivals || isUnit || words[at]?.isName || NUMBER.test(text))) return undefined;
+  // A value needs a subject before it, and is not one itself.
+  if (at === 0 || words[at + 1]?.followsCopula || isInCondition(words, at)) return undefined;
+  if (isUnit) return "unit";
+  if (rivals && (isAssigned(words, at) || (rivals.isTechnical && !OPENS_SCOPE.test(previous)))) return rivals.names;
+  if (NUMBER.test(text)) return isSetting(words, at) ? "number" : undefined;
+  return words[at]?.isName && isAssigned(words, at) ? "name" : undefined;
+}
+
+/** The same for any two texts that may contradict each other: their words, but for negations and values. */
+export function frameOf(words: Word[]): string {
+  const isFixed = ({ text }: Word, at: number): boolean =>
+    !NEGATIONS.has(text) && sortOfValue(words, at) === undefined && rivalsOf(text.toLowerCase()) === undefined;
+  return words
+    .filter(isFixed)
+    .map(({ text }) => text)
+    .sort()
+    .join(" ");
+}
+
+/** Whether one is "X pivot Y" and the other "Y pivot X". */
+function isReversal(a: Word[], b: Word[]): boolean {
+  if (a.length !== b.length || a.length > LONGEST_SWAP) return false;
+  const other = spell(b);
+  for (let start = 1; start < a.length - 1; start++) {
+    for (let end = start + 1; end < a.length; end++) {
+      const pivot = a.slice(start, end);
+      const swapped = [...a.slice(end), ...pivot, ...a.slice(0, start)];
+      if (pivot.some(({ text }) => PIVOTS.has(text)) && spell(swapped) === other) return true;
+    }
+  }
+  return false;
+}
+
+/** Whether they differ in one place only, in a way that keeps both from being true. In doubt they do not. */
+export function contradict(a: Word[], b: Word[]): boolean {
+  const shortest = Math.min(a.length, b.length);
+  let start = 0;
+  while (start < shortest && a[start]?.text === b[start]?.text) start++;
+  let tail = 0;
+  while (start + tail < shortest && a.at(-1 - tail)?.text === b.at(-1 - tail)?.text) tail++;
+  const [left, right] = [a.slice(start, a.length - tail), b.slice(start, b.length - tail)];
+  if (left.length + right.length === 1) return NEGATIONS.has(spell([...left, ...right]));
+  if (left.length !== 1 || right.length !== 1) return isReversal(left, right);
+  const sort = sortOfValue(a, start);
+  // "Never use npm" and "never use yarn" agree.
+  const isDenied = a.slice(Math.max(start - 4, 0), start).some(({ text }) => NEGATIONS.has(text));
+  return sort !== undefined && sort === sortOfValue(b, start) && !isDenied;
+}

@@ -1,0 +1,96 @@
+// English only. In another language, two texts are the same only if they differ in case, markup and punctuation.
+
+/** Rewritten before a text is split into words, outside its code. */
+export const PHRASES: [RegExp, string][] = [
+  [/\bwon't\b/gi, "will not"],
+  [/\b(?:can't|cannot)\b/gi, "can not"],
+  [/n't\b/gi, " not"],
+  [/'s\b|'re\b|'ve\b|'ll\b/gi, ""],
+  [/\b(?:instead of|rather than|no longer|under no circumstances)\b/gi, "not"],
+  [/\b(?:in|for|across) (?:this|our) (?:repo|repository|project|codebase)\b/gi, ""],
+  [/\b(?:make|be) sure(?: to| that)?\b|\bfrom now on\b/gi, ""],
+  // Neither is a prohibition, which is all that would be left of it.
+  [/\bnot (?:have|need) to\b/gi, "need not"],
+  [/\b(?:not|never) always\b/gi, "sometimes not"],
+  [/\b(?:has|have|needs?|ought) to\b/gi, "must"],
+  [/\b(?:in order|so as) to\b/gi, "to"],
+  [/\b(?:prior to|ahead of)\b/gi, "before"],
+  [/\b(?:due to|owing to|because of)\b|(?<=, )(?:as|since)(?= (?:it|they|the|this|that|we)\b)/gi, "because"],
+  [/\b(?:by means of|with the help of)\b/gi, "with"],
+  [/\b(?:each|every|once a) day\b/gi, "daily"],
+  [/\b(?:each|every|once a) (night|week|month|hour)\b/gi, "$1ly"],
+  [/\bturn(?:s|ed)? on\b/gi, "enable"],
+  [/\bturn(?:s|ed)? off\b/gi, "disable"],
+  [/\b(?:gives?|sends?|hands?) back\b/gi, "return"],
+  [/(?<![\w./-])(\d+(?:\.\d+)?)(ms|s|min|h|[kKMGT]i?B|px)\b/g, "$1 $2"],
+];
+
+/** What only introduces a statement. */
+export const LEAD_IN =
+  /^(?:(?:please|just) )?(?:note|nb|fyi|tip|important|remember|reminder|heads[ -]up|gotcha|caution|keep in mind|be aware|btw|by the way|for the record|as a reminder|rule|fact)(?: that\b|[:,]| -)\s*/i;
+
+const setOf = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
+
+export const FILLERS = setOf(`a an the that is are be being been do does will has have we you our your please always
+  must should shall ensure simply really actually basically currently still and`);
+
+/** Words that open a phrase which may stand at either end of its sentence. */
+export const JOINERS = setOf(`in on for to at with without when before after because while during unless until under
+  inside within by from`);
+
+/** With one of these, the order of sentences is part of the meaning. */
+export const SEQUENCERS = setOf(`then first second next last finally afterwards otherwise else it its they them their
+  this these those 1 2 3`);
+
+/** The first word of each group stands for the others. What may be a name, such as `docs` or `prod`, is left out. */
+const SYNONYMS = `not never, when if whenever, with using via, every each, about roughly approximately, large big,
+  directory folder, otherwise else, in inside within, 0 zero, 1 one, 2 two, 3 three, 4 four, 5 five, 6 six, 7 seven,
+  8 eight, 9 nine, 10 ten, seconds second secs sec s, minutes minute mins min, milliseconds ms, hours hour hrs h,
+  maximum max, can may`;
+
+/** Verbs, which also stand for their regular forms. Nouns do not: `user` and `users` may be two tables. */
+const VERBS = `use, need require, store keep kept live reside located, delete remove, start begin, run ran execute, fix,
+  call invoke, choose chose chosen, allow permit, contain hold, show display, build built, add, change, decide, expect,
+  fail, return, write wrote written, generate, support, enable, disable, include, exclude, accept, reject, happen occur,
+  throw raise, upgrade, deploy, increase, decrease reduce, forbid forbidden prohibit, succeed, create, send sent`;
+
+function formsOf(verb: string): string[] {
+  const stem = verb.replace(/e$/, "");
+  const doubled = verb + verb.slice(-1);
+  return [verb, `${verb}s`, `${verb}es`, `${stem}ed`, `${stem}ing`, `${doubled}ed`, `${doubled}ing`];
+}
+
+function groupsOf(groups: string, forms: (word: string) => string[]): [string, string][] {
+  return groups.split(/,\s+/).flatMap((group) => {
+    const words = group.split(" ");
+    return words.flatMap(forms).map((form): [string, string] => [form, words[0] ?? form]);
+  });
+}
+
+export const STANDARD_FORMS: ReadonlyMap<string, string> = new Map([
+  ...groupsOf(VERBS, formsOf),
+  ...groupsOf(SYNONYMS, (word) => [word]),
+]);
+
+const OPPOSITE_PAIRS = `enable disable, true false, before after, with without, include exclude, inclusive exclusive,
+  ascending descending, public private, need optional, allow forbid, accept reject, synchronous asynchronous,
+  sync async, safe unsafe, mutable immutable, store delete, increase decrease, sensitive insensitive, big little,
+  succeed fail, valid invalid, stateful stateless, lowercase uppercase, encrypted unencrypted, signed unsigned,
+  manually automatically, eager lazy, eagerly lazily, ordered unordered, stable unstable`;
+
+/** Each word that has an opposite, in its standard form, with the name of its pair. */
+export const OPPOSITES: ReadonlyMap<string, string> = new Map(
+  groupsOf(OPPOSITE_PAIRS, (word) => [STANDARD_FORMS.get(word) ?? word]),
+);
+
+export const NEGATIONS = setOf("not no non");
+
+/** Swapping what stands on either side of one of these reverses a statement. */
+export const PIVOTS = setOf("before after not over than then to override overrides replaces precedes depends");
+
+/** A number before one of these is an amount, and not the name of something. */
+export const UNITS = setOf(`milliseconds seconds minutes hours day days week weeks month months times attempts retries
+  bytes KB MB GB TB KiB MiB GiB px characters spaces percent`);
+
+/** A number after one of these is a setting's value. */
+export const SETTINGS = setOf("port version timeout limit maximum minimum least most every");

@@ -1,0 +1,106 @@
+import { FILLERS, JOINERS, LEAD_IN, PHRASES, SEQUENCERS, STANDARD_FORMS } from "./lexicon.ts";
+
+export interface Word {
+  /** Code and names as they are spelled, and anything else in its standard form. */
+  text: string;
+  /** An identifier, path, flag or number. */
+  isName: boolean;
+  /** "Is" or "are" stood before it. */
+  followsCopula: boolean;
+  endsClause: boolean;
+}
+
+/** Code and quotations, in which every word counts as it is spelled. */
+const CODE = /(`{1,3}[^`]+`{1,3}|"[^"\n]+")/;
+const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|vs|etc))(?<=\S)(?:[.;]|!(?! [a-z]))(?=\s|$)|[。！；\n]/;
+const PLAIN_WORD = /^\p{L}[\p{Ll}\p{Lo}\p{M}]*$/u;
+const COMPOUND = /^[A-Za-z][a-z]*(?:-[a-z]+)+$/;
+const EMPHASIS = /^(?:NOT|NEVER|ALWAYS|MUST|ONLY|DO|NO|ALL)$/;
+const WRAPPING = /^[("'“‘]+|(?<![)"'”’,:，])[)"'”’,:，]+$/g;
+
+function addWord(sentence: Word[], state: { followsCopula: boolean }, text: string, isName: boolean): void {
+  sentence.push({ text, isName, followsCopula: state.followsCopula, endsClause: false });
+  state.followsCopula = false;
+}
+
+function endClause(sentence: Word[]): void {
+  const last = sentence.at(-1);
+  if (last) last.endsClause = true;
+}
+
+function addProse(sentence: Word[], state: { followsCopula: boolean }, prose: string): void {
+  for (const token of prose.split(/\s+/)) {
+    const bare = token.replace(WRAPPING, "");
+    for (const word of COMPOUND.test(bare) ? bare.split("-") : [bare]) {
+      if (/^[-–—]?$/.test(word)) continue;
+      const isFirst = sentence.length === 0;
+      // In "plan A" and "the Delete button", the capital makes a name.
+      const isProper = !isFirst && /^\p{Lu}/u.test(word) && !EMPHASIS.test(word);
+      const lower = word.toLowerCase();
+      if (!PLAIN_WORD.test(word) && !EMPHASIS.test(word)) addWord(sentence, state, word, true);
+      else if (isProper) addWord(sentence, state, lower, false);
+      else if (!FILLERS.has(lower)) addWord(sentence, state, STANDARD_FORMS.get(lower) ?? lower, false);
+      else if (lower === "is" || lower === "are") state.followsCopula = true;
+    }
+    if (/[,:，]$/.test(token)) endClause(sentence);
+  }
+}
+
+function sentencesOf(text: string): Word[][] {
+  const sentences: Word[][] = [];
+  const state = { followsCopula: false };
+  let sentence: Word[] = [];
+  const plain = text
+    .normalize()
+    .replaceAll("’", "'")
+    .replace(/\*\*([^*\s/][^*]*)\*\*/g, "$1")
+    .trim()
+    .replace(LEAD_IN, "");
+  for (const [index, part] of plain.split(CODE).entries()) {
+    if (index % 2 === 1) {
+      for (const word of part.slice(1, -1).match(/[^\s`]+/g) ?? []) addWord(sentence, state, word, true);
+      continue;
+    }
+    // The stop that follows code needs something before it, as any other has.
+    const prose = PHRASES.reduce((rest, [phrase, standard]) => rest.replace(phrase, standard), `"${part}`);
+    for (const [position, piece] of prose.split(SENTENCE_END).entries()) {
+      if (position > 0) {
+        sentences.push(sentence);
+        sentence = [];
+      }
+      addProse(sentence, state, piece);
+    }
+  }
+  return [...sentences, sentence].filter(({ length }) => length > 0);
+}
+
+/** "Before Y, X" becomes "X before Y", and "Y, so X" becomes "X because Y". */
+function inPlainOrder(sentence: Word[]): Word[] {
+  endClause(sentence);
+  const split = sentence.findIndex(({ endsClause }) => endsClause) + 1;
+  const [front, rest] = [sentence.slice(0, split), sentence.slice(split)];
+  const [next] = rest;
+  if (!next || rest.slice(0, -1).some(({ endsClause }) => endsClause)) return sentence;
+  if (JOINERS.has(front[0]?.text ?? "")) return [...rest, ...front];
+  return next.text === "so" ? [...rest.slice(1), { ...next, text: "because" }, ...front] : sentence;
+}
+
+export const spell = (words: Word[]): string => words.map(({ text }) => text).join(" ");
+
+/** Statements and prohibitions hold in any order. Two instructions may be steps. */
+function isOrderFree(sentences: Word[][]): boolean {
+  const mayBeStep = (sentence: Word[]): boolean =>
+    sentence[0]?.text !== "not" && !sentence.some(({ followsCopula }) => followsCopula);
+  const hasSequence = sentences.some((sentence) => sentence.some(({ text }) => SEQUENCERS.has(text)));
+  return !hasSequence && sentences.filter(mayBeStep).length <= 1;
+}
+
+/**
+ * The words that carry a text's meaning, in a standard form and order. Two texts with the same say the same.
+ * Every name, number and negation stays, and so does each word that the lexicon does not know.
+ */
+export function wordingOf(text: string): Word[] {
+  const sentences = sentencesOf(text).map(inPlainOrder);
+  if (sentences.length > 1 && isOrderFree(sentences)) sentences.sort((a, b) => (spell(a) < spell(b) ? -1 : 1));
+  return sentences.flat();
+}

@@ -1,0 +1,52 @@
+import { corrects } from "../capture/rules/conflict.ts";
+import type { Memory } from "../model/schemas.ts";
+import { analyseQuery } from "../recall/query.ts";
+import { rank } from "../recall/rank.ts";
+import { STOP_WORDS } from "../recall/stop-words.ts";
+import { termsOf } from "../recall/terms.ts";
+import type { Scope } from "../store/scope.ts";
+import type { Storage } from "../store/storage.ts";
+import { vouchedMemory } from "../store/vouch.ts";
+import { contradict } from "./meaning/contradiction.ts";
+import { spell, wordingOf } from "./meaning/wording.ts";
+
+const RELATIONS = ["conflicting", "same", "close"] as const;
+export type Relation = (typeof RELATIONS)[number];
+
+/** A memory that is close shares the rarest words, so few postings find it. */
+const EFFORT = { candidates: 8, postings: 500, rough: true };
+const MOST_RELATED = 3;
+const CLOSE = 0.5;
+/** Rules are short, so two about one choice may share little else. */
+const CLOSE_FOR_RULES = 0.3;
+
+const subjectOf = (terms: string[]): Set<string> => new Set(terms.filter((term) => !STOP_WORDS.has(term)));
+
+function overlap(a: Set<string>, b: Set<string>): number {
+  return (2 * [...a].filter((term) => b.has(term)).length) / Math.max(a.size + b.size, 1);
+}
+
+function relationOf(saved: Memory, other: Memory, shared: number): Relation | undefined {
+  const [words, others] = [wordingOf(saved.body), wordingOf(other.body)];
+  if (spell(words) === spell(others)) return "same";
+  if (contradict(words, others) || (other.kind === "preference" && corrects(saved.body, other.body)))
+    return "conflicting";
+  return shared >= CLOSE ? "close" : undefined;
+}
+
+/** The active memories in scope that one just saved may replace, conflicts first. For use inside a read. */
+export function findRelated(storage: Storage, scope: Scope, saved: Memory): { relation: Relation; memory: Memory }[] {
+  const { catalog } = storage;
+  if (saved.kind === "episode") return [];
+  const subject = subjectOf(termsOf(saved.body));
+  const query = analyseQuery(catalog.db, saved.body);
+  const related = rank(catalog.db, query, scope, EFFORT).ranked.flatMap(({ doc, candidate: { id, kind, body } }) => {
+    if (id === saved.id || kind === "episode" || saved.supersedes?.includes(id)) return [];
+    const shared = overlap(subject, subjectOf(body.split(" ")));
+    const [entry] = shared >= CLOSE_FOR_RULES ? catalog.memories(scope, "m.doc = ?", doc) : [];
+    const memory = entry && vouchedMemory(storage, entry);
+    const relation = memory && relationOf(saved, memory, shared);
+    return relation ? { relation, memory } : [];
+  });
+  return related.sort((a, b) => RELATIONS.indexOf(a.relation) - RELATIONS.indexOf(b.relation)).slice(0, MOST_RELATED);
+}

@@ -1,0 +1,103 @@
+import { setImmediate } from "node:timers/promises";
+import { sha256Hex } from "../ledger/hash.ts";
+import type { Memory } from "../model/schemas.ts";
+import { OWNER } from "../model/vocabulary.ts";
+import type { MemoryEntry } from "../store/catalog.ts";
+import { parseMemory } from "../store/memory-file.ts";
+import type { Storage } from "../store/storage.ts";
+import { vouchedMemory } from "../store/vouch.ts";
+import { frameOf } from "./meaning/contradiction.ts";
+import { spell, wordingOf } from "./meaning/wording.ts";
+
+const BETWEEN_PAUSES = 500;
+
+/** An active memory as it was at the snapshot. Its text is read when it is needed, so that any store fits in memory. */
+export type Item = Pick<MemoryEntry, "doc" | "id" | "kind" | "hash" | "path" | "seq" | "session" | "created_ms">;
+
+/** A memory that may be proposed for: its file is still the snapshot's, and the ledger vouches for it. */
+export interface Subject extends Item {
+  memory: Memory;
+}
+
+interface Likeness {
+  /** Equal for memories that say the same, and have the same readers. */
+  meaning: string;
+  /** Equal for memories that may contradict each other. */
+  frame: string;
+}
+
+/** Lets the process's other work, writes included, go on. */
+export async function* atLeisure<Value>(values: Iterable<Value>): AsyncGenerator<Value> {
+  let count = 0;
+  for (const value of values) {
+    if (++count % BETWEEN_PAUSES === 0) await setImmediate();
+    yield value;
+  }
+}
+
+export function groupBy<Value>(values: Iterable<Value>, keyOf: (value: Value) => string | undefined): Value[][] {
+  const groups = new Map<string, Value[]>();
+  for (const value of values) {
+    const key = keyOf(value);
+    if (key !== undefined) groups.get(key)?.push(value) ?? groups.set(key, [value]);
+  }
+  return [...groups.values()];
+}
+
+/** The active memories at one row of the ledger, restricted ones left out. Taking it holds no lock. */
+export class Snapshot {
+  readonly head: number;
+  readonly items: Item[];
+  readonly #storage: Storage;
+  #likenesses: Promise<Map<Item, Likeness>> | undefined;
+
+  /** For use inside a read. */
+  constructor(storage: Storage) {
+    this.#storage = storage;
+    this.head = storage.witness.tip.seq;
+    this.items = storage.catalog.db.all(
+      `SELECT doc, m.id, kind, hash, m.path, seq, session, created_ms FROM memories m CROSS JOIN files f ON f.path = m.path
+       WHERE status = 'active' AND NOT restricted AND seq <= ? ORDER BY doc`,
+      this.head,
+    );
+  }
+
+  /** Unchecked against its file, for a first look. */
+  read({ hash, path }: Item): Memory | undefined {
+    const content = this.#storage.contentOf(hash, path);
+    return content && parseMemory(content);
+  }
+
+  subjects(items: Item[]): Subject[] {
+    return items.flatMap((item) => {
+      const [entry] = this.#storage.catalog.memories({ isolated: false }, "m.doc = ?", item.doc);
+      const memory = entry?.hash === item.hash && entry.live ? vouchedMemory(this.#storage, entry) : undefined;
+      return memory ? { ...item, memory } : [];
+    });
+  }
+
+  /** Those of `items` that are alike, in groups. An episode is a record of its own time, and is like nothing. */
+  async alike(items: Item[], by: keyof Likeness): Promise<Item[][]> {
+    this.#likenesses ??= this.#compare();
+    const likenesses = await this.#likenesses;
+    return groupBy(items, (item) => likenesses.get(item)?.[by]);
+  }
+
+  /** Isolated agents must not lose a memory to one that they cannot see. */
+  readersOf({ agent, origin, kind }: Memory): string {
+    const isPrivate = this.#storage.settings.isolate_agents && (agent !== OWNER || origin === "agent");
+    return `${isPrivate ? `agent ${agent}` : "all"} ${kind === "person" ? kind : ""}`;
+  }
+
+  async #compare(): Promise<Map<Item, Likeness>> {
+    const likenesses = new Map<Item, Likeness>();
+    for await (const item of atLeisure(this.items)) {
+      const memory = item.kind === "episode" ? undefined : this.read(item);
+      const words = memory ? wordingOf(memory.body) : [];
+      if (!memory || words.length === 0) continue;
+      const hashOf = (text: string): string => sha256Hex(`${this.readersOf(memory)}\n${text}`);
+      likenesses.set(item, { meaning: hashOf(spell(words)), frame: hashOf(frameOf(words)) });
+    }
+    return likenesses;
+  }
+}

@@ -1,0 +1,45 @@
+import { KedgeError } from "../../model/errors.ts";
+import { LIMITS } from "../../model/limits.ts";
+import type { Plan } from "../plan.ts";
+import type { Storage } from "../storage.ts";
+import { appendToBody, readBody, sizeOfBody } from "./body.ts";
+import type { TranscriptEntry } from "./entries.ts";
+import { encodeTurn, keyOf, type NewTurn } from "./turns.ts";
+
+/** How many whole turns an open transcript has, and where they end. */
+export function extentOf(root: string, entry: TranscriptEntry): Pick<TranscriptEntry, "turns" | "bytes"> {
+  if ((sizeOfBody(root, entry) ?? 0) === entry.bytes) return entry;
+  const { frames, bytes } = readBody(root, entry);
+  return { turns: frames.length, bytes: bytes.length };
+}
+
+export function refuseIfEnded({ id, ended_ms }: TranscriptEntry): void {
+  if (ended_ms === null) return;
+  throw new KedgeError("CONFLICT", `The transcript ${id} has ended.`, "Begin another with `kedge transcript start`.");
+}
+
+/** Turns add no row. Returns the number of the first. */
+export function planTurns(
+  storage: Storage,
+  plan: Plan,
+  entry: TranscriptEntry,
+  actor: string,
+  added: NewTurn[],
+): number {
+  const { site, catalog } = storage;
+  refuseIfEnded(entry);
+  plan.access.enforce(actor, entry.path, "put");
+  const { turns, bytes } = extentOf(site.root, entry);
+  const key = keyOf(storage, entry);
+  const frames = Buffer.concat(added.map((turn, index) => encodeTurn(entry, key, turns + index, turn)));
+  const size = bytes + frames.length;
+  if (size > LIMITS.transcriptBytes) {
+    const message = `The transcript ${entry.id} would be over the limit of ${LIMITS.transcriptBytes / 2 ** 20} MiB.`;
+    throw new KedgeError("TOO_LARGE", message, "End it, and start another.");
+  }
+  plan.afterRows.push(() => {
+    appendToBody(site.root, entry, bytes, frames);
+    catalog.db.run("UPDATE transcripts SET turns = ?, bytes = ? WHERE id = ?", turns + added.length, size, entry.id);
+  });
+  return turns;
+}

@@ -1,0 +1,82 @@
+import { lstatSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { replaceFile } from "../../ledger/durable.ts";
+import { sha256Hex } from "../../ledger/hash.ts";
+import { compress } from "../../ledger/zstd.ts";
+import { isoTime } from "../../model/dates.ts";
+import { findStoreFile } from "../files.ts";
+import { keyFile } from "../keys.ts";
+import { checkFolder } from "../paths.ts";
+import type { Plan } from "../plan.ts";
+import type { Storage } from "../storage.ts";
+import { type Body, makeFolderOf, packedPath, readBody, salvageBody } from "./body.ts";
+import { type TranscriptEntry, transcriptNamed } from "./entries.ts";
+import { clearMarker, readMarker, sessionsTemp } from "./marker.ts";
+import { keyName } from "./turns.ts";
+
+export interface Closing {
+  actor: string;
+  reason: string;
+}
+
+/** Brings a closed transcript's files into line with its rows. It may be run again after a kill at any point. */
+export function settleFiles({ site, catalog }: Storage, id: string): void {
+  const { root } = site;
+  const entry = transcriptNamed(catalog.db, id);
+  if (!entry || entry.ended_ms === null) return;
+  checkFolder(root, dirname(entry.path));
+  if (entry.purged_ms !== null) {
+    const times = { original_started_at: isoTime(entry.started_ms), purged_at: isoTime(entry.purged_ms) };
+    const note = JSON.stringify({ session_id: entry.id, ...times, tombstone: true });
+    if (String(findStoreFile(root, packedPath(entry))) !== note) {
+      makeFolderOf(root, entry.path);
+      replaceFile(join(root, packedPath(entry)), note, { temp: sessionsTemp(root) });
+    }
+    rmSync(keyFile(site, keyName(entry.id)), { force: true });
+  }
+  // The open file is the last copy until the compressed one is there.
+  if (lstatSync(join(root, packedPath(entry)), { throwIfNoEntry: false }))
+    rmSync(join(root, entry.path), { force: true });
+  if (readMarker(root) === entry.id) clearMarker(root);
+}
+
+function recordEnd(plan: Plan, entry: TranscriptEntry, { frames, bytes }: Body, { actor, reason }: Closing): number {
+  const latest = frames.reduce((ms, { tsNs }) => Math.max(ms, Number(tsNs / 1_000_000n)), entry.started_ms);
+  const extra = {
+    session_id: entry.id,
+    ended_at: isoTime(Math.max(latest, Date.now())),
+    ended_reason: reason,
+    turns_count: frames.length,
+    binlog_hash: sha256Hex(bytes),
+  };
+  return plan.record({ actor, op: "session.end", path: packedPath(entry), content_sha256: "", extra });
+}
+
+export function planEnd(
+  storage: Storage,
+  plan: Plan,
+  entry: TranscriptEntry,
+  closing: Closing,
+): { seq: number; turns: number } {
+  const { root } = storage.site;
+  plan.access.enforce(closing.actor, packedPath(entry), "put");
+  const body = readBody(root, entry);
+  plan.beforeRows.push(async () => {
+    makeFolderOf(root, entry.path);
+    replaceFile(join(root, packedPath(entry)), await compress(body.bytes), { temp: sessionsTemp(root) });
+  });
+  plan.afterRows.push(() => settleFiles(storage, entry.id));
+  return { seq: recordEnd(plan, entry, body, closing), turns: body.frames.length };
+}
+
+/** Replaces the turns with a note, and keeps the rows. Damage to them must not keep them on the disk. */
+export function planExpiry(storage: Storage, plan: Plan, entry: TranscriptEntry, closing: Closing): void {
+  const { actor, reason } = closing;
+  const path = packedPath(entry);
+  plan.access.enforce(actor, path, "delete");
+  checkFolder(storage.site.root, dirname(path));
+  if (entry.ended_ms === null) recordEnd(plan, entry, salvageBody(storage.site.root, entry), closing);
+  const extra = { session_id: entry.id, original_started_at: isoTime(entry.started_ms), purged_at: plan.now, reason };
+  plan.record({ actor, op: "session.purged", path, content_sha256: "", extra });
+  plan.afterRows.push(() => settleFiles(storage, entry.id));
+}

@@ -1,0 +1,30 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { replaceFile } from "../../ledger/durable.ts";
+import { findStoreFile } from "../files.ts";
+import { obstacleTo } from "../paths.ts";
+import type { Database } from "../sqlite.ts";
+import { type TranscriptEntry, transcriptNamed } from "./entries.ts";
+
+export const MARKER = "sessions/.active";
+
+/** What the marker says, which need not be a transcript's id. Undefined if there is none. */
+export function readMarker(root: string): string | undefined {
+  const found = findStoreFile(root, MARKER);
+  return found && !obstacleTo(root, "sessions") ? String(found).trim() : undefined;
+}
+
+/** Only an id that the ledger already holds is taken from the marker, since it goes into rows. */
+export function activeTranscript(root: string, db: Database): TranscriptEntry | undefined {
+  const id = readMarker(root);
+  const entry = id ? transcriptNamed(db, id) : undefined;
+  return entry?.ended_ms === null ? entry : undefined;
+}
+
+export const sessionsTemp = (root: string): string => join(root, "sessions", ".tmp");
+
+export function writeMarker(root: string, id: string): void {
+  replaceFile(join(root, MARKER), id, { temp: sessionsTemp(root) });
+}
+
+export const clearMarker = (root: string): void => rmSync(join(root, MARKER), { force: true, recursive: true });

@@ -1,0 +1,66 @@
+import { type ChildProcess, execFile } from "node:child_process";
+import type { Location } from "../api/locate.ts";
+import { PROGRAM } from "../api/program.ts";
+import { refusalOf } from "./refusal.ts";
+import type { Job, Refusal } from "./routes.ts";
+
+type Outcome<Result> = Pick<Job<Result>, "result" | "refusal">;
+
+function outcomeOf<Result>(stdout: string, failure: Error | null, fields: (keyof Result)[]): Outcome<Result> {
+  try {
+    const printed: Result & Refusal = JSON.parse(stdout);
+    const { error, code, remedy } = printed;
+    return fields.every((field) => printed[field] !== undefined)
+      ? { result: Object.fromEntries(fields.map((field) => [field, printed[field]])) as Result, refusal: null }
+      : { result: null, refusal: { error, code, remedy } };
+  } catch (error) {
+    return { result: null, refusal: refusalOf(failure ?? error) };
+  }
+}
+
+/** A command that reads every memory runs in a process of its own, while the page stays quick. */
+export class CommandJob<Result> {
+  readonly #location: Location;
+  readonly #command: string;
+  readonly #fields: (keyof Result)[];
+  #last: Omit<Job<Result>, "running"> = { result: null, refusal: null, finished_at: null };
+  #run: { child: ChildProcess; ended: Promise<void> } | undefined;
+
+  /** Its result is these `fields` of what the command prints. */
+  constructor(location: Location, command: string, fields: (keyof Result)[]) {
+    this.#location = location;
+    this.#command = command;
+    this.#fields = fields;
+  }
+
+  get state(): Job<Result> {
+    return { ...this.#last, running: this.#run !== undefined };
+  }
+
+  /** Starts it, unless it is running, or has run and is not wanted `again`. */
+  ask(again: boolean): Job<Result> {
+    if (!this.#run && (again || !this.#last.finished_at)) this.#start();
+    return this.state;
+  }
+
+  async stop(): Promise<void> {
+    this.#run?.child.kill();
+    await this.#run?.ended;
+  }
+
+  #start(): void {
+    const { cwd, env, path, home } = this.#location;
+    const args = [
+      PROGRAM,
+      "--json",
+      ...(path ? ["--store", path] : []),
+      ...(home ? ["--home", home] : []),
+      this.#command,
+    ];
+    const child = execFile(process.execPath, args, { cwd, env, maxBuffer: Infinity }, (failure, stdout) => {
+      this.#last = { ...outcomeOf(stdout, failure, this.#fields), finished_at: new Date().toISOString() };
+      this.#run = undefined;
+    });
+    this.#run = { child, ended: new Promise((resolve) => child.once("close", () => resolve())) };
+  }
+}

@@ -1,0 +1,60 @@
+import type { DreamReport, ProposalState } from "../api/dreams.ts";
+import type { Store } from "../api/store.ts";
+import { idOfPath } from "../curate/assumptions.ts";
+import type { Proposal } from "../model/dream-schemas.ts";
+import { systemCode } from "../model/errors.ts";
+import type { Memory } from "../model/schemas.ts";
+
+const PROPOSALS = 50;
+const MEMORIES = 5;
+
+export interface ShownProposal extends Pick<Proposal, "proposal_id" | "op" | "rationale"> {
+  detector: string;
+  state: ProposalState;
+  /** The first few that it rests on, as the dream saw them. One that `stays` is still served afterwards. */
+  memories: { memory: Memory; stays: boolean }[];
+  more: number;
+}
+
+export interface DreamPage extends Pick<DreamReport, "dream_id" | "finished_at"> {
+  notes: string[];
+  failed: DreamReport["metrics"]["failed"];
+  total: number;
+  proposals: ShownProposal[];
+  next: number | null;
+}
+
+async function memoriesOf(store: Store, { op, paths, into, precondition_body_hashes }: Proposal) {
+  const assumed = Object.entries(precondition_body_hashes);
+  const memories: ShownProposal["memories"] = [];
+  for (const [path, hash] of assumed.slice(0, MEMORIES)) {
+    const memory = (await store.history(idOfPath(path))).find((change) => change.hash === hash)?.memory;
+    if (memory) memories.push({ memory, stays: op === "verify" || path === into || !paths.includes(path) });
+  }
+  return { memories, more: assumed.length - memories.length };
+}
+
+/** Null if there has been no dream, or a purge has removed the latest. */
+export async function dreamPage(store: Store, offset: number): Promise<DreamPage | null> {
+  const report = await store.dreams
+    .show()
+    .catch((error) => (systemCode(error) === "NOT_FOUND" ? null : Promise.reject(error)));
+  if (!report) return null;
+  const { dream_id, finished_at, states, metrics } = report;
+  const proposals: ShownProposal[] = [];
+  for (const proposal of report.proposals.slice(offset, offset + PROPOSALS)) {
+    const { proposal_id, op, rationale } = proposal;
+    const [detector = ""] = Object.entries(metrics.detectors).find(([, ids]) => ids.includes(proposal_id)) ?? [];
+    proposals.push({
+      proposal_id,
+      op,
+      rationale,
+      detector,
+      state: states[proposal_id] ?? "open",
+      ...(await memoriesOf(store, proposal)),
+    });
+  }
+  const total = report.proposals.length;
+  const next = offset + PROPOSALS < total ? offset + PROPOSALS : null;
+  return { dream_id, finished_at, notes: metrics.notes, failed: metrics.failed, total, proposals, next };
+}
