@@ -96,7 +96,7 @@ test.for(["fsyncSync one.binlog", "half one.binlog"])(
 
 test("what the owner excludes, denies or keeps private is not recorded", () => {
   const box = recording();
-  box.json(["config", "capture_exclude", JSON.stringify([{ "event.text": { contains: "salary" } }])]);
+  box.json(["config", "capture_exclude", JSON.stringify([{ path: "event.text", contains: "salary" }])]);
   box.json(["config", "denylist", JSON.stringify([{ id: "ships", pattern: "zeppelin" }])]);
   const session = claudeSession(box, "one", { now });
   session.turn("What is my salary?", "It is seven crowns.");
