@@ -1,4 +1,4 @@
-import { KedgeError, systemCode } from "../model/errors.ts";
+import { KedgeError } from "../model/errors.ts";
 import type { Plan } from "../store/plan.ts";
 import type { Storage } from "../store/storage.ts";
 import { extentOf, planTurns } from "../store/transcripts/append.ts";
@@ -32,6 +32,9 @@ function planBatch({ storage, state }: Capture, plan: Plan, speaker: SessionId):
   const entry = openTranscriptOf(storage, speaker);
   // Another process has just ended it, and the next round starts one.
   if (!entry && storage.settings.transcripts !== "off") return;
+  if (entry?.classification === "confidential" && storage.settings.transcripts === "restricted") {
+    throw new KedgeError("CONFLICT", `The transcript ${entry.id} is not restricted, and could not be ended.`, "");
+  }
   const fresh = queued.filter((one) => one.turn && !isWritten(storage, one));
   if (entry && fresh.length > 0) {
     const first = planTurns(
@@ -72,12 +75,16 @@ async function recordBatch(capture: Capture, speaker: SessionId): Promise<void> 
   const { storage, state } = capture;
   const findOpen = () => storage.read(() => openTranscriptOf(storage, speaker));
   try {
+    const open = await findOpen();
+    // The owner who has just asked for encryption must not get another turn in plain text.
+    const { transcripts: wanted } = storage.settings;
+    if (open && wanted !== "off" && open.classification !== wanted) await end(capture, open, "reclassified");
     if (!(await findOpen())) await storage.write((plan) => planRecording(storage, plan, speaker));
     await storage.write((plan) => planBatch(capture, plan, speaker));
   } catch (error) {
     if (!isLasting(error)) throw error;
-    const full = systemCode(error) === "TOO_LARGE" ? await findOpen() : undefined;
-    if (full && full.turns > 0 && (await end(capture, full, "full"))) return;
+    const unfit = ["TOO_LARGE", "STORE_DAMAGED"].includes(error.code) ? await findOpen() : undefined;
+    if (unfit && unfit.turns > 0 && (await end(capture, unfit, error.message)) && !(await findOpen())) return;
     storage.log.error(`Turns of a ${speaker.agent} session were not recorded. ${error.message}`);
     count(state, speaker.agent, { failed: 1 });
     dequeueTurns(state, queuedTurns(storage.site, state, speaker, -1));

@@ -35,7 +35,7 @@ const OPERATIONS: Record<
   // It keeps its source's kind and author: only a rule is given at each start, and only a fix when its error returns.
   new(memories, subjects, { input_session_ids }) {
     const all = subjects.map(({ memory }) => memory);
-    const { id: _id, rev: _rev, parents: _parents, updated_at: _at, key: _key, ...fields } = subjects[0].memory;
+    const { id: _id, rev: _rev, parents: _parents, updated_at: _at, ...fields } = subjects[0].memory;
     const { extra, ...labels } = combined(all, all);
     const made = memories.create({
       ...fields,

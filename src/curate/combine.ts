@@ -2,8 +2,8 @@ import { specOf } from "../code/workspace.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Anchor, Memory } from "../model/schemas.ts";
 import { hasOwnTitle } from "../model/text.ts";
-import { spell, wordingOf } from "./meaning/wording.ts";
 import type { Subject } from "./snapshot.ts";
+import { canBeOne, isUsersRule } from "./subject.ts";
 
 const MOST_IN_ONE = 50;
 
@@ -44,8 +44,9 @@ export function combined(all: Memory[], others: Memory[]): Partial<Memory> {
 /** The user's own rule is served at every start, and a fix when its error comes back. Neither must become a mere fact. */
 function standing(memory: Memory): number[] {
   const { kind, origin, sync_class } = memory;
-  const isUsersRule = kind === "preference" && (origin === "owner" || origin === "captured");
-  return [isUsersRule, kind === "fix", origin === "owner", sync_class === "shareable", hasOwnTitle(memory)].map(Number);
+  return [isUsersRule(memory), kind === "fix", origin === "owner", sync_class === "shareable", hasOwnTitle(memory)].map(
+    Number,
+  );
 }
 
 function byStanding(a: Subject, b: Subject): number {
@@ -53,20 +54,14 @@ function byStanding(a: Subject, b: Subject): number {
   return first === second ? a.created_ms - b.created_ms || a.doc - b.doc : first < second ? 1 : -1;
 }
 
-/** Undefined for a title that only repeats the text. */
-export const titleKey = (memory: Memory): string | undefined =>
-  hasOwnTitle(memory) ? spell(wordingOf(memory.title)) : undefined;
-
-/** Those that can become one memory with nothing lost, the one to keep first. A title may say what a text is about. */
+/** Those that can become one memory with nothing lost, the one to keep first. */
 export function combinable(subjects: Subject[]): Subject[] {
   const chosen: Subject[] = [];
-  const sorted = subjects.toSorted(byStanding);
-  const title = sorted.map(({ memory }) => titleKey(memory)).find(Boolean);
-  for (const subject of sorted) {
+  for (const subject of subjects.toSorted(byStanding)) {
     if (chosen.length === MOST_IN_ONE) break;
     const all = [...chosen, subject].map(({ memory }) => memory);
     const fits = anchorsOfAll(all).length <= LIMITS.anchors && tagsOfAll(all).length <= LIMITS.tags;
-    if (fits && (titleKey(subject.memory) ?? title) === title) chosen.push(subject);
+    if (fits && chosen.every(({ memory }) => canBeOne(memory, subject.memory))) chosen.push(subject);
   }
   return chosen;
 }

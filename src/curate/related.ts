@@ -8,7 +8,7 @@ import type { Scope } from "../store/scope.ts";
 import type { Storage } from "../store/storage.ts";
 import { vouchedMemory } from "../store/vouch.ts";
 import { contradict } from "./meaning/contradiction.ts";
-import { spell, wordingOf } from "./meaning/wording.ts";
+import { meaningOf, wordingOf } from "./meaning/wording.ts";
 
 const RELATIONS = ["conflicting", "same", "close"] as const;
 export type Relation = (typeof RELATIONS)[number];
@@ -28,7 +28,7 @@ function overlap(a: Set<string>, b: Set<string>): number {
 
 function relationOf(saved: Memory, other: Memory, shared: number): Relation | undefined {
   const [words, others] = [wordingOf(saved.body), wordingOf(other.body)];
-  if (spell(words) === spell(others)) return "same";
+  if (meaningOf(words) === meaningOf(others)) return "same";
   if (contradict(words, others) || (other.kind === "preference" && corrects(saved.body, other.body)))
     return "conflicting";
   return shared >= CLOSE ? "close" : undefined;

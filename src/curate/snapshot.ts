@@ -7,7 +7,7 @@ import { parseMemory } from "../store/memory-file.ts";
 import type { Storage } from "../store/storage.ts";
 import { vouchedMemory } from "../store/vouch.ts";
 import { frameOf } from "./meaning/contradiction.ts";
-import { spell, wordingOf } from "./meaning/wording.ts";
+import { meaningOf, wordingOf } from "./meaning/wording.ts";
 
 const BETWEEN_PAUSES = 500;
 
@@ -96,7 +96,7 @@ export class Snapshot {
       const words = memory ? wordingOf(memory.body) : [];
       if (!memory || words.length === 0) continue;
       const hashOf = (text: string): string => sha256Hex(`${this.readersOf(memory)}\n${text}`);
-      likenesses.set(item, { meaning: hashOf(spell(words)), frame: hashOf(frameOf(words)) });
+      likenesses.set(item, { meaning: hashOf(meaningOf(words)), frame: hashOf(frameOf(words)) });
     }
     return likenesses;
   }

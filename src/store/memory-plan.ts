@@ -97,9 +97,12 @@ export class MemoryPlan {
     return this.#planned.get(id) ?? this.#load(findMemory(this.storage, this.scope, id));
   }
 
-  /** Keys are unique in the whole store, so this may name a memory that the caller cannot see. */
+  /** Keys span the store, so this may name a memory that the caller cannot see. A dream's new memory shares its source's. */
   idOfKey(key: string): string | undefined {
-    return this.#idsByKey.get(key) ?? this.storage.catalog.memories({ isolated: false }, "m.key = ?", key)[0]?.id;
+    return (
+      this.#idsByKey.get(key) ??
+      this.storage.catalog.memories({ isolated: false }, "m.key = ? ORDER BY m.status <> 'active', m.doc", key)[0]?.id
+    );
   }
 
   /** The memories with this text that the caller can see, oldest first. */

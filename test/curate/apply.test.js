@@ -114,6 +114,14 @@ test("a purge removes the dreams that quote the memory", async () => {
   expect(filesHolding(site.dir, "port 9103")).toEqual([]);
 });
 
+test("a purge names the memory that was merged with it", async () => {
+  const { store, ids } = await storeWith(...TWINS);
+  await store.dreams.run();
+  await store.dreams.apply();
+  for (const [id, other] of [ids, ids.toReversed()])
+    expect((await store.purge(id, { reason: "Private." }, { dryRun: true })).kept_by).toEqual([other]);
+});
+
 test("killed at any step, an apply is whole or absent, and applying again finishes it", async () => {
   const { site, store: first } = await storeWith(...TWINS, ...RIVALS);
   await first.dreams.run();

@@ -89,6 +89,23 @@ test("later goes by when the words were written, and titles, tags and anchors te
   expect(outline(await store.dreams.run())).toEqual([["contradicted", "stale", ids[1]]]);
 });
 
+test("keys and anchors that name two things keep them apart, and an agent does not retire the user's rule", async () => {
+  const { box, store } = await projectWith(
+    [
+      { body: "The region is eu-west-1.", key: "staging-region" },
+      { body: "The region is us-east-1.", key: "prod-region" },
+      { body: "Timeout is 30 seconds.", key: "api-timeout" },
+      { body: "The timeout is 30 seconds.", key: "db-timeout" },
+      { body: "This file is generated.", anchors: ["a.js"] },
+      { body: "Note: this file is generated.", anchors: ["b.js"] },
+      { body: "Never push to main.", kind: "preference" },
+    ],
+    { "a.js": "1;\n", "b.js": "2;\n" },
+  );
+  await (await openIn(box, { agent: "codex" })).remember({ body: "Push to main." });
+  expect(outline(await store.dreams.run())).toEqual([]);
+});
+
 test("a rule and a fix that recur become one memory each, still served as before, with text for AGENTS.md", () => {
   const box = createSandbox();
   const rule = "We always keep money as integer cents.";
@@ -114,10 +131,13 @@ test("a rule and a fix that recur become one memory each, still served as before
 });
 
 test("a fix that agents save again in another session recurs too", async () => {
-  const fix = { body: "Clear .next/cache when a chunk fails to load.", kind: "fix" };
+  const fix = { body: "Clear .next/cache when a chunk fails to load.", kind: "fix", key: "chunks" };
   const { store, ids } = await projectWith([{ ...fix, session: "one" }]);
-  await store.remember({ ...fix, session: "two" });
+  await store.remember({ ...fix, key: undefined, session: "two" });
   expect(outline(await store.dreams.run())).toEqual([["recurring", "new", ids[0]]]);
+  await store.dreams.apply();
+  await store.remember({ ...fix, body: "Restart the dev server." });
+  expect(await store.list()).toMatchObject([{ body: "Restart the dev server.", supersedes: ids }]);
 });
 
 test("what was cited lately and is fresh is verified, once for each citation", async () => {

@@ -2,12 +2,12 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { judgePairs, readPairs, score } from "../../bench/dream/pairs.js";
 import { contradict, frameOf } from "../../src/curate/meaning/contradiction.ts";
-import { spell, wordingOf } from "../../src/curate/meaning/wording.ts";
+import { meaningOf, wordingOf } from "../../src/curate/meaning/wording.ts";
 import { storeWith } from "../store/support.js";
 
 function relationOf(first, second) {
   const [a, b] = [first, second].map(wordingOf);
-  if (spell(a) === spell(b)) return "same";
+  if (meaningOf(a) === meaningOf(b)) return "same";
   return frameOf(a) === frameOf(b) && contradict(a, b) ? "conflict" : "neither";
 }
 
@@ -16,6 +16,8 @@ test.for([
   ["same", "Before deploying, run `make db`.", "Run make db before deploying."],
   ["same", "The cache is cold, so the first call is slow.", "The first call is slow because the cache is cold."],
   ["same", "Fixtures live in test/data.", "Fixtures are kept in `test/data`."],
+  ["same", "You must run the linter.", "Always run the linter."],
+  ["conflict", "Source maps are enabled.", "Source maps are disabled."],
   ["same", "金额以整数分存储。", "金额以整数分存储"],
   ["conflict", "The timeout for uploads is 5 seconds.", "The timeout for uploads is 50 seconds."],
   ["conflict", "The timeout is 5 seconds.", "The timeout is 5 minutes."],
@@ -27,6 +29,15 @@ test.for([
   ["neither", "Retry on HTTP 502.", "Retry on HTTP 503."],
   ["neither", "Never use yarn here.", "Never use npm here."],
   ["neither", "Alert when the disk is 80% full.", "Alert when the disk is 90% full."],
+  ["neither", "Open port 80 in the firewall.", "Open port 443 in the firewall."],
+  ["neither", "The importer supports MySQL.", "The importer supports Postgres."],
+  ["neither", "Admins can enable webhooks.", "Admins can disable webhooks."],
+  ["neither", "The VPC has a public subnet.", "The VPC has a private subnet."],
+  ["neither", "The build works with Docker.", "The build works without Docker."],
+  ["neither", "Write a test for valid input.", "Write a test for invalid input."],
+  ["neither", "One flaky test is `cart.test.js`.", "One flaky test is `login.test.js`."],
+  ["neither", "Send a reminder 7 days before expiry.", "Send a reminder 30 days before expiry."],
+  ["neither", "The script converts JSON to YAML.", "The script converts YAML to JSON."],
   ["neither", "Maps are not enabled.", "Maps are disabled."],
 ])("%s: %s | %s", ([relation, first, second]) => {
   expect([relationOf(first, second), relationOf(second, first)]).toEqual([relation, relation]);
@@ -36,6 +47,19 @@ test.for([
   ["You don't have to run the seeds.", "Don't run the seeds."],
   ["The replica is not always current.", "The replica is never current."],
   ["The table is named user.", "The table is named users."],
+  [
+    "Debug is allowed.\nIn production:\nMocks are forbidden.",
+    "Mocks are forbidden.\nIn production:\nDebug is allowed.",
+  ],
+  ["Do not squash. Rebase.", "Do not squash rebase."],
+  ["No, use tabs.", "No use tabs."],
+  ["The key has been rotated.", "The key needs to be rotated."],
+  ["Backups are not encrypted.", "Backups must not be encrypted."],
+  ["The API is deprecated.", "The API will be deprecated."],
+  ["The gateway is being upgraded.", "The gateway has been upgraded."],
+  ["Fixed the leak.", "Fix the leak."],
+  ["Use the 'remove' command.", "Use the 'delete' command."],
+  ["The offset is - 5.", "The offset is 5."],
   ["Deploy from prod.", "Deploy from production."],
   ["Follow plan A for now.", "Follow plan for now."],
   ["Call save! in jobs.", "Call save in jobs."],

@@ -104,6 +104,16 @@ test("what the owner excludes, denies or keeps private is not recorded", () => {
   expect(turnsOf(box, "one").join()).toMatch(/^user: List \[redacted.*denylist\],assistant: Done.$/);
 });
 
+test("a session goes on in a new transcript once encryption is asked for", () => {
+  const box = recording();
+  const session = claudeSession(box, "one", { now });
+  session.turn("List the piers.");
+  box.json(["config", "transcripts", "restricted"]);
+  session.turn("List the hangars.", "Done.", [ran("ls", "zeppelin")]);
+  expect([statesOf(box), filesHolding(box.kedgeHome, "zeppelin")]).toEqual([["one ended", "one.2 open"], []]);
+  expect(turnsOf(box, "one.2")).toHaveLength(3);
+});
+
 test("a client whose record is its hook events is recorded too", () => {
   const box = recording();
   cursorHook(box, "beforeSubmitPrompt", { prompt: "Explain the billing module." });

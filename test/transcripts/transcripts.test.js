@@ -200,6 +200,8 @@ test("a torn last turn is dropped, but other damage is refused and nothing is cu
   alter(file, (bytes) => Buffer.concat([Buffer.from([0, 9]), bytes]));
   await refused(store.transcripts.append({ role: "user", content: "Four." }), "STORE_DAMAGED");
   expect(readFileSync(file)).toHaveLength(sound.length + 2);
+  alter(file, () => "");
+  await refused(store.transcripts.append({ role: "user", content: "Four." }), "STORE_DAMAGED");
   alter(file, () => sound);
   await store.transcripts.end();
   const forged = await compress(Buffer.from(sound.toString("latin1").replace("Two", "Ten"), "latin1"));

@@ -39,7 +39,7 @@ function dreamText(store: Store, dreamt: Dreamt & { states?: Record<string, Prop
     ...metrics.notes,
     diff_path ? `Dream ${dream_id}: ${found}, in ${join(store.path, diff_path)}.` : `${found}. ${DRY_RUN_NOTE}`,
     diff_path &&
-      proposals.length > 0 &&
+      proposals.some(({ proposal_id }) => (states?.[proposal_id] ?? "open") === "open") &&
       "Apply those that you choose with `kedge dream apply ID...`, or all with no id.",
   );
 }
@@ -68,7 +68,8 @@ async function apply(run: Invocation, store: Store, ids: string[], { dryRun }: F
   const text = (): string =>
     lines(
       `${dryRun ? "Would apply" : "Applied"} ${plural(applied.length, "proposal")}.`,
-      skipped.length > 0 && `${plural(skipped.length, "proposal was", "proposals were")} applied before.`,
+      skipped.length > 0 &&
+        `${plural(skipped.length, "proposal was", "proposals were")} applied before. To redo one that was undone, dream again.`,
       dryRun
         ? DRY_RUN_NOTE
         : applied.length > 0 && `\`kedge undo ${applied.length === 1 ? applied[0] : dream_id}\` reverses it.`,

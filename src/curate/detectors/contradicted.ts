@@ -1,14 +1,13 @@
-import { specOf } from "../../code/workspace.ts";
 import type { Memory } from "../../model/schemas.ts";
 import { sourceOf } from "../../recall/fence.ts";
 import { readHistory } from "../../store/history.ts";
 import type { Storage } from "../../store/storage.ts";
 import { findMemory } from "../../store/vouch.ts";
-import { titleKey } from "../combine.ts";
 import { type Detector, quote, staleHere } from "../detector.ts";
 import { contradict } from "../meaning/contradiction.ts";
 import { wordingOf } from "../meaning/wording.ts";
 import { atLeisure, type Subject } from "../snapshot.ts";
+import { haveOneSubject, isUsersRule } from "../subject.ts";
 
 /** Each memory is set against this many of the newest like it, which keeps a store of look-alikes linear. */
 const LATEST = 8;
@@ -23,16 +22,9 @@ function saidMs(storage: Storage, { id, memory, created_ms }: Subject): number {
   return first === 0 ? created_ms : Date.parse(revisions[first]?.at ?? memory.updated_at);
 }
 
-const mayOverlap = (a: string[], b: string[]): boolean =>
-  a.length === 0 || b.length === 0 || a.some((one) => b.includes(one));
-
-/** The same sentence may be said of two things that only a title, a tag or a given anchor names. */
-function haveOneSubject(a: Memory, b: Memory): boolean {
-  const given = ({ anchors }: Memory): string[] => anchors.filter(({ auto }) => !auto).map(specOf);
-  const titles = (memory: Memory): string[] => [titleKey(memory) ?? []].flat();
-  const titlesAgree = mayOverlap(titles(a), titles(b)) || contradict(wordingOf(a.title), wordingOf(b.title));
-  return titlesAgree && mayOverlap(given(a), given(b)) && mayOverlap(a.tags, b.tags);
-}
+/** Only the user can take back a rule of the user's. */
+const mayReplace = (later: Memory, earlier: Memory): boolean =>
+  haveOneSubject(earlier, later) && (!isUsersRule(earlier) || isUsersRule(later) || later.origin === "owner");
 
 export const contradicted: Detector = {
   name: "contradicted",
@@ -49,7 +41,7 @@ export const contradicted: Detector = {
       for (const earlier of newestFirst) {
         const { memory, doc } = earlier.subject;
         const later = standing.find(
-          ({ subject, words }) => contradict(earlier.words, words) && haveOneSubject(memory, subject.memory),
+          ({ subject, words }) => contradict(earlier.words, words) && mayReplace(subject.memory, memory),
         )?.subject;
         if (!later) {
           if (standing.length < LATEST && !outgrown.has(doc)) standing.push(earlier);

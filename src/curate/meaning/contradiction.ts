@@ -1,5 +1,5 @@
 import { rivalsOf } from "../../capture/rules/rivals.ts";
-import { NEGATIONS, OPPOSITES, PIVOTS, SETTINGS, UNITS } from "./lexicon.ts";
+import { HEDGES, NEGATIONS, OPPOSITES, PIVOTS, SETTINGS, UNITS } from "./lexicon.ts";
 import { spell, type Word } from "./wording.ts";
 
 const NUMBER = /^[v~^+-]?\d/;
@@ -7,7 +7,7 @@ const LONGEST_SWAP = 12;
 const OPENS_CONDITION = /^(?:when|unless|while|during)$/;
 const OPENS_SCOPE = /^(?:in|on|for)$/;
 /** Verbs that give a thing its one place or value. */
-const ASSIGNS = /^(?:store|set|pinned|default|defaults|write|named|called|defined)$/;
+const ASSIGNS = /^(?:store|set|pinned|default|defaults|written|named|called|defined)$/;
 
 function isAssigned(words: Word[], at: number): boolean {
   const [verb, link, word] = [words[at - 2], words[at - 1], words[at]];
@@ -17,15 +17,18 @@ function isAssigned(words: Word[], at: number): boolean {
   );
 }
 
-function isInCondition(words: Word[], at: number): boolean {
+/** Whether its clause speaks of a condition, or of one thing among others: "has a public subnet". */
+function isOneOfSeveral(words: Word[], at: number): boolean {
   const before = words.slice(Math.max(at - LONGEST_SWAP, 0), at);
   const clause = before.slice(before.findLastIndex(({ endsClause }) => endsClause) + 1);
-  return clause.some(({ text }) => OPENS_CONDITION.test(text));
+  if (clause.some(({ text }) => OPENS_CONDITION.test(text) || HEDGES.has(text))) return true;
+  const isDefined = isAssigned(words, at) || words[at - 1]?.text === "of";
+  return !isDefined && [...clause, words[at]].some((word) => word?.followsIndefinite);
 }
 
 function isSetting(words: Word[], at: number): boolean {
   const [verb, previous = "", number = "", next = ""] = [-2, -1, 0, 1].map((offset) => words[at + offset]?.text);
-  const isAmount = UNITS.has(next) || number.endsWith("%") || SETTINGS.has(previous);
+  const isAmount = UNITS.has(next) || number.endsWith("%") || (SETTINGS.has(previous) && at > 2);
   return isAmount || [verb, previous].includes("need") || isAssigned(words, at);
 }
 
@@ -35,12 +38,12 @@ function isSetting(words: Word[], at: number): boolean {
  */
 function sortOfValue(words: Word[], at: number): string | undefined {
   const [previous = "", text = ""] = [words[at - 1]?.text, words[at]?.text];
-  if (OPPOSITES.has(text)) return OPPOSITES.get(text);
+  if (OPPOSITES.has(text)) return isOneOfSeveral(words, at) ? undefined : OPPOSITES.get(text);
   const rivals = rivalsOf(text.toLowerCase());
   const isUnit = UNITS.has(text) && NUMBER.test(previous);
   if (!(rivals || isUnit || words[at]?.isName || NUMBER.test(text))) return undefined;
   // A value needs a subject before it, and is not one itself.
-  if (at === 0 || words[at + 1]?.followsCopula || isInCondition(words, at)) return undefined;
+  if (at === 0 || words[at + 1]?.followsCopula || isOneOfSeveral(words, at)) return undefined;
   if (isUnit) return "unit";
   if (rivals && (isAssigned(words, at) || (rivals.isTechnical && !OPENS_SCOPE.test(previous)))) return rivals.names;
   if (NUMBER.test(text)) return isSetting(words, at) ? "number" : undefined;

@@ -5,10 +5,14 @@ export const PHRASES: [RegExp, string][] = [
   [/\bwon't\b/gi, "will not"],
   [/\b(?:can't|cannot)\b/gi, "can not"],
   [/n't\b/gi, " not"],
-  [/'s\b|'re\b|'ve\b|'ll\b/gi, ""],
+  [/'ll\b/gi, " will"],
+  [/'ve\b/gi, " have"],
+  [/'s\b|'re\b/gi, ""],
   [/\b(?:instead of|rather than|no longer|under no circumstances)\b/gi, "not"],
   [/\b(?:in|for|across) (?:this|our) (?:repo|repository|project|codebase)\b/gi, ""],
-  [/\b(?:make|be) sure(?: to| that)?\b|\bfrom now on\b/gi, ""],
+  [/\b(?:make|be) sure(?: to| that)?\b/gi, "must"],
+  [/\bfrom now on\b/gi, ""],
+  [/(?<=\s)[-–] (?=\d)/g, "-"],
   // Neither is a prohibition, which is all that would be left of it.
   [/\bnot (?:have|need) to\b/gi, "need not"],
   [/\b(?:not|never) always\b/gi, "sometimes not"],
@@ -31,49 +35,50 @@ export const LEAD_IN =
 
 const setOf = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
 
-export const FILLERS = setOf(`a an the that is are be being been do does will has have we you our your please always
-  must should shall ensure simply really actually basically currently still and`);
+export const FILLERS = setOf(
+  "a an the that is are be do does we you our please always simply really actually currently still and",
+);
 
 /** Words that open a phrase which may stand at either end of its sentence. */
 export const JOINERS = setOf(`in on for to at with without when before after because while during unless until under
   inside within by from`);
 
-/** With one of these, the order of sentences is part of the meaning. */
-export const SEQUENCERS = setOf(`then first second next last finally afterwards otherwise else it its they them their
-  this these those 1 2 3`);
-
 /** The first word of each group stands for the others. What may be a name, such as `docs` or `prod`, is left out. */
 const SYNONYMS = `not never, when if whenever, with using via, every each, about roughly approximately, large big,
   directory folder, otherwise else, in inside within, 0 zero, 1 one, 2 two, 3 three, 4 four, 5 five, 6 six, 7 seven,
   8 eight, 9 nine, 10 ten, seconds second secs sec s, minutes minute mins min, milliseconds ms, hours hour hrs h,
-  maximum max, can may`;
+  maximum max, can may, must should shall ensure, have has`;
 
-/** Verbs, which also stand for their regular forms. Nouns do not: `user` and `users` may be two tables. */
-const VERBS = `use, need require, store keep kept live reside located, delete remove, start begin, run ran execute, fix,
-  call invoke, choose chose chosen, allow permit, contain hold, show display, build built, add, change, decide, expect,
-  fail, return, write wrote written, generate, support, enable, disable, include, exclude, accept, reject, happen occur,
-  throw raise, upgrade, deploy, increase, decrease reduce, forbid forbidden prohibit, succeed, create, send sent`;
+/** Verbs of state, whose tense and voice say nothing: "lives in", "is kept in". */
+const STATES = "need require, store keep kept live reside located";
 
-function formsOf(verb: string): string[] {
-  const stem = verb.replace(/e$/, "");
-  const doubled = verb + verb.slice(-1);
-  return [verb, `${verb}s`, `${verb}es`, `${stem}ed`, `${stem}ing`, `${doubled}ed`, `${doubled}ing`];
-}
+/** Other verbs keep their tense, since "fix it" is not "fixed it". Nouns keep their number: `users` may not be `user`. */
+const VERBS = `use, delete remove, start begin, run execute, fix, call invoke, allow permit, contain hold, show display,
+  build, add, change, expect, fail, return, write, generate, support, enable, disable, include, exclude, accept, reject,
+  happen occur, throw raise, deploy, increase, decrease reduce, forbid prohibit, succeed, create, send, work`;
 
-function groupsOf(groups: string, forms: (word: string) => string[]): [string, string][] {
+const presentOf = (verb: string): string[] => [verb, `${verb}s`, `${verb}es`];
+const withEnding =
+  (ending: string) =>
+  (verb: string): string[] => [verb.replace(/e$/, "") + ending, verb + verb.slice(-1) + ending];
+const [pastOf, gerundOf] = [withEnding("ed"), withEnding("ing")];
+
+/** Each form of each word of a group, with the standard form of the group's first. */
+function groupsOf(groups: string, formsOf = (word: string): string[] => [word]): [string, string][] {
   return groups.split(/,\s+/).flatMap((group) => {
-    const words = group.split(" ");
-    return words.flatMap(forms).map((form): [string, string] => [form, words[0] ?? form]);
+    const forms = group.split(" ").flatMap(formsOf);
+    return forms.map((form): [string, string] => [form, forms[0] ?? form]);
   });
 }
 
 export const STANDARD_FORMS: ReadonlyMap<string, string> = new Map([
-  ...groupsOf(VERBS, formsOf),
-  ...groupsOf(SYNONYMS, (word) => [word]),
+  ...groupsOf(STATES, (verb) => [...presentOf(verb), ...pastOf(verb)]),
+  ...[presentOf, pastOf, gerundOf].flatMap((formsOf) => groupsOf(VERBS, formsOf)),
+  ...groupsOf(SYNONYMS),
 ]);
 
-const OPPOSITE_PAIRS = `enable disable, true false, before after, with without, include exclude, inclusive exclusive,
-  ascending descending, public private, need optional, allow forbid, accept reject, synchronous asynchronous,
+const OPPOSITE_PAIRS = `enable disable, enabled disabled, true false, before after, include exclude, included excluded, inclusive exclusive,
+  ascending descending, public private, need optional, allow forbid, allowed forbidden, accept reject, synchronous asynchronous,
   sync async, safe unsafe, mutable immutable, store delete, increase decrease, sensitive insensitive, big little,
   succeed fail, valid invalid, stateful stateless, lowercase uppercase, encrypted unencrypted, signed unsigned,
   manually automatically, eager lazy, eagerly lazily, ordered unordered, stable unstable`;
@@ -83,10 +88,13 @@ export const OPPOSITES: ReadonlyMap<string, string> = new Map(
   groupsOf(OPPOSITE_PAIRS, (word) => [STANDARD_FORMS.get(word) ?? word]),
 );
 
+/** After one of these, a value is one of several: "supports MySQL", "can enable". */
+export const HEDGES = setOf("can support work also 1 some");
+
 export const NEGATIONS = setOf("not no non");
 
 /** Swapping what stands on either side of one of these reverses a statement. */
-export const PIVOTS = setOf("before after not over than then to override overrides replaces precedes depends");
+export const PIVOTS = setOf("before after not over than then override overrides replaces precedes depends");
 
 /** A number before one of these is an amount, and not the name of something. */
 export const UNITS = setOf(`milliseconds seconds minutes hours day days week weeks month months times attempts retries

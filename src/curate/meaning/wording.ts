@@ -1,26 +1,32 @@
-import { FILLERS, JOINERS, LEAD_IN, PHRASES, SEQUENCERS, STANDARD_FORMS } from "./lexicon.ts";
+import { FILLERS, JOINERS, LEAD_IN, NEGATIONS, PHRASES, STANDARD_FORMS } from "./lexicon.ts";
 
-export interface Word {
+/** What was left out just before a word. */
+interface Dropped {
+  /** "Is" or "are". */
+  followsCopula: boolean;
+  /** "A" or "an". */
+  followsIndefinite: boolean;
+}
+
+export interface Word extends Dropped {
   /** Code and names as they are spelled, and anything else in its standard form. */
   text: string;
   /** An identifier, path, flag or number. */
   isName: boolean;
-  /** "Is" or "are" stood before it. */
-  followsCopula: boolean;
   endsClause: boolean;
 }
 
 /** Code and quotations, in which every word counts as it is spelled. */
-const CODE = /(`{1,3}[^`]+`{1,3}|"[^"\n]+")/;
+const CODE = /(`{1,3}[^`]+`{1,3}|"[^"\n]+"|(?<!\S)'[^'\n]+'(?!\w))/;
 const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|vs|etc))(?<=\S)(?:[.;]|!(?! [a-z]))(?=\s|$)|[。！；\n]/;
 const PLAIN_WORD = /^\p{L}[\p{Ll}\p{Lo}\p{M}]*$/u;
 const COMPOUND = /^[A-Za-z][a-z]*(?:-[a-z]+)+$/;
 const EMPHASIS = /^(?:NOT|NEVER|ALWAYS|MUST|ONLY|DO|NO|ALL)$/;
 const WRAPPING = /^[("'“‘]+|(?<![)"'”’,:，])[)"'”’,:，]+$/g;
 
-function addWord(sentence: Word[], state: { followsCopula: boolean }, text: string, isName: boolean): void {
-  sentence.push({ text, isName, followsCopula: state.followsCopula, endsClause: false });
-  state.followsCopula = false;
+function addWord(sentence: Word[], state: Dropped, text: string, isName: boolean): void {
+  sentence.push({ text, isName, ...state, endsClause: false });
+  state.followsCopula = state.followsIndefinite = false;
 }
 
 function endClause(sentence: Word[]): void {
@@ -28,7 +34,7 @@ function endClause(sentence: Word[]): void {
   if (last) last.endsClause = true;
 }
 
-function addProse(sentence: Word[], state: { followsCopula: boolean }, prose: string): void {
+function addProse(sentence: Word[], state: Dropped, prose: string): void {
   for (const token of prose.split(/\s+/)) {
     const bare = token.replace(WRAPPING, "");
     for (const word of COMPOUND.test(bare) ? bare.split("-") : [bare]) {
@@ -37,10 +43,13 @@ function addProse(sentence: Word[], state: { followsCopula: boolean }, prose: st
       // In "plan A" and "the Delete button", the capital makes a name.
       const isProper = !isFirst && /^\p{Lu}/u.test(word) && !EMPHASIS.test(word);
       const lower = word.toLowerCase();
+      const standard = STANDARD_FORMS.get(lower) ?? lower;
       if (!PLAIN_WORD.test(word) && !EMPHASIS.test(word)) addWord(sentence, state, word, true);
       else if (isProper) addWord(sentence, state, lower, false);
-      else if (!FILLERS.has(lower)) addWord(sentence, state, STANDARD_FORMS.get(lower) ?? lower, false);
       else if (lower === "is" || lower === "are") state.followsCopula = true;
+      else if (lower === "a" || lower === "an") state.followsIndefinite = true;
+      // "You must run it" is "run it", but "it must be fixed" is not "it is fixed".
+      else if (!FILLERS.has(lower) && !(isFirst && standard === "must")) addWord(sentence, state, standard, false);
     }
     if (/[,:，]$/.test(token)) endClause(sentence);
   }
@@ -48,7 +57,7 @@ function addProse(sentence: Word[], state: { followsCopula: boolean }, prose: st
 
 function sentencesOf(text: string): Word[][] {
   const sentences: Word[][] = [];
-  const state = { followsCopula: false };
+  const state: Dropped = { followsCopula: false, followsIndefinite: false };
   let sentence: Word[] = [];
   const plain = text
     .normalize()
@@ -87,20 +96,22 @@ function inPlainOrder(sentence: Word[]): Word[] {
 
 export const spell = (words: Word[]): string => words.map(({ text }) => text).join(" ");
 
-/** Statements and prohibitions hold in any order. Two instructions may be steps. */
-function isOrderFree(sentences: Word[][]): boolean {
-  const mayBeStep = (sentence: Word[]): boolean =>
-    sentence[0]?.text !== "not" && !sentence.some(({ followsCopula }) => followsCopula);
-  const hasSequence = sentences.some((sentence) => sentence.some(({ text }) => SEQUENCERS.has(text)));
-  return !hasSequence && sentences.filter(mayBeStep).length <= 1;
-}
-
 /**
- * The words that carry a text's meaning, in a standard form and order. Two texts with the same say the same.
+ * The words that carry a text's meaning, in a standard form and order.
  * Every name, number and negation stays, and so does each word that the lexicon does not know.
  */
 export function wordingOf(text: string): Word[] {
-  const sentences = sentencesOf(text).map(inPlainOrder);
-  if (sentences.length > 1 && isOrderFree(sentences)) sentences.sort((a, b) => (spell(a) < spell(b) ? -1 : 1));
-  return sentences.flat();
+  return sentencesOf(text).flatMap(inPlainOrder);
+}
+
+/** Equal for two texts that say the same. Punctuation counts only where it ends the reach of a negation. */
+export function meaningOf(words: Word[]): string {
+  let isNegated = false;
+  const spelled = words.map(({ text, endsClause }) => {
+    isNegated ||= NEGATIONS.has(text);
+    const endsNegation = isNegated && endsClause;
+    isNegated &&= !endsClause;
+    return endsNegation ? `${text}\n` : text;
+  });
+  return spelled.join(" ").trimEnd();
 }

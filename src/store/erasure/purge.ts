@@ -44,6 +44,10 @@ function repeats({ passages, revisions }: Remains, episode: Memory): boolean {
   return isItsSession || passages.wholeIn(wordsOf(episode));
 }
 
+/** A merge leaves two memories that say the same, in words that may differ. */
+const standsFor = ({ extra }: Memory, id: string): boolean =>
+  extra?.merged_from?.some((source) => source.id === id) === true;
+
 /** Reads every revision once, for the other memories that have something of this one. */
 function findRelated({ storage }: MemoryPlan, target: Remains) {
   const derived = new Set<string>();
@@ -56,7 +60,12 @@ function findRelated({ storage }: MemoryPlan, target: Remains) {
     const other = stored && tryUnseal(storage, stored);
     if (!other || other.id === target.entry.id) return;
     const found = target.passages.foundIn(wordsOf(other));
-    if (found.length > 0) quoted.set(other.id, [...(quoted.get(other.id) ?? []), ...found]);
+    if (
+      found.length > 0 ||
+      standsFor(other, target.entry.id) ||
+      target.revisions.some((one) => standsFor(one, other.id))
+    )
+      quoted.set(other.id, [...(quoted.get(other.id) ?? []), ...found]);
     if (other.status !== "candidate") everServed.add(other.id);
     else if (derivesFrom(target, other)) derived.add(other.id);
     if (!isCapturedEpisode(other)) everChosen.add(other.id);

@@ -4,11 +4,13 @@ import type { Plan } from "../plan.ts";
 import type { Storage } from "../storage.ts";
 import { appendToBody, readBody, sizeOfBody } from "./body.ts";
 import type { TranscriptEntry } from "./entries.ts";
-import { encodeTurn, keyOf, type NewTurn } from "./turns.ts";
+import { damagedTranscript, encodeTurn, keyOf, type NewTurn } from "./turns.ts";
 
 /** How many whole turns an open transcript has, and where they end. */
 export function extentOf(root: string, entry: TranscriptEntry): Pick<TranscriptEntry, "turns" | "bytes"> {
-  if ((sizeOfBody(root, entry) ?? 0) === entry.bytes) return entry;
+  const size = sizeOfBody(root, entry) ?? 0;
+  if (size === entry.bytes) return entry;
+  if (size < entry.bytes) throw damagedTranscript(entry, "turns are missing from its file");
   const { frames, bytes } = readBody(root, entry);
   return { turns: frames.length, bytes: bytes.length };
 }

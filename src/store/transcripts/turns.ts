@@ -97,11 +97,10 @@ export function decodeTurns(storage: Storage, entry: TranscriptEntry, frames: Se
   });
 }
 
-export function damagedTranscript({ id }: TranscriptEntry, cause: string): KedgeError {
-  const message = `The transcript ${id} was changed outside Kedge: ${cause}.`;
-  return new KedgeError(
-    "STORE_DAMAGED",
-    message,
-    "Restore its file, under the store's sessions folder, from a backup.",
-  );
+export function damagedTranscript({ id, path, ended_ms }: TranscriptEntry, cause: string): KedgeError {
+  const remedy =
+    ended_ms === null
+      ? `Restore the store's ${path} from a backup, or move it out of the store and run \`kedge transcript end ${id}\`.`
+      : `Restore the store's ${path}.zst from a backup.`;
+  return new KedgeError("STORE_DAMAGED", `The transcript ${id} was changed outside Kedge: ${cause}.`, remedy);
 }
