@@ -2,8 +2,9 @@ import { existsSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { agentOfShell, ownerOnly } from "../model/caller.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
+import type { Stamp } from "../recall/digest/stamp.ts";
 import { countVectors, embedMissing } from "../recall/semantic/fill.ts";
-import { modelsFolder } from "../recall/semantic/installed.ts";
+import { installedMs, modelsFolder } from "../recall/semantic/installed.ts";
 import { installedModel } from "../recall/semantic/model.ts";
 import * as setup from "../setup/model-install.ts";
 import type { Storage } from "../store/storage.ts";
@@ -12,7 +13,14 @@ import { type Location, surroundingsOf } from "./locate.ts";
 export type ModelStatus =
   | { state: "absent" }
   | { state: "broken"; message: string; remedy: string }
-  | { state: "ready"; name: string; reranker: boolean; embedded: number; missing: number };
+  | {
+      state: "ready";
+      name: string;
+      reranker: boolean;
+      reranker_fault?: string | undefined;
+      embedded: number;
+      missing: number;
+    };
 
 export interface Embedded {
   /** How many memories this call gave a vector. */
@@ -53,7 +61,13 @@ export async function modelStatus(storage: Storage): Promise<ModelStatus> {
   try {
     const model = await installedModel(storage.site.home);
     if (!model) return { state: "absent" };
-    return { state: "ready", name: model.name, reranker: model.reranker, ...countVectors(storage, model) };
+    return {
+      state: "ready",
+      name: model.name,
+      reranker: model.reranker,
+      reranker_fault: model.rerankerFault,
+      ...countVectors(storage, model),
+    };
   } catch (error) {
     if (!(error instanceof KedgeError)) throw error;
     return { state: "broken", message: error.message, remedy: error.remedy };
@@ -75,8 +89,10 @@ export async function embed(storage: Storage, options: EmbedOptions, deadline = 
   return { embedded: done, missing: await countMissing() };
 }
 
-/** Does nothing without a working model. */
-export async function embedInRefresh(storage: Storage, deadline: number): Promise<void> {
-  const status = await storage.read(() => modelStatus(storage));
+/** Does nothing without a working model. Gives what the next refresh need not embed, or nothing if time ran out. */
+export async function embedInRefresh(storage: Storage, deadline: number): Promise<Stamp["embedded"]> {
+  const installed_ms = installedMs(storage.site.home);
+  const [rows, status] = await storage.read(async () => [storage.witness.tip.seq, await modelStatus(storage)] as const);
   if (status.state === "ready" && status.missing > 0) await embed(storage, {}, deadline);
+  return installed_ms === undefined || Date.now() > deadline ? undefined : { installed_ms, rows };
 }

@@ -3,10 +3,9 @@ import type { Verdict } from "../code/fresh/verdict.ts";
 import { toKedgeError } from "../model/errors.ts";
 import type { Memory, RecallInput } from "../model/schemas.ts";
 import type { Freshness } from "../model/vocabulary.ts";
-import { isNearDuplicate, wordingOf } from "../recall/near-duplicates.ts";
+import { Wording } from "../recall/near-duplicates.ts";
 import { analyseQuestion, type Question } from "../recall/query.ts";
 import { type Match, search } from "../recall/search.ts";
-import { textOf } from "../recall/semantic/fill.ts";
 import { type Meaning, meaningOf } from "../recall/semantic/meaning.ts";
 import { installedModel, type Model } from "../recall/semantic/model.ts";
 import { RERANKED, rerank } from "../recall/semantic/rerank.ts";
@@ -37,7 +36,7 @@ export interface Recalled {
 interface Served extends Match {
   memory: Memory;
   verdict: Pick<Verdict, "freshness" | "reason">;
-  wording: string[];
+  wording: Wording;
   duplicates: string[];
 }
 
@@ -55,9 +54,9 @@ async function serve({ storage, workspace }: Request, matches: Iterable<Match>, 
     else if (verdict.freshness === "stale" && !input.include_stale) {
       withheld.push({ id, reason: verdict.reason ?? "", freshness: "stale" });
     } else {
-      const wording = wordingOf(textOf(memory));
+      const wording = new Wording(memory);
       const twin = served.find(
-        (other) => other.verdict.freshness === verdict.freshness && isNearDuplicate(other.wording, wording),
+        (other) => other.verdict.freshness === verdict.freshness && wording.saysTheSameAs(other.wording),
       );
       if (twin) twin.duplicates.push(id);
       else served.push({ ...match, memory, verdict, wording, duplicates: [] });
@@ -117,7 +116,7 @@ export async function recall(request: Request, input: RecallInput): Promise<Reca
     input,
     wanted,
   );
-  const ordered = relevance ? await rerank(storage, scope, relevance, text, served) : served;
+  const ordered = relevance ? await rerank(storage, scope, relevance, { text, terms: query.terms }, served) : served;
   const hits = ordered.slice(0, limit).map((match) => hitOf(match, query, input.explain));
   request.usage.use((state) =>
     countUse(

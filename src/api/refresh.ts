@@ -57,9 +57,11 @@ async function runSteps(request: Request, project: Project, deadline: number): P
   request.usage.readCommits();
   const { stamp, rebuilt, notes } = await buildDigest(storage, project, deadline);
   // Past the deadline, the refresh stays due.
-  if (Date.now() < deadline) writeStamp(storage.site.root, { ...stamp, finished_ms: Date.now() });
+  const finished = { ...stamp, finished_ms: Date.now() };
+  if (finished.finished_ms < deadline) writeStamp(storage.site.root, finished);
 
-  await embedInRefresh(storage, deadline);
+  const embedded = await embedInRefresh(storage, deadline);
+  if (embedded) writeStamp(storage.site.root, { ...finished, embedded });
   clearLaunchNote(storage.site);
   const { branch = null, commit = null } = stamp.head ?? {};
   return { rows, branch, commit, rebuilt, pending: stamp.pending, canon: stamp.canon.map(({ path }) => path), notes };

@@ -94,6 +94,14 @@ export async function readStatus({ storage, usage, caller }: Request, here: Surr
         ]
       : []),
     ...(model.state === "broken" ? [{ message: model.message, remedy: model.remedy }] : []),
+    ...(model.state === "ready" && model.reranker_fault
+      ? [
+          {
+            message: `The reranker cannot be used (${model.reranker_fault}).`,
+            remedy: "Run `kedge model install` again.",
+          },
+        ]
+      : []),
     ...captureChecks(clients, capture).flatMap(({ findings }) => findings),
   ];
   const obstacle = writeObstacle(site.root);

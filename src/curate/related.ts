@@ -4,11 +4,11 @@ import { analyseQuery } from "../recall/query.ts";
 import { rank } from "../recall/rank.ts";
 import { STOP_WORDS } from "../recall/stop-words.ts";
 import { termsOf } from "../recall/terms.ts";
+import { meaningOf, wordingOf } from "../recall/wording/wording.ts";
 import type { Scope } from "../store/scope.ts";
 import type { Storage } from "../store/storage.ts";
 import { vouchedMemory } from "../store/vouch.ts";
-import { contradict } from "./meaning/contradiction.ts";
-import { meaningOf, wordingOf } from "./meaning/wording.ts";
+import { contradict } from "./contradiction.ts";
 
 const RELATIONS = ["conflicting", "same", "close"] as const;
 export type Relation = (typeof RELATIONS)[number];

@@ -2,12 +2,12 @@ import { setImmediate } from "node:timers/promises";
 import { sha256Hex } from "../ledger/hash.ts";
 import type { Memory } from "../model/schemas.ts";
 import { OWNER } from "../model/vocabulary.ts";
+import { meaningOf, wordingOf } from "../recall/wording/wording.ts";
 import type { MemoryEntry } from "../store/catalog.ts";
 import { parseMemory } from "../store/memory-file.ts";
 import type { Storage } from "../store/storage.ts";
 import { vouchedMemory } from "../store/vouch.ts";
-import { frameOf } from "./meaning/contradiction.ts";
-import { meaningOf, wordingOf } from "./meaning/wording.ts";
+import { frameOf } from "./contradiction.ts";
 
 const BETWEEN_PAUSES = 500;
 

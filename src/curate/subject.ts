@@ -1,8 +1,8 @@
 import { specOf } from "../code/workspace.ts";
 import type { Memory } from "../model/schemas.ts";
 import { hasOwnTitle } from "../model/text.ts";
-import { contradict } from "./meaning/contradiction.ts";
-import { meaningOf, wordingOf } from "./meaning/wording.ts";
+import { meaningOf, wordingOf } from "../recall/wording/wording.ts";
+import { contradict } from "./contradiction.ts";
 
 // One sentence may be said of two things, which only a title, a key, a tag or an anchor tells apart.
 
@@ -14,7 +14,7 @@ const mayOverlap = (a: string[], b: string[]): boolean =>
 
 const givenAnchors = ({ anchors }: Memory): string[] => anchors.filter(({ auto }) => !auto).map(specOf);
 const ownTitle = (memory: Memory): string[] => (hasOwnTitle(memory) ? [meaningOf(wordingOf(memory.title))] : []);
-const longWordsOf = (text: string): string[] => text.toLowerCase().match(/\p{L}{3,}/gu) ?? [];
+const longWordsOf = (text: string): string[] => text.toLowerCase().match(/\p{L}{2,}/gu) ?? [];
 
 /** What a key that describes its text adds to it: "staging", in `staging-region` for "The region is …". */
 function qualifiers({ key = "", body }: Memory): string[] {

@@ -5,15 +5,25 @@ import { systemCode } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Settings } from "../model/settings.ts";
 import { isCurrent, markOf, type Stamp } from "../recall/digest/stamp.ts";
+import { EMBEDDED_BY_RECALL, installedMs } from "../recall/semantic/installed.ts";
 import { type LaunchNote, readLaunchNote, writeLaunchNote } from "../store/launch-note.ts";
 import type { Project } from "../store/project.ts";
 import type { Site } from "../store/site.ts";
+import type { Storage } from "../store/storage.ts";
 import type { HookCall } from "./gate.ts";
 
 const MINUTE_MS = 60_000;
 
 export function isRefreshDue(stamp: Stamp | undefined, project: Project, settings: Settings): boolean {
   return !isCurrent(stamp, markOf(project, settings)) || Math.abs(Date.now() - stamp.finished_ms) >= DAY_MS;
+}
+
+/** Whether more may lack a vector than a recall would make good. Counting them would take a hook too long. */
+export function isEmbeddingDue(stamp: Stamp | undefined, { site, catalog }: Storage): boolean {
+  const installed_ms = installedMs(site.home);
+  if (installed_ms === undefined) return false;
+  const embedded = stamp?.embedded;
+  return embedded?.installed_ms !== installed_ms || catalog.progress().tip.seq - embedded.rows > EMBEDDED_BY_RECALL;
 }
 
 function isAlive(pid: number): boolean {

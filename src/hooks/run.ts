@@ -22,7 +22,7 @@ import { type Site, siteOf } from "../store/site.ts";
 import type { Database } from "../store/sqlite.ts";
 import { copyOfState, openState } from "../store/state.ts";
 import { Storage } from "../store/storage.ts";
-import { isRefreshDue, launchRefresh } from "./background.ts";
+import { isEmbeddingDue, isRefreshDue, launchRefresh } from "./background.ts";
 import type { HookCall } from "./gate.ts";
 import type { HookEvent, Host, Payload } from "./host.ts";
 import { HOSTS } from "./hosts.ts";
@@ -74,7 +74,9 @@ async function contextFor({ storage, state }: Capture, call: HookCall, event: Ho
   const context = await respond(listener, event, { top: project.top, cwd, cache, latestEpisodes }).finally(() =>
     cache.close(),
   );
-  const isDue = event.kind === "session-start" && (isRefreshDue(stamp, project, settings) || hasWorkLeft(state));
+  const isDue =
+    event.kind === "session-start" &&
+    (isRefreshDue(stamp, project, settings) || hasWorkLeft(state) || isEmbeddingDue(stamp, storage));
   const needsCheck = listener.judge.needsFullCheck && Math.abs(Date.now() - (stamp?.finished_ms ?? 0)) > CHECK_PAUSE_MS;
   if (isDue || needsCheck) launchRefresh(call, site);
   return context;

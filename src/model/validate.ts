@@ -41,7 +41,7 @@ function describe(issue: $ZodIssue, input: unknown): string {
 }
 
 const isTooLarge = (issue: $ZodIssue): boolean =>
-  issue.code === "too_big" || (issue.code === "custom" && issue.params?.tooLarge === true);
+  (issue.code === "too_big" && issue.origin in UNITS) || (issue.code === "custom" && issue.params?.tooLarge === true);
 
 /** Parses `input`, or refuses it with each bad field's name. Values are never echoed: they may be secrets. */
 export function validate<Schema extends $ZodType>(schema: Schema, input: unknown): output<Schema> {

@@ -10,6 +10,7 @@ import { Budget, estimateTokens } from "./budget.ts";
 import type { ClientCanon } from "./digest/client-canon.ts";
 import { docsFixing } from "./error-signature.ts";
 import { entryLine, fence, gist, withWarning } from "./fence.ts";
+import { Wording } from "./near-duplicates.ts";
 import { analyseQuery, type QueryTerm } from "./query.ts";
 import type { Shown } from "./shown.ts";
 import { strongMatches } from "./strong.ts";
@@ -50,6 +51,7 @@ interface Packing {
   sizes: number[];
   reserve?: number;
   most?: number;
+  /** Given for the matches to a prompt, of which one may stand for its near-duplicates. */
   terms?: QueryTerm[];
 }
 
@@ -57,6 +59,7 @@ interface Packing {
 function pack({ storage, canon, judge }: Listener, entries: MemoryEntry[], packing: Packing): Offer[] {
   const { budget, sizes, reserve = 0, most = Infinity, terms } = packing;
   const offers: Offer[] = [];
+  const said: Wording[] = [];
   // Each look for a shorter memory reads another file.
   let misses = 0;
   for (const entry of entries) {
@@ -64,7 +67,9 @@ function pack({ storage, canon, judge }: Listener, entries: MemoryEntry[], packi
     const memory = vouchedMemory(storage, entry);
     if (memory?.status !== "active" || canon.isLoaded(memory.body)) continue;
     const verdict = judge.judge(memory.anchors);
-    if (verdict.freshness === "stale") continue;
+    const wording = terms && entries.length > 1 ? new Wording(memory) : undefined;
+    if (verdict.freshness === "stale" || said.some((other) => wording?.saysTheSameAs(other))) continue;
+    if (wording) said.push(wording);
     const lines = sizes.map((size) => entryLine(memory, withWarning(gist(memory, size, terms), verdict)));
     const line = lines.find((candidate) => budget.take(candidate, reserve));
     if (line) offers.push({ entry, line });

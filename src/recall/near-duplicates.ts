@@ -1,27 +1,39 @@
-import { STOP_WORDS } from "./stop-words.ts";
-import { wordsOf } from "./terms.ts";
+import { stemmer } from "stemmer";
+import type { Memory } from "../model/schemas.ts";
+import { hasOwnTitle } from "../model/text.ts";
+import { meaningOf, type Word, wordingOf } from "./wording/wording.ts";
 
-/** These turn a sentence's meaning round, however short they are. */
-const DECISIVE = new Set(
-  `no not nor never none without except unless only before after until from to and or all more most must should can
-   cant dont doesnt didnt isnt arent wasnt wont`.split(/\s+/),
-);
-const LEAST_SHARED = 0.85;
+const GLANCED_CHARS = 400;
+const LEAST_SHARED = 0.5;
 
-/** The words that carry a text's meaning, in order. */
-export function wordingOf(text: string): string[] {
-  const words = wordsOf(text, "query").flatMap((terms) => terms.join(" ") || []);
-  return words.filter((word) => !STOP_WORDS.has(word) || DECISIVE.has(word));
-}
+/** Nothing is lost by listing a hit under another, so endings count for less here than in a merge. */
+const withoutEnding = (word: Word): Word =>
+  word.isName ? word : { ...word, text: word.text === "their" ? "it" : stemmer(word.text) };
 
-/** Whether one says all that the other does, in the same order, and adds little: no number and no negation. */
-export function isNearDuplicate(a: string[], b: string[]): boolean {
-  const [shorter, longer] = a.length <= b.length ? [a, b] : [b, a];
-  if (shorter.length === 0 || shorter.length < longer.length * LEAST_SHARED) return false;
-  let shared = 0;
-  for (const word of longer) {
-    if (word === shorter[shared]) shared++;
-    else if (DECISIVE.has(word) || /\d/.test(word)) return false;
+/** A memory's words, to be compared with others'. Few pairs pass a first glance, and only those are read in full. */
+export class Wording {
+  readonly #text: string;
+  readonly #start: Set<string>;
+  #meaning: string | undefined;
+
+  constructor(memory: Memory) {
+    this.#text = hasOwnTitle(memory) ? `${memory.title}\n${memory.body}` : memory.body;
+    this.#start = new Set(
+      this.#text
+        .slice(0, GLANCED_CHARS)
+        .toLowerCase()
+        .match(/[a-z]{4}|[^\0-\x7f]/g),
+    );
   }
-  return shared === shorter.length;
+
+  saysTheSameAs(other: Wording): boolean {
+    let shared = 0;
+    for (const part of this.#start) if (other.#start.has(part)) shared++;
+    return shared >= LEAST_SHARED * Math.max(this.#start.size, other.#start.size) && this.#read() === other.#read();
+  }
+
+  #read(): string {
+    this.#meaning ??= meaningOf(wordingOf(this.#text).map(withoutEnding)) || this.#text;
+    return this.#meaning;
+  }
 }

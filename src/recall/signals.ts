@@ -10,7 +10,7 @@ export const SIGNALS = {
   words: "matching words",
   title: "matching title",
   neighbours: "matching words just before or after it",
-  session: "how well its whole session matches",
+  session: "how well its session matches, or it alone if it has none",
   date: "written around the date named",
   label: "starts with a label that the query names",
   time: "says when",

@@ -9,7 +9,7 @@ const HUB = "https://huggingface.co";
 /** Given up when this long passes without a byte. */
 const STALLED_MS = 60_000;
 
-/** docs/semantic-recall.md says why these. Both are under the Apache 2.0 licence. */
+/** docs/benchmarks.md says why these. Both are under the Apache 2.0 licence. */
 export const DEFAULT_MODELS: Record<Role, { repository: string; weights: string }> = {
   embedder: { repository: "Xenova/all-MiniLM-L6-v2", weights: "onnx/model_quantized.onnx" },
   reranker: { repository: "cross-encoder/ms-marco-MiniLM-L6-v2", weights: "onnx/model_quint8_avx2.onnx" },

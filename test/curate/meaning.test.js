@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { judgePairs, readPairs, score } from "../../bench/dream/pairs.js";
-import { contradict, frameOf } from "../../src/curate/meaning/contradiction.ts";
-import { meaningOf, wordingOf } from "../../src/curate/meaning/wording.ts";
+import { contradict, frameOf } from "../../src/curate/contradiction.ts";
+import { meaningOf, wordingOf } from "../../src/recall/wording/wording.ts";
 import { storeWith } from "../store/support.js";
 
 function relationOf(first, second) {

@@ -1,11 +1,11 @@
-import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import Database from "better-sqlite3";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { installModel, openStore } from "../../src/index.ts";
 import { networkEnv } from "../support/network.js";
-import { createSandbox, filesHolding, writeFiles } from "../support/sandbox.js";
+import { createSandbox, filesHolding, refreshesEnded, writeFiles } from "../support/sandbox.js";
 
 const shared = mkdtempSync(join(tmpdir(), "kedge-model-"));
 const installEnv = { ...networkEnv(), HOME: shared, PATH: `${dirname(process.execPath)}:/usr/bin:/bin` };
@@ -109,3 +109,43 @@ test("a model comes from a folder too, and one that does not run replaces nothin
   expect(json(["recall", "cents"])).toMatchObject({ method: "lexical", hits: [{ kind: "fact" }] });
   expect(json(["status"]).model.state).toBe("broken");
 }, 400_000);
+
+test("a models folder installs with no network; a broken reranker leaves hybrid recall, and a broken runtime words", () => {
+  const { json, kedgeHome } = createSandbox();
+  const offline = { env: { npm_config_offline: "true" } };
+  expect(json(["model", "install", "--from", installed.folder], offline)).toMatchObject({ reranker: true });
+  json(["remember", PAYMENTS.body]);
+  writeFileSync(join(kedgeHome, "models/reranker/model.onnx"), "cut short");
+  expect(json(["recall", QUESTION])).toMatchObject({ method: "hybrid", hits: [{ kind: "fact" }] });
+  expect(json(["status"]).problems).toMatchObject([{ message: expect.stringContaining("reranker") }]);
+
+  const packages = join(kedgeHome, "models/runtime/node_modules");
+  const extension = readdirSync(packages, { recursive: true }).find((path) => /vec0\.\w+$/.test(path));
+  writeFileSync(join(packages, extension), "junk");
+  expect([json(["status"]).model.state, json(["refresh"]).ok]).toEqual(["broken", true]);
+});
+
+test("a reranker is refused as an embedder", () => {
+  const { json } = createSandbox();
+  const env = { ...networkEnv(), npm_config_cache: join(shared, ".npm") };
+  expect(json(["model", "install", "--from", join(installed.folder, "reranker")], { env }).code).toBe("MODEL_BROKEN");
+}, 400_000);
+
+test("a session's start has memories embedded, also where nothing else is due", async () => {
+  const { json, hook, library, root } = await withModel();
+  await library.refresh();
+  await library.rememberAll([PAYMENTS, ...filler(20)]);
+  hook({ hook_event_name: "SessionStart", source: "startup" });
+  await refreshesEnded(root);
+  expect(json(["status"]).model).toMatchObject({ embedded: 21, missing: 0 });
+});
+
+test("the reranker reads the part of a long memory that matched", async () => {
+  const { library } = await withModel();
+  const prose = "The team meets on Mondays to plan the coming week of work. ".repeat(18);
+  await library.rememberAll([
+    { key: "exact", body: `${prose}ECONNRESET comes from the proxy idle timeout.` },
+    { key: "alike", body: "ECONNREFUSED means that the database is not up." },
+  ]);
+  expect((await keysFor(library, "ECONNRESET"))[0]).toBe("exact");
+});

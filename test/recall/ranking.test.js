@@ -42,10 +42,24 @@ describe("near-duplicates", () => {
     { other: FIRST.replace("30", "45"), hits: 2 },
     { other: FIRST.replace("writes", "never writes"), hits: 2 },
     { other: FIRST.replace("shared", "private"), hits: 2 },
+    { other: FIRST.replace("writes", "shouldn't write"), hits: 2 },
+    { other: FIRST.replace("nightly", "staging nightly"), hits: 2 },
+    { other: FIRST.replace("30", "> 30"), hits: 2 },
+    { other: FIRST.replace("30", "-30"), hits: 2 },
   ])("$hits for $other", async ({ other, hits: count }) => {
     const { hits } = await (await storeWith([FIRST, other])).recall({ query: "export report" });
     expect(hits).toHaveLength(count);
     expect(hits[0].duplicates?.length ?? 0).toBe(2 - count);
+  });
+
+  test("a prompt gets one of them", () => {
+    const { run, hook } = createSandbox();
+    for (const text of [FIRST, `Note: ${FIRST}`]) run(["remember", text]);
+    const { context } = hook({
+      hook_event_name: "UserPromptSubmit",
+      prompt: "Where does the nightly export job write?",
+    });
+    expect(context.match(/mem-\w+/g)).toHaveLength(1);
   });
 });
 
@@ -66,7 +80,7 @@ describe("without a working model", () => {
     expect(json(["status"])).toMatchObject({ exit_code: 0, model: { state: "absent" } });
   });
 
-  test.each(["{", '{"name":"gone","tag":"0","reranker":true}'])(
+  test.each(["{", "{}", '{"name":"gone","tag":"0","reranker":true}'])(
     "recall goes by words, and status says so: %s",
     (receipt) => {
       const { json, kedgeHome } = createSandbox();

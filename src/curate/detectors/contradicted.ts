@@ -1,11 +1,11 @@
 import type { Memory } from "../../model/schemas.ts";
 import { sourceOf } from "../../recall/fence.ts";
+import { wordingOf } from "../../recall/wording/wording.ts";
 import { readHistory } from "../../store/history.ts";
 import type { Storage } from "../../store/storage.ts";
 import { findMemory } from "../../store/vouch.ts";
+import { contradict } from "../contradiction.ts";
 import { type Detector, quote, staleHere } from "../detector.ts";
-import { contradict } from "../meaning/contradiction.ts";
-import { wordingOf } from "../meaning/wording.ts";
 import { atLeisure, type Subject } from "../snapshot.ts";
 import { haveOneSubject, isUsersRule } from "../subject.ts";
 

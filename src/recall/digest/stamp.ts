@@ -22,6 +22,8 @@ export interface Stamp {
   pending: number;
   /** When a refresh last got through all of its steps. */
   finished_ms: number;
+  /** The model, by when it was installed, that has been run over the memories of that many rows. */
+  embedded?: { installed_ms: number; rows: number } | undefined;
 }
 
 export const digestFile = (root: string): string => cacheFile(root, "digest.sqlite");

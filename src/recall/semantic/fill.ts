@@ -3,12 +3,11 @@ import { hasOwnTitle } from "../../model/text.ts";
 import type { MemoryEntry } from "../../store/catalog.ts";
 import type { Storage } from "../../store/storage.ts";
 import { vouchedMemory } from "../../store/vouch.ts";
+import { EMBEDDED_BY_RECALL } from "./installed.ts";
 import type { Model } from "./model.ts";
 import { quantise, saveVectors } from "./vectors.ts";
 
 const BATCH = 32;
-/** So that a memory is found by its meaning right after it is saved. */
-const NEWEST = 8;
 
 /** A vector would give away much of a restricted memory. */
 const LACKS_VECTOR = `+m.status = 'active' AND NOT m.restricted
@@ -38,7 +37,11 @@ async function embedAll(storage: Storage, model: Model, entries: MemoryEntry[]):
 
 /** For use inside a read. */
 export function embedNewest(storage: Storage, model: Model): Promise<number> {
-  return embedAll(storage, model, lacking(storage, model, `m.doc > (SELECT max(doc) FROM memories) - ${NEWEST}`));
+  return embedAll(
+    storage,
+    model,
+    lacking(storage, model, `m.doc > (SELECT max(doc) FROM memories) - ${EMBEDDED_BY_RECALL}`),
+  );
 }
 
 /** Newest first. Each batch is saved by itself and is yielded as a count, so the caller may stop at any point. */

@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { readIfPresent } from "../../ledger/durable.ts";
 
@@ -17,6 +18,12 @@ export interface Installed {
 export const modelsFolder = (home: string): string => join(home, "models");
 export const runtimeFolder = (models: string): string => join(models, "runtime");
 export const receiptFile = (models: string): string => join(models, "installed.json");
+
+/** A recall embeds this many of the newest memories, so that one is found by its meaning right after it is saved. */
+export const EMBEDDED_BY_RECALL = 8;
+
+export const installedMs = (home: string): number | undefined =>
+  statSync(receiptFile(modelsFolder(home)), { throwIfNoEntry: false })?.mtimeMs;
 
 export function readInstalled(models: string): Installed | undefined {
   const receipt = readIfPresent(receiptFile(models));

@@ -1,15 +1,20 @@
 import { join } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
+import { Database } from "../../store/sqlite.ts";
 import { type Encoder, loadEncoder } from "./encoder.ts";
 import { type Installed, modelsFolder, readInstalled, runtimeFolder } from "./installed.ts";
-import { loadRuntime } from "./runtime.ts";
+import { loadRuntime, type Runtime } from "./runtime.ts";
 
 export interface Model extends Installed {
   vectorExtension: string;
   embed(text: string): Promise<Float32Array>;
   /** How well a text answers a query, as a logit. Absent without a reranker. */
   relevance: ((query: string, text: string) => Promise<number>) | undefined;
+  /** Why a reranker that was installed is not used. */
+  rerankerFault?: string;
 }
+
+const firstLine = (cause: unknown): string => String(cause).split("\n")[0] ?? "";
 
 /** The sum of the tokens' vectors. Only its direction counts. */
 async function embed(encode: Encoder, text: string): Promise<Float32Array> {
@@ -21,16 +26,32 @@ async function embed(encode: Encoder, text: string): Promise<Float32Array> {
   return sum;
 }
 
+async function loadReranker(runtime: Runtime, models: string): Promise<Model["relevance"]> {
+  const encode = await loadEncoder(runtime, join(models, "reranker"));
+  if ((await encode("A question?", "An answer.")).output.length !== 1) throw new Error("it does not give one score");
+  return async (query, text) => (await encode(query, text)).output[0] ?? 0;
+}
+
+/** Each part is run once, since a file that loads may be another kind of model. */
 export async function loadModel(models: string, installed: Installed): Promise<Model> {
+  if (!installed.name || !installed.tag) throw new Error("its receipt is incomplete");
   const runtime = loadRuntime(runtimeFolder(models));
+  const { vectorExtension } = runtime;
+  const trial = Database.copyInMemory();
+  try {
+    trial.loadExtension(vectorExtension);
+  } finally {
+    trial.close();
+  }
   const embedder = await loadEncoder(runtime, join(models, "embedder"));
-  const reranker = installed.reranker ? await loadEncoder(runtime, join(models, "reranker")) : undefined;
-  return {
-    ...installed,
-    vectorExtension: runtime.vectorExtension,
-    embed: (text) => embed(embedder, text),
-    relevance: reranker && (async (query, text) => (await reranker(query, text)).output[0] ?? 0),
-  };
+  const { length } = await embed(embedder, "A note.");
+  if (length === 0 || length % 8 !== 0) throw new Error(`its vectors have ${length} dimensions, not 8 or a multiple`);
+  const model = { ...installed, vectorExtension, embed: (text: string) => embed(embedder, text), relevance: undefined };
+  if (!installed.reranker) return model;
+  return loadReranker(runtime, models).then(
+    (relevance) => ({ ...model, relevance }),
+    (cause) => ({ ...model, reranker: false, rerankerFault: firstLine(cause) }),
+  );
 }
 
 /** One for all of a process's stores. */
@@ -46,7 +67,7 @@ export async function installedModel(home: string): Promise<Model | undefined> {
     if (loaded?.key !== key) loaded = { key, model: await loadModel(models, installed) };
     return loaded.model;
   } catch (cause) {
-    const message = `The model in ${models} cannot be loaded (${String(cause).split("\n")[0]}), so recall goes by words alone.`;
+    const message = `The model in ${models} cannot be loaded (${firstLine(cause)}), so recall goes by words alone.`;
     throw new KedgeError("MODEL_BROKEN", message, "Run `kedge model install` again.", { cause });
   }
 }

@@ -1,4 +1,4 @@
-import { FILLERS, JOINERS, LEAD_IN, NEGATIONS, PHRASES, STANDARD_FORMS } from "./lexicon.ts";
+import { FILLERS, JOINERS, LEAD_IN, NEGATIONS, PHRASES, standardForm } from "./lexicon.ts";
 
 /** What was left out just before a word. */
 interface Dropped {
@@ -19,10 +19,12 @@ export interface Word extends Dropped {
 /** Code and quotations, in which every word counts as it is spelled. */
 const CODE = /(`{1,3}[^`]+`{1,3}|"[^"\n]+"|(?<!\S)'[^'\n]+'(?!\w))/;
 const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|vs|etc))(?<=\S)(?:[.;]|!(?! [a-z]))(?=\s|$)|[。！；\n]/;
-const PLAIN_WORD = /^\p{L}[\p{Ll}\p{Lo}\p{M}]*$/u;
 const COMPOUND = /^[A-Za-z][a-z]*(?:-[a-z]+)+$/;
 const EMPHASIS = /^(?:NOT|NEVER|ALWAYS|MUST|ONLY|DO|NO|ALL)$/;
 const WRAPPING = /^[("'“‘]+|(?<![)"'”’,:，])[)"'”’,:，]+$/g;
+
+/** Not a constant, since a pattern with Unicode classes is slow to make, and hooks load this file. */
+const isPlain = (word: string): boolean => /^\p{L}[\p{Ll}\p{Lo}\p{M}]*$/u.test(word);
 
 function addWord(sentence: Word[], state: Dropped, text: string, isName: boolean): void {
   sentence.push({ text, isName, ...state, endsClause: false });
@@ -43,8 +45,8 @@ function addProse(sentence: Word[], state: Dropped, prose: string): void {
       // In "plan A" and "the Delete button", the capital makes a name.
       const isProper = !isFirst && /^\p{Lu}/u.test(word) && !EMPHASIS.test(word);
       const lower = word.toLowerCase();
-      const standard = STANDARD_FORMS.get(lower) ?? lower;
-      if (!PLAIN_WORD.test(word) && !EMPHASIS.test(word)) addWord(sentence, state, word, true);
+      const standard = standardForm(lower);
+      if (!isPlain(word) && !EMPHASIS.test(word)) addWord(sentence, state, word, true);
       else if (isProper) addWord(sentence, state, lower, false);
       else if (lower === "is" || lower === "are") state.followsCopula = true;
       else if (lower === "a" || lower === "an") state.followsIndefinite = true;

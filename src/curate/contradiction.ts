@@ -1,6 +1,7 @@
-import { rivalsOf } from "../../capture/rules/rivals.ts";
-import { HEDGES, NEGATIONS, OPPOSITES, PIVOTS, SETTINGS, UNITS } from "./lexicon.ts";
-import { spell, type Word } from "./wording.ts";
+import { rivalsOf } from "../capture/rules/rivals.ts";
+import { NEGATIONS } from "../recall/wording/lexicon.ts";
+import { spell, type Word } from "../recall/wording/wording.ts";
+import { HEDGES, OPPOSITES, PIVOTS, SETTINGS, UNITS } from "./contrasts.ts";
 
 const NUMBER = /^[v~^+-]?\d/;
 const LONGEST_SWAP = 12;

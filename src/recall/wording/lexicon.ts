@@ -33,7 +33,7 @@ export const PHRASES: [RegExp, string][] = [
 export const LEAD_IN =
   /^(?:(?:please|just) )?(?:note|nb|fyi|tip|important|remember|reminder|heads[ -]up|gotcha|caution|keep in mind|be aware|btw|by the way|for the record|as a reminder|rule|fact)(?: that\b|[:,]| -)\s*/i;
 
-const setOf = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
+export const setOf = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
 
 export const FILLERS = setOf(
   "a an the that is are be do does we you our please always simply really actually currently still and",
@@ -64,41 +64,23 @@ const withEnding =
 const [pastOf, gerundOf] = [withEnding("ed"), withEnding("ing")];
 
 /** Each form of each word of a group, with the standard form of the group's first. */
-function groupsOf(groups: string, formsOf = (word: string): string[] => [word]): [string, string][] {
+export function groupsOf(groups: string, formsOf = (word: string): string[] => [word]): [string, string][] {
   return groups.split(/,\s+/).flatMap((group) => {
     const forms = group.split(" ").flatMap(formsOf);
     return forms.map((form): [string, string] => [form, forms[0] ?? form]);
   });
 }
 
-export const STANDARD_FORMS: ReadonlyMap<string, string> = new Map([
-  ...groupsOf(STATES, (verb) => [...presentOf(verb), ...pastOf(verb)]),
-  ...[presentOf, pastOf, gerundOf].flatMap((formsOf) => groupsOf(VERBS, formsOf)),
-  ...groupsOf(SYNONYMS),
-]);
+let standardForms: Map<string, string> | undefined;
 
-const OPPOSITE_PAIRS = `enable disable, enabled disabled, true false, before after, include exclude, included excluded, inclusive exclusive,
-  ascending descending, public private, need optional, allow forbid, allowed forbidden, accept reject, synchronous asynchronous,
-  sync async, safe unsafe, mutable immutable, store delete, increase decrease, sensitive insensitive, big little,
-  succeed fail, valid invalid, stateful stateless, lowercase uppercase, encrypted unencrypted, signed unsigned,
-  manually automatically, eager lazy, eagerly lazily, ordered unordered, stable unstable`;
-
-/** Each word that has an opposite, in its standard form, with the name of its pair. */
-export const OPPOSITES: ReadonlyMap<string, string> = new Map(
-  groupsOf(OPPOSITE_PAIRS, (word) => [STANDARD_FORMS.get(word) ?? word]),
-);
-
-/** After one of these, a value is one of several: "supports MySQL", "can enable". */
-export const HEDGES = setOf("can support work also 1 some");
+export function standardForm(word: string): string {
+  // Built on first use, because hooks load this file and seldom need it.
+  standardForms ??= new Map([
+    ...groupsOf(STATES, (verb) => [...presentOf(verb), ...pastOf(verb)]),
+    ...[presentOf, pastOf, gerundOf].flatMap((formsOf) => groupsOf(VERBS, formsOf)),
+    ...groupsOf(SYNONYMS),
+  ]);
+  return standardForms.get(word) ?? word;
+}
 
 export const NEGATIONS = setOf("not no non");
-
-/** Swapping what stands on either side of one of these reverses a statement. */
-export const PIVOTS = setOf("before after not over than then override overrides replaces precedes depends");
-
-/** A number before one of these is an amount, and not the name of something. */
-export const UNITS = setOf(`milliseconds seconds minutes hours day days week weeks month months times attempts retries
-  bytes KB MB GB TB KiB MiB GiB px characters spaces percent`);
-
-/** A number after one of these is a setting's value. */
-export const SETTINGS = setOf("port version timeout limit maximum minimum least most every");
