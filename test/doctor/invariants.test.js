@@ -147,6 +147,10 @@ const BROKEN = {
     "torn once ended": session([START, END], turn(0).subarray(0, 21)),
     "not zstd": both(rows(START, END), write({ [`${BODY}.zst`]: "nonsense" })),
   },
+  "session-marker-current": {
+    "never started": write({ "sessions/.active": "chat" }),
+    "already ended": both(rows(START, END), write({ "sessions/.active": "chat" })),
+  },
   "store-yaml-acl-valid": { "bad mode": write({ "meta/x/STORE.yaml": "store_id: x\nacl: [{actor: a, mode: all}]" }) },
   "personnel-requires-consent": {
     kind: person('{"kind":"person"}'),
