@@ -8,7 +8,8 @@ import { compactSegment, sealCurrent } from "../dist/ledger/rotate.js";
 import { sealRows } from "../dist/ledger/seal.js";
 import { EMPTY_TIP } from "../dist/ledger/tip.js";
 import { siteOf } from "../dist/store/site.js";
-import { extendTrail, witnessAt, writeWitness } from "../dist/store/witness.js";
+import { extendTrail } from "../dist/store/trail.js";
+import { witnessAt, writeWitness } from "../dist/store/witness.js";
 import { megabytes, ratio, takeTurns } from "./support/measure.js";
 
 const BARE_HASHES = fileURLToPath(new URL("support/bare-hashes.js", import.meta.url));
@@ -31,7 +32,7 @@ function writeLedger(site) {
     const sealed = sealRows(tip, drafts, BigInt(Date.now()) * 1_000_000n);
     appendFrames(site.root, sealed.bytes);
     tip = sealed.tip;
-    trail = extendTrail({ trail }, sealed.rows);
+    trail = extendTrail(trail, sealed.rows);
   }
   publishTip(site.root, tip);
   writeWitness(site.witness, { ...witnessAt(site.root, tip), trail });
