@@ -56,7 +56,7 @@ function writeNotices(inputs) {
 }
 
 /** As `loadCached` wants it: one function, in ASCII, which V8 holds in half the memory and need not copy. */
-async function shrinkForHooks(file) {
+async function wrapForCache(file) {
   const { code } = await transform(readFileSync(file), { minify: true, format: "cjs", target: "node20" });
   const escapeUnit = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
   writeFileSync(
@@ -91,7 +91,7 @@ const { metafile } = await build({
 });
 // The SDKs are not installed with Kedge, so the library uses the command's bundle of them.
 writeFileSync("dist/capture/distil/sdks.js", 'export * from "../../sdks.cjs";\n');
-for (const name of ["hook", "capture"]) await shrinkForHooks(`dist/${name}.cjs`);
+for (const name of ["hook", "capture", "cli"]) await wrapForCache(`dist/${name}.cjs`);
 chmodSync("dist/kedge.cjs", 0o755);
 
 const page = await build({

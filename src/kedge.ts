@@ -1,9 +1,14 @@
 #!/usr/bin/env node
 // The `kedge` command. Each door is its own bundle, so that a hook pays for no other.
 import { writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { admit } from "./hooks/gate.ts";
 import { loadCached } from "./hooks/load-cached.ts";
+import { kedgeHome } from "./store/home.ts";
+
+/** Only commands that write anyway leave bytecode in the home, so that the others change nothing there. */
+const KEEPS_BYTECODE = ["init", "import", "remember"];
 
 async function hook(args: string[]): Promise<void> {
   // Whatever happens, a hook must not disturb the agent.
@@ -27,14 +32,22 @@ async function hook(args: string[]): Promise<void> {
   }
 }
 
+async function cli(args: string[]): Promise<void> {
+  const home = kedgeHome(process.env, () => createRequire(__filename)("node:os").homedir());
+  const folder = join(home, "cache", "cli");
+  const bundle = loadCached<typeof import("./cli/main.ts")>(join(__dirname, "cli.cjs"), folder, "any");
+  process.exitCode = await bundle.exports.runCli(args, process.env, async (...page) =>
+    (await import("./web/serve.ts")).servePage(...page),
+  );
+  const isOnlyAsking = args.some((arg) => ["--dry-run", "--help", "-h"].includes(arg));
+  if (process.exitCode === 0 && KEEPS_BYTECODE.includes(args[0] ?? "") && !isOnlyAsking) bundle.keep();
+}
+
 async function main([command, ...rest]: string[]): Promise<void> {
   const wantsHelp = rest.includes("--help") || rest.includes("-h");
   if (command === "hook" && rest.length > 0 && !wantsHelp) return hook(rest).then(() => process.exit(0));
   if (command === "mcp" && !wantsHelp) return (await import("./mcp/serve.ts")).serveMcp(rest, process.env);
-  const { runCli } = await import("./cli/main.ts");
-  process.exitCode = await runCli(process.argv.slice(2), process.env, async (...args) =>
-    (await import("./web/serve.ts")).servePage(...args),
-  );
+  return cli(process.argv.slice(2));
 }
 
 void main(process.argv.slice(2));

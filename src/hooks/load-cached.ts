@@ -2,33 +2,40 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs"
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { Script } from "node:vm";
-import { readIfPresent, replaceFile } from "../ledger/durable.ts";
+import { replaceFile } from "../ledger/durable.ts";
 import { systemCode } from "../model/errors.ts";
 import { PRIVATE_FOLDER } from "../store/home.ts";
 
+/** Where the cache is missing or the disk is read-only or full, Kedge is only slower. */
+function unlessDenied<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (systemCode(error)) return undefined;
+    throw error;
+  }
+}
+
 /**
- * Loads a bundle, which the build has wrapped in a function, with V8's bytecode from an earlier run, which saves a quarter of a hook's time.
+ * Loads a bundle, which the build has wrapped in a function, with V8's bytecode from an earlier run.
  * Node does this itself only from version 22. `keep` stores what has been compiled so far, if nothing was stored.
  */
 export function loadCached<Exports>(file: string, folder: string, variant: string): { exports: Exports; keep(): void } {
   const { size, mtimeMs, ctimeMs } = statSync(file);
   const build = [process.version, size, mtimeMs, ctimeMs].join("-");
   const cache = join(folder, `${build}.${variant}.bin`);
-  const cachedData = readIfPresent(cache);
+  const cachedData = unlessDenied(() => readFileSync(cache));
   const script = new Script(readFileSync(file, "latin1"), { filename: file, cachedData });
   const module = { exports: {} as Exports };
   script.runInThisContext()(module, module.exports, createRequire(file), file);
 
   const keep = (): void => {
     if (cachedData && !script.cachedDataRejected) return;
-    try {
+    unlessDenied(() => {
       mkdirSync(dirname(cache), PRIVATE_FOLDER);
       for (const name of readdirSync(folder)) if (!name.startsWith(build)) rmSync(join(folder, name), { force: true });
       replaceFile(cache, script.createCachedData());
-    } catch (error) {
-      // On a read-only or full disk, hooks are only slower.
-      if (!systemCode(error)) throw error;
-    }
+    });
   };
   return { exports: module.exports, keep };
 }
