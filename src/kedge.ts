@@ -40,7 +40,8 @@ async function cli(args: string[]): Promise<void> {
     (await import("./web/serve.ts")).servePage(...page),
   );
   const isOnlyAsking = args.some((arg) => ["--dry-run", "--help", "-h"].includes(arg));
-  if (process.exitCode === 0 && KEEPS_BYTECODE.includes(args[0] ?? "") && !isOnlyAsking) bundle.keep();
+  const command = args.find((arg) => !arg.startsWith("-")) ?? "";
+  if (process.exitCode === 0 && KEEPS_BYTECODE.includes(command) && !isOnlyAsking) bundle.keep();
 }
 
 async function main([command, ...rest]: string[]): Promise<void> {

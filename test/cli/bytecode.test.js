@@ -9,7 +9,7 @@ test("only a command that writes leaves bytecode, and replaces any that is garba
   const file = join(folder, readdirSync(folder)[0]);
   writeFileSync(file, "garbage");
   for (const args of [["status"], ["doctor"], ["remember", "Prices are cents.", "--dry-run"], ["remember", ""]])
-    sandbox.kedge(args);
+    sandbox.run(args);
   expect(readFileSync(file, "utf8")).toBe("garbage");
   const { id } = sandbox.json(["remember", "Prices are cents."]);
   expect(readFileSync(file).length).toBeGreaterThan(100_000);
