@@ -3,7 +3,7 @@ import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { decrypt, encrypt } from "../../src/store/cipher.ts";
-import { createSandbox, writeFiles } from "../support/sandbox.js";
+import { createSandbox, refreshesEnded, writeFiles } from "../support/sandbox.js";
 import { tracesOf } from "../support/traces.js";
 import { failedChecks, fingerprint, idsFound, refusalOf, storeWith } from "./support.js";
 
@@ -71,7 +71,7 @@ test("what is already stored in plain text, or is to be shared, cannot be restri
   expect(await store.remember(SECRET)).toMatchObject({ outcome: "created" });
 });
 
-test("the command and import restrict a memory, and no hook injects it", () => {
+test("the command and import restrict a memory, and no hook injects it", async () => {
   const box = createSandbox();
   const { id } = box.json(["remember", SECRET.body, "--kind", "preference", "--classification", "restricted"]);
   const input = JSON.stringify({ ...SECRET, body: WORDS[3] });
@@ -81,6 +81,7 @@ test("the command and import restrict a memory, and no hook injects it", () => {
   expect(context).toContain("Fridays");
   expect(context).not.toContain(id);
   expect(box.json(["show", id]).memory).toMatchObject({ body: SECRET.body, classification: "restricted" });
+  await refreshesEnded(box.root);
   expect(tracesOf(box.kedgeHome, ...WORDS)).toEqual([]);
 });
 

@@ -43,7 +43,9 @@ export function writeFiles(root, files) {
 export function readFiles(root) {
   const entries = readdirSync(root, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   const paths = entries.map((entry) => join(entry.parentPath, entry.name));
-  return Object.fromEntries(paths.map((path) => [path.slice(root.length + 1), readFileSync(path)]));
+  const files = paths.map((path) => [path.slice(root.length + 1), ifPresent(() => readFileSync(path))]);
+  // A refresh that a hook launched may remove its side files between the listing and the read.
+  return Object.fromEntries(files.filter(([, bytes]) => bytes));
 }
 
 /** The files under `root` whose name or bytes hold `text`. */

@@ -130,15 +130,15 @@ test("no secret is stored, also where a cut would split it or the owner names it
   const token = ["ghp", "k3V9".repeat(9)].join("_");
   const { box, store } = await project({
     "a.js": `/** ${"word ".repeat(43)}${token} */`,
-    "AGENTS.md": `Log in with ${token} as ACME-123456.`,
+    "AGENTS.md": `Log in with ${token} as ACME-73918452.`,
     ".claude/context-routes.json": JSON.stringify([{ id: "a", triggers: [token], text: `Use\n${token}` }]),
   });
   await store.refresh();
-  expect(filesHolding(box.kedgeHome, "ACME-123456")).toHaveLength(1);
+  expect(filesHolding(box.kedgeHome, "ACME-73918452")).toHaveLength(1);
   box.run(["config", "redact", '[{"name":"ticket","pattern":"ACME-[0-9]+"}]']);
   expect((await store.recall({ query: "log in acme" })).hits).toEqual([]);
   await store.refresh();
-  for (const text of ["k3V9k3V9", "k3v9k3v9", "123456"]) expect(filesHolding(box.kedgeHome, text)).toEqual([]);
+  for (const text of ["k3V9k3V9", "k3v9k3v9", "73918452"]) expect(filesHolding(box.kedgeHome, text)).toEqual([]);
 });
 
 test("recall adds at most two entries, after the memories and never in their place", async () => {
