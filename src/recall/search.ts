@@ -30,7 +30,7 @@ export interface Beyond extends Circumstances {
 /** What was written in the period that a query names, which its words alone may rank too low to be seen. */
 function dated(db: Database, query: Question, scope: Scope, { candidates, postings }: Effort): Ranked[] {
   if (query.period.length === 0) return [];
-  const terms = affordable(query.terms, postings);
+  const terms = affordable(query, postings);
   const limit = candidates / 5;
   const matching = terms.length > 0 ? byBm25(db, terms, scope, limit, query.period) : [];
   const found = matching.length > 0 ? matching : byPeriod(db, query.period, scope, limit);
