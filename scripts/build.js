@@ -16,6 +16,7 @@ const BUNDLES = {
   "src/cli/main.ts": "cli",
   "src/mcp/serve.ts": "mcp",
   "src/web/serve.ts": "web",
+  "src/hub/serve.ts": "hub",
   "src/capture/distil/sdks.ts": "sdks",
 };
 
@@ -84,7 +85,8 @@ const { metafile } = await build({
   supported: { "dynamic-import": false },
   define: { "import.meta.url": "__filename" },
   // The driver is bundled too, which is why its version is exact: it must match the native module.
-  external: ["bindings"],
+  // PGlite loads its WebAssembly from beside its own code. pg only looks for pg-native when asked to.
+  external: ["bindings", "@electric-sql/pglite", "pg-native"],
   plugins: [separateBundles, withoutTranslations],
   metafile: true,
   logLevel: "warning",

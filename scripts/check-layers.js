@@ -13,7 +13,7 @@ const LAYERS = [
   { folders: [ENTRY_POINTS] },
   { folders: ["cli", "mcp", "hooks", "web", "hub"] },
   { folders: ["api"] },
-  { folders: ["setup", "capture", "curate", "review", "transfer", "sync", "doctor"], importEachOther: true },
+  { folders: ["setup", "capture", "curate", "review", "transfer", "sync", "team", "doctor"], importEachOther: true },
   { folders: ["recall"] },
   { folders: ["code"] },
   { folders: ["store"] },

@@ -1,4 +1,5 @@
-// Writes memory.schema.json from the schemas in src/model/. With --check it only compares, and fails if they differ.
+// Writes memory.schema.json and docs/hub.openapi.json from the schemas in src/model/.
+// With --check it only compares, and fails if they differ.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
@@ -8,7 +9,7 @@ const inCheckout = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url
 
 /** From the source and not from dist/, which may be older. */
 async function loadModel() {
-  const modules = ["schemas", "format-schemas", "acl"].map((name) => `export * from "./${name}.ts";`);
+  const modules = ["schemas", "format-schemas", "acl", "hub-openapi"].map((name) => `export * from "./${name}.ts";`);
   const contents = `export * as z from "zod"; ${modules.join(" ")}`;
   const stdin = { contents, resolveDir: inCheckout("src/model") };
   const { outputFiles } = await build({ stdin, bundle: true, format: "esm", platform: "node", write: false });
@@ -42,11 +43,17 @@ function generate({ z, ...model }) {
 }
 
 const { values, positionals } = parseArgs({ options: { check: { type: "boolean" } }, allowPositionals: true });
-const [file = inCheckout("memory.schema.json")] = positionals;
-const text = `${JSON.stringify(generate(await loadModel()), null, 2)}\n`;
+const [schemaFile = inCheckout("memory.schema.json"), openApiFile = inCheckout("docs/hub.openapi.json")] = positionals;
+const model = await loadModel();
 
-if (!values.check) writeFileSync(file, text);
-else if (!existsSync(file) || readFileSync(file, "utf8") !== text) {
-  console.error(`${file} is ${existsSync(file) ? "not what src/model/ gives" : "missing"}. Run \`npm run schema\`.`);
-  process.exitCode = 1;
+for (const [file, document] of [
+  [openApiFile, model.describeHub()],
+  [schemaFile, generate(model)],
+]) {
+  const text = `${JSON.stringify(document, null, 2)}\n`;
+  if (!values.check) writeFileSync(file, text);
+  else if (!existsSync(file) || readFileSync(file, "utf8") !== text) {
+    console.error(`${file} is ${existsSync(file) ? "not what src/model/ gives" : "missing"}. Run \`npm run schema\`.`);
+    process.exitCode = 1;
+  }
 }

@@ -22,6 +22,12 @@ const EXIT_CODES = {
   MODEL_BROKEN: 2,
   WRITE_UNFINISHED: 2,
   CANCELLED: 2,
+  NOT_JOINED: 2,
+  TOKEN_REFUSED: 2,
+  ROLE_REFUSED: 2,
+  RATE_LIMITED: 2,
+  HUB_UNREACHABLE: 2,
+  HUB_FAILED: 2,
   INTERNAL: 2,
   LOCKED: 3,
   LEDGER_DAMAGED: 4,
@@ -32,9 +38,13 @@ const EXIT_CODES = {
   NO_WITNESS: 4,
   STORE_DAMAGED: 4,
   FROZEN: 4,
+  HUB_REWRITTEN: 4,
+  HUB_ROLLED_BACK: 4,
 } as const;
 
 export type ErrorCode = keyof typeof EXIT_CODES;
+
+export const isErrorCode = (code: string): code is ErrorCode => Object.hasOwn(EXIT_CODES, code);
 
 /** A refusal: a code for programs, and a cause and a remedy for people. */
 export class KedgeError extends Error {

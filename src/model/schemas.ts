@@ -81,13 +81,17 @@ const sourceSchema = z.object({
   created_at: z.string(),
 });
 
-/** What applied proposals have added to a memory. */
+/** What applied proposals and sync have added to a memory. */
 const extraSchema = z.object({
   /** The memories that it stands for. */
   merged_from: z.array(sourceSchema).optional(),
   /** The sessions in which it came up. */
   recurred_in: z.array(z.string()).optional(),
   last_verified_at: z.string().optional(),
+  /** The name of the hub token that its words came with. */
+  shared_by: z.string().optional(),
+  /** It holds the other of two edits that were made to this memory at once. */
+  conflict_of: memoryId.optional(),
 });
 
 /** One revision of a memory, as its file holds it. */

@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import { LIMITS } from "./limits.ts";
 import type { MatchRule } from "./match.ts";
 import { faultInRule } from "./match-faults.ts";
-import { TRANSCRIPT_CLASSES } from "./vocabulary.ts";
+import { KINDS, TRANSCRIPT_CLASSES } from "./vocabulary.ts";
 
 const BRANCH_NAME = /^(?![-/])(?!.*\.\.)[^\0- ~^:?*[\\]{1,200}$/;
 
@@ -45,6 +45,9 @@ function buildSchema() {
     distiller: z.nullable(distiller),
     transcripts: z.enum(["off", ...TRANSCRIPT_CLASSES]),
     transcript_days: z.int().check(z.gte(0), z.lte(LIMITS.retentionDays)),
+    share_kinds: z.array(z.enum(KINDS)),
+    share_captured: z.boolean(),
+    forge_command: z.nullable(z.array(filled).check(z.minLength(1))),
   });
 }
 
@@ -63,6 +66,9 @@ export const DEFAULT_SETTINGS: Settings = {
   distiller: null,
   transcripts: "off",
   transcript_days: 30,
+  share_kinds: [],
+  share_captured: false,
+  forge_command: null,
 };
 
 let schema: z.ZodMiniType<Partial<Record<keyof Settings, unknown>>> | undefined;

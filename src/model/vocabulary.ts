@@ -39,6 +39,13 @@ export type ChangeStatus = "pending" | "adopted" | "restored" | "discarded" | "s
 
 export const CHANGE_ID = /^chg-[0-9a-f]{16}$/;
 
+/** Each may do all that the ones before it may. */
+export const HUB_ROLES = ["reader", "writer", "curator"] as const;
+export type HubRole = (typeof HUB_ROLES)[number];
+
+export const USES = ["injected", "recalled", "opened", "cited"] as const;
+export type Use = (typeof USES)[number];
+
 export const ROLES = ["user", "assistant", "system", "tool"] as const;
 export type Role = (typeof ROLES)[number];
 export const TRANSCRIPT_CLASSES = ["confidential", "restricted"] as const;

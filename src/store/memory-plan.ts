@@ -1,11 +1,11 @@
 import type { Json } from "../ledger/canonical.ts";
-import { nodeCrypto } from "../ledger/hash.ts";
 import type { Caller } from "../model/caller.ts";
 import type { Memory } from "../model/schemas.ts";
 import { type Kind, OWNER, type Status } from "../model/vocabulary.ts";
 import type { MemoryEntry } from "./catalog.ts";
 import { Bars } from "./erasure/bars.ts";
 import { memoryPath, parseMemory, renderMemory, textHash } from "./memory-file.ts";
+import { newMemoryId, newRevision } from "./names.ts";
 import type { Plan } from "./plan.ts";
 import { restrictedHasher, seal, unseal } from "./restricted.ts";
 import type { Scope } from "./scope.ts";
@@ -39,17 +39,6 @@ export interface Outcome {
 
 /** How many memories with one text are looked at. */
 const TWINS = 50;
-const BASE32 = "abcdefghijklmnopqrstuvwxyz234567";
-let entropy: Buffer = Buffer.alloc(0);
-
-function randomName(length: number): string {
-  // Drawn in bulk, because one call for each id is a tenth of an import's time.
-  if (entropy.length < length) entropy = nodeCrypto().randomBytes(4096);
-  let name = "";
-  for (let index = 0; index < length; index++) name += BASE32[(entropy[index] ?? 0) % 32];
-  entropy = entropy.subarray(length);
-  return name;
-}
 
 /** Turns changes to memories into the plan's file operations, and lets each change see the ones before it. */
 export class MemoryPlan {
@@ -118,8 +107,8 @@ export class MemoryPlan {
 
   create(fields: Omit<Memory, "id" | "rev" | "parents" | "updated_at">): Current {
     this.#refusePurged(fields);
-    const id = `mem-${randomName(10)}`;
-    const memory = { id, rev: randomName(16), parents: [], updated_at: this.plan.now, ...fields };
+    const id = newMemoryId();
+    const memory = { id, rev: newRevision(), parents: [], updated_at: this.plan.now, ...fields };
     const path = memoryPath(memory);
     return this.plan.file(path) ? this.create(fields) : this.#put(memory, path, {});
   }
@@ -128,7 +117,7 @@ export class MemoryPlan {
   revise(current: Current, changes: Partial<Memory>, extra: Record<string, Json> = {}): Current {
     const { id, rev, kind } = current.memory;
     if (current.purged) throw purgedError(id);
-    const memory = { ...current.memory, ...changes, rev: randomName(16), parents: [rev], updated_at: this.plan.now };
+    const memory = { ...current.memory, ...changes, rev: newRevision(), parents: [rev], updated_at: this.plan.now };
     this.#refusePurged(memory, current.memory);
     const path = memory.kind === kind ? current.path : memoryPath(memory);
     if (path !== current.path) this.plan.move(this.actor, current.path, path, { ...this.#marks, id: memory.id });

@@ -1,17 +1,27 @@
+import type { Denylist } from "../model/denylist.ts";
 import { KedgeError } from "../model/errors.ts";
+import type { Redactor } from "../model/redaction/redact.ts";
+import type { Memory } from "../model/schemas.ts";
 import { oneLine } from "../model/text.ts";
-import { keyedHash } from "./keys.ts";
-import type { Storage } from "./storage.ts";
+
+type Words = Pick<Memory, "title" | "body" | "tags" | "anchors">;
 
 const ONLY_MARKERS = /^(\s|\[redacted:[^\]]*\])*$/;
 
+/** What a scrubber needs. A store has these, and so has a hub. */
+export interface Screen {
+  redact: Redactor;
+  refuseDenied: Denylist;
+  keyedHash(text: string): string;
+}
+
 /** Holds the fields of one request to the denylist, redacts them, and keeps the kinds of secret that it removed. */
 export class Scrubber {
-  readonly #storage: Storage;
+  readonly #screen: Screen;
   readonly #kinds = new Set<string>();
 
-  constructor(storage: Storage) {
-    this.#storage = storage;
+  constructor(screen: Screen) {
+    this.#screen = screen;
   }
 
   get kinds(): string[] {
@@ -19,7 +29,7 @@ export class Scrubber {
   }
 
   text(value: string): string {
-    this.#storage.refuseDenied(value);
+    this.#screen.refuseDenied(value);
     return this.#redact(value);
   }
 
@@ -42,23 +52,41 @@ export class Scrubber {
     return [...new Set(values.map((tag) => this.line(tag)))];
   }
 
+  /** All the free text of a memory that was written elsewhere. */
+  words({ title, body, tags, anchors }: Words): Words {
+    const clean = (_field: string, value: unknown): unknown =>
+      typeof value === "string" ? this.#redact(value) : value;
+    return {
+      title: this.line(title),
+      body: this.body(body),
+      tags: this.tags(tags),
+      anchors: anchors.map(({ hash, head, sketch, commit, ...named }) => ({
+        ...JSON.parse(JSON.stringify(named, clean)),
+        hash,
+        head,
+        sketch,
+        commit,
+      })),
+    };
+  }
+
   /** Two names that differ only in their secret must stay two names. Many are hashes, so the denylist is not asked. */
   name(value: string): string {
     const clean = this.#redact(value);
-    return clean === value.toWellFormed() ? clean : `${clean}~${keyedHash(this.#storage.site, value).slice(0, 12)}`;
+    return clean === value.toWellFormed() ? clean : `${clean}~${this.#screen.keyedHash(value).slice(0, 12)}`;
   }
 
   /** For text that goes into a row, which can never be erased, and that means nothing once redacted. */
   refuseSecret(field: string, value: string): string {
     // An agent's name arrives in lower case, which hides an all-capitals key without destroying it.
-    const { kinds } = this.#storage.redact(field === "agent" ? `${value} ${value.toUpperCase()}` : value);
+    const { kinds } = this.#screen.redact(field === "agent" ? `${value} ${value.toUpperCase()}` : value);
     if (kinds.length === 0) return value;
     const message = `"${field}" holds a secret (${kinds.join(", ")}), and would go on the ledger for good.`;
     throw new KedgeError("INVALID_INPUT", message, `Choose another ${field}.`);
   }
 
   #redact(value: string): string {
-    const { text, kinds } = this.#storage.redact(value.toWellFormed());
+    const { text, kinds } = this.#screen.redact(value.toWellFormed());
     for (const kind of kinds) this.#kinds.add(kind);
     return text;
   }

@@ -19,7 +19,7 @@ import { isErasing, noteErasure } from "./erasure/note.ts";
 import { IRREGULAR, readStoreFile } from "./files.ts";
 import { type FindCauses, freezeRefusal, standingCauses } from "./freeze.ts";
 import { faultError, inspectUnlocked } from "./inspect-ledger.ts";
-import { Keyring } from "./keys.ts";
+import { Keyring, keyedHash } from "./keys.ts";
 import { leaseRefusal, StoreLock } from "./lock.ts";
 import { Log } from "./log.ts";
 import { checkManifest, isUnmade } from "./manifest.ts";
@@ -93,6 +93,10 @@ export class Storage {
   get witness(): Witness {
     if (this.#witness) return this.#witness;
     throw noWitness(this.site.root);
+  }
+
+  keyedHash(text: string): string {
+    return keyedHash(this.site, text);
   }
 
   get isReadOnly(): boolean {

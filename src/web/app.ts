@@ -1,7 +1,8 @@
 import { Hono } from "hono";
 import { KedgeError } from "../model/errors.ts";
+import { readJson } from "../model/read-json.ts";
 import type { Access } from "./access.ts";
-import { type Bounds, readJson, type Workload } from "./bounds.ts";
+import type { Bounds, Workload } from "./bounds.ts";
 import { type Call, HANDLERS } from "./handlers.ts";
 import { refusalOf, statusOf } from "./refusal.ts";
 import { ASSET_TYPES, contentPolicy, readAsset, shellHtml } from "./shell.ts";

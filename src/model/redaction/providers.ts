@@ -46,6 +46,7 @@ const FORMATS: readonly Format[] = [
   { kind: "groq-key", prefixes: "gsk_", rest: LONG_ALPHANUMERIC },
   { kind: "heroku-token", prefixes: "HRKU-", rest: URL_SAFE },
   { kind: "huggingface-token", prefixes: "hf_ api_org_", rest: LONG_ALPHANUMERIC },
+  { kind: "kedge-hub-token", prefixes: "kedge_hub_", rest: /[a-f\d]{64}/y },
   { kind: "langsmith-key", prefixes: "lsv2_pt_ lsv2_sk_", rest: URL_SAFE },
   { kind: "linear-key", prefixes: "lin_api_ lin_oauth_", rest: LONG_ALPHANUMERIC },
   { kind: "mailgun-key", prefixes: "key-", rest: /(?<![\w-]key-)[a-f\d]{32}(?![\w-])/y },

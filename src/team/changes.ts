@@ -1,0 +1,68 @@
+// The rules by which a member's change is published, held for a curator, or turned away.
+import { KedgeError } from "../model/errors.ts";
+import type { Change, ChangeResult, Decision, Removal } from "../model/hub-schemas.ts";
+import { type Sealed, scrubberFor, scrubMemory, seal } from "./content.ts";
+import { hasText, LogWriter, type MemoryRow } from "./log-writer.ts";
+import { isUnderReview, type Member } from "./members.ts";
+import { planRemoval } from "./removal.ts";
+import type { HubDatabase } from "./sql.ts";
+import { type Put, WaitingRoom } from "./waiting-room.ts";
+
+type Prepared = Put | Extract<Change, { op: Removal }> | { op: "refused"; id: string; reason: string };
+
+function prepare(member: Member, change: Change): Prepared {
+  if (change.op !== "put") return change;
+  const { base, memory } = change;
+  const scrub = scrubberFor(member);
+  try {
+    const sealed = seal(scrubMemory(memory, scrub), member.name);
+    return { op: "put", id: memory.id, base, sealed, redacted: scrub.kinds };
+  } catch (error) {
+    if (!(error instanceof KedgeError)) throw error;
+    return { op: "refused", id: memory.id, reason: `${error.message} ${error.remedy}` };
+  }
+}
+
+function mustWait(member: Member, { memory, text_hash }: Sealed, known: MemoryRow | undefined): boolean {
+  if (isUnderReview(member)) return true;
+  const isUnreviewed = memory.origin === "captured" || (memory.status === "candidate" && !memory.conflict_of);
+  return isUnreviewed && !(hasText(known) && known.text_hash === text_hash);
+}
+
+function planPut(log: LogWriter, room: WaitingRoom, put: Put): Decision {
+  const known = log.row(put.id);
+  if (known?.rev === put.sealed.memory.rev) return { outcome: "unchanged" };
+  if ((known?.version ?? 0) !== put.base) return { outcome: "behind" };
+  if (known?.state === "purged") return { outcome: "refused", reason: "It was purged. Save it as a new memory." };
+  if (mustWait(log.member, put.sealed, known)) return room.hold(put);
+  log.put(put.sealed);
+  room.withdrawEarlier(put);
+  return { outcome: "published" };
+}
+
+/** The caller has locked the project. The changes name different memories. */
+export async function planChanges(log: LogWriter, changes: Prepared[]): Promise<ChangeResult[]> {
+  await log.load(changes.map(({ id }) => id));
+  const puts = changes.filter((change) => change.op === "put");
+  const waiting = puts.filter(({ id, sealed }) => mustWait(log.member, sealed, log.row(id)));
+  const room = await WaitingRoom.open(log, waiting);
+  const decisions = new Map<string, Decision>(puts.map((put) => [put.id, planPut(log, room, put)]));
+  await room.save();
+  // Last, so that a purge also reaches what this batch has just added.
+  const removals = changes.filter((change) => change.op !== "put" && change.op !== "refused");
+  for (const [id, decision] of await planRemoval(log, removals)) decisions.set(id, decision);
+  return changes.map((change) => ({
+    id: change.id,
+    ...(change.op === "refused"
+      ? { outcome: change.op, reason: change.reason }
+      : (decisions.get(change.id) as Decision)),
+    version: log.row(change.id)?.version ?? 0,
+    ...(change.op === "put" && change.redacted.length > 0 && { redacted: change.redacted }),
+  }));
+}
+
+export function applyChanges(database: HubDatabase, member: Member, changes: Change[]): Promise<ChangeResult[]> {
+  // Redacting and hashing come first, so that other writers do not wait for them.
+  const prepared = changes.map((change) => prepare(member, change));
+  return LogWriter.run(database, member, (log) => planChanges(log, prepared));
+}

@@ -1,0 +1,57 @@
+// What the hub makes of a memory before it keeps it.
+import { sha256Hex } from "../ledger/hash.ts";
+import { createDenylist } from "../model/denylist.ts";
+import { KedgeError } from "../model/errors.ts";
+import type { Content, SharedMemory } from "../model/hub-schemas.ts";
+import { LIMITS } from "../model/limits.ts";
+import { createRedactor } from "../model/redaction/redact.ts";
+import { fingerprint } from "../store/keys.ts";
+import { textHash } from "../store/memory-file.ts";
+import { newSalt } from "../store/names.ts";
+import { Scrubber } from "../store/scrub.ts";
+import type { Member } from "./members.ts";
+
+/** A memory as the tables hold it. */
+export interface Sealed {
+  memory: SharedMemory;
+  author: string;
+  content: string;
+  hash: string;
+  text_hash: string;
+}
+
+export const redact = createRedactor();
+const refuseDenied = createDenylist([]);
+
+export function scrubberFor({ seed }: Member): Scrubber {
+  return new Scrubber({ redact, refuseDenied, keyedHash: (text) => fingerprint(Buffer.from(seed, "hex"), text) });
+}
+
+/** The sender has done this already, unless it is old, broken or not Kedge. */
+export function scrubMemory(memory: SharedMemory, scrub: Scrubber): SharedMemory {
+  return {
+    ...memory,
+    ...scrub.words(memory),
+    key: memory.key && scrub.name(memory.key),
+    agent: scrub.refuseSecret("agent", memory.agent),
+  };
+}
+
+export function seal(memory: SharedMemory, author: string): Sealed {
+  const content = JSON.stringify({ salt: newSalt(), author, memory } satisfies Content);
+  if (Buffer.byteLength(content) > LIMITS.hubMemoryBytes) {
+    const message = `With its anchors, it is over the hub's limit of ${LIMITS.hubMemoryBytes / 1024} KiB.`;
+    throw new KedgeError("TOO_LARGE", message, "Give it fewer anchors.");
+  }
+  return { memory, author, content, hash: sha256Hex(content), text_hash: textHash(memory.body) };
+}
+
+export const unseal = (content: string): Content => JSON.parse(content);
+
+/** The same bytes again, so that its hash stays. */
+export function sealedAs(content: string): Sealed {
+  const { memory, author } = unseal(content);
+  return { memory, author, content, hash: sha256Hex(content), text_hash: textHash(memory.body) };
+}
+
+export const keyHash = (key: string): string => sha256Hex(key).slice(0, 24);
