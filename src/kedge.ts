@@ -36,9 +36,10 @@ async function cli(args: string[]): Promise<void> {
   const home = kedgeHome(process.env, () => createRequire(__filename)("node:os").homedir());
   const folder = join(home, "cache", "cli");
   const bundle = loadCached<typeof import("./cli/main.ts")>(join(__dirname, "cli.cjs"), folder, "any");
-  process.exitCode = await bundle.exports.runCli(args, process.env, async (...page) =>
-    (await import("./web/serve.ts")).servePage(...page),
-  );
+  process.exitCode = await bundle.exports.runCli(args, process.env, {
+    servePage: async (...page) => (await import("./web/serve.ts")).servePage(...page),
+    hub: async () => (await import("./hub/serve.ts")).hubDoor,
+  });
   const isOnlyAsking = args.some((arg) => ["--dry-run", "--help", "-h"].includes(arg));
   const command = args.find((arg) => !arg.startsWith("-")) ?? "";
   if (process.exitCode === 0 && KEEPS_BYTECODE.includes(command) && !isOnlyAsking) bundle.keep();

@@ -11,7 +11,7 @@ import { installedModel, type Model } from "../recall/semantic/model.ts";
 import { RERANKED, rerank } from "../recall/semantic/rerank.ts";
 import { snippetOf } from "../recall/snippet.ts";
 import type { Circumstances } from "../recall/ties.ts";
-import { countUse, filesInHand, usageOf } from "../recall/usage.ts";
+import { filesInHand, usageOf } from "../recall/usage.ts";
 import { parseMemory } from "../store/memory-file.ts";
 import type { Scope } from "../store/scope.ts";
 import type { Storage } from "../store/storage.ts";
@@ -118,13 +118,7 @@ export async function recall(request: Request, input: RecallInput): Promise<Reca
   );
   const ordered = relevance ? await rerank(storage, scope, relevance, { text, terms: query.terms }, served) : served;
   const hits = ordered.slice(0, limit).map((match) => hitOf(match, query, input.explain));
-  request.usage.use((state) =>
-    countUse(
-      state,
-      "recalled",
-      hits.map(({ id }) => id),
-    ),
-  );
+  request.usage.count("recalled", hits, request.caller.session);
   if (!input.kind && !input.agent && !input.file) hits.push(...digestHits(storage, text, limit - hits.length));
   return { hits, withheld: withheld.slice(0, limit), method: relevance ? "reranked" : model ? "hybrid" : "lexical" };
 }

@@ -14,6 +14,7 @@ import { finishCapture } from "./capture.ts";
 import { sweep } from "./check.ts";
 import { embedInRefresh } from "./model.ts";
 import type { Request } from "./request.ts";
+import { refreshTeam, type TeamRefreshed } from "./team-refresh.ts";
 import { expireInRefresh } from "./transcripts.ts";
 
 /** No new work is begun after this, which leaves time to finish what is in hand. */
@@ -33,6 +34,8 @@ export interface Refreshed {
   canon: string[];
   /** Why there is no map, what was left out, and what the distiller did. */
   notes: string[];
+  /** For a member of a hub, if the sync succeeded. */
+  hub?: TeamRefreshed | undefined;
   /** In a dry run, how many memories the capture that waits would add. */
   would_capture?: number;
 }
@@ -55,7 +58,10 @@ async function runSteps(request: Request, project: Project, deadline: number): P
   await finishCapture(storage, (Date.now() + deadline) / 2);
   await expireInRefresh(storage);
   request.usage.readCommits();
-  const { stamp, rebuilt, notes } = await buildDigest(storage, project, deadline);
+  const { hub, borrow, notes } = await refreshTeam(request, project, deadline);
+  if (hub?.pulled) await sweep(request, deadline);
+  const { stamp, rebuilt, ...built } = await buildDigest(storage, project, deadline, borrow);
+  notes.push(...built.notes);
   // Past the deadline, the refresh stays due.
   const finished = { ...stamp, finished_ms: Date.now() };
   if (finished.finished_ms < deadline) writeStamp(storage.site.root, finished);
@@ -64,7 +70,16 @@ async function runSteps(request: Request, project: Project, deadline: number): P
   if (embedded) writeStamp(storage.site.root, { ...finished, embedded });
   clearLaunchNote(storage.site);
   const { branch = null, commit = null } = stamp.head ?? {};
-  return { rows, branch, commit, rebuilt, pending: stamp.pending, canon: stamp.canon.map(({ path }) => path), notes };
+  return {
+    rows,
+    branch,
+    commit,
+    rebuilt,
+    pending: stamp.pending,
+    canon: stamp.canon.map(({ path }) => path),
+    notes,
+    hub,
+  };
 }
 
 /** Plans the one step that writes to the ledger. The others only rebuild what is derived, and are left out. */

@@ -11,6 +11,7 @@ import type { LogEntry } from "../store/log.ts";
 import { withheldRemedy } from "../store/quarantine.ts";
 import { vouch } from "../store/vouch.ts";
 import { readCaptureHealth } from "./capture.ts";
+import { type HubStanding, readHubStanding } from "./hub.ts";
 import type { Surroundings } from "./locate.ts";
 import { type ModelStatus, modelStatus } from "./model.ts";
 import { setupContext } from "./project.ts";
@@ -19,6 +20,8 @@ import type { Used } from "./usage.ts";
 
 const RECENT_MS = 24 * 60 * 60 * 1000;
 const SHOWN = 5;
+/** Failures of a sync that need nothing from the owner. */
+const PASSING = ["HUB_UNREACHABLE", "HUB_FAILED", "RATE_LIMITED", "LOCKED"];
 
 export interface Problem {
   message: string;
@@ -38,6 +41,8 @@ export interface StoreStatus {
   most_used: Used[];
   /** Whether recall also goes by meaning. */
   model: ModelStatus;
+  /** Null unless the store has joined one. */
+  hub: HubStanding | null;
   /** What needs the owner's attention. */
   problems: Problem[];
   /** What is worth knowing and may pass by itself. */
@@ -82,9 +87,16 @@ export async function readStatus({ storage, usage, caller }: Request, here: Surr
   const capture = readCaptureHealth(storage, here, clients);
   const frozen = storage.frozen({ dryRun: true });
   const model = await modelStatus(storage);
+  const hub = readHubStanding(site);
+  const unsynced = hub?.failure && {
+    message: `The last sync failed. ${hub.failure.message}`,
+    remedy: hub.failure.remedy,
+  };
+  const mayPass = PASSING.includes(hub?.failure?.code ?? "");
   const problems = [
     ...(frozen ? [asProblem(frozen)] : []),
     ...uncaptured.slice(0, SHOWN),
+    ...(unsynced && !mayPass ? [unsynced] : []),
     ...(changes > 0
       ? [
           {
@@ -115,6 +127,8 @@ export async function readStatus({ storage, usage, caller }: Request, here: Surr
       problems.some(({ message }) => message === pending?.message) ? [] : pendingNotes(pending),
     ),
     ...capture.warnings,
+    ...(unsynced && mayPass ? [`${unsynced.message} ${unsynced.remedy}`] : []),
+    ...(hub?.unsent ? [`The hub lacks ${plural(hub.unsent, "change")} made here. \`kedge sync\` says why.`] : []),
     ...recentFailures(log.entries()),
   ];
   const enabled = here.env.KEDGE !== "off" && (here.named !== undefined || here.project.pointer?.enabled === true);
@@ -127,6 +141,7 @@ export async function readStatus({ storage, usage, caller }: Request, here: Surr
     clients,
     capture: capture.clients,
     model,
+    hub,
     most_used: usage.top(SHOWN, caller.agent),
     problems,
     warnings,

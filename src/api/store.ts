@@ -9,7 +9,7 @@ import { type ConsolidateOptions, consolidateSchema, type Proof, type ProveInput
 import * as schemas from "../model/schemas.ts";
 import { validate } from "../model/validate.ts";
 import { FOLLOWERS } from "../recall/followers.ts";
-import { countUse, type Usage } from "../recall/usage.ts";
+import type { Usage } from "../recall/usage.ts";
 import { type Accepted, acceptLedger } from "../store/accept.ts";
 import { claim } from "../store/claim.ts";
 import { type Consolidated, consolidate } from "../store/consolidate.ts";
@@ -41,6 +41,7 @@ import {
   readFreshness,
   readOverview,
 } from "./figures.ts";
+import { Hub } from "./hub.ts";
 import { decide, listCandidates } from "./inbox.ts";
 import { type Location, locateSite, type Surroundings, surroundingsOf } from "./locate.ts";
 import { type Embedded, type EmbedOptions, embed } from "./model.ts";
@@ -85,6 +86,7 @@ export class Store {
   readonly path: string;
   readonly transcripts: Transcripts;
   readonly dreams: Dreams;
+  readonly hub: Hub;
   readonly #storage: Storage;
   readonly #caller: Caller;
   readonly #here: Surroundings;
@@ -104,6 +106,7 @@ export class Store {
     this.#usage = new UsageBook(storage, here.code);
     this.transcripts = new Transcripts((work, options) => this.#call(work, options));
     this.dreams = new Dreams((work, options) => this.#call(work, options), here.project);
+    this.hub = new Hub((work, options) => this.#call(work, options), here);
   }
 
   /** Saves a memory, tied to the code that it names. The same text or key gives the memory that is already there. */
@@ -164,7 +167,7 @@ export class Store {
   /** It counts as an opening of the memory, unless `count` is false. */
   async show(id: string, { count = true }: { count?: boolean } = {}): Promise<WithCanon<MemoryView>> {
     const view = await this.#read((request) => reading.show(request, checkId(id)));
-    if (count) this.#usage.use((state) => countUse(state, "opened", [id]));
+    if (count) this.#usage.count("opened", [view], this.#caller.session);
     return this.#canon.labelOne(view, view);
   }
 

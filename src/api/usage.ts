@@ -1,7 +1,8 @@
 import { commitCitations } from "../capture/commit-citations.ts";
 import type { CodeRoot } from "../code/workspace.ts";
 import { systemCode } from "../model/errors.ts";
-import { countCitations, mostUsed, type Usage } from "../recall/usage.ts";
+import { countCitations, countUse, mostUsed, type Usage } from "../recall/usage.ts";
+import { spoolUse } from "../store/spool.ts";
 import type { Database } from "../store/sqlite.ts";
 import { openState } from "../store/state.ts";
 import type { Storage } from "../store/storage.ts";
@@ -39,7 +40,21 @@ export class UsageBook {
 
   readCommits(): void {
     const code = this.#code;
-    if (code?.hasGit) this.use((state) => countCitations(state, commitCitations(code.top)));
+    const cited = code?.hasGit && this.use((state) => countCitations(state, commitCitations(code.top)));
+    if (cited) spoolUse(this.#storage.site, undefined, "cited", cited);
+  }
+
+  count(use: "recalled" | "opened", used: { id: string }[], session: string | undefined): void {
+    const ids = used.map(({ id }) => id);
+    this.use((state) => {
+      countUse(state, use, ids);
+      spoolUse(
+        this.#storage.site,
+        session,
+        use,
+        ids.map((id) => ({ id })),
+      );
+    });
   }
 
   /** The active memories that earn their place. For use inside a read. */

@@ -55,8 +55,9 @@ function planRule(memories: MemoryPlan, finding: Finding, anchors: Anchor[], twi
   const restated = related.find((rule) => restates(finding.body, rule.memory.body));
   if (restated) return { id: restated.memory.id, isNew: false };
   if (related.some((rule) => isLater(rule) && corrects(rule.memory.body, finding.body))) return undefined;
-  if (twins.some(({ memory }) => memory.superseded_by && isLater(memories.byId(memory.superseded_by))))
-    return undefined;
+  // A teammate's successor may never have been shared.
+  const successors = twins.flatMap(({ memory }) => (memory.superseded_by && memories.find(memory.superseded_by)) || []);
+  if (successors.some(isLater)) return undefined;
 
   const corrected = related.filter((rule) => !isLater(rule) && corrects(finding.body, rule.memory.body));
   const kept = save(memories, finding, anchors);

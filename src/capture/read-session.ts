@@ -1,6 +1,7 @@
 import { toKedgeError } from "../model/errors.ts";
 import { type Citation, countCitations } from "../recall/usage.ts";
 import { Bars } from "../store/erasure/bars.ts";
+import { spoolUse } from "../store/spool.ts";
 import type { Database } from "../store/sqlite.ts";
 import type { Storage } from "../store/storage.ts";
 import { enqueueTurns } from "../store/transcripts/queue.ts";
@@ -135,7 +136,7 @@ function step(capture: Capture, id: Reading): boolean {
     const { findings, citations, said, progress, excluded, failed } = digest(capture, session, events, facts);
     enqueue(state, findings);
     enqueueTurns(storage.site, state, id, turnsOf(storage, said));
-    countCitations(state, citations);
+    spoolUse(storage.site, id.session, "cited", countCitations(state, citations));
 
     const isAtEnd = isJournalled || (stretch?.isAtEnd ?? true);
     const { understood = 0, unknown = 0, failed: broken = 0 } = isJournalled ? {} : (stretch?.counts ?? {});

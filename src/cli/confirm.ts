@@ -1,4 +1,5 @@
 import { createInterface } from "node:readline/promises";
+import { Writable } from "node:stream";
 import { visible } from "../model/text.ts";
 import type { Invocation } from "./invocation.ts";
 
@@ -11,4 +12,16 @@ export async function isConfirmed(run: Invocation, text: string, question: strin
   const answer = await terminal.question(`${question} [y/N] `).catch(() => "no");
   terminal.close();
   return /^y(es)?$/i.test(answer.trim());
+}
+
+/** Asks without showing what is typed. Without a terminal the answer is empty. */
+export async function askSecret(run: Invocation, question: string): Promise<string> {
+  if (!run.isInteractive) return "";
+  const unseen = new Writable({ write: (_chunk, _encoding, done) => done() });
+  const terminal = createInterface({ input: process.stdin, output: unseen, terminal: true });
+  process.stdout.write(question);
+  const answer = await terminal.question("").catch(() => "");
+  terminal.close();
+  process.stdout.write("\n");
+  return answer;
 }

@@ -3,11 +3,13 @@ import type { Location } from "../api/locate.ts";
 import { openStore, type Store } from "../api/store.ts";
 import { agentOfShell, type Caller } from "../model/caller.ts";
 import type { KedgeError } from "../model/errors.ts";
+import type { HubDoor } from "../team/hub-door.ts";
 
 /** What a command has to say: `fields` under `--json`, `text` otherwise. */
 export interface Report {
   fields: object;
-  text: () => string;
+  /** Absent where stdout belongs to another program. */
+  text?: () => string;
   /** Asides for stderr, also under `--json`. */
   notes?: string;
   /** 1 when a check found problems. */
@@ -21,27 +23,27 @@ export interface Served {
   close(): Promise<void>;
 }
 
-/** The page's server is another door, which the entry point loads only when it is called for. */
-export type ServePage = (
-  store: Store,
-  options: { location: Location; port?: number; watch?: boolean },
-) => Promise<Served>;
+/** The other doors, which the entry point loads only when they are called for. */
+export interface Doors {
+  servePage(store: Store, options: { location: Location; port?: number; watch?: boolean }): Promise<Served>;
+  hub(): Promise<HubDoor>;
+}
 
 /** One run of the command line: who is calling, about which store, and what came of it. */
 export class Invocation {
   readonly env: NodeJS.ProcessEnv;
   readonly caller: Caller;
-  readonly servePage: ServePage;
+  readonly doors: Doors;
   readonly #program: Command;
   #isDryRun = false;
   report: Report | undefined;
 
-  constructor(program: Command, env: NodeJS.ProcessEnv, servePage: ServePage) {
+  constructor(program: Command, env: NodeJS.ProcessEnv, doors: Doors) {
     const agent = agentOfShell(env);
     const session = agent && (env.CLAUDE_CODE_SESSION_ID || env.CODEX_THREAD_ID || undefined);
     this.env = env;
     this.caller = { origin: agent ? "agent" : "owner", agent, session };
-    this.servePage = servePage;
+    this.doors = doors;
     this.#program = program;
     program.hook("preAction", (_program, command) => {
       this.#isDryRun = command.opts().dryRun === true;
@@ -53,9 +55,13 @@ export class Invocation {
     return { cwd: process.cwd(), path: store, home, env: this.env };
   }
 
+  get isJson(): boolean {
+    return this.#program.opts().json === true;
+  }
+
   /** Whether a person is there to answer a question or watch progress. */
   get isInteractive(): boolean {
-    return process.stdin.isTTY && process.stdout.isTTY && !this.#program.opts().json && !this.caller.agent;
+    return process.stdin.isTTY && process.stdout.isTTY && !this.isJson && !this.caller.agent;
   }
 
   /** Wraps a command's work as its action. */

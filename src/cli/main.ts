@@ -2,7 +2,7 @@ import { Command, CommanderError } from "commander";
 import { KedgeError, systemCode, toKedgeError } from "../model/errors.ts";
 import { visible, visibleJson } from "../model/text.ts";
 import { readAppenderLine, withSortedKeys } from "./appender-grammar.ts";
-import { Invocation, type Report, type ServePage } from "./invocation.ts";
+import { type Doors, Invocation, type Report } from "./invocation.ts";
 import { defineProgram } from "./program.ts";
 
 function usageError({ message }: CommanderError, command: string | null): KedgeError {
@@ -29,18 +29,18 @@ function print(
     return exitCode;
   }
   // Stored text must never be able to drive the terminal.
-  if (report) process.stdout.write(`${visible(report.text())}\n`);
+  if (report?.text) process.stdout.write(`${visible(report.text())}\n`);
   if (refusal) process.stderr.write(visible(`kedge: ${refusal.message}\n${refusal.remedy}\n`));
   return exitCode;
 }
 
 /** Runs one command line and returns its exit code. This is the only place that prints results or chooses one. */
-export async function runCli(line: string[], env: NodeJS.ProcessEnv, servePage: ServePage): Promise<number> {
+export async function runCli(line: string[], env: NodeJS.ProcessEnv, doors: Doors): Promise<number> {
   process.stdout.on("error", (error) => {
     if (systemCode(error) !== "EPIPE") throw error;
   });
   const program = new Command("kedge").exitOverride().configureOutput({ outputError: () => {} });
-  const run = new Invocation(program, env, servePage);
+  const run = new Invocation(program, env, doors);
   let command: string | null = null;
   let refusal: KedgeError | undefined;
   defineProgram(program, run);
@@ -57,5 +57,5 @@ export async function runCli(line: string[], env: NodeJS.ProcessEnv, servePage: 
     refusal = error instanceof CommanderError ? usageError(error, command) : toKedgeError(error);
   }
   const json = appender ? "sorted json" : "json";
-  return print(run.report, refusal ?? run.report?.refusal, command, program.opts().json ? json : "text");
+  return print(run.report, refusal ?? run.report?.refusal, command, run.isJson ? json : "text");
 }

@@ -7,6 +7,7 @@ import { addDistil } from "./commands/distil.ts";
 import { addDoctor } from "./commands/doctor.ts";
 import { addDream } from "./commands/dream.ts";
 import { addAccept, addStatus, addVerify } from "./commands/health.ts";
+import { addHub, addSync } from "./commands/hub.ts";
 import { addImport } from "./commands/import.ts";
 import { addInbox } from "./commands/inbox.ts";
 import { addMap, addRefresh } from "./commands/map.ts";
@@ -14,6 +15,7 @@ import { addModel } from "./commands/model.ts";
 import { addConsolidate, addProve, addVerifyProof } from "./commands/proofs.ts";
 import { addHistory, addList, addRecall, addShow } from "./commands/read.ts";
 import { addReview } from "./commands/review.ts";
+import { addRun, addSettle } from "./commands/run.ts";
 import { addConfig, addInit, addUninstall } from "./commands/setup.ts";
 import { addTranscript } from "./commands/transcript.ts";
 import { addUi } from "./commands/ui.ts";
@@ -69,6 +71,7 @@ const GROUPS: Record<string, ((program: Command, run: Invocation) => void)[]> = 
     addAccept,
     addUninstall,
   ],
+  "With a team:": [addHub, addSync, addRun, addSettle],
   "Run by clients:": [addClientDoors, addRefresh],
 };
 

@@ -4,7 +4,7 @@ const OUTPUT_BYTES = 1024 * 1024 * 1024;
 const TIMEOUT_MS = 50_000;
 
 /** Set inside git's own hooks, these would point our commands at another repository or index. */
-const REPOSITORY_VARIABLES = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+export const REPOSITORY_VARIABLES = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
 function spawnGit(cwd: string, args: string[], input?: string): SpawnSyncReturns<Buffer> {
   const env = {
@@ -49,3 +49,7 @@ export function gitGrep(top: string, words: string[]): string[] | undefined {
 export function resolveCommit(top: string, ref: string): string | undefined {
   return git(top, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`])?.trim();
 }
+
+/** False also where either commit is not in this clone. */
+export const isAncestor = (top: string, earlier: string, later: string): boolean =>
+  git(top, ["merge-base", "--is-ancestor", earlier, later]) !== undefined;

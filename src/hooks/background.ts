@@ -7,12 +7,14 @@ import type { Settings } from "../model/settings.ts";
 import { isCurrent, markOf, type Stamp } from "../recall/digest/stamp.ts";
 import { EMBEDDED_BY_RECALL, installedMs } from "../recall/semantic/installed.ts";
 import { type LaunchNote, readLaunchNote, writeLaunchNote } from "../store/launch-note.ts";
+import { isMember, isRunner, readSyncNote } from "../store/membership.ts";
 import type { Project } from "../store/project.ts";
 import type { Site } from "../store/site.ts";
 import type { Storage } from "../store/storage.ts";
 import type { HookCall } from "./gate.ts";
 
 const MINUTE_MS = 60_000;
+const SYNC_MS = { every: 5 * MINUTE_MS, afterFailure: MINUTE_MS };
 
 export function isRefreshDue(stamp: Stamp | undefined, project: Project, settings: Settings): boolean {
   return !isCurrent(stamp, markOf(project, settings)) || Math.abs(Date.now() - stamp.finished_ms) >= DAY_MS;
@@ -24,6 +26,13 @@ export function isEmbeddingDue(stamp: Stamp | undefined, { site, catalog }: Stor
   if (installed_ms === undefined) return false;
   const embedded = stamp?.embedded;
   return embedded?.installed_ms !== installed_ms || catalog.progress().tip.seq - embedded.rows > EMBEDDED_BY_RECALL;
+}
+
+export function isSyncDue({ site, catalog }: Storage): boolean {
+  if (!isMember(site)) return false;
+  const note = readSyncNote(site);
+  const age = Math.abs(Date.now() - (note?.at_ms ?? 0));
+  return note?.failure ? age > SYNC_MS.afterFailure : age > SYNC_MS.every || note?.rows !== catalog.progress().tip.seq;
 }
 
 function isAlive(pid: number): boolean {
@@ -49,6 +58,8 @@ export function launchRefresh({ home, root, project, env }: HookCall, site: Site
   try {
     // First, because where this cannot be written, a refresh could save nothing either.
     writeLaunchNote(site, note);
+    // There the supervised child does the work, and the note is what wakes it.
+    if (isRunner(site)) return;
     // Loaded here, because most hooks never need it and it takes milliseconds.
     const { spawn }: typeof import("node:child_process") = createRequire(import.meta.url)("node:child_process");
     const args = [process.argv[1] ?? "", "refresh", "--background", "--home", home, "--store", root];

@@ -22,7 +22,7 @@ import { type Site, siteOf } from "../store/site.ts";
 import type { Database } from "../store/sqlite.ts";
 import { copyOfState, openState } from "../store/state.ts";
 import { Storage } from "../store/storage.ts";
-import { isEmbeddingDue, isRefreshDue, launchRefresh } from "./background.ts";
+import { isEmbeddingDue, isRefreshDue, isSyncDue, launchRefresh } from "./background.ts";
 import type { HookCall } from "./gate.ts";
 import type { HookEvent, Host, Payload } from "./host.ts";
 import { HOSTS } from "./hosts.ts";
@@ -62,7 +62,7 @@ async function contextFor({ storage, state }: Capture, call: HookCall, event: Ho
     scope: { reader: agent, isolated: settings.isolate_agents },
     canon: new ClientCanon(site.root, stamp, agent, project.top),
     judge: new QuickJudge(new WorkTree(project.top), cache, (text) => storage.redact(text).text),
-    shown: new Shown(state, { agent, session: event.session, subagent: event.subagent }),
+    shown: new Shown(state, { agent, session: event.session, subagent: event.subagent }, site),
     circumstances: () => ({
       near: new Set(
         filesInHand(state, event.session).flatMap((path) => docsAnchoredAt(storage.catalog.db, cache, path, "file")),
@@ -76,7 +76,10 @@ async function contextFor({ storage, state }: Capture, call: HookCall, event: Ho
   );
   const isDue =
     event.kind === "session-start" &&
-    (isRefreshDue(stamp, project, settings) || hasWorkLeft(state) || isEmbeddingDue(stamp, storage));
+    (isRefreshDue(stamp, project, settings) ||
+      hasWorkLeft(state) ||
+      isEmbeddingDue(stamp, storage) ||
+      isSyncDue(storage));
   const needsCheck = listener.judge.needsFullCheck && Math.abs(Date.now() - (stamp?.finished_ms ?? 0)) > CHECK_PAUSE_MS;
   if (isDue || needsCheck) launchRefresh(call, site);
   return context;
@@ -106,7 +109,7 @@ async function handle(
     track(storage, state, call, host, event);
     if (isEnd && capture) {
       const { isDone, kept } = await capture({ storage, state }, call, event);
-      if (!isDone) launchRefresh(call, site);
+      if (!isDone || isSyncDue(storage)) launchRefresh(call, site);
       return kept > 0 ? "worked" : "idle";
     }
     const context = await contextFor({ storage, state }, call, event);

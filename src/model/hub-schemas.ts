@@ -13,6 +13,11 @@ const count = z.int32().min(0);
 const time = z.iso.datetime({ offset: true });
 const batch = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> => z.array(item).min(1).max(LIMITS.hubBatch);
 
+const pathInProject = z
+  .string()
+  .refine((path) => !/^[/\\]|^[a-z]:|(^|[/\\])\.\.([/\\]|$)|\0/i.test(path), "must be a path inside the project");
+const anchorSchema = memorySchema.shape.anchors.element.extend({ path: pathInProject, commit: commit.optional() });
+
 /** The part of a memory that leaves a machine. Its session, its consent note and its sources stay behind. */
 export const sharedMemorySchema = memorySchema
   .pick({ id: true, key: true, kind: true, title: true, body: true, tags: true, agent: true, origin: true })
@@ -20,7 +25,7 @@ export const sharedMemorySchema = memorySchema
     rev: revision,
     /** The revisions that the sender had last sent or received. */
     parents: z.array(revision).max(2),
-    anchors: z.array(memorySchema.shape.anchors.element.extend({ commit: commit.optional() })),
+    anchors: z.array(anchorSchema),
     audience: memorySchema.shape.audience,
     created_at: time,
     status: z.enum(["active", "candidate", "superseded"]),

@@ -1,7 +1,7 @@
 import { KedgeError } from "./errors.ts";
 
 /** Reading stops at the limit, whatever length the request declares. */
-export async function readJson({ body }: Request, mostBytes: number): Promise<unknown> {
+export async function readJson({ body }: Request | Response, mostBytes: number): Promise<unknown> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of body?.values({ preventCancel: true }) ?? []) {

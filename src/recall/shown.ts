@@ -1,4 +1,6 @@
 import type { MemoryEntry } from "../store/catalog.ts";
+import type { Site } from "../store/site.ts";
+import { spoolUse } from "../store/spool.ts";
 import type { Database } from "../store/sqlite.ts";
 import { countUse } from "./usage.ts";
 
@@ -19,9 +21,11 @@ export type Showable = Pick<MemoryEntry, "id" | "text_hash">;
 export class Shown {
   readonly #state: Database;
   readonly #reader: [session: string, agent: string, subagent: string];
+  readonly #site: Site;
   #known: Map<string, string> | undefined;
 
-  constructor(state: Database, { agent, session, subagent = "" }: Reader) {
+  constructor(state: Database, { agent, session, subagent = "" }: Reader, site: Site) {
+    this.#site = site;
     this.#state = state;
     this.#reader = [session, agent, subagent];
   }
@@ -66,6 +70,7 @@ export class Shown {
         );
       this.#state.run("DELETE FROM injections WHERE at_ms < ?", Date.now() - KEPT_MS);
     });
+    if (occasion !== "reply") spoolUse(this.#site, this.#reader[0], "injected", entries);
     for (const { id, text_hash } of entries) this.#known?.set(id, text_hash);
   }
 

@@ -28,14 +28,17 @@ export function countUse(state: Database, use: "injected" | "recalled" | "opened
   if (ids.length > 0) state.run(sql, JSON.stringify(ids));
 }
 
-export function countCitations(state: Database, citations: Citation[]): void {
+/** Returns those that are new. */
+export function countCitations(state: Database, citations: Citation[]): Citation[] {
   const add = `INSERT INTO usage (memory_id, cited, last_cited_ms) VALUES (?, 1, ?)
     ON CONFLICT DO UPDATE SET cited = cited + 1, last_cited_ms = max(last_cited_ms, excluded.last_cited_ms)`;
-  if (citations.length === 0) return;
-  state.transaction(() => {
-    for (const { id, source, at_ms } of citations) {
-      if (state.run("INSERT OR IGNORE INTO citations VALUES (?, ?)", id, source)) state.run(add, id, at_ms);
-    }
+  if (citations.length === 0) return [];
+  return state.transaction(() => {
+    const fresh = citations.filter(({ id, source }) =>
+      state.run("INSERT OR IGNORE INTO citations VALUES (?, ?)", id, source),
+    );
+    for (const { id, at_ms } of fresh) state.run(add, id, at_ms);
+    return fresh;
   });
 }
 

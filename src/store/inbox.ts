@@ -1,4 +1,5 @@
 import { KedgeError } from "../model/errors.ts";
+import type { Memory } from "../model/schemas.ts";
 import type { Current, MemoryPlan } from "./memory-plan.ts";
 
 export interface Decided {
@@ -13,16 +14,31 @@ function candidate(memories: MemoryPlan, id: string): Current {
   throw new KedgeError("CONFLICT", `${id} is not a candidate: it is ${status}.`, "`kedge inbox` lists the candidates.");
 }
 
+/** The losing edit of a conflict, once chosen, becomes the memory's next revision. */
+function planResolution(memories: MemoryPlan, copy: Memory, original: Current): Decided {
+  const { title, body, tags, anchors, agent, origin } = copy;
+  const extra = { ...original.memory.extra, shared_by: copy.extra?.shared_by, last_verified_at: undefined };
+  const { seq } = memories.revise(original, { title, body, tags, anchors, agent, origin, extra });
+  memories.forget(copy.id, `accepted as ${original.memory.id}`);
+  return { id: copy.id, seq };
+}
+
 /** Makes a candidate active. Only now does it replace what it supersedes, whose key it takes over. */
 export function planApproval(memories: MemoryPlan, id: string): Decided {
   const current = candidate(memories, id);
+  const { conflict_of, ...extra } = current.memory.extra ?? {};
+  const original = conflict_of && memories.find(conflict_of);
+  // Private words must not leave by way of a memory that is shared.
+  if (original && !original.purged && original.memory.sync_class === current.memory.sync_class) {
+    return planResolution(memories, current.memory, original);
+  }
   let { key } = current.memory;
-  for (const old of (current.memory.supersedes ?? []).map((other) => memories.byId(other))) {
-    if (old.forgotten || old.memory.status !== "active") continue;
+  for (const old of (current.memory.supersedes ?? []).map((other) => memories.find(other))) {
+    if (!old || old.forgotten || old.memory.status !== "active") continue;
     memories.revise(old, { status: "superseded", superseded_by: id, ...(key === undefined && { key: undefined }) });
     key ??= old.memory.key;
   }
-  return { id, seq: memories.revise(current, { status: "active", key }).seq };
+  return { id, seq: memories.revise(current, { status: "active", key, ...(conflict_of && { extra }) }).seq };
 }
 
 /** A rejected candidate is forgotten, which also keeps capture from bringing it back. */

@@ -63,7 +63,7 @@ export class MemoryPlan {
     this.plan = plan;
     this.caller = caller;
     this.scope = { reader: caller.agent, isolated: storage.settings.isolate_agents };
-    this.actor = caller.agent ?? OWNER;
+    this.actor = caller.agent ?? (caller.origin === "team" ? caller.origin : OWNER);
     this.#bars = new Bars(storage);
     this.#restrictedHash = restrictedHasher(storage);
   }
@@ -86,6 +86,12 @@ export class MemoryPlan {
     return this.#planned.get(id) ?? this.#load(findMemory(this.storage, this.scope, id));
   }
 
+  /** For an id that another memory names. One that came from a hub may name what never arrived here. */
+  find(id: string): Current | undefined {
+    const [entry] = this.storage.catalog.memories({ ...this.scope, acrossAgents: true }, "m.id = ?", id);
+    return this.#planned.get(id) ?? (entry && this.#load(entry));
+  }
+
   /** Keys span the store, so this may name a memory that the caller cannot see. A dream's new memory shares its source's. */
   idOfKey(key: string): string | undefined {
     return (
@@ -105,12 +111,13 @@ export class MemoryPlan {
     );
   }
 
-  create(fields: Omit<Memory, "id" | "rev" | "parents" | "updated_at">): Current {
+  /** A memory from a hub keeps its id, by which the whole team knows it. */
+  create(fields: Omit<Memory, "id" | "rev" | "parents" | "updated_at">, givenId?: string): Current {
     this.#refusePurged(fields);
-    const id = newMemoryId();
+    const id = givenId ?? newMemoryId();
     const memory = { id, rev: newRevision(), parents: [], updated_at: this.plan.now, ...fields };
     const path = memoryPath(memory);
-    return this.plan.file(path) ? this.create(fields) : this.#put(memory, path, {});
+    return this.plan.file(path) && !givenId ? this.create(fields) : this.#put(memory, path, {});
   }
 
   /** Writes a new revision, which also revives a forgotten memory. */

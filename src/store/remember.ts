@@ -11,6 +11,7 @@ import { textHash } from "./memory-file.ts";
 import type { Current, MemoryPlan, Outcome } from "./memory-plan.ts";
 import { isRestricted } from "./restricted.ts";
 import { Scrubber } from "./scrub.ts";
+import { isSharedByDefault } from "./sharing.ts";
 
 export interface AnchoredRequest extends Omit<RememberRequest, "anchors"> {
   anchors: Anchor[];
@@ -50,6 +51,9 @@ function create(memories: MemoryPlan, request: AnchoredRequest, replaced?: Memor
   const { origin, session } = memories.caller;
   const kind = request.kind ?? replaced?.kind ?? "fact";
   const agent = request.agent ?? memories.actor;
+  const classification = request.classification ?? replaced?.classification;
+  const isShared =
+    request.share ?? isSharedByDefault(memories.storage.settings, { kind, origin, classification }, replaced);
   return memories.create({
     key: request.key,
     kind,
@@ -62,8 +66,8 @@ function create(memories: MemoryPlan, request: AnchoredRequest, replaced?: Memor
     agent,
     origin,
     audience: kind === "episode" && (agent !== OWNER || origin === "agent") ? "agent" : "project",
-    sync_class: request.share ? "shareable" : "private",
-    classification: request.classification ?? replaced?.classification,
+    sync_class: isShared ? "shareable" : "private",
+    classification,
     ...planConsent(memories, request.consent),
     status: memories.caller.needsReview ? "candidate" : "active",
     supersedes: replaced && [replaced.id],

@@ -38,8 +38,8 @@ function displaceOutsideEdit(memories: MemoryPlan, { path }: Current): void {
 
 function reinstate(memories: MemoryPlan, successor: Memory, kept: string[]): void {
   for (const id of successor.supersedes ?? []) {
-    const old = memories.byId(id);
-    if (kept.includes(id) || old.forgotten || old.memory.superseded_by !== successor.id) continue;
+    const old = memories.find(id);
+    if (!old || kept.includes(id) || old.forgotten || old.memory.superseded_by !== successor.id) continue;
     const last = standingChanges(memories, id).at(-1);
     memories.revise(old, { status: "active", superseded_by: undefined }, { undoes: last?.seq ?? 0 });
   }
@@ -48,8 +48,8 @@ function reinstate(memories: MemoryPlan, successor: Memory, kept: string[]): voi
 /** Taking back the undo of a creation retires again what that undo reinstated. */
 function retireAgain(memories: MemoryPlan, successor: Memory): void {
   for (const id of successor.supersedes ?? []) {
-    const old = memories.byId(id);
-    if (old.forgotten || old.memory.status !== "active") continue;
+    const old = memories.find(id);
+    if (!old || old.forgotten || old.memory.status !== "active") continue;
     memories.revise(old, { status: "superseded", superseded_by: successor.id });
   }
 }

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { Store } from "../../api/store.ts";
 import type { MemoryView } from "../../api/views.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { plural, shorten } from "../../model/text.ts";
@@ -6,16 +7,19 @@ import { sourceOf } from "../../recall/fence.ts";
 import type { Invocation } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
 import { DRY_RUN_NOTE, lines } from "../present.ts";
+import { decideOnHub, hubInboxReport } from "./hub-inbox.ts";
 
 const SHOWN_CHARS = 600;
 
 function candidateText(memory: MemoryView): string {
-  const { id, kind, created_at, title, body, supersedes } = memory;
+  const { id, kind, created_at, title, body, supersedes, extra } = memory;
   const isCut = body.length > SHOWN_CHARS;
   return lines(
     `${id}  ${kind}, ${created_at.slice(0, 10)}, from ${sourceOf(memory)}${supersedes ? `, would replace ${supersedes.join(", ")}` : ""}`,
     !body.includes(title.replace(/…$/, "")) && `  ${title}`,
     shorten(body, SHOWN_CHARS).replace(/^/gm, "  "),
+    extra?.conflict_of &&
+      `  This is the other of two edits of ${extra.conflict_of}. Accept it to use these words, or reject it to keep those.`,
     isCut && `  There is more: read it with \`kedge show ${id}\` before you accept it.`,
   );
 }
@@ -25,6 +29,17 @@ function inboxText(memories: MemoryView[]): string {
   return [...memories.map(candidateText), "Decide with `kedge inbox accept ID` or `kedge inbox reject ID`."].join(
     "\n\n",
   );
+}
+
+/** With no ids, every candidate. */
+async function decideHere(
+  store: Store,
+  decision: "accept" | "reject",
+  given: string[],
+  dryRun?: boolean,
+): Promise<object[]> {
+  const ids = given.length > 0 ? given : (await store.inbox()).map(({ id }) => id);
+  return decision === "accept" ? store.approve(ids, { dryRun }) : store.reject(ids, { dryRun });
 }
 
 function addDecision(inbox: Command, run: Invocation, decision: "accept" | "reject", description: string): void {
@@ -44,10 +59,9 @@ function addDecision(inbox: Command, run: Invocation, decision: "accept" | "reje
               "Give their ids, or --all, but not both.",
             );
           }
-          const ids = all ? (await store.inbox()).map(({ id }) => id) : given;
-          const decided = await (decision === "accept"
-            ? store.approve(ids, { dryRun })
-            : store.reject(ids, { dryRun }));
+          const decided = await (inbox.opts().hub
+            ? decideOnHub(store.hub, decision, given, dryRun)
+            : decideHere(store, decision, given, dryRun));
           const verb = dryRun ? `Would ${decision}` : decision === "accept" ? "Accepted" : "Rejected";
           const text = (): string => lines(`${verb} ${plural(decided.length, "candidate")}.`, dryRun && DRY_RUN_NOTE);
           return { fields: { [`${decision}ed`]: decided, dry_run: dryRun }, text };
@@ -60,17 +74,19 @@ export function addInbox(program: Command, run: Invocation): void {
   const inbox = program
     .command("inbox")
     .summary("accept or reject the memories that wait for review")
-    .description("List the candidates: memories that are not served until you accept them.");
+    .description("List the candidates: memories that are not served until you accept them.")
+    .option("--hub", "those on the team's hub instead, which needs a curator's token");
   inbox
     .command("list", { isDefault: true })
     .description("list the candidates, oldest first")
     .action(
       run.action(async () => {
+        if (inbox.opts().hub) return run.withStore((store) => hubInboxReport(store.hub));
         const memories = await run.withStore((store) => store.inbox());
         return { fields: { memories }, text: () => inboxText(memories) };
       }),
     );
   addDecision(inbox, run, "accept", "start serving them");
   addDecision(inbox, run, "reject", "forget them; capture will not bring them back");
-  examples(inbox, "kedge inbox", "kedge inbox accept mem-k3v7q2xw5a", "kedge inbox reject --all");
+  examples(inbox, "kedge inbox", "kedge inbox accept mem-k3v7q2xw5a", "kedge inbox reject --all", "kedge inbox --hub");
 }

@@ -1,28 +1,20 @@
 import { createInterface } from "node:readline";
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { openStore, type Store } from "../../api/store.ts";
 import { ownerOnly } from "../../model/caller.ts";
 import type { Invocation, Served } from "../invocation.ts";
 import { examples } from "../options.ts";
 import { lines } from "../present.ts";
-
-const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
-
-function portOf(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError("It must be a number from 0 to 65535.");
-}
+import { portOf, whenStopped } from "../serving.ts";
 
 function serveUntilStopped(served: Served, store: Store, isInteractive: boolean): void {
   const keys = isInteractive ? createInterface({ input: process.stdin }) : undefined;
   keys?.on("line", () => process.stdout.write(`  ${served.newLink()}\n`));
-  const stop = async (): Promise<void> => {
-    for (const signal of STOP_SIGNALS) process.off(signal, stop);
+  whenStopped(async () => {
     keys?.close();
     await served.close();
     await store.close();
-  };
-  for (const signal of STOP_SIGNALS) process.on(signal, stop);
+  });
 }
 
 export function addUi(program: Command, run: Invocation): void {
@@ -37,7 +29,7 @@ export function addUi(program: Command, run: Invocation): void {
         ownerOnly(run.caller, "open the page");
         const { location, isInteractive } = run;
         const store = await openStore({ ...location, create: false });
-        const served = await run.servePage(store, { ...flags, location }).catch(async (error) => {
+        const served = await run.doors.servePage(store, { ...flags, location }).catch(async (error) => {
           await store.close();
           throw error;
         });

@@ -35,6 +35,7 @@ export function addRemember(program: Command, run: Invocation): void {
     .option("--supersedes <id>", "retire the memory that this one corrects")
     .option("--agent <name>", "label it as coming from this client")
     .option("--share", "mark it as shareable")
+    .option("--no-share", "keep it private, whatever the setting share_kinds says")
     .option("--consent", CONSENT_HELP)
     .option("--classification <class>", '"restricted" encrypts it and keeps it out of search')
     .addOption(dryRunOption())

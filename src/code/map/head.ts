@@ -1,6 +1,6 @@
 import { KedgeError } from "../../model/errors.ts";
 import type { Project } from "../../store/project.ts";
-import { git, resolveCommit } from "../git.ts";
+import { git, isAncestor, resolveCommit } from "../git.ts";
 import { listTree, readBlobs, type TreeEntry } from "../git-objects.ts";
 import { integrationTips, type ReadRef, refFiles, refTables, type Tip } from "./refs.ts";
 
@@ -25,18 +25,26 @@ function refsFromGit(top: string): ReadRef {
 /** The local branch if it holds all that the remote one does. Otherwise the remote one, which is what others see. */
 function newer(top: string, first: Tip, remote: Tip | undefined): Tip {
   if (!remote || remote.commit === first.commit) return first;
-  return git(top, ["merge-base", "--is-ancestor", remote.commit, first.commit]) === undefined ? remote : first;
+  return isAncestor(top, remote.commit, first.commit) ? first : remote;
+}
+
+export function tipsOf({ top, git: folders }: Project, configured: string | null): Tip[] {
+  if (!folders) return [];
+  const refs = refTables(folders.commonDir) === undefined ? refFiles(folders.commonDir) : refsFromGit(top);
+  return integrationTips(refs, configured);
 }
 
 /** The head, or a sentence on why the project has none. */
-export function findHead({ top, git: folders }: Project, configured: string | null): Head | string {
-  if (!folders) return `${top} is not a git repository.`;
-  const refs = refTables(folders.commonDir) === undefined ? refFiles(folders.commonDir) : refsFromGit(top);
-  const [first, remote] = integrationTips(refs, configured);
+export function findHead(project: Project, configured: string | null): Head | string {
+  const { top } = project;
+  if (!project.git) return `${top} is not a git repository.`;
+  const [first, remote] = tipsOf(project, configured);
   if (!first && configured === null) return "The repository has no commits yet.";
   if (!first) return `There is no branch ${configured}. Fetch it, or change the setting integration_branch.`;
+  return headAt(top, newer(top, first, remote));
+}
 
-  const tip = newer(top, first, remote);
+export function headAt(top: string, tip: Tip): Head {
   const tree = listTree(top, tip.commit);
   const seconds = /^committer .* (\d+) \S+$/m.exec(git(top, ["cat-file", "commit", tip.commit]) ?? "")?.[1];
   if (!tree || !seconds) {

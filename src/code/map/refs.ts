@@ -11,7 +11,7 @@ export interface Tip {
   commit: string;
 }
 
-const USUAL_NAMES = ["main", "master", "trunk", "develop"];
+export const USUAL_NAMES = ["main", "master", "trunk", "develop"];
 
 function readText(file: string): string | undefined {
   return existsSync(file) && statSync(file).isFile() ? readFileSync(file, "utf8") : undefined;

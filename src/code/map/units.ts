@@ -31,6 +31,8 @@ export function directoriesOf(head: Head): Directory[] {
   return directories.sort((a, b) => a.dir.split("/").length - b.dir.split("/").length);
 }
 
+export const asMapLine = (line: string, clean: Clean): string => shorten(clean(oneLine(visible(line))), LINE_CHARS);
+
 /** An entry's lines, a file to a line: source first, then tests. None if every file proves to be generated. */
 export async function describeDirectory(
   { dir, files, tests }: Directory,
@@ -53,7 +55,7 @@ export async function describeDirectory(
   const elsewhere = (tests.get(dir) ?? []).filter((test) => posix.dirname(test) !== dir);
   lines.push(...listing(lines.length > 0 ? "Other files:" : "Files:", others, 30));
   if (lines.length > 0) lines.push(...listing("Tests of this directory:", elsewhere, 10));
-  return lines.map((line) => shorten(clean(oneLine(visible(line))), LINE_CHARS));
+  return lines.map((line) => asMapLine(line, clean));
 }
 
 /** Whole lines, in as few bodies as the limit allows. */

@@ -3,7 +3,7 @@ import { readCanon } from "../../code/canon/read.ts";
 import { vocabularyOf } from "../../code/canon/statements.ts";
 import { isDescribable } from "../../code/map/describe.ts";
 import { findHead, type Head } from "../../code/map/head.ts";
-import { type Directory, describeDirectory, directoriesOf } from "../../code/map/units.ts";
+import { asMapLine, type Directory, describeDirectory, directoriesOf } from "../../code/map/units.ts";
 import { Bars } from "../../store/erasure/bars.ts";
 import { cacheLinks, refuseLinks } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";
@@ -16,6 +16,9 @@ const BATCH_FILES = 200;
 /** A directory is built whole, and must fit into one refresh. Further files are only named. */
 const MOST_FILES_READ = 2000;
 
+/** The lines that another machine has made for these directories, by fingerprint. */
+export type Borrow = (fingerprints: string[]) => Promise<Map<string, string[]>>;
+
 export interface Built {
   stamp: Stamp;
   /** The directories whose entries were made or replaced. */
@@ -24,7 +27,7 @@ export interface Built {
   notes: string[];
 }
 
-function* batchesOf(directories: Directory[]): Generator<Directory[]> {
+export function* batchesOf(directories: Directory[]): Generator<Directory[]> {
   let batch: Directory[] = [];
   let files = 0;
   for (const directory of directories) {
@@ -37,23 +40,40 @@ function* batchesOf(directories: Directory[]): Generator<Directory[]> {
   if (batch.length > 0) yield batch;
 }
 
-async function buildUnits(head: Head, batch: Directory[], clean: (text: string) => string): Promise<BuiltUnit[]> {
-  const texts = head.read(batch.flatMap(({ files }) => files.filter(isDescribable).slice(0, MOST_FILES_READ)));
+export async function buildUnits(
+  head: Head,
+  batch: Directory[],
+  clean: (text: string) => string,
+  borrowed?: Awaited<ReturnType<Borrow>>,
+): Promise<BuiltUnit[]> {
+  const unmade = batch.filter(({ fingerprint }) => !borrowed?.has(fingerprint));
+  const texts = head.read(unmade.flatMap(({ files }) => files.filter(isDescribable).slice(0, MOST_FILES_READ)));
   const units: BuiltUnit[] = [];
   for (const directory of batch) {
     const { dir, fingerprint } = directory;
-    const lines = await describeDirectory(directory, texts, clean);
+    const lines =
+      borrowed?.get(fingerprint)?.map((line) => asMapLine(line, clean)) ??
+      (await describeDirectory(directory, texts, clean));
     units.push({ id: digestId("map", dir), dir: clean(dir), fingerprint, commit: head.commit, lines });
   }
   return units;
 }
 
-/** Brings the digest to the head, saving as it goes, and stops at `deadline`. The caller holds the refresh lock. */
-export async function buildDigest(storage: Storage, project: Project, deadline: number): Promise<Built> {
-  const { site, settings, redact } = storage;
-  refuseLinks(site.root, cacheLinks(site.root));
+export function cleanerOf(storage: Storage): (text: string) => string {
   const bars = new Bars(storage);
-  const clean = (text: string): string => bars.blank(redact(text).text);
+  return (text) => bars.blank(storage.redact(text).text);
+}
+
+/** Brings the digest to the head, saving as it goes, and stops at `deadline`. The caller holds the refresh lock. */
+export async function buildDigest(
+  storage: Storage,
+  project: Project,
+  deadline: number,
+  borrow?: Borrow,
+): Promise<Built> {
+  const { site, settings } = storage;
+  refuseLinks(site.root, cacheLinks(site.root));
+  const clean = cleanerOf(storage);
   // Taken first: if the branch moves meanwhile, the digest then counts as behind.
   const mark = markOf(project, settings);
   const found = findHead(project, settings.integration_branch);
@@ -82,8 +102,9 @@ export async function buildDigest(storage: Storage, project: Project, deadline: 
     writeStamp(site.root, stamp);
 
     const rebuilt: string[] = [];
+    const borrowed = await borrow?.(touched.map(({ fingerprint }) => fingerprint));
     for (const batch of batchesOf(touched)) {
-      const units = await buildUnits(head as Head, batch, clean);
+      const units = await buildUnits(head as Head, batch, clean, borrowed);
       digest.replaceUnits([], units);
       rebuilt.push(...units.filter(({ lines }) => lines.length > 0).map(({ dir }) => dir));
       stamp.pending -= units.length;

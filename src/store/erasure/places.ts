@@ -5,6 +5,7 @@ import { isCorruptDatabase } from "../../model/errors.ts";
 import { readStoreFile } from "../files.ts";
 import { PRIVATE_FOLDER } from "../home.ts";
 import { memoryTemp } from "../materialise.ts";
+import { syncFile } from "../membership.ts";
 import { purgeMarker } from "../memory-file.ts";
 import { cacheFile } from "../paths.ts";
 import { capturedPath, eraseCaptured, type ReviewEntry } from "../quarantine.ts";
@@ -145,6 +146,18 @@ export const PLACES: Place[] = [
       eraseInDatabase(storage, join(storage.site.state, "distiller.sqlite"), (db) => {
         if (!hasTable(db, "episodes")) return;
         for (const { entry } of purged) db.run("DELETE FROM episodes WHERE id = ?", entry.id);
+      }),
+  },
+  {
+    name: "what sync keeps of it",
+    erase: (storage, purged) =>
+      eraseInDatabase(storage, syncFile(storage.site), (db) => {
+        if (!hasTable(db, "links")) return;
+        for (const { entry } of purged) {
+          // The link itself stays, so that the purge is sent on.
+          db.run("UPDATE links SET link = json_remove(link, '$.prints', '$.offer') WHERE id = ?", entry.id);
+          db.run("DELETE FROM deferred WHERE id = ?", entry.id);
+        }
       }),
   },
   {

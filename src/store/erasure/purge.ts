@@ -30,7 +30,12 @@ const wordsOf = ({ title, body }: Memory): string => `${title}\n${body}`;
 /** A copy of the memory, a proposal to reword it, or what the distiller made of it. */
 function derivesFrom({ entry, passages }: Remains, other: Memory): boolean {
   const isRewording = other.supersedes?.includes(entry.id) && passages.foundIn(wordsOf(other)).length > 0;
-  return isRewording || other.key?.includes(entry.id) || passages.wholeIn(wordsOf(other));
+  return (
+    isRewording ||
+    other.extra?.conflict_of === entry.id ||
+    other.key?.includes(entry.id) ||
+    passages.wholeIn(wordsOf(other))
+  );
 }
 
 /** A session's raw record, which nobody chose to save. */

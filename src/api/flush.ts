@@ -1,0 +1,40 @@
+import { toKedgeError } from "../model/errors.ts";
+import type { Storage } from "../store/storage.ts";
+import { forgeCommandOf, readCitations } from "../sync/forge.ts";
+import { clientOf, membershipOf, type Synced, synchronise } from "../sync/sync.ts";
+import type { Surroundings } from "./locate.ts";
+
+export interface Flushed extends Synced {
+  /** How many of the team's memories the pull request cites; null if none was read. */
+  cited: number | null;
+}
+
+/** The share of the time in which new pages and batches may be begun. */
+const BEGINNING = 0.6;
+
+/** The pull request is read while the spool is sent, and is reported even if the sync fails. */
+export async function flush(
+  storage: Storage,
+  { env, project }: Surroundings,
+  until: number,
+  pr?: string,
+): Promise<Flushed> {
+  const { site, settings, log } = storage;
+  membershipOf(site);
+  const deadline = Date.now() + (until - Date.now()) * BEGINNING;
+  const command = forgeCommandOf(settings, env);
+  const syncing = synchronise(storage, { deadline, giveUpAt: until });
+  const citing = (async (): Promise<number | null> => {
+    if (!pr || !command) return null;
+    const citations = await readCitations(command, pr, { cwd: project.top, env, deadline: until });
+    // The hub counts only the ids that it knows, and some may be on their way.
+    await syncing.catch(() => {});
+    return (await clientOf(site, until).call("cite", citations)).counted;
+  })().catch((error) => {
+    const failure = toKedgeError(error);
+    log.error(`A pull request's citations were not reported. ${failure.message} ${failure.remedy}`);
+    throw failure;
+  });
+  await Promise.allSettled([syncing, citing]);
+  return { ...(await syncing).synced, cited: await citing };
+}

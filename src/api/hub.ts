@@ -1,0 +1,152 @@
+import { ownerOnly } from "../model/caller.ts";
+import { isoTime } from "../model/dates.ts";
+import { type FlushInput, flushSchema, type JoinInput, joinSchema } from "../model/hub-input-schemas.ts";
+import {
+  type Change,
+  decisionsSchema,
+  type HubCandidate,
+  type HubFigures,
+  type HubVerdict,
+  idOfChange,
+} from "../model/hub-schemas.ts";
+import { LIMITS } from "../model/limits.ts";
+import { writeOptionsSchema } from "../model/schemas.ts";
+import { validate } from "../model/validate.ts";
+import type { HubRole } from "../model/vocabulary.ts";
+import { readMembership, readSyncNote, type SyncNote } from "../store/membership.ts";
+import type { Site } from "../store/site.ts";
+import { hubTokenOf, hubUrlOf } from "../sync/client.ts";
+import { type Joined, joinHub, leaveHub } from "../sync/join.ts";
+import { unsentChanges } from "../sync/outgoing.ts";
+import { clientOf, membershipOf, type Synced, synchronise } from "../sync/sync.ts";
+import { type Flushed, flush } from "./flush.ts";
+import type { Surroundings } from "./locate.ts";
+import type { Call } from "./request.ts";
+import type { WriteOptions } from "./writing.ts";
+
+/** What this store knows of its hub without asking it. */
+export interface HubStanding {
+  url: string;
+  project: string;
+  public_key: string | null;
+  member: string | null;
+  role: HubRole | null;
+  synced_at: string | null;
+  /** Changes that the last sync could not send. */
+  unsent: number;
+  /** Why the last sync failed, if it did. */
+  failure: SyncNote["failure"] | null;
+}
+
+export interface UnsentChange {
+  id: string;
+  op: Change["op"];
+  title: string | null;
+}
+
+export function readHubStanding(site: Site): HubStanding | null {
+  const membership = readMembership(site);
+  if (!membership) return null;
+  const { url, project, public_key = null } = membership;
+  const { member = null, role = null, synced_ms, unsent = 0, failure = null } = readSyncNote(site) ?? {};
+  return { url, project, public_key, member, role, synced_at: synced_ms ? isoTime(synced_ms) : null, unsent, failure };
+}
+
+/** A store's dealings with its team's hub. */
+export class Hub {
+  readonly #call: Call;
+  readonly #here: Surroundings;
+
+  /** @internal */
+  constructor(call: Call, here: Surroundings) {
+    this.#call = call;
+    this.#here = here;
+  }
+
+  /** Checks the token and pins the project's key. Nothing is sent or taken until a sync. */
+  async join(input: JoinInput, options: WriteOptions = {}): Promise<Joined> {
+    const { url, project, token, reset } = validate(joinSchema, input);
+    const { dryRun } = validate(writeOptionsSchema, options);
+    const address = { url: hubUrlOf(url), project, token: hubTokenOf(token) };
+    return this.#call(async ({ storage, caller }) => {
+      ownerOnly(caller, "join a hub");
+      if (!dryRun) storage.refuseIfReadOnly();
+      return joinHub(storage, address, { reset, dryRun });
+    }, options);
+  }
+
+  /** Stops syncing, and says whether the store was a member. Its memories stay, here and on the hub. */
+  async leave(): Promise<boolean> {
+    return this.#call(async ({ storage, caller }) => {
+      ownerOnly(caller, "leave a hub");
+      storage.refuseIfReadOnly();
+      return leaveHub(storage.site);
+    });
+  }
+
+  /** Takes the team's changes and sends this store's. It is safe to interrupt. */
+  async sync(): Promise<Synced> {
+    return this.#call(async ({ storage }) => (await synchronise(storage)).synced);
+  }
+
+  /** What the next sync would send. */
+  async unsent(): Promise<UnsentChange[]> {
+    return this.#call(async ({ storage, caller }) => {
+      ownerOnly(caller, "see what waits to be shared");
+      membershipOf(storage.site);
+      return (await unsentChanges(storage)).map((change) => ({
+        id: idOfChange(change),
+        op: change.op,
+        title: change.op === "put" ? change.memory.title : null,
+      }));
+    });
+  }
+
+  /** A sync with a time limit, which also reports what a pull request cites. A failure goes to the store's log too. */
+  async flush(input: FlushInput = {}): Promise<Flushed> {
+    const { pr, until = Date.now() + LIMITS.hubRequestMs } = validate(flushSchema, input);
+    return this.#call(({ storage }) => flush(storage, this.#here, until, pr));
+  }
+
+  async status(): Promise<HubStanding & HubFigures> {
+    return this.#call(async ({ storage: { site } }) => {
+      const figures = await clientOf(site).call("status", undefined);
+      return { ...(readHubStanding(site) as HubStanding), ...figures };
+    });
+  }
+
+  /** What a curator should look at: the candidates, and what is stale or drifted at the integration head. */
+  async inbox(): Promise<{ candidates: HubCandidate[]; verdicts: HubVerdict[] }> {
+    return this.#call(async ({ storage, caller }) => {
+      ownerOnly(caller, "read the hub's candidates");
+      const hub = clientOf(storage.site);
+      const [candidates, verdicts]: [HubCandidate[], HubVerdict[]] = [[], []];
+      for await (const page of hub.pages("candidates")) candidates.push(...page.candidates);
+      for await (const page of hub.pages("verdicts")) verdicts.push(...page.verdicts);
+      return { candidates, verdicts };
+    });
+  }
+
+  /** Publishes these candidates, and gives their ids. Each thousand is all or nothing. */
+  async approve(ids: string[]): Promise<string[]> {
+    return this.#decide("accept", ids);
+  }
+
+  /** Erases these candidates from the hub. Sending one again does not bring it back. */
+  async reject(ids: string[]): Promise<string[]> {
+    return this.#decide("reject", ids);
+  }
+
+  #decide(decision: "accept" | "reject", ids: string[]): Promise<string[]> {
+    return this.#call(async ({ storage, caller }) => {
+      ownerOnly(caller, `${decision} the hub's candidates`);
+      storage.refuseIfReadOnly();
+      const decided: string[] = [];
+      for (let from = 0; from < ids.length; from += LIMITS.hubBatch) {
+        const batch = validate(decisionsSchema, { decision, ids: ids.slice(from, from + LIMITS.hubBatch) });
+        decided.push(...(await clientOf(storage.site).call("decide", batch)).ids);
+      }
+      return decided;
+    });
+  }
+}

@@ -1,0 +1,51 @@
+import { toKedgeError } from "../model/errors.ts";
+import type { Job } from "../model/hub-schemas.ts";
+import type { Borrow } from "../recall/digest/build.ts";
+import { isMember } from "../store/membership.ts";
+import type { Project } from "../store/project.ts";
+import { borrowFrom, doSharedWork } from "../sync/shared-work.ts";
+import { clientOf, synchronise } from "../sync/sync.ts";
+import type { Request } from "./request.ts";
+
+/** How long past its share of the time an answer is still waited for. */
+const GRACE_MS = 5000;
+
+export interface TeamRefreshed {
+  pushed: number;
+  pulled: number;
+  /** The shared jobs that this machine did. */
+  jobs: Job[];
+}
+
+interface TeamStep {
+  hub?: TeamRefreshed;
+  borrow?: Borrow;
+  notes: string[];
+}
+
+/** The sync and the shared work, as a step of a refresh. It leaves time for the other steps, and never fails them. */
+export async function refreshTeam({ storage, workspace }: Request, project: Project, end: number): Promise<TeamStep> {
+  const { site, log } = storage;
+  const step: TeamStep = { notes: [] };
+  if (!isMember(site)) return step;
+  const half = (): number => (Date.now() + end) / 2;
+  try {
+    const { synced, standing } = await synchronise(storage, { deadline: half(), giveUpAt: half() + GRACE_MS });
+    step.hub = { pushed: synced.pushed, pulled: synced.pulled, jobs: [] };
+    step.notes.push(...synced.notes);
+    const hub = clientOf(site, end + GRACE_MS);
+    // The map is read by agents too, and no curator has seen it.
+    if (!standing.requires_review) step.borrow = borrowFrom(hub);
+    if (standing.role === "reader" || synced.is_partial || !workspace.hasCode) return step;
+    const worksite = { storage, workspace, hub, top: project.top, deadline: half() };
+    const { jobs, notes } = await doSharedWork(worksite, project, standing.jobs);
+    step.hub.jobs = jobs;
+    step.notes.push(...notes);
+  } catch (error) {
+    const { message, remedy } = toKedgeError(error);
+    step.notes.push(`The ${step.hub ? "team's shared work" : "sync"} failed. ${message} ${remedy}`);
+    // A failed sync has its own note, which `kedge status` shows for as long as it holds.
+    if (step.hub) log.error(step.notes.at(-1) as string);
+  }
+  return step;
+}

@@ -1,0 +1,64 @@
+import type { Hub } from "../../api/hub.ts";
+import { KedgeError } from "../../model/errors.ts";
+import type { HubCandidate, HubVerdict } from "../../model/hub-schemas.ts";
+import { shorten } from "../../model/text.ts";
+import type { Report } from "../invocation.ts";
+import { lines, table } from "../present.ts";
+
+const indented = (text: string): string => text.replace(/^/gm, "  ");
+
+/** All of the text is shown, because no other command can show a candidate that is on the hub. */
+function candidateText({ id, by, at, memory, replaces, behind, repeats }: HubCandidate): string {
+  const { kind, origin, agent, title, body, supersedes } = memory;
+  return lines(
+    `${id}  ${kind}, ${at.slice(0, 10)}, from ${by} (${origin === "captured" ? `captured from ${agent}` : agent})`,
+    !body.includes(title.replace(/…$/, "")) && indented(title),
+    indented(body),
+    replaces !== undefined &&
+      `It would replace${behind ? " this, which was written since" : ""}:\n${indented(replaces)}`,
+    supersedes && `It would supersede ${supersedes.join(", ")}.`,
+    repeats && `It only repeats ${repeats}.`,
+  );
+}
+
+function verdictsText(verdicts: HubVerdict[]): string {
+  const rows = verdicts.map(({ id, freshness, since, title, reason }) => [
+    id,
+    `${freshness} since ${since.slice(0, 10)}`,
+    `${shorten(title, 50)} (${reason})`,
+  ]);
+  return lines(
+    "At the integration head (`kedge edit`, `confirm` or `forget` settles one for all):",
+    indented(table(rows)),
+  );
+}
+
+export async function hubInboxReport(hub: Hub): Promise<Report> {
+  const fields = await hub.inbox();
+  const { candidates, verdicts } = fields;
+  const advice =
+    candidates.length > 0
+      ? "Decide with `kedge inbox --hub accept ID` or `kedge inbox --hub reject ID`."
+      : "No candidates are waiting on the hub.";
+  const text = (): string =>
+    [...candidates.map(candidateText), advice, ...(verdicts.length > 0 ? [verdictsText(verdicts)] : [])].join("\n\n");
+  // Under the name and with the fields of the local inbox, for scripts that read both.
+  const memories = candidates.map(({ memory, ...candidate }) => ({ ...memory, ...candidate }));
+  return { fields: { memories, verdicts }, text };
+}
+
+/** With no ids, every candidate. */
+export async function decideOnHub(
+  hub: Hub,
+  decision: "accept" | "reject",
+  given: string[],
+  dryRun?: boolean,
+): Promise<{ id: string }[]> {
+  const waiting = dryRun || given.length === 0 ? (await hub.inbox()).candidates.map(({ id }) => id) : [];
+  const ids = given.length > 0 ? given : waiting;
+  const absent = dryRun && ids.find((id) => !waiting.includes(id));
+  if (absent)
+    throw new KedgeError("NOT_FOUND", `${absent} is not a candidate on the hub.`, "`kedge inbox --hub` lists them.");
+  const decided = dryRun ? ids : await (decision === "accept" ? hub.approve(ids) : hub.reject(ids));
+  return decided.map((id) => ({ id }));
+}

@@ -1,0 +1,74 @@
+// The processes of `kedge run`: the user's command, and the child that does the background work beside it.
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { constants } from "node:os";
+import { PROGRAM } from "../api/program.ts";
+import { systemCode } from "../model/errors.ts";
+import { killGroup } from "../sync/quiet-flush.ts";
+
+const PASSED_ON = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR2"] as const;
+/** A terminal sends these to the command itself, and many agents take a second Ctrl+C for "quit". */
+const FROM_KEYS: string[] = ["SIGINT", "SIGQUIT"];
+const RESTART_MS = { first: 250, longest: 60_000 };
+
+const exitCodeOf = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
+
+/** From its making until `release`, a signal is for the command and does not end this process. */
+export class Task {
+  #child: ChildProcess | undefined;
+  #early: NodeJS.Signals | undefined;
+
+  constructor() {
+    for (const signal of PASSED_ON) process.on(signal, this.#pass);
+  }
+
+  /** Resolves to the exit code that a shell would give. */
+  async run([program = "", ...args]: string[], env: NodeJS.ProcessEnv, warn: (text: string) => void): Promise<number> {
+    if (this.#early) return exitCodeOf(this.#early);
+    try {
+      this.#child = spawn(program, args, { env, stdio: "inherit" });
+      const [code, signal] = await once(this.#child, "exit");
+      return code ?? exitCodeOf(signal);
+    } catch (error) {
+      const isAbsent = systemCode(error) === "ENOENT";
+      warn(`${program} ${isAbsent ? "was not found" : `cannot be run (${systemCode(error)})`}.`);
+      return isAbsent ? 127 : 126;
+    }
+  }
+
+  release(): void {
+    for (const signal of PASSED_ON) process.off(signal, this.#pass);
+  }
+
+  readonly #pass = (signal: NodeJS.Signals): void => {
+    if (!this.#child) this.#early = signal;
+    else if (!(process.stdin.isTTY && FROM_KEYS.includes(signal))) this.#child.kill(signal);
+  };
+}
+
+/** Keeps `kedge hub work` running until the result is called. It ends by itself if this process is killed. */
+export function superviseWork(env: NodeJS.ProcessEnv): () => Promise<void> {
+  let child: ChildProcess;
+  let ended: Promise<unknown>;
+  let timer: NodeJS.Timeout | undefined;
+  let isStopped = false;
+  const start = (pauseMs: number): void => {
+    child = spawn(process.execPath, [PROGRAM, "hub", "work"], {
+      env,
+      detached: true,
+      stdio: ["pipe", "ignore", "ignore"],
+      windowsHide: true,
+    });
+    ended = once(child, "exit").catch(() => {});
+    void ended.then(() => {
+      if (!isStopped) timer = setTimeout(() => start(Math.min(2 * pauseMs, RESTART_MS.longest)), pauseMs);
+    });
+  };
+  start(RESTART_MS.first);
+  return async () => {
+    isStopped = true;
+    clearTimeout(timer);
+    if (child.exitCode === null && child.signalCode === null) killGroup(child.pid);
+    await ended;
+  };
+}

@@ -1,0 +1,20 @@
+// What a member's owner may ask of the library about its hub.
+import * as z from "zod";
+import { hubName } from "./hub-schemas.ts";
+
+export const joinSchema = z.strictObject({
+  url: z.string(),
+  project: hubName,
+  token: z.string(),
+  /** Trust the hub as it now stands, and compare everything afresh. */
+  reset: z.boolean().optional(),
+});
+export type JoinInput = z.input<typeof joinSchema>;
+
+export const flushSchema = z.strictObject({
+  /** The address of a pull request whose citations are to be reported. */
+  pr: z.string().max(2000).optional(),
+  /** When to give up, in milliseconds since 1970. */
+  until: z.number().optional(),
+});
+export type FlushInput = z.input<typeof flushSchema>;

@@ -1,0 +1,140 @@
+import type { TreeRoot } from "../ledger/proof.ts";
+import { isCorruptDatabase } from "../model/errors.ts";
+import { syncFile } from "../store/membership.ts";
+import { checkVersion, migrate, type Schema } from "../store/migrate.ts";
+import { Database } from "../store/sqlite.ts";
+import type { Storage } from "../store/storage.ts";
+import type { Prints } from "./prints.ts";
+
+/** What this store and the hub last agreed about one memory. */
+export interface Link {
+  /** The seq of the last entry about it that has been applied here, or 0. */
+  version: number;
+  state: "live" | "forget" | "unshare" | "purge";
+  rev?: string | undefined;
+  prints?: Prints | undefined;
+  /** It was first shared from this store. */
+  is_own?: boolean | undefined;
+  /** Written before sending, so that a change whose answer was lost is known again. */
+  offer?: { rev: string; prints: Prints } | undefined;
+}
+
+export interface Marks {
+  /** How much of the hub's log has been checked and applied, and the peaks of its tree. */
+  position: number;
+  peaks: string[];
+  /** A tree that was seen before the log was read afresh, and that the log must still contain. */
+  floor?: TreeRoot | undefined;
+  /** The last row of this store's ledger whose change has been noted. */
+  cursor: number;
+}
+
+const START: Marks = { position: 0, peaks: [], cursor: 0 };
+
+const byId = (name: string, ...columns: string[]) => ({
+  name,
+  columns: ["id TEXT PRIMARY KEY", ...columns],
+  withoutRowid: true,
+});
+
+const SCHEMA: Schema = {
+  name: "sync state",
+  version: 1,
+  tables: [
+    { name: "marks", columns: ["one INTEGER PRIMARY KEY", "marks TEXT"] },
+    byId("links", "link TEXT"),
+    // Changed here, and perhaps to be sent.
+    byId("due"),
+    // The log has said that a later entry is about them.
+    byId("awaited"),
+    // Arrivals that the store could not take yet.
+    byId("deferred", "arrival TEXT"),
+    // Entries that the hub has acknowledged, and that its log has yet to show.
+    { name: "promised", columns: ["seq INTEGER PRIMARY KEY", "id TEXT", "rev TEXT"] },
+  ],
+};
+
+/** A store's side of the sync. It is saved after the store, so a kill between the two only repeats work. */
+export class SyncBook {
+  readonly db: Database;
+
+  private constructor(db: Database) {
+    this.db = db;
+  }
+
+  static open(storage: Storage): SyncBook {
+    const { site, log, waitMs } = storage;
+    const db = Database.open(syncFile(site), waitMs);
+    try {
+      checkVersion(db, SCHEMA);
+      db.useWal();
+      migrate(db, SCHEMA, log.info);
+      return new SyncBook(db);
+    } catch (error) {
+      db.close();
+      if (!isCorruptDatabase(error)) throw error;
+      log.error("The sync state was unreadable, so the hub's log is read again from its start.");
+      Database.remove(syncFile(site));
+      return SyncBook.open(storage);
+    }
+  }
+
+  get marks(): Marks {
+    const saved = this.db.get<{ marks: string }>("SELECT marks FROM marks");
+    return saved ? JSON.parse(saved.marks) : structuredClone(START);
+  }
+
+  mark(changes: Partial<Marks>): void {
+    this.db.run("REPLACE INTO marks VALUES (1, ?)", JSON.stringify({ ...this.marks, ...changes }));
+  }
+
+  link(id: string): Link | undefined {
+    const saved = this.db.get<{ link: string }>("SELECT link FROM links WHERE id = ?", id);
+    return saved && JSON.parse(saved.link);
+  }
+
+  setLink(id: string, link: Link): void {
+    this.db.run("REPLACE INTO links VALUES (?, ?)", id, JSON.stringify(link));
+  }
+
+  add(list: "due" | "awaited", id: string): void {
+    this.db.run(`INSERT OR IGNORE INTO ${list} VALUES (?)`, id);
+  }
+
+  drop(list: "due" | "awaited" | "deferred", id: string): void {
+    this.db.run(`DELETE FROM ${list} WHERE id = ?`, id);
+  }
+
+  /** Notes the memories that have changed here. For use inside a read or a write of the store. */
+  noteChanges(storage: Storage): void {
+    const { seq } = storage.witness.tip;
+    if (this.marks.cursor === seq) return;
+    this.db.transaction(() => {
+      for (const id of this.#unnoted(storage)) this.add("due", id);
+      this.mark({ cursor: seq });
+    });
+  }
+
+  /** All that may have something to send. For use inside a read; it writes nothing. */
+  changed(storage: Storage): string[] {
+    const due = this.db.all<{ id: string }>("SELECT id FROM due").map(({ id }) => id);
+    return [...new Set([...due, ...this.#unnoted(storage)])];
+  }
+
+  #unnoted({ catalog }: Storage): string[] {
+    const sql = "SELECT id FROM memories WHERE doc IN (SELECT doc FROM changes WHERE seq > ?)";
+    return catalog.db.all<{ id: string }>(sql, this.marks.cursor).map(({ id }) => id);
+  }
+
+  /** Forgets what was agreed, so that both sides are compared afresh. */
+  startOver(floor: TreeRoot | undefined): void {
+    this.db.transaction(() => {
+      for (const { name } of SCHEMA.tables) this.db.run(`DELETE FROM ${name}`);
+      this.mark({ floor });
+    });
+  }
+
+  close(): void {
+    this.db.close();
+  }
+}

@@ -1,0 +1,102 @@
+import { KedgeError, systemCode } from "../model/errors.ts";
+import {
+  type InputOf,
+  type OutputOf,
+  PROJECT_PATH,
+  ROUTES,
+  type Route,
+  type RouteName,
+  refusalFrom,
+} from "../model/hub-routes.ts";
+import { LIMITS } from "../model/limits.ts";
+import { readJson } from "../model/read-json.ts";
+
+/** A page of candidates, each with the text that it would replace, is the largest answer. */
+const MOST_ANSWER_BYTES = 128 * 1024 * 1024;
+
+export interface HubAddress {
+  url: string;
+  project: string;
+  token: string;
+}
+
+/** The address without its last slash. */
+export function hubUrlOf(given: string): string {
+  const url = URL.canParse(given) ? new URL(given) : undefined;
+  if (url && /^https?:$/.test(url.protocol) && !(url.username || url.password || url.search || url.hash)) {
+    return url.href.replace(/\/+$/, "");
+  }
+  const remedy = "Write it as https://hub.example.com, with no password or query.";
+  throw new KedgeError("INVALID_INPUT", "That is not a hub's address.", remedy);
+}
+
+export function hubTokenOf(given: string): string {
+  if (/^[!-~]{1,200}$/.test(given.trim())) return given.trim();
+  const message = given.trim() ? "That is not a hub token." : "There is no hub token.";
+  throw new KedgeError("INVALID_INPUT", message, "Set KEDGE_HUB_TOKEN to what `kedge hub token create` printed.");
+}
+
+/** Calls one project's routes, and believes no answer that does not fit its schema. */
+export class HubClient {
+  readonly #address: HubAddress;
+  readonly #deadline: number;
+
+  constructor(address: HubAddress, deadline = Number.POSITIVE_INFINITY) {
+    this.#address = address;
+    this.#deadline = deadline;
+  }
+
+  async call<Name extends RouteName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
+    const route: Route = ROUTES[name];
+    const { response, body } = await this.#exchange(route, input).catch(this.#unreachable);
+    if (!response.ok) throw refusalFrom(body, response.status);
+    const { data } = route.output.safeParse(body);
+    if (data) return data as OutputOf<Name>;
+    const message = `What answered at ${this.#address.url} is not a hub that this Kedge understands.`;
+    throw new KedgeError("HUB_FAILED", message, "Check the address, or upgrade Kedge.");
+  }
+
+  /** Resolves once anything answers at the hub's address. */
+  async knock(): Promise<void> {
+    const asking = fetch(`${this.#address.url}/readyz`, { redirect: "manual", signal: this.#timeout() });
+    await asking.then(({ body }) => body?.cancel(), this.#unreachable);
+  }
+
+  /** Every page of a listing. */
+  async *pages<Name extends "candidates" | "verdicts" | "work">(name: Name, after = ""): AsyncIterable<OutputOf<Name>> {
+    for (let from: string | null = after; from !== null; ) {
+      const page: OutputOf<Name> = await this.call(name, { after: from } as InputOf<Name>);
+      const { next } = page as { next: string | null };
+      yield page;
+      from = next !== null && next > from ? next : null;
+    }
+  }
+
+  #timeout(): AbortSignal {
+    return AbortSignal.timeout(Math.ceil(Math.max(0, Math.min(LIMITS.hubRequestMs, this.#deadline - Date.now()))));
+  }
+
+  readonly #unreachable = (cause: Error & { cause?: Error }): never => {
+    const reason =
+      cause.name === "TimeoutError" ? "no answer in time" : systemCode(cause.cause) || cause.cause?.message;
+    const message = `The hub at ${this.#address.url} cannot be reached (${reason ?? "the connection failed"}).`;
+    throw new KedgeError("HUB_UNREACHABLE", message, "Nothing is lost: try again when it is back.", { cause });
+  };
+
+  async #exchange({ method, path }: Route, input: unknown): Promise<{ response: Response; body: unknown }> {
+    const { url, project, token } = this.#address;
+    const query = method === "GET" && input ? `?${new URLSearchParams(input as Record<string, string>)}` : "";
+    const response = await fetch(url + PROJECT_PATH.replace("{project}", project) + path + query, {
+      method,
+      headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
+      ...(method === "POST" && { body: JSON.stringify(input) }),
+      // The token and the memories go to the address that was joined, and nowhere else.
+      redirect: "manual",
+      signal: this.#timeout(),
+    });
+    const body = await readJson(response, MOST_ANSWER_BYTES).catch((error) => {
+      if (!(error instanceof KedgeError)) throw error;
+    });
+    return { response, body };
+  }
+}

@@ -1,0 +1,94 @@
+// The two jobs that one machine does for all. Both read git's objects by sha, and never the work tree.
+import { readCanon } from "../code/canon/read.ts";
+import { git } from "../code/git.ts";
+import { headAt } from "../code/map/head.ts";
+import { directoriesOf } from "../code/map/units.ts";
+import type { Workspace } from "../code/workspace.ts";
+import type { Job, Report, SharedUnit, SharedVerdict, Work } from "../model/hub-schemas.ts";
+import { LIMITS } from "../model/limits.ts";
+import { shorten } from "../model/text.ts";
+import { batchesOf, buildUnits, cleanerOf } from "../recall/digest/build.ts";
+import { textHash } from "../store/memory-file.ts";
+import type { Storage } from "../store/storage.ts";
+import type { HubClient } from "./client.ts";
+
+/** Leaves room for the fingerprints and the canon. The next head's job makes what did not fit. */
+const UNIT_BYTES = (LIMITS.hubReportBytes * 3) / 4;
+
+/** How GitHub, its squash merges, GitLab, Bitbucket and Azure name a merged pull request in a commit's message. */
+const MERGED =
+  /^Merge pull request #(\d+) |^(?=.*\(#(\d+)\)$)|^See merge request \S*!(\d+)$|\(pull request #(\d+)\)|^Merged PR (\d+):/;
+
+export interface Worksite {
+  storage: Storage;
+  workspace: Workspace;
+  hub: HubClient;
+  top: string;
+  deadline: number;
+}
+
+type Grounds = Pick<Report, "claim" | "sha" | "prev_sha" | "is_descendant">;
+
+function mergedSince(top: string, { sha, prev_sha, is_descendant }: Grounds): number[] {
+  const range = is_descendant ? `${prev_sha}..${sha}` : sha;
+  const messages = git(top, [
+    "log",
+    "--no-show-signature",
+    `--max-count=${LIMITS.hubBatch}`,
+    "--format=%B",
+    range,
+    "--",
+  ]);
+  const numbers = (messages ?? "").split("\n").map((line) => Number(MERGED.exec(line)?.slice(1).find(Boolean)));
+  return [...new Set(numbers.filter((number) => number < 2 ** 31))].slice(0, LIMITS.hubBatch);
+}
+
+/** Verdicts replace all that the hub has, so there is no report without all of them. What was judged stays cached. */
+async function verify(site: Worksite, grounds: Grounds, first: Work): Promise<Report | undefined> {
+  const { workspace, hub, top, deadline } = site;
+  const judge = workspace.judgeOf(grounds.sha);
+  const verdicts: SharedVerdict[] = [];
+  const pages = async function* (): AsyncIterable<Work> {
+    yield first;
+    if (first.next !== null) yield* hub.pages("work", first.next);
+  };
+  for await (const { memories } of pages()) {
+    judge.tree.prefetch(memories.flatMap(({ anchors }) => anchors.map(({ path }) => path)));
+    for (const { id, rev, anchors } of memories) {
+      if (Date.now() >= deadline) return undefined;
+      const { freshness, reason } = await judge.judge(anchors);
+      if (freshness !== "stale" && freshness !== "drifted") continue;
+      verdicts.push({ id, rev, freshness, reason: shorten(reason ?? "", LIMITS.reasonChars / 4) });
+    }
+  }
+  const staleFirst = verdicts.sort((a, b) => b.freshness.localeCompare(a.freshness)).slice(0, LIMITS.hubVerdicts);
+  return { job: "verify", ...grounds, verdicts: staleFirst, merged: mergedSince(top, grounds) };
+}
+
+async function codemap({ storage, top, deadline }: Worksite, grounds: Grounds, work: Work): Promise<Report> {
+  const head = headAt(top, { branch: grounds.sha, commit: grounds.sha });
+  const clean = cleanerOf(storage);
+  const directories = directoriesOf(head);
+  const described = new Set(work.described);
+  const units: SharedUnit[] = [];
+  let bytes = 0;
+  for (const batch of batchesOf(directories.filter(({ fingerprint }) => !described.has(fingerprint)))) {
+    const built = (await buildUnits(head, batch, clean)).map(({ fingerprint, lines }) => ({
+      fingerprint,
+      commit: head.commit,
+      lines,
+    }));
+    bytes += Buffer.byteLength(JSON.stringify(built));
+    if (bytes > UNIT_BYTES) break;
+    units.push(...built);
+    if (Date.now() >= deadline) break;
+  }
+  // The hub learns whether a sentence is canon, and not what the canon says.
+  const canon = readCanon(head, clean).files.map(({ path, passages }) => ({
+    path,
+    statements: passages.flatMap(({ statements }) => statements.map(textHash)),
+  }));
+  return { job: "codemap", ...grounds, fingerprints: directories.map(({ fingerprint }) => fingerprint), units, canon };
+}
+
+export const DO_JOB: Record<Job, typeof verify> = { verify, codemap };

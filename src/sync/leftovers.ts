@@ -1,0 +1,78 @@
+// What a runner keeps from one run to the next: what it has seen of the log, and what it could not send.
+import { mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { readIfPresent, replaceFile } from "../ledger/durable.ts";
+import { randomHex } from "../ledger/hash.ts";
+import type { TreeRoot } from "../ledger/proof.ts";
+import type { Change } from "../model/hub-schemas.ts";
+import { LIMITS } from "../model/limits.ts";
+import { PRIVATE_FOLDER } from "../store/home.ts";
+import { readMembership, readSyncNote, spoolFolder } from "../store/membership.ts";
+import type { Storage } from "../store/storage.ts";
+import { SyncBook } from "./book.ts";
+import { treeOf } from "./check-page.ts";
+import type { HubClient } from "./client.ts";
+import { unsentChanges } from "./outgoing.ts";
+import { BATCH_BYTES } from "./push.ts";
+import { filesIn, shipSpools, takeSpool } from "./ship.ts";
+
+export interface Pin {
+  public_key?: string | undefined;
+  floor?: TreeRoot | undefined;
+}
+
+const pinFile = (folder: string): string => join(folder, "pin.json");
+
+export const readPin = (folder: string): Pin => JSON.parse(readIfPresent(pinFile(folder))?.toString() ?? "{}");
+
+function keepPin(storage: Storage, folder: string): void {
+  const book = SyncBook.open(storage);
+  const floor = treeOf(book.marks);
+  book.close();
+  const public_key = readMembership(storage.site)?.public_key;
+  // Another run may have seen more.
+  const isNews = public_key && floor.tree_size >= (readPin(folder).floor?.tree_size ?? 0);
+  if (isNews) replaceFile(pinFile(folder), JSON.stringify({ public_key, floor }));
+}
+
+/** An edit holds text that was pulled, and none of that may stay. */
+const isOwn = (change: Change): boolean =>
+  change.op !== "put" || (change.base === 0 && change.memory.origin !== "team" && !change.memory.conflict_of);
+
+function* batchesOf(changes: Change[]): Generator<Change[]> {
+  let [batch, bytes]: [Change[], number] = [[], 0];
+  for (const change of changes) {
+    batch.push(change);
+    bytes += Buffer.byteLength(JSON.stringify(change));
+    if (batch.length < LIMITS.hubBatch && bytes < BATCH_BYTES) continue;
+    yield batch;
+    [batch, bytes] = [[], 0];
+  }
+  if (batch.length > 0) yield batch;
+}
+
+/** Moves them out of a store that is about to go. Returns how many unsent edits go with it. */
+export async function keepLeftovers(storage: Storage, folder: string): Promise<number> {
+  const [spool, outbox] = [join(folder, "spool"), join(folder, "outbox")];
+  for (const path of [spool, outbox]) mkdirSync(path, PRIVATE_FOLDER);
+  keepPin(storage, folder);
+  for (const file of filesIn(spoolFolder(storage.site))) takeSpool(file, spool);
+  // With a token that only reads, they would pile up for ever.
+  const unsent = readSyncNote(storage.site)?.role === "reader" ? [] : await unsentChanges(storage);
+  for (const batch of batchesOf(unsent.filter(isOwn)))
+    replaceFile(join(outbox, `${randomHex(8)}.json`), JSON.stringify(batch));
+  return unsent.filter((change) => !isOwn(change)).length;
+}
+
+export const hasUnsentLeftovers = (folder: string): boolean => filesIn(join(folder, "outbox")).length > 0;
+
+/** For a hub that has just passed its checks. What a token may not write waits for a run whose token may. */
+export async function shipLeftovers(hub: HubClient, folder: string, mayWrite: boolean): Promise<void> {
+  for (const file of filesIn(join(folder, "outbox")).filter((path) => mayWrite && path.endsWith(".json"))) {
+    const saved = readIfPresent(file);
+    if (saved) await hub.call("changes", { changes: JSON.parse(saved.toString()) });
+    rmSync(file, { force: true });
+  }
+  // Which of them the team has is no longer known here, and the hub counts no others.
+  await shipSpools(hub, join(folder, "spool"), () => true);
+}

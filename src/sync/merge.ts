@@ -1,0 +1,142 @@
+// What an entry of the hub's log does to this store, given what both sides have done since they last agreed.
+import { KedgeError } from "../model/errors.ts";
+import type { Content, Entry } from "../model/hub-schemas.ts";
+import { LIMITS } from "../model/limits.ts";
+import type { Memory } from "../model/schemas.ts";
+import { planPurge } from "../store/erasure/purge.ts";
+import type { Current, MemoryPlan } from "../store/memory-plan.ts";
+import type { Link } from "./book.ts";
+import { isSame, PART_NAMES, PARTS, type Part, type Parts, type Prints, printsOf } from "./prints.ts";
+
+type Shared = Omit<Content, "salt">;
+
+/** An entry, with its memory as this store's own rules have redacted it. */
+export interface Arrival {
+  entry: Entry;
+  content?: Shared | undefined;
+}
+
+export interface Merged {
+  link: Link;
+  /** The store still has something that the hub lacks. */
+  isDue: boolean;
+  /** The candidate that keeps the other of two edits. */
+  copy?: string | undefined;
+}
+
+type Words = Pick<Memory, "title" | "body" | "tags" | "anchors" | "kind" | "audience" | "agent" | "origin" | "extra">;
+
+function asLocal({ author, memory }: Shared): Omit<Memory, "id" | "rev" | "parents" | "updated_at"> {
+  const { id: _id, rev: _rev, parents: _parents, conflict_of, ...shared } = memory;
+  return { ...shared, origin: "team", sync_class: "shareable", extra: { shared_by: author, conflict_of } };
+}
+
+function keepAsCandidate(memories: MemoryPlan, id: string, words: Words, isShareable: boolean): string {
+  const { title, body, tags, anchors, kind, audience, agent, origin } = words;
+  const mayLeave = isShareable && (origin !== "captured" || memories.storage.settings.share_captured);
+  return memories.create({
+    ...{ title, body, tags, anchors, kind, audience, agent, origin },
+    created_at: memories.plan.now,
+    sync_class: mayLeave ? "shareable" : "private",
+    status: "candidate",
+    extra: { shared_by: origin === "team" ? words.extra?.shared_by : undefined, conflict_of: id },
+  }).memory.id;
+}
+
+/** With nothing agreed to go by, only words that came from the team are known not to be this store's own. */
+const hasOwnWords = (mine: Memory, base: Prints | undefined): boolean =>
+  base ? printsOf(mine).words !== base.words : mine.origin !== "team";
+
+const hasUnshared = ({ memory }: Current, link: Link | undefined): boolean =>
+  memory.sync_class === "private" && link?.state !== "unshare";
+
+/** Each part is taken from the side that changed it. Where both did, the hub's is, and tags add up. */
+function mergeParts(mine: Memory, theirs: Parts, base: Prints | undefined): Partial<Memory> {
+  const [myPrints, theirPrints] = [printsOf(mine), printsOf(theirs)];
+  const changedBy = (prints: Prints, part: Part): boolean => prints[part] !== base?.[part];
+  const sideOf = (part: Part): Parts => (changedBy(theirPrints, part) ? theirs : mine);
+  // Anchors are evidence for words, and go with them.
+  const anchored = myPrints.words === theirPrints.words ? sideOf("anchors") : sideOf("words");
+  const fields = PART_NAMES.flatMap((part) =>
+    PARTS[part].map((field) => [field, (part === "anchors" ? anchored : sideOf(part))[field]]),
+  );
+  const merged: Partial<Memory> = Object.fromEntries(fields);
+  if (base && changedBy(myPrints, "tags") && changedBy(theirPrints, "tags")) {
+    merged.tags = [...new Set([...theirs.tags, ...mine.tags])].slice(0, LIMITS.tags);
+  }
+  return merged;
+}
+
+function mergePut(memories: MemoryPlan, entry: Entry, content: Shared, link: Link | undefined): Merged {
+  const theirs = asLocal(content);
+  const prints = printsOf(theirs);
+  const agreed: Link = { version: entry.seq, state: "live", rev: entry.rev as string, prints, is_own: link?.is_own };
+  const current = memories.find(entry.id);
+  if (!current) {
+    memories.create(theirs, entry.id);
+    return { link: agreed, isDue: false };
+  }
+  if (current.purged) return { link: { version: entry.seq, state: "live" }, isDue: true };
+  if (hasUnshared(current, link)) return { link: agreed, isDue: true };
+  const mine = current.memory;
+  const base = link?.prints;
+  const differs = printsOf(mine).words !== prints.words;
+  const isRewrittenThere = differs && prints.words !== base?.words;
+  if (current.forgotten && (link?.state ?? "live") === "live") {
+    const copy = isRewrittenThere && base ? keepAsCandidate(memories, entry.id, theirs, true) : undefined;
+    return { link: agreed, isDue: true, copy };
+  }
+  const wasPrivate = mine.sync_class === "private";
+  const isConflict = (isRewrittenThere || (wasPrivate && differs)) && hasOwnWords(mine, base);
+  const copy = isConflict ? keepAsCandidate(memories, entry.id, mine, !wasPrivate) : undefined;
+  // Nothing that was done to it in private may leave because someone else has shared it again.
+  const parts = mergeParts(mine, theirs, wasPrivate ? undefined : base);
+  const { agent, origin, extra } = theirs;
+  const isTheirText = parts.body !== mine.body || parts.title !== mine.title;
+  const source = isTheirText ? { agent, origin, extra } : { extra: { ...mine.extra, conflict_of: extra?.conflict_of } };
+  const merged = printsOf({ ...mine, ...parts });
+  if (current.forgotten || wasPrivate || !isSame(merged, printsOf(mine))) {
+    memories.revise(current, { ...parts, ...source, sync_class: "shareable" });
+  }
+  return { link: agreed, isDue: !isSame(merged, prints), copy };
+}
+
+function mergeWithdrawal(
+  memories: MemoryPlan,
+  { op, id, by }: Entry,
+  current: Current,
+  link: Link | undefined,
+): Omit<Merged, "link"> {
+  const mine = current.memory;
+  if (mine.sync_class === "private") return { isDue: op === "forget" };
+  // Its author keeps what the team no longer has.
+  const isKept = op === "unshare" && (link ? link.is_own : mine.origin !== "team");
+  const isEdited = !isKept && !current.forgotten && link?.prints && hasOwnWords(mine, link.prints);
+  const copy = isEdited ? keepAsCandidate(memories, id, mine, op === "forget") : undefined;
+  if (op === "unshare") memories.revise(current, { sync_class: "private" });
+  // A revision also revives what was forgotten.
+  const isServed = op === "unshare" || !current.forgotten;
+  if (isServed && (!isKept || current.forgotten))
+    memories.forget(id, `${op === "forget" ? "forgotten" : "unshared"} by ${by}`);
+  return { isDue: false, copy };
+}
+
+export function planArrival(memories: MemoryPlan, arrival: Arrival, link: Link | undefined): Merged {
+  const { entry, content } = arrival;
+  const { op, id, seq, by } = entry;
+  if (memories.plan.erasing.has(id)) {
+    return { link: { version: seq, state: op === "put" ? "live" : op }, isDue: op !== "purge" };
+  }
+  const current = memories.find(id);
+  if (op === "purge") {
+    if (current && !current.purged) planPurge(memories, id, `purged by ${by}`);
+    return { link: { version: seq, state: op }, isDue: false };
+  }
+  if (current?.withheld && !current.forgotten) {
+    throw new KedgeError("OUTSIDE_EDIT", "Its file was changed outside Kedge.", "Run `kedge review`.");
+  }
+  if (op === "put") return mergePut(memories, entry, content as Shared, link);
+  const agreed: Link = { ...link, version: seq, state: op, offer: undefined };
+  if (!current || current.purged) return { link: agreed, isDue: current !== undefined };
+  return { link: agreed, ...mergeWithdrawal(memories, entry, current, link) };
+}

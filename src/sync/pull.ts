@@ -1,0 +1,153 @@
+import { isDenial, KedgeError } from "../model/errors.ts";
+import { contentSchema } from "../model/hub-schemas.ts";
+import { validate } from "../model/validate.ts";
+import { MemoryPlan } from "../store/memory-plan.ts";
+import { Scrubber } from "../store/scrub.ts";
+import type { Link, SyncBook } from "./book.ts";
+import { type CheckedRow, checkPage, rewritten, treeOf } from "./check-page.ts";
+import { type Arrival, type Merged, planArrival } from "./merge.ts";
+import { type Standing, type SyncSession, TEAM } from "./session.ts";
+
+/** The owner's rules for this store apply to what the team sends. */
+function arrivalOf({ storage, tally }: SyncSession, { entry, content }: CheckedRow): Arrival[] {
+  if (entry.op !== "put") return [{ entry }];
+  try {
+    const { author, memory } = validate(contentSchema, JSON.parse(content as string));
+    if (memory.id !== entry.id) throw new KedgeError("INVALID_INPUT", "It names another memory.", "");
+    const scrub = new Scrubber(storage);
+    const labels = { key: memory.key && scrub.name(memory.key), agent: scrub.refuseSecret("agent", memory.agent) };
+    return [{ entry, content: { author, memory: { ...memory, ...scrub.words(memory), ...labels } } }];
+  } catch (error) {
+    tally.notes.push(`${entry.id} was left out. ${error instanceof KedgeError ? error.message : "It cannot be read."}`);
+    return [];
+  }
+}
+
+/** An entry for a revision that this store offered is the answer that it never got. */
+function linksAfterAnswers(book: SyncBook, rows: CheckedRow[]): Map<string, Link> {
+  const answered = new Map<string, Link>();
+  for (const { entry } of rows) {
+    const link = book.link(entry.id);
+    if (link?.offer?.rev !== entry.rev) continue;
+    answered.set(entry.id, { ...link, ...link.offer, version: entry.seq, state: "live", offer: undefined });
+  }
+  return answered;
+}
+
+/** Holds the hub to what it acknowledged, and to every later entry that it has announced. */
+function checkPromises(book: SyncBook, rows: CheckedRow[], isEnd: boolean): void {
+  const awaited = new Set(isEnd ? book.db.all<{ id: string }>("SELECT id FROM awaited").map(({ id }) => id) : []);
+  for (const { entry, current } of rows) {
+    const promise = book.db.get<{ id: string; rev: string | null }>("SELECT * FROM promised WHERE seq = ?", entry.seq);
+    if (promise && (promise.id !== entry.id || promise.rev !== entry.rev)) {
+      throw rewritten(`entry ${entry.seq} is not the change that it acknowledged`);
+    }
+    if (current) awaited.delete(entry.id);
+    else awaited.add(entry.id);
+  }
+  const [withheld] = isEnd ? awaited : [];
+  if (withheld) throw rewritten(`it withholds the latest entry about ${withheld}`);
+}
+
+interface Applied {
+  merged: Map<string, Merged>;
+  deferred: Arrival[];
+  /** The store's last row after them. */
+  cursor?: number;
+}
+
+function apply(session: SyncSession, arrivals: Arrival[], linkOf: (id: string) => Link | undefined): Promise<Applied> {
+  const { storage, book, tally } = session;
+  const isPurge = ({ entry }: Arrival): boolean => entry.op === "purge";
+  return storage.write((plan) => {
+    book.noteChanges(storage);
+    const team = new MemoryPlan(storage, plan, TEAM);
+    const applied: Applied = { merged: new Map(), deferred: [] };
+    // Purges first: they take other memories with them.
+    for (const arrival of [...arrivals.filter(isPurge), ...arrivals.filter((one) => !isPurge(one))]) {
+      const { id, seq, by } = arrival.entry;
+      const before = plan.nextSeq;
+      try {
+        const memories = team.as(TEAM, { hub_seq: seq, hub_member: by });
+        const merged = plan.attempt(() => planArrival(memories, arrival, linkOf(id)));
+        applied.merged.set(id, merged);
+        if (plan.nextSeq > before) tally.pulled++;
+        if (merged.copy) tally.conflicts.push(merged.copy);
+      } catch (error) {
+        if (!(error instanceof KedgeError)) throw error;
+        const isFinal = isDenial(error) && error.code !== "ACL_DENIED";
+        if (!isFinal) applied.deferred.push(arrival);
+        tally.notes.push(
+          `${id} ${isFinal ? "was left out." : "waits."} ${error.message} ${isFinal ? "" : error.remedy}`.trim(),
+        );
+      }
+    }
+    for (const id of plan.erasing) book.add("due", id);
+    return { ...applied, cursor: plan.nextSeq - 1 };
+  });
+}
+
+function record(book: SyncBook, { merged, deferred, cursor }: Applied): void {
+  for (const [id, { link, isDue, copy }] of merged) {
+    book.setLink(id, link);
+    book.drop("deferred", id);
+    if (isDue) book.add("due", id);
+    if (copy) book.add("due", copy);
+  }
+  for (const arrival of deferred)
+    book.db.run("REPLACE INTO deferred VALUES (?, ?)", arrival.entry.id, JSON.stringify(arrival));
+  // The rows just written are the hub's own news, and need not be looked at for sending.
+  if (cursor !== undefined) book.mark({ cursor });
+}
+
+async function applyPage(session: SyncSession, { rows, position, peaks }: ReturnType<typeof checkPage>): Promise<void> {
+  const { book } = session;
+  const answered = linksAfterAnswers(book, rows);
+  const linkOf = (id: string): Link | undefined => answered.get(id) ?? book.link(id);
+  const latest = new Map(rows.filter(({ current }) => current).map((row) => [row.entry.id, row]));
+  const news = [...latest.values()].filter(({ entry }) => entry.seq > (linkOf(entry.id)?.version ?? 0));
+  const arrivals = news.flatMap((row) => arrivalOf(session, row));
+  const applied = arrivals.length > 0 ? await apply(session, arrivals, linkOf) : undefined;
+  book.db.transaction(() => {
+    for (const [id, link] of answered) book.setLink(id, link);
+    for (const { entry, current } of rows) {
+      if (current) book.drop("awaited", entry.id);
+      else book.add("awaited", entry.id);
+    }
+    for (const id of latest.keys()) book.drop("deferred", id);
+    if (applied) record(book, applied);
+    book.db.run("DELETE FROM promised WHERE seq <= ?", position);
+    book.mark({ position, peaks });
+  });
+}
+
+/** Tries again what the store could not take before. */
+export async function applyDeferred(session: SyncSession): Promise<void> {
+  const { book } = session;
+  const rows = book.db.all<{ arrival: string }>("SELECT arrival FROM deferred");
+  if (rows.length === 0) return;
+  const arrivals = rows.map(({ arrival }): Arrival => JSON.parse(arrival));
+  const applied = await apply(session, arrivals, (id) => book.link(id));
+  book.db.transaction(() => {
+    book.db.run("DELETE FROM deferred");
+    record(book, applied);
+  });
+}
+
+/** Reads the hub's log to its end, or until the deadline. Each page is checked before any of it is applied. */
+export async function pull(session: SyncSession): Promise<Standing & { isAtEnd: boolean }> {
+  const { book, hub } = session;
+  for (;;) {
+    const { marks } = book;
+    const page = await hub.call("log", { after: marks.position });
+    const promised = book.db.get<{ seq: number | null }>("SELECT max(seq) AS seq FROM promised")?.seq ?? 0;
+    session.publicKey ??= page.public_key;
+    const knownSize = Math.max(treeOf(marks).tree_size, promised);
+    const checked = checkPage(page, marks, { publicKey: session.publicKey, knownSize });
+    const isAtEnd = checked.position === page.log_size;
+    checkPromises(book, checked.rows, isAtEnd);
+    if (checked.rows.length > 0) await applyPage(session, checked);
+    const { member, role, requires_review, jobs } = page;
+    if (isAtEnd || Date.now() >= session.deadline) return { member, role, requires_review, jobs, isAtEnd };
+  }
+}

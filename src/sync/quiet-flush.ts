@@ -1,0 +1,37 @@
+import { spawn } from "node:child_process";
+
+/** What ending the child and this process may take. */
+const MARGIN_MS = 600;
+
+export interface QuietFlush {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  /** Counted from the start of this process. */
+  withinMs: number;
+}
+
+/** Ends a detached child, with whatever it has started. */
+export function killGroup(pid: number | undefined): void {
+  try {
+    if (pid) process.kill(process.platform === "win32" ? pid : -pid, "SIGKILL");
+  } catch {
+    // It has ended by itself.
+  }
+}
+
+/** Runs `kedge hub flush` in a process of its own, because only a kill can hold stuck work to a time. It never fails. */
+export function flushQuietly(args: string[], { cwd, env, withinMs }: QuietFlush): Promise<void> {
+  const leftMs = Math.floor(withinMs - MARGIN_MS - process.uptime() * 1000);
+  const line = [process.argv[1] ?? "", "hub", "flush", "--until", String(Date.now() + leftMs - MARGIN_MS), ...args];
+  return new Promise<void>((resolve) => {
+    const child = spawn(process.execPath, line, { cwd, env, detached: true, stdio: "ignore", windowsHide: true });
+    const finish = (): void => {
+      clearTimeout(timer);
+      killGroup(child.pid);
+      child.unref();
+      resolve();
+    };
+    const timer = setTimeout(finish, leftMs);
+    child.on("error", finish).on("exit", finish);
+  }).catch(() => {});
+}

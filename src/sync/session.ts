@@ -1,0 +1,33 @@
+import type { Caller } from "../model/caller.ts";
+import type { LogPage } from "../model/hub-schemas.ts";
+import type { Storage } from "../store/storage.ts";
+import type { SyncBook } from "./book.ts";
+import type { HubClient } from "./client.ts";
+
+/** What arrives is the team's doing, whoever started the sync. */
+export const TEAM: Caller = { origin: "team" };
+
+export interface Tally {
+  /** Changes that the hub took, and how many of those wait there for a curator. */
+  pushed: number;
+  held: number;
+  /** Changes that this store took. */
+  pulled: number;
+  /** Candidates that now keep the other of two edits. */
+  conflicts: string[];
+  notes: string[];
+}
+
+/** What the hub said of this member and its project in its latest page. */
+export type Standing = Pick<LogPage, "member" | "role" | "requires_review" | "jobs">;
+
+/** One sync in progress. It holds the store's sync lock. */
+export interface SyncSession {
+  storage: Storage;
+  book: SyncBook;
+  hub: HubClient;
+  publicKey: string | undefined;
+  /** No further page or batch is begun after this. */
+  deadline: number;
+  tally: Tally;
+}

@@ -1,0 +1,83 @@
+// Whether this machine should work for the team now, and for which commit.
+import { join } from "node:path";
+import { isAncestor } from "../code/git.ts";
+import { fetchHead, upstreamOf } from "../code/map/fetch.ts";
+import { tipsOf } from "../code/map/head.ts";
+import { readIfPresent, replaceFile } from "../ledger/durable.ts";
+import { DAY_MS } from "../model/dates.ts";
+import { JOBS, type Job, type JobState } from "../model/hub-schemas.ts";
+import { LIMITS } from "../model/limits.ts";
+import type { Borrow } from "../recall/digest/build.ts";
+import { markOf } from "../recall/digest/stamp.ts";
+import type { Project } from "../store/project.ts";
+import type { HubClient } from "./client.ts";
+import { DO_JOB, type Worksite } from "./jobs.ts";
+
+const FETCH_MS = 20_000;
+
+/** `left` is for a job that another machine has, or that must be tried again. */
+type Outcome = "did" | "done" | "left";
+
+export interface Worked {
+  /** The jobs whose results the hub took from this machine. */
+  jobs: Job[];
+  notes: string[];
+}
+
+async function tryJob(site: Worksite, job: Job, sha: string, prev_sha: string | null): Promise<Outcome> {
+  const { hub, top, deadline } = site;
+  if (Date.now() >= deadline) return "left";
+  const grant = await hub.call("claim", { job, sha, prev_sha });
+  if (grant.outcome !== "granted") return grant.outcome === "done" ? "done" : "left";
+  const is_descendant = prev_sha !== null && isAncestor(top, prev_sha, sha);
+  const report = await DO_JOB[job](site, { claim: grant.claim, sha, prev_sha, is_descendant }, grant.work);
+  return report && (await hub.call("report", report)).applied ? "did" : "left";
+}
+
+/**
+ * `states` must have been read before the fetch. Then what is fetched is no older than what the hub had, and a commit
+ * that does not descend from the hub's is a force-push and not a machine that is behind.
+ */
+export async function doSharedWork(site: Worksite, project: Project, states: JobState[]): Promise<Worked> {
+  const { storage, top, deadline } = site;
+  const { settings } = storage;
+  const worked: Worked = { jobs: [], notes: [] };
+  const seenFile = join(storage.site.state, "shared-work.mark");
+  const mark = markOf(project, settings);
+  const tip = tipsOf(project, settings.integration_branch).at(-1);
+  const stateOf = (job: Job): JobState | undefined => states.find((state) => state.job === job);
+  const isRecent = JOBS.every((job) => (stateOf(job)?.age_ms ?? DAY_MS) < DAY_MS);
+  const hasMoved = readIfPresent(seenFile)?.toString() !== mark && states.some(({ sha }) => sha !== tip?.commit);
+  if (!project.git || (isRecent && !hasMoved)) return worked;
+
+  const upstream = upstreamOf(project, settings.integration_branch);
+  const sha = upstream ? await fetchHead(top, upstream, Math.min(deadline, Date.now() + FETCH_MS)) : tip?.commit;
+  if (!sha) {
+    const note = `The integration branch could not be fetched from ${upstream?.remote}, so the team's work is left to others.`;
+    return { jobs: [], notes: upstream ? [note] : [] };
+  }
+  const outcomes: Outcome[] = [];
+  for (const job of JOBS) {
+    const before = stateOf(job)?.sha ?? null;
+    // With no remote to ask, only a commit that holds the hub's is known not to be behind it.
+    const isBehind = !upstream && before !== null && !isAncestor(top, before, sha);
+    outcomes.push(isBehind ? "done" : await tryJob(site, job, sha, before));
+    if (outcomes.at(-1) === "did") worked.jobs.push(job);
+  }
+  if (!outcomes.includes("left")) replaceFile(seenFile, mark);
+  return worked;
+}
+
+/** What cannot be borrowed is built here, so a failure costs only time. */
+export function borrowFrom(hub: HubClient): Borrow {
+  return async (wanted) => {
+    const lines = new Map<string, string[]>();
+    for (let from = 0; from < wanted.length; from += LIMITS.hubBatch) {
+      const fingerprints = wanted.slice(from, from + LIMITS.hubBatch);
+      const answer = await hub.call("units", { fingerprints }).catch(() => undefined);
+      if (!answer) break;
+      for (const unit of answer.units) lines.set(unit.fingerprint, unit.lines);
+    }
+    return lines;
+  };
+}

@@ -1,0 +1,130 @@
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { KedgeError, systemCode, toKedgeError } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
+import { plural } from "../model/text.ts";
+import { takeFileLock } from "../store/lock.ts";
+import {
+  type Membership,
+  readHubToken,
+  readMembership,
+  readSyncNote,
+  resyncFile,
+  spoolFolder,
+  writeMembership,
+  writeSyncNote,
+} from "../store/membership.ts";
+import type { Site } from "../store/site.ts";
+import type { Storage } from "../store/storage.ts";
+import { SyncBook } from "./book.ts";
+import { treeOf } from "./check-page.ts";
+import { HubClient } from "./client.ts";
+import { applyDeferred, pull } from "./pull.ts";
+import { dueBatches, push } from "./push.ts";
+import type { Standing, SyncSession, Tally } from "./session.ts";
+import { shipSpools } from "./ship.ts";
+
+/** Each further round is only for changes that another machine overtook during the one before. */
+const ROUNDS = 4;
+const SHOWN_NOTES = 20;
+
+export interface Synced extends Tally {
+  /** Changes made here that the hub does not have. */
+  unsent: number;
+  /** Whether time ran out before the end of the hub's log. */
+  is_partial: boolean;
+}
+
+export interface SyncLimits {
+  /** No page or batch is begun after `deadline`, and no answer is waited for after `giveUpAt`. */
+  deadline?: number;
+  giveUpAt?: number;
+}
+
+export function membershipOf(site: Site): Membership {
+  const membership = readMembership(site);
+  if (membership) return membership;
+  throw new KedgeError("NOT_JOINED", "This store has not joined a hub.", "Run `kedge hub join URL --project NAME`.");
+}
+
+export const clientOf = (site: Site, giveUpAt?: number): HubClient =>
+  new HubClient({ ...membershipOf(site), token: readHubToken(site) }, giveUpAt);
+
+export async function withSyncLock<Result>(site: Site, waitMs: number, work: () => Promise<Result>): Promise<Result> {
+  const unlock = await takeFileLock(join(site.state, "sync.lock"), waitMs).catch((cause) => {
+    if (!systemCode(cause).startsWith("SQLITE_BUSY")) throw cause;
+    throw new KedgeError("LOCKED", "Another sync of this store is running.", "Try again when it has ended.", { cause });
+  });
+  return work().finally(unlock);
+}
+
+/** Opens what a sync needs, for as long as `work` lasts. */
+export async function withSession<Result>(
+  storage: Storage,
+  { deadline = Number.POSITIVE_INFINITY, giveUpAt }: SyncLimits,
+  work: (session: SyncSession) => Promise<Result>,
+): Promise<Result> {
+  const { site } = storage;
+  storage.refuseIfReadOnly();
+  membershipOf(site);
+  return withSyncLock(site, Math.min(LIMITS.refreshMs, deadline - Date.now()), async () => {
+    const membership = membershipOf(site);
+    const book = SyncBook.open(storage);
+    const tally = { pushed: 0, held: 0, pulled: 0, conflicts: [], notes: [] };
+    const session = { storage, book, hub: clientOf(site, giveUpAt), publicKey: membership.public_key, deadline, tally };
+    try {
+      const rows = await storage.read(() => storage.witness.tip.seq);
+      if (existsSync(resyncFile(site)) || rows < book.marks.cursor) book.startOver(treeOf(book.marks));
+      rmSync(resyncFile(site), { force: true });
+      return await work(session);
+    } finally {
+      book.close();
+      if (session.publicKey !== membership.public_key)
+        writeMembership(site, { ...membership, public_key: session.publicKey });
+    }
+  });
+}
+
+async function countUnsent(session: SyncSession): Promise<number> {
+  for await (const _ of dueBatches(session));
+  return session.book.db.get<{ due: number }>("SELECT count(*) AS due FROM due")?.due ?? 0;
+}
+
+/** Pulling comes first, so that nothing is sent to a hub that fails its checks, and last, to see what it promised. */
+async function exchange(session: SyncSession): Promise<Standing & { isAtEnd: boolean }> {
+  let standing = await pull(session);
+  await applyDeferred(session);
+  for (let round = 0; round < ROUNDS && standing.isAtEnd && standing.role !== "reader"; round++) {
+    if (!(await push(session))) break;
+    standing = await pull(session);
+  }
+  return standing;
+}
+
+export function synchronise(
+  storage: Storage,
+  limits: SyncLimits = {},
+): Promise<{ synced: Synced; standing: Standing }> {
+  const { site } = storage;
+  return withSession(storage, limits, async (session) => {
+    const { book, hub, tally } = session;
+    try {
+      const { isAtEnd, ...standing } = await exchange(session);
+      await shipSpools(hub, spoolFolder(site), (id) => Boolean(book.link(id)?.version));
+      const unsent = await countUnsent(session);
+      const { member, role } = standing;
+      const notes = [...new Set(tally.notes)];
+      if (notes.length > SHOWN_NOTES) notes.push(`And ${notes.splice(SHOWN_NOTES).length} more such notes.`);
+      if (unsent > 0 && role === "reader")
+        notes.push(`A reader's token cannot send ${plural(unsent, "change")} made here.`);
+      // A partial sync leaves the next one due at once.
+      const rows = isAtEnd ? book.marks.cursor : -1;
+      writeSyncNote(site, { at_ms: Date.now(), rows, synced_ms: Date.now(), member, role, unsent });
+      return { synced: { ...tally, notes, unsent, is_partial: !isAtEnd }, standing };
+    } catch (error) {
+      const { code, message, remedy } = toKedgeError(error);
+      writeSyncNote(site, { ...readSyncNote(site), at_ms: Date.now(), rows: -1, failure: { code, message, remedy } });
+      throw error;
+    }
+  });
+}
