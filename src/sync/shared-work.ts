@@ -47,8 +47,11 @@ export async function doSharedWork(site: Worksite, project: Project, states: Job
   const tip = tipsOf(project, settings.integration_branch).at(-1);
   const stateOf = (job: Job): JobState | undefined => states.find((state) => state.job === job);
   const isRecent = JOBS.every((job) => (stateOf(job)?.age_ms ?? DAY_MS) < DAY_MS);
-  const hasMoved = readIfPresent(seenFile)?.toString() !== mark && states.some(({ sha }) => sha !== tip?.commit);
-  if (!project.git || (isRecent && !hasMoved)) return worked;
+  if (!project.git || (isRecent && readIfPresent(seenFile)?.toString() === mark)) return worked;
+  if (isRecent && states.every(({ sha }) => sha === tip?.commit)) {
+    replaceFile(seenFile, mark);
+    return worked;
+  }
 
   const upstream = upstreamOf(project, settings.integration_branch);
   const sha = upstream ? await fetchHead(top, upstream, Math.min(deadline, Date.now() + FETCH_MS)) : tip?.commit;

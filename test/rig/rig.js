@@ -9,17 +9,21 @@ const nearby = (path) => fileURLToPath(new URL(path, import.meta.url));
 /**
  * Runs one new session of a real client in a sandbox's home and repo, and throws unless it used every step.
  * Returns the body of each model request, in order, as JSON text.
+ * `through` is a program that is started in the client's place, and finds the client in RIG_CLIENT.
  */
-export function runClient(client, { home, repo }, turns, { env = {}, trust = true } = {}) {
-  const bin = nearby(`../clients/node_modules/.bin/${client}`);
-  if (!existsSync(bin)) throw new Error(`The ${client} client is missing. Run: npm install --prefix test/clients`);
+export function runClient(client, { home, repo }, turns, { env = {}, trust = true, through } = {}) {
+  const own = nearby(`../clients/node_modules/.bin/${client}`);
+  const bin = through ?? own;
+  if (!existsSync(own)) throw new Error(`The ${client} client is missing. Run: npm install --prefix test/clients`);
   const out = scratchDir();
   const script = join(out, "script.json");
   writeFileSync(script, JSON.stringify({ turns }));
 
   const flags = Object.entries({ bin, repo, home, script, out }).map(([name, value]) => `--${name}=${value}`);
   if (trust) flags.push("--trust");
-  const variables = Object.entries(env).map(([name, value]) => `--env=${name}=${value}`);
+  const variables = Object.entries({ ...env, ...(through && { RIG_CLIENT: own }) }).map(
+    ([name, value]) => `--env=${name}=${value}`,
+  );
   const run = spawnSync(process.execPath, [nearby(`run-${client}.js`), ...flags, ...variables], {
     env: {},
     encoding: "utf8",

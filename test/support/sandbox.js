@@ -8,7 +8,7 @@ import { ifPresent } from "../../src/ledger/durable.ts";
 
 export const KEDGE_BIN = fileURLToPath(new URL("../../dist/kedge.cjs", import.meta.url));
 
-function isRunning(pid) {
+export function isRunning(pid) {
   // Without an init process to collect it, a process that has ended stays on as a zombie.
   return /^\s*[^Z\s]/.test(spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).stdout);
 }

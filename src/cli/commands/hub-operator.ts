@@ -70,7 +70,7 @@ export function addServe(hub: Command, run: Invocation): void {
           rateLimit,
           ...flags
         }: PlaceFlags & { port: number; host?: string; rateLimit?: number }) => {
-          const writeLog = (line: string): void => void process.stderr.write(`${line}\n`);
+          const writeLog = (line: string): void => void process.stderr.write(line);
           const options = { ...placeOf(run, flags), port, host, requestsPerMinute: rateLimit, writeLog };
           const { url, close } = await (await run.doors.hub()).serve(options);
           // The report is printed now, and the open port keeps the process alive.

@@ -1,0 +1,17 @@
+// What a hub must do on either database.
+import { describe } from "vitest";
+import { curation } from "./curation.js";
+import { distrust } from "./distrust.js";
+import { routes } from "./routes.js";
+import { sharedWork } from "./shared-work.js";
+import { story } from "./story.js";
+import { sync } from "./sync.js";
+
+export function hubSuite(hub) {
+  describe("routes", () => routes(hub));
+  describe("sync", () => sync(hub));
+  describe("a hub that cannot be trusted", () => distrust(hub));
+  describe("curation", () => curation(hub));
+  describe("shared work", () => sharedWork(hub));
+  describe("through the command line", () => story(hub));
+}

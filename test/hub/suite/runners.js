@@ -1,0 +1,189 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { claudeSession } from "../../capture/session.js";
+import { prompt } from "../../hooks/support.js";
+import {
+  createSandbox,
+  filesHolding,
+  isRunning,
+  KEDGE_BIN,
+  refreshesEnded,
+  writeFiles,
+} from "../../support/sandbox.js";
+import { createProject } from "../support.js";
+
+const FACT = "Invoices follow the Zanzibar numbering scheme, with a yearly prefix.";
+const WAITS = 'console.log(process.env.KEDGE_STORE); process.stdin.on("end", () => process.exit(7)).resume()';
+
+const childrenOf = (pid) => readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean);
+const workerOf = (pid) =>
+  childrenOf(pid).find((child) => readFileSync(`/proc/${child}/cmdline`, "utf8").includes("hub\0work"));
+
+export function runners(hub) {
+  async function createRunner() {
+    const shop = createProject(hub);
+    const cora = await shop.member("cora", { role: "curator" });
+    const id = await cora.share(FACT);
+    await cora.sync();
+    const box = createSandbox({ init: false });
+    const env = {
+      KEDGE_HUB_URL: hub.url,
+      KEDGE_HUB_TOKEN: await shop.token("writer", "ci"),
+      KEDGE_PROJECT: shop.project,
+    };
+    /** Resolves once the command is running. It then waits, so that the test can act as its agent. */
+    const begin = async (script = WAITS) => {
+      const args = [KEDGE_BIN, "run", "--", process.execPath, "-e", script];
+      const child = spawn(process.execPath, args, { cwd: box.repo, env: { ...box.env, ...env } });
+      onTestFinished(() => child.stdin.end());
+      const exitCode = once(child, "exit").then(([code]) => code);
+      const [store] = await once(createInterface({ input: child.stdout }), "line");
+      return { child, store, exitCode };
+    };
+    const run = (line, more) => box.run(["run", "--", ...line], { env: { ...env, ...more } });
+    return { cora, id, box, env, begin, run };
+  }
+
+  test("a runner is told what the team knows, reports at each stop, and keeps no text", async () => {
+    const { cora, id, box, env, begin } = await createRunner();
+    const { child, exitCode } = await begin();
+    const session = claudeSession(box);
+    session.hook({ hook_event_name: "SessionStart", source: "startup" });
+    expect(
+      session.hook(prompt("How does the Zanzibar numbering scheme prefix invoices?")).context +
+        box.json(["show", id]).memory.body,
+    ).toContain(FACT);
+    const killed = workerOf(child.pid);
+    process.kill(killed, "SIGKILL");
+    const worker = await vi.waitUntil(() => workerOf(child.pid) !== killed && workerOf(child.pid), { timeout: 20_000 });
+    writeFiles(box.repo, { ".omc/wiki/cache.md": "The cache is flushed on deploy." });
+    session.turn("Look at the cache.");
+    const waiting = async () => (await cora.store.hub.inbox()).candidates.map(({ by, memory }) => [by, memory.body]);
+    await vi.waitFor(async () => expect(await waiting()).toEqual([["ci", "The cache is flushed on deploy."]]), {
+      timeout: 20_000,
+    });
+
+    box.json(["remember", "Releases are cut on Tuesdays."]);
+    child.stdin.end();
+    expect(await exitCode).toBe(7);
+    expect(isRunning(worker)).toBe(false);
+    await cora.sync();
+    expect(await cora.bodies()).toEqual([FACT, "Releases are cut on Tuesdays."]);
+    expect((await cora.store.hub.status()).most_used).toMatchObject([{ id, injected: 1, opened: 1 }]);
+    const left = ["Zanzibar", "zanzibar", "Tuesdays", env.KEDGE_HUB_TOKEN].flatMap((text) =>
+      filesHolding(box.kedgeHome, text),
+    );
+    expect([left, readdirSync(join(box.kedgeHome, "stores")), existsSync(join(box.repo, ".git/kedge.json"))]).toEqual([
+      [],
+      [],
+      false,
+    ]);
+  });
+
+  test("a signal reaches the command, and a killed run is cleared away by the next", async () => {
+    const { cora, id, box, begin } = await createRunner();
+    const killed = await begin();
+    const worker = workerOf(killed.child.pid);
+    killed.child.kill("SIGKILL");
+    await vi.waitUntil(() => !isRunning(worker), { timeout: 20_000 });
+    box.json(["show", id]);
+    box.json(["remember", "Learnt before the kill."]);
+
+    const { child, exitCode } = await begin();
+    expect(existsSync(killed.store)).toBe(false);
+    child.kill("SIGTERM");
+    expect(await exitCode).toBe(143);
+    await cora.sync();
+    expect(await cora.bodies()).toContain("Learnt before the kill.");
+    expect((await cora.store.hub.status()).most_used).toMatchObject([{ id, opened: 1 }]);
+    expect(filesHolding(box.kedgeHome, "Zanzibar")).toEqual([]);
+  });
+
+  test("whatever is wrong with the hub or the variables, the command runs and its exit code stands", async () => {
+    const { box, run } = await createRunner();
+    const line = ["sh", "-c", 'echo "$1"; exit 5', "sh", "--json"];
+    const ran = (stderr) => ({ status: 5, stdout: "--json\n", stderr });
+    expect(run(line, { KEDGE: "off" })).toMatchObject(ran(""));
+    expect(box.run(["run", "--", ...line])).toMatchObject(ran(""));
+    expect(run(line, { KEDGE_PROJECT: "" })).toMatchObject(ran(expect.stringContaining("KEDGE_PROJECT")));
+    expect(run(["no-such-program"], { KEDGE: "off" })).toMatchObject({
+      status: 127,
+      stderr: expect.stringContaining("not found"),
+    });
+    expect(existsSync(box.kedgeHome)).toBe(false);
+    expect(run(line, { KEDGE_HUB_KEY: "0".repeat(64) })).toMatchObject(ran(expect.stringContaining("not signed")));
+
+    const silent = createServer();
+    await once(silent.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => silent.close());
+    const KEDGE_HUB_URL = `http://127.0.0.1:${silent.address().port}`;
+    expect(run(line, { KEDGE_HUB_URL })).toMatchObject(ran(expect.stringContaining("no answer in time")));
+  });
+
+  test("settle reads a pull request with no shell, and is silent whatever happens", async () => {
+    const { cora, id, box, env } = await createRunner();
+    const settle = (args, options) =>
+      expect(box.run(["settle", ...args], options)).toMatchObject({ status: 0, stdout: "", stderr: "" });
+    settle(["--no-such-flag", "--pr"]);
+    box.json(["init", "--host", "none"]);
+    box.json(["hub", "join", hub.url, "--project", env.KEDGE_PROJECT], { env });
+    const url = "https://forge.example/acme/shop/pull/41";
+    const used = async () => (await cora.store.hub.status()).most_used;
+    settle(["--pr", url]);
+    box.json(["show", id]);
+    expect(await used()).toEqual([]);
+
+    const forge = join(box.root, "forge.cjs");
+    const answer = (state) =>
+      writeFileSync(
+        forge,
+        `console.log(JSON.stringify({ state: "${state}", body: process.argv[2].startsWith("${url}") && "Uses ${id}." }))`,
+      );
+    box.json(["config", "forge_command", JSON.stringify([process.execPath, forge])]);
+    answer("OPEN");
+    settle(["--pr", `${url}?$(touch\${IFS}pwned)`]);
+    expect([await used(), existsSync(join(box.repo, "pwned"))]).toMatchObject([
+      [{ id, opened: 1, provisional: 1, cited: 0 }],
+      false,
+    ]);
+    answer("MERGED");
+    settle([], { input: JSON.stringify({ tool_input: { command: `gh pr merge ${url}` } }) });
+    expect(await used()).toMatchObject([{ provisional: 0, cited: 1 }]);
+    settle(["--pr", url], { env: { KEDGE_FORGE_COMMAND: "false" } });
+    expect(box.json(["status"]).warnings).toEqual([expect.stringContaining("The forge command failed")]);
+  });
+
+  test("a member's hooks leave the network to a refresh, and captured material stays unless the owner opts in", async () => {
+    const { cora, box, env } = await createRunner();
+    box.json(["init", "--host", "none"]);
+    box.json(["hub", "join", hub.url, "--project", env.KEDGE_PROJECT], { env });
+    const session = claudeSession(box);
+    const noteAndStop = async (name) => {
+      writeFiles(box.repo, { [`.omc/wiki/${name}.md`]: `A note on the ${name}.` });
+      session.turn(`Look at the ${name}.`);
+      await refreshesEnded(box.root);
+      return (await cora.store.hub.inbox()).candidates.map(({ memory }) => memory.body);
+    };
+    session.hook({ hook_event_name: "SessionStart", source: "startup" });
+    await refreshesEnded(box.root);
+    expect(box.json(["list"]).memories).toMatchObject([{ body: FACT }]);
+    expect(await noteAndStop("cache")).toEqual([]);
+    box.json(["config", "share_captured", "true"]);
+    expect(await noteAndStop("queue")).toEqual(["A note on the queue."]);
+    expect(box.json(["inbox", "--hub"])).toMatchObject({ code: "ROLE_REFUSED" });
+    box.json(["hub", "join", hub.url, "--project", env.KEDGE_PROJECT], {
+      env: { KEDGE_HUB_TOKEN: cora.address.token },
+    });
+    expect(box.json(["inbox", "--hub", "accept", "--all"], { env: { CLAUDECODE: "1" } })).toMatchObject({
+      code: "OWNER_ONLY",
+    });
+    expect(box.json(["inbox", "accept", "--all", "--hub"]).accepted).toHaveLength(1);
+    await cora.sync();
+    expect(await cora.bodies()).toEqual(["A note on the queue.", FACT]);
+  });
+}

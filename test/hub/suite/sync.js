@@ -1,0 +1,195 @@
+import { Readable } from "node:stream";
+import { expect, test } from "vitest";
+import { LIMITS } from "../../../src/index.ts";
+import { projectSettingsFile, writeSetting } from "../../../src/store/settings.ts";
+import { siteOf } from "../../../src/store/site.ts";
+import { jsonLines } from "../../api/support.js";
+import { filesHolding } from "../../support/sandbox.js";
+import { createProject, createRelay, put } from "../support.js";
+
+const CENTS = "Money is kept in whole cents.";
+
+export function sync(hub) {
+  /** Two members who both have one memory, which Ada wrote. */
+  async function pair(options) {
+    const shop = createProject(hub);
+    const [ada, ben] = [await shop.member("ada", options), await shop.member("ben")];
+    const id = await ada.share(CENTS);
+    const settle = async () => {
+      for (const member of [ada, ben, ada]) await member.sync();
+    };
+    await settle();
+    return { shop, ada, ben, id, settle };
+  }
+
+  test("only what is shareable leaves, by its flag or by its kind", async () => {
+    const { ada, ben, id } = await pair();
+    writeSetting(projectSettingsFile(siteOf(ada.home, ada.store.path)), "share_kinds", ["decision"]);
+    await ada.store.rememberAll([
+      { body: "A private fact.", session: "s" },
+      { body: "A decision.", kind: "decision", session: "secret-session" },
+      { body: "A private decision.", kind: "decision", share: false },
+    ]);
+    expect(await ada.store.hub.unsent()).toMatchObject([{ op: "put", title: "A decision." }]);
+    expect(await ada.sync()).toMatchObject({ pushed: 1, pulled: 0, unsent: 0 });
+    expect(await ben.sync()).toMatchObject({ pushed: 0, pulled: 1 });
+    expect(await ben.bodies()).toEqual(["A decision.", CENTS]);
+    expect(JSON.stringify(await ben.call("log"))).not.toMatch(/private|secret-session/);
+    expect(await ben.store.show(id)).toMatchObject({ origin: "team", extra: { shared_by: "ada" } });
+    expect(await ben.store.verify()).toMatchObject({ rows: 2 });
+  });
+
+  test("a sync with nothing to do is one request, and a long one is paged", async () => {
+    const relay = await createRelay(hub);
+    const { ada, ben } = await pair({ url: relay.url });
+    const batch = (from) => Array.from({ length: LIMITS.hubBatch / 2 + 1 }, (_, index) => put(`Fact ${from + index}.`));
+    for (const from of [0, 1000]) await ben.call("changes", { changes: batch(from) });
+    relay.paths.length = 0;
+    expect(await ada.sync()).toMatchObject({ pulled: LIMITS.hubBatch + 2, pushed: 0 });
+    expect(await ada.sync()).toMatchObject({ pulled: 0, pushed: 0 });
+    expect(relay.paths).toEqual(["log?after=1", "log?after=1001", "log?after=1003"]);
+  });
+
+  test("a connection lost at any request, before or after the hub acts, loses and doubles nothing", async () => {
+    const relay = await createRelay(hub);
+    const { ada, ben, id, settle } = await pair({ url: relay.url });
+    const expected = [];
+    for (const [index, [request, isActed]] of [0, 1, 2]
+      .flatMap((at) => [
+        [at, false],
+        [at, true],
+      ])
+      .entries()) {
+      expected.push(`Fact ${index}.`);
+      await ada.share(expected.at(-1));
+      await ada.store.edit(id, { body: `Edit ${index}.` });
+      let seen = 0;
+      relay.change = async (_path, forward) => {
+        if (seen++ !== request) return forward();
+        if (isActed) await forward();
+        throw new Error("lost");
+      };
+      await expect(ada.sync()).rejects.toMatchObject({ code: "HUB_UNREACHABLE" });
+    }
+    expect((await ada.store.status()).warnings).toContainEqual(expect.stringContaining("The last sync failed"));
+    relay.change = undefined;
+    await settle();
+    for (const member of [ada, ben]) {
+      expect(await member.bodies()).toEqual(["Edit 5.", ...expected]);
+      expect(await member.store.status()).toMatchObject({ counts: { candidate: 0 }, warnings: [] });
+    }
+  });
+
+  test.each([
+    ["approve", "Ben's words."],
+    ["reject", "Ada's words."],
+  ])("two edits both survive until someone decides to %s the second", async (decision, winner) => {
+    const { ada, ben, id, settle } = await pair();
+    await ada.store.edit(id, { body: "Ada's words." });
+    await ben.store.edit(id, { body: "Ben's words." });
+    await settle();
+    const [copy] = await ada.store.inbox();
+    for (const { store } of [ada, ben]) {
+      expect(await store.show(id)).toMatchObject({ body: "Ada's words." });
+      expect(await store.inbox()).toMatchObject([{ id: copy.id, body: "Ben's words.", extra: { conflict_of: id } }]);
+    }
+    await ada.store[decision]([copy.id]);
+    await settle();
+    for (const member of [ada, ben])
+      expect([await member.bodies(), await member.store.inbox()]).toEqual([[winner], []]);
+  });
+
+  test("edits of different parts are both kept, with no conflict", async () => {
+    const { ada, ben, id, settle } = await pair();
+    await ada.store.edit(id, { body: "Reworded." });
+    await ben.store.edit(id, { tags: ["money"] });
+    await settle();
+    for (const { store } of [ada, ben])
+      expect(await store.list({ all: true })).toMatchObject([{ body: "Reworded.", tags: ["money"] }]);
+  });
+
+  test("forgetting reaches every machine, can be undone, and does not destroy an edit", async () => {
+    const { ada, ben, id, settle } = await pair();
+    await ben.store.forget(id);
+    await settle();
+    expect(await ada.bodies()).toEqual([]);
+    await ben.store.undo(id);
+    await settle();
+    expect(await ada.bodies()).toEqual([CENTS]);
+    await ada.store.forget(id);
+    await ben.store.edit(id, { body: "Edited meanwhile." });
+    await settle();
+    expect([await ada.bodies(), await ben.bodies()]).toEqual([[], []]);
+    expect(await ada.store.inbox()).toMatchObject([{ body: "Edited meanwhile." }]);
+  });
+
+  test("unsharing leaves a memory with its author alone, and later edits stay there", async () => {
+    const { shop, ada, ben, id, settle } = await pair();
+    await ada.store.edit(id, { share: false });
+    await settle();
+    await ada.store.edit(id, { body: "In private." });
+    await settle();
+    const late = await shop.member("cy");
+    await late.sync();
+    expect([await ada.bodies(), await ben.bodies(), await late.bodies()]).toEqual([["In private."], [], []]);
+    expect(JSON.stringify(await ben.call("log"))).not.toMatch(/cents|private/);
+    await ada.store.edit(id, { share: true });
+    await settle();
+    expect(await ben.bodies()).toEqual(["In private."]);
+  });
+
+  test("a purge beats an edit that was made offline, and takes a conflict's copy with it", async () => {
+    const { ada, ben, id, settle } = await pair();
+    await ada.store.edit(id, { body: "Zanzibar one." });
+    await ben.store.edit(id, { body: "Zanzibar two." });
+    await settle();
+    await ben.store.edit(id, { body: "Zanzibar three." });
+    await ada.store.purge(id, { reason: "personal data" });
+    await settle();
+    for (const { home } of [ada, ben])
+      expect([...filesHolding(home, "anzibar"), ...filesHolding(home, CENTS)]).toEqual([]);
+    expect(JSON.stringify(await ben.call("log"))).not.toContain("anzibar");
+    expect(await ben.sync()).toMatchObject({ unsent: 0, pushed: 0 });
+  });
+
+  test("the team keeps a memory until it has its successor", async () => {
+    const { ada, ben, id, settle } = await pair();
+    const next = await ada.store.remember({ body: "Money is kept in mills.", supersedes: id, share: false });
+    await settle();
+    expect(await ben.bodies()).toEqual([CENTS]);
+    await ada.store.edit(next.id, { share: true });
+    await settle();
+    expect(await ben.bodies()).toEqual(["Money is kept in mills."]);
+    expect(await ben.store.show(id)).toMatchObject({ status: "superseded", superseded_by: next.id });
+  });
+
+  test("a reader takes everything and sends nothing, and says so", async () => {
+    const { shop, ada } = await pair();
+    const guest = await shop.member("guest", { role: "reader" });
+    await guest.share("From a reader.");
+    await guest.store.import(Readable.from([jsonLines({ body: "Imported." })]));
+    expect(await guest.sync()).toMatchObject({
+      pulled: 1,
+      pushed: 0,
+      unsent: 1,
+      notes: [expect.stringContaining("reader")],
+    });
+    expect(await ada.sync()).toMatchObject({ pulled: 0 });
+  });
+
+  test("leaving and joining again makes no twins, and another project is refused until then", async () => {
+    const { ada, ben, id, settle } = await pair();
+    const other = createProject(hub);
+    const elsewhere = { url: hub.url, project: other.project, token: await other.token("writer") };
+    await expect(ben.store.hub.join(elsewhere)).rejects.toMatchObject({ code: "CONFLICT" });
+    expect(await ben.store.hub.leave()).toBe(true);
+    expect(filesHolding(ben.home, ben.address.token)).toEqual([]);
+    await expect(ben.sync()).rejects.toMatchObject({ code: "NOT_JOINED" });
+    await ada.store.edit(id, { body: "While Ben was away." });
+    await ada.sync();
+    await ben.store.hub.join(ben.address);
+    await settle();
+    expect(await ben.store.list({ all: true })).toMatchObject([{ id, body: "While Ben was away." }]);
+    expect(await ada.store.inbox()).toEqual([]);
+  });
+}
