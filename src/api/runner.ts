@@ -86,6 +86,11 @@ async function enrol(
   });
 }
 
+function connectClients(here: Surroundings, command: string): void {
+  const context = setupContext(here);
+  planInstall(detectClients(context, command), context).apply();
+}
+
 /** A hub that is silent costs only the short wait for a first answer. */
 async function exchange({ site, leftovers }: Throwaway): Promise<Standing> {
   await clientOf(site, Date.now() + LIMITS.runnerContactMs).knock();
@@ -130,7 +135,7 @@ async function finish(throwaway: Throwaway, address: HubAddress, warn: Warn): Pr
 }
 
 /** Undefined with the switch off, with no hub named, or if this machine cannot have a store. It never rejects. */
-export function startRunner(location: Location, warn: Warn): Promise<Runner | undefined> {
+export function startRunner(location: Location, command: string, warn: Warn): Promise<Runner | undefined> {
   return attempt(warn, "The command runs without memory.", async () => {
     const address = addressIn(location.env ?? process.env);
     if (!address) return undefined;
@@ -148,10 +153,7 @@ export function startRunner(location: Location, warn: Warn): Promise<Runner | un
       throwaway.remove();
       throw error;
     });
-    const context = setupContext(here);
-    await attempt(warn, "The agent clients were not connected.", async () =>
-      planInstall(detectClients(context), context).apply(),
-    );
+    await attempt(warn, "The agent clients were not connected.", async () => connectClients(here, command));
     await attempt(warn, "The command starts without the team's memories.", () => exchange(throwaway));
     return {
       env: { KEDGE_HOME: here.home, KEDGE_STORE: throwaway.site.root },

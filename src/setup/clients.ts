@@ -1,4 +1,5 @@
 import { existsSync, rmSync } from "node:fs";
+import { basename } from "node:path";
 import { KedgeError } from "../model/errors.ts";
 import { claude } from "./claude.ts";
 import type { Client, PendingStep, SetupContext } from "./client.ts";
@@ -35,10 +36,13 @@ export interface ClientReport {
   pending?: PendingStep | undefined;
 }
 
-/** The clients that are on PATH or have a settings folder. */
-export function detectClients(context: SetupContext): string[] {
+/** The clients that are on PATH or have a settings folder, and the one that `command` starts. */
+export function detectClients(context: SetupContext, command = ""): string[] {
   const present = CLIENTS.filter(
-    (client) => isOnPath(client.program, context.env) || existsSync(client.folder(context)),
+    (client) =>
+      client.program === basename(command) ||
+      isOnPath(client.program, context.env) ||
+      existsSync(client.folder(context)),
   );
   return present.map(({ name }) => name);
 }

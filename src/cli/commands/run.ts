@@ -29,7 +29,7 @@ export function addRun(program: Command, run: Invocation): void {
     .action(
       run.action(async (line: string[]) => {
         const task = new Task();
-        const runner = await startRunner(run.location, warn);
+        const runner = await startRunner(run.location, line[0] ?? "", warn);
         const env = { ...run.env, ...runner?.env };
         const stopWork = runner && superviseWork(env);
         const exitCode = await task.run(line, env, warn);
