@@ -34,7 +34,8 @@ export class Scrubber {
   }
 
   line(value: string): string {
-    return this.text(oneLine(this.text(value)));
+    const line = oneLine(this.text(value));
+    return line === value ? line : this.text(line);
   }
 
   body(value: string): string {

@@ -2,7 +2,7 @@ import { pushLeaf } from "../ledger/merkle.ts";
 import type { Entry, Removal, SharedMemory } from "../model/hub-schemas.ts";
 import { keyHash, type Sealed } from "./content.ts";
 import type { Member } from "./members.ts";
-import { columns, type HubDatabase, type Sql } from "./sql.ts";
+import { asLines, columns, fromLines, type HubDatabase, type Sql } from "./sql.ts";
 
 const STATE_AFTER = { forget: "forgotten", unshare: "unshared", purge: "purged" } as const;
 
@@ -126,22 +126,25 @@ export class LogWriter {
   async #save(): Promise<void> {
     if (this.#entries.length === 0) return;
     const { project, peaks, log_size } = this.member;
+    const written = [...this.#written.values()];
     const changing = [...FIELDS.slice(1), "key_hash", "is_anchored", "content"];
     await this.sql.rows(
       `WITH moved AS (UPDATE projects SET log_size = $2, peaks = $3 WHERE id = $1),
          logged AS (
            INSERT INTO log (project, seq, memory_id, entry, peak)
-           SELECT $1, * FROM unnest($4::int[], $5::text[], $6::text[], $7::text[])
+           SELECT $1, * FROM unnest($4::int[], $5::text[], ${fromLines("$7")}, $6::text[])
          )
        INSERT INTO memories (project, id, ${changing})
        SELECT $1, * FROM unnest($8::text[], $9::int[], $10::text[], $11::text[], $12::text[], $13::text[], $14::text[],
-         $15::text[], $16::bool[], $17::text[])
+         $15::text[], $16::bool[], ${fromLines("$17")})
        ON CONFLICT (project, id) DO UPDATE SET ${changing.map((field) => `${field} = excluded.${field}`)}`,
       project,
       log_size + this.#entries.length,
       peaks,
-      ...columns(this.#entries, "seq", "memory_id", "entry", "peak"),
-      ...columns([...this.#written.values()], ...FIELDS, "key_hash", "is_anchored", "content"),
+      ...columns(this.#entries, "seq", "memory_id", "peak"),
+      asLines(this.#entries.map(({ entry }) => entry)),
+      ...columns(written, ...FIELDS, "key_hash", "is_anchored"),
+      asLines(written.map(({ content }) => content)),
     );
   }
 }

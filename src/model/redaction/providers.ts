@@ -103,7 +103,7 @@ const SHAPES: readonly { kind: string; hint: string; shape: RegExp }[] = [
 const AWS_SECRET = /(?<![\w+/])[A-Za-z\d+/]{40}(?![\w+/=])/g;
 
 // Every format has an unbroken run this long, and most prose has none.
-const LONG_RUN = /[\w+/-]{16}/;
+const LONG_RUN = /(?:^|[^\w+/-])[\w+/-]{16}/;
 
 let prefixIndex: { formats: Map<string, Format>; anyPrefix: RegExp } | undefined;
 
