@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { crc32c } from "../../src/ledger/crc32c.ts";
 import { sha256Hex } from "../../src/ledger/hash.ts";
@@ -12,6 +13,16 @@ test("the first row has the format's chain and header", () => {
   expect(tip.chain).toBe("de0846d91ad0b138613f645c55aac9c9eb3d45121a3355fcdcbd8354f5d3968d");
   expect(bytes.toString("hex", 0, 24)).toBe("00000151b96e771f000000000000000118867251f555cd15");
   expect(bytes).toHaveLength(24 + 0x151);
+});
+
+test("a process hashes alike before and after it loads node:crypto", async () => {
+  // Another test may have used up what the shared module hashes in JavaScript.
+  const fresh = await import("../../src/ledger/hash.ts?fresh");
+  const inputs = ["", "hi\n", "金额", ...[55, 56, 64, 337].map((length) => Buffer.alloc(length, 0xff))];
+  const expected = inputs.map((input) => createHash("sha256").update(input).digest("hex"));
+  expect(inputs.map(fresh.sha256Hex)).toEqual(expected);
+  fresh.nodeCrypto();
+  expect(inputs.map(fresh.sha256Hex)).toEqual(expected);
 });
 
 test.each([
