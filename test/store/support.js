@@ -1,12 +1,14 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import Sqlite from "better-sqlite3";
+import { buildSync } from "esbuild";
 import { onTestFinished } from "vitest";
 import { openStore } from "../../src/index.ts";
 import { appendFrames } from "../../src/ledger/append.ts";
+import { replaceFile } from "../../src/ledger/durable.ts";
 import { sha256Hex } from "../../src/ledger/hash.ts";
 import { publishTip } from "../../src/ledger/published.ts";
 import { parseRow } from "../../src/ledger/row.ts";
@@ -89,6 +91,29 @@ export function runSql(file, sql) {
   }
 }
 
+let client;
+
+/** As one file, the client starts in a third of the time. It lies in the checkout, so that it finds the packages. */
+function bundleClient() {
+  const outfile = here("../../.cache/test-client.mjs");
+  const { outputFiles } = buildSync({
+    entryPoints: [here("client.js")],
+    outfile,
+    bundle: true,
+    platform: "node",
+    format: "esm",
+    mainFields: ["module", "main"],
+    external: ["better-sqlite3", here("../../dist/capture/distil/sdks.js")],
+    // A bundled CommonJS package may require Node's own modules.
+    banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' },
+    write: false,
+  });
+  mkdirSync(dirname(outfile), { recursive: true });
+  // Another worker may be starting it.
+  replaceFile(outfile, outputFiles[0].contents);
+  return outfile;
+}
+
 /**
  * Makes `calls`, each [method, ...arguments], on the built library in a process of its own.
  * `ended` resolves to what it acknowledged before it ended.
@@ -96,7 +121,8 @@ export function runSql(file, sql) {
 export function startClient(site, calls, { killAt, record, dropRoot } = {}) {
   const preload = killAt || record ? ["--import", new URL("kill-at-step.js", import.meta.url).href] : [];
   const job = JSON.stringify({ location: site.location, calls, dropRoot });
-  const child = spawn(process.execPath, [...preload, here("client.js"), job], {
+  client ??= bundleClient();
+  const child = spawn(process.execPath, [...preload, client, job], {
     env: { HOME: site.dir, KILL_AT: killAt, RECORD: JSON.stringify(record) },
     stdio: ["ignore", "pipe", "pipe"],
   });
