@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished, vi } from "vitest";
 import { ifPresent } from "../../src/ledger/durable.ts";
+import { initOnce } from "./init.js";
 
 export const KEDGE_BIN = fileURLToPath(new URL("../../dist/kedge.cjs", import.meta.url));
 
@@ -99,7 +100,7 @@ export function createSandbox({ files = { "README.md": "# Shop\n" }, init = true
   };
 
   makeRepo(repo);
-  const store = init ? json(["init", "--host", "none"]).store : undefined;
+  const store = init ? initOnce({ root, home, repo }, () => json(["init", "--host", "none"]).store) : undefined;
   const git = (...args) => gitIn(repo, ...args);
   return { root, home, kedgeHome: join(home, ".kedge"), repo, store, env, git, gitIn, makeRepo, run, json, hook };
 }

@@ -1,0 +1,35 @@
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { randomHex, sha256Hex } from "../../src/ledger/hash.ts";
+
+let first;
+
+function record({ root, home, repo }, store) {
+  const paths = readdirSync(home, { recursive: true }).map((name) => join(home, name));
+  const entries = [...paths.sort(), join(repo, ".git", "kedge.json")].map((path) => {
+    const stat = statSync(path);
+    return { path, mode: stat.mode, bytes: stat.isFile() && readFileSync(path) };
+  });
+  return { root, store, entries };
+}
+
+/** Each copy gets its own path, id and fingerprint, as a store made there would. */
+function replay({ root }) {
+  const id = randomHex(8);
+  const moved = (text) => text.replaceAll(first.root, root).replaceAll(basename(first.store), id);
+  const store = moved(first.store);
+  const [before, after] = [first.store, store].map((path) => sha256Hex(path).slice(0, 16));
+  for (const { path, mode, bytes } of first.entries) {
+    if (!bytes) mkdirSync(moved(path), { mode });
+    else if (!path.endsWith(".json")) writeFileSync(moved(path), bytes, { mode });
+    else writeFileSync(moved(path), moved(bytes.toString()).replace(before, after), { mode });
+  }
+  return store;
+}
+
+/** Running `kedge init` costs more than most tests do, so a worker runs it once and then copies what it wrote. */
+export function initOnce(folders, init) {
+  if (first) return replay(folders);
+  first = record(folders, init());
+  return first.store;
+}
