@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { importMemories, prompt } from "../hooks/support.js";
 import { rewrite } from "../review/support.js";
-import { createSandbox, scratchDir, writeFiles } from "../support/sandbox.js";
+import { createSandbox, writeFiles } from "../support/sandbox.js";
 import { useBrowser } from "../web/browser.js";
 import { createShop, tamperWith } from "../web/shop.js";
 
@@ -180,7 +180,7 @@ test.for([
     sessions: "a.row",
     health: "details",
   };
-  const folder = process.env.KEDGE_SCREENSHOTS ?? scratchDir();
+  const folder = process.env.KEDGE_SCREENSHOTS;
   for (const [index, [route, ready]] of Object.entries(views).entries()) {
     await page.evaluate((hash) => location.assign(hash), `#/${route}`);
     await page.reload();
@@ -190,7 +190,7 @@ test.for([
       [...document.querySelectorAll("html, main, .split-item")].some((box) => box.scrollWidth > box.clientWidth),
     );
     expect(overflows, route).toBe(false);
-    await page.screenshot({ path: join(folder, `${name}-${index}-${route.split("/")[0]}.png`) });
+    if (folder) await page.screenshot({ path: join(folder, `${name}-${index}-${route.split("/")[0]}.png`) });
   }
   expect(await page.locator("h1").textContent()).toBe(heading);
   const background = await page.evaluate(() => getComputedStyle(document.body).backgroundColor);
