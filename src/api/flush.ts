@@ -2,6 +2,7 @@ import { toKedgeError } from "../model/errors.ts";
 import type { Storage } from "../store/storage.ts";
 import { forgeCommandOf, readCitations } from "../sync/forge.ts";
 import { clientOf, membershipOf, type Synced, synchronise } from "../sync/sync.ts";
+import { finishCapture } from "./capture.ts";
 import type { Surroundings } from "./locate.ts";
 
 export interface Flushed extends Synced {
@@ -23,7 +24,9 @@ export async function flush(
   membershipOf(site);
   const deadline = Date.now() + (until - Date.now()) * BEGINNING;
   const command = forgeCommandOf(settings, env);
-  const syncing = synchronise(storage, { deadline, giveUpAt: until });
+  // What the stop hook found the store too busy for.
+  const capturing = finishCapture(storage, (Date.now() + deadline) / 2).catch(() => {});
+  const syncing = capturing.then(() => synchronise(storage, { deadline, giveUpAt: until }));
   const citing = (async (): Promise<number | null> => {
     if (!pr || !command) return null;
     const citations = await readCitations(command, pr, { cwd: project.top, env, deadline: until });

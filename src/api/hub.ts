@@ -76,11 +76,11 @@ export class Hub {
   }
 
   /** Stops syncing, and says whether the store was a member. Its memories stay, here and on the hub. */
-  async leave(): Promise<boolean> {
+  async leave({ force = false }: { force?: boolean | undefined } = {}): Promise<boolean> {
     return this.#call(async ({ storage, caller }) => {
       ownerOnly(caller, "leave a hub");
       storage.refuseIfReadOnly();
-      return leaveHub(storage.site);
+      return leaveHub(storage, force);
     });
   }
 
@@ -127,7 +127,7 @@ export class Hub {
     });
   }
 
-  /** Publishes these candidates, and gives their ids. Each thousand is all or nothing. */
+  /** Publishes these candidates, and gives their ids. Of two edits of one memory, the second stays waiting. */
   async approve(ids: string[]): Promise<string[]> {
     return this.#decide("accept", ids);
   }

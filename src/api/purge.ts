@@ -1,6 +1,7 @@
 import { PLACES } from "../store/erasure/places.ts";
 import { planPurge } from "../store/erasure/purge.ts";
 import type { Remains } from "../store/erasure/remains.ts";
+import { readMembership } from "../store/membership.ts";
 import { MemoryPlan } from "../store/memory-plan.ts";
 import { copyOfState, openState } from "../store/state.ts";
 import type { Storage } from "../store/storage.ts";
@@ -29,6 +30,8 @@ export interface Purged {
   /** The sessions that wrote it or were shown it. Kedge cannot erase these. */
   transcripts: ClientTranscript[];
   redacted: string[];
+  /** The hub's project, if it was ever shareable: the next sync purges it there and on every member. */
+  shared_with?: string | undefined;
 }
 
 function transcriptsOf({ site, log, waitMs }: Storage, purged: Remains[], dryRun: boolean): ClientTranscript[] {
@@ -59,6 +62,7 @@ export function purge({ storage, caller }: Request, id: string, reason: string, 
         id,
         reason,
       );
+      const wasShared = purged.some(({ revisions }) => revisions.some(({ sync_class }) => sync_class === "shareable"));
       return {
         id,
         seq,
@@ -69,6 +73,7 @@ export function purge({ storage, caller }: Request, id: string, reason: string, 
         purged_transcripts: recordings,
         transcripts: transcriptsOf(storage, purged, dryRun),
         redacted,
+        ...(wasShared && { shared_with: readMembership(storage.site)?.project }),
       };
     },
     { dryRun, urgent: true },

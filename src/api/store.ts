@@ -408,7 +408,9 @@ export async function openStore(options: OpenOptions = {}): Promise<Store> {
     const { agent, session, readOnly } = validate(schemas.openSchema, options);
     const here = surroundingsOf(options);
     const site = locateSite(here);
-    if (!here.named || options.create === false) checkManifest(site.root);
+    // A process that outlives `kedge run` must not make its store again, which nothing would ever send.
+    const isGone = here.env.KEDGE_RUNNER && options.path === undefined;
+    if (!here.named || options.create === false || isGone) checkManifest(site.root);
     else if (!readOnly) await ensureStore(site, LIMITS.lockWaitMs);
     storage = new Storage(site, { followers: FOLLOWERS, findCauses, readOnly });
     storage.migrate();

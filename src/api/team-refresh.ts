@@ -1,7 +1,7 @@
 import { toKedgeError } from "../model/errors.ts";
 import type { Job } from "../model/hub-schemas.ts";
 import type { Borrow } from "../recall/digest/build.ts";
-import { isMember } from "../store/membership.ts";
+import { isMember, isRunner } from "../store/membership.ts";
 import type { Project } from "../store/project.ts";
 import { borrowFrom, doSharedWork } from "../sync/shared-work.ts";
 import { clientOf, synchronise } from "../sync/sync.ts";
@@ -9,6 +9,8 @@ import type { Request } from "./request.ts";
 
 /** How long past its share of the time an answer is still waited for. */
 const GRACE_MS = 5000;
+/** A runner pulls a long log in turns, so that a stop hook can have the sync between two. */
+const RUNNER_TURN_MS = 500;
 
 export interface TeamRefreshed {
   pushed: number;
@@ -29,8 +31,9 @@ export async function refreshTeam({ storage, workspace }: Request, project: Proj
   const step: TeamStep = { notes: [] };
   if (!isMember(site)) return step;
   const half = (): number => (Date.now() + end) / 2;
+  const deadline = isRunner(site) ? Date.now() + RUNNER_TURN_MS : half();
   try {
-    const { synced, standing } = await synchronise(storage, { deadline: half(), giveUpAt: half() + GRACE_MS });
+    const { synced, standing } = await synchronise(storage, { deadline, giveUpAt: half() + GRACE_MS });
     step.hub = { pushed: synced.pushed, pulled: synced.pulled, jobs: [] };
     step.notes.push(...synced.notes);
     const hub = clientOf(site, end + GRACE_MS);

@@ -3,6 +3,7 @@ import { mkdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { readIfPresent, replaceFile } from "../ledger/durable.ts";
 import { randomHex } from "../ledger/hash.ts";
+import { isReadOnlyFailure } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { ensureStore } from "../store/create.ts";
 import { PRIVATE_FOLDER, storesFolder } from "../store/home.ts";
@@ -45,6 +46,15 @@ async function hold(home: string, id: string, record: RunRecord): Promise<Throwa
   return { site, leftovers: record.leftovers, remove };
 }
 
+/** In a checkout that cannot be written, the variables must do. */
+function point(file: string, store: string): void {
+  try {
+    replaceFile(file, `${JSON.stringify({ store, enabled: true })}\n`);
+  } catch (error) {
+    if (!isReadOnlyFailure(error)) throw error;
+  }
+}
+
 export async function createThrowaway({ home, project }: Surroundings, leftovers: string): Promise<Throwaway> {
   mkdirSync(runsFolder(home), PRIVATE_FOLDER);
   const id = randomHex(8);
@@ -53,7 +63,7 @@ export async function createThrowaway({ home, project }: Surroundings, leftovers
   const throwaway = await hold(home, id, { leftovers, pointer });
   try {
     await ensureStore(throwaway.site, LIMITS.lockWaitMs);
-    if (pointer) replaceFile(pointer, `${JSON.stringify({ store: id, enabled: true })}\n`);
+    if (pointer) point(pointer, id);
     return throwaway;
   } catch (error) {
     throwaway.remove();

@@ -6,6 +6,7 @@ import { hasOwnTitle } from "../model/text.ts";
 import { validate } from "../model/validate.ts";
 import type { Freshness } from "../model/vocabulary.ts";
 import { planEdit } from "../store/edit.ts";
+import { readMembership } from "../store/membership.ts";
 import { MemoryPlan, type Outcome } from "../store/memory-plan.ts";
 import { findMemory, recordedMemory } from "../store/vouch.ts";
 import { type Request, scopeOf } from "./request.ts";
@@ -28,6 +29,8 @@ export interface Saved extends Omit<Outcome, "memory"> {
   reason: string | null;
   /** Why it is a candidate that waits for the owner, if it is one. */
   review: string | null;
+  /** The hub's project, if the store is a member and the memory is shareable. */
+  shared_with?: string | undefined;
 }
 
 /** The request of a caller who is about to save words of its own, which may need the owner's review. */
@@ -46,7 +49,7 @@ export function change<Result>(
 }
 
 export async function describe(
-  { workspace, review }: ReturnType<typeof underReview>,
+  { storage, workspace, review }: ReturnType<typeof underReview>,
   { memory, ...outcome }: Outcome,
 ): Promise<Saved> {
   const { freshness, reason } = await workspace.verdictOf(memory.anchors);
@@ -56,6 +59,7 @@ export async function describe(
     freshness,
     reason,
     review: outcome.status === "candidate" ? (review ?? "it was already waiting") : null,
+    ...(memory.sync_class === "shareable" && { shared_with: readMembership(storage.site)?.project }),
   };
 }
 

@@ -56,6 +56,8 @@ export async function runCli(line: string[], env: NodeJS.ProcessEnv, doors: Door
     if (error instanceof CommanderError && error.exitCode === 0) return 0;
     refusal = error instanceof CommanderError ? usageError(error, command) : toKedgeError(error);
   }
+  // Bound to a hook, an exit code of 2 would block the tool.
+  if (command === "settle" || args[0] === "settle") refusal = undefined;
   const json = appender ? "sorted json" : "json";
   return print(run.report, refusal ?? run.report?.refusal, command, run.isJson ? json : "text");
 }

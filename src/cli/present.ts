@@ -50,6 +50,7 @@ export function savedText(saved: Saved | WithCanon<Saved>, dryRun?: boolean): st
   return lines(
     (dryRun ? planned : done)[outcome],
     review,
+    saved.shared_with && `It is shared with ${saved.shared_with}, from the next sync.`,
     anchors,
     stale,
     repeats,
@@ -114,6 +115,7 @@ export function memoryText(memory: WithCanon<MemoryView>): string {
     ["key", memory.key],
     ["tags", memory.tags.join(", ")],
     ["from", sourceOf(memory)],
+    ["shared by", memory.extra?.shared_by],
     ["session", memory.session],
     ["created", memory.created_at],
     ["sharing", memory.sync_class],

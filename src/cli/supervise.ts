@@ -3,18 +3,19 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
 import { PROGRAM } from "../api/program.ts";
+import { killGroup } from "../code/kill-group.ts";
 import { systemCode } from "../model/errors.ts";
-import { killGroup } from "../sync/quiet-flush.ts";
 
-const PASSED_ON = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR2"] as const;
-/** A terminal sends these to the command itself, and many agents take a second Ctrl+C for "quit". */
-const FROM_KEYS: string[] = ["SIGINT", "SIGQUIT"];
+const PASSED_ON = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGALRM", "SIGUSR1", "SIGUSR2"] as const;
 const RESTART_MS = { first: 250, longest: 60_000 };
 
 const exitCodeOf = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
 
 /** From its making until `release`, a signal is for the command and does not end this process. */
 export class Task {
+  readonly #hurry = new AbortController();
+  /** Aborted by a signal that comes before or after the command, when only the hub is being waited for. */
+  readonly hurry: AbortSignal = this.#hurry.signal;
   #child: ChildProcess | undefined;
   #early: NodeJS.Signals | undefined;
 
@@ -33,6 +34,8 @@ export class Task {
       const isAbsent = systemCode(error) === "ENOENT";
       warn(`${program} ${isAbsent ? "was not found" : `cannot be run (${systemCode(error)})`}.`);
       return isAbsent ? 127 : 126;
+    } finally {
+      this.#child = undefined;
     }
   }
 
@@ -41,8 +44,9 @@ export class Task {
   }
 
   readonly #pass = (signal: NodeJS.Signals): void => {
-    if (!this.#child) this.#early = signal;
-    else if (!(process.stdin.isTTY && FROM_KEYS.includes(signal))) this.#child.kill(signal);
+    if (this.#child) return void this.#child.kill(signal);
+    this.#early = signal;
+    this.#hurry.abort();
   };
 }
 

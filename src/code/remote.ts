@@ -14,9 +14,9 @@ function normalise(url: string, base: string): string {
 }
 
 /** The same for every clone of one remote. It is a hash, because the address may hold a password. */
-export function remoteIdentity(commonDir: string): string | undefined {
+export function remoteIdentity(commonDir: string, remote = "origin"): string | undefined {
   const listed = git(commonDir, ["config", "--file", "config", "--get-regexp", "^remote\\..*\\.url$"]) ?? "";
   const remotes = [...listed.matchAll(/^remote\.(.*?)\.url (.+)$/gm)];
-  const url = (remotes.find(([, name]) => name === "origin") ?? remotes[0])?.[2];
+  const url = (remotes.find(([, name]) => name === remote) ?? remotes[0])?.[2];
   return url && sha256Hex(normalise(url, resolve(commonDir, ".."))).slice(0, 32);
 }

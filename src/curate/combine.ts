@@ -3,7 +3,7 @@ import { LIMITS } from "../model/limits.ts";
 import type { Anchor, Memory } from "../model/schemas.ts";
 import { hasOwnTitle } from "../model/text.ts";
 import type { Subject } from "./snapshot.ts";
-import { canBeOne, isUsersRule } from "./subject.ts";
+import { canBeOne, isShared, isUsersRule } from "./subject.ts";
 
 const MOST_IN_ONE = 50;
 
@@ -43,15 +43,20 @@ export function combined(all: Memory[], others: Memory[]): Partial<Memory> {
 
 /** The user's own rule is served at every start, and a fix when its error comes back. Neither must become a mere fact. */
 function standing(memory: Memory): number[] {
-  const { kind, origin, sync_class } = memory;
-  return [isUsersRule(memory), kind === "fix", origin === "owner", sync_class === "shareable", hasOwnTitle(memory)].map(
-    Number,
-  );
+  const { kind, origin } = memory;
+  const [isRule, isOwners] = isShared(memory)
+    ? [kind === "preference", false]
+    : [isUsersRule(memory), origin === "owner"];
+  return [isRule, kind === "fix", isOwners, hasOwnTitle(memory)].map(Number);
 }
 
+/** Of shared ones, every machine must keep the same. Their origins and their order differ from one to the next. */
 function byStanding(a: Subject, b: Subject): number {
   const [first, second] = [standing(a.memory).join(), standing(b.memory).join()];
-  return first === second ? a.created_ms - b.created_ms || a.doc - b.doc : first < second ? 1 : -1;
+  if (first !== second) return first < second ? 1 : -1;
+  return (
+    a.created_ms - b.created_ms || (isShared(a.memory) && isShared(b.memory) ? (a.id < b.id ? -1 : 1) : a.doc - b.doc)
+  );
 }
 
 /** Those that can become one memory with nothing lost, the one to keep first. */

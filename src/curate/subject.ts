@@ -23,10 +23,15 @@ function qualifiers({ key = "", body }: Memory): string[] {
   return words.some((word) => said.has(word)) ? words.filter((word) => !said.has(word)) : [];
 }
 
-/** For two texts that say the same. */
+/** For two texts that say the same. What is private must not leave by a merge, nor take the place of what the team has. */
 export function canBeOne(a: Memory, b: Memory): boolean {
   const pointAlike = !POINTS.test(a.body) || mayOverlap(givenAnchors(a), givenAnchors(b));
-  return pointAlike && mayOverlap(ownTitle(a), ownTitle(b)) && mayOverlap(qualifiers(a), qualifiers(b));
+  return (
+    a.sync_class === b.sync_class &&
+    pointAlike &&
+    mayOverlap(ownTitle(a), ownTitle(b)) &&
+    mayOverlap(qualifiers(a), qualifiers(b))
+  );
 }
 
 /** For two texts that contradict. One of them would be lost, so any sign of another subject counts. */
@@ -38,3 +43,5 @@ export function haveOneSubject(a: Memory, b: Memory): boolean {
 
 export const isUsersRule = ({ kind, origin }: Memory): boolean =>
   kind === "preference" && (origin === "owner" || origin === "captured");
+
+export const isShared = ({ sync_class }: Memory): boolean => sync_class === "shareable";

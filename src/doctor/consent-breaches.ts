@@ -10,6 +10,7 @@ interface Metadata {
   classification?: unknown;
   scope?: unknown;
   consent?: { has_consent?: unknown; consent_event?: unknown } | null;
+  extra?: { shared_by?: unknown } | null;
 }
 
 const FRONT_MATTER = /^---\r?\n(.*?)\r?\n---(\r?\n|$)/s;
@@ -41,7 +42,8 @@ function lackOfConsent(survey: Survey, path: string): Breach[] {
   const metadata =
     personnelMetadata(FRONT_MATTER.exec(textOf(survey, path) ?? "")?.[1]) ??
     personnelMetadata(textOf(survey, sidecarOf(path)));
-  if (!metadata) return [];
+  // A consent note stays with the machine that shared the memory, whose own doctor asks for it.
+  if (!metadata || metadata.extra?.shared_by) return [];
   const paths = [path, sidecarOf(path)];
   const { has_consent, consent_event } = metadata.consent ?? {};
   if (has_consent !== true || !consent_event) {

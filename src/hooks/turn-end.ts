@@ -22,10 +22,11 @@ async function captureAdded(capture: Capture, call: HookCall, event: End): Promi
 
 /** Captures what the session has added. A runner may be gone at any moment, so it sends that at once. */
 export async function captureTurn(capture: Capture, call: HookCall, event: End): Promise<CaughtUp> {
-  const caughtUp = await captureAdded(capture, call, event);
-  if (event.kind === "turn-end" && !event.subagent && isRunner(capture.storage.site)) {
+  try {
+    return await captureAdded(capture, call, event);
+  } finally {
     const { home, root, project, env } = call;
-    await flushQuietly(["--home", home, "--store", root], { cwd: project.top, env, withinMs: LIMITS.stopFlushMs });
+    if (event.kind === "turn-end" && !event.subagent && isRunner(capture.storage.site))
+      await flushQuietly(["--home", home, "--store", root], { cwd: project.top, env, withinMs: LIMITS.stopFlushMs });
   }
-  return caughtUp;
 }

@@ -57,7 +57,7 @@ export const ROUTES = {
     method: "POST",
     path: "/decisions",
     role: "curator",
-    summary: "Accepts or rejects candidates: all of them, or none.",
+    summary: "Accepts or rejects candidates. Of two edits of one memory, the second stays waiting.",
     input: schemas.decisionsSchema,
     output: schemas.decidedSchema,
   },

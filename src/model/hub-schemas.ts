@@ -55,7 +55,10 @@ export type Entry = z.infer<typeof entrySchema>;
 
 export const JOBS = ["verify", "codemap"] as const;
 export type Job = (typeof JOBS)[number];
-const jobSchema = z.object({ job: z.enum(JOBS), sha: commit, by: hubName, age_ms: z.number() });
+const shortHash = z.string().regex(/^[0-9a-f]{32}$/, "must be 32 hex digits");
+/** A hash of the address that the commit was fetched from. */
+const remote = shortHash.nullish();
+const jobSchema = z.object({ job: z.enum(JOBS), sha: commit, remote, by: hubName, age_ms: z.number() });
 export type JobState = z.infer<typeof jobSchema>;
 
 const inQuery = z.coerce.number().pipe(count);
@@ -178,6 +181,7 @@ const reportFields = {
   sha: commit,
   prev_sha: commit.nullable(),
   is_descendant: z.boolean(),
+  remote,
 };
 export const reportSchema = z.discriminatedUnion("job", [
   z.strictObject({
@@ -210,7 +214,6 @@ export type HubVerdict = z.infer<typeof verdictsSchema>["verdicts"][number];
 export const unitQuerySchema = z.strictObject({ fingerprints: batch(fingerprint) });
 export const unitsSchema = z.object({ units: z.array(unitSchema) });
 
-const shortHash = z.string().regex(/^[0-9a-f]{32}$/, "must be 32 hex digits");
 /** `event` is the same however often the event is sent. */
 export const usageEventSchema = z.strictObject({
   event: shortHash,

@@ -36,9 +36,15 @@ const isRetired = ({ forgotten, memory }: Current): boolean => forgotten || memo
 /** Nobody chose to save it this time, so it must not bring back what someone chose to retire. */
 const isAutomatic = ({ caller }: MemoryPlan): boolean => caller.origin === "imported" || caller.origin === "captured";
 
+const isTheTeams = ({ origin, sync_class }: Memory): boolean => origin === "team" && sync_class === "shareable";
+
 function findTwin(memories: MemoryPlan, request: AnchoredRequest): Current | undefined {
   const agent = request.agent ?? memories.actor;
+  const { share, title, key, tags, hasGivenAnchors } = request;
+  // A twin gains these, and a teammate's would carry them off the machine.
+  const hasPrivateLabels = share === undefined ? Boolean(title || key || tags?.length || hasGivenAnchors) : !share;
   const twins = memories.withText(request.body, { keyless: request.key !== undefined }).filter(({ memory }) => {
+    if (hasPrivateLabels && isTheTeams(memory)) return false;
     const isOtherTitle = request.title !== undefined && hasOwnTitle(memory) && memory.title !== request.title;
     return (
       !isOtherTitle && memory.id !== request.supersedes && (memory.audience === "project" || memory.agent === agent)
@@ -180,6 +186,10 @@ export function planRemember(memories: MemoryPlan, input: AnchoredRequest): Outc
   const keyed = request.key === undefined ? undefined : byKey(memories, request.key);
   if (keyed && request.supersedes === keyed.memory.id) request.supersedes = undefined;
   const known = keyed ?? findTwin(memories, request);
+  if (request.share === false && known && isTheTeams(known.memory)) {
+    const remedy = `Use another key. To take it from the team, run \`kedge edit ${known.memory.id} --no-share\`.`;
+    throw new KedgeError("CONFLICT", `This would make the team's ${known.memory.id} private.`, remedy);
+  }
   if (isRestricted(request)) refusePlainCopy(memories, request, keyed);
   const old = request.supersedes === undefined ? undefined : toReplace(memories, request.supersedes, known);
 

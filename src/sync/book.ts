@@ -17,6 +17,8 @@ export interface Link {
   is_own?: boolean | undefined;
   /** Written before sending, so that a change whose answer was lost is known again. */
   offer?: { rev: string; prints: Prints } | undefined;
+  /** Its version before the log was read afresh, for as long as the log has not shown that entry again. */
+  unproven?: number | undefined;
 }
 
 export interface Marks {
@@ -27,6 +29,11 @@ export interface Marks {
   floor?: TreeRoot | undefined;
   /** The last row of this store's ledger whose change has been noted. */
   cursor: number;
+  /** The key of the project that was joined last. */
+  public_key?: string | undefined;
+  /** The time of the last entry read, and what that was when the log was last trusted afresh. */
+  last_at?: string | undefined;
+  rewound_at?: string | undefined;
 }
 
 const START: Marks = { position: 0, peaks: [], cursor: 0 };
@@ -128,9 +135,21 @@ export class SyncBook {
 
   /** Forgets what was agreed, so that both sides are compared afresh. */
   startOver(floor: TreeRoot | undefined): void {
+    const { public_key } = this.marks;
     this.db.transaction(() => {
       for (const { name } of SCHEMA.tables) this.db.run(`DELETE FROM ${name}`);
-      this.mark({ floor });
+      this.mark({ floor, public_key });
+    });
+  }
+
+  /** Forgets the log, and keeps what was agreed, which is how what the hub has lost is known. */
+  rewind(public_key: string): void {
+    const { public_key: before, last_at, rewound_at = "" } = this.marks;
+    const latest = last_at && last_at > rewound_at ? last_at : rewound_at;
+    this.db.transaction(() => {
+      this.db.exec(`DELETE FROM marks; DELETE FROM awaited; DELETE FROM deferred; DELETE FROM promised;
+        UPDATE links SET link = json_set(link, '$.unproven', coalesce(link ->> 'unproven', link ->> 'version'), '$.version', 0)`);
+      this.mark({ public_key, rewound_at: before === public_key ? latest : undefined });
     });
   }
 

@@ -40,8 +40,10 @@ export function hubTokenOf(given: string): string {
 export class HubClient {
   readonly #address: HubAddress;
   readonly #deadline: number;
+  readonly #signal: AbortSignal | undefined;
 
-  constructor(address: HubAddress, deadline = Number.POSITIVE_INFINITY) {
+  constructor(address: HubAddress, deadline = Number.POSITIVE_INFINITY, signal?: AbortSignal) {
+    this.#signal = signal;
     this.#address = address;
     this.#deadline = deadline;
   }
@@ -56,12 +58,6 @@ export class HubClient {
     throw new KedgeError("HUB_FAILED", message, "Check the address, or upgrade Kedge.");
   }
 
-  /** Resolves once anything answers at the hub's address. */
-  async knock(): Promise<void> {
-    const asking = fetch(`${this.#address.url}/readyz`, { redirect: "manual", signal: this.#timeout() });
-    await asking.then(({ body }) => body?.cancel(), this.#unreachable);
-  }
-
   /** Every page of a listing. */
   async *pages<Name extends "candidates" | "verdicts" | "work">(name: Name, after = ""): AsyncIterable<OutputOf<Name>> {
     for (let from: string | null = after; from !== null; ) {
@@ -72,13 +68,8 @@ export class HubClient {
     }
   }
 
-  #timeout(): AbortSignal {
-    return AbortSignal.timeout(Math.ceil(Math.max(0, Math.min(LIMITS.hubRequestMs, this.#deadline - Date.now()))));
-  }
-
   readonly #unreachable = (cause: Error & { cause?: Error }): never => {
-    const reason =
-      cause.name === "TimeoutError" ? "no answer in time" : systemCode(cause.cause) || cause.cause?.message;
+    const reason = cause.name === "AbortError" ? "no answer in time" : systemCode(cause.cause) || cause.cause?.message;
     const message = `The hub at ${this.#address.url} cannot be reached (${reason ?? "the connection failed"}).`;
     throw new KedgeError("HUB_UNREACHABLE", message, "Nothing is lost: try again when it is back.", { cause });
   };
@@ -86,17 +77,26 @@ export class HubClient {
   async #exchange({ method, path }: Route, input: unknown): Promise<{ response: Response; body: unknown }> {
     const { url, project, token } = this.#address;
     const query = method === "GET" && input ? `?${new URLSearchParams(input as Record<string, string>)}` : "";
-    const response = await fetch(url + PROJECT_PATH.replace("{project}", project) + path + query, {
-      method,
-      headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
-      ...(method === "POST" && { body: JSON.stringify(input) }),
-      // The token and the memories go to the address that was joined, and nowhere else.
-      redirect: "manual",
-      signal: this.#timeout(),
-    });
-    const body = await readJson(response, MOST_ANSWER_BYTES).catch((error) => {
-      if (!(error instanceof KedgeError)) throw error;
-    });
-    return { response, body };
+    // A timer of our own, because `AbortSignal.any` lets the collector take a timeout before it fires.
+    const limit = new AbortController();
+    const leftMs = Math.min(LIMITS.hubRequestMs, this.#deadline - Date.now());
+    const timer = setTimeout(() => limit.abort(), leftMs);
+    const signal = this.#signal ? AbortSignal.any([limit.signal, this.#signal]) : limit.signal;
+    try {
+      const response = await fetch(url + PROJECT_PATH.replace("{project}", project) + path + query, {
+        method,
+        headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
+        ...(method === "POST" && { body: JSON.stringify(input) }),
+        // The token and the memories go to the address that was joined, and nowhere else.
+        redirect: "manual",
+        signal,
+      });
+      const body = await readJson(response, MOST_ANSWER_BYTES).catch((error) => {
+        if (!(error instanceof KedgeError)) throw error;
+      });
+      return { response, body };
+    } finally {
+      clearTimeout(timer);
+    }
   }
 }

@@ -27,7 +27,7 @@ export interface Worksite {
   deadline: number;
 }
 
-type Grounds = Pick<Report, "claim" | "sha" | "prev_sha" | "is_descendant">;
+type Grounds = Pick<Report, "claim" | "sha" | "prev_sha" | "is_descendant" | "remote">;
 
 function mergedSince(top: string, { sha, prev_sha, is_descendant }: Grounds): number[] {
   const range = is_descendant ? `${prev_sha}..${sha}` : sha;

@@ -1,19 +1,13 @@
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
+import { plural } from "../model/text.ts";
 import type { HubRole } from "../model/vocabulary.ts";
-import {
-  clearSyncNote,
-  isMember,
-  readMembership,
-  removeMembership,
-  syncFile,
-  writeMembership,
-} from "../store/membership.ts";
-import type { Site } from "../store/site.ts";
-import { Database } from "../store/sqlite.ts";
+import { clearSyncNote, isMember, readMembership, removeMembership, writeMembership } from "../store/membership.ts";
 import type { Storage } from "../store/storage.ts";
+import { SyncBook } from "./book.ts";
 import { checkPage, rewritten } from "./check-page.ts";
 import { type HubAddress, HubClient } from "./client.ts";
+import { unsentChanges } from "./outgoing.ts";
 import { withSyncLock } from "./sync.ts";
 
 export interface Joined {
@@ -26,14 +20,25 @@ export interface Joined {
   log_size: number;
 }
 
-/** Joining again with the same key only changes the token or the address. With `reset`, nothing seen before counts. */
+function refuseAddress(cause: KedgeError): never {
+  if (cause.code !== "NOT_FOUND") throw cause;
+  throw new KedgeError(
+    "NOT_FOUND",
+    "There is no hub at that path.",
+    "Give the address that `kedge hub serve` printed.",
+    { cause },
+  );
+}
+
+/** Joining again with the same key only changes the token or the address. With `reset`, the log is trusted afresh. */
 export async function joinHub(
-  { site }: Storage,
+  storage: Storage,
   address: HubAddress,
   { reset = false, dryRun = false },
 ): Promise<Joined> {
+  const { site } = storage;
   const { url, project, token } = address;
-  const page = await new HubClient(address).call("log", { after: 0 });
+  const page = await new HubClient(address).call("log", { after: 0 }).catch(refuseAddress);
   const { member, role, public_key, log_size } = page;
   checkPage(page, { position: 0, peaks: [], cursor: 0 }, { publicKey: public_key, knownSize: 0 });
   const before = reset ? undefined : readMembership(site);
@@ -44,7 +49,12 @@ export async function joinHub(
   }
   if (!dryRun) {
     await withSyncLock(site, LIMITS.refreshMs, async () => {
-      if (!before) Database.remove(syncFile(site));
+      const book = SyncBook.open(storage);
+      try {
+        if (reset || (!before && book.marks.public_key !== public_key)) book.rewind(public_key);
+      } finally {
+        book.close();
+      }
       clearSyncNote(site);
       writeMembership(site, { url, project, public_key }, token);
     });
@@ -52,12 +62,16 @@ export async function joinHub(
   return { url, project, member, role, public_key, log_size };
 }
 
-/** Returns whether it was a member. The memories stay. */
-export function leaveHub(site: Site): Promise<boolean> {
-  return withSyncLock(site, LIMITS.refreshMs, async () => {
-    const wasMember = isMember(site);
-    removeMembership(site);
-    Database.remove(syncFile(site));
-    return wasMember;
-  });
+/** Returns whether it was a member. The memories stay, and so does what was agreed about them, for a return. */
+export async function leaveHub(storage: Storage, force: boolean): Promise<boolean> {
+  const { site } = storage;
+  const wasMember = isMember(site);
+  const erasures =
+    wasMember && !force ? (await unsentChanges(storage)).filter(({ op }) => op === "purge" || op === "unshare") : [];
+  if (erasures.length > 0) {
+    const message = `The hub still has ${plural(erasures.length, "memory", "memories")} that you purged or unshared.`;
+    throw new KedgeError("CONFLICT", message, "Run `kedge sync` first, or leave with --force.");
+  }
+  await withSyncLock(site, LIMITS.refreshMs, async () => removeMembership(site));
+  return wasMember;
 }

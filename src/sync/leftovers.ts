@@ -21,23 +21,25 @@ export interface Pin {
   floor?: TreeRoot | undefined;
 }
 
-const pinFile = (folder: string): string => join(folder, "pin.json");
+export const pinFile = (folder: string): string => join(folder, "pin.json");
 
 export const readPin = (folder: string): Pin => JSON.parse(readIfPresent(pinFile(folder))?.toString() ?? "{}");
 
-function keepPin(storage: Storage, folder: string): void {
-  const book = SyncBook.open(storage);
+function keepPin(storage: Storage, book: SyncBook, folder: string): void {
   const floor = treeOf(book.marks);
-  book.close();
+  const hasPassed = book.marks.position > 0 || readSyncNote(storage.site)?.synced_ms;
   const public_key = readMembership(storage.site)?.public_key;
   // Another run may have seen more.
-  const isNews = public_key && floor.tree_size >= (readPin(folder).floor?.tree_size ?? 0);
+  const isNews = public_key && hasPassed && floor.tree_size >= (readPin(folder).floor?.tree_size ?? 0);
   if (isNews) replaceFile(pinFile(folder), JSON.stringify({ public_key, floor }));
 }
 
-/** An edit holds text that was pulled, and none of that may stay. */
-const isOwn = (change: Change): boolean =>
-  change.op !== "put" || (change.base === 0 && change.memory.origin !== "team" && !change.memory.conflict_of);
+/** An edit of another's memory holds text that was pulled, and none of that may stay. */
+function isOwn(book: SyncBook, change: Change): boolean {
+  if (change.op !== "put") return true;
+  const { id, origin, conflict_of } = change.memory;
+  return origin !== "team" && !conflict_of && (change.base === 0 || book.link(id)?.is_own === true);
+}
 
 function* batchesOf(changes: Change[]): Generator<Change[]> {
   let [batch, bytes]: [Change[], number] = [[], 0];
@@ -55,24 +57,38 @@ function* batchesOf(changes: Change[]): Generator<Change[]> {
 export async function keepLeftovers(storage: Storage, folder: string): Promise<number> {
   const [spool, outbox] = [join(folder, "spool"), join(folder, "outbox")];
   for (const path of [spool, outbox]) mkdirSync(path, PRIVATE_FOLDER);
-  keepPin(storage, folder);
   for (const file of filesIn(spoolFolder(storage.site))) takeSpool(file, spool);
   // With a token that only reads, they would pile up for ever.
   const unsent = readSyncNote(storage.site)?.role === "reader" ? [] : await unsentChanges(storage);
-  for (const batch of batchesOf(unsent.filter(isOwn)))
-    replaceFile(join(outbox, `${randomHex(8)}.json`), JSON.stringify(batch));
-  return unsent.filter((change) => !isOwn(change)).length;
+  const book = SyncBook.open(storage);
+  try {
+    keepPin(storage, book, folder);
+    for (const batch of batchesOf(unsent.filter((change) => isOwn(book, change))))
+      replaceFile(join(outbox, `${Date.now()}-${randomHex(8)}.json`), JSON.stringify(batch));
+    // The hub supersedes a memory by itself when its successor arrives.
+    return unsent.filter(
+      (change) => change.op === "put" && change.memory.status !== "superseded" && !isOwn(book, change),
+    ).length;
+  } finally {
+    book.close();
+  }
 }
 
 export const hasUnsentLeftovers = (folder: string): boolean => filesIn(join(folder, "outbox")).length > 0;
 
 /** For a hub that has just passed its checks. What a token may not write waits for a run whose token may. */
-export async function shipLeftovers(hub: HubClient, folder: string, mayWrite: boolean): Promise<void> {
+export async function shipLeftovers(hub: HubClient, folder: string, mayWrite: boolean): Promise<string[]> {
+  const notes: string[] = [];
   for (const file of filesIn(join(folder, "outbox")).filter((path) => mayWrite && path.endsWith(".json"))) {
     const saved = readIfPresent(file);
-    if (saved) await hub.call("changes", { changes: JSON.parse(saved.toString()) });
+    const answer = saved && (await hub.call("changes", { changes: JSON.parse(saved.toString()) }));
+    for (const { id, outcome, reason = "It has been changed since." } of answer?.results ?? []) {
+      if (outcome === "behind" || outcome === "refused")
+        notes.push(`An earlier run's change to ${id} was dropped. ${reason}`);
+    }
     rmSync(file, { force: true });
   }
   // Which of them the team has is no longer known here, and the hub counts no others.
   await shipSpools(hub, join(folder, "spool"), () => true);
+  return notes;
 }

@@ -22,6 +22,7 @@ export interface Merged {
   isDue: boolean;
   /** The candidate that keeps the other of two edits. */
   copy?: string | undefined;
+  note?: string | undefined;
 }
 
 type Words = Pick<Memory, "title" | "body" | "tags" | "anchors" | "kind" | "audience" | "agent" | "origin" | "extra">;
@@ -47,8 +48,11 @@ function keepAsCandidate(memories: MemoryPlan, id: string, words: Words, isShare
 const hasOwnWords = (mine: Memory, base: Prints | undefined): boolean =>
   base ? printsOf(mine).words !== base.words : mine.origin !== "team";
 
+/** Whether it is this store that made it private or forgot it. With nothing agreed, only its author is taken to have. */
 const hasUnshared = ({ memory }: Current, link: Link | undefined): boolean =>
-  memory.sync_class === "private" && link?.state !== "unshare";
+  memory.sync_class === "private" && (link ? link.state !== "unshare" : memory.origin !== "team");
+const hasForgotten = ({ memory, forgotten }: Current, link: Link | undefined): boolean =>
+  forgotten && (link ? link.state === "live" : memory.origin !== "team");
 
 /** Each part is taken from the side that changed it. Where both did, the hub's is, and tags add up. */
 function mergeParts(mine: Memory, theirs: Parts, base: Prints | undefined): Partial<Memory> {
@@ -70,8 +74,9 @@ function mergeParts(mine: Memory, theirs: Parts, base: Prints | undefined): Part
 function mergePut(memories: MemoryPlan, entry: Entry, content: Shared, link: Link | undefined): Merged {
   const theirs = asLocal(content);
   const prints = printsOf(theirs);
-  const agreed: Link = { version: entry.seq, state: "live", rev: entry.rev as string, prints, is_own: link?.is_own };
   const current = memories.find(entry.id);
+  const is_own = link ? link.is_own : current && current.memory.origin !== "team";
+  const agreed: Link = { version: entry.seq, state: "live", rev: entry.rev as string, prints, is_own };
   if (!current) {
     memories.create(theirs, entry.id);
     return { link: agreed, isDue: false };
@@ -82,7 +87,7 @@ function mergePut(memories: MemoryPlan, entry: Entry, content: Shared, link: Lin
   const base = link?.prints;
   const differs = printsOf(mine).words !== prints.words;
   const isRewrittenThere = differs && prints.words !== base?.words;
-  if (current.forgotten && (link?.state ?? "live") === "live") {
+  if (hasForgotten(current, link)) {
     const copy = isRewrittenThere && base ? keepAsCandidate(memories, entry.id, theirs, true) : undefined;
     return { link: agreed, isDue: true, copy };
   }
@@ -118,10 +123,17 @@ function mergeWithdrawal(
   const isServed = op === "unshare" || !current.forgotten;
   if (isServed && (!isKept || current.forgotten))
     memories.forget(id, `${op === "forget" ? "forgotten" : "unshared"} by ${by}`);
-  return { isDue: false, copy };
+  return {
+    isDue: false,
+    copy,
+    note: isKept ? `${id} was unshared or turned down by ${by}, and is now private.` : undefined,
+  };
 }
 
-export function planArrival(memories: MemoryPlan, arrival: Arrival, link: Link | undefined): Merged {
+/** `rewoundAt` parts the entries that a restored hub had in its backup from those that it has taken since. */
+export function planArrival(memories: MemoryPlan, arrival: Arrival, known: Link | undefined, rewoundAt = ""): Merged {
+  const isLost = known?.unproven !== undefined;
+  const link = isLost ? { ...known, prints: undefined, unproven: undefined } : known;
   const { entry, content } = arrival;
   const { op, id, seq, by } = entry;
   if (memories.plan.erasing.has(id)) {
@@ -131,6 +143,10 @@ export function planArrival(memories: MemoryPlan, arrival: Arrival, link: Link |
   if (op === "purge") {
     if (current && !current.purged) planPurge(memories, id, `purged by ${by}`);
     return { link: { version: seq, state: op }, isDue: false };
+  }
+  if (isLost && current && entry.at <= rewoundAt) {
+    const theirs = content && { rev: content.memory.rev, prints: printsOf(content.memory) };
+    return { link: { version: seq, state: op === "put" ? "live" : op, ...theirs, is_own: known.is_own }, isDue: true };
   }
   if (current?.withheld && !current.forgotten) {
     throw new KedgeError("OUTSIDE_EDIT", "Its file was changed outside Kedge.", "Run `kedge review`.");

@@ -42,13 +42,15 @@ function putOf(storage: Storage, book: SyncBook, local: Memory, link: Link | und
   const isStillActive = local.status === "superseded" && !isReplacedForAll(storage, book, local);
   const memory: Memory = isStillActive ? { ...local, status: "active", superseded_by: undefined } : local;
   const prints = printsOf(memory);
-  if (link?.state === "live" && !link.offer && isSame(prints, link.prints)) return undefined;
+  const isAgreed = link?.state === "live" && !link.offer && isSame(prints, link.prints);
+  if (isAgreed && link.unproven === undefined) return undefined;
+  const sentBefore = isAgreed ? link : link?.offer;
   const supersedes = memory.supersedes?.filter((id) => book.link(id));
   const shared: SharedMemory = validate(sharedMemorySchema, {
     ...memory,
     // The owner may have added a pattern, or a denied word, since it was saved.
     ...new Scrubber(storage).words(memory),
-    rev: link?.offer && isSame(prints, link.offer.prints) ? link.offer.rev : newRevision(),
+    rev: (isSame(prints, sentBefore?.prints) && sentBefore?.rev) || newRevision(),
     parents: [link?.rev, link?.offer?.rev].filter(Boolean),
     created_at: isoTime(Date.parse(memory.created_at) || Date.now()),
     supersedes: supersedes?.length ? supersedes : undefined,

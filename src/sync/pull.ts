@@ -1,5 +1,5 @@
 import { isDenial, KedgeError } from "../model/errors.ts";
-import { contentSchema } from "../model/hub-schemas.ts";
+import { contentSchema, type Entry } from "../model/hub-schemas.ts";
 import { validate } from "../model/validate.ts";
 import { MemoryPlan } from "../store/memory-plan.ts";
 import { Scrubber } from "../store/scrub.ts";
@@ -23,13 +23,18 @@ function arrivalOf({ storage, tally }: SyncSession, { entry, content }: CheckedR
   }
 }
 
-/** An entry for a revision that this store offered is the answer that it never got. */
+const proves = ({ op, rev, seq }: Entry, link: Link): boolean =>
+  op === "put" ? link.state === "live" && rev === link.rev : op === link.state && seq === link.unproven;
+
+/** An entry may be the answer that an offer never got, or show that a log read afresh has what was agreed. */
 function linksAfterAnswers(book: SyncBook, rows: CheckedRow[]): Map<string, Link> {
   const answered = new Map<string, Link>();
   for (const { entry } of rows) {
     const link = book.link(entry.id);
-    if (link?.offer?.rev !== entry.rev) continue;
-    answered.set(entry.id, { ...link, ...link.offer, version: entry.seq, state: "live", offer: undefined });
+    const proven = { version: entry.seq, unproven: undefined };
+    if (link?.offer?.rev === entry.rev)
+      answered.set(entry.id, { ...link, ...link.offer, ...proven, state: "live", offer: undefined });
+    else if (link?.unproven !== undefined && proves(entry, link)) answered.set(entry.id, { ...link, ...proven });
   }
   return answered;
 }
@@ -58,6 +63,7 @@ interface Applied {
 
 function apply(session: SyncSession, arrivals: Arrival[], linkOf: (id: string) => Link | undefined): Promise<Applied> {
   const { storage, book, tally } = session;
+  const { rewound_at } = book.marks;
   const isPurge = ({ entry }: Arrival): boolean => entry.op === "purge";
   return storage.write((plan) => {
     book.noteChanges(storage);
@@ -69,9 +75,10 @@ function apply(session: SyncSession, arrivals: Arrival[], linkOf: (id: string) =
       const before = plan.nextSeq;
       try {
         const memories = team.as(TEAM, { hub_seq: seq, hub_member: by });
-        const merged = plan.attempt(() => planArrival(memories, arrival, linkOf(id)));
+        const merged = plan.attempt(() => planArrival(memories, arrival, linkOf(id), rewound_at));
         applied.merged.set(id, merged);
         if (plan.nextSeq > before) tally.pulled++;
+        if (merged.note) tally.notes.push(merged.note);
         if (merged.copy) tally.conflicts.push(merged.copy);
       } catch (error) {
         if (!(error instanceof KedgeError)) throw error;
@@ -117,7 +124,7 @@ async function applyPage(session: SyncSession, { rows, position, peaks }: Return
     for (const id of latest.keys()) book.drop("deferred", id);
     if (applied) record(book, applied);
     book.db.run("DELETE FROM promised WHERE seq <= ?", position);
-    book.mark({ position, peaks });
+    book.mark({ position, peaks, last_at: rows.at(-1)?.entry.at });
   });
 }
 
@@ -141,9 +148,10 @@ export async function pull(session: SyncSession): Promise<Standing & { isAtEnd: 
     const { marks } = book;
     const page = await hub.call("log", { after: marks.position });
     const promised = book.db.get<{ seq: number | null }>("SELECT max(seq) AS seq FROM promised")?.seq ?? 0;
-    session.publicKey ??= page.public_key;
+    const publicKey = session.publicKey ?? page.public_key;
     const knownSize = Math.max(treeOf(marks).tree_size, promised);
-    const checked = checkPage(page, marks, { publicKey: session.publicKey, knownSize });
+    const checked = checkPage(page, marks, { publicKey, knownSize });
+    session.publicKey = publicKey;
     const isAtEnd = checked.position === page.log_size;
     checkPromises(book, checked.rows, isAtEnd);
     if (checked.rows.length > 0) await applyPage(session, checked);

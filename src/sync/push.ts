@@ -61,10 +61,11 @@ function offer({ book }: SyncSession, { change, prints }: Outgoing): void {
 
 function settle({ book, tally }: SyncSession, { change }: Outgoing, result: ChangeResult): void {
   const { id, outcome, version, reason, redacted } = result;
-  const { offer, ...link } = book.link(id) as Link;
+  const { offer, unproven, ...link } = book.link(id) as Link;
   if (outcome === "behind" || outcome === "refused") {
-    book.setLink(id, link);
-    if (outcome === "refused") tally.notes.push(`The hub refused the change to ${id}. ${reason}`);
+    book.setLink(id, { ...link, unproven });
+    if (outcome === "refused")
+      tally.notes.push(`The hub refused the change to ${id}. ${reason} \`kedge undo ${id}\` takes it back here.`);
     // To forget is this store's own affair. Text that must go is asked for again until it has.
     if (outcome === "refused" && change.op === "forget") book.drop("due", id);
     return;
@@ -79,6 +80,7 @@ function settle({ book, tally }: SyncSession, { change }: Outgoing, result: Chan
   if (change.op === "put") for (const old of change.memory.supersedes ?? []) book.add("due", old);
   if (outcome !== "unchanged") tally.pushed++;
   if (outcome === "held") tally.held++;
+  if (reason) tally.notes.push(`${id}${outcome === "published" ? ":" : " was not taken."} ${reason}`);
   if (redacted) tally.notes.push(`The hub removed a secret from ${id} (${redacted.join(", ")}).`);
 }
 

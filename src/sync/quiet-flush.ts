@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { killGroup } from "../code/kill-group.ts";
 
 /** What ending the child and this process may take. */
 const MARGIN_MS = 600;
@@ -8,15 +9,6 @@ export interface QuietFlush {
   env: NodeJS.ProcessEnv;
   /** Counted from the start of this process. */
   withinMs: number;
-}
-
-/** Ends a detached child, with whatever it has started. */
-export function killGroup(pid: number | undefined): void {
-  try {
-    if (pid) process.kill(process.platform === "win32" ? pid : -pid, "SIGKILL");
-  } catch {
-    // It has ended by itself.
-  }
 }
 
 /** Runs `kedge hub flush` in a process of its own, because only a kill can hold stuck work to a time. It never fails. */

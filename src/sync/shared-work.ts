@@ -1,19 +1,22 @@
 // Whether this machine should work for the team now, and for which commit.
 import { join } from "node:path";
 import { isAncestor } from "../code/git.ts";
-import { fetchHead, upstreamOf } from "../code/map/fetch.ts";
+import { fetchHead, isWholeClone, upstreamOf } from "../code/map/fetch.ts";
 import { tipsOf } from "../code/map/head.ts";
+import { remoteIdentity } from "../code/remote.ts";
 import { readIfPresent, replaceFile } from "../ledger/durable.ts";
 import { DAY_MS } from "../model/dates.ts";
 import { JOBS, type Job, type JobState } from "../model/hub-schemas.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Borrow } from "../recall/digest/build.ts";
 import { markOf } from "../recall/digest/stamp.ts";
+import { isRunner } from "../store/membership.ts";
 import type { Project } from "../store/project.ts";
 import type { HubClient } from "./client.ts";
 import { DO_JOB, type Worksite } from "./jobs.ts";
 
 const FETCH_MS = 20_000;
+const ABANDONED_MS = 2 * DAY_MS;
 
 /** `left` is for a job that another machine has, or that must be tried again. */
 type Outcome = "did" | "done" | "left";
@@ -24,13 +27,22 @@ export interface Worked {
   notes: string[];
 }
 
-async function tryJob(site: Worksite, job: Job, sha: string, prev_sha: string | null): Promise<Outcome> {
+async function tryJob(
+  site: Worksite,
+  job: Job,
+  { sha, remote }: Pick<JobState, "sha" | "remote">,
+  last?: JobState,
+): Promise<Outcome> {
   const { hub, top, deadline } = site;
+  const prev_sha = last?.sha ?? null;
+  const is_descendant = prev_sha !== null && isAncestor(top, prev_sha, sha);
+  // Only the remote that gave the last head can say that it was forced away. A fork or a mirror may just be behind.
+  const mayTurnBack = !last || (remote && remote === last.remote) || last.age_ms > ABANDONED_MS;
+  if (!is_descendant && !mayTurnBack) return "done";
   if (Date.now() >= deadline) return "left";
   const grant = await hub.call("claim", { job, sha, prev_sha });
   if (grant.outcome !== "granted") return grant.outcome === "done" ? "done" : "left";
-  const is_descendant = prev_sha !== null && isAncestor(top, prev_sha, sha);
-  const report = await DO_JOB[job](site, { claim: grant.claim, sha, prev_sha, is_descendant }, grant.work);
+  const report = await DO_JOB[job](site, { claim: grant.claim, sha, prev_sha, is_descendant, remote }, grant.work);
   return report && (await hub.call("report", report)).applied ? "did" : "left";
 }
 
@@ -53,18 +65,18 @@ export async function doSharedWork(site: Worksite, project: Project, states: Job
     return worked;
   }
 
+  if (!isWholeClone(top)) return worked;
   const upstream = upstreamOf(project, settings.integration_branch);
-  const sha = upstream ? await fetchHead(top, upstream, Math.min(deadline, Date.now() + FETCH_MS)) : tip?.commit;
+  const remote = upstream && remoteIdentity(project.git.commonDir, upstream.remote);
+  const fetching = { deadline: Math.min(deadline, Date.now() + FETCH_MS), detached: !isRunner(storage.site) };
+  const sha = upstream ? await fetchHead(top, upstream, fetching) : tip?.commit;
   if (!sha) {
     const note = `The integration branch could not be fetched from ${upstream?.remote}, so the team's work is left to others.`;
     return { jobs: [], notes: upstream ? [note] : [] };
   }
   const outcomes: Outcome[] = [];
   for (const job of JOBS) {
-    const before = stateOf(job)?.sha ?? null;
-    // With no remote to ask, only a commit that holds the hub's is known not to be behind it.
-    const isBehind = !upstream && before !== null && !isAncestor(top, before, sha);
-    outcomes.push(isBehind ? "done" : await tryJob(site, job, sha, before));
+    outcomes.push(await tryJob(site, job, { sha, remote }, stateOf(job)));
     if (outcomes.at(-1) === "did") worked.jobs.push(job);
   }
   if (!outcomes.includes("left")) replaceFile(seenFile, mark);

@@ -5,6 +5,7 @@ import { LIMITS } from "../model/limits.ts";
 import { plural } from "../model/text.ts";
 import { takeFileLock } from "../store/lock.ts";
 import {
+  isRunner,
   type Membership,
   readHubToken,
   readMembership,
@@ -39,6 +40,7 @@ export interface SyncLimits {
   /** No page or batch is begun after `deadline`, and no answer is waited for after `giveUpAt`. */
   deadline?: number;
   giveUpAt?: number;
+  signal?: AbortSignal;
 }
 
 export function membershipOf(site: Site): Membership {
@@ -47,8 +49,8 @@ export function membershipOf(site: Site): Membership {
   throw new KedgeError("NOT_JOINED", "This store has not joined a hub.", "Run `kedge hub join URL --project NAME`.");
 }
 
-export const clientOf = (site: Site, giveUpAt?: number): HubClient =>
-  new HubClient({ ...membershipOf(site), token: readHubToken(site) }, giveUpAt);
+export const clientOf = (site: Site, giveUpAt?: number, signal?: AbortSignal): HubClient =>
+  new HubClient({ ...membershipOf(site), token: readHubToken(site) }, giveUpAt, signal);
 
 export async function withSyncLock<Result>(site: Site, waitMs: number, work: () => Promise<Result>): Promise<Result> {
   const unlock = await takeFileLock(join(site.state, "sync.lock"), waitMs).catch((cause) => {
@@ -59,9 +61,9 @@ export async function withSyncLock<Result>(site: Site, waitMs: number, work: () 
 }
 
 /** Opens what a sync needs, for as long as `work` lasts. */
-export async function withSession<Result>(
+async function withSession<Result>(
   storage: Storage,
-  { deadline = Number.POSITIVE_INFINITY, giveUpAt }: SyncLimits,
+  { deadline = Number.POSITIVE_INFINITY, giveUpAt, signal }: SyncLimits,
   work: (session: SyncSession) => Promise<Result>,
 ): Promise<Result> {
   const { site } = storage;
@@ -71,7 +73,14 @@ export async function withSession<Result>(
     const membership = membershipOf(site);
     const book = SyncBook.open(storage);
     const tally = { pushed: 0, held: 0, pulled: 0, conflicts: [], notes: [] };
-    const session = { storage, book, hub: clientOf(site, giveUpAt), publicKey: membership.public_key, deadline, tally };
+    const session = {
+      storage,
+      book,
+      hub: clientOf(site, giveUpAt, signal),
+      publicKey: membership.public_key,
+      deadline,
+      tally,
+    };
     try {
       const rows = await storage.read(() => storage.witness.tip.seq);
       if (existsSync(resyncFile(site)) || rows < book.marks.cursor) book.startOver(treeOf(book.marks));
@@ -94,8 +103,10 @@ async function countUnsent(session: SyncSession): Promise<number> {
 async function exchange(session: SyncSession): Promise<Standing & { isAtEnd: boolean }> {
   let standing = await pull(session);
   await applyDeferred(session);
-  for (let round = 0; round < ROUNDS && standing.isAtEnd && standing.role !== "reader"; round++) {
-    if (!(await push(session))) break;
+  // A runner may be gone before it has read a long log. What it has not seen, the hub answers with "behind".
+  const mayPush = (): boolean => standing.role !== "reader" && (standing.isAtEnd || isRunner(session.storage.site));
+  for (let round = 0; round < ROUNDS && mayPush(); round++) {
+    if (!(await push(session)) || !standing.isAtEnd) break;
     standing = await pull(session);
   }
   return standing;
@@ -116,7 +127,9 @@ export function synchronise(
       const notes = [...new Set(tally.notes)];
       if (notes.length > SHOWN_NOTES) notes.push(`And ${notes.splice(SHOWN_NOTES).length} more such notes.`);
       if (unsent > 0 && role === "reader")
-        notes.push(`A reader's token cannot send ${plural(unsent, "change")} made here.`);
+        notes.push(
+          `A reader's token cannot send ${plural(unsent, "change")} made here. \`kedge sync --dry-run\` lists them, and \`kedge undo ID\` takes one back.`,
+        );
       // A partial sync leaves the next one due at once.
       const rows = isAtEnd ? book.marks.cursor : -1;
       writeSyncNote(site, { at_ms: Date.now(), rows, synced_ms: Date.now(), member, role, unsent });

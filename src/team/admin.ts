@@ -26,7 +26,10 @@ export const adminSchema = z.discriminatedUnion("action", [
     days: z.number().positive().max(LIMITS.hubTokenDays).optional(),
   }),
   z.strictObject({ action: z.literal("list"), project: hubName.optional() }),
-  z.strictObject({ action: z.literal("revoke"), id: z.string().regex(/^[0-9a-f]{12}$/, "must be a token's id") }),
+  z.strictObject({
+    action: z.literal("revoke"),
+    id: z.string().regex(/^[0-9a-f]{12}$/, "must be an id from `kedge hub token list`"),
+  }),
   z.strictObject({ action: z.literal("configure"), project: hubName, review: z.boolean().optional() }),
 ]);
 export type AdminRequest = z.infer<typeof adminSchema>;

@@ -5,10 +5,10 @@ import { KedgeError } from "../model/errors.ts";
 import type { InputOf, OutputOf } from "../model/hub-routes.ts";
 import type { SharedMemory } from "../model/hub-schemas.ts";
 import { textHash } from "../store/memory-file.ts";
-import { newRevision } from "../store/names.ts";
 import { seal, sealedAs, unseal } from "./content.ts";
 import { LogWriter } from "./log-writer.ts";
 import type { Member } from "./members.ts";
+import { retireReplaced } from "./replace.ts";
 import type { HubDatabase, Sql } from "./sql.ts";
 
 const PAGE_ROWS = 100;
@@ -58,36 +58,41 @@ export async function listCandidates(sql: Sql, { project }: Member, after: strin
   };
 }
 
-async function revise(log: LogWriter, id: string, changes: Partial<SharedMemory>, by?: string): Promise<boolean> {
-  const content = await log.content(id);
-  if (!content) return false;
+interface Waiting {
+  name: string;
+  content: string;
+  base: number;
+}
+
+/** False if it must wait on: its memory has just been given other words, which the curator has not seen it against. */
+async function accept(log: LogWriter, { content, base }: Waiting): Promise<boolean> {
   const { memory, author } = unseal(content);
-  log.put(seal({ ...memory, ...changes, rev: newRevision(), parents: [memory.rev] }, by ?? author));
+  const { id, conflict_of, title, body, tags, anchors, agent, origin } = memory;
+  await log.load([id, ...(conflict_of ? [conflict_of] : [])]);
+  if ((log.row(conflict_of ?? id)?.version ?? 0) > log.member.log_size) return false;
+  if (conflict_of && (await log.revise(conflict_of, { title, body, tags, anchors, agent, origin }, author))) {
+    log.remove("forget", id);
+    return true;
+  }
+  const isBehind = log.row(id)?.version !== base;
+  // An edit from before its memory was superseded must not bring it back.
+  if (isBehind && (await log.revise(id, { title, body, tags, anchors, agent, origin, kind: memory.kind }, author)))
+    return true;
+  const accepted: SharedMemory = { ...memory, status: "active", conflict_of: undefined };
+  log.put(seal(accepted, author));
+  await retireReplaced(log, [accepted]);
   return true;
 }
 
-async function accept(log: LogWriter, content: string): Promise<void> {
+/** Its author's machine must hear of it: an edit gives way to the published text, and a new memory becomes private. */
+async function reject(log: LogWriter, { content }: Waiting): Promise<boolean> {
   const { memory, author } = unseal(content);
-  const { id, conflict_of, supersedes = [], title, body, tags, anchors, agent, origin } = memory;
-  await log.load([id, ...supersedes, ...(conflict_of ? [conflict_of] : [])]);
-  if (conflict_of && (await revise(log, conflict_of, { title, body, tags, anchors, agent, origin }, author))) {
-    log.remove("forget", id);
-    return;
-  }
-  log.put(seal({ ...memory, status: "active", conflict_of: undefined }, author));
-  for (const old of supersedes) {
-    if (old !== id && log.row(old)?.state === "active")
-      await revise(log, old, { status: "superseded", superseded_by: id });
-  }
-}
-
-/** Its author's machine still shows the rejected edit. Announcing the published text again puts that right. */
-async function reject(log: LogWriter, content: string): Promise<void> {
-  const { id, conflict_of } = unseal(content).memory;
+  const { id, conflict_of } = memory;
   await log.load([id]);
   const published = await log.content(id);
   if (published) log.put(sealedAs(published));
-  else if (conflict_of || log.row(id)?.state === "forgotten") log.remove("forget", id);
+  else log.remove(conflict_of || log.row(id)?.state === "forgotten" ? "forget" : "unshare", id, author);
+  return true;
 }
 
 export function decideCandidates(database: HubDatabase, member: Member, request: InputOf<"decide">): Promise<string[]> {
@@ -95,17 +100,18 @@ export function decideCandidates(database: HubDatabase, member: Member, request:
   const isAccepted = request.decision === "accept";
   return LogWriter.run(database, member, async (log) => {
     const these = "project = $1 AND name = ANY($2::text[]) AND content IS NOT NULL";
-    const statement = `SELECT name, content FROM candidates WHERE ${these} ORDER BY created_at, name`;
-    const rows = await log.sql.rows<{ name: string; content: string }>(statement, member.project, names);
+    const statement = `SELECT name, content, base FROM candidates WHERE ${these} ORDER BY created_at, name`;
+    const rows = await log.sql.rows<Waiting>(statement, member.project, names);
     const missing = names.find((name) => !rows.some((row) => row.name === name));
     if (missing) {
       const message = `${missing} is not waiting on the hub, so nothing was decided.`;
       throw new KedgeError("NOT_FOUND", message, "`kedge inbox --hub` shows what is.");
     }
-    for (const { content } of rows) await (isAccepted ? accept : reject)(log, content);
+    const decided: string[] = [];
+    for (const row of rows) if (await (isAccepted ? accept : reject)(log, row)) decided.push(row.name);
     // A rejected text's hash stays, so that the next runner to learn it does not ask again.
     const settle = isAccepted ? "DELETE FROM candidates" : "UPDATE candidates SET content = NULL";
-    await log.sql.rows(`${settle} WHERE ${these}`, member.project, names);
-    return names;
+    await log.sql.rows(`${settle} WHERE ${these}`, member.project, decided);
+    return decided;
   });
 }

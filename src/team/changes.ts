@@ -5,6 +5,7 @@ import { type Sealed, scrubberFor, scrubMemory, seal } from "./content.ts";
 import { hasText, LogWriter, type MemoryRow } from "./log-writer.ts";
 import { isUnderReview, type Member } from "./members.ts";
 import { planRemoval } from "./removal.ts";
+import { retireReplaced } from "./replace.ts";
 import type { HubDatabase } from "./sql.ts";
 import { type Put, WaitingRoom } from "./waiting-room.ts";
 
@@ -48,6 +49,12 @@ export async function planChanges(log: LogWriter, changes: Prepared[]): Promise<
   const room = await WaitingRoom.open(log, waiting);
   const decisions = new Map<string, Decision>(puts.map((put) => [put.id, planPut(log, room, put)]));
   await room.save();
+  const versions = new Map(puts.map(({ id }) => [id, log.row(id)?.version]));
+  const fresh = puts.filter(({ id, base }) => base === 0 && decisions.get(id)?.outcome === "published");
+  const oldestFirst = fresh.map(({ sealed }) => sealed.memory).sort((a, b) => (a.created_at < b.created_at ? -1 : 1));
+  for (const [id, old] of await retireReplaced(log, oldestFirst)) {
+    decisions.set(id, { outcome: "published", reason: `It supersedes ${old}, which had the same key.` });
+  }
   // Last, so that a purge also reaches what this batch has just added.
   const removals = changes.filter((change) => change.op !== "put" && change.op !== "refused");
   for (const [id, decision] of await planRemoval(log, removals)) decisions.set(id, decision);
@@ -56,7 +63,8 @@ export async function planChanges(log: LogWriter, changes: Prepared[]): Promise<
     ...(change.op === "refused"
       ? { outcome: change.op, reason: change.reason }
       : (decisions.get(change.id) as Decision)),
-    version: log.row(change.id)?.version ?? 0,
+    // The hub may have superseded it since, which its sender must learn from the log.
+    version: versions.get(change.id) ?? log.row(change.id)?.version ?? 0,
     ...(change.op === "put" && change.redacted.length > 0 && { redacted: change.redacted }),
   }));
 }

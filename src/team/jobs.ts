@@ -80,12 +80,13 @@ export function applyReport(database: HubDatabase, member: Member, report: Repor
     // The other claims began from the head before. Were it forced back, comparing shas alone would let them through.
     await sql.rows(
       `WITH overtaken AS (DELETE FROM claims WHERE project = $1 AND job = $2)
-       INSERT INTO jobs VALUES ($1, $2, $3, $4, now())
-       ON CONFLICT (project, job) DO UPDATE SET sha = $3, done_by = $4, done_at = now()`,
+       INSERT INTO jobs VALUES ($1, $2, $3, $4, now(), $5)
+       ON CONFLICT (project, job) DO UPDATE SET sha = $3, done_by = $4, done_at = now(), remote = $5`,
       project,
       job,
       sha,
       name,
+      report.remote ?? null,
     );
     return true;
   });

@@ -1,6 +1,7 @@
 import { pushLeaf } from "../ledger/merkle.ts";
 import type { Entry, Removal, SharedMemory } from "../model/hub-schemas.ts";
-import { keyHash, type Sealed } from "./content.ts";
+import { newRevision } from "../store/names.ts";
+import { keyHash, type Sealed, seal, unseal } from "./content.ts";
 import type { Member } from "./members.ts";
 import { asLines, columns, fromLines, type HubDatabase, type Sql } from "./sql.ts";
 
@@ -105,9 +106,18 @@ export class LogWriter {
     return version;
   }
 
+  /** False if it has no text. `author` is for whoever gave it new words. */
+  async revise(id: string, changes: Partial<SharedMemory>, author?: string): Promise<boolean> {
+    const content = await this.content(id);
+    if (!content) return false;
+    const { memory, author: before } = unseal(content);
+    this.put(seal({ ...memory, ...changes, rev: newRevision(), parents: [memory.rev] }, author ?? before));
+    return true;
+  }
+
   /** The text goes at once. Short of a purge its hash stays, so that capture does not propose it again. */
-  remove(op: Removal, id: string): number {
-    const { owner = this.member.name, text_hash = null, conflict_of = null } = this.row(id) ?? {};
+  remove(op: Removal, id: string, author = this.member.name): number {
+    const { owner = author, text_hash = null, conflict_of = null } = this.row(id) ?? {};
     const version = this.#append({ op, id, rev: null, hash: null });
     const kept = { owner, conflict_of, text_hash: op === "purge" ? null : text_hash };
     this.#written.set(id, { id, version, state: STATE_AFTER[op], ...kept, ...NO_TEXT });

@@ -37,7 +37,7 @@ const ADMISSION = `
   SELECT t.name, t.role, t.project, ${TOKEN_STATE} AS state, (SELECT requests FROM counted),
     p.name AS project_name, p.seed, p.public_key, p.requires_review, p.log_size, p.peaks,
     (SELECT coalesce(json_agg(json_build_object(
-       'job', job, 'sha', sha, 'by', done_by, 'age_ms', round(extract(epoch FROM now() - done_at) * 1000)
+       'job', job, 'sha', sha, 'by', done_by, 'remote', remote, 'age_ms', round(extract(epoch FROM now() - done_at) * 1000)
      ) ORDER BY job), '[]') FROM jobs WHERE project = p.id) AS jobs
   FROM tokens t JOIN projects p ON p.id = t.project WHERE t.hash = $1`;
 

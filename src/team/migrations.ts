@@ -75,6 +75,7 @@ const MIGRATIONS = [
      sha text NOT NULL,
      done_by text NOT NULL,
      done_at timestamptz NOT NULL,
+     remote text,
      PRIMARY KEY (project, job)
    );
    CREATE TABLE claims (

@@ -57,7 +57,10 @@ export class WaitingRoom {
     // Accepting its successor is what supersedes it.
     if (memory.status === "superseded") return { outcome: "unchanged" };
     // Many runners learn the same thing, and a curator should judge it once.
-    if (put.base === 0 && met.some(({ id }) => id !== put.id)) return { outcome: "unchanged" };
+    if (put.base === 0 && met.some(({ id }) => id !== put.id)) {
+      const reason = "Its text is published or waiting already, or was turned down before.";
+      return { outcome: "unchanged", ...(memory.origin !== "captured" && { reason }) };
+    }
     if (this.#places-- <= 0) {
       const reason = `${LIMITS.hubCandidates} candidates are waiting already. A curator must run \`kedge inbox --hub\`.`;
       return { outcome: "refused", reason };

@@ -16,6 +16,7 @@ function candidateText({ id, by, at, memory, replaces, behind, repeats }: HubCan
     indented(body),
     replaces !== undefined &&
       `It would replace${behind ? " this, which was written since" : ""}:\n${indented(replaces)}`,
+    behind && replaces === undefined && "It edits a memory that has been withdrawn since, and would bring it back.",
     supersedes && `It would supersede ${supersedes.join(", ")}.`,
     repeats && `It only repeats ${repeats}.`,
   );

@@ -8,9 +8,11 @@ import { askSecret } from "../confirm.ts";
 import type { Invocation } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
 import { DRY_RUN_NOTE, lines, table } from "../present.ts";
+import { endProcessAfter } from "../watchdog.ts";
 import { addProject, addServe, addTokens } from "./hub-operator.ts";
 import { addWork } from "./run.ts";
 
+const FLUSH_GRACE_MS = 1000;
 const IN_THE_CLEAR = /^http:\/\/(?!(localhost|127(\.\d+){3}|\[::1\])(:|\/|$))/;
 
 function joinedText({ url, project, member, role, public_key }: Joined, dryRun?: boolean): string {
@@ -102,9 +104,10 @@ export function addHub(program: Command, run: Invocation): void {
   hub
     .command("leave")
     .description("stop syncing; the memories stay")
+    .option("--force", "even if the hub has yet to hear of a purge")
     .action(
-      run.action(async () => {
-        const left = await run.withStore((store) => store.hub.leave());
+      run.action(async (options: { force?: boolean }) => {
+        const left = await run.withStore((store) => store.hub.leave(options));
         return {
           fields: { left },
           text: () => (left ? "This store has left its hub. Its memories stay." : "This store had no hub."),
@@ -120,6 +123,8 @@ export function addHub(program: Command, run: Invocation): void {
     .option("--until <ms>", "", Number)
     .action(
       run.action(async (input: { pr?: string; until?: number }) => {
+        // Whoever started it may be killed first.
+        if (input.until) endProcessAfter(input.until - Date.now() + FLUSH_GRACE_MS);
         const fields = await run.withStore((store) => store.hub.flush(input));
         return { fields, text: () => syncedText(fields) };
       }),

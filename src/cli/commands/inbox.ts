@@ -63,7 +63,17 @@ function addDecision(inbox: Command, run: Invocation, decision: "accept" | "reje
             ? decideOnHub(store.hub, decision, given, dryRun)
             : decideHere(store, decision, given, dryRun));
           const verb = dryRun ? `Would ${decision}` : decision === "accept" ? "Accepted" : "Rejected";
-          const text = (): string => lines(`${verb} ${plural(decided.length, "candidate")}.`, dryRun && DRY_RUN_NOTE);
+          const hasTwin =
+            inbox.opts().hub &&
+            !dryRun &&
+            decision === "accept" &&
+            (await store.hub.inbox()).candidates.some(({ behind }) => behind);
+          const text = (): string =>
+            lines(
+              `${verb} ${plural(decided.length, "candidate")}.`,
+              hasTwin && "Other edits of the same memories still wait: see `kedge inbox --hub`.",
+              dryRun && DRY_RUN_NOTE,
+            );
           return { fields: { [`${decision}ed`]: decided, dry_run: dryRun }, text };
         }),
       ),

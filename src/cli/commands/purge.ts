@@ -16,6 +16,7 @@ function purgedText(purged: Purged, isDone: boolean): string {
   return lines(
     `${isDone ? "Erased" : "Would erase"} ${id} for good, from:`,
     ...erased.map((place) => `  ${place}`),
+    purged.shared_with && `  the hub and every member of ${purged.shared_with}, at their next sync`,
     candidates.length > 0 && `These candidates came from it, and go with it: ${candidates.join(", ")}.`,
     episodes.length > 0 && `These captured episodes repeat it, and go with it: ${episodes.join(", ")}.`,
     purged_transcripts.length > 0 && `These transcripts hold it, and go with it: ${purged_transcripts.join(", ")}.`,

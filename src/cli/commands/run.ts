@@ -2,10 +2,11 @@ import { addAbortSignal } from "node:stream";
 import type { Command } from "commander";
 import { workInBackground } from "../../api/background-work.ts";
 import { startRunner } from "../../api/runner.ts";
+import { killGroup } from "../../code/kill-group.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { visible } from "../../model/text.ts";
 import { pullRequestIn } from "../../sync/forge.ts";
-import { flushQuietly, killGroup } from "../../sync/quiet-flush.ts";
+import { flushQuietly } from "../../sync/quiet-flush.ts";
 import type { Invocation } from "../invocation.ts";
 import { examples, readUpTo } from "../options.ts";
 import { superviseWork, Task } from "../supervise.ts";
@@ -29,12 +30,12 @@ export function addRun(program: Command, run: Invocation): void {
     .action(
       run.action(async (line: string[]) => {
         const task = new Task();
-        const runner = await startRunner(run.location, line[0] ?? "", warn);
+        const runner = await startRunner(run.location, { command: line[0] ?? "", signal: task.hurry, warn });
         const env = { ...run.env, ...runner?.env };
         const stopWork = runner && superviseWork(env);
         const exitCode = await task.run(line, env, warn);
         await stopWork?.();
-        await runner?.finish();
+        await runner?.finish(task.hurry);
         task.release();
         return { fields: {}, exitCode };
       }),
@@ -69,7 +70,6 @@ export function addSettle(program: Command, run: Invocation): void {
         "forge_command, prints nothing, ends within ten seconds and always exits with 0.",
     )
     .option("--pr [url]", "the pull request (default: the first one named on stdin)")
-    // A hook that exits with 2 would block the tool that it is bound to.
     .allowUnknownOption()
     .allowExcessArguments()
     .action(async (flags: { pr?: string | true }) => {

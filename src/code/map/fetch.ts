@@ -1,8 +1,9 @@
 // The one place where Kedge's git uses the network.
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import type { Project } from "../../store/project.ts";
 import { git, REPOSITORY_VARIABLES, resolveCommit } from "../git.ts";
+import { killGroup } from "../kill-group.ts";
 import { tipsOf } from "./head.ts";
 import { USUAL_NAMES } from "./refs.ts";
 
@@ -17,6 +18,8 @@ const QUIETLY = [
   "--refmap=",
 ];
 const NO_PROMPTS = { GIT_TERMINAL_PROMPT: "0", GCM_INTERACTIVE: "never", SSH_ASKPASS_REQUIRE: "never" };
+/** Where there are both, `origin` is a fork. */
+const USUAL_REMOTES = ["upstream", "origin"];
 
 export interface Upstream {
   remote: string;
@@ -24,12 +27,17 @@ export interface Upstream {
   refs: string[];
 }
 
+/** A shallow or partial clone cannot tell code that was removed from code that it never had. */
+export const isWholeClone = (top: string): boolean =>
+  git(top, ["rev-parse", "--is-shallow-repository"])?.trim() === "false" &&
+  !git(top, ["config", "--get-regexp", "^(remote\\..*\\.promisor|extensions\\.partialclone)$"]);
+
 /** Unless one is configured it is the remote's default branch, which a runner's checkout may not even have. */
 export function upstreamOf(project: Project, configured: string | null): Upstream | undefined {
   const remotes = git(project.top, ["remote"])?.split("\n").filter(Boolean) ?? [];
   const named = remotes.find((remote) => configured?.startsWith(`${remote}/`));
   if (named) return { remote: named, refs: [`refs/heads/${configured?.slice(named.length + 1)}`] };
-  const remote = remotes.includes("origin") ? "origin" : remotes[0];
+  const remote = USUAL_REMOTES.find((name) => remotes.includes(name)) ?? remotes[0];
   if (!remote) return undefined;
   if (configured !== null) return { remote, refs: [`refs/heads/${configured}`] };
   const name = tipsOf(project, null)[0]?.branch.replace(/^origin\//, "") ?? "";
@@ -37,17 +45,23 @@ export function upstreamOf(project: Project, configured: string | null): Upstrea
   return { remote, refs: ["HEAD", ...(USUAL_NAMES.includes(name) ? [`refs/heads/${name}`] : [])] };
 }
 
-/** The branch's newest commit, or undefined if it could not be fetched by the deadline. */
+/**
+ * The branch's newest commit, or undefined if it could not be fetched by the deadline. Detached, ssh has no terminal to
+ * ask at and ends with git. A caller whose own group is going to be killed keeps them in that instead.
+ */
 export async function fetchHead(
   top: string,
   { remote, refs }: Upstream,
-  deadline: number,
+  { deadline, detached }: { deadline: number; detached: boolean },
 ): Promise<string | undefined> {
   const env = { ...process.env, ...REPOSITORY_VARIABLES, ...NO_PROMPTS };
   for (const ref of refs) {
-    const options = { cwd: top, env, timeout: Math.max(1, Math.ceil(deadline - Date.now())), windowsHide: true };
-    const fetching = promisify(execFile)("git", ["fetch", ...QUIETLY, "--", remote, `+${ref}:${FETCHED}`], options);
-    if (await fetching.catch(() => undefined)) return resolveCommit(top, FETCHED);
+    if (Date.now() >= deadline) break;
+    const args = ["fetch", ...QUIETLY, "--", remote, `+${ref}:${FETCHED}`];
+    const child = spawn("git", args, { cwd: top, env, detached, stdio: "ignore", windowsHide: true });
+    const timer = setTimeout(() => (detached ? killGroup(child.pid) : child.kill()), deadline - Date.now());
+    const [code] = await once(child, "exit").finally(() => clearTimeout(timer));
+    if (code === 0) return resolveCommit(top, FETCHED);
   }
   return undefined;
 }

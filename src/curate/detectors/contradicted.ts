@@ -7,7 +7,7 @@ import { findMemory } from "../../store/vouch.ts";
 import { contradict } from "../contradiction.ts";
 import { type Detector, quote, staleHere } from "../detector.ts";
 import { atLeisure, type Subject } from "../snapshot.ts";
-import { haveOneSubject, isUsersRule } from "../subject.ts";
+import { haveOneSubject, isShared, isUsersRule } from "../subject.ts";
 
 /** Each memory is set against this many of the newest like it, which keeps a store of look-alikes linear. */
 const LATEST = 8;
@@ -22,9 +22,11 @@ function saidMs(storage: Storage, { id, memory, created_ms }: Subject): number {
   return first === 0 ? created_ms : Date.parse(revisions[first]?.at ?? memory.updated_at);
 }
 
-/** Only the user can take back a rule of the user's. */
+/** Only the user can take back a rule of the user's, and the team must not lose a memory to one that it cannot see. */
 const mayReplace = (later: Memory, earlier: Memory): boolean =>
-  haveOneSubject(earlier, later) && (!isUsersRule(earlier) || isUsersRule(later) || later.origin === "owner");
+  haveOneSubject(earlier, later) &&
+  (isShared(later) || !isShared(earlier)) &&
+  (!isUsersRule(earlier) || isUsersRule(later) || later.origin === "owner");
 
 export const contradicted: Detector = {
   name: "contradicted",

@@ -55,4 +55,37 @@ export function curation(hub) {
     expect(await useAfter(2, "merged")).toMatchObject([{ provisional: 0, cited: 1 }]);
     expect(await useAfter(2, "open")).toMatchObject([{ provisional: 0, cited: 1 }]);
   });
+
+  test("accepting all takes one of two edits, an old edit revives nothing, and an author hears of a rejection", async () => {
+    const shop = createProject(hub);
+    const [ada, ben, cora] = [
+      await shop.member("ada"),
+      await shop.member("ben"),
+      await shop.member("cora", { role: "curator" }),
+    ];
+    await shop.administer("configure", { review: true });
+    const id = await cora.share("Tuesday.");
+    for (const member of [cora, ada, ben]) await member.sync();
+    await ada.store.edit(id, { body: "Wednesday." });
+    await ben.store.edit(id, { body: "Friday." });
+    for (const member of [ada, ben]) await member.sync();
+    const waiting = async () => (await cora.store.hub.inbox()).candidates;
+    await cora.store.hub.approve((await waiting()).map(({ id }) => id));
+    const [second, ...others] = await waiting();
+    expect([second, others]).toMatchObject([{ memory: { body: "Friday." }, replaces: "Wednesday.", behind: true }, []]);
+    await cora.sync();
+    await cora.share("Monthly.", { supersedes: id });
+    await cora.sync();
+    await cora.store.hub.approve([second.id]);
+
+    const junk = await ada.share("Junk.");
+    await ada.sync();
+    await cora.store.hub.reject([junk]);
+    await ben.share("Junk.");
+    for (const member of [ada, ben])
+      expect((await member.sync()).notes).toEqual([expect.stringContaining("turned down")]);
+    expect(await ada.store.show(junk)).toMatchObject({ sync_class: "private" });
+    await cora.sync();
+    expect(await cora.bodies()).toEqual(["Monthly."]);
+  });
 }

@@ -34,30 +34,42 @@ export function distrust(hub) {
     expect(await ben.sync()).toMatchObject({ pulled: 1, pushed: 1 });
   });
 
-  test("one restored from a backup is refused, also once it has grown again, until the owner resets", async () => {
+  test("one restored from a backup is refused until the owner resets, and then gets back all that it lost", async () => {
     const shop = createProject(hub);
-    const [ada, ben] = [await shop.member("ada"), await shop.member("ben")];
-    for (const body of ["In the backup.", "Lost by the hub."]) {
-      await ada.share(body);
-      await ada.sync();
-    }
+    const [ada, ben, late] = [await shop.member("ada"), await shop.member("ben"), await shop.member("late")];
+    const ids = {};
+    for (const body of ["Edited.", "Tagged.", "Superseded.", "Purged."]) ids[body] = await ada.share(body);
+    await ada.sync();
+    const ours = `project = (SELECT id FROM projects WHERE name = '${shop.project}')`;
+    await hub.withSql((sql) =>
+      sql.script(`CREATE SCHEMA backup; CREATE TABLE backup.memories AS SELECT * FROM memories WHERE ${ours}`),
+    );
+    await ada.store.edit(ids["Edited."], { body: "Newer words." });
+    await ada.store.edit(ids["Tagged."], { tags: ["kept"] });
+    await ada.share("Successor.", { supersedes: ids["Superseded."] });
+    await ada.store.purge(ids["Purged."], { reason: "asked" });
+    for (const member of [ada, ben]) await member.sync();
     await hub.withSql(async (sql) => {
       await expect(sql.script("DELETE FROM log")).rejects.toThrow();
-      const ours = `project = (SELECT id FROM projects WHERE name = '${shop.project}')`;
-      await sql.script(`ALTER TABLE log DISABLE TRIGGER append_only;
-        DELETE FROM log WHERE ${ours} AND seq > 1; DELETE FROM memories WHERE ${ours} AND version > 1;
-        UPDATE projects SET log_size = 1, peaks = ARRAY(SELECT peak FROM log WHERE ${ours}) WHERE name = '${shop.project}';
+      await sql.script(`ALTER TABLE log DISABLE TRIGGER append_only; DELETE FROM log WHERE ${ours} AND seq > 4;
+        DELETE FROM memories WHERE ${ours}; INSERT INTO memories SELECT * FROM backup.memories;
+        UPDATE projects SET log_size = 4, peaks = ARRAY(SELECT peak FROM log WHERE ${ours} AND seq = 4) WHERE name = '${shop.project}';
         ALTER TABLE log ENABLE TRIGGER append_only`);
     });
     await expect(ada.sync()).rejects.toMatchObject({ code: "HUB_ROLLED_BACK" });
-    await ben.share("Written since.");
-    await ben.sync();
-    await expect(ada.sync()).rejects.toMatchObject({ code: "HUB_REWRITTEN" });
+    const since = Array.from({ length: 5 }, (_, index) => `Written since, ${index}.`);
+    for (const body of since) await late.share(body);
+    await late.sync();
     await ada.store.hub.join(ada.address);
     await expect(ada.sync()).rejects.toMatchObject({ code: "HUB_REWRITTEN" });
-    await ada.store.hub.join({ ...ada.address, reset: true });
-    expect(await ada.sync()).toMatchObject({ pushed: 1, pulled: 1 });
-    await ben.sync();
-    expect(await ben.bodies()).toEqual(["In the backup.", "Lost by the hub.", "Written since."]);
+    for (const { store, address } of [ben, ada]) await store.hub.join({ ...address, reset: true });
+    for (const member of [ben, ada, late, ben]) await member.sync();
+    for (const member of [ada, ben, late]) {
+      expect(await member.bodies()).toEqual(["Newer words.", "Successor.", "Tagged.", ...since]);
+      expect([await member.store.show(ids["Tagged."]), await member.store.inbox()]).toMatchObject([
+        { tags: ["kept"] },
+        [],
+      ]);
+    }
   });
 }

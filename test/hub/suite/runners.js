@@ -1,9 +1,10 @@
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { claudeSession } from "../../capture/session.js";
 import { prompt } from "../../hooks/support.js";
@@ -15,7 +16,7 @@ import {
   refreshesEnded,
   writeFiles,
 } from "../../support/sandbox.js";
-import { createProject } from "../support.js";
+import { createProject, createRelay } from "../support.js";
 
 const FACT = "Invoices follow the Zanzibar numbering scheme, with a yearly prefix.";
 const WAITS = 'console.log(process.env.KEDGE_STORE); process.stdin.on("end", () => process.exit(7)).resume()';
@@ -95,7 +96,11 @@ export function runners(hub) {
     box.json(["remember", "Learnt before the kill."]);
 
     const { child, exitCode } = await begin();
-    expect(existsSync(killed.store)).toBe(false);
+    const straggler = { KEDGE_STORE: killed.store, KEDGE_RUNNER: "1" };
+    expect([box.json(["remember", "Too late."], { env: straggler }).ok, existsSync(killed.store)]).toEqual([
+      false,
+      false,
+    ]);
     child.kill("SIGTERM");
     expect(await exitCode).toBe(143);
     await cora.sync();
@@ -118,6 +123,8 @@ export function runners(hub) {
     expect(existsSync(box.kedgeHome)).toBe(false);
     expect(run(line, { KEDGE_HUB_KEY: "0".repeat(64) })).toMatchObject(ran(expect.stringContaining("not signed")));
 
+    expect(run(line)).toMatchObject(ran(""));
+
     const silent = createServer();
     await once(silent.listen(0, "127.0.0.1"), "listening");
     onTestFinished(() => silent.close());
@@ -130,6 +137,7 @@ export function runners(hub) {
     const settle = (args, options) =>
       expect(box.run(["settle", ...args], options)).toMatchObject({ status: 0, stdout: "", stderr: "" });
     settle(["--no-such-flag", "--pr"]);
+    settle(["--store"]);
     box.json(["init", "--host", "none"]);
     box.json(["hub", "join", hub.url, "--project", env.KEDGE_PROJECT], { env });
     const url = "https://forge.example/acme/shop/pull/41";
@@ -185,5 +193,25 @@ export function runners(hub) {
     expect(box.json(["inbox", "accept", "--all", "--hub"]).accepted).toHaveLength(1);
     await cora.sync();
     expect(await cora.bodies()).toEqual(["A note on the queue.", FACT]);
+  });
+
+  test("what a runner corrects while the hub is down arrives with its next run", async () => {
+    const { cora, id, box, env, begin } = await createRunner();
+    const relay = await createRelay(hub);
+    env.KEDGE_HUB_URL = relay.url;
+    const kedge = (...args) =>
+      promisify(execFile)(process.execPath, [KEDGE_BIN, ...args], { cwd: box.repo, env: box.env });
+    const end = ({ child, exitCode }) => child.stdin.end() && exitCode;
+    const first = await begin();
+    await kedge("remember", "The queue holds ten.", "--key", "queue");
+    await kedge("sync");
+    relay.change = () => Promise.reject(new Error("down"));
+    await kedge("remember", "The queue holds twenty.", "--key", "queue");
+    await kedge("remember", "Invoices are numbered from one.", "--supersedes", id);
+    expect([await end(first), filesHolding(box.kedgeHome, "Zanzibar")]).toEqual([7, []]);
+    relay.change = undefined;
+    await end(await begin());
+    await cora.sync();
+    expect(await cora.bodies()).toEqual(["Invoices are numbered from one.", "The queue holds twenty."]);
   });
 }

@@ -104,4 +104,25 @@ export function sharedWork(hub) {
       notes: [expect.stringContaining("could not be fetched")],
     });
   });
+
+  test("neither a shallow clone nor a fork that is behind can undo a verdict", async () => {
+    const [shop, team] = [createProject(hub), createTeam(FILES)];
+    const [main, forked] = [team.clone("main"), team.clone("forked")];
+    forked.git("clone", "-q", "--bare", ".", "../fork.git");
+    forked.git("remote", "set-url", "origin", join(team.root, "fork.git"));
+    const ada = await shop.member("ada", { cwd: main.repo });
+    await ada.share("`roundTax` in src/tax.js rounds half up.");
+    main.git("rm", "-q", "src/tax.js");
+    main.git("commit", "-qm", "Drop the tax");
+    main.git("push", "-q");
+    await ada.store.refresh();
+    main.git("commit", "-q", "--allow-empty", "-m", "Go on");
+    main.git("push", "-q");
+    main.git("clone", "-q", "--depth=1", `file://${team.remote}`, "../shallow");
+    for (const cwd of [forked.repo, join(team.root, "shallow")]) {
+      const { store } = await shop.member("other", { cwd });
+      expect((await store.refresh()).hub.jobs).toEqual([]);
+    }
+    expect(await ada.store.hub.status()).toMatchObject({ stale: 1 });
+  });
 }

@@ -192,4 +192,61 @@ export function sync(hub) {
     expect(await ben.store.list({ all: true })).toMatchObject([{ id, body: "While Ben was away." }]);
     expect(await ada.store.inbox()).toEqual([]);
   });
+
+  test("a key means one memory for the team, and a repeat of it cannot unshare a teammate's", async () => {
+    const { ada, ben, settle } = await pair();
+    await ada.share("Staging is in Dublin.", { key: "staging" });
+    await ben.share("Staging is in Lisbon.", { key: "staging" });
+    await settle();
+    for (const member of [ada, ben]) expect(await member.bodies()).toEqual([CENTS, "Staging is in Lisbon."]);
+    await expect(ada.share("Mine.", { key: "staging", share: false })).rejects.toMatchObject({ code: "CONFLICT" });
+    expect(await ada.store.remember({ body: "In Oslo.", key: "staging" })).toMatchObject({
+      shared_with: ada.address.project,
+    });
+  });
+
+  test("dreams on every machine keep the same copy, and neither leak nor prefer what is private", async () => {
+    const { ada, ben, settle } = await pair();
+    for (const member of [ada, ben]) await member.share("Use pnpm, not npm.");
+    await ada.share("Staging is in eu-west-1.");
+    await settle();
+    await ben.store.rememberAll([
+      { body: CENTS, key: "private", title: "Because of Zanzibar", tags: ["zanzibar"] },
+      { body: "Staging is in us-east-2." },
+    ]);
+    for (const { store } of [ada, ben]) {
+      await store.dreams.run();
+      await store.dreams.apply();
+    }
+    await settle();
+    expect(await ada.bodies()).toEqual([CENTS, "Staging is in eu-west-1.", "Use pnpm, not npm."]);
+    expect(JSON.stringify(await ada.call("log"))).not.toContain("anzibar");
+  });
+
+  test("a member's doctor asks no consent for a teammate's memory, and a purge is sent before leaving", async () => {
+    const { ada, ben, settle } = await pair();
+    const id = await ada.share("Bob prefers mornings.", { kind: "person", consent: true });
+    await settle();
+    expect((await ben.store.doctor()).checks.filter(({ ok, level }) => !ok && level === "error")).toEqual([]);
+    expect(await ben.store.purge(id, { reason: "asked" })).toMatchObject({ shared_with: ben.address.project });
+    await expect(ben.store.hub.leave()).rejects.toMatchObject({ remedy: expect.stringContaining("kedge sync") });
+  });
+
+  test("a reset on a sound hub changes nothing, whatever each side has done since", async () => {
+    const { ada, ben, id, settle } = await pair();
+    await ben.store.edit(id, { share: false });
+    await settle();
+    await ben.store.edit(id, { share: true });
+    await ben.sync();
+    await ben.store.edit(id, { tags: ["unsent"] });
+    for (const { store, address } of [ada, ben]) await store.hub.join({ ...address, reset: true });
+    await settle();
+    for (const { store } of [ada, ben])
+      expect(await store.list({ all: true })).toMatchObject([
+        { status: "active", sync_class: "shareable", tags: ["unsent"] },
+      ]);
+    await ben.store.edit(id, { share: false });
+    await settle();
+    expect(await ada.bodies()).toEqual([CENTS]);
+  });
 }
