@@ -51,22 +51,29 @@ export async function planChanges(log: LogWriter, changes: Prepared[]): Promise<
   await room.save();
   const versions = new Map(puts.map(({ id }) => [id, log.row(id)?.version]));
   const fresh = puts.filter(({ id, base }) => base === 0 && decisions.get(id)?.outcome === "published");
-  const oldestFirst = fresh.map(({ sealed }) => sealed.memory).sort((a, b) => (a.created_at < b.created_at ? -1 : 1));
-  for (const [id, old] of await retireReplaced(log, oldestFirst)) {
+  for (const [id, old] of await retireReplaced(
+    log,
+    fresh.map(({ sealed }) => sealed.memory),
+  )) {
     decisions.set(id, { outcome: "published", reason: `It supersedes ${old}, which had the same key.` });
   }
   // Last, so that a purge also reaches what this batch has just added.
   const removals = changes.filter((change) => change.op !== "put" && change.op !== "refused");
   for (const [id, decision] of await planRemoval(log, removals)) decisions.set(id, decision);
-  return changes.map((change) => ({
-    id: change.id,
-    ...(change.op === "refused"
-      ? { outcome: change.op, reason: change.reason }
-      : (decisions.get(change.id) as Decision)),
+  return changes.map((change) => {
+    const { id, op } = change;
+    const { outcome, reason } =
+      op === "refused" ? { outcome: op, reason: change.reason } : (decisions.get(id) as Decision);
     // The hub may have superseded it since, which its sender must learn from the log.
-    version: versions.get(change.id) ?? log.row(change.id)?.version ?? 0,
-    ...(change.op === "put" && change.redacted.length > 0 && { redacted: change.redacted }),
-  }));
+    const version = versions.get(id) ?? log.row(id)?.version ?? 0;
+    return {
+      id,
+      outcome,
+      reason,
+      version,
+      redacted: op === "put" && change.redacted.length > 0 ? change.redacted : undefined,
+    };
+  });
 }
 
 export function applyChanges(database: HubDatabase, member: Member, changes: Change[]): Promise<ChangeResult[]> {

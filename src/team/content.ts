@@ -29,12 +29,11 @@ export function scrubberFor({ seed }: Member): Scrubber {
 
 /** The sender has done this already, unless it is old, broken or not Kedge. */
 export function scrubMemory(memory: SharedMemory, scrub: Scrubber): SharedMemory {
-  return {
-    ...memory,
-    ...scrub.words(memory),
-    key: memory.key && scrub.name(memory.key),
-    agent: scrub.refuseSecret("agent", memory.agent),
-  };
+  const { title, body, tags, anchors } = scrub.words(memory);
+  const clean = { ...memory, title, body, tags, anchors, agent: scrub.refuseSecret("agent", memory.agent) };
+  // Adding a field to a spread object is several times slower, and most memories have no key.
+  if (memory.key) clean.key = scrub.name(memory.key);
+  return clean;
 }
 
 export function seal(memory: SharedMemory, author: string): Sealed {

@@ -124,12 +124,12 @@ export class LogWriter {
     return version;
   }
 
-  #append(fields: Pick<Entry, "op" | "id" | "rev" | "hash">): number {
+  #append({ op, id, rev, hash }: Pick<Entry, "op" | "id" | "rev" | "hash">): number {
     const { peaks, name, log_size } = this.member;
     const seq = log_size + this.#entries.length + 1;
-    const entry = JSON.stringify({ seq, ...fields, by: name, at: this.#at } satisfies Entry);
+    const entry = JSON.stringify({ seq, op, id, rev, hash, by: name, at: this.#at } satisfies Entry);
     pushLeaf(peaks, seq, Buffer.from(entry));
-    this.#entries.push({ seq, memory_id: fields.id, entry, peak: peaks.at(-1) as string });
+    this.#entries.push({ seq, memory_id: id, entry, peak: peaks.at(-1) as string });
     return seq;
   }
 

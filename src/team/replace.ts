@@ -3,9 +3,10 @@ import type { SharedMemory } from "../model/hub-schemas.ts";
 import { keyHash } from "./content.ts";
 import type { LogWriter } from "./log-writer.ts";
 
-/** `fresh` have just been published, oldest first. Returns the ids that they took a key from, by their own. */
+/** `fresh` have just been published. Returns the ids that they took a key from, by their own. */
 export async function retireReplaced(log: LogWriter, fresh: SharedMemory[]): Promise<Map<string, string>> {
   const replacing = fresh.filter(({ status, key, supersedes }) => status === "active" && (key || supersedes));
+  replacing.sort((a, b) => Date.parse(a.created_at) - Date.parse(b.created_at));
   const taken = new Map<string, string>();
   if (replacing.length === 0) return taken;
   const rows = await log.sql.rows<{ key_hash: string; id: string }>(
