@@ -7,7 +7,7 @@ import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { claudeSession } from "../../capture/session.js";
-import { prompt } from "../../hooks/support.js";
+import { start } from "../../hooks/support.js";
 import {
   createSandbox,
   filesHolding,
@@ -54,11 +54,8 @@ export function runners(hub) {
     const { cora, id, box, env, begin } = await createRunner();
     const { child, exitCode } = await begin();
     const session = claudeSession(box);
-    session.hook({ hook_event_name: "SessionStart", source: "startup" });
-    expect(
-      session.hook(prompt("How does the Zanzibar numbering scheme prefix invoices?")).context +
-        box.json(["show", id]).memory.body,
-    ).toContain(FACT);
+    expect(session.hook(start()).context).toContain(FACT);
+    box.json(["show", id]);
     const killed = workerOf(child.pid);
     process.kill(killed, "SIGKILL");
     const worker = await vi.waitUntil(() => workerOf(child.pid) !== killed && workerOf(child.pid), { timeout: 20_000 });
@@ -177,7 +174,7 @@ export function runners(hub) {
       await refreshesEnded(box.root);
       return (await cora.store.hub.inbox()).candidates.map(({ memory }) => memory.body);
     };
-    session.hook({ hook_event_name: "SessionStart", source: "startup" });
+    session.hook(start());
     await refreshesEnded(box.root);
     expect(box.json(["list"]).memories).toMatchObject([{ body: FACT }]);
     expect(await noteAndStop("cache")).toEqual([]);
