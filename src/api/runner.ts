@@ -9,7 +9,7 @@ import { markAsRunner, writeMembership } from "../store/membership.ts";
 import { projectSettingsFile, writeSetting } from "../store/settings.ts";
 import { PERSONAL_KINDS } from "../store/sharing.ts";
 import { shortHash } from "../store/spool.ts";
-import { SyncBook } from "../sync/book.ts";
+import { withBook } from "../sync/book.ts";
 import { type HubAddress, HubClient, hubTokenOf, hubUrlOf } from "../sync/client.ts";
 import { hasUnsentLeftovers, pinFile, readPin, shipLeftovers } from "../sync/leftovers.ts";
 import { unsentChanges } from "../sync/outgoing.ts";
@@ -56,11 +56,8 @@ async function enrol({ site, leftovers, address: { token, ...address }, here }: 
   const kinds = KINDS.filter((kind) => !PERSONAL_KINDS.includes(kind));
   writeSetting(projectSettingsFile(site), "share_kinds", kinds);
   writeSetting(projectSettingsFile(site), "share_captured", true);
-  await withStorage(site, async (storage) => {
-    const book = SyncBook.open(storage);
-    book.startOver(public_key === pin.public_key ? pin.floor : undefined);
-    book.close();
-  });
+  const floor = public_key === pin.public_key ? pin.floor : undefined;
+  await withStorage(site, (storage) => withBook(storage, (book) => book.startOver(floor)));
 }
 
 function connectClients(here: Surroundings, command: string): void {

@@ -13,6 +13,8 @@ type Cell = string | number | false | null | undefined;
 
 export const lines = (...parts: Cell[]): string => parts.filter((part) => typeof part === "string").join("\n");
 
+export const indented = (text: string): string => text.replace(/^/gm, "  ");
+
 /** Aligned columns. A row whose last cell is absent is left out. */
 export function table(rows: Cell[][]): string {
   const cells = rows
@@ -66,7 +68,7 @@ export function relatedText({ related }: Remembered): string | false {
     shorten(snippet, 100),
   ];
   const advice = "If it replaces one of these, save it again with --supersedes ID:";
-  return related.length > 0 && lines(advice, table(related.map(row)).replace(/^/gm, "  "));
+  return related.length > 0 && lines(advice, indented(table(related.map(row))));
 }
 
 function whyText(score: number, why: Why): string {

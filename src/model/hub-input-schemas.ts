@@ -6,7 +6,7 @@ export const joinSchema = z.strictObject({
   url: z.string(),
   project: hubName,
   token: z.string(),
-  /** Trust the hub as it now stands, and compare everything afresh. */
+  /** Trust the hub as it now stands, and send again what it has lost. */
   reset: z.boolean().optional(),
 });
 export type JoinInput = z.input<typeof joinSchema>;

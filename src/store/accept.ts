@@ -3,7 +3,7 @@ import { publishTip } from "../ledger/published.ts";
 import { walkLedger } from "../ledger/walk.ts";
 import { setAside } from "./files.ts";
 import { damageFault, faultError } from "./inspect-ledger.ts";
-import { readMembership, resyncFile } from "./membership.ts";
+import { isMember, resyncFile } from "./membership.ts";
 import { recover } from "./recover.ts";
 import type { Storage } from "./storage.ts";
 import { TrailRecorder } from "./trail.ts";
@@ -44,7 +44,7 @@ export function acceptLedger(storage: Storage, dryRun: boolean): Promise<Accepte
     if (before?.intent) await recover(storage, before, log.info, lock.renew);
     const { tip, heads, trail, accepted } = inspect(lock.renew);
     for (const path of accepted.set_aside) setAside(site.root, path);
-    if (readMembership(site)) replaceFile(resyncFile(site), "");
+    if (isMember(site)) replaceFile(resyncFile(site), "");
     // Emptied first: rows that were foreign now count, even where the tip is the same.
     catalog.empty();
     publishTip(site.root, tip);

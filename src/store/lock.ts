@@ -35,6 +35,14 @@ export async function takeFileLock(file: string, waitMs: number, signal?: AbortS
   }
 }
 
+/** The same, refused as `LOCKED` in the caller's words if another process keeps it. */
+export function takeLockOrRefuse(file: string, waitMs: number, message: string, remedy: string): Promise<() => void> {
+  return takeFileLock(file, waitMs).catch((cause) => {
+    if (!systemCode(cause).startsWith("SQLITE_BUSY")) throw cause;
+    throw new KedgeError("LOCKED", message, remedy, { cause });
+  });
+}
+
 export function leaseRefusal(root: string): KedgeError | undefined {
   const { state, holder } = inspectLease(root);
   if (state === "held") {

@@ -1,5 +1,6 @@
 import type { Denylist } from "../model/denylist.ts";
 import { KedgeError } from "../model/errors.ts";
+import type { SharedMemory } from "../model/hub-schemas.ts";
 import type { Redactor } from "../model/redaction/redact.ts";
 import type { Memory } from "../model/schemas.ts";
 import { oneLine } from "../model/text.ts";
@@ -69,6 +70,15 @@ export class Scrubber {
         commit,
       })),
     };
+  }
+
+  /** A memory that has come over the wire, to a hub or from one. */
+  shared(memory: SharedMemory): SharedMemory {
+    const { title, body, tags, anchors } = this.words(memory);
+    const clean = { ...memory, title, body, tags, anchors, agent: this.refuseSecret("agent", memory.agent) };
+    // Adding a field to a spread object is several times slower, and most memories have no key.
+    if (memory.key) clean.key = this.name(memory.key);
+    return clean;
   }
 
   /** Two names that differ only in their secret must stay two names. Many are hashes, so the denylist is not asked. */

@@ -157,3 +157,15 @@ export class SyncBook {
     this.db.close();
   }
 }
+
+export async function withBook<Result>(
+  storage: Storage,
+  work: (book: SyncBook) => Result | Promise<Result>,
+): Promise<Result> {
+  const book = SyncBook.open(storage);
+  try {
+    return await work(book);
+  } finally {
+    book.close();
+  }
+}

@@ -4,7 +4,7 @@ import { plural } from "../model/text.ts";
 import type { HubRole } from "../model/vocabulary.ts";
 import { clearSyncNote, isMember, readMembership, removeMembership, writeMembership } from "../store/membership.ts";
 import type { Storage } from "../store/storage.ts";
-import { SyncBook } from "./book.ts";
+import { withBook } from "./book.ts";
 import { checkPage, rewritten } from "./check-page.ts";
 import { type HubAddress, HubClient } from "./client.ts";
 import { unsentChanges } from "./outgoing.ts";
@@ -49,12 +49,9 @@ export async function joinHub(
   }
   if (!dryRun) {
     await withSyncLock(site, LIMITS.refreshMs, async () => {
-      const book = SyncBook.open(storage);
-      try {
+      await withBook(storage, (book) => {
         if (reset || (!before && book.marks.public_key !== public_key)) book.rewind(public_key);
-      } finally {
-        book.close();
-      }
+      });
       clearSyncNote(site);
       writeMembership(site, { url, project, public_key }, token);
     });

@@ -9,10 +9,10 @@ import { LIMITS } from "../model/limits.ts";
 import { PRIVATE_FOLDER } from "../store/home.ts";
 import { readMembership, readSyncNote, spoolFolder } from "../store/membership.ts";
 import type { Storage } from "../store/storage.ts";
-import { SyncBook } from "./book.ts";
+import { type SyncBook, withBook } from "./book.ts";
 import { treeOf } from "./check-page.ts";
 import type { HubClient } from "./client.ts";
-import { unsentChanges } from "./outgoing.ts";
+import { unsentIn } from "./outgoing.ts";
 import { BATCH_BYTES } from "./push.ts";
 import { filesIn, shipSpools, takeSpool } from "./ship.ts";
 
@@ -58,10 +58,9 @@ export async function keepLeftovers(storage: Storage, folder: string): Promise<n
   const [spool, outbox] = [join(folder, "spool"), join(folder, "outbox")];
   for (const path of [spool, outbox]) mkdirSync(path, PRIVATE_FOLDER);
   for (const file of filesIn(spoolFolder(storage.site))) takeSpool(file, spool);
-  // With a token that only reads, they would pile up for ever.
-  const unsent = readSyncNote(storage.site)?.role === "reader" ? [] : await unsentChanges(storage);
-  const book = SyncBook.open(storage);
-  try {
+  return withBook(storage, async (book) => {
+    // With a token that only reads, they would pile up for ever.
+    const unsent = readSyncNote(storage.site)?.role === "reader" ? [] : await unsentIn(storage, book);
     keepPin(storage, book, folder);
     for (const batch of batchesOf(unsent.filter((change) => isOwn(book, change))))
       replaceFile(join(outbox, `${Date.now()}-${randomHex(8)}.json`), JSON.stringify(batch));
@@ -69,9 +68,7 @@ export async function keepLeftovers(storage: Storage, folder: string): Promise<n
     return unsent.filter(
       (change) => change.op === "put" && change.memory.status !== "superseded" && !isOwn(book, change),
     ).length;
-  } finally {
-    book.close();
-  }
+  });
 }
 
 export const hasUnsentLeftovers = (folder: string): boolean => filesIn(join(folder, "outbox")).length > 0;

@@ -25,6 +25,8 @@ export interface Merged {
   note?: string | undefined;
 }
 
+type Side = [Parts, Prints];
+
 type Words = Pick<Memory, "title" | "body" | "tags" | "anchors" | "kind" | "audience" | "agent" | "origin" | "extra">;
 
 function asLocal({ author, memory }: Shared): Omit<Memory, "id" | "rev" | "parents" | "updated_at"> {
@@ -45,8 +47,8 @@ function keepAsCandidate(memories: MemoryPlan, id: string, words: Words, isShare
 }
 
 /** With nothing agreed to go by, only words that came from the team are known not to be this store's own. */
-const hasOwnWords = (mine: Memory, base: Prints | undefined): boolean =>
-  base ? printsOf(mine).words !== base.words : mine.origin !== "team";
+const hasOwnWords = ({ origin }: Memory, { words }: Prints, base: Prints | undefined): boolean =>
+  base ? words !== base.words : origin !== "team";
 
 /** Whether it is this store that made it private or forgot it. With nothing agreed, only its author is taken to have. */
 const hasUnshared = ({ memory }: Current, link: Link | undefined): boolean =>
@@ -55,8 +57,7 @@ const hasForgotten = ({ memory, forgotten }: Current, link: Link | undefined): b
   forgotten && (link ? link.state === "live" : memory.origin !== "team");
 
 /** Each part is taken from the side that changed it. Where both did, the hub's is, and tags add up. */
-function mergeParts(mine: Memory, theirs: Parts, base: Prints | undefined): Partial<Memory> {
-  const [myPrints, theirPrints] = [printsOf(mine), printsOf(theirs)];
+function mergeParts([mine, myPrints]: Side, [theirs, theirPrints]: Side, base: Prints | undefined): Partial<Memory> {
   const changedBy = (prints: Prints, part: Part): boolean => prints[part] !== base?.[part];
   const sideOf = (part: Part): Parts => (changedBy(theirPrints, part) ? theirs : mine);
   // Anchors are evidence for words, and go with them.
@@ -85,22 +86,23 @@ function mergePut(memories: MemoryPlan, entry: Entry, content: Shared, link: Lin
   if (hasUnshared(current, link)) return { link: agreed, isDue: true };
   const mine = current.memory;
   const base = link?.prints;
-  const differs = printsOf(mine).words !== prints.words;
+  const myPrints = printsOf(mine);
+  const differs = myPrints.words !== prints.words;
   const isRewrittenThere = differs && prints.words !== base?.words;
   if (hasForgotten(current, link)) {
     const copy = isRewrittenThere && base ? keepAsCandidate(memories, entry.id, theirs, true) : undefined;
     return { link: agreed, isDue: true, copy };
   }
   const wasPrivate = mine.sync_class === "private";
-  const isConflict = (isRewrittenThere || (wasPrivate && differs)) && hasOwnWords(mine, base);
+  const isConflict = (isRewrittenThere || (wasPrivate && differs)) && hasOwnWords(mine, myPrints, base);
   const copy = isConflict ? keepAsCandidate(memories, entry.id, mine, !wasPrivate) : undefined;
   // Nothing that was done to it in private may leave because someone else has shared it again.
-  const parts = mergeParts(mine, theirs, wasPrivate ? undefined : base);
+  const parts = mergeParts([mine, myPrints], [theirs, prints], wasPrivate ? undefined : base);
   const { agent, origin, extra } = theirs;
   const isTheirText = parts.body !== mine.body || parts.title !== mine.title;
   const source = isTheirText ? { agent, origin, extra } : { extra: { ...mine.extra, conflict_of: extra?.conflict_of } };
   const merged = printsOf({ ...mine, ...parts });
-  if (current.forgotten || wasPrivate || !isSame(merged, printsOf(mine))) {
+  if (current.forgotten || wasPrivate || !isSame(merged, myPrints)) {
     memories.revise(current, { ...parts, ...source, sync_class: "shareable" });
   }
   return { link: agreed, isDue: !isSame(merged, prints), copy };
@@ -116,7 +118,7 @@ function mergeWithdrawal(
   if (mine.sync_class === "private") return { isDue: op === "forget" };
   // Its author keeps what the team no longer has.
   const isKept = op === "unshare" && (link ? link.is_own : mine.origin !== "team");
-  const isEdited = !isKept && !current.forgotten && link?.prints && hasOwnWords(mine, link.prints);
+  const isEdited = !isKept && !current.forgotten && link?.prints && hasOwnWords(mine, printsOf(mine), link.prints);
   const copy = isEdited ? keepAsCandidate(memories, id, mine, op === "forget") : undefined;
   if (op === "unshare") memories.revise(current, { sync_class: "private" });
   // A revision also revives what was forgotten.

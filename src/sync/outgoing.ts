@@ -10,7 +10,7 @@ import { newRevision } from "../store/names.ts";
 import { Scrubber } from "../store/scrub.ts";
 import type { Storage } from "../store/storage.ts";
 import { vouchedMemory } from "../store/vouch.ts";
-import { type Link, SyncBook } from "./book.ts";
+import { type Link, type SyncBook, withBook } from "./book.ts";
 import { isSame, type Prints, printsOf } from "./prints.ts";
 
 export interface Outgoing {
@@ -79,8 +79,7 @@ export function outgoingFor(storage: Storage, book: SyncBook, id: string): Outgo
 }
 
 /** What the next sync would send. It asks the hub nothing. */
-export async function unsentChanges(storage: Storage): Promise<Change[]> {
-  const book = SyncBook.open(storage);
+export function unsentIn(storage: Storage, book: SyncBook): Promise<Change[]> {
   const changeTo = (id: string): Change | undefined => {
     try {
       return outgoingFor(storage, book, id)?.change;
@@ -90,5 +89,8 @@ export async function unsentChanges(storage: Storage): Promise<Change[]> {
       throw error;
     }
   };
-  return storage.read(() => book.changed(storage).flatMap((id) => changeTo(id) ?? [])).finally(() => book.close());
+  return storage.read(() => book.changed(storage).flatMap((id) => changeTo(id) ?? []));
 }
+
+export const unsentChanges = (storage: Storage): Promise<Change[]> =>
+  withBook(storage, (book) => unsentIn(storage, book));

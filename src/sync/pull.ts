@@ -14,9 +14,7 @@ function arrivalOf({ storage, tally }: SyncSession, { entry, content }: CheckedR
   try {
     const { author, memory } = validate(contentSchema, JSON.parse(content as string));
     if (memory.id !== entry.id) throw new KedgeError("INVALID_INPUT", "It names another memory.", "");
-    const scrub = new Scrubber(storage);
-    const labels = { key: memory.key && scrub.name(memory.key), agent: scrub.refuseSecret("agent", memory.agent) };
-    return [{ entry, content: { author, memory: { ...memory, ...scrub.words(memory), ...labels } } }];
+    return [{ entry, content: { author, memory: new Scrubber(storage).shared(memory) } }];
   } catch (error) {
     tally.notes.push(`${entry.id} was left out. ${error instanceof KedgeError ? error.message : "It cannot be read."}`);
     return [];
@@ -58,7 +56,7 @@ interface Applied {
   merged: Map<string, Merged>;
   deferred: Arrival[];
   /** The store's last row after them. */
-  cursor?: number;
+  cursor: number;
 }
 
 function apply(session: SyncSession, arrivals: Arrival[], linkOf: (id: string) => Link | undefined): Promise<Applied> {
@@ -68,7 +66,7 @@ function apply(session: SyncSession, arrivals: Arrival[], linkOf: (id: string) =
   return storage.write((plan) => {
     book.noteChanges(storage);
     const team = new MemoryPlan(storage, plan, TEAM);
-    const applied: Applied = { merged: new Map(), deferred: [] };
+    const applied: Omit<Applied, "cursor"> = { merged: new Map(), deferred: [] };
     // Purges first: they take other memories with them.
     for (const arrival of [...arrivals.filter(isPurge), ...arrivals.filter((one) => !isPurge(one))]) {
       const { id, seq, by } = arrival.entry;
@@ -104,7 +102,7 @@ function record(book: SyncBook, { merged, deferred, cursor }: Applied): void {
   for (const arrival of deferred)
     book.db.run("REPLACE INTO deferred VALUES (?, ?)", arrival.entry.id, JSON.stringify(arrival));
   // The rows just written are the hub's own news, and need not be looked at for sending.
-  if (cursor !== undefined) book.mark({ cursor });
+  book.mark({ cursor });
 }
 
 async function applyPage(session: SyncSession, { rows, position, peaks }: ReturnType<typeof checkPage>): Promise<void> {

@@ -48,7 +48,7 @@ async function tryJob(
 
 /**
  * `states` must have been read before the fetch. Then what is fetched is no older than what the hub had, and a commit
- * that does not descend from the hub's is a force-push and not a machine that is behind.
+ * that does not descend from the hub's is, on the same remote, a force-push and not a machine that is behind.
  */
 export async function doSharedWork(site: Worksite, project: Project, states: JobState[]): Promise<Worked> {
   const { storage, top, deadline } = site;

@@ -27,16 +27,13 @@ function eventIn(line: string): UsageEvent[] {
   }
 }
 
-/** Returns how many events were new to the hub. Nothing is said of a memory that is not `shared`. */
-export async function shipSpools(hub: HubClient, folder: string, isShared: (id: string) => boolean): Promise<number> {
+/** Nothing is said of a memory that is not `shared`. */
+export async function shipSpools(hub: HubClient, folder: string, isShared: (id: string) => boolean): Promise<void> {
   for (const file of filesIn(folder)) if (!file.endsWith(TAKEN)) takeSpool(file, folder);
-  let counted = 0;
   for (const file of filesIn(folder).filter((path) => path.endsWith(TAKEN))) {
     const lines = (readIfPresent(file)?.toString() ?? "").split("\n");
     const events = lines.flatMap(eventIn).filter(({ id }) => isShared(id));
-    while (events.length > 0)
-      counted += (await hub.call("usage", { events: events.splice(0, LIMITS.hubBatch) })).counted;
+    while (events.length > 0) await hub.call("usage", { events: events.splice(0, LIMITS.hubBatch) });
     rmSync(file, { force: true });
   }
-  return counted;
 }

@@ -1,9 +1,9 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { KedgeError, systemCode, toKedgeError } from "../model/errors.ts";
+import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { plural } from "../model/text.ts";
-import { takeFileLock } from "../store/lock.ts";
+import { takeLockOrRefuse } from "../store/lock.ts";
 import {
   isRunner,
   type Membership,
@@ -53,10 +53,8 @@ export const clientOf = (site: Site, giveUpAt?: number, signal?: AbortSignal): H
   new HubClient({ ...membershipOf(site), token: readHubToken(site) }, giveUpAt, signal);
 
 export async function withSyncLock<Result>(site: Site, waitMs: number, work: () => Promise<Result>): Promise<Result> {
-  const unlock = await takeFileLock(join(site.state, "sync.lock"), waitMs).catch((cause) => {
-    if (!systemCode(cause).startsWith("SQLITE_BUSY")) throw cause;
-    throw new KedgeError("LOCKED", "Another sync of this store is running.", "Try again when it has ended.", { cause });
-  });
+  const message = "Another sync of this store is running.";
+  const unlock = await takeLockOrRefuse(join(site.state, "sync.lock"), waitMs, message, "Try again when it has ended.");
   return work().finally(unlock);
 }
 

@@ -1,7 +1,7 @@
 // The rules by which a member's change is published, held for a curator, or turned away.
 import { KedgeError } from "../model/errors.ts";
 import type { Change, ChangeResult, Decision, Removal } from "../model/hub-schemas.ts";
-import { type Sealed, scrubberFor, scrubMemory, seal } from "./content.ts";
+import { type Sealed, scrubberFor, seal } from "./content.ts";
 import { hasText, LogWriter, type MemoryRow } from "./log-writer.ts";
 import { isUnderReview, type Member } from "./members.ts";
 import { planRemoval } from "./removal.ts";
@@ -16,7 +16,8 @@ function prepare(member: Member, change: Change): Prepared {
   const { base, memory } = change;
   const scrub = scrubberFor(member);
   try {
-    const sealed = seal(scrubMemory(memory, scrub), member.name);
+    // The sender has done this already, unless it is old, broken or not Kedge.
+    const sealed = seal(scrub.shared(memory), member.name);
     return { op: "put", id: memory.id, base, sealed, redacted: scrub.kinds };
   } catch (error) {
     if (!(error instanceof KedgeError)) throw error;

@@ -27,15 +27,6 @@ export function scrubberFor({ seed }: Member): Scrubber {
   return new Scrubber({ redact, refuseDenied, keyedHash: (text) => fingerprint(Buffer.from(seed, "hex"), text) });
 }
 
-/** The sender has done this already, unless it is old, broken or not Kedge. */
-export function scrubMemory(memory: SharedMemory, scrub: Scrubber): SharedMemory {
-  const { title, body, tags, anchors } = scrub.words(memory);
-  const clean = { ...memory, title, body, tags, anchors, agent: scrub.refuseSecret("agent", memory.agent) };
-  // Adding a field to a spread object is several times slower, and most memories have no key.
-  if (memory.key) clean.key = scrub.name(memory.key);
-  return clean;
-}
-
 export function seal(memory: SharedMemory, author: string): Sealed {
   const content = JSON.stringify({ salt: newSalt(), author, memory } satisfies Content);
   if (Buffer.byteLength(content) > LIMITS.hubMemoryBytes) {

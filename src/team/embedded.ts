@@ -1,9 +1,8 @@
 import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { PGlite, Transaction } from "@electric-sql/pglite";
-import { KedgeError, systemCode } from "../model/errors.ts";
 import { PRIVATE_FOLDER } from "../store/home.ts";
-import { takeFileLock } from "../store/lock.ts";
+import { takeLockOrRefuse } from "../store/lock.ts";
 import type { HubDatabase, Sql } from "./sql.ts";
 
 function sqlOver(client: PGlite | Transaction): Sql {
@@ -27,11 +26,8 @@ async function createCluster(cluster: string): Promise<void> {
 /** PGlite keeps no other process out of its files, so this does. Throws `LOCKED` if one is in. */
 export async function openEmbedded(folder: string, waitMs: number): Promise<HubDatabase> {
   mkdirSync(folder, PRIVATE_FOLDER);
-  const unlock = await takeFileLock(join(folder, "lock"), waitMs).catch((cause) => {
-    if (!systemCode(cause).startsWith("SQLITE_BUSY")) throw cause;
-    const remedy = "Stop it, or give another --data-dir. Replicas need PostgreSQL: see --database-url.";
-    throw new KedgeError("LOCKED", `Another hub is using ${folder}.`, remedy, { cause });
-  });
+  const remedy = "Stop it, or give another --data-dir. Replicas need PostgreSQL: see --database-url.";
+  const unlock = await takeLockOrRefuse(join(folder, "lock"), waitMs, `Another hub is using ${folder}.`, remedy);
   try {
     const cluster = join(folder, "database");
     if (!existsSync(cluster)) await createCluster(cluster);

@@ -3,9 +3,7 @@ import { KedgeError } from "../../model/errors.ts";
 import type { HubCandidate, HubVerdict } from "../../model/hub-schemas.ts";
 import { shorten } from "../../model/text.ts";
 import type { Report } from "../invocation.ts";
-import { lines, table } from "../present.ts";
-
-const indented = (text: string): string => text.replace(/^/gm, "  ");
+import { indented, lines, table } from "../present.ts";
 
 /** All of the text is shown, because no other command can show a candidate that is on the hub. */
 function candidateText({ id, by, at, memory, replaces, behind, repeats }: HubCandidate): string {

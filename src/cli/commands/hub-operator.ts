@@ -10,7 +10,7 @@ import type { AdminResults, TokenEntry } from "../../team/admin.ts";
 import type { HubPlace } from "../../team/hub-door.ts";
 import type { Invocation } from "../invocation.ts";
 import { examples } from "../options.ts";
-import { lines, table } from "../present.ts";
+import { table } from "../present.ts";
 import { portOf, whenStopped } from "../serving.ts";
 
 const DEFAULT_PORT = 7421;
@@ -145,14 +145,12 @@ export function addProject(hub: Command, run: Invocation): void {
         return {
           fields,
           text: () =>
-            lines(
-              table([
-                ["project", project],
-                ["review", review],
-                ["key", fields.public_key],
-                ["log", fields.log_size],
-              ]),
-            ),
+            table([
+              ["project", project],
+              ["review", review],
+              ["key", fields.public_key],
+              ["log", fields.log_size],
+            ]),
         };
       }),
     );

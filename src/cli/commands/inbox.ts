@@ -6,7 +6,7 @@ import { plural, shorten } from "../../model/text.ts";
 import { sourceOf } from "../../recall/fence.ts";
 import type { Invocation } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
-import { DRY_RUN_NOTE, lines } from "../present.ts";
+import { DRY_RUN_NOTE, indented, lines } from "../present.ts";
 import { decideOnHub, hubInboxReport } from "./hub-inbox.ts";
 
 const SHOWN_CHARS = 600;
@@ -17,7 +17,7 @@ function candidateText(memory: MemoryView): string {
   return lines(
     `${id}  ${kind}, ${created_at.slice(0, 10)}, from ${sourceOf(memory)}${supersedes ? `, would replace ${supersedes.join(", ")}` : ""}`,
     !body.includes(title.replace(/…$/, "")) && `  ${title}`,
-    shorten(body, SHOWN_CHARS).replace(/^/gm, "  "),
+    indented(shorten(body, SHOWN_CHARS)),
     extra?.conflict_of &&
       `  This is the other of two edits of ${extra.conflict_of}. Accept it to use these words, or reject it to keep those.`,
     isCut && `  There is more: read it with \`kedge show ${id}\` before you accept it.`,

@@ -5,7 +5,7 @@ import { LIMITS } from "../../model/limits.ts";
 import { plural } from "../../model/text.ts";
 import type { Invocation } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
-import { DRY_RUN_NOTE, lines } from "../present.ts";
+import { DRY_RUN_NOTE, indented, lines } from "../present.ts";
 import { endProcessAfter } from "../watchdog.ts";
 
 /** What starting Node and the timer may take of the minute. */
@@ -13,9 +13,7 @@ const START_MS = 5000;
 
 function mapText({ branch, commit, units, notes }: CodeMap): string {
   const heading = units.length > 0 ? [`Code map of ${branch} at ${commit?.slice(0, 10)}`] : [];
-  const entries = units.map(
-    ({ dir, body, part }) => `${dir}/${part > 1 ? ` (part ${part})` : ""}\n${body.replace(/^/gm, "  ")}`,
-  );
+  const entries = units.map(({ dir, body, part }) => `${dir}/${part > 1 ? ` (part ${part})` : ""}\n${indented(body)}`);
   return [...heading, ...entries, ...notes].join("\n\n");
 }
 
