@@ -46,18 +46,24 @@ export async function hubInboxReport(hub: Hub): Promise<Report> {
   return { fields: { memories, verdicts }, text };
 }
 
+export interface Decisions {
+  decided: { id: string }[];
+  /** How many of those asked for still wait. */
+  left: number;
+}
+
 /** With no ids, every candidate. */
 export async function decideOnHub(
   hub: Hub,
   decision: "accept" | "reject",
   given: string[],
   dryRun?: boolean,
-): Promise<{ id: string }[]> {
+): Promise<Decisions> {
   const waiting = dryRun || given.length === 0 ? (await hub.inbox()).candidates.map(({ id }) => id) : [];
   const ids = given.length > 0 ? given : waiting;
   const absent = dryRun && ids.find((id) => !waiting.includes(id));
   if (absent)
     throw new KedgeError("NOT_FOUND", `${absent} is not a candidate on the hub.`, "`kedge inbox --hub` lists them.");
   const decided = dryRun ? ids : await (decision === "accept" ? hub.approve(ids) : hub.reject(ids));
-  return decided.map((id) => ({ id }));
+  return { decided: decided.map((id) => ({ id })), left: new Set(ids).size - new Set(decided).size };
 }

@@ -7,7 +7,7 @@ import { sourceOf } from "../../recall/fence.ts";
 import type { Invocation } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
 import { DRY_RUN_NOTE, indented, lines } from "../present.ts";
-import { decideOnHub, hubInboxReport } from "./hub-inbox.ts";
+import { type Decisions, decideOnHub, hubInboxReport } from "./hub-inbox.ts";
 
 const SHOWN_CHARS = 600;
 
@@ -37,9 +37,12 @@ async function decideHere(
   decision: "accept" | "reject",
   given: string[],
   dryRun?: boolean,
-): Promise<object[]> {
+): Promise<Decisions> {
   const ids = given.length > 0 ? given : (await store.inbox()).map(({ id }) => id);
-  return decision === "accept" ? store.approve(ids, { dryRun }) : store.reject(ids, { dryRun });
+  return {
+    decided: await (decision === "accept" ? store.approve(ids, { dryRun }) : store.reject(ids, { dryRun })),
+    left: 0,
+  };
 }
 
 function addDecision(inbox: Command, run: Invocation, decision: "accept" | "reject", description: string): void {
@@ -59,19 +62,14 @@ function addDecision(inbox: Command, run: Invocation, decision: "accept" | "reje
               "Give their ids, or --all, but not both.",
             );
           }
-          const decided = await (inbox.opts().hub
+          const { decided, left } = await (inbox.opts().hub
             ? decideOnHub(store.hub, decision, given, dryRun)
             : decideHere(store, decision, given, dryRun));
           const verb = dryRun ? `Would ${decision}` : decision === "accept" ? "Accepted" : "Rejected";
-          const hasTwin =
-            inbox.opts().hub &&
-            !dryRun &&
-            decision === "accept" &&
-            (await store.hub.inbox()).candidates.some(({ behind }) => behind);
           const text = (): string =>
             lines(
               `${verb} ${plural(decided.length, "candidate")}.`,
-              hasTwin && "Other edits of the same memories still wait: see `kedge inbox --hub`.",
+              left > 0 && "Other edits of the same memories still wait: see `kedge inbox --hub`.",
               dryRun && DRY_RUN_NOTE,
             );
           return { fields: { [`${decision}ed`]: decided, dry_run: dryRun }, text };
