@@ -23,6 +23,7 @@ export type { CaptureStatus, Injection, SessionLog } from "./api/sessions.ts";
 export type { StoreStatus } from "./api/status.ts";
 export { type Forgotten, type OpenOptions, openStore, type Store } from "./api/store.ts";
 export type { Transcript, TranscriptEnded, Transcripts } from "./api/transcripts.ts";
+export { adoptStore, restoreArchive } from "./api/transfer.ts";
 export type { Used } from "./api/usage.ts";
 export { type Verified, type VerifyOptions, verifyStore } from "./api/verify.ts";
 export type { Hit, MemoryView } from "./api/views.ts";
@@ -64,6 +65,7 @@ export type {
   TranscriptStartInput,
   TurnInput,
 } from "./model/transcript-schemas.ts";
+export type { ImportFormat } from "./model/transfer-schemas.ts";
 export type { Audience, Freshness, Kind, Origin, Status } from "./model/vocabulary.ts";
 export type { Usage } from "./recall/usage.ts";
 export type { ChangeList, OutsideChange } from "./review/changes.ts";
@@ -81,5 +83,11 @@ export type { Turn } from "./store/transcripts/turns.ts";
 export type { Undone } from "./store/undo.ts";
 export type { Joined } from "./sync/join.ts";
 export type { Synced } from "./sync/sync.ts";
-export type { Imported, ImportOptions } from "./transfer/import.ts";
+export type { AdoptOptions } from "./transfer/adopt/adopt.ts";
+export type { Adoption } from "./transfer/adopt/note.ts";
+export type { Archived, ArchiveOptions } from "./transfer/archive/export.ts";
+export type { Restored, RestoreOptions } from "./transfer/archive/restore.ts";
+export type { ImportOptions } from "./transfer/import/import.ts";
+export type { Imported } from "./transfer/import/report.ts";
 export type { ImportSource } from "./transfer/lines.ts";
+export type { Exported, ExportOptions } from "./transfer/share.ts";

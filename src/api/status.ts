@@ -10,6 +10,7 @@ import { leaseRefusal } from "../store/lock.ts";
 import type { LogEntry } from "../store/log.ts";
 import { withheldRemedy } from "../store/quarantine.ts";
 import { vouch } from "../store/vouch.ts";
+import { readAdoption, rowsAddedSince } from "../transfer/adopt/note.ts";
 import { readCaptureHealth } from "./capture.ts";
 import { type HubStanding, readHubStanding } from "./hub.ts";
 import type { Surroundings } from "./locate.ts";
@@ -92,10 +93,20 @@ export async function readStatus({ storage, usage, caller }: Request, here: Surr
     message: `The last sync failed. ${hub.failure.message}`,
     remedy: hub.failure.remedy,
   };
+  const adoption = readAdoption(site);
+  const addedSince = adoption ? rowsAddedSince(adoption) : 0;
   const mayPass = PASSING.includes(hub?.failure?.code ?? "");
   const problems = [
     ...(frozen ? [asProblem(frozen)] : []),
     ...uncaptured.slice(0, SHOWN),
+    ...(adoption && !adoption.applied
+      ? [
+          {
+            message: `The adoption of ${adoption.source} was interrupted.`,
+            remedy: "Run the same `kedge adopt` again.",
+          },
+        ]
+      : []),
     ...(unsynced && !mayPass ? [unsynced] : []),
     ...(changes > 0
       ? [
@@ -122,6 +133,11 @@ export async function readStatus({ storage, usage, caller }: Request, here: Surr
     ...(obstacle ? [`${obstacle.message} ${obstacle.remedy}`] : []),
     ...(foreignRows > 0
       ? [`Another program appended ${plural(foreignRows, "row")}. What they put is not served.`]
+      : []),
+    ...(addedSince > 0
+      ? [
+          `Another program has added ${plural(addedSince, "row")} to ${adoption?.source} since it was adopted. \`kedge import\` takes its memories again.`,
+        ]
       : []),
     ...clients.flatMap(({ pending }) =>
       problems.some(({ message }) => message === pending?.message) ? [] : pendingNotes(pending),

@@ -23,8 +23,11 @@ import { readLiveFile, type StoreFile } from "../store/read-file.ts";
 import { Scrubber } from "../store/scrub.ts";
 import { Storage } from "../store/storage.ts";
 import { planUndo, type Undone } from "../store/undo.ts";
-import { type Imported, type ImportOptions, importJsonLines } from "../transfer/import.ts";
+import type { Archived, ArchiveOptions } from "../transfer/archive/export.ts";
+import type { ImportOptions } from "../transfer/import/import.ts";
+import type { Imported } from "../transfer/import/report.ts";
 import type { ImportSource } from "../transfer/lines.ts";
+import type { Exported, ExportOptions } from "../transfer/share.ts";
 import { type Browsed, browse } from "./browse.ts";
 import { CanonCheck, type WithCanon } from "./canon.ts";
 import { importSessions, type SessionImportOptions } from "./capture.ts";
@@ -57,6 +60,7 @@ import { Review } from "./review.ts";
 import { type CaptureStatus, readCaptureStatus, readSessionLogs, type SessionLog } from "./sessions.ts";
 import { readStatus, type StoreStatus } from "./status.ts";
 import { Transcripts } from "./transcripts.ts";
+import { exportForSharing, exportWhole, importFrom } from "./transfer.ts";
 import { UsageBook, type Used } from "./usage.ts";
 import { type Verified, verifyStore } from "./verify.ts";
 import type { MemoryView } from "./views.ts";
@@ -189,10 +193,19 @@ export class Store {
     return this.#read((request) => reading.history(request, checkId(id)));
   }
 
-  /** Imports JSON Lines from a file or a stream. A bad line is reported by number and does not stop the rest. */
+  /** Imports a file, a folder or a stream. A bad record is reported, and does not stop the rest. */
   async import(source: ImportSource, options: ImportOptions = {}): Promise<Imported> {
-    validate(schemas.importOptionsSchema, options);
-    return this.#call((request) => importJsonLines(writing.underReview(request), source, options), options);
+    return this.#call((request) => importFrom(request, this.#here, source, options), options);
+  }
+
+  /** Writes the shareable memories to one file, as JSON Lines or Markdown. */
+  async export(path: string, options: ExportOptions = {}): Promise<Exported> {
+    return this.#call((request) => exportForSharing(request, path, options));
+  }
+
+  /** Writes the whole store to a zip, which `restoreArchive` brings back. */
+  async exportArchive(path: string, options: ArchiveOptions = {}): Promise<Archived> {
+    return this.#call((request) => exportWhole(request, path, options));
   }
 
   /** Captures a client's past sessions in this project, as its hooks would have. Doing so twice adds nothing. */

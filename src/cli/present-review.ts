@@ -40,7 +40,7 @@ export function differencesText(preview: Preview): string {
 }
 
 export function previewText(preview: Preview): string {
-  const { change, digest, conflict, new_kind, restore_candidates } = preview;
+  const { change, digest, conflict, discardable, new_kind, restore_candidates } = preview;
   const resolve = `  kedge review resolve ${change.change_id} --digest ${digest}`;
   const fields = adoptableFields(preview);
   const choices = [
@@ -49,7 +49,7 @@ export function previewText(preview: Preview): string {
       const which = is_head ? "the recorded text" : `the revision of row ${seq}`;
       return `To restore ${which} (${shorten(oneLine(body), 60)}):\n${resolve} --restore ${revision}`;
     }),
-    new_kind && `To erase it:\n${resolve} --discard`,
+    discardable && `To erase it:\n${resolve} --discard`,
     !new_kind && restore_candidates.length === 0 && "No revision is intact, so none can be restored.",
   ];
   const blocked = conflict && `${conflict} Capture that too, with \`kedge review scan --capture\`, or move it away.`;

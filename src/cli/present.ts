@@ -32,6 +32,16 @@ export function table(rows: Cell[][]): string {
     .join("\n");
 }
 
+/** For a command that the user may paste. */
+export const shellWord = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+/** The first of some lines, indented, and how many more there are. */
+export function someOf(all: string[], shown: number, total = all.length): string[] {
+  const first = all.slice(0, shown).map((line) => `  ${oneLine(line)}`);
+  return total > first.length ? [...first, `  and ${total - first.length} more`] : first;
+}
+
 export const DRY_RUN_NOTE = "Dry run: nothing was written.";
 
 export function redactionNote(kinds: string[]): string | false {
@@ -99,6 +109,7 @@ export function hitsText({ hits, withheld }: Recalled): string {
 }
 
 export function memoryText(memory: WithCanon<MemoryView>): string {
+  const imported = memory.extra?.imported_from;
   const facts = table([
     ["id", memory.id],
     ["title", memory.title],
@@ -117,6 +128,7 @@ export function memoryText(memory: WithCanon<MemoryView>): string {
     ["key", memory.key],
     ["tags", memory.tags.join(", ")],
     ["from", sourceOf(memory)],
+    ["imported from", imported && [imported.format, imported.store, imported.record].filter(Boolean).join(", ")],
     ["shared by", memory.extra?.shared_by],
     ["session", memory.session],
     ["created", memory.created_at],

@@ -1,11 +1,13 @@
 import type { Command } from "commander";
 import { VERSION } from "../api/program.ts";
 import { KedgeError } from "../model/errors.ts";
+import { addAdopt } from "./commands/adopt.ts";
 import { addAppend } from "./commands/append.ts";
 import { addCheck, addConfirm } from "./commands/check.ts";
 import { addDistil } from "./commands/distil.ts";
 import { addDoctor } from "./commands/doctor.ts";
 import { addDream } from "./commands/dream.ts";
+import { addExport } from "./commands/export.ts";
 import { addAccept, addStatus, addVerify } from "./commands/health.ts";
 import { addHub, addSync } from "./commands/hub.ts";
 import { addImport } from "./commands/import.ts";
@@ -14,6 +16,7 @@ import { addMap, addRefresh } from "./commands/map.ts";
 import { addModel } from "./commands/model.ts";
 import { addConsolidate, addProve, addVerifyProof } from "./commands/proofs.ts";
 import { addHistory, addList, addRecall, addShow } from "./commands/read.ts";
+import { addRestore } from "./commands/restore.ts";
 import { addReview } from "./commands/review.ts";
 import { addRun, addSettle } from "./commands/run.ts";
 import { addConfig, addInit, addUninstall } from "./commands/setup.ts";
@@ -59,6 +62,9 @@ const GROUPS: Record<string, ((program: Command, run: Invocation) => void)[]> = 
     addDream,
     addTranscript,
     addImport,
+    addExport,
+    addRestore,
+    addAdopt,
     addModel,
     addDistil,
     addConfig,

@@ -6,7 +6,7 @@ const TIMEOUT_MS = 50_000;
 /** Set inside git's own hooks, these would point our commands at another repository or index. */
 export const REPOSITORY_VARIABLES = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
-function spawnGit(cwd: string, args: string[], input?: string): SpawnSyncReturns<Buffer> {
+function spawnGit(cwd: string, args: string[], input?: string, maxBuffer = OUTPUT_BYTES): SpawnSyncReturns<Buffer> {
   const env = {
     ...process.env,
     ...REPOSITORY_VARIABLES,
@@ -16,7 +16,7 @@ function spawnGit(cwd: string, args: string[], input?: string): SpawnSyncReturns
     GIT_NO_LAZY_FETCH: "1",
     GIT_ALLOW_PROTOCOL: "",
   };
-  const options = { cwd, env, input, maxBuffer: OUTPUT_BYTES, timeout: TIMEOUT_MS, windowsHide: true };
+  const options = { cwd, env, input, maxBuffer, timeout: TIMEOUT_MS, windowsHide: true };
   return spawnSync("git", args, options);
 }
 
@@ -28,6 +28,11 @@ export function gitBytes(cwd: string, args: string[], input?: string): Buffer | 
 
 export function git(cwd: string, args: string[], input?: string): string | undefined {
   return gitBytes(cwd, args, input)?.toString();
+}
+
+/** As much as git prints within about `maxBytes` and its time, for a history that may be of any size. */
+export function gitUpTo(cwd: string, args: string[], maxBytes: number): string {
+  return spawnGit(cwd, args, undefined, maxBytes).stdout?.toString() ?? "";
 }
 
 /** For commands run with -z, which is the only way that git prints every path as it is. */

@@ -13,10 +13,16 @@ function normalise(url: string, base: string): string {
   return address.replace(/\/*(\.git)?\/*$/, "");
 }
 
-/** The same for every clone of one remote. It is a hash, because the address may hold a password. */
-export function remoteIdentity(commonDir: string, remote = "origin"): string | undefined {
+/** As `host/owner/name`, or a path. */
+export function remoteAddress(commonDir: string, remote = "origin"): string | undefined {
   const listed = git(commonDir, ["config", "--file", "config", "--get-regexp", "^remote\\..*\\.url$"]) ?? "";
   const remotes = [...listed.matchAll(/^remote\.(.*?)\.url (.+)$/gm)];
   const url = (remotes.find(([, name]) => name === remote) ?? remotes[0])?.[2];
-  return url && sha256Hex(normalise(url, resolve(commonDir, ".."))).slice(0, 32);
+  return url && normalise(url, resolve(commonDir, ".."));
+}
+
+/** The same for every clone of one remote. It is a hash, because the address may hold a password. */
+export function remoteIdentity(commonDir: string, remote?: string): string | undefined {
+  const address = remoteAddress(commonDir, remote);
+  return address && sha256Hex(address).slice(0, 32);
 }

@@ -1,7 +1,9 @@
 import { KedgeError } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
 import type { Anchor } from "../model/schemas.ts";
 import type { Storage } from "../store/storage.ts";
 import { Anchorer } from "./anchor/anchorer.ts";
+import { DepartedCode } from "./anchor/departed.ts";
 import { pathOf } from "./anchor/given.ts";
 import { Judge } from "./fresh/judge.ts";
 import { UNANCHORED, type Verdict } from "./fresh/verdict.ts";
@@ -16,6 +18,12 @@ export interface CodeRoot {
   hasGit: boolean;
 }
 
+interface Parts {
+  anchorer: Anchorer;
+  departed: DepartedCode;
+  judge: Judge;
+}
+
 const NO_CODE: Verdict = {
   freshness: "unknown",
   reason: "the store was opened without its project, so its code cannot be seen",
@@ -28,7 +36,7 @@ export class Workspace {
   readonly cache: VerdictCache;
   readonly #storage: Storage;
   readonly #root: CodeRoot | undefined;
-  #parts: { anchorer: Anchorer; judge: Judge } | undefined;
+  #parts: Parts | undefined;
 
   constructor(storage: Storage, root: CodeRoot | undefined) {
     this.cache = new VerdictCache(storage.site.root);
@@ -79,6 +87,19 @@ export class Workspace {
     return anchors.filter((anchor) => this.#isFreeOfSecrets(anchor));
   }
 
+  /**
+   * Anchors a text that was written long ago, also to what it names that is no longer here. `touched` are the files
+   * that its writer worked on. They count only if the text names no code, and then while any of them is left.
+   */
+  async anchorOld(text: string, touched: string[]): Promise<Anchor[]> {
+    if (!this.#root) return [];
+    const { departed } = this.#open();
+    const found = await this.anchor({ body: text });
+    const anchors = [...found, ...departed.namedIn(this.#redact(text), found)];
+    if (anchors.length === 0) anchors.push(...departed.anyOf(touched));
+    return anchors.slice(0, LIMITS.anchors).filter((anchor) => this.#isFreeOfSecrets(anchor));
+  }
+
   /** Keeps what was learnt, for the hooks. */
   close({ keep }: { keep: boolean }): void {
     if (keep) this.cache.save();
@@ -98,14 +119,18 @@ export class Workspace {
     );
   }
 
-  #open(): { anchorer: Anchorer; judge: Judge } {
+  #open(): Parts {
     if (this.#parts) return this.#parts;
     if (!this.#root) {
       const remedy = "Run this in the project's folder; in the library, pass `cwd` as well as `path`.";
       throw new KedgeError("NOT_INITIALISED", "There is no project here whose code could be read.", remedy);
     }
     const tree = new ListedWorkTree(this.#root.top, this.#root.hasGit);
-    this.#parts = { anchorer: new Anchorer(tree, this.#root.cwd), judge: new Judge(tree, this.cache, this.#redact) };
+    this.#parts = {
+      anchorer: new Anchorer(tree, this.#root.cwd),
+      departed: new DepartedCode(tree),
+      judge: new Judge(tree, this.cache, this.#redact),
+    };
     return this.#parts;
   }
 }

@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import { pushLeaf } from "../ledger/merkle.ts";
 import { readHead, readPeaks } from "../ledger/published.ts";
+import { isMutation } from "../ledger/row.ts";
 import { walkLedger } from "../ledger/walk.ts";
 import { KedgeError } from "../model/errors.ts";
 import { isErasing } from "../store/erasure/note.ts";
@@ -8,7 +9,7 @@ import { storesFolder } from "../store/home.ts";
 import { damageFault, faultError } from "../store/inspect-ledger.ts";
 import { realPath } from "../store/site.ts";
 import { fileOfTornRow } from "./file-breaches.ts";
-import { type Breach, isMutation, type Survey } from "./survey.ts";
+import type { Breach, Survey } from "./survey.ts";
 
 const PEAKS = "audit/mmr/peaks.bin";
 

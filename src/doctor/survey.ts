@@ -1,9 +1,10 @@
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { ifPresent, readIfPresent } from "../ledger/durable.ts";
+import { readIfPresent } from "../ledger/durable.ts";
 import { sha256Hex } from "../ledger/hash.ts";
-import { type Row, tryParseRow } from "../ledger/row.ts";
+import { isMutation, MOVES, PUTS, type Row, tryParseRow } from "../ledger/row.ts";
 import { walkLedger } from "../ledger/walk.ts";
+import { isMemoryId } from "../model/vocabulary.ts";
+import { listFiles } from "../store/files.ts";
 import { inspectLedger } from "../store/inspect-ledger.ts";
 import { purgeMarker } from "../store/memory-file.ts";
 import { QUARANTINE_OP } from "../store/quarantine.ts";
@@ -14,13 +15,12 @@ import { isForeign, isUnchanged, readWitness, type Witness } from "../store/witn
 
 export const REPAIR_OP = "doctor.repair";
 
-const PUTS = ["put", "create", "str_replace", "insert"];
-const MOVES = ["move", "rename"];
-
 /** What the ledger last said about a path. */
 export interface Recorded {
   hash: string;
   seq: number;
+  /** The hash of that row. */
+  chain: string;
   fate: "live" | "deleted" | "purged" | "moved";
   /** Set where the file is one of Kedge's memories. */
   memory?: { id: string; kind: unknown } | undefined;
@@ -79,30 +79,24 @@ export function readManifest(root: string): Survey["manifest"] {
   }
 }
 
-function listFiles(root: string, folder = "", files = new Set<string>()): Set<string> {
-  for (const entry of ifPresent(() => readdirSync(`${root}/${folder}`, { withFileTypes: true })) ?? []) {
-    if (entry.isDirectory()) listFiles(root, `${folder}${entry.name}/`, files);
-    else files.add(folder + entry.name);
-  }
-  return files;
-}
-
-export const isMutation = (op: string): boolean => PUTS.includes(op) || MOVES.includes(op) || op === "delete";
-
-function record(recorded: Survey["recorded"], seq: number, { op, path, content_sha256: hash, extra }: Row): void {
+function record(
+  recorded: Survey["recorded"],
+  seq: number,
+  { op, path, content_sha256: hash, chain, extra }: Row,
+): void {
   const before = recorded.get(path);
   if (PUTS.includes(op)) {
-    const memory = typeof extra.id === "string" ? { id: extra.id, kind: extra.kind } : before?.memory;
-    recorded.set(path, { hash, seq, fate: "live", memory });
+    const memory = isMemoryId(extra.id) ? { id: extra.id, kind: extra.kind } : before?.memory;
+    recorded.set(path, { hash, seq, chain, fate: "live", memory });
   } else if (MOVES.includes(op)) {
     const movedTo = String(extra.to);
     const fate = before && before.fate !== "moved" ? before.fate : "live";
-    recorded.set(path, { hash, seq, fate: "moved", movedTo });
-    recorded.set(movedTo, { hash, seq, fate, memory: before?.memory });
+    recorded.set(path, { hash, seq, chain, fate: "moved", movedTo });
+    recorded.set(movedTo, { hash, seq, chain, fate, memory: before?.memory });
   } else if (extra.mode === "purge") {
-    recorded.set(path, { hash: sha256Hex(purgeMarker(hash, seq)), seq, fate: "purged", memory: before?.memory });
+    recorded.set(path, { hash: sha256Hex(purgeMarker(hash, seq)), seq, chain, fate: "purged", memory: before?.memory });
   } else if (before?.fate !== "purged") {
-    recorded.set(path, { hash, seq, fate: "deleted", memory: before?.memory });
+    recorded.set(path, { hash, seq, chain, fate: "deleted", memory: before?.memory });
   }
 }
 

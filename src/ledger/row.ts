@@ -16,6 +16,12 @@ export interface Row extends RowDraft {
   prev_chain: string;
 }
 
+/** With the names that earlier versions of the format gave them. */
+export const PUTS = ["put", "create", "str_replace", "insert"];
+export const MOVES = ["move", "rename"];
+
+export const isMutation = (op: string): boolean => PUTS.includes(op) || MOVES.includes(op) || op === "delete";
+
 /** Integers in `extra` beyond 2^53 come back rounded, so hash the payload, never the result. */
 export function parseRow(payload: Buffer): Row {
   const row = tryParseRow(payload);

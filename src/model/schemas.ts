@@ -31,7 +31,7 @@ export const agentName = z
   .toLowerCase()
   .regex(/^[a-z0-9][a-z0-9._-]{0,39}$/, "must be up to 40 letters, digits, dots and dashes, such as codex");
 
-const time = z.union([z.string(), z.number()]).transform((value, context) => {
+export const anyTime = z.union([z.string(), z.number()]).transform((value, context) => {
   const ms = parseTime(value);
   if (ms !== undefined) return isoTime(ms);
   const message = "is not a date that can be read only one way: write it as 2026-01-31 or 2026-01-31T09:30:00Z";
@@ -81,8 +81,22 @@ const sourceSchema = z.object({
   created_at: z.string(),
 });
 
-/** What applied proposals and sync have added to a memory. */
+export const fingerprint = z.string().regex(/^[0-9a-f]{16}$/, "must be a store's fingerprint, 16 hex digits");
+
+const provenanceSchema = z.object({
+  format: z.string(),
+  /** What the source calls it: a row, an id or a file. */
+  record: z.string().optional(),
+  /** For another store's memory: that store, the hash of the row that put it there, and its revision's time. */
+  store: fingerprint.optional(),
+  chain: hash.optional(),
+  updated_at: z.string().optional(),
+});
+export type Provenance = z.infer<typeof provenanceSchema>;
+
+/** What applied proposals, imports and sync have added to a memory. */
 const extraSchema = z.object({
+  imported_from: provenanceSchema.optional(),
   /** The memories that it stands for. */
   merged_from: z.array(sourceSchema).optional(),
   /** The sessions in which it came up. */
@@ -155,7 +169,7 @@ export const rememberSchema = z.strictObject({
   consent,
   agent: agentName.optional(),
   session: session.optional(),
-  created_at: time.optional(),
+  created_at: anyTime.optional(),
 });
 export type RememberInput = z.input<typeof rememberSchema>;
 export type RememberRequest = z.output<typeof rememberSchema>;
@@ -260,7 +274,6 @@ export const repairSchema = writeOptionsSchema.extend({
   reason: z.string().optional(),
 });
 export type RepairInput = z.infer<typeof repairSchema>;
-export const importOptionsSchema = writeOptionsSchema.extend({ onProgress: z.function().optional() });
 
 export const idsSchema = z.strictObject({ ids: z.array(memoryId).max(LIMITS.batchOperations) });
 

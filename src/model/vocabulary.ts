@@ -29,6 +29,8 @@ export const OWNER = "owner";
 
 export const MEMORY_ID = /^mem-[a-z2-7]{10}$/;
 
+export const isMemoryId = (value: unknown): value is string => typeof value === "string" && MEMORY_ID.test(value);
+
 /** What a review can take from a file that was changed outside Kedge. */
 export const ADOPTABLE_FIELDS = ["title", "tags", "body"] as const;
 export type AdoptableField = (typeof ADOPTABLE_FIELDS)[number];

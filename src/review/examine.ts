@@ -6,6 +6,7 @@ import type { ChangeReason } from "../model/vocabulary.ts";
 import type { FileEntry } from "../store/catalog.ts";
 import { IRREGULAR, readStoreFile } from "../store/files.ts";
 import { obstacleTo } from "../store/paths.ts";
+import { nextChangeId } from "../store/quarantine.ts";
 import type { Storage } from "../store/storage.ts";
 
 export type Recorded = Pick<FileEntry, "path" | "hash" | "live" | "id" | "foreign_seq" | "change_id">;
@@ -24,13 +25,6 @@ export interface Finding {
 }
 
 type Found = ReturnType<typeof readStoreFile>;
-
-/** The same for a look as for the capture after it, and never the same for two captures. */
-function changeIdAt({ catalog }: Storage, path: string): string {
-  const source = sha256Hex(path);
-  const last = catalog.db.get<{ seq: number | null }>("SELECT max(seq) AS seq FROM reviews WHERE source = ?", source);
-  return `chg-${sha256Hex(`${source} ${last?.seq}`).slice(0, 16)}`;
-}
 
 const isPurged = ({ catalog }: Storage, { id }: Recorded): boolean =>
   !!catalog.db.get("SELECT 1 FROM memories WHERE id = ? AND purged", id);
@@ -61,5 +55,12 @@ export function examine(storage: Storage, path: string, entry: Recorded | undefi
   const stats = ifPresent(() => lstatSync(obstacle ?? join(root, path)));
   const isLinked = !!stats && (stats.isSymbolicLink() || (stats.isFile() && stats.nlink > 1 && !isIntact));
   const reason = reasonFor(found, recorded, isLinked);
-  return { change_id: changeIdAt(storage, path), path, reason, hash, recorded, isDetachable: !obstacle && !!found };
+  return {
+    change_id: nextChangeId(storage.catalog.db, sha256Hex(path)),
+    path,
+    reason,
+    hash,
+    recorded,
+    isDetachable: !obstacle && !!found,
+  };
 }

@@ -6,6 +6,7 @@ import type { FileEntry } from "../store/catalog.ts";
 import { IRREGULAR, readStoreFile } from "../store/files.ts";
 import { capturedPath, type ReviewEntry } from "../store/quarantine.ts";
 import { isRestricted } from "../store/restricted.ts";
+import { secretsInFile } from "../store/scrub.ts";
 import type { Storage } from "../store/storage.ts";
 import { describeChange, findChange, type OutsideChange } from "./changes.ts";
 import { type Comparison, compare, type Values } from "./differences.ts";
@@ -30,8 +31,10 @@ export interface Preview extends Omit<Comparison, "values"> {
   /** Stands for all that is shown here, and for the bytes, the head and the change behind it. */
   digest: string;
   restore_candidates: RestoreCandidate[];
-  /** The kind of the memory that a new file would become. Only a new file can be discarded. */
+  /** The kind of the memory that a new file would become. */
   new_kind: Kind | null;
+  /** A new file is, and so is one that holds no memory and has no revision to go back to. */
+  discardable: boolean;
   /** Whether the file was written to after it was captured. The differences are those of its bytes now. */
   written_since: boolean;
   /** Why it cannot be resolved at all, if it cannot. */
@@ -77,9 +80,8 @@ function candidateOf({ redact }: Storage, { hash, seq, at, isHead, content, memo
   return { revision: hash, seq, at, is_head: isHead, title: redact(memory?.title ?? "").text, body };
 }
 
-/** A file that was saved as UTF-16 holds its secrets too, with a NUL beside each character. */
 const secretsIn = ({ redact }: Storage, found: Found): string[] =>
-  found instanceof Buffer ? redact(found.toString().replaceAll("\0", "")).kinds : [];
+  found instanceof Buffer ? secretsInFile(redact, found) : [];
 
 function readCaptured({ site: { root } }: Storage, changeId: string): Found {
   const path = capturedPath(root, changeId);
@@ -116,6 +118,7 @@ export function study(storage: Storage, changeId: string): Study {
     ...comparison,
     restore_candidates: revisions.map((revision) => candidateOf(storage, revision)),
     new_kind: entry.kind,
+    discardable: !file || (!file.id && revisions.length === 0),
     written_since: found instanceof Buffer && hashOf(found) !== entry.hash,
     conflict: atTarget && atTarget !== file?.hash ? "Another file has been put in its place since." : null,
     redacted: secretsIn(storage, found),

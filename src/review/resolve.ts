@@ -140,9 +140,9 @@ export function planResolution(
     const revision = revisions.find(({ hash }) => hash === restore);
     if (!file || !revision) throw noSuchRevision(studied);
     planRestore(memories, file, revision, change_id);
-  } else if (file) {
+  } else if (!preview.discardable) {
     throw new KedgeError("INVALID_INPUT", "Only a new file can be discarded.", "Restore a revision instead.");
-  }
+  } else if (file?.live) plan.tombstone(OWNER, file.path, "", { change_id });
   if (discard || preview.redacted.length > 0) plan.quarantine.erase.push(change_id);
   plan.quarantine.erase.push(...supersededSecrets(storage, entry));
   const outcome = adopt ? "adopted" : restore ? "restored" : "discarded";

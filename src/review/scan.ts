@@ -1,15 +1,13 @@
 import { accessSync, constants } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Json } from "../ledger/canonical.ts";
 import { sha256Hex } from "../ledger/hash.ts";
 import { systemCode } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { ScanInput } from "../model/review-schemas.ts";
-import { OWNER } from "../model/vocabulary.ts";
 import { kindOfPath } from "../store/memory-file.ts";
 import { checkFolder } from "../store/paths.ts";
 import type { Plan } from "../store/plan.ts";
-import { folderOf, QUARANTINE_OP } from "../store/quarantine.ts";
+import { folderOf, quarantineRow } from "../store/quarantine.ts";
 import type { Storage, WriteMode } from "../store/storage.ts";
 import { findMemory, isBeingWritten } from "../store/vouch.ts";
 import { type OutsideChange, recordedTitle, safeName } from "./changes.ts";
@@ -95,12 +93,7 @@ function obstacleToMoving(storage: Storage, { path, isDetachable }: Finding): Un
 function planQuarantine(storage: Storage, plan: Plan, finding: Finding): void {
   const { change_id, path, reason, hash, recorded } = finding;
   checkFolder(storage.site.root, folderOf(change_id));
-  const about: Record<string, Json> = recorded
-    ? { id: recorded.id, before_sha256: recorded.hash }
-    : { kind: kindOfPath(path) };
-  const extra = { change_id, reason, source_sha256: sha256Hex(path), ...about };
-  const named = recorded ? path : folderOf(change_id);
-  plan.record({ actor: OWNER, op: QUARANTINE_OP, path: named, content_sha256: hash ?? "", extra });
+  plan.record(quarantineRow({ change_id, source: sha256Hex(path), reason, hash, kind: kindOfPath(path) }, recorded));
   if (finding.isDetachable) plan.quarantine.detach.push({ from: path, change_id, name: safeName(storage, path) });
 }
 

@@ -1,9 +1,8 @@
-import { replaceFile } from "../ledger/durable.ts";
 import { publishTip } from "../ledger/published.ts";
 import { walkLedger } from "../ledger/walk.ts";
 import { setAside } from "./files.ts";
 import { damageFault, faultError } from "./inspect-ledger.ts";
-import { isMember, resyncFile } from "./membership.ts";
+import { askForResync } from "./membership.ts";
 import { recover } from "./recover.ts";
 import type { Storage } from "./storage.ts";
 import { TrailRecorder } from "./trail.ts";
@@ -44,7 +43,7 @@ export function acceptLedger(storage: Storage, dryRun: boolean): Promise<Accepte
     if (before?.intent) await recover(storage, before, log.info, lock.renew);
     const { tip, heads, trail, accepted } = inspect(lock.renew);
     for (const path of accepted.set_aside) setAside(site.root, path);
-    if (isMember(site)) replaceFile(resyncFile(site), "");
+    askForResync(site);
     // Emptied first: rows that were foreign now count, even where the tip is the same.
     catalog.empty();
     publishTip(site.root, tip);

@@ -48,7 +48,7 @@ export async function commit(
   // Where the revisions have been lost, the file that is about to be moved or replaced is the last copy.
   for (const { op, path, content_sha256, extra } of rows) {
     const hash = op === "move" ? content_sha256 : extra.before_sha256;
-    if (typeof hash !== "string" || revisions.read(hash)) continue;
+    if (typeof hash !== "string" || plan.unkept.has(hash) || revisions.read(hash)) continue;
     const content = readStoreFile(root, path);
     if (content instanceof Buffer && sha256Hex(content) === hash) contents.push({ hash, seq: firstSeq, content });
   }

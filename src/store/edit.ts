@@ -1,11 +1,11 @@
 import { KedgeError } from "../model/errors.ts";
-import type { Anchor, EditInput, Memory } from "../model/schemas.ts";
+import type { Anchor, EditInput, Memory, Provenance } from "../model/schemas.ts";
 import { defaultTitle, hasOwnTitle } from "../model/text.ts";
 import { planConsent } from "./consent.ts";
 import type { Current, MemoryPlan, Outcome } from "./memory-plan.ts";
 import { Scrubber } from "./scrub.ts";
 
-type Edit = Omit<EditInput, "anchors"> & { anchors?: Anchor[] | undefined };
+type Edit = Omit<EditInput, "anchors"> & { anchors?: Anchor[] | undefined; imported_from?: Provenance };
 
 /** The fields that are given and differ from the memory's. */
 export function changedFields(memory: Memory, fields: Partial<Memory>): Partial<Memory> {
@@ -39,7 +39,7 @@ function proposeRevision(memories: MemoryPlan, revised: Memory): Current {
   return memories.create({ ...content, ...source, status: "candidate", supersedes: [id] });
 }
 
-export function planEdit(memories: MemoryPlan, id: string, { if_hash, ...edit }: Edit): Outcome {
+export function planEdit(memories: MemoryPlan, id: string, { if_hash, imported_from, ...edit }: Edit): Outcome {
   const current = memories.byId(id);
   if (current.forgotten) {
     throw new KedgeError("CONFLICT", `${id} is forgotten.`, `Bring it back first, with \`kedge undo ${id}\`.`);
@@ -53,6 +53,7 @@ export function planEdit(memories: MemoryPlan, id: string, { if_hash, ...edit }:
     tags: edit.tags && scrub.tags(edit.tags),
   });
   Object.assign(changes, planConsent(memories, edit.consent, current.memory));
+  if (imported_from) changes.extra = { ...(changes.extra ?? current.memory.extra), imported_from };
   const isProposal = memories.caller.needsReview && current.memory.status !== "candidate";
   if (isProposal && Object.keys(changes).some((field) => field !== "anchors")) {
     const { seq, memory } = proposeRevision(memories, { ...current.memory, ...changes });

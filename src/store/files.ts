@@ -5,12 +5,13 @@ import {
   lstatSync,
   mkdirSync,
   openSync,
+  readdirSync,
   readSync,
   renameSync,
   statSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { syncDirectory } from "../ledger/durable.ts";
+import { ifPresent, syncDirectory } from "../ledger/durable.ts";
 import { randomHex } from "../ledger/hash.ts";
 import { systemCode } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -52,6 +53,15 @@ export function findStoreFile(root: string, path: string): ReturnType<typeof rea
     if (!IN_THE_WAY.includes(systemCode(error))) throw error;
   }
   return readStoreFile(root, path);
+}
+
+/** Everything but folders, relative to the root. Links are listed and not followed. */
+export function listFiles(root: string, folder = "", files = new Set<string>()): Set<string> {
+  for (const entry of ifPresent(() => readdirSync(`${root}/${folder}`, { withFileTypes: true })) ?? []) {
+    if (entry.isDirectory()) listFiles(root, `${folder}${entry.name}/`, files);
+    else files.add(folder + entry.name);
+  }
+  return files;
 }
 
 /** Moves a file that is in the way to `conflicts/`, so that nothing is lost. Returns where it went. */

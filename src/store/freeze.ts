@@ -22,10 +22,13 @@ const ROOT_FILE = /^(HEAD|\.lock|\.DS_Store|Thumbs\.db|\.gitignore|.*\.(md|json|
 export const STRAY_REMEDY = "Run `kedge doctor --repair`, or move it out of the store.";
 export const strayMessage = (name: string): string => `${JSON.stringify(name)} does not belong in the store's root.`;
 
+export const belongsInRoot = (name: string, isFile: boolean): boolean =>
+  isFile ? ROOT_FILE.test(name) : ROOT_FOLDERS.includes(name);
+
 /** The names in the root that the format does not allow there. */
 export function strayNames(root: string): string[] {
   return (ifPresent(() => readdirSync(root, { withFileTypes: true })) ?? [])
-    .filter((entry) => (entry.isFile() ? !ROOT_FILE.test(entry.name) : !ROOT_FOLDERS.includes(entry.name)))
+    .filter((entry) => !belongsInRoot(entry.name, entry.isFile()))
     .map(({ name }) => name)
     .sort();
 }

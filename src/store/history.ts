@@ -1,5 +1,5 @@
 import { findRow } from "../ledger/lookup.ts";
-import type { RowDraft } from "../ledger/row.ts";
+import type { Row } from "../ledger/row.ts";
 import { isoTime } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
 import type { Memory } from "../model/schemas.ts";
@@ -35,7 +35,7 @@ export interface Change {
 }
 
 /** The ledger's own rows about a memory, oldest first. */
-export function rowsAbout(storage: Storage, entry: MemoryEntry): { seq: number; at_ms: number; row: RowDraft }[] {
+export function rowsAbout(storage: Storage, entry: MemoryEntry): { seq: number; at_ms: number; row: Row }[] {
   return storage.catalog.changes(entry.doc).map(({ seq, segment, offset, at_ms }) => {
     const row = findRow(storage.site.root, { seq, segment, offset });
     if (row) return { seq, at_ms, row };

@@ -12,7 +12,7 @@ export interface Findings {
   /** The witness as it should be, once `unfinished` has been dealt with. */
   witness: Witness;
   /** What a crash left of the commit in the open intent: all of its rows, or a part that must be dropped. */
-  unfinished?: { kind: "whole"; rows: Row[] } | { kind: "partial"; offset: number };
+  unfinished?: { kind: "whole"; rows: Row[] } | { kind: "partial"; offset: number } | { kind: "arrival" };
 }
 
 export function damageFault({ seq, reason }: { seq: number; reason: string }): Fault {
@@ -22,6 +22,7 @@ export function damageFault({ seq, reason }: { seq: number; reason: string }): F
 /** Tells a crash from tampering. It changes nothing. */
 export function inspectLedger(root: string, witness: Witness, tick?: () => void): Findings {
   const { intent } = witness;
+  if (intent?.arrival) return { witness, unfinished: { kind: "arrival" } };
   const segments = stampSegments(root);
   const ours: Row[] = [];
   const divergence = new Divergence(witness);

@@ -1,6 +1,8 @@
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { canonicalJson } from "../ledger/canonical.ts";
 import { readIfPresent, replaceFile, syncDirectory } from "../ledger/durable.ts";
+import { parseExactJson } from "../ledger/exact-json.ts";
 import { sha256Hex } from "../ledger/hash.ts";
 import { publishTip } from "../ledger/published.ts";
 import { EMPTY_TIP } from "../ledger/tip.ts";
@@ -11,9 +13,17 @@ import type { Site } from "./site.ts";
 import { readWitness, witnessAt, writeWitness } from "./witness.ts";
 
 /** Raised when a store holds something that an earlier Kedge would misread. */
-const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 1;
 
 const manifestFile = (root: string): string => join(root, "manifest.json");
+
+const fingerprintFor = (root: string): string => sha256Hex(root).slice(0, 16);
+
+/** What a store is known by elsewhere. It stays the same when the store is moved. */
+export function fingerprintOf(root: string): string {
+  const stated = /"fingerprint"\s*:\s*"([0-9a-f]{16})"/.exec(String(readIfPresent(manifestFile(root))))?.[1];
+  return stated ?? fingerprintFor(root);
+}
 
 /** Refuses a folder that is not a store that this Kedge can open. Changes nothing. */
 export function checkManifest(root: string): void {
@@ -31,7 +41,7 @@ export function checkManifest(root: string): void {
     });
   }
   if (typeof format !== "number") {
-    const remedy = "`kedge verify ROOT` can check its ledger. For memories, use a store made by `kedge init`.";
+    const remedy = "`kedge verify ROOT` checks its ledger, and `kedge adopt ROOT` makes it one of Kedge's.";
     throw new KedgeError("STORE_ABSENT", `The store at ${root} was not made by Kedge.`, remedy);
   }
   if (format > FORMAT_VERSION) throw tooNew("format", format, FORMAT_VERSION);
@@ -43,23 +53,38 @@ export function isUnmade({ root, witness }: Site): boolean {
   return !existsSync(manifestFile(root)) && readWitness(witness)?.tip.seq === 0;
 }
 
+function writeManifest(root: string, text: string): void {
+  // Other tools reject a store with a stray file in its root, which a crash here would leave.
+  replaceFile(manifestFile(root), text, { temp: join(root, "audit", "manifest.tmp") });
+}
+
+function newManifest(fingerprint: string): string {
+  const manifest = {
+    actor: "kedge",
+    created_at_ns: Date.now() * 1e6,
+    crypto_mode: "chained",
+    fingerprint,
+    imports: {},
+    kedge: { format: FORMAT_VERSION },
+    version: 2,
+  };
+  return `${JSON.stringify(manifest, null, 2)}\n`;
+}
+
 /** The manifest comes last, since it is what makes the folder a store. The caller holds the lock. */
 export function createStore(site: Site): void {
   const { root } = site;
   writeWitness(site.witness, witnessAt(root, EMPTY_TIP));
   for (const folder of ["audit", "memories", "index"]) mkdirSync(join(root, folder), PRIVATE_FOLDER);
   publishTip(root, EMPTY_TIP);
-  const manifest = {
-    actor: "kedge",
-    created_at_ns: Date.now() * 1e6,
-    crypto_mode: "chained",
-    fingerprint: sha256Hex(root).slice(0, 16),
-    imports: {},
-    kedge: { format: FORMAT_VERSION },
-    version: 2,
-  };
-  // Other tools reject a store with a stray file in its root, which a crash here would leave.
-  const temp = join(root, "audit", "manifest.tmp");
-  replaceFile(manifestFile(root), `${JSON.stringify(manifest, null, 2)}\n`, { temp });
+  writeManifest(root, newManifest(fingerprintFor(root)));
   syncDirectory(join(root, ".."));
+}
+
+/** Marks another tool's store as Kedge's. What its manifest said stays, to the last digit. */
+export function claimManifest(root: string, fingerprint: string): void {
+  const text = readIfPresent(manifestFile(root))?.toString();
+  const fields = { ...(parseExactJson(text ?? "{}") as object), fingerprint, kedge: { format: FORMAT_VERSION } };
+  mkdirSync(join(root, "audit"), PRIVATE_FOLDER);
+  writeManifest(root, text === undefined ? newManifest(fingerprint) : `${canonicalJson(fields)}\n`);
 }

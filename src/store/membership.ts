@@ -38,6 +38,11 @@ export const spoolFolder = (site: Site): string => join(site.state, "spool");
 export const resyncFile = (site: Site): string => join(site.state, "resync");
 
 export const isMember = (site: Site): boolean => existsSync(membershipFile(site));
+
+export function askForResync(site: Site): void {
+  if (isMember(site)) replaceFile(resyncFile(site), "");
+}
+
 /** Whether it is the throwaway store of `kedge run`. */
 export const isRunner = (site: Site): boolean => existsSync(runnerFile(site));
 export const markAsRunner = (site: Site): void => replaceFile(runnerFile(site), "");

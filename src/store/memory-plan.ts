@@ -25,6 +25,8 @@ export interface Current {
   purged?: boolean;
 }
 
+export type NewMemory = Omit<Memory, "id" | "rev" | "parents" | "updated_at">;
+
 export interface Outcome {
   id: string;
   /** The row that holds the memory's current revision. */
@@ -111,13 +113,13 @@ export class MemoryPlan {
     );
   }
 
-  /** A memory from a hub keeps its id, by which the whole team knows it. */
-  create(fields: Omit<Memory, "id" | "rev" | "parents" | "updated_at">, givenId?: string): Current {
+  /** A memory from a hub or another store keeps its id, and an adopted file keeps its path. */
+  create(fields: NewMemory, given: { id?: string | undefined; path?: string } = {}): Current {
     this.#refusePurged(fields);
-    const id = givenId ?? newMemoryId();
+    const id = given.id ?? newMemoryId();
     const memory = { id, rev: newRevision(), parents: [], updated_at: this.plan.now, ...fields };
     const path = memoryPath(memory);
-    return this.plan.file(path) && !givenId ? this.create(fields) : this.#put(memory, path, {});
+    return this.plan.file(path) && !given.id ? this.create(fields, given) : this.#put(memory, given.path ?? path, {});
   }
 
   /** Writes a new revision, which also revives a forgotten memory. */

@@ -4,13 +4,17 @@ import { KedgeError } from "../model/errors.ts";
 
 const WRITABLE_FOLDERS = ["memories", "meta", "company", "module", "member", "client", "project", "persona"];
 
-/** Refuses a path, relative to the root, that a request may not write. */
-export function checkSpelling(path: string): void {
+/** Whether a request may write this path, which is relative to the root. */
+export function isWritable(path: string): boolean {
   const parts = path.split("/");
   const isPlain = /^\w[\w./-]*\.(md|json)$/.test(path) && parts.every((part) => !/^\.{0,2}$/.test(part));
   // A folder named like a file could collide with one of the same batch, or pass for a broken STORE.yaml.
   const hasPlainFolders = !/\.(md|json|yaml)\//i.test(path);
-  if (isPlain && hasPlainFolders && parts.length > 1 && WRITABLE_FOLDERS.includes(parts[0] ?? "")) return;
+  return isPlain && hasPlainFolders && parts.length > 1 && WRITABLE_FOLDERS.includes(parts[0] ?? "");
+}
+
+export function checkSpelling(path: string): void {
+  if (isWritable(path)) return;
   const remedy = `Use letters, digits, "_", "-" and "." for a .md or .json file under ${WRITABLE_FOLDERS.join(", ")}.`;
   throw new KedgeError("INVALID_INPUT", `${JSON.stringify(path)} is not a path that may be written.`, remedy);
 }

@@ -40,6 +40,8 @@ export class Plan {
   readonly steps: Step[] = [];
   /** Files that the ledger does not explain and the owner chose to replace. They are kept, not overwritten. */
   readonly displaced = new Set<string>();
+  /** The hashes of files that are being replaced and must not be kept as revisions, because they hold a secret. */
+  readonly unkept = new Set<string>();
   /** The purged memories whose text is to be erased once the rows are committed. */
   readonly erasing = new Set<string>();
   readonly quarantine: QuarantineWork = { detach: [], erase: [] };

@@ -2,8 +2,9 @@
 import { lstatSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ifPresent, syncDirectory } from "../ledger/durable.ts";
+import { sha256Hex } from "../ledger/hash.ts";
 import type { RowDraft } from "../ledger/row.ts";
-import { CHANGE_ID, type ChangeReason, type ChangeStatus, type Kind } from "../model/vocabulary.ts";
+import { CHANGE_ID, type ChangeReason, type ChangeStatus, type Kind, OWNER } from "../model/vocabulary.ts";
 import { PRIVATE_FOLDER } from "./home.ts";
 import type { Table } from "./migrate.ts";
 import { obstacleTo } from "./paths.ts";
@@ -76,10 +77,37 @@ export const withheldRemedy = (id: string): string =>
 
 export const folderOf = (changeId: string): string => `${QUARANTINE}/${changeId}`;
 
+/** The same for a look as for the capture after it, and never the same for two captures. */
+export function nextChangeId(db: Database, source: string): string {
+  const last = db.get<{ seq: number | null }>("SELECT max(seq) AS seq FROM reviews WHERE source = ?", source);
+  return `chg-${sha256Hex(`${source} ${last?.seq}`).slice(0, 16)}`;
+}
+
+export type Quarantined = Pick<ReviewEntry, "change_id" | "source" | "reason" | "hash" | "kind">;
+
+/** `recorded` is what the ledger has at the path, unless the file is new. */
+export function quarantineRow(
+  { change_id, source, reason, hash, kind }: Quarantined,
+  recorded: { path: string; hash: string; id: string | null } | undefined,
+): RowDraft {
+  const about: RowDraft["extra"] = recorded ? { id: recorded.id, before_sha256: recorded.hash } : { kind };
+  const extra = { change_id, reason, source_sha256: source, ...about };
+  return {
+    actor: OWNER,
+    op: QUARANTINE_OP,
+    path: recorded?.path ?? folderOf(change_id),
+    content_sha256: hash ?? "",
+    extra,
+  };
+}
+
 /** Where a change's file lies, if it had one and that is still there. */
 export function capturedPath(root: string, changeId: string): string | undefined {
   const folder = folderOf(changeId);
-  const names = obstacleTo(root, folder) ? [] : (ifPresent(() => readdirSync(join(root, folder))) ?? []);
+  const names =
+    !CHANGE_ID.test(changeId) || obstacleTo(root, folder)
+      ? []
+      : (ifPresent(() => readdirSync(join(root, folder))) ?? []);
   const name = names.sort().find((one) => one.endsWith(".q"));
   return name && `${folder}/${name}`;
 }
@@ -129,4 +157,9 @@ export function recordResolution(db: Database, seq: number, { extra }: RowDraft)
     "UPDATE reviews SET status = ?, resolved_seq = ?, id = ?, operation = ?, request = ? WHERE change_id = ?",
     ...[extra.outcome, seq, extra.id, extra.operation_sha256, extra.request_sha256, extra.change_id],
   );
+  // No put follows where a file with no revision left was discarded.
+  if (extra.outcome === "discarded") {
+    const sql = "UPDATE files SET change_id = NULL WHERE path = (SELECT path FROM reviews WHERE change_id = ?)";
+    db.run(sql, extra.change_id);
+  }
 }

@@ -3,6 +3,7 @@ import { truncateCurrent } from "../ledger/append.ts";
 import { withFile } from "../ledger/durable.ts";
 import { publishTip } from "../ledger/published.ts";
 import { auditPath, CURRENT_SEGMENT } from "../ledger/segments.ts";
+import { finishArrival } from "./arrival.ts";
 import type { StoreParts } from "./commit.ts";
 import { inspectLedger } from "./inspect-ledger.ts";
 import { materialise } from "./materialise.ts";
@@ -16,11 +17,12 @@ import { type Witness, witnessAt, writeWitness } from "./witness.ts";
  */
 export async function recover(
   { site, revisions }: Pick<StoreParts, "site" | "revisions">,
-  before: Witness,
+  saved: Witness,
   log: (message: string) => void,
   tick: () => void,
 ): Promise<Witness> {
   const { root } = site;
+  const before = saved.intent?.arrival ? finishArrival(root, saved.intent.arrival) : saved;
   const findings = inspectLedger(root, before, tick);
   const { unfinished } = findings;
   let { witness } = findings;
@@ -33,7 +35,7 @@ export async function recover(
     publishTip(root, witness.tip);
     log(`recovery: finished the interrupted commit of rows ${before.intent?.firstSeq} to ${before.intent?.lastSeq}`);
   } else if (before.intent && !witness.fault) {
-    if (unfinished && witness.segments.some(({ name }) => name === CURRENT_SEGMENT)) {
+    if (unfinished?.kind === "partial" && witness.segments.some(({ name }) => name === CURRENT_SEGMENT)) {
       truncateCurrent(root, unfinished.offset);
       witness = witnessAt(root, witness.tip, witness);
     }

@@ -1,14 +1,14 @@
 import { ownerOnly } from "../model/caller.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
-import type { Anchor, Memory, RememberRequest } from "../model/schemas.ts";
+import type { Anchor, Memory, Provenance, RememberRequest } from "../model/schemas.ts";
 import { defaultTitle, hasOwnTitle } from "../model/text.ts";
-import { OWNER } from "../model/vocabulary.ts";
+import { type Audience, type Kind, type Origin, OWNER } from "../model/vocabulary.ts";
 import { planConsent } from "./consent.ts";
 import { changedFields, revisionOf } from "./edit.ts";
 import { planApproval } from "./inbox.ts";
 import { textHash } from "./memory-file.ts";
-import type { Current, MemoryPlan, Outcome } from "./memory-plan.ts";
+import type { Current, MemoryPlan, NewMemory, Outcome } from "./memory-plan.ts";
 import { isRestricted } from "./restricted.ts";
 import { Scrubber } from "./scrub.ts";
 import { isSharedByDefault } from "./sharing.ts";
@@ -16,9 +16,11 @@ import { isSharedByDefault } from "./sharing.ts";
 export interface AnchoredRequest extends Omit<RememberRequest, "anchors"> {
   anchors: Anchor[];
   hasGivenAnchors: boolean;
+  /** For an import: where a new memory came from, and the id that it had there, if that was a Kedge store. */
+  imported?: { from: Provenance; id?: string | undefined };
 }
 
-function scrubRequest(request: AnchoredRequest, scrub: Scrubber): AnchoredRequest {
+export function scrubRequest(request: AnchoredRequest, scrub: Scrubber): AnchoredRequest {
   const { body, title, tags, key, session, agent } = request;
   return {
     ...request,
@@ -31,7 +33,7 @@ function scrubRequest(request: AnchoredRequest, scrub: Scrubber): AnchoredReques
   };
 }
 
-const isRetired = ({ forgotten, memory }: Current): boolean => forgotten || memory.status === "superseded";
+export const isRetired = ({ forgotten, memory }: Current): boolean => forgotten || memory.status === "superseded";
 
 /** Nobody chose to save it this time, so it must not bring back what someone chose to retire. */
 const isAutomatic = ({ caller }: MemoryPlan): boolean => caller.origin === "imported" || caller.origin === "captured";
@@ -53,6 +55,9 @@ function findTwin(memories: MemoryPlan, request: AnchoredRequest): Current | und
   return twins.find((twin) => !isRetired(twin)) ?? (isAutomatic(memories) ? twins[0] : undefined);
 }
 
+export const audienceOf = (kind: Kind, agent: string, origin: Origin): Audience =>
+  kind === "episode" && (agent !== OWNER || origin === "agent") ? "agent" : "project";
+
 function create(memories: MemoryPlan, request: AnchoredRequest, replaced?: Memory): Current {
   const { origin, session } = memories.caller;
   const kind = request.kind ?? replaced?.kind ?? "fact";
@@ -60,7 +65,7 @@ function create(memories: MemoryPlan, request: AnchoredRequest, replaced?: Memor
   const classification = request.classification ?? replaced?.classification;
   const isShared =
     request.share ?? isSharedByDefault(memories.storage.settings, { kind, origin, classification }, replaced);
-  return memories.create({
+  const fields: NewMemory = {
     key: request.key,
     kind,
     title: request.title ?? defaultTitle(request.body),
@@ -71,13 +76,15 @@ function create(memories: MemoryPlan, request: AnchoredRequest, replaced?: Memor
     session: request.session ?? session,
     agent,
     origin,
-    audience: kind === "episode" && (agent !== OWNER || origin === "agent") ? "agent" : "project",
+    audience: audienceOf(kind, agent, origin),
     sync_class: isShared ? "shareable" : "private",
     classification,
     ...planConsent(memories, request.consent),
     status: memories.caller.needsReview ? "candidate" : "active",
     supersedes: replaced && [replaced.id],
-  });
+    extra: request.imported && { imported_from: request.imported.from },
+  };
+  return memories.create(fields, { id: request.imported?.id });
 }
 
 /**

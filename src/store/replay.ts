@@ -1,8 +1,9 @@
 import { sha256Hex } from "../ledger/hash.ts";
-import { parseRow, type RowDraft } from "../ledger/row.ts";
+import { isMutation, MOVES, PUTS, parseRow, type RowDraft } from "../ledger/row.ts";
 import type { Position } from "../ledger/walk.ts";
 import { walkLedger } from "../ledger/walk.ts";
 import type { Memory } from "../model/schemas.ts";
+import { isMemoryId } from "../model/vocabulary.ts";
 import type { Catalog, Follower, Progress } from "./catalog.ts";
 import { recordDreamRow } from "./dreams.ts";
 import { parseMemory, purgeMarker, textHash } from "./memory-file.ts";
@@ -19,8 +20,6 @@ export interface PlacedRow extends Position {
   row: RowDraft;
 }
 
-const MUTATIONS = new Set(["put", "move", "delete", "create", "str_replace", "insert", "rename"]);
-
 /** Applies rows to the catalog. A commit and a rebuild both go through here, so they cannot disagree. */
 class Replay {
   readonly #db: Database;
@@ -33,8 +32,8 @@ class Replay {
 
   apply(placed: PlacedRow, memory?: Memory): void {
     const { op, path, extra } = placed.row;
-    if (op === "put") this.#put(placed, memory);
-    else if (op === "move") this.#move(placed, String(extra.to));
+    if (PUTS.includes(op)) this.#put(placed, memory);
+    else if (MOVES.includes(op)) this.#move(placed, String(extra.to));
     else if (op === QUARANTINE_OP) this.#quarantine(placed);
     else if (op === RESOLVE_OP) recordResolution(this.#db, placed.seq, placed.row);
     else if (op.startsWith("session.")) recordTranscriptRow(this.#db, placed.atMs, placed.row);
@@ -52,7 +51,7 @@ class Replay {
 
   /** Another writer's row changes nothing that we serve, except that what it touched is now in doubt. */
   applyForeign({ seq, row }: PlacedRow): void {
-    if (!MUTATIONS.has(row.op)) return;
+    if (!isMutation(row.op)) return;
     this.#db.run("UPDATE files SET foreign_seq = ? WHERE path IN (?, ?)", seq, row.path, String(row.extra.to ?? ""));
   }
 
@@ -63,7 +62,7 @@ class Replay {
 
   #put(placed: PlacedRow, memory: Memory | undefined): void {
     const { seq, segment, offset, row } = placed;
-    const id = typeof row.extra.id === "string" ? row.extra.id : null;
+    const id = isMemoryId(row.extra.id) ? row.extra.id : null;
     this.#db.run(
       "INSERT OR REPLACE INTO files (path, hash, seq, segment, offset, live, id) VALUES (?, ?, ?, ?, ?, 1, ?)",
       ...[row.path, row.content_sha256, seq, segment, offset, id],
@@ -94,8 +93,10 @@ class Replay {
       "UPDATE files SET hash = ?, seq = ?, segment = ?, offset = ?, foreign_seq = NULL, change_id = NULL WHERE path = ?",
       ...[sha256Hex(purgeMarker(content_sha256, seq)), seq, segment, offset, path],
     );
+    // Its time becomes that of its first row, which is all that a rebuild could know.
     this.#db.run(
-      "UPDATE memories SET purged = ?, key = NULL, text_hash = NULL, session = NULL, restricted = 0 WHERE doc = ?",
+      `UPDATE memories SET purged = ?, key = NULL, text_hash = NULL, session = NULL, restricted = 0,
+       created_ms = (SELECT at_ms FROM changes WHERE doc = memories.doc ORDER BY seq LIMIT 1) WHERE doc = ?`,
       ...[seq, this.#docAt(path)],
     );
     closePending(this.#db, path, "purged", seq);
@@ -171,8 +172,9 @@ function replayFrom(from: Progress, catalog: Catalog, witness: Witness, source: 
       if (isForeign(witness, seq)) replay.applyForeign(placed);
       else {
         // Another tool's row, once accepted, names no memory: it is about the one at its path.
-        if (row.op === "put") row.extra.id ??= catalog.file(row.path)?.id ?? null;
-        const content = row.op === "put" && row.extra.id ? source.contentOf(row.content_sha256, row.path) : undefined;
+        const isPut = PUTS.includes(row.op);
+        if (isPut && !isMemoryId(row.extra.id)) row.extra.id = catalog.file(row.path)?.id ?? null;
+        const content = isPut && row.extra.id ? source.contentOf(row.content_sha256, row.path) : undefined;
         replay.apply(placed, content && parseMemory(content));
       }
       reached = { chain, position: { segment, offset: end } };

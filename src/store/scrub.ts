@@ -2,12 +2,16 @@ import type { Denylist } from "../model/denylist.ts";
 import { KedgeError } from "../model/errors.ts";
 import type { SharedMemory } from "../model/hub-schemas.ts";
 import type { Redactor } from "../model/redaction/redact.ts";
-import type { Memory } from "../model/schemas.ts";
+import type { Anchor, Memory } from "../model/schemas.ts";
 import { oneLine } from "../model/text.ts";
 
 type Words = Pick<Memory, "title" | "body" | "tags" | "anchors">;
 
 const ONLY_MARKERS = /^(\s|\[redacted:[^\]]*\])*$/;
+
+/** A file that was saved as UTF-16 holds its secrets too, with a NUL beside each character. */
+export const secretsInFile = (redact: Redactor, bytes: Buffer): string[] =>
+  redact(bytes.toString().replaceAll("\0", "")).kinds;
 
 /** What a scrubber needs. A store has these, and so has a hub. */
 export interface Screen {
@@ -56,20 +60,19 @@ export class Scrubber {
 
   /** All the free text of a memory that was written elsewhere. */
   words({ title, body, tags, anchors }: Words): Words {
+    return { title: this.line(title), body: this.body(body), tags: this.tags(tags), anchors: this.anchors(anchors) };
+  }
+
+  anchors(anchors: Anchor[]): Anchor[] {
     const clean = (_field: string, value: unknown): unknown =>
       typeof value === "string" ? this.#redact(value) : value;
-    return {
-      title: this.line(title),
-      body: this.body(body),
-      tags: this.tags(tags),
-      anchors: anchors.map(({ hash, head, sketch, commit, ...named }) => ({
-        ...JSON.parse(JSON.stringify(named, clean)),
-        hash,
-        head,
-        sketch,
-        commit,
-      })),
-    };
+    return anchors.map(({ hash, head, sketch, commit, ...named }) => ({
+      ...JSON.parse(JSON.stringify(named, clean)),
+      hash,
+      head,
+      sketch,
+      commit,
+    }));
   }
 
   /** A memory that has come over the wire, to a hub or from one. */

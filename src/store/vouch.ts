@@ -1,5 +1,6 @@
 import { sha256Hex } from "../ledger/hash.ts";
 import { findRow } from "../ledger/lookup.ts";
+import { MOVES } from "../ledger/row.ts";
 import { isoTime } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
 import type { Memory } from "../model/schemas.ts";
@@ -20,7 +21,7 @@ export function isOnLedger(root: string, { segment, offset, seq, path, hash }: F
   const { op, content_sha256, extra } = row;
   const isPurge = op === "delete" && extra.mode === "purge";
   if ((isPurge ? sha256Hex(purgeMarker(content_sha256, seq)) : content_sha256) !== hash) return false;
-  return (op === "move" ? extra.to : row.path) === path;
+  return (MOVES.includes(op) ? extra.to : row.path) === path;
 }
 
 /** A commit changes files before the index, so for a moment a file can be a revision ahead of its entry. */

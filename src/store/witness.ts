@@ -20,6 +20,8 @@ export interface Intent {
   offset: number;
   length: number;
   quarantine?: QuarantineWork | undefined;
+  /** Set where the rows are a whole ledger that is being moved into an empty store: what is known of that ledger. */
+  arrival?: Pick<Witness, "tip" | "foreign" | "trail">;
 }
 
 /** Why the ledger cannot be trusted. */
@@ -98,6 +100,6 @@ export function isUnchanged(root: string, witness: Witness): boolean {
   return !witness.intent && sameSegments(stampSegments(root), witness.segments);
 }
 
-export function isForeign(witness: Witness, seq: number): boolean {
+export function isForeign(witness: Pick<Witness, "foreign">, seq: number): boolean {
   return witness.foreign.some(([first, last]) => first <= seq && seq <= last);
 }

@@ -4,7 +4,7 @@ import type { Content, Entry } from "../model/hub-schemas.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Memory } from "../model/schemas.ts";
 import { planPurge } from "../store/erasure/purge.ts";
-import type { Current, MemoryPlan } from "../store/memory-plan.ts";
+import type { Current, MemoryPlan, NewMemory } from "../store/memory-plan.ts";
 import type { Link } from "./book.ts";
 import { isSame, PART_NAMES, PARTS, type Part, type Parts, type Prints, printsOf } from "./prints.ts";
 
@@ -29,7 +29,7 @@ type Side = [Parts, Prints];
 
 type Words = Pick<Memory, "title" | "body" | "tags" | "anchors" | "kind" | "audience" | "agent" | "origin" | "extra">;
 
-function asLocal({ author, memory }: Shared): Omit<Memory, "id" | "rev" | "parents" | "updated_at"> {
+function asLocal({ author, memory }: Shared): NewMemory {
   const { id: _id, rev: _rev, parents: _parents, conflict_of, ...shared } = memory;
   return { ...shared, origin: "team", sync_class: "shareable", extra: { shared_by: author, conflict_of } };
 }
@@ -79,7 +79,7 @@ function mergePut(memories: MemoryPlan, entry: Entry, content: Shared, link: Lin
   const is_own = link ? link.is_own : current && current.memory.origin !== "team";
   const agreed: Link = { version: entry.seq, state: "live", rev: entry.rev as string, prints, is_own };
   if (!current) {
-    memories.create(theirs, entry.id);
+    memories.create(theirs, { id: entry.id });
     return { link: agreed, isDue: false };
   }
   if (current.purged) return { link: { version: entry.seq, state: "live" }, isDue: true };

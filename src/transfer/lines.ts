@@ -15,16 +15,17 @@ export interface Line {
 }
 
 /** A file that cannot be read is the caller's to correct, and must not be reported as a fault of the store. */
+export function unreadable(path: string, cause: unknown): KedgeError {
+  const code = systemCode(cause);
+  const message = code === "ENOENT" ? `There is no file or folder ${path}.` : `${path} cannot be read (${code}).`;
+  return new KedgeError("INVALID_INPUT", message, "Check the path and its permissions.", { cause });
+}
+
 async function openFile(path: string): Promise<AsyncIterable<Buffer>> {
-  const refuse = (message: string): KedgeError =>
-    new KedgeError("INVALID_INPUT", message, "Give the path of a JSON Lines file that you may read.");
-  const file = await open(path).catch((error) => {
-    const code = systemCode(error);
-    throw refuse(code === "ENOENT" ? `There is no file ${path}.` : `${path} cannot be read (${code}).`);
-  });
+  const file = await open(path).catch((error) => Promise.reject(unreadable(path, error)));
   if (!(await file.stat()).isDirectory()) return file.createReadStream();
   await file.close();
-  throw refuse(`${path} is a folder.`);
+  throw new KedgeError("INVALID_INPUT", `${path} is a folder.`, "Name a file.");
 }
 
 /** Splits a stream into lines of at most `maxBytes`, a chunk's worth at a time. */

@@ -18,9 +18,13 @@ interface Offer extends Pick<Preview, "digest"> {
   choices: Set<string>;
 }
 
-function choicesIn({ differences, restore_candidates, new_kind }: Preview): Set<string> {
+function choicesIn({ differences, restore_candidates, discardable }: Preview): Set<string> {
   const fields = differences.flatMap(({ field, adoptable }) => (adoptable ? field : []));
-  return new Set([...fields, ...restore_candidates.map(({ revision }) => revision), ...(new_kind ? ["discard"] : [])]);
+  return new Set([
+    ...fields,
+    ...restore_candidates.map(({ revision }) => revision),
+    ...(discardable ? ["discard"] : []),
+  ]);
 }
 
 /** Lends the review capability to pages, for one previewed choice at a time. */

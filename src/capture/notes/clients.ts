@@ -28,13 +28,15 @@ function textIn(file: string, ...path: string[]): string | undefined {
   }
 }
 
+export const claudeSlug = (path: string): string => path.replace(/[^a-zA-Z0-9]/g, "-");
+
 function claudePlaces(places: NotePlaces): Place[] {
   const { env, userHome, transcript } = places;
   const config = env.CLAUDE_CONFIG_DIR || join(userHome, ".claude");
   // Never from the repository's own settings, or a clone could aim this at any folder.
   const moved = textIn(join(config, "settings.json"), "autoMemoryDirectory")?.replace(/^~(?=[\\/])/, () => userHome);
   if (moved && isAbsolute(moved)) return memoryFolder("claude", [moved]);
-  const slug = env.CLAUDE_CODE_PROJECT_DIR_NAME || repositoryOf(places).main.replace(/[^a-zA-Z0-9]/g, "-");
+  const slug = env.CLAUDE_CODE_PROJECT_DIR_NAME || claudeSlug(repositoryOf(places).main);
   const besideTranscript = transcript && join(dirname(transcript), "memory");
   return memoryFolder("claude", [join(config, "projects", slug, "memory"), besideTranscript]);
 }

@@ -46,7 +46,7 @@ function parseFields(block: string): Fields | undefined {
 }
 
 /** A tool may put its own block before the author's. A block that is no mapping stays in the body, so nothing is lost. */
-function splitFrontMatter(text: string): { fields: Fields; body: string } {
+export function splitFrontMatter(text: string): { fields: Fields; body: string } {
   let fields: Fields = {};
   let body = text;
   for (let blocks = 0; blocks < 2; blocks++) {
@@ -60,20 +60,25 @@ function splitFrontMatter(text: string): { fields: Fields; body: string } {
   return { fields, body: body.trim() };
 }
 
-const lineOf = (value: unknown): string => (typeof value === "string" ? oneLine(value) : "");
+export const lineOf = (value: unknown): string => (typeof value === "string" ? oneLine(value) : "");
 
-function parsePage(text: string): Omit<Note, "source"> {
+/** A list, or one line with commas. */
+export function listOf(value: unknown): string[] {
+  return [...new Set((Array.isArray(value) ? value : lineOf(value).split(",")).map(lineOf).filter(Boolean))];
+}
+
+export function parsePage(text: string): Omit<Note, "source"> {
   const { fields, body } = splitFrontMatter(text);
   const description = lineOf(fields.description);
   const fits = description.length <= LIMITS.titleChars;
   const title = lineOf(fields.title) || (fits && description) || lineOf(fields.name);
-  const tags = (Array.isArray(fields.tags) ? fields.tags : lineOf(fields.tags).split(",")).map(lineOf);
   const repeatsTitle = description === title && body !== "";
   return {
     ...(title && { title }),
     body: repeatsTitle ? body : `${description}\n\n${body}`.trim(),
     kind: kindOf((fields.metadata as Fields | undefined)?.type ?? fields.type ?? fields.category),
-    tags: [...new Set(tags.filter(Boolean))],
+    tags: listOf(fields.tags),
+    fields,
   };
 }
 

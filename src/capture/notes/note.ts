@@ -17,6 +17,8 @@ export interface Note {
   body: string;
   kind: Kind;
   tags: string[];
+  /** Its metadata as the tool wrote it, such as its dates. */
+  fields?: Record<string, unknown>;
 }
 
 /** One note of a file, before the work of parsing it. */

@@ -9,6 +9,8 @@ import { repositoryOf } from "./repository.ts";
 
 type Fields = Record<string, unknown>;
 
+export const GENERATED_PAGES = ["index.md", "log.md", "environment.md"];
+
 function parseProjectMemory(text: string): Fields {
   try {
     return { ...JSON.parse(text) };
@@ -26,7 +28,7 @@ function entriesOf(memory: Fields, list: string, textField: string, file: string
       if (typeof said !== "string") throw new UnreadableNote(`An entry of "${list}" has no "${textField}".`);
       const category = typeof item?.category === "string" ? item.category.trim() : "";
       const kind = list === "userDirectives" ? "preference" : kindOf(category);
-      return { body: said.trim(), kind, tags: category ? [category] : [] };
+      return { body: said.trim(), kind, tags: category ? [category] : [], fields: { ...item } };
     };
     // Known by its words alone: a rescan reorders entries and stamps them anew.
     const text = typeof said === "string" ? said.trim() : JSON.stringify(item);
@@ -35,7 +37,7 @@ function entriesOf(memory: Fields, list: string, textField: string, file: string
 }
 
 /** The rest of the file is what a scan of the code finds again. */
-function splitProjectMemory(text: string, source: string): Entry[] {
+export function splitProjectMemory(text: string, source: string): Entry[] {
   const memory = parseProjectMemory(text);
   return [
     ...entriesOf(memory, "userDirectives", "directive", source),
@@ -58,7 +60,7 @@ export function omcPlaces(places: NotePlaces): Place[] {
   const base = resolve(places.top, moved ?? "");
   const root = moved ? centralFolder(places, base) : ".omc";
   if (root === undefined) return [];
-  const folder = { depth: 1, reserved: ["index.md", "log.md", "environment.md"] };
+  const folder = { depth: 1, reserved: GENERATED_PAGES };
   return [
     { source: ".omc/wiki", base, steps: [root, "wiki"], folder, split: splitPage },
     { source: ".omc/project-memory.json", base, steps: [root, "project-memory.json"], split: splitProjectMemory },

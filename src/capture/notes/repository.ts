@@ -3,7 +3,7 @@ import { gitDirectories } from "../../store/project.ts";
 import type { NotePlaces } from "./note.ts";
 
 /** Clients file a linked work tree's notes under the `main` one. */
-export function repositoryOf({ top }: NotePlaces): { main: string; commonDir: string | undefined } {
+export function repositoryOf({ top }: Pick<NotePlaces, "top">): { main: string; commonDir: string | undefined } {
   const commonDir = gitDirectories(top)?.commonDir;
   return { main: commonDir && basename(commonDir) === ".git" ? dirname(commonDir) : top, commonDir };
 }

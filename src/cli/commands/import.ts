@@ -1,47 +1,85 @@
 import { statSync } from "node:fs";
 import { type Command, Option } from "commander";
+import { findImportable } from "../../api/transfer.ts";
 import { READERS } from "../../capture/transcripts/readers.ts";
 import { KedgeError } from "../../model/errors.ts";
-import { plural } from "../../model/text.ts";
-import type { Imported, ImportOptions } from "../../transfer/import.ts";
+import { plural, shorten } from "../../model/text.ts";
+import { IMPORT_FORMATS, type ImportFormat } from "../../model/transfer-schemas.ts";
+import type { ImportOptions } from "../../transfer/import/import.ts";
+import type { Imported } from "../../transfer/import/report.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
-import { DRY_RUN_NOTE, lines, redactionNote } from "../present.ts";
+import { DRY_RUN_NOTE, lines, shellWord, someOf } from "../present.ts";
 import { withProgress } from "../progress.ts";
 
-const LINES_NAMED = 10;
+const NAMED = 10;
+
+interface Flags {
+  from?: string;
+  project?: string;
+  dryRun?: boolean;
+}
 
 function progressText(path: string, { lines, bytes }: { lines: number; bytes: number }): string {
-  const size = path === "-" ? 0 : statSync(path).size;
+  const size = path === "-" || bytes === 0 ? 0 : statSync(path).size;
   const share = size > 0 ? ` (${Math.min(100, Math.floor((100 * bytes) / size))}%)` : "";
-  return `Importing: ${plural(lines, "line")}${share}`;
+  return `Importing: ${plural(lines, bytes > 0 ? "line" : "record")}${share}`;
 }
 
 function refusalOf({ refused, errors }: Imported): KedgeError | undefined {
   if (refused === 0) return undefined;
-  const named = errors.slice(0, LINES_NAMED).map(({ line, error }) => `  line ${line}: ${error}`);
-  const more = refused > named.length && `  and ${refused - named.length} more`;
-  const message = lines(`${plural(refused, "line was", "lines were")} refused:`, ...named, more);
+  const unit = errors.every(({ line }) => line !== null) ? "line" : "record";
+  const named = someOf(
+    errors.map(({ at, error }) => `${at}: ${error}`),
+    NAMED,
+    refused,
+  );
+  const message = lines(`${plural(refused, `${unit} was`, `${unit}s were`)} refused:`, ...named);
   return new KedgeError("INVALID_INPUT", message, "Correct them and import again; what came in is not added twice.");
 }
 
-async function fromFile(run: Invocation, path: string | undefined, dryRun?: boolean): Promise<Report> {
-  if (path === undefined) {
-    throw new KedgeError("INVALID_INPUT", "There is nothing to import.", "Name a file, or a client with --from.");
-  }
-  const source = path === "-" ? process.stdin : path;
+function importedText(result: Imported, dryRun?: boolean): string {
+  const { format, project, imported, reasons, secrets, redacted, stale, stale_entries } = result;
+  const origin = format === "jsonl" ? "" : ` from ${format}${project ? `, project ${project}` : ""}`;
+  const entries = stale_entries.map(
+    ({ at, id, title, reason }) => `${dryRun ? at : id}: ${shorten(title, 60)} (${reason})`,
+  );
+  return lines(
+    `${dryRun ? "Would import" : "Imported"} ${plural(imported, "memory", "memories")}${origin}.`,
+    ...Object.entries(reasons).map(([reason, count]) => `Skipped ${count}: ${reason}.`),
+    secrets > 0 && `Secrets were removed from ${secrets}: ${Object.keys(redacted).join(", ")}.`,
+    stale > 0 && `${plural(stale, "is", "are")} stale, and withheld until \`kedge confirm ID\` says otherwise:`,
+    ...someOf(entries, NAMED, stale),
+    dryRun && DRY_RUN_NOTE,
+  );
+}
+
+function usualPath(run: Invocation, from: string | undefined): string {
+  const found = findImportable(run.location).filter(({ format }) => from === undefined || format === from);
+  if (from !== undefined && found[0] && found.length === 1) return found[0].path;
+  const names = found.map(({ path }) => shellWord(path)).join(", ");
+  const message =
+    from && found.length === 0 ? `Nothing of ${from} is in its usual place.` : "There is nothing to import.";
+  const remedy = `Name a file or a folder${names && `, such as ${names}`}${from ? "." : ", or a client with --from."}`;
+  throw new KedgeError("INVALID_INPUT", message, remedy);
+}
+
+async function fromSource(
+  run: Invocation,
+  given: string | undefined,
+  { from, project, dryRun }: Flags,
+): Promise<Report> {
+  const path = given ?? usualPath(run, from);
   const result = await withProgress((show) => {
     const onProgress: ImportOptions["onProgress"] = (progress) => show(progressText(path, progress));
-    return run.withStore((store) => store.import(source, { dryRun, onProgress }), { create: true });
+    const options = { from: from as ImportFormat | undefined, project, dryRun, onProgress };
+    return run.withStore((store) => store.import(path === "-" ? process.stdin : path, options), { create: true });
   });
-  const text = (): string =>
-    lines(
-      `${dryRun ? "Would import" : "Imported"} ${plural(result.imported, "memory", "memories")}.`,
-      result.duplicates > 0 && `Skipped ${result.duplicates} that the store already held, or had retired.`,
-      redactionNote(Object.keys(result.redacted)),
-      dryRun && DRY_RUN_NOTE,
-    );
-  return { fields: { ...result, dry_run: dryRun }, text, refusal: refusalOf(result) };
+  return {
+    fields: { ...result, dry_run: dryRun },
+    text: () => importedText(result, dryRun),
+    refusal: refusalOf(result),
+  };
 }
 
 async function fromSessions(
@@ -68,20 +106,25 @@ async function fromSessions(
 }
 
 export function addImport(program: Command, run: Invocation): void {
+  const clients = READERS.map(({ name }) => name);
   const command = program
     .command("import")
-    .summary("add memories from a file, or from a client's past sessions")
+    .summary("add memories from another tool, a file or past sessions")
     .description(
-      "Add memories from JSON Lines: {body, key?, title?, kind?, tags?, created_at?, session?, agent?, anchors?}. " +
-        "With --from, capture a client's past sessions in this project instead.",
+      "Add memories from another tool's file or folder, from Markdown notes, or from JSON Lines of " +
+        "{body, key?, title?, kind?, tags?, created_at?, session?, agent?, anchors?}. " +
+        "With a client's name in --from, capture its past sessions in this project instead.",
     )
-    .argument("[path]", 'a file, or "-" for stdin')
-    .addOption(new Option("--from <format>").choices(["jsonl", ...READERS.map(({ name }) => name)]))
+    .argument("[path]", 'a file, a folder, or "-" for stdin (default: the usual place of --from)')
+    .addOption(new Option("--from <format>", "where it is not recognised").choices([...IMPORT_FORMATS, ...clients]))
+    .option("--project <name>", "the one to take, of a source that holds several (default: this one)")
     .addOption(dryRunOption())
     .action(
-      run.action((path: string | undefined, { from = "jsonl", dryRun }: { from?: string; dryRun?: boolean }) =>
-        from === "jsonl" ? fromFile(run, path, dryRun) : fromSessions(run, from, path, dryRun),
+      run.action((path: string | undefined, flags: Flags) =>
+        flags.from && clients.includes(flags.from)
+          ? fromSessions(run, flags.from, path, flags.dryRun)
+          : fromSource(run, path, flags),
       ),
     );
-  examples(command, "kedge import --from claude", "kedge import notes.jsonl --dry-run");
+  examples(command, "kedge import ~/.claude-mem --dry-run", "kedge import docs/adr", "kedge import --from claude");
 }

@@ -2,11 +2,12 @@ import type { Command } from "commander";
 import { configure, readConfiguration } from "../../api/config.ts";
 import { surroundingsOf } from "../../api/locate.ts";
 import { initProject, type SetupResult, uninstallProject } from "../../api/project.ts";
+import { findImportable } from "../../api/transfer.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { CLIENT_NAMES } from "../../setup/clients.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
-import { DRY_RUN_NOTE, lines, table } from "../present.ts";
+import { DRY_RUN_NOTE, lines, shellWord, table } from "../present.ts";
 
 function clientLines({ clients }: SetupResult, changed: string): string[] {
   return clients.flatMap(({ name, files, notes }) => [
@@ -34,6 +35,7 @@ export function addInit(program: Command, run: Invocation): void {
         const result = await initProject({ ...run.location, hosts, dryRun });
         if (dryRun) return plannedReport(result, "on", "would add Kedge to");
         const isNamed = surroundingsOf(run.location).named !== undefined;
+        const found = findImportable(run.location);
         const isAlone = result.clients.length === 0 && host === undefined;
         const text = (): string =>
           lines(
@@ -43,8 +45,12 @@ export function addInit(program: Command, run: Invocation): void {
             `Store: ${result.store}`,
             ...clientLines(result, "added Kedge to"),
             isAlone && "No agent client was found. Name one with `kedge init --host NAME`.",
+            found.length > 0 && "\nOther memories were found. To see what they would add:",
+            ...found.map(
+              ({ format, path }) => `  kedge ${format === "store" ? "adopt" : "import --dry-run"} ${shellWord(path)}`,
+            ),
           );
-        return { fields: result, text };
+        return { fields: { ...result, found }, text };
       }),
     );
   examples(command, "kedge init", "kedge init --host claude");

@@ -24,5 +24,8 @@ export function finishErasure(storage: Storage, tick: () => void): void {
       throw new KedgeError("WRITE_UNFINISHED", what, `${remedy} Kedge then finishes it by itself.`, { cause });
     }
   }
-  closeErasure(site);
+  closeErasure(
+    site,
+    entries.map(({ id }) => id),
+  );
 }

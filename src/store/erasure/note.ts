@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { replaceFile } from "../../ledger/durable.ts";
+import { readIfPresent, replaceFile } from "../../ledger/durable.ts";
 import type { Site } from "../site.ts";
 
 // The ids of the memories whose erasure is not known to be complete. It is on disk before their rows are.
@@ -17,4 +17,19 @@ export function noteErasure(site: Site, ids: Iterable<string>): void {
   replaceFile(noteFile(site), [...all].join("\n"), { temp: `${noteFile(site)}.tmp` });
 }
 
-export const closeErasure = (site: Site): void => rmSync(noteFile(site));
+/** Outside the store, so that an archive from before a purge cannot undo it even where the store has been lost. */
+const purgedFile = (site: Site): string => join(site.state, "purged");
+
+export const idsPurgedHere = (site: Site): Set<string> =>
+  new Set(readIfPresent(purgedFile(site))?.toString().split("\n"));
+
+export function notePurged(site: Site, ids: string[]): void {
+  if (ids.length === 0) return;
+  const all = new Set([...idsPurgedHere(site), ...ids]);
+  replaceFile(purgedFile(site), [...all].join("\n"), { temp: `${purgedFile(site)}.tmp` });
+}
+
+export function closeErasure(site: Site, erased: string[]): void {
+  notePurged(site, erased);
+  rmSync(noteFile(site));
+}

@@ -2,6 +2,7 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync } f
 import { dirname, join } from "node:path";
 import { ifPresent, readIfPresent, replaceFile, syncDirectory } from "../../ledger/durable.ts";
 import { isCorruptDatabase } from "../../model/errors.ts";
+import { arrivingFolder, unpackingFolder } from "../arrival.ts";
 import { readStoreFile } from "../files.ts";
 import { PRIVATE_FOLDER } from "../home.ts";
 import { memoryTemp } from "../materialise.ts";
@@ -176,6 +177,13 @@ export const PLACES: Place[] = [
   },
   { name: "Kedge's transcripts that hold it", erase: settleAll },
   { name: "dreams that quote it", erase: eraseDreams },
+  {
+    name: "what an interrupted restore had unpacked",
+    erase({ site }) {
+      for (const folder of [unpackingFolder(site), arrivingFolder(site.root)])
+        rmSync(folder, { recursive: true, force: true });
+    },
+  },
   { name: "the log", erase: eraseLogs },
   { name: "displaced files", erase: (storage, purged) => removeNamed(storage, "conflicts/replaced", purged) },
   { name: "quarantined files", erase: eraseQuarantined },

@@ -1,3 +1,4 @@
+import type { RowDraft } from "../../ledger/row.ts";
 import type { Memory } from "../../model/schemas.ts";
 import { hasOwnTitle } from "../../model/text.ts";
 import type { MemoryEntry } from "../catalog.ts";
@@ -25,9 +26,13 @@ export interface Remains {
 
 const distinct = (values: (string | null | undefined)[]): string[] => [...new Set(values.flatMap((one) => one ?? []))];
 
+/** The bytes that a memory's rows name. An adopted memory's first row replaced the other tool's file. */
+export const hashesIn = (rows: RowDraft[]): string[] =>
+  distinct(rows.flatMap(({ content_sha256, extra }) => [content_sha256, extra.before_sha256 as string | undefined]));
+
 export function remainsOf(storage: Storage, entry: MemoryEntry): Remains {
   const rows = rowsAbout(storage, entry).map(({ row }) => row);
-  const hashes = distinct(rows.map((row) => row.content_sha256));
+  const hashes = hashesIn(rows);
   const stored = hashes.flatMap((hash) => {
     const content = storage.contentOf(hash, entry.path);
     return (content && parseMemory(content)) ?? [];

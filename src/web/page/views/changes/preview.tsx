@@ -101,7 +101,7 @@ function Adoption({ preview, disabled, onChoose }: ChoiceProps) {
             {new_kind ? t.changes.adoptAs(t.kind[new_kind]) : t.changes.adopt}
           </Button>
         )}
-        {new_kind && (
+        {preview.discardable && (
           <Button icon="bin" look="danger" disabled={disabled} onClick={() => onChoose({ discard: true })}>
             {t.changes.discard}
           </Button>

@@ -1,0 +1,123 @@
+// Memories and whole stores on their way in and out.
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { findCauses } from "../doctor/examine.ts";
+import { ownerOnly } from "../model/caller.ts";
+import { KedgeError, toKedgeError } from "../model/errors.ts";
+import * as schemas from "../model/transfer-schemas.ts";
+import { validate } from "../model/validate.ts";
+import { FOLLOWERS } from "../recall/followers.ts";
+import { realPath, type Site, siteOf } from "../store/site.ts";
+import { Storage } from "../store/storage.ts";
+import { type AdoptOptions, adopt } from "../transfer/adopt/adopt.ts";
+import { type Adoption, noteImportFrom } from "../transfer/adopt/note.ts";
+import { type Archived, type ArchiveOptions, exportArchive } from "../transfer/archive/export.ts";
+import { type Restored, type RestoreOptions, type RestoreTarget, restore } from "../transfer/archive/restore.ts";
+import { type ImportOptions, importSource } from "../transfer/import/import.ts";
+import { type Find, findSources } from "../transfer/import/recognise.ts";
+import type { Imported } from "../transfer/import/report.ts";
+import type { Machine } from "../transfer/import/source.ts";
+import type { ImportSource } from "../transfer/lines.ts";
+import { type Exported, type ExportOptions, exportShareable } from "../transfer/share.ts";
+import { type Location, locateSite, type Surroundings, storeRoot, surroundingsOf } from "./locate.ts";
+import { type Request, scopeOf } from "./request.ts";
+import { underReview } from "./writing.ts";
+
+const machineOf = ({ env, home, code }: Surroundings): Machine => ({
+  env,
+  home,
+  userHome: env.HOME || homedir(),
+  top: code?.top,
+});
+
+const checkPath = (path: string): string => validate(schemas.pathSchema, { path }).path;
+
+/** Other tools' memories in their usual places, on this machine and in this project. */
+export const findImportable = (location: Location): Find[] => findSources(machineOf(surroundingsOf(location)));
+
+export async function importFrom(
+  request: Request,
+  here: Surroundings,
+  source: ImportSource,
+  options: ImportOptions,
+): Promise<Imported> {
+  validate(schemas.importOptionsSchema, options);
+  const imported = await importSource(underReview(request), source, machineOf(here), options);
+  if (imported.format === "store" && !options.dryRun) noteImportFrom(request.storage.site, realPath(String(source)));
+  return imported;
+}
+
+export function exportForSharing(request: Request, path: string, options: ExportOptions): Promise<Exported> {
+  validate(schemas.exportOptionsSchema, options);
+  if (/\.zip$/i.test(checkPath(path)) && !options.format) {
+    throw new KedgeError("INVALID_INPUT", "Only a full export is a zip.", "Add --full, or name a .jsonl or .md file.");
+  }
+  return exportShareable(request.storage, scopeOf(request, { across_agents: true }), path, options);
+}
+
+export function exportWhole({ storage, caller }: Request, path: string, options: ArchiveOptions): Promise<Archived> {
+  ownerOnly(caller, "export the whole store");
+  validate(schemas.archiveOptionsSchema, options);
+  return exportArchive(storage, checkPath(path), options);
+}
+
+async function withStorage<Result>(
+  site: Site,
+  readOnly: boolean,
+  work: (storage: Storage) => Promise<Result>,
+): Promise<Result> {
+  const storage = new Storage(site, { followers: FOLLOWERS, findCauses, readOnly });
+  try {
+    storage.migrate();
+    return await work(storage);
+  } finally {
+    await storage.close();
+  }
+}
+
+/** As `restoreArchive`, for a door that shows the owner the preview and asks. */
+export async function restoreAsking(
+  file: string,
+  { cwd, path, home, env, ...options }: Location & RestoreOptions,
+  decide: RestoreTarget["decide"],
+): Promise<Restored> {
+  try {
+    validate(schemas.restoreOptionsSchema, options);
+    const site = locateSite(surroundingsOf({ cwd, path, home, env }));
+    return await restore(
+      checkPath(file),
+      { site, decide, use: (readOnly, work) => withStorage(site, readOnly, work) },
+      options,
+    );
+  } catch (error) {
+    throw toKedgeError(error);
+  }
+}
+
+/** Restores what `exportArchive` wrote, to a store that need not exist. It is the owner's act. */
+export function restoreArchive(file: string, options: Location & RestoreOptions = {}): Promise<Restored> {
+  return restoreAsking(file, options, undefined);
+}
+
+/** Previews the adoption of another tool's store, or with the preview's `snapshot`, applies it. It is the owner's act. */
+export async function adoptStore(
+  source: string,
+  { cwd, path, home, env, ...options }: Location & AdoptOptions = {},
+): Promise<Adoption> {
+  try {
+    validate(schemas.adoptOptionsSchema, options);
+    const here = surroundingsOf({ cwd, path, home, env });
+    const usual = storeRoot(here);
+    const sites = {
+      source: siteOf(here.home, resolve(checkPath(source))),
+      usual: usual ? siteOf(here.home, usual) : undefined,
+    };
+    const isNamed = here.named !== undefined;
+    return await adopt(
+      { ...sites, isNamed, code: here.code, use: (site, work) => withStorage(site, false, work) },
+      options,
+    );
+  } catch (error) {
+    throw toKedgeError(error);
+  }
+}

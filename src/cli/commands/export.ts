@@ -1,0 +1,54 @@
+import { type Command, Option } from "commander";
+import { plural } from "../../model/text.ts";
+import { EXPORT_FORMATS } from "../../model/transfer-schemas.ts";
+import type { ExportOptions } from "../../transfer/share.ts";
+import type { Invocation, Report } from "../invocation.ts";
+import { examples } from "../options.ts";
+import { lines } from "../present.ts";
+import { keysText, leftOutText, stateText } from "../present-archive.ts";
+import { withSteps } from "../progress.ts";
+
+async function forSharing(run: Invocation, path: string, options: ExportOptions): Promise<Report> {
+  const result = await withSteps((onProgress) =>
+    run.withStore((store) => store.export(path, { ...options, onProgress })),
+  );
+  const { exported, reasons } = result;
+  const text = (): string =>
+    lines(
+      `Exported ${plural(exported, "shareable memory", "shareable memories")} to ${result.path}.`,
+      ...Object.entries(reasons).map(([reason, count]) => `Skipped ${count}: ${reason}.`),
+      exported === 0 && "`kedge edit ID --share` makes a memory shareable, and --full exports everything.",
+    );
+  return { fields: result, text };
+}
+
+async function whole(run: Invocation, path: string, force: boolean | undefined): Promise<Report> {
+  const result = await withSteps((onProgress) =>
+    run.withStore((store) => store.exportArchive(path, { force, onProgress })),
+  );
+  const text = (): string =>
+    lines(
+      `Exported the store to ${result.path}: ${stateText(result)}.`,
+      `Digest: ${result.digest}`,
+      leftOutText(result.left_out),
+      keysText("Keep a copy of these keys apart from it:", result.needs),
+    );
+  return { fields: { ...result, exported: result.memories }, text };
+}
+
+export function addExport(program: Command, run: Invocation): void {
+  const command = program
+    .command("export")
+    .summary("write the shareable memories, or the whole store, to a file")
+    .description("Write the shareable memories as JSON Lines or Markdown. With --full, write the whole store as a zip.")
+    .argument("<path>", "the file to write")
+    .addOption(new Option("--format <format>", "default: by the file's ending").choices(EXPORT_FORMATS))
+    .addOption(new Option("--full", "everything, for `kedge restore`; private memories too").conflicts("format"))
+    .option("--force", "replace a file that is not an earlier export")
+    .action(
+      run.action((path: string, { full, ...options }: ExportOptions & { full?: boolean }) =>
+        full ? whole(run, path, options.force) : forSharing(run, path, options),
+      ),
+    );
+  examples(command, "kedge export shared.md", "kedge export --full backup.zip");
+}

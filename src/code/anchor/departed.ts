@@ -1,0 +1,137 @@
+import { basename, dirname } from "node:path/posix";
+import { LIMITS } from "../../model/limits.ts";
+import type { Anchor } from "../../model/schemas.ts";
+import { nameOf } from "../fresh/assess.ts";
+import { git, gitBytes, resolveCommit } from "../git.ts";
+import { Source } from "../source.ts";
+import { languageOf } from "../syntax/languages.ts";
+import type { ListedWorkTree } from "../tree/listed-work-tree.ts";
+import { type CodeFile, codeFile } from "../tree/tree.ts";
+import { fileAnchor } from "./build.ts";
+import { PathFinder } from "./path-finder.ts";
+import { deletedFiles, removedNames } from "./removals.ts";
+
+const READ_CHARS = 8000;
+const MOST_ANCHORS = 8;
+
+/** Stands for the hash of a file that was never seen as the memory knew it. */
+const UNSEEN = "unseen";
+
+const PATH = /(?<![\w./@~:-])(?:\.\/)?(\w[\w./-]{0,200}\.[A-Za-z]\w*)(?![\w/-])/g;
+/** Only what cannot be a plain word: it has a hump, an underscore or parentheses. */
+const NAME = /(?<![\w$./-])(?:(?=\w{0,80}(?:[a-z\d][A-Z]|[A-Za-z\d]_\w))\w+(?![\w/-]|\.\w)|\w+(?=\(\)))/g;
+const IS_IN = /^(?:\(\))?`?:?(?: (?:function|method|class|is|lives|defined)){0,3} in `?(?:\.\/)?([\w./-]{1,200}\w)/i;
+/** A sentence that tells of a removal is still true. */
+const TELLS_OF_REMOVAL = /\b(remov|delet|dropp|renam|replac|retir)(ed|ing)\b|\b(formerly|previously|used to)\b/i;
+const SOURCE_FOLDER = /^(src|lib|apps?|tests?|pkg|cmd|internal|packages|scripts)\//;
+
+const prosePartsOf = (text: string): string[] =>
+  text
+    .slice(0, READ_CHARS)
+    .split(/^[ \t]*(?:```|~~~).*$/m)
+    .filter((_, index) => index % 2 === 0)
+    .flatMap((prose) => prose.split(/\n|(?<=[.!?。])\s/))
+    .filter((sentence) => !TELLS_OF_REMOVAL.test(sentence));
+
+function cached<Value>(values: Map<string, Value>, key: string, find: () => Value): Value {
+  if (!values.has(key)) values.set(key, find());
+  return values.get(key) as Value;
+}
+
+/** Anchors to code that a text names and the work tree lacks, which make its memory stale. It errs on the side of no. */
+export class DepartedCode {
+  readonly #tree: ListedWorkTree;
+  readonly #paths: PathFinder;
+  readonly #anchors = new Map<string, Anchor | undefined>();
+  readonly #ignoredFolders = new Map<string, boolean>();
+  #deleted: { commits: Map<string, string>; byName: Map<string, string> } | undefined;
+  #removed: Map<string, string> | undefined;
+  #head: { commit?: string | undefined } | undefined;
+
+  constructor(tree: ListedWorkTree) {
+    this.#tree = tree;
+    this.#paths = new PathFinder(tree);
+  }
+
+  /** `found` are the text's anchors in the code that is here. */
+  namedIn(text: string, found: Anchor[]): Anchor[] {
+    const anchors = new Map<string, Anchor>();
+    const isAnchored = (name: string): boolean => found.some(({ symbol }) => symbol && nameOf(symbol) === name);
+    for (const sentence of prosePartsOf(text)) {
+      for (const [, path = ""] of sentence.matchAll(PATH)) {
+        const anchor = cached(this.#anchors, path, () => this.#goneFile(path));
+        if (anchor) anchors.set(anchor.path, anchor);
+      }
+      for (const { 0: name, index } of sentence.matchAll(NAME)) {
+        const path = isAnchored(name) ? undefined : this.#formerFileOf(name, sentence.slice(index + name.length));
+        if (path) anchors.set(`#${name}`, { ...this.#unseen(path), symbol: name });
+      }
+    }
+    return [...anchors.values()].slice(0, MOST_ANCHORS);
+  }
+
+  /** Anchors to these files, of which the best counts. */
+  anyOf(paths: string[]): Anchor[] {
+    return paths.slice(0, MOST_ANCHORS).flatMap((path) => {
+      const anchor = cached(this.#anchors, `\0${path}`, () => {
+        const state = this.#tree.read(path);
+        if (state.kind === "file") return { ...this.#unseen(path), ...this.#asFile(path, state) };
+        if (state.kind !== "absent") return undefined;
+        return this.#lastVersion(path) ?? (this.#isIgnored(path) ? undefined : this.#unseen(path));
+      });
+      return anchor ? { ...anchor, group: 0 } : [];
+    });
+  }
+
+  #goneFile(path: string): Anchor | undefined {
+    if (path.includes("..") || this.#paths.find(path).length > 0) return undefined;
+    if (this.#tree.read(path).kind !== "absent") return undefined;
+    const former = this.#lastVersion(this.#history().byName.get(path) ?? path);
+    if (former || !path.includes("/") || !languageOf(path)) return former;
+    // Such as `lodash/fp.js` is some other project's.
+    const isOurs = SOURCE_FOLDER.test(path) || this.#tree.read(path.slice(0, path.indexOf("/"))).kind === "folder";
+    return isOurs && !this.#isIgnored(path) ? this.#unseen(path) : undefined;
+  }
+
+  /** With its last text, a check can follow a file that was only renamed. */
+  #lastVersion(path: string): Anchor | undefined {
+    const commit = this.#history().commits.get(path);
+    if (!commit) return undefined;
+    const bytes = gitBytes(this.#tree.top, ["cat-file", "blob", `${commit}:${path}`]);
+    if (!bytes || bytes.length > LIMITS.codeFileBytes) return this.#unseen(path);
+    return { ...this.#asFile(path, codeFile(bytes)), auto: true, commit };
+  }
+
+  #formerFileOf(name: string, after: string): string | undefined {
+    const path = IS_IN.exec(after)?.[1];
+    const file = path && languageOf(path) && !path.includes("..") ? this.#tree.read(path) : undefined;
+    if (file?.kind === "file") return file.text().includes(name) ? undefined : path;
+    this.#removed ??= this.#tree.hasGit ? removedNames(this.#tree) : new Map();
+    return this.#removed.get(name);
+  }
+
+  #history(): { commits: Map<string, string>; byName: Map<string, string> } {
+    if (this.#deleted) return this.#deleted;
+    const commits = this.#tree.hasGit ? deletedFiles(this.#tree) : new Map<string, string>();
+    const sources = [...commits.keys()].filter((path) => languageOf(path)).reverse();
+    this.#deleted = { commits, byName: new Map(sources.map((path) => [basename(path), path])) };
+    return this.#deleted;
+  }
+
+  /** Build output comes and goes, and says nothing of a memory. */
+  #isIgnored(path: string): boolean {
+    const asked = path.includes("/") ? `${dirname(path)}/` : path;
+    const isIgnored = (): boolean =>
+      git(this.#tree.top, ["--no-literal-pathspecs", "check-ignore", "--", asked]) !== undefined;
+    return this.#tree.hasGit && cached(this.#ignoredFolders, asked, isIgnored);
+  }
+
+  #asFile(path: string, file: CodeFile): Anchor {
+    return fileAnchor({ source: new Source(path, file.text()), hash: file.hash }, []);
+  }
+
+  #unseen(path: string): Anchor {
+    this.#head ??= { commit: this.#tree.hasGit ? resolveCommit(this.#tree.top, "HEAD") : undefined };
+    return { path, auto: true, hash: UNSEEN, ...this.#head };
+  }
+}

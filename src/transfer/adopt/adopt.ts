@@ -1,0 +1,162 @@
+import { join } from "node:path";
+import { pathWithin } from "../../code/tree/work-tree.ts";
+import { type CodeRoot, Workspace } from "../../code/workspace.ts";
+import { readManifest } from "../../doctor/survey.ts";
+import { createDenylist } from "../../model/denylist.ts";
+import { KedgeError } from "../../model/errors.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { createRedactor } from "../../model/redaction/redact.ts";
+import { OWNER } from "../../model/vocabulary.ts";
+import { ensureStore } from "../../store/create.ts";
+import { storesFolder } from "../../store/home.ts";
+import { keyedHash } from "../../store/keys.ts";
+import { leaseRefusal } from "../../store/lock.ts";
+import { checkManifest, isUnmade } from "../../store/manifest.ts";
+import { readSettings } from "../../store/settings.ts";
+import { type Site, siteOf } from "../../store/site.ts";
+import type { Storage } from "../../store/storage.ts";
+import { readWitness } from "../../store/witness.ts";
+import { isStore } from "../import/formats/store.ts";
+import { type OnProgress, startStep } from "../progress.ts";
+import { convertFiles } from "./convert.ts";
+import { type Adoption, readAdoption, writeAdoption } from "./note.ts";
+import { study } from "./study.ts";
+import { changedSincePreview, claimLedger, copyLedger } from "./take-ledger.ts";
+
+const ADOPT_OP = "store.adopt";
+
+export interface AdoptOptions {
+  /** The hash that the preview gave. Without it, nothing is written. */
+  snapshot?: string | undefined;
+  /** The owner's statement that no other tool writes to the store any more. Nothing can prove it. */
+  writersStopped?: boolean | undefined;
+  inPlace?: boolean | undefined;
+  onProgress?: OnProgress;
+}
+
+export interface AdoptionPlace {
+  source: Site;
+  /** The store that commands would use here, and whether it was named instead of being the project's. */
+  usual: Site | undefined;
+  isNamed: boolean;
+  code: CodeRoot | undefined;
+  use<Result>(site: Site, work: (storage: Storage) => Promise<Result>): Promise<Result>;
+}
+
+const hasRows = (site: Site): boolean => !isUnmade(site) && readWitness(site.witness)?.tip.seq !== 0;
+
+/** The usual store while it is empty, and else a new one, whose name a second run finds again. */
+function newRoot({ source, usual, isNamed }: AdoptionPlace, snapshot: string): Site {
+  const isFree = (site: Site): boolean => !hasRows(site) || readAdoption(site)?.snapshot === snapshot;
+  const site =
+    usual && (isNamed || isFree(usual))
+      ? usual
+      : siteOf(source.home, join(storesFolder(source.home), snapshot.slice(0, 16)));
+  if (pathWithin(source.root, site.root) !== undefined) {
+    throw new KedgeError(
+      "INVALID_INPUT",
+      "The new root is the source, or is inside it.",
+      "Name another, or add --in-place.",
+    );
+  }
+  if (!isUnmade(site)) checkManifest(site.root);
+  if (isFree(site)) return site;
+  const remedy = "Name a new folder, or add the memories to that store with `kedge import`.";
+  throw new KedgeError("CONFLICT", `The store at ${site.root} already has a ledger.`, remedy);
+}
+
+function checkSource({ root }: Site, unfinished: Adoption | undefined): void {
+  if (!isStore(root)) {
+    throw new KedgeError(
+      "STORE_ABSENT",
+      `There is no store at ${root}.`,
+      "Name the folder that holds HEAD and audit/.",
+    );
+  }
+  if (!readManifest(root)?.kedge) return;
+  const remedy = unfinished
+    ? `Finish its adoption: add --in-place --writers-stopped --snapshot ${unfinished.snapshot}`
+    : "Use it with --store, after `kedge accept` if it was moved. `kedge import` copies its memories.";
+  throw new KedgeError("CONFLICT", `The store at ${root} is already Kedge's.`, remedy);
+}
+
+function checkApproval({ snapshot, problems }: Pick<Adoption, "snapshot" | "problems">, options: AdoptOptions): void {
+  const blocker = problems.find(({ blocks }) => blocks);
+  if (blocker) throw new KedgeError("STORE_DAMAGED", `The store cannot be adopted. ${blocker.message}`, blocker.effect);
+  if (options.snapshot !== snapshot) throw changedSincePreview();
+  if (options.writersStopped) return;
+  const remedy =
+    "Stop them, then add --writers-stopped. That is your statement, not proof: Kedge cannot see every writer.";
+  throw new KedgeError("NOT_ACCEPTED", "Adopting needs your word that the store's other writers have stopped.", remedy);
+}
+
+async function finish(
+  storage: Storage,
+  code: CodeRoot | undefined,
+  adoption: Adoption,
+  onProgress: OnProgress,
+): Promise<Adoption> {
+  const { snapshot, in_place, rows, counts } = adoption;
+  const extra = { snapshot, in_place, writers_stopped: "stated by the owner" };
+  const row = { actor: OWNER, op: ADOPT_OP, path: "", content_sha256: "", extra };
+  await storage.write((plan) => plan.nextSeq === rows + 1 && plan.record(row), { urgent: true });
+  const workspace = new Workspace(storage, code);
+  await convertFiles(
+    storage,
+    workspace,
+    adoption,
+    startStep(onProgress, "Adopting files", counts.memories + counts.forgotten),
+  ).finally(() => workspace.close({ keep: true }));
+  writeAdoption(storage.site, { ...adoption, problems: [], applied: true });
+  return { ...adoption, applied: true };
+}
+
+export async function adopt(place: AdoptionPlace, options: AdoptOptions): Promise<Adoption> {
+  const { source, usual, code, use } = place;
+  const { inPlace = false, onProgress } = options;
+  const begun = readAdoption(source);
+  const unfinished = begun?.in_place && !begun.applied ? begun : undefined;
+  // An adoption in place changes its source, so a second run goes by what the first one noted.
+  if (unfinished && inPlace && options.snapshot && readManifest(source.root)?.kedge) {
+    checkApproval(unfinished, options);
+    return use(source, (storage) => finish(storage, code, unfinished, onProgress));
+  }
+  checkSource(source, unfinished);
+
+  startStep(onProgress, "Checking the store");
+  const { redact, denylist } = readSettings(source.home, inPlace ? source : usual);
+  const screen = {
+    redact: createRedactor(redact),
+    refuseDenied: createDenylist(denylist),
+    keyedHash: (text: string) => keyedHash(source, text),
+  };
+  const studied = study(source, screen);
+  const { snapshot, counts, problems, survey } = studied;
+  const site = inPlace ? source : newRoot(place, snapshot);
+  const { seq: rows, chain } = survey.walk.tip;
+  const where = { source: source.root, store: site.root, is_in_use: site.root === usual?.root, in_place: inPlace };
+  const preview: Adoption = {
+    ...where,
+    snapshot,
+    rows,
+    tip_chain: rows > 0 ? chain : null,
+    counts,
+    problems,
+    applied: false,
+  };
+  if (options.snapshot === undefined) return preview;
+
+  checkApproval(preview, options);
+  const leased = leaseRefusal(source.root);
+  if (leased) throw leased;
+  writeAdoption(site, preview);
+  if (inPlace) await claimLedger(site, studied);
+  else await ensureStore(site, LIMITS.lockWaitMs);
+  return use(site, async (storage) => {
+    await storage.locked(async (lock) => {
+      await storage.settle(lock);
+      if (!inPlace && storage.witness.tip.seq === 0) await copyLedger(storage, lock, studied);
+    });
+    return finish(storage, code, preview, onProgress);
+  });
+}

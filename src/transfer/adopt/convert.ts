@@ -1,0 +1,133 @@
+// Gives each memory file that the adopted ledger explains a revision in Kedge's form, at the path that it has.
+import type { Workspace } from "../../code/workspace.ts";
+import { sha256Hex } from "../../ledger/hash.ts";
+import { findRow } from "../../ledger/lookup.ts";
+import { KedgeError } from "../../model/errors.ts";
+import type { Anchor } from "../../model/schemas.ts";
+import { defaultTitle } from "../../model/text.ts";
+import type { FileEntry } from "../../store/catalog.ts";
+import { readStoreFile } from "../../store/files.ts";
+import { fingerprintOf } from "../../store/manifest.ts";
+import { MemoryPlan } from "../../store/memory-plan.ts";
+import { isWritable } from "../../store/paths.ts";
+import { audienceOf, scrubRequest } from "../../store/remember.ts";
+import { isRestricted } from "../../store/restricted.ts";
+import { Scrubber, secretsInFile } from "../../store/scrub.ts";
+import type { Storage } from "../../store/storage.ts";
+import { type BrainMemory, mayHoldMemory, parseBrainMemory } from "../brain-memory.ts";
+import type { Adoption } from "./note.ts";
+
+const BATCH_FILES = 2000;
+
+interface Conversion extends BrainMemory {
+  file: FileEntry;
+  anchors: Anchor[];
+  /** Whether the other tool's bytes may be kept as the revision before. */
+  isKept: boolean;
+}
+
+/** The preview has named each file that is refused, and it stays a plain file. */
+function unlessRefused<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof KedgeError && error.exitCode === 2) return undefined;
+    throw error;
+  }
+}
+
+/** Reads the source, since a file with a secret was never copied. Only bytes that have their row's hash count. */
+async function prepare(
+  storage: Storage,
+  workspace: Workspace,
+  source: string,
+  store: string,
+  file: FileEntry,
+): Promise<Conversion | undefined> {
+  const bytes = mayHoldMemory(file.path) && isWritable(file.path) && readStoreFile(source, file.path);
+  if (!(bytes instanceof Buffer) || sha256Hex(bytes) !== file.hash) return undefined;
+  const memory = unlessRefused(() => parseBrainMemory(bytes, store, file.path));
+  if (!memory) return undefined;
+  const { title = "", body } = memory.request;
+  const anchors = await workspace.anchorOld(`${title}\n\n${body}`.trimStart(), []);
+  return {
+    ...memory,
+    file,
+    anchors,
+    isKept: !isRestricted(memory.request) && secretsInFile(storage.redact, bytes).length === 0,
+  };
+}
+
+function planConversion(
+  memories: MemoryPlan,
+  store: string,
+  { file, request, record, consent, anchors, isKept }: Conversion,
+): void {
+  const { storage, plan } = memories;
+  if (plan.file(file.path)?.id || storage.catalog.file(file.path)?.foreign_seq) return;
+  const scrub = new Scrubber(storage);
+  const {
+    key,
+    title,
+    body,
+    tags = [],
+    classification,
+    ...rest
+  } = scrubRequest({ ...request, anchors, hasGivenAnchors: false }, scrub);
+  const { kind = "fact", agent = memories.actor, created_at = plan.now } = rest;
+  const imported_from = {
+    format: "store",
+    record: scrub.line(record),
+    store,
+    chain: findRow(storage.site.root, file)?.chain,
+  };
+  const labels = {
+    origin: "imported",
+    audience: audienceOf(kind, agent, "imported"),
+    sync_class: "private",
+    status: "active",
+  } as const;
+  const words = { title: title ?? defaultTitle(body), body, tags, anchors };
+  const fields = {
+    key,
+    kind,
+    ...words,
+    created_at,
+    agent,
+    ...labels,
+    classification,
+    consent,
+    extra: { imported_from },
+  };
+  const { id } = memories.create(fields, { path: file.path }).memory;
+  if (!isKept) plan.unkept.add(file.hash);
+  if (!file.live) memories.forget(id, "deleted before the store was adopted");
+}
+
+/** A file that has been converted has an id, so after an interruption this goes on where it stopped. */
+export async function convertFiles(
+  storage: Storage,
+  workspace: Workspace,
+  { source, rows }: Adoption,
+  advance: () => void,
+): Promise<void> {
+  const store = fingerprintOf(storage.site.root);
+  const sql = `SELECT * FROM files WHERE path > ? AND id IS NULL AND seq <= ? AND change_id IS NULL ORDER BY path LIMIT ${BATCH_FILES}`;
+  const after = (path = ""): Promise<FileEntry[]> => storage.read(() => storage.catalog.db.all(sql, path, rows));
+  for (let files = await after(); files.length > 0; files = await after(files.at(-1)?.path)) {
+    const conversions: Conversion[] = [];
+    for (const file of files) {
+      advance();
+      const conversion = await prepare(storage, workspace, source, store, file);
+      if (conversion) conversions.push(conversion);
+    }
+    await storage.write(
+      (plan) => {
+        const memories = new MemoryPlan(storage, plan, { origin: "imported" });
+        for (const conversion of conversions)
+          unlessRefused(() => plan.attempt(() => planConversion(memories, store, conversion)));
+      },
+      { urgent: true },
+    );
+  }
+}

@@ -1,0 +1,49 @@
+// What a store's machine remembers of its adoption.
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { readIfPresent, replaceFile } from "../../ledger/durable.ts";
+import { readHead } from "../../ledger/published.ts";
+import { KedgeError, systemCode } from "../../model/errors.ts";
+import { PRIVATE_FOLDER } from "../../store/home.ts";
+import type { Site } from "../../store/site.ts";
+import type { Study } from "./study.ts";
+
+export interface Adoption extends Pick<Study, "snapshot" | "counts" | "problems"> {
+  source: string;
+  /** Where the adopted store is, or would be, and whether that is the one that this project uses. */
+  store: string;
+  is_in_use: boolean;
+  in_place: boolean;
+  rows: number;
+  tip_chain: string | null;
+  applied: boolean;
+}
+
+/** `seen_rows` is how far the source had got at the last import from it. */
+type AdoptionNote = Adoption & { seen_rows?: number };
+
+const noteFile = (site: Site): string => join(site.state, "adoption.json");
+
+export const readAdoption = (site: Site): AdoptionNote | undefined =>
+  JSON.parse(readIfPresent(noteFile(site))?.toString() ?? "null") ?? undefined;
+
+export function writeAdoption(site: Site, note: AdoptionNote): void {
+  mkdirSync(site.state, PRIVATE_FOLDER);
+  replaceFile(noteFile(site), JSON.stringify(note));
+}
+
+/** How many rows the other tool has added to a source that was adopted into another root. */
+export function rowsAddedSince({ source, in_place, rows, seen_rows = rows }: AdoptionNote): number {
+  try {
+    return in_place ? 0 : Math.max(0, (readHead(source) ?? 0) - seen_rows);
+  } catch (error) {
+    // The source is no longer ours to look after, and may be in any state.
+    if (error instanceof KedgeError || systemCode(error)) return 0;
+    throw error;
+  }
+}
+
+export function noteImportFrom(site: Site, source: string): void {
+  const note = readAdoption(site);
+  if (note?.source === source) writeAdoption(site, { ...note, seen_rows: readHead(source) ?? 0 });
+}

@@ -1,0 +1,147 @@
+// What another tool's store holds, and what is wrong with it. It only reads.
+import { createHash } from "node:crypto";
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
+import { judge } from "../../doctor/examine.ts";
+import { type Survey, surveyStore } from "../../doctor/survey.ts";
+import { sha256Hex } from "../../ledger/hash.ts";
+import { tryParseRow } from "../../ledger/row.ts";
+import { walkLedger } from "../../ledger/walk.ts";
+import { KedgeError } from "../../model/errors.ts";
+import { OWNER } from "../../model/vocabulary.ts";
+import { AccessRules } from "../../store/acl.ts";
+import { IRREGULAR, listFiles, readStoreFile } from "../../store/files.ts";
+import { strayNames } from "../../store/freeze.ts";
+import { fingerprintOf } from "../../store/manifest.ts";
+import { checkSpelling } from "../../store/paths.ts";
+import { type Screen, Scrubber, secretsInFile } from "../../store/scrub.ts";
+import { sessionIdOf } from "../../store/session-frames.ts";
+import type { Site } from "../../store/site.ts";
+import { mayHoldMemory, parseBrainMemory } from "../brain-memory.ts";
+import { hashFile, isDerived, obstacleToCarrying } from "../carried-files.ts";
+
+export interface Problem {
+  message: string;
+  /** What adopting does about it. */
+  effect: string;
+  /** The store cannot be adopted while it lasts. */
+  blocks: boolean;
+}
+
+export interface Study {
+  survey: Survey;
+  snapshot: string;
+  counts: Record<"memories" | "forgotten" | "purged" | "other_files" | "transcripts" | "secrets", number>;
+  problems: Problem[];
+  /** What a new root gets of the source's files. */
+  carried: string[];
+}
+
+const IRRELEVANT = ["layout-no-sandbox-path", "layout-shard-uniformity", "index-matches-files"];
+const BLOCKED = "Mend it with the tool that wrote the store, or from a backup.";
+const STAYS = "It stays as it is, and `kedge doctor` goes on reporting it.";
+
+const EFFECTS: Record<string, string> = {
+  "manifest-validates-against-schema": "One is written.",
+  "layout-root-canonical":
+    "A new root does not get it, and `kedge import` takes notes. In place, it freezes the store until `kedge doctor --repair`.",
+  "ledger-crc-tail": "They are no part of the ledger. In place, they are moved to conflicts/replaced/.",
+  "ledger-head-current": "The rows are sound, so it is written again.",
+  "ledger-tip-published": "The rows are sound, so it is written again.",
+  "files-match-ledger": "It does not become a memory, and waits for `kedge review`.",
+};
+
+/** Stands for every byte of the store but its lease. It pins what was previewed, and vouches for none of it. */
+export function snapshotOf(root: string, tick?: () => void): string {
+  const hash = createHash("sha256");
+  for (const path of [...listFiles(root)].sort().filter((one) => one !== ".lock")) {
+    tick?.();
+    const file = join(root, path);
+    hash.update(JSON.stringify([path, lstatSync(file, { throwIfNoEntry: false })?.isFile() ? hashFile(file) : null]));
+  }
+  return hash.digest("hex");
+}
+
+function breachesOf(survey: Survey): Problem[] {
+  return judge(survey).flatMap(({ invariant: { id, freezes }, breaches = [] }) => {
+    const isOnlyMissing = id === "manifest-validates-against-schema" && !survey.files.has("manifest.json");
+    const blocks =
+      (freezes === "FROZEN_HUMAN" && !isOnlyMissing) || ["layout-no-links", "ledger-rows-well-formed"].includes(id);
+    const effect = blocks ? BLOCKED : (EFFECTS[id] ?? STAYS);
+    return IRRELEVANT.includes(id)
+      ? []
+      : breaches.map(({ message }) => ({ message: message.replace(/\.?$/, "."), effect, blocks }));
+  });
+}
+
+const textsIn = (value: unknown): string[] =>
+  typeof value === "object" && value ? Object.values(value).flatMap(textsIn) : typeof value === "string" ? [value] : [];
+
+/** A row can be neither redacted nor erased, so a ledger that holds a secret cannot be carried on. */
+function secretRows(root: string, { redact }: Screen): Problem[] {
+  const problems: Problem[] = [];
+  const effect = "Use `kedge import` instead, which takes the memories and leaves the ledger.";
+  walkLedger(root, {
+    visit({ seq, payload }) {
+      const { actor, path, extra } = tryParseRow(payload) ?? {};
+      const { kinds } = redact(textsIn([actor, path, extra]).join("\n"));
+      if (kinds.length > 0)
+        problems.push({ message: `Row ${seq} holds a secret (${kinds.join(", ")}).`, effect, blocks: true });
+    },
+  });
+  return problems;
+}
+
+/** Counts the files that the ledger explains, and returns the paths of those that become memories. */
+function tallyFiles({ survey, counts, problems }: Study, screen: Screen): Set<string> {
+  const { root, recorded, files } = survey;
+  const [access, fingerprint] = [new AccessRules(root), fingerprintOf(root)];
+  const memories = new Set<string>();
+  for (const [path, { fate, hash }] of recorded) {
+    if (fate === "purged") counts.purged++;
+    const bytes = (fate === "live" || fate === "deleted") && files.has(path) ? readStoreFile(root, path) : undefined;
+    if (!bytes || bytes === IRREGULAR || sha256Hex(bytes) !== hash) continue;
+    try {
+      if (mayHoldMemory(path)) {
+        new Scrubber(screen).body(parseBrainMemory(bytes, fingerprint, path).request.body);
+        checkSpelling(path);
+        access.enforce(OWNER, path, "put");
+        memories.add(path);
+        if (secretsInFile(screen.redact, bytes).length > 0) counts.secrets++;
+      }
+    } catch (error) {
+      if (!(error instanceof KedgeError)) throw error;
+      const effect = "It stays a plain file on the ledger, and is not served.";
+      problems.push({ message: `${path} cannot become a memory. ${error.message}`, effect, blocks: false });
+    }
+    counts[!memories.has(path) ? "other_files" : fate === "live" ? "memories" : "forgotten"]++;
+  }
+  return memories;
+}
+
+export function study(source: Site, screen: Screen): Study {
+  const snapshot = snapshotOf(source.root);
+  const survey = surveyStore(source);
+  const counts = { memories: 0, forgotten: 0, purged: 0, other_files: 0, transcripts: 0, secrets: 0 };
+  const problems = [...breachesOf(survey), ...secretRows(source.root, screen)];
+  const studied: Study = { survey, snapshot, counts, problems, carried: [] };
+  const memories = tallyFiles(studied, screen);
+  const strays = strayNames(source.root);
+  for (const path of [...survey.files].sort().filter((one) => !isDerived(one))) {
+    if (sessionIdOf(path)) counts.transcripts++;
+    const obstacle = obstacleToCarrying(source.root, path, screen.redact);
+    const effect = "A new root does not get it. In place, it stays as it is.";
+    if (!obstacle) studied.carried.push(path);
+    else if (!memories.has(path) && !strays.includes(path.split("/")[0] ?? ""))
+      problems.push({ message: `${path} cannot be copied. ${obstacle}`, effect, blocks: false });
+  }
+  for (const { seq, op, extra } of survey.sessionRows) {
+    if (op !== "session.start" || extra.classification !== "restricted") continue;
+    const effect = "It is kept, but Kedge has no key that opens it.";
+    problems.push({ message: `The transcript that row ${seq} starts is encrypted.`, effect, blocks: false });
+  }
+  return {
+    ...studied,
+    problems: problems.map((problem) => ({ ...problem, message: screen.redact(problem.message).text })),
+  };
+}

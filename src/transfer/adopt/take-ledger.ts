@@ -1,0 +1,64 @@
+// Makes another tool's ledger Kedge's to carry on, in a new root or where it is. No row of it changes.
+import { chmodSync, constants, copyFileSync, mkdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { truncateCurrent } from "../../ledger/append.ts";
+import { replaceFile } from "../../ledger/durable.ts";
+import { publishTip } from "../../ledger/published.ts";
+import { auditPath, CURRENT_SEGMENT } from "../../ledger/segments.ts";
+import { KedgeError } from "../../model/errors.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { beginArrival, traceLedger } from "../../store/arrival.ts";
+import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../store/home.ts";
+import { StoreLock } from "../../store/lock.ts";
+import { claimManifest, fingerprintOf } from "../../store/manifest.ts";
+import { checkFolder } from "../../store/paths.ts";
+import type { Site } from "../../store/site.ts";
+import type { Storage } from "../../store/storage.ts";
+import { witnessAt, writeWitness } from "../../store/witness.ts";
+import { type Study, snapshotOf } from "./study.ts";
+
+export const changedSincePreview = (): KedgeError =>
+  new KedgeError(
+    "CONFLICT",
+    "The store is not as it was previewed: something has written to it since.",
+    "Stop its writers, and preview it again.",
+  );
+
+/** The caller holds the lock of `target`, which is settled and empty. */
+export function copyLedger(target: Storage, lock: StoreLock, { survey, snapshot, carried }: Study): Promise<void> {
+  return beginArrival(target.site, target.witness, { foreign: [], tick: lock.renew }, (folder) => {
+    for (const path of carried) {
+      lock.renew();
+      mkdirSync(join(folder, dirname(path)), PRIVATE_FOLDER);
+      copyFileSync(join(survey.root, path), join(folder, path), constants.COPYFILE_FICLONE);
+      chmodSync(join(folder, path), PRIVATE_FILE.mode);
+    }
+    if (snapshotOf(survey.root, lock.renew) !== snapshot) throw changedSincePreview();
+    if (survey.walk.damage) truncateCurrent(folder, survey.walk.position.offset);
+    claimManifest(folder, fingerprintOf(survey.root));
+  });
+}
+
+function setTornTailAside(root: string, offset: number): void {
+  checkFolder(root, "conflicts/replaced");
+  const kept = join(root, "conflicts", "replaced", `${CURRENT_SEGMENT}.${offset}.q`);
+  mkdirSync(dirname(kept), PRIVATE_FOLDER);
+  replaceFile(kept, readFileSync(auditPath(root, CURRENT_SEGMENT)).subarray(offset));
+  truncateCurrent(root, offset);
+}
+
+/** The manifest comes last: until then a kill leaves the other tool's store, to be previewed again. */
+export async function claimLedger(site: Site, { survey, snapshot }: Study): Promise<void> {
+  const { root } = site;
+  const lock = await StoreLock.take(site, LIMITS.lockWaitMs);
+  try {
+    if (snapshotOf(root, lock.renew) !== snapshot) throw changedSincePreview();
+    if (survey.walk.damage) setTornTailAside(root, survey.walk.position.offset);
+    const { tip, trail } = traceLedger(root, lock.renew);
+    publishTip(root, tip);
+    writeWitness(site.witness, { ...witnessAt(root, tip), trail });
+    claimManifest(root, fingerprintOf(root));
+  } finally {
+    lock.release();
+  }
+}

@@ -1,0 +1,65 @@
+import { sha256Hex } from "../../ledger/hash.ts";
+import type { LeftOut } from "../../model/transfer-schemas.ts";
+import { IRREGULAR, listFiles, readStoreFile } from "../../store/files.ts";
+import { isWritable } from "../../store/paths.ts";
+import { sessionIdOf } from "../../store/session-frames.ts";
+import type { Storage } from "../../store/storage.ts";
+import { transcriptNamed } from "../../store/transcripts/entries.ts";
+import { isDerived, obstacleToCarrying } from "../carried-files.ts";
+import { storedFiles } from "./inventory.ts";
+
+export interface ChosenFiles {
+  /** Those that a restore could not make again from the revisions. */
+  carried: string[];
+  /** Those that it could, and must not, since they are not there as the ledger has them. */
+  absent: string[];
+  leftOut: LeftOut[];
+}
+
+function hashAt(root: string, path: string): string | undefined {
+  const found = readStoreFile(root, path);
+  return found && found !== IRREGULAR ? sha256Hex(found) : undefined;
+}
+
+/** Kedge redacted these when it wrote them. */
+function isOwnRecord({ catalog: { db } }: Storage, path: string): boolean {
+  const id = sessionIdOf(path);
+  return !!(id
+    ? transcriptNamed(db, id)
+    : path.startsWith("dreams/") && db.get("SELECT 1 FROM dreams WHERE path = ?", path));
+}
+
+/** `saved` are the hashes of the revisions that the archive holds, and `purged` those of text that must not be in it. */
+export function chooseFiles(
+  storage: Storage,
+  saved: Set<string>,
+  purged: Set<string>,
+  advance: () => void,
+): ChosenFiles {
+  const { root } = storage.site;
+  const files = listFiles(root);
+  const chosen: ChosenFiles = { carried: [], absent: [], leftOut: [] };
+  const leaveOut = (path: string, reason: string): void =>
+    void chosen.leftOut.push({ what: storage.redact(path).text, reason });
+  const carry = (path: string, isExplained: boolean): boolean => {
+    const obstacle = obstacleToCarrying(root, path, isExplained ? undefined : storage.redact);
+    const reason =
+      obstacle ?? (purged.size > 0 && purged.has(hashAt(root, path) ?? "") && "It holds text that was purged.");
+    if (reason) leaveOut(path, reason);
+    else chosen.carried.push(path);
+    return !reason;
+  };
+  for (const file of storedFiles(storage)) {
+    advance();
+    const { path, hash } = file;
+    // A row can name any path, so only what the listing found inside the store is read.
+    const isThere = files.delete(path);
+    const isIntact = isThere && hashAt(root, path) === hash;
+    const isMadeAgain = saved.has(hash) && isWritable(path) && !file.change_id;
+    if (isIntact && isMadeAgain) continue;
+    if (file.purged && isThere && !isIntact) leaveOut(path, "It lies where a purged memory was.");
+    else if (!(isThere && carry(path, isIntact)) && isMadeAgain) chosen.absent.push(path);
+  }
+  for (const path of [...files].sort()) if (!isDerived(path)) carry(path, isOwnRecord(storage, path));
+  return chosen;
+}

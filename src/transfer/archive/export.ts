@@ -1,0 +1,173 @@
+import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { basename, join } from "node:path";
+import { type PassThrough, Readable } from "node:stream";
+import { isReadOnlyFailure, KedgeError } from "../../model/errors.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { plural } from "../../model/text.ts";
+import type { Integrity, LeftOut } from "../../model/transfer-schemas.ts";
+import { auditLedger } from "../../store/audit.ts";
+import { isErasing } from "../../store/erasure/note.ts";
+import type { Storage } from "../../store/storage.ts";
+import { isUnchanged } from "../../store/witness.ts";
+import { checkOutput, inChunks, writeOutput } from "../output.ts";
+import { type OnProgress, startStep } from "../progress.ts";
+import { chooseFiles } from "./choose-files.ts";
+import { type LedgerState, NamedRevisions, type NeededKey, neededKeys, purgedHashes, stateOf } from "./inventory.ts";
+import { ARCHIVE_VERSION, CONTENTS, digestOf, REVISIONS, revisionLine, STORE } from "./layout.ts";
+
+export interface ArchiveOptions {
+  /** Replace a file that is not an earlier archive. */
+  force?: boolean | undefined;
+  onProgress?: OnProgress;
+}
+
+export interface Archived extends LedgerState {
+  path: string;
+  version: number;
+  /** Stands for all that is in the archive. A restore shows it again. */
+  digest: string;
+  left_out: LeftOut[];
+  needs: NeededKey[];
+}
+
+type Content = () => Iterable<Buffer> | AsyncIterable<Buffer>;
+
+const ALWAYS_LEFT_OUT: LeftOut[] = [
+  { what: "keys", reason: "They stay on this machine, and so does any hub token." },
+  { what: "index", reason: "The search index, verdicts, vectors and code map are derived, and are built again." },
+  { what: "state", reason: "Settings, usage counts, capture's progress and hub membership are this machine's." },
+];
+
+/** The name of a zip's first entry follows a header of 30 bytes. */
+const IS_ARCHIVE = new RegExp(`^PK.{28}${REVISIONS}`, "s");
+
+/**
+ * Nothing that differs between machines gets in. A zip's times are local, so this one is written the same in any zone,
+ * and nothing is compressed, as zlib's output changes with its version.
+ */
+async function zipOf(entries: [name: string, content: Content][]): Promise<NodeJS.ReadableStream> {
+  const { ZipFile } = await import("yazl");
+  const zip = new ZipFile();
+  const output = zip.outputStream as PassThrough;
+  const fail = (error: Error): void => void output.destroy(error);
+  zip.on("error", fail);
+  const options = { mtime: new Date(1980, 0, 1, 12), forceDosTimestamp: true, mode: 0o100600, compress: false };
+  for (const [name, content] of entries) {
+    zip.addReadStreamLazy(name, options, (give) =>
+      give(null, Readable.from(content(), { objectMode: false }).on("error", fail)),
+    );
+  }
+  zip.end();
+  return output;
+}
+
+async function writeArchive(
+  storage: Storage,
+  file: string,
+  onProgress: OnProgress,
+  tick?: () => void,
+): Promise<Archived> {
+  const { site, witness, revisions } = storage;
+  if (witness.intent || isErasing(site)) {
+    throw new KedgeError(
+      "WRITE_UNFINISHED",
+      "The last write is not finished.",
+      "Run `kedge doctor`, then export again.",
+    );
+  }
+  const named = new NamedRevisions(witness);
+  const seeRow = startStep(onProgress, "Checking rows", witness.tip.seq, tick);
+  auditLedger(site, witness, {
+    visit(frame) {
+      seeRow();
+      named.see(frame);
+    },
+  });
+  const purged = purgedHashes(storage);
+  const seeRevision = startStep(onProgress, "Checking revisions", named.seqs.size, tick);
+  const saved = new Set<string>();
+  for (const hash of named.seqs.keys()) {
+    seeRevision();
+    if (!purged.has(hash) && revisions.read(hash)) saved.add(hash);
+  }
+  const state = stateOf(storage);
+  const { carried, absent, leftOut } = chooseFiles(
+    storage,
+    saved,
+    purged,
+    startStep(onProgress, "Checking files", state.memories, tick),
+  );
+  if (carried.length + 2 > LIMITS.archiveEntries) {
+    const message = `The store has over ${plural(LIMITS.archiveEntries, "file")} that are not its memories' revisions.`;
+    throw new KedgeError("TOO_LARGE", message, "Resolve its outside changes, or purge expired transcripts.");
+  }
+  const lost = [...named.required].filter((hash) => !saved.has(hash) && !purged.has(hash));
+  const integrity: Integrity = {
+    ...state,
+    foreign_rows: witness.foreign,
+    absent_files: absent,
+    lost_revisions: lost,
+    entries: {},
+  };
+  const lostNote = { what: plural(lost.length, "revision"), reason: "The store no longer has their text." };
+  const left_out = [...ALWAYS_LEFT_OUT, ...(lost.length > 0 ? [lostNote] : []), ...leftOut];
+  const needs = neededKeys(storage, site);
+
+  const hashed = (name: string, content: Content): [string, Content] => [
+    name,
+    async function* () {
+      const hash = createHash("sha256");
+      for await (const chunk of content()) {
+        tick?.();
+        hash.update(chunk);
+        yield chunk;
+      }
+      integrity.entries[name] = hash.digest("hex");
+    },
+  ];
+  function* revisionLines(): Generator<string> {
+    const advance = startStep(onProgress, "Writing revisions", saved.size);
+    for (const hash of saved) {
+      advance();
+      const content = revisions.read(hash);
+      if (!content) throw changedMeanwhile();
+      yield revisionLine(hash, content);
+    }
+  }
+  function* contents(): Generator<Buffer> {
+    const keys = needs.map(({ file, purpose }) => ({ key: basename(file), purpose }));
+    const fields = { kedge_archive: ARCHIVE_VERSION, digest: digestOf(integrity), left_out, needs: keys, integrity };
+    yield Buffer.from(`${JSON.stringify(fields, null, 2)}\n`);
+  }
+  const zip = await zipOf([
+    hashed(REVISIONS, () => inChunks(revisionLines())),
+    ...carried.sort().map((path) => hashed(STORE + path, () => createReadStream(join(site.root, path)))),
+    [CONTENTS, contents],
+  ]);
+  await writeOutput(file, zip, () => {
+    if (!isUnchanged(site.root, witness)) throw changedMeanwhile();
+  });
+  return { path: file, version: ARCHIVE_VERSION, digest: digestOf(integrity), ...state, left_out, needs };
+}
+
+const changedMeanwhile = (): KedgeError =>
+  new KedgeError("LOCKED", "The store changed while it was being exported.", "Try again.");
+
+/** Other writers wait for it. Where the lock cannot be taken, it is refused if any of them has written meanwhile. */
+export async function exportArchive(
+  storage: Storage,
+  path: string,
+  { force, onProgress }: ArchiveOptions,
+): Promise<Archived> {
+  const file = checkOutput(storage.site.root, path, IS_ARCHIVE, force);
+  try {
+    return await storage.locked(async (lock) => {
+      await storage.settle(lock);
+      return writeArchive(storage, file, onProgress, lock.renew);
+    });
+  } catch (error) {
+    if (!isReadOnlyFailure(error)) throw error;
+    return storage.read(() => writeArchive(storage, file, onProgress));
+  }
+}

@@ -1,0 +1,60 @@
+// Restores into a store that has no rows: it becomes the archived store, byte for byte.
+import { constants, copyFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { KedgeError } from "../../model/errors.ts";
+import { beginArrival } from "../../store/arrival.ts";
+import { listFiles } from "../../store/files.ts";
+import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../store/home.ts";
+import { isWritable } from "../../store/paths.ts";
+import type { Storage } from "../../store/storage.ts";
+import { isDerived } from "../carried-files.ts";
+import { type OnProgress, startStep } from "../progress.ts";
+import { storedFiles } from "./inventory.ts";
+import type { Unpacked } from "./unpack.ts";
+
+const REVISIONS_FILE = "audit/revisions.sqlite";
+
+function fill(folder: string, { storage, absent }: Unpacked, withheld: Set<string>, advance: () => void): void {
+  const { root } = storage.site;
+  const folders = new Set<string>();
+  const placeOf = (path: string): string => {
+    if (!folders.has(dirname(path))) mkdirSync(join(folder, dirname(path)), PRIVATE_FOLDER);
+    folders.add(dirname(path));
+    return join(folder, path);
+  };
+  const carried = new Set([...listFiles(root)].filter((path) => !isDerived(path)));
+  if (existsSync(join(root, REVISIONS_FILE))) carried.add(REVISIONS_FILE);
+  for (const path of carried) copyFileSync(join(root, path), placeOf(path), constants.COPYFILE_FICLONE);
+  for (const { path, hash, id, change_id } of storedFiles(storage)) {
+    advance();
+    if (change_id || carried.has(path) || absent.has(path) || !isWritable(path) || withheld.has(id ?? "")) continue;
+    const content = storage.revisions.read(hash);
+    if (content) writeFileSync(placeOf(path), content, { ...PRIVATE_FILE, flag: "wx" });
+  }
+}
+
+/** The memories in `withheld` get no file, so they are never served before the caller has purged them. */
+export function install(
+  target: Storage,
+  archive: Unpacked,
+  withheld: Set<string>,
+  onProgress: OnProgress,
+): Promise<void> {
+  return target.locked(async (lock) => {
+    await target.settle(lock);
+    if (target.witness.tip.seq > 0) {
+      throw new KedgeError(
+        "CONFLICT",
+        "The store was written to while the archive was being checked.",
+        "Restore again.",
+      );
+    }
+    const advance = startStep(onProgress, "Writing files", archive.state.memories, lock.renew);
+    const { foreign } = archive.storage.witness;
+    await beginArrival(target.site, target.witness, { foreign, tick: lock.renew }, (folder) =>
+      fill(folder, archive, withheld, advance),
+    );
+    startStep(onProgress, "Indexing");
+    await target.settle(lock);
+  });
+}

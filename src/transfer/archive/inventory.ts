@@ -1,0 +1,99 @@
+// What a store's ledger says that it holds. An export states this, and a restore works it out again.
+import type { Frame } from "../../ledger/frame.ts";
+import { merkleRoot } from "../../ledger/merkle.ts";
+import { isMutation, PUTS, tryParseRow } from "../../ledger/row.ts";
+import type { Integrity } from "../../model/transfer-schemas.ts";
+import { isMemoryId } from "../../model/vocabulary.ts";
+import type { FileEntry } from "../../store/catalog.ts";
+import { hashesIn } from "../../store/erasure/remains.ts";
+import { rowsAbout } from "../../store/history.ts";
+import { keyFile } from "../../store/keys.ts";
+import type { Site } from "../../store/site.ts";
+import type { Storage } from "../../store/storage.ts";
+import { transcriptsWhere } from "../../store/transcripts/entries.ts";
+import { keyName } from "../../store/transcripts/turns.ts";
+import { isForeign, type Witness } from "../../store/witness.ts";
+
+export type LedgerState = Pick<
+  Integrity,
+  "rows" | "tip_chain" | "root_hash" | "memories" | "candidates" | "quarantined" | "purged"
+>;
+
+/** A key that an archive lacks, and what cannot be done without it. */
+export interface NeededKey {
+  file: string;
+  purpose: string;
+}
+
+export type StoredFile = FileEntry & { purged: number | null };
+
+/** Follows a walk, and gathers the revisions that its rows name. */
+export class NamedRevisions {
+  /** The first row that names each, in the order of the ledger. */
+  readonly seqs = new Map<string, number>();
+  /** Those that Kedge must have saved, as they are its memories'. */
+  readonly required = new Set<string>();
+  readonly #witness: Pick<Witness, "foreign">;
+
+  constructor(witness: Pick<Witness, "foreign">) {
+    this.#witness = witness;
+  }
+
+  readonly see = ({ seq, payload }: Frame): void => {
+    const row = tryParseRow(payload);
+    if (!row || !isMutation(row.op) || isForeign(this.#witness, seq)) return;
+    for (const hash of hashesIn([row])) if (!this.seqs.has(hash)) this.seqs.set(hash, seq);
+    if (PUTS.includes(row.op) && isMemoryId(row.extra.id)) this.required.add(row.content_sha256);
+  };
+}
+
+const column = ({ catalog }: Storage, sql: string): string[] =>
+  catalog.db.all<{ one: string }>(sql).map(({ one }) => one);
+
+const countOf = ({ catalog }: Storage, condition: string): number =>
+  catalog.db.get<{ rows: number }>(`SELECT count(*) AS rows FROM memories WHERE ${condition}`)?.rows ?? 0;
+
+export function stateOf(storage: Storage): LedgerState {
+  const { tip } = storage.witness;
+  return {
+    rows: tip.seq,
+    tip_chain: tip.chain,
+    root_hash: merkleRoot(tip),
+    memories: countOf(storage, "NOT purged"),
+    candidates: countOf(storage, "status = 'candidate'"),
+    quarantined: column(storage, "SELECT change_id AS one FROM reviews WHERE status = 'pending' ORDER BY seq"),
+    purged: column(storage, "SELECT id AS one FROM memories WHERE purged ORDER BY purged"),
+  };
+}
+
+/** The hashes of all that purges have erased. */
+export function purgedHashes(storage: Storage): Set<string> {
+  const entries = storage.catalog.memories({ isolated: false }, "m.purged");
+  const hashes = new Set(entries.flatMap((entry) => hashesIn(rowsAbout(storage, entry).map(({ row }) => row))));
+  const sql = "SELECT hash FROM files WHERE hash IN (SELECT value FROM json_each(?))";
+  for (const { hash } of storage.catalog.db.all<{ hash: string }>(sql, JSON.stringify([...hashes])))
+    hashes.delete(hash);
+  return hashes;
+}
+
+/** Every path that the ledger knows, a page at a time. */
+export function* storedFiles({ catalog }: Storage): Generator<StoredFile> {
+  const sql = `SELECT f.*, (SELECT purged FROM memories WHERE id = f.id) AS purged FROM files f
+    WHERE path > ? ORDER BY path LIMIT 5000`;
+  for (let page = catalog.db.all<StoredFile>(sql, ""); page.length > 0; page = catalog.db.all(sql, page.at(-1)?.path))
+    yield* page;
+}
+
+/** `site` is where the keys are, or would have to be put. */
+export function neededKeys(storage: Storage, site: Site): NeededKey[] {
+  const { db } = storage.catalog;
+  const transcripts = transcriptsWhere(db, "classification = 'restricted' AND purged_ms IS NULL ORDER BY id");
+  const needs = [
+    ...(countOf(storage, "restricted") > 0 ? [["restricted", "to read the restricted memories"]] : []),
+    ...transcripts.map(({ id }) => [keyName(id), `to read the restricted transcript ${id}`]),
+    ...(db.get("SELECT 1 FROM bars")
+      ? [["erasure", "to know purged text again, and keep it from being saved anew"]]
+      : []),
+  ];
+  return needs.map(([name = "", purpose = ""]) => ({ file: keyFile(site, name), purpose }));
+}

@@ -1,0 +1,38 @@
+// What is in an archive. docs/export.md describes it.
+import { isUtf8 } from "node:buffer";
+import { canonicalJson } from "../../ledger/canonical.ts";
+import { sha256Hex } from "../../ledger/hash.ts";
+import { KedgeError } from "../../model/errors.ts";
+import type { Integrity } from "../../model/transfer-schemas.ts";
+
+/** Raised when an earlier Kedge would misread an archive. */
+export const ARCHIVE_VERSION = 1;
+
+export const CONTENTS = "archive.json";
+export const REVISIONS = "revisions.jsonl";
+export const STORE = "store/";
+
+export const digestOf = (integrity: Partial<Integrity>): string =>
+  sha256Hex(canonicalJson(JSON.parse(JSON.stringify(integrity))));
+
+export function revisionLine(hash: string, content: Buffer): string {
+  const bytes = isUtf8(content) ? { text: content.toString() } : { base64: content.toString("base64") };
+  return `${JSON.stringify({ hash, ...bytes })}\n`;
+}
+
+/** Undefined unless the line holds bytes that have its hash. */
+export function parseRevisionLine(line: Buffer | undefined): { hash: string; content: Buffer } | undefined {
+  try {
+    const { hash, text, base64 } = JSON.parse(String(line));
+    const content = typeof text === "string" ? Buffer.from(text) : Buffer.from(String(base64), "base64");
+    return sha256Hex(content) === hash ? { hash, content } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** `fault` completes "The archive …". */
+export function badArchive(fault: string, cause?: unknown): KedgeError {
+  const remedy = "Nothing was restored. Use another copy, or export the store again.";
+  return new KedgeError("ARCHIVE_INVALID", `The archive ${fault}.`, remedy, { cause });
+}

@@ -1,0 +1,111 @@
+// Brings one memory up to its history in an archive, as new rows of this store's own ledger.
+import type { Json } from "../../ledger/canonical.ts";
+import { MOVES, PUTS, type Row } from "../../ledger/row.ts";
+import { KedgeError } from "../../model/errors.ts";
+import type { Memory } from "../../model/schemas.ts";
+import type { MemoryEntry } from "../../store/catalog.ts";
+import { Bars } from "../../store/erasure/bars.ts";
+import { rowsAbout } from "../../store/history.ts";
+import { fingerprintOf } from "../../store/manifest.ts";
+import { parseMemory } from "../../store/memory-file.ts";
+import type { Plan } from "../../store/plan.ts";
+import { isRestricted, restrictedHasher, tryUnseal } from "../../store/restricted.ts";
+import type { Storage } from "../../store/storage.ts";
+import { vouch } from "../../store/vouch.ts";
+import type { Unpacked } from "./unpack.ts";
+
+interface Step {
+  seq: number;
+  row: Row;
+  /** Equal for the same change on two ledgers. */
+  sign: string;
+}
+
+/** The fields of a row that mean the same on any ledger. */
+const PORTABLE = ["id", "kind", "rev", "outside_edit", "restored_from"];
+
+const diverged = (how: string): KedgeError => new KedgeError("CONFLICT", how, "");
+
+/** A move follows from the put after it, and putting the same bytes back changes nothing. */
+function stepsOf(storage: Storage, entry: MemoryEntry): Step[] {
+  const steps = rowsAbout(storage, entry)
+    .filter(({ row }) => !MOVES.includes(row.op))
+    .map(({ seq, row }) => ({ seq, row, sign: `${PUTS.includes(row.op) ? "put" : "delete"} ${row.content_sha256}` }));
+  return steps.filter(({ sign }, index) => sign !== steps[index - 1]?.sign);
+}
+
+export class HistoryMerger {
+  readonly #target: Storage;
+  readonly #archive: Unpacked;
+  readonly #plan: Plan;
+  readonly #bars: Bars;
+  readonly #fingerprint: string;
+
+  constructor(target: Storage, archive: Unpacked, plan: Plan) {
+    this.#target = target;
+    this.#archive = archive;
+    this.#plan = plan;
+    this.#bars = new Bars(target);
+    this.#fingerprint = fingerprintOf(archive.storage.site.root);
+  }
+
+  /** Says how this store's history stood to the archive's. A history that is no start of the other is refused. */
+  merge(theirs: MemoryEntry, ours: MemoryEntry | undefined): "behind" | "level" | "ahead" {
+    const [archived, local] = [stepsOf(this.#archive.storage, theirs), ours ? stepsOf(this.#target, ours) : []];
+    if (local.some(({ sign }, index) => index < archived.length && sign !== archived[index]?.sign)) {
+      throw diverged("It was changed both here and in the archived store.");
+    }
+    if (local.length >= archived.length) return local.length > archived.length ? "ahead" : "level";
+    if (ours && vouch(this.#target, ours).doubt)
+      throw diverged("Its file here was changed outside Kedge, and waits for review.");
+    const head = this.#archive.storage.contentOf(theirs.hash, theirs.path);
+    const memory = head && parseMemory(head);
+    if (!memory) throw diverged("The archive lacks its latest text.");
+    this.#refuseClash(memory, ours);
+
+    const seqs = new Map(local.map(({ seq }, index) => [archived[index]?.seq, seq]));
+    let path = ours?.path;
+    for (const { seq, row } of archived.slice(local.length)) {
+      const { undoes } = row.extra;
+      const extra = {
+        ...this.marksOf(row),
+        id: theirs.id,
+        ...(typeof undoes === "number" && { undoes: seqs.get(undoes) ?? 0 }),
+      };
+      if (path && path !== row.path) this.#plan.move(row.actor, path, row.path, { id: theirs.id });
+      if (!path && this.#plan.file(row.path)) throw diverged("Another file of this store has its path.");
+      path = row.path;
+      seqs.set(seq, this.#replay(row, extra));
+    }
+    return "behind";
+  }
+
+  /** What a new row says of the archived one that it stands for. */
+  marksOf({ extra, chain }: Row): Record<string, Json> {
+    const kept = Object.entries(extra).filter(([field]) => PORTABLE.includes(field));
+    return { ...Object.fromEntries(kept), imported_from: this.#fingerprint, foreign_chain: chain };
+  }
+
+  #replay(row: Row, extra: Record<string, Json>): number {
+    const { actor, path, content_sha256: hash } = row;
+    if (!PUTS.includes(row.op))
+      return this.#plan.tombstone(actor, path, this.#target.redact(String(row.extra.reason ?? "")).text, extra);
+    const content = this.#archive.storage.contentOf(hash, path);
+    // An earlier revision whose text is lost keeps its place in the history.
+    if (!content) return this.#plan.record({ actor, op: "put", path, content_sha256: hash, extra });
+    return this.#plan.put(actor, path, content, extra, parseMemory(content));
+  }
+
+  #refuseClash(stored: Memory, ours: MemoryEntry | undefined): void {
+    const target = this.#target;
+    if (isRestricted(stored) && restrictedHasher(target) && !tryUnseal(target, stored)) {
+      throw diverged("It is encrypted under another key than this store's.");
+    }
+    const condition = "m.key = ? AND m.id <> ? AND m.status = 'active'";
+    const isNewKey = stored.key !== undefined && stored.status === "active" && stored.key !== ours?.key;
+    const [rival] = isNewKey ? target.catalog.memories({ isolated: false }, condition, stored.key, stored.id) : [];
+    if (rival && !stored.supersedes?.includes(rival.id)) throw diverged(`Its key is that of ${rival.id} here.`);
+    const before = ours && target.contentOf(ours.hash, ours.path);
+    this.#bars.refuse(stored, before && parseMemory(before), { bySource: false });
+  }
+}

@@ -1,0 +1,119 @@
+// Restores into a store that has rows of its own. Chains are never merged, so it goes memory by memory.
+import { findRow } from "../../ledger/lookup.ts";
+import { KedgeError } from "../../model/errors.ts";
+import { plural } from "../../model/text.ts";
+import type { LeftOut } from "../../model/transfer-schemas.ts";
+import { OWNER } from "../../model/vocabulary.ts";
+import type { MemoryEntry } from "../../store/catalog.ts";
+import { idsPurgedHere } from "../../store/erasure/note.ts";
+import type { Plan } from "../../store/plan.ts";
+import type { Storage } from "../../store/storage.ts";
+import { type OnProgress, startStep } from "../progress.ts";
+import { storedFiles } from "./inventory.ts";
+import { HistoryMerger } from "./merge-history.ts";
+import { doubtAbout, planDoubt, strangersIn } from "./merge-quarantine.ts";
+import type { Unpacked } from "./unpack.ts";
+
+const BATCH_MEMORIES = 2000;
+
+export interface Merged {
+  /** Memories that were added or brought forward, and those that this store had as they are there, or later. */
+  restored: number;
+  unchanged: number;
+  diverged: { id: string; reason: string }[];
+  /** Purged here, and so not brought back. */
+  stay_purged: string[];
+  left_out: LeftOut[];
+}
+
+const entryOf = ({ catalog }: Storage, id: string): MemoryEntry | undefined =>
+  catalog.memories({ isolated: false }, "m.id = ?", id)[0];
+
+function* batchesOf({ catalog }: Storage): Generator<MemoryEntry[]> {
+  const after = (doc = 0): MemoryEntry[] =>
+    catalog.memories({ isolated: false }, `NOT m.purged AND m.doc > ? ORDER BY m.doc LIMIT ${BATCH_MEMORIES}`, doc);
+  for (let batch = after(); batch.length > 0; batch = after(batch.at(-1)?.doc)) yield batch;
+}
+
+function planBatch(target: Storage, archive: Unpacked, plan: Plan, batch: MemoryEntry[], merged: Merged): void {
+  const merger = new HistoryMerger(target, archive, plan);
+  const purgedHere = idsPurgedHere(target.site);
+  for (const theirs of batch) {
+    const { id } = theirs;
+    const ours = entryOf(target, id);
+    try {
+      if (ours ? ours.purged : purgedHere.has(id)) throw new KedgeError("PURGED", `${id} was purged.`, "");
+      const isNews = plan.attempt(() => {
+        const stood = merger.merge(theirs, ours);
+        const doubt = stood !== "ahead" && doubtAbout(archive, theirs);
+        return (doubt && planDoubt(target, archive, plan, doubt, theirs.path)) || stood === "behind";
+      });
+      merged[isNews ? "restored" : "unchanged"]++;
+    } catch (error) {
+      if (!(error instanceof KedgeError) || error.exitCode !== 2) throw error;
+      if (error.code === "PURGED") merged.stay_purged.push(id);
+      else merged.diverged.push({ id, reason: error.message });
+    }
+  }
+}
+
+/** Such as the notes of consent that memories cite. They go first, and never replace a file that is here. */
+function planOtherFiles(target: Storage, archive: Unpacked, plan: Plan, merged: Merged): void {
+  const merger = new HistoryMerger(target, archive, plan);
+  for (const file of storedFiles(archive.storage)) {
+    const { path, hash, id, live } = file;
+    if (id || !live || target.catalog.file(path)?.hash === hash) continue;
+    const [content, row] = [archive.storage.contentOf(hash, path), findRow(archive.storage.site.root, file)];
+    const leaveOut = (reason: string): void => void merged.left_out.push({ what: target.redact(path).text, reason });
+    if (plan.file(path)) leaveOut("This store has another version of it.");
+    else if (!content || !row || doubtAbout(archive, file))
+      leaveOut("It was missing or withheld in the archived store.");
+    else {
+      try {
+        plan.attempt(() => plan.put(OWNER, path, content, merger.marksOf(row)));
+      } catch (error) {
+        if (!(error instanceof KedgeError)) throw error;
+        leaveOut(error.message);
+      }
+    }
+  }
+  for (const stranger of strangersIn(archive)) planDoubt(target, archive, plan, stranger);
+}
+
+/** What belongs to the archive's own chain, and is not on this one too. */
+function unmergeable(target: Storage, { storage }: Unpacked): LeftOut[] {
+  const tables = { transcript: "SELECT id FROM transcripts", dream: "SELECT dream_id AS id FROM dreams" };
+  return Object.entries(tables).flatMap(([what, sql]) => {
+    const here = new Set(target.catalog.db.all<{ id: string }>(sql).map(({ id }) => id));
+    const count = storage.catalog.db.all<{ id: string }>(sql).filter(({ id }) => !here.has(id)).length;
+    return count > 0 ? { what: plural(count, what), reason: "Only a restore into an empty store brings these." } : [];
+  });
+}
+
+/** Each memory is one commit's work, so after an interruption the same restore goes on. Purges are the caller's. */
+export async function merge(
+  target: Storage,
+  archive: Unpacked,
+  dryRun: boolean,
+  onProgress: OnProgress,
+): Promise<Merged> {
+  const empty = (): Merged => ({ restored: 0, unchanged: 0, diverged: [], stay_purged: [], left_out: [] });
+  let merged = { ...empty(), left_out: await target.read(() => unmergeable(target, archive)) };
+  const write = async (build: (plan: Plan, next: Merged) => void): Promise<void> => {
+    merged = await target.write(
+      (plan) => {
+        const next = structuredClone(merged);
+        build(plan, next);
+        return next;
+      },
+      { dryRun },
+    );
+  };
+  await write((plan, next) => planOtherFiles(target, archive, plan, next));
+  const advance = startStep(onProgress, dryRun ? "Comparing memories" : "Restoring memories", archive.state.memories);
+  for (const batch of batchesOf(archive.storage)) {
+    await write((plan, next) => planBatch(target, archive, plan, batch, next));
+    batch.forEach(advance);
+  }
+  return merged;
+}

@@ -1,0 +1,190 @@
+import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { KedgeError } from "../../model/errors.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { createRedactor } from "../../model/redaction/redact.ts";
+import { plural } from "../../model/text.ts";
+import { unpackingFolder } from "../../store/arrival.ts";
+import { ensureStore } from "../../store/create.ts";
+import { idsPurgedHere, notePurged } from "../../store/erasure/note.ts";
+import { planPurge } from "../../store/erasure/purge.ts";
+import { PRIVATE_FOLDER } from "../../store/home.ts";
+import { takeLockOrRefuse } from "../../store/lock.ts";
+import { isUnmade } from "../../store/manifest.ts";
+import { MemoryPlan } from "../../store/memory-plan.ts";
+import { readSettings } from "../../store/settings.ts";
+import type { Site } from "../../store/site.ts";
+import type { Storage } from "../../store/storage.ts";
+import { readWitness } from "../../store/witness.ts";
+import type { OnProgress } from "../progress.ts";
+import { install } from "./install.ts";
+import { type LedgerState, type NeededKey, neededKeys } from "./inventory.ts";
+import { type Merged, merge } from "./merge.ts";
+import { type Unpacked, unpack } from "./unpack.ts";
+import { ArchiveZip } from "./zip.ts";
+
+/** What a restore does, or would do. */
+export interface Restored extends Merged {
+  store: string;
+  /** `whole` into a store with no rows, and `merged` into any other. */
+  mode: "whole" | "merged";
+  /** Null for an archive that lacks its integrity state. */
+  digest: string | null;
+  archive: LedgerState;
+  /** Memories of this store that the archive has purged. */
+  purges: string[];
+  /** Memories that hold what this machine takes for a secret. They come back as they are, to be purged. */
+  secrets: string[];
+  /** The keys that this machine lacks. */
+  needs: NeededKey[];
+  /** How many rows this machine had seen of a store that is gone from this place. */
+  witnessed_rows: number;
+}
+
+export interface RestoreOptions {
+  /** The owner takes the archive's ledger, quarantine and purges for true. */
+  acceptIntegrity?: boolean | undefined;
+  /** Needed as well, for an archive that lacks its integrity state. */
+  acceptBaseline?: boolean | undefined;
+  /** Restore the rest, and keep this store's version of each memory that has diverged. */
+  skipDiverged?: boolean | undefined;
+  dryRun?: boolean | undefined;
+  onProgress?: OnProgress;
+}
+
+export interface RestoreTarget {
+  site: Site;
+  /** Runs `work` on the store. Read-only, one that is not made yet reads as empty. */
+  use<Result>(readOnly: boolean, work: (storage: Storage) => Promise<Result>): Promise<Result>;
+  /** Sees the preview, and may add to what is accepted. */
+  decide?: ((preview: Restored) => Promise<RestoreOptions>) | undefined;
+}
+
+const isLive = ({ catalog }: Storage, id: string): boolean =>
+  !!catalog.db.get("SELECT 1 FROM memories WHERE id = ? AND NOT purged", id);
+
+async function checkTarget(target: Storage): Promise<void> {
+  try {
+    await target.write(() => {}, { dryRun: true });
+  } catch (cause) {
+    if (!(cause instanceof KedgeError) || cause.exitCode !== 4) throw cause;
+    const remedy = `${cause.remedy} To put the archive in this store's place, move ${target.site.root} away first.`;
+    throw new KedgeError(cause.code, cause.message, remedy, { cause });
+  }
+}
+
+async function foresee(target: Storage, archive: Unpacked, onProgress: OnProgress): Promise<Restored> {
+  const { site } = target;
+  const { state, secrets, contents, hasIntegrity } = archive;
+  const witnessed_rows = isUnmade(site) ? (readWitness(site.witness)?.tip.seq ?? 0) : 0;
+  const isEmpty = await target.read(() => target.witness.tip.seq === 0);
+  const stay_purged = [...idsPurgedHere(site)].filter((id) => isLive(archive.storage, id));
+  const whole = {
+    restored: state.memories - stay_purged.length,
+    unchanged: 0,
+    diverged: [],
+    stay_purged,
+    left_out: [],
+  };
+  return {
+    store: site.root,
+    mode: isEmpty ? "whole" : "merged",
+    digest: (hasIntegrity && contents.digest) || null,
+    archive: state,
+    ...(isEmpty ? whole : await merge(target, archive, true, onProgress)),
+    purges: state.purged.filter((id) => isLive(target, id)),
+    secrets,
+    needs: neededKeys(archive.storage, site).filter(({ file }) => !existsSync(file)),
+    witnessed_rows,
+  };
+}
+
+/** Why a restore may not go ahead yet. */
+export function obstacleToRestoring({ digest, diverged }: Restored, options: RestoreOptions): KedgeError | undefined {
+  if (diverged.length > 0 && !options.skipDiverged) {
+    const named = diverged.slice(0, 10).map(({ id, reason }) => `\n  ${id}: ${reason}`);
+    const message = `${plural(diverged.length, "memory has", "memories have")} diverged, so nothing was restored:${named.join("")}`;
+    const remedy =
+      "Add --skip-diverged to keep this store's versions and restore the rest, or restore to a new --store.";
+    return new KedgeError("CONFLICT", message, remedy);
+  }
+  if (digest === null && !options.acceptBaseline) {
+    const message =
+      "The archive lacks its integrity state, so a missing or added file, or another tool's rows, would not show.";
+    return new KedgeError(
+      "NOT_ACCEPTED",
+      message,
+      "To trust it as it stands, add --accept-baseline as well as --accept-integrity.",
+    );
+  }
+  if (options.acceptIntegrity) return undefined;
+  const message = "The archive is sound, but its integrity and purge state were not accepted. Nothing was restored.";
+  return new KedgeError("NOT_ACCEPTED", message, "If you trust where it came from, add --accept-integrity.");
+}
+
+/** A purge beats any edit, whichever side made it. It comes last, since it also erases the unpacked archive. */
+async function purgeAll(target: Storage, ids: string[], reason: string): Promise<void> {
+  for (const id of ids) {
+    await target.write(
+      (plan) => isLive(target, id) && planPurge(new MemoryPlan(target, plan, { origin: "owner" }), id, reason),
+      { urgent: true },
+    );
+  }
+}
+
+async function apply(target: Storage, archive: Unpacked, preview: Restored, onProgress: OnProgress): Promise<Restored> {
+  const isWhole = preview.mode === "whole";
+  if (isWhole) await install(target, archive, new Set(preview.stay_purged), onProgress);
+  const restored = isWhole ? preview : { ...preview, ...(await merge(target, archive, false, onProgress)) };
+  await target.locked(async () => notePurged(target.site, archive.state.purged));
+  await archive.storage.close();
+  const due = await target.read(() => [...idsPurgedHere(target.site)].filter((id) => isLive(target, id)));
+  await purgeAll(target, due, "restore");
+  return restored;
+}
+
+/** Checks the whole archive, and all that it would do, before it writes to the store. */
+export async function restore(
+  file: string,
+  { site, use, decide }: RestoreTarget,
+  options: RestoreOptions,
+): Promise<Restored> {
+  const { dryRun, onProgress } = options;
+  const zip = await ArchiveZip.open(file);
+  const folder = unpackingFolder(site);
+  const clear = (): void => rmSync(folder, { recursive: true, force: true });
+  let archive: Unpacked | undefined;
+  let unlock: (() => void) | undefined;
+  try {
+    unlock = await takeLockOrRefuse(
+      join(site.state, "restore.lock"),
+      0,
+      "This store is already being restored.",
+      "Wait for that to end.",
+    );
+    // What a crash has left is finished first, as it decides whether the store is empty.
+    const isLeftAlone = dryRun || isUnmade(site);
+    await use(isLeftAlone, checkTarget);
+    clear();
+    mkdirSync(folder, PRIVATE_FOLDER);
+    const unpacked = await unpack(
+      zip,
+      folder,
+      site.home,
+      createRedactor(readSettings(site.home, site).redact),
+      onProgress,
+    );
+    archive = unpacked;
+    const preview = await use(isLeftAlone, (target) => foresee(target, unpacked, onProgress));
+    if (dryRun) return preview;
+    const obstacle = obstacleToRestoring(preview, { ...options, ...(await decide?.(preview)) });
+    if (obstacle) throw obstacle;
+    await ensureStore(site, LIMITS.lockWaitMs);
+    return await use(false, (target) => apply(target, unpacked, preview, onProgress));
+  } finally {
+    zip.close();
+    await archive?.storage.close();
+    if (unlock) clear();
+    unlock?.();
+  }
+}

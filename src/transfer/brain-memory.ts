@@ -1,0 +1,50 @@
+// A memory file of any BRAIN store, as CyberOS and others write it.
+import { isUtf8 } from "node:buffer";
+import { sourceKey } from "../capture/finding.ts";
+import { listOf, splitFrontMatter } from "../capture/notes/markdown.ts";
+import { isoTime } from "../model/dates.ts";
+import { type Memory, type RememberRequest, rememberSchema } from "../model/schemas.ts";
+import { validate } from "../model/validate.ts";
+import { KINDS } from "../model/vocabulary.ts";
+import { agentOf, badRecord, fieldsOf, textOf } from "./import/fields.ts";
+
+export interface BrainMemory {
+  /** The other tool's id and path for it. */
+  record: string;
+  request: RememberRequest;
+  consent: Memory["consent"];
+}
+
+/** `meta/` holds notes about the store, such as those of consent. */
+export const mayHoldMemory = (path: string): boolean => path.endsWith(".md") && !path.startsWith("meta/");
+
+/** Refuses a file that lacks what the format requires, instead of making up the rest. */
+export function parseBrainMemory(bytes: Buffer, fingerprint: string, path: string): BrainMemory {
+  if (!isUtf8(bytes)) throw badRecord("It is not UTF-8.");
+  const { fields, body } = splitFrontMatter(new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n"));
+  const [id, kind, actor, ts_ns] = ["id", "kind", "actor", "ts_ns"].map((name) => textOf(fields[name]));
+  if (!id || !kind || !actor || !ts_ns || !/^\d{1,19}$/.test(ts_ns)) {
+    throw badRecord('Its front matter cannot be read, or lacks one of "id", "kind", "actor" and "ts_ns".');
+  }
+  const stated = { ...fieldsOf(fields.extra), ...fields };
+  const isPersonnel =
+    fields.classification === "personnel" || listOf(fields.scope).some((scope) => scope.split("/").includes("people"));
+  const { has_consent, consent_event } = fieldsOf(fields.consent);
+  const event = has_consent === "true" ? textOf(consent_event) : undefined;
+  const request = validate(rememberSchema, {
+    key: sourceKey("store", fingerprint, path),
+    body,
+    title: textOf(stated.title),
+    kind: isPersonnel ? "person" : (KINDS.find((known) => known === kind) ?? "fact"),
+    tags: listOf(fields.tags),
+    agent: agentOf(actor) ?? "unknown",
+    created_at: isoTime(Number(BigInt(ts_ns) / 1_000_000n)),
+    classification: fields.classification === "restricted" ? "restricted" : undefined,
+  });
+  if (request.kind === "person" && !event) throw badRecord("It is about a person, and states no consent.");
+  return {
+    record: `${id} at ${path}`,
+    request,
+    consent: event === undefined ? undefined : { has_consent: true, consent_event: event },
+  };
+}

@@ -1,0 +1,59 @@
+// Which of a store's files may be copied out of it, into an archive or a new root.
+import { createHash } from "node:crypto";
+import { lstatSync, readFileSync, readSync } from "node:fs";
+import { join } from "node:path";
+import { withFile } from "../ledger/durable.ts";
+import { LIMITS } from "../model/limits.ts";
+import type { Redactor } from "../model/redaction/redact.ts";
+import { belongsInRoot } from "../store/freeze.ts";
+import { secretsInFile } from "../store/scrub.ts";
+import { readSessionBody, sessionIdOf } from "../store/session-frames.ts";
+import { parseTurn } from "../store/transcripts/turns.ts";
+
+/** Made again when they are needed, so leaving them out loses nothing. */
+export const isDerived = (path: string): boolean =>
+  /^(\.lock$|index\/|audit\/revisions\.sqlite|(audit|sessions|dreams)\/.*\.tmp$)/s.test(path);
+
+export const isSegment = (path: string): boolean => /^audit\/[^/]+\.binlog(\.zst)?$/.test(path);
+
+/** The ledger, and what is published or signed of it. */
+export const isLedgerFile = (path: string): boolean =>
+  isSegment(path) || /^(HEAD|manifest\.json|audit\/mmr\/peaks\.bin|audit\/sth\/[\w-]+\.json)$/.test(path);
+
+/** Why no store should have a file of this name. */
+export function faultInName(path: string): string | undefined {
+  const parts = path.split("/");
+  if (parts.some((part) => /^\.{0,2}$|[\\\0\ufffd]/.test(part))) return "Its name cannot be used on every system.";
+  if (!belongsInRoot(parts[0] ?? "", parts.length === 1)) return "It does not belong in a store's root.";
+  return parts[0] === "exports" ? "It is an export itself." : undefined;
+}
+
+function holdsSecret(redact: Redactor, path: string, bytes: Buffer): boolean {
+  const body = sessionIdOf(path) ? readSessionBody(path, bytes) : undefined;
+  if (body?.kind !== "frames") return secretsInFile(redact, bytes).length > 0;
+  return body.frames.some((frame) => redact(parseTurn(frame)?.content ?? "").kinds.length > 0);
+}
+
+/** Why a file must stay where it is. Only one that Kedge redacted when it wrote it need not be searched for secrets. */
+export function obstacleToCarrying(root: string, path: string, redact: Redactor | undefined): string | undefined {
+  const fault = faultInName(path);
+  if (fault) return fault;
+  const stats = lstatSync(join(root, path));
+  if (!stats.isFile()) return "It is a link, or is not a plain file.";
+  if (isSegment(path)) return undefined;
+  if (stats.size > LIMITS.archiveFileBytes) return `It is over the limit of ${LIMITS.archiveFileBytes / 2 ** 20} MiB.`;
+  if (!redact || isLedgerFile(path)) return undefined;
+  const isSecret = redact(path).kinds.length > 0 || holdsSecret(redact, path, readFileSync(join(root, path)));
+  return isSecret ? "It holds a secret." : undefined;
+}
+
+const CHUNK_BYTES = 32 * 1024;
+
+/** For a file of any size. */
+export function hashFile(file: string): string {
+  const [hash, chunk] = [createHash("sha256"), Buffer.allocUnsafe(CHUNK_BYTES)];
+  withFile(file, "r", (fd) => {
+    for (let size = readSync(fd, chunk); size > 0; size = readSync(fd, chunk)) hash.update(chunk.subarray(0, size));
+  });
+  return hash.digest("hex");
+}

@@ -1,0 +1,42 @@
+import { constants, copyFileSync, mkdtempSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { ifPresent } from "../../ledger/durable.ts";
+import { KedgeError } from "../../model/errors.ts";
+import { Database } from "../../store/sqlite.ts";
+
+const PARTS = ["", "-wal"];
+const ATTEMPTS = 5;
+
+function stampOf(file: string): string {
+  const stats = PARTS.map((part) => statSync(file + part, { bigint: true, throwIfNoEntry: false }));
+  return stats.map((stat) => `${stat?.size} ${stat?.mtimeNs}`).join();
+}
+
+function copyAtRest(file: string, copy: string): void {
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    const before = stampOf(file);
+    Database.remove(copy);
+    for (const part of PARTS) ifPresent(() => copyFileSync(file + part, copy + part, constants.COPYFILE_FICLONE));
+    if (stampOf(file) === before) return;
+  }
+  throw new KedgeError("LOCKED", `${file} keeps changing.`, "Stop the program that writes it, and import again.");
+}
+
+/** Reads another program's database through a copy. Even a read-only connection would leave files beside the original. */
+export function* fromCopyOf<Item>(file: string, read: (db: Database) => Iterable<Item>): Generator<Item> {
+  const folder = mkdtempSync(join(tmpdir(), "kedge-import-"));
+  const remove = (): void => rmSync(folder, { recursive: true, force: true });
+  let db: Database | undefined;
+  try {
+    copyAtRest(file, join(folder, "copy.sqlite"));
+    db = Database.openReadOnly(join(folder, "copy.sqlite"), 0);
+    db.get("SELECT 1 FROM sqlite_schema");
+    // All its files are open now, so a kill need leave no unredacted copy. Windows cannot remove an open file.
+    if (process.platform !== "win32") remove();
+    yield* read(db);
+  } finally {
+    db?.close();
+    remove();
+  }
+}

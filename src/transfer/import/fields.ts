@@ -1,0 +1,34 @@
+// Reads other tools' loosely typed records.
+import { KedgeError } from "../../model/errors.ts";
+import { agentName, type RememberInput, rememberSchema } from "../../model/schemas.ts";
+import { validate } from "../../model/validate.ts";
+import { EMPTY, type Incoming, type Past, type Skip } from "./format.ts";
+
+export type Fields = Record<string, unknown>;
+
+export const isFields = (value: unknown): value is Fields =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export const fieldsOf = (value: unknown): Fields => (isFields(value) ? value : {});
+
+/** The first of the values that is text and not blank. */
+export const textOf = (...values: unknown[]): string | undefined =>
+  values.find((value): value is string => typeof value === "string" && /\S/.test(value))?.trim();
+
+/** The first of the values that could be a time. The schema says whether it is one. */
+export const timeOf = (...values: unknown[]): string | number | undefined =>
+  values.find((value) => textOf(value) || (typeof value === "number" && value > 0)) as string | number | undefined;
+
+export const agentOf = (value: unknown): string | undefined =>
+  agentName.safeParse(
+    textOf(value)
+      ?.replace(/^claude[-_ ]code$/i, "claude")
+      .replace(/\s+/g, "-"),
+  ).data;
+
+export const badRecord = (message: string): KedgeError =>
+  new KedgeError("INVALID_INPUT", message, "Correct it, and import again.");
+
+export function incoming(input: RememberInput, past: Past): Incoming | Skip {
+  return /\S/.test(input.body) ? { request: validate(rememberSchema, input), past } : EMPTY;
+}

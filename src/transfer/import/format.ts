@@ -1,0 +1,52 @@
+import type { Anchor, Provenance, RememberRequest } from "../../model/schemas.ts";
+import type { ImportFormat } from "../../model/transfer-schemas.ts";
+import type { Machine, Source } from "./source.ts";
+
+/** What a record had in the tool or store that it comes from. */
+export interface Past extends Omit<Provenance, "format"> {
+  /** Its id in another Kedge store, and its anchors there. Without those it is anchored to today's code. */
+  id?: string | undefined;
+  anchors?: Anchor[] | undefined;
+  /** The files that its writer worked on. */
+  touched?: string[] | undefined;
+  /** The name of the project's folder on the machine where it was written. */
+  folder?: string | undefined;
+}
+
+/**
+ * A memory on its way in. One without a past is a line of the plain format, and is saved as `remember` would.
+ * Any other is known again by its id, or its key, or else its words.
+ */
+export interface Incoming {
+  request: RememberRequest;
+  past?: Past;
+}
+
+export interface Skip {
+  /** Completes "Skipped 3: …". */
+  skip: string;
+  count?: number;
+}
+
+/** One thing in a source. A `KedgeError` from `read` refuses it alone. */
+export interface Item {
+  /** Where a person would find it: a line, a row or a file. */
+  at: string;
+  line?: number | undefined;
+  /** How far into the file it ends. */
+  end?: number;
+  read(): Incoming | Skip;
+}
+
+export interface Format {
+  name: ImportFormat;
+  /** Where the tool keeps its data unless it is told otherwise. */
+  usualPlaces?(machine: Machine): string[];
+  recognises(source: Source): boolean;
+  read(source: Source): Iterable<Item> | AsyncIterable<Item>;
+}
+
+export const EMPTY: Skip = { skip: "no text" };
+export const OTHER_PROJECT: Skip = { skip: "another project's" };
+
+export const skipped = (at: string, skip: string, count = 1): Item => ({ at, read: () => ({ skip, count }) });

@@ -1,0 +1,66 @@
+// Claude Code's auto memory: one project's folder, or the folder of all projects.
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { claudeSlug, clientPlaces } from "../../../capture/notes/clients.ts";
+import { splitMemoryFile } from "../../../capture/notes/markdown.ts";
+import { repositoryOf } from "../../../capture/notes/repository.ts";
+import { realPath } from "../../../store/site.ts";
+import type { Format, Item } from "../format.ts";
+import { itemsOfFile, listNotes, noteAsIncoming } from "../notes.ts";
+import { chooseProject } from "../projects.ts";
+import type { Machine, Source } from "../source.ts";
+
+const INDEX = "MEMORY.md";
+
+function ownFolders({ top, ...machine }: Machine): string[] {
+  const places = top === undefined ? [] : clientPlaces({ ...machine, top, agent: "claude" });
+  return places.map(({ base, steps }) => join(base, ...steps));
+}
+
+/** The projects' memory folders by slug, if the source is `~/.claude` or its `projects`. */
+function foldersBySlug({ path, name }: Source): Map<string, string> {
+  const projects = name === "projects" ? path : join(path, "projects");
+  const slugs = existsSync(projects) ? readdirSync(projects) : [];
+  const folders = slugs.map((slug) => [slug, join(projects, slug, "memory")] as const);
+  return new Map(folders.filter(([slug, folder]) => /^(\w-)?-/.test(slug) && existsSync(folder)));
+}
+
+function folderOf(source: Source): string {
+  const { path, machine, project } = source;
+  const folders = source.isFolder ? foldersBySlug(source) : undefined;
+  if (!folders?.size) return existsSync(join(path, "memory", INDEX)) ? join(path, "memory") : path;
+  // A slug cannot be turned back into a path, but a path or a folder's name can be turned into one.
+  const ending = project && claudeSlug(`/${project}`).replace(/^-+/, "-");
+  const [match, rival] = [...folders.keys()].filter((slug) => ending && slug.endsWith(ending));
+  if (match && !rival) source.project = match;
+  const own = machine.top === undefined ? [] : [repositoryOf({ top: machine.top }).main, machine.top].map(claudeSlug);
+  return folders.get(chooseProject(source, folders.keys(), own) ?? "") ?? path;
+}
+
+function* read(source: Source): Generator<Item> {
+  const folder = realPath(folderOf(source));
+  const isOwn = ownFolders(source.machine).some((own) => realPath(own) === folder);
+  for (const file of listNotes(folder)) {
+    yield* itemsOfFile(file, (text) => {
+      const entries = splitMemoryFile(text, isOwn ? `claude/memory/${file.name}` : file.path);
+      if (entries.length === 0) return [() => ({ skip: "index of the other notes" })];
+      return entries.map(
+        ({ source, parse }) =>
+          () =>
+            noteAsIncoming({ source, ...parse() }, file, "claude"),
+      );
+    });
+  }
+}
+
+export const autoMemory: Format = {
+  name: "auto-memory",
+  usualPlaces: ownFolders,
+  recognises(source) {
+    if (!source.isFolder) return false;
+    const { path, name } = source;
+    const isOne = existsSync(join(path, INDEX)) || (name.startsWith("-") && existsSync(join(path, "memory", INDEX)));
+    return isOne || /[\\/]projects[\\/](\w-)?-[^\\/]*[\\/]memory$/.test(path) || foldersBySlug(source).size > 0;
+  },
+  read,
+};

@@ -1,0 +1,91 @@
+// What a row of claude-mem's becomes, in its database and in its JSON export alike. Any column may be missing.
+import { LIMITS } from "../../../model/limits.ts";
+import type { RememberInput } from "../../../model/schemas.ts";
+import { oneLine, shorten } from "../../../model/text.ts";
+import type { Kind } from "../../../model/vocabulary.ts";
+import { agentOf, type Fields, incoming, textOf, timeOf } from "../fields.ts";
+import type { Incoming, Skip } from "../format.ts";
+
+const KIND_OF_TYPE = new Map<unknown, Kind>([
+  ["bugfix", "fix"],
+  ["decision", "decision"],
+]);
+
+const SUMMARY_PARTS = {
+  request: "Asked",
+  investigated: "Looked at",
+  learned: "Learned",
+  completed: "Done",
+  next_steps: "Next",
+  notes: "Notes",
+};
+
+/** The tables that hold memories, oldest first, and whether each row is an account of a session. */
+export const TABLES = {
+  memories: false,
+  overviews: true,
+  observations: false,
+  session_summaries: true,
+  memory_items: false,
+};
+export type Table = keyof typeof TABLES;
+
+/** A list is JSON text. Early versions kept plain text there. */
+function listIn(value: unknown): string[] {
+  try {
+    const list: unknown = typeof value === "string" ? JSON.parse(value) : value;
+    return [list].flat().flatMap((item) => textOf(item) ?? []);
+  } catch {
+    return textOf(value) ? [String(value).trim()] : [];
+  }
+}
+
+/** A worktree's rows are filed under `parent/worktree`. */
+export const projectOf = (row: Fields): string | undefined =>
+  textOf(row.merged_into_project, row.project)?.split("/")[0];
+
+export const sessionIdOf = (row: Fields): string | undefined =>
+  textOf(row.memory_session_id, row.sdk_session_id, row.session_id, row.server_session_id);
+
+function observationOf(row: Fields): RememberInput {
+  const [title, subtitle, narrative] = [textOf(row.title), textOf(row.subtitle), textOf(row.narrative, row.text)];
+  const facts = listIn(row.facts);
+  const lead = subtitle && !facts.includes(subtitle) && subtitle;
+  const parts = [lead, narrative, facts.map((fact) => `- ${fact}`).join("\n")].filter(Boolean);
+  const heading = title && shorten(oneLine(title), LIMITS.titleChars);
+  if (title && (parts.length === 0 || title.length > LIMITS.titleChars)) parts.unshift(title);
+  return {
+    title: heading,
+    body: parts.join("\n\n"),
+    kind: KIND_OF_TYPE.get(row.type) ?? "fact",
+    tags: [...new Set([textOf(row.type) ?? [], listIn(row.concepts)].flat())],
+    classification: row.type === "sensitive" ? "restricted" : undefined,
+  };
+}
+
+function summaryOf(row: Fields): RememberInput {
+  const parts = Object.entries(SUMMARY_PARTS).flatMap(([column, label]) => {
+    const text = textOf(row[column]);
+    return text ? `${label}: ${text}` : [];
+  });
+  const request = textOf(row.request);
+  const body = parts.join("\n") || (textOf(row.content, row.narrative, row.text) ?? "");
+  return { title: request && shorten(oneLine(request), LIMITS.titleChars), body, kind: "episode" };
+}
+
+/** `session` is the row's entry in `sdk_sessions`, which says which client it came from. */
+export function readRow(table: Table, row: Fields, session: Fields = {}): Incoming | Skip {
+  const memory = TABLES[table] || row.kind === "summary" ? summaryOf(row) : observationOf(row);
+  // It gets no key from its row id, which another machine's database uses for something else.
+  const input: RememberInput = {
+    ...memory,
+    agent: agentOf(row.platform_source ?? session.platform_source) ?? "claude",
+    session: textOf(session.content_session_id, session.claude_session_id) ?? sessionIdOf(row),
+    created_at: timeOf(row.created_at_epoch, row.created_at),
+  };
+  return incoming(input, {
+    record: `${table} ${row.id ?? ""}`.trim(),
+    touched: [row.files_modified, row.files_edited, row.files_touched].flatMap(listIn),
+    folder: textOf(row.project)?.split("/").at(-1),
+  });
+}

@@ -1,0 +1,111 @@
+// mem0's API records as JSON, and the Markdown file that its plugin exports.
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { sourceKey } from "../../../capture/finding.ts";
+import { kindOf, listOf } from "../../../capture/notes/markdown.ts";
+import { parseTime } from "../../../model/dates.ts";
+import { agentOf, badRecord, type Fields, fieldsOf, incoming, isFields, textOf, timeOf } from "../fields.ts";
+import { type Format, type Incoming, type Item, OTHER_PROJECT, type Skip, skipped } from "../format.ts";
+import { readJsonLines } from "../json-lines.ts";
+import { chooseProject } from "../projects.ts";
+import type { Source } from "../source.ts";
+
+const EXPORT_NAME = /^mem0-export-.*\.(md|json)$/;
+/** A model writes the file, so a block is known by its fields. A rule in a memory's text is followed by none. */
+const BLOCK = /^[ \t]*---[ \t]*\n((?:[ \t]*(?:[a-z_]+[ \t]*:.*)?\n){1,40}?)[ \t]*---[ \t]*$/gm;
+const OWN_FIELD = /^\s*(id|created_at)\s*:/m;
+
+function projectOf({ app_id, project, metadata }: Fields): string | undefined {
+  const stated = fieldsOf(metadata);
+  return textOf(stated.project, stated.project_id, stated.app_id, app_id, project);
+}
+
+function readRecord(record: Fields): Incoming | Skip {
+  const body = record.memory ?? record.content ?? record.text;
+  if (typeof body !== "string") throw badRecord('It has no "memory".');
+  if (record.is_deleted || record.deleted_at || record.state === "deleted") return { skip: "deleted in mem0" };
+  if ((parseTime(timeOf(record.expiration_date) ?? "") ?? Infinity) < Date.now()) return { skip: "expired" };
+  const stated = { ...record, ...fieldsOf(record.metadata) };
+  const id = textOf(String(record.id ?? ""));
+  const type = textOf(stated.type);
+  const input = {
+    // Ids are UUIDs. A number would be some other export's too.
+    key: id && id.length >= 16 ? sourceKey("mem0", id) : undefined,
+    body: body.trim(),
+    kind: kindOf(type),
+    tags: listOf([type, ...listOf(stated.categories)]),
+    agent: agentOf(record.agent_id) ?? "mem0",
+    session: textOf(record.run_id, stated.session_id),
+    created_at: timeOf(record.created_at, record.updated_at),
+  };
+  return incoming(input, { record: id, touched: listOf(stated.files) });
+}
+
+function* readJson(source: Source): Generator<Item> {
+  const json = source.json();
+  const list = isFields(json) ? (json.results ?? json.memories ?? json.data ?? ("memory" in json && [json])) : json;
+  if (!Array.isArray(list)) {
+    throw source.refusal("holds no list of mem0's memories", 'Export them as a JSON list, alone or under "results".');
+  }
+  const records = list.map(fieldsOf);
+  const project = chooseProject(
+    source,
+    records.flatMap((record) => projectOf(record) ?? []),
+  );
+  for (const [index, record] of records.entries()) {
+    const isOurs = (projectOf(record) ?? project) === project;
+    yield { at: `record ${index + 1}`, read: () => (isOurs ? readRecord(record) : OTHER_PROJECT) };
+  }
+}
+
+function fieldsOfBlock(block: string): Fields {
+  const pairs = [...block.matchAll(/^\s*(\w+)[ \t]*:(.*)$/gm)].map(([, name, text = ""]) => {
+    const value = text
+      .trim()
+      .replace(/^\[(.*)\]$/, "$1")
+      .replace(/(^|, *)["']|["'](?=,|$)/g, "$1");
+    return [name, /^(null|none)$/i.test(value) ? "" : value];
+  });
+  return Object.fromEntries(pairs);
+}
+
+function* readMarkdown(source: Source): Generator<Item> {
+  const text = source
+    .text()
+    .trimEnd()
+    .replace(/^(\s*)```\w*(\n[\s\S]*)\n```$/, "$1$2");
+  const blocks = [...text.matchAll(BLOCK)].filter(([, block = ""]) => OWN_FIELD.test(block));
+  if (blocks.length === 0) throw source.refusal("holds no block of mem0's fields", "Import it with --from markdown.");
+  if (/^\s*[^#\s]/m.test(text.slice(0, blocks[0]?.index))) yield skipped("line 1", "text before the first memory");
+  let [line, counted] = [1, 0];
+  for (const [at, { 0: whole, 1: block = "", index }] of blocks.entries()) {
+    line += text.slice(counted, index).split("\n").length - 1;
+    counted = index;
+    const memory = text
+      .slice(index + whole.length, blocks[at + 1]?.index)
+      .trimEnd()
+      .replace(/\n---$/, "");
+    yield { at: `line ${line}`, line, read: () => readRecord({ ...fieldsOfBlock(block), memory }) };
+  }
+}
+
+const isJson = ({ head }: Source): boolean => /^\s*[[{]/.test(head);
+
+export const mem0: Format = {
+  name: "mem0",
+  usualPlaces: ({ top }) =>
+    top ? readdirSync(top).flatMap((name) => (EXPORT_NAME.test(name) ? join(top, name) : [])) : [],
+  recognises(source) {
+    if (source.isFile && EXPORT_NAME.test(source.name)) return true;
+    if (isJson(source)) return /"memory"\s*:\s*"/.test(source.head);
+    const [block = ""] = source.head.replace(/\r\n?/g, "\n").match(BLOCK) ?? [];
+    return (
+      OWN_FIELD.test(block) && /^(confidence|branch|files|categories) *:/m.test(block) && !/^title *:/m.test(block)
+    );
+  },
+  read(source) {
+    if (source.isStream || (source.firstObjects.length > 1 && /^\s*\{/.test(source.head)))
+      return readJsonLines(source, (record) => [() => readRecord(record)]);
+    return isJson(source) ? readJson(source) : readMarkdown(source);
+  },
+};

@@ -1,0 +1,46 @@
+// The knowledge graph of @modelcontextprotocol/server-memory. Each observation and relation becomes a memory.
+import { isAbsolute, join } from "node:path";
+import { badRecord, type Fields, incoming, textOf } from "../fields.ts";
+import type { Format, Item } from "../format.ts";
+import { readJsonLines } from "../json-lines.ts";
+
+const NAME = "server-memory";
+
+function memoryOf(body: string, tag: string | undefined, record: string): ReturnType<Item["read"]> {
+  return incoming({ body, tags: tag ? [tag] : [], agent: NAME }, { record });
+}
+
+function readObservation(entity: Fields, observation: unknown): ReturnType<Item["read"]> {
+  const [name, type] = [textOf(entity.name), textOf(entity.entityType)];
+  if (!name) throw badRecord('The entity has no "name".');
+  if (typeof observation !== "string") throw badRecord('Its "observations" are not a list of texts.');
+  return memoryOf(textOf(observation) ? `${name}: ${observation.trim()}` : "", type, `entity ${name}`);
+}
+
+function readRelation(relation: Fields): ReturnType<Item["read"]> {
+  const [from, type, to] = [relation.from, relation.relationType, relation.to].map((value) => textOf(value));
+  if (!from || !type || !to) throw badRecord('A relation needs "from", "to" and "relationType".');
+  return memoryOf(`${from} ${type.replaceAll("_", " ")} ${to}`, "relation", `relation from ${from}`);
+}
+
+function itemsOf(fields: Fields): Item["read"][] {
+  if (fields.type === "relation") return [() => readRelation(fields)];
+  if (fields.type !== "entity") return [() => ({ skip: "neither an entity nor a relation" })];
+  const observations = [fields.observations ?? []].flat();
+  // Its type is then all that is known of it.
+  if (observations.length === 0) observations.push(fields.entityType ?? "");
+  return observations.map((observation) => () => readObservation(fields, observation));
+}
+
+export const serverMemory: Format = {
+  name: NAME,
+  usualPlaces({ env: { MEMORY_FILE_PATH: named = "" }, top }) {
+    return [
+      ...(isAbsolute(named) ? [named] : []),
+      ...(top ? [join(top, "memory.jsonl"), join(top, "memory.json")] : []),
+    ];
+  },
+  recognises: ({ head }) =>
+    /^\s*\{\s*"type"\s*:\s*"(entity|relation)"/m.test(head) || /"(entity|relation)Type"\s*:/.test(head),
+  read: (source) => readJsonLines(source, itemsOf),
+};

@@ -1,0 +1,148 @@
+import { anchorRequest, givenAnchorsByKey } from "../../code/anchor/requests.ts";
+import type { Workspace } from "../../code/workspace.ts";
+import { type Caller, ownerOnly } from "../../model/caller.ts";
+import type { ImportFormat } from "../../model/transfer-schemas.ts";
+import { MemoryPlan } from "../../store/memory-plan.ts";
+import { type AnchoredRequest, planRemember } from "../../store/remember.ts";
+import { Scrubber } from "../../store/scrub.ts";
+import type { Storage } from "../../store/storage.ts";
+import type { ImportSource } from "../lines.ts";
+import { anchorRecord } from "./anchor-record.ts";
+import type { Incoming, Item } from "./format.ts";
+import { planRecord } from "./plan-record.ts";
+import { formatOf } from "./recognise.ts";
+import {
+  countRefusal,
+  countSecrets,
+  countSkip,
+  countStale,
+  emptyReport,
+  finishReport,
+  HELD,
+  type Imported,
+} from "./report.ts";
+import { type Machine, Source } from "./source.ts";
+
+/** A batch shares its syncs, and other writers get their turn between batches. */
+const BATCH_RECORDS = 4000;
+const BATCH_CHARS = 4 * 1024 * 1024;
+
+export interface ImportOptions {
+  /** The default is the format that the source is recognised as. */
+  from?: ImportFormat | undefined;
+  /** Of a source that holds several projects. The default is the one with this project's name. */
+  project?: string | undefined;
+  dryRun?: boolean | undefined;
+  /** `lines` counts records in a source that has no lines, and `bytes` is then 0. */
+  onProgress?: ((progress: { lines: number; bytes: number }) => void) | undefined;
+}
+
+interface Importer {
+  storage: Storage;
+  caller: Caller;
+  workspace: Workspace;
+}
+
+type Pending = Incoming & Pick<Item, "at" | "line">;
+type Anchored = Omit<Pending, "request"> & { request: AnchoredRequest; stale?: string | null | false };
+
+/** Anchoring reads and parses code, so it is done before the store is locked. */
+async function anchorBatch(
+  { storage, workspace }: Importer,
+  top: string | undefined,
+  batch: Pending[],
+  report: Imported,
+) {
+  const byKey = await givenAnchorsByKey(
+    storage,
+    batch.flatMap(({ request, past }) => (past ? [] : request)),
+  );
+  const anchored: Anchored[] = [];
+  for (const pending of batch) {
+    const { request, past } = pending;
+    try {
+      if (past) {
+        const anchors = await anchorRecord(workspace, top, request, past);
+        const { freshness, reason } = await workspace.verdictOf(anchors);
+        const stale = freshness === "stale" && reason;
+        anchored.push({ ...pending, request: { ...request, anchors, hasGivenAnchors: false }, stale });
+      } else anchored.push({ ...pending, request: await anchorRequest(workspace, request, byKey) });
+    } catch (error) {
+      countRefusal(report, pending, error);
+    }
+  }
+  return anchored;
+}
+
+function planItem(memories: MemoryPlan, { at, request, past, stale }: Anchored, report: Imported): void {
+  const scrub = new Scrubber(memories.storage);
+  const planned = memories.plan.attempt(() =>
+    past ? planRecord(memories, scrub, request, report.format, past) : planRemember(memories, request),
+  );
+  countSecrets(report, past || "skip" in planned ? scrub.kinds : planned.redacted);
+  if ("skip" in planned || planned.outcome === "unchanged") {
+    countSkip(report, "skip" in planned ? planned : HELD);
+    return;
+  }
+  report.imported++;
+  if (stale) countStale(report, { at, id: planned.id, title: planned.memory.title, reason: stale });
+}
+
+/** Saves a source's records in order, a batch at a time. What the store already holds is skipped, so a rerun resumes. */
+export async function importSource(
+  importer: Importer,
+  input: ImportSource,
+  machine: Machine,
+  { from, project, dryRun = false, onProgress }: ImportOptions,
+): Promise<Imported> {
+  const { storage } = importer;
+  const source = new Source(input, machine, project);
+  const format = formatOf(source, from);
+  if (format.name === "store") ownerOnly(importer.caller, "read another store");
+  const caller: Caller = importer.caller.agent === undefined ? { origin: "imported" } : importer.caller;
+  let report = emptyReport(format.name);
+  // A dry run commits nothing, so one plan must carry on for later records to meet earlier ones.
+  let rehearsal: MemoryPlan | undefined;
+
+  const save = async (batch: Pending[]): Promise<void> => {
+    const anchored = await anchorBatch(importer, machine.top, batch, report);
+    report = await storage.write(
+      (plan) => {
+        const memories = rehearsal ?? new MemoryPlan(storage, plan, caller);
+        if (dryRun) rehearsal = memories;
+        const next = structuredClone(report);
+        for (const item of anchored) {
+          try {
+            planItem(memories, item, next);
+          } catch (error) {
+            countRefusal(next, item, error);
+          }
+        }
+        return next;
+      },
+      { dryRun },
+    );
+  };
+
+  let batch: Pending[] = [];
+  let [seen, chars] = [0, 0];
+  for await (const { at, line, end = 0, read } of format.read(source)) {
+    seen++;
+    try {
+      const found = read();
+      if ("skip" in found) countSkip(report, found);
+      else {
+        batch.push({ ...found, at, line });
+        chars += found.request.body.length;
+      }
+    } catch (error) {
+      countRefusal(report, { at, line }, error);
+    }
+    if (batch.length < BATCH_RECORDS && chars < BATCH_CHARS) continue;
+    await save(batch);
+    [batch, chars] = [[], 0];
+    onProgress?.({ lines: line ?? seen, bytes: end });
+  }
+  await save(batch);
+  return finishReport({ ...report, project: source.taken ?? null }, (text) => storage.redact(text).text);
+}

@@ -1,0 +1,69 @@
+// Whether a record of another tool or store is new, known already, or a newer text of what was imported before.
+import { sourceKey } from "../../capture/finding.ts";
+import type { Memory, Provenance } from "../../model/schemas.ts";
+import { hasOwnTitle } from "../../model/text.ts";
+import { planEdit } from "../../store/edit.ts";
+import { readHistory } from "../../store/history.ts";
+import { textHash } from "../../store/memory-file.ts";
+import type { Current, MemoryPlan, Outcome } from "../../store/memory-plan.ts";
+import { type AnchoredRequest, isRetired, planRemember, scrubRequest } from "../../store/remember.ts";
+import type { Scrubber } from "../../store/scrub.ts";
+import type { Past, Skip } from "./format.ts";
+import { HELD, RETIRED } from "./report.ts";
+
+const CHANGED_HERE: Skip = { skip: "differs from this store's own version, which stays" };
+
+function saysTheSame(memory: Memory | undefined, { title, body }: AnchoredRequest): boolean {
+  if (!memory || textHash(memory.body) !== textHash(body)) return false;
+  return title === undefined || title === memory.title || !hasOwnTitle(memory);
+}
+
+function knownAs(memories: MemoryPlan, { key }: AnchoredRequest, id: string | undefined): Current | undefined {
+  const keyed = key === undefined ? undefined : memories.idOfKey(key);
+  return (id && memories.find(id)) || (keyed && memories.find(keyed)) || undefined;
+}
+
+/** Two of a store's memories that have different keys are different memories. Other tools' records have no keys. */
+function twinOf(memories: MemoryPlan, request: AnchoredRequest, id: string | undefined): Current | undefined {
+  const keyless = id !== undefined && request.key !== undefined;
+  return memories.withText(request.body, { keyless }).find(({ memory }) => saysTheSame(memory, request));
+}
+
+function wasEverHeld({ storage }: MemoryPlan, id: string, request: AnchoredRequest): boolean {
+  const [entry] = storage.catalog.memories({ isolated: false }, "m.id = ?", id);
+  return !!entry && readHistory(storage, entry).some(({ memory }) => saysTheSame(memory, request));
+}
+
+/** Whoever rewrites a memory becomes its origin, so one that has the importer's has had no other words. */
+function mayFollow({ caller }: MemoryPlan, { origin, extra }: Memory, from: Provenance): boolean {
+  const before = extra?.imported_from;
+  const isOlder = Date.parse(from.updated_at ?? "") <= Date.parse(before?.updated_at ?? "");
+  return before !== undefined && origin === caller.origin && !isOlder;
+}
+
+export function planRecord(
+  plan: MemoryPlan,
+  scrub: Scrubber,
+  input: AnchoredRequest,
+  format: string,
+  past: Past,
+): Outcome | Skip {
+  const { id, record, store, chain, updated_at } = past;
+  const scrubbed = scrubRequest(input, scrub);
+  const anchors = past.anchors ? scrub.anchors(past.anchors) : input.anchors;
+  // Made after redaction, or it would confirm a guess at the secret.
+  const key = scrubbed.key ?? (id ? undefined : sourceKey(format, scrubbed.title, scrubbed.body));
+  const request = { ...scrubbed, key, anchors };
+  const from: Provenance = { format, record: record && scrub.line(record), store, chain, updated_at };
+  const memories = store && chain ? plan.as(plan.caller, { imported_from: store, foreign_chain: chain }) : plan;
+
+  const known = knownAs(memories, request, id) ?? twinOf(memories, request, id);
+  if (!known) return planRemember(memories, { ...request, imported: { from, id } });
+  if (isRetired(known)) return RETIRED;
+  const { memory } = known;
+  if (saysTheSame(memory, request) || wasEverHeld(memories, memory.id, request)) return HELD;
+  if (!mayFollow(memories, memory, from)) return CHANGED_HERE;
+  const { title, body, kind, tags } = request;
+  const edited = planEdit(memories, memory.id, { title, body, kind, tags, anchors, imported_from: from });
+  return edited.outcome === "unchanged" ? HELD : edited;
+}

@@ -1,0 +1,78 @@
+import { UnreadableNote } from "../../capture/notes/note.ts";
+import { KedgeError, systemCode } from "../../model/errors.ts";
+import type { ImportFormat } from "../../model/transfer-schemas.ts";
+import type { Item, Skip } from "./format.ts";
+
+const LISTED = 100;
+
+export const HELD: Skip = { skip: "already in the store" };
+export const RETIRED: Skip = { skip: "forgotten, superseded or purged here" };
+
+export interface Imported {
+  format: ImportFormat;
+  /** The one that was taken, of a source that has projects. */
+  project: string | null;
+  imported: number;
+  /** All that added nothing. `reasons` says why, with a count for each. */
+  skipped: number;
+  reasons: Record<string, number>;
+  /** Of those, what the store already held, or had retired or purged, and what could not be read or saved. */
+  duplicates: number;
+  refused: number;
+  /** The first hundred that were refused. `line` is null in a source that has no lines. */
+  errors: { at: string; line: number | null; error: string }[];
+  /** How many had a secret removed, and how many each kind. */
+  secrets: number;
+  redacted: Record<string, number>;
+  /** How many of the imported speak of code that is gone or has changed, and the first hundred of them. */
+  stale: number;
+  stale_entries: { at: string; id: string; title: string; reason: string }[];
+}
+
+export function emptyReport(format: ImportFormat): Imported {
+  const counts = { imported: 0, skipped: 0, duplicates: 0, refused: 0, secrets: 0, stale: 0 };
+  return { format, project: null, ...counts, reasons: {}, errors: [], redacted: {}, stale_entries: [] };
+}
+
+export function countSkip(report: Imported, skipped: Skip): void {
+  const { skip, count = 1 } = skipped;
+  if (count === 0) return;
+  report.skipped += count;
+  report.reasons[skip] = (report.reasons[skip] ?? 0) + count;
+  if (skipped === HELD || skipped === RETIRED) report.duplicates += count;
+}
+
+export function countSecrets(report: Imported, kinds: string[]): void {
+  if (kinds.length > 0) report.secrets++;
+  for (const kind of kinds) report.redacted[kind] = (report.redacted[kind] ?? 0) + 1;
+}
+
+export function countStale(report: Imported, entry: Imported["stale_entries"][number]): void {
+  if (report.stale++ < LISTED) report.stale_entries.push(entry);
+}
+
+function causeOf(error: unknown): string {
+  if (error instanceof UnreadableNote) return error.message;
+  if (error instanceof KedgeError && error.exitCode === 2 && error.code !== "INVALID_SETTINGS") return error.message;
+  if (/^(EACCES|EPERM|ENOENT)$/.test(systemCode(error))) return `It cannot be read (${systemCode(error)}).`;
+  throw error;
+}
+
+/** A refusal is that item's alone, and the import goes on. Any other failure ends it. */
+export function countRefusal(report: Imported, { at, line }: Pick<Item, "at" | "line">, error: unknown): void {
+  if (systemCode(error) === "PURGED") {
+    countSkip(report, RETIRED);
+    return;
+  }
+  const cause = causeOf(error);
+  countSkip(report, { skip: "refused" });
+  // Twice as many, because those of a batch are found in two rounds.
+  if (report.refused++ < 2 * LISTED) report.errors.push({ at, line: line ?? null, error: cause });
+}
+
+/** A file's name may hold a secret too. */
+export function finishReport(report: Imported, redact: (text: string) => string): Imported {
+  const clean = <Entry extends { at: string }>(entry: Entry): Entry => ({ ...entry, at: redact(entry.at) });
+  const errors = report.errors.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0)).slice(0, LISTED);
+  return { ...report, errors: errors.map(clean), stale_entries: report.stale_entries.map(clean) };
+}

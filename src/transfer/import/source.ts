@@ -1,0 +1,127 @@
+import { readFileSync, readSync, type Stats, statSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import { withFile } from "../../ledger/durable.ts";
+import { KedgeError } from "../../model/errors.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { realPath } from "../../store/site.ts";
+import { type ImportSource, unreadable } from "../lines.ts";
+import { type Fields, isFields } from "./fields.ts";
+
+const HEAD_BYTES = 64 * 1024;
+const SAMPLED_LINES = 20;
+
+/** The machine and the project that an import runs in. */
+export interface Machine {
+  env: Record<string, string | undefined>;
+  userHome: string;
+  /** Kedge's. */
+  home: string;
+  /** The top of the work tree, if there is one. */
+  top: string | undefined;
+}
+
+function objectIn(line: string): Fields[] {
+  try {
+    const value: unknown = JSON.parse(line);
+    return isFields(value) ? [value] : [];
+  } catch {
+    return [];
+  }
+}
+
+/** What is being imported: a folder, a file, or a stream, which is never looked at before it is read. */
+export class Source {
+  readonly input: ImportSource;
+  /** Empty for a stream. */
+  readonly path: string;
+  readonly machine: Machine;
+  /** The project that was asked for, and the one that was taken. */
+  project: string | undefined;
+  taken: string | undefined;
+  readonly #stats: Stats | undefined;
+  #head: string | undefined;
+
+  constructor(input: ImportSource, machine: Machine, project?: string) {
+    this.input = input;
+    this.machine = machine;
+    this.project = project;
+    try {
+      this.#stats = typeof input === "string" ? statSync(input) : undefined;
+    } catch (error) {
+      throw unreadable(String(input), error);
+    }
+    this.path = typeof input === "string" && !this.isStream ? realPath(resolve(input)) : "";
+  }
+
+  get isFolder(): boolean {
+    return this.#stats?.isDirectory() === true;
+  }
+
+  get isFile(): boolean {
+    return this.#stats?.isFile() === true;
+  }
+
+  get isStream(): boolean {
+    return !this.isFile && !this.isFolder;
+  }
+
+  get name(): string {
+    return basename(this.path);
+  }
+
+  /** The start of a file, good enough to tell its format by. */
+  get head(): string {
+    const bytes = Buffer.alloc(this.isFile && this.#head === undefined ? HEAD_BYTES : 0);
+    const read = (): number => withFile(this.path, "r", (fd) => readSync(fd, bytes));
+    this.#head ??= this.isFile ? new TextDecoder().decode(bytes.subarray(0, this.#reading(read))) : "";
+    return this.#head;
+  }
+
+  /** Those of a file's first lines that are whole JSON objects. */
+  get firstObjects(): Fields[] {
+    return this.head.trim().split(/\s*\n/, SAMPLED_LINES).flatMap(objectIn);
+  }
+
+  /** The whole of a file, with line feeds. */
+  text(): string {
+    if (!this.isFile) throw this.refusal("is not a file", "Name the file that the other tool exported.");
+    if ((this.#stats?.size ?? 0) > LIMITS.importFileBytes) {
+      const message = `${this.input} is over the limit of ${LIMITS.importFileBytes / 2 ** 20} MiB for its format.`;
+      throw new KedgeError("TOO_LARGE", message, "Export it in several parts.");
+    }
+    const bytes = this.#reading(() => readFileSync(this.path));
+    try {
+      return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
+    } catch {
+      throw this.refusal("is not UTF-8", "Save it as UTF-8.");
+    }
+  }
+
+  json(): unknown {
+    const text = this.text();
+    try {
+      return JSON.parse(text);
+    } catch (error) {
+      // The parser's own message quotes the file, which may hold a secret.
+      const position = /at position (\d+)/.exec(String(error))?.[1];
+      const where = position ? `, at line ${text.slice(0, Number(position)).split("\n").length}` : "";
+      throw this.refusal(`is not valid JSON${where}`, "Correct it, or export it again.");
+    }
+  }
+
+  refusal(fault: string, remedy: string): KedgeError {
+    return new KedgeError(
+      "INVALID_INPUT",
+      `${typeof this.input === "string" ? this.input : "The input"} ${fault}.`,
+      remedy,
+    );
+  }
+
+  #reading<Result>(read: () => Result): Result {
+    try {
+      return read();
+    } catch (error) {
+      throw unreadable(this.path, error);
+    }
+  }
+}
