@@ -1,7 +1,7 @@
 // A user of the built library: prints one line for each call, once that call has returned.
 import { writeSync } from "node:fs";
 import { join } from "node:path";
-import { openStore } from "../../dist/index.js";
+import { adoptStore, openStore, restoreArchive } from "../../dist/index.js";
 
 const { location, calls, dropRoot } = JSON.parse(process.argv[2]);
 
@@ -11,11 +11,18 @@ if (dropRoot) {
   process.setuid(dropRoot.uid);
 }
 
-const store = await openStore(location);
-for (const [name, ...args] of calls) {
+const WITHOUT_STORE = { adoptStore, restoreArchive };
+const store =
+  calls.length > 0 && calls.every(([name]) => name in WITHOUT_STORE) ? undefined : await openStore(location);
+
+function call(name, args) {
+  if (name in WITHOUT_STORE) return WITHOUT_STORE[name](args[0], { ...location, ...args[1] });
   const [method, part] = name.split(".").reverse();
-  const target = part === "review" ? store.review() : (store[part] ?? store);
-  const answer = await target[method](...args).catch(({ code, message, remedy }) => ({ code, message, remedy }));
+  return (part === "review" ? store.review() : (store[part] ?? store))[method](...args);
+}
+
+for (const [name, ...args] of calls) {
+  const answer = await call(name, args).catch(({ code, message, remedy }) => ({ code, message, remedy }));
   writeSync(1, `${JSON.stringify(answer)}\n`);
 }
-await store.close();
+await store?.close();

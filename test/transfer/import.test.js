@@ -41,7 +41,7 @@ test.each([
   ["not UTF-8", Buffer.from(jsonLines({ body: "Wide." }), "utf16le")],
 ])("names the cause of a lookalike: %s (%#)", async (cause, content) => {
   const { errors } = await (await start()).load(content);
-  expect(errors[0]).toEqual({ line: 1, error: expect.stringContaining(cause) });
+  expect(errors[0]).toEqual({ at: "line 1", line: 1, error: expect.stringContaining(cause) });
 });
 
 test("bad lines are reported by number without their text, and the rest come in", async () => {
@@ -93,7 +93,7 @@ test("a character may be split between chunks", async () => {
 
 test.each([
   ["absent.jsonl", "There is no file"],
-  ["store", "is a folder"],
+  ["store/memories", "is a folder"],
   ["store/HEAD/x", "cannot be read"],
 ])("refuses the path %s", async (path, cause) => {
   const { root, store } = await start();

@@ -1,0 +1,453 @@
+import { readdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import Sqlite from "better-sqlite3";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { jsonLines } from "../api/support.js";
+import { fingerprint, runSql } from "../store/support.js";
+import { createSandbox, filesHolding, writeFiles } from "../support/sandbox.js";
+import { githubToken } from "../support/secrets.js";
+import { importing } from "./support.js";
+
+const MARCH = "2024-03-01T09:30:00Z";
+const MARCH_MS = Date.parse(MARCH);
+const UUID = "5b7f0c1e-8a34-4c0b-9d11-6f2a3e4d5c6";
+
+/** `files` lie under `path`. `gives` is what each memory must have, in order. */
+const SOURCES = [
+  {
+    format: "claude-mem",
+    path: "export.json",
+    files: {
+      "export.json": JSON.stringify(
+        {
+          exportedAtEpoch: MARCH_MS,
+          observations: [
+            {
+              id: 7,
+              memory_session_id: "m1",
+              project: "shop",
+              type: "bugfix",
+              title: "Café tax",
+              narrative: "It rounds up.",
+              facts: '["Half a cent counts"]',
+              concepts: '["gotcha"]',
+              created_at_epoch: MARCH_MS,
+            },
+            { id: 8, project: "blog", type: "decision", title: "Posts are static", created_at_epoch: MARCH_MS },
+          ],
+          summaries: [
+            { id: 1, project: "shop/hotfix", request: "Fix tax", learned: "Cents matter", created_at: MARCH },
+          ],
+          sessions: [{ memory_session_id: "m1", content_session_id: "s1", platform_source: "codex" }],
+          prompts: [{ prompt_text: "fix it" }],
+        },
+        null,
+        2,
+      ),
+    },
+    reasons: { "another project's": 1, "raw prompt": 1 },
+    gives: [
+      {
+        title: "Café tax",
+        body: "It rounds up.\n\n- Half a cent counts",
+        kind: "fix",
+        tags: ["bugfix", "gotcha"],
+        agent: "codex",
+        session: "s1",
+        created_at: MARCH,
+        extra: { imported_from: { format: "claude-mem", record: "observations 7" } },
+      },
+      {
+        title: "Fix tax",
+        body: "Asked: Fix tax\nLearned: Cents matter",
+        kind: "episode",
+        agent: "claude",
+        created_at: MARCH,
+      },
+    ],
+  },
+  {
+    format: "server-memory",
+    path: "memory.json",
+    files: {
+      "memory.json": jsonLines(
+        { type: "entity", name: "Café", entityType: "service", observations: ["Opens at eight", " "] },
+        { type: "entity", name: "Staging", entityType: "environment", observations: [] },
+        { type: "relation", from: "Café", to: "Staging", relationType: "deploys_to" },
+        { type: "comment" },
+      ),
+    },
+    reasons: { "no text": 1, "neither an entity nor a relation": 1 },
+    gives: [
+      { body: "Café: Opens at eight", tags: ["service"] },
+      { body: "Staging: environment" },
+      { body: "Café deploys to Staging" },
+    ],
+  },
+  {
+    format: "auto-memory",
+    path: "memory",
+    files: {
+      "memory/MEMORY.md": "# Memory\n\n- [Style](style.md) — how to write\n",
+      "memory/deep/bad.md": "---\nname: [unclosed\n  - : :\n---\nStill a note.\n",
+      "memory/plain.md": "Deploys go out on Tuesdays.\n",
+      "memory/style.md": `---\nname: style\ndescription: Tabs: never\nmetadata:\n  type: feedback\n  originSessionId: s9\n  modified: ${MARCH}\n---\nUse spaces in the café's code.\n`,
+    },
+    reasons: { "index of the other notes": 1 },
+    gives: [
+      { body: expect.stringContaining("Still a note.") },
+      { body: "Deploys go out on Tuesdays.", agent: "claude" },
+      {
+        title: "Tabs: never",
+        body: "Use spaces in the café's code.",
+        kind: "preference",
+        session: "s9",
+        created_at: MARCH,
+      },
+    ],
+  },
+  {
+    format: "mem0",
+    path: "all.json",
+    files: {
+      "all.json": JSON.stringify(
+        {
+          results: [
+            {
+              id: `${UUID}1`,
+              memory: "Likes café au lait",
+              agent_id: "Claude Code",
+              run_id: "r1",
+              categories: ["food"],
+              metadata: { type: "decision" },
+              created_at: "2024-03-01T01:30:00.000000-08:00",
+            },
+            { id: `${UUID}2`, memory: "The sale is on", expiration_date: "2020-01-01" },
+          ],
+        },
+        null,
+        2,
+      ),
+    },
+    reasons: { expired: 1 },
+    gives: [
+      {
+        body: "Likes café au lait",
+        agent: "claude",
+        session: "r1",
+        kind: "decision",
+        tags: ["decision", "food"],
+        created_at: MARCH,
+      },
+    ],
+  },
+  {
+    format: "mem0",
+    path: "saved.md",
+    files: {
+      "saved.md": `---\nid: ${UUID}1\ncreated_at: ${MARCH}\ntype: convention\nconfidence: \nfiles: \ncategories: a, b\n---\nCafé names are unique.\n\n---\n\nAlso per city.\n\n---\nid: ${UUID}2\ncreated_at: "March 1, 2024 9:30 AM"\ncategories: null\n---\nPrices are cents.\n`,
+    },
+    reasons: {},
+    gives: [
+      {
+        body: "Café names are unique.\n\n---\n\nAlso per city.",
+        kind: "preference",
+        tags: ["convention", "a", "b"],
+        created_at: MARCH,
+      },
+      { body: "Prices are cents.", tags: [], created_at: MARCH },
+    ],
+  },
+  {
+    format: "basic-memory",
+    path: "vault",
+    files: {
+      "vault/coffee.md": `---\ntitle: Café\ntype: note\npermalink: cafe\ntags: drinks, shop\ncreated: ${MARCH}\n---\n# Café\n\n## Observations\n- [method] Pour over is clearer #brewing (at 93 degrees)\n- [decision] Buy whole beans\n- [x] Order filters\n\n## Relations\n- pairs_with [[Cake]]\n`,
+    },
+    reasons: {},
+    gives: [
+      { title: "Café", body: "# Café\n\n## Observations\n- [x] Order filters\n\n## Relations\n- pairs_with [[Cake]]" },
+      {
+        body: "Café: Pour over is clearer (at 93 degrees)",
+        tags: ["method", "brewing", "drinks", "shop"],
+        created_at: MARCH,
+      },
+      { body: "Café: Buy whole beans", kind: "decision" },
+    ],
+  },
+  {
+    format: "omc",
+    path: ".omc",
+    files: {
+      ".omc/project-memory.json": JSON.stringify(
+        {
+          userDirectives: [{ timestamp: MARCH_MS, directive: "Never push to main." }],
+          customNotes: [{ category: "debugging", content: "Clear the café cache." }],
+        },
+        null,
+        2,
+      ),
+      ".omc/state/run.json": "{}",
+      ".omc/wiki/caching.md": `---\ntitle: "Caching"\ntags: ["redis"]\ncreated: ${MARCH}\ncategory: architecture\n---\nWe use Redis.\n`,
+      ".omc/wiki/index.md": "# Index\n",
+    },
+    reasons: {
+      "generated page": 1,
+      "working state, not a memory": 1,
+      "scan of the code, which the code map makes afresh": 1,
+    },
+    gives: [
+      { body: "Never push to main.", kind: "preference", created_at: MARCH },
+      { body: "Clear the café cache.", kind: "fix" },
+      { title: "Caching", kind: "decision", tags: ["redis"], created_at: MARCH },
+    ],
+  },
+  {
+    format: "markdown",
+    path: "notes",
+    files: {
+      "notes/0001-cents.md":
+        "# 1. Use cents\n\nDate: 2024-03-01\n\n## Status\n\nAccepted\n\n## Decision\n\nThe café counts cents.\n",
+      "notes/0002-floats.md": "# Use floats\n\n* Status: superseded by ADR-1\n\n## Decision Outcome\n\nFloats.\n",
+      "notes/empty.md": "\n",
+      "notes/logo.png": "x",
+      "notes/on_call.md":
+        "---\ndate: 1 March 2024\n---\n---\ntags: [ops]\n---\nPage the second person after ten minutes.\n",
+    },
+    reasons: { "superseded decision": 1, "no text": 1, "not a Markdown file": 1 },
+    gives: [
+      { title: "1. Use cents", kind: "decision", created_at: "2024-03-01T00:00:00Z" },
+      {
+        title: "on call",
+        body: "Page the second person after ten minutes.",
+        tags: ["ops"],
+        created_at: "2024-03-01T00:00:00Z",
+      },
+    ],
+  },
+];
+
+const FORMS = {
+  clean: (text) => text,
+  "a BOM and CRLF": (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`,
+  "blank lines and no last line feed": (text) => `\n\n${text.trimEnd()}`,
+};
+
+describe.each(SOURCES)("$format, from $path", ({ format, path, files, reasons, gives }) => {
+  test.each(Object.keys(FORMS))("is recognised and read: %s", async (form) => {
+    const { load, memories } = await importing();
+    const saved = Object.fromEntries(Object.entries(files).map(([name, text]) => [name, FORMS[form](text)]));
+    const report = await load(saved, path);
+    expect(report).toMatchObject({ format, imported: gives.length, errors: [] });
+    expect(report.reasons).toEqual(reasons);
+    expect(await memories()).toMatchObject(
+      gives.map((memory) => ({ ...memory, origin: "imported", status: "active" })),
+    );
+  });
+
+  test("a dry run foretells it, and a second import undoes no edit and revives nothing", async () => {
+    const { store, load, memories } = await importing();
+    const foretold = await load(files, path, { dryRun: true });
+    expect(await memories()).toEqual([]);
+    expect(await load({}, path)).toEqual(foretold);
+    const [first, second] = await memories();
+    await store.edit(first.id, { body: "The owner knows better." });
+    if (second) await store.forget(second.id);
+    const before = await memories();
+    expect(await load({}, path)).toMatchObject({ imported: 0, duplicates: gives.length });
+    expect(await memories()).toEqual(before);
+  });
+});
+
+describe("claude-mem's database", () => {
+  const SCHEMAS = {
+    "the oldest tables": `CREATE TABLE memories (id, session_id, text, project, created_at); CREATE TABLE overviews (id, session_id, content, project, created_at_epoch);
+      INSERT INTO memories VALUES (1, 's1', 'Tax rounds up.', 'shop', '${MARCH}'); INSERT INTO overviews VALUES (1, 's1', 'Worked on tax.', 'shop', ${MARCH_MS});`,
+    "the old column names": `CREATE TABLE observations (id, sdk_session_id, project, text, type, created_at_epoch); CREATE TABLE sdk_sessions (claude_session_id, sdk_session_id);
+      INSERT INTO observations VALUES (1, 'k1', 'shop', 'Tax rounds up.', 'decision', ${MARCH_MS}); INSERT INTO sdk_sessions VALUES ('s1', 'k1');`,
+    "the server's tables": `CREATE TABLE memory_items (id, project_id, server_session_id, kind, narrative, created_at_epoch); CREATE TABLE projects (id, name);
+      INSERT INTO projects VALUES ('p1', 'shop'), ('p2', 'blog');
+      INSERT INTO memory_items VALUES ('a', 'p1', 's1', 'observation', 'Tax rounds up.', ${MARCH_MS}), ('b', 'p2', 's2', 'observation', 'Other.', ${MARCH_MS});`,
+  };
+
+  test.each(Object.keys(SCHEMAS))("is read with %s", async (schema) => {
+    const { box, load, memories } = await importing();
+    runSql(join(box.root, "old.db"), SCHEMAS[schema]);
+    expect(await load({}, "old.db")).toMatchObject({ project: "shop", refused: 0 });
+    expect((await memories())[0]).toMatchObject({
+      body: "Tax rounds up.",
+      session: "s1",
+      agent: "claude",
+      created_at: MARCH,
+    });
+  });
+
+  test("is read while its writer has rows in the WAL, and nothing beside it changes", async () => {
+    const { box, load } = await importing();
+    writeFiles(box.root, { "data/.keep": "" });
+    const db = new Sqlite(join(box.root, "data", "claude-mem.db"));
+    onTestFinished(() => db.close());
+    db.exec(`PRAGMA journal_mode = WAL; ${SCHEMAS["the old column names"]}`);
+    const before = fingerprint(join(box.root, "data"));
+    expect(await load({}, "data")).toMatchObject({ imported: 1 });
+    expect(fingerprint(join(box.root, "data"))).toEqual(before);
+    db.close();
+    await load({}, "data");
+    expect(readdirSync(join(box.root, "data")).sort()).toEqual([".keep", "claude-mem.db"]);
+  });
+
+  test("asks for --project where none is this one, and takes what was merged into it", async () => {
+    const { box, load, memories } = await importing();
+    const sql = `CREATE TABLE observations (id, project, merged_into_project, text);
+      INSERT INTO observations VALUES (1, 'blog', NULL, 'One.'), (2, 'wiki', NULL, 'Two.'), (3, 'old-blog', 'blog', 'Three.');`;
+    runSql(join(box.root, "many.db"), sql);
+    for (const options of [{}, { project: "shop" }]) {
+      await expect(load({}, "many.db", options)).rejects.toMatchObject({
+        remedy: "Choose one with --project: blog, wiki.",
+      });
+    }
+    await load({}, "many.db", { project: "blog" });
+    expect((await memories()).map(({ body }) => body)).toEqual(["One.", "Three."]);
+    box.git("remote", "add", "origin", "git@example.com:acme/wiki.git");
+    expect(await load({}, "many.db")).toMatchObject({ project: "wiki", imported: 1 });
+  });
+
+  test("paths on the old machine are tied to this project's files", async () => {
+    const { box, load, memories } = await importing({ "src/tax.js": "export const rate = 1;\n" });
+    const row = (id, text, files) => `(${id}, 'shop', '${text}', '${JSON.stringify(files)}')`;
+    const rows = [
+      row(1, "Tidied up.", ["/home/ann/shop/src/tax.js", "C:\\work\\shop\\src\\gone.js"]),
+      row(2, "Tidied more.", ["/home/ann/shop/src/gone.js", "/etc/hosts"]),
+      row(3, "See /home/ann/shop/src/tax.js for it.", []),
+    ];
+    runSql(
+      join(box.root, "m.db"),
+      `CREATE TABLE observations (id, project, text, files_modified); INSERT INTO observations VALUES ${rows}`,
+    );
+    await load({}, "m.db");
+    expect((await memories()).map(({ freshness, reason }) => [freshness, reason])).toEqual([
+      ["fresh", null],
+      ["stale", "src/gone.js is gone"],
+      ["fresh", null],
+    ]);
+  });
+});
+
+test("what names code that is gone is flagged and withheld, and nothing else is", async () => {
+  const kept = "export function total(items) {\n  return items.length;\n}\n";
+  const moved = "export const a = 1;\nexport const b = 2;\nexport const c = 3;\n";
+  const files = {
+    ".gitignore": "lib/\n",
+    "src/cart.js": `${kept}export function oldRounding(n) {}\n`,
+    "src/legacy.js": "export let x;\n",
+    "src/before.js": moved,
+  };
+  const { box, store, load, memories } = await importing(files);
+  writeFileSync(join(box.repo, "src/cart.js"), kept);
+  rmSync(join(box.repo, "src/legacy.js"));
+  renameSync(join(box.repo, "src/before.js"), join(box.repo, "src/after.js"));
+  box.git("add", "-A");
+  box.git("commit", "-qm", "Tidy");
+  const CASES = {
+    "Coupons are in src/legacy.js.": "src/legacy.js is gone",
+    "See legacy.js for coupons.": "src/legacy.js is gone",
+    "Prices go through oldRounding first.": "`oldRounding` is no longer defined in src/cart.js",
+    "`applyCoupon` in src/cart.js checks the date.": "`applyCoupon` is no longer defined in src/cart.js",
+    "Retries are in src/never/seen.ts.": "src/never/seen.ts is gone",
+    "Limits are in src/before.js.": undefined,
+    "total in src/cart.js counts items.": undefined,
+    "We removed src/legacy.js and oldRounding.": undefined,
+    "The build writes lib/index.js.": undefined,
+    "We use Node.js, lodash/fp.js, useState and https://example.com/src/a.js.": undefined,
+    "For example:\n```\nnode src/example.js\n```": undefined,
+  };
+  const report = await load({ "m.json": JSON.stringify(Object.keys(CASES).map((memory) => ({ memory }))) }, "m.json");
+  const reasons = (await memories()).map(({ body, freshness, reason }) => [
+    body,
+    freshness === "stale" ? reason : undefined,
+  ]);
+  expect(Object.fromEntries(reasons)).toEqual(CASES);
+  expect(report).toMatchObject({ stale: 5, stale_entries: { 0: { at: "record 1", reason: "src/legacy.js is gone" } } });
+  expect((await store.recall({ query: "coupons" })).hits).toEqual([]);
+  expect(await store.confirm(report.stale_entries[0].id)).toMatchObject({ freshness: "unanchored" });
+});
+
+test("a note that was edited in its source follows it, unless it was edited here too", async () => {
+  const { store, load, memories } = await importing();
+  await load({ "n/a.md": "First.", "n/b.md": "Other." }, "n");
+  await store.edit((await memories())[1].id, { body: "Mine." });
+  const report = await load({ "n/a.md": "Second.", "n/b.md": "Theirs." }, "n");
+  expect(report).toMatchObject({ imported: 1, reasons: { "differs from this store's own version, which stays": 1 } });
+  expect((await memories()).map(({ body }) => body).sort()).toEqual(["Mine.", "Second."]);
+});
+
+test("bad files are refused by name and cause, no link is followed, and no secret is kept or shown", async () => {
+  const { box, load, memories } = await importing();
+  const secret = githubToken();
+  writeFiles(box.root, {
+    "n/ambiguous.md": "---\ndate: 01/02/2024\n---\nText.",
+    "n/latin.md": Buffer.from("Café", "latin1"),
+    "n/long.md": "word ".repeat(20_000),
+    [`n/${secret}.md`]: `---\ntitle: ${secret}\ntags: [${secret}]\n---\nThe token is ${secret}, in the vault.`,
+    [`n/z-${secret}.md`]: secret,
+    "private.md": "Not to be read.",
+  });
+  symlinkSync(join(box.root, "private.md"), join(box.root, "n/link.md"));
+  const report = await load({}, "n");
+  expect(report).toMatchObject({ imported: 1, secrets: 1, skipped: 5, reasons: { refused: 4, "symbolic link": 1 } });
+  expect(report.errors.slice(0, 3).map(({ at, error }) => `${at} ${error}`)).toEqual([
+    expect.stringMatching(/^ambiguous.md .*only one way/),
+    expect.stringMatching(/^latin.md .*UTF-8/),
+    expect.stringMatching(/^long.md .*64 KiB/),
+  ]);
+  expect(JSON.stringify([report, await memories()])).not.toContain(secret);
+  expect(filesHolding(box.kedgeHome, secret)).toEqual([]);
+});
+
+test.each([
+  ["notes.txt", "Some words.", "in no format that Kedge knows"],
+  ["other.json", '{"items": [1]}', "in no format that Kedge knows"],
+  ["backup.zip", "PK\x03\x04", "is a zip"],
+  ["wide.json", Buffer.from('[{"memory": "a"}]', "utf16le"), "not UTF-8"],
+  ["cut.json", '[\n{"memory": "a"},\n{"memory": "b" "', "not valid JSON"],
+  ["cut.db", `SQLite format 3\0${"x".repeat(200)}`, "damaged SQLite file"],
+])("says why it cannot read %s", async (name, content, cause) => {
+  const { load } = await importing();
+  await expect(load({ [name]: content }, name)).rejects.toMatchObject({
+    code: "INVALID_INPUT",
+    message: expect.stringContaining(cause),
+  });
+});
+
+test("init names what it finds, and --from takes it from there", () => {
+  const box = createSandbox({
+    init: false,
+    files: { "docs/adr/0001-cents.md": "# Cents\n", ".omc/wiki/a.md": "Redis.\n" },
+  });
+  const own = `.claude/projects/${box.repo.replace(/[^a-zA-Z0-9]/g, "-")}/memory`;
+  writeFiles(box.home, { [`${own}/a.md`]: "Ours.", ".claude/projects/-work-blog/memory/a.md": "The blog's." });
+  expect(box.json(["init", "--host", "none"]).found.map(({ format }) => format)).toEqual([
+    "omc",
+    "auto-memory",
+    "markdown",
+  ]);
+  expect(box.run(["init", "--host", "none"]).stdout).toContain(`kedge import --dry-run ${join(box.repo, "docs/adr")}`);
+  expect(box.json(["import", "--from", "auto-memory"])).toMatchObject({ imported: 1, skipped: 0 });
+  expect(box.json(["import", join(box.home, ".claude")])).toMatchObject({ imported: 0, duplicates: 1 });
+  expect(box.json(["import", join(box.home, ".claude/projects"), "--project", "blog"])).toMatchObject({ imported: 1 });
+  expect(box.json(["import", "--from", "claude-mem"])).toMatchObject({
+    exit_code: 2,
+    error: expect.stringContaining("usual place"),
+  });
+});
+
+test("an import that was interrupted goes on where it stopped", async () => {
+  const { load, store } = await importing();
+  const records = JSON.stringify(Array.from({ length: 4100 }, (_, index) => ({ memory: `Fact ${index}.` })));
+  const onProgress = () => {
+    throw new Error("Stopped.");
+  };
+  await expect(load({ "m.json": records }, "m.json", { onProgress })).rejects.toThrow("Stopped.");
+  expect(await load({}, "m.json")).toMatchObject({ imported: 100, duplicates: 4000 });
+  expect(await store.verify()).toMatchObject({ rows: 4100 });
+});
