@@ -5,10 +5,11 @@ import { doctor, scan } from "./files.js";
 import { hooks } from "./hooks.js";
 import { printMachine, report } from "./support/report.js";
 import { createWorkspace } from "./support/workspace.js";
+import { transfer } from "./transfer.js";
 import { verify } from "./verify.js";
 import { writes } from "./writes.js";
 
-const SUITES = { hooks, writes, append, verify, check, doctor, scan };
+const SUITES = { hooks, writes, append, verify, check, doctor, scan, transfer };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);
 const unknown = names.find((name) => !(name in SUITES));
