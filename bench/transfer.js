@@ -44,6 +44,8 @@ async function roundTrip(workspace, count) {
   };
   const figures = {};
   for (const [name, [cwd, ...args]] of Object.entries(steps)) {
+    // Reads every file, so that the small store is not the only one in the page cache.
+    workspace.kedge(["status"], { cwd });
     let peak;
     const ms = await timed(() => {
       peak = workspace.kedgeMemory(args, { cwd });

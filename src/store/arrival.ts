@@ -13,6 +13,8 @@ import { syncFiles } from "./sync-files.ts";
 import { TrailRecorder } from "./trail.ts";
 import { type Intent, type SeqRange, type Witness, writeWitness } from "./witness.ts";
 
+const SYNCED_TOGETHER = 10_000;
+
 type Arrival = NonNullable<Intent["arrival"]>;
 
 /** Where an archive is checked, before anything of it reaches the store. */
@@ -59,11 +61,12 @@ export function traceLedger(root: string, tick?: () => void): Pick<Witness, "tip
 }
 
 async function makeDurable(folder: string): Promise<void> {
-  const files = [...listFiles(folder)].map((path) => join(folder, path));
-  const folders = new Set([dirname(folder)]);
+  const files = [...listFiles(folder)];
+  const folders = new Set([".", ".."]);
   for (const file of files) for (let up = dirname(file); !folders.has(up); up = dirname(up)) folders.add(up);
   // Windows cannot sync a folder.
-  await syncFiles(process.platform === "win32" ? files : [...files, ...folders]);
+  const paths = process.platform === "win32" ? files : [...files, ...folders];
+  while (paths.length > 0) await syncFiles(paths.splice(0, SYNCED_TOGETHER).map((path) => join(folder, path)));
 }
 
 /**

@@ -121,6 +121,8 @@ export interface Progress {
 
 const START: Progress = { tip: EMPTY_TIP, position: { segment: CURRENT_SEGMENT, offset: 0 } };
 
+const PAGE = 1000;
+
 const SELECT_MEMORY = `SELECT f.*, m.doc, m.key, m.text_hash, m.kind, m.status, m.session, m.created_ms, m.purged
   FROM memories m CROSS JOIN files f ON f.path = m.path`;
 
@@ -260,6 +262,13 @@ export class Catalog {
   memories(scope: Scope, condition: string, ...values: unknown[]): MemoryEntry[] {
     const inScope = scopeCondition(scope);
     return this.db.all(`${SELECT_MEMORY} WHERE ${inScope.sql} AND ${condition}`, ...inScope.values, ...values);
+  }
+
+  /** The same in the order of their creation, for more than should be in memory at once. */
+  *eachMemory(scope: Scope, condition: string): Generator<MemoryEntry> {
+    const after = (doc = 0): MemoryEntry[] =>
+      this.memories(scope, `${condition} AND m.doc > ? ORDER BY m.doc LIMIT ${PAGE}`, doc);
+    for (let page = after(); page.length > 0; page = after(page.at(-1)?.doc)) yield* page;
   }
 
   /** Where each row about a memory lies in the ledger, oldest first. */

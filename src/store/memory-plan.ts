@@ -52,12 +52,12 @@ export class MemoryPlan {
   readonly #marks: Record<string, Json>;
   readonly #bars: Bars;
   readonly #restrictedHash: ((body: string) => string) | undefined;
-  #planned = new Map<string, Current>();
-  #idsByKey = new Map<string, string>();
-  #idsByText = new Map<string, string[]>();
+  readonly #planned: Map<string, Current>;
+  readonly #idsByKey: Map<string, string>;
+  readonly #idsByText: Map<string, string[]>;
 
   /** `marks` go into every row that it writes. So does the id of the transcript that records the caller's session. */
-  constructor(storage: Storage, plan: Plan, caller: Caller, marks: Record<string, Json> = {}) {
+  constructor(storage: Storage, plan: Plan, caller: Caller, marks: Record<string, Json> = {}, before?: MemoryPlan) {
     const { agent, session } = caller;
     const recording = agent && session ? transcriptOfSession(storage.catalog.db, agent, session) : undefined;
     this.#marks = recording ? { ...marks, session_id: recording.id } : marks;
@@ -66,17 +66,16 @@ export class MemoryPlan {
     this.caller = caller;
     this.scope = { reader: caller.agent, isolated: storage.settings.isolate_agents };
     this.actor = caller.agent ?? (caller.origin === "team" ? caller.origin : OWNER);
-    this.#bars = new Bars(storage);
-    this.#restrictedHash = restrictedHasher(storage);
+    this.#bars = before ? before.#bars : new Bars(storage);
+    this.#restrictedHash = before ? before.#restrictedHash : restrictedHasher(storage);
+    this.#planned = before ? before.#planned : new Map();
+    this.#idsByKey = before ? before.#idsByKey : new Map();
+    this.#idsByText = before ? before.#idsByText : new Map();
   }
 
   /** The same plan, carried on by another caller or under other marks. */
   as(caller: Caller, marks: Record<string, Json> = {}): MemoryPlan {
-    const other = new MemoryPlan(this.storage, this.plan, caller, marks);
-    other.#planned = this.#planned;
-    other.#idsByKey = this.#idsByKey;
-    other.#idsByText = this.#idsByText;
-    return other;
+    return new MemoryPlan(this.storage, this.plan, caller, marks, this);
   }
 
   /** The memories of one kind that this plan has written so far, which no search can find yet. */

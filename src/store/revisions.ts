@@ -45,6 +45,7 @@ export class Revisions {
   #db: Database | undefined;
   #inode: number | undefined;
   #migrated = false;
+  #isAtRest = false;
 
   constructor(root: string, log: (message: string) => void, busyWaitMs: number) {
     this.#file = join(root, "audit", "revisions.sqlite");
@@ -56,7 +57,7 @@ export class Revisions {
   #use<Result>(work: (db: Database) => Result): Result {
     try {
       // A long-lived process must notice that the file was deleted or restored under it.
-      if (this.#db && inodeOf(this.#file) !== this.#inode) this.close();
+      if (this.#db && !this.#isAtRest && inodeOf(this.#file) !== this.#inode) this.close();
       if (!this.#db) {
         this.#db = Database.open(this.#file, this.#busyWaitMs);
         this.#inode = inodeOf(this.#file);
@@ -92,10 +93,26 @@ export class Revisions {
 
   /** Undefined unless the bytes are there and still have this hash. */
   read(hash: string): Buffer | undefined {
-    if (!existsSync(this.#file)) return undefined;
+    if (!this.#isAtRest && !existsSync(this.#file)) return undefined;
     const select = (db: Database) => db.get<Revision>("SELECT content FROM revisions WHERE hash = ?", hash);
     const content = ifUsable(() => this.#useMigrated(select))?.content;
     return content instanceof Buffer && sha256Hex(content) === hash ? content : undefined;
+  }
+
+  /** For many reads while nothing can write. They share one look at the file and one lock on it. */
+  atRest<Result>(work: () => Result): Result {
+    const begin = (db: Database): Database => {
+      db.exec("BEGIN");
+      return db;
+    };
+    const db = existsSync(this.#file) ? ifUsable(() => this.#useMigrated(begin)) : undefined;
+    this.#isAtRest = db !== undefined;
+    try {
+      return work();
+    } finally {
+      this.#isAtRest = false;
+      if (db && db === this.#db) db.exec("ROLLBACK");
+    }
   }
 
   save(revisions: Revision[]): void {

@@ -207,7 +207,9 @@ export class Storage {
     if (this.#isIndexed()) return;
     this.#options.beforeLongWork?.({ walk: 0, index: tip.seq - this.catalog.progress().tip.seq });
     if (!lock) this.catalog.detach();
-    if (catchUp(this.catalog, this.witness, { root, contentOf: this.contentOf, tick: lock?.renew })) return;
+    const replay = (): boolean =>
+      catchUp(this.catalog, this.witness, { root, contentOf: this.contentOf, tick: lock?.renew });
+    if (lock ? this.revisions.atRest(replay) : replay()) return;
     throw faultError(
       fault ?? { kind: "damaged", seq: tip.seq, message: "The ledger changed while it was being read." },
     );

@@ -9,7 +9,7 @@ import { parseMemory } from "../store/memory-file.ts";
 import type { Scope } from "../store/scope.ts";
 import { Scrubber } from "../store/scrub.ts";
 import type { Storage } from "../store/storage.ts";
-import { vouch } from "../store/vouch.ts";
+import { findMemory, vouch } from "../store/vouch.ts";
 import { checkOutput, inChunks, writeOutput } from "./output.ts";
 import { type OnProgress, startStep } from "./progress.ts";
 import { MARK, renderSection } from "./shared-markdown.ts";
@@ -71,14 +71,13 @@ export async function exportShareable(
   const result: Exported = { path: file, format, exported: 0, skipped: 0, reasons: {} };
   const store = fingerprintOf(storage.site.root);
   function* texts(): Generator<string> {
-    const docs = storage.catalog.memories(scope, "1 ORDER BY m.doc").map(({ doc }) => doc);
-    const advance = startStep(onProgress, "Exporting memories", docs.length);
-    for (const doc of docs) {
+    const total = storage.catalog.db.get<{ docs: number }>("SELECT max(doc) AS docs FROM memories")?.docs;
+    const advance = startStep(onProgress, "Exporting memories", total);
+    for (const entry of storage.catalog.eachMemory(scope, "1")) {
       advance();
-      // Looked up afresh, or a memory that another process has changed meanwhile would look withheld.
-      const line =
-        storage.catalog.memories(scope, "m.doc = ?", doc).map((entry) => lineOf(storage, store, entry))[0] ??
-        "withheld";
+      let line = lineOf(storage, store, entry);
+      // Another process may have changed it since its page was read.
+      if (line === "withheld") line = lineOf(storage, store, findMemory(storage, scope, entry.id));
       if (typeof line === "string") {
         result.skipped++;
         result.reasons[line] = (result.reasons[line] ?? 0) + 1;

@@ -33,6 +33,8 @@ export interface Archived extends LedgerState {
 
 type Content = () => Iterable<Buffer> | AsyncIterable<Buffer>;
 
+const READ_TOGETHER = 100;
+
 const ALWAYS_LEFT_OUT: LeftOut[] = [
   { what: "keys", reason: "They stay on this machine, and so does any hub token." },
   { what: "index", reason: "The search index, verdicts, vectors and code map are derived, and are built again." },
@@ -86,11 +88,11 @@ async function writeArchive(
   });
   const purged = purgedHashes(storage);
   const seeRevision = startStep(onProgress, "Checking revisions", named.seqs.size, tick);
-  const saved = new Set<string>();
-  for (const hash of named.seqs.keys()) {
+  const isSaved = (hash: string): boolean => {
     seeRevision();
-    if (!purged.has(hash) && revisions.read(hash)) saved.add(hash);
-  }
+    return !purged.has(hash) && revisions.read(hash) !== undefined;
+  };
+  const saved = new Set(revisions.atRest(() => [...named.seqs.keys()].filter(isSaved)));
   const state = stateOf(storage);
   const { carried, absent, leftOut } = chooseFiles(
     storage,
@@ -128,11 +130,15 @@ async function writeArchive(
   ];
   function* revisionLines(): Generator<string> {
     const advance = startStep(onProgress, "Writing revisions", saved.size);
-    for (const hash of saved) {
+    const lineOf = (hash: string): string => {
       advance();
       const content = revisions.read(hash);
       if (!content) throw changedMeanwhile();
-      yield revisionLine(hash, content);
+      return revisionLine(hash, content);
+    };
+    const hashes = [...saved];
+    for (let at = 0; at < hashes.length; at += READ_TOGETHER) {
+      yield* revisions.atRest(() => hashes.slice(at, at + READ_TOGETHER).map(lineOf));
     }
   }
   function* contents(): Generator<Buffer> {

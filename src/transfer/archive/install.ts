@@ -52,7 +52,7 @@ export function install(
     const advance = startStep(onProgress, "Writing files", archive.state.memories, lock.renew);
     const { foreign } = archive.storage.witness;
     await beginArrival(target.site, target.witness, { foreign, tick: lock.renew }, (folder) =>
-      fill(folder, archive, withheld, advance),
+      archive.storage.revisions.atRest(() => fill(folder, archive, withheld, advance)),
     );
     startStep(onProgress, "Indexing");
     await target.settle(lock);
