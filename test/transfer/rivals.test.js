@@ -407,6 +407,7 @@ test("bad files are refused by name and cause, no link is followed, and no secre
 test.each([
   ["notes.txt", "Some words.", "in no format that Kedge knows"],
   ["other.json", '{"items": [1]}', "in no format that Kedge knows"],
+  ["fenced.json", '```json\n[\n{"memory": "a"}]\n```', "Markdown fence"],
   ["backup.zip", "PK\x03\x04", "is a zip"],
   ["wide.json", Buffer.from('[{"memory": "a"}]', "utf16le"), "not UTF-8"],
   ["cut.json", '[\n{"memory": "a"},\n{"memory": "b" "', "not valid JSON"],

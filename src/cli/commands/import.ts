@@ -47,6 +47,7 @@ function importedText(result: Imported, dryRun?: boolean): string {
   return lines(
     `${dryRun ? "Would import" : "Imported"} ${plural(imported, "memory", "memories")}${origin}.`,
     ...Object.entries(reasons).map(([reason, count]) => `Skipped ${count}: ${reason}.`),
+    imported + result.skipped === 0 && "The source is empty.",
     secrets > 0 && `Secrets were removed from ${secrets}: ${Object.keys(redacted).join(", ")}.`,
     stale > 0 && `${plural(stale, "is", "are")} stale, and withheld until \`kedge confirm ID\` says otherwise:`,
     ...someOf(entries, NAMED, stale),

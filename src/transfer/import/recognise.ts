@@ -34,6 +34,9 @@ function unrecognised(source: Source): KedgeError {
     );
   }
   if (/^.{0,3}\0.\0/s.test(head)) return source.refusal("is not UTF-8", "Save it as UTF-8.");
+  if (/^\s*(```|\/\/|#).*\n\s*[[{]/.test(head)) {
+    return source.refusal("has a comment or a Markdown fence around its JSON", "Remove those lines.");
+  }
   if (/^\s*[[{]\s*[{"]/.test(head) && head.includes('"body"')) {
     return source.refusal("is JSON, not JSON Lines", "Put each object on one line, as `jq -c '.[]'` does.");
   }

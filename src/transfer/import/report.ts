@@ -74,5 +74,10 @@ export function countRefusal(report: Imported, { at, line }: Pick<Item, "at" | "
 export function finishReport(report: Imported, redact: (text: string) => string): Imported {
   const clean = <Entry extends { at: string }>(entry: Entry): Entry => ({ ...entry, at: redact(entry.at) });
   const errors = report.errors.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0)).slice(0, LISTED);
-  return { ...report, errors: errors.map(clean), stale_entries: report.stale_entries.map(clean) };
+  return {
+    ...report,
+    project: report.project && redact(report.project),
+    errors: errors.map(clean),
+    stale_entries: report.stale_entries.map(clean),
+  };
 }

@@ -79,7 +79,10 @@ export class Source {
 
   /** Those of a file's first lines that are whole JSON objects. */
   get firstObjects(): Fields[] {
-    return this.head.trim().split(/\s*\n/, SAMPLED_LINES).flatMap(objectIn);
+    return this.head
+      .trim()
+      .split(/[\r\n]+/, SAMPLED_LINES)
+      .flatMap(objectIn);
   }
 
   /** The whole of a file, with line feeds. */

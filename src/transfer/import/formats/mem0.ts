@@ -76,7 +76,7 @@ function* readMarkdown(source: Source): Generator<Item> {
     .replace(/^(\s*)```\w*(\n[\s\S]*)\n```$/, "$1$2");
   const blocks = [...text.matchAll(BLOCK)].filter(([, block = ""]) => OWN_FIELD.test(block));
   if (blocks.length === 0) throw source.refusal("holds no block of mem0's fields", "Import it with --from markdown.");
-  if (/^\s*[^#\s]/m.test(text.slice(0, blocks[0]?.index))) yield skipped("line 1", "text before the first memory");
+  if (/^[ \t]*[^#\s]/m.test(text.slice(0, blocks[0]?.index))) yield skipped("line 1", "text before the first memory");
   let [line, counted] = [1, 0];
   for (const [at, { 0: whole, 1: block = "", index }] of blocks.entries()) {
     line += text.slice(counted, index).split("\n").length - 1;

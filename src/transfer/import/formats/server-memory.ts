@@ -24,8 +24,9 @@ function readRelation(relation: Fields): ReturnType<Item["read"]> {
 }
 
 function itemsOf(fields: Fields): Item["read"][] {
-  if (fields.type === "relation") return [() => readRelation(fields)];
-  if (fields.type !== "entity") return [() => ({ skip: "neither an entity nor a relation" })];
+  if (fields.type === "relation" || "relationType" in fields) return [() => readRelation(fields)];
+  if (fields.type !== "entity" && !("observations" in fields))
+    return [() => ({ skip: "neither an entity nor a relation" })];
   const observations = [fields.observations ?? []].flat();
   // Its type is then all that is known of it.
   if (observations.length === 0) observations.push(fields.entityType ?? "");
@@ -41,6 +42,6 @@ export const serverMemory: Format = {
     ];
   },
   recognises: ({ head }) =>
-    /^\s*\{\s*"type"\s*:\s*"(entity|relation)"/m.test(head) || /"(entity|relation)Type"\s*:/.test(head),
+    /\{\s*"type"\s*:\s*"(entity|relation)"/.test(head) || /"(entity|relation)Type"\s*:/.test(head),
   read: (source) => readJsonLines(source, itemsOf),
 };
