@@ -32,10 +32,6 @@ export function table(rows: Cell[][]): string {
     .join("\n");
 }
 
-/** For a command that the user may paste. */
-export const shellWord = (word: string): string =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-
 /** The first of some lines, indented, and how many more there are. */
 export function someOf(all: string[], shown: number, total = all.length): string[] {
   const first = all.slice(0, shown).map((line) => `  ${oneLine(line)}`);

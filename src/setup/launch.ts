@@ -1,13 +1,12 @@
 import { basename } from "node:path";
+import { shellWord } from "../model/text.ts";
 import type { Launcher } from "./client.ts";
 
 /** The name under which clients know the MCP server. */
 export const SERVER = "kedge";
 
-/** A word that `quote` could have made. */
+/** A word that `shellWord` could have made. */
 const QUOTED_WORD = /(?:'[^']*'|\\'|[^\s'])+/g;
-
-const quote = (word: string) => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 const unquote = (word: string) => word.replace(/'([^']*)'|\\(')/g, "$1$2");
 
@@ -17,7 +16,7 @@ export function hookWords({ node, script, args }: Launcher, client: string): str
 
 /** The line that a client hands to a POSIX shell. */
 export function hookCommand(launcher: Launcher, client: string): string {
-  return hookWords(launcher, client).map(quote).join(" ");
+  return hookWords(launcher, client).map(shellWord).join(" ");
 }
 
 export function serverCommand({ node, script, args }: Launcher, client: string): { command: string; args: string[] } {

@@ -265,10 +265,10 @@ export class Catalog {
   }
 
   /** The same in the order of their creation, for more than should be in memory at once. */
-  *eachMemory(scope: Scope, condition: string): Generator<MemoryEntry> {
+  *pagesOfMemories(scope: Scope, condition: string): Generator<MemoryEntry[]> {
     const after = (doc = 0): MemoryEntry[] =>
       this.memories(scope, `${condition} AND m.doc > ? ORDER BY m.doc LIMIT ${PAGE}`, doc);
-    for (let page = after(); page.length > 0; page = after(page.at(-1)?.doc)) yield* page;
+    for (let page = after(); page.length > 0; page = after(page.at(-1)?.doc)) yield page;
   }
 
   /** Where each row about a memory lies in the ledger, oldest first. */

@@ -70,10 +70,13 @@ export async function exportShareable(
   const file = checkOutput(storage.site.root, path, sign, force);
   const result: Exported = { path: file, format, exported: 0, skipped: 0, reasons: {} };
   const store = fingerprintOf(storage.site.root);
+  function* entries(): Generator<MemoryEntry> {
+    for (const page of storage.catalog.pagesOfMemories(scope, "1")) yield* page;
+  }
   function* texts(): Generator<string> {
     const total = storage.catalog.db.get<{ docs: number }>("SELECT max(doc) AS docs FROM memories")?.docs;
     const advance = startStep(onProgress, "Exporting memories", total);
-    for (const entry of storage.catalog.eachMemory(scope, "1")) {
+    for (const entry of entries()) {
       advance();
       let line = lineOf(storage, store, entry);
       // Another process may have changed it since its page was read.

@@ -1,12 +1,12 @@
 import type { Command } from "commander";
 import { adoptStore } from "../../api/transfer.ts";
 import { ownerOnly } from "../../model/caller.ts";
-import { plural } from "../../model/text.ts";
+import { plural, shellWord } from "../../model/text.ts";
 import type { AdoptOptions } from "../../transfer/adopt/adopt.ts";
 import type { Adoption } from "../../transfer/adopt/note.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
-import { lines, shellWord, someOf, table } from "../present.ts";
+import { lines, someOf, table } from "../present.ts";
 import { withSteps } from "../progress.ts";
 
 const isBlocked = ({ problems }: Adoption): boolean => problems.some(({ blocks }) => blocks);

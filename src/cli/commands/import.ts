@@ -3,13 +3,13 @@ import { type Command, Option } from "commander";
 import { findImportable } from "../../api/transfer.ts";
 import { READERS } from "../../capture/transcripts/readers.ts";
 import { KedgeError } from "../../model/errors.ts";
-import { plural, shorten } from "../../model/text.ts";
+import { plural, shellWord, shorten } from "../../model/text.ts";
 import { IMPORT_FORMATS, type ImportFormat } from "../../model/transfer-schemas.ts";
 import type { ImportOptions } from "../../transfer/import/import.ts";
 import type { Imported } from "../../transfer/import/report.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
-import { DRY_RUN_NOTE, lines, shellWord, someOf } from "../present.ts";
+import { DRY_RUN_NOTE, lines, someOf } from "../present.ts";
 import { withProgress } from "../progress.ts";
 
 const NAMED = 10;

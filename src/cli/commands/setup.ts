@@ -4,10 +4,11 @@ import { surroundingsOf } from "../../api/locate.ts";
 import { initProject, type SetupResult, uninstallProject } from "../../api/project.ts";
 import { findImportable } from "../../api/transfer.ts";
 import { KedgeError } from "../../model/errors.ts";
+import { shellWord } from "../../model/text.ts";
 import { CLIENT_NAMES } from "../../setup/clients.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
-import { DRY_RUN_NOTE, lines, shellWord, table } from "../present.ts";
+import { DRY_RUN_NOTE, lines, table } from "../present.ts";
 
 function clientLines({ clients }: SetupResult, changed: string): string[] {
   return clients.flatMap(({ name, files, notes }) => [

@@ -14,8 +14,6 @@ import { HistoryMerger } from "./merge-history.ts";
 import { doubtAbout, planDoubt, strangersIn } from "./merge-quarantine.ts";
 import type { Unpacked } from "./unpack.ts";
 
-const BATCH_MEMORIES = 2000;
-
 export interface Merged {
   /** Memories that were added or brought forward, and those that this store had as they are there, or later. */
   restored: number;
@@ -28,12 +26,6 @@ export interface Merged {
 
 const entryOf = ({ catalog }: Storage, id: string): MemoryEntry | undefined =>
   catalog.memories({ isolated: false }, "m.id = ?", id)[0];
-
-function* batchesOf({ catalog }: Storage): Generator<MemoryEntry[]> {
-  const after = (doc = 0): MemoryEntry[] =>
-    catalog.memories({ isolated: false }, `NOT m.purged AND m.doc > ? ORDER BY m.doc LIMIT ${BATCH_MEMORIES}`, doc);
-  for (let batch = after(); batch.length > 0; batch = after(batch.at(-1)?.doc)) yield batch;
-}
 
 function planBatch(target: Storage, archive: Unpacked, plan: Plan, batch: MemoryEntry[], merged: Merged): void {
   const merger = new HistoryMerger(target, archive, plan);
@@ -111,7 +103,7 @@ export async function merge(
   };
   await write((plan, next) => planOtherFiles(target, archive, plan, next));
   const advance = startStep(onProgress, dryRun ? "Comparing memories" : "Restoring memories", archive.state.memories);
-  for (const batch of batchesOf(archive.storage)) {
+  for (const batch of archive.storage.catalog.pagesOfMemories({ isolated: false }, "NOT m.purged")) {
     await write((plan, next) => planBatch(target, archive, plan, batch, next));
     batch.forEach(advance);
   }
