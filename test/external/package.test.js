@@ -13,13 +13,15 @@ const SQLITE_VERSION = JSON.parse(readFileSync(join(SQLITE, "package.json"), "ut
 const MAX_INSTALL_BYTES = 120_000_000;
 const FACT = "Money is kept as integer cents.";
 
-const CONSUMER = `import { openStore } from "kedge";
+const CONSUMER = `import { openStore, restoreArchive } from "kedge";
 
 const store = await openStore({ cwd: process.cwd() });
 const { id } = await store.remember({ body: "Tax on cents rounds half up." });
 const { hits } = await store.recall({ query: "cents", limit: 10 });
 // @ts-expect-error: were the types missing or loose, this would pass.
 const _wrong: number = id;
+const { path } = await store.exportArchive("../all.zip");
+await restoreArchive(path, { path: "../restored", acceptIntegrity: true });
 await store.close();
 console.log(JSON.stringify({ id, found: hits.map((hit) => hit.id) }));
 `;
