@@ -10,7 +10,7 @@ import { leaseRefusal } from "../store/lock.ts";
 import type { LogEntry } from "../store/log.ts";
 import { withheldRemedy } from "../store/quarantine.ts";
 import { vouch } from "../store/vouch.ts";
-import { readAdoption, rowsAddedSince } from "../transfer/adopt/note.ts";
+import { rowsAddedSince, standingAdoption } from "../transfer/adopt/note.ts";
 import { readCaptureHealth } from "./capture.ts";
 import { type HubStanding, readHubStanding } from "./hub.ts";
 import type { Surroundings } from "./locate.ts";
@@ -93,7 +93,7 @@ export async function readStatus({ storage, usage, caller }: Request, here: Surr
     message: `The last sync failed. ${hub.failure.message}`,
     remedy: hub.failure.remedy,
   };
-  const adoption = readAdoption(site);
+  const adoption = standingAdoption(site);
   const addedSince = adoption ? rowsAddedSince(adoption) : 0;
   const mayPass = PASSING.includes(hub?.failure?.code ?? "");
   const problems = [

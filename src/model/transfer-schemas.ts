@@ -101,6 +101,7 @@ export const contentsSchema = z
     integrity: integritySchema.partial(),
     digest: hash,
     left_out: z.array(leftOutSchema),
+    needs: z.array(z.object({ key: z.string(), purpose: z.string() })),
   })
   .partial();
 export type Contents = z.infer<typeof contentsSchema>;

@@ -10,6 +10,8 @@ import { secretsInFile } from "../store/scrub.ts";
 import { readSessionBody, sessionIdOf } from "../store/session-frames.ts";
 import { parseTurn } from "../store/transcripts/turns.ts";
 
+const NAME_BYTES = 1000;
+
 /** Made again when they are needed, so leaving them out loses nothing. */
 export const isDerived = (path: string): boolean =>
   /^(\.lock$|index\/|audit\/revisions\.sqlite|(audit|sessions|dreams)\/.*\.tmp$)/s.test(path);
@@ -23,7 +25,8 @@ export const isLedgerFile = (path: string): boolean =>
 /** Why no store should have a file of this name. */
 export function faultInName(path: string): string | undefined {
   const parts = path.split("/");
-  if (parts.some((part) => /^\.{0,2}$|[\\\0\ufffd]/.test(part))) return "Its name cannot be used on every system.";
+  if (Buffer.byteLength(path) > NAME_BYTES || parts.some((part) => /^\.{0,2}$|[\\\0\ufffd]/.test(part)))
+    return "Its name cannot be used on every system.";
   if (!belongsInRoot(parts[0] ?? "", parts.length === 1)) return "It does not belong in a store's root.";
   return parts[0] === "exports" ? "It is an export itself." : undefined;
 }

@@ -13,6 +13,7 @@ import {
   failedChecks,
   fingerprint,
   rowsOf,
+  runClient,
   storeWith,
 } from "../store/support.js";
 import { createSandbox, filesHolding, scratchDir, writeFiles } from "../support/sandbox.js";
@@ -215,4 +216,23 @@ test("importing another store takes only what its ledger explains and serves", a
   expect(report.reasons).toEqual({ "deleted there": 1, refused: 1, "no row on the ledger explains it": 1 });
   expect(await own.store.list()).toMatchObject([{ id: other.ids[0], sync_class: "private" }]);
   expect(rowsOf(own.site)).toMatchObject([{ extra: { foreign_chain: rowsOf(other.site)[0].chain } }]);
+});
+
+test("an adoption that was killed before its ledger arrived does not take a store that has been written to since", async () => {
+  const { site, source, run } = start(false);
+  const options = { snapshot: (await run()).snapshot, writersStopped: true };
+  expect(await runClient(site, [["adoptStore", source, options]], { killAt: "mkdirSync .arriving" })).toMatchObject({
+    killed: true,
+  });
+  const store = await site.open();
+  await store.remember({ body: "A hook came first." });
+  await expect(run(options)).rejects.toMatchObject({ message: expect.stringContaining("already has a ledger") });
+  expect((await store.status()).problems).toEqual([]);
+});
+
+test("a plain file with a secret, which an adoption in place leaves, does not go into an archive", async () => {
+  const { site, apply } = start(true, { "meta/notes.md": `The token is ${githubToken()}.` });
+  await apply();
+  const { path, left_out } = await (await site.open()).exportArchive(join(site.dir, "a.zip"));
+  expect([left_out.at(-1).what, readFileSync(path).includes(githubToken())]).toEqual(["meta/notes.md", false]);
 });

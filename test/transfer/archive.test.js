@@ -125,7 +125,11 @@ test("it holds no key, secret, link or purged text, lists each, and says what en
   const { site, store } = source;
   const { id } = await store.remember({ body: "The price is forty.", classification: "restricted" });
   rewrite((await store.show(source.ids.edited)).file, "estuary.\n", `estuary. ${githubToken()}\n`);
-  writeFiles(site.root, { "conflicts/replaced/old.q": source.purgedBytes, "stray/a.md": "Stray." });
+  writeFiles(site.root, {
+    "conflicts/replaced/old.q": source.purgedBytes,
+    "memories/copy.md": `${source.purgedBytes}More.`,
+    "stray/a.md": "Stray.",
+  });
   symlinkSync(join(site.keys, "restricted.key"), join(site.root, "memories/link.md"));
   const { path, left_out, needs } = await store.exportArchive(join(site.dir, "a.zip"));
   expect(
@@ -137,6 +141,7 @@ test("it holds no key, secret, link or purged text, lists each, and says what en
     "It does not belong in a store's root.",
     "It holds a secret.",
     "It holds text that was purged.",
+    "It holds text that was purged.",
     "It is a link, or is not a plain file.",
   ]);
   const key = readFileSync(join(site.keys, "restricted.key"));
@@ -145,12 +150,22 @@ test("it holds no key, secret, link or purged text, lists each, and says what en
   expect(needs[0]).toEqual({ file: join(site.keys, "restricted.key"), purpose: "to read the restricted memories" });
 
   const target = createSite();
-  await restore(path, target);
+  expect((await restore(path, target)).archive_left_out).toEqual(left_out.slice(3));
   const restored = await target.open();
   expect(await restored.show(source.ids.edited)).toMatchObject({ status: "quarantined" });
   await expect(restored.show(id)).rejects.toMatchObject({ code: "KEY_MISSING" });
   writeFiles(target.keys, { "restricted.key": key });
   expect(await restored.show(id)).toMatchObject({ body: "The price is forty." });
+});
+
+test("a secret that cannot be left out is named, and a name that no restore takes is left out", async () => {
+  const { site, store, ids } = await storeWith("See ACME-998877.");
+  writeFileSync(join(site.state, "settings.json"), '{"redact": [{"name": "ticket", "pattern": "ACME-[0-9]{6}"}]}');
+  appendForeign(site, { extra: { note: githubToken() } });
+  writeFiles(site.root, { [`memories/${`${"a".repeat(200)}/`.repeat(6)}b.md`]: "Deep." });
+  const { path, secrets, left_out } = await store.exportArchive(join(site.dir, "a.zip"));
+  expect([secrets, left_out.at(-1).reason]).toEqual([["row 2", ids[0]], "Its name cannot be used on every system."]);
+  expect(await restore(path, createSite())).toMatchObject({ restored: 1 });
 });
 
 test("an export made while another process writes is a store at one moment", async () => {
@@ -187,7 +202,7 @@ describe("a changed archive", () => {
       change(entries, contents.integrity);
       const names = Object.keys(entries).filter((name) => name !== "archive.json");
       contents.integrity.entries = Object.fromEntries(names.map((name) => [name, sha256Hex(entries[name])]));
-      contents.digest = digestOf(contents.integrity);
+      contents.digest = digestOf(contents);
     });
   const replaced = (name, from, to) => (entries) => {
     entries[name] = Buffer.from(entries[name].toString("latin1").replace(from, to), "latin1");
@@ -215,6 +230,7 @@ describe("a changed archive", () => {
         '"quarantined"',
       ],
       [resealed((_, integrity) => (integrity.purged = [])), '"purged"'],
+      [stated((contents) => (contents.left_out = [])), "changed after it was written"],
       [resealed(addPurged), "was purged"],
       [resealed((entries) => (entries["revisions.jsonl"] += revisionLine(sha256Hex("x"), Buffer.from("x")))), "no row"],
       [resealed(replaced("revisions.jsonl", /^.*\n/, "")), '"lost_revisions"'],
@@ -295,7 +311,8 @@ describe("into a store with rows of its own", () => {
     expect(await restore(file, target.site)).toMatchObject({
       mode: "merged",
       restored: 8,
-      left_out: [{ what: "1 transcript" }],
+      left_out: [{ what: "1 transcript" }, { what: expect.stringContaining("fingerprints of purged text") }],
+      needs: [],
     });
     for (const name of ["edited", "forgotten"]) {
       expect(await storyOf(target.store, source.ids[name])).toEqual(await storyOf(source.store, source.ids[name]));
@@ -345,6 +362,41 @@ describe("into a store with rows of its own", () => {
     const { id } = await b.store.remember({ body: "Staging is in Ohio.", key: "staging" });
     const { diverged } = await restore(await archiveOf(a), b.site, { dryRun: true });
     expect(diverged).toMatchObject([{ reason: expect.stringContaining(id) }]);
+  });
+
+  test("a forgotten memory's key is no divergence, and an outside edit to an earlier revision is listed", async () => {
+    const { a, b, ids } = await twoMachines();
+    await a.store.forget((await a.store.remember({ body: "Staging is in Ireland.", key: "staging" })).id);
+    await b.store.remember({ body: "Staging is in Ohio.", key: "staging" });
+    await b.store.edit(ids[0], { body: "Edited here." });
+    rewrite((await a.store.show(ids[0])).file, "\nHerons", "\nEgrets");
+    expect(await restore(await archiveOf(a), b.site)).toMatchObject({
+      restored: 1,
+      left_out: [{ what: `An outside change to ${ids[0]}` }],
+    });
+  });
+
+  test("the mark of a purge travels on through a store that never had the memory", async () => {
+    const [a, b, c] = [await storeWith(`The buyer is ${PURGED_WORD}.`), await storeWith("Only here."), createSite()];
+    const old = await archiveOf(a, "old.zip");
+    await a.store.purge(a.ids[0], { reason: "Private." });
+    await restore(await archiveOf(a), b.site);
+    expect(await failedChecks(b.store)).toEqual([]);
+    await restore(await archiveOf(b), c);
+    expect(await restore(old, c)).toMatchObject({ restored: 0, stay_purged: a.ids });
+    expect(tracesOf(c.dir, PURGED_WORD)).toEqual([]);
+  });
+
+  test("text that was purged here comes back neither in a stray copy nor in an earlier revision", async () => {
+    const { a, b } = await twoMachines();
+    const body = `The buyer of the shop is ${PURGED_WORD}.`;
+    await b.store.purge((await b.store.remember({ body })).id, { reason: "Private." });
+    const { id } = await a.store.remember({ body });
+    await a.store.edit(id, { body: "The buyer is not known." });
+    writeFiles(a.site.root, { "memories/facts/00/copy.md": `Note:\n${body}\n` });
+    await restore(await archiveOf(a), b.site);
+    expect(await storyOf(b.store, id)).toEqual(await storyOf(a.store, id));
+    expect(tracesOf(b.site.dir, PURGED_WORD)).toEqual([]);
   });
 
   test("a purge on either side beats an edit on the other", async () => {

@@ -162,13 +162,13 @@ const SOURCES = [
     format: "basic-memory",
     path: "vault",
     files: {
-      "vault/coffee.md": `---\ntitle: Café\ntype: note\npermalink: cafe\ntags: drinks, shop\ncreated: ${MARCH}\n---\n# Café\n\n## Observations\n- [method] Pour over is clearer #brewing (at 93 degrees)\n- [decision] Buy whole beans\n- [x] Order filters\n\n## Relations\n- pairs_with [[Cake]]\n`,
+      "vault/coffee.md": `---\ntitle: Café\ntype: note\npermalink: cafe\ntags: drinks, shop\ncreated: ${MARCH}\n---\n# Café\n\n## Observations\n- [method] Pour over is clearer #brewing (at 93 degrees)\n- [decision] Buy whole\n  beans\n- [x] Order filters\n\n## Relations\n- pairs_with [[Cake]]\n`,
     },
     reasons: {},
     gives: [
       { title: "Café", body: "# Café\n\n## Observations\n- [x] Order filters\n\n## Relations\n- pairs_with [[Cake]]" },
       {
-        body: "Café: Pour over is clearer (at 93 degrees)",
+        body: "Café: Pour over is clearer #brewing (at 93 degrees)",
         tags: ["method", "brewing", "drinks", "shop"],
         created_at: MARCH,
       },
@@ -218,7 +218,7 @@ const SOURCES = [
     gives: [
       { title: "1. Use cents", kind: "decision", created_at: "2024-03-01T00:00:00Z" },
       {
-        title: "on call",
+        title: "on_call",
         body: "Page the second person after ten minutes.",
         tags: ["ops"],
         created_at: "2024-03-01T00:00:00Z",
@@ -354,6 +354,13 @@ test("what names code that is gone is flagged and withheld, and nothing else is"
     "Prices go through oldRounding first.": "`oldRounding` is no longer defined in src/cart.js",
     "`applyCoupon` in src/cart.js checks the date.": "`applyCoupon` is no longer defined in src/cart.js",
     "Retries are in src/never/seen.ts.": "src/never/seen.ts is gone",
+    "Call `oldRounding` in src/cart.js when a cart is deleted.": "`oldRounding` is no longer defined in src/cart.js",
+    "cart.oldRounding() rounds up, dropping fractions.": "`oldRounding` is no longer defined in src/cart.js",
+    "We use TypeScript in src/cart.js.": undefined,
+    "Do not use `useState` in src/cart.js.": undefined,
+    "Never create src/utils.js.": undefined,
+    "src/legacy.js no longer exists.": undefined,
+    "We moved the code from src/legacy.js to src/cart.js.": undefined,
     "Limits are in src/before.js.": undefined,
     "total in src/cart.js counts items.": undefined,
     "We removed src/legacy.js and oldRounding.": undefined,
@@ -367,7 +374,7 @@ test("what names code that is gone is flagged and withheld, and nothing else is"
     freshness === "stale" ? reason : undefined,
   ]);
   expect(Object.fromEntries(reasons)).toEqual(CASES);
-  expect(report).toMatchObject({ stale: 5, stale_entries: { 0: { at: "record 1", reason: "src/legacy.js is gone" } } });
+  expect(report).toMatchObject({ stale: 7, stale_entries: { 0: { at: "record 1", reason: "src/legacy.js is gone" } } });
   expect((await store.recall({ query: "coupons" })).hits).toEqual([]);
   expect(await store.confirm(report.stale_entries[0].id)).toMatchObject({ freshness: "unanchored" });
 });
@@ -390,18 +397,27 @@ test("bad files are refused by name and cause, no link is followed, and no secre
     "n/long.md": "word ".repeat(20_000),
     [`n/${secret}.md`]: `---\ntitle: ${secret}\ntags: [${secret}]\n---\nThe token is ${secret}, in the vault.`,
     [`n/z-${secret}.md`]: secret,
+    [`n/${githubToken(1)}.md`]: "Titled by its name.",
     "private.md": "Not to be read.",
   });
   symlinkSync(join(box.root, "private.md"), join(box.root, "n/link.md"));
   const report = await load({}, "n");
-  expect(report).toMatchObject({ imported: 1, secrets: 1, skipped: 5, reasons: { refused: 4, "symbolic link": 1 } });
+  expect(report).toMatchObject({ imported: 2, secrets: 2, skipped: 5, reasons: { refused: 4, "symbolic link": 1 } });
   expect(report.errors.slice(0, 3).map(({ at, error }) => `${at} ${error}`)).toEqual([
     expect.stringMatching(/^ambiguous.md .*only one way/),
     expect.stringMatching(/^latin.md .*UTF-8/),
     expect.stringMatching(/^long.md .*64 KiB/),
   ]);
   expect(JSON.stringify([report, await memories()])).not.toContain(secret);
-  expect(filesHolding(box.kedgeHome, secret)).toEqual([]);
+  for (const token of [secret, githubToken(1)]) expect(filesHolding(box.kedgeHome, token.slice(4))).toEqual([]);
+
+  const projects = JSON.stringify([secret, "blog"].map((app_id) => ({ memory: "Text.", app_id })));
+  const said = [
+    await load({ "m.json": projects }, "m.json").catch(({ remedy }) => remedy),
+    await load({}, "m.json", { project: secret }),
+    await load({ "l.jsonl": jsonLines({ body: "Text.", [secret]: 1 }) }, "l.jsonl"),
+  ];
+  for (const answer of said) expect(JSON.stringify(answer)).toContain("[redacted");
 });
 
 test.each([
@@ -451,4 +467,70 @@ test("an import that was interrupted goes on where it stopped", async () => {
   await expect(load({ "m.json": records }, "m.json", { onProgress })).rejects.toThrow("Stopped.");
   expect(await load({}, "m.json")).toMatchObject({ imported: 100, duplicates: 4000 });
   expect(await store.verify()).toMatchObject({ rows: 4100 });
+});
+
+test("a source that goes back is followed, but not an older export, and not past an undo", async () => {
+  const { store, load, memories } = await importing();
+  const record = (memory, updated_at) => ({ "m.json": JSON.stringify([{ id: `${UUID}1`, memory, updated_at }]) });
+  await load(record("Node 22.", "2025-01-01"), "m.json");
+  expect((await load(record("Node 18.", "2024-01-01"), "m.json")).reasons).toEqual({
+    "older than the version in this store": 1,
+  });
+  for (const text of ["Billing.", "Auth."]) await load({ "a.md": text }, "a.md");
+  expect(await load({ "a.md": "Billing." }, "a.md")).toMatchObject({ imported: 1, updated: 1 });
+  await store.undo((await memories())[1].id);
+  expect(await load({}, "a.md")).toMatchObject({ imported: 0 });
+  expect((await memories()).map(({ body }) => body)).toEqual(["Node 22.", "Auth."]);
+});
+
+test.each([
+  ["## Status\n\n❌ Rejected", 0],
+  ["## Status\n\n~~Accepted~~ Superseded by ADR 9", 0],
+  ["## Status\n\nAccepted\n\nSuperseded by [9](0009.md)", 0],
+  ["| Status | Deprecated |", 0],
+  ["**Status:** Accepted. Supersedes the rejected ADR 2", 1],
+])("an ADR that was accepted and now says %j is served %i times", async (status, served) => {
+  const { store, load } = await importing();
+  const adr = (header) => ({
+    "adr/0008-use-mjml-for-email-template.md": `# MJML\n\n${header}\n\n## Decision\n\nUse it.\n`,
+  });
+  expect(await load(adr("Status: Accepted"), "adr")).toMatchObject({ imported: 1 });
+  expect(await load(adr(status), "adr")).toMatchObject({ forgotten: 1 - served });
+  expect(await store.list()).toHaveLength(served);
+});
+
+test("a fact that has left its note is forgotten, unless the note cannot be read", async () => {
+  const { store, load } = await importing();
+  const note = (seconds, date = "2024-03-01") => ({
+    "basic-memory/a.md": `---\ndate: ${date}\n---\n- [fact] Alerts go to #ops and never to #general\n- [fact] It waits ${seconds} seconds\n`,
+  });
+  await load(note(30), "basic-memory");
+  expect(await load(note(60), "basic-memory")).toMatchObject({ imported: 1, forgotten: 1, duplicates: 1 });
+  expect(await load(note(60, "01/02/2024"), "basic-memory")).toMatchObject({ refused: 2, forgotten: 0 });
+  expect((await store.list()).map(({ body }) => body).sort()).toEqual([
+    "a: Alerts go to #ops and never to #general",
+    "a: It waits 60 seconds",
+  ]);
+});
+
+test.each([
+  ["Date: 2023-02-05 (updated 2023-06-01)\n\nText.", "2023-02-05T00:00:00Z"],
+  ["---\ncreated: 202403051030\n---\nText.", "2024-03-05T10:30:00Z"],
+  ['---\ncreated: "{{date}}"\nupdated: 2024-03-05\n---\nText.', "2024-03-05T00:00:00Z"],
+  ['---\nid: 7\ncategories: a\ndate: 2024-03-05\n---\n{"entityType": "x"}', "2024-03-05T00:00:00Z"],
+])("the note %j is Markdown of %s", async (text, created_at) => {
+  const { load, memories } = await importing();
+  expect(await load({ "a.md": text }, "a.md")).toMatchObject({ format: "markdown" });
+  expect(await memories()).toMatchObject([{ created_at }]);
+});
+
+test("a line of an index that leads to no note is kept, and mem0's lines have projects too", async () => {
+  const { load, memories } = await importing();
+  await load({ "m/MEMORY.md": "- [[Postgres]] is pinned to 14\n", "m/projects": "" }, "m");
+  const lines = ["blog", "shop"].map((app_id) => ({ memory: `Of ${app_id}.`, app_id, id: { toString: 1 } }));
+  await load({ "m.jsonl": jsonLines(...lines) }, "m.jsonl");
+  expect((await memories()).map(({ body }) => body)).toEqual(["- [[Postgres]] is pinned to 14", "Of shop."]);
+  await expect(load({}, "m", { from: "store" })).rejects.toMatchObject({
+    message: expect.stringContaining("not a store"),
+  });
 });

@@ -90,8 +90,8 @@ const LINK_LINE =
   /^[ \t]*(?:(?:[-*+]|\d+\.) +)?\**(?:\[[^\]\n]*\]\([^):\n]*\.md(?:#[^)\n]*)?\)|\[\[[^\]\n]+\]\]).*\n?/gm;
 
 /** A client's index file is a note only in what it says besides its headings and its links to other notes. */
-export function splitMemoryFile(text: string, source: string): Entry[] {
+export function splitMemoryFile(text: string, source: string, isLink: (line: string) => boolean = () => true): Entry[] {
   if (!source.endsWith("/MEMORY.md")) return splitPage(text, source);
-  const rest = text.replace(LINK_LINE, "").trim();
+  const rest = text.replace(LINK_LINE, (line) => (isLink(line) ? "" : line)).trim();
   return /^[ \t]*[^#\s]/m.test(rest) ? splitPage(rest, source) : [];
 }

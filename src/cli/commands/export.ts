@@ -4,7 +4,7 @@ import { EXPORT_FORMATS } from "../../model/transfer-schemas.ts";
 import type { ExportOptions } from "../../transfer/share.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { examples } from "../options.ts";
-import { lines } from "../present.ts";
+import { lines, someOf } from "../present.ts";
 import { keysText, leftOutText, stateText } from "../present-archive.ts";
 import { withSteps } from "../progress.ts";
 
@@ -31,6 +31,11 @@ async function whole(run: Invocation, path: string, force: boolean | undefined):
       `Exported the store to ${result.path}: ${stateText(result)}.`,
       `Digest: ${result.digest}`,
       leftOutText(result.left_out),
+      result.secrets.length > 0 &&
+        lines(
+          "It holds a secret, as the store does, in each of these. Purge such a memory, and export again:",
+          ...someOf(result.secrets, 20),
+        ),
       keysText("Keep a copy of these keys apart from it:", result.needs),
     );
   return { fields: { ...result, exported: result.memories }, text };

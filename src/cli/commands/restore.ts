@@ -30,7 +30,7 @@ function restoredText(restored: Restored, isDone: boolean): string {
     idsText("The archive has purged these, which are erased here too, for good:", restored.purges),
     idsText("These were purged here, and stay purged:", restored.stay_purged),
     idsText("These hold a secret. Erase each with `kedge forget ID --purge`:", restored.secrets),
-    leftOutText(restored.left_out),
+    leftOutText([...restored.archive_left_out, ...restored.left_out]),
     keysText("Copy these keys from the machine that exported it:", restored.needs),
   );
 }

@@ -19,10 +19,23 @@ const UNSEEN = "unseen";
 
 const PATH = /(?<![\w./@~:-])(?:\.\/)?(\w[\w./-]{0,200}\.[A-Za-z]\w*)(?![\w/-])/g;
 /** Only what cannot be a plain word: it has a hump, an underscore or parentheses. */
-const NAME = /(?<![\w$./-])(?:(?=\w{0,80}(?:[a-z\d][A-Z]|[A-Za-z\d]_\w))\w+(?![\w/-]|\.\w)|\w+(?=\(\)))/g;
-const IS_IN = /^(?:\(\))?`?:?(?: (?:function|method|class|is|lives|defined)){0,3} in `?(?:\.\/)?([\w./-]{1,200}\w)/i;
-/** A sentence that tells of a removal is still true. */
-const TELLS_OF_REMOVAL = /\b(remov|delet|dropp|renam|replac|retir)(ed|ing)\b|\b(formerly|previously|used to)\b/i;
+const NAME = /(?<![\w$/-])(?:(?<!\.)(?=\w{0,80}(?:[a-z\d][A-Z]|[A-Za-z\d]_\w))\w+(?![\w/-]|\.\w)|\w+(?=\(\)))/g;
+/** It must be written as code, or be said to be defined there: "TypeScript in src/a.ts" is neither. */
+const IS_IN =
+  /^(?:(?:\(\)`?|`|:? (?=function|method|class))(?: (?:function|method|class|is))*(?: lives| defined)?|:?(?: is)? (?:lives|defined)) in `?(?:\.\/)?([\w./-]{1,200}\w)/i;
+
+// What tells of a removal, or warns against something, is true of code that is not there.
+const REMOVED = "(?:remov|delet|dropp|renam|replac|retir|mov)ed";
+const ABSENT_AFTER = new RegExp(
+  `\\b(?:${REMOVED}|formerly|previously|used to|instead of|not|never|no|avoid|\\w+n't)(?: +[^\\s,;]+){0,5} +[\`'"]?$`,
+  "i",
+);
+const ABSENT_BEFORE = new RegExp(
+  `^\\S*(?: +(?:in +\\S+|is|are|was|were|has|have|been|got|now))* +(?:${REMOVED}|gone|no longer exists?|(?:does|do)(?: not|n't) exist)\\b`,
+  "i",
+);
+const CONTEXT_CHARS = 160;
+
 const SOURCE_FOLDER = /^(src|lib|apps?|tests?|pkg|cmd|internal|packages|scripts)\//;
 
 const prosePartsOf = (text: string): string[] =>
@@ -30,8 +43,15 @@ const prosePartsOf = (text: string): string[] =>
     .slice(0, READ_CHARS)
     .split(/^[ \t]*(?:```|~~~).*$/m)
     .filter((_, index) => index % 2 === 0)
-    .flatMap((prose) => prose.split(/\n|(?<=[.!?。])\s/))
-    .filter((sentence) => !TELLS_OF_REMOVAL.test(sentence));
+    .flatMap((prose) => prose.split(/\n|(?<=[.!?。])\s/));
+
+/** The matches in a sentence that speak of code as if it were there. */
+const presentIn = (sentence: string, pattern: RegExp): RegExpExecArray[] =>
+  [...sentence.matchAll(pattern)].filter(
+    ({ index }) =>
+      !ABSENT_AFTER.test(sentence.slice(Math.max(0, index - CONTEXT_CHARS), index)) &&
+      !ABSENT_BEFORE.test(sentence.slice(index, index + CONTEXT_CHARS)),
+  );
 
 function cached<Value>(values: Map<string, Value>, key: string, find: () => Value): Value {
   if (!values.has(key)) values.set(key, find());
@@ -58,11 +78,11 @@ export class DepartedCode {
     const anchors = new Map<string, Anchor>();
     const isAnchored = (name: string): boolean => found.some(({ symbol }) => symbol && nameOf(symbol) === name);
     for (const sentence of prosePartsOf(text)) {
-      for (const [, path = ""] of sentence.matchAll(PATH)) {
+      for (const [, path = ""] of presentIn(sentence, PATH)) {
         const anchor = cached(this.#anchors, path, () => this.#goneFile(path));
         if (anchor) anchors.set(anchor.path, anchor);
       }
-      for (const { 0: name, index } of sentence.matchAll(NAME)) {
+      for (const { 0: name, index } of presentIn(sentence, NAME)) {
         const path = isAnchored(name) ? undefined : this.#formerFileOf(name, sentence.slice(index + name.length));
         if (path) anchors.set(`#${name}`, { ...this.#unseen(path), symbol: name });
       }

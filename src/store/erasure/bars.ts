@@ -47,14 +47,18 @@ export class Bars {
   }
 
   /** Only what is new to a memory counts, so one that shared the text with a purged memory can still be changed. */
-  refuse(next: Words, before: Words | undefined, { bySource }: { bySource: boolean }): void {
-    if (!this.#key) return;
+  bar(next: Words, before: Words | undefined, { bySource }: { bySource: boolean }): boolean {
+    if (!this.#key) return false;
     const had = new Set(before && sentencesIn(before));
-    const isBarred =
+    return (
       (bySource && next.key !== before?.key && this.hasSource(next.key)) ||
       (next.body !== before?.body && this.hasText(next.body)) ||
-      sentencesIn(next).some((sentence) => !had.has(sentence) && this.#has("sentence", sentence));
-    if (!isBarred) return;
+      sentencesIn(next).some((sentence) => !had.has(sentence) && this.#has("sentence", sentence))
+    );
+  }
+
+  refuse(next: Words, before: Words | undefined, options: { bySource: boolean }): void {
+    if (!this.bar(next, before, options)) return;
     const remedy = "Leave it out. Only the owner can save it again, with `kedge remember`.";
     throw new KedgeError("PURGED", "The owner purged this text, or its source, from the store.", remedy);
   }

@@ -19,7 +19,7 @@ import { readWitness } from "../../store/witness.ts";
 import { isStore } from "../import/formats/store.ts";
 import { type OnProgress, startStep } from "../progress.ts";
 import { convertFiles } from "./convert.ts";
-import { type Adoption, readAdoption, writeAdoption } from "./note.ts";
+import { type Adoption, carriesOn, readAdoption, writeAdoption } from "./note.ts";
 import { study } from "./study.ts";
 import { changedSincePreview, claimLedger, copyLedger } from "./take-ledger.ts";
 
@@ -46,8 +46,13 @@ export interface AdoptionPlace {
 const hasRows = (site: Site): boolean => !isUnmade(site) && readWitness(site.witness)?.tip.seq !== 0;
 
 /** The usual store while it is empty, and else a new one, whose name a second run finds again. */
-function newRoot({ source, usual, isNamed }: AdoptionPlace, snapshot: string): Site {
-  const isFree = (site: Site): boolean => !hasRows(site) || readAdoption(site)?.snapshot === snapshot;
+function newRoot(
+  { source, usual, isNamed }: AdoptionPlace,
+  snapshot: string,
+  ledger: Pick<Adoption, "rows" | "tip_chain">,
+): Site {
+  const isFree = (site: Site): boolean =>
+    !hasRows(site) || (readAdoption(site)?.snapshot === snapshot && carriesOn(site.root, ledger));
   const site =
     usual && (isNamed || isFree(usual))
       ? usual
@@ -101,14 +106,17 @@ async function finish(
   const row = { actor: OWNER, op: ADOPT_OP, path: "", content_sha256: "", extra };
   await storage.write((plan) => plan.nextSeq === rows + 1 && plan.record(row), { urgent: true });
   const workspace = new Workspace(storage, code);
-  await convertFiles(
+  const refused = await convertFiles(
     storage,
     workspace,
     adoption,
     startStep(onProgress, "Adopting files", counts.memories + counts.forgotten),
   ).finally(() => workspace.close({ keep: true }));
   writeAdoption(storage.site, { ...adoption, problems: [], applied: true });
-  return { ...adoption, applied: true };
+  const unforeseen = refused.filter(
+    ({ message }) => !adoption.problems.some((problem) => problem.message.startsWith(message.split(" ", 1)[0] ?? "")),
+  );
+  return { ...adoption, problems: [...adoption.problems, ...unforeseen], applied: true };
 }
 
 export async function adopt(place: AdoptionPlace, options: AdoptOptions): Promise<Adoption> {
@@ -132,14 +140,14 @@ export async function adopt(place: AdoptionPlace, options: AdoptOptions): Promis
   };
   const studied = study(source, screen);
   const { snapshot, counts, problems, survey } = studied;
-  const site = inPlace ? source : newRoot(place, snapshot);
   const { seq: rows, chain } = survey.walk.tip;
+  const ledger = { rows, tip_chain: rows > 0 ? chain : null };
+  const site = inPlace ? source : newRoot(place, snapshot, ledger);
   const where = { source: source.root, store: site.root, is_in_use: site.root === usual?.root, in_place: inPlace };
   const preview: Adoption = {
     ...where,
     snapshot,
-    rows,
-    tip_chain: rows > 0 ? chain : null,
+    ...ledger,
     counts,
     problems,
     applied: false,
@@ -155,7 +163,10 @@ export async function adopt(place: AdoptionPlace, options: AdoptOptions): Promis
   return use(site, async (storage) => {
     await storage.locked(async (lock) => {
       await storage.settle(lock);
-      if (!inPlace && storage.witness.tip.seq === 0) await copyLedger(storage, lock, studied);
+      if (carriesOn(site.root, ledger) && (inPlace || storage.witness.tip.seq > 0)) return;
+      if (storage.witness.tip.seq > 0)
+        throw new KedgeError("CONFLICT", `${site.root} was written to meanwhile.`, "Preview it again.");
+      await copyLedger(storage, lock, studied);
     });
     return finish(storage, code, preview, onProgress);
   });

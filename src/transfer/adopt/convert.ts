@@ -1,4 +1,5 @@
 // Gives each memory file that the adopted ledger explains a revision in Kedge's form, at the path that it has.
+
 import type { Workspace } from "../../code/workspace.ts";
 import { sha256Hex } from "../../ledger/hash.ts";
 import { findRow } from "../../ledger/lookup.ts";
@@ -16,6 +17,7 @@ import { Scrubber, secretsInFile } from "../../store/scrub.ts";
 import type { Storage } from "../../store/storage.ts";
 import { type BrainMemory, mayHoldMemory, parseBrainMemory } from "../brain-memory.ts";
 import type { Adoption } from "./note.ts";
+import { notAMemory, type Problem } from "./study.ts";
 
 const BATCH_FILES = 2000;
 
@@ -26,13 +28,14 @@ interface Conversion extends BrainMemory {
   isKept: boolean;
 }
 
-/** The preview has named each file that is refused, and it stays a plain file. */
-function unlessRefused<Result>(work: () => Result): Result | undefined {
+/** A file that is refused stays a plain file. */
+function unlessRefused<Result>(path: string, refused: Problem[], work: () => Result): Result | undefined {
   try {
     return work();
   } catch (error) {
-    if (error instanceof KedgeError && error.exitCode === 2) return undefined;
-    throw error;
+    if (!(error instanceof KedgeError) || error.exitCode !== 2) throw error;
+    refused.push(notAMemory(path, error));
+    return undefined;
   }
 }
 
@@ -46,7 +49,8 @@ async function prepare(
 ): Promise<Conversion | undefined> {
   const bytes = mayHoldMemory(file.path) && isWritable(file.path) && readStoreFile(source, file.path);
   if (!(bytes instanceof Buffer) || sha256Hex(bytes) !== file.hash) return undefined;
-  const memory = unlessRefused(() => parseBrainMemory(bytes, store, file.path));
+  // The preview has named each of these.
+  const memory = unlessRefused(file.path, [], () => parseBrainMemory(bytes, store, file.path));
   if (!memory) return undefined;
   const { title = "", body } = memory.request;
   const anchors = await workspace.anchorOld(`${title}\n\n${body}`.trimStart(), []);
@@ -110,7 +114,8 @@ export async function convertFiles(
   workspace: Workspace,
   { source, rows }: Adoption,
   advance: () => void,
-): Promise<void> {
+): Promise<Problem[]> {
+  const refused: Problem[] = [];
   const store = fingerprintOf(storage.site.root);
   const sql = `SELECT * FROM files WHERE path > ? AND id IS NULL AND seq <= ? AND change_id IS NULL ORDER BY path LIMIT ${BATCH_FILES}`;
   const after = (path = ""): Promise<FileEntry[]> => storage.read(() => storage.catalog.db.all(sql, path, rows));
@@ -125,9 +130,12 @@ export async function convertFiles(
       (plan) => {
         const memories = new MemoryPlan(storage, plan, { origin: "imported" });
         for (const conversion of conversions)
-          unlessRefused(() => plan.attempt(() => planConversion(memories, store, conversion)));
+          unlessRefused(conversion.file.path, refused, () =>
+            plan.attempt(() => planConversion(memories, store, conversion)),
+          );
       },
       { urgent: true },
     );
   }
+  return refused;
 }

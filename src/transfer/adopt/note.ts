@@ -1,8 +1,10 @@
 // What a store's machine remembers of its adoption.
+
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { readIfPresent, replaceFile } from "../../ledger/durable.ts";
 import { readHead } from "../../ledger/published.ts";
+import { walkLedger } from "../../ledger/walk.ts";
 import { KedgeError, systemCode } from "../../model/errors.ts";
 import { PRIVATE_FOLDER } from "../../store/home.ts";
 import type { Site } from "../../store/site.ts";
@@ -30,6 +32,23 @@ export const readAdoption = (site: Site): AdoptionNote | undefined =>
 export function writeAdoption(site: Site, note: AdoptionNote): void {
   mkdirSync(site.state, PRIVATE_FOLDER);
   replaceFile(noteFile(site), JSON.stringify(note));
+}
+
+/** Whether a store's ledger is that of the source, or goes on from it. */
+export function carriesOn(root: string, { rows, tip_chain }: Pick<Adoption, "rows" | "tip_chain">): boolean {
+  let isSame = rows === 0;
+  walkLedger(root, {
+    visit({ seq, chain }) {
+      if (seq === rows) isSame = chain === tip_chain;
+    },
+  });
+  return isSame;
+}
+
+/** The store's adoption, unless that was interrupted before it had changed anything. */
+export function standingAdoption(site: Site): AdoptionNote | undefined {
+  const note = readAdoption(site);
+  return note && (note.applied || carriesOn(site.root, note)) ? note : undefined;
 }
 
 /** How many rows the other tool has added to a source that was adopted into another root. */

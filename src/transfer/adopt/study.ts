@@ -1,4 +1,5 @@
 // What another tool's store holds, and what is wrong with it. It only reads.
+
 import { createHash } from "node:crypto";
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
@@ -19,6 +20,7 @@ import { sessionIdOf } from "../../store/session-frames.ts";
 import type { Site } from "../../store/site.ts";
 import { mayHoldMemory, parseBrainMemory } from "../brain-memory.ts";
 import { hashFile, isDerived, obstacleToCarrying } from "../carried-files.ts";
+import { secretsInRow } from "../secrets.ts";
 
 export interface Problem {
   message: string;
@@ -74,23 +76,25 @@ function breachesOf(survey: Survey): Problem[] {
   });
 }
 
-const textsIn = (value: unknown): string[] =>
-  typeof value === "object" && value ? Object.values(value).flatMap(textsIn) : typeof value === "string" ? [value] : [];
-
 /** A row can be neither redacted nor erased, so a ledger that holds a secret cannot be carried on. */
 function secretRows(root: string, { redact }: Screen): Problem[] {
   const problems: Problem[] = [];
   const effect = "Use `kedge import` instead, which takes the memories and leaves the ledger.";
   walkLedger(root, {
     visit({ seq, payload }) {
-      const { actor, path, extra } = tryParseRow(payload) ?? {};
-      const { kinds } = redact(textsIn([actor, path, extra]).join("\n"));
+      const kinds = secretsInRow(redact, tryParseRow(payload));
       if (kinds.length > 0)
         problems.push({ message: `Row ${seq} holds a secret (${kinds.join(", ")}).`, effect, blocks: true });
     },
   });
   return problems;
 }
+
+export const notAMemory = (path: string, { message }: KedgeError): Problem => ({
+  message: `${path} cannot become a memory. ${message}`,
+  effect: "It stays a plain file on the ledger, and is not served.",
+  blocks: false,
+});
 
 /** Counts the files that the ledger explains, and returns the paths of those that become memories. */
 function tallyFiles({ survey, counts, problems }: Study, screen: Screen): Set<string> {
@@ -111,8 +115,7 @@ function tallyFiles({ survey, counts, problems }: Study, screen: Screen): Set<st
       }
     } catch (error) {
       if (!(error instanceof KedgeError)) throw error;
-      const effect = "It stays a plain file on the ledger, and is not served.";
-      problems.push({ message: `${path} cannot become a memory. ${error.message}`, effect, blocks: false });
+      problems.push(notAMemory(path, error));
     }
     counts[!memories.has(path) ? "other_files" : fate === "live" ? "memories" : "forgotten"]++;
   }

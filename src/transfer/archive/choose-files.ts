@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { sha256Hex } from "../../ledger/hash.ts";
 import type { LeftOut } from "../../model/transfer-schemas.ts";
 import { IRREGULAR, listFiles, readStoreFile } from "../../store/files.ts";
@@ -5,8 +7,9 @@ import { isWritable } from "../../store/paths.ts";
 import { sessionIdOf } from "../../store/session-frames.ts";
 import type { Storage } from "../../store/storage.ts";
 import { transcriptNamed } from "../../store/transcripts/entries.ts";
-import { isDerived, obstacleToCarrying } from "../carried-files.ts";
+import { isDerived, isLedgerFile, obstacleToCarrying } from "../carried-files.ts";
 import { storedFiles } from "./inventory.ts";
+import type { PurgedText } from "./purged-text.ts";
 
 export interface ChosenFiles {
   /** Those that a restore could not make again from the revisions. */
@@ -29,11 +32,11 @@ function isOwnRecord({ catalog: { db } }: Storage, path: string): boolean {
     : path.startsWith("dreams/") && db.get("SELECT 1 FROM dreams WHERE path = ?", path));
 }
 
-/** `saved` are the hashes of the revisions that the archive holds, and `purged` those of text that must not be in it. */
+/** `saved` are the hashes of the revisions that the archive holds. */
 export function chooseFiles(
   storage: Storage,
   saved: Set<string>,
-  purged: Set<string>,
+  purged: PurgedText,
   advance: () => void,
 ): ChosenFiles {
   const { root } = storage.site;
@@ -41,10 +44,10 @@ export function chooseFiles(
   const chosen: ChosenFiles = { carried: [], absent: [], leftOut: [] };
   const leaveOut = (path: string, reason: string): void =>
     void chosen.leftOut.push({ what: storage.redact(path).text, reason });
-  const carry = (path: string, isExplained: boolean): boolean => {
-    const obstacle = obstacleToCarrying(root, path, isExplained ? undefined : storage.redact);
-    const reason =
-      obstacle ?? (purged.size > 0 && purged.has(hashAt(root, path) ?? "") && "It holds text that was purged.");
+  const carry = (path: string, isKedges: boolean): boolean => {
+    const obstacle = obstacleToCarrying(root, path, isKedges ? undefined : storage.redact);
+    const bytes = obstacle || isKedges || isLedgerFile(path) ? undefined : readFileSync(join(root, path));
+    const reason = obstacle ?? (bytes && purged.isIn(bytes) && "It holds text that was purged.");
     if (reason) leaveOut(path, reason);
     else chosen.carried.push(path);
     return !reason;
@@ -58,7 +61,7 @@ export function chooseFiles(
     const isMadeAgain = saved.has(hash) && isWritable(path) && !file.change_id;
     if (isIntact && isMadeAgain) continue;
     if (file.purged && isThere && !isIntact) leaveOut(path, "It lies where a purged memory was.");
-    else if (!(isThere && carry(path, isIntact)) && isMadeAgain) chosen.absent.push(path);
+    else if (!(isThere && carry(path, isIntact && saved.has(hash))) && isMadeAgain) chosen.absent.push(path);
   }
   for (const path of [...files].sort()) if (!isDerived(path)) carry(path, isOwnRecord(storage, path));
   return chosen;

@@ -2,19 +2,23 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { basename, join } from "node:path";
 import { type PassThrough, Readable } from "node:stream";
+import { tryParseRow } from "../../ledger/row.ts";
 import { isReadOnlyFailure, KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { plural } from "../../model/text.ts";
 import type { Integrity, LeftOut } from "../../model/transfer-schemas.ts";
 import { auditLedger } from "../../store/audit.ts";
 import { isErasing } from "../../store/erasure/note.ts";
+import { parseMemory } from "../../store/memory-file.ts";
 import type { Storage } from "../../store/storage.ts";
-import { isUnchanged } from "../../store/witness.ts";
+import { isForeign, isUnchanged } from "../../store/witness.ts";
 import { checkOutput, inChunks, writeOutput } from "../output.ts";
 import { type OnProgress, startStep } from "../progress.ts";
+import { holdsSecret, secretsInRow } from "../secrets.ts";
 import { chooseFiles } from "./choose-files.ts";
-import { type LedgerState, NamedRevisions, type NeededKey, neededKeys, purgedHashes, stateOf } from "./inventory.ts";
-import { ARCHIVE_VERSION, CONTENTS, digestOf, REVISIONS, revisionLine, STORE } from "./layout.ts";
+import { type LedgerState, NamedRevisions, type NeededKey, neededKeys, stateOf } from "./inventory.ts";
+import { ALWAYS_LEFT_OUT, ARCHIVE_VERSION, CONTENTS, digestOf, REVISIONS, revisionLine, STORE } from "./layout.ts";
+import { PurgedText } from "./purged-text.ts";
 
 export interface ArchiveOptions {
   /** Replace a file that is not an earlier archive. */
@@ -29,17 +33,13 @@ export interface Archived extends LedgerState {
   digest: string;
   left_out: LeftOut[];
   needs: NeededKey[];
+  /** Memories, and other tools' rows, that hold a secret and cannot be left out. */
+  secrets: string[];
 }
 
 type Content = () => Iterable<Buffer> | AsyncIterable<Buffer>;
 
 const READ_TOGETHER = 100;
-
-const ALWAYS_LEFT_OUT: LeftOut[] = [
-  { what: "keys", reason: "They stay on this machine, and so does any hub token." },
-  { what: "index", reason: "The search index, verdicts, vectors and code map are derived, and are built again." },
-  { what: "state", reason: "Settings, usage counts, capture's progress and hub membership are this machine's." },
-];
 
 /** The name of a zip's first entry follows a header of 30 bytes. */
 const IS_ARCHIVE = new RegExp(`^PK.{28}${REVISIONS}`, "s");
@@ -79,18 +79,25 @@ async function writeArchive(
     );
   }
   const named = new NamedRevisions(witness);
+  const secrets = new Set<string>();
   const seeRow = startStep(onProgress, "Checking rows", witness.tip.seq, tick);
   auditLedger(site, witness, {
     visit(frame) {
       seeRow();
       named.see(frame);
+      const isSecret =
+        isForeign(witness, frame.seq) && secretsInRow(storage.redact, tryParseRow(frame.payload)).length > 0;
+      if (isSecret) secrets.add(`row ${frame.seq}`);
     },
   });
-  const purged = purgedHashes(storage);
+  const purged = new PurgedText(storage);
   const seeRevision = startStep(onProgress, "Checking revisions", named.seqs.size, tick);
   const isSaved = (hash: string): boolean => {
     seeRevision();
-    return !purged.has(hash) && revisions.read(hash) !== undefined;
+    const content = purged.hashes.has(hash) ? undefined : revisions.read(hash);
+    const memory = content && parseMemory(content);
+    if (memory && holdsSecret(storage.redact, memory)) secrets.add(memory.id);
+    return content !== undefined;
   };
   const saved = new Set(revisions.atRest(() => [...named.seqs.keys()].filter(isSaved)));
   const state = stateOf(storage);
@@ -104,7 +111,7 @@ async function writeArchive(
     const message = `The store has over ${plural(LIMITS.archiveEntries, "file")} that are not its memories' revisions.`;
     throw new KedgeError("TOO_LARGE", message, "Resolve its outside changes, or purge expired transcripts.");
   }
-  const lost = [...named.required].filter((hash) => !saved.has(hash) && !purged.has(hash));
+  const lost = [...named.required].filter((hash) => !saved.has(hash) && !purged.hashes.has(hash));
   const integrity: Integrity = {
     ...state,
     foreign_rows: witness.foreign,
@@ -115,6 +122,7 @@ async function writeArchive(
   const lostNote = { what: plural(lost.length, "revision"), reason: "The store no longer has their text." };
   const left_out = [...ALWAYS_LEFT_OUT, ...(lost.length > 0 ? [lostNote] : []), ...leftOut];
   const needs = neededKeys(storage, site);
+  const stated = { left_out, needs: needs.map(({ file, purpose }) => ({ key: basename(file), purpose })), integrity };
 
   const hashed = (name: string, content: Content): [string, Content] => [
     name,
@@ -142,8 +150,7 @@ async function writeArchive(
     }
   }
   function* contents(): Generator<Buffer> {
-    const keys = needs.map(({ file, purpose }) => ({ key: basename(file), purpose }));
-    const fields = { kedge_archive: ARCHIVE_VERSION, digest: digestOf(integrity), left_out, needs: keys, integrity };
+    const fields = { kedge_archive: ARCHIVE_VERSION, digest: digestOf(stated), ...stated };
     yield Buffer.from(`${JSON.stringify(fields, null, 2)}\n`);
   }
   const zip = await zipOf([
@@ -154,7 +161,15 @@ async function writeArchive(
   await writeOutput(file, zip, () => {
     if (!isUnchanged(site.root, witness)) throw changedMeanwhile();
   });
-  return { path: file, version: ARCHIVE_VERSION, digest: digestOf(integrity), ...state, left_out, needs };
+  return {
+    path: file,
+    version: ARCHIVE_VERSION,
+    digest: digestOf(stated),
+    ...state,
+    left_out,
+    needs,
+    secrets: [...secrets],
+  };
 }
 
 const changedMeanwhile = (): KedgeError =>

@@ -6,11 +6,12 @@ import type { Integrity } from "../../model/transfer-schemas.ts";
 import { isMemoryId } from "../../model/vocabulary.ts";
 import type { FileEntry } from "../../store/catalog.ts";
 import { hashesIn } from "../../store/erasure/remains.ts";
-import { rowsAbout } from "../../store/history.ts";
+
 import { keyFile } from "../../store/keys.ts";
 import type { Site } from "../../store/site.ts";
 import type { Storage } from "../../store/storage.ts";
-import { transcriptsWhere } from "../../store/transcripts/entries.ts";
+import { salvageBody } from "../../store/transcripts/body.ts";
+import { type TranscriptEntry, transcriptsWhere } from "../../store/transcripts/entries.ts";
 import { keyName } from "../../store/transcripts/turns.ts";
 import { isForeign, type Witness } from "../../store/witness.ts";
 
@@ -66,16 +67,6 @@ export function stateOf(storage: Storage): LedgerState {
   };
 }
 
-/** The hashes of all that purges have erased. */
-export function purgedHashes(storage: Storage): Set<string> {
-  const entries = storage.catalog.memories({ isolated: false }, "m.purged");
-  const hashes = new Set(entries.flatMap((entry) => hashesIn(rowsAbout(storage, entry).map(({ row }) => row))));
-  const sql = "SELECT hash FROM files WHERE hash IN (SELECT value FROM json_each(?))";
-  for (const { hash } of storage.catalog.db.all<{ hash: string }>(sql, JSON.stringify([...hashes])))
-    hashes.delete(hash);
-  return hashes;
-}
-
 /** Every path that the ledger knows, a page at a time. */
 export function* storedFiles({ catalog }: Storage): Generator<StoredFile> {
   const sql = `SELECT f.*, (SELECT purged FROM memories WHERE id = f.id) AS purged FROM files f
@@ -84,16 +75,21 @@ export function* storedFiles({ catalog }: Storage): Generator<StoredFile> {
     yield* page;
 }
 
-/** `site` is where the keys are, or would have to be put. */
-export function neededKeys(storage: Storage, site: Site): NeededKey[] {
+/** An adopted transcript is encrypted under the other tool's key, which was never a file. */
+const isOursToOpen = ({ site }: Storage, entry: TranscriptEntry): boolean =>
+  salvageBody(site.root, entry).bytes.includes(`"key_id":"${keyName(entry.id)}"`);
+
+/** `site` is where the keys are, or would have to be put. Only memories come with a merge. */
+export function neededKeys(storage: Storage, site: Site, isWhole = true): NeededKey[] {
   const { db } = storage.catalog;
-  const transcripts = transcriptsWhere(db, "classification = 'restricted' AND purged_ms IS NULL ORDER BY id");
-  const needs = [
-    ...(countOf(storage, "restricted") > 0 ? [["restricted", "to read the restricted memories"]] : []),
-    ...transcripts.map(({ id }) => [keyName(id), `to read the restricted transcript ${id}`]),
-    ...(db.get("SELECT 1 FROM bars")
-      ? [["erasure", "to know purged text again, and keep it from being saved anew"]]
-      : []),
-  ];
-  return needs.map(([name = "", purpose = ""]) => ({ file: keyFile(site, name), purpose }));
+  const need = (name: string, purpose: string): NeededKey => ({ file: keyFile(site, name), purpose });
+  const needs = countOf(storage, "restricted") > 0 ? [need("restricted", "to read the restricted memories")] : [];
+  if (!isWhole) return needs;
+  for (const entry of transcriptsWhere(db, "classification = 'restricted' AND purged_ms IS NULL ORDER BY id")) {
+    if (isOursToOpen(storage, entry))
+      needs.push(need(keyName(entry.id), `to read the restricted transcript ${entry.id}`));
+  }
+  if (db.get("SELECT 1 FROM bars"))
+    needs.push(need("erasure", "to know purged text again, and keep it from being saved anew"));
+  return needs;
 }

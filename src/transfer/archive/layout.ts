@@ -3,7 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { canonicalJson } from "../../ledger/canonical.ts";
 import { sha256Hex } from "../../ledger/hash.ts";
 import { KedgeError } from "../../model/errors.ts";
-import type { Integrity } from "../../model/transfer-schemas.ts";
+import type { Contents, LeftOut } from "../../model/transfer-schemas.ts";
 
 /** Raised when an earlier Kedge would misread an archive. */
 export const ARCHIVE_VERSION = 1;
@@ -12,8 +12,15 @@ export const CONTENTS = "archive.json";
 export const REVISIONS = "revisions.jsonl";
 export const STORE = "store/";
 
-export const digestOf = (integrity: Partial<Integrity>): string =>
-  sha256Hex(canonicalJson(JSON.parse(JSON.stringify(integrity))));
+/** Of all that `archive.json` says of the archive. */
+export const digestOf = ({ integrity, left_out, needs }: Contents): string =>
+  sha256Hex(canonicalJson(JSON.parse(JSON.stringify({ integrity, left_out, needs }))));
+
+export const ALWAYS_LEFT_OUT: LeftOut[] = [
+  { what: "keys", reason: "They stay on the machine that exported it, and so does any hub token." },
+  { what: "index", reason: "The search index, verdicts, vectors and code map are derived, and are built again." },
+  { what: "state", reason: "Settings, usage counts, capture's progress and hub membership belong to a machine." },
+];
 
 export function revisionLine(hash: string, content: Buffer): string {
   const bytes = isUtf8(content) ? { text: content.toString() } : { base64: content.toString("base64") };

@@ -61,7 +61,10 @@ export class HistoryMerger {
     const head = this.#archive.storage.contentOf(theirs.hash, theirs.path);
     const memory = head && parseMemory(head);
     if (!memory) throw diverged("The archive lacks its latest text.");
-    this.#refuseClash(memory, ours);
+    this.#refuseClash(theirs.live ? memory : { ...memory, status: "forgotten" }, ours);
+    const saved = ours && this.#target.contentOf(ours.hash, ours.path);
+    const before = saved && parseMemory(saved);
+    this.#bars.refuse(memory, before, { bySource: false });
 
     const seqs = new Map(local.map(({ seq }, index) => [archived[index]?.seq, seq]));
     let path = ours?.path;
@@ -75,7 +78,7 @@ export class HistoryMerger {
       if (path && path !== row.path) this.#plan.move(row.actor, path, row.path, { id: theirs.id });
       if (!path && this.#plan.file(row.path)) throw diverged("Another file of this store has its path.");
       path = row.path;
-      seqs.set(seq, this.#replay(row, extra));
+      seqs.set(seq, this.#replay(row, extra, before));
     }
     return "behind";
   }
@@ -86,14 +89,17 @@ export class HistoryMerger {
     return { ...Object.fromEntries(kept), imported_from: this.#fingerprint, foreign_chain: chain };
   }
 
-  #replay(row: Row, extra: Record<string, Json>): number {
+  #replay(row: Row, extra: Record<string, Json>, before: Memory | undefined): number {
     const { actor, path, content_sha256: hash } = row;
     if (!PUTS.includes(row.op))
       return this.#plan.tombstone(actor, path, this.#target.redact(String(row.extra.reason ?? "")).text, extra);
     const content = this.#archive.storage.contentOf(hash, path);
-    // An earlier revision whose text is lost keeps its place in the history.
-    if (!content) return this.#plan.record({ actor, op: "put", path, content_sha256: hash, extra });
-    return this.#plan.put(actor, path, content, extra, parseMemory(content));
+    const memory = content && parseMemory(content);
+    // An earlier revision whose text is lost, or was purged here, keeps only its place in the history.
+    if (!content || (memory && this.#bars.bar(memory, before, { bySource: false }))) {
+      return this.#plan.record({ actor, op: "put", path, content_sha256: hash, extra });
+    }
+    return this.#plan.put(actor, path, content, extra, memory);
   }
 
   #refuseClash(stored: Memory, ours: MemoryEntry | undefined): void {
@@ -105,7 +111,5 @@ export class HistoryMerger {
     const isNewKey = stored.key !== undefined && stored.status === "active" && stored.key !== ours?.key;
     const [rival] = isNewKey ? target.catalog.memories({ isolated: false }, condition, stored.key, stored.id) : [];
     if (rival && !stored.supersedes?.includes(rival.id)) throw diverged(`Its key is that of ${rival.id} here.`);
-    const before = ours && target.contentOf(ours.hash, ours.path);
-    this.#bars.refuse(stored, before && parseMemory(before), { bySource: false });
   }
 }

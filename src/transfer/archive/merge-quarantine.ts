@@ -1,4 +1,5 @@
 // What was withheld in an archived store goes into this store's quarantine, whether or not it had been captured there.
+
 import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { replaceFile } from "../../ledger/durable.ts";
@@ -20,6 +21,7 @@ import {
   type ReviewEntry,
 } from "../../store/quarantine.ts";
 import type { Storage } from "../../store/storage.ts";
+import { PurgedText } from "./purged-text.ts";
 import type { Unpacked } from "./unpack.ts";
 
 /** `file` is where its bytes are in the unpacked store, if it has any. */
@@ -69,21 +71,41 @@ export function strangersIn({ storage }: Unpacked): Doubt[] {
   return [...new Map(doubts.map((doubt) => [doubt.source, doubt])).values()];
 }
 
-/** False if this store has had the same change already. `path` is that of the memory, if it is about one. */
-export function planDoubt(target: Storage, archive: Unpacked, plan: Plan, doubt: Doubt, path?: string): boolean {
-  const { db } = target.catalog;
-  const file = path === undefined ? undefined : plan.file(path);
-  const sql = "SELECT 1 FROM reviews WHERE source = ? AND hash IS ? AND expected IS ?";
-  if (db.get(sql, doubt.source, doubt.hash, file?.hash) || (path && target.catalog.file(path)?.change_id)) return false;
-  const change_id = nextChangeId(db, doubt.source);
-  checkFolder(target.site.root, folderOf(change_id));
-  plan.record(quarantineRow({ ...doubt, change_id }, file && path ? { ...file, path } : undefined));
-  plan.beforeRows.push(() => {
-    const bytes = bytesAt(archive.storage, doubt.file);
-    if (!bytes) return;
-    const folder = join(target.site.root, folderOf(change_id));
-    mkdirSync(folder, PRIVATE_FOLDER);
-    replaceFile(join(folder, `${safeName(target, doubt.file?.replace(/\.q$/, "") ?? "")}.q`), bytes);
-  });
-  return true;
+/** Puts the changes that waited in an archived store into this one's quarantine. */
+export class DoubtMerger {
+  readonly #target: Storage;
+  readonly #archive: Unpacked;
+  readonly #purged: PurgedText;
+
+  constructor(target: Storage, archive: Unpacked) {
+    this.#target = target;
+    this.#archive = archive;
+    this.#purged = new PurgedText(target);
+  }
+
+  /** Whether this store has had the same change, to the revision `expected` if one is given. */
+  hasHad({ source, hash }: Doubt, expected?: string): boolean {
+    const sql = "SELECT 1 FROM reviews WHERE source = ? AND hash IS ? AND expected IS coalesce(?, expected)";
+    return !!this.#target.catalog.db.get(sql, source, hash, expected);
+  }
+
+  /** False if it adds nothing. `path` is that of the memory, if it is about one. Purged text stays behind. */
+  plan(plan: Plan, doubt: Doubt, path?: string): boolean {
+    const { catalog, site } = this.#target;
+    const file = path === undefined ? undefined : plan.file(path);
+    if (this.hasHad(doubt, file?.hash) || (path && catalog.file(path)?.change_id)) return false;
+    const found = bytesAt(this.#archive.storage, doubt.file);
+    const isKept = found !== undefined && !this.#purged.isIn(found);
+    if (!isKept && !file) return false;
+    const change_id = nextChangeId(catalog.db, doubt.source);
+    checkFolder(site.root, folderOf(change_id));
+    plan.record(quarantineRow({ ...doubt, change_id }, file && path ? { ...file, path } : undefined));
+    const name = `${safeName(this.#target, doubt.file?.replace(/\.q$/, "") ?? "")}.q`;
+    const keep = (): void => {
+      mkdirSync(join(site.root, folderOf(change_id)), PRIVATE_FOLDER);
+      replaceFile(join(site.root, folderOf(change_id), name), bytesAt(this.#archive.storage, doubt.file) ?? "");
+    };
+    if (isKept) plan.beforeRows.push(keep);
+    return true;
+  }
 }

@@ -1,4 +1,5 @@
 // Restores into a store that has rows of its own. Chains are never merged, so it goes memory by memory.
+
 import { findRow } from "../../ledger/lookup.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
@@ -11,7 +12,8 @@ import type { Storage } from "../../store/storage.ts";
 import { type OnProgress, startStep } from "../progress.ts";
 import { storedFiles } from "./inventory.ts";
 import { HistoryMerger } from "./merge-history.ts";
-import { doubtAbout, planDoubt, strangersIn } from "./merge-quarantine.ts";
+import { planPurgeMarks } from "./merge-purges.ts";
+import { DoubtMerger, doubtAbout, strangersIn } from "./merge-quarantine.ts";
 import type { Unpacked } from "./unpack.ts";
 
 export interface Merged {
@@ -27,7 +29,14 @@ export interface Merged {
 const entryOf = ({ catalog }: Storage, id: string): MemoryEntry | undefined =>
   catalog.memories({ isolated: false }, "m.id = ?", id)[0];
 
-function planBatch(target: Storage, archive: Unpacked, plan: Plan, batch: MemoryEntry[], merged: Merged): void {
+function planBatch(
+  target: Storage,
+  archive: Unpacked,
+  plan: Plan,
+  batch: MemoryEntry[],
+  doubts: DoubtMerger,
+  merged: Merged,
+): void {
   const merger = new HistoryMerger(target, archive, plan);
   const purgedHere = idsPurgedHere(target.site);
   for (const theirs of batch) {
@@ -37,8 +46,11 @@ function planBatch(target: Storage, archive: Unpacked, plan: Plan, batch: Memory
       if (ours ? ours.purged : purgedHere.has(id)) throw new KedgeError("PURGED", `${id} was purged.`, "");
       const isNews = plan.attempt(() => {
         const stood = merger.merge(theirs, ours);
-        const doubt = stood !== "ahead" && doubtAbout(archive, theirs);
-        return (doubt && planDoubt(target, archive, plan, doubt, theirs.path)) || stood === "behind";
+        const doubt = doubtAbout(archive, theirs);
+        if (stood !== "ahead") return (doubt && doubts.plan(plan, doubt, theirs.path)) || stood === "behind";
+        const reason = "It was made to an earlier revision than this store has.";
+        if (doubt && !doubts.hasHad(doubt)) merged.left_out.push({ what: `An outside change to ${id}`, reason });
+        return false;
       });
       merged[isNews ? "restored" : "unchanged"]++;
     } catch (error) {
@@ -69,20 +81,28 @@ function planOtherFiles(target: Storage, archive: Unpacked, plan: Plan, merged: 
       }
     }
   }
-  for (const stranger of strangersIn(archive)) planDoubt(target, archive, plan, stranger);
 }
 
 /** What belongs to the archive's own chain, and is not on this one too. */
 function unmergeable(target: Storage, { storage }: Unpacked): LeftOut[] {
-  const tables = { transcript: "SELECT id FROM transcripts", dream: "SELECT dream_id AS id FROM dreams" };
+  const tables = {
+    transcript: "SELECT id FROM transcripts",
+    dream: "SELECT dream_id AS id FROM dreams",
+    "fingerprint of purged text": "SELECT bar AS id FROM bars",
+  };
   return Object.entries(tables).flatMap(([what, sql]) => {
     const here = new Set(target.catalog.db.all<{ id: string }>(sql).map(({ id }) => id));
     const count = storage.catalog.db.all<{ id: string }>(sql).filter(({ id }) => !here.has(id)).length;
-    return count > 0 ? { what: plural(count, what), reason: "Only a restore into an empty store brings these." } : [];
+    return count > 0
+      ? {
+          what: plural(count, what, what.replace(/\w+/, "$&s")),
+          reason: "Only a restore into an empty store brings these.",
+        }
+      : [];
   });
 }
 
-/** Each memory is one commit's work, so after an interruption the same restore goes on. Purges are the caller's. */
+/** Each memory is one commit's work, so after an interruption the same restore goes on. Purging what this store has is the caller's. */
 export async function merge(
   target: Storage,
   archive: Unpacked,
@@ -101,11 +121,17 @@ export async function merge(
       { dryRun },
     );
   };
-  await write((plan, next) => planOtherFiles(target, archive, plan, next));
+  const doubts = await target.read(() => new DoubtMerger(target, archive));
+  await write((plan, next) => {
+    planOtherFiles(target, archive, plan, next);
+    for (const stranger of strangersIn(archive)) doubts.plan(plan, stranger);
+  });
   const advance = startStep(onProgress, dryRun ? "Comparing memories" : "Restoring memories", archive.state.memories);
   for (const batch of archive.storage.catalog.pagesOfMemories({ isolated: false }, "NOT m.purged")) {
-    await write((plan, next) => planBatch(target, archive, plan, batch, next));
+    await write((plan, next) => planBatch(target, archive, plan, batch, doubts, next));
     batch.forEach(advance);
   }
+  // Last, as an erasure also takes the unpacked archive.
+  if (!dryRun) await write((plan) => planPurgeMarks(target, archive, plan));
   return merged;
 }

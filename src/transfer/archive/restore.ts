@@ -4,6 +4,7 @@ import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { createRedactor } from "../../model/redaction/redact.ts";
 import { plural } from "../../model/text.ts";
+import type { LeftOut } from "../../model/transfer-schemas.ts";
 import { unpackingFolder } from "../../store/arrival.ts";
 import { ensureStore } from "../../store/create.ts";
 import { idsPurgedHere, notePurged } from "../../store/erasure/note.ts";
@@ -19,6 +20,7 @@ import { readWitness } from "../../store/witness.ts";
 import type { OnProgress } from "../progress.ts";
 import { install } from "./install.ts";
 import { type LedgerState, type NeededKey, neededKeys } from "./inventory.ts";
+import { ALWAYS_LEFT_OUT } from "./layout.ts";
 import { type Merged, merge } from "./merge.ts";
 import { type Unpacked, unpack } from "./unpack.ts";
 import { ArchiveZip } from "./zip.ts";
@@ -31,6 +33,8 @@ export interface Restored extends Merged {
   /** Null for an archive that lacks its integrity state. */
   digest: string | null;
   archive: LedgerState;
+  /** What the export could not take, besides keys, derived data and a machine's state. */
+  archive_left_out: LeftOut[];
   /** Memories of this store that the archive has purged. */
   purges: string[];
   /** Memories that hold what this machine takes for a secret. They come back as they are, to be purged. */
@@ -92,9 +96,11 @@ async function foresee(target: Storage, archive: Unpacked, onProgress: OnProgres
     digest: (hasIntegrity && contents.digest) || null,
     archive: state,
     ...(isEmpty ? whole : await merge(target, archive, true, onProgress)),
+    archive_left_out:
+      contents.left_out?.filter(({ what }) => !ALWAYS_LEFT_OUT.some((always) => always.what === what)) ?? [],
     purges: state.purged.filter((id) => isLive(target, id)),
     secrets,
-    needs: neededKeys(archive.storage, site).filter(({ file }) => !existsSync(file)),
+    needs: neededKeys(archive.storage, site, isEmpty).filter(({ file }) => !existsSync(file)),
     witnessed_rows,
   };
 }
@@ -135,12 +141,13 @@ async function purgeAll(target: Storage, ids: string[], reason: string): Promise
 async function apply(target: Storage, archive: Unpacked, preview: Restored, onProgress: OnProgress): Promise<Restored> {
   const isWhole = preview.mode === "whole";
   if (isWhole) await install(target, archive, new Set(preview.stay_purged), onProgress);
+
   const restored = isWhole ? preview : { ...preview, ...(await merge(target, archive, false, onProgress)) };
   await target.locked(async () => notePurged(target.site, archive.state.purged));
   await archive.storage.close();
   const due = await target.read(() => [...idsPurgedHere(target.site)].filter((id) => isLive(target, id)));
   await purgeAll(target, due, "restore");
-  return restored;
+  return { ...restored, needs: restored.needs.filter(({ file }) => !existsSync(file)) };
 }
 
 /** Checks the whole archive, and all that it would do, before it writes to the store. */

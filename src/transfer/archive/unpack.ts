@@ -1,4 +1,5 @@
 // Unpacks an archive into a store of its own, apart from the one to be restored, and checks all of it there.
+
 import { createWriteStream, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -15,14 +16,15 @@ import { checkManifest } from "../../store/manifest.ts";
 import { parseMemory } from "../../store/memory-file.ts";
 import { tooNew } from "../../store/migrate.ts";
 import { isWritable } from "../../store/paths.ts";
-import { isRestricted } from "../../store/restricted.ts";
 import type { Site } from "../../store/site.ts";
 import { Storage } from "../../store/storage.ts";
 import { witnessAt, writeWitness } from "../../store/witness.ts";
 import { readLines } from "../lines.ts";
 import { type OnProgress, startStep } from "../progress.ts";
-import { type LedgerState, NamedRevisions, purgedHashes, stateOf, storedFiles } from "./inventory.ts";
+import { holdsSecret } from "../secrets.ts";
+import { type LedgerState, NamedRevisions, stateOf, storedFiles } from "./inventory.ts";
 import { ARCHIVE_VERSION, badArchive, CONTENTS, digestOf, parseRevisionLine, REVISIONS, STORE } from "./layout.ts";
+import { PurgedText } from "./purged-text.ts";
 import type { ArchiveZip } from "./zip.ts";
 
 /** A file of 1 MiB, with every byte escaped. */
@@ -37,7 +39,7 @@ export interface Unpacked {
   hasIntegrity: boolean;
   state: LedgerState;
   absent: Set<string>;
-  lost: Set<string>;
+
   /** The memories that hold what this machine takes for a secret. */
   secrets: string[];
 }
@@ -94,12 +96,7 @@ async function saveRevisions(
       if (seq === undefined) throw refuse("no row of the ledger names");
       const memory = parseMemory(revision.content);
       if (memory && !storedMemorySchema.safeParse(memory).success) throw refuse("is not a well-formed memory");
-      if (
-        memory &&
-        !isRestricted(memory) &&
-        redact([memory.title, memory.body, ...memory.tags].join("\n")).kinds.length > 0
-      )
-        secrets.add(memory.id);
+      if (memory && holdsSecret(redact, memory)) secrets.add(memory.id);
       named.required.delete(revision.hash);
       batch.push({ ...revision, seq });
       batchBytes += revision.content.length;
@@ -145,12 +142,8 @@ function checkLedger(site: Site, { integrity = {} }: Contents, onProgress: OnPro
 }
 
 /** Quarantine and purges are read from the rows, so nothing that `archive.json` says or lacks can lift one. */
-function checkState(
-  storage: Storage,
-  { integrity = {} }: Contents,
-  missing: Set<string>,
-): Pick<Unpacked, "state" | "lost"> {
-  const purged = purgedHashes(storage);
+function checkState(storage: Storage, { integrity = {} }: Contents, missing: Set<string>): LedgerState {
+  const purged = new PurgedText(storage).hashes;
   if ([...purged].some((hash) => storage.revisions.read(hash)))
     throw badArchive("holds the text of a memory that its ledger says was purged");
   for (const { id, path } of storedFiles(storage))
@@ -162,7 +155,7 @@ function checkState(
     if (stated !== undefined && !isDeepStrictEqual(stated, found))
       throw badArchive(`states a "${field}" that its ledger and revisions do not bear out`);
   }
-  return { state, lost: new Set(lost) };
+  return state;
 }
 
 /** `folder` is empty, and is the caller's to remove once it has closed the storage. */
@@ -174,9 +167,9 @@ export async function unpack(
   onProgress: OnProgress,
 ): Promise<Unpacked> {
   const contents = await readContents(zip);
-  const { kedge_archive, integrity = {}, digest } = contents;
-  const isWhole = integritySchema.safeParse(integrity).success && digest !== undefined;
-  if (isWhole && digest !== digestOf(integrity))
+  const { kedge_archive, integrity = {}, digest, left_out, needs } = contents;
+  const isWhole = integritySchema.safeParse(integrity).success && !!digest && !!left_out && !!needs;
+  if (isWhole && digest !== digestOf(contents))
     throw badArchive(`has an ${CONTENTS} that was changed after it was written`);
 
   const site: Site = {
@@ -200,7 +193,7 @@ export async function unpack(
     );
     checkEntries(zip, integrity.entries);
     startStep(onProgress, "Replaying the ledger");
-    const checked = await storage
+    const state = await storage
       .read(() => checkState(storage, contents, named.required))
       .catch((error) => {
         throw ["INTERNAL", "LEDGER_DAMAGED"].includes(systemCode(error))
@@ -208,7 +201,7 @@ export async function unpack(
           : error;
       });
     const hasIntegrity = isWhole && kedge_archive !== undefined && kedge_archive >= 1;
-    return { storage, contents, hasIntegrity, ...checked, absent: new Set(integrity.absent_files), secrets };
+    return { storage, contents, hasIntegrity, state, absent: new Set(integrity.absent_files), secrets };
   } catch (error) {
     await storage.close();
     throw error;

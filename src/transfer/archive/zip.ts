@@ -11,7 +11,6 @@ import { badArchive, CONTENTS, REVISIONS, STORE } from "./layout.ts";
 
 const FILE_TYPE = 0o170000;
 const [PLAIN_FILE, FOLDER] = [0o100000, 0o040000];
-const NAME_BYTES = 1024;
 
 const quoted = (name: string): string => JSON.stringify(shorten(oneLine(name), 100));
 
@@ -27,8 +26,7 @@ function checkEntry(entry: Entry): void {
   if (entry.isEncrypted()) throw badArchive("is encrypted with a password");
   if (name.endsWith("/")) return;
   const path = name.slice(STORE.length);
-  const isStoreFile =
-    name.startsWith(STORE) && !faultInName(path) && !isDerived(path) && entry.fileNameLength <= NAME_BYTES;
+  const isStoreFile = name.startsWith(STORE) && !faultInName(path) && !isDerived(path);
   if (!isStoreFile && name !== CONTENTS && name !== REVISIONS) {
     const remedy = "If this is a zip of a store's folder, unpack it, and see `kedge accept` or `kedge adopt`.";
     throw new KedgeError("ARCHIVE_INVALID", `The zip holds ${quoted(name)}, which no archive of Kedge's does.`, remedy);

@@ -19,6 +19,8 @@ export const textOf = (...values: unknown[]): string | undefined =>
 export const timeOf = (...values: unknown[]): string | number | undefined =>
   values.find((value) => textOf(value) || (typeof value === "number" && value > 0)) as string | number | undefined;
 
+export const idOf = (value: unknown): string | undefined => (typeof value === "number" ? String(value) : textOf(value));
+
 export const agentOf = (value: unknown): string | undefined =>
   agentName.safeParse(
     textOf(value)

@@ -7,6 +7,8 @@ export interface Past extends Omit<Provenance, "format"> {
   /** Its id in another Kedge store, and its anchors there. Without those it is anchored to today's code. */
   id?: string | undefined;
   anchors?: Anchor[] | undefined;
+  /** The key of the note that it is one part of. */
+  partOf?: string | undefined;
   /** The files that its writer worked on. */
   touched?: string[] | undefined;
   /** The name of the project's folder on the machine where it was written. */
@@ -26,6 +28,13 @@ export interface Skip {
   /** Completes "Skipped 3: …". */
   skip: string;
   count?: number;
+  /** The store has it, as the memory with this id if that is known, or had it. */
+  duplicate?: string | true;
+}
+
+/** Follows the items of a note, so that what it no longer says can be forgotten. */
+export interface Sweep {
+  noteKey: string;
 }
 
 /** One thing in a source. A `KedgeError` from `read` refuses it alone. */
@@ -35,7 +44,7 @@ export interface Item {
   line?: number | undefined;
   /** How far into the file it ends. */
   end?: number;
-  read(): Incoming | Skip;
+  read(): Incoming | Skip | Sweep;
 }
 
 export interface Format {
@@ -50,3 +59,8 @@ export const EMPTY: Skip = { skip: "no text" };
 export const OTHER_PROJECT: Skip = { skip: "another project's" };
 
 export const skipped = (at: string, skip: string, count = 1): Item => ({ at, read: () => ({ skip, count }) });
+
+/** Reads an item that was already found to be bad. */
+export const failing = (error: unknown) => (): never => {
+  throw error;
+};

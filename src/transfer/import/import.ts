@@ -8,7 +8,7 @@ import { Scrubber } from "../../store/scrub.ts";
 import type { Storage } from "../../store/storage.ts";
 import type { ImportSource } from "../lines.ts";
 import { anchorRecord } from "./anchor-record.ts";
-import type { Incoming, Item } from "./format.ts";
+import type { Incoming, Item, Sweep } from "./format.ts";
 import { planRecord } from "./plan-record.ts";
 import { formatOf } from "./recognise.ts";
 import {
@@ -22,6 +22,7 @@ import {
   type Imported,
 } from "./report.ts";
 import { type Machine, Source } from "./source.ts";
+import { planSweep } from "./sweep.ts";
 
 /** A batch shares its syncs, and other writers get their turn between batches. */
 const BATCH_RECORDS = 4000;
@@ -43,8 +44,10 @@ interface Importer {
   workspace: Workspace;
 }
 
-type Pending = Incoming & Pick<Item, "at" | "line">;
-type Anchored = Omit<Pending, "request"> & { request: AnchoredRequest; stale?: string | null | false };
+type Place = Pick<Item, "at" | "line">;
+type Pending = (Incoming | Sweep) & Place;
+type AnchoredItem = Omit<Incoming, "request"> & Place & { request: AnchoredRequest; stale?: string | null | false };
+type Anchored = AnchoredItem | (Sweep & Place);
 
 /** Anchoring reads and parses code, so it is done before the store is locked. */
 async function anchorBatch(
@@ -55,10 +58,14 @@ async function anchorBatch(
 ) {
   const byKey = await givenAnchorsByKey(
     storage,
-    batch.flatMap(({ request, past }) => (past ? [] : request)),
+    batch.flatMap((pending) => ("noteKey" in pending || pending.past ? [] : pending.request)),
   );
   const anchored: Anchored[] = [];
   for (const pending of batch) {
+    if ("noteKey" in pending) {
+      anchored.push(pending);
+      continue;
+    }
     const { request, past } = pending;
     try {
       if (past) {
@@ -74,7 +81,8 @@ async function anchorBatch(
   return anchored;
 }
 
-function planItem(memories: MemoryPlan, { at, request, past, stale }: Anchored, report: Imported): void {
+/** Returns the id of the memory that now stands for the item, if there is one. */
+function planItem(memories: MemoryPlan, { at, request, past, stale }: AnchoredItem, report: Imported): unknown {
   const scrub = new Scrubber(memories.storage);
   const planned = memories.plan.attempt(() =>
     past ? planRecord(memories, scrub, request, report.format, past) : planRemember(memories, request),
@@ -82,10 +90,12 @@ function planItem(memories: MemoryPlan, { at, request, past, stale }: Anchored, 
   countSecrets(report, past || "skip" in planned ? scrub.kinds : planned.redacted);
   if ("skip" in planned || planned.outcome === "unchanged") {
     countSkip(report, "skip" in planned ? planned : HELD);
-    return;
+    return "skip" in planned ? planned.duplicate : planned.id;
   }
   report.imported++;
+  if (planned.outcome === "updated") report.updated++;
   if (stale) countStale(report, { at, id: planned.id, title: planned.memory.title, reason: stale });
+  return planned.id;
 }
 
 /** Saves a source's records in order, a batch at a time. What the store already holds is skipped, so a rerun resumes. */
@@ -96,13 +106,16 @@ export async function importSource(
   { from, project, dryRun = false, onProgress }: ImportOptions,
 ): Promise<Imported> {
   const { storage } = importer;
-  const source = new Source(input, machine, project);
+  const redact = (text: string): string => storage.redact(text).text;
+  const source = new Source(input, machine, { project, redact });
   const format = formatOf(source, from);
   if (format.name === "store") ownerOnly(importer.caller, "read another store");
   const caller: Caller = importer.caller.agent === undefined ? { origin: "imported" } : importer.caller;
   let report = emptyReport(format.name);
   // A dry run commits nothing, so one plan must carry on for later records to meet earlier ones.
   let rehearsal: MemoryPlan | undefined;
+
+  const said = new Set<string>();
 
   const save = async (batch: Pending[]): Promise<void> => {
     const anchored = await anchorBatch(importer, machine.top, batch, report);
@@ -113,7 +126,13 @@ export async function importSource(
         const next = structuredClone(report);
         for (const item of anchored) {
           try {
-            planItem(memories, item, next);
+            if ("noteKey" in item) {
+              next.forgotten += memories.plan.attempt(() => planSweep(memories, item.noteKey, said));
+              said.clear();
+            } else {
+              const id = planItem(memories, item, next);
+              if (item.past?.partOf) said.add(String(id));
+            }
           } catch (error) {
             countRefusal(next, item, error);
           }
@@ -126,17 +145,20 @@ export async function importSource(
 
   let batch: Pending[] = [];
   let [seen, chars] = [0, 0];
+  let lastRefused: string | undefined;
   for await (const { at, line, end = 0, read } of format.read(source)) {
     seen++;
     try {
       const found = read();
       if ("skip" in found) countSkip(report, found);
-      else {
+      // A note that could not be read has not stopped saying anything.
+      else if (!("noteKey" in found && at === lastRefused)) {
         batch.push({ ...found, at, line });
-        chars += found.request.body.length;
+        chars += "request" in found ? found.request.body.length : 0;
       }
     } catch (error) {
       countRefusal(report, { at, line }, error);
+      lastRefused = at;
     }
     if (batch.length < BATCH_RECORDS && chars < BATCH_CHARS) continue;
     await save(batch);
@@ -144,5 +166,5 @@ export async function importSource(
     onProgress?.({ lines: line ?? seen, bytes: end });
   }
   await save(batch);
-  return finishReport({ ...report, project: source.taken ?? null }, (text) => storage.redact(text).text);
+  return finishReport({ ...report, project: source.taken ?? null }, redact);
 }

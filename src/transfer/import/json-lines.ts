@@ -1,10 +1,9 @@
+import { isUtf8 } from "node:buffer";
 import { LIMITS } from "../../model/limits.ts";
 import { readLines } from "../lines.ts";
 import { badRecord, type Fields } from "./fields.ts";
-import type { Item } from "./format.ts";
+import { failing, type Item } from "./format.ts";
 import type { Source } from "./source.ts";
-
-const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 const NOT_UTF8 = "It is not UTF-8: save the file as UTF-8.";
 
@@ -12,7 +11,7 @@ const NOT_UTF8 = "It is not UTF-8: save the file as UTF-8.";
 const LOOKALIKES: [sign: RegExp, cause: string][] = [
   [/\0/, NOT_UTF8],
   [/^\[|^\]$/, "It is a JSON array, not JSON Lines: convert the file with `jq -c '.[]'`."],
-  [/\}\s*\r\s*\{/, "Its lines end in a bare carriage return: save the file with LF or CRLF."],
+  [/\}[ \t]*\r\s*\{/, "Its lines end in a bare carriage return: save the file with LF or CRLF."],
   [/^\{.*\},$/, "It ends in a comma: remove that."],
   [/^(```|#|\/\/)/, "It is a comment or a Markdown fence: remove the line."],
   [/^\{$|^\},?$|^"[^"]*":/, "It is part of an object that spans lines: put each on one line, as `jq -c` does."],
@@ -27,14 +26,15 @@ function parseObject(text: string): Fields {
   throw badRecord(LOOKALIKES.find(([sign]) => sign.test(text))?.[1] ?? "It is not one JSON object on one line.");
 }
 
-/** The line's object, or why it has none. Undefined if it is blank. */
-function parseLine(bytes: Buffer | undefined): { fields: Fields } | { error: unknown } | undefined {
-  if (!bytes) return { error: badRecord(`It is over the limit of ${LIMITS.importLineBytes / 2 ** 20} MiB a line.`) };
+/** How to read each thing that a line holds. A blank one holds none, and a bad one is refused. */
+function readsOf(bytes: Buffer | undefined, itemsOf: (fields: Fields) => Item["read"][]): Item["read"][] {
   try {
-    const text = utf8.decode(bytes).trim();
-    return text ? { fields: parseObject(text) } : undefined;
+    if (!bytes) throw badRecord(`It is over the limit of ${LIMITS.importLineBytes / 2 ** 20} MiB a line.`);
+    if (!isUtf8(bytes)) throw badRecord(NOT_UTF8);
+    const text = bytes.toString().trim();
+    return text ? itemsOf(parseObject(text)) : [];
   } catch (error) {
-    return { error: error instanceof TypeError ? badRecord(NOT_UTF8) : error };
+    return [failing(error)];
   }
 }
 
@@ -45,13 +45,7 @@ export async function* readJsonLines(
 ): AsyncGenerator<Item> {
   for await (const lines of readLines(source.input, LIMITS.importLineBytes)) {
     for (const { number: line, bytes, end } of lines) {
-      const parsed = parseLine(bytes);
-      if (!parsed) continue;
-      const refuse = (): never => {
-        throw "error" in parsed && parsed.error;
-      };
-      for (const read of "fields" in parsed ? itemsOf(parsed.fields) : [refuse])
-        yield { at: `line ${line}`, line, end, read };
+      for (const read of readsOf(bytes, itemsOf)) yield { at: `line ${line}`, line, end, read };
     }
   }
 }

@@ -1,4 +1,5 @@
 // What the formats that are folders of Markdown have in common.
+
 import { type Dirent, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { sourceKey } from "../../capture/finding.ts";
@@ -9,8 +10,9 @@ import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { plural } from "../../model/text.ts";
 import { unreadable } from "../lines.ts";
-import { fieldsOf, incoming, textOf, timeOf } from "./fields.ts";
-import { type Incoming, type Item, type Skip, skipped } from "./format.ts";
+import { fieldsOf, incoming, textOf } from "./fields.ts";
+import { failing, type Incoming, type Item, type Skip, skipped } from "./format.ts";
+import { dateOfNote } from "./note-date.ts";
 import type { Source } from "./source.ts";
 
 export interface NoteFile {
@@ -21,8 +23,10 @@ export interface NoteFile {
   skip?: string | undefined;
 }
 
-/** One that is only a part of its file has no source of its own, and is known by its words. */
-export type ImportedNote = Omit<Note, "source"> & { source?: string };
+/** A file that is split sets `isPart` on all that it gives. A part is known by its words, and the rest by the file. */
+export type ImportedNote = Note & { isPart?: boolean };
+
+export const noteKeyOf = ({ source }: Note): string => sourceKey("note", source);
 
 export const isMarkdownName = (name: string): boolean => /\.(md|markdown)$/i.test(name);
 
@@ -70,10 +74,7 @@ export function itemsOfFile(file: NoteFile, split: (text: string) => Item["read"
   try {
     return split(readNoteFile(file.path, LIMITS.fileBytes)).map((read) => ({ at, read }));
   } catch (error) {
-    const read = (): never => {
-      throw error;
-    };
-    return [{ at, read }];
+    return [{ at, read: failing(error) }];
   }
 }
 
@@ -82,21 +83,13 @@ export function identityOf({ machine: { top } }: Source, { path }: NoteFile): st
   return (top !== undefined && pathWithin(top, path)) || path;
 }
 
-/** A note that states no date is dated by its file. */
 export function noteAsIncoming(note: ImportedNote, file: NoteFile, agent?: string): Incoming | Skip {
-  const { source, title, body, kind, tags, fields = {} } = note;
+  const { title, body, kind, tags, fields = {}, isPart } = note;
   const stated = { ...fields, ...fieldsOf(fields.metadata) };
-  const dates = ["created_at", "created", "date", "timestamp", "modified", "updated"].map((name) => stated[name]);
-  const created_at = timeOf(...dates) ?? modifiedAt(file);
-  const session = textOf(stated.originSessionId);
+  const [noteKey, session] = [noteKeyOf(note), textOf(stated.originSessionId)];
+  const input = { title, body, kind, tags, agent, session, created_at: dateOfNote(stated, file.path) };
   return incoming(
-    { key: source && sourceKey("note", source), title, body, kind, tags, agent, session, created_at },
-    { record: file.name },
+    { ...input, key: isPart ? undefined : noteKey },
+    { record: file.name, partOf: isPart === undefined ? undefined : noteKey },
   );
-}
-
-/** Archives and package managers set a file's time to 1970 or so. */
-function modifiedAt({ path }: NoteFile): string | undefined {
-  const { mtime } = statSync(path);
-  return mtime.getUTCFullYear() > 1990 ? mtime.toISOString() : undefined;
 }

@@ -3,7 +3,7 @@ import { sourceKey } from "../../capture/finding.ts";
 import type { Memory, Provenance } from "../../model/schemas.ts";
 import { hasOwnTitle } from "../../model/text.ts";
 import { planEdit } from "../../store/edit.ts";
-import { readHistory } from "../../store/history.ts";
+import { type Change, readHistory } from "../../store/history.ts";
 import { textHash } from "../../store/memory-file.ts";
 import type { Current, MemoryPlan, Outcome } from "../../store/memory-plan.ts";
 import { type AnchoredRequest, isRetired, planRemember, scrubRequest } from "../../store/remember.ts";
@@ -11,6 +11,7 @@ import type { Scrubber } from "../../store/scrub.ts";
 import type { Past, Skip } from "./format.ts";
 import { HELD, RETIRED } from "./report.ts";
 
+const OLDER: Skip = { skip: "older than the version in this store" };
 const CHANGED_HERE: Skip = { skip: "differs from this store's own version, which stays" };
 
 function saysTheSame(memory: Memory | undefined, { title, body }: AnchoredRequest): boolean {
@@ -29,16 +30,26 @@ function twinOf(memories: MemoryPlan, request: AnchoredRequest, id: string | und
   return memories.withText(request.body, { keyless }).find(({ memory }) => saysTheSame(memory, request));
 }
 
-function wasEverHeld({ storage }: MemoryPlan, id: string, request: AnchoredRequest): boolean {
+function historyOf({ storage }: MemoryPlan, id: string): Change[] {
   const [entry] = storage.catalog.memories({ isolated: false }, "m.id = ?", id);
-  return !!entry && readHistory(storage, entry).some(({ memory }) => saysTheSame(memory, request));
+  return entry ? readHistory(storage, entry) : [];
 }
 
-/** Whoever rewrites a memory becomes its origin, so one that has the importer's has had no other words. */
-function mayFollow({ caller }: MemoryPlan, { origin, extra }: Memory, from: Provenance): boolean {
-  const before = extra?.imported_from;
-  const isOlder = Date.parse(from.updated_at ?? "") <= Date.parse(before?.updated_at ?? "");
-  return before !== undefined && origin === caller.origin && !isOlder;
+/** Why a memory keeps its words although its source now has others. */
+function reasonToStay(
+  memories: MemoryPlan,
+  { id, origin, extra }: Memory,
+  request: AnchoredRequest,
+  from: Provenance,
+): Skip | undefined {
+  const history = historyOf(memories, id);
+  const wasHeld = history.some(({ memory }) => saysTheSame(memory, request));
+  const lead = Date.parse(from.updated_at ?? "") - Date.parse(extra?.imported_from?.updated_at ?? "");
+  // Whoever rewrites a memory becomes its origin, so one that has the importer's has had no other words.
+  const isUntouched = extra?.imported_from && origin === memories.caller.origin && history.at(-1)?.undoes === undefined;
+  if (wasHeld && (!isUntouched || lead <= 0)) return HELD;
+  if (!isUntouched) return CHANGED_HERE;
+  return lead < 0 ? OLDER : undefined;
 }
 
 export function planRecord(
@@ -52,7 +63,8 @@ export function planRecord(
   const scrubbed = scrubRequest(input, scrub);
   const anchors = past.anchors ? scrub.anchors(past.anchors) : input.anchors;
   // Made after redaction, or it would confirm a guess at the secret.
-  const key = scrubbed.key ?? (id ? undefined : sourceKey(format, scrubbed.title, scrubbed.body));
+  const byWords = sourceKey(format, scrubbed.title, scrubbed.body);
+  const key = scrubbed.key ?? (id ? undefined : [past.partOf, byWords].filter(Boolean).join("."));
   const request = { ...scrubbed, key, anchors };
   const from: Provenance = { format, record: record && scrub.line(record), store, chain, updated_at };
   const memories = store && chain ? plan.as(plan.caller, { imported_from: store, foreign_chain: chain }) : plan;
@@ -61,8 +73,8 @@ export function planRecord(
   if (!known) return planRemember(memories, { ...request, imported: { from, id } });
   if (isRetired(known)) return RETIRED;
   const { memory } = known;
-  if (saysTheSame(memory, request) || wasEverHeld(memories, memory.id, request)) return HELD;
-  if (!mayFollow(memories, memory, from)) return CHANGED_HERE;
+  const reason = saysTheSame(memory, request) ? HELD : reasonToStay(memories, memory, request, from);
+  if (reason) return reason.duplicate ? { ...reason, duplicate: memory.id } : reason;
   const { title, body, kind, tags } = request;
   const edited = planEdit(memories, memory.id, { title, body, kind, tags, anchors, imported_from: from });
   return edited.outcome === "unchanged" ? HELD : edited;

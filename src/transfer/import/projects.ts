@@ -23,7 +23,7 @@ export function chooseProject(source: Source, projects: Iterable<string>, own = 
   const only = names.length === 1 ? names[0] : undefined;
   source.taken = asked === undefined ? (own.map(named).find(Boolean) ?? only) : named(asked);
   if (source.taken !== undefined || names.length === 0) return source.taken;
-  const shown = names.slice(0, SHOWN).map((name) => shorten(oneLine(name), 100));
+  const shown = names.slice(0, SHOWN).map((name) => shorten(oneLine(source.redact(name)), 100));
   const remedy = `Choose one with --project: ${shown.join(", ")}${names.length > SHOWN ? ", …" : "."}`;
   const fault =
     asked === undefined ? `holds ${names.length} projects, and none has this one's name` : "has no such project";

@@ -17,7 +17,7 @@ import { type Machine, Source } from "./source.ts";
 /** The first that recognises a source reads it, so the more particular come first. */
 const FORMATS = [plain, kedgeMarkdown, store, omc, claudeMem, serverMemory, mem0, autoMemory, basicMemory, markdown];
 
-const STREAMED: ImportFormat[] = ["jsonl", "kedge-markdown", "server-memory", "mem0"];
+const STREAMED: ImportFormat[] = ["jsonl", "kedge-markdown", "server-memory"];
 
 /** Another tool's memories on this machine. */
 export interface Find {

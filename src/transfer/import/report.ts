@@ -5,14 +5,18 @@ import type { Item, Skip } from "./format.ts";
 
 const LISTED = 100;
 
-export const HELD: Skip = { skip: "already in the store" };
-export const RETIRED: Skip = { skip: "forgotten, superseded or purged here" };
+export const HELD: Skip = { skip: "already in the store", duplicate: true };
+export const RETIRED: Skip = { skip: "forgotten, superseded or purged here", duplicate: true };
 
 export interface Imported {
   format: ImportFormat;
   /** The one that was taken, of a source that has projects. */
   project: string | null;
   imported: number;
+  /** Of those, how many gave a memory a new revision. */
+  updated: number;
+  /** Earlier imports that their source no longer says. */
+  forgotten: number;
   /** All that added nothing. `reasons` says why, with a count for each. */
   skipped: number;
   reasons: Record<string, number>;
@@ -30,16 +34,15 @@ export interface Imported {
 }
 
 export function emptyReport(format: ImportFormat): Imported {
-  const counts = { imported: 0, skipped: 0, duplicates: 0, refused: 0, secrets: 0, stale: 0 };
+  const counts = { imported: 0, updated: 0, forgotten: 0, skipped: 0, duplicates: 0, refused: 0, secrets: 0, stale: 0 };
   return { format, project: null, ...counts, reasons: {}, errors: [], redacted: {}, stale_entries: [] };
 }
 
-export function countSkip(report: Imported, skipped: Skip): void {
-  const { skip, count = 1 } = skipped;
+export function countSkip(report: Imported, { skip, count = 1, duplicate }: Skip): void {
   if (count === 0) return;
   report.skipped += count;
   report.reasons[skip] = (report.reasons[skip] ?? 0) + count;
-  if (skipped === HELD || skipped === RETIRED) report.duplicates += count;
+  if (duplicate) report.duplicates += count;
 }
 
 export function countSecrets(report: Imported, kinds: string[]): void {
@@ -77,7 +80,7 @@ export function finishReport(report: Imported, redact: (text: string) => string)
   return {
     ...report,
     project: report.project && redact(report.project),
-    errors: errors.map(clean),
+    errors: errors.map((entry) => ({ ...clean(entry), error: redact(entry.error) })),
     stale_entries: report.stale_entries.map(clean),
   };
 }

@@ -38,13 +38,20 @@ export class Source {
   /** The project that was asked for, and the one that was taken. */
   project: string | undefined;
   taken: string | undefined;
+  /** For anything of the source that a refusal quotes. */
+  readonly redact: (text: string) => string;
   readonly #stats: Stats | undefined;
   #head: string | undefined;
 
-  constructor(input: ImportSource, machine: Machine, project?: string) {
+  constructor(
+    input: ImportSource,
+    machine: Machine,
+    { project, redact = String }: { project?: string | undefined; redact?: (text: string) => string } = {},
+  ) {
     this.input = input;
     this.machine = machine;
     this.project = project;
+    this.redact = redact;
     try {
       this.#stats = typeof input === "string" ? statSync(input) : undefined;
     } catch (error) {

@@ -1,9 +1,11 @@
 // Claude Code's auto memory: one project's folder, or the folder of all projects.
+
 import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { claudeSlug, clientPlaces } from "../../../capture/notes/clients.ts";
 import { splitMemoryFile } from "../../../capture/notes/markdown.ts";
 import { repositoryOf } from "../../../capture/notes/repository.ts";
+import { ifPresent } from "../../../ledger/durable.ts";
 import { realPath } from "../../../store/site.ts";
 import type { Format, Item } from "../format.ts";
 import { itemsOfFile, listNotes, noteAsIncoming } from "../notes.ts";
@@ -20,7 +22,7 @@ function ownFolders({ top, ...machine }: Machine): string[] {
 /** The projects' memory folders by slug, if the source is `~/.claude` or its `projects`. */
 function foldersBySlug({ path, name }: Source): Map<string, string> {
   const projects = name === "projects" ? path : join(path, "projects");
-  const slugs = existsSync(projects) ? readdirSync(projects) : [];
+  const slugs = ifPresent(() => readdirSync(projects)) ?? [];
   const folders = slugs.map((slug) => [slug, join(projects, slug, "memory")] as const);
   return new Map(folders.filter(([slug, folder]) => /^(\w-)?-/.test(slug) && existsSync(folder)));
 }
@@ -37,18 +39,29 @@ function folderOf(source: Source): string {
   return folders.get(chooseProject(source, folders.keys(), own) ?? "") ?? path;
 }
 
+/** A line of the index that links to no note is all that is left of what it says. */
+function leadsToNote(index: string, line: string): boolean {
+  const [, path, name] = /\]\(([^)#]+)|\[\[([^\]|#]+)/.exec(line) ?? [];
+  return existsSync(join(dirname(index), path ?? `${name}.md`));
+}
+
 function* read(source: Source): Generator<Item> {
   const folder = realPath(folderOf(source));
   const isOwn = ownFolders(source.machine).some((own) => realPath(own) === folder);
   for (const file of listNotes(folder)) {
     yield* itemsOfFile(file, (text) => {
-      const entries = splitMemoryFile(text, isOwn ? `claude/memory/${file.name}` : file.path);
-      if (entries.length === 0) return [() => ({ skip: "index of the other notes" })];
-      return entries.map(
-        ({ source, parse }) =>
+      let links = 0;
+      const isLink = (line: string): boolean => leadsToNote(file.path, line) && ++links > 0;
+      const entries = splitMemoryFile(text, isOwn ? `claude/memory/${file.name}` : file.path, isLink);
+      const reads = entries.map(
+        ({ source, parse }): Item["read"] =>
           () =>
             noteAsIncoming({ source, ...parse() }, file, "claude"),
       );
+      return [
+        ...reads,
+        () => ({ skip: "index of the other notes", count: entries.length > 0 ? links : Math.max(1, links) }),
+      ];
     });
   }
 }

@@ -6,7 +6,15 @@ import type { Note } from "../../../capture/notes/note.ts";
 import { LIMITS } from "../../../model/limits.ts";
 import type { Kind } from "../../../model/vocabulary.ts";
 import type { Format, Item } from "../format.ts";
-import { type ImportedNote, isMarkdownName, itemsOfFile, listNotes, type NoteFile, noteAsIncoming } from "../notes.ts";
+import {
+  type ImportedNote,
+  isMarkdownName,
+  itemsOfFile,
+  listNotes,
+  type NoteFile,
+  noteAsIncoming,
+  noteKeyOf,
+} from "../notes.ts";
 import type { Source } from "../source.ts";
 import { parseNote } from "./markdown.ts";
 
@@ -15,6 +23,8 @@ const SAMPLED_NOTES = 20;
 
 /** Neither a checkbox nor a link. */
 const FACT = /^[ \t]*[-*+] +\[(?![xX -]\])([^[\]()\n]{1,100})\] +(\S.*)$/;
+/** The next line of a wrapped fact: not a list item, a heading, a quotation or a fence. */
+const GOES_ON = /^[ \t]*(?![-*+] |\d+\. |#+ |[>|]|```|~~~|---)\S/;
 const HASH_TAG = /(?<=^|\s)#(\p{L}[\p{L}\d_/-]*)/gu;
 const KIND_OF_CATEGORY = new Map<string, Kind>([
   ["decision", "decision"],
@@ -23,39 +33,48 @@ const KIND_OF_CATEGORY = new Map<string, Kind>([
   ["fix", "fix"],
 ]);
 
-function factOf(note: Note, category: string, words: string): ImportedNote {
-  const text = words.replace(HASH_TAG, "").replace(/ {2,}/g, " ").trim();
-  const hashTags = [...words.matchAll(HASH_TAG)].map(([, tag]) => tag);
+function factOf(note: Note, [category = "", ...lines]: string[]): ImportedNote {
+  const text = lines.map((line) => line.trim()).join(" ");
+  const hashTags = [...text.matchAll(HASH_TAG)].map(([, tag]) => tag);
   return {
-    body: text && note.title ? `${note.title}: ${text}` : text,
+    ...{ source: note.source, fields: note.fields ?? {}, isPart: true },
+    body: note.title ? `${note.title}: ${text}` : text,
     kind: KIND_OF_CATEGORY.get(category.toLowerCase()) ?? "fact",
     tags: listOf([category, ...hashTags, ...note.tags]),
-    fields: note.fields ?? {},
   };
 }
 
 function splitNote(note: Note): ImportedNote[] {
-  const facts: ImportedNote[] = [];
-  let isFenced = false;
-  const rest = note.body.split("\n").filter((line) => {
+  const facts: string[][] = [];
+  const rest: string[] = [];
+  let [isFenced, isInFact] = [false, false];
+  for (const line of note.body.split("\n")) {
     if (/^\s*(```|~~~)/.test(line)) isFenced = !isFenced;
     const [, category, words = ""] = (!isFenced && FACT.exec(line)) || [];
-    if (category) facts.push(factOf(note, category.trim(), words));
-    return !category;
-  });
+    if (category) facts.push([category.trim()]);
+    isInFact = !!category || (isInFact && GOES_ON.test(line));
+    if (isInFact) facts.at(-1)?.push(category ? words : line);
+    else rest.push(line);
+  }
   const body = rest
     .join("\n")
     .replace(/\n{3,}/g, "\n\n")
     .trim();
-  const saysMore = /^[ \t]*[^#\s]/m.test(body);
-  return saysMore || facts.length === 0 ? [{ ...note, body }, ...facts] : facts;
+  const parts = facts.map((fact) => factOf(note, fact));
+  return /^[ \t]*[^#\s]/m.test(body) || facts.length === 0 ? [{ ...note, body, isPart: false }, ...parts] : parts;
 }
 
 function* read(source: Source): Generator<Item> {
   for (const file of listNotes(source.path)) {
-    yield* itemsOfFile(file, (text) =>
-      splitNote(parseNote(source, file, text)).map((note) => () => noteAsIncoming(note, file, NAME)),
-    );
+    yield* itemsOfFile(file, (text) => {
+      const note = parseNote(source, file, text);
+      const reads = splitNote(note).map(
+        (part): Item["read"] =>
+          () =>
+            noteAsIncoming(part, file, NAME),
+      );
+      return [...reads, () => ({ noteKey: noteKeyOf(note) })];
+    });
   }
 }
 

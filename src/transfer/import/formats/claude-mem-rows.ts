@@ -1,9 +1,9 @@
 // What a row of claude-mem's becomes, in its database and in its JSON export alike. Any column may be missing.
 import { LIMITS } from "../../../model/limits.ts";
 import type { RememberInput } from "../../../model/schemas.ts";
-import { oneLine, shorten } from "../../../model/text.ts";
+
 import type { Kind } from "../../../model/vocabulary.ts";
-import { agentOf, type Fields, incoming, textOf, timeOf } from "../fields.ts";
+import { agentOf, type Fields, idOf, incoming, textOf, timeOf } from "../fields.ts";
 import type { Incoming, Skip } from "../format.ts";
 
 const KIND_OF_TYPE = new Map<unknown, Kind>([
@@ -47,13 +47,17 @@ export const projectOf = (row: Fields): string | undefined =>
 export const sessionIdOf = (row: Fields): string | undefined =>
   textOf(row.memory_session_id, row.sdk_session_id, row.session_id, row.server_session_id);
 
+/** One that is too long is left to the body. Cutting it could hide a secret from redaction. */
+const titleOf = (text: string | undefined): string | undefined =>
+  text && text.length <= LIMITS.titleChars ? text : undefined;
+
 function observationOf(row: Fields): RememberInput {
   const [title, subtitle, narrative] = [textOf(row.title), textOf(row.subtitle), textOf(row.narrative, row.text)];
   const facts = listIn(row.facts);
   const lead = subtitle && !facts.includes(subtitle) && subtitle;
   const parts = [lead, narrative, facts.map((fact) => `- ${fact}`).join("\n")].filter(Boolean);
-  const heading = title && shorten(oneLine(title), LIMITS.titleChars);
-  if (title && (parts.length === 0 || title.length > LIMITS.titleChars)) parts.unshift(title);
+  const heading = titleOf(title);
+  if (title && (parts.length === 0 || !heading)) parts.unshift(title);
   return {
     title: heading,
     body: parts.join("\n\n"),
@@ -70,7 +74,7 @@ function summaryOf(row: Fields): RememberInput {
   });
   const request = textOf(row.request);
   const body = parts.join("\n") || (textOf(row.content, row.narrative, row.text) ?? "");
-  return { title: request && shorten(oneLine(request), LIMITS.titleChars), body, kind: "episode" };
+  return { title: titleOf(request), body, kind: "episode" };
 }
 
 /** `session` is the row's entry in `sdk_sessions`, which says which client it came from. */
@@ -84,7 +88,7 @@ export function readRow(table: Table, row: Fields, session: Fields = {}): Incomi
     created_at: timeOf(row.created_at_epoch, row.created_at),
   };
   return incoming(input, {
-    record: `${table} ${row.id ?? ""}`.trim(),
+    record: `${table} ${idOf(row.id) ?? ""}`.trim(),
     touched: [row.files_modified, row.files_edited, row.files_touched].flatMap(listIn),
     folder: textOf(row.project)?.split("/").at(-1),
   });

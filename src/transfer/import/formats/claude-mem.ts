@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { isCorruptDatabase } from "../../../model/errors.ts";
 import type { Database } from "../../../store/sqlite.ts";
 import { fromCopyOf } from "../database-copy.ts";
-import { type Fields, fieldsOf } from "../fields.ts";
+import { type Fields, fieldsOf, idOf } from "../fields.ts";
 import { type Format, type Item, OTHER_PROJECT, skipped } from "../format.ts";
 import { chooseProject } from "../projects.ts";
 import type { Source } from "../source.ts";
@@ -56,7 +56,7 @@ function* itemsIn(source: Source, tables: Tables): Generator<Item> {
     for (const row of rowsOf(table)) {
       const isOurs = (projectOf(row) ?? project) === project;
       yield {
-        at: `${table} ${row.id ?? ""}`.trim(),
+        at: `${table} ${idOf(row.id) ?? ""}`.trim(),
         read: () => (isOurs ? readRow(table, row, sessions.get(sessionIdOf(row))) : OTHER_PROJECT),
       };
     }

@@ -3,8 +3,8 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { sourceKey } from "../../../capture/finding.ts";
 import { kindOf, listOf } from "../../../capture/notes/markdown.ts";
-import { parseTime } from "../../../model/dates.ts";
-import { agentOf, badRecord, type Fields, fieldsOf, incoming, isFields, textOf, timeOf } from "../fields.ts";
+import { isoTime, parseTime } from "../../../model/dates.ts";
+import { agentOf, badRecord, type Fields, fieldsOf, idOf, incoming, isFields, textOf, timeOf } from "../fields.ts";
 import { type Format, type Incoming, type Item, OTHER_PROJECT, type Skip, skipped } from "../format.ts";
 import { readJsonLines } from "../json-lines.ts";
 import { chooseProject } from "../projects.ts";
@@ -26,7 +26,7 @@ function readRecord(record: Fields): Incoming | Skip {
   if (record.is_deleted || record.deleted_at || record.state === "deleted") return { skip: "deleted in mem0" };
   if ((parseTime(timeOf(record.expiration_date) ?? "") ?? Infinity) < Date.now()) return { skip: "expired" };
   const stated = { ...record, ...fieldsOf(record.metadata) };
-  const id = textOf(String(record.id ?? ""));
+  const id = idOf(record.id);
   const type = textOf(stated.type);
   const input = {
     // Ids are UUIDs. A number would be some other export's too.
@@ -38,8 +38,16 @@ function readRecord(record: Fields): Incoming | Skip {
     session: textOf(record.run_id, stated.session_id),
     created_at: timeOf(record.created_at, record.updated_at),
   };
-  return incoming(input, { record: id, touched: listOf(stated.files) });
+  const changed = parseTime(timeOf(record.updated_at, record.created_at) ?? "");
+  return incoming(input, {
+    record: id,
+    updated_at: changed === undefined ? undefined : isoTime(changed),
+    touched: listOf(stated.files),
+  });
 }
+
+const readFor = (project: string | undefined, record: Fields): Incoming | Skip =>
+  (projectOf(record) ?? project) === project ? readRecord(record) : OTHER_PROJECT;
 
 function* readJson(source: Source): Generator<Item> {
   const json = source.json();
@@ -52,10 +60,21 @@ function* readJson(source: Source): Generator<Item> {
     source,
     records.flatMap((record) => projectOf(record) ?? []),
   );
-  for (const [index, record] of records.entries()) {
-    const isOurs = (projectOf(record) ?? project) === project;
-    yield { at: `record ${index + 1}`, read: () => (isOurs ? readRecord(record) : OTHER_PROJECT) };
-  }
+  for (const [index, record] of records.entries())
+    yield { at: `record ${index + 1}`, read: () => readFor(project, record) };
+}
+
+/** Reads the file twice, first for its projects. */
+async function* readLines(source: Source): AsyncGenerator<Item> {
+  const projects = new Set<string>();
+  const noteProject = (record: Fields): [] => {
+    const project = projectOf(record);
+    if (project) projects.add(project);
+    return [];
+  };
+  for await (const _bad of readJsonLines(source, noteProject));
+  const project = chooseProject(source, projects);
+  yield* readJsonLines(source, (record) => [() => readFor(project, record)]);
 }
 
 function fieldsOfBlock(block: string): Fields {
@@ -99,13 +118,14 @@ export const mem0: Format = {
     if (source.isFile && EXPORT_NAME.test(source.name)) return true;
     if (isJson(source)) return /"memory"\s*:\s*"/.test(source.head);
     const [block = ""] = source.head.replace(/\r\n?/g, "\n").match(BLOCK) ?? [];
+    const names = Object.keys(fieldsOfBlock(block));
+    const has = (...wanted: string[]): number => wanted.filter((name) => names.includes(name)).length;
     return (
-      OWN_FIELD.test(block) && /^(confidence|branch|files|categories) *:/m.test(block) && !/^title *:/m.test(block)
+      has("id", "created_at") === 2 && has("type", "confidence", "branch", "files", "categories") >= 2 && !has("title")
     );
   },
   read(source) {
-    if (source.isStream || (source.firstObjects.length > 1 && /^\s*\{/.test(source.head)))
-      return readJsonLines(source, (record) => [() => readRecord(record)]);
+    if (source.firstObjects.length > 1 && /^\s*\{/.test(source.head)) return readLines(source);
     return isJson(source) ? readJson(source) : readMarkdown(source);
   },
 };

@@ -1,8 +1,10 @@
 // The knowledge graph of @modelcontextprotocol/server-memory. Each observation and relation becomes a memory.
+
 import { isAbsolute, join } from "node:path";
 import { badRecord, type Fields, incoming, textOf } from "../fields.ts";
 import type { Format, Item } from "../format.ts";
 import { readJsonLines } from "../json-lines.ts";
+import { isMarkdownName } from "../notes.ts";
 
 const NAME = "server-memory";
 
@@ -20,7 +22,8 @@ function readObservation(entity: Fields, observation: unknown): ReturnType<Item[
 function readRelation(relation: Fields): ReturnType<Item["read"]> {
   const [from, type, to] = [relation.from, relation.relationType, relation.to].map((value) => textOf(value));
   if (!from || !type || !to) throw badRecord('A relation needs "from", "to" and "relationType".');
-  return memoryOf(`${from} ${type.replaceAll("_", " ")} ${to}`, "relation", `relation from ${from}`);
+  const verb = /^[a-z_]+$/.test(type) ? type.replaceAll("_", " ") : type;
+  return memoryOf(`${from} ${verb} ${to}`, "relation", `relation from ${from}`);
 }
 
 function itemsOf(fields: Fields): Item["read"][] {
@@ -41,7 +44,7 @@ export const serverMemory: Format = {
       ...(top ? [join(top, "memory.jsonl"), join(top, "memory.json")] : []),
     ];
   },
-  recognises: ({ head }) =>
-    /\{\s*"type"\s*:\s*"(entity|relation)"/.test(head) || /"(entity|relation)Type"\s*:/.test(head),
+  recognises: ({ head, name }) =>
+    !isMarkdownName(name) && /\{\s*"type"\s*:\s*"(entity|relation)"|"(entity|relation)Type"\s*:/.test(head),
   read: (source) => readJsonLines(source, itemsOf),
 };

@@ -45,7 +45,9 @@ function readFile(survey: Survey, store: string, path: string, recorded: Recorde
   return { request, past: { ...past, record } };
 }
 
-function* read({ path: root, machine }: Source): Generator<Item> {
+function* read(source: Source): Generator<Item> {
+  const { path: root, machine } = source;
+  if (!isStore(root)) throw source.refusal("is not a store", "Name the folder that holds HEAD and audit/.");
   const survey = surveyStore(siteOf(machine.home, root));
   const { walk, witness, recorded, files } = survey;
   if (walk.damage && !walk.damage.atTail) throw faultError(damageFault(walk.damage));

@@ -1,0 +1,33 @@
+import { sha256Hex } from "../../ledger/hash.ts";
+import { parseOutsideFile } from "../../review/outside-file.ts";
+import { Bars } from "../../store/erasure/bars.ts";
+import { hashesIn } from "../../store/erasure/remains.ts";
+import { rowsAbout } from "../../store/history.ts";
+import type { Storage } from "../../store/storage.ts";
+
+/** Knows what a store has purged, wherever it turns up again. */
+export class PurgedText {
+  /** Of every revision that was erased. */
+  readonly hashes: Set<string>;
+  readonly #ids: Set<unknown>;
+  readonly #bars: Bars;
+
+  constructor(storage: Storage) {
+    const entries = storage.catalog.memories({ isolated: false }, "m.purged");
+    this.hashes = new Set(entries.flatMap((entry) => hashesIn(rowsAbout(storage, entry).map(({ row }) => row))));
+    // An adopted store may have had the same bytes at two paths.
+    const sql = "SELECT hash FROM files WHERE hash IN (SELECT value FROM json_each(?))";
+    const shared = storage.catalog.db.all<{ hash: string }>(sql, JSON.stringify([...this.hashes]));
+    for (const { hash } of shared) this.hashes.delete(hash);
+    this.#ids = new Set(entries.map(({ id }) => id));
+    this.#bars = new Bars(storage);
+  }
+
+  /** For a file that no row explains: an erased revision, an edited copy of one, or any text with a purged sentence. */
+  isIn(bytes: Buffer): boolean {
+    if (this.#ids.size === 0) return false;
+    const { body = "", fields } = parseOutsideFile(bytes) ?? {};
+    const isCopy = this.hashes.has(sha256Hex(bytes)) || this.#ids.has(fields?.id);
+    return isCopy || this.#bars.hasText(body) || this.#bars.blank(body) !== body;
+  }
+}

@@ -1,0 +1,15 @@
+// Finds secrets in what cannot be redacted any more, because a hash on the ledger stands for it.
+import type { Row } from "../ledger/row.ts";
+import type { Redactor } from "../model/redaction/redact.ts";
+import type { Memory } from "../model/schemas.ts";
+import { isRestricted } from "../store/restricted.ts";
+
+const textsIn = (value: unknown): string[] =>
+  typeof value === "object" && value ? Object.values(value).flatMap(textsIn) : typeof value === "string" ? [value] : [];
+
+export const secretsInRow = (redact: Redactor, { actor, path, extra }: Partial<Row> = {}): string[] =>
+  redact(textsIn([actor, path, extra]).join("\n")).kinds;
+
+/** As when a pattern was added after the memory was saved. */
+export const holdsSecret = (redact: Redactor, memory: Memory): boolean =>
+  !isRestricted(memory) && redact([memory.title, memory.body, ...memory.tags].join("\n")).kinds.length > 0;
