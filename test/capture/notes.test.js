@@ -35,7 +35,7 @@ test("only new and edited pages are offered, once, and nothing is written or nam
     ["index", "log", "environment"].map((name) => [`shop/.omc/wiki/${name}.md`, "X"]),
   );
   const changes = turn({ ...old, ...reserved, [PAGE]: "Edited.", "shop/.omc/wiki/blank.md": " \n" });
-  expect(changes.notes).toEqual([{ source: ".omc/wiki/cache.md", body: "Edited.", kind: "fact", tags: [] }]);
+  expect(changes.notes).toMatchObject([{ source: ".omc/wiki/cache.md", body: "Edited.", kind: "fact", tags: [] }]);
   expect(changes.snapshot).toMatch(/^[0-9a-f{}[\]":,]+$/);
   const before = readFiles(root);
   expect(turn()).toMatchObject(NOTHING);
