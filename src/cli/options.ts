@@ -9,7 +9,8 @@ export const collect = (value: string, earlier: string[] = []): string[] => [...
 export const listOf = (given?: string[], wanted?: boolean): string[] | undefined =>
   given ?? (wanted === false ? [] : undefined);
 
-export const kindOption = (): Option => new Option("--kind <kind>", KINDS.join(", "));
+/** The schema refuses a wrong kind, in the same words at every door. These are only for help and completion. */
+export const kindOption = (): Option => Object.assign(new Option("--kind <kind>"), { argChoices: [...KINDS] });
 export const dryRunOption = (): Option => new Option("--dry-run", "check everything and write nothing");
 
 export function examples(command: Command, ...lines: string[]): Command {

@@ -1,9 +1,10 @@
-import type { Command } from "commander";
+import { type Command, Help } from "commander";
 import { VERSION } from "../api/program.ts";
 import { KedgeError } from "../model/errors.ts";
 import { addAdopt } from "./commands/adopt.ts";
 import { addAppend } from "./commands/append.ts";
 import { addCheck, addConfirm } from "./commands/check.ts";
+import { addCompletion } from "./commands/completion.ts";
 import { addDistil } from "./commands/distil.ts";
 import { addDoctor } from "./commands/doctor.ts";
 import { addDream } from "./commands/dream.ts";
@@ -24,7 +25,7 @@ import { addTranscript } from "./commands/transcript.ts";
 import { addUi } from "./commands/ui.ts";
 import { addEdit, addForget, addRemember, addUndo } from "./commands/write.ts";
 import type { Invocation } from "./invocation.ts";
-import { examples } from "./options.ts";
+import { overview } from "./overview.ts";
 
 /** These two have entry points of their own. They are declared here for their help. */
 function addClientDoors(program: Command): void {
@@ -55,49 +56,31 @@ const GROUPS: Record<string, ((program: Command, run: Invocation) => void)[]> = 
     addUi,
     addStatus,
   ],
-  "Now and then:": [
-    addMap,
-    addHistory,
-    addUndo,
-    addDream,
-    addTranscript,
-    addImport,
-    addExport,
-    addRestore,
-    addAdopt,
-    addModel,
-    addDistil,
-    addConfig,
-    addDoctor,
-    addVerify,
-    addAppend,
-    addConsolidate,
-    addProve,
-    addVerifyProof,
-    addAccept,
-    addUninstall,
-  ],
-  "With a team:": [addHub, addSync, addRun, addSettle],
-  "Run by clients:": [addClientDoors, addRefresh],
+  "In and out:": [addImport, addExport, addRestore, addAdopt],
+  "Upkeep:": [addHistory, addUndo, addDream, addDistil, addMap, addTranscript, addDoctor],
+  "Setup:": [addConfig, addModel, addCompletion, addUninstall],
+  "Ledger:": [addVerify, addAccept, addAppend, addConsolidate, addProve, addVerifyProof],
+  "Teams:": [addHub, addSync, addRun, addSettle],
+  "For clients:": [addClientDoors, addRefresh],
 };
 
 export function defineProgram(program: Command, run: Invocation): void {
   program
-    .description("Memory for coding agents that a developer can trust.")
+    .description("Memory for coding agents that you can trust.")
     .option("--json", "print one JSON object")
     .option("--store <root>", "use this store instead of the project's")
     .option("--home <folder>", "use this home instead of $KEDGE_HOME or ~/.kedge")
     .version(VERSION, "--version")
     .helpCommand(true)
-    .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() });
+    .configureHelp({
+      showGlobalOptions: true,
+      subcommandTerm: (command) => command.name(),
+      formatHelp(this: Help, command, help) {
+        return command === program ? overview(program, help) : Help.prototype.formatHelp.call(this, command, help);
+      },
+    });
   for (const [heading, commands] of Object.entries(GROUPS)) {
     program.commandsGroup(heading);
     for (const add of commands) add(program, run);
   }
-  examples(
-    program,
-    "kedge init",
-    'kedge remember "Run the tests with npm run test:unit."',
-    'kedge recall "how do I run the tests?"',
-  );
 }

@@ -1,0 +1,47 @@
+import { readFileSync } from "node:fs";
+import { Command } from "commander";
+import { expect, test } from "vitest";
+import { Invocation } from "../../src/cli/invocation.ts";
+import { defineProgram } from "../../src/cli/program.ts";
+import { createSandbox } from "../support/sandbox.js";
+import { completeIn } from "../support/shells.js";
+
+const program = new Command("kedge");
+defineProgram(program, new Invocation(program, {}, {}));
+const NAMES = program.commands.map((command) => command.name()).filter((name) => name !== "complete");
+
+test("the overview fits a screen, starts with the everyday commands and names every one", () => {
+  const { stdout } = createSandbox({ init: false }).run(["--help"]);
+  const rows = stdout.trimEnd().split("\n");
+  expect(rows.length).toBeLessThanOrEqual(24);
+  expect(rows.filter(({ length }) => length > 80)).toEqual([]);
+  expect(stdout).toMatch(/Every day:\n {2}init .*\n {2}remember .*\n {2}recall /);
+  expect(NAMES.filter((name) => !stdout.split(/[\s,]+/).includes(name))).toEqual([]);
+});
+
+test("the CLI's page names every command", () => {
+  const page = readFileSync(new URL("../../docs/cli.md", import.meta.url), "utf8");
+  expect(NAMES.filter((name) => !page.includes(`\`${name}`))).toEqual([]);
+});
+
+test("commands, options and their values are completed, and anything else is left to the shell", () => {
+  const box = createSandbox({ init: false });
+  const CASES = {
+    rem: ["remember"],
+    "--store x ver": ["verify", "verify-proof"],
+    "hub to": ["token"],
+    "recall tax --inc": ["--include-stale"],
+    "list --js": ["--json"],
+    "remember --kind de": ["decision"],
+    "import --from claude-": ["claude-mem"],
+    "completion ": ["bash", "zsh", "fish"],
+    "import ": [],
+    "run -- --": [],
+  };
+  const found = Object.keys(CASES).map((line) => [line, box.json(["complete", "--", ...line.split(" ")]).completions]);
+  expect(Object.fromEntries(found)).toEqual(CASES);
+});
+
+test("bash completes with the script", () => {
+  expect(completeIn("bash", createSandbox({ init: false }), "kedge remember --kind dec")).toContain("decision");
+});
