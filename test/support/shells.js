@@ -28,14 +28,19 @@ os.close(fd)
 print(open("../completed").read())
 `;
 
-/** The words of `line` once Tab has been pressed after it, in an interactive shell that has loaded the script. */
-export function completeIn(shell, { root, repo, env }, line) {
+/** A sandbox's environment, in which `kedge` is the built command. */
+export function withKedgeOnPath({ root, env }) {
   const bin = join(root, "bin");
   if (mkdirSync(bin, { recursive: true })) symlinkSync(KEDGE_BIN, join(bin, "kedge"));
+  return { ...env, PATH: `${bin}:${env.PATH}` };
+}
+
+/** The words of `line` once Tab has been pressed after it, in an interactive shell that has loaded the script. */
+export function completeIn(shell, box, line) {
   const { args, load } = SHELLS[shell];
   const options = {
-    cwd: repo,
-    env: { ...env, PATH: `${bin}:${env.PATH}`, TERM: "xterm" },
+    cwd: box.repo,
+    env: { ...withKedgeOnPath(box), TERM: "xterm" },
     encoding: "utf8",
     timeout: 100_000,
   };

@@ -1,0 +1,10 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
+
+export function codeBlocks(language) {
+  const blocks = readFileSync(join(CHECKOUT, "README.md"), "utf8").matchAll(/^```(\w+)\n(.*?)^```/gms);
+  return [...blocks].flatMap(([, name, code]) => (name === language ? code : []));
+}
