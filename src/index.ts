@@ -11,6 +11,7 @@ export type { Activity, Freshnesses, Overview } from "./api/figures.ts";
 export type { Flushed } from "./api/flush.ts";
 export type { Hub, HubStanding, UnsentChange } from "./api/hub.ts";
 export type { Location } from "./api/locate.ts";
+export type { EmbedOptions } from "./api/model.ts";
 export { type Embedded, installModel, type ModelStatus, removeModel } from "./api/model.ts";
 export { checkProof, proveStore } from "./api/prove.ts";
 export type { ClientTranscript, Purged } from "./api/purge.ts";
@@ -20,8 +21,9 @@ export type { Related, Remembered } from "./api/remember.ts";
 export type { Repaired } from "./api/repair.ts";
 export type { Review, ReviewAct, ReviewOptions, WatchOptions } from "./api/review.ts";
 export type { CaptureStatus, Injection, SessionLog } from "./api/sessions.ts";
-export type { StoreStatus } from "./api/status.ts";
+export type { Problem, StoreStatus } from "./api/status.ts";
 export { type Forgotten, type OpenOptions, openStore, type Store } from "./api/store.ts";
+export type { TeamRefreshed } from "./api/team-refresh.ts";
 export type { Transcript, TranscriptEnded, Transcripts } from "./api/transcripts.ts";
 export { adoptStore, restoreArchive } from "./api/transfer.ts";
 export type { Used } from "./api/usage.ts";
@@ -31,7 +33,10 @@ export type { ChangeOptions, Saved, WriteOptions } from "./api/writing.ts";
 export type { Backfilled } from "./capture/backfill.ts";
 export type { DreamApplied } from "./curate/apply.ts";
 export type { Dreamt } from "./curate/dream.ts";
+export type { Relation } from "./curate/related.ts";
 export type { DreamUndone } from "./curate/undo.ts";
+export type { Check } from "./doctor/checks.ts";
+export type { RepairPlan } from "./doctor/repair-plan.ts";
 export type { ActivityInput, BrowseInput, SessionLogInput } from "./model/browse-schemas.ts";
 export type { DreamChoice, DreamInput, Proposal } from "./model/dream-schemas.ts";
 export { type ErrorCode, KedgeError } from "./model/errors.ts";
@@ -65,14 +70,28 @@ export type {
   TranscriptStartInput,
   TurnInput,
 } from "./model/transcript-schemas.ts";
-export type { ImportFormat } from "./model/transfer-schemas.ts";
-export type { Audience, Freshness, Kind, Origin, Status } from "./model/vocabulary.ts";
+export type { ImportFormat, LeftOut } from "./model/transfer-schemas.ts";
+export type {
+  AdoptableField,
+  Audience,
+  Freshness,
+  HubRole,
+  Kind,
+  Origin,
+  Role,
+  Status,
+  TranscriptClass,
+} from "./model/vocabulary.ts";
+export type { Why } from "./recall/signals.ts";
 export type { Usage } from "./recall/usage.ts";
 export type { ChangeList, OutsideChange } from "./review/changes.ts";
-export type { Preview } from "./review/preview.ts";
+export type { FieldDifference } from "./review/differences.ts";
+export type { Preview, RestoreCandidate } from "./review/preview.ts";
 export type { Resolved } from "./review/resolve.ts";
 export type { Scanned } from "./review/scan.ts";
 export type { Watcher, WatcherStatus } from "./review/watcher.ts";
+export type { ClientReport } from "./setup/clients.ts";
+export type { ModelInstalled, ModelSource } from "./setup/model-install.ts";
 export type { Accepted } from "./store/accept.ts";
 export type { Consolidated } from "./store/consolidate.ts";
 export type { Change } from "./store/history.ts";
@@ -86,8 +105,10 @@ export type { Synced } from "./sync/sync.ts";
 export type { AdoptOptions } from "./transfer/adopt/adopt.ts";
 export type { Adoption } from "./transfer/adopt/note.ts";
 export type { Archived, ArchiveOptions } from "./transfer/archive/export.ts";
+export type { LedgerState, NeededKey } from "./transfer/archive/inventory.ts";
 export type { Restored, RestoreOptions } from "./transfer/archive/restore.ts";
 export type { ImportOptions } from "./transfer/import/import.ts";
 export type { Imported } from "./transfer/import/report.ts";
 export type { ImportSource } from "./transfer/lines.ts";
-export type { Exported, ExportOptions } from "./transfer/share.ts";
+export type { Progress } from "./transfer/progress.ts";
+export type { Exported, ExportFormat, ExportOptions } from "./transfer/share.ts";

@@ -1,5 +1,4 @@
 import { statSync } from "node:fs";
-import { homedir } from "node:os";
 import { type Backfilled, type BackfillRequest, backfill } from "../capture/backfill.ts";
 import { catchUp } from "../capture/catch-up.ts";
 import { type CaptureHealth, captureHealth } from "../capture/health.ts";
@@ -39,8 +38,8 @@ export async function importSessions(
       "Run this in the project's folder.",
     );
   const state = dryRun ? copyOfState(storage.site) : openState(storage.site, storage.log.info, LIMITS.lockWaitMs);
-  const { env } = here;
-  const request = { client, top: here.code.top, path, dryRun, onProgress, env, userHome: env.HOME || homedir() };
+  const { env, userHome } = here;
+  const request = { client, top: here.code.top, path, dryRun, onProgress, env, userHome };
   return backfill({ storage, state }, request).finally(() => state.close());
 }
 
@@ -51,14 +50,17 @@ export async function finishCapture(storage: Storage, deadline: number): Promise
 }
 
 /** Leaves out a client with a known obstacle, which is reported by itself. */
-function connectionOf({ env, home, project, code }: Surroundings, reports: ClientReport[]): Connection | undefined {
+function connectionOf(
+  { env, home, userHome, project, code }: Surroundings,
+  reports: ClientReport[],
+): Connection | undefined {
   if (!code || !project.pointer?.enabled) return undefined;
   const ready = reports.filter(({ installed, problems, pending }) => installed && problems.length === 0 && !pending);
   const writtenByInit = [receiptsFile(home), project.git ? pointerFile(project.git.commonDir) : registryFile(home)];
   const sinceMs = Math.max(
     ...writtenByInit.map((file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now()),
   );
-  return { clients: ready.map(({ name }) => name), top: code.top, sinceMs, env, userHome: env.HOME || homedir() };
+  return { clients: ready.map(({ name }) => name), top: code.top, sinceMs, env, userHome };
 }
 
 /** Reads the state database, also on a read-only disk. */

@@ -21,6 +21,7 @@ export interface Location {
 export interface Surroundings {
   env: Record<string, string | undefined>;
   home: string;
+  userHome: string;
   project: Project;
   /** The code that memories are tied to and judged by. */
   code: CodeRoot | undefined;
@@ -37,7 +38,14 @@ export function surroundingsOf(location: Location): Surroundings {
   const isMeant = location.cwd !== undefined || path === undefined || basename(path) === project.pointer?.store;
   const code = isMeant &&
     (project.git || project.pointer) && { top: project.top, cwd: realPath(cwd), hasGit: !!project.git };
-  return { env, home: ownHome, project, code: code || undefined, named: named && resolve(cwd, named) };
+  return {
+    env,
+    home: ownHome,
+    userHome: env.HOME || homedir(),
+    project,
+    code: code || undefined,
+    named: named && resolve(cwd, named),
+  };
 }
 
 export function storeRoot({ home, project, named }: Surroundings): string | undefined {

@@ -1,5 +1,4 @@
 import { existsSync, mkdirSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { remoteIdentity } from "../code/remote.ts";
 import { replaceFile } from "../ledger/durable.ts";
@@ -23,8 +22,7 @@ export interface SetupResult {
   clients: SetupPlan["clients"];
 }
 
-export function setupContext({ env, home }: Surroundings): SetupContext {
-  const userHome = env.HOME || homedir();
+export function setupContext({ env, home, userHome }: Surroundings): SetupContext {
   // A client may start us without the variable that led here.
   const args = home === join(userHome, ".kedge") ? [] : ["--home", home];
   return { userHome, kedgeHome: home, env, launcher: { node: process.execPath, script: PROGRAM, args } };

@@ -1,4 +1,3 @@
-import { findCauses } from "../doctor/examine.ts";
 import { type Approval, type Repair, rehearseRepair, repairOutsideStore, repairOwnStore } from "../doctor/repair.ts";
 import { planRepair } from "../doctor/repair-plan.ts";
 import { surveyStore } from "../doctor/survey.ts";
@@ -8,13 +7,13 @@ import { LIMITS } from "../model/limits.ts";
 import { createRedactor, type Redactor } from "../model/redaction/redact.ts";
 import type { RepairInput } from "../model/schemas.ts";
 import { oneLine } from "../model/text.ts";
-import { FOLLOWERS } from "../recall/followers.ts";
 import { readSettings } from "../store/settings.ts";
 import type { Site } from "../store/site.ts";
-import { noWitness, Storage } from "../store/storage.ts";
+import { noWitness } from "../store/storage.ts";
 import { readWitness } from "../store/witness.ts";
 import { type Diagnosis, diagnose, isMadeByKedge, locateAnyStore } from "./doctor.ts";
 import { type Location, surroundingsOf } from "./locate.ts";
+import { withStorage } from "./with-storage.ts";
 
 export interface Repaired extends Repair, Diagnosis {
   applied: boolean;
@@ -26,16 +25,6 @@ function approvalOf(digest: string, reason: string, redact: Redactor): Approval 
     throw new KedgeError("INVALID_INPUT", message, "Give one with --reason.");
   }
   return { digest, reason: redact(oneLine(redact(reason.toWellFormed()).text)).text };
-}
-
-async function withStorage<Result>(site: Site, work: (storage: Storage) => Promise<Result>): Promise<Result> {
-  const storage = new Storage(site, { followers: FOLLOWERS, findCauses });
-  try {
-    storage.migrate();
-    return await work(storage);
-  } finally {
-    await storage.close();
-  }
 }
 
 async function repair(site: Site, { digest, reason = "", dryRun }: RepairInput): Promise<Repair> {

@@ -17,7 +17,8 @@ import { synchronise } from "../sync/sync.ts";
 import { type Location, type Surroundings, surroundingsOf } from "./locate.ts";
 import { setupContext } from "./project.ts";
 import { createThrowaway, orphans, runnersFolder, type Throwaway } from "./throwaway.ts";
-import { attempt, captureRest, clearAway, type Warn, withStorage } from "./wind-up.ts";
+import { attempt, captureRest, clearAway, type Warn } from "./wind-up.ts";
+import { withStorage } from "./with-storage.ts";
 
 const VARIABLES = ["KEDGE_HUB_URL", "KEDGE_HUB_TOKEN", "KEDGE_PROJECT"] as const;
 /** Of the time for an exchange, what is kept for the last answers. */

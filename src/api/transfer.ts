@@ -1,14 +1,11 @@
 // Memories and whole stores on their way in and out.
-import { homedir } from "node:os";
+
 import { resolve } from "node:path";
-import { findCauses } from "../doctor/examine.ts";
 import { ownerOnly } from "../model/caller.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import * as schemas from "../model/transfer-schemas.ts";
 import { validate } from "../model/validate.ts";
-import { FOLLOWERS } from "../recall/followers.ts";
-import { realPath, type Site, siteOf } from "../store/site.ts";
-import { Storage } from "../store/storage.ts";
+import { realPath, siteOf } from "../store/site.ts";
 import { type AdoptOptions, adopt } from "../transfer/adopt/adopt.ts";
 import { type Adoption, noteImportFrom } from "../transfer/adopt/note.ts";
 import { type Archived, type ArchiveOptions, exportArchive } from "../transfer/archive/export.ts";
@@ -21,12 +18,13 @@ import type { ImportSource } from "../transfer/lines.ts";
 import { type Exported, type ExportOptions, exportShareable } from "../transfer/share.ts";
 import { type Location, locateSite, type Surroundings, storeRoot, surroundingsOf } from "./locate.ts";
 import { type Request, scopeOf } from "./request.ts";
+import { withStorage } from "./with-storage.ts";
 import { underReview } from "./writing.ts";
 
-const machineOf = ({ env, home, code }: Surroundings): Machine => ({
+const machineOf = ({ env, home, userHome, code }: Surroundings): Machine => ({
   env,
   home,
-  userHome: env.HOME || homedir(),
+  userHome,
   top: code?.top,
 });
 
@@ -61,20 +59,6 @@ export function exportWhole({ storage, caller }: Request, path: string, options:
   return exportArchive(storage, checkPath(path), options);
 }
 
-async function withStorage<Result>(
-  site: Site,
-  readOnly: boolean,
-  work: (storage: Storage) => Promise<Result>,
-): Promise<Result> {
-  const storage = new Storage(site, { followers: FOLLOWERS, findCauses, readOnly });
-  try {
-    storage.migrate();
-    return await work(storage);
-  } finally {
-    await storage.close();
-  }
-}
-
 /** As `restoreArchive`, for a door that shows the owner the preview and asks. */
 export async function restoreAsking(
   file: string,
@@ -86,7 +70,7 @@ export async function restoreAsking(
     const site = locateSite(surroundingsOf({ cwd, path, home, env }));
     return await restore(
       checkPath(file),
-      { site, decide, use: (readOnly, work) => withStorage(site, readOnly, work) },
+      { site, decide, use: (readOnly, work) => withStorage(site, work, readOnly) },
       options,
     );
   } catch (error) {
@@ -113,10 +97,7 @@ export async function adoptStore(
       usual: usual ? siteOf(here.home, usual) : undefined,
     };
     const isNamed = here.named !== undefined;
-    return await adopt(
-      { ...sites, isNamed, code: here.code, use: (site, work) => withStorage(site, false, work) },
-      options,
-    );
+    return await adopt({ ...sites, isNamed, code: here.code, use: withStorage }, options);
   } catch (error) {
     throw toKedgeError(error);
   }

@@ -1,23 +1,18 @@
 // The end of a throwaway store. Nothing that goes wrong with memory may fail the task, so each step only says so.
+
 import { toKedgeError } from "../model/errors.ts";
 import { plural } from "../model/text.ts";
-import { FOLLOWERS } from "../recall/followers.ts";
 import { isMember } from "../store/membership.ts";
-import type { Site } from "../store/site.ts";
-import { Storage } from "../store/storage.ts";
+import type { Storage } from "../store/storage.ts";
 import { keepLeftovers } from "../sync/leftovers.ts";
 import { finishCapture } from "./capture.ts";
 import type { Throwaway } from "./throwaway.ts";
+import { withStorage } from "./with-storage.ts";
 
 const LAST_CAPTURE_MS = 3000;
 const SHOWN_FAILURES = 5;
 
 export type Warn = (text: string) => void;
-
-export async function withStorage<Result>(site: Site, work: (storage: Storage) => Promise<Result>): Promise<Result> {
-  const storage = new Storage(site, { followers: FOLLOWERS });
-  return work(storage).finally(() => storage.close());
-}
 
 export async function attempt<Result>(
   warn: Warn,

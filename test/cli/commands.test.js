@@ -55,6 +55,7 @@ test("usage errors and refusals have the envelope, and write nothing", () => {
     [["edit", "mem-aaaaaaaaaa"], "changes nothing"],
     [["config", "--unset"], "takes a name"],
     [["init", "--host", "emacs"], "emacs"],
+    [["import", "--from", "claude", "--project", "blog"], "this project's"],
     [["list", "--store", "typo"], "no store"],
   ];
   for (const [args, cause] of cases) expect(envelope(box, args, 2).error).toContain(cause);

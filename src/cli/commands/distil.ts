@@ -29,7 +29,11 @@ export function addDistil(program: Command, run: Invocation): void {
         const result = await run.withStore((store) => store.distil({ dryRun }));
         const { failure, ...fields } = result;
         const refusal = failure ? new KedgeError("IO_FAILED", failure.message, failure.remedy) : undefined;
-        return { fields, text: () => distilledText(result, dryRun), refusal };
+        return {
+          fields: { ...fields, dry_run: dryRun || undefined },
+          text: () => distilledText(result, dryRun),
+          refusal,
+        };
       }),
     );
   examples(command, "kedge distil --dry-run", "kedge distil");

@@ -57,7 +57,7 @@ async function confirmed(run: Invocation, store: Store, choice: DreamChoice): Pr
   const due = new Set(applied);
   const text = proposalsText(proposals.filter(({ proposal_id }) => due.has(proposal_id)));
   if (due.size === 0 || (await isConfirmed(run, text, `Apply ${plural(due.size, "proposal")}?`))) return { dream_id };
-  throw new KedgeError("CANCELLED", "Nothing was applied.", "Name the proposals that you want.");
+  throw new KedgeError("NOT_ACCEPTED", "Nothing was applied.", "Name the proposals that you want.");
 }
 
 async function apply(run: Invocation, store: Store, ids: string[], { dryRun }: Flags): Promise<Report> {

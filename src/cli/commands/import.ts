@@ -89,8 +89,15 @@ async function fromSessions(
   run: Invocation,
   client: string,
   path: string | undefined,
-  dryRun?: boolean,
+  { project, dryRun }: Flags,
 ): Promise<Report> {
+  if (project !== undefined) {
+    throw new KedgeError(
+      "INVALID_INPUT",
+      "Past sessions are always this project's.",
+      "Leave out --project, and run it there.",
+    );
+  }
   const result = await withProgress((show) => {
     const onProgress = ({ done, total }: { done: number; total: number }): void =>
       show(`Reading session ${done} of ${total}`);
@@ -125,7 +132,7 @@ export function addImport(program: Command, run: Invocation): void {
     .action(
       run.action((path: string | undefined, flags: Flags) =>
         flags.from && clients.includes(flags.from)
-          ? fromSessions(run, flags.from, path, flags.dryRun)
+          ? fromSessions(run, flags.from, path, flags)
           : fromSource(run, path, flags),
       ),
     );

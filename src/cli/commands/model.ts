@@ -41,7 +41,7 @@ async function index(run: Invocation, dryRun: boolean): Promise<Report> {
     dryRun
       ? lines(`Would embed ${memories(missing)}.`, DRY_RUN_NOTE)
       : lines(`Embedded ${memories(embedded)}.`, missing > 0 && `Left out ${memories(missing)}: see \`kedge status\`.`);
-  return { fields: { ...result, dry_run: dryRun }, text };
+  return { fields: { ...result, dry_run: dryRun || undefined }, text };
 }
 
 export function addModel(program: Command, run: Invocation): void {

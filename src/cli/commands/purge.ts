@@ -30,7 +30,7 @@ function purgedText(purged: Purged, isDone: boolean): string {
 async function confirm(run: Invocation, planned: Purged): Promise<void> {
   if (await isConfirmed(run, purgedText(planned, false), "This cannot be undone. Purge it?")) return;
   const remedy = "Add --yes to confirm it, or --dry-run to see what would go.";
-  throw new KedgeError("INVALID_INPUT", "A purge cannot be undone, and was not confirmed. Nothing was erased.", remedy);
+  throw new KedgeError("NOT_ACCEPTED", "A purge cannot be undone, and was not confirmed. Nothing was erased.", remedy);
 }
 
 /** `forget --purge`. */

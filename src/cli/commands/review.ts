@@ -108,11 +108,7 @@ async function adopt(
     throw new KedgeError("INVALID_INPUT", `Nothing can be adopted. ${reason}`, `${remedy}.`);
   }
   if (!flags.yes && !(await isConfirmed(run, differencesText(preview), `Adopt the ${fields.join(" and ")}?`))) {
-    throw new KedgeError(
-      "INVALID_INPUT",
-      "The edit was not confirmed, and is not adopted.",
-      `${remedy}, or add --yes.`,
-    );
+    throw new KedgeError("NOT_ACCEPTED", "The edit was not confirmed, and is not adopted.", `${remedy}, or add --yes.`);
   }
   const resolved = await review.resolve({ change_id, digest: preview.digest, adopt: fields });
   const text = (): string => lines(flags.yes && differencesText(preview), resolvedText(resolved));
