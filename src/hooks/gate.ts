@@ -21,36 +21,43 @@ export interface HookCall {
   env: NodeJS.ProcessEnv;
   /** What the client sent, or why that could not be read. */
   payload: Payload | string;
+  /** True if what `init` recorded would not start, and the `kedge` on PATH runs in its place. */
+  isStandIn: boolean;
 }
 
-function readStdin(): Buffer | undefined {
+function parsed(chunks: Buffer[]): Payload | string {
+  try {
+    // Trimming also takes off the byte-order marks that Cursor sends on Windows.
+    const payload = JSON.parse(Buffer.concat(chunks).toString().trim());
+    return typeof payload === "object" && payload !== null ? payload : "its input is not a JSON object";
+  } catch {
+    return "its input is not JSON";
+  }
+}
+
+function readPayload(): Payload | string {
   const chunks: Buffer[] = [];
   const deadline = Date.now() + STDIN_WAIT_MS;
   for (let size = 0; size <= LIMITS.hookInputBytes; ) {
     const chunk = Buffer.allocUnsafe(64 * 1024);
     try {
       const count = readSync(0, chunk);
-      if (count === 0) return Buffer.concat(chunks);
+      if (count === 0) return parsed(chunks);
       chunks.push(chunk.subarray(0, count));
       size += count;
+      // A whole object is enough: another read would block for as long as the client keeps stdin open.
+      const mayBeWhole = chunk
+        .toString("latin1", Math.max(0, count - 8), count)
+        .trimEnd()
+        .endsWith("}");
+      const payload = mayBeWhole && size <= LIMITS.hookInputBytes && parsed(chunks);
+      if (typeof payload === "object") return payload;
     } catch (error) {
-      if (systemCode(error) !== "EAGAIN" || Date.now() > deadline) return Buffer.concat(chunks);
+      if (systemCode(error) !== "EAGAIN" || Date.now() > deadline) return parsed(chunks);
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
     }
   }
-  return undefined;
-}
-
-function readPayload(): Payload | string {
-  const bytes = readStdin();
-  if (!bytes) return `its input is over the limit of ${LIMITS.hookInputBytes / 2 ** 20} MiB`;
-  try {
-    // Trimming also takes off the byte-order marks that Cursor sends on Windows.
-    const payload = JSON.parse(bytes.toString().trim());
-    return typeof payload === "object" && payload !== null ? payload : "its input is not a JSON object";
-  } catch {
-    return "its input is not JSON";
-  }
+  return `its input is over the limit of ${LIMITS.hookInputBytes / 2 ** 20} MiB`;
 }
 
 const optionOf = (args: string[], name: string): string | undefined =>
@@ -83,5 +90,5 @@ export function admit(args: string[], env: NodeJS.ProcessEnv): HookCall | undefi
   const project = projectOf(cwd, own, home);
   const named = optionOf(args, "--store") ?? env.KEDGE_STORE;
   const root = named ? resolve(named) : project.pointer?.enabled && join(storesFolder(home), project.pointer.store);
-  return root ? { host, home, root, project, cwd, env, payload } : undefined;
+  return root ? { host, home, root, project, cwd, env, payload, isStandIn: args.includes("--stand-in") } : undefined;
 }

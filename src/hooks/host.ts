@@ -49,4 +49,6 @@ export interface Host {
   parse(payload: Payload): HookEvent | undefined;
   /** The stdout that puts `context` before the model. */
   render(context: string, payload: Payload): string;
+  /** The same with a message for the user, where the client shows one. The context may be empty. */
+  renderWarning?(warning: string, context: string, payload: Payload): string;
 }

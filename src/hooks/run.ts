@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { hasWorkLeft } from "../capture/pending.ts";
 import type { Capture } from "../capture/read-session.ts";
 import { beginRecording } from "../capture/record-start.ts";
@@ -22,6 +22,7 @@ import { type Site, siteOf } from "../store/site.ts";
 import type { Database } from "../store/sqlite.ts";
 import { copyOfState, openState } from "../store/state.ts";
 import { Storage } from "../store/storage.ts";
+import { answer, nodeWarning, STAND_IN_WARNING } from "./answer.ts";
 import { isEmbeddingDue, isRefreshDue, isSyncDue, launchRefresh } from "./background.ts";
 import type { HookCall } from "./gate.ts";
 import type { HookEvent, Host, Payload } from "./host.ts";
@@ -113,7 +114,7 @@ async function handle(
       return kept > 0 ? "worked" : "idle";
     }
     const context = await contextFor({ storage, state }, call, event);
-    if (context) writeFileSync(1, host.render(context, call.payload as Payload));
+    answer(call, host, event, context, call.isStandIn ? STAND_IN_WARNING : undefined);
     if (isRecorded(storage, call, event)) await beginRecording(storage, { agent: host.name, session: event.session });
     return context ? "worked" : "idle";
   } finally {
@@ -148,14 +149,17 @@ function eventOf(site: Site, host: Host, payload: Payload | string): HookEvent |
 /** Fails open, but never silently: `kedge status` shows what went wrong. */
 export async function runHook(call: HookCall, capture?: CaptureTurn): Promise<Outcome> {
   const site = siteOf(call.home, call.root);
+  const host = HOSTS.find(({ name }) => name === call.host);
+  let event: HookEvent | undefined;
   try {
-    const host = HOSTS.find(({ name }) => name === call.host);
     if (!host) throw new KedgeError("INVALID_INPUT", "There is no such client.", "Run `kedge init` again.");
-    const event = eventOf(site, host, call.payload);
+    event = eventOf(site, host, call.payload);
     return event ? await handle(call, site, host, event, capture) : "idle";
   } catch (error) {
-    const { message, remedy } = toKedgeError(error);
+    const failure = toKedgeError(error);
+    const { message, remedy } = failure;
     logOf(site).error(`The ${call.host} hook failed. ${message} ${remedy}`);
+    if (host && event) answer(call, host, event, "", nodeWarning(failure));
     return "idle";
   }
 }

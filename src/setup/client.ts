@@ -24,7 +24,7 @@ export interface Inspection {
   installed: boolean;
   /** The entries that Kedge needs and the file lacks. */
   missing: string[];
-  /** The programs and scripts that the entries start. */
+  /** The program and then the script that each entry starts. */
   launched: string[];
   /** What in the file stops the client from using the entries, each with its remedy. */
   obstacles: string[];

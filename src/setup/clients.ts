@@ -8,6 +8,7 @@ import { cursor } from "./cursor.ts";
 import { isOnPath, removeFolderIfEmpty, replaceFile } from "./disk.ts";
 import { gemini } from "./gemini.ts";
 import { opencode } from "./opencode.ts";
+import { unfitNodes } from "./other-node.ts";
 import { addReceipts, discardReceipts, readReceipts } from "./receipts.ts";
 import { inspectFile, mayHoldEntries, planAddition, planRemoval, type SettingsFile } from "./settings-file.ts";
 
@@ -97,7 +98,7 @@ export function planUninstall(context: SetupContext): SetupPlan {
 export function inspectClients(context: SetupContext): ClientReport[] {
   return CLIENTS.map((client) => {
     const files = currentFiles(client, context);
-    const reports = files.map(reportOn);
+    const reports = files.map((file) => reportOn(file, context));
     const installed = reports.some((report) => report.installed);
     const expected = installed || files.some(({ receipt }) => receipt);
     const problems = expected ? [...new Set(reports.flatMap((report) => report.problems))] : [];
@@ -110,12 +111,13 @@ export function pendingNotes(step: PendingStep | undefined): string[] {
   return step ? [`${step.message} ${step.remedy}`] : [];
 }
 
-function reportOn(file: SettingsFile): Omit<ClientReport, "name"> {
+function reportOn(file: SettingsFile, { launcher }: SetupContext): Omit<ClientReport, "name"> {
   try {
     const { installed, missing, launched } = inspectFile(file);
     const faults = [
       ...missing.map((label) => `${file.path} lacks ${label}.`),
       ...launched.filter((path) => !existsSync(path)).map((path) => `${file.path} starts ${path}, which is gone.`),
+      ...unfitNodes(launched, launcher).map((node) => `${file.path} starts ${node}, which cannot run this Kedge.`),
     ];
     const remedy = `Run \`kedge init --host ${file.client}\`.`;
     return { installed, problems: [...faults.map((fault) => `${fault} ${remedy}`), ...obstaclesIn(file)] };

@@ -5,6 +5,8 @@ import type { Launcher } from "./client.ts";
 /** The name under which clients know the MCP server. */
 export const SERVER = "kedge";
 
+const GONE = "Kedge cannot start: it or its Node has been removed. Install Kedge again, then run: kedge init";
+
 /** A word that `shellWord` could have made. */
 const QUOTED_WORD = /(?:'[^']*'|\\'|[^\s'])+/g;
 
@@ -14,9 +16,14 @@ export function hookWords({ node, script, args }: Launcher, client: string): str
   return [node, script, "hook", client, ...args];
 }
 
-/** The line that a client hands to a POSIX shell. */
-export function hookCommand(launcher: Launcher, client: string): string {
-  return hookWords(launcher, client).map(shellWord).join(" ");
+/**
+ * The line that a client hands to a POSIX shell. A hook that starts exits 0, so the rest runs only when Node or Kedge
+ * has gone: the `kedge` on PATH stands in, and failing that the shell itself answers, with a warning if it `warns`.
+ */
+export function hookCommand(launcher: Launcher, client: string, warns = false): string {
+  const standIn = ["kedge", "hook", client, ...launcher.args, "--stand-in"];
+  const lastResort = warns ? ["echo", JSON.stringify({ systemMessage: GONE })] : ["true"];
+  return [hookWords(launcher, client), standIn, lastResort].map((words) => words.map(shellWord).join(" ")).join(" || ");
 }
 
 export function serverCommand({ node, script, args }: Launcher, client: string): { command: string; args: string[] } {

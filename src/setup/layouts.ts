@@ -35,11 +35,11 @@ export function hooksInGroups(lookup: Lookup, launcher: Launcher): Found[] {
 }
 
 export function groupedHooks(client: string, hooks: Hook[], launcher: Launcher, more = {}): JsonLayout {
-  const command = hookCommand(launcher, client);
   return {
-    entries: hooks.map(({ event, timeout, ...filter }) =>
-      entryFor(event, { ...filter, hooks: [{ type: "command", ...more, command, timeout }] }),
-    ),
+    entries: hooks.map(({ event, timeout, ...filter }) => {
+      const command = hookCommand(launcher, client, event === "SessionStart");
+      return entryFor(event, { ...filter, hooks: [{ type: "command", ...more, command, timeout }] });
+    }),
     // A group is Kedge's only while it holds nobody else's hook.
     find: (lookup) =>
       listedUnderEvents(lookup).flatMap((group) => {

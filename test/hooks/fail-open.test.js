@@ -1,8 +1,11 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { takeFileLock } from "../../src/store/lock.ts";
-import { createSandbox, readFiles } from "../support/sandbox.js";
+import { createSandbox, KEDGE_BIN, readFiles } from "../support/sandbox.js";
 import { idsIn, importMemories, start } from "./support.js";
 
 const SILENT = { status: 0, stdout: "", stderr: "" };
@@ -77,6 +80,16 @@ test("garbage in the index, the state or the bytecode cache costs nothing", () =
   ];
   for (const file of files) writeFileSync(file, "garbage".repeat(999));
   expect(idsIn(sandbox.hook(start()).context)).toEqual([sandbox.id]);
+});
+
+test("a hook answers a client that never closes its input, however the payload is cut up", async () => {
+  const { repo, env, id } = withMemory();
+  const child = spawn(process.execPath, [KEDGE_BIN, "hook", "claude"], { cwd: repo, env });
+  onTestFinished(() => child.kill());
+  // Longer than one read, and every piece ends as a whole object would.
+  child.stdin.write(`${JSON.stringify(start("startup", { session_id: "one", filler: "}".repeat(300_000) }))}\n`);
+  const [output, [status]] = await Promise.all([text(child.stdout), once(child, "exit")]);
+  expect({ output, status }).toEqual({ output: expect.stringContaining(id), status: 0 });
 });
 
 test("a locked store is still read", async () => {

@@ -1,5 +1,6 @@
 import { chmodSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
+import { shellWord } from "../../src/model/text.ts";
 import { CLIENT_NAMES, detectClients, inspectClients } from "../../src/setup/clients.ts";
 import { writeFiles } from "../support/sandbox.js";
 import { createHome, SETTINGS, STATE } from "./home.js";
@@ -41,6 +42,17 @@ test.each([
   spoil(home);
   const problems = Array(count).fill(expect.stringContaining(says));
   expect(home.report("claude")).toMatchObject({ installed: true, problems });
+});
+
+test.each([
+  { node: "of another major version", body: "printf 1", count: 2 },
+  { node: "that no longer starts", body: "exit 1", count: 2 },
+  { node: "that is only elsewhere", body: `exec ${shellWord(process.execPath)} "$@"`, count: 0 },
+])("entries that start this Kedge with a Node $node are $count problems", ({ body, count }) => {
+  const home = createHome({ node: `#!/bin/sh\n${body}` });
+  chmodSync(home.path("node"), 0o755);
+  home.install({ launcher: { ...home.context.launcher, node: home.path("node") } });
+  expect(home.report("claude").problems).toEqual(Array(count).fill(expect.stringContaining("cannot run this Kedge")));
 });
 
 test("notices that every entry has been wiped", () => {

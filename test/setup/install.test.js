@@ -13,7 +13,9 @@ test("adds the hooks, the MCP server and its permission, in private files", () =
   const { node, script } = home.context.launcher;
   home.install({ launcher: { node, script, args: ["--store", "/stores/a"] } });
 
-  const hooks = [{ type: "command", command: expect.stringMatching(/ hook claude --store \/stores\/a$/), timeout: 10 }];
+  const hooks = [
+    { type: "command", command: expect.stringMatching(/ hook claude --store \/stores\/a \|\| /), timeout: 10 },
+  ];
   const capturing = [{ hooks: [{ ...hooks[0], timeout: 7 }] }];
   const always = [{ matcher: "*", hooks }];
   expect(home.json(SETTINGS)).toEqual({

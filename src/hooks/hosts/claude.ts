@@ -1,7 +1,7 @@
 import type { Host, Payload, ToolUse } from "../host.ts";
 import { objectAt, optionalText, requiredText } from "../payload.ts";
 import { fileEdit, fileRead, outsideCall, shellRun } from "../tool-use.ts";
-import { mcpCall, render, speakerOf, startOf } from "./command-hooks.ts";
+import { mcpCall, render, renderWarning, speakerOf, startOf } from "./command-hooks.ts";
 
 const OUTSIDE = /^(WebFetch|WebSearch|ReadMcpResourceTool)$/;
 const EXIT_LINE = /^Exit code \d+\n?/;
@@ -67,4 +67,5 @@ export const claude: Host = {
   },
 
   render,
+  renderWarning,
 };

@@ -1,7 +1,7 @@
 import type { Host, Payload, ToolUse } from "../host.ts";
 import { objectAt, optionalText, requiredText } from "../payload.ts";
 import { outsideCall, patchEdit, shellRun } from "../tool-use.ts";
-import { mcpCall, render, speakerOf, startOf } from "./command-hooks.ts";
+import { mcpCall, render, renderWarning, speakerOf, startOf } from "./command-hooks.ts";
 
 const OUTSIDE = /^(web_?(search|run)|read_mcp_resource)$/;
 
@@ -45,4 +45,5 @@ export const codex: Host = {
   },
 
   render,
+  renderWarning,
 };

@@ -25,3 +25,6 @@ export function mcpCall(tool: string, reply: unknown): ToolUse | undefined {
 /** Nothing may be added: Codex discards an output that has a key it does not know. */
 export const render: Host["render"] = (additionalContext, { hook_event_name: hookEventName }) =>
   JSON.stringify({ hookSpecificOutput: { hookEventName, additionalContext } });
+
+export const renderWarning: NonNullable<Host["renderWarning"]> = (systemMessage, context, payload) =>
+  JSON.stringify({ systemMessage, ...(context && JSON.parse(render(context, payload))) });

@@ -1,7 +1,7 @@
 import type { Host, Payload, ToolUse } from "../host.ts";
 import { objectAt, optionalText, requiredText } from "../payload.ts";
 import { fileEdit, fileRead, kedgeCall, outsideCall, shellRun } from "../tool-use.ts";
-import { render, speakerOf, startOf } from "./command-hooks.ts";
+import { render, renderWarning, speakerOf, startOf } from "./command-hooks.ts";
 
 const OUTSIDE = /^(web_fetch|google_web_search|read_mcp_resource|mcp_.*)$/;
 const START_CONTEXT = /^(?:<hook_context>.*?<\/hook_context>\s*)+/s;
@@ -59,4 +59,5 @@ export const gemini: Host = {
   },
 
   render,
+  renderWarning,
 };

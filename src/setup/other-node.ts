@@ -1,0 +1,18 @@
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import type { Launcher } from "./client.ts";
+
+const WAIT_MS = 10_000;
+
+/** Kedge's SQLite module loads in the Node that is running, and so in no Node with another module version. */
+function loadsOurModules(node: string): boolean {
+  const options = { encoding: "utf8", timeout: WAIT_MS, windowsHide: true } as const;
+  const { stdout } = spawnSync(node, ["-e", "process.stdout.write(process.versions.modules)"], options);
+  return stdout === process.versions.modules;
+}
+
+/** The Nodes that entries start this installation with, but that cannot run it. `launched` alternates Node and script. */
+export function unfitNodes(launched: string[], launcher: Launcher): string[] {
+  const nodes = new Set(launched.filter((_, index) => index % 2 === 0 && launched[index + 1] === launcher.script));
+  return [...nodes].filter((node) => node !== launcher.node && existsSync(node) && !loadsOurModules(node));
+}

@@ -1,0 +1,68 @@
+import { spawnSync } from "node:child_process";
+import { cpSync, mkdirSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { hookCommand } from "../../src/setup/launch.ts";
+import { createSandbox, KEDGE_BIN, writeFiles } from "../support/sandbox.js";
+import { prompt, start } from "./support.js";
+
+const FACT = "Prices are stored as integer cents.";
+const HERE = { node: process.execPath, script: KEDGE_BIN, args: [] };
+const GONE = [
+  { what: "Node", launcher: { ...HERE, node: "/gone/node" } },
+  { what: "Kedge", launcher: { ...HERE, script: "/gone/kedge.cjs" } },
+];
+
+/** A project with one memory, whose hooks run through a shell with only `programs` on its PATH. */
+function project(programs = {}) {
+  const box = createSandbox();
+  box.json(["remember", FACT]);
+  const bin = join(box.root, "bin");
+  mkdirSync(bin);
+  for (const [name, target] of Object.entries(programs)) symlinkSync(target, join(bin, name));
+  const hook = (launcher, payload, cwd = box.repo) => {
+    const command = hookCommand(launcher, "claude", payload.hook_event_name === "SessionStart");
+    const input = JSON.stringify({ session_id: "one", cwd, ...payload });
+    const options = { cwd, env: { ...box.env, PATH: bin }, input, encoding: "utf8" };
+    const { status, stdout } = spawnSync("/bin/sh", ["-c", command], options);
+    expect(status).toBe(0);
+    return stdout ? JSON.parse(stdout) : {};
+  };
+  return { ...box, hook };
+}
+
+const briefed = { hookEventName: "SessionStart", additionalContext: expect.stringContaining(FACT) };
+
+test("hooks that start as recorded warn of nothing", () => {
+  const { hook } = project({ kedge: KEDGE_BIN, node: process.execPath });
+  expect(hook(HERE, start())).toEqual({ hookSpecificOutput: briefed });
+});
+
+test.each(GONE)("when the recorded $what is gone, the kedge on PATH stands in and says so", ({ launcher }) => {
+  const { hook, root } = project({ kedge: KEDGE_BIN, node: process.execPath });
+  expect(Object.keys(hook(launcher, prompt("Are prices stored as integer cents?")))).toEqual(["hookSpecificOutput"]);
+  expect(hook(launcher, start())).toEqual({
+    systemMessage: expect.stringContaining("run `kedge init`"),
+    hookSpecificOutput: briefed,
+  });
+  expect(hook(launcher, start(), root)).toEqual({});
+});
+
+test.each(GONE)("when the recorded $what is gone and nothing can stand in, the user is told", ({ launcher }) => {
+  const { hook } = project();
+  expect(hook(launcher, start())).toEqual({ systemMessage: expect.stringContaining("Kedge cannot start") });
+  expect(hook(launcher, prompt("Go on."))).toEqual({});
+});
+
+test.each([
+  { state: "was built for another Node", files: { "build/Release/better_sqlite3.node": "Not for this Node." } },
+  { state: "was never built", files: { "package.json": "{}" } },
+])("when the SQLite module $state, the user is told as a session starts", ({ files }) => {
+  const { hook, root } = project();
+  const copy = join(root, "kedge");
+  for (const name of ["kedge.cjs", "hook.cjs"]) cpSync(join(dirname(KEDGE_BIN), name), join(copy, name));
+  writeFiles(join(copy, "node_modules", "better-sqlite3"), files);
+  const launcher = { ...HERE, script: join(copy, "kedge.cjs") };
+  expect(hook(launcher, start())).toEqual({ systemMessage: expect.stringMatching(/SQLite module.*kedge status/) });
+  expect(hook(launcher, prompt("Go on."))).toEqual({});
+});
