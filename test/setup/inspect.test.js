@@ -48,7 +48,7 @@ test.each([
   { node: "of another major version", body: "printf 1", count: 2 },
   { node: "that no longer starts", body: "exit 1", count: 2 },
   { node: "that is only elsewhere", body: `exec ${shellWord(process.execPath)} "$@"`, count: 0 },
-])("entries that start this Kedge with a Node $node are $count problems", ({ body, count }) => {
+])("a recorded Node is a problem only if it cannot run this Kedge: one $node", ({ body, count }) => {
   const home = createHome({ node: `#!/bin/sh\n${body}` });
   chmodSync(home.path("node"), 0o755);
   home.install({ launcher: { ...home.context.launcher, node: home.path("node") } });

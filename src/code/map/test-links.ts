@@ -3,6 +3,8 @@ import { posix } from "node:path";
 const TEST_FOLDER = /^(?:tests?|specs?|__tests__|e2e|.+\.Tests?)$/;
 const TEST_NAME = /^test_|[._-](?:test|spec)s?(?=\.\w+$)|(?<=[a-z\d])Tests?(?=\.\w+$)/;
 const SUPPORT = /(?:^|\/)(?:_*fixtures?_*|testdata|support|helpers?|__mocks__|conftest|__init__|setup)(?:\/|\.\w+$)/;
+/** Python's runners collect by name, so its other files in a test folder test nothing. */
+const UNCOLLECTED = /^(?!test)(?!.*_test\.py$).*\.py$/;
 /** Folders that say how a project is laid out, not what is in them. */
 const LAYOUT_FOLDER = /^(?:\.|src|lib|source|app|main|java|pkg|internal|unit|integration)$/;
 
@@ -54,7 +56,7 @@ export function linkTests(code: string[]): Map<string, string[]> {
   const byStem = groupBy(modules, stemOf);
   const byArea = groupBy(modules, (path) => areaOf(path).join("/"));
   const links = new Map<string, string[]>();
-  for (const test of code.filter(isTest)) {
+  for (const test of code.filter((path) => isTest(path) && !UNCOLLECTED.test(posix.basename(path)))) {
     const named = closest(test, byStem.get(stemOf(test)) ?? []);
     const mirrored = byArea.get(areaOf(test).join("/"))?.at(-1);
     const subject = named ?? (mirrored && posix.dirname(mirrored));

@@ -107,6 +107,9 @@ test.each([
   ["src/test/java/acme/OrderTest.java", "src/main/java/acme/Order.java"],
   ["test/web/tax.test.js", undefined],
   ["test/support/cart.js", undefined],
+  ["src/billing/test/client.py", undefined],
+  ["src/billing/test/tests.py", "src/billing"],
+  ["src/billing/test/tax_test.py", "src/billing/tax.ts"],
 ])("%s tests %s", (path, subject) => {
   const modules = ["src/cart.ts", "src/billing/cart.ts", "src/billing/tax.ts", "src/main/java/acme/Order.java"];
   expect([...linkTests([...modules, path]).keys()][0]).toBe(subject);
