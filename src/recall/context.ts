@@ -1,3 +1,4 @@
+import { anchorsOf } from "../code/anchor-index.ts";
 import type { QuickJudge } from "../code/fresh/quick-judge.ts";
 import { LIMITS } from "../model/limits.ts";
 import { oneLine, shorten } from "../model/text.ts";
@@ -8,7 +9,7 @@ import type { Storage } from "../store/storage.ts";
 import { vouchedMemory } from "../store/vouch.ts";
 import { Budget, estimateTokens } from "./budget.ts";
 import type { ClientCanon } from "./digest/client-canon.ts";
-import { docsFixing } from "./error-signature.ts";
+import { docsFixing, errorsFixedBy } from "./error-signature.ts";
 import { entryLine, fence, gist, withWarning } from "./fence.ts";
 import { Wording } from "./near-duplicates.ts";
 import { analyseQuery, type QueryTerm } from "./query.ts";
@@ -41,6 +42,7 @@ const CONSIDERED = 30;
 /** One edit can make most of a file's memories stale. */
 const CONSIDERED_FOR_FILE = 200;
 const MOST_FIXES = 2;
+const TURNS_LOOKED_BACK = 5;
 const LEFT_OFF_PART_CHARS = 240;
 const KNOWLEDGE: Kind[] = ["decision", "fact", "fix", "project", "refinement"];
 
@@ -100,9 +102,12 @@ function rules(listener: Listener, budget: Budget, reserve: number): Offer[] {
   return pack(listener, distinct, { budget, reserve, sizes: distinct.length > 10 ? SIZES.briefing : SIZES.rule });
 }
 
-/** The latest episode that the reader may see of this line of work, whichever agent's it is. */
-function leftOff({ storage, scope, judge }: Listener, ids: string[], budget: Budget): Offer[] {
-  const [entry] = ids.flatMap((id) => storage.catalog.memories({ ...scope, acrossAgents: true }, "m.id = ?", id));
+function episodeOffer(
+  { storage, judge }: Listener,
+  entry: MemoryEntry | undefined,
+  lead: string,
+  budget: Budget,
+): Offer[] {
   const memory = entry?.status === "active" ? vouchedMemory(storage, entry) : undefined;
   const verdict = memory && judge.judge(memory.anchors);
   if (!entry || !memory || !verdict || verdict.freshness === "stale") return [];
@@ -110,15 +115,45 @@ function leftOff({ storage, scope, judge }: Listener, ids: string[], budget: Bud
   const parts = memory.body
     .split(/\n(?=Concluded: |Files: )/)
     .map((part) => shorten(oneLine(part), LEFT_OFF_PART_CHARS));
-  const line = entryLine(memory, withWarning(`Where work left off. ${parts.slice(0, 3).join(" ")}`, verdict));
+  const line = entryLine(memory, withWarning(`${lead} ${parts.slice(0, 3).join(" ")}`, verdict));
   return budget.take(line, LIMITS.briefingTokens / 2) ? [{ entry, line }] : [];
+}
+
+/**
+ * The latest episode that the reader may see of this line of work, whichever agent's it is. A session often ends in a
+ * question, so its last edit is told too.
+ */
+function leftOff(listener: Listener, ids: string[], budget: Budget): Offer[] {
+  const { catalog } = listener.storage;
+  const scope = { ...listener.scope, acrossAgents: true };
+  const [last] = ids.flatMap((id) => catalog.memories(scope, "m.id = ?", id));
+  const offers = episodeOffer(listener, last, "Where work left off.", budget);
+  if (!last?.session || offers.length === 0) return offers;
+  const turns = `m.session = ? AND m.kind = 'episode' AND m.doc <= ? ORDER BY m.doc DESC LIMIT ${TURNS_LOOKED_BACK}`;
+  const edit = catalog
+    .memories(scope, turns, last.session, last.doc)
+    .find(({ doc }) => anchorsOf(catalog.db, doc).length > 0);
+  return edit?.doc === last.doc
+    ? offers
+    : [...offers, ...episodeOffer(listener, edit, "The last edit before that.", budget)];
+}
+
+/** Of several fixes for one error, only the first. The others are told when that error appears. */
+function oneFixPerError({ storage }: Listener, entries: MemoryEntry[]): MemoryEntry[] {
+  const seen = new Set<string>();
+  return entries.filter(({ doc, kind }) => {
+    const errors = kind === "fix" ? errorsFixedBy(storage.catalog.db, doc) : [];
+    const isNews = errors.length === 0 || errors.some((error) => !seen.has(error));
+    for (const error of errors) seen.add(error);
+    return isNews;
+  });
 }
 
 /** What a session starts with: the rules, the newest of what is known, and where work left off. */
 export function briefing(listener: Listener, latestEpisodes: string[], preamble: string): Offer[] {
   const budget = budgetOf(LIMITS.briefingTokens - estimateTokens(preamble));
   const last = leftOff(listener, latestEpisodes, budget);
-  const knowledge = newest(listener, KNOWLEDGE);
+  const knowledge = oneFixPerError(listener, newest(listener, KNOWLEDGE));
   const reserve = Math.min(knowledge.length * 100, budget.left / 3);
   return [
     ...rules(listener, budget, reserve),

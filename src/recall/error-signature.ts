@@ -72,3 +72,6 @@ export function docsFixing(db: Database, output: string, redact: (text: string) 
   const sql = "SELECT DISTINCT doc FROM signatures WHERE tag IN (SELECT value FROM json_each(?))";
   return db.all<{ doc: number }>(sql, tags).map(({ doc }) => doc);
 }
+
+export const errorsFixedBy = (db: Database, doc: number): string[] =>
+  db.all<{ tag: string }>("SELECT tag FROM signatures WHERE doc = ?", doc).map(({ tag }) => tag);

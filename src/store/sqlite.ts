@@ -15,7 +15,9 @@ function connect(source: string | Buffer, options: Driver.Options): Driver.Datab
   } catch (cause) {
     if (!["ERR_DLOPEN_FAILED", "MODULE_NOT_FOUND"].includes(systemCode(cause))) throw cause;
     const message = `Kedge's SQLite module was not built for this Node (${process.version}).`;
-    throw new KedgeError("IO_FAILED", message, "Install Kedge again with this Node, then run `kedge init`.", { cause });
+    const remedy =
+      "Install Kedge again with this Node, then run `kedge init`. npm 12 builds it only with --allow-scripts=better-sqlite3.";
+    throw new KedgeError("IO_FAILED", message, remedy, { cause });
   }
 }
 

@@ -3,6 +3,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, realpathSync, statSync, 
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
+import { codeBlocks } from "../support/readme.js";
 import { createSandbox, scratchDir, writeFiles } from "../support/sandbox.js";
 
 const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
@@ -38,14 +39,19 @@ function run(command, args, options) {
   return stdout;
 }
 
-/** Packs a copy, because packing rebuilds dist/, which other tests are running. */
-function tarball() {
+/** Packing rebuilds dist/, which other tests are running. */
+function copyOfCheckout() {
   const copy = scratchDir();
   const files = run("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], { cwd: CHECKOUT });
   for (const file of files.split("\0").filter((path) => path && existsSync(join(CHECKOUT, path)))) {
     cpSync(join(CHECKOUT, file), join(copy, file));
   }
   symlinkSync(MODULES, join(copy, "node_modules"));
+  return copy;
+}
+
+function tarball() {
+  const copy = copyOfCheckout();
   const name = run("npm", ["pack", "--silent"], { cwd: copy }).trim().split("\n").at(-1);
   return join(copy, name);
 }
@@ -126,4 +132,15 @@ test.each([
   const listProviders = `import("${sdks}").then((sdks) => console.log(Object.keys(sdks).join()))`;
   expect(run(process.execPath, ["-e", listProviders], inRepo)).toContain("anthropic,openai");
   expect(bytesIn(join(project, "node_modules"))).toBeLessThan(MAX_INSTALL_BYTES);
+});
+
+test("the README's npm commands are those that CI runs, and its install gives a command", { timeout: 600_000 }, () => {
+  const lines = codeBlocks("sh").flatMap((block) => block.match(/(?<=^npm ci && )[^#\n]*[^#\s]/gm) ?? []);
+  const [demo, tests, install] = lines;
+  expect([demo, tests]).toEqual(["npm run demo", "npm test"]);
+  const [prefix, { repo, env }] = [scratchDir(), createSandbox({ init: false })];
+  const npm = { ...process.env, ...prebuiltSqlite(), npm_config_prefix: prefix, npm_config_prefer_offline: "true" };
+  run("sh", ["-c", `${demo} && ${install}`], { cwd: copyOfCheckout(), env: npm });
+  expect(run(join(prefix, "bin", "kedge"), ["init"], { cwd: repo, env })).toContain("Kedge is on");
+  expect(run(join(prefix, "bin", "kedge"), ["remember", FACT], { cwd: repo, env })).toContain("Saved");
 });

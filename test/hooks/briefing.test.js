@@ -1,0 +1,26 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { claudeSession, edited, failed, MISSING_SCRIPT, ran } from "../capture/session.js";
+import { createSandbox } from "../support/sandbox.js";
+
+const briefingIn = (box) =>
+  box.hook({ hook_event_name: "SessionStart", source: "startup", session_id: "next" }).context;
+
+test("a session that ended in a question is told of with its last edit too", () => {
+  const box = createSandbox({ files: { "slug.js": "export const slugify = (text) => text;\n" } });
+  const session = claudeSession(box);
+  session.turn("Make slugs keep accents", "They keep them now.", [edited(join(box.repo, "slug.js"))]);
+  expect(briefingIn(box)).not.toContain("before that");
+  session.turn("What arguments does slugify take?", "Only the text.");
+  expect(briefingIn(box)).toMatch(/left off\. Asked: What arguments.*\n.*last edit before that\. Asked: Make slugs/);
+});
+
+test("a briefing has one fix for each error, the newest", () => {
+  const box = createSandbox();
+  for (const part of ["cart", "tax"]) {
+    const tools = [failed(`npm test -- ${part}`, MISSING_SCRIPT), ran(`npm run test:unit -- ${part}`)];
+    claudeSession(box, part).turn("Run it", "Done.", tools);
+  }
+  expect(box.json(["list", "--kind", "fix"]).memories).toHaveLength(2);
+  expect(briefingIn(box).match(/test:unit -- \w+/g)).toEqual(["test:unit -- tax"]);
+});
