@@ -2,6 +2,7 @@
 // skip. So a walk needs little memory, and one row is read without the rest. The table ends in a hash of the file.
 import { createHash } from "node:crypto";
 import { fstatSync } from "node:fs";
+import { LIMITS } from "../model/limits.ts";
 import { type ByteSource, FileWindow, plainSource } from "./file-window.ts";
 import { DIGEST_BYTES } from "./hash.ts";
 import { compress, decompress } from "./zstd.ts";
@@ -15,6 +16,9 @@ const TAG = Buffer.from("KEDGEZST");
 const SEAL_BYTES = DIGEST_BYTES + TAG.length;
 const FOOTER_BYTES = COUNT_BYTES + SEAL_BYTES;
 const CHUNKS_KEPT = 8;
+const MOST_CHUNKS = LIMITS.archiveBytes / CHUNK_BYTES;
+/** Bytes that do not compress grow by far less than this. */
+const MOST_GROWTH = 1.01;
 
 interface Chunk {
   packedAt: number;
@@ -73,6 +77,7 @@ function readTable(file: FileWindow): Chunk[] | undefined {
   if (!footer?.subarray(-TAG.length).equals(TAG)) return undefined;
   const count = footer.readUInt32LE();
   const length = entryAt(count) + FOOTER_BYTES;
+  if (count > MOST_CHUNKS) return undefined;
   const table = file.read(file.size - length, length);
   if (table?.readUInt32LE() !== TABLE_MAGIC || table.readUInt32LE(4) !== length - TABLE_HEADER_BYTES) return undefined;
   const chunks: Chunk[] = [];
@@ -91,11 +96,14 @@ function readTable(file: FileWindow): Chunk[] | undefined {
 export function compactedSource(fd: number): ByteSource | undefined {
   const file = new FileWindow(plainSource(fd), 0);
   const { dev, ino, ctimeNs } = fstatSync(fd, { bigint: true });
-  const unpack = (packedAt: number, packedSize: number): Buffer | undefined => {
+  const unpack = (packedAt: number, packedSize: number, mostBytes: number): Buffer | undefined => {
+    if (packedSize > mostBytes * MOST_GROWTH) return undefined;
     const key = [dev, ino, ctimeNs, packedAt, packedSize].join();
     const known = recentChunks.get(key);
     const packed = known ? undefined : file.read(packedAt, packedSize);
-    const bytes = known ?? (packed && decompress(packed));
+    const bytes = known ?? (packed && decompress(packed, mostBytes));
+    // Another tool's segment is unpacked whole, and one of those is enough to keep.
+    if (bytes && bytes.length > CHUNK_BYTES) recentChunks.clear();
     recentChunks.delete(key);
     if (bytes) recentChunks.set(key, bytes);
     if (recentChunks.size > CHUNKS_KEPT) recentChunks.delete(recentChunks.keys().next().value as string);
@@ -104,14 +112,14 @@ export function compactedSource(fd: number): ByteSource | undefined {
 
   const chunks = readTable(file);
   if (!chunks) {
-    const whole = unpack(0, file.size);
+    const whole = unpack(0, file.size, LIMITS.foreignSegmentBytes);
     return whole && { size: whole.length, readInto: (target, offset) => whole.copy(target, 0, offset) };
   }
   return {
     size: chunks.reduce((sum, { size }) => sum + size, 0),
     readInto(target, offset) {
       const chunk = chunks.find(({ start, size }) => offset < start + size);
-      const bytes = chunk && unpack(chunk.packedAt, chunk.packedSize);
+      const bytes = chunk && unpack(chunk.packedAt, chunk.packedSize, CHUNK_BYTES);
       return chunk && bytes?.length === chunk.size ? bytes.copy(target, 0, offset - chunk.start) : 0;
     },
   };

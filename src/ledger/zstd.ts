@@ -1,11 +1,14 @@
-// Both libraries load on first use. Reading is plain JavaScript because the ledger is walked synchronously,
-// and the WebAssembly build, which alone can compress, starts asynchronously.
+// The library loads on first use.
 import { createRequire } from "node:module";
+import { LIMITS } from "../model/limits.ts";
+import { decodeWithin } from "./zstd-decoder.ts";
 
 type Compressor = typeof import("@bokuweb/zstd-wasm");
 
 /** Higher levels gain little on rows, which are mostly hashes. */
 const LEVEL = 3;
+const FIRST_ROOM = 64 * 1024;
+const GROWTH = 16;
 
 let compressor: Promise<Compressor> | undefined;
 
@@ -21,14 +24,12 @@ async function startCompressor(): Promise<Compressor> {
   return library;
 }
 
-/** The content of one or more frames, or undefined if they cannot be decoded. Their checksums are not checked. */
-export function decompress(packed: Uint8Array): Buffer | undefined {
-  const library = createRequire(import.meta.url)("fzstd") as typeof import("fzstd");
-  try {
-    const { buffer, byteOffset, length } = library.decompress(packed);
-    return Buffer.from(buffer, byteOffset, length);
-  } catch {
-    // It does no I/O, and bad bytes surface as errors of several kinds.
-    return undefined;
+/** The content of one or more frames, or undefined if they cannot be decoded or hold over `mostBytes`. */
+export function decompress(packed: Uint8Array, mostBytes: number = LIMITS.transcriptBytes): Buffer | undefined {
+  // A frame need not state its size, and one that does may lie, so the room grows until the content fits.
+  for (let room = Math.max(FIRST_ROOM, GROWTH * packed.length); ; room *= GROWTH) {
+    const content = decodeWithin(packed, Math.min(room, mostBytes));
+    if (typeof content !== "string") return content;
+    if (content === "damaged" || room >= mostBytes) return undefined;
   }
 }

@@ -17,6 +17,7 @@ export const LIMITS = {
   fileBytes: MIB,
   pathChars: 200,
   rowBytes: 16 * MIB,
+  foreignSegmentBytes: 256 * MIB,
   queryChars: 64 * KIB,
   hits: 1000,
   pageMemories: 200,

@@ -1,0 +1,117 @@
+import { spawnSync } from "node:child_process";
+import { closeSync, openSync, readFileSync, truncateSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { compress, decompress } from "../../src/ledger/zstd.ts";
+import { storeWith } from "../store/support.js";
+import { createSandbox, KEDGE_BIN, writeFiles } from "../support/sandbox.js";
+import { brainFile, otherToolsStore, readZip, writeZip } from "../transfer/support.js";
+
+const MIB = 2 ** 20;
+const BLOCK = 128 * 1024;
+const MAGIC = [0x28, 0xb5, 0x2f, 0xfd];
+
+/** Linux starts a child's `maxRSS` at its parent's, so there the kernel's other count is read. */
+const NOTE_PEAK = `process.on("exit", () => {
+  const fs = require("node:fs");
+  const status = fs.existsSync("/proc/self/status") ? fs.readFileSync("/proc/self/status", "utf8") : "";
+  fs.writeFileSync(__filename + ".kib", /VmHWM:\\s*(\\d+)/.exec(status)?.[1] ?? String(process.resourceUsage().maxRSS));
+});`;
+
+/** Runs the command with a small heap. Buffers lie outside the heap, so the peak resident size is held down too. */
+function runCapped(box, args, { mostMib, stdin = "ignore" }) {
+  writeFiles(box.root, { "peak.cjs": NOTE_PEAK });
+  const preload = join(box.root, "peak.cjs");
+  const line = ["--max-old-space-size=96", "--require", preload, KEDGE_BIN, ...args];
+  const options = { cwd: box.repo, env: box.env, encoding: "utf8", stdio: [stdin], timeout: 100_000 };
+  const { signal, stdout, stderr } = spawnSync(process.execPath, line, options);
+  expect({ signal, stderr }).toEqual({ signal: null, stderr: "" });
+  expect(readFileSync(`${preload}.kib`, "utf8") / 1024).toBeLessThan(mostMib);
+  return stdout;
+}
+
+/** Half a gigabyte that takes no room on the disk. */
+function hugeFile(box, name, opening) {
+  writeFiles(box.root, { [name]: opening });
+  truncateSync(join(box.root, name), 512 * MIB);
+  return join(box.root, name);
+}
+
+/** A zstd frame of zeros, at four bytes a block. It states its size only if `stated` is given. */
+function zeros(bytes, stated) {
+  const header = Buffer.from([...MAGIC, ...(stated ? [0x80, 0x38, 0, 0, 0, 0] : [0, 0x38])]);
+  if (stated) header.writeUInt32LE(stated, 6);
+  const blocks = Buffer.alloc((4 * bytes) / BLOCK, Buffer.from([2, 0, 0x10, 0]));
+  blocks[blocks.length - 4] |= 1;
+  return Buffer.concat([header, blocks]);
+}
+
+/** One block of 98,047 matches of 65,539 bytes: six gigabytes, from a frame that says it holds 128 KiB. */
+function endlessMatches() {
+  const block = [0, 0xff, 0xff, 0xff, 0x54, 0, 0, 52, 1];
+  return Buffer.from([...MAGIC, 0xa0, 0, 0, 2, 0, (block.length << 3) | 5, 0, 0, ...block]);
+}
+
+describe("decompress", () => {
+  test.each([
+    ["states its size", zeros(8 * MIB, 8 * MIB)],
+    ["states none", zeros(8 * MIB)],
+    ["is many frames", Buffer.concat(Array(8).fill(zeros(MIB, MIB)))],
+  ])("a file that %s is read up to the limit, and not one byte past it", (_, packed) => {
+    expect(decompress(packed, 8 * MIB)).toEqual(Buffer.alloc(8 * MIB));
+    expect(decompress(packed, 8 * MIB - 1)).toBeUndefined();
+  });
+
+  test.each([
+    ["claims more than it holds", zeros(MIB, 2 * MIB)],
+    ["claims less than it holds", zeros(2 * MIB, MIB)],
+    ["copies past its end", endlessMatches()],
+  ])("a frame that %s is refused", (_, packed) => {
+    expect(decompress(packed)).toBeUndefined();
+  });
+
+  test("what it returned is not overwritten by the next call", async () => {
+    const packed = await Promise.all(["one", "two"].map((text) => compress(Buffer.from(text))));
+    expect(packed.map((bytes) => decompress(bytes)).map(String)).toEqual(["one", "two"]);
+  });
+});
+
+test.each([
+  { name: "a.jsonl", opening: '{"body":"', says: "1 MiB a line" },
+  { name: "all.json", opening: '[{"memory":"', says: "128 MiB" },
+  { name: "a.md", opening: "# A note\n", says: "over the limit" },
+])("an import of a huge $name is refused in little memory", ({ name, opening, says }) => {
+  const box = createSandbox();
+  expect(runCapped(box, ["--json", "import", hugeFile(box, name, opening)], { mostMib: 300 })).toContain(says);
+});
+
+test("a hook's huge input is skipped in little memory", ({ onTestFinished }) => {
+  const box = createSandbox();
+  const stdin = openSync(hugeFile(box, "input.json", '{"prompt":"'));
+  onTestFinished(() => closeSync(stdin));
+  expect(runCapped(box, ["hook", "claude"], { mostMib: 300, stdin })).toBe("");
+  expect(box.json(["status"]).warnings.join()).toContain("16 MiB");
+});
+
+describe("a small .zst that holds four gigabytes", () => {
+  const BOMB = zeros(4096 * MIB);
+  const SEGMENT = "audit/2026-01.binlog.zst";
+
+  test.each([SEGMENT, "sessions/2026-01-01/talk.binlog.zst"])("as %s of a store to adopt is reported", (path) => {
+    const box = createSandbox();
+    const source = otherToolsStore(join(box.root, "old"), { "memories/facts/a.md": brainFile("A", "Beans climb.") });
+    writeFiles(source, { [path]: BOMB });
+    expect(runCapped(box, ["--json", "adopt", source], { mostMib: 600 })).toContain("cannot be decompressed");
+  });
+
+  test("in an archive is refused", async () => {
+    const { site, store } = await storeWith("Otters swim.");
+    const { path } = await store.exportArchive(join(site.dir, "store.zip"));
+    await writeZip(path, { ...(await readZip(path)), [`store/${SEGMENT}`]: BOMB });
+    const said = runCapped(createSandbox(), ["--json", "restore", path, "--accept-integrity"], { mostMib: 600 });
+    expect(JSON.parse(said)).toMatchObject({
+      code: "ARCHIVE_INVALID",
+      error: expect.stringContaining("cannot be decompressed"),
+    });
+  });
+});
