@@ -49,7 +49,7 @@ export function splitProjectMemory(text: string, source: string): Entry[] {
 function centralFolder(places: NotePlaces, base: string): string | undefined {
   const { main, commonDir } = repositoryOf(places);
   const config = commonDir && readIfPresent(join(commonDir, "config"))?.toString();
-  const origin = config && /^\[remote "origin"\][^[]*?^\s*url *= *(.+)$/m.exec(config)?.[1]?.trim();
+  const origin = config && /^\[remote "origin"\][^[]*?^[ \t]*url *= *(.+)$/m.exec(config)?.[1]?.trim();
   return [main, places.top]
     .map((root) => `${basename(root).replace(/[^\w-]/g, "_")}-${sha256Hex(origin || root).slice(0, 16)}`)
     .find((name) => existsSync(join(base, name)));

@@ -34,9 +34,10 @@ const itemOf = (section: Section): Item => ({
 async function* read(source: Source): AsyncGenerator<Item> {
   let section: Section | undefined;
   let start = 0;
+  const decoder = new TextDecoder();
   for await (const lines of readLines(source.input, LIMITS.importLineBytes)) {
     for (const { number, bytes, end } of lines) {
-      const text = new TextDecoder().decode(bytes).replace(/\r$/, "");
+      const text = decoder.decode(bytes).replace(/\r$/, "");
       if (section && text.startsWith(MARK)) yield itemOf(section);
       if (text.startsWith(MARK) || (!section && text.trim()))
         [section, start] = [{ line: number, end, lines: [] }, end];

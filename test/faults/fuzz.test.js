@@ -1,0 +1,208 @@
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { Extractor } from "../../src/capture/extract.ts";
+import { parsePage } from "../../src/capture/notes/markdown.ts";
+import { UnreadableNote } from "../../src/capture/notes/note.ts";
+import { HOSTS } from "../../src/hooks/hosts.ts";
+import { adoptStore, restoreArchive } from "../../src/index.ts";
+import { compactSegment, sealCurrent } from "../../src/ledger/rotate.ts";
+import { verifyLedger } from "../../src/ledger/verify.ts";
+import { compress } from "../../src/ledger/zstd.ts";
+import { parseOutsideFile } from "../../src/review/outside-file.ts";
+import { parseMemory } from "../../src/store/memory-file.ts";
+import { readSessionBody } from "../../src/store/session-frames.ts";
+import { parseTurn } from "../../src/store/transcripts/turns.ts";
+import { parseBrainMemory } from "../../src/transfer/brain-memory.ts";
+import { createLedger } from "../ledger/support.js";
+import { bodiesOf, createSite, idsFound, storeWith } from "../store/support.js";
+import { readFiles, scratchDir, writeFiles } from "../support/sandbox.js";
+import { readAll, readerOf, sample, saved } from "../support/transcripts.js";
+import { brainFile, importing, otherToolsStore, readZip, writeZip } from "../transfer/support.js";
+import { PAGE, SOURCES } from "./fuzz-sources.js";
+import { damaged, fuzz, noise, PATIENCE_MS, reshaped, spoiled, unlessRefused } from "./fuzz-support.js";
+
+const LONG = { timeout: PATIENCE_MS };
+
+describe("frames", LONG, () => {
+  test.each(["plain", "compacted", "compressed by another tool"])(
+    "a segment that is %s verifies only with its own rows",
+    async (form) => {
+      const { root, bytes, tip } = createLedger();
+      const name = form === "plain" ? "2026-01.binlog" : "2026-01.binlog.zst";
+      const file = join(root, "audit", name);
+      sealCurrent(root, "2026-01.binlog", new Date(0));
+      if (form !== "plain") await compactSegment(root, "2026-01.binlog", () => {});
+      if (form.endsWith("tool")) writeFileSync(file, await compress(bytes));
+      expect(verifyLedger(root).problem).toBeUndefined();
+      const sound = readFileSync(file);
+      await fuzz(
+        [damaged(sound)],
+        (changed) => {
+          // A new file, since what was unpacked is remembered by inode and a coarse clock.
+          rmSync(file);
+          writeFileSync(file, changed);
+          const verdict = verifyLedger(root);
+          if (!verdict.problem) expect(verdict.tip).toEqual(tip);
+          if (form === "plain") expect(!verdict.problem).toBe(changed.equals(sound));
+        },
+        3,
+      );
+    },
+  );
+
+  test.each(["open", "ended"])("an %s transcript is read or refused", async (state) => {
+    const { site, store } = await storeWith();
+    await store.transcripts.start({ id: "talk" });
+    for (const content of ["Hello.", "Hello again."]) await store.transcripts.append({ role: "user", content });
+    if (state === "ended") await store.transcripts.end({});
+    const { turns } = await store.transcripts.read({ id: "talk" });
+    const [path, sound] = Object.entries(readFiles(site.root)).find(([name]) => name.includes("talk.binlog"));
+    await fuzz([damaged(sound)], async (changed) => {
+      for (const frame of readSessionBody(path, changed).frames ?? []) parseTurn(frame);
+      writeFiles(site.root, { [path]: changed });
+      const read = await unlessRefused(() => store.transcripts.read({ id: "talk" }));
+      if (read && state === "ended") expect(read.turns).toEqual(turns);
+    });
+  });
+});
+
+test("front matter is read or refused, by each of its readers", LONG, async () => {
+  const { store, ids } = await storeWith("Otters swim.");
+  const samples = [readFileSync((await store.show(ids[0])).file), PAGE, brainFile("BEANS", "Beans climb.")];
+  await fuzz(
+    [fc.oneof(...samples.map(damaged))],
+    async (bytes) => {
+      expect(parseMemory(bytes)?.body ?? "").toBeTypeOf("string");
+      expect(parseOutsideFile(bytes)?.body ?? "").toBeTypeOf("string");
+      await unlessRefused(() => parseBrainMemory(bytes, "00112233aabbccdd", "memories/facts/a.md"));
+      try {
+        parsePage(bytes.toString());
+      } catch (error) {
+        if (!(error instanceof UnreadableNote)) throw error;
+      }
+    },
+    5,
+  );
+});
+
+test("no noise in a query hides its one real word", LONG, async () => {
+  const { store, ids } = await storeWith("Otters swim.", "Herons wade.");
+  await fuzz([noise, noise], async (before, after) => {
+    expect(await idsFound(store, `${before} otters ${after}`)).toContain(ids[0]);
+  });
+});
+
+/** These throw a plain error, which the hook logs as internal. Until they are refused, the fuzzing leaves them out. */
+const SHELL_OUTPUTS = [
+  { client: "claude", tool_name: "Bash", hook_event_name: "PostToolUse", tool_response: { stdout: { toString: 0 } } },
+  { client: "cursor", tool_name: "Shell", hook_event_name: "postToolUse", tool_output: "not JSON" },
+];
+
+test.fails.each(SHELL_OUTPUTS)(
+  "$client's shell output of another shape is read or refused",
+  ({ client, ...fields }) => {
+    const payload = { session_id: "s", tool_input: { command: "ls" }, ...fields };
+    return unlessRefused(() => HOSTS.find(({ name }) => name === client).parse(payload));
+  },
+);
+
+describe.each(["claude", "codex", "gemini", "opencode", "cursor"])("%s", LONG, (client) => {
+  test("a transcript is read to its end or refused, and what it gives can be extracted", async () => {
+    const name = client === "opencode" ? "shop.json" : "shop.jsonl";
+    const path = saved(sample(client, name), name);
+    const [{ session }] = readerOf(client).inFile(path);
+    expect(readAll(client, path, { session }).events).not.toEqual([]);
+    const top = scratchDir();
+    await fuzz([spoiled(name, sample(client, name))], async (bytes) => {
+      writeFileSync(path, bytes);
+      await unlessRefused(() => readerOf(client).inFile(path));
+      const read = await unlessRefused(() => readAll(client, path, { session }));
+      const extractor = new Extractor({ agent: client, session, top, cwd: top }, { failures: [] }, (text) => text);
+      for (const event of read?.events ?? []) extractor.take(event);
+      extractor.finish();
+    });
+  });
+
+  test("a hook's payload gives an event with a session, nothing, or a refusal", async () => {
+    const payloads = JSON.parse(readFileSync(new URL(`../fixtures/hooks/${client}.json`, import.meta.url)));
+    const host = HOSTS.find(({ name }) => name === client);
+    await fuzz(
+      [fc.oneof(...Object.values(payloads).map(reshaped))],
+      async (payload) => {
+        fc.pre(!SHELL_OUTPUTS.some((known) => known.client === client && known.tool_name === payload.tool_name));
+        const event = await unlessRefused(() => host.parse(payload));
+        if (event) expect(event.session).toBeTypeOf("string");
+      },
+      10,
+    );
+  });
+});
+
+describe("imports", LONG, () => {
+  const withstands = async ({ load }, { from, name, path = name, text }) => {
+    expect((await load({ [name]: text }, path, { from, dryRun: true })).errors).toEqual([]);
+    await fuzz(
+      [spoiled(name, text), fc.constantFrom(from, undefined)],
+      async (bytes, named) => {
+        const report = await unlessRefused(() => load({ [name]: bytes }, path, { from: named }));
+        expect(JSON.stringify(report?.errors ?? [])).not.toContain("INTERNAL");
+      },
+      0.4,
+    );
+  };
+
+  test.each(SOURCES)("$from, from $name, is imported or refused, and the store stays sound", async (source) => {
+    const project = await importing();
+    await withstands(project, source);
+    await project.store.verify();
+    expect((await project.memories()).filter(({ body }) => typeof body !== "string")).toEqual([]);
+  });
+
+  test.each(["shared.jsonl", "shared.md"])("Kedge's own %s is imported or refused", async (name) => {
+    const text = readFileSync(new URL(`../fixtures/formats/v1/${name}`, import.meta.url), "utf8");
+    await withstands(await importing(), { name, text });
+  });
+
+  test("another tool's store is previewed or refused", async () => {
+    const site = createSite();
+    const source = otherToolsStore(join(site.dir, "old"), { "memories/facts/a.md": brainFile("A", "Beans climb.") });
+    const files = readFiles(source);
+    const changes = Object.entries(files).map(([name, bytes]) =>
+      spoiled(name, name.endsWith(".json") ? String(bytes) : bytes).map((changed) => ({ [name]: changed })),
+    );
+    await fuzz(
+      [fc.oneof(...changes)],
+      (change) => {
+        writeFiles(source, { ...files, ...change });
+        return unlessRefused(() => adoptStore(source, site.location));
+      },
+      0.6,
+    );
+  });
+});
+
+test("a damaged archive is refused, or gives back what was archived", LONG, async () => {
+  const { site, store } = await storeWith("Otters swim.", "Herons wade.");
+  await store.consolidate({ compact: true });
+  const { path } = await store.exportArchive(join(site.dir, "store.zip"));
+  const entries = await readZip(path);
+  const changes = Object.entries(entries).map(([name, bytes]) =>
+    spoiled(name, /\.jsonl?$/.test(name) ? String(bytes) : bytes).map((changed) => ({ ...entries, [name]: changed })),
+  );
+  await fuzz(
+    [fc.oneof(damaged(readFileSync(path)), ...changes)],
+    async (zip) => {
+      if (Buffer.isBuffer(zip)) writeFileSync(path, zip);
+      else await writeZip(path, zip);
+      const target = createSite();
+      const options = { ...target.location, acceptIntegrity: true, acceptBaseline: true };
+      if (!(await unlessRefused(() => restoreArchive(path, options)))) return;
+      const restored = await target.open();
+      expect(await bodiesOf(restored)).toEqual(["Herons wade.", "Otters swim."]);
+      await restored.close();
+    },
+    0.6,
+  );
+});

@@ -1,0 +1,147 @@
+// Each door is given a text, and sends it in through every field that it has. What the test itself writes lies
+// outside Kedge's home, which is what gets searched.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { adoptStore, appendToStore, restoreArchive } from "../../src/index.ts";
+import { jsonLines } from "../api/support.js";
+import { claudeSession, codexTurn, cursorHook, failed, MISSING_SCRIPT, ran } from "../capture/session.js";
+import { prompt } from "../hooks/support.js";
+import { connect } from "../mcp/support.js";
+import { rewrite } from "../review/support.js";
+import { refusalOf, storeWith } from "../store/support.js";
+import { writeFiles } from "../support/sandbox.js";
+import { sample } from "../support/transcripts.js";
+import { brainFile, otherToolsStore } from "../transfer/support.js";
+import { signIn, startUi } from "../web/support.js";
+
+const memoryOf = (text) => ({ body: `Note ${text}`, title: `On ${text}`, tags: [text], key: text });
+const placeOf = (box) => ({ cwd: box.repo, env: box.env });
+
+/** A recorded session, with the text in the user's rule. */
+function plantedSample(box, client, name, text) {
+  const recorded = sample(client, name).replaceAll("/home/dev/shop", box.repo);
+  writeFiles(box.root, { [`${client}-${name}`]: recorded.replaceAll("never floats", `never floats or ${text}`) });
+  return join(box.root, `${client}-${name}`);
+}
+
+const payloadOf = (client, event) =>
+  JSON.parse(readFileSync(new URL(`../fixtures/hooks/${client}.json`, import.meta.url)))[event];
+
+export const DOORS = {
+  "the command"(text, { box }) {
+    const fields = ["--title", text, "--tag", text, "--key", text, "--share"];
+    const { id } = box.json(["remember", `Note ${text}`, ...fields]);
+    box.run(["remember", "Anchored.", "--anchor", `README.md#${text}`]);
+    box.run(["recall", text]);
+    box.run(["forget", id, "--reason", text]);
+  },
+
+  async "the library"(text, { store }) {
+    const { id } = await store.remember({ ...memoryOf(text), session: text, share: true });
+    await store.edit(id, { body: `Edited ${text}` });
+    for (const anchor of [text, `${text}.md`, `README.md#${text}`])
+      await refusalOf(store.remember({ body: `Tied ${anchor.length}.`, anchors: [anchor] }));
+    await store.apply([{ op: "put", path: "meta/a.md", content: JSON.stringify({ a: [{ [text]: text }] }) }]);
+    await store.purge((await store.remember({ body: "Gone." })).id, { reason: text });
+  },
+
+  async MCP(text, { box }) {
+    const { client, call } = await connect(box);
+    await call("remember", memoryOf(text));
+    await call("remember", { body: "Anchored.", anchors: [text] });
+    await call("recall", { query: text });
+    await call("show", { id: text });
+    await client.close();
+  },
+
+  "Claude Code's hooks"(text, { box }) {
+    const session = claudeSession(box, "claude-1", { now: () => new Date().toISOString() });
+    const asked = `Run the cart tests. We always sign requests with ${text}.`;
+    session.hook(prompt(asked));
+    session.turn(asked, `I used ${text}`, [
+      failed("npm test", `${MISSING_SCRIPT} ${text}`),
+      ran(`npm run unit ${text}`),
+    ]);
+    session.hook({ hook_event_name: "SessionEnd" });
+  },
+
+  "Codex's hooks": (text, { box }) => codexTurn(box, "codex-1", `Deploy the cart with ${text}`, `I used ${text}`),
+
+  "Gemini CLI's hooks"(text, { box }) {
+    const transcript_path = plantedSample(box, "gemini", "shop.jsonl", text);
+    box.hook({ ...payloadOf("gemini", "AfterAgent"), cwd: box.repo, transcript_path }, { host: "gemini" });
+  },
+
+  "OpenCode's hooks"(text, { box }) {
+    const transcript_path = plantedSample(box, "opencode", "shop.json", text);
+    box.hook({ ...payloadOf("opencode", "event.session.idle"), transcript: transcript_path }, { host: "opencode" });
+  },
+
+  "Cursor's hooks"(text, { box }) {
+    cursorHook(box, "beforeSubmitPrompt", { prompt: `Deploy the shop with ${text}` });
+    cursorHook(box, "postToolUse", {
+      tool_name: "Shell",
+      tool_input: { command: `deploy ${text}` },
+      tool_output: JSON.stringify({ exitCode: 1, stdout: text }),
+    });
+    cursorHook(box, "postToolUse", { tool_name: "Shell", tool_input: { command: "ls" }, tool_output: text });
+    cursorHook(box, "afterFileEdit", { file_path: join(box.repo, `${text}.js`) });
+    cursorHook(box, "afterAgentResponse", { text: `I used ${text}` });
+    cursorHook(box, "stop", {});
+  },
+
+  async "a transcript"(text, { store }) {
+    await store.transcripts.start({ id: "talk" });
+    await store.transcripts.append({ role: "user", content: text });
+    await store.transcripts.end({ reason: text });
+  },
+
+  async "the page"(text, { box, store }) {
+    const { id } = await store.remember({ body: "Before the page." });
+    const server = await startUi(box);
+    const page = await signIn(server.url);
+    await page.post("memory/edit", { id, body: `Saved ${text}`, title: text, tags: [text] });
+    await page.post("memories", { query: text });
+    await page.post("memory/forget", { id, reason: text });
+    await server.stop();
+  },
+
+  async "an import"(text, { box, store }) {
+    writeFiles(box.root, {
+      "in.jsonl": jsonLines({ ...memoryOf(`in ${text}`), session: text }, { [text]: 1 }),
+      "mem0.json": JSON.stringify([{ id: text, memory: `Likes ${text}`, run_id: text, metadata: { files: [text] } }]),
+      [`notes/${text}.md`]: `---\ntags: [${text}]\n---\nA page on ${text}`,
+    });
+    for (const name of ["in.jsonl", "mem0.json", "notes"]) await store.import(join(box.root, name));
+  },
+
+  async "an adoption"(text, { box }) {
+    const files = { "memories/facts/a.md": brainFile(text, `Beans ${text}`, { tags: [text] }), "meta/b.md": text };
+    const source = otherToolsStore(join(box.root, "old"), files);
+    const { snapshot } = await adoptStore(source, placeOf(box));
+    await adoptStore(source, { ...placeOf(box), snapshot, writersStopped: true });
+  },
+
+  // An archive's revisions cannot be redacted, so this one is of a store that was sent the text.
+  async "a restore"(text, { box }) {
+    const { site, store } = await storeWith(`Archived ${text}`);
+    writeFiles(site.root, { "meta/outside.md": text });
+    const { path } = await store.exportArchive(join(site.dir, "store.zip"));
+    await restoreArchive(path, { ...placeOf(box), acceptIntegrity: true });
+  },
+
+  async "an outside edit"(text, { store }) {
+    const { id } = await store.remember({ body: "Herons wade.", title: "Birds" });
+    rewrite((await store.show(id)).file, "\nHerons wade.", `\nHerons wade past ${text}`);
+    const review = store.review();
+    const [{ change_id }] = (await review.scan({ ids: [id], capture: true })).changes;
+    await review.resolve({ change_id, digest: (await review.preview(change_id)).digest, adopt: ["body"] });
+  },
+
+  async "an appended row"(text, { box }) {
+    const append = (payload) => refusalOf(appendToStore({ ...placeOf(box), kind: "workflow_complete", payload }));
+    const [marker] = text.split(" ");
+    for (const payload of [{ task_id: marker }, { task_id: "T", a: [{ b: text }] }, { task_id: "T", [text]: 1 }])
+      await append(payload);
+  },
+};
