@@ -38,6 +38,7 @@ export const LIMITS = {
   notesPerPlace: 1000,
   noteFolderDepth: 3,
   frontMatterChars: 8 * KIB,
+  yamlDepth: 64,
   distillerDailyCalls: 1000,
   importLineBytes: MIB,
   importFileBytes: 128 * MIB,

@@ -51,6 +51,11 @@ export const damaged = (sample) =>
     }, Buffer.from(sample)),
   );
 
+/** Stands for JSON that is nested too deep for anything recursive, `JSON.stringify` included. */
+const DEEP = "(deep)";
+const asJson = (value) =>
+  JSON.stringify(value ?? null).replaceAll(`"${DEEP}"`, "[".repeat(20_000) + "]".repeat(20_000));
+
 const ODD_VALUES = [
   null,
   undefined,
@@ -67,7 +72,10 @@ const ODD_VALUES = [
   "null",
   "[null]",
 ];
-const odd = fc.oneof(fc.constantFrom(...ODD_VALUES, [], [null], [[]], {}, { toString: 0 }, [{ toString: 0 }]), noise);
+const odd = fc.oneof(
+  fc.constantFrom(...ODD_VALUES, DEEP, [], [null], [[]], {}, { toString: 0 }, [{ toString: 0 }]),
+  noise,
+);
 
 const slotsIn = (value) =>
   typeof value === "object" && value ? Object.keys(value).flatMap((key) => [[value, key], ...slotsIn(value[key])]) : [];
@@ -89,7 +97,7 @@ export function spoiled(name, text) {
   if (name.endsWith(".json"))
     return fc.oneof(
       damaged(text),
-      reshaped(JSON.parse(text)).map((value) => JSON.stringify(value)),
+      reshaped(JSON.parse(text)).map((value) => asJson(value)),
     );
   if (!name.endsWith(".jsonl")) return damaged(text);
   const lines = reshaped(
@@ -100,6 +108,6 @@ export function spoiled(name, text) {
   );
   return fc.oneof(
     damaged(text),
-    lines.map((records) => records.map((one) => `${JSON.stringify(one)}\n`).join("")),
+    lines.map((records) => records.map((one) => `${asJson(one)}\n`).join("")),
   );
 }

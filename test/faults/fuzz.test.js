@@ -87,6 +87,34 @@ test("front matter is read or refused, by each of its readers", LONG, async () =
   );
 });
 
+test.each([
+  ["lists", (depth) => `${"[".repeat(depth)}${"]".repeat(depth)}`],
+  ["mappings", (depth) => `${"{a: ".repeat(depth)}${"}".repeat(depth)}`],
+  ["block lists", (depth) => `\n${"- ".repeat(depth)}a`],
+])("a note's front matter with %s nested too deep stays in its body", (_, nested) => {
+  const pageOf = (depth) => `---\ntitle: T\ndeep: ${nested(depth)}\n---\nText.`;
+  expect(parsePage(pageOf(50))).toMatchObject({ title: "T", body: "Text." });
+  expect(parsePage(pageOf(70)).body).toBe(pageOf(70));
+});
+
+test("an object where a number belongs is passed over in an OpenCode export, and refused in an archive", async () => {
+  const notANumber = { toString: 0 };
+  const message = { info: { role: "user", time: { created: notANumber } }, parts: [{ type: "text", text: "Hello." }] };
+  const path = saved(JSON.stringify({ messages: [message] }), "export.json");
+  expect(readAll("opencode", path).events).toEqual([{ type: "prompt", text: "Hello." }]);
+  const site = createSite();
+  const zip = await writeZip(join(site.dir, "a.zip"), {
+    "archive.json": JSON.stringify({ kedge_archive: notANumber }),
+  });
+  await expect(restoreArchive(zip, site.location)).rejects.toMatchObject({ code: "ARCHIVE_INVALID" });
+});
+
+test("an entry of project memory that is nested without end spoils no other", async () => {
+  const { load } = await importing();
+  const text = `{"customNotes": [${"[".repeat(20_000)}${"]".repeat(20_000)}, {"content": "Clear the cache."}]}`;
+  expect(await load({ ".omc/project-memory.json": text }, ".omc")).toMatchObject({ imported: 1, refused: 1 });
+});
+
 test("no noise in a query hides its one real word", LONG, async () => {
   const { store, ids } = await storeWith("Otters swim.", "Herons wade.");
   await fuzz([noise, noise], async (before, after) => {

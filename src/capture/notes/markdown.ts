@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { LIMITS } from "../../model/limits.ts";
 import { oneLine } from "../../model/text.ts";
 import type { Kind } from "../../model/vocabulary.ts";
+import { isNestedTooDeep } from "../../model/yaml-depth.ts";
 import { type Entry, type Note, UnreadableNote } from "./note.ts";
 
 type Fields = Record<string, unknown>;
@@ -34,7 +35,13 @@ function parseFields(block: string): Fields | undefined {
   // Models leave colons, backticks and issue numbers unquoted in a one-line value.
   const quoted = block.replace(PLAIN_VALUE, (_line, key, value) => key + JSON.stringify(value.trimEnd()));
   for (const text of [quoted, block]) {
-    const document = yaml.parseDocument(text, { schema: "failsafe", uniqueKeys: false, logLevel: "silent" });
+    if (isNestedTooDeep(yaml, text)) continue;
+    const document = yaml.parseDocument(text, {
+      schema: "failsafe",
+      uniqueKeys: false,
+      prettyErrors: false,
+      logLevel: "silent",
+    });
     if (document.errors.length > 0 || !(document.contents === null || yaml.isMap(document.contents))) continue;
     try {
       return { ...document.toJS() };

@@ -22,7 +22,7 @@ function parseProjectMemory(text: string): Fields {
 function entriesOf(memory: Fields, list: string, textField: string, file: string): Entry[] {
   const items = memory[list] ?? [];
   if (!Array.isArray(items)) throw new UnreadableNote(`Its "${list}" is not a list.`);
-  return items.map((item: Fields | null) => {
+  return items.map((item: Fields | null, index) => {
     const said = item?.[textField];
     const parse: Entry["parse"] = () => {
       if (typeof said !== "string") throw new UnreadableNote(`An entry of "${list}" has no "${textField}".`);
@@ -30,8 +30,8 @@ function entriesOf(memory: Fields, list: string, textField: string, file: string
       const kind = list === "userDirectives" ? "preference" : kindOf(category);
       return { body: said.trim(), kind, tags: category ? [category] : [], fields: { ...item } };
     };
-    // Known by its words alone: a rescan reorders entries and stamps them anew.
-    const text = typeof said === "string" ? said.trim() : JSON.stringify(item);
+    // Known by its words alone: a rescan reorders entries and stamps them anew. One without words has only its place.
+    const text = typeof said === "string" ? said.trim() : `${list} ${index}`;
     return { source: `${file}#${sha256Hex(text).slice(0, 12)}`, text, parse };
   });
 }

@@ -66,7 +66,7 @@ function readResult(result: Fields, record: Fields, { out, state, reread }: Step
   const output = contentText(result.content);
   if (subject === undefined || output === undefined) return false;
 
-  if (EDIT_TOOL.test(String(call.name))) {
+  if (EDIT_TOOL.test(textOf(call.name) ?? "")) {
     if (!result.is_error) out.edit(subject, textOf(asked.cwd));
   } else if (!result.is_error) {
     const { interrupted, backgroundTaskId } = fieldsOf(record.toolUseResult);

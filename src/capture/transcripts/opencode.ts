@@ -54,7 +54,8 @@ function readExport(document: Fields, from: Position): Stretch {
   out.facts = factsOf(fieldsOf(document.info));
   const messages = listOf(document.messages).map((entry): Message => {
     const info = fieldsOf(entry.info);
-    const created = Number(fieldsOf(info.time).created);
+    const stated = fieldsOf(info.time).created;
+    const created = typeof stated === "number" ? stated : Number.NaN;
     return { id: textOf(info.id) ?? "", created, info, parts: listOf(entry.parts) };
   });
   const unread = messages.slice(messages.findIndex(({ id }) => id !== "" && id === from[1]) + 1);

@@ -12,6 +12,7 @@ import type { Plan } from "../../store/plan.ts";
 import { isRestricted, restrictedHasher, tryUnseal } from "../../store/restricted.ts";
 import type { Storage } from "../../store/storage.ts";
 import { vouch } from "../../store/vouch.ts";
+import { textOf } from "../import/fields.ts";
 import type { Unpacked } from "./unpack.ts";
 
 interface Step {
@@ -92,7 +93,7 @@ export class HistoryMerger {
   #replay(row: Row, extra: Record<string, Json>, before: Memory | undefined): number {
     const { actor, path, content_sha256: hash } = row;
     if (!PUTS.includes(row.op))
-      return this.#plan.tombstone(actor, path, this.#target.redact(String(row.extra.reason ?? "")).text, extra);
+      return this.#plan.tombstone(actor, path, this.#target.redact(textOf(row.extra.reason) ?? "").text, extra);
     const content = this.#archive.storage.contentOf(hash, path);
     const memory = content && parseMemory(content);
     // An earlier revision whose text is lost, or was purged here, keeps only its place in the history.

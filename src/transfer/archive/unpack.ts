@@ -51,8 +51,9 @@ async function readContents(zip: ArchiveZip): Promise<Contents> {
   } catch (error) {
     throw error instanceof SyntaxError ? badArchive(`has an ${CONTENTS} that is not valid JSON`) : error;
   }
-  const version = Number(json?.kedge_archive);
-  if (version > ARCHIVE_VERSION) throw tooNew("archive format", version, ARCHIVE_VERSION);
+  const version = json?.kedge_archive;
+  if (typeof version === "number" && version > ARCHIVE_VERSION)
+    throw tooNew("archive format", version, ARCHIVE_VERSION);
   try {
     return validate(contentsSchema, json);
   } catch (error) {
