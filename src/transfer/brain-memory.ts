@@ -2,6 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { sourceKey } from "../capture/finding.ts";
 import { listOf, splitFrontMatter } from "../capture/notes/markdown.ts";
+import { UnreadableNote } from "../capture/notes/note.ts";
 import { isoTime } from "../model/dates.ts";
 import { type Memory, type RememberRequest, rememberSchema } from "../model/schemas.ts";
 import { validate } from "../model/validate.ts";
@@ -18,10 +19,18 @@ export interface BrainMemory {
 /** `meta/` holds notes about the store, such as those of consent. */
 export const mayHoldMemory = (path: string): boolean => path.endsWith(".md") && !path.startsWith("meta/");
 
+function partsOf(bytes: Buffer): ReturnType<typeof splitFrontMatter> {
+  try {
+    return splitFrontMatter(new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n"));
+  } catch (error) {
+    throw error instanceof UnreadableNote ? badRecord(error.message) : error;
+  }
+}
+
 /** Refuses a file that lacks what the format requires, instead of making up the rest. */
 export function parseBrainMemory(bytes: Buffer, fingerprint: string, path: string): BrainMemory {
   if (!isUtf8(bytes)) throw badRecord("It is not UTF-8.");
-  const { fields, body } = splitFrontMatter(new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n"));
+  const { fields, body } = partsOf(bytes);
   const [id, kind, actor, ts_ns] = ["id", "kind", "actor", "ts_ns"].map((name) => textOf(fields[name]));
   if (!id || !kind || !actor || !ts_ns || !/^\d{1,19}$/.test(ts_ns)) {
     throw badRecord('Its front matter cannot be read, or lacks one of "id", "kind", "actor" and "ts_ns".');

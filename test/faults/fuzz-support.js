@@ -51,10 +51,10 @@ export const damaged = (sample) =>
     }, Buffer.from(sample)),
   );
 
-/** Stands for JSON that is nested too deep for anything recursive, `JSON.stringify` included. */
+/** JSON that is nested too deep for anything recursive. `JSON.stringify` is, so `DEEP` stands in until after it. */
+export const ENDLESS = "[".repeat(20_000) + "]".repeat(20_000);
 const DEEP = "(deep)";
-const asJson = (value) =>
-  JSON.stringify(value ?? null).replaceAll(`"${DEEP}"`, "[".repeat(20_000) + "]".repeat(20_000));
+const asJson = (value) => JSON.stringify(value ?? null).replaceAll(`"${DEEP}"`, ENDLESS);
 
 const ODD_VALUES = [
   null,

@@ -21,7 +21,7 @@ import { readFiles, scratchDir, writeFiles } from "../support/sandbox.js";
 import { readAll, readerOf, sample, saved } from "../support/transcripts.js";
 import { brainFile, importing, otherToolsStore, readZip, writeZip } from "../transfer/support.js";
 import { PAGE, SOURCES } from "./fuzz-sources.js";
-import { damaged, fuzz, noise, PATIENCE_MS, reshaped, spoiled, unlessRefused } from "./fuzz-support.js";
+import { damaged, ENDLESS, fuzz, noise, PATIENCE_MS, reshaped, spoiled, unlessRefused } from "./fuzz-support.js";
 
 const LONG = { timeout: PATIENCE_MS };
 
@@ -111,8 +111,24 @@ test("an object where a number belongs is passed over in an OpenCode export, and
 
 test("an entry of project memory that is nested without end spoils no other", async () => {
   const { load } = await importing();
-  const text = `{"customNotes": [${"[".repeat(20_000)}${"]".repeat(20_000)}, {"content": "Clear the cache."}]}`;
+  const text = `{"customNotes": [${ENDLESS}, {"content": "Clear the cache."}]}`;
   expect(await load({ ".omc/project-memory.json": text }, ".omc")).toMatchObject({ imported: 1, refused: 1 });
+});
+
+test("a file with a dangling alias does not stop an adoption", async () => {
+  const site = createSite();
+  const files = {
+    "memories/facts/a.md": "---\n{id: *a}\n---\nText.\n",
+    "memories/facts/b.md": brainFile("B", "Text."),
+  };
+  const { counts, problems } = await adoptStore(otherToolsStore(join(site.dir, "old"), files), site.location);
+  expect(counts).toMatchObject({ memories: 1, other_files: 1 });
+  expect(problems).toContainEqual(expect.objectContaining({ message: expect.stringContaining("aliases") }));
+});
+
+test("a Gemini CLI prompt is read, though its id is nested without end", () => {
+  const path = saved(`{"id": ${ENDLESS}, "type": "user", "content": [{"text": "Hello."}]}\n`);
+  expect(readAll("gemini", path).events).toEqual([{ type: "prompt", text: "Hello." }]);
 });
 
 test("no noise in a query hides its one real word", LONG, async () => {

@@ -22,7 +22,7 @@ const SHELL_OPENING = /^(<untrusted_context>\n)?(Output: (\(empty\))?)?/;
 const SHELL_TRAILER = /^((Exit Code|Signal|Background PIDs|Process Group PGID): |<\/untrusted_context>$)/;
 
 function isNews({ state }: Step<State>, ...what: unknown[]): boolean {
-  const hash = shortHash(JSON.stringify(what));
+  const hash = shortHash(JSON.stringify(what.map((part) => (typeof part === "object" ? null : part))));
   const told = state.told ?? [];
   state.told = [...told.filter((other) => other !== hash).slice(1 - MAX_TOLD), hash];
   return !told.includes(hash);
