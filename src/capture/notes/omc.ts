@@ -22,7 +22,7 @@ function parseProjectMemory(text: string): Fields {
 function entriesOf(memory: Fields, list: string, textField: string, file: string): Entry[] {
   const items = memory[list] ?? [];
   if (!Array.isArray(items)) throw new UnreadableNote(`Its "${list}" is not a list.`);
-  return items.map((item: Fields | null) => {
+  return items.map((item: Fields | null, index) => {
     const said = item?.[textField];
     const parse: Entry["parse"] = () => {
       if (typeof said !== "string") throw new UnreadableNote(`An entry of "${list}" has no "${textField}".`);
@@ -30,8 +30,8 @@ function entriesOf(memory: Fields, list: string, textField: string, file: string
       const kind = list === "userDirectives" ? "preference" : kindOf(category);
       return { body: said.trim(), kind, tags: category ? [category] : [], fields: { ...item } };
     };
-    // Known by its words alone: a rescan reorders entries and stamps them anew.
-    const text = typeof said === "string" ? said.trim() : JSON.stringify(item);
+    // Known by its words alone: a rescan reorders entries and stamps them anew. One without words has only its place.
+    const text = typeof said === "string" ? said.trim() : `${list} ${index}`;
     return { source: `${file}#${sha256Hex(text).slice(0, 12)}`, text, parse };
   });
 }
@@ -49,7 +49,7 @@ export function splitProjectMemory(text: string, source: string): Entry[] {
 function centralFolder(places: NotePlaces, base: string): string | undefined {
   const { main, commonDir } = repositoryOf(places);
   const config = commonDir && readIfPresent(join(commonDir, "config"))?.toString();
-  const origin = config && /^\[remote "origin"\][^[]*?^\s*url *= *(.+)$/m.exec(config)?.[1]?.trim();
+  const origin = config && /^\[remote "origin"\][^[]*?^[ \t]*url *= *(.+)$/m.exec(config)?.[1]?.trim();
   return [main, places.top]
     .map((root) => `${basename(root).replace(/[^\w-]/g, "_")}-${sha256Hex(origin || root).slice(0, 16)}`)
     .find((name) => existsSync(join(base, name)));
