@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { isNestedTooDeep } from "../model/yaml-depth.ts";
 import { consentFile } from "../store/consent.ts";
 import { IRREGULAR, readStoreFile } from "../store/files.ts";
 import { sidecarOf } from "../store/sidecar.ts";
@@ -24,6 +25,7 @@ function textOf({ root, files }: Survey, path: string): string | undefined {
 function personnelMetadata(source: string | undefined): Metadata | undefined {
   if (!source || !/person|people/.test(source)) return undefined;
   const yaml: typeof import("yaml") = createRequire(import.meta.url)("yaml");
+  if (isNestedTooDeep(yaml, source)) return undefined;
   const document = yaml.parseDocument(source, { logLevel: "silent" });
   try {
     const metadata: Metadata = document.toJS() ?? {};

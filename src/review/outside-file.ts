@@ -2,6 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { createRequire } from "node:module";
 import { LIMITS } from "../model/limits.ts";
+import { isNestedTooDeep } from "../model/yaml-depth.ts";
 
 /** Every scalar is a string, so `title: 2024` is a title. */
 export type Fields = Record<string, unknown>;
@@ -19,10 +20,13 @@ const FENCE = /^---[ \t]*$/m;
 function parseFields(block: string): Pick<OutsideFile, "fields" | "fault"> {
   if (block.length > LIMITS.reviewFrontMatterChars) return { fault: "The front matter is too long." };
   const yaml: typeof import("yaml") = createRequire(import.meta.url)("yaml");
-  const document = yaml.parseDocument(block, { schema: "failsafe", logLevel: "silent" });
+  if (isNestedTooDeep(yaml, block)) return { fault: "The front matter is nested too deep." };
+  // Placing every error in its line would take time for each one.
+  const document = yaml.parseDocument(block, { schema: "failsafe", prettyErrors: false, logLevel: "silent" });
   // The parser's own message quotes the text, which may hold a secret.
   const [error] = document.errors;
-  if (error) return { fault: `The front matter is not valid YAML, at line ${error.linePos?.[0].line ?? 1}.` };
+  if (error)
+    return { fault: `The front matter is not valid YAML, at line ${block.slice(0, error.pos[0]).split("\n").length}.` };
   if (document.contents && !yaml.isMap(document.contents)) {
     return { fault: "What stands between the first two lines of dashes is neither fields nor part of the body." };
   }

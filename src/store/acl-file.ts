@@ -6,6 +6,7 @@ import { type Acl, aclSchemas } from "../model/acl.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { validate } from "../model/validate.ts";
+import { isNestedTooDeep } from "../model/yaml-depth.ts";
 import { findStoreFile, IRREGULAR } from "./files.ts";
 
 export const ACL_FILE = "STORE.yaml";
@@ -26,8 +27,10 @@ const YAML_HINTS: Record<string, string> = {
 function parseAcl(text: string): AclFile {
   // Loaded here, because it takes as long as starting Node, and most stores have no rules.
   const yaml: typeof import("yaml") = createRequire(import.meta.url)("yaml");
+  const source = text.replace(/\r\n?/g, "\n");
+  if (isNestedTooDeep(yaml, source)) return { fault: "It is nested too deep." };
   // Every value is text, so that an actor named 007 or null is not taken for something else.
-  const document = yaml.parseDocument(text.replace(/\r\n?/g, "\n"), { schema: "failsafe", logLevel: "error" });
+  const document = yaml.parseDocument(source, { schema: "failsafe", logLevel: "error" });
   const [error] = document.errors;
   if (error) {
     const hint = YAML_HINTS[error.code] ?? "Check its indentation and quotes.";

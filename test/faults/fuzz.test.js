@@ -138,19 +138,15 @@ test("no noise in a query hides its one real word", LONG, async () => {
   });
 });
 
-/** These throw a plain error, which the hook logs as internal. Until they are refused, the fuzzing leaves them out. */
 const SHELL_OUTPUTS = [
   { client: "claude", tool_name: "Bash", hook_event_name: "PostToolUse", tool_response: { stdout: { toString: 0 } } },
   { client: "cursor", tool_name: "Shell", hook_event_name: "postToolUse", tool_output: "not JSON" },
 ];
 
-test.fails.each(SHELL_OUTPUTS)(
-  "$client's shell output of another shape is read or refused",
-  ({ client, ...fields }) => {
-    const payload = { session_id: "s", tool_input: { command: "ls" }, ...fields };
-    return unlessRefused(() => HOSTS.find(({ name }) => name === client).parse(payload));
-  },
-);
+test.each(SHELL_OUTPUTS)("$client's shell output of another shape is read or refused", ({ client, ...fields }) => {
+  const payload = { session_id: "s", tool_input: { command: "ls" }, ...fields };
+  return unlessRefused(() => HOSTS.find(({ name }) => name === client).parse(payload));
+});
 
 describe.each(["claude", "codex", "gemini", "opencode", "cursor"])("%s", LONG, (client) => {
   test("a transcript is read to its end or refused, and what it gives can be extracted", async () => {
@@ -175,7 +171,6 @@ describe.each(["claude", "codex", "gemini", "opencode", "cursor"])("%s", LONG, (
     await fuzz(
       [fc.oneof(...Object.values(payloads).map(reshaped))],
       async (payload) => {
-        fc.pre(!SHELL_OUTPUTS.some((known) => known.client === client && known.tool_name === payload.tool_name));
         const event = await unlessRefused(() => host.parse(payload));
         if (event) expect(event.session).toBeTypeOf("string");
       },

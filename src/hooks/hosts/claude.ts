@@ -19,7 +19,7 @@ function shellUse(payload: Payload, command: string): ToolUse {
   const { stdout, stderr, interrupted, backgroundTaskId } = objectAt(payload, "tool_response");
   return shellRun(
     command,
-    [stdout, stderr].filter(Boolean).join("\n"),
+    [stdout, stderr].filter((text) => text && typeof text === "string").join("\n"),
     interrupted || backgroundTaskId ? undefined : false,
   );
 }

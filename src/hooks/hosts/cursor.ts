@@ -1,3 +1,4 @@
+import { parseFields } from "../../capture/transcripts/fields.ts";
 import type { Host, Payload, ToolUse } from "../host.ts";
 import { objectAt, optionalText, requiredText } from "../payload.ts";
 import { fileEdit, fileRead, kedgeCall, outsideCall, shellRun } from "../tool-use.ts";
@@ -11,9 +12,14 @@ function shellUse(payload: Payload, command: string): ToolUse {
   if (error !== undefined) {
     return shellRun(command, error, (payload.failure_type === "error" && !payload.is_interrupt) || undefined);
   }
-  const { exitCode, stdout, stderr, output } = JSON.parse(requiredText(payload, "tool_output"));
+  const said = requiredText(payload, "tool_output");
+  const { exitCode, stdout, stderr, output } = parseFields(said) ?? { output: said };
   const failed = typeof exitCode === "number" ? exitCode !== 0 : undefined;
-  return shellRun(command, [stdout ?? output, stderr].filter(Boolean).join("\n"), failed);
+  return shellRun(
+    command,
+    [stdout ?? output, stderr].filter((text) => text && typeof text === "string").join("\n"),
+    failed,
+  );
 }
 
 function toolUse(payload: Payload): ToolUse {

@@ -30,7 +30,7 @@ function failedOutsideCall(part: Payload): ToolUse | undefined {
 
 function typedText({ parts }: Payload): string {
   const typed = (Array.isArray(parts) ? parts : []).filter((part) => part?.type === "text" && !part.synthetic);
-  return typed.map(({ text }) => text).join("\n");
+  return typed.flatMap(({ text }) => (typeof text === "string" ? text : [])).join("\n");
 }
 
 function parse(payload: Payload): HookEvent | undefined {
