@@ -1,4 +1,4 @@
-// Checks that imports under src/ point down the layers. Usage: node scripts/check-layers.js [SRC]
+// Checks that imports under src/ point down the layers, and form no cycle. Usage: node scripts/check-layers.js [SRC]
 import { readdirSync, readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { extname, join, posix, sep } from "node:path";
@@ -57,21 +57,42 @@ function faultInImport(file, specifier) {
   return LAYERS[depthOf(from)].importEachOther ? undefined : `${from} and ${to} may not import each other`;
 }
 
+/** What each file imports, types included. */
+const graph = new Map();
+
 function faultsInFile(root, file) {
   if (depthOf(folderOf(file)) < 0) return [`${file}: ${folderOf(file)} is in no layer; add it to check-layers.js`];
   const text = readFileSync(join(root, file), "utf8");
   const program = parseAst(text, { lang: extname(file).endsWith("x") ? "tsx" : "ts" }, file);
-  return [...importsIn(program)].flatMap(({ specifier, offset }) => {
+  const imports = [...importsIn(program)];
+  graph.set(
+    file,
+    imports.map(({ specifier }) => posix.join(posix.dirname(file), specifier)),
+  );
+  return imports.flatMap(({ specifier, offset }) => {
     const fault = faultInImport(file, specifier);
     return fault ? [`${file}:${text.slice(0, offset).split("\n").length}: imports ${specifier}, but ${fault}`] : [];
   });
+}
+
+function cycles() {
+  const [found, done] = [[], new Set()];
+  const visit = (file, trail) => {
+    if (trail.includes(file))
+      found.push(`a cycle of imports: ${[...trail.slice(trail.indexOf(file)), file].join(" > ")}`);
+    if (done.has(file)) return;
+    done.add(file);
+    for (const imported of graph.get(file) ?? []) visit(imported, [...trail, file]);
+  };
+  for (const file of graph.keys()) visit(file, []);
+  return found;
 }
 
 const root = process.argv[2] ?? fileURLToPath(new URL("../src", import.meta.url));
 const files = readdirSync(root, { recursive: true })
   .map((path) => path.replaceAll(sep, "/"))
   .filter((path) => /\.[cm]?[jt]sx?$/.test(path));
-const faults = files.sort().flatMap((file) => faultsInFile(root, file));
+const faults = [...files.sort().flatMap((file) => faultsInFile(root, file)), ...cycles()];
 
 for (const fault of faults) console.error(fault);
 if (faults.length > 0) process.exitCode = 1;

@@ -8,7 +8,6 @@ export type { Distilled } from "./api/distil.ts";
 export type { Diagnosis } from "./api/doctor.ts";
 export type { DreamReport, Dreams, ProposalState } from "./api/dreams.ts";
 export type { Activity, Freshnesses, Overview } from "./api/figures.ts";
-export type { Flushed } from "./api/flush.ts";
 export type { Hub, HubStanding, UnsentChange } from "./api/hub.ts";
 export type { Location } from "./api/locate.ts";
 export type { EmbedOptions } from "./api/model.ts";
@@ -40,10 +39,10 @@ export type { RepairPlan } from "./doctor/repair-plan.ts";
 export type { ActivityInput, BrowseInput, SessionLogInput } from "./model/browse-schemas.ts";
 export type { DreamChoice, DreamInput, Proposal } from "./model/dream-schemas.ts";
 export { type ErrorCode, KedgeError } from "./model/errors.ts";
-export type { FlushInput, JoinInput } from "./model/hub-input-schemas.ts";
+export type { JoinInput } from "./model/hub-input-schemas.ts";
 export type { HubCandidate, HubFigures, HubVerdict } from "./model/hub-schemas.ts";
-export { LIMITS } from "./model/limits.ts";
 export type { ConsolidateOptions, Proof, ProveInput, TrustedRoots } from "./model/proof-schemas.ts";
+export { LIMITS } from "./model/public-limits.ts";
 export type { ChangeListInput, ResolveInput, ScanInput } from "./model/review-schemas.ts";
 export type {
   Anchor,
@@ -82,8 +81,8 @@ export type {
   Status,
   TranscriptClass,
 } from "./model/vocabulary.ts";
-export type { Why } from "./recall/signals.ts";
 export type { Usage } from "./recall/usage.ts";
+export type { Why } from "./recall/why.ts";
 export type { ChangeList, OutsideChange } from "./review/changes.ts";
 export type { FieldDifference } from "./review/differences.ts";
 export type { Preview, RestoreCandidate } from "./review/preview.ts";

@@ -102,7 +102,7 @@ export class Hub {
     });
   }
 
-  /** A sync with a time limit, which also reports what a pull request cites. */
+  /** @internal A sync with a time limit, which also reports what a pull request cites. */
   async flush(input: FlushInput = {}): Promise<Flushed> {
     const { pr, until = Date.now() + LIMITS.hubRequestMs } = validate(flushSchema, input);
     return this.#call(({ storage }) => flush(storage, this.#here, until, pr));

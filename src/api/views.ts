@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Memory } from "../model/schemas.ts";
 import type { Freshness, Kind, Origin } from "../model/vocabulary.ts";
-import type { Why } from "../recall/signals.ts";
+import type { Why } from "../recall/why.ts";
 import type { MemoryEntry } from "../store/catalog.ts";
 import { parseMemory } from "../store/memory-file.ts";
 import { isRestricted, tryUnseal, unseal } from "../store/restricted.ts";

@@ -3,18 +3,13 @@ import type { Database } from "../store/sqlite.ts";
 import { waiting } from "./pending.ts";
 import { Sessions } from "./sessions.ts";
 import { readTallies, type Tally } from "./tally.ts";
+import type { Gap } from "./unheard.ts";
 import { type Connection, unheardSessions } from "./unheard.ts";
 
 /** One turn may be in progress, and one may have been interrupted. */
 const UNREAD_TURNS = 3;
 const UNREAD_CALLS = 3;
 const LONG_WAIT_MS = 24 * 60 * 60 * 1000;
-
-export interface Gap {
-  kind: "format" | "silence" | "backlog";
-  message: string;
-  remedy: string;
-}
 
 export interface CaptureHealth {
   clients: Pick<Tally, "agent" | "seen" | "kept" | "excluded" | "failed">[];

@@ -1,10 +1,15 @@
 import { KedgeError } from "../model/errors.ts";
 import { plural } from "../model/text.ts";
 import type { Database } from "../store/sqlite.ts";
-import type { Gap } from "./health.ts";
 import { Sessions } from "./sessions.ts";
 import type { UserFolders } from "./transcripts/reader.ts";
 import { READERS } from "./transcripts/readers.ts";
+
+export interface Gap {
+  kind: "format" | "silence" | "backlog";
+  message: string;
+  remedy: string;
+}
 
 /** Where hooks have worked before, a session or two without them may have been run with Kedge off. */
 const UNHEARD_SESSIONS = 3;

@@ -6,7 +6,7 @@ import type { Saved } from "../api/writing.ts";
 import { specOf } from "../code/workspace.ts";
 import { oneLine, shorten } from "../model/text.ts";
 import { sourceOf } from "../recall/fence.ts";
-import { SIGNALS, type Why } from "../recall/signals.ts";
+import { SIGNALS, type Why } from "../recall/why.ts";
 import type { Change } from "../store/history.ts";
 
 type Cell = string | number | false | null | undefined;

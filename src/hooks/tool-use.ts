@@ -1,4 +1,5 @@
 import { patchedFiles } from "../capture/patch.ts";
+import { ANY_MEMORY_ID, SAVED_AS } from "../model/vocabulary.ts";
 import type { ToolUse } from "./host.ts";
 
 const READERS = /^\s*(?:cat|bat|head|tail|less|more|nl|sed)\s/;
@@ -22,7 +23,7 @@ function filesReadBy(command: string): string[] {
 function idsServedIn(reply: unknown): string[] {
   const matches = (JSON.stringify(reply) ?? "")
     .slice(0, 20_000)
-    .matchAll(/(?:- \[|Saved as |Updated )(mem-[a-z2-7]{10})/g);
+    .matchAll(new RegExp(`(?:- \\[|(?:${Object.values(SAVED_AS).join("|")}) )(${ANY_MEMORY_ID})`, "g"));
   return [...matches].map(([, id = ""]) => id);
 }
 

@@ -6,12 +6,12 @@ import type { Saved } from "../api/writing.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { oneLine, plural, shorten } from "../model/text.ts";
+import { SAVED_AS } from "../model/vocabulary.ts";
 import { defuse, entryLine, fence, withWarning } from "../recall/fence.ts";
 
 /** Room for the fence and for what is said around it. */
 const FRAME_CHARS = 500;
 const STALE_NAMED = 3;
-const OUTCOMES = { created: "Saved as", updated: "Updated", unchanged: "Already saved as" };
 
 const safe = (text: string): string => defuse(shorten(oneLine(text), 300));
 
@@ -24,7 +24,7 @@ export function describeSaved(saved: Saved & { repeats_canon?: string | null }):
     : "";
   const repeats = repeats_canon ? ` It only repeats ${defuse(oneLine(repeats_canon))} (repeats_canon).` : "";
   const removed = redacted.length > 0 ? ` Secrets were removed first: ${redacted.join(", ")}.` : "";
-  return `${OUTCOMES[outcome]} ${id}.${review}${anchors}${stale}${repeats}${removed}`;
+  return `${SAVED_AS[outcome]} ${id}.${review}${anchors}${stale}${repeats}${removed}`;
 }
 
 export function describeRemembered(saved: WithCanon<Remembered>): string {

@@ -1,5 +1,3 @@
-import type { Settings } from "./settings.ts";
-
 type Scalar = string | number | boolean;
 
 interface Operands {
@@ -69,7 +67,7 @@ function matches(rule: MatchRule, record: MatchRecord): boolean {
 
 /** Whether the owner's match rules let this through. Exclusion wins. */
 export function isCaptured(
-  settings: Pick<Settings, "capture_include" | "capture_exclude">,
+  settings: Record<"capture_include" | "capture_exclude", MatchRule[]>,
   record: MatchRecord,
 ): boolean {
   const { capture_include: include, capture_exclude: exclude } = settings;

@@ -27,7 +27,12 @@ export type Freshness = (typeof FRESHNESSES)[number];
 /** The `agent` of a memory that came from no client. */
 export const OWNER = "owner";
 
-export const MEMORY_ID = /^mem-[a-z2-7]{10}$/;
+/** As a part of a pattern. */
+export const ANY_MEMORY_ID = "mem-[a-z2-7]{10}";
+export const MEMORY_ID = new RegExp(`^${ANY_MEMORY_ID}$`);
+
+/** How an MCP reply opens after a save. Hooks know by it which memory the agent has seen. */
+export const SAVED_AS = { created: "Saved as", updated: "Updated", unchanged: "Already saved as" };
 
 export const isMemoryId = (value: unknown): value is string => typeof value === "string" && MEMORY_ID.test(value);
 

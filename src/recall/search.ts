@@ -8,8 +8,9 @@ import { inContext } from "./conversation.ts";
 import type { Question } from "./query.ts";
 import { affordable, bestFirst, type Effort, rank } from "./rank.ts";
 import type { Meaning } from "./semantic/meaning.ts";
-import { combine, isRelevant, type Scored, total, type Why } from "./signals.ts";
+import { combine, isRelevant, type Scored, total } from "./signals.ts";
 import type { Circumstances } from "./ties.ts";
+import type { Why } from "./why.ts";
 
 const FIRST_EFFORT: Effort = { candidates: 100, postings: 8000 };
 const WIDENING = 8;

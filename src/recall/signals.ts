@@ -3,28 +3,7 @@ import { decodeCues } from "./cues.ts";
 import { isWithin } from "./period.ts";
 import type { Question } from "./query.ts";
 import { type Circumstances, tieBreaker } from "./ties.ts";
-
-/** Everything that can add to a score, with how it is explained. */
-export const SIGNALS = {
-  name: "is the id, key or session that was asked for",
-  words: "matching words",
-  title: "matching title",
-  neighbours: "matching words just before or after it",
-  session: "how well its session matches, or it alone if it has none",
-  date: "written around the date named",
-  label: "starts with a label that the query names",
-  time: "says when",
-  length: "says more, or less, than a usual turn",
-  files: "is anchored to a file in hand",
-  cited: "has been cited",
-  source: "was saved on purpose",
-  age: "is an old episode",
-  meaning: "close in meaning",
-  reranker: "answers the query, as the reranker reads it",
-} as const;
-
-/** A score in its parts. The best match by words has 1 from `words`, `title` and `neighbours` together. */
-export type Why = Partial<Record<keyof typeof SIGNALS, number>>;
+import type { Why } from "./why.ts";
 
 export interface Scored {
   doc: number;

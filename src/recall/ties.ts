@@ -1,7 +1,7 @@
 import type { Origin } from "../model/vocabulary.ts";
 import type { Candidate } from "./candidates.ts";
-import type { Why } from "./signals.ts";
 import type { Usage } from "./usage.ts";
+import type { Why } from "./why.ts";
 
 /** Small beside a best match's 1, so that they order equals and overturn nothing that the words made clear. */
 const WEIGHTS = { files: 0.05, cited: 0.03, source: 0.01, age: 0.02 };

@@ -1,3 +1,4 @@
+import { ANY_MEMORY_ID } from "../model/vocabulary.ts";
 import type { Database } from "../store/sqlite.ts";
 
 /** How often a memory was put into an agent's context, listed by a search, read in full, and named by its id. */
@@ -20,7 +21,8 @@ export interface Citation {
 
 const MOST_CITED = 100;
 
-export const idsIn = (text: string): string[] => [...new Set(text.match(/\bmem-[a-z2-7]{10}\b/g))].slice(0, MOST_CITED);
+export const idsIn = (text: string): string[] =>
+  [...new Set(text.match(new RegExp(`\\b${ANY_MEMORY_ID}\\b`, "g")))].slice(0, MOST_CITED);
 
 export function countUse(state: Database, use: "injected" | "recalled" | "opened", ids: string[]): void {
   const sql = `INSERT INTO usage (memory_id, ${use}) SELECT value, 1 FROM json_each(?) WHERE value GLOB 'mem-*'

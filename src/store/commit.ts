@@ -4,25 +4,15 @@ import { publishStaged, stageTip } from "../ledger/published.ts";
 import { sealRows } from "../ledger/seal.ts";
 import { CURRENT_SEGMENT, currentSize } from "../ledger/segments.ts";
 import { isCorruptDatabase, KedgeError, toKedgeError } from "../model/errors.ts";
-import type { Catalog } from "./catalog.ts";
 import { readStoreFile, setAside } from "./files.ts";
-import type { Keyring } from "./keys.ts";
 import { materialise } from "./materialise.ts";
+import type { StoreParts } from "./parts.ts";
 import type { Plan } from "./plan.ts";
 import { applyToQuarantine } from "./quarantine.ts";
 import { recordCommit } from "./replay.ts";
-import type { Revisions } from "./revisions.ts";
-import type { Site } from "./site.ts";
 import { syncFiles } from "./sync-files.ts";
 import { extendTrail } from "./trail.ts";
 import { extendWitness, type Witness, witnessAt, writeWitness } from "./witness.ts";
-
-export interface StoreParts {
-  site: Site;
-  catalog: Catalog;
-  revisions: Revisions;
-  keys: Keyring;
-}
 
 /** The clock's milliseconds, with the monotonic clock's nanoseconds so that no two commits share a time. */
 const nowNs = (): bigint => BigInt(Date.now()) * 1_000_000n + (process.hrtime.bigint() % 1_000_000n);

@@ -5,8 +5,8 @@ import { KedgeError } from "../model/errors.ts";
 import type { Memory } from "../model/schemas.ts";
 import type { MemoryEntry } from "./catalog.ts";
 import { parseMemory } from "./memory-file.ts";
+import type { StoreParts } from "./parts.ts";
 import { unseal } from "./restricted.ts";
-import type { Storage } from "./storage.ts";
 
 export interface Change {
   seq: number;
@@ -35,7 +35,7 @@ export interface Change {
 }
 
 /** The ledger's own rows about a memory, oldest first. */
-export function rowsAbout(storage: Storage, entry: MemoryEntry): { seq: number; at_ms: number; row: Row }[] {
+export function rowsAbout(storage: StoreParts, entry: MemoryEntry): { seq: number; at_ms: number; row: Row }[] {
   return storage.catalog.changes(entry.doc).map(({ seq, segment, offset, at_ms }) => {
     const row = findRow(storage.site.root, { seq, segment, offset });
     if (row) return { seq, at_ms, row };
@@ -46,7 +46,7 @@ export function rowsAbout(storage: Storage, entry: MemoryEntry): { seq: number; 
 const textOf = (value: unknown): string | undefined => (typeof value === "string" && value) || undefined;
 
 /** Every change to a memory, oldest first. */
-export function readHistory(storage: Storage, entry: MemoryEntry): Change[] {
+export function readHistory(storage: StoreParts, entry: MemoryEntry): Change[] {
   const history: Change[] = [];
   for (const { seq, at_ms, row } of rowsAbout(storage, entry)) {
     const { op, actor, content_sha256: hash, extra } = row;

@@ -3,7 +3,7 @@ import type { Memory } from "../model/schemas.ts";
 import { CIPHER, decrypt, encrypt } from "./cipher.ts";
 import { fingerprint, keyFile } from "./keys.ts";
 import { parseMemory, textHash } from "./memory-file.ts";
-import type { Storage } from "./storage.ts";
+import type { StoreParts } from "./parts.ts";
 
 const KEY = "restricted";
 const TITLE = "(restricted)";
@@ -19,14 +19,14 @@ interface Envelope {
 export const isRestricted = ({ classification }: Pick<Memory, "classification">): boolean =>
   classification === "restricted";
 
-function keyMissing({ site }: Storage, what: string): KedgeError {
+function keyMissing({ site }: StoreParts, what: string): KedgeError {
   const message = `${what}, and the key at ${keyFile(site, KEY)} is missing or is not the one that was used.`;
   const remedy = "Restore that file from a backup. Without it, a restricted memory can only be purged.";
   return new KedgeError("KEY_MISSING", message, remedy);
 }
 
 /** Were one memory written under another key than the rest, no one key would ever open them all again. */
-function keyForWriting(storage: Storage): Buffer {
+function keyForWriting(storage: StoreParts): Buffer {
   const [newest] = storage.catalog.memories(
     { isolated: false },
     "m.restricted ORDER BY m.restricted DESC, m.doc DESC LIMIT 1",
@@ -38,7 +38,7 @@ function keyForWriting(storage: Storage): Buffer {
 }
 
 /** What stands for a body's `textHash` in the catalog if its memory is restricted. Undefined while there is no key. */
-export function restrictedHasher({ keys }: Storage): ((body: string) => string) | undefined {
+export function restrictedHasher({ keys }: StoreParts): ((body: string) => string) | undefined {
   const key = keys.find(KEY);
   return key && ((body) => fingerprint(key, textHash(body)));
 }
@@ -46,7 +46,7 @@ export function restrictedHasher({ keys }: Storage): ((body: string) => string) 
 export const sealedTextHash = (sealed: Memory): string => (JSON.parse(sealed.body) as Envelope).text_hash;
 
 /** A memory as its file holds it. A restricted one keeps its title, body, tags and anchors only as ciphertext. */
-export function seal(storage: Storage, memory: Memory): Memory {
+export function seal(storage: StoreParts, memory: Memory): Memory {
   if (!isRestricted(memory)) return memory;
   const { id, title, body, tags, anchors } = memory;
   if (memory.sync_class === "shareable") {
@@ -59,7 +59,7 @@ export function seal(storage: Storage, memory: Memory): Memory {
 }
 
 /** The reverse of `seal`. Undefined without the key. */
-export function tryUnseal({ keys }: Storage, stored: Memory): Memory | undefined {
+export function tryUnseal({ keys }: StoreParts, stored: Memory): Memory | undefined {
   if (!isRestricted(stored)) return stored;
   const key = keys.find(KEY);
   const { data }: Envelope = JSON.parse(stored.body);
@@ -67,7 +67,7 @@ export function tryUnseal({ keys }: Storage, stored: Memory): Memory | undefined
   return plain && { ...stored, ...JSON.parse(plain.toString()) };
 }
 
-export function unseal(storage: Storage, stored: Memory): Memory {
+export function unseal(storage: StoreParts, stored: Memory): Memory {
   const memory = tryUnseal(storage, stored);
   if (memory) return memory;
   throw keyMissing(storage, `${stored.id} is restricted`);

@@ -4,10 +4,11 @@ import { sourceKey } from "../capture/finding.ts";
 import { listOf, splitFrontMatter } from "../capture/notes/markdown.ts";
 import { UnreadableNote } from "../capture/notes/note.ts";
 import { isoTime } from "../model/dates.ts";
+import { fieldsOf } from "../model/fields.ts";
 import { type Memory, type RememberRequest, rememberSchema } from "../model/schemas.ts";
 import { validate } from "../model/validate.ts";
 import { KINDS } from "../model/vocabulary.ts";
-import { agentOf, badRecord, fieldsOf, textOf } from "./import/fields.ts";
+import { agentOf, badRecord, textOf } from "./import/fields.ts";
 
 export interface BrainMemory {
   /** The other tool's id and path for it. */

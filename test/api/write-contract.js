@@ -1,6 +1,6 @@
 // What every door that saves a memory must do.
 import { expect, test } from "vitest";
-import { LIMITS } from "../../src/index.ts";
+import { LIMITS } from "../../src/model/limits.ts";
 import { createSandbox, filesHolding } from "../support/sandbox.js";
 import { awsKey, githubToken } from "../support/secrets.js";
 import { openIn } from "./support.js";

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { expect, test } from "vitest";
-import { LIMITS } from "../../src/index.ts";
+import { LIMITS } from "../../src/model/limits.ts";
 import { jsonLines, openIn } from "../api/support.js";
 import { createSandbox, KEDGE_BIN } from "../support/sandbox.js";
 import { connect, idsIn } from "./support.js";

@@ -52,3 +52,8 @@ test("accepts imports that point down, stay in a folder or join two workflows", 
   };
   expect(check(files)).toEqual({ status: 0, faults: [] });
 });
+
+test("refuses a cycle, even one of types", () => {
+  const files = { "store/a.ts": 'import "./b.ts";', "store/b.ts": 'import type { A } from "./a.ts";' };
+  expect(check(files)).toEqual({ status: 1, faults: ["a cycle of imports: store/a.ts > store/b.ts > store/a.ts"] });
+});

@@ -199,9 +199,9 @@ test("the command takes the project's store while it is empty, and else a new on
     expect(box.json(["adopt", source], { env: { CLAUDECODE: "1" } })).toMatchObject({ code: "OWNER_ONLY" });
     return box.json(/^ {2}kedge (.*)$/m.exec(stdout)[1].split(" "));
   };
-  expect(adopt("first", GARDEN)).toMatchObject({ applied: true, store: box.store, is_in_use: true });
+  expect(adopt("first", GARDEN)).toMatchObject({ applied: true, store: box.store, in_use: true });
   const second = adopt("second", { [BEANS]: GARDEN[BEANS] });
-  expect(second).toMatchObject({ applied: true, is_in_use: false });
+  expect(second).toMatchObject({ applied: true, in_use: false });
   const store = await openStore({ path: second.store, env: box.env });
   expect(await bodiesOf(store).finally(() => store.close())).toEqual(["Beans climb."]);
   expect(box.json(["adopt", box.store])).toMatchObject({ error: expect.stringContaining("already Kedge's") });

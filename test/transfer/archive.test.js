@@ -1,8 +1,9 @@
 import { existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { LIMITS, restoreArchive } from "../../src/index.ts";
+import { restoreArchive } from "../../src/index.ts";
 import { sha256Hex } from "../../src/ledger/hash.ts";
+import { LIMITS } from "../../src/model/limits.ts";
 import { digestOf, revisionLine } from "../../src/transfer/archive/layout.ts";
 import { rewrite } from "../review/support.js";
 import { crashes } from "../store/crashes.js";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
-import { LIMITS } from "../../src/index.ts";
+import { LIMITS } from "../../src/model/limits.ts";
 import { jsonLines, openIn } from "../api/support.js";
 import { scratchDir, writeFiles } from "../support/sandbox.js";
 import { githubToken } from "../support/secrets.js";

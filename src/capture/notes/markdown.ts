@@ -1,11 +1,10 @@
 import { createRequire } from "node:module";
+import type { Fields } from "../../model/fields.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { oneLine } from "../../model/text.ts";
 import type { Kind } from "../../model/vocabulary.ts";
 import { isNestedTooDeep } from "../../model/yaml-depth.ts";
 import { type Entry, type Note, UnreadableNote } from "./note.ts";
-
-type Fields = Record<string, unknown>;
 
 /** Claude Code's types and oh-my-claudecode's categories. Any other is a fact. */
 const KIND_OF_TYPE: Record<string, Kind> = {

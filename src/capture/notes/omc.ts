@@ -1,13 +1,13 @@
 // oh-my-claudecode's wiki and project memory.
+
 import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { readIfPresent } from "../../ledger/durable.ts";
 import { sha256Hex } from "../../ledger/hash.ts";
+import type { Fields } from "../../model/fields.ts";
 import { kindOf, splitPage } from "./markdown.ts";
 import { type Entry, type NotePlaces, type Place, UnreadableNote } from "./note.ts";
 import { repositoryOf } from "./repository.ts";
-
-type Fields = Record<string, unknown>;
 
 export const GENERATED_PAGES = ["index.md", "log.md", "environment.md"];
 

@@ -1,7 +1,8 @@
 import { join } from "node:path";
+import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { type Collector, OWN_SERVER, type Verdict, withoutInjected } from "./collector.ts";
 import { jsonLinesIn, namesIn } from "./disk.ts";
-import { contentText, type Fields, fieldsOf, listOf, scalars, textOf } from "./fields.ts";
+import { contentText, listOf, scalars, textOf } from "./fields.ts";
 import { jsonLinesReader, type Place, type Step } from "./stepper.ts";
 
 interface State {

@@ -1,7 +1,8 @@
 import { join } from "node:path";
+import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { type Collector, OWN_SERVER, type Verdict } from "./collector.ts";
 import { jsonLinesIn } from "./disk.ts";
-import { contentText, type Fields, fieldsOf, scalars, textOf } from "./fields.ts";
+import { contentText, scalars, textOf } from "./fields.ts";
 import { jsonLinesReader } from "./stepper.ts";
 
 const BOOKKEEPING = /^(session_meta|turn_context|compacted|world_state|token_usage_record|inter_agent_\w+)$/;

@@ -1,9 +1,10 @@
 // From Cursor's documented and reported format. It records no tool results, so it can tell of no fix.
 import { basename, dirname, join, sep } from "node:path";
+import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { patchedFiles } from "../patch.ts";
 import { type Collector, OWN_SERVER } from "./collector.ts";
 import { isWithin, jsonLinesIn, namesIn } from "./disk.ts";
-import { contentText, type Fields, fieldsOf, listOf, textOf } from "./fields.ts";
+import { contentText, listOf, textOf } from "./fields.ts";
 import { jsonLinesReader } from "./stepper.ts";
 
 const QUERY = /<user_query>(.*?)(?:<\/user_query>|$)/gs;

@@ -1,10 +1,4 @@
-/** A JSON object that another program wrote: any field may be missing or of another type. */
-export type Fields = Record<string, unknown>;
-
-const isFields = (value: unknown): value is Fields =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
-export const fieldsOf = (value: unknown): Fields => (isFields(value) ? value : {});
+import { type Fields, isFields } from "../../model/fields.ts";
 
 export const listOf = (value: unknown): Fields[] => (Array.isArray(value) ? value.filter(isFields) : []);
 

@@ -1,7 +1,8 @@
 import { basename, dirname, join } from "node:path";
+import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { type Collector, isOwnTool, MAX_RECORD_BYTES, type Verdict, withoutInjected } from "./collector.ts";
 import { isWithin, jsonLinesIn, withFile } from "./disk.ts";
-import { contentText, type Fields, fieldsOf, listOf, parseFields, scalars, textOf } from "./fields.ts";
+import { contentText, listOf, parseFields, scalars, textOf } from "./fields.ts";
 import { jsonLinesReader, type Step, shortHash } from "./stepper.ts";
 
 interface State {

@@ -1,7 +1,8 @@
 import { systemCode } from "../../model/errors.ts";
+import type { Fields } from "../../model/fields.ts";
 import { Database } from "../../store/sqlite.ts";
 import { MAX_RECORD_BYTES } from "./collector.ts";
-import { type Fields, parseFields } from "./fields.ts";
+import { parseFields } from "./fields.ts";
 import type { Message } from "./opencode-messages.ts";
 
 /** A message's time and id, by which messages are ordered. */

@@ -1,7 +1,8 @@
+import { type Fields, fieldsOf } from "../../model/fields.ts";
 import type { SessionFacts } from "../events.ts";
 import { patchedFiles } from "../patch.ts";
 import { type Collector, isOwnTool, type Verdict } from "./collector.ts";
-import { type Fields, fieldsOf, scalars, textOf, timeOf } from "./fields.ts";
+import { scalars, textOf, timeOf } from "./fields.ts";
 
 /** In OpenCode's database and its export alike. */
 export interface Message {

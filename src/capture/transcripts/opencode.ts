@@ -1,7 +1,8 @@
 import { join, resolve } from "node:path";
+import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { Collector, STRETCH_BYTES } from "./collector.ts";
 import { holdsNoSession, isWithin, notATranscript, type OpenFile, withFile } from "./disk.ts";
-import { type Fields, fieldsOf, listOf, parseFields, textOf } from "./fields.ts";
+import { listOf, parseFields, textOf } from "./fields.ts";
 import { OpenCodeDatabase, type Position } from "./opencode-database.ts";
 import { factsOf, type Message, readMessage } from "./opencode-messages.ts";
 import type { Stretch, Transcript, TranscriptReader } from "./reader.ts";

@@ -2,10 +2,11 @@ import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { basename } from "node:path";
 import { systemCode } from "../../model/errors.ts";
+import type { Fields } from "../../model/fields.ts";
 import type { SessionFacts } from "../events.ts";
 import { Collector, MAX_RECORD_BYTES, STRETCH_BYTES, type Verdict } from "./collector.ts";
 import { holdsNoSession, isWithin, type OpenFile, oldestFirst, withFile } from "./disk.ts";
-import { type Fields, parseFields, timeOf } from "./fields.ts";
+import { parseFields, timeOf } from "./fields.ts";
 import type { Stretch, TranscriptReader, UserFolders } from "./reader.ts";
 
 const LINE_FEED = 0x0a;

@@ -12,9 +12,9 @@ import { withSteps } from "../progress.ts";
 const isBlocked = ({ problems }: Adoption): boolean => problems.some(({ blocks }) => blocks);
 
 function nextStep(run: Invocation, adoption: Adoption): string {
-  const { source, snapshot, in_place, is_in_use, applied } = adoption;
+  const { source, snapshot, in_place, in_use, applied } = adoption;
   const elsewhere = `It is not this project's store: name it with --store or KEDGE_STORE. \`kedge import ${shellWord(source)}\` adds its memories to the project's own instead.`;
-  if (applied) return lines(`Adopted. ${in_place ? "" : "The source is untouched."}`.trim(), !is_in_use && elsewhere);
+  if (applied) return lines(`Adopted. ${in_place ? "" : "The source is untouched."}`.trim(), !in_use && elsewhere);
   if (isBlocked(adoption)) return "It cannot be adopted as it is.";
   const { path } = run.location;
   const flags = [
@@ -26,7 +26,7 @@ function nextStep(run: Invocation, adoption: Adoption): string {
     in_place
       ? "Its memory files would be rewritten in Kedge's form, with new ids."
       : "The source would stay untouched.",
-    !is_in_use && elsewhere,
+    !in_use && elsewhere,
     "Nothing was written. Stop every other program that writes to it, then run:",
     `  kedge adopt ${shellWord(source)} ${flags.filter(Boolean).join(" ")}`,
     "--writers-stopped is your statement, not proof: Kedge cannot see every writer.",

@@ -1,5 +1,5 @@
 import { KedgeError, toKedgeError } from "../../model/errors.ts";
-import type { Storage } from "../storage.ts";
+import type { StoreParts } from "../parts.ts";
 import { closeErasure, idsBeingErased } from "./note.ts";
 import { PLACES } from "./places.ts";
 import { remainsOf } from "./remains.ts";
@@ -8,7 +8,7 @@ import { remainsOf } from "./remains.ts";
  * Erases what committed purges have left, for a purge and for its recovery alike. The caller holds the lock.
  * A place that fails stops it there, so that the text is still known to the next try.
  */
-export function finishErasure(storage: Storage, tick: () => void): void {
+export function finishErasure(storage: StoreParts, tick: () => void): void {
   const { site, catalog } = storage;
   // A purge that was killed before its row was committed never happened.
   const condition = "m.purged AND m.id IN (SELECT value FROM json_each(?))";

@@ -8,12 +8,12 @@ import { PRIVATE_FOLDER } from "../home.ts";
 import { memoryTemp } from "../materialise.ts";
 import { syncFile } from "../membership.ts";
 import { purgeMarker } from "../memory-file.ts";
+import type { StoreParts } from "../parts.ts";
 import { cacheFile } from "../paths.ts";
 import { capturedPath, eraseCaptured, type ReviewEntry } from "../quarantine.ts";
 import { realPath } from "../site.ts";
 import { Database } from "../sqlite.ts";
 import { openState } from "../state.ts";
-import type { Storage } from "../storage.ts";
 import { blankQueuedTurns } from "../transcripts/queue.ts";
 import { settleAll } from "../transcripts/retention.ts";
 import type { Remains } from "./remains.ts";
@@ -21,7 +21,7 @@ import type { Remains } from "./remains.ts";
 /** Somewhere that Kedge keeps a memory's text, or traces of it. `erase` may be run again after a kill at any point. */
 export interface Place {
   name: string;
-  erase(storage: Storage, purged: Remains[]): void;
+  erase(storage: StoreParts, purged: Remains[]): void;
 }
 
 const blank = (text: string, purged: Remains[]): string =>
@@ -39,7 +39,7 @@ export function blankColumn(db: Database, table: string, column: string, purged:
 }
 
 /** Runs `erase` on a database, if there is one, and then clears its free pages. A damaged one is removed whole. */
-export function eraseInDatabase({ waitMs }: Storage, file: string, erase: (db: Database) => void): void {
+export function eraseInDatabase({ waitMs }: StoreParts, file: string, erase: (db: Database) => void): void {
   if (!existsSync(file)) return;
   const db = Database.open(file, waitMs);
   try {
@@ -54,7 +54,7 @@ export function eraseInDatabase({ waitMs }: Storage, file: string, erase: (db: D
 }
 
 /** Removes what has a purged memory's id in its name from a folder of the store, unless the ledger knows the file. */
-export function removeNamed({ site, catalog }: Storage, folder: string, purged: Remains[]): void {
+export function removeNamed({ site, catalog }: StoreParts, folder: string, purged: Remains[]): void {
   const full = join(site.root, folder);
   const names = realPath(full) === full ? (ifPresent(() => readdirSync(full)) ?? []) : [];
   const copies = names.filter(
@@ -67,7 +67,7 @@ export function removeNamed({ site, catalog }: Storage, folder: string, purged: 
 /** A table that a kill kept from being made holds nothing. */
 const hasTable = (db: Database, name: string): boolean => !!db.get("SELECT 1 FROM sqlite_schema WHERE name = ?", name);
 
-function eraseState({ site, log, waitMs }: Storage, purged: Remains[]): void {
+function eraseState({ site, log, waitMs }: StoreParts, purged: Remains[]): void {
   const db = openState(site, log.info, waitMs);
   try {
     db.transaction(() => {
@@ -93,7 +93,7 @@ function eraseState({ site, log, waitMs }: Storage, purged: Remains[]): void {
   }
 }
 
-function eraseLogs({ log }: Storage, purged: Remains[]): void {
+function eraseLogs({ log }: StoreParts, purged: Remains[]): void {
   for (const file of [log.file, `${log.file}.1`]) {
     const text = readIfPresent(file)?.toString() ?? "";
     const clean = text.replace(/.+/g, (line) => blank(line, purged));
@@ -102,7 +102,7 @@ function eraseLogs({ log }: Storage, purged: Remains[]): void {
 }
 
 /** Its own changes, and new files that are copies of it. Another memory's quarantined file is that memory's. */
-function eraseQuarantined({ site: { root }, catalog }: Storage, purged: Remains[]): void {
+function eraseQuarantined({ site: { root }, catalog }: StoreParts, purged: Remains[]): void {
   const isCopy = (changeId: string): boolean => {
     const path = capturedPath(root, changeId);
     const text = path ? String(readStoreFile(root, path)) : "";
@@ -115,7 +115,7 @@ function eraseQuarantined({ site: { root }, catalog }: Storage, purged: Remains[
 }
 
 /** A proposal quotes its memories, and another dream can always be had. */
-function eraseDreams({ site: { root } }: Storage, purged: Remains[]): void {
+function eraseDreams({ site: { root } }: StoreParts, purged: Remains[]): void {
   const folder = join(root, "dreams");
   const entries =
     realPath(folder) === folder ? ifPresent(() => readdirSync(folder, { recursive: true, withFileTypes: true })) : [];
@@ -127,7 +127,7 @@ function eraseDreams({ site: { root } }: Storage, purged: Remains[]): void {
   }
 }
 
-function eraseFiles(storage: Storage, purged: Remains[]): void {
+function eraseFiles(storage: StoreParts, purged: Remains[]): void {
   const { root } = storage.site;
   for (const folder of new Set(purged.flatMap(({ paths }) => paths.map(dirname)))) removeNamed(storage, folder, purged);
   for (const { entry, lastHash } of purged) {

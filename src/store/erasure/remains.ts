@@ -4,8 +4,8 @@ import { hasOwnTitle } from "../../model/text.ts";
 import type { MemoryEntry } from "../catalog.ts";
 import { rowsAbout } from "../history.ts";
 import { parseMemory } from "../memory-file.ts";
+import type { StoreParts } from "../parts.ts";
 import { tryUnseal } from "../restricted.ts";
-import type { Storage } from "../storage.ts";
 import { Passages } from "./passages.ts";
 
 /** All that is left of one memory, by which each place finds what to erase. */
@@ -30,7 +30,7 @@ const distinct = (values: (string | null | undefined)[]): string[] => [...new Se
 export const hashesIn = (rows: RowDraft[]): string[] =>
   distinct(rows.flatMap(({ content_sha256, extra }) => [content_sha256, extra.before_sha256 as string | undefined]));
 
-export function remainsOf(storage: Storage, entry: MemoryEntry): Remains {
+export function remainsOf(storage: StoreParts, entry: MemoryEntry): Remains {
   const rows = rowsAbout(storage, entry).map(({ row }) => row);
   const hashes = hashesIn(rows);
   const stored = hashes.flatMap((hash) => {

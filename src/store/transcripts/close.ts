@@ -6,9 +6,9 @@ import { compress } from "../../ledger/zstd.ts";
 import { isoTime } from "../../model/dates.ts";
 import { findStoreFile } from "../files.ts";
 import { keyFile } from "../keys.ts";
+import type { StoreParts } from "../parts.ts";
 import { checkFolder } from "../paths.ts";
 import type { Plan } from "../plan.ts";
-import type { Storage } from "../storage.ts";
 import { type Body, makeFolderOf, packedPath, readBody, salvageBody } from "./body.ts";
 import { type TranscriptEntry, transcriptNamed } from "./entries.ts";
 import { clearMarker, readMarker, sessionsTemp } from "./marker.ts";
@@ -20,7 +20,7 @@ export interface Closing {
 }
 
 /** Brings a closed transcript's files into line with its rows. It may be run again after a kill at any point. */
-export function settleFiles({ site, catalog }: Storage, id: string): void {
+export function settleFiles({ site, catalog }: StoreParts, id: string): void {
   const { root } = site;
   const entry = transcriptNamed(catalog.db, id);
   if (!entry || entry.ended_ms === null) return;
@@ -53,7 +53,7 @@ function recordEnd(plan: Plan, entry: TranscriptEntry, { frames, bytes }: Body, 
 }
 
 export function planEnd(
-  storage: Storage,
+  storage: StoreParts,
   plan: Plan,
   entry: TranscriptEntry,
   closing: Closing,
@@ -70,7 +70,7 @@ export function planEnd(
 }
 
 /** Replaces the turns with a note, and keeps the rows. Damage to them must not keep them on the disk. */
-export function planExpiry(storage: Storage, plan: Plan, entry: TranscriptEntry, closing: Closing): void {
+export function planExpiry(storage: StoreParts, plan: Plan, entry: TranscriptEntry, closing: Closing): void {
   const { actor, reason } = closing;
   const path = packedPath(entry);
   plan.access.enforce(actor, path, "delete");

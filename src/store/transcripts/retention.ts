@@ -1,7 +1,7 @@
 import { DAY_MS } from "../../model/dates.ts";
 import { LIMITS } from "../../model/limits.ts";
+import type { StoreParts } from "../parts.ts";
 import type { Plan } from "../plan.ts";
-import type { Storage } from "../storage.ts";
 import { lastUsedMs } from "./body.ts";
 import { planExpiry, settleFiles } from "./close.ts";
 import { type TranscriptEntry, transcriptsWhere } from "./entries.ts";
@@ -10,7 +10,7 @@ export const isIdle = (root: string, entry: Pick<TranscriptEntry, "path" | "star
   Date.now() - lastUsedMs(root, entry) > LIMITS.transcriptIdleMs;
 
 /** Purges what was started more than its retention ago, or `days` ago, unless it is still being written. */
-export function planRetention(storage: Storage, plan: Plan, actor: string, days?: number): string[] {
+export function planRetention(storage: StoreParts, plan: Plan, actor: string, days?: number): string[] {
   const { db } = storage.catalog;
   const isDue = "purged_ms IS NULL AND started_ms + coalesce(?, retention_days) * ? <= ? ORDER BY started_ms";
   const due = transcriptsWhere(db, isDue, days, DAY_MS, Date.now()).filter(
@@ -22,6 +22,6 @@ export function planRetention(storage: Storage, plan: Plan, actor: string, days?
 }
 
 /** Finishes what a kill left between a row and its files. */
-export function settleAll(storage: Storage): void {
+export function settleAll(storage: StoreParts): void {
   for (const { id } of transcriptsWhere(storage.catalog.db, "ended_ms IS NOT NULL")) settleFiles(storage, id);
 }

@@ -4,8 +4,8 @@ import { KedgeError } from "../../model/errors.ts";
 import type { Role } from "../../model/vocabulary.ts";
 import { CIPHER, decrypt, encrypt, NONCE_BYTES } from "../cipher.ts";
 import { keyFile } from "../keys.ts";
+import type { StoreParts } from "../parts.ts";
 import { encodeSessionFrame, type SessionFrame } from "../session-frames.ts";
-import type { Storage } from "../storage.ts";
 import type { TranscriptEntry } from "./entries.ts";
 
 export interface Turn {
@@ -28,7 +28,7 @@ export interface NewTurn {
 /** Each transcript has a key of its own, so that removing it at expiry makes backups unreadable too. */
 export const keyName = (id: string): string => `transcript-${id}`;
 
-function keyMissing({ site }: Storage, { id }: TranscriptEntry): KedgeError {
+function keyMissing({ site }: StoreParts, { id }: TranscriptEntry): KedgeError {
   const message = `The transcript ${id} is restricted, and the key at ${keyFile(site, keyName(id))} does not open it.`;
   return new KedgeError(
     "KEY_MISSING",
@@ -38,7 +38,7 @@ function keyMissing({ site }: Storage, { id }: TranscriptEntry): KedgeError {
 }
 
 /** The key of a restricted transcript, and undefined for any other. */
-export function keyOf(storage: Storage, entry: TranscriptEntry): Buffer | undefined {
+export function keyOf(storage: StoreParts, entry: TranscriptEntry): Buffer | undefined {
   if (entry.classification !== "restricted") return undefined;
   const key = storage.keys.find(keyName(entry.id));
   if (!key) throw keyMissing(storage, entry);
@@ -82,7 +82,7 @@ export function parseTurn({ payload }: SessionFrame): StoredTurn | undefined {
   }
 }
 
-export function decodeTurns(storage: Storage, entry: TranscriptEntry, frames: SessionFrame[]): Turn[] {
+export function decodeTurns(storage: StoreParts, entry: TranscriptEntry, frames: SessionFrame[]): Turn[] {
   const key = keyOf(storage, entry);
   return frames.map((frame) => {
     const stored = parseTurn(frame);

@@ -143,7 +143,7 @@ export async function adopt(place: AdoptionPlace, options: AdoptOptions): Promis
   const { seq: rows, chain } = survey.walk.tip;
   const ledger = { rows, tip_chain: rows > 0 ? chain : null };
   const site = inPlace ? source : newRoot(place, snapshot, ledger);
-  const where = { source: source.root, store: site.root, is_in_use: site.root === usual?.root, in_place: inPlace };
+  const where = { source: source.root, store: site.root, in_use: site.root === usual?.root, in_place: inPlace };
   const preview: Adoption = {
     ...where,
     snapshot,

@@ -14,7 +14,7 @@ export interface Adoption extends Pick<Study, "snapshot" | "counts" | "problems"
   source: string;
   /** Where the adopted store is, or would be, and whether that is the one that this project uses. */
   store: string;
-  is_in_use: boolean;
+  in_use: boolean;
   in_place: boolean;
   rows: number;
   tip_chain: string | null;

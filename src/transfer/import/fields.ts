@@ -4,13 +4,6 @@ import { agentName, type RememberInput, rememberSchema } from "../../model/schem
 import { validate } from "../../model/validate.ts";
 import { EMPTY, type Incoming, type Past, type Skip } from "./format.ts";
 
-export type Fields = Record<string, unknown>;
-
-export const isFields = (value: unknown): value is Fields =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
-export const fieldsOf = (value: unknown): Fields => (isFields(value) ? value : {});
-
 /** The first of the values that is text and not blank. */
 export const textOf = (...values: unknown[]): string | undefined =>
   values.find((value): value is string => typeof value === "string" && /\S/.test(value))?.trim();

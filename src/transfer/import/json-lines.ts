@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
+import type { Fields } from "../../model/fields.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { readLines } from "../lines.ts";
-import { badRecord, type Fields } from "./fields.ts";
+import { badRecord } from "./fields.ts";
 import { failing, type Item } from "./format.ts";
 import type { Source } from "./source.ts";
 

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { isoTime, parseTime } from "../../model/dates.ts";
-import { badRecord, type Fields, timeOf } from "./fields.ts";
+import type { Fields } from "../../model/fields.ts";
+import { badRecord, timeOf } from "./fields.ts";
 
 const DATE_FIELDS = ["created_at", "created", "date", "timestamp", "modified", "updated"];
 

@@ -2,10 +2,10 @@ import { readFileSync, readSync, type Stats, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { withFile } from "../../ledger/durable.ts";
 import { KedgeError } from "../../model/errors.ts";
+import { type Fields, isFields } from "../../model/fields.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { realPath } from "../../store/site.ts";
 import { type ImportSource, unreadable } from "../lines.ts";
-import { type Fields, isFields } from "./fields.ts";
 
 const HEAD_BYTES = 64 * 1024;
 const SAMPLED_LINES = 20;

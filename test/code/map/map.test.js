@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { LIMITS } from "../../../src/index.ts";
+import { LIMITS } from "../../../src/model/limits.ts";
 import { openIn } from "../../api/support.js";
 import { connect } from "../../mcp/support.js";
 import { createSandbox, filesHolding, writeFiles } from "../../support/sandbox.js";

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { hubDoor } from "../../../src/hub/serve.ts";
-import { LIMITS } from "../../../src/index.ts";
 import { ROUTES } from "../../../src/model/hub-routes.ts";
+import { LIMITS } from "../../../src/model/limits.ts";
 import { HUB_ROLES } from "../../../src/model/vocabulary.ts";
 import { COMMON, writeContract } from "../../api/write-contract.js";
 import { awsKey, hex } from "../../support/secrets.js";

@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
-import { LIMITS } from "../../../src/index.ts";
+import { LIMITS } from "../../../src/model/limits.ts";
 import { projectSettingsFile, writeSetting } from "../../../src/store/settings.ts";
 import { siteOf } from "../../../src/store/site.ts";
 import { jsonLines } from "../../api/support.js";

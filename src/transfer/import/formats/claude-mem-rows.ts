@@ -1,9 +1,10 @@
 // What a row of claude-mem's becomes, in its database and in its JSON export alike. Any column may be missing.
+
+import type { Fields } from "../../../model/fields.ts";
 import { LIMITS } from "../../../model/limits.ts";
 import type { RememberInput } from "../../../model/schemas.ts";
-
 import type { Kind } from "../../../model/vocabulary.ts";
-import { agentOf, type Fields, idOf, incoming, textOf, timeOf } from "../fields.ts";
+import { agentOf, idOf, incoming, textOf, timeOf } from "../fields.ts";
 import type { Incoming, Skip } from "../format.ts";
 
 const KIND_OF_TYPE = new Map<unknown, Kind>([

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isCorruptDatabase } from "../../../model/errors.ts";
+import { type Fields, fieldsOf } from "../../../model/fields.ts";
 import type { Database } from "../../../store/sqlite.ts";
 import { fromCopyOf } from "../database-copy.ts";
-import { type Fields, fieldsOf, idOf } from "../fields.ts";
+import { idOf } from "../fields.ts";
 import { type Format, type Item, OTHER_PROJECT, skipped } from "../format.ts";
 import { chooseProject } from "../projects.ts";
 import type { Source } from "../source.ts";

@@ -1,8 +1,9 @@
 // Kedge's own JSON Lines: the plain format, and the lines that `kedge export` writes.
+
+import { type Fields, isFields } from "../../../model/fields.ts";
 import { importLineSchema } from "../../../model/schemas.ts";
 import { sharedLineSchema } from "../../../model/transfer-schemas.ts";
 import { validate } from "../../../model/validate.ts";
-import { type Fields, isFields } from "../fields.ts";
 import type { Format, Incoming } from "../format.ts";
 import { readJsonLines } from "../json-lines.ts";
 

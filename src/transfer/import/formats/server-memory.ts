@@ -1,7 +1,8 @@
 // The knowledge graph of @modelcontextprotocol/server-memory. Each observation and relation becomes a memory.
 
 import { isAbsolute, join } from "node:path";
-import { badRecord, type Fields, incoming, textOf } from "../fields.ts";
+import type { Fields } from "../../../model/fields.ts";
+import { badRecord, incoming, textOf } from "../fields.ts";
 import type { Format, Item } from "../format.ts";
 import { readJsonLines } from "../json-lines.ts";
 import { isMarkdownName } from "../notes.ts";
