@@ -21,8 +21,11 @@ function call(name, args) {
   return (part === "review" ? store.review() : (store[part] ?? store))[method](...args);
 }
 
+// A preload can then tell the calls from the opening and closing of the store.
+process.emit("calls-begin");
 for (const [name, ...args] of calls) {
   const answer = await call(name, args).catch(({ code, message, remedy }) => ({ code, message, remedy }));
   writeSync(1, `${JSON.stringify(answer)}\n`);
 }
+process.emit("calls-end");
 await store?.close();

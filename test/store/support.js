@@ -114,15 +114,19 @@ function bundleClient() {
   return outfile;
 }
 
+/** Node's arguments for a client that makes `calls`. */
+export function clientArguments(location, calls, dropRoot) {
+  client ??= bundleClient();
+  return [client, JSON.stringify({ location, calls, dropRoot })];
+}
+
 /**
  * Makes `calls`, each [method, ...arguments], on the built library in a process of its own.
  * `ended` resolves to what it acknowledged before it ended.
  */
 export function startClient(site, calls, { killAt, record, dropRoot } = {}) {
   const preload = killAt || record ? ["--import", new URL("kill-at-step.js", import.meta.url).href] : [];
-  const job = JSON.stringify({ location: site.location, calls, dropRoot });
-  client ??= bundleClient();
-  const child = spawn(process.execPath, [...preload, client, job], {
+  const child = spawn(process.execPath, [...preload, ...clientArguments(site.location, calls, dropRoot)], {
     env: { HOME: site.dir, KILL_AT: killAt, RECORD: JSON.stringify(record) },
     stdio: ["ignore", "pipe", "pipe"],
   });

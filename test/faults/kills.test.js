@@ -1,0 +1,108 @@
+// `npm run faults` runs this with more kills and another seed.
+import { writeFileSync } from "node:fs";
+import { afterAll, expect, test } from "vitest";
+import { createProject, useHub } from "../hub/support.js";
+import { createSandbox } from "../support/sandbox.js";
+import * as checks from "./kills-checks.js";
+import { OPERATIONS } from "./kills-operations.js";
+import { runUntilKilled } from "./kills-process.js";
+import { seededRandom } from "./kills-random.js";
+
+const NAMES = Object.keys(OPERATIONS);
+const { seed = 1, kills = 2 * NAMES.length, only, report } = JSON.parse(process.env.KEDGE_FAULTS ?? "{}");
+/** A round has a store and a stream of choices of its own, so that it can be run again alone. */
+const KILLS_PER_ROUND = 7 * NAMES.length;
+const TRIES = 20;
+
+const hub = useHub();
+const tally = Object.fromEntries(NAMES.map((name) => [name, { inside: 0, late: 0, missed: 0, failed: 0 }]));
+const failures = [];
+afterAll(() => report && writeFileSync(report, JSON.stringify({ tally, failures })));
+
+async function createWorld(round) {
+  const box = createSandbox();
+  const shop = createProject(hub);
+  const location = { cwd: box.repo, home: box.kedgeHome, env: box.env };
+  const random = seededRandom(`${seed}/${round}`);
+  const world = { box, location, random, held: [], shared: [], stepCounts: {}, teammate: await shop.member("ben") };
+  const address = { url: hub.url, project: shop.project, token: await shop.token("writer", "ada") };
+  await checks.withStore(world, (store) => store.hub.join(address));
+  return world;
+}
+
+/** A hook gives up when its time is spent, and the next one goes on. */
+async function runAgain(world, job, wanted) {
+  for (let tries = 0; job.hook && tries < TRIES; tries++) {
+    await runUntilKilled(world, job);
+    if ((await checks.withStore(world, checks.servedBy)).length >= wanted.length) return;
+  }
+  await checks.withStore(world, async (store) => {
+    for (const [name, ...args] of job.calls ?? []) {
+      const [method, part] = name.split(".").reverse();
+      await (part === "review" ? store.review() : (store[part] ?? store))[method](...args);
+    }
+  });
+}
+
+/** Runs one job, killed as `trial` says, and checks what is left. Resolves to whether the kill landed inside it. */
+async function attempt(world, trial) {
+  const { operation, at, late, first } = trial;
+  const job = await checks.withStore(world, (store) => OPERATIONS[operation]({ ...world, store }));
+  const stages = checks.stagesOf(world.held, job);
+  const { acknowledged, isInside, step, steps } = await runUntilKilled(world, job, { at, late });
+  trial.step = step;
+  // Only an exact run may steer later choices, or they would not repeat.
+  if (steps && !late) world.stepCounts[operation] = steps;
+
+  await checks.expectNotFrozen(world);
+  // Whichever comes first has to recover.
+  if (first === "verify") await checks.expectVerified(world);
+  if (first !== "retry") {
+    await checks.withStore(world, async (store) => {
+      if (first === "scan") await checks.expectNoOutsideChange(store);
+      await checks.expectNothingLost(store, stages, acknowledged, job);
+      await checks.expectHealthy(store);
+    });
+  }
+  world.held = stages.at(-1);
+  await runAgain(world, { ...job, calls: job.calls?.slice(Math.min(acknowledged, job.calls.length - 1)) }, world.held);
+  await checks.withStore(world, async (store) => {
+    expect(await checks.servedBy(store)).toEqual(world.held);
+    await checks.expectHealthy(store);
+    await job.ended?.(store);
+  });
+  return isInside;
+}
+
+/** An operation's first run in a round is not killed: it counts the steps to choose from. */
+async function land(world, round, kill, operation) {
+  const { below, pick } = world.random;
+  const counts = tally[operation];
+  for (let tries = 0; tries < TRIES; tries++) {
+    const steps = world.stepCounts[operation];
+    const choice = steps && { at: 1 + below(steps), late: below(5) === 0 };
+    const trial = { seed, round, kill, operation, ...choice, first: pick(["verify", "scan", "list", "retry"]) };
+    const isInside = await attempt(world, trial).catch((error) => {
+      counts.failed++;
+      failures.push({ ...trial, message: error.message });
+      error.message = `${JSON.stringify(trial)}\n${error.message}`;
+      throw error;
+    });
+    if (choice) counts[isInside ? (choice.late ? "late" : "inside") : "missed"]++;
+    // Whether a late kill lands is chance, so it is never tried again: the choices that follow stay the same.
+    if (isInside || choice?.late) return;
+  }
+  throw new Error(`No kill landed inside ${operation}.`);
+}
+
+const rounds = Array.from({ length: Math.ceil(kills / KILLS_PER_ROUND) }, (_, index) => index + 1);
+
+test.for(only ? [only] : rounds)(
+  "random kills lose nothing and look like no tampering: round %i",
+  { timeout: 900_000 },
+  async (round) => {
+    const world = await createWorld(round);
+    for (let kill = (round - 1) * KILLS_PER_ROUND; kill < Math.min(kills, round * KILLS_PER_ROUND); kill++)
+      await land(world, round, kill + 1, NAMES[kill % NAMES.length]);
+  },
+);
