@@ -41,14 +41,15 @@ export async function expectNothingLost(store, stages, acknowledged, { isPieceme
   const [least, most = least] = stages.slice(acknowledged);
   if (isPiecemeal) expect(served).toEqual(most.filter((body) => least.includes(body) || served.includes(body)));
   else expect(served).toEqual(String(served) === String(most) ? most : least);
+  return served;
 }
 
 export async function expectNoOutsideChange(store) {
   expect(await store.review().scan()).toMatchObject({ changes: [], unavailable: [] });
 }
 
-export async function expectHealthy(store) {
+export async function expectHealthy(store, findings = []) {
   await expectNoOutsideChange(store);
-  expect(await failedChecks(store)).toEqual([]);
+  expect(await failedChecks(store)).toMatchObject(findings.map((id) => ({ id })));
   expect(await store.verify()).toMatchObject({ witnessed: true, foreign_rows: [] });
 }

@@ -51,6 +51,7 @@ export const OPERATIONS = {
     return {
       calls: [["review.resolve", { change_id, digest, ...choice }]],
       effects: [{ adds: [isAdopted ? changed : recorded] }],
+      findingsBefore: ["quarantine-reviewed"],
       ended: async (reopened) => expect((await reopened.review().list()).changes).toEqual([]),
     };
   },

@@ -60,8 +60,8 @@ async function attempt(world, trial) {
   if (first !== "retry") {
     await checks.withStore(world, async (store) => {
       if (first === "scan") await checks.expectNoOutsideChange(store);
-      await checks.expectNothingLost(store, stages, acknowledged, job);
-      await checks.expectHealthy(store);
+      const served = await checks.expectNothingLost(store, stages, acknowledged, job);
+      await checks.expectHealthy(store, String(served) === String(stages[0]) ? job.findingsBefore : []);
     });
   }
   world.held = stages.at(-1);
