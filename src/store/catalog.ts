@@ -1,7 +1,7 @@
 import { CURRENT_SEGMENT } from "../ledger/segments.ts";
 import { EMPTY_TIP, type Tip } from "../ledger/tip.ts";
 import type { Position } from "../ledger/walk.ts";
-import { isCorruptDatabase, isReadOnlyFailure } from "../model/errors.ts";
+import { isCorruptDatabase } from "../model/errors.ts";
 import type { Memory } from "../model/schemas.ts";
 import type { Kind, Status } from "../model/vocabulary.ts";
 import { DREAM_TABLES } from "./dreams.ts";
@@ -12,6 +12,7 @@ import { REVIEWS } from "./quarantine.ts";
 import { type Scope, scopeCondition } from "./scope.ts";
 import { Database } from "./sqlite.ts";
 import { TRANSCRIPTS } from "./transcripts/entries.ts";
+import { isUnwritable } from "./unwritable.ts";
 
 /** Raised when the same rows would give other derived data, as after a change to how text is split into terms. */
 const VERSION = 1;
@@ -165,7 +166,7 @@ export class Catalog {
         this.#inMemory ? Database.copyInMemory(this.#file) : Database.open(this.#file, this.#busyWaitMs),
       );
     } catch (error) {
-      if (isReadOnlyFailure(error) && !this.#inMemory) {
+      if (isUnwritable(error) && !this.#inMemory) {
         this.#inMemory = true;
         return this.#connect();
       }
@@ -193,7 +194,7 @@ export class Catalog {
     try {
       Database.remove(this.#file);
     } catch (error) {
-      if (!isReadOnlyFailure(error)) throw error;
+      if (!isUnwritable(error)) throw error;
       this.#inMemory = true;
       return this.#startAfresh();
     }

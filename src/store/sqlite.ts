@@ -92,7 +92,13 @@ export class Database {
   }
 
   get<Result>(sql: string, ...values: unknown[]): Result | undefined {
-    return this.#prepare(sql).get(...values) as Result | undefined;
+    try {
+      return this.#prepare(sql).get(...values) as Result | undefined;
+    } catch (cause) {
+      // The first read of a WAL database makes its shared memory. With no room for that, SQLite says only "disk I/O error".
+      if (systemCode(cause) !== "SQLITE_IOERR_SHMSIZE") throw cause;
+      throw Object.assign(new Error(`no room beside ${this.#connection.name}`, { cause }), { code: "SQLITE_FULL" });
+    }
   }
 
   all<Result>(sql: string, ...values: unknown[]): Result[] {

@@ -1,14 +1,7 @@
 import { sha256Hex } from "../ledger/hash.ts";
 import { EMPTY_TIP } from "../ledger/tip.ts";
 import { createDenylist, type Denylist } from "../model/denylist.ts";
-import {
-  isCorruptDatabase,
-  isReadOnlyFailure,
-  KedgeError,
-  refuseIfCancelled,
-  systemCode,
-  toKedgeError,
-} from "../model/errors.ts";
+import { isCorruptDatabase, KedgeError, refuseIfCancelled, systemCode, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { createRedactor, type Redactor } from "../model/redaction/redact.ts";
 import type { Settings } from "../model/settings.ts";
@@ -31,6 +24,7 @@ import { catchUp } from "./replay.ts";
 import { Revisions } from "./revisions.ts";
 import { readSettings } from "./settings.ts";
 import type { Site } from "./site.ts";
+import { isUnwritable } from "./unwritable.ts";
 import { isUnchanged, readWitness, type Witness, witnessAt } from "./witness.ts";
 
 export interface StorageOptions {
@@ -269,8 +263,7 @@ export class Storage {
       const waitMs = this.#isIndexed() ? 0 : this.waitMs;
       await this.#withLock(waitMs, (lock) => this.settle(lock));
     } catch (error) {
-      if (isReadOnlyFailure(error) || /^(ENOSPC|EDQUOT|SQLITE_FULL|OUTSIDE_EDIT)/.test(systemCode(error)))
-        return this.settle();
+      if (isUnwritable(error) || systemCode(error) === "OUTSIDE_EDIT") return this.settle();
       if (toKedgeError(error).code !== "LOCKED") throw error;
       if (this.catalog.progress().tip.seq < this.witness.tip.seq) throw error;
       this.#refuseIfDiverged();
