@@ -1,5 +1,6 @@
 import type { Json } from "../ledger/canonical.ts";
 import type { Caller } from "../model/caller.ts";
+import { isoTime } from "../model/dates.ts";
 import type { Memory } from "../model/schemas.ts";
 import { type Kind, OWNER, type Status } from "../model/vocabulary.ts";
 import type { MemoryEntry } from "./catalog.ts";
@@ -41,6 +42,12 @@ export interface Outcome {
 
 /** How many memories with one text are looked at. */
 const TWINS = 50;
+
+/** An importer takes the later date for the newer revision, so a clock that was set back must not reverse them. */
+function dateAfter(previous: string, now: string): string {
+  const previousMs = Date.parse(previous);
+  return previousMs > Date.parse(now) ? isoTime(previousMs + 1) : now;
+}
 
 /** Turns changes to memories into the plan's file operations, and lets each change see the ones before it. */
 export class MemoryPlan {
@@ -125,7 +132,8 @@ export class MemoryPlan {
   revise(current: Current, changes: Partial<Memory>, extra: Record<string, Json> = {}): Current {
     const { id, rev, kind } = current.memory;
     if (current.purged) throw purgedError(id);
-    const memory = { ...current.memory, ...changes, rev: newRevision(), parents: [rev], updated_at: this.plan.now };
+    const updated_at = dateAfter(current.memory.updated_at, this.plan.now);
+    const memory = { ...current.memory, ...changes, rev: newRevision(), parents: [rev], updated_at };
     this.#refusePurged(memory, current.memory);
     const path = memory.kind === kind ? current.path : memoryPath(memory);
     if (path !== current.path) this.plan.move(this.actor, current.path, path, { ...this.#marks, id: memory.id });
