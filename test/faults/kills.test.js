@@ -1,6 +1,6 @@
 // `npm run faults` runs this with more kills and another seed.
 import { writeFileSync } from "node:fs";
-import { afterAll, expect, test } from "vitest";
+import { afterEach, expect, test } from "vitest";
 import { createProject, useHub } from "../hub/support.js";
 import { createSandbox } from "../support/sandbox.js";
 import * as checks from "./kills-checks.js";
@@ -17,7 +17,7 @@ const TRIES = 20;
 const hub = useHub();
 const tally = Object.fromEntries(NAMES.map((name) => [name, { inside: 0, late: 0, missed: 0, failed: 0 }]));
 const failures = [];
-afterAll(() => report && writeFileSync(report, JSON.stringify({ tally, failures })));
+afterEach(() => report && writeFileSync(report, JSON.stringify({ tally, failures })));
 
 async function createWorld(round) {
   const box = createSandbox();
