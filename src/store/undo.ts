@@ -69,7 +69,9 @@ export function planUndo(memories: MemoryPlan, id: string): Undone {
   if (!last) throw new KedgeError("CONFLICT", `${id} has no change to undo.`, "See `kedge history`.");
   const extra = { undoes: last.seq };
   if (!before || before.action === "forgotten") {
-    reinstate(memories, current.memory, []);
+    // What it had superseded when it was forgotten stays so. Undoing its creation had reinstated all of that.
+    const standsOn = before?.undoes === undefined ? standing.slice(0, -1).findLast(({ memory }) => memory) : undefined;
+    reinstate(memories, current.memory, standsOn?.memory?.supersedes ?? []);
     return { id, seq: memories.forget(id, "undo", extra), undone: last.action };
   }
   if (!before.memory) {
