@@ -4,13 +4,13 @@ import { catchUp } from "../capture/catch-up.ts";
 import { type CaptureHealth, captureHealth } from "../capture/health.ts";
 import type { Connection } from "../capture/unheard.ts";
 import { ownerOnly } from "../model/caller.ts";
-import { isReadOnlyFailure, KedgeError } from "../model/errors.ts";
+import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { ClientReport } from "../setup/clients.ts";
 import { receiptsFile } from "../setup/receipts.ts";
 import { pointerFile, registryFile } from "../store/project.ts";
 import type { Database } from "../store/sqlite.ts";
-import { copyOfState, openState } from "../store/state.ts";
+import { copyOfState, openState, stateOrCopy } from "../store/state.ts";
 import type { Storage } from "../store/storage.ts";
 import type { Surroundings } from "./locate.ts";
 import type { Request } from "./request.ts";
@@ -63,17 +63,9 @@ function connectionOf(
   return { clients: ready.map(({ name }) => name), top: code.top, sinceMs, env, userHome };
 }
 
-/** Reads the state database, also on a read-only disk. */
+/** Reads the state database, also on a disk that is read-only or full. */
 export function withState<Result>({ site, log, isReadOnly }: Storage, read: (state: Database) => Result): Result {
-  const open = () => {
-    try {
-      return isReadOnly ? copyOfState(site) : openState(site, log.info, LIMITS.lockWaitMs);
-    } catch (error) {
-      if (!isReadOnlyFailure(error)) throw error;
-      return copyOfState(site);
-    }
-  };
-  const state = open();
+  const state = isReadOnly ? copyOfState(site) : stateOrCopy(site, log.info, LIMITS.lockWaitMs);
   try {
     return read(state);
   } finally {

@@ -20,8 +20,9 @@ import { Log } from "../store/log.ts";
 import { readSettings } from "../store/settings.ts";
 import { type Site, siteOf } from "../store/site.ts";
 import type { Database } from "../store/sqlite.ts";
-import { copyOfState, openState } from "../store/state.ts";
+import { copyOfState, stateOrCopy } from "../store/state.ts";
 import { Storage } from "../store/storage.ts";
+import { isUnwritable } from "../store/unwritable.ts";
 import { answer, nodeWarning, STAND_IN_WARNING } from "./answer.ts";
 import { isEmbeddingDue, isRefreshDue, isSyncDue, launchRefresh } from "./background.ts";
 import type { HookCall } from "./gate.ts";
@@ -41,17 +42,6 @@ const WAIT_MS = 500;
 /** Keeps an anchor that no check can settle from starting one at every hook. */
 const CHECK_PAUSE_MS = 10_000;
 const MOST_ROWS = { walk: 50_000, index: 2000 };
-
-function stateOrCopy(site: Site, log: Log): Database {
-  try {
-    return openState(site, log.info, WAIT_MS);
-  } catch (error) {
-    const failure = toKedgeError(error);
-    if (failure.code !== "READ_ONLY") throw failure;
-    // With nowhere to note what was shown, repeating a memory is better than withholding it.
-    return copyOfState(site);
-  }
-}
 
 async function contextFor({ storage, state }: Capture, call: HookCall, event: HookEvent): Promise<string> {
   const { site, settings } = storage;
@@ -106,14 +96,24 @@ async function handle(
   });
   let state: Database | undefined;
   try {
-    state = stateOrCopy(site, storage.log);
-    track(storage, state, call, host, event);
+    state = stateOrCopy(site, storage.log.info, WAIT_MS);
     if (isEnd && capture) {
+      track(storage, state, call, host, event);
       const { isDone, kept } = await capture({ storage, state }, call, event);
       if (!isDone || isSyncDue(storage)) launchRefresh(call, site);
       return kept > 0 ? "worked" : "idle";
     }
-    const context = await contextFor({ storage, state }, call, event);
+    const hear = async (known: Database): Promise<string> => {
+      track(storage, known, call, host, event);
+      return contextFor({ storage, state: known }, call, event);
+    };
+    const context = await hear(state).catch((error) => {
+      // The state may open on a disk that has no room to note anything in it.
+      if (!isUnwritable(toKedgeError(error).cause)) throw error;
+      state?.close();
+      state = copyOfState(site);
+      return hear(state);
+    });
     answer(call, host, event, context, call.isStandIn ? STAND_IN_WARNING : undefined);
     if (isRecorded(storage, call, event)) await beginRecording(storage, { agent: host.name, session: event.session });
     return context ? "worked" : "idle";
@@ -139,7 +139,7 @@ function eventOf(site: Site, host: Host, payload: Payload | string): HookEvent |
     return host.parse(payload);
   } catch (error) {
     if (!existsSync(site.root)) throw error;
-    const state = stateOrCopy(site, logOf(site));
+    const state = stateOrCopy(site, logOf(site).info, WAIT_MS);
     count(state, host.name, { failed: 1, unread_calls: 1 });
     state.close();
     throw error;

@@ -3,6 +3,7 @@ import { isCorruptDatabase } from "../model/errors.ts";
 import { checkVersion, migrate, type Schema } from "./migrate.ts";
 import type { Site } from "./site.ts";
 import { Database } from "./sqlite.ts";
+import { isUnwritable } from "./unwritable.ts";
 
 const texts = (...names: string[]): string[] => names.map((name) => `${name} TEXT NOT NULL DEFAULT ''`);
 const numbers = (...names: string[]): string[] => names.map((name) => `${name} INTEGER NOT NULL DEFAULT 0`);
@@ -100,5 +101,15 @@ export function openState(site: Site, log: (message: string) => void, busyWaitMs
     log("The state database was unreadable, and was started afresh.");
     Database.remove(stateFile(site));
     return open();
+  }
+}
+
+/** For a read. Where nothing can be written, repeating a memory that was shown before is better than withholding it. */
+export function stateOrCopy(site: Site, log: (message: string) => void, busyWaitMs: number): Database {
+  try {
+    return openState(site, log, busyWaitMs);
+  } catch (error) {
+    if (!isUnwritable(error)) throw error;
+    return copyOfState(site);
   }
 }

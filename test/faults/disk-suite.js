@@ -66,12 +66,24 @@ export function diskSuite(disk) {
       for (const kib of disk.rooms) {
         const bodies = Array.from({ length: count }, world.random.sentence);
         const [args, input] = command(bodies);
-        const [written, recalled] = world.within(kib, (run) => [
+        const [written, recalled, status, hooked] = world.within(kib, (run) => [
           run(["--json", ...args], input),
           run(["--json", "recall", "otters"]),
+          run(["--json", "status"]),
+          run(
+            ["hook", "claude"],
+            JSON.stringify({
+              hook_event_name: "SessionStart",
+              source: "startup",
+              session_id: `s${kib}`,
+              cwd: world.box.repo,
+            }),
+          ),
         ]);
         outcomes.push(outcomeOf(written, kib));
         expect(JSON.parse(recalled.stdout), `${kib} KiB`).toMatchObject({ hits: [{ snippet: OTTERS }] });
+        expect(JSON.parse(status.stdout), `${kib} KiB`).toHaveProperty("counts");
+        expect(hooked.stdout, `${kib} KiB`).toContain("kedge-memory");
         if (outcomes.at(-1) !== "IO_FAILED") held = [...held, ...bodies].sort();
         expect(await servedOnceFreed(world), `${kib} KiB: ${outcomes.at(-1)}`).toEqual(held);
       }
