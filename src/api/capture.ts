@@ -1,11 +1,12 @@
 import { statSync } from "node:fs";
-import { type Backfilled, type BackfillRequest, backfill } from "../capture/backfill.ts";
+import { type Backfilled, backfill } from "../capture/backfill.ts";
 import { catchUp } from "../capture/catch-up.ts";
 import { type CaptureHealth, captureHealth } from "../capture/health.ts";
 import type { Connection } from "../capture/unheard.ts";
 import { ownerOnly } from "../model/caller.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
+import type { OnProgress } from "../model/progress.ts";
 import type { ClientReport } from "../setup/clients.ts";
 import { receiptsFile } from "../setup/receipts.ts";
 import { pointerFile, registryFile } from "../store/project.ts";
@@ -19,7 +20,7 @@ export interface SessionImportOptions {
   /** One transcript, instead of all that the client has for this project. */
   path?: string | undefined;
   dryRun?: boolean | undefined;
-  onProgress?: BackfillRequest["onProgress"];
+  onProgress?: OnProgress;
 }
 
 export async function importSessions(

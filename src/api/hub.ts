@@ -128,7 +128,7 @@ export class Hub {
   }
 
   /** Publishes these candidates, and gives their ids. Of two edits of one memory, the second stays waiting. */
-  async approve(ids: string[]): Promise<string[]> {
+  async accept(ids: string[]): Promise<string[]> {
     return this.#decide("accept", ids);
   }
 

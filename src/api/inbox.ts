@@ -1,5 +1,5 @@
 import { ownerOnly } from "../model/caller.ts";
-import { type Decided, planApproval, planRejection } from "../store/inbox.ts";
+import { type Decided, planAcceptance, planRejection } from "../store/inbox.ts";
 import { type Request, scopeOf } from "./request.ts";
 import { type MemoryView, viewOf } from "./views.ts";
 import { type ChangeOptions, change } from "./writing.ts";
@@ -21,6 +21,6 @@ export async function decide(
   options?: ChangeOptions,
 ): Promise<Decided[]> {
   ownerOnly(request.caller, `${decision} a candidate`);
-  const plan = decision === "accept" ? planApproval : planRejection;
+  const plan = decision === "accept" ? planAcceptance : planRejection;
   return change(request, (memories) => [...new Set(ids)].map((id) => plan(memories, id)), options);
 }

@@ -2,6 +2,7 @@ import { existsSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { agentOfShell, ownerOnly } from "../model/caller.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
+import type { OnProgress } from "../model/progress.ts";
 import type { Stamp } from "../recall/digest/stamp.ts";
 import { countVectors, embedMissing } from "../recall/semantic/fill.ts";
 import { installedMs, modelsFolder } from "../recall/semantic/installed.ts";
@@ -30,7 +31,7 @@ export interface Embedded {
 }
 
 export interface EmbedOptions {
-  onProgress?: ((progress: { done: number; total: number }) => void) | undefined;
+  onProgress?: OnProgress;
   dryRun?: boolean | undefined;
 }
 
@@ -83,7 +84,7 @@ export async function embed(storage: Storage, options: EmbedOptions, deadline = 
   let done = 0;
   for await (const count of embedMissing(storage, model)) {
     done += count;
-    options.onProgress?.({ done, total });
+    options.onProgress?.({ step: "Embedding", done, total });
     if (Date.now() > deadline) break;
   }
   return { embedded: done, missing: await countMissing() };

@@ -1,7 +1,7 @@
 import type { ListInput } from "../model/schemas.ts";
 import { neighboursOf } from "../recall/neighbours.ts";
 import { UNUSED, type Usage, usageOf } from "../recall/usage.ts";
-import { type Change, readHistory } from "../store/history.ts";
+import { type HistoryEntry, readHistory } from "../store/history.ts";
 import { findMemory } from "../store/vouch.ts";
 import { type Request, scopeOf } from "./request.ts";
 import { withSourceTurns } from "./source-turns.ts";
@@ -34,7 +34,7 @@ export function usage(request: Request, id: string): Usage {
   return request.usage.use((state) => usageOf(state, [id]).get(id)) ?? UNUSED;
 }
 
-export function history(request: Request, id: string): Change[] {
+export function history(request: Request, id: string): HistoryEntry[] {
   const { storage } = request;
   const changes = withSourceTurns(storage, readHistory(storage, findMemory(storage, scopeOf(request), id)));
   // Earlier text may be another agent's, or text that the owner took out.

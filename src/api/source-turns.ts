@@ -1,4 +1,4 @@
-import type { Change } from "../store/history.ts";
+import type { HistoryEntry } from "../store/history.ts";
 import type { Storage } from "../store/storage.ts";
 import { salvageBody } from "../store/transcripts/body.ts";
 import { transcriptNamed } from "../store/transcripts/entries.ts";
@@ -20,7 +20,7 @@ function outlineOf({ site, catalog }: Storage, id: string): Outline {
 }
 
 /** From the user's last words before that moment, up to their next. */
-function exchangeAt({ turns, prompts }: Outline, atMs: number): Change["turns"] {
+function exchangeAt({ turns, prompts }: Outline, atMs: number): HistoryEntry["turns"] {
   const index = Math.max(
     prompts.findLastIndex((prompt) => prompt.atMs <= atMs),
     0,
@@ -30,7 +30,7 @@ function exchangeAt({ turns, prompts }: Outline, atMs: number): Change["turns"] 
 }
 
 /** Adds to each change the turns that it came from, while their transcript is kept. */
-export function withSourceTurns(storage: Storage, changes: Change[]): Change[] {
+export function withSourceTurns(storage: Storage, changes: HistoryEntry[]): HistoryEntry[] {
   const outlines = new Map<string, Outline>();
   return changes.map((change) => {
     const { session_id: id, memory, action, at } = change;

@@ -14,7 +14,7 @@ import { type Accepted, acceptLedger } from "../store/accept.ts";
 import { claim } from "../store/claim.ts";
 import { type Consolidated, consolidate } from "../store/consolidate.ts";
 import { ensureStore } from "../store/create.ts";
-import type { Change } from "../store/history.ts";
+import type { HistoryEntry } from "../store/history.ts";
 import type { Decided } from "../store/inbox.ts";
 import { checkManifest } from "../store/manifest.ts";
 import type { MemoryPlan } from "../store/memory-plan.ts";
@@ -189,7 +189,7 @@ export class Store {
   }
 
   /** Oldest first. */
-  async history(id: string): Promise<Change[]> {
+  async history(id: string): Promise<HistoryEntry[]> {
     return this.#read((request) => reading.history(request, checkId(id)));
   }
 
@@ -220,7 +220,7 @@ export class Store {
   }
 
   /** Starts serving these candidates. */
-  async approve(ids: string[], options?: ChangeOptions): Promise<Decided[]> {
+  async accept(ids: string[], options?: ChangeOptions): Promise<Decided[]> {
     return this.#call((request) => decide(request, "accept", checkIds(ids), options), options);
   }
 
@@ -324,7 +324,7 @@ export class Store {
   }
 
   /** Trusts the ledger as it stands, after a store was moved here or restored from a backup. */
-  async accept(options: WriteOptions = {}): Promise<Accepted> {
+  async acceptLedger(options: WriteOptions = {}): Promise<Accepted> {
     const { dryRun = false } = validate(schemas.writeOptionsSchema, options);
     ownerOnly(this.#caller, "accept a ledger");
     return acceptLedger(this.#open(), dryRun);

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { gitList } from "../code/git.ts";
 import { isoTime } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
+import type { OnProgress } from "../model/progress.ts";
 import type { SessionFacts } from "./events.ts";
 import type { Finding } from "./finding.ts";
 import { flush, planFindings } from "./flush.ts";
@@ -27,7 +28,7 @@ export interface BackfillRequest extends UserFolders {
   /** One transcript, instead of all that the client has for the project. */
   path: string | undefined;
   dryRun: boolean;
-  onProgress?: ((progress: { done: number; total: number }) => void) | undefined;
+  onProgress?: OnProgress;
 }
 
 function workTrees(top: string): string[] {
@@ -98,7 +99,7 @@ export async function backfill(capture: Capture, request: BackfillRequest): Prom
       total.imported += kept;
       total.skipped += skipped;
     }
-    request.onProgress?.({ done: index + 1, total: transcripts.length });
+    request.onProgress?.({ step: "Reading sessions", done: index + 1, total: transcripts.length });
   }
   if (path !== undefined && seenInAll === 0) {
     throw new KedgeError(

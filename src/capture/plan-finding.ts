@@ -1,7 +1,7 @@
 import type { Anchor } from "../model/schemas.ts";
 import { analyseQuery } from "../recall/query.ts";
 import { rank } from "../recall/rank.ts";
-import { planApproval } from "../store/inbox.ts";
+import { planAcceptance } from "../store/inbox.ts";
 import type { Current, MemoryPlan } from "../store/memory-plan.ts";
 import { planRemember } from "../store/remember.ts";
 import { type Finding, sourceKey } from "./finding.ts";
@@ -50,7 +50,7 @@ function planRule(memories: MemoryPlan, finding: Finding, anchors: Anchor[], twi
   const saidMs = Date.parse(finding.at ?? memories.plan.now);
   const isLater = ({ memory }: Current): boolean => Date.parse(memory.created_at) > saidMs;
   const waiting = twins.find(({ memory }) => memory.status === "candidate");
-  if (waiting) return { id: planApproval(memories, waiting.memory.id).id, isNew: true };
+  if (waiting) return { id: planAcceptance(memories, waiting.memory.id).id, isNew: true };
   const related = relatedRules(memories, finding.body);
   const restated = related.find((rule) => restates(finding.body, rule.memory.body));
   if (restated) return { id: restated.memory.id, isNew: false };

@@ -7,7 +7,7 @@ import { specOf } from "../code/workspace.ts";
 import { oneLine, shorten } from "../model/text.ts";
 import { sourceOf } from "../recall/fence.ts";
 import { SIGNALS, type Why } from "../recall/why.ts";
-import type { Change } from "../store/history.ts";
+import type { HistoryEntry } from "../store/history.ts";
 
 type Cell = string | number | false | null | undefined;
 
@@ -145,11 +145,11 @@ export function listText(memories: WithCanon<MemoryView>[]): string {
   return table(memories.map(row));
 }
 
-export function historyText(history: Change[]): string {
-  const detail = ({ reason, memory }: Change): string => shorten(oneLine(reason ?? memory?.body ?? "-"), 70);
-  const action = ({ action, outside_edit, proposal_id }: Change): string =>
+export function historyText(history: HistoryEntry[]): string {
+  const detail = ({ reason, memory }: HistoryEntry): string => shorten(oneLine(reason ?? memory?.body ?? "-"), 70);
+  const action = ({ action, outside_edit, proposal_id }: HistoryEntry): string =>
     `${action}${outside_edit ? " outside Kedge" : ""}${proposal_id ? ` by ${proposal_id}` : ""}`;
-  const source = ({ seq, session_id, turns }: Change): Cell =>
+  const source = ({ seq, session_id, turns }: HistoryEntry): Cell =>
     turns && `Row ${seq} came from: kedge transcript read ${session_id} --from ${turns.from} --to ${turns.to}`;
   const rows = history.map((change) => [`row ${change.seq}`, change.at, change.actor, action(change), detail(change)]);
   return lines(table(rows), ...history.map(source));

@@ -1,23 +1,17 @@
-import type { OnProgress } from "../transfer/progress.ts";
+import type { OnProgress, Progress } from "../model/progress.ts";
 
 const CLEAR_LINE = "\r\x1b[K";
 
-/** Runs `work` with a line of progress on the terminal, if there is one, and clears it afterwards. */
-export async function withProgress<Result>(work: (show: (text: string) => void) => Promise<Result>): Promise<Result> {
-  const show = (text: string): void => void (process.stderr.isTTY && process.stderr.write(CLEAR_LINE + text));
-  return work(show).finally(() => show(""));
+function progressText({ step, done, total }: Progress): string {
+  if (total > 0) return `${step}: ${Math.min(100, Math.floor((100 * done) / total))}%`;
+  return done > 0 ? `${step}: ${done}` : `${step}…`;
 }
 
-/** The same, for work that goes in named steps. */
-export function withSteps<Result>(
-  work: (onProgress: OnProgress, clear: () => void) => Promise<Result>,
+/** Runs `work` with a line of progress on the terminal, if there is one, and clears it afterwards. */
+export async function withProgress<Result>(
+  work: (onProgress: NonNullable<OnProgress>, clear: () => void) => Promise<Result>,
 ): Promise<Result> {
-  const share = (done: number, total: number): string =>
-    total > 0 ? `: ${Math.min(100, Math.floor((100 * done) / total))}%` : "…";
-  return withProgress((show) =>
-    work(
-      ({ step, done, total }) => show(step + share(done, total)),
-      () => show(""),
-    ),
-  );
+  const show = (text: string): void => void (process.stderr.isTTY && process.stderr.write(CLEAR_LINE + text));
+  const clear = (): void => show("");
+  return work((progress) => show(progressText(progress)), clear).finally(clear);
 }

@@ -81,7 +81,7 @@ export function sketchOf(stream: Stream, mostLines: number): string {
   return bytes.toString("base64url");
 }
 
-export interface Change {
+export interface Drift {
   /** How many lines the sketch holds, and what share of them are no longer there. */
   lines: number;
   share: number;
@@ -90,7 +90,7 @@ export interface Change {
 }
 
 /** A line survives if it is still a line, or if it still lies between the same two tokens after being rewrapped. */
-export function changeSince(sketch: string, now: Stream): Change {
+export function changeSince(sketch: string, now: Stream): Drift {
   const bytes = Buffer.from(sketch, "base64url");
   const lines = Math.floor((bytes.length - COUNT_BYTES) / LINE_BYTES);
   if (lines <= 0) return { lines: 0, share: 0, growth: 1 };

@@ -281,7 +281,7 @@ export const sessionImportSchema = z.strictObject({
   client: text(LIMITS.tagChars),
   path: z.string().min(1).optional(),
   dryRun: z.boolean().optional(),
-  onProgress: z.unknown().optional(),
+  onProgress: z.function().optional(),
 });
 
 export const openSchema = z.strictObject({

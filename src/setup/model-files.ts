@@ -2,6 +2,7 @@ import { copyFileSync, createWriteStream, existsSync, mkdirSync } from "node:fs"
 import { basename, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { KedgeError } from "../model/errors.ts";
+import type { OnProgress } from "../model/progress.ts";
 import { MODEL_FILES, type Role } from "../recall/semantic/installed.ts";
 import { PRIVATE_FOLDER } from "../store/home.ts";
 
@@ -17,8 +18,6 @@ export const DEFAULT_MODELS: Record<Role, { repository: string; weights: string 
 
 const [WEIGHTS] = MODEL_FILES;
 
-export type OnProgress = (progress: { step: string; bytes?: number; total?: number }) => void;
-
 async function download(url: string, file: string, step: string, onProgress: OnProgress): Promise<void> {
   const abort = new AbortController();
   const stalled = setTimeout(() => abort.abort(new Error("it stopped answering")), STALLED_MS);
@@ -26,12 +25,12 @@ async function download(url: string, file: string, step: string, onProgress: OnP
     const { ok, status, body, headers } = await fetch(url, { signal: abort.signal });
     if (!ok || !body) throw new Error(`status ${status}`);
     const total = Number(headers.get("content-length"));
-    let bytes = 0;
+    let done = 0;
     async function* counted(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
       for await (const chunk of chunks) {
         stalled.refresh();
-        bytes += chunk.length;
-        onProgress({ step, bytes, total });
+        done += chunk.length;
+        onProgress?.({ step, done, total });
         yield chunk;
       }
     }

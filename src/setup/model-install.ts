@@ -3,17 +3,18 @@ import { join } from "node:path";
 import { replaceFile } from "../ledger/durable.ts";
 import { sha256Hex } from "../ledger/hash.ts";
 import { KedgeError } from "../model/errors.ts";
+import { type OnProgress, startStep } from "../model/progress.ts";
 import { type Installed, MODEL_FILES, modelsFolder, receiptFile, runtimeFolder } from "../recall/semantic/installed.ts";
 import { loadModel } from "../recall/semantic/model.ts";
 import { PRIVATE_FOLDER } from "../store/home.ts";
 import { takeFileLock } from "../store/lock.ts";
-import { copyModel, DEFAULT_MODELS, downloadModel, findModel, type OnProgress } from "./model-files.ts";
+import { copyModel, DEFAULT_MODELS, downloadModel, findModel } from "./model-files.ts";
 import { installRuntime } from "./model-runtime.ts";
 
 export interface ModelSource {
   /** A folder to copy the model from, instead of downloading it. */
   from?: string | undefined;
-  onProgress?: OnProgress | undefined;
+  onProgress?: OnProgress;
 }
 
 export interface ModelInstalled extends Installed {
@@ -55,7 +56,7 @@ async function tryOut(staged: string, installed: Installed): Promise<void> {
 
 /** Everything is put together and tried beside the old model, which stays if any of that fails. */
 export async function installModel(home: string, env: NodeJS.ProcessEnv, source: ModelSource): Promise<ModelInstalled> {
-  const { from, onProgress = () => {} } = source;
+  const { from, onProgress } = source;
   const folder = modelsFolder(home);
   const staged = `${folder}.new`;
   mkdirSync(home, PRIVATE_FOLDER);
@@ -68,7 +69,7 @@ export async function installModel(home: string, env: NodeJS.ProcessEnv, source:
     if (from && existsSync(receiptFile(from)) && existsSync(runtimeFolder(from))) {
       cpSync(runtimeFolder(from), runtimeFolder(staged), { recursive: true, verbatimSymlinks: true });
     } else {
-      onProgress({ step: "Installing the runtime with npm" });
+      startStep(onProgress, "Installing the runtime with npm");
       await installRuntime(runtimeFolder(staged), env);
     }
     const tag = sha256Hex(readFileSync(join(staged, "embedder", MODEL_FILES[0]))).slice(0, 12);

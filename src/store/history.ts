@@ -8,7 +8,7 @@ import { parseMemory } from "./memory-file.ts";
 import type { StoreParts } from "./parts.ts";
 import { unseal } from "./restricted.ts";
 
-export interface Change {
+export interface HistoryEntry {
   seq: number;
   at: string;
   actor: string;
@@ -46,15 +46,15 @@ export function rowsAbout(storage: StoreParts, entry: MemoryEntry): { seq: numbe
 const textOf = (value: unknown): string | undefined => (typeof value === "string" && value) || undefined;
 
 /** Every change to a memory, oldest first. */
-export function readHistory(storage: StoreParts, entry: MemoryEntry): Change[] {
-  const history: Change[] = [];
+export function readHistory(storage: StoreParts, entry: MemoryEntry): HistoryEntry[] {
+  const history: HistoryEntry[] = [];
   for (const { seq, at_ms, row } of rowsAbout(storage, entry)) {
     const { op, actor, content_sha256: hash, extra } = row;
     const content = op === "put" && !entry.purged ? storage.contentOf(hash, entry.path) : undefined;
     const stored = content && parseMemory(content);
     const memory = stored && unseal(storage, stored);
     const undoes = typeof extra.undoes === "number" ? extra.undoes : undefined;
-    let action: Change["action"] = history.length === 0 ? "created" : "edited";
+    let action: HistoryEntry["action"] = history.length === 0 ? "created" : "edited";
     if (op === "move") action = "moved";
     else if (op === "delete") action = extra.mode === "purge" ? "purged" : "forgotten";
     else if (undoes !== undefined || history.at(-1)?.action === "forgotten") action = "restored";

@@ -24,7 +24,7 @@ function planResolution(memories: MemoryPlan, copy: Memory, original: Current): 
 }
 
 /** Makes a candidate active. Only now does it replace what it supersedes, whose key it takes over. */
-export function planApproval(memories: MemoryPlan, id: string): Decided {
+export function planAcceptance(memories: MemoryPlan, id: string): Decided {
   const current = candidate(memories, id);
   const { conflict_of, ...extra } = current.memory.extra ?? {};
   const original = conflict_of && memories.find(conflict_of);

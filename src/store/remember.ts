@@ -6,7 +6,7 @@ import { defaultTitle, hasOwnTitle } from "../model/text.ts";
 import { type Audience, type Kind, type Origin, OWNER } from "../model/vocabulary.ts";
 import { planConsent } from "./consent.ts";
 import { changedFields, revisionOf } from "./edit.ts";
-import { planApproval } from "./inbox.ts";
+import { planAcceptance } from "./inbox.ts";
 import { textHash } from "./memory-file.ts";
 import type { Current, MemoryPlan, NewMemory, Outcome } from "./memory-plan.ts";
 import { isRestricted } from "./restricted.ts";
@@ -171,7 +171,7 @@ function update(memories: MemoryPlan, known: Current, request: AnchoredRequest):
     Object.keys(changes).length > 0 || known.forgotten || known.withheld ? memories.revise(known, changes) : known;
   if (saved.memory.status !== "candidate" || memories.caller.origin !== "owner") return saved;
   // The owner has now said it too.
-  return memories.byId(planApproval(memories, saved.memory.id).id);
+  return memories.byId(planAcceptance(memories, saved.memory.id).id);
 }
 
 /** Encrypting from now on would leave the earlier revisions readable, and only seem to protect them. */

@@ -2,7 +2,7 @@ import { ownerOnly } from "../model/caller.ts";
 import { KedgeError } from "../model/errors.ts";
 import type { Memory } from "../model/schemas.ts";
 import { readStoreFile } from "./files.ts";
-import { type Change, readHistory } from "./history.ts";
+import { type HistoryEntry, readHistory } from "./history.ts";
 import type { Current, MemoryPlan } from "./memory-plan.ts";
 import { findMemory, purgedError } from "./vouch.ts";
 
@@ -10,12 +10,12 @@ export interface Undone {
   id: string;
   seq: number;
   /** What was reversed. */
-  undone: Change["action"] | "outside edit";
+  undone: HistoryEntry["action"] | "outside edit";
 }
 
 /** The changes still in force. An undo takes one off, so that repeated undos walk back instead of see-sawing. */
-export function standingChanges({ storage, scope }: MemoryPlan, id: string): Change[] {
-  const standing: Change[] = [];
+export function standingChanges({ storage, scope }: MemoryPlan, id: string): HistoryEntry[] {
+  const standing: HistoryEntry[] = [];
   for (const change of readHistory(storage, findMemory(storage, scope, id))) {
     if (change.action === "moved" || change.undoes === 0) continue;
     // Undoing the creation itself counts as a change, so that one undo too many can be taken back.

@@ -2,6 +2,7 @@
 import { specOf } from "../code/workspace.ts";
 import { findRow } from "../ledger/lookup.ts";
 import { isDenial } from "../model/errors.ts";
+import { type OnProgress, startStep } from "../model/progress.ts";
 import type { EXPORT_FORMATS, SharedLine } from "../model/transfer-schemas.ts";
 import type { MemoryEntry } from "../store/catalog.ts";
 import { fingerprintOf } from "../store/manifest.ts";
@@ -11,7 +12,6 @@ import { Scrubber } from "../store/scrub.ts";
 import type { Storage } from "../store/storage.ts";
 import { findMemory, vouch } from "../store/vouch.ts";
 import { checkOutput, inChunks, writeOutput } from "./output.ts";
-import { type OnProgress, startStep } from "./progress.ts";
 import { MARK, renderSection } from "./shared-markdown.ts";
 
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];

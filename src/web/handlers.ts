@@ -63,7 +63,7 @@ export const HANDLERS: { [Name in RouteName]: Handler<ResponseOf<Name>> } = {
   "memory/undo": route(idSchema, ({ id }, { store, signal }) => store.undo(id, { signal })),
 
   "inbox/accept": route(idsSchema, async ({ ids }, { store, signal }) => ({
-    decided: await store.approve(ids, { signal }),
+    decided: await store.accept(ids, { signal }),
   })),
   "inbox/reject": route(idsSchema, async ({ ids }, { store, signal }) => ({
     decided: await store.reject(ids, { signal }),

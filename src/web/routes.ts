@@ -24,7 +24,7 @@ import type { Preview } from "../review/preview.ts";
 import type { Resolved } from "../review/resolve.ts";
 import type { Scanned } from "../review/scan.ts";
 import type { WatcherStatus } from "../review/watcher.ts";
-import type { Change } from "../store/history.ts";
+import type { HistoryEntry } from "../store/history.ts";
 import type { Decided } from "../store/inbox.ts";
 import type { Turn } from "../store/transcripts/turns.ts";
 import type { Undone } from "../store/undo.ts";
@@ -58,7 +58,10 @@ export interface Routes {
   /** Search and filters. The inbox is `{ status: "candidate" }`. */
   memories: { request: Omit<BrowseInput, "file">; response: Browsed };
   /** `history` is oldest first, with each revision's whole text. */
-  memory: { request: Id; response: { memory: Awaited<ReturnType<Store["show"]>>; history: Change[]; usage: Usage } };
+  memory: {
+    request: Id;
+    response: { memory: Awaited<ReturnType<Store["show"]>>; history: HistoryEntry[]; usage: Usage };
+  };
   /** Give the `hash` that was shown as `if_hash`. */
   "memory/edit": { request: Id & Omit<EditInput, "share" | "anchors">; response: Saved };
   "memory/share": { request: Id & { share: boolean }; response: Saved };

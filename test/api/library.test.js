@@ -16,7 +16,7 @@ test.each([
   ["remember", (store, options) => store.remember({ body }, options)],
   ["rememberAll", (store, options) => store.rememberAll([{ body }], options)],
   ["import", (store, options) => store.import(Readable.from([jsonLines({ body })]), options)],
-  ["accept", (store, options) => store.accept(options)],
+  ["acceptLedger", (store, options) => store.acceptLedger(options)],
 ])("%s writes nothing in a dry run, or when that option is misspelt", async (_name, write) => {
   const store = await open();
   await write(store, { dryRun: true });
@@ -31,7 +31,7 @@ test("a batch with one bad entry names it and saves none", async () => {
 });
 
 test.each([
-  ["accept", (store) => store.accept()],
+  ["acceptLedger", (store) => store.acceptLedger()],
   ["apply", (store) => store.apply([{ op: "put", path: "memories/a.md", content: "a" }])],
   ["readFile", (store) => store.readFile("memories/a.md")],
 ])("%s is refused to an agent", async (_name, act) => {

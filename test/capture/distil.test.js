@@ -209,7 +209,7 @@ test("a refresh distils, and a finding is recalled only once it is accepted", as
   expect((await store.refresh()).notes).toContain("The distiller made 1 call and saved 1 candidate.");
   expect(await recalled()).toEqual([]);
   const ids = (await store.inbox()).map(({ id }) => id);
-  await store.approve(ids);
+  await store.accept(ids);
   expect(await recalled()).toEqual([ids[0]]);
 });
 

@@ -80,7 +80,7 @@ test.each([
   const { id } = await owner.remember({ body: "Tax rounds half up.", key: "tax" });
   const proposal = await change(await openIn(box, { agent: "codex" }), id, "Tax rounds down.");
   expect(await owner.list()).toMatchObject([{ id, body: "Tax rounds half up." }]);
-  await owner.approve([proposal.id]);
+  await owner.accept([proposal.id]);
   expect(await owner.list()).toMatchObject([{ id: proposal.id, body: "Tax rounds down.", key: "tax", agent: "codex" }]);
 });
 

@@ -73,7 +73,7 @@ test("accepting the ledger thaws a store whose HEAD was wrong", async () => {
   writeFiles(site.root, { HEAD: "1" });
   await store.doctor();
   expect((await refusalOf(store.remember(NEW))).message).toContain("FROZEN_HUMAN");
-  await store.accept();
+  await store.acceptLedger();
   expect(await store.remember(NEW)).toMatchObject({ seq: 2 });
 });
 

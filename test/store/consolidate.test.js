@@ -101,7 +101,7 @@ test.each([
   await expect(store.verify()).rejects.toMatchObject({ code: "TREE_HEAD_INVALID" });
   await expect(store.consolidate()).rejects.toMatchObject({ code: "TREE_HEAD_INVALID" });
   expect(verifyInPython(site.root, "--key", public_key).status).toBe(4);
-  await store.accept();
+  await store.acceptLedger();
   expect(await store.verify()).toMatchObject({ rows: 3, signatures_checked: 0 });
 });
 

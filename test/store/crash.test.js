@@ -82,8 +82,8 @@ test("killed at any step of its creation, a store is made by the next open", asy
 test.each([
   { first: "verify", crash: "half current.binlog", isWhole: false },
   { first: "verify", crash: "fsyncSync current.binlog", isWhole: true },
-  { first: "accept", crash: "half current.binlog", isWhole: false },
-  { first: "accept", crash: "fsyncSync current.binlog", isWhole: true },
+  { first: "acceptLedger", crash: "half current.binlog", isWhole: false },
+  { first: "acceptLedger", crash: "fsyncSync current.binlog", isWhole: true },
 ])("$first recovers from a crash at $crash before it judges", async ({ first, crash, isWhole }) => {
   const { site, commit } = await prepare();
   await commit(crash);

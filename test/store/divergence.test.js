@@ -41,14 +41,14 @@ test.each([
   change(site);
   await expect(store.verify()).rejects.toMatchObject({ code, remedy: expect.stringContaining("kedge accept") });
   await expect(store.remember({ body: "New." })).rejects.toMatchObject({ code });
-  const { rows } = await store.accept();
+  const { rows } = await store.acceptLedger();
   await store.remember({ body: "New." });
   expect(await store.verify()).toMatchObject({ rows: rows + 1 });
 });
 
 test.each([
   { trail: "its commits", lay() {} },
-  { trail: "an accept", lay: (store) => store.accept() },
+  { trail: "an accept", lay: (store) => store.acceptLedger() },
 ])("a much shorter rewrite is no rollback, by the trail of $trail", async ({ lay }) => {
   const { site, store } = await storeWith(...Array.from({ length: 70 }, (_, n) => `Pond ${n} is deep.`));
   await lay(store);
@@ -95,8 +95,8 @@ test("restoring a backup as docs/store.md says", async () => {
   cpSync(backup, site.root, { recursive: true });
   const restored = await site.open();
   await expect(restored.verify()).rejects.toMatchObject({ code: "LEDGER_ROLLED_BACK" });
-  expect(await restored.accept({ dryRun: true })).toMatchObject({ rows: 2, witnessed_rows: 4, set_aside: [] });
-  await restored.accept();
+  expect(await restored.acceptLedger({ dryRun: true })).toMatchObject({ rows: 2, witnessed_rows: 4, set_aside: [] });
+  await restored.acceptLedger();
   await restored.remember({ body: "New." });
   await restored.consolidate();
   expect(await restored.verify()).toMatchObject({ rows: 4, tree_heads: 2, signatures_checked: 2 });

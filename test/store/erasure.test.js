@@ -160,7 +160,7 @@ test("candidates that came from it go with it, and other memories are spared and
   expect(tracesOf(site.dir, WORDS[1])).toEqual([]);
   expect(await idsFound(store, WORDS[0])).toEqual([twin.id]);
   expect(await store.history(twin.id)).toMatchObject([{ memory: { body: FIRST } }]);
-  expect(await store.approve([replacement.id])).toHaveLength(1);
+  expect(await store.accept([replacement.id])).toHaveLength(1);
   expect(await store.import(jsonLines({ body: FIRST, key: "two", tags: ["post"] }))).toMatchObject({ imported: 1 });
   await store.purge(twin.id, REASON);
   expect(tracesOf(site.dir, ...WORDS)).toEqual([]);

@@ -51,6 +51,6 @@ test("a file is withheld when its sidecar was edited, or holds another hash", as
   writeFiles(site.root, { [META]: wrong });
   await expect(store.readFile(A)).rejects.toMatchObject({ code: "OUTSIDE_EDIT" });
   appendForeign(site, { op: "put", path: META, content_sha256: sha256Hex(wrong) });
-  await store.accept();
+  await store.acceptLedger();
   await expect(store.readFile(A)).rejects.toThrow("body_hash");
 });

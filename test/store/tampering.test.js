@@ -43,7 +43,7 @@ test.each([
   for (const opened of [store, await site.open()]) {
     await expect(opened.verify()).rejects.toMatchObject(refusal);
     await expect(opened.remember({ body: "New." })).rejects.toMatchObject(refusal);
-    await expect(opened.accept()).rejects.toMatchObject(refusal);
+    await expect(opened.acceptLedger()).rejects.toMatchObject(refusal);
     expect(await idsFound(opened, "badgers")).toEqual([ids[0]]);
     expect(await idsFound(opened, BODIES[row - 1])).toEqual([]);
   }
@@ -80,10 +80,10 @@ test.each([
   await expect(store.verify()).rejects.toMatchObject(refusal);
   await expect(store.list()).rejects.toMatchObject(refusal);
   await expect(store.remember({ body: "New." })).rejects.toMatchObject(refusal);
-  await expect((await site.open({ agent: "codex" })).accept()).rejects.toMatchObject({ code: "OWNER_ONLY" });
-  expect(await store.accept({ dryRun: true })).toMatchObject({ rows, witnessed_rows: 2 });
+  await expect((await site.open({ agent: "codex" })).acceptLedger()).rejects.toMatchObject({ code: "OWNER_ONLY" });
+  expect(await store.acceptLedger({ dryRun: true })).toMatchObject({ rows, witnessed_rows: 2 });
   await expect(store.list()).rejects.toMatchObject(refusal);
-  await store.accept();
+  await store.acceptLedger();
   await store.remember({ body: "New." });
   expect(await bodiesOf(store)).toEqual(["Early.", "New."]);
   expect(await store.verify()).toMatchObject({ rows: rows + 1, foreign_rows: [] });
@@ -105,7 +105,7 @@ test.each([
   await expect(opened.list()).rejects.toMatchObject({ code: "NO_WITNESS" });
   await expect(opened.remember({ body: "New." })).rejects.toMatchObject({ code: "NO_WITNESS" });
   expect(await opened.verify()).toMatchObject({ rows: 3, witnessed: false });
-  expect(await opened.accept()).toMatchObject({ rows: 3, witnessed_rows: null });
+  expect(await opened.acceptLedger()).toMatchObject({ rows: 3, witnessed_rows: null });
   expect(await bodiesOf(opened)).toEqual(BODIES);
 });
 
@@ -122,7 +122,7 @@ test("what a foreign row puts is withheld, also after a rebuild, until it is acc
     expect(await store.recall({ query: "herons" })).toMatchObject({ hits: [], withheld });
     rmSync(dirname(site.index), { recursive: true });
   }
-  await store.accept();
+  await store.acceptLedger();
   expect(await idsFound(store, "fly")).toEqual([ids[1]]);
   expect(await store.show(ids[1])).toMatchObject({ body: "Herons fly.", status: "active" });
 });

@@ -80,7 +80,7 @@ test("a stream is saved as it comes, with progress", async () => {
     savedMidway = await bodies();
     yield jsonLines({ body: "Late." });
   }
-  await store.import(source(), { onProgress: ({ lines }) => progress.push(lines) });
+  await store.import(source(), { onProgress: ({ done }) => progress.push(done) });
   expect({ savedMidway, progress }).toEqual({ savedMidway: ["Early."], progress: [4000] });
   expect(await bodies()).toEqual(["Early.", "Late."]);
 });

@@ -7,7 +7,7 @@ import type { Adoption } from "../../transfer/adopt/note.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
 import { lines, someOf, table } from "../present.ts";
-import { withSteps } from "../progress.ts";
+import { withProgress } from "../progress.ts";
 
 const isBlocked = ({ problems }: Adoption): boolean => problems.some(({ blocks }) => blocks);
 
@@ -64,7 +64,7 @@ async function adopt(
 ): Promise<Report> {
   ownerOnly(run.caller, "adopt a store");
   const options = { ...run.location, ...flags, ...(dryRun && { snapshot: undefined }) };
-  const adoption = await withSteps((onProgress) => adoptStore(source, { ...options, onProgress }));
+  const adoption = await withProgress((onProgress) => adoptStore(source, { ...options, onProgress }));
   return {
     fields: { ...adoption, dry_run: dryRun },
     text: () => adoptionText(run, adoption),

@@ -6,10 +6,10 @@ import type { Invocation, Report } from "../invocation.ts";
 import { examples } from "../options.ts";
 import { lines, someOf } from "../present.ts";
 import { keysText, leftOutText, stateText } from "../present-archive.ts";
-import { withSteps } from "../progress.ts";
+import { withProgress } from "../progress.ts";
 
 async function forSharing(run: Invocation, path: string, options: ExportOptions): Promise<Report> {
-  const result = await withSteps((onProgress) =>
+  const result = await withProgress((onProgress) =>
     run.withStore((store) => store.export(path, { ...options, onProgress })),
   );
   const { exported, reasons } = result;
@@ -23,7 +23,7 @@ async function forSharing(run: Invocation, path: string, options: ExportOptions)
 }
 
 async function whole(run: Invocation, path: string, force: boolean | undefined): Promise<Report> {
-  const result = await withSteps((onProgress) =>
+  const result = await withProgress((onProgress) =>
     run.withStore((store) => store.exportArchive(path, { force, onProgress })),
   );
   const text = (): string =>

@@ -103,7 +103,7 @@ export function addAccept(program: Command, run: Invocation): void {
     .addOption(dryRunOption())
     .action(
       run.action(async ({ dryRun }: { dryRun?: boolean }) => {
-        const result = await run.withStore((store) => store.accept({ dryRun }));
+        const result = await run.withStore((store) => store.acceptLedger({ dryRun }));
         const before = result.witnessed_rows === null ? "none" : plural(result.witnessed_rows, "row");
         const done = `${dryRun ? "Would accept" : "Accepted"} a ledger of ${plural(result.rows, "row")} (seen here before: ${before}).`;
         const heads = result.set_aside.map((path) => `${path} does not fit it, and goes to conflicts/replaced/.`);

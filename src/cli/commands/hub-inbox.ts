@@ -64,6 +64,6 @@ export async function decideOnHub(
   const absent = dryRun && ids.find((id) => !waiting.includes(id));
   if (absent)
     throw new KedgeError("NOT_FOUND", `${absent} is not a candidate on the hub.`, "`kedge inbox --hub` lists them.");
-  const decided = dryRun ? ids : await (decision === "accept" ? hub.approve(ids) : hub.reject(ids));
+  const decided = dryRun ? ids : await (decision === "accept" ? hub.accept(ids) : hub.reject(ids));
   return { decided: decided.map((id) => ({ id })), left: new Set(ids).size - new Set(decided).size };
 }

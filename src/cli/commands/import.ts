@@ -1,11 +1,9 @@
-import { statSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { findImportable } from "../../api/transfer.ts";
 import { READERS } from "../../capture/transcripts/readers.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { plural, shellWord, shorten } from "../../model/text.ts";
 import { IMPORT_FORMATS, type ImportFormat } from "../../model/transfer-schemas.ts";
-import type { ImportOptions } from "../../transfer/import/import.ts";
 import type { Imported } from "../../transfer/import/report.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
@@ -18,12 +16,6 @@ interface Flags {
   from?: string;
   project?: string;
   dryRun?: boolean;
-}
-
-function progressText(path: string, { lines, bytes }: { lines: number; bytes: number }): string {
-  const size = path === "-" || bytes === 0 ? 0 : statSync(path).size;
-  const share = size > 0 ? ` (${Math.min(100, Math.floor((100 * bytes) / size))}%)` : "";
-  return `Importing: ${plural(lines, bytes > 0 ? "line" : "record")}${share}`;
 }
 
 function refusalOf({ refused, errors }: Imported): KedgeError | undefined {
@@ -73,8 +65,7 @@ async function fromSource(
   { from, project, dryRun }: Flags,
 ): Promise<Report> {
   const path = given ?? usualPath(run, from);
-  const result = await withProgress((show) => {
-    const onProgress: ImportOptions["onProgress"] = (progress) => show(progressText(path, progress));
+  const result = await withProgress((onProgress) => {
     const options = { from: from as ImportFormat | undefined, project, dryRun, onProgress };
     return run.withStore((store) => store.import(path === "-" ? process.stdin : path, options), { create: true });
   });
@@ -98,11 +89,9 @@ async function fromSessions(
       "Leave out --project, and run it there.",
     );
   }
-  const result = await withProgress((show) => {
-    const onProgress = ({ done, total }: { done: number; total: number }): void =>
-      show(`Reading session ${done} of ${total}`);
-    return run.withStore((store) => store.importSessions(client, { path, dryRun, onProgress }));
-  });
+  const result = await withProgress((onProgress) =>
+    run.withStore((store) => store.importSessions(client, { path, dryRun, onProgress })),
+  );
   const { sessions, imported, skipped, unreadable } = result;
   const text = (): string =>
     lines(

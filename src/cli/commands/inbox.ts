@@ -40,7 +40,7 @@ async function decideHere(
 ): Promise<Decisions> {
   const ids = given.length > 0 ? given : (await store.inbox()).map(({ id }) => id);
   return {
-    decided: await (decision === "accept" ? store.approve(ids, { dryRun }) : store.reject(ids, { dryRun })),
+    decided: await (decision === "accept" ? store.accept(ids, { dryRun }) : store.reject(ids, { dryRun })),
     left: 0,
   };
 }

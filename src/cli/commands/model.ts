@@ -14,10 +14,10 @@ async function install(run: Invocation, from: string | undefined): Promise<Repor
     installModel({
       ...run.location,
       from,
-      onProgress({ step, bytes = 0, total }) {
-        show(total ? `${step} (${Math.min(100, Math.floor((100 * bytes) / total))}%)` : step);
-        if (!process.stderr.isTTY && step !== lastStep) process.stderr.write(`${step}\n`);
-        lastStep = step;
+      onProgress(progress) {
+        show(progress);
+        if (!process.stderr.isTTY && progress.step !== lastStep) process.stderr.write(`${progress.step}\n`);
+        lastStep = progress.step;
       },
     }),
   );
@@ -31,11 +31,7 @@ async function install(run: Invocation, from: string | undefined): Promise<Repor
 }
 
 async function index(run: Invocation, dryRun: boolean): Promise<Report> {
-  const result = await withProgress((show) =>
-    run.withStore((store) =>
-      store.embed({ dryRun, onProgress: ({ done, total }) => show(`Embedded ${done} of ${total}`) }),
-    ),
-  );
+  const result = await withProgress((onProgress) => run.withStore((store) => store.embed({ dryRun, onProgress })));
   const { embedded, missing } = result;
   const text = (): string =>
     dryRun

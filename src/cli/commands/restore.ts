@@ -8,7 +8,7 @@ import type { Invocation, Report } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
 import { DRY_RUN_NOTE, lines, someOf } from "../present.ts";
 import { keysText, leftOutText, stateText } from "../present-archive.ts";
-import { withSteps } from "../progress.ts";
+import { withProgress } from "../progress.ts";
 
 const idsText = (heading: string, ids: string[]): string | false =>
   ids.length > 0 && lines(heading, ...someOf(ids, 20));
@@ -48,7 +48,7 @@ async function ask(run: Invocation, preview: Restored, flags: RestoreOptions): P
 
 async function restore(run: Invocation, file: string, flags: RestoreOptions): Promise<Report> {
   ownerOnly(run.caller, "restore an archive");
-  const result = await withSteps((onProgress, clear) =>
+  const result = await withProgress((onProgress, clear) =>
     restoreAsking(file, { ...run.location, ...flags, onProgress }, (preview) => {
       clear();
       // Should it be refused, the preview says what there is to accept.

@@ -2,13 +2,13 @@
 import { constants, copyFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
+import { type OnProgress, startStep } from "../../model/progress.ts";
 import { beginArrival } from "../../store/arrival.ts";
 import { listFiles } from "../../store/files.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../store/home.ts";
 import { isWritable } from "../../store/paths.ts";
 import type { Storage } from "../../store/storage.ts";
 import { isDerived } from "../carried-files.ts";
-import { type OnProgress, startStep } from "../progress.ts";
 import { storedFiles } from "./inventory.ts";
 import type { Unpacked } from "./unpack.ts";
 

@@ -2,6 +2,7 @@
 
 import { findRow } from "../../ledger/lookup.ts";
 import { KedgeError } from "../../model/errors.ts";
+import { type OnProgress, startStep } from "../../model/progress.ts";
 import { plural } from "../../model/text.ts";
 import type { LeftOut } from "../../model/transfer-schemas.ts";
 import { OWNER } from "../../model/vocabulary.ts";
@@ -9,7 +10,6 @@ import type { MemoryEntry } from "../../store/catalog.ts";
 import { idsPurgedHere } from "../../store/erasure/note.ts";
 import type { Plan } from "../../store/plan.ts";
 import type { Storage } from "../../store/storage.ts";
-import { type OnProgress, startStep } from "../progress.ts";
 import { storedFiles } from "./inventory.ts";
 import { HistoryMerger } from "./merge-history.ts";
 import { planPurgeMarks } from "./merge-purges.ts";

@@ -1,6 +1,7 @@
 import { anchorRequest, givenAnchorsByKey } from "../../code/anchor/requests.ts";
 import type { Workspace } from "../../code/workspace.ts";
 import { type Caller, ownerOnly } from "../../model/caller.ts";
+import type { OnProgress } from "../../model/progress.ts";
 import type { ImportFormat } from "../../model/transfer-schemas.ts";
 import { MemoryPlan } from "../../store/memory-plan.ts";
 import { type AnchoredRequest, planRemember } from "../../store/remember.ts";
@@ -34,8 +35,8 @@ export interface ImportOptions {
   /** Of a source that holds several projects. The default is the one with this project's name. */
   project?: string | undefined;
   dryRun?: boolean | undefined;
-  /** `lines` counts records in a source that has no lines, and `bytes` is then 0. */
-  onProgress?: ((progress: { lines: number; bytes: number }) => void) | undefined;
+  /** It counts bytes of a file of lines, and records of anything else. */
+  onProgress?: OnProgress;
 }
 
 interface Importer {
@@ -163,7 +164,8 @@ export async function importSource(
     if (batch.length < BATCH_RECORDS && chars < BATCH_CHARS) continue;
     await save(batch);
     [batch, chars] = [[], 0];
-    onProgress?.({ lines: line ?? seen, bytes: end });
+    const total = end > 0 ? source.bytes : 0;
+    onProgress?.({ step: "Importing", done: total > 0 ? end : seen, total });
   }
   await save(batch);
   return finishReport({ ...report, project: source.taken ?? null }, redact);

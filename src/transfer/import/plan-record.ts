@@ -3,7 +3,7 @@ import { sourceKey } from "../../capture/finding.ts";
 import type { Memory, Provenance } from "../../model/schemas.ts";
 import { hasOwnTitle } from "../../model/text.ts";
 import { planEdit } from "../../store/edit.ts";
-import { type Change, readHistory } from "../../store/history.ts";
+import { type HistoryEntry, readHistory } from "../../store/history.ts";
 import { textHash } from "../../store/memory-file.ts";
 import type { Current, MemoryPlan, Outcome } from "../../store/memory-plan.ts";
 import { type AnchoredRequest, isRetired, planRemember, scrubRequest } from "../../store/remember.ts";
@@ -30,7 +30,7 @@ function twinOf(memories: MemoryPlan, request: AnchoredRequest, id: string | und
   return memories.withText(request.body, { keyless }).find(({ memory }) => saysTheSame(memory, request));
 }
 
-function historyOf({ storage }: MemoryPlan, id: string): Change[] {
+function historyOf({ storage }: MemoryPlan, id: string): HistoryEntry[] {
   const [entry] = storage.catalog.memories({ isolated: false }, "m.id = ?", id);
   return entry ? readHistory(storage, entry) : [];
 }

@@ -72,6 +72,11 @@ export class Source {
     return !this.isFile && !this.isFolder;
   }
 
+  /** 0 for anything but a file. */
+  get bytes(): number {
+    return this.#stats?.isFile() ? this.#stats.size : 0;
+  }
+
   get name(): string {
     return basename(this.path);
   }

@@ -11,8 +11,8 @@ export function curation(hub) {
     const [good, bad, twin] = await send("Worth keeping.", "Junk.", "Junk.");
     expect([good, bad, twin].map(({ outcome }) => outcome)).toEqual(["held", "held", "unchanged"]);
     expect(await cora.sync()).toMatchObject({ pulled: 0 });
-    await expect(cora.store.hub.approve([good.id, twin.id])).rejects.toMatchObject({ code: "NOT_FOUND" });
-    await cora.store.hub.approve([good.id]);
+    await expect(cora.store.hub.accept([good.id, twin.id])).rejects.toMatchObject({ code: "NOT_FOUND" });
+    await cora.store.hub.accept([good.id]);
     await cora.store.hub.reject([bad.id]);
     await send("Junk.", "Worth keeping.");
     await cora.sync();
@@ -32,7 +32,7 @@ export function curation(hub) {
     expect(await cora.sync()).toMatchObject({ pulled: 0 });
     const edit = (await cora.store.hub.inbox()).candidates.find(({ replaces }) => replaces === "Published.");
     await cora.store.hub.reject([edit.id]);
-    await cora.store.hub.approve([proposed]);
+    await cora.store.hub.accept([proposed]);
     for (const member of [ada, cora]) {
       await member.sync();
       expect(await member.bodies()).toEqual(["Proposed.", "Published."]);
@@ -70,13 +70,13 @@ export function curation(hub) {
     await ben.store.edit(id, { body: "Friday." });
     for (const member of [ada, ben]) await member.sync();
     const waiting = async () => (await cora.store.hub.inbox()).candidates;
-    await cora.store.hub.approve((await waiting()).map(({ id }) => id));
+    await cora.store.hub.accept((await waiting()).map(({ id }) => id));
     const [second, ...others] = await waiting();
     expect([second, others]).toMatchObject([{ memory: { body: "Friday." }, replaces: "Wednesday.", behind: true }, []]);
     await cora.sync();
     await cora.share("Monthly.", { supersedes: id });
     await cora.sync();
-    await cora.store.hub.approve([second.id]);
+    await cora.store.hub.accept([second.id]);
 
     const junk = await ada.share("Junk.");
     await ada.sync();

@@ -81,7 +81,7 @@ export function sync(hub) {
   });
 
   test.each([
-    ["approve", "Ben's words."],
+    ["accept", "Ben's words."],
     ["reject", "Ada's words."],
   ])("two edits both survive until someone decides to %s the second", async (decision, winner) => {
     const { ada, ben, id, settle } = await pair();

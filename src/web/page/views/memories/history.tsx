@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import type { MemoryView } from "../../../../api/views.ts";
 import type { Memory } from "../../../../model/schemas.ts";
 import { hasOwnTitle } from "../../../../model/text.ts";
-import type { Change } from "../../../../store/history.ts";
+import type { HistoryEntry } from "../../../../store/history.ts";
 import type { Messages } from "../../messages/en.ts";
 import { useMessages } from "../../messages/language.ts";
 import { Button } from "../../parts/controls.tsx";
@@ -44,7 +44,7 @@ function Differences({ from, to }: { from: Memory; to: Memory }) {
   );
 }
 
-function Entry({ change, earlier }: { change: Change; earlier: Memory | undefined }) {
+function Entry({ change, earlier }: { change: HistoryEntry; earlier: Memory | undefined }) {
   const t = useMessages();
   return (
     <li class="stack">
@@ -62,7 +62,7 @@ function Entry({ change, earlier }: { change: Change; earlier: Memory | undefine
   );
 }
 
-export function History({ memory, history }: { memory: MemoryView; history: Change[] }) {
+export function History({ memory, history }: { memory: MemoryView; history: HistoryEntry[] }) {
   const t = useMessages();
   const { run, isBusy, failure } = useAction();
   const [shown, setShown] = useState(AT_FIRST);
@@ -72,7 +72,8 @@ export function History({ memory, history }: { memory: MemoryView; history: Chan
       {t.act.undo}
     </Button>
   );
-  const revisionBefore = ({ seq }: Change) => history.findLast((change) => change.seq < seq && change.memory)?.memory;
+  const revisionBefore = ({ seq }: HistoryEntry) =>
+    history.findLast((change) => change.seq < seq && change.memory)?.memory;
   return (
     <Section title={t.history.title} aside={canUndo && undo}>
       <Refused failure={failure} />

@@ -1,4 +1,4 @@
-/** `total` is 0 where a step's length is not known. */
+/** `done` and `total` share a unit, such as memories or bytes. `total` is 0 where a step's length is not known. */
 export interface Progress {
   step: string;
   done: number;
