@@ -1,5 +1,6 @@
 import { ownerOnly } from "../model/caller.ts";
 import { isoTime } from "../model/dates.ts";
+import { KedgeError } from "../model/errors.ts";
 import { type FlushInput, flushSchema, type JoinInput, joinSchema } from "../model/hub-input-schemas.ts";
 import {
   type Change,
@@ -50,6 +51,19 @@ export function readHubStanding(site: Site): HubStanding | null {
   const { url, project, public_key = null } = membership;
   const { member = null, role = null, synced_ms, unsent = 0, failure = null } = readSyncNote(site) ?? {};
   return { url, project, public_key, member, role, synced_at: synced_ms ? isoTime(synced_ms) : null, unsent, failure };
+}
+
+async function candidatesOf(site: Site): Promise<HubCandidate[]> {
+  const candidates: HubCandidate[] = [];
+  for await (const page of clientOf(site).pages("candidates")) candidates.push(...page.candidates);
+  return candidates;
+}
+
+async function checkWaiting(site: Site, ids: string[]): Promise<string[]> {
+  const waiting = new Set((await candidatesOf(site)).map(({ id }) => id));
+  const absent = ids.find((id) => !waiting.has(id));
+  if (absent === undefined) return [...new Set(ids)];
+  throw new KedgeError("NOT_FOUND", `${absent} is not a candidate on the hub.`, "`kedge inbox --hub` lists them.");
 }
 
 /** A store's dealings with its team's hub. */
@@ -119,27 +133,28 @@ export class Hub {
   async inbox(): Promise<{ candidates: HubCandidate[]; verdicts: HubVerdict[] }> {
     return this.#call(async ({ storage, caller }) => {
       ownerOnly(caller, "read the hub's candidates");
-      const hub = clientOf(storage.site);
-      const [candidates, verdicts]: [HubCandidate[], HubVerdict[]] = [[], []];
-      for await (const page of hub.pages("candidates")) candidates.push(...page.candidates);
-      for await (const page of hub.pages("verdicts")) verdicts.push(...page.verdicts);
+      const candidates = await candidatesOf(storage.site);
+      const verdicts: HubVerdict[] = [];
+      for await (const page of clientOf(storage.site).pages("verdicts")) verdicts.push(...page.verdicts);
       return { candidates, verdicts };
     });
   }
 
   /** Publishes these candidates, and gives their ids. Of two edits of one memory, the second stays waiting. */
-  async accept(ids: string[]): Promise<string[]> {
-    return this.#decide("accept", ids);
+  async accept(ids: string[], options: WriteOptions = {}): Promise<string[]> {
+    return this.#decide("accept", ids, options);
   }
 
   /** Erases these candidates from the hub. Sending one again does not bring it back. */
-  async reject(ids: string[]): Promise<string[]> {
-    return this.#decide("reject", ids);
+  async reject(ids: string[], options: WriteOptions = {}): Promise<string[]> {
+    return this.#decide("reject", ids, options);
   }
 
-  #decide(decision: "accept" | "reject", ids: string[]): Promise<string[]> {
+  #decide(decision: "accept" | "reject", ids: string[], options: WriteOptions): Promise<string[]> {
+    const { dryRun } = validate(writeOptionsSchema, options);
     return this.#call(async ({ storage, caller }) => {
       ownerOnly(caller, `${decision} the hub's candidates`);
+      if (dryRun) return checkWaiting(storage.site, ids);
       storage.refuseIfReadOnly();
       const decided: string[] = [];
       for (let from = 0; from < ids.length; from += LIMITS.hubBatch) {

@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import type { CodeRoot } from "../code/workspace.ts";
 import { KedgeError } from "../model/errors.ts";
+import { isSwitchedOff } from "../model/switch.ts";
 import { kedgeHome, storesFolder } from "../store/home.ts";
 import { findProject, type Project } from "../store/project.ts";
 import { realPath, type Site, siteOf } from "../store/site.ts";
@@ -46,6 +47,11 @@ export function surroundingsOf(location: Location): Surroundings {
     code: code || undefined,
     named: named && resolve(cwd, named),
   };
+}
+
+/** Whether hooks and MCP act here. */
+export function isOn({ env, named, project }: Surroundings): boolean {
+  return !isSwitchedOff(env) && (named !== undefined || project.pointer?.enabled === true);
 }
 
 export function storeRoot({ home, project, named }: Surroundings): string | undefined {

@@ -1,8 +1,10 @@
 // A throwaway machine's membership of a hub, for the length of one command.
+
 import { join } from "node:path";
 import { KedgeError } from "../model/errors.ts";
 import { hubName } from "../model/hub-schemas.ts";
 import { LIMITS } from "../model/limits.ts";
+import { isSwitchedOff } from "../model/switch.ts";
 import { KINDS } from "../model/vocabulary.ts";
 import { detectClients, planInstall } from "../setup/clients.ts";
 import { markAsRunner, writeMembership } from "../store/membership.ts";
@@ -40,7 +42,7 @@ interface Run extends Throwaway {
 
 function addressIn(env: NodeJS.ProcessEnv): HubAddress | undefined {
   const missing = VARIABLES.filter((name) => !env[name]);
-  if (env.KEDGE === "off" || missing.length === VARIABLES.length) return undefined;
+  if (isSwitchedOff(env) || missing.length === VARIABLES.length) return undefined;
   if (missing.length > 0) throw new KedgeError("INVALID_INPUT", `${missing.join(" and ")} must be set too.`, "");
   const { KEDGE_HUB_URL: url = "", KEDGE_HUB_TOKEN: token = "", KEDGE_PROJECT: project = "" } = env;
   if (!hubName.safeParse(project).success)

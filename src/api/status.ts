@@ -1,6 +1,7 @@
 import { accessSync, constants } from "node:fs";
 import type { CaptureHealth } from "../capture/health.ts";
 import { captureChecks } from "../doctor/checks.ts";
+import { DAY_MS } from "../model/dates.ts";
 import { isReadOnlyFailure, type KedgeError, toKedgeError } from "../model/errors.ts";
 import { plural } from "../model/text.ts";
 import { STATUSES, type Status } from "../model/vocabulary.ts";
@@ -9,17 +10,18 @@ import { type ClientReport, inspectClients, pendingNotes } from "../setup/client
 import { leaseRefusal } from "../store/lock.ts";
 import type { LogEntry } from "../store/log.ts";
 import { withheldRemedy } from "../store/quarantine.ts";
+import type { Site } from "../store/site.ts";
+import type { Storage } from "../store/storage.ts";
 import { vouch } from "../store/vouch.ts";
 import { rowsAddedSince, standingAdoption } from "../transfer/adopt/note.ts";
 import { readCaptureHealth } from "./capture.ts";
 import { type HubStanding, readHubStanding } from "./hub.ts";
-import type { Surroundings } from "./locate.ts";
+import { isOn, type Surroundings } from "./locate.ts";
 import { type ModelStatus, modelStatus } from "./model.ts";
 import { setupContext } from "./project.ts";
 import type { Request } from "./request.ts";
 import type { Used } from "./usage.ts";
 
-const RECENT_MS = 24 * 60 * 60 * 1000;
 const SHOWN = 5;
 /** Failures of a sync that need nothing from the owner. */
 const PASSING = ["HUB_UNREACHABLE", "HUB_FAILED", "RATE_LIMITED", "LOCKED"];
@@ -51,7 +53,16 @@ export interface StoreStatus {
   log: string;
 }
 
-const asProblem = ({ message, remedy }: KedgeError): Problem => ({ message, remedy });
+type IfAny<Value> = Value | false | null | undefined;
+
+/** What one part of Kedge has to report. */
+interface Concerns {
+  problems?: IfAny<Problem>[];
+  warnings?: IfAny<string>[];
+}
+
+const asProblem = ({ message, remedy }: Problem): Problem => ({ message, remedy });
+const asWarning = ({ message, remedy }: Problem): string => `${message} ${remedy}`;
 
 function writeObstacle(root: string): KedgeError | undefined {
   try {
@@ -64,103 +75,120 @@ function writeObstacle(root: string): KedgeError | undefined {
 }
 
 function recentFailures(entries: LogEntry[]): string[] {
-  const recent = entries.filter(({ level, at }) => level === "error" && Date.now() - Date.parse(at) < RECENT_MS);
+  const recent = entries.filter(({ level, at }) => level === "error" && Date.now() - Date.parse(at) < DAY_MS);
   const latest = new Map(recent.map(({ message, at }) => [message, at]));
   return [...latest].slice(-SHOWN).map(([message, at]) => `${at}: ${message}`);
 }
 
 /** Reads every memory's file, because a count that hides withheld ones would report health that is not there. */
-export async function readStatus({ storage, usage, caller }: Request, here: Surroundings): Promise<StoreStatus> {
-  usage.readCommits();
-  const { site, witness, catalog, log } = storage;
+function memoryHealth(storage: Storage): Pick<StoreStatus, "counts" | "withheld"> & Concerns {
   const counts = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>;
   const withheld: StoreStatus["withheld"] = [];
-  const uncaptured: Problem[] = [];
-  for (const entry of catalog.memories({ isolated: false }, "1")) {
+  const problems: Problem[] = [];
+  for (const entry of storage.catalog.memories({ isolated: false }, "1")) {
     const doubt = entry.live ? vouch(storage, entry).doubt : undefined;
     counts[doubt ? "quarantined" : entry.status]++;
     if (doubt) withheld.push({ id: entry.id, reason: doubt });
-    if (doubt && !entry.change_id)
-      uncaptured.push({ message: `${entry.id} is withheld: ${doubt}.`, remedy: withheldRemedy(entry.id) });
+    if (doubt && !entry.change_id && problems.length < SHOWN)
+      problems.push({ message: `${entry.id} is withheld: ${doubt}.`, remedy: withheldRemedy(entry.id) });
   }
   const changes = countPending(storage);
+  const message = `${plural(changes, "outside change waits", "outside changes wait")} for review.`;
+  return { counts, withheld, problems: [...problems, changes > 0 && { message, remedy: "Run `kedge review`." }] };
+}
+
+function storeConcerns(storage: Storage): Concerns {
+  const frozen = storage.frozen({ dryRun: true });
+  const obstacle = writeObstacle(storage.site.root);
+  const foreignRows = storage.witness.foreign.reduce((sum, [first, last]) => sum + last - first + 1, 0);
+  return {
+    problems: [frozen && asProblem(frozen)],
+    warnings: [
+      obstacle && asWarning(obstacle),
+      foreignRows > 0 && `Another program appended ${plural(foreignRows, "row")}. What they put is not served.`,
+    ],
+  };
+}
+
+function adoptionConcerns(site: Site): Concerns {
+  const adoption = standingAdoption(site);
+  if (!adoption) return {};
+  const { source, applied } = adoption;
+  const added = rowsAddedSince(adoption);
+  return {
+    problems: [
+      !applied && {
+        message: `The adoption of ${source} was interrupted.`,
+        remedy: "Run the same `kedge adopt` again.",
+      },
+    ],
+    warnings: [
+      added > 0 &&
+        `Another program has added ${plural(added, "row")} to ${source} since it was adopted. \`kedge import\` takes its memories again.`,
+    ],
+  };
+}
+
+function hubConcerns(hub: HubStanding | null): Concerns {
+  if (!hub) return {};
+  const { failure, unsent } = hub;
+  const unsynced = failure && { message: `The last sync failed. ${failure.message}`, remedy: failure.remedy };
+  const mayPass = PASSING.includes(failure?.code ?? "");
+  return {
+    problems: [!mayPass && unsynced],
+    warnings: [
+      mayPass && unsynced && asWarning(unsynced),
+      unsent > 0 && `The hub lacks ${plural(unsent, "change")} made here. \`kedge sync\` says why.`,
+    ],
+  };
+}
+
+function modelConcerns(model: ModelStatus): Concerns {
+  if (model.state === "broken") return { problems: [asProblem(model)] };
+  const fault = model.state === "ready" && model.reranker_fault;
+  return {
+    problems: fault
+      ? [{ message: `The reranker cannot be used (${fault}).`, remedy: "Run `kedge model install` again." }]
+      : [],
+  };
+}
+
+function captureConcerns(clients: ClientReport[], capture: CaptureHealth): Concerns {
+  const problems = captureChecks(clients, capture).flatMap(({ findings }) => findings);
+  const steps = clients.filter(({ pending }) => !problems.some(({ message }) => message === pending?.message));
+  return { problems, warnings: [...steps.flatMap(({ pending }) => pendingNotes(pending)), ...capture.warnings] };
+}
+
+export async function readStatus({ storage, usage, caller }: Request, here: Surroundings): Promise<StoreStatus> {
+  usage.readCommits();
+  const { site, witness, log } = storage;
+  const memories = memoryHealth(storage);
   const clients = inspectClients(setupContext(here));
   const capture = readCaptureHealth(storage, here, clients);
-  const frozen = storage.frozen({ dryRun: true });
   const model = await modelStatus(storage);
   const hub = readHubStanding(site);
-  const unsynced = hub?.failure && {
-    message: `The last sync failed. ${hub.failure.message}`,
-    remedy: hub.failure.remedy,
-  };
-  const adoption = standingAdoption(site);
-  const addedSince = adoption ? rowsAddedSince(adoption) : 0;
-  const mayPass = PASSING.includes(hub?.failure?.code ?? "");
-  const problems = [
-    ...(frozen ? [asProblem(frozen)] : []),
-    ...uncaptured.slice(0, SHOWN),
-    ...(adoption && !adoption.applied
-      ? [
-          {
-            message: `The adoption of ${adoption.source} was interrupted.`,
-            remedy: "Run the same `kedge adopt` again.",
-          },
-        ]
-      : []),
-    ...(unsynced && !mayPass ? [unsynced] : []),
-    ...(changes > 0
-      ? [
-          {
-            message: `${plural(changes, "outside change waits", "outside changes wait")} for review.`,
-            remedy: "Run `kedge review`.",
-          },
-        ]
-      : []),
-    ...(model.state === "broken" ? [{ message: model.message, remedy: model.remedy }] : []),
-    ...(model.state === "ready" && model.reranker_fault
-      ? [
-          {
-            message: `The reranker cannot be used (${model.reranker_fault}).`,
-            remedy: "Run `kedge model install` again.",
-          },
-        ]
-      : []),
-    ...captureChecks(clients, capture).flatMap(({ findings }) => findings),
+  const concerns: Concerns[] = [
+    storeConcerns(storage),
+    memories,
+    adoptionConcerns(site),
+    hubConcerns(hub),
+    modelConcerns(model),
+    captureConcerns(clients, capture),
+    { warnings: recentFailures(log.entries()) },
   ];
-  const obstacle = writeObstacle(site.root);
-  const foreignRows = witness.foreign.reduce((sum, [first, last]) => sum + last - first + 1, 0);
-  const warnings = [
-    ...(obstacle ? [`${obstacle.message} ${obstacle.remedy}`] : []),
-    ...(foreignRows > 0
-      ? [`Another program appended ${plural(foreignRows, "row")}. What they put is not served.`]
-      : []),
-    ...(addedSince > 0
-      ? [
-          `Another program has added ${plural(addedSince, "row")} to ${adoption?.source} since it was adopted. \`kedge import\` takes its memories again.`,
-        ]
-      : []),
-    ...clients.flatMap(({ pending }) =>
-      problems.some(({ message }) => message === pending?.message) ? [] : pendingNotes(pending),
-    ),
-    ...capture.warnings,
-    ...(unsynced && mayPass ? [`${unsynced.message} ${unsynced.remedy}`] : []),
-    ...(hub?.unsent ? [`The hub lacks ${plural(hub.unsent, "change")} made here. \`kedge sync\` says why.`] : []),
-    ...recentFailures(log.entries()),
-  ];
-  const enabled = here.env.KEDGE !== "off" && (here.named !== undefined || here.project.pointer?.enabled === true);
   return {
     store: site.root,
-    enabled,
+    enabled: isOn(here),
     rows: witness.tip.seq,
-    counts,
-    withheld,
+    counts: memories.counts,
+    withheld: memories.withheld,
     clients,
     capture: capture.clients,
     model,
     hub,
     most_used: usage.top(SHOWN, caller.agent),
-    problems,
-    warnings,
+    problems: concerns.flatMap(({ problems = [] }) => problems.flatMap((problem) => problem || [])),
+    warnings: concerns.flatMap(({ warnings = [] }) => warnings.flatMap((warning) => warning || [])),
     log: log.file,
   };
 }

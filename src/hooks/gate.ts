@@ -1,9 +1,11 @@
 // Hooks are installed for every repository, so this decides as cheaply as it can whether there is anything to do.
+
 import { readSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { systemCode } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
+import { isSwitchedOff } from "../model/switch.ts";
 import { kedgeHome, storesFolder } from "../store/home.ts";
 import { findProject, type Project } from "../store/project.ts";
 import type { Payload } from "./host.ts";
@@ -78,7 +80,7 @@ function sessionFolders(host: string, payload: Payload, env: NodeJS.ProcessEnv):
 }
 
 export function admit(args: string[], env: NodeJS.ProcessEnv): HookCall | undefined {
-  if (env.KEDGE === "off") return undefined;
+  if (isSwitchedOff(env)) return undefined;
   const home = optionOf(args, "--home") ?? kedgeHome(env, () => createRequire(import.meta.url)("node:os").homedir());
   const payload = readPayload();
   const [host = ""] = args;

@@ -3,11 +3,12 @@ import { parseArgs } from "node:util";
 import { McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import * as z from "zod";
-import { type Location, surroundingsOf } from "../api/locate.ts";
+import { isOn, type Location, surroundingsOf } from "../api/locate.ts";
 import { VERSION } from "../api/program.ts";
 import { openStore, type Store } from "../api/store.ts";
 import { agentOfShell } from "../model/caller.ts";
 import { toKedgeError } from "../model/errors.ts";
+import { isSwitchedOff } from "../model/switch.ts";
 import { TOOLS, type Tool } from "./tools.ts";
 
 const INSTRUCTIONS =
@@ -43,21 +44,19 @@ function agentOf(server: McpServer, env: NodeJS.ProcessEnv): string {
   );
 }
 
-function isOn(location: Location): boolean {
-  if (location.env?.KEDGE === "off") return false;
+function offersTools(location: Location): boolean {
   try {
-    const { named, project } = surroundingsOf(location);
-    return named !== undefined || project.pointer?.enabled === true;
+    return isOn(surroundingsOf(location));
   } catch {
     // Offer the tools, so that the first call can say what is wrong.
-    return true;
+    return !isSwitchedOff(location.env ?? {});
   }
 }
 
 /** Cursor starts a user's servers outside the project, and names its open folders in a variable. */
 function locate(location: Location, host: string | undefined): Location {
   const folders = host === "cursor" ? (location.env?.WORKSPACE_FOLDER_PATHS?.split(",") ?? []) : [];
-  return folders.map((cwd) => ({ ...location, cwd })).find(isOn) ?? location;
+  return folders.map((cwd) => ({ ...location, cwd })).find(offersTools) ?? location;
 }
 
 /** Codex names its session in each call. Any client started from Claude Code's shell inherits that one's variable. */
@@ -75,7 +74,7 @@ export function serveMcp(args: string[], env: NodeJS.ProcessEnv): void {
   const storesBySession = new Map<string | undefined, Promise<Store>>();
 
   const createServer = (): McpServer => {
-    const tools = isOn(location) ? TOOLS : [];
+    const tools = offersTools(location) ? TOOLS : [];
     const options = { capabilities: { tools: {} }, ...(tools.length > 0 && { instructions: INSTRUCTIONS }) };
     const server = new McpServer({ name: "kedge", version: VERSION }, options);
     const open = (meta: Record<string, unknown> | undefined): Promise<Store> => {

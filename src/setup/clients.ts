@@ -8,7 +8,7 @@ import { cursor } from "./cursor.ts";
 import { isOnPath, removeFolderIfEmpty, replaceFile } from "./disk.ts";
 import { gemini } from "./gemini.ts";
 import { opencode } from "./opencode.ts";
-import { unfitNodes } from "./other-node.ts";
+import { otherVersions, unfitNodes } from "./other-installation.ts";
 import { addReceipts, discardReceipts, readReceipts } from "./receipts.ts";
 import { inspectFile, mayHoldEntries, planAddition, planRemoval, type SettingsFile } from "./settings-file.ts";
 
@@ -118,6 +118,9 @@ function reportOn(file: SettingsFile, { launcher }: SetupContext): Omit<ClientRe
       ...missing.map((label) => `${file.path} lacks ${label}.`),
       ...launched.filter((path) => !existsSync(path)).map((path) => `${file.path} starts ${path}, which is gone.`),
       ...unfitNodes(launched, launcher).map((node) => `${file.path} starts ${node}, which cannot run this Kedge.`),
+      ...otherVersions(launched, launcher).map(
+        ({ script, version }) => `${file.path} starts another Kedge: ${version}, at ${script}.`,
+      ),
     ];
     const remedy = `Run \`kedge init --host ${file.client}\`.`;
     return { installed, problems: [...faults.map((fault) => `${fault} ${remedy}`), ...obstaclesIn(file)] };

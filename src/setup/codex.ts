@@ -1,7 +1,7 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { readIfPresent } from "../ledger/durable.ts";
 import type { Client, PendingStep, SetupContext } from "./client.ts";
-import { readIfPresent } from "./disk.ts";
 import { type Found, jsonEditor, lookupIn } from "./json-editor.ts";
 import { isStrictJson } from "./json-text.ts";
 import { launchedByServer, SERVER, serverCommand } from "./launch.ts";

@@ -3,15 +3,6 @@ import * as fs from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { systemCode } from "../model/errors.ts";
 
-export function readIfPresent(path: string): Buffer | undefined {
-  try {
-    return fs.readFileSync(path);
-  } catch (error) {
-    if (systemCode(error) === "ENOENT") return undefined;
-    throw error;
-  }
-}
-
 /** Where a write to `path` must land for its links to survive, even a link whose target is not there yet. */
 export function linkTarget(path: string): string {
   if (fs.existsSync(path)) return fs.realpathSync(path);

@@ -1,7 +1,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { readIfPresent, replaceFile } from "./disk.ts";
+import { readIfPresent } from "../ledger/durable.ts";
+import { replaceFile } from "./disk.ts";
 
 const Receipt = z.object({
   client: z.string(),

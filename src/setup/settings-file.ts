@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
+import { readIfPresent } from "../ledger/durable.ts";
 import { KedgeError, systemCode } from "../model/errors.ts";
 import { type Inspection, InvalidSettings, type SettingsEditor } from "./client.ts";
-import { checkWritable, linkTarget, missingFolders, readIfPresent } from "./disk.ts";
+import { checkWritable, linkTarget, missingFolders } from "./disk.ts";
 import type { Receipt } from "./receipts.ts";
 
 const BYTE_ORDER_MARK = "\uFEFF";

@@ -55,6 +55,21 @@ test.each([
   expect(home.report("claude").problems).toEqual(Array(count).fill(expect.stringContaining("cannot run this Kedge")));
 });
 
+test.each([
+  { recorded: "1.0.0", count: 2 },
+  { recorded: "1.1.0", count: 0 },
+])("a recorded copy of Kedge is a problem only at another version: $recorded beside 1.1.0", ({ recorded, count }) => {
+  const home = createHome({
+    "recorded/package.json": JSON.stringify({ version: recorded }),
+    "recorded/dist/kedge.cjs": "",
+    "running/package.json": JSON.stringify({ version: "1.1.0" }),
+  });
+  const copy = (name) => ({ ...home.context.launcher, script: home.path(`${name}/dist/kedge.cjs`) });
+  home.install({ launcher: copy("recorded") });
+  const [{ problems }] = inspectClients({ ...home.context, launcher: copy("running") });
+  expect(problems).toEqual(Array(count).fill(expect.stringContaining("starts another Kedge: 1.0.0")));
+});
+
 test("notices that every entry has been wiped", () => {
   const home = createHome();
   home.install();

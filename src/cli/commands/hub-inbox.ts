@@ -1,5 +1,4 @@
 import type { Hub } from "../../api/hub.ts";
-import { KedgeError } from "../../model/errors.ts";
 import type { HubCandidate, HubVerdict } from "../../model/hub-schemas.ts";
 import { shorten } from "../../model/text.ts";
 import type { Report } from "../invocation.ts";
@@ -59,11 +58,7 @@ export async function decideOnHub(
   given: string[],
   dryRun?: boolean,
 ): Promise<Decisions> {
-  const waiting = dryRun || given.length === 0 ? (await hub.inbox()).candidates.map(({ id }) => id) : [];
-  const ids = given.length > 0 ? given : waiting;
-  const absent = dryRun && ids.find((id) => !waiting.includes(id));
-  if (absent)
-    throw new KedgeError("NOT_FOUND", `${absent} is not a candidate on the hub.`, "`kedge inbox --hub` lists them.");
-  const decided = dryRun ? ids : await (decision === "accept" ? hub.accept(ids) : hub.reject(ids));
+  const ids = given.length > 0 ? given : (await hub.inbox()).candidates.map(({ id }) => id);
+  const decided = await hub[decision](ids, { dryRun });
   return { decided: decided.map((id) => ({ id })), left: new Set(ids).size - new Set(decided).size };
 }

@@ -39,10 +39,7 @@ async function decideHere(
   dryRun?: boolean,
 ): Promise<Decisions> {
   const ids = given.length > 0 ? given : (await store.inbox()).map(({ id }) => id);
-  return {
-    decided: await (decision === "accept" ? store.accept(ids, { dryRun }) : store.reject(ids, { dryRun })),
-    left: 0,
-  };
+  return { decided: await store[decision](ids, { dryRun }), left: 0 };
 }
 
 function addDecision(inbox: Command, run: Invocation, decision: "accept" | "reject", description: string): void {

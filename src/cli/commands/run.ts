@@ -4,6 +4,7 @@ import { workInBackground } from "../../api/background-work.ts";
 import { startRunner } from "../../api/runner.ts";
 import { killGroup } from "../../code/kill-group.ts";
 import { LIMITS } from "../../model/limits.ts";
+import { isSwitchedOff } from "../../model/switch.ts";
 import { visible } from "../../model/text.ts";
 import { pullRequestIn } from "../../sync/forge.ts";
 import { flushQuietly } from "../../sync/quiet-flush.ts";
@@ -74,7 +75,7 @@ export function addSettle(program: Command, run: Invocation): void {
     .allowExcessArguments()
     .action(async (flags: { pr?: string | true }) => {
       const { env, location } = run;
-      if (env.KEDGE === "off") return;
+      if (isSwitchedOff(env)) return;
       const pr = typeof flags.pr === "string" ? flags.pr : await pullRequestOnStdin();
       const given = Object.entries({ home: location.home, store: location.path, pr });
       const args = given.flatMap(([name, value]) => (value ? `--${name}=${value}` : []));

@@ -1,5 +1,8 @@
+// Entries go on starting what `init` recorded, after the user has moved to another Node or installed another Kedge.
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { readIfPresent } from "../ledger/durable.ts";
 import type { Launcher } from "./client.ts";
 
 const WAIT_MS = 10_000;
@@ -15,4 +18,19 @@ function loadsOurModules(node: string): boolean {
 export function unfitNodes(launched: string[], launcher: Launcher): string[] {
   const nodes = new Set(launched.filter((_, index) => index % 2 === 0 && launched[index + 1] === launcher.script));
   return [...nodes].filter((node) => node !== launcher.node && existsSync(node) && !loadsOurModules(node));
+}
+
+/** A script is in its package's `dist`. */
+function versionOf(script: string): string | undefined {
+  const manifest = readIfPresent(join(script, "..", "..", "package.json"));
+  return /"version":\s*"([\w.+-]+)"/.exec(manifest?.toString() ?? "")?.[1];
+}
+
+/** The copies of Kedge that entries start, and that are of another version than this one. */
+export function otherVersions(launched: string[], launcher: Launcher): { script: string; version: string }[] {
+  const scripts = new Set(launched.filter((script, index) => index % 2 === 1 && script !== launcher.script));
+  return [...scripts].flatMap((script) => {
+    const version = versionOf(script);
+    return version && version !== versionOf(launcher.script) ? { script, version } : [];
+  });
 }
