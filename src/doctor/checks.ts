@@ -1,7 +1,7 @@
 import type { CaptureHealth } from "../capture/health.ts";
 import type { ClientReport } from "../setup/clients.ts";
 
-export interface Finding {
+interface Finding {
   message: string;
   remedy: string;
 }

@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { valueOrDamage } from "../ledger/damage.ts";
 import { pushLeaf } from "../ledger/merkle.ts";
 import { readHead, readPeaks } from "../ledger/published.ts";
 import { isMutation } from "../ledger/row.ts";
@@ -8,6 +9,7 @@ import { isErasing } from "../store/erasure/note.ts";
 import { storesFolder } from "../store/home.ts";
 import { damageFault, faultError } from "../store/inspect-ledger.ts";
 import { realPath } from "../store/site.ts";
+import type { SeqRange } from "../store/witness.ts";
 import { fileOfTornRow } from "./file-breaches.ts";
 import type { Breach, Survey } from "./survey.ts";
 
@@ -15,16 +17,6 @@ const PEAKS = "audit/mmr/peaks.bin";
 
 const whereWalkEnded = ({ walk }: Survey): string[] => [`audit/${walk.position.segment}`];
 const isInHome = ({ site }: Survey): boolean => dirname(site.root) === realPath(storesFolder(site.home));
-
-/** What `read` gives, or the reason why it refused. */
-function valueOrRefusal<Value>(read: () => Value): Value | string {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof KedgeError) return error.message;
-    throw error;
-  }
-}
 
 export function brokenChain(survey: Survey): Breach[] {
   const { damage } = survey.walk;
@@ -60,15 +52,20 @@ export function unacceptedRows(survey: Survey): Breach[] {
   if (!witness) {
     return madeByKedge && !isInHome(survey) ? [{ message: "This machine has no record of writing the store." }] : [];
   }
+  const standing = new Set([...recorded.values()].map(({ seq }) => seq));
+  const changedAFile = ([first, last]: SeqRange): boolean => {
+    for (let seq = first; seq <= last; seq++) if (standing.has(seq)) return true;
+    return false;
+  };
   return witness.foreign
-    .filter(([first, last]) => [...recorded.values()].some(({ seq }) => first <= seq && seq <= last))
+    .filter(changedAFile)
     .map(([first, last]) => ({ message: `Another program changed files in rows ${first} to ${last}.` }));
 }
 
 export function wrongHead({ root, walk: { tip } }: Survey): Breach[] {
-  const head = valueOrRefusal(() => readHead(root));
+  const head = valueOrDamage(() => readHead(root));
   const breach = (message: string): Breach[] => [{ message, paths: ["HEAD", "audit/current.binlog"] }];
-  if (typeof head === "string") return breach(head);
+  if (head instanceof KedgeError) return breach(head.message);
   if (head === undefined) return tip.seq > 0 ? breach(`HEAD is missing, but the ledger has ${tip.seq} rows.`) : [];
   return head > tip.seq ? breach(`HEAD says ${head}, but the ledger ends at row ${tip.seq}.`) : [];
 }
@@ -81,9 +78,9 @@ function peaksAt({ root, walk: { tip } }: Survey, rows: number): string[] {
 }
 
 export function wrongPeaks(survey: Survey): Breach[] {
-  const found = valueOrRefusal(() => readPeaks(survey.root));
+  const found = valueOrDamage(() => readPeaks(survey.root));
   const paths = [PEAKS, "audit/current.binlog"];
-  if (typeof found === "string") return [{ message: found, paths }];
+  if (found instanceof KedgeError) return [{ message: found.message, paths }];
   if (!found || found.peaks.join() === peaksAt(survey, found.seq).join()) return [];
   return [{ message: `${PEAKS} does not match the rows.`, paths }];
 }
@@ -95,7 +92,7 @@ export function wrongTreeHeads({ heads, witness }: Survey): Breach[] {
 
 /** HEAD and the peaks, where they are behind. The format lets the next append mend a HEAD that lacks one row. */
 export function laggingFiles({ root, walk: { tip } }: Survey): (Breach & { healsItself: boolean })[] {
-  const reached = { HEAD: valueOrRefusal(() => readHead(root)), [PEAKS]: valueOrRefusal(() => readPeaks(root)?.seq) };
+  const reached = { HEAD: valueOrDamage(() => readHead(root)), [PEAKS]: valueOrDamage(() => readPeaks(root)?.seq) };
   return Object.entries(reached)
     .filter(([, seq]) => typeof seq === "number" && seq < tip.seq)
     .map(([path, seq]) => ({

@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, renameSync, rmdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readIfPresent, replaceFile, syncDirectory } from "../ledger/durable.ts";
+import { toNs } from "../ledger/nanoseconds.ts";
 import { publishTip } from "../ledger/published.ts";
 import type { RowDraft } from "../ledger/row.ts";
 import { sealRows } from "../ledger/seal.ts";
@@ -98,7 +99,7 @@ export async function repairOutsideStore(site: Site, redact: Redactor, approval:
     const survey = surveyStore(site, lock.renew);
     const { rows, plan, seq } = approve(survey, redact, approval);
     if (rows.length === 0) return { plan, seq };
-    const { bytes, tip } = sealRows(survey.walk.tip, rows, BigInt(Date.now()) * 1_000_000n);
+    const { bytes, tip } = sealRows(survey.walk.tip, rows, toNs(Date.now()));
     const segment = auditPath(root, CURRENT_SEGMENT);
     lock.renew();
     // HEAD must exist before any row does.

@@ -1,5 +1,6 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { toMs } from "../ledger/nanoseconds.ts";
 import { readSessionBody, sessionIdOf } from "../store/session-frames.ts";
 import { MARKER, readMarker } from "../store/transcripts/marker.ts";
 import { isIdle } from "../store/transcripts/retention.ts";
@@ -12,8 +13,6 @@ interface Session {
 
 const LIFECYCLE = ["session.start", "session.end", "session.purged"];
 const BODY_REMEDY = "Restore that file from a backup, or move it out of the store.";
-
-const toMs = (ns: bigint): number => Number(ns / 1_000_000n);
 
 /** A row may be written some time after the moment that it states, so both times count. */
 function timesOf(row: NumberedRow, field: string): number[] {

@@ -1,11 +1,11 @@
-import { join } from "node:path";
-import { readIfPresent } from "../ledger/durable.ts";
 import { sha256Hex } from "../ledger/hash.ts";
+import { readObject } from "../ledger/json-object.ts";
 import { isMutation, MOVES, PUTS, type Row, tryParseRow } from "../ledger/row.ts";
 import { walkLedger } from "../ledger/walk.ts";
 import { isMemoryId } from "../model/vocabulary.ts";
 import { listFiles } from "../store/files.ts";
 import { inspectLedger } from "../store/inspect-ledger.ts";
+import { manifestFile } from "../store/manifest.ts";
 import { purgeMarker } from "../store/memory-file.ts";
 import { QUARANTINE_OP } from "../store/quarantine.ts";
 import type { Site } from "../store/site.ts";
@@ -69,15 +69,7 @@ export interface Survey {
   openIndex?: Database | undefined;
 }
 
-export function readManifest(root: string): Survey["manifest"] {
-  try {
-    const manifest = JSON.parse(readIfPresent(join(root, "manifest.json"))?.toString() ?? "null");
-    return manifest?.constructor === Object ? manifest : undefined;
-  } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
-  }
-}
+export const readManifest = (root: string): Survey["manifest"] => readObject(manifestFile(root));
 
 function record(
   recorded: Survey["recorded"],

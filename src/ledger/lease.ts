@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { systemCode } from "../model/errors.ts";
 import { canonicalJson } from "./canonical.ts";
 import { ifPresent, readIfPresent, withFile } from "./durable.ts";
+import { parseObject } from "./json-object.ts";
 
 interface Lease {
   pid: number;
@@ -25,8 +26,8 @@ const describeHolder = (pid: number, host: string) => `pid ${pid} on ${host}`;
 export function inspectLease(root: string): LeaseStatus {
   const text = readIfPresent(leasePath(root))?.toString().trim();
   if (!text) return { state: "free" };
-  const lease = parseLease(text);
-  if (!lease) return { state: "unreadable" };
+  const lease = parseObject<Lease>(text);
+  if (!lease || !Number.isInteger(lease.expiry_ns)) return { state: "unreadable" };
   const { pid, host, expiry_ns } = lease;
   if (hasExpired(expiry_ns)) return { state: "stale" };
   if (!Number.isInteger(pid) || pid <= 0 || typeof host !== "string") return { state: "unreadable" };
@@ -50,16 +51,6 @@ export function releaseLease(root: string): void {
   const { state, holder } = inspectLease(root);
   if (state === "free" || (state === "held" && holder !== describeHolder(process.pid, hostname()))) return;
   ifPresent(() => truncateSync(leasePath(root)));
-}
-
-function parseLease(text: string): Lease | undefined {
-  try {
-    const lease = JSON.parse(text);
-    return Number.isInteger(lease?.expiry_ns) ? lease : undefined;
-  } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
-  }
 }
 
 function hasExpired(expiryNs: number): boolean {

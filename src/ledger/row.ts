@@ -1,5 +1,6 @@
 import type { Json } from "./canonical.ts";
 import { ledgerDamaged } from "./damage.ts";
+import { parseObject } from "./json-object.ts";
 
 /** What a writer says about a row. Sealing adds its time and its place in the chain. */
 export interface RowDraft {
@@ -30,14 +31,8 @@ export function parseRow(payload: Buffer): Row {
 }
 
 export function tryParseRow(payload: Buffer): Row | undefined {
-  let parsed: Partial<Row> | null;
-  try {
-    parsed = JSON.parse(payload.toString());
-  } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
-  }
-  const { actor, chain, content_sha256, extra, op, path, prev_chain } = parsed ?? {};
+  const { actor, chain, content_sha256, extra, op, path, prev_chain } =
+    parseObject<Partial<Row>>(payload.toString()) ?? {};
   if (![actor, chain, content_sha256, op, path, prev_chain].every((field) => typeof field === "string"))
     return undefined;
   if (typeof extra !== "object" || extra === null || Array.isArray(extra)) return undefined;

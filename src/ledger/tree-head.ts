@@ -1,7 +1,9 @@
 // Signed tree heads, with no storage. Keys are raw: a 32-byte seed to sign with, and a public key in hex.
+
 import type { KeyObject } from "node:crypto";
 import { canonicalJson } from "./canonical.ts";
 import { nodeCrypto, sha256Hex } from "./hash.ts";
+import { parseObject } from "./json-object.ts";
 import type { TreeRoot } from "./proof.ts";
 
 export interface TreeHead extends TreeRoot {
@@ -47,13 +49,8 @@ export function isSignedBy(head: TreeHead, publicKey: string): boolean {
 
 /** Undefined if the text is not a tree head. */
 export function parseTreeHead(text: string): TreeHead | undefined {
-  let parsed: Partial<TreeHead> | null;
-  try {
-    parsed = JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-  const { previous_sth, root_hash, signature, signer, timestamp, tree_size } = parsed ?? {};
+  const { previous_sth, root_hash, signature, signer, timestamp, tree_size } =
+    parseObject<Partial<TreeHead>>(text) ?? {};
   const texts = [previous_sth === null ? "" : previous_sth, root_hash, signature, signer, timestamp];
   if (!texts.every((field) => typeof field === "string" && /^[ -~]*$/.test(field))) return undefined;
   if (!Number.isSafeInteger(tree_size) || (tree_size as number) < 0) return undefined;

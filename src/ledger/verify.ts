@@ -1,5 +1,6 @@
 import { KedgeError } from "../model/errors.ts";
 import { hasBrokenSeal } from "./compacted.ts";
+import { describeDamage, valueOrDamage } from "./damage.ts";
 import { withFile } from "./durable.ts";
 import { readHead, readPeaks } from "./published.ts";
 import { auditPath, isCompacted, listSegments } from "./segments.ts";
@@ -25,7 +26,7 @@ export function verifyLedger(root: string, visit?: Visit): Verification {
   const head = valueOrDamage(() => readHead(root));
   const result = { rows: tip.seq, head: head instanceof KedgeError ? undefined : head, tip };
   if (damage) {
-    return { ...result, problem: { seq: damage.seq, message: `first bad ordinal ${damage.seq}: ${damage.reason}` } };
+    return { ...result, problem: { seq: damage.seq, message: describeDamage(damage) } };
   }
   const peaks = valueOrDamage(() => readPeaks(root));
   const message = headProblem(head, tip) ?? peaksProblem(peaks, tip);
@@ -64,13 +65,4 @@ function peaksProblem(published: ReturnType<typeof readPeaks> | KedgeError, tip:
     return `audit/mmr/peaks.bin ends at row ${published.seq}, but the ledger ends at row ${tip.seq}.`;
   }
   return published.peaks.join() === tip.peaks.join() ? undefined : "audit/mmr/peaks.bin does not match the rows.";
-}
-
-function valueOrDamage<T>(read: () => T): T | KedgeError {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof KedgeError) return error;
-    throw error;
-  }
 }

@@ -4,12 +4,12 @@ import { ifPresent } from "../ledger/durable.ts";
 import { sha256Hex } from "../ledger/hash.ts";
 import type { ChangeReason } from "../model/vocabulary.ts";
 import type { FileEntry } from "../store/catalog.ts";
-import { IRREGULAR, readStoreFile } from "../store/files.ts";
+import { type Found, IRREGULAR, readStoreFile } from "../store/files.ts";
 import { obstacleTo } from "../store/paths.ts";
 import { nextChangeId } from "../store/quarantine.ts";
 import type { Storage } from "../store/storage.ts";
 
-export type Recorded = Pick<FileEntry, "path" | "hash" | "live" | "id" | "foreign_seq" | "change_id">;
+export type KnownFile = Pick<FileEntry, "path" | "hash" | "live" | "id" | "foreign_seq" | "change_id">;
 
 /** A place where the disk and the ledger disagree. */
 export interface Finding {
@@ -19,17 +19,15 @@ export interface Finding {
   /** Null where there are no bytes to read. */
   hash: string | null;
   /** Undefined for a new file. */
-  recorded: Recorded | undefined;
+  recorded: KnownFile | undefined;
   /** Whether there is something of the store's own to move into quarantine. */
   isDetachable: boolean;
 }
 
-type Found = ReturnType<typeof readStoreFile>;
-
-const isPurged = ({ catalog }: Storage, { id }: Recorded): boolean =>
+const isPurged = ({ catalog }: Storage, { id }: KnownFile): boolean =>
   !!catalog.db.get("SELECT 1 FROM memories WHERE id = ? AND purged", id);
 
-function reasonFor(found: Found, recorded: Recorded | undefined, isLinked: boolean): ChangeReason {
+function reasonFor(found: Found, recorded: KnownFile | undefined, isLinked: boolean): ChangeReason {
   if (isLinked) return "linked";
   if (!recorded) return "new";
   if (recorded.foreign_seq !== null && recorded.change_id === null) return "foreign";
@@ -38,7 +36,7 @@ function reasonFor(found: Found, recorded: Recorded | undefined, isLinked: boole
 }
 
 /** Compares one path with what the ledger says of it. Only content counts: a time is easily set. */
-export function examine(storage: Storage, path: string, entry: Recorded | undefined): Finding | undefined {
+export function examine(storage: Storage, path: string, entry: KnownFile | undefined): Finding | undefined {
   const { root } = storage.site;
   const found = readStoreFile(root, path);
   const hash = found && found !== IRREGULAR ? sha256Hex(found) : null;

@@ -4,7 +4,7 @@ import { ifPresent } from "../ledger/durable.ts";
 import { systemCode } from "../model/errors.ts";
 import { obstacleTo } from "../store/paths.ts";
 import type { Storage } from "../store/storage.ts";
-import type { Recorded } from "./examine.ts";
+import type { KnownFile } from "./examine.ts";
 
 export const MEMORIES = "memories";
 const LAST = "\uffff";
@@ -18,13 +18,13 @@ export interface Unavailable {
 
 export interface Page {
   /** Each path, with what the ledger says of it. */
-  files: [string, Recorded | undefined][];
+  files: [string, KnownFile | undefined][];
   unavailable: Unavailable[];
   /** The last path of a page that has another after it. */
   last: string | undefined;
 }
 
-export interface Range {
+interface Range {
   /** Only paths that start with this. */
   within: string;
   after: string;
@@ -45,7 +45,7 @@ function entriesOf(root: string, folder: string, unavailable: Unavailable[]): Di
 }
 
 /** The memory files on disk from `after` to `until`. Only folders that can hold one are read. */
-function listFiles(root: string, { within, after }: Range, until: string, unavailable: Unavailable[]): string[] {
+function memoryFilesIn(root: string, { within, after }: Range, until: string, unavailable: Unavailable[]): string[] {
   const paths: string[] = [];
   const isInRange = (path: string): boolean => path > after && path <= until && path.startsWith(within);
   const visit = (folder: string): void => {
@@ -69,15 +69,15 @@ function listFiles(root: string, { within, after }: Range, until: string, unavai
 export function readPage({ site, catalog }: Storage, range: Range): Page {
   const { within, after, limit } = range;
   const [above, from] = after >= within ? [">", after] : [">=", within];
-  const recorded = catalog.db.all<Recorded>(
+  const recorded = catalog.db.all<KnownFile>(
     `SELECT path, hash, live, id, foreign_seq, change_id FROM files
      WHERE path ${above} ? AND path < ? ORDER BY path LIMIT ?`,
     ...[from, within + LAST, limit + 1],
   );
   const until = recorded[limit]?.path ?? LAST;
   const unavailable: Unavailable[] = [];
-  const all = new Map<string, Recorded | undefined>(recorded.map((entry) => [entry.path, entry]));
-  const strangers = listFiles(site.root, range, until, unavailable).filter((path) => !all.has(path));
+  const all = new Map<string, KnownFile | undefined>(recorded.map((entry) => [entry.path, entry]));
+  const strangers = memoryFilesIn(site.root, range, until, unavailable).filter((path) => !all.has(path));
   for (const path of strangers) {
     if (path.includes("\ufffd")) unavailable.push({ path, reason: "Its name is not UTF-8. Rename it." });
     else all.set(path, undefined);

@@ -3,7 +3,7 @@ import { KedgeError } from "../model/errors.ts";
 import { shorten } from "../model/text.ts";
 import type { Kind } from "../model/vocabulary.ts";
 import type { FileEntry } from "../store/catalog.ts";
-import { IRREGULAR, readStoreFile } from "../store/files.ts";
+import { type Found, IRREGULAR, readStoreFile } from "../store/files.ts";
 import { capturedPath, type ReviewEntry } from "../store/quarantine.ts";
 import { isRestricted } from "../store/restricted.ts";
 import { secretsInFile } from "../store/scrub.ts";
@@ -51,8 +51,6 @@ export interface Study {
   values: Values;
   revisions: Restorable[];
 }
-
-type Found = ReturnType<typeof readStoreFile>;
 
 const hashOf = (found: Found): string | null => (found && found !== IRREGULAR ? sha256Hex(found) : (found ?? null));
 

@@ -8,7 +8,7 @@ import { plural } from "../model/text.ts";
 import { type AdoptableField, OWNER } from "../model/vocabulary.ts";
 import type { FileEntry } from "../store/catalog.ts";
 import { planEdit } from "../store/edit.ts";
-import { rowsAbout } from "../store/history.ts";
+import { NO_ROW, rowsAbout } from "../store/history.ts";
 import { parseMemory } from "../store/memory-file.ts";
 import { MemoryPlan } from "../store/memory-plan.ts";
 import type { Plan } from "../store/plan.ts";
@@ -30,9 +30,6 @@ export interface Resolved {
   /** It had been done already, under this operation id. */
   replayed: boolean;
 }
-
-/** No row has seq 0, so `undo` takes none of a memory's own changes off for a restore. */
-const NO_CHANGE = { undoes: 0 };
 
 function hashesOf({ change_id, digest, adopt, restore, discard, operation_id }: ResolveInput) {
   const request = sha256Hex(JSON.stringify([change_id, digest, adopt && [...new Set(adopt)].sort(), restore, discard]));
@@ -96,13 +93,13 @@ function planEarlier(memories: MemoryPlan, file: FileEntry, earlier: Memory, res
   const rev = rowsAbout(memories.storage, entry).findLast(({ row }) => row.op === "put")?.row.extra.rev;
   const memory = { ...earlier, kind: entry.kind, key: entry.key ?? earlier.key, rev: String(rev ?? earlier.rev) };
   const current = { memory, path: file.path, seq: file.seq, forgotten: false, withheld: true };
-  memories.revise(current, {}, { ...NO_CHANGE, restored_from });
+  memories.revise(current, {}, { undoes: NO_ROW, restored_from });
 }
 
 function planRestore(memories: MemoryPlan, file: FileEntry, revision: Restorable, change_id: string): void {
   const { plan } = memories;
   const stored = file.id ? parseMemory(revision.content) : undefined;
-  const marks = { ...NO_CHANGE, change_id, ...(stored && { id: stored.id }) };
+  const marks = { undoes: NO_ROW, change_id, ...(stored && { id: stored.id }) };
   const extra = { ...marks, kind: stored?.kind ?? "unknown", ...(stored && { rev: stored.rev }) };
   if (revision.isHead || !revision.memory) plan.put(OWNER, file.path, revision.content, extra, stored);
   else planEarlier(memories, file, revision.memory, revision.hash);

@@ -6,7 +6,7 @@ import { RecordedRefusal } from "./recorded-refusal.ts";
 export type AttemptKind = "put" | "put_if" | "move" | "delete";
 
 /** Why an actor may not write somewhere. */
-export interface Denial {
+interface Denial {
   /** The STORE.yaml that decided, relative to the root. */
   yamlPath: string;
   storeId: string | null;
@@ -24,7 +24,7 @@ function denialBy({ acl, fault }: AclFile, yamlPath: string, actor: string): Den
   return { yamlPath, storeId: acl.store_id, mode, matchedEntry: entry ? `entry ${entry}` : "default_mode" };
 }
 
-export class AccessDenied extends RecordedRefusal {
+class AccessDenied extends RecordedRefusal {
   constructor(root: string, actor: string, path: string, attempt: AttemptKind, denial: Denial) {
     const { yamlPath, storeId, mode, matchedEntry, fault } = denial;
     const file = join(root, yamlPath);

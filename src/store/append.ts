@@ -20,12 +20,13 @@ import { recover } from "./recover.ts";
 import { Revisions } from "./revisions.ts";
 import type { Site } from "./site.ts";
 import { extendTrail } from "./trail.ts";
+import { writeUnfinished } from "./unfinished.ts";
 import { writeWatermark } from "./watermark.ts";
 import { readWitness, writeWitness } from "./witness.ts";
 
 const FIRST_FOLDERS = "memories meta company module member client project persona conflicts exports index audit";
 
-export interface Appending {
+interface Appending {
   base: Base;
   /** The tip with the new row. */
   tip: Tip;
@@ -34,8 +35,8 @@ export interface Appending {
 }
 
 /** Whether the folder takes new files, or could be made. */
-function isWritable(folder: string): boolean {
-  if (!existsSync(folder)) return isWritable(dirname(folder));
+function takesFiles(folder: string): boolean {
+  if (!existsSync(folder)) return takesFiles(dirname(folder));
   try {
     accessSync(folder, constants.W_OK);
     return statSync(folder).isDirectory();
@@ -49,7 +50,7 @@ function isWritable(folder: string): boolean {
 function checkRequest(site: Site, row: RowDraft, tsNs: bigint): void {
   sealRows(EMPTY_TIP, [row], tsNs);
   const inHome = readWitness(site.witness) ? [site.state, dirname(site.witness)] : [];
-  const closed = [site.root, auditPath(site.root), ...inHome].find((folder) => !isWritable(folder));
+  const closed = [site.root, auditPath(site.root), ...inHome].find((folder) => !takesFiles(folder));
   if (closed) {
     throw new KedgeError(
       "READ_ONLY",
@@ -136,9 +137,8 @@ function writeRow(site: Site, base: Base, row: RowDraft, tsNs: bigint, hasHome: 
     else if (hasHome) writeWatermark(site, { tip, segments });
     return { base, tip, ...peaks };
   } catch (cause) {
-    const { message, remedy } = toKedgeError(cause);
-    const what = `Row ${tip.seq} is on the ledger, but the append could not be finished. ${message}`;
-    throw new KedgeError("WRITE_UNFINISHED", what, `${remedy} The next append finishes it.`, { cause });
+    const what = `Row ${tip.seq} is on the ledger, but the append could not be finished.`;
+    throw writeUnfinished(what, cause, "The next append finishes it.");
   }
 }
 
@@ -150,7 +150,7 @@ export async function appendRow(site: Site, row: RowDraft, tsNs: bigint): Promis
   const { root } = site;
   checkRequest(site, row, tsNs);
   // A sandboxed shell may write to the store and not to our home. The lease alone then keeps other writers out.
-  const hasHome = isWritable(site.state);
+  const hasHome = takesFiles(site.state);
   const lock = await StoreLock.take(hasHome ? site : { root }, LIMITS.lockWaitMs);
   try {
     await finishInterruptedCommit(site, lock);

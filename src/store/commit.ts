@@ -1,9 +1,10 @@
 import { appendFrames } from "../ledger/append.ts";
 import { sha256Hex } from "../ledger/hash.ts";
+import { NS_PER_MS, toMs, toNs } from "../ledger/nanoseconds.ts";
 import { publishStaged, stageTip } from "../ledger/published.ts";
 import { sealRows } from "../ledger/seal.ts";
 import { CURRENT_SEGMENT, currentSize } from "../ledger/segments.ts";
-import { isCorruptDatabase, KedgeError, toKedgeError } from "../model/errors.ts";
+import { isCorruptDatabase } from "../model/errors.ts";
 import { readStoreFile, setAside } from "./files.ts";
 import { materialise } from "./materialise.ts";
 import type { StoreParts } from "./parts.ts";
@@ -12,10 +13,11 @@ import { applyToQuarantine } from "./quarantine.ts";
 import { recordCommit } from "./replay.ts";
 import { syncFiles } from "./sync-files.ts";
 import { extendTrail } from "./trail.ts";
+import { writeUnfinished } from "./unfinished.ts";
 import { extendWitness, type Witness, witnessAt, writeWitness } from "./witness.ts";
 
 /** The clock's milliseconds, with the monotonic clock's nanoseconds so that no two commits share a time. */
-const nowNs = (): bigint => BigInt(Date.now()) * 1_000_000n + (process.hrtime.bigint() % 1_000_000n);
+const nowNs = (): bigint => toNs(Date.now()) + (process.hrtime.bigint() % NS_PER_MS);
 
 /**
  * The one place where rows are written. The caller holds the lock, and `witness` is settled.
@@ -57,7 +59,7 @@ export async function commit(
     applyToQuarantine(root, plan.quarantine);
     const written = materialise(root, rows, (hash) => byHash.get(hash) ?? revisions.read(hash));
     const durable = syncFiles([...written, ...stageTip(root, tip)]);
-    const atMs = Number(tsNs / 1_000_000n);
+    const atMs = toMs(tsNs);
     const placed = plan.steps.map((step, index) => ({
       ...step,
       seq: firstSeq + index,
@@ -77,8 +79,6 @@ export async function commit(
     // The names of the files that were captured must not stay in an earlier line.
     (plan.quarantine.detach.length > 0 ? writeWitness : extendWitness)(site.witness, closed);
   } catch (cause) {
-    const { message, remedy } = toKedgeError(cause);
-    const what = `The change is on the ledger, but could not be finished. ${message}`;
-    throw new KedgeError("WRITE_UNFINISHED", what, `${remedy} Kedge then finishes it by itself.`, { cause });
+    throw writeUnfinished("The change is on the ledger, but could not be finished.", cause);
   }
 }

@@ -1,4 +1,5 @@
 import { merkleRoot } from "../ledger/merkle.ts";
+import { toMs } from "../ledger/nanoseconds.ts";
 import { compactSegment, nextSealedName, sealCurrent } from "../ledger/rotate.ts";
 import { parseRow } from "../ledger/row.ts";
 import { CURRENT_SEGMENT, currentSize, isCompacted, sealedSegments, stampSegments } from "../ledger/segments.ts";
@@ -32,13 +33,13 @@ const SHUT_OUT =
   "Compacted segments shut out CyberOS's memory-append.mjs, its Python verifier and doctor, and Kedge's " +
   "verify_ledger.py before Python 3.14. To let them back in, run `zstd -d --rm audit/*.zst` in the store.";
 
-interface Survey {
+interface Walked {
   seal: { name: string; lastRowAt: Date } | undefined;
   heads: TreeHeads;
 }
 
 /** Walks everything first, so that nothing damaged is ever sealed or signed. */
-function survey({ site, witness }: Storage, tick?: () => void): Survey {
+function walkAll({ site, witness }: Storage, tick?: () => void): Walked {
   let firstSeq: number | undefined;
   let lastNewNs: bigint | undefined;
   const { heads } = auditLedger(site, witness, {
@@ -51,7 +52,7 @@ function survey({ site, witness }: Storage, tick?: () => void): Survey {
   });
   if (firstSeq === undefined || lastNewNs === undefined) return { seal: undefined, heads };
   const name = nextSealedName(site.root, firstSeq, new Date());
-  return { seal: { name, lastRowAt: new Date(Number(lastNewNs / 1_000_000n)) }, heads };
+  return { seal: { name, lastRowAt: new Date(toMs(lastNewNs)) }, heads };
 }
 
 function lacksCurrentRows({ tip, segments }: Witness): boolean {
@@ -73,7 +74,7 @@ const uncompacted = (root: string): string[] => sealedSegments(root).filter((nam
 
 function preview(storage: Storage, compact: boolean): Consolidated {
   const { site, witness } = storage;
-  const { seal, heads } = survey(storage);
+  const { seal, heads } = walkAll(storage);
   const rows = witness.tip.seq + (seal || lacksCurrentRows(witness) ? 1 : 0);
   const covering = rows === witness.tip.seq ? headCovering(heads, witness.tip) : undefined;
   return {
@@ -88,10 +89,10 @@ function preview(storage: Storage, compact: boolean): Consolidated {
   };
 }
 
-async function walkAndSeal(storage: Storage, lock: StoreLock): Promise<Survey> {
+async function walkAndSeal(storage: Storage, lock: StoreLock): Promise<Walked> {
   await storage.settle(lock);
   const { site, witness } = storage;
-  const found = survey(storage, lock.renew);
+  const found = walkAll(storage, lock.renew);
   if (found.seal) {
     sealCurrent(site.root, found.seal.name, found.seal.lastRowAt);
     writeWitness(site.witness, witnessAt(site.root, witness.tip, witness));
@@ -99,7 +100,7 @@ async function walkAndSeal(storage: Storage, lock: StoreLock): Promise<Survey> {
   return found;
 }
 
-async function signAndCompact(storage: Storage, lock: StoreLock, found: Survey, compact: boolean) {
+async function signAndCompact(storage: Storage, lock: StoreLock, found: Walked, compact: boolean) {
   await storage.settle(lock);
   const { site, witness } = storage;
   const { tip } = witness;

@@ -20,12 +20,15 @@ import { checkFolder } from "./paths.ts";
 
 /** A link, folder, pipe or oversized file: nothing that we would have written. */
 export const IRREGULAR = "irregular";
+/** What lies at a path: its bytes, something irregular, or nothing. */
+export type Found = Buffer | typeof IRREGULAR | undefined;
+
 const IN_THE_WAY = ["ELOOP", "ENOTDIR", "ENXIO", "EISDIR", "EACCES"];
 
 export const inodeOf = (file: string): number | undefined => statSync(file, { throwIfNoEntry: false })?.ino;
 
 /** Reads a file of the store without following a link or waiting on a pipe. Undefined if there is none. */
-export function readStoreFile(root: string, path: string): Buffer | typeof IRREGULAR | undefined {
+export function readStoreFile(root: string, path: string): Found {
   let fd: number;
   try {
     fd = openSync(join(root, path), constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
@@ -46,7 +49,7 @@ export function readStoreFile(root: string, path: string): Buffer | typeof IRREG
 }
 
 /** The same, for a file that is probably absent: a failed open costs ten times a look. */
-export function findStoreFile(root: string, path: string): ReturnType<typeof readStoreFile> {
+export function findStoreFile(root: string, path: string): Found {
   try {
     if (!lstatSync(`${root}/${path}`, { throwIfNoEntry: false })) return undefined;
   } catch (error) {

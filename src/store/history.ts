@@ -8,6 +8,9 @@ import { parseMemory } from "./memory-file.ts";
 import type { StoreParts } from "./parts.ts";
 import { unseal } from "./restricted.ts";
 
+/** The `undoes` of a row that puts a memory back and reverses none of its own changes. No row has this seq. */
+export const NO_ROW = 0;
+
 export interface HistoryEntry {
   seq: number;
   at: string;

@@ -15,7 +15,7 @@ function candidate(memories: MemoryPlan, id: string): Current {
 }
 
 /** The losing edit of a conflict, once chosen, becomes the memory's next revision. */
-function planResolution(memories: MemoryPlan, copy: Memory, original: Current): Decided {
+function planChosenEdit(memories: MemoryPlan, copy: Memory, original: Current): Decided {
   const { title, body, tags, anchors, agent, origin } = copy;
   const extra = { ...original.memory.extra, shared_by: copy.extra?.shared_by, last_verified_at: undefined };
   const { seq } = memories.revise(original, { title, body, tags, anchors, agent, origin, extra });
@@ -30,7 +30,7 @@ export function planAcceptance(memories: MemoryPlan, id: string): Decided {
   const original = conflict_of && memories.find(conflict_of);
   // Private words must not leave by way of a memory that is shared.
   if (original && !original.purged && original.memory.sync_class === current.memory.sync_class) {
-    return planResolution(memories, current.memory, original);
+    return planChosenEdit(memories, current.memory, original);
   }
   let { key } = current.memory;
   for (const old of (current.memory.supersedes ?? []).map((other) => memories.find(other))) {

@@ -1,3 +1,4 @@
+import { describeDamage } from "../ledger/damage.ts";
 import { readHead } from "../ledger/published.ts";
 import { parseRow, type Row } from "../ledger/row.ts";
 import { currentSize, sameSegments, stampSegments } from "../ledger/segments.ts";
@@ -8,15 +9,15 @@ import type { Site } from "./site.ts";
 import { type Fault, readWitness, type SeqRange, type Witness, witnessAt } from "./witness.ts";
 
 /** What a walk of the whole ledger shows, set against the witness. */
-export interface Findings {
+interface Findings {
   /** The witness as it should be, once `unfinished` has been dealt with. */
   witness: Witness;
   /** What a crash left of the commit in the open intent: all of its rows, or a part that must be dropped. */
   unfinished?: { kind: "whole"; rows: Row[] } | { kind: "partial"; offset: number } | { kind: "arrival" };
 }
 
-export function damageFault({ seq, reason }: { seq: number; reason: string }): Fault {
-  return { kind: "damaged", seq, message: `first bad ordinal ${seq}: ${reason}` };
+export function damageFault(damage: { seq: number; reason: string }): Fault {
+  return { kind: "damaged", seq: damage.seq, message: describeDamage(damage) };
 }
 
 /** Tells a crash from tampering. It changes nothing. */

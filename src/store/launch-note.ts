@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readIfPresent } from "../ledger/durable.ts";
+import { readObject } from "../ledger/json-object.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "./home.ts";
 import type { Site } from "./site.ts";
 
@@ -13,13 +13,7 @@ export interface LaunchNote {
 
 const noteFile = (site: Site): string => join(site.state, "refresh-launch.json");
 
-export function readLaunchNote(site: Site): LaunchNote | undefined {
-  try {
-    return JSON.parse(readIfPresent(noteFile(site))?.toString() ?? "");
-  } catch {
-    return undefined;
-  }
-}
+export const readLaunchNote = (site: Site): LaunchNote | undefined => readObject(noteFile(site));
 
 /** Not synced: losing it costs one more launch. */
 export function writeLaunchNote(site: Site, note: LaunchNote): void {

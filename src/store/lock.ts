@@ -8,6 +8,9 @@ const RENEW_EVERY_MS = 3000;
 /** A lease lasts ten seconds, but other writers hold one only for moments. */
 const LEASE_WAIT_MS = 2000;
 
+/** The file of the store's own lock, in its state folder. */
+export const lockFile = (state: string): string => join(state, "lock.sqlite");
+
 const pause = (): Promise<void> => new Promise((resume) => setTimeout(resume, 2 + Math.random() * 18));
 
 /**
@@ -66,7 +69,7 @@ export class StoreLock {
 
   /** Without a `state` folder to keep our own lock in, it is the lease alone. */
   static async take(site: { root: string; state?: string }, waitMs: number, signal?: AbortSignal): Promise<StoreLock> {
-    const unlock = site.state ? await takeFileLock(join(site.state, "lock.sqlite"), waitMs, signal) : () => {};
+    const unlock = site.state ? await takeFileLock(lockFile(site.state), waitMs, signal) : () => {};
     const lock = new StoreLock(site.root, unlock);
     try {
       const deadline = Date.now() + Math.min(waitMs, LEASE_WAIT_MS);

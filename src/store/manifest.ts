@@ -15,7 +15,7 @@ import { readWitness, witnessAt, writeWitness } from "./witness.ts";
 /** Raised when a store holds something that an earlier Kedge would misread. */
 export const FORMAT_VERSION = 1;
 
-const manifestFile = (root: string): string => join(root, "manifest.json");
+export const manifestFile = (root: string): string => join(root, "manifest.json");
 
 const fingerprintFor = (root: string): string => sha256Hex(root).slice(0, 16);
 

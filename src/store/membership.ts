@@ -1,7 +1,9 @@
 // What a store knows of its hub without opening a database. Hooks read this, so it loads nothing slow.
+
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { readIfPresent, replaceFile } from "../ledger/durable.ts";
+import { readObject } from "../ledger/json-object.ts";
 import { KedgeError } from "../model/errors.ts";
 import type { HubRole } from "../model/vocabulary.ts";
 import { PRIVATE_FOLDER } from "./home.ts";
@@ -58,14 +60,7 @@ export function readMembership(site: Site): Membership | undefined {
   }
 }
 
-export function readSyncNote(site: Site): SyncNote | undefined {
-  try {
-    return JSON.parse(readIfPresent(noteFile(site))?.toString() ?? "");
-  } catch {
-    // The next sync writes it again.
-    return undefined;
-  }
-}
+export const readSyncNote = (site: Site): SyncNote | undefined => readObject(noteFile(site));
 
 export const readHubToken = (site: Site): string => readIfPresent(tokenFile(site))?.toString() ?? "";
 

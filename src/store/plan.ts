@@ -2,6 +2,7 @@ import { dirname, join } from "node:path";
 import type { Json } from "../ledger/canonical.ts";
 import { sha256Hex } from "../ledger/hash.ts";
 import type { RowDraft } from "../ledger/row.ts";
+import { isMutation } from "../ledger/row.ts";
 import { isoTime } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -180,7 +181,7 @@ export class Plan {
 
   /** A row that changes a file names the active transcript, unless it names its own. */
   #add(step: Step): number {
-    if (["put", "move", "delete"].includes(step.row.op)) {
+    if (isMutation(step.row.op)) {
       this.#active ??= { id: activeTranscript(this.#root, this.#catalog.db)?.id };
       if (this.#active.id) step.row = { ...step.row, extra: { session_id: this.#active.id, ...step.row.extra } };
     }

@@ -1,4 +1,5 @@
 import { sha256Hex } from "../ledger/hash.ts";
+import { toMs } from "../ledger/nanoseconds.ts";
 import { isMutation, MOVES, PUTS, parseRow, type RowDraft } from "../ledger/row.ts";
 import type { Position } from "../ledger/walk.ts";
 import { walkLedger } from "../ledger/walk.ts";
@@ -14,7 +15,7 @@ import { recordTranscriptRow } from "./transcripts/entries.ts";
 import { isForeign, type Witness } from "./witness.ts";
 
 /** A row, and where and when it was written. */
-export interface PlacedRow extends Position {
+interface PlacedRow extends Position {
   seq: number;
   atMs: number;
   row: RowDraft;
@@ -168,7 +169,7 @@ function replayFrom(from: Progress, catalog: Catalog, witness: Witness, source: 
       if (seq > witness.tip.seq) return;
       source.tick?.();
       const row = parseRow(payload);
-      const placed = { seq, segment, offset, atMs: Number(tsNs / 1_000_000n), row };
+      const placed = { seq, segment, offset, atMs: toMs(tsNs), row };
       if (isForeign(witness, seq)) replay.applyForeign(placed);
       else {
         // Another tool's row, once accepted, names no memory: it is about the one at its path.

@@ -17,7 +17,7 @@ const SCHEMA: Schema = {
   ],
 };
 
-export interface Revision {
+interface Revision {
   hash: string;
   seq: number;
   content: Buffer;

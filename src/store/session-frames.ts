@@ -7,7 +7,7 @@ export interface SessionFrame {
   payload: Buffer;
 }
 
-export type SessionBody =
+type SessionBody =
   /** `unreadBytes` follow the last whole frame, as after a torn append. */
   | { kind: "frames"; frames: SessionFrame[]; unreadBytes: number }
   /** Expiry has replaced the turns with a note. */

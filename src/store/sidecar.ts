@@ -7,7 +7,7 @@ import { IRREGULAR, readStoreFile } from "./files.ts";
 const SUFFIX = ".meta.json";
 
 /** The metadata, or a sentence that says why it cannot be trusted. */
-export type CheckedSidecar = { meta: Sidecar; fault?: undefined } | { meta?: undefined; fault: string };
+type CheckedSidecar = { meta: Sidecar; fault?: undefined } | { meta?: undefined; fault: string };
 
 export const isSidecar = (path: string): boolean => path.endsWith(`.md${SUFFIX}`);
 export const sidecarOf = (path: string): string => `${path}${SUFFIX}`;

@@ -27,7 +27,7 @@ import type { Site } from "./site.ts";
 import { isUnwritable } from "./unwritable.ts";
 import { isUnchanged, readWitness, type Witness, witnessAt } from "./witness.ts";
 
-export interface StorageOptions {
+interface StorageOptions {
   followers: Follower[];
   /** How long to wait for another process. */
   waitMs?: number;

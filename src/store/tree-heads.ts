@@ -13,7 +13,7 @@ import type { Fault, Witness } from "./witness.ts";
 
 const FOLDER = "audit/sth";
 
-export interface StoredHead {
+interface StoredHead {
   path: string;
   /** Undefined if the file holds something else. */
   head: TreeHead | undefined;

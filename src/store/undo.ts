@@ -2,7 +2,7 @@ import { ownerOnly } from "../model/caller.ts";
 import { KedgeError } from "../model/errors.ts";
 import type { Memory } from "../model/schemas.ts";
 import { readStoreFile } from "./files.ts";
-import { type HistoryEntry, readHistory } from "./history.ts";
+import { type HistoryEntry, NO_ROW, readHistory } from "./history.ts";
 import type { Current, MemoryPlan } from "./memory-plan.ts";
 import { findMemory, purgedError } from "./vouch.ts";
 
@@ -17,7 +17,7 @@ export interface Undone {
 export function standingChanges({ storage, scope }: MemoryPlan, id: string): HistoryEntry[] {
   const standing: HistoryEntry[] = [];
   for (const change of readHistory(storage, findMemory(storage, scope, id))) {
-    if (change.action === "moved" || change.undoes === 0) continue;
+    if (change.action === "moved" || change.undoes === NO_ROW) continue;
     // Undoing the creation itself counts as a change, so that one undo too many can be taken back.
     if (change.undoes === undefined || standing.length === 1) standing.push(change);
     else standing.pop();
@@ -41,7 +41,7 @@ function reinstate(memories: MemoryPlan, successor: Memory, kept: string[]): voi
     const old = memories.find(id);
     if (!old || kept.includes(id) || old.forgotten || old.memory.superseded_by !== successor.id) continue;
     const last = standingChanges(memories, id).at(-1);
-    memories.revise(old, { status: "active", superseded_by: undefined }, { undoes: last?.seq ?? 0 });
+    memories.revise(old, { status: "active", superseded_by: undefined }, { undoes: last?.seq ?? NO_ROW });
   }
 }
 
@@ -60,8 +60,7 @@ export function planUndo(memories: MemoryPlan, id: string): Undone {
   if (current.purged) throw purgedError(id);
   if (current.withheld) displaceOutsideEdit(memories, current);
   if (current.withheld && !current.forgotten) {
-    // No row has seq 0, so this takes none of the memory's own changes off.
-    return { id, seq: memories.revise(current, {}, { undoes: 0 }).seq, undone: "outside edit" };
+    return { id, seq: memories.revise(current, {}, { undoes: NO_ROW }).seq, undone: "outside edit" };
   }
 
   const standing = standingChanges(memories, id);

@@ -12,7 +12,7 @@ import type { Scope } from "./scope.ts";
 import type { Storage } from "./storage.ts";
 import { readWitness } from "./witness.ts";
 
-export type Vouched = { content: Buffer; doubt?: undefined } | { content?: undefined; doubt: string };
+type Vouched = { content: Buffer; doubt?: undefined } | { content?: undefined; doubt: string };
 
 /** The index is only a cache, so the row itself must say that this path holds this hash. */
 export function isOnLedger(root: string, { segment, offset, seq, path, hash }: FileEntry): boolean {

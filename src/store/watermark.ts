@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { readIfPresent, replaceFile } from "../ledger/durable.ts";
+import { replaceFile } from "../ledger/durable.ts";
+import { readObject } from "../ledger/json-object.ts";
 import type { SegmentStamp } from "../ledger/segments.ts";
 import type { Tip } from "../ledger/tip.ts";
 import { systemCode } from "../model/errors.ts";
@@ -11,7 +12,7 @@ import type { Site } from "./site.ts";
  * How far a ledger with no witness has been verified. It only saves a walk: it says nothing of who wrote the rows,
  * so it makes no store trusted, and losing it loses nothing.
  */
-export interface Watermark {
+interface Watermark {
   tip: Tip;
   segments: SegmentStamp[];
   /** The length of the frame that an append had begun to write after these. */
@@ -21,13 +22,8 @@ export interface Watermark {
 const watermarkFile = ({ state }: Site): string => join(state, "watermark.json");
 
 export function readWatermark(site: Site): Watermark | undefined {
-  const bytes = readIfPresent(watermarkFile(site));
-  try {
-    const mark: Watermark | undefined = bytes && JSON.parse(bytes.toString());
-    return mark?.tip && mark.segments ? mark : undefined;
-  } catch {
-    return undefined;
-  }
+  const mark = readObject<Watermark>(watermarkFile(site));
+  return mark?.tip && mark.segments ? mark : undefined;
 }
 
 export function writeWatermark(site: Site, mark: Watermark): void {

@@ -1,6 +1,7 @@
 import { fsyncSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { readIfPresent, replaceFile, withFile } from "../ledger/durable.ts";
+import { parseObject } from "../ledger/json-object.ts";
 import { type SegmentStamp, sameSegments, stampSegments } from "../ledger/segments.ts";
 import type { Tip } from "../ledger/tip.ts";
 import { PRIVATE_FOLDER } from "./home.ts";
@@ -54,15 +55,6 @@ export function witnessAt(root: string, tip: Tip, before?: Witness): Witness {
   return { tip, segments: stampSegments(root), foreign, trail, signed };
 }
 
-function parseWitness(line: string): Witness | undefined {
-  try {
-    const witness: Witness | undefined = JSON.parse(line);
-    return witness?.tip && witness.segments && witness.foreign ? witness : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /**
  * The file's last whole line, since a crash can tear the one that was being added.
  * An unreadable witness counts as none: either way the owner has to vouch for the store.
@@ -71,8 +63,8 @@ export function readWitness(file: string): Witness | undefined {
   const bytes = readIfPresent(file) ?? Buffer.alloc(0);
   for (let end = bytes.length; end > 0; ) {
     const start = bytes.lastIndexOf("\n", end - 1);
-    const witness = parseWitness(bytes.toString("utf8", start + 1, end));
-    if (witness) return witness;
+    const witness = parseObject<Witness>(bytes.toString("utf8", start + 1, end));
+    if (witness?.tip && witness.segments && witness.foreign) return witness;
     end = start;
   }
   return undefined;

@@ -1,5 +1,5 @@
-import { KedgeError, toKedgeError } from "../../model/errors.ts";
 import type { StoreParts } from "../parts.ts";
+import { writeUnfinished } from "../unfinished.ts";
 import { closeErasure, idsBeingErased } from "./note.ts";
 import { PLACES } from "./places.ts";
 import { remainsOf } from "./remains.ts";
@@ -19,9 +19,7 @@ export function finishErasure(storage: StoreParts, tick: () => void): void {
     try {
       erase(storage, purged);
     } catch (cause) {
-      const { message, remedy } = toKedgeError(cause);
-      const what = `The purge is on the ledger, but ${name} could not be erased. ${message}`;
-      throw new KedgeError("WRITE_UNFINISHED", what, `${remedy} Kedge then finishes it by itself.`, { cause });
+      throw writeUnfinished(`The purge is on the ledger, but ${name} could not be erased.`, cause);
     }
   }
   closeErasure(

@@ -19,7 +19,7 @@ import { settleAll } from "../transcripts/retention.ts";
 import type { Remains } from "./remains.ts";
 
 /** Somewhere that Kedge keeps a memory's text, or traces of it. `erase` may be run again after a kill at any point. */
-export interface Place {
+interface Place {
   name: string;
   erase(storage: StoreParts, purged: Remains[]): void;
 }
@@ -28,7 +28,7 @@ const blank = (text: string, purged: Remains[]): string =>
   purged.reduce((rest, { passages }) => passages.blank(rest), text);
 
 /** Blanks the purged text in the strings of a column that holds JSON. The rest is someone else's work, and stays. */
-export function blankColumn(db: Database, table: string, column: string, purged: Remains[]): void {
+function blankColumn(db: Database, table: string, column: string, purged: Remains[]): void {
   const rows = db.all<{ row: number; json: string }>(`SELECT rowid AS row, ${column} AS json FROM ${table}`);
   for (const { row, json } of rows.filter(({ json }) => json)) {
     const clean = JSON.stringify(JSON.parse(json), (_, value) =>
@@ -39,7 +39,7 @@ export function blankColumn(db: Database, table: string, column: string, purged:
 }
 
 /** Runs `erase` on a database, if there is one, and then clears its free pages. A damaged one is removed whole. */
-export function eraseInDatabase({ waitMs }: StoreParts, file: string, erase: (db: Database) => void): void {
+function eraseInDatabase({ waitMs }: StoreParts, file: string, erase: (db: Database) => void): void {
   if (!existsSync(file)) return;
   const db = Database.open(file, waitMs);
   try {
@@ -54,7 +54,7 @@ export function eraseInDatabase({ waitMs }: StoreParts, file: string, erase: (db
 }
 
 /** Removes what has a purged memory's id in its name from a folder of the store, unless the ledger knows the file. */
-export function removeNamed({ site, catalog }: StoreParts, folder: string, purged: Remains[]): void {
+function removeNamed({ site, catalog }: StoreParts, folder: string, purged: Remains[]): void {
   const full = join(site.root, folder);
   const names = realPath(full) === full ? (ifPresent(() => readdirSync(full)) ?? []) : [];
   const copies = names.filter(

@@ -11,7 +11,7 @@ import { sentencesOf } from "./passages.ts";
 import { type Remains, remainsOf } from "./remains.ts";
 import { planTranscriptsOut } from "./transcripts.ts";
 
-export interface PlannedPurge {
+interface PlannedPurge {
   /** The row that records the purge. */
   seq: number;
   /** The memory, then the candidates and episodes that go with it. */

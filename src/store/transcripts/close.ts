@@ -2,6 +2,7 @@ import { lstatSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { replaceFile } from "../../ledger/durable.ts";
 import { sha256Hex } from "../../ledger/hash.ts";
+import { toMs } from "../../ledger/nanoseconds.ts";
 import { compress } from "../../ledger/zstd.ts";
 import { isoTime } from "../../model/dates.ts";
 import { findStoreFile } from "../files.ts";
@@ -14,7 +15,7 @@ import { type TranscriptEntry, transcriptNamed } from "./entries.ts";
 import { clearMarker, readMarker, sessionsTemp } from "./marker.ts";
 import { keyName } from "./turns.ts";
 
-export interface Closing {
+interface Closing {
   actor: string;
   reason: string;
 }
@@ -41,7 +42,7 @@ export function settleFiles({ site, catalog }: StoreParts, id: string): void {
 }
 
 function recordEnd(plan: Plan, entry: TranscriptEntry, { frames, bytes }: Body, { actor, reason }: Closing): number {
-  const latest = frames.reduce((ms, { tsNs }) => Math.max(ms, Number(tsNs / 1_000_000n)), entry.started_ms);
+  const latest = frames.reduce((ms, { tsNs }) => Math.max(ms, toMs(tsNs)), entry.started_ms);
   const extra = {
     session_id: entry.id,
     ended_at: isoTime(Math.max(latest, Date.now())),

@@ -9,7 +9,7 @@ import type { Storage } from "../storage.ts";
 import { transcriptNamed } from "./entries.ts";
 import { keyName } from "./turns.ts";
 
-export interface Start {
+interface Start {
   id: string;
   actor: string;
   classification: TranscriptClass;

@@ -1,4 +1,6 @@
 import { sha256Hex } from "../../ledger/hash.ts";
+import { parseObject } from "../../ledger/json-object.ts";
+import { toMs, toNs } from "../../ledger/nanoseconds.ts";
 import { isoTime } from "../../model/dates.ts";
 import { KedgeError } from "../../model/errors.ts";
 import type { Role } from "../../model/vocabulary.ts";
@@ -64,7 +66,7 @@ export function encodeTurn(entry: TranscriptEntry, key: Buffer | undefined, turn
   const text = key ? { content_cipher: envelopeOf(key, entry.id, content) } : { content };
   const fields = { session_id: entry.id, role, turn_seq: turnSeq, ts: isoTime(ms), redactions_applied: isRedacted };
   const payload = Buffer.from(JSON.stringify({ ...fields, ...text }));
-  return encodeSessionFrame({ turnSeq, tsNs: BigInt(ms) * 1_000_000n, payload });
+  return encodeSessionFrame({ turnSeq, tsNs: toNs(ms), payload });
 }
 
 interface StoredTurn extends Partial<Turn> {
@@ -73,13 +75,8 @@ interface StoredTurn extends Partial<Turn> {
 
 /** Undefined unless the frame holds a turn. */
 export function parseTurn({ payload }: SessionFrame): StoredTurn | undefined {
-  try {
-    const turn: StoredTurn | null = JSON.parse(payload.toString());
-    return typeof turn?.content === "string" || turn?.content_cipher ? turn : undefined;
-  } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
-  }
+  const turn = parseObject<StoredTurn>(payload.toString());
+  return typeof turn?.content === "string" || turn?.content_cipher ? turn : undefined;
 }
 
 export function decodeTurns(storage: StoreParts, entry: TranscriptEntry, frames: SessionFrame[]): Turn[] {
@@ -92,7 +89,7 @@ export function decodeTurns(storage: StoreParts, entry: TranscriptEntry, frames:
       ? key && decrypt(key, Buffer.from(`${sealed.nonce}${sealed._ct_hex}`, "hex"), "")?.toString()
       : stored.content;
     if (content === undefined) throw keyMissing(storage, entry);
-    const ts = isoTime(Number(frame.tsNs / 1_000_000n));
+    const ts = isoTime(toMs(frame.tsNs));
     return { turn_seq: frame.turnSeq, role, ts, content, redactions_applied: Boolean(redactions_applied) };
   });
 }
