@@ -46,7 +46,7 @@ export async function commit(
   }
 
   keys.save();
-  for (const path of plan.displaced) setAside(root, path);
+  for (const [path, redacted] of plan.displaced) setAside(root, path, redacted);
   const intent = { firstSeq, lastSeq: tip.seq, chain: tip.chain, tsNs: String(tsNs), offset, length: bytes.length };
   extendWitness(site.witness, { ...witness, intent: { ...intent, quarantine: plan.quarantine } });
   revisions.save(contents);

@@ -8,10 +8,11 @@ import {
   readdirSync,
   readSync,
   renameSync,
+  rmSync,
   statSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { ifPresent, syncDirectory } from "../ledger/durable.ts";
+import { ifPresent, replaceFile, syncDirectory } from "../ledger/durable.ts";
 import { randomHex } from "../ledger/hash.ts";
 import { systemCode } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -67,13 +68,20 @@ export function listFiles(root: string, folder = "", files = new Set<string>()):
   return files;
 }
 
-/** Moves a file that is in the way to `conflicts/`, so that nothing is lost. Returns where it went. */
-export function setAside(root: string, path: string): string {
-  checkFolder(root, "conflicts/replaced");
+/** Where files that were in the way are kept. */
+export const REPLACED = "conflicts/replaced";
+
+/** Moves a file out of the way, so that nothing is lost. One that holds a secret is kept as its `redacted` text. */
+export function setAside(root: string, path: string, redacted?: string): void {
+  checkFolder(root, REPLACED);
   // The suffix keeps other tools from taking it for a memory.
-  const kept = join(root, "conflicts", "replaced", `${basename(path)}.${randomHex(4)}.q`);
+  const kept = join(root, REPLACED, `${basename(path)}.${randomHex(4)}.q`);
   mkdirSync(dirname(kept), PRIVATE_FOLDER);
-  renameSync(join(root, path), kept);
-  syncDirectory(dirname(kept));
-  return kept;
+  if (redacted === undefined) {
+    renameSync(join(root, path), kept);
+    syncDirectory(dirname(kept));
+  } else {
+    replaceFile(kept, redacted);
+    rmSync(join(root, path), { force: true });
+  }
 }

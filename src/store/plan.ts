@@ -39,8 +39,8 @@ function preconditionFailed(row: RowDraft): RecordedRefusal {
  */
 export class Plan {
   readonly steps: Step[] = [];
-  /** Files that the ledger does not explain and the owner chose to replace. They are kept, not overwritten. */
-  readonly displaced = new Set<string>();
+  /** Unexplained files that the owner chose to replace. Each is kept: as this text, if it holds a secret. */
+  readonly displaced = new Map<string, string | undefined>();
   /** The hashes of files that are being replaced and must not be kept as revisions, because they hold a secret. */
   readonly unkept = new Set<string>();
   /** The purged memories whose text is to be erased once the rows are committed. */

@@ -10,8 +10,10 @@ type Words = Pick<Memory, "title" | "body" | "tags" | "anchors">;
 const ONLY_MARKERS = /^(\s|\[redacted:[^\]]*\])*$/;
 
 /** A file that was saved as UTF-16 holds its secrets too, with a NUL beside each character. */
-export const secretsInFile = (redact: Redactor, bytes: Buffer): string[] =>
-  redact(bytes.toString().replaceAll("\0", "")).kinds;
+export const redactFile = (redact: Redactor, bytes: Buffer): ReturnType<Redactor> =>
+  redact(bytes.toString().replaceAll("\0", ""));
+
+export const secretsInFile = (redact: Redactor, bytes: Buffer): string[] => redactFile(redact, bytes).kinds;
 
 /** What a scrubber needs. A store has these, and so has a hub. */
 export interface Screen {

@@ -1,9 +1,10 @@
 import { ownerOnly } from "../model/caller.ts";
 import { KedgeError } from "../model/errors.ts";
 import type { Memory } from "../model/schemas.ts";
-import { readStoreFile } from "./files.ts";
+import { IRREGULAR, readStoreFile } from "./files.ts";
 import { type HistoryEntry, NO_ROW, readHistory } from "./history.ts";
 import type { Current, MemoryPlan } from "./memory-plan.ts";
+import { redactFile } from "./scrub.ts";
 import { findMemory, purgedError } from "./vouch.ts";
 
 export interface Undone {
@@ -31,9 +32,12 @@ const asChanges = ({ key, session, consent, supersedes, superseded_by, extra, ..
   ...{ key, session, consent, supersedes, superseded_by, extra },
 });
 
-function displaceOutsideEdit(memories: MemoryPlan, { path }: Current): void {
-  ownerOnly(memories.caller, "undo a change that was made outside Kedge");
-  if (readStoreFile(memories.storage.site.root, path)) memories.plan.displaced.add(path);
+function displaceOutsideEdit({ caller, storage, plan }: MemoryPlan, { path }: Current): void {
+  ownerOnly(caller, "undo a change that was made outside Kedge");
+  const found = readStoreFile(storage.site.root, path);
+  if (!found) return;
+  const clean = found === IRREGULAR ? undefined : redactFile(storage.redact, found);
+  plan.displaced.set(path, clean?.kinds.length ? clean.text : undefined);
 }
 
 function reinstate(memories: MemoryPlan, successor: Memory, kept: string[]): void {

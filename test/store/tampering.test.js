@@ -15,6 +15,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { sha256Hex } from "../../src/ledger/hash.ts";
 import { filesHolding } from "../support/sandbox.js";
+import { githubToken } from "../support/secrets.js";
 import { alter, appendForeign, bodiesOf, createSite, idsFound, rowsOf, storeWith } from "./support.js";
 
 const BODIES = ["Badgers dig.", "Herons wade.", "Otters swim."];
@@ -161,6 +162,20 @@ test("an outside edit is never overwritten, and only the owner can set it aside"
   await expect((await site.open({ agent: "codex" })).undo(ids[0])).rejects.toMatchObject({ code: "OWNER_ONLY" });
   await store.undo(ids[0]);
   expect(filesHolding(site.root, "Herons fly")).toEqual([expect.stringMatching(/^conflicts\/replaced\/.*\.q$/)]);
+});
+
+test.each(["utf8", "utf16le"])("undo keeps an outside edit in %s without its secret", async (encoding) => {
+  const { site, store, ids } = await storeWith(BODIES[1]);
+  alter((await store.show(ids[0])).file, (bytes) => Buffer.from(`${rewrite(bytes)}Use ${githubToken()}\n`, encoding));
+  await store.undo(ids[0], { dryRun: true });
+  expect(filesHolding(site.dir, Buffer.from(githubToken(), encoding))).toHaveLength(1);
+  await store.undo(ids[0]);
+  expect(filesHolding(site.dir, Buffer.from(githubToken(), encoding))).toEqual([]);
+  expect(filesHolding(site.dir, githubToken())).toEqual([]);
+  expect(filesHolding(site.root, "Herons fly.\nUse [redacted:")).toEqual([
+    expect.stringMatching(/^conflicts\/replaced\//),
+  ]);
+  expect(await bodiesOf(store)).toEqual([BODIES[1]]);
 });
 
 test("a planted file and a file put back to an earlier revision are not served, even by a new index", async () => {

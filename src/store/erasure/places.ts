@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { ifPresent, readIfPresent, replaceFile, syncDirectory } from "../../ledger/durable.ts";
 import { isCorruptDatabase } from "../../model/errors.ts";
 import { arrivingFolder, unpackingFolder } from "../arrival.ts";
-import { readStoreFile } from "../files.ts";
+import { REPLACED, readStoreFile } from "../files.ts";
 import { PRIVATE_FOLDER } from "../home.ts";
 import { memoryTemp } from "../materialise.ts";
 import { syncFile } from "../membership.ts";
@@ -185,7 +185,7 @@ export const PLACES: Place[] = [
     },
   },
   { name: "the log", erase: eraseLogs },
-  { name: "displaced files", erase: (storage, purged) => removeNamed(storage, "conflicts/replaced", purged) },
+  { name: "displaced files", erase: (storage, purged) => removeNamed(storage, REPLACED, purged) },
   { name: "quarantined files", erase: eraseQuarantined },
   { name: "the search index", erase: ({ catalog }) => catalog.compact() },
   { name: "the memory's file", erase: eraseFiles },
