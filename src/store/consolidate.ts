@@ -1,7 +1,7 @@
 import { merkleRoot } from "../ledger/merkle.ts";
 import { toMs } from "../ledger/nanoseconds.ts";
 import { compactSegment, nextSealedName, sealCurrent } from "../ledger/rotate.ts";
-import { parseRow } from "../ledger/row.ts";
+import { tryParseRow } from "../ledger/row.ts";
 import { CURRENT_SEGMENT, currentSize, isCompacted, sealedSegments, stampSegments } from "../ledger/segments.ts";
 import type { Tip } from "../ledger/tip.ts";
 import { publicKeyOf } from "../ledger/tree-head.ts";
@@ -47,7 +47,7 @@ function walkAll({ site, witness }: Storage, tick?: () => void): Walked {
       tick?.();
       if (segment !== CURRENT_SEGMENT) return;
       firstSeq ??= seq;
-      if (seq > firstSeq || parseRow(payload).op !== SEALED_OP) lastNewNs = tsNs;
+      if (seq > firstSeq || tryParseRow(payload)?.op !== SEALED_OP) lastNewNs = tsNs;
     },
   });
   if (firstSeq === undefined || lastNewNs === undefined) return { seal: undefined, heads };

@@ -1,6 +1,6 @@
 import { sha256Hex } from "../ledger/hash.ts";
 import { toMs } from "../ledger/nanoseconds.ts";
-import { isMutation, MOVES, PUTS, parseRow, type RowDraft } from "../ledger/row.ts";
+import { isMutation, MOVES, PUTS, type RowDraft, tryParseRow } from "../ledger/row.ts";
 import type { Position } from "../ledger/walk.ts";
 import { walkLedger } from "../ledger/walk.ts";
 import type { Memory } from "../model/schemas.ts";
@@ -168,7 +168,10 @@ function replayFrom(from: Progress, catalog: Catalog, witness: Witness, source: 
     visit({ seq, chain, tsNs, segment, offset, end, payload }) {
       if (seq > witness.tip.seq) return;
       source.tick?.();
-      const row = parseRow(payload);
+      reached = { chain, position: { segment, offset: end } };
+      // Another tool may have written one without the format's fields. It changes nothing, and doctor reports it.
+      const row = tryParseRow(payload);
+      if (!row) return;
       const placed = { seq, segment, offset, atMs: toMs(tsNs), row };
       if (isForeign(witness, seq)) replay.applyForeign(placed);
       else {
@@ -178,7 +181,6 @@ function replayFrom(from: Progress, catalog: Catalog, witness: Witness, source: 
         const content = isPut && row.extra.id ? source.contentOf(row.content_sha256, row.path) : undefined;
         replay.apply(placed, content && parseMemory(content));
       }
-      reached = { chain, position: { segment, offset: end } };
     },
   });
   if (reached.chain !== witness.tip.chain) throw new NotThisLedger();

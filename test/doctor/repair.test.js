@@ -100,3 +100,16 @@ describe.each([
     expect(rowsOf(site).filter(({ op }) => op === "move")).toHaveLength(2);
   });
 });
+
+test("another tool's malformed row stops no read of Kedge's own store, and can be acknowledged", async () => {
+  const { site } = await closedStore();
+  const store = await site.open();
+  appendForeign(site, { op: "put", path: 7 });
+  expect(await store.list()).toHaveLength(2);
+  expect(failing(await diagnose(site))).toEqual(["ledger-rows-well-formed"]);
+  await approveRepair(site);
+  expect(failing(await diagnose(site))).toEqual([]);
+  await store.acceptLedger();
+  expect(await store.remember({ body: "Life goes on." })).toMatchObject({ seq: 5 });
+  expect(await store.list()).toHaveLength(3);
+});
