@@ -11,6 +11,9 @@ const LEASE_WAIT_MS = 2000;
 /** The file of the store's own lock, in its state folder. */
 export const lockFile = (state: string): string => join(state, "lock.sqlite");
 
+/** The wall clock can be set back, which would stretch a wait and let a lease run out. */
+const monotonicMs = (): number => process.uptime() * 1000;
+
 const pause = (): Promise<void> => new Promise((resume) => setTimeout(resume, 2 + Math.random() * 18));
 
 /**
@@ -18,7 +21,7 @@ const pause = (): Promise<void> => new Promise((resume) => setTimeout(resume, 2 
  * closing any other descriptor of it in this process would drop the lock.
  */
 export async function takeFileLock(file: string, waitMs: number, signal?: AbortSignal): Promise<() => void> {
-  const deadline = Date.now() + waitMs;
+  const deadline = monotonicMs() + waitMs;
   const db = Database.open(file, 0);
   for (;;) {
     try {
@@ -26,7 +29,7 @@ export async function takeFileLock(file: string, waitMs: number, signal?: AbortS
       return () => db.close();
     } catch (error) {
       const isGarbage = isCorruptDatabase(error);
-      if (!(isGarbage || systemCode(error).startsWith("SQLITE_BUSY")) || Date.now() >= deadline || signal?.aborted) {
+      if (!(isGarbage || systemCode(error).startsWith("SQLITE_BUSY")) || monotonicMs() >= deadline || signal?.aborted) {
         db.close();
         refuseIfCancelled(signal);
         throw error;
@@ -72,9 +75,9 @@ export class StoreLock {
     const unlock = site.state ? await takeFileLock(lockFile(site.state), waitMs, signal) : () => {};
     const lock = new StoreLock(site.root, unlock);
     try {
-      const deadline = Date.now() + Math.min(waitMs, LEASE_WAIT_MS);
+      const deadline = monotonicMs() + Math.min(waitMs, LEASE_WAIT_MS);
       for (let refusal = leaseRefusal(site.root); refusal; refusal = leaseRefusal(site.root)) {
-        if (Date.now() >= deadline) throw refusal;
+        if (monotonicMs() >= deadline) throw refusal;
         await pause();
       }
       lock.renew();
@@ -87,11 +90,11 @@ export class StoreLock {
 
   /** Cheap enough to call for every row of long work. */
   readonly renew = (): void => {
-    if (this.#leasedAt !== undefined && Date.now() - this.#leasedAt < RENEW_EVERY_MS) return;
+    if (this.#leasedAt !== undefined && monotonicMs() - this.#leasedAt < RENEW_EVERY_MS) return;
     // A store that is only now being made has nowhere to keep a lease, and no other tool to keep out.
     if (!existsSync(join(this.#root, "HEAD"))) return;
     writeLease(this.#root);
-    this.#leasedAt = Date.now();
+    this.#leasedAt = monotonicMs();
   };
 
   release(): void {

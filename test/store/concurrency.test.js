@@ -1,7 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { writeLease } from "../../src/ledger/lease.ts";
+import { lockFile, takeFileLock } from "../../src/store/lock.ts";
 import { digits } from "../support/secrets.js";
 import { bodiesOf, createSite, runClient, startClient, storeWith } from "./support.js";
 
@@ -86,6 +87,14 @@ test.each([
 
 test("garbage in the lock's own file does not lock the store for good", async () => {
   const { site, store } = await storeWith("Kept.");
-  writeFileSync(join(site.state, "lock.sqlite"), Buffer.alloc(8192, "garbage"));
+  writeFileSync(lockFile(site.state), Buffer.alloc(8192, "garbage"));
   expect(await store.remember({ body: "New." })).toMatchObject({ seq: 2 });
 });
+
+test("the wait for a lock ends even if the wall clock never reaches its deadline", async () => {
+  const file = lockFile(createSite().state);
+  onTestFinished(await takeFileLock(file, 0));
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => vi.useRealTimers());
+  await expect(takeFileLock(file, 50)).rejects.toMatchObject({ code: "SQLITE_BUSY" });
+}, 5000);
