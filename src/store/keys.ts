@@ -1,4 +1,4 @@
-import { linkSync, mkdirSync, rmSync } from "node:fs";
+import { existsSync, linkSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { readIfPresent, replaceFile, syncDirectory } from "../ledger/durable.ts";
 import { nodeCrypto, randomHex } from "../ledger/hash.ts";
@@ -11,13 +11,13 @@ const KEY_BYTES = 32;
 export const keyFile = (site: Site, name: string): string => join(site.keys, `${name}.key`);
 
 /** A secret of this store, kept outside it and made on first use. Of two makers at once, both get the winner's. */
-function secret(site: Site, name: string, fresh?: Buffer): Buffer {
+function secret(site: Site, name: string): Buffer {
   const file = keyFile(site, name);
   const saved = readIfPresent(file);
   if (saved) return saved;
   mkdirSync(site.keys, PRIVATE_FOLDER);
   const draft = `${file}.${randomHex(4)}`;
-  replaceFile(draft, fresh ?? nodeCrypto().randomBytes(KEY_BYTES));
+  replaceFile(draft, nodeCrypto().randomBytes(KEY_BYTES));
   try {
     linkSync(draft, file);
   } catch (error) {
@@ -62,7 +62,13 @@ export class Keyring {
 
   /** The caller holds the lock, as it did when it planned. */
   save(): void {
-    for (const [name, key] of this.#unsaved) secret(this.#site, name, key);
+    for (const [name, key] of this.#unsaved) {
+      const file = keyFile(this.#site, name);
+      if (existsSync(file)) continue;
+      mkdirSync(this.#site.keys, PRIVATE_FOLDER);
+      // A rename from a fixed name, so that a kill leaves no second copy to outlive the key.
+      replaceFile(file, key, { temp: `${file}.tmp` });
+    }
     this.#unsaved.clear();
   }
 }

@@ -265,3 +265,20 @@ test("killed at any step of a turn, an end or an expiry, the store is sound and 
   }
   expect(seen).toEqual(new Set(["open 1", "open 2", "ended 2", "purged 0"]));
 });
+
+test("killed at any step of a restricted start, no copy of its key outlives the transcript", async () => {
+  const { site, store: first } = await storeWith();
+  await first.close();
+  const start = { id: "talk", classification: "restricted" };
+  const steps = [];
+  for await (const step of crashes(site, [["transcripts.start", start]])) {
+    const store = await site.open();
+    if ((await store.transcripts.list()).length === 0) await store.transcripts.start(start);
+    await store.transcripts.end({ id: "talk" });
+    await store.transcripts.purgeExpired({ retention_days: 0 });
+    expect(readdirSync(site.keys), step).toEqual([]);
+    await store.close();
+    steps.push(step);
+  }
+  expect(steps).toContainEqual(expect.stringContaining("transcript-talk.key"));
+});
