@@ -1,8 +1,7 @@
-import { createRequire } from "node:module";
-import { isNestedTooDeep } from "../model/yaml-depth.ts";
 import { consentFile } from "../store/consent.ts";
 import { IRREGULAR, readStoreFile } from "../store/files.ts";
 import { sidecarOf } from "../store/sidecar.ts";
+import { parseYaml } from "../store/yaml.ts";
 import { isMemoryFile } from "./file-breaches.ts";
 import type { Breach, Survey } from "./survey.ts";
 
@@ -24,20 +23,11 @@ function textOf({ root, files }: Survey, path: string): string | undefined {
 /** Parsing costs many times what reading does, so only metadata that could be about a person is parsed. */
 function personnelMetadata(source: string | undefined): Metadata | undefined {
   if (!source || !/person|people/.test(source)) return undefined;
-  const yaml: typeof import("yaml") = createRequire(import.meta.url)("yaml");
-  if (isNestedTooDeep(yaml, source)) return undefined;
-  const document = yaml.parseDocument(source, { logLevel: "silent" });
-  try {
-    const metadata: Metadata = document.toJS() ?? {};
-    const isAboutPeople = [metadata.scope].flat().some((scope) => String(scope).split("/").includes("people"));
-    return metadata.kind === "person" || metadata.classification === "personnel" || isAboutPeople
-      ? metadata
-      : undefined;
-  } catch (error) {
-    // An alias with nothing behind it.
-    if (error instanceof ReferenceError) return undefined;
-    throw error;
-  }
+  const metadata: Metadata = parseYaml(source).value ?? {};
+  const isAboutPeople = [metadata.scope]
+    .flat()
+    .some((scope) => typeof scope === "string" && scope.split("/").includes("people"));
+  return metadata.kind === "person" || metadata.classification === "personnel" || isAboutPeople ? metadata : undefined;
 }
 
 function lackOfConsent(survey: Survey, path: string): Breach[] {
@@ -48,7 +38,7 @@ function lackOfConsent(survey: Survey, path: string): Breach[] {
   if (!metadata || metadata.extra?.shared_by) return [];
   const paths = [path, sidecarOf(path)];
   const { has_consent, consent_event } = metadata.consent ?? {};
-  if (has_consent !== true || !consent_event) {
+  if (has_consent !== true || !consent_event || typeof consent_event === "object") {
     return [{ message: `${path} is about a person, and states no consent.`, paths }];
   }
   const note = consentFile(String(consent_event));

@@ -1,6 +1,7 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { toMs } from "../ledger/nanoseconds.ts";
+import { LIMITS } from "../model/limits.ts";
 import { readSessionBody, sessionIdOf } from "../store/session-frames.ts";
 import { MARKER, readMarker } from "../store/transcripts/marker.ts";
 import { isIdle } from "../store/transcripts/retention.ts";
@@ -38,9 +39,11 @@ function follow(sessions: Map<string, Session>, row: NumberedRow): string | unde
 
 function bodyFault(root: string, path: string, { start, end }: Session): string | undefined {
   const file = join(root, path);
-  if (!lstatSync(file).isFile()) return "is not a plain file";
+  const stats = lstatSync(file);
+  if (!stats.isFile()) return "is not a plain file";
+  if (stats.size > LIMITS.transcriptBytes) return `is over the limit of ${LIMITS.transcriptBytes / 2 ** 20} MiB`;
   const body = readSessionBody(path, readFileSync(file));
-  if (body.kind === "undecodable") return "cannot be decompressed";
+  if (body.kind === "undecodable") return "cannot be decompressed, or read as turns";
   if (body.kind === "purged") return undefined;
   // A crash can tear the last turn of a session that is still open.
   if (end && body.unreadBytes > 0) return "ends in bytes that are not a turn";

@@ -1,8 +1,8 @@
 // Reads a memory file as a person may have saved it. Nothing in it is trusted.
+
 import { isUtf8 } from "node:buffer";
-import { createRequire } from "node:module";
 import { LIMITS } from "../model/limits.ts";
-import { isNestedTooDeep } from "../model/yaml-depth.ts";
+import { isMapping, parseYaml, type YamlFault } from "../store/yaml.ts";
 
 /** Every scalar is a string, so `title: 2024` is a title. */
 export type Fields = Record<string, unknown>;
@@ -17,24 +17,18 @@ export interface OutsideFile {
 
 const FENCE = /^---[ \t]*$/m;
 
+function describeFault({ code, line }: YamlFault): string {
+  if (code === "TOO_DEEP") return "The front matter is nested too deep.";
+  if (code === "UNRESOLVED") return "The front matter uses YAML aliases.";
+  return `The front matter is not valid YAML, at line ${line}.`;
+}
+
 function parseFields(block: string): Pick<OutsideFile, "fields" | "fault"> {
   if (block.length > LIMITS.reviewFrontMatterChars) return { fault: "The front matter is too long." };
-  const yaml: typeof import("yaml") = createRequire(import.meta.url)("yaml");
-  if (isNestedTooDeep(yaml, block)) return { fault: "The front matter is nested too deep." };
-  // Placing every error in its line would take time for each one.
-  const document = yaml.parseDocument(block, { schema: "failsafe", prettyErrors: false, logLevel: "silent" });
-  // The parser's own message quotes the text, which may hold a secret.
-  const [error] = document.errors;
-  if (error)
-    return { fault: `The front matter is not valid YAML, at line ${block.slice(0, error.pos[0]).split("\n").length}.` };
-  if (document.contents && !yaml.isMap(document.contents)) {
-    return { fault: "What stands between the first two lines of dashes is neither fields nor part of the body." };
-  }
-  try {
-    return { fields: { ...document.toJS({ maxAliasCount: 0 }) } };
-  } catch {
-    return { fault: "The front matter uses YAML aliases." };
-  }
+  const { value, fault } = parseYaml(block, { schema: "failsafe", maxAliasCount: 0 });
+  if (fault) return { fault: describeFault(fault) };
+  if (value === null || isMapping(value)) return { fields: { ...value } };
+  return { fault: "What stands between the first two lines of dashes is neither fields nor part of the body." };
 }
 
 /** Undefined if it is not text in UTF-8. */

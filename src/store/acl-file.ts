@@ -1,13 +1,12 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync } from "node:fs";
-import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { type Acl, aclSchemas } from "../model/acl.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { validate } from "../model/validate.ts";
-import { isNestedTooDeep } from "../model/yaml-depth.ts";
 import { findStoreFile, IRREGULAR } from "./files.ts";
+import { isMapping, parseYaml, type YamlFault } from "./yaml.ts";
 
 export const ACL_FILE = "STORE.yaml";
 
@@ -16,7 +15,6 @@ export type AclFile = { acl: Acl; fault?: undefined } | { acl?: undefined; fault
 
 const QUOTE_GLOBS = 'Put a glob that starts with * in quotes, as in actor: "*".';
 
-/** By the parser's code, because its own messages quote the file. */
 const YAML_HINTS: Record<string, string> = {
   BAD_ALIAS: QUOTE_GLOBS,
   TAB_AS_INDENT: "Indent with spaces, not tabs.",
@@ -24,24 +22,21 @@ const YAML_HINTS: Record<string, string> = {
   MULTIPLE_DOCS: "It holds more than one document.",
 };
 
+function describeFault({ code, line }: YamlFault): string {
+  if (code === "TOO_DEEP") return "It is nested too deep.";
+  if (code === "UNRESOLVED") return `It has an alias that cannot be resolved. ${QUOTE_GLOBS}`;
+  return `It is not valid YAML at line ${line}. ${YAML_HINTS[code] ?? "Check its indentation and quotes."}`;
+}
+
 function parseAcl(text: string): AclFile {
-  // Loaded here, because it takes as long as starting Node, and most stores have no rules.
-  const yaml: typeof import("yaml") = createRequire(import.meta.url)("yaml");
-  const source = text.replace(/\r\n?/g, "\n");
-  if (isNestedTooDeep(yaml, source)) return { fault: "It is nested too deep." };
   // Every value is text, so that an actor named 007 or null is not taken for something else.
-  const document = yaml.parseDocument(source, { schema: "failsafe", logLevel: "error" });
-  const [error] = document.errors;
-  if (error) {
-    const hint = YAML_HINTS[error.code] ?? "Check its indentation and quotes.";
-    return { fault: `It is not valid YAML at line ${error.linePos?.[0].line}. ${hint}` };
-  }
-  if (!yaml.isMap(document.contents)) return { fault: 'It must be a mapping with "store_id" and "acl".' };
+  const { value, fault } = parseYaml(text.replace(/\r\n?/g, "\n"), { schema: "failsafe" });
+  if (fault) return { fault: describeFault(fault) };
+  if (!isMapping(value)) return { fault: 'It must be a mapping with "store_id" and "acl".' };
   try {
-    return { acl: validate(aclSchemas().acl, document.toJS()) };
+    return { acl: validate(aclSchemas().acl, value) };
   } catch (cause) {
     if (cause instanceof KedgeError) return { fault: cause.message };
-    if (cause instanceof ReferenceError) return { fault: `It has an alias that cannot be resolved. ${QUOTE_GLOBS}` };
     throw cause;
   }
 }

@@ -1,5 +1,6 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
+import { ifPresent } from "../ledger/durable.ts";
 import { KedgeError } from "../model/errors.ts";
 
 const WRITABLE_FOLDERS = ["memories", "meta", "company", "module", "member", "client", "project", "persona"];
@@ -42,7 +43,7 @@ const LEDGER_PLACES = [".lock", "audit", "audit/mmr", "audit/current.binlog", "a
 const CACHE_PLACES = ["index", CACHE, ...CACHE_FILES.map((name) => `${CACHE}/${name}`)];
 
 const linksAmong = (root: string, paths: string[]): string[] =>
-  paths.filter((path) => lstatSync(join(root, path), { throwIfNoEntry: false })?.isSymbolicLink());
+  paths.filter((path) => ifPresent(() => lstatSync(join(root, path), { throwIfNoEntry: false }))?.isSymbolicLink());
 
 export const ledgerLinks = (root: string): string[] => linksAmong(root, LEDGER_PLACES);
 export const cacheLinks = (root: string): string[] => linksAmong(root, CACHE_PLACES);

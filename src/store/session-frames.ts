@@ -1,4 +1,5 @@
 import { decompress } from "../ledger/zstd.ts";
+import { LIMITS } from "../model/limits.ts";
 
 export interface SessionFrame {
   turnSeq: number;
@@ -17,6 +18,8 @@ type SessionBody =
 const HEADER_BYTES = 20;
 const SEQ_AT = 4;
 const TIME_AT = 12;
+/** A real turn's frame is over 128 bytes, so no sound file has more. A few bytes of zstd could hold millions. */
+const MOST_FRAMES = LIMITS.transcriptBytes / 128;
 
 /** The id of the session whose turns lie at `path`, relative to the root; undefined for any other file. */
 export function sessionIdOf(path: string): string | undefined {
@@ -28,7 +31,8 @@ export function readSessionBody(path: string, stored: Buffer): SessionBody {
   // As a frame's length, an opening brace would mean two gigabytes.
   if (stored.toString("latin1", 0, 1) === "{") return { kind: "purged" };
   const bytes = path.endsWith(".zst") ? decompress(stored) : stored;
-  return bytes ? { kind: "frames", ...readSessionFrames(bytes) } : { kind: "undecodable" };
+  const read = bytes && readSessionFrames(bytes);
+  return read ? { kind: "frames", ...read } : { kind: "undecodable" };
 }
 
 export function encodeSessionFrame({ turnSeq, tsNs, payload }: SessionFrame): Buffer {
@@ -39,13 +43,15 @@ export function encodeSessionFrame({ turnSeq, tsNs, payload }: SessionFrame): Bu
   return Buffer.concat([header, payload]);
 }
 
-export function readSessionFrames(bytes: Buffer): { frames: SessionFrame[]; unreadBytes: number } {
+/** Undefined if there are more than a transcript could have. */
+export function readSessionFrames(bytes: Buffer): { frames: SessionFrame[]; unreadBytes: number } | undefined {
   const frames: SessionFrame[] = [];
   let offset = 0;
   while (offset + HEADER_BYTES <= bytes.length) {
     const start = offset + HEADER_BYTES;
     const end = start + bytes.readUInt32BE(offset);
     if (end === start || end > bytes.length) break;
+    if (frames.length === MOST_FRAMES) return undefined;
     frames.push({
       turnSeq: Number(bytes.readBigUInt64BE(offset + SEQ_AT)),
       tsNs: bytes.readBigUInt64BE(offset + TIME_AT),

@@ -1,4 +1,4 @@
-import { readFileSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync, statSync, symlinkSync, truncateSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { temporaryPath } from "../../src/doctor/file-breaches.ts";
@@ -23,6 +23,14 @@ function turn(seq, atMs = NOON_MS) {
   header.writeBigUInt64BE(BigInt(seq), 4);
   header.writeBigUInt64BE(BigInt(atMs) * 1_000_000n, 12);
   return Buffer.concat([header, Buffer.from("{}")]);
+}
+
+/** In order and in time, but each far shorter than a real turn. */
+function countlessTurns() {
+  const one = turn(0);
+  const bytes = Buffer.alloc(one.length * (2 ** 19 + 1), one);
+  for (let seq = 0; seq <= 2 ** 19; seq++) bytes.writeUInt32BE(seq, seq * one.length + 8);
+  return bytes;
 }
 
 const MARA = { body: "Mara owns billing.", kind: "person" };
@@ -76,7 +84,14 @@ const BROKEN = {
     "cut short": write({ "manifest.json": "{" }),
     "an unknown mode": write({ "manifest.json": '{"crypto_mode":"none"}' }),
   },
-  "layout-root-canonical": { folder: write({ "adrs/a.md": "A" }), file: write({ "HEAD.tmp": "" }) },
+  "layout-root-canonical": {
+    folder: write({ "adrs/a.md": "A" }),
+    file: write({ "HEAD.tmp": "" }),
+    "a file for the index's folder"(site) {
+      rmSync(join(site.root, "index"), { recursive: true });
+      writeFiles(site.root, { index: "" });
+    },
+  },
   "layout-no-links": {
     index(site) {
       renameSync(join(site.root, "index"), join(site.dir, "elsewhere"));
@@ -145,18 +160,25 @@ const BROKEN = {
     "not rising": session([START], turn(0), turn(0)),
     "after the end": session([START, END], turn(0, NOON_MS * 2)),
     "torn once ended": session([START, END], turn(0).subarray(0, 21)),
+    "too large": both(session([START], turn(0)), (site) => truncateSync(join(site.root, BODY), 2 ** 26 + 1)),
+    "too many turns": both(rows(START), (site) => writeFiles(site.root, { [BODY]: countlessTurns() })),
     "not zstd": both(rows(START, END), write({ [`${BODY}.zst`]: "nonsense" })),
   },
   "session-marker-current": {
     "never started": write({ "sessions/.active": "chat" }),
     "already ended": both(rows(START, END), write({ "sessions/.active": "chat" })),
   },
-  "store-yaml-acl-valid": { "bad mode": write({ "meta/x/STORE.yaml": "store_id: x\nacl: [{actor: a, mode: all}]" }) },
+  "store-yaml-acl-valid": {
+    "bad mode": write({ "meta/x/STORE.yaml": "store_id: x\nacl: [{actor: a, mode: all}]" }),
+    "a merge of no mapping": write({ "meta/STORE.yaml": "!!merge <<: 1" }),
+  },
   "personnel-requires-consent": {
     kind: person('{"kind":"person"}'),
     classification: person("classification: personnel"),
     scope: person("scope: memories/people/mara"),
     "no note": person("kind: person\nconsent: {has_consent: true, consent_event: c1}"),
+    "a mapping for a scope": person("kind: person\nscope: {toString: 1}"),
+    "a mapping for a note": person("kind: person\nconsent: {has_consent: true, consent_event: {toString: 1}}"),
     "BOM and CRLF": outside(put(PERSON, "\ufeff---\r\nkind: person\r\n---\r\nMara.")),
   },
   "person-memory-has-consent": {
@@ -212,7 +234,7 @@ test.each(CASES)("$id fails alone, and nothing is written: $way", async ({ id, d
   const { site, ids, file } = await closedStore();
   await damage(site, ids, file);
   // A side file that came and went would still have changed its folder's time.
-  const folderTime = () => statSync(dirname(site.index), { throwIfNoEntry: false })?.mtimeMs;
+  const folderTime = () => existsSync(dirname(site.index)) && statSync(dirname(site.index)).mtimeMs;
   const before = [fingerprint(site.root), folderTime()];
   const diagnosis = await diagnose(site);
   expect(failing(diagnosis).sort()).toEqual([id, ...also].sort());
@@ -243,6 +265,7 @@ test.each(
       writeFiles(site.root, { [`${BODY}.zst`]: await compress(Buffer.concat([turn(0), turn(1)])) }),
     ),
     "with an expired session": both(rows(START, END), write({ [`${BODY}.zst`]: '{"tombstone":true}' })),
+    "with front matter that has no value": person("title: A person\n!!merge <<: 1"),
     "with consent": both(
       person("kind: person\nconsent: {has_consent: true, consent_event: c1}"),
       write({ "meta/consent/c1.md": "Agreed." }),

@@ -47,7 +47,9 @@ export function readBody(root: string, entry: TranscriptEntry): Body {
   if (!bytes) throw damagedTranscript(entry, "its file is missing, or cannot be decompressed");
   if (entry.hash !== null && sha256Hex(bytes) !== entry.hash)
     throw damagedTranscript(entry, "it does not have the hash that the ledger states");
-  const { frames, unreadBytes } = readSessionFrames(bytes);
+  const read = readSessionFrames(bytes);
+  if (!read) throw damagedTranscript(entry, "its frames are too short to be turns");
+  const { frames, unreadBytes } = read;
   const whole = bytes.subarray(0, bytes.length - unreadBytes);
   // A torn append leaves the start of one turn. Cutting off more than that would lose turns.
   const hidesTurns = bytes.subarray(whole.length).toString("latin1").split('{"session_id":').length > 2;
@@ -60,7 +62,7 @@ export function readBody(root: string, entry: TranscriptEntry): Body {
 export function salvageBody(root: string, entry: TranscriptEntry): Body {
   try {
     const bytes = storedBytes(root, entry) ?? Buffer.alloc(0);
-    return { frames: readSessionFrames(bytes).frames, bytes };
+    return { frames: readSessionFrames(bytes)?.frames ?? [], bytes };
   } catch (error) {
     if (!(error instanceof KedgeError)) throw error;
     return { frames: [], bytes: Buffer.alloc(0) };

@@ -1,0 +1,32 @@
+import { createRequire } from "node:module";
+import type { ErrorCode, SchemaOptions, ToJSOptions } from "yaml";
+import { isNestedTooDeep } from "../model/yaml-depth.ts";
+
+/** It has no message, because the parser's own quote the text, which may hold a secret. */
+export type YamlFault = { code: ErrorCode; line: number } | { code: "TOO_DEEP" | "UNRESOLVED"; line?: undefined };
+
+interface ParsedYaml {
+  /** What could be made of the text, even if it has a fault. */
+  value?: unknown;
+  fault?: YamlFault;
+}
+
+export const isMapping = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
+
+/** Reads YAML that anyone may have written, and never throws. */
+export function parseYaml(text: string, options: Pick<SchemaOptions, "schema"> & ToJSOptions = {}): ParsedYaml {
+  // Loaded here, because it takes as long as starting Node.
+  const yaml: typeof import("yaml") = createRequire(import.meta.url)("yaml");
+  if (isNestedTooDeep(yaml, text)) return { fault: { code: "TOO_DEEP" } };
+  // Placing every error in its line would take time for each one.
+  const document = yaml.parseDocument(text, { ...options, prettyErrors: false, logLevel: "error" });
+  const [error] = document.errors;
+  const fault = error && { code: error.code, line: text.slice(0, error.pos[0]).split("\n").length };
+  try {
+    return { value: document.toJS(options), ...(fault && { fault }) };
+  } catch {
+    // A bad alias, merge or ordered map shows only now, and most of those throw a plain `Error`.
+    return { fault: fault ?? { code: "UNRESOLVED" } };
+  }
+}
