@@ -13,9 +13,11 @@ export function withFile<T>(path: string, flags: string | number, use: (fd: numb
   }
 }
 
-/** Makes the creations, renames and removals in `dir` durable. Windows cannot sync a folder. */
+export const CAN_SYNC_FOLDERS = process.platform !== "win32";
+
+/** Makes the creations, renames and removals in `dir` durable. */
 export function syncDirectory(dir: string): void {
-  if (process.platform !== "win32") withFile(dir, "r", fsyncSync);
+  if (CAN_SYNC_FOLDERS) withFile(dir, "r", fsyncSync);
 }
 
 /**

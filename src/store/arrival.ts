@@ -1,7 +1,8 @@
 // A whole ledger with its files, moved into an empty store as one commit. Restoring and adopting both end here.
+
 import { lstatSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ifPresent, syncDirectory } from "../ledger/durable.ts";
+import { CAN_SYNC_FOLDERS, ifPresent, syncDirectory } from "../ledger/durable.ts";
 import { publishTip } from "../ledger/published.ts";
 import { walkLedger } from "../ledger/walk.ts";
 import { listFiles, setAside } from "./files.ts";
@@ -64,8 +65,7 @@ async function makeDurable(folder: string): Promise<void> {
   const files = [...listFiles(folder)];
   const folders = new Set([".", ".."]);
   for (const file of files) for (let up = dirname(file); !folders.has(up); up = dirname(up)) folders.add(up);
-  // Windows cannot sync a folder.
-  const paths = process.platform === "win32" ? files : [...files, ...folders];
+  const paths = CAN_SYNC_FOLDERS ? [...files, ...folders] : files;
   while (paths.length > 0) await syncFiles(paths.splice(0, SYNCED_TOGETHER).map((path) => join(folder, path)));
 }
 

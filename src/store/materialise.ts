@@ -1,6 +1,6 @@
 import { mkdirSync, unlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { replaceFile } from "../ledger/durable.ts";
+import { CAN_SYNC_FOLDERS, replaceFile } from "../ledger/durable.ts";
 import { sha256Hex } from "../ledger/hash.ts";
 import type { RowDraft } from "../ledger/row.ts";
 import { findStoreFile, IRREGULAR, setAside } from "./files.ts";
@@ -74,6 +74,5 @@ export function materialise(root: string, rows: RowDraft[], contentOf: (hash: st
     }
     folders.add(dirname(file));
   }
-  // Windows cannot sync a folder.
-  return process.platform === "win32" ? files : [...files, ...folders];
+  return CAN_SYNC_FOLDERS ? [...files, ...folders] : files;
 }

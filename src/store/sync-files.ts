@@ -25,7 +25,7 @@ const SYNC_IN_PARALLEL = `
   });`;
 
 /** Opened at once, so that the sync has begun by the time the caller goes on. */
-async function syncFile(path: string): Promise<void> {
+async function syncOne(path: string): Promise<void> {
   const fd = openSync(path, FLAGS);
   await promisify(fsync)(fd).finally(() => closeSync(fd));
 }
@@ -33,7 +33,7 @@ async function syncFile(path: string): Promise<void> {
 /** Makes files and folders durable on other threads, while this one goes on working. */
 export async function syncFiles(paths: string[]): Promise<void> {
   if (paths.length < MANY) {
-    await Promise.all(paths.map(syncFile));
+    await Promise.all(paths.map(syncOne));
     return;
   }
   const { Worker }: typeof import("node:worker_threads") = createRequire(import.meta.url)("node:worker_threads");
