@@ -33,6 +33,7 @@ if (existsSync(report)) {
   const total = Object.fromEntries(Object.keys(tally.write).map((column) => [column, sum(column)]));
   console.table({ ...tally, total });
   console.log("inside: killed at the chosen step. late: a moment after it. missed: the operation ended first.");
+  console.log("recovering: further kills, of a process that was recovering from one of those.");
   for (const { round, kill, operation, at, step, message } of failures) {
     console.log(`\nKill ${kill}, of ${operation} at step ${at ?? "none"} (${step ?? "not reached"}): ${message}`);
     console.log(`Again: npm run faults -- --seed ${seed} --kills ${kills} --round ${round}`);

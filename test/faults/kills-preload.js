@@ -1,16 +1,19 @@
 // Counts a process's steps (file changes, SQL that writes, requests) and ends it with SIGKILL at the chosen one.
 // A `late` kill is left to the parent, so it lands wherever the process has got to, even inside SQLite.
-import { writeSync } from "node:fs";
+// Given the `witness` file, only the steps inside a commit count, so that the kill leaves something to recover.
+import { readFileSync, writeSync } from "node:fs";
 import Sqlite from "better-sqlite3";
 import { watchFileSteps } from "../store/file-steps.js";
 
-const { at, late, isWholeProcess } = JSON.parse(process.env.KILL);
+const { at, late, witness, isWholeProcess } = JSON.parse(process.env.KILL);
 const report = (fields) => writeSync(3, `${JSON.stringify(fields)}\n`);
 let isCounting = isWholeProcess;
 let steps = 0;
 
+const isCommitting = () => readFileSync(witness, "utf8").trim().split("\n").at(-1).includes('"intent":');
+
 function step(description) {
-  if (!isCounting || ++steps !== at) return;
+  if (!isCounting || (witness && !isCommitting()) || ++steps !== at) return;
   report({ step: description });
   if (!late) process.kill(process.pid, "SIGKILL");
 }

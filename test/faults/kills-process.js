@@ -17,11 +17,12 @@ const wholeLines = (output) =>
  * Runs a job's `calls`, or its `hook`, in a process of its own, which is killed at step `at` if it gets that far.
  * Resolves to how many of the job's parts it acknowledged, and to the `step` of the kill or the count of all `steps`.
  */
-export async function runUntilKilled({ box, location }, { calls, hook }, { at, late } = {}) {
+export async function runUntilKilled({ box, location }, { calls, hook }, kill = {}) {
+  const { late } = kill;
   const args = hook ? [KEDGE_BIN, "hook", "claude"] : clientArguments(location, calls);
   const child = spawn(process.execPath, ["--import", PRELOAD, ...args], {
     cwd: box.repo,
-    env: { ...box.env, KILL: JSON.stringify({ at, late, isWholeProcess: Boolean(hook) }) },
+    env: { ...box.env, KILL: JSON.stringify({ isWholeProcess: Boolean(hook), ...kill }) },
     stdio: [hook ? "pipe" : "ignore", "pipe", "pipe", "pipe"],
   });
   child.stdin?.on("error", () => {}).end(JSON.stringify(hook));
