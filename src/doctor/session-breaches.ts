@@ -1,5 +1,7 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { toMs } from "../ledger/nanoseconds.ts";
+import { LIMITS } from "../model/limits.ts";
 import { readSessionBody, sessionIdOf } from "../store/session-frames.ts";
 import { MARKER, readMarker } from "../store/transcripts/marker.ts";
 import { isIdle } from "../store/transcripts/retention.ts";
@@ -12,8 +14,6 @@ interface Session {
 
 const LIFECYCLE = ["session.start", "session.end", "session.purged"];
 const BODY_REMEDY = "Restore that file from a backup, or move it out of the store.";
-
-const toMs = (ns: bigint): number => Number(ns / 1_000_000n);
 
 /** A row may be written some time after the moment that it states, so both times count. */
 function timesOf(row: NumberedRow, field: string): number[] {
@@ -39,9 +39,11 @@ function follow(sessions: Map<string, Session>, row: NumberedRow): string | unde
 
 function bodyFault(root: string, path: string, { start, end }: Session): string | undefined {
   const file = join(root, path);
-  if (!lstatSync(file).isFile()) return "is not a plain file";
+  const stats = lstatSync(file);
+  if (!stats.isFile()) return "is not a plain file";
+  if (stats.size > LIMITS.transcriptBytes) return `is over the limit of ${LIMITS.transcriptBytes / 2 ** 20} MiB`;
   const body = readSessionBody(path, readFileSync(file));
-  if (body.kind === "undecodable") return "cannot be decompressed";
+  if (body.kind === "undecodable") return "cannot be decompressed, or read as turns";
   if (body.kind === "purged") return undefined;
   // A crash can tear the last turn of a session that is still open.
   if (end && body.unreadBytes > 0) return "ends in bytes that are not a turn";

@@ -8,10 +8,11 @@ import {
   readdirSync,
   readSync,
   renameSync,
+  rmSync,
   statSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { ifPresent, syncDirectory } from "../ledger/durable.ts";
+import { ifPresent, replaceFile, syncDirectory } from "../ledger/durable.ts";
 import { randomHex } from "../ledger/hash.ts";
 import { systemCode } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -20,12 +21,15 @@ import { checkFolder } from "./paths.ts";
 
 /** A link, folder, pipe or oversized file: nothing that we would have written. */
 export const IRREGULAR = "irregular";
+/** What lies at a path: its bytes, something irregular, or nothing. */
+export type Found = Buffer | typeof IRREGULAR | undefined;
+
 const IN_THE_WAY = ["ELOOP", "ENOTDIR", "ENXIO", "EISDIR", "EACCES"];
 
 export const inodeOf = (file: string): number | undefined => statSync(file, { throwIfNoEntry: false })?.ino;
 
 /** Reads a file of the store without following a link or waiting on a pipe. Undefined if there is none. */
-export function readStoreFile(root: string, path: string): Buffer | typeof IRREGULAR | undefined {
+export function readStoreFile(root: string, path: string): Found {
   let fd: number;
   try {
     fd = openSync(join(root, path), constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
@@ -46,7 +50,7 @@ export function readStoreFile(root: string, path: string): Buffer | typeof IRREG
 }
 
 /** The same, for a file that is probably absent: a failed open costs ten times a look. */
-export function findStoreFile(root: string, path: string): ReturnType<typeof readStoreFile> {
+export function findStoreFile(root: string, path: string): Found {
   try {
     if (!lstatSync(`${root}/${path}`, { throwIfNoEntry: false })) return undefined;
   } catch (error) {
@@ -64,13 +68,20 @@ export function listFiles(root: string, folder = "", files = new Set<string>()):
   return files;
 }
 
-/** Moves a file that is in the way to `conflicts/`, so that nothing is lost. Returns where it went. */
-export function setAside(root: string, path: string): string {
-  checkFolder(root, "conflicts/replaced");
+/** Where files that were in the way are kept. */
+export const REPLACED = "conflicts/replaced";
+
+/** Moves a file out of the way, so that nothing is lost. One that holds a secret is kept as its `redacted` text. */
+export function setAside(root: string, path: string, redacted?: string): void {
+  checkFolder(root, REPLACED);
   // The suffix keeps other tools from taking it for a memory.
-  const kept = join(root, "conflicts", "replaced", `${basename(path)}.${randomHex(4)}.q`);
+  const kept = join(root, REPLACED, `${basename(path)}.${randomHex(4)}.q`);
   mkdirSync(dirname(kept), PRIVATE_FOLDER);
-  renameSync(join(root, path), kept);
-  syncDirectory(dirname(kept));
-  return kept;
+  if (redacted === undefined) {
+    renameSync(join(root, path), kept);
+    syncDirectory(dirname(kept));
+  } else {
+    replaceFile(kept, redacted);
+    rmSync(join(root, path), { force: true });
+  }
 }

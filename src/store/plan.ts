@@ -2,6 +2,7 @@ import { dirname, join } from "node:path";
 import type { Json } from "../ledger/canonical.ts";
 import { sha256Hex } from "../ledger/hash.ts";
 import type { RowDraft } from "../ledger/row.ts";
+import { isMutation } from "../ledger/row.ts";
 import { isoTime } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -38,8 +39,8 @@ function preconditionFailed(row: RowDraft): RecordedRefusal {
  */
 export class Plan {
   readonly steps: Step[] = [];
-  /** Files that the ledger does not explain and the owner chose to replace. They are kept, not overwritten. */
-  readonly displaced = new Set<string>();
+  /** Unexplained files that the owner chose to replace. Each is kept: as this text, if it holds a secret. */
+  readonly displaced = new Map<string, string | undefined>();
   /** The hashes of files that are being replaced and must not be kept as revisions, because they hold a secret. */
   readonly unkept = new Set<string>();
   /** The purged memories whose text is to be erased once the rows are committed. */
@@ -180,7 +181,7 @@ export class Plan {
 
   /** A row that changes a file names the active transcript, unless it names its own. */
   #add(step: Step): number {
-    if (["put", "move", "delete"].includes(step.row.op)) {
+    if (isMutation(step.row.op)) {
       this.#active ??= { id: activeTranscript(this.#root, this.#catalog.db)?.id };
       if (this.#active.id) step.row = { ...step.row, extra: { session_id: this.#active.id, ...step.row.extra } };
     }

@@ -1,9 +1,10 @@
 import { ownerOnly } from "../model/caller.ts";
 import { KedgeError } from "../model/errors.ts";
 import type { Memory } from "../model/schemas.ts";
-import { readStoreFile } from "./files.ts";
-import { type HistoryEntry, readHistory } from "./history.ts";
+import { IRREGULAR, readStoreFile } from "./files.ts";
+import { type HistoryEntry, NO_ROW, readHistory } from "./history.ts";
 import type { Current, MemoryPlan } from "./memory-plan.ts";
+import { redactFile } from "./scrub.ts";
 import { findMemory, purgedError } from "./vouch.ts";
 
 export interface Undone {
@@ -17,7 +18,7 @@ export interface Undone {
 export function standingChanges({ storage, scope }: MemoryPlan, id: string): HistoryEntry[] {
   const standing: HistoryEntry[] = [];
   for (const change of readHistory(storage, findMemory(storage, scope, id))) {
-    if (change.action === "moved" || change.undoes === 0) continue;
+    if (change.action === "moved" || change.undoes === NO_ROW) continue;
     // Undoing the creation itself counts as a change, so that one undo too many can be taken back.
     if (change.undoes === undefined || standing.length === 1) standing.push(change);
     else standing.pop();
@@ -31,9 +32,12 @@ const asChanges = ({ key, session, consent, supersedes, superseded_by, extra, ..
   ...{ key, session, consent, supersedes, superseded_by, extra },
 });
 
-function displaceOutsideEdit(memories: MemoryPlan, { path }: Current): void {
-  ownerOnly(memories.caller, "undo a change that was made outside Kedge");
-  if (readStoreFile(memories.storage.site.root, path)) memories.plan.displaced.add(path);
+function displaceOutsideEdit({ caller, storage, plan }: MemoryPlan, { path }: Current): void {
+  ownerOnly(caller, "undo a change that was made outside Kedge");
+  const found = readStoreFile(storage.site.root, path);
+  if (!found) return;
+  const clean = found === IRREGULAR ? undefined : redactFile(storage.redact, found);
+  plan.displaced.set(path, clean?.kinds.length ? clean.text : undefined);
 }
 
 function reinstate(memories: MemoryPlan, successor: Memory, kept: string[]): void {
@@ -41,7 +45,7 @@ function reinstate(memories: MemoryPlan, successor: Memory, kept: string[]): voi
     const old = memories.find(id);
     if (!old || kept.includes(id) || old.forgotten || old.memory.superseded_by !== successor.id) continue;
     const last = standingChanges(memories, id).at(-1);
-    memories.revise(old, { status: "active", superseded_by: undefined }, { undoes: last?.seq ?? 0 });
+    memories.revise(old, { status: "active", superseded_by: undefined }, { undoes: last?.seq ?? NO_ROW });
   }
 }
 
@@ -60,8 +64,7 @@ export function planUndo(memories: MemoryPlan, id: string): Undone {
   if (current.purged) throw purgedError(id);
   if (current.withheld) displaceOutsideEdit(memories, current);
   if (current.withheld && !current.forgotten) {
-    // No row has seq 0, so this takes none of the memory's own changes off.
-    return { id, seq: memories.revise(current, {}, { undoes: 0 }).seq, undone: "outside edit" };
+    return { id, seq: memories.revise(current, {}, { undoes: NO_ROW }).seq, undone: "outside edit" };
   }
 
   const standing = standingChanges(memories, id);
