@@ -16,6 +16,9 @@ const ONLY_LOOKS =
 /** Changes the machine or the checkout, so that the same command may then work. */
 const SETS_UP =
   /\b(install|add|sync|ci|generate|codegen|migrate|init|setup|bootstrap|rebuild|build|clean|tidy|vendor|restore|update|upgrade|fetch|pull|up|start|use|activate|login)\b|^(sudo )?(chmod|chown|mkdir|rm|cp|ln|touch|export|source|kill|pkill|createdb)\s/;
+/** Saves work, whatever its words: `git add`, `git commit -m "update the build"`. */
+const RECORDS_WORK = /^git (add|commit|push|tag)\b/;
+const CANNOT_RUN = /command not found|: not found|not recogni[sz]ed as|permission denied/i;
 /** The command was wrong, as opposed to the code that it ran. */
 const WRONG_CALL =
   /command not found|: not found|not recogni|missing script|no rule to make|unknown (command|option|flag)|unrecogni|no such (command|option)|permission denied/i;
@@ -47,8 +50,12 @@ interface Followed {
 /** Without what only trims its output. */
 const bare = (command: string): string => oneLine(command).replace(/( 2>&1)?( \| (tail|head|cat|tee)\b[^|;&]*)*$/, "");
 
-const onlyLooks = (command: string): boolean =>
-  command.split(/&&|\|\|?|;/).every((part) => ONLY_LOOKS.test(part.trim()));
+const partsOf = (command: string): string[] => command.split(/&&|\|\|?|;/).map((part) => part.trim());
+
+const onlyLooks = (command: string): boolean => partsOf(command).every((part) => ONLY_LOOKS.test(part));
+
+const setsUp = (command: string): boolean =>
+  partsOf(command).some((part) => SETS_UP.test(part) && !RECORDS_WORK.test(part));
 
 function wordsOf(command: string): string[] {
   const words =
@@ -68,16 +75,22 @@ function hasSameAim(failed: string, worked: string): boolean {
   return shared > 0 && shared + Number(others.includes(program)) >= (rest.length + 1) / 2;
 }
 
-function remedyOf({ command, error, steps, age, isCodeEdited }: Failure, worked: string): string | undefined {
+/** The next command after a wrong call is a second try, unless the program could not run and the agent has moved on. */
+function isSecondTry({ command, error, age }: Failure, worked: string): boolean {
+  if (age > 0 || !WRONG_CALL.test(error) || worked.startsWith("git ")) return false;
+  return !CANNOT_RUN.test(error) || wordsOf(command).some((word) => wordsOf(worked).includes(word));
+}
+
+function remedyOf(failure: Failure, worked: string): string | undefined {
+  const { command, error, steps, isCodeEdited } = failure;
   const after = steps.map((step) => `\`${step}\``).join(", then ");
   const isWrongCall = WRONG_CALL.test(error);
   // Failing, editing and passing is ordinary work, and teaches the next session nothing.
   if (isCodeEdited && !isWrongCall && (WRONG_CODE.test(error) || steps.length === 0)) return undefined;
   if (worked === command) return after ? `It worked after ${after}.` : undefined;
   if (WRONG_CODE.test(error) && !isWrongCall && !/^\w+=/.test(worked)) return undefined;
-  const isSetUp = SETS_UP.test(worked) && !SETS_UP.test(command);
-  const isAnswer =
-    !isSetUp && (hasSameAim(command, worked) || (isWrongCall && age === 0 && !worked.startsWith("git ")));
+  const isSetUp = setsUp(worked) && !setsUp(command);
+  const isAnswer = !isSetUp && (hasSameAim(command, worked) || isSecondTry(failure, worked));
   return isAnswer ? `\`${worked}\` worked instead${after && `, after ${after}`}.` : undefined;
 }
 
@@ -113,7 +126,7 @@ function afterSuccess(failures: Failure[], worked: string): Followed {
     if (remedy) {
       followed.fixes.push({ error, body: `\`${command}\` failed: ${shorten(error, ERROR_CHARS)}\n${remedy}` });
     } else if (command !== worked) {
-      followed.failures.push(...aged(failure, SETS_UP.test(worked) ? worked : undefined));
+      followed.failures.push(...aged(failure, setsUp(worked) ? worked : undefined));
     }
   }
   return followed;

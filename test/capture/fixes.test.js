@@ -38,6 +38,16 @@ test.each([
     [ok("python a.py 2>&1 | tail -5", NO_PYTHON), ok("python3 a.py | tail")],
     "`python3 a.py` worked instead.",
   ],
+  [
+    "another tool for a script that is missing",
+    [bad("npm test", 'npm error Missing script: "test"'), ok("npx jest")],
+    "`npx jest` worked instead.",
+  ],
+  [
+    "another tool on the same files",
+    [bad("ruff check src", "bash: ruff: command not found"), ok("flake8 src")],
+    "`flake8 src` worked instead.",
+  ],
 ])("a fix: %s", (_, commands, remedy) => {
   expect(remediesIn(commands)).toEqual([remedy]);
 });
@@ -48,6 +58,9 @@ test.each([
   ["fewer tests", [bad("npm test", "AssertionError: expected 1 to be 2"), ok("npm test -- cart")]],
   ["a search that finds nothing", [bad("grep tax a.js", "grep: a.js: No such file"), ok("grep tax b.js")]],
   ["the same error behind a pipe", [bad("pytest", NO_MODULE), ok("pytest -x | tail", NO_MODULE)]],
+  ["other work after a missing program", [bad("docker ps", "bash: docker: command not found"), ok("npm test")]],
+  ["staging", [bad("npm test", "AssertionError: expected 1 to be 2"), ok("git add -A"), ok("npm test")]],
+  ["a commit's message", [bad("pytest", NO_MODULE), ok('git commit -m "update the setup"'), ok("pytest")]],
 ])("no fix: %s", (_, commands) => {
   expect(remediesIn(commands)).toEqual([]);
 });
