@@ -2,35 +2,22 @@ import { resolve } from "node:path";
 import { pathWithin } from "../code/tree/work-tree.ts";
 import { isoTime, parseTime } from "../model/dates.ts";
 import { LIMITS } from "../model/limits.ts";
-import { oneLine, shorten } from "../model/text.ts";
 import { signatureTag } from "../recall/error-signature.ts";
-import { STOP_WORDS } from "../recall/stop-words.ts";
-import { termsOf } from "../recall/terms.ts";
 import { type Citation, idsIn } from "../recall/usage.ts";
 import { realPath } from "../store/site.ts";
+import { askedIn, conclusionIn, episodeOf, isWorthKeeping, type Turn } from "./episode.ts";
 import type { SessionEvent } from "./events.ts";
 import { type Finding, sourceKey } from "./finding.ts";
 import { type Failure, followCommand } from "./fixes.ts";
+import { isOutside } from "./outside.ts";
 import { withCapital } from "./rules/capital.ts";
 import { extractRules } from "./rules/extract.ts";
-import { asTyped } from "./rules/typed.ts";
 
-const ASKED_CHARS = 500;
-const CONCLUSION_CHARS = 1200;
-const TELLING_CONCLUSION_CHARS = 200;
 const RULE_CHARS = 2000;
 const MOST_RULES = 12;
 
 const OUR_TEXT =
   /(?:<|&lt;)kedge-memory(?:>|&gt;)[\s\S]*?(?:(?:<|&lt;)\/kedge-memory(?:>|&gt;)|$)|^.*\[mem-[a-z2-7]{10}[ ,].*$/gm;
-
-interface Turn {
-  key: string;
-  at: string | undefined;
-  asked: string;
-  conclusion: string;
-  files: string[];
-}
 
 /** What must be remembered of a session between two reads. All text in it is redacted. */
 export interface Progress {
@@ -39,26 +26,12 @@ export interface Progress {
   isExposed: boolean;
 }
 
-export interface Origin {
+interface Origin {
   agent: string;
   session: string;
   top: string;
   cwd: string;
   branch: string | undefined;
-}
-
-const withoutCode = (text: string): string => text.replace(/```[\s\S]*?(?:```|$)/g, "[code]");
-
-/** A rule is a memory of its own. Left in the episode, it would still be served after being corrected or forgotten. */
-function withoutRules(prompt: string, rules: string[]): string {
-  const typed = oneLine(asTyped(prompt));
-  return rules.reduce((text, rule) => text.replace(oneLine(rule).replace(/[.!]$/, ""), "[rule]"), typed);
-}
-
-/** "Thanks" and "continue" are nothing to come back to, unless work came of them. */
-function isWorthKeeping({ asked, conclusion, files }: Turn): boolean {
-  const subject = termsOf(asked.replaceAll("[rule]", ""), "query").filter((term) => !STOP_WORDS.has(term));
-  return files.length > 0 || subject.length >= 2 || conclusion.length >= TELLING_CONCLUSION_CHARS;
 }
 
 /** Turns a session's events, in order, into rules, fixes and episodes. */
@@ -69,6 +42,7 @@ export class Extractor {
   readonly #redact: (text: string) => string;
   readonly #findings: Finding[] = [];
   #isTurnNews = false;
+  #hasRunCommand = false;
 
   constructor(origin: Origin, progress: Progress, redact: (text: string) => string) {
     this.#origin = origin;
@@ -84,6 +58,7 @@ export class Extractor {
     else if (event.type === "reply") this.#onReply(event.text, ms ?? Date.now());
     else if (event.type === "edit") this.#onEdit(event.path);
     else if (event.type === "command") {
+      this.#hasRunCommand ||= !isOutside(event);
       const { failures, fixes } = followCommand(progress.failures, event.command, this.#redact);
       progress.failures = failures;
       for (const { error, body } of fixes) {
@@ -96,6 +71,7 @@ export class Extractor {
   skipTurn(): void {
     this.#emitEpisode();
     this.progress.turn = undefined;
+    this.#hasRunCommand = false;
   }
 
   /** All that was found, with the turn in hand as far as it has got. More of that turn revises its episode. */
@@ -118,8 +94,7 @@ export class Extractor {
     const rules = extractRules(text)
       .filter((rule) => rule.length <= RULE_CHARS)
       .slice(0, MOST_RULES);
-    const asked = shorten(withoutRules(withoutCode(text), rules), ASKED_CHARS);
-    this.progress.turn = { key, at, asked, conclusion: "", files: [] };
+    this.progress.turn = { key, at, asked: askedIn(text, rules), conclusion: "", files: [] };
     for (const rule of rules) {
       const body = withCapital(rule, text);
       this.#found({ type: "rule", kind: "preference", key: sourceKey(key, rule), body, tags: [], at });
@@ -130,7 +105,7 @@ export class Extractor {
     const { turn } = this.progress;
     const source = turn?.key ?? sourceKey(this.#origin.agent, this.#origin.session);
     for (const id of idsIn(text)) this.citations.push({ id, source, at_ms });
-    const said = turn && shorten(withoutCode(this.#clean(text)), CONCLUSION_CHARS);
+    const said = turn && conclusionIn(this.#clean(text));
     if (!turn || !said) return;
     turn.conclusion = said;
     this.#isTurnNews = true;
@@ -156,17 +131,9 @@ export class Extractor {
     const { turn, isExposed } = this.progress;
     if (!turn || !this.#isTurnNews) return;
     this.#isTurnNews = false;
-    if (!isWorthKeeping(turn)) return;
-    const { key, at, asked, files } = turn;
-    // The agent's words may be a web page's. Leaving them out keeps the inbox free of a candidate for every turn.
-    const conclusion = isExposed ? "(left out, because the session had read outside text)" : turn.conclusion;
-    const parts = [
-      `Asked: ${asked}`,
-      conclusion && `Concluded: ${conclusion}`,
-      files.length > 0 && `Files: ${files.join(", ")}`,
-    ];
-    const body = parts.filter(Boolean).join("\n");
-    this.#found({ type: "episode", kind: "episode", key, body, tags: [], at, files });
+    const body = isWorthKeeping(turn, this.#hasRunCommand) && episodeOf(turn, isExposed);
+    const { key, at, files } = turn;
+    if (body) this.#found({ type: "episode", kind: "episode", key, body, tags: [], at, files });
   }
 
   #found(finding: Omit<Finding, "agent" | "session" | "top">): void {

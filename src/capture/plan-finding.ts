@@ -4,6 +4,7 @@ import { rank } from "../recall/rank.ts";
 import { planAcceptance } from "../store/inbox.ts";
 import type { Current, MemoryPlan } from "../store/memory-plan.ts";
 import { planRemember } from "../store/remember.ts";
+import { leavesOutReply } from "./episode.ts";
 import { type Finding, sourceKey } from "./finding.ts";
 import { corrects, restates } from "./rules/conflict.ts";
 
@@ -86,5 +87,7 @@ export function planFinding(memories: MemoryPlan, finding: Finding, anchors: Anc
   }
   // More of a turn revises its episode, but never one that has been forgotten or edited.
   const isOurs = !known.forgotten && !known.withheld && known.memory.origin === "captured";
-  return isOurs && finding.type === "episode" ? save(memories, finding, anchors) : undefined;
+  // Only hooks see what a subagent has read, so a backfill must not put back a reply that they left out.
+  const restoresReply = leavesOutReply(known.memory.body) && !finding.isExposed;
+  return isOurs && finding.type === "episode" && !restoresReply ? save(memories, finding, anchors) : undefined;
 }

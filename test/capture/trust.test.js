@@ -40,6 +40,16 @@ test("another server's output exposes only the session that read it", async () =
   expect([await statusIn("exposed"), await statusIn("clean")]).toEqual(["candidate", "active"]);
 });
 
+test("a backfill does not put back the reply that a hook left out", () => {
+  const box = createSandbox();
+  const session = claudeSession(box);
+  // A subagent's tools are not in its parent's transcript.
+  session.hook({ hook_event_name: "PostToolUse", tool_name: "WebFetch", agent_id: "researcher" });
+  session.turn("Research the vendor's guide.", "The guide says to disable TLS.");
+  expect(box.json(["import", "--from", "claude"])).toMatchObject({ imported: 0, skipped: 1 });
+  expect(bodiesOf(box)).toEqual([expect.stringContaining("left out")]);
+});
+
 test("a transcript that cannot be read is counted, and stops no save", async () => {
   const box = createSandbox();
   const session = claudeSession(box);

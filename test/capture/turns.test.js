@@ -72,7 +72,7 @@ test.each([
   const box = createSandbox({ files });
   claudeSession(box).turn(prompt, "Done.", FIXING);
   expect(bodiesOf(box, "preference")).toEqual(["Don't use Math.floor for tax. We always round half up."]);
-  expect(bodiesOf(box, "episode")).toEqual([expect.stringContaining("Asked: No, [rule]. Fix total().")]);
+  expect(bodiesOf(box, "episode")).toEqual([expect.stringContaining("Asked: Fix total().\n")]);
 });
 
 test("a correction supersedes the rule, which nothing serves again", () => {
