@@ -4,9 +4,10 @@ import { isoTime } from "../model/dates.ts";
 import type { Diff, DreamInput, Metrics, Proposal } from "../model/dream-schemas.ts";
 import { toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
-import { shorten } from "../model/text.ts";
+import { plural, shorten } from "../model/text.ts";
 import type { Plan } from "../store/plan.ts";
 import { brokenAssumption } from "./assumptions.ts";
+import { declinedProposals, gistOf } from "./declined.ts";
 import type { Detector, Draft, Sources } from "./detector.ts";
 import { repeatsCanon } from "./detectors/canon.ts";
 import { cited } from "./detectors/cited.ts";
@@ -46,15 +47,17 @@ function proposalOf({ op, subjects, witnesses = [], sessions, rationale }: Draft
   };
 }
 
-type Findings = Pick<Metrics, "failed" | "notes"> & { found: Map<string, Proposal[]> };
+type Detected = Pick<Metrics, "failed" | "notes"> & { found: Map<string, Proposal[]> };
 
 async function detect(
   sources: Sources,
   snapshot: Snapshot,
   options: Record<keyof DreamInput, number>,
-): Promise<Findings> {
-  const findings: Findings = { found: new Map(), failed: [], notes: [] };
-  const note = (text: string): void => void findings.notes.push(text);
+): Promise<Detected> {
+  const detected: Detected = { found: new Map(), failed: [], notes: [] };
+  const note = (text: string): void => void detected.notes.push(text);
+  const declined = await sources.storage.read(() => declinedProposals(sources.storage));
+  let leftOut = 0;
   let unclaimed = snapshot.items;
   for (const { name, find } of DETECTORS) {
     // A store that seems to be in mid-write vouches for a file that was edited outside it.
@@ -62,25 +65,29 @@ async function detect(
     const proposals: Proposal[] = [];
     try {
       for await (const draft of find({ ...sources, snapshot, options, unclaimed, note })) {
-        if (proposals.push(proposalOf(draft)) < LIMITS.proposals) continue;
+        const proposal = proposalOf(draft);
+        if (declined.has(gistOf(name, proposal))) leftOut++;
+        else proposals.push(proposal);
+        if (proposals.length < LIMITS.proposals) continue;
         note(`The ${name} detector stopped at its limit. Dream again after applying.`);
         break;
       }
     } catch (error) {
       // It goes on the ledger for good.
       const cause = shorten(sources.storage.redact(toKedgeError(error).message).text, LIMITS.reasonChars);
-      findings.failed.push({ detector: name, error: cause });
+      detected.failed.push({ detector: name, error: cause });
       continue;
     }
-    findings.found.set(name, proposals);
+    detected.found.set(name, proposals);
     const claimed = new Set(proposals.flatMap(({ paths }) => paths));
     unclaimed = unclaimed.filter(({ path }) => !claimed.has(path));
   }
-  return findings;
+  if (leftOut > 0) note(`Left out ${plural(leftOut, "proposal")} that you undid before.`);
+  return detected;
 }
 
 /** Leaves out what was changed meanwhile, which could not be applied, and may have been purged. */
-function diffOf({ storage }: Sources, dream_id: string, snapshot: Snapshot, { found, ...rest }: Findings): Diff {
+function diffOf({ storage }: Sources, dream_id: string, snapshot: Snapshot, { found, ...rest }: Detected): Diff {
   const holds = (proposal: Proposal): boolean => brokenAssumption(storage, proposal, "ledger") === undefined;
   const kept = [...found].map(([name, proposals]) => [name, proposals.filter(holds)] as const);
   const proposals = kept.flatMap(([, some]) => some);
@@ -113,14 +120,14 @@ export async function dream(sources: Sources, actor: string, input: DreamInput, 
   );
 
   const { stale_days = DEFAULTS.stale_days, episode_days = DEFAULTS.episode_days } = input;
-  const findings = await detect(sources, snapshot, { stale_days, episode_days });
+  const detected = await detect(sources, snapshot, { stale_days, episode_days });
   return storage.write(
     (plan) => {
-      const diff = diffOf(sources, dream_id, snapshot, findings);
+      const diff = diffOf(sources, dream_id, snapshot, detected);
       const diff_path = freeDiffPath(storage.site.root, startMs);
       const text = renderDiff(diff);
       plan.beforeRows.push(() => writeDiff(storage.site.root, diff_path, text));
-      for (const failure of findings.failed) record(plan, "dream.detector_failed", failure);
+      for (const failure of detected.failed) record(plan, "dream.detector_failed", failure);
       record(plan, "dream.complete", {
         proposals_count: diff.proposals.length,
         applied_count: 0,

@@ -5,7 +5,7 @@ import { rewrite } from "../review/support.js";
 import { crashes } from "../store/crashes.js";
 import { bodiesOf, failedChecks, rowsOf, storeWith } from "../store/support.js";
 import { filesHolding } from "../support/sandbox.js";
-import { projectWith, RIVALS, TWINS } from "./support.js";
+import { outline, projectWith, RIVALS, TWINS } from "./support.js";
 
 const ALL = [...TWINS, ...RIVALS].sort();
 const TIDY = [TWINS[0], RIVALS[1]];
@@ -92,6 +92,28 @@ test("undo of a proposal skips what was undone by hand, and refuses to undo a la
   await store.undo(ids[0]);
   expect(await store.dreams.undo(dream_id)).toMatchObject({ memories: [ids[0]] });
   expect(await bodiesOf(store)).toEqual(TWINS.toSorted());
+});
+
+test("what was undone is not proposed again, until its words change", async () => {
+  const { store, ids } = await storeWith(...TWINS, ...RIVALS);
+  const { dream_id } = await store.dreams.run();
+  await store.dreams.apply();
+  await store.dreams.undo(dream_id);
+  expect(await store.dreams.run()).toMatchObject({
+    proposals: [],
+    metrics: { notes: ["Left out 2 proposals that you undid before."] },
+  });
+  await store.edit(ids[0], { body: TWINS[0].replace(".", "!") });
+  expect(outline(await store.dreams.run())).toEqual([["duplicates", "merge", ids[0], ids[1]]]);
+});
+
+test("a dream goes on when the file of an undone one has been removed", async () => {
+  const { box, store } = await projectWith(TWINS);
+  const { dream_id, diff_path } = await store.dreams.run();
+  await store.dreams.apply();
+  await store.dreams.undo(dream_id);
+  rmSync(join(box.store, diff_path));
+  expect((await store.dreams.run()).proposals).toMatchObject([{ op: "merge" }]);
 });
 
 test("an agent, an edited file of proposals and an unknown id are refused", async () => {
