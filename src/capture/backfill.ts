@@ -3,6 +3,7 @@ import { gitList } from "../code/git.ts";
 import { isoTime } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
 import type { OnProgress } from "../model/progress.ts";
+import type { UserFolders } from "./client-homes.ts";
 import type { SessionFacts } from "./events.ts";
 import type { Finding } from "./finding.ts";
 import { flush, planFindings } from "./flush.ts";
@@ -10,7 +11,8 @@ import { enqueue } from "./pending.ts";
 import { type Capture, digest, readStretch } from "./read-session.ts";
 import { BLANK_SESSION } from "./sessions.ts";
 import { count } from "./tally.ts";
-import type { Transcript, UserFolders } from "./transcripts/reader.ts";
+import { isWithin } from "./transcripts/disk.ts";
+import type { Transcript } from "./transcripts/reader.ts";
 import { READERS } from "./transcripts/readers.ts";
 
 export interface Backfilled {
@@ -22,7 +24,7 @@ export interface Backfilled {
   unreadable: number;
 }
 
-export interface BackfillRequest extends UserFolders {
+interface BackfillRequest extends UserFolders {
   client: string;
   top: string;
   /** One transcript, instead of all that the client has for the project. */
@@ -38,7 +40,7 @@ function workTrees(top: string): string[] {
 
 /** The innermost work tree that holds the folder, or the first if none does. */
 function workTreeOf(cwd: string | undefined, tops: string[]): string {
-  const holders = tops.filter((top) => `${cwd}/`.startsWith(`${top}/`));
+  const holders = tops.filter((top) => isWithin([top], cwd));
   return holders.sort((a, b) => b.length - a.length)[0] ?? tops[0] ?? "";
 }
 

@@ -20,7 +20,7 @@ const OUR_TEXT =
   /(?:<|&lt;)kedge-memory(?:>|&gt;)[\s\S]*?(?:(?:<|&lt;)\/kedge-memory(?:>|&gt;)|$)|^.*\[mem-[a-z2-7]{10}[ ,].*$/gm;
 
 /** What must be remembered of a session between two reads. All text in it is redacted. */
-export interface Progress {
+export interface SessionProgress {
   turn?: Turn | undefined;
   failures: Failure[];
   isExposed: boolean;
@@ -36,7 +36,7 @@ interface Origin {
 
 /** Turns a session's events, in order, into rules, fixes and episodes. */
 export class Extractor {
-  readonly progress: Progress;
+  readonly progress: SessionProgress;
   readonly citations: Citation[] = [];
   readonly #origin: Origin;
   readonly #redact: (text: string) => string;
@@ -44,7 +44,7 @@ export class Extractor {
   #isTurnNews = false;
   #hasRunCommand = false;
 
-  constructor(origin: Origin, progress: Progress, redact: (text: string) => string) {
+  constructor(origin: Origin, progress: SessionProgress, redact: (text: string) => string) {
     this.#origin = origin;
     this.progress = progress;
     this.#redact = redact;

@@ -1,15 +1,15 @@
+import { DAY_MS } from "../model/dates.ts";
 import { plural } from "../model/text.ts";
 import type { Database } from "../store/sqlite.ts";
 import { waiting } from "./pending.ts";
 import { Sessions } from "./sessions.ts";
 import { readTallies, type Tally } from "./tally.ts";
-import type { Gap } from "./unheard.ts";
-import { type Connection, unheardSessions } from "./unheard.ts";
+import { type Connection, type Gap, unheardSessions } from "./unheard.ts";
 
 /** One turn may be in progress, and one may have been interrupted. */
 const UNREAD_TURNS = 3;
 const UNREAD_CALLS = 3;
-const LONG_WAIT_MS = 24 * 60 * 60 * 1000;
+const LONG_WAIT_MS = DAY_MS;
 
 export interface CaptureHealth {
   clients: Pick<Tally, "agent" | "seen" | "kept" | "excluded" | "failed">[];

@@ -1,5 +1,5 @@
 import type { Bars } from "../store/erasure/bars.ts";
-import type { Progress } from "./extract.ts";
+import type { SessionProgress } from "./extract.ts";
 import type { Finding } from "./finding.ts";
 
 // The write path would refuse purged text, but by then it would have been in the state database.
@@ -14,7 +14,7 @@ export function withoutPurged(bars: Bars, findings: Finding[]): Finding[] {
   });
 }
 
-export function progressWithoutPurged(bars: Bars, { turn, ...progress }: Progress): Progress {
+export function progressWithoutPurged(bars: Bars, { turn, ...progress }: SessionProgress): SessionProgress {
   if (!turn || bars.hasSource(turn.key)) return progress;
   return { ...progress, turn: { ...turn, asked: bars.blank(turn.asked), conclusion: bars.blank(turn.conclusion) } };
 }

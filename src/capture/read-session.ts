@@ -6,7 +6,7 @@ import type { Database } from "../store/sqlite.ts";
 import type { Storage } from "../store/storage.ts";
 import { enqueueTurns } from "../store/transcripts/queue.ts";
 import type { SessionEvent, SessionFacts } from "./events.ts";
-import { Extractor, type Progress } from "./extract.ts";
+import { Extractor, type SessionProgress } from "./extract.ts";
 import type { Finding } from "./finding.ts";
 import { takeJournal } from "./journal.ts";
 import { isOutside } from "./outside.ts";
@@ -47,7 +47,7 @@ interface Digested {
   citations: Citation[];
   /** The events that a transcript may keep. */
   said: SessionEvent[];
-  progress: Progress;
+  progress: SessionProgress;
   excluded: number;
   failed: number;
 }
@@ -55,7 +55,7 @@ interface Digested {
 /** What a run of events comes to. It changes nothing. */
 export function digest(capture: Capture, session: Session, events: SessionEvent[], facts: SessionFacts): Digested {
   const { agent, top } = session;
-  const progress: Progress = { failures: [], isExposed: false, ...JSON.parse(session.progress || "{}") };
+  const progress: SessionProgress = { failures: [], isExposed: false, ...JSON.parse(session.progress || "{}") };
   // Hooks may have seen outside text that the transcript does not show. Backfill has only the transcript's order.
   progress.isExposed ||= session.is_exposed === 1;
   const origin = {

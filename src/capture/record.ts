@@ -50,7 +50,7 @@ function planBatch({ storage, state }: Capture, plan: Plan, speaker: SessionId):
 }
 
 /** True for a refusal that trying again would only repeat. */
-const isLasting = (error: unknown): error is KedgeError =>
+const isFinalRefusal = (error: unknown): error is KedgeError =>
   error instanceof KedgeError &&
   ["ACL_DENIED", "KEY_MISSING", "OUTSIDE_EDIT", "STORE_DAMAGED", "CONFLICT", "TOO_LARGE"].includes(error.code);
 
@@ -65,7 +65,7 @@ async function end({ storage }: Capture, { id, actor }: TranscriptEntry, reason:
     });
     return true;
   } catch (error) {
-    if (!isLasting(error)) throw error;
+    if (!isFinalRefusal(error)) throw error;
     storage.log.error(`The transcript ${id} could not be ended. ${error.message}`);
     return false;
   }
@@ -82,7 +82,7 @@ async function recordBatch(capture: Capture, speaker: SessionId): Promise<void> 
     if (!(await findOpen())) await storage.write((plan) => planRecording(storage, plan, speaker));
     await storage.write((plan) => planBatch(capture, plan, speaker));
   } catch (error) {
-    if (!isLasting(error)) throw error;
+    if (!isFinalRefusal(error)) throw error;
     const unfit = ["TOO_LARGE", "STORE_DAMAGED"].includes(error.code) ? await findOpen() : undefined;
     if (unfit && unfit.turns > 0 && (await end(capture, unfit, error.message)) && !(await findOpen())) return;
     storage.log.error(`Turns of a ${speaker.agent} session were not recorded. ${error.message}`);

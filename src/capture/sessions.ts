@@ -1,7 +1,8 @@
+import { DAY_MS } from "../model/dates.ts";
 import type { Database } from "../store/sqlite.ts";
 import type { SessionFacts } from "./events.ts";
 
-const KEPT_MS = 90 * 24 * 60 * 60 * 1000;
+const KEPT_MS = 90 * DAY_MS;
 
 /** What is known of one client session. Every event belongs to one, which its first event creates. */
 export interface Session {

@@ -10,7 +10,7 @@ import type { SessionEvent } from "./events.ts";
 /** A character takes up to three bytes. */
 const TURN_CHARS = Math.floor(LIMITS.turnBytes / 3);
 
-function wordsOf(event: SessionEvent): Pick<NewTurn, "role" | "content"> | undefined {
+function speechOf(event: SessionEvent): Pick<NewTurn, "role" | "content"> | undefined {
   if (event.type === "prompt") return { role: "user", content: event.text };
   if (event.type === "reply") return { role: "assistant", content: event.text };
   if (event.type === "command") return { role: "tool", content: `$ ${event.command.text}\n${event.command.output}` };
@@ -32,7 +32,7 @@ export function turnsOf(storage: Storage, events: SessionEvent[]): NewTurn[] {
   if (storage.settings.transcripts === "off") return [];
   const bars = new Bars(storage);
   return events.flatMap((event) => {
-    const words = wordsOf(event);
+    const words = speechOf(event);
     if (!words) return [];
     const said = isAllowed(storage, words.content) ? words.content : "[left out by the denylist]";
     const { text, kinds } = storage.redact(said.toWellFormed());

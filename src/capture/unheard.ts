@@ -1,8 +1,8 @@
 import { KedgeError } from "../model/errors.ts";
 import { plural } from "../model/text.ts";
 import type { Database } from "../store/sqlite.ts";
+import type { UserFolders } from "./client-homes.ts";
 import { Sessions } from "./sessions.ts";
-import type { UserFolders } from "./transcripts/reader.ts";
 import { READERS } from "./transcripts/readers.ts";
 
 export interface Gap {

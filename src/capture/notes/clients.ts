@@ -3,7 +3,9 @@ import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, sep } from "node:path";
 import { readIfPresent } from "../../ledger/durable.ts";
 import { sha256Hex } from "../../ledger/hash.ts";
+import { systemCode } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
+import { claudeHome, codexHome, geminiHome } from "../client-homes.ts";
 import { splitMemoryFile } from "./markdown.ts";
 import type { Entry, NotePlaces, Place } from "./note.ts";
 import { repositoryOf } from "./repository.ts";
@@ -23,8 +25,9 @@ function textIn(file: string, ...path: string[]): string | undefined {
   try {
     const value = path.reduce((fields, name) => fields?.[name], JSON.parse(readIfPresent(file)?.toString() ?? "{}"));
     return typeof value === "string" && value !== "" ? value : undefined;
-  } catch {
-    return undefined;
+  } catch (error) {
+    if (error instanceof SyntaxError || systemCode(error)) return undefined;
+    throw error;
   }
 }
 
@@ -32,7 +35,7 @@ export const claudeSlug = (path: string): string => path.replace(/[^a-zA-Z0-9]/g
 
 function claudePlaces(places: NotePlaces): Place[] {
   const { env, userHome, transcript } = places;
-  const config = env.CLAUDE_CONFIG_DIR || join(userHome, ".claude");
+  const config = claudeHome(places);
   // Never from the repository's own settings, or a clone could aim this at any folder.
   const moved = textIn(join(config, "settings.json"), "autoMemoryDirectory")?.replace(/^~(?=[\\/])/, () => userHome);
   if (moved && isAbsolute(moved)) return memoryFolder("claude", [moved]);
@@ -41,8 +44,9 @@ function claudePlaces(places: NotePlaces): Place[] {
   return memoryFolder("claude", [join(config, "projects", slug, "memory"), besideTranscript]);
 }
 
-function geminiPlaces({ env, userHome, transcript, top }: NotePlaces): Place[] {
-  const config = join(env.GEMINI_CLI_HOME || userHome, ".gemini");
+function geminiPlaces(places: NotePlaces): Place[] {
+  const { transcript, top } = places;
+  const config = geminiHome(places);
   const slug = textIn(join(config, "projects.json"), "projects", top);
   const besideChats = transcript && join(dirname(dirname(transcript)), "memory");
   return memoryFolder("gemini", [besideChats, slug && join(config, "tmp", slug, "memory")]);
@@ -71,7 +75,7 @@ function splitTaskGroups(places: NotePlaces, text: string, file: string): Entry[
 }
 
 function codexPlaces(places: NotePlaces): Place[] {
-  const base = places.env.CODEX_HOME || join(places.userHome, ".codex");
+  const base = codexHome(places);
   const split: Place["split"] = (text, source) => splitTaskGroups(places, text, source);
   return [{ source: "codex/memories/MEMORY.md", base, steps: ["memories", "MEMORY.md"], split }];
 }

@@ -27,7 +27,7 @@ const KNOWN_FIELDS = ["title", "name", "description", "tags", "type", "category"
 const PLAIN_VALUE = /^( *[\w-]+: +)([^\s"'|>[{].*)$/gm;
 
 /** Undefined if the block is not a YAML mapping. */
-function parseFields(block: string): Fields | undefined {
+function parseMapping(block: string): Fields | undefined {
   if (block.length > LIMITS.frontMatterChars) return undefined;
   // Loaded here, because it takes as long as starting Node, and most turns change no note.
   const yaml: typeof import("yaml") = createRequire(import.meta.url)("yaml");
@@ -57,7 +57,7 @@ export function splitFrontMatter(text: string): { fields: Fields; body: string }
   let body = text;
   for (let blocks = 0; blocks < 2; blocks++) {
     const [whole = "", block] = FRONT_MATTER.exec(body) ?? [];
-    const parsed = block === undefined ? undefined : parseFields(block);
+    const parsed = block === undefined ? undefined : parseMapping(block);
     // A body may itself open with a rule, and a line such as "Note: …" is a mapping too.
     if (!parsed || (blocks > 0 && !KNOWN_FIELDS.some((name) => name in parsed))) break;
     fields = { ...parsed, ...fields };
@@ -66,7 +66,7 @@ export function splitFrontMatter(text: string): { fields: Fields; body: string }
   return { fields, body: body.trim() };
 }
 
-export const lineOf = (value: unknown): string => (typeof value === "string" ? oneLine(value) : "");
+const lineOf = (value: unknown): string => (typeof value === "string" ? oneLine(value) : "");
 
 /** A list, or one line with commas. */
 export function listOf(value: unknown): string[] {

@@ -1,12 +1,11 @@
 import type { Kind } from "../../model/vocabulary.ts";
+import type { UserFolders } from "../client-homes.ts";
 
-export interface NotePlaces {
+export interface NotePlaces extends UserFolders {
   agent: string;
   /** The top of the work tree. */
   top: string;
   transcript?: string | undefined;
-  userHome: string;
-  env: Record<string, string | undefined>;
 }
 
 /** Not yet redacted. */

@@ -8,14 +8,14 @@ import { filesOf, type NoteFile, readNoteFile } from "./files.ts";
 import { type Entry, type Note, type NotePlaces, type Place, UnreadableNote } from "./note.ts";
 import { omcPlaces } from "./omc.ts";
 
-export type { Note, NotePlaces };
+export type { NotePlaces };
 
-export interface NoteFailure {
+interface NoteFailure {
   source: string;
   cause: string;
 }
 
-export interface ChangedNotes {
+interface ChangedNotes {
   notes: Note[];
   /** Each is reported once, when it first appears. */
   failures: NoteFailure[];
@@ -23,14 +23,15 @@ export interface ChangedNotes {
   snapshot: string;
 }
 
-type Finding = Entry | NoteFailure;
+type Sighting = Entry | NoteFailure;
 
 /** By the hash of each place's name, the hashes of what was found there. */
 type Snapshot = Record<string, string[]>;
 
-const shortHash = (text: string): string => sha256Hex(text).slice(0, 16);
+const snapshotHash = (text: string): string => sha256Hex(text).slice(0, 16);
 const isFailure = (found: object): found is NoteFailure => "cause" in found;
-const markOf = (found: Finding): string => shortHash(`${found.source}\0${isFailure(found) ? found.cause : found.text}`);
+const markOf = (found: Sighting): string =>
+  snapshotHash(`${found.source}\0${isFailure(found) ? found.cause : found.text}`);
 
 function attempt<Result>(source: string, read: () => Result[]): (Result | NoteFailure)[] {
   try {
@@ -49,12 +50,12 @@ function entriesIn(place: Place, { source, path }: NoteFile): Entry[] {
   return entries;
 }
 
-function* survey(places: NotePlaces): Generator<{ place: Place; findings: Finding[] }> {
+function* survey(places: NotePlaces): Generator<{ place: Place; sightings: Sighting[] }> {
   for (const place of [...clientPlaces(places), ...omcPlaces(places)]) {
-    const findings = attempt(place.source, () =>
+    const sightings = attempt(place.source, () =>
       filesOf(place).flatMap((file) => attempt(file.source, () => entriesIn(place, file))),
     );
-    if (findings.length > 0) yield { place, findings };
+    if (sightings.length > 0) yield { place, sightings };
   }
 }
 
@@ -77,7 +78,7 @@ function notesOf({ source, parse }: Entry): Note[] {
 /** What the notes are now, as hashes: neither their names nor their text. */
 export function snapshotNotes(places: NotePlaces): string {
   const snapshot: Snapshot = {};
-  for (const { place, findings } of survey(places)) snapshot[shortHash(place.source)] = findings.map(markOf);
+  for (const { place, sightings } of survey(places)) snapshot[snapshotHash(place.source)] = sightings.map(markOf);
   return JSON.stringify(snapshot);
 }
 
@@ -86,18 +87,18 @@ export function changedNotes(places: NotePlaces, snapshot: string): ChangedNotes
   const before: Snapshot = JSON.parse(snapshot);
   const after = { ...before };
   const results: (Note | NoteFailure)[] = [];
-  for (const { place, findings } of survey(places)) {
-    const name = shortHash(place.source);
+  for (const { place, sightings } of survey(places)) {
+    const name = snapshotHash(place.source);
     const known = new Set(before[name]);
-    const marks = findings.map(markOf);
-    for (const [index, found] of findings.entries()) {
+    const marks = sightings.map(markOf);
+    for (const [index, found] of sightings.entries()) {
       const mark = marks[index] as string;
       if (known.has(mark)) continue;
       known.add(mark);
       results.push(...(isFailure(found) ? [found] : attempt(found.source, () => notesOf(found))));
     }
     // A file that was caught half written must not make its old notes look new afterwards.
-    const kept = findings.some(isFailure) ? [...marks, ...known] : marks;
+    const kept = sightings.some(isFailure) ? [...marks, ...known] : marks;
     after[name] = [...new Set(kept)].slice(0, 2 * LIMITS.notesPerPlace);
   }
   const notes = results.filter((result): result is Note => !isFailure(result));

@@ -1,13 +1,14 @@
 import { join } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
-import { type Collector, OWN_SERVER, type Verdict, withoutInjected } from "./collector.ts";
+import { claudeHome } from "../client-homes.ts";
+import { type Collector, type Outcome, OWN_SERVER, withoutInjected } from "./collector.ts";
 import { jsonLinesIn, namesIn } from "./disk.ts";
-import { contentText, listOf, scalars, textOf } from "./fields.ts";
-import { jsonLinesReader, type Place, type Step } from "./stepper.ts";
+import { contentText, objectsIn, scalars, textOf } from "./fields.ts";
+import { jsonLinesReader, type Span, type Step } from "./stepper.ts";
 
 interface State {
   /** Commands and edits that wait for their results. */
-  open: [id: string, place: Place][];
+  open: [id: string, span: Span][];
 }
 
 const MAX_OPEN_CALLS = 64;
@@ -22,7 +23,7 @@ const SHELL_TOOL = /^(Bash|PowerShell)$/;
 const EDIT_TOOL = /^(Edit|MultiEdit|Write|NotebookEdit)$/;
 const EXIT_CODE = /^Exit code \d+\n?/;
 
-function isOutside(tool: string, input: Fields): boolean {
+function isOutsideTool(tool: string, input: Fields): boolean {
   if (tool === "ReadMcpResourceTool") return input.server !== OWN_SERVER;
   const server = /^mcp__(.+?)__/.exec(tool)?.[1];
   if (server === undefined) return tool === "WebFetch" || tool === "WebSearch";
@@ -35,7 +36,7 @@ function subjectOf(call: Fields): string | undefined {
   return textOf(input.command ?? input.file_path ?? input.notebook_path);
 }
 
-function readPrompt(record: Fields, content: unknown, out: Collector): Verdict {
+function readPrompt(record: Fields, content: unknown, out: Collector): Outcome {
   const recorded = contentText(content);
   if (recorded === undefined) return "failed";
   const origin = fieldsOf(record.origin).kind ?? "human";
@@ -45,14 +46,14 @@ function readPrompt(record: Fields, content: unknown, out: Collector): Verdict {
   return "understood";
 }
 
-function readCall(call: Fields, { out, state, place }: Step<State>): boolean {
+function readCall(call: Fields, { out, state, span }: Step<State>): boolean {
   const { id, name } = call;
   if (typeof id !== "string" || typeof name !== "string") return false;
   // At the call, because the result may be too large to read.
-  if (isOutside(name, fieldsOf(call.input))) out.outside(name);
+  if (isOutsideTool(name, fieldsOf(call.input))) out.outside(name);
   if (!SHELL_TOOL.test(name) && !EDIT_TOOL.test(name)) return true;
   if (subjectOf(call) === undefined) return false;
-  state.open = [...(state.open ?? []).slice(1 - MAX_OPEN_CALLS), [id, place]];
+  state.open = [...(state.open ?? []).slice(1 - MAX_OPEN_CALLS), [id, span]];
   return true;
 }
 
@@ -62,7 +63,7 @@ function readResult(result: Fields, record: Fields, { out, state, reread }: Step
   if (!open) return typeof id === "string";
   state.open = state.open?.filter(([openId]) => openId !== id) ?? [];
   const asked = reread(open[1]);
-  const call = listOf(fieldsOf(asked.message).content).find((block) => block.id === id) ?? {};
+  const call = objectsIn(fieldsOf(asked.message).content).find((block) => block.id === id) ?? {};
   const subject = subjectOf(call);
   const output = contentText(result.content);
   if (subject === undefined || output === undefined) return false;
@@ -80,18 +81,18 @@ function readResult(result: Fields, record: Fields, { out, state, reread }: Step
   return true;
 }
 
-function readAssistant(record: Fields, step: Step<State>): Verdict {
+function readAssistant(record: Fields, step: Step<State>): Outcome {
   const { content, model } = fieldsOf(record.message);
   const text = contentText(content);
   if (text === undefined) return "failed";
   if (!record.isApiErrorMessage && model !== "<synthetic>") step.out.reply(text);
-  const calls = listOf(content).filter(({ type }) => type === "tool_use" || type === "server_tool_use");
+  const calls = objectsIn(content).filter(({ type }) => type === "tool_use" || type === "server_tool_use");
   return calls.map((call) => readCall(call, step)).includes(false) ? "failed" : "understood";
 }
 
-function readUser(record: Fields, step: Step<State>): Verdict {
+function readUser(record: Fields, step: Step<State>): Outcome {
   const { content } = fieldsOf(record.message);
-  const results = listOf(content).filter(({ type }) => type === "tool_result");
+  const results = objectsIn(content).filter(({ type }) => type === "tool_result");
   if (results.length === 0) return readPrompt(record, content, step.out);
   return results.map((result) => readResult(result, record, step)).includes(false) ? "failed" : "understood";
 }
@@ -130,8 +131,8 @@ export const claude = jsonLinesReader<State>({
     if (isPrompt.test(head) && !head.includes('"isSidechain":true')) out.unreadPrompt();
   },
 
-  candidates(folders, { userHome, env }) {
-    const projects = join(env.CLAUDE_CONFIG_DIR || join(userHome, ".claude"), "projects");
+  candidates(folders, user) {
+    const projects = join(claudeHome(user), "projects");
     const slugs = folders.map((folder) => slugOf(folder).slice(0, MAX_SLUG_CHARS));
     return namesIn(projects)
       .filter((name) => slugs.some((slug) => name.startsWith(slug)))

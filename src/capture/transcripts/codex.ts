@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
-import { type Collector, OWN_SERVER, type Verdict } from "./collector.ts";
+import { codexHome } from "../client-homes.ts";
+import { type Collector, type Outcome, OWN_SERVER } from "./collector.ts";
 import { jsonLinesIn } from "./disk.ts";
 import { contentText, scalars, textOf } from "./fields.ts";
 import { jsonLinesReader } from "./stepper.ts";
@@ -31,7 +32,7 @@ function commandOf(command: unknown): string | undefined {
   return /^(-l?c|-Command|\/c)$/.test(words.at(-2) ?? "") ? words.at(-1) : words.join(" ");
 }
 
-function readCommand(item: Fields, out: Collector): Verdict {
+function readCommand(item: Fields, out: Collector): Outcome {
   const command = commandOf(item.command);
   if (!command) return "failed";
   const failed = typeof item.exit_code === "number" ? item.exit_code !== 0 : undefined;
@@ -39,7 +40,7 @@ function readCommand(item: Fields, out: Collector): Verdict {
   return "understood";
 }
 
-function readChanges(item: Fields, out: Collector): Verdict {
+function readChanges(item: Fields, out: Collector): Outcome {
   if (item.status !== "completed" && item.success !== true) return "understood";
   for (const [path, change] of Object.entries(fieldsOf(item.changes))) {
     out.edit(textOf(fieldsOf(change).move_path) ?? path);
@@ -47,7 +48,7 @@ function readChanges(item: Fields, out: Collector): Verdict {
   return item.changes ? "understood" : "failed";
 }
 
-function readItem(type: string, item: Fields, out: Collector): Verdict {
+function readItem(type: string, item: Fields, out: Collector): Outcome {
   switch (type) {
     case "UserMessage":
     case "AgentMessage": {
@@ -74,7 +75,7 @@ function readItem(type: string, item: Fields, out: Collector): Verdict {
   }
 }
 
-function readEvent(event: Fields, out: Collector): Verdict {
+function readEvent(event: Fields, out: Collector): Outcome {
   const type = textOf(event.type) ?? "";
   if (type === "item_completed") {
     const item = fieldsOf(event.item);
@@ -115,8 +116,8 @@ export const codex = jsonLinesReader({
     if (isCall && !head.includes(`"server":"${OWN_SERVER}"`)) out.outside("mcp");
   },
 
-  candidates(_, { userHome, env }) {
-    const home = env.CODEX_HOME || join(userHome, ".codex");
+  candidates(_, user) {
+    const home = codexHome(user);
     return [...jsonLinesIn(join(home, "sessions"), 3), ...jsonLinesIn(join(home, "archived_sessions"))];
   },
 });

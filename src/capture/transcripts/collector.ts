@@ -8,7 +8,7 @@ export const OWN_SERVER = "kedge";
 const OUTPUT_END_CHARS = 4096;
 
 /** A known kind of record that lacks the fields it should have is `failed`. */
-export type Verdict = keyof Stretch["counts"];
+export type Outcome = keyof Stretch["counts"];
 
 /** For clients that join a server's name to its tool's with `_`. Kedge's tools are named by one word. */
 export const isOwnTool = (name: string): boolean => new RegExp(`^${OWN_SERVER}_[a-z]+$`).test(name);

@@ -4,7 +4,7 @@ import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { patchedFiles } from "../patch.ts";
 import { type Collector, OWN_SERVER } from "./collector.ts";
 import { isWithin, jsonLinesIn, namesIn } from "./disk.ts";
-import { contentText, listOf, textOf } from "./fields.ts";
+import { contentText, objectsIn, textOf } from "./fields.ts";
 import { jsonLinesReader } from "./stepper.ts";
 
 const QUERY = /<user_query>(.*?)(?:<\/user_query>|$)/gs;
@@ -66,7 +66,7 @@ export const cursor = jsonLinesReader({
     if (text === undefined) return "failed";
     if (record.role === "user") readPrompt(text, out);
     else out.reply(text);
-    for (const block of listOf(content)) if (block.type === "tool_use") readCall(block, out);
+    for (const block of objectsIn(content)) if (block.type === "tool_use") readCall(block, out);
     return "understood";
   },
 

@@ -15,7 +15,7 @@ export function notATranscript(cause: string): KedgeError {
 }
 
 /** Undefined if there is no such file. */
-export function withFile<Result>(path: string, use: (file: OpenFile) => Result): Result | undefined {
+export function withOpenFile<Result>(path: string, use: (file: OpenFile) => Result): Result | undefined {
   let descriptor: number;
   try {
     // Opening a pipe would otherwise wait for a writer.
@@ -38,7 +38,7 @@ export function withFile<Result>(path: string, use: (file: OpenFile) => Result):
 }
 
 export function holdsNoSession(path: string, client: string): KedgeError {
-  const mark = withFile(path, (file) => file.read(0, 2).toString("hex"));
+  const mark = withOpenFile(path, (file) => file.read(0, 2).toString("hex"));
   if (mark === undefined) return notATranscript(`There is no file ${path}.`);
   if (mark !== "fffe" && mark !== "feff") return notATranscript(`${path} holds no ${client} session.`);
   return new KedgeError("INVALID_INPUT", `${path} is saved as UTF-16.`, "Save it as UTF-8, and import it again.");

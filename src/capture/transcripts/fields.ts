@@ -1,6 +1,6 @@
 import { type Fields, isFields } from "../../model/fields.ts";
 
-export const listOf = (value: unknown): Fields[] => (Array.isArray(value) ? value.filter(isFields) : []);
+export const objectsIn = (value: unknown): Fields[] => (Array.isArray(value) ? value.filter(isFields) : []);
 
 export const textOf = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
 
@@ -18,7 +18,7 @@ export function parseFields(json: string): Fields | undefined {
 /** The text of content that is a string or a list of blocks; undefined if it is neither, or a text block has none. */
 export function contentText(content: unknown): string | undefined {
   if (!Array.isArray(content)) return textOf(content);
-  const blocks = listOf(content).filter((block) => "text" in block || /^text$/i.test(textOf(block.type) ?? ""));
+  const blocks = objectsIn(content).filter((block) => "text" in block || /^text$/i.test(textOf(block.type) ?? ""));
   if (blocks.some((block) => typeof block.text !== "string")) return undefined;
   return blocks.flatMap((block) => (block.thought ? [] : block.text)).join("\n");
 }

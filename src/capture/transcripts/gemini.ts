@@ -1,9 +1,11 @@
 import { basename, dirname, join } from "node:path";
+import { sha256Hex } from "../../ledger/hash.ts";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
-import { type Collector, isOwnTool, MAX_RECORD_BYTES, type Verdict, withoutInjected } from "./collector.ts";
-import { isWithin, jsonLinesIn, withFile } from "./disk.ts";
-import { contentText, listOf, parseFields, scalars, textOf } from "./fields.ts";
-import { jsonLinesReader, type Step, shortHash } from "./stepper.ts";
+import { geminiHome } from "../client-homes.ts";
+import { type Collector, isOwnTool, MAX_RECORD_BYTES, type Outcome, withoutInjected } from "./collector.ts";
+import { isWithin, jsonLinesIn, withOpenFile } from "./disk.ts";
+import { contentText, objectsIn, parseFields, scalars, textOf } from "./fields.ts";
+import { jsonLinesReader, type Step } from "./stepper.ts";
 
 interface State {
   /** Hashes of what was told last. The file is a change log, in which a message is written again as it grows. */
@@ -13,6 +15,7 @@ interface State {
 }
 
 const MAX_TOLD = 64;
+const TOLD_CHARS = 12;
 /** The copies are written in one go, so this ends them even if their closing patch is missing. */
 const COPYING_MS = 1000;
 const NOT_TYPED =
@@ -23,7 +26,10 @@ const SHELL_OPENING = /^(<untrusted_context>\n)?(Output: (\(empty\))?)?/;
 const SHELL_TRAILER = /^((Exit Code|Signal|Background PIDs|Process Group PGID): |<\/untrusted_context>$)/;
 
 function isNews({ state }: Step<State>, ...what: unknown[]): boolean {
-  const hash = shortHash(JSON.stringify(what.map((part) => (typeof part === "object" ? null : part))));
+  const hash = sha256Hex(JSON.stringify(what.map((part) => (typeof part === "object" ? null : part)))).slice(
+    0,
+    TOLD_CHARS,
+  );
   const told = state.told ?? [];
   state.told = [...told.filter((other) => other !== hash).slice(1 - MAX_TOLD), hash];
   return !told.includes(hash);
@@ -32,7 +38,7 @@ function isNews({ state }: Step<State>, ...what: unknown[]): boolean {
 /** A command that fails still has the status `success`. Only the lines after its output say how it ended. */
 function readShell(call: Fields, out: Collector): boolean {
   const { command, is_background } = fieldsOf(call.args);
-  const { output } = fieldsOf(fieldsOf(listOf(call.result)[0]?.functionResponse).response);
+  const { output } = fieldsOf(fieldsOf(objectsIn(call.result)[0]?.functionResponse).response);
   if (typeof command !== "string" || typeof output !== "string") return false;
   const lines = withoutInjected(output).replace(SHELL_OPENING, "").split("\n");
   const trailer = lines.splice(lines.findLastIndex((line) => !SHELL_TRAILER.test(line)) + 1).join("\n");
@@ -55,7 +61,7 @@ function readCall(call: Fields, step: Step<State>): boolean {
   return path !== undefined;
 }
 
-function readMessage(record: Fields, step: Step<State>): Verdict {
+function readMessage(record: Fields, step: Step<State>): Outcome {
   const { out, state } = step;
   const recorded = contentText(record.displayContent ?? record.content);
   if (recorded === undefined) return "failed";
@@ -65,10 +71,10 @@ function readMessage(record: Fields, step: Step<State>): Verdict {
 
   if (record.type === "gemini") {
     if (recorded && isNews(step, record.id, recorded)) out.reply(recorded);
-    const wereRead = listOf(record.toolCalls).map((call) => readCall(call, step));
+    const wereRead = objectsIn(record.toolCalls).map((call) => readCall(call, step));
     return wereRead.includes(false) ? "failed" : "understood";
   }
-  if (listOf(record.content).some((part) => part.functionResponse)) return "understood";
+  if (objectsIn(record.content).some((part) => part.functionResponse)) return "understood";
   const text = withoutInjected(recorded).replace(REFERENCED_FILES, "");
   if (text.includes("<state_snapshot>") && text.includes("</state_snapshot>")) state.compactedAt = time;
   else if (!NOT_TYPED.test(text) && isNews(step, record.id, text)) out.prompt(text);
@@ -77,7 +83,7 @@ function readMessage(record: Fields, step: Step<State>): Verdict {
 
 /** Each project's path, with the name of its folder under `tmp`. */
 function projectsIn(home: string): [path: string, slug: unknown][] {
-  const json = withFile(join(home, "projects.json"), (file) => file.read(0, MAX_RECORD_BYTES).toString());
+  const json = withOpenFile(join(home, "projects.json"), (file) => file.read(0, MAX_RECORD_BYTES).toString());
   return Object.entries(fieldsOf(parseFields(json ?? "")?.projects));
 }
 
@@ -112,8 +118,8 @@ export const gemini = jsonLinesReader<State>({
     if (head.includes('"type":"user","content":[{"text":')) out.unreadPrompt();
   },
 
-  candidates(folders, { userHome, env }) {
-    const home = join(env.GEMINI_CLI_HOME || userHome, ".gemini");
+  candidates(folders, user) {
+    const home = geminiHome(user);
     return projectsIn(home)
       .filter(([path]) => isWithin(folders, path))
       .flatMap(([, slug]) => jsonLinesIn(join(home, "tmp", String(slug), "chats")));

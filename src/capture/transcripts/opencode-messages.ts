@@ -1,7 +1,7 @@
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import type { SessionFacts } from "../events.ts";
 import { patchedFiles } from "../patch.ts";
-import { type Collector, isOwnTool, type Verdict } from "./collector.ts";
+import { type Collector, isOwnTool, type Outcome } from "./collector.ts";
 import { scalars, textOf, timeOf } from "./fields.ts";
 
 /** In OpenCode's database and its export alike. */
@@ -18,7 +18,7 @@ const WEB_TOOL = /^(webfetch|websearch|codesearch)$/;
 /** Nothing else tells an MCP tool, which is `<server>_<tool>`, from a built-in one. */
 const MCP_TOOL = /^(?!(apply_patch|plan_enter|plan_exit)$).+_/;
 
-export function factsOf(info: Fields): SessionFacts {
+export function factsIn(info: Fields): SessionFacts {
   const meta = scalars(info, ["version", "parentID", "agent"]);
   return { id: textOf(info.id), cwd: textOf(info.directory), isSubagent: Boolean(info.parentID), meta };
 }
@@ -29,7 +29,7 @@ function unquoted(text: string): string {
   return inner === undefined || /(?<!\\)"/.test(inner) ? text : inner.replaceAll('\\"', '"');
 }
 
-function readTool(part: Fields, out: Collector): Verdict {
+function readTool(part: Fields, out: Collector): Outcome {
   const tool = textOf(part.tool);
   if (!tool) return "failed";
   if (WEB_TOOL.test(tool) || (MCP_TOOL.test(tool) && !isOwnTool(tool))) out.outside(tool);
@@ -48,7 +48,7 @@ function readTool(part: Fields, out: Collector): Verdict {
   return "understood";
 }
 
-function readPart(part: Fields, say: (text: string) => void, out: Collector): Verdict {
+function readPart(part: Fields, say: (text: string) => void, out: Collector): Outcome {
   if (part.type === "tool") return readTool(part, out);
   if (part.type !== "text") return QUIET_PART.test(textOf(part.type) ?? "") ? "understood" : "unknown";
   if (typeof part.text !== "string") return "failed";

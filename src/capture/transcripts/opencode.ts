@@ -1,10 +1,10 @@
 import { join, resolve } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { Collector, STRETCH_BYTES } from "./collector.ts";
-import { holdsNoSession, isWithin, notATranscript, type OpenFile, withFile } from "./disk.ts";
-import { listOf, parseFields, textOf } from "./fields.ts";
+import { holdsNoSession, isWithin, notATranscript, type OpenFile, withOpenFile } from "./disk.ts";
+import { objectsIn, parseFields, textOf } from "./fields.ts";
 import { OpenCodeDatabase, type Position } from "./opencode-database.ts";
-import { factsOf, type Message, readMessage } from "./opencode-messages.ts";
+import { factsIn, type Message, readMessage } from "./opencode-messages.ts";
 import type { Stretch, Transcript, TranscriptReader } from "./reader.ts";
 
 /** An export is one JSON document, which can only be read whole. */
@@ -29,7 +29,7 @@ function isUnfinished({ info, parts }: Message): boolean {
 function readDatabase(database: OpenCodeDatabase, session: string, from: Position): Stretch {
   const out = new Collector();
   const info = database.session(session);
-  if (info) out.facts = factsOf(info);
+  if (info) out.facts = factsIn(info);
   let position = from;
   for (let count = 0, bytes = 0; count < STRETCH_MESSAGES && bytes < STRETCH_BYTES; count++) {
     const message = database.messageAfter(session, position);
@@ -52,12 +52,12 @@ function exportIn(file: OpenFile, path: string): Fields | undefined {
 
 function readExport(document: Fields, from: Position): Stretch {
   const out = new Collector();
-  out.facts = factsOf(fieldsOf(document.info));
-  const messages = listOf(document.messages).map((entry): Message => {
+  out.facts = factsIn(fieldsOf(document.info));
+  const messages = objectsIn(document.messages).map((entry): Message => {
     const info = fieldsOf(entry.info);
     const stated = fieldsOf(info.time).created;
     const created = typeof stated === "number" ? stated : Number.NaN;
-    return { id: textOf(info.id) ?? "", created, info, parts: listOf(entry.parts) };
+    return { id: textOf(info.id) ?? "", created, info, parts: objectsIn(entry.parts) };
   });
   const unread = messages.slice(messages.findIndex(({ id }) => id !== "" && id === from[1]) + 1);
   for (const message of unread) readMessage(message, out);
@@ -79,7 +79,7 @@ export const opencode: TranscriptReader = {
   read({ session, path }, cursor) {
     const from = positionIn(cursor);
     const nothing = new Collector();
-    const stretch = withFile(path, (file) => {
+    const stretch = withOpenFile(path, (file) => {
       if (file.size === 0) return undefined;
       const document = isDatabase(file) ? undefined : exportIn(file, path);
       const read = document
@@ -94,12 +94,12 @@ export const opencode: TranscriptReader = {
   find(folders, { userHome, env }, sinceMs) {
     const data = env.XDG_DATA_HOME || join(userHome, ".local", "share");
     const path = resolve(data, "opencode", env.OPENCODE_DB || "opencode.db");
-    return withFile(path, isDatabase) ? sessionsInDatabase(path, folders, sinceMs) : [];
+    return withOpenFile(path, isDatabase) ? sessionsInDatabase(path, folders, sinceMs) : [];
   },
 
   inFile(path, folders) {
-    if (withFile(path, isDatabase)) return sessionsInDatabase(path, folders);
-    const session = textOf(fieldsOf(withFile(path, (file) => exportIn(file, path))?.info).id);
+    if (withOpenFile(path, isDatabase)) return sessionsInDatabase(path, folders);
+    const session = textOf(fieldsOf(withOpenFile(path, (file) => exportIn(file, path))?.info).id);
     if (!session) throw holdsNoSession(path, "opencode");
     return [{ session, path }];
   },

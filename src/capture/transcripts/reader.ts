@@ -1,3 +1,4 @@
+import type { UserFolders } from "../client-homes.ts";
 import type { SessionEvent, SessionFacts } from "../events.ts";
 
 /** Where one session's record is. */
@@ -17,11 +18,6 @@ export interface Stretch {
   isAtEnd: boolean;
   /** Records of a known kind, used or not; records of no known kind; and those that are broken or too large. */
   counts: { understood: number; unknown: number; failed: number };
-}
-
-export interface UserFolders {
-  userHome: string;
-  env: Record<string, string | undefined>;
 }
 
 /** Translates one client's transcripts. It holds no rules about what is worth keeping. */

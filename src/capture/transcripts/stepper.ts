@@ -1,36 +1,38 @@
-import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { basename } from "node:path";
+import { sha256Hex } from "../../ledger/hash.ts";
 import { systemCode } from "../../model/errors.ts";
 import type { Fields } from "../../model/fields.ts";
+import type { UserFolders } from "../client-homes.ts";
 import type { SessionFacts } from "../events.ts";
-import { Collector, MAX_RECORD_BYTES, STRETCH_BYTES, type Verdict } from "./collector.ts";
-import { holdsNoSession, isWithin, type OpenFile, oldestFirst, withFile } from "./disk.ts";
+import { Collector, MAX_RECORD_BYTES, type Outcome, STRETCH_BYTES } from "./collector.ts";
+import { holdsNoSession, isWithin, type OpenFile, oldestFirst, withOpenFile } from "./disk.ts";
 import { parseFields, timeOf } from "./fields.ts";
-import type { Stretch, TranscriptReader, UserFolders } from "./reader.ts";
+import type { Stretch, TranscriptReader } from "./reader.ts";
 
 const LINE_FEED = 0x0a;
 const SAMPLE_BYTES = 512;
+const FINGERPRINT_CHARS = 12;
 const HEAD_BYTES = 2048;
 const SEARCH_STEP_BYTES = 32 * 1024;
 
 /** Where a line is, so that the cursor need not hold what it says. */
-export type Place = [offset: number, length: number];
+export type Span = [offset: number, length: number];
 
 export interface Step<State> {
   out: Collector;
   /** Kept in the cursor, and empty at first. */
   state: Partial<State>;
-  place: Place;
-  reread(place: Place): Fields;
+  span: Span;
+  reread(span: Span): Fields;
 }
 
 /** What is particular to one client's JSON Lines. */
-export interface LineFormat<State> {
+interface LineFormat<State> {
   name: string;
   /** The first record to give facts is the session's header. */
   factsIn(record: Fields, path: string): SessionFacts | undefined;
-  translate(record: Fields, step: Step<State>): Verdict;
+  translate(record: Fields, step: Step<State>): Outcome;
   /** Takes what it can from the start of a line that is too large to parse. */
   glimpse(head: string, step: Step<State>): void;
   /** Files that may hold sessions of these folders. Those whose header names another folder are then left out. */
@@ -43,16 +45,16 @@ interface Cursor<State> {
   fingerprint?: string;
   /** The offset is inside a line that is too large. */
   isSkipping?: boolean;
-  header?: Place;
+  header?: Span;
   state: Partial<State>;
 }
 
-export const shortHash = (data: string | Buffer): string =>
-  createHash("sha256").update(data).digest("hex").slice(0, 12);
-
 function fingerprint(file: OpenFile, offset: number): string {
   const length = Math.min(offset, SAMPLE_BYTES);
-  return shortHash(Buffer.concat([file.read(0, length), file.read(offset - length, length)]));
+  return sha256Hex(Buffer.concat([file.read(0, length), file.read(offset - length, length)])).slice(
+    0,
+    FINGERPRINT_CHARS,
+  );
 }
 
 function resume<State>(file: OpenFile, stored: string | undefined): Cursor<State> {
@@ -70,14 +72,14 @@ function advance<State>(
 ): boolean {
   const base = cursor.offset;
   const bytes = file.read(base, budget + MAX_RECORD_BYTES + 1);
-  const reread = (place: Place): Fields => parseFields(file.read(...place).toString()) ?? {};
+  const reread = (span: Span): Fields => parseFields(file.read(...span).toString()) ?? {};
   if (cursor.header) out.facts = format.factsIn(reread(cursor.header), path) ?? {};
 
   let start = 0;
   while (start < Math.min(budget, bytes.length)) {
     const feed = bytes.indexOf(LINE_FEED, start);
     const end = feed < 0 ? bytes.length : feed;
-    const step: Step<State> = { out, state: cursor.state, place: [base + start, end - start], reread };
+    const step: Step<State> = { out, state: cursor.state, span: [base + start, end - start], reread };
     if (cursor.isSkipping || end - start > MAX_RECORD_BYTES) {
       if (!cursor.isSkipping) {
         out.at = undefined;
@@ -92,7 +94,7 @@ function advance<State>(
       if (!record && feed < 0) return true;
       if (record) {
         const facts = cursor.header ? undefined : format.factsIn(record, path);
-        if (facts) [out.facts, cursor.header] = [facts, step.place];
+        if (facts) [out.facts, cursor.header] = [facts, step.span];
         out.at = timeOf(record.timestamp);
         out.counts[format.translate(record, step)]++;
       } else if (line.trim()) out.counts.failed++;
@@ -103,9 +105,9 @@ function advance<State>(
   return bytes.length === 0 || cursor.offset >= file.size;
 }
 
-function readStretch<State>(format: LineFormat<State>, path: string, stored: string | undefined): Stretch {
+function readLines<State>(format: LineFormat<State>, path: string, stored: string | undefined): Stretch {
   const out = new Collector();
-  const stretch = withFile(path, (file) => {
+  const stretch = withOpenFile(path, (file) => {
     const cursor = resume<State>(file, stored);
     const isAtEnd = advance(format, { path, file, cursor, out }, STRETCH_BYTES);
     return out.stretch(JSON.stringify({ ...cursor, fingerprint: fingerprint(file, cursor.offset) }), isAtEnd);
@@ -116,7 +118,7 @@ function readStretch<State>(format: LineFormat<State>, path: string, stored: str
 /** Reads no further than the header. */
 function identify<State>(format: LineFormat<State>, path: string) {
   const out = new Collector();
-  const found = withFile(path, (file) => {
+  const found = withOpenFile(path, (file) => {
     const cursor: Cursor<State> = { offset: 0, state: {} };
     let isAtEnd = false;
     while (!isAtEnd && !cursor.header && cursor.offset < STRETCH_BYTES) {
@@ -137,7 +139,7 @@ function identify<State>(format: LineFormat<State>, path: string) {
 export function jsonLinesReader<State>(format: LineFormat<State>): TranscriptReader {
   return {
     name: format.name,
-    read: ({ path }, cursor) => readStretch(format, path, cursor),
+    read: ({ path }, cursor) => readLines(format, path, cursor),
     find(folders, user, sinceMs = 0) {
       const sessions = [...new Set(format.candidates(folders, user))].flatMap((path) => {
         try {
