@@ -4,11 +4,12 @@ import { isoTime } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
 import type { OnProgress } from "../model/progress.ts";
 import type { UserFolders } from "./client-homes.ts";
+import { digest } from "./digest.ts";
 import type { SessionFacts } from "./events.ts";
 import type { Finding } from "./finding.ts";
-import { flush, planFindings } from "./flush.ts";
+import { flush, rehearseFlush } from "./flush.ts";
 import { enqueue } from "./pending.ts";
-import { type Capture, digest, readStretch } from "./read-session.ts";
+import { type Capture, readStretch } from "./read-session.ts";
 import { BLANK_SESSION } from "./sessions.ts";
 import { count } from "./tally.ts";
 import { isWithin } from "./transcripts/disk.ts";
@@ -55,7 +56,7 @@ function readWhole(capture: Capture, agent: string, transcript: Transcript, tops
     facts = { ...facts, ...stretch.facts };
     session.top = workTreeOf(facts.cwd, tops);
     session.cwd = session.top;
-    const { findings, progress, excluded, failed } = digest(capture, session, stretch.events, facts);
+    const { findings, progress, excluded, failed } = digest(capture.storage, session, stretch.events, facts);
     Object.assign(session, { cursor: stretch.cursor, progress: JSON.stringify(progress) });
     for (const finding of findings) result.findings.set(finding.key, { ...finding, at: finding.at ?? written });
     result.seen += stretch.events.length;
@@ -111,8 +112,6 @@ export async function backfill(capture: Capture, request: BackfillRequest): Prom
     );
   }
   if (!dryRun) return total;
-  const batch = rehearsed.map((finding) => ({ finding, anchors: [] }));
-  const results = await storage.write((plan) => planFindings(storage, plan, batch), { dryRun });
-  const imported = results.filter(({ kept }) => kept?.isNew).length;
-  return { ...total, imported, skipped: results.length - imported };
+  const imported = await rehearseFlush(storage, rehearsed);
+  return { ...total, imported, skipped: rehearsed.length - imported };
 }

@@ -1,7 +1,7 @@
 import { systemCode } from "../model/errors.ts";
 import { Bars } from "../store/erasure/bars.ts";
 import { type Finding, sourceKey } from "./finding.ts";
-import { flush, planFindings } from "./flush.ts";
+import { flush, rehearseFlush } from "./flush.ts";
 import { changedNotes, type NotePlaces } from "./notes/notes.ts";
 import { enqueue, peek, waiting } from "./pending.ts";
 import { withoutPurged } from "./purged.ts";
@@ -88,8 +88,5 @@ export async function rehearseCatchUp(capture: Capture): Promise<number> {
   const { state, storage } = capture;
   if (!storage.settings.capture) return 0;
   for (const session of new Sessions(state).due()) readOrReport(capture, session, Infinity);
-  const batch = peek(state, waiting(state).count).map((finding) => ({ finding, anchors: [] }));
-  if (batch.length === 0) return 0;
-  const results = await storage.write((plan) => planFindings(storage, plan, batch), { dryRun: true });
-  return results.filter(({ kept }) => kept?.isNew).length;
+  return rehearseFlush(storage, peek(state, waiting(state).count));
 }

@@ -19,6 +19,9 @@ export type SessionEvent = { at?: string | undefined } & (
   | { type: "excluded"; isPrompt: boolean }
 );
 
+export const startsTurn = (event: SessionEvent): boolean =>
+  event.type === "excluded" ? event.isPrompt : event.type === "prompt";
+
 /** What a transcript says of its own session. */
 export interface SessionFacts {
   id?: string | undefined;

@@ -14,7 +14,7 @@ import { count } from "./tally.ts";
 
 const BATCH = 100;
 
-export interface Anchored {
+interface Anchored {
   finding: Finding;
   anchors: Anchor[];
 }
@@ -38,7 +38,7 @@ function keyed({ settings }: Storage, finding: Finding): Finding {
 }
 
 /** A finding that the store refuses is given back as its error, so that it cannot hold up the rest. */
-export function planFindings(storage: Storage, plan: Plan, batch: Anchored[]): Planned[] {
+function planFindings(storage: Storage, plan: Plan, batch: Anchored[]): Planned[] {
   const base = new MemoryPlan(storage, plan, { origin: "captured" });
   return batch.map(({ finding, anchors }) => {
     const session = storage.redact(finding.session).text;
@@ -104,4 +104,12 @@ export async function flush(capture: Capture, deadline: number): Promise<{ kept:
     for (const { kept } of results) total[kept?.isNew ? "kept" : "skipped"]++;
   } while (Date.now() < deadline);
   return total;
+}
+
+/** How many of these findings would be new. It writes nothing. */
+export async function rehearseFlush(storage: Storage, findings: Finding[]): Promise<number> {
+  if (findings.length === 0) return 0;
+  const batch = findings.map((finding) => ({ finding, anchors: [] }));
+  const results = await storage.write((plan) => planFindings(storage, plan, batch), { dryRun: true });
+  return results.filter(({ kept }) => kept?.isNew).length;
 }

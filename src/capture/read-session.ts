@@ -1,23 +1,17 @@
-import { toKedgeError } from "../model/errors.ts";
-import { type Citation, countCitations } from "../recall/usage.ts";
-import { Bars } from "../store/erasure/bars.ts";
+import { countCitations } from "../recall/usage.ts";
 import { spoolUse } from "../store/spool.ts";
 import type { Database } from "../store/sqlite.ts";
 import type { Storage } from "../store/storage.ts";
 import { enqueueTurns } from "../store/transcripts/queue.ts";
-import type { SessionEvent, SessionFacts } from "./events.ts";
-import { Extractor, type SessionProgress } from "./extract.ts";
-import type { Finding } from "./finding.ts";
+import { digest } from "./digest.ts";
+import { type SessionEvent, startsTurn } from "./events.ts";
 import { takeJournal } from "./journal.ts";
-import { isOutside } from "./outside.ts";
 import { enqueue } from "./pending.ts";
-import { progressWithoutPurged, withoutPurged } from "./purged.ts";
 import { factsOf, type Session, type SessionId, Sessions } from "./sessions.ts";
 import { count, noteUnderstood } from "./tally.ts";
 import type { Stretch } from "./transcripts/reader.ts";
 import { READERS } from "./transcripts/readers.ts";
 import { turnsOf } from "./turns.ts";
-import { isWanted } from "./wanted.ts";
 
 /** The cursor of a session whose record is its hook events. */
 const JOURNALLED = "journal";
@@ -33,69 +27,10 @@ export interface Reading extends SessionId {
   typed?: string | undefined;
 }
 
-const startsTurn = (event: SessionEvent): boolean =>
-  event.type === "excluded" ? event.isPrompt : event.type === "prompt";
-
 export function readStretch(session: Session): Stretch | undefined {
   const reader = READERS.find(({ name }) => name === session.agent);
   if (!reader || !session.transcript || session.cursor === JOURNALLED) return undefined;
   return reader.read({ session: session.session, path: session.transcript }, session.cursor || undefined);
-}
-
-interface Digested {
-  findings: Finding[];
-  citations: Citation[];
-  /** The events that a transcript may keep. */
-  said: SessionEvent[];
-  progress: SessionProgress;
-  excluded: number;
-  failed: number;
-}
-
-/** What a run of events comes to. It changes nothing. */
-export function digest(capture: Capture, session: Session, events: SessionEvent[], facts: SessionFacts): Digested {
-  const { agent, top } = session;
-  const progress: SessionProgress = { failures: [], isExposed: false, ...JSON.parse(session.progress || "{}") };
-  // Hooks may have seen outside text that the transcript does not show. Backfill has only the transcript's order.
-  progress.isExposed ||= session.is_exposed === 1;
-  const origin = {
-    agent,
-    session: session.session,
-    top,
-    cwd: facts.cwd ?? session.cwd,
-    branch: session.branch || facts.branch,
-  };
-  const extractor = new Extractor(origin, progress, (text) => capture.storage.redact(text).text);
-  const said: SessionEvent[] = [];
-  let excluded = 0;
-  let failed = 0;
-  for (const event of events) {
-    progress.isExposed ||= isOutside(event);
-    if (event.type === "outside") continue;
-    if (event.type === "excluded" || !isWanted(capture.storage.settings, session, facts, event)) {
-      excluded++;
-      if (startsTurn(event)) extractor.skipTurn();
-      continue;
-    }
-    try {
-      extractor.take(event);
-      if (progress.turn) said.push(event);
-    } catch (error) {
-      // It would fail again at every turn, and nothing after it would ever be read.
-      failed++;
-      capture.storage.log.error(`A ${agent} ${event.type} was not captured. ${toKedgeError(error).message}`);
-    }
-  }
-  const bars = new Bars(capture.storage);
-  const findings = withoutPurged(bars, extractor.finish());
-  return {
-    findings,
-    citations: extractor.citations,
-    said,
-    progress: progressWithoutPurged(bars, progress),
-    excluded,
-    failed,
-  };
 }
 
 /** Notes whether the client's format is still understood, judging by one run of its records. */
@@ -133,7 +68,7 @@ function step(capture: Capture, id: Reading): boolean {
     const isJournalled = session.cursor === JOURNALLED || journal.some(startsTurn);
     const events = isJournalled ? journal : [...(stretch ? withoutFeedback(stretch, id.typed) : []), ...journal];
     const facts = { ...factsOf(session), ...stretch?.facts };
-    const { findings, citations, said, progress, excluded, failed } = digest(capture, session, events, facts);
+    const { findings, citations, said, progress, excluded, failed } = digest(storage, session, events, facts);
     enqueue(state, findings);
     enqueueTurns(storage.site, state, id, turnsOf(storage, said));
     spoolUse(storage.site, id.session, "cited", countCitations(state, citations));

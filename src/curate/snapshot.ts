@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import { sha256Hex } from "../ledger/hash.ts";
 import type { Memory } from "../model/schemas.ts";
 import { OWNER } from "../model/vocabulary.ts";
@@ -8,8 +7,7 @@ import { parseMemory } from "../store/memory-file.ts";
 import type { Storage } from "../store/storage.ts";
 import { vouchedMemory } from "../store/vouch.ts";
 import { frameOf } from "./contradiction.ts";
-
-const BETWEEN_PAUSES = 500;
+import { atLeisure, groupBy } from "./iterate.ts";
 
 /** An active memory as it was at the snapshot. Its text is read when it is needed, so that any store fits in memory. */
 export type Item = Pick<MemoryEntry, "doc" | "id" | "kind" | "hash" | "path" | "seq" | "session" | "created_ms">;
@@ -24,24 +22,6 @@ interface Likeness {
   meaning: string;
   /** Equal for memories that may contradict each other. */
   frame: string;
-}
-
-/** Lets the process's other work, writes included, go on. */
-export async function* atLeisure<Value>(values: Iterable<Value>): AsyncGenerator<Value> {
-  let count = 0;
-  for (const value of values) {
-    if (++count % BETWEEN_PAUSES === 0) await setImmediate();
-    yield value;
-  }
-}
-
-export function groupBy<Value>(values: Iterable<Value>, keyOf: (value: Value) => string | undefined): Value[][] {
-  const groups = new Map<string, Value[]>();
-  for (const value of values) {
-    const key = keyOf(value);
-    if (key !== undefined) groups.get(key)?.push(value) ?? groups.set(key, [value]);
-  }
-  return [...groups.values()];
 }
 
 /** The active memories at one row of the ledger, restricted ones left out. Taking it holds no lock. */

@@ -1,5 +1,5 @@
 import { type Detector, quote } from "../detector.ts";
-import { atLeisure } from "../snapshot.ts";
+import { atLeisure } from "../iterate.ts";
 
 export const repeatsCanon: Detector = {
   name: "repeats_canon",

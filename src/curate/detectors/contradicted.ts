@@ -3,8 +3,8 @@ import { sourceOf } from "../../recall/fence.ts";
 import { wordingOf } from "../../recall/wording/wording.ts";
 import { contradict } from "../contradiction.ts";
 import { type Detector, quote, staleHere } from "../detector.ts";
+import { atLeisure } from "../iterate.ts";
 import { lastSaidFirst } from "../said.ts";
-import { atLeisure } from "../snapshot.ts";
 import { haveOneSubject, isShared, isUsersRule } from "../subject.ts";
 
 /** Each memory is set against this many of the newest like it, which keeps a store of look-alikes linear. */

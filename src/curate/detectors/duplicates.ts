@@ -1,6 +1,6 @@
 import { combinable } from "../combine.ts";
 import { type Detector, quote, staleHere } from "../detector.ts";
-import { atLeisure } from "../snapshot.ts";
+import { atLeisure } from "../iterate.ts";
 
 export const duplicates: Detector = {
   name: "duplicates",

@@ -2,7 +2,7 @@ import { DAY_MS, isoTime } from "../../model/dates.ts";
 import { plural } from "../../model/text.ts";
 import { usageOf } from "../../recall/usage.ts";
 import { type Detector, quote } from "../detector.ts";
-import { atLeisure, groupBy } from "../snapshot.ts";
+import { atLeisure, groupBy } from "../iterate.ts";
 
 const MOST_IN_ONE = 100;
 

@@ -3,7 +3,8 @@ import { oneLine, plural } from "../../model/text.ts";
 import { type Recurrence, recurrences } from "../../recall/recurrences.ts";
 import { combinable } from "../combine.ts";
 import { type Detector, type Dreaming, quote, staleHere } from "../detector.ts";
-import { atLeisure, groupBy, type Item } from "../snapshot.ts";
+import { atLeisure, groupBy } from "../iterate.ts";
+import type { Item } from "../snapshot.ts";
 
 /** A captured fix is its error and its remedy, whichever command failed. */
 function cureOf({ tags, body, origin }: Memory): string | undefined {

@@ -4,7 +4,7 @@ import { DAY_MS, isoTime } from "../../model/dates.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
 import { type Detector, quote, staleHere } from "../detector.ts";
-import { atLeisure } from "../snapshot.ts";
+import { atLeisure } from "../iterate.ts";
 
 /** What the integration branch has outgrown. A change may yet be reverted, so only code that is gone counts at once. */
 export const stale: Detector = {

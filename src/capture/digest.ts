@@ -1,0 +1,67 @@
+import { toKedgeError } from "../model/errors.ts";
+import type { Citation } from "../recall/usage.ts";
+import { Bars } from "../store/erasure/bars.ts";
+import type { Storage } from "../store/storage.ts";
+import { type SessionEvent, type SessionFacts, startsTurn } from "./events.ts";
+import { Extractor, type SessionProgress } from "./extract.ts";
+import type { Finding } from "./finding.ts";
+import { isOutside } from "./outside.ts";
+import { progressWithoutPurged, withoutPurged } from "./purged.ts";
+import type { Session } from "./sessions.ts";
+import { isWanted } from "./wanted.ts";
+
+interface Digested {
+  findings: Finding[];
+  citations: Citation[];
+  /** The events that a transcript may keep. */
+  said: SessionEvent[];
+  progress: SessionProgress;
+  excluded: number;
+  failed: number;
+}
+
+/** What a run of events comes to. It changes nothing. */
+export function digest(storage: Storage, session: Session, events: SessionEvent[], facts: SessionFacts): Digested {
+  const { agent, top } = session;
+  const progress: SessionProgress = { failures: [], isExposed: false, ...JSON.parse(session.progress || "{}") };
+  // Hooks may have seen outside text that the transcript does not show. Backfill has only the transcript's order.
+  progress.isExposed ||= session.is_exposed === 1;
+  const origin = {
+    agent,
+    session: session.session,
+    top,
+    cwd: facts.cwd ?? session.cwd,
+    branch: session.branch || facts.branch,
+  };
+  const extractor = new Extractor(origin, progress, (text) => storage.redact(text).text);
+  const said: SessionEvent[] = [];
+  let excluded = 0;
+  let failed = 0;
+  for (const event of events) {
+    progress.isExposed ||= isOutside(event);
+    if (event.type === "outside") continue;
+    if (event.type === "excluded" || !isWanted(storage.settings, session, facts, event)) {
+      excluded++;
+      if (startsTurn(event)) extractor.skipTurn();
+      continue;
+    }
+    try {
+      extractor.take(event);
+      if (progress.turn) said.push(event);
+    } catch (error) {
+      // It would fail again at every turn, and nothing after it would ever be read.
+      failed++;
+      storage.log.error(`A ${agent} ${event.type} was not captured. ${toKedgeError(error).message}`);
+    }
+  }
+  const bars = new Bars(storage);
+  const findings = withoutPurged(bars, extractor.finish());
+  return {
+    findings,
+    citations: extractor.citations,
+    said,
+    progress: progressWithoutPurged(bars, progress),
+    excluded,
+    failed,
+  };
+}
