@@ -33,7 +33,8 @@ function planBatch({ storage, state }: Capture, plan: Plan, speaker: SessionId):
   // Another process has just ended it, and the next round starts one.
   if (!entry && storage.settings.transcripts !== "off") return;
   if (entry?.classification === "confidential" && storage.settings.transcripts === "restricted") {
-    throw new KedgeError("CONFLICT", `The transcript ${entry.id} is not restricted, and could not be ended.`, "");
+    const remedy = `Run \`kedge transcript end ${entry.id}\`.`;
+    throw new KedgeError("CONFLICT", `The transcript ${entry.id} is not restricted, and could not be ended.`, remedy);
   }
   const fresh = queued.filter((one) => one.turn && !isWritten(storage, one));
   if (entry && fresh.length > 0) {

@@ -15,7 +15,7 @@ export const stale: Detector = {
     const configured = storage.settings.integration_branch;
     const head = findHead(project, configured);
     if (typeof head === "string" && configured === null) return;
-    if (typeof head === "string") throw new KedgeError("NOT_FOUND", head, "");
+    if (typeof head === "string") throw new KedgeError("NOT_FOUND", head, "See `kedge config integration_branch`.");
 
     const since = isoTime(Date.now() - options.stale_days * DAY_MS);
     const before = ["rev-list", "-1", "--first-parent", `--before=${since}`, head.commit];
