@@ -4,7 +4,7 @@ import { DAY_MS, isoTime } from "../../model/dates.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
 import { type Detector, quote, staleHere } from "../detector.ts";
-import { atLeisure } from "../snapshot.ts";
+import { atLeisure } from "../iterate.ts";
 
 /** What the integration branch has outgrown. A change may yet be reverted, so only code that is gone counts at once. */
 export const stale: Detector = {
@@ -15,7 +15,7 @@ export const stale: Detector = {
     const configured = storage.settings.integration_branch;
     const head = findHead(project, configured);
     if (typeof head === "string" && configured === null) return;
-    if (typeof head === "string") throw new KedgeError("NOT_FOUND", head, "");
+    if (typeof head === "string") throw new KedgeError("NOT_FOUND", head, "See `kedge config integration_branch`.");
 
     const since = isoTime(Date.now() - options.stale_days * DAY_MS);
     const before = ["rev-list", "-1", "--first-parent", `--before=${since}`, head.commit];
