@@ -11,7 +11,7 @@ import type { HubDatabase } from "../team/sql.ts";
 import type { Observer, Served } from "./observer.ts";
 import { refuse } from "./refusal.ts";
 
-export interface HubParts {
+interface HubParts {
   database: HubDatabase;
   observer: Observer;
   requestsPerMinute: number;

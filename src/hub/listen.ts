@@ -11,7 +11,7 @@ export const LOOPBACK = "127.0.0.1";
 /** Longer than a load balancer keeps an idle connection, so that it never sends down one that is just closing. */
 const KEEP_ALIVE_MS = 65_000;
 
-export interface Listener {
+interface Listener {
   url: string;
   /** Takes no more connections, and lets the requests in progress finish. */
   close(): Promise<void>;

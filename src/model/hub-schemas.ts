@@ -55,9 +55,10 @@ export type Entry = z.infer<typeof entrySchema>;
 
 export const JOBS = ["verify", "codemap"] as const;
 export type Job = (typeof JOBS)[number];
-const shortHash = z.string().regex(/^[0-9a-f]{32}$/, "must be 32 hex digits");
+/** What `shortHash` gives. */
+const shortHashSchema = z.string().regex(/^[0-9a-f]{32}$/, "must be 32 hex digits");
 /** A hash of the address that the commit was fetched from. */
-const remote = shortHash.nullish();
+const remote = shortHashSchema.nullish();
 const jobSchema = z.object({ job: z.enum(JOBS), sha: commit, remote, by: hubName, age_ms: z.number() });
 export type JobState = z.infer<typeof jobSchema>;
 
@@ -86,11 +87,12 @@ export const logPageSchema = z.object({
 export type LogPage = z.infer<typeof logPageSchema>;
 
 /** `base` is the seq of the last entry about the memory that the sender has seen, or 0. */
-export const changeSchema = z.discriminatedUnion("op", [
+const changeSchema = z.discriminatedUnion("op", [
   z.strictObject({ op: z.literal("put"), base: count, memory: sharedMemorySchema }),
   z.strictObject({ op: z.enum(REMOVALS), base: count, id: memoryId }),
 ]);
 export type Change = z.infer<typeof changeSchema>;
+export type RemovalChange = Extract<Change, { op: Removal }>;
 export const idOfChange = (change: Change): string => (change.op === "put" ? change.memory.id : change.id);
 
 export const changesSchema = z.strictObject({
@@ -216,10 +218,10 @@ export const unitsSchema = z.object({ units: z.array(unitSchema) });
 
 /** `event` is the same however often the event is sent. */
 export const usageEventSchema = z.strictObject({
-  event: shortHash,
+  event: shortHashSchema,
   id: memoryId,
   use: z.enum(USES),
-  session: shortHash,
+  session: shortHashSchema,
 });
 export type UsageEvent = z.infer<typeof usageEventSchema>;
 export const usageSchema = z.strictObject({ events: batch(usageEventSchema) });
@@ -227,7 +229,7 @@ export const countedSchema = z.object({ counted: count });
 
 export const citationsSchema = z.strictObject({
   /** A hash of its address. */
-  pull_request: shortHash,
+  pull_request: shortHashSchema,
   number: count.nullable(),
   state: z.enum(["open", "merged", "closed"]),
   ids: z.array(memoryId).max(LIMITS.hubBatch),

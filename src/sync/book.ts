@@ -1,5 +1,6 @@
 import type { TreeRoot } from "../ledger/proof.ts";
 import { isCorruptDatabase } from "../model/errors.ts";
+import type { Content, Entry } from "../model/hub-schemas.ts";
 import { syncFile } from "../store/membership.ts";
 import { checkVersion, migrate, type Schema } from "../store/migrate.ts";
 import { Database } from "../store/sqlite.ts";
@@ -20,6 +21,15 @@ export interface Link {
   /** Its version before the log was read afresh, for as long as the log has not shown that entry again. */
   unproven?: number | undefined;
 }
+
+/** An entry, with its memory as this store's own rules have redacted it. */
+export interface Arrival {
+  entry: Entry;
+  content?: Omit<Content, "salt"> | undefined;
+}
+
+/** An entry that the hub has acknowledged, and that its log has yet to show. */
+type Promised = Pick<Entry, "seq" | "id" | "rev">;
 
 export interface Marks {
   /** How much of the hub's log has been checked and applied, and the peaks of its tree. */
@@ -56,17 +66,16 @@ const SCHEMA: Schema = {
     byId("awaited"),
     // Arrivals that the store could not take yet.
     byId("deferred", "arrival TEXT"),
-    // Entries that the hub has acknowledged, and that its log has yet to show.
     { name: "promised", columns: ["seq INTEGER PRIMARY KEY", "id TEXT", "rev TEXT"] },
   ],
 };
 
 /** A store's side of the sync. It is saved after the store, so a kill between the two only repeats work. */
 export class SyncBook {
-  readonly db: Database;
+  readonly #db: Database;
 
   private constructor(db: Database) {
-    this.db = db;
+    this.#db = db;
   }
 
   static open(storage: Storage): SyncBook {
@@ -86,37 +95,77 @@ export class SyncBook {
     }
   }
 
+  transaction<Result>(work: () => Result): Result {
+    return this.#db.transaction(work);
+  }
+
   get marks(): Marks {
-    const saved = this.db.get<{ marks: string }>("SELECT marks FROM marks");
+    const saved = this.#db.get<{ marks: string }>("SELECT marks FROM marks");
     return saved ? JSON.parse(saved.marks) : structuredClone(START);
   }
 
   mark(changes: Partial<Marks>): void {
-    this.db.run("REPLACE INTO marks VALUES (1, ?)", JSON.stringify({ ...this.marks, ...changes }));
+    this.#db.run("REPLACE INTO marks VALUES (1, ?)", JSON.stringify({ ...this.marks, ...changes }));
   }
 
   link(id: string): Link | undefined {
-    const saved = this.db.get<{ link: string }>("SELECT link FROM links WHERE id = ?", id);
+    const saved = this.#db.get<{ link: string }>("SELECT link FROM links WHERE id = ?", id);
     return saved && JSON.parse(saved.link);
   }
 
   setLink(id: string, link: Link): void {
-    this.db.run("REPLACE INTO links VALUES (?, ?)", id, JSON.stringify(link));
+    this.#db.run("REPLACE INTO links VALUES (?, ?)", id, JSON.stringify(link));
   }
 
   add(list: "due" | "awaited", id: string): void {
-    this.db.run(`INSERT OR IGNORE INTO ${list} VALUES (?)`, id);
+    this.#db.run(`INSERT OR IGNORE INTO ${list} VALUES (?)`, id);
   }
 
   drop(list: "due" | "awaited" | "deferred", id: string): void {
-    this.db.run(`DELETE FROM ${list} WHERE id = ?`, id);
+    this.#db.run(`DELETE FROM ${list} WHERE id = ?`, id);
+  }
+
+  ids(list: "due" | "awaited"): string[] {
+    return this.#db.all<{ id: string }>(`SELECT id FROM ${list}`).map(({ id }) => id);
+  }
+
+  dueAfter(after: string, most: number): string[] {
+    const sql = "SELECT id FROM due WHERE id > ? ORDER BY id LIMIT ?";
+    return this.#db.all<{ id: string }>(sql, after, most).map(({ id }) => id);
+  }
+
+  defer(arrival: Arrival): void {
+    this.#db.run("REPLACE INTO deferred VALUES (?, ?)", arrival.entry.id, JSON.stringify(arrival));
+  }
+
+  deferred(): Arrival[] {
+    return this.#db.all<{ arrival: string }>("SELECT arrival FROM deferred").map(({ arrival }) => JSON.parse(arrival));
+  }
+
+  promise({ seq, id, rev }: Promised): void {
+    this.#db.run("REPLACE INTO promised VALUES (?, ?, ?)", seq, id, rev);
+  }
+
+  promisedAt(seq: number): Promised | undefined {
+    return this.#db.get("SELECT * FROM promised WHERE seq = ?", seq);
+  }
+
+  /** 0 if the log has shown all that was promised. */
+  get lastPromised(): number {
+    return this.#db.get<{ seq: number | null }>("SELECT max(seq) AS seq FROM promised")?.seq ?? 0;
+  }
+
+  /** Moves on in the hub's log, which has then kept its promises up to there. */
+  advance(reached: Pick<Marks, "position" | "peaks" | "last_at">): void {
+    this.#db.run("DELETE FROM promised WHERE seq <= ?", reached.position);
+    this.mark(reached);
   }
 
   /** Notes the memories that have changed here. For use inside a read or a write of the store. */
   noteChanges(storage: Storage): void {
     const { seq } = storage.witness.tip;
     if (this.marks.cursor === seq) return;
-    this.db.transaction(() => {
+    this.#db.transaction(() => {
       for (const id of this.#unnoted(storage)) this.add("due", id);
       this.mark({ cursor: seq });
     });
@@ -124,8 +173,7 @@ export class SyncBook {
 
   /** All that may have something to send. For use inside a read; it writes nothing. */
   changed(storage: Storage): string[] {
-    const due = this.db.all<{ id: string }>("SELECT id FROM due").map(({ id }) => id);
-    return [...new Set([...due, ...this.#unnoted(storage)])];
+    return [...new Set([...this.ids("due"), ...this.#unnoted(storage)])];
   }
 
   #unnoted({ catalog }: Storage): string[] {
@@ -136,8 +184,8 @@ export class SyncBook {
   /** Forgets what was agreed, so that both sides are compared afresh. */
   startOver(floor: TreeRoot | undefined): void {
     const { public_key } = this.marks;
-    this.db.transaction(() => {
-      for (const { name } of SCHEMA.tables) this.db.run(`DELETE FROM ${name}`);
+    this.#db.transaction(() => {
+      for (const { name } of SCHEMA.tables) this.#db.run(`DELETE FROM ${name}`);
       this.mark({ floor, public_key });
     });
   }
@@ -146,15 +194,15 @@ export class SyncBook {
   rewind(public_key: string): void {
     const { public_key: before, last_at, rewound_at = "" } = this.marks;
     const latest = last_at && last_at > rewound_at ? last_at : rewound_at;
-    this.db.transaction(() => {
-      this.db.exec(`DELETE FROM marks; DELETE FROM awaited; DELETE FROM deferred; DELETE FROM promised;
+    this.#db.transaction(() => {
+      this.#db.exec(`DELETE FROM marks; DELETE FROM awaited; DELETE FROM deferred; DELETE FROM promised;
         UPDATE links SET link = json_set(link, '$.unproven', coalesce(link ->> 'unproven', link ->> 'version'), '$.version', 0)`);
       this.mark({ public_key, rewound_at: before === public_key ? latest : undefined });
     });
   }
 
   close(): void {
-    this.db.close();
+    this.#db.close();
   }
 }
 

@@ -13,6 +13,11 @@ export interface CheckedRow {
   content: string | null;
 }
 
+/** The rows of a page, and the tree after them. */
+export interface CheckedPage extends Pick<Marks, "position" | "peaks"> {
+  rows: CheckedRow[];
+}
+
 const REMEDY =
   "Nothing more is taken from it or sent to it. Ask whoever runs the hub. If they restored a backup, " +
   "`kedge hub join --reset` trusts it afresh and sends again what it has lost.";
@@ -25,7 +30,7 @@ export function treeOf({ position, peaks, floor }: Marks): TreeRoot {
   return floor && floor.tree_size > position ? floor : { tree_size: position, root_hash: merkleRoot({ peaks }) };
 }
 
-function entryOf(text: string): Entry {
+function parseEntry(text: string): Entry {
   try {
     return entrySchema.parse(JSON.parse(text));
   } catch (cause) {
@@ -39,9 +44,9 @@ function entryOf(text: string): Entry {
  */
 export function checkPage(
   page: LogPage,
-  { position, peaks: before, floor }: Marks,
+  { position, peaks: before, floor }: Pick<Marks, "position" | "peaks" | "floor">,
   { publicKey, knownSize }: { publicKey: string; knownSize: number },
-): { rows: CheckedRow[]; position: number; peaks: string[] } {
+): CheckedPage {
   const { head, log_size } = page;
   if (!isSignedBy(head, publicKey)) throw rewritten("it is not signed by the key that was pinned on joining");
   if (log_size < knownSize) {
@@ -61,7 +66,7 @@ export function checkPage(
   }
   if (reached === position && reached < log_size) throw rewritten(`it does not give entry ${reached + 1}`);
   const rows = page.rows.map(({ entry: text, current, content }, index) => {
-    const entry = entryOf(text);
+    const entry = parseEntry(text);
     const isWhole = !current || entry.op !== "put" || (content !== null && sha256Hex(content) === entry.hash);
     if (entry.seq !== position + index + 1 || !isWhole)
       throw rewritten(`entry ${position + index + 1} is not what was signed`);

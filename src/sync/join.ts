@@ -40,7 +40,7 @@ export async function joinHub(
   const { url, project, token } = address;
   const page = await new HubClient(address).call("log", { after: 0 }).catch(refuseAddress);
   const { member, role, public_key, log_size } = page;
-  checkPage(page, { position: 0, peaks: [], cursor: 0 }, { publicKey: public_key, knownSize: 0 });
+  checkPage(page, { position: 0, peaks: [] }, { publicKey: public_key, knownSize: 0 });
   const before = reset ? undefined : readMembership(site);
   if (before && before.public_key !== public_key) {
     if (before.url === url && before.project === project) throw rewritten("its key is not the one pinned on joining");

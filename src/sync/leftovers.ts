@@ -5,18 +5,17 @@ import { readIfPresent, replaceFile } from "../ledger/durable.ts";
 import { randomHex } from "../ledger/hash.ts";
 import type { TreeRoot } from "../ledger/proof.ts";
 import type { Change } from "../model/hub-schemas.ts";
-import { LIMITS } from "../model/limits.ts";
 import { PRIVATE_FOLDER } from "../store/home.ts";
 import { readMembership, readSyncNote, spoolFolder } from "../store/membership.ts";
 import type { Storage } from "../store/storage.ts";
+import { batchesOf } from "./batches.ts";
 import { type SyncBook, withBook } from "./book.ts";
 import { treeOf } from "./check-page.ts";
 import type { HubClient } from "./client.ts";
 import { unsentIn } from "./outgoing.ts";
-import { BATCH_BYTES } from "./push.ts";
 import { filesIn, shipSpools, takeSpool } from "./ship.ts";
 
-export interface Pin {
+interface Pin {
   public_key?: string | undefined;
   floor?: TreeRoot | undefined;
 }
@@ -41,18 +40,6 @@ function isOwn(book: SyncBook, change: Change): boolean {
   return origin !== "team" && !conflict_of && (change.base === 0 || book.link(id)?.is_own === true);
 }
 
-function* batchesOf(changes: Change[]): Generator<Change[]> {
-  let [batch, bytes]: [Change[], number] = [[], 0];
-  for (const change of changes) {
-    batch.push(change);
-    bytes += Buffer.byteLength(JSON.stringify(change));
-    if (batch.length < LIMITS.hubBatch && bytes < BATCH_BYTES) continue;
-    yield batch;
-    [batch, bytes] = [[], 0];
-  }
-  if (batch.length > 0) yield batch;
-}
-
 /** Moves them out of a store that is about to go. Returns how many unsent edits go with it. */
 export async function keepLeftovers(storage: Storage, folder: string): Promise<number> {
   const [spool, outbox] = [join(folder, "spool"), join(folder, "outbox")];
@@ -62,7 +49,8 @@ export async function keepLeftovers(storage: Storage, folder: string): Promise<n
     // With a token that only reads, they would pile up for ever.
     const unsent = readSyncNote(storage.site)?.role === "reader" ? [] : await unsentIn(storage, book);
     keepPin(storage, book, folder);
-    for (const batch of batchesOf(unsent.filter((change) => isOwn(book, change))))
+    const own = unsent.filter((change) => isOwn(book, change));
+    for (const batch of batchesOf(own, (change) => change))
       replaceFile(join(outbox, `${Date.now()}-${randomHex(8)}.json`), JSON.stringify(batch));
     // The hub supersedes a memory by itself when its successor arrives.
     return unsent.filter(

@@ -1,20 +1,14 @@
 // What an entry of the hub's log does to this store, given what both sides have done since they last agreed.
 import { KedgeError } from "../model/errors.ts";
-import type { Content, Entry } from "../model/hub-schemas.ts";
+import type { Entry } from "../model/hub-schemas.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Memory } from "../model/schemas.ts";
 import { planPurge } from "../store/erasure/purge.ts";
 import type { Current, MemoryPlan, NewMemory } from "../store/memory-plan.ts";
-import type { Link } from "./book.ts";
+import type { Arrival, Link } from "./book.ts";
 import { isSame, PART_NAMES, PARTS, type Part, type Parts, type Prints, printsOf } from "./prints.ts";
 
-type Shared = Omit<Content, "salt">;
-
-/** An entry, with its memory as this store's own rules have redacted it. */
-export interface Arrival {
-  entry: Entry;
-  content?: Shared | undefined;
-}
+type Shared = NonNullable<Arrival["content"]>;
 
 export interface Merged {
   link: Link;

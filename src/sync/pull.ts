@@ -3,9 +3,9 @@ import { contentSchema, type Entry } from "../model/hub-schemas.ts";
 import { validate } from "../model/validate.ts";
 import { MemoryPlan } from "../store/memory-plan.ts";
 import { Scrubber } from "../store/scrub.ts";
-import type { Link, SyncBook } from "./book.ts";
-import { type CheckedRow, checkPage, rewritten, treeOf } from "./check-page.ts";
-import { type Arrival, type Merged, planArrival } from "./merge.ts";
+import type { Arrival, Link, SyncBook } from "./book.ts";
+import { type CheckedPage, type CheckedRow, checkPage, rewritten, treeOf } from "./check-page.ts";
+import { type Merged, planArrival } from "./merge.ts";
 import { type Standing, type SyncSession, TEAM } from "./session.ts";
 
 /** The owner's rules for this store apply to what the team sends. */
@@ -39,9 +39,9 @@ function linksAfterAnswers(book: SyncBook, rows: CheckedRow[]): Map<string, Link
 
 /** Holds the hub to what it acknowledged, and to every later entry that it has announced. */
 function checkPromises(book: SyncBook, rows: CheckedRow[], isEnd: boolean): void {
-  const awaited = new Set(isEnd ? book.db.all<{ id: string }>("SELECT id FROM awaited").map(({ id }) => id) : []);
+  const awaited = new Set(isEnd ? book.ids("awaited") : []);
   for (const { entry, current } of rows) {
-    const promise = book.db.get<{ id: string; rev: string | null }>("SELECT * FROM promised WHERE seq = ?", entry.seq);
+    const promise = book.promisedAt(entry.seq);
     if (promise && (promise.id !== entry.id || promise.rev !== entry.rev)) {
       throw rewritten(`entry ${entry.seq} is not the change that it acknowledged`);
     }
@@ -99,13 +99,12 @@ function record(book: SyncBook, { merged, deferred, cursor }: Applied): void {
     if (isDue) book.add("due", id);
     if (copy) book.add("due", copy);
   }
-  for (const arrival of deferred)
-    book.db.run("REPLACE INTO deferred VALUES (?, ?)", arrival.entry.id, JSON.stringify(arrival));
+  for (const arrival of deferred) book.defer(arrival);
   // The rows just written are the hub's own news, and need not be looked at for sending.
   book.mark({ cursor });
 }
 
-async function applyPage(session: SyncSession, { rows, position, peaks }: ReturnType<typeof checkPage>): Promise<void> {
+async function applyPage(session: SyncSession, { rows, position, peaks }: CheckedPage): Promise<void> {
   const { book } = session;
   const answered = linksAfterAnswers(book, rows);
   const linkOf = (id: string): Link | undefined => answered.get(id) ?? book.link(id);
@@ -113,7 +112,7 @@ async function applyPage(session: SyncSession, { rows, position, peaks }: Return
   const news = [...latest.values()].filter(({ entry }) => entry.seq > (linkOf(entry.id)?.version ?? 0));
   const arrivals = news.flatMap((row) => arrivalOf(session, row));
   const applied = arrivals.length > 0 ? await apply(session, arrivals, linkOf) : undefined;
-  book.db.transaction(() => {
+  book.transaction(() => {
     for (const [id, link] of answered) book.setLink(id, link);
     for (const { entry, current } of rows) {
       if (current) book.drop("awaited", entry.id);
@@ -121,20 +120,18 @@ async function applyPage(session: SyncSession, { rows, position, peaks }: Return
     }
     for (const id of latest.keys()) book.drop("deferred", id);
     if (applied) record(book, applied);
-    book.db.run("DELETE FROM promised WHERE seq <= ?", position);
-    book.mark({ position, peaks, last_at: rows.at(-1)?.entry.at });
+    book.advance({ position, peaks, last_at: rows.at(-1)?.entry.at });
   });
 }
 
 /** Tries again what the store could not take before. */
 export async function applyDeferred(session: SyncSession): Promise<void> {
   const { book } = session;
-  const rows = book.db.all<{ arrival: string }>("SELECT arrival FROM deferred");
-  if (rows.length === 0) return;
-  const arrivals = rows.map(({ arrival }): Arrival => JSON.parse(arrival));
+  const arrivals = book.deferred();
+  if (arrivals.length === 0) return;
   const applied = await apply(session, arrivals, (id) => book.link(id));
-  book.db.transaction(() => {
-    book.db.run("DELETE FROM deferred");
+  book.transaction(() => {
+    for (const { entry } of arrivals) book.drop("deferred", entry.id);
     record(book, applied);
   });
 }
@@ -145,9 +142,8 @@ export async function pull(session: SyncSession): Promise<Standing & { isAtEnd: 
   for (;;) {
     const { marks } = book;
     const page = await hub.call("log", { after: marks.position });
-    const promised = book.db.get<{ seq: number | null }>("SELECT max(seq) AS seq FROM promised")?.seq ?? 0;
     const publicKey = session.publicKey ?? page.public_key;
-    const knownSize = Math.max(treeOf(marks).tree_size, promised);
+    const knownSize = Math.max(treeOf(marks).tree_size, book.lastPromised);
     const checked = checkPage(page, marks, { publicKey, knownSize });
     session.publicKey = publicKey;
     const isAtEnd = checked.position === page.log_size;

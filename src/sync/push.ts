@@ -1,55 +1,40 @@
 import { KedgeError } from "../model/errors.ts";
 import { type ChangeResult, idOfChange } from "../model/hub-schemas.ts";
 import { LIMITS } from "../model/limits.ts";
+import { batchesOf } from "./batches.ts";
 import type { Link } from "./book.ts";
 import { type Outgoing, outgoingFor } from "./outgoing.ts";
 import type { SyncSession } from "./session.ts";
 
-/** Leaves room for the change that crosses it. */
-export const BATCH_BYTES = LIMITS.hubRequestBytes / 2;
-
-interface Batch {
-  outgoing: Outgoing[];
-  /** Where the next batch begins, if there is one. */
-  next: string | undefined;
-}
-
-/** The next changes that are due. What turns out to have nothing to send is no longer due. */
-function readBatch({ storage, book, tally }: SyncSession, after: string): Promise<Batch> {
-  return storage.read(() => {
-    book.noteChanges(storage);
-    const due = book.db.all<{ id: string }>(
-      "SELECT id FROM due WHERE id > ? ORDER BY id LIMIT ?",
-      after,
-      LIMITS.hubBatch,
-    );
-    const batch: Batch = { outgoing: [], next: due[LIMITS.hubBatch - 1]?.id };
-    let bytes = 0;
-    book.db.transaction(() => {
-      for (const { id } of due) {
-        try {
-          const outgoing = outgoingFor(storage, book, id);
-          if (!outgoing) book.drop("due", id);
-          else batch.outgoing.push(outgoing);
-          bytes += outgoing ? Buffer.byteLength(JSON.stringify(outgoing.change)) : 0;
-        } catch (error) {
-          if (!(error instanceof KedgeError)) throw error;
-          tally.notes.push(`${id} was not sent. ${error.message}`);
-        }
-        if (bytes < BATCH_BYTES) continue;
-        batch.next = id;
-        break;
+/** The next batch of what is due, and the last id that was looked at. What has nothing to send is no longer due. */
+function readBatch({ storage, book, tally }: SyncSession, after: string): { batch: Outgoing[]; last: string } {
+  let last = after;
+  function* sendable(): Generator<Outgoing> {
+    for (const id of book.dueAfter(after, LIMITS.hubBatch)) {
+      last = id;
+      try {
+        const outgoing = outgoingFor(storage, book, id);
+        if (outgoing) yield outgoing;
+        else book.drop("due", id);
+      } catch (error) {
+        if (!(error instanceof KedgeError)) throw error;
+        tally.notes.push(`${id} was not sent. ${error.message}`);
       }
-    });
-    return batch;
+    }
+  }
+  book.noteChanges(storage);
+  return book.transaction(() => {
+    const [batch = []] = batchesOf(sendable(), ({ change }) => change);
+    return { batch, last };
   });
 }
 
 export async function* dueBatches(session: SyncSession): AsyncIterable<Outgoing[]> {
-  for (let after: string | undefined = ""; after !== undefined; ) {
-    const { outgoing, next }: Batch = await readBatch(session, after);
-    if (outgoing.length > 0) yield outgoing;
-    after = next;
+  for (let after = ""; ; ) {
+    const { batch, last } = await session.storage.read(() => readBatch(session, after));
+    if (last === after) return;
+    if (batch.length > 0) yield batch;
+    after = last;
   }
 }
 
@@ -74,8 +59,7 @@ function settle({ book, tally }: SyncSession, { change }: Outgoing, result: Chan
   // Only a published change is known to be the latest. After any other, the log may still have news.
   book.setLink(id, outcome === "published" ? { ...agreed, version } : agreed);
   book.drop("due", id);
-  if (outcome === "published")
-    book.db.run("REPLACE INTO promised VALUES (?, ?, ?)", version, id, change.op === "put" ? change.memory.rev : null);
+  if (outcome === "published") book.promise({ seq: version, id, rev: change.op === "put" ? change.memory.rev : null });
   // It may have been waiting for its successor to be shared.
   if (change.op === "put") for (const old of change.memory.supersedes ?? []) book.add("due", old);
   if (outcome !== "unchanged") tally.pushed++;
@@ -89,14 +73,14 @@ export async function push(session: SyncSession): Promise<boolean> {
   const { book, hub } = session;
   let hasNews = false;
   for await (const batch of dueBatches(session)) {
-    book.db.transaction(() => {
+    book.transaction(() => {
       for (const outgoing of batch) offer(session, outgoing);
     });
     const { results } = await hub.call("changes", { changes: batch.map(({ change }) => change) });
     if (batch.some(({ change }, index) => results[index]?.id !== idOfChange(change))) {
       throw new KedgeError("HUB_FAILED", "The hub answered about other changes than were sent.", "Try again.");
     }
-    book.db.transaction(() => {
+    book.transaction(() => {
       for (const [index, outgoing] of batch.entries()) settle(session, outgoing, results[index] as ChangeResult);
     });
     hasNews ||= results.some(({ outcome }) => outcome === "published" || outcome === "behind");

@@ -4,7 +4,7 @@ import { killGroup } from "../code/kill-group.ts";
 /** What ending the child and this process may take. */
 const MARGIN_MS = 600;
 
-export interface QuietFlush {
+interface QuietFlush {
   cwd: string;
   env: NodeJS.ProcessEnv;
   /** Counted from the start of this process. */

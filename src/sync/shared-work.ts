@@ -6,6 +6,7 @@ import { tipsOf } from "../code/map/head.ts";
 import { remoteIdentity } from "../code/remote.ts";
 import { readIfPresent, replaceFile } from "../ledger/durable.ts";
 import { DAY_MS } from "../model/dates.ts";
+import { KedgeError } from "../model/errors.ts";
 import { JOBS, type Job, type JobState } from "../model/hub-schemas.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Borrow } from "../recall/digest/build.ts";
@@ -21,7 +22,7 @@ const ABANDONED_MS = 2 * DAY_MS;
 /** `left` is for a job that another machine has, or that must be tried again. */
 type Outcome = "did" | "done" | "left";
 
-export interface Worked {
+interface Worked {
   /** The jobs whose results the hub took from this machine. */
   jobs: Job[];
   notes: string[];
@@ -89,7 +90,9 @@ export function borrowFrom(hub: HubClient): Borrow {
     const lines = new Map<string, string[]>();
     for (let from = 0; from < wanted.length; from += LIMITS.hubBatch) {
       const fingerprints = wanted.slice(from, from + LIMITS.hubBatch);
-      const answer = await hub.call("units", { fingerprints }).catch(() => undefined);
+      const answer = await hub.call("units", { fingerprints }).catch((error) => {
+        if (!(error instanceof KedgeError)) throw error;
+      });
       if (!answer) break;
       for (const unit of answer.units) lines.set(unit.fingerprint, unit.lines);
     }

@@ -36,7 +36,7 @@ export interface Synced extends Tally {
   is_partial: boolean;
 }
 
-export interface SyncLimits {
+interface SyncLimits {
   /** No page or batch is begun after `deadline`, and no answer is waited for after `giveUpAt`. */
   deadline?: number;
   giveUpAt?: number;
@@ -66,6 +66,7 @@ async function withSession<Result>(
 ): Promise<Result> {
   const { site } = storage;
   storage.refuseIfReadOnly();
+  // Asked again under the lock. A store that has not joined should not wait for it.
   membershipOf(site);
   return withSyncLock(site, Math.min(LIMITS.refreshMs, deadline - Date.now()), async () => {
     const membership = membershipOf(site);
@@ -93,8 +94,9 @@ async function withSession<Result>(
 }
 
 async function countUnsent(session: SyncSession): Promise<number> {
+  // Reading the batches drops what has nothing to send.
   for await (const _ of dueBatches(session));
-  return session.book.db.get<{ due: number }>("SELECT count(*) AS due FROM due")?.due ?? 0;
+  return session.book.ids("due").length;
 }
 
 /** Pulling comes first, so that nothing is sent to a hub that fails its checks, and last, to see what it promised. */

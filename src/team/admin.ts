@@ -44,7 +44,7 @@ export interface TokenEntry {
   state: "valid" | "expired" | "revoked";
 }
 
-export interface ProjectEntry {
+interface ProjectEntry {
   project: string;
   requires_review: boolean;
   public_key: string;

@@ -5,7 +5,7 @@ import { KedgeError } from "../model/errors.ts";
 import type { InputOf, OutputOf } from "../model/hub-routes.ts";
 import type { SharedMemory } from "../model/hub-schemas.ts";
 import { textHash } from "../store/memory-file.ts";
-import { seal, sealedAs, unseal } from "./content.ts";
+import { resealed, seal, unseal } from "./content.ts";
 import { LogWriter } from "./log-writer.ts";
 import type { Member } from "./members.ts";
 import { retireReplaced } from "./replace.ts";
@@ -90,7 +90,7 @@ async function reject(log: LogWriter, { content }: Waiting): Promise<boolean> {
   const { id, conflict_of } = memory;
   await log.load([id]);
   const published = await log.content(id);
-  if (published) log.put(sealedAs(published));
+  if (published) log.put(resealed(published));
   else log.remove(conflict_of || log.row(id)?.state === "forgotten" ? "forget" : "unshare", id, author);
   return true;
 }
@@ -102,7 +102,8 @@ export function decideCandidates(database: HubDatabase, member: Member, request:
     const these = "project = $1 AND name = ANY($2::text[]) AND content IS NOT NULL";
     const statement = `SELECT name, content, base FROM candidates WHERE ${these} ORDER BY created_at, name`;
     const rows = await log.sql.rows<Waiting>(statement, member.project, names);
-    const missing = names.find((name) => !rows.some((row) => row.name === name));
+    const waiting = new Set(rows.map(({ name }) => name));
+    const missing = names.find((name) => !waiting.has(name));
     if (missing) {
       const message = `${missing} is not waiting on the hub, so nothing was decided.`;
       throw new KedgeError("NOT_FOUND", message, "`kedge inbox --hub` shows what is.");

@@ -1,6 +1,6 @@
 // The rules by which a member's change is published, held for a curator, or turned away.
 import { KedgeError } from "../model/errors.ts";
-import type { Change, ChangeResult, Decision, Removal } from "../model/hub-schemas.ts";
+import type { Change, ChangeResult, Decision, RemovalChange } from "../model/hub-schemas.ts";
 import { type Sealed, scrubberFor, seal } from "./content.ts";
 import { hasText, LogWriter, type MemoryRow } from "./log-writer.ts";
 import { isUnderReview, type Member } from "./members.ts";
@@ -9,7 +9,7 @@ import { retireReplaced } from "./replace.ts";
 import type { HubDatabase } from "./sql.ts";
 import { type Put, WaitingRoom } from "./waiting-room.ts";
 
-type Prepared = Put | Extract<Change, { op: Removal }> | { op: "refused"; id: string; reason: string };
+type Prepared = Put | RemovalChange | { op: "refused"; id: string; reason: string };
 
 function prepare(member: Member, change: Change): Prepared {
   if (change.op !== "put") return change;

@@ -27,21 +27,25 @@ export function scrubberFor({ seed }: Member): Scrubber {
   return new Scrubber({ redact, refuseDenied, keyedHash: (text) => fingerprint(Buffer.from(seed, "hex"), text) });
 }
 
+function sealedOf(content: string, memory: SharedMemory, author: string): Sealed {
+  return { memory, author, content, hash: sha256Hex(content), text_hash: textHash(memory.body) };
+}
+
 export function seal(memory: SharedMemory, author: string): Sealed {
   const content = JSON.stringify({ salt: newSalt(), author, memory } satisfies Content);
   if (Buffer.byteLength(content) > LIMITS.hubMemoryBytes) {
     const message = `With its anchors, it is over the hub's limit of ${LIMITS.hubMemoryBytes / 1024} KiB.`;
     throw new KedgeError("TOO_LARGE", message, "Give it fewer anchors.");
   }
-  return { memory, author, content, hash: sha256Hex(content), text_hash: textHash(memory.body) };
+  return sealedOf(content, memory, author);
 }
 
 export const unseal = (content: string): Content => JSON.parse(content);
 
 /** The same bytes again, so that its hash stays. */
-export function sealedAs(content: string): Sealed {
+export function resealed(content: string): Sealed {
   const { memory, author } = unseal(content);
-  return { memory, author, content, hash: sha256Hex(content), text_hash: textHash(memory.body) };
+  return sealedOf(content, memory, author);
 }
 
 export const keyHash = (key: string): string => sha256Hex(key).slice(0, 24);

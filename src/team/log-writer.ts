@@ -88,7 +88,7 @@ export class LogWriter {
     return row?.content ?? undefined;
   }
 
-  put({ memory, author, content, hash, text_hash }: Sealed): number {
+  put({ memory, author, content, hash, text_hash }: Sealed): void {
     const { id, rev, key, status, anchors, conflict_of = null } = memory;
     const version = this.#append({ op: "put", id, rev, hash });
     this.#written.set(id, {
@@ -103,7 +103,6 @@ export class LogWriter {
       is_anchored: anchors.length > 0,
       content,
     });
-    return version;
   }
 
   /** False if it has no text. `author` is for whoever gave it new words. */
@@ -116,12 +115,11 @@ export class LogWriter {
   }
 
   /** The text goes at once. Short of a purge its hash stays, so that capture does not propose it again. */
-  remove(op: Removal, id: string, author = this.member.name): number {
+  remove(op: Removal, id: string, author = this.member.name): void {
     const { owner = author, text_hash = null, conflict_of = null } = this.row(id) ?? {};
     const version = this.#append({ op, id, rev: null, hash: null });
     const kept = { owner, conflict_of, text_hash: op === "purge" ? null : text_hash };
     this.#written.set(id, { id, version, state: STATE_AFTER[op], ...kept, ...NO_TEXT });
-    return version;
   }
 
   #append({ op, id, rev, hash }: Pick<Entry, "op" | "id" | "rev" | "hash">): number {

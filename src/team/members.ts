@@ -18,7 +18,7 @@ export interface Member {
   jobs: JobState[];
 }
 
-export interface Credentials {
+interface Credentials {
   token: string;
   /** The project and the role that the route asks for. */
   project: string;

@@ -126,7 +126,7 @@ const MIGRATIONS = [
 /** "kedg" in ASCII. Replicas that start together wait their turn on it. */
 const MIGRATION_LOCK = 0x6b656467;
 
-export interface Migrated {
+interface Migrated {
   version: number;
   applied: number;
 }

@@ -1,11 +1,9 @@
 // Forgetting, unsharing and purging on the hub.
-import type { Change, Decision, Removal, SharedUnit } from "../model/hub-schemas.ts";
+import type { Decision, Removal, RemovalChange, SharedUnit } from "../model/hub-schemas.ts";
 import { Passages } from "../store/erasure/passages.ts";
 import { unseal } from "./content.ts";
 import { hasText, type LogWriter } from "./log-writer.ts";
 import { isUnderReview } from "./members.ts";
-
-type Request = Extract<Change, { op: Removal }>;
 
 const SCAN_ROWS = 200;
 
@@ -13,7 +11,7 @@ const SCAN_ROWS = 200;
 const DEPTH = { active: 0, candidate: 0, superseded: 0, forgotten: 1, unshared: 2, purged: 3 };
 const DEPTH_OF = { forget: DEPTH.forgotten, unshare: DEPTH.unshared, purge: DEPTH.purged };
 
-function decide(log: LogWriter, { op, id, base }: Request): Decision {
+function decide(log: LogWriter, { op, id, base }: RemovalChange): Decision {
   const known = log.row(id);
   if (!known || DEPTH[known.state] >= DEPTH_OF[op]) return { outcome: "unchanged" };
   if (isUnderReview(log.member) && known.owner !== log.member.name) {
@@ -29,7 +27,7 @@ function decide(log: LogWriter, { op, id, base }: Request): Decision {
 
 async function deleteQuoting(
   { sql, member }: LogWriter,
-  [table, key, column]: [string, string, string],
+  { table, key, column }: Record<"table" | "key" | "column", string>,
   quotes: (value: string) => boolean,
 ): Promise<void> {
   for (let after: string | undefined = ""; after !== undefined; ) {
@@ -40,7 +38,8 @@ async function deleteQuoting(
       after,
     );
     const keys = rows.filter(({ value }) => quotes(value)).map((row) => row.key);
-    await sql.rows(`DELETE FROM ${table} WHERE project = $1 AND ${key} = ANY($2::text[])`, member.project, keys);
+    if (keys.length > 0)
+      await sql.rows(`DELETE FROM ${table} WHERE project = $1 AND ${key} = ANY($2::text[])`, member.project, keys);
     after = rows[SCAN_ROWS - 1]?.key;
   }
 }
@@ -66,8 +65,10 @@ async function eraseTraces(log: LogWriter, ids: string[]): Promise<void> {
   if (bodies.length === 0) return;
   const passages = new Passages(bodies);
   const quotes = (text: string): boolean => passages.foundIn(text).length > 0;
-  await deleteQuoting(log, ["candidates", "name", "content"], (content) => quotes(unseal(content).memory.body));
-  await deleteQuoting(log, ["map_units", "fingerprint", "unit"], (unit) =>
+  await deleteQuoting(log, { table: "candidates", key: "name", column: "content" }, (content) =>
+    quotes(unseal(content).memory.body),
+  );
+  await deleteQuoting(log, { table: "map_units", key: "fingerprint", column: "unit" }, (unit) =>
     quotes((JSON.parse(unit) as SharedUnit).lines.join("\n")),
   );
 }
@@ -87,7 +88,7 @@ async function copiesOf(log: LogWriter, ids: string[]): Promise<string[]> {
   return copies;
 }
 
-export async function planRemoval(log: LogWriter, requests: Request[]): Promise<Map<string, Decision>> {
+export async function planRemoval(log: LogWriter, requests: RemovalChange[]): Promise<Map<string, Decision>> {
   const decisions = new Map(requests.map((request) => [request.id, decide(log, request)]));
   if (requests.length === 0) return decisions;
   const { sql, member } = log;

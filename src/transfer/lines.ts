@@ -6,7 +6,7 @@ const LINE_FEED = 0x0a;
 /** A file's path, or a stream of bytes or text. */
 export type ImportSource = string | AsyncIterable<Uint8Array | string>;
 
-export interface Line {
+interface Line {
   number: number;
   /** Undefined for a line past the limit, which is never held in memory. */
   bytes: Buffer | undefined;

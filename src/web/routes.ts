@@ -51,7 +51,7 @@ export interface Job<Result> {
 type Nothing = Record<string, never>;
 type Id = { id: string };
 
-export interface Routes {
+interface Routes {
   /** Cheap enough to ask every few seconds. Other answers are out of date once `seq` has moved. */
   overview: { request: Nothing; response: Overview & { watcher: WatcherStatus | null } };
 

@@ -23,7 +23,7 @@ const BOUNDS: Bounds = {
   previewMs: LIMITS.uiPreviewMs,
 };
 
-export interface PageOptions {
+interface PageOptions {
   /** Where the store was found. */
   location: Location;
   /** The default is any free one. */
@@ -33,7 +33,7 @@ export interface PageOptions {
   bounds?: Partial<Bounds>;
 }
 
-export interface PageServer {
+interface PageServer {
   /** A link that signs one browser in. The link before it stops working. */
   newLink(): string;
   /** Cancels what has not been committed, and gives up all that it holds. The store stays open. */

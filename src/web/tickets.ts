@@ -1,9 +1,10 @@
-import { createHash, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
+import { sha256Hex } from "../ledger/hash.ts";
 
 export const newSecret = (): string => randomBytes(32).toString("base64url");
 
 /** Secrets are looked up by hash, so that the time of a lookup tells nothing about them. */
-const keyOf = (secret: string): string => createHash("sha256").update(secret).digest("base64");
+const keyOf = (secret: string): string => sha256Hex(secret);
 
 /** Random secrets, each of which stands for a value. Past `most`, the one that was used longest ago is dropped. */
 export class Tickets<Value> {

@@ -34,7 +34,7 @@ export interface AdoptOptions {
   onProgress?: OnProgress;
 }
 
-export interface AdoptionPlace {
+interface AdoptionPlace {
   source: Site;
   /** The store that commands would use here, and whether it was named instead of being the project's. */
   usual: Site | undefined;

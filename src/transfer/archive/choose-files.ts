@@ -11,7 +11,7 @@ import { isDerived, isLedgerFile, obstacleToCarrying } from "../carried-files.ts
 import { storedFiles } from "./inventory.ts";
 import type { PurgedText } from "./purged-text.ts";
 
-export interface ChosenFiles {
+interface ChosenFiles {
   /** Those that a restore could not make again from the revisions. */
   carried: string[];
   /** Those that it could, and must not, since they are not there as the ledger has them. */

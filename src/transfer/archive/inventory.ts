@@ -26,7 +26,7 @@ export interface NeededKey {
   purpose: string;
 }
 
-export type StoredFile = FileEntry & { purged: number | null };
+type StoredFile = FileEntry & { purged: number | null };
 
 /** Follows a walk, and gathers the revisions that its rows name. */
 export class NamedRevisions {

@@ -25,7 +25,7 @@ import { PurgedText } from "./purged-text.ts";
 import type { Unpacked } from "./unpack.ts";
 
 /** `file` is where its bytes are in the unpacked store, if it has any. */
-export type Doubt = Omit<Quarantined, "change_id"> & { file: string | undefined };
+type Doubt = Omit<Quarantined, "change_id"> & { file: string | undefined };
 
 function bytesAt({ site }: Storage, path: string | undefined): Buffer | undefined {
   const found = path && findStoreFile(site.root, path);

@@ -5,7 +5,7 @@ import { ask, type Failure } from "./server.ts";
 
 const POLL_MS = 1500;
 
-export interface Live {
+interface Live {
   /** Differs whenever the store may have changed. */
   version: number;
   /** Reports a write, in words for the owner. */
