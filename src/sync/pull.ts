@@ -8,16 +8,28 @@ import { type CheckedPage, type CheckedRow, checkPage, rewritten, treeOf } from 
 import { type Merged, planArrival } from "./merge.ts";
 import { type Standing, type SyncSession, TEAM } from "./session.ts";
 
-/** The owner's rules for this store apply to what the team sends. */
+/** What is wrong with the memory itself, and would be again. */
+const isUnfit = (error: unknown): error is KedgeError =>
+  error instanceof KedgeError && ["INVALID_INPUT", "TOO_LARGE", "CONTENT_DENIED"].includes(error.code);
+
+/**
+ * The owner's rules for this store apply to what the team sends. What is left out is never read again, so a fault of
+ * this machine's, such as a pattern that is too slow, ends the sync instead.
+ */
 function arrivalOf({ storage, tally }: SyncSession, { entry, content }: CheckedRow): Arrival[] {
   if (entry.op !== "put") return [{ entry }];
+  const leaveOut = (reason: string): [] => {
+    tally.notes.push(`${entry.id} was left out. ${reason}`);
+    return [];
+  };
   try {
     const { author, memory } = validate(contentSchema, JSON.parse(content as string));
-    if (memory.id !== entry.id) throw new KedgeError("INVALID_INPUT", "It names another memory.", "");
+    if (memory.id !== entry.id) return leaveOut("It names another memory.");
     return [{ entry, content: { author, memory: new Scrubber(storage).shared(memory) } }];
   } catch (error) {
-    tally.notes.push(`${entry.id} was left out. ${error instanceof KedgeError ? error.message : "It cannot be read."}`);
-    return [];
+    if (error instanceof SyntaxError) return leaveOut("It cannot be read.");
+    if (isUnfit(error)) return leaveOut(error.message);
+    throw error;
   }
 }
 

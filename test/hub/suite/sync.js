@@ -50,6 +50,30 @@ export function sync(hub) {
     expect(relay.paths).toEqual(["log?after=1", "log?after=1001", "log?after=1003"]);
   });
 
+  test("more than a request may hold is sent in several", async () => {
+    const relay = await createRelay(hub);
+    const { ada } = await pair({ url: relay.url });
+    const count = Math.ceil(LIMITS.hubRequestBytes / 30_000);
+    const long = (_, index) => ({ body: `Fact ${index}.${" word".repeat(6000)}`, key: `k${index}`, share: true });
+    await ada.store.rememberAll(Array.from({ length: count }, long));
+    relay.paths.length = 0;
+    expect(await ada.sync()).toMatchObject({ pushed: count, unsent: 0 });
+    expect(relay.paths.filter((path) => path === "changes")).toHaveLength(2);
+  });
+
+  test("a memory that the denylist refuses is left out, but a fault of this machine's passes over none", async () => {
+    const { ada, ben } = await pair();
+    const settings = projectSettingsFile(siteOf(ben.home, ben.store.path));
+    const stubborn = `The pad is ${"a".repeat(60)}!`;
+    for (const body of [stubborn, "Zanzibar is next."]) await ada.share(body);
+    await ada.sync();
+    writeSetting(settings, "denylist", [{ id: "slow", pattern: "(a+)+$" }]);
+    await expect(ben.sync()).rejects.toMatchObject({ code: "INVALID_SETTINGS" });
+    writeSetting(settings, "denylist", [{ id: "plans", pattern: "Zanzibar" }]);
+    expect(await ben.sync()).toMatchObject({ pulled: 1, notes: [expect.stringContaining("was left out")] });
+    expect(await ben.bodies()).toEqual([CENTS, stubborn]);
+  });
+
   test("a connection lost at any request, before or after the hub acts, loses and doubles nothing", async () => {
     const relay = await createRelay(hub);
     const { ada, ben, id, settle } = await pair({ url: relay.url });
