@@ -8,7 +8,7 @@ import { fieldsOf } from "../model/fields.ts";
 import { type Memory, type RememberRequest, rememberSchema } from "../model/schemas.ts";
 import { validate } from "../model/validate.ts";
 import { KINDS } from "../model/vocabulary.ts";
-import { agentOf, badRecord, textOf } from "./import/fields.ts";
+import { agentOf, badRecord, NOT_UTF8, textOf } from "./import/fields.ts";
 
 export interface BrainMemory {
   /** The other tool's id and path for it. */
@@ -30,7 +30,7 @@ function partsOf(bytes: Buffer): ReturnType<typeof splitFrontMatter> {
 
 /** Refuses a file that lacks what the format requires, instead of making up the rest. */
 export function parseBrainMemory(bytes: Buffer, fingerprint: string, path: string): BrainMemory {
-  if (!isUtf8(bytes)) throw badRecord("It is not UTF-8.");
+  if (!isUtf8(bytes)) throw badRecord(NOT_UTF8);
   const { fields, body } = partsOf(bytes);
   const [id, kind, actor, ts_ns] = ["id", "kind", "actor", "ts_ns"].map((name) => textOf(fields[name]));
   if (!id || !kind || !actor || !ts_ns || !/^\d{1,19}$/.test(ts_ns)) {

@@ -1,5 +1,6 @@
 import { open } from "node:fs/promises";
-import { KedgeError, systemCode } from "../model/errors.ts";
+import { KedgeError } from "../model/errors.ts";
+import { unreadable } from "./input.ts";
 
 const LINE_FEED = 0x0a;
 
@@ -12,13 +13,6 @@ interface Line {
   bytes: Buffer | undefined;
   /** How far into the input it ends. */
   end: number;
-}
-
-/** A file that cannot be read is the caller's to correct, and must not be reported as a fault of the store. */
-export function unreadable(path: string, cause: unknown): KedgeError {
-  const code = systemCode(cause);
-  const message = code === "ENOENT" ? `There is no file or folder ${path}.` : `${path} cannot be read (${code}).`;
-  return new KedgeError("INVALID_INPUT", message, "Check the path and its permissions.", { cause });
 }
 
 async function openFile(path: string): Promise<AsyncIterable<Buffer>> {

@@ -1,4 +1,4 @@
-import { createWriteStream, fsyncSync, readSync, renameSync, rmSync, statSync } from "node:fs";
+import { createWriteStream, fsyncSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { pathWithin } from "../code/tree/work-tree.ts";
@@ -8,19 +8,11 @@ import { isReadOnlyFailure, KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { PRIVATE_FILE } from "../store/home.ts";
 import { realPath } from "../store/site.ts";
+import { startOf } from "./input.ts";
 
 const CHUNK_CHARS = 256 * 1024;
 
 const refuse = (message: string, remedy: string): KedgeError => new KedgeError("INVALID_INPUT", message, remedy);
-
-function startOf(file: string): string {
-  const bytes = Buffer.alloc(LIMITS.importLineBytes);
-  return bytes.toString(
-    "latin1",
-    0,
-    withFile(file, "r", (fd) => readSync(fd, bytes)),
-  );
-}
 
 /** Where an export may go. It replaces only an earlier export, which `sign` knows by its start, unless it is forced to. */
 export function checkOutput(root: string, path: string, sign: RegExp, force = false): string {
@@ -33,7 +25,7 @@ export function checkOutput(root: string, path: string, sign: RegExp, force = fa
   const found = statSync(file, { throwIfNoEntry: false });
   if (path === "-" || (found && !found.isFile()))
     throw refuse(`${path} is not a file.`, "An export is one file: give it a name.");
-  if (!found?.size || force || sign.test(startOf(file))) return file;
+  if (!found?.size || force || sign.test(startOf(file, LIMITS.importLineBytes).toString("latin1"))) return file;
   throw new KedgeError(
     "CONFLICT",
     `${path} exists, and is not such an export.`,

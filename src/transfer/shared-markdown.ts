@@ -15,7 +15,7 @@ export function renderSection({ title, body, ...fields }: SharedLine): string {
 export function parseSection([mark = "", ...lines]: string[]): Record<string, unknown> {
   const fields: unknown = JSON.parse(mark.trimEnd().slice(MARK.length, -"-->".length));
   const text = lines.join("\n").trim();
-  const [heading = "", title] = /^## +(.*)\n*/.exec(text) ?? [];
+  const [heading = "", title] = /^##[ \u00a0]+(.*)\n*/.exec(text) ?? [];
   const body = text.slice(heading.length).replace(/^\\(\\*<!-- kedge )/gm, "$1");
   return { ...(fields as object), title: title?.trim(), body };
 }

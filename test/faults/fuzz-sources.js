@@ -6,6 +6,28 @@ const lines = (...records) => records.map((record) => `${JSON.stringify(record)}
 export const PAGE = `---\ntitle: Caching\ndescription: Tabs: never\npermalink: caching\ntags: [redis, ops]\ncreated: ${AT}\nmetadata:\n  type: feedback\n  modified: ${AT}\n---\n# Caching\n\nDate: 2024-03-01\n\n## Status\n\nAccepted\n\n- [method] Use Redis #cache\n- pairs_with [[Cake]]\n`;
 
 const SHARED = { memory_session_id: "m1", project: "shop", created_at: AT, created_at_epoch: Date.parse(AT) };
+const OBSERVATION = {
+  id: 7,
+  ...SHARED,
+  type: "bugfix",
+  title: "Tax",
+  narrative: "Up.",
+  facts: '["A"]',
+  concepts: '["b"]',
+  files_modified: '["a.js"]',
+};
+const SUMMARY = { id: 1, ...SHARED, request: "Fix tax", learned: "Cents" };
+const SESSION = { memory_session_id: "m1", content_session_id: "s1", platform_source: "codex" };
+
+/** claude-mem's database, as rows by table. */
+export const CLAUDE_MEM_TABLES = {
+  observations: [OBSERVATION, { id: 8, ...SHARED, text: "Old.", subtitle: "Lead", merged_into_project: "shop" }],
+  session_summaries: [SUMMARY],
+  memory_items: [{ id: "a", project_id: "p1", server_session_id: "s2", kind: "summary", content: "Worked." }],
+  projects: [{ id: "p1", name: "shop" }],
+  sdk_sessions: [SESSION],
+  user_prompts: [{ prompt_text: "fix it" }],
+};
 
 /** `path` is what is imported, if that is not the file itself. */
 export const SOURCES = [
@@ -14,20 +36,9 @@ export const SOURCES = [
     from: "claude-mem",
     name: "export.json",
     text: JSON.stringify({
-      observations: [
-        {
-          id: 7,
-          ...SHARED,
-          type: "bugfix",
-          title: "Tax",
-          narrative: "Up.",
-          facts: '["A"]',
-          concepts: '["b"]',
-          files_modified: '["a.js"]',
-        },
-      ],
-      summaries: [{ id: 1, ...SHARED, request: "Fix tax", learned: "Cents" }],
-      sessions: [{ memory_session_id: "m1", content_session_id: "s1", platform_source: "codex" }],
+      observations: [OBSERVATION],
+      summaries: [SUMMARY],
+      sessions: [SESSION],
       prompts: [{ prompt_text: "fix it" }],
     }),
   },

@@ -1,3 +1,4 @@
+import Sqlite from "better-sqlite3";
 import fc from "fast-check";
 import { KedgeError } from "../../src/model/errors.ts";
 
@@ -111,3 +112,44 @@ export function spoiled(name, text) {
     lines.map((records) => records.map((one) => `${asJson(one)}\n`).join("")),
   );
 }
+
+/** The bytes of a SQLite file with these rows. Its pages are small, so that most of its bytes matter. */
+export function databaseOf(tables) {
+  const db = new Sqlite(":memory:");
+  db.pragma("page_size = 512");
+  for (const [table, rows] of Object.entries(tables)) {
+    const columns = [...new Set(rows.flatMap(Object.keys))];
+    db.exec(`CREATE TABLE ${table} (${columns})`);
+    const insert = db.prepare(`INSERT INTO ${table} VALUES (${columns.map(() => "?")})`);
+    for (const row of rows) insert.run(columns.map((column) => row[column] ?? null));
+  }
+  const bytes = db.serialize();
+  db.close();
+  return bytes;
+}
+
+/** SQLite lets any column hold any of these. */
+const oddCell = fc.oneof(
+  fc.constantFrom(null, 0, -1, 0.5, 1e300, Infinity, 2n ** 63n - 1n, -(2n ** 63n), Buffer.from([0xff, 0]), ENDLESS),
+  odd.map((value) => (typeof value === "string" ? value : asJson(value))),
+);
+
+/** A database of these rows, with up to three cells replaced. */
+export const withOddCells = (sample) =>
+  fc.array(fc.tuple(place, oddCell), { minLength: 1, maxLength: 3 }).map((changes) => {
+    const tables = structuredClone(sample);
+    const cells = Object.values(tables).flat().flatMap(slotsIn);
+    for (const [where, value] of changes) {
+      const [row, column] = cells[where % cells.length];
+      row[column] = value;
+    }
+    return databaseOf(tables);
+  });
+
+/** The sample with a few bytes overwritten. Its length stays, or a file of pages would fail its first check. */
+export const overwritten = (sample, within = sample.length) =>
+  fc.array(fc.tuple(place, fc.nat(255)), { minLength: 1, maxLength: 6 }).map((changes) => {
+    const bytes = Buffer.from(sample);
+    for (const [where, byte] of changes) bytes[where % within] = byte;
+    return bytes;
+  });

@@ -20,8 +20,20 @@ import { bodiesOf, createSite, idsFound, storeWith } from "../store/support.js";
 import { readFiles, scratchDir, writeFiles } from "../support/sandbox.js";
 import { readAll, readerOf, sample, saved } from "../support/transcripts.js";
 import { brainFile, importing, otherToolsStore, readZip, writeZip } from "../transfer/support.js";
-import { PAGE, SOURCES } from "./fuzz-sources.js";
-import { damaged, ENDLESS, fuzz, noise, PATIENCE_MS, reshaped, spoiled, unlessRefused } from "./fuzz-support.js";
+import { CLAUDE_MEM_TABLES, PAGE, SOURCES } from "./fuzz-sources.js";
+import {
+  damaged,
+  databaseOf,
+  ENDLESS,
+  fuzz,
+  noise,
+  overwritten,
+  PATIENCE_MS,
+  reshaped,
+  spoiled,
+  unlessRefused,
+  withOddCells,
+} from "./fuzz-support.js";
 
 const LONG = { timeout: PATIENCE_MS };
 
@@ -202,6 +214,24 @@ describe("imports", LONG, () => {
   test.each(["shared.jsonl", "shared.md"])("Kedge's own %s is imported or refused", async (name) => {
     const text = readFileSync(new URL(`../fixtures/formats/v1/${name}`, import.meta.url), "utf8");
     await withstands(await importing(), { name, text });
+  });
+
+  const database = databaseOf(CLAUDE_MEM_TABLES);
+  test.each([
+    ["damaged bytes", fc.oneof(damaged(database), overwritten(database), overwritten(database, 100))],
+    ["odd values", withOddCells(CLAUDE_MEM_TABLES)],
+  ])("claude-mem's database with %s is imported, or is itself named as the cause", async (_, changed) => {
+    const { store, load } = await importing();
+    expect(await load({ "m.db": database }, "m.db")).toMatchObject({ imported: 4, errors: [] });
+    await fuzz(
+      [changed],
+      (bytes) =>
+        load({ "m.db": bytes }, "m.db").catch((error) =>
+          expect(error).toMatchObject({ code: "INVALID_INPUT", message: expect.stringContaining("m.db") }),
+        ),
+      0.8,
+    );
+    await store.verify();
   });
 
   test("another tool's store is previewed or refused", async () => {

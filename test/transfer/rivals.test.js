@@ -2,6 +2,8 @@ import { readdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "nod
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { projectSettingsFile, writeSetting } from "../../src/store/settings.ts";
+import { siteOf } from "../../src/store/site.ts";
 import { jsonLines } from "../api/support.js";
 import { fingerprint, runSql } from "../store/support.js";
 import { createSandbox, filesHolding, writeFiles } from "../support/sandbox.js";
@@ -296,6 +298,28 @@ describe("claude-mem's database", () => {
     expect(readdirSync(join(box.root, "data")).sort()).toEqual([".keep", "claude-mem.db"]);
   });
 
+  test("a number is read as it is written, and a row with bytes for text is refused", async () => {
+    const { box, load, memories } = await importing();
+    const sql = `CREATE TABLE observations (id, title, narrative, facts);
+      INSERT INTO observations VALUES (1, 404, 'Is shown.', '8080'), (2, 'Half', x'4c6f7374', '[]'), (3, 'Ports', 'Two.', '[80, "443"]');`;
+    runSql(join(box.root, "odd.db"), sql);
+    expect((await load({}, "odd.db")).errors).toMatchObject([
+      { at: "observations 2", error: expect.stringContaining('"narrative"') },
+    ]);
+    expect(await memories()).toMatchObject([
+      { title: "404", body: "Is shown.\n\n- 8080" },
+      { body: "Two.\n\n- 80\n- 443" },
+    ]);
+  });
+
+  test("one that cannot be copied is named as the cause", async () => {
+    const { load } = await importing();
+    await expect(load({ "data/claude-mem.db/x": "" }, "data")).rejects.toMatchObject({
+      code: "INVALID_INPUT",
+      message: expect.stringContaining("claude-mem.db cannot be read"),
+    });
+  });
+
   test("asks for --project where none is this one, and takes what was merged into it", async () => {
     const { box, load, memories } = await importing();
     const sql = `CREATE TABLE observations (id, project, merged_into_project, text);
@@ -488,6 +512,8 @@ test.each([
   ["## Status\n\n~~Accepted~~ Superseded by ADR 9", 0],
   ["## Status\n\nAccepted\n\nSuperseded by [9](0009.md)", 0],
   ["| Status | Deprecated |", 0],
+  ["Status:\u00a0Superseded", 0],
+  ["##\u00a0Status\n\nRejected", 0],
   ["**Status:** Accepted. Supersedes the rejected ADR 2", 1],
 ])("an ADR that was accepted and now says %j is served %i times", async (status, served) => {
   const { store, load } = await importing();
@@ -511,6 +537,18 @@ test("a fact that has left its note is forgotten, unless the note cannot be read
     "a: Alerts go to #ops and never to #general",
     "a: It waits 60 seconds",
   ]);
+});
+
+test("what a note still says is not forgotten because its new words are refused, or were undone here", async () => {
+  const { box, store, load, memories } = await importing();
+  const note = (text) => ({ "basic-memory/a.md": `${text}\n\n-\u00a0[fact]\u00a0It waits\n` });
+  expect(await load(note("First."), "basic-memory")).toMatchObject({ imported: 2 });
+  writeSetting(projectSettingsFile(siteOf(box.kedgeHome, store.path)), "denylist", [{ id: "z", pattern: "Zanzibar" }]);
+  expect(await load(note("Zanzibar."), "basic-memory")).toMatchObject({ refused: 1, forgotten: 0 });
+  await load(note("Second."), "basic-memory");
+  await store.undo((await memories()).find(({ body }) => body === "Second.").id);
+  expect(await load(note("Third."), "basic-memory")).toMatchObject({ imported: 0, forgotten: 0 });
+  expect((await store.list()).map(({ body }) => body).sort()).toEqual(["First.", "a: It waits"]);
 });
 
 test.each([

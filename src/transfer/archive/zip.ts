@@ -6,7 +6,7 @@ import { KedgeError, systemCode } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { oneLine, plural, shorten } from "../../model/text.ts";
 import { faultInName, isDerived, isSegment } from "../carried-files.ts";
-import { unreadable } from "../lines.ts";
+import { unreadable } from "../input.ts";
 import { badArchive, CONTENTS, REVISIONS, STORE } from "./layout.ts";
 
 const FILE_TYPE = 0o170000;
@@ -36,9 +36,11 @@ function checkEntry(entry: Entry): void {
   }
 }
 
+const isSystemError = (error: unknown): boolean => /^E[A-Z]+$/.test(systemCode(error));
+
 /** The library's own refusals are plain errors, and zlib's have codes of their own. */
 function asRefusal(error: unknown): unknown {
-  if (error instanceof KedgeError || /^E[A-Z]+$/.test(systemCode(error))) return error;
+  if (error instanceof KedgeError || isSystemError(error)) return error;
   const detail = shorten(oneLine(error instanceof Error ? error.message : String(error)), 200);
   if (/^(absolute path|invalid relative path|invalid characters)/.test(detail))
     return badArchive(`has an entry that leaves its root (${detail})`);
@@ -70,7 +72,7 @@ export class ArchiveZip {
       return archive;
     } catch (error) {
       archive?.close();
-      throw /^E[A-Z]+$/.test(systemCode(error)) ? unreadable(file, error) : asRefusal(error);
+      throw isSystemError(error) ? unreadable(file, error) : asRefusal(error);
     }
   }
 

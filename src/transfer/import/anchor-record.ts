@@ -1,4 +1,4 @@
-import { isAbsolute, posix, win32 } from "node:path";
+import { basename, posix, win32 } from "node:path";
 import type { Workspace } from "../../code/workspace.ts";
 import type { Anchor, RememberRequest } from "../../model/schemas.ts";
 import type { Past } from "./format.ts";
@@ -8,10 +8,10 @@ const ABSOLUTE_PATH = /(?<![\w./:-])(?:[A-Za-z]:|~)?[\\/][^\s`"'()<>]+/g;
 /** A path on the machine where the record was written, as a path in the project. Undefined if it lay outside. */
 function inProject(spelling: string, top: string | undefined, folder: string | undefined): string | undefined {
   const path = posix.normalize(spelling.replaceAll("\\", "/"));
-  if (!isAbsolute(path) && !win32.isAbsolute(path) && !path.startsWith("~"))
-    return path.startsWith("..") ? undefined : path;
-  const here = `${top?.replaceAll("\\", "/")}/`;
-  if (path.startsWith(here)) return path.slice(here.length);
+  // Windows takes both systems' absolute paths for absolute.
+  if (!win32.isAbsolute(path) && !path.startsWith("~")) return path.split("/", 1)[0] === ".." ? undefined : path;
+  const here = top && `${top.replaceAll("\\", "/")}/`;
+  if (here && path.startsWith(here)) return path.slice(here.length);
   const at = path.indexOf(`/${folder}/`);
   return folder && at >= 0 ? path.slice(at + folder.length + 2) || undefined : undefined;
 }
@@ -21,7 +21,7 @@ export async function anchorRecord(
   workspace: Workspace,
   top: string | undefined,
   { title = "", body }: RememberRequest,
-  { anchors, touched = [], folder = top && posix.basename(top) }: Past,
+  { anchors, touched = [], folder = top && basename(top) }: Past,
 ): Promise<Anchor[]> {
   if (anchors) return anchors;
   const text = `${title}\n\n${body}`.replace(ABSOLUTE_PATH, (path) => inProject(path, top, folder) ?? path);

@@ -2,8 +2,9 @@ import { constants, copyFileSync, mkdtempSync, rmSync, statSync } from "node:fs"
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ifPresent } from "../../ledger/durable.ts";
-import { KedgeError } from "../../model/errors.ts";
+import { KedgeError, systemCode } from "../../model/errors.ts";
 import { Database } from "../../store/sqlite.ts";
+import { startOf } from "../input.ts";
 
 const PARTS = ["", "-wal"];
 const ATTEMPTS = 5;
@@ -14,6 +15,8 @@ function stampOf(file: string): string {
 }
 
 function copyAtRest(file: string, copy: string): void {
+  // A copy that fails does not say which of its two files is at fault.
+  startOf(file, 1);
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const before = stampOf(file);
     Database.remove(copy);
@@ -22,6 +25,9 @@ function copyAtRest(file: string, copy: string): void {
   }
   throw new KedgeError("LOCKED", `${file} keeps changing.`, "Stop the program that writes it, and import again.");
 }
+
+/** The copy is private and our queries are fixed, so whatever else SQLite objects to is in the file. */
+const isFaultOfFile = (error: unknown): boolean => /^SQLITE_(?!FULL|IOERR|NOMEM)/.test(systemCode(error));
 
 /** Reads another program's database through a copy. Even a read-only connection would leave files beside the original. */
 export function* fromCopyOf<Item>(file: string, read: (db: Database) => Iterable<Item>): Generator<Item> {
@@ -35,6 +41,10 @@ export function* fromCopyOf<Item>(file: string, read: (db: Database) => Iterable
     // All its files are open now, so a kill need leave no unredacted copy. Windows cannot remove an open file.
     if (process.platform !== "win32") remove();
     yield* read(db);
+  } catch (cause) {
+    if (!isFaultOfFile(cause)) throw cause;
+    const remedy = "Use a backup of it, or mend a copy with `.recover` in sqlite3.";
+    throw new KedgeError("INVALID_INPUT", `${file} is a damaged SQLite file.`, remedy, { cause });
   } finally {
     db?.close();
     remove();

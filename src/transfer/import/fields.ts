@@ -12,7 +12,8 @@ export const textOf = (...values: unknown[]): string | undefined =>
 export const timeOf = (...values: unknown[]): string | number | undefined =>
   values.find((value) => textOf(value) || (typeof value === "number" && value > 0)) as string | number | undefined;
 
-export const idOf = (value: unknown): string | undefined => (typeof value === "number" ? String(value) : textOf(value));
+export const textOrNumberOf = (value: unknown): string | undefined =>
+  typeof value === "number" ? String(value) : textOf(value);
 
 export const agentOf = (value: unknown): string | undefined =>
   agentName.safeParse(
@@ -20,6 +21,8 @@ export const agentOf = (value: unknown): string | undefined =>
       ?.replace(/^claude[-_ ]code$/i, "claude")
       .replace(/\s+/g, "-"),
   ).data;
+
+export const NOT_UTF8 = "It is not UTF-8: save the file as UTF-8.";
 
 export const badRecord = (message: string): KedgeError =>
   new KedgeError("INVALID_INPUT", message, "Correct it, and import again.");

@@ -28,8 +28,10 @@ export interface Skip {
   /** Completes "Skipped 3: …". */
   skip: string;
   count?: number;
-  /** The store has it, as the memory with this id if that is known, or had it. */
-  duplicate?: string | true;
+  /** The store has it, or had it. */
+  duplicate?: true;
+  /** The memory that stands for it here, whatever words that has. */
+  id?: string;
 }
 
 /** Follows the items of a note, so that what it no longer says can be forgotten. */
@@ -37,14 +39,21 @@ export interface Sweep {
   noteKey: string;
 }
 
-/** One thing in a source. A `KedgeError` from `read` refuses it alone. */
-export interface Item {
-  /** Where a person would find it: a line, a row or a file. */
+/** Where a person would find something in a source. */
+export interface Place {
+  /** A line, a row or a file. */
   at: string;
   line?: number | undefined;
+}
+
+/** A `KedgeError` from it refuses its item alone. */
+export type Read = () => Incoming | Skip | Sweep;
+
+/** One thing in a source. */
+export interface Item extends Place {
   /** How far into the file it ends. */
   end?: number;
-  read(): Incoming | Skip | Sweep;
+  read: Read;
 }
 
 export interface Format {
@@ -57,6 +66,8 @@ export interface Format {
 
 export const EMPTY: Skip = { skip: "no text" };
 export const OTHER_PROJECT: Skip = { skip: "another project's" };
+export const KNOWN: Skip = { skip: "already in the store", duplicate: true };
+export const RETIRED: Skip = { skip: "forgotten, superseded or purged here", duplicate: true };
 
 export const skipped = (at: string, skip: string, count = 1): Item => ({ at, read: () => ({ skip, count }) });
 

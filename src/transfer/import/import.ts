@@ -9,7 +9,7 @@ import { Scrubber } from "../../store/scrub.ts";
 import type { Storage } from "../../store/storage.ts";
 import type { ImportSource } from "../lines.ts";
 import { anchorRecord } from "./anchor-record.ts";
-import type { Incoming, Item, Sweep } from "./format.ts";
+import { type Incoming, KNOWN, type Place, type Sweep } from "./format.ts";
 import { planRecord } from "./plan-record.ts";
 import { formatOf } from "./recognise.ts";
 import {
@@ -19,11 +19,10 @@ import {
   countStale,
   emptyReport,
   finishReport,
-  HELD,
   type Imported,
 } from "./report.ts";
 import { type Machine, Source } from "./source.ts";
-import { planSweep } from "./sweep.ts";
+import { Sweeper } from "./sweep.ts";
 
 /** A batch shares its syncs, and other writers get their turn between batches. */
 const BATCH_RECORDS = 4000;
@@ -45,7 +44,6 @@ interface Importer {
   workspace: Workspace;
 }
 
-type Place = Pick<Item, "at" | "line">;
 type Pending = (Incoming | Sweep) & Place;
 type AnchoredItem = Omit<Incoming, "request"> & Place & { request: AnchoredRequest; stale?: string | null | false };
 type Anchored = AnchoredItem | (Sweep & Place);
@@ -55,8 +53,8 @@ async function anchorBatch(
   { storage, workspace }: Importer,
   top: string | undefined,
   batch: Pending[],
-  report: Imported,
-) {
+  refuse: (place: Place, error: unknown) => void,
+): Promise<Anchored[]> {
   const byKey = await givenAnchorsByKey(
     storage,
     batch.flatMap((pending) => ("noteKey" in pending || pending.past ? [] : pending.request)),
@@ -76,22 +74,26 @@ async function anchorBatch(
         anchored.push({ ...pending, request: { ...request, anchors, hasGivenAnchors: false }, stale });
       } else anchored.push({ ...pending, request: await anchorRequest(workspace, request, byKey) });
     } catch (error) {
-      countRefusal(report, pending, error);
+      refuse(pending, error);
     }
   }
   return anchored;
 }
 
 /** Returns the id of the memory that now stands for the item, if there is one. */
-function planItem(memories: MemoryPlan, { at, request, past, stale }: AnchoredItem, report: Imported): unknown {
+function planItem(
+  memories: MemoryPlan,
+  { at, request, past, stale }: AnchoredItem,
+  report: Imported,
+): string | undefined {
   const scrub = new Scrubber(memories.storage);
   const planned = memories.plan.attempt(() =>
     past ? planRecord(memories, scrub, request, report.format, past) : planRemember(memories, request),
   );
   countSecrets(report, past || "skip" in planned ? scrub.kinds : planned.redacted);
   if ("skip" in planned || planned.outcome === "unchanged") {
-    countSkip(report, "skip" in planned ? planned : HELD);
-    return "skip" in planned ? planned.duplicate : planned.id;
+    countSkip(report, "skip" in planned ? planned : KNOWN);
+    return planned.id;
   }
   report.imported++;
   if (planned.outcome === "updated") report.updated++;
@@ -115,11 +117,13 @@ export async function importSource(
   let report = emptyReport(format.name);
   // A dry run commits nothing, so one plan must carry on for later records to meet earlier ones.
   let rehearsal: MemoryPlan | undefined;
-
-  const said = new Set<string>();
+  const sweeper = new Sweeper();
+  const refuse = (place: Place, error: unknown, counts = report): void => {
+    if (countRefusal(counts, place, error)) sweeper.spare(place);
+  };
 
   const save = async (batch: Pending[]): Promise<void> => {
-    const anchored = await anchorBatch(importer, machine.top, batch, report);
+    const anchored = await anchorBatch(importer, machine.top, batch, refuse);
     report = await storage.write(
       (plan) => {
         const memories = rehearsal ?? new MemoryPlan(storage, plan, caller);
@@ -128,14 +132,13 @@ export async function importSource(
         for (const item of anchored) {
           try {
             if ("noteKey" in item) {
-              next.forgotten += memories.plan.attempt(() => planSweep(memories, item.noteKey, said));
-              said.clear();
+              next.forgotten += memories.plan.attempt(() => sweeper.plan(memories, item));
             } else {
               const id = planItem(memories, item, next);
-              if (item.past?.partOf) said.add(String(id));
+              if (id && item.past?.partOf) sweeper.keep(id);
             }
           } catch (error) {
-            countRefusal(next, item, error);
+            refuse(item, error, next);
           }
         }
         return next;
@@ -146,20 +149,17 @@ export async function importSource(
 
   let batch: Pending[] = [];
   let [seen, chars] = [0, 0];
-  let lastRefused: string | undefined;
   for await (const { at, line, end = 0, read } of format.read(source)) {
     seen++;
     try {
       const found = read();
       if ("skip" in found) countSkip(report, found);
-      // A note that could not be read has not stopped saying anything.
-      else if (!("noteKey" in found && at === lastRefused)) {
+      else {
         batch.push({ ...found, at, line });
         chars += "request" in found ? found.request.body.length : 0;
       }
     } catch (error) {
-      countRefusal(report, { at, line }, error);
-      lastRefused = at;
+      refuse({ at, line }, error);
     }
     if (batch.length < BATCH_RECORDS && chars < BATCH_CHARS) continue;
     await save(batch);

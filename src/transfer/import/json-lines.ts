@@ -2,11 +2,9 @@ import { isUtf8 } from "node:buffer";
 import type { Fields } from "../../model/fields.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { readLines } from "../lines.ts";
-import { badRecord } from "./fields.ts";
-import { failing, type Item } from "./format.ts";
+import { badRecord, NOT_UTF8 } from "./fields.ts";
+import { failing, type Item, type Read } from "./format.ts";
 import type { Source } from "./source.ts";
-
-const NOT_UTF8 = "It is not UTF-8: save the file as UTF-8.";
 
 /** What people save in place of JSON Lines, and the way from there. The first that fits is reported. */
 const LOOKALIKES: [sign: RegExp, cause: string][] = [
@@ -28,7 +26,7 @@ function parseObject(text: string): Fields {
 }
 
 /** How to read each thing that a line holds. A blank one holds none, and a bad one is refused. */
-function readsOf(bytes: Buffer | undefined, itemsOf: (fields: Fields) => Item["read"][]): Item["read"][] {
+function readsOf(bytes: Buffer | undefined, itemsOf: (fields: Fields) => Read[]): Read[] {
   try {
     if (!bytes) throw badRecord(`It is over the limit of ${LIMITS.importLineBytes / 2 ** 20} MiB a line.`);
     if (!isUtf8(bytes)) throw badRecord(NOT_UTF8);
@@ -40,10 +38,7 @@ function readsOf(bytes: Buffer | undefined, itemsOf: (fields: Fields) => Item["r
 }
 
 /** Streams a file of one JSON object a line. `itemsOf` gives how to read each of the things that an object holds. */
-export async function* readJsonLines(
-  source: Source,
-  itemsOf: (fields: Fields) => Item["read"][],
-): AsyncGenerator<Item> {
+export async function* readJsonLines(source: Source, itemsOf: (fields: Fields) => Read[]): AsyncGenerator<Item> {
   for await (const lines of readLines(source.input, LIMITS.importLineBytes)) {
     for (const { number: line, bytes, end } of lines) {
       for (const read of readsOf(bytes, itemsOf)) yield { at: `line ${line}`, line, end, read };

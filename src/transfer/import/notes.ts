@@ -10,9 +10,9 @@ import { KedgeError } from "../../model/errors.ts";
 import { fieldsOf } from "../../model/fields.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { plural } from "../../model/text.ts";
-import { unreadable } from "../lines.ts";
+import { reading } from "../input.ts";
 import { incoming, textOf } from "./fields.ts";
-import { failing, type Incoming, type Item, type Skip, skipped } from "./format.ts";
+import { failing, type Incoming, type Item, type Read, type Skip, skipped } from "./format.ts";
 import { dateOfNote } from "./note-date.ts";
 import type { Source } from "./source.ts";
 
@@ -44,7 +44,10 @@ export function listNotes(top: string): NoteFile[] {
   const files: NoteFile[] = [];
   let seen = 0;
   const visit = (folder: string): void => {
-    const entries = entriesOf(join(top, folder)).sort((a, b) => (a.name < b.name ? -1 : 1));
+    const path = join(top, folder);
+    const entries = reading(path, () => readdirSync(path, { withFileTypes: true })).sort((a, b) =>
+      a.name < b.name ? -1 : 1,
+    );
     seen += entries.length;
     if (seen > LIMITS.importFolderEntries) {
       const message = `${top} holds over ${plural(LIMITS.importFolderEntries, "file")}, which is the limit.`;
@@ -60,16 +63,8 @@ export function listNotes(top: string): NoteFile[] {
   return files;
 }
 
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch (error) {
-    throw unreadable(folder, error);
-  }
-}
-
 /** The items of one file. One that cannot be read or split is a single item, which is refused. */
-export function itemsOfFile(file: NoteFile, split: (text: string) => Item["read"][]): Item[] {
+export function itemsOfFile(file: NoteFile, split: (text: string) => Read[]): Item[] {
   const at = file.name;
   if (file.skip) return [skipped(at, file.skip)];
   try {

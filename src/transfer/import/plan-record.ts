@@ -8,8 +8,7 @@ import { textHash } from "../../store/memory-file.ts";
 import type { Current, MemoryPlan, Outcome } from "../../store/memory-plan.ts";
 import { type AnchoredRequest, isRetired, planRemember, scrubRequest } from "../../store/remember.ts";
 import type { Scrubber } from "../../store/scrub.ts";
-import type { Past, Skip } from "./format.ts";
-import { HELD, RETIRED } from "./report.ts";
+import { KNOWN, type Past, RETIRED, type Skip } from "./format.ts";
 
 const OLDER: Skip = { skip: "older than the version in this store" };
 const CHANGED_HERE: Skip = { skip: "differs from this store's own version, which stays" };
@@ -47,7 +46,7 @@ function reasonToStay(
   const lead = Date.parse(from.updated_at ?? "") - Date.parse(extra?.imported_from?.updated_at ?? "");
   // Whoever rewrites a memory becomes its origin, so one that has the importer's has had no other words.
   const isUntouched = extra?.imported_from && origin === memories.caller.origin && history.at(-1)?.undoes === undefined;
-  if (wasHeld && (!isUntouched || lead <= 0)) return HELD;
+  if (wasHeld && (!isUntouched || lead <= 0)) return KNOWN;
   if (!isUntouched) return CHANGED_HERE;
   return lead < 0 ? OLDER : undefined;
 }
@@ -73,9 +72,8 @@ export function planRecord(
   if (!known) return planRemember(memories, { ...request, imported: { from, id } });
   if (isRetired(known)) return RETIRED;
   const { memory } = known;
-  const reason = saysTheSame(memory, request) ? HELD : reasonToStay(memories, memory, request, from);
-  if (reason) return reason.duplicate ? { ...reason, duplicate: memory.id } : reason;
+  const reason = saysTheSame(memory, request) ? KNOWN : reasonToStay(memories, memory, request, from);
+  if (reason) return { ...reason, id: memory.id };
   const { title, body, kind, tags } = request;
-  const edited = planEdit(memories, memory.id, { title, body, kind, tags, anchors, imported_from: from });
-  return edited.outcome === "unchanged" ? HELD : edited;
+  return planEdit(memories, memory.id, { title, body, kind, tags, anchors, imported_from: from });
 }

@@ -1,12 +1,9 @@
 import { UnreadableNote } from "../../capture/notes/note.ts";
 import { KedgeError, systemCode } from "../../model/errors.ts";
 import type { ImportFormat } from "../../model/transfer-schemas.ts";
-import type { Item, Skip } from "./format.ts";
+import { type Place, RETIRED, type Skip } from "./format.ts";
 
 const LISTED = 100;
-
-export const HELD: Skip = { skip: "already in the store", duplicate: true };
-export const RETIRED: Skip = { skip: "forgotten, superseded or purged here", duplicate: true };
 
 export interface Imported {
   format: ImportFormat;
@@ -61,16 +58,17 @@ function causeOf(error: unknown): string {
   throw error;
 }
 
-/** A refusal is that item's alone, and the import goes on. Any other failure ends it. */
-export function countRefusal(report: Imported, { at, line }: Pick<Item, "at" | "line">, error: unknown): void {
+/** A refusal is that item's alone, and the import goes on. Any other failure ends it. False if it is only skipped. */
+export function countRefusal(report: Imported, { at, line }: Place, error: unknown): boolean {
   if (systemCode(error) === "PURGED") {
     countSkip(report, RETIRED);
-    return;
+    return false;
   }
   const cause = causeOf(error);
   countSkip(report, { skip: "refused" });
   // Twice as many, because those of a batch are found in two rounds.
   if (report.refused++ < 2 * LISTED) report.errors.push({ at, line: line ?? null, error: cause });
+  return true;
 }
 
 /** A file's name may hold a secret too. */

@@ -1,11 +1,12 @@
-import { readFileSync, readSync, type Stats, statSync } from "node:fs";
+import { isUtf8 } from "node:buffer";
+import { readFileSync, type Stats, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import { withFile } from "../../ledger/durable.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { type Fields, isFields } from "../../model/fields.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { realPath } from "../../store/site.ts";
-import { type ImportSource, unreadable } from "../lines.ts";
+import { reading, startOf } from "../input.ts";
+import type { ImportSource } from "../lines.ts";
 
 const HEAD_BYTES = 64 * 1024;
 const SAMPLED_LINES = 20;
@@ -52,11 +53,7 @@ export class Source {
     this.machine = machine;
     this.project = project;
     this.redact = redact;
-    try {
-      this.#stats = typeof input === "string" ? statSync(input) : undefined;
-    } catch (error) {
-      throw unreadable(String(input), error);
-    }
+    this.#stats = typeof input === "string" ? reading(input, () => statSync(input)) : undefined;
     this.path = typeof input === "string" && !this.isStream ? realPath(resolve(input)) : "";
   }
 
@@ -83,9 +80,7 @@ export class Source {
 
   /** The start of a file, good enough to tell its format by. */
   get head(): string {
-    const bytes = Buffer.alloc(this.isFile && this.#head === undefined ? HEAD_BYTES : 0);
-    const read = (): number => withFile(this.path, "r", (fd) => readSync(fd, bytes));
-    this.#head ??= this.isFile ? new TextDecoder().decode(bytes.subarray(0, this.#reading(read))) : "";
+    this.#head ??= this.isFile ? new TextDecoder().decode(startOf(this.path, HEAD_BYTES)) : "";
     return this.#head;
   }
 
@@ -100,16 +95,13 @@ export class Source {
   /** The whole of a file, with line feeds. */
   text(): string {
     if (!this.isFile) throw this.refusal("is not a file", "Name the file that the other tool exported.");
-    if ((this.#stats?.size ?? 0) > LIMITS.importFileBytes) {
+    if (this.bytes > LIMITS.importFileBytes) {
       const message = `${this.input} is over the limit of ${LIMITS.importFileBytes / 2 ** 20} MiB for its format.`;
       throw new KedgeError("TOO_LARGE", message, "Export it in several parts.");
     }
-    const bytes = this.#reading(() => readFileSync(this.path));
-    try {
-      return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
-    } catch {
-      throw this.refusal("is not UTF-8", "Save it as UTF-8.");
-    }
+    const bytes = reading(this.path, () => readFileSync(this.path));
+    if (!isUtf8(bytes)) throw this.refusal("is not UTF-8", "Save it as UTF-8.");
+    return new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
   }
 
   json(): unknown {
@@ -130,13 +122,5 @@ export class Source {
       `${typeof this.input === "string" ? this.input : "The input"} ${fault}.`,
       remedy,
     );
-  }
-
-  #reading<Result>(read: () => Result): Result {
-    try {
-      return read();
-    } catch (error) {
-      throw unreadable(this.path, error);
-    }
   }
 }

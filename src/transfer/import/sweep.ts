@@ -1,15 +1,30 @@
 import type { MemoryPlan } from "../../store/memory-plan.ts";
+import type { Place, Sweep } from "./format.ts";
 
-/**
- * Forgets what an earlier import took from a note that no longer says it. `said` are the ids of what it says now.
- * A memory that has been rewritten here is this store's own, and stays. Returns how many were forgotten.
- */
-export function planSweep(memories: MemoryPlan, noteKey: string, said: Set<string>): number {
-  // "/" is the character after the "." that follows a note's key in the keys of its parts.
-  const condition = "m.key >= ? AND m.key < ? AND m.status = 'active' AND m.origin = ?";
-  const { catalog } = memories.storage;
-  const entries = catalog.memories(memories.scope, condition, noteKey, `${noteKey}/`, memories.caller.origin);
-  const outdated = entries.filter(({ id }) => !said.has(id) && !memories.caller.needsReview);
-  for (const { id } of outdated) memories.forget(id, "no longer in the source that it was imported from");
-  return outdated.length;
+/** Forgets what an earlier import took from a note that no longer says it. */
+export class Sweeper {
+  readonly #said = new Set<string>();
+  readonly #spared = new Set<string>();
+
+  /** A note still says what the memory with this id stands for. */
+  keep(id: string): void {
+    this.#said.add(id);
+  }
+
+  /** A note of which anything was refused is not known to have stopped saying anything. No note has lines. */
+  spare({ at, line }: Place): void {
+    if (line === undefined) this.#spared.add(at);
+  }
+
+  /** A memory that has been rewritten here is this store's own, and stays. Returns how many were forgotten. */
+  plan(memories: MemoryPlan, { noteKey, at }: Sweep & Place): number {
+    const { storage, scope, caller } = memories;
+    if (this.#spared.has(at) || caller.needsReview) return 0;
+    // "/" is the character after the "." that follows a note's key in the keys of its parts.
+    const condition = "m.key >= ? AND m.key < ? AND m.status = 'active' AND m.origin = ?";
+    const entries = storage.catalog.memories(scope, condition, noteKey, `${noteKey}/`, caller.origin);
+    const outdated = entries.filter(({ id }) => !this.#said.has(id));
+    for (const { id } of outdated) memories.forget(id, "no longer in the source that it was imported from");
+    return outdated.length;
+  }
 }

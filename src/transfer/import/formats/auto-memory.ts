@@ -1,13 +1,13 @@
 // Claude Code's auto memory: one project's folder, or the folder of all projects.
 
 import { existsSync, readdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { claudeSlug, clientPlaces } from "../../../capture/notes/clients.ts";
 import { splitMemoryFile } from "../../../capture/notes/markdown.ts";
 import { repositoryOf } from "../../../capture/notes/repository.ts";
 import { ifPresent } from "../../../ledger/durable.ts";
 import { realPath } from "../../../store/site.ts";
-import type { Format, Item } from "../format.ts";
+import type { Format, Item, Read } from "../format.ts";
 import { itemsOfFile, listNotes, noteAsIncoming } from "../notes.ts";
 import { chooseProject } from "../projects.ts";
 import type { Machine, Source } from "../source.ts";
@@ -42,7 +42,8 @@ function folderOf(source: Source): string {
 /** A line of the index that links to no note is all that is left of what it says. */
 function leadsToNote(index: string, line: string): boolean {
   const [, path, name] = /\]\(([^)#]+)|\[\[([^\]|#]+)/.exec(line) ?? [];
-  return existsSync(join(dirname(index), path ?? `${name}.md`));
+  const note = path ?? (name && `${name}.md`);
+  return note !== undefined && existsSync(join(dirname(index), note));
 }
 
 function* read(source: Source): Generator<Item> {
@@ -51,10 +52,15 @@ function* read(source: Source): Generator<Item> {
   for (const file of listNotes(folder)) {
     yield* itemsOfFile(file, (text) => {
       let links = 0;
-      const isLink = (line: string): boolean => leadsToNote(file.path, line) && ++links > 0;
-      const entries = splitMemoryFile(text, isOwn ? `claude/memory/${file.name}` : file.path, isLink);
+      const isLink = (line: string): boolean => {
+        const leads = leadsToNote(file.path, line);
+        if (leads) links++;
+        return leads;
+      };
+      const identity = isOwn ? `claude/memory/${file.name}` : file.path.replaceAll(sep, "/");
+      const entries = splitMemoryFile(text, identity, isLink);
       const reads = entries.map(
-        ({ source, parse }): Item["read"] =>
+        ({ source, parse }): Read =>
           () =>
             noteAsIncoming({ source, ...parse() }, file, "claude"),
       );

@@ -5,7 +5,7 @@ import { listOf } from "../../../capture/notes/markdown.ts";
 import type { Note } from "../../../capture/notes/note.ts";
 import { LIMITS } from "../../../model/limits.ts";
 import type { Kind } from "../../../model/vocabulary.ts";
-import type { Format, Item } from "../format.ts";
+import type { Format, Item, Read } from "../format.ts";
 import {
   type ImportedNote,
   isMarkdownName,
@@ -21,10 +21,10 @@ import { parseNote } from "./markdown.ts";
 const NAME = "basic-memory";
 const SAMPLED_NOTES = 20;
 
-/** Neither a checkbox nor a link. */
-const FACT = /^[ \t]*[-*+] +\[(?![xX -]\])([^[\]()\n]{1,100})\] +(\S.*)$/;
+/** Neither a checkbox nor a link. Text that was pasted from a page has no-break spaces. */
+const FACT = /^[ \t]*[-*+][ \u00a0]+\[(?![xX \u00a0-]\])([^[\]()\n]{1,100})\][ \u00a0]+(\S.*)$/;
 /** The next line of a wrapped fact: not a list item, a heading, a quotation or a fence. */
-const GOES_ON = /^[ \t]*(?![-*+] |\d+\. |#+ |[>|]|```|~~~|---)\S/;
+const GOES_ON = /^[ \t]*(?!(?:[-*+]|\d+\.|#+)[ \u00a0]|[>|]|```|~~~|---)\S/;
 const HASH_TAG = /(?<=^|\s)#(\p{L}[\p{L}\d_/-]*)/gu;
 const KIND_OF_CATEGORY = new Map<string, Kind>([
   ["decision", "decision"],
@@ -69,7 +69,7 @@ function* read(source: Source): Generator<Item> {
     yield* itemsOfFile(file, (text) => {
       const note = parseNote(source, file, text);
       const reads = splitNote(note).map(
-        (part): Item["read"] =>
+        (part): Read =>
           () =>
             noteAsIncoming(part, file, NAME),
       );

@@ -4,7 +4,7 @@ import type { Fields } from "../../../model/fields.ts";
 import { LIMITS } from "../../../model/limits.ts";
 import type { RememberInput } from "../../../model/schemas.ts";
 import type { Kind } from "../../../model/vocabulary.ts";
-import { agentOf, idOf, incoming, textOf, timeOf } from "../fields.ts";
+import { agentOf, badRecord, incoming, textOf, textOrNumberOf, timeOf } from "../fields.ts";
 import type { Incoming, Skip } from "../format.ts";
 
 const KIND_OF_TYPE = new Map<unknown, Kind>([
@@ -31,15 +31,29 @@ export const TABLES = {
 };
 export type Table = keyof typeof TABLES;
 
+/** SQLite lets any column hold a number or bytes. To pass over either would drop words in silence. */
+function cellOf(row: Fields, column: string): unknown {
+  if (row[column] instanceof Uint8Array) throw badRecord(`Its "${column}" holds bytes, not text.`);
+  return row[column];
+}
+
+/** Of the first of these columns that has any. */
+const wordsIn = (row: Fields, ...columns: string[]): string | undefined =>
+  columns.map((column) => textOrNumberOf(cellOf(row, column))).find(Boolean);
+
 /** A list is JSON text. Early versions kept plain text there. */
-function listIn(value: unknown): string[] {
+function listIn(row: Fields, column: string): string[] {
+  const cell = cellOf(row, column);
   try {
-    const list: unknown = typeof value === "string" ? JSON.parse(value) : value;
-    return [list].flat().flatMap((item) => textOf(item) ?? []);
+    return textsOf(typeof cell === "string" ? JSON.parse(cell) : cell);
   } catch {
-    return textOf(value) ? [String(value).trim()] : [];
+    return textsOf(cell);
   }
 }
+
+const textsOf = (list: unknown): string[] => [list].flat().flatMap((item) => textOrNumberOf(item) ?? []);
+
+export const placeOf = (table: Table, row: Fields): string => `${table} ${textOrNumberOf(row.id) ?? ""}`.trim();
 
 /** A worktree's rows are filed under `parent/worktree`. */
 export const projectOf = (row: Fields): string | undefined =>
@@ -53,8 +67,12 @@ const titleOf = (text: string | undefined): string | undefined =>
   text && text.length <= LIMITS.titleChars ? text : undefined;
 
 function observationOf(row: Fields): RememberInput {
-  const [title, subtitle, narrative] = [textOf(row.title), textOf(row.subtitle), textOf(row.narrative, row.text)];
-  const facts = listIn(row.facts);
+  const [title, subtitle, narrative] = [
+    wordsIn(row, "title"),
+    wordsIn(row, "subtitle"),
+    wordsIn(row, "narrative", "text"),
+  ];
+  const facts = listIn(row, "facts");
   const lead = subtitle && !facts.includes(subtitle) && subtitle;
   const parts = [lead, narrative, facts.map((fact) => `- ${fact}`).join("\n")].filter(Boolean);
   const heading = titleOf(title);
@@ -63,18 +81,18 @@ function observationOf(row: Fields): RememberInput {
     title: heading,
     body: parts.join("\n\n"),
     kind: KIND_OF_TYPE.get(row.type) ?? "fact",
-    tags: [...new Set([textOf(row.type) ?? [], listIn(row.concepts)].flat())],
+    tags: [...new Set([textOf(row.type) ?? [], listIn(row, "concepts")].flat())],
     classification: row.type === "sensitive" ? "restricted" : undefined,
   };
 }
 
 function summaryOf(row: Fields): RememberInput {
   const parts = Object.entries(SUMMARY_PARTS).flatMap(([column, label]) => {
-    const text = textOf(row[column]);
+    const text = wordsIn(row, column);
     return text ? `${label}: ${text}` : [];
   });
-  const request = textOf(row.request);
-  const body = parts.join("\n") || (textOf(row.content, row.narrative, row.text) ?? "");
+  const request = wordsIn(row, "request");
+  const body = parts.join("\n") || (wordsIn(row, "content", "narrative", "text") ?? "");
   return { title: titleOf(request), body, kind: "episode" };
 }
 
@@ -89,8 +107,8 @@ export function readRow(table: Table, row: Fields, session: Fields = {}): Incomi
     created_at: timeOf(row.created_at_epoch, row.created_at),
   };
   return incoming(input, {
-    record: `${table} ${idOf(row.id) ?? ""}`.trim(),
-    touched: [row.files_modified, row.files_edited, row.files_touched].flatMap(listIn),
+    record: placeOf(table, row),
+    touched: ["files_modified", "files_edited", "files_touched"].flatMap((column) => listIn(row, column)),
     folder: textOf(row.project)?.split("/").at(-1),
   });
 }

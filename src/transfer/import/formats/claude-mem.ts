@@ -1,14 +1,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isCorruptDatabase } from "../../../model/errors.ts";
 import { type Fields, fieldsOf } from "../../../model/fields.ts";
 import type { Database } from "../../../store/sqlite.ts";
 import { fromCopyOf } from "../database-copy.ts";
-import { idOf } from "../fields.ts";
 import { type Format, type Item, OTHER_PROJECT, skipped } from "../format.ts";
 import { chooseProject } from "../projects.ts";
 import type { Source } from "../source.ts";
-import { projectOf, readRow, sessionIdOf, TABLES, type Table } from "./claude-mem-rows.ts";
+import { placeOf, projectOf, readRow, sessionIdOf, TABLES, type Table } from "./claude-mem-rows.ts";
 
 const DATABASE = "claude-mem.db";
 const RAW_RECORDS = { user_prompts: "raw prompt", tool_uses: "raw tool call" };
@@ -57,7 +55,7 @@ function* itemsIn(source: Source, tables: Tables): Generator<Item> {
     for (const row of rowsOf(table)) {
       const isOurs = (projectOf(row) ?? project) === project;
       yield {
-        at: `${table} ${idOf(row.id) ?? ""}`.trim(),
+        at: placeOf(table, row),
         read: () => (isOurs ? readRow(table, row, sessions.get(sessionIdOf(row))) : OTHER_PROJECT),
       };
     }
@@ -69,12 +67,7 @@ function* read(source: Source): Generator<Item> {
   if (!source.isFolder && !isDatabase(source)) return yield* itemsIn(source, tablesOfExport(fieldsOf(source.json())));
   const file = source.isFolder ? join(source.path, DATABASE) : source.path;
   if (!existsSync(file)) throw source.refusal(`holds no ${DATABASE}`, "Name that file, or claude-mem's JSON export.");
-  try {
-    yield* fromCopyOf(file, (db) => itemsIn(source, tablesIn(db)));
-  } catch (error) {
-    if (!isCorruptDatabase(error)) throw error;
-    throw source.refusal("is a damaged SQLite file", "Use a backup of it, or mend a copy with `.recover` in sqlite3.");
-  }
+  yield* fromCopyOf(file, (db) => itemsIn(source, tablesIn(db)));
 }
 
 export const claudeMem: Format = {

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { LIMITS } from "../../../model/limits.ts";
 import { readLines } from "../../lines.ts";
 import { MARK, parseSection } from "../../shared-markdown.ts";
-import { badRecord } from "../fields.ts";
+import { badRecord, NOT_UTF8 } from "../fields.ts";
 import type { Format, Incoming, Item, Skip } from "../format.ts";
 import type { Source } from "../source.ts";
 import { readSharedLine } from "./plain.ts";
@@ -45,7 +45,7 @@ async function* read(source: Source): AsyncGenerator<Item> {
       section.end = end;
       if (!bytes || end - start > LIMITS.importLineBytes) section.fault = "It is far over the limit of a memory.";
       else if (isUtf8(bytes)) section.lines.push(text);
-      else section.fault = "It is not UTF-8: save the file as UTF-8.";
+      else section.fault = NOT_UTF8;
     }
   }
   if (section) yield itemOf(section);

@@ -5,7 +5,7 @@ import type { Note } from "../../../capture/notes/note.ts";
 import { LIMITS } from "../../../model/limits.ts";
 import { oneLine } from "../../../model/text.ts";
 import { textOf } from "../fields.ts";
-import type { Format, Item } from "../format.ts";
+import type { Format, Item, Read } from "../format.ts";
 import {
   identityOf,
   isMarkdownName,
@@ -25,7 +25,10 @@ const RETIRED = /(?:^|[.,;(] *)[^\p{L}\n]*(supersed?ed|superceded|deprecated|rej
 
 /** As `Status: …`, in bold, in a list or in a table, or all of a section of that name. */
 function headerField(body: string, name: string): string | undefined {
-  const header = body.slice(0, HEADER_CHARS).replace(/<!--.*?-->|~~.*?~~|[*_`]/gs, "");
+  const header = body
+    .slice(0, HEADER_CHARS)
+    .replace(/<!--.*?-->|~~.*?~~|[*_`]/gs, "")
+    .replace(/[\t\u00a0]/g, " ");
   const inline = new RegExp(`^[-| ]*${name} *[:|] *(\\S.*)`, "im").exec(header);
   const section = new RegExp(`(?:^|\\n)#{2,3} +${name}:? *\\n([^#]*)`, "i").exec(header);
   return textOf(inline?.[1]?.replace(/ *\|.*/, ""), section?.[1]);
@@ -34,20 +37,20 @@ function headerField(body: string, name: string): string | undefined {
 /** A page, titled by its first heading or its file unless its front matter says otherwise. */
 export function parseNote(source: Source, file: NoteFile, text: string): Note {
   const page = parsePage(text);
-  const heading = /^# +(.+)/.exec(page.body)?.[1];
+  const heading = /^#[ \u00a0]+(.+)/.exec(page.body)?.[1];
   const name = oneLine(heading ?? file.name.replace(/^.*\/|\.\w+$/g, ""));
   // It is neither cut nor respelled, which could hide a secret from redaction.
   const title = page.title ?? (name.length <= LIMITS.titleChars ? textOf(name) : undefined);
   return { ...page, title, source: identityOf(source, file) };
 }
 
-function readNote(source: Source, file: NoteFile, text: string): Item["read"][] {
+function readNote(source: Source, file: NoteFile, text: string): Read[] {
   const note = parseNote(source, file, text);
   const { body, fields = {} } = note;
   const status = textOf(fields.status) ?? headerField(body, "status");
   const isDecision =
     /(^|[\\/])(adrs?|decisions)[\\/][^\\/]+$|[\\/]adr[-_ ]?\d[^\\/]*$/i.test(file.path) ||
-    (!!status && /^#{2,3} +Decision/im.test(body));
+    (!!status && /^#{2,3}[ \u00a0]+Decision/im.test(body));
   if (isDecision && TEMPLATE.test(file.name)) return [() => ({ skip: "template" })];
   const retired = isDecision && RETIRED.exec(status ?? "")?.[1];
   if (retired) return [() => ({ skip: `${retired.toLowerCase()} decision` }), () => ({ noteKey: noteKeyOf(note) })];

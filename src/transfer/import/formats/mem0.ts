@@ -5,7 +5,7 @@ import { sourceKey } from "../../../capture/finding.ts";
 import { kindOf, listOf } from "../../../capture/notes/markdown.ts";
 import { isoTime, parseTime } from "../../../model/dates.ts";
 import { type Fields, fieldsOf, isFields } from "../../../model/fields.ts";
-import { agentOf, badRecord, idOf, incoming, textOf, timeOf } from "../fields.ts";
+import { agentOf, badRecord, incoming, textOf, textOrNumberOf, timeOf } from "../fields.ts";
 import { type Format, type Incoming, type Item, OTHER_PROJECT, type Skip, skipped } from "../format.ts";
 import { readJsonLines } from "../json-lines.ts";
 import { chooseProject } from "../projects.ts";
@@ -27,7 +27,7 @@ function readRecord(record: Fields): Incoming | Skip {
   if (record.is_deleted || record.deleted_at || record.state === "deleted") return { skip: "deleted in mem0" };
   if ((parseTime(timeOf(record.expiration_date) ?? "") ?? Infinity) < Date.now()) return { skip: "expired" };
   const stated = { ...record, ...fieldsOf(record.metadata) };
-  const id = idOf(record.id);
+  const id = textOrNumberOf(record.id);
   const type = textOf(stated.type);
   const input = {
     // Ids are UUIDs. A number would be some other export's too.

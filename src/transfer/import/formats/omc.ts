@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { splitPage } from "../../../capture/notes/markdown.ts";
 import { GENERATED_PAGES, omcPlaces, splitProjectMemory } from "../../../capture/notes/omc.ts";
-import type { Format, Item } from "../format.ts";
+import type { Format, Item, Read } from "../format.ts";
 import { identityOf, itemsOfFile, listNotes, type NoteFile, noteAsIncoming } from "../notes.ts";
 import type { Source } from "../source.ts";
 
@@ -22,7 +22,7 @@ function* read(source: Source): Generator<Item> {
       const isPage = file.name !== PROJECT_MEMORY;
       const entries = (isPage ? splitPage : splitProjectMemory)(text, identityOf(source, file));
       const reads = entries.map(
-        ({ source, parse }): Item["read"] =>
+        ({ source, parse }): Read =>
           () =>
             noteAsIncoming({ source, ...parse() }, file, "claude"),
       );
