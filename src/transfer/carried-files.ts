@@ -1,8 +1,6 @@
 // Which of a store's files may be copied out of it, into an archive or a new root.
-import { createHash } from "node:crypto";
-import { lstatSync, readFileSync, readSync } from "node:fs";
+import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { withFile } from "../ledger/durable.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Redactor } from "../model/redaction/redact.ts";
 import { belongsInRoot } from "../store/freeze.ts";
@@ -31,7 +29,7 @@ export function faultInName(path: string): string | undefined {
   return parts[0] === "exports" ? "It is an export itself." : undefined;
 }
 
-function holdsSecret(redact: Redactor, path: string, bytes: Buffer): boolean {
+function fileHoldsSecret(redact: Redactor, path: string, bytes: Buffer): boolean {
   const body = sessionIdOf(path) ? readSessionBody(path, bytes) : undefined;
   if (body?.kind !== "frames") return secretsInFile(redact, bytes).length > 0;
   return body.frames.some((frame) => redact(parseTurn(frame)?.content ?? "").kinds.length > 0);
@@ -46,17 +44,6 @@ export function obstacleToCarrying(root: string, path: string, redact: Redactor 
   if (isSegment(path)) return undefined;
   if (stats.size > LIMITS.archiveFileBytes) return `It is over the limit of ${LIMITS.archiveFileBytes / 2 ** 20} MiB.`;
   if (!redact || isLedgerFile(path)) return undefined;
-  const isSecret = redact(path).kinds.length > 0 || holdsSecret(redact, path, readFileSync(join(root, path)));
+  const isSecret = redact(path).kinds.length > 0 || fileHoldsSecret(redact, path, readFileSync(join(root, path)));
   return isSecret ? "It holds a secret." : undefined;
-}
-
-const CHUNK_BYTES = 32 * 1024;
-
-/** For a file of any size. */
-export function hashFile(file: string): string {
-  const [hash, chunk] = [createHash("sha256"), Buffer.allocUnsafe(CHUNK_BYTES)];
-  withFile(file, "r", (fd) => {
-    for (let size = readSync(fd, chunk); size > 0; size = readSync(fd, chunk)) hash.update(chunk.subarray(0, size));
-  });
-  return hash.digest("hex");
 }

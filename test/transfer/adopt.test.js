@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { adoptStore, openStore } from "../../src/index.ts";
 import { sha256Hex } from "../../src/ledger/hash.ts";
 import { writeLease } from "../../src/ledger/lease.ts";
+import { userSettingsFile, writeSetting } from "../../src/store/settings.ts";
 import { crashes } from "../store/crashes.js";
 import {
   alter,
@@ -111,6 +112,16 @@ describe.each([false, true])("in place: %s", (inPlace) => {
       await review.resolve({ change_id, digest: (await review.preview(change_id)).digest, discard: true });
     expect((await review.scan()).changes).toEqual([]);
     expect((await failedChecks(store)).map(({ id }) => id)).toEqual(["personnel-requires-consent"]);
+  });
+
+  test("the preview names a file whose tag the denylist refuses, and counts no memory for it", async () => {
+    const path = "memories/facts/plans.md";
+    const { site, run, apply } = start(inPlace, { ...GARDEN, [path]: brainFile("P", "Dig.", { tags: ["zanzibar"] }) });
+    writeSetting(userSettingsFile(site.home), "denylist", [{ id: "plans", pattern: "zanzibar" }]);
+    const outcome = { counts: { memories: 2, other_files: 1 }, problems: [{ message: expect.stringContaining(path) }] };
+    expect(await run()).toMatchObject(outcome);
+    expect(await apply()).toMatchObject(outcome);
+    expect(await bodiesOf(await site.open())).toHaveLength(2);
   });
 
   test("no secret in a memory is kept", async () => {

@@ -20,8 +20,9 @@ import { readWitness } from "../../store/witness.ts";
 import { isStore } from "../import/formats/store.ts";
 import { convertFiles } from "./convert.ts";
 import { type Adoption, carriesOn, readAdoption, writeAdoption } from "./note.ts";
-import { study } from "./study.ts";
-import { changedSincePreview, claimLedger, copyLedger } from "./take-ledger.ts";
+import { changedSincePreview } from "./snapshot.ts";
+import { notAMemory, study } from "./study.ts";
+import { claimLedger, copyLedger } from "./take-ledger.ts";
 
 const ADOPT_OP = "store.adopt";
 
@@ -113,9 +114,13 @@ async function finish(
     startStep(onProgress, "Adopting files", counts.memories + counts.forgotten),
   ).finally(() => workspace.close({ keep: true }));
   writeAdoption(storage.site, { ...adoption, problems: [], applied: true });
-  const unforeseen = refused.filter(
-    ({ message }) => !adoption.problems.some((problem) => problem.message.startsWith(message.split(" ", 1)[0] ?? "")),
-  );
+  // A file's name may hold a secret.
+  const redact = (text: string): string => storage.redact(text).text;
+  const foreseen = adoption.problems.map(({ message }) => message);
+  const unforeseen = [...refused].flatMap(([path, refusal]) => {
+    const [problem, start] = [notAMemory(path, refusal), `${redact(path)} `];
+    return foreseen.some((one) => one.startsWith(start)) ? [] : { ...problem, message: redact(problem.message) };
+  });
   return { ...adoption, problems: [...adoption.problems, ...unforeseen], applied: true };
 }
 

@@ -16,8 +16,8 @@ import { isRestricted } from "../../store/restricted.ts";
 import { Scrubber, secretsInFile } from "../../store/scrub.ts";
 import type { Storage } from "../../store/storage.ts";
 import { type BrainMemory, mayHoldMemory, parseBrainMemory } from "../brain-memory.ts";
+import { isRefusal } from "../refusal.ts";
 import type { Adoption } from "./note.ts";
-import { notAMemory, type Problem } from "./study.ts";
 
 const BATCH_FILES = 2000;
 
@@ -29,13 +29,12 @@ interface Conversion extends BrainMemory {
 }
 
 /** A file that is refused stays a plain file. */
-function unlessRefused<Result>(path: string, refused: Problem[], work: () => Result): Result | undefined {
+function orRefusal<Result>(work: () => Result): Result | KedgeError {
   try {
     return work();
   } catch (error) {
-    if (!(error instanceof KedgeError) || error.exitCode !== 2) throw error;
-    refused.push(notAMemory(path, error));
-    return undefined;
+    if (isRefusal(error)) return error;
+    throw error;
   }
 }
 
@@ -49,9 +48,9 @@ async function prepare(
 ): Promise<Conversion | undefined> {
   const bytes = mayHoldMemory(file.path) && isWritable(file.path) && readStoreFile(source, file.path);
   if (!(bytes instanceof Buffer) || sha256Hex(bytes) !== file.hash) return undefined;
+  const memory = orRefusal(() => parseBrainMemory(bytes, store, file.path));
   // The preview has named each of these.
-  const memory = unlessRefused(file.path, [], () => parseBrainMemory(bytes, store, file.path));
-  if (!memory) return undefined;
+  if (memory instanceof KedgeError) return undefined;
   const { title = "", body } = memory.request;
   const anchors = await workspace.anchorOld(`${title}\n\n${body}`.trimStart(), []);
   return {
@@ -108,14 +107,14 @@ function planConversion(
   if (!file.live) memories.forget(id, "deleted before the store was adopted");
 }
 
-/** A file that has been converted has an id, so after an interruption this goes on where it stopped. */
+/** Returns the refusals by path. A converted file has an id, so after an interruption this goes on where it stopped. */
 export async function convertFiles(
   storage: Storage,
   workspace: Workspace,
   { source, rows }: Adoption,
   advance: () => void,
-): Promise<Problem[]> {
-  const refused: Problem[] = [];
+): Promise<Map<string, KedgeError>> {
+  const refused = new Map<string, KedgeError>();
   const store = fingerprintOf(storage.site.root);
   const sql = `SELECT * FROM files WHERE path > ? AND id IS NULL AND seq <= ? AND change_id IS NULL ORDER BY path LIMIT ${BATCH_FILES}`;
   const after = (path = ""): Promise<FileEntry[]> => storage.read(() => storage.catalog.db.all(sql, path, rows));
@@ -129,10 +128,10 @@ export async function convertFiles(
     await storage.write(
       (plan) => {
         const memories = new MemoryPlan(storage, plan, { origin: "imported" });
-        for (const conversion of conversions)
-          unlessRefused(conversion.file.path, refused, () =>
-            plan.attempt(() => planConversion(memories, store, conversion)),
-          );
+        for (const conversion of conversions) {
+          const refusal = orRefusal(() => plan.attempt(() => planConversion(memories, store, conversion)));
+          if (refusal instanceof KedgeError) refused.set(conversion.file.path, refusal);
+        }
       },
       { urgent: true },
     );

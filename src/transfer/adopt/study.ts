@@ -1,26 +1,26 @@
 // What another tool's store holds, and what is wrong with it. It only reads.
 
-import { createHash } from "node:crypto";
-import { lstatSync } from "node:fs";
-import { join } from "node:path";
 import { judge } from "../../doctor/examine.ts";
 import { type Survey, surveyStore } from "../../doctor/survey.ts";
 import { sha256Hex } from "../../ledger/hash.ts";
 import { tryParseRow } from "../../ledger/row.ts";
 import { walkLedger } from "../../ledger/walk.ts";
-import { KedgeError } from "../../model/errors.ts";
+import type { KedgeError } from "../../model/errors.ts";
 import { OWNER } from "../../model/vocabulary.ts";
 import { AccessRules } from "../../store/acl.ts";
-import { IRREGULAR, listFiles, readStoreFile } from "../../store/files.ts";
+import { IRREGULAR, readStoreFile } from "../../store/files.ts";
 import { strayNames } from "../../store/freeze.ts";
 import { fingerprintOf } from "../../store/manifest.ts";
 import { checkSpelling } from "../../store/paths.ts";
+import { scrubRequest } from "../../store/remember.ts";
 import { type Screen, Scrubber, secretsInFile } from "../../store/scrub.ts";
 import { sessionIdOf } from "../../store/session-frames.ts";
 import type { Site } from "../../store/site.ts";
 import { mayHoldMemory, parseBrainMemory } from "../brain-memory.ts";
-import { hashFile, isDerived, obstacleToCarrying } from "../carried-files.ts";
+import { isDerived, obstacleToCarrying } from "../carried-files.ts";
+import { isRefusal } from "../refusal.ts";
 import { secretsInRow } from "../secrets.ts";
+import { snapshotOf } from "./snapshot.ts";
 
 export interface Problem {
   message: string;
@@ -52,17 +52,6 @@ const EFFECTS: Record<string, string> = {
   "ledger-tip-published": "The rows are sound, so it is written again.",
   "files-match-ledger": "It does not become a memory, and waits for `kedge review`.",
 };
-
-/** Stands for every byte of the store but its lease. It pins what was previewed, and vouches for none of it. */
-export function snapshotOf(root: string, tick?: () => void): string {
-  const hash = createHash("sha256");
-  for (const path of [...listFiles(root)].sort().filter((one) => one !== ".lock")) {
-    tick?.();
-    const file = join(root, path);
-    hash.update(JSON.stringify([path, lstatSync(file, { throwIfNoEntry: false })?.isFile() ? hashFile(file) : null]));
-  }
-  return hash.digest("hex");
-}
 
 function breachesOf(survey: Survey): Problem[] {
   return judge(survey).flatMap(({ invariant: { id, freezes }, breaches = [] }) => {
@@ -107,14 +96,15 @@ function tallyFiles({ survey, counts, problems }: Study, screen: Screen): Set<st
     if (!bytes || bytes === IRREGULAR || sha256Hex(bytes) !== hash) continue;
     try {
       if (mayHoldMemory(path)) {
-        new Scrubber(screen).body(parseBrainMemory(bytes, fingerprint, path).request.body);
+        const { request } = parseBrainMemory(bytes, fingerprint, path);
+        scrubRequest({ ...request, anchors: [], hasGivenAnchors: false }, new Scrubber(screen));
         checkSpelling(path);
         access.enforce(OWNER, path, "put");
         memories.add(path);
         if (secretsInFile(screen.redact, bytes).length > 0) counts.secrets++;
       }
     } catch (error) {
-      if (!(error instanceof KedgeError)) throw error;
+      if (!isRefusal(error)) throw error;
       problems.push(notAMemory(path, error));
     }
     counts[!memories.has(path) ? "other_files" : fate === "live" ? "memories" : "forgotten"]++;

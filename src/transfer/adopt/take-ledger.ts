@@ -5,7 +5,6 @@ import { truncateCurrent } from "../../ledger/append.ts";
 import { replaceFile } from "../../ledger/durable.ts";
 import { publishTip } from "../../ledger/published.ts";
 import { auditPath, CURRENT_SEGMENT } from "../../ledger/segments.ts";
-import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { beginArrival, traceLedger } from "../../store/arrival.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../store/home.ts";
@@ -15,14 +14,8 @@ import { checkFolder } from "../../store/paths.ts";
 import type { Site } from "../../store/site.ts";
 import type { Storage } from "../../store/storage.ts";
 import { witnessAt, writeWitness } from "../../store/witness.ts";
-import { type Study, snapshotOf } from "./study.ts";
-
-export const changedSincePreview = (): KedgeError =>
-  new KedgeError(
-    "CONFLICT",
-    "The store is not as it was previewed: something has written to it since.",
-    "Stop its writers, and preview it again.",
-  );
+import { changedSincePreview, snapshotOf } from "./snapshot.ts";
+import type { Study } from "./study.ts";
 
 /** The caller holds the lock of `target`, which is settled and empty. */
 export function copyLedger(target: Storage, lock: StoreLock, { survey, snapshot, carried }: Study): Promise<void> {

@@ -6,7 +6,6 @@ import type { Memory } from "../../model/schemas.ts";
 import type { MemoryEntry } from "../../store/catalog.ts";
 import { Bars } from "../../store/erasure/bars.ts";
 import { rowsAbout } from "../../store/history.ts";
-import { fingerprintOf } from "../../store/manifest.ts";
 import { parseMemory } from "../../store/memory-file.ts";
 import type { Plan } from "../../store/plan.ts";
 import { isRestricted, restrictedHasher, tryUnseal } from "../../store/restricted.ts";
@@ -25,7 +24,13 @@ interface Step {
 /** The fields of a row that mean the same on any ledger. */
 const PORTABLE = ["id", "kind", "rev", "outside_edit", "restored_from"];
 
-const diverged = (how: string): KedgeError => new KedgeError("CONFLICT", how, "");
+/** What a new row says of the archived one that it stands for. */
+export function marksOf({ fingerprint }: Unpacked, { extra, chain }: Row): Record<string, Json> {
+  const kept = Object.entries(extra).filter(([field]) => PORTABLE.includes(field));
+  return { ...Object.fromEntries(kept), imported_from: fingerprint, foreign_chain: chain };
+}
+
+const diverged = (how: string): KedgeError => new KedgeError("CONFLICT", how, "Restore with --skip-diverged.");
 
 /** A move follows from the put after it, and putting the same bytes back changes nothing. */
 function stepsOf(storage: Storage, entry: MemoryEntry): Step[] {
@@ -40,14 +45,12 @@ export class HistoryMerger {
   readonly #archive: Unpacked;
   readonly #plan: Plan;
   readonly #bars: Bars;
-  readonly #fingerprint: string;
 
   constructor(target: Storage, archive: Unpacked, plan: Plan) {
     this.#target = target;
     this.#archive = archive;
     this.#plan = plan;
     this.#bars = new Bars(target);
-    this.#fingerprint = fingerprintOf(archive.storage.site.root);
   }
 
   /** Says how this store's history stood to the archive's. A history that is no start of the other is refused. */
@@ -72,7 +75,7 @@ export class HistoryMerger {
     for (const { seq, row } of archived.slice(local.length)) {
       const { undoes } = row.extra;
       const extra = {
-        ...this.marksOf(row),
+        ...marksOf(this.#archive, row),
         id: theirs.id,
         ...(typeof undoes === "number" && { undoes: seqs.get(undoes) ?? 0 }),
       };
@@ -82,12 +85,6 @@ export class HistoryMerger {
       seqs.set(seq, this.#replay(row, extra, before));
     }
     return "behind";
-  }
-
-  /** What a new row says of the archived one that it stands for. */
-  marksOf({ extra, chain }: Row): Record<string, Json> {
-    const kept = Object.entries(extra).filter(([field]) => PORTABLE.includes(field));
-    return { ...Object.fromEntries(kept), imported_from: this.#fingerprint, foreign_chain: chain };
   }
 
   #replay(row: Row, extra: Record<string, Json>, before: Memory | undefined): number {

@@ -4,18 +4,17 @@ import { rowsAbout } from "../../store/history.ts";
 import { purgeMarker } from "../../store/memory-file.ts";
 import type { Plan } from "../../store/plan.ts";
 import type { Storage } from "../../store/storage.ts";
-import { HistoryMerger } from "./merge-history.ts";
+import { marksOf } from "./merge-history.ts";
 import type { Unpacked } from "./unpack.ts";
 
 /** Marks as purged the memories that this store never had, so that its own exports and restores know of them too. */
 export function planPurgeMarks(target: Storage, archive: Unpacked, plan: Plan): void {
-  const merger = new HistoryMerger(target, archive, plan);
   for (const theirs of archive.storage.catalog.memories({ isolated: false }, "m.purged")) {
     const { id, kind, path } = theirs;
     if (target.catalog.db.get("SELECT 1 FROM memories WHERE id = ?", id) || plan.file(path)) continue;
     const { row } = rowsAbout(archive.storage, theirs).at(-1) as { row: Row };
     const { content_sha256 } = row;
-    const marks = { ...merger.marksOf(row), id };
+    const marks = { ...marksOf(archive, row), id };
     plan.record({ actor: OWNER, op: "put", path, content_sha256, extra: { ...marks, kind } });
     const purge_marker_size = purgeMarker(content_sha256, plan.nextSeq).length;
     const extra = { ...marks, mode: "purge", reason: "restore", redacted_sha256: content_sha256, purge_marker_size };

@@ -1,7 +1,6 @@
 // Restores into a store that has rows of its own. Chains are never merged, so it goes memory by memory.
 
 import { findRow } from "../../ledger/lookup.ts";
-import { KedgeError } from "../../model/errors.ts";
 import { type OnProgress, startStep } from "../../model/progress.ts";
 import { plural } from "../../model/text.ts";
 import type { LeftOut } from "../../model/transfer-schemas.ts";
@@ -10,8 +9,9 @@ import type { MemoryEntry } from "../../store/catalog.ts";
 import { idsPurgedHere } from "../../store/erasure/note.ts";
 import type { Plan } from "../../store/plan.ts";
 import type { Storage } from "../../store/storage.ts";
+import { isRefusal } from "../refusal.ts";
 import { storedFiles } from "./inventory.ts";
-import { HistoryMerger } from "./merge-history.ts";
+import { HistoryMerger, marksOf } from "./merge-history.ts";
 import { planPurgeMarks } from "./merge-purges.ts";
 import { DoubtMerger, doubtAbout, strangersIn } from "./merge-quarantine.ts";
 import type { Unpacked } from "./unpack.ts";
@@ -42,8 +42,11 @@ function planBatch(
   for (const theirs of batch) {
     const { id } = theirs;
     const ours = entryOf(target, id);
+    if (ours ? ours.purged : purgedHere.has(id)) {
+      merged.stay_purged.push(id);
+      continue;
+    }
     try {
-      if (ours ? ours.purged : purgedHere.has(id)) throw new KedgeError("PURGED", `${id} was purged.`, "");
       const isNews = plan.attempt(() => {
         const stood = merger.merge(theirs, ours);
         const doubt = doubtAbout(archive, theirs);
@@ -54,7 +57,7 @@ function planBatch(
       });
       merged[isNews ? "restored" : "unchanged"]++;
     } catch (error) {
-      if (!(error instanceof KedgeError) || error.exitCode !== 2) throw error;
+      if (!isRefusal(error)) throw error;
       if (error.code === "PURGED") merged.stay_purged.push(id);
       else merged.diverged.push({ id, reason: error.message });
     }
@@ -63,7 +66,6 @@ function planBatch(
 
 /** Such as the notes of consent that memories cite. They go first, and never replace a file that is here. */
 function planOtherFiles(target: Storage, archive: Unpacked, plan: Plan, merged: Merged): void {
-  const merger = new HistoryMerger(target, archive, plan);
   for (const file of storedFiles(archive.storage)) {
     const { path, hash, id, live } = file;
     if (id || !live || target.catalog.file(path)?.hash === hash) continue;
@@ -74,9 +76,9 @@ function planOtherFiles(target: Storage, archive: Unpacked, plan: Plan, merged: 
       leaveOut("It was missing or withheld in the archived store.");
     else {
       try {
-        plan.attempt(() => plan.put(OWNER, path, content, merger.marksOf(row)));
+        plan.attempt(() => plan.put(OWNER, path, content, marksOf(archive, row)));
       } catch (error) {
-        if (!(error instanceof KedgeError)) throw error;
+        if (!isRefusal(error)) throw error;
         leaveOut(error.message);
       }
     }
@@ -102,7 +104,10 @@ function unmergeable(target: Storage, { storage }: Unpacked): LeftOut[] {
   });
 }
 
-/** Each memory is one commit's work, so after an interruption the same restore goes on. Purging what this store has is the caller's. */
+/**
+ * No memory is split between commits, so after an interruption the same restore goes on.
+ * Purging what this store has is the caller's.
+ */
 export async function merge(
   target: Storage,
   archive: Unpacked,

@@ -141,7 +141,6 @@ async function purgeAll(target: Storage, ids: string[], reason: string): Promise
 async function apply(target: Storage, archive: Unpacked, preview: Restored, onProgress: OnProgress): Promise<Restored> {
   const isWhole = preview.mode === "whole";
   if (isWhole) await install(target, archive, new Set(preview.stay_purged), onProgress);
-
   const restored = isWhole ? preview : { ...preview, ...(await merge(target, archive, false, onProgress)) };
   await target.locked(async () => notePurged(target.site, archive.state.purged));
   await archive.storage.close();

@@ -13,7 +13,7 @@ import { type Contents, contentsSchema, integritySchema, storedMemorySchema } fr
 import { validate } from "../../model/validate.ts";
 import { auditLedger } from "../../store/audit.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../store/home.ts";
-import { checkManifest } from "../../store/manifest.ts";
+import { checkManifest, fingerprintOf } from "../../store/manifest.ts";
 import { parseMemory } from "../../store/memory-file.ts";
 import { tooNew } from "../../store/migrate.ts";
 import { isWritable } from "../../store/paths.ts";
@@ -34,12 +34,13 @@ const BATCH_BYTES = 8 * 1024 * 1024;
 export interface Unpacked {
   /** It has the archive's ledger, revisions and files, but not the files that are made again from revisions. */
   storage: Storage;
+  /** Of the archived store. */
+  fingerprint: string;
   contents: Contents;
   /** Whether it has all of its integrity state. What it has of it is checked either way. */
   hasIntegrity: boolean;
   state: LedgerState;
   absent: Set<string>;
-
   /** The memories that hold what this machine takes for a secret. */
   secrets: string[];
 }
@@ -202,7 +203,8 @@ export async function unpack(
           : error;
       });
     const hasIntegrity = isWhole && kedge_archive !== undefined && kedge_archive >= 1;
-    return { storage, contents, hasIntegrity, state, absent: new Set(integrity.absent_files), secrets };
+    const fingerprint = fingerprintOf(site.root);
+    return { storage, fingerprint, contents, hasIntegrity, state, absent: new Set(integrity.absent_files), secrets };
   } catch (error) {
     await storage.close();
     throw error;

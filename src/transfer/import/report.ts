@@ -1,6 +1,7 @@
 import { UnreadableNote } from "../../capture/notes/note.ts";
-import { KedgeError, systemCode } from "../../model/errors.ts";
+import { systemCode } from "../../model/errors.ts";
 import type { ImportFormat } from "../../model/transfer-schemas.ts";
+import { isRefusal } from "../refusal.ts";
 import { type Place, RETIRED, type Skip } from "./format.ts";
 
 const LISTED = 100;
@@ -52,8 +53,7 @@ export function countStale(report: Imported, entry: Imported["stale_entries"][nu
 }
 
 function causeOf(error: unknown): string {
-  if (error instanceof UnreadableNote) return error.message;
-  if (error instanceof KedgeError && error.exitCode === 2 && error.code !== "INVALID_SETTINGS") return error.message;
+  if (error instanceof UnreadableNote || isRefusal(error)) return error.message;
   if (/^(EACCES|EPERM|ENOENT)$/.test(systemCode(error))) return `It cannot be read (${systemCode(error)}).`;
   throw error;
 }

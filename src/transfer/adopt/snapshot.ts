@@ -1,0 +1,35 @@
+import { createHash } from "node:crypto";
+import { lstatSync, readSync } from "node:fs";
+import { join } from "node:path";
+import { withFile } from "../../ledger/durable.ts";
+import { KedgeError } from "../../model/errors.ts";
+import { listFiles } from "../../store/files.ts";
+
+const CHUNK_BYTES = 32 * 1024;
+
+/** For a file of any size. */
+function hashFile(file: string): string {
+  const [hash, chunk] = [createHash("sha256"), Buffer.allocUnsafe(CHUNK_BYTES)];
+  withFile(file, "r", (fd) => {
+    for (let size = readSync(fd, chunk); size > 0; size = readSync(fd, chunk)) hash.update(chunk.subarray(0, size));
+  });
+  return hash.digest("hex");
+}
+
+/** Stands for every byte of the store but its lease. It pins what was previewed, and vouches for none of it. */
+export function snapshotOf(root: string, tick?: () => void): string {
+  const hash = createHash("sha256");
+  for (const path of [...listFiles(root)].sort().filter((one) => one !== ".lock")) {
+    tick?.();
+    const file = join(root, path);
+    hash.update(JSON.stringify([path, lstatSync(file, { throwIfNoEntry: false })?.isFile() ? hashFile(file) : null]));
+  }
+  return hash.digest("hex");
+}
+
+export const changedSincePreview = (): KedgeError =>
+  new KedgeError(
+    "CONFLICT",
+    "The store is not as it was previewed: something has written to it since.",
+    "Stop its writers, and preview it again.",
+  );
