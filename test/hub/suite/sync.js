@@ -65,11 +65,11 @@ export function sync(hub) {
     const { ada, ben } = await pair();
     const settings = projectSettingsFile(siteOf(ben.home, ben.store.path));
     const stubborn = `The pad is ${"a".repeat(60)}!`;
-    for (const body of [stubborn, "Zanzibar is next."]) await ada.share(body);
+    for (const body of [stubborn, "Lisbon is next."]) await ada.share(body);
     await ada.sync();
     writeSetting(settings, "denylist", [{ id: "slow", pattern: "(a+)+$" }]);
     await expect(ben.sync()).rejects.toMatchObject({ code: "INVALID_SETTINGS" });
-    writeSetting(settings, "denylist", [{ id: "plans", pattern: "Zanzibar" }]);
+    writeSetting(settings, "denylist", [{ id: "plans", pattern: "Lisbon" }]);
     expect(await ben.sync()).toMatchObject({ pulled: 1, notes: [expect.stringContaining("was left out")] });
     expect(await ben.bodies()).toEqual([CENTS, stubborn]);
   });
