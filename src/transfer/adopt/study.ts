@@ -22,7 +22,7 @@ import { isRefusal } from "../refusal.ts";
 import { secretsInRow } from "../secrets.ts";
 import { snapshotOf } from "./snapshot.ts";
 
-export interface Problem {
+interface Problem {
   message: string;
   /** What adopting does about it. */
   effect: string;
