@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { addressOf, CallFailed, connect, type DistillerSettings } from "../capture/distil/endpoint.ts";
-import { Progress } from "../capture/distil/progress.ts";
 import { questionFor, readProposals } from "../capture/distil/proposals.ts";
 import { listQueue, takeBatch } from "../capture/distil/queue.ts";
+import { RunLog } from "../capture/distil/run-log.ts";
 import { saveProposals } from "../capture/distil/save.ts";
 import { ownerOnly } from "../model/caller.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
@@ -49,19 +49,19 @@ interface Run {
   endMs: number;
 }
 
-async function drain({ storage, workspace }: Request, progress: Progress, run: Run): Promise<Distilled> {
+async function drain({ storage, workspace }: Request, runLog: RunLog, run: Run): Promise<Distilled> {
   const { settings, env, dryRun, endMs } = run;
   const cap = settings.daily_calls ?? DEFAULT_DAILY_CALLS;
   const ask = dryRun ? undefined : connect(settings, env);
-  const { waiting } = await storage.read(() => listQueue(storage, progress));
+  const { waiting } = await storage.read(() => listQueue(storage, runLog));
   const tally = { calls: 0, episodes: [] as string[], saved: [] as string[], dropped: 0, skipped: 0 };
   let failure: Distilled["failure"] = null;
 
   while (!failure && endMs - Date.now() >= SHORTEST_CALL_MS) {
     // As a dry write, so that no answer is paid for that the store would refuse.
-    const batch = await storage.write(() => takeBatch(storage, progress, waiting), { dryRun: true });
+    const batch = await storage.write(() => takeBatch(storage, runLog, waiting), { dryRun: true });
     const isStillWanted = JSON.stringify(storage.settings.distiller) === JSON.stringify(settings);
-    if (batch.length === 0 || !isStillWanted || !progress.reserveCall(cap)) break;
+    if (batch.length === 0 || !isStillWanted || !runLog.reserveCall(cap)) break;
     tally.calls++;
     try {
       if (ask) {
@@ -72,30 +72,30 @@ async function drain({ storage, workspace }: Request, progress: Progress, run: R
         tally.dropped += dropped;
         tally.skipped += proposals.length - saved.length;
       }
-      progress.record(batch, "done");
+      runLog.record(batch, "done");
       tally.episodes.push(...batch.map(({ id }) => id));
     } catch (error) {
       if (!(error instanceof CallFailed)) throw error;
-      if (error.blamesEpisodes) progress.record(batch, "failed");
+      if (error.blamesEpisodes) runLog.record(batch, "failed");
       failure = { message: error.message, remedy: error.remedy };
     }
   }
 
-  const left = await storage.read(() => listQueue(storage, progress));
-  const counts = { calls_left: progress.callsLeft(cap), waiting: left.waiting.length, given_up: left.givenUp };
+  const left = await storage.read(() => listQueue(storage, runLog));
+  const counts = { calls_left: runLog.callsLeft(cap), waiting: left.waiting.length, given_up: left.givenUp };
   return { endpoint: addressOf(settings), ...tally, ...counts, failure };
 }
 
-/** One run at a time, so that no episode is paid for twice. A dry run works on a private copy of the progress. */
+/** One run at a time, so that no episode is paid for twice. A dry run works on a private copy of the log. */
 async function runAlone(request: Request, run: Run, waitMs: number): Promise<Distilled> {
   const { storage } = request;
   const unlock = run.dryRun ? undefined : await takeFileLock(join(storage.site.state, "distiller.lock"), waitMs);
-  let progress: Progress | undefined;
+  let runLog: RunLog | undefined;
   try {
-    progress = new Progress(storage, run);
-    return await drain(request, progress, run);
+    runLog = new RunLog(storage, run);
+    return await drain(request, runLog, run);
   } finally {
-    progress?.close();
+    runLog?.close();
     unlock?.();
   }
 }

@@ -8,7 +8,7 @@ import { isReadOnlyFailure, KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { inspectClients } from "../setup/clients.ts";
 import { keepVerdict } from "../store/freeze.ts";
-import { leaseRefusal, takeFileLock } from "../store/lock.ts";
+import { leaseRefusal, lockFile, takeFileLock } from "../store/lock.ts";
 import { checkManifest } from "../store/manifest.ts";
 import type { Site } from "../store/site.ts";
 import type { Database } from "../store/sqlite.ts";
@@ -54,7 +54,7 @@ async function judgeAtRest(site: Site, openIndex: Database | undefined): Promise
   const judged = look();
   if (!wasLeased && progress() === before) return judged;
   // Not the lease, which is a file in the store.
-  const unlock = await takeFileLock(join(site.state, "lock.sqlite"), LIMITS.lockWaitMs).catch((error) =>
+  const unlock = await takeFileLock(lockFile(site.state), LIMITS.lockWaitMs).catch((error) =>
     isReadOnlyFailure(error) ? undefined : Promise.reject(error),
   );
   try {

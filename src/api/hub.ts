@@ -59,11 +59,16 @@ async function candidatesOf(site: Site): Promise<HubCandidate[]> {
   return candidates;
 }
 
-async function checkWaiting(site: Site, ids: string[]): Promise<string[]> {
-  const waiting = new Set((await candidatesOf(site)).map(({ id }) => id));
-  const absent = ids.find((id) => !waiting.has(id));
-  if (absent === undefined) return [...new Set(ids)];
-  throw new KedgeError("NOT_FOUND", `${absent} is not a candidate on the hub.`, "`kedge inbox --hub` lists them.");
+async function wouldDecide(site: Site, decision: "accept" | "reject", ids: string[]): Promise<string[]> {
+  const unmet = new Set(ids);
+  const named = (await candidatesOf(site)).filter(({ id }) => unmet.delete(id));
+  const [absent] = unmet;
+  if (absent !== undefined)
+    throw new KedgeError("NOT_FOUND", `${absent} is not a candidate on the hub.`, "`kedge inbox --hub` lists them.");
+  if (decision === "reject") return named.map(({ id }) => id);
+  // Of several edits of one memory, the hub takes the oldest.
+  const oldestFirst = named.sort((a, b) => a.at.localeCompare(b.at));
+  return [...new Map(oldestFirst.reverse().map(({ id, memory }) => [memory.conflict_of ?? memory.id, id])).values()];
 }
 
 /** A store's dealings with its team's hub. */
@@ -154,7 +159,7 @@ export class Hub {
     const { dryRun } = validate(writeOptionsSchema, options);
     return this.#call(async ({ storage, caller }) => {
       ownerOnly(caller, `${decision} the hub's candidates`);
-      if (dryRun) return checkWaiting(storage.site, ids);
+      if (dryRun) return wouldDecide(storage.site, decision, ids);
       storage.refuseIfReadOnly();
       const decided: string[] = [];
       for (let from = 0; from < ids.length; from += LIMITS.hubBatch) {

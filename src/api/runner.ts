@@ -10,7 +10,7 @@ import { detectClients, planInstall } from "../setup/clients.ts";
 import { markAsRunner, writeMembership } from "../store/membership.ts";
 import { projectSettingsFile, writeSetting } from "../store/settings.ts";
 import { PERSONAL_KINDS } from "../store/sharing.ts";
-import { shortHash } from "../store/spool.ts";
+import { opaqueId } from "../store/spool.ts";
 import { withBook } from "../sync/book.ts";
 import { type HubAddress, HubClient, hubTokenOf, hubUrlOf } from "../sync/client.ts";
 import { hasUnsentLeftovers, pinFile, readPin, shipLeftovers } from "../sync/leftovers.ts";
@@ -120,7 +120,7 @@ export function startRunner(
     }
     // Looked at only now, as an orphan may have left its pointer in this project.
     const here = surroundingsOf(location);
-    const leftovers = join(runnersFolder(here.home), shortHash(address.url, address.project));
+    const leftovers = join(runnersFolder(here.home), opaqueId(address.url, address.project));
     const run = { ...(await createThrowaway(here, leftovers)), address, here, warn };
     await enrol(run).catch((error) => {
       run.remove();

@@ -42,7 +42,7 @@ export interface CaptureStatus extends Pick<CaptureHealth, "waiting" | "gaps" | 
 }
 
 function memoryNamed(storage: Storage, id: string): Injection["memory"] {
-  const [entry] = storage.catalog.memories({ isolated: false }, "m.id = ?", id);
+  const entry = storage.catalog.memoryById(id);
   if (!entry) return null;
   const content = entry.purged ? undefined : storage.contentOf(entry.hash, entry.path);
   return { title: (content && parseMemory(content))?.title ?? "", kind: entry.kind, status: entry.status };

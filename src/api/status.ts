@@ -2,7 +2,7 @@ import { accessSync, constants } from "node:fs";
 import type { CaptureHealth } from "../capture/health.ts";
 import { captureChecks } from "../doctor/checks.ts";
 import { DAY_MS } from "../model/dates.ts";
-import { isReadOnlyFailure, type KedgeError, toKedgeError } from "../model/errors.ts";
+import { isReadOnlyFailure, toKedgeError } from "../model/errors.ts";
 import { plural } from "../model/text.ts";
 import { STATUSES, type Status } from "../model/vocabulary.ts";
 import { countPending } from "../review/changes.ts";
@@ -12,6 +12,7 @@ import type { LogEntry } from "../store/log.ts";
 import { withheldRemedy } from "../store/quarantine.ts";
 import type { Site } from "../store/site.ts";
 import type { Storage } from "../store/storage.ts";
+import { checkRoom, isUnwritable } from "../store/unwritable.ts";
 import { vouch } from "../store/vouch.ts";
 import { rowsAddedSince, standingAdoption } from "../transfer/adopt/note.ts";
 import { readCaptureHealth } from "./capture.ts";
@@ -64,13 +65,18 @@ interface Concerns {
 const asProblem = ({ message, remedy }: Problem): Problem => ({ message, remedy });
 const asWarning = ({ message, remedy }: Problem): string => `${message} ${remedy}`;
 
-function writeObstacle(root: string): KedgeError | undefined {
+/** A home that is read-only by design is only worth knowing. One that takes no bytes needs the owner. */
+function writeConcerns(site: Site): Concerns {
   try {
-    accessSync(root, constants.W_OK);
-    return leaseRefusal(root);
+    accessSync(site.root, constants.W_OK);
+    checkRoom(site);
+    const refusal = leaseRefusal(site.root);
+    return { warnings: [refusal && asWarning(refusal)] };
   } catch (error) {
-    if (!isReadOnlyFailure(error)) throw error;
-    return toKedgeError(error);
+    if (!isUnwritable(error)) throw error;
+    const failure = toKedgeError(error);
+    if (isReadOnlyFailure(error)) return { warnings: [asWarning(failure)] };
+    return { problems: [{ message: `Nothing can be saved. ${failure.message}`, remedy: failure.remedy }] };
   }
 }
 
@@ -97,14 +103,12 @@ function memoryHealth(storage: Storage): Pick<StoreStatus, "counts" | "withheld"
   return { counts, withheld, problems: [...problems, changes > 0 && { message, remedy: "Run `kedge review`." }] };
 }
 
-function storeConcerns(storage: Storage): Concerns {
+function ledgerConcerns(storage: Storage): Concerns {
   const frozen = storage.frozen({ dryRun: true });
-  const obstacle = writeObstacle(storage.site.root);
   const foreignRows = storage.witness.foreign.reduce((sum, [first, last]) => sum + last - first + 1, 0);
   return {
     problems: [frozen && asProblem(frozen)],
     warnings: [
-      obstacle && asWarning(obstacle),
       foreignRows > 0 && `Another program appended ${plural(foreignRows, "row")}. What they put is not served.`,
     ],
   };
@@ -168,7 +172,8 @@ export async function readStatus({ storage, usage, caller }: Request, here: Surr
   const model = await modelStatus(storage);
   const hub = readHubStanding(site);
   const concerns: Concerns[] = [
-    storeConcerns(storage),
+    writeConcerns(site),
+    ledgerConcerns(storage),
     memories,
     adoptionConcerns(site),
     hubConcerns(hub),

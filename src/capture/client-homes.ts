@@ -1,4 +1,4 @@
-// Where a client keeps both its transcripts and its notes.
+// Where a client keeps its settings, transcripts and notes.
 import { join } from "node:path";
 
 export interface UserFolders {

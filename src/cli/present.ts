@@ -4,7 +4,7 @@ import type { Related, Remembered } from "../api/remember.ts";
 import type { MemoryView } from "../api/views.ts";
 import type { Saved } from "../api/writing.ts";
 import { specOf } from "../code/workspace.ts";
-import { oneLine, shorten } from "../model/text.ts";
+import { oneLine, saysTitle, shorten } from "../model/text.ts";
 import { sourceOf } from "../recall/fence.ts";
 import { SIGNALS, type Why } from "../recall/why.ts";
 import type { HistoryEntry } from "../store/history.ts";
@@ -86,7 +86,7 @@ function whyText(score: number, why: Why): string {
 export function hitsText({ hits, withheld }: Recalled): string {
   const blocks = hits.map((hit) => {
     const heading = `${hit.id}  ${hit.kind}, ${hit.created_at.slice(0, 10)}, from ${sourceOf(hit)}`;
-    const isTitled = !hit.snippet.startsWith(hit.title.replace(/…$/, ""));
+    const isTitled = !saysTitle(hit.snippet, hit.title);
     return lines(
       heading,
       isTitled && `  ${hit.title}`,

@@ -1,6 +1,6 @@
 import type { Diff, Proposal } from "../model/dream-schemas.ts";
 import { systemCode } from "../model/errors.ts";
-import { appliedProposals, type DreamEntry } from "../store/dreams.ts";
+import { appliedProposals, type DreamEntry, dreamsWithUndone } from "../store/dreams.ts";
 import type { Storage } from "../store/storage.ts";
 import { readDiff } from "./diff-file.ts";
 
@@ -31,6 +31,5 @@ function declinedIn({ site, catalog }: Storage, entry: DreamEntry): string[] {
 
 /** The gists of the proposals that the owner has undone. For use inside a read. */
 export function declinedProposals(storage: Storage): Set<string> {
-  const sql = "SELECT * FROM dreams WHERE dream_id IN (SELECT dream_id FROM proposals WHERE undone)";
-  return new Set(storage.catalog.db.all<DreamEntry>(sql).flatMap((entry) => declinedIn(storage, entry)));
+  return new Set(dreamsWithUndone(storage.catalog.db).flatMap((entry) => declinedIn(storage, entry)));
 }

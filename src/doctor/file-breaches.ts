@@ -5,7 +5,8 @@ import { ACL_FILE, readAclFile } from "../store/acl-file.ts";
 import { IRREGULAR, readStoreFile } from "../store/files.ts";
 import { strayMessage, strayNames } from "../store/freeze.ts";
 import { cacheLinks, ledgerLinks } from "../store/paths.ts";
-import { QUARANTINE, withheldRemedy } from "../store/quarantine.ts";
+import { withheldRemedy } from "../store/quarantine.ts";
+import { QUARANTINE } from "../store/quarantine-folder.ts";
 import { checkSidecar, isSidecar } from "../store/sidecar.ts";
 import type { Breach, Recorded, Survey } from "./survey.ts";
 

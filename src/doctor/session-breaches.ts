@@ -46,7 +46,7 @@ function bodyFault(root: string, path: string, { start, end }: Session): string 
   if (body.kind === "undecodable") return "cannot be decompressed, or read as turns";
   if (body.kind === "purged") return undefined;
   // A crash can tear the last turn of a session that is still open.
-  if (end && body.unreadBytes > 0) return "ends in bytes that are not a turn";
+  if (end && body.unread.length > 0) return "ends in bytes that are not a turn";
   if (!start) return body.frames.length > 0 ? "holds turns of a session that never started" : undefined;
   const from = Math.min(...timesOf(start, "started_at"));
   const until = end ? Math.max(...timesOf(end, "ended_at")) : Number.POSITIVE_INFINITY;

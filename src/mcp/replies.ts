@@ -5,7 +5,7 @@ import type { MemoryView } from "../api/views.ts";
 import type { Saved } from "../api/writing.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
-import { oneLine, plural, shorten } from "../model/text.ts";
+import { oneLine, plural, saysTitle, shorten } from "../model/text.ts";
 import { SAVED_AS } from "../model/vocabulary.ts";
 import { defuse, entryLine, fence, withWarning } from "../recall/fence.ts";
 
@@ -38,7 +38,7 @@ export function describeHits({ hits, withheld }: Recalled): string {
   const lines: string[] = [];
   let room = LIMITS.mcpReplyChars - FRAME_CHARS - Math.min(withheld.length, STALE_NAMED) * 400;
   for (const hit of hits) {
-    const isTitled = !hit.snippet.startsWith(hit.title.replace(/…$/, ""));
+    const isTitled = !saysTitle(hit.snippet, hit.title);
     const line = entryLine(hit, withWarning(isTitled ? `${hit.title}: ${hit.snippet}` : hit.snippet, hit));
     room -= line.length + 1;
     if (room >= 0) lines.push(line);

@@ -55,10 +55,10 @@ export type Entry = z.infer<typeof entrySchema>;
 
 export const JOBS = ["verify", "codemap"] as const;
 export type Job = (typeof JOBS)[number];
-/** What `shortHash` gives. */
-const shortHashSchema = z.string().regex(/^[0-9a-f]{32}$/, "must be 32 hex digits");
+/** What `opaqueId` gives. */
+const opaqueIdSchema = z.string().regex(/^[0-9a-f]{32}$/, "must be 32 hex digits");
 /** A hash of the address that the commit was fetched from. */
-const remote = shortHashSchema.nullish();
+const remote = opaqueIdSchema.nullish();
 const jobSchema = z.object({ job: z.enum(JOBS), sha: commit, remote, by: hubName, age_ms: z.number() });
 export type JobState = z.infer<typeof jobSchema>;
 
@@ -218,10 +218,10 @@ export const unitsSchema = z.object({ units: z.array(unitSchema) });
 
 /** `event` is the same however often the event is sent. */
 export const usageEventSchema = z.strictObject({
-  event: shortHashSchema,
+  event: opaqueIdSchema,
   id: memoryId,
   use: z.enum(USES),
-  session: shortHashSchema,
+  session: opaqueIdSchema,
 });
 export type UsageEvent = z.infer<typeof usageEventSchema>;
 export const usageSchema = z.strictObject({ events: batch(usageEventSchema) });
@@ -229,7 +229,7 @@ export const countedSchema = z.object({ counted: count });
 
 export const citationsSchema = z.strictObject({
   /** A hash of its address. */
-  pull_request: shortHashSchema,
+  pull_request: opaqueIdSchema,
   number: count.nullable(),
   state: z.enum(["open", "merged", "closed"]),
   ids: z.array(memoryId).max(LIMITS.hubBatch),

@@ -49,3 +49,10 @@ export function plural(count: number, singular: string, many = `${singular}s`): 
 /** One word of a line for a POSIX shell. */
 export const shellWord = (word: string): string =>
   /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+/** Whether a text says its title already, so that showing both would repeat it. A long default title ends in "…". */
+export const saysTitle = (text: string, title: string): boolean => text.includes(title.replace(/…$/, ""));
+
+/** An anchor as people write it. */
+export const specOf = ({ path, symbol }: { path: string; symbol?: string | null | undefined }): string =>
+  symbol ? `${path}#${symbol}` : path;

@@ -5,7 +5,8 @@ import type { ChangeListInput } from "../model/review-schemas.ts";
 import { oneLine, shorten, visible } from "../model/text.ts";
 import type { ChangeReason, ChangeStatus } from "../model/vocabulary.ts";
 import { parseMemory } from "../store/memory-file.ts";
-import { capturedPath, type ReviewEntry } from "../store/quarantine.ts";
+import type { ReviewEntry } from "../store/quarantine.ts";
+import { capturedPath } from "../store/quarantine-folder.ts";
 import type { Storage } from "../store/storage.ts";
 
 const DEFAULT_PAGE = 50;

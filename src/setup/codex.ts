@@ -1,5 +1,6 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { codexHome } from "../capture/client-homes.ts";
 import { readIfPresent } from "../ledger/durable.ts";
 import type { Client, PendingStep, SetupContext } from "./client.ts";
 import { type Found, jsonEditor, lookupIn } from "./json-editor.ts";
@@ -31,7 +32,7 @@ interface HookState {
   enabled?: boolean;
 }
 
-const folder = ({ env, userHome }: SetupContext) => resolve(env.CODEX_HOME || join(userHome, ".codex"));
+const folder = (context: SetupContext) => resolve(codexHome(context));
 
 const textOf = (path: string) => new TextDecoder().decode(readIfPresent(path));
 

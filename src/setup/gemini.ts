@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path";
+import { geminiHome } from "../capture/client-homes.ts";
 import type { Client, SetupContext } from "./client.ts";
 import { jsonEditor, type Lookup } from "./json-editor.ts";
 import { SERVER, serverCommand } from "./launch.ts";
@@ -19,7 +20,7 @@ const HOOKS: Hook[] = [
   { event: "SessionEnd", timeout: CAPTURE_MS },
 ];
 
-const folder = ({ env, userHome }: SetupContext) => resolve(env.GEMINI_CLI_HOME || userHome, ".gemini");
+const folder = (context: SetupContext) => resolve(geminiHome(context));
 
 export const gemini: Client = {
   name: NAME,

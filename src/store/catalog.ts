@@ -265,7 +265,12 @@ export class Catalog {
     return this.db.all(`${SELECT_MEMORY} WHERE ${inScope.sql} AND ${condition}`, ...inScope.values, ...values);
   }
 
-  /** The same in the order of their creation, for more than should be in memory at once. */
+  /** Whichever agent's it is, and whatever its status. */
+  memoryById(id: string): MemoryEntry | undefined {
+    return this.memories({ isolated: false }, "m.id = ?", id)[0];
+  }
+
+  /** Like `memories`, in the order of their creation, for more than should be in memory at once. */
   *pagesOfMemories(scope: Scope, condition: string): Generator<MemoryEntry[]> {
     const after = (doc = 0): MemoryEntry[] =>
       this.memories(scope, `${condition} AND m.doc > ? ORDER BY m.doc LIMIT ${PAGE}`, doc);

@@ -9,7 +9,7 @@ import { readStoreFile, setAside } from "./files.ts";
 import { materialise } from "./materialise.ts";
 import type { StoreParts } from "./parts.ts";
 import type { Plan } from "./plan.ts";
-import { applyToQuarantine } from "./quarantine.ts";
+import { applyToQuarantine } from "./quarantine-folder.ts";
 import { recordCommit } from "./replay.ts";
 import { syncFiles } from "./sync-files.ts";
 import { extendTrail } from "./trail.ts";

@@ -64,3 +64,7 @@ export function standingProposals(
   const rows = db.all<{ dream_id: string; proposal_id: string; paths: string }>(sql, id);
   return rows.map((row) => ({ ...row, paths: JSON.parse(row.paths) }));
 }
+
+export function dreamsWithUndone(db: Database): DreamEntry[] {
+  return db.all("SELECT * FROM dreams WHERE dream_id IN (SELECT dream_id FROM proposals WHERE undone)");
+}

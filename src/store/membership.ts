@@ -34,7 +34,7 @@ const membershipFile = (site: Site): string => join(site.state, "hub.json");
 const tokenFile = (site: Site): string => join(site.keys, "hub.token");
 const noteFile = (site: Site): string => join(site.state, "sync.json");
 const runnerFile = (site: Site): string => join(site.state, "runner");
-export const syncFile = (site: Site): string => join(site.state, "sync.sqlite");
+export const syncDatabaseFile = (site: Site): string => join(site.state, "sync.sqlite");
 export const spoolFolder = (site: Site): string => join(site.state, "spool");
 /** While this exists, what the store last agreed with the hub says nothing about its ledger. */
 export const resyncFile = (site: Site): string => join(site.state, "resync");

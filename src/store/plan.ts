@@ -11,7 +11,8 @@ import { AccessRules, type AttemptKind } from "./acl.ts";
 import type { Catalog, FileEntry } from "./catalog.ts";
 import { findStoreFile, IRREGULAR } from "./files.ts";
 import { checkFolder, checkSpelling } from "./paths.ts";
-import { type QuarantineWork, withheldRemedy } from "./quarantine.ts";
+import { withheldRemedy } from "./quarantine.ts";
+import type { QuarantineWork } from "./quarantine-folder.ts";
 import { RecordedRefusal } from "./recorded-refusal.ts";
 import { activeTranscript } from "./transcripts/marker.ts";
 

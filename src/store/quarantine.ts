@@ -1,18 +1,14 @@
-// Outside changes as the ledger records them, and the folder where their files wait.
-import { lstatSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { ifPresent, syncDirectory } from "../ledger/durable.ts";
+// Outside changes as the ledger records them.
+
 import { sha256Hex } from "../ledger/hash.ts";
 import type { RowDraft } from "../ledger/row.ts";
-import { CHANGE_ID, type ChangeReason, type ChangeStatus, type Kind, OWNER } from "../model/vocabulary.ts";
-import { PRIVATE_FOLDER } from "./home.ts";
+import { type ChangeReason, type ChangeStatus, type Kind, OWNER } from "../model/vocabulary.ts";
 import type { Table } from "./migrate.ts";
-import { obstacleTo } from "./paths.ts";
+import { folderOf } from "./quarantine-folder.ts";
 import type { Database } from "./sqlite.ts";
 
 export const QUARANTINE_OP = "review.quarantine";
 export const RESOLVE_OP = "review.resolve";
-export const QUARANTINE = "conflicts/quarantine";
 
 export const REVIEWS: Table = {
   name: "reviews",
@@ -65,17 +61,9 @@ export interface ReviewEntry {
   request: string | null;
 }
 
-/** What a commit does to quarantine. It is part of the intent, so recovery does the same. */
-export interface QuarantineWork {
-  detach: { from: string; change_id: string; name: string }[];
-  erase: string[];
-}
-
 /** For a memory whose file has changed, and has not been captured yet. */
 export const withheldRemedy = (id: string): string =>
   `\`kedge review adopt ${id}\` shows the change and adopts it, and \`kedge undo ${id}\` puts the recorded text back.`;
-
-export const folderOf = (changeId: string): string => `${QUARANTINE}/${changeId}`;
 
 /** The same for a look as for the capture after it, and never the same for two captures. */
 export function nextChangeId(db: Database, source: string): string {
@@ -99,40 +87,6 @@ export function quarantineRow(
     content_sha256: hash ?? "",
     extra,
   };
-}
-
-/** Where a change's file lies, if it had one and that is still there. */
-export function capturedPath(root: string, changeId: string): string | undefined {
-  const folder = folderOf(changeId);
-  const names =
-    !CHANGE_ID.test(changeId) || obstacleTo(root, folder)
-      ? []
-      : (ifPresent(() => readdirSync(join(root, folder))) ?? []);
-  const name = names.sort().find((one) => one.endsWith(".q"));
-  return name && `${folder}/${name}`;
-}
-
-/** It only unlinks, so whatever a captured link leads to, or shares an inode with, is spared. */
-export function eraseCaptured(root: string, changeId: string): void {
-  if (!CHANGE_ID.test(changeId) || obstacleTo(root, QUARANTINE)) return;
-  rmSync(join(root, folderOf(changeId)), { recursive: true, force: true });
-  ifPresent(() => syncDirectory(join(root, QUARANTINE)));
-}
-
-/** A rename keeps the inode, so what an editor still writes through an open handle is kept too. It can be repeated. */
-export function applyToQuarantine(root: string, { detach, erase }: QuarantineWork): void {
-  const changed = new Set<string>();
-  for (const { from, change_id, name } of detach) {
-    const [source, folder] = [join(root, from), join(root, folderOf(change_id))];
-    if (obstacleTo(root, dirname(from)) || obstacleTo(root, folderOf(change_id))) continue;
-    if (capturedPath(root, change_id) || !lstatSync(source, { throwIfNoEntry: false })) continue;
-    mkdirSync(folder, PRIVATE_FOLDER);
-    // The suffix keeps other tools from taking it for a memory.
-    ifPresent(() => renameSync(source, join(folder, `${name}.q`)));
-    for (const one of [folder, dirname(folder), join(root, "conflicts"), dirname(source)]) changed.add(one);
-  }
-  for (const folder of changed) syncDirectory(folder);
-  for (const changeId of erase) eraseCaptured(root, changeId);
 }
 
 /** Closes what was waiting at `path`, because a later row has taken its place. */

@@ -7,7 +7,7 @@ import { finishArrival } from "./arrival.ts";
 import { inspectLedger } from "./inspect-ledger.ts";
 import { materialise } from "./materialise.ts";
 import type { StoreParts } from "./parts.ts";
-import { applyToQuarantine } from "./quarantine.ts";
+import { applyToQuarantine } from "./quarantine-folder.ts";
 import { syncFiles } from "./sync-files.ts";
 import { type Witness, witnessAt, writeWitness } from "./witness.ts";
 

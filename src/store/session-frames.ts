@@ -9,8 +9,8 @@ export interface SessionFrame {
 }
 
 type SessionBody =
-  /** `unreadBytes` follow the last whole frame, as after a torn append. */
-  | { kind: "frames"; frames: SessionFrame[]; unreadBytes: number }
+  /** `unread` follows the last whole frame, as after a torn append. */
+  | { kind: "frames"; frames: SessionFrame[]; unread: Buffer }
   /** Expiry has replaced the turns with a note. */
   | { kind: "purged" }
   | { kind: "undecodable" };
@@ -44,7 +44,7 @@ export function encodeSessionFrame({ turnSeq, tsNs, payload }: SessionFrame): Bu
 }
 
 /** Undefined if there are more than a transcript could have. */
-export function readSessionFrames(bytes: Buffer): { frames: SessionFrame[]; unreadBytes: number } | undefined {
+export function readSessionFrames(bytes: Buffer): { frames: SessionFrame[]; unread: Buffer } | undefined {
   const frames: SessionFrame[] = [];
   let offset = 0;
   while (offset + HEADER_BYTES <= bytes.length) {
@@ -59,5 +59,5 @@ export function readSessionFrames(bytes: Buffer): { frames: SessionFrame[]; unre
     });
     offset = end;
   }
-  return { frames, unreadBytes: bytes.length - offset };
+  return { frames, unread: bytes.subarray(offset) };
 }

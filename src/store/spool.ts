@@ -9,7 +9,7 @@ import { MEMORY_ID, type Use } from "../model/vocabulary.ts";
 import { spoolFolder } from "./membership.ts";
 import type { Site } from "./site.ts";
 
-export const shortHash = (...parts: unknown[]): string => sha256Hex(JSON.stringify(parts)).slice(0, 32);
+export const opaqueId = (...parts: unknown[]): string => sha256Hex(JSON.stringify(parts)).slice(0, 32);
 
 let uses = 0;
 
@@ -31,11 +31,11 @@ export function spoolUse(
 ): void {
   const folder = spoolFolder(site);
   if (used.length === 0 || !existsSync(folder)) return;
-  const ofSession = shortHash(session);
+  const ofSession = opaqueId(session);
   const now = [ofSession, process.pid, Date.now(), uses++];
   const events = used
     .filter(({ id }) => MEMORY_ID.test(id))
-    .map(({ id, source }): UsageEvent => ({ event: shortHash(id, use, source ?? now), id, use, session: ofSession }));
+    .map(({ id, source }): UsageEvent => ({ event: opaqueId(id, use, source ?? now), id, use, session: ofSession }));
   // Each line begins with its break, so that one torn by a crash cannot take the next with it.
   const lines = events.map((event) => `\n${JSON.stringify(event)}`).join("");
   try {

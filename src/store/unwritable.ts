@@ -1,4 +1,10 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ifPresent } from "../ledger/durable.ts";
 import { isReadOnlyFailure, systemCode } from "../model/errors.ts";
+import type { Site } from "./site.ts";
+
+const SMALL_COMMIT_BYTES = 64 * 1024;
 
 /** The disk is read-only or full, or a limit was met, so a read has to do without writing. */
 export function isUnwritable(error: unknown): boolean {
@@ -6,4 +12,14 @@ export function isUnwritable(error: unknown): boolean {
   return (
     isReadOnlyFailure(error) || /^(ENOSPC|EDQUOT|EFBIG|SQLITE_FULL|SQLITE_IOERR_(WRITE|SHM))/.test(systemCode(error))
   );
+}
+
+/** Throws what a write would where there is no room. Only writing can tell: free space shows no quota or limit. */
+export function checkRoom({ state }: Site): void {
+  const probe = join(state, `room-${process.pid}.tmp`);
+  try {
+    ifPresent(() => writeFileSync(probe, Buffer.alloc(SMALL_COMMIT_BYTES), { mode: 0o600 }));
+  } finally {
+    rmSync(probe, { force: true });
+  }
 }

@@ -5,7 +5,7 @@ import { parseObject } from "../ledger/json-object.ts";
 import { type SegmentStamp, sameSegments, stampSegments } from "../ledger/segments.ts";
 import type { Tip } from "../ledger/tip.ts";
 import { PRIVATE_FOLDER } from "./home.ts";
-import type { QuarantineWork } from "./quarantine.ts";
+import type { QuarantineWork } from "./quarantine-folder.ts";
 import type { Mark } from "./trail.ts";
 
 const LONGEST_FILE_BYTES = 96 * 1024;

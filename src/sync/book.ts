@@ -1,7 +1,7 @@
 import type { TreeRoot } from "../ledger/proof.ts";
 import { isCorruptDatabase } from "../model/errors.ts";
 import type { Content, Entry } from "../model/hub-schemas.ts";
-import { syncFile } from "../store/membership.ts";
+import { syncDatabaseFile } from "../store/membership.ts";
 import { checkVersion, migrate, type Schema } from "../store/migrate.ts";
 import { Database } from "../store/sqlite.ts";
 import type { Storage } from "../store/storage.ts";
@@ -80,7 +80,7 @@ export class SyncBook {
 
   static open(storage: Storage): SyncBook {
     const { site, log, waitMs } = storage;
-    const db = Database.open(syncFile(site), waitMs);
+    const db = Database.open(syncDatabaseFile(site), waitMs);
     try {
       checkVersion(db, SCHEMA);
       db.useWal();
@@ -90,7 +90,7 @@ export class SyncBook {
       db.close();
       if (!isCorruptDatabase(error)) throw error;
       log.error("The sync state was unreadable, so the hub's log is read again from its start.");
-      Database.remove(syncFile(site));
+      Database.remove(syncDatabaseFile(site));
       return SyncBook.open(storage);
     }
   }

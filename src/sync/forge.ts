@@ -6,7 +6,7 @@ import { KedgeError, systemCode } from "../model/errors.ts";
 import type { Citations } from "../model/hub-schemas.ts";
 import type { Settings } from "../model/settings.ts";
 import { idsIn } from "../recall/usage.ts";
-import { shortHash } from "../store/spool.ts";
+import { opaqueId } from "../store/spool.ts";
 
 const PULL_REQUEST = /https?:\/\/[\w.:/~%-]{1,300}?\/(?:pulls?|pull-requests|pullrequest|merge_requests)\/(\d{1,9})\b/;
 const OUTPUT_BYTES = 4 * 1024 * 1024;
@@ -69,7 +69,7 @@ export async function readCitations(
   const said = merged ? "merged" : state?.toLowerCase();
   const [address = url.replace(/\/*([?#].*)?$/, ""), number] = PULL_REQUEST.exec(url) ?? [];
   return {
-    pull_request: shortHash(address.toLowerCase()),
+    pull_request: opaqueId(address.toLowerCase()),
     number: number ? Number(number) : null,
     state: said === "merged" || said === "closed" ? said : "open",
     ids: idsIn(body ?? description ?? ""),

@@ -4,7 +4,6 @@ import { KedgeError } from "../model/errors.ts";
 import { type Change, type Removal, type SharedMemory, sharedMemorySchema } from "../model/hub-schemas.ts";
 import type { Memory } from "../model/schemas.ts";
 import { validate } from "../model/validate.ts";
-import type { MemoryEntry } from "../store/catalog.ts";
 import { parseMemory } from "../store/memory-file.ts";
 import { newRevision } from "../store/names.ts";
 import { Scrubber } from "../store/scrub.ts";
@@ -19,9 +18,6 @@ export interface Outgoing {
   prints?: Prints;
 }
 
-const entryOf = ({ catalog }: Storage, id: string): MemoryEntry | undefined =>
-  catalog.memories({ isolated: false }, "m.id = ?", id)[0];
-
 /** Nobody has chosen these words. Without the opt-in they leave only if the owner shares this very memory. */
 function isUnchosen(memory: Memory, link: Link | undefined): boolean {
   if (memory.status === "candidate" && !memory.extra?.conflict_of) return link?.prints === undefined;
@@ -30,7 +26,7 @@ function isUnchosen(memory: Memory, link: Link | undefined): boolean {
 
 /** The team keeps a memory until it has its successor. */
 function isReplacedForAll(storage: Storage, book: SyncBook, { superseded_by }: Memory): boolean {
-  const entry = superseded_by && entryOf(storage, superseded_by);
+  const entry = superseded_by && storage.catalog.memoryById(superseded_by);
   if (!entry || book.link(entry.id)?.version) return true;
   const successor = entry.live ? vouchedMemory(storage, entry) : undefined;
   return successor?.sync_class === "shareable" && successor.origin !== "captured" && successor.status !== "candidate";
@@ -61,7 +57,7 @@ function putOf(storage: Storage, book: SyncBook, local: Memory, link: Link | und
 
 /** For use inside a read. A file that the ledger does not explain sends nothing until the owner has reviewed it. */
 export function outgoingFor(storage: Storage, book: SyncBook, id: string): Outgoing | undefined {
-  const entry = entryOf(storage, id);
+  const entry = storage.catalog.memoryById(id);
   const link = book.link(id);
   if (!entry || link?.state === "purge") return undefined;
   const removal = (op: Removal): Outgoing | undefined =>

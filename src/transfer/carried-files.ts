@@ -29,10 +29,24 @@ export function faultInName(path: string): string | undefined {
   return parts[0] === "exports" ? "It is an export itself." : undefined;
 }
 
-function fileHoldsSecret(redact: Redactor, path: string, bytes: Buffer): boolean {
+function secretObstacle(redact: Redactor, path: string, bytes: Buffer): string | undefined {
   const body = sessionIdOf(path) ? readSessionBody(path, bytes) : undefined;
-  if (body?.kind !== "frames") return secretsInFile(redact, bytes).length > 0;
-  return body.frames.some((frame) => redact(parseTurn(frame)?.content ?? "").kinds.length > 0);
+  if (body?.kind === "undecodable")
+    return "It is a transcript that cannot be read, and so cannot be searched for secrets.";
+  // What is not a sound turn is searched as the bytes that it is.
+  const parts =
+    body?.kind === "frames"
+      ? [
+          ...body.frames.map((frame) => {
+            const turn = parseTurn(frame);
+            return turn ? (turn.content ?? "") : frame.payload;
+          }),
+          body.unread,
+        ]
+      : [bytes];
+  const kindsIn = (part: string | Buffer): string[] =>
+    typeof part === "string" ? redact(part).kinds : secretsInFile(redact, part);
+  return [path, ...parts].some((part) => kindsIn(part).length > 0) ? "It holds a secret." : undefined;
 }
 
 /** Why a file must stay where it is. Only one that Kedge redacted when it wrote it need not be searched for secrets. */
@@ -44,6 +58,5 @@ export function obstacleToCarrying(root: string, path: string, redact: Redactor 
   if (isSegment(path)) return undefined;
   if (stats.size > LIMITS.archiveFileBytes) return `It is over the limit of ${LIMITS.archiveFileBytes / 2 ** 20} MiB.`;
   if (!redact || isLedgerFile(path)) return undefined;
-  const isSecret = redact(path).kinds.length > 0 || fileHoldsSecret(redact, path, readFileSync(join(root, path)));
-  return isSecret ? "It holds a secret." : undefined;
+  return secretObstacle(redact, path, readFileSync(join(root, path)));
 }

@@ -83,6 +83,8 @@ export function diskSuite(disk) {
         outcomes.push(outcomeOf(written, kib));
         expect(JSON.parse(recalled.stdout), `${kib} KiB`).toMatchObject({ hits: [{ snippet: OTTERS }] });
         expect(JSON.parse(status.stdout), `${kib} KiB`).toHaveProperty("counts");
+        if (kib === disk.rooms[0])
+          expect(JSON.parse(status.stdout).problems[0].message).toMatch(/Nothing can be saved/);
         expect(hooked.stdout, `${kib} KiB`).toContain("kedge-memory");
         if (outcomes.at(-1) !== "IO_FAILED") held = [...held, ...bodies].sort();
         expect(await servedOnceFreed(world), `${kib} KiB: ${outcomes.at(-1)}`).toEqual(held);

@@ -65,7 +65,7 @@ const readOnly = (box) => (args, input) => {
 
 test.each([
   { state: "read-only", runner: readOnly, says: /cannot write here/ },
-  { state: "out of room", runner: withoutRoom, says: /disk/ },
+  { state: "out of room", runner: withoutRoom, says: /Nothing can be saved/ },
 ])("a home that is $state blocks no prompt, and the turn is captured once that is over", ({ runner, says }) => {
   const box = createSandbox();
   box.json(["remember", "Prices are stored as integer cents."]);

@@ -4,7 +4,10 @@ import { describe, expect, test } from "vitest";
 import { adoptStore, openStore } from "../../src/index.ts";
 import { sha256Hex } from "../../src/ledger/hash.ts";
 import { writeLease } from "../../src/ledger/lease.ts";
+import { createRedactor } from "../../src/model/redaction/redact.ts";
+import { encodeSessionFrame } from "../../src/store/session-frames.ts";
 import { userSettingsFile, writeSetting } from "../../src/store/settings.ts";
+import { obstacleToCarrying } from "../../src/transfer/carried-files.ts";
 import { crashes } from "../store/crashes.js";
 import {
   alter,
@@ -246,4 +249,17 @@ test("a plain file with a secret, which an adoption in place leaves, does not go
   await apply();
   const { path, left_out } = await (await site.open()).exportArchive(join(site.dir, "a.zip"));
   expect([left_out.at(-1).what, readFileSync(path).includes(githubToken())]).toEqual(["meta/notes.md", false]);
+});
+
+const frameOf = (text) => encodeSessionFrame({ turnSeq: 0, tsNs: 1n, payload: Buffer.from(text) });
+
+test.each([
+  { part: "a turn", bytes: (text) => frameOf(JSON.stringify({ content: text })), says: /holds a secret/ },
+  { part: "a frame that is not a turn", bytes: frameOf, says: /holds a secret/ },
+  { part: "a torn end", bytes: (text) => frameOf(`${text} More.`).subarray(0, -3), says: /holds a secret/ },
+  { part: "what does not decompress", ending: ".zst", bytes: () => "garbage", says: /cannot be searched/ },
+])("another tool's transcript stays behind for $part", ({ ending = "", bytes, says }) => {
+  const [root, path] = [scratchDir(), `sessions/2026-01-01/s.binlog${ending}`];
+  writeFiles(root, { [path]: bytes(`The token is ${githubToken()}.`) });
+  expect(obstacleToCarrying(root, path, createRedactor())).toMatch(says);
 });

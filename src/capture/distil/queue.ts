@@ -1,8 +1,9 @@
+import { saysTitle } from "../../model/text.ts";
 import type { MemoryEntry } from "../../store/catalog.ts";
 import type { Storage } from "../../store/storage.ts";
 import { vouchedMemory } from "../../store/vouch.ts";
-import type { Progress } from "./progress.ts";
 import type { Episode } from "./proposals.ts";
+import type { RunLog } from "./run-log.ts";
 
 const EPISODES_PER_CALL = 8;
 const CHARS_PER_CALL = 24_000;
@@ -19,9 +20,9 @@ export function isCurrent(storage: Storage, { id, seq }: { id: string; seq: numb
 }
 
 /** The episodes that are not yet distilled, newest first, after which come those that have failed before. */
-export function listQueue(storage: Storage, progress: Progress): { waiting: MemoryEntry[]; givenUp: number } {
+export function listQueue(storage: Storage, runLog: RunLog): { waiting: MemoryEntry[]; givenUp: number } {
   const open = episodesWhere(storage, "ORDER BY m.created_ms DESC, m.doc DESC")
-    .map((entry) => ({ entry, ...progress.stateOf(entry) }))
+    .map((entry) => ({ entry, ...runLog.stateOf(entry) }))
     .filter(({ done }) => !done);
   const waiting = open.filter(({ failures }) => failures < TRIES).sort((a, b) => a.failures - b.failures);
   return { waiting: waiting.map(({ entry }) => entry), givenUp: open.length - waiting.length };
@@ -32,17 +33,17 @@ function load(storage: Storage, entry: MemoryEntry): Episode | undefined {
   if (!memory) return undefined;
   const { id, agent, session, title, body } = memory;
   // Again, because the owner may have added patterns since it was saved.
-  const { text } = storage.redact(body.includes(title) ? body : `${title}\n\n${body}`);
+  const { text } = storage.redact(saysTitle(body, title) ? body : `${title}\n\n${body}`);
   return { id, seq: entry.seq, agent, session, text };
 }
 
 /** Takes one call's episodes off the front of `waiting`. One that has failed goes alone, so it spoils no others. */
-export function takeBatch(storage: Storage, progress: Progress, waiting: MemoryEntry[]): Episode[] {
+export function takeBatch(storage: Storage, runLog: RunLog, waiting: MemoryEntry[]): Episode[] {
   const batch: Episode[] = [];
   let chars = 0;
   for (let entry = waiting[0]; entry && batch.length < EPISODES_PER_CALL; entry = waiting[0]) {
     const episode = load(storage, entry);
-    const hasFailed = progress.stateOf(entry).failures > 0;
+    const hasFailed = runLog.stateOf(entry).failures > 0;
     if (episode) {
       chars += episode.text.length;
       // In a shared call, one isolated agent's words could end up in another's memory.

@@ -1,6 +1,6 @@
 import type { Hub } from "../../api/hub.ts";
 import type { HubCandidate, HubVerdict } from "../../model/hub-schemas.ts";
-import { shorten } from "../../model/text.ts";
+import { saysTitle, shorten } from "../../model/text.ts";
 import type { Report } from "../invocation.ts";
 import { indented, lines, table } from "../present.ts";
 
@@ -9,7 +9,7 @@ function candidateText({ id, by, at, memory, replaces, behind, repeats }: HubCan
   const { kind, origin, agent, title, body, supersedes } = memory;
   return lines(
     `${id}  ${kind}, ${at.slice(0, 10)}, from ${by} (${origin === "captured" ? `captured from ${agent}` : agent})`,
-    !body.includes(title.replace(/…$/, "")) && indented(title),
+    !saysTitle(body, title) && indented(title),
     indented(body),
     replaces !== undefined &&
       `It would replace${behind ? " this, which was written since" : ""}:\n${indented(replaces)}`,

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { Store } from "../../api/store.ts";
 import type { MemoryView } from "../../api/views.ts";
 import { KedgeError } from "../../model/errors.ts";
-import { plural, shorten } from "../../model/text.ts";
+import { plural, saysTitle, shorten } from "../../model/text.ts";
 import { sourceOf } from "../../recall/fence.ts";
 import type { Invocation } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
@@ -16,7 +16,7 @@ function candidateText(memory: MemoryView): string {
   const isCut = body.length > SHOWN_CHARS;
   return lines(
     `${id}  ${kind}, ${created_at.slice(0, 10)}, from ${sourceOf(memory)}${supersedes ? `, would replace ${supersedes.join(", ")}` : ""}`,
-    !body.includes(title.replace(/…$/, "")) && `  ${title}`,
+    !saysTitle(body, title) && `  ${title}`,
     indented(shorten(body, SHOWN_CHARS)),
     extra?.conflict_of &&
       `  This is the other of two edits of ${extra.conflict_of}. Accept it to use these words, or reject it to keep those.`,

@@ -6,11 +6,12 @@ import { arrivingFolder, unpackingFolder } from "../arrival.ts";
 import { REPLACED, readStoreFile } from "../files.ts";
 import { PRIVATE_FOLDER } from "../home.ts";
 import { memoryTemp } from "../materialise.ts";
-import { syncFile } from "../membership.ts";
+import { syncDatabaseFile } from "../membership.ts";
 import { purgeMarker } from "../memory-file.ts";
 import type { StoreParts } from "../parts.ts";
 import { cacheFile } from "../paths.ts";
-import { capturedPath, eraseCaptured, type ReviewEntry } from "../quarantine.ts";
+import type { ReviewEntry } from "../quarantine.ts";
+import { capturedPath, eraseCaptured } from "../quarantine-folder.ts";
 import { realPath } from "../site.ts";
 import { Database } from "../sqlite.ts";
 import { openState } from "../state.ts";
@@ -152,7 +153,7 @@ export const PLACES: Place[] = [
   {
     name: "what sync keeps of it",
     erase: (storage, purged) =>
-      eraseInDatabase(storage, syncFile(storage.site), (db) => {
+      eraseInDatabase(storage, syncDatabaseFile(storage.site), (db) => {
         if (!hasTable(db, "links")) return;
         for (const { entry } of purged) {
           // The link itself stays, so that the purge is sent on.

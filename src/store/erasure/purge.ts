@@ -108,9 +108,7 @@ export function planPurge(memories: MemoryPlan, id: string, givenReason: string)
     throw new KedgeError("INVALID_INPUT", message, "Say why it goes, not what it said.");
   }
   const { candidates, episodes, keptBy, shared } = findRelated(memories, target);
-  const entries = [...candidates, ...episodes].flatMap((other) =>
-    storage.catalog.memories({ isolated: false }, "m.id = ?", other),
-  );
+  const entries = [...candidates, ...episodes].flatMap((other) => storage.catalog.memoryById(other) ?? []);
   const others = entries.map((entry) => remainsOf(storage, entry));
   // The rest of an episode is not what the owner asked to be rid of, and may be said again.
   const barred = ({ entry, texts }: Remains): string[] =>

@@ -49,8 +49,8 @@ export function readBody(root: string, entry: TranscriptEntry): Body {
     throw damagedTranscript(entry, "it does not have the hash that the ledger states");
   const read = readSessionFrames(bytes);
   if (!read) throw damagedTranscript(entry, "its frames are too short to be turns");
-  const { frames, unreadBytes } = read;
-  const whole = bytes.subarray(0, bytes.length - unreadBytes);
+  const { frames, unread } = read;
+  const whole = bytes.subarray(0, bytes.length - unread.length);
   // A torn append leaves the start of one turn. Cutting off more than that would lose turns.
   const hidesTurns = bytes.subarray(whole.length).toString("latin1").split('{"session_id":').length > 2;
   if (hidesTurns || frames.some(({ turnSeq }, index) => turnSeq !== index))

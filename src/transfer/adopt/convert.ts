@@ -3,7 +3,7 @@
 import type { Workspace } from "../../code/workspace.ts";
 import { sha256Hex } from "../../ledger/hash.ts";
 import { findRow } from "../../ledger/lookup.ts";
-import { KedgeError } from "../../model/errors.ts";
+import { isRefusal, KedgeError } from "../../model/errors.ts";
 import type { Anchor } from "../../model/schemas.ts";
 import { defaultTitle } from "../../model/text.ts";
 import type { FileEntry } from "../../store/catalog.ts";
@@ -16,7 +16,6 @@ import { isRestricted } from "../../store/restricted.ts";
 import { Scrubber, secretsInFile } from "../../store/scrub.ts";
 import type { Storage } from "../../store/storage.ts";
 import { type BrainMemory, mayHoldMemory, parseBrainMemory } from "../brain-memory.ts";
-import { isRefusal } from "../refusal.ts";
 import type { Adoption } from "./note.ts";
 
 const BATCH_FILES = 2000;

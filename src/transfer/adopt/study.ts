@@ -6,6 +6,7 @@ import { sha256Hex } from "../../ledger/hash.ts";
 import { tryParseRow } from "../../ledger/row.ts";
 import { walkLedger } from "../../ledger/walk.ts";
 import type { KedgeError } from "../../model/errors.ts";
+import { isRefusal } from "../../model/errors.ts";
 import { OWNER } from "../../model/vocabulary.ts";
 import { AccessRules } from "../../store/acl.ts";
 import { IRREGULAR, readStoreFile } from "../../store/files.ts";
@@ -18,7 +19,6 @@ import { sessionIdOf } from "../../store/session-frames.ts";
 import type { Site } from "../../store/site.ts";
 import { mayHoldMemory, parseBrainMemory } from "../brain-memory.ts";
 import { isDerived, obstacleToCarrying } from "../carried-files.ts";
-import { isRefusal } from "../refusal.ts";
 import { secretsInRow } from "../secrets.ts";
 import { snapshotOf } from "./snapshot.ts";
 

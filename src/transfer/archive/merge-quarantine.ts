@@ -12,14 +12,8 @@ import { PRIVATE_FOLDER } from "../../store/home.ts";
 import { kindOfPath } from "../../store/memory-file.ts";
 import { checkFolder } from "../../store/paths.ts";
 import type { Plan } from "../../store/plan.ts";
-import {
-  capturedPath,
-  folderOf,
-  nextChangeId,
-  type Quarantined,
-  quarantineRow,
-  type ReviewEntry,
-} from "../../store/quarantine.ts";
+import { nextChangeId, type Quarantined, quarantineRow, type ReviewEntry } from "../../store/quarantine.ts";
+import { capturedPath, folderOf } from "../../store/quarantine-folder.ts";
 import type { Storage } from "../../store/storage.ts";
 import { PurgedText } from "./purged-text.ts";
 import type { Unpacked } from "./unpack.ts";

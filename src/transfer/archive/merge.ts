@@ -1,6 +1,7 @@
 // Restores into a store that has rows of its own. Chains are never merged, so it goes memory by memory.
 
 import { findRow } from "../../ledger/lookup.ts";
+import { isRefusal } from "../../model/errors.ts";
 import { type OnProgress, startStep } from "../../model/progress.ts";
 import { plural } from "../../model/text.ts";
 import type { LeftOut } from "../../model/transfer-schemas.ts";
@@ -9,7 +10,6 @@ import type { MemoryEntry } from "../../store/catalog.ts";
 import { idsPurgedHere } from "../../store/erasure/note.ts";
 import type { Plan } from "../../store/plan.ts";
 import type { Storage } from "../../store/storage.ts";
-import { isRefusal } from "../refusal.ts";
 import { storedFiles } from "./inventory.ts";
 import { HistoryMerger, marksOf } from "./merge-history.ts";
 import { planPurgeMarks } from "./merge-purges.ts";
@@ -26,9 +26,6 @@ export interface Merged {
   left_out: LeftOut[];
 }
 
-const entryOf = ({ catalog }: Storage, id: string): MemoryEntry | undefined =>
-  catalog.memories({ isolated: false }, "m.id = ?", id)[0];
-
 function planBatch(
   target: Storage,
   archive: Unpacked,
@@ -41,7 +38,7 @@ function planBatch(
   const purgedHere = idsPurgedHere(target.site);
   for (const theirs of batch) {
     const { id } = theirs;
-    const ours = entryOf(target, id);
+    const ours = target.catalog.memoryById(id);
     if (ours ? ours.purged : purgedHere.has(id)) {
       merged.stay_purged.push(id);
       continue;

@@ -30,7 +30,7 @@ function twinOf(memories: MemoryPlan, request: AnchoredRequest, id: string | und
 }
 
 function historyOf({ storage }: MemoryPlan, id: string): HistoryEntry[] {
-  const [entry] = storage.catalog.memories({ isolated: false }, "m.id = ?", id);
+  const entry = storage.catalog.memoryById(id);
   return entry ? readHistory(storage, entry) : [];
 }
 

@@ -1,7 +1,6 @@
 import { UnreadableNote } from "../../capture/notes/note.ts";
-import { systemCode } from "../../model/errors.ts";
+import { isRefusal, systemCode } from "../../model/errors.ts";
 import type { ImportFormat } from "../../model/transfer-schemas.ts";
-import { isRefusal } from "../refusal.ts";
 import { type Place, RETIRED, type Skip } from "./format.ts";
 
 const LISTED = 100;

@@ -70,7 +70,11 @@ export function curation(hub) {
     await ben.store.edit(id, { body: "Friday." });
     for (const member of [ada, ben]) await member.sync();
     const waiting = async () => (await cora.store.hub.inbox()).candidates;
-    await cora.store.hub.accept((await waiting()).map(({ id }) => id));
+    const both = (await waiting()).map(({ id }) => id);
+    const foreseen = await cora.store.hub.accept(both, { dryRun: true });
+    expect(await cora.store.hub.reject(both, { dryRun: true })).toEqual(both);
+    expect(await cora.store.hub.accept(both)).toEqual(foreseen);
+    await expect(cora.store.hub.accept(both, { dryRun: true })).rejects.toMatchObject({ code: "NOT_FOUND" });
     const [second, ...others] = await waiting();
     expect([second, others]).toMatchObject([{ memory: { body: "Friday." }, replaces: "Wednesday.", behind: true }, []]);
     await cora.sync();

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import type { MemoryView } from "../../../api/views.ts";
+import { specOf } from "../../../model/text.ts";
 import { useMessages } from "../messages/language.ts";
 import { Button } from "../parts/controls.tsx";
 import { Sheet } from "../parts/layout.tsx";
@@ -7,7 +8,7 @@ import { Empty, Loaded, Refused } from "../parts/states.tsx";
 import { Inline, Time } from "../parts/text.tsx";
 import { type Action, useAction, useAnswer } from "../requests.ts";
 import { hrefOf } from "../route.ts";
-import { anchorSpec, Title, textAfterTitle } from "./memories/labels.tsx";
+import { Title, textAfterTitle } from "./memories/labels.tsx";
 
 function Decision({ ids, action: { run, isBusy } }: { ids: string[]; action: Action }) {
   const t = useMessages();
@@ -54,7 +55,7 @@ function Candidate({ memory }: { memory: MemoryView }) {
         <span>{t.origin[memory.origin]}</span>
         <Time at={memory.created_at} />
         {memory.anchors.map((anchor) => (
-          <code key={anchorSpec(anchor)}>{anchorSpec(anchor)}</code>
+          <code key={specOf(anchor)}>{specOf(anchor)}</code>
         ))}
         {memory.supersedes?.map((id) => (
           <a key={id} href={hrefOf({ view: "memories", item: id })}>

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import type { MemoryView } from "../../../../api/views.ts";
+import { specOf } from "../../../../model/text.ts";
 import type { Usage } from "../../../../recall/usage.ts";
 import { useMessages } from "../../messages/language.ts";
 import { Button } from "../../parts/controls.tsx";
@@ -11,7 +12,7 @@ import { hrefOf } from "../../route.ts";
 import { Actions } from "./actions.tsx";
 import { Editor, hasDraft } from "./editor.tsx";
 import { History } from "./history.tsx";
-import { anchorSpec, FRESHNESS_TONES, Summary, Title, textAfterTitle } from "./labels.tsx";
+import { FRESHNESS_TONES, Summary, Title, textAfterTitle } from "./labels.tsx";
 
 type Shown = { memory: MemoryView };
 
@@ -60,9 +61,9 @@ function Anchors({ memory }: Shown) {
   return (
     <ul class="card">
       {memory.anchors.map((anchor) => (
-        <li key={anchorSpec(anchor)}>
+        <li key={specOf(anchor)}>
           <div class="anchor">
-            <code>{anchorSpec(anchor)}</code>
+            <code>{specOf(anchor)}</code>
             <span class="meta">
               {anchor.auto && <span>{t.memory.foundInText}</span>}
               {anchor.commit && <code>{anchor.commit.slice(0, 7)}</code>}

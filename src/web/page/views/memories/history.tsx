@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { MemoryView } from "../../../../api/views.ts";
 import type { Memory } from "../../../../model/schemas.ts";
-import { hasOwnTitle } from "../../../../model/text.ts";
+import { hasOwnTitle, specOf } from "../../../../model/text.ts";
 import type { HistoryEntry } from "../../../../store/history.ts";
 import type { Messages } from "../../messages/en.ts";
 import { useMessages } from "../../messages/language.ts";
@@ -11,7 +11,6 @@ import { Facts, Section } from "../../parts/layout.tsx";
 import { Refused } from "../../parts/states.tsx";
 import { Time } from "../../parts/text.tsx";
 import { useAction } from "../../requests.ts";
-import { anchorSpec } from "./labels.tsx";
 import { SourceTurns } from "./source-turns.tsx";
 
 const AT_FIRST = 8;
@@ -24,7 +23,7 @@ function wordsOf(memory: Memory, t: Messages) {
     kind: t.kind[memory.kind],
     status: t.status[memory.status],
     sync_class: t.memory[memory.sync_class],
-    anchors: [...new Set(memory.anchors.map(anchorSpec))].join("\n"),
+    anchors: [...new Set(memory.anchors.map(specOf))].join("\n"),
   };
 }
 

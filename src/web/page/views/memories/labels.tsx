@@ -49,9 +49,6 @@ export function Title({ of }: { of: string }) {
   return <Inline text={of || t.memory.untitled} />;
 }
 
-export const anchorSpec = ({ path, symbol }: Memory["anchors"][number]): string =>
-  symbol ? `${path}#${symbol}` : path;
-
 /** A title is by default the first sentence, which need not be read twice. */
 export const textAfterTitle = (text: string, memory: Pick<Memory, "title" | "body">): string =>
   !hasOwnTitle(memory) && text.startsWith(memory.title) ? text.slice(memory.title.length).trim() : text;

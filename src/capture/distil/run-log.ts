@@ -30,7 +30,7 @@ interface Revision {
 }
 
 /** The calls that were made and the episodes that are done: ids and counts only. Each change is synced. */
-export class Progress {
+export class RunLog {
   readonly #db: Database;
 
   constructor({ site, log }: Storage, { dryRun }: { dryRun: boolean }) {
