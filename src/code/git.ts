@@ -58,3 +58,6 @@ export function resolveCommit(top: string, ref: string): string | undefined {
 /** False also where either commit is not in this clone. */
 export const isAncestor = (top: string, earlier: string, later: string): boolean =>
   git(top, ["merge-base", "--is-ancestor", earlier, later]) !== undefined;
+
+export const isShallow = (top: string): boolean =>
+  git(top, ["rev-parse", "--is-shallow-repository"])?.trim() === "true";

@@ -1,61 +1,8 @@
 import { sha256Hex } from "../ledger/hash.ts";
 import { Stream } from "./sketch.ts";
-import { commentStyleOf, type LanguageName, languageOf } from "./syntax/languages.ts";
+import { guessComments, guessStrings, STRINGS } from "./syntax/guess.ts";
 import type { Definition, Outline, Span } from "./syntax/outline.ts";
 import { canonicalValue, shapeOf, tokensOf } from "./tokens.ts";
-
-const STRINGS = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/.source;
-const SLASH = /\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))|(?<![:\\])\/\/.*/.source;
-const HASH = /(?<!\S)#.*/.source;
-const DOCSTRING = /(?<=^[ \t]*)(?:"""[\s\S]*?(?:"""|$(?![\s\S]))|'''[\s\S]*?(?:'''|$(?![\s\S])))/.source;
-const COMMENTS = { slash: SLASH, hash: `${DOCSTRING}|${HASH}`, both: `${SLASH}|${HASH}` };
-
-/** Where, unlike in a shell, a comment needs no space before it. */
-const OWN_COMMENTS: Partial<Record<LanguageName, string>> = {
-  python: `${DOCSTRING}|#.*`,
-  ruby: /^=begin\b[\s\S]*?^=end\b|#(?![{$@]).*/.source,
-};
-
-const TEMPLATE = /`(?:\\[\s\S]|[^`\\])*`/.source;
-const TRIPLE_QUOTED = /"""[\s\S]*?"""|'{3}[\s\S]*?'{3}/.source;
-const HEREDOC = /<<<?[-~]?["']?(?<end>[A-Z]+)\b[\s\S]*?^[ \t]*\k<end>\b/.source;
-const LONG_STRINGS: Partial<Record<LanguageName, string>> = {
-  javascript: TEMPLATE,
-  typescript: TEMPLATE,
-  tsx: TEMPLATE,
-  go: "`[^`]*`",
-  python: TRIPLE_QUOTED,
-  java: TRIPLE_QUOTED,
-  csharp: TRIPLE_QUOTED,
-  ruby: HEREDOC,
-  php: HEREDOC,
-  shell: HEREDOC,
-};
-
-function stringsOf(language: LanguageName | undefined): string {
-  const long = language && LONG_STRINGS[language];
-  return long ? `${long}|${STRINGS}` : STRINGS;
-}
-
-const spanOf = (match: RegExpExecArray): Span => [match.index, match.index + match[0].length];
-
-const PLAIN_COMMENTS: [files: RegExp, comments: string][] = [
-  [/(\.(ya?ml|toml|ini|cfg|conf|properties|tf|mk)|(^|\/)(\.env[\w.]*|Dockerfile|Makefile))$/, HASH],
-  [/\.(jsonc?|json5|s?css|less|proto|gradle|kt|swift|scala|dart|prisma)$/, SLASH],
-  [/\.(mdx?|html?|xml|svg|csproj)$/, /<!--[\s\S]*?(?:-->|$(?![\s\S]))/.source],
-  [/\.(sql|lua)$/, /\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))|--.*/.source],
-];
-
-/** Comments by pattern, for a file that has no grammar or a caller that has no time for one. */
-function guessComments(path: string, text: string): Span[] {
-  const language = languageOf(path, text);
-  const pattern = language
-    ? (OWN_COMMENTS[language] ?? COMMENTS[commentStyleOf(language)])
-    : PLAIN_COMMENTS.find(([files]) => files.test(path))?.[1];
-  if (!pattern) return [];
-  const matches = [...text.matchAll(new RegExp(`(${pattern})|${stringsOf(language)}`, "gm"))];
-  return matches.filter(([, comment]) => comment).map(spanOf);
-}
 
 function blank(text: string, spans: Span[]): string {
   let code = "";
@@ -67,7 +14,8 @@ function blank(text: string, spans: Span[]): string {
   return code + text.slice(code.length);
 }
 
-const shortHash = (text: string): string => sha256Hex(text).slice(0, 8);
+/** Anchors store these, so the length is part of their format. */
+const fingerprintOf = (code: string): string => sha256Hex(code).slice(0, 8);
 
 /** A stretch of a file without its comments: one definition, or all of it. What it derives, it keeps. */
 export class Region {
@@ -105,7 +53,7 @@ export class Region {
 
   /** A hash, because a value that the memory does not quote may be a secret. */
   get valueHash(): string | undefined {
-    return this.value === undefined ? undefined : shortHash(canonicalValue(this.value));
+    return this.value === undefined ? undefined : fingerprintOf(canonicalValue(this.value));
   }
 
   /** Lets a hook see without a parser that the declaration is as it was: its token count and their hash. */
@@ -122,7 +70,7 @@ export function printOf(head: string): string {
     .join(" ")
     .replace(/ ,(?= [)\]}>])/g, "")
     .replace(/\( (\S+) \)(?= = >)/g, "$1");
-  return `${shapeOf(head).length}:${shortHash([tokens, ...strings].join("\n"))}`;
+  return `${shapeOf(head).length}:${fingerprintOf([tokens, ...strings].join("\n"))}`;
 }
 
 /** A file's code. It has definitions only if it was parsed. */
@@ -142,10 +90,7 @@ export class Source {
   /** The code with its strings blanked too, so that nothing in one passes for a declaration or a brace. */
   get withoutStrings(): string {
     const { code } = this.whole;
-    this.#withoutStrings ??= blank(
-      code,
-      [...code.matchAll(new RegExp(stringsOf(languageOf(this.path, code)), "gm"))].map(spanOf),
-    );
+    this.#withoutStrings ??= blank(code, guessStrings(this.path, code));
     return this.#withoutStrings;
   }
 
@@ -157,3 +102,5 @@ export class Source {
 }
 
 export const qualifiedName = ({ containers, name }: Definition): string => [...containers, name].join(".");
+
+export const nameOf = (symbol: string): string => symbol.slice(symbol.lastIndexOf(".") + 1);

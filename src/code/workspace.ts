@@ -8,6 +8,7 @@ import { pathOf } from "./anchor/given.ts";
 import { Judge } from "./fresh/judge.ts";
 import { UNANCHORED, type Verdict } from "./fresh/verdict.ts";
 import { VerdictCache } from "./fresh/verdict-cache.ts";
+import { ParsedSources } from "./parsed-sources.ts";
 import { CommitTree } from "./tree/commit-tree.ts";
 import { ListedWorkTree } from "./tree/listed-work-tree.ts";
 
@@ -36,6 +37,7 @@ export class Workspace {
   readonly cache: VerdictCache;
   readonly #storage: Storage;
   readonly #root: CodeRoot | undefined;
+  readonly #sources = new ParsedSources();
   #parts: Parts | undefined;
 
   constructor(storage: Storage, root: CodeRoot | undefined) {
@@ -51,7 +53,7 @@ export class Workspace {
   /** The judge of the work tree, or of a commit. */
   judgeOf(ref?: string): Judge {
     if (ref === undefined) return this.#open().judge;
-    return new Judge(new CommitTree(this.#open().judge.tree.top, ref), this.cache, this.#redact);
+    return new Judge(new CommitTree(this.#open().judge.tree.top, ref), this.#sources, this.cache, this.#redact);
   }
 
   async verdictOf(anchors: Anchor[]): Promise<Verdict> {
@@ -127,9 +129,9 @@ export class Workspace {
     }
     const tree = new ListedWorkTree(this.#root.top, this.#root.hasGit);
     this.#parts = {
-      anchorer: new Anchorer(tree, this.#root.cwd),
+      anchorer: new Anchorer(tree, this.#sources, this.#root.cwd),
       departed: new DepartedCode(tree),
-      judge: new Judge(tree, this.cache, this.#redact),
+      judge: new Judge(tree, this.#sources, this.cache, this.#redact),
     };
     return this.#parts;
   }

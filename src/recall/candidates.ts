@@ -1,7 +1,7 @@
 import { KINDS, type Kind, type Origin } from "../model/vocabulary.ts";
 import { type Scope, scopeCondition } from "../store/scope.ts";
 import type { Database } from "../store/sqlite.ts";
-import type { Span } from "./period.ts";
+import type { Period } from "./period.ts";
 import type { QueryTerm } from "./query.ts";
 import type { IndexedText } from "./search-index.ts";
 
@@ -30,7 +30,7 @@ function load(db: Database, chosen: string, ...values: unknown[]): Candidate[] {
 
 const anyOf = (terms: QueryTerm[]): string => terms.map(({ term }) => `"${term}"`).join(" OR ");
 
-export function byBm25(db: Database, terms: QueryTerm[], scope: Scope, limit: number, period?: Span[]): Candidate[] {
+export function byBm25(db: Database, terms: QueryTerm[], scope: Scope, limit: number, period?: Period): Candidate[] {
   const inScope = scopeCondition(scope);
   if (!period && !scope.docs) {
     // Testing every match's scope costs as much as ranking it, and most are in scope.
@@ -60,7 +60,7 @@ export function bySharedTerms(db: Database, terms: QueryTerm[], scope: Scope, li
 }
 
 /** Some of what was written in a period, whatever its words. */
-export function byPeriod(db: Database, period: Span[], scope: Scope, limit: number): Candidate[] {
+export function byPeriod(db: Database, period: Period, scope: Scope, limit: number): Candidate[] {
   const inScope = scopeCondition(scope);
   const written = `SELECT m.doc FROM json_each(?) span CROSS JOIN json_each(?) kind CROSS JOIN memories m
     ON m.kind = kind.value AND m.status = 'active' AND m.created_ms BETWEEN span.value ->> 0 AND span.value ->> 1

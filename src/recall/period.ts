@@ -14,7 +14,10 @@ const DAYS_AGO: Record<string, [from: number, to: number]> = {
 };
 
 /** From and until, in milliseconds. */
-export type Span = [from: number, until: number];
+type Interval = [from: number, until: number];
+
+/** A date without a year is an interval in each of several years. */
+export type Period = Interval[];
 
 interface NamedDate {
   year?: string | undefined;
@@ -39,22 +42,22 @@ function spelledDate(text: string): NamedDate | undefined {
   return undefined;
 }
 
-function spanOf({ month, day }: NamedDate, year: number): Span {
+function intervalOf({ month, day }: NamedDate, year: number): Interval {
   const from = Date.UTC(year, month, Number(day ?? 1));
   const until = day ? from + DAY_MS : Date.UTC(year, month + 1);
   return [from - SLACK_DAYS.before * DAY_MS, until + SLACK_DAYS.after * DAY_MS];
 }
 
 /** When memories about the day, week or month that a query names would have been written. Empty if it names none. */
-export function periodOf(text: string, nowMs: number): Span[] {
+export function periodOf(text: string, nowMs: number): Period {
   const date = isoDate(text) ?? spelledDate(text);
-  if (date?.year) return [spanOf(date, Number(date.year))];
+  if (date?.year) return [intervalOf(date, Number(date.year))];
   const thisYear = new Date(nowMs).getUTCFullYear();
-  if (date) return Array.from({ length: YEARS_BACK }, (_, back) => spanOf(date, thisYear - back));
+  if (date) return Array.from({ length: YEARS_BACK }, (_, back) => intervalOf(date, thisYear - back));
   const [word = ""] = /\b(?:today|yesterday|(?:this|last) week|last month)\b/.exec(text.toLowerCase()) ?? [];
   const ago = DAYS_AGO[word];
   return ago ? [[nowMs - ago[0] * DAY_MS, nowMs + 1 - ago[1] * DAY_MS]] : [];
 }
 
-export const isWithin = (period: Span[], ms: number): boolean =>
+export const isWithin = (period: Period, ms: number): boolean =>
   period.some(([from, until]) => from <= ms && ms < until);

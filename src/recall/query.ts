@@ -1,5 +1,5 @@
 import type { Database } from "../store/sqlite.ts";
-import { periodOf, type Span } from "./period.ts";
+import { type Period, periodOf } from "./period.ts";
 import { DOCUMENT_COUNT, inTitles, TERM_COUNT } from "./search-index.ts";
 import { QUALIFIERS, STOP_WORDS } from "./stop-words.ts";
 import { termsOf } from "./terms.ts";
@@ -68,7 +68,7 @@ export function analyseQuery(db: Database, text: string, qualifiers: ReadonlySet
 
 /** A query that somebody asked, which may speak of time as well as of a subject. */
 export interface Question extends Query {
-  period: Span[];
+  period: Period;
   asksWhen: boolean;
 }
 

@@ -1,3 +1,4 @@
+import { groupBy } from "../code/group-by.ts";
 import type { Database } from "../store/sqlite.ts";
 
 /** A session that found, or was told, what a memory already said. Saving it again leaves no row, so it is noted here. */
@@ -18,9 +19,6 @@ export function noteRecurrence(state: Database, { memory_id, session, at_ms }: R
 }
 
 export function recurrences(state: Database): Map<string, Recurrence[]> {
-  const byMemory = new Map<string, Recurrence[]>();
-  for (const row of state.iterate<Recurrence>("SELECT memory_id, session, at_ms FROM recurrences")) {
-    byMemory.get(row.memory_id)?.push(row) ?? byMemory.set(row.memory_id, [row]);
-  }
-  return byMemory;
+  const rows = state.iterate<Recurrence>("SELECT memory_id, session, at_ms FROM recurrences");
+  return groupBy(rows, ({ memory_id }) => memory_id);
 }

@@ -24,7 +24,7 @@ export interface Match {
 }
 
 /** What ranks a match besides its words. */
-export interface Beyond extends Circumstances {
+interface Beyond extends Circumstances {
   meaning?: Meaning | undefined;
 }
 

@@ -1,14 +1,15 @@
+import { DAY_MS } from "../model/dates.ts";
 import type { MemoryEntry } from "../store/catalog.ts";
 import type { Site } from "../store/site.ts";
 import { spoolUse } from "../store/spool.ts";
 import type { Database } from "../store/sqlite.ts";
 import { countUse } from "./usage.ts";
 
-const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
+const KEPT_MS = 30 * DAY_MS;
 const IN_CONTEXT = "session = ? AND agent = ? AND subagent = ? AND in_context";
 
 /** One context window: a session's main agent, or one of its subagents. */
-export interface Reader {
+interface Reader {
   agent: string;
   session: string;
   subagent?: string | undefined;

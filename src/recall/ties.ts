@@ -1,3 +1,4 @@
+import { DAY_MS } from "../model/dates.ts";
 import type { Origin } from "../model/vocabulary.ts";
 import type { Candidate } from "./candidates.ts";
 import type { Usage } from "./usage.ts";
@@ -6,7 +7,7 @@ import type { Why } from "./why.ts";
 /** Small beside a best match's 1, so that they order equals and overturn nothing that the words made clear. */
 const WEIGHTS = { files: 0.05, cited: 0.03, source: 0.01, age: 0.02 };
 const TRUST: Record<Origin, number> = { owner: 1, agent: 0.5, team: 0.5, imported: 0, captured: 0 };
-const EPISODE_HALF_LIFE_MS = 14 * 24 * 60 * 60 * 1000;
+const EPISODE_HALF_LIFE_MS = 14 * DAY_MS;
 
 /** What is known of the reader, apart from the query. */
 export interface Circumstances {

@@ -1,8 +1,8 @@
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Anchor } from "../../model/schemas.ts";
-import { resolveCommit } from "../git.ts";
-import { ParsedSources } from "../parsed-sources.ts";
+import type { Redact } from "../fresh/evidence.ts";
+import type { ParsedSources } from "../parsed-sources.ts";
 import type { ListedWorkTree } from "../tree/listed-work-tree.ts";
 import { fileAnchor, type Place, symbolAnchor } from "./build.ts";
 import { isClaimWord, KIND_WORDS } from "./cues.ts";
@@ -13,11 +13,12 @@ import { readLines } from "./reading.ts";
 import { chooseSubjects, type Subject, subjectsIn } from "./subjects.ts";
 import { SymbolFinder } from "./symbol-finder.ts";
 
-const MOST_FOUND = 8;
+/** How much of a text is read, and how many anchors it can get that its writer did not give. */
+export const READ_CHARS = 8000;
+export const MOST_FOUND = 8;
 const MOST_ALTERNATIVES = 4;
 const MOST_FILES_PARSED = 40;
 const MOST_NAMES = 40;
-const READ_CHARS = 8000;
 
 /** Text in which nothing could be a path or a name, nor claims to be about one, is not worth a closer look. */
 const MAY_NAME_CODE =
@@ -27,13 +28,13 @@ const MAY_NAME_CODE =
 export class Anchorer {
   readonly #tree: ListedWorkTree;
   readonly #cwd: string;
-  readonly #sources = new ParsedSources();
+  readonly #sources: ParsedSources;
   readonly #paths: PathFinder;
   readonly #symbols: SymbolFinder;
-  #head: { commit?: string } | undefined;
 
-  constructor(tree: ListedWorkTree, cwd: string) {
+  constructor(tree: ListedWorkTree, sources: ParsedSources, cwd: string) {
     this.#tree = tree;
+    this.#sources = sources;
     this.#cwd = cwd;
     this.#paths = new PathFinder(tree);
     this.#symbols = new SymbolFinder(tree);
@@ -43,12 +44,7 @@ export class Anchorer {
    * The anchors that were given, as `path` or `path#symbol`, and those that the text itself implies.
    * One of `specs` that names nothing is refused; one of `carried` is dropped.
    */
-  async anchor(
-    fullText: string,
-    specs: string[],
-    carried: string[],
-    redact: (text: string) => string,
-  ): Promise<Anchor[]> {
+  async anchor(fullText: string, specs: string[], carried: string[], redact: Redact): Promise<Anchor[]> {
     if (specs.length + carried.length === 0 && !MAY_NAME_CODE.test(fullText.slice(0, READ_CHARS))) return [];
     let text = redact(fullText)
       .replace(/\[redacted:[^\]]*\]/g, "…")
@@ -93,7 +89,8 @@ export class Anchorer {
     const isGiven = (anchor: Anchor): boolean => givenFiles.includes(anchor.path);
     const auto = found.filter((anchor) => !isGiven(anchor)).slice(0, MOST_FOUND);
     const anchors = [...given, ...found.filter(isGiven), ...auto.map((anchor) => ({ ...anchor, auto: true as const }))];
-    return anchors.slice(0, LIMITS.anchors).map((anchor) => ({ ...anchor, ...this.#checkedOut() }));
+    const commit = anchors.length > 0 && this.#tree.commit;
+    return anchors.slice(0, LIMITS.anchors).map((anchor) => ({ ...anchor, ...(commit && { commit }) }));
   }
 
   async #place(path: string): Promise<Place | undefined> {
@@ -175,11 +172,5 @@ export class Anchorer {
       const others = tied.filter((other) => other.place.source === place.source).map((other) => other.definition);
       return { ...symbolAnchor(place, [definition, ...others], reading.evidence), ...(firsts.length > 1 && { group }) };
     });
-  }
-
-  #checkedOut(): { commit?: string } {
-    const commit = this.#head || !this.#tree.hasGit ? undefined : resolveCommit(this.#tree.top, "HEAD");
-    this.#head ??= commit ? { commit } : {};
-    return this.#head;
   }
 }

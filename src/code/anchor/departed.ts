@@ -1,18 +1,15 @@
 import { basename, dirname } from "node:path/posix";
-import { LIMITS } from "../../model/limits.ts";
 import type { Anchor } from "../../model/schemas.ts";
-import { nameOf } from "../fresh/assess.ts";
-import { git, gitBytes, resolveCommit } from "../git.ts";
-import { Source } from "../source.ts";
+import { git } from "../git.ts";
+import { nameOf, Source } from "../source.ts";
 import { languageOf } from "../syntax/languages.ts";
+import { fileAt } from "../tree/commit-tree.ts";
 import type { ListedWorkTree } from "../tree/listed-work-tree.ts";
-import { type CodeFile, codeFile } from "../tree/tree.ts";
+import type { CodeFile } from "../tree/tree.ts";
+import { MOST_FOUND, READ_CHARS } from "./anchorer.ts";
 import { fileAnchor } from "./build.ts";
 import { PathFinder } from "./path-finder.ts";
 import { deletedFiles, removedNames } from "./removals.ts";
-
-const READ_CHARS = 8000;
-const MOST_ANCHORS = 8;
 
 /** Stands for the hash of a file that was never seen as the memory knew it. */
 const UNSEEN = "unseen";
@@ -66,7 +63,6 @@ export class DepartedCode {
   readonly #ignoredFolders = new Map<string, boolean>();
   #deleted: { commits: Map<string, string>; byName: Map<string, string> } | undefined;
   #removed: Map<string, string> | undefined;
-  #head: { commit?: string | undefined } | undefined;
 
   constructor(tree: ListedWorkTree) {
     this.#tree = tree;
@@ -87,12 +83,12 @@ export class DepartedCode {
         if (path) anchors.set(`#${name}`, { ...this.#unseen(path), symbol: name });
       }
     }
-    return [...anchors.values()].slice(0, MOST_ANCHORS);
+    return [...anchors.values()].slice(0, MOST_FOUND);
   }
 
   /** Anchors to these files, of which the best counts. */
   anyOf(paths: string[]): Anchor[] {
-    return paths.slice(0, MOST_ANCHORS).flatMap((path) => {
+    return paths.slice(0, MOST_FOUND).flatMap((path) => {
       const anchor = cached(this.#anchors, `\0${path}`, () => {
         const state = this.#tree.read(path);
         if (state.kind === "file") return { ...this.#unseen(path), ...this.#asFile(path, state) };
@@ -117,9 +113,8 @@ export class DepartedCode {
   #lastVersion(path: string): Anchor | undefined {
     const commit = this.#history().commits.get(path);
     if (!commit) return undefined;
-    const bytes = gitBytes(this.#tree.top, ["cat-file", "blob", `${commit}:${path}`]);
-    if (!bytes || bytes.length > LIMITS.codeFileBytes) return this.#unseen(path);
-    return { ...this.#asFile(path, codeFile(bytes)), auto: true, commit };
+    const file = fileAt(this.#tree.top, commit, path);
+    return file ? { ...this.#asFile(path, file), auto: true, commit } : this.#unseen(path);
   }
 
   #formerFileOf(name: string, after: string): string | undefined {
@@ -151,7 +146,6 @@ export class DepartedCode {
   }
 
   #unseen(path: string): Anchor {
-    this.#head ??= { commit: this.#tree.hasGit ? resolveCommit(this.#tree.top, "HEAD") : undefined };
-    return { path, auto: true, hash: UNSEEN, ...this.#head };
+    return { path, auto: true, hash: UNSEEN, commit: this.#tree.commit };
   }
 }

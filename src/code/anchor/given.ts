@@ -25,8 +25,10 @@ export function pathOf(top: string, cwd: string, spelling: string): string | und
 export function parseSpec(tree: WorkTree, cwd: string, spec: string): { path: string; symbol?: string | undefined } {
   // Both a file's name and a symbol may hold a "#", so the path is the longest start that exists.
   const marks = [...spec.matchAll(/#/g)].map(({ index }) => index);
-  const exists = (end: number): boolean =>
-    tree.read(pathOf(tree.top, cwd, spec.slice(0, end)) ?? "\n").kind !== "absent";
+  const exists = (end: number): boolean => {
+    const path = pathOf(tree.top, cwd, spec.slice(0, end));
+    return path !== undefined && tree.read(path).kind !== "absent";
+  };
   const cut = [...marks, spec.length].findLast(exists) ?? marks[0] ?? spec.length;
   const symbol = cut === spec.length ? undefined : spec.slice(cut + 1).replace(/\(.*/, "");
   const path = pathOf(tree.top, cwd, spec.slice(0, cut));

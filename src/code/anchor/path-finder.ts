@@ -1,3 +1,5 @@
+import { basename } from "node:path/posix";
+import { groupBy } from "../group-by.ts";
 import type { ListedTree } from "../tree/tree.ts";
 
 /** A file that a text names. A bare file name may fit several. */
@@ -14,10 +16,13 @@ const FILE_NAMES = /(?<![\w.-])(?:[\w.-]*\.[A-Za-z]\w*|(?<=\/)[\w.-]*\w|[A-Z][a-
 /** Finds the repository's files in a text. It reads backwards from each name, so paths may hold spaces or any script. */
 export class PathFinder {
   readonly #tree: ListedTree;
+  /** With forward slashes, as a text is read, also on Windows. */
+  readonly #top: string;
   #byEnding: Map<string, string[]> | undefined;
 
   constructor(tree: ListedTree) {
     this.#tree = tree;
+    this.#top = tree.top.replaceAll("\\", "/");
   }
 
   find(original: string): NamedFile[] {
@@ -35,27 +40,16 @@ export class PathFinder {
   }
 
   #ending(run: string): string[] {
-    if (!this.#byEnding) {
-      this.#byEnding = new Map();
-      for (const path of this.#tree.paths()) {
-        const ending = LAST_RUN.exec(path.slice(path.lastIndexOf("/") + 1))?.[0] ?? "";
-        const paths = this.#byEnding.get(ending);
-        if (paths) paths.push(path);
-        else this.#byEnding.set(ending, [path]);
-      }
-    }
+    this.#byEnding ??= groupBy(this.#tree.paths(), (path) => LAST_RUN.exec(basename(path))?.[0] ?? "");
     return this.#byEnding.get(run) ?? [];
   }
 
   /** How much of the end of `path`, in whole names, the text spells out; 0 if the text names some other path. */
   #fit(path: string, text: string, end: number): number {
     for (let tail = path; ; tail = tail.slice(tail.indexOf("/") + 1)) {
-      const before = text.slice(
-        Math.max(0, end - tail.length - this.#tree.top.length - 1),
-        Math.max(0, end - tail.length),
-      );
+      const before = text.slice(Math.max(0, end - tail.length - this.#top.length - 1), Math.max(0, end - tail.length));
       if (text.endsWith(tail, end)) {
-        const isRooted = /(^|[^\w./-])\.?\/$/.test(before) || (tail === path && before === `${this.#tree.top}/`);
+        const isRooted = /(^|[^\w./-])\.?\/$/.test(before) || (tail === path && before === `${this.#top}/`);
         if (isRooted || !/[\w./-]$/.test(before)) return tail.length;
       }
       if (!tail.includes("/")) return 0;

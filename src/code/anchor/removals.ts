@@ -3,7 +3,6 @@ import { gitUpTo } from "../git.ts";
 import { languageOf } from "../syntax/languages.ts";
 import type { ListedWorkTree } from "../tree/listed-work-tree.ts";
 import { codeFile } from "../tree/tree.ts";
-import { WorkTree } from "../tree/work-tree.ts";
 import { declaredNames } from "./declared-names.ts";
 
 /** Newest first, so these cut off only the oldest history. */
@@ -36,8 +35,7 @@ export function removedNames(tree: ListedWorkTree): Map<string, string> {
     for (const name of declaredNames(codeFile(Buffer.from(removed)))) if (!names.has(name)) names.set(name, path);
   }
   for (const path of names.size > 0 ? tree.paths() : []) {
-    // A tree of its own for each file, so that the whole repository is not kept in memory.
-    const file = languageOf(path) && new WorkTree(tree.top).read(path);
+    const file = languageOf(path) && tree.peek(path);
     if (file?.kind === "file") for (const [word] of file.text().matchAll(/[\w$]+/g)) names.delete(word);
   }
   return names;

@@ -1,6 +1,5 @@
 import { languageOf } from "../syntax/languages.ts";
 import type { ListedWorkTree } from "../tree/listed-work-tree.ts";
-import { WorkTree } from "../tree/work-tree.ts";
 import { declaredNames } from "./declared-names.ts";
 
 /** After this many searches with git, reading every file once is the cheaper way. */
@@ -30,8 +29,7 @@ export class SymbolFinder {
     const holders = this.#searches++ < SEARCHES_BEFORE_INDEX ? this.#tree.filesHolding(names) : undefined;
     const index = new Map<string, string[]>();
     for (const path of (holders ?? this.#tree.paths()).filter(isSource)) {
-      // A tree of its own for each file, so that the whole repository is not kept in memory.
-      const file = new WorkTree(this.#tree.top).read(path);
+      const file = this.#tree.peek(path);
       for (const name of file.kind === "file" ? declaredNames(file) : []) {
         const paths = index.get(name);
         if (paths) paths.push(path);

@@ -1,7 +1,7 @@
 import { sentenceKeys, statementKey } from "./statements.ts";
 
 /** The files that make a statement. */
-export type FilesSaying = (statement: string) => string[];
+type FilesSaying = (statement: string) => string[];
 
 /** The first file that says everything that `text` says. */
 export function repeatedFile(text: string, filesSaying: FilesSaying): string | undefined {

@@ -1,6 +1,6 @@
 import type { Anchor } from "../../model/schemas.ts";
 import { changeSince } from "../sketch.ts";
-import { qualifiedName, type Region, type Source } from "../source.ts";
+import { nameOf, qualifiedName, type Region, type Source } from "../source.ts";
 import type { Definition } from "../syntax/outline.ts";
 import type { PathState } from "../tree/tree.ts";
 import { breach, type Redact } from "./evidence.ts";
@@ -13,9 +13,7 @@ const DRIFT_GROWTH = 3;
 /** In fewer lines than this, any edit is a large share. */
 const DRIFT_LINES = 4;
 /** Code that kept this share of its lines is the same code, wherever it is now. */
-const LIKENESS = 0.5;
-
-export const nameOf = (symbol: string): string => symbol.slice(symbol.lastIndexOf(".") + 1);
+export const LIKENESS = 0.5;
 
 export function isAlike(anchor: Anchor, region: Region): boolean {
   const { lines, share } = changeSince(anchor.sketch ?? "", region.stream);

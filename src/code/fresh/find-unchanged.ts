@@ -1,9 +1,8 @@
 // Finds a declaration by its fingerprint, with no parser. Finding none is always safe; finding the wrong one is not.
 import type { Anchor } from "../../model/schemas.ts";
-import { printOf, Region, type Source } from "../source.ts";
+import { nameOf, printOf, Region, type Source } from "../source.ts";
 import type { Definition } from "../syntax/outline.ts";
 import { shapeOf, tokensOf } from "../tokens.ts";
-import { nameOf } from "./assess.ts";
 
 const HEAD_PIECES = /[\w$.]+|\S/g;
 const LONGEST_HEAD_CHARS = 8000;

@@ -1,5 +1,5 @@
 import type { Anchor } from "../../model/schemas.ts";
-import { ParsedSources } from "../parsed-sources.ts";
+import type { ParsedSources } from "../parsed-sources.ts";
 import { CommitTree } from "../tree/commit-tree.ts";
 import type { ListedTree, PathState } from "../tree/tree.ts";
 import { assess, atSight } from "./assess.ts";
@@ -14,16 +14,17 @@ export class Judge {
   readonly tree: ListedTree;
   readonly #cache: VerdictCache;
   readonly #redact: Redact;
-  readonly #sources = new ParsedSources();
+  readonly #sources: ParsedSources;
   readonly #moves: MoveFinder;
   readonly #pasts = new Map<string, PathState[]>();
   #whyNotFound: string | undefined;
 
-  constructor(tree: ListedTree, cache: VerdictCache, redact: Redact) {
+  constructor(tree: ListedTree, sources: ParsedSources, cache: VerdictCache, redact: Redact) {
     this.tree = tree;
+    this.#sources = sources;
     this.#cache = cache;
     this.#redact = redact;
-    this.#moves = new MoveFinder(tree, this.#sources);
+    this.#moves = new MoveFinder(tree, sources);
   }
 
   async judge(anchors: Anchor[]): Promise<Verdict> {

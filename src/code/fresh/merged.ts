@@ -1,6 +1,6 @@
 import { LIMITS } from "../../model/limits.ts";
 import type { Anchor } from "../../model/schemas.ts";
-import { git } from "../git.ts";
+import { git, isShallow } from "../git.ts";
 import { readBlobs } from "../git-objects.ts";
 import { isSha } from "../tree/changes.ts";
 import type { CommitTree } from "../tree/commit-tree.ts";
@@ -34,7 +34,7 @@ export function pastVersions({ top, commit }: CommitTree, anchor: Anchor): PathS
 
 /** What it means that some code is nowhere in a commit's history. */
 export function whyNotFound({ top }: CommitTree): string {
-  return git(top, ["rev-parse", "--is-shallow-repository"])?.trim() === "true"
+  return isShallow(top)
     ? "is not in this shallow clone's history: fetch the rest to tell whether it was merged"
     : "has not been merged into this commit";
 }

@@ -1,13 +1,12 @@
 import { basename, extname } from "node:path/posix";
-import { LIMITS } from "../../model/limits.ts";
 import type { Anchor } from "../../model/schemas.ts";
 import { mayDefine } from "../anchor/declared-names.ts";
-import { gitBytes } from "../git.ts";
 import type { ParsedSources } from "../parsed-sources.ts";
-import { qualifiedName, Source } from "../source.ts";
+import { nameOf, qualifiedName, Source } from "../source.ts";
 import { languageOf } from "../syntax/languages.ts";
-import { type CodeFile, codeFile, type ListedTree } from "../tree/tree.ts";
-import { isAlike, nameOf, regionsFor } from "./assess.ts";
+import { fileAt } from "../tree/commit-tree.ts";
+import type { CodeFile, ListedTree } from "../tree/tree.ts";
+import { isAlike, regionsFor } from "./assess.ts";
 
 const MOST_READ = 5000;
 const MOST_PARSED = 30;
@@ -73,9 +72,8 @@ export class MoveFinder {
 
   /** A namesake that was already there is not where the symbol went. */
   async #wasThere(anchor: Anchor, path: string): Promise<boolean> {
-    const bytes = gitBytes(this.#tree.top, ["cat-file", "blob", `${anchor.commit}:${path}`]);
-    if (!bytes || bytes.length > LIMITS.codeFileBytes) return false;
-    return regionsFor({ ...anchor, namesakes: "included" }, await this.#sources.of(path, codeFile(bytes))).length > 0;
+    const file = anchor.commit && fileAt(this.#tree.top, anchor.commit, path);
+    return !!file && regionsFor({ ...anchor, namesakes: "included" }, await this.#sources.of(path, file)).length > 0;
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Anchor } from "../../model/schemas.ts";
-import { Source } from "../source.ts";
+import { nameOf, Source } from "../source.ts";
 import type { Tree } from "../tree/tree.ts";
-import { atSight, nameOf } from "./assess.ts";
+import { atSight } from "./assess.ts";
 import type { Redact } from "./evidence.ts";
 import { checkAsText } from "./text-check.ts";
 import { combine, moved, subjectOf, type Verdict } from "./verdict.ts";

@@ -25,7 +25,7 @@ function withoutComments(text: string, { comments }: Outline): string {
   return ends.map((from, index) => text.slice(from, comments[index]?.[0])).join("");
 }
 
-export interface EntryPoints {
+interface EntryPoints {
   isProgram: boolean;
   routes: string[];
   commands: string[];

@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Project } from "../../store/project.ts";
-import { git, REPOSITORY_VARIABLES, resolveCommit } from "../git.ts";
+import { git, isShallow, REPOSITORY_VARIABLES, resolveCommit } from "../git.ts";
 import { killGroup } from "../kill-group.ts";
 import { tipsOf } from "./head.ts";
 import { USUAL_NAMES } from "./refs.ts";
@@ -21,7 +21,7 @@ const NO_PROMPTS = { GIT_TERMINAL_PROMPT: "0", GCM_INTERACTIVE: "never", SSH_ASK
 /** Where there are both, `origin` is a fork. */
 const USUAL_REMOTES = ["upstream", "origin"];
 
-export interface Upstream {
+interface Upstream {
   remote: string;
   /** The remote's names for the integration branch, likeliest first. */
   refs: string[];
@@ -29,8 +29,7 @@ export interface Upstream {
 
 /** A shallow or partial clone cannot tell code that was removed from code that it never had. */
 export const isWholeClone = (top: string): boolean =>
-  git(top, ["rev-parse", "--is-shallow-repository"])?.trim() === "false" &&
-  !git(top, ["config", "--get-regexp", "^(remote\\..*\\.promisor|extensions\\.partialclone)$"]);
+  !isShallow(top) && !git(top, ["config", "--get-regexp", "^(remote\\..*\\.promisor|extensions\\.partialclone)$"]);
 
 /** Unless one is configured it is the remote's default branch, which a runner's checkout may not even have. */
 export function upstreamOf(project: Project, configured: string | null): Upstream | undefined {

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 
 /** What a package says of itself. */
-export interface Manifest {
+interface Manifest {
   name: string | undefined;
   description: string | undefined;
   main: string | undefined;

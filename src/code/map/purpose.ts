@@ -50,7 +50,7 @@ function blocksOf(text: string, { comments }: Outline): { start: number; end: nu
   return blocks;
 }
 
-export interface Purpose {
+interface Purpose {
   text: string;
   /** The export that it speaks of, where the file has no comment of its own. */
   subject?: string | undefined;

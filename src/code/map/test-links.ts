@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { groupBy } from "../group-by.ts";
 
 const TEST_FOLDER = /^(?:tests?|specs?|__tests__|e2e|.+\.Tests?)$/;
 const TEST_NAME = /^test_|[._-](?:test|spec)s?(?=\.\w+$)|(?<=[a-z\d])Tests?(?=\.\w+$)/;
@@ -8,8 +9,8 @@ const UNCOLLECTED = /^(?!test)(?!.*_test\.py$).*\.py$/;
 /** Folders that say how a project is laid out, not what is in them. */
 const LAYOUT_FOLDER = /^(?:\.|src|lib|source|app|main|java|pkg|internal|unit|integration)$/;
 
-const foldersOf = (path: string): string[] => posix.dirname(path).split("/");
-const inTestFolder = (path: string): boolean => foldersOf(path).some((folder) => TEST_FOLDER.test(folder));
+const folderNamesOf = (path: string): string[] => posix.dirname(path).split("/");
+const inTestFolder = (path: string): boolean => folderNamesOf(path).some((folder) => TEST_FOLDER.test(folder));
 
 export function isTest(path: string): boolean {
   return TEST_NAME.test(posix.basename(path)) || (inTestFolder(path) && !SUPPORT.test(path));
@@ -17,22 +18,10 @@ export function isTest(path: string): boolean {
 
 /** What `test/unit/cart/` and `src/cart/` have in common. */
 const areaOf = (path: string): string[] =>
-  foldersOf(path).filter((folder) => !TEST_FOLDER.test(folder) && !LAYOUT_FOLDER.test(folder));
+  folderNamesOf(path).filter((folder) => !TEST_FOLDER.test(folder) && !LAYOUT_FOLDER.test(folder));
 
 const stemOf = (path: string): string =>
   (posix.basename(path).replace(TEST_NAME, "").split(".")[0] ?? "").replace(/[_-]/g, "").toLowerCase();
-
-function addTo(groups: Map<string, string[]>, key: string, path: string): void {
-  const group = groups.get(key);
-  if (group) group.push(path);
-  else groups.set(key, [path]);
-}
-
-export function groupBy(paths: string[], keyOf: (path: string) => string): Map<string, string[]> {
-  const groups = new Map<string, string[]>();
-  for (const path of paths) addTo(groups, keyOf(path), path);
-  return groups;
-}
 
 /** The namesake whose folders are most like the test's, if one stands out and is not in another package. */
 function closest(test: string, namesakes: string[]): string | undefined {
@@ -50,17 +39,15 @@ function closest(test: string, namesakes: string[]): string | undefined {
   return best?.distance === next?.distance ? undefined : best?.path;
 }
 
-/** Tests by the module that they are named after, or failing that by the directory that theirs mirrors. */
+/** Tests by the module that they are named after, or failing that by the directory that theirs mirrors, or by "". */
 export function linkTests(code: string[]): Map<string, string[]> {
   const modules = code.filter((path) => !isTest(path) && !inTestFolder(path));
   const byStem = groupBy(modules, stemOf);
   const byArea = groupBy(modules, (path) => areaOf(path).join("/"));
-  const links = new Map<string, string[]>();
-  for (const test of code.filter((path) => isTest(path) && !UNCOLLECTED.test(posix.basename(path)))) {
-    const named = closest(test, byStem.get(stemOf(test)) ?? []);
+  const subjectOf = (test: string): string => {
     const mirrored = byArea.get(areaOf(test).join("/"))?.at(-1);
-    const subject = named ?? (mirrored && posix.dirname(mirrored));
-    if (subject) addTo(links, subject, test);
-  }
-  return links;
+    return closest(test, byStem.get(stemOf(test)) ?? []) ?? (mirrored ? posix.dirname(mirrored) : "");
+  };
+  const tests = code.filter((path) => isTest(path) && !UNCOLLECTED.test(posix.basename(path)));
+  return groupBy(tests, subjectOf);
 }

@@ -2,10 +2,11 @@ import { posix } from "node:path";
 import { sha256Hex } from "../../ledger/hash.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { oneLine, shorten, visible } from "../../model/text.ts";
+import { groupBy } from "../group-by.ts";
 import { type Clean, describeFile, isCode, isDescribable, listing } from "./describe.ts";
 import type { Head } from "./head.ts";
 import { looksGenerated, ownFiles } from "./own-files.ts";
-import { groupBy, isTest, linkTests } from "./test-links.ts";
+import { isTest, linkTests } from "./test-links.ts";
 
 const LINE_CHARS = 2000;
 

@@ -1,27 +1,24 @@
 import { extname } from "node:path";
 
-type CommentStyle = "slash" | "hash" | "both";
-
 interface Traits {
   extensions: string[];
   /** The programs that a shebang may name, without their version. */
   interpreters?: string[];
-  comments: CommentStyle;
 }
 
 const LANGUAGES = {
-  typescript: { extensions: ["ts", "mts", "cts"], interpreters: ["ts-node", "tsx", "deno", "bun"], comments: "slash" },
-  tsx: { extensions: ["tsx"], comments: "slash" },
-  javascript: { extensions: ["js", "jsx", "mjs", "cjs"], interpreters: ["node", "nodejs"], comments: "slash" },
-  python: { extensions: ["py", "pyi", "pyw"], interpreters: ["python", "pypy"], comments: "hash" },
-  go: { extensions: ["go"], comments: "slash" },
-  rust: { extensions: ["rs"], comments: "slash" },
-  java: { extensions: ["java"], comments: "slash" },
-  csharp: { extensions: ["cs"], comments: "slash" },
-  cpp: { extensions: ["c", "h", "cc", "cpp", "cxx", "hh", "hpp", "hxx"], comments: "slash" },
-  ruby: { extensions: ["rb", "rake", "gemspec"], interpreters: ["ruby"], comments: "hash" },
-  php: { extensions: ["php"], interpreters: ["php"], comments: "both" },
-  shell: { extensions: ["sh", "bash"], interpreters: ["sh", "bash", "dash", "ksh"], comments: "hash" },
+  typescript: { extensions: ["ts", "mts", "cts"], interpreters: ["ts-node", "tsx", "deno", "bun"] },
+  tsx: { extensions: ["tsx"] },
+  javascript: { extensions: ["js", "jsx", "mjs", "cjs"], interpreters: ["node", "nodejs"] },
+  python: { extensions: ["py", "pyi", "pyw"], interpreters: ["python", "pypy"] },
+  go: { extensions: ["go"] },
+  rust: { extensions: ["rs"] },
+  java: { extensions: ["java"] },
+  csharp: { extensions: ["cs"] },
+  cpp: { extensions: ["c", "h", "cc", "cpp", "cxx", "hh", "hpp", "hxx"] },
+  ruby: { extensions: ["rb", "rake", "gemspec"], interpreters: ["ruby"] },
+  php: { extensions: ["php"], interpreters: ["php"] },
+  shell: { extensions: ["sh", "bash"], interpreters: ["sh", "bash", "dash", "ksh"] },
 } satisfies Record<string, Traits>;
 
 export type LanguageName = keyof typeof LANGUAGES;
@@ -38,5 +35,3 @@ export function languageOf(path: string, text?: string): LanguageName | undefine
   const program = SHEBANG.exec(text?.slice(0, 256) ?? "")?.[1];
   return program ? languageWhere(({ interpreters }) => interpreters?.includes(program)) : undefined;
 }
-
-export const commentStyleOf = (language: LanguageName): CommentStyle => LANGUAGES[language].comments;

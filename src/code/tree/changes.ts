@@ -1,13 +1,11 @@
 import { gitList } from "../git.ts";
-import type { ListedTree } from "./tree.ts";
-
-export type Changes = ReturnType<ListedTree["changesSince"]>;
+import type { Changes } from "./tree.ts";
 
 /** Anchors may come from elsewhere, so a commit is checked before it goes on git's command line. */
 export const isSha = (text: string | undefined): text is string => /^[0-9a-f]{40,64}$/.test(text ?? "");
 
 /** What differs from `commit`: in the commit `to`, or else in the work tree, leaving out untracked files. */
-export function diffFrom(top: string, commit: string, to?: string): Changes {
+export function diffFrom(top: string, commit: string, to?: string): Changes | undefined {
   const args = ["diff", "--name-status", "-z", "--no-renames", "--no-ext-diff", commit, ...(to ? [to] : []), "--"];
   const fields = isSha(commit) ? gitList(top, args) : undefined;
   if (!fields) return undefined;

@@ -1,9 +1,15 @@
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { resolveCommit } from "../git.ts";
+import { gitBytes, resolveCommit } from "../git.ts";
 import { listTree, readBlobs, type TreeEntry } from "../git-objects.ts";
-import { type Changes, diffFrom } from "./changes.ts";
-import { codeFile, foldersOf, type ListedTree, type PathState } from "./tree.ts";
+import { diffFrom } from "./changes.ts";
+import { type Changes, type CodeFile, codeFile, foldersOf, type ListedTree, type PathState } from "./tree.ts";
+
+/** One file as a commit has it, without listing the rest. Undefined if it is not there, or is too large. */
+export function fileAt(top: string, commit: string, path: string): CodeFile | undefined {
+  const bytes = gitBytes(top, ["cat-file", "blob", `${commit}:${path}`]);
+  return bytes && bytes.length <= LIMITS.codeFileBytes ? codeFile(bytes) : undefined;
+}
 
 /** A commit, read from git's objects by sha. It never looks at the work tree. */
 export class CommitTree implements ListedTree {
@@ -11,7 +17,8 @@ export class CommitTree implements ListedTree {
   readonly commit: string;
   readonly #entries: Map<string, TreeEntry>;
   readonly #blobs = new Map<string, PathState>();
-  readonly #changes = new Map<string, Changes>();
+  readonly #changes = new Map<string, Changes | undefined>();
+  #folders: Set<string> | undefined;
 
   constructor(top: string, ref: string) {
     const commit = resolveCommit(top, ref);
@@ -35,14 +42,15 @@ export class CommitTree implements ListedTree {
     if (foldersOf(path).some((folder) => this.#entries.get(folder)?.type === "submodule")) {
       return { kind: "opaque", why: "is in a submodule, whose files this commit does not hold" };
     }
-    return { kind: this.paths().some((other) => other.startsWith(`${path}/`)) ? "folder" : "absent" };
+    this.#folders ??= new Set(this.paths().flatMap(foldersOf));
+    return { kind: this.#folders.has(path) ? "folder" : "absent" };
   }
 
   paths(): string[] {
     return [...this.#entries.keys()];
   }
 
-  changesSince(commit: string): Changes {
+  changesSince(commit: string): Changes | undefined {
     if (!this.#changes.has(commit)) this.#changes.set(commit, diffFrom(this.top, commit, this.commit));
     return this.#changes.get(commit);
   }

@@ -1,13 +1,19 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { systemCode } from "../../model/errors.ts";
-import { gitGrep, gitList } from "../git.ts";
-import { type Changes, diffFrom } from "./changes.ts";
-import type { ListedTree, PathState } from "./tree.ts";
+import { gitGrep, gitList, resolveCommit } from "../git.ts";
+import { diffFrom } from "./changes.ts";
+import type { Changes, ListedTree, PathState } from "./tree.ts";
 import { WorkTree } from "./work-tree.ts";
 
 const MOST_WALKED = 20_000;
 const NOT_OURS = /(^|\/)(node_modules|site-packages|__pycache__|\.venv|\.git|\.kedge)(\/|$)/;
+
+interface Listing {
+  all: string[];
+  untracked: string[];
+  sparse: Set<string>;
+}
 
 /** Without git, which knows what is ignored: breadth first, so that a limit cuts off the deepest files. */
 function walk(top: string): string[] {
@@ -30,19 +36,25 @@ function walk(top: string): string[] {
 
 export class ListedWorkTree extends WorkTree implements ListedTree {
   readonly hasGit: boolean;
-  readonly #changes = new Map<string, Changes>();
-  #listing: { all: string[]; untracked: string[]; sparse: Set<string> } | undefined;
+  readonly #changes = new Map<string, Changes | undefined>();
+  #head: { commit: string | undefined } | undefined;
+  #listing: Listing | undefined;
 
   constructor(top: string, hasGit: boolean) {
     super(top);
     this.hasGit = hasGit;
   }
 
+  get commit(): string | undefined {
+    this.#head ??= { commit: this.hasGit ? resolveCommit(this.top, "HEAD") : undefined };
+    return this.#head.commit;
+  }
+
   paths(): string[] {
     return this.#list().all;
   }
 
-  changesSince(commit: string): Changes {
+  changesSince(commit: string): Changes | undefined {
     if (this.hasGit && !this.#changes.has(commit)) {
       const tracked = diffFrom(this.top, commit);
       const { untracked } = this.#list();
@@ -63,13 +75,13 @@ export class ListedWorkTree extends WorkTree implements ListedTree {
     return found?.filter((path) => !NOT_OURS.test(path));
   }
 
-  protected override look(path: string): PathState {
-    const state = super.look(path);
+  override peek(path: string): PathState {
+    const state = super.peek(path);
     const isLeftOut = state.kind === "absent" && this.hasGit && this.#list().sparse.has(path);
     return isLeftOut ? { kind: "opaque", why: "is outside this sparse checkout" } : state;
   }
 
-  #list(): { all: string[]; untracked: string[]; sparse: Set<string> } {
+  #list(): Listing {
     if (this.#listing) return this.#listing;
     const listed =
       this.hasGit && gitList(this.top, ["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"]);

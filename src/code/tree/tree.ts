@@ -15,17 +15,23 @@ export interface Tree {
   read(path: string): PathState;
 }
 
+/** The paths that are new or different, and which of those are new. */
+export interface Changes {
+  changed: string[];
+  added: Set<string>;
+}
+
 /** A tree that can also be searched, which takes git or a walk of the disk. Hooks have time for neither. */
 export interface ListedTree extends Tree {
   readonly top: string;
+  /** The commit that it is, or that is checked out in it. */
+  readonly commit: string | undefined;
   paths(): string[];
-  /** The paths that are new or different since a commit, and which of those are new. Undefined if it is not here. */
-  changesSince(commit: string): { changed: string[]; added: Set<string> } | undefined;
+  /** Undefined if that commit is not here. */
+  changesSince(commit: string): Changes | undefined;
   /** A hint that these will be read, for a tree that reads many at once more cheaply. */
   prefetch(paths: Iterable<string>): void;
 }
-
-export const TOO_LARGE: PathState = { kind: "opaque", why: "is too large to check" };
 
 export function codeFile(bytes: Buffer): CodeFile {
   let text = bytes.includes(0x0d) ? bytes.toString().replaceAll("\r\n", "\n") : undefined;

@@ -3,7 +3,7 @@ import { isAbsolute, join, relative, sep } from "node:path";
 import { readIfPresent } from "../../ledger/durable.ts";
 import { systemCode } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { codeFile, foldersOf, type PathState, TOO_LARGE, type Tree } from "./tree.ts";
+import { codeFile, foldersOf, type PathState, type Tree } from "./tree.ts";
 
 /** `file`, which is absolute, as a path in the tree at `top`; undefined if it is outside, or is git's own. */
 export function pathWithin(top: string, file: string): string | undefined {
@@ -23,12 +23,13 @@ export class WorkTree implements Tree {
   }
 
   read(path: string): PathState {
-    const state = this.#states.get(path) ?? this.look(path);
+    const state = this.#states.get(path) ?? this.peek(path);
     this.#states.set(path, state);
     return state;
   }
 
-  protected look(path: string): PathState {
+  /** Reads without keeping, so that a pass over every file does not hold the whole project in memory. */
+  peek(path: string): PathState {
     try {
       // An anchor may have come from elsewhere, and a path may since have become a link.
       const file = realpathSync.native(join(this.top, path));
@@ -36,7 +37,8 @@ export class WorkTree implements Tree {
       const stats = statSync(file);
       if (stats.isDirectory()) return { kind: "folder" };
       if (!stats.isFile()) return { kind: "opaque", why: "is not a plain file" };
-      return stats.size > LIMITS.codeFileBytes ? TOO_LARGE : codeFile(readFileSync(file));
+      if (stats.size > LIMITS.codeFileBytes) return { kind: "opaque", why: "is too large to check" };
+      return codeFile(readFileSync(file));
     } catch (error) {
       const code = systemCode(error);
       if (!code) throw error;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { commentStyleOf, languageOf } from "../../../src/code/syntax/languages.ts";
+import { languageOf } from "../../../src/code/syntax/languages.ts";
 
 test.each([
   ["src/a.d.mts", undefined, "typescript"],
@@ -13,12 +13,4 @@ test.each([
   ["notes.txt", "#!/bin/sh\n", undefined],
 ])("%s starting with %j is %s", (path, text, language) => {
   expect(languageOf(path, text)).toBe(language);
-});
-
-test.each([
-  ["go", "slash"],
-  ["ruby", "hash"],
-  ["php", "both"],
-])("%s has %s comments", (language, style) => {
-  expect(commentStyleOf(language)).toBe(style);
 });

@@ -18,7 +18,7 @@ function nested(node: Node): MaybeNode {
 const withoutTemplateArguments = (node: Node) => (field(node, "name") ?? node).text;
 
 /** Splits `A<T>::b` into b and its owners. */
-export function qualifiedName(node: MaybeNode): Pick<Declared, "name" | "owners"> {
+export function nameAndOwners(node: MaybeNode): Pick<Declared, "name" | "owners"> {
   const owners: string[] = [];
   if (!node) return { name: undefined, owners };
   const last = innermost(node, (outer) => {
@@ -49,5 +49,5 @@ export function readDeclarator(declarator: Node): Declared {
     return inner;
   });
   const params = around?.type === "function_declarator" ? paramsOf(field(around, "parameters")) : undefined;
-  return { ...qualifiedName(name.type.endsWith("declarator") ? undefined : name), params };
+  return { ...nameAndOwners(name.type.endsWith("declarator") ? undefined : name), params };
 }

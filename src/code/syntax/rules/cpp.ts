@@ -1,7 +1,7 @@
 // C and C++, which share a grammar.
 import { field, fields, type Node, parts } from "../nodes.ts";
 import { anonymousFunction, each, type Rules, type Walk } from "../walk.ts";
-import { qualifiedName, readDeclarator } from "./cpp-declarators.ts";
+import { nameAndOwners, readDeclarator } from "./cpp-declarators.ts";
 
 const isStatic = (node: Node) =>
   parts(node).some((part) => part.type === "storage_class_specifier" && part.text === "static");
@@ -53,7 +53,7 @@ function record(node: Node, walk: Walk): void {
   const body = field(node, "body");
   if (!body) return;
   const kind = node.type === "enum_specifier" ? "type" : "class";
-  const found = { ...qualifiedName(field(node, "name")), kind, body, visible: isVisible(node, walk) } as const;
+  const found = { ...nameAndOwners(field(node, "name")), kind, body, visible: isVisible(node, walk) } as const;
   walk.open(node, found, { membersVisible: node.type !== "class_specifier" });
 }
 

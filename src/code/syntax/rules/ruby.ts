@@ -15,7 +15,7 @@ function spell(parameter: Node): string | undefined {
 const paramsOf = (callable: Node) =>
   parts(field(callable, "parameters")).flatMap((parameter) => spell(parameter) ?? []);
 
-function qualifiedName(node: MaybeNode): { name: string | undefined; owners: string[] } {
+function nameAndOwners(node: MaybeNode): { name: string | undefined; owners: string[] } {
   const owners = node?.text.split("::").filter(Boolean) ?? [];
   return { name: owners.pop(), owners };
 }
@@ -38,7 +38,7 @@ function method(node: Node, walk: Walk): void {
 function container(node: Node, walk: Walk): void {
   const kind = node.type === "class" ? "class" : "type";
   walk.open(node, {
-    ...qualifiedName(field(node, "name")),
+    ...nameAndOwners(field(node, "name")),
     kind,
     body: field(node, "body") ?? node.lastChild,
     visible: true,
@@ -49,7 +49,7 @@ function assignment(node: Node, walk: Walk): void {
   const left = field(node, "left");
   if (!left || left.type === "call" || left.type === "element_reference" || left.type === "left_assignment_list")
     return;
-  const { name, owners } = qualifiedName(left);
+  const { name, owners } = nameAndOwners(left);
   const visible = left.type === "constant" || left.type === "scope_resolution" || left.type === "global_variable";
   walk.define(node, { name: name?.replace(/^[@$]+/, ""), owners, kind: "value", value: field(node, "right"), visible });
 }
