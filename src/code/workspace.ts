@@ -1,6 +1,7 @@
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Anchor } from "../model/schemas.ts";
+import { hasOwnTitle } from "../model/text.ts";
 import type { Storage } from "../store/storage.ts";
 import { Anchorer } from "./anchor/anchorer.ts";
 import { DepartedCode } from "./anchor/departed.ts";
@@ -31,6 +32,10 @@ const NO_CODE: Verdict = {
 };
 
 export const specOf = ({ path, symbol }: Anchor): string => (symbol ? `${path}#${symbol}` : path);
+
+function textsOf({ path, symbol = "", evidence = [], declared }: Anchor): string[] {
+  return [path, symbol, declared?.text ?? "", ...evidence.map(({ text }) => text)];
+}
 
 /** The reader's code for the length of one request, during which each file is read and parsed once. */
 export class Workspace {
@@ -75,18 +80,20 @@ export class Workspace {
     earlier: Anchor[] = [],
   ): Promise<Anchor[]> {
     if (!this.#root && specs.length === 0) return earlier.filter(({ auto }) => !auto);
-    for (const spec of specs) this.#isFreeOfSecrets({ path: spec });
+    this.#refuseSecrets(specs);
     const { anchorer, judge } = this.#open();
-    let text =
-      memory.title && !memory.body.startsWith(memory.title) ? `${memory.title}\n\n${memory.body}` : memory.body;
+    const { title, body } = memory;
+    let text = title && hasOwnTitle({ title, body }) ? `${title}\n\n${body}` : body;
     const carried: string[] = [];
+    const movedFiles = new Map<string, string>();
     for (const anchor of earlier) {
       const { movedTo: path = anchor.path } = await judge.judgeAnchor(anchor);
-      text = text.replaceAll(anchor.path, () => path);
+      // A folder's name may be a plain word, or the start of another path.
+      if (path !== anchor.path && anchor.hash !== undefined) movedFiles.set(anchor.path, path);
       if (!anchor.auto) carried.push(specOf({ ...anchor, path }));
     }
-    const anchors = await anchorer.anchor(text, specs, carried, this.#redact);
-    return anchors.filter((anchor) => this.#isFreeOfSecrets(anchor));
+    for (const [from, to] of movedFiles) text = text.replaceAll(from, () => to);
+    return this.#withoutSecrets(await anchorer.anchor(text, specs, carried, this.#redact));
   }
 
   /**
@@ -99,7 +106,7 @@ export class Workspace {
     const found = await this.anchor({ body: text });
     const anchors = [...found, ...departed.namedIn(this.#redact(text), found)];
     if (anchors.length === 0) anchors.push(...departed.anyOf(touched));
-    return anchors.slice(0, LIMITS.anchors).filter((anchor) => this.#isFreeOfSecrets(anchor));
+    return this.#withoutSecrets(anchors.slice(0, LIMITS.anchors));
   }
 
   /** Keeps what was learnt, for the hooks. */
@@ -110,15 +117,21 @@ export class Workspace {
 
   readonly #redact = (text: string): string => this.#storage.redact(text).text;
 
-  #isFreeOfSecrets({ path, symbol = "", evidence = [], declared, auto }: Anchor): boolean {
-    const texts = [path, symbol, declared?.text ?? "", ...evidence.map(({ text }) => text)];
-    const kinds = texts.flatMap((text) => this.#storage.redact(text).kinds);
-    if (kinds.length === 0 || auto) return kinds.length === 0;
-    throw new KedgeError(
-      "INVALID_INPUT",
-      `"anchors" holds a secret (${kinds.join(", ")}).`,
-      "Anchor the memory elsewhere.",
-    );
+  #secretsIn(texts: string[]): string[] {
+    return texts.flatMap((text) => this.#storage.redact(text).kinds);
+  }
+
+  #refuseSecrets(texts: string[]): void {
+    const kinds = this.#secretsIn(texts);
+    if (kinds.length === 0) return;
+    const remedy = "Anchor the memory elsewhere.";
+    throw new KedgeError("INVALID_INPUT", `"anchors" holds a secret (${kinds.join(", ")}).`, remedy);
+  }
+
+  /** An anchor that holds a secret is refused if it was given, and dropped if it was found. */
+  #withoutSecrets(anchors: Anchor[]): Anchor[] {
+    this.#refuseSecrets(anchors.filter(({ auto }) => !auto).flatMap(textsOf));
+    return anchors.filter((anchor) => !anchor.auto || this.#secretsIn(textsOf(anchor)).length === 0);
   }
 
   #open(): Parts {

@@ -122,6 +122,20 @@ test("confirming follows a move, and needs a new anchor for code that is gone", 
   expect(await store.confirm(id, { anchors: ["src/b.ts#other"] })).toMatchObject({ freshness: "fresh" });
 });
 
+test("confirming keeps each anchor of a file that has moved down a folder", async () => {
+  const { store, save, write, remove } = await createProject({ "a.ts": PARSER + OTHER, "twin.ts": PARSER + OTHER });
+  const id = await save("`parse` and `other` in a.ts are pure.");
+  remove("a.ts");
+  write({ "src/a.ts": PARSER + OTHER });
+  expect((await store.confirm(id)).anchors.sort()).toEqual(["src/a.ts#other", "src/a.ts#parse"]);
+});
+
+test("confirming unchanged code changes nothing, also where the title was cut inside a quotation", async () => {
+  const { store, save } = await createProject();
+  const id = await save(`${"Well, ".repeat(13)}as \`the old parser once did\`, \`parse\` calls \`split\` on a word.`);
+  expect(await store.confirm(id)).toMatchObject({ outcome: "unchanged" });
+});
+
 test("a superseded memory leaves the check, and cannot be confirmed", async () => {
   const { store, save, write } = await createProject();
   const old = await save(FACT);
