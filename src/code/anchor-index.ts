@@ -38,22 +38,23 @@ export function anchorsOf(db: Database, doc: number): Anchor[] {
   );
 }
 
-/** The memories tied to a path, to a folder above it, or to code that moved there; for a folder, to anything in it. */
+/** The memories whose code is, or has moved to, a path or a folder above it; for a folder, also anything in it. */
 export function docsAnchoredAt(
   db: Database,
   cache: VerdictCache,
   path: string,
   as: "file" | "file or folder",
 ): number[] {
+  const around = [path, ...foldersOf(path)];
   // "0" is the character after "/".
-  const inside = as === "file" ? ["", ""] : path ? [`${path}/`, `${path}0`] : ["", "\u{10ffff}"];
+  const inside: [string, string] = as === "file" ? ["", ""] : path ? [`${path}/`, `${path}0`] : ["", "\u{10ffff}"];
   const rows = db.all<{ doc: number }>(
     `SELECT doc FROM anchors WHERE path IN (SELECT value FROM json_each(?))
      UNION SELECT doc FROM anchors WHERE path > ? AND path < ?
      UNION SELECT doc FROM anchors WHERE key IN (SELECT value FROM json_each(?))`,
-    JSON.stringify([path, ...foldersOf(path)]),
+    JSON.stringify(around),
     ...inside,
-    JSON.stringify(cache.arrivals(path)),
+    JSON.stringify(cache.arrivals(around, inside)),
   );
   return rows.map(({ doc }) => doc);
 }

@@ -69,9 +69,10 @@ export class VerdictCache {
     return rows?.map(({ path }) => path) ?? [];
   }
 
-  /** The keys of the anchors whose code has been found to have moved to `path`. */
-  arrivals(path: string): string[] {
-    const rows = this.#read((db) => db.all<{ anchor: string }>("SELECT anchor FROM moves WHERE path = ?", path));
+  /** The keys of the anchors whose code has been found to have moved to one of `paths`, or to a path in the range. */
+  arrivals(paths: string[], range: [after: string, before: string]): string[] {
+    const sql = "SELECT anchor FROM moves WHERE path IN (SELECT value FROM json_each(?)) OR (path > ? AND path < ?)";
+    const rows = this.#read((db) => db.all<{ anchor: string }>(sql, JSON.stringify(paths), ...range));
     return rows?.map(({ anchor }) => anchor) ?? [];
   }
 
