@@ -39,14 +39,14 @@ function closest(test: string, namesakes: string[]): string | undefined {
   return best?.distance === next?.distance ? undefined : best?.path;
 }
 
-/** Tests by the module that they are named after, or failing that by the directory that theirs mirrors, or by "". */
+/** Tests by the module that they are named after, or failing that by the directory that theirs mirrors. */
 export function linkTests(code: string[]): Map<string, string[]> {
   const modules = code.filter((path) => !isTest(path) && !inTestFolder(path));
   const byStem = groupBy(modules, stemOf);
   const byArea = groupBy(modules, (path) => areaOf(path).join("/"));
-  const subjectOf = (test: string): string => {
+  const subjectOf = (test: string): string | undefined => {
     const mirrored = byArea.get(areaOf(test).join("/"))?.at(-1);
-    return closest(test, byStem.get(stemOf(test)) ?? []) ?? (mirrored ? posix.dirname(mirrored) : "");
+    return closest(test, byStem.get(stemOf(test)) ?? []) ?? (mirrored && posix.dirname(mirrored));
   };
   const tests = code.filter((path) => isTest(path) && !UNCOLLECTED.test(posix.basename(path)));
   return groupBy(tests, subjectOf);
