@@ -53,4 +53,7 @@ export function positionsOf(tokens: string[], phrase: string[]): number[] {
 export const holdsPhrase = (tokens: string[], phrase: string[]): boolean => positionsOf(tokens, phrase).length > 0;
 
 /** A name as it is compared: without sigils, or Ruby's trailing marks. */
-export const bareName = (name: string): string => name.replace(/^[$#@]+(?=\w)|[?!]$/g, "");
+export const bareName = (name: string): string => name.replace(/^[$#@]+(?=\w)|(?<=\w)[?!=]$/g, "");
+
+/** What tells Ruby's `save!`, `valid?` and `total=` from their plain namesakes. */
+export const markOf = (name: string): string => /(?<=\w)[?!=]$/.exec(name)?.[0] ?? "";

@@ -1,17 +1,22 @@
+import { bareName } from "../tokens.ts";
 import type { CodeFile } from "../tree/tree.ts";
 
 /** Errs on the side of yes: it only chooses which files are worth parsing. */
 const DECLARATIONS = new RegExp(
   [
-    // After a keyword.
-    /\b(?:function|def|class|fn|func|type|interface|enum|struct|union|trait|const|let|var|static|mut|module|define|record|namespace|macro_rules)[ \t!*&$]+(?:self\.)?([\w$-]+)/,
+    // After a keyword. The name is left unread, since it may be another keyword or a type, as in `static class A`.
+    /\b(?:function|def|class|fn|func|type|interface|enum|struct|union|trait|const|let|var|static|mut|module|define|record|namespace|macro_rules)[ \t!*&$]+(?=(?:self\.|(?:\w+::)*)([\w$-]+))/,
     // Assigned, or given a type or a value.
     /(?<![\w$])([\w$]+)["']?\??[ \t]*(?::(?!:)|=(?![=>]))/,
     // With parameters, and then a body or a line break instead of the end of a statement.
     /(?<![\w$.-])([\w$-]+)[ \t]*(?:<[^<>\n]{0,80}>|\[[^\]\n]{0,80}\])?\((?=(?:[^\n]{0,300}[^;\s])?[ \t]*$)/,
-    // After a type, or alone on its line as in an enum.
-    /[\w>\]}*&][ \t*&]+(\w+)[ \t]*(?:[;{[]|\([^\n]{0,300};)/,
-    /^[ \t]*(\w+)[ \t]*,?[ \t]*$/,
+    // After a type.
+    /[\w>\]}*&][ \t*&]+(\w+)[ \t]*(?:[;{[]|=>|(?:<[^<>\n]{0,80}>)?\([^\n]{0,300};)/,
+    // As in an enum: alone on its line, or capitalised and with its fields or arguments.
+    /^[ \t]*(\w+(?=[ \t]*,?[ \t]*$)|[A-Z]\w*(?=[ \t]*[({]))/,
+    // A property in PHP, and an attribute in Ruby.
+    /\b(?:public|protected|private) (?=[\w ?|\\]{0,80}\$(\w+))/,
+    /:(?<=\battr_[\w:, ]{1,200})(\w+)/,
   ]
     .map(({ source }) => source)
     .join("|"),
@@ -25,12 +30,12 @@ export function declaredNames(file: CodeFile): Set<string> {
   let names = namesByFile.get(file);
   if (!names) {
     names = new Set();
-    for (const [, a, b, c, d, e] of file.text().matchAll(DECLARATIONS))
-      names.add((a ?? b ?? c ?? d ?? e ?? "").replace(/^\$(?=\w)/, ""));
+    for (const groups of file.text().matchAll(DECLARATIONS)) names.add(bareName(groups.findLast(Boolean) ?? ""));
     namesByFile.set(file, names);
   }
   return names;
 }
 
-export const mayDefine = (file: CodeFile, name: string): boolean =>
-  file.text().includes(name) && declaredNames(file).has(name);
+export function mayDefine(file: CodeFile, name: string): boolean {
+  return file.text().includes(name) && declaredNames(file).has(bareName(name));
+}

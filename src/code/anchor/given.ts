@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
 import type { Anchor } from "../../model/schemas.ts";
 import { realPath } from "../../store/site.ts";
-import { qualifiedName } from "../source.ts";
+import { nameOf, qualifiedName } from "../source.ts";
 import type { Definition } from "../syntax/outline.ts";
 import { holdsPhrase, tokensOf } from "../tokens.ts";
 import { pathWithin, type WorkTree } from "../tree/work-tree.ts";
@@ -42,6 +42,16 @@ export function parseSpec(tree: WorkTree, cwd: string, spec: string): { path: st
   return { path, symbol };
 }
 
+/** A symbol as outlines spell it: with dots, and with a sigil only where that is part of its name. */
+function asOutlined(spelling: string, definitions: Definition[]): string {
+  const dotted = spelling
+    .replace(/^\\/, "")
+    .replace(/(?<=[^.])(::|#|->|\\)/g, ".")
+    .replace(".prototype.", ".");
+  const isOwnName = definitions.length === 0 || definitions.some(({ name }) => name === nameOf(dotted));
+  return isOwnName ? dotted : dotted.replace(/[$@]+(?=\w+$)/, "");
+}
+
 export function givenSymbol(
   spec: string,
   place: Place,
@@ -50,14 +60,14 @@ export function givenSymbol(
   explained: Set<Mention>,
 ): Anchor {
   const { source } = place;
-  const symbol = spelling.replace(/(?<=.)(::|#|->)/g, ".").replace(".prototype.", ".");
   const all = source.outline?.definitions ?? [];
+  const symbol = asOutlined(spelling, all);
   const fitting = all.filter((definition) => `.${qualifiedName(definition)}`.endsWith(`.${symbol}`));
   const rank = (definition: Definition): number =>
     Number(qualifiedName(definition) !== symbol) * 2 + Number(definition.kind === "value");
   const [first, ...others] = fitting.filter((definition) => fitting.every((other) => rank(definition) <= rank(other)));
   if (!first) {
-    const name = source.outline ? symbol : (symbol.split(".").at(-1) ?? "");
+    const name = source.outline ? symbol : nameOf(symbol);
     if (source.outline || !holdsPhrase(source.whole.tokens, tokensOf(name))) {
       const known = [...new Set(all.filter(({ local }) => !local).map(qualifiedName))].slice(0, 12).join(", ");
       throw refuse(

@@ -1,4 +1,4 @@
-import { bareName, tokensOf } from "../tokens.ts";
+import { bareName, markOf, tokensOf } from "../tokens.ts";
 import { CALL_WORDS, isClaimWord, isSentenceWord, KIND_WORDS } from "./cues.ts";
 
 const MOST_MENTIONS = 400;
@@ -17,6 +17,8 @@ export interface Mention {
   /** The last part of a dotted name, and the parts before it. */
   name: string;
   qualifiers: string[];
+  /** The mark that ends the name, where quotes show that it is no punctuation. */
+  mark?: string | undefined;
   /** `code`: written as code, by its quotes, case or punctuation. `word`: it may well be plain English. */
   form: "code" | "word" | "literal";
   /** What stands in the parentheses right after it. */
@@ -29,9 +31,10 @@ export interface Mention {
 }
 
 const QUOTED = /`+([^`]+)`+|"([^"\n]*)"|“([^”\n]*)”|(?<![\w)`])'([^'\n]*)'(?!\w)/g;
-const ITEM = /[#@$]?[A-Za-z_][\w$]*(?:(?:\.|::|#|->)[A-Za-z_$][\w$]*)*|(?<![\w.])\d+(?:,\d{3})*(?:[._]\d+)*/g;
+const ITEM =
+  /[#@$]?[A-Za-z_][\w$]*(?:(?:\.|::|#|->|\\(?=[A-Z]))[A-Za-z_$][\w$]*)*|(?<![\w.])\d+(?:,\d{3})*(?:[._]\d+)*/g;
 const LOOKS_LIKE_CODE = /[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|_|\$|\w\w(?:\.|::|#|->)\w|\w(?:\.|::)\w\w/;
-const IS_NAME = /^[#@$]?[A-Za-z_][\w$-]*(?:(?:\.|::|#|->)[A-Za-z_$][\w$]*)*[?!]?$/;
+const IS_NAME = /^[#@$\\]?[A-Za-z_][\w$-]*(?:(?:\.|::|#|->|\\(?=[A-Z]))[A-Za-z_$][\w$]*)*[?!]?$/;
 
 function passagesOf(text: string): string[] {
   const passages: string[] = [];
@@ -67,7 +70,7 @@ function scan(text: string): Mention[] {
   }));
   const mentions: Mention[] = [];
   const add = (spelling: string, form: Mention["form"], more: Partial<Mention> = {}): Mention => {
-    const parts = form === "literal" ? [spelling] : spelling.split(/(?<=.)(?:\.|::|#|->)/).map(bareName);
+    const parts = form === "literal" ? [spelling] : spelling.split(/(?<=.)(?:\.|::|#|->|\\)/).map(bareName);
     const qualifiers = parts.slice(0, -1).filter((part) => !/^(prototype|this|self|module|exports)$/.test(part));
     const mention = {
       text: spelling,
@@ -108,7 +111,8 @@ function scan(text: string): Mention[] {
     const args = end === undefined ? undefined : text.slice(index + item.length + 1, end);
     const isCode =
       quote !== undefined || within !== undefined || (args !== undefined && args !== "s") || LOOKS_LIKE_CODE.test(item);
-    const mention = add(item, isCode ? "code" : "word", { args, within });
+    const mark = quote?.content.slice(0, -1) === item ? markOf(quote.content) : undefined;
+    const mention = add(item, isCode ? "code" : "word", { args, within, mark });
     if (end !== undefined && !within) call = { mention, end };
     if (!isCode) passage.words.push(item.toLowerCase());
   }

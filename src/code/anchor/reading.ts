@@ -98,7 +98,9 @@ function readValue(reading: Reading, region: Region, near: Mention[], passage: P
 function spellingIn(tokens: string[], mention: Mention): string | undefined {
   const phrase = phraseOf(mention);
   if (phrase.length === 0) return undefined;
-  if (holdsPhrase(tokens, phrase)) return mention.form === "literal" ? mention.text : phrase.join("");
+  // A backslash is no token, so without it a name's parts would run together.
+  const isKeptAsWritten = mention.form === "literal" || mention.text.includes("\\");
+  if (holdsPhrase(tokens, phrase)) return isKeptAsWritten ? mention.text : phrase.join("");
   return mention.form === "code" &&
     phrase.length > 2 &&
     tokens.includes(mention.name) &&

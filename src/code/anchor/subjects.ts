@@ -1,5 +1,5 @@
 import type { Definition } from "../syntax/outline.ts";
-import { bareName } from "../tokens.ts";
+import { bareName, markOf } from "../tokens.ts";
 import type { Place } from "./build.ts";
 import { isObjectOfCall, isPresentedAsName, isProse, type Mention } from "./mentions.ts";
 import { type Reading, readSymbol } from "./reading.ts";
@@ -19,7 +19,7 @@ export interface Subject {
 const WEIGHTS = { params: 3, arity: 1, param: 2, value: 3, signature: 1, calls: 3, uses: 2, line: 2 };
 
 function ownersOf({ source }: Place, { containers }: Definition): string[] {
-  return [...containers, ...source.path.replace(/\.\w+$/, "").split("/")].map((name) => name.toLowerCase());
+  return [...containers, ...source.path.replace(/\.\w+$/, "").split("/")].map((name) => bareName(name).toLowerCase());
 }
 
 /** Mentions that say where the definition is, such as its class. They are no evidence of what it does. */
@@ -109,12 +109,18 @@ function weigh(
   return { mention, place, definition, reading, score };
 }
 
+/** A name without its mark may stand for a marked one, but not for a setter, which C++ spells as `operator=`. */
+function definitionsNamed({ name, mark = "" }: Mention, definitions: Definition[]): Definition[] {
+  const namesakes = definitions.filter((one) => one.name === name || bareName(one.name) === name);
+  const exact = namesakes.filter((one) => markOf(one.name) === mark);
+  return exact.length > 0 ? exact : namesakes.filter((one) => markOf(one.name) !== "=");
+}
+
 /** Every plausible reading of `names` as definitions in one file. */
 export function subjectsIn(place: Place, names: Mention[], mentions: Mention[], isNamedFile: boolean): Subject[] {
   const definitions = place.source.outline?.definitions ?? [];
   return names.flatMap((mention) =>
-    definitions
-      .filter(({ name }) => name === mention.name || bareName(name) === mention.name)
+    definitionsNamed(mention, definitions)
       .slice(0, MOST_NAMESAKES)
       .flatMap((definition) => weigh(mention, place, definition, mentions, isNamedFile) ?? []),
   );

@@ -11,7 +11,7 @@ import type { Verdict } from "./verdict.ts";
 /** Raise the version when the same anchor and content would get another verdict. */
 const SCHEMA: Schema = {
   name: "verdicts",
-  version: 2,
+  version: 3,
   derived: true,
   tables: [
     { name: "verdicts", columns: ["key TEXT PRIMARY KEY", "verdict TEXT"] },

@@ -22,7 +22,8 @@ const PATTERNS: Record<LanguageName, { comments: string; longStrings?: string }>
   csharp: { comments: SLASH, longStrings: TRIPLE_QUOTED },
   cpp: { comments: SLASH },
   ruby: { comments: /^=begin\b[\s\S]*?^=end\b|#(?![{$@]).*/.source, longStrings: HEREDOC },
-  php: { comments: `${SLASH}|${HASH}`, longStrings: HEREDOC },
+  // "#[" starts an attribute.
+  php: { comments: `${SLASH}|(?!#\\[)${HASH}`, longStrings: HEREDOC },
   shell: { comments: HASH, longStrings: HEREDOC },
 };
 

@@ -19,6 +19,10 @@ const declared = (node: Node, kind: Found["kind"]): Found => ({
 });
 
 function callable(node: Node, walk: Walk): void {
+  // A constructor's parameter that has a visibility is also a property of its class.
+  for (const parameter of parts(field(node, "parameters"))) {
+    if (parameter.type === "property_promotion_parameter") walk.define(parameter, declared(parameter, "value"));
+  }
   const found = declared(node, "function");
   walk.open(node, { ...found, params: paramsOf(node), constructs: found.name === "__construct" });
 }
