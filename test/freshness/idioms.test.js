@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { createProject } from "./support.js";
 
 const RUBY = `class Cart
-  attr_reader :owner, :line_items
+  attr_reader :line_items, :owner
 
   def merge(other)
     dup.merge!(other, true)
@@ -45,6 +45,10 @@ const CSHARP = `static class Money
     public static void AddCents(int cents) => total += cents;
     public static bool IsEmpty => false;
     public T ConvertTo<T>(string unit) => default;
+    public Unit? BaseUnit
+    {
+        get { return null; }
+    }
 }
 `;
 const RUST = `enum Failure {
@@ -56,7 +60,7 @@ test.each([
   ["cart.rb", RUBY, "`Cart#merge!` takes `other`, `deep`.", "Cart.merge!", ["other, deep)", "other)"]],
   ["cart.rb", RUBY, "`Cart#merge!` is slow.", "Cart.merge!", ["def merge!", "def absorb"]],
   ["cart.rb", RUBY, "`Cart#total=` takes `cents`.", "Cart.total=", ["(cents)", "(cents, tax)"]],
-  ["cart.rb", RUBY, "`line_items` is never nil.", "Cart.line_items", [", :line_items", ""]],
+  ["cart.rb", RUBY, "`line_items` is never nil.", "Cart.line_items", [":line_items, ", ""]],
   ["a.rb", "class Shop::Basket\nend\n", "`Shop::Basket` is frozen.", "Shop.Basket", ["Basket", "Bag"]],
   ["a.php", PHP, "`Invoice::$dueDate` is in UTC.", "Shop.Billing.Invoice.dueDate", ["$dueDate", "$due"]],
   ["a.php", PHP, "`$systemClock` is shared.", "Shop.Billing.Invoice.systemClock", ["private Clock", "Clock"]],
@@ -66,6 +70,7 @@ test.each([
   ["A.cs", CSHARP, "`AddCents` takes `cents`.", "Money.AddCents", ["int cents", "int cents, int tax"]],
   ["A.cs", CSHARP, "`IsEmpty` is `false`.", "Money.IsEmpty", ["false", "true"]],
   ["A.cs", CSHARP, "`ConvertTo` takes `unit`.", "Money.ConvertTo", ["string unit", ""]],
+  ["A.cs", CSHARP, "`BaseUnit` is cached.", "Money.BaseUnit", ["BaseUnit", "Base"]],
   ["A.java", "class A {\n  static class Row extends B {}\n}\n", "`Row` is immutable.", "A.Row", ["Row", "Line"]],
   ["A.java", "enum Level {\n  VERY_HIGH(9);\n}\n", "`VERY_HIGH` is 9.", "Level.VERY_HIGH", ["9", "8"]],
   ["a.rs", RUST, "`Failure::TooDeep` is retried.", "Failure.TooDeep", ["TooDeep", "Nested"]],

@@ -5,18 +5,18 @@ import type { CodeFile } from "../tree/tree.ts";
 const DECLARATIONS = new RegExp(
   [
     // After a keyword. The name is left unread, since it may be another keyword or a type, as in `static class A`.
-    /\b(?:function|def|class|fn|func|type|interface|enum|struct|union|trait|const|let|var|static|mut|module|define|record|namespace|macro_rules)[ \t!*&$]+(?=(?:self\.|(?:\w+::)*)([\w$-]+))/,
+    /\b(?:function|def|class|fn|func|type|interface|enum|struct|union|trait|const|let|var|static|mut|module|define|record|namespace|macro_rules)[ \t!*&$]+(?=(?:self\.|(?:\w+::){0,8})([\w$-]+))/,
     // Assigned, or given a type or a value.
     /(?<![\w$])([\w$]+)["']?\??[ \t]*(?::(?!:)|=(?![=>]))/,
     // With parameters, and then a body or a line break instead of the end of a statement.
     /(?<![\w$.-])([\w$-]+)[ \t]*(?:<[^<>\n]{0,80}>|\[[^\]\n]{0,80}\])?\((?=(?:[^\n]{0,300}[^;\s])?[ \t]*$)/,
     // After a type.
-    /[\w>\]}*&][ \t*&]+(\w+)[ \t]*(?:[;{[]|=>|(?:<[^<>\n]{0,80}>)?\([^\n]{0,300};)/,
+    /[\w>\]}*&?][ \t*&]+(\w+)[ \t]*(?:[;{[]|\n[ \t]*\{|=>|(?:<[^<>\n]{0,80}>)?\([^\n]{0,300};)/,
     // As in an enum: alone on its line, or capitalised and with its fields or arguments.
-    /^[ \t]*(\w+(?=[ \t]*,?[ \t]*$)|[A-Z]\w*(?=[ \t]*[({]))/,
+    /^[ \t]*(\w+(?=[ \t]*(?:,[ \t]*)?$)|[A-Z]\w*(?=[ \t]*[({]))/,
     // A property in PHP, and an attribute in Ruby.
     /\b(?:public|protected|private) (?=[\w ?|\\]{0,80}\$(\w+))/,
-    /:(?<=\battr_[\w:, ]{1,200})(\w+)/,
+    /(?<=\battr_[\w:, ]{1,200}:)(\w+)/,
   ]
     .map(({ source }) => source)
     .join("|"),
