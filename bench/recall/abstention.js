@@ -2,8 +2,8 @@
 // How often the prompt hook's choice injects something: for a store's own queries, another set's, and small talk.
 import { join } from "node:path";
 import { openStore } from "../../dist/index.js";
-import { searchedPart } from "../../dist/recall/context.js";
 import { FOLLOWERS } from "../../dist/recall/followers.js";
+import { searchedPart } from "../../dist/recall/inject/offers.js";
 import { analyseQuery } from "../../dist/recall/query.js";
 import { strongMatches } from "../../dist/recall/strong.js";
 import { NO_CIRCUMSTANCES } from "../../dist/recall/ties.js";

@@ -1,8 +1,7 @@
 import { reasonForReview } from "../capture/exposure.ts";
-import { specOf } from "../code/workspace.ts";
 import { KedgeError } from "../model/errors.ts";
 import { type ConfirmInput, changeOptionsSchema, type EditInput } from "../model/schemas.ts";
-import { hasOwnTitle } from "../model/text.ts";
+import { hasOwnTitle, specOf } from "../model/text.ts";
 import { validate } from "../model/validate.ts";
 import type { Freshness } from "../model/vocabulary.ts";
 import { planEdit } from "../store/edit.ts";

@@ -1,12 +1,4 @@
-/** A shell command and what came of it. */
-export interface Command {
-  text: string;
-  /** Without the client's own wrapping. A long one keeps its start and its end. */
-  output: string;
-  /** Undefined where the client does not say. */
-  failed: boolean | undefined;
-}
-
+import type { Command } from "../model/hook-event.ts";
 /** One thing that happened in a session, in terms that no client owns. `at` is ISO 8601, where it is recorded. */
 export type SessionEvent = { at?: string | undefined } & (
   | { type: "prompt"; text: string }

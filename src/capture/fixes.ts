@@ -1,6 +1,6 @@
+import type { Command } from "../model/hook-event.ts";
 import { oneLine, shorten } from "../model/text.ts";
 import { errorLines, hidesStatus } from "../recall/error-signature.ts";
-import type { Command } from "./events.ts";
 
 /** A longer command is a script written for the moment. */
 const COMMAND_CHARS = 400;

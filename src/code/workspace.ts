@@ -1,7 +1,7 @@
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Anchor } from "../model/schemas.ts";
-import { hasOwnTitle } from "../model/text.ts";
+import { hasOwnTitle, specOf } from "../model/text.ts";
 import type { Storage } from "../store/storage.ts";
 import { Anchorer } from "./anchor/anchorer.ts";
 import { DepartedCode } from "./anchor/departed.ts";
@@ -30,8 +30,6 @@ const NO_CODE: Verdict = {
   freshness: "unknown",
   reason: "the store was opened without its project, so its code cannot be seen",
 };
-
-export const specOf = ({ path, symbol }: Anchor): string => (symbol ? `${path}#${symbol}` : path);
 
 function textsOf({ path, symbol = "", evidence = [], declared }: Anchor): string[] {
   return [path, symbol, declared?.text ?? "", ...evidence.map(({ text }) => text)];

@@ -1,7 +1,6 @@
-import { specOf } from "../code/workspace.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Anchor, Memory } from "../model/schemas.ts";
-import { hasOwnTitle } from "../model/text.ts";
+import { hasOwnTitle, specOf } from "../model/text.ts";
 import type { Subject } from "./snapshot.ts";
 import { canBeOne, isShared, isUsersRule } from "./subject.ts";
 

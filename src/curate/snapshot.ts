@@ -1,4 +1,5 @@
 import { sha256Hex } from "../ledger/hash.ts";
+import { groupBy } from "../model/group-by.ts";
 import type { Memory } from "../model/schemas.ts";
 import { OWNER } from "../model/vocabulary.ts";
 import { meaningOf, wordingOf } from "../recall/wording/wording.ts";
@@ -6,8 +7,8 @@ import type { MemoryEntry } from "../store/catalog.ts";
 import { parseMemory } from "../store/memory-file.ts";
 import type { Storage } from "../store/storage.ts";
 import { vouchedMemory } from "../store/vouch.ts";
+import { atLeisure } from "./at-leisure.ts";
 import { frameOf } from "./contradiction.ts";
-import { atLeisure, groupBy } from "./iterate.ts";
 
 /** An active memory as it was at the snapshot. Its text is read when it is needed, so that any store fits in memory. */
 export type Item = Pick<MemoryEntry, "doc" | "id" | "kind" | "hash" | "path" | "seq" | "session" | "created_ms">;
@@ -60,7 +61,7 @@ export class Snapshot {
   async alike(items: Item[], by: keyof Likeness): Promise<Item[][]> {
     this.#likenesses ??= this.#compare();
     const likenesses = await this.#likenesses;
-    return groupBy(items, (item) => likenesses.get(item)?.[by]);
+    return [...groupBy(items, (item) => likenesses.get(item)?.[by]).values()];
   }
 
   /** Isolated agents must not lose a memory to one that they cannot see. */

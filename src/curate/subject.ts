@@ -1,6 +1,5 @@
-import { specOf } from "../code/workspace.ts";
 import type { Memory } from "../model/schemas.ts";
-import { hasOwnTitle } from "../model/text.ts";
+import { hasOwnTitle, specOf } from "../model/text.ts";
 import { meaningOf, wordingOf } from "../recall/wording/wording.ts";
 import { contradict } from "./contradiction.ts";
 

@@ -1,8 +1,9 @@
 // What a hook prints: context for the model, and a warning for the user when the installation needs them.
 import { writeFileSync } from "node:fs";
 import { type KedgeError, systemCode } from "../model/errors.ts";
+import type { HookEvent } from "../model/hook-event.ts";
 import type { HookCall } from "./gate.ts";
-import type { HookEvent, Host, Payload } from "./host.ts";
+import type { Host, Payload } from "./host.ts";
 
 export const STAND_IN_WARNING =
   "Kedge or its Node has moved. Its hooks still work, but its MCP tools do not until you run `kedge init`.";

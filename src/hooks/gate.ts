@@ -3,6 +3,7 @@
 import { readSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
+import type { Hooked } from "../capture/track.ts";
 import { systemCode } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { isSwitchedOff } from "../model/switch.ts";
@@ -13,14 +14,9 @@ import type { Payload } from "./host.ts";
 const STDIN_WAIT_MS = 2000;
 
 /** A hook call in a project where Kedge is on. */
-export interface HookCall {
-  host: string;
+export interface HookCall extends Hooked {
   home: string;
   root: string;
-  project: Project;
-  /** Where the agent is, which may be outside the project. */
-  cwd: string;
-  env: NodeJS.ProcessEnv;
   /** What the client sent, or why that could not be read. */
   payload: Payload | string;
   /** True if what `init` recorded would not start, and the `kedge` on PATH runs in its place. */

@@ -3,16 +3,19 @@ import { hasWorkLeft } from "../capture/pending.ts";
 import type { Capture } from "../capture/read-session.ts";
 import { beginRecording } from "../capture/record-start.ts";
 import { count } from "../capture/tally.ts";
+import { isRecorded, track } from "../capture/track.ts";
 import { docsAnchoredAt } from "../code/anchor-index.ts";
 import { currentBranch } from "../code/branch.ts";
 import { QuickJudge } from "../code/fresh/quick-judge.ts";
 import { VerdictCache } from "../code/fresh/verdict-cache.ts";
 import { WorkTree } from "../code/tree/work-tree.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
+import type { HookEvent } from "../model/hook-event.ts";
 import { createRedactor } from "../model/redaction/redact.ts";
 import { ClientCanon } from "../recall/digest/client-canon.ts";
 import { readStamp } from "../recall/digest/stamp.ts";
 import { FOLLOWERS } from "../recall/followers.ts";
+import { respond } from "../recall/inject/respond.ts";
 import { leftOffAt } from "../recall/left-off.ts";
 import { Shown } from "../recall/shown.ts";
 import { filesInHand, usageOf } from "../recall/usage.ts";
@@ -26,10 +29,8 @@ import { isUnwritable } from "../store/unwritable.ts";
 import { answer, nodeWarning, STAND_IN_WARNING } from "./answer.ts";
 import { isEmbeddingDue, isRefreshDue, isSyncDue, launchRefresh } from "./background.ts";
 import type { HookCall } from "./gate.ts";
-import type { HookEvent, Host, Payload } from "./host.ts";
+import type { Host, Payload } from "./host.ts";
 import { HOSTS } from "./hosts.ts";
-import { respond } from "./respond.ts";
-import { isRecorded, track } from "./track.ts";
 import type { captureTurn } from "./turn-end.ts";
 
 /** After real work, the code that was compiled on the way is worth caching. */
@@ -98,13 +99,13 @@ async function handle(
   try {
     state = stateOrCopy(site, storage.log.info, WAIT_MS);
     if (isEnd && capture) {
-      track(storage, state, call, host, event);
+      track(storage, state, call, event, host.isJournalled);
       const { isDone, kept } = await capture({ storage, state }, call, event);
       if (!isDone || isSyncDue(storage)) launchRefresh(call, site);
       return kept > 0 ? "worked" : "idle";
     }
     const hear = async (known: Database): Promise<string> => {
-      track(storage, known, call, host, event);
+      track(storage, known, call, event, host.isJournalled);
       return contextFor({ storage, state: known }, call, event);
     };
     const context = await hear(state).catch((error) => {

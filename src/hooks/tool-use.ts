@@ -1,6 +1,6 @@
 import { patchedFiles } from "../capture/patch.ts";
+import type { ToolUse } from "../model/hook-event.ts";
 import { ANY_MEMORY_ID, SAVED_AS } from "../model/vocabulary.ts";
-import type { ToolUse } from "./host.ts";
 
 const READERS = /^\s*(?:cat|bat|head|tail|less|more|nl|sed)\s/;
 const ARGUMENTS = /"([^"$]*)"|'([^']*)'|([^\s"'<>]+)/g;

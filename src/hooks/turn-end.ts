@@ -1,11 +1,12 @@
-import { type CaughtUp, catchUp, readNotes } from "../capture/catch-up.ts";
+import { type CaughtUp, catchUp } from "../capture/catch-up.ts";
+import { readNotes } from "../capture/read-notes.ts";
 import type { Capture } from "../capture/read-session.ts";
+import { notePlaces } from "../capture/track.ts";
+import type { HookEvent } from "../model/hook-event.ts";
 import { LIMITS } from "../model/limits.ts";
 import { isRunner } from "../store/membership.ts";
 import { flushQuietly } from "../sync/quiet-flush.ts";
 import type { HookCall } from "./gate.ts";
-import type { HookEvent } from "./host.ts";
-import { notePlaces } from "./track.ts";
 
 /** Work stops being begun after this. A stop hook has five seconds, and some clients give a session's end only one. */
 const WORK_MS = { "turn-end": 2500, "session-end": 500 };

@@ -1,4 +1,4 @@
-import { groupBy } from "../code/group-by.ts";
+import { groupBy } from "../model/group-by.ts";
 import type { Database } from "../store/sqlite.ts";
 
 /** A session that found, or was told, what a memory already said. Saving it again leaves no row, so it is noted here. */

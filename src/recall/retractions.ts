@@ -1,7 +1,7 @@
 import { anchorsOf } from "../code/anchor-index.ts";
 import { oneLine, shorten } from "../model/text.ts";
-import type { Listener, Offer } from "./context.ts";
 import { defuse } from "./fence.ts";
+import type { Listener, Offer } from "./inject/pack.ts";
 
 const MOST_AT_ONCE = 4;
 

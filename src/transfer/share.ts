@@ -1,8 +1,9 @@
 // The export for sharing: what is shareable and active, and nothing of the ledger but a hash for each memory.
-import { specOf } from "../code/workspace.ts";
+
 import { findRow } from "../ledger/lookup.ts";
 import { isDenial } from "../model/errors.ts";
 import { type OnProgress, startStep } from "../model/progress.ts";
+import { specOf } from "../model/text.ts";
 import type { EXPORT_FORMATS, SharedLine } from "../model/transfer-schemas.ts";
 import type { MemoryEntry } from "../store/catalog.ts";
 import { fingerprintOf } from "../store/manifest.ts";

@@ -1,5 +1,5 @@
 import { basename } from "node:path/posix";
-import { groupBy } from "../group-by.ts";
+import { groupBy } from "../../model/group-by.ts";
 import type { ListedTree } from "../tree/tree.ts";
 
 /** A file that a text names. A bare file name may fit several. */

@@ -1,7 +1,8 @@
 // A folder's anchor has no fingerprint, so git's record of what the folder last held stands in for one.
+
+import { groupBy } from "../../model/group-by.ts";
 import { fileAnchor } from "../anchor/build.ts";
 import { git, resolveCommit } from "../git.ts";
-import { groupBy } from "../group-by.ts";
 import { Source } from "../source.ts";
 import { CommitTree } from "../tree/commit-tree.ts";
 import { foldersOf, type ListedTree, type PathState } from "../tree/tree.ts";

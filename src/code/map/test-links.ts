@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { groupBy } from "../group-by.ts";
+import { groupBy } from "../../model/group-by.ts";
 
 const TEST_FOLDER = /^(?:tests?|specs?|__tests__|e2e|.+\.Tests?)$/;
 const TEST_NAME = /^test_|[._-](?:test|spec)s?(?=\.\w+$)|(?<=[a-z\d])Tests?(?=\.\w+$)/;

@@ -1,5 +1,5 @@
+import { atLeisure } from "../at-leisure.ts";
 import { type Detector, quote } from "../detector.ts";
-import { atLeisure } from "../iterate.ts";
 
 export const repeatsCanon: Detector = {
   name: "repeats_canon",

@@ -1,7 +1,7 @@
 import { DAY_MS, isoTime } from "../../model/dates.ts";
 import { citedSince } from "../../recall/usage.ts";
+import { atLeisure } from "../at-leisure.ts";
 import { type Detector, quote } from "../detector.ts";
-import { atLeisure } from "../iterate.ts";
 
 const LATELY_MS = 30 * DAY_MS;
 

@@ -1,9 +1,9 @@
 import type { Memory } from "../../model/schemas.ts";
 import { sourceOf } from "../../recall/fence.ts";
 import { wordingOf } from "../../recall/wording/wording.ts";
+import { atLeisure } from "../at-leisure.ts";
 import { contradict } from "../contradiction.ts";
 import { type Detector, quote, staleHere } from "../detector.ts";
-import { atLeisure } from "../iterate.ts";
 import { lastSaidFirst } from "../said.ts";
 import { haveOneSubject, isShared, isUsersRule } from "../subject.ts";
 

@@ -1,6 +1,6 @@
+import { atLeisure } from "../at-leisure.ts";
 import { combinable } from "../combine.ts";
 import { type Detector, quote, staleHere } from "../detector.ts";
-import { atLeisure } from "../iterate.ts";
 
 export const duplicates: Detector = {
   name: "duplicates",

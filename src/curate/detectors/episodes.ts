@@ -1,8 +1,9 @@
 import { DAY_MS, isoTime } from "../../model/dates.ts";
+import { groupBy } from "../../model/group-by.ts";
 import { plural } from "../../model/text.ts";
 import { usageOf } from "../../recall/usage.ts";
+import { atLeisure } from "../at-leisure.ts";
 import { type Detector, quote } from "../detector.ts";
-import { atLeisure, groupBy } from "../iterate.ts";
 
 const MOST_IN_ONE = 100;
 
@@ -18,7 +19,7 @@ export const unusedEpisodes: Detector = {
         old.map(({ id }) => id),
       ),
     );
-    const sessions = groupBy(old, ({ id, session }) => (used.has(id) ? undefined : (session ?? id)));
+    const sessions = [...groupBy(old, ({ id, session }) => (used.has(id) ? undefined : (session ?? id))).values()];
     for await (const session of atLeisure(sessions)) {
       for (let start = 0; start < session.length; start += MOST_IN_ONE) {
         const subjects = snapshot.subjects(session.slice(start, start + MOST_IN_ONE));

@@ -1,9 +1,10 @@
+import { groupBy } from "../../model/group-by.ts";
 import type { Memory } from "../../model/schemas.ts";
 import { oneLine, plural } from "../../model/text.ts";
 import { type Recurrence, recurrences } from "../../recall/recurrences.ts";
+import { atLeisure } from "../at-leisure.ts";
 import { combinable } from "../combine.ts";
 import { type Detector, type Dreaming, quote, staleHere } from "../detector.ts";
-import { atLeisure, groupBy } from "../iterate.ts";
 import type { Item } from "../snapshot.ts";
 
 /** A captured fix is its error and its remedy, whichever command failed. */
@@ -20,7 +21,7 @@ async function groupsOf({ snapshot }: Dreaming, items: Item[]): Promise<Item[][]
     if (cure) cures.set(item, `${snapshot.readersOf(memory)} ${cure}`);
   }
   const others = items.filter((item) => !cures.has(item));
-  return [...groupBy(items, (item) => cures.get(item)), ...(await snapshot.alike(others, "meaning"))];
+  return [...groupBy(items, (item) => cures.get(item)).values(), ...(await snapshot.alike(others, "meaning"))];
 }
 
 /** A forked session copies its parent's turns with their times, and has said nothing again. */

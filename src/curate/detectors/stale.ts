@@ -3,8 +3,8 @@ import { findHead } from "../../code/map/head.ts";
 import { DAY_MS, isoTime } from "../../model/dates.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
+import { atLeisure } from "../at-leisure.ts";
 import { type Detector, quote, staleHere } from "../detector.ts";
-import { atLeisure } from "../iterate.ts";
 
 /** What the integration branch has outgrown. A change may yet be reverted, so only code that is gone counts at once. */
 export const stale: Detector = {

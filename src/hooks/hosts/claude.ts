@@ -1,4 +1,5 @@
-import type { Host, Payload, ToolUse } from "../host.ts";
+import type { ToolUse } from "../../model/hook-event.ts";
+import type { Host, Payload } from "../host.ts";
 import { objectAt, optionalText, requiredText } from "../payload.ts";
 import { fileEdit, fileRead, outsideCall, shellRun } from "../tool-use.ts";
 import { mcpCall, render, renderWarning, speakerOf, startOf } from "./command-hooks.ts";

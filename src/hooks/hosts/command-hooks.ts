@@ -1,5 +1,7 @@
 // What Claude Code, Codex and Gemini CLI have in common.
-import type { HookEvent, Host, Payload, ToolUse } from "../host.ts";
+
+import type { HookEvent, ToolUse } from "../../model/hook-event.ts";
+import type { Host, Payload } from "../host.ts";
 import { optionalText, requiredText } from "../payload.ts";
 import { kedgeCall, outsideCall } from "../tool-use.ts";
 

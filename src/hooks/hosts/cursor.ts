@@ -1,5 +1,6 @@
 import { parseFields } from "../../capture/transcripts/fields.ts";
-import type { Host, Payload, ToolUse } from "../host.ts";
+import type { ToolUse } from "../../model/hook-event.ts";
+import type { Host, Payload } from "../host.ts";
 import { objectAt, optionalText, requiredText } from "../payload.ts";
 import { fileEdit, fileRead, kedgeCall, outsideCall, shellRun } from "../tool-use.ts";
 

@@ -1,5 +1,7 @@
 // The payload comes from Kedge's own plugin: a hook's two arguments, and what the plugin knows of the session.
-import type { HookEvent, Host, Payload, ToolUse } from "../host.ts";
+
+import type { HookEvent, ToolUse } from "../../model/hook-event.ts";
+import type { Host, Payload } from "../host.ts";
 import { objectAt, optionalText, requiredText } from "../payload.ts";
 import { fileEdit, fileRead, kedgeCall, outsideCall, patchEdit, shellRun } from "../tool-use.ts";
 

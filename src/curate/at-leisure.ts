@@ -10,12 +10,3 @@ export async function* atLeisure<Value>(values: Iterable<Value>): AsyncGenerator
     yield value;
   }
 }
-
-export function groupBy<Value>(values: Iterable<Value>, keyOf: (value: Value) => string | undefined): Value[][] {
-  const groups = new Map<string, Value[]>();
-  for (const value of values) {
-    const key = keyOf(value);
-    if (key !== undefined) groups.get(key)?.push(value) ?? groups.set(key, [value]);
-  }
-  return [...groups.values()];
-}

@@ -1,19 +1,28 @@
 import { createRequire } from "node:module";
-import type { SessionEvent } from "../capture/events.ts";
-import { addToJournal } from "../capture/journal.ts";
-import { type NotePlaces, snapshotNotes } from "../capture/notes/notes.ts";
-import { isOutside } from "../capture/outside.ts";
-import { type Session, Sessions } from "../capture/sessions.ts";
-import { count } from "../capture/tally.ts";
-import { isWanted } from "../capture/wanted.ts";
 import { currentBranch } from "../code/branch.ts";
+import type { HookEvent } from "../model/hook-event.ts";
 import { Bars } from "../store/erasure/bars.ts";
+import type { Project } from "../store/project.ts";
 import type { Database } from "../store/sqlite.ts";
 import type { Storage } from "../store/storage.ts";
-import type { HookCall } from "./gate.ts";
-import type { HookEvent, Host } from "./host.ts";
+import type { SessionEvent } from "./events.ts";
+import { addToJournal } from "./journal.ts";
+import { type NotePlaces, snapshotNotes } from "./notes/notes.ts";
+import { isOutside } from "./outside.ts";
+import { type Session, Sessions } from "./sessions.ts";
+import { count } from "./tally.ts";
+import { isWanted } from "./wanted.ts";
 
-export function notePlaces({ host, project, env }: HookCall, transcript: string | undefined): NotePlaces {
+/** Which client's hook has fired, and where. */
+export interface Hooked {
+  host: string;
+  project: Project;
+  /** Where the agent is, which may be outside the project. */
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+}
+
+export function notePlaces({ host, project, env }: Hooked, transcript: string | undefined): NotePlaces {
   const userHome = env.HOME || createRequire(import.meta.url)("node:os").homedir();
   return { agent: host, top: project.top, transcript, userHome, env };
 }
@@ -28,7 +37,7 @@ function sessionEventsOf(event: HookEvent): Exclude<SessionEvent, { type: "exclu
   ];
 }
 
-function changesFor(call: HookCall, event: HookEvent, isCapturing: boolean): Partial<Session> | undefined {
+function changesFor(call: Hooked, event: HookEvent, isCapturing: boolean): Partial<Session> | undefined {
   if (event.subagent) return undefined;
   switch (event.kind) {
     case "session-start": {
@@ -47,12 +56,12 @@ function changesFor(call: HookCall, event: HookEvent, isCapturing: boolean): Par
 }
 
 /** Keeps the session's record up to date. Whichever event comes first creates it. */
-export function track(storage: Storage, state: Database, call: HookCall, host: Host, event: HookEvent): void {
-  const id = { agent: host.name, session: event.session };
+export function track(storage: Storage, state: Database, call: Hooked, event: HookEvent, isJournalled = false): void {
+  const id = { agent: call.host, session: event.session };
   const sessions = new Sessions(state);
   const isCapturing = storage.settings.capture;
   const events = sessionEventsOf(event);
-  const journal = host.isJournalled && isCapturing && !event.subagent ? events : [];
+  const journal = isJournalled && isCapturing && !event.subagent ? events : [];
   // A subagent reports to its parent, so what it has read counts for the whole session.
   const exposure = events.some(isOutside) ? { is_exposed: 1 } : undefined;
   const changes = changesFor(call, event, isCapturing);
@@ -78,7 +87,7 @@ export function track(storage: Storage, state: Database, call: HookCall, host: H
 }
 
 /** Whether the event is a prompt that a transcript is to keep. */
-export function isRecorded({ settings }: Storage, { host, project, cwd }: HookCall, event: HookEvent): boolean {
+export function isRecorded({ settings }: Storage, { host, project, cwd }: Hooked, event: HookEvent): boolean {
   if (settings.transcripts === "off" || !settings.capture || event.kind !== "prompt" || event.subagent) return false;
   const speaker = { agent: host, session: event.session, cwd, branch: currentBranch(project) };
   return isWanted(settings, speaker, {}, { type: "prompt", text: event.text });

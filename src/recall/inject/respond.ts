@@ -1,25 +1,19 @@
 import { resolve } from "node:path";
-import { docsAnchoredAt } from "../code/anchor-index.ts";
-import type { VerdictCache } from "../code/fresh/verdict-cache.ts";
-import { pathWithin } from "../code/tree/work-tree.ts";
-import { plural } from "../model/text.ts";
-import { estimateTokens } from "../recall/budget.ts";
-import {
-  briefing,
-  fileOffers,
-  fixOffers,
-  type Listener,
-  promptOffers,
-  searchedPart,
-  subagentBriefing,
-} from "../recall/context.ts";
-import { withCanonOffers } from "../recall/digest/offers.ts";
-import { hidesStatus } from "../recall/error-signature.ts";
-import { fence } from "../recall/fence.ts";
-import { retractions } from "../recall/retractions.ts";
-import type { Showable } from "../recall/shown.ts";
-import { realPath } from "../store/site.ts";
-import type { HookEvent, ToolUse } from "./host.ts";
+import { docsAnchoredAt } from "../../code/anchor-index.ts";
+import type { VerdictCache } from "../../code/fresh/verdict-cache.ts";
+import { pathWithin } from "../../code/tree/work-tree.ts";
+import type { HookEvent, ToolUse } from "../../model/hook-event.ts";
+import { plural } from "../../model/text.ts";
+import { realPath } from "../../store/site.ts";
+import { estimateTokens } from "../budget.ts";
+import { withCanonOffers } from "../digest/offers.ts";
+import { hidesStatus } from "../error-signature.ts";
+import { fence } from "../fence.ts";
+import { retractions } from "../retractions.ts";
+import type { Showable } from "../shown.ts";
+import { briefing, subagentBriefing } from "./briefing.ts";
+import { fileOffers, fixOffers, promptOffers, searchedPart } from "./offers.ts";
+import type { Listener } from "./pack.ts";
 
 const MOST_FILES = 3;
 

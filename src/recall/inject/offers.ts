@@ -1,0 +1,53 @@
+// What a prompt, a file or an error brings up.
+
+import { LIMITS } from "../../model/limits.ts";
+import { docsFixing } from "../error-signature.ts";
+import { analyseQuery } from "../query.ts";
+import { strongMatches } from "../strong.ts";
+import { budgetOf, type Listener, type Offer, pack, SIZES } from "./pack.ts";
+
+/** One edit can make most of a file's memories stale. */
+const CONSIDERED_FOR_FILE = 200;
+const MOST_FIXES = 2;
+
+/** The fixes for an error that has just appeared. Having been in the briefing is not enough: now is when it matters. */
+export function fixOffers(listener: Listener, output: string): Offer[] {
+  const { storage, scope, shown } = listener;
+  const docs = docsFixing(storage.catalog.db, output, (text) => storage.redact(text).text);
+  if (docs.length === 0) return [];
+  const entries = storage.catalog.memories(
+    { ...scope, docs },
+    `m.status = 'active' ORDER BY m.created_ms DESC LIMIT ${MOST_FIXES}`,
+  );
+  const due = entries.filter((entry) => !shown.isRecent(entry, "error"));
+  return pack(listener, due, { budget: budgetOf(LIMITS.promptTokens), sizes: SIZES.rule });
+}
+
+/** The request is at one end of a long paste. */
+export function searchedPart(prompt: string): string {
+  const half = LIMITS.promptChars / 2;
+  return prompt.length > LIMITS.promptChars ? `${prompt.slice(0, half)} ${prompt.slice(-half)}` : prompt;
+}
+
+/** The few strong matches for a prompt that the reader has not seen. */
+export function promptOffers(listener: Listener, text: string): Offer[] {
+  const { storage, scope, shown } = listener;
+  const query = analyseQuery(storage.catalog.db, text);
+  const unseen = strongMatches(storage, query, scope, listener.circumstances).filter(
+    (entry) => !shown.has(entry) && !shown.isOwnEpisode(entry),
+  );
+  const budget = budgetOf(LIMITS.promptTokens);
+  return pack(listener, unseen, { budget, sizes: SIZES.match, most: LIMITS.promptMatches, terms: query.terms });
+}
+
+/** What is tied to a file that the reader has just opened: the rules and decisions first, then the newest. */
+export function fileOffers(listener: Listener, path: string, docs: number[]): Offer[] {
+  if (docs.length === 0) return [];
+  const { storage, scope, shown } = listener;
+  const condition = `m.status = 'active' AND m.kind <> 'episode'
+    ORDER BY m.kind NOT IN ('preference', 'decision'), m.created_ms DESC, m.doc DESC LIMIT ${CONSIDERED_FOR_FILE}`;
+  const unseen = storage.catalog.memories({ ...scope, docs }, condition).filter((entry) => !shown.has(entry));
+  const spent = shown.spentOnFiles(path);
+  const budget = budgetOf(LIMITS.fileTokensPerSession - spent.tokens);
+  return pack(listener, unseen, { budget, sizes: SIZES.match, most: LIMITS.fileMatches - spent.memories });
+}
