@@ -266,29 +266,29 @@ export class Store {
     return this.#read((request) => readStatus(request, this.#here));
   }
 
-  /** Counts by status, kind and client. Unlike `status`, it reads no memory's file. */
+  /** @internal Counts by status, kind and client. Unlike `status`, it reads no memory's file. */
   async overview(): Promise<Overview> {
     return this.#report(({ storage }) => readOverview(storage, this.#here));
   }
 
-  /** How many memories were created, changed and injected on each recent day. */
+  /** @internal How many memories were created, changed and injected on each recent day. */
   async activity(input: browsing.ActivityInput = {}): Promise<Activity> {
     const period = validate(browsing.activitySchema, input);
     return this.#report(({ storage }) => readActivity(storage, period));
   }
 
-  /** How the active memories stand against the work tree, by their age. */
+  /** @internal How the active memories stand against the work tree, by their age. */
   async freshness(): Promise<Freshnesses> {
     return this.#report(readFreshness);
   }
 
-  /** What was injected into each recent session, and why. */
+  /** @internal What was injected into each recent session, and why. */
   async sessions(input: browsing.SessionLogInput = {}): Promise<SessionLog[]> {
     const wanted = validate(browsing.sessionLogSchema, input);
     return this.#report(({ storage }) => readSessionLogs(storage, wanted));
   }
 
-  /** Whether each client is connected, and what has been captured from it. */
+  /** @internal Whether each client is connected, and what has been captured from it. */
   async captureStatus(): Promise<CaptureStatus> {
     return this.#report(({ storage }) => readCaptureStatus(storage, this.#here));
   }

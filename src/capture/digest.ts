@@ -1,6 +1,7 @@
 import { toKedgeError } from "../model/errors.ts";
 import type { Citation } from "../recall/usage.ts";
 import { Bars } from "../store/erasure/bars.ts";
+import { redactName } from "../store/scrub.ts";
 import type { Storage } from "../store/storage.ts";
 import { type SessionEvent, type SessionFacts, startsTurn } from "./events.ts";
 import { Extractor, type SessionProgress } from "./extract.ts";
@@ -31,7 +32,7 @@ export function digest(storage: Storage, session: Session, events: SessionEvent[
     session: session.session,
     top,
     cwd: facts.cwd ?? session.cwd,
-    branch: session.branch || facts.branch,
+    branch: session.branch || (facts.branch && redactName(storage, facts.branch)),
   };
   const extractor = new Extractor(origin, progress, (text) => storage.redact(text).text);
   const said: SessionEvent[] = [];

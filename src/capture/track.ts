@@ -3,6 +3,7 @@ import { currentBranch } from "../code/branch.ts";
 import type { HookEvent } from "../model/hook-event.ts";
 import { Bars } from "../store/erasure/bars.ts";
 import type { Project } from "../store/project.ts";
+import { redactName } from "../store/scrub.ts";
 import type { Database } from "../store/sqlite.ts";
 import type { Storage } from "../store/storage.ts";
 import type { SessionEvent } from "./events.ts";
@@ -20,6 +21,12 @@ export interface Hooked {
   /** Where the agent is, which may be outside the project. */
   cwd: string;
   env: NodeJS.ProcessEnv;
+}
+
+/** The current branch, under the name that it is recorded by. */
+export function branchOf(storage: Storage, project: Project): string | undefined {
+  const branch = currentBranch(project);
+  return branch && redactName(storage, branch);
 }
 
 export function notePlaces({ host, project, env }: Hooked, transcript: string | undefined): NotePlaces {
@@ -70,7 +77,7 @@ export function track(storage: Storage, state: Database, call: Hooked, event: Ho
   if (event.kind === "session-end" && !event.transcript && !sessions.get(id)) return;
 
   const { project, cwd } = call;
-  const where = { top: project.top, cwd, branch: currentBranch(project), transcript: event.transcript };
+  const where = { top: project.top, cwd, branch: branchOf(storage, project), transcript: event.transcript };
   state.transaction(() => {
     const known = event.kind === "turn-end" && changes ? sessions.get(id) : undefined;
     // A turn counts at its prompt. Without that hook, it counts at its end while the session has given nothing.
@@ -87,8 +94,9 @@ export function track(storage: Storage, state: Database, call: Hooked, event: Ho
 }
 
 /** Whether the event is a prompt that a transcript is to keep. */
-export function isRecorded({ settings }: Storage, { host, project, cwd }: Hooked, event: HookEvent): boolean {
+export function isRecorded(storage: Storage, { host, project, cwd }: Hooked, event: HookEvent): boolean {
+  const { settings } = storage;
   if (settings.transcripts === "off" || !settings.capture || event.kind !== "prompt" || event.subagent) return false;
-  const speaker = { agent: host, session: event.session, cwd, branch: currentBranch(project) };
+  const speaker = { agent: host, session: event.session, cwd, branch: branchOf(storage, project) };
   return isWanted(settings, speaker, {}, { type: "prompt", text: event.text });
 }

@@ -3,9 +3,8 @@ import { hasWorkLeft } from "../capture/pending.ts";
 import type { Capture } from "../capture/read-session.ts";
 import { beginRecording } from "../capture/record-start.ts";
 import { count } from "../capture/tally.ts";
-import { isRecorded, track } from "../capture/track.ts";
+import { branchOf, isRecorded, track } from "../capture/track.ts";
 import { docsAnchoredAt } from "../code/anchor-index.ts";
-import { currentBranch } from "../code/branch.ts";
 import { QuickJudge } from "../code/fresh/quick-judge.ts";
 import { VerdictCache } from "../code/fresh/verdict-cache.ts";
 import { WorkTree } from "../code/tree/work-tree.ts";
@@ -62,7 +61,7 @@ async function contextFor({ storage, state }: Capture, call: HookCall, event: Ho
       usageOf: (ids: string[]) => usageOf(state, ids),
     }),
   };
-  const latestEpisodes = (): string[] => leftOffAt(state, { top: project.top, branch: currentBranch(project) });
+  const latestEpisodes = (): string[] => leftOffAt(state, { top: project.top, branch: branchOf(storage, project) });
   const context = await respond(listener, event, { top: project.top, cwd, cache, latestEpisodes }).finally(() =>
     cache.close(),
   );

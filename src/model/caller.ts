@@ -20,9 +20,11 @@ const SHELL_MARKS: Record<string, string[]> = {
   claude: ["CLAUDECODE"],
 };
 
+export const CLIENTS: readonly string[] = Object.keys(SHELL_MARKS);
+
 /** The client whose shell this is. It stops a misled agent, not one that scrubs its environment. */
 export function agentOfShell(env: Record<string, string | undefined>): string | undefined {
-  return Object.keys(SHELL_MARKS).find((agent) => SHELL_MARKS[agent]?.some((name) => env[name]));
+  return CLIENTS.find((agent) => SHELL_MARKS[agent]?.some((name) => env[name]));
 }
 
 /** `act` completes "Only the owner can …". */

@@ -22,6 +22,11 @@ export interface Screen {
   keyedHash(text: string): string;
 }
 
+/** Two names that differ only in their secret must stay two names. */
+export function redactName(screen: Screen, name: string, clean: string = screen.redact(name).text): string {
+  return clean === name.toWellFormed() ? clean : `${clean}~${screen.keyedHash(name).slice(0, 12)}`;
+}
+
 /** Holds the fields of one request to the denylist, redacts them, and keeps the kinds of secret that it removed. */
 export class Scrubber {
   readonly #screen: Screen;
@@ -86,10 +91,9 @@ export class Scrubber {
     return clean;
   }
 
-  /** Two names that differ only in their secret must stay two names. Many are hashes, so the denylist is not asked. */
+  /** Many names are hashes, so the denylist is not asked. */
   name(value: string): string {
-    const clean = this.#redact(value);
-    return clean === value.toWellFormed() ? clean : `${clean}~${this.#screen.keyedHash(value).slice(0, 12)}`;
+    return redactName(this.#screen, value, this.#redact(value));
   }
 
   /** For text that goes into a row, which can never be erased, and that means nothing once redacted. */

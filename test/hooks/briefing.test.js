@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { claudeSession, edited, failed, MISSING_SCRIPT, ran } from "../capture/session.js";
-import { createSandbox } from "../support/sandbox.js";
+import { createSandbox, filesHolding } from "../support/sandbox.js";
 
 const briefingIn = (box) =>
   box.hook({ hook_event_name: "SessionStart", source: "startup", session_id: "next" }).context;
@@ -23,4 +23,15 @@ test("a briefing has one fix for each error, the newest", () => {
   }
   expect(box.json(["list", "--kind", "fix"]).memories).toHaveLength(2);
   expect(briefingIn(box).match(/test:unit -- \w+/g)).toEqual(["test:unit -- tax"]);
+});
+
+test("a secret in a branch's name is not kept, and still tells that branch from another", () => {
+  const box = createSandbox({ files: { "slug.js": "export const slugify = (text) => text;\n" } });
+  box.json(["config", "redact", JSON.stringify([{ name: "ticket", pattern: "ACME-[0-9]{6}" }])]);
+  box.git("switch", "-c", "feat/ACME-123456");
+  claudeSession(box).turn("Make slugs keep accents", "They keep them now.", [edited(join(box.repo, "slug.js"))]);
+  expect(briefingIn(box)).toContain("left off");
+  expect(filesHolding(box.kedgeHome, "ACME-123456")).toEqual([]);
+  box.git("switch", "-c", "feat/ACME-654321");
+  expect(briefingIn(box) ?? "").not.toContain("left off");
 });
