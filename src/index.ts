@@ -7,9 +7,8 @@ export type { CodeMap, MapUnit } from "./api/code-map.ts";
 export type { Distilled } from "./api/distil.ts";
 export type { Diagnosis } from "./api/doctor.ts";
 export type { DreamReport, Dreams, ProposalState } from "./api/dreams.ts";
-export type { Activity, Freshnesses, Overview } from "./api/figures.ts";
 export type { Hub, HubStanding, UnsentChange } from "./api/hub.ts";
-export type { Location } from "./api/locate.ts";
+export type { StoreLocation } from "./api/locate.ts";
 export type { EmbedOptions } from "./api/model.ts";
 export { type Embedded, installModel, type ModelStatus, removeModel } from "./api/model.ts";
 export { checkProof, proveStore } from "./api/prove.ts";
@@ -19,13 +18,12 @@ export type { Refreshed } from "./api/refresh.ts";
 export type { Related, Remembered } from "./api/remember.ts";
 export type { Repaired } from "./api/repair.ts";
 export type { Review, ReviewAct, ReviewOptions, WatchOptions } from "./api/review.ts";
-export type { CaptureStatus, Injection, SessionLog } from "./api/sessions.ts";
-export type { Problem, StoreStatus } from "./api/status.ts";
+export type { StoreStatus } from "./api/status.ts";
 export { type Forgotten, type OpenOptions, openStore, type Store } from "./api/store.ts";
 export type { TeamRefreshed } from "./api/team-refresh.ts";
 export type { Transcript, TranscriptEnded, Transcripts } from "./api/transcripts.ts";
 export { adoptStore, restoreArchive } from "./api/transfer.ts";
-export type { Used } from "./api/usage.ts";
+export type { UsedMemory } from "./api/usage.ts";
 export { type Verified, type VerifyOptions, verifyStore } from "./api/verify.ts";
 export type { Hit, MemoryView } from "./api/views.ts";
 export type { ChangeOptions, Saved, WriteOptions } from "./api/writing.ts";
@@ -35,13 +33,14 @@ export type { Dreamt } from "./curate/dream.ts";
 export type { Relation } from "./curate/related.ts";
 export type { DreamUndone } from "./curate/undo.ts";
 export type { Check } from "./doctor/checks.ts";
-export type { RepairPlan } from "./doctor/repair-plan.ts";
-export type { ActivityInput, BrowseInput, SessionLogInput } from "./model/browse-schemas.ts";
-export type { DreamChoice, DreamInput, Proposal } from "./model/dream-schemas.ts";
-export { type ErrorCode, KedgeError } from "./model/errors.ts";
+export type { StoreState } from "./doctor/examine.ts";
+export type { RepairMove, RepairPlan } from "./doctor/repair-plan.ts";
+export type { BrowseInput } from "./model/browse-schemas.ts";
+export type { DreamChoice, DreamInput, DreamMetrics, Proposal } from "./model/dream-schemas.ts";
+export { type ErrorCode, KedgeError, type Problem } from "./model/errors.ts";
 export type { JoinInput } from "./model/hub-input-schemas.ts";
-export type { HubCandidate, HubFigures, HubVerdict } from "./model/hub-schemas.ts";
-export type { Progress } from "./model/progress.ts";
+export type { HubCandidate, HubFigures, HubJob, HubVerdict } from "./model/hub-schemas.ts";
+export type { OnProgress, Progress } from "./model/progress.ts";
 export type { ConsolidateOptions, Proof, ProveInput, TrustedRoots } from "./model/proof-schemas.ts";
 export { LIMITS } from "./model/public-limits.ts";
 export type { ChangeListInput, ResolveInput, ScanInput } from "./model/review-schemas.ts";
@@ -74,6 +73,8 @@ export type { ImportFormat, LeftOut } from "./model/transfer-schemas.ts";
 export type {
   AdoptableField,
   Audience,
+  ChangeReason,
+  ChangeStatus,
   Freshness,
   HubRole,
   Kind,
@@ -83,13 +84,15 @@ export type {
   TranscriptClass,
 } from "./model/vocabulary.ts";
 export type { Usage } from "./recall/usage.ts";
-export type { Why } from "./recall/why.ts";
+export type { Ranking } from "./recall/why.ts";
 export type { ChangeList, OutsideChange } from "./review/changes.ts";
-export type { FieldDifference } from "./review/differences.ts";
+export type { AdoptableValues, FieldDifference, Unadoptable } from "./review/differences.ts";
+export type { UnavailableFile } from "./review/page.ts";
 export type { Preview, RestoreCandidate } from "./review/preview.ts";
 export type { Resolved } from "./review/resolve.ts";
 export type { Scanned } from "./review/scan.ts";
 export type { Watcher, WatcherStatus } from "./review/watcher.ts";
+export type { PendingStep } from "./setup/client.ts";
 export type { ClientReport } from "./setup/clients.ts";
 export type { ModelInstalled, ModelSource } from "./setup/model-install.ts";
 export type { Accepted } from "./store/accept.ts";
@@ -103,7 +106,7 @@ export type { Undone } from "./store/undo.ts";
 export type { Joined } from "./sync/join.ts";
 export type { Synced } from "./sync/sync.ts";
 export type { AdoptOptions } from "./transfer/adopt/adopt.ts";
-export type { Adoption } from "./transfer/adopt/note.ts";
+export type { Adoption, AdoptionProblem } from "./transfer/adopt/note.ts";
 export type { Archived, ArchiveOptions } from "./transfer/archive/export.ts";
 export type { LedgerState, NeededKey } from "./transfer/archive/inventory.ts";
 export type { Restored, RestoreOptions } from "./transfer/archive/restore.ts";

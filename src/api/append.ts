@@ -6,7 +6,7 @@ import { appendRow, planAppend } from "../store/append.ts";
 import type { Base } from "../store/append-base.ts";
 import { readSettings } from "../store/settings.ts";
 import { workflowRow } from "../store/workflow-row.ts";
-import { type Location, locateSite, surroundingsOf } from "./locate.ts";
+import { locateSite, type StoreLocation, surroundingsOf } from "./locate.ts";
 
 export interface Appended {
   store: string;
@@ -38,7 +38,7 @@ function headNote({ head, tip }: Base): string | null {
 }
 
 /** Records a step of a workflow on the ledger of any BRAIN store, which is made if it is missing. */
-export async function appendToStore(options: AppendInput & Location): Promise<Appended> {
+export async function appendToStore(options: AppendInput & StoreLocation): Promise<Appended> {
   try {
     const { kind, payload, actor, now, dryRun } = validate(appendSchema, options);
     const here = surroundingsOf(options);

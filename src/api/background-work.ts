@@ -1,14 +1,14 @@
 import { setTimeout } from "node:timers/promises";
 import { clearLaunchNote, readLaunchNote } from "../store/launch-note.ts";
 import { readSyncNote } from "../store/membership.ts";
-import { type Location, locateSite, surroundingsOf } from "./locate.ts";
+import { locateSite, type StoreLocation, surroundingsOf } from "./locate.ts";
 import { openStore } from "./store.ts";
 
 const IDLE_MS = 60_000;
 const LOOK_MS = 250;
 
 /** A runner's refreshes, for ever: when a hook asks for one, while the first pull is unfinished, and every minute. */
-export async function workInBackground(location: Location): Promise<never> {
+export async function workInBackground(location: StoreLocation): Promise<never> {
   const site = locateSite(surroundingsOf(location));
   for (;;) {
     clearLaunchNote(site);

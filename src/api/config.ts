@@ -1,7 +1,7 @@
 import { type Caller, ownerOnly } from "../model/caller.ts";
 import type { Settings } from "../model/settings.ts";
 import { projectSettingsFile, readSettings, userSettingsFile, writeSetting } from "../store/settings.ts";
-import { type Location, locateSite, storeRoot, surroundingsOf } from "./locate.ts";
+import { locateSite, type StoreLocation, storeRoot, surroundingsOf } from "./locate.ts";
 
 export interface Configuration {
   settings: Settings;
@@ -9,7 +9,7 @@ export interface Configuration {
   files: string[];
 }
 
-export function readConfiguration(location: Location): Configuration {
+export function readConfiguration(location: StoreLocation): Configuration {
   const here = surroundingsOf(location);
   const site = storeRoot(here) ? locateSite(here) : undefined;
   const files = [userSettingsFile(here.home), ...(site ? [projectSettingsFile(site)] : [])];
@@ -17,7 +17,13 @@ export function readConfiguration(location: Location): Configuration {
 }
 
 /** Sets a setting for this project, or for every project; an undefined value removes it. */
-export function configure(location: Location, caller: Caller, name: string, value: unknown, everywhere: boolean): void {
+export function configure(
+  location: StoreLocation,
+  caller: Caller,
+  name: string,
+  value: unknown,
+  everywhere: boolean,
+): void {
   ownerOnly(caller, "change Kedge's settings");
   const here = surroundingsOf(location);
   writeSetting(everywhere ? userSettingsFile(here.home) : projectSettingsFile(locateSite(here)), name, value);

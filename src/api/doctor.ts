@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Check, captureChecks } from "../doctor/checks.ts";
-import { causesOf, checkOf, type Judged, judge, type State, stateOf } from "../doctor/examine.ts";
+import { causesOf, checkOf, type Judged, judge, type StoreState, stateOf } from "../doctor/examine.ts";
 import { readManifest, surveyStore } from "../doctor/survey.ts";
 import { stampSegments } from "../ledger/segments.ts";
 import { isReadOnlyFailure, KedgeError } from "../model/errors.ts";
@@ -15,12 +15,12 @@ import type { Database } from "../store/sqlite.ts";
 import { Storage } from "../store/storage.ts";
 import { readWitness } from "../store/witness.ts";
 import { readCaptureHealth } from "./capture.ts";
-import { type Location, locateSite, type Surroundings, storeRoot, surroundingsOf } from "./locate.ts";
+import { locateSite, type StoreLocation, type Surroundings, storeRoot, surroundingsOf } from "./locate.ts";
 import { setupContext } from "./project.ts";
 
 export interface Diagnosis {
   store: string;
-  state: State;
+  state: StoreState;
   checks: Check[];
 }
 
@@ -38,7 +38,7 @@ export function locateAnyStore(here: Surroundings): Site {
 }
 
 /** Why there is nothing to check. A store that was named and is missing is a mistake, not a reason. */
-export function reasonToSkip(location: Location): string | undefined {
+export function reasonToSkip(location: StoreLocation): string | undefined {
   const here = surroundingsOf(location);
   const root = storeRoot(here);
   if (!root) return "this project has no store";
@@ -91,7 +91,7 @@ export async function diagnoseOpen({ site, catalog }: Storage, here: Surrounding
   return diagnose(site, here, catalog.db);
 }
 
-export async function diagnoseStore(location: Location): Promise<Diagnosis> {
+export async function diagnoseStore(location: StoreLocation): Promise<Diagnosis> {
   const here = surroundingsOf(location);
   return diagnose(locateAnyStore(here), here);
 }

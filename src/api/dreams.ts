@@ -7,6 +7,7 @@ import { type Dreamt, dream } from "../curate/dream.ts";
 import { type DreamUndone, planDreamUndo } from "../curate/undo.ts";
 import { ownerOnly } from "../model/caller.ts";
 import { isoTime } from "../model/dates.ts";
+import type { Diff, DreamChoice, DreamInput, Proposal } from "../model/dream-schemas.ts";
 import * as schemas from "../model/dream-schemas.ts";
 import { KedgeError } from "../model/errors.ts";
 import { writeOptionsSchema } from "../model/schemas.ts";
@@ -71,7 +72,7 @@ export class Dreams {
     this.#project = project;
   }
 
-  async run(input: schemas.DreamInput = {}, options: WriteOptions = {}): Promise<Dreamt> {
+  async run(input: DreamInput = {}, options: WriteOptions = {}): Promise<Dreamt> {
     const limits = validate(schemas.dreamSchema, input);
     const { dryRun = false } = validate(writeOptionsSchema, options);
     return this.#call(async (request) => {
@@ -82,7 +83,7 @@ export class Dreams {
   }
 
   /** A finished dream, and what has become of each of its proposals. */
-  async show(input: Pick<schemas.DreamChoice, "dream_id"> = {}): Promise<DreamReport> {
+  async show(input: Pick<DreamChoice, "dream_id"> = {}): Promise<DreamReport> {
     const { dream_id } = validate(schemas.dreamChoiceSchema.pick({ dream_id: true }), input);
     return this.#call(async (request) => {
       const { storage } = request;
@@ -91,7 +92,7 @@ export class Dreams {
         const entry = dreamNamed(storage, dream_id);
         const diff = readDiff(storage.site.root, entry);
         const done = appliedProposals(storage.catalog.db, entry.dream_id);
-        const stateOf = (proposal: schemas.Proposal): ProposalState =>
+        const stateOf = (proposal: Proposal): ProposalState =>
           done.get(proposal.proposal_id) ?? (brokenAssumption(storage, proposal, "ledger") ? "outdated" : "open");
         const states = Object.fromEntries(diff.proposals.map((proposal) => [proposal.proposal_id, stateOf(proposal)]));
         return { ...diff, diff_path: entry.path, finished_at: isoTime(entry.at_ms), states };
@@ -100,12 +101,12 @@ export class Dreams {
   }
 
   /** Applies all of the chosen proposals or none. Those that were applied before are skipped. */
-  async apply(input: schemas.DreamChoice = {}, options?: ChangeOptions): Promise<DreamApplied> {
+  async apply(input: DreamChoice = {}, options?: ChangeOptions): Promise<DreamApplied> {
     const { dream_id, proposals } = validate(schemas.dreamChoiceSchema, input);
     return this.#call(async (request) => {
       ownerOnly(request.caller, "apply a dream's proposals");
       const { storage } = request;
-      const read = (): schemas.Diff => readDiff(storage.site.root, dreamNamed(storage, dream_id));
+      const read = (): Diff => readDiff(storage.site.root, dreamNamed(storage, dream_id));
       return change(request, (memories) => planApply(memories, read(), proposals), options);
     }, options);
   }

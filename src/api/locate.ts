@@ -8,7 +8,7 @@ import { findProject, type Project } from "../store/project.ts";
 import { realPath, type Site, siteOf } from "../store/site.ts";
 
 /** Says which store is meant. */
-export interface Location {
+export interface StoreLocation {
   /** A folder in the project. The default is the current one. */
   cwd?: string | undefined;
   /** A store's root, instead of the project's store. The default is `KEDGE_STORE`. */
@@ -30,7 +30,7 @@ export interface Surroundings {
   named: string | undefined;
 }
 
-export function surroundingsOf(location: Location): Surroundings {
+export function surroundingsOf(location: StoreLocation): Surroundings {
   const { cwd = process.cwd(), path, home, env = process.env } = location;
   const ownHome = home ? resolve(home) : kedgeHome(env, homedir);
   const named = path ?? (env.KEDGE_STORE || undefined);

@@ -7,9 +7,10 @@ import type { Stamp } from "../recall/digest/stamp.ts";
 import { countVectors, embedMissing } from "../recall/semantic/fill.ts";
 import { installedMs, modelsFolder } from "../recall/semantic/installed.ts";
 import { installedModel } from "../recall/semantic/model.ts";
+import type { ModelInstalled, ModelSource } from "../setup/model-install.ts";
 import * as setup from "../setup/model-install.ts";
 import type { Storage } from "../store/storage.ts";
-import { type Location, surroundingsOf } from "./locate.ts";
+import { type StoreLocation, surroundingsOf } from "./locate.ts";
 
 export type ModelStatus =
   | { state: "absent" }
@@ -36,7 +37,7 @@ export interface EmbedOptions {
 }
 
 /** A model is code that every later recall runs, so choosing one is the owner's act. */
-function ownersHome(location: Location, act: string): { home: string; env: NodeJS.ProcessEnv } {
+function ownersHome(location: StoreLocation, act: string): { home: string; env: NodeJS.ProcessEnv } {
   const { home, env } = surroundingsOf(location);
   const agent = agentOfShell(env);
   ownerOnly({ origin: agent ? "agent" : "owner", agent }, act);
@@ -44,14 +45,14 @@ function ownersHome(location: Location, act: string): { home: string; env: NodeJ
 }
 
 /** Fetches the runtime and the models. From then on, recall in every store of this home also goes by meaning. */
-export async function installModel(options: Location & setup.ModelSource = {}): Promise<setup.ModelInstalled> {
+export async function installModel(options: StoreLocation & ModelSource = {}): Promise<ModelInstalled> {
   const { home, env } = ownersHome(options, "install a model");
   const from = options.from && resolve(options.cwd ?? "", options.from);
   return setup.installModel(home, env, { ...options, from }).catch((error) => Promise.reject(toKedgeError(error)));
 }
 
 /** Returns whether there was one. */
-export function removeModel(location: Location = {}): boolean {
+export function removeModel(location: StoreLocation = {}): boolean {
   const folder = modelsFolder(ownersHome(location, "remove the model").home);
   const wasThere = existsSync(folder);
   rmSync(folder, { recursive: true, force: true });

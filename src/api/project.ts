@@ -12,7 +12,7 @@ import { takeFileLock } from "../store/lock.ts";
 import { checkManifest, isUnmade } from "../store/manifest.ts";
 import { type Pointer, pointerFile, type Registry, readPointer, readRegistry, registryFile } from "../store/project.ts";
 import { siteOf } from "../store/site.ts";
-import { type Location, type Surroundings, storeRoot, surroundingsOf } from "./locate.ts";
+import { type StoreLocation, type Surroundings, storeRoot, surroundingsOf } from "./locate.ts";
 import { PROGRAM } from "./program.ts";
 import type { WriteOptions } from "./writing.ts";
 
@@ -72,7 +72,7 @@ function savePointer({ home, project }: Surroundings, registry: Registry, pointe
 
 /** Gives the project a store and connects the clients to it. Running it again changes nothing. */
 export async function initProject(
-  options: Location & WriteOptions & { hosts?: string[] | undefined },
+  options: StoreLocation & WriteOptions & { hosts?: string[] | undefined },
 ): Promise<SetupResult> {
   const here = surroundingsOf(options);
   const context = setupContext(here);
@@ -101,7 +101,7 @@ export async function initProject(
 }
 
 /** Switches the project off and keeps its memories. With the last project, takes Kedge out of the clients' settings. */
-export async function uninstallProject(options: Location & WriteOptions): Promise<SetupResult> {
+export async function uninstallProject(options: StoreLocation & WriteOptions): Promise<SetupResult> {
   const here = surroundingsOf(options);
   const { project } = here;
   const result = { store: storeRoot(here) ?? null, project: project.top };

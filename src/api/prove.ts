@@ -10,9 +10,10 @@ import {
 } from "../ledger/proof.ts";
 import { walkLedger } from "../ledger/walk.ts";
 import { KedgeError } from "../model/errors.ts";
+import type { Proof, ProveInput, TrustedRoots } from "../model/proof-schemas.ts";
 import * as schemas from "../model/proof-schemas.ts";
 import { validate } from "../model/validate.ts";
-import type { Location } from "./locate.ts";
+import type { StoreLocation } from "./locate.ts";
 import { verifyStore } from "./verify.ts";
 
 const keyOf = ({ height, lastSeq }: NodeId): string => `${height} ${lastSeq}`;
@@ -39,7 +40,7 @@ function gather(root: string, recipe: Recipe, seq: number, size: number) {
 }
 
 /** Proves that row `seq` is in a ledger, or that the ledger has only grown since it had `from` rows. */
-export async function proveStore(input: schemas.ProveInput, location: Location = {}): Promise<schemas.Proof> {
+export async function proveStore(input: ProveInput, location: StoreLocation = {}): Promise<Proof> {
   const { seq, from, size: asked } = validate(schemas.proveSchema, input);
   const row = seq ?? from;
   if (row === undefined || (seq !== undefined && from !== undefined)) {
@@ -60,7 +61,7 @@ export async function proveStore(input: schemas.ProveInput, location: Location =
 }
 
 /** Whether a proof holds for roots that the caller trusts. The roots inside the proof are only its own claim. */
-export function checkProof(given: unknown, trusted: schemas.TrustedRoots): boolean {
+export function checkProof(given: unknown, trusted: TrustedRoots): boolean {
   const proof = validate(schemas.proofSchema, given);
   const { root, oldRoot } = validate(schemas.trustedRootsSchema, trusted);
   const tree = { tree_size: proof.tree_size, root_hash: root };

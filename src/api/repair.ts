@@ -12,7 +12,7 @@ import type { Site } from "../store/site.ts";
 import { noWitness } from "../store/storage.ts";
 import { readWitness } from "../store/witness.ts";
 import { type Diagnosis, diagnose, isMadeByKedge, locateAnyStore } from "./doctor.ts";
-import { type Location, surroundingsOf } from "./locate.ts";
+import { type StoreLocation, surroundingsOf } from "./locate.ts";
 import { withStorage } from "./with-storage.ts";
 
 export interface Repaired extends Repair, Diagnosis {
@@ -54,7 +54,7 @@ export async function repairSite(
 }
 
 /** For any BRAIN store, even one that cannot be opened. */
-export async function repairStore(location: Location, caller: Caller, request: RepairInput): Promise<Repaired> {
+export async function repairStore(location: StoreLocation, caller: Caller, request: RepairInput): Promise<Repaired> {
   const here = surroundingsOf(location);
   const site = locateAnyStore(here);
   return repairSite(site, caller, request, () => diagnose(site, here));

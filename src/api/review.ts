@@ -1,4 +1,5 @@
 import { KedgeError, refuseIfCancelled } from "../model/errors.ts";
+import type { ChangeListInput, ResolveInput, ScanInput } from "../model/review-schemas.ts";
 import * as schemas from "../model/review-schemas.ts";
 import type { Anchor } from "../model/schemas.ts";
 import { hasOwnTitle } from "../model/text.ts";
@@ -27,7 +28,7 @@ export interface ReviewOptions extends ChangeOptions {
 export type WatchOptions = WatchTimes & Pick<ReviewOptions, "authorize">;
 
 /** A body that is adopted is tied to the code as it is now, like one that is edited. */
-async function anchorsFor({ storage, workspace }: Request, input: schemas.ResolveInput): Promise<Anchor[] | undefined> {
+async function anchorsFor({ storage, workspace }: Request, input: ResolveInput): Promise<Anchor[] | undefined> {
   const { adopt } = input;
   if (!adopt) return undefined;
   const studied = await storage.read(() => (earlierAnswer(storage, input) ? undefined : studyAgain(storage, input)));
@@ -52,7 +53,7 @@ export class Review {
   }
 
   /** Compares one page of files with the ledger. With `capture`, it quarantines those that differ. */
-  async scan(input: schemas.ScanInput = {}, options: ReviewOptions = {}): Promise<Scanned> {
+  async scan(input: ScanInput = {}, options: ReviewOptions = {}): Promise<Scanned> {
     const { capture: isCapture, ...wanted } = validate(schemas.scanSchema, input);
     this.#permit(options, { action: "scan" });
     return this.#run(async ({ storage }) => {
@@ -64,7 +65,7 @@ export class Review {
   }
 
   /** The captured changes that wait for the owner, oldest first. */
-  async list(input: schemas.ChangeListInput = {}, options: ReviewOptions = {}): Promise<ChangeList> {
+  async list(input: ChangeListInput = {}, options: ReviewOptions = {}): Promise<ChangeList> {
     const wanted = validate(schemas.changeListSchema, input);
     this.#permit(options, { action: "list" });
     return this.#run(({ storage }) => storage.read(() => listChanges(storage, wanted)));
@@ -83,7 +84,7 @@ export class Review {
   }
 
   /** Does exactly what was previewed under `digest`, or refuses. */
-  async resolve(input: schemas.ResolveInput, options: ReviewOptions = {}): Promise<Resolved> {
+  async resolve(input: ResolveInput, options: ReviewOptions = {}): Promise<Resolved> {
     const wanted = validate(schemas.resolveSchema, input);
     const { change_id, adopt, restore } = wanted;
     const action = adopt ? "adopt" : restore ? "restore" : "discard";

@@ -16,7 +16,7 @@ import { type HubAddress, HubClient, hubTokenOf, hubUrlOf } from "../sync/client
 import { hasUnsentLeftovers, pinFile, readPin, shipLeftovers } from "../sync/leftovers.ts";
 import { unsentChanges } from "../sync/outgoing.ts";
 import { synchronise } from "../sync/sync.ts";
-import { type Location, type Surroundings, surroundingsOf } from "./locate.ts";
+import { type StoreLocation, type Surroundings, surroundingsOf } from "./locate.ts";
 import { setupContext } from "./project.ts";
 import { createThrowaway, orphans, runnersFolder, type Throwaway } from "./throwaway.ts";
 import { attempt, captureRest, clearAway, type Warn } from "./wind-up.ts";
@@ -108,7 +108,7 @@ async function finish(run: Run, signal: AbortSignal): Promise<void> {
 
 /** Undefined with the switch off, with no hub named, or if this machine cannot have a store. It never rejects. */
 export function startRunner(
-  location: Location,
+  location: StoreLocation,
   { command, signal, warn }: { command: string; signal: AbortSignal; warn: Warn },
 ): Promise<Runner | undefined> {
   return attempt(warn, "The command runs without memory.", async () => {

@@ -2,7 +2,7 @@ import { accessSync, constants } from "node:fs";
 import type { CaptureHealth } from "../capture/health.ts";
 import { captureChecks } from "../doctor/checks.ts";
 import { DAY_MS } from "../model/dates.ts";
-import { isReadOnlyFailure, toKedgeError } from "../model/errors.ts";
+import { isReadOnlyFailure, type Problem, toKedgeError } from "../model/errors.ts";
 import { plural } from "../model/text.ts";
 import { STATUSES, type Status } from "../model/vocabulary.ts";
 import { countPending } from "../review/changes.ts";
@@ -21,16 +21,11 @@ import { isOn, type Surroundings } from "./locate.ts";
 import { type ModelStatus, modelStatus } from "./model.ts";
 import { setupContext } from "./project.ts";
 import type { Request } from "./request.ts";
-import type { Used } from "./usage.ts";
+import type { UsedMemory } from "./usage.ts";
 
 const SHOWN = 5;
 /** Failures of a sync that need nothing from the owner. */
 const PASSING = ["HUB_UNREACHABLE", "HUB_FAILED", "RATE_LIMITED", "LOCKED"];
-
-export interface Problem {
-  message: string;
-  remedy: string;
-}
 
 export interface StoreStatus {
   store: string;
@@ -42,7 +37,7 @@ export interface StoreStatus {
   clients: ClientReport[];
   /** Events seen and excluded, memories kept and failures, for each client. */
   capture: CaptureHealth["clients"];
-  most_used: Used[];
+  most_used: UsedMemory[];
   /** Whether recall also goes by meaning. */
   model: ModelStatus;
   /** Null unless the store has joined one. */

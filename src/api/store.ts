@@ -1,11 +1,25 @@
 import type { Backfilled } from "../capture/backfill.ts";
 import { Workspace } from "../code/workspace.ts";
 import { findCauses } from "../doctor/examine.ts";
+import type { ActivityInput, BrowseInput, SessionLogInput } from "../model/browse-schemas.ts";
 import * as browsing from "../model/browse-schemas.ts";
 import { type Caller, ownerOnly } from "../model/caller.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { type ConsolidateOptions, consolidateSchema, type Proof, type ProveInput } from "../model/proof-schemas.ts";
+import type {
+  CheckInput,
+  ConfirmInput,
+  EditInput,
+  ForgetInput,
+  ListInput,
+  MapInput,
+  Operation,
+  PurgeInput,
+  RecallInput,
+  RememberInput,
+  RepairInput,
+} from "../model/schemas.ts";
 import * as schemas from "../model/schemas.ts";
 import { validate } from "../model/validate.ts";
 import { FOLLOWERS } from "../recall/followers.ts";
@@ -46,7 +60,7 @@ import {
 } from "./figures.ts";
 import { Hub } from "./hub.ts";
 import { decide, listCandidates } from "./inbox.ts";
-import { type Location, locateSite, type Surroundings, surroundingsOf } from "./locate.ts";
+import { locateSite, type StoreLocation, type Surroundings, surroundingsOf } from "./locate.ts";
 import { type Embedded, type EmbedOptions, embed } from "./model.ts";
 import { proveStore } from "./prove.ts";
 import { type Purged, purge } from "./purge.ts";
@@ -61,13 +75,13 @@ import { type CaptureStatus, readCaptureStatus, readSessionLogs, type SessionLog
 import { readStatus, type StoreStatus } from "./status.ts";
 import { Transcripts } from "./transcripts.ts";
 import { exportForSharing, exportWhole, importFrom } from "./transfer.ts";
-import { UsageBook, type Used } from "./usage.ts";
+import { UsageBook, type UsedMemory } from "./usage.ts";
 import { type Verified, verifyStore } from "./verify.ts";
 import type { MemoryView } from "./views.ts";
 import type { ChangeOptions, Saved, WriteOptions } from "./writing.ts";
 import * as writing from "./writing.ts";
 
-export interface OpenOptions extends Location {
+export interface OpenOptions extends StoreLocation {
   /** Act as this agent: writes have origin `agent`, reads are scoped to it, and the owner's acts are refused. */
   agent?: string | undefined;
   /** The session that writes belong to, unless they name one. */
@@ -114,36 +128,36 @@ export class Store {
   }
 
   /** Saves a memory, tied to the code that it names. The same text or key gives the memory that is already there. */
-  async remember(input: schemas.RememberInput, options?: ChangeOptions): Promise<WithCanon<Remembered>> {
+  async remember(input: RememberInput, options?: ChangeOptions): Promise<WithCanon<Remembered>> {
     const memory = validate(schemas.rememberSchema, input);
     return this.#canon.labelOne(await this.#call((request) => remember(request, memory, options), options), memory);
   }
 
   /** Saves all of them or none, and looks for no related memories. */
-  async rememberAll(inputs: schemas.RememberInput[], options?: ChangeOptions): Promise<WithCanon<Saved>[]> {
+  async rememberAll(inputs: RememberInput[], options?: ChangeOptions): Promise<WithCanon<Saved>[]> {
     const memories = validate(schemas.batchOf(schemas.rememberSchema), inputs);
     return this.#canon.label(await this.#call((request) => rememberAll(request, memories, options), options), memories);
   }
 
-  async edit(id: string, input: schemas.EditInput, options?: ChangeOptions): Promise<Saved> {
+  async edit(id: string, input: EditInput, options?: ChangeOptions): Promise<Saved> {
     const edit = validate(schemas.editSchema, input);
     return this.#call((request) => writing.edit(request, checkId(id), edit, options), options);
   }
 
   /** Says that a memory is still true, which ties it to the code as it is now. */
-  async confirm(id: string, input: schemas.ConfirmInput = {}, options?: ChangeOptions): Promise<Saved> {
+  async confirm(id: string, input: ConfirmInput = {}, options?: ChangeOptions): Promise<Saved> {
     const confirmation = validate(schemas.confirmSchema, input);
     return this.#call((request) => writing.confirm(request, checkId(id), confirmation, options), options);
   }
 
   /** Judges every active memory against the work tree, or against a commit. */
-  async check(input: schemas.CheckInput = {}): Promise<Checked> {
+  async check(input: CheckInput = {}): Promise<Checked> {
     const against = validate(schemas.checkSchema, input);
     return this.#read((request) => check(request, against));
   }
 
   /** Stops serving a memory. Its history stays, and `undo` brings it back. */
-  async forget(id: string, input: schemas.ForgetInput = {}, options?: ChangeOptions): Promise<Forgotten> {
+  async forget(id: string, input: ForgetInput = {}, options?: ChangeOptions): Promise<Forgotten> {
     const { reason = "" } = validate(schemas.forgetSchema, input);
     return this.#change((memories) => {
       const scrub = new Scrubber(this.#storage);
@@ -152,7 +166,7 @@ export class Store {
   }
 
   /** Erases a memory's text for good, from everywhere that Kedge keeps it. The reason stays on the ledger. */
-  async purge(id: string, input: schemas.PurgeInput, options: WriteOptions = {}): Promise<Purged> {
+  async purge(id: string, input: PurgeInput, options: WriteOptions = {}): Promise<Purged> {
     const { reason } = validate(schemas.purgeSchema, input);
     const { dryRun = false } = validate(schemas.writeOptionsSchema, options);
     return this.#call((request) => purge(request, checkId(id), reason, dryRun), options);
@@ -163,7 +177,7 @@ export class Store {
     return this.#change((memories) => planUndo(memories, checkId(id)), options);
   }
 
-  async recall(input: schemas.RecallInput): Promise<Recalled> {
+  async recall(input: RecallInput): Promise<Recalled> {
     const search = validate(schemas.recallSchema, input);
     return this.#read((request) => recall(request, search));
   }
@@ -176,14 +190,14 @@ export class Store {
   }
 
   /** Newest first. */
-  async list(input: schemas.ListInput = {}): Promise<WithCanon<MemoryView>[]> {
+  async list(input: ListInput = {}): Promise<WithCanon<MemoryView>[]> {
     const filters = validate(schemas.listSchema, input);
     const views = await this.#read((request) => reading.list(request, filters));
     return this.#canon.label(views, views);
   }
 
   /** One page of a search or a listing. It reads few files, however large the store. */
-  async browse(input: browsing.BrowseInput = {}): Promise<Browsed> {
+  async browse(input: BrowseInput = {}): Promise<Browsed> {
     const filters = validate(browsing.browseSchema, input);
     return this.#read((request) => browse(request, filters));
   }
@@ -239,7 +253,7 @@ export class Store {
   }
 
   /** Puts, moves and tombstones files on the ledger, all or none. A failed put-if writes only its own row. */
-  async apply(operations: schemas.Operation[], options?: ChangeOptions): Promise<Applied[]> {
+  async apply(operations: Operation[], options?: ChangeOptions): Promise<Applied[]> {
     ownerOnly(this.#caller, "change the store's files directly");
     const batch = validate(schemas.batchOf(schemas.operationSchema), operations);
     return this.#change(({ storage, plan }) => planOperations(storage, plan, batch), options);
@@ -257,7 +271,7 @@ export class Store {
   }
 
   /** The memories that were cited, opened and injected the most. */
-  async mostUsed(input: Pick<schemas.ListInput, "limit"> = {}): Promise<Used[]> {
+  async mostUsed(input: Pick<ListInput, "limit"> = {}): Promise<UsedMemory[]> {
     const { limit = 10 } = validate(schemas.listSchema.pick({ limit: true }), input);
     return this.#read(({ usage, caller }) => usage.top(limit, caller.agent));
   }
@@ -272,7 +286,7 @@ export class Store {
   }
 
   /** @internal How many memories were created, changed and injected on each recent day. */
-  async activity(input: browsing.ActivityInput = {}): Promise<Activity> {
+  async activity(input: ActivityInput = {}): Promise<Activity> {
     const period = validate(browsing.activitySchema, input);
     return this.#report(({ storage }) => readActivity(storage, period));
   }
@@ -283,7 +297,7 @@ export class Store {
   }
 
   /** @internal What was injected into each recent session, and why. */
-  async sessions(input: browsing.SessionLogInput = {}): Promise<SessionLog[]> {
+  async sessions(input: SessionLogInput = {}): Promise<SessionLog[]> {
     const wanted = validate(browsing.sessionLogSchema, input);
     return this.#report(({ storage }) => readSessionLogs(storage, wanted));
   }
@@ -298,7 +312,7 @@ export class Store {
   }
 
   /** Gives the plan that would mend the store. With that plan's `digest` and a `reason`, applies it. */
-  async repair(input: schemas.RepairInput = {}): Promise<Repaired> {
+  async repair(input: RepairInput = {}): Promise<Repaired> {
     const request = validate(schemas.repairSchema, input);
     return this.#call(async ({ storage, caller }) => {
       if (!request.dryRun) storage.refuseIfReadOnly();
@@ -331,7 +345,7 @@ export class Store {
   }
 
   /** The code map at the integration branch's head. It is built first if it is behind and the disk allows. */
-  async map(input: schemas.MapInput = {}): Promise<CodeMap> {
+  async map(input: MapInput = {}): Promise<CodeMap> {
     return readMap(this.#open(), this.#here.project, validate(schemas.mapSchema, input));
   }
 

@@ -1,5 +1,5 @@
 import { toKedgeError } from "../model/errors.ts";
-import type { Job } from "../model/hub-schemas.ts";
+import type { HubJob } from "../model/hub-schemas.ts";
 import type { Borrow } from "../recall/digest/build.ts";
 import { isMember, isRunner } from "../store/membership.ts";
 import type { Project } from "../store/project.ts";
@@ -16,7 +16,7 @@ export interface TeamRefreshed {
   pushed: number;
   pulled: number;
   /** The shared jobs that this machine did. */
-  jobs: Job[];
+  jobs: HubJob[];
 }
 
 interface TeamStep {

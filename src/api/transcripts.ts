@@ -3,6 +3,13 @@ import { ownerOnly } from "../model/caller.ts";
 import { DAY_MS, isoTime } from "../model/dates.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { changeOptionsSchema } from "../model/schemas.ts";
+import type {
+  RetentionInput,
+  TranscriptEndInput,
+  TranscriptReadInput,
+  TranscriptStartInput,
+  TurnInput,
+} from "../model/transcript-schemas.ts";
 import * as schemas from "../model/transcript-schemas.ts";
 import { validate } from "../model/validate.ts";
 import { OWNER, type TranscriptClass } from "../model/vocabulary.ts";
@@ -107,10 +114,7 @@ export class Transcripts {
   }
 
   /** Until its end, it is the active transcript, and every change to a memory carries its id. */
-  async start(
-    input: schemas.TranscriptStartInput = {},
-    options?: ChangeOptions,
-  ): Promise<{ session_id: string; seq: number }> {
+  async start(input: TranscriptStartInput = {}, options?: ChangeOptions): Promise<{ session_id: string; seq: number }> {
     const given = validate(schemas.transcriptStartSchema, input);
     return this.#write((plan, { storage }, actor) => {
       const { site, catalog, settings } = storage;
@@ -131,7 +135,7 @@ export class Transcripts {
   }
 
   async append(
-    input: schemas.TurnInput,
+    input: TurnInput,
     options?: ChangeOptions,
   ): Promise<{ session_id: string; turn_seq: number; redacted: string[] }> {
     const { id, role, content: given } = validate(schemas.turnSchema, input);
@@ -145,7 +149,7 @@ export class Transcripts {
   }
 
   /** Compresses a transcript and puts its hash on the ledger. */
-  async end(input: schemas.TranscriptEndInput = {}, options?: ChangeOptions): Promise<TranscriptEnded> {
+  async end(input: TranscriptEndInput = {}, options?: ChangeOptions): Promise<TranscriptEnded> {
     const { id, reason = "explicit" } = validate(schemas.transcriptEndSchema, input);
     return this.#write((plan, { storage }, actor) => {
       if (planStaleMarkerOut(storage, plan, actor, id)) return { session_id: null, seq: null, turns_count: 0 };
@@ -157,7 +161,7 @@ export class Transcripts {
   }
 
   /** A purged transcript has no turns. */
-  async read(input: schemas.TranscriptReadInput): Promise<{ transcript: Transcript; turns: Turn[] }> {
+  async read(input: TranscriptReadInput): Promise<{ transcript: Transcript; turns: Turn[] }> {
     const { id, from = 0, to = Infinity } = validate(schemas.transcriptReadSchema, input);
     return this.#read(({ storage, caller }) => {
       const entry = namedOrActive(storage, id);
@@ -179,7 +183,7 @@ export class Transcripts {
   }
 
   /** Replaces the turns of those past their retention with a note, and gives their ids. A refresh does so too. */
-  async purgeExpired(input: schemas.RetentionInput = {}, options?: ChangeOptions): Promise<string[]> {
+  async purgeExpired(input: RetentionInput = {}, options?: ChangeOptions): Promise<string[]> {
     const { retention_days } = validate(schemas.retentionSchema, input);
     return this.#write(
       (plan, { storage, caller }, actor) => {

@@ -16,7 +16,7 @@ import type { Imported } from "../transfer/import/report.ts";
 import type { Machine } from "../transfer/import/source.ts";
 import type { ImportSource } from "../transfer/lines.ts";
 import { type Exported, type ExportOptions, exportShareable } from "../transfer/share.ts";
-import { type Location, locateSite, type Surroundings, storeRoot, surroundingsOf } from "./locate.ts";
+import { locateSite, type StoreLocation, type Surroundings, storeRoot, surroundingsOf } from "./locate.ts";
 import { type Request, scopeOf } from "./request.ts";
 import { withStorage } from "./with-storage.ts";
 import { underReview } from "./writing.ts";
@@ -31,7 +31,7 @@ const machineOf = ({ env, home, userHome, code }: Surroundings): Machine => ({
 const checkPath = (path: string): string => validate(schemas.pathSchema, { path }).path;
 
 /** Other tools' memories in their usual places, on this machine and in this project. */
-export const findImportable = (location: Location): Find[] => findSources(machineOf(surroundingsOf(location)));
+export const findImportable = (location: StoreLocation): Find[] => findSources(machineOf(surroundingsOf(location)));
 
 export async function importFrom(
   request: Request,
@@ -62,7 +62,7 @@ export function exportWhole({ storage, caller }: Request, path: string, options:
 /** As `restoreArchive`, for a door that shows the owner the preview and asks. */
 export async function restoreAsking(
   file: string,
-  { cwd, path, home, env, ...options }: Location & RestoreOptions,
+  { cwd, path, home, env, ...options }: StoreLocation & RestoreOptions,
   decide: RestoreTarget["decide"],
 ): Promise<Restored> {
   try {
@@ -79,14 +79,14 @@ export async function restoreAsking(
 }
 
 /** Restores what `exportArchive` wrote, to a store that need not exist. It is the owner's act. */
-export function restoreArchive(file: string, options: Location & RestoreOptions = {}): Promise<Restored> {
+export function restoreArchive(file: string, options: StoreLocation & RestoreOptions = {}): Promise<Restored> {
   return restoreAsking(file, options, undefined);
 }
 
 /** Previews the adoption of another tool's store, or with the preview's `snapshot`, applies it. It is the owner's act. */
 export async function adoptStore(
   source: string,
-  { cwd, path, home, env, ...options }: Location & AdoptOptions = {},
+  { cwd, path, home, env, ...options }: StoreLocation & AdoptOptions = {},
 ): Promise<Adoption> {
   try {
     validate(schemas.adoptOptionsSchema, options);

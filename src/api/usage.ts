@@ -10,7 +10,7 @@ import { vouchedMemory } from "../store/vouch.ts";
 
 const WAIT_MS = 200;
 
-export interface Used extends Usage {
+export interface UsedMemory extends Usage {
   id: string;
   title: string;
 }
@@ -58,10 +58,10 @@ export class UsageBook {
   }
 
   /** The active memories that earn their place. For use inside a read. */
-  top(limit: number, reader: string | undefined): Used[] {
+  top(limit: number, reader: string | undefined): UsedMemory[] {
     const storage = this.#storage;
     const scope = { reader, isolated: storage.settings.isolate_agents };
-    const used: Used[] = [];
+    const used: UsedMemory[] = [];
     // Some of the most used will have been forgotten since.
     for (const usage of this.use((state) => mostUsed(state, 20 * limit)) ?? []) {
       const [entry] = storage.catalog.memories(scope, "m.id = ? AND +m.status = 'active'", usage.id);

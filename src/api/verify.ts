@@ -18,7 +18,7 @@ import { Revisions } from "../store/revisions.ts";
 import type { Site } from "../store/site.ts";
 import { offerWatermark } from "../store/watermark.ts";
 import { readWitness, type SeqRange, type Witness } from "../store/witness.ts";
-import { type Location, locateSite, surroundingsOf } from "./locate.ts";
+import { locateSite, type StoreLocation, surroundingsOf } from "./locate.ts";
 
 export interface Verified {
   store: string;
@@ -39,7 +39,7 @@ export interface Verified {
   signatures_checked: number;
 }
 
-export interface VerifyOptions extends Location {
+export interface VerifyOptions extends StoreLocation {
   /** An Ed25519 public key, in hex, that must have signed every tree head. */
   key?: string | undefined;
 }

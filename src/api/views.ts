@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Memory } from "../model/schemas.ts";
 import type { Freshness, Kind, Origin } from "../model/vocabulary.ts";
-import type { Why } from "../recall/why.ts";
+import type { Ranking } from "../recall/why.ts";
 import type { MemoryEntry } from "../store/catalog.ts";
 import { parseMemory } from "../store/memory-file.ts";
 import { isRestricted, tryUnseal, unseal } from "../store/restricted.ts";
@@ -44,7 +44,7 @@ export interface Hit {
   /** The ids of matches that say the same, and so are not listed. */
   duplicates?: string[];
   /** With `explain`: the parts that the score is the sum of. */
-  why?: Why;
+  why?: Ranking;
 }
 
 /** An agent reads a restricted memory only by naming it, and a missing key does not stop a listing. */

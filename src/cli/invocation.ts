@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Location } from "../api/locate.ts";
+import type { StoreLocation } from "../api/locate.ts";
 import { openStore, type Store } from "../api/store.ts";
 import { agentOfShell, type Caller } from "../model/caller.ts";
 import type { KedgeError } from "../model/errors.ts";
@@ -25,7 +25,7 @@ export interface Served {
 
 /** The other doors, which the entry point loads only when they are called for. */
 export interface Doors {
-  servePage(store: Store, options: { location: Location; port?: number; watch?: boolean }): Promise<Served>;
+  servePage(store: Store, options: { location: StoreLocation; port?: number; watch?: boolean }): Promise<Served>;
   hub(): Promise<HubDoor>;
 }
 
@@ -50,7 +50,7 @@ export class Invocation {
     });
   }
 
-  get location(): Location {
+  get location(): StoreLocation {
     const { store, home } = this.#program.opts<{ store?: string; home?: string }>();
     return { cwd: process.cwd(), path: store, home, env: this.env };
   }

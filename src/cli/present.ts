@@ -5,7 +5,7 @@ import type { MemoryView } from "../api/views.ts";
 import type { Saved } from "../api/writing.ts";
 import { oneLine, saysTitle, shorten, specOf } from "../model/text.ts";
 import { sourceOf } from "../recall/fence.ts";
-import { SIGNALS, type Why } from "../recall/why.ts";
+import { type Ranking, SIGNALS } from "../recall/why.ts";
 import type { HistoryEntry } from "../store/history.ts";
 
 type Cell = string | number | false | null | undefined;
@@ -76,9 +76,9 @@ export function relatedText({ related }: Remembered): string | false {
   return related.length > 0 && lines(advice, indented(table(related.map(row))));
 }
 
-function whyText(score: number, why: Why): string {
+function whyText(score: number, why: Ranking): string {
   const part = (value: number, meaning: string): string => `  ${value.toFixed(3).padStart(7)}  ${meaning}`;
-  const parts = Object.entries(why).map(([signal, value]) => part(value, SIGNALS[signal as keyof Why]));
+  const parts = Object.entries(why).map(([signal, value]) => part(value, SIGNALS[signal as keyof Ranking]));
   return lines(...parts, part(score, "in all"));
 }
 

@@ -1,7 +1,7 @@
 import type { Json } from "../ledger/canonical.ts";
 import { sha256Hex } from "../ledger/hash.ts";
 import { isoTime } from "../model/dates.ts";
-import type { Diff, DreamInput, Metrics, Proposal } from "../model/dream-schemas.ts";
+import type { Diff, DreamInput, DreamMetrics, Proposal } from "../model/dream-schemas.ts";
 import { toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { plural, shorten } from "../model/text.ts";
@@ -47,7 +47,7 @@ function proposalOf({ op, subjects, witnesses = [], sessions, rationale }: Draft
   };
 }
 
-type Detected = Pick<Metrics, "failed" | "notes"> & { found: Map<string, Proposal[]> };
+type Detected = Pick<DreamMetrics, "failed" | "notes"> & { found: Map<string, Proposal[]> };
 
 async function detect(
   sources: Sources,

@@ -1,10 +1,6 @@
 import type { CaptureHealth } from "../capture/health.ts";
+import type { Problem } from "../model/errors.ts";
 import type { ClientReport } from "../setup/clients.ts";
-
-interface Finding {
-  message: string;
-  remedy: string;
-}
 
 export interface Check {
   id: string;
@@ -15,17 +11,17 @@ export interface Check {
   ok: boolean;
   /** Damage that another check reports made this one impossible to judge. */
   skipped: boolean;
-  findings: Finding[];
+  findings: Problem[];
 }
 
-function check(id: string, explanation: string, findings: Finding[]): Check {
+function check(id: string, explanation: string, findings: Problem[]): Check {
   const remedy = findings[0]?.remedy || "Run `kedge init` to connect the clients again.";
   return { id, level: "error", explanation, remedy, ok: findings.length === 0, skipped: false, findings };
 }
 
 /** Whether memory is reaching the store from the clients. These never freeze a store. */
 export function captureChecks(clients: ClientReport[], { gaps, heard }: CaptureHealth): Check[] {
-  const gapsOf = (wanted: string): Finding[] =>
+  const gapsOf = (wanted: string): Problem[] =>
     gaps.flatMap(({ kind, ...finding }) => (kind === wanted ? finding : []));
   const entries = clients.flatMap(({ problems }) => problems.map((message) => ({ message, remedy: "" })));
   // A client that skips the hooks leaves nothing to count.

@@ -5,7 +5,7 @@ import type { Check } from "./checks.ts";
 import { INVARIANTS, type Invariant } from "./invariants.ts";
 import { type Breach, type Survey, surveyStore } from "./survey.ts";
 
-export type State = "READY" | FrozenState;
+export type StoreState = "READY" | FrozenState;
 
 export interface Judged {
   invariant: Invariant;
@@ -41,7 +41,7 @@ export function causesOf(judged: Judged[]): Cause[] {
   );
 }
 
-export function stateOf(causes: Cause[]): State {
+export function stateOf(causes: Cause[]): StoreState {
   return causes.some(({ state }) => state === "FROZEN_HUMAN") ? "FROZEN_HUMAN" : (causes[0]?.state ?? "READY");
 }
 

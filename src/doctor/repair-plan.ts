@@ -12,14 +12,14 @@ import { causesOf, judgeFreezing } from "./examine.ts";
 import { laggingFiles } from "./ledger-breaches.ts";
 import type { Survey } from "./survey.ts";
 
-export interface Move {
+export interface RepairMove {
   from: string;
   to: string;
   hash: string;
 }
 
 export interface RepairPlan {
-  moves: Move[];
+  moves: RepairMove[];
   /** Stray folders that the moves leave empty. */
   folders: string[];
   /** Faulty rows that stay as they are, and no longer freeze the store. */
@@ -46,7 +46,7 @@ export function hasWork({ moves, folders, acknowledge, publish }: RepairPlan): b
 }
 
 /** True where a repair wrote the row and was interrupted before it moved the file. */
-export function isRecorded({ recorded }: Survey, { from, to, hash }: Move): boolean {
+export function isRecorded({ recorded }: Survey, { from, to, hash }: RepairMove): boolean {
   return recorded.get(from)?.movedTo === to && recorded.get(to)?.hash === hash;
 }
 
@@ -58,7 +58,7 @@ function homeOf(path: string, folder: string): string {
 }
 
 /** The move, or the reason why there can be none. */
-function moveOf(survey: Survey, from: string, to: string, rules: AccessRules, redact: Redactor): Move | string {
+function moveOf(survey: Survey, from: string, to: string, rules: AccessRules, redact: Redactor): RepairMove | string {
   const { root } = survey;
   if (!/^[\w./-]+\/\w[\w.-]*\.(md|json)$/.test(from)) return "only .md and .json files with plain names are moved";
   if (redact(from).kinds.length > 0) return "its name holds a secret, and would go on the ledger for good";
@@ -73,7 +73,7 @@ function moveOf(survey: Survey, from: string, to: string, rules: AccessRules, re
 
 function planLayout(survey: Survey, redact: Redactor): Pick<RepairPlan, "moves" | "folders" | "left"> {
   const rules = new AccessRules(survey.root);
-  const moves = new Map<string, Move>();
+  const moves = new Map<string, RepairMove>();
   const folders: string[] = [];
   const left: RepairPlan["left"] = [];
   for (const name of strayNames(survey.root)) {

@@ -3,7 +3,7 @@ import { parseArgs } from "node:util";
 import { McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import * as z from "zod";
-import { isOn, type Location, surroundingsOf } from "../api/locate.ts";
+import { isOn, type StoreLocation, surroundingsOf } from "../api/locate.ts";
 import { VERSION } from "../api/program.ts";
 import { openStore, type Store } from "../api/store.ts";
 import { agentOfShell, CLIENTS } from "../model/caller.ts";
@@ -40,7 +40,7 @@ function agentOf(server: McpServer, env: NodeJS.ProcessEnv): string {
   return CLIENTS.find((client) => name.includes(client)) ?? agentOfShell(env) ?? (own && own !== "owner" ? own : "mcp");
 }
 
-function offersTools(location: Location): boolean {
+function offersTools(location: StoreLocation): boolean {
   try {
     return isOn(surroundingsOf(location));
   } catch {
@@ -50,7 +50,7 @@ function offersTools(location: Location): boolean {
 }
 
 /** Cursor starts a user's servers outside the project, and names its open folders in a variable. */
-function locate(location: Location, host: string | undefined): Location {
+function locate(location: StoreLocation, host: string | undefined): StoreLocation {
   const folders = host === "cursor" ? (location.env?.WORKSPACE_FOLDER_PATHS?.split(",") ?? []) : [];
   return folders.map((cwd) => ({ ...location, cwd })).find(offersTools) ?? location;
 }

@@ -42,7 +42,7 @@ export interface Proposal {
   precondition_body_hashes: Record<string, string>;
 }
 
-export interface Metrics {
+export interface DreamMetrics {
   snapshot_head: number;
   memories: number;
   /** The ids of each detector's proposals. */
@@ -57,6 +57,6 @@ export interface Diff {
   scope: string;
   since: string;
   input_sessions: string[];
-  metrics: Metrics;
+  metrics: DreamMetrics;
   proposals: Proposal[];
 }

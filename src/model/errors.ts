@@ -114,3 +114,9 @@ export function toKedgeError(cause: unknown): KedgeError {
 /** Whether an error is about one record or file alone, so that the rest can go on. A lock, damage or a bad setting is not. */
 export const isRefusal = (error: unknown): error is KedgeError =>
   error instanceof KedgeError && error.exitCode === 2 && error.code !== "INVALID_SETTINGS";
+
+/** Something that needs the owner, as `status` and `doctor` report it. */
+export interface Problem {
+  message: string;
+  remedy: string;
+}

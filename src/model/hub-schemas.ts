@@ -54,7 +54,7 @@ export const entrySchema = z.object({
 export type Entry = z.infer<typeof entrySchema>;
 
 export const JOBS = ["verify", "codemap"] as const;
-export type Job = (typeof JOBS)[number];
+export type HubJob = (typeof JOBS)[number];
 /** What `opaqueId` gives. */
 const opaqueIdSchema = z.string().regex(/^[0-9a-f]{32}$/, "must be 32 hex digits");
 /** A hash of the address that the commit was fetched from. */

@@ -10,17 +10,17 @@ import { affordable, bestFirst, type Effort, rank } from "./rank.ts";
 import type { Meaning } from "./semantic/meaning.ts";
 import { combine, isRelevant, type Scored, total } from "./signals.ts";
 import type { Circumstances } from "./ties.ts";
-import type { Why } from "./why.ts";
+import type { Ranking } from "./why.ts";
 
 const FIRST_EFFORT: Effort = { candidates: 100, postings: 8000 };
 const WIDENING = 8;
 /** More than all other signals can add up to. */
-const NAMED: Why = { name: 10 };
+const NAMED: Ranking = { name: 10 };
 
 export interface Match {
   entry: MemoryEntry;
   score: number;
-  why: Why;
+  why: Ranking;
 }
 
 /** What ranks a match besides its words. */
@@ -69,7 +69,7 @@ export function* search(
   beyond: Beyond,
 ): Generator<Match> {
   const seen = new Set<number>();
-  function* unseen(why: Why, condition: string, ...values: unknown[]): Generator<Match> {
+  function* unseen(why: Ranking, condition: string, ...values: unknown[]): Generator<Match> {
     for (const entry of catalog.memories(scope, `${condition} AND +m.status = 'active'`, ...values)) {
       if (seen.has(entry.doc)) continue;
       seen.add(entry.doc);

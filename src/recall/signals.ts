@@ -3,20 +3,20 @@ import { decodeCues } from "./cues.ts";
 import { isWithin } from "./period.ts";
 import type { Question } from "./query.ts";
 import { type Circumstances, tieBreaker } from "./ties.ts";
-import type { Why } from "./why.ts";
+import type { Ranking } from "./why.ts";
 
 export interface Scored {
   doc: number;
   score: number;
-  why: Why;
+  why: Ranking;
   match: InContext;
 }
 
 const WEIGHTS = { session: 0.2, date: 0.5, label: 0.3, time: 0.2, length: 0.1, meaning: 2.5 };
 
-export const total = (why: Why): number => Object.values(why).reduce((sum, part) => sum + part, 0);
+export const total = (why: Ranking): number => Object.values(why).reduce((sum, part) => sum + part, 0);
 
-function conversationSignals(query: Question, { candidate, length }: InContext): Why {
+function conversationSignals(query: Question, { candidate, length }: InContext): Ranking {
   const { label, tellsTime } = decodeCues(candidate.cues);
   // BM25 favours the shortest turns, which are mostly courtesies.
   const fullness = Math.min(Math.log(Math.max(length, 1) / query.averageLength), 1);
@@ -43,7 +43,7 @@ export function combine(
   const bestSession = matches.reduce((most, { sessionScore }) => Math.max(most, sessionScore), 0) || 1;
   return matches.map((match) => {
     const { doc, candidate, score, titleScore, fromNeighbours, sessionScore } = match;
-    const why: Why = {
+    const why: Ranking = {
       words: (score - titleScore) / best,
       title: titleScore / best,
       neighbours: fromNeighbours / best,

@@ -2,7 +2,7 @@ import { DAY_MS } from "../model/dates.ts";
 import type { Origin } from "../model/vocabulary.ts";
 import type { Candidate } from "./candidates.ts";
 import type { Usage } from "./usage.ts";
-import type { Why } from "./why.ts";
+import type { Ranking } from "./why.ts";
 
 /** Small beside a best match's 1, so that they order equals and overturn nothing that the words made clear. */
 const WEIGHTS = { files: 0.05, cited: 0.03, source: 0.01, age: 0.02 };
@@ -19,7 +19,10 @@ export interface Circumstances {
 export const NO_CIRCUMSTANCES: Circumstances = { near: new Set(), usageOf: () => new Map() };
 
 /** Gives what breaks ties between these candidates. */
-export function tieBreaker({ near, usageOf }: Circumstances, candidates: Candidate[]): (candidate: Candidate) => Why {
+export function tieBreaker(
+  { near, usageOf }: Circumstances,
+  candidates: Candidate[],
+): (candidate: Candidate) => Ranking {
   const usage = usageOf(candidates.map(({ id }) => id));
   const now = Date.now();
   return ({ doc, id, origin, kind, created_ms }) => {

@@ -18,4 +18,4 @@ export const SIGNALS = {
 } as const;
 
 /** A score in its parts. The best match by words has 1 from `words`, `title` and `neighbours` together. */
-export type Why = Partial<Record<keyof typeof SIGNALS, number>>;
+export type Ranking = Partial<Record<keyof typeof SIGNALS, number>>;

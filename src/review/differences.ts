@@ -31,18 +31,18 @@ export interface Unadoptable {
   reason: string;
 }
 
-export type Values = Partial<Pick<Memory, AdoptableField>>;
+export type AdoptableValues = Partial<Pick<Memory, AdoptableField>>;
 
 export interface Comparison {
   differences: FieldDifference[];
   not_adoptable: Unadoptable[];
   /** What adopting each field would save. */
-  values: Values;
+  values: AdoptableValues;
   /** The title that the memory gets if its body is adopted and its title is not. */
   implied_title: string | null;
 }
 
-const textOf = (value: Values[AdoptableField] = ""): string =>
+const textOf = (value: AdoptableValues[AdoptableField] = ""): string =>
   Array.isArray(value) ? value.join(", ") : value.trimEnd();
 
 /** Shows all that would be adopted, however long the text around it. */
@@ -69,7 +69,7 @@ function givenIn({ body, fields }: OutsideFile): Record<AdoptableField, unknown>
   return { body, title: fields?.title, tags: listed };
 }
 
-function scrubbed(storage: Storage, field: AdoptableField, given: unknown): Values {
+function scrubbed(storage: Storage, field: AdoptableField, given: unknown): AdoptableValues {
   const { body, title, tags } = validate(editSchema, { [field]: given });
   const scrub = new Scrubber(storage);
   return tags ? { tags: scrub.tags(tags) } : body ? { body: scrub.body(body) } : { title: scrub.line(title ?? "") };
@@ -94,7 +94,7 @@ export function compare(storage: Storage, file: OutsideFile, head: Memory | unde
   const comparison: Comparison = { differences: [], not_adoptable: [], values: {}, implied_title: null };
   for (const field of ADOPTABLE_FIELDS) {
     if (given[field] === undefined || isDeepStrictEqual(given[field], was?.[field])) continue;
-    let value: Values | undefined;
+    let value: AdoptableValues | undefined;
     let reason: string | undefined;
     try {
       value = scrubbed(storage, field, given[field]);

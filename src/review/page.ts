@@ -11,7 +11,7 @@ const LAST = "\uffff";
 const LINKED_FOLDER = "It is a link, so new files behind it are not seen. Put what it leads to in its place.";
 
 /** What a scan could not judge or move, and why. */
-export interface Unavailable {
+export interface UnavailableFile {
   path: string;
   reason: string;
 }
@@ -19,7 +19,7 @@ export interface Unavailable {
 export interface Page {
   /** Each path, with what the ledger says of it. */
   files: [string, KnownFile | undefined][];
-  unavailable: Unavailable[];
+  unavailable: UnavailableFile[];
   /** The last path of a page that has another after it. */
   last: string | undefined;
 }
@@ -34,7 +34,7 @@ interface Range {
 /** Editors and sync tools give their work in progress a hidden name, or another ending. */
 export const isMemoryName = (name: string): boolean => /^[^.#~].*\.md$/is.test(name);
 
-function entriesOf(root: string, folder: string, unavailable: Unavailable[]): Dirent[] {
+function entriesOf(root: string, folder: string, unavailable: UnavailableFile[]): Dirent[] {
   try {
     return ifPresent(() => readdirSync(`${root}/${folder}`, { withFileTypes: true })) ?? [];
   } catch (error) {
@@ -45,7 +45,12 @@ function entriesOf(root: string, folder: string, unavailable: Unavailable[]): Di
 }
 
 /** The memory files on disk from `after` to `until`. Only folders that can hold one are read. */
-function memoryFilesIn(root: string, { within, after }: Range, until: string, unavailable: Unavailable[]): string[] {
+function memoryFilesIn(
+  root: string,
+  { within, after }: Range,
+  until: string,
+  unavailable: UnavailableFile[],
+): string[] {
   const paths: string[] = [];
   const isInRange = (path: string): boolean => path > after && path <= until && path.startsWith(within);
   const visit = (folder: string): void => {
@@ -75,7 +80,7 @@ export function readPage({ site, catalog }: Storage, range: Range): Page {
     ...[from, within + LAST, limit + 1],
   );
   const until = recorded[limit]?.path ?? LAST;
-  const unavailable: Unavailable[] = [];
+  const unavailable: UnavailableFile[] = [];
   const all = new Map<string, KnownFile | undefined>(recorded.map((entry) => [entry.path, entry]));
   const strangers = memoryFilesIn(site.root, range, until, unavailable).filter((path) => !all.has(path));
   for (const path of strangers) {

@@ -10,7 +10,7 @@ import { isRestricted } from "../store/restricted.ts";
 import { secretsInFile } from "../store/scrub.ts";
 import type { Storage } from "../store/storage.ts";
 import { describeChange, findChange, type OutsideChange } from "./changes.ts";
-import { type Comparison, compare, type Values } from "./differences.ts";
+import { type AdoptableValues, type Comparison, compare } from "./differences.ts";
 import { parseOutsideFile } from "./outside-file.ts";
 import { type Restorable, restorableRevisions } from "./restorable.ts";
 
@@ -49,7 +49,7 @@ export interface Study {
   preview: Preview;
   entry: ReviewEntry;
   file: FileEntry | undefined;
-  values: Values;
+  values: AdoptableValues;
   revisions: Restorable[];
 }
 

@@ -17,7 +17,7 @@ import { folderOf } from "../store/quarantine-folder.ts";
 import { planRemember } from "../store/remember.ts";
 import type { Storage } from "../store/storage.ts";
 import { findMemory } from "../store/vouch.ts";
-import type { Values } from "./differences.ts";
+import type { AdoptableValues } from "./differences.ts";
 import { type Study, study, supersededSecrets } from "./preview.ts";
 import type { Restorable } from "./restorable.ts";
 
@@ -63,7 +63,7 @@ export function studyAgain(storage: Storage, { change_id, digest }: ResolveInput
 }
 
 /** The captured values of the chosen fields. */
-export function chosenValues({ preview, values, file }: Study, fields: AdoptableField[]): Values {
+export function chosenValues({ preview, values, file }: Study, fields: AdoptableField[]): AdoptableValues {
   const remedy = `See what can be done with \`kedge review preview ${preview.change.change_id}\`.`;
   const refused = preview.not_adoptable.find(({ field }) => field === "*" || fields.some((one) => one === field));
   if (refused) {
@@ -82,7 +82,12 @@ export function chosenValues({ preview, values, file }: Study, fields: Adoptable
   return Object.fromEntries(chosen.map(({ field }) => [field, values[field]]));
 }
 
-function planAdoption(memories: MemoryPlan, { entry }: Study, values: Values, anchors: Anchor[] | undefined): string {
+function planAdoption(
+  memories: MemoryPlan,
+  { entry }: Study,
+  values: AdoptableValues,
+  anchors: Anchor[] | undefined,
+): string {
   if (entry.id) return planEdit(memories, entry.id, { ...values, anchors }).id;
   const request = { body: "", ...values, kind: entry.kind ?? undefined, anchors: anchors ?? [] };
   return planRemember(memories, { ...request, hasGivenAnchors: false }).id;

@@ -13,13 +13,13 @@ import type { Storage, WriteMode } from "../store/storage.ts";
 import { findMemory, isBeingWritten } from "../store/vouch.ts";
 import { type OutsideChange, recordedTitle, safeName } from "./changes.ts";
 import { examine, type Finding } from "./examine.ts";
-import { type Page, readPage, type Unavailable } from "./page.ts";
+import { type Page, readPage, type UnavailableFile } from "./page.ts";
 
 export interface Scanned {
   changes: OutsideChange[];
   /** How many files this page looked at. */
   scanned: number;
-  unavailable: Unavailable[];
+  unavailable: UnavailableFile[];
   /** The cursor of the next page, or null after the last. */
   next: string | null;
 }
@@ -81,7 +81,7 @@ export function describeFinding(storage: Storage, finding: Finding, captured_at:
   };
 }
 
-function obstacleToMoving(storage: Storage, { path, isDetachable }: Finding): Unavailable | undefined {
+function obstacleToMoving(storage: Storage, { path, isDetachable }: Finding): UnavailableFile | undefined {
   try {
     if (isDetachable) accessSync(join(storage.site.root, dirname(path)), constants.W_OK);
     return undefined;
@@ -111,7 +111,7 @@ export async function capture(
   if (seen.length === 0) return { changes: [], unavailable: [] };
   const hashes = new Map(seen.map(({ path, hash }) => [path, hash]));
   const build = (plan: Plan) => {
-    const unavailable: Unavailable[] = [];
+    const unavailable: UnavailableFile[] = [];
     const findings = examineAgain(storage, seen).filter((finding) => {
       const { path, hash } = finding;
       const isMoving = hash !== hashes.get(path);

@@ -5,7 +5,7 @@ import { LIMITS } from "../model/limits.ts";
 import type { Storage } from "../store/storage.ts";
 import type { Finding } from "./examine.ts";
 import { FolderEvents } from "./folder-events.ts";
-import type { Unavailable } from "./page.ts";
+import type { UnavailableFile } from "./page.ts";
 import { capture, look, type Permit } from "./scan.ts";
 
 /** The prefix that every path has. */
@@ -31,7 +31,7 @@ export interface WatcherStatus {
   captured: number;
   /** Changed files that have not yet stayed still for long enough. */
   settling: number;
-  unavailable: Unavailable[];
+  unavailable: UnavailableFile[];
   last_scan_at: string | null;
   /** Why the last scan failed, if it did. */
   error: string | null;
@@ -47,7 +47,7 @@ export class Watcher {
   /** The path prefixes to scan, each with the cursor that it has reached. */
   readonly #waiting = new Map<string, string | undefined>([[EVERYTHING, undefined]]);
   readonly #suspects = new Map<string, { finding: Finding; sinceMs: number }>();
-  readonly #unavailable = new Map<string, Unavailable>();
+  readonly #unavailable = new Map<string, UnavailableFile>();
   readonly #counts = { scans: 0, incomplete_pages: 0, captured: 0 };
   readonly #ended: Promise<void>;
   #fallback: string | null = null;
@@ -157,7 +157,7 @@ export class Watcher {
     this.#noteUnavailable(unavailable);
   }
 
-  #noteUnavailable(items: Unavailable[]): void {
+  #noteUnavailable(items: UnavailableFile[]): void {
     for (const item of items) if (this.#unavailable.size < MOST_UNAVAILABLE) this.#unavailable.set(item.path, item);
   }
 }

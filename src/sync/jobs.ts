@@ -4,7 +4,7 @@ import { git } from "../code/git.ts";
 import { headAt } from "../code/map/head.ts";
 import { directoriesOf } from "../code/map/units.ts";
 import type { Workspace } from "../code/workspace.ts";
-import type { Job, Report, SharedUnit, SharedVerdict, Work } from "../model/hub-schemas.ts";
+import type { HubJob, Report, SharedUnit, SharedVerdict, Work } from "../model/hub-schemas.ts";
 import { LIMITS } from "../model/limits.ts";
 import { shorten } from "../model/text.ts";
 import { batchesOf, buildUnits, cleanerOf } from "../recall/digest/build.ts";
@@ -91,4 +91,4 @@ async function codemap({ storage, top, deadline }: Worksite, grounds: Grounds, w
   return { job: "codemap", ...grounds, fingerprints: directories.map(({ fingerprint }) => fingerprint), units, canon };
 }
 
-export const DO_JOB: Record<Job, typeof verify> = { verify, codemap };
+export const DO_JOB: Record<HubJob, typeof verify> = { verify, codemap };

@@ -7,7 +7,7 @@ import type { HubClient } from "./client.ts";
 /** What arrives is the team's doing, whoever started the sync. */
 export const TEAM: Caller = { origin: "team" };
 
-export interface Tally {
+export interface SyncTally {
   /** Changes that the hub took, and how many of those wait there for a curator. */
   pushed: number;
   held: number;
@@ -29,5 +29,5 @@ export interface SyncSession {
   publicKey: string | undefined;
   /** No further page or batch is begun after this. */
   deadline: number;
-  tally: Tally;
+  tally: SyncTally;
 }

@@ -7,7 +7,7 @@ import { remoteIdentity } from "../code/remote.ts";
 import { readIfPresent, replaceFile } from "../ledger/durable.ts";
 import { DAY_MS } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
-import { JOBS, type Job, type JobState } from "../model/hub-schemas.ts";
+import { type HubJob, JOBS, type JobState } from "../model/hub-schemas.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Borrow } from "../recall/digest/build.ts";
 import { markOf } from "../recall/digest/stamp.ts";
@@ -24,13 +24,13 @@ type Outcome = "did" | "done" | "left";
 
 interface Worked {
   /** The jobs whose results the hub took from this machine. */
-  jobs: Job[];
+  jobs: HubJob[];
   notes: string[];
 }
 
 async function tryJob(
   site: Worksite,
-  job: Job,
+  job: HubJob,
   { sha, remote }: Pick<JobState, "sha" | "remote">,
   last?: JobState,
 ): Promise<Outcome> {
@@ -58,7 +58,7 @@ export async function doSharedWork(site: Worksite, project: Project, states: Job
   const seenFile = join(storage.site.state, "shared-work.mark");
   const mark = markOf(project, settings);
   const tip = tipsOf(project, settings.integration_branch).at(-1);
-  const stateOf = (job: Job): JobState | undefined => states.find((state) => state.job === job);
+  const stateOf = (job: HubJob): JobState | undefined => states.find((state) => state.job === job);
   const isRecent = JOBS.every((job) => (stateOf(job)?.age_ms ?? DAY_MS) < DAY_MS);
   if (!project.git || (isRecent && readIfPresent(seenFile)?.toString() === mark)) return worked;
   if (isRecent && states.every(({ sha }) => sha === tip?.commit)) {

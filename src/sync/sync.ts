@@ -22,14 +22,14 @@ import { treeOf } from "./check-page.ts";
 import { HubClient } from "./client.ts";
 import { applyDeferred, pull } from "./pull.ts";
 import { dueBatches, push } from "./push.ts";
-import type { Standing, SyncSession, Tally } from "./session.ts";
+import type { Standing, SyncSession, SyncTally } from "./session.ts";
 import { shipSpools } from "./ship.ts";
 
 /** Each further round is only for changes that another machine overtook during the one before. */
 const ROUNDS = 4;
 const SHOWN_NOTES = 20;
 
-export interface Synced extends Tally {
+export interface Synced extends SyncTally {
   /** Changes made here that the hub does not have. */
   unsent: number;
   /** Whether time ran out before the end of the hub's log. */

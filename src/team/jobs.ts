@@ -2,7 +2,7 @@
 
 import { randomHex } from "../ledger/hash.ts";
 import { DAY_MS } from "../model/dates.ts";
-import type { ClaimRequest, Grant, Job, Report, Work } from "../model/hub-schemas.ts";
+import type { ClaimRequest, Grant, HubJob, Report, Work } from "../model/hub-schemas.ts";
 import { LIMITS } from "../model/limits.ts";
 import { unseal } from "./content.ts";
 import { describedFingerprints, saveCodeMap, saveVerdicts } from "./findings.ts";
@@ -11,7 +11,7 @@ import type { Member } from "./members.ts";
 import type { HubDatabase, Sql } from "./sql.ts";
 import { confirmCitations } from "./usage.ts";
 
-async function lastDone({ sql, member }: LogWriter, job: Job): Promise<{ sha: string | null; is_recent: boolean }> {
+async function lastDone({ sql, member }: LogWriter, job: HubJob): Promise<{ sha: string | null; is_recent: boolean }> {
   const [row] = await sql.rows<{ sha: string; is_recent: boolean }>(
     `SELECT sha, done_at > now() - interval '${DAY_MS} ms' AS is_recent FROM jobs WHERE project = $1 AND job = $2`,
     member.project,

@@ -1,5 +1,5 @@
 import { type ChildProcess, execFile } from "node:child_process";
-import type { Location } from "../api/locate.ts";
+import type { StoreLocation } from "../api/locate.ts";
 import { PROGRAM } from "../api/program.ts";
 import { refusalOf } from "./refusal.ts";
 import type { Job, Refusal } from "./routes.ts";
@@ -20,14 +20,14 @@ function outcomeOf<Result>(stdout: string, failure: Error | null, fields: (keyof
 
 /** A command that reads every memory runs in a process of its own, while the page stays quick. */
 export class CommandJob<Result> {
-  readonly #location: Location;
+  readonly #location: StoreLocation;
   readonly #command: string;
   readonly #fields: (keyof Result)[];
   #last: Omit<Job<Result>, "running"> = { result: null, refusal: null, finished_at: null };
   #run: { child: ChildProcess; ended: Promise<void> } | undefined;
 
   /** Its result is these `fields` of what the command prints. */
-  constructor(location: Location, command: string, fields: (keyof Result)[]) {
+  constructor(location: StoreLocation, command: string, fields: (keyof Result)[]) {
     this.#location = location;
     this.#command = command;
     this.#fields = fields;

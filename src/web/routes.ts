@@ -10,7 +10,7 @@ import type { Activity, Freshnesses, Overview } from "../api/figures.ts";
 import type { CaptureStatus, SessionLog } from "../api/sessions.ts";
 import type { Forgotten, Store } from "../api/store.ts";
 import type { Transcript } from "../api/transcripts.ts";
-import type { Used } from "../api/usage.ts";
+import type { UsedMemory } from "../api/usage.ts";
 import type { Saved } from "../api/writing.ts";
 import type { DreamUndone } from "../curate/undo.ts";
 import type { ActivityInput, BrowseInput, SessionLogInput } from "../model/browse-schemas.ts";
@@ -96,7 +96,7 @@ interface Routes {
   capture: { request: Nothing; response: CaptureStatus };
   activity: { request: ActivityInput; response: Activity };
   freshness: { request: Nothing; response: Freshnesses };
-  usage: { request: Nothing; response: { most_used: Used[] } };
+  usage: { request: Nothing; response: { most_used: UsedMemory[] } };
   sessions: { request: SessionLogInput; response: { sessions: SessionLog[] } };
 }
 

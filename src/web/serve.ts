@@ -3,7 +3,7 @@ import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import type { Diagnosis } from "../api/doctor.ts";
-import type { Location } from "../api/locate.ts";
+import type { StoreLocation } from "../api/locate.ts";
 import type { Store } from "../api/store.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -25,7 +25,7 @@ const BOUNDS: Bounds = {
 
 interface PageOptions {
   /** Where the store was found. */
-  location: Location;
+  location: StoreLocation;
   /** The default is any free one. */
   port?: number | undefined;
   /** Capture outside changes as they are made. */

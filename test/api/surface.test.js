@@ -1,34 +1,41 @@
-// What a release has exported is kept for ever. A name is added to surface.json on purpose, and is never taken out.
+// What a release has exported is kept for ever. surface.txt gains lines on purpose (`vitest -u`), and never loses one.
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { Extractor, ExtractorConfig } from "@microsoft/api-extractor";
 import { expect, test } from "vitest";
 import * as library from "../../src/index.ts";
+import { scratchDir } from "../support/sandbox.js";
 
-const read = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const ENTRY = join(ROOT, "dist/index.d.ts");
 
-/** From the declarations, which lack what is marked as internal. */
-function membersOf(file, name) {
-  const [body] = new RegExp(`^export (?:declare class|interface) ${name}(?: extends \\w+)? \\{.*?^\\}`, "ms").exec(
-    read(`../../dist/${file}.d.ts`),
-  );
-  return [...body.matchAll(/^ {4}(?:readonly |get )?(\w+)[(:<]/gm)].map(([, member]) => member).sort();
+/** Every declaration that the library's names reach, down to each field, without the comments. */
+function declarations() {
+  const folder = scratchDir();
+  const compilerOptions = { module: "nodenext", types: ["node"], typeRoots: [join(ROOT, "node_modules/@types")] };
+  const configObject = {
+    projectFolder: ROOT,
+    mainEntryPointFilePath: ENTRY,
+    newlineKind: "lf",
+    compiler: { overrideTsconfig: { compilerOptions, files: [ENTRY] } },
+    apiReport: { enabled: true, includeForgottenExports: true, reportFolder: folder, reportTempFolder: folder },
+  };
+  const config = ExtractorConfig.prepare({ configObject, packageJsonFullPath: join(ROOT, "package.json") });
+  Extractor.invoke(config, {
+    localBuild: true,
+    messageCallback: (message) => Object.assign(message, { handled: true }),
+  });
+  const [, report] = /```ts\n(.*)```/s.exec(readFileSync(join(folder, "kedge.api.md"), "utf8"));
+  return report.replace(/^ *(\/\/.*)?\n/gm, "");
 }
 
-test("the library exports these names and no others", () => {
-  const values = Object.keys(library).sort();
-  const names = [...read("../../src/index.ts").matchAll(/\{([^}]*)\}/g)].flatMap(([, list]) =>
-    list.match(/\w+(?=\s*(,|$))/g),
-  );
-  const surface = {
-    values,
-    types: names.filter((name) => !values.includes(name)).sort(),
-    LIMITS: Object.keys(library.LIMITS).sort(),
-    Store: membersOf("api/store", "Store"),
-    Dreams: membersOf("api/dreams", "Dreams"),
-    Hub: membersOf("api/hub", "Hub"),
-    Review: membersOf("api/review", "Review"),
-    Transcripts: membersOf("api/transcripts", "Transcripts"),
-    Watcher: membersOf("review/watcher", "Watcher"),
-    KedgeError: membersOf("model/errors", "KedgeError").filter((member) => member !== "constructor"),
-  };
-  expect(surface).toEqual(JSON.parse(read("surface.json")));
+test("the library's declarations are the ones that were promised", async () => {
+  await expect(declarations()).toMatchFileSnapshot("surface.txt");
+});
+
+test("it exports no value that its declarations leave out", () => {
+  const pinned = readFileSync(new URL("surface.txt", import.meta.url), "utf8");
+  const declared = [...pinned.matchAll(/^export (?:function|const) (\w+)/gm)].map(([, name]) => name);
+  expect(Object.keys(library).sort()).toEqual([...declared, "KedgeError"].sort());
 });

@@ -8,9 +8,19 @@ import { walkLedger } from "../../ledger/walk.ts";
 import { KedgeError, systemCode } from "../../model/errors.ts";
 import { PRIVATE_FOLDER } from "../../store/home.ts";
 import type { Site } from "../../store/site.ts";
-import type { Study } from "./study.ts";
 
-export interface Adoption extends Pick<Study, "snapshot" | "counts" | "problems"> {
+export interface AdoptionProblem {
+  message: string;
+  /** What adopting does about it. */
+  effect: string;
+  /** The store cannot be adopted while it lasts. */
+  blocks: boolean;
+}
+
+export interface Adoption {
+  snapshot: string;
+  counts: Record<"memories" | "forgotten" | "purged" | "other_files" | "transcripts" | "secrets", number>;
+  problems: AdoptionProblem[];
   source: string;
   /** Where the adopted store is, or would be, and whether that is the one that this project uses. */
   store: string;

@@ -20,21 +20,11 @@ import type { Site } from "../../store/site.ts";
 import { mayHoldMemory, parseBrainMemory } from "../brain-memory.ts";
 import { isDerived, obstacleToCarrying } from "../carried-files.ts";
 import { secretsInRow } from "../secrets.ts";
+import type { Adoption, AdoptionProblem } from "./note.ts";
 import { snapshotOf } from "./snapshot.ts";
 
-interface Problem {
-  message: string;
-  /** What adopting does about it. */
-  effect: string;
-  /** The store cannot be adopted while it lasts. */
-  blocks: boolean;
-}
-
-export interface Study {
+export interface Study extends Pick<Adoption, "snapshot" | "counts" | "problems"> {
   survey: Survey;
-  snapshot: string;
-  counts: Record<"memories" | "forgotten" | "purged" | "other_files" | "transcripts" | "secrets", number>;
-  problems: Problem[];
   /** What a new root gets of the source's files. */
   carried: string[];
 }
@@ -53,7 +43,7 @@ const EFFECTS: Record<string, string> = {
   "files-match-ledger": "It does not become a memory, and waits for `kedge review`.",
 };
 
-function breachesOf(survey: Survey): Problem[] {
+function breachesOf(survey: Survey): AdoptionProblem[] {
   return judge(survey).flatMap(({ invariant: { id, freezes }, breaches = [] }) => {
     const isOnlyMissing = id === "manifest-validates-against-schema" && !survey.files.has("manifest.json");
     const blocks =
@@ -66,8 +56,8 @@ function breachesOf(survey: Survey): Problem[] {
 }
 
 /** A row can be neither redacted nor erased, so a ledger that holds a secret cannot be carried on. */
-function secretRows(root: string, { redact }: Screen): Problem[] {
-  const problems: Problem[] = [];
+function secretRows(root: string, { redact }: Screen): AdoptionProblem[] {
+  const problems: AdoptionProblem[] = [];
   const effect = "Use `kedge import` instead, which takes the memories and leaves the ledger.";
   walkLedger(root, {
     visit({ seq, payload }) {
@@ -79,7 +69,7 @@ function secretRows(root: string, { redact }: Screen): Problem[] {
   return problems;
 }
 
-export const notAMemory = (path: string, { message }: KedgeError): Problem => ({
+export const notAMemory = (path: string, { message }: KedgeError): AdoptionProblem => ({
   message: `${path} cannot become a memory. ${message}`,
   effect: "It stays a plain file on the ledger, and is not served.",
   blocks: false,
