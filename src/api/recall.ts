@@ -75,6 +75,7 @@ function hitOf({ memory, verdict, score, why, duplicates }: Served, query: Quest
     ...{ id, key, kind, title, snippet: snippetOf(memory.body, query.terms, SNIPPET_CHARS), tags },
     ...{ freshness: verdict.freshness, reason: verdict.reason, agent, origin, created_at, score: rounded(score) },
     ...(duplicates.length > 0 && { duplicates }),
+    ...(why.neighbours && !why.words && !why.title && { beside_match: true as const }),
     ...(explain && { why: Object.fromEntries(parts) }),
   };
 }

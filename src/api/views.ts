@@ -43,6 +43,8 @@ export interface Hit {
   score: number;
   /** The ids of matches that say the same, and so are not listed. */
   duplicates?: string[];
+  /** It has no word of the query, and was found beside a match in its session. */
+  beside_match?: true;
   /** With `explain`: the parts that the score is the sum of. */
   why?: Ranking;
 }

@@ -5,13 +5,13 @@ import { readAppenderLine, withSortedKeys } from "./appender-grammar.ts";
 import { type Doors, Invocation, type Report } from "./invocation.ts";
 import { defineProgram } from "./program.ts";
 
-function usageError({ message }: CommanderError, command: string | null): KedgeError {
+function usageError({ message }: CommanderError, entered: string[]): KedgeError {
   const cause = message
     .replace(/^error: /, "")
     .replace(/^\(outputHelp\)$/, "no command was given")
     .replaceAll("\n", " ");
   const sentence = `${cause.charAt(0).toUpperCase()}${cause.slice(1)}${/[.)]$/.test(cause) ? "" : "."}`;
-  return new KedgeError("INVALID_INPUT", sentence, `See \`kedge ${command ? `${command} ` : ""}--help\`.`);
+  return new KedgeError("INVALID_INPUT", sentence, `See \`${["kedge", ...entered, "--help"].join(" ")}\`.`);
 }
 
 function print(
@@ -41,21 +41,22 @@ export async function runCli(line: string[], env: NodeJS.ProcessEnv, doors: Door
   });
   const program = new Command("kedge").exitOverride().configureOutput({ outputError: () => {} });
   const run = new Invocation(program, env, doors);
-  let command: string | null = null;
   let refusal: KedgeError | undefined;
   defineProgram(program, run);
   const appender = readAppenderLine(program, line);
   if (appender?.refusal) return print(undefined, appender.refusal, null, "text");
   const args = appender?.args ?? line;
-  program.hook("preSubcommand", (_program, subcommand) => {
-    command = subcommand.name();
-  });
+  const entered: string[] = [];
+  for (const parent of [program, ...program.commands, ...program.commands.flatMap(({ commands }) => commands)]) {
+    parent.hook("preSubcommand", (_parent, subcommand) => void entered.push(subcommand.name()));
+  }
   try {
     await program.parseAsync(args.length > 0 ? args : ["--help"], { from: "user" });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return 0;
-    refusal = error instanceof CommanderError ? usageError(error, command) : toKedgeError(error);
+    refusal = error instanceof CommanderError ? usageError(error, entered) : toKedgeError(error);
   }
+  const [command = null] = entered;
   // Bound to a hook, an exit code of 2 would block the tool.
   if (command === "settle" || args[0] === "settle") refusal = undefined;
   const json = appender ? "sorted json" : "json";

@@ -1,4 +1,4 @@
-import { type Command, Option } from "commander";
+import { type Argument, type Command, Option } from "commander";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { KINDS } from "../model/vocabulary.ts";
@@ -9,8 +9,11 @@ export const collect = (value: string, earlier: string[] = []): string[] => [...
 export const listOf = (given?: string[], wanted?: boolean): string[] | undefined =>
   given ?? (wanted === false ? [] : undefined);
 
-/** The schema refuses a wrong kind, in the same words at every door. These are only for help and completion. */
-export const kindOption = (): Option => Object.assign(new Option("--kind <kind>"), { argChoices: [...KINDS] });
+/** Values for help and completion only. The schema refuses a wrong one, in the same words at every door. */
+export const offering = <Input extends Option | Argument>(input: Input, values: readonly string[]): Input =>
+  Object.assign(input, { argChoices: [...values] });
+
+export const kindOption = (): Option => offering(new Option("--kind <kind>"), KINDS);
 export const dryRunOption = (): Option => new Option("--dry-run", "check everything and write nothing");
 
 export function examples(command: Command, ...lines: string[]): Command {

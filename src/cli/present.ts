@@ -43,10 +43,14 @@ export function redactionNote(kinds: string[]): string | false {
   return kinds.length > 0 && `Secrets were removed first: ${kinds.join(", ")}.`;
 }
 
-export function savedText(saved: Saved | WithCanon<Saved>, dryRun?: boolean): string {
+export function savedText(
+  saved: Saved | WithCanon<Saved>,
+  dryRun?: boolean,
+  unchanged = `Already saved as ${saved.id}.`,
+): string {
   const { id, outcome, redacted } = saved;
   const repeats = "repeats_canon" in saved && saved.repeats_canon && `It only repeats ${saved.repeats_canon}.`;
-  const done = { created: `Saved ${id}.`, updated: `Updated ${id}.`, unchanged: `Already saved as ${id}.` };
+  const done = { created: `Saved ${id}.`, updated: `Updated ${id}.`, unchanged };
   const planned = { ...done, created: "Would save a new memory.", updated: `Would update ${id}.` };
   const anchors = saved.anchors.length > 0 && `Anchored to ${saved.anchors.join(", ")}.`;
   const stale =
@@ -57,7 +61,8 @@ export function savedText(saved: Saved | WithCanon<Saved>, dryRun?: boolean): st
   return lines(
     (dryRun ? planned : done)[outcome],
     review,
-    saved.shared_with && `It is shared with ${saved.shared_with}, from the next sync.`,
+    saved.shared_with &&
+      `The next sync sends it to the hub's project ${saved.shared_with}, where a curator may have to accept it.`,
     anchors,
     stale,
     repeats,
@@ -84,7 +89,7 @@ function whyText(score: number, why: Ranking): string {
 
 export function hitsText({ hits, withheld }: Recalled): string {
   const blocks = hits.map((hit) => {
-    const heading = `${hit.id}  ${hit.kind}, ${hit.created_at.slice(0, 10)}, from ${sourceOf(hit)}`;
+    const heading = `${hit.id}  ${hit.kind}, ${hit.created_at.slice(0, 10)}, from ${sourceOf(hit)}${hit.beside_match ? ", beside a match" : ""}`;
     const isTitled = !saysTitle(hit.snippet, hit.title);
     return lines(
       heading,
@@ -95,8 +100,10 @@ export function hitsText({ hits, withheld }: Recalled): string {
       hit.why && whyText(hit.score, hit.why),
     );
   });
-  const notes = withheld.map(
-    ({ id, reason, freshness }) => `Withheld ${id}${freshness ? ` as ${freshness}` : ""}: ${oneLine(reason)}.`,
+  const notes = withheld.map(({ id, reason, freshness }) =>
+    freshness
+      ? `Withheld ${id} as ${freshness}: ${oneLine(reason)}.`
+      : `Withheld ${id}: ${oneLine(reason)}. See \`kedge review\`.`,
   );
   return [...(hits.length > 0 ? blocks : ["No memory matches."]), ...(notes.length > 0 ? [lines(...notes)] : [])].join(
     "\n\n",

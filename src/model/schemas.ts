@@ -2,7 +2,16 @@ import * as z from "zod";
 import { isoTime, parseTime } from "./dates.ts";
 import { LIMITS } from "./limits.ts";
 import { visible } from "./text.ts";
-import { AUDIENCES, CLASSIFICATIONS, KINDS, MEMORY_ID, ORIGINS, STATUSES, SYNC_CLASSES } from "./vocabulary.ts";
+import {
+  AUDIENCES,
+  CLASSIFICATIONS,
+  KINDS,
+  MEMORY_ID,
+  ORIGINS,
+  RECALL_METHODS,
+  STATUSES,
+  SYNC_CLASSES,
+} from "./vocabulary.ts";
 
 const isFilled = (value: string): boolean => /\S/.test(visible(value));
 const text = (maxChars: number) => z.string().max(maxChars, { abort: true }).refine(isFilled, "is empty");
@@ -225,7 +234,7 @@ export const recallSchema = z.strictObject({
   /** The files in hand. What is anchored to them wins a tie. */
   near: z.array(text(LIMITS.anchorChars)).max(LIMITS.anchors).optional(),
   /** The default is the last of these that the installed model allows. */
-  method: z.enum(["lexical", "hybrid", "reranked"]).optional(),
+  method: z.enum(RECALL_METHODS).optional(),
   ...filters,
 });
 export type RecallInput = z.infer<typeof recallSchema>;

@@ -62,3 +62,5 @@ export type TranscriptClass = (typeof TRANSCRIPT_CLASSES)[number];
 export const TRANSCRIPT_ID = /^[A-Za-z0-9][\w.-]{0,127}$/;
 export const DREAM_ID = /^[0-9A-HJKMNP-TV-Z]{26}$/;
 export const PROPOSAL_ID = /^P[0-9A-HJKMNP-TV-Z]{8}$/;
+
+export const RECALL_METHODS = ["lexical", "hybrid", "reranked"] as const;

@@ -2,7 +2,7 @@ import type { Database } from "../store/sqlite.ts";
 import { type Period, periodOf } from "./period.ts";
 import { DOCUMENT_COUNT, inTitles, TERM_COUNT } from "./search-index.ts";
 import { QUALIFIERS, STOP_WORDS } from "./stop-words.ts";
-import { termsOf } from "./terms.ts";
+import { identifierTerm, termsOf } from "./terms.ts";
 
 const MOST_TERMS = 32;
 
@@ -70,9 +70,14 @@ export function analyseQuery(db: Database, text: string, qualifiers: ReadonlySet
 export interface Question extends Query {
   period: Period;
   asksWhen: boolean;
+  /** Its term, if the query is one identifier and some memory holds the whole of it. */
+  identifier: string | undefined;
 }
 
 export function analyseQuestion(db: Database, text: string): Question {
   const asksWhen = /^\W*when\b|\bhow long\b|\b(?:what|which) (?:year|month|date|day)\b/i.test(text);
-  return { ...analyseQuery(db, text, QUALIFIERS), period: periodOf(text, Date.now()), asksWhen };
+  const query = analyseQuery(db, text, QUALIFIERS);
+  const whole = identifierTerm(text);
+  const identifier = query.terms.some(({ term }) => term === whole) ? whole : undefined;
+  return { ...query, period: periodOf(text, Date.now()), asksWhen, identifier };
 }

@@ -12,7 +12,7 @@ export interface Scored {
   match: InContext;
 }
 
-const WEIGHTS = { session: 0.2, date: 0.5, label: 0.3, time: 0.2, length: 0.1, meaning: 2.5 };
+const WEIGHTS = { identifier: 2, session: 0.2, date: 0.5, label: 0.3, time: 0.2, length: 0.1, meaning: 2.5 };
 
 export const total = (why: Ranking): number => Object.values(why).reduce((sum, part) => sum + part, 0);
 
@@ -44,6 +44,7 @@ export function combine(
   return matches.map((match) => {
     const { doc, candidate, score, titleScore, fromNeighbours, sessionScore } = match;
     const why: Ranking = {
+      identifier: match.matched.some(({ term }) => term === query.identifier) ? WEIGHTS.identifier : 0,
       words: (score - titleScore) / best,
       title: titleScore / best,
       neighbours: fromNeighbours / best,

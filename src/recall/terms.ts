@@ -82,3 +82,9 @@ export function termsOf(text: string, use: "text" | "query" = "text"): string[] 
   for (const word of wordsOf(text, use)) for (const term of word) terms.push(term);
   return terms;
 }
+
+/** The term that stands for the whole of a text that is one identifier of several parts, such as `MAX_PASSES`. */
+export function identifierTerm(text: string): string | undefined {
+  const parts = /^\W*(\w+)\W*$/.exec(text)?.[1]?.split(ASCII_BOUNDARY).filter(Boolean) ?? [];
+  return parts.length > 1 ? fold(parts.join("").slice(0, LONGEST_WORD)) : undefined;
+}

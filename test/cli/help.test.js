@@ -35,6 +35,10 @@ test("commands, options and their values are completed, and anything else is lef
     "remember --kind de": ["decision"],
     "import --from claude-": ["claude-mem"],
     "completion ": ["bash", "zsh", "fish"],
+    "recall tax --method h": ["hybrid"],
+    "init --host co": ["codex"],
+    "config isol": ["isolate_agents"],
+    "help rem": ["remember"],
     "import ": [],
     "run -- --": [],
   };
@@ -44,4 +48,23 @@ test("commands, options and their values are completed, and anything else is lef
 
 test("bash completes with the script", () => {
   expect(completeIn("bash", createSandbox({ init: false }), "kedge remember --kind dec")).toContain("decision");
+});
+
+test("a usage error points to the help of the very command", () => {
+  expect(createSandbox({ init: false }).json(["hub", "join"])).toMatchObject({
+    command: "hub",
+    remedy: "See `kedge hub join --help`.",
+  });
+});
+
+test("recall says when it cannot rank as it was asked to", () => {
+  const box = createSandbox();
+  expect(box.run(["recall", "tabs", "--method", "hybrid"]).stdout).toContain("kedge model install");
+  expect(box.run(["recall", "tabs", "--method", "lexical"]).stdout).not.toContain("kedge model install");
+});
+
+test("edit takes unquoted words, as remember does", () => {
+  const box = createSandbox();
+  const { id } = box.json(["remember", "Deploy", "on", "Monday."]);
+  expect(box.json(["edit", id, "Deploy", "on", "Friday."]).memory.body).toBe("Deploy on Friday.");
 });

@@ -61,3 +61,16 @@ test.each([
   write(files);
   expect(await verdict(id)).toMatchObject({ freshness: "stale", reason: "src/a is gone" });
 });
+
+test.each([
+  { text: "Everything in `src/a/` is stateless.", anchors: ["src/a"] },
+  { text: "Keep ./src/a/deep flat.", anchors: ["src/a/deep"] },
+  { text: "In src/a, only src/a/parse.ts is generated.", anchors: ["src/a/parse.ts"] },
+  { text: "Read and/or write src, as in https://example.com/src/a or vendor/src/a.", anchors: [] },
+])("a text is anchored to the folder that it names: $text", async ({ text, anchors }) => {
+  const { store, git, verdict } = await createProject(FILES);
+  const saved = await store.remember({ body: text });
+  expect(saved.anchors).toEqual(anchors);
+  git("rm", "-r", "src/a");
+  expect((await verdict(saved.id)).freshness).toBe(anchors.length > 0 ? "stale" : "unanchored");
+});

@@ -101,3 +101,24 @@ describe("without a working model", () => {
     expect(json(["model", "install", "--from", "m"], { env: { CLAUDECODE: "1" } }).code).toBe("OWNER_ONLY");
   });
 });
+
+test("an identifier finds the memories that have the whole of it first, and marks those found beside them", async () => {
+  const store = await storeWith([
+    ...turns(
+      "a",
+      "Can we retry more? Raise MAX_RETRY_PASSES, which caps the loop in the old queue worker.",
+      "It passes.",
+      "Good.",
+    ),
+    ...turns("b", "Max passes the retry on.", "Retry passes, max."),
+    { key: "fact", body: "In the worker, which drains the invoice queue at night, `MAX_RETRY_PASSES` is 15." },
+  ]);
+  const { hits } = await store.recall({ query: "MAX_RETRY_PASSES" });
+  expect(
+    hits
+      .slice(0, 2)
+      .map(({ key }) => key)
+      .sort(),
+  ).toEqual(["a-0", "fact"]);
+  expect(hits.filter((hit) => hit.beside_match).map(({ key }) => key)).toEqual(["a-2"]);
+});

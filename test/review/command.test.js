@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { prompt } from "../hooks/support.js";
 import { fingerprint } from "../store/support.js";
@@ -70,4 +70,12 @@ test("an agent's shell can do none of it", () => {
     expect(box.json(["review", ...args], { env: { CLAUDECODE: "1" } })).toMatchObject({ code: "OWNER_ONLY" });
   }
   expect(box.json(["review", ...resolve])).toMatchObject({ outcome: "adopted" });
+});
+
+test("a bare `review` shows an edit that has not been captured, and recall points to it", () => {
+  const box = createSandbox();
+  const { id } = box.json(["remember", "Deploys go out on Tuesdays."]);
+  appendFileSync(box.json(["show", id]).memory.file, "And on Fridays.\n");
+  expect(box.run(["recall", "deploys"]).stdout).toContain("kedge review");
+  expect(box.json(["review"]).changes).toMatchObject([{ id, status: "found" }]);
 });

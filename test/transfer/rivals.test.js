@@ -1,4 +1,4 @@
-import { readdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -571,4 +571,13 @@ test("a line of an index that leads to no note is kept, and mem0's lines have pr
   await expect(load({}, "m", { from: "store" })).rejects.toMatchObject({
     message: expect.stringContaining("not a store"),
   });
+});
+
+test("init does not offer an empty folder", () => {
+  const box = createSandbox({ init: false });
+  const folder = join(box.home, ".claude/projects", box.repo.replace(/[^a-zA-Z0-9]/g, "-"), "memory");
+  mkdirSync(folder, { recursive: true });
+  expect(box.json(["init", "--host", "none"]).found).toEqual([]);
+  writeFiles(folder, { "tabs.md": "We use tabs." });
+  expect(box.json(["init", "--host", "none"]).found).toHaveLength(1);
 });

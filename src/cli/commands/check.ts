@@ -85,7 +85,11 @@ export function addConfirm(program: Command, run: Invocation): void {
       run.action(async (id: string, { anchor, anchors, dryRun }: Flags) => {
         const input = { anchors: listOf(anchor, anchors) };
         const saved = await run.withStore((store) => store.confirm(id, input, { dryRun }));
-        return { fields: { ...saved, dry_run: dryRun }, text: () => savedText(saved, dryRun) };
+        return {
+          fields: { ...saved, dry_run: dryRun },
+          text: () =>
+            savedText(saved, dryRun, `${id} needs no confirming: its anchors, if it has any, are up to date.`),
+        };
       }),
     );
   examples(command, "kedge confirm mem-k3v7q2xw5a", "kedge confirm mem-k3v7q2xw5a --anchor src/tax.ts#round");

@@ -38,6 +38,7 @@ function completions(program: Command, words: string[]): string[] {
     if (awaited) awaited = undefined;
     else if (word === "--") return [];
     else if (word.startsWith("-")) awaited = optionsOf(command).find(({ long, required }) => long === word && required);
+    else if (word === "help" && operands === 0) continue;
     else if (subcommand) command = subcommand;
     else operands++;
   }

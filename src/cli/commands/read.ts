@@ -1,8 +1,8 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { RecallInput } from "../../model/schemas.ts";
-import type { Kind } from "../../model/vocabulary.ts";
+import { type Kind, RECALL_METHODS } from "../../model/vocabulary.ts";
 import type { Invocation } from "../invocation.ts";
-import { collect, examples, kindOption, textOf } from "../options.ts";
+import { collect, examples, kindOption, offering, textOf } from "../options.ts";
 import { historyText, hitsText, lines, listText, memoryText } from "../present.ts";
 
 const SCREENFUL = 50;
@@ -32,7 +32,7 @@ export function addRecall(program: Command, run: Invocation): void {
     .option("--include-stale", "also show what the code has outgrown")
     .option("--near <path>", "a file in hand: its memories win a tie (repeatable)", collect)
     .option("--explain", "show why each hit ranked where it did")
-    .option("--method <method>", "lexical, hybrid or reranked (default: the best that is installed)")
+    .addOption(offering(new Option("--method <method>", "the default is the best that is installed"), RECALL_METHODS))
     .allowUnknownOption()
     .action(
       run.action(
@@ -49,7 +49,10 @@ export function addRecall(program: Command, run: Invocation): void {
           const query = words.length === 1 ? words.join("") : textOf(words, self);
           const input = { ...filters, query, across_agents: acrossAgents, include_stale: includeStale };
           const result = await run.withStore((store) => store.recall(input));
-          return { fields: result, text: () => hitsText(result) };
+          const fellBack = filters.method && filters.method !== result.method;
+          const note =
+            fellBack && `\nThe ranking is ${result.method}, as ${filters.method} needs \`kedge model install\`.`;
+          return { fields: result, text: () => lines(hitsText(result), note) };
         },
       ),
     );

@@ -16,6 +16,9 @@ type DryRun = { dryRun?: boolean };
 type ResolveFlags = Omit<ResolveInput, "change_id" | "operation_id"> & DryRun & { operationId?: string };
 
 const NEXT_STEP = "Look at one with `kedge review preview CHANGE`.";
+const UNCAPTURED_STEP =
+  "None is served. `kedge review adopt ID` takes your own edit, `kedge undo ID` puts the recorded text back, " +
+  "and --capture quarantines them all for review.";
 
 /** The library refuses any name but the three. */
 const fieldsOf = (text: string): AdoptableField[] => text.split(",").map((name) => name.trim() as AdoptableField);
@@ -63,7 +66,7 @@ async function scan(review: Review, input: ScanInput, { dryRun }: DryRun): Promi
       changes.length > 0 && `${changesText(changes)}\n`,
       ...result.unavailable.map(({ path, reason }) => `${JSON.stringify(path)}: ${reason}`),
       `${plural(result.scanned, "file")} compared, ${plural(changes.length, "outside change")}.`,
-      changes.length > 0 && (isUncaptured ? "None is served. Add --capture to quarantine them for review." : NEXT_STEP),
+      changes.length > 0 && (isUncaptured ? UNCAPTURED_STEP : NEXT_STEP),
       result.next && `There are more files: add --cursor ${result.next}`,
       dryRun && DRY_RUN_NOTE,
     );
@@ -121,7 +124,7 @@ export function addReview(program: Command, run: Invocation): void {
     .summary("adopt or undo edits that were made outside Kedge")
     .description("A memory whose file was changed outside Kedge is withheld until you adopt the change or restore it.");
   parent
-    .command("scan")
+    .command("scan", { isDefault: true })
     .description("compare the files with the ledger")
     .argument("[ids...]", "only these memories")
     .option("--capture", "move what has changed into quarantine")
@@ -136,7 +139,7 @@ export function addReview(program: Command, run: Invocation): void {
       ),
     );
   parent
-    .command("list", { isDefault: true })
+    .command("list")
     .description("list the captured changes, oldest first")
     .option("--all", "also those that have been resolved")
     .option("--limit <count>", "list one page of this many", Number)

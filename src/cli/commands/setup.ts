@@ -1,13 +1,14 @@
-import type { Command } from "commander";
+import { Argument, type Command, Option } from "commander";
 import { configure, readConfiguration } from "../../api/config.ts";
 import { surroundingsOf } from "../../api/locate.ts";
 import { initProject, type SetupResult, uninstallProject } from "../../api/project.ts";
 import { findImportable } from "../../api/transfer.ts";
 import { KedgeError } from "../../model/errors.ts";
+import { DEFAULT_SETTINGS } from "../../model/settings.ts";
 import { shellWord } from "../../model/text.ts";
 import { CLIENT_NAMES } from "../../setup/clients.ts";
 import type { Invocation, Report } from "../invocation.ts";
-import { dryRunOption, examples } from "../options.ts";
+import { dryRunOption, examples, offering } from "../options.ts";
 import { DRY_RUN_NOTE, lines, table } from "../present.ts";
 
 function clientLines({ clients }: SetupResult, changed: string): string[] {
@@ -28,7 +29,12 @@ export function addInit(program: Command, run: Invocation): void {
     .command("init")
     .summary("switch Kedge on for this project")
     .description("Give this project a store and connect your agent clients. Nothing is written to the work tree.")
-    .option("--host <names>", `${CLIENT_NAMES.join(", ")} or none, with commas (default: the clients found)`)
+    .addOption(
+      offering(new Option("--host <names>", "with commas; the default is the clients found"), [
+        ...CLIENT_NAMES,
+        "none",
+      ]),
+    )
     .addOption(dryRunOption())
     .action(
       run.action(async ({ host, dryRun }: { host?: string; dryRun?: boolean }) => {
@@ -88,7 +94,7 @@ export function addConfig(program: Command, run: Invocation): void {
   const command = program
     .command("config")
     .description("show or change the settings")
-    .argument("[name]")
+    .addArgument(offering(new Argument("[name]", "one setting"), Object.keys(DEFAULT_SETTINGS)))
     .argument("[value]", "as JSON, or a plain word")
     .option("--global", "for every project instead of this one")
     .option("--unset", "go back to the default")

@@ -65,7 +65,7 @@ export function addEdit(program: Command, run: Invocation): void {
     .summary("change a memory")
     .description("Change a memory. With nothing to change given, it opens in your editor.")
     .argument("<id>")
-    .argument("[text]", "the same as --body")
+    .argument("[text...]", "the same as --body")
     .option("--body <text>", 'the new text, or "-" to read it from stdin')
     .option("--title <text>")
     .addOption(kindOption())
@@ -79,9 +79,10 @@ export function addEdit(program: Command, run: Invocation): void {
     .option("--if-hash <hash>", "refuse unless the memory still has this hash")
     .addOption(dryRunOption())
     .action(
-      run.action((id: string, text: string | undefined, flags: Own) =>
+      run.action((id: string, words: string[], flags: Own) =>
         run.withStore(async (store) => {
           const { title, kind, share, consent, dryRun, ifHash } = flags;
+          const text = words.length > 0 ? words.join(" ") : undefined;
           if (text !== undefined && flags.body !== undefined) {
             throw new KedgeError("INVALID_INPUT", "The new text is given twice.", "Give it once, or with --body.");
           }

@@ -85,6 +85,10 @@ export class Anchorer {
       found.push(fileAnchor(place, reading.evidence));
     }
 
+    for (const path of this.#paths.folders(text)) {
+      if (![...given, ...found].some((anchor) => `${anchor.path}/`.startsWith(`${path}/`))) found.push({ path });
+    }
+
     // A symbol in a file that was given is that anchor made exact.
     const isGiven = (anchor: Anchor): boolean => givenFiles.includes(anchor.path);
     const auto = found.filter((anchor) => !isGiven(anchor)).slice(0, MOST_FOUND);

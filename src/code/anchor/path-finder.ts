@@ -1,4 +1,4 @@
-import { basename } from "node:path/posix";
+import { basename, dirname } from "node:path/posix";
 import { groupBy } from "../../model/group-by.ts";
 import type { ListedTree } from "../tree/tree.ts";
 
@@ -13,12 +13,16 @@ const LAST_RUN = /[\w.-]*$/;
 /** A name with an extension, or after a slash, or like Makefile. Any other file's name is too likely a plain word. */
 const FILE_NAMES = /(?<![\w.-])(?:[\w.-]*\.[A-Za-z]\w*|(?<=\/)[\w.-]*\w|[A-Z][a-z]+file)(?![\w/-])/g;
 
+/** It has a slash, since a folder's name alone is too likely a plain word. */
+const FOLDER_PATHS = /(?<![\w./@-])(?:\.\/)?((?:[\w.@-]+\/)+(?:[\w.@-]*\w)?)/g;
+
 /** Finds the repository's files in a text. It reads backwards from each name, so paths may hold spaces or any script. */
 export class PathFinder {
   readonly #tree: ListedTree;
   /** With forward slashes, as a text is read, also on Windows. */
   readonly #top: string;
   #byEnding: Map<string, string[]> | undefined;
+  #folders: Set<string> | undefined;
 
   constructor(tree: ListedTree) {
     this.#tree = tree;
@@ -37,6 +41,22 @@ export class PathFinder {
       const paths = !whole ? best : whole.includes("/") ? [whole] : [whole, ...best.filter((path) => path !== whole)];
       return longest > 0 ? [{ paths, start: end - longest, end }] : [];
     });
+  }
+
+  /** The folders that a text names by their path from the top. */
+  folders(text: string): string[] {
+    const paths = [...text.matchAll(FOLDER_PATHS)].map(([, path = ""]) => path.replace(/\/$/, ""));
+    return [...new Set(paths)].filter((path) => this.#isFolder(path));
+  }
+
+  #isFolder(path: string): boolean {
+    if (!this.#folders) {
+      this.#folders = new Set();
+      for (const file of this.#tree.paths())
+        for (let folder = dirname(file); folder !== "." && !this.#folders.has(folder); folder = dirname(folder))
+          this.#folders.add(folder);
+    }
+    return this.#folders.has(path);
   }
 
   #ending(run: string): string[] {

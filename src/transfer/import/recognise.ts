@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { KedgeError, systemCode } from "../../model/errors.ts";
 import type { ImportFormat } from "../../model/transfer-schemas.ts";
 import type { Format } from "./format.ts";
@@ -62,7 +62,9 @@ export function formatOf(source: Source, name: ImportFormat | undefined): Format
 function holds(format: Format, path: string, machine: Machine): boolean {
   try {
     const source = existsSync(path) && new Source(path, machine);
-    return source && !source.isStream && format.recognises(source);
+    if (!source || source.isStream) return false;
+    // A client makes its folder for notes before it has any.
+    return (source.isFile || readdirSync(path).length > 0) && format.recognises(source);
   } catch (error) {
     if (error instanceof KedgeError || systemCode(error)) return false;
     throw error;
