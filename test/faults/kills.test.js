@@ -1,18 +1,18 @@
-// `npm run faults` runs this with more kills and another seed.
-
 import { writeFileSync } from "node:fs";
 import { afterEach, expect, test } from "vitest";
 import { locateSite, surroundingsOf } from "../../src/api/locate.ts";
 import { readWitness } from "../../src/store/witness.ts";
 import { createProject, useHub } from "../hub/support.js";
 import { createSandbox } from "../support/sandbox.js";
+import { SEED } from "./fuzz-support.js";
 import * as checks from "./kills-checks.js";
 import { OPERATIONS } from "./kills-operations.js";
 import { runUntilKilled } from "./kills-process.js";
 import { seededRandom } from "./kills-random.js";
 
 const NAMES = Object.keys(OPERATIONS);
-const { seed = 1, kills = 3 * NAMES.length, only, report } = JSON.parse(process.env.KEDGE_FAULTS ?? "{}");
+/** What `command.js` passes on from its flags. */
+const { kills = 3 * NAMES.length, only, report } = JSON.parse(process.env.KEDGE_KILLS ?? "{}");
 /** A round has a store and a stream of choices of its own, so that it can be run again alone. */
 const KILLS_PER_ROUND = 6 * NAMES.length;
 /** Each kill of a recovery comes at most this many steps later than the one before. */
@@ -30,7 +30,7 @@ async function createWorld(round) {
   const box = createSandbox();
   const shop = createProject(hub);
   const location = { cwd: box.repo, home: box.kedgeHome, env: box.env };
-  const random = seededRandom(`${seed}/${round}`);
+  const random = seededRandom(`${SEED}/${round}`);
   const world = { box, location, random, held: [], shared: [], stepCounts: {}, teammate: await shop.member("ben") };
   world.witness = locateSite(surroundingsOf(location)).witness;
   const address = { url: hub.url, project: shop.project, token: await shop.token("writer", "ada") };
@@ -112,7 +112,7 @@ async function land(world, round, kill, operation, killsRecovery) {
   const { below, pick } = world.random;
   const counts = tally[operation];
   for (let tries = 0; tries < TRIES; tries++) {
-    const trial = { seed, round, kill, operation, recoveries: killsRecovery ? [] : undefined };
+    const trial = { seed: SEED, round, kill, operation, recoveries: killsRecovery ? [] : undefined };
     const steps = world.stepCounts[stepsKey(trial)];
     const choice = steps && { at: 1 + below(steps), late: !killsRecovery && below(5) === 0 };
     Object.assign(trial, choice, { first: pick(["verify", "scan", "list", "retry"]) });

@@ -4,9 +4,9 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { openStore, restoreArchive } from "../../src/index.ts";
 import { createSite, failedChecks, idsFound } from "../store/support.js";
+import { PATIENCE_MS, RUNS, SEED } from "./fuzz-support.js";
 import { bodyOf, Model, statusOf } from "./model.js";
 
-const { seed = 1, runs = 15 } = JSON.parse(process.env.KEDGE_FAULTS ?? "{}");
 const WORDS = ["otters", "herons", "badgers", "voles"];
 
 /** Few texts and keys, so that they meet. A `target` is counted round the memories that there are. */
@@ -100,7 +100,7 @@ const EXAMPLES = [
   ],
 ];
 
-test("the store agrees with a model of it after every step", async () => {
+test("the store agrees with a model of it after every step", { timeout: PATIENCE_MS }, async () => {
   const property = fc.asyncProperty(steps, async (chosen) => {
     const site = createSite();
     const [model, real] = [new Model(), { site, store: await openStore(site.location) }];
@@ -116,8 +116,8 @@ test("the store agrees with a model of it after every step", async () => {
     }
   });
   await fc.assert(property, {
-    seed,
-    numRuns: runs,
+    seed: SEED,
+    numRuns: EXAMPLES.length + Math.ceil(RUNS / 7),
     examples: EXAMPLES.map((one) => [one]),
     includeErrorInReport: true,
   });
