@@ -1,11 +1,12 @@
-// Each door is given a text, and sends it in through every field that it has. What the test itself writes lies
-// outside Kedge's home, which is what gets searched.
+// Each door is given a text, and sends it in through every field that it has. It returns the files and folders in
+// which it put the text itself, since everything else gets searched.
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { expect } from "vitest";
 import { adoptStore, appendToStore, restoreArchive } from "../../src/index.ts";
 import { jsonLines } from "../api/support.js";
 import { claudeSession, codexTurn, cursorHook, failed, MISSING_SCRIPT, ran } from "../capture/session.js";
-import { prompt } from "../hooks/support.js";
+import { prompt, start } from "../hooks/support.js";
 import { connect } from "../mcp/support.js";
 import { rewrite } from "../review/support.js";
 import { refusalOf, storeWith } from "../store/support.js";
@@ -13,9 +14,15 @@ import { writeFiles } from "../support/sandbox.js";
 import { sample } from "../support/transcripts.js";
 import { brainFile, otherToolsStore } from "../transfer/support.js";
 import { signIn, startUi } from "../web/support.js";
+import { databaseOf } from "./fuzz-support.js";
 
 const memoryOf = (text) => ({ body: `Note ${text}`, title: `On ${text}`, tags: [text], key: text });
 const placeOf = (box) => ({ cwd: box.repo, env: box.env });
+
+function plant(root, files) {
+  writeFiles(root, files);
+  return Object.keys(files).map((name) => join(root, name));
+}
 
 /** A recorded session, with the text in the user's rule. */
 function plantedSample(box, client, name, text) {
@@ -26,6 +33,14 @@ function plantedSample(box, client, name, text) {
 
 const payloadOf = (client, event) =>
   JSON.parse(readFileSync(new URL(`../fixtures/hooks/${client}.json`, import.meta.url)))[event];
+
+const backfill = (client, name = "shop.jsonl") => ({
+  [`import --from ${client}`](text, { box }) {
+    const path = plantedSample(box, client, name, text);
+    box.run(["import", "--from", client, path]);
+    return [path];
+  },
+});
 
 export const DOORS = {
   "the command"(text, { box }) {
@@ -63,18 +78,24 @@ export const DOORS = {
       ran(`npm run unit ${text}`),
     ]);
     session.hook({ hook_event_name: "SessionEnd" });
+    return [session.path];
   },
 
-  "Codex's hooks": (text, { box }) => codexTurn(box, "codex-1", `Deploy the cart with ${text}`, `I used ${text}`),
+  "Codex's hooks"(text, { box }) {
+    codexTurn(box, "codex-1", `Deploy the cart with ${text}`, `I used ${text}`);
+    return [join(box.home, ".codex/sessions")];
+  },
 
   "Gemini CLI's hooks"(text, { box }) {
     const transcript_path = plantedSample(box, "gemini", "shop.jsonl", text);
     box.hook({ ...payloadOf("gemini", "AfterAgent"), cwd: box.repo, transcript_path }, { host: "gemini" });
+    return [transcript_path];
   },
 
   "OpenCode's hooks"(text, { box }) {
     const transcript_path = plantedSample(box, "opencode", "shop.json", text);
     box.hook({ ...payloadOf("opencode", "event.session.idle"), transcript: transcript_path }, { host: "opencode" });
+    return [transcript_path];
   },
 
   "Cursor's hooks"(text, { box }) {
@@ -88,6 +109,50 @@ export const DOORS = {
     cursorHook(box, "afterFileEdit", { file_path: join(box.repo, `${text}.js`) });
     cursorHook(box, "afterAgentResponse", { text: `I used ${text}` });
     cursorHook(box, "stop", {});
+  },
+
+  ...backfill("claude"),
+  ...backfill("codex"),
+  ...backfill("gemini"),
+  ...backfill("opencode", "shop.json"),
+  ...backfill("cursor"),
+
+  "captured notes"(text, { box }) {
+    const session = claudeSession(box);
+    session.hook(start());
+    const page = (name) => `---\ntitle: ${name} ${text}\ntags: [${text}]\n---\nThe ${name} takes ${text}`;
+    const planted = [
+      ...plant(box.repo, {
+        [`.omc/wiki/${text}.md`]: page("cache"),
+        ".omc/project-memory.json": JSON.stringify({ customNotes: [{ category: text, content: `Ship ${text}` }] }),
+        // Its refusal is logged by its name.
+        [`.omc/wiki/long ${text}.md`]: "a".repeat(100_000),
+      }),
+      ...plant(dirname(session.path), { [`memory/${text}.md`]: page("queue") }),
+    ];
+    session.turn("Look at the cache.");
+    expect(box.json(["list", "--all"]).memories.filter(({ status }) => status === "candidate")).toHaveLength(3);
+    return planted;
+  },
+
+  // Nothing of these files belongs in the store, so the text also goes in as a memory.
+  "the settings that init edits"(text, { box }) {
+    const json = JSON.stringify({ env: { KEY: text }, mcpServers: { wiki: { command: "wiki", args: [text] } } });
+    const names = [".claude/settings.json", ".claude.json", ".gemini/settings.json", ".cursor/mcp.json"];
+    const planted = plant(box.home, {
+      ...Object.fromEntries(names.map((name) => [name, json])),
+      ".config/opencode/opencode.json": json,
+      ".codex/config.toml": `[mcp_servers.wiki]\ncommand = "wiki"\nargs = ["${text}"]\n`,
+    });
+    expect(box.json(["init", "--host", "claude,codex,gemini,opencode,cursor"])).toMatchObject({ ok: true });
+    box.run(["remember", `Note ${text}`]);
+    return planted;
+  },
+
+  "a repair"(text, { box }) {
+    writeFiles(box.store, { "adrs/jars.md": "Jars stand upright." });
+    const { digest } = box.json(["doctor", "--repair"]).plan;
+    box.run(["doctor", "--repair", "--digest", digest, "--reason", text]);
   },
 
   async "a transcript"(text, { store }) {
@@ -107,12 +172,16 @@ export const DOORS = {
   },
 
   async "an import"(text, { box, store }) {
-    writeFiles(box.root, {
+    const planted = plant(box.root, {
+      "claude-mem.db": databaseOf({
+        observations: [{ id: 1, project: "shop", title: text, narrative: `Saw ${text}` }],
+      }),
       "in.jsonl": jsonLines({ ...memoryOf(`in ${text}`), session: text }, { [text]: 1 }),
       "mem0.json": JSON.stringify([{ id: text, memory: `Likes ${text}`, run_id: text, metadata: { files: [text] } }]),
       [`notes/${text}.md`]: `---\ntags: [${text}]\n---\nA page on ${text}`,
     });
-    for (const name of ["in.jsonl", "mem0.json", "notes"]) await store.import(join(box.root, name));
+    for (const name of ["in.jsonl", "mem0.json", "claude-mem.db", "notes"]) await store.import(join(box.root, name));
+    return planted;
   },
 
   async "an adoption"(text, { box }) {
@@ -120,14 +189,16 @@ export const DOORS = {
     const source = otherToolsStore(join(box.root, "old"), files);
     const { snapshot } = await adoptStore(source, placeOf(box));
     await adoptStore(source, { ...placeOf(box), snapshot, writersStopped: true });
+    return [source];
   },
 
   // An archive's revisions cannot be redacted, so this one is of a store that was sent the text.
   async "a restore"(text, { box }) {
     const { site, store } = await storeWith(`Archived ${text}`);
-    writeFiles(site.root, { "meta/outside.md": text });
+    const planted = plant(site.root, { "meta/outside.md": text });
     const { path } = await store.exportArchive(join(site.dir, "store.zip"));
     await restoreArchive(path, { ...placeOf(box), acceptIntegrity: true });
+    return planted;
   },
 
   async "an outside edit"(text, { store }) {
