@@ -1,3 +1,4 @@
+import { isRecordedAfter } from "../model/dates.ts";
 import type { Anchor } from "../model/schemas.ts";
 import { analyseQuery } from "../recall/query.ts";
 import { rank } from "../recall/rank.ts";
@@ -49,7 +50,7 @@ function relatedRules(memories: MemoryPlan, text: string): Current[] {
 /** Past sessions are read in any order, so "later" goes by when the user said it. */
 function planRule(memories: MemoryPlan, finding: Finding, anchors: Anchor[], twins: Current[]): Kept | undefined {
   const saidMs = Date.parse(finding.at ?? memories.plan.now);
-  const isLater = ({ memory }: Current): boolean => Date.parse(memory.created_at) > saidMs;
+  const isLater = ({ memory }: Current): boolean => isRecordedAfter(Date.parse(memory.created_at), saidMs, Date.now());
   const waiting = twins.find(({ memory }) => memory.status === "candidate");
   if (waiting) return { id: planAcceptance(memories, waiting.memory.id).id, isNew: true };
   const related = relatedRules(memories, finding.body);

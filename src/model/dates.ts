@@ -1,4 +1,6 @@
 export const DAY_MS = 24 * 60 * 60 * 1000;
+/** Long enough for the turn that began with it to have ended. */
+const JUST_NOW_MS = 60 * 60 * 1000;
 
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
@@ -13,6 +15,15 @@ const CLOCK =
 /** A time as Kedge writes it: ISO 8601 in UTC, with milliseconds only where there are some. */
 export function isoTime(ms: number): string {
   return new Date(ms).toISOString().replace(".000Z", "Z");
+}
+
+/**
+ * Whether a record is later than something that happened at `ms`. What has just happened comes after
+ * all that is dated in the future, since only a clock that has been set back leaves such dates.
+ */
+export function isRecordedAfter(recordedMs: number, ms: number, nowMs: number): boolean {
+  const hasJustHappened = ms <= nowMs && nowMs - ms < JUST_NOW_MS;
+  return recordedMs > ms && !(hasJustHappened && recordedMs > nowMs);
 }
 
 function fromEpoch(count: number): number | undefined {

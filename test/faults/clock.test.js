@@ -1,8 +1,13 @@
 import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { restoreArchive } from "../../src/index.ts";
+import { bodiesOf as bodiesIn, claudeSession } from "../capture/session.js";
 import { RIVALS, TWINS } from "../curate/support.js";
+import { idsIn, start } from "../hooks/support.js";
+import { createProject, useHub } from "../hub/support.js";
 import { bodiesOf, createSite, failedChecks, storeWith } from "../store/support.js";
+import { createSandbox, refreshesEnded } from "../support/sandbox.js";
+import { preloading } from "./preload.js";
 
 const DAY_MS = 86_400_000;
 const SETBACKS = [
@@ -78,4 +83,56 @@ test.for(SETBACKS)("set back by $by, a dream retires the claim that was made fir
   await store.dreams.run();
   await store.dreams.apply();
   expect(await bodiesOf(store)).toEqual([RIVALS[1]]);
+});
+
+/** Sets the clock back for every process that the sandbox starts from now on, and gives a client's view of it. */
+function setBackIn(box, ms) {
+  Object.assign(box.env, preloading("clock-preload.cjs"), { SET_BACK_MS: String(ms) });
+  return () => new Date(Date.now() - ms).toISOString();
+}
+
+describe("through real processes", () => {
+  const hub = useHub();
+
+  test("set back by 400 days, a rule is corrected by what is said next, and not by an old transcript", () => {
+    const box = createSandbox();
+    claudeSession(box, "before", { now: setBackIn(box, 0) }).turn("Always use semicolons.");
+    claudeSession(box, "old", { now: setBackIn(box, 500 * DAY_MS) }).write("Never use semicolons.");
+    const now = setBackIn(box, 400 * DAY_MS);
+    expect(box.json(["import", "--from", "claude"])).toMatchObject({ sessions: 2, imported: 0 });
+    claudeSession(box, "after", { now }).turn("Never use semicolons.");
+    expect(bodiesIn(box, "preference")).toEqual(["Never use semicolons."]);
+    expect(box.json(["status"])).toMatchObject({ problems: [], warnings: [] });
+  });
+
+  test("set back by 400 days, a hook's refresh still syncs, and edits pass both ways", async () => {
+    const project = createProject(hub);
+    const ben = await project.member("ben");
+    const box = createSandbox();
+    const env = { KEDGE_HUB_TOKEN: await project.token("writer", "ada") };
+    box.json(["hub", "join", hub.url, "--project", project.project], { env });
+    const remember = (body) => box.json(["remember", body, "--key", "queue", "--share"]);
+    const beginSession = async (session_id) => {
+      const { context } = box.hook(start("startup", { session_id }));
+      await refreshesEnded(box.root);
+      return idsIn(context);
+    };
+    const { id } = remember("The queue holds ten.");
+    await beginSession("first");
+    await ben.sync();
+    await ben.store.edit(id, { body: "The queue holds twenty." });
+    await ben.sync();
+
+    setBackIn(box, 400 * DAY_MS);
+    // Nothing has changed here, so only the clock can make a sync due.
+    expect(await beginSession("second")).toEqual([id]);
+    expect(bodiesIn(box)).toEqual(["The queue holds twenty."]);
+    remember("The queue holds thirty.");
+    expect(box.json(["sync"])).toMatchObject({ pushed: 1 });
+    await ben.sync();
+    expect(await ben.bodies()).toEqual(["The queue holds thirty."]);
+    const { memory } = box.json(["show", box.json(["remember", "Otters swim."]).id]);
+    expect(Date.parse(memory.created_at)).toBeLessThan(Date.now() - 399 * DAY_MS);
+    expect(box.json(["verify"])).toMatchObject({ ok: true, witnessed: true });
+  });
 });
