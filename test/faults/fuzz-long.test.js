@@ -10,12 +10,16 @@ const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 const CHILD = here("../../.cache/fuzz-child.mjs");
 const HANG_MS = 100_000;
 
-const UNITS = [...' a[#*-(`.1/<\\:\t记"\n', "a ", "a: ", "- ", "a.", "[[", "a=", " #a", "a\n", " \n", "---\n"];
-const PER_ROUND = 2;
-/** The seed chooses where in the list to start, and 1,400 runs go through all of it. */
-const ROUNDS = Array.from({ length: Math.min(Math.ceil(RUNS / 100), UNITS.length / PER_ROUND) }, (_, round) =>
-  Array.from({ length: PER_ROUND }, (_, n) => UNITS.at(((SEED - 1 + round) * PER_ROUND + n) % UNITS.length)),
+const WITHIN_A_LINE = [...' a[#*-(`.1/<\\:\t记"', "a ", "a: ", "- ", "a.", "[[", "a=", " #a"];
+/** Each costs as much as ten of the others, so 100 runs take one of these, which the seed chooses. */
+const LINES = ["\n", " \n", "---\n", "a\n"];
+const chosenLines = Array.from({ length: Math.min(Math.ceil(RUNS / 100), LINES.length) }, (_, n) =>
+  LINES.at((SEED - 1 + n) % LINES.length),
 );
+const ROUNDS = [
+  { name: `each of ${WITHIN_A_LINE.length} short strings`, units: WITHIN_A_LINE },
+  ...chosenLines.map((line) => ({ name: JSON.stringify(line), units: [line] })),
+];
 
 beforeAll(() => {
   const options = { bundle: true, platform: "node", format: "esm", packages: "external", external: ["*/sdks.js"] };
@@ -23,9 +27,9 @@ beforeAll(() => {
 });
 
 test.for(ROUNDS)(
-  "every reader gets through a run of %j, and of %j, as long as it accepts",
+  "every reader gets through a run of $name, as long as it accepts",
   { timeout: 2 * HANG_MS },
-  (units) => {
+  ({ units }) => {
     const dir = scratchDir();
     const { status, stdout, stderr } = spawnSync(process.execPath, [CHILD, JSON.stringify([dir, units])], {
       env: { HOME: dir },

@@ -1,5 +1,5 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Extractor } from "../../src/capture/extract.ts";
@@ -7,9 +7,11 @@ import { parsePage } from "../../src/capture/notes/markdown.ts";
 import { UnreadableNote } from "../../src/capture/notes/note.ts";
 import { HOSTS } from "../../src/hooks/hosts.ts";
 import { adoptStore, restoreArchive } from "../../src/index.ts";
+import { readIfPresent } from "../../src/ledger/durable.ts";
 import { compactSegment, sealCurrent } from "../../src/ledger/rotate.ts";
 import { verifyLedger } from "../../src/ledger/verify.ts";
 import { compress } from "../../src/ledger/zstd.ts";
+import { toKedgeError } from "../../src/model/errors.ts";
 import { parseOutsideFile } from "../../src/review/outside-file.ts";
 import { parseMemory } from "../../src/store/memory-file.ts";
 import { readSessionBody } from "../../src/store/session-frames.ts";
@@ -17,7 +19,7 @@ import { parseTurn } from "../../src/store/transcripts/turns.ts";
 import { parseBrainMemory } from "../../src/transfer/brain-memory.ts";
 import { createLedger } from "../ledger/support.js";
 import { bodiesOf, createSite, idsFound, storeWith } from "../store/support.js";
-import { readFiles, scratchDir, writeFiles } from "../support/sandbox.js";
+import { createSandbox, readFiles, refreshesEnded, scratchDir, writeFiles } from "../support/sandbox.js";
 import { readAll, readerOf, sample, saved } from "../support/transcripts.js";
 import { brainFile, importing, otherToolsStore, readZip, writeZip } from "../transfer/support.js";
 import { CLAUDE_MEM_TABLES, PAGE, SOURCES } from "./fuzz-sources.js";
@@ -160,6 +162,10 @@ test.each(SHELL_OUTPUTS)("$client's shell output of another shape is read or ref
   return unlessRefused(() => HOSTS.find(({ name }) => name === client).parse(payload));
 });
 
+const BUG = toKedgeError(new TypeError("A bug.")).remedy;
+const logOf = ({ kedgeHome, store }) =>
+  String(readIfPresent(join(kedgeHome, "state", basename(store), "kedge.log")) ?? "");
+
 describe.each(["claude", "codex", "gemini", "opencode", "cursor"])("%s", LONG, (client) => {
   test("a transcript is read to its end or refused, and what it gives can be extracted", async () => {
     const name = client === "opencode" ? "shop.json" : "shop.jsonl";
@@ -177,8 +183,29 @@ describe.each(["claude", "codex", "gemini", "opencode", "cursor"])("%s", LONG, (
     });
   });
 
+  const recorded = readFileSync(new URL(`../fixtures/hooks/${client}.json`, import.meta.url), "utf8");
+
+  test("the hook's process answers a damaged payload with JSON or silence, and logs no bug", async () => {
+    const box = createSandbox();
+    const payloads = Object.values(JSON.parse(recorded.replaceAll("/home/dev", box.root)));
+    const inputs = payloads.map((payload) => spoiled("payload.json", JSON.stringify(payload)));
+    await fuzz(
+      [fc.noBias(fc.oneof(...inputs))],
+      (input) => {
+        const { status, stdout, stderr } = box.run(["hook", client], { input });
+        expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+        expect(JSON.parse(stdout || "{}")).toBeTypeOf("object");
+        expect(logOf(box)).not.toContain(BUG);
+      },
+      0.05,
+    );
+    await refreshesEnded(box.root);
+    expect(logOf(box)).not.toContain(BUG);
+    expect(box.json(["verify"]).ok).toBe(true);
+  });
+
   test("a hook's payload gives an event with a session, nothing, or a refusal", async () => {
-    const payloads = JSON.parse(readFileSync(new URL(`../fixtures/hooks/${client}.json`, import.meta.url)));
+    const payloads = JSON.parse(recorded);
     const host = HOSTS.find(({ name }) => name === client);
     await fuzz(
       [fc.oneof(...Object.values(payloads).map(reshaped))],
