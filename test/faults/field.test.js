@@ -1,15 +1,18 @@
 // Faults that users of such tools report, where no other test has their input. README.md says where the rest are.
 import { execFile, execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { promisify } from "node:util";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { jsonLines, openIn } from "../api/support.js";
 import { claudeSession, memoriesOf } from "../capture/session.js";
 import { idsIn, prompt, start } from "../hooks/support.js";
 import { idsFound, storeWith } from "../store/support.js";
-import { createSandbox, KEDGE_BIN, writeFiles } from "../support/sandbox.js";
+import { createSandbox, isRunning, KEDGE_BIN, writeFiles } from "../support/sandbox.js";
 import { PATIENCE_MS, RUNS } from "./fuzz-support.js";
+import { preloading } from "./preload.js";
 
 const NOBODY = 65534;
 const range = (length) => Array.from({ length }, (_, n) => n);
@@ -34,6 +37,24 @@ test("no server outlives a client that is killed, however far it had got", { tim
     client.stdout.on("data", (data) => data.includes(moment) && client.kill("SIGKILL"));
     expect(await once(client, "close")).toEqual([null, "SIGKILL"]);
   }
+});
+
+test("a refresh that a hook started ends by itself when it is stuck, and takes its git along", async () => {
+  const box = createSandbox();
+  const [pidFile, timeIsUp] = [join(box.root, "pids"), join(box.root, "time-is-up")];
+  const hangs = '#!/bin/sh\necho $PPID $$ > "$HOME/pids" && mv "$HOME/pids" "$HOME/.."\nexec sleep 100\n';
+  writeFiles(box.root, { "bin/git": hangs });
+  chmodSync(join(box.root, "bin/git"), 0o755);
+  const env = { ...preloading("watchdog-preload.cjs"), TIME_IS_UP: timeIsUp, PATH: `${box.root}/bin:${box.env.PATH}` };
+  expect(box.hook(start(), { env })).toMatchObject({ status: 0, stderr: "" });
+  await vi.waitUntil(() => existsSync(pidFile), { timeout: 30_000 });
+  const pids = readFileSync(pidFile, "utf8").split(" ").map(Number);
+  onTestFinished(() => {
+    for (const pid of pids.filter(isRunning)) process.kill(pid, "SIGKILL");
+  });
+  expect(pids.map(isRunning)).toEqual([true, true]);
+  writeFiles(box.root, { "time-is-up": "" });
+  await vi.waitFor(() => expect(pids.filter(isRunning)).toEqual([]), { timeout: 20_000 });
 });
 
 /** A limit of no bytes a file fails every write, as a full disk does, and needs no privilege. */

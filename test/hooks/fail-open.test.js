@@ -5,6 +5,7 @@ import { basename, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { takeFileLock } from "../../src/store/lock.ts";
+import { claudeSession } from "../capture/session.js";
 import { createSandbox, KEDGE_BIN, readFiles } from "../support/sandbox.js";
 import { idsIn, importMemories, start } from "./support.js";
 
@@ -92,10 +93,15 @@ test("a hook answers a client that never closes its input, however the payload i
   expect({ output, status }).toEqual({ output: expect.stringContaining(id), status: 0 });
 });
 
-test("a locked store is still read", async () => {
+test("a locked store is still read, and status says why a turn waits", async () => {
   const sandbox = withMemory();
   onTestFinished(await takeFileLock(join(stateOf(sandbox), "lock.sqlite"), 0));
   expect(idsIn(sandbox.hook(start()).context)).toEqual([sandbox.id]);
+  claudeSession(sandbox).turn("We always indent with tabs.");
+  expect(sandbox.json(["status"]).warnings).toEqual([
+    expect.stringContaining("waiting for the store"),
+    expect.stringContaining("Another process is using the store."),
+  ]);
 });
 
 test("a large index is rebuilt in the background, not while the agent waits", async () => {
