@@ -197,7 +197,7 @@ describe.each(["claude", "codex", "gemini", "opencode", "cursor"])("%s", LONG, (
         expect(JSON.parse(stdout || "{}")).toBeTypeOf("object");
         expect(logOf(box)).not.toContain(BUG);
       },
-      0.05,
+      0.08,
     );
     await refreshesEnded(box.root);
     expect(logOf(box)).not.toContain(BUG);
