@@ -17,13 +17,14 @@ export function isoTime(ms: number): string {
   return new Date(ms).toISOString().replace(".000Z", "Z");
 }
 
+export const hasJustHappened = (ms: number, nowMs: number): boolean => ms <= nowMs && nowMs - ms < JUST_NOW_MS;
+
 /**
  * Whether a record is later than something that happened at `ms`. What has just happened comes after
  * all that is dated in the future, since only a clock that has been set back leaves such dates.
  */
 export function isRecordedAfter(recordedMs: number, ms: number, nowMs: number): boolean {
-  const hasJustHappened = ms <= nowMs && nowMs - ms < JUST_NOW_MS;
-  return recordedMs > ms && !(hasJustHappened && recordedMs > nowMs);
+  return recordedMs > ms && !(hasJustHappened(ms, nowMs) && recordedMs > nowMs);
 }
 
 function fromEpoch(count: number): number | undefined {

@@ -105,6 +105,14 @@ describe("through real processes", () => {
     expect(box.json(["status"])).toMatchObject({ problems: [], warnings: [] });
   });
 
+  test("set back by 400 days, a new session is told where work really left off", () => {
+    const box = createSandbox();
+    claudeSession(box, "before", { now: setBackIn(box, 0) }).turn("Why is the invoice date wrong?", "Local time.");
+    const now = setBackIn(box, 400 * DAY_MS);
+    claudeSession(box, "after", { now }).turn("Why is the cart total wrong?", "It used floats.");
+    expect(box.hook(start()).context).toContain("Where work left off. Asked: Why is the cart total wrong?");
+  });
+
   test("set back by 400 days, a hook's refresh still syncs, and edits pass both ways", async () => {
     const project = createProject(hub);
     const ben = await project.member("ben");
