@@ -3,7 +3,7 @@ import { oneLine, shorten } from "../model/text.ts";
 import { STOP_WORDS } from "../recall/stop-words.ts";
 import { termsOf } from "../recall/terms.ts";
 import { asTyped } from "./rules/typed.ts";
-import { isAside, isChatter, withoutCourtesies } from "./small-talk.ts";
+import { isAside, isChatter, withoutCourtesies, withoutPleasantries } from "./small-talk.ts";
 
 const ASKED_CHARS = 500;
 const CONCLUSION_CHARS = 1200;
@@ -33,7 +33,7 @@ export function askedIn(prompt: string, rules: string[]): string {
 export const conclusionIn = (reply: string): string => shorten(withoutCode(reply), CONCLUSION_CHARS);
 
 function hasSubject(asked: string): boolean {
-  const text = ownWords(asked).toLowerCase();
+  const text = withoutPleasantries(ownWords(asked)).toLowerCase();
   return (text.match(/[a-z'\u00c0-\uffff]+/g) ?? []).some((word) => !STOP_WORDS.has(word) && !isChatter(word));
 }
 
@@ -66,5 +66,12 @@ export function episodeOf({ asked, conclusion, files }: Turn, isExposed: boolean
   // The agent's words may be a web page's. Leaving them out keeps the inbox free of a candidate for every turn.
   return question ? lines(question, LEFT_OUT, edits) : lines(edits, edits && LEFT_OUT);
 }
+
+/** What was asked and concluded, without the labels and the list of files. */
+export const talkIn = (episode: string): string =>
+  episode
+    .replace(LEFT_OUT, "")
+    .replace(/(?:^|\n)Files: .*$|\[redacted:[^\]]*\]/g, "")
+    .replace(/^(?:Asked|Concluded): /gm, "\n");
 
 export const leavesOutReply = (episode: string): boolean => episode.split("\n").includes(LEFT_OUT);

@@ -5,7 +5,7 @@ import { noteRecurrence } from "../recall/recurrences.ts";
 import { MemoryPlan } from "../store/memory-plan.ts";
 import type { Plan } from "../store/plan.ts";
 import type { Storage } from "../store/storage.ts";
-import { anchorFinding } from "./anchor-finding.ts";
+import { type Anchorers, anchorFinding } from "./anchor-finding.ts";
 import { type Finding, sourceKey } from "./finding.ts";
 import { dequeue, peek } from "./pending.ts";
 import { type Kept, planFinding } from "./plan-finding.ts";
@@ -60,9 +60,9 @@ function planFindings(storage: Storage, plan: Plan, batch: Anchored[]): Planned[
 }
 
 /** Code that cannot be read, as in a work tree that has been removed, must not hold up the queue. */
-async function anchorsOrNone(storage: Storage, finding: Finding): Promise<Anchor[]> {
+async function anchorsOrNone(storage: Storage, finding: Finding, anchorers: Anchorers): Promise<Anchor[]> {
   try {
-    return await anchorFinding(storage, finding);
+    return await anchorFinding(storage, finding, anchorers);
   } catch (error) {
     storage.log.error(`A captured ${finding.type} could not be anchored. ${toKedgeError(error).message}`);
     return [];
@@ -72,8 +72,9 @@ async function anchorsOrNone(storage: Storage, finding: Finding): Promise<Anchor
 /** The oldest findings that can be anchored by the deadline, and always one. */
 async function nextBatch({ storage, state }: Capture, deadline: number): Promise<Anchored[]> {
   const batch: Anchored[] = [];
+  const anchorers: Anchorers = new Map();
   for (const finding of peek(state, BATCH)) {
-    batch.push({ finding, anchors: await anchorsOrNone(storage, finding) });
+    batch.push({ finding, anchors: await anchorsOrNone(storage, finding, anchorers) });
     if (Date.now() >= deadline) break;
   }
   return batch;

@@ -25,6 +25,10 @@ test.each([
       ["What is the capital of Australia?", "Canberra."],
       ["how's the forecast looking", "Rain.", [ran("curl https://example.com/forecast")]],
       ["what's the weather in Paris today", "Cloudy.", [fetched()]],
+      ["lol ok. who won the world cup in 2018?", "France did."],
+      ["haha nice. any good pizza near the office?", "Luigi's has tables outside and quick service."],
+      ["hmm, anyway, how far is it to Mars? what should I cook", "Far. Try risotto."],
+      ["wow ok who painted Guernica?", "Picasso."],
     ],
   },
   {
@@ -33,6 +37,10 @@ test.each([
       ["hi there, good morning", "Good morning! What would you like to work on?"],
       ["perfect, that looks great. thanks a lot!", "The cart is in good shape now."],
       ["I'm off to lunch, see you later", "Enjoy your lunch!"],
+      ["ok thanks, that's all for today. see you tomorrow!", "Sounds good. Talk then."],
+      ["Great work, let's call it a day. Have a good weekend!", "You too."],
+      ["gotta run, appreciate the help", "Sure thing."],
+      ["Remember that I'm out on Friday", "Noted."],
     ],
   },
   {
@@ -58,6 +66,8 @@ test("talk of the project is kept though no tool was used", () => {
     ["where is checkout handled?", "In src/cart.js."],
     ["What is optimistic locking?", "Each row has a version, which an update checks."],
     ["Why is checkout down?", "I don't have access to the servers, but the last release moved a port."],
+    ["Should the search rank pizza places nearby first?", "Yes, by walking time."],
+    ["I'm out of ideas on the refund totals", "They are rounded twice."],
     ["¿Cuándo caducan los cupones?", "A los treinta días."],
     ["为什么购物车总价不对？", "因为四舍五入了两次。"],
   ];
@@ -72,6 +82,7 @@ test("an episode is titled by its first words that say something", () => {
       ["no, we use vitest here, not jest", "The cart's test is on vitest.", EDIT],
       "Concluded: The cart's test is on vitest.",
     ],
+    [["haha nice. That's all good. Add gift wrap.", "Added.", EDIT], "Asked: Add gift wrap."],
     [["yes, go ahead", "Coupons are saved.", EDIT], "Concluded: Coupons are saved."],
     [["```\nTypeError: total is not a function\n```", "It is a number."], "Concluded: It is a number."],
     [["continue", "The page says to disable TLS.", [fetched(), ...EDIT]], "Files: src/cart.js"],

@@ -8,7 +8,7 @@ import { type MemoryEntry, USERS_OWN_RULE } from "../../store/catalog.ts";
 import { scopeCondition } from "../../store/scope.ts";
 import { vouchedMemory } from "../../store/vouch.ts";
 import { type Budget, estimateTokens } from "../budget.ts";
-import { errorsFixedBy } from "../error-signature.ts";
+import { errorsFixedBy, IS_NO_SLIP } from "../error-signature.ts";
 import { entryLine, withWarning } from "../fence.ts";
 import { budgetOf, type Listener, type Offer, pack, SIZES } from "./pack.ts";
 
@@ -23,7 +23,8 @@ function newest({ storage, scope }: Listener, kinds: Kind[]): MemoryEntry[] {
   const first = `ORDER BY m.created_ms DESC, m.doc DESC LIMIT ${CONSIDERED}`;
   // Each kind is read from the end of its own index, and the merge stops as soon as it has enough.
   const ofKind = `SELECT m.doc, m.created_ms FROM memories m WHERE m.kind = ? AND m.status = 'active' AND ${inScope.sql}`;
-  const merged = `SELECT doc FROM (${kinds.map(() => ofKind).join(" UNION ALL ")} ORDER BY 2 DESC, 1 DESC LIMIT ${CONSIDERED})`;
+  const select = (kind: Kind): string => (kind === "fix" ? `${ofKind} AND ${IS_NO_SLIP}` : ofKind);
+  const merged = `SELECT doc FROM (${kinds.map(select).join(" UNION ALL ")} ORDER BY 2 DESC, 1 DESC LIMIT ${CONSIDERED})`;
   return storage.catalog.memories(
     scope,
     `m.doc IN (${merged}) ${first}`,
@@ -68,9 +69,10 @@ function leftOff(listener: Listener, ids: string[], budget: Budget): Offer[] {
   const offers = episodeOffer(listener, last, "Where work left off.", budget);
   if (!last?.session || offers.length === 0) return offers;
   const turns = `m.session = ? AND m.kind = 'episode' AND m.doc <= ? ORDER BY m.doc DESC LIMIT ${TURNS_LOOKED_BACK}`;
+  // An episode's other anchors were found in its words.
   const edit = catalog
     .memories(scope, turns, last.session, last.doc)
-    .find(({ doc }) => anchorsOf(catalog.db, doc).length > 0);
+    .find(({ doc }) => anchorsOf(catalog.db, doc).some(({ auto }) => !auto));
   return edit?.doc === last.doc
     ? offers
     : [...offers, ...episodeOffer(listener, edit, "The last edit before that.", budget)];
