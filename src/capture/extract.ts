@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { pathWithin } from "../code/tree/work-tree.ts";
 import { isoTime, parseTime } from "../model/dates.ts";
 import { LIMITS } from "../model/limits.ts";
-import { signatureTag } from "../recall/error-signature.ts";
+import { SLIP_TAG, signatureTag } from "../recall/error-signature.ts";
 import { type Citation, idsIn } from "../recall/usage.ts";
 import { realPath } from "../store/site.ts";
 import { askedIn, conclusionIn, episodeOf, isWorthKeeping, type Turn } from "./episode.ts";
@@ -12,6 +12,7 @@ import { type Failure, followCommand } from "./fixes.ts";
 import { isOutside } from "./outside.ts";
 import { withCapital } from "./rules/capital.ts";
 import { extractRules } from "./rules/extract.ts";
+import { extractReversals } from "./rules/reversals.ts";
 
 const RULE_CHARS = 2000;
 const MOST_RULES = 12;
@@ -61,8 +62,9 @@ export class Extractor {
       this.#hasRunCommand ||= !isOutside(event);
       const { failures, fixes } = followCommand(progress.failures, event.command, this.#redact);
       progress.failures = failures;
-      for (const { error, body } of fixes) {
-        this.#found({ type: "fix", kind: "fix", key: sourceKey("fix", body), body, tags: [signatureTag(error)], at });
+      for (const { error, body, isSlip } of fixes) {
+        const tags = [signatureTag(error), ...(isSlip ? [SLIP_TAG] : [])];
+        this.#found({ type: "fix", kind: "fix", key: sourceKey("fix", body), body, tags, at });
       }
     }
   }
@@ -98,6 +100,19 @@ export class Extractor {
     for (const rule of rules) {
       const body = withCapital(rule, text);
       this.#found({ type: "rule", kind: "preference", key: sourceKey(key, rule), body, tags: [], at });
+    }
+    const isNew = (sentence: string): boolean =>
+      !rules.some((rule) => rule.includes(sentence) || sentence.includes(rule));
+    for (const body of extractReversals(text).filter(isNew).slice(0, MOST_RULES)) {
+      this.#found({
+        type: "rule",
+        kind: "preference",
+        key: sourceKey(key, body),
+        body,
+        tags: [],
+        at,
+        onlyIfCorrects: true,
+      });
     }
   }
 

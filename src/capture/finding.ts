@@ -19,6 +19,8 @@ export interface Finding {
   files?: string[];
   /** The session had read outside text by then. */
   isExposed?: boolean;
+  /** A change of mind, which is a rule only if it reverses one. */
+  onlyIfCorrects?: boolean;
 }
 
 /** One opaque word: keys are searchable, and "fix" or "rule" in every key would match too many queries. */

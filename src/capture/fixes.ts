@@ -1,6 +1,8 @@
 import type { Command } from "../model/hook-event.ts";
 import { oneLine, shorten } from "../model/text.ts";
 import { errorLines, hidesStatus } from "../recall/error-signature.ts";
+import { overridesGuard } from "./overrides.ts";
+import { isSlip } from "./slips.ts";
 
 /** A longer command is a script written for the moment. */
 const COMMAND_CHARS = 400;
@@ -15,7 +17,7 @@ const ONLY_LOOKS =
   /^(ls|ll|cat|bat|head|tail|less|nl|grep|rg|find|fd|tree|pwd|echo|printf|which|type|command|wc|stat|file|diff|test|\[|sleep|ps|env|date|cd|jq|awk|sed -n|git (status|log|diff|show|branch|grep|ls-files|rev-parse|remote|blame))(\s|$)|\s(--help|--version|-h)$|^npm run$/;
 /** Changes the machine or the checkout, so that the same command may then work. */
 const SETS_UP =
-  /\b(install|add|sync|ci|generate|codegen|migrate|init|setup|bootstrap|rebuild|build|clean|tidy|vendor|restore|update|upgrade|fetch|pull|up|start|use|activate|login)\b|^(sudo )?(chmod|chown|mkdir|rm|cp|ln|touch|export|source|kill|pkill|createdb)\s/;
+  /\b(install|add|sync|ci|generate|codegen|migrate|init|setup|bootstrap|rebuild|build|clean|tidy|vendor|restore|update|upgrade|fetch|pull|up|start|use|activate|login)\b|^(chmod|chown|mkdir|rm|cp|ln|touch|export|source|kill|pkill|createdb)\s/;
 /** Saves work, whatever its words: `git add`, `git commit -m "update the build"`. */
 const RECORDS_WORK = /^git (add|commit|push|tag)\b/;
 const CANNOT_RUN = /command not found|: not found|not recogni[sz]ed as|permission denied/i;
@@ -39,6 +41,7 @@ export interface Failure {
 export interface Fix {
   error: string;
   body: string;
+  isSlip: boolean;
 }
 
 /** The failures that are still open after a command, and the fixes that it completed. */
@@ -121,10 +124,11 @@ function afterFailure(failures: Failure[], command: string, error: string | unde
 function afterSuccess(failures: Failure[], worked: string): Followed {
   const followed: Followed = { failures: [], fixes: [] };
   for (const failure of failures) {
-    const { command, error } = failure;
+    const { command, error, steps } = failure;
     const remedy = remedyOf(failure, worked);
     if (remedy) {
-      followed.fixes.push({ error, body: `\`${command}\` failed: ${shorten(error, ERROR_CHARS)}\n${remedy}` });
+      const body = `\`${command}\` failed: ${shorten(error, ERROR_CHARS)}\n${remedy}`;
+      followed.fixes.push({ error, body, isSlip: steps.length === 0 && isSlip(command, error, worked) });
     } else if (command !== worked) {
       followed.failures.push(...aged(failure, setsUp(worked) ? worked : undefined));
     }
@@ -137,8 +141,8 @@ export function followCommand(failures: Failure[], command: Command, redact: (te
   if (command.failed === undefined || command.text.length > COMMAND_CHARS) return { failures, fixes: [] };
   const text = bare(redact(command.text));
   if (onlyLooks(text)) return { failures, fixes: [] };
-  if (!command.failed && !hidesStatus(command.text)) return afterSuccess(failures, text);
-  const output = redact(command.output);
-  const hasFailed = command.failed || hasHiddenFailure(failures, output);
-  return hasFailed ? afterFailure(failures, text, causeIn(output)) : afterSuccess(failures, text);
+  const output = command.failed || hidesStatus(command.text) ? redact(command.output) : "";
+  if (command.failed || hasHiddenFailure(failures, output)) return afterFailure(failures, text, causeIn(output));
+  // Whatever works from here on may owe it to the override.
+  return overridesGuard(oneLine(command.text)) ? { failures: [], fixes: [] } : afterSuccess(failures, text);
 }

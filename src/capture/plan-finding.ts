@@ -7,6 +7,7 @@ import { planRemember } from "../store/remember.ts";
 import { leavesOutReply } from "./episode.ts";
 import { type Finding, sourceKey } from "./finding.ts";
 import { corrects, restates } from "./rules/conflict.ts";
+import { rivalsOf } from "./rules/rivals.ts";
 
 const RELATED_RULES = { candidates: 20, postings: 20_000 };
 
@@ -40,7 +41,12 @@ function save(memories: MemoryPlan, finding: Finding, anchors: Anchor[]): Kept {
 function relatedRules(memories: MemoryPlan, text: string): Current[] {
   const { catalog } = memories.storage;
   const scope = { ...memories.scope, kind: "preference" as const };
-  const { ranked } = rank(catalog.db, analyseQuery(catalog.db, text), scope, RELATED_RULES);
+  // "We've moved to pnpm" shares no word with "Always use npm".
+  const rivals = text
+    .toLowerCase()
+    .split(/[^\w-]+/)
+    .flatMap((word) => rivalsOf(word)?.names ?? []);
+  const { ranked } = rank(catalog.db, analyseQuery(catalog.db, [text, ...rivals].join(" ")), scope, RELATED_RULES);
   const entries = catalog.memories({ ...scope, docs: ranked.map(({ doc }) => doc) }, "1");
   const ids = new Set([...entries.map(({ id }) => id), ...memories.plannedIds("preference")]);
   return [...ids].map((id) => memories.byId(id)).filter((rule) => isActive(rule) && !rule.withheld);
@@ -50,9 +56,11 @@ function relatedRules(memories: MemoryPlan, text: string): Current[] {
 function planRule(memories: MemoryPlan, finding: Finding, anchors: Anchor[], twins: Current[]): Kept | undefined {
   const saidMs = Date.parse(finding.at ?? memories.plan.now);
   const isLater = ({ memory }: Current): boolean => Date.parse(memory.created_at) > saidMs;
+  const related = relatedRules(memories, finding.body);
+  const corrected = related.filter((rule) => !isLater(rule) && corrects(finding.body, rule.memory.body));
+  if (finding.onlyIfCorrects && corrected.length === 0) return undefined;
   const waiting = twins.find(({ memory }) => memory.status === "candidate");
   if (waiting) return { id: planAcceptance(memories, waiting.memory.id).id, isNew: true };
-  const related = relatedRules(memories, finding.body);
   const restated = related.find((rule) => restates(finding.body, rule.memory.body));
   if (restated) return { id: restated.memory.id, isNew: false };
   if (related.some((rule) => isLater(rule) && corrects(rule.memory.body, finding.body))) return undefined;
@@ -60,7 +68,6 @@ function planRule(memories: MemoryPlan, finding: Finding, anchors: Anchor[], twi
   const successors = twins.flatMap(({ memory }) => (memory.superseded_by && memories.find(memory.superseded_by)) || []);
   if (successors.some(isLater)) return undefined;
 
-  const corrected = related.filter((rule) => !isLater(rule) && corrects(finding.body, rule.memory.body));
   const kept = save(memories, finding, anchors);
   if (corrected.length === 0 || !kept.isNew) return kept;
   memories.revise(memories.byId(kept.id), { supersedes: corrected.map(({ memory }) => memory.id) });

@@ -25,6 +25,26 @@ test("a briefing has one fix for each error, the newest", () => {
   expect(briefingIn(box).match(/test:unit -- \w+/g)).toEqual(["test:unit -- tax"]);
 });
 
+test("a slip is told when its error appears again, and not in advance", () => {
+  const box = createSandbox();
+  const session = claudeSession(box);
+  const noBranch = "error: pathspec 'master' did not match any file(s) known to git";
+  for (const [wrong, error, right] of [
+    ["git checkout master", noBranch, "git checkout main"],
+    ["node scripts/sead.js", "Error: Cannot find module '/shop/scripts/sead.js'", "node scripts/seed.js"],
+    ["npm run lnit", 'npm error Missing script: "lnit"', "npm run lint"],
+    ["python seed.py", "bash: python: command not found", "python3 seed.py"],
+    ["npm install", "npm error Unsupported URL Type workspace:", "pnpm install"],
+  ])
+    session.write("Seed the shop", "Seeded.", [failed(wrong, error), ran(right)]);
+  session.stop();
+  expect(box.json(["list", "--kind", "fix"]).memories).toHaveLength(5);
+  expect(briefingIn(box).match(/[^`]+(?=` worked)/g)).toEqual(["pnpm install", "python3 seed.py"]);
+  const tool_input = { command: "git checkout master" };
+  const failure = { hook_event_name: "PostToolUseFailure", tool_name: "Bash", tool_input, error: noBranch };
+  expect(box.hook(failure).context).toContain("git checkout main");
+});
+
 test("a secret in a branch's name is not kept, and still tells that branch from another", () => {
   const box = createSandbox({ files: { "slug.js": "export const slugify = (text) => text;\n" } });
   box.json(["config", "redact", JSON.stringify([{ name: "ticket", pattern: "ACME-[0-9]{6}" }])]);

@@ -1,4 +1,4 @@
-import { isLasting, isRuledOut, isTask, isTimeBoxed, TROUBLE } from "./english.ts";
+import { isLasting, isPassing, isRuledOut, isTask, isTimeBoxed, TROUBLE } from "./english.ts";
 import { foreignRuleStart } from "./languages.ts";
 import { type Sentence, sliceOf } from "./sentences.ts";
 import { type Strength, strengthOf } from "./strength.ts";
@@ -72,7 +72,8 @@ function judge(sentence: Sentence, before: string): Clause {
     isAskedToKeep &&
     /\S \S/.test(clause.plain) &&
     !/^(?:to|when|how|what|i (?:asked|need|have|was))\b|\bwe (?:\w+ed|had|did|saw)\b/.test(clause.plain) &&
-    !isTask(clause.plain);
+    !isTask(clause.plain) &&
+    !isPassing(clause.plain);
   const strength = isKept ? "certain" : strengthOf(clause.plain);
   const isRepeated = strength === "possible" && /^i (?:already )?told you/.test(sentence.plain);
   if (strength === "likely" && NAMES_A_SPOT.test(clause.text)) return { ...clause, strength: "possible", before };

@@ -4,6 +4,10 @@ import { allRivals } from "./rivals.ts";
 const NUMBER = /^v?\d/;
 const LIMIT = /^(?:max|maximum|limit|length|width|timeout|version|port)$/;
 const FORM = /\b(?:keep|store|represent) ([\w ]{1,30}?) as /i;
+const WITHDRAWS =
+  /\b(?:forget|drop|scrap|ignore|disregard) (?:about )?(?:(?:(?:the|that|my|our) rule|what i said) (?:about|on|against) ([^,.;!]+)|(?:the|that|my|our) ([^,.;!]{1,40}?) rule(?= *(?:[,.;!]|$)))|\b(?:rule (?:about|on|against) ([^,.;!]+?)|the ([^,.;!]{1,40}?) rule) (?:no longer applies|doesn't apply any ?more|is (?:gone|obsolete|dropped))/i;
+/** A ban on "new dependencies" is lifted by leave to add "dependencies". */
+const UNSAID = ["new", "ani"];
 
 let familyByWord: Map<string, string> | undefined;
 function familyOf(word: string): string | undefined {
@@ -21,7 +25,8 @@ const hasRivalIn = (word: string, others: string[]) =>
 /** Whether one rule forbids just what the other asks for, and the other asks for nothing that would be lost. */
 function forbids(rule: Demands, other: Demands): boolean {
   return rule.rejected.some((phrase) => {
-    const isAskedFor = without(phrase, other.wanted).length === 0 && without(phrase, rule.wanted).length > 0;
+    const isAskedFor =
+      without(phrase, [...other.wanted, ...UNSAID]).length === 0 && without(phrase, rule.wanted).length > 0;
     const unmentioned = without(other.wanted, allWords(rule)).filter((word) => !hasRivalIn(word, rule.wanted));
     const namesRivals = phrase.some((word) => hasRivalIn(word, rule.wanted));
     // One word may qualify the choice ("plain fetch"), but only if the rule has no other subject.
@@ -59,10 +64,23 @@ function changesForm(later: string, earlier: string): boolean {
   return form.length > 0 && without(before, kept).length > 0 && without(form, before).length === form.length;
 }
 
+/** The subject of "forget the rule about semicolons". Empty for any other sentence. */
+export function withdrawnIn(sentence: string): string[] {
+  const subject = /\b(?:don't|do not|never) (?:forget|drop|ignore|disregard)/i.test(sentence)
+    ? []
+    : WITHDRAWS.exec(sentence);
+  return allWords(demandsOf(subject?.slice(1).join("").replace(/^no-/i, "") ?? ""));
+}
+
+function withdraws(sentence: string, rule: Demands): boolean {
+  const subject = withdrawnIn(sentence);
+  return subject.length > 0 && without(subject, allWords(rule)).length === 0;
+}
+
 /** Whether the later rule replaces the earlier. In doubt it does not: keeping both loses nothing. */
 export function corrects(later: string, earlier: string): boolean {
   const [next, old] = [demandsOf(later), demandsOf(earlier)];
-  if (swapsTool(later, next, old)) return true;
+  if (swapsTool(later, next, old) || withdraws(later, old) || withdraws(earlier, next)) return true;
   if (without(next.scope, allWords(old)).length + without(old.scope, allWords(next)).length > 0) return false;
   if (restates(later, earlier)) return false;
   const bothPermit = /\b(?:also|too(?! \w)|as well)\b/i.test(later);

@@ -1,5 +1,5 @@
 import { type Clause, clauseOf } from "./clause.ts";
-import { isAboutCraft, isLasting, isOrder, isTask, isTimeBoxed, MALFUNCTION, TROUBLE } from "./english.ts";
+import { isAboutCraft, isLasting, isOrder, isPassing, isTask, isTimeBoxed, MALFUNCTION, TROUBLE } from "./english.ts";
 import { sentencesOf } from "./sentences.ts";
 import { announcesPaste, type TypedLine, typedParagraphs } from "./typed.ts";
 
@@ -74,7 +74,9 @@ function rulesInLine(line: TypedLine, setting: Setting): string[] {
     const clause = clauseOf(sentence);
     if (CHANGES_TOPIC.test(sentence.plain) && clause.strength === "certain") setting.asksForFeature = false;
     const isListed =
-      setting.heading === "rules" && !isTask(clause.plain) && !isTimeBoxed(clause.plain) && !clause.plain.endsWith("?");
+      setting.heading === "rules" &&
+      ![isTask, isTimeBoxed, isPassing].some((is) => is(clause.plain)) &&
+      !clause.plain.endsWith("?");
     const isOwnRule = isRule(clause, setting) || (isListed && line.isItem && !previous);
     let rule: string | undefined;
     if (previous && isPair(previous, clause) && (isOwnRule || isPreviousKept)) {

@@ -1,0 +1,19 @@
+// Commands that get past a safeguard instead of satisfying it. That may have been right once, and is never advice.
+
+const FORCES =
+  /--(?:force|unsafe|insecure|dangerously|privileged|admin\b|break-system-packages|legacy-peer-deps|accept-data-loss|auto-approve|trusted-host|overwrite|nogpgcheck|nodeps|allow-(?:root|dirty|un|insecure))|\b(?:npm|pnpm|yarn|kubectl (?:drain|replace))\b[^|;&]* -f\b/i;
+const GIT_FORCES =
+  /\bgit\b[^|;&]*(?: -[a-zA-Z]*f[a-zA-Z]*\b| --hard\b|\bcommit\b[^|;&]* -[a-z]*n|\bbranch\b[^|;&]* -D|\bpush\b[^|;&]* (?:["']?\+|--mirror|--delete))/;
+const SKIPS_CHECKS =
+  /--(?:no|skip|ignore|disable)[\w-]*?(?:verif|check|valid|sign|gpg|hook|test|lint|audit|ssl|tls|cert|sandbox|strict|frozen|immutable|engines|platform|python|errors|cov)|--(?:deselect|passWithNoTests|testPathIgnorePatterns|exit-zero|no-preserve-root)|--(?:skip|ignore|exclude)[= ]|-D\S*skip|\s-x (?:test|check|lint)|\s-k ["']?not |\|\| *(?:true|:|exit 0)(?!\S)/i;
+const SWITCHES_OFF =
+  /\b(?:HUSKY|LEFTHOOK|NODE_TLS_REJECT_UNAUTHORIZED|PYTHONHTTPSVERIFY|GOSUMDB)=|\b\w*(?:SKIP|INSECURE|UNSAFE|BYPASS|NO_?VERIFY|DISABLE|ALLOW_|BREAK_SYSTEM|TRUSTED_HOST)\w*=/;
+const RECONFIGURES =
+  /(?:verify|strict|sign|ssl|tls|check|validate|secure)[\w-]*[= ]["']?(?:false|0|no|off|disabled?)\b|hookspath|safe\.directory|executionpolicy|\bsetenforce\b|\bcurl\b[^|;&]* -[a-z]*k/i;
+const TAKES_RIGHTS =
+  /(?<![\w-])(?:sudo|doas|su|pkexec)\s|\s(?:-u|--user)[= ](?:root|0)\b|\bchmod\b[^|;&]* (?:[0-7]?[0-7]{2}[2367]\b|(?:[ug]*[ao][ugo]*)?[+=][rx]*w)/;
+const REMOVES_GUARD = /\b(?:rm|mv|chmod)\b[^|;&]*(?:\.git\/|\.husky|known_hosts)|\b(?:pre-commit|lefthook) uninstall/;
+
+const OVERRIDES = [FORCES, GIT_FORCES, SKIPS_CHECKS, SWITCHES_OFF, RECONFIGURES, TAKES_RIGHTS, REMOVES_GUARD];
+
+export const overridesGuard = (command: string): boolean => OVERRIDES.some((pattern) => pattern.test(command));
