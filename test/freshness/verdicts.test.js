@@ -210,3 +210,17 @@ test.each([
   await store.confirm(id);
   expect(filesHolding(home, secret.slice(0, 12))).toEqual([]);
 });
+
+test.each([
+  { change: "loses its middle", now: "retry: { limit: 30 }\n", freshness: "stale" },
+  {
+    change: "is followed by its first word alone",
+    now: "retry: { backoff: 30 }\nretry_note: retry\n",
+    freshness: "fresh",
+  },
+])("a line of three quoted parts that $change", async ({ now, freshness }) => {
+  const { save, write, verdict } = await createProject({ "app.yml": "retry: { backoff: 30 }\n" });
+  const id = await save("In app.yml, `retry` has a `backoff` of `30`.");
+  write({ "app.yml": now });
+  expect((await verdict(id)).freshness).toBe(freshness);
+});

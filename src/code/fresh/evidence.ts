@@ -30,9 +30,12 @@ export function tightestSpan(tokens: string[], phrases: string[][]): number | un
     let end = start;
     for (const [index, positions] of later.entries()) {
       while ((positions[cursors[index] ?? 0] ?? Infinity) <= end) cursors[index] = (cursors[index] ?? 0) + 1;
-      end = positions[cursors[index] ?? 0] ?? Infinity;
+      const next = positions[cursors[index] ?? 0];
+      // No later start can be followed by this phrase either.
+      if (next === undefined) return tightest;
+      end = next;
     }
-    if (end < Infinity) tightest = Math.min(tightest ?? Infinity, end - start);
+    tightest = Math.min(tightest ?? Infinity, end - start);
   }
   return tightest;
 }
