@@ -140,7 +140,8 @@ test("the README's npm commands are those that CI runs, and its install gives a 
   expect([demo, tests]).toEqual(["npm run demo", "npm test"]);
   const [prefix, { repo, env }] = [scratchDir(), createSandbox({ init: false })];
   const npm = { ...process.env, ...prebuiltSqlite(), npm_config_prefix: prefix, npm_config_prefer_offline: "true" };
-  run("sh", ["-c", `${demo} && ${install}`], { cwd: copyOfCheckout(), env: npm });
+  // The copy has its modules already. What is left of `npm ci` is the build.
+  run("sh", ["-c", `npm run prepare && ${demo} && ${install}`], { cwd: copyOfCheckout(), env: npm });
   expect(run(join(prefix, "bin", "kedge"), ["init"], { cwd: repo, env })).toContain("Kedge is on");
   expect(run(join(prefix, "bin", "kedge"), ["remember", FACT], { cwd: repo, env })).toContain("Saved");
 });
