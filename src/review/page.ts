@@ -1,8 +1,10 @@
 // Cuts a store's files into pages, in the order of their paths.
+
 import { type Dirent, readdirSync } from "node:fs";
 import { ifPresent } from "../ledger/durable.ts";
 import { systemCode } from "../model/errors.ts";
 import { obstacleTo } from "../store/paths.ts";
+import type { Database } from "../store/sqlite.ts";
 import type { Storage } from "../store/storage.ts";
 import type { KnownFile } from "./examine.ts";
 
@@ -71,13 +73,22 @@ function memoryFilesIn(
   return paths;
 }
 
+/** As one JSON text, which is read faster than the driver makes an object of each row. */
+function knownFiles(db: Database, condition: string, ...values: unknown[]): KnownFile[] {
+  const fields = ["path", "hash", "live", "id", "foreign_seq", "change_id"].map((name) => `'${name}', ${name}`);
+  const sql = `SELECT json_group_array(json_object(${fields.join(", ")})) AS files FROM (SELECT * FROM files WHERE ${condition})`;
+  return JSON.parse(db.get<{ files: string }>(sql, ...values)?.files ?? "[]");
+}
+
 export function readPage({ site, catalog }: Storage, range: Range): Page {
   const { within, after, limit } = range;
   const [above, from] = after >= within ? [">", after] : [">=", within];
-  const recorded = catalog.db.all<KnownFile>(
-    `SELECT path, hash, live, id, foreign_seq, change_id FROM files
-     WHERE path ${above} ? AND path < ? ORDER BY path LIMIT ?`,
-    ...[from, within + LAST, limit + 1],
+  const recorded = knownFiles(
+    catalog.db,
+    `path ${above} ? AND path < ? ORDER BY path LIMIT ?`,
+    from,
+    within + LAST,
+    limit + 1,
   );
   const until = recorded[limit]?.path ?? LAST;
   const unavailable: UnavailableFile[] = [];

@@ -32,7 +32,7 @@ export const inodeOf = (file: string): number | undefined => statSync(file, { th
 export function readStoreFile(root: string, path: string): Found {
   let fd: number;
   try {
-    fd = openSync(join(root, path), constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    fd = openSync(`${root}/${path}`, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   } catch (error) {
     const code = systemCode(error);
     if (code === "ENOENT") return undefined;
@@ -43,7 +43,8 @@ export function readStoreFile(root: string, path: string): Found {
     const stats = fstatSync(fd);
     if (!stats.isFile() || stats.size > LIMITS.fileBytes) return IRREGULAR;
     const bytes = Buffer.allocUnsafe(stats.size);
-    return bytes.subarray(0, readSync(fd, bytes, 0, stats.size, 0));
+    const length = readSync(fd, bytes, 0, stats.size, 0);
+    return length < stats.size ? bytes.subarray(0, length) : bytes;
   } finally {
     closeSync(fd);
   }
