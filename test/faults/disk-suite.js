@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { jsonLines } from "../api/support.js";
 import { claudeSession } from "../capture/session.js";
 import { prompt } from "../hooks/support.js";
-import { createSandbox, KEDGE_BIN } from "../support/sandbox.js";
+import { createSandbox, KEDGE_BIN, refreshesEnded } from "../support/sandbox.js";
 import { expectHealthy, expectNotFrozen, expectVerified, servedBy, withStore } from "./kills-checks.js";
 import { seededRandom } from "./kills-random.js";
 
@@ -42,6 +42,8 @@ export function diskSuite(disk) {
   }
 
   async function servedOnceFreed(world) {
+    // A refresh that a hook started would change how much room the next round has.
+    await refreshesEnded(world.box.kedgeHome);
     await expectNotFrozen(world);
     await expectVerified(world);
     return withStore(world, async (store) => {
