@@ -2,7 +2,7 @@
 // so it loads no parser: its anchors rest on lines, not on symbols.
 import { fileAnchor } from "../code/anchor/build.ts";
 import { type Mention, mentionsIn } from "../code/anchor/mentions.ts";
-import { PathFinder } from "../code/anchor/path-finder.ts";
+import { PathFinder, withoutFiles } from "../code/anchor/path-finder.ts";
 import { SymbolFinder } from "../code/anchor/symbol-finder.ts";
 import { Source } from "../code/source.ts";
 import type { ListedWorkTree } from "../code/tree/listed-work-tree.ts";
@@ -58,11 +58,10 @@ export class EpisodeAnchorer {
   #read(talk: string, edited: string[]): { named: string[]; mentions: Mention[] } {
     // Most replies name no other files than these, and then git need not list the project.
     const isEdited = (word: string): boolean => edited.some((path) => `/${path}`.endsWith(`/${word}`));
-    let text = talk.replace(/[\w./-]*\w/g, (word) => (isEdited(word) ? " " : word));
+    const text = talk.replace(/[\w./-]*\w/g, (word) => (isEdited(word) ? " " : word));
     const files = this.#paths.find(text);
-    for (const { start, end } of files) text = text.slice(0, start) + " ".repeat(end - start) + text.slice(end);
     const named = files.flatMap(({ paths }) => (paths.length === 1 ? paths : []));
-    return { named, mentions: mentionsIn(text.replace(/[`"'] +[`"']|(?<= ):\d+\b/g, " ")) };
+    return { named, mentions: mentionsIn(withoutFiles(text, files)) };
   }
 
   /** The files that declare the names which those in hand do not have. */

@@ -45,6 +45,8 @@ function splitWord(word: string): string[] {
   return terms;
 }
 
+const wholeTerm = (parts: string[]): string => fold(parts.join("").slice(0, LONGEST_WORD));
+
 /** An identifier gives its parts and then its whole, so that "user id" and `userId` both find `user_id`. */
 function splitCompound(word: string): string[] {
   const spelled = word
@@ -54,7 +56,7 @@ function splitCompound(word: string): string[] {
     .replaceAll("'", "");
   const parts = spelled.split(IS_ASCII.test(spelled) ? ASCII_BOUNDARY : unicodePatterns().boundary).filter(Boolean);
   const terms = parts.flatMap((part) => (PLAIN_WORD.test(part) ? splitWord(part) : fold(part.slice(0, LONGEST_WORD))));
-  if (parts.length > 1) terms.push(fold(parts.join("").slice(0, LONGEST_WORD)));
+  if (parts.length > 1) terms.push(wholeTerm(parts));
   // "python" should find `python3`.
   for (const part of parts) terms.push(fold(/^([A-Za-z]{3,})\d{1,3}$/.exec(part)?.[1] ?? ""));
   return terms.filter(Boolean);
@@ -86,5 +88,5 @@ export function termsOf(text: string, use: "text" | "query" = "text"): string[] 
 /** The term that stands for the whole of a text that is one identifier of several parts, such as `MAX_PASSES`. */
 export function identifierTerm(text: string): string | undefined {
   const parts = /^\W*(\w+)\W*$/.exec(text)?.[1]?.split(ASCII_BOUNDARY).filter(Boolean) ?? [];
-  return parts.length > 1 ? fold(parts.join("").slice(0, LONGEST_WORD)) : undefined;
+  return parts.length > 1 ? wholeTerm(parts) : undefined;
 }

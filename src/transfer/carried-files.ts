@@ -5,7 +5,7 @@ import { LIMITS } from "../model/limits.ts";
 import type { Redactor } from "../model/redaction/redact.ts";
 import { belongsInRoot } from "../store/freeze.ts";
 import { secretsInFile } from "../store/scrub.ts";
-import { readSessionBody, sessionIdOf } from "../store/session-frames.ts";
+import { readSessionBody, type SessionFrame, sessionIdOf } from "../store/session-frames.ts";
 import { parseTurn } from "../store/transcripts/turns.ts";
 
 const NAME_BYTES = 1000;
@@ -33,20 +33,16 @@ function secretObstacle(redact: Redactor, path: string, bytes: Buffer): string |
   const body = sessionIdOf(path) ? readSessionBody(path, bytes) : undefined;
   if (body?.kind === "undecodable")
     return "It is a transcript that cannot be read, and so cannot be searched for secrets.";
+  const inText = (text: string): boolean => redact(text).kinds.length > 0;
+  const inBytes = (part: Buffer): boolean => secretsInFile(redact, part).length > 0;
   // What is not a sound turn is searched as the bytes that it is.
-  const parts =
-    body?.kind === "frames"
-      ? [
-          ...body.frames.map((frame) => {
-            const turn = parseTurn(frame);
-            return turn ? (turn.content ?? "") : frame.payload;
-          }),
-          body.unread,
-        ]
-      : [bytes];
-  const kindsIn = (part: string | Buffer): string[] =>
-    typeof part === "string" ? redact(part).kinds : secretsInFile(redact, part);
-  return [path, ...parts].some((part) => kindsIn(part).length > 0) ? "It holds a secret." : undefined;
+  const inFrame = (frame: SessionFrame): boolean => {
+    const turn = parseTurn(frame);
+    return turn ? inText(turn.content ?? "") : inBytes(frame.payload);
+  };
+  const isFound =
+    inText(path) || (body?.kind === "frames" ? body.frames.some(inFrame) || inBytes(body.unread) : inBytes(bytes));
+  return isFound ? "It holds a secret." : undefined;
 }
 
 /** Why a file must stay where it is. Only one that Kedge redacted when it wrote it need not be searched for secrets. */

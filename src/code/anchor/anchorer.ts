@@ -8,7 +8,7 @@ import { fileAnchor, type Place, symbolAnchor } from "./build.ts";
 import { isClaimWord, KIND_WORDS } from "./cues.ts";
 import { givenSymbol, parseSpec } from "./given.ts";
 import { isProse, type Mention, mentionsIn } from "./mentions.ts";
-import { type NamedFile, PathFinder } from "./path-finder.ts";
+import { type NamedFile, PathFinder, withoutFiles } from "./path-finder.ts";
 import { readLines } from "./reading.ts";
 import { chooseSubjects, type Subject, subjectsIn } from "./subjects.ts";
 import { SymbolFinder } from "./symbol-finder.ts";
@@ -46,12 +46,12 @@ export class Anchorer {
    */
   async anchor(fullText: string, specs: string[], carried: string[], redact: Redact): Promise<Anchor[]> {
     if (specs.length + carried.length === 0 && !MAY_NAME_CODE.test(fullText.slice(0, READ_CHARS))) return [];
-    let text = redact(fullText)
+    const text = redact(fullText)
       .replace(/\[redacted:[^\]]*\]/g, "…")
       .slice(0, READ_CHARS);
     const named = this.#paths.find(text);
-    for (const { start, end } of named) text = text.slice(0, start) + " ".repeat(end - start) + text.slice(end);
-    const mentions = mentionsIn(text.replace(/[`"'] +[`"']|(?<= ):\d+\b/g, " ").replace(/(?<= )(#|::|:)(?=\w)/g, ""));
+    const rest = withoutFiles(text, named);
+    const mentions = mentionsIn(rest.replace(/(?<= )(#|::|:)(?=\w)/g, ""));
     const explained = new Set<Mention>();
 
     const given: Anchor[] = [];
@@ -85,7 +85,7 @@ export class Anchorer {
       found.push(fileAnchor(place, reading.evidence));
     }
 
-    for (const path of this.#paths.folders(text)) {
+    for (const path of this.#paths.folders(rest)) {
       if (![...given, ...found].some((anchor) => `${anchor.path}/`.startsWith(`${path}/`))) found.push({ path });
     }
 

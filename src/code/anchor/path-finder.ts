@@ -16,6 +16,13 @@ const FILE_NAMES = /(?<![\w.-])(?:[\w.-]*\.[A-Za-z]\w*|(?<=\/)[\w.-]*\w|[A-Z][a-
 /** It has a slash, since a folder's name alone is too likely a plain word. */
 const FOLDER_PATHS = /(?<![\w./@-])(?:\.\/)?((?:[\w.@-]+\/)+(?:[\w.@-]*\w)?)/g;
 
+/** The text with these files' names blanked, and without the quotes and line numbers that they leave behind. */
+export function withoutFiles(text: string, files: NamedFile[]): string {
+  let rest = text;
+  for (const { start, end } of files) rest = rest.slice(0, start) + " ".repeat(end - start) + rest.slice(end);
+  return rest.replace(/[`"'] +[`"']|(?<= ):\d+\b/g, " ");
+}
+
 /** Finds the repository's files in a text. It reads backwards from each name, so paths may hold spaces or any script. */
 export class PathFinder {
   readonly #tree: ListedTree;
