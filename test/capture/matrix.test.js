@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { prompt, start } from "../hooks/support.js";
 import { connect, idsIn } from "../mcp/support.js";
 import { runSql } from "../store/support.js";
-import { createSandbox, filesHolding, readFiles, refreshesEnded, writeFiles } from "../support/sandbox.js";
+import { createSandbox, filesHolding, readFiles, writeFiles } from "../support/sandbox.js";
 import { awsKey, githubToken } from "../support/secrets.js";
 import { bodiesOf, claudeSession, codexTurn, failed, memoriesOf, ran } from "./session.js";
 
@@ -71,7 +71,7 @@ test("a subagent session is excluded by a negated rule", () => {
   expect(box.json(["status"]).capture).toMatchObject([{ agent: "codex", seen: 4, excluded: 2, failed: 0 }]);
 });
 
-test("a secret in a transcript or an .omc page is in no file of ours", async () => {
+test("a secret in a transcript or an .omc page is in no file of ours", () => {
   const box = createSandbox();
   const secrets = [githubToken(1), githubToken(2), awsKey(3), githubToken(4), awsKey(5)];
   const session = claudeSession(box);
@@ -81,7 +81,6 @@ test("a secret in a transcript or an .omc page is in no file of ours", async () 
     failed("make deploy", `error: the key ${secrets[2]} was refused`),
     ran(`TOKEN=${secrets[3]} make deploy`),
   ]);
-  await refreshesEnded(box.root);
   expect(box.json(["list", "--all"]).memories.map(({ body }) => body.includes("[redacted:"))).toEqual([
     true,
     true,

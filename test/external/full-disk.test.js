@@ -4,14 +4,14 @@ import { cpSync, mkdirSync, renameSync, rmSync, statfsSync, writeFileSync } from
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { diskSuite } from "../faults/disk-suite.js";
-import { refreshesEnded } from "../support/sandbox.js";
+import { waitForRefreshes } from "../support/sandbox.js";
 
 function mountOver(folder) {
   renameSync(folder, `${folder}.before`);
   mkdirSync(folder);
   execFileSync("mount", ["-t", "tmpfs", "-o", "size=16m,mode=700", "tmpfs", folder]);
-  onTestFinished(async () => {
-    await refreshesEnded(folder);
+  onTestFinished(() => {
+    waitForRefreshes(folder);
     execFileSync("umount", [folder]);
   });
   cpSync(`${folder}.before`, folder, { recursive: true });

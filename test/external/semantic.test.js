@@ -5,7 +5,7 @@ import Database from "better-sqlite3";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { installModel, openStore } from "../../src/index.ts";
 import { networkEnv } from "../support/network.js";
-import { createSandbox, filesHolding, refreshesEnded, writeFiles } from "../support/sandbox.js";
+import { createSandbox, filesHolding, writeFiles } from "../support/sandbox.js";
 
 const shared = mkdtempSync(join(tmpdir(), "kedge-model-"));
 const installEnv = { ...networkEnv(), HOME: shared, PATH: `${dirname(process.execPath)}:/usr/bin:/bin` };
@@ -132,11 +132,10 @@ test("a reranker is refused as an embedder", () => {
 }, 400_000);
 
 test("a session's start has memories embedded, also where nothing else is due", async () => {
-  const { json, hook, library, root } = await withModel();
+  const { json, hook, library } = await withModel();
   await library.refresh();
   await library.rememberAll([PAYMENTS, ...filler(20)]);
   hook({ hook_event_name: "SessionStart", source: "startup" });
-  await refreshesEnded(root);
   expect(json(["status"]).model).toMatchObject({ embedded: 21, missing: 0 });
 });
 

@@ -6,7 +6,7 @@ import { RIVALS, TWINS } from "../curate/support.js";
 import { idsIn, start } from "../hooks/support.js";
 import { createProject, useHub } from "../hub/support.js";
 import { bodiesOf, createSite, failedChecks, storeWith } from "../store/support.js";
-import { createSandbox, refreshesEnded } from "../support/sandbox.js";
+import { createSandbox } from "../support/sandbox.js";
 import { preloading } from "./preload.js";
 
 const DAY_MS = 86_400_000;
@@ -120,20 +120,16 @@ describe("through real processes", () => {
     const env = { KEDGE_HUB_TOKEN: await project.token("writer", "ada") };
     box.json(["hub", "join", hub.url, "--project", project.project], { env });
     const remember = (body) => box.json(["remember", body, "--key", "queue", "--share"]);
-    const beginSession = async (session_id) => {
-      const { context } = box.hook(start("startup", { session_id }));
-      await refreshesEnded(box.root);
-      return idsIn(context);
-    };
+    const beginSession = (session_id) => idsIn(box.hook(start("startup", { session_id })).context);
     const { id } = remember("The queue holds ten.");
-    await beginSession("first");
+    beginSession("first");
     await ben.sync();
     await ben.store.edit(id, { body: "The queue holds twenty." });
     await ben.sync();
 
     setBackIn(box, 400 * DAY_MS);
     // Nothing has changed here, so only the clock can make a sync due.
-    expect(await beginSession("second")).toEqual([id]);
+    expect(beginSession("second")).toEqual([id]);
     expect(bodiesIn(box)).toEqual(["The queue holds twenty."]);
     remember("The queue holds thirty.");
     expect(box.json(["sync"])).toMatchObject({ pushed: 1 });

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { jsonLines } from "../api/support.js";
 import { claudeSession } from "../capture/session.js";
 import { prompt } from "../hooks/support.js";
-import { createSandbox, KEDGE_BIN, refreshesEnded } from "../support/sandbox.js";
+import { createSandbox, KEDGE_BIN, waitForRefreshes } from "../support/sandbox.js";
 import { expectHealthy, expectNotFrozen, expectVerified, servedBy, withStore } from "./kills-checks.js";
 import { seededRandom } from "./kills-random.js";
 
@@ -24,7 +24,10 @@ export function diskSuite(disk) {
     await withStore(world, (store) => store.remember({ body: OTTERS }));
     const runWith = (launcher) => (args, input) => {
       const [program, ...rest] = [...launcher, process.execPath, KEDGE_BIN, ...args];
-      return spawnSync(program, rest, { cwd: box.repo, env: box.env, input, encoding: "utf8" });
+      const result = spawnSync(program, rest, { cwd: box.repo, env: box.env, input, encoding: "utf8" });
+      // A refresh that a hook started would change how much room the next command has.
+      waitForRefreshes(box.root);
+      return result;
     };
     return { ...world, within: (kib, work) => confine(kib, (launcher) => work(runWith(launcher))) };
   }
@@ -42,8 +45,6 @@ export function diskSuite(disk) {
   }
 
   async function servedOnceFreed(world) {
-    // A refresh that a hook started would change how much room the next round has.
-    await refreshesEnded(world.box.kedgeHome);
     await expectNotFrozen(world);
     await expectVerified(world);
     return withStore(world, async (store) => {

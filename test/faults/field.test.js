@@ -46,7 +46,7 @@ test("a refresh that a hook started ends by itself when it is stuck, and takes i
   writeFiles(box.root, { "bin/git": hangs });
   chmodSync(join(box.root, "bin/git"), 0o755);
   const env = { ...preloading("watchdog-preload.cjs"), TIME_IS_UP: timeIsUp, PATH: `${box.root}/bin:${box.env.PATH}` };
-  expect(box.hook(start(), { env })).toMatchObject({ status: 0, stderr: "" });
+  expect(box.hook(start(), { env, waits: false })).toMatchObject({ status: 0, stderr: "" });
   await vi.waitUntil(() => existsSync(pidFile), { timeout: 30_000 });
   const pids = readFileSync(pidFile, "utf8").split(" ").map(Number);
   onTestFinished(() => {

@@ -19,7 +19,7 @@ import { parseTurn } from "../../src/store/transcripts/turns.ts";
 import { parseBrainMemory } from "../../src/transfer/brain-memory.ts";
 import { createLedger } from "../ledger/support.js";
 import { bodiesOf, createSite, idsFound, storeWith } from "../store/support.js";
-import { createSandbox, readFiles, refreshesEnded, scratchDir, writeFiles } from "../support/sandbox.js";
+import { createSandbox, readFiles, scratchDir, writeFiles } from "../support/sandbox.js";
 import { readAll, readerOf, sample, saved } from "../support/transcripts.js";
 import { brainFile, importing, otherToolsStore, readZip, writeZip } from "../transfer/support.js";
 import { CLAUDE_MEM_TABLES, PAGE, SOURCES } from "./fuzz-sources.js";
@@ -199,7 +199,6 @@ describe.each(["claude", "codex", "gemini", "opencode", "cursor"])("%s", LONG, (
       },
       0.08,
     );
-    await refreshesEnded(box.root);
     expect(logOf(box)).not.toContain(BUG);
     expect(box.json(["verify"]).ok).toBe(true);
   });

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { expect } from "vitest";
 import { clientArguments } from "../store/support.js";
-import { KEDGE_BIN } from "../support/sandbox.js";
+import { KEDGE_BIN, waitForRefreshes } from "../support/sandbox.js";
 
 const PRELOAD = new URL("kills-preload.js", import.meta.url).href;
 
@@ -36,6 +36,8 @@ export async function runUntilKilled({ box, location }, { calls, hook }, kill = 
     text(child.stdout),
     text(child.stderr),
   ]);
+  // A hook's refresh would recover from the next kill, between one check and another.
+  if (hook) waitForRefreshes(box.root);
   expect({ code: code ?? 0, stderr }).toEqual({ code: 0, stderr: "" });
   const answers = wholeLines(stdout);
   expect(answers.filter(({ remedy }) => remedy)).toEqual([]);

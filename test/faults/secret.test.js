@@ -6,7 +6,7 @@ import { describe, expect, test, vi } from "vitest";
 import { openIn } from "../api/support.js";
 import { claudeSession } from "../capture/session.js";
 import { createProject, createRelay, useHub } from "../hub/support.js";
-import { createSandbox, filesHolding, KEDGE_BIN, refreshesEnded, writeFiles } from "../support/sandbox.js";
+import { createSandbox, filesHolding, KEDGE_BIN, writeFiles } from "../support/sandbox.js";
 import { randomText } from "../support/secrets.js";
 import { DOORS } from "./secret-doors.js";
 import { searchOf } from "./secret-search.js";
@@ -67,7 +67,6 @@ test.each(Object.keys(DOORS))("through %s a marker is kept, and a secret is in n
   writeFiles(box.kedgeHome, { "settings.json": '{"transcripts": "confidential"}' });
   const store = await openIn(box);
   const planted = await withTemporaryFolderOf(box, () => DOORS[door](TEXT, { box, store }));
-  await refreshesEnded(box.root);
   // Once now, while the write-ahead logs still hold what was replaced.
   expect(await expectNoSecretIn(box, planted)).toContainEqual(startingWith("home/.kedge/"));
 

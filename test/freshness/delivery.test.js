@@ -1,8 +1,8 @@
-import { join } from "node:path";
-import { expect, test } from "vitest";
+import { basename, join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
 import { estimateTokens } from "../../src/recall/budget.ts";
+import { takeFileLock } from "../../src/store/lock.ts";
 import { idsIn, prompt, start } from "../hooks/support.js";
-import { refreshesEnded } from "../support/sandbox.js";
 import { createProject, FACT, numbered, OTHER, PARSER, WITH_OPTIONS } from "./support.js";
 
 const use = (tool_name, tool_input, more) => ({ hook_event_name: "PostToolUse", tool_name, tool_input, ...more });
@@ -10,7 +10,7 @@ const read = (file_path, more) => use("Read", { file_path }, more);
 const servedIn = (context) => idsIn(context.replace(/^.*shown earlier.*$/gm, ""));
 
 test("with nothing cached a hook serves what its text shows to hold, and with a cache, the rest", async () => {
-  const { store, root, save, write, git, hook } = await createProject({ "src/a.ts": PARSER + OTHER, "b.txt": "b\n" });
+  const { store, save, write, git, hook } = await createProject({ "src/a.ts": PARSER + OTHER, "b.txt": "b\n" });
   const [stale, holds, moved] = [
     await save(FACT),
     await save("Keep it small.", "src/a.ts#other"),
@@ -19,8 +19,7 @@ test("with nothing cached a hook serves what its text shows to hold, and with a 
   write({ "src/a.ts": WITH_OPTIONS + OTHER.replace("1", "2") });
   git("mv", "b.txt", "c.txt");
   expect(idsIn(hook(start()).context)).toEqual([holds]);
-  // The hook has left the rest to a refresh.
-  await refreshesEnded(root);
+  // The hook has left the rest to a refresh, which has ended by now.
   const { context } = hook(start("startup", { session_id: "next" }));
   expect(idsIn(context).sort()).toEqual([holds, moved].sort());
   expect(context).toContain("b.txt is now c.txt");
@@ -87,7 +86,9 @@ test.each([
   { cache: "empty", warm: false, told: "may now be stale: `parse` in src/a.ts has changed" },
   { cache: "warm", warm: true, told: "is now stale: `parse` in src/a.ts now takes (text, options)" },
 ])("a reader is told once that what it was shown has gone stale (cache $cache)", async ({ warm, told }) => {
-  const { store, save, write, hook } = await createProject();
+  const { store, kedgeHome, save, write, hook } = await createProject();
+  // A hook's refresh would fill the cache.
+  onTestFinished(await takeFileLock(join(kedgeHome, "state", basename(store.path), "refresh.lock"), 0));
   const id = await save(FACT);
   expect(idsIn(hook(read("src/a.ts")).context)).toEqual([id]);
   write({ "src/a.ts": WITH_OPTIONS });

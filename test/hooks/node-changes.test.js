@@ -3,7 +3,7 @@ import { cpSync, mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { hookCommand } from "../../src/setup/launch.ts";
-import { createSandbox, KEDGE_BIN, writeFiles } from "../support/sandbox.js";
+import { createSandbox, KEDGE_BIN, waitForRefreshes, writeFiles } from "../support/sandbox.js";
 import { prompt, start } from "./support.js";
 
 const FACT = "Prices are stored as integer cents.";
@@ -25,6 +25,7 @@ function project(programs = {}) {
     const input = JSON.stringify({ session_id: "one", cwd, ...payload });
     const options = { cwd, env: { ...box.env, PATH: bin }, input, encoding: "utf8" };
     const { status, stdout } = spawnSync("/bin/sh", ["-c", command], options);
+    waitForRefreshes(box.root);
     expect(status).toBe(0);
     return stdout ? JSON.parse(stdout) : {};
   };

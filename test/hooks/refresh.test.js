@@ -4,51 +4,50 @@ import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { takeFileLock } from "../../src/store/lock.ts";
 import { commit } from "../code/map/support.js";
-import { createSandbox, refreshesEnded, writeFiles } from "../support/sandbox.js";
+import { createSandbox, writeFiles } from "../support/sandbox.js";
 import { prompt, start } from "./support.js";
 
 const stampFile = (box) => join(box.store, "index/.cache/digest.json");
 const stampOf = (box) => JSON.parse(readFileSync(stampFile(box), "utf8"));
 const stateFile = (box, name) => join(box.kedgeHome, "state", basename(box.store), name);
 
-async function session(box, payload = start(), options = {}) {
+function session(box, payload = start(), options = {}) {
   expect(box.hook(payload, options)).toMatchObject({ status: 0, stderr: "" });
-  await refreshesEnded(box.root);
 }
 
-test("a session starts a refresh when the head has moved or a day has passed, and not otherwise", async () => {
+test("a session starts a refresh when the head has moved or a day has passed, and not otherwise", () => {
   const box = createSandbox();
-  await session(box, prompt("hello there"));
+  session(box, prompt("hello there"));
   expect(existsSync(stampFile(box))).toBe(false);
-  await session(box);
+  session(box);
   const first = stampOf(box);
 
   box.git("checkout", "-qb", "feature");
   const head = commit(box, { "a.js": "" });
   box.git("pack-refs", "--all");
-  await session(box);
+  session(box);
   expect(stampOf(box)).toEqual(first);
 
   box.git("branch", "-f", "main");
-  await session(box);
+  session(box);
   expect(stampOf(box).head.commit).toBe(head);
 
   writeFileSync(stampFile(box), JSON.stringify({ ...stampOf(box), finished_ms: Date.now() - 25 * 3_600_000 }));
-  await session(box);
+  session(box);
   expect(stampOf(box).finished_ms).toBeGreaterThan(first.finished_ms);
 });
 
-test("a refresh that keeps failing is logged and left alone, until one succeeds", async () => {
+test("a refresh that keeps failing is logged and left alone, until one succeeds", () => {
   const box = createSandbox();
   const noGit = join(box.root, "empty");
   mkdirSync(noGit);
-  for (let count = 0; count < 4; count++) await session(box, start(), { env: { PATH: noGit } });
+  for (let count = 0; count < 4; count++) session(box, start(), { env: { PATH: noGit } });
   expect(readFileSync(stateFile(box, "kedge.log"), "utf8").match(/The refresh failed\. Git could not/g)).toHaveLength(
     2,
   );
   box.run(["refresh"]);
   const head = commit(box, {});
-  await session(box);
+  session(box);
   expect(stampOf(box).head.commit).toBe(head);
 });
 

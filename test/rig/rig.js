@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { readFiles, scratchDir } from "../support/sandbox.js";
+import { readFiles, scratchDir, waitForRefreshes } from "../support/sandbox.js";
 
 const nearby = (path) => fileURLToPath(new URL(path, import.meta.url));
 
@@ -28,6 +28,7 @@ export function runClient(client, { home, repo }, turns, { env = {}, trust = tru
     env: {},
     encoding: "utf8",
   });
+  waitForRefreshes(home);
 
   const files = Object.entries(readFiles(out)).sort(([a], [b]) => a.localeCompare(b));
   const contents = (prefix) => files.filter(([name]) => name.startsWith(prefix)).map(([, bytes]) => bytes.toString());

@@ -3,7 +3,7 @@ import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { decrypt, encrypt } from "../../src/store/cipher.ts";
-import { createSandbox, refreshesEnded, writeFiles } from "../support/sandbox.js";
+import { createSandbox, writeFiles } from "../support/sandbox.js";
 import { tracesOf } from "../support/traces.js";
 import { failedChecks, fingerprint, idsFound, refusalOf, storeWith } from "./support.js";
 
@@ -81,7 +81,6 @@ test("the command and import restrict a memory, and no hook injects it", async (
   expect(context).toContain("Fridays");
   expect(context).not.toContain(id);
   expect(box.json(["show", id]).memory).toMatchObject({ body: SECRET.body, classification: "restricted" });
-  await refreshesEnded(box.root);
   expect(tracesOf(box.kedgeHome, ...WORDS)).toEqual([]);
 });
 

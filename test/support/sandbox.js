@@ -3,31 +3,33 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { onTestFinished, vi } from "vitest";
+import { onTestFinished } from "vitest";
 import { ifPresent } from "../../src/ledger/durable.ts";
 import { initOnce } from "./init.js";
 
 export const KEDGE_BIN = fileURLToPath(new URL("../../dist/kedge.cjs", import.meta.url));
+
+const NEVER_WOKEN = new Int32Array(new SharedArrayBuffer(4));
 
 export function isRunning(pid) {
   // Without an init process to collect it, a process that has ended stays on as a zombie.
   return /^\s*[^Z\s]/.test(spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).stdout);
 }
 
-/** Waits for each refresh that a hook launched under `dir`. One with no note left has made its last write. */
-export async function refreshesEnded(dir) {
-  const notes = spawnSync("find", [dir, "-name", "refresh-launch.json"], { encoding: "utf8" }).stdout;
-  for (const note of notes.split("\n").filter(Boolean)) {
-    const pid = ifPresent(() => /"pid":(\d+)/.exec(readFileSync(note, "utf8"))?.[1]);
-    await vi.waitUntil(() => !pid || !isRunning(pid), { timeout: 60_000 });
-  }
+/**
+ * Blocks until each refresh that a hook launched for a home under `dir` has ended, which takes a minute at most.
+ * It goes by command lines, since a hook that is killed may not have noted its child's id.
+ */
+export function waitForRefreshes(dir) {
+  const commands = () => execFileSync("ps", ["-Aww", "-o", "args="], { encoding: "utf8", maxBuffer: 1 << 28 });
+  while (commands().includes(`refresh --background --home ${dir}`)) Atomics.wait(NEVER_WOKEN, 0, 0, 25);
 }
 
 /** A folder that lasts as long as the current test. */
 export function scratchDir() {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), "kedge-test-")));
-  onTestFinished(async () => {
-    await refreshesEnded(dir);
+  onTestFinished(() => {
+    waitForRefreshes(dir);
     rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
   }, 70_000);
   return dir;
@@ -80,14 +82,18 @@ export function createSandbox({ files = { "README.md": "# Shop\n" }, init = true
     return dir;
   };
 
-  const run = (args, { cwd = repo, env: extra, input } = {}) =>
-    spawnSync(process.execPath, [KEDGE_BIN, ...args], {
+  const run = (args, { cwd = repo, env: extra, input, waits = args[0] === "hook" } = {}) => {
+    const result = spawnSync(process.execPath, [KEDGE_BIN, ...args], {
       cwd,
       env: { ...env, ...extra },
       input,
       encoding: "utf8",
       maxBuffer: 1 << 28,
     });
+    // A hook's refresh would otherwise race the rest of the test.
+    if (waits) waitForRefreshes(root);
+    return result;
+  };
 
   const json = (args, options) => JSON.parse(run(["--json", ...args], options).stdout);
 

@@ -8,14 +8,7 @@ import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { claudeSession } from "../../capture/session.js";
 import { start } from "../../hooks/support.js";
-import {
-  createSandbox,
-  filesHolding,
-  isRunning,
-  KEDGE_BIN,
-  refreshesEnded,
-  writeFiles,
-} from "../../support/sandbox.js";
+import { createSandbox, filesHolding, isRunning, KEDGE_BIN, writeFiles } from "../../support/sandbox.js";
 import { createProject, createRelay } from "../support.js";
 
 const FACT = "Invoices follow the Zanzibar numbering scheme, with a yearly prefix.";
@@ -171,11 +164,9 @@ export function runners(hub) {
     const noteAndStop = async (name) => {
       writeFiles(box.repo, { [`.omc/wiki/${name}.md`]: `A note on the ${name}.` });
       session.turn(`Look at the ${name}.`);
-      await refreshesEnded(box.root);
       return (await cora.store.hub.inbox()).candidates.map(({ memory }) => memory.body);
     };
     session.hook(start());
-    await refreshesEnded(box.root);
     expect(box.json(["list"]).memories).toMatchObject([{ body: FACT }]);
     expect(await noteAndStop("cache")).toEqual([]);
     box.json(["config", "share_captured", "true"]);
