@@ -8,6 +8,10 @@ export function withFile<T>(path: string, flags: string | number, use: (fd: numb
   const fd = openSync(path, flags, 0o600);
   try {
     return use(fd);
+  } catch (error) {
+    // A folder opens like a file, and Node does not say which path then failed to be read.
+    if (systemCode(error) === "EISDIR") (error as NodeJS.ErrnoException).path ??= path;
+    throw error;
   } finally {
     closeSync(fd);
   }
@@ -58,5 +62,5 @@ export function ifPresent<T>(read: () => T): T | undefined {
 }
 
 export function readIfPresent(path: string): Buffer | undefined {
-  return ifPresent(() => readFileSync(path));
+  return ifPresent(() => withFile(path, "r", (fd) => readFileSync(fd)));
 }

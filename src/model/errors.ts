@@ -105,6 +105,12 @@ export function toKedgeError(cause: unknown): KedgeError {
   if (code.startsWith("SQLITE_BUSY")) {
     return new KedgeError("LOCKED", "Another process is using the store.", "Try again in a moment.", { cause });
   }
+  // Of a rename's two paths, the destination is the one in the way.
+  const { path, dest = path } = code === "EISDIR" ? (cause as { path?: string; dest?: string }) : {};
+  if (dest) {
+    const remedy = "Move it away. If it took the place of a file, restore that from a backup.";
+    return new KedgeError("IO_FAILED", `${dest} is a folder, where a file belongs.`, remedy, { cause });
+  }
   if (/^(E[A-Z]+$|SQLITE_)/.test(code)) {
     return new KedgeError("IO_FAILED", detail, "Check the path and the disk, then try again.", { cause });
   }

@@ -1,4 +1,4 @@
-import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import Driver from "better-sqlite3";
@@ -32,9 +32,9 @@ export class Database {
   }
 
   static open(file: string, busyWaitMs: number): Database {
-    if (!existsSync(file)) {
+    if (statSync(file, { throwIfNoEntry: false })?.isDirectory() ?? true) {
       mkdirSync(dirname(file), PRIVATE_FOLDER);
-      // SQLite would make it readable by everyone.
+      // SQLite would make it readable by everyone, and would not say that a folder is in its way.
       closeSync(openSync(file, "a", PRIVATE_FILE.mode));
     }
     return new Database(connect(file, { timeout: busyWaitMs }));
