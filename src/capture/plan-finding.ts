@@ -7,7 +7,7 @@ import type { Current, MemoryPlan } from "../store/memory-plan.ts";
 import { planRemember } from "../store/remember.ts";
 import { leavesOutReply } from "./episode.ts";
 import { type Finding, sourceKey } from "./finding.ts";
-import { corrects, restates } from "./rules/conflict.ts";
+import { corrects, restates, withdrawnIn } from "./rules/conflict.ts";
 import { rivalsOf } from "./rules/rivals.ts";
 
 const RELATED_RULES = { candidates: 20, postings: 20_000 };
@@ -58,7 +58,9 @@ function planRule(memories: MemoryPlan, finding: Finding, anchors: Anchor[], twi
   const saidMs = Date.parse(finding.at ?? memories.plan.now);
   const isLater = ({ memory }: Current): boolean => isRecordedAfter(Date.parse(memory.created_at), saidMs, Date.now());
   const related = relatedRules(memories, finding.body);
-  const corrected = related.filter((rule) => !isLater(rule) && corrects(finding.body, rule.memory.body));
+  const matches = related.filter((rule) => !isLater(rule) && corrects(finding.body, rule.memory.body));
+  // "Drop the test rule" means one rule, and does not say which of several.
+  const corrected = matches.length > 1 && withdrawnIn(finding.body).length > 0 ? [] : matches;
   if (finding.onlyIfCorrects && corrected.length === 0) return undefined;
   const waiting = twins.find(({ memory }) => memory.status === "candidate");
   if (waiting) return { id: planAcceptance(memories, waiting.memory.id).id, isNew: true };

@@ -46,6 +46,39 @@ test("a go-ahead, an exception, a question or an unrelated switch changes no rul
   expect(rulesAfter([...rules, ...talk])).toEqual(rules);
 });
 
+test("a reminder, or a waiver for once, retires no rule", () => {
+  const rules = ["Always run lint before committing.", "Always use tabs.", "Never push to main."];
+  const talk = [
+    "You always forget the push rule.",
+    "Don't ever forget the push rule.",
+    "Dont forget the push rule.",
+    "You must not ignore the push rule.",
+    "Forget the rule about pushing. Just this once.",
+    "For this hotfix only. Drop the push rule.",
+    "eslint complains about line 40. Just ignore that lint rule.",
+    "In the Makefile, drop the lint rule.",
+    "Let's switch to spaces. Just for today.",
+  ];
+  expect(rulesAfter([...rules, ...talk])).toEqual(expect.arrayContaining(rules));
+});
+
+test("a withdrawal that fits several rules retires none", () => {
+  const rules = ["Always write a test for each bug fix.", "Never skip a failing test."];
+  expect(rulesAfter([...rules, "Drop the test rule."])).toEqual(rules);
+});
+
+test("a setting that is off, or a day that comes round again, is a lasting fact", () => {
+  const facts = [
+    "Our release day is Tuesday.",
+    "The week starts on Monday.",
+    "invoices are due on the 15th.",
+    "prices are decimal 10,2 in the database.",
+    "telemetry is off in production.",
+  ];
+  const news = ["Sam is off on Friday.", "the report is due on Dec 3."];
+  expect(rulesAfter([...facts, ...news].map((fact) => `Remember that ${fact}`))).toEqual(facts);
+});
+
 test("news of one day is no rule, though the user asks to remember it", () => {
   const lasting = ["I'm colour-blind.", "I'm off on Fridays.", "staging is read-only, and the demo is Friday."];
   const passing = ["I'm out on Friday.", "the demo is next week.", "the freeze starts on March 3.", "I'm on vacation."];

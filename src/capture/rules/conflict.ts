@@ -4,8 +4,9 @@ import { allRivals } from "./rivals.ts";
 const NUMBER = /^v?\d/;
 const LIMIT = /^(?:max|maximum|limit|length|width|timeout|version|port)$/;
 const FORM = /\b(?:keep|store|represent) ([\w ]{1,30}?) as /i;
+/** Only as an order, since "you always forget the rule" is a reminder. "Ignore the rule" is too often for once. */
 const WITHDRAWS =
-  /\b(?:forget|drop|scrap|ignore|disregard) (?:about )?(?:(?:(?:the|that|my|our) rule|what i said) (?:about|on|against) ([^,.;!]+)|(?:the|that|my|our) ([^,.;!]{1,40}?) rule(?= *(?:[,.;!]|$)))|\b(?:rule (?:about|on|against) ([^,.;!]+?)|the ([^,.;!]{1,40}?) rule) (?:no longer applies|doesn't apply any ?more|is (?:gone|obsolete|dropped))/i;
+  /^(?:(?:actually|ok|okay|so|and|also|please|just|let's|(?:you|we) can|from now on),? )*(?:forget|drop|scrap) (?:about )?(?:(?:(?:the|that|my|our) rule|what i said) (?:about|on|against) ([^,.;!]+)|(?:the|that|my|our) ([^,.;!]{1,40}?) rule(?= *(?:[,.;!]|$)))|\b(?:rule (?:about|on|against) ([^,.;!]+?)|the ([^,.;!]{1,40}?) rule) (?:no longer applies|doesn't apply any ?more|is (?:gone|obsolete|dropped))/i;
 /** A ban on "new dependencies" is lifted by leave to add "dependencies". */
 const UNSAID = ["new", "ani"];
 
@@ -66,9 +67,7 @@ function changesForm(later: string, earlier: string): boolean {
 
 /** The subject of "forget the rule about semicolons". Empty for any other sentence. */
 export function withdrawnIn(sentence: string): string[] {
-  const subject = /\b(?:don't|do not|never) (?:forget|drop|ignore|disregard)/i.test(sentence)
-    ? []
-    : WITHDRAWS.exec(sentence);
+  const subject = WITHDRAWS.exec(sentence);
   return allWords(demandsOf(subject?.slice(1).join("").replace(/^no-/i, "") ?? ""));
 }
 

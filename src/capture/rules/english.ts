@@ -34,10 +34,16 @@ export const PROJECT_WIDE =
 export const RECURRING =
   /\b(?:whenever|(?:every|any|each) ?time (?:you|we)|when(?: you(?:'re| are)?)? (?:(?:writ|add|creat|mak|chang|touch|edit|open|committ|nam|fix|review|test|refactor|work|deal|handl|logg|import|defin|implement|answer|explain|generat|updat|push|merg|mock|throw|call|runn)ing|add|write|create|make|change|touch|edit|open|commit|finish(?= (?:an?|any|each|every)\b)|name|fix|review|i (?:say|ask)|in doubt|unsure)\b(?! (?:the|this|that|it)\b)|(?:before|after|with|for|on|in) (?:every|each|any|all) (?:new |code )?(?:commit|push|pr|pull request|change|edit|release|merge|deploy|bug ?fix|feature|task)|(?:before|after) (?:you )?(?:telling|saying|finishing|commit|push|merg|open|deploy|releas|install|add|delet|chang|edit|touch)\w*\b(?! (?:the|this|that|it)\b)|if you(?:'re| are)? (?:ever|unsure|not sure|(?:add|change|touch|edit|modify|create) (?:an?|any|the schema))\b|(?:in|for) (?:all|every) (?!the|of|\d|three|two)|^(?:ask|check with|confirm with)(?: me)?(?: first)? before \w+ing\b(?! (?:the|this|that|it)\b)|without (?:asking|(?<=(?:commit|push|merge|deploy) without )\w+ing|my|checking with|telling)|unless (?:i|asked|told|explicitly)|for (?:all|any|every) new|everywhere|anywhere)/;
 const TIME_BOXED =
-  /\b(?:for now|right now|for the (?:moment|time being|demo)|at the moment|yet|(?<!from |starting )today|tonight|tomorrow|for a (?:sec|second|moment|minute|bit|while)|this (?:time|once|one|week|morning|afternoon|sprint)|just once|temporar(?:y|ily)|until (?!.*(?:pass|green))|(?:in|for|on|during|of) (?:this|the current|that) (?:pr|pull request|mr|task|ticket|change|commit|branch|session|chat|conversation|fix|refactor|run|case|step|script|function|file|test|migration|spike|prototype|experiment|patch|pass|round|review|demo|feature|component|endpoint|page|method|exercise)|while (?:i|we|you|the)|throwaway|before you stop|(?:for|in) (?:this|that)\W*$)\b/;
-/** Where someone will be, or what happens on one day. */
-const DATED =
-  /\b(?:i'm|i am|i'll be|is|are|will be) (?:out|off|away|ooo|sick|travell?ing|on (?:holiday|vacation|leave|pto))(?=\W*$| (?:on|of (?:the )?office|from|for|all|next|this|in|\w+day)\b)|\b(?:next|this|coming) (?:week(?:end)?|month|sprint|quarter|\w+day)\b|\b(?:i'm|i'll|is|are|will|have|has|ends?|starts?|due)\b.*\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* \d\d?(?:st|nd|rd|th)?|the \d\d?(?:st|nd|rd|th))\b/;
+  /\b(?:for now|right now|for the (?:moment|time being|demo)|at the moment|yet|(?<!from |starting )today|tonight|tomorrow|for a (?:sec|second|moment|minute|bit|while)|this (?:time|once|one|week|morning|afternoon|sprint)|just once|temporar(?:y|ily)|until (?!.*(?:pass|green))|(?:in|for|on|during|of) (?:this|the current|that) (?:pr|pull request|mr|task|ticket|change|commit|branch|session|chat|conversation|fix|refactor|run|case|step|script|function|file|test|migration|spike|prototype|experiment|patch|hotfix|pass|round|review|demo|feature|component|endpoint|page|method|exercise)|while (?:i|we|you|the)|throwaway|before you stop|(?:for|in) (?:this|that)\W*$)\b/;
+/** Where someone will be. Of anything but oneself, "is off" needs a day, or it is a setting. */
+const ABSENT =
+  /\b(?:(?:i'm|i am|i'll be) (?:out|off|away)|(?:i'm|i am|i'll be|is|are|will be) (?:ooo|sick|travell?ing|on (?:holiday|vacation|leave|pto)))(?=\W*$| (?:on|of (?:the )?office|from|for|all|next|this|in|\w+day)\b)|\b(?:is|are|will be) (?:out|off|away) (?:of (?:the )?office|sick|all (?:day|week)|(?:on |from |until )?\w+day)\b/;
+const SOON = /\b(?:next|this|coming) (?:week(?:end)?|month|sprint|quarter|\w+day)\b/;
+/** A date alone may be a lasting fact, as in "the week starts on Monday". */
+const ONE_OCCASION =
+  /\b(?:i'm|i'll|(?:i|we) have|will|is due|(?:demo|freeze|deadline|meeting|launch|release|review|audit|interview|presentation|offsite|conference)(?! day))\b/;
+const DATE =
+  /\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?) \d\d?(?:st|nd|rd|th)?|the \d\d?(?:st|nd|rd|th))\b/;
 const REPEATING = /\b(?:always|never|every|each|usually|weekly|monthly|fiscal|\w+days|from now on|going forward)\b/;
 const NOT_ASSERTED =
   /\b(?:what if|suppose|imagine|hypothetically|pretend|maybe|perhaps|might|wonder(?:ing)?|(?<!you're |are )not sure|thinking (?:about|of)|considering|used to|if we (?:always|never|were|had|decide|switch)|(?<!\b(?:i|you) (?:\w+ )?|(?:n'?t|not|never) )(?:says?|said|claims?|suggests?|suggested|recommends?|thinks|insists?|wrote|argues?|told (?:me|us)|complains?)|according to|(?:last|old|previous) (?:job|company|team))\b/;
@@ -78,7 +84,12 @@ export function isRuledOut(sentence: string): boolean {
 
 export const isTimeBoxed = (text: string): boolean => TIME_BOXED.test(text);
 
-export const isPassing = (text: string): boolean => DATED.test(text.replace(/[,;].*/, "")) && !REPEATING.test(text);
+/** Whether the text is news of one day or week. */
+export function isPassing(text: string): boolean {
+  const news = text.replace(/[,;].*/, "");
+  const isDated = ABSENT.test(news) || SOON.test(news) || (ONE_OCCASION.test(news) && DATE.test(news));
+  return isDated && !REPEATING.test(text);
+}
 
 /** Whether the text is about how software is made, as opposed to what one product does. */
 export const isAboutCraft = (text: string): boolean =>
