@@ -11,7 +11,7 @@ const COURTESY =
   /^(?:(?:hi|hello|hey|good (?:morning|afternoon|evening|night)|you're welcome|no problem|any ?time|my pleasure|thanks|thank you|bye|goodbye|see you)\W*$|(?:enjoy|have a (?:good|great|nice)|(?:glad|happy) (?:to|it|that|i)|let me know|feel free|is there anything|anything else|(?:what|how) (?:would you like|can i)|i'm (?:claude|codex|gemini|an? ai|here to|happy to|ready to))\b|(?:first, )?(?:i'll|i will|let me|i'm going to) (?:first )?(?:start|begin|look|take a look|check|read|search|explore|examine|investigate)\b)/;
 /** The user's thanks and farewells, and their word on where they will be. */
 const PLEASANTRY =
-  /\b(?:that(?:'?s| is|'ll be| will be) (?:all|it|enough|everything)|(?:i'm|i am|we're|we are|all) (?:all )?(?:done|finished|good|set)|(?:let's )?(?:call(?:ing)? it a (?:day|night)|wrap(?:ping)? (?:it )?up|stop here)|(?:see|catch|talk to|speak to) (?:you|ya)|(?:talk|speak|chat) (?:soon|later|tomorrow)|(?:have|enjoy) (?:a|your|the) (?:\w+ )?(?:one|day|night|evening|weekend)|(?:i'm |i am |i'll be )(?:off|out|away|back|leaving|on (?:holiday|vacation|leave))|(?:heading|signing|logging) (?:out|off|home)|(?:gotta|got to|have to) (?:go|run)|(?:thanks|thank you) for (?:all )?(?:the|your) (?:help|work|time)|(?:i )?appreciate (?:it|the help|your help)|(?:good|great|nice) work|well done|take care|how are you(?: doing)?|how(?:'s| is) it going)(?: (?:for|to|on|until|till|at|in|the|a|this|next|now|here|then|all|again|soon|later|today|tonight|tomorrow|day|week|weekend|morning|lunch|dinner|bed|\w+day))*(?= *(?:[,.!?;:)]|and\b|$))/gi;
+  /\b(?:that(?:'?s| is|'ll be| will be) (?:all|it|enough|everything)|(?:i'm|i am|we're|we are|all) (?:all )?(?:done|finished|good|set)|(?:let's )?(?:call(?:ing)? it a (?:day|night)|wrap(?:ping)? (?:it )?up|stop here)|(?:see|catch|talk to|speak to) (?:you|ya)|(?:talk|speak|chat) (?:soon|later|tomorrow)|(?:have|enjoy) (?:a|your|the) (?:\w+ )?(?:one|day|night|evening|weekend)|(?:i'm |i am |i'll be )(?:off|out|away|back|leaving|on (?:holiday|vacation|leave))|(?:heading|signing|logging) (?:out|off|home)|(?:gotta|got to|have to) (?:go|run)|(?:thanks|thank you) for (?:all )?(?:the|your) (?:help|work|time)|(?:i )?appreciate (?:it|the help|your help)|(?:good|great|nice) work|well done|take care|how are you(?: doing)?|how(?:'s| is) it going)(?: (?:for|to|on|until|till|at|in|the|a|this|next|now|here|then|all|again|soon|later|tonight|tomorrow|day|week|weekend|morning|lunch|dinner|bed|\w+day))*(?= *(?:[,.!?;:)]|and\b|$))/gi;
 /** What follows this is where else to ask. */
 const DECLINES =
   /^(?:sorry, |unfortunately, )?i(?: (?:don't|do not) (?:have|know where you)| can't| cannot|'m (?:not able|unable))\b/i;
@@ -22,7 +22,7 @@ const ASKS_OFFHAND =
 const LEADS_IN = /^(?:(?:so|ok(?:ay)?|and|also|thanks|by the way|(?:quick|random) question|unrelated|off.topic)\W+)+/i;
 /** Life away from the keyboard. A bare "pizza" or "film" could be the product's. */
 const LEISURE =
-  /\b(?:near(?:by| me| here| the office)|around the office|(?:for|get|grab|eat|had|having) (?:some )?(?:lunch|dinner|breakfast|coffee)|who won|(?:the|that) (?:game|match) (?:last night|yesterday|tonight)|(?:your|my) (?:weekend|holiday|vacation|cat|dog)|weekend plans|plans for the weekend|(?:good|favou?rite|recommend an?) (?:movie|film|book|song|podcast|restaurant|recipe|joke)s?|should i (?:eat|cook|wear)|(?:going to|will it|it's) (?:rain|snow))/i;
+  /\b(?:near (?:me|here|the office)|around the office|(?:for|get|grab|eat|had|having) (?:some )?(?:lunch|dinner|breakfast|coffee)|(?:the|that) (?:game|match) (?:last night|yesterday|tonight)|(?:your|my) (?:weekend|holiday|vacation|cat|dog)|weekend plans|plans for the weekend|(?:good|favou?rite|recommend an?) (?:movie|film|book|song|podcast|restaurant|recipe|joke)s?|should i (?:eat|cook|wear)|(?:going to|will it|it's) (?:rain|snow))/i;
 const SHOWS_CODE = /`|\[code\]|\w_\w|[a-z]{2}[A-Z]|\w\(|[a-z]\/[a-z]|\w\.[a-z]{1,4}\b/;
 const WEIGHS_WORK = /\b(?:we|our|us|my|this|these|here|why|should|way to|approach\w*|options?|trade-?offs?|design)\b/i;
 const SPEAKS_OF_PRODUCT =
@@ -61,7 +61,7 @@ const isOnSoftware = (text: string): boolean => SHOWS_CODE.test(text) || namesCr
 export function isAside(request: string, answer: string): boolean {
   const asked = withoutLeadIn(request);
   // An answer on restaurants may well speak of tables and service.
-  if (LEISURE.test(asked) && !SPEAKS_OF_PRODUCT.test(asked) && !isOnSoftware(asked)) return !answer.includes("`");
+  if (LEISURE.test(asked) && !SPEAKS_OF_PRODUCT.test(asked) && !isOnSoftware(asked)) return !SHOWS_CODE.test(answer);
   if (!ASKS_OFFHAND.test(asked) || WEIGHS_WORK.test(asked) || ASSUMES_PROJECT.test(asked)) return false;
   return !isOnSoftware(asked) && (DECLINES.test(answer) || !isOnSoftware(answer));
 }

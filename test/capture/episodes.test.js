@@ -67,12 +67,20 @@ test("talk of the project is kept though no tool was used", () => {
     ["What is optimistic locking?", "Each row has a version, which an update checks."],
     ["Why is checkout down?", "I don't have access to the servers, but the last release moved a port."],
     ["Should the search rank pizza places nearby first?", "Yes, by walking time."],
+    ["Design the matching of nearby drivers to riders", "Index them by geohash."],
+    ["Explain how shops near me are ranked", "In src/geo.js, by distance."],
+    ["Who won the leader election after node 2 crashed?", "Node 3 did."],
     ["I'm out of ideas on the refund totals", "They are rounded twice."],
     ["¿Cuándo caducan los cupones?", "A los treinta días."],
     ["为什么购物车总价不对？", "因为四舍五入了两次。"],
   ];
   const episodes = turns.map(([asked, reply]) => `Asked: ${asked}\nConcluded: ${reply}`);
   expect(bodiesOf(after(turns)).sort()).toEqual(episodes.sort());
+});
+
+test("a farewell that runs on does not stop capture", () => {
+  const runsOn = ["today", "Friday", "for"].map((word) => [`that's all${` ${word}`.repeat(60)} really`, "Bye."]);
+  expect(bodiesOf(after([...runsOn, ["Always use tabs.", "Noted."]]), "preference")).toEqual(["Always use tabs."]);
 });
 
 test("an episode is titled by its first words that say something", () => {
