@@ -15,6 +15,7 @@ const PATIENCE = 10;
 /** Neither failures nor remedies. */
 const ONLY_LOOKS =
   /^(ls|ll|cat|bat|head|tail|less|nl|grep|rg|find|fd|tree|pwd|echo|printf|which|type|command|wc|stat|file|diff|test|\[|sleep|ps|env|date|cd|jq|awk|sed -n|git (status|log|diff|show|branch|grep|ls-files|rev-parse|remote|blame))(\s|$)|\s(--help|--version|-h)$|^npm run$/;
+const WRITES_FILE = /(?<!2)>/;
 /** Changes the machine or the checkout, so that the same command may then work. */
 const SETS_UP =
   /\b(install|add|sync|ci|generate|codegen|migrate|init|setup|bootstrap|rebuild|build|clean|tidy|vendor|restore|update|upgrade|fetch|pull|up|start|use|activate|login)\b|^(chmod|chown|mkdir|rm|cp|ln|touch|export|source|kill|pkill|createdb)\s/;
@@ -140,9 +141,11 @@ function afterSuccess(failures: Failure[], worked: string): Followed {
 export function followCommand(failures: Failure[], command: Command, redact: (text: string) => string): Followed {
   if (command.failed === undefined || command.text.length > COMMAND_CHARS) return { failures, fixes: [] };
   const text = bare(redact(command.text));
-  if (onlyLooks(text)) return { failures, fixes: [] };
+  const overrides = overridesGuard(oneLine(command.text));
+  if (onlyLooks(text) && !(overrides && WRITES_FILE.test(text))) return { failures, fixes: [] };
   const output = command.failed || hidesStatus(command.text) ? redact(command.output) : "";
-  if (command.failed || hasHiddenFailure(failures, output)) return afterFailure(failures, text, causeIn(output));
-  // Whatever works from here on may owe it to the override.
-  return overridesGuard(oneLine(command.text)) ? { failures: [], fixes: [] } : afterSuccess(failures, text);
+  const hasFailed = command.failed || hasHiddenFailure(failures, output);
+  // Whatever works from here on may owe it to the override, which takes effect even if a later part of the command fails.
+  if (overrides && (!hasFailed || partsOf(text).length > 1)) return { failures: [], fixes: [] };
+  return hasFailed ? afterFailure(failures, text, causeIn(output)) : afterSuccess(failures, text);
 }

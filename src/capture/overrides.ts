@@ -1,9 +1,11 @@
 // Commands that get past a safeguard instead of satisfying it. That may have been right once, and is never advice.
 
 const FORCES =
-  /--(?:force|unsafe|insecure|dangerously|privileged|admin\b|break-system-packages|legacy-peer-deps|accept-data-loss|auto-approve|trusted-host|overwrite|nogpgcheck|nodeps|allow-(?:root|dirty|un|insecure))|\b(?:npm|pnpm|yarn|kubectl (?:drain|replace))\b[^|;&]* -f\b/i;
+  /--(?:force|unsafe|insecure|dangerously|privileged|admin\b|break-system-packages|legacy-peer-deps|accept-data-loss|auto-approve|trusted-host|overwrite|nogpgcheck|nodeps|allow-(?:root|dirty|un|insecure))/i;
+/** pnpm's `-F` only filters. */
+const FORCES_IN_SHORT = /\b(?:npm|pnpm|yarn|kubectl (?:drain|replace))\b[^|;&]* -f\b/;
 const GIT_FORCES =
-  /\bgit\b[^|;&]*(?: -[a-zA-Z]*f[a-zA-Z]*\b| --hard\b|\bcommit\b[^|;&]* -[a-z]*n|\bbranch\b[^|;&]* -D|\bpush\b[^|;&]* (?:["']?\+|--mirror|--delete))/;
+  /\bgit\b[^|;&]*(?: -[a-zA-Z]*f[a-zA-Z]*\b| --hard\b|\bcommit\b[^|;&]* -[a-z]*n|\bbranch\b[^|;&]* -D|\bpush\b[^|;&]* (?:["']?\+|--mirror|--delete|-d\b|:\w))/;
 const SKIPS_CHECKS =
   /--(?:no|skip|ignore|disable)[\w-]*?(?:verif|check|valid|sign|gpg|hook|test|lint|audit|ssl|tls|cert|sandbox|strict|frozen|immutable|engines|platform|python|errors|cov)|--(?:deselect|passWithNoTests|testPathIgnorePatterns|exit-zero|no-preserve-root)|--(?:skip|ignore|exclude)[= ]|-D\S*skip|\s-x (?:test|check|lint)|\s-k ["']?not |\|\| *(?:true|:|exit 0)(?!\S)/i;
 const SWITCHES_OFF =
@@ -14,6 +16,15 @@ const TAKES_RIGHTS =
   /(?<![\w-])(?:sudo|doas|su|pkexec)\s|\s(?:-u|--user)[= ](?:root|0)\b|\bchmod\b[^|;&]* (?:[0-7]?[0-7]{2}[2367]\b|(?:[ug]*[ao][ugo]*)?[+=][rx]*w)/;
 const REMOVES_GUARD = /\b(?:rm|mv|chmod)\b[^|;&]*(?:\.git\/|\.husky|known_hosts)|\b(?:pre-commit|lefthook) uninstall/;
 
-const OVERRIDES = [FORCES, GIT_FORCES, SKIPS_CHECKS, SWITCHES_OFF, RECONFIGURES, TAKES_RIGHTS, REMOVES_GUARD];
+const OVERRIDES = [
+  FORCES,
+  FORCES_IN_SHORT,
+  GIT_FORCES,
+  SKIPS_CHECKS,
+  SWITCHES_OFF,
+  RECONFIGURES,
+  TAKES_RIGHTS,
+  REMOVES_GUARD,
+];
 
 export const overridesGuard = (command: string): boolean => OVERRIDES.some((pattern) => pattern.test(command));
