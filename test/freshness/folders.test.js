@@ -67,6 +67,9 @@ test.each([
   { text: "Keep ./src/a/deep flat.", anchors: ["src/a/deep"] },
   { text: "In src/a, only src/a/parse.ts is generated.", anchors: ["src/a/parse.ts"] },
   { text: "Read and/or write src, as in https://example.com/src/a or vendor/src/a.", anchors: [] },
+  { text: "Put tests beside the source, never in src/a/.", anchors: [] },
+  { text: "Don't keep state. It goes in src/a/.", anchors: ["src/a"] },
+  { text: "Branches are named src/a/<topic>.", anchors: [] },
 ])("a text is anchored to the folder that it names: $text", async ({ text, anchors }) => {
   const { store, git, verdict } = await createProject(FILES);
   const saved = await store.remember({ body: text });

@@ -14,7 +14,9 @@ const LAST_RUN = /[\w.-]*$/;
 const FILE_NAMES = /(?<![\w.-])(?:[\w.-]*\.[A-Za-z]\w*|(?<=\/)[\w.-]*\w|[A-Z][a-z]+file)(?![\w/-])/g;
 
 /** It has a slash, since a folder's name alone is too likely a plain word. */
-const FOLDER_PATHS = /(?<![\w./@-])(?:\.\/)?((?:[\w.@-]+\/)+(?:[\w.@-]*\w)?)/g;
+const FOLDER_PATHS = /(?<![\w./@-])(?:\.\/)?((?:[\w.@-]+\/)+(?:[\w.@-]*\w)?)([<{])?/g;
+/** From a denial to the end of its clause. */
+const DENIED = /(?<![\w./-])(?:never|not|no|\w+n't|instead of|rather than) (?:[^,;.\n]|\.(?=\S))*/gi;
 
 /** The text with these files' names blanked, and without the quotes and line numbers that they leave behind. */
 export function withoutFiles(text: string, files: NamedFile[]): string {
@@ -50,9 +52,14 @@ export class PathFinder {
     });
   }
 
-  /** The folders that a text names by their path from the top. */
+  /**
+   * The folders that a text names by their path from the top. "Never in test/" holds all the more once that is gone,
+   * and "docs/<topic>" is a pattern for names.
+   */
   folders(text: string): string[] {
-    const paths = [...text.matchAll(FOLDER_PATHS)].map(([, path = ""]) => path.replace(/\/$/, ""));
+    const paths = [...text.replace(DENIED, "").matchAll(FOLDER_PATHS)].flatMap(([, path = "", placeholder]) =>
+      placeholder ? [] : path.replace(/\/$/, ""),
+    );
     return [...new Set(paths)].filter((path) => this.#isFolder(path));
   }
 
