@@ -17,7 +17,8 @@ export function noteLeftOff(
   const nowMs = Date.now();
   const atMs = at === undefined ? nowMs : Date.parse(at);
   // What a clock that has been set back left in the future would stay the latest until then.
-  if (hasJustHappened(atMs, nowMs)) state.run("UPDATE left_off SET at_ms = ? WHERE at_ms > ?", atMs - 1, nowMs);
+  if (hasJustHappened(atMs, nowMs))
+    state.run("UPDATE left_off SET at_ms = ? WHERE at_ms > ? AND top = ? AND branch = ?", atMs - 1, nowMs, top, branch);
   state.run(
     `INSERT INTO left_off (top, branch, agent, memory_id, at_ms) VALUES (?, ?, ?, ?, ?)
      ON CONFLICT DO UPDATE SET memory_id = excluded.memory_id, at_ms = excluded.at_ms WHERE excluded.at_ms >= at_ms`,

@@ -1,6 +1,9 @@
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { restoreArchive } from "../../src/index.ts";
+import { isoTime } from "../../src/model/dates.ts";
+import { leftOffAt, noteLeftOff } from "../../src/recall/left-off.ts";
+import { copyOfState } from "../../src/store/state.ts";
 import { bodiesOf as bodiesIn, claudeSession } from "../capture/session.js";
 import { RIVALS, TWINS } from "../curate/support.js";
 import { idsIn, start } from "../hooks/support.js";
@@ -83,6 +86,17 @@ test.for(SETBACKS)("set back by $by, a dream retires the claim that was made fir
   await store.dreams.run();
   await store.dreams.apply();
   expect(await bodiesOf(store)).toEqual([RIVALS[1]]);
+});
+
+test("set back, work on one branch does not change where another left off", async () => {
+  const { site } = await storeWith();
+  const state = copyOfState(site);
+  onTestFinished(() => state.close());
+  const note = (branch, agent, ms) => noteLeftOff(state, { top: "/shop", branch, agent, at: isoTime(ms) }, agent);
+  note("tax", "claude", Date.now() + DAY_MS);
+  note("tax", "codex", Date.now() + 2 * DAY_MS);
+  note("main", "claude", Date.now());
+  expect(leftOffAt(state, { top: "/shop", branch: "tax" })).toEqual(["codex", "claude"]);
 });
 
 /** Sets the clock back for every process that the sandbox starts from now on, and gives a client's view of it. */
