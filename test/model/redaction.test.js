@@ -361,6 +361,16 @@ describe("hostile input", () => {
     const { text } = redact(`${fragment.repeat(size / fragment.length)} ${githubToken(9)}`);
     expect(text.includes(githubToken(9))).toBe(false);
   });
+
+  // A value is judged by patterns of its own, which run away only when its end does not fit them.
+  test.each(FRAGMENTS.map((fragment, at) => [at, fragment]))("fragment %i repeated in a value", (_, fragment) => {
+    const { text } = redact(`password = "a${fragment.repeat(180 / fragment.length)}a" ${githubToken(9)}`);
+    expect(text.includes(githubToken(9))).toBe(false);
+  });
+
+  test.each(["xxxx", "ghp_xxxx", "sk-live_XXXX", "my__xxx"])("%s is a mask, and stays", (mask) => {
+    expect(redact(`password = "${mask}"`).kinds).toEqual([]);
+  });
 });
 
 describe("properties", () => {
