@@ -1,3 +1,4 @@
+import { toNs } from "../ledger/nanoseconds.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { createRedactor } from "../model/redaction/redact.ts";
 import { type AppendInput, appendSchema } from "../model/schemas.ts";
@@ -27,7 +28,7 @@ export interface Appended {
 function timeOf(now: string | undefined): bigint {
   // Not `parseTime`: the same text must give the same row as in CyberOS's appender, where no zone means local time.
   const ms = now ? Date.parse(now) : Date.now();
-  if (!Number.isNaN(ms)) return BigInt(ms) * 1_000_000n;
+  if (!Number.isNaN(ms)) return toNs(ms);
   const remedy = "Give --now or CYBEROS_NOW in ISO 8601, such as 2026-01-31T09:30:00Z.";
   throw new KedgeError("INVALID_INPUT", "The time cannot be read.", remedy);
 }

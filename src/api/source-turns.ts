@@ -1,3 +1,4 @@
+import { toMs } from "../ledger/nanoseconds.ts";
 import type { HistoryEntry } from "../store/history.ts";
 import type { Storage } from "../store/storage.ts";
 import { salvageBody } from "../store/transcripts/body.ts";
@@ -15,7 +16,7 @@ function outlineOf({ site, catalog }: Storage, id: string): Outline {
   const prompts = frames.filter((frame) => parseTurn(frame)?.role === "user");
   return {
     turns: frames.length,
-    prompts: prompts.map(({ turnSeq, tsNs }) => ({ turn: turnSeq, atMs: Number(tsNs / 1_000_000n) })),
+    prompts: prompts.map(({ turnSeq, tsNs }) => ({ turn: turnSeq, atMs: toMs(tsNs) })),
   };
 }
 

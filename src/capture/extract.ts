@@ -97,23 +97,12 @@ export class Extractor {
       .filter((rule) => rule.length <= RULE_CHARS)
       .slice(0, MOST_RULES);
     this.progress.turn = { key, at, asked: askedIn(text, rules), conclusion: "", files: [] };
-    for (const rule of rules) {
-      const body = withCapital(rule, text);
-      this.#found({ type: "rule", kind: "preference", key: sourceKey(key, rule), body, tags: [], at });
-    }
+    const findingOf = (said: string) => ({ type: "rule", kind: "preference", key: sourceKey(key, said), at }) as const;
+    for (const rule of rules) this.#found({ ...findingOf(rule), body: withCapital(rule, text), tags: [] });
     const isNew = (sentence: string): boolean =>
       !rules.some((rule) => rule.includes(sentence) || sentence.includes(rule));
-    for (const body of extractReversals(text).filter(isNew).slice(0, MOST_RULES)) {
-      this.#found({
-        type: "rule",
-        kind: "preference",
-        key: sourceKey(key, body),
-        body,
-        tags: [],
-        at,
-        onlyIfCorrects: true,
-      });
-    }
+    for (const body of extractReversals(text).filter(isNew).slice(0, MOST_RULES))
+      this.#found({ ...findingOf(body), body, tags: [], onlyIfCorrects: true });
   }
 
   #onReply(text: string, at_ms: number): void {

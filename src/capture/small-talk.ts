@@ -39,14 +39,8 @@ export const withoutPleasantries = (asked: string): string => asked.replace(PLEA
 function withoutLeadIn(asked: string): string {
   const words = asked.replace(LEADS_IN, "").split(" ");
   const isLeadIn = (word: string): boolean => !word.includes("'") && isChatter(word.toLowerCase().replace(/\W/g, ""));
-  const rest = words
-    .slice(
-      Math.max(
-        0,
-        words.findIndex((word) => !isLeadIn(word)),
-      ),
-    )
-    .join(" ");
+  const first = words.findIndex((word) => !isLeadIn(word));
+  const rest = words.slice(Math.max(0, first)).join(" ");
   return rest === asked ? rest : withoutLeadIn(rest);
 }
 

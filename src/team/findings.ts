@@ -5,7 +5,7 @@ import { redact, unseal } from "./content.ts";
 import type { Member } from "./members.ts";
 import { columns, type Sql } from "./sql.ts";
 
-type ReportOn<HubJob> = Extract<Report, { job: HubJob }>;
+type ReportOn<Job> = Extract<Report, { job: Job }>;
 
 const PAGE_ROWS = 200;
 

@@ -3,6 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { sourceKey } from "../capture/finding.ts";
 import { listOf, splitFrontMatter } from "../capture/notes/markdown.ts";
 import { UnreadableNote } from "../capture/notes/note.ts";
+import { toMs } from "../ledger/nanoseconds.ts";
 import { isoTime } from "../model/dates.ts";
 import { fieldsOf } from "../model/fields.ts";
 import { type Memory, type RememberRequest, rememberSchema } from "../model/schemas.ts";
@@ -48,7 +49,7 @@ export function parseBrainMemory(bytes: Buffer, fingerprint: string, path: strin
     kind: isPersonnel ? "person" : (KINDS.find((known) => known === kind) ?? "fact"),
     tags: listOf(fields.tags),
     agent: agentOf(actor) ?? "unknown",
-    created_at: isoTime(Number(BigInt(ts_ns) / 1_000_000n)),
+    created_at: isoTime(toMs(BigInt(ts_ns))),
     classification: fields.classification === "restricted" ? "restricted" : undefined,
   });
   if (request.kind === "person" && !event) throw badRecord("It is about a person, and states no consent.");

@@ -8,7 +8,7 @@ import { promisify } from "node:util";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { writeSetting } from "../../src/store/settings.ts";
 import { openIn } from "../api/support.js";
-import { createSandbox, filesHolding, KEDGE_BIN, readFiles } from "../support/sandbox.js";
+import { createSandbox, filesHolding, inState, KEDGE_BIN, readFiles } from "../support/sandbox.js";
 import { awsKey, randomText } from "../support/secrets.js";
 
 const LIBRARY = new URL("../../dist/index.js", import.meta.url);
@@ -53,7 +53,7 @@ async function setUp({ provider = "openai", episodes = [EPISODE], answer = () =>
     return { child, ended };
   };
   const run = async (...args) => JSON.parse(await start(...args).ended);
-  const database = join(box.kedgeHome, "state", basename(box.store), "distiller.sqlite");
+  const database = inState(box, "distiller.sqlite");
   return { box, store, set, start, run, requests, database, ids: saved.map(({ id }) => id) };
 }
 

@@ -1,11 +1,11 @@
 // The ways in which memory tools most often fail while looking healthy.
 import { mkdirSync, readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { prompt, start } from "../hooks/support.js";
 import { connect, idsIn } from "../mcp/support.js";
 import { runSql } from "../store/support.js";
-import { createSandbox, filesHolding, readFiles, writeFiles } from "../support/sandbox.js";
+import { createSandbox, filesHolding, inState, readFiles, writeFiles } from "../support/sandbox.js";
 import { awsKey, githubToken } from "../support/secrets.js";
 import { bodiesOf, claudeSession, codexTurn, failed, memoriesOf, ran } from "./session.js";
 
@@ -13,7 +13,7 @@ test("an old database that lacks a column opens, migrates and logs it", () => {
   const box = createSandbox();
   const session = claudeSession(box);
   session.turn("We always keep money as integer cents.");
-  const state = join(box.kedgeHome, "state", basename(box.store));
+  const state = inState(box);
   runSql(join(state, "state.sqlite"), "ALTER TABLE sessions DROP COLUMN branch");
   runSql(join(box.store, "audit/revisions.sqlite"), "ALTER TABLE revisions DROP COLUMN seq");
 

@@ -1,5 +1,5 @@
 import { appendFileSync, copyFileSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { catchUp } from "../../src/capture/catch-up.ts";
 import { Sessions } from "../../src/capture/sessions.ts";
@@ -9,7 +9,7 @@ import { siteOf } from "../../src/store/site.ts";
 import { openState } from "../../src/store/state.ts";
 import { Storage } from "../../src/store/storage.ts";
 import { start } from "../hooks/support.js";
-import { createSandbox, filesHolding } from "../support/sandbox.js";
+import { createSandbox, filesHolding, inState } from "../support/sandbox.js";
 import {
   bodiesOf,
   claudeSession,
@@ -184,7 +184,7 @@ test("injected context that is fed back turn after turn adds no memory", () => {
 
 test("while the store is locked the work waits, even if the transcript then goes", async () => {
   const box = createSandbox();
-  const unlock = await takeFileLock(join(box.kedgeHome, "state", basename(box.store), "lock.sqlite"), 0);
+  const unlock = await takeFileLock(inState(box, "lock.sqlite"), 0);
   const session = claudeSession(box);
   // It ends while the lock is still held.
   session.turn(RULE);

@@ -1,5 +1,5 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Extractor } from "../../src/capture/extract.ts";
@@ -19,7 +19,7 @@ import { parseTurn } from "../../src/store/transcripts/turns.ts";
 import { parseBrainMemory } from "../../src/transfer/brain-memory.ts";
 import { createLedger } from "../ledger/support.js";
 import { bodiesOf, createSite, idsFound, storeWith } from "../store/support.js";
-import { createSandbox, readFiles, scratchDir, writeFiles } from "../support/sandbox.js";
+import { createSandbox, inState, readFiles, scratchDir, writeFiles } from "../support/sandbox.js";
 import { readAll, readerOf, sample, saved } from "../support/transcripts.js";
 import { brainFile, importing, otherToolsStore, readZip, writeZip } from "../transfer/support.js";
 import { CLAUDE_MEM_TABLES, PAGE, SOURCES } from "./fuzz-sources.js";
@@ -163,8 +163,7 @@ test.each(SHELL_OUTPUTS)("$client's shell output of another shape is read or ref
 });
 
 const BUG = toKedgeError(new TypeError("A bug.")).remedy;
-const logOf = ({ kedgeHome, store }) =>
-  String(readIfPresent(join(kedgeHome, "state", basename(store), "kedge.log")) ?? "");
+const logOf = (box) => String(readIfPresent(inState(box, "kedge.log")) ?? "");
 
 describe.each(["claude", "codex", "gemini", "opencode", "cursor"])("%s", LONG, (client) => {
   test("a transcript is read to its end or refused, and what it gives can be extracted", async () => {

@@ -1,8 +1,9 @@
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { estimateTokens } from "../../src/recall/budget.ts";
 import { takeFileLock } from "../../src/store/lock.ts";
 import { idsIn, prompt, start } from "../hooks/support.js";
+import { inState } from "../support/sandbox.js";
 import { createProject, FACT, numbered, OTHER, PARSER, WITH_OPTIONS } from "./support.js";
 
 const use = (tool_name, tool_input, more) => ({ hook_event_name: "PostToolUse", tool_name, tool_input, ...more });
@@ -88,7 +89,7 @@ test.each([
 ])("a reader is told once that what it was shown has gone stale (cache $cache)", async ({ warm, told }) => {
   const { store, kedgeHome, save, write, hook } = await createProject();
   // A hook's refresh would fill the cache.
-  onTestFinished(await takeFileLock(join(kedgeHome, "state", basename(store.path), "refresh.lock"), 0));
+  onTestFinished(await takeFileLock(inState({ kedgeHome, store: store.path }, "refresh.lock"), 0));
   const id = await save(FACT);
   expect(idsIn(hook(read("src/a.ts")).context)).toEqual([id]);
   write({ "src/a.ts": WITH_OPTIONS });

@@ -1,16 +1,15 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { takeFileLock } from "../../src/store/lock.ts";
 import { claudeSession } from "../capture/session.js";
-import { createSandbox, KEDGE_BIN, readFiles } from "../support/sandbox.js";
+import { createSandbox, inState, KEDGE_BIN, readFiles } from "../support/sandbox.js";
 import { idsIn, importMemories, start } from "./support.js";
 
 const SILENT = { status: 0, stdout: "", stderr: "" };
-const stateOf = ({ kedgeHome, store }) => join(kedgeHome, "state", basename(store));
 
 function withMemory() {
   const sandbox = createSandbox();
@@ -76,7 +75,7 @@ test("garbage in the index, the state or the bytecode cache costs nothing", () =
   const cache = join(sandbox.kedgeHome, "cache", "hook");
   const files = [
     join(sandbox.store, "index", ".cache", "search.sqlite"),
-    join(stateOf(sandbox), "state.sqlite"),
+    inState(sandbox, "state.sqlite"),
     ...readdirSync(cache).map((name) => join(cache, name)),
   ];
   for (const file of files) writeFileSync(file, "garbage".repeat(999));
@@ -95,7 +94,7 @@ test("a hook answers a client that never closes its input, however the payload i
 
 test("a locked store is still read, and status says why a turn waits", async () => {
   const sandbox = withMemory();
-  onTestFinished(await takeFileLock(join(stateOf(sandbox), "lock.sqlite"), 0));
+  onTestFinished(await takeFileLock(inState(sandbox, "lock.sqlite"), 0));
   expect(idsIn(sandbox.hook(start()).context)).toEqual([sandbox.id]);
   claudeSession(sandbox).turn("We always indent with tabs.");
   expect(sandbox.json(["status"]).warnings).toEqual([
@@ -112,7 +111,7 @@ test("a large index is rebuilt in the background, not while the agent waits", as
   );
   rmSync(join(sandbox.store, "index"), { recursive: true });
   expect(sandbox.hook(start())).toMatchObject(SILENT);
-  await vi.waitUntil(() => existsSync(join(stateOf(sandbox), "refresh.lock")), { timeout: 60_000 });
+  await vi.waitUntil(() => existsSync(inState(sandbox, "refresh.lock")), { timeout: 60_000 });
   await vi.waitUntil(() => sandbox.hook(start()).context !== "", { timeout: 60_000, interval: 500 });
   expect(sandbox.json(["refresh"]).rows).toBe(2100);
 });

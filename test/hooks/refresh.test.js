@@ -1,15 +1,14 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { takeFileLock } from "../../src/store/lock.ts";
 import { commit } from "../code/map/support.js";
-import { createSandbox, writeFiles } from "../support/sandbox.js";
+import { createSandbox, inState, writeFiles } from "../support/sandbox.js";
 import { prompt, start } from "./support.js";
 
 const stampFile = (box) => join(box.store, "index/.cache/digest.json");
 const stampOf = (box) => JSON.parse(readFileSync(stampFile(box), "utf8"));
-const stateFile = (box, name) => join(box.kedgeHome, "state", basename(box.store), name);
 
 function session(box, payload = start(), options = {}) {
   expect(box.hook(payload, options)).toMatchObject({ status: 0, stderr: "" });
@@ -42,9 +41,7 @@ test("a refresh that keeps failing is logged and left alone, until one succeeds"
   const noGit = join(box.root, "empty");
   mkdirSync(noGit);
   for (let count = 0; count < 4; count++) session(box, start(), { env: { PATH: noGit } });
-  expect(readFileSync(stateFile(box, "kedge.log"), "utf8").match(/The refresh failed\. Git could not/g)).toHaveLength(
-    2,
-  );
+  expect(readFileSync(inState(box, "kedge.log"), "utf8").match(/The refresh failed\. Git could not/g)).toHaveLength(2);
   box.run(["refresh"]);
   const head = commit(box, {});
   session(box);
@@ -53,7 +50,7 @@ test("a refresh that keeps failing is logged and left alone, until one succeeds"
 
 test("a background refresh gives way to another", async () => {
   const box = createSandbox();
-  const unlock = await takeFileLock(stateFile(box, "refresh.lock"), 0);
+  const unlock = await takeFileLock(inState(box, "refresh.lock"), 0);
   expect(box.json(["refresh", "--background"]).code).toBe("LOCKED");
   unlock();
   expect(box.json(["refresh", "--background"]).rebuilt).toEqual(["."]);

@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { ifPresent } from "../../src/ledger/durable.ts";
@@ -34,6 +34,9 @@ export function scratchDir() {
   }, 70_000);
   return dir;
 }
+
+/** The state folder of a sandbox's store, or a file in it. */
+export const inState = ({ kedgeHome, store }, name = "") => join(kedgeHome, "state", basename(store), name);
 
 export function writeFiles(root, files) {
   for (const [path, content] of Object.entries(files)) {

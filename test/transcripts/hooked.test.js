@@ -1,11 +1,11 @@
 import { existsSync, utimesSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { takeFileLock } from "../../src/store/lock.ts";
 import { claudeSession, cursorHook, memoriesOf, ran } from "../capture/session.js";
 import { prompt } from "../hooks/support.js";
 import { rowsOf } from "../store/support.js";
-import { createSandbox, filesHolding, writeFiles } from "../support/sandbox.js";
+import { createSandbox, filesHolding, inState, writeFiles } from "../support/sandbox.js";
 import { githubToken } from "../support/secrets.js";
 
 const now = () => new Date().toISOString();
@@ -70,7 +70,7 @@ test("sessions are recorded side by side, each row names its own, and none is th
 test("turns wait, encrypted, while the store is locked, and are then written once", async () => {
   const box = recording("restricted");
   const session = claudeSession(box, "one", { now });
-  const unlock = await takeFileLock(join(box.kedgeHome, "state", basename(box.store), "lock.sqlite"), 0);
+  const unlock = await takeFileLock(inState(box, "lock.sqlite"), 0);
   session.turn("List the hangars.", "Done.", [ran("ls", "zeppelin")]);
   unlock();
   expect(filesHolding(box.kedgeHome, "zeppelin")).toEqual([]);

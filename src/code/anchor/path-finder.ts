@@ -1,6 +1,6 @@
-import { basename, dirname } from "node:path/posix";
+import { basename } from "node:path/posix";
 import { groupBy } from "../../model/group-by.ts";
-import type { ListedTree } from "../tree/tree.ts";
+import { foldersOf, type ListedTree } from "../tree/tree.ts";
 
 /** A file that a text names. A bare file name may fit several. */
 export interface NamedFile {
@@ -64,12 +64,8 @@ export class PathFinder {
   }
 
   #isFolder(path: string): boolean {
-    if (!this.#folders) {
-      this.#folders = new Set();
-      for (const file of this.#tree.paths())
-        for (let folder = dirname(file); folder !== "." && !this.#folders.has(folder); folder = dirname(folder))
-          this.#folders.add(folder);
-    }
+    // Git lists a repository inside this one with a slash at its end.
+    this.#folders ??= new Set(this.#tree.paths().flatMap((file) => foldersOf(file.replace(/\/$/, ""))));
     return this.#folders.has(path);
   }
 
