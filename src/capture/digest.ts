@@ -40,7 +40,7 @@ export function digest(storage: Storage, session: Session, events: SessionEvent[
   let failed = 0;
   for (const event of events) {
     progress.isExposed ||= isOutside(event);
-    if (event.type === "outside") continue;
+    if (event.type === "outside" || event.type === "rewind") continue;
     if (event.type === "excluded" || !isWanted(storage.settings, session, facts, event)) {
       excluded++;
       if (startsTurn(event)) extractor.skipTurn();

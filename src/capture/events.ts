@@ -1,7 +1,11 @@
-import type { Command } from "../model/hook-event.ts";
+import type { Command, PromptSource } from "../model/hook-event.ts";
+
 /** One thing that happened in a session, in terms that no client owns. `at` is ISO 8601, where it is recorded. */
 export type SessionEvent = { at?: string | undefined } & (
-  | { type: "prompt"; text: string }
+  /** `isMidTurn`: typed while the agent worked, or while refusing a tool. It belongs to the turn in hand. */
+  | { type: "prompt"; text: string; source?: PromptSource | undefined; isMidTurn?: boolean | undefined }
+  /** The user went back to before these prompts, which are given as their own events gave them. */
+  | { type: "rewind"; undone: { text: string; at?: string | undefined }[] }
   | { type: "reply"; text: string }
   | { type: "command"; command: Command }
   | { type: "edit"; path: string }
@@ -12,7 +16,7 @@ export type SessionEvent = { at?: string | undefined } & (
 );
 
 export const startsTurn = (event: SessionEvent): boolean =>
-  event.type === "excluded" ? event.isPrompt : event.type === "prompt";
+  event.type === "excluded" ? event.isPrompt : event.type === "prompt" && !event.isMidTurn;
 
 /** What a transcript says of its own session. */
 export interface SessionFacts {
@@ -21,6 +25,8 @@ export interface SessionFacts {
   branch?: string | undefined;
   /** A subagent, a guardian or any other session in which no person is speaking. */
   isSubagent?: boolean | undefined;
+  /** The client says that a program started it, and nobody is at the keyboard. */
+  isUnattended?: boolean | undefined;
   /** The client's own small, scalar facts about the session, by its own names, for match rules. */
   meta?: Record<string, unknown> | undefined;
 }

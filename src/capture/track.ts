@@ -34,7 +34,7 @@ export function notePlaces({ host, project, env }: Hooked, transcript: string | 
   return { agent: host, top: project.top, transcript, userHome, env };
 }
 
-function sessionEventsOf(event: HookEvent): Exclude<SessionEvent, { type: "excluded" }>[] {
+function sessionEventsOf(event: HookEvent): Exclude<SessionEvent, { type: "excluded" | "rewind" }>[] {
   if (event.kind === "prompt" || event.kind === "reply") return [{ type: event.kind, text: event.text }];
   if (event.kind !== "tool") return [];
   return [

@@ -10,6 +10,10 @@ export interface Host {
   isJournalled?: boolean;
   /** Returns undefined for an event that Kedge has no use for; throws on a payload that it cannot read. */
   parse(payload: Payload): HookEvent | undefined;
+  /** Whether the client says that a program started the session. Asked at a session's start and at its prompts. */
+  isUnattended?(payload: Payload, env: NodeJS.ProcessEnv): boolean;
+  /** What the user has lately typed that fired no hook, oldest first. Asked at every tool call, so it must be cheap. */
+  typedMidTurn?(transcript: string): string[];
   /** The stdout that puts `context` before the model. */
   render(context: string, payload: Payload): string;
   /** The same with a message for the user, where the client shows one. The context may be empty. */

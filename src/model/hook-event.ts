@@ -7,6 +7,9 @@ export interface Command {
   failed: boolean | undefined;
 }
 
+/** What wrote a prompt that no person typed: the agent's own plan, sent back to it, or a command's template. */
+export type PromptSource = "plan" | "template";
+
 /** Who is speaking to a hook. Every event has its identity before anything acts on it. */
 interface Speaker {
   session: string;
@@ -35,7 +38,7 @@ export type HookEvent = Speaker &
   (
     | { kind: "session-start"; source: "startup" | "resume" | "compact" }
     | { kind: "subagent-start" }
-    | { kind: "prompt"; text: string }
+    | { kind: "prompt"; text: string; source?: PromptSource | undefined }
     | ({ kind: "tool" } & ToolUse)
     | { kind: "reply"; text: string }
     /** `typed` is the user's prompt, where the transcript has a stop hook's feedback after it as another prompt. */
