@@ -1,16 +1,26 @@
 import { join } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { codexHome } from "../client-homes.ts";
-import { type Collector, type Outcome, OWN_SERVER } from "./collector.ts";
+import {
+  type CallState,
+  claimForEvent,
+  commandOf,
+  readCall,
+  readOutput,
+  tellAll,
+  tellFinished,
+} from "./codex-calls.ts";
+import { type Outcome, OWN_SERVER } from "./collector.ts";
 import { jsonLinesIn } from "./disk.ts";
 import { contentText, scalars, textOf } from "./fields.ts";
-import { jsonLinesReader } from "./stepper.ts";
+import { jsonLinesReader, type Step } from "./stepper.ts";
 
 const BOOKKEEPING = /^(session_meta|turn_context|compacted|world_state|token_usage_record|inter_agent_\w+)$/;
 const QUIET_EVENT =
   /^(token_count|(task|turn|thread|collab)_\w+|item_started|agent_reasoning\w*|context_compacted|(entered|exited)_review_mode|error|warning|\w+_begin)$/;
 const QUIET_ITEM =
   /^(HookPrompt|SubAgentActivity|CollabAgentToolCall|DynamicToolCall|ContextCompaction|Reasoning|Plan|Image\w+|(Entered|Exited)ReviewMode)$/;
+const TURN_EDGE = /^(task|turn)_(started|complete|aborted)$/;
 const NO_PERSON = /subagent|guardian|internal|memory_consolidation/;
 const NOT_TYPED = /^\s*<(environment_context|hook_prompt|subagent_notification|turn_aborted|user_shell_command)[ >]/;
 const EDITOR_CONTEXT = /^\s*# (?:Context from my IDE setup|Files mentioned by the user):.*?\n## My request for Codex:/s;
@@ -25,43 +35,41 @@ const ITEM_OF_EVENT = new Map([
   ["web_search_end", "WebSearch"],
 ]);
 
-/** Without the shell that ran it. */
-function commandOf(command: unknown): string | undefined {
-  if (!Array.isArray(command)) return textOf(command);
-  const words = command.map(textOf);
-  return /^(-l?c|-Command|\/c)$/.test(words.at(-2) ?? "") ? words.at(-1) : words.join(" ");
-}
-
-function readCommand(item: Fields, out: Collector): Outcome {
+function readCommand(item: Fields, step: Step<CallState>): Outcome {
   const command = commandOf(item.command);
   if (!command) return "failed";
   const failed = typeof item.exit_code === "number" ? item.exit_code !== 0 : undefined;
-  if (item.status !== "declined") out.command(command, textOf(item.aggregated_output) ?? "", failed);
+  const isNew = claimForEvent(step, item.call_id ?? item.id, command);
+  if (isNew && item.status !== "declined") step.out.command(command, textOf(item.aggregated_output) ?? "", failed);
   return "understood";
 }
 
-function readChanges(item: Fields, out: Collector): Outcome {
+function readChanges(item: Fields, step: Step<CallState>): Outcome {
+  claimForEvent(step, item.call_id ?? item.id);
+  tellFinished(step);
   if (item.status !== "completed" && item.success !== true) return "understood";
   for (const [path, change] of Object.entries(fieldsOf(item.changes))) {
-    out.edit(textOf(fieldsOf(change).move_path) ?? path);
+    step.out.edit(textOf(fieldsOf(change).move_path) ?? path);
   }
   return item.changes ? "understood" : "failed";
 }
 
-function readItem(type: string, item: Fields, out: Collector): Outcome {
+function readItem(type: string, item: Fields, step: Step<CallState>): Outcome {
+  const { out } = step;
   switch (type) {
     case "UserMessage":
     case "AgentMessage": {
       const text = contentText(item.content ?? item.message);
       if (text === undefined) return "failed";
+      if (item.phase === "final_answer") tellAll(step);
       if (type === "AgentMessage") out.reply(text);
       else if (!NOT_TYPED.test(text)) out.prompt(text.replace(EDITOR_CONTEXT, ""));
       return "understood";
     }
     case "CommandExecution":
-      return readCommand(item, out);
+      return readCommand(item, step);
     case "FileChange":
-      return readChanges(item, out);
+      return readChanges(item, step);
     case "McpToolCall": {
       const { server, tool } = fieldsOf(item.invocation ?? item);
       if (server !== OWN_SERVER) out.outside(`mcp__${textOf(server)}__${textOf(tool)}`);
@@ -75,16 +83,17 @@ function readItem(type: string, item: Fields, out: Collector): Outcome {
   }
 }
 
-function readEvent(event: Fields, out: Collector): Outcome {
+function readEvent(event: Fields, step: Step<CallState>): Outcome {
   const type = textOf(event.type) ?? "";
   if (type === "item_completed") {
     const item = fieldsOf(event.item);
-    return readItem(textOf(item.type) ?? "", item, out);
+    return readItem(textOf(item.type) ?? "", item, step);
   }
-  return QUIET_EVENT.test(type) ? "understood" : readItem(ITEM_OF_EVENT.get(type) ?? "", event, out);
+  if (TURN_EDGE.test(type)) tellAll(step);
+  return QUIET_EVENT.test(type) ? "understood" : readItem(ITEM_OF_EVENT.get(type) ?? "", event, step);
 }
 
-export const codex = jsonLinesReader({
+export const codex = jsonLinesReader<CallState>({
   name: "codex",
 
   factsIn(record) {
@@ -97,16 +106,19 @@ export const codex = jsonLinesReader({
       cwd: textOf(meta.cwd),
       branch: textOf(fieldsOf(meta.git).branch),
       isSubagent: Boolean(meta.parent_thread_id) || NO_PERSON.test(`${source} ${textOf(meta.thread_source)}`),
-      meta: scalars({ ...meta, source }, names),
+      meta: scalars({ ...meta, source }, [...names, "history_mode"]),
     };
   },
 
-  translate(record, { out }) {
+  translate(record, step) {
     const payload = fieldsOf(record.payload);
-    if (record.type === "event_msg") return readEvent(payload, out);
+    if (record.type === "event_msg") return readEvent(payload, step);
     if (record.type !== "response_item") return BOOKKEEPING.test(textOf(record.type) ?? "") ? "understood" : "unknown";
-    // The rest repeat the events, mixed with injected context and summaries.
-    if (payload.type === "web_search_call") out.outside("web_search");
+    // Messages are left out: they repeat the events, mixed with injected context and summaries.
+    const type = textOf(payload.type) ?? "";
+    if (type === "web_search_call") step.out.outside("web_search");
+    else if (type.endsWith("_call")) readCall(payload, step);
+    else if (type.endsWith("_call_output")) readOutput(payload, step);
     return "understood";
   },
 

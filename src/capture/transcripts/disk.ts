@@ -54,10 +54,10 @@ export function namesIn(folder: string): string[] {
   }
 }
 
-/** The JSON Lines files in a folder, and in those up to `depth` below it. */
+/** The JSON Lines files, compressed or not, in a folder, and in those up to `depth` below it. */
 export function jsonLinesIn(folder: string, depth = 0): string[] {
   return namesIn(folder).flatMap((name) => {
-    if (name.endsWith(".jsonl")) return join(folder, name);
+    if (/\.jsonl(\.zst)?$/.test(name)) return join(folder, name);
     return depth > 0 ? jsonLinesIn(join(folder, name), depth - 1) : [];
   });
 }

@@ -1,10 +1,10 @@
 import { basename, dirname, join } from "node:path";
-import { sha256Hex } from "../../ledger/hash.ts";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { geminiHome } from "../client-homes.ts";
 import { type Collector, isOwnTool, MAX_RECORD_BYTES, type Outcome, withoutInjected } from "./collector.ts";
 import { isWithin, jsonLinesIn, withOpenFile } from "./disk.ts";
 import { contentText, objectsIn, parseFields, scalars, textOf } from "./fields.ts";
+import { shortHash } from "./short-hash.ts";
 import { jsonLinesReader, type Step } from "./stepper.ts";
 
 interface State {
@@ -15,7 +15,6 @@ interface State {
 }
 
 const MAX_TOLD = 64;
-const TOLD_CHARS = 12;
 /** The copies are written in one go, so this ends them even if their closing patch is missing. */
 const COPYING_MS = 1000;
 const NOT_TYPED =
@@ -26,10 +25,7 @@ const SHELL_OPENING = /^(<untrusted_context>\n)?(Output: (\(empty\))?)?/;
 const SHELL_TRAILER = /^((Exit Code|Signal|Background PIDs|Process Group PGID): |<\/untrusted_context>$)/;
 
 function isNews({ state }: Step<State>, ...what: unknown[]): boolean {
-  const hash = sha256Hex(JSON.stringify(what.map((part) => (typeof part === "object" ? null : part)))).slice(
-    0,
-    TOLD_CHARS,
-  );
+  const hash = shortHash(JSON.stringify(what.map((part) => (typeof part === "object" ? null : part))));
   const told = state.told ?? [];
   state.told = [...told.filter((other) => other !== hash).slice(1 - MAX_TOLD), hash];
   return !told.includes(hash);

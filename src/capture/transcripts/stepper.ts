@@ -1,18 +1,18 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
-import { sha256Hex } from "../../ledger/hash.ts";
 import { systemCode } from "../../model/errors.ts";
 import type { Fields } from "../../model/fields.ts";
 import type { UserFolders } from "../client-homes.ts";
 import type { SessionFacts } from "../events.ts";
 import { Collector, MAX_RECORD_BYTES, type Outcome, STRETCH_BYTES } from "./collector.ts";
-import { holdsNoSession, isWithin, type OpenFile, oldestFirst, withOpenFile } from "./disk.ts";
+import { withPlainFile } from "./compressed.ts";
+import { holdsNoSession, isWithin, type OpenFile, oldestFirst } from "./disk.ts";
 import { parseFields, timeOf } from "./fields.ts";
 import type { Stretch, TranscriptReader } from "./reader.ts";
+import { shortHash } from "./short-hash.ts";
 
 const LINE_FEED = 0x0a;
 const SAMPLE_BYTES = 512;
-const FINGERPRINT_CHARS = 12;
 const HEAD_BYTES = 2048;
 const SEARCH_STEP_BYTES = 32 * 1024;
 
@@ -51,10 +51,7 @@ interface Cursor<State> {
 
 function fingerprint(file: OpenFile, offset: number): string {
   const length = Math.min(offset, SAMPLE_BYTES);
-  return sha256Hex(Buffer.concat([file.read(0, length), file.read(offset - length, length)])).slice(
-    0,
-    FINGERPRINT_CHARS,
-  );
+  return shortHash(Buffer.concat([file.read(0, length), file.read(offset - length, length)]));
 }
 
 function resume<State>(file: OpenFile, stored: string | undefined): Cursor<State> {
@@ -107,7 +104,7 @@ function advance<State>(
 
 function readLines<State>(format: LineFormat<State>, path: string, stored: string | undefined): Stretch {
   const out = new Collector();
-  const stretch = withOpenFile(path, (file) => {
+  const stretch = withPlainFile(path, (file) => {
     const cursor = resume<State>(file, stored);
     const isAtEnd = advance(format, { path, file, cursor, out }, STRETCH_BYTES);
     return out.stretch(JSON.stringify({ ...cursor, fingerprint: fingerprint(file, cursor.offset) }), isAtEnd);
@@ -118,7 +115,7 @@ function readLines<State>(format: LineFormat<State>, path: string, stored: strin
 /** Reads no further than the header. */
 function identify<State>(format: LineFormat<State>, path: string) {
   const out = new Collector();
-  const found = withOpenFile(path, (file) => {
+  const found = withPlainFile(path, (file) => {
     const cursor: Cursor<State> = { offset: 0, state: {} };
     let isAtEnd = false;
     while (!isAtEnd && !cursor.header && cursor.offset < STRETCH_BYTES) {
