@@ -1,6 +1,6 @@
 // The figures that need no judge, for one replay or several.
 import { fixesOf, linesOf, requestOf } from "./injected-text.js";
-import { repeatedErrors } from "./repeated-errors.js";
+import { isFailure, repeatedErrors } from "./repeated-errors.js";
 import { isBorderline, quoteOf, verdictOn, withLabels } from "./rule-labels.js";
 import { share, shareOf } from "./text.js";
 
@@ -45,7 +45,7 @@ export function figures(replays, labelled) {
     );
   const lastHolds = (wanted) =>
     shareOf(replays, ({ lastBriefing }) => linesOf(lastBriefing).some(({ kind }) => kind === wanted));
-  const failures = eventsOf(replays, "command").filter(({ failed }) => failed);
+  const failures = eventsOf(replays, "command").filter(isFailure);
   const repeats = replays.flatMap((replay) => repeatedErrors(replay.sessions));
   return {
     "Sessions; prompts": `${sessions.length}; ${prompts.length}`,

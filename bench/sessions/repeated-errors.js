@@ -1,18 +1,23 @@
 // Which failures repeat an earlier session's. This owes nothing to Kedge's own idea of an error, which is under test.
 
 const ERROR_WORD = /\b(error|fail(ed|ure)?|fatal|panic|cannot|denied|not found|no such|unknown|undefined|invalid)\b/i;
+/** A pipe into `tail` hides a command's exit status, and Codex often records none. */
+const FAILURE_LINE = /^(--- FAIL|FAIL\b|(error|Error|fatal|panic)(\[\w+\])?: )/m;
 /** A bare "FAIL" or "Error:" is the same for every cause. */
 const SHORTEST_CHARS = 20;
+
+export const isFailure = ({ kind, failed, output }) => kind === "command" && (failed || FAILURE_LINE.test(output));
 
 export const errorLineOf = (output) =>
   output.split("\n").find((line) => line.trim().length >= SHORTEST_CHARS && ERROR_WORD.test(line));
 
-/** The commands that exited with a failure whose first error line, numbers aside, an earlier session had too. */
+/** The failures whose first error line, numbers and paths aside, an earlier session had too. */
 export function repeatedErrors(sessions) {
   const firstSeenIn = new Map();
   return sessions.flatMap((session) =>
-    session.events.filter(({ failed, output }) => {
-      const error = failed && errorLineOf(output)?.replaceAll(session.root, "").replace(/\d+/g, "0").trim();
+    session.events.filter(isFailure).filter(({ output }) => {
+      const words = errorLineOf(output)?.trim().split(/\s+/);
+      const error = words?.map((word) => (word.includes("/") ? "PATH" : word.replace(/\d+/g, "0"))).join(" ");
       if (error && !firstSeenIn.has(error)) firstSeenIn.set(error, session);
       return error && firstSeenIn.get(error) !== session;
     }),
