@@ -1,8 +1,8 @@
 // Takes apart what a hook gave the model.
 
 const FENCE = /<kedge-memory>(.*?)<\/kedge-memory>/gs;
-const LABEL = /^- \[\S+ (\w+) [^\]]*\] /;
-const MEMORY_ID = /\b[a-z]{2,4}-[a-z2-7]{10}\b/g;
+const LABEL = /^- \[\S+ (\w+)[^\]]*\] /;
+const MEMORY_ID = /\bmem-[a-z2-7]{10}\b/g;
 const LEFT_OFF = /Where work left off|The last edit before that/;
 
 const isItem = (line) => line.startsWith("- ");
@@ -10,7 +10,7 @@ const isItem = (line) => line.startsWith("- ");
 function kindOf(line) {
   const kind = line.match(LABEL)?.[1];
   if (LEFT_OFF.test(line)) return "left off";
-  return kind ? ({ preference: "rule", fix: "fix" }[kind] ?? "other") : "command";
+  return kind ? ({ rule: "rule", preference: "rule", fix: "fix" }[kind] ?? "other") : "command";
 }
 
 /** Without what differs from run to run. */

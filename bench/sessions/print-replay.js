@@ -2,7 +2,6 @@
 
 import { requestOf } from "./injected-text.js";
 import { errorLineOf } from "./repeated-errors.js";
-import { quoteOf } from "./rule-labels.js";
 import { shorten } from "./text.js";
 
 const indent = (text) => text.replace(/^/gm, "    ");
@@ -22,11 +21,8 @@ function eventLines(event) {
   return [`  ${headingOf(event)}`, context && indent(context), told].filter(Boolean);
 }
 
-function memoryLine(memory) {
-  const { id, kind, status, origin, body } = memory;
-  const quote = quoteOf(memory) === body ? "" : `"${quoteOf(memory)}" `;
-  return `  STORED ${id} ${kind}, ${status}, ${origin}: ${quote}${shorten(body, 1200)}`;
-}
+const memoryLine = ({ id, kind, status, origin, body }) =>
+  `  STORED ${id} ${kind}, ${status}, ${origin}: ${shorten(body, 1200)}`;
 
 export function replayText({ project, sessions, lastBriefing, memories, errors }) {
   const stored = memories.toReversed();

@@ -15,7 +15,8 @@ function overlaps(first, second) {
 
 export const isBorderline = ({ note }) => note?.startsWith("borderline") === true;
 
-export const quoteOf = (memory) => memory.quote ?? memory.extra?.quote ?? memory.body;
+/** In a rule that the user typed, any lines after the first are the agent's wording. */
+export const quoteOf = ({ body, extra }) => (extra?.typed ? body.split("\n")[0] : body);
 
 /** `labelled` has the prompts of the session that the rule came from. */
 export function verdictOn(text, labelled) {

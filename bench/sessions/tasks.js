@@ -90,9 +90,9 @@ export const fixCases = ({ sessions }) =>
     ]);
   });
 
-/** The related rules that come with a request are left out, since they change as soon as a save is made. */
+/** Only the request's first sentence counts: what follows may speak of related rules, which each save changes. */
 export const requestId = (session, index) =>
-  hash("request", placeOf(session, index), stableText(requestOf(session.events[index])));
+  hash("request", placeOf(session, index), stableText(requestOf(session.events[index]).split(". ")[0]));
 
 export const requestCases = ({ sessions }) =>
   casesIn(sessions, (session, event, index) => {
