@@ -4,6 +4,7 @@ import { isoTime } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
 import type { OnProgress } from "../model/progress.ts";
 import type { UserFolders } from "./client-homes.ts";
+import { countCommands } from "./commands/count.ts";
 import { digest } from "./digest.ts";
 import type { SessionFacts } from "./events.ts";
 import type { Finding } from "./finding.ts";
@@ -46,7 +47,7 @@ function workTreeOf(cwd: string | undefined, tops: string[]): string {
 }
 
 /** Reads a whole transcript, apart from any live reading of it. What both find has the same keys. */
-function readWhole(capture: Capture, agent: string, transcript: Transcript, tops: string[]) {
+function readWhole(capture: Capture, agent: string, transcript: Transcript, tops: string[], dryRun: boolean) {
   const session = { ...BLANK_SESSION, agent, session: transcript.session, transcript: transcript.path };
   const result = { findings: new Map<string, Finding>(), seen: 0, excluded: 0, unreadable: 0 };
   let facts: SessionFacts = {};
@@ -56,7 +57,8 @@ function readWhole(capture: Capture, agent: string, transcript: Transcript, tops
     facts = { ...facts, ...stretch.facts };
     session.top = workTreeOf(facts.cwd, tops);
     session.cwd = session.top;
-    const { findings, progress, excluded, failed } = digest(capture.storage, session, stretch.events, facts);
+    const { findings, runs, progress, excluded, failed } = digest(capture.storage, session, stretch.events, facts);
+    if (!dryRun) capture.state.transaction(() => countCommands(capture.storage, capture.state, runs, findings));
     Object.assign(session, { cursor: stretch.cursor, progress: JSON.stringify(progress) });
     for (const finding of findings) result.findings.set(finding.key, { ...finding, at: finding.at ?? written });
     result.seen += stretch.events.length;
@@ -89,7 +91,7 @@ export async function backfill(capture: Capture, request: BackfillRequest): Prom
   const rehearsed: Finding[] = [];
   let seenInAll = 0;
   for (const [index, transcript] of transcripts.entries()) {
-    const { findings, seen, excluded, unreadable } = readWhole(capture, client, transcript, tops);
+    const { findings, seen, excluded, unreadable } = readWhole(capture, client, transcript, tops, dryRun);
     total.unreadable += unreadable;
     seenInAll += seen;
     if (dryRun) rehearsed.push(...findings.values());

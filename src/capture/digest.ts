@@ -1,4 +1,5 @@
 import { toKedgeError } from "../model/errors.ts";
+import type { TaskRun } from "../recall/commands/runs.ts";
 import type { Citation } from "../recall/usage.ts";
 import { Bars } from "../store/erasure/bars.ts";
 import { redactName } from "../store/scrub.ts";
@@ -14,6 +15,7 @@ import { isWanted } from "./wanted.ts";
 interface Digested {
   findings: Finding[];
   citations: Citation[];
+  runs: TaskRun[];
   /** The events that a transcript may keep. */
   said: SessionEvent[];
   progress: SessionProgress;
@@ -60,6 +62,7 @@ export function digest(storage: Storage, session: Session, events: SessionEvent[
   return {
     findings,
     citations: extractor.citations,
+    runs: extractor.runs,
     said,
     progress: progressWithoutPurged(bars, progress),
     excluded,

@@ -2,13 +2,14 @@ import { resolve } from "node:path";
 import { pathWithin } from "../code/tree/work-tree.ts";
 import { isoTime, parseTime } from "../model/dates.ts";
 import { LIMITS } from "../model/limits.ts";
-import { SLIP_TAG, signatureTag } from "../recall/error-signature.ts";
+import type { TaskRun } from "../recall/commands/runs.ts";
 import { type Citation, idsIn } from "../recall/usage.ts";
 import { realPath } from "../store/site.ts";
+import type { Failure } from "./commands/fixes.ts";
+import { followCommand } from "./commands/follow.ts";
 import { askedIn, conclusionIn, episodeOf, isWorthKeeping, type Turn } from "./episode.ts";
 import type { SessionEvent } from "./events.ts";
 import { type Finding, sourceKey } from "./finding.ts";
-import { type Failure, followCommand } from "./fixes.ts";
 import { isOutside } from "./outside.ts";
 import { withCapital } from "./rules/capital.ts";
 import { extractRules } from "./rules/extract.ts";
@@ -39,6 +40,7 @@ interface Origin {
 export class Extractor {
   readonly progress: SessionProgress;
   readonly citations: Citation[] = [];
+  readonly runs: TaskRun[] = [];
   readonly #origin: Origin;
   readonly #redact: (text: string) => string;
   readonly #findings: Finding[] = [];
@@ -60,12 +62,11 @@ export class Extractor {
     else if (event.type === "edit") this.#onEdit(event.path);
     else if (event.type === "command") {
       this.#hasRunCommand ||= !isOutside(event);
-      const { failures, fixes } = followCommand(progress.failures, event.command, this.#redact);
-      progress.failures = failures;
-      for (const { error, body, isSlip } of fixes) {
-        const tags = [signatureTag(error), ...(isSlip ? [SLIP_TAG] : [])];
-        this.#found({ type: "fix", kind: "fix", key: sourceKey("fix", body), body, tags, at });
-      }
+      const { fixes, runs } = followCommand(progress, event.command, this.#origin, this.#redact);
+      const { agent, session } = this.#origin;
+      for (const run of runs) this.runs.push({ ...run, agent, session, at_ms: ms ?? Date.now() });
+      for (const fix of fixes)
+        this.#found({ type: "fix", kind: "fix", key: sourceKey("fix", ...fix.tags), ...fix, at });
     }
   }
 

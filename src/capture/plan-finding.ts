@@ -78,6 +78,17 @@ function planRule(memories: MemoryPlan, finding: Finding, anchors: Anchor[], twi
   return kept;
 }
 
+/** A fix that waits because it followed outside text is vouched for by a session that finds it alone, in its own words. */
+function planFixAgain(memories: MemoryPlan, finding: Finding, known: Current, anchors: Anchor[]): Kept | undefined {
+  const { id, status } = known.memory;
+  if (known.forgotten || known.withheld) return undefined;
+  // An import, or a fork, may give the same moment without the outside text that only hooks saw.
+  const isSameMoment = finding.at === known.memory.created_at || known.memory.session === memories.caller.session;
+  if (status !== "candidate" || memories.caller.needsReview || isSameMoment) return { id, isNew: false };
+  planAcceptance(memories, id);
+  return { ...save(memories, finding, anchors), isNew: true };
+}
+
 /** Adds a finding to the plan, unless the store already holds it or someone has retired it. */
 export function planFinding(memories: MemoryPlan, finding: Finding, anchors: Anchor[]): Kept | undefined {
   const known = byKey(memories, finding.key);
@@ -86,6 +97,7 @@ export function planFinding(memories: MemoryPlan, finding: Finding, anchors: Anc
     .filter(({ memory }) => memory.audience === "project" || memory.agent === finding.agent);
   if (twins.some(({ forgotten }) => forgotten)) return undefined;
   if (finding.type === "rule" && known) return undefined;
+  if (finding.type === "fix" && known) return planFixAgain(memories, finding, known, anchors);
   const twin = finding.type === "rule" ? twins.find(isActive) : twins[0];
   if (twin) return { id: twin.memory.id, isNew: false };
   if (finding.type === "rule") return planRule(memories, finding, anchors, twins);

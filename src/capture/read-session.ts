@@ -3,6 +3,7 @@ import { spoolUse } from "../store/spool.ts";
 import type { Database } from "../store/sqlite.ts";
 import type { Storage } from "../store/storage.ts";
 import { enqueueTurns } from "../store/transcripts/queue.ts";
+import { countCommands } from "./commands/count.ts";
 import { digest } from "./digest.ts";
 import { type SessionEvent, startsTurn } from "./events.ts";
 import { takeJournal } from "./journal.ts";
@@ -68,8 +69,9 @@ function step(capture: Capture, id: Reading): boolean {
     const isJournalled = session.cursor === JOURNALLED || journal.some(startsTurn);
     const events = isJournalled ? journal : [...(stretch ? withoutFeedback(stretch, id.typed) : []), ...journal];
     const facts = { ...factsOf(session), ...stretch?.facts };
-    const { findings, citations, said, progress, excluded, failed } = digest(storage, session, events, facts);
+    const { findings, citations, runs, said, progress, excluded, failed } = digest(storage, session, events, facts);
     enqueue(state, findings);
+    countCommands(storage, state, runs, findings);
     enqueueTurns(storage.site, state, id, turnsOf(storage, said));
     spoolUse(storage.site, id.session, "cited", countCitations(state, citations));
 

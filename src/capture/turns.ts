@@ -17,7 +17,7 @@ function speechOf(event: SessionEvent): Pick<NewTurn, "role" | "content"> | unde
   return event.type === "edit" ? { role: "tool", content: `Edited ${event.path}` } : undefined;
 }
 
-function isAllowed(storage: Storage, text: string): boolean {
+export function isAllowed(storage: Storage, text: string): boolean {
   try {
     storage.refuseDenied(text);
     return true;

@@ -50,6 +50,8 @@ async function contextFor({ storage, state }: Capture, call: HookCall, event: Ho
   const stamp = readStamp(site.root, settings);
   const listener = {
     storage,
+    state,
+    top: project.top,
     scope: { reader: agent, isolated: settings.isolate_agents },
     canon: new ClientCanon(site.root, stamp, agent, project.top),
     judge: new QuickJudge(new WorkTree(project.top), cache, (text) => storage.redact(text).text),

@@ -5,6 +5,8 @@ export interface Command {
   output: string;
   /** Undefined where the client does not say. */
   failed: boolean | undefined;
+  /** The folder that it started in, where the client says. */
+  cwd?: string | undefined;
 }
 
 /** What wrote a prompt that no person typed: the agent's own plan, sent back to it, or a command's template. */

@@ -27,3 +27,6 @@ export function scopeCondition(scope: Scope): { sql: string; values: string[] } 
   if (scope.docs) parts.push(["m.doc IN (SELECT value FROM json_each(?))", JSON.stringify(scope.docs)]);
   return { sql: parts.map(([sql]) => sql).join(" AND ") || "1", values: parts.flatMap(([, ...values]) => values) };
 }
+
+/** The agent whose own sessions are all that this reader may learn from, if agents are isolated. */
+export const ownAgent = ({ isolated, reader }: Scope): string | undefined => (isolated ? reader : undefined);

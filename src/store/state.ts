@@ -41,6 +41,21 @@ const SCHEMA: Schema = {
       columns: [...texts("memory_id", "session"), ...numbers("at_ms")],
       constraints: ["PRIMARY KEY (memory_id, session)", "UNIQUE (memory_id, at_ms)"],
     },
+    {
+      name: "fix_sightings",
+      columns: [...texts("error", "remedy", "agent", "session"), ...numbers("at_ms")],
+      constraints: ["PRIMARY KEY (error, remedy, at_ms)"],
+      withoutRowid: true,
+    },
+    {
+      name: "task_runs",
+      columns: [
+        ...texts("agent", "session", "purpose", "name", "stem", "command", "folder", "result"),
+        ...numbers("at_ms", "is_trusted", "is_stem_trusted"),
+      ],
+      constraints: ["PRIMARY KEY (at_ms, command, folder)"],
+      withoutRowid: true,
+    },
     { name: "journal", columns: texts("agent", "session", "event") },
     { name: "pending", columns: [...texts("key", "finding"), ...numbers("at_ms")], constraints: ["PRIMARY KEY (key)"] },
     {

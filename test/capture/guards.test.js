@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { overridesGuard } from "../../src/capture/overrides.ts";
+import { overridesGuard } from "../../src/capture/commands/overrides.ts";
 import { createSandbox } from "../support/sandbox.js";
 import { bodiesOf, claudeSession, failed, ran } from "./session.js";
 

@@ -175,7 +175,7 @@ test("injected context that is fed back turn after turn adds no memory", () => {
   const before = bodiesOf(box);
   const context = briefing(box, "next");
   const withoutFence = context.split("\n").filter((line) => line.startsWith("- ["));
-  expect(withoutFence).toHaveLength(3);
+  expect(withoutFence).toHaveLength(2);
   for (let round = 0; round < 10; round++)
     for (const text of [context, withoutFence.join("\n")]) session.write(text, text);
   session.stop();
@@ -216,7 +216,7 @@ test("backfill captures this project's past sessions, and its dry run writes not
   expect(backfill("--dry-run")).toMatchObject({ sessions: 1, imported: 3, skipped: 0 });
   expect(box.json(["status"])).toMatchObject({ rows: 0, capture: [] });
   expect(backfill()).toMatchObject({ sessions: 1, imported: 3, skipped: 0 });
-  expect(briefing(box, "first")).toMatch(/integer cents.*test:unit.*Where work left off/s);
+  expect(briefing(box, "first")).toMatch(/integer cents.*Where work left off/s);
   expect(backfill("src/cart.js")).toMatchObject({ exit_code: 2, error: expect.stringContaining("no claude session") });
 });
 

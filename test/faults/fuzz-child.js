@@ -9,7 +9,7 @@ import { HOSTS } from "../../src/hooks/hosts.ts";
 import { KedgeError, openStore } from "../../src/index.ts";
 import { LIMITS } from "../../src/model/limits.ts";
 import { createRedactor } from "../../src/model/redaction/redact.ts";
-import { errorLines } from "../../src/recall/error-signature.ts";
+import { errorLines } from "../../src/recall/fixes/error-lines.ts";
 import { parseOutsideFile } from "../../src/review/outside-file.ts";
 import { parseMemory } from "../../src/store/memory-file.ts";
 import { parseBrainMemory } from "../../src/transfer/brain-memory.ts";

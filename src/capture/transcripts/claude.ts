@@ -73,10 +73,10 @@ function readResult(result: Fields, record: Fields, { out, state, reread }: Step
   } else if (!result.is_error) {
     const { interrupted, backgroundTaskId } = fieldsOf(record.toolUseResult);
     const isUnfinished = interrupted || backgroundTaskId || fieldsOf(call.input).run_in_background;
-    out.command(subject, output, isUnfinished ? undefined : false);
+    out.command(subject, output, isUnfinished ? undefined : false, textOf(asked.cwd));
   } else if (EXIT_CODE.test(output)) {
     // Any other error is a refusal: the command never ran.
-    out.command(subject, output.replace(EXIT_CODE, ""), true);
+    out.command(subject, output.replace(EXIT_CODE, ""), true, textOf(asked.cwd));
   }
   return true;
 }

@@ -68,6 +68,13 @@ function resultOf({ output }: Fields): (CommandResult & { cell?: string | undefi
   return { output: body, exitCode: code ? Number(code) : undefined, process: /session ID (\d+)/.exec(heading)?.[1] };
 }
 
+/** The folder that a call's command at this index was to run in. */
+function folderOf(call: Fields, index: number): string | undefined {
+  const request = textOf(call.input ?? call.arguments) ?? "";
+  const folders = [...request.matchAll(/\bworkdir"? ?: ?"([^"]+)"/g)].map(([, path]) => path?.replaceAll("\\\\", "\\"));
+  return folders[index] ?? folders[0];
+}
+
 function tell(run: Run, { out, state, reread }: Step<CallState>): void {
   const call = fieldsOf(reread(run.call).payload);
   const results = run.outputs.flatMap((span) => resultOf(fieldsOf(reread(span).payload)) ?? []);
@@ -85,7 +92,7 @@ function tell(run: Run, { out, state, reread }: Step<CallState>): void {
     const { output = "", exitCode } = shares[index] ?? {};
     // Such a rollout gives the command an event when it ends, and that says how.
     if (exitCode === undefined && out.facts.meta?.history_mode === "paginated") continue;
-    out.command(command, output, exitCode === undefined ? undefined : exitCode !== 0);
+    out.command(command, output, exitCode === undefined ? undefined : exitCode !== 0, folderOf(call, index));
     state.told = [...(state.told ?? []).slice(1 - MAX_RUNS), shortHash(command)];
   }
 }

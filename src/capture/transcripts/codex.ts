@@ -40,7 +40,8 @@ function readCommand(item: Fields, step: Step<CallState>): Outcome {
   if (!command) return "failed";
   const failed = typeof item.exit_code === "number" ? item.exit_code !== 0 : undefined;
   const isNew = claimForEvent(step, item.call_id ?? item.id, command);
-  if (isNew && item.status !== "declined") step.out.command(command, textOf(item.aggregated_output) ?? "", failed);
+  if (isNew && item.status !== "declined")
+    step.out.command(command, textOf(item.aggregated_output) ?? "", failed, textOf(item.cwd));
   return "understood";
 }
 

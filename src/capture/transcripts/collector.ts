@@ -65,9 +65,12 @@ export class Collector {
     if (text) this.#add({ type: "reply", text });
   }
 
-  command(text: string, recorded: string, failed: boolean | undefined): void {
+  command(text: string, recorded: string, failed: boolean | undefined, cwd?: string): void {
     const output = bothEnds(withoutInjected(recorded));
-    this.#add({ type: "command", command: { text, output: isBinary(output) ? "" : output, failed } });
+    this.#add({
+      type: "command",
+      command: { text, output: isBinary(output) ? "" : output, failed, ...(cwd && cwd !== this.facts.cwd && { cwd }) },
+    });
   }
 
   edit(path: string, cwd = this.facts.cwd): void {

@@ -8,23 +8,22 @@ import { type MemoryEntry, USERS_OWN_RULE } from "../../store/catalog.ts";
 import { scopeCondition } from "../../store/scope.ts";
 import { vouchedMemory } from "../../store/vouch.ts";
 import { type Budget, estimateTokens } from "../budget.ts";
-import { errorsFixedBy, IS_NO_SLIP } from "../error-signature.ts";
 import { entryLine, withWarning } from "../fence.ts";
+import { provenFixes } from "./fixes.ts";
 import { budgetOf, type Listener, type Offer, pack, SIZES } from "./pack.ts";
 
 /** More than fit, in case some are withheld or too long. */
 const CONSIDERED = 30;
 const TURNS_LOOKED_BACK = 5;
 const LEFT_OFF_PART_CHARS = 240;
-const KNOWLEDGE: Kind[] = ["decision", "fact", "fix", "project", "refinement"];
+const KNOWLEDGE: Kind[] = ["decision", "fact", "project", "refinement"];
 
 function newest({ storage, scope }: Listener, kinds: Kind[]): MemoryEntry[] {
   const inScope = scopeCondition(scope);
   const first = `ORDER BY m.created_ms DESC, m.doc DESC LIMIT ${CONSIDERED}`;
   // Each kind is read from the end of its own index, and the merge stops as soon as it has enough.
   const ofKind = `SELECT m.doc, m.created_ms FROM memories m WHERE m.kind = ? AND m.status = 'active' AND ${inScope.sql}`;
-  const select = (kind: Kind): string => (kind === "fix" ? `${ofKind} AND ${IS_NO_SLIP}` : ofKind);
-  const merged = `SELECT doc FROM (${kinds.map(select).join(" UNION ALL ")} ORDER BY 2 DESC, 1 DESC LIMIT ${CONSIDERED})`;
+  const merged = `SELECT doc FROM (${kinds.map(() => ofKind).join(" UNION ALL ")} ORDER BY 2 DESC, 1 DESC LIMIT ${CONSIDERED})`;
   return storage.catalog.memories(
     scope,
     `m.doc IN (${merged}) ${first}`,
@@ -78,22 +77,11 @@ function leftOff(listener: Listener, ids: string[], budget: Budget): Offer[] {
     : [...offers, ...episodeOffer(listener, edit, "The last edit before that.", budget)];
 }
 
-/** Of several fixes for one error, only the first. The others are told when that error appears. */
-function oneFixPerError({ storage }: Listener, entries: MemoryEntry[]): MemoryEntry[] {
-  const seen = new Set<string>();
-  return entries.filter(({ doc, kind }) => {
-    const errors = kind === "fix" ? errorsFixedBy(storage.catalog.db, doc) : [];
-    const isNews = errors.length === 0 || errors.some((error) => !seen.has(error));
-    for (const error of errors) seen.add(error);
-    return isNews;
-  });
-}
-
 /** What a session starts with: the rules, the newest of what is known, and where work left off. */
 export function briefing(listener: Listener, latestEpisodes: string[], preamble: string): Offer[] {
   const budget = budgetOf(LIMITS.briefingTokens - estimateTokens(preamble));
   const last = leftOff(listener, latestEpisodes, budget);
-  const knowledge = oneFixPerError(listener, newest(listener, KNOWLEDGE));
+  const knowledge = [...provenFixes(listener), ...newest(listener, KNOWLEDGE)];
   const reserve = Math.min(knowledge.length * 100, budget.left / 3);
   return [
     ...rules(listener, budget, reserve),

@@ -1,27 +1,12 @@
-// What a prompt, a file or an error brings up.
+// What a prompt or a file brings up.
 
 import { LIMITS } from "../../model/limits.ts";
-import { docsFixing } from "../error-signature.ts";
 import { analyseQuery } from "../query.ts";
 import { strongMatches } from "../strong.ts";
 import { budgetOf, type Listener, type Offer, pack, SIZES } from "./pack.ts";
 
 /** One edit can make most of a file's memories stale. */
 const CONSIDERED_FOR_FILE = 200;
-const MOST_FIXES = 2;
-
-/** The fixes for an error that has just appeared. Having been in the briefing is not enough: now is when it matters. */
-export function fixOffers(listener: Listener, output: string): Offer[] {
-  const { storage, scope, shown } = listener;
-  const docs = docsFixing(storage.catalog.db, output, (text) => storage.redact(text).text);
-  if (docs.length === 0) return [];
-  const entries = storage.catalog.memories(
-    { ...scope, docs },
-    `m.status = 'active' ORDER BY m.created_ms DESC LIMIT ${MOST_FIXES}`,
-  );
-  const due = entries.filter((entry) => !shown.isRecent(entry, "error"));
-  return pack(listener, due, { budget: budgetOf(LIMITS.promptTokens), sizes: SIZES.rule });
-}
 
 /** The request is at one end of a long paste. */
 export function searchedPart(prompt: string): string {

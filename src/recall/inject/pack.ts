@@ -1,6 +1,7 @@
 import type { QuickJudge } from "../../code/fresh/quick-judge.ts";
 import type { MemoryEntry } from "../../store/catalog.ts";
 import type { Scope } from "../../store/scope.ts";
+import type { Database } from "../../store/sqlite.ts";
 import type { Storage } from "../../store/storage.ts";
 import { vouchedMemory } from "../../store/vouch.ts";
 import { Budget, estimateTokens } from "../budget.ts";
@@ -20,6 +21,8 @@ export interface Offer {
 /** Who is to be told: what they may see, what they have seen, and the code that they have. */
 export interface Listener {
   storage: Storage;
+  state: Database;
+  top: string;
   scope: Scope;
   canon: ClientCanon;
   judge: QuickJudge;

@@ -12,7 +12,9 @@ import { fence } from "../fence.ts";
 import { retractions } from "../retractions.ts";
 import type { Showable } from "../shown.ts";
 import { briefing, subagentBriefing } from "./briefing.ts";
-import { fileOffers, fixOffers, promptOffers, searchedPart } from "./offers.ts";
+import { commandLines } from "./commands.ts";
+import { fixOffers } from "./fixes.ts";
+import { fileOffers, promptOffers, searchedPart } from "./offers.ts";
 import type { Listener } from "./pack.ts";
 
 const MOST_FILES = 3;
@@ -93,11 +95,9 @@ function choose(listener: Listener, event: HookEvent, where: Whereabouts, notice
   // A session that goes on knows where it left off.
   const episodes = event.kind === "session-start" && event.source === "startup" ? where.latestEpisodes() : [];
   const opening = event.kind === "session-start" ? briefing(listener, episodes, notice) : subagentBriefing(listener);
-  return offer(
-    listener,
-    opening.filter(({ entry }) => !shown.has(entry)),
-    event.kind,
-  );
+  const unseen = opening.filter(({ entry }) => !shown.has(entry));
+  const commands = event.kind === "session-start" && event.source !== "resume" ? commandLines(listener) : [];
+  return [...offer(listener, unseen, event.kind), ...commands];
 }
 
 /** The context that an event calls for; empty when there is nothing worth saying. */

@@ -68,6 +68,19 @@ function removeNamed({ site, catalog }: StoreParts, folder: string, purged: Rema
 /** A table that a kill kept from being made holds nothing. */
 const hasTable = (db: Database, name: string): boolean => !!db.get("SELECT 1 FROM sqlite_schema WHERE name = ?", name);
 
+/** The counted commands that hold purged text, or that a purged text quotes, and the counts of a purged fix. */
+function eraseRuns(db: Database, purged: Remains[]): void {
+  const sql = "SELECT DISTINCT stem, command, folder FROM task_runs";
+  for (const { stem, command, folder } of db.all<Record<"stem" | "command" | "folder", string>>(sql)) {
+    const isPurged = ({ passages, texts }: Remains): boolean =>
+      passages.foundIn(`${command} ${folder}`).length > 0 || texts.some((text) => text.includes(stem));
+    if (purged.some(isPurged)) db.run("DELETE FROM task_runs WHERE command = ? AND folder = ?", command, folder);
+  }
+  const tags = JSON.stringify(purged.flatMap(({ revisions }) => revisions.flatMap((memory) => memory.tags)));
+  const isTagged = "IN (SELECT value FROM json_each(:tags))";
+  db.run(`DELETE FROM fix_sightings WHERE error ${isTagged} AND remedy ${isTagged}`, { tags });
+}
+
 function eraseState({ site, log, waitMs }: StoreParts, purged: Remains[]): void {
   const db = openState(site, log.info, waitMs);
   try {
@@ -83,6 +96,7 @@ function eraseState({ site, log, waitMs }: StoreParts, purged: Remains[]): void 
           db.run(`UPDATE sessions SET progress = json_remove(progress, '$.turn') WHERE ${isItsTurn}`, key);
         }
       }
+      eraseRuns(db, purged);
       blankColumn(db, "pending", "finding", purged);
       blankColumn(db, "journal", "event", purged);
       blankColumn(db, "sessions", "progress", purged);

@@ -1,0 +1,58 @@
+// Splits a shell command line into the programs that it runs. It reads what agents type, and is no shell.
+
+/** One program and its arguments, as typed, without redirections. */
+export interface ShellCall {
+  words: string[];
+  /** What stands before it: `&&`, `||`, `|`, `&` or `;`. A new line, and the start, count as `;`. */
+  after: string;
+  /** Its standard output goes to a file. */
+  isRedirected: boolean;
+}
+
+const TOKEN = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\$\([^()]*\)|\\.|[<>]&|&>|[^\s"'\\;&|()])+|&&|\|\||[;&|\n]/gs;
+const OPERATOR = /^(?:&&|\|\||[;&|\n])$/;
+const REDIRECTION = /^([\d&]?)(>>?|<{1,3}-?)(.?)/;
+const HERE_DOCUMENT = /(?<!<)<<-? ?['"]?(\w+)/;
+
+/** A here-document's quotes need not be balanced, so its lines go before the words are read. */
+function withoutDocuments(text: string): string {
+  let end: string | undefined;
+  const lines = text.split("\n").filter((line) => {
+    if (end === undefined) {
+      end = HERE_DOCUMENT.exec(line)?.[1];
+      return !line.trimStart().startsWith("#");
+    }
+    if (line.trim() === end) end = undefined;
+    return false;
+  });
+  return lines.join("\n");
+}
+
+export function shellCalls(text: string): ShellCall[] {
+  const calls: ShellCall[] = [];
+  let call: ShellCall = { words: [], after: ";", isRedirected: false };
+  let isTarget = false;
+  for (const token of [...(withoutDocuments(text).replaceAll("\\\n", " ").match(TOKEN) ?? []), ";"]) {
+    const [, stream, arrow, target] = REDIRECTION.exec(token) ?? [];
+    if (OPERATOR.test(token)) {
+      if (call.words.length === 0) continue;
+      calls.push(call);
+      call = { words: [], after: token === "\n" ? ";" : token, isRedirected: false };
+    } else if (arrow) call.isRedirected ||= arrow.startsWith(">") && stream !== "2" && target !== "&";
+    else if (!isTarget) call.words.push(token);
+    isTarget = target === "";
+  }
+  return calls;
+}
+
+export const isAssignment = (word: string): boolean => /^\w+=/.test(word);
+export const isFlag = (word: string): boolean => word.startsWith("-");
+/** A file, a folder or a pattern of them. */
+export const isPath = (word: string): boolean => !isFlag(word) && !isAssignment(word) && /[/*]|\.\w|^\.$/.test(word);
+
+/** The name of the program that a call runs, without its folder. */
+export const programOf = (words: string[]): string =>
+  words
+    .find((word) => !isAssignment(word))
+    ?.split("/")
+    .at(-1) ?? "";

@@ -1,0 +1,29 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { type CanonFile, loadingOf } from "../../code/canon/loading.ts";
+
+const FILE_BYTES = 256 * 1024;
+/** Clients load these whether or not they are committed, and before any refresh has listed them. */
+const USUAL_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", "GEMINI.md", ".cursorrules"];
+
+/** `npm test` and `npm run test` are one command. */
+const wordsOf = (text: string): string =>
+  ` ${text.replace(/[^\w@./:=-]+|[.:](?![\w/])/g, " ").replace(/ +(?:run +)?/g, " ")} `;
+
+function read(file: string): string {
+  try {
+    const stats = statSync(file);
+    return stats.isFile() && stats.size <= FILE_BYTES ? readFileSync(file, "utf8") : "";
+  } catch {
+    // The client cannot have read it either.
+    return "";
+  }
+}
+
+/** A test of whether the instruction files that this client has loaded name a command. */
+export function namedInInstructions(client: string, top: string, canon: CanonFile[]): (command: string) => boolean {
+  const usual = USUAL_FILES.map((path) => ({ path, isConditional: false, imports: [] }));
+  const { loaded } = loadingOf(client, [...canon, ...usual], (path) => existsSync(join(top, path)));
+  const text = wordsOf([...new Set(loaded)].map((path) => read(join(top, path))).join("\n"));
+  return (command) => text.includes(wordsOf(command).replace(/ +/g, " "));
+}

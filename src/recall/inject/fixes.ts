@@ -1,0 +1,64 @@
+// Which fixes an agent is told: when their error appears, and in advance.
+
+import { groupBy } from "../../model/group-by.ts";
+import { LIMITS } from "../../model/limits.ts";
+import type { MemoryEntry } from "../../store/catalog.ts";
+import { ownAgent } from "../../store/scope.ts";
+import { vouchedMemory } from "../../store/vouch.ts";
+import { docsFixing, signaturesIn } from "../error-signature.ts";
+import { errorsMendedAgain, sessionsMended } from "../fixes/sightings.ts";
+import { remedyOf } from "../fixes/stored-remedy.ts";
+import { budgetOf, type Listener, type Offer, pack, SIZES } from "./pack.ts";
+
+const MOST_ON_ERROR = 2;
+const MOST_IN_BRIEFING = 3;
+/** Each costs the reading of a file. */
+const FIXES_CONSIDERED = 12;
+const ERRORS_CONSIDERED = 8;
+/** One session's detour must not silence a remedy that has worked many times. */
+const CLEAR_LEAD = 3;
+
+interface Remedy {
+  tag: string;
+  entry: MemoryEntry;
+  sessions: number;
+}
+
+/** The one remedy for an error. Where remedies conflict, the error has several causes, and any of them may be wrong now. */
+function remedyFor({ storage, state, scope }: Listener, error: string): Remedy | undefined {
+  const docs = docsFixing(storage.catalog.db, error);
+  if (docs.length === 0) return undefined;
+  const newest = `m.status = 'active' ORDER BY m.created_ms DESC LIMIT ${FIXES_CONSIDERED}`;
+  const twins = groupBy(storage.catalog.memories({ ...scope, docs }, newest), (entry) => {
+    const memory = vouchedMemory(storage, entry);
+    return memory && remedyOf(memory);
+  });
+  const remedies = [...twins].flatMap(([tag, [entry]]) =>
+    entry ? { tag, entry, sessions: Math.max(1, sessionsMended(state, error, tag, ownAgent(scope))) } : [],
+  );
+  const [best, ...rivals] = remedies.sort((a, b) => b.sessions - a.sessions);
+  const against = rivals.reduce((sum, { sessions }) => sum + sessions, 0);
+  return best && best.sessions >= CLEAR_LEAD * against ? best : undefined;
+}
+
+/** A remedy that mends several of the errors is told once. */
+function remediesFor(listener: Listener, errors: string[]): Remedy[] {
+  const remedies = errors.flatMap((error) => remedyFor(listener, error) ?? []);
+  return remedies.filter(({ tag }, at) => remedies.findIndex((other) => other.tag === tag) === at);
+}
+
+/** The fixes for an error that has just appeared. Having been in the briefing is not enough: now is when it matters. */
+export function fixOffers(listener: Listener, output: string): Offer[] {
+  const { storage, shown } = listener;
+  const errors = signaturesIn(storage.catalog.db, output, (text) => storage.redact(text).text);
+  const entries = remediesFor(listener, errors).map(({ entry }) => entry);
+  const due = entries.slice(0, MOST_ON_ERROR).filter((entry) => !shown.isRecent(entry, "error"));
+  return due.length > 0 ? pack(listener, due, { budget: budgetOf(LIMITS.promptTokens), sizes: SIZES.rule }) : [];
+}
+
+/** The fixes that have worked in more than one session, the most often needed first. */
+export function provenFixes(listener: Listener): MemoryEntry[] {
+  const errors = errorsMendedAgain(listener.state, ERRORS_CONSIDERED, ownAgent(listener.scope));
+  const proven = remediesFor(listener, errors).filter(({ sessions }) => sessions > 1);
+  return proven.slice(0, MOST_IN_BRIEFING).map(({ entry }) => entry);
+}
