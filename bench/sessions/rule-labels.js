@@ -24,13 +24,16 @@ export function verdictOn(text, labelled) {
   return labelled.some((label) => isBorderline(label) && overlaps(text, label.prompt)) ? "borderline" : "junk";
 }
 
+/** The sessions mark where an image was, and the labels do not. */
+const plain = (prompt) => oneLine(prompt.replaceAll("[image removed]", ""));
+
 /** Each of a session's prompt events that has a label, with it. A label may start with the editor's context. */
 export function withLabels(events, labelled) {
   const left = [...labelled];
   return events.flatMap((event) => {
     if (event.kind !== "prompt") return [];
-    const isIt = ({ prompt }) =>
-      prompt.startsWith("<") ? oneLine(prompt).endsWith(oneLine(event.text)) : oneLine(prompt) === oneLine(event.text);
+    const text = plain(event.text);
+    const isIt = ({ prompt }) => (prompt.startsWith("<") ? plain(prompt).endsWith(text) : plain(prompt) === text);
     const index = left.findIndex(isIt);
     return index < 0 ? [] : [{ event, label: left.splice(index, 1)[0] }];
   });
