@@ -36,7 +36,7 @@ export function readStretch(session: Session): Stretch | undefined {
 
 /** Notes whether the client's format is still understood, judging by one run of its records. */
 function judgeFormat(state: Database, session: Session, events: SessionEvent[], strange: number): void {
-  const hasPrompt = events.some(startsTurn);
+  const hasPrompt = events.some((event) => startsTurn(event) && !("text" in event && event.text === ""));
   const hasReply = events.some(({ type }) => type === "reply");
   if (hasPrompt || hasReply) {
     // Half a turn among strange records proves nothing: the other half may be what has changed.

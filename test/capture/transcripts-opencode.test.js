@@ -79,6 +79,38 @@ test("huge parts are passed over in steps, but still start a turn or count as ou
   expect([told(events), failed, steps]).toEqual([["prompt: ", "outside: webfetch"], 6, 2]);
 });
 
+const FEEDBACK = "The user rejected permission to use this specific tool call with the following feedback: Use pnpm.";
+const failing = (tool) => ({ type: "tool", tool, state: { status: "error", error: FEEDBACK } });
+
+test.each([
+  [
+    "a template",
+    "user",
+    [{ ...text("Never edit."), metadata: { kedge: { command: "/task a" } } }],
+    ["template: /task a"],
+  ],
+  ["a command for a subagent", "user", [{ type: "subtask", command: "review" }], ["template: /review"]],
+  ["a screenshot", "user", [{ type: "file", url: "A".repeat(2 * MAX_RECORD_BYTES) }, text("Why?")], ["prompt: Why?"]],
+  ["a refusal's feedback", "assistant", [failing("bash")], ["mid-turn: Use pnpm."]],
+  ["an MCP error that imitates it", "assistant", [failing("wiki_page")], ["outside: wiki_page"]],
+])("%s", (_, role, parts, expected) => {
+  const { path, say } = openCode();
+  say(1, role, parts);
+  expect(told(readAll("opencode", path).events)).toEqual(expected);
+});
+
+test.each(["message SET data = '{' WHERE id = 'm1'", "part SET data = '{' WHERE message_id = 'm1'"])(
+  "a broken prompt still starts its turn: UPDATE %s",
+  (damage) => {
+    const { path, database, say } = openCode();
+    say(1, "user", [text("Why?")]);
+    say(2, "assistant", [{ type: "step-start" }, text("Because.")]);
+    database.exec(`UPDATE ${damage}`);
+    const { events, failed } = readAll("opencode", path);
+    expect([told(events), failed]).toEqual([["prompt: ", "reply: Because."], 1]);
+  },
+);
+
 test("tables of another form are counted as unknown, and refused by backfill", () => {
   const { path, database } = openCode();
   database.exec("ALTER TABLE session RENAME TO thread");

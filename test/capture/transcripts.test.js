@@ -109,7 +109,7 @@ describe("claude", () => {
     [
       "a queued prompt",
       [{ type: "attachment", attachment: { type: "queued_command", commandMode: "prompt", prompt: "Use pnpm." } }],
-      ["prompt: Use pnpm."],
+      ["mid-turn: Use pnpm."],
     ],
     ["a refused command", [bash, result("Permission denied", true)], []],
     ["a background command", [call("Bash", { command: "make", run_in_background: true }), result("")], ["ran: make"]],
@@ -155,7 +155,11 @@ describe("codex", () => {
 
   test("counts renamed items and fields", () => {
     const records = [item({ type: "HumanMessage" }), item({ type: "UserMessage", body: "Hi" })];
-    expect(readAll("codex", saved(jsonLines(...records)))).toMatchObject({ events: [], unknown: 1, failed: 1 });
+    expect(readAll("codex", saved(jsonLines(...records)))).toMatchObject({
+      events: [{ text: "" }],
+      unknown: 1,
+      failed: 1,
+    });
   });
 });
 

@@ -35,6 +35,7 @@ const OUTCOMES = { true: "failed", false: "worked", undefined: "ran" };
 
 /** One short line an event. */
 export const told = (events) =>
-  events.map(({ type, text, path, tool, command }) =>
-    command ? `${OUTCOMES[command.failed]}: ${command.text}` : `${type}: ${text ?? path ?? tool}`,
-  );
+  events.map(({ type, source, isMidTurn, text, path, tool, command, undone }) => {
+    if (command) return `${OUTCOMES[command.failed]}: ${command.text}`;
+    return `${source ?? (isMidTurn ? "mid-turn" : type)}: ${text ?? path ?? tool ?? undone.map(({ text }) => text)}`;
+  });

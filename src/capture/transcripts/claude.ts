@@ -1,23 +1,36 @@
 import { join } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { claudeHome } from "../client-homes.ts";
-import { type Collector, type Outcome, OWN_SERVER, withoutInjected } from "./collector.ts";
+import { findRewind } from "./claude-rewind.ts";
+import {
+  blocksOf,
+  isClientText,
+  isMade,
+  isPlan,
+  isProgram,
+  isPromptCommand,
+  refusalComment,
+  slashCommand,
+} from "./claude-typed.ts";
+import { type Outcome, OWN_SERVER, withoutInjected } from "./collector.ts";
 import { jsonLinesIn, namesIn } from "./disk.ts";
-import { contentText, objectsIn, scalars, textOf } from "./fields.ts";
-import { jsonLinesReader, type Span, type Step } from "./stepper.ts";
+import { contentText, objectsIn, scalars, textOf, timeOf } from "./fields.ts";
+import { jsonLinesReader } from "./json-lines-reader.ts";
+import type { Span } from "./lines.ts";
+import type { Step } from "./stepper.ts";
 
 interface State {
   /** Commands and edits that wait for their results. */
   open: [id: string, span: Span][];
+  /** A command that the client ran itself. It is a prompt only if the agent then answers, as with `/plan`. */
+  command: Span | undefined;
 }
 
 const MAX_OPEN_CALLS = 64;
 /** The client cuts a longer folder name and adds a hash. */
 const MAX_SLUG_CHARS = 200;
 const BOOKKEEPING =
-  /^(system|summary|progress|queue-operation|last-prompt|call-started|api-request(-\w+)?|tools-used|cost-state|(permission-)?mode|atis-latch|file-history-\w+|(custom|ai)-title|agent-\w+|tag|pr-link|worktree-state)$/;
-const NOT_TYPED =
-  /^(<(command-(name|message|args)|local-command-\w+|bash-(input|stdout|stderr)|task-notification|teammate-message|user-prompt-submit-hook)[ >]|\[Request interrupted by user|Stop hook feedback:|This session is being continued from a previous conversation)/;
+  /^(system|summary|progress|queue-operation|last-prompt|call-started|declined-call|api-request(-\w+)?|tools-used|cost-state|(permission-)?mode|atis-latch|file-history-\w+|(custom|ai)-title|agent-\w+|tag|pr-link|worktree-state)$/;
 const EDITOR_CONTEXT = /<(ide_(?:opened_file|selection|diagnostics))>.*?(?:<\/\1>|$)/gs;
 const SHELL_TOOL = /^(Bash|PowerShell)$/;
 const EDIT_TOOL = /^(Edit|MultiEdit|Write|NotebookEdit)$/;
@@ -36,14 +49,35 @@ function subjectOf(call: Fields): string | undefined {
   return textOf(input.command ?? input.file_path ?? input.notebook_path);
 }
 
-function readPrompt(record: Fields, content: unknown, out: Collector): Outcome {
+function typedIn(content: unknown): string | undefined {
   const recorded = contentText(content);
-  if (recorded === undefined) return "failed";
-  const origin = fieldsOf(record.origin).kind ?? "human";
-  const isMade = record.isMeta || record.isCompactSummary || record.promptSource === "system" || origin !== "human";
-  const text = withoutInjected(recorded.replace(EDITOR_CONTEXT, ""));
-  if (!isMade && record.rowSource !== "hook" && !NOT_TYPED.test(text)) out.prompt(text);
+  return recorded && withoutInjected(recorded.replace(EDITOR_CONTEXT, ""));
+}
+
+function readPrompt(record: Fields, content: unknown, { out, state, span }: Step<State>): Outcome {
+  const text = typedIn(content);
+  if (text === undefined) return "failed";
+  const isAfterCommand = text.startsWith("<local-command-") || (record.isMeta && !record.origin);
+  if (!isAfterCommand) state.command = undefined;
+  if (isMade(record)) return "understood";
+  const command = slashCommand(text);
+  const marks = record.type === "queued_command" ? { isMidTurn: true } : {};
+  if (command && isPromptCommand(text)) out.prompt(command, marks);
+  else if (command) state.command = span;
+  else if (record.planContent !== undefined || isPlan(text)) out.prompt(text, { ...marks, source: "plan" });
+  // An image alone starts a turn too.
+  else if (!text && !marks.isMidTurn && objectsIn(content).some(({ type }) => type === "image")) out.unreadPrompt();
+  else if (!isClientText(text)) out.prompt(text, marks);
   return "understood";
+}
+
+function readAnsweredCommand({ out, state, reread }: Step<State>): void {
+  if (!state.command) return;
+  const [record, now] = [reread(state.command), out.at];
+  state.command = undefined;
+  out.at = timeOf(record.timestamp);
+  out.prompt(slashCommand(typedIn(fieldsOf(record.message).content) ?? "") ?? "");
+  out.at = now;
 }
 
 function readCall(call: Fields, { out, state, span }: Step<State>): boolean {
@@ -57,13 +91,16 @@ function readCall(call: Fields, { out, state, span }: Step<State>): boolean {
   return true;
 }
 
-function readResult(result: Fields, record: Fields, { out, state, reread }: Step<State>): boolean {
+function readResult(result: Fields, record: Fields, { out, state, reread, recordsBefore }: Step<State>): boolean {
+  state.command = undefined;
+  const comment = refusalComment(record, result, recordsBefore);
+  if (comment) out.prompt(comment, { isMidTurn: true });
   const id = result.tool_use_id;
   const open = state.open?.find(([openId]) => openId === id);
   if (!open) return typeof id === "string";
   state.open = state.open?.filter(([openId]) => openId !== id) ?? [];
   const asked = reread(open[1]);
-  const call = objectsIn(fieldsOf(asked.message).content).find((block) => block.id === id) ?? {};
+  const call = blocksOf(asked).find((block) => block.id === id) ?? {};
   const subject = subjectOf(call);
   const output = contentText(result.content);
   if (subject === undefined || output === undefined) return false;
@@ -85,7 +122,10 @@ function readAssistant(record: Fields, step: Step<State>): Outcome {
   const { content, model } = fieldsOf(record.message);
   const text = contentText(content);
   if (text === undefined) return "failed";
-  if (!record.isApiErrorMessage && model !== "<synthetic>") step.out.reply(text);
+  if (!record.isApiErrorMessage && model !== "<synthetic>") {
+    readAnsweredCommand(step);
+    step.out.reply(text);
+  }
   const calls = objectsIn(content).filter(({ type }) => type === "tool_use" || type === "server_tool_use");
   return calls.map((call) => readCall(call, step)).includes(false) ? "failed" : "understood";
 }
@@ -93,8 +133,24 @@ function readAssistant(record: Fields, step: Step<State>): Outcome {
 function readUser(record: Fields, step: Step<State>): Outcome {
   const { content } = fieldsOf(record.message);
   const results = objectsIn(content).filter(({ type }) => type === "tool_result");
-  if (results.length === 0) return readPrompt(record, content, step.out);
+  if (results.length === 0) return readPrompt(record, content, step);
   return results.map((result) => readResult(result, record, step)).includes(false) ? "failed" : "understood";
+}
+
+function glimpse(ends: string, step: Step<State>): boolean {
+  if (/"is(Sidechain|Meta|CompactSummary)":true/.test(ends)) return false;
+  // A call that writes a large file, or a result that repeats one, still tells what was done.
+  const written = /"name":"Write","input":\{"file_path":"([^"\\]+)"/.exec(ends)?.[1];
+  if (written) step.out.edit(written);
+  const id = /"tool_use_id":"([^"]+)"/.exec(ends)?.[1];
+  const result = { tool_use_id: id, content: "", is_error: ends.includes('"is_error":true') };
+  if (id) readResult(result, { toolUseResult: { interrupted: true } }, step);
+  else if (/"type":"user","message":\{"role":"user","content":("|\[\{"type":"(text|image|document)")/.test(ends)) {
+    step.out.unreadPrompt();
+  }
+  return !/"tool_use_id"|"tool_result"|"(role|type)":"(assistant|system|attachment|progress)"|^\{"type":"(?!us)/.test(
+    ends,
+  );
 }
 
 const slugOf = (folder: string): string => folder.replace(/[^a-zA-Z0-9]/g, "-").replace(/-+$/, "");
@@ -108,6 +164,7 @@ export const claude = jsonLinesReader<State>({
       id: textOf(record.sessionId),
       cwd: textOf(record.cwd),
       isSubagent: record.isSidechain === true,
+      isUnattended: isProgram(record.entrypoint),
       meta: scalars(record, ["entrypoint", "version", "userType", "permissionMode", "promptSource", "agentId"]),
     };
   },
@@ -123,13 +180,17 @@ export const claude = jsonLinesReader<State>({
     // What is typed while the agent works is recorded only here.
     const attachment = fieldsOf(record.attachment);
     const isTyped = attachment.type === "queued_command" && attachment.commandMode === "prompt";
-    return isTyped ? readPrompt(attachment, attachment.prompt, step.out) : "understood";
+    return isTyped ? readPrompt(attachment, attachment.prompt, step) : "understood";
   },
 
-  glimpse(head, { out }) {
-    const isPrompt = /"type":"user","message":\{"role":"user","content":("|\[\{"type":"(text|image|document)")/;
-    if (isPrompt.test(head) && !head.includes('"isSidechain":true')) out.unreadPrompt();
+  findRewind,
+
+  endsTurn(record) {
+    const isLast = fieldsOf(record.message).stop_reason !== "tool_use" && blocksOf(record).at(-1)?.type !== "tool_use";
+    return record.type === "assistant" && isLast;
   },
+
+  glimpse,
 
   candidates(folders, user) {
     const projects = join(claudeHome(user), "projects");

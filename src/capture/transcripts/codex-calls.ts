@@ -3,8 +3,9 @@ import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { patchedFiles } from "../patch.ts";
 import { type CommandResult, callsInScript, printedResult, scriptResult } from "./codex-scripts.ts";
 import { objectsIn, parseFields, textOf } from "./fields.ts";
+import type { Span } from "./lines.ts";
 import { shortHash } from "./short-hash.ts";
-import type { Span, Step } from "./stepper.ts";
+import type { Step } from "./stepper.ts";
 
 /** A call whose commands have not been told yet. */
 interface Run {

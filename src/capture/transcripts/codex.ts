@@ -13,7 +13,13 @@ import {
 import { type Outcome, OWN_SERVER } from "./collector.ts";
 import { jsonLinesIn } from "./disk.ts";
 import { contentText, scalars, textOf } from "./fields.ts";
-import { jsonLinesReader, type Step } from "./stepper.ts";
+import { jsonLinesReader } from "./json-lines-reader.ts";
+import type { Step } from "./stepper.ts";
+
+interface State extends CallState {
+  /** Within a turn, whether its prompt has come. What the user sends after that steers the same turn. */
+  isAsked: boolean | undefined;
+}
 
 const BOOKKEEPING = /^(session_meta|turn_context|compacted|world_state|token_usage_record|inter_agent_\w+)$/;
 const QUIET_EVENT =
@@ -35,7 +41,7 @@ const ITEM_OF_EVENT = new Map([
   ["web_search_end", "WebSearch"],
 ]);
 
-function readCommand(item: Fields, step: Step<CallState>): Outcome {
+function readCommand(item: Fields, step: Step<State>): Outcome {
   const command = commandOf(item.command);
   if (!command) return "failed";
   const failed = typeof item.exit_code === "number" ? item.exit_code !== 0 : undefined;
@@ -45,7 +51,7 @@ function readCommand(item: Fields, step: Step<CallState>): Outcome {
   return "understood";
 }
 
-function readChanges(item: Fields, step: Step<CallState>): Outcome {
+function readChanges(item: Fields, step: Step<State>): Outcome {
   claimForEvent(step, item.call_id ?? item.id);
   tellFinished(step);
   if (item.status !== "completed" && item.success !== true) return "understood";
@@ -55,16 +61,27 @@ function readChanges(item: Fields, step: Step<CallState>): Outcome {
   return item.changes ? "understood" : "failed";
 }
 
-function readItem(type: string, item: Fields, step: Step<CallState>): Outcome {
+function readPrompt(text: string, { out, state }: Step<State>): void {
+  if (state.isAsked) out.prompt(text, { isMidTurn: true });
+  else if (text.trim()) out.prompt(text);
+  // An image alone starts a turn too.
+  else out.unreadPrompt();
+  if (state.isAsked === false) state.isAsked = true;
+}
+
+function readItem(type: string, item: Fields, step: Step<State>): Outcome {
   const { out } = step;
   switch (type) {
     case "UserMessage":
     case "AgentMessage": {
       const text = contentText(item.content ?? item.message);
       if (text === undefined) return "failed";
-      if (item.phase === "final_answer") tellAll(step);
+      if (item.phase === "final_answer") {
+        tellAll(step);
+        step.state.isAsked = undefined;
+      }
       if (type === "AgentMessage") out.reply(text);
-      else if (!NOT_TYPED.test(text)) out.prompt(text.replace(EDITOR_CONTEXT, ""));
+      else if (!NOT_TYPED.test(text)) readPrompt(text.replace(EDITOR_CONTEXT, ""), step);
       return "understood";
     }
     case "CommandExecution":
@@ -84,17 +101,37 @@ function readItem(type: string, item: Fields, step: Step<CallState>): Outcome {
   }
 }
 
-function readEvent(event: Fields, step: Step<CallState>): Outcome {
+function readEvent(event: Fields, step: Step<State>): Outcome {
   const type = textOf(event.type) ?? "";
   if (type === "item_completed") {
     const item = fieldsOf(event.item);
     return readItem(textOf(item.type) ?? "", item, step);
   }
-  if (TURN_EDGE.test(type)) tellAll(step);
+  if (TURN_EDGE.test(type)) {
+    tellAll(step);
+    step.state.isAsked = type.endsWith("started") ? false : undefined;
+  }
   return QUIET_EVENT.test(type) ? "understood" : readItem(ITEM_OF_EVENT.get(type) ?? "", event, step);
 }
 
-export const codex = jsonLinesReader<CallState>({
+/** A rollback counts the user's messages, and not those that an earlier one has taken away. */
+function findRewind(record: Fields, step: Step<State>): void {
+  const turnsOf = ({ type, num_turns }: Fields) => (type === "thread_rolled_back" && Number(num_turns)) || 0;
+  let left = turnsOf(fieldsOf(record.payload));
+  if (left <= 0) return;
+  let from = step.span[0];
+  for (const [earlier, [offset]] of step.recordsBefore('"event_msg"')) {
+    const event = fieldsOf(earlier.payload);
+    const item = event.type === "item_completed" ? fieldsOf(event.item) : event;
+    left += turnsOf(event);
+    if (item.type !== "user_message" && item.type !== "UserMessage") continue;
+    from = offset;
+    if (--left <= 0) break;
+  }
+  step.out.rewind(step.replay(from));
+}
+
+export const codex = jsonLinesReader<State>({
   name: "codex",
 
   factsIn(record) {
@@ -107,6 +144,7 @@ export const codex = jsonLinesReader<CallState>({
       cwd: textOf(meta.cwd),
       branch: textOf(fieldsOf(meta.git).branch),
       isSubagent: Boolean(meta.parent_thread_id) || NO_PERSON.test(`${source} ${textOf(meta.thread_source)}`),
+      isUnattended: source === "exec",
       meta: scalars({ ...meta, source }, [...names, "history_mode"]),
     };
   },
@@ -123,10 +161,18 @@ export const codex = jsonLinesReader<CallState>({
     return "understood";
   },
 
-  glimpse(head, { out }) {
-    if (/"type":"(UserMessage|user_message)"/.test(head)) out.unreadPrompt();
-    const isCall = /"type":"(McpToolCall|mcp_tool_call_end)"/.test(head);
-    if (isCall && !head.includes(`"server":"${OWN_SERVER}"`)) out.outside("mcp");
+  findRewind,
+
+  endsTurn(record) {
+    const { type, phase, item } = fieldsOf(record.payload);
+    return TURN_EDGE.test(textOf(type) ?? "") || (phase ?? fieldsOf(item).phase) === "final_answer";
+  },
+
+  glimpse(ends, step) {
+    if (/"type":"(UserMessage|user_message)"/.test(ends)) readPrompt("", step);
+    const isCall = /"type":"(McpToolCall|mcp_tool_call_end)"/.test(ends);
+    if (isCall && !ends.includes(`"server":"${OWN_SERVER}"`)) step.out.outside("mcp");
+    return true;
   },
 
   candidates(_, user) {

@@ -1,5 +1,5 @@
 import { posix, win32 } from "node:path";
-import type { SessionEvent, SessionFacts } from "../events.ts";
+import { type SessionEvent, type SessionFacts, startsTurn } from "../events.ts";
 import type { Stretch } from "./reader.ts";
 
 export const MAX_RECORD_BYTES = 1024 * 1024;
@@ -9,6 +9,8 @@ const OUTPUT_END_CHARS = 4096;
 
 /** A known kind of record that lacks the fields it should have is `failed`. */
 export type Outcome = keyof Stretch["counts"];
+
+export type PromptMarks = Pick<Extract<SessionEvent, { type: "prompt" }>, "source" | "isMidTurn">;
 
 /** For clients that join a server's name to its tool's with `_`. Kedge's tools are named by one word. */
 export const isOwnTool = (name: string): boolean => new RegExp(`^${OWN_SERVER}_[a-z]+$`).test(name);
@@ -50,14 +52,20 @@ export class Collector {
     this.events.push(this.at ? { ...event, at: this.at } : event);
   }
 
-  prompt(recorded: string): void {
+  prompt(recorded: string, marks: PromptMarks = {}): void {
     const text = withoutInjected(recorded);
-    if (text) this.#add({ type: "prompt", text });
+    if (text) this.#add({ type: "prompt", text, ...marks });
   }
 
-  /** A prompt too large to read still starts a turn. */
+  /** A prompt that cannot be read still starts a turn. */
   unreadPrompt(): void {
     this.#add({ type: "prompt", text: "" });
+  }
+
+  /** The user went back to before these events. */
+  rewind(events: SessionEvent[]): void {
+    const undone = events.flatMap((event) => (event.type === "prompt" ? { text: event.text, at: event.at } : []));
+    if (events.some(startsTurn)) this.#add({ type: "rewind", undone });
   }
 
   reply(recorded: string): void {

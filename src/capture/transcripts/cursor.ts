@@ -5,7 +5,7 @@ import { patchedFiles } from "../patch.ts";
 import { type Collector, OWN_SERVER } from "./collector.ts";
 import { isWithin, jsonLinesIn, namesIn } from "./disk.ts";
 import { contentText, objectsIn, textOf } from "./fields.ts";
-import { jsonLinesReader } from "./stepper.ts";
+import { jsonLinesReader } from "./json-lines-reader.ts";
 
 const QUERY = /<user_query>(.*?)(?:<\/user_query>|$)/gs;
 const NOT_TYPED = /^\s*(<|\[Previous conversation summary\])/;
@@ -70,8 +70,11 @@ export const cursor = jsonLinesReader({
     return "understood";
   },
 
-  glimpse(head, { out }) {
-    if (head.startsWith('{"role":"user"')) out.unreadPrompt();
+  endsTurn: (record) => record.type === "turn_ended",
+
+  glimpse(ends, { out }) {
+    if (ends.startsWith('{"role":"user"')) out.unreadPrompt();
+    return true;
   },
 
   candidates(folders, { userHome, env }) {

@@ -4,8 +4,9 @@ import { geminiHome } from "../client-homes.ts";
 import { type Collector, isOwnTool, MAX_RECORD_BYTES, type Outcome, withoutInjected } from "./collector.ts";
 import { isWithin, jsonLinesIn, withOpenFile } from "./disk.ts";
 import { contentText, objectsIn, parseFields, scalars, textOf } from "./fields.ts";
+import { jsonLinesReader } from "./json-lines-reader.ts";
 import { shortHash } from "./short-hash.ts";
-import { jsonLinesReader, type Step } from "./stepper.ts";
+import type { Step } from "./stepper.ts";
 
 interface State {
   /** Hashes of what was told last. The file is a change log, in which a message is written again as it grows. */
@@ -72,6 +73,8 @@ function readMessage(record: Fields, step: Step<State>): Outcome {
   }
   if (objectsIn(record.content).some((part) => part.functionResponse)) return "understood";
   const text = withoutInjected(recorded).replace(REFERENCED_FILES, "");
+  // Only a run without a terminal puts the context from its start before the prompt itself.
+  if (text && recorded.startsWith("<hook_context>")) out.facts.isUnattended = true;
   if (text.includes("<state_snapshot>") && text.includes("</state_snapshot>")) state.compactedAt = time;
   else if (!NOT_TYPED.test(text) && isNews(step, record.id, text)) out.prompt(text);
   return "understood";
@@ -88,6 +91,17 @@ function projectOf(transcript: string): string | undefined {
   const folder = dirname(dirname(transcript));
   if (basename(dirname(folder)) !== "tmp") return undefined;
   return projectsIn(dirname(dirname(folder))).find(([, slug]) => slug === basename(folder))?.[0];
+}
+
+/** The client also rewinds after an API error, but only a prompt that the agent never answered. */
+function findRewind({ $rewindTo: id }: Fields, step: Step<State>): void {
+  if (typeof id !== "string" || !id) return;
+  for (const [record, [offset]] of step.recordsBefore(id)) {
+    if (record.id !== id) continue;
+    const events = step.replay(offset);
+    if (events.some(({ type }) => type !== "prompt")) step.out.rewind(events);
+    return;
+  }
 }
 
 const isHeader = (record: Fields): boolean => "sessionId" in record && "projectHash" in record;
@@ -110,8 +124,14 @@ export const gemini = jsonLinesReader<State>({
     return isChange || isNotice || isHeader(record) ? "understood" : "unknown";
   },
 
-  glimpse(head, { out }) {
-    if (head.includes('"type":"user","content":[{"text":')) out.unreadPrompt();
+  findRewind,
+
+  endsTurn: (record) => record.type === "gemini" && objectsIn(record.toolCalls).length === 0,
+
+  glimpse(ends, { out }) {
+    if (/"type":"user","content":\[\{"(text|inlineData)":/.test(ends) && !ends.includes('"functionResponse"'))
+      out.unreadPrompt();
+    return !/^\{"\$|"type":"(gemini|info|warning|error)"|"functionResponse"/.test(ends);
   },
 
   candidates(folders, user) {

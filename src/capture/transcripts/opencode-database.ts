@@ -9,7 +9,6 @@ import type { Message } from "./opencode-messages.ts";
 export type Position = [created: number, id: string];
 
 const BUSY_WAIT_MS = 500;
-const SESSIONS = "SELECT id, directory, parent_id AS parentID, version, time_created AS created FROM session";
 
 /** The queries that Kedge makes of OpenCode's database. Each message costs an index lookup, however many there are. */
 export class OpenCodeDatabase {
@@ -33,13 +32,14 @@ export class OpenCodeDatabase {
   }
 
   session(id: string): Fields | undefined {
-    return this.#database.get(`${SESSIONS} WHERE id = ?`, id);
+    // Older versions have fewer columns.
+    return this.#database.get("SELECT *, parent_id AS parentID FROM session WHERE id = ?", id);
   }
 
   /** Oldest first. */
   topSessions(sinceMs: number): { id: string; directory: string }[] {
     return this.#database.all(
-      `${SESSIONS} WHERE parent_id IS NULL AND time_created >= ? ORDER BY time_created, id`,
+      `SELECT id, directory FROM session WHERE parent_id IS NULL AND time_created >= ? ORDER BY time_created, id`,
       sinceMs,
     );
   }
@@ -58,9 +58,9 @@ export class OpenCodeDatabase {
        FROM part WHERE message_id = @id ORDER BY id`,
       { most: MAX_RECORD_BYTES, id: row.id },
     );
-    const parts = rows.map(({ data, isUnread }) => (isUnread ? glimpse(data) : (parseFields(data) ?? {})));
+    const parts = rows.map(({ data, isUnread }) => (!isUnread && parseFields(data)) || glimpse(data));
     const bytes = rows.reduce((sum, { data, isUnread }) => sum + (isUnread ? MAX_RECORD_BYTES : data.length), 0);
-    return { id: row.id, created: row.created, info: parseFields(row.data) ?? {}, parts, bytes };
+    return { id: row.id, created: row.created, info: parseFields(row.data) ?? { isUnread: true }, parts, bytes };
   }
 
   hasAnswerAfter(session: string, position: Position): boolean {

@@ -1,23 +1,14 @@
-import { statSync } from "node:fs";
-import { basename } from "node:path";
-import { systemCode } from "../../model/errors.ts";
+// Takes a client's JSON Lines through its format, one line at a time.
 import type { Fields } from "../../model/fields.ts";
 import type { UserFolders } from "../client-homes.ts";
-import type { SessionFacts } from "../events.ts";
+import { type SessionEvent, type SessionFacts, startsTurn } from "../events.ts";
 import { Collector, MAX_RECORD_BYTES, type Outcome, STRETCH_BYTES } from "./collector.ts";
-import { withPlainFile } from "./compressed.ts";
-import { holdsNoSession, isWithin, type OpenFile, oldestFirst } from "./disk.ts";
+import type { OpenFile } from "./disk.ts";
 import { parseFields, timeOf } from "./fields.ts";
-import type { Stretch, TranscriptReader } from "./reader.ts";
-import { shortHash } from "./short-hash.ts";
+import { LINE_FEED, MAX_LINE_BYTES, MEDIA, recordsBefore, type Span, withoutMedia } from "./lines.ts";
 
-const LINE_FEED = 0x0a;
-const SAMPLE_BYTES = 512;
-const HEAD_BYTES = 2048;
-const SEARCH_STEP_BYTES = 32 * 1024;
-
-/** Where a line is, so that the cursor need not hold what it says. */
-export type Span = [offset: number, length: number];
+const HEAD_CHARS = 2048;
+const MAX_SEARCH_BYTES = 64 * 1024 * 1024;
 
 export interface Step<State> {
   out: Collector;
@@ -25,139 +16,142 @@ export interface Step<State> {
   state: Partial<State>;
   span: Span;
   reread(span: Span): Fields;
+  /** The earlier records that hold this text, the last first. */
+  recordsBefore(text: string, end?: number): Iterable<[Fields, Span]>;
+  /** What the lines from this offset up to the present one told. A rewind needs it, and the cursor cannot hold it. */
+  replay(offset: number): SessionEvent[];
 }
 
 /** What is particular to one client's JSON Lines. */
-interface LineFormat<State> {
+export interface LineFormat<State> {
   name: string;
   /** The first record to give facts is the session's header. */
   factsIn(record: Fields, path: string): SessionFacts | undefined;
   translate(record: Fields, step: Step<State>): Outcome;
-  /** Takes what it can from the start of a line that is too large to parse. */
-  glimpse(head: string, step: Step<State>): void;
+  /** Tells of a rewind that this record shows, before it is translated. */
+  findRewind?(record: Fields, step: Step<State>): void;
+  /** Whether the agent's turn may be over with this record. */
+  endsTurn(record: Fields): boolean;
+  /** Takes what it can from the ends of a line that cannot be read. False if it is plainly not a prompt. */
+  glimpse(ends: string, step: Step<State>): boolean;
   /** Files that may hold sessions of these folders. Those whose header names another folder are then left out. */
   candidates(folders: string[], user: UserFolders): string[];
 }
 
-interface Cursor<State> {
+export interface Cursor<State> {
   offset: number;
   /** Tells this file from another that has taken its place. */
   fingerprint?: string;
   /** The offset is inside a line that is too large. */
   isSkipping?: boolean;
   header?: Span;
+  /** Between turns: `lost` once a record that may have been the next prompt could not be read. */
+  pause?: "clean" | "lost" | undefined;
   state: Partial<State>;
 }
 
-function fingerprint(file: OpenFile, offset: number): string {
-  const length = Math.min(offset, SAMPLE_BYTES);
-  return shortHash(Buffer.concat([file.read(0, length), file.read(offset - length, length)]));
+export const recordAt = (file: OpenFile, span: Span): Fields => parseFields(withoutMedia(file.read(...span))) ?? {};
+
+interface Reading<State> {
+  path: string;
+  file: OpenFile;
+  cursor: Cursor<State>;
+  out: Collector;
+  isReplay?: boolean;
 }
 
-function resume<State>(file: OpenFile, stored: string | undefined): Cursor<State> {
-  const cursor = parseFields(stored ?? "") as Cursor<State> | undefined;
-  const isSameFile =
-    cursor?.state && cursor.offset <= file.size && cursor.fingerprint === fingerprint(file, cursor.offset);
-  return isSameFile ? cursor : { offset: 0, state: {} };
+function stepAt<State>(format: LineFormat<State>, reading: Reading<State>, span: Span): Step<State> {
+  const { path, file, cursor, out } = reading;
+  return {
+    out,
+    state: cursor.state,
+    span,
+    reread: (other) => recordAt(file, other),
+    recordsBefore: (text, end = span[0]) => recordsBefore(file, end, text, Math.max(0, end - MAX_SEARCH_BYTES)),
+    replay(offset) {
+      const again = { path, file, cursor: { offset, state: {} }, out: new Collector(), isReplay: true };
+      for (let isAtEnd = false; !isAtEnd && again.cursor.offset < span[0]; ) {
+        isAtEnd = advance(format, again, Math.min(STRETCH_BYTES, span[0] - again.cursor.offset));
+      }
+      return again.out.events;
+    },
+  };
+}
+
+function translate<State>(
+  format: LineFormat<State>,
+  reading: Reading<State>,
+  record: Fields,
+  step: Step<State>,
+): Outcome {
+  const { path, cursor, out } = reading;
+  try {
+    const facts = cursor.header ? undefined : format.factsIn(record, path);
+    if (facts) [out.facts, cursor.header] = [facts, step.span];
+    if (!reading.isReplay) format.findRewind?.(record, step);
+    return format.translate(record, step);
+  } catch (error) {
+    // Trouble with the disk may pass. Any other would return at every read, and hold up all that follows.
+    if (error instanceof Error && "syscall" in error) throw error;
+    return "failed";
+  }
+}
+
+/** One line. `record` is undefined if it is broken or too large. */
+function take<State>(
+  format: LineFormat<State>,
+  reading: Reading<State>,
+  span: Span,
+  line: string,
+  record?: Fields,
+): void {
+  const { cursor, out } = reading;
+  const step = stepAt(format, reading, span);
+  const known = out.events.length;
+  out.at = timeOf(record?.timestamp);
+  const outcome = record ? translate(format, reading, record, step) : "failed";
+  out.counts[outcome]++;
+  const ends = (): string => line.slice(0, HEAD_CHARS) + line.slice(HEAD_CHARS).slice(-HEAD_CHARS);
+  const mayBePrompt = outcome === "failed" && out.events.length === known && format.glimpse(ends(), step);
+
+  const told = out.events.slice(known).filter(({ type }) => type !== "rewind");
+  // The agent is at work again, so what was lost was its prompt.
+  if (cursor.pause === "lost" && told.length > 0 && !told.some(startsTurn)) {
+    out.events.splice(known, 0, { type: "prompt", text: "" });
+  }
+  if (told.length > 0) cursor.pause = undefined;
+  else if (mayBePrompt && cursor.pause) cursor.pause = "lost";
+  if (record && format.endsTurn(record)) cursor.pause ??= "clean";
+}
+
+/** The line at `offset`, which starts `bytes`. One that holds images is read beyond them. */
+function lineAt(file: OpenFile, offset: number, bytes: Buffer): { line: Buffer; isWhole: boolean } {
+  const mayGoOn = !bytes.includes(LINE_FEED) && bytes.toString("latin1").search(MEDIA) >= 0;
+  const from = mayGoOn ? file.read(offset, MAX_LINE_BYTES) : bytes;
+  const feed = from.indexOf(LINE_FEED);
+  return { line: feed < 0 ? from : from.subarray(0, feed), isWhole: feed >= 0 };
 }
 
 /** Reads the lines that start within `budget` bytes of the cursor, and moves it. Says whether that was all. */
-function advance<State>(
-  format: LineFormat<State>,
-  { path, file, cursor, out }: { path: string; file: OpenFile; cursor: Cursor<State>; out: Collector },
-  budget: number,
-): boolean {
+export function advance<State>(format: LineFormat<State>, reading: Reading<State>, budget: number): boolean {
+  const { path, file, cursor, out } = reading;
   const base = cursor.offset;
   const bytes = file.read(base, budget + MAX_RECORD_BYTES + 1);
-  const reread = (span: Span): Fields => parseFields(file.read(...span).toString()) ?? {};
-  if (cursor.header) out.facts = format.factsIn(reread(cursor.header), path) ?? {};
+  if (cursor.header) out.facts = { ...out.facts, ...format.factsIn(recordAt(file, cursor.header), path) };
 
-  let start = 0;
-  while (start < Math.min(budget, bytes.length)) {
-    const feed = bytes.indexOf(LINE_FEED, start);
-    const end = feed < 0 ? bytes.length : feed;
-    const step: Step<State> = { out, state: cursor.state, span: [base + start, end - start], reread };
-    if (cursor.isSkipping || end - start > MAX_RECORD_BYTES) {
-      if (!cursor.isSkipping) {
-        out.at = undefined;
-        format.glimpse(bytes.toString("utf8", start, start + HEAD_BYTES), step);
-        out.counts.failed++;
-      }
-      cursor.isSkipping = feed < 0;
-    } else {
-      const line = bytes.toString("utf8", start, end);
-      const record = parseFields(line);
+  while (cursor.offset - base < Math.min(budget, bytes.length)) {
+    const { line, isWhole } = lineAt(file, cursor.offset, bytes.subarray(cursor.offset - base));
+    if (!cursor.isSkipping) {
+      const text = withoutMedia(line);
+      const isTooLarge = line.length >= MAX_LINE_BYTES || Buffer.byteLength(text) > MAX_RECORD_BYTES;
+      const record = isTooLarge ? undefined : parseFields(text);
       // The client is still writing it.
-      if (!record && feed < 0) return true;
-      if (record) {
-        const facts = cursor.header ? undefined : format.factsIn(record, path);
-        if (facts) [out.facts, cursor.header] = [facts, step.span];
-        out.at = timeOf(record.timestamp);
-        out.counts[format.translate(record, step)]++;
-      } else if (line.trim()) out.counts.failed++;
+      if (!record && !isWhole && !isTooLarge) return true;
+      if (text.trim()) take(format, reading, [cursor.offset, line.length], text, record);
+      cursor.isSkipping = isTooLarge;
     }
-    start = feed < 0 ? end : end + 1;
-    cursor.offset = base + start;
+    cursor.isSkipping &&= !isWhole;
+    cursor.offset += line.length + Number(isWhole);
   }
   return bytes.length === 0 || cursor.offset >= file.size;
-}
-
-function readLines<State>(format: LineFormat<State>, path: string, stored: string | undefined): Stretch {
-  const out = new Collector();
-  const stretch = withPlainFile(path, (file) => {
-    const cursor = resume<State>(file, stored);
-    const isAtEnd = advance(format, { path, file, cursor, out }, STRETCH_BYTES);
-    return out.stretch(JSON.stringify({ ...cursor, fingerprint: fingerprint(file, cursor.offset) }), isAtEnd);
-  });
-  return stretch ?? out.stretch(stored ?? "", true);
-}
-
-/** Reads no further than the header. */
-function identify<State>(format: LineFormat<State>, path: string) {
-  const out = new Collector();
-  const found = withPlainFile(path, (file) => {
-    const cursor: Cursor<State> = { offset: 0, state: {} };
-    let isAtEnd = false;
-    while (!isAtEnd && !cursor.header && cursor.offset < STRETCH_BYTES) {
-      isAtEnd = advance(format, { path, file, cursor, out }, SEARCH_STEP_BYTES);
-    }
-    return { header: cursor.header && parseFields(file.read(...cursor.header).toString()) };
-  });
-  if (!found) throw holdsNoSession(path, format.name);
-  const time = timeOf(found.header?.timestamp ?? found.header?.startTime);
-  return {
-    session: out.facts.id ?? basename(path, ".jsonl"),
-    path,
-    started: time ? Date.parse(time) : statSync(path).mtimeMs,
-    facts: found.header && out.facts,
-  };
-}
-
-export function jsonLinesReader<State>(format: LineFormat<State>): TranscriptReader {
-  return {
-    name: format.name,
-    read: ({ path }, cursor) => readLines(format, path, cursor),
-    find(folders, user, sinceMs = 0) {
-      const sessions = [...new Set(format.candidates(folders, user))].flatMap((path) => {
-        try {
-          // Most are old, and need not be opened.
-          if (statSync(path).mtimeMs < sinceMs) return [];
-          const session = identify(format, path);
-          return session.started < sinceMs ? [] : session;
-        } catch (error) {
-          // One file that cannot be opened must not hide the others.
-          if (systemCode(error)) return [];
-          throw error;
-        }
-      });
-      return oldestFirst(
-        sessions.filter(({ facts }) => facts && !facts.isSubagent && (!facts.cwd || isWithin(folders, facts.cwd))),
-      );
-    },
-    inFile(path) {
-      const { session, facts } = identify(format, path);
-      if (!facts) throw holdsNoSession(path, format.name);
-      return [{ session, path }];
-    },
-  };
 }
