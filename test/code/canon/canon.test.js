@@ -141,6 +141,20 @@ test.each([
   expect(box.hook(prompt(ASKED)).context).toBe("");
 });
 
+test.each([
+  { way: "a file", files: { "test/sample/AGENTS.md": STAGING } },
+  { way: "a folder of rules", files: { "test/sample/.cursor/rules/ops.mdc": STAGING } },
+  { way: "an import", files: { "test/sample/GEMINI.md": "@../../ops.md", "ops.md": STAGING } },
+])("nested instructions in $way are served only for work in their folder", async ({ files }) => {
+  const { box, store } = await project(files);
+  await store.refresh();
+  const said = (session_id, text, cwd) => box.hook(prompt(text, { session_id }), { cwd }).context;
+  expect(said("top", ASKED)).toBe("");
+  expect(said("neighbour", `${ASKED} test/samples/a.js`)).toBe("");
+  expect(said("named", `${ASKED} @test/sample/a.js`)).toContain(STAGING);
+  expect(said("inside", ASKED, join(box.repo, "test/sample"))).toContain(STAGING);
+});
+
 test("canon shares a prompt's three matches with the memories, which come first", async () => {
   const routes = ["a", "b", "c"].map((id) => ({ id, triggers: ["staging"], text: `Ask team ${id}.` }));
   const { box, store } = await project({ ".claude/context-routes.json": JSON.stringify(routes) });
