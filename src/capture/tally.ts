@@ -1,4 +1,7 @@
+import { existsSync } from "node:fs";
+import type { HookEvent } from "../model/hook-event.ts";
 import type { Database } from "../store/sqlite.ts";
+import type { Session } from "./sessions.ts";
 
 /** How capture has gone for one client. */
 export interface Tally {
@@ -29,6 +32,14 @@ export function count(state: Database, agent: string, more: Partial<Omit<Tally, 
        unread_calls = unread_calls + excluded.unread_calls`,
     ...[agent, seen, excluded, kept, failed, unread_turns, unknown, unread_calls],
   );
+}
+
+/** Whether the event shows one more turn that capture ought to be able to read. */
+export function isTurnToRead(event: HookEvent, known: Session | undefined): boolean {
+  // Only the end of such a run's turn shows whether it keeps a transcript.
+  if (event.mayBeUnrecorded) return event.kind === "turn-end" && !known?.progress && existsSync(event.transcript ?? "");
+  // A turn counts at its prompt. Without that hook, it counts at its end while the session has given nothing.
+  return event.kind === "prompt" || (event.kind === "turn-end" && !known?.in_turn && !known?.progress);
 }
 
 /** The client's record has been read and understood. */

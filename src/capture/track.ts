@@ -11,7 +11,7 @@ import { addToJournal } from "./journal.ts";
 import { type NotePlaces, snapshotNotes } from "./notes/notes.ts";
 import { isOutside } from "./outside.ts";
 import { type Session, Sessions } from "./sessions.ts";
-import { count } from "./tally.ts";
+import { count, isTurnToRead } from "./tally.ts";
 import { isWanted } from "./wanted.ts";
 
 /** Which client's hook has fired, and where. */
@@ -80,9 +80,7 @@ export function track(storage: Storage, state: Database, call: Hooked, event: Ho
   const where = { top: project.top, cwd, branch: branchOf(storage, project), transcript: event.transcript };
   state.transaction(() => {
     const known = event.kind === "turn-end" && changes ? sessions.get(id) : undefined;
-    // A turn counts at its prompt. Without that hook, it counts at its end while the session has given nothing.
-    const isNewTurn = event.kind === "prompt" || (event.kind === "turn-end" && !known?.in_turn && !known?.progress);
-    if (isNewTurn && changes && isCapturing) count(state, id.agent, { unread_turns: 1 });
+    if (isTurnToRead(event, known) && changes && isCapturing) count(state, id.agent, { unread_turns: 1 });
     sessions.update(id, { ...where, ...changes, ...exposure, seen_ms: Date.now() });
     for (const item of journal) {
       // What the owner excludes must not reach the disk, even until the turn ends.

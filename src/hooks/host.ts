@@ -9,7 +9,7 @@ export interface Host {
   /** True if its transcripts lack what capture needs, so that its hook events are kept as the record instead. */
   isJournalled?: boolean;
   /** Returns undefined for an event that Kedge has no use for; throws on a payload that it cannot read. */
-  parse(payload: Payload): HookEvent | undefined;
+  parse(payload: Payload, env?: NodeJS.ProcessEnv): HookEvent | undefined;
   /** Whether the client says that a program started the session. Asked at a session's start and at its prompts. */
   isUnattended?(payload: Payload, env: NodeJS.ProcessEnv): boolean;
   /** What the user has lately typed that fired no hook, oldest first. Asked at every tool call, so it must be cheap. */

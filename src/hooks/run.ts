@@ -28,7 +28,7 @@ import { isUnwritable } from "../store/unwritable.ts";
 import { answer, nodeWarning, STAND_IN_WARNING } from "./answer.ts";
 import { isEmbeddingDue, isRefreshDue, isSyncDue, launchRefresh } from "./background.ts";
 import type { HookCall } from "./gate.ts";
-import type { Host, Payload } from "./host.ts";
+import type { Host } from "./host.ts";
 import { HOSTS } from "./hosts.ts";
 import type { captureTurn } from "./turn-end.ts";
 
@@ -53,7 +53,7 @@ async function contextFor({ storage, state }: Capture, call: HookCall, event: Ho
     state,
     top: project.top,
     scope: { reader: agent, isolated: settings.isolate_agents },
-    canon: new ClientCanon(site.root, stamp, agent, project.top),
+    canon: new ClientCanon(site.root, stamp, agent, project.top, () => [cwd, ...filesInHand(state, event.session)]),
     judge: new QuickJudge(new WorkTree(project.top), cache, (text) => storage.redact(text).text),
     shown: new Shown(state, { agent, session: event.session, subagent: event.subagent }, site),
     circumstances: () => ({
@@ -135,10 +135,10 @@ function logOf(site: Site): Log {
 }
 
 /** Counted, or a client that changed its payloads would look merely idle. */
-function eventOf(site: Site, host: Host, payload: Payload | string): HookEvent | undefined {
+function eventOf(site: Site, host: Host, { payload, env }: HookCall): HookEvent | undefined {
   try {
     if (typeof payload === "string") throw new KedgeError("INVALID_INPUT", `It was skipped: ${payload}.`, "");
-    return host.parse(payload);
+    return host.parse(payload, env);
   } catch (error) {
     if (!existsSync(site.root)) throw error;
     const state = stateOrCopy(site, logOf(site).info, WAIT_MS);
@@ -155,7 +155,7 @@ export async function runHook(call: HookCall, capture?: CaptureTurn): Promise<Ou
   let event: HookEvent | undefined;
   try {
     if (!host) throw new KedgeError("INVALID_INPUT", "There is no such client.", "Run `kedge init` again.");
-    event = eventOf(site, host, call.payload);
+    event = eventOf(site, host, call);
     return event ? await handle(call, site, host, event, capture) : "idle";
   } catch (error) {
     const failure = toKedgeError(error);

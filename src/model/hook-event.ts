@@ -19,6 +19,8 @@ interface Speaker {
   subagent?: string | undefined;
   /** Where the client keeps its record of the main session, if this event says so reliably. */
   transcript?: string | undefined;
+  /** The run may have been told to keep no transcript, so the lack of one is no fault. */
+  mayBeUnrecorded?: boolean | undefined;
   /** The client may not pass context on from this event, so nothing said in answer counts as shown. */
   mayGoUnheard?: boolean | undefined;
 }

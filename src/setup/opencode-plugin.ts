@@ -1,6 +1,7 @@
 import { HOOK_SECONDS } from "./layouts.ts";
 
 const HEADING = "// Written by `kedge init`, which also replaces any edit. `kedge uninstall` removes it.";
+const TOAST_MS = 10_000;
 
 /** OpenCode has no command hooks. This plugin hands its hooks to `command`, and puts the answers before the model. */
 export const pluginText = (command: string[]): string => `${HEADING}
@@ -25,10 +26,21 @@ export const Kedge = async ({ client, directory: cwd }) => {
       stdin.on("error", () => {}).end(JSON.stringify({ ...payload, cwd, transcript }));
     });
 
-  async function ask({ parent, resumed }, hook, input, output) {
-    const answer = await run({ hook, input, output, parent, resumed });
-    return answer && JSON.parse(answer).context;
+  async function ask({ parent, resumed, unattended }, hook, input, output, command) {
+    const answer = await run({ hook, input, output, parent, resumed, unattended, command });
+    const { context, message } = JSON.parse(answer || "{}");
+    // Not awaited: the agent must not wait on a toast, nor lose its context to one that fails.
+    if (message) toast(message).catch(() => {});
+    return context;
   }
+
+  const toast = async (message) =>
+    client.tui.showToast({ body: { title: "Kedge", message, variant: "info", duration: ${TOAST_MS} } });
+
+  // \`opencode run\` makes a session in which the agent may ask nothing. It may also go on with one that it did not make.
+  const isUnattended = (id) =>
+    process.argv.slice(2).find((word) => !word.startsWith("-")) === "run" ||
+    created.get(id)?.permission?.some(({ permission, action }) => permission === "question" && action === "deny");
 
   async function rootOf(id) {
     const { parentID } = created.get(id) ?? (await client.session.get({ path: { id } })).data ?? {};
@@ -38,7 +50,7 @@ export const Kedge = async ({ client, directory: cwd }) => {
   async function open(id) {
     if (!(await run({}, "--is-on"))) return undefined;
     const root = await rootOf(id);
-    return { parent: root === id ? undefined : root, resumed: !created.has(id) };
+    return { parent: root === id ? undefined : root, resumed: !created.has(id), unattended: isUnattended(root) };
   }
 
   // Runs \`work\` only where Kedge is on, and keeps any failure away from the agent.
@@ -60,10 +72,19 @@ export const Kedge = async ({ client, directory: cwd }) => {
         if (text) system.push(text);
       }),
 
+    // OpenCode stores a command's template as if it had been typed. The mark is stored with it.
+    "command.execute.before": async ({ sessionID, command, arguments: given }, { parts }) =>
+      within(sessionID, () => {
+        const kedge = { command: ["/" + command, given].join(" ").trim() };
+        for (const part of parts) if (part.type === "text") part.metadata = { ...part.metadata, kedge };
+      }),
+
     "chat.message": async (input, { message, parts }) =>
       within(input.sessionID, async (session) => {
         await briefing(session, input.sessionID);
-        const text = await ask(session, "chat.message", input, { parts: parts.filter(({ type }) => type === "text") });
+        const texts = parts.filter(({ type }) => type === "text");
+        const command = texts.find(({ metadata }) => metadata?.kedge)?.metadata.kedge.command;
+        const text = await ask(session, "chat.message", input, { parts: texts }, command);
         if (!text) return;
         // Parts are ordered by id, and this one belongs last.
         const id = (parts.map((part) => part.id).sort().at(-1) ?? "prt_" + message.id) + "k";

@@ -27,6 +27,23 @@ test("red while turns run and nothing is read, and green once one is", () => {
   expect(failing(box)).toEqual([]);
 });
 
+const SCRIPTED = { CLAUDE_CODE_SESSION_ATTENDED: "0" };
+
+test.each([
+  { runs: "scripts that keep no transcript", env: SCRIPTED, problems: [] },
+  { runs: "scripts whose transcripts are empty", env: SCRIPTED, hasFile: true, problems: ["capture-running"] },
+  { runs: "a person's sessions with no transcript", env: {}, problems: ["capture-running"] },
+])("after three runs of $runs, the problems are $problems", ({ env, hasFile, problems }) => {
+  const box = createSandbox();
+  for (const id of ["a", "b", "c"]) {
+    const session = claudeSession(box, id, { env });
+    session.hook(prompt("Tidy the cart"));
+    if (hasFile) session.append();
+    session.stop();
+  }
+  expect(failing(box)).toEqual(problems);
+});
+
 test("red when a transcript is no longer understood, but not for new bookkeeping after the last turn", () => {
   const box = createSandbox();
   const session = claudeSession(box);

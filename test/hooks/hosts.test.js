@@ -5,6 +5,7 @@ import { HOSTS } from "../../src/hooks/hosts.ts";
 import { agentOfShell } from "../../src/model/caller.ts";
 import { SHOP_FILES } from "../rig/shop.js";
 import { createSandbox } from "../support/sandbox.js";
+import { jsonLines, saved } from "../support/transcripts.js";
 import { importMemories } from "./support.js";
 
 function payloadOf(client, name, repo = "/home/dev/shop") {
@@ -12,7 +13,8 @@ function payloadOf(client, name, repo = "/home/dev/shop") {
   return JSON.parse(text.replaceAll("/home/dev/shop", repo))[name] ?? expect.unreachable(`No payload ${name}`);
 }
 
-const parse = (client, payload) => HOSTS.find(({ name }) => name === client).parse(payload);
+const hostOf = (client) => HOSTS.find(({ name }) => name === client);
+const parse = (client, payload) => hostOf(client).parse(payload);
 
 /** Sends a payload as its client would: from outside the project, and with no transcript yet. */
 function send(box, client, name, { to = client, ...changes } = {}) {
@@ -132,6 +134,49 @@ test.each(["chat.message", "event.session.idle"])("the %s of an OpenCode subagen
 test.each(Object.keys(EVENTS))("%s's adapter refuses an event with no session", (client) => {
   const { session_id, conversation_id, input, ...rest } = payloadOf(client, Object.keys(EVENTS[client])[0]);
   expect(() => parse(client, rest)).toThrow(/has no "session/);
+});
+
+const rollout = (source) => ({ transcript_path: saved(jsonLines({ type: "session_meta", payload: { source } })) });
+const INHERITED = { CLAUDE_CODE_SESSION_ATTENDED: "0", CLAUDE_CODE_ENTRYPOINT: "sdk-cli" };
+
+test.each([
+  ["claude", "-p", () => ({}), INHERITED, true],
+  ["claude", "an older -p", () => ({}), { CLAUDE_CODE_ENTRYPOINT: "sdk-cli" }, true],
+  [
+    "claude",
+    "an editor",
+    () => ({}),
+    { CLAUDE_CODE_SESSION_ATTENDED: "1", CLAUDE_CODE_ENTRYPOINT: "claude-vscode" },
+    false,
+  ],
+  ["codex", "exec", () => rollout("exec"), {}, true],
+  ["codex", "exec --ephemeral", () => ({ transcript_path: null, permission_mode: "bypassPermissions" }), {}, true],
+  ["codex", "an editor", () => ({ ...rollout("vscode"), permission_mode: "bypassPermissions" }), INHERITED, false],
+  ["gemini", "-p", () => ({ prompt: "<hook_context>Rules</hook_context>\n\nHi" }), {}, true],
+  ["gemini", "a terminal", () => ({ prompt: "Hi" }), INHERITED, false],
+  ["opencode", "run", () => ({ unattended: true }), {}, true],
+  ["opencode", "an older plugin", () => ({}), INHERITED, false],
+  ["cursor", "a background agent", () => ({ is_background_agent: true }), {}, true],
+  ["cursor", "the editor", () => ({ is_background_agent: false }), INHERITED, false],
+])("whether %s is unattended under %s", (client, _, payload, env, expected) => {
+  expect(hostOf(client).isUnattended(payload(), env)).toBe(expected);
+});
+
+test("Claude Code's plan, sent back as a prompt, is marked", () => {
+  const prompt = "Implement the following plan:\n\n# Cart\nNever use floats.";
+  expect(parse("claude", { ...payloadOf("claude", "UserPromptSubmit"), prompt }).source).toBe("plan");
+});
+
+test.each([
+  { typed: "/task add up", prompt: "Never edit.", expected: { text: "/task add up", source: "template" } },
+  { typed: "/etc is full", prompt: "/etc is full", expected: { text: "/etc is full" } },
+  { typed: "/quit", ageMs: 3_600_000, prompt: "Never edit.", expected: { text: "Never edit." } },
+])("Gemini CLI's prompt after the user typed $typed", ({ typed, ageMs = 0, prompt, expected }) => {
+  const payload = payloadOf("gemini", "BeforeAgent");
+  const entry = (sessionId, message) => ({ sessionId, message, timestamp: new Date(Date.now() - ageMs) });
+  const log = saved(JSON.stringify([entry(payload.session_id, typed), entry("other", "/init")], null, 2), "logs.json");
+  const { text, source } = parse("gemini", { ...payload, prompt, transcript_path: join(log, "../chats/a.jsonl") });
+  expect({ text, source }).toEqual(expected);
 });
 
 const specific = (context) => ({ hookSpecificOutput: { hookEventName: "SessionStart", additionalContext: context } });

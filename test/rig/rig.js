@@ -9,9 +9,15 @@ const nearby = (path) => fileURLToPath(new URL(path, import.meta.url));
 /**
  * Runs one new session of a real client in a sandbox's home and repo, and throws unless it used every step.
  * Returns the body of each model request, in order, as JSON text.
+ * `args` go to the client. Unless `attended` is false, KEDGE_ATTENDED=1 makes Kedge take the run for a person's.
  * `through` is a program that is started in the client's place, and finds the client in RIG_CLIENT.
  */
-export function runClient(client, { home, repo }, turns, { env = {}, trust = true, through } = {}) {
+export function runClient(
+  client,
+  { home, repo },
+  turns,
+  { env = {}, trust = true, attended = true, args = [], through } = {},
+) {
   const own = nearby(`../clients/node_modules/.bin/${client}`);
   const bin = through ?? own;
   if (!existsSync(own)) throw new Error(`The ${client} client is missing. Run: npm install --prefix test/clients`);
@@ -21,10 +27,11 @@ export function runClient(client, { home, repo }, turns, { env = {}, trust = tru
 
   const flags = Object.entries({ bin, repo, home, script, out }).map(([name, value]) => `--${name}=${value}`);
   if (trust) flags.push("--trust");
+  if (!attended) flags.push("--unattended");
   const variables = Object.entries({ ...env, ...(through && { RIG_CLIENT: own }) }).map(
     ([name, value]) => `--env=${name}=${value}`,
   );
-  const run = spawnSync(process.execPath, [nearby(`run-${client}.js`), ...flags, ...variables], {
+  const run = spawnSync(process.execPath, [nearby(`run-${client}.js`), ...flags, ...variables, "--", ...args], {
     env: {},
     encoding: "utf8",
   });

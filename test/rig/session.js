@@ -9,7 +9,7 @@ import { startMock } from "./mock.js";
 
 const USAGE =
   "usage: --bin CLIENT --repo DIR --home DIR --script FILE --out DIR " +
-  "[--model NAME] [--timeout SECONDS] [--trust] [--env K=V]... [-- client args]";
+  "[--model NAME] [--timeout SECONDS] [--trust] [--unattended] [--env K=V]... [-- client args]";
 
 /** Merge `patch` into a JSON file two levels deep, keeping what else is there. */
 export function patchJson(file, patch) {
@@ -112,6 +112,7 @@ export async function runSession(client) {
       model: text,
       timeout: text,
       trust: { type: "boolean" },
+      unattended: { type: "boolean" },
       env: { ...text, multiple: true },
     },
   });
@@ -141,6 +142,8 @@ export async function runSession(client) {
     LANG: "C.UTF-8",
     DO_NOT_TRACK: "1",
     npm_config_update_notifier: "false",
+    // Every client says that these runs have no person, but most scripts play one.
+    ...(!values.unattended && { KEDGE_ATTENDED: "1" }),
     ...client.env(options),
     ...Object.fromEntries((values.env ?? []).map((pair) => pair.split(/=(.*)/s, 2))),
   };

@@ -1,3 +1,4 @@
+import { isPlan, isProgram, lastRefusalComments } from "../../capture/transcripts/claude-typed.ts";
 import type { ToolUse } from "../../model/hook-event.ts";
 import type { Host, Payload } from "../host.ts";
 import { objectAt, optionalText, requiredText } from "../payload.ts";
@@ -35,21 +36,31 @@ function toolUse(payload: Payload): ToolUse {
   return mcpCall(tool, payload.tool_response) ?? (hasEdited ? fileEdit(file) : fileRead(file));
 }
 
+/** The client sets both afresh for its hooks, so neither is inherited. Older versions set only the entry point. */
+function isUnattended({
+  CLAUDE_CODE_SESSION_ATTENDED: attended,
+  CLAUDE_CODE_ENTRYPOINT: entrypoint,
+}: NodeJS.ProcessEnv): boolean {
+  return attended ? attended === "0" : isProgram(entrypoint);
+}
+
 export const claude: Host = {
   name: "claude",
 
-  parse(payload) {
+  parse(payload, env = {}) {
     // Cursor runs Claude Code's hooks as well as its own.
     if (payload.cursor_version !== undefined) return undefined;
     const event = requiredText(payload, "hook_event_name");
-    const speaker = speakerOf(payload);
+    // `--no-session-persistence` needs `-p`, and its hooks still name a transcript.
+    const speaker = { ...speakerOf(payload), mayBeUnrecorded: isUnattended(env) };
     switch (event) {
       case "SessionStart":
         return { ...speaker, ...startOf(payload) };
       case "UserPromptSubmit": {
         const text = requiredText(payload, "prompt");
         // A background subagent's end arrives as a prompt, and no field says so.
-        return text.startsWith("<task-notification>") ? undefined : { ...speaker, kind: "prompt", text };
+        if (text.startsWith("<task-notification>")) return undefined;
+        return { ...speaker, kind: "prompt", text, source: isPlan(text) ? "plan" : undefined };
       }
       case "PostToolUse":
       case "PostToolUseFailure":
@@ -67,6 +78,8 @@ export const claude: Host = {
     }
   },
 
+  isUnattended: (_, env) => isUnattended(env),
+  typedMidTurn: lastRefusalComments,
   render,
   renderWarning,
 };

@@ -1,3 +1,4 @@
+import { withOpenFile } from "../../capture/transcripts/disk.ts";
 import type { ToolUse } from "../../model/hook-event.ts";
 import type { Host, Payload } from "../host.ts";
 import { objectAt, optionalText, requiredText } from "../payload.ts";
@@ -5,6 +6,8 @@ import { outsideCall, patchEdit, shellRun } from "../tool-use.ts";
 import { mcpCall, render, renderWarning, speakerOf, startOf } from "./command-hooks.ts";
 
 const OUTSIDE = /^(web_?(search|run)|read_mcp_resource)$/;
+/** A rollout names its source before the long instructions in its first record. */
+const HEADER_BYTES = 4096;
 
 function toolUse(payload: Payload): ToolUse | undefined {
   const tool = requiredText(payload, "tool_name");
@@ -20,7 +23,7 @@ export const codex: Host = {
 
   parse(payload) {
     const event = requiredText(payload, "hook_event_name");
-    const speaker = speakerOf(payload);
+    const speaker = { ...speakerOf(payload), mayBeUnrecorded: payload.transcript_path === null };
     // A subagent's events carry its parent's session, but its own transcript.
     if (speaker.subagent) speaker.transcript = undefined;
     switch (event) {
@@ -43,6 +46,14 @@ export const codex: Host = {
       default:
         return undefined;
     }
+  },
+
+  isUnattended(payload) {
+    const path = optionalText(payload, "transcript_path");
+    // `codex exec --ephemeral` keeps no rollout, and shows only in that it has nobody to ask for approval.
+    if (!path) return payload.transcript_path === null && payload.permission_mode === "bypassPermissions";
+    const header = withOpenFile(path, (file) => file.read(0, HEADER_BYTES).toString());
+    return /^[^\n]*"source":"exec"/.test(header ?? "");
   },
 
   render,

@@ -67,6 +67,8 @@ export const cursor: Host = {
     }
   },
 
+  isUnattended: (payload) => payload.is_background_agent === true,
+
   render: (context, { hook_event_name: event }) =>
     JSON.stringify({ ...(event === "beforeSubmitPrompt" && { continue: true }), additional_context: context }),
 };

@@ -3,6 +3,7 @@ import type { Host, Payload } from "../host.ts";
 import { objectAt, optionalText, requiredText } from "../payload.ts";
 import { fileEdit, fileRead, kedgeCall, outsideCall, shellRun } from "../tool-use.ts";
 import { render, renderWarning, speakerOf, startOf } from "./command-hooks.ts";
+import { typedCommand, wasGivenPrompt } from "./gemini-origin.ts";
 
 const OUTSIDE = /^(web_fetch|google_web_search|read_mcp_resource|mcp_.*)$/;
 const START_CONTEXT = /^(?:<hook_context>.*?<\/hook_context>\s*)+/s;
@@ -39,8 +40,11 @@ export const gemini: Host = {
       case "SessionStart":
         // On resume the path is that of a temporary file. Later events have the real one.
         return { ...speaker, ...startOf(payload), ...(payload.source === "resume" && { transcript: undefined }) };
-      case "BeforeAgent":
-        return { ...speaker, kind: "prompt", text: requiredText(payload, "prompt").replace(START_CONTEXT, "") };
+      case "BeforeAgent": {
+        const text = requiredText(payload, "prompt").replace(START_CONTEXT, "");
+        const command = speaker.transcript && typedCommand(speaker.session, speaker.transcript, text);
+        return { ...speaker, kind: "prompt", text, ...(command && { text: command, source: "template" }) };
+      }
       case "AfterTool":
         return { ...speaker, kind: "tool", ...toolUse(payload) };
       case "PreCompress":
@@ -58,6 +62,9 @@ export const gemini: Host = {
         return undefined;
     }
   },
+
+  // Only a run without a terminal puts the context from its start before the prompt itself.
+  isUnattended: (payload) => START_CONTEXT.test(optionalText(payload, "prompt") ?? "") || wasGivenPrompt(),
 
   render,
   renderWarning,

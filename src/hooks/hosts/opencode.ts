@@ -49,8 +49,11 @@ function parse(payload: Payload): HookEvent | undefined {
       // The system prompt is not stored, so a resumed session has lost its briefing just as a compacted one has.
       return { ...speaker, kind: "session-start", source: payload.resumed ? "compact" : "startup" };
     case "chat.message": {
-      const text = typedText(output);
-      return parent || !text ? undefined : { ...speaker, kind: "prompt", text };
+      const command = optionalText(payload, "command");
+      const text = command ?? typedText(output);
+      return parent || !text
+        ? undefined
+        : { ...speaker, kind: "prompt", text, source: command ? "template" : undefined };
     }
     case "tool.execute.after":
       return { ...speaker, kind: "tool", ...toolUse(input, output) };
@@ -69,4 +72,10 @@ function parse(payload: Payload): HookEvent | undefined {
   }
 }
 
-export const opencode: Host = { name: "opencode", parse, render: (context) => JSON.stringify({ context }) };
+export const opencode: Host = {
+  name: "opencode",
+  parse,
+  isUnattended: (payload) => payload.unattended === true,
+  render: (context) => JSON.stringify({ context }),
+  renderWarning: (message, context) => JSON.stringify({ context, message }),
+};
