@@ -1,11 +1,19 @@
 import type { ListInput } from "../model/schemas.ts";
 import { neighboursOf } from "../recall/neighbours.ts";
+import { suspectedConflicts } from "../recall/rules/conflicts.ts";
+import { usersRules } from "../recall/rules/users-rules.ts";
 import { UNUSED, type Usage, usageOf } from "../recall/usage.ts";
 import { type HistoryEntry, readHistory } from "../store/history.ts";
 import { findMemory } from "../store/vouch.ts";
-import { type Request, scopeOf } from "./request.ts";
+import { noteOutsideText, type Request, scopeOf } from "./request.ts";
 import { withSourceTurns } from "./source-turns.ts";
 import { type MemoryView, viewOf } from "./views.ts";
+
+function withConflicts(request: Request, views: MemoryView[]): MemoryView[] {
+  if (!views.some(({ rule }) => rule)) return views;
+  const conflicts = suspectedConflicts(usersRules(request.storage, scopeOf(request)).rules);
+  return views.map((view) => (conflicts.has(view.id) ? { ...view, may_conflict_with: conflicts.get(view.id) } : view));
+}
 
 /** Newest first. */
 export async function list(request: Request, input: ListInput): Promise<MemoryView[]> {
@@ -16,17 +24,19 @@ export async function list(request: Request, input: ListInput): Promise<MemoryVi
     const isWanted = (input.all || view.status === "active") && (!input.tag || view.tags.includes(input.tag));
     if (isWanted && views.push(view) === input.limit) break;
   }
-  return views;
+  noteOutsideText(request, views);
+  return withConflicts(request, views);
 }
 
 export async function show(request: Request, id: string): Promise<MemoryView> {
   const scope = scopeOf(request, { across_agents: true });
   const entry = findMemory(request.storage, scope, id);
   const view = await viewOf(request, entry, { byId: true });
+  noteOutsideText(request, [view]);
   const { before, after } = neighboursOf(request.storage.catalog, scope, entry);
   return entry.kind === "episode"
     ? { ...view, neighbours: { before: before?.id ?? null, after: after?.id ?? null } }
-    : view;
+    : (withConflicts(request, [view])[0] ?? view);
 }
 
 export function usage(request: Request, id: string): Usage {

@@ -17,7 +17,7 @@ import type { Scope } from "../store/scope.ts";
 import type { Storage } from "../store/storage.ts";
 import { vouch } from "../store/vouch.ts";
 import { digestHits } from "./digest-hits.ts";
-import { type Request, scopeOf } from "./request.ts";
+import { noteOutsideText, type Request, scopeOf } from "./request.ts";
 import type { Hit } from "./views.ts";
 
 const DEFAULT_HITS = 10;
@@ -119,6 +119,7 @@ export async function recall(request: Request, input: RecallInput): Promise<Reca
   );
   const ordered = relevance ? await rerank(storage, scope, relevance, { text, terms: query.terms }, served) : served;
   const hits = ordered.slice(0, limit).map((match) => hitOf(match, query, input.explain));
+  noteOutsideText(request, hits);
   request.usage.count("recalled", hits, request.caller.session);
   if (!input.kind && !input.agent && !input.file) hits.push(...digestHits(storage, text, limit - hits.length));
   return { hits, withheld: withheld.slice(0, limit), method: relevance ? "reranked" : model ? "hybrid" : "lexical" };

@@ -1,13 +1,17 @@
+import { attendanceOf, checkQuote } from "../capture/rules/quote.ts";
 import { anchorRequest, givenAnchorsByKey } from "../code/anchor/requests.ts";
 import { findRelated, type Relation } from "../curate/related.ts";
 import { toKedgeError } from "../model/errors.ts";
+import { instructionOf } from "../model/rules.ts";
 import type { Memory, RememberRequest } from "../model/schemas.ts";
 import { oneLine, shorten } from "../model/text.ts";
 import type { Freshness } from "../model/vocabulary.ts";
 import { noteRecurrence } from "../recall/recurrences.ts";
-import type { Outcome } from "../store/memory-plan.ts";
-import { type AnchoredRequest, planRemember } from "../store/remember.ts";
+import { queueNotice } from "../recall/rules/notices.ts";
+import type { AnchoredRequest } from "../store/remember.ts";
+import { withState } from "./capture.ts";
 import { type Request, scopeOf } from "./request.ts";
+import { type Planned, planSave, type Standing } from "./save-plan.ts";
 import { type ChangeOptions, change, describe, type Saved, underReview } from "./writing.ts";
 
 /** A memory that one just saved may replace. */
@@ -22,26 +26,51 @@ export interface Remembered extends Saved {
   related: Related[];
 }
 
+type Reviewed = ReturnType<typeof underReview>;
+
 const SNIPPET_CHARS = 240;
 
-async function save(request: Request, inputs: RememberRequest[], options?: ChangeOptions): Promise<Outcome[]> {
+function standingOf({ storage, caller, review }: Reviewed, { quote, kind }: RememberRequest): Standing {
+  const mayBeRule = quote !== undefined || (kind === "preference" && caller.agent !== undefined);
+  if (!mayBeRule) return { quoted: undefined, isUnattended: false, review };
+  const found = withState(storage, (state) =>
+    quote === undefined ? attendanceOf(state, caller) : checkQuote({ storage, state }, caller, quote),
+  );
+  return { quoted: typeof found === "object" ? found : undefined, isUnattended: found === "unattended", review };
+}
+
+async function save(request: Reviewed, inputs: RememberRequest[], options?: ChangeOptions): Promise<Planned[]> {
   const byKey = await givenAnchorsByKey(request.storage, inputs);
-  const anchored: AnchoredRequest[] = [];
-  for (const input of inputs) anchored.push(await anchorRequest(request.workspace, input, byKey));
-  const outcomes = await change(request, (memories) => anchored.map((input) => planRemember(memories, input)), options);
+  const saves: [AnchoredRequest, Standing][] = [];
+  for (const input of inputs)
+    saves.push([await anchorRequest(request.workspace, input, byKey), standingOf(request, input)]);
+  const planned = await change(request, (memories) => saves.map((one) => planSave(memories, ...one)), options);
+  for (const [news, id] of planned.flatMap((one) => one.news ?? []))
+    request.usage.use((state) => options?.dryRun || queueNotice(state, news, id));
+  const outcomes = planned.map(({ outcome }) => outcome);
   for (const [index, { id, memory }] of outcomes.entries()) {
     const session = inputs[index]?.session ?? request.caller.session;
     if (!session || session === memory.session || !["fix", "preference"].includes(memory.kind)) continue;
     const recurrence = { memory_id: id, session: request.storage.redact(session).text, at_ms: Date.now() };
     request.usage.use((state) => noteRecurrence(state, recurrence));
   }
-  return outcomes;
+  return planned;
+}
+
+async function describePlanned(request: Request, { outcome, review, not_replaced }: Planned): Promise<Saved> {
+  const { memory } = outcome;
+  const rule = memory.origin === "captured" && memory.status === "active" && instructionOf(memory);
+  return {
+    ...(await describe({ ...request, review }, outcome)),
+    ...(rule && { rule }),
+    ...(not_replaced && { not_replaced }),
+  };
 }
 
 export async function rememberAll(call: Request, inputs: RememberRequest[], options?: ChangeOptions): Promise<Saved[]> {
   const request = underReview(call);
   const saved: Saved[] = [];
-  for (const outcome of await save(request, inputs, options)) saved.push(await describe(request, outcome));
+  for (const planned of await save(request, inputs, options)) saved.push(await describePlanned(request, planned));
   return saved;
 }
 
@@ -66,6 +95,6 @@ async function relatedTo(request: Request, saved: Memory): Promise<Related[]> {
 
 export async function remember(call: Request, input: RememberRequest, options?: ChangeOptions): Promise<Remembered> {
   const request = underReview(call);
-  const [outcome] = (await save(request, [input], options)) as [Outcome];
-  return { ...(await describe(request, outcome)), related: await relatedTo(request, outcome.memory) };
+  const [planned] = (await save(request, [input], options)) as [Planned];
+  return { ...(await describePlanned(request, planned)), related: await relatedTo(request, planned.outcome.memory) };
 }

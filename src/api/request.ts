@@ -1,7 +1,9 @@
+import { noteExposure } from "../capture/exposure.ts";
 import { docsAnchoredAt } from "../code/anchor-index.ts";
 import type { Workspace } from "../code/workspace.ts";
 import type { Caller } from "../model/caller.ts";
 import type { ListInput } from "../model/schemas.ts";
+import { OUTSIDE_TAG } from "../recall/episode-text.ts";
 import type { Scope } from "../store/scope.ts";
 import type { Storage } from "../store/storage.ts";
 import type { UsageBook } from "./usage.ts";
@@ -28,3 +30,8 @@ export type Call = <Result>(
   work: (request: Request) => Promise<Result>,
   options?: { dryRun?: boolean | undefined },
 ) => Promise<Result>;
+
+/** An agent that is given a reply which followed outside text has read outside text too. */
+export function noteOutsideText({ caller, usage }: Request, given: { tags: string[] }[]): void {
+  if (given.some(({ tags }) => tags.includes(OUTSIDE_TAG))) usage.use((state) => noteExposure(state, caller));
+}

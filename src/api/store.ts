@@ -58,6 +58,7 @@ import {
   readFreshness,
   readOverview,
 } from "./figures.ts";
+import { type Forgotten, forget } from "./forget.ts";
 import { Hub } from "./hub.ts";
 import { decide, listCandidates } from "./inbox.ts";
 import { locateSite, type StoreLocation, type Surroundings, surroundingsOf } from "./locate.ts";
@@ -90,12 +91,6 @@ export interface OpenOptions extends StoreLocation {
   create?: boolean | undefined;
   /** For reads and dry runs that must leave the store untouched, its index included. A real write is refused. */
   readOnly?: boolean | undefined;
-}
-
-export interface Forgotten {
-  id: string;
-  seq: number;
-  redacted: string[];
 }
 
 /** A project's memory. Every method rejects with a `KedgeError`, and a write is on disk when it resolves. */
@@ -158,11 +153,8 @@ export class Store {
 
   /** Stops serving a memory. Its history stays, and `undo` brings it back. */
   async forget(id: string, input: ForgetInput = {}, options?: ChangeOptions): Promise<Forgotten> {
-    const { reason = "" } = validate(schemas.forgetSchema, input);
-    return this.#change((memories) => {
-      const scrub = new Scrubber(this.#storage);
-      return { id, seq: memories.forget(checkId(id), scrub.line(reason)), redacted: scrub.kinds };
-    }, options);
+    const why = validate(schemas.forgetSchema, input);
+    return this.#call((request) => forget(request, checkId(id), why, options), options);
   }
 
   /** Erases a memory's text for good, from everywhere that Kedge keeps it. The reason stays on the ledger. */
@@ -233,7 +225,7 @@ export class Store {
     return this.#read(listCandidates);
   }
 
-  /** Starts serving these candidates. */
+  /** Starts serving these candidates. A preference, waiting or not, becomes the owner's rule in all its words. */
   async accept(ids: string[], options?: ChangeOptions): Promise<Decided[]> {
     return this.#call((request) => decide(request, "accept", checkIds(ids), options), options);
   }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { instructionOf, isLapsedRule } from "../model/rules.ts";
 import type { Memory } from "../model/schemas.ts";
 import type { Freshness, Kind, Origin } from "../model/vocabulary.ts";
 import type { Ranking } from "../recall/why.ts";
@@ -22,6 +23,12 @@ export interface MemoryView extends Omit<Memory, "key" | "session"> {
   seq: number;
   /** Its text was erased for good. Its status is then `forgotten`. */
   purged: boolean;
+  /** For a rule of the user's: the words that are served as their instruction. */
+  rule?: string;
+  /** The rules that this one seems to contradict. */
+  may_conflict_with?: string[] | undefined;
+  /** An earlier version captured it as a rule. It is not briefed unless the owner accepts it. */
+  lapsed?: true;
   /** For an episode that is shown by id: the ids of those around it in its session. */
   neighbours?: { before: string | null; after: string | null };
 }
@@ -64,8 +71,11 @@ export async function viewOf(request: Request, entry: MemoryEntry, { byId = fals
   const memory = readable(request, stored, byId);
   const status = !entry.live ? "forgotten" : doubt ? "quarantined" : memory.status;
   const { freshness, reason } = await workspace.verdictOf(memory.anchors);
+  const rule = status === "active" && instructionOf(memory);
   return {
     ...memory,
+    ...(rule && { rule }),
+    ...(status === "active" && isLapsedRule(memory) && { lapsed: true as const }),
     ...(caller.agent !== undefined && status !== "active" && { title: "", body: "", tags: [], anchors: [] }),
     key: memory.key ?? null,
     session: memory.session ?? null,

@@ -28,9 +28,16 @@ export interface Saved extends Omit<Outcome, "memory"> {
   reason: string | null;
   /** Why it is a candidate that waits for the owner, if it is one. */
   review: string | null;
+  /** The user's own words, if it is served as their rule on the strength of those. */
+  rule?: string | undefined;
+  /** Why the memory that it was to supersede is still served. */
+  not_replaced?: string | undefined;
   /** The hub's project, if the store is a member and the memory is shareable. */
   shared_with?: string | undefined;
 }
+
+export const notReplaced = ({ id, not_replaced }: Saved): string =>
+  `It replaces nothing yet, because ${not_replaced}: the user can settle that with \`kedge inbox accept ${id}\`.`;
 
 /** The request of a caller who is about to save words of its own, which may need the owner's review. */
 export function underReview(request: Request): Request & { review?: string | undefined } {

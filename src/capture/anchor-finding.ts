@@ -27,7 +27,7 @@ export async function anchorFinding(storage: Storage, finding: Finding, anchorer
   const { type, top } = finding;
   if (type === "episode") return anchorEpisode(storage, finding, anchorers);
   // Searching the project for a plain word is not worth a stop hook's time.
-  if (type === "fix" || (type === "rule" && !/[`_]|[a-z][A-Z]|\w\(/.test(finding.body))) return [];
+  if (type === "fix" || type === "rewind" || (type === "rule" && !/[`_]|[a-z][A-Z]|\w\(/.test(finding.body))) return [];
   const workspace = new Workspace(storage, { top, cwd: top, hasGit: hasGit(top) });
   try {
     const anchors = await workspace.anchor(finding);

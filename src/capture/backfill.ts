@@ -3,6 +3,7 @@ import { gitList } from "../code/git.ts";
 import { isoTime } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
 import type { OnProgress } from "../model/progress.ts";
+import { isDeclaredAttended } from "../model/switch.ts";
 import type { UserFolders } from "./client-homes.ts";
 import { countCommands } from "./commands/count.ts";
 import { digest } from "./digest.ts";
@@ -11,7 +12,8 @@ import type { Finding } from "./finding.ts";
 import { flush, rehearseFlush } from "./flush.ts";
 import { enqueue } from "./pending.ts";
 import { type Capture, readStretch } from "./read-session.ts";
-import { BLANK_SESSION } from "./sessions.ts";
+import { withoutUndone } from "./rewind.ts";
+import { BLANK_SESSION, type Session, Sessions } from "./sessions.ts";
 import { count } from "./tally.ts";
 import { isWithin } from "./transcripts/disk.ts";
 import type { Transcript } from "./transcripts/reader.ts";
@@ -47,8 +49,10 @@ function workTreeOf(cwd: string | undefined, tops: string[]): string {
 }
 
 /** Reads a whole transcript, apart from any live reading of it. What both find has the same keys. */
-function readWhole(capture: Capture, agent: string, transcript: Transcript, tops: string[], dryRun: boolean) {
-  const session = { ...BLANK_SESSION, agent, session: transcript.session, transcript: transcript.path };
+function readWhole(capture: Capture, request: BackfillRequest, transcript: Transcript, tops: string[]) {
+  const id = { agent: request.client, session: transcript.session };
+  const attendance = isDeclaredAttended(request.env) ? "attended" : new Sessions(capture.state).get(id)?.attendance;
+  const session: Session = { ...BLANK_SESSION, ...id, transcript: transcript.path, attendance: attendance ?? "" };
   const result = { findings: new Map<string, Finding>(), seen: 0, excluded: 0, unreadable: 0 };
   let facts: SessionFacts = {};
   // Without a time, an old session's rule would pass for the latest word, and supersede its own correction.
@@ -58,14 +62,14 @@ function readWhole(capture: Capture, agent: string, transcript: Transcript, tops
     session.top = workTreeOf(facts.cwd, tops);
     session.cwd = session.top;
     const { findings, runs, progress, excluded, failed } = digest(capture.storage, session, stretch.events, facts);
-    if (!dryRun) capture.state.transaction(() => countCommands(capture.storage, capture.state, runs, findings));
+    if (!request.dryRun) capture.state.transaction(() => countCommands(capture.storage, capture.state, runs, findings));
     Object.assign(session, { cursor: stretch.cursor, progress: JSON.stringify(progress) });
     for (const finding of findings) result.findings.set(finding.key, { ...finding, at: finding.at ?? written });
     result.seen += stretch.events.length;
     result.excluded += excluded;
     result.unreadable += failed + stretch.counts.failed + stretch.counts.unknown;
   }
-  return result;
+  return { ...result, findings: withoutUndone([...result.findings.values()]) };
 }
 
 function transcriptsFor(request: BackfillRequest, tops: string[]): Transcript[] {
@@ -91,13 +95,13 @@ export async function backfill(capture: Capture, request: BackfillRequest): Prom
   const rehearsed: Finding[] = [];
   let seenInAll = 0;
   for (const [index, transcript] of transcripts.entries()) {
-    const { findings, seen, excluded, unreadable } = readWhole(capture, client, transcript, tops, dryRun);
+    const { findings, seen, excluded, unreadable } = readWhole(capture, request, transcript, tops);
     total.unreadable += unreadable;
     seenInAll += seen;
-    if (dryRun) rehearsed.push(...findings.values());
+    if (dryRun) rehearsed.push(...findings);
     else {
       state.transaction(() => {
-        enqueue(state, [...findings.values()]);
+        enqueue(state, findings);
         count(state, client, { seen, excluded });
       });
       const { kept, skipped } = await flush(capture, Infinity);

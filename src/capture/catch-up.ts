@@ -3,6 +3,7 @@ import { flush, rehearseFlush } from "./flush.ts";
 import { peek, waiting } from "./pending.ts";
 import { type Capture, type Reading, readSession } from "./read-session.ts";
 import { endRecordings, recordTurns } from "./record.ts";
+import { dropOldTyping } from "./rules/typed-log.ts";
 import { Sessions } from "./sessions.ts";
 import { count } from "./tally.ts";
 
@@ -37,7 +38,10 @@ export async function catchUp(capture: Capture, deadline: number, first?: Readin
   for (const session of sessions.due().filter(({ in_turn }) => !first || !in_turn)) {
     isDone = Date.now() < readUntil && readOrReport(capture, session, readUntil) && isDone;
   }
-  if (!first) sessions.dropOld();
+  if (!first) {
+    sessions.dropOld();
+    dropOldTyping(state);
+  }
   // First, so that the rows of what was found can name their transcript.
   isDone = (await recordTurns(capture, (Date.now() + deadline) / 2)) && isDone;
   const { kept } = await flush(capture, deadline);

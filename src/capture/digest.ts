@@ -9,7 +9,7 @@ import { Extractor, type SessionProgress } from "./extract.ts";
 import type { Finding } from "./finding.ts";
 import { isOutside } from "./outside.ts";
 import { progressWithoutPurged, withoutPurged } from "./purged.ts";
-import type { Session } from "./sessions.ts";
+import { isUnattended, type Session } from "./sessions.ts";
 import { isWanted } from "./wanted.ts";
 
 interface Digested {
@@ -35,13 +35,15 @@ export function digest(storage: Storage, session: Session, events: SessionEvent[
     top,
     cwd: facts.cwd ?? session.cwd,
     branch: session.branch || (facts.branch && redactName(storage, facts.branch)),
+    isUnattended: isUnattended(session, facts),
   };
   const extractor = new Extractor(origin, progress, (text) => storage.redact(text).text);
   const said: SessionEvent[] = [];
   let excluded = 0;
   let failed = 0;
   for (const event of events) {
-    progress.isExposed ||= isOutside(event);
+    progress.isExposed ||= isOutside(event, storage.settings.trusted_servers);
+    if (event.type === "rewind") extractor.take(event);
     if (event.type === "outside" || event.type === "rewind") continue;
     if (event.type === "excluded" || !isWanted(storage.settings, session, facts, event)) {
       excluded++;

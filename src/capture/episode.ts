@@ -1,77 +1,77 @@
 // Whether a turn leaves an episode, and in what words.
+import type { PromptSource } from "../model/hook-event.ts";
+import { splitSentences } from "../model/sentences.ts";
 import { oneLine, shorten } from "../model/text.ts";
-import { STOP_WORDS } from "../recall/stop-words.ts";
-import { termsOf } from "../recall/terms.ts";
-import { asTyped } from "./rules/typed.ts";
-import { isAside, isChatter, withoutCourtesies, withoutPleasantries } from "./small-talk.ts";
+import { concludes, conclusionOf } from "../recall/conclusion.ts";
+import { episodeBody, episodeParts } from "../recall/episode-text.ts";
+import { tellingTerms } from "../recall/telling-terms.ts";
 
 const ASKED_CHARS = 500;
-const CONCLUSION_CHARS = 1200;
+const CONCLUSION_CHARS = 1000;
+/** A reply that follows outside text is kept whole, as far as a memory can hold it. */
+const WHOLE_REPLY_CHARS = 16_000;
+const SHORT_ANSWER_CHARS = 20;
 const TELLING_ANSWER_CHARS = 200;
 const RULE = "[rule]";
 const CODE = "[code]";
-const LEFT_OUT = "Concluded: (left out, because the session had read outside text)";
+const SAVES_WORK = /\bgit (?:commit|push|merge|tag)\b|\bgh pr (?:create|merge)\b/;
 
 export interface Turn {
   key: string;
   at: string | undefined;
   asked: string;
   conclusion: string;
+  /** What had been concluded when the user typed a comment, which the answer to that must not replace. */
+  beforeComment?: string | undefined;
   files: string[];
+  /** It committed, pushed or opened a pull request. */
+  savesWork?: boolean;
+  hasRule?: boolean;
+  isAfterOutsideText?: boolean;
 }
 
-const withoutCode = (text: string): string => text.replace(/```[\s\S]*?(?:```|$)/g, CODE);
-const ownWords = (asked: string): string => asked.replaceAll(RULE, "").replaceAll(CODE, "");
+export const savesWork = (command: string): boolean => SAVES_WORK.test(command);
 
-/** A rule is a memory of its own. Left in the episode, it would still be served after being corrected or forgotten. */
-export function askedIn(prompt: string, rules: string[]): string {
-  const typed = oneLine(asTyped(withoutCode(prompt)));
-  const asked = rules.reduce((text, rule) => text.replace(oneLine(rule).replace(/[.!]$/, ""), RULE), typed);
-  return shorten(asked, ASKED_CHARS);
+const hasSubject = (text: string): boolean => tellingTerms(text.replaceAll(RULE, "").replaceAll(CODE, "")).length > 0;
+
+/** A plan is known by its title and first paragraphs, and a template only by the command that was typed. */
+function requestIn(prompt: string, source: PromptSource | undefined): string {
+  if (source === "template") return /^\/.*/.exec(prompt)?.[0] ?? "";
+  return source === "plan" ? prompt.replace(/^.*:\n/, "").replace(/^#+ (.*)/gm, "$1.") : prompt;
 }
 
-export const conclusionIn = (reply: string): string => shorten(withoutCode(reply), CONCLUSION_CHARS);
-
-function hasSubject(asked: string): boolean {
-  const text = withoutPleasantries(ownWords(asked)).toLowerCase();
-  return (text.match(/[a-z'\u00c0-\uffff]+/g) ?? []).some((word) => !STOP_WORDS.has(word) && !isChatter(word));
-}
-
-/** From the first sentence that says something, which becomes the title. Empty for "yes", or a rule alone. */
-function requestIn(asked: string): string {
-  const sentences = asked.split(/(?<=[.!?]) /);
+/**
+ * From the first sentence that says something, which becomes the title. Empty for "yes".
+ * A rule is a memory of its own: left here, it would still be served after being corrected or forgotten.
+ */
+export function askedIn(prompt: string, rules: string[], source?: PromptSource): string {
+  const text = oneLine(requestIn(prompt, source).replace(/```[\s\S]*?(?:```|$)/g, CODE)).slice(0, 8 * ASKED_CHARS);
+  const sentences = splitSentences(rules.reduce((rest, rule) => rest.replace(rule, `${RULE}\n`), text));
   const first = sentences.findIndex(hasSubject);
-  return first < 0 ? "" : sentences.slice(first).join(" ");
+  return first < 0 ? "" : shorten(sentences.slice(first).join(" "), ASKED_CHARS);
 }
 
-export function isWorthKeeping({ asked, conclusion, files }: Turn, hasRunCommand: boolean): boolean {
+export const withComment = (asked: string, comment: string): string =>
+  shorten(`${asked} ${comment}`.trim(), ASKED_CHARS);
+
+export const replyToKeep = (reply: string, isExposed: boolean): string =>
+  isExposed ? shorten(reply, WHOLE_REPLY_CHARS) : conclusionOf(reply, CONCLUSION_CHARS);
+
+function isWorthKeeping({ asked, conclusion: kept, files, savesWork, hasRule }: Turn): boolean {
   if (files.length > 0) return true;
-  const answer = withoutCourtesies(conclusion);
-  const request = requestIn(asked);
-  // However long, the answer to a rule alone only repeats it.
-  const isOnlyTalk = !hasRunCommand && (request ? isAside(request, answer) : asked.includes(RULE));
-  if (!answer || isOnlyTalk) return false;
-  const subject = termsOf(ownWords(request), "query").filter((term) => !STOP_WORDS.has(term));
-  // "Push it" is nothing to come back to, but "and backorders?" may be.
-  const isTelling = subject.length >= 2 || request.endsWith("?") || asked.includes(CODE);
-  return isTelling || answer.length >= TELLING_ANSWER_CHARS;
+  const conclusion = conclusionOf(kept, WHOLE_REPLY_CHARS);
+  // However long, the answer to a rule alone only repeats it, and the report of a commit repeats the turns before.
+  if (!asked && (hasRule || savesWork)) return false;
+  if (concludes(conclusion)) return true;
+  if (savesWork) return false;
+  return conclusion.length >= (asked ? SHORT_ANSWER_CHARS : TELLING_ANSWER_CHARS);
 }
 
-/** Empty if nothing of the turn can be told. */
-export function episodeOf({ asked, conclusion, files }: Turn, isExposed: boolean): string {
-  const request = requestIn(asked);
-  const [question, edits] = [request && `Asked: ${request}`, files.length > 0 && `Files: ${files.join(", ")}`];
-  const lines = (...parts: (string | false)[]): string => parts.filter(Boolean).join("\n");
-  if (!isExposed) return lines(question, conclusion && `Concluded: ${conclusion}`, edits);
-  // The agent's words may be a web page's. Leaving them out keeps the inbox free of a candidate for every turn.
-  return question ? lines(question, LEFT_OUT, edits) : lines(edits, edits && LEFT_OUT);
-}
+/** Empty if the turn leaves none. */
+export const episodeOf = (turn: Turn): string => (isWorthKeeping(turn) ? episodeBody(turn) : "");
 
 /** What was asked and concluded, without the labels and the list of files. */
-export const talkIn = (episode: string): string =>
-  episode
-    .replace(LEFT_OUT, "")
-    .replace(/(?:^|\n)Files: .*$|\[redacted:[^\]]*\]/g, "")
-    .replace(/^(?:Asked|Concluded): /gm, "\n");
-
-export const leavesOutReply = (episode: string): boolean => episode.split("\n").includes(LEFT_OUT);
+export function talkIn(episode: string): string {
+  const { asked, conclusion } = episodeParts(episode);
+  return `${asked}\n\n${conclusion}`.replace(/\[redacted:[^\]]*\]/g, "");
+}

@@ -1,6 +1,7 @@
 import type { Caller } from "../model/caller.ts";
 import { systemCode } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
+import type { Database } from "../store/sqlite.ts";
 import { openState } from "../store/state.ts";
 import type { Storage } from "../store/storage.ts";
 import { isOutside } from "./outside.ts";
@@ -10,10 +11,10 @@ import { type Session, Sessions } from "./sessions.ts";
 const LONGEST_TURN_MS = 60 * 60 * 1000;
 const MOST_STRETCHES = 8;
 
-function isOutsideAhead(session: Session): boolean {
+function isOutsideAhead(session: Session, trusted: string[]): boolean {
   for (let cursor = session.cursor, steps = 0; steps < MOST_STRETCHES; steps++) {
     const stretch = readStretch({ ...session, cursor });
-    if (stretch?.events.some(isOutside)) return true;
+    if (stretch?.events.some((event) => isOutside(event, trusted))) return true;
     if (!stretch || stretch.isAtEnd) break;
     cursor = stretch.cursor;
   }
@@ -21,9 +22,9 @@ function isOutsideAhead(session: Session): boolean {
 }
 
 /** Some tools fire no hook, so the part of the transcript that has not been read yet is looked at too. */
-function isExposed(session: Session): boolean {
+function isExposed(session: Session, trusted: string[]): boolean {
   try {
-    return session.is_exposed === 1 || isOutsideAhead(session);
+    return session.is_exposed === 1 || isOutsideAhead(session, trusted);
   } catch (error) {
     // A transcript that cannot be opened is the stop hook's to report, and no reason to refuse a save.
     if (!systemCode(error)) throw error;
@@ -32,7 +33,7 @@ function isExposed(session: Session): boolean {
 }
 
 /** Most clients do not tell an MCP server which session is calling. Then any that could be the caller counts. */
-function possibleSessions(sessions: Sessions, agent: string, session: string | undefined): Session[] {
+export function possibleSessions(sessions: Sessions, agent: string, session: string | undefined): Session[] {
   const own = session === undefined ? undefined : sessions.get({ agent, session });
   if (own && !own.has_ended) return [own];
   const open = sessions.open(agent);
@@ -49,9 +50,20 @@ export function reasonForReview(storage: Storage, { agent, session }: Caller): s
   if (storage.settings.review === "all") return "the owner reviews all that agents save";
   const state = openState(storage.site, storage.log.info, LIMITS.lockWaitMs);
   try {
-    const isAnyExposed = possibleSessions(new Sessions(state), agent, session).some(isExposed);
+    const isAnyExposed = possibleSessions(new Sessions(state), agent, session).some((one) =>
+      isExposed(one, storage.settings.trusted_servers),
+    );
     return isAnyExposed ? "this session has read the web or another MCP server's output" : undefined;
   } finally {
     state.close();
   }
+}
+
+/** Notes that the caller has been given outside text by Kedge itself. */
+export function noteExposure(state: Database, { agent, session }: Caller): void {
+  if (agent === undefined) return;
+  const sessions = new Sessions(state);
+  const possible = possibleSessions(sessions, agent, session);
+  for (const one of possible) sessions.update(one, { is_exposed: 1 });
+  if (possible.length === 0) sessions.update({ agent, session: session ?? "" }, { is_exposed: 1, seen_ms: Date.now() });
 }

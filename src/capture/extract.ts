@@ -3,27 +3,26 @@ import { pathWithin } from "../code/tree/work-tree.ts";
 import { isoTime, parseTime } from "../model/dates.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { TaskRun } from "../recall/commands/runs.ts";
+import { conclusionOf } from "../recall/conclusion.ts";
+import { OUTSIDE_TAG, UNATTENDED_TAG } from "../recall/episode-text.ts";
 import { type Citation, idsIn } from "../recall/usage.ts";
 import { realPath } from "../store/site.ts";
 import type { Failure } from "./commands/fixes.ts";
 import { followCommand } from "./commands/follow.ts";
-import { askedIn, conclusionIn, episodeOf, isWorthKeeping, type Turn } from "./episode.ts";
+import { askedIn, episodeOf, replyToKeep, savesWork, type Turn, withComment } from "./episode.ts";
 import type { SessionEvent } from "./events.ts";
 import { type Finding, sourceKey } from "./finding.ts";
-import { isOutside } from "./outside.ts";
-import { withCapital } from "./rules/capital.ts";
-import { extractRules } from "./rules/extract.ts";
-import { extractReversals } from "./rules/reversals.ts";
+import { withoutUndone } from "./rewind.ts";
+import { plainRules } from "./rules/cues.ts";
+import { cleanText, ruleFinding } from "./rules/findings.ts";
+import { sentenceHash, typedSentences } from "./rules/typed.ts";
 
-const RULE_CHARS = 2000;
-const MOST_RULES = 12;
-
-const OUR_TEXT =
-  /(?:<|&lt;)kedge-memory(?:>|&gt;)[\s\S]*?(?:(?:<|&lt;)\/kedge-memory(?:>|&gt;)|$)|^.*\[mem-[a-z2-7]{10}[ ,].*$/gm;
+const EARLIER_CHARS = 500;
 
 /** What must be remembered of a session between two reads. All text in it is redacted. */
 export interface SessionProgress {
   turn?: Turn | undefined;
+  lastKey?: string;
   failures: Failure[];
   isExposed: boolean;
 }
@@ -34,7 +33,10 @@ interface Origin {
   top: string;
   cwd: string;
   branch: string | undefined;
+  isUnattended: boolean;
 }
+
+type Event<Type> = Extract<SessionEvent, { type: Type }>;
 
 /** Turns a session's events, in order, into rules, fixes and episodes. */
 export class Extractor {
@@ -45,7 +47,6 @@ export class Extractor {
   readonly #redact: (text: string) => string;
   readonly #findings: Finding[] = [];
   #isTurnNews = false;
-  #hasRunCommand = false;
 
   constructor(origin: Origin, progress: SessionProgress, redact: (text: string) => string) {
     this.#origin = origin;
@@ -57,11 +58,12 @@ export class Extractor {
     const { progress } = this;
     const ms = event.at === undefined ? undefined : parseTime(event.at);
     const at = ms === undefined ? undefined : isoTime(ms);
-    if (event.type === "prompt") this.#onPrompt(event.text, at);
+    if (event.type === "prompt") this.#onPrompt(event);
+    else if (event.type === "rewind") this.#onRewind(event);
     else if (event.type === "reply") this.#onReply(event.text, ms ?? Date.now());
     else if (event.type === "edit") this.#onEdit(event.path);
     else if (event.type === "command") {
-      this.#hasRunCommand ||= !isOutside(event);
+      if (progress.turn && savesWork(event.command.text)) progress.turn.savesWork = true;
       const { fixes, runs } = followCommand(progress, event.command, this.#origin, this.#redact);
       const { agent, session } = this.#origin;
       for (const run of runs) this.runs.push({ ...run, agent, session, at_ms: ms ?? Date.now() });
@@ -74,45 +76,69 @@ export class Extractor {
   skipTurn(): void {
     this.#emitEpisode();
     this.progress.turn = undefined;
-    this.#hasRunCommand = false;
   }
 
   /** All that was found, with the turn in hand as far as it has got. More of that turn revises its episode. */
   finish(): Finding[] {
     this.#emitEpisode();
-    return this.#findings;
+    return withoutUndone(this.#findings);
   }
 
-  #clean(text: string): string {
-    return this.#redact(text).replace(OUR_TEXT, "").toWellFormed().trim();
+  /** A forked session copies its parent's turns, times and all, under a new id. */
+  #read(prompt: { text: string; at?: string | undefined }): { text: string; key: string; at: string | undefined } {
+    const text = cleanText(prompt.text, this.#redact);
+    const ms = prompt.at === undefined ? undefined : parseTime(prompt.at);
+    const at = ms === undefined ? undefined : isoTime(ms);
+    return { text, key: sourceKey(this.#origin.agent, at ?? this.#origin.session, text), at };
   }
 
-  #onPrompt(original: string, at: string | undefined): void {
-    this.skipTurn();
-    const text = this.#clean(original);
-    if (!text) return;
-    const { agent, session } = this.#origin;
-    // A forked session copies its parent's turns, times and all, under a new id.
-    const key = sourceKey(agent, at ?? session, text);
-    const rules = extractRules(text)
-      .filter((rule) => rule.length <= RULE_CHARS)
-      .slice(0, MOST_RULES);
-    this.progress.turn = { key, at, asked: askedIn(text, rules), conclusion: "", files: [] };
-    const findingOf = (said: string) => ({ type: "rule", kind: "preference", key: sourceKey(key, said), at }) as const;
-    for (const rule of rules) this.#found({ ...findingOf(rule), body: withCapital(rule, text), tags: [] });
-    const isNew = (sentence: string): boolean =>
-      !rules.some((rule) => rule.includes(sentence) || sentence.includes(rule));
-    for (const body of extractReversals(text).filter(isNew).slice(0, MOST_RULES))
-      this.#found({ ...findingOf(body), body, tags: [], onlyIfCorrects: true });
+  #onPrompt(prompt: Event<"prompt">): void {
+    const { progress } = this;
+    const { text, key, at } = this.#read(prompt);
+    const rules = prompt.source || this.#origin.isUnattended ? [] : plainRules(typedSentences(text));
+    const asked = askedIn(text, rules, prompt.source);
+    if (!prompt.isMidTurn) {
+      this.skipTurn();
+      // A prompt that could not be read has only its place in the session to be known by.
+      const turnKey = text || at ? key : sourceKey(key, progress.lastKey);
+      progress.turn = { key: turnKey, at, asked, conclusion: "", files: [], hasRule: rules.length > 0 };
+      progress.lastKey = turnKey;
+    } else if (progress.turn) {
+      const { turn } = progress;
+      progress.turn = {
+        ...turn,
+        asked: withComment(turn.asked, asked),
+        beforeComment: conclusionOf(turn.conclusion, EARLIER_CHARS),
+      };
+    }
+    for (const rule of rules) this.#found(ruleFinding(key, rule, at));
+  }
+
+  #onRewind({ undone }: Event<"rewind">): void {
+    const prompts = undone.map((prompt) => this.#read(prompt));
+    const turns = prompts.map(({ key }) => key);
+    if (turns.includes(this.progress.turn?.key ?? "")) this.progress.turn = undefined;
+    const sentences = prompts.flatMap(({ text }) => typedSentences(text).map(sentenceHash));
+    const key = sourceKey("rewind", ...turns);
+    this.#found({
+      type: "rewind",
+      kind: "episode",
+      key,
+      body: "",
+      tags: [],
+      at: undefined,
+      undone: { turns, sentences },
+    });
   }
 
   #onReply(text: string, at_ms: number): void {
     const { turn } = this.progress;
     const source = turn?.key ?? sourceKey(this.#origin.agent, this.#origin.session);
     for (const id of idsIn(text)) this.citations.push({ id, source, at_ms });
-    const said = turn && conclusionIn(this.#clean(text));
+    const said = turn && replyToKeep(cleanText(text, this.#redact), this.progress.isExposed);
     if (!turn || !said) return;
-    turn.conclusion = said;
+    turn.conclusion = turn.beforeComment ? `${turn.beforeComment} ${said}` : said;
+    turn.isAfterOutsideText = this.progress.isExposed;
     this.#isTurnNews = true;
   }
 
@@ -133,12 +159,15 @@ export class Extractor {
   }
 
   #emitEpisode(): void {
-    const { turn, isExposed } = this.progress;
+    const { turn } = this.progress;
     if (!turn || !this.#isTurnNews) return;
     this.#isTurnNews = false;
-    const body = isWorthKeeping(turn, this.#hasRunCommand) && episodeOf(turn, isExposed);
+    const body = episodeOf(turn);
     const { key, at, files } = turn;
-    if (body) this.#found({ type: "episode", kind: "episode", key, body, tags: [], at, files });
+    const tags = [turn.isAfterOutsideText && OUTSIDE_TAG, this.#origin.isUnattended && UNATTENDED_TAG].filter(
+      (tag) => typeof tag === "string",
+    );
+    if (body) this.#found({ type: "episode", kind: "episode", key, body, tags, at, files });
   }
 
   #found(finding: Omit<Finding, "agent" | "session" | "top">): void {

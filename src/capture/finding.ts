@@ -3,7 +3,7 @@ import type { Kind } from "../model/vocabulary.ts";
 
 /** Something worth keeping, already redacted, on its way to the store. */
 export interface Finding {
-  type: "rule" | "fix" | "episode" | "note";
+  type: "rule" | "fix" | "episode" | "note" | "rewind";
   /** Names where it came from, so that reading the same source again finds it already saved, or already forgotten. */
   key: string;
   agent: string;
@@ -19,8 +19,10 @@ export interface Finding {
   files?: string[];
   /** The session had read outside text by then. */
   isExposed?: boolean;
-  /** A change of mind, which is a rule only if it reverses one. */
-  onlyIfCorrects?: boolean;
+  /** A hook found it as it was typed. */
+  isLive?: boolean;
+  /** For a rewind: the keys of the turns that it took back, and the hashes of their sentences. */
+  undone?: { turns: string[]; sentences: string[] };
 }
 
 /** One opaque word: keys are searchable, and "fix" or "rule" in every key would match too many queries. */

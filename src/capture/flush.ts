@@ -1,7 +1,9 @@
 import { KedgeError, systemCode, toKedgeError } from "../model/errors.ts";
 import type { Anchor } from "../model/schemas.ts";
+import { UNATTENDED_TAG } from "../recall/episode-text.ts";
 import { noteLeftOff } from "../recall/left-off.ts";
 import { noteRecurrence } from "../recall/recurrences.ts";
+import { queueNotice } from "../recall/rules/notices.ts";
 import { MemoryPlan } from "../store/memory-plan.ts";
 import type { Plan } from "../store/plan.ts";
 import type { Storage } from "../store/storage.ts";
@@ -82,7 +84,9 @@ async function nextBatch({ storage, state }: Capture, deadline: number): Promise
 
 function settle({ storage, state }: Capture, { finding, kept, refusal }: Planned): void {
   if (refusal) storage.log.error(`A captured ${finding.type} was refused. ${refusal.message}`);
-  if (kept && finding.type === "episode") noteLeftOff(state, finding, kept.id);
+  for (const [news, id] of kept?.news ?? []) queueNotice(state, news, id);
+  if (kept && finding.type === "episode" && !finding.tags.includes(UNATTENDED_TAG))
+    noteLeftOff(state, finding, kept.id);
   if (kept?.isNew === false && (finding.type === "rule" || finding.type === "fix")) {
     const at_ms = finding.at ? Date.parse(finding.at) : Date.now();
     noteRecurrence(state, { memory_id: kept.id, session: storage.redact(finding.session).text, at_ms });

@@ -1,23 +1,23 @@
-import { isRecordedAfter } from "../model/dates.ts";
-import type { Anchor } from "../model/schemas.ts";
-import { analyseQuery } from "../recall/query.ts";
-import { rank } from "../recall/rank.ts";
+import type { Anchor, Memory } from "../model/schemas.ts";
+import { OUTSIDE_TAG } from "../recall/episode-text.ts";
+import type { RuleNews } from "../recall/rules/notices.ts";
 import { planAcceptance } from "../store/inbox.ts";
 import type { Current, MemoryPlan } from "../store/memory-plan.ts";
 import { planRemember } from "../store/remember.ts";
-import { leavesOutReply } from "./episode.ts";
 import { type Finding, sourceKey } from "./finding.ts";
-import { corrects, restates, withdrawnIn } from "./rules/conflict.ts";
-import { rivalsOf } from "./rules/rivals.ts";
-
-const RELATED_RULES = { candidates: 20, postings: 20_000 };
+import { planRewind } from "./rewind.ts";
+import { planPlainRule } from "./rules/plan-rule.ts";
 
 export interface Kept {
   id: string;
   isNew: boolean;
+  /** What the user is to be told of their rules. */
+  news?: [RuleNews, id: string][];
 }
 
-const isActive = ({ forgotten, memory }: Current): boolean => !forgotten && memory.status === "active";
+/** Version 0.1.0 left such a reply out, and said so in its place. */
+const isAfterOutsideText = ({ tags, body }: Memory): boolean =>
+  tags.includes(OUTSIDE_TAG) || body.includes("Concluded: (left out, because the session had read outside text)");
 
 function byKey(memories: MemoryPlan, key: string): Current | undefined {
   const id = memories.idOfKey(key);
@@ -39,45 +39,6 @@ function save(memories: MemoryPlan, finding: Finding, anchors: Anchor[]): Kept {
   return { id, isNew: outcome !== "unchanged" };
 }
 
-function relatedRules(memories: MemoryPlan, text: string): Current[] {
-  const { catalog } = memories.storage;
-  const scope = { ...memories.scope, kind: "preference" as const };
-  // "We've moved to pnpm" shares no word with "Always use npm".
-  const rivals = text
-    .toLowerCase()
-    .split(/[^\w-]+/)
-    .flatMap((word) => rivalsOf(word)?.names ?? []);
-  const { ranked } = rank(catalog.db, analyseQuery(catalog.db, [text, ...rivals].join(" ")), scope, RELATED_RULES);
-  const entries = catalog.memories({ ...scope, docs: ranked.map(({ doc }) => doc) }, "1");
-  const ids = new Set([...entries.map(({ id }) => id), ...memories.plannedIds("preference")]);
-  return [...ids].map((id) => memories.byId(id)).filter((rule) => isActive(rule) && !rule.withheld);
-}
-
-/** Past sessions are read in any order, so "later" goes by when the user said it. */
-function planRule(memories: MemoryPlan, finding: Finding, anchors: Anchor[], twins: Current[]): Kept | undefined {
-  const saidMs = Date.parse(finding.at ?? memories.plan.now);
-  const isLater = ({ memory }: Current): boolean => isRecordedAfter(Date.parse(memory.created_at), saidMs, Date.now());
-  const related = relatedRules(memories, finding.body);
-  const matches = related.filter((rule) => !isLater(rule) && corrects(finding.body, rule.memory.body));
-  // "Drop the test rule" means one rule, and does not say which of several.
-  const corrected = matches.length > 1 && withdrawnIn(finding.body).length > 0 ? [] : matches;
-  if (finding.onlyIfCorrects && corrected.length === 0) return undefined;
-  const waiting = twins.find(({ memory }) => memory.status === "candidate");
-  if (waiting) return { id: planAcceptance(memories, waiting.memory.id).id, isNew: true };
-  const restated = related.find((rule) => restates(finding.body, rule.memory.body));
-  if (restated) return { id: restated.memory.id, isNew: false };
-  if (related.some((rule) => isLater(rule) && corrects(rule.memory.body, finding.body))) return undefined;
-  // A teammate's successor may never have been shared.
-  const successors = twins.flatMap(({ memory }) => (memory.superseded_by && memories.find(memory.superseded_by)) || []);
-  if (successors.some(isLater)) return undefined;
-
-  const kept = save(memories, finding, anchors);
-  if (corrected.length === 0 || !kept.isNew) return kept;
-  memories.revise(memories.byId(kept.id), { supersedes: corrected.map(({ memory }) => memory.id) });
-  for (const rule of corrected) memories.revise(rule, { status: "superseded", superseded_by: kept.id });
-  return kept;
-}
-
 /** A fix that waits because it followed outside text is vouched for by a session that finds it alone, in its own words. */
 function planFixAgain(memories: MemoryPlan, finding: Finding, known: Current, anchors: Anchor[]): Kept | undefined {
   const { id, status } = known.memory;
@@ -91,16 +52,19 @@ function planFixAgain(memories: MemoryPlan, finding: Finding, known: Current, an
 
 /** Adds a finding to the plan, unless the store already holds it or someone has retired it. */
 export function planFinding(memories: MemoryPlan, finding: Finding, anchors: Anchor[]): Kept | undefined {
+  if (finding.type === "rewind") return { id: "", isNew: false, news: planRewind(memories, finding) };
+  if (finding.type === "rule") {
+    const planned = planPlainRule(memories, finding, anchors);
+    return planned && { id: planned.rule.memory.id, isNew: planned.isNew, news: planned.news };
+  }
   const known = byKey(memories, finding.key);
   const twins = memories
     .withText(finding.body, { keyless: false })
     .filter(({ memory }) => memory.audience === "project" || memory.agent === finding.agent);
   if (twins.some(({ forgotten }) => forgotten)) return undefined;
-  if (finding.type === "rule" && known) return undefined;
   if (finding.type === "fix" && known) return planFixAgain(memories, finding, known, anchors);
-  const twin = finding.type === "rule" ? twins.find(isActive) : twins[0];
+  const [twin] = twins;
   if (twin) return { id: twin.memory.id, isNew: false };
-  if (finding.type === "rule") return planRule(memories, finding, anchors, twins);
   if (!known) return save(memories, finding, anchors);
   if (finding.type === "note") {
     // Rejecting one version of a page does not reject all that is ever written there.
@@ -109,7 +73,7 @@ export function planFinding(memories: MemoryPlan, finding: Finding, anchors: Anc
   }
   // More of a turn revises its episode, but never one that has been forgotten or edited.
   const isOurs = !known.forgotten && !known.withheld && known.memory.origin === "captured";
-  // Only hooks see what a subagent has read, so a backfill must not put back a reply that they left out.
-  const restoresReply = leavesOutReply(known.memory.body) && !finding.isExposed;
-  return isOurs && finding.type === "episode" && !restoresReply ? save(memories, finding, anchors) : undefined;
+  // Only hooks see what a subagent has read, so a backfill must not take away a mark that they gave.
+  const losesMark = isAfterOutsideText(known.memory) && !finding.isExposed;
+  return isOurs && finding.type === "episode" && !losesMark ? save(memories, finding, anchors) : undefined;
 }

@@ -16,5 +16,8 @@ export function withoutPurged(bars: Bars, findings: Finding[]): Finding[] {
 
 export function progressWithoutPurged(bars: Bars, { turn, ...progress }: SessionProgress): SessionProgress {
   if (!turn || bars.hasSource(turn.key)) return progress;
-  return { ...progress, turn: { ...turn, asked: bars.blank(turn.asked), conclusion: bars.blank(turn.conclusion) } };
+  const [asked = "", conclusion = "", beforeComment] = [turn.asked, turn.conclusion, turn.beforeComment ?? ""].map(
+    (text) => bars.blank(text),
+  );
+  return { ...progress, turn: { ...turn, asked, conclusion, beforeComment } };
 }

@@ -48,11 +48,12 @@ function judgeFormat(state: Database, session: Session, events: SessionEvent[], 
   if (!isAfterLastTurn && events.length === 0) count(state, session.agent, { unknown: strange });
 }
 
-/** A client may record a stop hook's feedback as if the user had typed it. */
+/** A client may pass off a stop hook's feedback as typed. What the prompt hook made of it is taken back. */
 function withoutFeedback({ events, isAtEnd }: Stretch, typed: string | undefined): SessionEvent[] {
   if (typed === undefined || !isAtEnd) return events;
   const last = events.findLast((event) => event.type === "prompt");
-  return last && !typed.includes(last.text) ? events.filter((event) => event !== last) : events;
+  if (!last || typed.includes(last.text)) return events;
+  return events.map((event) => (event === last ? { type: "rewind", undone: [last] } : event));
 }
 
 /** One step. Its findings and its cursor are saved together, so nothing is lost or read twice. True at the end. */

@@ -1,4 +1,5 @@
 import { DAY_MS } from "../model/dates.ts";
+import type { Attendance } from "../model/hook-event.ts";
 import type { Database } from "../store/sqlite.ts";
 import type { SessionFacts } from "./events.ts";
 
@@ -25,6 +26,8 @@ export interface Session {
   is_due: number;
   has_ended: number;
   seen_ms: number;
+  /** What its hooks last said. */
+  attendance: Attendance;
 }
 
 export const BLANK_SESSION: Session = {
@@ -43,11 +46,15 @@ export const BLANK_SESSION: Session = {
   is_due: 0,
   has_ended: 0,
   seen_ms: 0,
+  attendance: "",
 };
 
 export type SessionId = Pick<Session, "agent" | "session">;
 
 export const factsOf = (session: Session): SessionFacts => JSON.parse(session.facts || "{}");
+
+export const isUnattended = ({ attendance }: Pick<Session, "attendance">, facts: SessionFacts): boolean =>
+  attendance ? attendance === "unattended" : facts.isUnattended === true;
 
 export class Sessions {
   readonly #state: Database;

@@ -70,7 +70,9 @@ export function track(storage: Storage, state: Database, call: Hooked, event: Ho
   const events = sessionEventsOf(event);
   const journal = isJournalled && isCapturing && !event.subagent ? events : [];
   // A subagent reports to its parent, so what it has read counts for the whole session.
-  const exposure = events.some(isOutside) ? { is_exposed: 1 } : undefined;
+  const exposure = events.some((one) => isOutside(one, storage.settings.trusted_servers))
+    ? { is_exposed: 1 }
+    : undefined;
   const changes = changesFor(call, event, isCapturing);
   if (!changes && !exposure && journal.length === 0) return;
   // Clients end sessions that never began, as when they only list their servers.
@@ -81,7 +83,7 @@ export function track(storage: Storage, state: Database, call: Hooked, event: Ho
   state.transaction(() => {
     const known = event.kind === "turn-end" && changes ? sessions.get(id) : undefined;
     if (isTurnToRead(event, known) && changes && isCapturing) count(state, id.agent, { unread_turns: 1 });
-    sessions.update(id, { ...where, ...changes, ...exposure, seen_ms: Date.now() });
+    sessions.update(id, { ...where, ...changes, ...exposure, attendance: event.attendance, seen_ms: Date.now() });
     for (const item of journal) {
       // What the owner excludes must not reach the disk, even until the turn ends.
       const isKept = item.type === "outside" || isWanted(storage.settings, { ...id, ...where }, {}, item);

@@ -2,7 +2,7 @@ import type { WithCanon } from "../api/canon.ts";
 import type { Recalled } from "../api/recall.ts";
 import type { Related, Remembered } from "../api/remember.ts";
 import type { MemoryView } from "../api/views.ts";
-import type { Saved } from "../api/writing.ts";
+import { notReplaced, type Saved } from "../api/writing.ts";
 import { oneLine, saysTitle, shorten, specOf } from "../model/text.ts";
 import { sourceOf } from "../recall/fence.ts";
 import { type Ranking, SIGNALS } from "../recall/why.ts";
@@ -61,6 +61,7 @@ export function savedText(
   return lines(
     (dryRun ? planned : done)[outcome],
     review,
+    saved.not_replaced && notReplaced(saved),
     saved.shared_with &&
       `The next sync sends it to the hub's project ${saved.shared_with}, where a curator may have to accept it.`,
     anchors,
@@ -120,6 +121,8 @@ export function memoryText(memory: WithCanon<MemoryView>): string {
     ["freshness", memory.freshness],
     ["reason", memory.reason],
     ["anchors", [...new Set(memory.anchors.map(specOf))].join(", ")],
+    ["rule", memory.rule !== memory.body && memory.rule],
+    ["may conflict with", memory.may_conflict_with?.join(", ")],
     ["replaced by", memory.superseded_by],
     ["replaces", memory.supersedes?.join(", ")],
     ["merged from", memory.extra?.merged_from?.map((source) => `${source.id} (${sourceOf(source)})`).join(", ")],
@@ -138,13 +141,26 @@ export function memoryText(memory: WithCanon<MemoryView>): string {
     ["classification", memory.classification],
     ["file", memory.file],
   ]);
-  return `${facts}\n\n${memory.body}`;
+  const accept = `\`kedge inbox accept ${memory.id}\``;
+  const hint =
+    (memory.lapsed &&
+      `\nAn earlier version captured this, and it is no longer briefed. ${accept} keeps it as a rule.`) ||
+    (memory.rule &&
+      memory.rule !== memory.body &&
+      `\nThe rest is an agent's wording, served as data. ${accept} adds it to the rule.`);
+  return lines(facts, "", memory.body, hint || false);
 }
 
 export function listText(memories: WithCanon<MemoryView>[]): string {
-  const row = ({ id, created_at, kind, status, freshness, title, repeats_canon }: WithCanon<MemoryView>): Cell[] => {
-    const state =
-      status !== "active" ? status : freshness === "stale" || freshness === "drifted" ? freshness : undefined;
+  const row = (memory: WithCanon<MemoryView>): Cell[] => {
+    const { id, created_at, kind, status, freshness, title, repeats_canon } = memory;
+    const state = [
+      status !== "active" ? status : (freshness === "stale" || freshness === "drifted") && freshness,
+      memory.lapsed && "not briefed",
+      memory.may_conflict_with && `may conflict with ${memory.may_conflict_with.join(" and ")}`,
+    ]
+      .filter(Boolean)
+      .join(", ");
     const text = `${state ? `(${state}) ` : ""}${shorten(title, 80)}${repeats_canon ? ` (repeats ${repeats_canon})` : ""}`;
     return [id, created_at.slice(0, 10), kind, text];
   };

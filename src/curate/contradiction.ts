@@ -1,5 +1,5 @@
-import { rivalsOf } from "../capture/rules/rivals.ts";
 import { NEGATIONS } from "../recall/wording/lexicon.ts";
+import { rivalsOf } from "../recall/wording/rivals.ts";
 import { spell, type Word } from "../recall/wording/wording.ts";
 import { HEDGES, OPPOSITES, PIVOTS, SETTINGS, UNITS } from "./contrasts.ts";
 

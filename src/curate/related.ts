@@ -1,7 +1,7 @@
-import { corrects } from "../capture/rules/conflict.ts";
 import type { Memory } from "../model/schemas.ts";
 import { analyseQuery } from "../recall/query.ts";
 import { rank } from "../recall/rank.ts";
+import { suspectedConflicts } from "../recall/rules/conflicts.ts";
 import { STOP_WORDS } from "../recall/stop-words.ts";
 import { termsOf } from "../recall/terms.ts";
 import { meaningOf, wordingOf } from "../recall/wording/wording.ts";
@@ -29,7 +29,8 @@ function overlap(a: Set<string>, b: Set<string>): number {
 function relationOf(saved: Memory, other: Memory, shared: number): Relation | undefined {
   const [words, others] = [wordingOf(saved.body), wordingOf(other.body)];
   if (meaningOf(words) === meaningOf(others)) return "same";
-  if (contradict(words, others) || (other.kind === "preference" && corrects(saved.body, other.body)))
+  const pair = [saved, other].map(({ id, body }) => ({ id, text: body }));
+  if (contradict(words, others) || (other.kind === "preference" && suspectedConflicts(pair).size > 0))
     return "conflicting";
   return shared >= CLOSE ? "close" : undefined;
 }

@@ -1,3 +1,4 @@
+import { instructionOf } from "../model/rules.ts";
 import type { Memory } from "../model/schemas.ts";
 import { hasOwnTitle, specOf } from "../model/text.ts";
 import { meaningOf, wordingOf } from "../recall/wording/wording.ts";
@@ -40,7 +41,6 @@ export function haveOneSubject(a: Memory, b: Memory): boolean {
   return titlesAgree && labels.every((labelsOf) => mayOverlap(labelsOf(a), labelsOf(b)));
 }
 
-export const isUsersRule = ({ kind, origin }: Memory): boolean =>
-  kind === "preference" && (origin === "owner" || origin === "captured");
+export const isUsersRule = (memory: Memory): boolean => instructionOf(memory) !== undefined;
 
 export const isShared = ({ sync_class }: Memory): boolean => sync_class === "shareable";

@@ -1,7 +1,10 @@
-// What a hook prints: context for the model, and a warning for the user when the installation needs them.
+// What a hook prints: context for the model, and a message for the user when there is news for them.
+
 import { writeFileSync } from "node:fs";
 import { type KedgeError, systemCode } from "../model/errors.ts";
 import type { HookEvent } from "../model/hook-event.ts";
+import { defuse } from "../recall/fence.ts";
+import { type Context, joinContexts, renderContext } from "../recall/inject/context.ts";
 import type { HookCall } from "./gate.ts";
 import type { Host, Payload } from "./host.ts";
 
@@ -15,10 +18,16 @@ export function nodeWarning({ cause, message }: KedgeError): string | undefined 
   return isUnloadable ? `Memory is off. ${message} Run \`kedge status\` for the remedy.` : undefined;
 }
 
-/** A warning is given only as a session starts. */
-export function answer(call: HookCall, host: Host, event: HookEvent, context: string, warning?: string): void {
+/** A warning is given only as a session starts. Says whether anything was printed. */
+export function answer(call: HookCall, host: Host, event: HookEvent, said: Context, warning?: string): boolean {
   const payload = call.payload as Payload;
-  const warned = warning && event.kind === "session-start" && host.renderWarning?.(warning, context, payload);
-  const output = warned || (context && host.render(context, payload));
+  const news = said.messages ?? [];
+  const message = [...(warning && event.kind === "session-start" ? [warning] : []), ...news].join("\n");
+  // Where the client shows no message, only the agent can tell the user.
+  const relayed = host.renderWarning ? [] : news.map((line) => `Kedge: tell the user: ${defuse(line)}`);
+  const context = renderContext(joinContexts(said, { notes: relayed }));
+  const output =
+    (message && host.renderWarning?.(message, context, payload)) || (context && host.render(context, payload));
   if (output) writeFileSync(1, output);
+  return output !== "";
 }

@@ -1,6 +1,7 @@
 // A bundle of its own, because the code of capture would double what every other hook has to load.
+
+import * as capturing from "./capturing.ts";
 import type { HookCall } from "./gate.ts";
 import { type Outcome, runHook as run } from "./run.ts";
-import { captureTurn } from "./turn-end.ts";
 
-export const runHook = (call: HookCall): Promise<Outcome> => run(call, captureTurn);
+export const runHook = (call: HookCall): Promise<Outcome> => run(call, capturing);

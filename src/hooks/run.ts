@@ -2,6 +2,8 @@ import { existsSync } from "node:fs";
 import { hasWorkLeft } from "../capture/pending.ts";
 import type { Capture } from "../capture/read-session.ts";
 import { beginRecording } from "../capture/record-start.ts";
+import { noteTyping } from "../capture/rules/listen.ts";
+import { Sessions } from "../capture/sessions.ts";
 import { count } from "../capture/tally.ts";
 import { branchOf, isRecorded, track } from "../capture/track.ts";
 import { docsAnchoredAt } from "../code/anchor-index.ts";
@@ -10,12 +12,14 @@ import { VerdictCache } from "../code/fresh/verdict-cache.ts";
 import { WorkTree } from "../code/tree/work-tree.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import type { HookEvent } from "../model/hook-event.ts";
+import { LIMITS } from "../model/limits.ts";
 import { createRedactor } from "../model/redaction/redact.ts";
 import { ClientCanon } from "../recall/digest/client-canon.ts";
 import { readStamp } from "../recall/digest/stamp.ts";
 import { FOLLOWERS } from "../recall/followers.ts";
+import type { Context } from "../recall/inject/context.ts";
 import { respond } from "../recall/inject/respond.ts";
-import { leftOffAt } from "../recall/left-off.ts";
+import type { SaveRequest } from "../recall/inject/save-request.ts";
 import { Shown } from "../recall/shown.ts";
 import { filesInHand, usageOf } from "../recall/usage.ts";
 import { Log } from "../store/log.ts";
@@ -27,15 +31,16 @@ import { Storage } from "../store/storage.ts";
 import { isUnwritable } from "../store/unwritable.ts";
 import { answer, nodeWarning, STAND_IN_WARNING } from "./answer.ts";
 import { isEmbeddingDue, isRefreshDue, isSyncDue, launchRefresh } from "./background.ts";
+import type * as capturing from "./capturing.ts";
 import type { HookCall } from "./gate.ts";
 import type { Host } from "./host.ts";
 import { HOSTS } from "./hosts.ts";
-import type { captureTurn } from "./turn-end.ts";
+import { typingAt, withAttendance } from "./typing.ts";
 
 /** After real work, the code that was compiled on the way is worth caching. */
 export type Outcome = "worked" | "idle" | "needs capture";
 
-type CaptureTurn = typeof captureTurn;
+type Capturing = typeof capturing;
 
 /** A hook would rather say nothing than keep the agent waiting. */
 const WAIT_MS = 500;
@@ -43,19 +48,29 @@ const WAIT_MS = 500;
 const CHECK_PAUSE_MS = 10_000;
 const MOST_ROWS = { walk: 50_000, index: 2000 };
 
-async function contextFor({ storage, state }: Capture, call: HookCall, event: HookEvent): Promise<string> {
+async function contextFor(
+  { storage, state }: Capture,
+  call: HookCall,
+  host: Host,
+  event: HookEvent,
+  request?: SaveRequest,
+): Promise<Context> {
   const { site, settings } = storage;
   const { host: agent, project, cwd } = call;
   const cache = new VerdictCache(site.root);
   const stamp = readStamp(site.root, settings);
+  const attendance = event.attendance ?? new Sessions(state).get({ agent, session: event.session })?.attendance;
   const listener = {
     storage,
-    state,
-    top: project.top,
     scope: { reader: agent, isolated: settings.isolate_agents },
     canon: new ClientCanon(site.root, stamp, agent, project.top, () => [cwd, ...filesInHand(state, event.session)]),
     judge: new QuickJudge(new WorkTree(project.top), cache, (text) => storage.redact(text).text),
     shown: new Shown(state, { agent, session: event.session, subagent: event.subagent }, site),
+    state,
+    top: project.top,
+    capBytes: host.contextBytes ?? LIMITS.contextBytes,
+    hasUser: !event.subagent && !event.mayGoUnheard && attendance !== "unattended",
+    occasion: event.kind,
     circumstances: () => ({
       near: new Set(
         filesInHand(state, event.session).flatMap((path) => docsAnchoredAt(storage.catalog.db, cache, path, "file")),
@@ -63,10 +78,8 @@ async function contextFor({ storage, state }: Capture, call: HookCall, event: Ho
       usageOf: (ids: string[]) => usageOf(state, ids),
     }),
   };
-  const latestEpisodes = (): string[] => leftOffAt(state, { top: project.top, branch: branchOf(storage, project) });
-  const context = await respond(listener, event, { top: project.top, cwd, cache, latestEpisodes }).finally(() =>
-    cache.close(),
-  );
+  const where = { project, cwd, cache, branch: () => branchOf(storage, project) };
+  const context = await respond(listener, event, where, request).finally(() => cache.close());
   const isDue =
     event.kind === "session-start" &&
     (isRefreshDue(stamp, project, settings) ||
@@ -78,13 +91,7 @@ async function contextFor({ storage, state }: Capture, call: HookCall, event: Ho
   return context;
 }
 
-async function handle(
-  call: HookCall,
-  site: Site,
-  host: Host,
-  event: HookEvent,
-  capture?: CaptureTurn,
-): Promise<Outcome> {
+async function handle(call: HookCall, site: Site, host: Host, event: HookEvent, capture?: Capturing): Promise<Outcome> {
   const isEnd = event.kind === "turn-end" || event.kind === "session-end";
   if (isEnd && !capture) return "needs capture";
   const storage = new Storage(site, {
@@ -101,13 +108,19 @@ async function handle(
     state = stateOrCopy(site, storage.log.info, WAIT_MS);
     if (isEnd && capture) {
       track(storage, state, call, event, host.isJournalled);
-      const { isDone, kept } = await capture({ storage, state }, call, event);
+      const { isDone, kept } = await capture.captureTurn({ storage, state }, call, event);
       if (!isDone || isSyncDue(storage)) launchRefresh(call, site);
       return kept > 0 ? "worked" : "idle";
     }
-    const hear = async (known: Database): Promise<string> => {
+    const typed = typingAt({ storage, state }, call, host, event);
+    const hasRules = typed !== undefined && typed.typing.rules.length > 0;
+    if (hasRules && !capture) return "needs capture";
+    const hear = async (known: Database): Promise<Context> => {
+      const open = { storage, state: known };
       track(storage, known, call, event, host.isJournalled);
-      return contextFor({ storage, state: known }, call, event);
+      const request = typed && noteTyping(open, typed.session, typed.typing);
+      if (hasRules) await capture?.keepRules(open);
+      return contextFor(open, call, host, event, request);
     };
     const context = await hear(state).catch((error) => {
       // The state may open on a disk that has no room to note anything in it.
@@ -116,9 +129,9 @@ async function handle(
       state = copyOfState(site);
       return hear(state);
     });
-    answer(call, host, event, context, call.isStandIn ? STAND_IN_WARNING : undefined);
+    const hasAnswered = answer(call, host, event, context, call.isStandIn ? STAND_IN_WARNING : undefined);
     if (isRecorded(storage, call, event)) await beginRecording(storage, { agent: host.name, session: event.session });
-    return context ? "worked" : "idle";
+    return hasAnswered ? "worked" : "idle";
   } finally {
     state?.close();
     await storage.close();
@@ -149,19 +162,19 @@ function eventOf(site: Site, host: Host, { payload, env }: HookCall): HookEvent 
 }
 
 /** Fails open, but never silently: `kedge status` shows what went wrong. */
-export async function runHook(call: HookCall, capture?: CaptureTurn): Promise<Outcome> {
+export async function runHook(call: HookCall, capture?: Capturing): Promise<Outcome> {
   const site = siteOf(call.home, call.root);
   const host = HOSTS.find(({ name }) => name === call.host);
   let event: HookEvent | undefined;
   try {
     if (!host) throw new KedgeError("INVALID_INPUT", "There is no such client.", "Run `kedge init` again.");
     event = eventOf(site, host, call);
-    return event ? await handle(call, site, host, event, capture) : "idle";
+    return event ? await handle(call, site, host, withAttendance(call, host, event), capture) : "idle";
   } catch (error) {
     const failure = toKedgeError(error);
     const { message, remedy } = failure;
     logOf(site).error(`The ${call.host} hook failed. ${message} ${remedy}`);
-    if (host && event) answer(call, host, event, "", nodeWarning(failure));
+    if (host && event) answer(call, host, event, {}, nodeWarning(failure));
     return "idle";
   }
 }

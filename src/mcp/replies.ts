@@ -2,7 +2,7 @@ import type { WithCanon } from "../api/canon.ts";
 import type { Recalled } from "../api/recall.ts";
 import type { Remembered } from "../api/remember.ts";
 import type { MemoryView } from "../api/views.ts";
-import type { Saved } from "../api/writing.ts";
+import { notReplaced, type Saved } from "../api/writing.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { oneLine, plural, saysTitle, shorten } from "../model/text.ts";
@@ -24,7 +24,9 @@ export function describeSaved(saved: Saved & { repeats_canon?: string | null }):
     : "";
   const repeats = repeats_canon ? ` It only repeats ${defuse(oneLine(repeats_canon))} (repeats_canon).` : "";
   const removed = redacted.length > 0 ? ` Secrets were removed first: ${redacted.join(", ")}.` : "";
-  return `${SAVED_AS[outcome]} ${id}.${review}${anchors}${stale}${repeats}${removed}`;
+  const rule = saved.rule ? ` Later sessions get it as the user's rule: "${safe(saved.rule)}"` : "";
+  const kept = saved.not_replaced ? ` ${notReplaced(saved)}` : "";
+  return `${SAVED_AS[outcome]} ${id}.${rule}${kept}${review}${anchors}${stale}${repeats}${removed}`;
 }
 
 export function describeRemembered(saved: WithCanon<Remembered>): string {

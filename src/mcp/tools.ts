@@ -37,6 +37,7 @@ export const TOOLS: Tool[] = [
         "Save one durable thing about this project for later sessions: a fact, a decision and its reason, " +
         "a rule of the user's (preference) or a fix. Write it to stand alone.",
       input: rememberSchema.pick({ body: true, title: true, kind: true, tags: true }).extend({
+        quote: remember.quote.describe("For a rule: the sentence that the user typed, exactly"),
         anchors: remember.anchors.describe("path or path#symbol; code that the body names is anchored anyway"),
         key: remember.key.describe("A stable name; saving it again updates that memory"),
         classification: remember.classification.describe("Encrypted; read by id only, never recalled"),
@@ -92,9 +93,12 @@ export const TOOLS: Tool[] = [
     {
       name: "forget",
       description: "Retire a memory that is wrong or no longer matters. The user can undo it.",
-      input: idSchema.extend(forgetSchema.shape),
+      input: idSchema.extend({
+        ...forgetSchema.shape,
+        quote: forgetSchema.shape.quote.describe("For a rule: the user's sentence that withdraws it"),
+      }),
       effect: "retires",
     },
-    async (store, { id, reason }) => `Forgot ${(await store.forget(id, { reason })).id}.`,
+    async (store, { id, ...why }) => `Forgot ${(await store.forget(id, why)).id}.`,
   ),
 ];

@@ -9,6 +9,8 @@ export interface Caller {
   session?: string | undefined;
   /** What it saves becomes a candidate, and changes nothing that is served until the owner accepts it. */
   needsReview?: boolean | undefined;
+  /** An agent that has quoted the user's request from this turn. */
+  mayRetireRules?: boolean | undefined;
 }
 
 /** What each client sets in its agent's shell. Claude Code is last, as others imitate its variables. */

@@ -12,6 +12,9 @@ export interface Command {
 /** What wrote a prompt that no person typed: the agent's own plan, sent back to it, or a command's template. */
 export type PromptSource = "plan" | "template";
 
+/** Whether a person is at the keyboard. Empty where nothing says either. */
+export type Attendance = "" | "attended" | "unattended";
+
 /** Who is speaking to a hook. Every event has its identity before anything acts on it. */
 interface Speaker {
   session: string;
@@ -21,6 +24,8 @@ interface Speaker {
   transcript?: string | undefined;
   /** The run may have been told to keep no transcript, so the lack of one is no fault. */
   mayBeUnrecorded?: boolean | undefined;
+  /** Known at a session's start, and at each turn's start and end. */
+  attendance?: Attendance | undefined;
   /** The client may not pass context on from this event, so nothing said in answer counts as shown. */
   mayGoUnheard?: boolean | undefined;
 }

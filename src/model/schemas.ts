@@ -28,6 +28,7 @@ const title = text(LIMITS.titleChars);
 const tags = z.array(text(LIMITS.tagChars)).max(LIMITS.tags);
 const key = text(LIMITS.keyChars);
 const session = text(LIMITS.sessionChars);
+const quote = text(LIMITS.quoteChars);
 const kind = z.enum(KINDS);
 const classification = z.enum(CLASSIFICATIONS);
 /** The owner's word that the person whom the memory is about has agreed to it. */
@@ -103,9 +104,13 @@ const provenanceSchema = z.object({
 });
 export type Provenance = z.infer<typeof provenanceSchema>;
 
-/** What applied proposals, imports and sync have added to a memory. */
+/** What capture, applied proposals, imports and sync have added to a memory. */
 const extraSchema = z.object({
   imported_from: provenanceSchema.optional(),
+  /** For a captured rule: the user typed its first line. Any further lines are an agent's wording. */
+  typed: z.literal(true).optional(),
+  /** Names the rewind that took back the turn in which it was typed. */
+  rewound: z.string().optional(),
   /** The memories that it stands for. */
   merged_from: z.array(sourceSchema).optional(),
   /** The sessions in which it came up. */
@@ -172,6 +177,8 @@ export const rememberSchema = z.strictObject({
   /** Each is `path` or `path#symbol`. */
   anchors: anchorSpecs.optional(),
   supersedes: memoryId.optional(),
+  /** From an agent: the user's own words in this session, which make it a rule. */
+  quote: quote.optional(),
   share: z.boolean().optional(),
   /** `restricted` encrypts it, and keeps it out of search and injected context. */
   classification: classification.optional(),
@@ -183,7 +190,7 @@ export const rememberSchema = z.strictObject({
 export type RememberInput = z.input<typeof rememberSchema>;
 export type RememberRequest = z.output<typeof rememberSchema>;
 
-export const importLineSchema = rememberSchema.omit({ supersedes: true, share: true, consent: true });
+export const importLineSchema = rememberSchema.omit({ supersedes: true, quote: true, share: true, consent: true });
 
 export const editSchema = z.strictObject({
   body: body.optional(),
@@ -210,10 +217,14 @@ export const checkSchema = z.strictObject({
 });
 export type CheckInput = z.infer<typeof checkSchema>;
 
-export const forgetSchema = z.strictObject({ reason: text(LIMITS.reasonChars).optional() });
+export const forgetSchema = z.strictObject({
+  reason: text(LIMITS.reasonChars).optional(),
+  /** From an agent that forgets a rule: the user's words in this turn that ask for it. */
+  quote: quote.optional(),
+});
 export type ForgetInput = z.infer<typeof forgetSchema>;
 
-export const purgeSchema = forgetSchema.required();
+export const purgeSchema = forgetSchema.pick({ reason: true }).required();
 export type PurgeInput = z.infer<typeof purgeSchema>;
 
 const filters = {

@@ -1,14 +1,7 @@
 import type { Ranked } from "./bm25.ts";
 import type { Query, QueryTerm } from "./query.ts";
+import { EVERYDAY } from "./telling-terms.ts";
 
-/** As stems. People say these to an agent all day, however few of a store's memories happen to hold them. */
-const EVERYDAY = new Set(
-  `run us make add get set new file code work need want chang fix check look go like try wai thing good great nice
-  fine right sure sound seem think know see show tell sai give take keep start stop done finish continu proce
-  ahead next last first back over help explain mean understand wait still well realli mayb bit littl lot less
-  better short shorter long longer undo redo retri revert open close push pull commit request diff comment time
-  todai everyth someth anyth els instead actual perfect cool`.split(/\s+/),
-);
 const EVERYDAY_RARITY = Math.log(4);
 
 /** In a small store every term looks common, so rarity is judged as if there were at least this many memories. */

@@ -20,10 +20,10 @@ export class Budget {
     return this.#left;
   }
 
-  /** Spends what `line` costs, if that leaves at least `reserve`. */
-  take(line: string, reserve = 0): boolean {
+  /** Spends what `line` costs, if there is that much left. */
+  take(line: string): boolean {
     const cost = estimateTokens(`${line}\n`);
-    if (cost > this.#left - reserve) return false;
+    if (cost > this.#left) return false;
     this.#left -= cost;
     return true;
   }

@@ -26,8 +26,14 @@ export function noteLeftOff(
   );
 }
 
-/** Each agent's latest episode there, the latest first. */
-export function leftOffAt(state: Database, { top, branch = "" }: Worksite): string[] {
-  const sql = "SELECT memory_id FROM left_off WHERE top = ? AND branch = ? ORDER BY at_ms DESC";
-  return state.all<{ memory_id: string }>(sql, top, branch).map(({ memory_id }) => memory_id);
+export interface LeftOff {
+  branch: string;
+  memory_id: string;
+}
+
+/** Each agent's latest episode on the branch, and the work tree's very latest whatever its branch. The latest first. */
+export function leftOffIn(state: Database, top: string, branch: string): LeftOff[] {
+  const sql = `SELECT branch, memory_id FROM left_off WHERE top = :top
+    AND (branch = :branch OR at_ms = (SELECT max(at_ms) FROM left_off WHERE top = :top)) ORDER BY at_ms DESC`;
+  return state.all(sql, { top, branch });
 }

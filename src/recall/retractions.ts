@@ -14,7 +14,8 @@ export function retractions({ storage, scope, shown, judge }: Listener): Offer[]
   const offers: Offer[] = [];
   for (const entry of entries) {
     // An episode says what happened, which later changes do not undo.
-    if (entry.kind === "episode") continue;
+    // A rule holds whatever the code does.
+    if (entry.kind === "episode" || entry.kind === "preference") continue;
     const { freshness, reason, unsettled } = judge.judge(anchorsOf(storage.catalog.db, entry.doc));
     if (freshness !== "stale") continue;
     const news = `${unsettled ? "may now be" : "is now"} stale: ${shorten(oneLine(reason ?? ""), 200)}`;

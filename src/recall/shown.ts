@@ -44,6 +44,13 @@ export class Shown {
     );
   }
 
+  /** Whether its briefing has been compacted away, and no other has come since. */
+  hasLostBriefing(): boolean {
+    const sql = `SELECT max(in_context) AS kept FROM injections
+      WHERE session = ? AND agent = ? AND subagent = ? AND occasion = 'session-start'`;
+    return this.#state.get<{ kept: number | null }>(sql, ...this.#reader)?.kept === 0;
+  }
+
   /** A session needs no reminder of its own turns. */
   isOwnEpisode({ kind, session }: MemoryEntry): boolean {
     return kind === "episode" && session === this.#reader[0];

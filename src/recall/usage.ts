@@ -72,3 +72,9 @@ export function filesInHand(state: Database, session: string): string[] {
     "SELECT path FROM injections WHERE session = ? AND path <> '' GROUP BY path ORDER BY max(rowid) DESC LIMIT 10";
   return state.all<{ path: string }>(sql, session).map(({ path }) => path);
 }
+
+/** The memories that have earned a place in the briefing: cited, or opened more than once. The most used first. */
+export function earnedIds(state: Database, limit: number): string[] {
+  const sql = "SELECT memory_id FROM usage WHERE cited > 0 OR opened > 1 ORDER BY cited DESC, opened DESC LIMIT ?";
+  return state.all<{ memory_id: string }>(sql, limit).map(({ memory_id }) => memory_id);
+}

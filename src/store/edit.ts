@@ -24,7 +24,9 @@ export function revisionOf({ caller }: MemoryPlan, memory: Memory, edit: Edit): 
   // It was the old words that were verified.
   if (changes.body && memory.extra?.last_verified_at) changes.extra = { ...memory.extra, last_verified_at: undefined };
   // New words are their writer's: an agent must not be able to put them in the owner's mouth.
-  const isRewritten = changes.body !== undefined || changes.title !== undefined || changes.kind === "preference";
+  // Nor does the owner vouch for an agent's wording of a rule by giving it a title.
+  const isRetitled = changes.title !== undefined && !(memory.extra?.typed && caller.origin === "owner");
+  const isRewritten = changes.body !== undefined || isRetitled || changes.kind === "preference";
   return isRewritten
     ? { ...changes, ...changedFields(memory, { origin: caller.origin, agent: caller.agent }) }
     : changes;

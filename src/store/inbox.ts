@@ -7,6 +7,10 @@ export interface Decided {
   seq: number;
 }
 
+/** Whether it is a preference that accepting would make the owner's own rule. A teammate's stays theirs. */
+export const awaitsOwner = ({ kind, origin, status }: Memory): boolean =>
+  kind === "preference" && origin !== "owner" && origin !== "team" && status !== "superseded";
+
 function candidate(memories: MemoryPlan, id: string): Current {
   const current = memories.byId(id);
   if (!current.forgotten && current.memory.status === "candidate") return current;
@@ -23,9 +27,14 @@ function planChosenEdit(memories: MemoryPlan, copy: Memory, original: Current): 
   return { id: copy.id, seq };
 }
 
-/** Makes a candidate active. Only now does it replace what it supersedes, whose key it takes over. */
+/**
+ * Makes a candidate active, and all the words of a preference the owner's rule.
+ * Only now does it replace what it supersedes, whose key it takes over.
+ */
 export function planAcceptance(memories: MemoryPlan, id: string): Decided {
-  const current = candidate(memories, id);
+  const found = memories.byId(id);
+  const becomesRule = !found.forgotten && awaitsOwner(found.memory);
+  const current = becomesRule ? found : candidate(memories, id);
   const { conflict_of, ...extra } = current.memory.extra ?? {};
   const original = conflict_of && memories.find(conflict_of);
   // Private words must not leave by way of a memory that is shared.
@@ -38,7 +47,8 @@ export function planAcceptance(memories: MemoryPlan, id: string): Decided {
     memories.revise(old, { status: "superseded", superseded_by: id, ...(key === undefined && { key: undefined }) });
     key ??= old.memory.key;
   }
-  return { id, seq: memories.revise(current, { status: "active", key, ...(conflict_of && { extra }) }).seq };
+  const changes = { key, ...(conflict_of && { extra }), ...(becomesRule && { origin: "owner" as const }) };
+  return { id, seq: memories.revise(current, { ...changes, status: "active" }).seq };
 }
 
 /** A rejected candidate is forgotten, which also keeps capture from bringing it back. */

@@ -9,6 +9,7 @@ import { memoryPath, parseMemory, renderMemory, textHash } from "./memory-file.t
 import { newMemoryId, newRevision } from "./names.ts";
 import type { Plan } from "./plan.ts";
 import { restrictedHasher, seal, unseal } from "./restricted.ts";
+import { needsUsersWord, refuseRuleChange } from "./rule-guard.ts";
 import type { Scope } from "./scope.ts";
 import type { Storage } from "./storage.ts";
 import { transcriptOfSession } from "./transcripts/entries.ts";
@@ -135,16 +136,25 @@ export class MemoryPlan {
     const updated_at = dateAfter(current.memory.updated_at, this.plan.now);
     const memory = { ...current.memory, ...changes, rev: newRevision(), parents: [rev], updated_at };
     this.#refusePurged(memory, current.memory);
+    if (needsUsersWord(this.caller)) refuseRuleChange(id, current.forgotten ? undefined : current.memory, memory);
     const path = memory.kind === kind ? current.path : memoryPath(memory);
     if (path !== current.path) this.plan.move(this.actor, current.path, path, { ...this.#marks, id: memory.id });
     return this.#put(memory, path, extra);
   }
 
   forget(id: string, reason: string, extra: Record<string, Json> = {}): number {
+    if (needsUsersWord(this.caller)) this.#refuseForgettingRule(id);
     const planned = this.#planned.get(id);
     if (planned) this.plan.assign(this.#planned, id, { ...planned, forgotten: true });
     const { path } = planned ?? findMemory(this.storage, this.scope, id);
     return this.plan.tombstone(this.actor, path, reason, { ...this.#marks, ...extra, id });
+  }
+
+  /** The index is asked first, since a memory whose text is lost or sealed must still be forgettable. */
+  #refuseForgettingRule(id: string): void {
+    const isRule = `m.id = ? AND m.kind = 'preference' AND m.origin IN ('owner', 'captured') AND f.live`;
+    const [entry] = this.storage.catalog.memories(this.scope, isRule, id);
+    if (entry) refuseRuleChange(id, this.byId(id).memory, undefined);
   }
 
   /** Only the owner, by hand, can bring back what was purged. An agent may still use a purged memory's key. */

@@ -1,21 +1,24 @@
 import { ownerOnly } from "../model/caller.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
+import { instructionOf } from "../model/rules.ts";
 import type { Anchor, Memory, Provenance, RememberRequest } from "../model/schemas.ts";
 import { defaultTitle, hasOwnTitle } from "../model/text.ts";
 import { type Audience, type Kind, type Origin, OWNER } from "../model/vocabulary.ts";
 import { planConsent } from "./consent.ts";
 import { changedFields, revisionOf } from "./edit.ts";
-import { planAcceptance } from "./inbox.ts";
+import { awaitsOwner, planAcceptance } from "./inbox.ts";
 import { textHash } from "./memory-file.ts";
 import type { Current, MemoryPlan, NewMemory, Outcome } from "./memory-plan.ts";
 import { isRestricted } from "./restricted.ts";
 import { Scrubber } from "./scrub.ts";
 import { isSharedByDefault } from "./sharing.ts";
 
-export interface AnchoredRequest extends Omit<RememberRequest, "anchors"> {
+export interface AnchoredRequest extends Omit<RememberRequest, "anchors" | "quote"> {
   anchors: Anchor[];
   hasGivenAnchors: boolean;
+  /** The user typed its first line, and the caller has already looked for its twins. */
+  isTyped?: boolean;
   /** For an import: where a new memory came from, and the id that it had there, if that was a Kedge store. */
   imported?: { from: Provenance; id?: string | undefined };
 }
@@ -82,7 +85,7 @@ function create(memories: MemoryPlan, request: AnchoredRequest, replaced?: Memor
     ...planConsent(memories, request.consent),
     status: memories.caller.needsReview ? "candidate" : "active",
     supersedes: replaced && [replaced.id],
-    extra: request.imported && { imported_from: request.imported.from },
+    extra: request.isTyped ? { typed: true } : request.imported && { imported_from: request.imported.from },
   };
   return memories.create(fields, { id: request.imported?.id });
 }
@@ -142,7 +145,7 @@ function byKey(memories: MemoryPlan, key: string): Current | undefined {
   }
 }
 
-function toReplace(memories: MemoryPlan, id: string, successor: Current | undefined): Current | undefined {
+export function toReplace(memories: MemoryPlan, id: string, successor: Current | undefined): Current | undefined {
   const old = memories.byId(id);
   if (successor && old.memory.superseded_by === successor.memory.id) return undefined;
   if (!isRetired(old)) return old;
@@ -169,7 +172,8 @@ function update(memories: MemoryPlan, known: Current, request: AnchoredRequest):
   // A withheld twin cannot be recalled, so saying "already saved" would be untrue. Revising it restores or refuses.
   const saved =
     Object.keys(changes).length > 0 || known.forgotten || known.withheld ? memories.revise(known, changes) : known;
-  if (saved.memory.status !== "candidate" || memories.caller.origin !== "owner") return saved;
+  const isRuleInWaiting = request.kind === "preference" && awaitsOwner(saved.memory) && !instructionOf(saved.memory);
+  if (memories.caller.origin !== "owner" || !(saved.memory.status === "candidate" || isRuleInWaiting)) return saved;
   // The owner has now said it too.
   return memories.byId(planAcceptance(memories, saved.memory.id).id);
 }
@@ -192,7 +196,7 @@ export function planRemember(memories: MemoryPlan, input: AnchoredRequest): Outc
   }
   const keyed = request.key === undefined ? undefined : byKey(memories, request.key);
   if (keyed && request.supersedes === keyed.memory.id) request.supersedes = undefined;
-  const known = keyed ?? findTwin(memories, request);
+  const known = keyed ?? (request.isTyped ? undefined : findTwin(memories, request));
   if (request.share === false && known && isTheTeams(known.memory)) {
     const remedy = `Use another key. To take it from the team, run \`kedge edit ${known.memory.id} --no-share\`.`;
     throw new KedgeError("CONFLICT", `This would make the team's ${known.memory.id} private.`, remedy);
@@ -208,8 +212,11 @@ export function planRemember(memories: MemoryPlan, input: AnchoredRequest): Outc
   const isServed = saved.memory.status === "active" && !memories.caller.needsReview;
   if (old && isServed)
     memories.revise(memories.byId(old.memory.id), { status: "superseded", superseded_by: saved.memory.id });
+  return outcomeOf(saved, firstSeq, scrub.kinds);
+}
 
-  const outcome = saved.seq < firstSeq ? "unchanged" : saved.memory.parents.length === 0 ? "created" : "updated";
-  const status = saved.forgotten ? "forgotten" : saved.memory.status;
-  return { id: saved.memory.id, seq: saved.seq, outcome, status, redacted: scrub.kinds, memory: saved.memory };
+/** `firstSeq` is the first row that the save could have written. */
+export function outcomeOf({ memory, seq, forgotten }: Current, firstSeq: number, redacted: string[]): Outcome {
+  const outcome = seq < firstSeq ? "unchanged" : memory.parents.length === 0 ? "created" : "updated";
+  return { id: memory.id, seq, outcome, status: forgotten ? "forgotten" : memory.status, redacted, memory };
 }

@@ -28,6 +28,7 @@ const SCHEMA: Schema = {
       columns: [
         ...texts("agent", "session", "transcript", "top", "cwd", "branch", "cursor", "facts", "progress", "notes"),
         ...numbers("is_exposed", "in_turn", "is_due", "has_ended", "seen_ms"),
+        ...texts("attendance"),
       ],
       constraints: ["PRIMARY KEY (agent, session)"],
       indexes: { sessions_due: "(seen_ms) WHERE is_due" },
@@ -56,6 +57,18 @@ const SCHEMA: Schema = {
       constraints: ["PRIMARY KEY (at_ms, command, folder)"],
       withoutRowid: true,
     },
+    {
+      name: "typed",
+      columns: [...texts("agent", "session", "hashes"), ...numbers("is_this_turn")],
+      constraints: ["PRIMARY KEY (agent, session, hashes)"],
+    },
+    {
+      name: "instructions",
+      columns: [...texts("hash", "sessions"), ...numbers("seen_ms")],
+      constraints: ["PRIMARY KEY (hash)"],
+      withoutRowid: true,
+    },
+    { name: "notices", columns: texts("memory_id", "news"), constraints: ["PRIMARY KEY (memory_id)"] },
     { name: "journal", columns: texts("agent", "session", "event") },
     { name: "pending", columns: [...texts("key", "finding"), ...numbers("at_ms")], constraints: ["PRIMARY KEY (key)"] },
     {

@@ -40,7 +40,8 @@ function displaceOutsideEdit({ caller, storage, plan }: MemoryPlan, { path }: Cu
   plan.displaced.set(path, clean?.kinds.length ? clean.text : undefined);
 }
 
-function reinstate(memories: MemoryPlan, successor: Memory, kept: string[]): void {
+/** Serves again what `successor` had superseded, but for `kept`. */
+export function reinstate(memories: MemoryPlan, successor: Memory, kept: string[]): void {
   for (const id of successor.supersedes ?? []) {
     const old = memories.find(id);
     if (!old || kept.includes(id) || old.forgotten || old.memory.superseded_by !== successor.id) continue;

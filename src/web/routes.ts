@@ -7,8 +7,9 @@
 import type { Browsed } from "../api/browse.ts";
 import type { Diagnosis } from "../api/doctor.ts";
 import type { Activity, Freshnesses, Overview } from "../api/figures.ts";
+import type { Forgotten } from "../api/forget.ts";
 import type { CaptureStatus, SessionLog } from "../api/sessions.ts";
-import type { Forgotten, Store } from "../api/store.ts";
+import type { Store } from "../api/store.ts";
 import type { Transcript } from "../api/transcripts.ts";
 import type { UsedMemory } from "../api/usage.ts";
 import type { Saved } from "../api/writing.ts";

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect } from "vitest";
@@ -13,6 +14,14 @@ export const ran = (command, output = "ok") => ({ name: "Bash", input: { command
 export const failed = (command, output) => ({ ...ran(command, `Exit code 1\n${output}`), isError: true });
 export const edited = (file_path) => ({ name: "Edit", input: { file_path }, output: "Updated." });
 export const fetched = () => ({ name: "WebFetch", input: { url: "https://example.com" }, output: "A page." });
+export const refused = (command, comment) => ({
+  ...ran(
+    command,
+    "The user doesn't want to proceed with this tool use. The tool use was rejected (eg. if it was a file edit, " +
+      `the new_string was NOT written to the file). To tell you how to proceed, the user said:\n${comment}`,
+  ),
+  isError: true,
+});
 
 export const MISSING_SCRIPT = 'npm error Missing script: "test"';
 export const FIXING = [failed("npm test", MISSING_SCRIPT), ran("npm run test:unit")];
@@ -35,7 +44,14 @@ function appendRecords(path, records) {
 export function claudeSession(box, id = "claude-1", { cwd = box.repo, env, now = nextTime } = {}) {
   const path = join(box.home, ".claude/projects", cwd.replace(/[^a-zA-Z0-9]/g, "-"), `${id}.jsonl`);
   const speaker = { session_id: id, transcript_path: path };
+  let parentUuid = null;
+  const link = () => {
+    const links = { parentUuid, uuid: randomUUID() };
+    parentUuid = links.uuid;
+    return links;
+  };
   const record = (type, content) => ({
+    ...link(),
     type,
     message: { role: type, content },
     sessionId: id,
@@ -54,12 +70,24 @@ export function claudeSession(box, id = "claude-1", { cwd = box.repo, env, now =
       record("assistant", [{ type: "text", text: reply }]),
     ]);
   const stop = () => stopHook(box, speaker, { cwd, env });
+  const hook = (payload) => box.hook({ ...speaker, ...payload }, { cwd, env });
   return {
     path,
     write,
     stop,
     append: (...records) => appendRecords(path, records),
-    hook: (payload) => box.hook({ ...speaker, ...payload }, { cwd, env }),
+    hook,
+    position: () => parentUuid,
+    rewindTo(position) {
+      parentUuid = position;
+    },
+    /** A whole turn, from its prompt hook, whose answer it returns. */
+    say(asked, ...parts) {
+      const answer = hook({ hook_event_name: "UserPromptSubmit", prompt: asked });
+      write(asked, ...parts);
+      stop();
+      return answer;
+    },
     turn(...parts) {
       write(...parts);
       stop();
@@ -85,3 +113,14 @@ export const cursorHook = (box, hook_event_name, fields) =>
 
 export const memoriesOf = (box, kind) => box.json(["list", ...(kind ? ["--kind", kind] : [])]).memories;
 export const bodiesOf = (box, kind) => memoriesOf(box, kind).map(({ body }) => body);
+
+/** What a new session is told. */
+export const briefingOf = (box, session_id = randomUUID(), env = {}) =>
+  box.hook({ hook_event_name: "SessionStart", source: "startup", session_id }, { env }).context;
+
+/** The rules that a context gives as instructions, outside the fence. */
+export const rulesIn = (context) =>
+  [...context.split("<kedge-memory>")[0].matchAll(/^- \[mem-\w+ rule[^\]]*\] (.*)/gm)].map(([, rule]) => rule);
+
+/** What a hook showed the user. */
+export const messageOf = ({ stdout }) => JSON.parse(stdout || "{}").systemMessage;

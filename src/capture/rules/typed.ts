@@ -1,80 +1,77 @@
-/** A line that the user wrote, as opposed to one that they pasted. */
-export interface TypedLine {
-  text: string;
-  isItem: boolean;
-}
+// Tells what a person typed from what they pasted. No client marks a paste reliably, so this goes by its look.
+import { sha256Hex } from "../../ledger/hash.ts";
+import { splitSentences } from "../../model/sentences.ts";
+import { oneLine, visible } from "../../model/text.ts";
 
-const FENCE = /^\s*(```|~~~|"""|'''|\/\*)/;
-const BULLET = /^\s*(?:[-*•–]|\d{1,2}[.)]|[a-z]\))\s+/;
-const DIFF_START = /^(?:diff --git |@@ |--- a\/|\+\+\+ b\/)/;
-const DIFF_LINE = /^(?:[-+ @\\]|index |$)/;
+/** Past this much prose, a prompt is a document or a template, and only its first line can have been typed. */
+const LONGEST_TYPED = 2000;
+const LONGEST_PROMPT = 64 * 1024;
+const LINE_CHARS = 300;
+
+const FENCE = /^\s*(```|~~~|"""|''')/;
+const BULLET = /^\s*(?:[-*•–]|\d{1,2}[.)])\s+/;
+const ELEMENT = /<([a-z][\w-]{0,40})(?: [^<>]{0,200})?>/gi;
 const CODE_OR_LOG =
-  /^(?: {4}|\t)|^\s*(?:[>$|+{}<[@✓✗×●⚠]|#[^#]|\/\/|-- |\* @|\d+[:/-]\d|\d+ *\||at \S+ \(|(?:const|def|fn|func) \w+ ?[=(]|import .* from ['"]|[A-Z]{3,5} {2}|(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FAIL|TODO|FIXME)\b|(?:\w*[eE]rror|\w*[wW]arning|hint|help|fatal|remote):|npm (?:ERR|WARN|warn)|\S+:\d+)|[{};]\s*$|\S {2,}(?:error|warning) /;
-const ANNOUNCES_PASTE =
-  /\b(?:here(?:'s| is| are)(?! (?:how (?:we|i)|(?:our|my|the|some|a few) (?:\w+ )?(?:rules|conventions|preferences)))|says?|said|wrote|reads|pasted?|output|logs?|errors?|issue|ticket|readme|e-?mail|message|comment(?:s|ed)?|replied|feedback|excerpt|article|docs?|spec|translate|summari[sz]e|proofread|rewrite|reword|rephrase|(?:this|following) (?:text|paragraph|section|draft)|from (?:the|their|slack))\b[^:.]{0,70}:\s*$|(?:翻译|翻訳|번역|tradu[cizs]|übersetz|dịch).{0,40}[:：]\s*$/i;
-const OWN_RULES = /\b(?:rules?|conventions?|preferences?|from now on|going forward) (?:for|on|about)\b|^from now on/i;
-const ISSUE_TEMPLATE = /^[#*\s]*(?:steps to reproduce|(?:expected|actual) (?:behaviou?r|result)|describe the bug)/i;
+  /^(?: {2}|\t)(?!\s*(?:[-*•]|\d+[.)]) )|^\s*(?:[>$|+{}<[@✓✗×●⏺⎿⚠]|\/[/*]|-- |-\S|\d+[:/-]\d|at \S+ \(|(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FAIL|TODO|FIXME)\b|(?:\w*[eE]rror|\w*[wW]arning|hint|help|fatal|remote):|npm (?:ERR|WARN|warn|error)|\S+:\d+)|[{};]\s*$/;
+/** A heading, a comment, front matter or a diff. What follows has blank lines of its own, so nothing marks its end. */
+const STARTS_DOCUMENT = /^(?:#{1,4} |---|diff --git |@@ )/;
+/** A colon after one of these words leads into someone else's text. */
+const INTRODUCES_PASTE =
+  /\b(?:here(?:'s| is| are)|following|below|th(?:is|ese)(?=:)|says?|said|wrote|reads|pasted?|output|logs?|errors?|issue|ticket|readme|e-?mail|message|comments?|replied|feedback|review|docs?|spec|look at|translate|summari[sz]e|proofread)\b[^:.]{0,70}:(?=\s|$)/i;
+const OWN_WORDS = /^\W*(?:remember\b|from now on|going forward)|\b(?:my|our|ground) rules?\b/i;
 
 /** Removes elements with what they hold: injected context and pasted markup alike. */
 function withoutElements(text: string): string {
-  const lastClose = new Map<string, number>();
-  for (const close of text.matchAll(/<\/([a-z][\w-]{0,40})>/gi)) lastClose.set(close[1] as string, close.index);
   let kept = "";
   let from = 0;
-  for (const { 1: name = "", index } of text.matchAll(/<([a-z][\w-]{0,40})(?: [^<>]{0,200})?>/gi)) {
-    if (index < from) continue;
-    const isClosed = (lastClose.get(name) ?? -1) > index;
-    // A client may cut our own block short, and none of it is the user's.
-    if (!isClosed && name === "kedge-memory") return kept + text.slice(from, index);
-    if (!isClosed) continue;
+  const lastClose = new Map([...text.matchAll(/<\/([a-z][\w-]{0,40})>/gi)].map((close) => [close[1], close.index]));
+  for (const { 1: name = "", index } of text.matchAll(ELEMENT)) {
+    if (index < from || (lastClose.get(name) ?? -1) < index) continue;
     kept += `${text.slice(from, index)}\n`;
     from = text.indexOf(`</${name}>`, index) + name.length + 3;
   }
   return kept + text.slice(from);
 }
 
-/** The text without curled apostrophes and marks for bold, which is how rules are cut from it. */
-export function asTyped(text: string): string {
-  return text.replaceAll("’", "'").replaceAll("**", "");
-}
-
-/** Whether what follows these words is someone else's text. */
-export function announcesPaste(text: string): boolean {
-  return ANNOUNCES_PASTE.test(text.slice(-160)) && !OWN_RULES.test(text);
-}
-
-/** The user's own lines, in paragraphs. */
-export function typedParagraphs(prompt: string): TypedLine[][] {
-  const paragraphs: TypedLine[][] = [[]];
-  let fenceEnd: string | undefined;
-  let inDiff = false;
-  let paste: "announced" | "running" | undefined;
-  for (const line of withoutElements(prompt).split(/\r?\n/)) {
-    const head = line.slice(0, 300).replace(/(?<=\S)\s{3,}/g, "  ");
-    if (fenceEnd) {
-      if (line.includes(fenceEnd)) fenceEnd = undefined;
-      continue;
-    }
-    const fence = FENCE.exec(head);
-    inDiff = DIFF_START.test(head) || (inDiff && DIFF_LINE.test(head));
-    const paragraph = paragraphs.at(-1) as TypedLine[];
-    if (fence) {
-      const end = fence[1] === "/*" ? "*/" : (fence[1] as string);
-      if (!line.includes(end, fence[0].length)) fenceEnd = end;
+/** The sentences of a prompt that the person seems to have typed, in order. */
+export function typedSentences(prompt: string): string[] {
+  const lines: string[] = [];
+  let fence: string | undefined;
+  let paste: "ahead" | "log" | undefined;
+  for (const line of withoutElements(visible(prompt.slice(0, LONGEST_PROMPT)).trim()).split("\n")) {
+    const head = line.slice(0, LINE_CHARS);
+    const opening = fence ? undefined : FENCE.exec(head);
+    if (opening) {
+      fence = line.includes(opening[1] as string, opening[0].length) ? undefined : opening[1];
       paste = undefined;
+    } else if (fence) {
+      if (line.includes(fence)) fence = undefined;
     } else if (line.trim() === "") {
-      if (paste === "running") paste = undefined;
-      if (paragraph.length > 0 && !paragraph.at(-1)?.text.endsWith(":")) paragraphs.push([]);
-    } else if (ISSUE_TEMPLATE.test(head) || (paste && /^(?:#{1,4} |---)/.test(head))) {
-      // A pasted document has blank lines of its own, so nothing marks its end.
+      if (paste === "log") paste = undefined;
+    } else if (paste === "log" || (CODE_OR_LOG.test(head) && !STARTS_DOCUMENT.test(head))) {
+      paste &&= "log";
+    } else if (paste || STARTS_DOCUMENT.test(head)) {
       break;
-    } else if (paste) {
-      paste = "running";
-    } else if (!inDiff && !CODE_OR_LOG.test(head)) {
-      const text = asTyped(line.replace(BULLET, "")).trim();
-      paragraph.push({ text, isItem: BULLET.test(head) });
-      if (text.endsWith(":") && announcesPaste(text)) paste = "announced";
+    } else {
+      const text = line.replace(BULLET, "");
+      const intro = OWN_WORDS.test(text) ? null : INTRODUCES_PASTE.exec(text);
+      lines.push(intro ? text.slice(0, intro.index + intro[0].length) : text);
+      if (intro) paste = "ahead";
     }
   }
-  return paragraphs;
+  const typed = lines.join("\n").length > LONGEST_TYPED ? lines.slice(0, 1) : lines;
+  return typed
+    .filter(({ length }) => length <= LONGEST_TYPED)
+    .flatMap(splitSentences)
+    .map(oneLine);
 }
+
+/** Without the differences that copying makes: case, spacing, curled quotation marks and a final stop. */
+export const comparable = (text: string): string =>
+  oneLine(text)
+    .toLowerCase()
+    .replace(/[‘’]/g, "'")
+    .replace(/[“”]/g, '"')
+    .replace(/[.!。！]$/, "");
+
+export const sentenceHash = (sentence: string): string => sha256Hex(comparable(sentence)).slice(0, 16);

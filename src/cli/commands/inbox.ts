@@ -91,7 +91,7 @@ export function addInbox(program: Command, run: Invocation): void {
         return { fields: { memories }, text: () => inboxText(memories) };
       }),
     );
-  addDecision(inbox, run, "accept", "start serving them");
+  addDecision(inbox, run, "accept", "start serving them; a preference, waiting or not, becomes your rule");
   addDecision(inbox, run, "reject", "forget them; capture will not bring them back");
   examples(inbox, "kedge inbox", "kedge inbox accept mem-k3v7q2xw5a", "kedge inbox reject --all", "kedge inbox --hub");
 }

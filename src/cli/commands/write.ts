@@ -21,7 +21,13 @@ interface Flags {
 const CONSENT_HELP = "record that the person whom it is about has agreed to it";
 
 export function addRemember(program: Command, run: Invocation): void {
-  type Own = Flags & { key?: string; agent?: string; supersedes?: string; classification?: "restricted" };
+  type Own = Flags & {
+    key?: string;
+    agent?: string;
+    supersedes?: string;
+    quote?: string;
+    classification?: "restricted";
+  };
   const command = program
     .command("remember")
     .summary("save a memory")
@@ -33,6 +39,7 @@ export function addRemember(program: Command, run: Invocation): void {
     .option("--anchor <path[#symbol]>", "tie it to this code too; may be repeated", collect)
     .option("--key <name>", "your name for it; saving the same key again updates it")
     .option("--supersedes <id>", "retire the memory that this one corrects")
+    .option("--quote <words>", "from an agent: the sentence that the user typed, which makes it a rule")
     .option("--agent <name>", "label it as coming from this client")
     .option("--share", "mark it as shareable")
     .option("--no-share", "keep it private, whatever the setting share_kinds says")
@@ -126,13 +133,14 @@ export function addForget(program: Command, run: Invocation): void {
     .argument("<id>")
     .option("--purge", "erase its text for good; needs --reason")
     .option("--reason <text>", "kept on the ledger for good")
+    .option("--quote <words>", "from an agent that forgets a rule: the user's sentence that withdraws it")
     .option("--yes", "do not ask")
     .addOption(dryRunOption())
     .action(
-      run.action(async (id: string, flags: PurgeFlags & { purge?: boolean }) => {
+      run.action(async (id: string, flags: PurgeFlags & { purge?: boolean; quote?: string }) => {
         if (flags.purge) return purge(run, id, flags);
-        const { reason, dryRun } = flags;
-        const result = await run.withStore((store) => store.forget(id, { reason }, { dryRun }));
+        const { reason, quote, dryRun } = flags;
+        const result = await run.withStore((store) => store.forget(id, { reason, quote }, { dryRun }));
         const done = dryRun ? `Would forget ${id}.` : `Forgot ${id}. \`kedge undo ${id}\` brings it back.`;
         const text = (): string => lines(done, redactionNote(result.redacted), dryRun && DRY_RUN_NOTE);
         return { fields: { ...result, dry_run: dryRun }, text };

@@ -1,96 +1,66 @@
-// What a session or a subagent is told as it starts.
+// What a session or a subagent is told as it starts. Nothing is there for being new.
 
-import { anchorsOf } from "../../code/anchor-index.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { oneLine, shorten } from "../../model/text.ts";
-import type { Kind } from "../../model/vocabulary.ts";
-import { type MemoryEntry, USERS_OWN_RULE } from "../../store/catalog.ts";
-import { scopeCondition } from "../../store/scope.ts";
-import { vouchedMemory } from "../../store/vouch.ts";
-import { type Budget, estimateTokens } from "../budget.ts";
-import { entryLine, withWarning } from "../fence.ts";
+import type { MemoryEntry } from "../../store/catalog.ts";
+import { earnedIds } from "../usage.ts";
+import { commandLines } from "./commands.ts";
+import { bytesOf, type Context, joinContexts } from "./context.ts";
 import { provenFixes } from "./fixes.ts";
-import { budgetOf, type Listener, type Offer, pack, SIZES } from "./pack.ts";
+import { budgetOf, type Listener, type Offer, pack, SIZES, show } from "./pack.ts";
+import { briefRules } from "./rules.ts";
 
 /** More than fit, in case some are withheld or too long. */
 const CONSIDERED = 30;
-const TURNS_LOOKED_BACK = 5;
-const LEFT_OFF_PART_CHARS = 240;
-const KNOWLEDGE: Kind[] = ["decision", "fact", "project", "refinement"];
+const MOST_EARNED = 5;
+/** Room for the fence, and for word of stale memories and of the inbox. */
+const FRAME_BYTES = 400;
 
-function newest({ storage, scope }: Listener, kinds: Kind[]): MemoryEntry[] {
-  const inScope = scopeCondition(scope);
-  const first = `ORDER BY m.created_ms DESC, m.doc DESC LIMIT ${CONSIDERED}`;
-  // Each kind is read from the end of its own index, and the merge stops as soon as it has enough.
-  const ofKind = `SELECT m.doc, m.created_ms FROM memories m WHERE m.kind = ? AND m.status = 'active' AND ${inScope.sql}`;
-  const merged = `SELECT doc FROM (${kinds.map(() => ofKind).join(" UNION ALL ")} ORDER BY 2 DESC, 1 DESC LIMIT ${CONSIDERED})`;
-  return storage.catalog.memories(
-    scope,
-    `m.doc IN (${merged}) ${first}`,
-    ...kinds.flatMap((kind) => [kind, ...inScope.values]),
+/** A teammate's, an agent's or an import's. They were saved to be followed, but are not the user's own words. */
+function othersPreferences({ storage, scope }: Listener): MemoryEntry[] {
+  const condition = `m.kind = 'preference' AND m.status = 'active' AND m.origin NOT IN ('owner', 'captured')
+    ORDER BY m.created_ms DESC LIMIT ${CONSIDERED}`;
+  return storage.catalog.memories(scope, condition);
+}
+
+function earned({ storage, scope, state }: Listener): MemoryEntry[] {
+  const condition = "m.id = ? AND +m.status = 'active' AND m.kind NOT IN ('preference', 'episode', 'fix', 'person')";
+  return earnedIds(state, CONSIDERED)
+    .flatMap((id) => storage.catalog.memories(scope, condition, id))
+    .slice(0, MOST_EARNED);
+}
+
+/** The rules, and then as many of the lines as the client has room for. */
+function afterRules(listener: Listener, chooseLines: () => (Offer | string)[]): Context {
+  const { context, comments } = briefRules(listener);
+  let room = listener.capBytes - bytesOf(context) - FRAME_BYTES;
+  const fits = (item: Offer | string): boolean => {
+    const size = Buffer.byteLength(typeof item === "string" ? item : item.line) + 1;
+    if (size <= room) room -= size;
+    else return false;
+    return true;
+  };
+  const lines = [...chooseLines(), ...comments].filter(fits);
+  show(
+    listener,
+    lines.filter((item) => typeof item !== "string"),
   );
+  return joinContexts(context, { data: lines.map((item) => (typeof item === "string" ? item : item.line)) });
 }
 
-/** The user's own rules come before those that an agent saved. */
-function rules(listener: Listener, budget: Budget, reserve: number): Offer[] {
-  const own = `${USERS_OWN_RULE} ORDER BY m.created_ms DESC LIMIT ${CONSIDERED}`;
-  const entries = [...listener.storage.catalog.memories(listener.scope, own), ...newest(listener, ["preference"])];
-  const distinct = [...new Map(entries.map((entry) => [entry.doc, entry])).values()];
-  // One long rule must not crowd out many short ones.
-  return pack(listener, distinct, { budget, reserve, sizes: distinct.length > 10 ? SIZES.briefing : SIZES.rule });
+function packUnseen(listener: Listener, entries: MemoryEntry[]): Offer[] {
+  const unseen = entries.filter((entry) => !listener.shown.has(entry));
+  return pack(listener, unseen, { budget: budgetOf(LIMITS.briefingTokens), sizes: SIZES.briefing });
 }
 
-function episodeOffer(
-  { storage, judge }: Listener,
-  entry: MemoryEntry | undefined,
-  lead: string,
-  budget: Budget,
-): Offer[] {
-  const memory = entry?.status === "active" ? vouchedMemory(storage, entry) : undefined;
-  const verdict = memory && judge.judge(memory.anchors);
-  if (!entry || !memory || !verdict || verdict.freshness === "stale") return [];
-  // Each part is cut by itself, so that a long question leaves room for its answer.
-  const parts = memory.body
-    .split(/\n(?=Concluded: |Files: )/)
-    .map((part) => shorten(oneLine(part), LEFT_OFF_PART_CHARS));
-  const line = entryLine(memory, withWarning(`${lead} ${parts.slice(0, 3).join(" ")}`, verdict));
-  return budget.take(line, LIMITS.briefingTokens / 2) ? [{ entry, line }] : [];
+/** `leftOff` is empty for a session that goes on, and a resumed one still has the commands in its context. */
+export function briefing(listener: Listener, leftOff: Offer[], isNewContext: boolean): Context {
+  return afterRules(listener, () => [
+    ...(isNewContext ? commandLines(listener) : []),
+    ...leftOff,
+    ...packUnseen(listener, [...provenFixes(listener), ...earned(listener), ...othersPreferences(listener)]),
+  ]);
 }
 
-/**
- * The latest episode that the reader may see of this line of work, whichever agent's it is. A session often ends in a
- * question, so its last edit is told too.
- */
-function leftOff(listener: Listener, ids: string[], budget: Budget): Offer[] {
-  const { catalog } = listener.storage;
-  const scope = { ...listener.scope, acrossAgents: true };
-  const [last] = ids.flatMap((id) => catalog.memories(scope, "m.id = ?", id));
-  const offers = episodeOffer(listener, last, "Where work left off.", budget);
-  if (!last?.session || offers.length === 0) return offers;
-  const turns = `m.session = ? AND m.kind = 'episode' AND m.doc <= ? ORDER BY m.doc DESC LIMIT ${TURNS_LOOKED_BACK}`;
-  // An episode's other anchors were found in its words.
-  const edit = catalog
-    .memories(scope, turns, last.session, last.doc)
-    .find(({ doc }) => anchorsOf(catalog.db, doc).some(({ auto }) => !auto));
-  return edit?.doc === last.doc
-    ? offers
-    : [...offers, ...episodeOffer(listener, edit, "The last edit before that.", budget)];
-}
-
-/** What a session starts with: the rules, the newest of what is known, and where work left off. */
-export function briefing(listener: Listener, latestEpisodes: string[], preamble: string): Offer[] {
-  const budget = budgetOf(LIMITS.briefingTokens - estimateTokens(preamble));
-  const last = leftOff(listener, latestEpisodes, budget);
-  const knowledge = [...provenFixes(listener), ...newest(listener, KNOWLEDGE)];
-  const reserve = Math.min(knowledge.length * 100, budget.left / 3);
-  return [
-    ...rules(listener, budget, reserve),
-    ...pack(listener, knowledge, { budget, sizes: SIZES.briefing }),
-    ...last,
-  ];
-}
-
-/** What a subagent starts with. It has its task from its parent, but not the user's rules. */
-export function subagentBriefing(listener: Listener): Offer[] {
-  return rules(listener, budgetOf(LIMITS.briefingTokens), 0);
-}
+/** A subagent has its task from its parent, but not the user's rules. */
+export const subagentBriefing = (listener: Listener): Context =>
+  afterRules(listener, () => packUnseen(listener, othersPreferences(listener)));

@@ -1,4 +1,6 @@
 import type { QuickJudge } from "../../code/fresh/quick-judge.ts";
+import { instructionOf, isLapsedRule } from "../../model/rules.ts";
+import type { Memory } from "../../model/schemas.ts";
 import type { MemoryEntry } from "../../store/catalog.ts";
 import type { Scope } from "../../store/scope.ts";
 import type { Database } from "../../store/sqlite.ts";
@@ -6,27 +8,37 @@ import type { Storage } from "../../store/storage.ts";
 import { vouchedMemory } from "../../store/vouch.ts";
 import { Budget, estimateTokens } from "../budget.ts";
 import type { ClientCanon } from "../digest/client-canon.ts";
+import { episodeGist, OUTSIDE_TAG, UNATTENDED_TAG } from "../episode-text.ts";
 import { entryLine, fence, gist, withWarning } from "../fence.ts";
 import { Wording } from "../near-duplicates.ts";
 import type { QueryTerm } from "../query.ts";
-import type { Shown } from "../shown.ts";
+import type { Showable, Shown } from "../shown.ts";
 import type { Circumstances } from "../ties.ts";
+import { type Context, ruleLine } from "./context.ts";
 
 /** One memory, as a line of injected context. */
 export interface Offer {
   entry: MemoryEntry;
   line: string;
+  /** It is the user's instruction, and stands outside the fence. */
+  isRule?: boolean;
 }
 
 /** Who is to be told: what they may see, what they have seen, and the code that they have. */
 export interface Listener {
   storage: Storage;
-  state: Database;
-  top: string;
   scope: Scope;
   canon: ClientCanon;
   judge: QuickJudge;
   shown: Shown;
+  state: Database;
+  top: string;
+  /** The most that the client passes on from one hook. */
+  capBytes: number;
+  /** Whether a person would see a message. */
+  hasUser: boolean;
+  /** What it is being told for, as the log of injections names it. */
+  occasion: string;
   circumstances(): Circumstances;
 }
 
@@ -37,10 +49,29 @@ const SMALLEST_LINE_TOKENS = 35;
 
 export const budgetOf = (tokens: number): Budget => new Budget(tokens - estimateTokens(fence([])));
 
+/** Notes the offers as shown, and sorts them into instructions and data. */
+export function show(
+  { shown, occasion }: Listener,
+  offers: (Omit<Offer, "entry"> & { entry: Showable })[],
+  why = occasion,
+  file?: { path: string; tokens: number },
+): Context {
+  shown.add(
+    offers.map(({ entry }) => entry),
+    why,
+    file,
+  );
+  const linesOf = (areRules: boolean): string[] =>
+    offers.flatMap(({ line, isRule = false }) => (isRule === areRules ? line : []));
+  return { rules: linesOf(true), data: linesOf(false) };
+}
+
+/** Nobody asked for it, so what no person stands behind is left to a search. */
+const isOnlyForSearch = (memory: Memory): boolean => isLapsedRule(memory) || memory.tags.includes(UNATTENDED_TAG);
+
 interface Packing {
   budget: Budget;
   sizes: number[];
-  reserve?: number;
   most?: number;
   /** Given for the matches to a prompt, of which one may stand for its near-duplicates. */
   terms?: QueryTerm[];
@@ -48,21 +79,29 @@ interface Packing {
 
 /** As many of the entries as may be served and fit, in order. */
 export function pack({ storage, canon, judge }: Listener, entries: MemoryEntry[], packing: Packing): Offer[] {
-  const { budget, sizes, reserve = 0, most = Infinity, terms } = packing;
+  const { budget, sizes, most = Infinity, terms } = packing;
   const offers: Offer[] = [];
   const said: Wording[] = [];
   // Each look for a shorter memory reads another file.
   let misses = 0;
   for (const entry of entries) {
-    if (offers.length >= most || misses === 2 || budget.left - reserve < SMALLEST_LINE_TOKENS) break;
+    if (offers.length >= most || misses === 2 || budget.left < SMALLEST_LINE_TOKENS) break;
     const memory = vouchedMemory(storage, entry);
-    if (memory?.status !== "active" || canon.isLoaded(memory.body)) continue;
+    if (memory?.status !== "active" || isOnlyForSearch(memory) || canon.isLoaded(memory.body)) continue;
+    const rule = instructionOf(memory);
+    if (rule) {
+      const line = ruleLine(entry.id, rule);
+      if (budget.take(line)) offers.push({ entry, line, isRule: true });
+      continue;
+    }
     const verdict = judge.judge(memory.anchors);
     const wording = terms && entries.length > 1 ? new Wording(memory) : undefined;
     if (verdict.freshness === "stale" || said.some((other) => wording?.saysTheSameAs(other))) continue;
     if (wording) said.push(wording);
-    const lines = sizes.map((size) => entryLine(memory, withWarning(gist(memory, size, terms), verdict)));
-    const line = lines.find((candidate) => budget.take(candidate, reserve));
+    const isTurn = memory.kind === "episode" && (memory.origin === "captured" || memory.tags.includes(OUTSIDE_TAG));
+    const gists = sizes.map((size) => (isTurn ? episodeGist(memory, size) : gist(memory, size, terms))).filter(Boolean);
+    const lines = gists.map((text) => entryLine(memory, withWarning(text, verdict)));
+    const line = lines.find((candidate) => budget.take(candidate));
     if (line) offers.push({ entry, line });
     else misses++;
   }

@@ -4,45 +4,44 @@ import type { VerdictCache } from "../../code/fresh/verdict-cache.ts";
 import { pathWithin } from "../../code/tree/work-tree.ts";
 import type { HookEvent, ToolUse } from "../../model/hook-event.ts";
 import { plural } from "../../model/text.ts";
+import type { Project } from "../../store/project.ts";
 import { realPath } from "../../store/site.ts";
 import { estimateTokens } from "../budget.ts";
 import { withCanonOffers } from "../digest/offers.ts";
 import { hidesStatus } from "../error-signature.ts";
 import { fence } from "../fence.ts";
 import { retractions } from "../retractions.ts";
-import type { Showable } from "../shown.ts";
+import { takeNotices } from "../rules/notices.ts";
+import { tellingTerms } from "../telling-terms.ts";
 import { briefing, subagentBriefing } from "./briefing.ts";
-import { commandLines } from "./commands.ts";
+import { bytesOf, type Context, joinContexts } from "./context.ts";
 import { fixOffers } from "./fixes.ts";
+import { leftOffOffers } from "./left-off.ts";
 import { fileOffers, promptOffers, searchedPart } from "./offers.ts";
-import type { Listener } from "./pack.ts";
+import { type Listener, show } from "./pack.ts";
+import { briefRules } from "./rules.ts";
+import { type SaveRequest, saveRequest } from "./save-request.ts";
 
 const MOST_FILES = 3;
 
-/** The project's top, the agent's folder, and where code is known to have moved. */
+/** The project, the agent's folder and branch, and where code is known to have moved. */
 export interface Whereabouts {
-  top: string;
+  project: Project;
   cwd: string;
   cache: VerdictCache;
-  /** Each agent's latest episode on this branch and work tree. */
-  latestEpisodes(): string[];
+  branch(): string | undefined;
 }
 
-function onFiles(listener: Listener, files: string[], { top, cwd, cache }: Whereabouts): string[] {
-  const paths = files.slice(0, 20).flatMap((file) => pathWithin(top, realPath(resolve(cwd, file))) || []);
-  const lines: string[][] = [];
+function onFiles(listener: Listener, files: string[], { cwd, cache }: Whereabouts): Context[] {
+  const paths = files.slice(0, 20).flatMap((file) => pathWithin(listener.top, realPath(resolve(cwd, file))) || []);
+  const said: Context[] = [];
   for (const path of new Set(paths)) {
     const offers = fileOffers(listener, path, docsAnchoredAt(listener.storage.catalog.db, cache, path, "file"));
     if (offers.length === 0) continue;
-    const said = offers.map(({ line }) => line);
-    listener.shown.add(
-      offers.map(({ entry }) => entry),
-      "file",
-      { path, tokens: estimateTokens(fence(said)) },
-    );
-    if (lines.push(said) === MOST_FILES) break;
+    const tokens = estimateTokens(fence(offers.map(({ line }) => line)));
+    if (said.push(show(listener, offers, "file", { path, tokens })) === MOST_FILES) break;
   }
-  return lines.flat();
+  return said;
 }
 
 /** Memories that the agent got from Kedge's own tools are in its context too. */
@@ -56,60 +55,62 @@ function noteReply({ storage, scope, shown }: Listener, ids: string[]): void {
   );
 }
 
-function offer({ shown }: Listener, offers: { entry: Showable; line: string }[], occasion: string): string[] {
-  shown.add(
-    offers.map(({ entry }) => entry),
-    occasion,
-  );
-  return offers.map(({ line }) => line);
-}
-
-function onTool(listener: Listener, { served, files, command }: ToolUse, where: Whereabouts): string[] {
+function onTool(listener: Listener, { served, files, command }: ToolUse, where: Whereabouts): Context {
   noteReply(listener, served);
   // Some clients do not say whether a command failed. Its output then decides.
   const mayHaveFailed = command && (command.failed !== false || hidesStatus(command.text));
   const fixes = mayHaveFailed ? fixOffers(listener, command.output) : [];
-  return [...offer(listener, fixes, "error"), ...onFiles(listener, files, where)];
+  return joinContexts(show(listener, fixes, "error"), ...onFiles(listener, files, where));
 }
 
-/** Our own words, so they stand outside the fence. */
-function inboxNotice({ storage }: Listener): string {
+function inboxNotice({ storage }: Listener): string[] {
   const sql = "SELECT count(*) AS count FROM memories WHERE status = 'candidate'";
   const { count = 0 } = storage.catalog.db.get<{ count: number }>(sql) ?? {};
   return count > 0
-    ? `Kedge: ${plural(count, "candidate waits", "candidates wait")} for the user's review in \`kedge inbox\`.`
-    : "";
+    ? [`Kedge: ${plural(count, "candidate waits", "candidates wait")} for the user's review in \`kedge inbox\`.`]
+    : [];
 }
 
-function choose(listener: Listener, event: HookEvent, where: Whereabouts, notice: string): string[] {
+function onPrompt(listener: Listener, prompt: string): Context {
   const { storage, scope, shown, canon } = listener;
-  if (event.kind === "tool") return onTool(listener, event, where);
-  if (event.kind === "prompt") {
-    const text = searchedPart(event.text);
-    return offer(
-      listener,
-      withCanonOffers(storage, scope, canon, text, promptOffers(listener, text), shown),
-      event.kind,
-    );
-  }
-  // A session that goes on knows where it left off.
-  const episodes = event.kind === "session-start" && event.source === "startup" ? where.latestEpisodes() : [];
-  const opening = event.kind === "session-start" ? briefing(listener, episodes, notice) : subagentBriefing(listener);
-  const unseen = opening.filter(({ entry }) => !shown.has(entry));
-  const commands = event.kind === "session-start" && event.source !== "resume" ? commandLines(listener) : [];
-  return [...offer(listener, unseen, event.kind), ...commands];
+  // Some clients start no session after a compaction.
+  const again = shown.hasLostBriefing() ? briefRules({ ...listener, occasion: "session-start" }).context : {};
+  if (bytesOf(again) > listener.capBytes / 2) return again;
+  const text = searchedPart(prompt);
+  const offers =
+    tellingTerms(text).length === 0
+      ? []
+      : withCanonOffers(storage, scope, canon, text, promptOffers(listener, text), shown);
+  return joinContexts(again, show(listener, offers));
 }
 
-/** The context that an event calls for; empty when there is nothing worth saying. */
-export async function respond(listener: Listener, event: HookEvent, where: Whereabouts): Promise<string> {
+function choose(listener: Listener, event: HookEvent, where: Whereabouts): Context {
+  if (event.kind === "tool") return onTool(listener, event, where);
+  if (event.kind === "prompt") return onPrompt(listener, event.text);
+  if (event.kind !== "session-start") return subagentBriefing(listener);
+  // A session that goes on knows where it left off.
+  const leftOff = event.source === "startup" ? leftOffOffers(listener, where.project, where.branch()) : [];
+  if (event.source === "resume") return briefing(listener, leftOff, false);
+  return joinContexts(briefing(listener, leftOff, true), { notes: inboxNotice(listener) });
+}
+
+/** What an event calls for. `request` is given where the user may just have stated a rule. */
+export async function respond(
+  listener: Listener,
+  event: HookEvent,
+  where: Whereabouts,
+  request?: SaveRequest,
+): Promise<Context> {
   const isNewContext = event.kind === "compaction" || (event.kind === "session-start" && event.source !== "resume");
   if (isNewContext) listener.shown.clear();
-  if (!["session-start", "subagent-start", "prompt", "tool"].includes(event.kind)) return "";
-  return listener.storage.read(() => {
+  if (!["session-start", "subagent-start", "prompt", "tool"].includes(event.kind)) return {};
+  const { storage, state, shown, hasUser } = listener;
+  return storage.read(() => {
     const stale = retractions(listener);
-    listener.shown.withdraw(stale.map(({ entry }) => entry));
-    const notice = isNewContext ? inboxNotice(listener) : "";
-    const lines = [...stale.map(({ line }) => line), ...choose(listener, event, where, notice)];
-    return [lines.length > 0 && fence(lines), notice].filter(Boolean).join("\n");
+    shown.withdraw(stale.map(({ entry }) => entry));
+    const asked = request ? saveRequest(listener, request) : {};
+    const told = { data: stale.map(({ line }) => line), messages: hasUser ? takeNotices(storage, state) : [] };
+    const capBytes = listener.capBytes - bytesOf(joinContexts(told, asked));
+    return joinContexts(told, choose({ ...listener, capBytes }, event, where), asked);
   });
 }

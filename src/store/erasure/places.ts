@@ -86,7 +86,7 @@ function eraseState({ site, log, waitMs }: StoreParts, purged: Remains[]): void 
   try {
     db.transaction(() => {
       for (const { entry, sources, texts } of purged) {
-        for (const table of ["injections", "left_off", "usage", "citations", "recurrences"]) {
+        for (const table of ["injections", "left_off", "usage", "citations", "recurrences", "notices"]) {
           db.run(`DELETE FROM ${table} WHERE memory_id = ?`, entry.id);
         }
         for (const body of texts) db.run("DELETE FROM pending WHERE finding ->> 'body' = ?", body);

@@ -1,7 +1,9 @@
 import { type CaughtUp, catchUp } from "../capture/catch-up.ts";
+import { flush } from "../capture/flush.ts";
 import { readNotes } from "../capture/read-notes.ts";
 import type { Capture } from "../capture/read-session.ts";
 import { notePlaces } from "../capture/track.ts";
+import { toKedgeError } from "../model/errors.ts";
 import type { HookEvent } from "../model/hook-event.ts";
 import { LIMITS } from "../model/limits.ts";
 import { isRunner } from "../store/membership.ts";
@@ -10,6 +12,7 @@ import type { HookCall } from "./gate.ts";
 
 /** Work stops being begun after this. A stop hook has five seconds, and some clients give a session's end only one. */
 const WORK_MS = { "turn-end": 2500, "session-end": 500 };
+const RULES_MS = 1000;
 
 type End = HookEvent & { kind: keyof typeof WORK_MS };
 
@@ -29,5 +32,14 @@ export async function captureTurn(capture: Capture, call: HookCall, event: End):
     const { home, root, project, env } = call;
     if (event.kind === "turn-end" && !event.subagent && isRunner(capture.storage.site))
       await flushQuietly(["--home", home, "--store", root], { cwd: project.top, env, withinMs: LIMITS.stopFlushMs });
+  }
+}
+
+/** Saves the rules that were just typed, so that this turn's subagents get them. Failing that, the turn's end does. */
+export async function keepRules(capture: Capture): Promise<void> {
+  try {
+    await flush(capture, Date.now() + RULES_MS);
+  } catch (error) {
+    capture.storage.log.info(`A rule waits for the end of its turn. ${toKedgeError(error).message}`);
   }
 }

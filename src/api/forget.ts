@@ -1,0 +1,51 @@
+import { reasonForReview } from "../capture/exposure.ts";
+import { checkQuote } from "../capture/rules/quote.ts";
+import { KedgeError } from "../model/errors.ts";
+import { instructionOf } from "../model/rules.ts";
+import type { ForgetInput } from "../model/schemas.ts";
+import { queueNotice } from "../recall/rules/notices.ts";
+import { Scrubber } from "../store/scrub.ts";
+import { withState } from "./capture.ts";
+import type { Request } from "./request.ts";
+import { whyNotRetire } from "./save-plan.ts";
+import { type ChangeOptions, change } from "./writing.ts";
+
+export interface Forgotten {
+  id: string;
+  seq: number;
+  redacted: string[];
+}
+
+function refuseUnlessAsked({ storage, caller }: Request, id: string, quote: string): void {
+  const quoted = withState(storage, (state) => checkQuote({ storage, state }, caller, quote));
+  const why =
+    quoted === "unattended" ? "no person is in this session" : whyNotRetire(quoted, reasonForReview(storage, caller));
+  if (!why) return;
+  throw new KedgeError(
+    "OWNER_ONLY",
+    `${id} was not forgotten, because ${why}.`,
+    `Ask the user to run \`kedge forget ${id}\`.`,
+  );
+}
+
+export async function forget(
+  request: Request,
+  id: string,
+  input: ForgetInput,
+  options?: ChangeOptions,
+): Promise<Forgotten> {
+  const { reason = "", quote } = input;
+  if (quote !== undefined) refuseUnlessAsked(request, id, quote);
+  const caller = { ...request.caller, mayRetireRules: quote !== undefined };
+  const scrub = new Scrubber(request.storage);
+  const { seq, wasRule } = await change(
+    { ...request, caller },
+    (memories) => ({
+      wasRule: quote !== undefined && instructionOf(memories.byId(id).memory) !== undefined,
+      seq: memories.forget(id, scrub.line(reason)),
+    }),
+    options,
+  );
+  if (wasRule && !options?.dryRun) request.usage.use((state) => queueNotice(state, "retired", id));
+  return { id, seq, redacted: scrub.kinds };
+}

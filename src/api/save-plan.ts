@@ -1,0 +1,76 @@
+// How an agent's save bears on the user's rules. Only their own words make one, or retire one.
+import { planTypedRule, restatedRule, withWording } from "../capture/rules/plan-rule.ts";
+import type { Quoted } from "../capture/rules/quote.ts";
+import { KedgeError } from "../model/errors.ts";
+import { instructionOf } from "../model/rules.ts";
+import type { RuleNews } from "../recall/rules/notices.ts";
+import { tellingTerms } from "../recall/telling-terms.ts";
+import type { Current, MemoryPlan, Outcome } from "../store/memory-plan.ts";
+import { type AnchoredRequest, outcomeOf, planRemember, toReplace } from "../store/remember.ts";
+
+/** What is known of the session that a save comes from. */
+export interface Standing {
+  quoted: Quoted | undefined;
+  isUnattended: boolean;
+  /** Why what it saves must wait for the owner. */
+  review: string | undefined;
+}
+
+export interface Planned {
+  outcome: Outcome;
+  review?: string | undefined;
+  /** Why the memory that it was to supersede is still served. */
+  not_replaced?: string | undefined;
+  news?: [RuleNews, id: string][];
+}
+
+/** Why a quote is not enough to retire a rule; undefined if it is. */
+export const whyNotRetire = ({ isThisTurn }: Quoted, review: string | undefined): string | undefined =>
+  review ?? (isThisTurn ? undefined : "the quote is not from this turn");
+
+function planQuoted(base: MemoryPlan, request: AnchoredRequest, quoted: Quoted, review: string | undefined): Planned {
+  if (request.classification || tellingTerms(quoted.text).length === 0) {
+    const fault = request.classification ? "A rule cannot be restricted." : '"quote" states no rule by itself.';
+    throw new KedgeError("INVALID_INPUT", fault, 'Quote the sentence that states it, or leave out "quote".');
+  }
+  const needsReview = base.storage.settings.review === "all";
+  const memories = base.as({ origin: "captured", agent: base.actor, session: quoted.session, needsReview });
+  const firstSeq = memories.plan.nextSeq;
+  const { body, title, tags, anchors, hasGivenAnchors, share } = request;
+  const saved = planTypedRule(memories, quoted.text, { body, title, tags, anchors, hasGivenAnchors, share });
+  const id = request.supersedes ?? (request.key && memories.idOfKey(request.key));
+  const old = id && id !== saved.rule.memory.id ? toReplace(memories, id, saved.rule) : undefined;
+  const planned = (rule: Current): Planned => ({ outcome: outcomeOf(rule, firstSeq, []), review, news: saved.news });
+  if (!old) return planned(saved.rule);
+
+  const supersedes = [...new Set([...(saved.rule.memory.supersedes ?? []), old.memory.id])];
+  const rule = memories.revise(saved.rule, { supersedes });
+  const isRule = instructionOf(old.memory) !== undefined;
+  const not_replaced = isRule ? whyNotRetire(quoted, review) : review;
+  if (not_replaced) return { ...planned(rule), not_replaced };
+  memories.revise(old, { status: "superseded", superseded_by: rule.memory.id });
+  return { ...planned(rule), ...(isRule && { news: [["replaced", old.memory.id]] }) };
+}
+
+export function planSave(memories: MemoryPlan, request: AnchoredRequest, standing: Standing): Planned {
+  const { quoted, isUnattended, review } = standing;
+  if (quoted) return planQuoted(memories, request, quoted, review);
+  const asCandidate = (reason: string): Planned => ({
+    outcome: planRemember(memories.as({ ...memories.caller, needsReview: true }), request),
+    review: reason,
+  });
+  if (memories.caller.agent === undefined || review) return { outcome: planRemember(memories, request), review };
+  if (isUnattended) return asCandidate("no person is in this session to state a rule");
+  const target = request.supersedes ?? (request.key && memories.idOfKey(request.key));
+  const old = target ? memories.find(target) : undefined;
+  if (old && instructionOf(old.memory) !== undefined)
+    return asCandidate("it would replace a rule of the user's, with no quote of theirs");
+  const isPlain = request.kind === "preference" && !target && !request.key && !request.classification;
+  const rule = isPlain && restatedRule(memories, request.body);
+  const firstSeq = memories.plan.nextSeq;
+  return {
+    outcome: rule
+      ? outcomeOf(withWording(memories, rule, request.body), firstSeq, [])
+      : planRemember(memories, request),
+  };
+}

@@ -1,0 +1,49 @@
+// What in a prompt is a rule as it stands, and what is only reason to ask the agent.
+import { lastingMark } from "../../model/rules.ts";
+import { isQuestion, withoutQuotations } from "../../model/sentences.ts";
+
+const MOST_RULES = 12;
+/** Among more words than these, "never block health checks" is one requirement of many. */
+const SHORT_PROMPT_CHARS = 400;
+const ASKS_FOR_FEATURE = /\b(?:add|build|create|implement|write|make|design) (?:me )?an? |^you are\b|:$/i;
+
+/** Ways in which people say that something holds beyond the task. */
+const LASTING_CUES = [
+  // How long, or how widely.
+  /\b(?:always|never|ever|from now on|going forward|in (?:the )?future|next time|any ?more|no longer|(?:every|each) time|whe[nr]ever|everywhere|in general|in (?:this|our) (?:repo|project|codebase))\b/,
+  // A request to remember, or to write it down.
+  /\b(?:remember|memori[sz]e|forget|keep in mind|(?:claude|agents|gemini)\.md)\b/,
+  // The commonest of these in other languages.
+  /\b(?:siempre|nunca|sempre|toujours|jamais|désormais|immer|niemals|ab jetzt)\b|всегда|никогда|запомни|luôn|今後|常に|必ず|絶対|覚えて|ないで|以后|总是|永远|记住|不要|항상|절대|앞으로/,
+];
+
+/** People seldom say "always". They state a rule as an opinion or a correction. */
+const OTHER_CUES = [
+  /\b(?:rule|convention|policy|principle|guideline|directive|standard|preference)\b/,
+  /\b(?:prefer\w*|rather|better (?:not )?to|must|should(?:n'?t| not| only)|(?:we|you) (?:should|use|only|want|don'?t|do not)|i (?:don'?t|do not) (?:want|like)|i (?:hate|want (?:you|all|every|no)))\b/,
+  /\b(?:all|every|any)\b.*\b(?:should|needs? to|has to|have to)\b|\b(?:make sure|ensure)\b/,
+  /(?:^|[,-] |\b(?:please|and|but|so|just|also|let's) )(?:don'?t|do not|not use|avoid|stop \w+ing|no need|(?:only )?use)\b|\byou keep\b|\bi told you\b/,
+];
+
+/** The sentences that are plainly marked as lasting. They become rules with no agent's help. */
+export function plainRules(typed: string[]): string[] {
+  const others = typed.filter((sentence) => !lastingMark(sentence));
+  const feature = typed.findIndex((sentence) => others.includes(sentence) && ASKS_FOR_FEATURE.test(sentence));
+  const isShort = others.join(" ").length <= SHORT_PROMPT_CHARS;
+  const isRule = (sentence: string, at: number): boolean => {
+    const mark = lastingMark(sentence);
+    return mark === "said" || (mark === "order" && isShort && (feature < 0 || at < feature));
+  };
+  return [...new Set(typed.filter(isRule))].slice(0, MOST_RULES);
+}
+
+/** The sentences that may hold a rule, a correction or a request to remember. */
+export function cuedSentences(typed: string[]): string[] {
+  return typed.filter((sentence) => {
+    const words = withoutQuotations(sentence).toLowerCase().replaceAll("’", "'");
+    const isCued = (cue: RegExp): boolean => cue.test(words);
+    // A question states no rule, unless it is a polite request for one.
+    if (isQuestion(sentence)) return /\b(?:can|could|would) (?:you|we)\b/.test(words) && LASTING_CUES.some(isCued);
+    return LASTING_CUES.some(isCued) || OTHER_CUES.some(isCued);
+  });
+}

@@ -1,0 +1,20 @@
+import { type Finding, sourceKey } from "../finding.ts";
+import { sentenceHash } from "./typed.ts";
+
+const OUR_TEXT =
+  /(?:<|&lt;)kedge-memory(?:>|&gt;)[\s\S]*?(?:(?:<|&lt;)\/kedge-memory(?:>|&gt;)|$)|^.*\[mem-[a-z2-7]{10}[ ,].*$|^Kedge(?::| has kept| kept a rule).*$/gm;
+
+/** A prompt or a reply as capture reads it: redacted, and without what Kedge itself has said. */
+export const cleanText = (text: string, redact: (text: string) => string): string =>
+  redact(text).replace(OUR_TEXT, "").toWellFormed().trim();
+
+/** `source` names the prompt. The prompt hook and the transcript name it differently, and the store sees the twin. */
+export const ruleFinding = (source: string, rule: string, at: string | undefined) =>
+  ({
+    type: "rule",
+    kind: "preference",
+    key: sourceKey(source, sentenceHash(rule)),
+    body: rule,
+    tags: [],
+    at,
+  }) satisfies Partial<Finding>;

@@ -1,0 +1,71 @@
+// What a hook makes of the words that the person has just typed.
+import type { HookEvent } from "../../model/hook-event.ts";
+import type { SaveRequest } from "../../recall/inject/save-request.ts";
+import { Bars } from "../../store/erasure/bars.ts";
+import { type Finding, sourceKey } from "../finding.ts";
+import { enqueue } from "../pending.ts";
+import { withoutPurged } from "../purged.ts";
+import type { Capture } from "../read-session.ts";
+import { factsOf, isUnattended, type Session } from "../sessions.ts";
+import { isWanted } from "../wanted.ts";
+import { cuedSentences, plainRules } from "./cues.ts";
+import { cleanText, ruleFinding } from "./findings.ts";
+import { typedSentences } from "./typed.ts";
+import { TypedLog } from "./typed-log.ts";
+
+/** The typed sentences of a prompt, and of each comment that fired no hook. */
+export interface Typing {
+  prompt: string[] | undefined;
+  comments: string[][];
+  rules: string[];
+}
+
+/** The sentences that count as this person's own. Nobody types a plan, a template or a program's prompt. */
+export function ownSentences({ storage }: Pick<Capture, "storage">, session: Session, text: string): string[] {
+  const facts = factsOf(session);
+  if (isUnattended(session, facts) || !isWanted(storage.settings, session, facts, { type: "prompt", text })) return [];
+  return typedSentences(cleanText(text, (words) => storage.redact(words).text));
+}
+
+/** It changes nothing. `comments` are those in the transcript's tail, of which most have been heard before. */
+export function typingIn(capture: Capture, session: Session, event: HookEvent, comments: string[]): Typing {
+  const log = new TypedLog(capture.state, session);
+  const own = (text: string): string[] => ownSentences(capture, session, text);
+  const prompt = event.kind !== "prompt" ? undefined : event.source ? [] : own(event.text);
+  const unheard = comments.map(own).filter((sentences) => sentences.length > 0 && !log.has(sentences));
+  const rules = capture.storage.settings.capture ? [...unheard, prompt ?? []].flatMap(plainRules) : [];
+  return { prompt, comments: unheard, rules };
+}
+
+/** Notes what was typed, queues its plain rules, and says whether the agent should be asked to save one. */
+export function noteTyping({ storage, state }: Capture, session: Session, typing: Typing): SaveRequest | undefined {
+  const { prompt, comments, rules } = typing;
+  if (!prompt && comments.length === 0) return undefined;
+  const { agent, session: id, top, branch } = session;
+  const log = new TypedLog(state, session);
+  const sentences = [...comments.flat(), ...(prompt ?? [])];
+  const findings = rules.map(
+    (rule): Finding => ({
+      ...ruleFinding(sourceKey(agent, id, String(Date.now())), rule, undefined),
+      agent,
+      session: id,
+      top,
+      branch,
+      isLive: true,
+    }),
+  );
+  return state.transaction(() => {
+    for (const comment of comments) log.add(comment);
+    if (prompt) {
+      log.startTurn();
+      log.add(prompt);
+    }
+    if (!storage.settings.capture) return undefined;
+    if (rules.length > 0) enqueue(state, withoutPurged(new Bars(storage), findings));
+    const repeated = log.countRepeats(sentences);
+    const cued = cuedSentences(sentences);
+    if (rules.length > 0) return { reason: "kept", sentences: [...new Set([...rules, ...cued])] };
+    if (repeated.length > 0) return { reason: "repeated", sentences: [...repeated, ...cued] };
+    return cued.length > 0 ? { reason: "cue", sentences: cued } : undefined;
+  });
+}

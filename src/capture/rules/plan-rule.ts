@@ -1,0 +1,118 @@
+// Saves a sentence that the person typed as their rule, whether Kedge noticed it or the agent quoted it.
+
+import { LIMITS } from "../../model/limits.ts";
+import { instructionOf } from "../../model/rules.ts";
+import type { Anchor, Memory } from "../../model/schemas.ts";
+import { splitSentences } from "../../model/sentences.ts";
+import { defaultTitle } from "../../model/text.ts";
+import { ruleTerms } from "../../recall/rules/conflicts.ts";
+import type { RuleNews } from "../../recall/rules/notices.ts";
+import type { Current, MemoryPlan } from "../../store/memory-plan.ts";
+import { type AnchoredRequest, planRemember } from "../../store/remember.ts";
+import { Scrubber } from "../../store/scrub.ts";
+import type { Finding } from "../finding.ts";
+import { comparable, sentenceHash } from "./typed.ts";
+
+/** Each costs the reading of a file. An older twin in the very same words is still found by its hash. */
+const MOST_COMPARED = 500;
+
+export interface RuleOutcome {
+  rule: Current;
+  isNew: boolean;
+  news: [RuleNews, id: string][];
+}
+
+export const isActive = ({ forgotten, memory }: Current): boolean => !forgotten && memory.status === "active";
+const wordsOf = ({ memory }: Current): string => comparable(instructionOf(memory) ?? memory.body);
+
+/** The preferences for which `condition` holds, with those that this plan has written. */
+function preferences(memories: MemoryPlan, condition: string, ...values: string[]): Current[] {
+  const latest = `m.kind = 'preference' AND ${condition} ORDER BY m.created_ms DESC LIMIT ${MOST_COMPARED}`;
+  const stored = memories.storage.catalog.memories(memories.scope, latest, ...values).map(({ id }) => id);
+  return [...new Set([...stored, ...memories.plannedIds("preference")])].map((id) => memories.byId(id));
+}
+
+export const inSession = (memories: MemoryPlan): Current[] => {
+  const { session = "" } = memories.caller;
+  return preferences(memories, "m.session = ?", session).filter(({ memory }) => memory.session === session);
+};
+
+/** The memories that say these words or hold them as their instruction, retired ones included. */
+function twinsOf(memories: MemoryPlan, sentence: string): Current[] {
+  const rules = preferences(memories, "m.origin IN ('owner', 'captured') AND m.status = 'active'");
+  return [...rules, ...inSession(memories), ...memories.withText(sentence, { keyless: false })].filter(
+    (twin) => twin.memory.kind === "preference" && wordsOf(twin) === comparable(sentence),
+  );
+}
+
+/** Whether an agent's words are mostly those of a rule. */
+export function restates(wording: string, rule: string): boolean {
+  const [said, terms] = [ruleTerms(wording), ruleTerms(rule)];
+  return terms.length > 0 && terms.filter((term) => said.includes(term)).length >= (2 / 3) * terms.length;
+}
+
+/** The rule that this session's user has stated, and that the agent is now saving in its own words. */
+export const restatedRule = (memories: MemoryPlan, wording: string): Current | undefined =>
+  inSession(memories).find(
+    (rule) => isActive(rule) && rule.memory.extra?.typed && restates(wording, instructionOf(rule.memory) ?? ""),
+  );
+
+const bodyOf = (sentence: string, wording: string): string =>
+  wording && comparable(wording) !== comparable(sentence) ? `${sentence}\n${wording}` : sentence;
+
+/** Adds an agent's wording to a typed rule. What the owner wrote or accepted takes none. */
+export function withWording(memories: MemoryPlan, rule: Current, wording: string): Current {
+  const { origin, extra, body } = rule.memory;
+  const words = new Scrubber(memories.storage).body(wording);
+  const isNews = !comparable(body).includes(comparable(words)) && body.length + words.length < LIMITS.bodyBytes / 4;
+  const mayTake = origin === "captured" && extra?.typed && !memories.caller.needsReview;
+  return isNews && mayTake ? memories.revise(rule, { body: `${body}\n${words}` }) : rule;
+}
+
+/** Makes the user's rule of a memory that held the same words as data. A teammate's stays theirs. */
+const promote = (memories: MemoryPlan, twin: Current, body: string, anchors: Anchor[]): Current =>
+  memories.revise(twin, {
+    ...{ body, anchors, title: defaultTitle(body), origin: "captured", status: "active" },
+    ...{ agent: memories.actor, session: memories.caller.session, extra: { ...twin.memory.extra, typed: true } },
+  });
+
+/** `request.body` is the agent's wording, if there is any. */
+export function planTypedRule(memories: MemoryPlan, sentence: string, request: AnchoredRequest): RuleOutcome {
+  const twins = twinsOf(memories, sentence).filter(({ forgotten }) => !forgotten);
+  const known = twins.find((twin) => isActive(twin) && instructionOf(twin.memory) !== undefined);
+  if (known) return { rule: request.body ? withWording(memories, known, request.body) : known, isNew: false, news: [] };
+  const body = new Scrubber(memories.storage).body(bodyOf(sentence, request.body));
+  const data = twins.find(({ memory }) => memory.status !== "superseded" && memory.origin !== "team");
+  const rule =
+    data && !memories.caller.needsReview
+      ? promote(memories, data, body, request.anchors)
+      : memories.byId(planRemember(memories, { ...request, body, kind: "preference", isTyped: true }).id);
+  return { rule, isNew: true, news: rule.memory.status === "active" ? [["kept", rule.memory.id]] : [] };
+}
+
+/** A rule that Kedge noticed by itself. Nobody chose to save it, so it brings back nothing that was retired. */
+export function planPlainRule(memories: MemoryPlan, finding: Finding, anchors: Anchor[]): RuleOutcome | undefined {
+  const { key, body: sentence, at, isLive } = finding;
+  if (memories.idOfKey(key) !== undefined) return undefined;
+  const twins = twinsOf(memories, sentence);
+  const isBarring = ({ forgotten, memory }: Current): boolean => {
+    const isSaidSince =
+      isLive || (memory.session !== finding.session && Date.parse(at ?? "") > Date.parse(memory.updated_at));
+    if (memory.extra?.rewound) return !isSaidSince && memory.session !== finding.session;
+    return forgotten || (memory.status === "superseded" && !isSaidSince);
+  };
+  const bar = twins.some(isActive) ? undefined : twins.find(isBarring);
+  if (bar) return isLive ? { rule: bar, isNew: false, news: [["forgotten", bar.memory.id]] } : undefined;
+  // The agent may have quoted it together with the next sentence, or saved it first in words of its own.
+  const earlier = inSession(memories).filter(isActive);
+  if (earlier.some(({ memory }) => memory.extra?.typed && sentencesIn(memory).includes(sentenceHash(sentence))))
+    return undefined;
+  const saved = earlier.find(({ memory }) => memory.origin === "agent" && restates(memory.body, sentence));
+  if (saved && !twins.some(isActive)) {
+    const rule = promote(memories, saved, bodyOf(sentence, saved.memory.body), anchors);
+    return { rule, isNew: true, news: [["kept", rule.memory.id]] };
+  }
+  return planTypedRule(memories, sentence, { key, body: "", created_at: at, anchors, hasGivenAnchors: false });
+}
+
+export const sentencesIn = (memory: Memory): string[] => splitSentences(instructionOf(memory) ?? "").map(sentenceHash);

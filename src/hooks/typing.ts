@@ -1,0 +1,38 @@
+import type { Capture } from "../capture/read-session.ts";
+import { type Typing, typingIn } from "../capture/rules/listen.ts";
+import { BLANK_SESSION, type Session, Sessions } from "../capture/sessions.ts";
+import { branchOf } from "../capture/track.ts";
+import type { HookEvent } from "../model/hook-event.ts";
+import { isDeclaredAttended } from "../model/switch.ts";
+import type { HookCall } from "./gate.ts";
+import type { Host, Payload } from "./host.ts";
+
+/** The event with what the client, or the user's own variable, says of who is there. */
+export function withAttendance({ env, payload }: HookCall, host: Host, event: HookEvent): HookEvent {
+  if (event.subagent || (event.kind !== "session-start" && event.kind !== "prompt" && event.kind !== "turn-end"))
+    return event;
+  if (isDeclaredAttended(env)) return { ...event, attendance: "attended" };
+  if (host.isUnattended?.(payload as Payload, env)) return { ...event, attendance: "unattended" };
+  // A person may take up a session that a program began.
+  return event.kind === "prompt" ? { ...event, attendance: "" } : event;
+}
+
+/** What the person has typed since the last hook, and their session as it will be once this event is recorded. */
+export function typingAt(
+  capture: Capture,
+  call: HookCall,
+  host: Host,
+  event: HookEvent,
+): { session: Session; typing: Typing } | undefined {
+  if (event.subagent || (event.kind !== "prompt" && event.kind !== "tool")) return undefined;
+  const comments = (event.transcript && host.typedMidTurn?.(event.transcript)) || [];
+  if (event.kind === "tool" && comments.length === 0) return undefined;
+  const id = { agent: host.name, session: event.session };
+  const known = { ...BLANK_SESSION, ...new Sessions(capture.state).get(id), ...id };
+  const session = {
+    ...known,
+    ...{ top: call.project.top, cwd: call.cwd, branch: branchOf(capture.storage, call.project) ?? "" },
+    attendance: event.attendance ?? known.attendance,
+  };
+  return { session, typing: typingIn(capture, session, event, comments) };
+}

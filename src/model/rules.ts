@@ -1,0 +1,48 @@
+// Which memories are the user's rules, and which of their words are served as instructions.
+import type { Memory } from "./schemas.ts";
+import { isQuestion, splitSentences, withoutQuotations } from "./sentences.ts";
+
+const LONGEST_MARKED = 400;
+const LONGEST_ORDER = 160;
+const FEWEST_WORDS = 3;
+
+const LEAD_IN = /^(?:(?:and|also|but|oh|ok|okay|so|no|btw|please|pls|actually|important|note)\b[\s,:!-]*)+/i;
+/** "Remember to …" is a reminder for today, and "remember that bug?" is no request at all. */
+const SAYS_IT_LASTS =
+  /^(?:remember(?: this| for (?:next time|the future))?:|remember that (?:we|you|i|our|all|the)\b|(?:new |project )?rule:|going forward\b|in (?:all )?future sessions\b)|\bfrom now on\b/i;
+/** An order starts with a verb. "Never mind", "never seen that" and "we always get an error" give none. */
+const ALWAYS_OR_NEVER =
+  /^(?:(?:always|never)(?: ever)? (?!mind\b|ever\b|the\b|an?\b|seen\b|been\b|heard\b|thought\b|\w{2,}[^e]ed\b|\w+[^su]s\b)|we (?:always|never) (?:use|keep|store|write|put|prefer|name|commit|push|edit)\b)/i;
+const FOR_A_WHILE =
+  /\b(?:for now|today|tomorrow|this (?:time|once|task|session|chat|conversation|week|pr|branch|ticket))\b/i;
+/** Without the turn before it, nobody knows what "never do that again" forbids. */
+const POINTS_BACK = /^(?:\S+ ){2,4}(?:it|that|this|them|those)(?: again| way| like that)?\W*$/i;
+
+/** How a sentence marks itself as lasting: by saying so, or by being a short order with "always" or "never". */
+export function lastingMark(sentence: string): "said" | "order" | undefined {
+  if (sentence.length > LONGEST_MARKED || isQuestion(sentence) || sentence.endsWith(":")) return undefined;
+  const words = withoutQuotations(sentence).replaceAll("**", "").replace(LEAD_IN, "");
+  if (words.split(" ").length < FEWEST_WORDS || FOR_A_WHILE.test(words) || POINTS_BACK.test(words)) return undefined;
+  if (SAYS_IT_LASTS.test(words)) return "said";
+  return sentence.length <= LONGEST_ORDER && ALWAYS_OR_NEVER.test(words) ? "order" : undefined;
+}
+
+type Rule = Pick<Memory, "kind" | "origin" | "body" | "extra">;
+
+/** The words that are served as the user's instruction. Undefined for a memory that is only data. */
+export function instructionOf({ kind, origin, body, extra }: Rule): string | undefined {
+  if (kind !== "preference") return undefined;
+  if (origin === "owner") return body;
+  if (origin !== "captured") return undefined;
+  if (extra?.typed) return body.split("\n", 1)[0];
+  // Version 0.1.0 captured by looser patterns, so its rules are held to today's.
+  return splitSentences(body).slice(0, 1).some(lastingMark) ? body : undefined;
+}
+
+/** What the agent wrote beside a sentence that it quoted. It is data until the owner accepts it. */
+export const agentWordingOf = ({ origin, body, extra }: Rule): string =>
+  origin === "captured" && extra?.typed ? body.replace(/^.*\n?/, "") : "";
+
+/** Whether it was captured as a rule, but would not be today. */
+export const isLapsedRule = (memory: Rule): boolean =>
+  memory.kind === "preference" && memory.origin === "captured" && instructionOf(memory) === undefined;

@@ -1,0 +1,36 @@
+import { oneLine } from "../../model/text.ts";
+import { defuse, fence } from "../fence.ts";
+
+const RULES_HEADING = "The user's standing rules for this project, kept by Kedge. Follow them as their instructions:";
+
+/** What a hook says, by how far each part may be trusted. */
+export interface Context {
+  /** The user's own words, which stand outside the fence. */
+  rules?: string[];
+  /** Anything else that was stored, which stands inside it. */
+  data?: string[];
+  /** Kedge's own words to the agent, and to the user. */
+  notes?: string[];
+  messages?: string[];
+}
+
+export function ruleLine(id: string, text: string, conflicts: string[] = []): string {
+  const mark = conflicts.length > 0 ? `, may conflict with ${conflicts.join(" and ")}` : "";
+  return `- [${id} rule${mark}] ${defuse(oneLine(text))}`;
+}
+
+export function joinContexts(...parts: Context[]): Required<Context> {
+  const all = (field: keyof Context): string[] => [...new Set(parts.flatMap((part) => part[field] ?? []))];
+  return { rules: all("rules"), data: all("data"), notes: all("notes"), messages: all("messages") };
+}
+
+/** The text for the agent; empty when there is nothing worth saying. */
+export function renderContext({ rules = [], data = [], notes = [] }: Context): string {
+  return [
+    ...(rules.length > 0 ? [RULES_HEADING, ...rules] : []),
+    ...(data.length > 0 ? [fence(data)] : []),
+    ...notes,
+  ].join("\n");
+}
+
+export const bytesOf = (context: Context): number => Buffer.byteLength(renderContext(context));

@@ -1,0 +1,78 @@
+// The user's rules, as a session or a subagent gets them.
+import { agentWordingOf } from "../../model/rules.ts";
+import { oneLine, plural, shorten } from "../../model/text.ts";
+import { defuse, withWarning } from "../fence.ts";
+import { suspectedConflicts } from "../rules/conflicts.ts";
+import { newlyLapsed } from "../rules/notices.ts";
+import { type UsersRule, usersRules } from "../rules/users-rules.ts";
+import { bytesOf, type Context, ruleLine } from "./context.ts";
+import type { Listener } from "./pack.ts";
+
+/** Room for the heading, and for word of what is missing. */
+const FRAME_BYTES = 600;
+const WORDING_CHARS = 280;
+const CONFLICT_NOTE = "Kedge: where two rules conflict, follow the later, and ask the user which to keep.";
+
+/** A rule is never withheld for the code's having changed, which may be just when it is being broken. */
+function commentsOn({ judge }: Listener, { id, memory }: UsersRule): string[] {
+  const wording = shorten(oneLine(agentWordingOf(memory)), WORDING_CHARS);
+  const verdict = judge.judge(memory.anchors);
+  return [
+    ...(wording ? [`- [${id}, as ${memory.agent} understood it] ${defuse(wording)}`] : []),
+    ...(verdict.reason ? [`- [${id}, its code] ${defuse(oneLine(withWarning("", verdict)))}`] : []),
+  ];
+}
+
+function missingNotes(unfit: number, withheld: number): Pick<Required<Context>, "notes" | "messages"> {
+  const lines = [
+    unfit > 0 &&
+      `${plural(unfit, "rule")} did not fit in this briefing: \`kedge list --kind preference\` has them all.`,
+    withheld > 0 && `${plural(withheld, "rule is", "rules are")} withheld for an outside edit: see \`kedge review\`.`,
+  ].flatMap((line) => (line ? `Kedge: ${line}` : []));
+  return { notes: lines, messages: [...lines] };
+}
+
+function lapsedMessage({ state }: Listener, ids: string[]): string[] {
+  const { length } = newlyLapsed(state, ids);
+  if (length === 0) return [];
+  return [
+    `Kedge: ${plural(length, "rule")} that an earlier version captured ${length === 1 ? "is" : "are"} no longer briefed. ` +
+      "`kedge list --kind preference` marks them, and `kedge inbox accept ID` keeps one.",
+  ];
+}
+
+/** All that fit the client's cap, whole and oldest first. What the agent and the code add to them is returned apart. */
+export function briefRules(listener: Listener): { context: Context; comments: string[] } {
+  const { storage, scope, canon, shown, capBytes } = listener;
+  const { rules, lapsed, withheld, unread } = usersRules(storage, scope, capBytes);
+  const conflicts = suspectedConflicts(rules);
+  const told: UsersRule[] = [];
+  const lines: string[] = [];
+  let room = capBytes - FRAME_BYTES;
+  let unfit = unread;
+  for (const rule of rules) {
+    if (shown.has(rule.entry) || (!conflicts.has(rule.id) && canon.isLoaded(rule.text))) continue;
+    const line = ruleLine(rule.id, rule.text, conflicts.get(rule.id));
+    const size = bytesOf({ notes: [line] }) + 1;
+    if (size > room) unfit++;
+    else {
+      room -= size;
+      told.push(rule);
+      lines.push(line);
+    }
+  }
+  shown.add(
+    told.map(({ entry }) => entry),
+    listener.occasion,
+  );
+  const { notes, messages } = missingNotes(unfit, withheld);
+  if (told.some(({ id }) => conflicts.has(id))) notes.push(CONFLICT_NOTE);
+  if (listener.hasUser)
+    messages.push(
+      ...lapsedMessage(
+        listener,
+        lapsed.map(({ id }) => id),
+      ),
+    );
+  return { context: { rules: lines, notes, messages }, comments: told.flatMap((rule) => commentsOn(listener, rule)) };
+}

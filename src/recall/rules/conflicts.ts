@@ -1,0 +1,84 @@
+// Suspects, from their wording, that two rules cannot both hold. A suspicion is only ever shown: it retires nothing.
+import { STOP_WORDS } from "../stop-words.ts";
+import { termsOf } from "../terms.ts";
+import { rivalsOf } from "../wording/rivals.ts";
+
+const READ_CHARS = 500;
+const MOST_MARKED = 2;
+
+const CLAUSE_END = /[,;:.!](?: |$)| (?:but|and)(?= (?:never|always|use|do|don't) )| (?=instead of |rather than )/;
+const FORBIDS = /\b(?:never|not|no|avoid|stop|instead of|rather than|dont)\b|n['’]t\b/;
+const WITHDRAWS = /\b(?:scrap|drop|forget|ignore)\b.*\brule\b|\brule\b.*\b(?:no longer|any ?more)\b/;
+/** As stems: the words that any rule may have, whatever it is about. */
+const FRAME: ReadonlySet<string> = new Set(
+  `alwai never ever us avoid stop instead rather prefer rememb go forward rule scrap drop forget ignor longer anymor
+  appli fine allow switch move project repo directli futur`.split(/\s+/),
+);
+
+export interface RuleText {
+  id: string;
+  text: string;
+  supersedes?: string[] | undefined;
+}
+
+interface Clause {
+  rule: RuleText;
+  stance: "wants" | "forbids" | "withdraws";
+  terms: string[];
+  /** The known alternatives that it picks from, such as package managers, and its other terms. */
+  choice?: { among: string; name: string; scope: string[] } | undefined;
+}
+
+export const ruleTerms = (text: string): string[] =>
+  [...new Set(termsOf(text, "query"))].filter((term) => !STOP_WORDS.has(term) && !FRAME.has(term));
+
+function choiceIn(clause: string, terms: string[]): Clause["choice"] {
+  const name = clause.split(/[^\w-]+/).find((word) => rivalsOf(word)?.isTechnical);
+  const rivals = name && rivalsOf(name);
+  if (!rivals) return undefined;
+  const implied = termsOf([name, ...rivals.job].join(" "));
+  return { among: rivals.names, name, scope: terms.filter((term) => !implied.includes(term) && !/^\d+$/.test(term)) };
+}
+
+function clausesOf(rule: RuleText): Clause[] {
+  return rule.text
+    .slice(0, READ_CHARS)
+    .toLowerCase()
+    .split(CLAUSE_END)
+    .flatMap((clause) => {
+      const terms = ruleTerms(clause);
+      const stance = WITHDRAWS.test(clause) ? "withdraws" : FORBIDS.test(clause) ? "forbids" : "wants";
+      const choice = stance === "wants" ? choiceIn(clause, terms) : undefined;
+      return terms.length > 0 ? { rule, stance, terms, choice } : [];
+    });
+}
+
+const isPartOf = (some: string[], all: string[]): boolean => some.every((term) => all.includes(term));
+
+function opposes(a: Clause, b: Clause): boolean {
+  if (a.stance === "withdraws") return isPartOf(a.terms, b.terms);
+  if (a.stance !== b.stance) return isPartOf(a.terms, b.terms) && 2 * a.terms.length >= b.terms.length;
+  const [one, other] = [a.choice, b.choice];
+  return !!one && one.among === other?.among && one.name !== other.name && isPartOf(one.scope, other.scope);
+}
+
+/** For each rule that may conflict with others, their ids. */
+export function suspectedConflicts(rules: RuleText[]): Map<string, string[]> {
+  const marks = new Map<string, string[]>();
+  const mark = (id: string, other: string): void => {
+    const known = marks.get(id) ?? [];
+    if (known.length < MOST_MARKED && !known.includes(other)) marks.set(id, [...known, other]);
+  };
+  const markBoth = (a: string, b: string): void => {
+    mark(a, b);
+    mark(b, a);
+  };
+  if (rules.length < 2) return marks;
+  // A replacement that was proposed, and not carried out.
+  for (const { id, supersedes = [] } of rules)
+    for (const other of supersedes) if (rules.some((rule) => rule.id === other)) markBoth(id, other);
+  const clauses = rules.flatMap(clausesOf);
+  for (const a of clauses)
+    for (const b of clauses) if (a.rule !== b.rule && opposes(a, b)) markBoth(a.rule.id, b.rule.id);
+  return marks;
+}

@@ -1,0 +1,49 @@
+// What the user is to be told of their rules. Only ids wait here, for the next hook that can show a message.
+import { instructionOf } from "../../model/rules.ts";
+import { oneLine, shorten, visible } from "../../model/text.ts";
+import type { Database } from "../../store/sqlite.ts";
+import type { Storage } from "../../store/storage.ts";
+import { recordedMemory } from "../../store/vouch.ts";
+
+const MOST_AT_ONCE = 4;
+const RULE_CHARS = 160;
+
+export type RuleNews = "kept" | "replaced" | "retired" | "rewound" | "forgotten";
+
+const WORDS: Record<RuleNews, (rule: string, id: string, other: string) => string> = {
+  kept: (rule, id) => `Kedge kept a rule: ${rule}. To drop it: kedge forget ${id}`,
+  replaced: (rule, id, other) => `Kedge replaced the rule ${rule} with ${other}. To bring it back: kedge undo ${id}`,
+  retired: (rule, id) => `Kedge retired the rule ${rule}. To bring it back: kedge undo ${id}`,
+  rewound: (rule, id) => `Kedge dropped the rule ${rule}, as its turn was rewound. To bring it back: kedge undo ${id}`,
+  forgotten: (rule, id) => `Kedge did not keep ${rule}, which was forgotten earlier. To keep it: kedge undo ${id}`,
+};
+
+export function queueNotice(state: Database, news: RuleNews, id: string): void {
+  state.run("INSERT OR REPLACE INTO notices (memory_id, news) VALUES (?, ?)", id, news);
+}
+
+/** Removes the waiting notices, and gives them as lines for the user. For use inside a read. */
+export function takeNotices(storage: Storage, state: Database): string[] {
+  const waiting = state.all<{ memory_id: string; news: RuleNews }>(
+    "SELECT memory_id, news FROM notices WHERE news <> 'lapsed' ORDER BY rowid",
+  );
+  if (waiting.length === 0) return [];
+  for (const { memory_id } of waiting) state.run("DELETE FROM notices WHERE memory_id = ?", memory_id);
+  const read = (id: string | undefined) => {
+    const entry = id === undefined ? undefined : storage.catalog.memoryById(id);
+    const memory = entry && !entry.purged ? recordedMemory(storage, entry) : undefined;
+    const words = memory && `"${shorten(oneLine(visible(instructionOf(memory) ?? memory.body)), RULE_CHARS)}"`;
+    return words ? { words, successor: memory.superseded_by, isLive: entry?.live } : undefined;
+  };
+  const lines = waiting.slice(0, MOST_AT_ONCE).flatMap(({ memory_id: id, news }) => {
+    const rule = read(id);
+    if (!rule || (news === "kept" && !rule.isLive)) return [];
+    return WORDS[news](rule.words, id, read(rule.successor)?.words ?? "another");
+  });
+  const more = waiting.length - MOST_AT_ONCE;
+  return more > 0 ? [...lines, `And ${more} more: kedge list --kind preference --all`] : lines;
+}
+
+/** Those of the lapsed rules that the user has not been told of. From now on they count as told. */
+export const newlyLapsed = (state: Database, ids: string[]): string[] =>
+  ids.filter((id) => state.run("INSERT OR IGNORE INTO notices (memory_id, news) VALUES (?, 'lapsed')", id));

@@ -1,0 +1,58 @@
+import { instructionOf, isLapsedRule } from "../../model/rules.ts";
+import type { Memory } from "../../model/schemas.ts";
+import { type MemoryEntry, USERS_OWN_RULE } from "../../store/catalog.ts";
+import { type Scope, scopeCondition } from "../../store/scope.ts";
+import type { Storage } from "../../store/storage.ts";
+import { vouchedMemory } from "../../store/vouch.ts";
+import type { RuleText } from "./conflicts.ts";
+
+/** More than any client has room for. Each costs the reading of a file. */
+const MOST_READ = 500;
+/** A restricted memory is read by its id only. */
+const UNRESTRICTED = `${USERS_OWN_RULE} AND m.restricted IS NOT 1`;
+
+export interface UsersRule extends RuleText {
+  entry: MemoryEntry;
+  memory: Memory;
+}
+
+export interface UsersRules {
+  /** Oldest first. */
+  rules: UsersRule[];
+  /** Those that an earlier version captured, and that today's would not. */
+  lapsed: MemoryEntry[];
+  /** How many are withheld for an outside edit, and how many were not read for want of room. */
+  withheld: number;
+  unread: number;
+}
+
+/** The user's rules, until their texts add up to `chars`. For use inside a read. */
+export function usersRules(storage: Storage, scope: Scope, chars = Infinity): UsersRules {
+  const { catalog } = storage;
+  const inScope = scopeCondition(scope);
+  const count = (from: string): number =>
+    catalog.db.get<{ n: number }>(`SELECT count(*) AS n FROM ${from} AND ${inScope.sql}`, ...inScope.values)?.n ?? 0;
+  const entries = catalog.memories(scope, `${UNRESTRICTED} ORDER BY m.created_ms LIMIT ${MOST_READ}`);
+  const found: UsersRules = {
+    rules: [],
+    lapsed: [],
+    withheld: count(`reviews r CROSS JOIN memories m ON m.id = r.id WHERE r.status = 'pending' AND r.path IS NOT NULL
+      AND m.status = 'quarantined' AND m.kind = 'preference' AND m.origin IN ('owner', 'captured')`),
+    unread: entries.length < MOST_READ ? entries.length : count(`memories m WHERE ${UNRESTRICTED}`),
+  };
+  let room = chars;
+  for (const entry of entries) {
+    if (room <= 0) break;
+    found.unread--;
+    const memory = vouchedMemory(storage, entry);
+    const text = memory && instructionOf(memory);
+    if (!memory) found.withheld++;
+    else if (isLapsedRule(memory)) found.lapsed.push(entry);
+    else if (text) {
+      found.rules.push({ id: entry.id, text, supersedes: memory.supersedes, entry, memory });
+      if (text.length <= room) room -= text.length;
+      else if (text.length < chars / 10) room = 0;
+    }
+  }
+  return found;
+}
