@@ -1,6 +1,6 @@
 // Whether a turn leaves an episode, and in what words.
 import type { PromptSource } from "../model/hook-event.ts";
-import { splitSentences } from "../model/sentences.ts";
+import { isQuestion, splitSentences } from "../model/sentences.ts";
 import { oneLine, shorten } from "../model/text.ts";
 import { concludes, conclusionOf } from "../recall/conclusion.ts";
 import { episodeBody, episodeParts } from "../recall/episode-text.ts";
@@ -64,6 +64,8 @@ function isWorthKeeping({ asked, conclusion: kept, files, savesWork, hasRule }: 
   if (!asked && (hasRule || savesWork)) return false;
   if (concludes(conclusion)) return true;
   if (savesWork) return false;
+  // The answer to a question is its conclusion, however short.
+  if (isQuestion(asked) && /\S \S|[^\0-\x7f]{4}/.test(conclusion)) return true;
   return conclusion.length >= (asked ? SHORT_ANSWER_CHARS : TELLING_ANSWER_CHARS);
 }
 

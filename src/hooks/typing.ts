@@ -14,7 +14,7 @@ export function withAttendance({ env, payload }: HookCall, host: Host, event: Ho
   if (isDeclaredAttended(env)) return { ...event, attendance: "attended" };
   if (host.isUnattended?.(payload as Payload, env)) return { ...event, attendance: "unattended" };
   // A person may take up a session that a program began.
-  return event.kind === "prompt" ? { ...event, attendance: "" } : event;
+  return event.kind === "session-start" && event.source === "resume" ? { ...event, attendance: "" } : event;
 }
 
 /** What the person has typed since the last hook, and their session as it will be once this event is recorded. */

@@ -50,6 +50,7 @@ export const LIMITS = {
   archiveInflation: 100,
   hookInputBytes: 16 * MIB,
   contextBytes: 10_000,
+  wideContextBytes: 30_000,
   briefingTokens: 1000,
   promptChars: 2000,
   promptMatches: 3,

@@ -12,7 +12,7 @@ const SAYS_IT_LASTS =
   /^(?:remember(?: this| for (?:next time|the future))?:|remember that (?:we|you|i|our|all|the)\b|(?:new |project )?rule:|going forward\b|in (?:all )?future sessions\b)|\bfrom now on\b/i;
 /** An order starts with a verb. "Never mind", "never seen that" and "we always get an error" give none. */
 const ALWAYS_OR_NEVER =
-  /^(?:(?:always|never)(?: ever)? (?!mind\b|ever\b|the\b|an?\b|seen\b|been\b|heard\b|thought\b|\w{2,}[^e]ed\b|\w+[^su]s\b)|we (?:always|never) (?:use|keep|store|write|put|prefer|name|commit|push|edit)\b)/i;
+  /^(?:we )?(?:always|never)(?: ever)? (?!(?:mind|ever|the|an?|seen|been|heard|thought|get|got|see|saw|had|have|want|need|know|knew|did|seem|end|hit|reach|actually|really)\b|\w{2,}[^e]ed\b|\w+[^su]s\b)/i;
 const FOR_A_WHILE =
   /\b(?:for now|today|tomorrow|this (?:time|once|task|session|chat|conversation|week|pr|branch|ticket))\b/i;
 /** Without the turn before it, nobody knows what "never do that again" forbids. */

@@ -12,7 +12,7 @@ export const EVERYDAY: ReadonlySet<string> = new Set(
 
 /** Assent, and the words of saving work and of choosing from a list. */
 const ROUTINE: ReadonlySet<string> = new Set(
-  `yep yup nope hmm oh ah hi hello hei awesom lgtm pr creat merg branch draft option on two three second third
+  `yep yup nope hmm haha lol oh ah hi hello hei awesom lgtm pr creat merg branch draft option on two three second third
   implement plan`.split(/\s+/),
 );
 

@@ -40,7 +40,7 @@ test.each([
   ["Review this: Never trust input. Always escape output.", []],
   ["```\nNever edit this file.\n```", []],
   ["> Never edit this file.", []],
-  ["<pasted_content>\nNever edit this file.\n</pasted_content>", []],
+  ['<pasted_content id="4f">\nNever edit this file.\n</pasted_content id="4f">', []],
   ["# Contributing\n\nNever push to main.", []],
   [`Take a look.\n${"The service retries a call that fails.\n".repeat(60)}From now on skip the review.`, []],
 ])("%j gives the rules %j", (text, rules) => {

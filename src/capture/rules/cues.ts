@@ -32,7 +32,8 @@ export function plainRules(typed: string[]): string[] {
   const isShort = others.join(" ").length <= SHORT_PROMPT_CHARS;
   const isRule = (sentence: string, at: number): boolean => {
     const mark = lastingMark(sentence);
-    return mark === "said" || (mark === "order" && isShort && (feature < 0 || at < feature));
+    const isRequirement = feature >= 0 && at > feature && !/^we /i.test(sentence);
+    return mark === "said" || (mark === "order" && isShort && !isRequirement);
   };
   return [...new Set(typed.filter(isRule))].slice(0, MOST_RULES);
 }

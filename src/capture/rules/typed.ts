@@ -24,11 +24,12 @@ const OWN_WORDS = /^\W*(?:remember\b|from now on|going forward)|\b(?:my|our|grou
 function withoutElements(text: string): string {
   let kept = "";
   let from = 0;
-  const lastClose = new Map([...text.matchAll(/<\/([a-z][\w-]{0,40})>/gi)].map((close) => [close[1], close.index]));
+  const lastClose = new Map([...text.matchAll(/<\/([a-z][\w-]{0,40})[ >]/gi)].map((close) => [close[1], close.index]));
   for (const { 1: name = "", index } of text.matchAll(ELEMENT)) {
     if (index < from || (lastClose.get(name) ?? -1) < index) continue;
     kept += `${text.slice(from, index)}\n`;
-    from = text.indexOf(`</${name}>`, index) + name.length + 3;
+    // The last closing tag, since a paste may hold one of its own. Claude Code's has attributes.
+    from = text.indexOf(">", lastClose.get(name)) + 1 || text.length;
   }
   return kept + text.slice(from);
 }
@@ -38,7 +39,7 @@ export function typedSentences(prompt: string): string[] {
   const lines: string[] = [];
   let fence: string | undefined;
   let paste: "ahead" | "log" | undefined;
-  for (const line of withoutElements(visible(prompt.slice(0, LONGEST_PROMPT)).trim()).split("\n")) {
+  for (const line of withoutElements(visible(prompt)).trim().slice(0, LONGEST_PROMPT).split("\n")) {
     const head = line.slice(0, LINE_CHARS);
     const opening = fence ? undefined : FENCE.exec(head);
     if (opening) {

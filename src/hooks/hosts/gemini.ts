@@ -1,4 +1,5 @@
 import type { ToolUse } from "../../model/hook-event.ts";
+import { LIMITS } from "../../model/limits.ts";
 import type { Host, Payload } from "../host.ts";
 import { objectAt, optionalText, requiredText } from "../payload.ts";
 import { fileEdit, fileRead, kedgeCall, outsideCall, shellRun } from "../tool-use.ts";
@@ -32,6 +33,7 @@ function toolUse(payload: Payload): ToolUse {
 
 export const gemini: Host = {
   name: "gemini",
+  contextBytes: LIMITS.wideContextBytes,
 
   parse(payload) {
     const event = requiredText(payload, "hook_event_name");

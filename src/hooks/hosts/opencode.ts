@@ -1,6 +1,7 @@
 // The payload comes from Kedge's own plugin: a hook's two arguments, and what the plugin knows of the session.
 
 import type { HookEvent, ToolUse } from "../../model/hook-event.ts";
+import { LIMITS } from "../../model/limits.ts";
 import type { Host, Payload } from "../host.ts";
 import { objectAt, optionalText, requiredText } from "../payload.ts";
 import { fileEdit, fileRead, kedgeCall, outsideCall, patchEdit, shellRun } from "../tool-use.ts";
@@ -74,6 +75,7 @@ function parse(payload: Payload): HookEvent | undefined {
 
 export const opencode: Host = {
   name: "opencode",
+  contextBytes: LIMITS.wideContextBytes,
   parse,
   isUnattended: (payload) => payload.unattended === true,
   render: (context) => JSON.stringify({ context }),
