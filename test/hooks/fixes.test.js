@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { signatureTag } from "../../src/recall/error-signature.ts";
@@ -113,6 +113,29 @@ test("the briefing holds the commands that worked in two sessions, however their
   expect(commandsIn(box)).toEqual(lines);
 });
 
+test("a file that two sessions happened to share is not part of the command", () => {
+  const box = createSandbox();
+  const tools = [ran("bundle exec rspec spec/cart_spec.rb")];
+  work(box, tools, tools);
+  expect(commandsIn(box)).toEqual(["- Test: `bundle exec rspec …` (worked in 2 sessions)"]);
+});
+
+test("a command is counted in the folder where the shell had been left", () => {
+  const box = createSandbox();
+  for (const id of ["one", "two"]) {
+    const session = claudeSession(box, id);
+    session.write("Go on", "Done.", [ran("cargo test")]);
+    const [prompt, ...rest] = readFileSync(session.path, "utf8")
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    rmSync(session.path);
+    session.append(prompt, ...rest.map((record) => ({ ...record, cwd: `${box.repo}/engine` })));
+    session.stop();
+  }
+  expect(commandsIn(box)).toEqual(["- Test: `cargo test` in `engine` (worked in 2 sessions)"]);
+});
+
 test("an import alone fills the counts, and a dry run does not", () => {
   const box = createSandbox();
   for (const id of ["one", "two"]) claudeSession(box, id).write("Go on", "Done.", FIXING);
@@ -178,7 +201,13 @@ test("a command is left out only for a client whose instructions name it", () =>
 
 test("outside text cannot put words into a listed command", () => {
   const box = createSandbox();
-  const tools = [fetched(), ran("npx planted-lint"), ran("cargo test --config=planted"), ran("make build")];
+  const tools = [
+    fetched(),
+    ran("npx planted-lint"),
+    ran("cargo test --config=planted"),
+    ran("make build"),
+    ran("npm exec badlint"),
+  ];
   work(box, tools, tools);
   expect(commandsIn(box).join().match(/`.*?`/g)).toEqual(["`make build`", "`cargo test …`"]);
   work(box, [ran("npx planted-lint")]);

@@ -7,7 +7,10 @@ import type { Purpose } from "../../recall/commands/runs.ts";
 const PURPOSES: [Purpose, RegExp][] = [
   ["typecheck", /^(?:typecheck|types?|tsc|tsgo|mypy|pyright|basedpyright|ty|phpstan|psalm|srb|dialyzer)$/],
   ["format", /^(?:fmt|format|prettier|black|isort|gofmt|gofumpt|rustfmt|spotless|scalafmt|swiftformat|pint)$/],
-  ["lint", /^(?:\w*lint|clippy|vet|flake8|rubocop|standardrb|detekt|checkstyle|credo|shellcheck|staticcheck|analyze)$/],
+  [
+    "lint",
+    /^(?:\w{0,12}lint|clippy|vet|flake8|rubocop|standardrb|detekt|checkstyle|credo|shellcheck|staticcheck|analyze)$/,
+  ],
   ["test", /^(?:tests?|specs?|e2e|pytest|unittest|tox|nox|jest|vitest|mocha|rspec|phpunit|pest|bats|ctest|nextest)$/],
   ["generate", /^(?:gen|generate|codegen)$/],
   ["build", /^(?:build|compile|assemble|package)$/],
@@ -22,7 +25,7 @@ const RUNNERS =
 /** These may fetch the package that they are given. */
 const LAUNCHERS = /^(?:npx|bunx|pnpx|uvx)$/;
 const IN_CONTAINER = /^(?:docker|podman)(?:[ -]compose)? (?:-f \S+ )?(?:exec|run) (?:-\S+ )*\S+ /;
-const VERBS = /^(?:run|exec|-m|--|\.|\.\/\.\.\.|--(?:all|workspace|check|noEmit|all-targets)|-[qv])$/;
+const VERBS = /^(?:run|-m|--|\.|\.\/\.\.\.|--(?:all|workspace|check|noEmit|all-targets)|-[qv])$/;
 /** Whatever else its name says, a command that ships, destroys, installs or never ends is no routine check. */
 const NOT_ROUTINE =
   /^(?:deploy|publish|release|push|upload|prod|production|staging|destroy|drop|reset|delete|remove|rm|prune|purge|migrate|seed|install|uninstall|add|get|update|watch|serve|dev|start|up|down|logs|new|init|doc|help|list|show|why|info|view|which|version)$/;
@@ -91,11 +94,14 @@ export function taskOf(words: string[]): Task | undefined {
   return { purpose: purpose === "check" && LINTERS.test(words[at - 1] ?? "") ? "lint" : purpose, name, length: at + 1 };
 }
 
-/** Whether every word is one that this file knows, so that no text from outside can have put anything into it. */
-export const isWellKnown = (words: string[]): boolean =>
-  words.every(
-    (word) =>
-      RUNNERS.test(word.replace(/^\.\/(?=gradlew$|mvnw$)/, "")) ||
-      VERBS.test(word) ||
-      word.split(":").every((part) => PURPOSES.some(([, pattern]) => pattern.test(part))),
+/** Whether every word is one that this file knows, so that text from outside cannot have chosen any. */
+export function isWellKnown(words: string[]): boolean {
+  const isName = (word: string): boolean => PURPOSES.some(([, pattern]) => pattern.test(word));
+  // `npm exec` would fetch any package of the name that it is given.
+  const isVerb = (word: string, at: number): boolean =>
+    VERBS.test(word) || (word === "exec" && words[at - 1] === "bundle");
+  return words.every(
+    (word, at) =>
+      RUNNERS.test(word.replace(/^\.\/(?=gradlew$|mvnw$)/, "")) || isVerb(word, at) || word.split(":").every(isName),
   );
+}

@@ -4,6 +4,8 @@ import type { Database } from "../../store/sqlite.ts";
 
 /** Older runs go, so that reading the record stays quick and old habits fade. */
 const MOST_RUNS = 1000;
+/** Every session's start pays for each row that it reads. */
+const MOST_READ = 300;
 
 /** Stands for arguments that were not kept. */
 export const ANY_ARGUMENTS = "…";
@@ -44,6 +46,7 @@ export function noteRuns(state: Database, runs: TaskRun[]): void {
 export function recentRuns(state: Database, agent?: string): SessionRuns[] {
   const sql = `SELECT session, purpose, name, stem, command, folder, result, max(at_ms) AS at_ms,
       max(is_trusted) AS is_trusted, max(is_stem_trusted) AS is_stem_trusted
-    FROM task_runs WHERE agent = coalesce(?, agent) GROUP BY session, command, folder, result ORDER BY 8 DESC`;
+    FROM task_runs WHERE agent = coalesce(?, agent) GROUP BY session, command, folder, result ORDER BY 8 DESC
+    LIMIT ${MOST_READ}`;
   return state.all(sql, agent ?? null);
 }

@@ -41,7 +41,10 @@ function usualForm(worked: SessionRuns[]): { command: string; sessions: number }
     .map(([command, runs]) => ({ command, runs, sessions: sessionsOf(runs).length }))
     .filter(({ runs, sessions }) => sessions >= FEWEST_SESSIONS && runs.some(({ is_trusted }) => is_trusted))
     .sort((a, b) => b.sessions - a.sessions);
-  const usual = forms.find(({ runs }) => runs.every(isWhole)) ?? forms.find(({ sessions }) => sessions === all);
+  // Two sessions on one bug run the same file, which the next has no reason to.
+  const isAlways = ({ command, sessions }: { command: string; sessions: number }): boolean =>
+    sessions === all && (all > FEWEST_SESSIONS || !/\w\.[a-z]/.test(command));
+  const usual = forms.find(({ runs }) => runs.every(isWhole)) ?? forms.find(isAlways);
   const stem = worked.find(({ is_stem_trusted }) => is_stem_trusted)?.stem;
   if (usual || !stem) return usual;
   return { command: worked.some(({ command }) => command === stem) ? stem : `${stem} ${ANY_ARGUMENTS}`, sessions: all };
