@@ -57,6 +57,15 @@ export const withComment = (asked: string, comment: string): string =>
 export const replyToKeep = (reply: string, isExposed: boolean): string =>
   isExposed ? shorten(reply, WHOLE_REPLY_CHARS) : conclusionOf(reply, CONCLUSION_CHARS);
 
+/** A line that follows a full answer, as when a background task reports, does not replace it. */
+export const isAfterthought = (said: string, { conclusion }: Turn): boolean =>
+  said.length < TELLING_ANSWER_CHARS && conclusion.length > 2 * TELLING_ANSWER_CHARS && !concludes(said);
+
+/** What the agent says before it uses a tool is a step on the way, unless it gives a cause or a decision. */
+export function dropNarration(turn: Turn): void {
+  if (!concludes(turn.conclusion)) turn.conclusion = turn.beforeComment ?? "";
+}
+
 function isWorthKeeping({ asked, conclusion: kept, files, savesWork, hasRule }: Turn): boolean {
   if (files.length > 0) return true;
   const conclusion = conclusionOf(kept, WHOLE_REPLY_CHARS);

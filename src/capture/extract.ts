@@ -9,7 +9,16 @@ import { type Citation, idsIn } from "../recall/usage.ts";
 import { realPath } from "../store/site.ts";
 import type { Failure } from "./commands/fixes.ts";
 import { followCommand } from "./commands/follow.ts";
-import { askedIn, episodeOf, replyToKeep, savesWork, type Turn, withComment } from "./episode.ts";
+import {
+  askedIn,
+  dropNarration,
+  episodeOf,
+  isAfterthought,
+  replyToKeep,
+  savesWork,
+  type Turn,
+  withComment,
+} from "./episode.ts";
 import type { SessionEvent } from "./events.ts";
 import { type Finding, sourceKey } from "./finding.ts";
 import { withoutUndone } from "./rewind.ts";
@@ -58,6 +67,7 @@ export class Extractor {
     const { progress } = this;
     const ms = event.at === undefined ? undefined : parseTime(event.at);
     const at = ms === undefined ? undefined : isoTime(ms);
+    if (progress.turn && (event.type === "edit" || event.type === "command")) dropNarration(progress.turn);
     if (event.type === "prompt") this.#onPrompt(event);
     else if (event.type === "rewind") this.#onRewind(event);
     else if (event.type === "reply") this.#onReply(event.text, ms ?? Date.now());
@@ -136,9 +146,9 @@ export class Extractor {
     const source = turn?.key ?? sourceKey(this.#origin.agent, this.#origin.session);
     for (const id of idsIn(text)) this.citations.push({ id, source, at_ms });
     const said = turn && replyToKeep(cleanText(text, this.#redact), this.progress.isExposed);
-    if (!turn || !said) return;
+    if (!turn || !said || isAfterthought(said, turn)) return;
     turn.conclusion = turn.beforeComment ? `${turn.beforeComment} ${said}` : said;
-    turn.isAfterOutsideText = this.progress.isExposed;
+    turn.isAfterOutsideText ||= this.progress.isExposed;
     this.#isTurnNews = true;
   }
 

@@ -1,3 +1,4 @@
+export const HOUR_MS = 60 * 60 * 1000;
 export const DAY_MS = 24 * 60 * 60 * 1000;
 /** Long enough for the turn that began with it to have ended. */
 const JUST_NOW_MS = 60 * 60 * 1000;

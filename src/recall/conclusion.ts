@@ -4,6 +4,8 @@ import { oneLine, shorten } from "../model/text.ts";
 
 const LONGEST_REPLY = 32_000;
 const LONGEST_STATEMENT = 400;
+/** What would still fit is a fragment. */
+const SHORTEST_ROOM = 60;
 const LONGEST_STATUS = 100;
 
 const CAUSE =
@@ -16,7 +18,7 @@ const SUMMARY = /\b(?:summary|changes|changed|implemented|findings|fix(?:es|ed)?
 
 /** What the agent says of its own doings, to the user's face or on the way to an answer. */
 const TALK =
-  /^(?:(?:now|first|next|ok|okay),? )?(?:let me|let's|i'll|i will|i'm going to|i(?: now)? (?:have|understand|see) (?:a|the|what|enough|everything)|here(?:'s| is| are)|would you like|want me to|shall i|should i|do you want|let me know|feel free|is there anything|you're (?:\w+ )?(?:right|welcome)|(?:glad|happy) to|enjoy|have a (?:good|great|nice)|i (?:don't|do not) have access|i(?:'m| am) (?:not able|unable)|no response)\b/i;
+  /^(?:(?:now|first|next|ok|okay|good|great|perfect),? )?(?:let me|let's|i'll|i will|i'm going to|i(?: now)? (?:have|understand|see) (?:a|all|the|what|enough|everything)|here(?:'s| is| are)|would you like|want me to|shall i|should i|do you want|let me know|feel free|is there anything|you're (?:\w+ )?(?:right|welcome)|(?:glad|happy) to|enjoy|have a (?:good|great|nice)|i (?:don't|do not) have access|i(?:'m| am) (?:not able|unable)|no response)\b/i;
 const COURTESY =
   /^(?:(?:all )?(?:done|clean|good|set|green)|perfect|great|excellent|good (?:question|idea|catch|point|morning)|sure(?: thing)?|ok|okay|understood|noted|got it|thanks|thank you|no problem|sounds good|hello|hi)\W*$/i;
 /** True for a minute, and the same in every turn. */
@@ -43,6 +45,10 @@ const withoutCode = (reply: string): string =>
     /^.{1,120}$/.test(code.trim()) ? `\`${code.trim()}\`` : "",
   );
 
+/** A conclusion that is shortened again has its list's items in one long sentence. */
+const inItems = (sentence: string): string[] =>
+  sentence.length > LONGEST_STATEMENT ? sentence.split(/(?<=;) /) : [sentence];
+
 function statementsOf(reply: string): Statement[] {
   const half = LONGEST_REPLY / 2;
   const prose = withoutCode(reply);
@@ -56,7 +62,7 @@ function statementsOf(reply: string): Statement[] {
     if (isHeading || text.endsWith(":")) section = weightOf(text.slice(-80)) - 1;
     if (section < 0) section = SUMMARY.test(text.slice(-80)) ? 1 : 0;
     if (isHeading || line.startsWith("|")) continue;
-    for (const sentence of splitSentences(text).filter(isStatement))
+    for (const sentence of splitSentences(text).flatMap(inItems).filter(isStatement))
       statements.push({ text: shorten(sentence, LONGEST_STATEMENT), weight: Math.max(weightOf(sentence), section) });
   }
   return statements;
@@ -65,21 +71,40 @@ function statementsOf(reply: string): Statement[] {
 /** Whether a text gives a cause, a decision or a next step. */
 export const concludes = (text: string): boolean => weightOf(text) > 0;
 
-/** Up to `size` characters of the reply's own sentences, in their order. Empty if it says nothing that lasts. */
-export function conclusionOf(reply: string, size: number): string {
+/** A list's items have no stops of their own. */
+const spell = (statements: Statement[]): string =>
+  statements
+    .map(({ text }, at) => (at === statements.length - 1 || /[.!?:;…。！？]\W{0,2}$/.test(text) ? text : `${text};`))
+    .join(" ");
+
+/** The likeliest first: what is marked, and then the answer at the reply's start, or the finding at its end. */
+function byWorth(all: Statement[]): Statement[] {
+  const strong = all.filter(({ weight }) => weight > 2).toReversed();
+  const summary = all.filter(({ weight }) => weight > 0 && weight <= 2);
+  const marked = [...strong, ...summary].sort((a, b) => b.weight - a.weight);
+  // A reply that builds up to its conclusion opens with the way there.
+  if (strong.length > 0 && strong.every((one) => all.indexOf(one) >= (2 / 3) * all.length)) return marked;
+  return [...new Set([...marked.slice(0, 2), ...all.slice(0, 2), ...marked, ...all.toReversed()])];
+}
+
+/**
+ * Up to `size` characters of the reply's own sentences, in their order. Empty if it says nothing that lasts.
+ * With `bearing`, the sentence that bears most on the reader's question is kept too.
+ */
+export function conclusionOf(reply: string, size: number, bearing?: (sentence: string) => number): string {
   const all = statementsOf(reply);
-  const spell = (some: Statement[]): string => some.map(({ text }) => text).join(" ");
   if (spell(all).length <= size) return spell(all);
-  // With no sign of where the conclusion is, an answer tends to come first and a finding last.
-  const marked = all.filter(({ weight }) => weight > 0);
-  const later = marked.filter(({ weight }) => weight > 2).toReversed();
-  const ranked = marked.length > 0 ? [...later, ...marked] : [...all.slice(0, 1), ...all.toReversed()];
   const chosen = new Set<Statement>();
   let room = size;
-  for (const statement of new Set(ranked.sort((a, b) => b.weight - a.weight))) {
-    if (chosen.size > 0 && statement.text.length > room) break;
+  const [closest] = bearing
+    ? all.map((one) => ({ one, score: bearing(one.text) })).sort((a, b) => b.score - a.score)
+    : [];
+  const ranked = byWorth(all);
+  for (const statement of new Set(closest?.score ? [closest.one, ...ranked] : ranked)) {
+    if (room < SHORTEST_ROOM) break;
+    if (chosen.size > 0 && statement.text.length > room) continue;
     chosen.add(statement);
-    room -= statement.text.length + 1;
+    room -= statement.text.length + 2;
   }
   return shorten(spell(all.filter((statement) => chosen.has(statement))), size);
 }

@@ -1,14 +1,17 @@
 // The three labelled parts of an episode's body, and what hooks say of them.
+
 import type { Memory } from "../model/schemas.ts";
 import { oneLine, shorten } from "../model/text.ts";
 import { conclusionOf } from "./conclusion.ts";
+import type { QueryTerm } from "./query.ts";
+import { weightIn } from "./snippet.ts";
 
 /** Its reply came after outside text, and may repeat what that said. */
 export const OUTSIDE_TAG = "after-outside-text";
 /** A program asked the question. */
 export const UNATTENDED_TAG = "unattended";
 
-const ASKED_SHARE = 0.3;
+const ASKED_SHARE = 0.35;
 const FILES_NAMED = 4;
 
 export interface EpisodeText {
@@ -34,12 +37,19 @@ export function episodeParts(body: string): EpisodeText {
 }
 
 /** What a hook may say of an episode, in about `size` characters besides its files. Empty if that is nothing. */
-export function episodeGist({ body, tags }: Pick<Memory, "body" | "tags">, size: number): string {
+export function episodeGist(
+  { body, tags }: Pick<Memory, "body" | "tags">,
+  size: number,
+  terms: QueryTerm[] = [],
+): string {
   const { asked, conclusion, files } = episodeParts(body);
   const isWithheld = tags.includes(OUTSIDE_TAG);
   const question = shorten(asked, Math.round(isWithheld ? size / 2 : size * ASKED_SHARE));
   const room = size - question.length;
-  const told = isWithheld ? "" : conclusionOf(conclusion, room) || shorten(conclusion, room);
+  const told = isWithheld
+    ? ""
+    : conclusionOf(conclusion, room, terms.length > 0 ? (text) => weightIn(text, terms) : undefined) ||
+      shorten(conclusion, room);
   const named = files.length > FILES_NAMED ? [...files.slice(0, FILES_NAMED), "…"] : files;
   const gist = episodeBody({ asked: question, conclusion: told, files: named });
   return gist && isWithheld ? `${gist} (Its reply followed outside text; \`show\` has it.)` : gist;

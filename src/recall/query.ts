@@ -28,7 +28,8 @@ export interface Query {
   averageTitle: number;
 }
 
-function countsOf(db: Database, keys: string[]): Map<string, number> {
+/** How many memories hold each of these terms. */
+export function countsOf(db: Database, keys: string[]): Map<string, number> {
   const sql = "SELECT term, documents FROM json_each(?) CROSS JOIN terms ON term = value";
   const rows = db.all<{ term: string; documents: number }>(sql, JSON.stringify(keys));
   return new Map(rows.map(({ term, documents }) => [term, documents]));

@@ -31,6 +31,10 @@ export class Shown {
     this.#reader = [session, agent, subagent];
   }
 
+  get session(): string {
+    return this.#reader[0];
+  }
+
   /** A memory whose text has changed since is news again. */
   readonly has = (entry: Showable): boolean => this.#inContext().get(entry.id) === entry.text_hash;
 
@@ -52,7 +56,7 @@ export class Shown {
   }
 
   /** A session needs no reminder of its own turns. */
-  isOwnEpisode({ kind, session }: MemoryEntry): boolean {
+  isOwnEpisode({ kind, session }: Pick<MemoryEntry, "kind" | "session">): boolean {
     return kind === "episode" && session === this.#reader[0];
   }
 

@@ -16,9 +16,8 @@ const ROUTINE: ReadonlySet<string> = new Set(
   implement plan`.split(/\s+/),
 );
 
+export const isTelling = (term: string): boolean =>
+  !STOP_WORDS.has(term) && !EVERYDAY.has(term) && !ROUTINE.has(term) && !/^(?:\d{0,2}|[a-z])$/.test(term);
+
 /** The terms that say what a text is about. "Yes, 2 and 3" and "commit and push" have none. */
-export function tellingTerms(text: string): string[] {
-  const isTelling = (term: string): boolean =>
-    !STOP_WORDS.has(term) && !EVERYDAY.has(term) && !ROUTINE.has(term) && !/^(?:\d{1,2}|[a-z])$/.test(term);
-  return [...new Set(termsOf(text, "query"))].filter(isTelling);
-}
+export const tellingTerms = (text: string): string[] => [...new Set(termsOf(text, "query"))].filter(isTelling);

@@ -14,7 +14,9 @@ test("a session that ended in a question is told of with its last edit too", () 
   session.turn("Make slugs keep accents", "They keep them now.", [edited(join(box.repo, "slug.js"))]);
   expect(briefingIn(box)).not.toContain("before that");
   session.turn("What arguments does slugify take?", "It takes only the text to convert.");
-  expect(briefingIn(box)).toMatch(/left off\. Asked: What arguments.*\n.*last edit before that\. Asked: Make slugs/);
+  expect(briefingIn(box)).toMatch(
+    /left off\. Asked: What arguments.*main edit before that \(mem-\w+\)\. Asked: Make slugs/,
+  );
 });
 
 test("a secret in a branch's name is not kept, and still tells that branch from another", () => {

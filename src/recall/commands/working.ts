@@ -9,6 +9,8 @@ const FEWEST_SESSIONS = 2;
 const FAILED_SESSIONS = 3;
 /** A task that none of this many sessions has run is no longer how the project works. */
 const RECENT_SESSIONS = 40;
+/** A task that few sessions run is one more line for all the others to read. The best proven test is always told. */
+const USUAL_SHARE = 1 / 3;
 /** A purpose's second command must have worked in this share of the sessions that its first has. */
 const SECOND_SHARE = 1 / 6;
 
@@ -69,11 +71,13 @@ export function workingCommands(runs: SessionRuns[]): Map<Purpose, WorkingComman
     const sessions = sessionsOf(worked).length;
     if (!last || sessions < FEWEST_SESSIONS || !recent.has(last.session) || hasStopped(ofTask)) return [];
     const form = usualForm(worked);
-    return form ? { ...last, command: form.command, sessions: form.sessions, uses: sessions } : [];
+    const isUsual = sessionsOf(worked).filter((one) => recent.has(one)).length >= USUAL_SHARE * recent.size;
+    return form ? { ...last, command: form.command, sessions: form.sessions, uses: sessions, isUsual } : [];
   });
   const chosen = new Map<Purpose, WorkingCommand[]>();
   for (const task of proven.sort((a, b) => b.uses - a.uses)) {
     const [first, second] = chosen.get(task.purpose) ?? [];
+    if (!task.isUsual && (first || (task.purpose !== "test" && chosen.size > 0))) continue;
     if (!first) chosen.set(task.purpose, [task]);
     else if (!second && addsTo(first, task) && task.uses >= first.uses * SECOND_SHARE)
       chosen.set(task.purpose, [first, task]);

@@ -17,6 +17,8 @@ const FIXES_CONSIDERED = 12;
 const ERRORS_CONSIDERED = 8;
 /** One session's detour must not silence a remedy that has worked many times. */
 const CLEAR_LEAD = 3;
+/** An error that is rarer than this is told when it appears, and not to every session in advance. */
+const USUAL_SHARE = 1 / 10;
 
 interface Remedy {
   tag: string;
@@ -59,6 +61,8 @@ export function fixOffers(listener: Listener, output: string): Offer[] {
 /** The fixes that have worked in more than one session, the most often needed first. */
 export function provenFixes(listener: Listener): MemoryEntry[] {
   const errors = errorsMendedAgain(listener.state, ERRORS_CONSIDERED, ownAgent(listener.scope));
-  const proven = remediesFor(listener, errors).filter(({ sessions }) => sessions > 1);
+  if (errors.length === 0) return [];
+  const { all = 0 } = listener.state.get<{ all: number }>('SELECT count(*) AS "all" FROM sessions') ?? {};
+  const proven = remediesFor(listener, errors).filter(({ sessions }) => sessions > 1 && sessions >= USUAL_SHARE * all);
   return proven.slice(0, MOST_IN_BRIEFING).map(({ entry }) => entry);
 }

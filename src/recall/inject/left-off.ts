@@ -1,17 +1,19 @@
 // Where work left off, as a new session is told it.
+
 import { anchorsOf } from "../../code/anchor-index.ts";
 import { integrationTips, refFiles, refTables } from "../../code/map/refs.ts";
 import { WorkTree } from "../../code/tree/work-tree.ts";
+import type { Memory } from "../../model/schemas.ts";
 import type { MemoryEntry } from "../../store/catalog.ts";
 import type { Project } from "../../store/project.ts";
 import { vouchedMemory } from "../../store/vouch.ts";
-import { episodeGist } from "../episode-text.ts";
+import { episodeGist, episodeParts } from "../episode-text.ts";
 import { entryLine, withWarning } from "../fence.ts";
 import { type LeftOff, leftOffIn } from "../left-off.ts";
 import type { Listener, Offer } from "./pack.ts";
 
-const TURNS_LOOKED_BACK = 5;
-const GIST_CHARS = 600;
+const TURNS_LOOKED_BACK = 12;
+const GIST_CHARS = { last: 500, main: 350 };
 
 /** The episodes that lead up to one in its session, the latest first. Those that were forgotten or rewound are left out. */
 function turnsUpTo({ storage: { catalog }, scope }: Listener, id: string): MemoryEntry[] {
@@ -26,8 +28,12 @@ function turnsUpTo({ storage: { catalog }, scope }: Listener, id: string): Memor
 const editsOf = ({ storage }: Listener, { doc }: MemoryEntry) =>
   anchorsOf(storage.catalog.db, doc).filter(({ auto }) => !auto);
 
-/** Whether another branch's work goes on here: it was renamed or deleted, or its last edit has been merged. */
+/** Whether another branch's work goes on here: its session moved here, it was renamed, or its last edit was merged. */
 function goesOnHere(listener: Listener, { git, top }: Project, branch: string, work: LeftOff): boolean {
+  const session = listener.storage.catalog.memoryById(work.memory_id)?.session;
+  // Work is often begun on one branch, and committed to a new one in a later turn.
+  if (listener.state.get("SELECT 1 FROM sessions WHERE session = ? AND top = ? AND branch = ?", session, top, branch))
+    return true;
   // A branch whose name held a secret is recorded under another, by which it cannot be looked up.
   if (!git || !work.branch || work.branch.includes("~") || refTables(git.commonDir)) return false;
   const read = refFiles(git.commonDir);
@@ -46,24 +52,39 @@ function goesOnHere(listener: Listener, { git, top }: Project, branch: string, w
   });
 }
 
-function episodeOffer({ storage, judge }: Listener, entry: MemoryEntry, lead: string): Offer[] {
-  const memory = vouchedMemory(storage, entry);
-  const verdict = memory && judge.judge(memory.anchors);
-  const gist = memory && episodeGist(memory, GIST_CHARS);
-  if (!memory || !gist || !verdict || verdict.freshness === "stale") return [];
-  return [{ entry, line: entryLine(memory, withWarning(`${lead} ${gist}`, verdict)) }];
+interface Turn {
+  entry: MemoryEntry;
+  memory: Memory;
 }
 
-/** The latest episode of this line of work, whichever agent's it is, and the last edit if it ended in talk. */
+function gistOf({ judge }: Listener, { memory }: Turn, size: number): string {
+  const verdict = judge.judge(memory.anchors);
+  const gist = episodeGist(memory, size);
+  return gist && verdict.freshness !== "stale" ? withWarning(gist, verdict) : "";
+}
+
+/** A session often ends in a question or a touch-up, so its main edit is told with its last turn. */
+function sessionOffer(listener: Listener, entries: MemoryEntry[]): Offer[] {
+  const turns = entries.flatMap((entry) => {
+    const memory = vouchedMemory(listener.storage, entry);
+    return memory ? { entry, memory } : [];
+  });
+  const [last] = turns;
+  const gist = last && gistOf(listener, last, GIST_CHARS.last);
+  if (!last || !gist) return [];
+  const edits = ({ memory }: Turn): number => episodeParts(memory.body).files.length;
+  const main = turns.reduce((most, turn) => (edits(turn) > edits(most) ? turn : most));
+  const before = main !== last && gistOf(listener, main, GIST_CHARS.main);
+  const text = `Where work left off. ${gist}${before ? ` The main edit before that (${main.entry.id}). ${before}` : ""}`;
+  return [{ entry: last.entry, line: entryLine(last.memory, text) }];
+}
+
+/** The latest work on this branch and work tree, whichever agent's it is. */
 export function leftOffOffers(listener: Listener, project: Project, branch = ""): Offer[] {
   for (const work of leftOffIn(listener.state, project.top, branch)) {
     if (work.branch !== branch && !goesOnHere(listener, project, branch, work)) continue;
     const turns = turnsUpTo(listener, work.memory_id);
-    const [last] = turns;
-    if (!last) continue;
-    const offers = episodeOffer(listener, last, "Where work left off.");
-    const edit = offers.length > 0 && turns.find((turn) => editsOf(listener, turn).length > 0);
-    return edit && edit !== last ? [...offers, ...episodeOffer(listener, edit, "The last edit before that.")] : offers;
+    if (turns.length > 0) return sessionOffer(listener, turns);
   }
   return [];
 }

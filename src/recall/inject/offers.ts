@@ -1,15 +1,18 @@
 // What a prompt or a file brings up.
 
+import type { PromptSource } from "../../model/hook-event.ts";
 import { LIMITS } from "../../model/limits.ts";
+import { episodeMatches } from "../episode-matches.ts";
 import { analyseQuery } from "../query.ts";
-import { strongMatches } from "../strong.ts";
+import { rankForHook, strongMatches } from "../strong.ts";
 import { budgetOf, type Listener, type Offer, pack, SIZES } from "./pack.ts";
 
 /** One edit can make most of a file's memories stale. */
 const CONSIDERED_FOR_FILE = 200;
 
-/** The request is at one end of a long paste. */
-export function searchedPart(prompt: string): string {
+/** The request is at one end of a long paste, and a plan says what it is for at its start. */
+export function searchedPart(prompt: string, source?: PromptSource): string {
+  if (source === "plan") return prompt.slice(prompt.indexOf("\n") + 1, LIMITS.promptChars * 0.6);
   const half = LIMITS.promptChars / 2;
   return prompt.length > LIMITS.promptChars ? `${prompt.slice(0, half)} ${prompt.slice(-half)}` : prompt;
 }
@@ -18,9 +21,12 @@ export function searchedPart(prompt: string): string {
 export function promptOffers(listener: Listener, text: string): Offer[] {
   const { storage, scope, shown } = listener;
   const query = analyseQuery(storage.catalog.db, text);
-  const unseen = strongMatches(storage, query, scope, listener.circumstances).filter(
-    (entry) => !shown.has(entry) && !shown.isOwnEpisode(entry),
-  );
+  const ranked = rankForHook(storage, query, scope);
+  const notes = ranked.filter(({ candidate }) => candidate.kind !== "episode");
+  const unseen = [
+    ...strongMatches(storage, query, scope, listener.circumstances, notes),
+    ...episodeMatches(listener, text, ranked, query.documents),
+  ].filter((entry) => !shown.has(entry));
   const budget = budgetOf(LIMITS.promptTokens);
   return pack(listener, unseen, { budget, sizes: SIZES.match, most: LIMITS.promptMatches, terms: query.terms });
 }

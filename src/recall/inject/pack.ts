@@ -43,7 +43,7 @@ export interface Listener {
 }
 
 /** A line takes the first of its sizes that fits. A rule cut short could lose its exception, so it gets more room. */
-export const SIZES = { rule: [800, 280], briefing: [280], match: [480, 160] };
+export const SIZES = { rule: [800, 280], briefing: [280], match: [480, 160], episode: [800, 400] };
 /** No line is shorter, so below this there is no point in reading another file. */
 const SMALLEST_LINE_TOKENS = 35;
 
@@ -99,7 +99,9 @@ export function pack({ storage, canon, judge }: Listener, entries: MemoryEntry[]
     if (verdict.freshness === "stale" || said.some((other) => wording?.saysTheSameAs(other))) continue;
     if (wording) said.push(wording);
     const isTurn = memory.kind === "episode" && (memory.origin === "captured" || memory.tags.includes(OUTSIDE_TAG));
-    const gists = sizes.map((size) => (isTurn ? episodeGist(memory, size) : gist(memory, size, terms))).filter(Boolean);
+    const gists = (isTurn ? SIZES.episode : sizes)
+      .map((size) => (isTurn ? episodeGist(memory, size, terms) : gist(memory, size, terms)))
+      .filter(Boolean);
     const lines = gists.map((text) => entryLine(memory, withWarning(text, verdict)));
     const line = lines.find((candidate) => budget.take(candidate));
     if (line) offers.push({ entry, line });

@@ -71,12 +71,11 @@ function inboxNotice({ storage }: Listener): string[] {
     : [];
 }
 
-function onPrompt(listener: Listener, prompt: string): Context {
+function onPrompt(listener: Listener, text: string): Context {
   const { storage, scope, shown, canon } = listener;
   // Some clients start no session after a compaction.
   const again = shown.hasLostBriefing() ? briefRules({ ...listener, occasion: "session-start" }).context : {};
   if (bytesOf(again) > listener.capBytes / 2) return again;
-  const text = searchedPart(prompt);
   const offers =
     tellingTerms(text).length === 0
       ? []
@@ -86,7 +85,7 @@ function onPrompt(listener: Listener, prompt: string): Context {
 
 function choose(listener: Listener, event: HookEvent, where: Whereabouts): Context {
   if (event.kind === "tool") return onTool(listener, event, where);
-  if (event.kind === "prompt") return onPrompt(listener, event.text);
+  if (event.kind === "prompt") return onPrompt(listener, searchedPart(event.text, event.source));
   if (event.kind !== "session-start") return subagentBriefing(listener);
   // A session that goes on knows where it left off.
   const leftOff = event.source === "startup" ? leftOffOffers(listener, where.project, where.branch()) : [];

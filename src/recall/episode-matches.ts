@@ -1,0 +1,101 @@
+// Which earlier turns a prompt brings up. A project's turns all share its vocabulary, so common words are not enough:
+// what counts is the same subject, a conclusion that speaks to the prompt, and recent work.
+import { HOUR_MS } from "../model/dates.ts";
+import type { MemoryEntry } from "../store/catalog.ts";
+import { vouchedMemory } from "../store/vouch.ts";
+import type { Ranked } from "./bm25.ts";
+import { episodeParts, OUTSIDE_TAG } from "./episode-text.ts";
+import type { Listener } from "./inject/pack.ts";
+import { countsOf } from "./query.ts";
+import { isTelling, tellingTerms } from "./telling-terms.ts";
+
+const MOST_EPISODES = 2;
+/** People and plans name their subject first. */
+const SUBJECT_TERMS = { prompt: 12, episode: 15 };
+/** In a small store every term looks common, so rarity is judged as if there were at least this many memories. */
+const LEAST_DOCUMENTS = 50;
+/** Among so few memories, little is shared by chance. */
+const YOUNG_STORE = 20;
+
+/** They come from a logistic fit on real sessions, rounded; `npm run bench:sessions` shows what they give. */
+const WEIGHTS = { conclusion: 0.45, subject: 0.075, age: -0.2, edited: 0.8, opening: 0.5, withheld: -1.3 };
+const ENOUGH = 2.8;
+/** A second line must add more than the first had to. */
+const ENOUGH_FOR_SECOND = 3.6;
+
+/** As `termsOf` spells the labels of an episode's parts. */
+const [ASKED, CONCLUDED] = ["ask", "conclud"];
+
+interface Terms {
+  asked: string[];
+  all: string[];
+  concluded: string[];
+}
+
+function termsIn(indexed: string): Terms {
+  const words = indexed.split(" ");
+  const split = words.indexOf(CONCLUDED);
+  const telling = (some: string[]): string[] =>
+    [...new Set(some)].filter((term) => isTelling(term) && term !== ASKED && term !== CONCLUDED);
+  const asked = words[0] === ASKED ? words.slice(0, split < 0 ? undefined : split) : [];
+  return { asked: telling(asked), all: telling(words), concluded: telling(words.slice(asked.length)) };
+}
+
+const shared = (a: string[], b: string[]): string[] => a.filter((term) => b.includes(term));
+
+/** Whether the prompt asks what the episode did, or in a young store is mostly about it. */
+function isPlainMatch(prompt: string[], { asked, all }: Terms, documents: number): boolean {
+  if (documents < YOUNG_STORE) return shared(prompt, all).length >= prompt.length / 2;
+  return shared(prompt, asked).length >= Math.max(3, 0.75 * prompt.length, 0.75 * asked.length);
+}
+
+/** The episodes among `ranked` that are worth injecting, best first. */
+export function episodeMatches(listener: Listener, text: string, ranked: Ranked[], documents: number): MemoryEntry[] {
+  const { storage, scope, shown } = listener;
+  const { catalog } = storage;
+  const episodes = ranked.filter(({ candidate }) => candidate.kind === "episode" && !shown.isOwnEpisode(candidate));
+  if (episodes.length === 0) return [];
+  // An address is mostly the same for every link to one site.
+  const prompt = tellingTerms(text.replace(/https?:\S+/g, " "));
+  const counts = countsOf(catalog.db, prompt);
+  const total = Math.max(documents, LEAST_DOCUMENTS) + 1;
+  const rarity = (terms: string[]): number =>
+    terms.reduce((sum, term) => sum + Math.log(total / ((counts.get(term) ?? 0) + 1)), 0);
+  // Age counts from the latest work, so that a holiday changes nothing.
+  const [latest] = catalog.memories(
+    scope,
+    "m.kind = 'episode' AND m.status = 'active' ORDER BY m.created_ms DESC LIMIT 1",
+  );
+  const isOpening = !catalog.db.get("SELECT 1 FROM memories WHERE session = ? AND +kind = 'episode'", shown.session);
+
+  const scored = episodes.flatMap(({ doc, candidate }) => {
+    const terms = termsIn(candidate.body);
+    if (shared(prompt, terms.all).length < 2) return [];
+    const subjects = [
+      ...shared(prompt, terms.all.slice(0, SUBJECT_TERMS.episode)),
+      ...shared(prompt.slice(0, SUBJECT_TERMS.prompt), terms.all),
+    ];
+    const hours = Math.max(0, (latest?.created_ms ?? 0) - candidate.created_ms) / HOUR_MS;
+    const byWords =
+      WEIGHTS.conclusion * Math.log1p(rarity(shared(prompt, terms.concluded))) +
+      WEIGHTS.subject * rarity(subjects) +
+      WEIGHTS.age * Math.log1p(hours) +
+      WEIGHTS.opening * Number(isOpening);
+    const isPlain = isPlainMatch(prompt, terms, documents);
+    // The rest takes the reading of a file.
+    const [entry] = isPlain || byWords + WEIGHTS.edited >= ENOUGH ? catalog.memories(scope, "m.doc = ?", doc) : [];
+    const memory = entry && vouchedMemory(storage, entry);
+    if (!entry || !memory) return [];
+    const score =
+      byWords +
+      WEIGHTS.edited * Number(episodeParts(memory.body).files.length > 0) +
+      WEIGHTS.withheld * Number(memory.tags.includes(OUTSIDE_TAG));
+    return isPlain || score >= ENOUGH ? { entry, score } : [];
+  });
+  // One that has been shown keeps its place: what is next best has not become better for it.
+  return scored
+    .sort((a, b) => b.score - a.score)
+    .filter(({ score }, at) => at === 0 || score >= ENOUGH_FOR_SECOND)
+    .slice(0, MOST_EPISODES)
+    .map(({ entry }) => entry);
+}
