@@ -29,7 +29,7 @@ export const turnSchema = z.strictObject({
 });
 export type TurnInput = z.infer<typeof turnSchema>;
 
-export const transcriptEndSchema = forgetSchema.extend({ id: id.optional() });
+export const transcriptEndSchema = forgetSchema.pick({ reason: true }).extend({ id: id.optional() });
 export type TranscriptEndInput = z.infer<typeof transcriptEndSchema>;
 
 /** `from` and `to` are the first and the last turn. */
