@@ -6,7 +6,8 @@ const LONGEST_MARKED = 400;
 const LONGEST_ORDER = 160;
 const FEWEST_WORDS = 3;
 
-const LEAD_IN = /^(?:(?:and|also|but|oh|ok|okay|so|no|btw|please|pls|actually|important|note)\b[\s,:!-]*)+/i;
+const LEAD_IN =
+  /^(?:(?:and|also|but|oh|ok|okay|so|no|btw|please|pls|actually|important|note|in (?:this|our) (?:repo|project|codebase))\b[\s,:!-]*)+/i;
 /** "Remember to …" is a reminder for today, and "remember that bug?" is no request at all. */
 const SAYS_IT_LASTS =
   /^(?:remember(?: this| for (?:next time|the future))?:|remember that (?:we|you|i|our|all|the)\b|(?:new |project )?rule:|going forward\b|in (?:all )?future sessions\b)|\bfrom now on\b/i;

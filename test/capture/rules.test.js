@@ -21,6 +21,8 @@ test.each([
   ["Never use var.", ["Never use var."]],
   ["Always run scripts/lint.sh before you commit", ["Always run scripts/lint.sh before you commit"]],
   ["We always keep money as integer cents. Add a coupon field.", ["We always keep money as integer cents."]],
+  ["In this repo we always squash merges.", ["In this repo we always squash merges."]],
+  ["In this repo we always get a timeout.", []],
   ["Fix the login bug. From now on use pnpm.", ["From now on use pnpm."]],
   ["Remember: the staging database is shared.", ["Remember: the staging database is shared."]],
   ["Ground rules\n- Never push to main\n- Always squash merges", ["Never push to main", "Always squash merges"]],
