@@ -2,7 +2,7 @@ import { type Finding, sourceKey } from "../finding.ts";
 import { sentenceHash } from "./typed.ts";
 
 const OUR_TEXT =
-  /(?:<|&lt;)kedge-memory(?:>|&gt;)[\s\S]*?(?:(?:<|&lt;)\/kedge-memory(?:>|&gt;)|$)|^.*\[mem-[a-z2-7]{10}[ ,].*$|^Kedge(?::| has kept| kept a rule).*$/gm;
+  /(?:<|&lt;)kedge-memory(?:>|&gt;)[\s\S]*?(?:(?:<|&lt;)\/kedge-memory(?:>|&gt;)|$)|^.*\[mem-[a-z2-7]{10}[ ,].*$|^(?:Kedge(?::| has kept| kept a rule)|The user's standing rules for this project, kept by Kedge\.).*$/gm;
 
 /** A prompt or a reply as capture reads it: redacted, and without what Kedge itself has said. */
 export const cleanText = (text: string, redact: (text: string) => string): string =>
