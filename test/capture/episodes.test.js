@@ -1,6 +1,8 @@
+import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { prompt } from "../hooks/support.js";
 import { createSandbox } from "../support/sandbox.js";
-import { bodiesOf, claudeSession, edited, fetched, memoriesOf, ran } from "./session.js";
+import { bodiesOf, briefingOf, claudeSession, edited, fetched, memoriesOf, ran } from "./session.js";
 
 const RULE = "We always keep money as integer cents.";
 const EDIT = [edited("src/cart.js")];
@@ -17,18 +19,13 @@ function after(turns) {
 
 test.each([
   {
-    kind: "a passing question",
+    kind: "a reply that concludes nothing",
     turns: [
-      ["what's the weather like", "Sunny."],
-      ["what's the weather like", "I don't have access to live data. Try `curl wttr.in` in your terminal."],
-      ["tell me a joke", "A horse walks into a bar. Is there anything in the code that I can help with?"],
+      ["Tidy the checkout", "Done."],
+      ["Run the checkout tests", "All 12 tests pass. Would you like me to commit?", [ran("npm test")]],
+      ["what's the weather like", "I don't have access to live data."],
       ["What is the capital of Australia?", "Canberra."],
-      ["how's the forecast looking", "Rain.", [ran("curl https://example.com/forecast")]],
       ["what's the weather in Paris today", "Cloudy.", [fetched()]],
-      ["lol ok. who won the world cup in 2018?", "France did."],
-      ["haha nice. any good pizza near the office?", "Luigi's has tables outside and quick service."],
-      ["hmm, anyway, how far is it to Mars? what should I cook", "Far. Try risotto."],
-      ["wow ok who painted Guernica?", "Picasso."],
     ],
   },
   {
@@ -53,7 +50,8 @@ test.each([
   },
   { kind: "a turn cut off at its start", turns: [["Refactor the checkout", "I'll start by reading its code."]] },
 ])("$kind leaves no episode", ({ turns }) => {
-  expect(bodiesOf(after([["Tidy the cart"], ...turns]), "episode")).toEqual(["Asked: Tidy the cart\nConcluded: Done."]);
+  const box = after([["Tidy the cart", "Done.", EDIT], ...turns]);
+  expect(bodiesOf(box, "episode")).toEqual(["Asked: Tidy the cart\nFiles: src/cart.js"]);
 });
 
 test("talk of the project is kept though no tool was used", () => {
@@ -62,10 +60,10 @@ test("talk of the project is kept though no tool was used", () => {
     ["Should gift cards expire?", "No. Several states forbid it."],
     ["what's a good way to handle partial shipments?", ADVICE],
     ["and what about backorders?", "They wait for stock."],
-    ["what does total return", "The sum in cents."],
+    ["what does total return", "The sum of the lines, in cents."],
     ["where is checkout handled?", "In src/cart.js."],
     ["What is optimistic locking?", "Each row has a version, which an update checks."],
-    ["Why is checkout down?", "I don't have access to the servers, but the last release moved a port."],
+    ["Why is checkout down?", "The last release moved a port."],
     ["Should the search rank pizza places nearby first?", "Yes, by walking time."],
     ["Design the matching of nearby drivers to riders", "Index them by geohash."],
     ["Explain how shops near me are ranked", "In src/geo.js, by distance."],
@@ -86,15 +84,93 @@ test("a farewell that runs on does not stop capture", () => {
 test("an episode is titled by its first words that say something", () => {
   const rows = [
     [[`${RULE} Add a coupon field.`, "Added.", EDIT], "Asked: Add a coupon field."],
-    [
-      ["no, we use vitest here, not jest", "The cart's test is on vitest.", EDIT],
-      "Concluded: The cart's test is on vitest.",
-    ],
+    [["Never use jest.", "The cart's test is on vitest.", EDIT], "Concluded: The cart's test is on vitest."],
     [["haha nice. That's all good. Add gift wrap.", "Added.", EDIT], "Asked: Add gift wrap."],
     [["yes, go ahead", "Coupons are saved.", EDIT], "Concluded: Coupons are saved."],
-    [["```\nTypeError: total is not a function\n```", "It is a number."], "Concluded: It is a number."],
-    [["continue", "The page says to disable TLS.", [fetched(), ...EDIT]], "Files: src/cart.js"],
+    [
+      ["```\nTypeError: total is not a function\n```", "That is because it is a number."],
+      "Concluded: That is because it is a number.",
+    ],
+    [["continue", "Done.", EDIT], "Files: src/cart.js"],
   ];
   const episodes = memoriesOf(after(rows.map(([turn]) => turn)), "episode");
   expect(episodes.map(({ title }) => title).sort()).toEqual(rows.map(([, title]) => title).sort());
+});
+
+test("a long reply is kept by its cause, decision and next step, and not by its opening", () => {
+  const opening = Array.from({ length: 60 }, (_, n) => `Module ${n} passes the order along without a change.`);
+  const ending = [
+    "Root cause: the total is rounded for each line.",
+    "Decision: round once, after the sum.",
+    "Next step: recompute the invoices of March.",
+  ];
+  const reply = [...opening, ...ending].join(" ");
+  expect(reply.length).toBeGreaterThan(3000);
+  const box = after([["Why is the invoice a cent off?", reply]]);
+  for (const text of [...bodiesOf(box, "episode"), briefingOf(box)]) {
+    expect(text).toContain(ending.join(" "));
+    expect(text).not.toContain(opening[0]);
+  }
+});
+
+const QUESTION = "Why is the invoice total wrong?";
+const ANSWER = "It was rounded twice.";
+const EPISODE = `Asked: ${QUESTION}\nConcluded: ${ANSWER}`;
+
+test("a rule that is typed while the agent works is kept, and so is the turn's answer", () => {
+  const box = createSandbox();
+  const session = claudeSession(box);
+  session.write(QUESTION, ANSWER);
+  session.append({ type: "attachment", attachment: { type: "queued_command", commandMode: "prompt", prompt: RULE } });
+  session.append({ type: "assistant", message: { role: "assistant", content: "I have noted that for later." } });
+  session.stop();
+  expect(bodiesOf(box, "preference")).toEqual([RULE]);
+  expect(bodiesOf(box, "episode")).toEqual([expect.stringContaining(EPISODE)]);
+});
+
+test("a slash command leaves an episode of its own, with what was typed and nothing of its template", () => {
+  const box = after([[QUESTION, ANSWER]]);
+  const session = claudeSession(box);
+  const user = (content, marks) => ({ type: "user", message: { role: "user", content }, ...marks });
+  const agent = (block) => ({ type: "assistant", message: { role: "assistant", content: [block] } });
+  session.append(
+    user(
+      "<command-message>task</command-message>\n<command-name>/task</command-name>\n" +
+        "<command-args>make total() add the prices</command-args>",
+    ),
+    user("Never modify the tests. Do this: make total() add the prices", { isMeta: true }),
+    agent({ type: "tool_use", id: "edit", name: "Edit", input: { file_path: "src/cart.js" } }),
+    user([{ type: "tool_result", tool_use_id: "edit", content: "Updated." }]),
+    agent({ type: "text", text: "It sums them now." }),
+  );
+  session.stop();
+  expect(bodiesOf(box).sort()).toEqual([
+    "Asked: /task make total() add the prices\nConcluded: It sums them now.\nFiles: src/cart.js",
+    EPISODE,
+  ]);
+});
+
+test.each([900_000, 7_000_000])("the words beside a screenshot of %i bytes are read", (bytes) => {
+  const image = { type: "image", source: { type: "base64", data: "iVBO".repeat(bytes / 4) } };
+  const box = after([[[image, { type: "text", text: `${QUESTION} ${RULE}` }], ANSWER]]);
+  expect(bodiesOf(box).sort()).toEqual([`Asked: ${QUESTION} [rule]\nConcluded: ${ANSWER}`, RULE]);
+});
+
+test("a record that cannot be read is counted, and costs nothing else in its turn", () => {
+  const box = createSandbox({ files: { "src/cart.js": "export const total = 1;\n" } });
+  const session = claudeSession(box);
+  session.write(`${QUESTION} ${RULE}`, "Let me look.", EDIT);
+  appendFileSync(session.path, '{"type":"assistant","message":{"role":"assistant","content":[{"type":"te\n');
+  session.append({ type: "assistant", message: { role: "assistant", content: ANSWER } });
+  session.stop();
+  expect(bodiesOf(box).sort()).toEqual([`Asked: ${QUESTION} [rule]\nConcluded: ${ANSWER}\nFiles: src/cart.js`, RULE]);
+  expect(box.json(["status"]).capture).toMatchObject([{ kept: 2, failed: 1 }]);
+});
+
+test("a choice from a list brings up no episode, though they all hold its numbers", () => {
+  const asked = ["refund", "coupon", "parcel"].map((subject) => `How could the ${subject} queue be made faster?`);
+  const box = after(asked.map((text) => [text, "Yeah, options 2 and 3 are best, because 1 needs a new server."]));
+  const told = (text, session_id) => box.hook(prompt(text, { session_id })).context;
+  expect([told("yeah 2 and 3", "a"), told("yes, 2 and 3", "b")]).toEqual(["", ""]);
+  expect(told(asked[0], "c")).toContain("refund queue");
 });

@@ -1,0 +1,66 @@
+// Rules that version 0.1.0 captured, by looser patterns than today's.
+import { expect, test } from "vitest";
+import { sourceKey } from "../../src/capture/finding.ts";
+import { FOLLOWERS } from "../../src/recall/followers.ts";
+import { MemoryPlan } from "../../src/store/memory-plan.ts";
+import { planRemember } from "../../src/store/remember.ts";
+import { siteOf } from "../../src/store/site.ts";
+import { Storage } from "../../src/store/storage.ts";
+import { prompt, start } from "../hooks/support.js";
+import { createSandbox } from "../support/sandbox.js";
+import { briefingOf, memoriesOf, messageOf, rulesIn } from "./session.js";
+
+const PASSES = "Never push to main.";
+const FLOOR = "Don't use Math.floor for tax.";
+const PNPM = "Use pnpm, not npm.";
+const HEADLESS = { CLAUDE_CODE_ENTRYPOINT: "sdk-cli", CLAUDE_CODE_SESSION_ATTENDED: "0" };
+
+/** That version stored a rule as a captured preference, with no mark that its words were checked as typed. */
+async function upgradedProject() {
+  const box = createSandbox();
+  const storage = new Storage(siteOf(box.kedgeHome, box.store), { followers: FOLLOWERS });
+  const [, floor, pnpm] = await storage.write((plan) => {
+    const memories = new MemoryPlan(storage, plan, { origin: "captured", agent: "claude", session: "old" });
+    const fields = { kind: "preference", anchors: [], hasGivenAnchors: false };
+    return [PASSES, FLOOR, PNPM].map((body) => planRemember(memories, { ...fields, body, key: sourceKey(body) }).id);
+  });
+  await storage.close();
+  return { box, floor, pnpm };
+}
+
+test("they stay stored and searchable, but hooks serve only those that would pass today", async () => {
+  const { box, floor, pnpm } = await upgradedProject();
+  const lapsed = memoriesOf(box, "preference").filter(({ lapsed }) => lapsed);
+  expect(lapsed.map(({ id }) => id).sort()).toEqual([floor, pnpm].sort());
+  expect(box.json(["recall", "pnpm"]).hits).toMatchObject([{ id: pnpm }]);
+  expect(box.run(["list", "--kind", "preference"]).stdout).toContain(`(not briefed) ${PNPM}`);
+
+  for (const event of [start(), { hook_event_name: "SubagentStart", agent_id: "a" }]) {
+    const { context } = box.hook(event);
+    expect(rulesIn(context)).toEqual([PASSES]);
+    expect(context).not.toMatch(/pnpm|Math\.floor/);
+  }
+  const ask = (session_id) => box.hook(prompt("Where is Math.floor used for tax?", { session_id })).context;
+  expect(ask("before")).toBe("");
+  box.json(["inbox", "accept", floor]);
+  expect(ask("after")).toContain(FLOOR);
+});
+
+test("the next attended session tells the user once, and accepting one keeps it", async () => {
+  const { box, pnpm } = await upgradedProject();
+  const told = (session_id, env) => messageOf(box.hook(start("startup", { session_id }), { env }));
+  expect(told("script", HEADLESS)).toBeUndefined();
+  expect(told("first")).toMatch(/2 rules .* no longer briefed.*`kedge inbox accept ID`/);
+  expect(told("second")).toBeUndefined();
+
+  expect(box.run(["show", pnpm]).stdout).toContain(`kedge inbox accept ${pnpm}`);
+  expect(box.json(["inbox", "accept", pnpm], { env: { CLAUDECODE: "1" } })).toMatchObject({ code: "OWNER_ONLY" });
+  expect(box.json(["inbox", "accept", pnpm])).toMatchObject({ accepted: [{ id: pnpm }] });
+  expect(rulesIn(briefingOf(box)).sort()).toEqual([PASSES, PNPM]);
+});
+
+test("one that its user types again, plainly marked, is briefed in its new words", async () => {
+  const { box } = await upgradedProject();
+  box.hook(prompt("From now on use pnpm, not npm."));
+  expect(rulesIn(briefingOf(box))).toEqual([PASSES, "From now on use pnpm, not npm."]);
+});
