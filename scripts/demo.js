@@ -46,8 +46,8 @@ try {
   const agentShell = { CLAUDECODE: "1", CLAUDE_CODE_SESSION_ID: "monday" };
   print(kedge(["remember", MEMORY, "--kind", "decision"], { env: agentShell }));
 
-  console.log("\n3. A new session starts. Claude Code calls the hook, and gives its model this:");
-  hook({ hook_event_name: "SessionStart", source: "startup" });
+  console.log("\n3. In a new session you ask how invoice totals are rounded. Claude Code's hook gives its model this:");
+  hook({ hook_event_name: "UserPromptSubmit", prompt: "How are invoice totals rounded?" });
 
   console.log("\n4. Someone changes the function. Kedge catches it.");
   writeFileSync(join(repo, "cart.js"), AFTER);

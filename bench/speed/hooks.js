@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { megabytes, ratio, takeTurns } from "../support/measure.js";
 
 const ROUNDS = 41;
+/** The user's own, which every briefing reads in full. */
+const RULES = 20;
 const PASTED_BYTES = 20 * 1024;
 
 export function addCode(workspace, cwd, write) {
@@ -18,6 +20,7 @@ export function addCode(workspace, cwd, write) {
 export async function readHooks({ workspace, cwd, size, filler, write }) {
   for (let n = 0; n < 3; n++)
     workspace.kedge(["remember", `\`cartTotal\` in cart.js: ${write(12)}`, "--anchor", "cart.js#cartTotal"], { cwd });
+  for (let n = 0; n < RULES; n++) workspace.kedge(["remember", `Always ${write(12)}`, "--kind", "preference"], { cwd });
   workspace.kedge(["refresh"], { cwd });
   const pastes = Array.from({ length: ROUNDS + 1 }, () => write(PASTED_BYTES / 2).slice(0, PASTED_BYTES));
   const payloads = {
