@@ -81,6 +81,24 @@ test.each([
   expect(agentOfShell(Object.fromEntries(variables.map((line) => line.split("="))))).toBe(second);
 });
 
+test.each(["claude", "codex", "gemini", "opencode"])("%s carries a quoted rule to the next session", (client) => {
+  const shop = createShop(client);
+  const said = "I think it's better not to keep addresses in local storage.";
+  const wording = "Personal data stays on the server.";
+  const steps = [kedge("remember", { body: wording, quote: "not to keep addresses in local storage" })];
+  const [asked] = runClient(client, shop, [{ prompt: `Look at the checkout. ${said}`, steps }]).filter(isForTheAgent);
+  expect(asked).toContain("save it with `remember`");
+  expect(shop.memories(({ kind }) => kind === "preference")).toMatchObject([{ agent: client, rule: said }]);
+
+  const [next] = runClient(client, shop, [{ prompt: "Hello." }]).filter(isForTheAgent);
+  // Gemini CLI escapes the angle brackets of what a hook gives it.
+  const fence = /(?:<|&lt;)kedge-memory(?:>|&gt;)\\n.*?(?:<|&lt;)\/kedge-memory/;
+  const [inside, outside] = [fence.exec(next)?.[0], next.replace(fence, "")];
+  expect(outside).toContain(` rule] ${said}`);
+  expect(outside).not.toContain(wording);
+  expect(inside).toContain(wording);
+});
+
 /** Clients also ask for titles and summaries, and offer no tools then. */
 function isForTheAgent(request) {
   return request.includes('"tools":[{');
@@ -88,14 +106,15 @@ function isForTheAgent(request) {
 
 test("Codex is silent until its user trusts the hooks, and Kedge says so meanwhile", () => {
   const shop = createShop("codex");
-  const { id } = shop.json(["remember", CART_NOTE]);
+  const { id } = shop.json(["remember", CART_NOTE, "--kind", "preference"]);
   const problems = () => shop.json(["status"]).problems.map(({ remedy }) => remedy);
 
   const [untrusted] = runClient("codex", shop, [{ prompt: "Hello." }], { trust: false });
   expect(untrusted).not.toContain(CART_NOTE);
   expect(problems()).toEqual([expect.stringContaining("/hooks")]);
 
-  const [trusted] = runClient("codex", shop, [{ prompt: "Hello.", steps: [kedge("forget", { id })] }]);
+  const quote = "Drop the note about the kiosk.";
+  const [trusted] = runClient("codex", shop, [{ prompt: quote, steps: [kedge("forget", { id, quote })] }]);
   expect(trusted).toContain(CART_NOTE);
   expect(shop.json(["status"])).toMatchObject({ problems: [], warnings: [] });
   expect(shop.memories((memory) => memory.id === id)).toMatchObject([{ status: "forgotten" }]);
