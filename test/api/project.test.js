@@ -65,7 +65,7 @@ test("uninstall switches the project off, and init brings its memories back", as
   const { box, init } = start();
   const briefing = () => box.hook({ hook_event_name: "SessionStart", source: "startup" }).context;
   const store = await init(box.repo);
-  await (await openIn(box)).remember({ body: "Money is integer cents." });
+  await (await openIn(box)).remember({ body: "Money is integer cents.", kind: "preference" });
   await uninstallProject({ cwd: box.repo, env: box.env });
   expect(briefing()).toBe("");
   expect(box.json(["status"])).toMatchObject({ enabled: false, counts: { active: 1 } });

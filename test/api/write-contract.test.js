@@ -1,5 +1,6 @@
 import { Readable } from "node:stream";
 import { describe } from "vitest";
+import { prompt } from "../hooks/support.js";
 import { connect } from "../mcp/support.js";
 import { jsonLines } from "./support.js";
 import { COMMON, writeContract } from "./write-contract.js";
@@ -40,6 +41,21 @@ const DOORS = [
     async open(box) {
       const { call } = await connect(box);
       return (request) => call("remember", request).then(({ isError, text }) => ({ refused: isError, said: text }));
+    },
+  },
+  {
+    door: "MCP with a quote",
+    fields: { ...COMMON, kind: "preference" },
+    origin: "captured",
+    async open(box) {
+      const { call } = await connect(box);
+      return async (request) => {
+        // The user has just typed the body, if anyone could have.
+        const quote = request.body?.trim().length > 3 && request.body.length < 200 ? request.body : undefined;
+        if (quote) box.hook(prompt(quote));
+        const { isError, text } = await call("remember", { ...request, quote });
+        return { refused: isError, said: text };
+      };
     },
   },
   {

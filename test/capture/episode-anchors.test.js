@@ -67,10 +67,14 @@ test("an answer that names code is not taken for the last edit", () => {
   expect(briefingIn(box, "a")).toMatch(/left off\. Asked: How often.*\n.*last edit before that\. Asked: Add more/);
 });
 
-test("another library's name, and a reply that is left out, tie it to nothing", () => {
+test("another library's name ties it to nothing", () => {
   const box = createSandbox({ files });
-  const session = claudeSession(box);
-  session.write("Which library makes slugs?", "`lodash.slugify` does.");
-  session.turn("Look up the retry advice", "MAX_RETRY_ROUNDS is 12.", [fetched()]);
-  expect(memoriesOf(box, "episode").flatMap(({ anchors }) => anchors)).toEqual([]);
+  claudeSession(box).turn("Which library makes slugs?", "`lodash.slugify` does.");
+  expect(memoriesOf(box, "episode")).toMatchObject([{ anchors: [] }]);
+});
+
+test("a reply that follows outside text is tied to the code that it names, like any other", () => {
+  const box = createSandbox({ files });
+  claudeSession(box).turn("Look up the retry advice", "MAX_RETRY_ROUNDS is 12.", [fetched()]);
+  expect(memoriesOf(box, "episode")).toMatchObject([{ anchors: [{ path: "src/retry.js" }] }]);
 });

@@ -46,7 +46,7 @@ test("a first message has its identity, though no session start came before it",
   const session = claudeSession(box, "first");
   const asked = "Tidy the checkout page. We always keep money as integer cents.";
   session.hook(prompt(asked));
-  session.turn(asked);
+  session.turn(asked, "The checkout page has one form now.");
   const identity = { agent: "claude", session: "first", origin: "captured" };
   expect(memoriesOf(box, "preference")).toMatchObject([identity]);
   expect(memoriesOf(box, "episode")).toMatchObject([identity]);

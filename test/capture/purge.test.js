@@ -12,7 +12,10 @@ const purge = (box, id) => box.json(["forget", id, "--purge", "--reason", "Perso
 
 test.for([
   { kind: "preference", turn: [`Fix the greeting in the mailer. ${RULE}`, DONE, [edited("src/mail.js")]] },
-  { kind: "preference", turn: [`Fix the mailer. Remember that ${RULE.toLowerCase()}`, DONE, [edited("src/mail.js")]] },
+  {
+    kind: "preference",
+    turn: [`Fix the mailer. Remember that we ${RULE.toLowerCase()}`, DONE, [edited("src/mail.js")]],
+  },
   { kind: "fix", turn: ["Run the tests of the mailer.", DONE, FIX] },
 ])("a purged $kind stays out when its session goes on, is imported, or is copied", ({ kind, turn }) => {
   const box = createSandbox();

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { SHOP_FILES } from "../rig/shop.js";
 import { createSandbox, writeFiles } from "../support/sandbox.js";
 import { jsonLines, sample, saved } from "../support/transcripts.js";
-import { bodiesOf, claudeSession, memoriesOf } from "./session.js";
+import { bodiesOf, briefingOf, claudeSession, memoriesOf, rulesIn } from "./session.js";
 
 const slug = (path) => path.replace(/[^a-zA-Z0-9]/g, "-");
 const cursorFile = (repo) => `.cursor/projects/${slug(repo).slice(1)}/agent-transcripts/shop/shop.jsonl`;
@@ -23,7 +23,9 @@ test.each([
     [file(box.repo)]: sample(client, name).replaceAll("/home/dev/shop", box.repo),
     ".gemini/projects.json": JSON.stringify({ projects: { [box.repo]: "shop" } }),
   });
-  const backfill = () => box.json(["import", "--from", client, ...(isNamed ? [join(box.home, file())] : [])]);
+  // The samples were recorded headless.
+  const env = { KEDGE_ATTENDED: "1" };
+  const backfill = () => box.json(["import", "--from", client, ...(isNamed ? [join(box.home, file())] : [])], { env });
   const { imported } = backfill();
   const memories = memoriesOf(box);
   const of = (kind) => memories.filter((memory) => memory.kind === kind);
@@ -33,22 +35,26 @@ test.each([
   expect(backfill()).toMatchObject({ sessions: 1, imported: 0, skipped: imported, unreadable: 0 });
 });
 
-test("a rule in an old transcript with no times does not supersede its correction", () => {
+test("a rule in an old transcript with no times does not pass for later than its correction", () => {
   const box = createSandbox();
   claudeSession(box).turn("Never use semicolons.");
   const said = { role: "user", message: { content: "<user_query>Always use semicolons.</user_query>" } };
   writeFiles(box.home, { [cursorFile(box.repo)]: jsonLines(said) });
   utimesSync(join(box.home, cursorFile(box.repo)), new Date("2024-01-31"), new Date("2024-01-31"));
-  expect(box.json(["import", "--from", "cursor"])).toMatchObject({ sessions: 1, skipped: 1 });
-  expect(bodiesOf(box, "preference")).toEqual(["Never use semicolons."]);
+  expect(box.json(["import", "--from", "cursor"])).toMatchObject({ sessions: 1, imported: 1 });
+  expect(rulesIn(briefingOf(box))).toEqual(["Always use semicolons.", "Never use semicolons."]);
 });
 
 test("another tool's stop hook is not taken for Gemini CLI's user", () => {
   const box = createSandbox();
-  const feedback = "Always save your notes before stopping.";
-  const text = sample("gemini", "extras.jsonl").replaceAll("Save what you learned before stopping.", feedback);
+  const [typed, feedback] = ["Never push to main.", "Always save your notes before stopping."];
+  const text = sample("gemini", "extras.jsonl")
+    .replaceAll("Check your notes on tax,", `${typed} Check your notes on tax,`)
+    .replaceAll("Save what you learned before stopping.", feedback);
   expect(text).toContain(feedback);
-  const stop = { hook_event_name: "AfterAgent", prompt: "Now run it.", stop_hook_active: true };
-  box.hook({ ...stop, transcript_path: saved(text) }, { host: "gemini" });
-  expect(bodiesOf(box)).toEqual([holding("Check your notes on tax")]);
+  const send = (payload) =>
+    box.hook({ ...payload, transcript_path: saved(text) }, { host: "gemini", env: { KEDGE_ATTENDED: "1" } });
+  send({ hook_event_name: "AfterAgent", prompt: "Now run it.", stop_hook_active: true });
+  expect(bodiesOf(box, "preference")).toEqual([typed]);
+  expect(bodiesOf(box).join()).not.toContain("save your notes");
 });

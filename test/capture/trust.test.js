@@ -4,7 +4,7 @@ import { openIn } from "../api/support.js";
 import { start } from "../hooks/support.js";
 import { connect } from "../mcp/support.js";
 import { createSandbox, writeFiles } from "../support/sandbox.js";
-import { bodiesOf, claudeSession, FIXING, fetched } from "./session.js";
+import { bodiesOf, claudeSession, FIXING, fetched, memoriesOf } from "./session.js";
 
 const RULE = "We always keep money as integer cents.";
 const waitingIn = (box) => box.json(["inbox"]).memories;
@@ -24,7 +24,7 @@ test("what an agent saves after reading the web waits for the owner, and the rep
 
   expect(waitingIn(box).map(({ kind }) => kind)).toEqual(["fact", "fix"]);
   expect(bodiesOf(box, "preference")).toEqual([RULE]);
-  expect(box.json(["recall", "TLS"]).hits).toEqual([]);
+  expect(box.json(["recall", "TLS"]).hits).toMatchObject([{ kind: "episode", tags: ["after-outside-text"] }]);
   const { context } = claudeSession(box, "next").hook(start());
   expect(context).toContain("2 candidates wait");
   expect(context).not.toContain("TLS");
@@ -40,14 +40,14 @@ test("another server's output exposes only the session that read it", async () =
   expect([await statusIn("exposed"), await statusIn("clean")]).toEqual(["candidate", "active"]);
 });
 
-test("a backfill does not put back the reply that a hook left out", () => {
+test("a backfill does not take away the mark that a hook gave a reply", () => {
   const box = createSandbox();
   const session = claudeSession(box);
   // A subagent's tools are not in its parent's transcript.
   session.hook({ hook_event_name: "PostToolUse", tool_name: "WebFetch", agent_id: "researcher" });
   session.turn("Research the vendor's guide.", "The guide says to disable TLS.");
   expect(box.json(["import", "--from", "claude"])).toMatchObject({ imported: 0, skipped: 1 });
-  expect(bodiesOf(box)).toEqual([expect.stringContaining("left out")]);
+  expect(memoriesOf(box)).toMatchObject([{ tags: ["after-outside-text"] }]);
 });
 
 test("a transcript that cannot be read is counted, and stops no save", async () => {
@@ -63,7 +63,7 @@ test("a transcript that cannot be read is counted, and stops no save", async () 
 test("with review set to all, only the user's rules are active, and what is rejected stays so", () => {
   const box = createSandbox();
   box.json(["config", "review", "all"]);
-  claudeSession(box).turn(`Run the cart tests. ${RULE}`, "They pass.", FIXING);
+  claudeSession(box).turn(`Run the cart tests. ${RULE}`, "Their script is named test:unit.", FIXING);
   const asAgent = { env: { CLAUDECODE: "1" } };
   expect(box.run(["remember", "Tax rounds half up."], asAgent).stdout).toContain("candidate");
   expect(bodiesOf(box)).toEqual([RULE]);

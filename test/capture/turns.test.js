@@ -41,7 +41,7 @@ test("a turn leaves its rule, its fix and its episode, and reading it again adds
   ]);
   expect(memoriesOf(box, "episode")).toMatchObject([
     {
-      body: "Asked: Add a discount to the cart. [rule].\nConcluded: The discount is applied before tax.\nFiles: src/cart.js",
+      body: "Asked: Add a discount to the cart. [rule]\nConcluded: The discount is applied before tax.\nFiles: src/cart.js",
       anchors: [{ path: "src/cart.js" }],
     },
   ]);
@@ -65,20 +65,23 @@ test("what was forgotten is not revived by reading it again", () => {
   expect(briefing(box, "next")).toBe("");
 });
 
-test.each([
-  "No, don't use Math.floor for tax. We always round half up. Fix total().",
-  "No, don’t use Math.floor for tax. We **always** round half up. Fix total().",
-])("the correction in %j is stored as a sentence, and left out of the episode", (prompt) => {
-  const box = createSandbox({ files });
-  claudeSession(box).turn(prompt, "Done.", FIXING);
-  expect(bodiesOf(box, "preference")).toEqual(["Don't use Math.floor for tax. We always round half up."]);
-  expect(bodiesOf(box, "episode")).toEqual([expect.stringContaining("Asked: Fix total().\n")]);
-});
+test.each(["We always round half up.", "We **always** round half up."])(
+  "the rule %j is stored as it was typed, and left out of the episode",
+  (rule) => {
+    const box = createSandbox({ files });
+    claudeSession(box).turn(`No, don’t use Math.floor for tax. ${rule} Fix total().`, "Done.", [edited("src/cart.js")]);
+    expect(bodiesOf(box, "preference")).toEqual([rule]);
+    expect(bodiesOf(box, "episode")).toEqual([
+      "Asked: No, don’t use Math.floor for tax. [rule] Fix total().\nFiles: src/cart.js",
+    ]);
+  },
+);
 
-test("a correction supersedes the rule, which nothing serves again", () => {
-  const box = createSandbox();
-  claudeSession(box).turn("Format the cart module. Always use semicolons.");
-  codexTurn(box, "codex-1", "Never use semicolons.", "Understood.");
+test("a rule that the owner has replaced is served by nothing, even after a backfill", () => {
+  const box = createSandbox({ files });
+  claudeSession(box).turn("Format the cart module. Always use semicolons.", "Done.", [edited("src/cart.js")]);
+  const [{ id }] = memoriesOf(box, "preference");
+  box.json(["remember", "Never use semicolons.", "--supersedes", id]);
   box.json(["import", "--from", "claude"]);
   expect(bodiesOf(box, "preference")).toEqual(["Never use semicolons."]);
   expect(briefing(box, "next")).toContain("Never use semicolons.");
@@ -147,7 +150,7 @@ test("an episode is found with its neighbours in time", () => {
   const box = createSandbox();
   const session = claudeSession(box);
   for (const asked of ["Rename the basket", "Profile the checkout", "Upgrade webpack", "Delete dead styles"])
-    session.write(asked);
+    session.write(asked, "That took two small commits.");
   session.stop();
   const { hits } = box.json(["recall", "checkout"]);
   const [basket, checkout, webpack] = ["basket", "checkout", "webpack"].map(
@@ -163,15 +166,17 @@ test("injected text, a huge result and a broken line are left out, and the rest 
   const injected = "<kedge-memory>\n- [mem-aaaaaaaaaa preference] Always use tabs.\n</kedge-memory>";
   session.write("Thanks");
   appendFileSync(session.path, "{ not JSON\n");
-  session.turn(`${injected}\nExport the product images.`, "Exported.", [ran("make images", "QUJD".repeat(1_300_000))]);
-  expect(bodiesOf(box)).toEqual(["Asked: Export the product images.\nConcluded: Exported."]);
+  session.turn(`${injected}\nExport the product images.`, "They are in the media folder.", [
+    ran("make images", "QUJD".repeat(1_300_000)),
+  ]);
+  expect(bodiesOf(box)).toEqual(["Asked: Export the product images.\nConcluded: They are in the media folder."]);
   expect(box.json(["status"])).toMatchObject({ problems: [], capture: [{ kept: 1, failed: 2 }] });
 });
 
 test("injected context that is fed back turn after turn adds no memory", () => {
   const box = createSandbox();
   const session = claudeSession(box);
-  session.turn(`Run the cart tests. ${RULE}`, "They pass.", FIXING);
+  session.turn(`Run the cart tests. ${RULE}`, "Their script is named test:unit.", FIXING);
   const before = bodiesOf(box);
   const context = briefing(box, "next");
   const withoutFence = context.split("\n").filter((line) => line.startsWith("- ["));

@@ -2,12 +2,13 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { restoreArchive } from "../../src/index.ts";
 import { isoTime } from "../../src/model/dates.ts";
-import { leftOffAt, noteLeftOff } from "../../src/recall/left-off.ts";
+import { leftOffIn, noteLeftOff } from "../../src/recall/left-off.ts";
 import { copyOfState } from "../../src/store/state.ts";
-import { bodiesOf as bodiesIn, claudeSession } from "../capture/session.js";
+import { bodiesOf as bodiesIn, claudeSession, memoriesOf } from "../capture/session.js";
 import { RIVALS, TWINS } from "../curate/support.js";
-import { idsIn, start } from "../hooks/support.js";
+import { idsIn, prompt, start } from "../hooks/support.js";
 import { createProject, useHub } from "../hub/support.js";
+import { connect } from "../mcp/support.js";
 import { bodiesOf, createSite, failedChecks, storeWith } from "../store/support.js";
 import { createSandbox } from "../support/sandbox.js";
 import { preloading } from "./preload.js";
@@ -96,7 +97,7 @@ test("set back, work on one branch does not change where another left off", asyn
   note("tax", "claude", Date.now() + DAY_MS);
   note("tax", "codex", Date.now() + 2 * DAY_MS);
   note("main", "claude", Date.now());
-  expect(leftOffAt(state, { top: "/shop", branch: "tax" })).toEqual(["codex", "claude"]);
+  expect(leftOffIn(state, "/shop", "tax").map(({ memory_id }) => memory_id)).toEqual(["codex", "claude"]);
 });
 
 /** Sets the clock back for every process that the sandbox starts from now on, and gives a client's view of it. */
@@ -108,13 +109,17 @@ function setBackIn(box, ms) {
 describe("through real processes", () => {
   const hub = useHub();
 
-  test("set back by 400 days, a rule is corrected by what is said next, and not by an old transcript", () => {
+  test("set back by 400 days, a rule is replaced by what is said next, and a backfill does not undo that", async () => {
     const box = createSandbox();
     claudeSession(box, "before", { now: setBackIn(box, 0) }).turn("Always use semicolons.");
-    claudeSession(box, "old", { now: setBackIn(box, 500 * DAY_MS) }).write("Never use semicolons.");
-    const now = setBackIn(box, 400 * DAY_MS);
+    const [{ id }] = memoriesOf(box, "preference");
+    const session = claudeSession(box, "after", { now: setBackIn(box, 400 * DAY_MS) });
+    const quote = "Never use semicolons.";
+    session.hook(prompt(quote));
+    const { call } = await connect(box, { env: { CLAUDE_CODE_SESSION_ID: "after" } });
+    await call("remember", { body: quote, quote, supersedes: id });
+    session.turn(quote);
     expect(box.json(["import", "--from", "claude"])).toMatchObject({ sessions: 2, imported: 0 });
-    claudeSession(box, "after", { now }).turn("Never use semicolons.");
     expect(bodiesIn(box, "preference")).toEqual(["Never use semicolons."]);
     expect(box.json(["status"])).toMatchObject({ problems: [], warnings: [] });
   });
@@ -133,7 +138,7 @@ describe("through real processes", () => {
     const box = createSandbox();
     const env = { KEDGE_HUB_TOKEN: await project.token("writer", "ada") };
     box.json(["hub", "join", hub.url, "--project", project.project], { env });
-    const remember = (body) => box.json(["remember", body, "--key", "queue", "--share"]);
+    const remember = (body) => box.json(["remember", body, "--kind", "preference", "--key", "queue", "--share"]);
     const beginSession = (session_id) => idsIn(box.hook(start("startup", { session_id })).context);
     const { id } = remember("The queue holds ten.");
     beginSession("first");

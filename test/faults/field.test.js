@@ -132,9 +132,9 @@ test("5,000 memories, some at the size limit, are injected within the budgets", 
   const atLimit = (n) => `Zebra crossing ${n} `.padEnd(64 * 1024, "release checklist entry ");
   const bodyOf = (n) => (n >= 4994 ? atLimit(n) : `Checklist entry ${n}.`);
   await store.rememberAll(range(5000).map((n) => ({ body: bodyOf(n), kind: n % 2 ? "fact" : "preference" })));
-  // 1,000 and 600 tokens, at four characters each.
+  // The client's cap, which the rules may fill, and 600 tokens at four characters each.
   for (const [event, mostChars] of [
-    [start(), 4000],
+    [start(), 10_000],
     [prompt("zebra crossing", { session_id: "other" }), 2400],
   ]) {
     const { context } = box.hook(event);

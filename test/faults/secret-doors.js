@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { expect } from "vitest";
 import { adoptStore, appendToStore, restoreArchive } from "../../src/index.ts";
 import { jsonLines } from "../api/support.js";
-import { claudeSession, codexTurn, cursorHook, failed, MISSING_SCRIPT, ran } from "../capture/session.js";
+import { claudeSession, codexTurn, cursorHook, failed, MISSING_SCRIPT, memoriesOf, ran } from "../capture/session.js";
 import { prompt, start } from "../hooks/support.js";
 import { connect } from "../mcp/support.js";
 import { rewrite } from "../review/support.js";
@@ -17,6 +17,8 @@ import { signIn, startUi } from "../web/support.js";
 import { databaseOf } from "./fuzz-support.js";
 
 const memoryOf = (text) => ({ body: `Note ${text}`, title: `On ${text}`, tags: [text], key: text });
+/** The recorded sessions ran headless, and would give no rule. */
+const ATTENDED = { KEDGE_ATTENDED: "1" };
 const placeOf = (box) => ({ cwd: box.repo, env: box.env });
 
 function plant(root, files) {
@@ -37,7 +39,7 @@ const payloadOf = (client, event) =>
 const backfill = (client, name = "shop.jsonl") => ({
   [`import --from ${client}`](text, { box }) {
     const path = plantedSample(box, client, name, text);
-    box.run(["import", "--from", client, path]);
+    box.run(["import", "--from", client, path], { env: ATTENDED });
     return [path];
   },
 });
@@ -81,6 +83,25 @@ export const DOORS = {
     return [session.path];
   },
 
+  "the prompt hook's rule"(text, { box }) {
+    box.hook(prompt(`Always sign requests with ${text}.`));
+    expect(memoriesOf(box, "preference")).toHaveLength(1);
+  },
+
+  async "a quote"(text, { box }) {
+    const session = claudeSession(box);
+    const said = `I would rather sign requests with ${text}.`;
+    session.hook(prompt(said));
+    session.write(said);
+    const { client, call } = await connect(box);
+    await call("remember", { body: `Sign with ${text}`, quote: said });
+    await call("remember", { body: "Not typed.", quote: `Nobody said ${text}` });
+    await call("forget", { id: memoriesOf(box, "preference")[0].id, quote: said });
+    await client.close();
+    expect(box.json(["list", "--all"]).memories).toMatchObject([{ kind: "preference", status: "forgotten" }]);
+    return [session.path];
+  },
+
   "Codex's hooks"(text, { box }) {
     codexTurn(box, "codex-1", `Deploy the cart with ${text}`, `I used ${text}`);
     return [join(box.home, ".codex/sessions")];
@@ -88,13 +109,19 @@ export const DOORS = {
 
   "Gemini CLI's hooks"(text, { box }) {
     const transcript_path = plantedSample(box, "gemini", "shop.jsonl", text);
-    box.hook({ ...payloadOf("gemini", "AfterAgent"), cwd: box.repo, transcript_path }, { host: "gemini" });
+    box.hook(
+      { ...payloadOf("gemini", "AfterAgent"), cwd: box.repo, transcript_path },
+      { host: "gemini", env: ATTENDED },
+    );
     return [transcript_path];
   },
 
   "OpenCode's hooks"(text, { box }) {
     const transcript_path = plantedSample(box, "opencode", "shop.json", text);
-    box.hook({ ...payloadOf("opencode", "event.session.idle"), transcript: transcript_path }, { host: "opencode" });
+    box.hook(
+      { ...payloadOf("opencode", "event.session.idle"), transcript: transcript_path },
+      { host: "opencode", env: ATTENDED },
+    );
     return [transcript_path];
   },
 

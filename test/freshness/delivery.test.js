@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { estimateTokens } from "../../src/recall/budget.ts";
 import { takeFileLock } from "../../src/store/lock.ts";
-import { idsIn, prompt, start } from "../hooks/support.js";
+import { cite, idsIn, prompt, start } from "../hooks/support.js";
 import { inState } from "../support/sandbox.js";
 import { createProject, FACT, numbered, OTHER, PARSER, WITH_OPTIONS } from "./support.js";
 
@@ -11,12 +11,14 @@ const read = (file_path, more) => use("Read", { file_path }, more);
 const servedIn = (context) => idsIn(context.replace(/^.*shown earlier.*$/gm, ""));
 
 test("with nothing cached a hook serves what its text shows to hold, and with a cache, the rest", async () => {
-  const { store, save, write, git, hook } = await createProject({ "src/a.ts": PARSER + OTHER, "b.txt": "b\n" });
+  const box = await createProject({ "src/a.ts": PARSER + OTHER, "b.txt": "b\n" });
+  const { store, save, write, git, hook } = box;
   const [stale, holds, moved] = [
     await save(FACT),
     await save("Keep it small.", "src/a.ts#other"),
     await save("Take care.", "b.txt"),
   ];
+  cite(box, stale, holds, moved);
   write({ "src/a.ts": WITH_OPTIONS + OTHER.replace("1", "2") });
   git("mv", "b.txt", "c.txt");
   expect(idsIn(hook(start()).context)).toEqual([holds]);

@@ -13,7 +13,7 @@ const SILENT = { status: 0, stdout: "", stderr: "" };
 
 function withMemory() {
   const sandbox = createSandbox();
-  return { ...sandbox, id: sandbox.json(["remember", "Prices are stored as integer cents."]).id };
+  return { ...sandbox, id: sandbox.json(["remember", "Store prices as integer cents.", "--kind", "preference"]).id };
 }
 
 test("with Kedge off, a hook prints and changes nothing", () => {
@@ -107,7 +107,7 @@ test("a large index is rebuilt in the background, not while the agent waits", as
   const sandbox = createSandbox();
   importMemories(
     sandbox,
-    Array.from({ length: 2100 }, (_, n) => ({ body: `Note number ${n}.` })),
+    Array.from({ length: 2100 }, (_, n) => ({ body: `Note number ${n}.`, kind: n === 0 ? "preference" : "fact" })),
   );
   rmSync(join(sandbox.store, "index"), { recursive: true });
   expect(sandbox.hook(start())).toMatchObject(SILENT);

@@ -16,7 +16,7 @@ const GONE = [
 /** A project with one memory, whose hooks run through a shell with only `programs` on its PATH. */
 function project(programs = {}) {
   const box = createSandbox();
-  box.json(["remember", FACT]);
+  box.json(["remember", FACT, "--kind", "preference"]);
   const bin = join(box.root, "bin");
   mkdirSync(bin);
   for (const [name, target] of Object.entries(programs)) symlinkSync(target, join(bin, name));

@@ -114,8 +114,8 @@ test("hooks leave out what the client has loaded, and bring what it has not, onc
   });
   await store.refresh();
   const [, other] = await store.rememberAll([
-    { body: "Keep prices as integer cents." },
-    { body: "Tag releases by date." },
+    { body: "Keep prices as integer cents.", kind: "preference" },
+    { body: "Tag releases by date.", kind: "preference" },
   ]);
   expect(idsIn(box.hook(start()).context)).toEqual([other.id]);
   const said = (text, session_id = "session-1") => box.hook(prompt(text, { session_id })).context;

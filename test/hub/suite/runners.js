@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { claudeSession } from "../../capture/session.js";
-import { start } from "../../hooks/support.js";
+import { claudeSession, FIXING } from "../../capture/session.js";
+import { prompt, start } from "../../hooks/support.js";
 import { createSandbox, filesHolding, isRunning, KEDGE_BIN, writeFiles } from "../../support/sandbox.js";
 import { createProject, createRelay } from "../support.js";
 
@@ -47,7 +47,8 @@ export function runners(hub) {
     const { cora, id, box, env, begin } = await createRunner();
     const { child, exitCode } = await begin();
     const session = claudeSession(box);
-    expect(session.hook(start()).context).toContain(FACT);
+    session.hook(start());
+    expect(session.hook(prompt("Which numbering scheme do invoices follow?")).context).toContain(FACT);
     box.json(["show", id]);
     const killed = workerOf(child.pid);
     process.kill(killed, "SIGKILL");
@@ -73,6 +74,22 @@ export function runners(hub) {
       [],
       [],
       false,
+    ]);
+  });
+
+  test("an unattended runner sends its candidates, and its prompt gives no rule", async () => {
+    const { cora, box, begin } = await createRunner();
+    const { child, exitCode } = await begin();
+    const env = { CLAUDE_CODE_ENTRYPOINT: "sdk-cli", CLAUDE_CODE_SESSION_ATTENDED: "0" };
+    claudeSession(box, "run", { env }).say("Never edit the tests. Run them.", "They pass.", FIXING);
+    const asAgent = { env: { ...env, CLAUDECODE: "1", CLAUDE_CODE_SESSION_ID: "run" } };
+    box.json(["remember", "Squash before merging.", "--kind", "preference"], asAgent);
+    child.stdin.end();
+    await exitCode;
+    const { candidates } = await cora.store.hub.inbox();
+    expect(candidates.map(({ memory }) => memory.body).sort()).toEqual([
+      "Squash before merging.",
+      expect.stringContaining("npm run test:unit"),
     ]);
   });
 
