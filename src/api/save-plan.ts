@@ -6,7 +6,8 @@ import { instructionOf } from "../model/rules.ts";
 import type { RuleNews } from "../recall/rules/notices.ts";
 import { tellingTerms } from "../recall/telling-terms.ts";
 import type { Current, MemoryPlan, Outcome } from "../store/memory-plan.ts";
-import { type AnchoredRequest, outcomeOf, planRemember, toReplace } from "../store/remember.ts";
+import { type AnchoredRequest, outcomeOf, planRemember, scrubRequest, toReplace } from "../store/remember.ts";
+import { Scrubber } from "../store/scrub.ts";
 
 /** What is known of the session that a save comes from. */
 export interface Standing {
@@ -36,11 +37,19 @@ function planQuoted(base: MemoryPlan, request: AnchoredRequest, quoted: Quoted, 
   const needsReview = base.storage.settings.review === "all";
   const memories = base.as({ origin: "captured", agent: base.actor, session: quoted.session, needsReview });
   const firstSeq = memories.plan.nextSeq;
-  const { body, title, tags, anchors, hasGivenAnchors, share } = request;
-  const saved = planTypedRule(memories, quoted.text, { body, title, tags, anchors, hasGivenAnchors, share });
-  const id = request.supersedes ?? (request.key && memories.idOfKey(request.key));
+  const scrub = new Scrubber(base.storage);
+  const { body, title, tags, key, anchors, hasGivenAnchors, share } = scrubRequest(request, scrub);
+  // A key that is taken passes to this rule only if its holder is replaced.
+  const holder = key && memories.idOfKey(key);
+  const fields = { body, title, tags, key: holder ? undefined : key, anchors, hasGivenAnchors, share };
+  const saved = planTypedRule(memories, quoted.text, fields);
+  const id = request.supersedes ?? holder;
   const old = id && id !== saved.rule.memory.id ? toReplace(memories, id, saved.rule) : undefined;
-  const planned = (rule: Current): Planned => ({ outcome: outcomeOf(rule, firstSeq, []), review, news: saved.news });
+  const planned = (rule: Current): Planned => ({
+    outcome: outcomeOf(rule, firstSeq, scrub.kinds),
+    review,
+    news: saved.news,
+  });
   if (!old) return planned(saved.rule);
 
   const supersedes = [...new Set([...(saved.rule.memory.supersedes ?? []), old.memory.id])];
@@ -48,8 +57,12 @@ function planQuoted(base: MemoryPlan, request: AnchoredRequest, quoted: Quoted, 
   const isRule = instructionOf(old.memory) !== undefined;
   const not_replaced = isRule ? whyNotRetire(quoted, review) : review;
   if (not_replaced) return { ...planned(rule), not_replaced };
-  memories.revise(old, { status: "superseded", superseded_by: rule.memory.id });
-  return { ...planned(rule), ...(isRule && { news: [["replaced", old.memory.id]] }) };
+  const givesKey = old.memory.id === holder;
+  memories.revise(old, { status: "superseded", superseded_by: rule.memory.id, ...(givesKey && { key: undefined }) });
+  return {
+    ...planned(givesKey ? memories.revise(rule, { key }) : rule),
+    ...(isRule && { news: [["replaced", old.memory.id]] }),
+  };
 }
 
 export function planSave(memories: MemoryPlan, request: AnchoredRequest, standing: Standing): Planned {

@@ -50,8 +50,8 @@ const DOORS = [
     async open(box) {
       const { call } = await connect(box);
       return async (request) => {
-        // The user has just typed the body, if anyone could have.
-        const quote = request.body?.trim().length > 3 && request.body.length < 200 ? request.body : undefined;
+        // The user has just typed the body, if it is a sentence.
+        const quote = /^\w+ .{10,200}$/.test(request.body) ? request.body : undefined;
         if (quote) box.hook(prompt(quote));
         const { isError, text } = await call("remember", { ...request, quote });
         return { refused: isError, said: text };

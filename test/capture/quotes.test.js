@@ -91,6 +91,17 @@ test("a quote from this turn replaces a rule, the user is told, and can undo it"
   expect(rulesIn(briefingOf(box))).toContain(OLD);
 });
 
+test("a quoted rule takes over the key of the one that it replaces, time after time", async () => {
+  const box = createSandbox();
+  ownersRule(box);
+  const { session, agent } = await midTurn(box, "Look at the mocks.");
+  for (const quote of [CHANGE, "we prefer hand-written fakes now"]) {
+    session.hook(prompt(quote));
+    await agent.remember({ body: quote, quote, key: "mocks" });
+    expect(memoriesOf(box, "preference")).toMatchObject([{ rule: quote, key: "mocks" }]);
+  }
+});
+
 test.each([
   { why: "not from this turn", tools: [], next: "now fix the cart" },
   { why: "read the web", tools: [fetched()] },
