@@ -5,7 +5,12 @@ import { createSandbox } from "../support/sandbox.js";
 
 test("a compacted store is served, signed and proved from the command line", () => {
   const { root: scratch, run, json, hook } = createSandbox();
-  const { id } = json(["remember", "Invoices are rounded to whole cents before the ledger export."]);
+  const { id } = json([
+    "remember",
+    "Invoices are rounded to whole cents before the ledger export.",
+    "--kind",
+    "preference",
+  ]);
   expect(run(["consolidate", "--compact", "--dry-run"]).stdout).toMatch(/Would seal.*memory-append\.mjs/s);
   const { root_hash, public_key } = json(["consolidate", "--compact"]);
   expect(hook({ hook_event_name: "SessionStart", source: "startup" }).context).toContain(id);

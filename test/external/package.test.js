@@ -95,7 +95,7 @@ test.each([
   const kedge = (...args) => JSON.parse(run(join(project, "node_modules/.bin/kedge"), ["--json", ...args], inRepo));
 
   kedge("init", "--host", "claude");
-  const { id } = kedge("remember", FACT);
+  const { id } = kedge("remember", FACT, "--kind", "preference");
   expect(kedge("recall", "cents").hits).toMatchObject([{ id }]);
 
   const { public_key } = kedge("consolidate");

@@ -122,7 +122,7 @@ test("stored markup stays text in every view", async () => {
   const box = createSandbox();
   const { id } = box.json(["remember", `Zebra ${markup}`, "--tag", "<b>tag</b>"]);
   box.json(["edit", id, `Zebra crossing ${markup}`]);
-  box.hook({ hook_event_name: "SessionStart", source: "startup", session_id: markup });
+  expect(box.hook(prompt("Where is the zebra crossing?", { session_id: markup })).context).toContain(id);
   writeFiles(box.store, { "memories/<img src=x>.md": `---\n<img src=x>: 1\n---\n${markup}` });
   box.json(["review", "scan", "--capture"]);
   const { page, see } = await open(box);

@@ -21,7 +21,7 @@ export function diskSuite(disk) {
     const box = createSandbox();
     const confine = disk.prepare(box);
     const world = { box, location: { cwd: box.repo, home: box.kedgeHome, env: box.env }, random: seededRandom(1) };
-    await withStore(world, (store) => store.remember({ body: OTTERS }));
+    await withStore(world, (store) => store.remember({ body: OTTERS, kind: "preference" }));
     const runWith = (launcher) => (args, input) => {
       const [program, ...rest] = [...launcher, process.execPath, KEDGE_BIN, ...args];
       const result = spawnSync(program, rest, { cwd: box.repo, env: box.env, input, encoding: "utf8" });
@@ -88,7 +88,7 @@ export function diskSuite(disk) {
         expect(JSON.parse(status.stdout), `${kib} KiB`).toHaveProperty("counts");
         if (kib === disk.rooms[0])
           expect(JSON.parse(status.stdout).problems[0].message).toMatch(/Nothing can be saved/);
-        expect(hooked.stdout, `${kib} KiB`).toContain("kedge-memory");
+        expect(hooked.stdout, `${kib} KiB`).toContain(OTTERS);
         if (outcomes.at(-1) !== "IO_FAILED") held = [...held, ...bodies].sort();
         expect(await servedOnceFreed(world), `${kib} KiB: ${outcomes.at(-1)}`).toEqual(held);
       }

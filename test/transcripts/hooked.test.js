@@ -40,11 +40,14 @@ test("sessions are recorded side by side, each row names its own, and none is th
   const asOne = { env: { CLAUDECODE: "1", CLAUDE_CODE_SESSION_ID: "one" } };
   const saved = box.json(["remember", "Mara owns billing."], asOne);
   one.turn("Explain the billing module.", "It sends invoices.", [ran("env", `TOKEN=${githubToken()}`)]);
-  two.turn("Explain the search module.", "It ranks products.");
+  two.turn("Explain the search module.", "It ranks products by their sales.");
   one.turn("Add a discount. We always keep money as integer cents.");
   const owners = box.json(["remember", "Deploys run on Fridays."]);
   expect(existsSync(join(box.store, "sessions/.active"))).toBe(false);
-  expect(turnsOf(box, "two")).toEqual(["user: Explain the search module.", "assistant: It ranks products."]);
+  expect(turnsOf(box, "two")).toEqual([
+    "user: Explain the search module.",
+    "assistant: It ranks products by their sales.",
+  ]);
   expect(turnsOf(box, "one")[1]).toMatch(/^tool: \$ env\nTOKEN=\[redacted/);
 
   const sourceOf = ({ id }) => box.json(["history", id]).history[0];
