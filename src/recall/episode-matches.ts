@@ -1,5 +1,6 @@
 // Which earlier turns a prompt brings up. A project's turns all share its vocabulary, so common words are not enough:
-// what counts is the same subject, a conclusion that speaks to the prompt, and recent work.
+// what counts is the same subject, a conclusion that speaks to the prompt, and recent work on the same branch.
+import { USUAL_NAMES } from "../code/map/refs.ts";
 import { HOUR_MS } from "../model/dates.ts";
 import type { MemoryEntry } from "../store/catalog.ts";
 import { vouchedMemory } from "../store/vouch.ts";
@@ -9,7 +10,6 @@ import type { Listener } from "./inject/pack.ts";
 import { countsOf } from "./query.ts";
 import { isTelling, tellingTerms } from "./telling-terms.ts";
 
-const MOST_EPISODES = 2;
 /** People and plans name their subject first. */
 const SUBJECT_TERMS = { prompt: 12, episode: 15 };
 /** In a small store every term looks common, so rarity is judged as if there were at least this many memories. */
@@ -18,10 +18,16 @@ const LEAST_DOCUMENTS = 50;
 const YOUNG_STORE = 20;
 
 /** They come from a logistic fit on real sessions, rounded; `npm run bench:sessions` shows what they give. */
-const WEIGHTS = { conclusion: 0.45, subject: 0.075, age: -0.2, edited: 0.8, opening: 0.5, withheld: -1.3 };
-const ENOUGH = 2.8;
-/** A second line must add more than the first had to. */
-const ENOUGH_FOR_SECOND = 3.6;
+const WEIGHTS = {
+  conclusion: 0.45,
+  subject: 0.07,
+  age: -0.15,
+  branch: 1.1,
+  edited: 0.85,
+  opening: 0.45,
+  withheld: -1.3,
+};
+const ENOUGH = 3.1;
 
 /** As `termsOf` spells the labels of an episode's parts. */
 const [ASKED, CONCLUDED] = ["ask", "conclud"];
@@ -49,7 +55,15 @@ function isPlainMatch(prompt: string[], { asked, all }: Terms, documents: number
   return shared(prompt, asked).length >= Math.max(3, 0.75 * prompt.length, 0.75 * asked.length);
 }
 
-/** The episodes among `ranked` that are worth injecting, best first. */
+/** The other sessions on this one's branch, unless that is the branch that all work ends up on. */
+function sessionsOnBranch({ state, shown, storage }: Listener): string[] {
+  const sql = `SELECT other.session FROM sessions own JOIN sessions other USING (branch)
+    WHERE own.session = ? AND own.branch NOT IN (SELECT value FROM json_each(?))`;
+  const trunks = JSON.stringify(["", ...USUAL_NAMES, storage.settings.integration_branch ?? ""]);
+  return state.all<{ session: string }>(sql, shown.session, trunks).map(({ session }) => session);
+}
+
+/** The one episode among `ranked` that is worth injecting, if there is one. A runner-up is mostly beside the point. */
 export function episodeMatches(listener: Listener, text: string, ranked: Ranked[], documents: number): MemoryEntry[] {
   const { storage, scope, shown } = listener;
   const { catalog } = storage;
@@ -68,6 +82,8 @@ export function episodeMatches(listener: Listener, text: string, ranked: Ranked[
   );
   const isOpening = !catalog.db.get("SELECT 1 FROM memories WHERE session = ? AND +kind = 'episode'", shown.session);
 
+  const onBranch = sessionsOnBranch(listener);
+
   const scored = episodes.flatMap(({ doc, candidate }) => {
     const terms = termsIn(candidate.body);
     if (shared(prompt, terms.all).length < 2) return [];
@@ -80,6 +96,7 @@ export function episodeMatches(listener: Listener, text: string, ranked: Ranked[
       WEIGHTS.conclusion * Math.log1p(rarity(shared(prompt, terms.concluded))) +
       WEIGHTS.subject * rarity(subjects) +
       WEIGHTS.age * Math.log1p(hours) +
+      WEIGHTS.branch * Number(onBranch.includes(candidate.session ?? "")) +
       WEIGHTS.opening * Number(isOpening);
     const isPlain = isPlainMatch(prompt, terms, documents);
     // The rest takes the reading of a file.
@@ -95,7 +112,6 @@ export function episodeMatches(listener: Listener, text: string, ranked: Ranked[
   // One that has been shown keeps its place: what is next best has not become better for it.
   return scored
     .sort((a, b) => b.score - a.score)
-    .filter(({ score }, at) => at === 0 || score >= ENOUGH_FOR_SECOND)
-    .slice(0, MOST_EPISODES)
+    .slice(0, 1)
     .map(({ entry }) => entry);
 }

@@ -2,7 +2,7 @@
 import { agentWordingOf } from "../../model/rules.ts";
 import { oneLine, plural, shorten } from "../../model/text.ts";
 import { defuse, withWarning } from "../fence.ts";
-import { suspectedConflicts } from "../rules/conflicts.ts";
+import { ruleTerms, suspectedConflicts } from "../rules/conflicts.ts";
 import { newlyLapsed } from "../rules/notices.ts";
 import { type UsersRule, usersRules } from "../rules/users-rules.ts";
 import { bytesOf, type Context, ruleLine } from "./context.ts";
@@ -14,11 +14,12 @@ const WORDING_CHARS = 280;
 const CONFLICT_NOTE = "Kedge: where two rules conflict, follow the later, and ask the user which to keep.";
 
 /** A rule is never withheld for the code's having changed, which may be just when it is being broken. */
-function commentsOn({ judge }: Listener, { id, memory }: UsersRule): string[] {
+function commentsOn({ judge }: Listener, { id, text, memory }: UsersRule): string[] {
   const wording = shorten(oneLine(agentWordingOf(memory)), WORDING_CHARS);
+  const addsWords = wording !== "" && ruleTerms(wording).some((term) => !ruleTerms(text).includes(term));
   const verdict = judge.judge(memory.anchors);
   return [
-    ...(wording ? [`- [${id}, as ${memory.agent} understood it] ${defuse(wording)}`] : []),
+    ...(addsWords ? [`- [${id}, as ${memory.agent} understood it] ${defuse(wording)}`] : []),
     ...(verdict.reason ? [`- [${id}, its code] ${defuse(oneLine(withWarning("", verdict)))}`] : []),
   ];
 }
