@@ -6,6 +6,7 @@ import { FOLLOWERS } from "../../dist/recall/followers.js";
 import { searchedPart } from "../../dist/recall/inject/offers.js";
 import { analyseQuery } from "../../dist/recall/query.js";
 import { strongMatches } from "../../dist/recall/strong.js";
+import { tellingTerms } from "../../dist/recall/telling-terms.js";
 import { NO_CIRCUMSTANCES } from "../../dist/recall/ties.js";
 import { siteOf } from "../../dist/store/site.js";
 import { Storage } from "../../dist/store/storage.js";
@@ -59,7 +60,8 @@ try {
         if (!tallies.has(row)) tallies.set(row, []);
         for (const text of texts) {
           const query = analyseQuery(storage.catalog.db, searchedPart(text));
-          tallies.get(row).push(strongMatches(storage, query, { isolated: false }, () => NO_CIRCUMSTANCES).length > 0);
+          const matches = strongMatches(storage, query, { isolated: false }, () => NO_CIRCUMSTANCES);
+          tallies.get(row).push(tellingTerms(searchedPart(text)).length > 0 && matches.length > 0);
         }
       };
       const textsOf = (labelled) => labelled.map(({ query }) => query);
