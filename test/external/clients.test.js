@@ -26,6 +26,9 @@ const WIKI_CLAIM = "Refunds go through the gateway.";
 
 const kedge = (tool, input) => ({ mcp: { server: "kedge", tool, input } });
 
+/** Codex starts its MCP servers in the background, and a scripted model replies sooner than a real one. */
+const SERVERS_START = { shell: "sleep 5", only: "codex" };
+
 function createShop(...clients) {
   const shop = createSandbox({ files: SHOP_FILES, init: false });
   writeFiles(shop.home, OWN_SETTINGS);
@@ -85,7 +88,7 @@ test.each(["claude", "codex", "gemini", "opencode"])("%s carries a quoted rule t
   const shop = createShop(client);
   const said = "I think it's better not to keep addresses in local storage.";
   const wording = "Personal data stays on the server.";
-  const steps = [kedge("remember", { body: wording, quote: "not to keep addresses in local storage" })];
+  const steps = [SERVERS_START, kedge("remember", { body: wording, quote: "not to keep addresses in local storage" })];
   const [asked] = runClient(client, shop, [{ prompt: `Look at the checkout. ${said}`, steps }]).filter(isForTheAgent);
   expect(asked).toContain("save it with `remember`");
   expect(shop.memories(({ kind }) => kind === "preference")).toMatchObject([{ agent: client, rule: said }]);
@@ -114,8 +117,9 @@ test("Codex is silent until its user trusts the hooks, and Kedge says so meanwhi
   expect(problems()).toEqual([expect.stringContaining("/hooks")]);
 
   const quote = "Drop the note about the kiosk.";
-  const [trusted] = runClient("codex", shop, [{ prompt: quote, steps: [kedge("forget", { id, quote })] }]);
-  expect(trusted).toContain(CART_NOTE);
+  const trusted = runClient("codex", shop, [{ prompt: quote, steps: [SERVERS_START, kedge("forget", { id, quote })] }]);
+  expect(trusted[0]).toContain(CART_NOTE);
+  expect(trusted.at(-1)).toContain(`Forgot ${id}`);
   expect(shop.json(["status"])).toMatchObject({ problems: [], warnings: [] });
   expect(shop.memories((memory) => memory.id === id)).toMatchObject([{ status: "forgotten" }]);
 });
