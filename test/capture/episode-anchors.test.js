@@ -64,7 +64,9 @@ test("an answer that names code is not taken for the last edit", () => {
   const session = claudeSession(box);
   session.turn("Add more workers", "There are two now.", [edited("app.yml")]);
   session.turn("How often do we retry?", "MAX_RETRY_ROUNDS is 12.");
-  expect(briefingIn(box, "a")).toMatch(/left off\. Asked: How often.*\n.*last edit before that\. Asked: Add more/);
+  expect(briefingIn(box, "a")).toMatch(
+    /left off\. Asked: How often.*main edit before that \(mem-\w+\)\. Asked: Add more/,
+  );
 });
 
 test("another library's name ties it to nothing", () => {
