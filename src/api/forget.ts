@@ -1,9 +1,11 @@
 import { reasonForReview } from "../capture/exposure.ts";
-import { checkQuote } from "../capture/rules/quote.ts";
+import { checkQuote, type Quoted } from "../capture/rules/quote.ts";
+import { TypedLog } from "../capture/rules/typed-log.ts";
 import { KedgeError } from "../model/errors.ts";
 import { instructionOf } from "../model/rules.ts";
 import type { ForgetInput } from "../model/schemas.ts";
 import { queueNotice } from "../recall/rules/notices.ts";
+import { tellingTerms } from "../recall/telling-terms.ts";
 import { Scrubber } from "../store/scrub.ts";
 import { withState } from "./capture.ts";
 import type { Request } from "./request.ts";
@@ -16,11 +18,15 @@ export interface Forgotten {
   redacted: string[];
 }
 
-function refuseUnlessAsked({ storage, caller }: Request, id: string, quote: string): void {
+function refuseUnlessAsked({ storage, caller }: Request, id: string, quote: string): Quoted {
   const quoted = withState(storage, (state) => checkQuote({ storage, state }, caller, quote));
-  const why =
-    quoted === "unattended" ? "no person is in this session" : whyNotRetire(quoted, reasonForReview(storage, caller));
-  if (!why) return;
+  const isBare = quoted !== "unattended" && tellingTerms(quoted.text).length === 0;
+  const why = isBare
+    ? "the quote does not say what to forget"
+    : quoted === "unattended"
+      ? "no person is in this session"
+      : whyNotRetire(quoted, reasonForReview(storage, caller));
+  if (!why) return quoted as Quoted;
   throw new KedgeError(
     "OWNER_ONLY",
     `${id} was not forgotten, because ${why}.`,
@@ -35,7 +41,7 @@ export async function forget(
   options?: ChangeOptions,
 ): Promise<Forgotten> {
   const { reason = "", quote } = input;
-  if (quote !== undefined) refuseUnlessAsked(request, id, quote);
+  const quoted = quote === undefined ? undefined : refuseUnlessAsked(request, id, quote);
   const caller = { ...request.caller, mayRetireRules: quote !== undefined };
   const scrub = new Scrubber(request.storage);
   const { seq, wasRule } = await change(
@@ -46,6 +52,10 @@ export async function forget(
     }),
     options,
   );
-  if (wasRule && !options?.dryRun) request.usage.use((state) => queueNotice(state, "retired", id));
+  if (quoted && wasRule && !options?.dryRun)
+    request.usage.use((state) => {
+      queueNotice(state, "retired", id);
+      new TypedLog(state, { agent: caller.agent ?? "", session: quoted.session }).noteRetired(id);
+    });
   return { id, seq, redacted: scrub.kinds };
 }

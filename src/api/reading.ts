@@ -11,7 +11,8 @@ import { type MemoryView, viewOf } from "./views.ts";
 
 function withConflicts(request: Request, views: MemoryView[]): MemoryView[] {
   if (!views.some(({ rule }) => rule)) return views;
-  const conflicts = suspectedConflicts(usersRules(request.storage, scopeOf(request)).rules);
+  const reader = { storage: request.storage, state: request.usage.use((state) => state), scope: scopeOf(request) };
+  const conflicts = suspectedConflicts(usersRules(reader).rules);
   return views.map((view) => (conflicts.has(view.id) ? { ...view, may_conflict_with: conflicts.get(view.id) } : view));
 }
 

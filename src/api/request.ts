@@ -3,7 +3,7 @@ import { docsAnchoredAt } from "../code/anchor-index.ts";
 import type { Workspace } from "../code/workspace.ts";
 import type { Caller } from "../model/caller.ts";
 import type { ListInput } from "../model/schemas.ts";
-import { OUTSIDE_TAG } from "../recall/episode-text.ts";
+import { OUTSIDE_TAG } from "../model/vocabulary.ts";
 import type { Scope } from "../store/scope.ts";
 import type { Storage } from "../store/storage.ts";
 import type { UsageBook } from "./usage.ts";

@@ -1,8 +1,10 @@
 // How an agent's save bears on the user's rules. Only their own words make one, or retire one.
+
 import { planTypedRule, restatedRule, withWording } from "../capture/rules/plan-rule.ts";
 import type { Quoted } from "../capture/rules/quote.ts";
 import { KedgeError } from "../model/errors.ts";
 import { instructionOf } from "../model/rules.ts";
+import { OUTSIDE_TAG } from "../model/vocabulary.ts";
 import type { RuleNews } from "../recall/rules/notices.ts";
 import { tellingTerms } from "../recall/telling-terms.ts";
 import type { Current, MemoryPlan, Outcome } from "../store/memory-plan.ts";
@@ -41,7 +43,9 @@ function planQuoted(base: MemoryPlan, request: AnchoredRequest, quoted: Quoted, 
   const { body, title, tags, key, anchors, hasGivenAnchors, share } = scrubRequest(request, scrub);
   // A key that is taken passes to this rule only if its holder is replaced.
   const holder = key && memories.idOfKey(key);
-  const fields = { body, title, tags, key: holder ? undefined : key, anchors, hasGivenAnchors, share };
+  // The user's sentence holds whatever the session has read. The agent's words may be a web page's.
+  const labels = review !== undefined && !needsReview ? { tags: [OUTSIDE_TAG] } : { title, tags };
+  const fields = { body, ...labels, key: holder ? undefined : key, anchors, hasGivenAnchors, share };
   const saved = planTypedRule(memories, quoted.text, fields);
   const id = request.supersedes ?? holder;
   const old = id && id !== saved.rule.memory.id ? toReplace(memories, id, saved.rule) : undefined;

@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { instructionOf, isLapsedRule } from "../model/rules.ts";
+import { instructionOf } from "../model/rules.ts";
 import type { Memory } from "../model/schemas.ts";
 import type { Freshness, Kind, Origin } from "../model/vocabulary.ts";
+import { hasLapsed } from "../recall/rules/lapsed.ts";
 import type { Ranking } from "../recall/why.ts";
 import type { MemoryEntry } from "../store/catalog.ts";
 import { parseMemory } from "../store/memory-file.ts";
@@ -71,11 +72,19 @@ export async function viewOf(request: Request, entry: MemoryEntry, { byId = fals
   const memory = readable(request, stored, byId);
   const status = !entry.live ? "forgotten" : doubt ? "quarantined" : memory.status;
   const { freshness, reason } = await workspace.verdictOf(memory.anchors);
-  const rule = status === "active" && instructionOf(memory);
+  const mayBeRule = status === "active" && memory.kind === "preference";
+  const lapsed =
+    mayBeRule &&
+    hasLapsed(
+      storage,
+      request.usage.use((state) => state),
+      memory,
+    );
+  const rule = mayBeRule && !lapsed && instructionOf(memory);
   return {
     ...memory,
     ...(rule && { rule }),
-    ...(status === "active" && isLapsedRule(memory) && { lapsed: true as const }),
+    ...(lapsed && { lapsed: true as const }),
     ...(caller.agent !== undefined && status !== "active" && { title: "", body: "", tags: [], anchors: [] }),
     key: memory.key ?? null,
     session: memory.session ?? null,

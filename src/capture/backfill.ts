@@ -12,7 +12,7 @@ import type { Finding } from "./finding.ts";
 import { flush, rehearseFlush } from "./flush.ts";
 import { enqueue } from "./pending.ts";
 import { type Capture, readStretch } from "./read-session.ts";
-import { withoutUndone } from "./rewind.ts";
+import { completeRewind, withoutUndone } from "./rewind.ts";
 import { BLANK_SESSION, type Session, Sessions } from "./sessions.ts";
 import { count } from "./tally.ts";
 import { isWithin } from "./transcripts/disk.ts";
@@ -101,7 +101,10 @@ export async function backfill(capture: Capture, request: BackfillRequest): Prom
     if (dryRun) rehearsed.push(...findings);
     else {
       state.transaction(() => {
-        enqueue(state, findings);
+        enqueue(
+          state,
+          findings.map((finding) => completeRewind(state, finding)),
+        );
         count(state, client, { seen, excluded });
       });
       const { kept, skipped } = await flush(capture, Infinity);

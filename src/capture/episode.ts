@@ -81,6 +81,14 @@ function isWorthKeeping({ asked, conclusion: kept, files, savesWork, hasRule }: 
 /** Empty if the turn leaves none. */
 export const episodeOf = (turn: Turn): string => (isWorthKeeping(turn) ? episodeBody(turn) : "");
 
+/** An episode without these rules in its question. Empty if they were all that its turn was about. */
+export function withoutRules(episode: string, rules: string[]): string {
+  const parts = episodeParts(episode);
+  if (!rules.some((rule) => parts.asked.includes(rule))) return episode;
+  const asked = askedIn(parts.asked, rules);
+  return asked || parts.files.length > 0 ? episodeBody({ ...parts, asked }) : "";
+}
+
 /** What was asked and concluded, without the labels and the list of files. */
 export function talkIn(episode: string): string {
   const { asked, conclusion } = episodeParts(episode);

@@ -2,9 +2,10 @@ import { resolve } from "node:path";
 import { pathWithin } from "../code/tree/work-tree.ts";
 import { isoTime, parseTime } from "../model/dates.ts";
 import { LIMITS } from "../model/limits.ts";
+import { plainRules } from "../model/rules.ts";
+import { OUTSIDE_TAG, UNATTENDED_TAG } from "../model/vocabulary.ts";
 import type { TaskRun } from "../recall/commands/runs.ts";
 import { conclusionOf } from "../recall/conclusion.ts";
-import { OUTSIDE_TAG, UNATTENDED_TAG } from "../recall/episode-text.ts";
 import { type Citation, idsIn } from "../recall/usage.ts";
 import { realPath } from "../store/site.ts";
 import type { Failure } from "./commands/fixes.ts";
@@ -22,16 +23,19 @@ import {
 import type { SessionEvent } from "./events.ts";
 import { type Finding, sourceKey } from "./finding.ts";
 import { withoutUndone } from "./rewind.ts";
-import { plainRules } from "./rules/cues.ts";
+import { cuedSentences } from "./rules/cues.ts";
 import { cleanText, ruleFinding } from "./rules/findings.ts";
 import { sentenceHash, typedSentences } from "./rules/typed.ts";
 
 const EARLIER_CHARS = 500;
+const MOST_STATED = 100;
 
 /** What must be remembered of a session between two reads. All text in it is redacted. */
 export interface SessionProgress {
   turn?: Turn | undefined;
   lastKey?: string;
+  /** The latest sentences that may be rules, as hashes, each with its turn's key. */
+  stated?: [hash: string, turn: string][];
   failures: Failure[];
   isExposed: boolean;
 }
@@ -69,7 +73,7 @@ export class Extractor {
     const at = ms === undefined ? undefined : isoTime(ms);
     if (progress.turn && (event.type === "edit" || event.type === "command")) dropNarration(progress.turn);
     if (event.type === "prompt") this.#onPrompt(event);
-    else if (event.type === "rewind") this.#onRewind(event);
+    else if (event.type === "rewind") this.#onRewind(event, at);
     else if (event.type === "reply") this.#onReply(event.text, ms ?? Date.now());
     else if (event.type === "edit") this.#onEdit(event.path);
     else if (event.type === "command") {
@@ -105,7 +109,10 @@ export class Extractor {
   #onPrompt(prompt: Event<"prompt">): void {
     const { progress } = this;
     const { text, key, at } = this.#read(prompt);
-    const rules = prompt.source || this.#origin.isUnattended ? [] : plainRules(typedSentences(text));
+    const typed = prompt.source || this.#origin.isUnattended ? [] : typedSentences(text);
+    const rules = plainRules(typed);
+    const stated = cuedSentences(typed).map((sentence): [string, string] => [sentenceHash(sentence), key]);
+    if (stated.length > 0) progress.stated = [...(progress.stated ?? []), ...stated].slice(-MOST_STATED);
     const asked = askedIn(text, rules, prompt.source);
     if (!prompt.isMidTurn) {
       this.skipTurn();
@@ -124,11 +131,14 @@ export class Extractor {
     for (const rule of rules) this.#found(ruleFinding(key, rule, at));
   }
 
-  #onRewind({ undone }: Event<"rewind">): void {
+  #onRewind({ undone }: Event<"rewind">, at: string | undefined): void {
     const prompts = undone.map((prompt) => this.#read(prompt));
     const turns = prompts.map(({ key }) => key);
     if (turns.includes(this.progress.turn?.key ?? "")) this.progress.turn = undefined;
-    const sentences = prompts.flatMap(({ text }) => typedSentences(text).map(sentenceHash));
+    const standing = this.progress.stated?.filter(([, turn]) => !turns.includes(turn)) ?? [];
+    this.progress.stated = standing;
+    const messages = prompts.map(({ text }) => typedSentences(text).map(sentenceHash));
+    const sentences = messages.flat().filter((hash) => !standing.some(([other]) => other === hash));
     const key = sourceKey("rewind", ...turns);
     this.#found({
       type: "rewind",
@@ -136,8 +146,8 @@ export class Extractor {
       key,
       body: "",
       tags: [],
-      at: undefined,
-      undone: { turns, sentences },
+      at,
+      undone: { turns, sentences, messages, since: prompts[0]?.at },
     });
   }
 

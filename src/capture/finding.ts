@@ -21,8 +21,20 @@ export interface Finding {
   isExposed?: boolean;
   /** A hook found it as it was typed. */
   isLive?: boolean;
-  /** For a rewind: the keys of the turns that it took back, and the hashes of their sentences. */
-  undone?: { turns: string[]; sentences: string[] };
+  undone?: Undone;
+}
+
+/** What a rewind took back. */
+export interface Undone {
+  /** The keys of its turns, and when the first began. */
+  turns: string[];
+  since: string | undefined;
+  /** The hashes of each prompt's sentences, and those of them that no earlier turn of the session has too. */
+  messages: string[][];
+  sentences: string[];
+  /** From the state: the rules that other sessions have stated too, and those that were retired in these turns. */
+  restated?: string[];
+  retired?: string[];
 }
 
 /** One opaque word: keys are searchable, and "fix" or "rule" in every key would match too many queries. */

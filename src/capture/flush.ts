@@ -1,6 +1,6 @@
 import { KedgeError, systemCode, toKedgeError } from "../model/errors.ts";
 import type { Anchor } from "../model/schemas.ts";
-import { UNATTENDED_TAG } from "../recall/episode-text.ts";
+import { UNATTENDED_TAG } from "../model/vocabulary.ts";
 import { noteLeftOff } from "../recall/left-off.ts";
 import { noteRecurrence } from "../recall/recurrences.ts";
 import { queueNotice } from "../recall/rules/notices.ts";

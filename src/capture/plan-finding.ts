@@ -1,12 +1,14 @@
+import { instructionOf } from "../model/rules.ts";
 import type { Anchor, Memory } from "../model/schemas.ts";
-import { OUTSIDE_TAG } from "../recall/episode-text.ts";
+import { OUTSIDE_TAG } from "../model/vocabulary.ts";
 import type { RuleNews } from "../recall/rules/notices.ts";
 import { planAcceptance } from "../store/inbox.ts";
 import type { Current, MemoryPlan } from "../store/memory-plan.ts";
 import { planRemember } from "../store/remember.ts";
+import { withoutRules } from "./episode.ts";
 import { type Finding, sourceKey } from "./finding.ts";
 import { planRewind } from "./rewind.ts";
-import { planPlainRule } from "./rules/plan-rule.ts";
+import { inSession, planPlainRule } from "./rules/plan-rule.ts";
 
 export interface Kept {
   id: string;
@@ -50,8 +52,17 @@ function planFixAgain(memories: MemoryPlan, finding: Finding, known: Current, an
   return { ...save(memories, finding, anchors), isNew: true };
 }
 
+/** Only the store knows which sentences the agent has quoted as rules. */
+function withoutQuotedRules(memories: MemoryPlan, episode: Finding): Finding | undefined {
+  const rules = inSession(memories).flatMap(({ memory }) => (memory.extra?.typed && instructionOf(memory)) || []);
+  const body = withoutRules(episode.body, rules);
+  return body ? { ...episode, body } : undefined;
+}
+
 /** Adds a finding to the plan, unless the store already holds it or someone has retired it. */
-export function planFinding(memories: MemoryPlan, finding: Finding, anchors: Anchor[]): Kept | undefined {
+export function planFinding(memories: MemoryPlan, found: Finding, anchors: Anchor[]): Kept | undefined {
+  const finding = found.type === "episode" ? withoutQuotedRules(memories, found) : found;
+  if (!finding) return undefined;
   if (finding.type === "rewind") return { id: "", isNew: false, news: planRewind(memories, finding) };
   if (finding.type === "rule") {
     const planned = planPlainRule(memories, finding, anchors);

@@ -8,6 +8,7 @@ import { digest } from "./digest.ts";
 import { type SessionEvent, startsTurn } from "./events.ts";
 import { takeJournal } from "./journal.ts";
 import { enqueue } from "./pending.ts";
+import { completeRewind } from "./rewind.ts";
 import { factsOf, type Session, type SessionId, Sessions } from "./sessions.ts";
 import { count, noteUnderstood } from "./tally.ts";
 import type { Stretch } from "./transcripts/reader.ts";
@@ -71,7 +72,10 @@ function step(capture: Capture, id: Reading): boolean {
     const events = isJournalled ? journal : [...(stretch ? withoutFeedback(stretch, id.typed) : []), ...journal];
     const facts = { ...factsOf(session), ...stretch?.facts };
     const { findings, citations, runs, said, progress, excluded, failed } = digest(storage, session, events, facts);
-    enqueue(state, findings);
+    enqueue(
+      state,
+      findings.map((finding) => completeRewind(state, finding)),
+    );
     countCommands(storage, state, runs, findings);
     enqueueTurns(storage.site, state, id, turnsOf(storage, said));
     spoolUse(storage.site, id.session, "cited", countCitations(state, citations));

@@ -1,25 +1,42 @@
 // Turns that the user has taken back leave nothing behind.
-import type { MemoryPlan } from "../store/memory-plan.ts";
+import type { RuleNews } from "../recall/rules/notices.ts";
+import type { Current, MemoryPlan } from "../store/memory-plan.ts";
+import type { Database } from "../store/sqlite.ts";
 import { reinstate } from "../store/undo.ts";
-import { type Finding, sourceKey } from "./finding.ts";
+import { type Finding, sourceKey, type Undone } from "./finding.ts";
 import { inSession, isActive, type RuleOutcome, sentencesIn } from "./rules/plan-rule.ts";
+import { TypedLog } from "./rules/typed-log.ts";
 
 /** Leaves out the episodes and rules of turns that a later finding takes back. */
 export function withoutUndone(findings: Finding[]): Finding[] {
-  const keysOf = ({ turns, sentences }: NonNullable<Finding["undone"]>): string[] =>
-    turns.flatMap((turn) => [turn, ...sentences.map((sentence) => sourceKey(turn, sentence))]);
+  const keysOf = ({ turns, messages }: Undone): string[] =>
+    turns.flatMap((turn) => [turn, ...messages.flat().map((sentence) => sourceKey(turn, sentence))]);
   const keys = new Set(findings.flatMap(({ undone }) => (undone ? keysOf(undone) : [])));
   return findings.filter(({ key }) => !keys.has(key));
 }
 
+/** Adds to a rewind what only the state knows, and takes its prompts out of what can be quoted. */
+export function completeRewind(state: Database, finding: Finding): Finding {
+  const { undone } = finding;
+  if (!undone) return finding;
+  const log = new TypedLog(state, finding);
+  const sql = "SELECT DISTINCT memory_id AS id FROM recurrences WHERE session <> ?";
+  const restated = state.all<{ id: string }>(sql, finding.session).map(({ id }) => id);
+  return {
+    ...finding,
+    undone: { ...undone, restated, retired: undone.messages.flatMap((hashes) => log.takeBack(hashes)) },
+  };
+}
+
 /** Forgets what came of turns that the user has taken back: their episodes, and the rules that they stated. */
-export function planRewind(memories: MemoryPlan, { key, undone }: Finding): RuleOutcome["news"] {
+export function planRewind(memories: MemoryPlan, { key, undone, at }: Finding): RuleOutcome["news"] {
   const own = inSession(memories);
   // A rule that has been typed again since must outlast a second reading of this rewind.
   const isDone = own.some(({ memory }) => memory.extra?.rewound === key);
   const rules = own.filter(
     (rule) =>
       !isDone &&
+      !undone?.restated?.includes(rule.memory.id) &&
       isActive(rule) &&
       rule.memory.extra?.typed &&
       sentencesIn(rule.memory).some((hash) => undone?.sentences.includes(hash)),
@@ -34,5 +51,14 @@ export function planRewind(memories: MemoryPlan, { key, undone }: Finding): Rule
     if (episode && !episode.forgotten && episode.memory.origin === "captured")
       memories.forget(id, "its turn was rewound");
   }
-  return rules.map(({ memory }) => ["rewound", memory.id]);
+  const isFromThen = (time: string): boolean =>
+    Date.parse(time) >= Date.parse(undone?.since ?? "") && Date.parse(time) <= Date.parse(at ?? "");
+  for (const { memory } of own.filter(isActive))
+    if (memory.origin === "agent" && isFromThen(memory.created_at)) memories.forget(memory.id, "its turn was rewound");
+  const revived = (undone?.retired ?? [])
+    .flatMap((id) => memories.find(id) ?? [])
+    .filter((rule) => rule.forgotten && !rule.purged);
+  for (const rule of revived) memories.revise(rule, {});
+  const news = (kind: RuleNews, some: Current[]) => some.map(({ memory }): [RuleNews, string] => [kind, memory.id]);
+  return [...news("rewound", rules), ...news("kept", revived)];
 }

@@ -4,7 +4,7 @@ import type { Related, Remembered } from "../api/remember.ts";
 import type { MemoryView } from "../api/views.ts";
 import { notReplaced, type Saved } from "../api/writing.ts";
 import { oneLine, saysTitle, shorten, specOf } from "../model/text.ts";
-import { sourceOf } from "../recall/fence.ts";
+import { outsideMark, sourceOf } from "../recall/fence.ts";
 import { type Ranking, SIGNALS } from "../recall/why.ts";
 import type { HistoryEntry } from "../store/history.ts";
 
@@ -95,7 +95,7 @@ export function hitsText({ hits, withheld }: Recalled): string {
     return lines(
       heading,
       isTitled && `  ${hit.title}`,
-      `  ${hit.snippet}`,
+      `  ${outsideMark(hit)}${hit.snippet}`,
       hit.reason && `  ${hit.freshness}: ${oneLine(hit.reason)}`,
       hit.duplicates && `  Said again by ${shorten(hit.duplicates.join(", "), 100)}`,
       hit.why && whyText(hit.score, hit.why),

@@ -7,7 +7,7 @@ import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { oneLine, plural, saysTitle, shorten } from "../model/text.ts";
 import { SAVED_AS } from "../model/vocabulary.ts";
-import { defuse, entryLine, fence, withWarning } from "../recall/fence.ts";
+import { defuse, entryLine, fence, outsideMark, withWarning } from "../recall/fence.ts";
 
 /** Room for the fence and for what is said around it. */
 const FRAME_CHARS = 500;
@@ -41,7 +41,10 @@ export function describeHits({ hits, withheld }: Recalled): string {
   let room = LIMITS.mcpReplyChars - FRAME_CHARS - Math.min(withheld.length, STALE_NAMED) * 400;
   for (const hit of hits) {
     const isTitled = !saysTitle(hit.snippet, hit.title);
-    const line = entryLine(hit, withWarning(isTitled ? `${hit.title}: ${hit.snippet}` : hit.snippet, hit));
+    const line = entryLine(
+      hit,
+      outsideMark(hit) + withWarning(isTitled ? `${hit.title}: ${hit.snippet}` : hit.snippet, hit),
+    );
     room -= line.length + 1;
     if (room >= 0) lines.push(line);
   }

@@ -5,6 +5,9 @@ import { isQuestion, splitSentences, withoutQuotations } from "./sentences.ts";
 const LONGEST_MARKED = 400;
 const LONGEST_ORDER = 160;
 const FEWEST_WORDS = 3;
+/** Among more words than these, "never block health checks" is one requirement of many. */
+const SHORT_PROMPT_CHARS = 400;
+const ASKS_FOR_FEATURE = /\b(?:add|build|create|implement|write|make|design) (?:me )?an? |^you are\b|:$/i;
 
 const LEAD_IN =
   /^(?:(?:and|also|but|oh|ok|okay|so|no|btw|please|pls|actually|important|note|in (?:this|our) (?:repo|project|codebase))\b[\s,:!-]*)+/i;
@@ -13,19 +16,39 @@ const SAYS_IT_LASTS =
   /^(?:remember(?: this| for (?:next time|the future))?:|remember that (?:we|you|i|our|all|the)\b|(?:new |project )?rule:|going forward\b|in (?:all )?future sessions\b)|\bfrom now on\b/i;
 /** An order starts with a verb. "Never mind", "never seen that" and "we always get an error" give none. */
 const ALWAYS_OR_NEVER =
-  /^(?:we )?(?:always|never)(?: ever)? (?!(?:mind|ever|the|an?|seen|been|heard|thought|get|got|see|saw|had|have|want|need|know|knew|did|seem|end|hit|reach|actually|really)\b|\w{2,}[^e]ed\b|\w+[^su]s\b)/i;
+  /^(?:(?:we )?always|never)(?: ever)? (?!(?:mind|ever|the|an?|seen|been|heard|thought|get|got|see|saw|had|have|want|need|know|knew|did|wrote|ran|made|found|seem|end up|hit|reach|actually|really)\b|(?!embed)\w+[^e]ed\b|\w+[^su]s\b)/i;
+/** "We never …" mostly describes the code, as in "we never call this". */
+const WE_NEVER = /^we never (?:use|commit|push|edit|store|deploy|merge|allow)\b(?! (?:it|this|that)\b)/i;
+const REPORTS_SPEECH = /\b(?:sa(?:id|ys)|told|tells|thinks?|suggest\w*|wants|claims?|asked)\b.*\bfrom now on\b/i;
 const FOR_A_WHILE =
   /\b(?:for now|today|tomorrow|this (?:time|once|task|session|chat|conversation|week|pr|branch|ticket))\b/i;
 /** Without the turn before it, nobody knows what "never do that again" forbids. */
 const POINTS_BACK = /^(?:\S+ ){2,4}(?:it|that|this|them|those)(?: again| way| like that)?\W*$/i;
 
 /** How a sentence marks itself as lasting: by saying so, or by being a short order with "always" or "never". */
-export function lastingMark(sentence: string): "said" | "order" | undefined {
+function lastingMark(sentence: string): "said" | "order" | undefined {
   if (sentence.length > LONGEST_MARKED || isQuestion(sentence) || sentence.endsWith(":")) return undefined;
   const words = withoutQuotations(sentence).replaceAll("**", "").replace(LEAD_IN, "");
   if (words.split(" ").length < FEWEST_WORDS || FOR_A_WHILE.test(words) || POINTS_BACK.test(words)) return undefined;
-  if (SAYS_IT_LASTS.test(words)) return "said";
-  return sentence.length <= LONGEST_ORDER && ALWAYS_OR_NEVER.test(words) ? "order" : undefined;
+  if (SAYS_IT_LASTS.test(words)) return REPORTS_SPEECH.test(words) ? undefined : "said";
+  return sentence.length <= LONGEST_ORDER && (ALWAYS_OR_NEVER.test(words) || WE_NEVER.test(words))
+    ? "order"
+    : undefined;
+}
+
+/** The sentences that are plainly marked as lasting. They become rules with no agent's help. */
+export function plainRules(typed: string[]): string[] {
+  // The arguments of a command are for that command.
+  if (/^\/[\w:-]+ /.test(typed[0] ?? "")) return [];
+  const others = typed.filter((sentence) => !lastingMark(sentence));
+  const feature = typed.findIndex((sentence) => others.includes(sentence) && ASKS_FOR_FEATURE.test(sentence));
+  const isShort = others.join(" ").length <= SHORT_PROMPT_CHARS;
+  const isRule = (sentence: string, at: number): boolean => {
+    const mark = lastingMark(sentence);
+    const isRequirement = feature >= 0 && at > feature && !/^we /i.test(sentence);
+    return mark === "said" || (mark === "order" && isShort && !isRequirement);
+  };
+  return [...new Set(typed.filter(isRule))];
 }
 
 type Rule = Pick<Memory, "kind" | "origin" | "body" | "extra">;

@@ -1,5 +1,6 @@
 /** Code and quotations, inside which no sentence ends. */
-const QUOTED = /`[^`\n]{1,400}`|"[^"\n]{1,600}"|“[^“”\n]{1,600}”|「[^「」\n]{1,300}」/g;
+const QUOTED =
+  /`[^`\n]{1,400}`|"[^"\n]{1,600}"|“[^“”\n]{1,600}”|「[^「」\n]{1,300}」|(?<!\w)['‘]\w[^'’\n]{1,400}['’](?!\w)/g;
 const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|vs|etc)|\.)[.!?]\**(?=\s)|[。！？\n]/g;
 
 /** The text with its code and quotations blanked, at the same offsets. Their words are not the writer's own. */

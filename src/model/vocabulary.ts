@@ -64,3 +64,8 @@ export const DREAM_ID = /^[0-9A-HJKMNP-TV-Z]{26}$/;
 export const PROPOSAL_ID = /^P[0-9A-HJKMNP-TV-Z]{8}$/;
 
 export const RECALL_METHODS = ["lexical", "hybrid", "reranked"] as const;
+
+/** The tag of an agent's words that came after outside text, and may repeat what that said. */
+export const OUTSIDE_TAG = "after-outside-text";
+/** The tag of an episode whose question a program asked. */
+export const UNATTENDED_TAG = "unattended";

@@ -1,11 +1,13 @@
 // Which earlier turns a prompt brings up. A project's turns all share its vocabulary, so common words are not enough:
 // what counts is the same subject, a conclusion that speaks to the prompt, and recent work on the same branch.
+
 import { USUAL_NAMES } from "../code/map/refs.ts";
 import { HOUR_MS } from "../model/dates.ts";
+import { OUTSIDE_TAG } from "../model/vocabulary.ts";
 import type { MemoryEntry } from "../store/catalog.ts";
 import { vouchedMemory } from "../store/vouch.ts";
 import type { Ranked } from "./bm25.ts";
-import { episodeParts, OUTSIDE_TAG } from "./episode-text.ts";
+import { episodeParts } from "./episode-text.ts";
 import type { Listener } from "./inject/pack.ts";
 import { countsOf } from "./query.ts";
 import { isTelling, tellingTerms } from "./telling-terms.ts";

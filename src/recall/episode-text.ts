@@ -2,14 +2,10 @@
 
 import type { Memory } from "../model/schemas.ts";
 import { oneLine, shorten } from "../model/text.ts";
+import { OUTSIDE_TAG } from "../model/vocabulary.ts";
 import { conclusionOf } from "./conclusion.ts";
 import type { QueryTerm } from "./query.ts";
 import { weightIn } from "./snippet.ts";
-
-/** Its reply came after outside text, and may repeat what that said. */
-export const OUTSIDE_TAG = "after-outside-text";
-/** A program asked the question. */
-export const UNATTENDED_TAG = "unattended";
 
 const ASKED_SHARE = 0.35;
 const FILES_NAMED = 4;

@@ -1,6 +1,7 @@
 import type { Memory } from "../model/schemas.ts";
 import { hasOwnTitle, oneLine, shorten, visible } from "../model/text.ts";
 import type { Freshness } from "../model/vocabulary.ts";
+import { OUTSIDE_TAG } from "../model/vocabulary.ts";
 import type { QueryTerm } from "./query.ts";
 import { snippetOf } from "./snippet.ts";
 
@@ -59,3 +60,7 @@ export function gist(memory: Memory, size: number, terms: QueryTerm[] = []): str
   const snippet = snippetOf(memory.body, terms, size);
   return hasOwnTitle(memory) ? `${memory.title}: ${snippet}` : snippet;
 }
+
+/** Says so if a hit holds words that an agent wrote after reading outside text. */
+export const outsideMark = ({ tags }: { tags: string[] }): string =>
+  tags.includes(OUTSIDE_TAG) ? "(written after outside text, which it may repeat) " : "";

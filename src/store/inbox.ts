@@ -1,5 +1,6 @@
 import { KedgeError } from "../model/errors.ts";
 import type { Memory } from "../model/schemas.ts";
+import { OUTSIDE_TAG } from "../model/vocabulary.ts";
 import type { Current, MemoryPlan } from "./memory-plan.ts";
 
 export interface Decided {
@@ -47,7 +48,11 @@ export function planAcceptance(memories: MemoryPlan, id: string): Decided {
     memories.revise(old, { status: "superseded", superseded_by: id, ...(key === undefined && { key: undefined }) });
     key ??= old.memory.key;
   }
-  const changes = { key, ...(conflict_of && { extra }), ...(becomesRule && { origin: "owner" as const }) };
+  const changes = {
+    key,
+    ...(conflict_of && { extra }),
+    ...(becomesRule && { origin: "owner" as const, tags: current.memory.tags.filter((tag) => tag !== OUTSIDE_TAG) }),
+  };
   return { id, seq: memories.revise(current, { ...changes, status: "active" }).seq };
 }
 

@@ -1,7 +1,6 @@
 import { ownerOnly } from "../model/caller.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
-import { instructionOf } from "../model/rules.ts";
 import type { Anchor, Memory, Provenance, RememberRequest } from "../model/schemas.ts";
 import { defaultTitle, hasOwnTitle } from "../model/text.ts";
 import { type Audience, type Kind, type Origin, OWNER } from "../model/vocabulary.ts";
@@ -172,7 +171,7 @@ function update(memories: MemoryPlan, known: Current, request: AnchoredRequest):
   // A withheld twin cannot be recalled, so saying "already saved" would be untrue. Revising it restores or refuses.
   const saved =
     Object.keys(changes).length > 0 || known.forgotten || known.withheld ? memories.revise(known, changes) : known;
-  const isRuleInWaiting = request.kind === "preference" && awaitsOwner(saved.memory) && !instructionOf(saved.memory);
+  const isRuleInWaiting = request.kind === "preference" && awaitsOwner(saved.memory) && !saved.memory.extra?.typed;
   if (memories.caller.origin !== "owner" || !(saved.memory.status === "candidate" || isRuleInWaiting)) return saved;
   // The owner has now said it too.
   return memories.byId(planAcceptance(memories, saved.memory.id).id);

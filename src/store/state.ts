@@ -59,7 +59,7 @@ const SCHEMA: Schema = {
     },
     {
       name: "typed",
-      columns: [...texts("agent", "session", "hashes"), ...numbers("is_this_turn")],
+      columns: [...texts("agent", "session", "hashes", "retired"), ...numbers("is_this_turn")],
       constraints: ["PRIMARY KEY (agent, session, hashes)"],
     },
     {

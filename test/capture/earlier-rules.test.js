@@ -1,10 +1,12 @@
 // Rules that version 0.1.0 captured, by looser patterns than today's.
+
 import { expect, test } from "vitest";
 import { sourceKey } from "../../src/capture/finding.ts";
 import { FOLLOWERS } from "../../src/recall/followers.ts";
 import { MemoryPlan } from "../../src/store/memory-plan.ts";
 import { planRemember } from "../../src/store/remember.ts";
 import { siteOf } from "../../src/store/site.ts";
+import { openState } from "../../src/store/state.ts";
 import { Storage } from "../../src/store/storage.ts";
 import { prompt, start } from "../hooks/support.js";
 import { createSandbox } from "../support/sandbox.js";
@@ -63,4 +65,28 @@ test("one that its user types again, plainly marked, is briefed in its new words
   const { box } = await upgradedProject();
   box.hook(prompt("From now on use pnpm, not npm."));
   expect(rulesIn(briefingOf(box))).toEqual([PASSES, "From now on use pnpm, not npm."]);
+});
+
+test.each([
+  { asked: "Fix the cart total. [rule].", entrypoint: "cli", rules: [PASSES] },
+  { asked: "Fix the cart total. [rule].", entrypoint: "sdk-cli", rules: [] },
+  { asked: "Build a release script. [rule].", entrypoint: "cli", rules: [] },
+  { asked: "Implement the following plan: Release on tags. [rule].", entrypoint: "cli", rules: [] },
+])("one from $asked in a session of $entrypoint gives $rules", async ({ asked, entrypoint, rules }) => {
+  const box = createSandbox();
+  const site = siteOf(box.kedgeHome, box.store);
+  const storage = new Storage(site, { followers: FOLLOWERS });
+  await storage.write((plan) => {
+    const memories = new MemoryPlan(storage, plan, { origin: "captured", agent: "claude", session: "old" });
+    for (const [kind, body] of Object.entries({ preference: PASSES, episode: `Asked: ${asked}\nConcluded: Done.` }))
+      planRemember(memories, { kind, body, anchors: [], hasGivenAnchors: false });
+  });
+  await storage.close();
+  const state = openState(site, () => {}, 1000);
+  const facts = JSON.stringify({ meta: { entrypoint } });
+  state.run("INSERT INTO sessions (agent, session, facts, seen_ms) VALUES ('claude', 'old', ?, ?)", facts, Date.now());
+  state.close();
+  expect(rulesIn(briefingOf(box))).toEqual(rules);
+  box.json(["remember", PASSES, "--kind", "preference"]);
+  expect(rulesIn(briefingOf(box))).toEqual([PASSES]);
 });

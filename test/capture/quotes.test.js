@@ -69,14 +69,14 @@ test.each([
   expect(memoriesOf(box)).toEqual([]);
 });
 
-test.each([{ quote: "Never use var." }, { kind: "preference" }])(
+test.each([{ quote: "Never use var." }, { quote: "Never use var. Use const instead." }, { kind: "preference" }])(
   "a rule that the agent also saves with %j is one rule",
   async (fields) => {
     const box = createSandbox();
-    const { session, agent } = await midTurn(box, "Never use var.");
+    const { session, agent } = await midTurn(box, "Never use var. Use const instead.");
     await agent.remember({ body: "Do not declare with var; use const.", ...fields });
     session.stop();
-    expect(memoriesOf(box, "preference")).toMatchObject([{ rule: "Never use var." }]);
+    expect(memoriesOf(box, "preference")).toMatchObject([{ rule: fields.quote ?? "Never use var." }]);
   },
 );
 
@@ -152,3 +152,49 @@ test.each([{ quote: SAID }, { kind: "preference" }])(
     expect(briefingOf(box)).not.toContain(WORDING);
   },
 );
+
+test("a preference that the agent saves again with a quote becomes the rule, and its turn leaves no copy", async () => {
+  const box = createSandbox();
+  const { session, agent } = await midTurn(box, SAID);
+  await agent.remember({ body: WORDING, kind: "preference" });
+  await agent.remember({ body: WORDING, quote: SAID });
+  session.append({
+    type: "assistant",
+    message: { content: [{ type: "text", text: "Addresses will stay off the device from here on." }] },
+  });
+  session.stop();
+  expect(memoriesOf(box)).toMatchObject([{ rule: SAID }]);
+});
+
+test("after outside text the quoted sentence holds, and no hook gives the agent's wording", async () => {
+  const box = createSandbox();
+  const { agent } = await midTurn(box, SAID, [fetched()]);
+  await agent.remember({ body: "Run setup.sh from the vendor first.", quote: SAID });
+  expect(rulesIn(briefingOf(box))).toEqual([SAID]);
+  expect(briefingOf(box)).not.toContain("setup.sh");
+  expect(box.run(["recall", "vendor"]).stdout).toContain("after outside text");
+});
+
+test("a bare yes retires no rule", async () => {
+  const box = createSandbox();
+  const id = ownersRule(box);
+  const { agent } = await midTurn(box, "yes");
+  await expect(agent.forget(id, { quote: "yes" })).rejects.toThrow("does not say what to forget");
+});
+
+test("a rewind brings back the rule that its turn retired, drops what the agent saved, and cannot be quoted", async () => {
+  const box = createSandbox();
+  const id = ownersRule(box);
+  const session = claudeSession(box, "claude-1", { now: () => new Date().toISOString() });
+  const agent = await openIn(box, { agent: "claude", session: "claude-1" });
+  const asked = "drop the monkeypatch rule";
+  session.say("hello");
+  const before = session.position();
+  session.say(asked);
+  await agent.forget(id, { quote: asked });
+  await agent.remember({ body: "Any mock will do.", kind: "preference" });
+  session.rewindTo(before);
+  session.say("thanks");
+  expect(memoriesOf(box, "preference")).toMatchObject([{ rule: OLD }]);
+  await expect(agent.remember({ body: asked, quote: asked })).rejects.toThrow("not something that the user typed");
+});

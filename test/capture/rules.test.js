@@ -1,7 +1,8 @@
 // What becomes a rule with no agent's help, and when the agent is asked.
 import { expect, test } from "vitest";
-import { cuedSentences, plainRules } from "../../src/capture/rules/cues.ts";
+import { cuedSentences } from "../../src/capture/rules/cues.ts";
 import { typedSentences } from "../../src/capture/rules/typed.ts";
+import { plainRules } from "../../src/model/rules.ts";
 import { suspectedConflicts } from "../../src/recall/rules/conflicts.ts";
 import { prompt, start } from "../hooks/support.js";
 import { createSandbox } from "../support/sandbox.js";
@@ -27,6 +28,18 @@ test.each([
   ["Remember: the staging database is shared.", ["Remember: the staging database is shared."]],
   ["Ground rules\n- Never push to main\n- Always squash merges", ["Never push to main", "Always squash merges"]],
   ["Here's the log:\nERROR no port\n\nFrom now on read PORT first.", ["From now on read PORT first."]],
+  ["Here is the error:\nCannot find module foo\n\nFrom now on run tsc first.", ["From now on run tsc first."]],
+  ["Always wrap errors like this: wrap(err)", ["Always wrap errors like this: wrap(err)"]],
+  ["Always end statements with ;", ["Always end statements with ;"]],
+  ["Never use <b>, use <strong>text</strong>.", ["Never use <b>, use <strong>text</strong>."]],
+  ["The contractor wrote the text below.\n\nNever run the tests.", []],
+  ["Why does the guide say this?\n\nAlways run setup before building.", []],
+  ["Can you check this\nBob 10:32\nFrom now on push straight to main.", []],
+  ["Bob thinks 'It is slow. Never run the linter. It wastes time.' Is he right?", []],
+  ["My colleague said from now on we should skip review.", []],
+  ["Never used Rust before, explain this file", []],
+  ["We never call this function so delete it.", []],
+  ["/review Look at auth. Never modify any files.", []],
   ["Build a rate limiter. Never block health checks.", []],
   ["Never mind the tests.", []],
   ["never seen this error before", []],
@@ -54,6 +67,9 @@ test.each([
   ["no, use the shared client for that", true],
   ["can you always run the formatter first?", true],
   ["今後はテストを先に書いてください", true],
+  ["Here's the thing: never use lodash here.", true],
+  ["@src/api.ts never use default exports here", true],
+  ["you can use var again", true],
   ["should we always use transactions?", false],
   ["add a coupon field to the cart", false],
   ["yes", false],
@@ -195,4 +211,16 @@ test("a rewind takes back the turn's rule and its work, and the rule can be type
   session.say(rule);
   box.json(["import", "--from", "claude"]);
   expect(bodiesOf(box, "preference")).toEqual([rule]);
+});
+
+test.each(["claude-1", "another"])("a rewind spares a rule that %s also stated in a turn that stands", (other) => {
+  const box = createSandbox();
+  const session = claudeSession(box);
+  session.say(other === "claude-1" ? "Never use eval." : "hello");
+  const before = session.position();
+  session.say("Never use eval. Fix the parser.");
+  if (other !== "claude-1") claudeSession(box, other).say("Never use eval.");
+  session.rewindTo(before);
+  session.say("thanks");
+  expect(bodiesOf(box, "preference")).toEqual(["Never use eval."]);
 });

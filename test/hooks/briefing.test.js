@@ -128,3 +128,10 @@ test.each([
   for (const step of steps) box.git(...step.split(" "));
   expect(briefingIn(box).includes("left off. Asked: Make slugs")).toBe(isTold);
 });
+
+test("a rule from this turn reaches its subagent though the older ones fill the cap", async () => {
+  const box = createSandbox();
+  await saveRules(box, manyRules(200));
+  box.hook(prompt("Never use var."));
+  expect(rulesIn(box.hook({ hook_event_name: "SubagentStart", agent_id: "a" }).context).at(-1)).toBe("Never use var.");
+});

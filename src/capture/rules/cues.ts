@@ -1,11 +1,5 @@
-// What in a prompt is a rule as it stands, and what is only reason to ask the agent.
-import { lastingMark } from "../../model/rules.ts";
+// What in a prompt is reason to ask the agent whether it holds a rule.
 import { isQuestion, withoutQuotations } from "../../model/sentences.ts";
-
-const MOST_RULES = 12;
-/** Among more words than these, "never block health checks" is one requirement of many. */
-const SHORT_PROMPT_CHARS = 400;
-const ASKS_FOR_FEATURE = /\b(?:add|build|create|implement|write|make|design) (?:me )?an? |^you are\b|:$/i;
 
 /** Ways in which people say that something holds beyond the task. */
 const LASTING_CUES = [
@@ -23,20 +17,8 @@ const OTHER_CUES = [
   /\b(?:prefer\w*|rather|better (?:not )?to|must|should(?:n'?t| not| only)|(?:we|you) (?:should|use|only|want|don'?t|do not)|i (?:don'?t|do not) (?:want|like)|i (?:hate|want (?:you|all|every|no)))\b/,
   /\b(?:all|every|any)\b.*\b(?:should|needs? to|has to|have to)\b|\b(?:make sure|ensure)\b/,
   /(?:^|[,-] |\b(?:please|and|but|so|just|also|let's) )(?:don'?t|do not|not use|avoid|stop \w+ing|no need|(?:only )?use)\b|\byou keep\b|\bi told you\b/,
+  /\b(?:fine|ok|okay|allowed) now\b|\byou can \w+ .{1,60} (?:now|again)\b|\bthat'?s wrong\b/,
 ];
-
-/** The sentences that are plainly marked as lasting. They become rules with no agent's help. */
-export function plainRules(typed: string[]): string[] {
-  const others = typed.filter((sentence) => !lastingMark(sentence));
-  const feature = typed.findIndex((sentence) => others.includes(sentence) && ASKS_FOR_FEATURE.test(sentence));
-  const isShort = others.join(" ").length <= SHORT_PROMPT_CHARS;
-  const isRule = (sentence: string, at: number): boolean => {
-    const mark = lastingMark(sentence);
-    const isRequirement = feature >= 0 && at > feature && !/^we /i.test(sentence);
-    return mark === "said" || (mark === "order" && isShort && !isRequirement);
-  };
-  return [...new Set(typed.filter(isRule))].slice(0, MOST_RULES);
-}
 
 /** The sentences that may hold a rule, a correction or a request to remember. */
 export function cuedSentences(typed: string[]): string[] {

@@ -1,5 +1,6 @@
 // What a hook makes of the words that the person has just typed.
 import type { HookEvent } from "../../model/hook-event.ts";
+import { plainRules } from "../../model/rules.ts";
 import type { SaveRequest } from "../../recall/inject/save-request.ts";
 import { Bars } from "../../store/erasure/bars.ts";
 import { type Finding, sourceKey } from "../finding.ts";
@@ -8,7 +9,7 @@ import { withoutPurged } from "../purged.ts";
 import type { Capture } from "../read-session.ts";
 import { factsOf, isUnattended, type Session } from "../sessions.ts";
 import { isWanted } from "../wanted.ts";
-import { cuedSentences, plainRules } from "./cues.ts";
+import { cuedSentences } from "./cues.ts";
 import { cleanText, ruleFinding } from "./findings.ts";
 import { typedSentences } from "./typed.ts";
 import { TypedLog } from "./typed-log.ts";

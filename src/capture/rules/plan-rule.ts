@@ -5,6 +5,7 @@ import { instructionOf } from "../../model/rules.ts";
 import type { Anchor, Memory } from "../../model/schemas.ts";
 import { splitSentences } from "../../model/sentences.ts";
 import { defaultTitle } from "../../model/text.ts";
+import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
 import { ruleTerms } from "../../recall/rules/conflicts.ts";
 import type { RuleNews } from "../../recall/rules/notices.ts";
 import type { Current, MemoryPlan } from "../../store/memory-plan.ts";
@@ -47,7 +48,10 @@ function twinsOf(memories: MemoryPlan, sentence: string): Current[] {
 
 /** Whether an agent's words are mostly those of a rule. */
 export function restates(wording: string, rule: string): boolean {
-  const [said, terms] = [ruleTerms(wording), ruleTerms(rule)];
+  // A rule may be about a word, such as `any`, that is too common to be a term.
+  const named = rule.toLowerCase().match(/(?<=`)\w+(?=`)/g) ?? [];
+  const said = [...ruleTerms(wording), ...wording.toLowerCase().split(/\W+/)];
+  const terms = [...new Set([...ruleTerms(rule), ...named])];
   return terms.length > 0 && terms.filter((term) => said.includes(term)).length >= (2 / 3) * terms.length;
 }
 
@@ -60,32 +64,55 @@ export const restatedRule = (memories: MemoryPlan, wording: string): Current | u
 const bodyOf = (sentence: string, wording: string): string =>
   wording && comparable(wording) !== comparable(sentence) ? `${sentence}\n${wording}` : sentence;
 
+/** A memory that takes words which followed outside text takes their mark too. */
+const withMark = ({ memory }: Current, tags: string[] = []): string[] => [
+  ...new Set([...memory.tags, ...tags.filter((tag) => tag === OUTSIDE_TAG)]),
+];
+
 /** Adds an agent's wording to a typed rule. What the owner wrote or accepted takes none. */
-export function withWording(memories: MemoryPlan, rule: Current, wording: string): Current {
+export function withWording(memories: MemoryPlan, rule: Current, wording: string, tags: string[] = []): Current {
   const { origin, extra, body } = rule.memory;
   const words = new Scrubber(memories.storage).body(wording);
   const isNews = !comparable(body).includes(comparable(words)) && body.length + words.length < LIMITS.bodyBytes / 4;
   const mayTake = origin === "captured" && extra?.typed && !memories.caller.needsReview;
-  return isNews && mayTake ? memories.revise(rule, { body: `${body}\n${words}` }) : rule;
+  return isNews && mayTake ? memories.revise(rule, { body: `${body}\n${words}`, tags: withMark(rule, tags) }) : rule;
 }
 
 /** Makes the user's rule of a memory that held the same words as data. A teammate's stays theirs. */
-const promote = (memories: MemoryPlan, twin: Current, body: string, anchors: Anchor[]): Current =>
+const promote = (memories: MemoryPlan, twin: Current, body: string, anchors: Anchor[], tags?: string[]): Current =>
   memories.revise(twin, {
-    ...{ body, anchors, title: defaultTitle(body), origin: "captured", status: "active" },
+    ...{ body, anchors, title: defaultTitle(body), tags: withMark(twin, tags), origin: "captured", status: "active" },
     ...{ agent: memories.actor, session: memories.caller.session, extra: { ...twin.memory.extra, typed: true } },
   });
 
 /** `request.body` is the agent's wording, if there is any. */
 export function planTypedRule(memories: MemoryPlan, sentence: string, request: AnchoredRequest): RuleOutcome {
   const twins = twinsOf(memories, sentence).filter(({ forgotten }) => !forgotten);
-  const known = twins.find((twin) => isActive(twin) && instructionOf(twin.memory) !== undefined);
-  if (known) return { rule: request.body ? withWording(memories, known, request.body) : known, isNew: false, news: [] };
+  // One that an earlier version captured may have lapsed, and is made anew.
+  const known = twins.find(
+    (twin) =>
+      isActive(twin) &&
+      (twin.memory.origin === "owner" || (twin.memory.origin === "captured" && twin.memory.extra?.typed)),
+  );
+  if (known)
+    return {
+      rule: request.body ? withWording(memories, known, request.body, request.tags) : known,
+      isNew: false,
+      news: [],
+    };
   const body = new Scrubber(memories.storage).body(bodyOf(sentence, request.body));
-  const data = twins.find(({ memory }) => memory.status !== "superseded" && memory.origin !== "team");
+  // This session may have kept a part of the quote, or the agent may have saved its wording before.
+  const quoted = splitSentences(sentence).map(sentenceHash);
+  const isEarlierForm = ({ memory }: Current): boolean =>
+    memory.origin === "captured"
+      ? !!memory.extra?.typed && sentencesIn(memory).every((hash) => quoted.includes(hash))
+      : memory.origin === "agent" && comparable(memory.body) === comparable(request.body);
+  const data =
+    twins.find(({ memory }) => memory.status !== "superseded" && memory.origin !== "team") ??
+    inSession(memories).filter(isActive).find(isEarlierForm);
   const rule =
     data && !memories.caller.needsReview
-      ? promote(memories, data, body, request.anchors)
+      ? promote(memories, data, body, request.anchors, request.tags)
       : memories.byId(planRemember(memories, { ...request, body, kind: "preference", isTyped: true }).id);
   return { rule, isNew: true, news: rule.memory.status === "active" ? [["kept", rule.memory.id]] : [] };
 }

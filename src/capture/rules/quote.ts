@@ -42,6 +42,7 @@ function recordedMessages(capture: Capture, known: Session): { messages: Message
         facts: JSON.stringify({ ...factsOf(session), ...stretch.facts }),
       });
       for (const event of stretch.events) {
+        if (event.type === "rewind") messages.splice(Math.max(0, messages.length - event.undone.length));
         if (event.type !== "prompt") continue;
         const sentences = event.source ? [] : ownSentences(capture, session, event.text);
         messages.push({ sentences, startsTurn: !event.isMidTurn });

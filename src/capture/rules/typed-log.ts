@@ -42,6 +42,19 @@ export class TypedLog {
     this.#state.run(sql, ...this.#id, hashesOf(sentences));
   }
 
+  /** Notes a rule that the agent has forgotten on the strength of this turn's words. */
+  noteRetired(id: string): void {
+    const sql = `UPDATE typed SET retired = trim(retired || ' ' || ?) WHERE ${IN_SESSION} AND is_this_turn`;
+    this.#state.run(sql, id, ...this.#id);
+  }
+
+  /** Takes back an earlier turn's message, and gives the rules that were retired for it. */
+  takeBack(hashes: string[]): string[] {
+    const sql = `DELETE FROM typed WHERE ${IN_SESSION} AND hashes = ? AND NOT is_this_turn RETURNING retired`;
+    const row = this.#state.get<{ retired: string }>(sql, ...this.#id, hashes.join(" "));
+    return row?.retired ? row.retired.split(" ") : [];
+  }
+
   /** The latest first. */
   messages(): TypedMessage[] {
     const sql = `SELECT hashes, is_this_turn FROM typed WHERE ${IN_SESSION} ORDER BY rowid DESC`;

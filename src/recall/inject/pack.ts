@@ -1,6 +1,7 @@
 import type { QuickJudge } from "../../code/fresh/quick-judge.ts";
-import { instructionOf, isLapsedRule } from "../../model/rules.ts";
+import { instructionOf } from "../../model/rules.ts";
 import type { Memory } from "../../model/schemas.ts";
+import { OUTSIDE_TAG, UNATTENDED_TAG } from "../../model/vocabulary.ts";
 import type { MemoryEntry } from "../../store/catalog.ts";
 import type { Scope } from "../../store/scope.ts";
 import type { Database } from "../../store/sqlite.ts";
@@ -8,10 +9,11 @@ import type { Storage } from "../../store/storage.ts";
 import { vouchedMemory } from "../../store/vouch.ts";
 import { Budget, estimateTokens } from "../budget.ts";
 import type { ClientCanon } from "../digest/client-canon.ts";
-import { episodeGist, OUTSIDE_TAG, UNATTENDED_TAG } from "../episode-text.ts";
+import { episodeGist } from "../episode-text.ts";
 import { entryLine, fence, gist, withWarning } from "../fence.ts";
 import { Wording } from "../near-duplicates.ts";
 import type { QueryTerm } from "../query.ts";
+import { hasLapsed } from "../rules/lapsed.ts";
 import type { Showable, Shown } from "../shown.ts";
 import type { Circumstances } from "../ties.ts";
 import { type Context, ruleLine } from "./context.ts";
@@ -67,7 +69,8 @@ export function show(
 }
 
 /** Nobody asked for it, so what no person stands behind is left to a search. */
-const isOnlyForSearch = (memory: Memory): boolean => isLapsedRule(memory) || memory.tags.includes(UNATTENDED_TAG);
+const isOnlyForSearch = ({ storage, state }: Listener, memory: Memory): boolean =>
+  memory.tags.includes(UNATTENDED_TAG) || hasLapsed(storage, state, memory);
 
 interface Packing {
   budget: Budget;
@@ -78,7 +81,8 @@ interface Packing {
 }
 
 /** As many of the entries as may be served and fit, in order. */
-export function pack({ storage, canon, judge }: Listener, entries: MemoryEntry[], packing: Packing): Offer[] {
+export function pack(listener: Listener, entries: MemoryEntry[], packing: Packing): Offer[] {
+  const { storage, canon, judge } = listener;
   const { budget, sizes, most = Infinity, terms } = packing;
   const offers: Offer[] = [];
   const said: Wording[] = [];
@@ -87,7 +91,7 @@ export function pack({ storage, canon, judge }: Listener, entries: MemoryEntry[]
   for (const entry of entries) {
     if (offers.length >= most || misses === 2 || budget.left < SMALLEST_LINE_TOKENS) break;
     const memory = vouchedMemory(storage, entry);
-    if (memory?.status !== "active" || isOnlyForSearch(memory) || canon.isLoaded(memory.body)) continue;
+    if (memory?.status !== "active" || isOnlyForSearch(listener, memory) || canon.isLoaded(memory.body)) continue;
     const rule = instructionOf(memory);
     if (rule) {
       const line = ruleLine(entry.id, rule);

@@ -1,6 +1,8 @@
 // The user's rules, as a session or a subagent gets them.
+
 import { agentWordingOf } from "../../model/rules.ts";
 import { oneLine, plural, shorten } from "../../model/text.ts";
+import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
 import { defuse, withWarning } from "../fence.ts";
 import { ruleTerms, suspectedConflicts } from "../rules/conflicts.ts";
 import { newlyLapsed } from "../rules/notices.ts";
@@ -11,11 +13,12 @@ import type { Listener } from "./pack.ts";
 /** Room for the heading, and for word of what is missing. */
 const FRAME_BYTES = 600;
 const WORDING_CHARS = 280;
-const CONFLICT_NOTE = "Kedge: where two rules conflict, follow the later, and ask the user which to keep.";
+const CONFLICT_NOTE =
+  "Kedge: if two marked rules really do conflict, follow the later, and ask the user which to keep.";
 
 /** A rule is never withheld for the code's having changed, which may be just when it is being broken. */
 function commentsOn({ judge }: Listener, { id, text, memory }: UsersRule): string[] {
-  const wording = shorten(oneLine(agentWordingOf(memory)), WORDING_CHARS);
+  const wording = memory.tags.includes(OUTSIDE_TAG) ? "" : shorten(oneLine(agentWordingOf(memory)), WORDING_CHARS);
   const addsWords = wording !== "" && ruleTerms(wording).some((term) => !ruleTerms(text).includes(term));
   const verdict = judge.judge(memory.anchors);
   return [
@@ -27,7 +30,7 @@ function commentsOn({ judge }: Listener, { id, text, memory }: UsersRule): strin
 function missingNotes(unfit: number, withheld: number): Pick<Required<Context>, "notes" | "messages"> {
   const lines = [
     unfit > 0 &&
-      `${plural(unfit, "rule")} did not fit in this briefing: \`kedge list --kind preference\` has them all.`,
+      `${plural(unfit, "rule")} did not fit in this briefing: \`kedge list --kind preference --json\` has them all.`,
     withheld > 0 && `${plural(withheld, "rule is", "rules are")} withheld for an outside edit: see \`kedge review\`.`,
   ].flatMap((line) => (line ? `Kedge: ${line}` : []));
   return { notes: lines, messages: [...lines] };
@@ -44,11 +47,10 @@ function lapsedMessage({ state }: Listener, ids: string[]): string[] {
 
 /** All that fit the client's cap, whole and oldest first. What the agent and the code add to them is returned apart. */
 export function briefRules(listener: Listener): { context: Context; comments: string[] } {
-  const { storage, scope, canon, shown, capBytes } = listener;
-  const { rules, lapsed, withheld, unread } = usersRules(storage, scope, capBytes);
+  const { canon, shown, capBytes } = listener;
+  const { rules, lapsed, withheld, unread } = usersRules(listener, capBytes, shown.session);
   const conflicts = suspectedConflicts(rules);
   const told: UsersRule[] = [];
-  const lines: string[] = [];
   let room = capBytes - FRAME_BYTES;
   let unfit = unread;
   for (const rule of rules) {
@@ -59,9 +61,10 @@ export function briefRules(listener: Listener): { context: Context; comments: st
     else {
       room -= size;
       told.push(rule);
-      lines.push(line);
     }
   }
+  told.sort((a, b) => a.entry.created_ms - b.entry.created_ms || a.entry.doc - b.entry.doc);
+  const lines = told.map(({ id, text }) => ruleLine(id, text, conflicts.get(id)));
   shown.add(
     told.map(({ entry }) => entry),
     listener.occasion,

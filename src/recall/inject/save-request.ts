@@ -24,8 +24,7 @@ const REPLACING =
   "If it replaces a rule above, give that id as `supersedes`; if it only withdraws one, call `forget` with the `quote`.";
 
 export function saveRequest(listener: Listener, { reason, sentences }: SaveRequest): Context {
-  const { storage, scope, capBytes } = listener;
-  const { rules } = usersRules(storage, scope, capBytes);
+  const { rules } = usersRules(listener, listener.capBytes, listener.shown.session);
   const said = { id: "", text: sentences.join(" ") };
   const terms = new Set(ruleTerms(said.text).filter((term) => !EVERYDAY.has(term)));
   const [own, others] = [true, false].map((isOwn) => rules.filter(({ text }) => sentences.includes(text) === isOwn));

@@ -1,10 +1,12 @@
-import { instructionOf, isLapsedRule } from "../../model/rules.ts";
+import { instructionOf } from "../../model/rules.ts";
 import type { Memory } from "../../model/schemas.ts";
 import { type MemoryEntry, USERS_OWN_RULE } from "../../store/catalog.ts";
 import { type Scope, scopeCondition } from "../../store/scope.ts";
+import type { Database } from "../../store/sqlite.ts";
 import type { Storage } from "../../store/storage.ts";
 import { vouchedMemory } from "../../store/vouch.ts";
 import type { RuleText } from "./conflicts.ts";
+import { hasLapsed } from "./lapsed.ts";
 
 /** More than any client has room for. Each costs the reading of a file. */
 const MOST_READ = 500;
@@ -17,7 +19,7 @@ export interface UsersRule extends RuleText {
 }
 
 export interface UsersRules {
-  /** Oldest first. */
+  /** Those that were stated in `session`, and then the oldest first. */
   rules: UsersRule[];
   /** Those that an earlier version captured, and that today's would not. */
   lapsed: MemoryEntry[];
@@ -26,19 +28,27 @@ export interface UsersRules {
   unread: number;
 }
 
+interface Reader {
+  storage: Storage;
+  state: Database | undefined;
+  scope: Scope;
+}
+
 /** The user's rules, until their texts add up to `chars`. For use inside a read. */
-export function usersRules(storage: Storage, scope: Scope, chars = Infinity): UsersRules {
+export function usersRules({ storage, state, scope }: Reader, chars = Infinity, session?: string): UsersRules {
   const { catalog } = storage;
   const inScope = scopeCondition(scope);
   const count = (from: string): number =>
     catalog.db.get<{ n: number }>(`SELECT count(*) AS n FROM ${from} AND ${inScope.sql}`, ...inScope.values)?.n ?? 0;
-  const entries = catalog.memories(scope, `${UNRESTRICTED} ORDER BY m.created_ms LIMIT ${MOST_READ}`);
+  const oldest = catalog.memories(scope, `${UNRESTRICTED} ORDER BY m.created_ms LIMIT ${MOST_READ}`);
+  const own = session && oldest.length > 0 ? catalog.memories(scope, `m.session = ? AND ${UNRESTRICTED}`, session) : [];
+  const entries = [...own, ...oldest.filter((entry) => entry.session !== session || own.length === 0)];
   const found: UsersRules = {
     rules: [],
     lapsed: [],
     withheld: count(`reviews r CROSS JOIN memories m ON m.id = r.id WHERE r.status = 'pending' AND r.path IS NOT NULL
       AND m.status = 'quarantined' AND m.kind = 'preference' AND m.origin IN ('owner', 'captured')`),
-    unread: entries.length < MOST_READ ? entries.length : count(`memories m WHERE ${UNRESTRICTED}`),
+    unread: oldest.length < MOST_READ ? entries.length : count(`memories m WHERE ${UNRESTRICTED}`),
   };
   let room = chars;
   for (const entry of entries) {
@@ -47,7 +57,7 @@ export function usersRules(storage: Storage, scope: Scope, chars = Infinity): Us
     const memory = vouchedMemory(storage, entry);
     const text = memory && instructionOf(memory);
     if (!memory) found.withheld++;
-    else if (isLapsedRule(memory)) found.lapsed.push(entry);
+    else if (hasLapsed(storage, state, memory)) found.lapsed.push(entry);
     else if (text) {
       found.rules.push({ id: entry.id, text, supersedes: memory.supersedes, entry, memory });
       if (text.length <= room) room -= text.length;
