@@ -35,7 +35,8 @@ const weightOf = (text: string): number => (CAUSE.test(text) || DECISION.test(te
 function isStatement(sentence: string): boolean {
   if (!/[a-z\u0080-\uffff]/i.test(sentence)) return false;
   if (weightOf(sentence) > 0) return true;
-  const isStatus = sentence.length <= LONGEST_STATUS && STATUS.test(sentence);
+  // A status may be tacked on to a real conclusion.
+  const isStatus = sentence.length <= LONGEST_STATUS && STATUS.test(sentence.split(/, and |; /, 1)[0] ?? "");
   return !isStatus && !TALK.test(sentence) && !COURTESY.test(sentence) && !isQuestion(sentence);
 }
 
