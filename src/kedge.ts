@@ -9,6 +9,8 @@ import { kedgeHome } from "./store/home.ts";
 
 /** Only commands that write anyway leave bytecode in the home, so that the others change nothing there. */
 const KEEPS_BYTECODE = ["init", "import", "remember"];
+/** After a few runs that did real work, the bytecode holds all that a hook commonly needs. */
+const RUNS_KEPT = 10;
 
 async function hook(args: string[]): Promise<void> {
   // Whatever happens, a hook must not disturb the agent.
@@ -27,7 +29,7 @@ async function hook(args: string[]): Promise<void> {
       variant,
     );
     const outcome = await bundle.exports.runHook(call);
-    if (outcome !== "idle") bundle.keep();
+    if (outcome !== "failed") bundle.keep(outcome === "worked" ? RUNS_KEPT : 1);
     if (outcome !== "needs capture") return;
   }
 }

@@ -2,9 +2,9 @@
 import type { PromptSource } from "../model/hook-event.ts";
 import { isQuestion, splitSentences } from "../model/sentences.ts";
 import { oneLine, shorten } from "../model/text.ts";
-import { concludes, conclusionOf } from "../recall/conclusion.ts";
 import { episodeBody, episodeParts } from "../recall/episode-text.ts";
 import { tellingTerms } from "../recall/telling-terms.ts";
+import { concludes, conclusionOf } from "./conclusion.ts";
 
 const ASKED_CHARS = 500;
 const CONCLUSION_CHARS = 1000;

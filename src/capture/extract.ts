@@ -5,11 +5,11 @@ import { LIMITS } from "../model/limits.ts";
 import { plainRules } from "../model/rules.ts";
 import { OUTSIDE_TAG, UNATTENDED_TAG } from "../model/vocabulary.ts";
 import type { TaskRun } from "../recall/commands/runs.ts";
-import { conclusionOf } from "../recall/conclusion.ts";
 import { type Citation, idsIn } from "../recall/usage.ts";
 import { realPath } from "../store/site.ts";
 import type { Failure } from "./commands/fixes.ts";
 import { followCommand } from "./commands/follow.ts";
+import { conclusionOf } from "./conclusion.ts";
 import {
   askedIn,
   dropNarration,

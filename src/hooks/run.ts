@@ -38,7 +38,7 @@ import { HOSTS } from "./hosts.ts";
 import { typingAt, withAttendance } from "./typing.ts";
 
 /** After real work, the code that was compiled on the way is worth caching. */
-export type Outcome = "worked" | "idle" | "needs capture";
+export type Outcome = "worked" | "idle" | "failed" | "needs capture";
 
 type Capturing = typeof capturing;
 
@@ -117,8 +117,11 @@ async function handle(call: HookCall, site: Site, host: Host, event: HookEvent, 
     if (hasRules && !capture) return "needs capture";
     const hear = async (known: Database): Promise<Context> => {
       const open = { storage, state: known };
-      track(storage, known, call, event, host.isJournalled);
-      const request = typed && noteTyping(open, typed.session, typed.typing);
+      const record = (): SaveRequest | undefined => {
+        track(storage, known, call, event, host.isJournalled);
+        return typed && noteTyping(open, typed.session, typed.typing);
+      };
+      const request = typed ? known.transaction(record) : record();
       if (hasRules) await capture?.keepRules(open);
       return contextFor(open, call, host, event, request);
     };
@@ -175,6 +178,6 @@ export async function runHook(call: HookCall, capture?: Capturing): Promise<Outc
     const { message, remedy } = failure;
     logOf(site).error(`The ${call.host} hook failed. ${message} ${remedy}`);
     if (host && event) answer(call, host, event, {}, nodeWarning(failure));
-    return "idle";
+    return "failed";
   }
 }

@@ -9,6 +9,7 @@ const FEWEST_WORDS = 3;
 const SHORT_PROMPT_CHARS = 400;
 const ASKS_FOR_FEATURE = /\b(?:add|build|create|implement|write|make|design) (?:me )?an? |^you are\b|:$/i;
 
+const MARK_WORDS = ["always", "never", "remember", "rule:", "from now on", "going forward", "future sessions"];
 const LEAD_IN =
   /^(?:(?:and|also|but|oh|ok|okay|so|no|btw|please|pls|actually|important|note|in (?:this|our) (?:repo|project|codebase))\b[\s,:!-]*)+/i;
 /** "Remember to …" is a reminder for today, and "remember that bug?" is no request at all. */
@@ -28,6 +29,8 @@ const POINTS_BACK = /^(?:\S+ ){2,4}(?:it|that|this|them|those)(?: again| way| li
 /** How a sentence marks itself as lasting: by saying so, or by being a short order with "always" or "never". */
 function lastingMark(sentence: string): "said" | "order" | undefined {
   if (sentence.length > LONGEST_MARKED || isQuestion(sentence) || sentence.endsWith(":")) return undefined;
+  // Nearly every sentence ends here, which spares a hook the compiling of the other patterns.
+  if (!MARK_WORDS.some((word) => sentence.toLowerCase().includes(word))) return undefined;
   const words = withoutQuotations(sentence).replaceAll("**", "").replace(LEAD_IN, "");
   if (words.split(" ").length < FEWEST_WORDS || FOR_A_WHILE.test(words) || POINTS_BACK.test(words)) return undefined;
   if (SAYS_IT_LASTS.test(words)) return REPORTS_SPEECH.test(words) ? undefined : "said";
@@ -41,6 +44,7 @@ export function plainRules(typed: string[]): string[] {
   // The arguments of a command are for that command.
   if (/^\/[\w:-]+ /.test(typed[0] ?? "")) return [];
   const others = typed.filter((sentence) => !lastingMark(sentence));
+  if (others.length === typed.length) return [];
   const feature = typed.findIndex((sentence) => others.includes(sentence) && ASKS_FOR_FEATURE.test(sentence));
   const isShort = others.join(" ").length <= SHORT_PROMPT_CHARS;
   const isRule = (sentence: string, at: number): boolean => {

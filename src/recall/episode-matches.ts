@@ -34,19 +34,22 @@ const ENOUGH = 3.1;
 /** As `termsOf` spells the labels of an episode's parts. */
 const [ASKED, CONCLUDED] = ["ask", "conclud"];
 
+/** An episode's terms: the telling ones of its question and of its subject, and all of its whole and its conclusion. */
 interface Terms {
   asked: string[];
+  subject: string[];
   all: string[];
   concluded: string[];
 }
 
 function termsIn(indexed: string): Terms {
-  const words = indexed.split(" ");
-  const split = words.indexOf(CONCLUDED);
+  const all = indexed.split(" ");
+  const split = all.indexOf(CONCLUDED);
   const telling = (some: string[]): string[] =>
     [...new Set(some)].filter((term) => isTelling(term) && term !== ASKED && term !== CONCLUDED);
-  const asked = words[0] === ASKED ? words.slice(0, split < 0 ? undefined : split) : [];
-  return { asked: telling(asked), all: telling(words), concluded: telling(words.slice(asked.length)) };
+  const asked = all[0] === ASKED ? all.slice(0, split < 0 ? undefined : split) : [];
+  const subject = telling(all.slice(0, 4 * SUBJECT_TERMS.episode)).slice(0, SUBJECT_TERMS.episode);
+  return { asked: telling(asked), subject, all, concluded: all.slice(asked.length) };
 }
 
 const shared = (a: string[], b: string[]): string[] => a.filter((term) => b.includes(term));
@@ -69,10 +72,12 @@ function sessionsOnBranch({ state, shown, storage }: Listener): string[] {
 export function episodeMatches(listener: Listener, text: string, ranked: Ranked[], documents: number): MemoryEntry[] {
   const { storage, scope, shown } = listener;
   const { catalog } = storage;
-  const episodes = ranked.filter(({ candidate }) => candidate.kind === "episode" && !shown.isOwnEpisode(candidate));
+  const episodes = ranked.filter(
+    ({ candidate, matched }) => candidate.kind === "episode" && matched.length >= 2 && !shown.isOwnEpisode(candidate),
+  );
   if (episodes.length === 0) return [];
   // An address is mostly the same for every link to one site.
-  const prompt = tellingTerms(text.replace(/https?:\S+/g, " "));
+  const prompt = tellingTerms(text.replace(/https?:\S+/g, " ")).filter((term) => term !== ASKED && term !== CONCLUDED);
   const counts = countsOf(catalog.db, prompt);
   const total = Math.max(documents, LEAST_DOCUMENTS) + 1;
   const rarity = (terms: string[]): number =>
@@ -89,10 +94,7 @@ export function episodeMatches(listener: Listener, text: string, ranked: Ranked[
   const scored = episodes.flatMap(({ doc, candidate }) => {
     const terms = termsIn(candidate.body);
     if (shared(prompt, terms.all).length < 2) return [];
-    const subjects = [
-      ...shared(prompt, terms.all.slice(0, SUBJECT_TERMS.episode)),
-      ...shared(prompt.slice(0, SUBJECT_TERMS.prompt), terms.all),
-    ];
+    const subjects = [...shared(prompt, terms.subject), ...shared(prompt.slice(0, SUBJECT_TERMS.prompt), terms.all)];
     const hours = Math.max(0, (latest?.created_ms ?? 0) - candidate.created_ms) / HOUR_MS;
     const byWords =
       WEIGHTS.conclusion * Math.log1p(rarity(shared(prompt, terms.concluded))) +
@@ -101,19 +103,22 @@ export function episodeMatches(listener: Listener, text: string, ranked: Ranked[
       WEIGHTS.branch * Number(onBranch.includes(candidate.session ?? "")) +
       WEIGHTS.opening * Number(isOpening);
     const isPlain = isPlainMatch(prompt, terms, documents);
+    return isPlain || byWords + WEIGHTS.edited >= ENOUGH ? { doc, byWords, isPlain } : [];
+  });
+
+  let best: { entry: MemoryEntry; score: number } | undefined;
+  for (const { doc, byWords, isPlain } of scored.sort((a, b) => b.byWords - a.byWords)) {
     // The rest takes the reading of a file.
-    const [entry] = isPlain || byWords + WEIGHTS.edited >= ENOUGH ? catalog.memories(scope, "m.doc = ?", doc) : [];
+    if (best && byWords + WEIGHTS.edited <= best.score) break;
+    const [entry] = catalog.memories(scope, "m.doc = ?", doc);
     const memory = entry && vouchedMemory(storage, entry);
-    if (!entry || !memory) return [];
+    if (!entry || !memory) continue;
     const score =
       byWords +
       WEIGHTS.edited * Number(episodeParts(memory.body).files.length > 0) +
       WEIGHTS.withheld * Number(memory.tags.includes(OUTSIDE_TAG));
-    return isPlain || score >= ENOUGH ? { entry, score } : [];
-  });
+    if ((isPlain || score >= ENOUGH) && score > (best?.score ?? -Infinity)) best = { entry, score };
+  }
   // One that has been shown keeps its place: what is next best has not become better for it.
-  return scored
-    .sort((a, b) => b.score - a.score)
-    .slice(0, 1)
-    .map(({ entry }) => entry);
+  return best ? [best.entry] : [];
 }

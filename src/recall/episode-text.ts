@@ -3,9 +3,6 @@
 import type { Memory } from "../model/schemas.ts";
 import { oneLine, shorten } from "../model/text.ts";
 import { OUTSIDE_TAG } from "../model/vocabulary.ts";
-import { conclusionOf } from "./conclusion.ts";
-import type { QueryTerm } from "./query.ts";
-import { weightIn } from "./snippet.ts";
 
 const ASKED_SHARE = 0.35;
 const FILES_NAMED = 4;
@@ -33,19 +30,12 @@ export function episodeParts(body: string): EpisodeText {
 }
 
 /** What a hook may say of an episode, in about `size` characters besides its files. Empty if that is nothing. */
-export function episodeGist(
-  { body, tags }: Pick<Memory, "body" | "tags">,
-  size: number,
-  terms: QueryTerm[] = [],
-): string {
+export function episodeGist({ body, tags }: Pick<Memory, "body" | "tags">, size: number): string {
   const { asked, conclusion, files } = episodeParts(body);
   const isWithheld = tags.includes(OUTSIDE_TAG);
   const question = shorten(asked, Math.round(isWithheld ? size / 2 : size * ASKED_SHARE));
   const room = size - question.length;
-  const told = isWithheld
-    ? ""
-    : conclusionOf(conclusion, room, terms.length > 0 ? (text) => weightIn(text, terms) : undefined) ||
-      shorten(conclusion, room);
+  const told = isWithheld ? "" : shorten(conclusion, room);
   const named = files.length > FILES_NAMED ? [...files.slice(0, FILES_NAMED), "…"] : files;
   const gist = episodeBody({ asked: question, conclusion: told, files: named });
   return gist && isWithheld ? `${gist} (Its reply followed outside text; \`show\` has it.)` : gist;

@@ -2,19 +2,14 @@ import { oneLine, shorten } from "../model/text.ts";
 import type { QueryTerm } from "./query.ts";
 import { termsOf } from "./terms.ts";
 
-/** How much of a query a sentence holds. */
-export function weightIn(sentence: string, terms: Pick<QueryTerm, "term" | "weight">[]): number {
-  const held = new Set(termsOf(sentence));
-  return terms.reduce((sum, { term, weight }) => sum + (held.has(term) ? weight : 0), 0);
-}
-
 /** Up to `size` characters of the body, from the sentence that best matches the query. */
 export function snippetOf(body: string, terms: Pick<QueryTerm, "term" | "weight">[], size: number): string {
   const text = oneLine(body);
   if (text.length <= size || terms.length === 0) return shorten(text, size);
   let best = { at: 0, weight: 0 };
   for (const sentence of text.matchAll(/.{1,120}?(?:[.!?] |[。！？])|.{1,120}(?: |$)|.{1,120}/gu)) {
-    const weight = weightIn(sentence[0], terms);
+    const held = new Set(termsOf(sentence[0]));
+    const weight = terms.reduce((sum, { term, weight }) => sum + (held.has(term) ? weight : 0), 0);
     if (weight > best.weight) best = { at: sentence.index, weight };
   }
   return best.at < size / 3 ? shorten(text, size) : `…${shorten(text.slice(best.at), size - 1)}`;

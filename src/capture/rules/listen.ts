@@ -38,7 +38,7 @@ export function typingIn(capture: Capture, session: Session, event: HookEvent, c
   return { prompt, comments: unheard, rules };
 }
 
-/** Notes what was typed, queues its plain rules, and says whether the agent should be asked to save one. */
+/** In a transaction: notes what was typed, queues its plain rules, and says whether to ask the agent to save one. */
 export function noteTyping({ storage, state }: Capture, session: Session, typing: Typing): SaveRequest | undefined {
   const { prompt, comments, rules } = typing;
   if (!prompt && comments.length === 0) return undefined;
@@ -55,18 +55,16 @@ export function noteTyping({ storage, state }: Capture, session: Session, typing
       isLive: true,
     }),
   );
-  return state.transaction(() => {
-    for (const comment of comments) log.add(comment);
-    if (prompt) {
-      log.startTurn();
-      log.add(prompt);
-    }
-    if (!storage.settings.capture) return undefined;
-    if (rules.length > 0) enqueue(state, withoutPurged(new Bars(storage), findings));
-    const repeated = log.countRepeats(sentences);
-    const cued = cuedSentences(sentences);
-    if (rules.length > 0) return { reason: "kept", sentences: [...new Set([...rules, ...cued])] };
-    if (repeated.length > 0) return { reason: "repeated", sentences: [...repeated, ...cued] };
-    return cued.length > 0 ? { reason: "cue", sentences: cued } : undefined;
-  });
+  for (const comment of comments) log.add(comment);
+  if (prompt) {
+    log.startTurn();
+    log.add(prompt);
+  }
+  if (!storage.settings.capture) return undefined;
+  if (rules.length > 0) enqueue(state, withoutPurged(new Bars(storage), findings));
+  const repeated = log.countRepeats(sentences);
+  const cued = cuedSentences(sentences);
+  if (rules.length > 0) return { reason: "kept", sentences: [...new Set([...rules, ...cued])] };
+  if (repeated.length > 0) return { reason: "repeated", sentences: [...repeated, ...cued] };
+  return cued.length > 0 ? { reason: "cue", sentences: cued } : undefined;
 }

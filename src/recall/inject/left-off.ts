@@ -13,7 +13,7 @@ import { type LeftOff, leftOffIn } from "../left-off.ts";
 import type { Listener, Offer } from "./pack.ts";
 
 const TURNS_LOOKED_BACK = 12;
-const GIST_CHARS = { last: 500, main: 350 };
+const GIST_CHARS = { last: 650, main: 400 };
 
 /** The episodes that lead up to one in its session, the latest first. Those that were forgotten or rewound are left out. */
 function turnsUpTo({ storage: { catalog }, scope }: Listener, id: string): MemoryEntry[] {

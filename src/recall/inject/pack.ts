@@ -104,7 +104,7 @@ export function pack(listener: Listener, entries: MemoryEntry[], packing: Packin
     if (wording) said.push(wording);
     const isTurn = memory.kind === "episode" && (memory.origin === "captured" || memory.tags.includes(OUTSIDE_TAG));
     const gists = (isTurn ? SIZES.episode : sizes)
-      .map((size) => (isTurn ? episodeGist(memory, size, terms) : gist(memory, size, terms)))
+      .map((size) => (isTurn ? episodeGist(memory, size) : gist(memory, size, terms)))
       .filter(Boolean);
     const lines = gists.map((text) => entryLine(memory, withWarning(text, verdict)));
     const line = lines.find((candidate) => budget.take(candidate));

@@ -6,6 +6,7 @@ const LONGEST_REPLY = 32_000;
 const LONGEST_STATEMENT = 400;
 /** What would still fit is a fragment. */
 const SHORTEST_ROOM = 60;
+const LEAD_CHARS = 450;
 const LONGEST_STATUS = 100;
 
 const CAUSE =
@@ -46,10 +47,6 @@ const withoutCode = (reply: string): string =>
     /^.{1,120}$/.test(code.trim()) ? `\`${code.trim()}\`` : "",
   );
 
-/** A conclusion that is shortened again has its list's items in one long sentence. */
-const inItems = (sentence: string): string[] =>
-  sentence.length > LONGEST_STATEMENT ? sentence.split(/(?<=;) /) : [sentence];
-
 function statementsOf(reply: string): Statement[] {
   const half = LONGEST_REPLY / 2;
   const prose = withoutCode(reply);
@@ -63,7 +60,7 @@ function statementsOf(reply: string): Statement[] {
     if (isHeading || text.endsWith(":")) section = weightOf(text.slice(-80)) - 1;
     if (section < 0) section = SUMMARY.test(text.slice(-80)) ? 1 : 0;
     if (isHeading || line.startsWith("|")) continue;
-    for (const sentence of splitSentences(text).flatMap(inItems).filter(isStatement))
+    for (const sentence of splitSentences(text).filter(isStatement))
       statements.push({ text: shorten(sentence, LONGEST_STATEMENT), weight: Math.max(weightOf(sentence), section) });
   }
   return statements;
@@ -84,28 +81,30 @@ function byWorth(all: Statement[]): Statement[] {
   const summary = all.filter(({ weight }) => weight > 0 && weight <= 2);
   const marked = [...strong, ...summary].sort((a, b) => b.weight - a.weight);
   // A reply that builds up to its conclusion opens with the way there.
-  if (strong.length > 0 && strong.every((one) => all.indexOf(one) >= (2 / 3) * all.length)) return marked;
+  if (strong.length > 0 && all.indexOf(strong.at(-1) as Statement) >= (2 / 3) * all.length) return marked;
   return [...new Set([...marked.slice(0, 2), ...all.slice(0, 2), ...marked, ...all.toReversed()])];
 }
 
-/**
- * Up to `size` characters of the reply's own sentences, in their order. Empty if it says nothing that lasts.
- * With `bearing`, the sentence that bears most on the reader's question is kept too.
- */
-export function conclusionOf(reply: string, size: number, bearing?: (sentence: string) => number): string {
-  const all = statementsOf(reply);
-  if (spell(all).length <= size) return spell(all);
-  const chosen = new Set<Statement>();
+/** Those of the ranked statements that fit, and always the first. */
+function fitting(ranked: Statement[], size: number): Statement[] {
   let room = size;
-  const [closest] = bearing
-    ? all.map((one) => ({ one, score: bearing(one.text) })).sort((a, b) => b.score - a.score)
-    : [];
+  return ranked.filter(({ text }, at) => {
+    const fits = at === 0 || (room >= SHORTEST_ROOM && text.length <= room);
+    if (fits) room -= text.length + 2;
+    return fits;
+  });
+}
+
+/**
+ * Up to `size` characters of the reply's own sentences. Empty if it says nothing that lasts.
+ * Hooks give only the start and have no time to choose, so the best come first, and the rest after them.
+ */
+export function conclusionOf(reply: string, size: number): string {
+  const all = statementsOf(reply);
+  if (spell(all).length <= LEAD_CHARS) return spell(all);
   const ranked = byWorth(all);
-  for (const statement of new Set(closest?.score ? [closest.one, ...ranked] : ranked)) {
-    if (room < SHORTEST_ROOM) break;
-    if (chosen.size > 0 && statement.text.length > room) continue;
-    chosen.add(statement);
-    room -= statement.text.length + 2;
-  }
-  return shorten(spell(all.filter((statement) => chosen.has(statement))), size);
+  const chosen = spell(all).length <= size ? all : fitting(ranked, size);
+  const lead = fitting(ranked, LEAD_CHARS);
+  const rest = all.filter((one) => chosen.includes(one) && !lead.includes(one));
+  return shorten(spell([...all.filter((one) => lead.includes(one)), ...rest]), size);
 }
