@@ -68,6 +68,7 @@ const SCHEMA: Schema = {
       constraints: ["PRIMARY KEY (hash)"],
       withoutRowid: true,
     },
+    { name: "rule_conflicts", columns: texts("rules", "marks") },
     { name: "notices", columns: texts("memory_id", "news"), constraints: ["PRIMARY KEY (memory_id)"] },
     { name: "journal", columns: texts("agent", "session", "event") },
     { name: "pending", columns: [...texts("key", "finding"), ...numbers("at_ms")], constraints: ["PRIMARY KEY (key)"] },

@@ -14,6 +14,8 @@ import { cleanText, ruleFinding } from "./findings.ts";
 import { typedSentences } from "./typed.ts";
 import { TypedLog } from "./typed-log.ts";
 
+const LONG_PASTE_CHARS = 4000;
+
 /** The typed sentences of a prompt, and of each comment that fired no hook. */
 export interface Typing {
   prompt: string[] | undefined;
@@ -25,6 +27,8 @@ export interface Typing {
 export function ownSentences({ storage }: Pick<Capture, "storage">, session: Session, text: string): string[] {
   const facts = factsOf(session);
   if (isUnattended(session, facts) || !isWanted(storage.settings, session, facts, { type: "prompt", text })) return [];
+  // A long paste need not be searched for secrets where nothing beside it was typed.
+  if (text.length > LONG_PASTE_CHARS && typedSentences(text).length === 0) return [];
   return typedSentences(cleanText(text, (words) => storage.redact(words).text));
 }
 

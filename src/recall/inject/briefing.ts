@@ -2,6 +2,7 @@
 
 import { LIMITS } from "../../model/limits.ts";
 import type { MemoryEntry } from "../../store/catalog.ts";
+import { estimateTokens } from "../budget.ts";
 import { earnedIds } from "../usage.ts";
 import { commandLines } from "./commands.ts";
 import { bytesOf, type Context, joinContexts } from "./context.ts";
@@ -12,6 +13,7 @@ import { briefRules } from "./rules.ts";
 /** More than fit, in case some are withheld or too long. */
 const CONSIDERED = 30;
 const MOST_EARNED = 5;
+const LEAST_TOKENS = 300;
 /** Room for the fence, and for word of stale memories and of the inbox. */
 const FRAME_BYTES = 400;
 
@@ -30,7 +32,7 @@ function earned({ storage, scope, state }: Listener): MemoryEntry[] {
 }
 
 /** The rules, and then as many of the lines as the client has room for. */
-function afterRules(listener: Listener, chooseLines: () => (Offer | string)[]): Context {
+function afterRules(listener: Listener, chooseLines: (tokens: number) => (Offer | string)[]): Context {
   const { context, comments } = briefRules(listener);
   let room = listener.capBytes - bytesOf(context) - FRAME_BYTES;
   const fits = (item: Offer | string): boolean => {
@@ -39,7 +41,9 @@ function afterRules(listener: Listener, chooseLines: () => (Offer | string)[]): 
     else return false;
     return true;
   };
-  const lines = [...chooseLines(), ...comments].filter(fits);
+  // The more rules there are to heed, the less else is said.
+  const tokens = Math.max(LIMITS.briefingTokens - estimateTokens(context.rules?.join("\n") ?? ""), LEAST_TOKENS);
+  const lines = [...chooseLines(tokens), ...comments].filter(fits);
   show(
     listener,
     lines.filter((item) => typeof item !== "string"),
@@ -47,20 +51,20 @@ function afterRules(listener: Listener, chooseLines: () => (Offer | string)[]): 
   return joinContexts(context, { data: lines.map((item) => (typeof item === "string" ? item : item.line)) });
 }
 
-function packUnseen(listener: Listener, entries: MemoryEntry[]): Offer[] {
+function packUnseen(listener: Listener, entries: MemoryEntry[], tokens: number): Offer[] {
   const unseen = entries.filter((entry) => !listener.shown.has(entry));
-  return pack(listener, unseen, { budget: budgetOf(LIMITS.briefingTokens), sizes: SIZES.briefing });
+  return pack(listener, unseen, { budget: budgetOf(tokens), sizes: SIZES.briefing });
 }
 
 /** `leftOff` is empty for a session that goes on, and a resumed one still has the commands in its context. */
 export function briefing(listener: Listener, leftOff: Offer[], isNewContext: boolean): Context {
-  return afterRules(listener, () => [
+  return afterRules(listener, (tokens) => [
     ...(isNewContext ? commandLines(listener) : []),
     ...leftOff,
-    ...packUnseen(listener, [...provenFixes(listener), ...earned(listener), ...othersPreferences(listener)]),
+    ...packUnseen(listener, [...provenFixes(listener), ...earned(listener), ...othersPreferences(listener)], tokens),
   ]);
 }
 
 /** A subagent has its task from its parent, but not the user's rules. */
 export const subagentBriefing = (listener: Listener): Context =>
-  afterRules(listener, () => packUnseen(listener, othersPreferences(listener)));
+  afterRules(listener, (tokens) => packUnseen(listener, othersPreferences(listener), tokens));

@@ -12,6 +12,8 @@ import type { Listener } from "./pack.ts";
 
 /** Room for the heading, and for word of what is missing. */
 const FRAME_BYTES = 600;
+/** Raised when the same rules would be marked differently. */
+const COMPARISON = 1;
 const WORDING_CHARS = 280;
 const CONFLICT_NOTE =
   "Kedge: if two marked rules really do conflict, follow the later, and ask the user which to keep.";
@@ -25,6 +27,21 @@ function commentsOn({ judge }: Listener, { id, text, memory }: UsersRule): strin
     ...(addsWords ? [`- [${id}, as ${memory.agent} understood it] ${defuse(wording)}`] : []),
     ...(verdict.reason ? [`- [${id}, its code] ${defuse(oneLine(withWarning("", verdict)))}`] : []),
   ];
+}
+
+/** Comparing takes milliseconds and rules seldom change, so the last answer is kept with the revisions that it is for. */
+function conflictsAmong({ state }: Listener, rules: UsersRule[]): Map<string, string[]> {
+  if (rules.length < 2) return new Map();
+  const revisions = `${COMPARISON} ${rules.map(({ id, entry }) => `${id}@${entry.seq}`).join()}`;
+  const known = state.get<{ marks: string }>("SELECT marks FROM rule_conflicts WHERE rules = ?", revisions);
+  if (known) return new Map(JSON.parse(known.marks));
+  const marks = suspectedConflicts(rules);
+  state.run(
+    "INSERT OR REPLACE INTO rule_conflicts (rowid, rules, marks) VALUES (1, ?, ?)",
+    revisions,
+    JSON.stringify([...marks]),
+  );
+  return marks;
 }
 
 function missingNotes(unfit: number, withheld: number): Pick<Required<Context>, "notes" | "messages"> {
@@ -49,7 +66,7 @@ function lapsedMessage({ state }: Listener, ids: string[]): string[] {
 export function briefRules(listener: Listener): { context: Context; comments: string[] } {
   const { canon, shown, capBytes } = listener;
   const { rules, lapsed, withheld, unread } = usersRules(listener, capBytes, shown.session);
-  const conflicts = suspectedConflicts(rules);
+  const conflicts = conflictsAmong(listener, rules);
   const told: UsersRule[] = [];
   let room = capBytes - FRAME_BYTES;
   let unfit = unread;
