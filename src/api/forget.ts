@@ -19,19 +19,18 @@ export interface Forgotten {
 }
 
 function refuseUnlessAsked({ storage, caller }: Request, id: string, quote: string): Quoted {
+  const refusal = (why: string): KedgeError =>
+    new KedgeError(
+      "OWNER_ONLY",
+      `${id} was not forgotten, because ${why}.`,
+      `Ask the user to run \`kedge forget ${id}\`.`,
+    );
   const quoted = withState(storage, (state) => checkQuote({ storage, state }, caller, quote));
-  const isBare = quoted !== "unattended" && tellingTerms(quoted.text).length === 0;
-  const why = isBare
-    ? "the quote does not say what to forget"
-    : quoted === "unattended"
-      ? "no person is in this session"
-      : whyNotRetire(quoted, reasonForReview(storage, caller));
-  if (!why) return quoted as Quoted;
-  throw new KedgeError(
-    "OWNER_ONLY",
-    `${id} was not forgotten, because ${why}.`,
-    `Ask the user to run \`kedge forget ${id}\`.`,
-  );
+  if (quoted === "unattended") throw refusal("no person is in this session");
+  if (tellingTerms(quoted.text).length === 0) throw refusal("the quote does not say what to forget");
+  const why = whyNotRetire(quoted, reasonForReview(storage, caller));
+  if (why) throw refusal(why);
+  return quoted;
 }
 
 export async function forget(

@@ -45,8 +45,8 @@ async function save(request: Reviewed, inputs: RememberRequest[], options?: Chan
   for (const input of inputs)
     saves.push([await anchorRequest(request.workspace, input, byKey), standingOf(request, input)]);
   const planned = await change(request, (memories) => saves.map((one) => planSave(memories, ...one)), options);
-  for (const [news, id] of planned.flatMap((one) => one.news ?? []))
-    request.usage.use((state) => options?.dryRun || queueNotice(state, news, id));
+  const notices = options?.dryRun ? [] : planned.flatMap((one) => one.news ?? []);
+  for (const [news, id] of notices) request.usage.use((state) => queueNotice(state, news, id));
   const outcomes = planned.map(({ outcome }) => outcome);
   for (const [index, { id, memory }] of outcomes.entries()) {
     const session = inputs[index]?.session ?? request.caller.session;

@@ -55,7 +55,7 @@ function readWhole(capture: Capture, request: BackfillRequest, transcript: Trans
   const session: Session = { ...BLANK_SESSION, ...id, transcript: transcript.path, attendance: attendance ?? "" };
   const result = { findings: new Map<string, Finding>(), seen: 0, excluded: 0, unreadable: 0 };
   let facts: SessionFacts = {};
-  // Without a time, an old session's rule would pass for the latest word, and supersede its own correction.
+  // Without a time, an old session's rule would pass for the latest word, and bring back one that was replaced.
   const written = isoTime(Math.floor(statSync(transcript.path).mtimeMs));
   for (let stretch = readStretch(session); stretch; stretch = stretch.isAtEnd ? undefined : readStretch(session)) {
     facts = { ...facts, ...stretch.facts };

@@ -101,9 +101,10 @@ function fitting(ranked: Statement[], size: number): Statement[] {
  */
 export function conclusionOf(reply: string, size: number): string {
   const all = statementsOf(reply);
-  if (spell(all).length <= LEAD_CHARS) return spell(all);
+  const whole = spell(all);
+  if (whole.length <= LEAD_CHARS) return whole;
   const ranked = byWorth(all);
-  const chosen = spell(all).length <= size ? all : fitting(ranked, size);
+  const chosen = whole.length <= size ? all : fitting(ranked, size);
   const lead = fitting(ranked, LEAD_CHARS);
   const rest = all.filter((one) => chosen.includes(one) && !lead.includes(one));
   return shorten(spell([...all.filter((one) => lead.includes(one)), ...rest]), size);

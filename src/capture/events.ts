@@ -3,8 +3,14 @@ import type { Command, PromptSource } from "../model/hook-event.ts";
 /** One thing that happened in a session, in terms that no client owns. `at` is ISO 8601, where it is recorded. */
 export type SessionEvent = {
   at?: string | undefined;
-} /** `isMidTurn`: typed while the agent worked, or while refusing a tool. It belongs to the turn in hand. */ & (
-  | { type: "prompt"; text: string; source?: PromptSource | undefined; isMidTurn?: boolean | undefined }
+} & (
+  | {
+      type: "prompt";
+      text: string;
+      source?: PromptSource | undefined;
+      /** Typed while the agent worked, or while refusing a tool. It belongs to the turn in hand. */
+      isMidTurn?: boolean | undefined;
+    }
   /** The user went back to before these prompts, which are given as their own events gave them. */
   | { type: "rewind"; undone: { text: string; at?: string | undefined }[] }
   | { type: "reply"; text: string }

@@ -51,6 +51,12 @@ interface Origin {
 
 type Event<Type> = Extract<SessionEvent, { type: Type }>;
 
+/** Both are missing where the client recorded no time that can be read. */
+function timeOf({ at }: Pick<SessionEvent, "at">): { ms?: number; at?: string } {
+  const ms = at === undefined ? undefined : parseTime(at);
+  return ms === undefined ? {} : { ms, at: isoTime(ms) };
+}
+
 /** Turns a session's events, in order, into rules, fixes and episodes. */
 export class Extractor {
   readonly progress: SessionProgress;
@@ -69,8 +75,7 @@ export class Extractor {
 
   take(event: SessionEvent): void {
     const { progress } = this;
-    const ms = event.at === undefined ? undefined : parseTime(event.at);
-    const at = ms === undefined ? undefined : isoTime(ms);
+    const { ms, at } = timeOf(event);
     if (progress.turn && (event.type === "edit" || event.type === "command")) dropNarration(progress.turn);
     if (event.type === "prompt") this.#onPrompt(event);
     else if (event.type === "rewind") this.#onRewind(event, at);
@@ -101,8 +106,7 @@ export class Extractor {
   /** A forked session copies its parent's turns, times and all, under a new id. */
   #read(prompt: { text: string; at?: string | undefined }): { text: string; key: string; at: string | undefined } {
     const text = cleanText(prompt.text, this.#redact);
-    const ms = prompt.at === undefined ? undefined : parseTime(prompt.at);
-    const at = ms === undefined ? undefined : isoTime(ms);
+    const { at } = timeOf(prompt);
     return { text, key: sourceKey(this.#origin.agent, at ?? this.#origin.session, text), at };
   }
 

@@ -7,6 +7,8 @@ import { type Finding, sourceKey, type Undone } from "./finding.ts";
 import { inSession, isActive, type RuleOutcome, sentencesIn } from "./rules/plan-rule.ts";
 import { TypedLog } from "./rules/typed-log.ts";
 
+const REASON = "its turn was rewound";
+
 /** Leaves out the episodes and rules of turns that a later finding takes back. */
 export function withoutUndone(findings: Finding[]): Finding[] {
   const keysOf = ({ turns, messages }: Undone): string[] =>
@@ -30,32 +32,32 @@ export function completeRewind(state: Database, finding: Finding): Finding {
 
 /** Forgets what came of turns that the user has taken back: their episodes, and the rules that they stated. */
 export function planRewind(memories: MemoryPlan, { key, undone, at }: Finding): RuleOutcome["news"] {
+  if (!undone) return [];
   const own = inSession(memories);
   // A rule that has been typed again since must outlast a second reading of this rewind.
   const isDone = own.some(({ memory }) => memory.extra?.rewound === key);
   const rules = own.filter(
     (rule) =>
       !isDone &&
-      !undone?.restated?.includes(rule.memory.id) &&
+      !undone.restated?.includes(rule.memory.id) &&
       isActive(rule) &&
       rule.memory.extra?.typed &&
-      sentencesIn(rule.memory).some((hash) => undone?.sentences.includes(hash)),
+      sentencesIn(rule.memory).some((hash) => undone.sentences.includes(hash)),
   );
   for (const rule of rules) {
     memories.revise(rule, { extra: { ...rule.memory.extra, rewound: key } });
     reinstate(memories, rule.memory, []);
-    memories.forget(rule.memory.id, "its turn was rewound");
+    memories.forget(rule.memory.id, REASON);
   }
-  for (const id of undone?.turns.flatMap((turn) => memories.idOfKey(turn) ?? []) ?? []) {
+  for (const id of undone.turns.flatMap((turn) => memories.idOfKey(turn) ?? [])) {
     const episode = memories.find(id);
-    if (episode && !episode.forgotten && episode.memory.origin === "captured")
-      memories.forget(id, "its turn was rewound");
+    if (episode && !episode.forgotten && episode.memory.origin === "captured") memories.forget(id, REASON);
   }
   const isFromThen = (time: string): boolean =>
-    Date.parse(time) >= Date.parse(undone?.since ?? "") && Date.parse(time) <= Date.parse(at ?? "");
+    Date.parse(time) >= Date.parse(undone.since ?? "") && Date.parse(time) <= Date.parse(at ?? "");
   for (const { memory } of own.filter(isActive))
-    if (memory.origin === "agent" && isFromThen(memory.created_at)) memories.forget(memory.id, "its turn was rewound");
-  const revived = (undone?.retired ?? [])
+    if (memory.origin === "agent" && isFromThen(memory.created_at)) memories.forget(memory.id, REASON);
+  const revived = (undone.retired ?? [])
     .flatMap((id) => memories.find(id) ?? [])
     .filter((rule) => rule.forgotten && !rule.purged);
   for (const rule of revived) memories.revise(rule, {});

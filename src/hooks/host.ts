@@ -12,7 +12,7 @@ export interface Host {
   contextBytes?: number;
   /** Returns undefined for an event that Kedge has no use for; throws on a payload that it cannot read. */
   parse(payload: Payload, env?: NodeJS.ProcessEnv): HookEvent | undefined;
-  /** Whether the client says that a program started the session. Asked at a session's start and at its prompts. */
+  /** Whether the client says that a program started the session. Asked at its start, its prompts and its turns' ends. */
   isUnattended?(payload: Payload, env: NodeJS.ProcessEnv): boolean;
   /** What the user has lately typed that fired no hook, oldest first. Asked at every tool call, so it must be cheap. */
   typedMidTurn?(transcript: string): string[];

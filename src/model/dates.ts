@@ -1,7 +1,7 @@
 export const HOUR_MS = 60 * 60 * 1000;
-export const DAY_MS = 24 * 60 * 60 * 1000;
+export const DAY_MS = 24 * HOUR_MS;
 /** Long enough for the turn that began with it to have ended. */
-const JUST_NOW_MS = 60 * 60 * 1000;
+const JUST_NOW_MS = HOUR_MS;
 
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
@@ -19,14 +19,6 @@ export function isoTime(ms: number): string {
 }
 
 export const hasJustHappened = (ms: number, nowMs: number): boolean => ms <= nowMs && nowMs - ms < JUST_NOW_MS;
-
-/**
- * Whether a record is later than something that happened at `ms`. What has just happened comes after
- * all that is dated in the future, since only a clock that has been set back leaves such dates.
- */
-export function isRecordedAfter(recordedMs: number, ms: number, nowMs: number): boolean {
-  return recordedMs > ms && !(hasJustHappened(ms, nowMs) && recordedMs > nowMs);
-}
 
 function fromEpoch(count: number): number | undefined {
   // From 1980 to 2100, seconds and milliseconds look neither like each other nor like 202601310930.

@@ -8,6 +8,7 @@ import { defaultTitle } from "../../model/text.ts";
 import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
 import { ruleTerms } from "../../recall/rules/conflicts.ts";
 import type { RuleNews } from "../../recall/rules/notices.ts";
+import { USERS_OWN_RULE } from "../../store/catalog.ts";
 import type { Current, MemoryPlan } from "../../store/memory-plan.ts";
 import { type AnchoredRequest, planRemember } from "../../store/remember.ts";
 import { Scrubber } from "../../store/scrub.ts";
@@ -40,7 +41,7 @@ export const inSession = (memories: MemoryPlan): Current[] => {
 
 /** The memories that say these words or hold them as their instruction, retired ones included. */
 function twinsOf(memories: MemoryPlan, sentence: string): Current[] {
-  const rules = preferences(memories, "m.origin IN ('owner', 'captured') AND m.status = 'active'");
+  const rules = preferences(memories, USERS_OWN_RULE);
   return [...rules, ...inSession(memories), ...memories.withText(sentence, { keyless: false })].filter(
     (twin) => twin.memory.kind === "preference" && wordsOf(twin) === comparable(sentence),
   );
@@ -86,8 +87,13 @@ const promote = (memories: MemoryPlan, twin: Current, body: string, anchors: Anc
   });
 
 /** `request.body` is the agent's wording, if there is any. */
-export function planTypedRule(memories: MemoryPlan, sentence: string, request: AnchoredRequest): RuleOutcome {
-  const twins = twinsOf(memories, sentence).filter(({ forgotten }) => !forgotten);
+export function planTypedRule(
+  memories: MemoryPlan,
+  sentence: string,
+  request: AnchoredRequest,
+  everyTwin = twinsOf(memories, sentence),
+): RuleOutcome {
+  const twins = everyTwin.filter(({ forgotten }) => !forgotten);
   // One that an earlier version captured may have lapsed, and is made anew.
   const known = twins.find(
     (twin) =>
@@ -139,7 +145,7 @@ export function planPlainRule(memories: MemoryPlan, finding: Finding, anchors: A
     const rule = promote(memories, saved, bodyOf(sentence, saved.memory.body), anchors);
     return { rule, isNew: true, news: [["kept", rule.memory.id]] };
   }
-  return planTypedRule(memories, sentence, { key, body: "", created_at: at, anchors, hasGivenAnchors: false });
+  return planTypedRule(memories, sentence, { key, body: "", created_at: at, anchors, hasGivenAnchors: false }, twins);
 }
 
 export const sentencesIn = (memory: Memory): string[] => splitSentences(instructionOf(memory) ?? "").map(sentenceHash);

@@ -29,8 +29,13 @@ interface Message {
   startsTurn: boolean;
 }
 
+interface Recorded {
+  messages: Message[];
+  session: Session;
+}
+
 /** What the client recorded of the person's typing, oldest first. */
-function recordedMessages(capture: Capture, known: Session): { messages: Message[]; session: Session } {
+function recordedMessages(capture: Capture, known: Session): Recorded {
   const messages: Message[] = [];
   const session = { ...known, cursor: "" };
   try {
@@ -66,12 +71,11 @@ function sentencesAround(quote: string, sentences: string[]): string | undefined
   return sentences.slice(from, to).join(" ");
 }
 
-function findIn(capture: Capture, known: Session, quote: string): Quoted | "unattended" | undefined {
-  const { messages, session } = recordedMessages(capture, known);
+function findIn(capture: Capture, { messages, session }: Recorded, quote: string): Quoted | "unattended" | undefined {
   if (isUnattended(session, factsOf(session))) return "unattended";
   const heard = new TypedLog(capture.state, session).messages();
   const hashes = hashesOf(splitSentences(quote));
-  const whole = heard.find((message) => ` ${message.hashes.join(" ")} `.includes(` ${hashes} `));
+  const whole = heard.find((message) => ` ${message.hashes} `.includes(` ${hashes} `));
   const at = messages.findLastIndex(({ sentences }) => sentencesAround(quote, sentences));
   const text = sentencesAround(quote, messages[at]?.sentences ?? []);
   if (whole) {
@@ -83,7 +87,7 @@ function findIn(capture: Capture, known: Session, quote: string): Quoted | "unat
   // The transcript may be a turn behind the hooks.
   const opening = messages.findLastIndex(({ startsTurn }) => startsTurn);
   const opened = hashesOf(messages[opening]?.sentences ?? []);
-  const isCurrent = heard.length === 0 || heard.some((one) => one.isThisTurn && one.hashes.join(" ") === opened);
+  const isCurrent = heard.length === 0 || heard.some((one) => one.isThisTurn && one.hashes === opened);
   return { text, session: session.session, isThisTurn: isCurrent && at >= opening };
 }
 
@@ -101,8 +105,9 @@ export function checkQuote(capture: Capture, { agent, session }: Caller, given: 
   }
   const redacted = oneLine(visible(capture.storage.redact(given).text));
   const sessions = possibleSessions(new Sessions(capture.state), agent, session);
+  const records = sessions.map((one) => recordedMessages(capture, one));
   const found = [...new Set([redacted, redacted.replace(/^["“'](.*)["”']$/, "$1")])].flatMap((quote) =>
-    sessions.flatMap((one) => findIn(capture, one, quote) ?? []),
+    records.flatMap((one) => findIn(capture, one, quote) ?? []),
   );
   const quoted = found.find((one) => one !== "unattended") ?? found[0];
   if (quoted === undefined) {

@@ -13,7 +13,8 @@ const INSTRUCTION = { fewestWords: 3, longest: 200, most: 10 };
 const IN_SESSION = "agent = ? AND session = ?";
 
 export interface TypedMessage {
-  hashes: string[];
+  /** As `hashesOf` gives them. */
+  hashes: string;
   isThisTurn: boolean;
 }
 
@@ -60,7 +61,7 @@ export class TypedLog {
     const sql = `SELECT hashes, is_this_turn FROM typed WHERE ${IN_SESSION} ORDER BY rowid DESC`;
     return this.#state
       .all<{ hashes: string; is_this_turn: number }>(sql, ...this.#id)
-      .map(({ hashes, is_this_turn }) => ({ hashes: hashes.split(" "), isThisTurn: is_this_turn === 1 }));
+      .map(({ hashes, is_this_turn }) => ({ hashes, isThisTurn: is_this_turn === 1 }));
   }
 
   /** Counts the instructions among the sentences, and gives those for which this session is the third. */

@@ -1,6 +1,7 @@
 import { groupBy } from "../../model/group-by.ts";
 import type { Memory } from "../../model/schemas.ts";
 import { oneLine, plural } from "../../model/text.ts";
+import { ERROR_TAG } from "../../recall/error-signature.ts";
 import { type Recurrence, recurrences } from "../../recall/recurrences.ts";
 import { atLeisure } from "../at-leisure.ts";
 import { combinable } from "../combine.ts";
@@ -9,7 +10,7 @@ import type { Item } from "../snapshot.ts";
 
 /** A captured fix is its error and its remedy, whichever command failed. */
 function cureOf({ tags, body, origin }: Memory): string | undefined {
-  const error = tags.find((tag) => tag.startsWith("error:"));
+  const error = tags.find((tag) => tag.startsWith(ERROR_TAG));
   return origin === "captured" && error ? `${error} ${body.split("\n").at(-1)}` : undefined;
 }
 

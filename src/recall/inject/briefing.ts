@@ -31,14 +31,16 @@ function earned({ storage, scope, state }: Listener): MemoryEntry[] {
     .slice(0, MOST_EARNED);
 }
 
+const lineOf = (item: Offer | string): string => (typeof item === "string" ? item : item.line);
+
 /** The rules, and then as many of the lines as the client has room for. */
 function afterRules(listener: Listener, chooseLines: (tokens: number) => (Offer | string)[]): Context {
   const { context, comments } = briefRules(listener);
   let room = listener.capBytes - bytesOf(context) - FRAME_BYTES;
   const fits = (item: Offer | string): boolean => {
-    const size = Buffer.byteLength(typeof item === "string" ? item : item.line) + 1;
-    if (size <= room) room -= size;
-    else return false;
+    const size = Buffer.byteLength(lineOf(item)) + 1;
+    if (size > room) return false;
+    room -= size;
     return true;
   };
   // The more rules there are to heed, the less else is said.
@@ -48,7 +50,7 @@ function afterRules(listener: Listener, chooseLines: (tokens: number) => (Offer 
     listener,
     lines.filter((item) => typeof item !== "string"),
   );
-  return joinContexts(context, { data: lines.map((item) => (typeof item === "string" ? item : item.line)) });
+  return joinContexts(context, { data: lines.map(lineOf) });
 }
 
 function packUnseen(listener: Listener, entries: MemoryEntry[], tokens: number): Offer[] {

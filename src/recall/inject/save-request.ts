@@ -27,9 +27,10 @@ export function saveRequest(listener: Listener, { reason, sentences }: SaveReque
   const { rules } = usersRules(listener, listener.capBytes, listener.shown.session);
   const said = { id: "", text: sentences.join(" ") };
   const terms = new Set(ruleTerms(said.text).filter((term) => !EVERYDAY.has(term)));
-  const [own, others] = [true, false].map((isOwn) => rules.filter(({ text }) => sentences.includes(text) === isOwn));
-  const opposed = suspectedConflicts([said, ...(others ?? [])]).get(said.id) ?? [];
-  const related = (others ?? [])
+  const own = rules.filter(({ text }) => sentences.includes(text));
+  const others = rules.filter(({ text }) => !sentences.includes(text));
+  const opposed = suspectedConflicts([said, ...others]).get(said.id) ?? [];
+  const related = others
     .filter(({ text }) => text.length <= RELATED_CHARS)
     .map((rule) => ({
       rule,
@@ -39,13 +40,13 @@ export function saveRequest(listener: Listener, { reason, sentences }: SaveReque
     .sort((a, b) => b.score - a.score)
     .slice(0, MOST_RELATED)
     .map(({ rule }) => rule);
-  const shown = related.length > 0 ? [...related, ...(own ?? [])] : [];
+  const shown = related.length > 0 ? [...related, ...own] : [];
   const conflicts = suspectedConflicts(shown);
   // A rule that the store refused, or has yet to take, has not been kept.
-  const request = REQUESTS[reason === "kept" && !own?.length ? "cue" : reason];
+  const request = REQUESTS[reason === "kept" && own.length === 0 ? "cue" : reason];
   // A rule that has just been typed is in the agent's context, and must not come back as a match for its own prompt.
   listener.shown.add(
-    (own ?? []).map(({ entry }) => entry),
+    own.map(({ entry }) => entry),
     "reply",
   );
   return {
