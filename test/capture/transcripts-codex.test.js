@@ -88,3 +88,10 @@ describe("a compressed rollout", () => {
     expect(() => readerOf("codex").inFile(join(userHome, day, "a.jsonl.zst"))).toThrow("is damaged");
   });
 });
+
+test("a reply loses the directives that the app draws as buttons, and keeps code that looks like one", () => {
+  const prose = 'Opened the PR.\n```css\n::selection{color:red}\n```\nIt emits `::git-push{cwd="."}`.';
+  const directives = '::git-commit{cwd="/shop"}\r\n::git-create-pr{cwd="/shop" branch="cart" isDraft=false}';
+  const replies = [`${prose}\n\n${directives}`, directives].map((message) => event({ type: "agent_message", message }));
+  expect(readAll("codex", saved(jsonLines(...replies))).events).toMatchObject([{ type: "reply", text: prose }]);
+});

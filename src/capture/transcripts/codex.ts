@@ -30,6 +30,8 @@ const TURN_EDGE = /^(task|turn)_(started|complete|aborted)$/;
 const NO_PERSON = /subagent|guardian|internal|memory_consolidation/;
 const NOT_TYPED = /^\s*<(environment_context|hook_prompt|subagent_notification|turn_aborted|user_shell_command)[ >]/;
 const EDITOR_CONTEXT = /^\s*# (?:Context from my IDE setup|Files mentioned by the user):.*?\n## My request for Codex:/s;
+/** A line of a reply that the Codex app draws as a button or a card, such as `::git-push{cwd="…"}`. */
+const APP_DIRECTIVE = /^::[\w-]+\{\w+=.*\}$/gm;
 
 /** Rollouts without items record the same things as events of their own. */
 const ITEM_OF_EVENT = new Map([
@@ -80,7 +82,7 @@ function readItem(type: string, item: Fields, step: Step<State>): Outcome {
         tellAll(step);
         step.state.isAsked = undefined;
       }
-      if (type === "AgentMessage") out.reply(text);
+      if (type === "AgentMessage") out.reply(text.replace(APP_DIRECTIVE, "").trimEnd());
       else if (!NOT_TYPED.test(text)) readPrompt(text.replace(EDITOR_CONTEXT, ""), step);
       return "understood";
     }
