@@ -84,10 +84,9 @@ export function planSave(memories: MemoryPlan, request: AnchoredRequest, standin
     return asCandidate("it would replace a rule of the user's, with no quote of theirs");
   const isPlain = request.kind === "preference" && !target && !request.key && !request.classification;
   const rule = isPlain && restatedRule(memories, request.body);
+  if (!rule) return { outcome: planRemember(memories, request) };
   const firstSeq = memories.plan.nextSeq;
-  return {
-    outcome: rule
-      ? outcomeOf(withWording(memories, rule, request.body), firstSeq, [])
-      : planRemember(memories, request),
-  };
+  const scrub = new Scrubber(memories.storage);
+  const worded = withWording(memories, rule, scrub.body(request.body));
+  return { outcome: outcomeOf(worded, firstSeq, scrub.kinds) };
 }

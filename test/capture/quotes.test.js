@@ -4,6 +4,7 @@ import { openIn } from "../api/support.js";
 import { prompt } from "../hooks/support.js";
 import { connect } from "../mcp/support.js";
 import { createSandbox, filesHolding } from "../support/sandbox.js";
+import { githubToken } from "../support/secrets.js";
 import { briefingOf, claudeSession, fetched, memoriesOf, messageOf, rulesIn } from "./session.js";
 
 const SAID = "I think it's better not to keep addresses in local storage.";
@@ -77,6 +78,16 @@ test.each([{ quote: "Never use var." }, { quote: "Never use var. Use const inste
     await agent.remember({ body: "Do not declare with var; use const.", ...fields });
     session.stop();
     expect(memoriesOf(box, "preference")).toMatchObject([{ rule: fields.quote ?? "Never use var." }]);
+  },
+);
+
+test.each([{ quote: "Never use var." }, { kind: "preference" }])(
+  "a secret in the wording of a rule that is saved with %j is reported as removed",
+  async (fields) => {
+    const box = createSandbox();
+    const { agent } = await midTurn(box, "Never use var.");
+    const saved = await agent.remember({ body: `Do not declare with var, says ${githubToken()}`, ...fields });
+    expect(saved).toMatchObject({ rule: "Never use var.", redacted: [expect.stringContaining("github")] });
   },
 );
 
