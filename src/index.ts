@@ -27,7 +27,7 @@ export { adoptStore, restoreArchive } from "./api/transfer.ts";
 export type { UsedMemory } from "./api/usage.ts";
 export { type Verified, type VerifyOptions, verifyStore } from "./api/verify.ts";
 export type { Hit, MemoryView } from "./api/views.ts";
-export type { ChangeOptions, Saved, WriteOptions } from "./api/writing.ts";
+export type { ChangeOptions, Confirmed, MemoryChangeOptions, Saved, WriteOptions } from "./api/writing.ts";
 export type { Backfilled } from "./capture/backfill.ts";
 export type { DreamApplied } from "./curate/apply.ts";
 export type { Dreamt } from "./curate/dream.ts";
@@ -61,6 +61,7 @@ export type {
   RecallInput,
   RememberInput,
   RepairInput,
+  Seen,
   Sidecar,
 } from "./model/schemas.ts";
 export type {

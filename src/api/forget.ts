@@ -10,7 +10,7 @@ import { Scrubber } from "../store/scrub.ts";
 import { withState } from "./capture.ts";
 import type { Request } from "./request.ts";
 import { whyNotRetire } from "./save-plan.ts";
-import { type ChangeOptions, change } from "./writing.ts";
+import { change, type MemoryChangeOptions } from "./writing.ts";
 
 export interface Forgotten {
   id: string;
@@ -37,7 +37,7 @@ export async function forget(
   request: Request,
   id: string,
   input: ForgetInput,
-  options?: ChangeOptions,
+  options?: MemoryChangeOptions,
 ): Promise<Forgotten> {
   const { reason = "", quote } = input;
   const quoted = quote === undefined ? undefined : refuseUnlessAsked(request, id, quote);

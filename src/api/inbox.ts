@@ -2,7 +2,7 @@ import { ownerOnly } from "../model/caller.ts";
 import { type Decided, planAcceptance, planRejection } from "../store/inbox.ts";
 import { type Request, scopeOf } from "./request.ts";
 import { type MemoryView, viewOf } from "./views.ts";
-import { type ChangeOptions, change } from "./writing.ts";
+import { change, type MemoryChangeOptions } from "./writing.ts";
 
 /** The candidates, oldest first. */
 export async function listCandidates(request: Request): Promise<MemoryView[]> {
@@ -18,7 +18,7 @@ export async function decide(
   request: Request,
   decision: "accept" | "reject",
   ids: string[],
-  options?: ChangeOptions,
+  options?: MemoryChangeOptions,
 ): Promise<Decided[]> {
   ownerOnly(request.caller, `${decision} a candidate`);
   const plan = decision === "accept" ? planAcceptance : planRejection;

@@ -12,7 +12,7 @@ import type { AnchoredRequest } from "../store/remember.ts";
 import { withState } from "./capture.ts";
 import { type Request, scopeOf } from "./request.ts";
 import { type Planned, planSave, type Standing } from "./save-plan.ts";
-import { type ChangeOptions, change, describe, type Saved, underReview } from "./writing.ts";
+import { change, describe, type MemoryChangeOptions, type Saved, underReview } from "./writing.ts";
 
 /** A memory that one just saved may replace. */
 export interface Related extends Pick<Memory, "id" | "kind" | "title" | "agent" | "origin" | "created_at"> {
@@ -39,7 +39,7 @@ function standingOf({ storage, caller, review }: Reviewed, { quote, kind }: Reme
   return { quoted: typeof found === "object" ? found : undefined, isUnattended: found === "unattended", review };
 }
 
-async function save(request: Reviewed, inputs: RememberRequest[], options?: ChangeOptions): Promise<Planned[]> {
+async function save(request: Reviewed, inputs: RememberRequest[], options?: MemoryChangeOptions): Promise<Planned[]> {
   const byKey = await givenAnchorsByKey(request.storage, inputs);
   const saves: [AnchoredRequest, Standing][] = [];
   for (const input of inputs)
@@ -67,7 +67,11 @@ async function describePlanned(request: Request, { outcome, review, not_replaced
   };
 }
 
-export async function rememberAll(call: Request, inputs: RememberRequest[], options?: ChangeOptions): Promise<Saved[]> {
+export async function rememberAll(
+  call: Request,
+  inputs: RememberRequest[],
+  options?: MemoryChangeOptions,
+): Promise<Saved[]> {
   const request = underReview(call);
   const saved: Saved[] = [];
   for (const planned of await save(request, inputs, options)) saved.push(await describePlanned(request, planned));
@@ -93,7 +97,11 @@ async function relatedTo(request: Request, saved: Memory): Promise<Related[]> {
   return related;
 }
 
-export async function remember(call: Request, input: RememberRequest, options?: ChangeOptions): Promise<Remembered> {
+export async function remember(
+  call: Request,
+  input: RememberRequest,
+  options?: MemoryChangeOptions,
+): Promise<Remembered> {
   const request = underReview(call);
   const [planned] = (await save(request, [input], options)) as [Planned];
   return { ...(await describePlanned(request, planned)), related: await relatedTo(request, planned.outcome.memory) };

@@ -79,7 +79,7 @@ import { exportForSharing, exportWhole, importFrom } from "./transfer.ts";
 import { UsageBook, type UsedMemory } from "./usage.ts";
 import { type Verified, verifyStore } from "./verify.ts";
 import type { MemoryView } from "./views.ts";
-import type { ChangeOptions, Saved, WriteOptions } from "./writing.ts";
+import type { Confirmed, MemoryChangeOptions, Saved, WriteOptions } from "./writing.ts";
 import * as writing from "./writing.ts";
 
 export interface OpenOptions extends StoreLocation {
@@ -123,24 +123,24 @@ export class Store {
   }
 
   /** Saves a memory, tied to the code that it names. The same text or key gives the memory that is already there. */
-  async remember(input: RememberInput, options?: ChangeOptions): Promise<WithCanon<Remembered>> {
+  async remember(input: RememberInput, options?: MemoryChangeOptions): Promise<WithCanon<Remembered>> {
     const memory = validate(schemas.rememberSchema, input);
     return this.#canon.labelOne(await this.#call((request) => remember(request, memory, options), options), memory);
   }
 
   /** Saves all of them or none, and looks for no related memories. */
-  async rememberAll(inputs: RememberInput[], options?: ChangeOptions): Promise<WithCanon<Saved>[]> {
+  async rememberAll(inputs: RememberInput[], options?: MemoryChangeOptions): Promise<WithCanon<Saved>[]> {
     const memories = validate(schemas.batchOf(schemas.rememberSchema), inputs);
     return this.#canon.label(await this.#call((request) => rememberAll(request, memories, options), options), memories);
   }
 
-  async edit(id: string, input: EditInput, options?: ChangeOptions): Promise<Saved> {
+  async edit(id: string, input: EditInput, options?: MemoryChangeOptions): Promise<Saved> {
     const edit = validate(schemas.editSchema, input);
     return this.#call((request) => writing.edit(request, checkId(id), edit, options), options);
   }
 
   /** Says that a memory is still true, which ties it to the code as it is now. */
-  async confirm(id: string, input: ConfirmInput = {}, options?: ChangeOptions): Promise<Saved> {
+  async confirm(id: string, input: ConfirmInput = {}, options?: MemoryChangeOptions): Promise<Confirmed> {
     const confirmation = validate(schemas.confirmSchema, input);
     return this.#call((request) => writing.confirm(request, checkId(id), confirmation, options), options);
   }
@@ -152,7 +152,7 @@ export class Store {
   }
 
   /** Stops serving a memory. Its history stays, and `undo` brings it back. */
-  async forget(id: string, input: ForgetInput = {}, options?: ChangeOptions): Promise<Forgotten> {
+  async forget(id: string, input: ForgetInput = {}, options?: MemoryChangeOptions): Promise<Forgotten> {
     const why = validate(schemas.forgetSchema, input);
     return this.#call((request) => forget(request, checkId(id), why, options), options);
   }
@@ -165,7 +165,7 @@ export class Store {
   }
 
   /** Reverses a memory's last change. Each further call goes one change further back. */
-  async undo(id: string, options?: ChangeOptions): Promise<Undone> {
+  async undo(id: string, options?: MemoryChangeOptions): Promise<Undone> {
     return this.#change((memories) => planUndo(memories, checkId(id)), options);
   }
 
@@ -226,12 +226,12 @@ export class Store {
   }
 
   /** Starts serving these candidates. A preference, waiting or not, becomes the owner's rule in all its words. */
-  async accept(ids: string[], options?: ChangeOptions): Promise<Decided[]> {
+  async accept(ids: string[], options?: MemoryChangeOptions): Promise<Decided[]> {
     return this.#call((request) => decide(request, "accept", checkIds(ids), options), options);
   }
 
   /** Forgets these candidates. Capture will not bring them back. */
-  async reject(ids: string[], options?: ChangeOptions): Promise<Decided[]> {
+  async reject(ids: string[], options?: MemoryChangeOptions): Promise<Decided[]> {
     return this.#call((request) => decide(request, "reject", checkIds(ids), options), options);
   }
 
@@ -245,7 +245,7 @@ export class Store {
   }
 
   /** Puts, moves and tombstones files on the ledger, all or none. A failed put-if writes only its own row. */
-  async apply(operations: Operation[], options?: ChangeOptions): Promise<Applied[]> {
+  async apply(operations: Operation[], options?: MemoryChangeOptions): Promise<Applied[]> {
     ownerOnly(this.#caller, "change the store's files directly");
     const batch = validate(schemas.batchOf(schemas.operationSchema), operations);
     return this.#change(({ storage, plan }) => planOperations(storage, plan, batch), options);
@@ -407,7 +407,7 @@ export class Store {
     return this.#read(query);
   }
 
-  #change<Result>(build: (memories: MemoryPlan) => Result, options?: ChangeOptions): Promise<Result> {
+  #change<Result>(build: (memories: MemoryPlan) => Result, options?: MemoryChangeOptions): Promise<Result> {
     return this.#call(async (request) => writing.change(request, build, options), options);
   }
 }

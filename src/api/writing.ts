@@ -1,6 +1,6 @@
 import { reasonForReview } from "../capture/exposure.ts";
 import { KedgeError } from "../model/errors.ts";
-import { type ConfirmInput, changeOptionsSchema, type EditInput } from "../model/schemas.ts";
+import { type ConfirmInput, type EditInput, memoryChangeOptionsSchema, type Seen } from "../model/schemas.ts";
 import { hasOwnTitle, specOf } from "../model/text.ts";
 import { validate } from "../model/validate.ts";
 import type { Freshness } from "../model/vocabulary.ts";
@@ -20,6 +20,11 @@ export interface ChangeOptions extends WriteOptions {
   signal?: AbortSignal | undefined;
 }
 
+export interface MemoryChangeOptions extends ChangeOptions {
+  /** The memories as they were shown to whoever decided on this. It is refused if one has changed since. */
+  seen?: Seen[] | undefined;
+}
+
 export interface Saved extends Omit<Outcome, "memory"> {
   /** What it is tied to, as `path` or `path#symbol`. */
   anchors: string[];
@@ -36,6 +41,11 @@ export interface Saved extends Omit<Outcome, "memory"> {
   shared_with?: string | undefined;
 }
 
+export interface Confirmed extends Saved {
+  /** The anchors that it lost, because their code is gone. If `anchors` is empty too, it is no longer checked. */
+  dropped_anchors: string[];
+}
+
 export const notReplaced = ({ id, not_replaced }: Saved): string =>
   `It replaces nothing yet, because ${not_replaced}: the user can settle that with \`kedge inbox accept ${id}\`.`;
 
@@ -45,13 +55,23 @@ export function underReview(request: Request): Request & { review?: string | und
   return { ...request, caller: { ...request.caller, needsReview: review !== undefined }, review };
 }
 
+function refuseIfChanged({ storage, scope }: MemoryPlan, { id, hash, status }: Seen): void {
+  const entry = findMemory(storage, scope, id);
+  if (entry.hash === hash && !entry.live === (status === "forgotten")) return;
+  throw new KedgeError("PRECONDITION_FAILED", `${id} has changed since it was shown.`, "Read it again, then decide.");
+}
+
 export function change<Result>(
   { storage, caller }: Request,
   build: (memories: MemoryPlan) => Result,
-  options: ChangeOptions = {},
+  options: MemoryChangeOptions = {},
 ): Promise<Result> {
-  validate(changeOptionsSchema, options);
-  return storage.write((plan) => build(new MemoryPlan(storage, plan, caller)), options);
+  const { seen = [] } = validate(memoryChangeOptionsSchema, options);
+  return storage.write((plan) => {
+    const memories = new MemoryPlan(storage, plan, caller);
+    for (const one of seen) refuseIfChanged(memories, one);
+    return build(memories);
+  }, options);
 }
 
 export async function describe(
@@ -78,7 +98,7 @@ function current(request: Request, id: string) {
 }
 
 /** New words, or new anchors, tie the memory to the code as it is now. Any other change leaves its anchors alone. */
-export async function edit(call: Request, id: string, input: EditInput, options?: ChangeOptions): Promise<Saved> {
+export async function edit(call: Request, id: string, input: EditInput, options?: MemoryChangeOptions): Promise<Saved> {
   if (Object.entries(input).every(([field, value]) => field === "if_hash" || value === undefined)) {
     const remedy = "Give a new body, title, kind, tags, anchors, sharing or consent.";
     throw new KedgeError("INVALID_INPUT", "The edit changes nothing.", remedy);
@@ -97,8 +117,8 @@ export async function confirm(
   request: Request,
   id: string,
   input: ConfirmInput,
-  options?: ChangeOptions,
-): Promise<Saved> {
+  options?: MemoryChangeOptions,
+): Promise<Confirmed> {
   const { workspace } = request;
   const { memory, hash } = await current(request, id);
   if (memory.superseded_by) {
@@ -113,8 +133,8 @@ export async function confirm(
   // Without the project there is no code to confirm it against.
   workspace.judgeOf();
   const anchors = await workspace.anchor(memory, input.anchors, earlier);
-  return describe(
-    request,
-    await change(request, (memories) => planEdit(memories, id, { anchors, if_hash: hash }), options),
-  );
+  const outcome = await change(request, (memories) => planEdit(memories, id, { anchors, if_hash: hash }), options);
+  const saved = await describe(request, outcome);
+  const dropped_anchors = [...new Set(earlier.map(specOf))].filter((spec) => !saved.anchors.includes(spec));
+  return { ...saved, dropped_anchors };
 }

@@ -288,6 +288,10 @@ export const idSchema = z.strictObject({ id: memoryId });
 /** Strict, because a misspelt `dryRun` would otherwise write. */
 export const writeOptionsSchema = z.strictObject({ dryRun: z.boolean().optional() });
 export const changeOptionsSchema = writeOptionsSchema.extend({ signal: z.instanceof(AbortSignal).optional() });
+/** A memory as it was shown. The status is needed too, because forgetting a memory leaves its hash alone. */
+export const seenSchema = z.strictObject({ id: memoryId, hash, status: z.enum(STATUSES) });
+export type Seen = z.infer<typeof seenSchema>;
+export const memoryChangeOptionsSchema = changeOptionsSchema.extend({ seen: z.array(seenSchema).optional() });
 export const repairSchema = writeOptionsSchema.extend({
   /** The digest of the plan that the owner approves. Without it, the plan is only shown. */
   digest: z.string().optional(),
