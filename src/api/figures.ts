@@ -1,9 +1,10 @@
-// Figures about a whole store. They come from the index, and read no memory's file.
+// Figures about a whole store. They come from the index, less the memories whose files have changed outside Kedge.
 import { basename } from "node:path";
 import type { ActivityInput } from "../model/browse-schemas.ts";
 import { DAY_MS, isoTime } from "../model/dates.ts";
 import { FRESHNESSES, type Freshness, type Kind, STATUSES, type Status } from "../model/vocabulary.ts";
 import { countPending } from "../review/changes.ts";
+import { uncapturedPaths } from "../review/uncaptured.ts";
 import type { Storage } from "../store/storage.ts";
 import { withState } from "./capture.ts";
 import { judgeBriefly } from "./check.ts";
@@ -20,9 +21,9 @@ export interface Overview {
   project: string | null;
   /** The ledger's last row. */
   seq: number;
-  /** As the ledger has them: an outside edit that no scan has captured still counts as active. */
+  /** A memory whose file was changed outside Kedge counts as withheld, captured or not. */
   counts: Record<Status, number>;
-  /** How many captured changes wait for review. */
+  /** How many outside changes wait, captured or not. */
   changes: number;
   /** How many active memories each kind and each client has. */
   kinds: Partial<Record<Kind, number>>;
@@ -61,11 +62,28 @@ function groupsOf(storage: Storage): Group[] {
   return groups;
 }
 
-export function readOverview(storage: Storage, here: Surroundings): Overview {
+const IS_AT_PATHS = "path IN (SELECT value FROM json_each(?))";
+
+/** Groups that move the memories at these paths from their status on the ledger to withheld. */
+function withholding({ catalog }: Storage, paths: string[]): Group[] {
+  const sql = `SELECT status, kind, agent, count(*) AS count FROM memories
+    WHERE ${IS_AT_PATHS} AND status <> 'forgotten' GROUP BY status, kind, agent`;
+  return catalog.db.all<Group>(sql, JSON.stringify(paths)).flatMap((group): Group[] => [
+    { ...group, count: -group.count },
+    { ...group, status: "quarantined" },
+  ]);
+}
+
+/** With `rescan` it reads every file. Otherwise a change in a large store is noticed only after some calls. */
+export function readOverview(storage: Storage, here: Surroundings, rescan = false): Overview {
+  const changed = uncapturedPaths(storage, rescan);
   const counts = zeroes(STATUSES);
   const kinds: Overview["kinds"] = {};
   const agents = new Map<string, number>();
-  for (const { status, kind, agent, count } of groupsOf(storage)) {
+  for (const { status, kind, agent, count } of [
+    ...groupsOf(storage),
+    ...(changed.length > 0 ? withholding(storage, changed) : []),
+  ]) {
     counts[status] += count;
     if (status !== "active") continue;
     kinds[kind] = (kinds[kind] ?? 0) + count;
@@ -78,7 +96,7 @@ export function readOverview(storage: Storage, here: Surroundings): Overview {
     project,
     seq,
     counts,
-    changes: countPending(storage),
+    changes: countPending(storage) + changed.length,
     kinds,
     agents: Object.fromEntries(agents),
   };
@@ -117,7 +135,9 @@ export async function readFreshness(request: Request): Promise<Freshnesses> {
   const counts = zeroes(FRESHNESSES);
   const ages = (Object.keys(AGES) as (keyof typeof AGES)[]).map((age) => ({ age, counts: zeroes(FRESHNESSES) }));
   const memories = request.storage.catalog.db.iterate<{ doc: number; created_ms: number; anchored: number }>(
-    "SELECT doc, created_ms, doc IN (SELECT doc FROM anchor_lists) AS anchored FROM memories WHERE status = 'active'",
+    `SELECT doc, created_ms, doc IN (SELECT doc FROM anchor_lists) AS anchored FROM memories
+     WHERE status = 'active' AND NOT ${IS_AT_PATHS}`,
+    JSON.stringify(uncapturedPaths(request.storage)),
   );
   for (const { doc, created_ms, anchored } of memories) {
     const unjudged = isComplete ? "fresh" : "unknown";
