@@ -62,12 +62,10 @@ function groupsOf(storage: Storage): Group[] {
   return groups;
 }
 
-const IS_AT_PATHS = "path IN (SELECT value FROM json_each(?))";
-
 /** Groups that move the memories at these paths from their status on the ledger to withheld. */
 function withholding({ catalog }: Storage, paths: string[]): Group[] {
   const sql = `SELECT status, kind, agent, count(*) AS count FROM memories
-    WHERE ${IS_AT_PATHS} AND status <> 'forgotten' GROUP BY status, kind, agent`;
+    WHERE path IN (SELECT value FROM json_each(?)) AND status <> 'forgotten' GROUP BY status, kind, agent`;
   return catalog.db.all<Group>(sql, JSON.stringify(paths)).flatMap((group): Group[] => [
     { ...group, count: -group.count },
     { ...group, status: "quarantined" },
@@ -134,12 +132,17 @@ export async function readFreshness(request: Request): Promise<Freshnesses> {
   const now = Date.now();
   const counts = zeroes(FRESHNESSES);
   const ages = (Object.keys(AGES) as (keyof typeof AGES)[]).map((age) => ({ age, counts: zeroes(FRESHNESSES) }));
-  const memories = request.storage.catalog.db.iterate<{ doc: number; created_ms: number; anchored: number }>(
-    `SELECT doc, created_ms, doc IN (SELECT doc FROM anchor_lists) AS anchored FROM memories
-     WHERE status = 'active' AND NOT ${IS_AT_PATHS}`,
-    JSON.stringify(uncapturedPaths(request.storage)),
+  const changed = new Set(uncapturedPaths(request.storage));
+  const memories = request.storage.catalog.db.iterate<{
+    path: string;
+    doc: number;
+    created_ms: number;
+    anchored: number;
+  }>(
+    "SELECT doc, path, created_ms, doc IN (SELECT doc FROM anchor_lists) AS anchored FROM memories WHERE status = 'active'",
   );
-  for (const { doc, created_ms, anchored } of memories) {
+  for (const { doc, path, created_ms, anchored } of memories) {
+    if (changed.has(path)) continue;
     const unjudged = isComplete ? "fresh" : "unknown";
     const freshness = anchored ? (verdicts.get(doc)?.freshness ?? unjudged) : "unanchored";
     const group = ages.find(({ age }) => now - created_ms <= AGES[age] * DAY_MS);
