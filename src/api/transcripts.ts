@@ -20,7 +20,7 @@ import { Scrubber } from "../store/scrub.ts";
 import type { Storage, WriteMode } from "../store/storage.ts";
 import { planTurns, refuseIfEnded } from "../store/transcripts/append.ts";
 import { makeFolderOf, readBody, salvageBody } from "../store/transcripts/body.ts";
-import { planEnd, settleFiles } from "../store/transcripts/close.ts";
+import { planEnd, planExpiry, settleFiles } from "../store/transcripts/close.ts";
 import {
   noSuchTranscript,
   type TranscriptEntry,
@@ -189,6 +189,20 @@ export class Transcripts {
       (plan, { storage, caller }, actor) => {
         if (retention_days !== undefined) ownerOnly(caller, "purge transcripts before their time");
         return planRetention(storage, plan, actor, retention_days);
+      },
+      options,
+      { urgent: true },
+    );
+  }
+
+  /** Erases one transcript's turns now, for good. Only the owner can. */
+  async purge(id: string, options?: ChangeOptions): Promise<void> {
+    validate(schemas.transcriptReadSchema, { id });
+    await this.#write(
+      (plan, { storage, caller }, actor) => {
+        ownerOnly(caller, "purge transcripts before their time");
+        const entry = namedOrActive(storage, id);
+        if (entry.purged_ms === null) planExpiry(storage, plan, entry, { actor, reason: "purged by the owner" });
       },
       options,
       { urgent: true },

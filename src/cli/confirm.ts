@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline/promises";
 import { Writable } from "node:stream";
+import { KedgeError } from "../model/errors.ts";
 import { visible } from "../model/text.ts";
 import type { Invocation } from "./invocation.ts";
 
@@ -12,6 +13,12 @@ export async function isConfirmed(run: Invocation, text: string, question: strin
   const answer = await terminal.question(`${question} [y/N] `).catch(() => "no");
   terminal.close();
   return /^y(es)?$/i.test(answer.trim());
+}
+
+export async function confirmPurge(run: Invocation, whatWouldGo: string): Promise<void> {
+  if (await isConfirmed(run, whatWouldGo, "This cannot be undone. Purge it?")) return;
+  const remedy = "Add --yes to confirm it, or --dry-run to see what would go.";
+  throw new KedgeError("NOT_ACCEPTED", "A purge cannot be undone, and was not confirmed. Nothing was erased.", remedy);
 }
 
 /** Asks without showing what is typed. Without a terminal the answer is empty. */

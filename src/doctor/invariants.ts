@@ -4,6 +4,7 @@ import { personMemoriesWithoutConsent, personnelWithoutConsent } from "./consent
 import * as files from "./file-breaches.ts";
 import { indexDifferences } from "./index-breaches.ts";
 import * as ledger from "./ledger-breaches.ts";
+import { storedSecrets } from "./secret-breaches.ts";
 import { brokenSessions, leftMarker } from "./session-breaches.ts";
 import type { Breach, Survey } from "./survey.ts";
 
@@ -237,6 +238,14 @@ export const INVARIANTS: readonly Invariant[] = [
     remedy: "Run `kedge review`.",
     needs: "chain",
     find: files.quarantinedMemories,
+  },
+  {
+    id: "no-stored-secrets",
+    level: "warning",
+    explanation: "No memory, earlier revision, transcript or reason holds what would now be redacted.",
+    remedy: "Replace the secret, and purge what holds it.",
+    needs: "rest",
+    find: storedSecrets,
   },
   {
     id: "index-matches-files",

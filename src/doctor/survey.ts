@@ -62,6 +62,8 @@ export interface Survey {
   sessionRows: NumberedRow[];
   dreamRows: NumberedRow[];
   malformedRows: number[];
+  /** The only free text in a row. */
+  reasons: { seq: number; reason: string }[];
   acknowledged: Set<unknown>;
   /** Everything but folders, relative to the root. Links are listed and not followed. */
   files: Set<string>;
@@ -106,6 +108,7 @@ export function surveyStore(site: Site, tick?: () => void): Survey {
   const sessionRows: NumberedRow[] = [];
   const dreamRows: NumberedRow[] = [];
   const malformedRows: number[] = [];
+  const reasons: Survey["reasons"] = [];
   const acknowledged = new Set<unknown>();
   const heads = new TreeHeads(site);
   const walk = walkLedger(root, {
@@ -123,6 +126,7 @@ export function surveyStore(site: Site, tick?: () => void): Survey {
         detached.set(extra.source_sha256, seq);
       if (op.startsWith("session.")) sessionRows.push({ ...row, seq, tsNs });
       if (op.startsWith("dream.") || extra.dream_id || extra.proposal_id) dreamRows.push({ ...row, seq, tsNs });
+      if (typeof extra.reason === "string") reasons.push({ seq, reason: extra.reason });
       if (op === REPAIR_OP) for (const excused of [extra.acknowledged].flat()) acknowledged.add(excused);
     },
   });
@@ -140,6 +144,7 @@ export function surveyStore(site: Site, tick?: () => void): Survey {
     sessionRows,
     dreamRows,
     malformedRows,
+    reasons,
     acknowledged,
     files: listFiles(root),
   };

@@ -4,6 +4,7 @@ import type { SharedMemory } from "../model/hub-schemas.ts";
 import type { Redactor } from "../model/redaction/redact.ts";
 import type { Anchor, Memory } from "../model/schemas.ts";
 import { oneLine } from "../model/text.ts";
+import { isRestricted } from "./restricted.ts";
 
 type Words = Pick<Memory, "title" | "body" | "tags" | "anchors">;
 
@@ -14,6 +15,12 @@ export const redactFile = (redact: Redactor, bytes: Buffer): ReturnType<Redactor
   redact(bytes.toString().replaceAll("\0", ""));
 
 export const secretsInFile = (redact: Redactor, bytes: Buffer): string[] => redactFile(redact, bytes).kinds;
+
+/** What would now be removed from a stored memory, as when a pattern was added after it was saved. */
+export function secretsInMemory(redact: Redactor, memory: Memory): string[] {
+  if (isRestricted(memory)) return [];
+  return [...new Set([memory.body, memory.title, ...memory.tags].flatMap((text) => redact(text).kinds))];
+}
 
 /** What a scrubber needs. A store has these, and so has a hub. */
 export interface Screen {

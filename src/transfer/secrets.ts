@@ -2,7 +2,7 @@
 import type { Row } from "../ledger/row.ts";
 import type { Redactor } from "../model/redaction/redact.ts";
 import type { Memory } from "../model/schemas.ts";
-import { isRestricted } from "../store/restricted.ts";
+import { secretsInMemory } from "../store/scrub.ts";
 
 const textsIn = (value: unknown): string[] =>
   typeof value === "object" && value ? Object.values(value).flatMap(textsIn) : typeof value === "string" ? [value] : [];
@@ -10,6 +10,4 @@ const textsIn = (value: unknown): string[] =>
 export const secretsInRow = (redact: Redactor, { actor, path, extra }: Partial<Row> = {}): string[] =>
   redact(textsIn([actor, path, extra]).join("\n")).kinds;
 
-/** As when a pattern was added after the memory was saved. */
-export const holdsSecret = (redact: Redactor, memory: Memory): boolean =>
-  !isRestricted(memory) && redact([memory.title, memory.body, ...memory.tags].join("\n")).kinds.length > 0;
+export const holdsSecret = (redact: Redactor, memory: Memory): boolean => secretsInMemory(redact, memory).length > 0;

@@ -206,6 +206,10 @@ const BROKEN = {
     ),
   },
   "quarantine-reviewed": { captured: quarantined },
+  "no-stored-secrets": {
+    "a pattern added since": (site) =>
+      writeFiles(site.home, { "settings.json": JSON.stringify({ redact: [{ name: "day", pattern: "Fri\\w+" }] }) }),
+  },
   "index-matches-files": {
     "a lifted quarantine": {
       async damage(...args) {

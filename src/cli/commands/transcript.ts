@@ -4,6 +4,7 @@ import { LIMITS } from "../../model/limits.ts";
 import { plural } from "../../model/text.ts";
 import { ROLES, type Role, TRANSCRIPT_CLASSES, type TranscriptClass } from "../../model/vocabulary.ts";
 import type { Turn } from "../../store/transcripts/turns.ts";
+import { confirmPurge } from "../confirm.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { bodyFrom, dryRunOption, examples } from "../options.ts";
 import { DRY_RUN_NOTE, lines, redactionNote, table } from "../present.ts";
@@ -14,6 +15,7 @@ interface Flags {
   retentionDays?: number;
   role: Role;
   reason?: string;
+  yes?: boolean;
   dryRun?: boolean;
 }
 
@@ -64,6 +66,23 @@ function addWriting(transcript: Command, run: Invocation): void {
           ? `${dryRun ? "Would end" : "Ended"} ${result.session_id}, with ${plural(result.turns_count, "turn")}.`
           : `${dryRun ? "Would clear" : "Cleared"} a marker that named no open transcript.`;
         return written(result, dryRun, done);
+      }),
+    );
+  transcript
+    .command("purge")
+    .description("erase one transcript's turns now, for good")
+    .argument("<id>")
+    .option("--yes", "do not ask")
+    .addOption(dryRunOption())
+    .action(
+      run.action(async (id: string, { yes, dryRun }: Flags) => {
+        await run.withStore(async ({ transcripts }) => {
+          await transcripts.purge(id, { dryRun: true });
+          if (dryRun) return;
+          if (!yes) await confirmPurge(run, `Would erase all turns of the transcript ${id}.`);
+          await transcripts.purge(id);
+        });
+        return written({ purged: [id] }, dryRun, `${dryRun ? "Would purge" : "Purged"} the transcript ${id}.`);
       }),
     );
   transcript

@@ -1,0 +1,98 @@
+// Finds what was stored before a rule or an owner's pattern came to remove it.
+import { lstatSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { systemCode } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
+import { createRedactor, type Redactor } from "../model/redaction/redact.ts";
+import { findStoreFile } from "../store/files.ts";
+import { parseMemory } from "../store/memory-file.ts";
+import { secretsInMemory } from "../store/scrub.ts";
+import { readSessionBody, sessionIdOf } from "../store/session-frames.ts";
+import { readSettings } from "../store/settings.ts";
+import { Database } from "../store/sqlite.ts";
+import { parseTurn } from "../store/transcripts/turns.ts";
+import type { Breach, Survey } from "./survey.ts";
+
+const REVISIONS = "audit/revisions.sqlite";
+// Writers wait for a reader of this database, so it is read a little at a time.
+const NEXT_REVISIONS = "SELECT rowid AS row, hash, content FROM revisions WHERE rowid > ? ORDER BY rowid LIMIT 500";
+
+interface Revision {
+  hash: string;
+  content: Buffer;
+}
+
+function* savedRevisions({ root, files }: Survey): Generator<Revision> {
+  if (!files.has(REVISIONS)) return;
+  const db = Database.openReadOnly(join(root, REVISIONS), LIMITS.lockWaitMs);
+  try {
+    for (let after: number | undefined = 0; after !== undefined; ) {
+      const batch: (Revision & { row: number })[] = db.all(NEXT_REVISIONS, after);
+      yield* batch;
+      after = batch.at(-1)?.row;
+    }
+  } catch (error) {
+    // Without its revisions, a memory is still read from its file.
+    if (!systemCode(error).startsWith("SQLITE_")) throw error;
+  } finally {
+    db.close();
+  }
+}
+
+function* allRevisions(survey: Survey): Generator<Revision> {
+  const saved = new Set<string>();
+  for (const revision of savedRevisions(survey)) {
+    saved.add(revision.hash);
+    yield revision;
+  }
+  for (const [path, { hash, memory }] of survey.recorded) {
+    const content = memory && !saved.has(hash) && survey.files.has(path) && findStoreFile(survey.root, path);
+    if (content instanceof Buffer) yield { hash, content };
+  }
+}
+
+function inMemories(survey: Survey, redact: Redactor): Breach[] {
+  const found = new Map<string, Map<string, string[]>>();
+  for (const { hash, content } of allRevisions(survey)) {
+    const memory = parseMemory(content);
+    const kinds = memory ? secretsInMemory(redact, memory) : [];
+    if (memory && kinds.length > 0) found.set(memory.id, (found.get(memory.id) ?? new Map()).set(hash, kinds));
+  }
+  const current = new Set(found.size > 0 ? [...survey.recorded.values()].map(({ hash }) => hash) : []);
+  return [...found].map(([id, revisions]) => {
+    const place = [...revisions.keys()].some((hash) => current.has(hash)) ? id : `An earlier revision of ${id}`;
+    return {
+      message: `${place} holds a secret (${[...new Set([...revisions.values()].flat())].join(", ")}).`,
+      remedy: `Replace the secret, and run \`kedge forget ${id} --purge --reason "Held a secret."\`. Then save again what is worth keeping.`,
+    };
+  });
+}
+
+function inTranscripts({ root, files }: Survey, redact: Redactor): Breach[] {
+  return [...files].flatMap((path) => {
+    const id = sessionIdOf(path);
+    const file = join(root, path);
+    const stats = id ? lstatSync(file, { throwIfNoEntry: false }) : undefined;
+    if (!stats?.isFile() || stats.size > LIMITS.transcriptBytes) return [];
+    const body = readSessionBody(path, readFileSync(file));
+    const frames = body.kind === "frames" ? body.frames : [];
+    const kinds = new Set(frames.flatMap((frame) => redact(parseTurn(frame)?.content ?? "").kinds));
+    if (kinds.size === 0) return [];
+    const remedy = `Replace the secret, and run \`kedge transcript purge ${id}\`.`;
+    return { message: `The transcript ${id} holds a secret (${[...kinds].join(", ")}).`, remedy };
+  });
+}
+
+function inRows({ reasons }: Survey, redact: Redactor): Breach[] {
+  return reasons.flatMap(({ seq, reason }) => {
+    const { kinds } = redact(reason);
+    const remedy = "A row cannot be erased. Replace the secret, then run `kedge doctor --repair` to acknowledge it.";
+    return kinds.length > 0 ? { message: `Row ${seq} holds a secret (${kinds.join(", ")}).`, remedy, seq } : [];
+  });
+}
+
+export function storedSecrets(survey: Survey): Breach[] {
+  if (!survey.madeByKedge) return [];
+  const redact = createRedactor(readSettings(survey.site.home, survey.site).redact);
+  return [inMemories, inTranscripts, inRows].flatMap((find) => find(survey, redact));
+}
