@@ -272,9 +272,9 @@ export class Store {
     return this.#read((request) => readStatus(request, this.#here));
   }
 
-  /** @internal Counts by status, kind and client. Unlike `status`, it reads no memory's file. */
-  async overview(): Promise<Overview> {
-    return this.#report(({ storage }) => readOverview(storage, this.#here));
+  /** @internal Counts by status, kind and client. Unlike `status`, it reads few files, unless `rescan`. */
+  async overview({ rescan = false } = {}): Promise<Overview> {
+    return this.#report(({ storage }) => readOverview(storage, this.#here, rescan));
   }
 
   /** @internal How many memories were created, changed and injected on each recent day. */

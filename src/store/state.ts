@@ -20,6 +20,7 @@ const SCHEMA: Schema = {
         "in_context INTEGER NOT NULL DEFAULT 1",
         "path TEXT NOT NULL DEFAULT ''",
         "tokens REAL NOT NULL DEFAULT 0",
+        ...texts("line"),
       ],
       indexes: { injections_by_session: "(session)", injections_by_time: "(at_ms)" },
     },

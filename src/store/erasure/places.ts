@@ -17,6 +17,7 @@ import { Database } from "../sqlite.ts";
 import { openState } from "../state.ts";
 import { blankQueuedTurns } from "../transcripts/queue.ts";
 import { settleAll } from "../transcripts/retention.ts";
+import { eraseInjectedLines } from "./injections.ts";
 import type { Remains } from "./remains.ts";
 
 /** Somewhere that Kedge keeps a memory's text, or traces of it. `erase` may be run again after a kill at any point. */
@@ -86,7 +87,7 @@ function eraseState({ site, log, waitMs }: StoreParts, purged: Remains[]): void 
   try {
     db.transaction(() => {
       for (const { entry, sources, texts } of purged) {
-        for (const table of ["injections", "left_off", "usage", "citations", "recurrences", "notices"]) {
+        for (const table of ["left_off", "usage", "citations", "recurrences", "notices"]) {
           db.run(`DELETE FROM ${table} WHERE memory_id = ?`, entry.id);
         }
         for (const body of texts) db.run("DELETE FROM pending WHERE finding ->> 'body' = ?", body);
@@ -96,6 +97,7 @@ function eraseState({ site, log, waitMs }: StoreParts, purged: Remains[]): void 
           db.run(`UPDATE sessions SET progress = json_remove(progress, '$.turn') WHERE ${isItsTurn}`, key);
         }
       }
+      eraseInjectedLines(db, purged);
       eraseRuns(db, purged);
       blankColumn(db, "pending", "finding", purged);
       blankColumn(db, "journal", "event", purged);
