@@ -5,15 +5,12 @@ import { DAY_MS } from "../model/dates.ts";
 import { isReadOnlyFailure, type Problem, toKedgeError } from "../model/errors.ts";
 import { plural } from "../model/text.ts";
 import { STATUSES, type Status } from "../model/vocabulary.ts";
-import { countPending } from "../review/changes.ts";
 import { type ClientReport, inspectClients, pendingNotes } from "../setup/clients.ts";
 import { leaseRefusal } from "../store/lock.ts";
 import type { LogEntry } from "../store/log.ts";
-import { withheldRemedy } from "../store/quarantine.ts";
 import type { Site } from "../store/site.ts";
 import type { Storage } from "../store/storage.ts";
 import { checkRoom, isUnwritable } from "../store/unwritable.ts";
-import { vouch } from "../store/vouch.ts";
 import { rowsAddedSince, standingAdoption } from "../transfer/adopt/note.ts";
 import { readCaptureHealth } from "./capture.ts";
 import { type HubStanding, readHubStanding } from "./hub.ts";
@@ -21,6 +18,7 @@ import { isOn, type Surroundings } from "./locate.ts";
 import { type ModelStatus, modelStatus } from "./model.ts";
 import { setupContext } from "./project.ts";
 import type { Request } from "./request.ts";
+import { readStoreHealth, type StoreHealth } from "./store-health.ts";
 import type { UsedMemory } from "./usage.ts";
 
 const SHOWN = 5;
@@ -81,30 +79,26 @@ function recentFailures(entries: LogEntry[]): string[] {
   return [...latest].slice(-SHOWN).map(([message, at]) => `${at}: ${message}`);
 }
 
-/** Reads every memory's file, because a count that hides withheld ones would report health that is not there. */
-function memoryHealth(storage: Storage): Pick<StoreStatus, "counts" | "withheld"> & Concerns {
+function countByStatus({ catalog }: Storage, { withheld }: StoreHealth): StoreStatus["counts"] {
   const counts = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>;
-  const withheld: StoreStatus["withheld"] = [];
-  const problems: Problem[] = [];
-  for (const entry of storage.catalog.memories({ isolated: false }, "1")) {
-    const doubt = entry.live ? vouch(storage, entry).doubt : undefined;
-    counts[doubt ? "quarantined" : entry.status]++;
-    if (doubt) withheld.push({ id: entry.id, reason: doubt });
-    if (doubt && !entry.change_id && problems.length < SHOWN)
-      problems.push({ message: `${entry.id} is withheld: ${doubt}.`, remedy: withheldRemedy(entry.id) });
+  const doubted = new Set(withheld.map(({ id }) => id));
+  for (const { id, status } of catalog.db.all<{ id: string; status: Status }>("SELECT id, status FROM memories")) {
+    counts[doubted.has(id) ? "quarantined" : status]++;
   }
-  const changes = countPending(storage);
-  const message = `${plural(changes, "outside change waits", "outside changes wait")} for review.`;
-  return { counts, withheld, problems: [...problems, changes > 0 && { message, remedy: "Run `kedge review`." }] };
+  return counts;
 }
 
-function ledgerConcerns(storage: Storage): Concerns {
+function storeConcerns(storage: Storage, health: StoreHealth): Concerns {
   const frozen = storage.frozen({ dryRun: true });
   const foreignRows = storage.witness.foreign.reduce((sum, [first, last]) => sum + last - first + 1, 0);
+  // A stranger's file name may hold a secret.
+  const redacted = ({ message, remedy }: Problem): Problem => ({ message: storage.redact(message).text, remedy });
+  const others = health.problems.filter(({ message }) => !frozen?.message.includes(message));
   return {
-    problems: [frozen && asProblem(frozen)],
+    problems: [...(frozen ? [frozen] : []), ...others].map(redacted),
     warnings: [
       foreignRows > 0 && `Another program appended ${plural(foreignRows, "row")}. What they put is not served.`,
+      ...health.warnings.map(redacted).map(asWarning),
     ],
   };
 }
@@ -161,15 +155,14 @@ function captureConcerns(clients: ClientReport[], capture: CaptureHealth): Conce
 export async function readStatus({ storage, usage, caller }: Request, here: Surroundings): Promise<StoreStatus> {
   usage.readCommits();
   const { site, witness, log } = storage;
-  const memories = memoryHealth(storage);
+  const health = await readStoreHealth(storage);
   const clients = inspectClients(setupContext(here));
   const capture = readCaptureHealth(storage, here, clients);
   const model = await modelStatus(storage);
   const hub = readHubStanding(site);
   const concerns: Concerns[] = [
     writeConcerns(site),
-    ledgerConcerns(storage),
-    memories,
+    storeConcerns(storage, health),
     adoptionConcerns(site),
     hubConcerns(hub),
     modelConcerns(model),
@@ -180,8 +173,8 @@ export async function readStatus({ storage, usage, caller }: Request, here: Surr
     store: site.root,
     enabled: isOn(here),
     rows: witness.tip.seq,
-    counts: memories.counts,
-    withheld: memories.withheld,
+    counts: countByStatus(storage, health),
+    withheld: health.withheld,
     clients,
     capture: capture.clients,
     model,

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { StoreStatus } from "../../api/status.ts";
 import { verifyStore } from "../../api/verify.ts";
+import { temporaryPath } from "../../doctor/file-breaches.ts";
 import { plural, shorten } from "../../model/text.ts";
 import type { Invocation } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
@@ -35,7 +36,7 @@ function statusText({
   const connected = clients.filter(({ installed }) => installed).map(({ name }) => name);
   return lines(
     table([
-      ["store", store],
+      ["store", temporaryPath({ root: store }).length > 0 ? `${store} (in a temporary folder)` : store],
       ["hooks", enabled ? "on" : "off for this project"],
       ["clients", connected.join(", ") || "none connected"],
       ["memories", tally.map(([status, count]) => `${count} ${status}`).join(", ")],

@@ -1,0 +1,124 @@
+// What `doctor` and a scan would find in the store, for `status`. It has no checks of its own but the revisions'.
+
+import { type Judged, judge } from "../doctor/examine.ts";
+import { surveyStore } from "../doctor/survey.ts";
+import { type Problem, systemCode, toKedgeError } from "../model/errors.ts";
+import { plural } from "../model/text.ts";
+import { countPending } from "../review/changes.ts";
+import { examine, type Finding } from "../review/examine.ts";
+import { readPage } from "../review/page.ts";
+import { lookAtRest } from "../store/at-rest.ts";
+import { withheldRemedy } from "../store/quarantine.ts";
+import type { Storage } from "../store/storage.ts";
+import { vouch } from "../store/vouch.ts";
+import { noteClean, takeStamp, wasClean } from "./clean-stamp.ts";
+
+const SHOWN = 5;
+const WRITER_WAIT_MS = 5000;
+
+export interface Withheld {
+  id: string;
+  reason: string;
+}
+
+export interface StoreHealth {
+  withheld: Withheld[];
+  problems: Problem[];
+  warnings: Problem[];
+}
+
+/** The first few, and a count of the rest. */
+function abridged(all: Problem[], remedy: string): Problem[] {
+  const rest = all.length - SHOWN;
+  return rest > 0 ? [...all.slice(0, SHOWN), { message: `And ${rest} more of that kind.`, remedy }] : all;
+}
+
+/** The memories that a read would refuse, by their paths. */
+function findWithheld(storage: Storage): Map<string, Withheld & { isCaptured: boolean }> {
+  const doubted = storage.catalog.memories({ isolated: false }, "1").flatMap((entry) => {
+    const reason = entry.live ? vouch(storage, entry).doubt : undefined;
+    return reason ? [[entry.path, { id: entry.id, reason, isCaptured: entry.change_id !== null }] as const] : [];
+  });
+  return new Map(doubted);
+}
+
+const listWithheld = (storage: Storage): Withheld[] =>
+  [...findWithheld(storage).values()].map(({ id, reason }) => ({ id, reason }));
+
+function outsideChange({ path, recorded }: Finding): Problem {
+  const how = recorded ? "was changed outside Kedge" : "has no row on the ledger, and is not served";
+  return { message: `${path} ${how}.`, remedy: "Run `kedge review scan --capture`, then `kedge review`." };
+}
+
+function scanFiles(storage: Storage): Omit<StoreHealth, "warnings"> {
+  const withheld = findWithheld(storage);
+  const { files, unavailable } = readPage(storage, { within: "", after: "", limit: 2 ** 31 });
+  // A live memory's file has just been read.
+  const unread = files.filter(([, entry]) => !(entry?.id && entry.live && entry.change_id === null));
+  const findings = unread.flatMap(([path, entry]) => examine(storage, path, entry) ?? []);
+  const changed = [...withheld.values()]
+    .filter(({ isCaptured }) => !isCaptured)
+    .map(({ id, reason }) => ({ message: `${id} is withheld: ${reason}.`, remedy: withheldRemedy(id) }));
+  const unseen = unavailable.map(({ path, reason }) => ({ message: `${path} was not checked.`, remedy: reason }));
+  const pending = countPending(storage);
+  const waiting = `${plural(pending, "outside change waits", "outside changes wait")} for review.`;
+  return {
+    withheld: [...withheld.values()].map(({ id, reason }) => ({ id, reason })),
+    problems: [
+      ...[changed, findings.map(outsideChange), unseen].flatMap((all) => abridged(all, "`kedge review` lists them.")),
+      ...(pending > 0 ? [{ message: waiting, remedy: "Run `kedge review`." }] : []),
+    ],
+  };
+}
+
+function breachesAt(level: "error" | "warning", judged: Judged[]): Problem[] {
+  return judged.flatMap(({ invariant, breaches = [] }) => {
+    const all = breaches.map(({ message, remedy = invariant.remedy }) => ({ message, remedy }));
+    return invariant.level === level ? abridged(all, "`kedge doctor` lists them.") : [];
+  });
+}
+
+/** Damaged revisions stop every write, and no read shows it. */
+function revisionFaults({ revisions }: Storage): Problem[] {
+  try {
+    revisions.each(() => {});
+    return [];
+  } catch (error) {
+    if (systemCode(error) !== "STORE_DAMAGED") throw error;
+    return [toKedgeError(error)];
+  }
+}
+
+function look(storage: Storage): StoreHealth {
+  const { withheld, problems } = scanFiles(storage);
+  // `status` names a temporary folder beside the store's path, and the scan has better remedies for files.
+  const saidAlready = [
+    "layout-no-sandbox-path",
+    ...(problems.length > 0 ? ["files-match-ledger", "quarantine-reviewed"] : []),
+  ];
+  const judged = judge({ ...surveyStore(storage.site), openIndex: storage.catalog.db }).filter(
+    ({ invariant }) => !saidAlready.includes(invariant.id),
+  );
+  return {
+    withheld,
+    problems: [...breachesAt("error", judged), ...revisionFaults(storage), ...problems],
+    warnings: breachesAt("warning", judged),
+  };
+}
+
+/** A check that could not be finished is reported too, or it would pass for one that found nothing. */
+export async function readStoreHealth(storage: Storage): Promise<StoreHealth> {
+  try {
+    const stamp = takeStamp(storage);
+    if (wasClean(storage, stamp)) return { withheld: [], problems: [], warnings: [] };
+    const health = await lookAtRest(storage.site, WRITER_WAIT_MS, () => look(storage));
+    if (health.problems.length + health.warnings.length === 0) noteClean(storage, stamp);
+    return health;
+  } catch (error) {
+    if (!systemCode(error)) throw error;
+    const { code, message, remedy } = toKedgeError(error);
+    const unchecked = [{ message: `The store's files were not all checked. ${message}`, remedy }];
+    const mayPass = code === "LOCKED";
+    return { withheld: listWithheld(storage), problems: mayPass ? [] : unchecked, warnings: mayPass ? unchecked : [] };
+  }
+}
