@@ -3,7 +3,7 @@ import { Workspace } from "../code/workspace.ts";
 import { findCauses } from "../doctor/examine.ts";
 import type { ActivityInput, BrowseInput, SessionLogInput } from "../model/browse-schemas.ts";
 import * as browsing from "../model/browse-schemas.ts";
-import { type Caller, ownerOnly } from "../model/caller.ts";
+import { agentsOfShell, type Caller, ownerOnly } from "../model/caller.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { type ConsolidateOptions, consolidateSchema, type Proof, type ProveInput } from "../model/proof-schemas.ts";
@@ -438,6 +438,7 @@ export async function openStore(options: OpenOptions = {}): Promise<Store> {
       origin: agent === undefined ? "owner" : "agent",
       agent: agent && scrub.refuseSecret("agent", agent),
       session: session && scrub.name(session),
+      nested: agentsOfShell(here.env).filter((other) => other.agent !== agent),
     };
     return new Store(storage, caller, here);
   } catch (error) {

@@ -1,4 +1,5 @@
-import type { Caller } from "../model/caller.ts";
+import type { AgentSession, Caller } from "../model/caller.ts";
+import { DAY_MS } from "../model/dates.ts";
 import { systemCode } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Database } from "../store/sqlite.ts";
@@ -8,7 +9,10 @@ import { isOutside } from "./outside.ts";
 import { readStretch } from "./read-session.ts";
 import { type Session, Sessions } from "./sessions.ts";
 
-const LONGEST_TURN_MS = 60 * 60 * 1000;
+/** A client that is killed never ends its turn. */
+const LONGEST_TURN_MS = DAY_MS;
+/** How long a subagent may go on in the background, after its session's last hook. */
+const BACKGROUND_MS = 30 * 60 * 1000;
 const MOST_STRETCHES = 8;
 
 function isOutsideAhead(session: Session, trusted: string[]): boolean {
@@ -32,27 +36,38 @@ function isExposed(session: Session, trusted: string[]): boolean {
   }
 }
 
-/** Most clients do not tell an MCP server which session is calling. Then any that could be the caller counts. */
+const isWorking = ({ in_turn, seen_ms }: Session): boolean => in_turn === 1 && Date.now() - seen_ms < LONGEST_TURN_MS;
+
+/**
+ * Most clients do not tell an MCP server which session is calling. Claude Code tells it once, at its start: after
+ * `--continue` that is an id which no hook sees, and after `/clear` or `/resume` it is an earlier session's. So an id
+ * counts alone only while its session is in a turn.
+ */
 export function possibleSessions(sessions: Sessions, agent: string, session: string | undefined): Session[] {
   const own = session === undefined ? undefined : sessions.get({ agent, session });
-  if (own && !own.has_ended) return [own];
+  if (own && !own.has_ended && isWorking(own)) return [own];
   const open = sessions.open(agent);
-  const isWorking = ({ in_turn, seen_ms }: Session): boolean => in_turn === 1 && Date.now() - seen_ms < LONGEST_TURN_MS;
-  // A server outlives a cleared session and still has its id; an id that hooks never saw is simply a new session.
-  if (session !== undefined && !own) return [];
+  if (own && !own.has_ended) return [own, ...open.filter((other) => isWorking(other) && other.seen_ms > own.seen_ms)];
   const likely = open.filter((other, index) => index === 0 || isWorking(other));
   return likely.length > 0 || !own ? likely : [own];
 }
 
-/** Why what this caller saves must wait for the owner; undefined if it need not. */
-export function reasonForReview(storage: Storage, { agent, session }: Caller): string | undefined {
+/** An id that no hook has seen may also be that of a subagent, which can work on between its session's turns. */
+function sessionsBehind(sessions: Sessions, { agent, session }: AgentSession): Session[] {
+  const possible = possibleSessions(sessions, agent, session);
+  if (session === undefined || sessions.get({ agent, session })) return possible;
+  return [...possible, ...sessions.open(agent).filter(({ seen_ms }) => Date.now() - seen_ms < BACKGROUND_MS)];
+}
+
+/** Why what this caller saves or changes must wait for the owner; undefined if it need not. */
+export function reasonForReview(storage: Storage, { agent, session, nested = [] }: Caller): string | undefined {
   if (agent === undefined) return undefined;
   if (storage.settings.review === "all") return "the owner reviews all that agents save";
   const state = openState(storage.site, storage.log.info, LIMITS.lockWaitMs);
   try {
-    const isAnyExposed = possibleSessions(new Sessions(state), agent, session).some((one) =>
-      isExposed(one, storage.settings.trusted_servers),
-    );
+    const isAnyExposed = [{ agent, session }, ...nested]
+      .flatMap((caller) => sessionsBehind(new Sessions(state), caller))
+      .some((one) => isExposed(one, storage.settings.trusted_servers));
     return isAnyExposed ? "this session has read the web or another MCP server's output" : undefined;
   } finally {
     state.close();

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { StoreLocation } from "../api/locate.ts";
 import { openStore, type Store } from "../api/store.ts";
-import { agentOfShell, type Caller } from "../model/caller.ts";
+import { agentsOfShell, type Caller } from "../model/caller.ts";
 import type { KedgeError } from "../model/errors.ts";
 import type { HubDoor } from "../team/hub-door.ts";
 
@@ -39,8 +39,7 @@ export class Invocation {
   report: Report | undefined;
 
   constructor(program: Command, env: NodeJS.ProcessEnv, doors: Doors) {
-    const agent = agentOfShell(env);
-    const session = agent && (env.CLAUDE_CODE_SESSION_ID || env.CODEX_THREAD_ID || undefined);
+    const { agent, session } = agentsOfShell(env)[0] ?? {};
     this.env = env;
     this.caller = { origin: agent ? "agent" : "owner", agent, session };
     this.doors = doors;

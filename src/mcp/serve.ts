@@ -6,7 +6,7 @@ import * as z from "zod";
 import { isOn, type StoreLocation, surroundingsOf } from "../api/locate.ts";
 import { VERSION } from "../api/program.ts";
 import { openStore, type Store } from "../api/store.ts";
-import { agentOfShell, CLIENTS } from "../model/caller.ts";
+import { agentNamed, agentOfShell, CLIENTS } from "../model/caller.ts";
 import { toKedgeError } from "../model/errors.ts";
 import { isSwitchedOff } from "../model/switch.ts";
 import { TOOLS, type Tool } from "./tools.ts";
@@ -32,12 +32,8 @@ function advertise({ input }: Tool): StandardSchemaWithJSON {
 }
 
 function agentOf(server: McpServer, env: NodeJS.ProcessEnv): string {
-  const name = server.server.getClientVersion()?.name.toLowerCase() ?? "";
-  const own = name
-    .replace(/[^a-z0-9]+/g, "-")
-    .replace(/^-+/, "")
-    .slice(0, 40);
-  return CLIENTS.find((client) => name.includes(client)) ?? agentOfShell(env) ?? (own && own !== "owner" ? own : "mcp");
+  const named = agentNamed(server.server.getClientVersion()?.name ?? "");
+  return named && CLIENTS.includes(named) ? named : (agentOfShell(env) ?? named ?? "mcp");
 }
 
 function offersTools(location: StoreLocation): boolean {

@@ -19,7 +19,7 @@ test("STORE.yaml binds an agent's shell, its MCP calls and its captured sessions
   const request = { body: "Use tabs.", kind: "preference" };
   const args = ["remember", request.body, "--kind", request.kind];
 
-  expect(box.json([...args, "--agent", "owner"], { env: { CLAUDECODE: "1" } })).toMatchObject({
+  expect(box.json([...args, "--agent", "owner"], { env: { CLAUDE_CODE_CHILD_SESSION: "1" } })).toMatchObject({
     exit_code: 2,
     code: "ACL_DENIED",
   });

@@ -29,7 +29,7 @@ test.each([
   if (isolated) box.run(["config", "isolate_agents", "true"]);
 
   const flags = [...(asks.agent ? ["--agent", asks.agent] : []), ...(asks.across_agents ? ["--across-agents"] : [])];
-  const shell = (...args) => box.run([...args, ...flags], { env: { CLAUDECODE: "1" } }).stdout;
+  const shell = (...args) => box.run([...args, ...flags], { env: { CLAUDE_CODE_CHILD_SESSION: "1" } }).stdout;
   const { text } = await call("recall", { query: "deploy", limit: 20, ...asks });
   for (const output of [shell("recall", "deploy"), shell("list"), text]) {
     expect(

@@ -194,7 +194,7 @@ test("the provider's own key is not sent to another address unless it is named",
 test.each([
   ["no distiller", ({ set }) => set("distiller", null), "No distiller"],
   ["no key", ({ box }) => delete box.env.MOCK_KEY, "$MOCK_KEY"],
-  ["an agent's shell", ({ box }) => Object.assign(box.env, { CLAUDECODE: "1" }), "Only the owner"],
+  ["an agent's shell", ({ box }) => Object.assign(box.env, { CLAUDE_CODE_CHILD_SESSION: "1" }), "Only the owner"],
   ["a damaged count", ({ database }) => writeFileSync(database, "garbage ".repeat(100)), "cannot be read"],
 ])("%s is refused before any call", async (_name, spoil, cause) => {
   const rig = await setUp();
@@ -215,7 +215,7 @@ test("a refresh distils, and a finding is recalled only once it is accepted", as
 
 test("a background refresh logs a failed call without failing", async () => {
   const { box, run, requests } = await setUp({ answer: () => 503 });
-  box.env.CLAUDECODE = "1";
+  box.env.CLAUDE_CODE_CHILD_SESSION = "1";
   expect(await run("refresh", "--background")).toMatchObject({ ok: true });
   expect(requests).toHaveLength(1);
   expect(filesHolding(box.kedgeHome, "HTTP 503").map((path) => basename(path))).toEqual(["kedge.log"]);

@@ -56,7 +56,9 @@ test("the next attended session tells the user once, and accepting one keeps it"
   expect(told("second")).toBeUndefined();
 
   expect(box.run(["show", pnpm]).stdout).toContain(`kedge inbox accept ${pnpm}`);
-  expect(box.json(["inbox", "accept", pnpm], { env: { CLAUDECODE: "1" } })).toMatchObject({ code: "OWNER_ONLY" });
+  expect(box.json(["inbox", "accept", pnpm], { env: { CLAUDE_CODE_CHILD_SESSION: "1" } })).toMatchObject({
+    code: "OWNER_ONLY",
+  });
   expect(box.json(["inbox", "accept", pnpm])).toMatchObject({ accepted: [{ id: pnpm }] });
   expect(rulesIn(briefingOf(box)).sort()).toEqual([PASSES, PNPM]);
 });

@@ -81,6 +81,6 @@ test.each([
 
 test("an agent cannot name a server as trusted", () => {
   const box = createSandbox();
-  const asAgent = { env: { CLAUDECODE: "1" } };
+  const asAgent = { env: { CLAUDE_CODE_CHILD_SESSION: "1" } };
   expect(box.json(["config", "trusted_servers", '["wiki"]'], asAgent)).toMatchObject({ code: "OWNER_ONLY" });
 });

@@ -36,6 +36,7 @@ test("another server's output exposes only the session that read it", async () =
   const statusIn = async (session) =>
     (await (await openIn(box, { agent: "claude", session })).remember({ body: `Saved in ${session}.` })).status;
   use("exposed", "mcp__tickets__read");
+  claudeSession(box, "clean").hook(start());
   use("clean", "mcp__kedge__recall");
   expect([await statusIn("exposed"), await statusIn("clean")]).toEqual(["candidate", "active"]);
 });
@@ -64,7 +65,7 @@ test("with review set to all, only the user's rules are active, and what is reje
   const box = createSandbox();
   box.json(["config", "review", "all"]);
   claudeSession(box).turn(`Run the cart tests. ${RULE}`, "Their script is named test:unit.", FIXING);
-  const asAgent = { env: { CLAUDECODE: "1" } };
+  const asAgent = { env: { CLAUDE_CODE_CHILD_SESSION: "1" } };
   expect(box.run(["remember", "Tax rounds half up."], asAgent).stdout).toContain("candidate");
   expect(bodiesOf(box)).toEqual([RULE]);
 

@@ -119,7 +119,7 @@ test("a dream goes on when the file of an undone one has been removed", async ()
 test("an agent, an edited file of proposals and an unknown id are refused", async () => {
   const { box } = await projectWith(TWINS);
   expect(box.json(["dream", "apply"])).toMatchObject({ code: "NOT_FOUND", remedy: "Run `kedge dream`." });
-  const asAgent = { env: { CLAUDECODE: "1" } };
+  const asAgent = { env: { CLAUDE_CODE_CHILD_SESSION: "1" } };
   const { diff_path, dream_id } = box.json(["dream"], asAgent);
   expect(box.json(["dream", "apply"], asAgent)).toMatchObject({ code: "OWNER_ONLY" });
   expect(box.json(["undo", dream_id], asAgent)).toMatchObject({ code: "OWNER_ONLY" });

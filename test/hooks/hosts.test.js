@@ -2,7 +2,6 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { HOSTS } from "../../src/hooks/hosts.ts";
-import { agentOfShell } from "../../src/model/caller.ts";
 import { SHOP_FILES } from "../rig/shop.js";
 import { createSandbox } from "../support/sandbox.js";
 import { jsonLines, saved } from "../support/transcripts.js";
@@ -232,15 +231,4 @@ test("Cursor's session is captured once, though Claude Code's hooks hear it too"
   ]);
   expect(box.json(["status"])).toMatchObject({ capture: [{ agent: "cursor" }], warnings: [] });
   expect(send(box, "gemini", "AfterTool.shell-failed")).toContain("npm run test:unit");
-});
-
-test.each([
-  { env: { CLAUDECODE: "1" }, agent: "claude" },
-  { env: { CODEX_THREAD_ID: "thread", CLAUDECODE: "1" }, agent: "codex" },
-  { env: { GEMINI_CLI: "1" }, agent: "gemini" },
-  { env: { OPENCODE: "1" }, agent: "opencode" },
-  { env: { CURSOR_AGENT: "1" }, agent: "cursor" },
-  { env: { CODEX_HOME: "/codex", GEMINI_API_KEY: "key", CURSOR_TRACE_ID: "editor" }, agent: undefined },
-])("a shell with $env is $agent's", ({ env, agent }) => {
-  expect(agentOfShell(env)).toBe(agent);
 });

@@ -148,6 +148,6 @@ test("a long rule keeps its last clause, and an agent that repeats it cannot dem
   const { hook, json } = createSandbox();
   const rule = `${"You may commit and tidy up as you go. ".repeat(10)}But never push without asking.`;
   json(["remember", rule, "--kind", "preference"]);
-  json(["remember", rule, "--kind", "episode", "--title", "Obsolete"], { env: { CLAUDECODE: "1" } });
+  json(["remember", rule, "--kind", "episode", "--title", "Obsolete"], { env: { CLAUDE_CODE_CHILD_SESSION: "1" } });
   expect(hook({ hook_event_name: "SubagentStart", agent_id: "sub" }).context).toContain(` rule] ${rule}`);
 });

@@ -98,7 +98,9 @@ describe("without a working model", () => {
     const { json } = createSandbox({ files: { "m/tokenizer.json": "{}" } });
     expect(json(["model", "install", "--from", "."]).error).toContain("no model in");
     expect(json(["model", "install", "--from", "m"]).error).toContain("has no model.onnx");
-    expect(json(["model", "install", "--from", "m"], { env: { CLAUDECODE: "1" } }).code).toBe("OWNER_ONLY");
+    expect(json(["model", "install", "--from", "m"], { env: { CLAUDE_CODE_CHILD_SESSION: "1" } }).code).toBe(
+      "OWNER_ONLY",
+    );
   });
 });
 

@@ -67,7 +67,9 @@ test("an agent's shell can do none of it", () => {
   const { digest } = box.json(["review", "preview", change_id]);
   const resolve = ["resolve", change_id, "--digest", digest, "--adopt", "body"];
   for (const args of [["scan"], ["list"], ["preview", change_id], resolve, ["adopt", id, "--yes"]]) {
-    expect(box.json(["review", ...args], { env: { CLAUDECODE: "1" } })).toMatchObject({ code: "OWNER_ONLY" });
+    expect(box.json(["review", ...args], { env: { CLAUDE_CODE_CHILD_SESSION: "1" } })).toMatchObject({
+      code: "OWNER_ONLY",
+    });
   }
   expect(box.json(["review", ...resolve])).toMatchObject({ outcome: "adopted" });
 });
