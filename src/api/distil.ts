@@ -7,6 +7,7 @@ import { saveProposals } from "../capture/distil/save.ts";
 import { ownerOnly } from "../model/caller.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
+import { refusePlainHttp } from "../model/plain-http.ts";
 import { plural } from "../model/text.ts";
 import { takeFileLock } from "../store/lock.ts";
 import type { Request } from "./request.ts";
@@ -51,6 +52,7 @@ interface Run {
 
 async function drain({ storage, workspace }: Request, runLog: RunLog, run: Run): Promise<Distilled> {
   const { settings, env, dryRun, endMs } = run;
+  if (!settings.allow_http) refusePlainHttp(addressOf(settings), 'add `"allow_http": true` to the distiller setting');
   const cap = settings.daily_calls ?? DEFAULT_DAILY_CALLS;
   const ask = dryRun ? undefined : connect(settings, env);
   const { waiting } = await storage.read(() => listQueue(storage, runLog));

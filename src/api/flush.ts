@@ -1,5 +1,6 @@
 import { toKedgeError } from "../model/errors.ts";
 import type { Storage } from "../store/storage.ts";
+import { refuseUnencrypted } from "../sync/client.ts";
 import { forgeCommandOf, readCitations } from "../sync/forge.ts";
 import { clientOf, membershipOf, type Synced, synchronise } from "../sync/sync.ts";
 import { finishCapture } from "./capture.ts";
@@ -21,7 +22,7 @@ export async function flush(
   pr?: string,
 ): Promise<Flushed> {
   const { site, settings, log } = storage;
-  membershipOf(site);
+  const { allow_http } = membershipOf(site);
   const deadline = Date.now() + (until - Date.now()) * BEGINNING;
   const command = forgeCommandOf(settings, env);
   // What the stop hook found the store too busy for.
@@ -29,6 +30,8 @@ export async function flush(
   const syncing = capturing.then(() => synchronise(storage, { deadline, giveUpAt: until }));
   const citing = (async (): Promise<number | null> => {
     if (!pr || !command) return null;
+    // The command would send the forge's token there.
+    refuseUnencrypted({ url: pr, allow_http });
     const citations = await readCitations(command, pr, { cwd: project.top, env, deadline: until });
     // The hub counts only the ids that it knows, and some may be on their way.
     await syncing.catch(() => {});

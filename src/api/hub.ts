@@ -16,7 +16,7 @@ import { validate } from "../model/validate.ts";
 import type { HubRole } from "../model/vocabulary.ts";
 import { readMembership, readSyncNote, type SyncNote } from "../store/membership.ts";
 import type { Site } from "../store/site.ts";
-import { hubTokenOf, hubUrlOf } from "../sync/client.ts";
+import { hubTokenOf, hubUrlOf, refuseUnencrypted } from "../sync/client.ts";
 import { type Joined, joinHub, leaveHub } from "../sync/join.ts";
 import { unsentChanges } from "../sync/outgoing.ts";
 import { clientOf, membershipOf, type Synced, synchronise } from "../sync/sync.ts";
@@ -84,9 +84,9 @@ export class Hub {
 
   /** Checks the token and pins the project's key. Nothing is sent or taken until a sync. */
   async join(input: JoinInput, options: WriteOptions = {}): Promise<Joined> {
-    const { url, project, token, reset } = validate(joinSchema, input);
+    const { url, project, token, reset, allow_http } = validate(joinSchema, input);
     const { dryRun } = validate(writeOptionsSchema, options);
-    const address = { url: hubUrlOf(url), project, token: hubTokenOf(token) };
+    const address = { url: hubUrlOf(url), project, token: hubTokenOf(token), allow_http };
     return this.#call(async ({ storage, caller }) => {
       ownerOnly(caller, "join a hub");
       if (!dryRun) storage.refuseIfReadOnly();
@@ -112,7 +112,7 @@ export class Hub {
   async unsent(): Promise<UnsentChange[]> {
     return this.#call(async ({ storage, caller }) => {
       ownerOnly(caller, "see what waits to be shared");
-      membershipOf(storage.site);
+      refuseUnencrypted(membershipOf(storage.site));
       return (await unsentChanges(storage)).map((change) => ({
         id: idOfChange(change),
         op: change.op,

@@ -1,23 +1,24 @@
 // A throwaway machine's membership of a hub, for the length of one command.
 
 import { join } from "node:path";
-import { KedgeError } from "../model/errors.ts";
+import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { hubName } from "../model/hub-schemas.ts";
 import { LIMITS } from "../model/limits.ts";
 import { isSwitchedOff } from "../model/switch.ts";
 import { KINDS } from "../model/vocabulary.ts";
 import { detectClients, planInstall } from "../setup/clients.ts";
-import { markAsRunner, writeMembership } from "../store/membership.ts";
+import { markAsRunner, readSyncNote, writeMembership } from "../store/membership.ts";
 import { projectSettingsFile, writeSetting } from "../store/settings.ts";
 import { PERSONAL_KINDS } from "../store/sharing.ts";
 import { opaqueId } from "../store/spool.ts";
 import { withBook } from "../sync/book.ts";
-import { type HubAddress, HubClient, hubTokenOf, hubUrlOf } from "../sync/client.ts";
+import { type HubAddress, HubClient, hubTokenOf, hubUrlOf, refuseUnencrypted } from "../sync/client.ts";
 import { hasUnsentLeftovers, pinFile, readPin, shipLeftovers } from "../sync/leftovers.ts";
 import { unsentChanges } from "../sync/outgoing.ts";
-import { synchronise } from "../sync/sync.ts";
+import { membershipOf, synchronise } from "../sync/sync.ts";
 import { type StoreLocation, type Surroundings, surroundingsOf } from "./locate.ts";
 import { setupContext } from "./project.ts";
+import { RUN_FAILURE } from "./team-memory.ts";
 import { createThrowaway, orphans, runnersFolder, type Throwaway } from "./throwaway.ts";
 import { attempt, captureRest, clearAway, type Warn } from "./wind-up.ts";
 import { withStorage } from "./with-storage.ts";
@@ -29,7 +30,9 @@ const PAST_THE_END = 2 ** 31 - 1;
 
 export interface Runner {
   /** What the command and the background work need to find the store. */
-  env: { KEDGE_HOME: string; KEDGE_STORE: string; KEDGE_RUNNER: string };
+  env: NodeJS.ProcessEnv;
+  /** Whether the command has had the team's memories from its start. */
+  hadMemory(): boolean;
   /** Sends what is left, unless `signal` is aborted, and removes the store. It never rejects. */
   finish(signal: AbortSignal): Promise<void>;
 }
@@ -40,14 +43,16 @@ interface Run extends Throwaway {
   warn: Warn;
 }
 
-function addressIn(env: NodeJS.ProcessEnv): HubAddress | undefined {
+function addressIn(env: NodeJS.ProcessEnv, allow_http: boolean | undefined): HubAddress | undefined {
   const missing = VARIABLES.filter((name) => !env[name]);
   if (isSwitchedOff(env) || missing.length === VARIABLES.length) return undefined;
   if (missing.length > 0) throw new KedgeError("INVALID_INPUT", `${missing.join(" and ")} must be set too.`, "");
   const { KEDGE_HUB_URL: url = "", KEDGE_HUB_TOKEN: token = "", KEDGE_PROJECT: project = "" } = env;
   if (!hubName.safeParse(project).success)
     throw new KedgeError("INVALID_INPUT", "KEDGE_PROJECT is not a project's name.", "");
-  return { url: hubUrlOf(url), project, token: hubTokenOf(token) };
+  const address = { url: hubUrlOf(url), project, token: hubTokenOf(token), allow_http };
+  refuseUnencrypted(address);
+  return address;
 }
 
 async function enrol({ site, leftovers, address: { token, ...address }, here }: Run): Promise<void> {
@@ -87,8 +92,8 @@ async function exchange(
     const limits = { deadline: Date.now() + pullMs, giveUpAt: Date.now() + LIMITS.runnerStartMs, signal };
     const { synced, standing } = await withStorage(site, (storage) => synchronise(storage, limits));
     const hub = new HubClient(address, Date.now() + LIMITS.stopFlushMs, signal);
-    for (const note of [...synced.notes, ...(await shipLeftovers(hub, leftovers, standing.role !== "reader"))])
-      warn(note);
+    const project = { publicKey: membershipOf(site).public_key, mayWrite: standing.role !== "reader" };
+    for (const note of [...synced.notes, ...(await shipLeftovers(hub, leftovers, project))]) warn(note);
   } catch (error) {
     if (!signal.aborted) throw forRunner(run, error);
   }
@@ -106,32 +111,50 @@ async function finish(run: Run, signal: AbortSignal): Promise<void> {
   if (hasUnsentLeftovers(leftovers)) warn(`What this machine learnt waits in ${leftovers} for its next run.`);
 }
 
-/** Undefined with the switch off, with no hub named, or if this machine cannot have a store. It never rejects. */
-export function startRunner(
-  location: StoreLocation,
-  { command, signal, warn }: { command: string; signal: AbortSignal; warn: Warn },
-): Promise<Runner | undefined> {
-  return attempt(warn, "The command runs without memory.", async () => {
-    const address = addressIn(location.env ?? process.env);
-    if (!address) return undefined;
-    for await (const orphan of orphans(surroundingsOf(location).home)) {
-      await captureRest(orphan, warn);
-      await clearAway(orphan, warn);
-    }
-    // Looked at only now, as an orphan may have left its pointer in this project.
-    const here = surroundingsOf(location);
-    const leftovers = join(runnersFolder(here.home), opaqueId(address.url, address.project));
-    const run = { ...(await createThrowaway(here, leftovers)), address, here, warn };
-    await enrol(run).catch((error) => {
-      run.remove();
-      throw error;
-    });
-    await attempt(warn, "The agent clients were not connected.", async () => connectClients(here, command));
-    const times = { contactMs: LIMITS.runnerContactMs, pullMs: LIMITS.runnerStartMs - LAST_ANSWERS_MS };
-    await attempt(warn, "The command starts without the team's memories.", () => exchange(run, signal, times));
-    return {
-      env: { KEDGE_HOME: here.home, KEDGE_STORE: run.site.root, KEDGE_RUNNER: "1" },
-      finish: (ending: AbortSignal) => finish(run, ending),
-    };
+interface RunnerOptions {
+  command: string;
+  allowHttp?: boolean | undefined;
+  signal: AbortSignal;
+  warn: Warn;
+}
+
+async function start(location: StoreLocation, address: HubAddress, options: RunnerOptions): Promise<Runner> {
+  const { command, signal, warn } = options;
+  for await (const orphan of orphans(surroundingsOf(location).home)) {
+    await captureRest(orphan, warn);
+    await clearAway(orphan, warn);
+  }
+  // Looked at only now, as an orphan may have left its pointer in this project.
+  const here = surroundingsOf(location);
+  const leftovers = join(runnersFolder(here.home), opaqueId(address.url, address.project));
+  const run = { ...(await createThrowaway(here, leftovers)), address, here, warn };
+  await enrol(run).catch((error) => {
+    run.remove();
+    throw error;
   });
+  await attempt(warn, "The agent clients were not connected.", async () => connectClients(here, command));
+  const times = { contactMs: LIMITS.runnerContactMs, pullMs: LIMITS.runnerStartMs - LAST_ANSWERS_MS };
+  await attempt(warn, "The command starts without the team's memories.", () => exchange(run, signal, times));
+  const hasBegunLoading = readSyncNote(run.site)?.synced_ms !== undefined;
+  return {
+    env: { KEDGE_HOME: here.home, KEDGE_STORE: run.site.root, KEDGE_RUNNER: "1", [RUN_FAILURE]: undefined },
+    hadMemory() {
+      const note = readSyncNote(run.site);
+      // A long log is still being read while the command runs.
+      return hasBegunLoading && (note?.is_loaded || !note?.failure);
+    },
+    finish: (ending: AbortSignal) => finish(run, ending),
+  };
+}
+
+/** Undefined with the switch off, or with no hub named. It never rejects. */
+export async function startRunner(location: StoreLocation, options: RunnerOptions): Promise<Runner | undefined> {
+  try {
+    const address = addressIn(location.env ?? process.env, options.allowHttp);
+    return address && (await start(location, address, options));
+  } catch (error) {
+    const { message, remedy } = toKedgeError(error);
+    options.warn(`The command runs without memory. ${message} ${remedy}`.trim());
+    return { env: { [RUN_FAILURE]: message }, hadMemory: () => false, finish: async () => {} };
+  }
 }

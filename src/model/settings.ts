@@ -23,6 +23,7 @@ function buildSchema() {
     provider: z.enum(["openai", "anthropic"]),
     model: filled,
     base_url: z.optional(z.string().check(z.refine(isEndpoint, "must be an http(s) address with no user or query"))),
+    allow_http: z.optional(z.boolean()),
     api_key_env: z.optional(
       z.string().check(z.regex(VARIABLE_NAME, "must be a variable's name in capitals, never the key itself")),
     ),

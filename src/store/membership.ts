@@ -14,6 +14,8 @@ export interface Membership {
   project: string;
   /** The key that signs the project's log. A runner that has never reached its hub has none yet. */
   public_key?: string | undefined;
+  /** The owner has accepted plain HTTP to another machine. */
+  allow_http?: boolean | undefined;
 }
 
 /** How the last sync went. */
@@ -23,6 +25,8 @@ export interface SyncNote {
   rows: number;
   /** The end of the last one that succeeded. */
   synced_ms?: number | undefined;
+  /** Some sync has read the hub's log to its end. */
+  is_loaded?: boolean | undefined;
   member?: string | undefined;
   role?: HubRole | undefined;
   /** Changes made here that the hub does not have. */

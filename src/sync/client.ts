@@ -9,6 +9,7 @@ import {
   refusalFrom,
 } from "../model/hub-routes.ts";
 import { LIMITS } from "../model/limits.ts";
+import { refusePlainHttp } from "../model/plain-http.ts";
 import { readJson } from "../model/read-json.ts";
 
 /** A page of candidates, each with the text that it would replace, is the largest answer. */
@@ -18,6 +19,11 @@ export interface HubAddress {
   url: string;
   project: string;
   token: string;
+  allow_http?: boolean | undefined;
+}
+
+export function refuseUnencrypted({ url, allow_http }: Pick<HubAddress, "url" | "allow_http">): void {
+  if (!allow_http) refusePlainHttp(url, "give --allow-http to `kedge hub join` or `kedge run`");
 }
 
 /** The address without its last slash. */
@@ -49,6 +55,7 @@ export class HubClient {
   }
 
   async call<Name extends RouteName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
+    refuseUnencrypted(this.#address);
     const route: Route = ROUTES[name];
     const { response, body } = await this.#exchange(route, input).catch(this.#unreachable);
     if (!response.ok) throw refusalFrom(body, response.status);

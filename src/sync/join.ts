@@ -37,7 +37,7 @@ export async function joinHub(
   { reset = false, dryRun = false },
 ): Promise<Joined> {
   const { site } = storage;
-  const { url, project, token } = address;
+  const { url, project, token, allow_http } = address;
   const page = await new HubClient(address).call("log", { after: 0 }).catch(refuseAddress);
   const { member, role, public_key, log_size } = page;
   checkPage(page, { position: 0, peaks: [] }, { publicKey: public_key, knownSize: 0 });
@@ -53,7 +53,7 @@ export async function joinHub(
         if (reset || (!before && book.marks.public_key !== public_key)) book.rewind(public_key);
       });
       clearSyncNote(site);
-      writeMembership(site, { url, project, public_key }, token);
+      writeMembership(site, { url, project, public_key, allow_http }, token);
     });
   }
   return { url, project, member, role, public_key, log_size };

@@ -50,8 +50,9 @@ export async function keepLeftovers(storage: Storage, folder: string): Promise<n
     const unsent = readSyncNote(storage.site)?.role === "reader" ? [] : await unsentIn(storage, book);
     keepPin(storage, book, folder);
     const own = unsent.filter((change) => isOwn(book, change));
+    const key = readMembership(storage.site)?.public_key;
     for (const batch of batchesOf(own, (change) => change))
-      replaceFile(join(outbox, `${Date.now()}-${randomHex(8)}.json`), JSON.stringify(batch));
+      replaceFile(join(outbox, `${Date.now()}-${randomHex(8)}${key ? `.${key}` : ""}.json`), JSON.stringify(batch));
     // The hub supersedes a memory by itself when its successor arrives.
     return unsent.filter(
       (change) => change.op === "put" && change.memory.status !== "superseded" && !isOwn(book, change),
@@ -62,9 +63,15 @@ export async function keepLeftovers(storage: Storage, folder: string): Promise<n
 export const hasUnsentLeftovers = (folder: string): boolean => filesIn(join(folder, "outbox")).length > 0;
 
 /** For a hub that has just passed its checks. What a token may not write waits for a run whose token may. */
-export async function shipLeftovers(hub: HubClient, folder: string, mayWrite: boolean): Promise<string[]> {
+export async function shipLeftovers(
+  hub: HubClient,
+  folder: string,
+  { publicKey, mayWrite }: { publicKey: string | undefined; mayWrite: boolean },
+): Promise<string[]> {
+  // Another project may have taken over the address and the name. A run that never reached its hub knew no key.
+  const isForIt = (path: string): boolean => path.endsWith(`.${publicKey}.json`) || /-\w+\.json$/.test(path);
   const notes: string[] = [];
-  for (const file of filesIn(join(folder, "outbox")).filter((path) => mayWrite && path.endsWith(".json"))) {
+  for (const file of filesIn(join(folder, "outbox")).filter((path) => mayWrite && isForIt(path))) {
     const saved = readIfPresent(file);
     const answer = saved && (await hub.call("changes", { changes: JSON.parse(saved.toString()) }));
     for (const { id, outcome, reason = "It has been changed since." } of answer?.results ?? []) {

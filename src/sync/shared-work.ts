@@ -1,6 +1,6 @@
 // Whether this machine should work for the team now, and for which commit.
 import { join } from "node:path";
-import { isAncestor } from "../code/git.ts";
+import { git, isAncestor } from "../code/git.ts";
 import { fetchHead, isWholeClone, upstreamOf } from "../code/map/fetch.ts";
 import { tipsOf } from "../code/map/head.ts";
 import { remoteIdentity } from "../code/remote.ts";
@@ -9,9 +9,10 @@ import { DAY_MS } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
 import { type HubJob, JOBS, type JobState } from "../model/hub-schemas.ts";
 import { LIMITS } from "../model/limits.ts";
+import { isPlainHttpOffLoopback } from "../model/plain-http.ts";
 import type { Borrow } from "../recall/digest/build.ts";
 import { markOf } from "../recall/digest/stamp.ts";
-import { isRunner } from "../store/membership.ts";
+import { isRunner, readMembership } from "../store/membership.ts";
 import type { Project } from "../store/project.ts";
 import type { HubClient } from "./client.ts";
 import { DO_JOB, type Worksite } from "./jobs.ts";
@@ -68,6 +69,10 @@ export async function doSharedWork(site: Worksite, project: Project, states: Job
 
   if (!isWholeClone(top)) return worked;
   const upstream = upstreamOf(project, settings.integration_branch);
+  // Git would send the owner's credentials for it.
+  const address = upstream && git(top, ["ls-remote", "--get-url", "--", upstream.remote]);
+  if (address && isPlainHttpOffLoopback(address.trim()) && !readMembership(storage.site)?.allow_http)
+    return { jobs: [], notes: [`${upstream.remote} is plain HTTP, so the team's work is left to others.`] };
   const remote = upstream && remoteIdentity(project.git.commonDir, upstream.remote);
   const fetching = { deadline: Math.min(deadline, Date.now() + FETCH_MS), detached: !isRunner(storage.site) };
   const sha = upstream ? await fetchHead(top, upstream, fetching) : tip?.commit;

@@ -132,7 +132,8 @@ export function synchronise(
         );
       // A partial sync leaves the next one due at once.
       const rows = isAtEnd ? book.marks.cursor : -1;
-      writeSyncNote(site, { at_ms: Date.now(), rows, synced_ms: Date.now(), member, role, unsent });
+      const is_loaded = isAtEnd || readSyncNote(site)?.is_loaded;
+      writeSyncNote(site, { at_ms: Date.now(), rows, synced_ms: Date.now(), is_loaded, member, role, unsent });
       return { synced: { ...tally, notes, unsent, is_partial: !isAtEnd }, standing };
     } catch (error) {
       const { code, message, remedy } = toKedgeError(error);

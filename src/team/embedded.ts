@@ -1,8 +1,10 @@
-import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, fsyncSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { PGlite, Transaction } from "@electric-sql/pglite";
+import { CAN_SYNC_FOLDERS, syncDirectory } from "../ledger/durable.ts";
 import { PRIVATE_FOLDER } from "../store/home.ts";
 import { takeLockOrRefuse } from "../store/lock.ts";
+import { syncFiles } from "../store/sync-files.ts";
 import type { HubDatabase, Sql } from "./sql.ts";
 
 function sqlOver(client: PGlite | Transaction): Sql {
@@ -12,15 +14,47 @@ function sqlOver(client: PGlite | Transaction): Sql {
   };
 }
 
-/** A hub on PostgreSQL never loads it. */
-const start = async (cluster: string): Promise<PGlite> => (await import("@electric-sql/pglite")).PGlite.create(cluster);
+/** The part of Emscripten's file system for Node that is used here. */
+interface NodeFileSystem {
+  stream_ops: { fsync?(stream: { nfd: number; node: { isFolder: boolean } }): void };
+  tryFSOperation(operation: () => void): void;
+}
+
+/**
+ * PGlite starts PostgreSQL with `-F`, which turns fsync off, and its file system drops both `fsync` and `fdatasync`.
+ * Only the first can be supplied, so the write-ahead log is told to use it.
+ */
+async function start(cluster: string): Promise<PGlite> {
+  // A hub on PostgreSQL never loads it.
+  const { PGlite } = await import("@electric-sql/pglite");
+  const { NodeFS } = await import("@electric-sql/pglite/nodefs");
+  class DurableFS extends NodeFS {
+    override init(...[database, options]: Parameters<InstanceType<typeof NodeFS>["init"]>) {
+      return super.init(database, { ...options, preRun: [...(options.preRun ?? []), supplyFsync] });
+    }
+  }
+  const startParams = [...PGlite.defaultStartParams.filter((word) => word !== "-F"), "-c", "wal_sync_method=fsync"];
+  return PGlite.create({ fs: new DurableFS(cluster), startParams });
+}
+
+function supplyFsync(emscripten: object): void {
+  const { NODEFS } = emscripten as { NODEFS: NodeFileSystem };
+  NODEFS.stream_ops.fsync = ({ nfd, node }) => {
+    if (CAN_SYNC_FOLDERS || !node.isFolder) NODEFS.tryFSOperation(() => fsyncSync(nfd));
+  };
+}
 
 /** Made beside its place, so that a start that is interrupted leaves no half of a database. */
 async function createCluster(cluster: string): Promise<void> {
   const draft = `${cluster}.new`;
   rmSync(draft, { recursive: true, force: true });
   await (await start(draft)).close();
+  // PGlite copies a new database's files into place without PostgreSQL.
+  const made = readdirSync(draft, { recursive: true, withFileTypes: true });
+  const entries = made.filter((entry) => CAN_SYNC_FOLDERS || entry.isFile());
+  await syncFiles(entries.map(({ parentPath, name }) => join(parentPath, name)));
   renameSync(draft, cluster);
+  for (const folder of [cluster, dirname(cluster), dirname(dirname(cluster))]) syncDirectory(folder);
 }
 
 /** PGlite keeps no other process out of its files, so this does. Throws `LOCKED` if one is in. */

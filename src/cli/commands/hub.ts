@@ -1,7 +1,9 @@
 // The commands of a hub's member.
 import type { Command } from "commander";
 import type { Hub, UnsentChange } from "../../api/hub.ts";
+import { isPlainHttpOffLoopback } from "../../model/plain-http.ts";
 import { plural, shorten } from "../../model/text.ts";
+import { hubUrlOf, refuseUnencrypted } from "../../sync/client.ts";
 import type { Joined } from "../../sync/join.ts";
 import type { Synced } from "../../sync/sync.ts";
 import { askSecret } from "../confirm.ts";
@@ -13,13 +15,19 @@ import { addProject, addServe, addTokens } from "./hub-operator.ts";
 import { addWork } from "./run.ts";
 
 const FLUSH_GRACE_MS = 1000;
-const IN_THE_CLEAR = /^http:\/\/(?!(localhost|127(\.\d+){3}|\[::1\])(:|\/|$))/;
+
+interface JoinFlags {
+  project: string;
+  reset?: boolean;
+  allowHttp?: boolean;
+  dryRun?: boolean;
+}
 
 function joinedText({ url, project, member, role, public_key }: Joined, dryRun?: boolean): string {
   return lines(
     `${dryRun ? "Would join" : "Joined"} ${project} at ${url} as ${member}, a ${role}.`,
     `Its key is ${public_key}`,
-    IN_THE_CLEAR.test(url) && "Warning: over plain HTTP, anyone on the way can read the token and the memories.",
+    isPlainHttpOffLoopback(url) && "Warning: over plain HTTP, anyone on the way can read the token and the memories.",
     dryRun ? DRY_RUN_NOTE : "`kedge sync --dry-run` shows what would leave this machine, and `kedge sync` sends it.",
   );
 }
@@ -34,20 +42,21 @@ function addJoin(hub: Command, run: Invocation): void {
     .argument("<url>")
     .requiredOption("--project <name>", "the project on the hub")
     .option("--reset", "trust the hub as it now stands, after it was restored from a backup")
+    .option("--allow-http", "send the token and the memories to another machine unencrypted")
     .addOption(dryRunOption())
     .action(
-      run.action(
-        async (url: string, { project, reset, dryRun }: { project: string; reset?: boolean; dryRun?: boolean }) => {
-          const joined = await run.withStore(
-            async (store) => {
-              const token = run.env.KEDGE_HUB_TOKEN || (await askSecret(run, "Token: "));
-              return store.hub.join({ url, project, token, reset }, { dryRun });
-            },
-            { create: true },
-          );
-          return { fields: { ...joined, dry_run: dryRun }, text: () => joinedText(joined, dryRun) };
-        },
-      ),
+      run.action(async (url: string, { project, reset, allowHttp: allow_http, dryRun }: JoinFlags) => {
+        // Before the owner is asked for a token that could not be used.
+        refuseUnencrypted({ url: hubUrlOf(url), allow_http });
+        const joined = await run.withStore(
+          async (store) => {
+            const token = run.env.KEDGE_HUB_TOKEN || (await askSecret(run, "Token: "));
+            return store.hub.join({ url, project, token, reset, allow_http }, { dryRun });
+          },
+          { create: true },
+        );
+        return { fields: { ...joined, dry_run: dryRun }, text: () => joinedText(joined, dryRun) };
+      }),
     );
   examples(command, "kedge hub join https://hub.example.com --project shop");
 }

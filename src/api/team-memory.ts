@@ -1,0 +1,27 @@
+import { KedgeError, toKedgeError } from "../model/errors.ts";
+import { isRunner, readSyncNote } from "../store/membership.ts";
+import type { Storage } from "../store/storage.ts";
+import { synchronise } from "../sync/sync.ts";
+
+/** Set for a command that `kedge run` could give no store. Its value says why. */
+export const RUN_FAILURE = "KEDGE_RUN_FAILURE";
+
+function nothingChecked(reason: string, cause?: KedgeError): KedgeError {
+  const message = `Nothing was checked, because the team's memories could not be loaded. ${reason}`;
+  const remedy =
+    cause?.code === "TOKEN_REFUSED"
+      ? cause.remedy
+      : "Check the hub and the variables of `kedge run`, then run it again.";
+  return new KedgeError(cause?.code ?? "HUB_FAILED", message, remedy, { cause });
+}
+
+/** A runner's store begins empty, so a check of it means nothing until the hub's log has been read to its end. */
+export async function loadTeamMemory(storage: Storage, env: NodeJS.ProcessEnv): Promise<void> {
+  const failure = env[RUN_FAILURE];
+  if (failure) throw nothingChecked(failure);
+  if (!isRunner(storage.site) || readSyncNote(storage.site)?.is_loaded) return;
+  await synchronise(storage).catch((error) => {
+    const cause = toKedgeError(error);
+    throw nothingChecked(cause.message, cause);
+  });
+}
