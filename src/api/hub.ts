@@ -84,13 +84,13 @@ export class Hub {
 
   /** Checks the token and pins the project's key. Nothing is sent or taken until a sync. */
   async join(input: JoinInput, options: WriteOptions = {}): Promise<Joined> {
-    const { url, project, token, reset, allow_http } = validate(joinSchema, input);
+    const { url, project, token, reset, bring, allow_http } = validate(joinSchema, input);
     const { dryRun } = validate(writeOptionsSchema, options);
     const address = { url: hubUrlOf(url), project, token: hubTokenOf(token), allow_http };
     return this.#call(async ({ storage, caller }) => {
       ownerOnly(caller, "join a hub");
       if (!dryRun) storage.refuseIfReadOnly();
-      return joinHub(storage, address, { reset, dryRun });
+      return joinHub(storage, address, { reset, bring, dryRun });
     }, options);
   }
 

@@ -1,10 +1,14 @@
-import { PLACES } from "../store/erasure/places.ts";
+import { dreamsQuoting, PLACES, quarantinedCopies } from "../store/erasure/places.ts";
 import { planPurge } from "../store/erasure/purge.ts";
 import type { Remains } from "../store/erasure/remains.ts";
 import { readMembership } from "../store/membership.ts";
 import { MemoryPlan } from "../store/memory-plan.ts";
+import { capturedPath } from "../store/quarantine-folder.ts";
+import type { Database } from "../store/sqlite.ts";
 import { copyOfState, openState } from "../store/state.ts";
 import type { Storage } from "../store/storage.ts";
+import { refuseUnlessAuthor } from "../store/team-author.ts";
+import { queuedTurns, speakersWaiting } from "../store/transcripts/queue.ts";
 import type { Request } from "./request.ts";
 
 /** A client's own record of a session. The path is null where no hook reported one. */
@@ -27,6 +31,14 @@ export interface Purged {
   kept_by: string[];
   /** Kedge's own transcripts that hold the text, and were purged with it. */
   purged_transcripts: string[];
+  /** The files of dreams that name or quote it, which were deleted. */
+  dreams: string[];
+  /** The outside changes whose files were deleted from quarantine. */
+  quarantined: string[];
+  /** How many turns and findings that wait to be saved hold the text, and lose it. */
+  pending: number;
+  /** In a dry run, the titles of the candidates and episodes, by id. */
+  titles?: Record<string, string> | undefined;
   /** The sessions that wrote it or were shown it. Kedge cannot erase these. */
   transcripts: ClientTranscript[];
   redacted: string[];
@@ -34,35 +46,57 @@ export interface Purged {
   shared_with?: string | undefined;
 }
 
-function transcriptsOf({ site, log, waitMs }: Storage, purged: Remains[], dryRun: boolean): ClientTranscript[] {
+function transcriptsOf(state: Database, purged: Remains[]): ClientTranscript[] {
+  const writers = purged
+    .flatMap(({ revisions }) => revisions)
+    .flatMap(({ agent, session }) => (session ? { agent, session } : []));
+  return state.all(
+    `SELECT agent, session, nullif(transcript, '') AS path FROM (
+       SELECT value ->> 'agent' AS agent, value ->> 'session' AS session FROM json_each(?)
+       UNION SELECT agent, session FROM injections WHERE memory_id IN (SELECT value FROM json_each(?))
+     ) LEFT JOIN sessions USING (agent, session)`,
+    JSON.stringify(writers),
+    JSON.stringify(purged.map(({ entry }) => entry.id)),
+  );
+}
+
+function countPending({ site }: Storage, state: Database, purged: Remains[]): number {
+  const waiting = state.all<{ text: string }>(
+    `SELECT (SELECT coalesce(group_concat(atom, char(10)), '') FROM json_tree(item)) AS text
+     FROM (SELECT finding AS item FROM pending UNION ALL SELECT event FROM journal)`,
+  );
+  const turns = speakersWaiting(state).flatMap((speaker) => queuedTurns(site, state, speaker, -1));
+  const texts = [...waiting.map(({ text }) => text), ...turns.map(({ turn }) => turn?.content ?? "")];
+  return texts.filter((text) => purged.some(({ passages }) => passages.foundIn(text).length > 0)).length;
+}
+
+function foundInState(storage: Storage, purged: Remains[], dryRun: boolean): Pick<Purged, "transcripts" | "pending"> {
+  const { site, log, waitMs } = storage;
   const state = dryRun ? copyOfState(site) : openState(site, log.info, waitMs);
   try {
-    const writers = purged
-      .flatMap(({ revisions }) => revisions)
-      .flatMap(({ agent, session }) => (session ? { agent, session } : []));
-    return state.all(
-      `SELECT agent, session, nullif(transcript, '') AS path FROM (
-         SELECT value ->> 'agent' AS agent, value ->> 'session' AS session FROM json_each(?)
-         UNION SELECT agent, session FROM injections WHERE memory_id IN (SELECT value FROM json_each(?))
-       ) LEFT JOIN sessions USING (agent, session)`,
-      JSON.stringify(writers),
-      JSON.stringify(purged.map(({ entry }) => entry.id)),
-    );
+    return { transcripts: transcriptsOf(state, purged), pending: countPending(storage, state, purged) };
   } finally {
     state.close();
   }
 }
 
 /** Text that must go cannot wait for a frozen store to be repaired. */
-export function purge({ storage, caller }: Request, id: string, reason: string, dryRun: boolean): Promise<Purged> {
+export function purge(
+  { storage, caller }: Request,
+  id: string,
+  input: string | { reason: string; all_matches?: boolean | undefined },
+  dryRun: boolean,
+): Promise<Purged> {
+  const { reason, all_matches } = typeof input === "string" ? { reason: input, all_matches: false } : input;
   return storage.write(
     (plan) => {
-      const { seq, purged, candidates, episodes, keptBy, recordings, redacted } = planPurge(
-        new MemoryPlan(storage, plan, caller),
-        id,
-        reason,
-      );
+      const memories = new MemoryPlan(storage, plan, caller);
+      const planned = planPurge(memories, id, reason, all_matches ? "matches" : "copies");
+      const { seq, purged, candidates, episodes, keptBy, recordings, redacted } = planned;
+      const latest = purged[0]?.revisions.at(-1);
+      if (latest) refuseUnlessAuthor(storage, "purge", latest);
       const wasShared = purged.some(({ revisions }) => revisions.some(({ sync_class }) => sync_class === "shareable"));
+      const titles = purged.slice(1).map(({ entry, revisions }) => [entry.id, revisions.at(-1)?.title ?? ""]);
       return {
         id,
         seq,
@@ -71,7 +105,10 @@ export function purge({ storage, caller }: Request, id: string, reason: string, 
         episodes,
         kept_by: keptBy,
         purged_transcripts: recordings,
-        transcripts: transcriptsOf(storage, purged, dryRun),
+        dreams: dreamsQuoting(storage, purged),
+        quarantined: quarantinedCopies(storage, purged).filter((change) => capturedPath(storage.site.root, change)),
+        ...foundInState(storage, purged, dryRun),
+        ...(dryRun && titles.length > 0 && { titles: Object.fromEntries(titles) }),
         redacted,
         ...(wasShared && { shared_with: readMembership(storage.site)?.project }),
       };

@@ -8,6 +8,8 @@ export const joinSchema = z.strictObject({
   token: z.string(),
   /** Trust the hub as it now stands, and send again what it has lost. */
   reset: z.boolean().optional(),
+  /** Also send what is held back, because it was shared with an earlier team or came in an archive. */
+  bring: z.boolean().optional(),
   /** Send the token and the memories over plain HTTP to another machine. */
   allow_http: z.boolean().optional(),
 });

@@ -67,7 +67,15 @@ export const logQuerySchema = z.strictObject({ after: inQuery.default(0) });
 
 export const logPageSchema = z.object({
   /** A row is current if it is the latest about its memory. Only a current `put` still has its content. */
-  rows: z.array(z.object({ entry: z.string(), current: z.boolean(), content: z.string().nullable() })),
+  rows: z.array(
+    z.object({
+      entry: z.string(),
+      current: z.boolean(),
+      content: z.string().nullable(),
+      /** Of a current row: who first published the memory. */
+      owner: hubName.optional(),
+    }),
+  ),
   /** Signed, and over the log up to this page's last row. */
   head: z.object({
     tree_size: count,

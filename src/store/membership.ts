@@ -14,6 +14,9 @@ export interface Membership {
   project: string;
   /** The key that signs the project's log. A runner that has never reached its hub has none yet. */
   public_key?: string | undefined;
+  /** As they were on joining. The last sync's note is newer. */
+  member?: string | undefined;
+  role?: HubRole | undefined;
   /** The owner has accepted plain HTTP to another machine. */
   allow_http?: boolean | undefined;
 }

@@ -13,5 +13,6 @@ export interface StoreParts {
   log: Log;
   /** How long to wait for another process. */
   waitMs: number;
+  redact(text: string): { text: string };
   contentOf(hash: string, path: string): Buffer | undefined;
 }

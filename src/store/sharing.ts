@@ -1,6 +1,14 @@
+import { ownerOnly } from "../model/caller.ts";
 import type { Memory } from "../model/schemas.ts";
 import type { Settings } from "../model/settings.ts";
 import type { Kind } from "../model/vocabulary.ts";
+import { holdBack, idsHeldBack, release } from "./held-back.ts";
+import { readMembership } from "./membership.ts";
+import { parseMemory } from "./memory-file.ts";
+import type { MemoryPlan } from "./memory-plan.ts";
+import type { StoreParts } from "./parts.ts";
+import type { Site } from "./site.ts";
+import { refuseUnlessAuthor } from "./team-author.ts";
 
 /** Kinds that say more about a session or a person than about the code. They leave only if they are named. */
 export const PERSONAL_KINDS: Kind[] = ["episode", "person"];
@@ -14,4 +22,50 @@ export function isSharedByDefault(
   if (classification === "restricted") return false;
   if (origin === "captured") return share_captured && (share_kinds.includes(kind) || !PERSONAL_KINDS.includes(kind));
   return replaced ? replaced.sync_class === "shareable" : share_kinds.includes(kind);
+}
+
+/** Those whose last revision is shareable, forgotten and withheld ones included, as far as that can still be read. */
+export function* shareableMemories(storage: StoreParts): Generator<{ doc: number; memory: Memory }> {
+  for (const page of storage.catalog.pagesOfMemories({ isolated: false }, "NOT m.purged")) {
+    for (const { doc, hash, path } of page) {
+      const content = storage.contentOf(hash, path);
+      const memory = content && parseMemory(content);
+      if (memory?.sync_class === "shareable") yield { doc, memory };
+    }
+  }
+}
+
+export function countServed({ catalog }: StoreParts, ids: string[]): number {
+  const condition = "m.status = 'active' AND m.id IN (SELECT value FROM json_each(?))";
+  return catalog.memories({ isolated: false }, condition, JSON.stringify(ids)).length;
+}
+
+/** What is held back passes for private where a successor takes its sharing from it. */
+export const unlessHeldBack = (site: Site, memory: Memory | undefined): Memory | undefined =>
+  memory && idsHeldBack(site).has(memory.id) ? { ...memory, sync_class: "private" } : memory;
+
+/** The hub's project that the next sync sends it to. */
+export const destinationOf = (site: Site, { id, sync_class }: Memory): string | undefined =>
+  sync_class === "shareable" && !idsHeldBack(site).has(id) ? readMembership(site)?.project : undefined;
+
+/** For an edit that says whether to share. Returns whether that needs a revision, even though no field changes. */
+export function planSharing(
+  { storage, plan, caller }: MemoryPlan,
+  memory: Memory,
+  share: boolean | undefined,
+): boolean {
+  if (share === false && memory.sync_class === "shareable") refuseUnlessAuthor(storage, "unshare", memory);
+  if (!share || !idsHeldBack(storage.site).has(memory.id)) return false;
+  ownerOnly(caller, "share a memory from an earlier team or an archive");
+  plan.beforeRows.push(() => release(storage.site, [memory.id]));
+  return true;
+}
+
+/** An archive does not say which team its memories were shared with. Call it before they are restored. */
+export function holdBackRestored(target: StoreParts, archive: StoreParts): void {
+  const ids = [...shareableMemories(archive)].map(({ memory }) => memory.id);
+  holdBack(
+    target.site,
+    ids.filter((id) => !target.catalog.memoryById(id)),
+  );
 }

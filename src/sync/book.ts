@@ -1,6 +1,7 @@
 import type { TreeRoot } from "../ledger/proof.ts";
 import { isCorruptDatabase } from "../model/errors.ts";
 import type { Content, Entry } from "../model/hub-schemas.ts";
+import { idsHeldBack } from "../store/held-back.ts";
 import { syncDatabaseFile } from "../store/membership.ts";
 import { checkVersion, migrate, type Schema } from "../store/migrate.ts";
 import { Database } from "../store/sqlite.ts";
@@ -16,6 +17,10 @@ export interface Link {
   prints?: Prints | undefined;
   /** It was first shared from this store. */
   is_own?: boolean | undefined;
+  /** The member who first published it, if it has arrived from the hub. */
+  author?: string | undefined;
+  /** The row of this store's ledger whose forgetting, unsharing or purge of it is not for the team. */
+  local_removal?: number | undefined;
   /** Written before sending, so that a change whose answer was lost is known again. */
   offer?: { rev: string; prints: Prints } | undefined;
   /** Its version before the log was read afresh, for as long as the log has not shown that entry again. */
@@ -25,6 +30,7 @@ export interface Link {
 /** An entry, with its memory as this store's own rules have redacted it. */
 export interface Arrival {
   entry: Entry;
+  owner?: string | undefined;
   content?: Omit<Content, "salt"> | undefined;
 }
 
@@ -41,6 +47,8 @@ export interface Marks {
   cursor: number;
   /** The key of the project that was joined last. */
   public_key?: string | undefined;
+  /** The size of this store's ledger when it last left that project. */
+  left_at?: number | undefined;
   /** The time of the last entry read, and what that was when the log was last trusted afresh. */
   last_at?: string | undefined;
   rewound_at?: string | undefined;
@@ -73,9 +81,11 @@ const SCHEMA: Schema = {
 /** A store's side of the sync. It is saved after the store, so a kill between the two only repeats work. */
 export class SyncBook {
   readonly #db: Database;
+  #heldBack: Set<string>;
 
-  private constructor(db: Database) {
+  private constructor(db: Database, heldBack: Set<string>) {
     this.#db = db;
+    this.#heldBack = heldBack;
   }
 
   static open(storage: Storage): SyncBook {
@@ -85,7 +95,7 @@ export class SyncBook {
       checkVersion(db, SCHEMA);
       db.useWal();
       migrate(db, SCHEMA, log.info);
-      return new SyncBook(db);
+      return new SyncBook(db, idsHeldBack(site));
     } catch (error) {
       db.close();
       if (!isCorruptDatabase(error)) throw error;
@@ -111,6 +121,11 @@ export class SyncBook {
   link(id: string): Link | undefined {
     const saved = this.#db.get<{ link: string }>("SELECT link FROM links WHERE id = ?", id);
     return saved && JSON.parse(saved.link);
+  }
+
+  /** What this project's hub already has is no other team's. */
+  isHeldBack(id: string): boolean {
+    return this.#heldBack.has(id) && !this.link(id);
   }
 
   setLink(id: string, link: Link): void {
@@ -165,6 +180,8 @@ export class SyncBook {
   noteChanges(storage: Storage): void {
     const { seq } = storage.witness.tip;
     if (this.marks.cursor === seq) return;
+    // One of the new rows may be the owner's sharing of it.
+    this.#heldBack = idsHeldBack(storage.site);
     this.#db.transaction(() => {
       for (const id of this.#unnoted(storage)) this.add("due", id);
       this.mark({ cursor: seq });

@@ -11,6 +11,7 @@ export interface CheckedRow {
   entry: Entry;
   current: boolean;
   content: string | null;
+  owner?: string | undefined;
 }
 
 /** The rows of a page, and the tree after them. */
@@ -65,12 +66,12 @@ export function checkPage(
     throw rewritten("its signed head does not follow from the entries seen before");
   }
   if (reached === position && reached < log_size) throw rewritten(`it does not give entry ${reached + 1}`);
-  const rows = page.rows.map(({ entry: text, current, content }, index) => {
+  const rows = page.rows.map(({ entry: text, current, content, owner }, index) => {
     const entry = parseEntry(text);
     const isWhole = !current || entry.op !== "put" || (content !== null && sha256Hex(content) === entry.hash);
     if (entry.seq !== position + index + 1 || !isWhole)
       throw rewritten(`entry ${position + index + 1} is not what was signed`);
-    return { entry, current, content };
+    return { entry, current, content, owner };
   });
   return { rows, position: reached, peaks };
 }

@@ -1,10 +1,20 @@
+import { existsSync } from "node:fs";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { plural } from "../model/text.ts";
 import type { HubRole } from "../model/vocabulary.ts";
-import { clearSyncNote, isMember, readMembership, removeMembership, writeMembership } from "../store/membership.ts";
+import { holdBack, idsHeldBack, release } from "../store/held-back.ts";
+import {
+  clearSyncNote,
+  isMember,
+  readMembership,
+  removeMembership,
+  syncDatabaseFile,
+  writeMembership,
+} from "../store/membership.ts";
+import { countServed, shareableMemories } from "../store/sharing.ts";
 import type { Storage } from "../store/storage.ts";
-import { withBook } from "./book.ts";
+import { type Marks, withBook } from "./book.ts";
 import { checkPage, rewritten } from "./check-page.ts";
 import { type HubAddress, HubClient } from "./client.ts";
 import { unsentChanges } from "./outgoing.ts";
@@ -18,6 +28,8 @@ export interface Joined {
   /** Pinned: every later page of the log must be signed by it. */
   public_key: string;
   log_size: number;
+  /** Shareable memories from an earlier team or an archive, which stay here unless this project has them already. */
+  held_back: number;
 }
 
 function refuseAddress(cause: KedgeError): never {
@@ -30,33 +42,60 @@ function refuseAddress(cause: KedgeError): never {
   );
 }
 
+const readMarks = async (storage: Storage): Promise<Partial<Marks>> =>
+  existsSync(syncDatabaseFile(storage.site)) ? withBook(storage, (book) => book.marks) : {};
+
+/** What was made shareable up to the row `leftAt`, came from the team since, or has replaced any of that. */
+function sharedEarlier(storage: Storage, leftAt = Number.POSITIVE_INFINITY): string[] {
+  const ids = new Set<string>();
+  for (const { doc, memory } of shareableMemories(storage)) {
+    const isEarlier = (storage.catalog.changes(doc)[0]?.seq ?? 0) <= leftAt;
+    if (isEarlier || memory.origin === "team" || memory.supersedes?.some((old) => ids.has(old))) ids.add(memory.id);
+  }
+  return [...ids];
+}
+
 /** Joining again with the same key only changes the token or the address. With `reset`, the log is trusted afresh. */
 export async function joinHub(
   storage: Storage,
   address: HubAddress,
-  { reset = false, dryRun = false },
+  { reset = false, bring = false, dryRun = false },
 ): Promise<Joined> {
-  const { site } = storage;
+  const { site, catalog } = storage;
   const { url, project, token, allow_http } = address;
   const page = await new HubClient(address).call("log", { after: 0 }).catch(refuseAddress);
   const { member, role, public_key, log_size } = page;
   checkPage(page, { position: 0, peaks: [] }, { publicKey: public_key, knownSize: 0 });
-  const before = reset ? undefined : readMembership(site);
+  const before = readMembership(site);
   if (before && before.public_key !== public_key) {
-    if (before.url === url && before.project === project) throw rewritten("its key is not the one pinned on joining");
-    const message = `This store is a member of ${before.project} at ${before.url}.`;
-    throw new KedgeError("CONFLICT", message, "Run `kedge hub leave` first.");
+    if (before.url !== url || before.project !== project) {
+      const message = `This store is a member of ${before.project} at ${before.url}.`;
+      throw new KedgeError("CONFLICT", message, "Run `kedge hub leave` first.");
+    }
+    if (!reset) throw rewritten("its key is not the one pinned on joining");
   }
+  const last = await readMarks(storage);
+  const isNewProject = !before && last.public_key !== public_key;
+  const held = await storage.read(() => {
+    // Sync's state may have been lost, or left behind when the store was moved.
+    const hadTeam = last.public_key || catalog.db.get("SELECT 1 FROM memories WHERE origin = 'team'");
+    return [...idsHeldBack(site), ...(isNewProject && hadTeam ? sharedEarlier(storage, last.left_at) : [])];
+  });
   if (!dryRun) {
     await withSyncLock(site, LIMITS.refreshMs, async () => {
+      holdBack(site, held);
       await withBook(storage, (book) => {
-        if (reset || (!before && book.marks.public_key !== public_key)) book.rewind(public_key);
+        if (isNewProject) book.startOver(undefined);
+        if (reset || isNewProject) book.rewind(public_key);
+        if (bring) book.mark({ cursor: 0 });
       });
+      if (bring) release(site, held);
       clearSyncNote(site);
-      writeMembership(site, { url, project, public_key, allow_http }, token);
+      writeMembership(site, { url, project, public_key, member, role, allow_http }, token);
     });
   }
-  return { url, project, member, role, public_key, log_size };
+  const held_back = bring ? 0 : await storage.read(() => countServed(storage, held));
+  return { url, project, member, role, public_key, log_size, held_back };
 }
 
 /** Returns whether it was a member. The memories stay, and so does what was agreed about them, for a return. */
@@ -69,6 +108,11 @@ export async function leaveHub(storage: Storage, force: boolean): Promise<boolea
     const message = `The hub still has ${plural(erasures.length, "memory", "memories")} that you purged or unshared.`;
     throw new KedgeError("CONFLICT", message, "Run `kedge sync` first, or leave with --force.");
   }
-  await withSyncLock(site, LIMITS.refreshMs, async () => removeMembership(site));
+  await withSyncLock(site, LIMITS.refreshMs, async () => {
+    // A store must be able to leave even if its ledger cannot be read. All that is shareable is then held back.
+    const left_at = await storage.read(() => storage.witness.tip.seq).catch(() => undefined);
+    if (wasMember) await withBook(storage, (book) => book.mark({ left_at }));
+    removeMembership(site);
+  });
   return wasMember;
 }

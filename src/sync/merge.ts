@@ -3,8 +3,9 @@ import { KedgeError } from "../model/errors.ts";
 import type { Entry } from "../model/hub-schemas.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Memory } from "../model/schemas.ts";
-import { planPurge } from "../store/erasure/purge.ts";
+import { rowsAbout } from "../store/history.ts";
 import type { Current, MemoryPlan, NewMemory } from "../store/memory-plan.ts";
+import { planArrivingPurge } from "./arriving-purge.ts";
 import type { Arrival, Link } from "./book.ts";
 import { isSame, PART_NAMES, PARTS, type Part, type Parts, type Prints, printsOf } from "./prints.ts";
 
@@ -50,6 +51,12 @@ const hasUnshared = ({ memory }: Current, link: Link | undefined): boolean =>
 const hasForgotten = ({ memory, forgotten }: Current, link: Link | undefined): boolean =>
   forgotten && (link ? link.state === "live" : memory.origin !== "team");
 
+/** Whether the memory's last row is this store's own doing. */
+function isOwnAct({ storage }: MemoryPlan, id: string): boolean {
+  const entry = storage.catalog.memoryById(id);
+  return entry !== undefined && rowsAbout(storage, entry).at(-1)?.row.actor !== "team";
+}
+
 /** Each part is taken from the side that changed it. Where both did, the hub's is, and tags add up. */
 function mergeParts([mine, myPrints]: Side, [theirs, theirPrints]: Side, base: Prints | undefined): Partial<Memory> {
   const changedBy = (prints: Prints, part: Part): boolean => prints[part] !== base?.[part];
@@ -66,32 +73,41 @@ function mergeParts([mine, myPrints]: Side, [theirs, theirPrints]: Side, base: P
   return merged;
 }
 
-function mergePut(memories: MemoryPlan, entry: Entry, content: Shared, link: Link | undefined): Merged {
+function mergePut(memories: MemoryPlan, arrival: Arrival, link: Link | undefined, isHeldBack: boolean): Merged {
+  const { entry, content, owner } = arrival as Arrival & { content: Shared };
   const theirs = asLocal(content);
   const prints = printsOf(theirs);
   const current = memories.find(entry.id);
   const is_own = link ? link.is_own : current && current.memory.origin !== "team";
-  const agreed: Link = { version: entry.seq, state: "live", rev: entry.rev as string, prints, is_own };
+  const author = owner ?? link?.author ?? (is_own ? undefined : content.author);
+  const whose = { is_own, author, local_removal: link?.local_removal };
+  const agreed: Link = { version: entry.seq, state: "live", rev: entry.rev as string, prints, ...whose };
   if (!current) {
     memories.create(theirs, { id: entry.id });
     return { link: agreed, isDue: false };
   }
-  if (current.purged) return { link: { version: entry.seq, state: "live" }, isDue: true };
+  if (current.purged) return { link: { version: entry.seq, state: "live", ...whose }, isDue: true };
   if (hasUnshared(current, link)) return { link: agreed, isDue: true };
   const mine = current.memory;
   const base = link?.prints;
   const myPrints = printsOf(mine);
   const differs = myPrints.words !== prints.words;
   const isRewrittenThere = differs && prints.words !== base?.words;
+  // With nothing agreed, joining must neither revive what this member retired, nor retire it for a team that they had left.
+  const isRetiredHere = !base && (current.forgotten || mine.status === "superseded") && isOwnAct(memories, entry.id);
+  if (isRetiredHere && current.forgotten && !link && (isHeldBack || mine.origin === "team"))
+    return { link: { ...agreed, local_removal: current.seq }, isDue: false };
   if (hasForgotten(current, link)) {
     const copy = isRewrittenThere && base ? keepAsCandidate(memories, entry.id, theirs, true) : undefined;
     return { link: agreed, isDue: true, copy };
   }
   const wasPrivate = mine.sync_class === "private";
   const isConflict = (isRewrittenThere || (wasPrivate && differs)) && hasOwnWords(mine, myPrints, base);
-  const copy = isConflict ? keepAsCandidate(memories, entry.id, mine, !wasPrivate) : undefined;
+  const copy = isConflict ? keepAsCandidate(memories, entry.id, mine, !wasPrivate && !isHeldBack) : undefined;
   // Nothing that was done to it in private may leave because someone else has shared it again.
   const parts = mergeParts([mine, myPrints], [theirs, prints], wasPrivate ? undefined : base);
+  const { status, superseded_by, key } = mine;
+  if (isRetiredHere && status === "superseded") Object.assign(parts, { status, superseded_by, key });
   const { agent, origin, extra } = theirs;
   const isTheirText = parts.body !== mine.body || parts.title !== mine.title;
   const source = isTheirText ? { agent, origin, extra } : { extra: { ...mine.extra, conflict_of: extra?.conflict_of } };
@@ -127,27 +143,32 @@ function mergeWithdrawal(
 }
 
 /** `rewoundAt` parts the entries that a restored hub had in its backup from those that it has taken since. */
-export function planArrival(memories: MemoryPlan, arrival: Arrival, known: Link | undefined, rewoundAt = ""): Merged {
+export function planArrival(
+  memories: MemoryPlan,
+  arrival: Arrival,
+  known: Link | undefined,
+  { rewoundAt = "", isHeldBack }: { rewoundAt: string | undefined; isHeldBack: boolean },
+): Merged {
   const isLost = known?.unproven !== undefined;
   const link = isLost ? { ...known, prints: undefined, unproven: undefined } : known;
   const { entry, content } = arrival;
-  const { op, id, seq, by } = entry;
-  if (memories.plan.erasing.has(id)) {
-    return { link: { version: seq, state: op === "put" ? "live" : op }, isDue: op !== "purge" };
-  }
+  const { op, id, seq } = entry;
   const current = memories.find(id);
   if (op === "purge") {
-    if (current && !current.purged) planPurge(memories, id, `purged by ${by}`);
-    return { link: { version: seq, state: op }, isDue: false };
+    const note = current && !current.purged ? planArrivingPurge(memories, entry, current, known) : undefined;
+    return { link: { version: seq, state: op }, isDue: false, note };
   }
   if (isLost && current && entry.at <= rewoundAt) {
     const theirs = content && { rev: content.memory.rev, prints: printsOf(content.memory) };
-    return { link: { version: seq, state: op === "put" ? "live" : op, ...theirs, is_own: known.is_own }, isDue: true };
+    return {
+      link: { version: seq, state: op === "put" ? "live" : op, ...theirs, is_own: known.is_own, author: known.author },
+      isDue: true,
+    };
   }
   if (current?.withheld && !current.forgotten) {
     throw new KedgeError("OUTSIDE_EDIT", "Its file was changed outside Kedge.", "Run `kedge review`.");
   }
-  if (op === "put") return mergePut(memories, entry, content as Shared, link);
+  if (op === "put") return mergePut(memories, arrival, link, isHeldBack);
   const agreed: Link = { ...link, version: seq, state: op, offer: undefined };
   if (!current || current.purged) return { link: agreed, isDue: current !== undefined };
   return { link: agreed, ...mergeWithdrawal(memories, entry, current, link) };

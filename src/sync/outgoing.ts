@@ -16,6 +16,8 @@ export interface Outgoing {
   change: Change;
   /** Of a put, as this store holds it. */
   prints?: Prints;
+  /** Of a removal, the row that made it here. */
+  seq?: number;
 }
 
 /** Nobody has chosen these words. Without the opt-in they leave only if the owner shares this very memory. */
@@ -28,12 +30,16 @@ function isUnchosen(memory: Memory, link: Link | undefined): boolean {
 function isReplacedForAll(storage: Storage, book: SyncBook, { superseded_by }: Memory): boolean {
   const entry = superseded_by && storage.catalog.memoryById(superseded_by);
   if (!entry || book.link(entry.id)?.version) return true;
-  const successor = entry.live ? vouchedMemory(storage, entry) : undefined;
+  const successor = entry.live && !book.isHeldBack(entry.id) ? vouchedMemory(storage, entry) : undefined;
   return successor?.sync_class === "shareable" && successor.origin !== "captured" && successor.status !== "candidate";
 }
 
 function putOf(storage: Storage, book: SyncBook, local: Memory, link: Link | undefined): Outgoing | undefined {
   if (local.status === "superseded" && !link) return undefined;
+  const { conflict_of, merged_from = [] } = local.extra ?? {};
+  // Each of these holds text that is not, or no longer, this team's.
+  if (conflict_of && book.link(conflict_of)?.state === "purge") return undefined;
+  if (!link && merged_from.some(({ id }) => book.isHeldBack(id))) return undefined;
   if (!storage.settings.share_captured && isUnchosen(local, link)) return undefined;
   const isStillActive = local.status === "superseded" && !isReplacedForAll(storage, book, local);
   const memory: Memory = isStillActive ? { ...local, status: "active", superseded_by: undefined } : local;
@@ -50,7 +56,7 @@ function putOf(storage: Storage, book: SyncBook, local: Memory, link: Link | und
     parents: [link?.rev, link?.offer?.rev].filter(Boolean),
     created_at: isoTime(Date.parse(memory.created_at) || Date.now()),
     supersedes: supersedes?.length ? supersedes : undefined,
-    conflict_of: memory.extra?.conflict_of,
+    conflict_of,
   });
   return { change: { op: "put", base: link?.version ?? 0, memory: shared }, prints };
 }
@@ -59,19 +65,19 @@ function putOf(storage: Storage, book: SyncBook, local: Memory, link: Link | und
 export function outgoingFor(storage: Storage, book: SyncBook, id: string): Outgoing | undefined {
   const entry = storage.catalog.memoryById(id);
   const link = book.link(id);
-  if (!entry || link?.state === "purge") return undefined;
-  const removal = (op: Removal): Outgoing | undefined =>
-    link && link.state !== op ? { change: { op, id, base: link.version } } : undefined;
+  if (!entry || link?.state === "purge" || link?.local_removal === entry.seq || book.isHeldBack(id)) return undefined;
+  const removal = (op: Removal, isNews = link?.state !== op): Outgoing | undefined =>
+    link && isNews ? { change: { op, id, base: link.version }, seq: entry.seq } : undefined;
   if (entry.purged) return removal("purge");
   if (!entry.live) {
     const last = link && storage.contentOf(entry.hash, entry.path);
     if (last && parseMemory(last)?.sync_class === "private") return removal("unshare");
-    return link?.state === "live" || link?.offer ? { change: { op: "forget", id, base: link.version } } : undefined;
+    return removal("forget", link?.state === "live" || Boolean(link?.offer));
   }
   const memory = vouchedMemory(storage, entry);
   if (!memory) return undefined;
   if (memory.sync_class === "shareable") return putOf(storage, book, memory, link);
-  return link?.offer ? { change: { op: "unshare", id, base: link.version } } : removal("unshare");
+  return removal("unshare", link?.state !== "unshare" || Boolean(link.offer));
 }
 
 /** What the next sync would send. It asks the hub nothing. */

@@ -16,7 +16,7 @@ const isUnfit = (error: unknown): error is KedgeError =>
  * The owner's rules for this store apply to what the team sends. What is left out is never read again, so a fault of
  * this machine's, such as a pattern that is too slow, ends the sync instead.
  */
-function arrivalOf({ storage, tally }: SyncSession, { entry, content }: CheckedRow): Arrival[] {
+function arrivalOf({ storage, tally }: SyncSession, { entry, content, owner }: CheckedRow): Arrival[] {
   if (entry.op !== "put") return [{ entry }];
   const leaveOut = (reason: string): [] => {
     tally.notes.push(`${entry.id} was left out. ${reason}`);
@@ -25,7 +25,7 @@ function arrivalOf({ storage, tally }: SyncSession, { entry, content }: CheckedR
   try {
     const { author, memory } = validate(contentSchema, JSON.parse(content as string));
     if (memory.id !== entry.id) return leaveOut("It names another memory.");
-    return [{ entry, content: { author, memory: new Scrubber(storage).shared(memory) } }];
+    return [{ entry, owner, content: { author, memory: new Scrubber(storage).shared(memory) } }];
   } catch (error) {
     if (error instanceof SyntaxError) return leaveOut("It cannot be read.");
     if (isUnfit(error)) return leaveOut(error.message);
@@ -74,18 +74,18 @@ interface Applied {
 function apply(session: SyncSession, arrivals: Arrival[], linkOf: (id: string) => Link | undefined): Promise<Applied> {
   const { storage, book, tally } = session;
   const { rewound_at } = book.marks;
-  const isPurge = ({ entry }: Arrival): boolean => entry.op === "purge";
   return storage.write((plan) => {
     book.noteChanges(storage);
     const team = new MemoryPlan(storage, plan, TEAM);
     const applied: Omit<Applied, "cursor"> = { merged: new Map(), deferred: [] };
-    // Purges first: they take other memories with them.
-    for (const arrival of [...arrivals.filter(isPurge), ...arrivals.filter((one) => !isPurge(one))]) {
+    for (const arrival of arrivals) {
       const { id, seq, by } = arrival.entry;
       const before = plan.nextSeq;
       try {
         const memories = team.as(TEAM, { hub_seq: seq, hub_member: by });
-        const merged = plan.attempt(() => planArrival(memories, arrival, linkOf(id), rewound_at));
+        const merged = plan.attempt(() =>
+          planArrival(memories, arrival, linkOf(id), { rewoundAt: rewound_at, isHeldBack: book.isHeldBack(id) }),
+        );
         applied.merged.set(id, merged);
         if (plan.nextSeq > before) tally.pulled++;
         if (merged.note) tally.notes.push(merged.note);
@@ -99,7 +99,6 @@ function apply(session: SyncSession, arrivals: Arrival[], linkOf: (id: string) =
         );
       }
     }
-    for (const id of plan.erasing) book.add("due", id);
     return { ...applied, cursor: plan.nextSeq - 1 };
   });
 }

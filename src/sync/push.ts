@@ -1,8 +1,9 @@
 import { KedgeError } from "../model/errors.ts";
-import { type ChangeResult, idOfChange } from "../model/hub-schemas.ts";
+import { type ChangeResult, idOfChange, type RemovalChange } from "../model/hub-schemas.ts";
 import { LIMITS } from "../model/limits.ts";
 import { batchesOf } from "./batches.ts";
 import type { Link } from "./book.ts";
+import { treeOf } from "./check-page.ts";
 import { type Outgoing, outgoingFor } from "./outgoing.ts";
 import type { SyncSession } from "./session.ts";
 
@@ -44,15 +45,39 @@ function offer({ book }: SyncSession, { change, prints }: Outgoing): void {
   book.setLink(id, { version: 0, state: "live", is_own: true, ...book.link(id), offer: { rev, prints } });
 }
 
-function settle({ book, tally }: SyncSession, { change }: Outgoing, result: ChangeResult): void {
+const AFTER_REFUSAL = {
+  forget: "It is forgotten only here.",
+  unshare: "The team's version comes back here, and any words of your own wait in `kedge inbox`.",
+  purge: "It is erased only here.",
+};
+
+/** A removal is not asked for twice. A copy that is private only here would miss the team's later changes. */
+function settleRefusedRemoval(
+  { book, tally }: SyncSession,
+  { op, id }: RemovalChange,
+  seq: number | undefined,
+  reason = "",
+): void {
+  const link = { ...(book.link(id) as Link), offer: undefined, local_removal: seq };
+  book.setLink(id, op === "unshare" ? { ...link, state: op, version: 0 } : link);
+  book.drop("due", id);
+  // Only a reading of the log from its start can check the entry that holds the team's version.
+  if (op === "unshare") book.mark({ position: 0, peaks: [], floor: treeOf(book.marks) });
+  tally.notes.push(`The hub refused to ${op} ${id}. ${reason} ${AFTER_REFUSAL[op]}`);
+}
+
+function settle(session: SyncSession, { change, seq }: Outgoing, result: ChangeResult): void {
+  const { book, tally } = session;
   const { id, outcome, version, reason, redacted } = result;
+  if (outcome === "refused" && change.op !== "put") {
+    settleRefusedRemoval(session, change, seq, reason);
+    return;
+  }
   const { offer, unproven, ...link } = book.link(id) as Link;
   if (outcome === "behind" || outcome === "refused") {
     book.setLink(id, { ...link, unproven });
     if (outcome === "refused")
       tally.notes.push(`The hub refused the change to ${id}. ${reason} \`kedge undo ${id}\` takes it back here.`);
-    // To forget is this store's own affair. Text that must go is asked for again until it has.
-    if (outcome === "refused" && change.op === "forget") book.drop("due", id);
     return;
   }
   const agreed = change.op === "put" ? { ...link, ...offer, state: "live" as const } : { ...link, state: change.op };
@@ -84,6 +109,7 @@ export async function push(session: SyncSession): Promise<boolean> {
       for (const [index, outgoing] of batch.entries()) settle(session, outgoing, results[index] as ChangeResult);
     });
     hasNews ||= results.some(({ outcome }) => outcome === "published" || outcome === "behind");
+    hasNews ||= batch.some(({ change }, index) => change.op === "unshare" && results[index]?.outcome === "refused");
     if (Date.now() >= session.deadline) break;
   }
   return hasNews;

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { plural } from "../model/text.ts";
+import { idsHeldBack, release } from "../store/held-back.ts";
 import { takeLockOrRefuse } from "../store/lock.ts";
 import {
   isRunner,
@@ -15,6 +16,7 @@ import {
   writeMembership,
   writeSyncNote,
 } from "../store/membership.ts";
+import { countServed } from "../store/sharing.ts";
 import type { Site } from "../store/site.ts";
 import type { Storage } from "../store/storage.ts";
 import { SyncBook } from "./book.ts";
@@ -32,6 +34,8 @@ const SHOWN_NOTES = 20;
 export interface Synced extends SyncTally {
   /** Changes made here that the hub does not have. */
   unsent: number;
+  /** Shareable memories that stay here, because they are from an earlier team or an archive. */
+  held_back: number;
   /** Whether time ran out before the end of the hub's log. */
   is_partial: boolean;
 }
@@ -99,6 +103,20 @@ async function countUnsent(session: SyncSession): Promise<number> {
   return session.book.ids("due").length;
 }
 
+async function countHeldBack({ storage, book }: SyncSession): Promise<number> {
+  const ids = [...idsHeldBack(storage.site)];
+  release(
+    storage.site,
+    ids.filter((id) => book.link(id)),
+  );
+  return storage.read(() =>
+    countServed(
+      storage,
+      ids.filter((id) => book.isHeldBack(id)),
+    ),
+  );
+}
+
 /** Pulling comes first, so that nothing is sent to a hub that fails its checks, and last, to see what it promised. */
 async function exchange(session: SyncSession): Promise<Standing & { isAtEnd: boolean }> {
   let standing = await pull(session);
@@ -123,6 +141,7 @@ export function synchronise(
       const { isAtEnd, ...standing } = await exchange(session);
       await shipSpools(hub, spoolFolder(site), (id) => Boolean(book.link(id)?.version));
       const unsent = await countUnsent(session);
+      const held_back = await countHeldBack(session);
       const { member, role } = standing;
       const notes = [...new Set(tally.notes)];
       if (notes.length > SHOWN_NOTES) notes.push(`And ${notes.splice(SHOWN_NOTES).length} more such notes.`);
@@ -134,7 +153,7 @@ export function synchronise(
       const rows = isAtEnd ? book.marks.cursor : -1;
       const is_loaded = isAtEnd || readSyncNote(site)?.is_loaded;
       writeSyncNote(site, { at_ms: Date.now(), rows, synced_ms: Date.now(), is_loaded, member, role, unsent });
-      return { synced: { ...tally, notes, unsent, is_partial: !isAtEnd }, standing };
+      return { synced: { ...tally, notes, unsent, held_back, is_partial: !isAtEnd }, standing };
     } catch (error) {
       const { code, message, remedy } = toKedgeError(error);
       writeSyncNote(site, { ...readSyncNote(site), at_ms: Date.now(), rows: -1, failure: { code, message, remedy } });

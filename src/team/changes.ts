@@ -3,7 +3,7 @@ import { KedgeError } from "../model/errors.ts";
 import type { Change, ChangeResult, Decision, RemovalChange } from "../model/hub-schemas.ts";
 import { type Sealed, scrubberFor, seal } from "./content.ts";
 import { hasText, LogWriter, type MemoryRow } from "./log-writer.ts";
-import { isUnderReview, type Member } from "./members.ts";
+import { hasSayOver, isUnderReview, type Member } from "./members.ts";
 import { planRemoval } from "./removal.ts";
 import { retireReplaced } from "./replace.ts";
 import type { HubDatabase } from "./sql.ts";
@@ -31,11 +31,21 @@ function mustWait(member: Member, { memory, text_hash }: Sealed, known: MemoryRo
   return isUnreviewed && !(hasText(known) && known.text_hash === text_hash);
 }
 
+function whyNotTheirs(member: Member, { memory }: Sealed, known: MemoryRow): string | undefined {
+  if (hasSayOver(member, known)) return undefined;
+  if (known.state === "unshared") return "It was unshared, so only its author or a curator may share it again.";
+  // A conflict's copy is purged and unshared with the memory that it names.
+  if (!memory.conflict_of || memory.conflict_of === known.conflict_of) return undefined;
+  return `It was shared by ${known.owner}, and cannot become a copy of another memory.`;
+}
+
 function planPut(log: LogWriter, room: WaitingRoom, put: Put): Decision {
   const known = log.row(put.id);
   if (known?.rev === put.sealed.memory.rev) return { outcome: "unchanged" };
   if ((known?.version ?? 0) !== put.base) return { outcome: "behind" };
   if (known?.state === "purged") return { outcome: "refused", reason: "It was purged. Save it as a new memory." };
+  const reason = known && whyNotTheirs(log.member, put.sealed, known);
+  if (reason) return { outcome: "refused", reason };
   if (mustWait(log.member, put.sealed, known)) return room.hold(put);
   log.put(put.sealed);
   room.withdrawEarlier(put);

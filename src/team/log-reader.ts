@@ -9,11 +9,11 @@ type PageRow = LogPage["rows"][number] & { seq: number; log_size: number };
 
 /** The size is read with the rows, so that a row that is no longer current has its successor within that size. */
 const PAGE = `
-  SELECT seq, entry, current, content, (SELECT log_size FROM projects WHERE id = $1) FROM (
-    SELECT l.seq, l.entry, m.version IS NOT NULL AS current, m.content,
+  SELECT seq, entry, current, content, owner, (SELECT log_size FROM projects WHERE id = $1) FROM (
+    SELECT l.seq, l.entry, m.version IS NOT NULL AS current, m.content, m.owner,
       sum(octet_length(m.content)) OVER (ORDER BY l.seq ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before
     FROM log l LEFT JOIN LATERAL (
-      SELECT version, content FROM memories WHERE project = $1 AND id = l.memory_id AND version = l.seq LIMIT 1
+      SELECT version, content, owner FROM memories WHERE project = $1 AND id = l.memory_id AND version = l.seq LIMIT 1
     ) m ON true
     WHERE l.project = $1 AND l.seq > $2 AND l.seq <= $2 + ${LIMITS.hubBatch}
   ) page WHERE coalesce(bytes_before, 0) < ${LIMITS.hubPageBytes} ORDER BY seq`;
@@ -33,7 +33,7 @@ export async function readLog(sql: Sql, member: Member, after: number): Promise<
   const peaks = tree_size === member.log_size ? member.peaks : await peaksAt(sql, project, tree_size);
   const tree = { tree_size, root_hash: merkleRoot({ peaks }), previous_sth: null, timestamp: new Date().toISOString() };
   return {
-    rows: rows.map(({ entry, current, content }) => ({ entry, current, content })),
+    rows: rows.map(({ entry, current, content, owner }) => ({ entry, current, content, owner: owner ?? undefined })),
     head: signTreeHead(tree, Buffer.from(member.seed, "hex")),
     log_size,
     public_key,

@@ -63,3 +63,7 @@ export async function admit(sql: Sql, asked: Credentials, requestsPerMinute: num
 }
 
 export const isUnderReview = ({ requires_review, role }: Member): boolean => requires_review && role !== "curator";
+
+/** Only a curator may take back, or share again, what another member first published. */
+export const hasSayOver = ({ name, role }: Member, { owner }: { owner: string }): boolean =>
+  role === "curator" || name === owner;

@@ -3,7 +3,7 @@ import type { Decision, Removal, RemovalChange, SharedUnit } from "../model/hub-
 import { Passages } from "../store/erasure/passages.ts";
 import { unseal } from "./content.ts";
 import { hasText, type LogWriter } from "./log-writer.ts";
-import { isUnderReview } from "./members.ts";
+import { hasSayOver, isUnderReview } from "./members.ts";
 
 const SCAN_ROWS = 200;
 
@@ -14,10 +14,11 @@ const DEPTH_OF = { forget: DEPTH.forgotten, unshare: DEPTH.unshared, purge: DEPT
 function decide(log: LogWriter, { op, id, base }: RemovalChange): Decision {
   const known = log.row(id);
   if (!known || DEPTH[known.state] >= DEPTH_OF[op]) return { outcome: "unchanged" };
-  if (isUnderReview(log.member) && known.owner !== log.member.name) {
+  // Forgetting can be undone on any machine that had the memory.
+  if (!hasSayOver(log.member, known) && (op !== "forget" || isUnderReview(log.member))) {
     return {
       outcome: "refused",
-      reason: `This project requires review, so only its author or a curator may ${op} it.`,
+      reason: `It was shared by ${known.owner}, so only its author or a curator may ${op} it.`,
     };
   }
   // Taking text back must not wait on what others did meanwhile. Forgetting is an opinion, and may be out of date.
@@ -44,7 +45,7 @@ async function deleteQuoting(
   }
 }
 
-/** Removes what else holds the text, or tells of it. */
+/** Removes what else holds the text, or tells of it. Another member's candidate is left for a curator to judge. */
 async function eraseTraces(log: LogWriter, ids: string[]): Promise<void> {
   const { sql, member } = log;
   const bodies: string[] = [];
@@ -57,17 +58,20 @@ async function eraseTraces(log: LogWriter, ids: string[]): Promise<void> {
     `WITH verdicts AS (DELETE FROM verdicts WHERE project = $1 AND memory_id = ANY($2::text[])),
        usage AS (DELETE FROM usage WHERE project = $1 AND memory_id = ANY($2::text[])),
        citations AS (DELETE FROM citations WHERE project = $1 AND memory_id = ANY($2::text[]))
-     DELETE FROM candidates WHERE project = $1 AND (conflict_of = ANY($2::text[]) OR text_hash = ANY($3::text[]))`,
+     DELETE FROM candidates WHERE project = $1 AND (conflict_of = ANY($2::text[]) OR (text_hash = ANY($3::text[]) AND (sender = $4 OR $5)))`,
     member.project,
     ids,
     hashes,
+    member.name,
+    member.role === "curator",
   );
   if (bodies.length === 0) return;
   const passages = new Passages(bodies);
   const quotes = (text: string): boolean => passages.foundIn(text).length > 0;
-  await deleteQuoting(log, { table: "candidates", key: "name", column: "content" }, (content) =>
-    quotes(unseal(content).memory.body),
-  );
+  await deleteQuoting(log, { table: "candidates", key: "name", column: "content" }, (content) => {
+    const { author, memory } = unseal(content);
+    return hasSayOver(member, { owner: author }) && quotes(memory.body);
+  });
   await deleteQuoting(log, { table: "map_units", key: "fingerprint", column: "unit" }, (unit) =>
     quotes((JSON.parse(unit) as SharedUnit).lines.join("\n")),
   );
@@ -102,6 +106,7 @@ export async function planRemoval(log: LogWriter, requests: RemovalChange[]): Pr
     const ids = [...named, ...copies].filter((id) => log.row(id)?.state !== "purged");
     if (op === "purge") await eraseTraces(log, ids);
     for (const id of ids) log.remove(op, id);
+    for (const id of copies) if (decisions.get(id)?.outcome === "refused") decisions.set(id, { outcome: "unchanged" });
     await sql.rows("DELETE FROM candidates WHERE project = $1 AND id = ANY($2::text[])", member.project, ids);
   }
   for (const id of withOutcome("published", "forget")) if (hasText(log.row(id))) log.remove("forget", id);
@@ -112,7 +117,7 @@ export async function planRemoval(log: LogWriter, requests: RemovalChange[]): Pr
     member.project,
     requests.map(({ id }) => id),
     member.name,
-    !isUnderReview(member),
+    member.role === "curator",
   );
   return decisions;
 }

@@ -31,6 +31,8 @@ export class WaitingRoom {
   readonly #met = new Map<string, Met[]>();
   readonly #held: Put[] = [];
   readonly #replacing: Put[] = [];
+  /** The ids of new memories that wait in another member's name. */
+  #others = new Set<string>();
   #places = 0;
 
   private constructor(log: LogWriter) {
@@ -46,6 +48,13 @@ export class WaitingRoom {
     const statement = "SELECT count(*)::int AS taken FROM candidates WHERE project = $1 AND content IS NOT NULL";
     const [{ taken } = { taken: 0 }] = await sql.rows<{ taken: number }>(statement, member.project);
     room.#places = LIMITS.hubCandidates - taken;
+    const others = await sql.rows<{ name: string }>(
+      "SELECT name FROM candidates WHERE project = $1 AND name = ANY($2::text[]) AND sender <> $3 AND content IS NOT NULL",
+      member.project,
+      puts.map(({ id }) => id),
+      member.name,
+    );
+    room.#others = new Set(others.map(({ name }) => name));
     return room;
   }
 
@@ -60,6 +69,10 @@ export class WaitingRoom {
     if (put.base === 0 && met.some(({ id }) => id !== put.id)) {
       const reason = "Its text is published or waiting already, or was turned down before.";
       return { outcome: "unchanged", ...(memory.origin !== "captured" && { reason }) };
+    }
+    if (put.base === 0 && this.#others.has(put.id)) {
+      if (met.some(({ id }) => id === put.id)) return { outcome: "unchanged" };
+      return { outcome: "refused", reason: "Another member's version of it is waiting for a curator." };
     }
     if (this.#places-- <= 0) {
       const reason = `${LIMITS.hubCandidates} candidates are waiting already. A curator must run \`kedge inbox --hub\`.`;

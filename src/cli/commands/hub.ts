@@ -19,15 +19,22 @@ const FLUSH_GRACE_MS = 1000;
 interface JoinFlags {
   project: string;
   reset?: boolean;
+  bring?: boolean;
   allowHttp?: boolean;
   dryRun?: boolean;
 }
 
-function joinedText({ url, project, member, role, public_key }: Joined, dryRun?: boolean): string {
+const heldBackText = (count: number): string | false =>
+  count > 0 &&
+  `${plural(count, "shareable memory is", "shareable memories are")} from an earlier team or an archive, and will not be sent. ` +
+    "`kedge edit ID --share` sends one, and joining again with --bring sends all.";
+
+function joinedText({ url, project, member, role, public_key, held_back }: Joined, dryRun?: boolean): string {
   return lines(
     `${dryRun ? "Would join" : "Joined"} ${project} at ${url} as ${member}, a ${role}.`,
     `Its key is ${public_key}`,
     isPlainHttpOffLoopback(url) && "Warning: over plain HTTP, anyone on the way can read the token and the memories.",
+    heldBackText(held_back),
     dryRun ? DRY_RUN_NOTE : "`kedge sync --dry-run` shows what would leave this machine, and `kedge sync` sends it.",
   );
 }
@@ -42,16 +49,17 @@ function addJoin(hub: Command, run: Invocation): void {
     .argument("<url>")
     .requiredOption("--project <name>", "the project on the hub")
     .option("--reset", "trust the hub as it now stands, after it was restored from a backup")
+    .option("--bring", "also send what was shared with an earlier team, or restored from an archive")
     .option("--allow-http", "send the token and the memories to another machine unencrypted")
     .addOption(dryRunOption())
     .action(
-      run.action(async (url: string, { project, reset, allowHttp: allow_http, dryRun }: JoinFlags) => {
+      run.action(async (url: string, { project, reset, bring, allowHttp: allow_http, dryRun }: JoinFlags) => {
         // Before the owner is asked for a token that could not be used.
         refuseUnencrypted({ url: hubUrlOf(url), allow_http });
         const joined = await run.withStore(
           async (store) => {
             const token = run.env.KEDGE_HUB_TOKEN || (await askSecret(run, "Token: "));
-            return store.hub.join({ url, project, token, reset, allow_http }, { dryRun });
+            return store.hub.join({ url, project, token, reset, bring, allow_http }, { dryRun });
           },
           { create: true },
         );
@@ -87,12 +95,13 @@ function statusText(status: Awaited<ReturnType<Hub["status"]>>): string {
   );
 }
 
-function syncedText({ pushed, pulled, held, conflicts, notes }: Synced): string {
+function syncedText({ pushed, pulled, held, held_back, conflicts, notes }: Synced): string {
   return lines(
     `Sent ${plural(pushed, "change")} and received ${pulled}.`,
     held > 0 && `${plural(held, "change waits", "changes wait")} there for a curator.`,
     conflicts.length > 0 &&
       `${plural(conflicts.length, "memory was", "memories were")} changed on both sides. Settle that in \`kedge inbox\`.`,
+    heldBackText(held_back),
     ...notes,
   );
 }

@@ -1,6 +1,7 @@
 import type { Purged } from "../../api/purge.ts";
 import { ownerOnly } from "../../model/caller.ts";
 import { KedgeError } from "../../model/errors.ts";
+import { plural } from "../../model/text.ts";
 import { isConfirmed } from "../confirm.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { DRY_RUN_NOTE, lines, redactionNote } from "../present.ts";
@@ -13,14 +14,21 @@ export interface PurgeFlags {
 
 function purgedText(purged: Purged, isDone: boolean): string {
   const { id, erased, candidates, episodes, kept_by, purged_transcripts, transcripts, redacted } = purged;
+  const { dreams, quarantined, pending, titles } = purged;
+  const list = (heading: string, items: string[]): string | false =>
+    items.length > 0 && lines(heading, ...items.map((item) => `  ${item}  ${titles?.[item] ?? ""}`.trimEnd()));
   return lines(
     `${isDone ? "Erased" : "Would erase"} ${id} for good, from:`,
     ...erased.map((place) => `  ${place}`),
     purged.shared_with && `  the hub and every member of ${purged.shared_with}, at their next sync`,
-    candidates.length > 0 && `These candidates came from it, and go with it: ${candidates.join(", ")}.`,
-    episodes.length > 0 && `These captured episodes repeat it, and go with it: ${episodes.join(", ")}.`,
-    purged_transcripts.length > 0 && `These transcripts hold it, and go with it: ${purged_transcripts.join(", ")}.`,
-    kept_by.length > 0 && `These memories hold some of the same text, and stay: ${kept_by.join(", ")}.`,
+    list("These candidates came from it, and go with it:", candidates),
+    list("These captured episodes repeat it, and go with it:", episodes),
+    list("These transcripts hold it, and go with it:", purged_transcripts),
+    list("These dreams name or quote it, and go with it:", dreams),
+    list("These outside changes hold it, and leave quarantine with it:", quarantined),
+    pending > 0 &&
+      `It is also blanked in ${plural(pending, "turn or finding that waits", "turns or findings that wait")} to be saved.`,
+    kept_by.length > 0 && `These memories hold some of the same words, and stay: ${kept_by.join(", ")}.`,
     `Kedge cannot erase backups, exports or your clients' own transcripts${transcripts.length > 0 ? ". These may hold it:" : "."}`,
     ...transcripts.map(({ agent, session, path }) => `  ${agent}: ${path ?? `session ${session}`}`),
     redactionNote(redacted),

@@ -29,6 +29,15 @@ export function notePurged(site: Site, ids: string[]): void {
   replaceFile(purgedFile(site), [...all].join("\n"), { temp: `${purgedFile(site)}.tmp` });
 }
 
+/** Those of them that another member purged. An older archive loses these alone, as the store did. */
+const teamFile = (site: Site): string => join(site.state, "purged-by-team");
+
+export const idsPurgedByTeam = (site: Site): string[] => readIfPresent(teamFile(site))?.toString().split("\n") ?? [];
+
+export function notePurgedByTeam(site: Site, id: string): void {
+  replaceFile(teamFile(site), [...idsPurgedByTeam(site), id].join("\n"), { temp: `${teamFile(site)}.tmp` });
+}
+
 export function closeErasure(site: Site, erased: string[]): void {
   notePurged(site, erased);
   rmSync(noteFile(site));

@@ -1,6 +1,7 @@
 import { oneLine } from "../../model/text.ts";
+import { isDistinctive } from "./distinctive.ts";
 
-const PURGED_MARK = "[purged]";
+export const PURGED_MARK = "[purged]";
 
 /** Shorter ones, such as "It works", are in too many other texts to be this one's. */
 const SENTENCE_CHARS = 20;
@@ -16,8 +17,13 @@ const lowerCase = (text: string): string => text.replaceAll("İ", "I").toLowerCa
 const fold = (text: string): string => lowerCase(oneLine(text));
 const isTelling = (sentence: string): boolean => sentence.length >= SENTENCE_CHARS;
 
+type Filter = (text: string) => boolean;
+
 /** The sentences by which a text is known again, in one spacing and case. */
-export const sentencesOf = (text: string): string[] => text.split(SENTENCE_END).map(fold).filter(isTelling);
+const sentencesWhere = (text: string, counts: Filter): string[] =>
+  text.split(SENTENCE_END).filter(counts).map(fold).filter(isTelling);
+
+export const sentencesOf = (text: string): string[] => sentencesWhere(text, () => true);
 
 /** Blanks each purged sentence, also where a few words lead into it, as in "Remember that …". */
 export function blankSentences(text: string, isPurged: (sentence: string) => boolean): string {
@@ -34,13 +40,17 @@ export function blankSentences(text: string, isPurged: (sentence: string) => boo
 
 /** Finds some texts inside others, whatever their spacing and case. */
 export class Passages {
+  readonly sentences: string[];
   readonly #wholes: string[];
   readonly #parts: string[];
 
-  constructor(texts: string[]) {
-    const wholes = texts.map((text) => fold(text).replace(/[.!?…]$/, ""));
+  /** Without `everyMatch` it finds only what is distinctive. Each of the `secrets` counts as a text, whatever it is. */
+  constructor(texts: string[], { everyMatch = false, secrets = [] as string[] } = {}) {
+    const counts: Filter = everyMatch ? () => true : isDistinctive;
+    const wholes = [...texts.filter(counts), ...secrets].map((text) => fold(text).replace(/[.!?…]$/, ""));
+    this.sentences = texts.flatMap((text) => sentencesWhere(text, counts));
     this.#wholes = [...new Set(wholes)].filter(({ length }) => length >= WHOLE_TEXT_CHARS);
-    this.#parts = [...new Set([...this.#wholes, ...texts.flatMap(sentencesOf)])];
+    this.#parts = [...new Set([...this.#wholes, ...this.sentences])];
   }
 
   /** Whether `text` holds all of one of the texts. */

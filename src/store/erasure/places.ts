@@ -17,6 +17,7 @@ import { Database } from "../sqlite.ts";
 import { openState } from "../state.ts";
 import { blankQueuedTurns } from "../transcripts/queue.ts";
 import { settleAll } from "../transcripts/retention.ts";
+import { isDistinctive } from "./distinctive.ts";
 import { eraseInjectedLines } from "./injections.ts";
 import type { Remains } from "./remains.ts";
 
@@ -74,7 +75,8 @@ function eraseRuns(db: Database, purged: Remains[]): void {
   const sql = "SELECT DISTINCT stem, command, folder FROM task_runs";
   for (const { stem, command, folder } of db.all<Record<"stem" | "command" | "folder", string>>(sql)) {
     const isPurged = ({ passages, texts }: Remains): boolean =>
-      passages.foundIn(`${command} ${folder}`).length > 0 || texts.some((text) => text.includes(stem));
+      passages.foundIn(`${command} ${folder}`).length > 0 ||
+      (isDistinctive(stem) && texts.some((text) => text.includes(stem)));
     if (purged.some(isPurged)) db.run("DELETE FROM task_runs WHERE command = ? AND folder = ?", command, folder);
   }
   const tags = JSON.stringify(purged.flatMap(({ revisions }) => revisions.flatMap((memory) => memory.tags)));
@@ -119,29 +121,29 @@ function eraseLogs({ log }: StoreParts, purged: Remains[]): void {
 }
 
 /** Its own changes, and new files that are copies of it. Another memory's quarantined file is that memory's. */
-function eraseQuarantined({ site: { root }, catalog }: StoreParts, purged: Remains[]): void {
+export function quarantinedCopies({ site: { root }, catalog }: StoreParts, purged: Remains[]): string[] {
   const isCopy = (changeId: string): boolean => {
     const path = capturedPath(root, changeId);
     const text = path ? String(readStoreFile(root, path)) : "";
     const id = /^id:.*/m.exec(text)?.[0] ?? "";
     return purged.some(({ entry, passages }) => `${path} ${id}`.includes(entry.id) || passages.wholeIn(text));
   };
-  for (const { change_id, id } of catalog.db.all<ReviewEntry>("SELECT change_id, id FROM reviews")) {
-    if (id === null ? isCopy(change_id) : purged.some(({ entry }) => entry.id === id)) eraseCaptured(root, change_id);
-  }
+  return catalog.db
+    .all<ReviewEntry>("SELECT change_id, id FROM reviews")
+    .filter(({ change_id, id }) => (id === null ? isCopy(change_id) : purged.some(({ entry }) => entry.id === id)))
+    .map(({ change_id }) => change_id);
 }
 
 /** A proposal quotes its memories, and another dream can always be had. */
-function eraseDreams({ site: { root } }: StoreParts, purged: Remains[]): void {
+export function dreamsQuoting({ site: { root } }: StoreParts, purged: Remains[]): string[] {
   const folder = join(root, "dreams");
   const entries =
     realPath(folder) === folder ? ifPresent(() => readdirSync(folder, { recursive: true, withFileTypes: true })) : [];
-  for (const entry of entries?.filter((one) => one.isFile()) ?? []) {
-    const file = join(entry.parentPath, entry.name);
+  const files = (entries ?? []).filter((one) => one.isFile()).map(({ parentPath, name }) => join(parentPath, name));
+  return files.filter((file) => {
     const text = readFileSync(file, "utf8");
-    if (purged.some(({ entry, passages }) => text.includes(entry.id) || passages.foundIn(text).length > 0))
-      rmSync(file);
-  }
+    return purged.some(({ entry, passages }) => text.includes(entry.id) || passages.foundIn(text).length > 0);
+  });
 }
 
 function eraseFiles(storage: StoreParts, purged: Remains[]): void {
@@ -193,7 +195,12 @@ export const PLACES: Place[] = [
     },
   },
   { name: "Kedge's transcripts that hold it", erase: settleAll },
-  { name: "dreams that quote it", erase: eraseDreams },
+  {
+    name: "dreams that quote it",
+    erase(storage, purged) {
+      for (const file of dreamsQuoting(storage, purged)) rmSync(file);
+    },
+  },
   {
     name: "what an interrupted restore had unpacked",
     erase({ site }) {
@@ -203,7 +210,12 @@ export const PLACES: Place[] = [
   },
   { name: "the log", erase: eraseLogs },
   { name: "displaced files", erase: (storage, purged) => removeNamed(storage, REPLACED, purged) },
-  { name: "quarantined files", erase: eraseQuarantined },
+  {
+    name: "quarantined files",
+    erase(storage, purged) {
+      for (const changeId of quarantinedCopies(storage, purged)) eraseCaptured(storage.site.root, changeId);
+    },
+  },
   { name: "the search index", erase: ({ catalog }) => catalog.compact() },
   { name: "the memory's file", erase: eraseFiles },
   {

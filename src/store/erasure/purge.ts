@@ -7,8 +7,11 @@ import { tryUnseal } from "../restricted.ts";
 import { Scrubber } from "../scrub.ts";
 import { findMemory } from "../vouch.ts";
 import { makeBars } from "./bars.ts";
-import { sentencesOf } from "./passages.ts";
-import { type Remains, remainsOf } from "./remains.ts";
+import { secretLikeWords } from "./distinctive.ts";
+import { idsPurgedByTeam } from "./note.ts";
+import { Passages } from "./passages.ts";
+import { type Reach, type Remains, remainsOf } from "./remains.ts";
+import { planTeamPurge } from "./team-purge.ts";
 import { planTranscriptsOut } from "./transcripts.ts";
 
 interface PlannedPurge {
@@ -27,13 +30,19 @@ interface PlannedPurge {
 
 const wordsOf = ({ title, body }: Memory): string => `${title}\n${body}`;
 
+/** All of its words, however common, and each one that looks like a secret. */
+const mentionsOf = ({ texts }: Remains): Passages =>
+  new Passages(texts, { everyMatch: true, secrets: texts.flatMap(secretLikeWords) });
+
 /** A copy of the memory, a proposal to reword it, or what the distiller made of it. */
-function derivesFrom({ entry, passages }: Remains, other: Memory): boolean {
-  const isRewording = other.supersedes?.includes(entry.id) && passages.foundIn(wordsOf(other)).length > 0;
+function derivesFrom({ entry, passages, texts }: Remains, other: Memory, mentionsIt: boolean): boolean {
+  if (other.extra?.conflict_of === entry.id) return true;
+  // Purging a teammate's candidate would need its author.
+  if (other.origin === "team") return false;
   return (
-    isRewording ||
-    other.extra?.conflict_of === entry.id ||
+    (mentionsIt && other.supersedes?.includes(entry.id)) ||
     other.key?.includes(entry.id) ||
+    texts.includes(other.body) ||
     passages.wholeIn(wordsOf(other))
   );
 }
@@ -60,19 +69,17 @@ function findRelated({ storage }: MemoryPlan, target: Remains) {
   const repeating = new Set<string>();
   const everChosen = new Set<string>();
   const quoted = new Map<string, string[]>();
+  const mentions = mentionsOf(target);
   storage.revisions.each((content) => {
     const stored = parseMemory(content);
     const other = stored && tryUnseal(storage, stored);
     if (!other || other.id === target.entry.id) return;
     const found = target.passages.foundIn(wordsOf(other));
-    if (
-      found.length > 0 ||
-      standsFor(other, target.entry.id) ||
-      target.revisions.some((one) => standsFor(one, other.id))
-    )
+    const mentionsIt = found.length > 0 || mentions.foundIn(wordsOf(other)).length > 0;
+    if (mentionsIt || standsFor(other, target.entry.id) || target.revisions.some((one) => standsFor(one, other.id)))
       quoted.set(other.id, [...(quoted.get(other.id) ?? []), ...found]);
     if (other.status !== "candidate") everServed.add(other.id);
-    else if (derivesFrom(target, other)) derived.add(other.id);
+    else if (derivesFrom(target, other, mentionsIt)) derived.add(other.id);
     if (!isCapturedEpisode(other)) everChosen.add(other.id);
     else if (found.length > 0 && repeats(target, other)) repeating.add(other.id);
   });
@@ -83,7 +90,7 @@ function findRelated({ storage }: MemoryPlan, target: Remains) {
 }
 
 function addRow({ storage, plan, actor }: MemoryPlan, remains: Remains, reason: string, sentences: string[]): number {
-  const { entry, revisions, sources } = remains;
+  const { entry, revisions, sources, reach } = remains;
   plan.erasing.add(entry.id);
   if (entry.purged) return entry.purged;
   const bars = makeBars(storage, {
@@ -93,17 +100,25 @@ function addRow({ storage, plan, actor }: MemoryPlan, remains: Remains, reason: 
     sentence: sentences,
   });
   const purge_marker_size = purgeMarker(entry.hash, plan.nextSeq).length;
-  return plan.purge(actor, entry.path, reason, { id: entry.id, purge_marker_size, bars });
+  return plan.purge(actor, entry.path, reason, { id: entry.id, purge_marker_size, bars, reach });
 }
 
 /** Plans the rows of a purge. Committing them erases the text. Purging again adds no row, and erases once more. */
-export function planPurge(memories: MemoryPlan, id: string, givenReason: string): PlannedPurge {
+export function planPurge(memories: MemoryPlan, id: string, givenReason: string, reach?: Reach): PlannedPurge {
   const { storage, scope, caller } = memories;
   ownerOnly(caller, "purge a memory");
-  const target = remainsOf(storage, findMemory(storage, scope, id));
+  const entry = findMemory(storage, scope, id);
+  // A restore repeats the purges that this store has seen, and names no reach.
+  if (reach === undefined && idsPurgedByTeam(storage.site).includes(id)) {
+    const seq = planTeamPurge(memories, entry, givenReason);
+    return { seq, purged: [], candidates: [], episodes: [], keptBy: [], recordings: [], redacted: [] };
+  }
+  const target = remainsOf(storage, entry, reach);
   const scrub = new Scrubber(storage);
   const reason = scrub.line(givenReason);
-  if (target.passages.foundIn(reason).length > 0) {
+  if (
+    [target.passages, new Passages(target.texts, { everyMatch: true })].some((one) => one.foundIn(reason).length > 0)
+  ) {
     const message = "The reason quotes the text that is to be erased, and would go on the ledger for good.";
     throw new KedgeError("INVALID_INPUT", message, "Say why it goes, not what it said.");
   }
@@ -111,8 +126,8 @@ export function planPurge(memories: MemoryPlan, id: string, givenReason: string)
   const entries = [...candidates, ...episodes].flatMap((other) => storage.catalog.memoryById(other) ?? []);
   const others = entries.map((entry) => remainsOf(storage, entry));
   // The rest of an episode is not what the owner asked to be rid of, and may be said again.
-  const barred = ({ entry, texts }: Remains): string[] =>
-    episodes.includes(entry.id) ? [] : texts.flatMap(sentencesOf).filter((sentence) => !shared.has(sentence));
+  const barred = ({ entry, passages }: Remains): string[] =>
+    episodes.includes(entry.id) ? [] : passages.sentences.filter((sentence) => !shared.has(sentence));
   const seq = addRow(memories, target, reason, barred(target));
   for (const remains of others) addRow(memories, remains, reason, barred(remains));
   const recordings = planTranscriptsOut(memories, target);

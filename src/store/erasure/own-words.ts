@@ -1,0 +1,24 @@
+import { secretLikeWords } from "./distinctive.ts";
+import { PURGED_MARK } from "./passages.ts";
+
+const WORD = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}]|[\p{L}\p{M}\p{N}]+/gu;
+const AFTER_SENTENCE = /(?<=\n|[.!?…]\s|[。！？])/;
+const MARKS = /\[purged\](?:[^\p{L}\p{N}\n[]*\[purged\])+/gu;
+
+const wordsOf = (text: string): string[] => text.toLowerCase().match(WORD) ?? [];
+
+/**
+ * What an edit has added to texts that are being purged, or undefined if nothing. A sentence that is mostly theirs
+ * loses all of their words, since any may be the secret. Another loses only those that look like one.
+ */
+export function ownWords(edited: string, purged: string[]): string | undefined {
+  const theirs = new Set(purged.flatMap(wordsOf));
+  const secrets = new Set(purged.flatMap(secretLikeWords).flatMap(wordsOf));
+  const sentences = edited.split(AFTER_SENTENCE).map((sentence) => {
+    const words = wordsOf(sentence);
+    const gone = 2 * words.filter((word) => theirs.has(word)).length >= words.length ? theirs : secrets;
+    return sentence.replace(WORD, (word) => (gone.has(word.toLowerCase()) ? PURGED_MARK : word));
+  });
+  const left = sentences.join("").replace(MARKS, PURGED_MARK).trim();
+  return wordsOf(left.replaceAll(PURGED_MARK, "")).length > 0 ? left : undefined;
+}

@@ -1,0 +1,41 @@
+// The hub's rule on who may purge or unshare a memory, applied before anything is changed here.
+import { existsSync } from "node:fs";
+import { isCorruptDatabase, KedgeError } from "../model/errors.ts";
+import type { Memory } from "../model/schemas.ts";
+import { readMembership, readSyncNote, syncDatabaseFile } from "./membership.ts";
+import type { StoreParts } from "./parts.ts";
+import { Database } from "./sqlite.ts";
+
+/** The part of sync's record of a memory that says whose it is. */
+interface Authorship {
+  state: string;
+  author?: string | undefined;
+  is_own?: boolean | undefined;
+}
+
+function authorshipOf({ site, waitMs }: StoreParts, id: string): Authorship | undefined {
+  if (!existsSync(syncDatabaseFile(site))) return undefined;
+  const db = Database.open(syncDatabaseFile(site), waitMs);
+  try {
+    const saved = db.get<{ link: string }>("SELECT link FROM links WHERE id = ?", id);
+    return saved && JSON.parse(saved.link);
+  } catch (error) {
+    // The hub still decides.
+    if (isCorruptDatabase(error)) return undefined;
+    throw error;
+  } finally {
+    db.close();
+  }
+}
+
+export function refuseUnlessAuthor(storage: StoreParts, act: "purge" | "unshare", { id, extra }: Memory): void {
+  const membership = readMembership(storage.site);
+  const { member = membership?.member, role = membership?.role } = readSyncNote(storage.site) ?? {};
+  const link = membership && member && role !== "curator" ? authorshipOf(storage, id) : undefined;
+  // What is left here of a memory that was unshared is no longer the team's.
+  if (!link || link.state === "unshare") return;
+  const author = link.author ?? (link.is_own ? member : extra?.shared_by);
+  if (author === undefined || author === member) return;
+  const message = `${id} was shared by ${author}, so only its author or a curator may ${act} it. Nothing was changed.`;
+  throw new KedgeError("ROLE_REFUSED", message, `Ask one of them. \`kedge forget ${id}\` stops it being served.`);
+}
