@@ -11,9 +11,9 @@ const CENTS = "Money is kept in whole cents.";
 
 export function sync(hub) {
   /** Two members who both have one memory, which Ada wrote. */
-  async function pair(options) {
+  async function pair(options, bensOptions) {
     const shop = createProject(hub);
-    const [ada, ben] = [await shop.member("ada", options), await shop.member("ben")];
+    const [ada, ben] = [await shop.member("ada", options), await shop.member("ben", bensOptions)];
     const id = await ada.share(CENTS);
     const settle = async () => {
       for (const member of [ada, ben, ada]) await member.sync();
@@ -248,7 +248,7 @@ export function sync(hub) {
   });
 
   test("a member's doctor asks no consent for a teammate's memory, and a purge is sent before leaving", async () => {
-    const { ada, ben, settle } = await pair();
+    const { ada, ben, settle } = await pair({}, { role: "curator" });
     const id = await ada.share("Bob prefers mornings.", { kind: "person", consent: true });
     await settle();
     expect((await ben.store.doctor()).checks.filter(({ ok, level }) => !ok && level === "error")).toEqual([]);
@@ -257,7 +257,7 @@ export function sync(hub) {
   });
 
   test("a reset on a sound hub changes nothing, whatever each side has done since", async () => {
-    const { ada, ben, id, settle } = await pair();
+    const { ada, ben, id, settle } = await pair({}, { role: "curator" });
     await ben.store.edit(id, { share: false });
     await settle();
     await ben.store.edit(id, { share: true });
