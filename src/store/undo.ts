@@ -15,9 +15,9 @@ export interface Undone {
 }
 
 /** The changes still in force. An undo takes one off, so that repeated undos walk back instead of see-sawing. */
-export function standingChanges({ storage, scope }: MemoryPlan, id: string): HistoryEntry[] {
+export function standingIn(history: HistoryEntry[]): HistoryEntry[] {
   const standing: HistoryEntry[] = [];
-  for (const change of readHistory(storage, findMemory(storage, scope, id))) {
+  for (const change of history) {
     if (change.action === "moved" || change.undoes === NO_ROW) continue;
     // Undoing the creation itself counts as a change, so that one undo too many can be taken back.
     if (change.undoes === undefined || standing.length === 1) standing.push(change);
@@ -25,6 +25,9 @@ export function standingChanges({ storage, scope }: MemoryPlan, id: string): His
   }
   return standing;
 }
+
+export const standingChanges = ({ storage, scope }: MemoryPlan, id: string): HistoryEntry[] =>
+  standingIn(readHistory(storage, findMemory(storage, scope, id)));
 
 /** Optional fields are spelled out, so that one which the earlier revision lacked is removed. */
 const asChanges = ({ key, session, consent, supersedes, superseded_by, extra, ...rest }: Memory): Partial<Memory> => ({
