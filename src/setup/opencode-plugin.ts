@@ -91,6 +91,11 @@ export const Kedge = async ({ client, directory: cwd }) => {
         parts.push({ id, messageID: message.id, sessionID: input.sessionID, type: "text", synthetic: true, text });
       }),
 
+    // Tells the agent's shell from a person's terminal inside OpenCode, which has no session.
+    "shell.env": async ({ sessionID }, { env }) => {
+      if (sessionID) env.OPENCODE_SESSION_ID = await rootOf(sessionID).catch(() => sessionID);
+    },
+
     "tool.execute.after": async (input, output) =>
       within(input.sessionID, async (session) => {
         const content = output.content?.filter(({ type }) => type === "text");

@@ -210,7 +210,9 @@ test("the command erases what was captured, names the transcripts, and reading t
 
   expect(box.json(["forget", ids[0], "--purge", "--yes"]).error).toContain("needs a reason");
   expect(box.json(purge(ids[0]))).toMatchObject({ exit_code: 2, remedy: expect.stringContaining("--yes") });
-  expect(box.json(purge(ids[0], "--yes"), { env: { CLAUDECODE: "1" } })).toMatchObject({ code: "OWNER_ONLY" });
+  expect(box.json(purge(ids[0], "--yes"), { env: { CLAUDE_CODE_CHILD_SESSION: "1" } })).toMatchObject({
+    code: "OWNER_ONLY",
+  });
   expect(box.run(purge(ids[0], "--yes")).stdout).toContain(`claude: ${session.path}`);
   expect(box.json(purge(ids[1], "--yes"))).toMatchObject({ ok: true, transcripts: [{ path: session.path }] });
   expect(tracesOf(box.kedgeHome, ...WORDS)).toEqual([]);

@@ -210,7 +210,9 @@ test("the command takes the project's store while it is empty, and else a new on
     const source = otherToolsStore(join(box.root, name), files);
     const { stdout } = box.run(["adopt", source]);
     expect(stdout).toContain("your statement, not proof");
-    expect(box.json(["adopt", source], { env: { CLAUDECODE: "1" } })).toMatchObject({ code: "OWNER_ONLY" });
+    expect(box.json(["adopt", source], { env: { CLAUDE_CODE_CHILD_SESSION: "1" } })).toMatchObject({
+      code: "OWNER_ONLY",
+    });
     return box.json(/^ {2}kedge (.*)$/m.exec(stdout)[1].split(" "));
   };
   expect(adopt("first", GARDEN)).toMatchObject({ applied: true, store: box.store, in_use: true });

@@ -108,7 +108,7 @@ test("the bytes depend on neither the time zone, nor reads, nor the index", () =
     ["export", "--full", "../c.zip"],
     ["restore", "../a.zip", "--accept-integrity"],
   ]) {
-    expect(box.json(args, { env: { CLAUDECODE: "1" } })).toMatchObject({ code: "OWNER_ONLY" });
+    expect(box.json(args, { env: { CLAUDE_CODE_CHILD_SESSION: "1" } })).toMatchObject({ code: "OWNER_ONLY" });
   }
   const args = ["restore", "../a.zip", "--store", "../new"];
   expect(box.json(args)).toMatchObject({

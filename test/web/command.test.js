@@ -35,7 +35,7 @@ test.for([{ flags: [] }, { flags: ["--watch"] }])(
 
 test("an agent's shell, and a port that is taken, are refused with a remedy", async () => {
   const [box, other] = [createSandbox(), createSandbox()];
-  expect(box.json(["ui"], { env: { CLAUDECODE: "1" } })).toMatchObject({ code: "OWNER_ONLY" });
+  expect(box.json(["ui"], { env: { CLAUDE_CODE_CHILD_SESSION: "1" } })).toMatchObject({ code: "OWNER_ONLY" });
   const { port } = new URL((await startUi(other)).url);
   expect(box.json(["ui", "--port", port, "--watch"])).toMatchObject({
     exit_code: 2,
