@@ -75,7 +75,8 @@ export class Revisions {
     return this.#use((db) => {
       if (!this.#migrated) {
         // Not WAL: its side files change even for readers, which other tools take for a store being altered.
-        db.exec("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
+        // EXTRA also syncs the journal's deletion, which is the commit: with FULL a power cut can roll it back.
+        db.exec("PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON");
         migrate(db, SCHEMA, this.#log);
         this.#migrated = true;
       }

@@ -37,7 +37,10 @@ export class Database {
       // SQLite would make it readable by everyone, and would not say that a folder is in its way.
       closeSync(openSync(file, "a", PRIVATE_FILE.mode));
     }
-    return new Database(connect(file, { timeout: busyWaitMs }));
+    const connection = connect(file, { timeout: busyWaitMs });
+    // On macOS a plain fsync leaves the bytes in the drive's cache, where a power cut loses or reorders them.
+    connection.exec("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON");
+    return new Database(connection);
   }
 
   /** For a database that belongs to another program. */
