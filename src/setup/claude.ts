@@ -45,10 +45,12 @@ export const claude: Client = {
       hooks: {
         path: join(folder(context), "settings.json"),
         editor: jsonEditor({ ...groupedHooks(NAME, HOOKS, launcher), grants: [PERMISSION], obstacles }),
+        hasLock: true,
       },
       server: {
         path: join(movedFolder(context) ?? context.userHome, ".claude.json"),
         editor: jsonEditor(serverIn("mcpServers", server, launcher)),
+        hasLock: true,
       },
     };
   },

@@ -53,8 +53,8 @@ export interface Client {
   /** Its command, as found on PATH. */
   program: string;
   folder(context: SetupContext): string;
-  /** Keyed by a name that stays the same wherever the file is. */
-  files(context: SetupContext): Record<string, { path: string; editor: SettingsEditor }>;
+  /** Keyed by a name that stays the same wherever the file is. `hasLock`: the client writes it under `client-lock.ts`. */
+  files(context: SetupContext): Record<string, { path: string; editor: SettingsEditor; hasLock?: boolean }>;
   /** What the user must still do after the files have changed. */
   afterInstall: string[];
   /** What of that the user has not yet done. Asked only when the files are valid and hold every entry. */

@@ -1,11 +1,12 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { KedgeError } from "../model/errors.ts";
 import { claude } from "./claude.ts";
 import type { Client, PendingStep, SetupContext } from "./client.ts";
 import { codex } from "./codex.ts";
 import { cursor } from "./cursor.ts";
-import { isOnPath, removeFolderIfEmpty, replaceFile } from "./disk.ts";
+import { isOnPath, removeFolderIfEmpty, versionOf } from "./disk.ts";
+import { editLiveFile } from "./edit-live-file.ts";
 import { gemini } from "./gemini.ts";
 import { opencode } from "./opencode.ts";
 import { otherVersions, unfitNodes } from "./other-installation.ts";
@@ -51,6 +52,7 @@ export function detectClients(context: SetupContext, command = ""): string[] {
 /** Only reads. Any invalid file refuses the whole plan, so that nothing is touched. */
 export function planInstall(names: string[], context: SetupContext): SetupPlan {
   const clients = [...new Set(names)].map(clientNamed);
+  const settingsFiles = clients.flatMap((client) => currentFiles(client, context));
   const additions = (client: Client) => currentFiles(client, context).flatMap((file) => planAddition(file) ?? []);
   return {
     clients: clients.map((client) => {
@@ -60,10 +62,14 @@ export function planInstall(names: string[], context: SetupContext): SetupPlan {
       return { name: client.name, files, notes: [...obstacles, ...steps] };
     }),
     apply() {
-      for (const { path, target, text, receipt } of clients.flatMap(additions)) {
-        // The receipt goes first: one without entries is harmless, but entries without one cannot be undone exactly.
-        addReceipts(context.kedgeHome, { [path]: receipt });
-        replaceFile(target, text);
+      const { kedgeHome } = context;
+      for (const file of settingsFiles) {
+        editLiveFile(
+          file,
+          () => planAddition({ ...file, receipt: readReceipts(kedgeHome)[file.path] }),
+          // The receipt goes first: one without entries is harmless, but entries without one cannot be undone exactly.
+          ({ path, receipt }) => addReceipts(kedgeHome, { [path]: receipt }),
+        );
       }
     },
   };
@@ -71,22 +77,17 @@ export function planInstall(names: string[], context: SetupContext): SetupPlan {
 
 /** Only reads. Covers every client that holds entries of Kedge's. */
 export function planUninstall(context: SetupContext): SetupPlan {
-  const removals = (client: Client) =>
-    everyFile(client, context)
-      .filter(mayHoldEntries)
-      .flatMap((file) => planRemoval(file) ?? []);
+  const settingsFiles = CLIENTS.flatMap((client) => everyFile(client, context));
+  const removal = (file: SettingsFile) => (mayHoldEntries(file) ? planRemoval(file) : undefined);
   const clients = CLIENTS.map((client) => ({
     name: client.name,
-    files: removals(client).map(({ path }) => path),
+    files: everyFile(client, context).flatMap((file) => removal(file)?.path ?? []),
     notes: [],
   }));
   return {
     clients: clients.filter(({ files }) => files.length > 0),
     apply() {
-      for (const { target, text } of CLIENTS.flatMap(removals)) {
-        if (text === undefined) rmSync(target);
-        else replaceFile(target, text);
-      }
+      for (const file of settingsFiles) editLiveFile(file, () => removal(file));
       const folders = Object.values(readReceipts(context.kedgeHome)).flatMap(({ createdFolders }) => createdFolders);
       for (const folder of folders.sort().reverse()) removeFolderIfEmpty(folder);
       discardReceipts(context.kedgeHome);
@@ -143,7 +144,13 @@ function clientNamed(name: string): Client {
 function currentFiles(client: Client, context: SetupContext): SettingsFile[] {
   const receipts = readReceipts(context.kedgeHome);
   const files = Object.entries(client.files(context));
-  return files.map(([role, file]) => ({ ...file, client: client.name, role, receipt: receipts[file.path] }));
+  return files.map(([role, file]) => ({
+    ...file,
+    client: client.name,
+    role,
+    receipt: receipts[file.path],
+    version: versionOf(file.path),
+  }));
 }
 
 /** Adds the files that were edited while the client's variables pointed somewhere else. */
@@ -153,6 +160,6 @@ function everyFile(client: Client, context: SetupContext): SettingsFile[] {
     const others = receipts.filter(
       ([path, receipt]) => path !== file.path && receipt.client === file.client && receipt.role === file.role,
     );
-    return [file, ...others.map(([path, receipt]) => ({ ...file, path, receipt }))];
+    return [file, ...others.map(([path, receipt]) => ({ ...file, path, receipt, version: versionOf(path) }))];
   });
 }

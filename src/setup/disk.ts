@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
+import { readIfPresent } from "../ledger/durable.ts";
 import { systemCode } from "../model/errors.ts";
 
 /** Where a write to `path` must land for its links to survive, even a link whose target is not there yet. */
@@ -22,8 +23,38 @@ export function checkWritable(path: string): void {
   if (fs.existsSync(path)) fs.accessSync(path, fs.constants.W_OK);
 }
 
-/** A reader sees the old text or the new, never part of one. The mode and owner stay; a new file is private. */
-export function replaceFile(path: string, text: string): void {
+export const sleep = (ms: number): void => void Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+
+/** Changes with every write that a clock tick or a size can tell. */
+export function versionOf(path: string): string | undefined {
+  const stats = fs.existsSync(path) ? fs.statSync(path, { throwIfNoEntry: false, bigint: true }) : undefined;
+  return stats && `${stats.ino} ${stats.size} ${stats.mtimeNs}`;
+}
+
+/** Replaces the file, or deletes it if there is no `text`. False if it no longer holds `expected`. */
+export function replaceIfUnchanged(
+  path: string,
+  expected: Buffer | undefined,
+  text: string | Buffer | undefined,
+): boolean {
+  const isUnchanged = (): boolean => {
+    const version = versionOf(path);
+    const found = readIfPresent(path);
+    // Listing the folder waits for a rename in it that is under way, which can take milliseconds and does not show yet.
+    fs.readdirSync(dirname(path));
+    return (found && expected ? found.equals(expected) : found === expected) && versionOf(path) === version;
+  };
+  if (text !== undefined) return replaceFile(path, text, isUnchanged);
+  if (!isUnchanged()) return false;
+  fs.unlinkSync(path);
+  return true;
+}
+
+/**
+ * A reader sees the old text or the new, never part of one. The mode and owner stay; a new file is private.
+ * `mayReplace` is asked at the last moment, after the slow sync.
+ */
+export function replaceFile(path: string, text: string | Buffer, mayReplace = (): boolean => true): boolean {
   fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const old = fs.statSync(path, { throwIfNoEntry: false });
   const temporary = `${path}.${randomUUID()}.tmp`;
@@ -31,7 +62,9 @@ export function replaceFile(path: string, text: string): void {
     fs.writeFileSync(temporary, text, { flag: "wx", mode: 0o600, flush: true });
     if (old && process.getuid?.() === 0) fs.chownSync(temporary, old.uid, old.gid);
     if (old) fs.chmodSync(temporary, old.mode);
+    if (!mayReplace()) return false;
     fs.renameSync(temporary, path);
+    return true;
   } finally {
     fs.rmSync(temporary, { force: true });
   }

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { getNodeValue, type JSONPath, type Node } from "jsonc-parser";
 import { type Footprint, InvalidSettings, type SettingsEditor } from "./client.ts";
+import { withFolded } from "./json-fold.ts";
 import { append, blankInside, lineEnding, nodeAt, parseJson, remove, replace, setInside } from "./json-text.ts";
 
 /** A value that Kedge needs in a container: under `key` in an object, or else as an item of a list. */
@@ -39,6 +40,21 @@ export interface JsonLayout {
 
 /** An editor for a settings file in JSON, with or without comments. */
 export function jsonEditor(layout: JsonLayout): SettingsEditor {
+  const editor = wholeTextEditor(layout);
+  const kept = [...layout.entries, ...(layout.grants ?? [])].flatMap(({ container }) => container[0] ?? []);
+  return {
+    install: (original, recorded) =>
+      withFolded(original, kept, (folded, unfold) => {
+        const { text, footprint } = editor.install(folded, recorded);
+        return { text: unfold(text), footprint };
+      }),
+    uninstall: (text, recorded) =>
+      withFolded(text, kept, (folded, unfold) => unfold(editor.uninstall(folded, recorded))),
+    inspect: (text) => withFolded(text, kept, editor.inspect),
+  };
+}
+
+function wholeTextEditor(layout: JsonLayout): SettingsEditor {
   const { grants = [], header } = layout;
   const find = (text: string) => layout.find(lookupIn(text));
 

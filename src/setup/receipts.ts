@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { readIfPresent } from "../ledger/durable.ts";
 import { replaceFile } from "./disk.ts";
@@ -32,7 +33,10 @@ export function readReceipts(kedgeHome: string): Receipts {
 }
 
 export function addReceipts(kedgeHome: string, receipts: Receipts): void {
-  replaceFile(receiptsFile(kedgeHome), `${JSON.stringify({ ...readReceipts(kedgeHome), ...receipts }, null, 2)}\n`);
+  const before = readReceipts(kedgeHome);
+  const after = { ...before, ...receipts };
+  // A sync that is not needed gives a running client more time to change its file under the edit.
+  if (!isDeepStrictEqual(before, after)) replaceFile(receiptsFile(kedgeHome), `${JSON.stringify(after, null, 2)}\n`);
 }
 
 export function discardReceipts(kedgeHome: string): void {

@@ -2,16 +2,22 @@ import { isUtf8 } from "node:buffer";
 import { readIfPresent } from "../ledger/durable.ts";
 import { KedgeError, systemCode } from "../model/errors.ts";
 import { type Inspection, InvalidSettings, type SettingsEditor } from "./client.ts";
-import { checkWritable, linkTarget, missingFolders } from "./disk.ts";
+import { checkWritable, linkTarget, missingFolders, sleep, versionOf } from "./disk.ts";
 import type { Receipt } from "./receipts.ts";
 
 const BYTE_ORDER_MARK = "\uFEFF";
+/** How long a file that looks half written is given to change, and how many times. */
+const REWRITE_MS = 20;
+const REREADS = 100;
 
 export interface SettingsFile {
   client: string;
   role: string;
   path: string;
   editor: SettingsEditor;
+  hasLock?: boolean;
+  /** As it was when the command first looked. Another version means that its client is running. */
+  version: string | undefined;
   receipt: Receipt | undefined;
 }
 
@@ -19,6 +25,8 @@ export interface Change {
   path: string;
   /** `path` with its links followed. */
   target: string;
+  /** The bytes that it was planned from, if there was a file. */
+  before: Buffer | undefined;
   /** Undefined deletes the file. */
   text: string | undefined;
 }
@@ -30,25 +38,31 @@ export interface Addition extends Change {
 
 /** The change that puts Kedge's entries in the file, unless they are there. */
 export function planAddition({ client, role, path, editor, receipt }: SettingsFile): Addition | undefined {
-  return withText(path, (before, { exists, mark }) => {
+  return withText(path, (before, { bytes, mark }) => {
+    // A receipt says nothing about a file from which the entries have gone: it may be another file by now.
+    const earlier = editor.inspect(before).installed ? receipt : undefined;
     const { text, footprint } = editor.install(before, receipt?.footprint);
     if (text === before) return undefined;
     const target = writableTarget(path);
-    // A receipt says nothing about a file from which the entries have gone: it may be another file by now.
-    const earlier = editor.inspect(before).installed ? receipt : undefined;
-    const createdFile = earlier?.createdFile ?? !exists;
+    const createdFile = earlier?.createdFile ?? !bytes;
     const createdFolders = [...new Set([...missingFolders(target), ...(receipt?.createdFolders ?? [])])];
-    return { path, target, text: mark + text, receipt: { client, role, createdFile, createdFolders, footprint } };
+    return {
+      path,
+      target,
+      before: bytes,
+      text: mark + text,
+      receipt: { client, role, createdFile, createdFolders, footprint },
+    };
   });
 }
 
 /** The change that takes Kedge's entries out of the file, if it has any. */
 export function planRemoval({ path, editor, receipt }: SettingsFile): Change | undefined {
-  return withText(path, (before, { mark }) => {
+  return withText(path, (before, { bytes, mark }) => {
     const text = editor.uninstall(before, receipt?.footprint);
     if (text === before) return undefined;
     const isOurs = receipt?.createdFile || editor.isWholeFile;
-    return { path, target: writableTarget(path), text: isOurs && text === "" ? undefined : mark + text };
+    return { path, target: writableTarget(path), before: bytes, text: isOurs && text === "" ? undefined : mark + text };
   });
 }
 
@@ -59,8 +73,9 @@ export function inspectFile({ path, editor }: SettingsFile): Inspection {
 /** False only when the file surely holds nothing of Kedge's, so that a fault in it is not Kedge's concern. */
 export function mayHoldEntries({ path, receipt }: SettingsFile): boolean {
   try {
-    return readIfPresent(path)?.includes("kedge") ?? false;
+    return readIfPresent(path)?.includes("kedge") || useWholeFile(path, (text) => text.includes("kedge"));
   } catch (error) {
+    if (error instanceof InvalidSettings) return false;
     if (systemCode(error)) return receipt !== undefined;
     throw error;
   }
@@ -72,16 +87,39 @@ function writableTarget(path: string): string {
   return target;
 }
 
-/** Runs `use` on the file's text, and words any fault as a refusal that names the file. */
-function withText<T>(path: string, use: (text: string, file: { exists: boolean; mark: string }) => T): T {
-  try {
+type TextUser<T> = (text: string, file: { bytes: Buffer | undefined; mark: string }) => T;
+
+function useBytes<T>(bytes: Buffer | undefined, use: TextUser<T>): T {
+  const whole = bytes?.toString() ?? "";
+  if (bytes && !isUtf8(bytes)) {
+    throw new InvalidSettings("it is not UTF-8 text", whole.slice(0, whole.indexOf("\uFFFD")), "Save it as UTF-8");
+  }
+  const mark = whole.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
+  return use(whole.slice(mark.length), { bytes, mark });
+}
+
+/** A file that its client rewrites in place is empty, and then invalid, for a moment. */
+function useWholeFile<T>(path: string, use: TextUser<T>): T {
+  for (let rereads = 0; ; rereads++) {
+    const version = versionOf(path);
+    const isBeingWritten = (): boolean => {
+      sleep(REWRITE_MS);
+      return rereads < REREADS && versionOf(path) !== version;
+    };
     const bytes = readIfPresent(path);
-    const whole = bytes?.toString() ?? "";
-    if (bytes && !isUtf8(bytes)) {
-      throw new InvalidSettings("it is not UTF-8 text", whole.slice(0, whole.indexOf("\uFFFD")), "Save it as UTF-8");
+    if (bytes?.length === 0 && isBeingWritten()) continue;
+    try {
+      return useBytes(bytes, use);
+    } catch (error) {
+      if (!(error instanceof InvalidSettings && isBeingWritten())) throw error;
     }
-    const mark = whole.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
-    return use(whole.slice(mark.length), { exists: bytes !== undefined, mark });
+  }
+}
+
+/** Runs `use` on the file's text, and words any fault as a refusal that names the file. */
+function withText<T>(path: string, use: TextUser<T>): T {
+  try {
+    return useWholeFile(path, use);
   } catch (cause) {
     const refuse = (message: string, remedy: string) =>
       new KedgeError("INVALID_SETTINGS", message, `${remedy}, then run the command again.`, { cause });
