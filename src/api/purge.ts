@@ -1,3 +1,4 @@
+import type { PurgeInput } from "../model/schemas.ts";
 import { dreamsQuoting, PLACES, quarantinedCopies } from "../store/erasure/places.ts";
 import { planPurge } from "../store/erasure/purge.ts";
 import type { Remains } from "../store/erasure/remains.ts";
@@ -84,10 +85,9 @@ function foundInState(storage: Storage, purged: Remains[], dryRun: boolean): Pic
 export function purge(
   { storage, caller }: Request,
   id: string,
-  input: string | { reason: string; all_matches?: boolean | undefined },
+  { reason, all_matches }: PurgeInput,
   dryRun: boolean,
 ): Promise<Purged> {
-  const { reason, all_matches } = typeof input === "string" ? { reason: input, all_matches: false } : input;
   return storage.write(
     (plan) => {
       const memories = new MemoryPlan(storage, plan, caller);

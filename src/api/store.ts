@@ -74,6 +74,7 @@ import type { Request } from "./request.ts";
 import { Review } from "./review.ts";
 import { type CaptureStatus, readCaptureStatus, readSessionLogs, type SessionLog } from "./sessions.ts";
 import { readStatus, type StoreStatus } from "./status.ts";
+import { loadTeamMemory } from "./team-memory.ts";
 import { Transcripts } from "./transcripts.ts";
 import { exportForSharing, exportWhole, importFrom } from "./transfer.ts";
 import { UsageBook, type UsedMemory } from "./usage.ts";
@@ -148,6 +149,7 @@ export class Store {
   /** Judges every active memory against the work tree, or against a commit. */
   async check(input: CheckInput = {}): Promise<Checked> {
     const against = validate(schemas.checkSchema, input);
+    await this.#call(({ storage }) => loadTeamMemory(storage, this.#here.env));
     return this.#read((request) => check(request, against));
   }
 
@@ -159,9 +161,9 @@ export class Store {
 
   /** Erases a memory's text for good, from everywhere that Kedge keeps it. The reason stays on the ledger. */
   async purge(id: string, input: PurgeInput, options: WriteOptions = {}): Promise<Purged> {
-    const { reason } = validate(schemas.purgeSchema, input);
+    const given = validate(schemas.purgeSchema, input);
     const { dryRun = false } = validate(schemas.writeOptionsSchema, options);
-    return this.#call((request) => purge(request, checkId(id), reason, dryRun), options);
+    return this.#call((request) => purge(request, checkId(id), given, dryRun), options);
   }
 
   /** Reverses a memory's last change. Each further call goes one change further back. */

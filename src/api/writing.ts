@@ -5,8 +5,8 @@ import { hasOwnTitle, specOf } from "../model/text.ts";
 import { validate } from "../model/validate.ts";
 import type { Freshness } from "../model/vocabulary.ts";
 import { planEdit } from "../store/edit.ts";
-import { readMembership } from "../store/membership.ts";
 import { MemoryPlan, type Outcome } from "../store/memory-plan.ts";
+import { destinationOf } from "../store/sharing.ts";
 import { findMemory, recordedMemory } from "../store/vouch.ts";
 import { type Request, scopeOf } from "./request.ts";
 
@@ -85,7 +85,7 @@ export async function describe(
     freshness,
     reason,
     review: outcome.status === "candidate" ? (review ?? "it was already waiting") : null,
-    ...(memory.sync_class === "shareable" && { shared_with: readMembership(storage.site)?.project }),
+    ...(memory.sync_class === "shareable" && { shared_with: destinationOf(storage.site, memory) }),
   };
 }
 

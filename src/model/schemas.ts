@@ -224,7 +224,10 @@ export const forgetSchema = z.strictObject({
 });
 export type ForgetInput = z.infer<typeof forgetSchema>;
 
-export const purgeSchema = forgetSchema.pick({ reason: true }).required();
+export const purgeSchema = forgetSchema.pick({ reason: true }).required().extend({
+  /** Also take what holds its words where those are too common to mark a copy. */
+  all_matches: z.boolean().optional(),
+});
 export type PurgeInput = z.infer<typeof purgeSchema>;
 
 const filters = {

@@ -4,6 +4,7 @@ import { defaultTitle, hasOwnTitle } from "../model/text.ts";
 import { planConsent } from "./consent.ts";
 import type { Current, MemoryPlan, Outcome } from "./memory-plan.ts";
 import { Scrubber } from "./scrub.ts";
+import { planSharing } from "./sharing.ts";
 
 type Edit = Omit<EditInput, "anchors"> & { anchors?: Anchor[] | undefined; imported_from?: Provenance };
 
@@ -47,6 +48,7 @@ export function planEdit(memories: MemoryPlan, id: string, { if_hash, imported_f
     throw new KedgeError("CONFLICT", `${id} is forgotten.`, `Bring it back first, with \`kedge undo ${id}\`.`);
   }
   if (if_hash !== undefined) memories.plan.expect(memories.actor, current.path, if_hash);
+  const isReleased = planSharing(memories, current.memory, edit.share);
   const scrub = new Scrubber(memories.storage);
   const changes = revisionOf(memories, current.memory, {
     ...edit,
@@ -61,7 +63,7 @@ export function planEdit(memories: MemoryPlan, id: string, { if_hash, imported_f
     const { seq, memory } = proposeRevision(memories, { ...current.memory, ...changes });
     return { id: memory.id, seq, outcome: "created", status: memory.status, redacted: scrub.kinds, memory };
   }
-  const isNews = Object.keys(changes).length > 0 || current.withheld;
+  const isNews = Object.keys(changes).length > 0 || current.withheld || isReleased;
   const { seq, memory } = isNews ? memories.revise(current, changes) : current;
   return { id, seq, outcome: isNews ? "updated" : "unchanged", status: memory.status, redacted: scrub.kinds, memory };
 }

@@ -11,7 +11,7 @@ import { textHash } from "./memory-file.ts";
 import type { Current, MemoryPlan, NewMemory, Outcome } from "./memory-plan.ts";
 import { isRestricted } from "./restricted.ts";
 import { Scrubber } from "./scrub.ts";
-import { isSharedByDefault } from "./sharing.ts";
+import { isSharedByDefault, unlessHeldBack } from "./sharing.ts";
 
 export interface AnchoredRequest extends Omit<RememberRequest, "anchors" | "quote"> {
   anchors: Anchor[];
@@ -66,7 +66,12 @@ function create(memories: MemoryPlan, request: AnchoredRequest, replaced?: Memor
   const agent = request.agent ?? memories.actor;
   const classification = request.classification ?? replaced?.classification;
   const isShared =
-    request.share ?? isSharedByDefault(memories.storage.settings, { kind, origin, classification }, replaced);
+    request.share ??
+    isSharedByDefault(
+      memories.storage.settings,
+      { kind, origin, classification },
+      unlessHeldBack(memories.storage.site, replaced),
+    );
   const fields: NewMemory = {
     key: request.key,
     kind,

@@ -188,7 +188,7 @@ test("a purge that another program holds up says so, and is finished once that l
   const program = new Sqlite(site.index);
   onTestFinished(() => hurried.close());
   program.exec("BEGIN; SELECT count(*) FROM memories");
-  const attempt = purge({ storage: hurried, caller: { origin: "owner" } }, id, REASON.reason, false);
+  const attempt = purge({ storage: hurried, caller: { origin: "owner" } }, id, REASON, false);
   expect(await refusalOf(attempt)).toMatchObject({
     code: "WRITE_UNFINISHED",
     message: expect.stringContaining("the search index could not be erased"),

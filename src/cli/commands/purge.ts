@@ -8,6 +8,7 @@ import { DRY_RUN_NOTE, lines, redactionNote } from "../present.ts";
 
 export interface PurgeFlags {
   reason?: string;
+  allMatches?: boolean;
   yes?: boolean;
   dryRun?: boolean;
 }
@@ -42,14 +43,19 @@ async function confirm(run: Invocation, planned: Purged): Promise<void> {
 }
 
 /** `forget --purge`. */
-export async function purge(run: Invocation, id: string, { reason, yes, dryRun }: PurgeFlags): Promise<Report> {
+export async function purge(
+  run: Invocation,
+  id: string,
+  { reason, allMatches, yes, dryRun }: PurgeFlags,
+): Promise<Report> {
   ownerOnly(run.caller, "purge a memory");
   if (reason === undefined) {
     throw new KedgeError("INVALID_INPUT", "A purge needs a reason.", "Give one with --reason. It stays on the ledger.");
   }
   const result = await run.withStore(async (store) => {
-    if (!yes && !dryRun) await confirm(run, await store.purge(id, { reason }, { dryRun: true }));
-    return store.purge(id, { reason }, { dryRun });
+    if (!yes && !dryRun)
+      await confirm(run, await store.purge(id, { reason, all_matches: allMatches }, { dryRun: true }));
+    return store.purge(id, { reason, all_matches: allMatches }, { dryRun });
   });
   const text = (): string => lines(purgedText(result, !dryRun), dryRun && DRY_RUN_NOTE);
   return { fields: { ...result, dry_run: dryRun }, text };

@@ -132,6 +132,7 @@ export function addForget(program: Command, run: Invocation): void {
     .description("Stop serving a memory. Its history stays, and `kedge undo` brings it back, unless you purge it.")
     .argument("<id>")
     .option("--purge", "erase its text for good; needs --reason")
+    .option("--all-matches", "with --purge, also erase the records that merely hold its words")
     .option("--reason <text>", "kept on the ledger for good")
     .option("--quote <words>", "from an agent that forgets a rule: the user's sentence that withdraws it")
     .option("--yes", "do not ask")

@@ -15,6 +15,7 @@ import { takeLockOrRefuse } from "../../store/lock.ts";
 import { isUnmade } from "../../store/manifest.ts";
 import { MemoryPlan } from "../../store/memory-plan.ts";
 import { readSettings } from "../../store/settings.ts";
+import { holdBackRestored } from "../../store/sharing.ts";
 import type { Site } from "../../store/site.ts";
 import type { Storage } from "../../store/storage.ts";
 import { readWitness } from "../../store/witness.ts";
@@ -140,6 +141,7 @@ async function purgeAll(target: Storage, ids: string[], reason: string): Promise
 
 async function apply(target: Storage, archive: Unpacked, preview: Restored, onProgress: OnProgress): Promise<Restored> {
   const isWhole = preview.mode === "whole";
+  await target.read(() => holdBackRestored(target, archive.storage));
   if (isWhole) await install(target, archive, new Set(preview.stay_purged), onProgress);
   const restored = isWhole ? preview : { ...preview, ...(await merge(target, archive, false, onProgress)) };
   await target.locked(async () => notePurged(target.site, archive.state.purged));
