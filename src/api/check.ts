@@ -1,13 +1,12 @@
 import { anchorsOf } from "../code/anchor-index.ts";
+import { changeBetween } from "../code/change-range.ts";
 import type { Judge } from "../code/fresh/judge.ts";
 import type { Verdict } from "../code/fresh/verdict.ts";
-import { git, resolveCommit } from "../code/git.ts";
 import { isSha } from "../code/tree/changes.ts";
-import { KedgeError } from "../model/errors.ts";
+import type { Problem } from "../model/errors.ts";
 import type { Anchor, CheckInput } from "../model/schemas.ts";
 import type { Freshness } from "../model/vocabulary.ts";
-import { scopeCondition } from "../store/scope.ts";
-import { vouchedMemory } from "../store/vouch.ts";
+import { vouch, vouchedMemory } from "../store/vouch.ts";
 import { type Request, scopeOf } from "./request.ts";
 
 const BRIEF_MS = 2000;
@@ -24,6 +23,16 @@ export interface MemoryVerdict {
 export interface Checked {
   verdicts: MemoryVerdict[];
   counts: Record<Freshness, number>;
+  /** How many memories were to be checked, and how many of those are tied to code. */
+  memories: number;
+  anchored: number;
+  /** What could not be checked, and why. Unless this is empty, the verdicts do not show that all is well. */
+  unchecked: Unchecked[];
+}
+
+export interface Unchecked extends Problem {
+  /** Null where it is about the whole store. */
+  id: string | null;
 }
 
 interface Judged extends Verdict {
@@ -66,56 +75,68 @@ export async function sweep(request: Request, deadline: number): Promise<void> {
   workspace.cache.save();
 }
 
-/** A test of whether a stale memory held before the change from `base` to `head`, or was saved during it. */
-function brokenSince(request: Request, base: string, head: string): (judged: Judged) => Promise<boolean> {
-  const { top } = request.workspace.judgeOf().tree;
-  const [from, to] = [resolveCommit(top, base), resolveCommit(top, head)];
-  if (!from || !to) {
-    const remedy = "Check the name. In a shallow clone, fetch that commit first.";
-    throw new KedgeError(
-      "NOT_FOUND",
-      `${JSON.stringify(from ? head : base)} is not a commit in this repository.`,
-      remedy,
-    );
-  }
-  // As a pull request does, leave out what the base has gained since the branch left it.
-  const start = git(top, ["merge-base", from, to])?.trim() ?? from;
-  const [before, after] = [request.workspace.judgeOf(start), request.workspace.judgeOf(to)];
-  const during = new Set(git(top, ["rev-list", `${start}..${to}`])?.split("\n"));
-  return async ({ anchors }) => {
-    const { freshness } = await before.judge(anchors);
-    if (freshness !== "unknown") return freshness !== "stale";
+/** Code that has not been merged is `unknown` too, but was looked for and found not to be there. */
+const couldNotJudge = ({ freshness, notInHistory }: Verdict): boolean =>
+  freshness === "unknown" && notInHistory !== "unmerged";
+
+function unjudged(id: string, { reason }: Verdict): Unchecked {
+  const remedy = `Make that code readable here, or tie the memory to other code with \`kedge confirm ${id} --anchor PATH\`.`;
+  return { id, message: `${id}: ${reason}.`, remedy };
+}
+
+/** The verdict on the change from `base` to the judge's tree, for a memory with this verdict there. None if it did no harm. */
+function judgeOfChange(request: Request, base: string, judge: Judge): (now: Judged) => Promise<Verdict | undefined> {
+  const { start, end, commits } = changeBetween(judge.tree.top, base, judge.tree.commit ?? "HEAD");
+  const [before, after] = [request.workspace.judgeOf(start), request.workspace.judgeOf(end)];
+  const changed = judge.tree.changesSince(start)?.changed;
+  const isTouched = ({ path }: Anchor): boolean => !changed || changed.some((one) => `${path}/`.startsWith(`${one}/`));
+  return async (now) => {
+    const { anchors } = now;
+    if (couldNotJudge(now)) return anchors.some(isTouched) || now.notInHistory === "unreadable" ? now : undefined;
+    if (now.freshness !== "stale") return undefined;
+    const then = await before.judge(anchors);
+    if (then.freshness !== "unknown") return then.freshness === "stale" ? undefined : now;
     // Its code came after the base: with this change, or on some other branch.
-    const isSavedDuring = anchors.some(({ commit }) => isSha(commit) && during.has(commit));
-    return isSavedDuring || (await after.judge(anchors)).freshness === "stale";
+    const isSavedDuring = anchors.some(({ commit }) => isSha(commit) && commits.has(commit));
+    if (isSavedDuring || (await after.judge(anchors)).freshness === "stale") return now;
+    // A shallow clone still holds all of the change, so what it lacks was stale before.
+    return couldNotJudge(then) && then.notInHistory !== "shallow" ? then : undefined;
   };
 }
 
 /** The verdict on every active memory, or under `diff` on those that a change has made stale. */
 export async function check(request: Request, { ref, diff }: CheckInput): Promise<Checked> {
   const { storage, workspace } = request;
-  const isBroken = diff === undefined ? undefined : brokenSince(request, diff, ref ?? "HEAD");
-  const judged = await judgeChanged(request, workspace.judgeOf(ref), Infinity);
+  if (workspace.gitRefusal) throw workspace.gitRefusal;
+  const judge = workspace.judgeOf(ref);
+  const judgeChange = diff === undefined ? undefined : judgeOfChange(request, diff, judge);
+  const judged = await judgeChanged(request, judge, Infinity);
+  const rows = storage.catalog.db.all<{ doc: number }>("SELECT DISTINCT doc FROM anchors");
+  const anchored = new Set(rows.map(({ doc }) => doc));
   const scope = scopeOf(request, { across_agents: true });
-  const inScope = scopeCondition(scope);
-  const memories = storage.catalog.db.all<{ doc: number; id: string; key: string | null; anchored: number }>(
-    `SELECT doc, id, key, doc IN (SELECT doc FROM anchors) AS anchored FROM memories m
-     WHERE status = 'active' AND ${inScope.sql} ORDER BY doc`,
-    ...inScope.values,
-  );
-  const result: Checked = { verdicts: [], counts: { fresh: 0, drifted: 0, stale: 0, unknown: 0, unanchored: 0 } };
-  for (const { doc, id, key, anchored } of memories) {
-    const verdict = judged.get(doc);
-    if (isBroken && !(verdict?.freshness === "stale" && (await isBroken(verdict)))) continue;
-    const { freshness = anchored ? "fresh" : "unanchored", reason = null } = verdict ?? {};
-    const [entry] = verdict && freshness !== "fresh" ? storage.catalog.memories(scope, "m.doc = ?", doc) : [];
-    result.verdicts.push({
-      id,
-      key,
-      freshness,
-      reason,
-      ...(entry && { title: vouchedMemory(storage, entry)?.title ?? "" }),
-    });
+  const entries = storage.catalog.memories(scope, "m.status IN ('active', 'quarantined') ORDER BY m.doc");
+  const frozen = storage.frozen({ dryRun: true });
+  const result: Checked = {
+    verdicts: [],
+    counts: { fresh: 0, drifted: 0, stale: 0, unknown: 0, unanchored: 0 },
+    memories: entries.length,
+    anchored: entries.filter(({ doc }) => anchored.has(doc)).length,
+    unchecked: frozen ? [{ id: null, message: frozen.message, remedy: frozen.remedy }] : [],
+  };
+  for (const entry of entries) {
+    const { doc, id, key } = entry;
+    const { doubt } = vouch(storage, entry);
+    if (doubt) {
+      result.unchecked.push({ id, message: `${id} is withheld: ${doubt}.`, remedy: "Run `kedge status`." });
+      continue;
+    }
+    const found = judged.get(doc);
+    const verdict = judgeChange ? found && (await judgeChange(found)) : found;
+    if (verdict && couldNotJudge(verdict)) result.unchecked.push(unjudged(id, verdict));
+    if (judgeChange && verdict?.freshness !== "stale") continue;
+    const { freshness = anchored.has(doc) ? "fresh" : "unanchored", reason = null } = verdict ?? {};
+    const title = verdict && freshness !== "fresh" && { title: vouchedMemory(storage, entry)?.title ?? "" };
+    result.verdicts.push({ id, key, freshness, reason, ...title });
     result.counts[freshness]++;
   }
   return result;

@@ -30,6 +30,12 @@ export interface CodeMap {
   notes: string[];
 }
 
+const NOT_UPDATED = "The map could not be brought up to date.";
+
+/** True where a map is empty because it could not be built, and not because there is nothing to show. */
+export const hasFailed = ({ units, notes }: CodeMap): boolean =>
+  units.length === 0 && notes.some((note) => note.startsWith(NOT_UPDATED));
+
 function directoryIn({ top }: Project, dir: string): string {
   const path = isAbsolute(dir) ? relative(top, realPath(dir)) : dir;
   const inside = posix.normalize(path.replaceAll(sep, "/")).replace(/\/$/, "");
@@ -50,7 +56,7 @@ async function catchUp(storage: Storage, project: Project, waitMs: number | unde
   } catch (error) {
     const failure = toKedgeError(error);
     if (!["READ_ONLY", "LOCKED", "IO_FAILED", "OUTSIDE_EDIT"].includes(failure.code)) throw failure;
-    return [`The map could not be brought up to date. ${failure.message} ${failure.remedy}`];
+    return [`${NOT_UPDATED} ${failure.message} ${failure.remedy}`];
   }
 }
 

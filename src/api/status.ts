@@ -1,5 +1,6 @@
 import { accessSync, constants } from "node:fs";
 import type { CaptureHealth } from "../capture/health.ts";
+import type { Workspace } from "../code/workspace.ts";
 import { captureChecks } from "../doctor/checks.ts";
 import { DAY_MS } from "../model/dates.ts";
 import { isReadOnlyFailure, type Problem, toKedgeError } from "../model/errors.ts";
@@ -103,6 +104,11 @@ function storeConcerns(storage: Storage, health: StoreHealth): Concerns {
   };
 }
 
+function gitConcerns({ gitRefusal: refusal }: Workspace): Concerns {
+  const effect = "Until that is mended, memories may get no anchor, and `check` and `map` fail.";
+  return { problems: [refusal && { message: `${refusal.message} ${effect}`, remedy: refusal.remedy }] };
+}
+
 function adoptionConcerns(site: Site): Concerns {
   const adoption = standingAdoption(site);
   if (!adoption) return {};
@@ -152,7 +158,10 @@ function captureConcerns(clients: ClientReport[], capture: CaptureHealth): Conce
   return { problems, warnings: [...steps.flatMap(({ pending }) => pendingNotes(pending)), ...capture.warnings] };
 }
 
-export async function readStatus({ storage, usage, caller }: Request, here: Surroundings): Promise<StoreStatus> {
+export async function readStatus(
+  { storage, usage, caller, workspace }: Request,
+  here: Surroundings,
+): Promise<StoreStatus> {
   usage.readCommits();
   const { site, witness, log } = storage;
   const health = await readStoreHealth(storage);
@@ -163,6 +172,7 @@ export async function readStatus({ storage, usage, caller }: Request, here: Surr
   const concerns: Concerns[] = [
     writeConcerns(site),
     storeConcerns(storage, health),
+    gitConcerns(workspace),
     adoptionConcerns(site),
     hubConcerns(hub),
     modelConcerns(model),

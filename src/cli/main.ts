@@ -1,7 +1,8 @@
 import { Command, CommanderError } from "commander";
-import { KedgeError, systemCode, toKedgeError } from "../model/errors.ts";
+import { KedgeError, systemCode } from "../model/errors.ts";
 import { visible, visibleJson } from "../model/text.ts";
 import { readAppenderLine, withSortedKeys } from "./appender-grammar.ts";
+import { explain } from "./explain.ts";
 import { type Doors, Invocation, type Report } from "./invocation.ts";
 import { defineProgram } from "./program.ts";
 
@@ -54,7 +55,7 @@ export async function runCli(line: string[], env: NodeJS.ProcessEnv, doors: Door
     await program.parseAsync(args.length > 0 ? args : ["--help"], { from: "user" });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return 0;
-    refusal = error instanceof CommanderError ? usageError(error, entered) : toKedgeError(error);
+    refusal = error instanceof CommanderError ? usageError(error, entered) : explain(error, program, env);
   }
   const [command = null] = entered;
   // Bound to a hook, an exit code of 2 would block the tool.

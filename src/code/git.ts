@@ -1,24 +1,100 @@
-import { type SpawnSyncReturns, spawnSync } from "node:child_process";
+import type { SpawnSyncReturns } from "node:child_process";
+import { createRequire } from "node:module";
+import { KedgeError, systemCode } from "../model/errors.ts";
+import { oneLine, shorten } from "../model/text.ts";
 
 const OUTPUT_BYTES = 1024 * 1024 * 1024;
 const TIMEOUT_MS = 50_000;
+const CAUSE_CHARS = 300;
 
 /** Set inside git's own hooks, these would point our commands at another repository or index. */
-export const REPOSITORY_VARIABLES = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+export const REPOSITORY_VARIABLES = {
+  GIT_DIR: undefined,
+  GIT_COMMON_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_INDEX_FILE: undefined,
+};
+
+const VARIABLES = {
+  ...REPOSITORY_VARIABLES,
+  // Paths are never patterns. Git refuses to run if another way to read them is set as well.
+  GIT_LITERAL_PATHSPECS: "1",
+  GIT_GLOB_PATHSPECS: undefined,
+  GIT_NOGLOB_PATHSPECS: undefined,
+  GIT_ICASE_PATHSPECS: undefined,
+  // Looking must not take the index's lock, and a partial clone must not use the network.
+  GIT_OPTIONAL_LOCKS: "0",
+  GIT_NO_LAZY_FETCH: "1",
+  GIT_ALLOW_PROTOCOL: "",
+  // These change what is printed.
+  GIT_CONFIG: undefined,
+  GIT_DIFF_OPTS: undefined,
+  GIT_EXTERNAL_DIFF: undefined,
+  LC_ALL: "C",
+};
+
+/**
+ * Git's own defaults for the settings that change what we parse. The user's configuration cannot be left out as a
+ * whole, since it also says what is ignored, how lines end and which repositories are safe.
+ */
+const SETTINGS = [
+  "color.ui=false",
+  "color.diff=false",
+  "color.grep=false",
+  "core.quotePath=false",
+  "diff.autoRefreshIndex=true",
+  "diff.ignoreSubmodules=untracked",
+  "diff.orderFile=/dev/null",
+  "diff.relative=false",
+  "diff.submodule=short",
+  "i18n.logOutputEncoding=UTF-8",
+  "log.date=default",
+  "log.diffMerges=separate",
+  "log.follow=false",
+  "log.showRoot=true",
+  "log.showSignature=false",
+  "submodule.recurse=false",
+].flatMap((setting) => ["-c", setting]);
 
 function spawnGit(cwd: string, args: string[], input?: string, maxBuffer = OUTPUT_BYTES): SpawnSyncReturns<Buffer> {
-  const env = {
-    ...process.env,
-    ...REPOSITORY_VARIABLES,
-    // Paths are never patterns, looking must not take the index's lock, and a partial clone must not use the network.
-    GIT_LITERAL_PATHSPECS: "1",
-    GIT_OPTIONAL_LOCKS: "0",
-    GIT_NO_LAZY_FETCH: "1",
-    GIT_ALLOW_PROTOCOL: "",
-  };
-  const options = { cwd, env, input, maxBuffer, timeout: TIMEOUT_MS, windowsHide: true };
-  return spawnSync("git", args, options);
+  // Loaded here, because hooks import this file and seldom start git.
+  const { spawnSync }: typeof import("node:child_process") = createRequire(import.meta.url)("node:child_process");
+  const env = { ...process.env, ...VARIABLES };
+  return spawnSync("git", [...SETTINGS, ...args], {
+    cwd,
+    env,
+    input,
+    maxBuffer,
+    timeout: TIMEOUT_MS,
+    windowsHide: true,
+  });
 }
+
+/** Why git cannot read this repository, if it cannot. The other functions here only give undefined then. */
+export function gitRefusal(top: string): KedgeError | undefined {
+  // This reads the configuration and the index, and prints nothing.
+  const { status, stderr, error } = spawnGit(top, ["ls-files", "--", ".git"]);
+  if (status === 0) return undefined;
+  if (systemCode(error) === "ENOENT") {
+    return new KedgeError(
+      "IO_FAILED",
+      "Git is not installed, or is not on the PATH.",
+      "Install it, or correct the PATH.",
+    );
+  }
+  const said = String(stderr ?? "");
+  const trust = /git config --global --add safe\.directory .+/.exec(said)?.[0];
+  if (trust) {
+    const message = `Git refuses ${top}, because another user owns it (safe.directory).`;
+    return new KedgeError("IO_FAILED", message, `If you trust that user, run \`${trust}\`.`);
+  }
+  const cause = shorten(oneLine(said) || (error?.message ?? "it gave no reason"), CAUSE_CHARS);
+  return new KedgeError("IO_FAILED", `Git cannot read ${top} (${cause}).`, "Check that `git status` works there.");
+}
+
+/** What to tell someone who saved memories while git was refusing. */
+export const withoutGit = ({ message, remedy }: KedgeError): string =>
+  `${message} Anchors may be missing until that is mended. ${remedy}`;
 
 /** Runs the user's git and returns what it printed, or undefined if it failed or is not installed. */
 export function gitBytes(cwd: string, args: string[], input?: string): Buffer | undefined {

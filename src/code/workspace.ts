@@ -9,6 +9,7 @@ import { pathOf } from "./anchor/given.ts";
 import { Judge } from "./fresh/judge.ts";
 import { UNANCHORED, type Verdict } from "./fresh/verdict.ts";
 import { VerdictCache } from "./fresh/verdict-cache.ts";
+import { withoutGit } from "./git.ts";
 import { ParsedSources } from "./parsed-sources.ts";
 import { CommitTree } from "./tree/commit-tree.ts";
 import { ListedWorkTree } from "./tree/listed-work-tree.ts";
@@ -21,6 +22,7 @@ export interface CodeRoot {
 }
 
 interface Parts {
+  tree: ListedWorkTree;
   anchorer: Anchorer;
   departed: DepartedCode;
   judge: Judge;
@@ -51,6 +53,17 @@ export class Workspace {
 
   get hasCode(): boolean {
     return this.#root !== undefined;
+  }
+
+  /** Why git cannot read the project, if it has git and that cannot. */
+  get gitRefusal(): KedgeError | undefined {
+    return this.#root && this.#open().tree.refusal;
+  }
+
+  /** The same as a note on what was saved, if anchoring it had to do without git. It starts git only then. */
+  get gitWarning(): string | undefined {
+    const refusal = this.#parts?.tree.hasGitFailed ? this.gitRefusal : undefined;
+    return refusal && withoutGit(refusal);
   }
 
   /** The judge of the work tree, or of a commit. */
@@ -140,6 +153,7 @@ export class Workspace {
     }
     const tree = new ListedWorkTree(this.#root.top, this.#root.hasGit);
     this.#parts = {
+      tree,
       anchorer: new Anchorer(tree, this.#sources, this.#root.cwd),
       departed: new DepartedCode(tree),
       judge: new Judge(tree, this.#sources, this.cache, this.#redact),

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { existsSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Acl, aclSchemas } from "../model/acl.ts";
 import { KedgeError } from "../model/errors.ts";
@@ -46,6 +46,8 @@ export function readAclFile(root: string, path: string): AclFile | undefined {
   const bytes = findStoreFile(root, path);
   if (bytes === undefined) return undefined;
   if (bytes === IRREGULAR && !existsSync(join(root, dirname(path), "/"))) return undefined;
+  // Throws where the folder cannot be entered, which is no fault of a file that may not even be there.
+  if (bytes === IRREGULAR) lstatSync(join(root, path));
   if (bytes === IRREGULAR || bytes.length > LIMITS.aclFileBytes) {
     return { fault: `It is not a readable, plain file of at most ${LIMITS.aclFileBytes / 1024} KiB.` };
   }

@@ -1,6 +1,8 @@
 import { type Command, Option } from "commander";
 import type { Checked, MemoryVerdict } from "../../api/check.ts";
+import { KedgeError } from "../../model/errors.ts";
 import { oneLine, plural } from "../../model/text.ts";
+import { explain } from "../explain.ts";
 import type { Invocation } from "../invocation.ts";
 import { collect, dryRunOption, examples, listOf } from "../options.ts";
 import { lines, savedText } from "../present.ts";
@@ -11,20 +13,39 @@ const NEXT_STEP = "If one is still true, run `kedge confirm ID`. If not, `kedge 
 const needingAttention = ({ verdicts }: Checked): MemoryVerdict[] =>
   ORDER.flatMap((wanted) => verdicts.filter(({ freshness }) => freshness === wanted));
 
-function summary({ counts, verdicts }: Checked, isDiff: boolean): string {
-  if (isDiff)
-    return `This change makes ${counts.stale > 0 ? plural(counts.stale, "memory", "memories") : "no memory"} stale.`;
+const SHOWN_UNCHECKED = 20;
+const memoriesText = (count: number): string => plural(count, "memory", "memories");
+
+function summary({ counts, verdicts, memories, anchored, unchecked }: Checked, isDiff: boolean): string {
+  const left = unchecked.filter(({ id }) => id !== null).length;
+  const failure =
+    left > 0 ? `${memoriesText(left)} of ${memories} could not be checked.` : "The store cannot be relied on.";
   const tally = Object.entries(counts).flatMap(([freshness, count]) => (count > 0 ? `${count} ${freshness}` : []));
-  return verdicts.length > 0
-    ? `${plural(verdicts.length, "memory", "memories")}: ${tally.join(", ")}.`
-    : "No memories.";
+  const found = isDiff
+    ? counts.stale > 0 && `This change makes ${memoriesText(counts.stale)} stale.`
+    : verdicts.length > 0 && `${memoriesText(verdicts.length)}: ${tally.join(", ")}.`;
+  if (unchecked.length > 0) return `The check is incomplete. ${failure} ${found || ""}`.trimEnd();
+  if (memories === 0) return "There are no memories, so there was nothing to check.";
+  if (anchored === 0) return `${found || ""} No memory is tied to code, so there was nothing to check.`.trimStart();
+  return found || "This change makes no memory stale.";
+}
+
+function uncheckedLines({ unchecked }: Checked): string[] {
+  const shown = unchecked.slice(0, SHOWN_UNCHECKED).map(({ message, remedy }) => oneLine(`${message} ${remedy}`));
+  return unchecked.length > shown.length ? [...shown, `And ${unchecked.length - shown.length} more.`] : shown;
 }
 
 function asText(result: Checked, isDiff: boolean): string {
   const blocks = needingAttention(result).map(({ id, freshness, title = "", reason }) =>
     lines(`${freshness.padEnd(7)}  ${id}  ${title}`, `         ${oneLine(reason ?? "")}`),
   );
-  return lines(...blocks, blocks.length > 0 && "", summary(result, isDiff), result.counts.stale > 0 && NEXT_STEP);
+  return lines(
+    ...blocks,
+    blocks.length > 0 && "",
+    summary(result, isDiff),
+    ...uncheckedLines(result).map((line) => `Not checked: ${line}`),
+    result.counts.stale > 0 && NEXT_STEP,
+  );
 }
 
 /** Shown as it is written: no link, image, HTML or mention of a person or an issue comes alive in a pull request. */
@@ -40,7 +61,8 @@ function asMarkdown(result: Checked, isDiff: boolean): string {
     ({ id, freshness, title = "", reason }) =>
       `| \`${id}\` | ${markdownCell(title)} | ${freshness} | ${markdownCell(reason ?? "")} |`,
   );
-  const heading = `**Kedge:** ${summary(result, isDiff)}`;
+  const unchecked = uncheckedLines(result).map((line) => `- Not checked: ${markdownCell(line)}`);
+  const heading = lines(`**Kedge:** ${summary(result, isDiff)}`, unchecked.length > 0 && "", ...unchecked);
   return rows.length > 0
     ? lines(heading, "", "| Id | Memory | Verdict | Why |", "|---|---|---|---|", ...rows, "", NEXT_STEP)
     : heading;
@@ -51,7 +73,7 @@ export function addCheck(program: Command, run: Invocation): void {
   const command = program
     .command("check")
     .summary("find the memories that the code has outgrown")
-    .description("Judge every memory against the code. Exits 1 if any is stale.")
+    .description("Judge every memory against the code. Exits 1 if any is stale, or could not be checked.")
     .option("--ref <ref>", "judge by this commit instead of the work tree")
     .option("--diff <base>", "list only what the change since this commit has made stale")
     .addOption(new Option("--format <format>").choices(["text", "markdown", "json"]))
@@ -59,13 +81,24 @@ export function addCheck(program: Command, run: Invocation): void {
     .action(
       run.action(async ({ ref, diff, format, markdown }: Flags) => {
         if (format === "json") program.setOptionValue("json", true);
-        const result = await run.withStore((store) => store.check({ ref, diff }));
-        const render = markdown || format === "markdown" ? asMarkdown : asText;
-        return {
-          fields: result,
-          text: () => render(result, diff !== undefined),
-          exitCode: result.counts.stale > 0 ? 1 : 0,
-        };
+        const isMarkdown = markdown || format === "markdown";
+        try {
+          const result = await run.withStore((store) => store.check({ ref, diff }));
+          return {
+            fields: result,
+            text: () => (isMarkdown ? asMarkdown : asText)(result, diff !== undefined),
+            exitCode: result.counts.stale + result.unchecked.length > 0 ? 1 : 0,
+          };
+        } catch (error) {
+          const { code, message, remedy } = explain(error, program, run.env);
+          const refusal = new KedgeError(code, `Nothing was checked. ${message}`, remedy);
+          // A pull request's comment is made from stdout alone.
+          return {
+            fields: {},
+            refusal,
+            ...(isMarkdown && { text: () => `**Kedge:** ${markdownCell(refusal.message)}` }),
+          };
+        }
       }),
     );
   examples(command, "kedge check", "kedge check --diff origin/main --format markdown");

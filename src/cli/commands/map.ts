@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { CodeMap } from "../../api/code-map.ts";
+import { type CodeMap, hasFailed } from "../../api/code-map.ts";
 import type { Refreshed } from "../../api/refresh.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { plural } from "../../model/text.ts";
@@ -39,7 +39,7 @@ export function addMap(program: Command, run: Invocation): void {
     .action(
       run.action(async (dir: string | undefined) => {
         const map = await run.withStore((store) => store.map({ dir }));
-        return { fields: map, text: () => mapText(map) };
+        return { fields: map, text: () => mapText(map), exitCode: hasFailed(map) ? 1 : 0 };
       }),
     );
   examples(command, "kedge map", "kedge map src/billing");

@@ -1,10 +1,11 @@
 import type { Anchor } from "../../model/schemas.ts";
+import { isShallow } from "../git.ts";
 import type { ParsedSources } from "../parsed-sources.ts";
 import { CommitTree } from "../tree/commit-tree.ts";
 import type { ListedTree, PathState } from "../tree/tree.ts";
 import { assess, atSight } from "./assess.ts";
 import type { Redact } from "./evidence.ts";
-import { pastVersions, whyNotFound } from "./merged.ts";
+import { NOT_IN_HISTORY, type Past, pastVersions } from "./merged.ts";
 import { MoveFinder } from "./move-finder.ts";
 import { combine, moved, subjectOf, type Verdict } from "./verdict.ts";
 import type { VerdictCache } from "./verdict-cache.ts";
@@ -16,8 +17,8 @@ export class Judge {
   readonly #redact: Redact;
   readonly #sources: ParsedSources;
   readonly #moves: MoveFinder;
-  readonly #pasts = new Map<string, PathState[]>();
-  #whyNotFound: string | undefined;
+  readonly #pasts = new Map<string, Past>();
+  #isShallow: boolean | undefined;
 
   constructor(tree: ListedTree, sources: ParsedSources, cache: VerdictCache, redact: Redact) {
     this.tree = tree;
@@ -37,14 +38,15 @@ export class Judge {
     const verdict = await this.#wherever(anchor);
     if (verdict.freshness !== "stale" || !(this.tree instanceof CommitTree)) return verdict;
     const key = `${anchor.commit} ${anchor.path}`;
-    const versions = this.#pasts.get(key) ?? pastVersions(this.tree, anchor);
-    this.#pasts.set(key, versions);
-    for (const state of versions) {
+    const past = this.#pasts.get(key) ?? pastVersions(this.tree, anchor);
+    this.#pasts.set(key, past);
+    for (const state of past.versions) {
       if ((await this.#assess(anchor, anchor.path, state)).freshness !== "stale") return verdict;
     }
-    this.#whyNotFound ??= whyNotFound(this.tree);
-    const reason = `${subjectOf(anchor, anchor.path)}, as this memory knows it, ${this.#whyNotFound}`;
-    return { freshness: "unknown", reason };
+    this.#isShallow ??= isShallow(this.tree.top);
+    const notInHistory = !past.isWhole ? "unreadable" : this.#isShallow ? "shallow" : "unmerged";
+    const reason = `${subjectOf(anchor, anchor.path)}, as this memory knows it, ${NOT_IN_HISTORY[notInHistory]}`;
+    return { freshness: "unknown", reason, notInHistory };
   }
 
   async #wherever(anchor: Anchor): Promise<Verdict> {

@@ -1,6 +1,6 @@
 import { LIMITS } from "../../model/limits.ts";
 import type { Anchor } from "../../model/schemas.ts";
-import { git, isShallow } from "../git.ts";
+import { git } from "../git.ts";
 import { readBlobs } from "../git-objects.ts";
 import { isSha } from "../tree/changes.ts";
 import type { CommitTree } from "../tree/commit-tree.ts";
@@ -8,11 +8,17 @@ import { codeFile, type PathState } from "../tree/tree.ts";
 
 const MOST_COMMITS = 100;
 
+export interface Past {
+  versions: PathState[];
+  /** False if git failed, or a version is too large or was not fetched. */
+  isWhole: boolean;
+}
+
 /**
  * What the anchor's path has held on the way to a commit, since the anchor's own line of work left it.
  * If the anchor held in none of them, its code has not been merged. Going by content survives squashes and rebases.
  */
-export function pastVersions({ top, commit }: CommitTree, anchor: Anchor): PathState[] {
+export function pastVersions({ top, commit }: CommitTree, anchor: Anchor): Past {
   const base = isSha(anchor.commit) ? git(top, ["merge-base", anchor.commit, commit])?.trim() : undefined;
   const range = base ? `${base}..${commit}` : commit;
   const options = [
@@ -25,16 +31,22 @@ export function pastVersions({ top, commit }: CommitTree, anchor: Anchor): PathS
     "-m",
     `-${MOST_COMMITS}`,
   ];
-  const log = git(top, ["log", ...options, range, "--", anchor.path]) ?? "";
+  const log = git(top, ["log", ...options, range, "--", anchor.path]);
+  if (log === undefined) return { versions: [], isWhole: false };
   const atBase = base && git(top, ["rev-parse", "--verify", "--quiet", `${base}:${anchor.path}`])?.trim();
   const shas = [...(atBase ? [atBase] : []), ...[...log.matchAll(/^:\d+ \d+ \w+ (\w+)/gm)].map(([, sha = ""]) => sha)];
-  if (anchor.hash === undefined) return shas.length > 0 ? [{ kind: "folder" }] : [];
-  return [...readBlobs(top, shas, LIMITS.codeFileBytes).values()].map(codeFile);
+  if (anchor.hash === undefined) return { versions: shas.length > 0 ? [{ kind: "folder" }] : [], isWhole: true };
+  const blobs = readBlobs(top, shas, LIMITS.codeFileBytes);
+  // Zeros stand for a deletion.
+  return {
+    versions: [...blobs.values()].map(codeFile),
+    isWhole: shas.every((sha) => blobs.has(sha) || /^0+$/.test(sha)),
+  };
 }
 
 /** What it means that some code is nowhere in a commit's history. */
-export function whyNotFound({ top }: CommitTree): string {
-  return isShallow(top)
-    ? "is not in this shallow clone's history: fetch the rest to tell whether it was merged"
-    : "has not been merged into this commit";
-}
+export const NOT_IN_HISTORY = {
+  unmerged: "has not been merged into this commit",
+  shallow: "is not in this shallow clone's history: fetch the rest to tell whether it was merged",
+  unreadable: "is not in the part of its file's history that git could read",
+};

@@ -8,6 +8,8 @@ export interface Verdict {
   missing?: boolean;
   /** A hook could not tell without a parser or git. It withholds such a memory as if it were stale. */
   unsettled?: boolean;
+  /** Why a commit's history does not hold the code. With `unmerged` that is an answer, and not a failure to look. */
+  notInHistory?: "unmerged" | "shallow" | "unreadable";
   /** Where it is now, if it has moved. */
   movedTo?: string;
 }

@@ -1,6 +1,6 @@
 import { KedgeError } from "../../model/errors.ts";
 import type { Project } from "../../store/project.ts";
-import { git, isAncestor, resolveCommit } from "../git.ts";
+import { git, gitRefusal, isAncestor, resolveCommit } from "../git.ts";
 import { listTree, readBlobs, type TreeEntry } from "../git-objects.ts";
 import { integrationTips, type ReadRef, refFiles, refTables, type Tip } from "./refs.ts";
 
@@ -39,6 +39,8 @@ export function findHead(project: Project, configured: string | null): Head | st
   const { top } = project;
   if (!project.git) return `${top} is not a git repository.`;
   const [first, remote] = tipsOf(project, configured);
+  const refusal = first ? undefined : gitRefusal(top);
+  if (refusal) throw refusal;
   if (!first && configured === null) return "The repository has no commits yet.";
   if (!first) return `There is no branch ${configured}. Fetch it, or change the setting integration_branch.`;
   return headAt(top, newer(top, first, remote));
@@ -48,11 +50,8 @@ export function headAt(top: string, tip: Tip): Head {
   const tree = listTree(top, tip.commit);
   const seconds = /^committer .* (\d+) \S+$/m.exec(git(top, ["cat-file", "commit", tip.commit]) ?? "")?.[1];
   if (!tree || !seconds) {
-    throw new KedgeError(
-      "IO_FAILED",
-      `Git could not read ${tip.branch}.`,
-      "Check that `git log` works in this folder.",
-    );
+    const remedy = "Check that `git log` works in this folder.";
+    throw gitRefusal(top) ?? new KedgeError("IO_FAILED", `Git could not read ${tip.branch}.`, remedy);
   }
   const read = (paths: string[]): Map<string, string> => {
     const shaOf = (path: string): string => tree.get(path)?.sha ?? "";

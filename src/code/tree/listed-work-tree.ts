@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { systemCode } from "../../model/errors.ts";
-import { gitGrep, gitList, resolveCommit } from "../git.ts";
+import { type KedgeError, systemCode } from "../../model/errors.ts";
+import { gitGrep, gitList, gitRefusal, resolveCommit } from "../git.ts";
 import { diffFrom } from "./changes.ts";
 import type { Changes, ListedTree, PathState } from "./tree.ts";
 import { WorkTree } from "./work-tree.ts";
@@ -13,6 +13,7 @@ interface Listing {
   all: string[];
   untracked: string[];
   sparse: Set<string>;
+  isFromGit: boolean;
 }
 
 /** Without git, which knows what is ignored: breadth first, so that a limit cuts off the deepest files. */
@@ -39,6 +40,7 @@ export class ListedWorkTree extends WorkTree implements ListedTree {
   readonly #changes = new Map<string, Changes | undefined>();
   #head: { commit: string | undefined } | undefined;
   #listing: Listing | undefined;
+  #refusal: { error: KedgeError | undefined } | undefined;
 
   constructor(top: string, hasGit: boolean) {
     super(top);
@@ -48,6 +50,17 @@ export class ListedWorkTree extends WorkTree implements ListedTree {
   get commit(): string | undefined {
     this.#head ??= { commit: this.hasGit ? resolveCommit(this.top, "HEAD") : undefined };
     return this.#head.commit;
+  }
+
+  /** Why git cannot read this repository, if it cannot. */
+  get refusal(): KedgeError | undefined {
+    this.#refusal ??= { error: this.hasGit && !this.#listing?.isFromGit ? gitRefusal(this.top) : undefined };
+    return this.#refusal.error;
+  }
+
+  /** Whether the files had to be listed without git, although the project has it. */
+  get hasGitFailed(): boolean {
+    return this.hasGit && this.#listing?.isFromGit === false;
   }
 
   paths(): string[] {
@@ -89,7 +102,12 @@ export class ListedWorkTree extends WorkTree implements ListedTree {
       (line) => !NOT_OURS.test(line.slice(2)),
     );
     const paths = (tag = ""): string[] => tagged.filter((line) => line.startsWith(tag)).map((line) => line.slice(2));
-    this.#listing = { all: [...new Set(paths())], untracked: paths("?"), sparse: new Set(paths("S")) };
+    this.#listing = {
+      all: [...new Set(paths())],
+      untracked: paths("?"),
+      sparse: new Set(paths("S")),
+      isFromGit: !!listed,
+    };
     return this.#listing;
   }
 }

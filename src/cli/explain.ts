@@ -1,0 +1,21 @@
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import { type StoreLocation, surroundingsOf } from "../api/locate.ts";
+import { gitRefusal, withoutGit } from "../code/git.ts";
+import type { KedgeError } from "../model/errors.ts";
+import { kedgeHome } from "../store/home.ts";
+import { explainFailure } from "../store/ownership.ts";
+
+/** Gives a command's failure its code, cause and remedy. */
+export function explain(error: unknown, program: Command, env: NodeJS.ProcessEnv): KedgeError {
+  const { home } = program.opts<{ home?: string }>();
+  return explainFailure(error, { home: home ? resolve(home) : kedgeHome(env, homedir) });
+}
+
+/** For a command that anchors many memories at once, and so cannot say it of each. */
+export function gitNote(location: StoreLocation): string {
+  const { code } = surroundingsOf(location);
+  const refusal = code?.hasGit && gitRefusal(code.top);
+  return refusal ? withoutGit(refusal) : "";
+}
