@@ -6,8 +6,10 @@ import { type Problem, systemCode, toKedgeError } from "../model/errors.ts";
 import { plural } from "../model/text.ts";
 import { countPending } from "../review/changes.ts";
 import { examine, type Finding } from "../review/examine.ts";
+import { lostForgets, lostSave } from "../review/lost-writes.ts";
 import { readPage } from "../review/page.ts";
 import { lookAtRest } from "../store/at-rest.ts";
+import { ownershipRefusal } from "../store/ownership.ts";
 import { withheldRemedy } from "../store/quarantine.ts";
 import type { Storage } from "../store/storage.ts";
 import { vouch } from "../store/vouch.ts";
@@ -53,19 +55,26 @@ function outsideChange({ path, recorded }: Finding): Problem {
 function scanFiles(storage: Storage): Omit<StoreHealth, "warnings"> {
   const withheld = findWithheld(storage);
   const { files, unavailable } = readPage(storage, { within: "", after: "", limit: 2 ** 31 });
-  // A live memory's file has just been read.
-  const unread = files.filter(([, entry]) => !(entry?.id && entry.live && entry.change_id === null));
-  const findings = unread.flatMap(([path, entry]) => examine(storage, path, entry) ?? []);
-  const changed = [...withheld.values()]
-    .filter(({ isCaptured }) => !isCaptured)
-    .map(({ id, reason }) => ({ message: `${id} is withheld: ${reason}.`, remedy: withheldRemedy(id) }));
+  // The files of the memories that are served have just been read.
+  const doubtful = files.filter(([path, entry]) => !(entry?.id && entry.live) || withheld.has(path));
+  const lost = lostForgets(storage);
+  const changed: Problem[] = [];
+  for (const [path, entry] of doubtful) {
+    const finding = examine(storage, path, entry);
+    const save = finding && lostSave(storage, finding);
+    const memory = withheld.get(path);
+    if (save) lost.push(save);
+    else if (memory && !memory.isCaptured) {
+      changed.push({ message: `${memory.id} is withheld: ${memory.reason}.`, remedy: withheldRemedy(memory.id) });
+    } else if (finding) changed.push(outsideChange(finding));
+  }
   const unseen = unavailable.map(({ path, reason }) => ({ message: `${path} was not checked.`, remedy: reason }));
   const pending = countPending(storage);
   const waiting = `${plural(pending, "outside change waits", "outside changes wait")} for review.`;
   return {
     withheld: [...withheld.values()].map(({ id, reason }) => ({ id, reason })),
     problems: [
-      ...[changed, findings.map(outsideChange), unseen].flatMap((all) => abridged(all, "`kedge review` lists them.")),
+      ...[lost, changed, unseen].flatMap((all) => abridged(all, "`kedge review` lists them.")),
       ...(pending > 0 ? [{ message: waiting, remedy: "Run `kedge review`." }] : []),
     ],
   };
@@ -108,6 +117,9 @@ function look(storage: Storage): StoreHealth {
 
 /** A check that could not be finished is reported too, or it would pass for one that found nothing. */
 export async function readStoreHealth(storage: Storage): Promise<StoreHealth> {
+  const notOurs = ownershipRefusal(storage.site);
+  // Every other finding would be a symptom of that, with a remedy that fails.
+  if (notOurs) return { withheld: listWithheld(storage), problems: [notOurs], warnings: [] };
   try {
     const stamp = takeStamp(storage);
     if (wasClean(storage, stamp)) return { withheld: [], problems: [], warnings: [] };

@@ -1,5 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { isLeftByOthers } from "../model/other-programs-files.ts";
 import { ifPresent } from "./durable.ts";
 
 export const CURRENT_SEGMENT = "current.binlog";
@@ -23,7 +24,8 @@ export function isCompacted(segment: string): boolean {
 
 /** File names in ledger order. A compacted copy is listed only where its original is gone. */
 export function listSegments(root: string): string[] {
-  const files = new Set(ifPresent(() => readdirSync(auditPath(root))));
+  const names = ifPresent(() => readdirSync(auditPath(root))) ?? [];
+  const files = new Set(names.filter((name) => !isLeftByOthers(`audit/${name}`)));
   const originals = [...files].map((name) => (isCompacted(name) ? name.slice(0, -COMPACTED_ENDING.length) : name));
   const segments = new Set(originals.filter((name) => name.endsWith(".binlog")).sort());
   if (segments.delete(CURRENT_SEGMENT)) segments.add(CURRENT_SEGMENT);

@@ -8,8 +8,12 @@ const change_id = z.string().regex(CHANGE_ID, "must be a change's id, such as ch
 export const changeIdSchema = z.strictObject({ change_id });
 
 export const scanSchema = z.strictObject({
-  /** Only these memories. Without it, every file. */
-  ids: z.array(memoryId).min(1).max(LIMITS.scanFiles).optional(),
+  /** Only these memories, or these changes that a scan has found. Without it, every file. */
+  ids: z
+    .array(z.union([memoryId, change_id], "must be the id of a memory or of a change"))
+    .min(1)
+    .max(LIMITS.scanFiles)
+    .optional(),
   /** Move what has changed into quarantine. */
   capture: z.boolean().optional(),
   /** The `next` of the page before. */

@@ -46,16 +46,21 @@ const textOf = (value: AdoptableValues[AdoptableField] = ""): string =>
   Array.isArray(value) ? value.join(", ") : value.trimEnd();
 
 /** Shows all that would be adopted, however long the text around it. */
-function differenceOf(field: AdoptableField, before: string, after: string): Omit<FieldDifference, "adoptable"> {
+function differenceOf(
+  field: AdoptableField,
+  before: string,
+  after: string,
+  limit: number,
+): Omit<FieldDifference, "adoptable"> {
   const shorter = Math.min(before.length, after.length);
   let [start, end] = [0, 0];
   while (start < shorter && before[start] === after[start]) start++;
   while (start + end < shorter && before.at(-1 - end) === after.at(-1 - end)) end++;
   const changed_units = after.length - start - end;
-  const truncated = Math.max(before.length, after.length) > LIMITS.adoptChars;
+  const truncated = Math.max(before.length, after.length) > limit;
   const excerpt = (text: string): string => {
     const from = Math.max(start - CONTEXT_CHARS, 0);
-    const to = Math.min(text.length - end, start + LIMITS.adoptChars) + CONTEXT_CHARS;
+    const to = Math.min(text.length - end, start + limit) + CONTEXT_CHARS;
     return `${from > 0 ? "…" : ""}${text.slice(from, to).toWellFormed()}${to < text.length ? "…" : ""}`;
   };
   const shown = (text: string): string => spelledOut(truncated ? excerpt(text) : text);
@@ -91,6 +96,8 @@ export function compare(storage: Storage, file: OutsideFile, head: Memory | unde
   // Read back the same way, so that only what a person changed differs.
   const recorded = head && parseOutsideFile(renderMemory(head));
   const [was, given] = [recorded && givenIn(recorded), givenIn(file)];
+  // `kedge edit` cannot take the rest of a new memory, so a body that could be saved is shown and adopted whole.
+  const limit = head ? LIMITS.adoptChars : LIMITS.bodyBytes;
   const comparison: Comparison = { differences: [], not_adoptable: [], values: {}, implied_title: null };
   for (const field of ADOPTABLE_FIELDS) {
     if (given[field] === undefined || isDeepStrictEqual(given[field], was?.[field])) continue;
@@ -103,9 +110,14 @@ export function compare(storage: Storage, file: OutsideFile, head: Memory | unde
       reason = error.message;
     }
     const raw = typeof given[field] === "string" ? given[field] : JSON.stringify(given[field]);
-    const difference = differenceOf(field, clean(textOf(head?.[field])), value ? textOf(value[field]) : clean(raw));
+    const difference = differenceOf(
+      field,
+      clean(textOf(head?.[field])),
+      value ? textOf(value[field]) : clean(raw),
+      limit,
+    );
     if (value && isDeepStrictEqual(value[field], head?.[field] ?? [])) continue;
-    if (difference.changed_units > LIMITS.adoptChars) reason ??= TOO_MUCH;
+    if (difference.changed_units > limit) reason ??= TOO_MUCH;
     comparison.differences.push({ ...difference, adoptable: !reason });
     if (reason) comparison.not_adoptable.push({ field, reason });
     else Object.assign(comparison.values, value);

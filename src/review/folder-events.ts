@@ -1,6 +1,7 @@
 import { type FSWatcher, lstatSync, readdirSync, watch } from "node:fs";
 import { join } from "node:path";
 import { ifPresent } from "../ledger/durable.ts";
+import { isSystemFile } from "../model/other-programs-files.ts";
 import { isMemoryName, MEMORIES } from "./page.ts";
 
 interface Listener {
@@ -59,14 +60,14 @@ export class FolderEvents {
       if (!lstatSync(join(this.#root, folder)).isDirectory()) return;
       this.#watch(folder);
       for (const entry of readdirSync(join(this.#root, folder), { withFileTypes: true })) {
-        if (entry.isDirectory() && !entry.name.startsWith(".")) this.#follow(`${folder}/${entry.name}`);
+        if (entry.isDirectory() && !isSystemFile(entry.name)) this.#follow(`${folder}/${entry.name}`);
       }
     });
   }
 
   #heard(folder: string, name: string | null): void {
     if (folder === "" && name !== MEMORIES) return;
-    if (name?.startsWith(".")) return;
+    if (name && isSystemFile(name)) return;
     const path = [folder, name].filter(Boolean).join("/");
     if (name && !isMemoryName(name)) this.#follow(path);
     this.#listener.changed(path);

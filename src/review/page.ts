@@ -3,6 +3,7 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { ifPresent } from "../ledger/durable.ts";
 import { systemCode } from "../model/errors.ts";
+import { isSystemFile } from "../model/other-programs-files.ts";
 import { obstacleTo } from "../store/paths.ts";
 import type { Database } from "../store/sqlite.ts";
 import type { Storage } from "../store/storage.ts";
@@ -33,8 +34,7 @@ interface Range {
   limit: number;
 }
 
-/** Editors and sync tools give their work in progress a hidden name, or another ending. */
-export const isMemoryName = (name: string): boolean => /^[^.#~].*\.md$/is.test(name);
+export const isMemoryName = (name: string): boolean => /\.md$/i.test(name) && !isSystemFile(name);
 
 function entriesOf(root: string, folder: string, unavailable: UnavailableFile[]): Dirent[] {
   try {
@@ -63,7 +63,7 @@ function memoryFilesIn(
       const path = prefix + entry.name;
       if (isMemoryName(entry.name)) {
         if (isInRange(path)) paths.push(path);
-      } else if (entry.name.startsWith(".")) continue;
+      } else if (isSystemFile(entry.name)) continue;
       else if (entry.isDirectory()) visit(path);
       else if (entry.isSymbolicLink() && isInRange(path)) unavailable.push({ path, reason: LINKED_FOLDER });
     }

@@ -75,7 +75,7 @@ export function chosenValues({ preview, values, file }: Study, fields: Adoptable
   if (!file && !chosen.some(({ field }) => field === "body")) {
     throw new KedgeError("INVALID_INPUT", "A new memory needs a body.", "Adopt the body too.");
   }
-  if (chosen.reduce((sum, { changed_units }) => sum + changed_units, 0) > LIMITS.adoptChars) {
+  if (file && chosen.reduce((sum, { changed_units }) => sum + changed_units, 0) > LIMITS.adoptChars) {
     const message = `Together those fields change more than ${plural(LIMITS.adoptChars, "character")}.`;
     throw new KedgeError("TOO_LARGE", message, "Adopt fewer, and change the rest with `kedge edit`.");
   }

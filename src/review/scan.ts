@@ -4,10 +4,12 @@ import { sha256Hex } from "../ledger/hash.ts";
 import { systemCode } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { ScanInput } from "../model/review-schemas.ts";
+import { CHANGE_ID } from "../model/vocabulary.ts";
 import { kindOfPath } from "../store/memory-file.ts";
+import { refuseIfOwnedByOther } from "../store/ownership.ts";
 import { checkFolder } from "../store/paths.ts";
 import type { Plan } from "../store/plan.ts";
-import { quarantineRow } from "../store/quarantine.ts";
+import { nextChangeId, quarantineRow } from "../store/quarantine.ts";
 import { folderOf } from "../store/quarantine-folder.ts";
 import type { Storage, WriteMode } from "../store/storage.ts";
 import { findMemory, isBeingWritten } from "../store/vouch.ts";
@@ -33,12 +35,26 @@ export type Permit = (findings: Finding[]) => void;
 
 type Wanted = Omit<ScanInput, "capture"> & { within?: string };
 
+/** The file of each memory or change. A memory that the ledger lacks may still have one, which is named after it. */
+function filesNamedBy(storage: Storage, ids: string[]): Page["files"] {
+  let all: Page["files"] | undefined;
+  return ids.flatMap((id): Page["files"] => {
+    const entry = storage.catalog.memoryById(id);
+    if (entry) return [[entry.path, entry]];
+    all ??= readPage(storage, { within: "", after: "", limit: 2 ** 31 }).files;
+    if (CHANGE_ID.test(id)) return all.filter(([path]) => nextChangeId(storage.catalog.db, sha256Hex(path)) === id);
+    const named = all.filter(([path]) => path.endsWith(`/${id}.md`));
+    if (named.length === 0) findMemory(storage, { isolated: false }, id);
+    return named;
+  });
+}
+
 function pageFor(storage: Storage, { ids, cursor = "", limit = LIMITS.scanFiles, within = "" }: Wanted): Page {
   const after = Buffer.from(cursor, "base64url").toString();
   if (!ids) return readPage(storage, { within, after, limit });
-  const entries = [...new Set(ids)].map((id) => findMemory(storage, { isolated: false }, id));
-  const rest = entries.filter(({ path }) => path > after).sort((a, b) => (a.path < b.path ? -1 : 1));
-  const files: Page["files"] = rest.slice(0, limit).map((entry) => [entry.path, entry]);
+  const named = [...new Map(filesNamedBy(storage, ids))];
+  const rest = named.filter(([path]) => path > after).sort(([a], [b]) => (a < b ? -1 : 1));
+  const files = rest.slice(0, limit);
   return { files, unavailable: [], last: rest.length > limit ? files.at(-1)?.[0] : undefined };
 }
 
@@ -58,6 +74,8 @@ export async function look(storage: Storage, wanted: Wanted, signal?: AbortSigna
       isRacing: findings.length > 0 && !storage.isReadOnly && isBeingWritten(storage),
     };
   });
+  // A file that cannot be read is no outside change, and must not be quarantined as one.
+  if (seen.findings.length + seen.unavailable.length > 0) refuseIfOwnedByOther(storage.site);
   if (!isRacing) return seen;
   // Another process's commit changes files before the index. Under the lock the two agree.
   const findings = await storage.locked(async (lock) => {

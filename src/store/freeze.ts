@@ -2,6 +2,7 @@ import { lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { ifPresent, readIfPresent, replaceFile } from "../ledger/durable.ts";
 import { KedgeError } from "../model/errors.ts";
+import { isLeftByOthers } from "../model/other-programs-files.ts";
 import { PRIVATE_FOLDER } from "./home.ts";
 import type { Site } from "./site.ts";
 
@@ -25,10 +26,10 @@ export const strayMessage = (name: string): string => `${JSON.stringify(name)} d
 export const belongsInRoot = (name: string, isFile: boolean): boolean =>
   isFile ? ROOT_FILE.test(name) : ROOT_FOLDERS.includes(name);
 
-/** The names in the root that the format does not allow there. */
+/** The names in the root that the format does not allow there, and that could be meant as content. */
 export function strayNames(root: string): string[] {
   return (ifPresent(() => readdirSync(root, { withFileTypes: true })) ?? [])
-    .filter((entry) => !belongsInRoot(entry.name, entry.isFile()))
+    .filter((entry) => !belongsInRoot(entry.name, entry.isFile()) && !isLeftByOthers(entry.name))
     .map(({ name }) => name)
     .sort();
 }

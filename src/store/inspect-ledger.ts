@@ -72,12 +72,20 @@ export function inspectUnlocked(site: Site, before: Witness): Witness {
 }
 
 const PUT_BACK = "Put the store that Kedge wrote back.";
+const AFTER_SYNC =
+  "If a sync tool brought another machine's ledger, accept it: `kedge status` then says how to get back the saves that it lacks.";
 
 const REFUSALS: Record<Fault["kind"], [ErrorCode, remedy: string]> = {
   damaged: ["LEDGER_DAMAGED", "Nothing has been cut or changed. Restore the store's audit folder from a backup."],
-  rewritten: ["LEDGER_REWRITTEN", `${PUT_BACK} If you know why this one differs and trust it, run \`kedge accept\`.`],
-  "rolled-back": ["LEDGER_ROLLED_BACK", `${PUT_BACK} If you restored a backup on purpose, run \`kedge accept\`.`],
-  truncated: ["LEDGER_TRUNCATED", `${PUT_BACK} To go on without the lost rows, run \`kedge accept\`.`],
+  rewritten: [
+    "LEDGER_REWRITTEN",
+    `${PUT_BACK} If you know why this one differs and trust it, run \`kedge accept\`. ${AFTER_SYNC}`,
+  ],
+  "rolled-back": [
+    "LEDGER_ROLLED_BACK",
+    `${PUT_BACK} If you restored a backup on purpose, run \`kedge accept\`. ${AFTER_SYNC}`,
+  ],
+  truncated: ["LEDGER_TRUNCATED", `${PUT_BACK} To go on without the lost rows, run \`kedge accept\`. ${AFTER_SYNC}`],
   "bad-head": ["TREE_HEAD_INVALID", "Restore audit/sth and the key from a backup, or run `kedge accept`."],
 };
 

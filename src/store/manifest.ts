@@ -7,6 +7,7 @@ import { sha256Hex } from "../ledger/hash.ts";
 import { publishTip } from "../ledger/published.ts";
 import { EMPTY_TIP } from "../ledger/tip.ts";
 import { KedgeError } from "../model/errors.ts";
+import { isSystemFile } from "../model/other-programs-files.ts";
 import { PRIVATE_FOLDER } from "./home.ts";
 import { tooNew } from "./migrate.ts";
 import type { Site } from "./site.ts";
@@ -49,7 +50,7 @@ export function checkManifest(root: string): void {
 
 /** True for a missing or empty folder, and for one whose creation was cut short. */
 export function isUnmade({ root, witness }: Site): boolean {
-  if (!existsSync(root) || readdirSync(root).length === 0) return true;
+  if (!existsSync(root) || readdirSync(root).every(isSystemFile)) return true;
   return !existsSync(manifestFile(root)) && readWitness(witness)?.tip.seq === 0;
 }
 

@@ -5,6 +5,7 @@ import { merkleRoot } from "../ledger/merkle.ts";
 import { auditPath } from "../ledger/segments.ts";
 import { EMPTY_TIP, type Tip } from "../ledger/tip.ts";
 import { isSignedBy, parseTreeHead, publicKeyOf, signerOf, signTreeHead, type TreeHead } from "../ledger/tree-head.ts";
+import { isLeftByOthers } from "../model/other-programs-files.ts";
 import { readStoreFile } from "./files.ts";
 import { PRIVATE_FOLDER } from "./home.ts";
 import { findSigningSeed, signingSeed } from "./keys.ts";
@@ -28,7 +29,9 @@ export class TreeHeads {
 
   constructor(site: Site) {
     const names = ifPresent(() => readdirSync(join(site.root, FOLDER))) ?? [];
-    const paths = names.filter((name) => /^[^.].*\.json$/.test(name)).map((name) => `${FOLDER}/${name}`);
+    const paths = names
+      .filter((name) => name.endsWith(".json") && !isLeftByOthers(name))
+      .map((name) => `${FOLDER}/${name}`);
     this.all = paths.sort().map((path) => ({ path, head: parseTreeHead(String(readStoreFile(site.root, path))) }));
     const seed = findSigningSeed(site);
     this.ownKey = seed && publicKeyOf(seed);

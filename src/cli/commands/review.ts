@@ -66,11 +66,12 @@ async function scan(review: Review, input: ScanInput, { dryRun }: DryRun): Promi
       changes.length > 0 && `${changesText(changes)}\n`,
       ...result.unavailable.map(({ path, reason }) => `${JSON.stringify(path)}: ${reason}`),
       `${plural(result.scanned, "file")} compared, ${plural(changes.length, "outside change")}.`,
+      result.unavailable.length > 0 && `${plural(result.unavailable.length, "path was", "paths were")} left out.`,
       changes.length > 0 && (isUncaptured ? UNCAPTURED_STEP : NEXT_STEP),
       result.next && `There are more files: add --cursor ${result.next}`,
       dryRun && DRY_RUN_NOTE,
     );
-  return { fields: { ...result, changes, dry_run: dryRun }, text };
+  return { fields: { ...result, changes, dry_run: dryRun }, text, exitCode: result.unavailable.length > 0 ? 1 : 0 };
 }
 
 async function list(review: Review, input: ChangeListInput): Promise<Report> {
@@ -84,9 +85,9 @@ async function list(review: Review, input: ChangeListInput): Promise<Report> {
 }
 
 async function changeOf(review: Review, idOrChange: string): Promise<string> {
+  const { changes } = await review.scan({ ids: [idOrChange], capture: true });
   if (CHANGE_ID.test(idOrChange)) return idOrChange;
-  await review.scan({ ids: [idOrChange], capture: true });
-  const [change] = (await review.list({ id: idOrChange })).changes;
+  const change = changes[0] ?? (await review.list({ id: idOrChange })).changes[0];
   if (change) return change.change_id;
   throw new KedgeError(
     "NOT_FOUND",
@@ -178,7 +179,7 @@ export function addReview(program: Command, run: Invocation): void {
   parent
     .command("adopt")
     .description("capture, show and adopt your own edit in one step")
-    .argument("<id>", "a memory, or a captured change")
+    .argument("<id>", "a memory, or a change that a scan lists")
     .option("--fields <fields>", "only these out of title,tags,body", fieldsOf)
     .option("--yes", "do not ask")
     .action(
