@@ -20,6 +20,8 @@ export interface AnchoredRequest extends Omit<RememberRequest, "anchors" | "quot
   isTyped?: boolean;
   /** For an import: where a new memory came from, and the id that it had there, if that was a Kedge store. */
   imported?: { from: Provenance; id?: string | undefined };
+  /** It takes the place of an imported memory that its source has retired, whose key or words it may share. */
+  isSuccessor?: boolean;
 }
 
 export function scrubRequest(request: AnchoredRequest, scrub: Scrubber): AnchoredRequest {
@@ -210,7 +212,7 @@ export function planRemember(memories: MemoryPlan, input: AnchoredRequest): Outc
 
   const firstSeq = memories.plan.nextSeq;
   let saved: Current;
-  if (!known) saved = create(memories, request, old?.memory);
+  if (!known || request.isSuccessor) saved = create(memories, request, old?.memory);
   else if (memories.caller.needsReview) saved = propose(memories, request, known, old);
   else saved = update(memories, known, request);
   const isServed = saved.memory.status === "active" && !memories.caller.needsReview;

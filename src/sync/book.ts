@@ -94,6 +94,8 @@ export class SyncBook {
     try {
       checkVersion(db, SCHEMA);
       db.useWal();
+      // An offer is noted before it is sent, and only that note says that the hub may hold it.
+      db.exec("PRAGMA synchronous = FULL");
       migrate(db, SCHEMA, log.info);
       return new SyncBook(db, idsHeldBack(site));
     } catch (error) {

@@ -37,6 +37,7 @@ export class RunLog {
     const file = join(site.state, "distiller.sqlite");
     this.#db = dryRun ? Database.copyInMemory(file) : Database.open(file, LIMITS.lockWaitMs);
     try {
+      this.#db.exec("PRAGMA synchronous = EXTRA");
       migrate(this.#db, SCHEMA, dryRun ? () => {} : log.info);
     } catch (cause) {
       this.#db.close();
