@@ -2,7 +2,7 @@ export { type Appended, appendToStore } from "./api/append.ts";
 export type { Browsed } from "./api/browse.ts";
 export type { WithCanon } from "./api/canon.ts";
 export type { SessionImportOptions } from "./api/capture.ts";
-export type { Checked, MemoryVerdict } from "./api/check.ts";
+export type { Checked, MemoryVerdict, Unchecked } from "./api/check.ts";
 export type { CodeMap, MapUnit } from "./api/code-map.ts";
 export type { Distilled } from "./api/distil.ts";
 export type { Diagnosis } from "./api/doctor.ts";

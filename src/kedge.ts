@@ -6,11 +6,14 @@ import { join } from "node:path";
 import { admit } from "./hooks/gate.ts";
 import { loadCached } from "./hooks/load-cached.ts";
 import { kedgeHome } from "./store/home.ts";
+import { leaveSudo } from "./store/sudo.ts";
 
 /** Only commands that write anyway leave bytecode in the home, so that the others change nothing there. */
 const KEEPS_BYTECODE = ["init", "import", "remember"];
 /** After a few runs that did real work, the bytecode holds all that a hook commonly needs. */
 const RUNS_KEPT = 10;
+
+const ownHome = (): string => kedgeHome(process.env, () => createRequire(__filename)("node:os").homedir());
 
 async function hook(args: string[]): Promise<void> {
   // Whatever happens, a hook must not disturb the agent.
@@ -35,7 +38,7 @@ async function hook(args: string[]): Promise<void> {
 }
 
 async function cli(args: string[]): Promise<void> {
-  const home = kedgeHome(process.env, () => createRequire(__filename)("node:os").homedir());
+  const home = ownHome();
   const folder = join(home, "cache", "cli");
   const bundle = loadCached<typeof import("./cli/main.ts")>(join(__dirname, "cli.cjs"), folder, "any");
   process.exitCode = await bundle.exports.runCli(args, process.env, {
@@ -48,10 +51,13 @@ async function cli(args: string[]): Promise<void> {
 }
 
 async function main([command, ...rest]: string[]): Promise<void> {
+  const line = process.argv.slice(2);
+  const named = line.includes("--home") ? line[line.indexOf("--home") + 1] : undefined;
+  leaveSudo(process.env, () => named ?? ownHome());
   const wantsHelp = rest.includes("--help") || rest.includes("-h");
   if (command === "hook" && rest.length > 0 && !wantsHelp) return hook(rest).then(() => process.exit(0));
   if (command === "mcp" && !wantsHelp) return (await import("./mcp/serve.ts")).serveMcp(rest, process.env);
-  return cli(process.argv.slice(2));
+  return cli(line);
 }
 
 void main(process.argv.slice(2));

@@ -1,19 +1,18 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Check, captureChecks } from "../doctor/checks.ts";
-import { causesOf, checkOf, type Judged, judge, type StoreState, stateOf } from "../doctor/examine.ts";
+import { causesOf, checkOf, judge, type StoreState, stateOf } from "../doctor/examine.ts";
 import { readManifest, surveyStore } from "../doctor/survey.ts";
-import { stampSegments } from "../ledger/segments.ts";
 import { isReadOnlyFailure, KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { inspectClients } from "../setup/clients.ts";
+import { lookAtRest } from "../store/at-rest.ts";
 import { keepVerdict } from "../store/freeze.ts";
-import { leaseRefusal, lockFile, takeFileLock } from "../store/lock.ts";
 import { checkManifest } from "../store/manifest.ts";
+import { refuseIfOwnedByOther } from "../store/ownership.ts";
 import type { Site } from "../store/site.ts";
 import type { Database } from "../store/sqlite.ts";
 import { Storage } from "../store/storage.ts";
-import { readWitness } from "../store/witness.ts";
 import { readCaptureHealth } from "./capture.ts";
 import { locateSite, type StoreLocation, type Surroundings, storeRoot, surroundingsOf } from "./locate.ts";
 import { setupContext } from "./project.ts";
@@ -45,25 +44,6 @@ export function reasonToSkip(location: StoreLocation): string | undefined {
   return here.named || existsSync(root) ? undefined : "this project's store is not on this machine";
 }
 
-/** Writers are held up only if one got in the way, since a write in progress looks like damage. */
-async function judgeAtRest(site: Site, openIndex: Database | undefined): Promise<Judged[]> {
-  const look = () => judge({ ...surveyStore(site), openIndex });
-  const progress = () => JSON.stringify([readWitness(site.witness), stampSegments(site.root)]);
-  const before = progress();
-  const wasLeased = leaseRefusal(site.root) !== undefined;
-  const judged = look();
-  if (!wasLeased && progress() === before) return judged;
-  // Not the lease, which is a file in the store.
-  const unlock = await takeFileLock(lockFile(site.state), LIMITS.lockWaitMs).catch((error) =>
-    isReadOnlyFailure(error) ? undefined : Promise.reject(error),
-  );
-  try {
-    return look();
-  } finally {
-    unlock?.();
-  }
-}
-
 function checkCapture(site: Site, here: Surroundings): Check[] {
   const clients = inspectClients(setupContext(here));
   // Its databases are never opened.
@@ -73,7 +53,8 @@ function checkCapture(site: Site, here: Surroundings): Check[] {
 
 /** Judges every invariant and writes nothing to the store. The verdict is kept beside it, for writes to heed. */
 export async function diagnose(site: Site, here: Surroundings, openIndex?: Database): Promise<Diagnosis> {
-  const judged = await judgeAtRest(site, openIndex);
+  refuseIfOwnedByOther(site);
+  const judged = await lookAtRest(site, LIMITS.lockWaitMs, () => judge({ ...surveyStore(site), openIndex }));
   const causes = causesOf(judged);
   const isOurs = isMadeByKedge(site.root);
   try {

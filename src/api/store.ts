@@ -33,8 +33,10 @@ import type { Decided } from "../store/inbox.ts";
 import { checkManifest } from "../store/manifest.ts";
 import type { MemoryPlan } from "../store/memory-plan.ts";
 import { type Applied, planOperations } from "../store/operations.ts";
+import { explainFailure } from "../store/ownership.ts";
 import { readLiveFile, type StoreFile } from "../store/read-file.ts";
 import { Scrubber } from "../store/scrub.ts";
+import type { Site } from "../store/site.ts";
 import { Storage } from "../store/storage.ts";
 import { planUndo, type Undone } from "../store/undo.ts";
 import type { Archived, ArchiveOptions } from "../transfer/archive/export.ts";
@@ -393,7 +395,7 @@ export class Store {
       return work({ storage, caller: this.#caller, workspace, usage: this.#usage }).finally(close);
     };
     const call = (options?.dryRun ? opened.rehearse(run) : run(opened))
-      .catch((error) => Promise.reject(toKedgeError(error)))
+      .catch((error) => Promise.reject(explainFailure(error, opened.site)))
       .finally(() => this.#calls.delete(call));
     this.#calls.add(call);
     return call;
@@ -424,11 +426,12 @@ function checkId(id: string): string {
 
 /** Opens the store of the project that holds `cwd`, or the one at `path`. */
 export async function openStore(options: OpenOptions = {}): Promise<Store> {
+  let site: Site | undefined;
   let storage: Storage | undefined;
   try {
     const { agent, session, readOnly } = validate(schemas.openSchema, options);
     const here = surroundingsOf(options);
-    const site = locateSite(here);
+    site = locateSite(here);
     // A process that outlives `kedge run` must not make its store again, which nothing would ever send.
     const isGone = here.env.KEDGE_RUNNER && options.path === undefined;
     if (!here.named || options.create === false || isGone) checkManifest(site.root);
@@ -445,6 +448,6 @@ export async function openStore(options: OpenOptions = {}): Promise<Store> {
     return new Store(storage, caller, here);
   } catch (error) {
     await storage?.close();
-    throw toKedgeError(error);
+    throw site ? explainFailure(error, site) : toKedgeError(error);
   }
 }

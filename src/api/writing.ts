@@ -39,6 +39,8 @@ export interface Saved extends Omit<Outcome, "memory"> {
   not_replaced?: string | undefined;
   /** The hub's project, if the store is a member and the memory is shareable. */
   shared_with?: string | undefined;
+  /** Why it may lack anchors: git cannot read the repository. With the remedy. */
+  git_failure?: string | undefined;
 }
 
 export interface Confirmed extends Saved {
@@ -85,6 +87,7 @@ export async function describe(
     freshness,
     reason,
     review: outcome.status === "candidate" ? (review ?? "it was already waiting") : null,
+    ...(workspace.gitWarning && { git_failure: workspace.gitWarning }),
     ...(memory.sync_class === "shareable" && { shared_with: destinationOf(storage.site, memory) }),
   };
 }

@@ -65,6 +65,7 @@ export function savedText(
     saved.shared_with &&
       `The next sync sends it to the hub's project ${saved.shared_with}, where a curator may have to accept it.`,
     anchors,
+    saved.git_failure,
     stale,
     repeats,
     redactionNote(redacted),

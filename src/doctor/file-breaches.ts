@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { sha256Hex } from "../ledger/hash.ts";
 import { manifestSchema } from "../model/format-schemas.ts";
+import { isSyncCopy } from "../model/other-programs-files.ts";
 import { ACL_FILE, readAclFile } from "../store/acl-file.ts";
 import { IRREGULAR, readStoreFile } from "../store/files.ts";
 import { strayMessage, strayNames } from "../store/freeze.ts";
@@ -11,7 +12,6 @@ import { checkSidecar, isSidecar } from "../store/sidecar.ts";
 import type { Breach, Recorded, Survey } from "./survey.ts";
 
 const TEMPORARY = /^((\/private)?(\/tmp|\/var\/tmp|\/var\/folders)|\/dev\/shm)\/|\\AppData\\Local\\Temp\\/;
-const SYNC_COPY = /\.sync-conflict-|conflicted copy|\(conflict[^/]*\)[^/]*$|( \d+| \(\d+\))\.md$|\.md\.bak$/i;
 const UNSHARDED = /^memories\/[^/]+\/[^/]+\.md$/;
 
 export const isMemoryFile = (path: string): boolean => path.startsWith("memories/") && path.endsWith(".md");
@@ -35,7 +35,7 @@ export function unshardedFiles(survey: Survey): Breach[] {
 }
 
 export function syncCopies(survey: Survey): Breach[] {
-  const copies = filesWhere(survey, (path) => SYNC_COPY.test(path) && !/^(conflicts|exports)\//.test(path));
+  const copies = filesWhere(survey, (path) => isSyncCopy(path) && !/^(conflicts|exports)\//.test(path));
   return copies.map((path) => ({ message: `${path} looks like a copy made by a sync tool or an editor.` }));
 }
 

@@ -69,7 +69,8 @@ export const INVARIANTS: readonly Invariant[] = [
     id: "layout-no-sync-conflict-siblings",
     level: "warning",
     explanation: "No sync tool or editor has left a second copy of a file.",
-    remedy: "Compare it with the original, then remove it. Keep the store out of synced folders.",
+    remedy:
+      "Get back any save that `kedge status` says it holds, then remove it. Keep the store out of synced folders.",
     find: files.syncCopies,
   },
   {

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, renameSync, rmdirSync } from "node:fs";
+import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readIfPresent, replaceFile, syncDirectory } from "../ledger/durable.ts";
 import { toNs } from "../ledger/nanoseconds.ts";
@@ -8,6 +8,7 @@ import { sealRows } from "../ledger/seal.ts";
 import { auditPath, CURRENT_SEGMENT } from "../ledger/segments.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
+import { isSystemFile } from "../model/other-programs-files.ts";
 import type { Redactor } from "../model/redaction/redact.ts";
 import { OWNER } from "../model/vocabulary.ts";
 import { PRIVATE_FOLDER } from "../store/home.ts";
@@ -51,10 +52,11 @@ function approve(survey: Survey, redact: Redactor, { digest, reason }: Approval)
   return { plan, seq: survey.walk.tip.seq + 1, rows };
 }
 
-/** Fails rather than remove a file. */
+/** Fails rather than remove a file, other than the system's own. */
 function removeEmptyFolder(folder: string): void {
   for (const entry of readdirSync(folder, { withFileTypes: true })) {
-    if (entry.isDirectory()) removeEmptyFolder(join(folder, entry.name));
+    if (entry.isFile() && isSystemFile(entry.name)) rmSync(join(folder, entry.name));
+    else if (entry.isDirectory()) removeEmptyFolder(join(folder, entry.name));
   }
   rmdirSync(folder);
 }

@@ -2,6 +2,7 @@ import { sha256Hex } from "../ledger/hash.ts";
 import { readObject } from "../ledger/json-object.ts";
 import { isMutation, MOVES, PUTS, type Row, tryParseRow } from "../ledger/row.ts";
 import { walkLedger } from "../ledger/walk.ts";
+import { isSystemFile } from "../model/other-programs-files.ts";
 import { isMemoryId } from "../model/vocabulary.ts";
 import { listFiles } from "../store/files.ts";
 import { inspectLedger } from "../store/inspect-ledger.ts";
@@ -65,7 +66,7 @@ export interface Survey {
   /** The only free text in a row. */
   reasons: { seq: number; reason: string }[];
   acknowledged: Set<unknown>;
-  /** Everything but folders, relative to the root. Links are listed and not followed. */
+  /** Everything but folders and system files, relative to the root. Links are listed and not followed. */
   files: Set<string>;
   /** The index, if this process has it open. */
   openIndex?: Database | undefined;
@@ -146,6 +147,6 @@ export function surveyStore(site: Site, tick?: () => void): Survey {
     malformedRows,
     reasons,
     acknowledged,
-    files: listFiles(root),
+    files: new Set([...listFiles(root)].filter((path) => recorded.has(path) || !isSystemFile(path))),
   };
 }

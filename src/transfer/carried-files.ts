@@ -1,7 +1,9 @@
 // Which of a store's files may be copied out of it, into an archive or a new root.
+
 import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { LIMITS } from "../model/limits.ts";
+import { isLeftByOthers } from "../model/other-programs-files.ts";
 import type { Redactor } from "../model/redaction/redact.ts";
 import { belongsInRoot } from "../store/freeze.ts";
 import { secretsInFile } from "../store/scrub.ts";
@@ -49,6 +51,7 @@ function secretObstacle(redact: Redactor, path: string, bytes: Buffer): string |
 export function obstacleToCarrying(root: string, path: string, redact: Redactor | undefined): string | undefined {
   const fault = faultInName(path);
   if (fault) return fault;
+  if (path.startsWith("audit/") && isLeftByOthers(path)) return "Another program left it beside the ledger.";
   const stats = lstatSync(join(root, path));
   if (!stats.isFile()) return "It is a link, or is not a plain file.";
   if (isSegment(path)) return undefined;

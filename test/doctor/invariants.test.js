@@ -244,6 +244,14 @@ test.each(CASES)("$id fails alone, and nothing is written: $way", async ({ id, d
   expect(failing(diagnosis).sort()).toEqual([id, ...also].sort());
   expect(diagnosis.state).toBe(INVARIANTS.find((invariant) => invariant.id === id).freezes ?? "READY");
   expect([fingerprint(site.root), folderTime()]).toEqual(before);
+  // Opening the store mends some of these, so `status` is held to what doctor finds after it.
+  const status = await site
+    .open()
+    .then((store) => store.status())
+    .catch((refusal) => ({ problems: [refusal], warnings: [] }));
+  const left = (await diagnose(site)).checks.filter((check) => failing({ checks: [check] }).length > 0);
+  if (left.length > 0) expect([...status.problems, ...status.warnings]).not.toEqual([]);
+  if (left.some(({ level }) => level === "error")) expect(status.problems).not.toEqual([]);
 });
 
 test.each(

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { REFTABLE_BRANCH } from "../../code/branch.ts";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { claudeHome } from "../client-homes.ts";
 import { findRewind } from "./claude-rewind.ts";
@@ -173,7 +174,7 @@ export const claude = jsonLinesReader<State>({
     // Older versions wrote a subagent's lines among its parent's.
     if (record.isSidechain && !step.out.facts.isSubagent) return "understood";
     const branch = textOf(record.gitBranch);
-    if (branch) step.out.facts.branch = branch === "HEAD" ? undefined : branch;
+    if (branch && branch !== REFTABLE_BRANCH) step.out.facts.branch = branch === "HEAD" ? undefined : branch;
     if (record.type === "user") return readUser(record, step);
     if (record.type === "assistant") return readAssistant(record, step);
     if (record.type !== "attachment") return BOOKKEEPING.test(textOf(record.type) ?? "") ? "understood" : "unknown";

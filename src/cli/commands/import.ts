@@ -5,6 +5,7 @@ import { KedgeError } from "../../model/errors.ts";
 import { plural, shellWord, shorten } from "../../model/text.ts";
 import { IMPORT_FORMATS, type ImportFormat } from "../../model/transfer-schemas.ts";
 import type { Imported } from "../../transfer/import/report.ts";
+import { gitNote } from "../explain.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
 import { DRY_RUN_NOTE, lines, someOf } from "../present.ts";
@@ -72,6 +73,7 @@ async function fromSource(
   return {
     fields: { ...result, dry_run: dryRun },
     text: () => importedText(result, dryRun),
+    notes: gitNote(run.location),
     refusal: refusalOf(result),
   };
 }
@@ -101,7 +103,7 @@ async function fromSessions(
         `Passed over ${plural(unreadable, "record that was", "records that were")} broken, too large or of an unknown form.`,
       dryRun && DRY_RUN_NOTE,
     );
-  return { fields: { ...result, dry_run: dryRun }, text };
+  return { fields: { ...result, dry_run: dryRun }, text, notes: gitNote(run.location) };
 }
 
 export function addImport(program: Command, run: Invocation): void {

@@ -3,6 +3,7 @@ import { lstatSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { withFile } from "../../ledger/durable.ts";
 import { KedgeError } from "../../model/errors.ts";
+import { isSystemFile } from "../../model/other-programs-files.ts";
 import { listFiles } from "../../store/files.ts";
 
 const CHUNK_BYTES = 32 * 1024;
@@ -16,10 +17,10 @@ function hashFile(file: string): string {
   return hash.digest("hex");
 }
 
-/** Stands for every byte of the store but its lease. It pins what was previewed, and vouches for none of it. */
+/** Stands for every byte of the store but its lease and system files. It pins what was previewed, and vouches for none of it. */
 export function snapshotOf(root: string, tick?: () => void): string {
   const hash = createHash("sha256");
-  for (const path of [...listFiles(root)].sort().filter((one) => one !== ".lock")) {
+  for (const path of [...listFiles(root)].sort().filter((one) => one !== ".lock" && !isSystemFile(one))) {
     tick?.();
     const file = join(root, path);
     hash.update(JSON.stringify([path, lstatSync(file, { throwIfNoEntry: false })?.isFile() ? hashFile(file) : null]));

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { sha256Hex } from "../../ledger/hash.ts";
+import { isSystemFile } from "../../model/other-programs-files.ts";
 import type { LeftOut } from "../../model/transfer-schemas.ts";
 import { IRREGULAR, listFiles, readStoreFile } from "../../store/files.ts";
 import { isWritable } from "../../store/paths.ts";
@@ -63,6 +64,7 @@ export function chooseFiles(
     if (file.purged && isThere && !isIntact) leaveOut(path, "It lies where a purged memory was.");
     else if (!(isThere && carry(path, isIntact && saved.has(hash))) && isMadeAgain) chosen.absent.push(path);
   }
-  for (const path of [...files].sort()) if (!isDerived(path)) carry(path, isOwnRecord(storage, path));
+  for (const path of [...files].sort())
+    if (!isDerived(path) && !isSystemFile(path)) carry(path, isOwnRecord(storage, path));
   return chosen;
 }
