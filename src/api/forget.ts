@@ -1,4 +1,3 @@
-import { reasonForReview } from "../capture/exposure.ts";
 import { checkQuote, type Quoted } from "../capture/rules/quote.ts";
 import { TypedLog } from "../capture/rules/typed-log.ts";
 import { KedgeError } from "../model/errors.ts";
@@ -6,16 +5,19 @@ import { instructionOf } from "../model/rules.ts";
 import type { ForgetInput } from "../model/schemas.ts";
 import { queueNotice } from "../recall/rules/notices.ts";
 import { tellingTerms } from "../recall/telling-terms.ts";
+import { mustPropose, proposeForgetting, type Waiting } from "../store/proposals.ts";
 import { Scrubber } from "../store/scrub.ts";
 import { withState } from "./capture.ts";
 import type { Request } from "./request.ts";
 import { whyNotRetire } from "./save-plan.ts";
-import { change, type MemoryChangeOptions } from "./writing.ts";
+import { change, type MemoryChangeOptions, underReview } from "./writing.ts";
 
-export interface Forgotten {
+export interface Forgotten extends Waiting {
   id: string;
   seq: number;
   redacted: string[];
+  /** Why it waits for the owner, if it does. */
+  review?: string | undefined;
 }
 
 function refuseUnlessAsked({ storage, caller }: Request, id: string, quote: string): Quoted {
@@ -28,27 +30,32 @@ function refuseUnlessAsked({ storage, caller }: Request, id: string, quote: stri
   const quoted = withState(storage, (state) => checkQuote({ storage, state }, caller, quote));
   if (quoted === "unattended") throw refusal("no person is in this session");
   if (tellingTerms(quoted.text).length === 0) throw refusal("the quote does not say what to forget");
-  const why = whyNotRetire(quoted, reasonForReview(storage, caller));
+  const why = !caller.needsReview && whyNotRetire(quoted, undefined);
   if (why) throw refusal(why);
   return quoted;
 }
 
 export async function forget(
-  request: Request,
+  call: Request,
   id: string,
   input: ForgetInput,
   options?: MemoryChangeOptions,
 ): Promise<Forgotten> {
   const { reason = "", quote } = input;
+  const { review, ...request } = underReview(call);
   const quoted = quote === undefined ? undefined : refuseUnlessAsked(request, id, quote);
   const caller = { ...request.caller, mayRetireRules: quote !== undefined };
   const scrub = new Scrubber(request.storage);
-  const { seq, wasRule } = await change(
+  const { seq, wasRule, proposal } = await change(
     { ...request, caller },
-    (memories) => ({
-      wasRule: quote !== undefined && instructionOf(memories.byId(id).memory) !== undefined,
-      seq: memories.forget(id, scrub.line(reason)),
-    }),
+    (memories) => {
+      if (review && mustPropose(memories, memories.byId(id))) {
+        const { seq, memory } = proposeForgetting(memories, memories.byId(id), scrub.line(reason));
+        return { seq, proposal: memory.id };
+      }
+      const wasRule = quote !== undefined && instructionOf(memories.byId(id).memory) !== undefined;
+      return { wasRule, seq: memories.forget(id, scrub.line(reason)) };
+    },
     options,
   );
   if (quoted && wasRule && !options?.dryRun)
@@ -56,5 +63,5 @@ export async function forget(
       queueNotice(state, "retired", id);
       new TypedLog(state, { agent: caller.agent ?? "", session: quoted.session }).noteRetired(id);
     });
-  return { id, seq, redacted: scrub.kinds };
+  return { id, seq, redacted: scrub.kinds, ...(proposal && { proposal, review }) };
 }

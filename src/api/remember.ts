@@ -104,5 +104,6 @@ export async function remember(
 ): Promise<Remembered> {
   const request = underReview(call);
   const [planned] = (await save(request, [input], options)) as [Planned];
-  return { ...(await describePlanned(request, planned)), related: await relatedTo(request, planned.outcome.memory) };
+  const { proposal, memory } = planned.outcome;
+  return { ...(await describePlanned(request, planned)), related: proposal ? [] : await relatedTo(request, memory) };
 }

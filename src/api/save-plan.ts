@@ -7,8 +7,8 @@ import { instructionOf } from "../model/rules.ts";
 import { OUTSIDE_TAG } from "../model/vocabulary.ts";
 import type { RuleNews } from "../recall/rules/notices.ts";
 import { tellingTerms } from "../recall/telling-terms.ts";
-import type { Current, MemoryPlan, Outcome } from "../store/memory-plan.ts";
-import { type AnchoredRequest, outcomeOf, planRemember, scrubRequest, toReplace } from "../store/remember.ts";
+import { type Current, type MemoryPlan, type Outcome, outcomeOf } from "../store/memory-plan.ts";
+import { type AnchoredRequest, planRemember, scrubRequest, toReplace } from "../store/remember.ts";
 import { Scrubber } from "../store/scrub.ts";
 
 /** What is known of the session that a save comes from. */

@@ -38,7 +38,6 @@ import { readLiveFile, type StoreFile } from "../store/read-file.ts";
 import { Scrubber } from "../store/scrub.ts";
 import type { Site } from "../store/site.ts";
 import { Storage } from "../store/storage.ts";
-import { planUndo, type Undone } from "../store/undo.ts";
 import type { Archived, ArchiveOptions } from "../transfer/archive/export.ts";
 import type { ImportOptions } from "../transfer/import/import.ts";
 import type { Imported } from "../transfer/import/report.ts";
@@ -79,6 +78,7 @@ import { readStatus, type StoreStatus } from "./status.ts";
 import { loadTeamMemory } from "./team-memory.ts";
 import { Transcripts } from "./transcripts.ts";
 import { exportForSharing, exportWhole, importFrom } from "./transfer.ts";
+import { type Undone, undo } from "./undo.ts";
 import { UsageBook, type UsedMemory } from "./usage.ts";
 import { type Verified, verifyStore } from "./verify.ts";
 import type { MemoryView } from "./views.ts";
@@ -170,7 +170,7 @@ export class Store {
 
   /** Reverses a memory's last change. Each further call goes one change further back. */
   async undo(id: string, options?: MemoryChangeOptions): Promise<Undone> {
-    return this.#change((memories) => planUndo(memories, checkId(id)), options);
+    return this.#call(async (request) => undo(request, checkId(id), options), options);
   }
 
   async recall(input: RecallInput): Promise<Recalled> {
@@ -229,7 +229,7 @@ export class Store {
     return this.#read(listCandidates);
   }
 
-  /** Starts serving these candidates. A preference, waiting or not, becomes the owner's rule in all its words. */
+  /** Starts serving these candidates, or does what they propose. A preference, waiting or not, becomes the owner's rule in all its words. */
   async accept(ids: string[], options?: MemoryChangeOptions): Promise<Decided[]> {
     return this.#call((request) => decide(request, "accept", checkIds(ids), options), options);
   }
@@ -252,7 +252,8 @@ export class Store {
   async apply(operations: Operation[], options?: MemoryChangeOptions): Promise<Applied[]> {
     ownerOnly(this.#caller, "change the store's files directly");
     const batch = validate(schemas.batchOf(schemas.operationSchema), operations);
-    return this.#change(({ storage, plan }) => planOperations(storage, plan, batch), options);
+    const build = ({ storage, plan }: MemoryPlan): Applied[] => planOperations(storage, plan, batch);
+    return this.#call(async (request) => writing.change(request, build, options), options);
   }
 
   /** A live file's text, hash and sidecar metadata, checked against the ledger; undefined if there is none. */
@@ -409,10 +410,6 @@ export class Store {
   #report<Result>(query: (request: Request) => Result | Promise<Result>): Promise<Result> {
     ownerOnly(this.#caller, "see reports on the whole store");
     return this.#read(query);
-  }
-
-  #change<Result>(build: (memories: MemoryPlan) => Result, options?: MemoryChangeOptions): Promise<Result> {
-    return this.#call(async (request) => writing.change(request, build, options), options);
   }
 }
 

@@ -1,14 +1,22 @@
 import { join } from "node:path";
 import { instructionOf } from "../model/rules.ts";
-import type { Memory } from "../model/schemas.ts";
+import type { Memory, ProposedAct } from "../model/schemas.ts";
 import type { Freshness, Kind, Origin } from "../model/vocabulary.ts";
 import { hasLapsed } from "../recall/rules/lapsed.ts";
 import type { Ranking } from "../recall/why.ts";
 import type { MemoryEntry } from "../store/catalog.ts";
 import { parseMemory } from "../store/memory-file.ts";
+import { hasChangedSince, targetsOf } from "../store/proposals.ts";
 import { isRestricted, tryUnseal, unseal } from "../store/restricted.ts";
 import { lostMemory, vouch } from "../store/vouch.ts";
 import type { Request } from "./request.ts";
+
+/** What accepting a candidate would do, and to which memory, whose text is today's. */
+export interface Proposed extends Pick<Memory, "id" | "title" | "body"> {
+  act: ProposedAct["act"];
+  /** That memory has changed since, so accepting is refused. */
+  outdated: boolean;
+}
 
 /** A memory as the doors show it. */
 export interface MemoryView extends Omit<Memory, "key" | "session"> {
@@ -30,6 +38,8 @@ export interface MemoryView extends Omit<Memory, "key" | "session"> {
   may_conflict_with?: string[] | undefined;
   /** An earlier version captured it as a rule. It is not briefed unless the owner accepts it. */
   lapsed?: true;
+  /** For a candidate that would change or replace another memory. Only the owner is given it. */
+  proposed?: Proposed | undefined;
   /** For an episode that is shown by id: the ids of those around it in its session. */
   neighbours?: { before: string | null; after: string | null };
 }
@@ -63,6 +73,19 @@ function readable({ storage, caller }: Request, stored: Memory, byId: boolean): 
   return (caller.agent === undefined && tryUnseal(storage, stored)) || { ...stored, body: "" };
 }
 
+function proposedBy(request: Request, waiting: Memory): Proposed | undefined {
+  const { storage } = request;
+  const all = targetsOf(waiting).flatMap((id) => {
+    const entry = storage.catalog.memoryById(id);
+    if (!entry) return [];
+    const content = !entry.purged && storage.contentOf(entry.hash, entry.path);
+    const memory = readable(request, (content && parseMemory(content)) || lostMemory(entry), false);
+    const outdated = hasChangedSince(waiting, { memory, forgotten: !entry.live });
+    return { act: waiting.extra?.proposal?.act ?? "supersede", id, title: memory.title, body: memory.body, outdated };
+  });
+  return all.find(({ outdated }) => outdated) ?? all[0];
+}
+
 /** Never shows bytes that the ledger does not explain, and shows an agent the text of active memories only. */
 export async function viewOf(request: Request, entry: MemoryEntry, { byId = false } = {}): Promise<MemoryView> {
   const { storage, caller, workspace } = request;
@@ -81,8 +104,10 @@ export async function viewOf(request: Request, entry: MemoryEntry, { byId = fals
       memory,
     );
   const rule = mayBeRule && !lapsed && instructionOf(memory);
+  const proposed = status === "candidate" && caller.agent === undefined && proposedBy(request, memory);
   return {
     ...memory,
+    ...(proposed && { proposed }),
     ...(rule && { rule }),
     ...(lapsed && { lapsed: true as const }),
     ...(caller.agent !== undefined && status !== "active" && { title: "", body: "", tags: [], anchors: [] }),

@@ -1,6 +1,13 @@
 import { reasonForReview } from "../capture/exposure.ts";
+import { nameOf } from "../code/source.ts";
 import { KedgeError } from "../model/errors.ts";
-import { type ConfirmInput, type EditInput, memoryChangeOptionsSchema, type Seen } from "../model/schemas.ts";
+import {
+  type Anchor,
+  type ConfirmInput,
+  type EditInput,
+  memoryChangeOptionsSchema,
+  type Seen,
+} from "../model/schemas.ts";
 import { hasOwnTitle, specOf } from "../model/text.ts";
 import { validate } from "../model/validate.ts";
 import type { Freshness } from "../model/vocabulary.ts";
@@ -44,14 +51,31 @@ export interface Saved extends Omit<Outcome, "memory"> {
 }
 
 export interface Confirmed extends Saved {
-  /** The anchors that it lost, because their code is gone. If `anchors` is empty too, it is no longer checked. */
+  /** The anchors that it lost, as when their code is gone. If `anchors` is empty too, it is no longer checked. */
   dropped_anchors: string[];
 }
 
 export const notReplaced = ({ id, not_replaced }: Saved): string =>
   `It replaces nothing yet, because ${not_replaced}: the user can settle that with \`kedge inbox accept ${id}\`.`;
 
-/** The request of a caller who is about to save words of its own, which may need the owner's review. */
+/** What a caller is told of an act that has become a proposal. */
+export const notApplied = ({
+  proposal,
+  review,
+}: {
+  proposal?: string | undefined;
+  review?: string | null | undefined;
+}): string =>
+  `Nothing has changed yet, because ${review}. It waits as the candidate ${proposal} until the user accepts it with \`kedge inbox\`.`;
+
+/** What a confirmation has stopped checking. */
+export function noLongerChecked({ anchors, dropped_anchors }: Confirmed): string | false {
+  const dropped = `It will no longer be checked against ${dropped_anchors.join(", ")}.`;
+  const rest = " It has no anchor left, so it is served whatever happens to the code.";
+  return dropped_anchors.length > 0 && (anchors.length > 0 ? dropped : dropped + rest);
+}
+
+/** The request of a caller who is about to save or change something, which may need the owner's review. */
 export function underReview(request: Request): Request & { review?: string | undefined } {
   const review = reasonForReview(request.storage, request.caller);
   return { ...request, caller: { ...request.caller, needsReview: review !== undefined }, review };
@@ -115,13 +139,26 @@ export async function edit(call: Request, id: string, input: EditInput, options?
   return describe(request, await change(request, (memories) => planEdit(memories, id, { ...input, anchors }), options));
 }
 
+/** An anchor that has only followed its code to another file is not lost, nor is a file's that now names a symbol. */
+async function droppedAnchors({ workspace }: Request, before: Anchor[], after: Anchor[]): Promise<string[]> {
+  const dropped = new Set<string>();
+  for (const anchor of before) {
+    const { movedTo: path = anchor.path } = await workspace.judgeOf().judgeAnchor(anchor);
+    const isHeir = (next: Anchor): boolean =>
+      next.path === path && (anchor.symbol === undefined || nameOf(next.symbol ?? "") === nameOf(anchor.symbol));
+    if (!after.some(isHeir)) dropped.add(specOf(anchor));
+  }
+  return [...dropped];
+}
+
 /** The caller's word that the memory is still true: it is anchored afresh, with its text unchanged. */
 export async function confirm(
-  request: Request,
+  call: Request,
   id: string,
   input: ConfirmInput,
   options?: MemoryChangeOptions,
 ): Promise<Confirmed> {
+  const request = underReview(call);
   const { workspace } = request;
   const { memory, hash } = await current(request, id);
   if (memory.superseded_by) {
@@ -136,8 +173,12 @@ export async function confirm(
   // Without the project there is no code to confirm it against.
   workspace.judgeOf();
   const anchors = await workspace.anchor(memory, input.anchors, earlier);
-  const outcome = await change(request, (memories) => planEdit(memories, id, { anchors, if_hash: hash }), options);
+  const outcome = await change(
+    request,
+    (memories) => planEdit(memories, id, { anchors, if_hash: hash, isConfirmed: true }),
+    options,
+  );
   const saved = await describe(request, outcome);
-  const dropped_anchors = [...new Set(earlier.map(specOf))].filter((spec) => !saved.anchors.includes(spec));
+  const dropped_anchors = await droppedAnchors(request, memory.anchors, anchors);
   return { ...saved, dropped_anchors };
 }

@@ -1,8 +1,9 @@
 import type { WithCanon } from "../api/canon.ts";
+import type { Forgotten } from "../api/forget.ts";
 import type { Recalled } from "../api/recall.ts";
 import type { Remembered } from "../api/remember.ts";
 import type { MemoryView } from "../api/views.ts";
-import { notReplaced, type Saved } from "../api/writing.ts";
+import { type Confirmed, noLongerChecked, notApplied, notReplaced, type Saved } from "../api/writing.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { oneLine, plural, saysTitle, shorten } from "../model/text.ts";
@@ -15,7 +16,8 @@ const STALE_NAMED = 3;
 
 const safe = (text: string): string => defuse(shorten(oneLine(text), 300));
 
-export function describeSaved(saved: Saved & { repeats_canon?: string | null }): string {
+function describeSaved(saved: Saved & { repeats_canon?: string | null }): string {
+  if (saved.proposal) return notApplied(saved);
   const { id, outcome, redacted, repeats_canon, freshness, reason } = saved;
   const anchors = saved.anchors.length > 0 ? ` Anchored to ${safe(saved.anchors.join(", "))}.` : "";
   const stale = freshness === "stale" ? ` It is stale: ${safe(reason ?? "")}. If it still holds, call confirm.` : "";
@@ -28,6 +30,14 @@ export function describeSaved(saved: Saved & { repeats_canon?: string | null }):
   const kept = saved.not_replaced ? ` ${notReplaced(saved)}` : "";
   return `${SAVED_AS[outcome]} ${id}.${rule}${kept}${review}${anchors}${saved.git_failure ? ` ${defuse(oneLine(saved.git_failure))}` : ""}${stale}${repeats}${removed}`;
 }
+
+export function describeConfirmed(confirmed: Confirmed): string {
+  const dropped = !confirmed.proposal && noLongerChecked(confirmed);
+  return dropped ? `${describeSaved(confirmed)} ${defuse(oneLine(dropped))}` : describeSaved(confirmed);
+}
+
+export const describeForgotten = (result: Forgotten): string =>
+  result.proposal ? notApplied(result) : `Forgot ${result.id}.`;
 
 export function describeRemembered(saved: WithCanon<Remembered>): string {
   if (saved.related.length === 0) return describeSaved(saved);

@@ -4,7 +4,7 @@ import { LIMITS } from "../model/limits.ts";
 import { confirmSchema, forgetSchema, idSchema, mapSchema, recallSchema, rememberSchema } from "../model/schemas.ts";
 import { validate } from "../model/validate.ts";
 import { describeMap } from "./map-reply.ts";
-import { describeHits, describeMemory, describeRemembered, describeSaved } from "./replies.ts";
+import { describeConfirmed, describeForgotten, describeHits, describeMemory, describeRemembered } from "./replies.ts";
 
 const DEFAULT_HITS = 6;
 /** Well inside the time that clients give a tool. */
@@ -87,7 +87,7 @@ export const TOOLS: Tool[] = [
       input: idSchema.extend(confirmSchema.shape),
       effect: "adds",
     },
-    async (store, { id, anchors }) => describeSaved(await store.confirm(id, { anchors })),
+    async (store, { id, anchors }) => describeConfirmed(await store.confirm(id, { anchors })),
   ),
   tool(
     {
@@ -99,6 +99,6 @@ export const TOOLS: Tool[] = [
       }),
       effect: "retires",
     },
-    async (store, { id, ...why }) => `Forgot ${(await store.forget(id, why)).id}.`,
+    async (store, { id, ...why }) => describeForgotten(await store.forget(id, why)),
   ),
 ];

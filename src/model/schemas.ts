@@ -104,6 +104,20 @@ const provenanceSchema = z.object({
 });
 export type Provenance = z.infer<typeof provenanceSchema>;
 
+const proposedActSchema = z.object({
+  act: z.enum(["forget", "edit", "confirm", "undo", "supersede"]),
+  /** The memory that it would change, as it then was. */
+  id: memoryId,
+  rev: z.string(),
+  was_forgotten: z.literal(true).optional(),
+  /** For an edit or a confirmation: the fields that the memory would take from the candidate, and its new sharing. */
+  fields: z.array(z.enum(["title", "kind", "tags", "anchors"])).optional(),
+  sync_class: z.enum(SYNC_CLASSES).optional(),
+  /** The active memory that would supersede it. */
+  by: memoryId.optional(),
+});
+export type ProposedAct = z.infer<typeof proposedActSchema>;
+
 /** What capture, applied proposals, imports and sync have added to a memory. */
 const extraSchema = z.object({
   imported_from: provenanceSchema.optional(),
@@ -120,6 +134,10 @@ const extraSchema = z.object({
   shared_by: z.string().optional(),
   /** It holds the other of two edits that were made to this memory at once. */
   conflict_of: memoryId.optional(),
+  /** It is a candidate that is never served, and stands for this act on another memory. */
+  proposal: proposedActSchema.optional(),
+  /** For a candidate that supersedes: the revisions that its writer meant to replace. */
+  replaced_revs: z.array(z.string()).optional(),
 });
 
 /** One revision of a memory, as its file holds it. */

@@ -2,11 +2,17 @@ import { KedgeError } from "../model/errors.ts";
 import type { Anchor, EditInput, Memory, Provenance } from "../model/schemas.ts";
 import { defaultTitle, hasOwnTitle } from "../model/text.ts";
 import { planConsent } from "./consent.ts";
-import type { Current, MemoryPlan, Outcome } from "./memory-plan.ts";
+import { type Current, type MemoryPlan, type Outcome, outcomeOf } from "./memory-plan.ts";
+import { mustPropose, proposeLabels } from "./proposals.ts";
 import { Scrubber } from "./scrub.ts";
 import { planSharing } from "./sharing.ts";
 
-type Edit = Omit<EditInput, "anchors"> & { anchors?: Anchor[] | undefined; imported_from?: Provenance };
+interface Edit extends Omit<EditInput, "anchors"> {
+  anchors?: Anchor[] | undefined;
+  /** Someone has said that the text holds for these anchors, so none of the earlier ones stays. */
+  isConfirmed?: boolean;
+  imported_from?: Provenance;
+}
 
 /** The fields that are given and differ from the memory's. */
 export function changedFields(memory: Memory, fields: Partial<Memory>): Partial<Memory> {
@@ -35,17 +41,37 @@ export function revisionOf({ caller }: MemoryPlan, memory: Memory, edit: Edit): 
 
 /** Words from a caller under review wait for the owner, while the memory goes on being served as it was. */
 function proposeRevision(memories: MemoryPlan, revised: Memory): Current {
-  const { id, kind, title, body, tags, anchors, audience, sync_class, classification } = revised;
+  const { id, rev, kind, title, body, tags, anchors, audience, sync_class, classification, consent } = revised;
   const { origin, session, agent = revised.agent } = memories.caller;
-  const content = { kind, title, body, tags, anchors, audience, sync_class, classification };
+  const content = { kind, title, body, tags, anchors, audience, sync_class, classification, consent };
   const source = { origin, agent, session, created_at: memories.plan.now };
-  return memories.create({ ...content, ...source, status: "candidate", supersedes: [id] });
+  const known = memories
+    .withText(body, { keyless: true })
+    .find((twin) => !mustPropose(memories, twin) && twin.memory.extra?.replaced_revs?.includes(rev));
+  if (known && Object.keys(changedFields(known.memory, content)).length === 0) return known;
+  const replacing = { supersedes: [id], extra: { replaced_revs: [rev] } };
+  return memories.create({ ...content, ...source, status: "candidate", ...replacing });
+}
+
+/** What a caller under review would change. It gives the memory itself if that is nothing. */
+export function proposeChanges(
+  memories: MemoryPlan,
+  current: Current,
+  changes: Partial<Memory>,
+  act: "edit" | "confirm" = "edit",
+): Current {
+  const { body, title, kind, tags, anchors, sync_class } = changes;
+  if (body) return proposeRevision(memories, { ...current.memory, ...changes });
+  return title || kind || tags || anchors || sync_class ? proposeLabels(memories, current, act, changes) : current;
 }
 
 export function planEdit(memories: MemoryPlan, id: string, { if_hash, imported_from, ...edit }: Edit): Outcome {
   const current = memories.byId(id);
   if (current.forgotten) {
     throw new KedgeError("CONFLICT", `${id} is forgotten.`, `Bring it back first, with \`kedge undo ${id}\`.`);
+  }
+  if (current.memory.extra?.proposal) {
+    throw new KedgeError("CONFLICT", `${id} only proposes an act.`, "Accept or reject it in `kedge inbox`.");
   }
   if (if_hash !== undefined) memories.plan.expect(memories.actor, current.path, if_hash);
   const isReleased = planSharing(memories, current.memory, edit.share);
@@ -58,10 +84,10 @@ export function planEdit(memories: MemoryPlan, id: string, { if_hash, imported_f
   });
   Object.assign(changes, planConsent(memories, edit.consent, current.memory));
   if (imported_from) changes.extra = { ...(changes.extra ?? current.memory.extra), imported_from };
-  const isProposal = memories.caller.needsReview && current.memory.status !== "candidate";
-  if (isProposal && Object.keys(changes).some((field) => field !== "anchors")) {
-    const { seq, memory } = proposeRevision(memories, { ...current.memory, ...changes });
-    return { id: memory.id, seq, outcome: "created", status: memory.status, redacted: scrub.kinds, memory };
+  const firstSeq = memories.plan.nextSeq;
+  if (mustPropose(memories, current)) {
+    const proposed = proposeChanges(memories, current, changes, edit.isConfirmed ? "confirm" : "edit");
+    return outcomeOf(proposed, firstSeq, scrub.kinds);
   }
   const isNews = Object.keys(changes).length > 0 || current.withheld || isReleased;
   const { seq, memory } = isNews ? memories.revise(current, changes) : current;

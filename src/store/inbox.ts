@@ -1,7 +1,10 @@
 import { KedgeError } from "../model/errors.ts";
-import type { Memory } from "../model/schemas.ts";
+import type { Memory, ProposedAct } from "../model/schemas.ts";
 import { OUTSIDE_TAG } from "../model/vocabulary.ts";
+import { revisionOf } from "./edit.ts";
 import type { Current, MemoryPlan } from "./memory-plan.ts";
+import { hasChangedSince, reasonToForget, targetsOf } from "./proposals.ts";
+import { planUndo } from "./undo.ts";
 
 export interface Decided {
   id: string;
@@ -28,15 +31,67 @@ function planChosenEdit(memories: MemoryPlan, copy: Memory, original: Current): 
   return { id: copy.id, seq };
 }
 
+function refuseOutdated(memories: MemoryPlan, waiting: Memory): void {
+  for (const id of targetsOf(waiting)) {
+    const now = memories.find(id);
+    if (!now || !hasChangedSince(waiting, now)) continue;
+    const remedy = `Reject ${waiting.id}. If you still want what it proposes, do that yourself.`;
+    throw new KedgeError("CONFLICT", `${id} has changed since ${waiting.id} was proposed.`, remedy);
+  }
+}
+
+function planLabels(memories: MemoryPlan, target: Current, waiting: Memory, proposal: ProposedAct): number {
+  const { fields = [], sync_class } = proposal;
+  const values = Object.fromEntries(fields.map((field) => [field, waiting[field]]));
+  const edit = { ...values, share: sync_class && sync_class === "shareable", isConfirmed: true };
+  // A new title is its writer's, but a preference that the owner accepts is their own.
+  const isRule = waiting.kind === "preference" && target.memory.origin !== "team";
+  const writer = isRule ? memories : memories.as({ origin: waiting.origin, agent: waiting.agent });
+  return memories.revise(target, revisionOf(writer, target.memory, edit)).seq;
+}
+
+function planSuperseding(
+  memories: MemoryPlan,
+  target: Current,
+  _waiting: Memory,
+  { id, by = "" }: ProposedAct,
+): number {
+  const successor = memories.byId(by);
+  if (successor.forgotten || successor.memory.status !== "active") {
+    throw new KedgeError("CONFLICT", `${by} is not served, so it cannot replace ${id}.`, "Reject the proposal.");
+  }
+  memories.revise(successor, { supersedes: [...new Set([...(successor.memory.supersedes ?? []), id])] });
+  return memories.revise(target, { status: "superseded", superseded_by: by }).seq;
+}
+
+/** Each returns the seq of the row that changes the memory. */
+const ACTS: Record<ProposedAct["act"], typeof planLabels> = {
+  forget: (memories, { memory }, waiting) => memories.forget(memory.id, reasonToForget(waiting)),
+  undo: (memories, { memory }) => planUndo(memories, memory.id).seq,
+  edit: planLabels,
+  confirm: planLabels,
+  supersede: planSuperseding,
+};
+
+function planProposedAct(memories: MemoryPlan, { memory }: Current, proposal: ProposedAct): Decided {
+  refuseOutdated(memories, memory);
+  const seq = ACTS[proposal.act](memories, memories.byId(proposal.id), memory, proposal);
+  memories.forget(memory.id, `applied to ${proposal.id}`);
+  return { id: memory.id, seq };
+}
+
 /**
- * Makes a candidate active, and all the words of a preference the owner's rule.
+ * Applies a proposed act, or makes a candidate active, and all the words of a preference the owner's rule.
  * Only now does it replace what it supersedes, whose key it takes over.
  */
 export function planAcceptance(memories: MemoryPlan, id: string): Decided {
   const found = memories.byId(id);
+  const proposal = found.memory.extra?.proposal;
+  if (proposal) return planProposedAct(memories, candidate(memories, id), proposal);
   const becomesRule = !found.forgotten && awaitsOwner(found.memory);
   const current = becomesRule ? found : candidate(memories, id);
-  const { conflict_of, ...extra } = current.memory.extra ?? {};
+  refuseOutdated(memories, current.memory);
+  const { conflict_of, replaced_revs, ...extra } = current.memory.extra ?? {};
   const original = conflict_of && memories.find(conflict_of);
   // Private words must not leave by way of a memory that is shared.
   if (original && !original.purged && original.memory.sync_class === current.memory.sync_class) {
@@ -50,7 +105,7 @@ export function planAcceptance(memories: MemoryPlan, id: string): Decided {
   }
   const changes = {
     key,
-    ...(conflict_of && { extra }),
+    ...((conflict_of || replaced_revs) && { extra }),
     ...(becomesRule && { origin: "owner" as const, tags: current.memory.tags.filter((tag) => tag !== OUTSIDE_TAG) }),
   };
   return { id, seq: memories.revise(current, { ...changes, status: "active" }).seq };

@@ -1,6 +1,7 @@
 import type { Json } from "../ledger/canonical.ts";
 import type { Caller } from "../model/caller.ts";
 import { isoTime } from "../model/dates.ts";
+import { KedgeError } from "../model/errors.ts";
 import type { Memory } from "../model/schemas.ts";
 import { type Kind, OWNER, type Status } from "../model/vocabulary.ts";
 import type { MemoryEntry } from "./catalog.ts";
@@ -38,7 +39,17 @@ export interface Outcome {
   status: Status;
   /** The kinds of secret that were removed. */
   redacted: string[];
+  /** The same as `id`, if that is a candidate which only stands for an act on another memory. */
+  proposal?: string | undefined;
   memory: Memory;
+}
+
+/** `firstSeq` is the first row that the save could have written. */
+export function outcomeOf({ memory, seq, forgotten }: Current, firstSeq: number, redacted: string[]): Outcome {
+  const { id, parents, extra } = memory;
+  const outcome = seq < firstSeq ? "unchanged" : parents.length === 0 ? "created" : "updated";
+  const status = forgotten ? "forgotten" : memory.status;
+  return { id, seq, outcome, status, redacted, memory, ...(extra?.proposal && { proposal: id }) };
 }
 
 /** How many memories with one text are looked at. */
@@ -109,14 +120,17 @@ export class MemoryPlan {
     );
   }
 
-  /** The memories with this text that the caller can see, oldest first. */
-  withText(body: string, { keyless }: { keyless: boolean }): Current[] {
+  /** The memories with this text that the caller can see, oldest first. A proposed act is no memory's twin. */
+  withText(body: string, { keyless, proposals }: { keyless: boolean; proposals?: boolean }): Current[] {
     const hash = textHash(body);
     const condition = `m.text_hash IN (?, ?) ${keyless ? "AND m.key IS NULL" : ""} ORDER BY m.status <> 'active', m.doc LIMIT ${TWINS}`;
     const stored = this.storage.catalog.memories(this.scope, condition, hash, this.#restrictedHash?.(body));
     const planned = (this.#idsByText.get(hash) ?? []).map((id) => this.byId(id));
     return [...stored.filter(({ id }) => !this.#planned.has(id)).map((entry) => this.#load(entry)), ...planned].filter(
-      ({ memory }) => textHash(memory.body) === hash && !(keyless && memory.key !== undefined),
+      ({ memory }) =>
+        textHash(memory.body) === hash &&
+        !(keyless && memory.key !== undefined) &&
+        (proposals || !memory.extra?.proposal),
     );
   }
 
@@ -133,6 +147,7 @@ export class MemoryPlan {
   revise(current: Current, changes: Partial<Memory>, extra: Record<string, Json> = {}): Current {
     const { id, rev, kind } = current.memory;
     if (current.purged) throw purgedError(id);
+    this.#refuseUnreviewed(current);
     const updated_at = dateAfter(current.memory.updated_at, this.plan.now);
     const memory = { ...current.memory, ...changes, rev: newRevision(), parents: [rev], updated_at };
     this.#refusePurged(memory, current.memory);
@@ -143,11 +158,20 @@ export class MemoryPlan {
   }
 
   forget(id: string, reason: string, extra: Record<string, Json> = {}): number {
+    if (this.caller.needsReview) this.#refuseUnreviewed(this.byId(id));
     if (needsUsersWord(this.caller)) this.#refuseForgettingRule(id);
     const planned = this.#planned.get(id);
     if (planned) this.plan.assign(this.#planned, id, { ...planned, forgotten: true });
     const { path } = planned ?? findMemory(this.storage, this.scope, id);
     return this.plan.tombstone(this.actor, path, reason, { ...this.#marks, ...extra, id });
+  }
+
+  /** Each act that an agent under review may ask for becomes a proposal before this. Any other stops here. */
+  #refuseUnreviewed({ memory, forgotten }: Current): void {
+    const { needsReview, origin } = this.caller;
+    if (!needsReview || origin !== "agent" || (memory.status === "candidate" && !forgotten)) return;
+    const message = `This session cannot change ${memory.id} without the owner's review.`;
+    throw new KedgeError("OWNER_ONLY", message, "Ask the user to do it in their own terminal.");
   }
 
   /** The index is asked first, since a memory whose text is lost or sealed must still be forgettable. */

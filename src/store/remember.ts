@@ -5,10 +5,11 @@ import type { Anchor, Memory, Provenance, RememberRequest } from "../model/schem
 import { defaultTitle, hasOwnTitle } from "../model/text.ts";
 import { type Audience, type Kind, type Origin, OWNER } from "../model/vocabulary.ts";
 import { planConsent } from "./consent.ts";
-import { changedFields, revisionOf } from "./edit.ts";
+import { changedFields, proposeChanges, revisionOf } from "./edit.ts";
 import { awaitsOwner, planAcceptance } from "./inbox.ts";
 import { textHash } from "./memory-file.ts";
-import type { Current, MemoryPlan, NewMemory, Outcome } from "./memory-plan.ts";
+import { type Current, type MemoryPlan, type NewMemory, type Outcome, outcomeOf } from "./memory-plan.ts";
+import { propose } from "./proposals.ts";
 import { isRestricted } from "./restricted.ts";
 import { Scrubber } from "./scrub.ts";
 import { isSharedByDefault, unlessHeldBack } from "./sharing.ts";
@@ -62,6 +63,12 @@ function findTwin(memories: MemoryPlan, request: AnchoredRequest): Current | und
 export const audienceOf = (kind: Kind, agent: string, origin: Origin): Audience =>
   kind === "episode" && (agent !== OWNER || origin === "agent") ? "agent" : "project";
 
+/** Notes which revision an agent's candidate is to replace, so that a later one is not retired unseen. */
+function replacing({ caller }: MemoryPlan, { extra }: NewMemory, old: Memory | undefined): Partial<Memory> {
+  if (!old || !caller.needsReview || caller.origin !== "agent") return {};
+  return { extra: { ...extra, replaced_revs: [...new Set([...(extra?.replaced_revs ?? []), old.rev])] } };
+}
+
 function create(memories: MemoryPlan, request: AnchoredRequest, replaced?: Memory): Current {
   const { origin, session } = memories.caller;
   const kind = request.kind ?? replaced?.kind ?? "fact";
@@ -93,6 +100,7 @@ function create(memories: MemoryPlan, request: AnchoredRequest, replaced?: Memor
     supersedes: replaced && [replaced.id],
     extra: request.isTyped ? { typed: true } : request.imported && { imported_from: request.imported.from },
   };
+  Object.assign(fields, replacing(memories, fields, replaced));
   return memories.create(fields, { id: request.imported?.id });
 }
 
@@ -111,12 +119,8 @@ function anchorsAfterRepeat(memory: Memory, { anchors, hasGivenAnchors }: Anchor
 }
 
 /** A key's new text replaces the old. A twin only gains what it lacked, and stays its first author's. */
-function changesTo(
-  memories: MemoryPlan,
-  { memory }: Current,
-  request: AnchoredRequest,
-  isTwin: boolean,
-): Partial<Memory> {
+function changesTo(memories: MemoryPlan, { memory }: Current, request: AnchoredRequest): Partial<Memory> {
+  const isTwin = request.key === undefined || request.key !== memory.key;
   const supersedes = request.supersedes ? [...new Set([...(memory.supersedes ?? []), request.supersedes])] : undefined;
   const anchors = isTwin || request.body === memory.body ? anchorsAfterRepeat(memory, request) : request.anchors;
   if (isTwin) {
@@ -160,19 +164,34 @@ export function toReplace(memories: MemoryPlan, id: string, successor: Current |
 }
 
 /** A caller under review can add candidates and revise them. What is being served, it can only propose to replace. */
-function propose(memories: MemoryPlan, request: AnchoredRequest, known: Current, old: Current | undefined): Current {
-  const isWaiting = known.memory.status === "candidate" && !known.forgotten;
-  if (isWaiting || (isRetired(known) && isAutomatic(memories))) return update(memories, known, request);
-  if (!isRetired(known) && textHash(known.memory.body) === textHash(request.body)) return known;
-  const keyless = { ...request, key: undefined };
-  return findTwin(memories, keyless) ?? create(memories, keyless, (isRetired(known) ? old : known)?.memory);
+function saveForReview(
+  memories: MemoryPlan,
+  request: AnchoredRequest,
+  known: Current,
+  old: Current | undefined,
+): Current {
+  const { id, status, body, extra } = known.memory;
+  if (status === "candidate" && !known.forgotten && !extra?.conflict_of) {
+    const waiting = update(memories, known, request);
+    const changes = changedFields(waiting.memory, replacing(memories, waiting.memory, old?.memory));
+    return changes.extra ? memories.revise(waiting, changes) : waiting;
+  }
+  if (isRetired(known) && isAutomatic(memories)) return known;
+  if (isRetired(known) || textHash(body) !== textHash(request.body)) {
+    const replaced = isRetired(known) ? old : known;
+    const keyless = { ...request, key: undefined, supersedes: replaced?.memory.id };
+    const twin = findTwin(memories, keyless);
+    return twin ? saveForReview(memories, keyless, twin, replaced) : create(memories, keyless, replaced?.memory);
+  }
+  if (isAutomatic(memories)) return known;
+  if (old) return propose(memories, old, { act: "supersede", by: id }, `Replace ${old.memory.id} with ${id}.`);
+  return proposeChanges(memories, known, changesTo(memories, known, request));
 }
 
 function update(memories: MemoryPlan, known: Current, request: AnchoredRequest): Current {
   if (isRetired(known) && isAutomatic(memories)) return known;
-  const isTwin = request.key === undefined || request.key !== known.memory.key;
   const changes = {
-    ...changesTo(memories, known, request, isTwin),
+    ...changesTo(memories, known, request),
     ...planConsent(memories, request.consent, known.memory),
   };
   // A withheld twin cannot be recalled, so saying "already saved" would be untrue. Revising it restores or refuses.
@@ -180,7 +199,11 @@ function update(memories: MemoryPlan, known: Current, request: AnchoredRequest):
     Object.keys(changes).length > 0 || known.forgotten || known.withheld ? memories.revise(known, changes) : known;
   const isRuleInWaiting = request.kind === "preference" && awaitsOwner(saved.memory) && !saved.memory.extra?.typed;
   if (memories.caller.origin !== "owner" || !(saved.memory.status === "candidate" || isRuleInWaiting)) return saved;
-  // The owner has now said it too.
+  // The owner has now said it too, but not that it replaces what an agent wanted it to.
+  if (saved.memory.extra?.replaced_revs) {
+    const extra = { ...saved.memory.extra, replaced_revs: undefined };
+    memories.revise(saved, { extra, supersedes: request.supersedes ? [request.supersedes] : undefined });
+  }
   return memories.byId(planAcceptance(memories, saved.memory.id).id);
 }
 
@@ -213,16 +236,10 @@ export function planRemember(memories: MemoryPlan, input: AnchoredRequest): Outc
   const firstSeq = memories.plan.nextSeq;
   let saved: Current;
   if (!known || request.isSuccessor) saved = create(memories, request, old?.memory);
-  else if (memories.caller.needsReview) saved = propose(memories, request, known, old);
+  else if (memories.caller.needsReview) saved = saveForReview(memories, request, known, old);
   else saved = update(memories, known, request);
   const isServed = saved.memory.status === "active" && !memories.caller.needsReview;
   if (old && isServed)
     memories.revise(memories.byId(old.memory.id), { status: "superseded", superseded_by: saved.memory.id });
   return outcomeOf(saved, firstSeq, scrub.kinds);
-}
-
-/** `firstSeq` is the first row that the save could have written. */
-export function outcomeOf({ memory, seq, forgotten }: Current, firstSeq: number, redacted: string[]): Outcome {
-  const outcome = seq < firstSeq ? "unchanged" : memory.parents.length === 0 ? "created" : "updated";
-  return { id: memory.id, seq, outcome, status: forgotten ? "forgotten" : memory.status, redacted, memory };
 }

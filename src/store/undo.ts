@@ -1,9 +1,12 @@
 import { ownerOnly } from "../model/caller.ts";
 import { KedgeError } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
 import type { Memory } from "../model/schemas.ts";
+import { shorten } from "../model/text.ts";
 import { IRREGULAR, readStoreFile } from "./files.ts";
 import { type HistoryEntry, NO_ROW, readHistory } from "./history.ts";
 import type { Current, MemoryPlan } from "./memory-plan.ts";
+import { propose, type Waiting } from "./proposals.ts";
 import { redactFile } from "./scrub.ts";
 import { findMemory, purgedError } from "./vouch.ts";
 
@@ -13,6 +16,8 @@ export interface Undone {
   /** What was reversed. */
   undone: HistoryEntry["action"] | "outside edit";
 }
+
+const OUTSIDE_UNDO = "undo a change that was made outside Kedge";
 
 /** The changes still in force. An undo takes one off, so that repeated undos walk back instead of see-sawing. */
 export function standingIn(history: HistoryEntry[]): HistoryEntry[] {
@@ -36,7 +41,7 @@ const asChanges = ({ key, session, consent, supersedes, superseded_by, extra, ..
 });
 
 function displaceOutsideEdit({ caller, storage, plan }: MemoryPlan, { path }: Current): void {
-  ownerOnly(caller, "undo a change that was made outside Kedge");
+  ownerOnly(caller, OUTSIDE_UNDO);
   const found = readStoreFile(storage.site.root, path);
   if (!found) return;
   const clean = found === IRREGULAR ? undefined : redactFile(storage.redact, found);
@@ -62,6 +67,28 @@ function retireAgain(memories: MemoryPlan, successor: Memory): void {
   }
 }
 
+function lastChanges(memories: MemoryPlan, id: string) {
+  const standing = standingChanges(memories, id);
+  const [last, before] = standing.toReversed();
+  if (!last) throw new KedgeError("CONFLICT", `${id} has no change to undo.`, "See `kedge history`.");
+  return { standing, last, before };
+}
+
+/** For a caller under review. The proposal says what the memory would be afterwards. */
+export function proposeUndo(memories: MemoryPlan, id: string): Undone & Waiting {
+  const current = memories.byId(id);
+  if (current.purged) throw purgedError(id);
+  if (current.withheld) ownerOnly(memories.caller, OUTSIDE_UNDO);
+  const { last, before } = lastChanges(memories, id);
+  const earlier = before?.action === "forgotten" ? undefined : before?.memory;
+  const effect = earlier
+    ? `It is then ${earlier.status} and ${earlier.sync_class}, and says:\n${shorten(earlier.body, LIMITS.bodyBytes / 4)}`
+    : "It is then forgotten.";
+  const text = `Undo the last change to ${id} (${last.action}). ${effect}`;
+  const { seq, memory } = propose(memories, current, { act: "undo" }, text);
+  return { id, seq, undone: last.action, proposal: memory.id };
+}
+
 /** Reverses a memory's last change with a new row. History is never rewritten. */
 export function planUndo(memories: MemoryPlan, id: string): Undone {
   const current = memories.byId(id);
@@ -71,9 +98,7 @@ export function planUndo(memories: MemoryPlan, id: string): Undone {
     return { id, seq: memories.revise(current, {}, { undoes: NO_ROW }).seq, undone: "outside edit" };
   }
 
-  const standing = standingChanges(memories, id);
-  const [last, before] = standing.toReversed();
-  if (!last) throw new KedgeError("CONFLICT", `${id} has no change to undo.`, "See `kedge history`.");
+  const { standing, last, before } = lastChanges(memories, id);
   const extra = { undoes: last.seq };
   if (!before || before.action === "forgotten") {
     // What it had superseded when it was forgotten stays so. Undoing its creation had reinstated all of that.

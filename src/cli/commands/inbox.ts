@@ -12,12 +12,18 @@ import { type Decisions, decideOnHub, hubInboxReport } from "./hub-inbox.ts";
 const SHOWN_CHARS = 600;
 
 function candidateText(memory: MemoryView): string {
-  const { id, kind, created_at, title, body, supersedes, extra } = memory;
+  const { id, kind, created_at, title, body, supersedes, extra, proposed, sync_class } = memory;
   const isCut = body.length > SHOWN_CHARS;
+  const source = `${created_at.slice(0, 10)}, from ${sourceOf(memory)}`;
   return lines(
-    `${id}  ${kind}, ${created_at.slice(0, 10)}, from ${sourceOf(memory)}${supersedes ? `, would replace ${supersedes.join(", ")}` : ""}`,
+    extra?.proposal
+      ? `${id}  proposed ${extra.proposal.act}, ${source}`
+      : `${id}  ${kind}, ${source}${supersedes ? `, would replace ${supersedes.join(", ")}` : ""}`,
     !saysTitle(body, title) && `  ${title}`,
     indented(shorten(body, SHOWN_CHARS)),
+    sync_class === "shareable" && !extra?.conflict_of && "  It would be shared with the team.",
+    proposed && `  ${proposed.id} now says:\n${indented(indented(shorten(proposed.body, SHOWN_CHARS)))}`,
+    proposed?.outdated && `  ${proposed.id} has changed since, so this can only be rejected.`,
     extra?.conflict_of &&
       `  This is the other of two edits of ${extra.conflict_of}. Accept it to use these words, or reject it to keep those.`,
     isCut && `  There is more: read it with \`kedge show ${id}\` before you accept it.`,
@@ -31,15 +37,24 @@ function inboxText(memories: MemoryView[]): string {
   );
 }
 
-/** With no ids, every candidate. */
+/** Accepting one proposal for a memory outdates the others. */
+const acceptable = (memories: MemoryView[]): MemoryView[] =>
+  memories.filter(
+    ({ proposed }, at) =>
+      !proposed || at === memories.findIndex((other) => other.proposed?.id === proposed.id && !other.proposed.outdated),
+  );
+
+/** With no ids, every candidate that can be decided so. */
 async function decideHere(
   store: Store,
   decision: "accept" | "reject",
   given: string[],
   dryRun?: boolean,
 ): Promise<Decisions> {
-  const ids = given.length > 0 ? given : (await store.inbox()).map(({ id }) => id);
-  return { decided: await store[decision](ids, { dryRun }), left: 0 };
+  if (given.length > 0) return { decided: await store[decision](given, { dryRun }), left: 0 };
+  const waiting = await store.inbox();
+  const ids = (decision === "accept" ? acceptable(waiting) : waiting).map(({ id }) => id);
+  return { decided: await store[decision](ids, { dryRun }), left: waiting.length - ids.length };
 }
 
 function addDecision(inbox: Command, run: Invocation, decision: "accept" | "reject", description: string): void {
@@ -66,7 +81,10 @@ function addDecision(inbox: Command, run: Invocation, decision: "accept" | "reje
           const text = (): string =>
             lines(
               `${verb} ${plural(decided.length, "candidate")}.`,
-              left > 0 && "Other edits of the same memories still wait: see `kedge inbox --hub`.",
+              left > 0 &&
+                (inbox.opts().hub
+                  ? "Other edits of the same memories still wait: see `kedge inbox --hub`."
+                  : `${plural(left, "candidate is", "candidates are")} left, for memories that have changed since: see \`kedge inbox\`.`),
               dryRun && DRY_RUN_NOTE,
             );
           return { fields: { [`${decision}ed`]: decided, dry_run: dryRun }, text };
@@ -79,7 +97,7 @@ export function addInbox(program: Command, run: Invocation): void {
   const inbox = program
     .command("inbox")
     .summary("accept or reject the memories that wait for review")
-    .description("List the candidates: memories that are not served until you accept them.")
+    .description("List the candidates: memories, and changes to memories, that wait until you accept them.")
     .option("--hub", "those on the team's hub instead, which needs a curator's token");
   inbox
     .command("list", { isDefault: true })
@@ -91,7 +109,12 @@ export function addInbox(program: Command, run: Invocation): void {
         return { fields: { memories }, text: () => inboxText(memories) };
       }),
     );
-  addDecision(inbox, run, "accept", "start serving them; a preference, waiting or not, becomes your rule");
+  addDecision(
+    inbox,
+    run,
+    "accept",
+    "serve them, or do what they propose; a preference, waiting or not, becomes your rule",
+  );
   addDecision(inbox, run, "reject", "forget them; capture will not bring them back");
   examples(inbox, "kedge inbox", "kedge inbox accept mem-k3v7q2xw5a", "kedge inbox reject --all", "kedge inbox --hub");
 }

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { notApplied } from "../../api/writing.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { DREAM_ID, type Kind, PROPOSAL_ID } from "../../model/vocabulary.ts";
 import { editInEditor } from "../editor.ts";
@@ -143,7 +144,8 @@ export function addForget(program: Command, run: Invocation): void {
         const { reason, quote, dryRun } = flags;
         const result = await run.withStore((store) => store.forget(id, { reason, quote }, { dryRun }));
         const done = dryRun ? `Would forget ${id}.` : `Forgot ${id}. \`kedge undo ${id}\` brings it back.`;
-        const text = (): string => lines(done, redactionNote(result.redacted), dryRun && DRY_RUN_NOTE);
+        const text = (): string =>
+          lines(result.proposal ? notApplied(result) : done, redactionNote(result.redacted), dryRun && DRY_RUN_NOTE);
         return { fields: { ...result, dry_run: dryRun }, text };
       }),
     );
@@ -169,7 +171,9 @@ export function addUndo(program: Command, run: Invocation): void {
           const memory = await store.show(id, { count: false });
           const done = `Undid the last change to ${id} (${result.undone}). It is now ${memory.status}.`;
           const planned = lines(`Would undo the last change to ${id} (${result.undone}).`, DRY_RUN_NOTE);
-          return { fields: { ...result, dry_run: dryRun, memory }, text: () => (dryRun ? planned : done) };
+          const text = (): string =>
+            result.proposal ? lines(notApplied(result), dryRun && DRY_RUN_NOTE) : dryRun ? planned : done;
+          return { fields: { ...result, dry_run: dryRun, memory }, text };
         }),
       ),
     );
