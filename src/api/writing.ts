@@ -124,7 +124,7 @@ function current(request: Request, id: string) {
   });
 }
 
-/** New words, or new anchors, tie the memory to the code as it is now. Any other change leaves its anchors alone. */
+/** New claims, or new anchors, are tied to the code as it is now. Any other change leaves the memory's anchors alone. */
 export async function edit(call: Request, id: string, input: EditInput, options?: MemoryChangeOptions): Promise<Saved> {
   if (Object.entries(input).every(([field, value]) => field === "if_hash" || value === undefined)) {
     const remedy = "Give a new body, title, kind, tags, anchors, sharing or consent.";
@@ -136,7 +136,8 @@ export async function edit(call: Request, id: string, input: EditInput, options?
   const earlier = memory.anchors.filter(({ auto }) => auto || specs === undefined);
   const isReanchored = specs !== undefined || body !== memory.body;
   const anchors = isReanchored ? await request.workspace.anchor({ title, body }, specs, earlier) : undefined;
-  return describe(request, await change(request, (memories) => planEdit(memories, id, { ...input, anchors }), options));
+  const edited = { ...input, anchors, replacesGiven: specs !== undefined };
+  return describe(request, await change(request, (memories) => planEdit(memories, id, edited), options));
 }
 
 /** An anchor that has only followed its code to another file is not lost, nor is a file's that now names a symbol. */

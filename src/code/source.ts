@@ -1,4 +1,4 @@
-import { sha256Hex } from "../ledger/hash.ts";
+import { codeFingerprint } from "../store/code-fingerprint.ts";
 import { Stream } from "./sketch.ts";
 import { guessComments, guessStrings, STRINGS } from "./syntax/guess.ts";
 import type { Definition, Outline, Span } from "./syntax/outline.ts";
@@ -13,9 +13,6 @@ function blank(text: string, spans: Span[]): string {
   }
   return code + text.slice(code.length);
 }
-
-/** Anchors store these, so the length is part of their format. */
-const fingerprintOf = (code: string): string => sha256Hex(code).slice(0, 8);
 
 /** A stretch of a file without its comments: one definition, or all of it. What it derives, it keeps. */
 export class Region {
@@ -53,7 +50,7 @@ export class Region {
 
   /** A hash, because a value that the memory does not quote may be a secret. */
   get valueHash(): string | undefined {
-    return this.value === undefined ? undefined : fingerprintOf(canonicalValue(this.value));
+    return this.value === undefined ? undefined : codeFingerprint(canonicalValue(this.value));
   }
 
   /** Lets a hook see without a parser that the declaration is as it was: its token count and their hash. */
@@ -70,7 +67,7 @@ export function printOf(head: string): string {
     .join(" ")
     .replace(/ ,(?= [)\]}>])/g, "")
     .replace(/\( (\S+) \)(?= = >)/g, "$1");
-  return `${shapeOf(head).length}:${fingerprintOf([tokens, ...strings].join("\n"))}`;
+  return `${shapeOf(head).length}:${codeFingerprint([tokens, ...strings].join("\n"))}`;
 }
 
 /** A file's code. It has definitions only if it was parsed. */

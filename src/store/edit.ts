@@ -2,6 +2,7 @@ import { KedgeError } from "../model/errors.ts";
 import type { Anchor, EditInput, Memory, Provenance } from "../model/schemas.ts";
 import { defaultTitle, hasOwnTitle } from "../model/text.ts";
 import { planConsent } from "./consent.ts";
+import { anchorsAfterEdit } from "./kept-anchors.ts";
 import { type Current, type MemoryPlan, type Outcome, outcomeOf } from "./memory-plan.ts";
 import { mustPropose, proposeLabels } from "./proposals.ts";
 import { Scrubber } from "./scrub.ts";
@@ -11,6 +12,8 @@ interface Edit extends Omit<EditInput, "anchors"> {
   anchors?: Anchor[] | undefined;
   /** Someone has said that the text holds for these anchors, so none of the earlier ones stays. */
   isConfirmed?: boolean;
+  /** The caller has said which anchors it is to have, besides those in its text. */
+  replacesGiven?: boolean | undefined;
   imported_from?: Provenance;
 }
 
@@ -23,9 +26,16 @@ export function changedFields(memory: Memory, fields: Partial<Memory>): Partial<
 
 /** What an edit, already redacted, really changes. */
 export function revisionOf({ caller }: MemoryPlan, memory: Memory, edit: Edit): Partial<Memory> {
-  const { body, kind, tags, share, anchors } = edit;
+  const { body, kind, tags, share } = edit;
   const title = edit.title ?? (body === undefined || hasOwnTitle(memory) ? undefined : defaultTitle(body));
   const sync_class = share === undefined ? undefined : share ? "shareable" : "private";
+  const words = { title: title ?? memory.title, body: body ?? memory.body };
+  // An episode that capture has read more of tells of the code as its turn has left it.
+  const isAnchoredAfresh = edit.isConfirmed || (memory.kind === "episode" && caller.origin === "captured");
+  const anchors =
+    edit.anchors && !isAnchoredAfresh
+      ? anchorsAfterEdit(memory, words, edit.anchors, edit.replacesGiven)
+      : edit.anchors;
   const changes = changedFields(memory, { body, title, kind, tags, anchors, sync_class });
   if (changes.kind && memory.kind === "episode") changes.audience = "project";
   // It was the old words that were verified.

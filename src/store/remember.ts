@@ -17,6 +17,8 @@ import { isSharedByDefault, unlessHeldBack } from "./sharing.ts";
 export interface AnchoredRequest extends Omit<RememberRequest, "anchors" | "quote"> {
   anchors: Anchor[];
   hasGivenAnchors: boolean;
+  /** It came with a list of anchors, though that may be empty. */
+  replacesGiven?: boolean;
   /** The user typed its first line, and the caller has already looked for its twins. */
   isTyped?: boolean;
   /** For an import: where a new memory came from, and the id that it had there, if that was a Kedge store. */
@@ -135,7 +137,7 @@ function changesTo(memories: MemoryPlan, { memory }: Current, request: AnchoredR
     const { title, kind, share } = mayRelabel ? request : ({} as Partial<AnchoredRequest>);
     const { key } = request;
     return {
-      ...revisionOf(memories, memory, { title, kind, tags, share, anchors }),
+      ...revisionOf(memories, memory, { title, kind, tags, share, anchors, replacesGiven: request.replacesGiven }),
       ...changedFields(memory, { key, supersedes }),
     };
   }
@@ -181,7 +183,9 @@ function saveForReview(
     const replaced = isRetired(known) ? old : known;
     const keyless = { ...request, key: undefined, supersedes: replaced?.memory.id };
     const twin = findTwin(memories, keyless);
-    return twin ? saveForReview(memories, keyless, twin, replaced) : create(memories, keyless, replaced?.memory);
+    if (twin) return saveForReview(memories, keyless, twin, replaced);
+    const { anchors = known.memory.anchors } = revisionOf(memories, known.memory, request);
+    return create(memories, { ...keyless, anchors }, replaced?.memory);
   }
   if (isAutomatic(memories)) return known;
   if (old) return propose(memories, old, { act: "supersede", by: id }, `Replace ${old.memory.id} with ${id}.`);

@@ -1,4 +1,5 @@
 import { basename, dirname } from "node:path/posix";
+import { speaksOfAbsence } from "../../model/absence.ts";
 import type { Anchor } from "../../model/schemas.ts";
 import { git } from "../git.ts";
 import { nameOf, Source } from "../source.ts";
@@ -21,18 +22,6 @@ const NAME = /(?<![\w$/-])(?:(?<!\.)(?=\w{0,80}(?:[a-z\d][A-Z]|[A-Za-z\d]_\w))\w
 const IS_IN =
   /^(?:(?:\(\)`?|`|:? (?=function|method|class))(?: (?:function|method|class|is))*(?: lives| defined)?|:?(?: is)? (?:lives|defined)) in `?(?:\.\/)?([\w./-]{1,200}\w)/i;
 
-// What tells of a removal, or warns against something, is true of code that is not there.
-const REMOVED = "(?:remov|delet|dropp|renam|replac|retir|mov)ed";
-const ABSENT_AFTER = new RegExp(
-  `\\b(?:${REMOVED}|formerly|previously|used to|instead of|not|never|no|avoid|\\w+n't)(?: +[^\\s,;]+){0,5} +[\`'"]?$`,
-  "i",
-);
-const ABSENT_BEFORE = new RegExp(
-  `^\\S*(?: +(?:in +\\S+|is|are|was|were|has|have|been|got|now))* +(?:${REMOVED}|gone|no longer exists?|(?:does|do)(?: not|n't) exist)\\b`,
-  "i",
-);
-const CONTEXT_CHARS = 160;
-
 const SOURCE_FOLDER = /^(src|lib|apps?|tests?|pkg|cmd|internal|packages|scripts)\//;
 
 const prosePartsOf = (text: string): string[] =>
@@ -44,11 +33,7 @@ const prosePartsOf = (text: string): string[] =>
 
 /** The matches in a sentence that speak of code as if it were there. */
 const presentIn = (sentence: string, pattern: RegExp): RegExpExecArray[] =>
-  [...sentence.matchAll(pattern)].filter(
-    ({ index }) =>
-      !ABSENT_AFTER.test(sentence.slice(Math.max(0, index - CONTEXT_CHARS), index)) &&
-      !ABSENT_BEFORE.test(sentence.slice(index, index + CONTEXT_CHARS)),
-  );
+  [...sentence.matchAll(pattern)].filter(({ index }) => !speaksOfAbsence(sentence, index));
 
 function cached<Value>(values: Map<string, Value>, key: string, find: () => Value): Value {
   if (!values.has(key)) values.set(key, find());

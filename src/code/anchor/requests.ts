@@ -25,5 +25,6 @@ export async function anchorRequest(
 ): Promise<AnchoredRequest> {
   const earlier = request.key === undefined ? undefined : byKey.get(request.key);
   const anchors = await workspace.anchor(request, request.anchors, earlier);
-  return { ...request, anchors, hasGivenAnchors: request.anchors !== undefined && request.anchors.length > 0 };
+  const replacesGiven = request.anchors !== undefined;
+  return { ...request, anchors, replacesGiven, hasGivenAnchors: Boolean(request.anchors?.length) };
 }

@@ -1,0 +1,126 @@
+// Whether a memory's new text still says what its old text said of the code. In doubt it does, since a memory that
+// stays stale can be confirmed, while one that becomes fresh is served.
+
+import { speaksOfAbsence } from "../model/absence.ts";
+import type { Anchor, Evidence } from "../model/schemas.ts";
+import { splitSentences } from "../model/sentences.ts";
+import { codeFingerprint } from "./code-fingerprint.ts";
+
+const CHUNK = /[^\s`'"(),;]+/g;
+const WORD = /[A-Za-z_]\w*|\d+(?:\.\d+)*|\p{L}+/gu;
+const QUOTED = /(?<=["'`])[^"'`\n]{1,200}(?=["'`])/g;
+const NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
+const POSITIONS = "first second third fourth fifth last".split(" ");
+/** A statement that keeps less than this share of its letter triples has been rewritten, not mended. */
+const KEPT_SHARE = 0.5;
+
+const withPlainNumbers = (text: string): string => text.replace(/(?<=\d)[,_](?=\d{3})/g, "");
+
+function wordsIn(text: string): string[] {
+  const words = withPlainNumbers(text).toLowerCase().match(WORD) ?? [];
+  return words.map((word) => (NUMBERS.includes(word) ? String(NUMBERS.indexOf(word)) : word));
+}
+
+const withoutPunctuation = (chunk: string): string => chunk.replace(/^\.\/|[.:!?/]{1,3}$/g, "");
+
+/** The words of a chunk of text, and for a path also the whole of it and its last part. */
+function termsOf(chunk: string): string[] {
+  const whole = withoutPunctuation(chunk).toLowerCase();
+  const [path = ""] = whole.split(/[#:]/);
+  return [...wordsIn(chunk), whole, path, path.slice(path.lastIndexOf("/") + 1)];
+}
+
+/** A memory's text, by the terms that it holds. */
+export class Statement {
+  readonly #text: string;
+  readonly #sentences: { text: string; terms: string[] }[] = [];
+  /** For each term, whether it is ever spoken of as being there: not so in "no longer calls `split`". */
+  readonly #isAffirmed = new Map<string, boolean>();
+  #values: Map<string, string> | undefined;
+
+  constructor(text: string) {
+    this.#text = withPlainNumbers(text);
+    for (const sentence of splitSentences(this.#text)) {
+      const terms = [...sentence.matchAll(CHUNK)].flatMap(({ 0: chunk, index }) => {
+        const own = termsOf(chunk);
+        const isAffirmed = own.every((term) => this.#isAffirmed.get(term)) || !speaksOfAbsence(sentence, index);
+        for (const term of own) this.#isAffirmed.set(term, this.#isAffirmed.get(term) || isAffirmed);
+        return own;
+      });
+      this.#sentences.push({ text: sentence, terms });
+    }
+  }
+
+  /** The terms by which it names an anchor's symbol and file. */
+  namesOf({ path, symbol }: Anchor): string[] {
+    const file = [path, path.slice(path.lastIndexOf("/") + 1)].map((name) => name.toLowerCase()).filter(this.#has);
+    return [
+      ...wordsIn(symbol ?? "")
+        .slice(-1)
+        .filter(this.#has),
+      ...file.slice(0, 1),
+    ];
+  }
+
+  /** Whether it states all of a piece of evidence in so many words. */
+  states(evidence: Evidence): boolean {
+    const terms = this.#termsFor(evidence);
+    if (evidence.kind === "value") return terms.length > 0;
+    return terms.length >= wordsIn(evidence.text).length && (evidence.kind !== "params" || this.#holdsInOrder(terms));
+  }
+
+  /** Whether it has dropped one of these terms of an earlier text, or now denies it. */
+  lacksAny(terms: string[], before: Statement): boolean {
+    return terms.some((term) => !this.#has(term) || (before.#isAffirmed.get(term) && !this.#isAffirmed.get(term)));
+  }
+
+  /** Whether it has taken back what an earlier text said, of which `evidence` is the proof if there is any. */
+  withdraws(before: Statement, anchor: Anchor, evidence?: Evidence): boolean {
+    const terms = evidence ? before.#termsFor(evidence) : [];
+    if (terms.length > 0) {
+      const isReordered = evidence?.kind === "params" && before.#holdsInOrder(terms) && !this.#holdsInOrder(terms);
+      return isReordered || this.lacksAny(terms, before);
+    }
+    const names = before.namesOf(anchor);
+    const about = before.#sentences.filter(
+      (one) => names.length === 0 || names.some((name) => one.terms.includes(name)),
+    );
+    const numbers = about.flatMap((one) => one.terms).filter((term) => /^[\d.]+$/.test(term));
+    if (numbers.length > 0 && numbers.every((number) => this.lacksAny([number], before))) return true;
+    const triples = triplesOf(about.map((one) => one.text).join(" "), names);
+    const now = new Set(triplesOf(this.#text, names));
+    return triples.filter((triple) => now.has(triple)).length < triples.length * KEPT_SHARE;
+  }
+
+  readonly #has = (term: string): boolean => this.#isAffirmed.has(term);
+
+  #termsFor({ kind, text, at }: Evidence): string[] {
+    if (kind === "value") return wordsIn(this.#valueOf(text) ?? "").filter(this.#has);
+    const position = kind === "param" && at !== undefined ? [POSITIONS.at(at) ?? ""] : [];
+    return [...wordsIn(text), ...position].filter(this.#has);
+  }
+
+  /** A value is stored only as its fingerprint, so it is found by trying each word and quotation. */
+  #valueOf(fingerprint: string): string | undefined {
+    if (!this.#values) {
+      const spelled = [CHUNK, WORD, QUOTED].flatMap((pattern) => this.#text.match(pattern) ?? []);
+      const values = new Set([...spelled, ...spelled.map(withoutPunctuation), ...this.#isAffirmed.keys()]);
+      this.#values = new Map([...values].map((value) => [codeFingerprint(value), value]));
+    }
+    return this.#values.get(fingerprint);
+  }
+
+  #holdsInOrder(terms: string[]): boolean {
+    const all = this.#sentences.flatMap((sentence) => sentence.terms);
+    let from = 0;
+    return terms.every((term) => {
+      from = all.indexOf(term, from) + 1;
+      return from > 0;
+    });
+  }
+}
+
+function triplesOf(text: string, names: string[]): string[] {
+  const rest = wordsIn(names.reduce((left, name) => left.replaceAll(name, " "), text.toLowerCase())).join(" ");
+  return Array.from({ length: Math.max(0, rest.length - 2) }, (_, at) => rest.slice(at, at + 3));
+}
