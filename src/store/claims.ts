@@ -11,7 +11,7 @@ const WORD = /[A-Za-z_]\w*|\d+(?:\.\d+)*|\p{L}+/gu;
 const QUOTED = /(?<=["'`])[^"'`\n]{1,200}(?=["'`])/g;
 const NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
 const POSITIONS = "first second third fourth fifth last".split(" ");
-/** A statement that keeps less than this share of its letter triples has been rewritten, not mended. */
+/** A statement that keeps less than this share of its text has been rewritten, not mended. */
 const KEPT_SHARE = 0.5;
 
 const withPlainNumbers = (text: string): string => text.replace(/(?<=\d)[,_](?=\d{3})/g, "");
@@ -28,6 +28,17 @@ function termsOf(chunk: string): string[] {
   const whole = withoutPunctuation(chunk).toLowerCase();
   const [path = ""] = whole.split(/[#:]/);
   return [...wordsIn(chunk), whole, path, path.slice(path.lastIndexOf("/") + 1)];
+}
+
+function triplesOf(text: string): string[] {
+  const words = wordsIn(text).join(" ");
+  return Array.from({ length: Math.max(0, words.length - 2) }, (_, at) => words.slice(at, at + 3));
+}
+
+/** How much of one text another has kept, from 0 to 1. It counts letter triples, of which a typo changes few. */
+export function keptShare(before: string, after: string): number {
+  const [triples, now] = [triplesOf(before), new Set(triplesOf(after))];
+  return triples.length === 0 ? 1 : triples.filter((triple) => now.has(triple)).length / triples.length;
 }
 
 /** A memory's text, by the terms that it holds. */
@@ -87,9 +98,9 @@ export class Statement {
     );
     const numbers = about.flatMap((one) => one.terms).filter((term) => /^[\d.]+$/.test(term));
     if (numbers.length > 0 && numbers.every((number) => this.lacksAny([number], before))) return true;
-    const triples = triplesOf(about.map((one) => one.text).join(" "), names);
-    const now = new Set(triplesOf(this.#text, names));
-    return triples.filter((triple) => now.has(triple)).length < triples.length * KEPT_SHARE;
+    const withoutNames = (text: string): string =>
+      names.reduce((rest, name) => rest.replaceAll(name, " "), text.toLowerCase());
+    return keptShare(withoutNames(about.map((one) => one.text).join(" ")), withoutNames(this.#text)) < KEPT_SHARE;
   }
 
   readonly #has = (term: string): boolean => this.#isAffirmed.has(term);
@@ -118,9 +129,4 @@ export class Statement {
       return from > 0;
     });
   }
-}
-
-function triplesOf(text: string, names: string[]): string[] {
-  const rest = wordsIn(names.reduce((left, name) => left.replaceAll(name, " "), text.toLowerCase())).join(" ");
-  return Array.from({ length: Math.max(0, rest.length - 2) }, (_, at) => rest.slice(at, at + 3));
 }

@@ -168,6 +168,20 @@ test.each(
   expect((await store.confirm(memories[0].id)).freshness).toBe("fresh");
 });
 
+test.each([
+  { from: "markdown", note: (text) => `# Retries\n\n${text}\n` },
+  { from: "basic-memory", note: (text) => `---\ntitle: Retries\npermalink: retries\n---\n- [fact] ${text}\n` },
+])("a typo that is mended in a $from note leaves its memory stale", async ({ from, note }) => {
+  const box = createSandbox({ files: BEFORE });
+  const store = await openIn(box);
+  for (const text of [MENDED.replace("because", "becuase"), MENDED]) {
+    writeFiles(box.root, { "notes/retries.md": note(text) });
+    await store.import(join(box.root, "notes"), { from });
+    writeFiles(box.repo, AFTER);
+  }
+  expect(await store.list()).toMatchObject([{ body: expect.stringContaining(MENDED), freshness: "stale" }]);
+});
+
 test("a mended memory is fresh again when its code is reverted", async () => {
   const { box, store, ids } = await staleMemories(ROWS);
   for (const [at, { same }] of ROWS.entries()) await store.edit(ids[at], { body: same[0] });

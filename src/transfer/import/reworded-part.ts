@@ -1,0 +1,24 @@
+import type { Anchor } from "../../model/schemas.ts";
+import { defaultTitle } from "../../model/text.ts";
+import { keptShare } from "../../store/claims.ts";
+import { anchorsAfterEdit } from "../../store/kept-anchors.ts";
+import type { MemoryPlan } from "../../store/memory-plan.ts";
+import type { AnchoredRequest } from "../../store/remember.ts";
+
+/** Each costs the reading of a file. */
+const MOST_COMPARED = 200;
+const LEAST_KEPT = 0.6;
+
+/** A part of a note is known by its words, so mending one makes a new memory. Its claims keep the anchors that they had. */
+export function anchorsOfPart(memories: MemoryPlan, noteKey: string, request: AnchoredRequest): Anchor[] {
+  const { body, title = defaultTitle(body), anchors } = request;
+  const condition = `m.key >= ? AND m.key < ? AND m.status = 'active'
+    AND EXISTS (SELECT 1 FROM anchor_lists WHERE doc = m.doc) LIMIT ${MOST_COMPARED}`;
+  const [likeliest] = memories.storage.catalog
+    .memories(memories.scope, condition, noteKey, `${noteKey}/`)
+    .map(({ id }) => memories.byId(id).memory)
+    .map((memory) => ({ memory, share: keptShare(memory.body, body) }))
+    .filter(({ share }) => share >= LEAST_KEPT)
+    .sort((a, b) => b.share - a.share);
+  return likeliest ? anchorsAfterEdit(likeliest.memory, { title, body }, anchors) : anchors;
+}
