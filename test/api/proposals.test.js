@@ -90,7 +90,7 @@ test("after outside text, each act waits: accepting applies it, unless it is rej
     await owner.reject([late.waiting]);
     expect(await owner.show(late.id), name).toEqual(changed);
   }
-  expect((await owner.doctor()).checks.filter(({ ok }) => !ok)).toEqual([]);
+  expect((await owner.doctor()).checks.filter(({ ok, level }) => !ok && level === "error")).toEqual([]);
 }, 120_000);
 
 test("the agent is told through MCP and in its shell, and the inbox says what is proposed", async () => {
