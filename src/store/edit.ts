@@ -6,7 +6,7 @@ import { anchorsAfterEdit } from "./kept-anchors.ts";
 import { type Current, type MemoryPlan, type Outcome, outcomeOf } from "./memory-plan.ts";
 import { mustPropose, proposeLabels } from "./proposals.ts";
 import { Scrubber } from "./scrub.ts";
-import { planSharing } from "./sharing.ts";
+import { planSharing, unlessHeldBack } from "./sharing.ts";
 
 interface Edit extends Omit<EditInput, "anchors"> {
   anchors?: Anchor[] | undefined;
@@ -51,7 +51,8 @@ export function revisionOf({ caller }: MemoryPlan, memory: Memory, edit: Edit): 
 
 /** Words from a caller under review wait for the owner, while the memory goes on being served as it was. */
 function proposeRevision(memories: MemoryPlan, revised: Memory): Current {
-  const { id, rev, kind, title, body, tags, anchors, audience, sync_class, classification, consent } = revised;
+  const { id, rev, kind, title, body, tags, anchors, audience, classification, consent } = revised;
+  const sync_class = unlessHeldBack(memories.storage.site, revised)?.sync_class ?? "private";
   const { origin, session, agent = revised.agent } = memories.caller;
   const content = { kind, title, body, tags, anchors, audience, sync_class, classification, consent };
   const source = { origin, agent, session, created_at: memories.plan.now };
@@ -96,7 +97,12 @@ export function planEdit(memories: MemoryPlan, id: string, { if_hash, imported_f
   if (imported_from) changes.extra = { ...(changes.extra ?? current.memory.extra), imported_from };
   const firstSeq = memories.plan.nextSeq;
   if (mustPropose(memories, current)) {
-    const proposed = proposeChanges(memories, current, changes, edit.isConfirmed ? "confirm" : "edit");
+    const proposed = proposeChanges(
+      memories,
+      current,
+      changes,
+      edit.isConfirmed && !imported_from ? "confirm" : "edit",
+    );
     return outcomeOf(proposed, firstSeq, scrub.kinds);
   }
   const isNews = Object.keys(changes).length > 0 || current.withheld || isReleased;

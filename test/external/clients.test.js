@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { agentOfShell } from "../../src/model/caller.ts";
 import { runClient } from "../rig/rig.js";
 import { SHOP_FILES, SHOP_SESSION } from "../rig/shop.js";
-import { createSandbox, writeFiles } from "../support/sandbox.js";
+import { createSandbox, KEDGE_BIN, writeFiles } from "../support/sandbox.js";
 
 const WIKI = { command: process.execPath, args: [fileURLToPath(new URL("../rig/wiki-server.js", import.meta.url))] };
 
@@ -139,4 +139,28 @@ test("OpenCode's subagents get the user's rules, and a resumed session gets its 
     expect(JSON.stringify(messages.filter(({ role }) => role === "system"))).toContain(rule);
   }
   expect(shop.memories(({ kind }) => kind === "preference")).toMatchObject([{ body: rule }]);
+});
+
+test("after `claude --continue`, outside text holds a save and a forget for review", () => {
+  const shop = createShop("claude");
+  const { id } = shop.json(["remember", CART_NOTE]);
+  const steps = [
+    kedge("remember", { body: OWN_FINDING }),
+    { subagent: { prompt: "Read the wiki's page.", steps: [{ mcp: { server: "wiki", tool: "page", input: {} } }] } },
+    kedge("remember", { body: WIKI_CLAIM }),
+    kedge("forget", { id }),
+  ];
+  const requests = runClient("claude", shop, [{ prompt: "Hello." }, { prompt: "Look around.", continue: true, steps }]);
+  expect(requests.at(-1)).toContain("Nothing has changed yet");
+  expect(shop.json(["inbox"]).memories.map(({ body }) => body)).toEqual([WIKI_CLAIM, `Forget ${id}.`]);
+  expect(shop.json(["list", "--kind", "fact"]).memories.map(({ body }) => body)).toEqual([OWN_FINDING, CART_NOTE]);
+});
+
+test("OpenCode's agent is not the owner when it is started in OpenCode's own terminal", () => {
+  const shop = createShop("opencode");
+  const steps = [{ shell: `node '${KEDGE_BIN}' config capture false` }];
+  const requests = runClient("opencode", shop, [{ prompt: "Stop capturing.", steps }], {
+    env: { OPENCODE_TERMINAL: "1" },
+  });
+  expect(requests.filter(isForTheAgent).at(-1)).toContain("this request came from opencode");
 });

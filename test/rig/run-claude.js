@@ -19,8 +19,7 @@ await runSession({
   args: (turn, index, { model, extra }) => [
     "-p",
     turn.prompt,
-    index ? "--resume" : "--session-id",
-    sessionId,
+    ...(turn.continue ? ["--continue"] : [index ? "--resume" : "--session-id", sessionId]),
     "--output-format",
     "stream-json",
     "--verbose",
