@@ -9,6 +9,7 @@ import type { Current, MemoryPlan, Outcome } from "../../store/memory-plan.ts";
 import { type AnchoredRequest, isRetired, planRemember, scrubRequest } from "../../store/remember.ts";
 import type { Scrubber } from "../../store/scrub.ts";
 import { KNOWN, type Past, RETIRED, type Skip } from "./format.ts";
+import { anchorsOfPart } from "./reworded-part.ts";
 
 const OLDER: Skip = { skip: "older than the version in this store" };
 const CHANGED_HERE: Skip = { skip: "differs from this store's own version, which stays" };
@@ -69,11 +70,20 @@ export function planRecord(
   const memories = store && chain ? plan.as(plan.caller, { imported_from: store, foreign_chain: chain }) : plan;
 
   const known = knownAs(memories, request, id) ?? twinOf(memories, request, id);
+  if (!known && past.partOf) request.anchors = anchorsOfPart(memories, past.partOf, request);
   if (!known) return planRemember(memories, { ...request, imported: { from, id } });
   if (isRetired(known)) return RETIRED;
   const { memory } = known;
   const reason = saysTheSame(memory, request) ? KNOWN : reasonToStay(memories, memory, request, from);
   if (reason) return { ...reason, id: memory.id };
   const { title, body, kind, tags } = request;
-  return planEdit(memories, memory.id, { title, body, kind, tags, anchors, imported_from: from });
+  return planEdit(memories, memory.id, {
+    title,
+    body,
+    kind,
+    tags,
+    anchors,
+    imported_from: from,
+    isConfirmed: past.anchors !== undefined,
+  });
 }
