@@ -36,7 +36,7 @@ const mentionsOf = ({ texts }: Remains): Passages =>
 
 /** A copy of the memory, a proposal to reword it, or what the distiller made of it. */
 function derivesFrom({ entry, passages, texts }: Remains, other: Memory, mentionsIt: boolean): boolean {
-  if (other.extra?.conflict_of === entry.id) return true;
+  if (other.extra?.conflict_of === entry.id || other.extra?.proposal?.id === entry.id) return true;
   // Purging a teammate's candidate would need its author.
   if (other.origin === "team") return false;
   return (
