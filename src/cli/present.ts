@@ -2,7 +2,7 @@ import type { WithCanon } from "../api/canon.ts";
 import type { Recalled } from "../api/recall.ts";
 import type { Related, Remembered } from "../api/remember.ts";
 import type { MemoryView } from "../api/views.ts";
-import { notReplaced, type Saved } from "../api/writing.ts";
+import { type Confirmed, noLongerChecked, notApplied, notReplaced, type Saved } from "../api/writing.ts";
 import { oneLine, saysTitle, shorten, specOf } from "../model/text.ts";
 import { outsideMark, sourceOf } from "../recall/fence.ts";
 import { type Ranking, SIGNALS } from "../recall/why.ts";
@@ -44,11 +44,12 @@ export function redactionNote(kinds: string[]): string | false {
 }
 
 export function savedText(
-  saved: Saved | WithCanon<Saved>,
+  saved: Saved | Confirmed | WithCanon<Saved>,
   dryRun?: boolean,
   unchanged = `Already saved as ${saved.id}.`,
 ): string {
   const { id, outcome, redacted } = saved;
+  if (saved.proposal) return lines(notApplied(saved), redactionNote(redacted), dryRun && DRY_RUN_NOTE);
   const repeats = "repeats_canon" in saved && saved.repeats_canon && `It only repeats ${saved.repeats_canon}.`;
   const done = { created: `Saved ${id}.`, updated: `Updated ${id}.`, unchanged };
   const planned = { ...done, created: "Would save a new memory.", updated: `Would update ${id}.` };
@@ -65,6 +66,7 @@ export function savedText(
     saved.shared_with &&
       `The next sync sends it to the hub's project ${saved.shared_with}, where a curator may have to accept it.`,
     anchors,
+    "dropped_anchors" in saved && noLongerChecked(saved),
     saved.git_failure,
     stale,
     repeats,
