@@ -87,8 +87,12 @@ export async function planChanges(log: LogWriter, changes: Prepared[]): Promise<
   });
 }
 
-export function applyChanges(database: HubDatabase, member: Member, changes: Change[]): Promise<ChangeResult[]> {
+export async function applyChanges(database: HubDatabase, member: Member, changes: Change[]): Promise<ChangeResult[]> {
   // Redacting and hashing come first, so that other writers do not wait for them.
   const prepared = changes.map((change) => prepare(member, change));
-  return LogWriter.run(database, member, (log) => planChanges(log, prepared));
+  const results = await LogWriter.run(database, member, (log) => planChanges(log, prepared));
+  // Also for a purge that is sent again, as after a crash at this point.
+  if (changes.some(({ op }, index) => op === "purge" && results[index]?.outcome !== "refused"))
+    await database.eraseDeleted?.();
+  return results;
 }

@@ -14,6 +14,17 @@ function sqlOver(client: PGlite | Transaction): Sql {
   };
 }
 
+/** A recycled file of the write-ahead log would keep purged text. */
+const SETTINGS = ["wal_sync_method=fsync", "wal_recycle=off"].flatMap((setting) => ["-c", setting]);
+
+/** The planner's statistics hold samples of the text too. The last two steps drop the write-ahead log. */
+const ERASING = [
+  "DELETE FROM pg_statistic",
+  "VACUUM FULL memories, candidates, verdicts, map_units, pg_statistic",
+  "SELECT pg_switch_wal()",
+  "CHECKPOINT",
+];
+
 /** The part of Emscripten's file system for Node that is used here. */
 interface NodeFileSystem {
   stream_ops: { fsync?(stream: { nfd: number; node: { isFolder: boolean } }): void };
@@ -33,7 +44,7 @@ async function start(cluster: string): Promise<PGlite> {
       return super.init(database, { ...options, preRun: [...(options.preRun ?? []), supplyFsync] });
     }
   }
-  const startParams = [...PGlite.defaultStartParams.filter((word) => word !== "-F"), "-c", "wal_sync_method=fsync"];
+  const startParams = [...PGlite.defaultStartParams.filter((word) => word !== "-F"), ...SETTINGS];
   return PGlite.create({ fs: new DurableFS(cluster), startParams });
 }
 
@@ -69,6 +80,9 @@ export async function openEmbedded(folder: string, waitMs: number): Promise<HubD
     return {
       ...sqlOver(database),
       transaction: (work) => database.transaction((transaction) => work(sqlOver(transaction))),
+      async eraseDeleted() {
+        for (const statement of ERASING) await database.exec(statement);
+      },
       close: () => database.close().finally(unlock),
     };
   } catch (error) {

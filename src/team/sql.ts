@@ -7,6 +7,8 @@ export interface Sql {
 
 export interface HubDatabase extends Sql {
   transaction<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result>;
+  /** Takes deleted text out of the database's files, where the hub owns those. */
+  eraseDeleted?(): Promise<void>;
   close(): Promise<void>;
 }
 

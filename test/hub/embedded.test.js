@@ -1,4 +1,6 @@
-import { describe } from "vitest";
+import fs from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { hubSuite } from "./suite/index.js";
 import { runners } from "./suite/runners.js";
 import { useHub } from "./support.js";
@@ -7,3 +9,21 @@ const hub = useHub();
 hubSuite(hub);
 // These turn on the member's processes, and not on the hub's database.
 describe("runners and hooks", () => runners(hub));
+
+test("a commit has reached fsync of the write-ahead log by the time it is acknowledged", () =>
+  hub.withSql(async (sql) => {
+    const { fsyncSync } = fs;
+    const synced = [];
+    const spy = vi.spyOn(fs, "fsyncSync").mockImplementation((fd) => {
+      synced.push(fs.fstatSync(fd).ino);
+      fsyncSync(fd);
+    });
+    syncBuiltinESMExports();
+    onTestFinished(() => {
+      spy.mockRestore();
+      syncBuiltinESMExports();
+    });
+    await sql.transaction((inside) => inside.script("CREATE TABLE durable (one integer)"));
+    const [{ name }] = await sql.rows("SELECT pg_walfile_name(pg_current_wal_lsn()) AS name");
+    expect(synced).toContain(fs.statSync(`${hub.place.dataDir}/database/pg_wal/${name}`).ino);
+  }));

@@ -139,6 +139,20 @@ export function runners(hub) {
     expect(run(line, { KEDGE_HUB_URL })).toMatchObject(ran(expect.stringContaining("no answer in time")));
   });
 
+  test("a command that succeeds without the team's memories fails the run, and a check says why", async () => {
+    const { box, env, run } = await createRunner();
+    const check = [process.execPath, KEDGE_BIN, "check", "--diff", "main"];
+    const refused = { KEDGE_HUB_TOKEN: "unknown" };
+    expect(run(check)).toMatchObject({ status: 0, stdout: expect.stringContaining("no memory stale") });
+    expect(run(check, refused)).toMatchObject({
+      status: 2,
+      stdout: "",
+      stderr: expect.stringContaining("Nothing was checked"),
+    });
+    expect(run(["true"], refused)).toMatchObject({ status: 2, stderr: expect.stringContaining("The run fails") });
+    expect(box.run(["run", "--allow-no-memory", "--", "true"], { env: { ...env, KEDGE_PROJECT: "" } }).status).toBe(0);
+  });
+
   test("settle reads a pull request with no shell, and is silent whatever happens", async () => {
     const { cora, id, box, env } = await createRunner();
     const settle = (args, options) =>
@@ -192,7 +206,7 @@ export function runners(hub) {
     box.json(["hub", "join", hub.url, "--project", env.KEDGE_PROJECT], {
       env: { KEDGE_HUB_TOKEN: cora.address.token },
     });
-    expect(box.json(["inbox", "--hub", "accept", "--all"], { env: { CLAUDE_CODE_CHILD_SESSION: "1" } })).toMatchObject({
+    expect(box.json(["inbox", "--hub", "accept", "--all"], { env: { CLAUDECODE: "1" } })).toMatchObject({
       code: "OWNER_ONLY",
     });
     expect(box.json(["inbox", "accept", "--all", "--hub"]).accepted).toHaveLength(1);

@@ -103,6 +103,8 @@ export function sharedWork(hub) {
       hub: { jobs: [] },
       notes: [expect.stringContaining("could not be fetched")],
     });
+    benClone.git("remote", "set-url", "origin", "http://forge.invalid/shop.git");
+    expect((await ben.store.refresh()).notes).toEqual([expect.stringContaining("plain HTTP")]);
   });
 
   test("neither a shallow clone nor a fork that is behind can undo a verdict", async () => {

@@ -39,6 +39,7 @@ export function story(hub) {
     expect(ben.json(["forget", id, "--purge", "--reason", "privileged", "--yes"])).toMatchObject({ ok: true });
     for (const clone of [ben, ada]) expect(clone.json(["sync"])).toMatchObject({ ok: true });
     for (const { home } of [ada, ben]) expect(filesHolding(home, "anzibar")).toEqual([]);
+    if (!hub.place.databaseUrl) expect(filesHolding(hub.place.dataDir, "Zanzibar ruling")).toEqual([]);
     expect(ada.json(["verify"])).toMatchObject({ ok: true });
     await hub.withSql(async (sql, { exitCode, log }) => {
       const tables = await dumpTables(sql);
