@@ -6,8 +6,8 @@ import { synchronise } from "../sync/sync.ts";
 /** Set for a command that `kedge run` could give no store. Its value says why. */
 export const RUN_FAILURE = "KEDGE_RUN_FAILURE";
 
-function nothingChecked(reason: string, cause?: KedgeError): KedgeError {
-  const message = `Nothing was checked, because the team's memories could not be loaded. ${reason}`;
+function notLoaded(reason: string, cause?: KedgeError): KedgeError {
+  const message = `The team's memories could not be loaded. ${reason}`;
   const remedy =
     cause?.code === "TOKEN_REFUSED"
       ? cause.remedy
@@ -18,10 +18,10 @@ function nothingChecked(reason: string, cause?: KedgeError): KedgeError {
 /** A runner's store begins empty, so a check of it means nothing until the hub's log has been read to its end. */
 export async function loadTeamMemory(storage: Storage, env: NodeJS.ProcessEnv): Promise<void> {
   const failure = env[RUN_FAILURE];
-  if (failure) throw nothingChecked(failure);
+  if (failure) throw notLoaded(failure);
   if (!isRunner(storage.site) || readSyncNote(storage.site)?.is_loaded) return;
   await synchronise(storage).catch((error) => {
     const cause = toKedgeError(error);
-    throw nothingChecked(cause.message, cause);
+    throw notLoaded(cause.message, cause);
   });
 }

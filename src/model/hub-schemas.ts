@@ -32,6 +32,8 @@ export const sharedMemorySchema = memorySchema
     supersedes: z.array(memoryId).optional(),
     superseded_by: memoryId.optional(),
     conflict_of: memoryId.optional(),
+    /** Whose it was, from a member who sends back what a restored hub has lost. */
+    owner: hubName.optional(),
   });
 export type SharedMemory = z.infer<typeof sharedMemorySchema>;
 

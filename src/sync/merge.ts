@@ -25,7 +25,7 @@ type Side = [Parts, Prints];
 type Words = Pick<Memory, "title" | "body" | "tags" | "anchors" | "kind" | "audience" | "agent" | "origin" | "extra">;
 
 function asLocal({ author, memory }: Shared): NewMemory {
-  const { id: _id, rev: _rev, parents: _parents, conflict_of, ...shared } = memory;
+  const { id: _id, rev: _rev, parents: _parents, owner: _owner, conflict_of, ...shared } = memory;
   return { ...shared, origin: "team", sync_class: "shareable", extra: { shared_by: author, conflict_of } };
 }
 

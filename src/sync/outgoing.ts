@@ -57,6 +57,7 @@ function putOf(storage: Storage, book: SyncBook, local: Memory, link: Link | und
     created_at: isoTime(Date.parse(memory.created_at) || Date.now()),
     supersedes: supersedes?.length ? supersedes : undefined,
     conflict_of,
+    owner: link?.version === 0 ? link.author : undefined,
   });
   return { change: { op: "put", base: link?.version ?? 0, memory: shared }, prints };
 }

@@ -96,7 +96,7 @@ export class LogWriter {
       version,
       state: status,
       rev,
-      owner: this.row(id)?.owner ?? author,
+      owner: this.row(id)?.owner ?? memory.owner ?? author,
       text_hash,
       conflict_of,
       key_hash: key === undefined ? null : keyHash(key),

@@ -3,7 +3,7 @@ import { parseMemory, purgeMarker } from "../memory-file.ts";
 import type { MemoryPlan } from "../memory-plan.ts";
 import type { Storage } from "../storage.ts";
 import { notePurgedByTeam } from "./note.ts";
-import type { Remains } from "./remains.ts";
+import { type Remains, remainsOf } from "./remains.ts";
 
 /** Another member's purge erases that one memory. It takes nothing else, and keeps no words out of the store. */
 export function planTeamPurge({ storage, plan, actor }: MemoryPlan, entry: MemoryEntry, reason: string): number {
@@ -22,4 +22,11 @@ export function holdersOf(storage: Storage, { entry, passages }: Remains): strin
     if (other && other.id !== entry.id && passages.foundIn(other.body).length > 0) holders.add(other.id);
   });
   return [...holders];
+}
+
+/** An archive's purge that came from a hub takes no more in the store that it is restored to. */
+export function noteTeamPurgesIn(archive: Storage, target: Storage): void {
+  for (const entry of archive.catalog.memories({ isolated: false }, "m.purged")) {
+    if (remainsOf(archive, entry).reach === "memory") notePurgedByTeam(target.site, entry.id);
+  }
 }

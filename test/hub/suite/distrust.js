@@ -71,5 +71,7 @@ export function distrust(hub) {
         [],
       ]);
     }
+    const { rows } = await late.call("log");
+    expect(rows.find(({ content }) => content?.includes("Successor."))).toMatchObject({ owner: "ada" });
   });
 }

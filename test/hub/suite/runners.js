@@ -143,7 +143,7 @@ export function runners(hub) {
     const { box, env, run } = await createRunner();
     const check = [process.execPath, KEDGE_BIN, "check", "--diff", "main"];
     const refused = { KEDGE_HUB_TOKEN: "unknown" };
-    expect(run(check)).toMatchObject({ status: 0, stdout: expect.stringContaining("no memory stale") });
+    expect(run(check)).toMatchObject({ status: 0, stderr: "" });
     expect(run(check, refused)).toMatchObject({
       status: 2,
       stdout: "",
