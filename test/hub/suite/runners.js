@@ -206,7 +206,7 @@ export function runners(hub) {
     box.json(["hub", "join", hub.url, "--project", env.KEDGE_PROJECT], {
       env: { KEDGE_HUB_TOKEN: cora.address.token },
     });
-    expect(box.json(["inbox", "--hub", "accept", "--all"], { env: { CLAUDECODE: "1" } })).toMatchObject({
+    expect(box.json(["inbox", "--hub", "accept", "--all"], { env: { CLAUDE_CODE_CHILD_SESSION: "1" } })).toMatchObject({
       code: "OWNER_ONLY",
     });
     expect(box.json(["inbox", "accept", "--all", "--hub"]).accepted).toHaveLength(1);
