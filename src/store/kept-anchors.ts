@@ -4,7 +4,7 @@
 import { LIMITS } from "../model/limits.ts";
 import type { Anchor, Evidence, Memory } from "../model/schemas.ts";
 import { hasOwnTitle, specOf } from "../model/text.ts";
-import { Statement } from "./claims.ts";
+import { keptShare, Statement } from "./claims.ts";
 
 type Words = Pick<Memory, "title" | "body">;
 
@@ -12,6 +12,8 @@ interface Texts {
   before: Statement;
   after: Statement;
 }
+
+const MENDED_SHARE = 0.7;
 
 const TOPICS: Partial<Record<Evidence["kind"], string>> = {
   params: "inputs",
@@ -92,4 +94,14 @@ export function anchorsAfterEdit(memory: Memory, words: Words, anchors: Anchor[]
     next.group === undefined ? next : { ...next, group: next.group + firstGroup },
   );
   return [...kept.flatMap(({ stays }) => stays ?? []), ...regrouped].slice(0, LIMITS.anchors);
+}
+
+/**
+ * The anchors for a new memory that takes an old one's place. A correction often names what it corrects, so only a text
+ * that is all but the same keeps the old claims, and only those that the code can refute.
+ */
+export function anchorsOfSuccessor(old: Memory, words: Words, anchors: Anchor[]): Anchor[] {
+  const isMended = Math.min(keptShare(old.body, words.body), keptShare(words.body, old.body)) >= MENDED_SHARE;
+  const refutable = old.anchors.filter((anchor) => anchor.evidence || !heirOf(anchor, anchors, old.anchors));
+  return isMended ? anchorsAfterEdit({ ...old, anchors: refutable }, words, anchors, true) : anchors;
 }

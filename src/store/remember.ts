@@ -7,6 +7,7 @@ import { type Audience, type Kind, type Origin, OWNER } from "../model/vocabular
 import { planConsent } from "./consent.ts";
 import { changedFields, proposeChanges, revisionOf } from "./edit.ts";
 import { awaitsOwner, planAcceptance } from "./inbox.ts";
+import { anchorsOfSuccessor } from "./kept-anchors.ts";
 import { textHash } from "./memory-file.ts";
 import { type Current, type MemoryPlan, type NewMemory, type Outcome, outcomeOf } from "./memory-plan.ts";
 import { propose } from "./proposals.ts";
@@ -83,13 +84,16 @@ function create(memories: MemoryPlan, request: AnchoredRequest, replaced?: Memor
       { kind, origin, classification },
       unlessHeldBack(memories.storage.site, replaced),
     );
+  const { body, title = defaultTitle(body), anchors } = request;
+  // Another store's memory comes with anchors that its writer has settled.
+  const isReworded = replaced && !request.imported;
   const fields: NewMemory = {
     key: request.key,
     kind,
-    title: request.title ?? defaultTitle(request.body),
-    body: request.body,
+    title,
+    body,
     tags: request.tags ?? [],
-    anchors: request.anchors,
+    anchors: isReworded ? anchorsOfSuccessor(replaced, { title, body }, anchors) : anchors,
     created_at: request.created_at ?? memories.plan.now,
     session: request.session ?? session,
     agent,

@@ -124,6 +124,9 @@ test("a stale memory stays stale for as long as its text makes the same claim", 
       const saved = await store.remember({ body, key: `k${at}` }, { dryRun: true });
       const verdict = expect.stringMatching(same.includes(body) ? /stale/ : /fresh|unanchored/);
       expect.soft([edited.freshness, saved.freshness], body).toEqual([verdict, verdict]);
+      if (same.includes(body)) continue;
+      const successor = await store.remember({ body, supersedes: ids[at] }, { dryRun: true });
+      expect.soft(successor.freshness, body).toEqual(verdict);
     }
   }
 });
@@ -151,6 +154,7 @@ test.each(
     "edit, without the project": async ({ box, store, id }) =>
       (await openIn(box, { cwd: undefined, path: store.path })).edit(id, { body: MENDED }),
     "an outside edit": adopt,
+    superseding: ({ store, id }) => store.remember({ body: MENDED, supersedes: id }),
     "an import": ({ store }) => store.import(Readable.from(jsonLines({ body: MENDED, key: "k0" }))),
     "an accepted edit": (given) => underReview(given, (agent) => agent.edit(given.id, { body: MENDED })),
     "an accepted save": (given) => underReview(given, (agent) => agent.remember({ body: MENDED, key: "k0" })),
