@@ -10,6 +10,7 @@ import { unpackingFolder } from "../../store/arrival.ts";
 import { ensureStore } from "../../store/create.ts";
 import { idsPurgedHere, notePurged } from "../../store/erasure/note.ts";
 import { planPurge } from "../../store/erasure/purge.ts";
+import { noteTeamPurgesIn } from "../../store/erasure/team-purge.ts";
 import { PRIVATE_FOLDER } from "../../store/home.ts";
 import { takeLockOrRefuse } from "../../store/lock.ts";
 import { isUnmade } from "../../store/manifest.ts";
@@ -145,6 +146,7 @@ async function apply(target: Storage, archive: Unpacked, preview: Restored, onPr
   if (isWhole) await install(target, archive, new Set(preview.stay_purged), onProgress);
   const restored = isWhole ? preview : { ...preview, ...(await merge(target, archive, false, onProgress)) };
   await target.locked(async () => notePurged(target.site, archive.state.purged));
+  await target.locked(async () => noteTeamPurgesIn(archive.storage, target));
   await archive.storage.close();
   const due = await target.read(() => [...idsPurgedHere(target.site)].filter((id) => isLive(target, id)));
   await purgeAll(target, due, "restore");
