@@ -1,5 +1,6 @@
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
+import { openStore } from "../../../src/index.ts";
 import { LIMITS } from "../../../src/model/limits.ts";
 import { projectSettingsFile, writeSetting } from "../../../src/store/settings.ts";
 import { siteOf } from "../../../src/store/site.ts";
@@ -21,6 +22,28 @@ export function sync(hub) {
     await settle();
     return { shop, ada, ben, id, settle };
   }
+
+  test.each([false, true])(
+    "an act that waits changes nothing for the team (share_captured: %s)",
+    async (shareCaptured) => {
+      const { ada, ben, id, settle } = await pair();
+      const settings = projectSettingsFile(siteOf(ada.home, ada.store.path));
+      writeSetting(settings, "review", "all");
+      writeSetting(settings, "share_captured", shareCaptured);
+      const agent = await openStore({ home: ada.home, path: ada.store.path, env: {}, agent: "claude" });
+      const { proposal } = await agent.forget(id);
+      await agent.undo(id);
+      await agent.edit(id, { share: false });
+      await agent.edit(id, { body: "Money is kept in floats." });
+      await agent.remember({ body: "Money is kept in strings.", supersedes: id });
+      await agent.close();
+      await settle();
+      expect([await ada.bodies(), await ben.bodies()]).toEqual([[CENTS], [CENTS]]);
+      await ada.store.accept([proposal]);
+      await settle();
+      expect(await ben.bodies()).toEqual([]);
+    },
+  );
 
   test("only what is shareable leaves, by its flag or by its kind", async () => {
     const { ada, ben, id } = await pair();
