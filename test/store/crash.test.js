@@ -13,7 +13,7 @@ async function prepare() {
   const { site, store } = await storeWith();
   const [, old] = await store.rememberAll([
     { body: BEFORE[0], key: "deploys" },
-    { body: BEFORE[1], kind: "person" },
+    { body: BEFORE[1], kind: "project" },
   ]);
   await store.close();
   const batch = [
