@@ -3,7 +3,8 @@
 import { writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { admit } from "./hooks/gate.ts";
+import { admit, admitVisited, type HookCall } from "./hooks/gate.ts";
+import { readInput } from "./hooks/input.ts";
 import { loadCached } from "./hooks/load-cached.ts";
 import { kedgeHome } from "./store/home.ts";
 import { leaveSudo } from "./store/sudo.ts";
@@ -15,26 +16,33 @@ const RUNS_KEPT = 10;
 
 const ownHome = (): string => kedgeHome(process.env, () => createRequire(__filename)("node:os").homedir());
 
+type HookBundle = "hook" | "capture";
+type HookExports = typeof import("./hooks/run-capturing.ts");
+
 async function hook(args: string[]): Promise<void> {
   // Whatever happens, a hook must not disturb the agent.
   process.on("uncaughtException", () => process.exit(0));
-  const call = admit(args, process.env);
-  if (!call) return;
-  // OpenCode's plugin asks this once a session, and starts nothing more where Kedge is off.
-  if (args.includes("--is-on")) return writeFileSync(1, "on");
+  const input = await readInput(args, process.env);
+  const { calls, isMarked, mayHaveVisited } = admit(input);
+  // OpenCode's plugin asks this once a session, and starts nothing more where there is nothing to do.
+  if (args.includes("--is-on")) return writeFileSync(1, calls.length > 0 || isMarked || mayHaveVisited ? "on" : "");
+  const { home, host, payload, event } = input;
   // Each event runs other code, so each has a cache of its own.
-  const event = typeof call.payload === "string" ? "" : String(call.payload.hook_event_name ?? call.payload.hook);
-  const variant = /^[\w.]{1,40}$/.test(event) ? event : "other";
-  for (const name of ["hook", "capture"]) {
-    const bundle = loadCached<typeof import("./hooks/run.ts")>(
-      join(__dirname, `${name}.cjs`),
-      join(call.home, "cache", name),
-      variant,
-    );
-    const outcome = await bundle.exports.runHook(call);
-    if (outcome !== "failed") bundle.keep(outcome === "worked" ? RUNS_KEPT : 1);
-    if (outcome !== "needs capture") return;
-  }
+  const name = typeof payload === "string" ? "" : String(payload.hook_event_name ?? payload.hook);
+  const variant = /^[\w.]{1,40}$/.test(name) ? name : "other";
+  const loaded: Partial<Record<HookBundle, ReturnType<typeof loadCached<HookExports>>>> = {};
+  const load = (bundle: HookBundle) =>
+    (loaded[bundle] ??= loadCached(join(__dirname, `${bundle}.cjs`), join(home, "cache", bundle), variant));
+  const run = async (call: HookCall, bundle: HookBundle): Promise<void> => {
+    const outcome = await load(bundle).exports.runHook(call);
+    if (outcome !== "failed") load(bundle).keep(outcome === "worked" ? RUNS_KEPT : 1);
+    if (outcome === "needs capture") await run(call, "capture");
+  };
+  const isEnd = event?.kind === "turn-end" || event?.kind === "session-end";
+  for (const call of calls) await run(call, isEnd ? "capture" : "hook");
+  if (!isEnd || !mayHaveVisited || event.subagent) return;
+  const visited = load("capture").exports.projectsVisited(input, { ...event, agent: host });
+  for (const call of admitVisited(input, visited, calls)) await run(call, "capture");
 }
 
 async function cli(args: string[]): Promise<void> {

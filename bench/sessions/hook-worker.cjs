@@ -4,6 +4,7 @@ const childProcess = require("node:child_process");
 const fs = require("node:fs");
 const { createRequire } = require("node:module");
 const { dirname } = require("node:path");
+const { Readable } = require("node:stream");
 const vm = require("node:vm");
 
 const kedge = process.argv[2];
@@ -15,6 +16,8 @@ const { exit } = process;
 const scripts = new Map();
 let call;
 
+Object.defineProperty(process, "stdin", { get: () => (call.stdin ??= Readable.from([call.input])) });
+// Version 0.1.0 reads its input without a stream.
 fs.readSync = (file, buffer, ...rest) => {
   if (file !== 0) return readSync(file, buffer, ...rest);
   const count = call.input.copy(buffer);

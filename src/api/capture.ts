@@ -61,7 +61,7 @@ function connectionOf(
   const sinceMs = Math.max(
     ...writtenByInit.map((file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now()),
   );
-  return { clients: ready.map(({ name }) => name), top: code.top, sinceMs, env, userHome };
+  return { clients: ready.map(({ name }) => name), top: code.top, home, sinceMs, env, userHome };
 }
 
 /** Reads the state database, also on a disk that is read-only or full. */

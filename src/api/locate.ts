@@ -34,7 +34,8 @@ export function surroundingsOf(location: StoreLocation): Surroundings {
   const { cwd = process.cwd(), path, home, env = process.env } = location;
   const ownHome = home ? resolve(home) : kedgeHome(env, homedir);
   const named = path ?? (env.KEDGE_STORE || undefined);
-  const project = findProject(cwd, ownHome);
+  const userHome = env.HOME || homedir();
+  const project = findProject(cwd, ownHome, userHome);
   // A program that names only some store has not said that it is about the folder that the program runs in.
   const isMeant = location.cwd !== undefined || path === undefined || basename(path) === project.pointer?.store;
   const code = isMeant &&
@@ -42,7 +43,7 @@ export function surroundingsOf(location: StoreLocation): Surroundings {
   return {
     env,
     home: ownHome,
-    userHome: env.HOME || homedir(),
+    userHome,
     project,
     code: code || undefined,
     named: named && resolve(cwd, named),
@@ -62,5 +63,8 @@ export function locateSite(surroundings: Surroundings): Site {
   const root = storeRoot(surroundings);
   if (root) return siteOf(surroundings.home, root);
   const message = `Kedge is not set up for ${surroundings.project.top}.`;
-  throw new KedgeError("NOT_INITIALISED", message, "Run `kedge init` there, or name a store with --store.");
+  const { home, userHome } = surroundings;
+  const ofHome = storeRoot({ ...surroundings, project: findProject(userHome, home, userHome) });
+  const note = ofHome ? ` Your home folder's store, ${ofHome}, serves no folder under it.` : "";
+  throw new KedgeError("NOT_INITIALISED", message, `Run \`kedge init\` there, or name a store with --store.${note}`);
 }

@@ -10,7 +10,15 @@ import { ensureStore } from "../store/create.ts";
 import { PRIVATE_FOLDER, storesFolder } from "../store/home.ts";
 import { takeFileLock } from "../store/lock.ts";
 import { checkManifest, isUnmade } from "../store/manifest.ts";
-import { type Pointer, pointerFile, type Registry, readPointer, readRegistry, registryFile } from "../store/project.ts";
+import {
+  type Pointer,
+  pointerFile,
+  type Range,
+  type Registry,
+  readPointer,
+  readRegistry,
+  registryFile,
+} from "../store/project.ts";
 import { siteOf } from "../store/site.ts";
 import { type StoreLocation, type Surroundings, storeRoot, surroundingsOf } from "./locate.ts";
 import { PROGRAM } from "./program.ts";
@@ -59,6 +67,13 @@ function storeOfRemote(home: string, registry: Registry, remote: string): string
   return id && existsSync(join(storesFolder(home), id)) ? id : undefined;
 }
 
+/** The pointer notes when it was off, since the clients may then have no hooks that could mark their sessions. */
+function switched(pointer: Pointer, enabled: boolean): Pointer {
+  if (pointer.enabled === enabled) return pointer;
+  const ended = (pointer.off ?? []).map(([from, to]): Range => [from, to ?? Date.now()]);
+  return { ...pointer, enabled, off: enabled ? ended : [...ended, [Date.now(), null]] };
+}
+
 function savePointer({ home, project }: Surroundings, registry: Registry, pointer: Pointer): void {
   if (project.git) {
     registry.repositories = [...new Set([...registry.repositories, project.git.commonDir])];
@@ -93,7 +108,7 @@ export async function initProject(
     await ensureStore(site, LIMITS.lockWaitMs);
     if (!named) {
       if (remote) registry.remotes[remote] ??= id;
-      savePointer(here, registry, { store: id, enabled: true });
+      savePointer(here, registry, switched(project.pointer ?? { store: id, enabled: true }, true));
     }
     install.apply();
     return result;
@@ -114,7 +129,7 @@ export async function uninstallProject(options: StoreLocation & WriteOptions): P
     ];
     const removal = others.some((pointer) => pointer?.enabled) ? undefined : planUninstall(setupContext(here));
     if (!options.dryRun) {
-      if (project.pointer) savePointer(here, registry, { ...project.pointer, enabled: false });
+      if (project.pointer) savePointer(here, registry, switched(project.pointer, false));
       removal?.apply();
     }
     return { ...result, clients: removal?.clients ?? [] };

@@ -4,6 +4,9 @@ import { isoTime } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
 import type { OnProgress } from "../model/progress.ts";
 import { isDeclaredAttended } from "../model/switch.ts";
+import { gitDirectories } from "../store/project.ts";
+import { type Boundary, boundaryOf } from "./boundaries/boundary.ts";
+import { type CopyCheck, offPromptCheck } from "./boundaries/forks.ts";
 import type { UserFolders } from "./client-homes.ts";
 import { countCommands } from "./commands/count.ts";
 import { digest } from "./digest.ts";
@@ -26,6 +29,11 @@ export interface Backfilled {
   skipped: number;
   /** Records that were broken, too large, or of a form that Kedge does not know. */
   unreadable: number;
+  /** Transcripts that could not be read at all. Each counts as one such record, and may be another project's. */
+  unreadable_files: string[];
+  /** Turns that were left out because they ran with Kedge off, or worked in another repository. */
+  turns_off: number;
+  turns_elsewhere: number;
 }
 
 interface BackfillRequest extends UserFolders {
@@ -49,11 +57,19 @@ function workTreeOf(cwd: string | undefined, tops: string[]): string {
 }
 
 /** Reads a whole transcript, apart from any live reading of it. What both find has the same keys. */
-function readWhole(capture: Capture, request: BackfillRequest, transcript: Transcript, tops: string[]) {
+function readWhole(
+  capture: Capture,
+  request: BackfillRequest & { isCopy: CopyCheck },
+  transcript: Transcript,
+  tops: string[],
+  standsIn = false,
+) {
   const id = { agent: request.client, session: transcript.session };
   const attendance = isDeclaredAttended(request.env) ? "attended" : new Sessions(capture.state).get(id)?.attendance;
   const session: Session = { ...BLANK_SESSION, ...id, transcript: transcript.path, attendance: attendance ?? "" };
   const result = { findings: new Map<string, Finding>(), seen: 0, excluded: 0, unreadable: 0 };
+  const turns = { own: 0, off: 0, elsewhere: 0 };
+  let boundary: Boundary | undefined;
   let facts: SessionFacts = {};
   // Without a time, an old session's rule would pass for the latest word, and bring back one that was replaced.
   const written = isoTime(Math.floor(statSync(transcript.path).mtimeMs));
@@ -61,25 +77,30 @@ function readWhole(capture: Capture, request: BackfillRequest, transcript: Trans
     facts = { ...facts, ...stretch.facts };
     session.top = workTreeOf(facts.cwd, tops);
     session.cwd = session.top;
-    const { findings, runs, progress, excluded, failed } = digest(capture.storage, session, stretch.events, facts);
+    const isFound = request.path === undefined && facts.cwd !== undefined && !isWithin(tops, facts.cwd);
+    boundary = boundaryOf(capture.storage.site, session, facts, { ...request, written, isFound, standsIn });
+    const digested = digest(capture.storage, session, stretch.events, facts, boundary);
+    const { findings, runs, progress, excluded, failed } = digested;
+    for (const kind of ["own", "off", "elsewhere"] as const) turns[kind] += digested.turns[kind];
     if (!request.dryRun) capture.state.transaction(() => countCommands(capture.storage, capture.state, runs, findings));
     Object.assign(session, { cursor: stretch.cursor, progress: JSON.stringify(progress) });
     for (const finding of findings) result.findings.set(finding.key, { ...finding, at: finding.at ?? written });
-    result.seen += stretch.events.length;
+    result.seen += stretch.events.filter(({ type }) => type !== "read").length;
     result.excluded += excluded;
     result.unreadable += failed + stretch.counts.failed + stretch.counts.unknown;
   }
-  return { ...result, findings: withoutUndone([...result.findings.values()]) };
+  const isForeign = turns.own === 0 && boundary?.startSide !== "own";
+  return { ...result, turns, isForeign, findings: withoutUndone([...result.findings.values()]) };
 }
 
-function transcriptsFor(request: BackfillRequest, tops: string[]): Transcript[] {
+function transcriptsFor(request: BackfillRequest, tops: string[], onUnreadable: (path: string) => void): Transcript[] {
   const { client, path } = request;
   const reader = READERS.find(({ name }) => name === client);
   if (!reader) {
     const remedy = `Choose from: ${READERS.map(({ name }) => name).join(", ")}.`;
     throw new KedgeError("INVALID_INPUT", `Kedge cannot import from ${JSON.stringify(client)}.`, remedy);
   }
-  if (path === undefined) return reader.find(tops, request);
+  if (path === undefined) return reader.find(tops, request, { withVisitors: true, onUnreadable });
   if (statSync(path, { throwIfNoEntry: false })?.isFile()) return reader.inFile(path, tops);
   const remedy = "Name one transcript, or none to read all of this project's.";
   throw new KedgeError("INVALID_INPUT", `${path} is not a file.`, remedy);
@@ -89,20 +110,33 @@ function transcriptsFor(request: BackfillRequest, tops: string[]): Transcript[] 
 export async function backfill(capture: Capture, request: BackfillRequest): Promise<Backfilled> {
   const { storage, state } = capture;
   const { client, path, dryRun } = request;
-  const tops = workTrees(request.top);
-  const transcripts = transcriptsFor(request, tops);
-  const total: Backfilled = { sessions: transcripts.length, imported: 0, skipped: 0, unreadable: 0 };
+  const tops = gitDirectories(request.top) ? workTrees(request.top) : [request.top];
+  const damaged: string[] = [];
+  const transcripts = transcriptsFor(request, tops, (file) => damaged.push(file));
+  const total: Backfilled = {
+    ...{ sessions: 0, imported: 0, skipped: 0, turns_off: 0, turns_elsewhere: 0 },
+    ...{ unreadable: damaged.length, unreadable_files: damaged },
+  };
+  const reading = { ...request, isCopy: offPromptCheck(storage.site, client) };
   const rehearsed: Finding[] = [];
   let seenInAll = 0;
   for (const [index, transcript] of transcripts.entries()) {
-    const { findings, seen, excluded, unreadable } = readWhole(capture, request, transcript, tops);
+    request.onProgress?.({ step: "Reading sessions", done: index + 1, total: transcripts.length });
+    const first = readWhole(capture, reading, transcript, tops);
+    if (first.isForeign && path === undefined) continue;
+    // The owner who names a session that never came here means it to be this project's.
+    const read = first.isForeign ? readWhole(capture, reading, transcript, tops, true) : first;
+    const { findings, seen, excluded, unreadable, turns } = read;
+    total.sessions++;
+    total.turns_off += turns.off;
+    total.turns_elsewhere += turns.elsewhere;
     total.unreadable += unreadable;
     seenInAll += seen;
     if (dryRun) rehearsed.push(...findings);
     else {
       state.transaction(() => {
         enqueue(
-          state,
+          capture,
           findings.map((finding) => completeRewind(state, finding)),
         );
         count(state, client, { seen, excluded });
@@ -111,7 +145,6 @@ export async function backfill(capture: Capture, request: BackfillRequest): Prom
       total.imported += kept;
       total.skipped += skipped;
     }
-    request.onProgress?.({ step: "Reading sessions", done: index + 1, total: transcripts.length });
   }
   if (path !== undefined && seenInAll === 0) {
     throw new KedgeError(

@@ -1,4 +1,5 @@
 import { systemCode } from "../model/errors.ts";
+import { dropOldCursors } from "./boundaries/visited.ts";
 import { flush, rehearseFlush } from "./flush.ts";
 import { peek, waiting } from "./pending.ts";
 import { type Capture, type Reading, readSession } from "./read-session.ts";
@@ -41,6 +42,7 @@ export async function catchUp(capture: Capture, deadline: number, first?: Readin
   if (!first) {
     sessions.dropOld();
     dropOldTyping(state);
+    dropOldCursors(storage.site.home);
   }
   // First, so that the rows of what was found can name their transcript.
   isDone = (await recordTurns(capture, (Date.now() + deadline) / 2)) && isDone;

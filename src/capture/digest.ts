@@ -4,6 +4,9 @@ import type { Citation } from "../recall/usage.ts";
 import { Bars } from "../store/erasure/bars.ts";
 import { redactName } from "../store/scrub.ts";
 import type { Storage } from "../store/storage.ts";
+import type { Boundary } from "./boundaries/boundary.ts";
+import { type OwnTurns, ownTurns } from "./boundaries/own-turns.ts";
+import { progressWithoutDenied } from "./denied.ts";
 import { type SessionEvent, type SessionFacts, startsTurn } from "./events.ts";
 import { Extractor, type SessionProgress } from "./extract.ts";
 import type { Finding } from "./finding.ts";
@@ -19,22 +22,34 @@ interface Digested {
   /** The events that a transcript may keep. */
   said: SessionEvent[];
   progress: SessionProgress;
+  turns: OwnTurns["turns"];
   excluded: number;
   failed: number;
 }
 
-/** What a run of events comes to. It changes nothing. */
-export function digest(storage: Storage, session: Session, events: SessionEvent[], facts: SessionFacts): Digested {
+/** What a run of events comes to for this store. It changes nothing. */
+export function digest(
+  storage: Storage,
+  session: Session,
+  recorded: SessionEvent[],
+  facts: SessionFacts,
+  boundary: Boundary,
+): Digested {
   const { agent, top } = session;
   const progress: SessionProgress = { failures: [], isExposed: false, ...JSON.parse(session.progress || "{}") };
   // Hooks may have seen outside text that the transcript does not show. Backfill has only the transcript's order.
   progress.isExposed ||= session.is_exposed === 1;
+  const { events, places, turns } = ownTurns(recorded, progress.places, boundary);
+  progress.places = places;
+  const isBegunHere = boundary.startSide === "own";
+  // The transcript's branch is that of wherever the session was last.
+  const branch = isBegunHere && places?.cwd !== "other" ? facts.branch : undefined;
   const origin = {
     agent,
     session: session.session,
     top,
-    cwd: facts.cwd ?? session.cwd,
-    branch: session.branch || (facts.branch && redactName(storage, facts.branch)),
+    cwd: isBegunHere ? (facts.cwd ?? session.cwd) : top,
+    branch: session.branch || (branch && redactName(storage, branch)),
     isUnattended: isUnattended(session, facts),
   };
   const extractor = new Extractor(origin, progress, (text) => storage.redact(text).text);
@@ -44,7 +59,7 @@ export function digest(storage: Storage, session: Session, events: SessionEvent[
   for (const event of events) {
     progress.isExposed ||= isOutside(event, storage.settings.trusted_servers);
     if (event.type === "rewind") extractor.take(event);
-    if (event.type === "outside" || event.type === "rewind") continue;
+    if (event.type === "outside" || event.type === "rewind" || event.type === "read") continue;
     if (event.type === "excluded" || !isWanted(storage.settings, session, facts, event)) {
       excluded++;
       if (startsTurn(event)) extractor.skipTurn();
@@ -52,7 +67,7 @@ export function digest(storage: Storage, session: Session, events: SessionEvent[
     }
     try {
       extractor.take(event);
-      if (progress.turn) said.push(event);
+      if (progress.turn && !(event.type === "prompt" && event.isRulesOnly)) said.push(event);
     } catch (error) {
       // It would fail again at every turn, and nothing after it would ever be read.
       failed++;
@@ -66,7 +81,8 @@ export function digest(storage: Storage, session: Session, events: SessionEvent[
     citations: extractor.citations,
     runs: extractor.runs,
     said,
-    progress: progressWithoutPurged(bars, progress),
+    progress: progressWithoutDenied(storage, progressWithoutPurged(bars, progress)),
+    turns,
     excluded,
     failed,
   };

@@ -7,6 +7,7 @@ import { OUTSIDE_TAG, UNATTENDED_TAG } from "../model/vocabulary.ts";
 import type { TaskRun } from "../recall/commands/runs.ts";
 import { type Citation, idsIn } from "../recall/usage.ts";
 import { realPath } from "../store/site.ts";
+import type { TurnPlaces } from "./boundaries/own-turns.ts";
 import type { Failure } from "./commands/fixes.ts";
 import { followCommand } from "./commands/follow.ts";
 import { conclusionOf } from "./conclusion.ts";
@@ -38,6 +39,7 @@ export interface SessionProgress {
   stated?: [hash: string, turn: string][];
   failures: Failure[];
   isExposed: boolean;
+  places?: TurnPlaces | undefined;
 }
 
 interface Origin {
@@ -117,7 +119,7 @@ export class Extractor {
     const rules = plainRules(typed);
     const stated = cuedSentences(typed).map((sentence): [string, string] => [sentenceHash(sentence), key]);
     if (stated.length > 0) progress.stated = [...(progress.stated ?? []), ...stated].slice(-MOST_STATED);
-    const asked = askedIn(text, rules, prompt.source);
+    const asked = prompt.isRulesOnly ? "" : askedIn(text, rules, prompt.source);
     if (!prompt.isMidTurn) {
       this.skipTurn();
       // A prompt that could not be read has only its place in the session to be known by.
@@ -135,14 +137,16 @@ export class Extractor {
     for (const rule of rules) this.#found(ruleFinding(key, rule, at));
   }
 
-  #onRewind({ undone }: Event<"rewind">, at: string | undefined): void {
+  #onRewind({ undone, isElsewhere }: Event<"rewind">, at: string | undefined): void {
+    const inHand = isElsewhere && this.progress.turn ? [this.progress.turn.key] : [];
+    const stated = this.progress.stated?.filter(([, turn]) => inHand.includes(turn)).map(([hash]) => hash) ?? [];
     const prompts = undone.map((prompt) => this.#read(prompt));
-    const turns = prompts.map(({ key }) => key);
+    const turns = [...inHand, ...prompts.map(({ key }) => key)];
     if (turns.includes(this.progress.turn?.key ?? "")) this.progress.turn = undefined;
     const standing = this.progress.stated?.filter(([, turn]) => !turns.includes(turn)) ?? [];
     this.progress.stated = standing;
     const messages = prompts.map(({ text }) => typedSentences(text).map(sentenceHash));
-    const sentences = messages.flat().filter((hash) => !standing.some(([other]) => other === hash));
+    const sentences = [...stated, ...messages.flat()].filter((hash) => !standing.some(([other]) => other === hash));
     const key = sourceKey("rewind", ...turns);
     this.#found({
       type: "rewind",
@@ -151,7 +155,7 @@ export class Extractor {
       body: "",
       tags: [],
       at,
-      undone: { turns, sentences, messages, since: prompts[0]?.at },
+      undone: { turns, sentences, messages, since: isElsewhere ? undefined : prompts[0]?.at, isElsewhere },
     });
   }
 

@@ -35,6 +35,8 @@ export interface Undone {
   /** From the state: the rules that other sessions have stated too, and those that were retired in these turns. */
   restated?: string[];
   retired?: string[];
+  /** The turns were not rewound, but belong to another repository. */
+  isElsewhere?: boolean | undefined;
 }
 
 /** One opaque word: keys are searchable, and "fix" or "rule" in every key would match too many queries. */

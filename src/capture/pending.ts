@@ -1,9 +1,11 @@
 import type { Database } from "../store/sqlite.ts";
+import type { Storage } from "../store/storage.ts";
+import { withoutDenied } from "./denied.ts";
 import type { Finding } from "./finding.ts";
 
 /** Findings wait here until the store takes them, so that a locked or frozen store loses nothing. */
-export function enqueue(state: Database, findings: Finding[]): void {
-  for (const finding of findings) {
+export function enqueue({ storage, state }: { storage: Storage; state: Database }, findings: Finding[]): void {
+  for (const finding of withoutDenied(storage, state, findings)) {
     const sql =
       "INSERT INTO pending (key, finding, at_ms) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET finding = excluded.finding";
     state.run(sql, finding.key, JSON.stringify(finding), Date.now());

@@ -35,7 +35,7 @@ export function readNotes(capture: Capture, id: SessionId, places: NotePlaces): 
   );
   for (const { source, cause } of failures) storage.log.error(`The note ${source} was not captured: ${cause}`);
   state.transaction(() => {
-    enqueue(state, withoutPurged(new Bars(storage), findings));
+    enqueue(capture, withoutPurged(new Bars(storage), findings));
     count(state, id.agent, { seen: notes.length, excluded: notes.length - wanted.length, failed: failures.length });
     sessions.update(id, { notes: snapshot });
   });

@@ -3,6 +3,7 @@ import { spoolUse } from "../store/spool.ts";
 import type { Database } from "../store/sqlite.ts";
 import type { Storage } from "../store/storage.ts";
 import { enqueueTurns } from "../store/transcripts/queue.ts";
+import { boundaryOf } from "./boundaries/boundary.ts";
 import { countCommands } from "./commands/count.ts";
 import { digest } from "./digest.ts";
 import { type SessionEvent, startsTurn } from "./events.ts";
@@ -69,11 +70,13 @@ function step(capture: Capture, id: Reading): boolean {
     if (session?.cursor !== before.cursor) return false;
     const journal = takeJournal(state, id);
     const isJournalled = session.cursor === JOURNALLED || journal.some(startsTurn);
-    const events = isJournalled ? journal : [...(stretch ? withoutFeedback(stretch, id.typed) : []), ...journal];
+    const recorded = isJournalled ? journal : [...(stretch ? withoutFeedback(stretch, id.typed) : []), ...journal];
+    const events = recorded.filter(({ type }) => type !== "read");
     const facts = { ...factsOf(session), ...stretch?.facts };
-    const { findings, citations, runs, said, progress, excluded, failed } = digest(storage, session, events, facts);
+    const digested = digest(storage, session, recorded, facts, boundaryOf(storage.site, session, facts));
+    const { findings, citations, runs, said, progress, excluded, failed } = digested;
     enqueue(
-      state,
+      capture,
       findings.map((finding) => completeRewind(state, finding)),
     );
     countCommands(storage, state, runs, findings);
@@ -95,7 +98,7 @@ function step(capture: Capture, id: Reading): boolean {
     sessions.update(id, {
       cursor: isJournalled ? JOURNALLED : stretch?.cursor,
       facts: JSON.stringify(facts, (_, value) => (typeof value === "string" ? storage.redact(value).text : value)),
-      progress: events.length > 0 ? JSON.stringify(progress) : undefined,
+      progress: recorded.length > 0 ? JSON.stringify(progress) : undefined,
       is_exposed: Number(progress.isExposed),
       is_due: Number(!isAtEnd),
     });

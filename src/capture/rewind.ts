@@ -7,8 +7,6 @@ import { type Finding, sourceKey, type Undone } from "./finding.ts";
 import { inSession, isActive, type RuleOutcome, sentencesIn } from "./rules/plan-rule.ts";
 import { TypedLog } from "./rules/typed-log.ts";
 
-const REASON = "its turn was rewound";
-
 /** Leaves out the episodes and rules of turns that a later finding takes back. */
 export function withoutUndone(findings: Finding[]): Finding[] {
   const keysOf = ({ turns, messages }: Undone): string[] =>
@@ -33,6 +31,7 @@ export function completeRewind(state: Database, finding: Finding): Finding {
 /** Forgets what came of turns that the user has taken back: their episodes, and the rules that they stated. */
 export function planRewind(memories: MemoryPlan, { key, undone, at }: Finding): RuleOutcome["news"] {
   if (!undone) return [];
+  const reason = undone.isElsewhere ? "its turn worked in another repository" : "its turn was rewound";
   const own = inSession(memories);
   // A rule that has been typed again since must outlast a second reading of this rewind.
   const isDone = own.some(({ memory }) => memory.extra?.rewound === key);
@@ -47,20 +46,20 @@ export function planRewind(memories: MemoryPlan, { key, undone, at }: Finding): 
   for (const rule of rules) {
     memories.revise(rule, { extra: { ...rule.memory.extra, rewound: key } });
     reinstate(memories, rule.memory, []);
-    memories.forget(rule.memory.id, REASON);
+    memories.forget(rule.memory.id, reason);
   }
   for (const id of undone.turns.flatMap((turn) => memories.idOfKey(turn) ?? [])) {
     const episode = memories.find(id);
-    if (episode && !episode.forgotten && episode.memory.origin === "captured") memories.forget(id, REASON);
+    if (episode && !episode.forgotten && episode.memory.origin === "captured") memories.forget(id, reason);
   }
   const isFromThen = (time: string): boolean =>
     Date.parse(time) >= Date.parse(undone.since ?? "") && Date.parse(time) <= Date.parse(at ?? "");
   for (const { memory } of own.filter(isActive))
-    if (memory.origin === "agent" && isFromThen(memory.created_at)) memories.forget(memory.id, REASON);
+    if (memory.origin === "agent" && isFromThen(memory.created_at)) memories.forget(memory.id, reason);
   const revived = (undone.retired ?? [])
     .flatMap((id) => memories.find(id) ?? [])
     .filter((rule) => rule.forgotten && !rule.purged);
   for (const rule of revived) memories.revise(rule, {});
   const news = (kind: RuleNews, some: Current[]) => some.map(({ memory }): [RuleNews, string] => [kind, memory.id]);
-  return [...news("rewound", rules), ...news("kept", revived)];
+  return [...news(undone.isElsewhere ? "elsewhere" : "rewound", rules), ...news("kept", revived)];
 }

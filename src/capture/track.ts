@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { resolve } from "node:path";
 import { currentBranch } from "../code/branch.ts";
 import type { HookEvent } from "../model/hook-event.ts";
 import { Bars } from "../store/erasure/bars.ts";
@@ -6,6 +7,7 @@ import type { Project } from "../store/project.ts";
 import { redactName } from "../store/scrub.ts";
 import type { Database } from "../store/sqlite.ts";
 import type { Storage } from "../store/storage.ts";
+import { isAllowed } from "./denied.ts";
 import type { SessionEvent } from "./events.ts";
 import { addToJournal } from "./journal.ts";
 import { type NotePlaces, snapshotNotes } from "./notes/notes.ts";
@@ -34,13 +36,16 @@ export function notePlaces({ host, project, env }: Hooked, transcript: string | 
   return { agent: host, top: project.top, transcript, userHome, env };
 }
 
-function sessionEventsOf(event: HookEvent): Exclude<SessionEvent, { type: "excluded" | "rewind" }>[] {
-  if (event.kind === "prompt" || event.kind === "reply") return [{ type: event.kind, text: event.text }];
+function sessionEventsOf(event: HookEvent, cwd: string): Exclude<SessionEvent, { type: "excluded" | "rewind" }>[] {
+  if (event.kind === "prompt" || event.kind === "reply") return [{ type: event.kind, text: event.text, cwd }];
   if (event.kind !== "tool") return [];
+  const { outside, server, command, edited, files } = event;
+  const type = edited ? ("edit" as const) : ("read" as const);
   return [
-    ...(event.outside ? [{ type: "outside" as const, tool: event.outside }] : []),
-    ...(event.command ? [{ type: "command" as const, command: event.command }] : []),
-    ...(event.edited ?? []).map((path) => ({ type: "edit" as const, path })),
+    ...(outside ? [{ type: "outside" as const, tool: outside, server }] : []),
+    ...(command
+      ? [{ type: "command" as const, command: { ...command, cwd: resolve(cwd, command.cwd ?? "") } }]
+      : files.map((path) => ({ type, path: resolve(cwd, path) }))),
   ];
 }
 
@@ -67,7 +72,7 @@ export function track(storage: Storage, state: Database, call: Hooked, event: Ho
   const id = { agent: call.host, session: event.session };
   const sessions = new Sessions(state);
   const isCapturing = storage.settings.capture;
-  const events = sessionEventsOf(event);
+  const events = sessionEventsOf(event, call.cwd);
   const journal = isJournalled && isCapturing && !event.subagent ? events : [];
   // A subagent reports to its parent, so what it has read counts for the whole session.
   const exposure = events.some((one) => isOutside(one, storage.settings.trusted_servers))
@@ -86,7 +91,12 @@ export function track(storage: Storage, state: Database, call: Hooked, event: Ho
     sessions.update(id, { ...where, ...changes, ...exposure, attendance: event.attendance, seen_ms: Date.now() });
     for (const item of journal) {
       // What the owner excludes must not reach the disk, even until the turn ends.
-      const isKept = item.type === "outside" || isWanted(storage.settings, { ...id, ...where }, {}, item);
+      const subject = item.type === "read" ? { ...item, type: "edit" as const } : item;
+      const isKept =
+        subject.type === "outside" ||
+        (isWanted(storage.settings, { ...id, ...where }, {}, subject) &&
+          isAllowed(storage, { ...item, cwd: undefined }));
+      if (!isKept && item.type === "read") continue;
       const entry: SessionEvent = isKept ? item : { type: "excluded", isPrompt: item.type === "prompt" };
       addToJournal(state, id, entry, (text) => new Bars(storage).blank(storage.redact(text).text));
     }

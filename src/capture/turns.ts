@@ -1,10 +1,10 @@
 import { parseTime } from "../model/dates.ts";
-import { isDenial } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { shorten } from "../model/text.ts";
 import { Bars } from "../store/erasure/bars.ts";
 import type { Storage } from "../store/storage.ts";
 import type { NewTurn } from "../store/transcripts/turns.ts";
+import { isAllowed } from "./denied.ts";
 import type { SessionEvent } from "./events.ts";
 
 /** A character takes up to three bytes. */
@@ -15,16 +15,6 @@ function speechOf(event: SessionEvent): Pick<NewTurn, "role" | "content"> | unde
   if (event.type === "reply") return { role: "assistant", content: event.text };
   if (event.type === "command") return { role: "tool", content: `$ ${event.command.text}\n${event.command.output}` };
   return event.type === "edit" ? { role: "tool", content: `Edited ${event.path}` } : undefined;
-}
-
-export function isAllowed(storage: Storage, text: string): boolean {
-  try {
-    storage.refuseDenied(text);
-    return true;
-  } catch (error) {
-    if (isDenial(error)) return false;
-    throw error;
-  }
 }
 
 /** Events as a transcript keeps them. None, unless the owner has asked for transcripts. */

@@ -1,6 +1,7 @@
 import { KedgeError } from "../model/errors.ts";
 import { plural } from "../model/text.ts";
 import type { Database } from "../store/sqlite.ts";
+import { readOffMarks } from "./boundaries/off-marks.ts";
 import type { UserFolders } from "./client-homes.ts";
 import { Sessions } from "./sessions.ts";
 import { READERS } from "./transcripts/readers.ts";
@@ -11,13 +12,15 @@ export interface Gap {
   remedy: string;
 }
 
-/** Where hooks have worked before, a session or two without them may have been run with Kedge off. */
+/** Where hooks have worked before, a session or two without them may have been run with hooks off. */
 const UNHEARD_SESSIONS = 3;
 
 /** The clients whose hooks should have run in this work tree, and since when. */
 export interface Connection extends UserFolders {
   clients: string[];
   top: string;
+  /** Kedge's home. */
+  home: string;
   sinceMs: number;
 }
 
@@ -27,10 +30,11 @@ export function unheardSessions(state: Database, connection: Connection): Gap[] 
   return READERS.filter(({ name }) => clients.includes(name)).flatMap(({ name, find }): Gap[] => {
     const heardMs = new Sessions(state).lastSeenMs(name);
     try {
-      const missed = find([top], connection, Math.max(sinceMs, heardMs ?? 0)).length;
+      const found = find([top], connection, { sinceMs: Math.max(sinceMs, heardMs ?? 0) });
+      const missed = found.filter(({ session }) => !readOffMarks(connection.home, { agent: name, session })).length;
       if (missed < (heardMs === undefined ? 1 : UNHEARD_SESSIONS)) return [];
       const message = `Kedge's hooks did not run in the last ${plural(missed, `${name} session`)} here.`;
-      const remedy = `Check that the client trusts this folder and has hooks on, and that KEDGE=off is not set. \`kedge import --from ${name}\` captures what was missed.`;
+      const remedy = `Check that the client trusts this folder and has hooks on. \`kedge import --from ${name}\` captures what was missed.`;
       return [{ kind: "silence", message, remedy }];
     } catch (error) {
       if (!(error instanceof KedgeError)) throw error;

@@ -5,7 +5,8 @@ import type { SessionId } from "./sessions.ts";
 
 type Speaker = SessionId & Pick<SessionFacts, "cwd" | "branch">;
 type Subject =
-  Exclude<SessionEvent, { type: "outside" | "excluded" | "rewind" }> | { type: "note"; path: string; text: string };
+  | Exclude<SessionEvent, { type: "outside" | "excluded" | "rewind" | "read" }>
+  | { type: "note"; path: string; text: string };
 
 function fieldsOf(event: Subject): MatchRecord["event"] {
   if (event.type !== "command") return event;

@@ -18,7 +18,7 @@ type End = HookEvent & { kind: keyof typeof WORK_MS };
 
 async function captureAdded(capture: Capture, call: HookCall, event: End): Promise<CaughtUp> {
   if (event.subagent || !capture.storage.settings.capture) return { isDone: true, kept: 0 };
-  const deadline = Date.now() + WORK_MS[event.kind];
+  const deadline = call.startedMs + WORK_MS[event.kind];
   const id = { agent: call.host, session: event.session };
   readNotes(capture, id, notePlaces(call, event.transcript));
   return catchUp(capture, deadline, { ...id, typed: event.kind === "turn-end" ? event.typed : undefined });

@@ -1,71 +1,31 @@
-// Hooks are installed for every repository, so this decides as cheaply as it can whether there is anything to do.
+// Hooks are installed for every repository, so this decides as cheaply as it can which stores have anything to do.
 
-import { readSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import type { Hooked } from "../capture/track.ts";
-import { systemCode } from "../model/errors.ts";
-import { LIMITS } from "../model/limits.ts";
+import { isWithin } from "../capture/transcripts/disk.ts";
 import { isSwitchedOff } from "../model/switch.ts";
-import { kedgeHome, storesFolder } from "../store/home.ts";
-import { findProject, type Project } from "../store/project.ts";
+import { storesFolder } from "../store/home.ts";
+import { findProject, type Project, readRegistry } from "../store/project.ts";
 import type { Payload } from "./host.ts";
+import { HOSTS } from "./hosts.ts";
+import type { HookInput } from "./input.ts";
+import { markSession } from "./off.ts";
 
-const STDIN_WAIT_MS = 2000;
-
-/** A hook call in a project where Kedge is on. */
-export interface HookCall extends Hooked {
-  home: string;
+/** A hook call, for one project where Kedge is on. */
+export interface HookCall extends Hooked, HookInput {
   root: string;
-  /** What the client sent, or why that could not be read. */
-  payload: Payload | string;
-  /** True if what `init` recorded would not start, and the `kedge` on PATH runs in its place. */
-  isStandIn: boolean;
+  /** The session began outside this project. */
+  isVisitor?: boolean;
+  /** The agent is in another repository, so this store only keeps track of the session, and says nothing. */
+  isAway?: boolean;
 }
 
-function parsed(chunks: Buffer[]): Payload | string {
-  try {
-    // Trimming also takes off the byte-order marks that Cursor sends on Windows.
-    const payload = JSON.parse(Buffer.concat(chunks).toString().trim());
-    return typeof payload === "object" && payload !== null ? payload : "its input is not a JSON object";
-  } catch {
-    return "its input is not JSON";
-  }
-}
-
-function readPayload(): Payload | string {
-  const chunks: Buffer[] = [];
-  const deadline = Date.now() + STDIN_WAIT_MS;
-  for (let size = 0; size <= LIMITS.hookInputBytes; ) {
-    const chunk = Buffer.allocUnsafe(64 * 1024);
-    try {
-      const count = readSync(0, chunk);
-      if (count === 0) return parsed(chunks);
-      chunks.push(chunk.subarray(0, count));
-      size += count;
-      // A whole object is enough: another read would block for as long as the client keeps stdin open.
-      const mayBeWhole = chunk
-        .toString("latin1", Math.max(0, count - 8), count)
-        .trimEnd()
-        .endsWith("}");
-      const payload = mayBeWhole && size <= LIMITS.hookInputBytes && parsed(chunks);
-      if (typeof payload === "object") return payload;
-    } catch (error) {
-      if (systemCode(error) !== "EAGAIN" || Date.now() > deadline) return parsed(chunks);
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
-    }
-  }
-  return `its input is over the limit of ${LIMITS.hookInputBytes / 2 ** 20} MiB`;
-}
-
-const optionOf = (args: string[], name: string): string | undefined =>
-  args.includes(name) ? args[args.indexOf(name) + 1] : undefined;
-
-/** A session stays with its own project when its agent changes folder, unless that is another work tree of it. */
-function projectOf(cwd: string, sessionFolder: string | undefined, home: string): Project {
-  const here = findProject(cwd, home);
-  const own = sessionFolder && sessionFolder !== cwd ? findProject(sessionFolder, home) : here;
-  return own.pointer && own.pointer.store !== here.pointer?.store ? own : here;
+interface Admitted {
+  calls: HookCall[];
+  /** Kedge has been switched off here, and the session is marked for that. */
+  isMarked: boolean;
+  /** The session may have worked in further projects, which only its transcript can tell. */
+  mayHaveVisited: boolean;
 }
 
 /** The folders that the session was opened in. Other clients would only have inherited Claude Code's variable. */
@@ -75,18 +35,62 @@ function sessionFolders(host: string, payload: Payload, env: NodeJS.ProcessEnv):
   return folders.filter((folder) => typeof folder === "string" && folder !== "");
 }
 
-export function admit(args: string[], env: NodeJS.ProcessEnv): HookCall | undefined {
-  if (isSwitchedOff(env)) return undefined;
-  const home = optionOf(args, "--home") ?? kedgeHome(env, () => createRequire(import.meta.url)("node:os").homedir());
-  const payload = readPayload();
-  const [host = ""] = args;
-  const fields = typeof payload === "string" ? {} : payload;
+function markOff({ host: name, event }: HookInput, folder: string): void {
+  const host = HOSTS.find((one) => one.name === name);
+  if (host && event) markSession(folder, host, event, "off");
+}
+
+/** One call for each store that is on, in order. In one that has been switched off, the session is marked. */
+function callsFor(input: HookInput, projects: Project[], cwd?: string): HookCall[] {
+  return projects.flatMap((project, index) => {
+    const { pointer } = project;
+    if (!pointer || projects.findIndex((other) => other.pointer?.store === pointer.store) < index) return [];
+    if (!pointer.enabled) markOff(input, join(input.home, "state", pointer.store));
+    const root = join(storesFolder(input.home), pointer.store);
+    return pointer.enabled ? { ...input, project, root, cwd: cwd ?? project.top } : [];
+  });
+}
+
+function isAboveProject(folder: string, home: string): boolean {
+  const { repositories, folders } = readRegistry(home);
+  return [...repositories, ...Object.keys(folders)].some((path) => isWithin([folder], path));
+}
+
+export function admit(input: HookInput): Admitted {
+  const { host, home, userHome, env, named, event } = input;
+  if (isSwitchedOff(env)) {
+    markOff(input, home);
+    return { calls: [], isMarked: true, mayHaveVisited: false };
+  }
+  const fields = typeof input.payload === "string" ? {} : input.payload;
   const folders = sessionFolders(host, fields, env);
+  const opened = folders.map((folder) => findProject(folder, home, userHome));
   // Cursor starts hooks in its own folder, names none on most events, and may have several open.
-  const own = folders.find((folder) => folders.length === 1 || findProject(folder, home).pointer?.enabled);
-  const cwd = (typeof fields.cwd === "string" && fields.cwd) || own || process.cwd();
-  const project = projectOf(cwd, own, home);
-  const named = optionOf(args, "--store") ?? env.KEDGE_STORE;
-  const root = named ? resolve(named) : project.pointer?.enabled && join(storesFolder(home), project.pointer.store);
-  return root ? { host, home, root, project, cwd, env, payload, isStandIn: args.includes("--stand-in") } : undefined;
+  const main = opened.findIndex(({ pointer }) => opened.length === 1 || pointer?.enabled);
+  const cwd = (typeof fields.cwd === "string" && fields.cwd) || folders[main] || process.cwd();
+  const here = opened[folders.indexOf(cwd)] ?? findProject(cwd, home, userHome);
+  const own = opened[main] ?? here;
+  if (named) {
+    const project = own.pointer && own.pointer.store !== here.pointer?.store ? own : here;
+    return { calls: [{ ...input, project, cwd, root: resolve(named) }], isMarked: false, mayHaveVisited: false };
+  }
+  // A folder that is no project, such as /tmp, is not elsewhere. A new context gets its session's rules anywhere.
+  const isElsewhere = (here.git || here.pointer) && event?.kind !== "session-start" && event?.kind !== "subagent-start";
+  const calls = callsFor(input, [here, own, ...opened], cwd).map((call, index) => ({
+    ...call,
+    isVisitor: call.project.pointer?.store !== own.pointer?.store,
+    isAway: index > 0 || (call.project !== here && Boolean(isElsewhere)),
+  }));
+  const isKnown = [here, ...opened].some(({ pointer }) => pointer);
+  return {
+    calls,
+    isMarked: isKnown && calls.length === 0,
+    mayHaveVisited: calls.length > 0 || isAboveProject(own.top, home),
+  };
+}
+
+/** The calls for the projects that a turn has worked in, apart from those that have been made. */
+export function admitVisited(input: HookInput, visited: Project[], made: HookCall[]): HookCall[] {
+  const isNew = ({ pointer }: Project) => !made.some(({ project }) => project.pointer?.store === pointer?.store);
+  return callsFor(input, visited.filter(isNew)).map((call) => ({ ...call, isVisitor: true, isAway: true }));
 }

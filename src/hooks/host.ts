@@ -8,6 +8,8 @@ export interface Host {
   name: string;
   /** True if its transcripts lack what capture needs, so that its hook events are kept as the record instead. */
   isJournalled?: boolean;
+  /** True if its transcripts are rows with times, and no files that grow. */
+  isTimed?: boolean;
   /** How much context it passes on from one hook, where that is more than most clients do. */
   contextBytes?: number;
   /** Returns undefined for an event that Kedge has no use for; throws on a payload that it cannot read. */

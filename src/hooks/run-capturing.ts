@@ -4,4 +4,6 @@ import * as capturing from "./capturing.ts";
 import type { HookCall } from "./gate.ts";
 import { type Outcome, runHook as run } from "./run.ts";
 
+export { projectsVisited } from "../capture/boundaries/visited.ts";
+
 export const runHook = (call: HookCall): Promise<Outcome> => run(call, capturing);

@@ -35,6 +35,7 @@ import type * as capturing from "./capturing.ts";
 import type { HookCall } from "./gate.ts";
 import type { Host } from "./host.ts";
 import { HOSTS } from "./hosts.ts";
+import { markSession } from "./off.ts";
 import { typingAt, withAttendance } from "./typing.ts";
 
 /** After real work, the code that was compiled on the way is worth caching. */
@@ -105,6 +106,8 @@ async function handle(call: HookCall, site: Site, host: Host, event: HookEvent, 
   });
   let state: Database | undefined;
   try {
+    markSession(call.home, host, event, "on");
+    markSession(site.state, host, event, storage.settings.capture ? "on" : "off");
     state = stateOrCopy(site, storage.log.info, WAIT_MS);
     if (isEnd && capture) {
       track(storage, state, call, event, host.isJournalled);
@@ -112,7 +115,12 @@ async function handle(call: HookCall, site: Site, host: Host, event: HookEvent, 
       if (!isDone || isSyncDue(storage)) launchRefresh(call, site);
       return kept > 0 ? "worked" : "idle";
     }
-    const typed = typingAt({ storage, state }, call, host, event);
+    if (call.isAway) {
+      track(storage, state, call, event, host.isJournalled);
+      return "idle";
+    }
+    // A visitor's rules wait for the end of their turn, which shows what repository they are for.
+    const typed = call.isVisitor ? undefined : typingAt({ storage, state }, call, host, event);
     const hasRules = typed !== undefined && typed.typing.rules.length > 0;
     if (hasRules && !capture) return "needs capture";
     const hear = async (known: Database): Promise<Context> => {
@@ -177,7 +185,7 @@ export async function runHook(call: HookCall, capture?: Capturing): Promise<Outc
     const failure = toKedgeError(error);
     const { message, remedy } = failure;
     logOf(site).error(`The ${call.host} hook failed. ${message} ${remedy}`);
-    if (host && event) answer(call, host, event, {}, nodeWarning(failure));
+    if (host && event && !call.isAway) answer(call, host, event, {}, nodeWarning(failure));
     return "failed";
   }
 }

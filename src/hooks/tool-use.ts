@@ -47,8 +47,8 @@ export function shellRun(text: string, whole: string, failed: boolean | undefine
   return { files: filesReadBy(text), served: [], command: { text, output, failed } };
 }
 
-export function outsideCall(tool: string): ToolUse {
-  return { files: [], served: [], outside: tool };
+export function outsideCall(tool: string, server?: string): ToolUse {
+  return { files: [], served: [], outside: tool, ...(server && { server }) };
 }
 
 export function kedgeCall(reply: unknown): ToolUse {

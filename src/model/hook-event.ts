@@ -40,6 +40,8 @@ export interface ToolUse {
   command?: Command | undefined;
   /** Its name, if it brought in text from the web or from another MCP server. */
   outside?: string | undefined;
+  /** That server, where the client names it apart from the tool. */
+  server?: string | undefined;
 }
 
 /** What happened in a client, in terms that no client owns. */

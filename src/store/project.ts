@@ -8,7 +8,12 @@ import { STORE_ID } from "./home.ts";
 export interface Pointer {
   store: string;
   enabled: boolean;
+  /** The times at which the project was switched off, in milliseconds. */
+  off?: Range[];
 }
+
+/** From its first number up to its second, which is null while it lasts. */
+export type Range = [from: number, to: number | null];
 
 export interface Project {
   /** The top of the work tree, or the registered folder where there is no git. */
@@ -55,7 +60,7 @@ export function readPointer(commonDir: string): Pointer | undefined {
   if (typeof saved.store !== "string" || !STORE_ID.test(saved.store)) {
     throw new KedgeError("STORE_DAMAGED", `${file} names no store.`, remedy);
   }
-  return { store: saved.store, enabled: saved.enabled !== false };
+  return { store: saved.store, enabled: saved.enabled !== false, ...(Array.isArray(saved.off) && { off: saved.off }) };
 }
 
 export function gitDirectories(top: string): Project["git"] {
@@ -68,12 +73,19 @@ export function gitDirectories(top: string): Project["git"] {
   return { dir, commonDir: existsSync(link) ? resolve(dir, readFileSync(link, "utf8").trim()) : dir };
 }
 
-/** The project that holds `cwd`. A submodule with no pointer of its own belongs to the repository around it. */
-export function findProject(cwd: string, home: string): Project {
-  const start = existsSync(cwd) ? realpathSync.native(cwd) : resolve(cwd);
+const realFolder = (path: string): string => (existsSync(path) ? realpathSync.native(path) : resolve(path));
+
+/**
+ * The project that holds `cwd`. A submodule with no pointer of its own belongs to the repository around it.
+ * The user's home holds unrelated folders, so neither it nor a repository above it is the project of any of them.
+ */
+export function findProject(cwd: string, home: string, userHome: string): Project {
+  const start = realFolder(cwd);
+  const ceiling = realFolder(userHome);
   const visited: string[] = [];
   let repository: Project | undefined;
-  for (let top = start; !repository && top !== visited.at(-1); top = dirname(top)) {
+  for (let top = start; !repository && !visited.includes(top) && !visited.includes(ceiling); top = dirname(top)) {
+    if (top === ceiling && top !== start) break;
     visited.push(top);
     const git = gitDirectories(top);
     if (!git) continue;

@@ -121,3 +121,15 @@ test("a backfill does not hide that Codex skips the hooks", () => {
   expect(box.json(["import", "--from", "codex"]).sessions).toBe(1);
   expect(failing(box)).toEqual(["capture-running"]);
 });
+
+test.each([
+  { sign: "its transcript's folder", folder: "workspaceStorage/1/GitHub.copilot-chat/transcripts", fields: {} },
+  { sign: "the time in its payloads", folder: "chats", fields: { timestamp: "2026-01-05T09:00:00.000Z" } },
+])("VS Code's agent, known by $sign, is not taken for a change in Claude Code's format", ({ folder, fields }) => {
+  const box = createSandbox();
+  const transcript_path = join(box.home, folder, "session-1.jsonl");
+  writeFiles(box.home, { [`${folder}/session-1.jsonl`]: '{"type":"session.start"}\n{"type":"user.message"}\n' });
+  for (const hook_event_name of ["UserPromptSubmit", "UserPromptSubmit", "UserPromptSubmit", "Stop"])
+    box.hook({ hook_event_name, prompt: "Why is the total wrong?", transcript_path, ...fields });
+  expect(box.run(["status"])).toMatchObject({ status: 0 });
+});

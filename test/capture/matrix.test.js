@@ -105,5 +105,7 @@ test("with Kedge off, nothing is read, sent or printed", async () => {
   unreadable.stop();
   const { client } = await connect(box, { env });
   expect(client.getInstructions()).toBeUndefined();
-  expect(readFiles(box.kedgeHome)).toEqual(before);
+  const changed = Object.entries(readFiles(box.kedgeHome)).filter(([path, bytes]) => !before[path]?.equals(bytes));
+  expect(changed.map(([path]) => path).sort()).toEqual(["off/claude-folder.json", "off/claude-off.json"]);
+  expect(filesHolding(box.kedgeHome, "push to main")).toEqual([]);
 });

@@ -45,6 +45,39 @@ test("a rule in an old transcript with no times does not pass for later than its
   expect(rulesIn(briefingOf(box))).toEqual(["Always use semicolons.", "Never use semicolons."]);
 });
 
+test("on import, Gemini CLI's log of what was typed tells a stop hook's feedback from a prompt", () => {
+  const box = createSandbox();
+  const at = (seconds) => new Date(Date.UTC(2026, 0, 5, 9, 0, seconds)).toISOString();
+  const said = ["Never push to main.", "Noted.", "Always save your notes.", "Saved.", "Never use var.", "Noted."];
+  const records = said.map((text, n) => ({
+    id: `m${n}`,
+    timestamp: at(n),
+    type: n % 2 ? "gemini" : "user",
+    content: [{ text }],
+  }));
+  writeFiles(join(box.home, ".gemini"), {
+    "projects.json": JSON.stringify({ projects: { [box.repo]: "shop" } }),
+    "tmp/shop/logs.json": JSON.stringify([0, 4].map((n) => ({ sessionId: "g", message: said[n], timestamp: at(n) }))),
+    "tmp/shop/chats/g.jsonl": jsonLines({ sessionId: "g", projectHash: "1", startTime: at(0) }, ...records),
+  });
+  box.json(["import", "--from", "gemini"]);
+  expect(bodiesOf(box).sort()).toEqual([said[0], said[4]]);
+});
+
+test("a damaged compressed rollout is named, and hides no other", () => {
+  const box = createSandbox();
+  const name = ".codex/sessions/2026/01/31/rollout-a.jsonl.zst";
+  writeFiles(box.home, {
+    [name]: Buffer.from("28b52ffd0000ffff", "hex"),
+    ".codex/sessions/2026/01/31/rollout-b.jsonl": sample("codex", "shop.jsonl").replaceAll("/home/dev/shop", box.repo),
+  });
+  expect(box.json(["import", "--from", "codex"])).toMatchObject({
+    sessions: 1,
+    unreadable: 1,
+    unreadable_files: [join(box.home, name)],
+  });
+});
+
 test("another tool's stop hook is not taken for Gemini CLI's user", () => {
   const box = createSandbox();
   const [typed, feedback] = ["Never push to main.", "Always save your notes before stopping."];

@@ -13,6 +13,9 @@ function nextTime() {
 export const ran = (command, output = "ok") => ({ name: "Bash", input: { command }, output });
 export const failed = (command, output) => ({ ...ran(command, `Exit code 1\n${output}`), isError: true });
 export const edited = (file_path) => ({ name: "Edit", input: { file_path }, output: "Updated." });
+export const opened = (file_path) => ({ name: "Read", input: { file_path }, output: "Text." });
+/** The shell stays in the folder, and so do the records and hooks that follow. */
+export const movedTo = (folder) => ({ ...ran(`cd ${folder}`), folder });
 export const fetched = () => ({ name: "WebFetch", input: { url: "https://example.com" }, output: "A page." });
 export const refused = (command, comment) => ({
   ...ran(
@@ -59,10 +62,14 @@ export function claudeSession(box, id = "claude-1", { cwd = box.repo, env, now =
     gitBranch: "main",
     timestamp: now(),
   });
-  const toolRecords = ({ name, input, output, isError }, index) => [
-    record("assistant", [{ type: "tool_use", id: `call-${index}`, name, input }]),
-    record("user", [{ type: "tool_result", tool_use_id: `call-${index}`, content: output, is_error: isError }]),
-  ];
+  const toolRecords = ({ name, input, output, isError, folder = cwd }, index) => {
+    const call = record("assistant", [{ type: "tool_use", id: `call-${index}`, name, input }]);
+    cwd = folder;
+    return [
+      call,
+      record("user", [{ type: "tool_result", tool_use_id: `call-${index}`, content: output, is_error: isError }]),
+    ];
+  };
   const write = (asked, reply = "Done.", tools = []) =>
     appendRecords(path, [
       record("user", asked),

@@ -16,11 +16,11 @@ function withMemory() {
   return { ...sandbox, id: sandbox.json(["remember", "Store prices as integer cents.", "--kind", "preference"]).id };
 }
 
-test("with Kedge off, a hook prints and changes nothing", () => {
+test("with Kedge off, a hook prints nothing, and where it was never on changes nothing", () => {
   const sandbox = withMemory();
   const elsewhere = sandbox.makeRepo(join(sandbox.root, "other"));
-  const before = readFiles(sandbox.home);
   expect(sandbox.hook(start(), { env: { KEDGE: "off" } })).toMatchObject(SILENT);
+  const before = readFiles(sandbox.home);
   expect(sandbox.hook(start(), { cwd: elsewhere })).toMatchObject(SILENT);
   expect(readFiles(sandbox.home)).toEqual(before);
   sandbox.json(["uninstall"]);
@@ -90,6 +90,19 @@ test("a hook answers a client that never closes its input, however the payload i
   child.stdin.write(`${JSON.stringify(start("startup", { session_id: "one", filler: "}".repeat(300_000) }))}\n`);
   const [output, [status]] = await Promise.all([text(child.stdout), once(child, "exit")]);
   expect({ output, status }).toEqual({ output: expect.stringContaining(id), status: 0 });
+});
+
+test("a hook gives up on input that never comes, or stops half-way, and status says why", async () => {
+  const { repo, env, json } = createSandbox();
+  const ends = ["", '{"hook_event_name":"SessionStart","a":{}'].map(async (input) => {
+    const child = spawn(process.execPath, [KEDGE_BIN, "hook", "claude"], { cwd: repo, env });
+    onTestFinished(() => child.kill());
+    child.stdin.write(input);
+    const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
+    return { status, stdout, stderr };
+  });
+  expect(await Promise.all(ends)).toEqual([SILENT, SILENT]);
+  expect(json(["status"]).warnings.join()).toContain("did not come within 2 seconds");
 });
 
 test("a locked store is still read, and status says why a turn waits", async () => {

@@ -17,12 +17,12 @@ export function saved(content, name = "session.jsonl") {
   return join(folder, name);
 }
 
-/** Reads to the end, as capture does. */
+/** Reads to the end, as capture does. Leaves out what only places a turn: reads and positions. */
 export function readAll(client, path, { cursor, session = "session" } = {}) {
   const all = { events: [], facts: {}, unknown: 0, failed: 0, steps: 0, cursor };
   for (let isAtEnd = false; !isAtEnd; all.steps++) {
     const stretch = readerOf(client).read({ session, path }, all.cursor);
-    all.events.push(...stretch.events);
+    all.events.push(...stretch.events.filter(({ type }) => type !== "read").map(({ position, ...event }) => event));
     Object.assign(all.facts, stretch.facts);
     all.unknown += stretch.counts.unknown;
     all.failed += stretch.counts.failed;

@@ -3,8 +3,8 @@ import { noteSighting } from "../../recall/fixes/sightings.ts";
 import { Bars } from "../../store/erasure/bars.ts";
 import type { Database } from "../../store/sqlite.ts";
 import type { Storage } from "../../store/storage.ts";
+import { isAllowed } from "../denied.ts";
 import type { Finding } from "../finding.ts";
-import { isAllowed } from "../turns.ts";
 
 /** Counts the tasks that a session ran and the fixes that worked in it. Counting the same records again adds nothing. */
 export function countCommands(storage: Storage, state: Database, runs: TaskRun[], findings: Finding[]): void {

@@ -33,17 +33,17 @@ export interface Folders {
 
 const slashed = (path: string): string => `/${path.replaceAll("\\", "/")}`.replace(/^\/\//, "/");
 
-/** Undefined outside the project, and where only the shell could tell. */
-function folderAfter(folder: string | undefined, target: string, top: string): string | undefined {
+/** Undefined where only the shell could tell. */
+function folderAfter(folder: string | undefined, target: string): string | undefined {
   const path = target.replace(/["']|^file:\/\//g, "");
   if (/^[~-]|[$`]/.test(path)) return undefined;
-  const isAbsolute = /^(?:[a-z]:)?[\\/]/i.test(path);
-  if (!isAbsolute && folder === undefined) return undefined;
-  const within = posix.relative(
-    slashed(top),
-    isAbsolute ? slashed(path) : posix.join(slashed(top), folder ?? "", path),
-  );
-  return within.split("/")[0] === ".." ? undefined : within;
+  return /^(?:[a-z]:)?[\\/]/i.test(path) ? slashed(path) : folder && posix.join(folder, path);
+}
+
+/** Undefined outside the project. */
+function fromTop(top: string, folder: string | undefined): string | undefined {
+  const within = folder && posix.relative(slashed(top), folder);
+  return within?.split("/")[0] === ".." ? undefined : within;
 }
 
 function wordsOf({ words }: ShellCall): string[] {
@@ -54,7 +54,8 @@ function wordsOf({ words }: ShellCall): string[] {
     .map((word) => (word.length > WORD_CHARS || word.includes("\n") ? '"…"' : visible(word)));
 }
 
-const onlyLooks = (call: ShellCall): boolean => !programOf(call.words) || ONLY_LOOKS.test(wordsOf(call).join(" "));
+export const onlyLooks = (call: ShellCall): boolean =>
+  !programOf(call.words) || ONLY_LOOKS.test(wordsOf(call).join(" "));
 
 /** `calls` begin with the first step. An exit code is a step's own only if nothing but `&&` comes after it. */
 function outcomeOf({ failed, output }: Command, calls: ShellCall[]): Outcome {
@@ -74,15 +75,16 @@ function outcomeOf({ failed, output }: Command, calls: ShellCall[]): Outcome {
 export function stepsOf(command: Command, { top, cwd }: Folders): { steps: Step[]; outcome: Outcome } {
   const calls = shellCalls(command.text);
   const steps: Step[] = [];
-  let folder = folderAfter("", cwd, top);
+  let current = folderAfter(slashed(top), cwd);
   let first: number | undefined;
   let isFilter = false;
   for (const [at, call] of calls.entries()) {
     const [program = "", target = "~"] = call.words;
     isFilter &&= call.after === "|";
-    if (program === "cd" || program === "pushd") folder = folderAfter(folder, target, top);
+    if (program === "cd" || program === "pushd") current = folderAfter(current, target);
     else if (CONTROL_FLOW.test(program)) return { steps: [], outcome: "unknown" };
     else if (!isFilter && !onlyLooks(call)) {
+      const folder = fromTop(top, current);
       if (folder === undefined) return { steps: [], outcome: "unknown" };
       steps.push({
         words: wordsOf(call).map((word) => word.replaceAll(top, posix.relative(`/${folder}`, "/") || ".")),

@@ -65,7 +65,7 @@ export function noteTyping({ storage, state }: Capture, session: Session, typing
     log.add(prompt);
   }
   if (!storage.settings.capture) return undefined;
-  if (rules.length > 0) enqueue(state, withoutPurged(new Bars(storage), findings));
+  if (rules.length > 0) enqueue({ storage, state }, withoutPurged(new Bars(storage), findings));
   const repeated = log.countRepeats(sentences);
   const cued = cuedSentences(sentences);
   if (rules.length > 0) return { reason: "kept", sentences: [...new Set([...rules, ...cued])] };

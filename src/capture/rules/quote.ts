@@ -6,6 +6,8 @@ import { LIMITS } from "../../model/limits.ts";
 import { splitSentences } from "../../model/sentences.ts";
 import { oneLine, visible } from "../../model/text.ts";
 import type { Database } from "../../store/sqlite.ts";
+import { boundaryOf } from "../boundaries/boundary.ts";
+import { ownTurns, type TurnPlaces } from "../boundaries/own-turns.ts";
 import { possibleSessions } from "../exposure.ts";
 import { type Capture, readStretch } from "../read-session.ts";
 import { factsOf, isUnattended, type Session, Sessions } from "../sessions.ts";
@@ -38,6 +40,7 @@ interface Recorded {
 function recordedMessages(capture: Capture, known: Session): Recorded {
   const messages: Message[] = [];
   const session = { ...known, cursor: "" };
+  let places: TurnPlaces | undefined;
   try {
     for (let steps = 0; steps < MOST_STRETCHES; steps++) {
       const stretch = readStretch(session);
@@ -46,7 +49,15 @@ function recordedMessages(capture: Capture, known: Session): Recorded {
         cursor: stretch.cursor,
         facts: JSON.stringify({ ...factsOf(session), ...stretch.facts }),
       });
-      for (const event of stretch.events) {
+      const own = ownTurns(stretch.events, places, {
+        ...boundaryOf(capture.storage.site, session, factsOf(session)),
+        // An agent may still save what it is told while capture is off.
+        wasOff: () => false,
+        isLive: false,
+      });
+      places = own.places;
+      for (const event of own.events) {
+        if (event.type === "excluded" && event.isPrompt) messages.push({ sentences: [], startsTurn: true });
         if (event.type === "rewind") messages.splice(Math.max(0, messages.length - event.undone.length));
         if (event.type !== "prompt") continue;
         const sentences = event.source ? [] : ownSentences(capture, session, event.text);

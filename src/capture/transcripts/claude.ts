@@ -35,6 +35,7 @@ const BOOKKEEPING =
 const EDITOR_CONTEXT = /<(ide_(?:opened_file|selection|diagnostics))>.*?(?:<\/\1>|$)/gs;
 const SHELL_TOOL = /^(Bash|PowerShell)$/;
 const EDIT_TOOL = /^(Edit|MultiEdit|Write|NotebookEdit)$/;
+const READ_TOOL = /^(Read|Grep|Glob|LS)$/;
 const EXIT_CODE = /^Exit code \d+\n?/;
 
 function isOutsideTool(tool: string, input: Fields): boolean {
@@ -86,6 +87,7 @@ function readCall(call: Fields, { out, state, span }: Step<State>): boolean {
   if (typeof id !== "string" || typeof name !== "string") return false;
   // At the call, because the result may be too large to read.
   if (isOutsideTool(name, fieldsOf(call.input))) out.outside(name);
+  if (READ_TOOL.test(name)) out.read(subjectOf(call) ?? textOf(fieldsOf(call.input).path));
   if (!SHELL_TOOL.test(name) && !EDIT_TOOL.test(name)) return true;
   if (subjectOf(call) === undefined) return false;
   state.open = [...(state.open ?? []).slice(1 - MAX_OPEN_CALLS), [id, span]];
@@ -169,6 +171,8 @@ export const claude = jsonLinesReader<State>({
       meta: scalars(record, ["entrypoint", "version", "userType", "permissionMode", "promptSource", "agentId"]),
     };
   },
+
+  folderIn: (record) => (record.isSidechain ? undefined : textOf(record.cwd)),
 
   translate(record, step) {
     // Older versions wrote a subagent's lines among its parent's.

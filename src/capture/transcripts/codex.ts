@@ -151,6 +151,8 @@ export const codex = jsonLinesReader<State>({
     };
   },
 
+  folderIn: (record) => (record.type === "turn_context" ? textOf(fieldsOf(record.payload).cwd) : undefined),
+
   translate(record, step) {
     const payload = fieldsOf(record.payload);
     if (record.type === "event_msg") return readEvent(payload, step);

@@ -47,9 +47,18 @@ export class Collector {
   facts: SessionFacts = {};
   /** When the record that is being read was written. */
   at: string | undefined;
+  position: number | undefined;
+  /** The folder that the session is in, where its records say. */
+  cwd: string | undefined;
 
   #add(event: SessionEvent): void {
-    this.events.push(this.at ? { ...event, at: this.at } : event);
+    const { at, cwd, position } = this;
+    this.events.push({ ...event, ...(at && { at }), ...(cwd && cwd !== this.facts.cwd && { cwd }), position });
+  }
+
+  #absolute(path: string, cwd = this.cwd ?? this.facts.cwd): string {
+    if (!cwd || win32.isAbsolute(path) || path.startsWith("file://")) return path;
+    return (cwd.startsWith("/") ? posix : win32).join(cwd, path);
   }
 
   prompt(recorded: string, marks: PromptMarks = {}): void {
@@ -73,21 +82,25 @@ export class Collector {
     if (text) this.#add({ type: "reply", text });
   }
 
-  command(text: string, recorded: string, failed: boolean | undefined, cwd?: string): void {
+  command(text: string, recorded: string, failed: boolean | undefined, folder?: string): void {
     const output = bothEnds(withoutInjected(recorded));
+    const cwd = folder ? this.#absolute(folder) : this.cwd;
     this.#add({
       type: "command",
       command: { text, output: isBinary(output) ? "" : output, failed, ...(cwd && cwd !== this.facts.cwd && { cwd }) },
     });
   }
 
-  edit(path: string, cwd = this.facts.cwd): void {
-    if (!cwd || win32.isAbsolute(path)) this.#add({ type: "edit", path });
-    else this.#add({ type: "edit", path: (cwd.startsWith("/") ? posix : win32).join(cwd, path) });
+  edit(path: string, cwd?: string): void {
+    this.#add({ type: "edit", path: this.#absolute(path, cwd) });
   }
 
-  outside(tool: string): void {
-    this.#add({ type: "outside", tool });
+  read(path: string | undefined): void {
+    if (path) this.#add({ type: "read", path: this.#absolute(path) });
+  }
+
+  outside(tool: string, server?: string): void {
+    this.#add({ type: "outside", tool, ...(server && { server }) });
   }
 
   stretch(cursor: string, isAtEnd: boolean): Stretch {

@@ -12,6 +12,7 @@ const NOT_TYPED = /^\s*(<|\[Previous conversation summary\])/;
 const WEB_TOOL = /^Web(Fetch|Search)$/;
 const MCP_TOOL = /^(CallMcpTool|CallDynamicTool|FetchMcpResource|MCP:|mcp_)/;
 const OWN_SERVER_NAME = new RegExp(`^(user-|project-\\d+-.+-)?${OWN_SERVER}$`);
+const READ_TOOL = /^(Read|ReadFile|Grep|Glob|LS)$/;
 const EDIT_TOOL = /^(Write|StrReplace|Edit|MultiEdit|Delete|EditNotebook)$/;
 
 const slugOf = (path: string): string => path.replace(/[^a-zA-Z0-9]+/g, "-").replace(/^-|-$/g, "");
@@ -39,7 +40,9 @@ function readCall(call: Fields, out: Collector): void {
   const isOwn = OWN_SERVER_NAME.test(textOf(input.server ?? input.namespace) ?? "");
   const path = textOf(input.path ?? input.file_path ?? input.target_notebook);
   if (WEB_TOOL.test(name) || (MCP_TOOL.test(name) && !isOwn)) out.outside(name);
-  else if (name === "Shell" && typeof input.command === "string") out.command(input.command, "", undefined);
+  else if (name === "Shell" && typeof input.command === "string")
+    out.command(input.command, "", undefined, textOf(input.working_directory));
+  else if (READ_TOOL.test(name)) out.read(path ?? textOf(input.target_directory));
   else if (EDIT_TOOL.test(name) && path) out.edit(path);
   else if (name === "ApplyPatch") for (const file of patchedFiles(textOf(call.input) ?? "")) out.edit(file);
 }
@@ -81,7 +84,7 @@ export const cursor = jsonLinesReader({
     const projects = join(env.CURSOR_DATA_DIR || join(userHome, ".cursor"), "projects");
     const slugs = folders.map(slugOf);
     const isBelow = (name: string) =>
-      slugs.some((slug) => name.startsWith(`${slug}-`)) && isWithin(folders, folderOf(name));
+      slugs.some((slug) => !slug || name.startsWith(`${slug}-`)) && isWithin(folders, folderOf(name));
     return namesIn(projects)
       .filter((name) => slugs.includes(name) || isBelow(name))
       .flatMap((name) => jsonLinesIn(join(projects, name, "agent-transcripts"), 1));

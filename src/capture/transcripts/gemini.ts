@@ -4,6 +4,7 @@ import { geminiHome } from "../client-homes.ts";
 import { type Collector, isOwnTool, MAX_RECORD_BYTES, type Outcome, withoutInjected } from "./collector.ts";
 import { isWithin, jsonLinesIn, withOpenFile } from "./disk.ts";
 import { contentText, objectsIn, parseFields, scalars, textOf } from "./fields.ts";
+import { isUnlogged } from "./gemini-log.ts";
 import { jsonLinesReader } from "./json-lines-reader.ts";
 import { shortHash } from "./short-hash.ts";
 import type { Step } from "./stepper.ts";
@@ -13,15 +14,19 @@ interface State {
   told: string[];
   /** When a compaction began whose copies of earlier messages are still coming. */
   compactedAt: number | undefined;
+  repliedAt: number;
 }
 
 const MAX_TOLD = 64;
 /** The copies are written in one go, so this ends them even if their closing patch is missing. */
 const COPYING_MS = 1000;
+/** The longest that the client waits for a hook by default. */
+const STOP_HOOK_MS = 60_000;
 const NOT_TYPED =
   /^(<(session|loaded)_context>|This is the Gemini CLI\. |System: |Please continue\.$|I ran the following shell command:|Here is (a summary of changes in )?the user's editor context)/;
 const REFERENCED_FILES = /\n--- Content from referenced files ---.*/s;
 const WEB_TOOL = /^(web_fetch|google_web_search|read_mcp_resource)$/;
+const READ_TOOL = /^(read_file|list_directory|glob|grep_search|search_file_content)$/;
 const SHELL_OPENING = /^(<untrusted_context>\n)?(Output: (\(empty\))?)?/;
 const SHELL_TRAILER = /^((Exit Code|Signal|Background PIDs|Process Group PGID): |<\/untrusted_context>$)/;
 
@@ -34,13 +39,14 @@ function isNews({ state }: Step<State>, ...what: unknown[]): boolean {
 
 /** A command that fails still has the status `success`. Only the lines after its output say how it ended. */
 function readShell(call: Fields, out: Collector): boolean {
-  const { command, is_background } = fieldsOf(call.args);
+  const { command, is_background, dir_path, directory } = fieldsOf(call.args);
   const { output } = fieldsOf(fieldsOf(objectsIn(call.result)[0]?.functionResponse).response);
   if (typeof command !== "string" || typeof output !== "string") return false;
   const lines = withoutInjected(output).replace(SHELL_OPENING, "").split("\n");
   const trailer = lines.splice(lines.findLastIndex((line) => !SHELL_TRAILER.test(line)) + 1).join("\n");
   const isUnfinished = is_background || /^Signal: /m.test(trailer) || /^Command was .*cancelled/.test(lines[0] ?? "");
-  out.command(command, lines.join("\n"), /^Exit Code: (?!0$)/m.test(trailer) || (isUnfinished ? undefined : false));
+  const failed = /^Exit Code: (?!0$)/m.test(trailer) || (isUnfinished ? undefined : false);
+  out.command(command, lines.join("\n"), failed, textOf(dir_path ?? directory));
   return true;
 }
 
@@ -49,13 +55,25 @@ function readCall(call: Fields, step: Step<State>): boolean {
   if (typeof name !== "string") return false;
   // Before it has ended, because the line with its result may be too large to read.
   const isOutside = WEB_TOOL.test(name) || (name.startsWith("mcp_") && !isOwnTool(name.slice("mcp_".length)));
-  if (isOutside && isNews(step, "outside", id)) step.out.outside(name);
+  const server = /^\S+ \((.+) MCP Server\)$/.exec(textOf(call.displayName) ?? "")?.[1];
+  if (isOutside && isNews(step, "outside", id)) step.out.outside(name, server);
   if (call.status !== "success" || !isNews(step, "ended", id)) return true;
   if (name === "run_shell_command") return readShell(call, step.out);
+  const { file_path, absolute_path, dir_path } = fieldsOf(call.args);
+  const path = textOf(file_path ?? absolute_path ?? dir_path);
+  if (READ_TOOL.test(name)) step.out.read(path);
   if (name !== "replace" && name !== "write_file") return true;
-  const path = textOf(fieldsOf(call.args).file_path);
   if (path) step.out.edit(path);
   return path !== undefined;
+}
+
+/** Another tool's stop hook sends the agent on with what looks like a prompt, which the prompt hook has taken for one. */
+function readPrompt(text: string, time: number, { out, state, path }: Step<State>): void {
+  const { repliedAt } = state;
+  const mayBeFeedback = repliedAt && time - repliedAt < STOP_HOOK_MS;
+  if (mayBeFeedback && isUnlogged(path, out.facts.id, text, repliedAt, time))
+    out.rewind([{ type: "prompt", text, at: out.at }]);
+  else out.prompt(text);
 }
 
 function readMessage(record: Fields, step: Step<State>): Outcome {
@@ -68,6 +86,7 @@ function readMessage(record: Fields, step: Step<State>): Outcome {
 
   if (record.type === "gemini") {
     if (recorded && isNews(step, record.id, recorded)) out.reply(recorded);
+    state.repliedAt = time;
     const wereRead = objectsIn(record.toolCalls).map((call) => readCall(call, step));
     return wereRead.includes(false) ? "failed" : "understood";
   }
@@ -76,7 +95,7 @@ function readMessage(record: Fields, step: Step<State>): Outcome {
   // Only a run without a terminal puts the context from its start before the prompt itself.
   if (text && recorded.startsWith("<hook_context>")) out.facts.isUnattended = true;
   if (text.includes("<state_snapshot>") && text.includes("</state_snapshot>")) state.compactedAt = time;
-  else if (!NOT_TYPED.test(text) && isNews(step, record.id, text)) out.prompt(text);
+  else if (!NOT_TYPED.test(text) && isNews(step, record.id, text)) readPrompt(text, time, step);
   return "understood";
 }
 

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, sep } from "node:path";
 import { systemCode } from "../../model/errors.ts";
 import { Collector, STRETCH_BYTES } from "./collector.ts";
 import { withPlainFile } from "./compressed.ts";
@@ -55,26 +55,42 @@ function identify<State>(format: LineFormat<State>, path: string) {
   };
 }
 
+/** Searching the bytes is much faster than reading the records. */
+function namesFolder(path: string, folders: string[]): boolean | undefined {
+  const names = folders.map((folder) => JSON.stringify(basename(folder)).slice(1, -1));
+  return withPlainFile(path, (file) => {
+    for (let offset = 0; offset < file.size; offset += STRETCH_BYTES) {
+      const bytes = file.read(offset, STRETCH_BYTES + SAMPLE_BYTES);
+      if (names.some((name) => bytes.includes(name))) return true;
+    }
+    return false;
+  });
+}
+
 export function jsonLinesReader<State>(format: LineFormat<State>): TranscriptReader {
   return {
     name: format.name,
     read: ({ path }, cursor) => readLines(format, path, cursor),
-    find(folders, user, sinceMs = 0) {
-      const sessions = [...new Set(format.candidates(folders, user))].flatMap((path) => {
+    find(folders, user, { sinceMs = 0, withVisitors, onUnreadable } = {}) {
+      const near = new Set(format.candidates(folders, user));
+      const far = withVisitors ? format.candidates([sep], user) : [];
+      const sessions = [...new Set([...near, ...far])].flatMap((path) => {
         try {
           // Most are old, and need not be opened.
           if (statSync(path).mtimeMs < sinceMs) return [];
           const session = identify(format, path);
-          return session.started < sinceMs ? [] : session;
+          const { facts } = session;
+          if (!facts || facts.isSubagent || session.started < sinceMs) return [];
+          const isBegunHere = facts.cwd ? isWithin(folders, facts.cwd) : near.has(path);
+          return isBegunHere || (withVisitors && facts.cwd && namesFolder(path, folders)) ? session : [];
         } catch (error) {
           // One file that cannot be opened must not hide the others.
-          if (systemCode(error)) return [];
-          throw error;
+          if (!systemCode(error)) throw error;
+          if (near.has(path)) onUnreadable?.(path);
+          return [];
         }
       });
-      return oldestFirst(
-        sessions.filter(({ facts }) => facts && !facts.isSubagent && (!facts.cwd || isWithin(folders, facts.cwd))),
-      );
+      return oldestFirst(sessions);
     },
     inFile(path) {
       const { session, facts } = identify(format, path);

@@ -63,6 +63,13 @@ export class OpenCodeDatabase {
     return { id: row.id, created: row.created, info: parseFields(row.data) ?? { isUnread: true }, parts, bytes };
   }
 
+  /** Whether any part of the session's messages holds the text. */
+  holds(session: string, text: string): boolean {
+    const sql = `SELECT 1 FROM message JOIN part ON part.message_id = message.id
+                 WHERE message.session_id = ? AND instr(part.data, ?) LIMIT 1`;
+    return this.#database.get(sql, session, text) !== undefined;
+  }
+
   hasAnswerAfter(session: string, position: Position): boolean {
     const sql = `SELECT 1 FROM message WHERE session_id = ? AND (time_created, id) > (?, ?)
                  AND iif(json_valid(data), data ->> 'role', '') = 'assistant' LIMIT 1`;

@@ -3,6 +3,7 @@ import type { SessionFacts } from "../events.ts";
 import { patchedFiles } from "../patch.ts";
 import { type Collector, isOwnTool, type Outcome } from "./collector.ts";
 import { objectsIn, parseFields, scalars, textOf, timeOf } from "./fields.ts";
+import { serverOf } from "./opencode-servers.ts";
 
 /** In OpenCode's database and its export alike. */
 export interface Message {
@@ -48,22 +49,24 @@ function unquoted(text: string): string {
 function readTool(part: Fields, out: Collector): Outcome {
   const tool = textOf(part.tool);
   if (!tool) return "failed";
-  if (WEB_TOOL.test(tool) || (MCP_TOOL.test(tool) && !isOwnTool(tool))) out.outside(tool);
+  if (WEB_TOOL.test(tool) || (MCP_TOOL.test(tool) && !isOwnTool(tool)))
+    out.outside(tool, serverOf(tool, out.facts.cwd));
   const state = fieldsOf(part.state);
   const error = textOf(state.error) ?? "";
   // An MCP server words its own errors, and could imitate a refusal.
   if (REFUSAL.test(error) && !MCP_TOOL.test(tool)) out.prompt(error.replace(REFUSAL, ""), { isMidTurn: true });
   if (state.status !== "completed") return state.status ? "understood" : "failed";
-  const { command, filePath, patchText } = fieldsOf(state.input);
+  const { command, filePath, patchText, path, workdir } = fieldsOf(state.input);
   if (tool === "bash") {
     if (typeof command !== "string") return "failed";
     // Plugins append to `state.output` without a mark. The copy in the metadata is the command's alone.
     const { exit, output = state.output } = fieldsOf(state.metadata);
-    out.command(command, textOf(output) ?? "", typeof exit === "number" ? exit !== 0 : undefined);
+    out.command(command, textOf(output) ?? "", typeof exit === "number" ? exit !== 0 : undefined, textOf(workdir));
   } else if (/^(edit|multiedit|write)$/.test(tool)) {
     if (typeof filePath !== "string") return "failed";
     out.edit(filePath);
-  } else for (const path of patchedFiles(textOf(patchText) ?? "")) out.edit(path);
+  } else if (/^(read|grep|glob|list)$/.test(tool)) out.read(textOf(filePath ?? path));
+  else for (const file of patchedFiles(textOf(patchText) ?? "")) out.edit(file);
   return "understood";
 }
 
@@ -85,6 +88,7 @@ function commandIn(parts: Fields[]): string | undefined {
 
 export function readMessage({ created, info, parts }: Message, out: Collector): void {
   out.at = timeOf(created);
+  out.position = created;
   // Of a broken message, the parts still show whose it is.
   const isAgents = () => parts.some(({ type }) => type === "step-start" || type === "tool");
   const role = info.isUnread ? (isAgents() ? "assistant" : "user") : info.role;

@@ -1,11 +1,11 @@
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { Collector, STRETCH_BYTES } from "./collector.ts";
 import { holdsNoSession, isWithin, notATranscript, type OpenFile, withOpenFile } from "./disk.ts";
 import { objectsIn, parseFields, textOf } from "./fields.ts";
 import { OpenCodeDatabase, type Position } from "./opencode-database.ts";
 import { factsIn, type Message, readMessage } from "./opencode-messages.ts";
-import type { Stretch, Transcript, TranscriptReader } from "./reader.ts";
+import type { FindOptions, Stretch, Transcript, TranscriptReader } from "./reader.ts";
 
 /** An export is one JSON document, which can only be read whole. */
 const MAX_EXPORT_BYTES = 64 * 1024 * 1024;
@@ -65,12 +65,19 @@ function readExport(document: Fields, from: Position): Stretch {
   return out.stretch(cursorAt(last ? [last.created, last.id] : from), true);
 }
 
-function sessionsInDatabase(path: string, folders?: string[], sinceMs = 0): Transcript[] {
-  const sessions = OpenCodeDatabase.use(path, (database) => database.topSessions(sinceMs));
+function sessionsInDatabase(path: string, folders?: string[], options: FindOptions = {}): Transcript[] {
+  const sessions = OpenCodeDatabase.use(path, (database) =>
+    database
+      .topSessions(options.sinceMs ?? 0)
+      .filter(
+        ({ id, directory }) =>
+          !folders ||
+          isWithin(folders, directory) ||
+          (options.withVisitors && folders.some((folder) => database.holds(id, basename(folder)))),
+      ),
+  );
   if (!sessions) throw notATranscript(`${path} is not an OpenCode database of a form that Kedge knows.`);
-  return sessions
-    .filter(({ directory }) => !folders || isWithin(folders, directory))
-    .map(({ id }) => ({ session: id, path }));
+  return sessions.map(({ id }) => ({ session: id, path }));
 }
 
 export const opencode: TranscriptReader = {
@@ -91,10 +98,10 @@ export const opencode: TranscriptReader = {
     return stretch ?? nothing.stretch(cursor ?? "", true);
   },
 
-  find(folders, { userHome, env }, sinceMs) {
+  find(folders, { userHome, env }, options) {
     const data = env.XDG_DATA_HOME || join(userHome, ".local", "share");
     const path = resolve(data, "opencode", env.OPENCODE_DB || "opencode.db");
-    return withOpenFile(path, isDatabase) ? sessionsInDatabase(path, folders, sinceMs) : [];
+    return withOpenFile(path, isDatabase) ? sessionsInDatabase(path, folders, options) : [];
   },
 
   inFile(path, folders) {

@@ -20,13 +20,22 @@ export interface Stretch {
   counts: { understood: number; unknown: number; failed: number };
 }
 
+export interface FindOptions {
+  /** Only those begun after this. */
+  sinceMs?: number;
+  /** Also those begun elsewhere that hold one of the folders' names, and so may have worked there. */
+  withVisitors?: boolean;
+  /** Is told of each file that cannot be read, which may be any project's. */
+  onUnreadable?: (path: string) => void;
+}
+
 /** Translates one client's transcripts. It holds no rules about what is worth keeping. */
 export interface TranscriptReader {
   name: string;
   /** Reads on from `cursor`, a few megabytes at most. A file that is absent gives an empty stretch. */
   read(transcript: Transcript, cursor: string | undefined): Stretch;
-  /** The past sessions that were run in or below one of these folders, and begun after `sinceMs`, oldest first. */
-  find(folders: string[], user: UserFolders, sinceMs?: number): Transcript[];
+  /** The past sessions that were begun in or below one of these folders, oldest first. */
+  find(folders: string[], user: UserFolders, options?: FindOptions): Transcript[];
   /** The sessions in a file that the user has named. Of a file that holds many projects, those of `folders`. */
   inFile(path: string, folders?: string[]): Transcript[];
 }

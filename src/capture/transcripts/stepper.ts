@@ -11,6 +11,7 @@ const HEAD_CHARS = 2048;
 const MAX_SEARCH_BYTES = 64 * 1024 * 1024;
 
 export interface Step<State> {
+  path: string;
   out: Collector;
   /** Kept in the cursor, and empty at first. */
   state: Partial<State>;
@@ -27,6 +28,8 @@ export interface LineFormat<State> {
   name: string;
   /** The first record to give facts is the session's header. */
   factsIn(record: Fields, path: string): SessionFacts | undefined;
+  /** The folder that the session is in from this record on, if the record names it. */
+  folderIn?(record: Fields): string | undefined;
   translate(record: Fields, step: Step<State>): Outcome;
   /** Tells of a rewind that this record shows, before it is translated. */
   findRewind?(record: Fields, step: Step<State>): void;
@@ -45,6 +48,8 @@ export interface Cursor<State> {
   /** The offset is inside a line that is too large. */
   isSkipping?: boolean;
   header?: Span;
+  /** The last record to name the session's folder, while that is not the header's. */
+  folder?: Span | undefined;
   /** Between turns: `lost` once a record that may have been the next prompt could not be read. */
   pause?: "clean" | "lost" | undefined;
   state: Partial<State>;
@@ -63,6 +68,7 @@ interface Reading<State> {
 function stepAt<State>(format: LineFormat<State>, reading: Reading<State>, span: Span): Step<State> {
   const { path, file, cursor, out } = reading;
   return {
+    path,
     out,
     state: cursor.state,
     span,
@@ -88,6 +94,8 @@ function translate<State>(
   try {
     const facts = cursor.header ? undefined : format.factsIn(record, path);
     if (facts) [out.facts, cursor.header] = [facts, step.span];
+    const cwd = format.folderIn?.(record);
+    if (cwd) [out.cwd, cursor.folder] = [cwd, cwd === out.facts.cwd ? undefined : step.span];
     if (!reading.isReplay) format.findRewind?.(record, step);
     return format.translate(record, step);
   } catch (error) {
@@ -109,6 +117,7 @@ function take<State>(
   const step = stepAt(format, reading, span);
   const known = out.events.length;
   out.at = timeOf(record?.timestamp);
+  out.position = span[0];
   const outcome = record ? translate(format, reading, record, step) : "failed";
   out.counts[outcome]++;
   const ends = (): string => line.slice(0, HEAD_CHARS) + line.slice(HEAD_CHARS).slice(-HEAD_CHARS);
@@ -117,7 +126,7 @@ function take<State>(
   const told = out.events.slice(known).filter(({ type }) => type !== "rewind");
   // The agent is at work again, so what was lost was its prompt.
   if (cursor.pause === "lost" && told.length > 0 && !told.some(startsTurn)) {
-    out.events.splice(known, 0, { type: "prompt", text: "" });
+    out.events.splice(known, 0, { type: "prompt", text: "", cwd: told[0]?.cwd, position: span[0] });
   }
   if (told.length > 0) cursor.pause = undefined;
   else if (mayBePrompt && cursor.pause) cursor.pause = "lost";
@@ -138,6 +147,7 @@ export function advance<State>(format: LineFormat<State>, reading: Reading<State
   const base = cursor.offset;
   const bytes = file.read(base, budget + MAX_RECORD_BYTES + 1);
   if (cursor.header) out.facts = { ...out.facts, ...format.factsIn(recordAt(file, cursor.header), path) };
+  if (cursor.folder) out.cwd = format.folderIn?.(recordAt(file, cursor.folder));
 
   while (cursor.offset - base < Math.min(budget, bytes.length)) {
     const { line, isWhole } = lineAt(file, cursor.offset, bytes.subarray(cursor.offset - base));

@@ -4,6 +4,7 @@ import type { Host, Payload } from "../host.ts";
 import { objectAt, optionalText, requiredText } from "../payload.ts";
 import { fileEdit, fileRead, outsideCall, shellRun } from "../tool-use.ts";
 import { mcpCall, render, renderWarning, speakerOf, startOf } from "./command-hooks.ts";
+import { isFromVsCode } from "./vs-code.ts";
 
 const OUTSIDE = /^(WebFetch|WebSearch|ReadMcpResourceTool)$/;
 const EXIT_LINE = /^Exit code \d+\n?/;
@@ -50,9 +51,13 @@ export const claude: Host = {
   parse(payload, env = {}) {
     // Cursor runs Claude Code's hooks as well as its own.
     if (payload.cursor_version !== undefined) return undefined;
+    // Early versions of VS Code's hooks spell their fields in another way.
+    if (payload.hookEventName !== undefined && payload.session_id === undefined) return undefined;
     const event = requiredText(payload, "hook_event_name");
     // `--no-session-persistence` needs `-p`, and its hooks still name a transcript.
     const speaker = { ...speakerOf(payload), mayBeUnrecorded: isUnattended(env) };
+    // VS Code's agent gets what hooks inject, but its transcript is not for Claude Code's reader.
+    if (isFromVsCode(payload, env)) Object.assign(speaker, { transcript: undefined, mayBeUnrecorded: true });
     switch (event) {
       case "SessionStart":
         return { ...speaker, ...startOf(payload) };

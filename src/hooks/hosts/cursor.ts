@@ -28,7 +28,11 @@ function toolUse(payload: Payload): ToolUse {
   const input = objectAt(payload, "tool_input");
   if (KEDGE_TOOL.test(tool)) return kedgeCall(payload.tool_output);
   if (OUTSIDE.test(tool)) return outsideCall(tool);
-  if (tool === "Shell") return shellUse(payload, requiredText(input, "command"));
+  if (tool === "Shell") {
+    const use = shellUse(payload, requiredText(input, "command"));
+    const cwd = optionalText(input, "working_directory");
+    return cwd && use.command ? { ...use, command: { ...use.command, cwd } } : use;
+  }
   return fileRead(optionalText(input, "file_path") ?? optionalText(input, "path"));
 }
 

@@ -1,8 +1,8 @@
 // Gemini CLI's payloads do not say who wrote a prompt, so the hook looks at what else the client leaves.
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { withOpenFile } from "../../capture/transcripts/disk.ts";
 import { parseFields, textOf } from "../../capture/transcripts/fields.ts";
+import { logOf } from "../../capture/transcripts/gemini-log.ts";
 import { systemCode } from "../../model/errors.ts";
 
 const LOG_TAIL_BYTES = 32 * 1024;
@@ -13,7 +13,7 @@ const MOST_ANCESTORS = 3;
 
 /** The `/name arguments` that expanded to this prompt, from the client's log of what was typed. */
 export function typedCommand(session: string, transcript: string, prompt: string): string | undefined {
-  const tail = withOpenFile(join(transcript, "../../logs.json"), (file) =>
+  const tail = withOpenFile(logOf(transcript), (file) =>
     file.read(Math.max(0, file.size - LOG_TAIL_BYTES), LOG_TAIL_BYTES).toString(),
   );
   const entries = (tail?.match(/^ {2}\{$.*?^ {2}\}/gms) ?? []).filter((entry) => entry.includes(session));

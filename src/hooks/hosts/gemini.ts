@@ -24,8 +24,9 @@ function toolUse(payload: Payload): ToolUse {
   const tool = requiredText(payload, "tool_name");
   const input = objectAt(payload, "tool_input");
   const response = objectAt(payload, "tool_response");
-  if (objectAt(payload, "mcp_context").server_name === "kedge") return kedgeCall(response.llmContent);
-  if (payload.mcp_context || OUTSIDE.test(tool)) return outsideCall(tool);
+  const server = optionalText(objectAt(payload, "mcp_context"), "server_name");
+  if (server === "kedge") return kedgeCall(response.llmContent);
+  if (payload.mcp_context || OUTSIDE.test(tool)) return outsideCall(tool, server);
   if (tool === "run_shell_command") return shellUse(input, response);
   const file = optionalText(input, "file_path");
   return (tool === "replace" || tool === "write_file") && !response.error ? fileEdit(file) : fileRead(file);

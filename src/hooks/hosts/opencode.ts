@@ -1,5 +1,7 @@
 // The payload comes from Kedge's own plugin: a hook's two arguments, and what the plugin knows of the session.
 
+import { isOwnTool } from "../../capture/transcripts/collector.ts";
+import { serverOf } from "../../capture/transcripts/opencode-servers.ts";
 import type { HookEvent, ToolUse } from "../../model/hook-event.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Host, Payload } from "../host.ts";
@@ -9,10 +11,11 @@ import { fileEdit, fileRead, kedgeCall, outsideCall, patchEdit, shellRun } from 
 const OUTSIDE = /^(webfetch|websearch|codesearch|read_mcp_resource)$/;
 const MCP_NAME = /^(?!apply_patch$|plan_(?:enter|exit)$).+_/;
 
-function toolUse(input: Payload, output: Payload): ToolUse {
+function toolUse(input: Payload, output: Payload, cwd: string | undefined): ToolUse {
   const tool = requiredText(input, "tool");
   const args = objectAt(input, "args");
-  if (Array.isArray(output.content)) return tool.startsWith("kedge_") ? kedgeCall(output.content) : outsideCall(tool);
+  if (Array.isArray(output.content))
+    return isOwnTool(tool) ? kedgeCall(output.content) : outsideCall(tool, serverOf(tool, cwd));
   if (OUTSIDE.test(tool)) return outsideCall(tool);
   if (tool === "bash") {
     const { exit } = objectAt(output, "metadata");
@@ -25,10 +28,10 @@ function toolUse(input: Payload, output: Payload): ToolUse {
 }
 
 /** The model reads another server's error as it would its result. */
-function failedOutsideCall(part: Payload): ToolUse | undefined {
+function failedOutsideCall(part: Payload, cwd: string | undefined): ToolUse | undefined {
   const tool = optionalText(part, "tool") ?? "";
-  const isOutside = OUTSIDE.test(tool) || (MCP_NAME.test(tool) && !tool.startsWith("kedge_"));
-  return isOutside && objectAt(part, "state").status === "error" ? outsideCall(tool) : undefined;
+  const isOutside = OUTSIDE.test(tool) || (MCP_NAME.test(tool) && !isOwnTool(tool));
+  return isOutside && objectAt(part, "state").status === "error" ? outsideCall(tool, serverOf(tool, cwd)) : undefined;
 }
 
 function typedText({ parts }: Payload): string {
@@ -42,6 +45,7 @@ function parse(payload: Payload): HookEvent | undefined {
   const event = objectAt(input, "event");
   const properties = objectAt(event, "properties");
   const own = requiredText(hook === "event" ? properties : input, "sessionID");
+  const cwd = optionalText(payload, "cwd");
   const parent = optionalText(payload, "parent");
   const speaker = { session: parent ?? own, subagent: parent && own, transcript: optionalText(payload, "transcript") };
   switch (hook === "event" ? event.type : hook) {
@@ -57,9 +61,9 @@ function parse(payload: Payload): HookEvent | undefined {
         : { ...speaker, kind: "prompt", text, source: command ? "template" : undefined };
     }
     case "tool.execute.after":
-      return { ...speaker, kind: "tool", ...toolUse(input, output) };
+      return { ...speaker, kind: "tool", ...toolUse(input, output, cwd) };
     case "message.part.updated": {
-      const use = failedOutsideCall(objectAt(properties, "part"));
+      const use = failedOutsideCall(objectAt(properties, "part"), cwd);
       return use && { ...speaker, kind: "tool", ...use, mayGoUnheard: true };
     }
     case "session.compacted":
@@ -75,6 +79,7 @@ function parse(payload: Payload): HookEvent | undefined {
 
 export const opencode: Host = {
   name: "opencode",
+  isTimed: true,
   contextBytes: LIMITS.wideContextBytes,
   parse,
   isUnattended: (payload) => payload.unattended === true,

@@ -7,14 +7,18 @@ import { recordedMemory } from "../../store/vouch.ts";
 
 const MOST_AT_ONCE = 4;
 const RULE_CHARS = 160;
+const DENIED =
+  "Kedge did not keep a rule that you stated, because it matches your denylist. To see that: kedge config denylist";
 
-export type RuleNews = "kept" | "replaced" | "retired" | "rewound" | "forgotten";
+export type RuleNews = "kept" | "replaced" | "retired" | "rewound" | "elsewhere" | "forgotten";
 
 const WORDS: Record<RuleNews, (rule: string, id: string, other: string) => string> = {
   kept: (rule, id) => `Kedge kept a rule: ${rule}. To drop it: kedge forget ${id}`,
   replaced: (rule, id, other) => `Kedge replaced the rule ${rule} with ${other}. To bring it back: kedge undo ${id}`,
   retired: (rule, id) => `Kedge retired the rule ${rule}. To bring it back: kedge undo ${id}`,
   rewound: (rule, id) => `Kedge dropped the rule ${rule}, as its turn was rewound. To bring it back: kedge undo ${id}`,
+  elsewhere: (rule, id) =>
+    `Kedge dropped the rule ${rule} here, as its turn worked in another repository. To bring it back: kedge undo ${id}`,
   forgotten: (rule, id) => `Kedge did not keep ${rule}, which was forgotten earlier. To keep it: kedge undo ${id}`,
 };
 
@@ -22,8 +26,20 @@ export function queueNotice(state: Database, news: RuleNews, id: string): void {
   state.run("INSERT OR REPLACE INTO notices (memory_id, news) VALUES (?, ?)", id, news);
 }
 
+/** A rule that the denylist refused has no id, and its words may not be kept. `key` stands for them. */
+export function queueDenial(state: Database, key: string, isRetyped: boolean): void {
+  state.run(`INSERT OR ${isRetyped ? "REPLACE" : "IGNORE"} INTO notices (memory_id, news) VALUES (?, 'denied')`, key);
+}
+
 /** Removes the waiting notices, and gives them as lines for the user. For use inside a read. */
 export function takeNotices(storage: Storage, state: Database): string[] {
+  // The row stays, as one that has been told, since the transcript gives the same rule again.
+  const denied = state.get("SELECT 1 FROM notices WHERE news = 'denied'");
+  if (denied) state.run("UPDATE notices SET news = 'lapsed' WHERE news = 'denied'");
+  return [...(denied ? [DENIED] : []), ...takeRuleNews(storage, state)];
+}
+
+function takeRuleNews(storage: Storage, state: Database): string[] {
   const waiting = state.all<{ memory_id: string; news: RuleNews }>(
     "SELECT memory_id, news FROM notices WHERE news <> 'lapsed' ORDER BY rowid",
   );

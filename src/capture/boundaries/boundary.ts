@@ -1,0 +1,74 @@
+// Tells, for one session and one store, which places and times are the store's own.
+import { existsSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, resolve, sep } from "node:path";
+import { parseTime } from "../../model/dates.ts";
+import type { Project } from "../../store/project.ts";
+import type { Site } from "../../store/site.ts";
+import type { SessionEvent, SessionFacts } from "../events.ts";
+import type { Session } from "../sessions.ts";
+import { isWithin } from "../transcripts/disk.ts";
+import { type CopyCheck, offPromptCheck } from "./forks.ts";
+import { isInRanges, readOffMarks } from "./off-marks.ts";
+import { Repositories } from "./repositories.ts";
+
+/** In this store's project, or in another repository. A path that is in none has no side. */
+export type Side = "own" | "other";
+
+export interface Boundary {
+  userHome: string;
+  /** The folder that the session began in. */
+  start: string;
+  startSide: Side | undefined;
+  sideOf(path: string): Side | undefined;
+  wasOff(event: SessionEvent): boolean;
+  /** Hooks are following the session, and may have saved part of a turn before it was known whose it is. */
+  isLive: boolean;
+}
+
+/** What `import --from` knows of a transcript. */
+interface Imported {
+  userHome: string;
+  /** The time of events that have none. */
+  written: string;
+  /** It began outside the project, and was found by a search. */
+  isFound: boolean;
+  /** The folder that it began in is to stand for the project. */
+  standsIn: boolean;
+  /** One for all the transcripts. */
+  isCopy: CopyCheck;
+}
+
+export function boundaryOf(site: Site, session: Session, facts: SessionFacts, imported?: Imported): Boundary {
+  const userHome = imported?.userHome ?? homedir();
+  const repositories = new Repositories(site.home, userHome);
+  const start = resolve(sep, facts.cwd ?? session.top);
+  const own = repositories.of(session.top);
+  const store = basename(site.root);
+  // Hooks use a store that was named directly for whatever the session does.
+  const takesAll = !imported && existsSync(session.top) && own?.pointer?.store !== store;
+  // The project may have moved since, or the transcript come from another machine.
+  const isStartOwn = imported?.standsIn || (!imported?.isFound && !existsSync(start));
+  const isOwn = ({ pointer, git }: Project): boolean =>
+    pointer
+      ? [store, own?.pointer?.store].includes(pointer.store)
+      : git !== undefined && git.commonDir === own?.git?.commonDir;
+  const sideOf = (path: string): Side | undefined => {
+    if (takesAll) return "own";
+    const project = repositories.of(path);
+    if (isStartOwn && isWithin([start], path) && project?.top === repositories.of(start)?.top) return "own";
+    return project && isOwn(project) ? "own" : repositories.workedIn(path) && "other";
+  };
+  const marked = [site.home, site.state].flatMap((folder) => readOffMarks(folder, session)?.ranges ?? []);
+  const times = (!takesAll && own?.pointer?.off) || [];
+  const isCopy = imported?.isCopy ?? offPromptCheck(site, session.agent);
+  // A copy is older than its file, so the marks of other sessions are not looked at for every turn.
+  const madeMs = () => statSync(session.transcript, { throwIfNoEntry: false })?.birthtimeMs ?? 0;
+  const mayBeCopy = ({ type, at = "" }: SessionEvent): boolean =>
+    type === "prompt" && (!session.progress || (parseTime(at) ?? Infinity) < madeMs());
+  const wasOff = (event: SessionEvent): boolean =>
+    isInRanges(marked, event.position) ||
+    (times.length > 0 && isInRanges(times, parseTime(event.at ?? imported?.written ?? ""))) ||
+    (mayBeCopy(event) && isCopy(event));
+  return { userHome, start, startSide: sideOf(start), sideOf, wasOff, isLive: !imported };
+}

@@ -1,0 +1,45 @@
+// A forked session starts with copies of its parent's turns, times and all, under an id that was never marked.
+import { parseTime } from "../../model/dates.ts";
+import { systemCode } from "../../model/errors.ts";
+import type { Site } from "../../store/site.ts";
+import type { SessionEvent } from "../events.ts";
+import { sourceKey } from "../finding.ts";
+import { READERS } from "../transcripts/readers.ts";
+import { isInRanges, markedSessions, type OffMarks } from "./off-marks.ts";
+
+/** A prompt is recorded after its hook has marked the session. */
+const SLACK_MS = 60_000;
+
+export type CopyCheck = (event: SessionEvent) => boolean;
+
+function addOffPrompts(keys: Set<string>, agent: string, { ranges, source }: OffMarks): void {
+  const reader = READERS.find(({ name }) => name === agent);
+  if (!reader || !source) return;
+  try {
+    for (let stretch = reader.read(source, undefined); ; stretch = reader.read(source, stretch.cursor)) {
+      for (const event of stretch.events) {
+        if (event.type === "prompt" && isInRanges(ranges, event.position)) keys.add(sourceKey(event.at, event.text));
+      }
+      if (stretch.isAtEnd) return;
+    }
+  } catch (error) {
+    // One session that cannot be read must not stop the capture of another.
+    if (!systemCode(error)) throw error;
+  }
+}
+
+/** Tells whether a prompt was typed in any session of this client with Kedge off. It reads only those that it must. */
+export function offPromptCheck(site: Site, agent: string): CopyCheck {
+  const keys = new Set<string>();
+  let unread: ReturnType<typeof markedSessions> | undefined;
+  return (event) => {
+    const ms = parseTime(event.at ?? "");
+    if (event.type !== "prompt" || ms === undefined) return false;
+    unread ??= [site.home, site.state].flatMap((folder) => markedSessions(folder, agent)).sort((a, b) => a.ms - b.ms);
+    for (const { read } of unread.splice(unread.findLastIndex((one) => one.ms < ms - SLACK_MS) + 1)) {
+      const marks = read();
+      if (marks) addOffPrompts(keys, agent, marks);
+    }
+    return keys.has(sourceKey(event.at, event.text));
+  };
+}

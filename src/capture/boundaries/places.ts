@@ -1,0 +1,63 @@
+// Where the things that an agent did took place.
+import { existsSync } from "node:fs";
+import { resolve, sep } from "node:path";
+import type { Command } from "../../model/hook-event.ts";
+import { programOf, shellCalls } from "../../model/shell.ts";
+import { onlyLooks } from "../commands/steps.ts";
+import type { SessionEvent } from "../events.ts";
+
+const COMMAND_CHARS = 4000;
+const MOST_WORDS = 20;
+const REDIRECTION = /(?<![\d<=-])>>? ?([^\s;&|<>]+)/g;
+
+export interface Place {
+  act: "edited" | "ran" | "looked";
+  /** The paths that it names, and the folder that it ran in, which counts if none of them is in a repository. */
+  paths: string[];
+  folder?: string | undefined;
+}
+
+/** Undefined where only the shell could tell. */
+function pathOf(word: string, folder: string | undefined, userHome: string): string | undefined {
+  const path = word.replace(/["']|^[\w-]+=|^file:\/\//g, "").replace(/^(?:~|\$HOME)(?=\/|$)/, () => userHome);
+  if (!path || /^[~-]|[$`\0\n]/.test(path)) return undefined;
+  return folder || path.startsWith(sep) ? resolve(sep, folder ?? "", path.replace(/\*.*/, "")) : undefined;
+}
+
+function placesOfCommand(command: Command, cwd: string, userHome: string): Place[] {
+  const text = command.text.slice(0, COMMAND_CHARS);
+  let folder = pathOf(command.cwd ?? ".", cwd, userHome);
+  const existing = (words: string[]): string[] =>
+    words.slice(0, MOST_WORDS).flatMap((word) => {
+      const path = pathOf(word, folder, userHome);
+      return path && existsSync(path) ? path : [];
+    });
+  const calls = shellCalls(text);
+  const places = calls.flatMap((call): Place | [] => {
+    const program = programOf(call.words);
+    if (program === "cd" || program === "pushd") {
+      folder = pathOf(call.words[1] ?? "~", folder, userHome);
+      return { act: "looked", paths: [], folder };
+    }
+    // A filter works on its input, and the program itself may be installed anywhere.
+    const paths = existing(call.words.filter((word) => word.startsWith("..") || programOf([word]) !== program));
+    return { act: onlyLooks(call) ? "looked" : "ran", paths, folder: call.after === "|" ? undefined : folder };
+  });
+  if (!calls.some(({ isRedirected }) => isRedirected)) return places;
+  const targets = [...text.matchAll(REDIRECTION)].map(([, target = ""]) => target);
+  return [...places, { act: "edited", paths: existing(targets) }];
+}
+
+/** `start` is the folder that the session began in. */
+export function placesOf(event: SessionEvent, start: string, userHome: string): Place[] {
+  const cwd = event.cwd ?? start;
+  if (event.type === "command") return placesOfCommand(event.command, cwd, userHome);
+  if (event.type !== "edit" && event.type !== "read") return [];
+  return [{ act: event.type === "edit" ? "edited" : "looked", paths: [resolve(sep, cwd, event.path)] }];
+}
+
+/** What `find` gives for the place's paths, or failing that for its folder. */
+export function foundAt<Found>({ paths, folder }: Place, find: (path: string) => Found | undefined): Found[] {
+  const found = paths.flatMap((path) => find(path) ?? []);
+  return found.length > 0 || !folder ? found : [folder].flatMap((path) => find(path) ?? []);
+}

@@ -1,0 +1,68 @@
+// A hook is told only where the session is. Its transcript tells where else it has worked.
+import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ifPresent, readIfPresent } from "../../ledger/durable.ts";
+import { DAY_MS } from "../../model/dates.ts";
+import { systemCode } from "../../model/errors.ts";
+import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../store/home.ts";
+import type { Project } from "../../store/project.ts";
+import type { SessionId } from "../sessions.ts";
+import { READERS } from "../transcripts/readers.ts";
+import { sessionFile } from "./off-marks.ts";
+import { foundAt, placesOf } from "./places.ts";
+import { Repositories } from "./repositories.ts";
+
+const MOST_STRETCHES = 4;
+/** A cursor that is lost only has its transcript read again. */
+const KEPT_MS = 30 * DAY_MS;
+
+const cursorsFolder = (home: string): string => join(home, "cache", "sessions");
+
+function readOn(home: string, userHome: string, id: SessionId, path: string): Project[] {
+  const reader = READERS.find(({ name }) => name === id.agent);
+  const repositories = new Repositories(home, userHome);
+  const file = sessionFile(cursorsFolder(home), id);
+  const before = readIfPresent(file)?.toString();
+  const visited = new Map<string, Project>();
+  let cursor = before;
+  for (let steps = 0; reader && steps < MOST_STRETCHES; steps++) {
+    const stretch = reader.read({ session: id.session, path }, cursor);
+    const { cwd: start, isSubagent } = stretch.facts;
+    if (!start || isSubagent) break;
+    for (const event of stretch.events) {
+      const places = [{ act: "looked" as const, paths: [event.cwd ?? start] }, ...placesOf(event, start, userHome)];
+      for (const project of places.flatMap((place) => foundAt(place, (one) => repositories.workedIn(one)))) {
+        if (project.pointer) visited.set(project.pointer.store, project);
+      }
+    }
+    cursor = stretch.cursor;
+    if (stretch.isAtEnd) break;
+  }
+  if (cursor && cursor !== before) {
+    mkdirSync(cursorsFolder(home), PRIVATE_FOLDER);
+    writeFileSync(file, cursor, PRIVATE_FILE);
+  }
+  return [...visited.values()];
+}
+
+/** The projects with a store that the session has been in since this was last asked. */
+export function projectsVisited(
+  { home, userHome }: { home: string; userHome: string },
+  session: SessionId & { transcript?: string | undefined },
+): Project[] {
+  try {
+    return session.transcript ? readOn(home, userHome, session, session.transcript) : [];
+  } catch (error) {
+    // The store of the project that the session is in reports a transcript that cannot be read.
+    if (!systemCode(error)) throw error;
+    return [];
+  }
+}
+
+export function dropOldCursors(home: string): void {
+  for (const name of ifPresent(() => readdirSync(cursorsFolder(home))) ?? []) {
+    const file = join(cursorsFolder(home), name);
+    const writtenMs = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    if (Date.now() - writtenMs > KEPT_MS) rmSync(file, { force: true });
+  }
+}

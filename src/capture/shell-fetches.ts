@@ -1,0 +1,74 @@
+// Whether a shell command brings in text that other people wrote: a web page, an issue, a review, a package's page.
+import { isAssignment, isFlag, programOf, shellCalls } from "../model/shell.ts";
+
+const COMMAND_CHARS = 20_000;
+const MOST_NESTING = 3;
+
+const WEB_CLIENT =
+  /^(?:curl|curlie|wget2?|https?|xhs?|aria2c|lynx|w3m|e?links|yt-dlp|iwr|irm|invoke-(?:webrequest|restmethod))$/;
+/** The clients of forges and trackers. All that they print is other people's, unless they only act or give a status. */
+const TRACKER = /^(?:gh|glab|hub|tea|jira|acli|linear|sentry-cli)$/;
+const ONLY_ACTS =
+  /^(?:auth|config|alias|completion|help|version|secret|variable|create|edit|merge|close|reopen|ready|comment|note|review|delete|upload|rerun|cancel|checks|watch|fork|sync|set-default)$/;
+const READS_REMOTE =
+  /^(?:(?:npm|pnpm|yarn|bun) (?:view|info|show|search)|cargo (?:search|info)|gem search|az (?:boards|repos))\b/;
+const INTERPRETER = /^(?:python[\d.]*|node|deno|bun|ruby|perl|php|pwsh|powershell)$/;
+const REQUEST =
+  /\b(?:fetch|urlopen|requests|httpx|axios|https?\.get|open-uri|URI\.open|Net::HTTP|LWP|file_get_contents|Invoke-\w+)\b/;
+const SHELL = /^(?:(?:ba|z|da|fi)?sh|eval)$/;
+/** Words and programs after which the real program comes. */
+const WRAPPER =
+  /^(?:if|then|else|elif|do|while|until|[{!]|time|env|sudo|exec|nice|nohup|g?timeout|xargs|watch|npx|bunx|uvx|uv|poetry|docker|kubectl|ssh)$/;
+
+const ADDRESS = /\b(?:https?|ftp|ssh|git):\/\/(?:[^\s/@"']*@)?([^\s/"'?#]*)|^\w+@([\w.-]+):/gi;
+/** This machine, and a name without a dot, such as a container's. */
+const LOCAL_HOST =
+  /^(?:127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\]|[a-z][\w-]*|[\w.-]+\.localhost|host\.docker\.internal|)(?::[\w${}]+)?$/i;
+
+const unquoted = (word: string): string => word.replace(/^(["'])(.*)\1$/s, "$2");
+const hostsIn = (text: string): string[] => [...text.matchAll(ADDRESS)].map(([, host, other]) => host ?? other ?? "");
+const namesRemote = (text: string): boolean => hostsIn(text).some((host) => !LOCAL_HOST.test(host));
+
+/** An address that cannot be seen, as in a variable or a file, may be anywhere. */
+function asksRemote(args: string[]): boolean {
+  if (args.every(isFlag) && args.some((arg) => /^(?:--version|--help|-V|-h)$/.test(arg))) return false;
+  const addresses = args.filter((arg) => /^(?:--url=)?\w+:\/\//.test(arg));
+  if (addresses.length > 0) return addresses.some(namesRemote);
+  return !args.some((arg) => /^(?:(?:localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\])(?::\S*?)?|:\d+)(?:\/|$)/.test(arg));
+}
+
+function callFetches([first = "", ...args]: string[], whole: string, depth: number): boolean {
+  const program = programOf([first])
+    .toLowerCase()
+    .replace(/\.exe$/, "");
+  const verbs = args.filter((arg) => !isFlag(arg));
+  if (WEB_CLIENT.test(program)) return asksRemote(args);
+  if (TRACKER.test(program))
+    return verbs[0] === "api" || (verbs.length > 0 && !verbs.slice(0, 2).some((verb) => ONLY_ACTS.test(verb)));
+  if (READS_REMOTE.test([program, ...verbs].join(" "))) return true;
+  if (program === "git") return verbs.includes("clone") && args.some(namesRemote);
+  if (INTERPRETER.test(program)) return REQUEST.test(whole) && namesRemote(whole);
+  return SHELL.test(program) && verbs.some((script) => fetchesText(script, depth + 1));
+}
+
+export function fetchesText(command: string, depth = 0): boolean {
+  if (depth > MOST_NESTING) return false;
+  const text = command.slice(0, COMMAND_CHARS);
+  return shellCalls(text).some(({ words: typed }) => {
+    const substituted = typed.flatMap((word) =>
+      word.startsWith("'") ? [] : (/\$\((.*)\)|(?<!\\)`(.*)/s.exec(word)?.slice(1) ?? []),
+    );
+    if (substituted.some((inner) => inner && fetchesText(inner, depth + 1))) return true;
+    const words = typed
+      .slice(
+        Math.max(
+          0,
+          typed.findIndex((word) => !isAssignment(word)),
+        ),
+      )
+      .map(unquoted);
+    // A wrapper's own options are not known, so any of its next words may be the program.
+    const starts = WRAPPER.test(programOf(words)) ? words.slice(0, 12).keys() : [0];
+    return [...starts].some((at) => callFetches(words.slice(at), text, depth));
+  });
+}

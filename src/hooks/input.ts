@@ -1,0 +1,87 @@
+// What a hook is given: its arguments, its environment and the payload on its stdin.
+
+import { createRequire } from "node:module";
+import type { HookEvent } from "../model/hook-event.ts";
+import { LIMITS } from "../model/limits.ts";
+import { kedgeHome } from "../store/home.ts";
+import type { Payload } from "./host.ts";
+import { HOSTS } from "./hosts.ts";
+
+const STDIN_WAIT_MS = 2000;
+
+export interface HookInput {
+  host: string;
+  home: string;
+  userHome: string;
+  env: NodeJS.ProcessEnv;
+  /** The store that was named directly, if one was. */
+  named: string | undefined;
+  /** What the client sent, or why that could not be read. */
+  payload: Payload | string;
+  /** What it says has happened, unless that is the use of a tool or cannot be read. */
+  event: HookEvent | undefined;
+  /** True if what `init` recorded would not start, and the `kedge` on PATH runs in its place. */
+  isStandIn: boolean;
+  startedMs: number;
+}
+
+function parsed(chunks: Buffer[]): Payload | string {
+  try {
+    // Trimming also takes off the byte-order marks that Cursor sends on Windows.
+    const payload = JSON.parse(Buffer.concat(chunks).toString().trim());
+    return typeof payload === "object" && payload !== null ? payload : "its input is not a JSON object";
+  } catch {
+    return "its input is not JSON";
+  }
+}
+
+/** Through the stream, which takes longer to load than a plain read, because a plain read cannot be given up. */
+function readPayload(): Promise<Payload | string> {
+  return new Promise((done) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    const finish = (payload: Payload | string): void => {
+      clearTimeout(timer);
+      process.stdin.pause();
+      done(payload);
+    };
+    // Timers run before input is read, so a process that was held up first takes what came meanwhile.
+    const giveUp = () => setImmediate(finish, `its input did not come within ${STDIN_WAIT_MS / 1000} seconds`);
+    const timer = setTimeout(giveUp, STDIN_WAIT_MS);
+    for (const end of ["end", "error"]) process.stdin.on(end, () => finish(parsed(chunks)));
+    process.stdin.on("data", (chunk: Buffer) => {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > LIMITS.hookInputBytes)
+        return finish(`its input is over the limit of ${LIMITS.hookInputBytes / 2 ** 20} MiB`);
+      // A whole object is enough: some clients keep stdin open.
+      const payload = chunk.subarray(-8).toString("latin1").trimEnd().endsWith("}") && parsed(chunks);
+      if (typeof payload === "object") finish(payload);
+    });
+  });
+}
+
+function eventIn(host: string, payload: Payload | string, env: NodeJS.ProcessEnv): HookEvent | undefined {
+  if (typeof payload === "string" || "tool_name" in payload) return undefined;
+  try {
+    return HOSTS.find(({ name }) => name === host)?.parse(payload, env);
+  } catch {
+    // Where Kedge is on, the hook reads it again and reports this.
+    return undefined;
+  }
+}
+
+export async function readInput(args: string[], env: NodeJS.ProcessEnv): Promise<HookInput> {
+  const option = (name: string) => (args.includes(name) ? args[args.indexOf(name) + 1] : undefined);
+  const [host = ""] = args;
+  const userHome: string = env.HOME || createRequire(import.meta.url)("node:os").homedir();
+  const payload = await readPayload();
+  return {
+    ...{ host, userHome, env, payload },
+    home: option("--home") ?? kedgeHome(env, () => userHome),
+    named: option("--store") ?? (env.KEDGE_STORE || undefined),
+    event: eventIn(host, payload, env),
+    isStandIn: args.includes("--stand-in"),
+    startedMs: Date.now(),
+  };
+}
