@@ -3,6 +3,7 @@ import { isAssignment, isFlag, programOf, shellCalls } from "../model/shell.ts";
 
 const COMMAND_CHARS = 20_000;
 const MOST_NESTING = 3;
+const WRAPPER_WORDS = 12;
 
 const WEB_CLIENT =
   /^(?:curl|curlie|wget2?|https?|xhs?|aria2c|lynx|w3m|e?links|yt-dlp|iwr|irm|invoke-(?:webrequest|restmethod))$/;
@@ -19,6 +20,8 @@ const SHELL = /^(?:(?:ba|z|da|fi)?sh|eval)$/;
 /** Words and programs after which the real program comes. */
 const WRAPPER =
   /^(?:if|then|else|elif|do|while|until|[{!]|time|env|sudo|exec|nice|nohup|g?timeout|xargs|watch|npx|bunx|uvx|uv|poetry|docker|kubectl|ssh)$/;
+const UNMISTAKABLE = /^(?:curl|wget|gh|glab)$/;
+const NAMES_PROGRAMS = /^(?:echo|printf|which|type|man|[ep]?grep|rg|ls|git|brew)$/;
 
 const ADDRESS = /\b(?:https?|ftp|ssh|git):\/\/(?:[^\s/@"']*@)?([^\s/"'?#]*)|^\w+@([\w.-]+):/gi;
 /** This machine, and a name without a dot, such as a container's. */
@@ -51,24 +54,26 @@ function callFetches([first = "", ...args]: string[], whole: string, depth: numb
   return SHELL.test(program) && verbs.some((script) => fetchesText(script, depth + 1));
 }
 
+/** Where among a call's words a program may be named. A wrapper's options are not known, and nor is every wrapper. */
+function programsAt(words: string[]): number[] {
+  const first = [...words.slice(0, WRAPPER_WORDS).keys()];
+  if (WRAPPER.test(programOf(words))) return first;
+  const onlyNames = NAMES_PROGRAMS.test(programOf(words)) || words.some((word) => /^(?:install|add)$/.test(word));
+  return first.filter((at) => at === 0 || (!onlyNames && UNMISTAKABLE.test(words[at] ?? "") && at < words.length - 1));
+}
+
+function substitutionsIn(word: string): string[] {
+  const [, bracketed, ticked] = (!word.startsWith("'") && /\$\((.*)\)|(?<!\\)`(.*)/s.exec(word)) || [];
+  return [bracketed ?? ticked ?? []].flat();
+}
+
 export function fetchesText(command: string, depth = 0): boolean {
   if (depth > MOST_NESTING) return false;
   const text = command.slice(0, COMMAND_CHARS);
   return shellCalls(text).some(({ words: typed }) => {
-    const substituted = typed.flatMap((word) =>
-      word.startsWith("'") ? [] : (/\$\((.*)\)|(?<!\\)`(.*)/s.exec(word)?.slice(1) ?? []),
-    );
-    if (substituted.some((inner) => inner && fetchesText(inner, depth + 1))) return true;
-    const words = typed
-      .slice(
-        Math.max(
-          0,
-          typed.findIndex((word) => !isAssignment(word)),
-        ),
-      )
-      .map(unquoted);
-    // A wrapper's own options are not known, so any of its next words may be the program.
-    const starts = WRAPPER.test(programOf(words)) ? words.slice(0, 12).keys() : [0];
-    return [...starts].some((at) => callFetches(words.slice(at), text, depth));
+    if (typed.flatMap(substitutionsIn).some((inner) => fetchesText(inner, depth + 1))) return true;
+    const start = typed.findIndex((word) => !isAssignment(word));
+    const words = start < 0 ? [] : typed.slice(start).map(unquoted);
+    return programsAt(words).some((at) => callFetches(words.slice(at), text, depth));
   });
 }

@@ -22,8 +22,7 @@ function threeRepositories() {
   const box = createSandbox({ files: FILES });
   const [blog, vault] = ["blog", "vault"].map((name) => box.makeRepo(join(box.root, name)));
   const blogStore = box.json(["init", "--host", "none"], { cwd: blog }).store;
-  const bodiesIn = async (repo) =>
-    (await (await openIn({ ...box, repo })).list()).map(({ body }) => body).sort();
+  const bodiesIn = async (repo) => (await (await openIn({ ...box, repo })).list()).map(({ body }) => body).sort();
   const traces = (store, word) => [store, inState({ ...box, store })].flatMap((folder) => filesHolding(folder, word));
   return { ...box, shop: box.repo, blog, vault, blogStore, bodiesIn, traces };
 }

@@ -31,7 +31,7 @@ function sidesOf({ edited, ran, looked, cwd, typed, followsOther }: TurnPlaces, 
 }
 
 /** The words of a turn that worked in two repositories may be about either, so it is `shared` and neither keeps them. */
-function verdictOn(turn: TurnPlaces, boundary: Boundary): "own" | "shared" | "elsewhere" | "off" {
+export function verdictOn(turn: TurnPlaces, boundary: Boundary): "own" | "shared" | "elsewhere" | "off" {
   const sides = sidesOf(turn, boundary);
   if (turn.wasOff) return "off";
   return sides.includes("own") ? (sides.includes("other") ? "shared" : "own") : "elsewhere";
