@@ -1,20 +1,16 @@
-import { copyFileSync, createWriteStream, existsSync, mkdirSync } from "node:fs";
+import { copyFileSync, createWriteStream, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { sha256Hex } from "../ledger/hash.ts";
 import { KedgeError } from "../model/errors.ts";
 import type { OnProgress } from "../model/progress.ts";
 import { MODEL_FILES, type Role } from "../recall/semantic/installed.ts";
+import { DEFAULT_MODELS } from "../recall/semantic/pins.ts";
 import { PRIVATE_FOLDER } from "../store/home.ts";
 
 const HUB = "https://huggingface.co";
 /** Given up when this long passes without a byte. */
 const STALLED_MS = 60_000;
-
-/** docs/benchmarks.md says why these. Both are under the Apache 2.0 licence. */
-export const DEFAULT_MODELS: Record<Role, { repository: string; weights: string }> = {
-  embedder: { repository: "Xenova/all-MiniLM-L6-v2", weights: "onnx/model_quantized.onnx" },
-  reranker: { repository: "cross-encoder/ms-marco-MiniLM-L6-v2", weights: "onnx/model_quint8_avx2.onnx" },
-};
 
 const [WEIGHTS] = MODEL_FILES;
 
@@ -45,11 +41,17 @@ async function download(url: string, file: string, step: string, onProgress: OnP
 }
 
 export async function downloadModel(role: Role, target: string, onProgress: OnProgress, hub = HUB): Promise<void> {
-  const { repository, weights } = DEFAULT_MODELS[role];
+  const { repository, revision, weights, sha256 } = DEFAULT_MODELS[role];
   mkdirSync(target, PRIVATE_FOLDER);
   for (const name of MODEL_FILES) {
-    const url = `${hub.replace(/\/$/, "")}/${repository}/resolve/main/${name === WEIGHTS ? weights : name}`;
+    const url = `${hub.replace(/\/$/, "")}/${repository}/resolve/${revision}/${name === WEIGHTS ? weights : name}`;
     await download(url, join(target, name), `Downloading ${name} of ${repository}`, onProgress);
+    if (sha256Hex(readFileSync(join(target, name))) === sha256[name]) continue;
+    throw new KedgeError(
+      "MODEL_BROKEN",
+      `The ${name} of ${repository} that was downloaded does not have its pinned checksum, so nothing was installed.`,
+      "Try again. If HF_ENDPOINT names a mirror, use another. A model of your own choice comes with --from.",
+    );
   }
 }
 

@@ -1,14 +1,22 @@
-import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { replaceFile } from "../ledger/durable.ts";
-import { sha256Hex } from "../ledger/hash.ts";
 import { KedgeError } from "../model/errors.ts";
 import { type OnProgress, startStep } from "../model/progress.ts";
-import { type Installed, MODEL_FILES, modelsFolder, receiptFile, runtimeFolder } from "../recall/semantic/installed.ts";
+import {
+  type Installed,
+  modelsFolder,
+  type Role,
+  readInstalled,
+  receiptFile,
+  runtimeFolder,
+} from "../recall/semantic/installed.ts";
 import { loadModel } from "../recall/semantic/model.ts";
+import { checkModelFiles, checksumsIn, DEFAULT_MODELS } from "../recall/semantic/pins.ts";
 import { PRIVATE_FOLDER } from "../store/home.ts";
 import { takeFileLock } from "../store/lock.ts";
-import { copyModel, DEFAULT_MODELS, downloadModel, findModel } from "./model-files.ts";
+import { copyModel, downloadModel, findModel } from "./model-files.ts";
 import { installRuntime } from "./model-runtime.ts";
 
 export interface ModelSource {
@@ -21,6 +29,20 @@ export interface ModelInstalled extends Installed {
   folder: string;
   /** Why there is no reranker, if there is none. */
   note: string | null;
+  /** False for a model from a folder that is not the default one, byte for byte. */
+  pinned: boolean;
+}
+
+/** Another home's `models` folder says what its files must be. */
+function checkAgainstReceipt(from: string): void {
+  try {
+    const installed = readInstalled(from);
+    if (installed) checkModelFiles(from, installed, "embedder");
+    if (installed?.reranker) checkModelFiles(from, installed, "reranker");
+  } catch (cause) {
+    const message = `The model in ${from} is not as it was installed: ${(cause as Error).message}.`;
+    throw new KedgeError("MODEL_BROKEN", message, "Copy that folder again, or leave out --from.", { cause });
+  }
 }
 
 /** Both of these return why there is no reranker. Recall gains by one, but does not need it. */
@@ -30,6 +52,7 @@ function copyModels(from: string, staged: string): string | null {
     const remedy = `Name a folder with the files of ${DEFAULT_MODELS.embedder.repository} or a model like it.`;
     throw new KedgeError("NOT_FOUND", `There is no model in ${from}.`, remedy);
   }
+  checkAgainstReceipt(from);
   copyModel("embedder", embedder, join(staged, "embedder"));
   if (!reranker) return `${from} has no folder named reranker.`;
   copyModel("reranker", reranker, join(staged, "reranker"));
@@ -40,7 +63,11 @@ async function downloadModels(staged: string, onProgress: OnProgress, hub: strin
   await downloadModel("embedder", join(staged, "embedder"), onProgress, hub);
   return downloadModel("reranker", join(staged, "reranker"), onProgress, hub).then(
     () => null,
-    (error: KedgeError) => error.message,
+    (error: KedgeError) => {
+      if (error.code !== "IO_FAILED") throw error;
+      rmSync(join(staged, "reranker"), { recursive: true });
+      return error.message;
+    },
   );
 }
 
@@ -72,13 +99,18 @@ export async function installModel(home: string, env: NodeJS.ProcessEnv, source:
       startStep(onProgress, "Installing the runtime with npm");
       await installRuntime(runtimeFolder(staged), env);
     }
-    const tag = sha256Hex(readFileSync(join(staged, "embedder", MODEL_FILES[0]))).slice(0, 12);
-    const installed = { name: from ?? DEFAULT_MODELS.embedder.repository, tag, reranker: note === null };
+    const embedder = checksumsIn(join(staged, "embedder"));
+    const sha256 = { embedder, ...(note === null && { reranker: checksumsIn(join(staged, "reranker")) }) };
+    const tag = embedder["model.onnx"].slice(0, 12);
+    const installed = { name: from ?? DEFAULT_MODELS.embedder.repository, tag, reranker: note === null, sha256 };
+    const pinned = Object.entries(sha256).every(([role, sums]) =>
+      isDeepStrictEqual(sums, DEFAULT_MODELS[role as Role].sha256),
+    );
     await tryOut(staged, installed);
     replaceFile(receiptFile(staged), JSON.stringify(installed));
     rmSync(folder, { recursive: true, force: true });
     renameSync(staged, folder);
-    return { ...installed, folder, note };
+    return { ...installed, folder, note, pinned };
   } finally {
     rmSync(staged, { recursive: true, force: true });
     unlock();

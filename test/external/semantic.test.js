@@ -1,4 +1,4 @@
-import { mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import Database from "better-sqlite3";
@@ -98,7 +98,11 @@ test("a model comes from a folder too, and one that does not run replaces nothin
   const { json, root, kedgeHome } = createSandbox();
   const env = { ...networkEnv(), npm_config_cache: join(shared, ".npm") };
   const from = join(installed.folder, "embedder");
-  expect(json(["model", "install", "--from", from], { env })).toMatchObject({ tag: installed.tag, reranker: false });
+  expect(json(["model", "install", "--from", from], { env })).toMatchObject({
+    tag: installed.tag,
+    reranker: false,
+    pinned: true,
+  });
 
   writeFiles(root, { "bad/tokenizer.json": "{}", "bad/tokenizer_config.json": "{}", "bad/model.onnx": "text" });
   expect(json(["model", "install", "--from", join(root, "bad")], { env }).code).toBe("MODEL_BROKEN");
@@ -123,6 +127,17 @@ test("a models folder installs with no network; a broken reranker leaves hybrid 
   const extension = readdirSync(packages, { recursive: true }).find((path) => /vec0\.\w+$/.test(path));
   writeFileSync(join(packages, extension), "junk");
   expect([json(["status"]).model.state, json(["refresh"]).ok]).toEqual(["broken", true]);
+});
+
+test("a model that 0.1.0 downloaded goes on working while it has the pinned checksums", () => {
+  const { json, kedgeHome } = createSandbox();
+  json(["model", "install", "--from", installed.folder]);
+  const { name, tag, reranker } = installed;
+  writeFiles(kedgeHome, { "models/installed.json": JSON.stringify({ name, tag, reranker }) });
+  expect(json(["status"]).model.state).toBe("ready");
+  // It would still load.
+  appendFileSync(join(kedgeHome, "models/embedder/tokenizer.json"), "\n");
+  expect(json(["status"]).model).toMatchObject({ state: "broken", message: expect.stringContaining("checksum") });
 });
 
 test("a reranker is refused as an embedder", () => {

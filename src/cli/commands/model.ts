@@ -24,6 +24,7 @@ async function install(run: Invocation, from: string | undefined): Promise<Repor
   const text = (): string =>
     lines(
       `Installed ${result.name} in ${result.folder}.`,
+      !result.pinned && "It is not the default model, so there was no published checksum to hold it to.",
       result.note && `Recall will go without a reranker. ${result.note}`,
       "Memories are embedded in the background. To do it now, run `kedge model index` in each project.",
     );

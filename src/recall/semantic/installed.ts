@@ -7,12 +7,16 @@ export type Role = "embedder" | "reranker";
 
 export const MODEL_FILES = ["model.onnx", "tokenizer.json", "tokenizer_config.json"] as const;
 
+/** The SHA-256 of each of a model's files. */
+export type Checksums = Record<(typeof MODEL_FILES)[number], string>;
+
 /** What `kedge model install` left. It is written last, so an install that was cut short has none. */
 export interface Installed {
   name: string;
   /** From the embedder's bytes. Vectors with another tag are not comparable, and count as missing. */
   tag: string;
   reranker: boolean;
+  sha256?: Partial<Record<Role, Checksums>>;
 }
 
 export const modelsFolder = (home: string): string => join(home, "models");

@@ -3,6 +3,7 @@ import { KedgeError } from "../../model/errors.ts";
 import { Database } from "../../store/sqlite.ts";
 import { type Encoder, loadEncoder } from "./encoder.ts";
 import { type Installed, modelsFolder, readInstalled, runtimeFolder } from "./installed.ts";
+import { checkModelFiles } from "./pins.ts";
 import { loadRuntime, type Runtime } from "./runtime.ts";
 
 export interface Model extends Installed {
@@ -26,7 +27,8 @@ async function embed(encode: Encoder, text: string): Promise<Float32Array> {
   return sum;
 }
 
-async function loadReranker(runtime: Runtime, models: string): Promise<Model["relevance"]> {
+async function loadReranker(runtime: Runtime, models: string, installed: Installed): Promise<Model["relevance"]> {
+  checkModelFiles(models, installed, "reranker");
   const encode = await loadEncoder(runtime, join(models, "reranker"));
   if ((await encode("A question?", "An answer.")).output.length !== 1) throw new Error("it does not give one score");
   return async (query, text) => (await encode(query, text)).output[0] ?? 0;
@@ -35,6 +37,7 @@ async function loadReranker(runtime: Runtime, models: string): Promise<Model["re
 /** Each part is run once, since a file that loads may be another kind of model. */
 export async function loadModel(models: string, installed: Installed): Promise<Model> {
   if (!installed.name || !installed.tag) throw new Error("its receipt is incomplete");
+  checkModelFiles(models, installed, "embedder");
   const runtime = loadRuntime(runtimeFolder(models));
   const { vectorExtension } = runtime;
   const trial = Database.copyInMemory();
@@ -48,7 +51,7 @@ export async function loadModel(models: string, installed: Installed): Promise<M
   if (length === 0 || length % 8 !== 0) throw new Error(`its vectors have ${length} dimensions, not 8 or a multiple`);
   const model = { ...installed, vectorExtension, embed: (text: string) => embed(embedder, text), relevance: undefined };
   if (!installed.reranker) return model;
-  return loadReranker(runtime, models).then(
+  return loadReranker(runtime, models, installed).then(
     (relevance) => ({ ...model, relevance }),
     (cause) => ({ ...model, reranker: false, rerankerFault: firstLine(cause) }),
   );

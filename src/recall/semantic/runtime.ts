@@ -1,13 +1,6 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 
-/** Too large to come with Kedge, so `kedge model install` fetches them. */
-export const RUNTIME_PACKAGES = {
-  "onnxruntime-node": "1.31.1",
-  "@huggingface/tokenizers": "0.2.0",
-  "sqlite-vec": "0.1.9",
-};
-
 export interface Session {
   inputNames: string[];
   run(inputs: Record<string, unknown>): Promise<Record<string, { data: Float32Array }>>;
@@ -20,7 +13,7 @@ export interface Tokenizer {
   ): { ids: number[]; token_type_ids: number[] };
 }
 
-/** The parts of those packages that Kedge uses. */
+/** The parts that Kedge uses of the packages that `kedge model install` fetches. */
 export interface Runtime {
   InferenceSession: { create(file: string, options: object): Promise<Session> };
   Tensor: new (type: "int64", data: BigInt64Array, shape: number[]) => unknown;
