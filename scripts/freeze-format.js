@@ -40,7 +40,7 @@ await store.edit(await remember("Herons wade."), { body: "Herons wade in the est
 await remember("Staging is in the Ohio region.", {
   supersedes: await remember("Staging is in the Irish region.", { key: "staging" }),
 });
-await store.forget(await remember("Otters fly."), { reason: "Wrong." });
+await store.forget(await remember("Otters fly.", { share: true }), { reason: "Wrong." });
 await store.purge(await remember("This sentence is about to be purged."), { reason: "Private." });
 await store.consolidate({ compact: true });
 await store.show(await remember("The price is forty.", { classification: "restricted" }));

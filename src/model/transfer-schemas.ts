@@ -35,11 +35,21 @@ export const sharedLineSchema = importLineSchema.extend({
     id: memoryId,
     rev: z.string(),
     updated_at: anyTime,
+    /** When it was last brought back, if it has ever been retired. */
+    revived_at: anyTime.optional(),
     /** With their evidence, so that what was stale there is not taken for fresh here. */
     anchors: sharedMemorySchema.shape.anchors.max(LIMITS.anchors),
   }),
 });
 export type SharedLine = z.output<typeof sharedLineSchema>;
+
+/** Says that a memory is no longer shared. It holds none of its text, which may be why. */
+export const retirementSchema = z.strictObject({
+  retired: z.enum(["superseded", "forgotten"]),
+  superseded_by: memoryId.optional(),
+  source: z.object({ store: fingerprint, chain: hash, id: memoryId, retired_at: anyTime }),
+});
+export type Retirement = z.output<typeof retirementSchema>;
 
 export const EXPORT_FORMATS = ["jsonl", "markdown"] as const;
 
@@ -102,6 +112,8 @@ export const contentsSchema = z
     digest: hash,
     left_out: z.array(leftOutSchema),
     needs: z.array(z.object({ key: z.string(), purpose: z.string() })),
+    /** Since version 2. */
+    settings: z.record(z.string(), z.unknown()),
   })
   .partial();
 export type Contents = z.infer<typeof contentsSchema>;

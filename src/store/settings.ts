@@ -12,7 +12,7 @@ import type { Site } from "./site.ts";
 export const userSettingsFile = (home: string): string => join(home, "settings.json");
 export const projectSettingsFile = (site: Site): string => join(site.state, "settings.json");
 
-function readSaved(file: string): Partial<Settings> {
+export function readSaved(file: string): Partial<Settings> {
   // Trimming also takes off a byte-order mark.
   const text = readIfPresent(file)?.toString().trim();
   if (!text) return {};
@@ -27,20 +27,34 @@ function readSaved(file: string): Partial<Settings> {
 }
 
 /** The project's settings over the user's. Redaction patterns and denylists add up, so a project cannot switch one off. */
-export function readSettings(home: string, site?: Site): Settings {
+export function chosenSettings(home: string, site?: Site): Partial<Settings> {
   const user = readSaved(userSettingsFile(home));
   const project = site ? readSaved(projectSettingsFile(site)) : {};
   const redact = [...(user.redact ?? []), ...(project.redact ?? [])];
   const denylist = [...(user.denylist ?? []), ...(project.denylist ?? [])];
-  return { ...DEFAULT_SETTINGS, ...user, ...project, redact, denylist };
+  return { ...user, ...project, redact, denylist };
 }
 
-/** Sets one setting, or removes it when `value` is undefined. */
-export function writeSetting(file: string, name: string, value: unknown): void {
-  const saved = { ...readSaved(file), [name]: value };
-  const { redact, denylist = [] } = validate(settingsSchema(), saved);
-  createRedactor(redact);
-  createDenylist(denylist);
+export const readSettings = (home: string, site?: Site): Settings => ({
+  ...DEFAULT_SETTINGS,
+  ...chosenSettings(home, site),
+});
+
+/** Throws unless they have the right shape, and their patterns can be used. */
+export function checkSettings(settings: unknown): Partial<Settings> {
+  const checked = validate(settingsSchema(), settings);
+  createRedactor(checked.redact);
+  createDenylist(checked.denylist ?? []);
+  return checked;
+}
+
+/** Sets these settings, and removes those that are undefined. */
+export function writeSettings(file: string, changes: Record<string, unknown>): void {
+  const saved = { ...readSaved(file), ...changes };
+  checkSettings(saved);
   mkdirSync(dirname(file), PRIVATE_FOLDER);
   replaceFile(file, Buffer.from(`${JSON.stringify(saved, null, 2)}\n`));
 }
+
+export const writeSetting = (file: string, name: string, value: unknown): void =>
+  writeSettings(file, { [name]: value });

@@ -5,17 +5,33 @@ import { pathWithin } from "../code/tree/work-tree.ts";
 import { syncDirectory, withFile } from "../ledger/durable.ts";
 import { randomHex } from "../ledger/hash.ts";
 import { isReadOnlyFailure, KedgeError } from "../model/errors.ts";
-import { LIMITS } from "../model/limits.ts";
 import { PRIVATE_FILE } from "../store/home.ts";
 import { realPath } from "../store/site.ts";
-import { startOf } from "./input.ts";
 
 const CHUNK_CHARS = 256 * 1024;
 
 const refuse = (message: string, remedy: string): KedgeError => new KedgeError("INVALID_INPUT", message, remedy);
 
-/** Where an export may go. It replaces only an earlier export, which `sign` knows by its start, unless it is forced to. */
-export function checkOutput(root: string, path: string, sign: RegExp, force = false): string {
+/** `fault` completes "The file …". */
+export function wouldLose(path: string, fault: string, advice?: string): KedgeError {
+  const remedy = "Choose another name, or add --force to replace it.";
+  return new KedgeError(
+    "CONFLICT",
+    `${path} ${fault}, so it was not replaced.`,
+    advice ? `${remedy} ${advice}` : remedy,
+  );
+}
+
+export interface Output {
+  file: string;
+  /** There is something in the file, and the caller must see that replacing it loses nothing. */
+  needsCheck: boolean;
+  /** Refuses if the file has been written since it was looked at. */
+  refuseIfChanged(): void;
+}
+
+/** Where an export may go. */
+export function checkOutput(root: string, path: string, force = false): Output {
   const file = realPath(resolve(path));
   if (pathWithin(root, file) !== undefined)
     throw refuse(`${path} is inside the store.`, "Export to a file outside it.");
@@ -25,12 +41,12 @@ export function checkOutput(root: string, path: string, sign: RegExp, force = fa
   const found = statSync(file, { throwIfNoEntry: false });
   if (path === "-" || (found && !found.isFile()))
     throw refuse(`${path} is not a file.`, "An export is one file: give it a name.");
-  if (!found?.size || force || sign.test(startOf(file, LIMITS.importLineBytes).toString("latin1"))) return file;
-  throw new KedgeError(
-    "CONFLICT",
-    `${path} exists, and is not such an export.`,
-    "Choose another name, or add --force.",
-  );
+  const refuseIfChanged = (): void => {
+    const now = statSync(file, { throwIfNoEntry: false });
+    if (!force && now && (now.ctimeMs !== found?.ctimeMs || now.size !== found.size))
+      throw wouldLose(path, "was written by something else meanwhile");
+  };
+  return { file, needsCheck: !!found?.size && !force, refuseIfChanged };
 }
 
 /** Joins many short texts, which a stream would otherwise write one by one. */
@@ -47,7 +63,7 @@ export function* inChunks(texts: Iterable<string>): Generator<Buffer> {
 
 /** After a failure or a crash, `file` is as it was. `confirm` may still refuse once all is written. */
 export async function writeOutput(
-  file: string,
+  { file, refuseIfChanged }: Output,
   content: Iterable<Buffer> | NodeJS.ReadableStream,
   confirm?: () => void,
 ): Promise<void> {
@@ -56,6 +72,7 @@ export async function writeOutput(
     await pipeline(content, createWriteStream(temp, { flags: "wx", ...PRIVATE_FILE }));
     confirm?.();
     withFile(temp, "r+", fsyncSync);
+    refuseIfChanged();
     renameSync(temp, file);
   } catch (error) {
     rmSync(temp, { force: true });

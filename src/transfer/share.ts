@@ -1,10 +1,11 @@
-// The export for sharing: what is shareable and active, and nothing of the ledger but a hash for each memory.
+// The export for sharing: what is shareable and active, the ids of what no longer is, and nothing of the ledger but a hash for each memory.
 
 import { findRow } from "../ledger/lookup.ts";
-import { isDenial } from "../model/errors.ts";
+import { isDenial, isRefusal } from "../model/errors.ts";
 import { type OnProgress, startStep } from "../model/progress.ts";
+import type { Memory } from "../model/schemas.ts";
 import { specOf } from "../model/text.ts";
-import type { EXPORT_FORMATS, SharedLine } from "../model/transfer-schemas.ts";
+import type { EXPORT_FORMATS, Retirement, SharedLine } from "../model/transfer-schemas.ts";
 import type { MemoryEntry } from "../store/catalog.ts";
 import { fingerprintOf } from "../store/manifest.ts";
 import { parseMemory } from "../store/memory-file.ts";
@@ -12,15 +13,20 @@ import type { Scope } from "../store/scope.ts";
 import { Scrubber } from "../store/scrub.ts";
 import type { Storage } from "../store/storage.ts";
 import { findMemory, vouch } from "../store/vouch.ts";
+import { exportedIds, noteExported } from "./exported-ids.ts";
+import { readSections } from "./import/formats/kedge-markdown.ts";
+import { readPlainLines } from "./import/formats/plain.ts";
 import { checkOutput, inChunks, writeOutput } from "./output.ts";
-import { MARK, renderSection } from "./shared-markdown.ts";
+import { checkReplaceable } from "./replaceable-export.ts";
+import { isShared, lastSharingChange } from "./retirement.ts";
+import { renderSection } from "./shared-markdown.ts";
 
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
 
 export interface ExportOptions {
   /** The default is Markdown for a name that ends in `.md`, and JSON Lines for any other. */
   format?: ExportFormat | undefined;
-  /** Replace a file that is not an earlier export. */
+  /** Replace a file that is not this store's own earlier export. */
   force?: boolean | undefined;
   onProgress?: OnProgress;
 }
@@ -29,15 +35,48 @@ export interface Exported {
   path: string;
   format: ExportFormat;
   exported: number;
+  /** The memories that it names as retired, without their text. They are among the skipped. */
+  retired: number;
   /** The memories that stayed behind. `reasons` says why, with a count for each. */
   skipped: number;
   reasons: Record<string, number>;
 }
 
-const WRITERS: Record<ExportFormat, { render(line: SharedLine): string; sign: RegExp }> = {
-  jsonl: { render: (line) => `${JSON.stringify(line)}\n`, sign: /^\{.*"source":\{"store":/ },
-  markdown: { render: renderSection, sign: new RegExp(`^${MARK}`) },
+const FORMATS = {
+  jsonl: { render: (line: SharedLine | Retirement): string => `${JSON.stringify(line)}\n`, read: readPlainLines },
+  markdown: { render: renderSection, read: readSections },
 };
+
+const chainOf = (storage: Storage, entry: MemoryEntry): string => findRow(storage.site.root, entry)?.chain ?? "";
+
+function lastRevision(storage: Storage, entry: MemoryEntry | undefined): Memory | undefined {
+  const content = entry && !entry.purged ? storage.contentOf(entry.hash, entry.path) : undefined;
+  return content && parseMemory(content);
+}
+
+/** Undefined unless it is no longer shared, and may be in an earlier export. */
+function retirementOf(
+  storage: Storage,
+  store: string,
+  entry: MemoryEntry,
+  exported: Set<string>,
+): Retirement | undefined {
+  const { id, status } = entry;
+  const wasExported = exported.has(id);
+  // A row that Kedge did not write must not retire a memory for the whole team.
+  if ((status === "active" && !wasExported) || entry.change_id || entry.foreign_seq !== null) return undefined;
+  const memory = lastRevision(storage, entry);
+  // To stop passing on another's memory is not to take it back.
+  if (status === "active" && (!memory || isShared(memory) || memory.extra?.imported_from)) return undefined;
+  const change = (wasExported || memory?.sync_class === "shareable") && lastSharingChange(storage, entry);
+  if (!change) return undefined;
+  const source = { store, chain: chainOf(storage, entry), id, retired_at: change.at };
+  const superseded_by = memory?.superseded_by;
+  const successor = superseded_by && lastRevision(storage, storage.catalog.memoryById(superseded_by));
+  return successor && successor.sync_class === "shareable"
+    ? { retired: "superseded", superseded_by, source }
+    : { retired: "forgotten", source };
+}
 
 /** The memory as it may leave, or why it may not. Its session stays behind, as it does from a hub. */
 function lineOf(storage: Storage, store: string, entry: MemoryEntry): SharedLine | string {
@@ -51,12 +90,13 @@ function lineOf(storage: Storage, store: string, entry: MemoryEntry): SharedLine
     const scrub = new Scrubber(storage);
     const { title, body, tags, anchors } = scrub.words(memory);
     const { id, rev, kind, key, agent, created_at, updated_at } = memory;
-    const source = { store, chain: findRow(storage.site.root, entry)?.chain ?? "", id, rev, updated_at, anchors };
+    const revived_at = memory.parents.length > 0 ? lastSharingChange(storage, entry)?.at : undefined;
+    const source = { store, chain: chainOf(storage, entry), id, rev, updated_at, revived_at, anchors };
     const specs = [...new Set(anchors.map(specOf))];
     return { title, body, kind, tags, key: key && scrub.name(key), agent, created_at, anchors: specs, source };
   } catch (error) {
-    if (!isDenial(error)) throw error;
-    return "on the denylist";
+    if (!isRefusal(error)) throw error;
+    return isDenial(error) ? "on the denylist" : "nothing but a secret";
   }
 }
 
@@ -67,16 +107,24 @@ export async function exportShareable(
   options: ExportOptions,
 ): Promise<Exported> {
   const { format = /\.(md|markdown)$/i.test(path) ? "markdown" : "jsonl", force, onProgress } = options;
-  const { render, sign } = WRITERS[format];
-  const file = checkOutput(storage.site.root, path, sign, force);
-  const result: Exported = { path: file, format, exported: 0, skipped: 0, reasons: {} };
+  const { render, read } = FORMATS[format];
+  const output = checkOutput(storage.site.root, path, force);
+  const result: Exported = { path: output.file, format, exported: 0, retired: 0, skipped: 0, reasons: {} };
   const store = fingerprintOf(storage.site.root);
+  const exported = exportedIds(storage.site);
   function* entries(): Generator<MemoryEntry> {
     for (const page of storage.catalog.pagesOfMemories(scope, "1")) yield* page;
   }
   function* texts(): Generator<string> {
     const total = storage.catalog.db.get<{ docs: number }>("SELECT max(doc) AS docs FROM memories")?.docs;
     const advance = startStep(onProgress, "Exporting memories", total);
+    // Retirements go first, as a successor may have the key or the words of what it replaces.
+    for (const entry of entries()) {
+      const retirement = retirementOf(storage, store, entry, exported);
+      if (!retirement) continue;
+      result.retired++;
+      yield render(retirement);
+    }
     for (const entry of entries()) {
       advance();
       let line = lineOf(storage, store, entry);
@@ -87,10 +135,15 @@ export async function exportShareable(
         result.reasons[line] = (result.reasons[line] ?? 0) + 1;
       } else {
         result.exported++;
+        exported.add(entry.id);
         yield render(line);
       }
     }
   }
-  await storage.read(() => writeOutput(file, inChunks(texts())));
+  await storage.read(async () => {
+    const earlier = output.needsCheck ? await checkReplaceable(storage, path, read({ input: output.file })) : [];
+    for (const id of earlier) exported.add(id);
+    await writeOutput(output, inChunks(texts()), () => noteExported(storage.site, exported));
+  });
   return result;
 }

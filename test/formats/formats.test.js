@@ -49,11 +49,23 @@ describe.each(readdirSync(SAMPLES))("%s", (name) => {
     await expectWhole(await openIn(box, location));
   });
 
+  test("its exports and its archive are known as its own, and replaced", async () => {
+    const { box, location } = start();
+    cpSync(join(SAMPLES, name), box.root, { recursive: true, filter: (path) => !path.endsWith("home") });
+    cpSync(join(SAMPLES, name, "home"), box.kedgeHome, { recursive: true });
+    const store = await openIn(box, location);
+    for (const file of ["shared.jsonl", "shared.md"])
+      expect(await store.export(join(box.root, file))).toMatchObject({ exported: 2 });
+    expect(await store.exportArchive(join(box.root, "archive.zip"))).toMatchObject({ version: ARCHIVE_VERSION });
+  });
+
   test.each(["shared.jsonl", "shared.md"])("its %s imports whole", async (file) => {
     const { box, location } = start();
     const store = await openIn(box, location);
     await store.import(join(SAMPLES, name, file));
-    const shared = contents.memories.filter(({ sync_class }) => sync_class === "shareable");
+    const shared = contents.memories.filter(
+      ({ sync_class, status }) => sync_class === "shareable" && status === "active",
+    );
     expect(await store.list()).toMatchObject(
       shared.map(({ id, title, body, tags, anchors }) => ({ id, title, body, tags, anchors })),
     );

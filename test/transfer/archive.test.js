@@ -237,7 +237,7 @@ describe("a changed archive", () => {
       [resealed(replaced("revisions.jsonl", /^.*\n/, "")), '"lost_revisions"'],
       [(entries) => (entries["archive.json"] = "{"), "not valid JSON"],
       [(entries) => delete entries["store/manifest.json"], "no store of Kedge's"],
-      [stated((contents) => (contents.kedge_archive = 2)), "newer"],
+      [stated((contents) => (contents.kedge_archive += 1)), "newer"],
       [(entries) => (entries["store/memories/link.md"] = ["/etc/hosts", { mode: 0o120777 }]), "link"],
       [(entries) => (entries["store/index/.cache/search.sqlite"] = "x"), "no archive of Kedge's"],
       [(entries) => (entries["keys/signing.key"] = "x"), "no archive of Kedge's"],

@@ -44,12 +44,13 @@ describe.each(["shared.jsonl", "shared.md"])("%s", (name) => {
     const [out, back] = [join(a.box.root, name), join(b.box.root, name)];
     expect(await a.store.export(out)).toMatchObject({
       exported: 2,
+      retired: 1,
       skipped: 3,
       reasons: { private: 1, forgotten: 1, withheld: 1 },
     });
     expect(readFileSync(out, "utf8")).not.toMatch(/Private|Dropped|Planted|ocelot/);
-    expect(await b.store.import(out)).toMatchObject({ imported: 2, skipped: 0 });
-    expect(await b.store.import(out)).toMatchObject({ imported: 0, duplicates: 2 });
+    expect(await b.store.import(out)).toMatchObject({ imported: 2, skipped: 1, refused: 0 });
+    expect(await b.store.import(out)).toMatchObject({ imported: 0, duplicates: 3 });
     expect((await b.memories()).map(portable)).toEqual(expected);
     await b.store.export(back);
     expect(await a.store.import(back)).toMatchObject({ imported: 0, duplicates: 2 });

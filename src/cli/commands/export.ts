@@ -16,6 +16,7 @@ async function forSharing(run: Invocation, path: string, options: ExportOptions)
   const text = (): string =>
     lines(
       `Exported ${plural(exported, "shareable memory", "shareable memories")} to ${result.path}.`,
+      result.retired > 0 && `It names ${result.retired} that an import is to retire, without their text.`,
       ...Object.entries(reasons).map(([reason, count]) => `Skipped ${count}: ${reason}.`),
       exported === 0 && "`kedge edit ID --share` makes a memory shareable, and --full exports everything.",
     );
@@ -49,7 +50,7 @@ export function addExport(program: Command, run: Invocation): void {
     .argument("<path>", "the file to write")
     .addOption(new Option("--format <format>", "default: by the file's ending").choices(EXPORT_FORMATS))
     .addOption(new Option("--full", "everything, for `kedge restore`; private memories too").conflicts("format"))
-    .option("--force", "replace a file that is not an earlier export")
+    .option("--force", "replace a file that is not this store's own earlier export")
     .action(
       run.action((path: string, { full, ...options }: ExportOptions & { full?: boolean }) =>
         full ? whole(run, path, options.force) : forSharing(run, path, options),

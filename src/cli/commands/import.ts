@@ -41,8 +41,15 @@ function importedText(result: Imported, dryRun?: boolean): string {
     `${dryRun ? "Would import" : "Imported"} ${plural(imported, "memory", "memories")}${origin}.`,
     result.updated > 0 && `${plural(result.updated, "is a new revision", "are new revisions")} of what the store held.`,
     result.forgotten > 0 && `${dryRun ? "Would forget" : "Forgot"} ${result.forgotten} that the source no longer says.`,
+    result.retired > 0 &&
+      `${dryRun ? "Would retire" : "Retired"} ${result.retired} that the source has retired. \`kedge undo ID\` brings one back:`,
+    ...someOf(
+      result.retired_entries.map(({ id, title }) => `${id}: ${shorten(title, 60)}`),
+      NAMED,
+      result.retired,
+    ),
     ...Object.entries(reasons).map(([reason, count]) => `Skipped ${count}: ${reason}.`),
-    imported + result.skipped + result.forgotten === 0 && "The source is empty.",
+    imported + result.skipped + result.forgotten + result.retired === 0 && "The source is empty.",
     secrets > 0 && `Secrets were removed from ${secrets}: ${Object.keys(redacted).join(", ")}.`,
     stale > 0 && `${plural(stale, "is", "are")} stale, and withheld until \`kedge confirm ID\` says otherwise:`,
     ...someOf(entries, NAMED, stale),

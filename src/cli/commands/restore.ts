@@ -30,6 +30,13 @@ function restoredText(restored: Restored, isDone: boolean): string {
     idsText("The archive has purged these, which are erased here too, for good:", restored.purges),
     idsText("These were purged here, and stay purged:", restored.stay_purged),
     idsText("These hold a secret. Erase each with `kedge forget ID --purge`:", restored.secrets),
+    idsText(
+      `${isDone ? "Brought" : "Would bring"} back these settings, for this project:`,
+      Object.entries(restored.settings).map(([name, value]) =>
+        Array.isArray(value) ? `${name}: ${plural(value.length, "entry", "entries")}` : `${name}: ${value}`,
+      ),
+    ),
+    idsText("These settings stay as they are here. To change one, use `kedge config`:", restored.settings_declined),
     leftOutText([...restored.archive_left_out, ...restored.left_out]),
     keysText("Copy these keys from the machine that exported it:", restored.needs),
   );

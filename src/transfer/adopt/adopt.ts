@@ -13,10 +13,11 @@ import { storesFolder } from "../../store/home.ts";
 import { keyedHash } from "../../store/keys.ts";
 import { leaseRefusal } from "../../store/lock.ts";
 import { checkManifest, isUnmade } from "../../store/manifest.ts";
-import { readSettings } from "../../store/settings.ts";
+import { chosenSettings, readSettings } from "../../store/settings.ts";
 import { type Site, siteOf } from "../../store/site.ts";
 import type { Storage } from "../../store/storage.ts";
 import { readWitness } from "../../store/witness.ts";
+import { bringSettings } from "../carried-settings.ts";
 import { isStore } from "../import/formats/store.ts";
 import { convertFiles } from "./convert.ts";
 import { type Adoption, carriesOn, readAdoption, writeAdoption } from "./note.ts";
@@ -137,10 +138,10 @@ export async function adopt(place: AdoptionPlace, options: AdoptOptions): Promis
   checkSource(source, unfinished);
 
   startStep(onProgress, "Checking the store");
-  const { redact, denylist } = readSettings(source.home, inPlace ? source : usual);
+  const settings = [readSettings(source.home, usual), ...(inPlace ? [readSettings(source.home, source)] : [])];
   const screen = {
-    redact: createRedactor(redact),
-    refuseDenied: createDenylist(denylist),
+    redact: createRedactor(settings.flatMap(({ redact }) => redact)),
+    refuseDenied: createDenylist(settings.flatMap(({ denylist }) => denylist)),
     keyedHash: (text: string) => keyedHash(source, text),
   };
   const studied = study(source, screen);
@@ -162,6 +163,8 @@ export async function adopt(place: AdoptionPlace, options: AdoptOptions): Promis
   checkApproval(preview, options);
   const leased = leaseRefusal(source.root);
   if (leased) throw leased;
+  // It is this project's store too, wherever it lies.
+  if (usual) bringSettings(site, chosenSettings(source.home, usual));
   writeAdoption(site, preview);
   if (inPlace) await claimLedger(site, studied);
   else await ensureStore(site, LIMITS.lockWaitMs);

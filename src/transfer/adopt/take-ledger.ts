@@ -14,6 +14,7 @@ import { checkFolder } from "../../store/paths.ts";
 import type { Site } from "../../store/site.ts";
 import type { Storage } from "../../store/storage.ts";
 import { witnessAt, writeWitness } from "../../store/witness.ts";
+import { overridesRules } from "../carried-access-rules.ts";
 import { changedSincePreview, snapshotOf } from "./snapshot.ts";
 import type { Study } from "./study.ts";
 
@@ -22,6 +23,7 @@ export function copyLedger(target: Storage, lock: StoreLock, { survey, snapshot,
   return beginArrival(target.site, target.witness, { foreign: [], tick: lock.renew }, (folder) => {
     for (const path of carried) {
       lock.renew();
+      if (overridesRules(survey.root, target.site.root, path)) continue;
       mkdirSync(join(folder, dirname(path)), PRIVATE_FOLDER);
       copyFileSync(join(survey.root, path), join(folder, path), constants.COPYFILE_FICLONE);
       chmodSync(join(folder, path), PRIVATE_FILE.mode);

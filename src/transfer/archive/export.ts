@@ -11,17 +11,19 @@ import type { Integrity, LeftOut } from "../../model/transfer-schemas.ts";
 import { auditLedger } from "../../store/audit.ts";
 import { isErasing } from "../../store/erasure/note.ts";
 import { parseMemory } from "../../store/memory-file.ts";
+import { chosenSettings } from "../../store/settings.ts";
 import type { Storage } from "../../store/storage.ts";
 import { isForeign, isUnchanged } from "../../store/witness.ts";
-import { checkOutput, inChunks, writeOutput } from "../output.ts";
+import { checkOutput, inChunks, type Output, writeOutput } from "../output.ts";
 import { holdsSecret, secretsInRow } from "../secrets.ts";
 import { chooseFiles } from "./choose-files.ts";
 import { type LedgerState, NamedRevisions, type NeededKey, neededKeys, stateOf } from "./inventory.ts";
 import { ALWAYS_LEFT_OUT, ARCHIVE_VERSION, CONTENTS, digestOf, REVISIONS, revisionLine, STORE } from "./layout.ts";
 import { PurgedText } from "./purged-text.ts";
+import { holdsMore, readEarlierArchive } from "./replaceable.ts";
 
 export interface ArchiveOptions {
-  /** Replace a file that is not an earlier archive. */
+  /** Replace a file that is not this store's own earlier archive. */
   force?: boolean | undefined;
   onProgress?: OnProgress;
 }
@@ -41,8 +43,24 @@ type Content = () => Iterable<Buffer> | AsyncIterable<Buffer>;
 
 const READ_TOGETHER = 100;
 
-/** The name of a zip's first entry follows a header of 30 bytes. */
-const IS_ARCHIVE = new RegExp(`^PK.{28}${REVISIONS}`, "s");
+/** These name where data goes and a program to run, which no restore would take from a file. */
+const NEVER_CARRIED = ["distiller", "forge_command"];
+
+function settingsOf({ site }: Storage): { settings: Record<string, unknown>; leftOut: LeftOut[] } {
+  const chosen = Object.entries(chosenSettings(site.home, site));
+  const names = chosen.flatMap(([name, value]) => (NEVER_CARRIED.includes(name) && value !== null ? name : []));
+  return {
+    settings: Object.fromEntries(chosen.filter(([name]) => !names.includes(name))),
+    leftOut: names.map((name) => ({ what: `the setting ${name}`, reason: "Set it again with `kedge config`." })),
+  };
+}
+
+interface Destination {
+  path: string;
+  output: Output;
+  /** What the archive that is being replaced says of its store. */
+  earlier: Integrity | undefined;
+}
 
 /**
  * Nothing that differs between machines gets in. A zip's times are local, so this one is written the same in any zone,
@@ -66,7 +84,7 @@ async function zipOf(entries: [name: string, content: Content][]): Promise<NodeJ
 
 async function writeArchive(
   storage: Storage,
-  file: string,
+  { path, output, earlier }: Destination,
   onProgress: OnProgress,
   tick?: () => void,
 ): Promise<Archived> {
@@ -81,10 +99,12 @@ async function writeArchive(
   const named = new NamedRevisions(witness);
   const secrets = new Set<string>();
   const seeRow = startStep(onProgress, "Checking rows", witness.tip.seq, tick);
+  let hasEarlierRows = !earlier?.rows;
   auditLedger(site, witness, {
     visit(frame) {
       seeRow();
       named.see(frame);
+      if (frame.seq === earlier?.rows) hasEarlierRows = frame.chain === earlier.tip_chain;
       const isSecret =
         isForeign(witness, frame.seq) && secretsInRow(storage.redact, tryParseRow(frame.payload)).length > 0;
       if (isSecret) secrets.add(`row ${frame.seq}`);
@@ -112,6 +132,10 @@ async function writeArchive(
     throw new KedgeError("TOO_LARGE", message, "Resolve its outside changes, or purge expired transcripts.");
   }
   const lost = [...named.required].filter((hash) => !saved.has(hash) && !purged.hashes.has(hash));
+  const isOnlyInEarlier = (hash: string): boolean =>
+    !!earlier && (named.seqs.get(hash) ?? 0) <= earlier.rows && !earlier.lost_revisions.includes(hash);
+  if (!hasEarlierRows || lost.some(isOnlyInEarlier)) throw holdsMore(path);
+  const { settings, leftOut: settingsLeftOut } = settingsOf(storage);
   const integrity: Integrity = {
     ...state,
     foreign_rows: witness.foreign,
@@ -120,9 +144,14 @@ async function writeArchive(
     entries: {},
   };
   const lostNote = { what: plural(lost.length, "revision"), reason: "The store no longer has their text." };
-  const left_out = [...ALWAYS_LEFT_OUT, ...(lost.length > 0 ? [lostNote] : []), ...leftOut];
+  const left_out = [...ALWAYS_LEFT_OUT, ...settingsLeftOut, ...(lost.length > 0 ? [lostNote] : []), ...leftOut];
   const needs = neededKeys(storage, site);
-  const stated = { left_out, needs: needs.map(({ file, purpose }) => ({ key: basename(file), purpose })), integrity };
+  const stated = {
+    left_out,
+    needs: needs.map(({ file, purpose }) => ({ key: basename(file), purpose })),
+    settings,
+    integrity,
+  };
 
   const hashed = (name: string, content: Content): [string, Content] => [
     name,
@@ -158,11 +187,11 @@ async function writeArchive(
     ...carried.sort().map((path) => hashed(STORE + path, () => createReadStream(join(site.root, path)))),
     [CONTENTS, contents],
   ]);
-  await writeOutput(file, zip, () => {
+  await writeOutput(output, zip, () => {
     if (!isUnchanged(site.root, witness)) throw changedMeanwhile();
   });
   return {
-    path: file,
+    path: output.file,
     version: ARCHIVE_VERSION,
     digest: digestOf(stated),
     ...state,
@@ -181,14 +210,17 @@ export async function exportArchive(
   path: string,
   { force, onProgress }: ArchiveOptions,
 ): Promise<Archived> {
-  const file = checkOutput(storage.site.root, path, IS_ARCHIVE, force);
+  const { root } = storage.site;
+  const output = checkOutput(root, path, force);
+  const earlier = output.needsCheck ? await readEarlierArchive(root, path, output.file) : undefined;
+  const destination = { path, output, earlier };
   try {
     return await storage.locked(async (lock) => {
       await storage.settle(lock);
-      return writeArchive(storage, file, onProgress, lock.renew);
+      return writeArchive(storage, destination, onProgress, lock.renew);
     });
   } catch (error) {
     if (!isReadOnlyFailure(error)) throw error;
-    return storage.read(() => writeArchive(storage, file, onProgress));
+    return storage.read(() => writeArchive(storage, destination, onProgress));
   }
 }

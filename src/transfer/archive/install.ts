@@ -8,13 +8,20 @@ import { listFiles } from "../../store/files.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../store/home.ts";
 import { isWritable } from "../../store/paths.ts";
 import type { Storage } from "../../store/storage.ts";
+import { overridesRules } from "../carried-access-rules.ts";
 import { isDerived } from "../carried-files.ts";
 import { storedFiles } from "./inventory.ts";
 import type { Unpacked } from "./unpack.ts";
 
 const REVISIONS_FILE = "audit/revisions.sqlite";
 
-function fill(folder: string, { storage, absent }: Unpacked, withheld: Set<string>, advance: () => void): void {
+function fill(
+  folder: string,
+  target: string,
+  { storage, absent }: Unpacked,
+  withheld: Set<string>,
+  advance: () => void,
+): void {
   const { root } = storage.site;
   const folders = new Set<string>();
   const placeOf = (path: string): string => {
@@ -22,7 +29,9 @@ function fill(folder: string, { storage, absent }: Unpacked, withheld: Set<strin
     folders.add(dirname(path));
     return join(folder, path);
   };
-  const carried = new Set([...listFiles(root)].filter((path) => !isDerived(path)));
+  const carried = new Set(
+    [...listFiles(root)].filter((path) => !isDerived(path) && !overridesRules(root, target, path)),
+  );
   if (existsSync(join(root, REVISIONS_FILE))) carried.add(REVISIONS_FILE);
   for (const path of carried) copyFileSync(join(root, path), placeOf(path), constants.COPYFILE_FICLONE);
   for (const { path, hash, id, change_id } of storedFiles(storage)) {
@@ -52,7 +61,7 @@ export function install(
     const advance = startStep(onProgress, "Writing files", archive.state.memories, lock.renew);
     const { foreign } = archive.storage.witness;
     await beginArrival(target.site, target.witness, { foreign, tick: lock.renew }, (folder) =>
-      archive.storage.revisions.atRest(() => fill(folder, archive, withheld, advance)),
+      archive.storage.revisions.atRest(() => fill(folder, target.site.root, archive, withheld, advance)),
     );
     startStep(onProgress, "Indexing");
     await target.settle(lock);

@@ -6,20 +6,27 @@ import { KedgeError } from "../../model/errors.ts";
 import type { Contents, LeftOut } from "../../model/transfer-schemas.ts";
 
 /** Raised when an earlier Kedge would misread an archive. */
-export const ARCHIVE_VERSION = 1;
+export const ARCHIVE_VERSION = 2;
 
 export const CONTENTS = "archive.json";
 export const REVISIONS = "revisions.jsonl";
 export const STORE = "store/";
 
 /** Of all that `archive.json` says of the archive. */
-export const digestOf = ({ integrity, left_out, needs }: Contents): string =>
-  sha256Hex(canonicalJson(JSON.parse(JSON.stringify({ integrity, left_out, needs }))));
+export const digestOf = ({ integrity, left_out, needs, settings }: Contents): string =>
+  sha256Hex(
+    canonicalJson(
+      JSON.parse(JSON.stringify({ integrity, left_out, needs, settings: settings && sortedJson(settings) })),
+    ),
+  );
+
+/** A match rule may hold a number or a name that canonical JSON refuses. */
+const sortedJson = (settings: Record<string, unknown>): string => JSON.stringify(Object.entries(settings).sort());
 
 export const ALWAYS_LEFT_OUT: LeftOut[] = [
   { what: "keys", reason: "They stay on the machine that exported it, and so does any hub token." },
   { what: "index", reason: "The search index, verdicts, vectors and code map are derived, and are built again." },
-  { what: "state", reason: "Settings, usage counts, capture's progress and hub membership belong to a machine." },
+  { what: "state", reason: "Usage counts, capture's progress and hub membership belong to a machine." },
 ];
 
 export function revisionLine(hash: string, content: Buffer): string {

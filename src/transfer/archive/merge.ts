@@ -10,6 +10,7 @@ import type { MemoryEntry } from "../../store/catalog.ts";
 import { idsPurgedHere } from "../../store/erasure/note.ts";
 import type { Plan } from "../../store/plan.ts";
 import type { Storage } from "../../store/storage.ts";
+import { mergeAccessRules, rulesLeftOut } from "./access-rules.ts";
 import { storedFiles } from "./inventory.ts";
 import { HistoryMerger, marksOf } from "./merge-history.ts";
 import { planPurgeMarks } from "./merge-purges.ts";
@@ -112,7 +113,9 @@ export async function merge(
   onProgress: OnProgress,
 ): Promise<Merged> {
   const empty = (): Merged => ({ restored: 0, unchanged: 0, diverged: [], stay_purged: [], left_out: [] });
-  let merged = { ...empty(), left_out: await target.read(() => unmergeable(target, archive)) };
+  const roots = [archive.storage.site.root, target.site.root] as const;
+  const left_out = [...(await target.read(() => unmergeable(target, archive))), ...rulesLeftOut(...roots)];
+  let merged = { ...empty(), left_out };
   const write = async (build: (plan: Plan, next: Merged) => void): Promise<void> => {
     merged = await target.write(
       (plan) => {
@@ -133,7 +136,9 @@ export async function merge(
     await write((plan, next) => planBatch(target, archive, plan, batch, doubts, next));
     batch.forEach(advance);
   }
+  if (dryRun) return merged;
+  await target.locked(async () => mergeAccessRules(...roots));
   // Last, as an erasure also takes the unpacked archive.
-  if (!dryRun) await write((plan) => planPurgeMarks(target, archive, plan));
+  await write((plan) => planPurgeMarks(target, archive, plan));
   return merged;
 }

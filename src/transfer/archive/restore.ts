@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { OnProgress } from "../../model/progress.ts";
-import { createRedactor } from "../../model/redaction/redact.ts";
+import type { Settings } from "../../model/settings.ts";
 import { plural } from "../../model/text.ts";
 import type { LeftOut } from "../../model/transfer-schemas.ts";
 import { unpackingFolder } from "../../store/arrival.ts";
@@ -20,6 +20,8 @@ import { holdBackRestored } from "../../store/sharing.ts";
 import type { Site } from "../../store/site.ts";
 import type { Storage } from "../../store/storage.ts";
 import { readWitness } from "../../store/witness.ts";
+import { bringSettings, planSettings } from "../carried-settings.ts";
+import { rulesLeftOut } from "./access-rules.ts";
 import { install } from "./install.ts";
 import { type LedgerState, type NeededKey, neededKeys } from "./inventory.ts";
 import { ALWAYS_LEFT_OUT } from "./layout.ts";
@@ -41,6 +43,10 @@ export interface Restored extends Merged {
   purges: string[];
   /** Memories that hold what this machine takes for a secret. They come back as they are, to be purged. */
   secrets: string[];
+  /** The project's settings that the archive makes stricter, with their new values. */
+  settings: Partial<Settings>;
+  /** Its settings that stay as they are here, since a restore never lets more in or out. */
+  settings_declined: string[];
   /** The keys that this machine lacks. */
   needs: NeededKey[];
   /** How many rows this machine had seen of a store that is gone from this place. */
@@ -90,8 +96,9 @@ async function foresee(target: Storage, archive: Unpacked, onProgress: OnProgres
     unchanged: 0,
     diverged: [],
     stay_purged,
-    left_out: [],
+    left_out: rulesLeftOut(archive.storage.site.root, site.root),
   };
+  const { changes, declined } = planSettings(site, archive.settings);
   return {
     store: site.root,
     mode: isEmpty ? "whole" : "merged",
@@ -102,6 +109,8 @@ async function foresee(target: Storage, archive: Unpacked, onProgress: OnProgres
       contents.left_out?.filter(({ what }) => !ALWAYS_LEFT_OUT.some((always) => always.what === what)) ?? [],
     purges: state.purged.filter((id) => isLive(target, id)),
     secrets,
+    settings: changes,
+    settings_declined: declined,
     needs: neededKeys(archive.storage, site, isEmpty).filter(({ file }) => !existsSync(file)),
     witnessed_rows,
   };
@@ -177,18 +186,13 @@ export async function restore(
     await use(isLeftAlone, checkTarget);
     clear();
     mkdirSync(folder, PRIVATE_FOLDER);
-    const unpacked = await unpack(
-      zip,
-      folder,
-      site.home,
-      createRedactor(readSettings(site.home, site).redact),
-      onProgress,
-    );
+    const unpacked = await unpack(zip, folder, site.home, readSettings(site.home, site).redact, onProgress);
     archive = unpacked;
     const preview = await use(isLeftAlone, (target) => foresee(target, unpacked, onProgress));
     if (dryRun) return preview;
     const obstacle = obstacleToRestoring(preview, { ...options, ...(await decide?.(preview)) });
     if (obstacle) throw obstacle;
+    bringSettings(site, unpacked.settings);
     await ensureStore(site, LIMITS.lockWaitMs);
     return await use(false, (target) => apply(target, unpacked, preview, onProgress));
   } finally {

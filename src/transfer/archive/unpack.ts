@@ -8,7 +8,8 @@ import { isDeepStrictEqual } from "node:util";
 import { KedgeError, systemCode } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { type OnProgress, startStep } from "../../model/progress.ts";
-import type { Redactor } from "../../model/redaction/redact.ts";
+import { createRedactor, type Redactor } from "../../model/redaction/redact.ts";
+import type { Settings } from "../../model/settings.ts";
 import { type Contents, contentsSchema, integritySchema, storedMemorySchema } from "../../model/transfer-schemas.ts";
 import { validate } from "../../model/validate.ts";
 import { auditLedger } from "../../store/audit.ts";
@@ -17,6 +18,7 @@ import { checkManifest, fingerprintOf } from "../../store/manifest.ts";
 import { parseMemory } from "../../store/memory-file.ts";
 import { tooNew } from "../../store/migrate.ts";
 import { isWritable } from "../../store/paths.ts";
+import { checkSettings } from "../../store/settings.ts";
 import type { Site } from "../../store/site.ts";
 import { Storage } from "../../store/storage.ts";
 import { witnessAt, writeWitness } from "../../store/witness.ts";
@@ -37,6 +39,8 @@ export interface Unpacked {
   /** Of the archived store. */
   fingerprint: string;
   contents: Contents;
+  /** What its owner had chosen. An archive of version 1 has none. */
+  settings: Partial<Settings>;
   /** Whether it has all of its integrity state. What it has of it is checked either way. */
   hasIntegrity: boolean;
   state: LedgerState;
@@ -45,7 +49,7 @@ export interface Unpacked {
   secrets: string[];
 }
 
-async function readContents(zip: ArchiveZip): Promise<Contents> {
+export async function readContents(zip: ArchiveZip): Promise<Contents> {
   let json: { kedge_archive?: unknown } | null;
   try {
     json = JSON.parse((await text(zip.read(CONTENTS))) || "{}");
@@ -59,6 +63,14 @@ async function readContents(zip: ArchiveZip): Promise<Contents> {
     return validate(contentsSchema, json);
   } catch (error) {
     throw badArchive(`has an ${CONTENTS} that cannot be used. ${(error as Error).message.slice(0, -1)}`);
+  }
+}
+
+function settingsIn({ settings = {} }: Contents): Partial<Settings> {
+  try {
+    return checkSettings(settings);
+  } catch (error) {
+    throw badArchive(`has settings that cannot be used. ${(error as Error).message.slice(0, -1)}`);
   }
 }
 
@@ -111,7 +123,7 @@ async function saveRevisions(
   return [...secrets];
 }
 
-function checkEntries(zip: ArchiveZip, stated: Record<string, string> | undefined): void {
+export function checkEntries(zip: ArchiveZip, stated: Record<string, string> | undefined): void {
   if (!stated) return;
   for (const name of new Set([...zip.names, ...Object.keys(stated)])) {
     if (name === CONTENTS || zip.hashes.get(name) === stated[name]) continue;
@@ -165,7 +177,7 @@ export async function unpack(
   zip: ArchiveZip,
   folder: string,
   home: string,
-  redact: Redactor,
+  patterns: Settings["redact"],
   onProgress: OnProgress,
 ): Promise<Unpacked> {
   const contents = await readContents(zip);
@@ -173,6 +185,8 @@ export async function unpack(
   const isWhole = integritySchema.safeParse(integrity).success && !!digest && !!left_out && !!needs;
   if (isWhole && digest !== digestOf(contents))
     throw badArchive(`has an ${CONTENTS} that was changed after it was written`);
+  const settings = settingsIn(contents);
+  const redact = createRedactor([...patterns, ...(settings.redact ?? [])]);
 
   const site: Site = {
     home,
@@ -202,9 +216,18 @@ export async function unpack(
           ? badArchive("has rows or revisions that cannot be replayed", error)
           : error;
       });
-    const hasIntegrity = isWhole && kedge_archive !== undefined && kedge_archive >= 1;
+    const hasIntegrity = isWhole && kedge_archive === (contents.settings ? ARCHIVE_VERSION : 1);
     const fingerprint = fingerprintOf(site.root);
-    return { storage, fingerprint, contents, hasIntegrity, state, absent: new Set(integrity.absent_files), secrets };
+    return {
+      storage,
+      fingerprint,
+      contents,
+      settings,
+      hasIntegrity,
+      state,
+      absent: new Set(integrity.absent_files),
+      secrets,
+    };
   } catch (error) {
     await storage.close();
     throw error;

@@ -1,5 +1,5 @@
 import type { Anchor, Provenance, RememberRequest } from "../../model/schemas.ts";
-import type { ImportFormat } from "../../model/transfer-schemas.ts";
+import type { ImportFormat, Retirement } from "../../model/transfer-schemas.ts";
 import type { Machine, Source } from "./source.ts";
 
 /** What a record had in the tool or store that it comes from. */
@@ -7,6 +7,7 @@ export interface Past extends Omit<Provenance, "format"> {
   /** Its id in another Kedge store, and its anchors there. Without those it is anchored to today's code. */
   id?: string | undefined;
   anchors?: Anchor[] | undefined;
+  revived_at?: string | undefined;
   /** The key of the note that it is one part of. */
   partOf?: string | undefined;
   /** The files that its writer worked on. */
@@ -39,6 +40,16 @@ export interface Sweep {
   noteKey: string;
 }
 
+/** A line of an export that says what is no longer shared. */
+export interface Retired {
+  retirement: Retirement;
+}
+
+/** A memory that the store being imported no longer serves. It counts as skipped unless it was imported before. */
+export interface Gone extends Skip {
+  gone: { store: string; id: string | undefined; key: string };
+}
+
 /** Where a person would find something in a source. */
 export interface Place {
   /** A line, a row or a file. */
@@ -47,7 +58,7 @@ export interface Place {
 }
 
 /** A `KedgeError` from it refuses its item alone. */
-export type Read = () => Incoming | Skip | Sweep;
+export type Read = () => Incoming | Skip | Sweep | Retired | Gone;
 
 /** One thing in a source. */
 export interface Item extends Place {

@@ -4,16 +4,17 @@ import { type Caller, ownerOnly } from "../../model/caller.ts";
 import type { OnProgress } from "../../model/progress.ts";
 import type { ImportFormat } from "../../model/transfer-schemas.ts";
 import { MemoryPlan } from "../../store/memory-plan.ts";
-import { type AnchoredRequest, planRemember } from "../../store/remember.ts";
+import type { AnchoredRequest } from "../../store/remember.ts";
 import { Scrubber } from "../../store/scrub.ts";
 import type { Storage } from "../../store/storage.ts";
 import type { ImportSource } from "../lines.ts";
 import { anchorRecord } from "./anchor-record.ts";
-import { type Incoming, KNOWN, type Place, type Sweep } from "./format.ts";
-import { planRecord } from "./plan-record.ts";
+import { type Gone, type Incoming, KNOWN, type Place, type Retired, type Sweep } from "./format.ts";
+import { planLine, planRecord } from "./plan-record.ts";
 import { formatOf } from "./recognise.ts";
 import {
   countRefusal,
+  countRetired,
   countSecrets,
   countSkip,
   countStale,
@@ -21,6 +22,7 @@ import {
   finishReport,
   type Imported,
 } from "./report.ts";
+import { planGone, planRetirement } from "./retirements.ts";
 import { type Machine, Source } from "./source.ts";
 import { Sweeper } from "./sweep.ts";
 
@@ -44,9 +46,10 @@ interface Importer {
   workspace: Workspace;
 }
 
-type Pending = (Incoming | Sweep) & Place;
+type Removal = (Sweep | Retired | Gone) & Place;
+type Pending = (Incoming & Place) | Removal;
 type AnchoredItem = Omit<Incoming, "request"> & Place & { request: AnchoredRequest; stale?: string | null | false };
-type Anchored = AnchoredItem | (Sweep & Place);
+type Anchored = AnchoredItem | Removal;
 
 /** Anchoring reads and parses code, so it is done before the store is locked. */
 async function anchorBatch(
@@ -57,11 +60,11 @@ async function anchorBatch(
 ): Promise<Anchored[]> {
   const byKey = await givenAnchorsByKey(
     storage,
-    batch.flatMap((pending) => ("noteKey" in pending || pending.past ? [] : pending.request)),
+    batch.flatMap((pending) => ("request" in pending && !pending.past ? pending.request : [])),
   );
   const anchored: Anchored[] = [];
   for (const pending of batch) {
-    if ("noteKey" in pending) {
+    if (!("request" in pending)) {
       anchored.push(pending);
       continue;
     }
@@ -88,7 +91,7 @@ function planItem(
 ): string | undefined {
   const scrub = new Scrubber(memories.storage);
   const planned = memories.plan.attempt(() =>
-    past ? planRecord(memories, scrub, request, report.format, past) : planRemember(memories, request),
+    past ? planRecord(memories, scrub, request, report.format, past) : planLine(memories, request),
   );
   countSecrets(report, past || "skip" in planned ? scrub.kinds : planned.redacted);
   if ("skip" in planned || planned.outcome === "unchanged") {
@@ -99,6 +102,14 @@ function planItem(
   if (planned.outcome === "updated") report.updated++;
   if (stale) countStale(report, { at, id: planned.id, title: planned.memory.title, reason: stale });
   return planned.id;
+}
+
+function planRemoval(memories: MemoryPlan, item: Retired | Gone, report: Imported): void {
+  const planned = memories.plan.attempt(() =>
+    "gone" in item ? planGone(memories, item) : planRetirement(memories, item.retirement),
+  );
+  if ("skip" in planned) countSkip(report, planned);
+  else countRetired(report, planned);
 }
 
 /** Saves a source's records in order, a batch at a time. What the store already holds is skipped, so a rerun resumes. */
@@ -133,6 +144,8 @@ export async function importSource(
           try {
             if ("noteKey" in item) {
               next.forgotten += memories.plan.attempt(() => sweeper.plan(memories, item));
+            } else if (!("request" in item)) {
+              planRemoval(memories, item, next);
             } else {
               const id = planItem(memories, item, next);
               if (id && item.past?.partOf) sweeper.keep(id);
@@ -153,7 +166,7 @@ export async function importSource(
     seen++;
     try {
       const found = read();
-      if ("skip" in found) countSkip(report, found);
+      if ("skip" in found && !("gone" in found)) countSkip(report, found);
       else {
         batch.push({ ...found, at, line });
         chars += "request" in found ? found.request.body.length : 0;

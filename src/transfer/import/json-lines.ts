@@ -38,7 +38,10 @@ function readsOf(bytes: Buffer | undefined, itemsOf: (fields: Fields) => Read[])
 }
 
 /** Streams a file of one JSON object a line. `itemsOf` gives how to read each of the things that an object holds. */
-export async function* readJsonLines(source: Source, itemsOf: (fields: Fields) => Read[]): AsyncGenerator<Item> {
+export async function* readJsonLines(
+  source: Pick<Source, "input">,
+  itemsOf: (fields: Fields) => Read[],
+): AsyncGenerator<Item> {
   for await (const lines of readLines(source.input, LIMITS.importLineBytes)) {
     for (const { number: line, bytes, end } of lines) {
       for (const read of readsOf(bytes, itemsOf)) yield { at: `line ${line}`, line, end, read };

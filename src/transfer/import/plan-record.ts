@@ -1,5 +1,7 @@
 // Whether a record of another tool or store is new, known already, or a newer text of what was imported before.
 import { sourceKey } from "../../capture/finding.ts";
+import { KedgeError } from "../../model/errors.ts";
+import { instructionOf } from "../../model/rules.ts";
 import type { Memory, Provenance } from "../../model/schemas.ts";
 import { hasOwnTitle } from "../../model/text.ts";
 import { planEdit } from "../../store/edit.ts";
@@ -9,6 +11,7 @@ import type { Current, MemoryPlan, Outcome } from "../../store/memory-plan.ts";
 import { type AnchoredRequest, isRetired, planRemember, scrubRequest } from "../../store/remember.ts";
 import type { Scrubber } from "../../store/scrub.ts";
 import { KNOWN, type Past, RETIRED, type Skip } from "./format.ts";
+import { isRetiredThere, planRevival, RETIRED_THERE } from "./retirements.ts";
 import { anchorsOfPart } from "./reworded-part.ts";
 
 const OLDER: Skip = { skip: "older than the version in this store" };
@@ -19,15 +22,12 @@ function saysTheSame(memory: Memory | undefined, { title, body }: AnchoredReques
   return title === undefined || title === memory.title || !hasOwnTitle(memory);
 }
 
-function knownAs(memories: MemoryPlan, { key }: AnchoredRequest, id: string | undefined): Current | undefined {
-  const keyed = key === undefined ? undefined : memories.idOfKey(key);
-  return (id && memories.find(id)) || (keyed && memories.find(keyed)) || undefined;
-}
-
-/** Two of a store's memories that have different keys are different memories. Other tools' records have no keys. */
-function twinOf(memories: MemoryPlan, request: AnchoredRequest, id: string | undefined): Current | undefined {
+/** The memories that have its key or its words. Two of a store's memories that have different keys are different. */
+function lookalikesOf(memories: MemoryPlan, request: AnchoredRequest, id: string | undefined): Current[] {
+  const keyed = request.key === undefined ? undefined : memories.idOfKey(request.key);
   const keyless = id !== undefined && request.key !== undefined;
-  return memories.withText(request.body, { keyless }).find(({ memory }) => saysTheSame(memory, request));
+  const twins = memories.withText(request.body, { keyless }).filter(({ memory }) => saysTheSame(memory, request));
+  return [(keyed && memories.find(keyed)) || [], twins].flat();
 }
 
 function historyOf({ storage }: MemoryPlan, id: string): HistoryEntry[] {
@@ -38,7 +38,7 @@ function historyOf({ storage }: MemoryPlan, id: string): HistoryEntry[] {
 /** Why a memory keeps its words although its source now has others. */
 function reasonToStay(
   memories: MemoryPlan,
-  { id, origin, extra }: Memory,
+  { id, origin, extra, sync_class }: Memory,
   request: AnchoredRequest,
   from: Provenance,
 ): Skip | undefined {
@@ -48,7 +48,8 @@ function reasonToStay(
   // Whoever rewrites a memory becomes its origin, so one that has the importer's has had no other words.
   const isUntouched = extra?.imported_from && origin === memories.caller.origin && history.at(-1)?.undoes === undefined;
   if (wasHeld && (!isUntouched || lead <= 0)) return KNOWN;
-  if (!isUntouched) return CHANGED_HERE;
+  const isOthersPrivate = request.share && sync_class === "private" && extra?.imported_from?.store !== from.store;
+  if (!isUntouched || isOthersPrivate) return CHANGED_HERE;
   return lead < 0 ? OLDER : undefined;
 }
 
@@ -69,12 +70,19 @@ export function planRecord(
   const from: Provenance = { format, record: record && scrub.line(record), store, chain, updated_at };
   const memories = store && chain ? plan.as(plan.caller, { imported_from: store, foreign_chain: chain }) : plan;
 
-  const known = knownAs(memories, request, id) ?? twinOf(memories, request, id);
+  const isRevived = planRevival(memories, past);
+  const same = id === undefined ? undefined : memories.find(id);
+  if (id && !same && isRetiredThere(memories, id)) return RETIRED_THERE;
+  const lookalikes = same ? [same] : lookalikesOf(memories, request, id);
+  // What the owner retired keeps its lookalikes out. What its own source retired makes room for them.
+  const known = same ?? lookalikes.find((one) => !(id && isRetired(one) && isRetiredThere(memories, one.memory.id)));
   if (!known && past.partOf) request.anchors = anchorsOfPart(memories, past.partOf, request);
-  if (!known) return planRemember(memories, { ...request, imported: { from, id } });
+  if (!known) return planRemember(memories, { ...request, imported: { from, id }, isSuccessor: lookalikes.length > 0 });
   if (isRetired(known)) return RETIRED;
   const { memory } = known;
   const reason = saysTheSame(memory, request) ? KNOWN : reasonToStay(memories, memory, request, from);
+  if (reason && isRevived)
+    return { id: memory.id, seq: known.seq, outcome: "updated", status: memory.status, redacted: [], memory };
   if (reason) return { ...reason, id: memory.id };
   const { title, body, kind, tags } = request;
   return planEdit(memories, memory.id, {
@@ -86,4 +94,18 @@ export function planRecord(
     imported_from: from,
     isConfirmed: past.anchors !== undefined,
   });
+}
+
+/** A plain line is saved as `remember` would save it, but its key is no way to put other words in place of a rule. */
+export function planLine(memories: MemoryPlan, request: AnchoredRequest): Outcome {
+  const id = request.key === undefined ? undefined : memories.idOfKey(request.key);
+  const keyed = id === undefined ? undefined : memories.find(id);
+  const rule = keyed && !isRetired(keyed) ? instructionOf(keyed.memory) : undefined;
+  const outcome = planRemember(memories, request);
+  if (rule === undefined || outcome.id !== id || instructionOf(outcome.memory) === rule) return outcome;
+  throw new KedgeError(
+    "CONFLICT",
+    `Its key is that of your rule ${id}, which an import cannot change.`,
+    "Use another key.",
+  );
 }

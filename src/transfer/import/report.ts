@@ -14,6 +14,9 @@ export interface Imported {
   updated: number;
   /** Earlier imports that their source no longer says. */
   forgotten: number;
+  /** Memories that another store has superseded or forgotten, and so this one has too, and the first hundred of them. */
+  retired: number;
+  retired_entries: { id: string; title: string }[];
   /** All that added nothing. `reasons` says why, with a count for each. */
   skipped: number;
   reasons: Record<string, number>;
@@ -32,7 +35,17 @@ export interface Imported {
 
 export function emptyReport(format: ImportFormat): Imported {
   const counts = { imported: 0, updated: 0, forgotten: 0, skipped: 0, duplicates: 0, refused: 0, secrets: 0, stale: 0 };
-  return { format, project: null, ...counts, reasons: {}, errors: [], redacted: {}, stale_entries: [] };
+  return {
+    format,
+    project: null,
+    ...counts,
+    retired: 0,
+    retired_entries: [],
+    reasons: {},
+    errors: [],
+    redacted: {},
+    stale_entries: [],
+  };
 }
 
 export function countSkip(report: Imported, { skip, count = 1, duplicate }: Skip): void {
@@ -49,6 +62,10 @@ export function countSecrets(report: Imported, kinds: string[]): void {
 
 export function countStale(report: Imported, entry: Imported["stale_entries"][number]): void {
   if (report.stale++ < LISTED) report.stale_entries.push(entry);
+}
+
+export function countRetired(report: Imported, { id, title }: { id: string; title: string }): void {
+  if (report.retired++ < LISTED) report.retired_entries.push({ id, title });
 }
 
 function causeOf(error: unknown): string {
@@ -78,6 +95,7 @@ export function finishReport(report: Imported, redact: (text: string) => string)
     ...report,
     project: report.project && redact(report.project),
     errors: errors.map((entry) => ({ ...clean(entry), error: redact(entry.error) })),
+    retired_entries: report.retired_entries.map(({ id, title }) => ({ id, title: redact(title) })),
     stale_entries: report.stale_entries.map(clean),
   };
 }

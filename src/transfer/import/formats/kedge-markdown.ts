@@ -3,7 +3,7 @@ import { LIMITS } from "../../../model/limits.ts";
 import { readLines } from "../../lines.ts";
 import { MARK, parseSection } from "../../shared-markdown.ts";
 import { badRecord, NOT_UTF8 } from "../fields.ts";
-import type { Format, Incoming, Item, Skip } from "../format.ts";
+import type { Format, Incoming, Item, Retired, Skip } from "../format.ts";
 import type { Source } from "../source.ts";
 import { readSharedLine } from "./plain.ts";
 
@@ -14,7 +14,7 @@ interface Section {
   fault?: string;
 }
 
-function readSection({ lines, fault }: Section): Incoming | Skip {
+function readSection({ lines, fault }: Section): Incoming | Retired | Skip {
   if (fault) throw badRecord(fault);
   if (!lines[0]?.startsWith(MARK)) return { skip: "text before the first memory" };
   try {
@@ -31,7 +31,7 @@ const itemOf = (section: Section): Item => ({
   read: () => readSection(section),
 });
 
-async function* read(source: Source): AsyncGenerator<Item> {
+export async function* readSections(source: Pick<Source, "input">): AsyncGenerator<Item> {
   let section: Section | undefined;
   let start = 0;
   const decoder = new TextDecoder();
@@ -54,5 +54,5 @@ async function* read(source: Source): AsyncGenerator<Item> {
 export const kedgeMarkdown: Format = {
   name: "kedge-markdown",
   recognises: ({ head }) => head.startsWith(`${MARK}{`) || head.includes(`\n${MARK}{"`),
-  read,
+  read: readSections,
 };

@@ -2,26 +2,32 @@
 
 import { type Fields, isFields } from "../../../model/fields.ts";
 import { importLineSchema } from "../../../model/schemas.ts";
-import { sharedLineSchema } from "../../../model/transfer-schemas.ts";
+import { retirementSchema, sharedLineSchema } from "../../../model/transfer-schemas.ts";
 import { validate } from "../../../model/validate.ts";
-import type { Format, Incoming } from "../format.ts";
+import type { Format, Incoming, Item, Retired } from "../format.ts";
 import { readJsonLines } from "../json-lines.ts";
+import type { Source } from "../source.ts";
 
 /** It was shareable where it came from, and stays so. */
-export function readSharedLine(fields: Fields): Incoming {
+export function readSharedLine(fields: Fields): Incoming | Retired {
+  if ("retired" in fields) return { retirement: validate(retirementSchema, fields) };
   const { source, anchors: _specs, ...request } = validate(sharedLineSchema, fields);
   const { rev, ...past } = source;
   return { request: { ...request, share: true }, past: { ...past, record: `revision ${rev}` } };
 }
 
-function readLine(fields: Fields): Incoming {
+function readLine(fields: Fields): Incoming | Retired {
   // Exporters write null for a field that they do not have.
   for (const name of Object.keys(fields)) if (fields[name] === null) delete fields[name];
   return isFields(fields.source) ? readSharedLine(fields) : { request: validate(importLineSchema, fields) };
 }
 
+export const readPlainLines = (source: Pick<Source, "input">): AsyncGenerator<Item> =>
+  readJsonLines(source, (fields) => [() => readLine(fields)]);
+
 export const plain: Format = {
   name: "jsonl",
-  recognises: (source) => source.isStream || source.firstObjects.some((fields) => "body" in fields),
-  read: (source) => readJsonLines(source, (fields) => [() => readLine(fields)]),
+  recognises: (source) =>
+    source.isStream || source.firstObjects.some((fields) => "body" in fields || "retired" in fields),
+  read: readPlainLines,
 };

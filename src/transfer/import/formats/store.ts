@@ -1,21 +1,27 @@
 // Another BRAIN store, Kedge's or not. Only what its ledger explains comes in, and its chain stays behind.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { sourceKey } from "../../../capture/finding.ts";
 import { type Recorded, type Survey, surveyStore } from "../../../doctor/survey.ts";
 import { sha256Hex } from "../../../ledger/hash.ts";
+import { createDenylist } from "../../../model/denylist.ts";
+import { createRedactor } from "../../../model/redaction/redact.ts";
 import { type Memory, memorySchema, rememberSchema } from "../../../model/schemas.ts";
 import { sharedLineSchema } from "../../../model/transfer-schemas.ts";
 import { validate } from "../../../model/validate.ts";
 import { IRREGULAR, readStoreFile } from "../../../store/files.ts";
 import { damageFault, faultError } from "../../../store/inspect-ledger.ts";
+import { keyedHash } from "../../../store/keys.ts";
 import { fingerprintOf } from "../../../store/manifest.ts";
 import { parseMemory } from "../../../store/memory-file.ts";
 import { isRestricted } from "../../../store/restricted.ts";
-import { siteOf } from "../../../store/site.ts";
+import { Scrubber } from "../../../store/scrub.ts";
+import { projectSettingsFile, readSaved } from "../../../store/settings.ts";
+import { type Site, siteOf } from "../../../store/site.ts";
 import { isForeign } from "../../../store/witness.ts";
 import { mayHoldMemory, parseBrainMemory } from "../../brain-memory.ts";
 import { badRecord } from "../fields.ts";
-import { type Format, type Incoming, type Item, type Past, type Skip, skipped } from "../format.ts";
+import { type Format, type Gone, type Incoming, type Item, type Past, type Skip, skipped } from "../format.ts";
 import type { Source } from "../source.ts";
 
 function readOwn(stored: Memory, past: Past): Incoming | Skip {
@@ -30,25 +36,48 @@ function readOwn(stored: Memory, past: Past): Incoming | Skip {
   };
 }
 
-function readFile(survey: Survey, store: string, path: string, recorded: Recorded): Incoming | Skip {
+function readFile(survey: Survey, store: string, path: string, recorded: Recorded): Incoming | Skip | Gone {
   const { fate, hash, seq, chain } = recorded;
-  if (fate !== "live") return { skip: `${fate} there` };
+  const gone = { store, id: recorded.memory?.id, key: sourceKey("store", store, path) };
+  const isUnvouched = survey.witness && isForeign(survey.witness, seq);
+  if (fate !== "live") return { skip: `${fate} there`, ...(!isUnvouched && { gone }) };
   const isInQuarantine = (survey.detached.get(sha256Hex(path)) ?? 0) > seq;
-  if (isInQuarantine || (survey.witness && isForeign(survey.witness, seq))) return { skip: "withheld there" };
+  if (isInQuarantine || isUnvouched) return { skip: "withheld there" };
   const bytes = survey.files.has(path) ? readStoreFile(survey.root, path) : undefined;
   if (!bytes || bytes === IRREGULAR) throw badRecord("The ledger has it, but it is missing or is not a plain file.");
   if (sha256Hex(bytes) !== hash) throw badRecord("It was changed outside its ledger.");
   const own = parseMemory(bytes);
   const past = { store, chain, record: path };
+  if (own?.status === "superseded") return { skip: "superseded there", gone };
   if (own) return readOwn(own, past);
   const { request, record } = parseBrainMemory(bytes, store, path);
   return { request, past: { ...past, record } };
 }
 
+/** What a store of this home keeps out of its own exports, it keeps out of an import. */
+function screened(site: Site): (found: Incoming | Skip | Gone) => Incoming | Skip | Gone {
+  const { redact, denylist } = readSaved(projectSettingsFile(site));
+  if (!redact?.length && !denylist?.length) return (found) => found;
+  const screen = {
+    redact: createRedactor(redact),
+    refuseDenied: createDenylist(denylist ?? []),
+    keyedHash: (text: string) => keyedHash(site, text),
+  };
+  return (found) => {
+    if (!("request" in found)) return found;
+    const { title = "", body, tags = [] } = found.request;
+    const { anchors, ...words } = new Scrubber(screen).words({ title, body, tags, anchors: found.past?.anchors ?? [] });
+    const past = { ...found.past, anchors: found.past?.anchors && anchors };
+    return { request: { ...found.request, ...words, title: words.title || undefined }, past };
+  };
+}
+
 function* read(source: Source): Generator<Item> {
   const { path: root, machine } = source;
   if (!isStore(root)) throw source.refusal("is not a store", "Name the folder that holds HEAD and audit/.");
-  const survey = surveyStore(siteOf(machine.home, root));
+  const site = siteOf(machine.home, root);
+  const survey = surveyStore(site);
+  const screen = screened(site);
   const { walk, witness, recorded, files } = survey;
   if (walk.damage && !walk.damage.atTail) throw faultError(damageFault(walk.damage));
   if (witness?.fault) throw faultError(witness.fault);
@@ -56,7 +85,7 @@ function* read(source: Source): Generator<Item> {
   for (const [path, entry] of recorded) {
     if (entry.fate === "moved") continue;
     yield mayHoldMemory(path)
-      ? { at: path, read: () => readFile(survey, store, path, entry) }
+      ? { at: path, read: () => screen(readFile(survey, store, path, entry)) }
       : skipped(path, "not a memory");
   }
   const strangers = [...files].filter((path) => path.includes("/") && mayHoldMemory(path) && !recorded.has(path));

@@ -1,0 +1,66 @@
+// Whether a file holds nothing but what this store exported and still has, so that replacing it loses nothing.
+import { isDeepStrictEqual } from "node:util";
+import { isRefusal } from "../model/errors.ts";
+import type { Memory, RememberRequest } from "../model/schemas.ts";
+import { readHistory } from "../store/history.ts";
+import { fingerprintOf } from "../store/manifest.ts";
+import { Scrubber } from "../store/scrub.ts";
+import type { Storage } from "../store/storage.ts";
+import { vouchedMemory } from "../store/vouch.ts";
+import type { Incoming, Item } from "./import/format.ts";
+import { wouldLose } from "./output.ts";
+
+type Words = Pick<RememberRequest, "title" | "body" | "tags">;
+
+/** Markdown does not keep the white space around a text. */
+const comparable = ({ title, body, tags }: Words): unknown[] => [title?.trim(), body.trim(), tags];
+
+/** A pattern that was added before or after the export makes the one text or the other the redacted one. */
+function saysTheSame(storage: Storage, memory: Memory | undefined, words: Words): boolean {
+  if (!memory) return false;
+  if (isDeepStrictEqual(comparable(memory), comparable(words))) return true;
+  try {
+    const scrub = new Scrubber(storage);
+    const { title = "", body, tags = [] } = words;
+    const inFile = scrub.words({ title, body, tags, anchors: [] });
+    return isDeepStrictEqual(comparable(scrub.words(memory)), comparable(inFile));
+  } catch (error) {
+    if (isRefusal(error)) return false;
+    throw error;
+  }
+}
+
+function isHeld(storage: Storage, id: string, { request }: Incoming): boolean {
+  const entry = storage.catalog.memoryById(id);
+  if (!entry) return false;
+  // Replacing the file is how purged text is got out of it.
+  if (entry.purged || saysTheSame(storage, vouchedMemory(storage, entry), request)) return true;
+  return readHistory(storage, entry).some(({ memory }) => saysTheSame(storage, memory, request));
+}
+
+function tryRead({ read }: Item): ReturnType<Item["read"]> | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (isRefusal(error)) return undefined;
+    throw error;
+  }
+}
+
+/** Refuses any other file. Returns the ids that this one holds. */
+export async function checkReplaceable(storage: Storage, path: string, items: AsyncIterable<Item>): Promise<string[]> {
+  const store = fingerprintOf(storage.site.root);
+  const ids: string[] = [];
+  for await (const item of items) {
+    const found = tryRead(item);
+    const source =
+      found && ("retirement" in found ? found.retirement.source : "past" in found ? found.past : undefined);
+    if (!found || !source?.id) throw wouldLose(path, `is not as an export leaves it (${item.at})`);
+    const remedy = "To keep what it holds, run `kedge import` on it first.";
+    if (source.store !== store) throw wouldLose(path, "was exported by another store", remedy);
+    if ("request" in found ? !isHeld(storage, source.id, found) : !storage.catalog.memoryById(source.id))
+      throw wouldLose(path, `holds text that this store does not (${item.at})`, remedy);
+    ids.push(source.id);
+  }
+  return ids;
+}
