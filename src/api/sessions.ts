@@ -2,9 +2,14 @@ import type { CaptureHealth } from "../capture/health.ts";
 import { Sessions } from "../capture/sessions.ts";
 import type { SessionLogInput } from "../model/browse-schemas.ts";
 import { isoTime } from "../model/dates.ts";
+import type { Memory } from "../model/schemas.ts";
+import { shorten } from "../model/text.ts";
 import type { Kind, Status } from "../model/vocabulary.ts";
 import { type ClientReport, inspectClients } from "../setup/clients.ts";
-import { parseMemory } from "../store/memory-file.ts";
+import type { MemoryEntry } from "../store/catalog.ts";
+import { rowsAbout } from "../store/history.ts";
+import { parseMemory, textHash } from "../store/memory-file.ts";
+import { isRestricted } from "../store/restricted.ts";
 import type { Storage } from "../store/storage.ts";
 import { readCaptureHealth, withState } from "./capture.ts";
 import type { Surroundings } from "./locate.ts";
@@ -12,12 +17,18 @@ import { setupContext } from "./project.ts";
 
 const DEFAULT_SESSIONS = 20;
 const MOST_INJECTIONS = 200;
+const REVISION_CHARS = 800;
 
 export interface Injection {
   /** A memory's id, or the name of a passage from the project's own documents. */
   id: string;
   /** The memory as it is now; null for such a passage. */
-  memory: { title: string; kind: Kind; status: Status } | null;
+  memory: { kind: Kind; status: Status; is_revised: boolean } | null;
+  /**
+   * The `line` that was injected. Where the log has none, as for a reply or an entry of version 0.1.0, it is the
+   * `revision` that the memory had then, or else the reason why there is no text.
+   */
+  told: { as: "line" | "revision"; text: string } | { as: "purged" | "restricted" | "unknown"; text?: never };
   at: string;
   /** `reply` is an answer from Kedge's tools, which the agent asked for. */
   why: "session-start" | "subagent-start" | "prompt" | "file" | "error" | "reply";
@@ -41,22 +52,40 @@ export interface CaptureStatus extends Pick<CaptureHealth, "waiting" | "gaps" | 
   clients: (ClientReport & Omit<CaptureHealth["clients"][number], "agent"> & { last_seen: string | null })[];
 }
 
-function memoryNamed(storage: Storage, id: string): Injection["memory"] {
-  const entry = storage.catalog.memoryById(id);
-  if (!entry) return null;
-  const content = entry.purged ? undefined : storage.contentOf(entry.hash, entry.path);
-  return { title: (content && parseMemory(content))?.title ?? "", kind: entry.kind, status: entry.status };
-}
-
 type SessionRow = Pick<SessionLog, "agent" | "session" | "branch"> & { seen_ms: number };
-type InjectionRow = Pick<Injection, "id" | "why" | "file" | "subagent"> & { at_ms: number; in_context: number };
+type InjectionRow = Pick<Injection, "id" | "why" | "file" | "subagent"> &
+  Record<"line" | "text_hash", string> &
+  Record<"at_ms" | "in_context", number>;
+
+function revisionWith(storage: Storage, entry: MemoryEntry, hash: string): Injection["told"] {
+  const read = (fileHash: string): Memory | undefined => {
+    const content = storage.contentOf(fileHash, entry.path);
+    return content && parseMemory(content);
+  };
+  const latest = read(entry.hash);
+  if (latest && isRestricted(latest)) return { as: "restricted" };
+  const revisions =
+    entry.text_hash === hash ? [latest] : rowsAbout(storage, entry).map(({ row }) => read(row.content_sha256));
+  const body = revisions.find((memory) => memory && textHash(memory.body) === hash)?.body;
+  return body ? { as: "revision", text: shorten(body, REVISION_CHARS) } : { as: "unknown" };
+}
 
 /** The latest sessions first, also those that were told nothing. */
 export function readSessionLogs(storage: Storage, { limit = DEFAULT_SESSIONS }: SessionLogInput): SessionLog[] {
-  const memories = new Map<string, Injection["memory"]>();
-  const describe = ({ at_ms, in_context, ...row }: InjectionRow): Injection => {
-    if (!memories.has(row.id)) memories.set(row.id, memoryNamed(storage, row.id));
-    return { ...row, memory: memories.get(row.id) ?? null, at: isoTime(at_ms), in_context: in_context > 0 };
+  const revisions = new Map<string, Injection["told"]>();
+  const toldOf = (entry: MemoryEntry | undefined, line: string, hash: string): Injection["told"] => {
+    if (entry?.purged) return { as: "purged" };
+    if (line) return { as: "line", text: line };
+    if (!entry) return { as: "unknown" };
+    const told = revisions.get(entry.id + hash) ?? revisionWith(storage, entry, hash);
+    revisions.set(entry.id + hash, told);
+    return told;
+  };
+  const describe = ({ at_ms, in_context, line, text_hash, ...row }: InjectionRow): Injection => {
+    const entry = storage.catalog.memoryById(row.id);
+    const is_revised = !entry?.purged && entry?.text_hash !== text_hash;
+    const memory = entry ? { kind: entry.kind, status: entry.status, is_revised } : null;
+    return { ...row, memory, told: toldOf(entry, line, text_hash), at: isoTime(at_ms), in_context: in_context > 0 };
   };
   return withState(storage, (state) => {
     const sessions = state.all<SessionRow>(
@@ -68,7 +97,8 @@ export function readSessionLogs(storage: Storage, { limit = DEFAULT_SESSIONS }: 
     );
     return sessions.map(({ seen_ms, ...session }) => {
       const rows = state.all<InjectionRow>(
-        `SELECT memory_id AS id, occasion AS why, nullif(path, '') AS file, nullif(subagent, '') AS subagent, at_ms, in_context
+        `SELECT memory_id AS id, occasion AS why, nullif(path, '') AS file, nullif(subagent, '') AS subagent,
+           line, text_hash, at_ms, in_context
          FROM injections WHERE session = ? AND agent = ? ORDER BY rowid DESC LIMIT ${MOST_INJECTIONS}`,
         session.session,
         session.agent,

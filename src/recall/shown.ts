@@ -18,7 +18,13 @@ interface Reader {
 /** A memory, or anything else that is shown only once. */
 export type Showable = Pick<MemoryEntry, "id" | "text_hash">;
 
-/** What a reader has been shown since its context was last compacted. Ids and hashes only. */
+/** `line` is the text as it was injected. A reply from Kedge's tools has none. */
+interface Showing {
+  entry: Showable;
+  line?: string;
+}
+
+/** What a reader has been shown since its context was last compacted. */
 export class Shown {
   readonly #state: Database;
   readonly #reader: [session: string, agent: string, subagent: string];
@@ -66,13 +72,15 @@ export class Shown {
   }
 
   /** `file` is the file that they were shown for, and what that cost. */
-  add(entries: Showable[], occasion: string, file = { path: "", tokens: 0 }): void {
+  add(showings: Showing[], occasion: string, file = { path: "", tokens: 0 }): void {
+    const entries = showings.map(({ entry }) => entry);
     if (entries.length === 0) return;
-    const sql = `INSERT INTO injections (session, agent, subagent, memory_id, text_hash, occasion, at_ms, path, tokens)
-      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`;
+    const sql = `INSERT INTO injections (session, agent, subagent, memory_id, text_hash, line, occasion, at_ms, path, tokens)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
     const details = [occasion, Date.now(), file.path, file.tokens / entries.length];
     this.#state.transaction(() => {
-      for (const { id, text_hash } of entries) this.#state.run(sql, ...this.#reader, id, text_hash, ...details);
+      for (const { entry, line = "" } of showings)
+        this.#state.run(sql, ...this.#reader, entry.id, entry.text_hash, line, ...details);
       // What the agent asked for was counted when it was given.
       if (occasion !== "reply")
         countUse(

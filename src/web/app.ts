@@ -50,7 +50,7 @@ export function createApp({ access, bounds, workload, ...services }: Parts): Hon
   }
 
   for (const [name, handle] of Object.entries(HANDLERS)) {
-    const mostBytes = name === "memory/edit" ? bounds.saveBytes : bounds.requestBytes;
+    const mostBytes = name === "memory/edit" || name.startsWith("inbox/") ? bounds.saveBytes : bounds.requestBytes;
     app.post(`/api/${name}`, async (context) => {
       const page = access.pageOf(context);
       const { raw } = context.req;

@@ -6,6 +6,8 @@ import type { Job, Refusal } from "./routes.ts";
 
 type Outcome<Result> = Pick<Job<Result>, "result" | "refusal">;
 
+const NO_OUTCOME = { result: null, refusal: null, finished_at: null };
+
 function outcomeOf<Result>(stdout: string, failure: Error | null, fields: (keyof Result)[]): Outcome<Result> {
   try {
     const printed: Result & Refusal = JSON.parse(stdout);
@@ -23,7 +25,8 @@ export class CommandJob<Result> {
   readonly #location: StoreLocation;
   readonly #command: string;
   readonly #fields: (keyof Result)[];
-  #last: Omit<Job<Result>, "running"> = { result: null, refusal: null, finished_at: null };
+  #last: Omit<Job<Result>, "running"> = NO_OUTCOME;
+  #isDueAgain = false;
   #run: { child: ChildProcess; ended: Promise<void> } | undefined;
 
   /** Its result is these `fields` of what the command prints. */
@@ -37,18 +40,27 @@ export class CommandJob<Result> {
     return { ...this.#last, running: this.#run !== undefined };
   }
 
-  /** Starts it, unless it is running, or has run and is not wanted `again`. */
-  ask(again: boolean): Job<Result> {
-    if (!this.#run && (again || !this.#last.finished_at)) this.#start();
+  /** Starts it, unless it is running. */
+  start(): Job<Result> {
+    if (!this.#run) this.#spawn();
     return this.state;
   }
 
+  /** Its state, once it has been started. A run may have missed what changed since it began, so `again` wants a new one. */
+  ask(again: boolean): Job<Result> {
+    this.#isDueAgain ||= again;
+    return again || !this.#last.finished_at ? this.start() : this.state;
+  }
+
   async stop(): Promise<void> {
+    this.#isDueAgain = false;
     this.#run?.child.kill();
     await this.#run?.ended;
   }
 
-  #start(): void {
+  #spawn(): void {
+    this.#last = NO_OUTCOME;
+    this.#isDueAgain = false;
     const { cwd, env, path, home } = this.#location;
     const args = [
       PROGRAM,
@@ -58,6 +70,7 @@ export class CommandJob<Result> {
       this.#command,
     ];
     const child = execFile(process.execPath, args, { cwd, env, maxBuffer: Infinity }, (failure, stdout) => {
+      if (this.#isDueAgain) return this.#spawn();
       this.#last = { ...outcomeOf(stdout, failure, this.#fields), finished_at: new Date().toISOString() };
       this.#run = undefined;
     });

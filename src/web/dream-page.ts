@@ -17,6 +17,7 @@ export interface ShownProposal extends Pick<Proposal, "proposal_id" | "op" | "ra
 }
 
 export interface DreamPage extends Pick<DreamReport, "dream_id" | "finished_at"> {
+  is_latest: boolean;
   notes: string[];
   failed: DreamReport["metrics"]["failed"];
   total: number;
@@ -34,11 +35,13 @@ async function memoriesOf(store: Store, { op, paths, into, precondition_body_has
   return { memories, more: assumed.length - memories.length };
 }
 
-/** Null if there has been no dream, or a purge has removed the latest. */
-export async function dreamPage(store: Store, offset: number): Promise<DreamPage | null> {
-  const report = await store.dreams
-    .show()
-    .catch((error) => (systemCode(error) === "NOT_FOUND" ? null : Promise.reject(error)));
+/** Null if there has been no such dream, or a purge has removed it. */
+const reportOf = (store: Store, dream_id?: string): Promise<DreamReport | null> =>
+  store.dreams.show({ dream_id }).catch((error) => (systemCode(error) === "NOT_FOUND" ? null : Promise.reject(error)));
+
+export async function dreamPage(store: Store, id: string | undefined, offset: number): Promise<DreamPage | null> {
+  const latest = await reportOf(store);
+  const report = id === undefined || id === latest?.dream_id ? latest : await reportOf(store, id);
   if (!report) return null;
   const { dream_id, finished_at, states, metrics } = report;
   const proposals: ShownProposal[] = [];
@@ -56,5 +59,6 @@ export async function dreamPage(store: Store, offset: number): Promise<DreamPage
   }
   const total = report.proposals.length;
   const next = offset + PROPOSALS < total ? offset + PROPOSALS : null;
-  return { dream_id, finished_at, notes: metrics.notes, failed: metrics.failed, total, proposals, next };
+  const { notes, failed } = metrics;
+  return { dream_id, finished_at, is_latest: report === latest, notes, failed, total, proposals, next };
 }

@@ -1,16 +1,18 @@
 import * as z from "zod";
 import type { Diagnosis } from "../api/doctor.ts";
+import type { StoreStatus } from "../api/status.ts";
 import type { Store } from "../api/store.ts";
 import { activitySchema, browseSchema, sessionLogSchema } from "../model/browse-schemas.ts";
 import { dreamChoiceSchema, dreamUndoSchema } from "../model/dream-schemas.ts";
 import { changeIdSchema, changeListSchema, choiceSchema, scanSchema } from "../model/review-schemas.ts";
-import { editSchema, forgetSchema, idSchema, idsSchema, memoryId } from "../model/schemas.ts";
+import { editSchema, forgetSchema, idSchema, memoryId, seenSchema } from "../model/schemas.ts";
 import { transcriptReadSchema } from "../model/transcript-schemas.ts";
 import { validate } from "../model/validate.ts";
 import type { Watcher } from "../review/watcher.ts";
 import type { Page } from "./access.ts";
 import type { CommandJob } from "./command-job.ts";
 import { dreamPage } from "./dream-page.ts";
+import { inboxPage, memoryPage, refuseIfJudgedOtherwise } from "./memory-page.ts";
 import type { ReviewDesk } from "./review-desk.ts";
 import type { ResponseOf, RouteName } from "./routes.ts";
 
@@ -20,6 +22,7 @@ export interface Call {
   desk: ReviewDesk;
   watcher: Watcher | undefined;
   doctor: CommandJob<Diagnosis>;
+  status: CommandJob<Pick<StoreStatus, "problems">>;
   dreamer: CommandJob<{ dream_id: string }>;
   page: Page;
   signal: AbortSignal;
@@ -35,38 +38,51 @@ function route<Schema extends z.ZodType, Response>(
 }
 
 const nothing = z.strictObject({});
+const check = z.strictObject({ again: z.boolean().default(false) });
+const decision = z.strictObject({ candidates: z.array(seenSchema) });
+const idsOf = (memories: { id: string }[]): string[] => memories.map(({ id }) => id);
 
 /** Every schema is strict, and none has a field for a path. */
 export const HANDLERS: { [Name in RouteName]: Handler<ResponseOf<Name>> } = {
-  overview: route(nothing, async (_, { store, watcher }) => ({
-    ...(await store.overview()),
+  overview: route(z.strictObject({ rescan: z.boolean().default(false) }), async (input, { store, watcher }) => ({
+    ...(await store.overview(input)),
     watcher: watcher?.status() ?? null,
   })),
 
   memories: route(browseSchema.omit({ file: true }), (input, { store }) => store.browse(input)),
-  memory: route(idSchema, async ({ id }, { store }) => ({
-    memory: await store.show(id, { count: false }),
-    history: await store.history(id),
-    usage: await store.usage(id),
-  })),
+  memory: route(idSchema, ({ id }, { store }) => memoryPage(store, id)),
   "memory/edit": route(
-    editSchema.omit({ anchors: true, share: true }).extend(idSchema.shape),
-    ({ id, ...edit }, { store, signal }) => store.edit(id, edit, { signal }),
+    editSchema.omit({ anchors: true, share: true, if_hash: true }).extend(seenSchema.shape),
+    ({ id, hash, status, ...edit }, { store, signal }) =>
+      store.edit(id, edit, { seen: [{ id, hash, status }], signal }),
   ),
-  "memory/share": route(idSchema.extend({ share: z.boolean() }), ({ id, share }, { store, signal }) =>
-    store.edit(id, { share }, { signal }),
+  "memory/share": route(seenSchema.extend({ share: z.boolean() }), ({ share, ...seen }, { store, signal }) =>
+    store.edit(seen.id, { share }, { seen: [seen], signal }),
   ),
-  "memory/confirm": route(idSchema, ({ id }, { store, signal }) => store.confirm(id, {}, { signal })),
-  "memory/forget": route(idSchema.extend(forgetSchema.shape), ({ id, ...input }, { store, signal }) =>
-    store.forget(id, input, { signal }),
+  "memory/confirm": route(
+    seenSchema.extend({ reason: z.string().nullable() }),
+    async ({ reason, ...seen }, { store, signal }) => {
+      await refuseIfJudgedOtherwise(store, seen.id, { reason });
+      return store.confirm(seen.id, {}, { seen: [seen], signal });
+    },
   ),
-  "memory/undo": route(idSchema, ({ id }, { store, signal }) => store.undo(id, { signal })),
+  "memory/forget": route(seenSchema.extend(forgetSchema.shape), ({ id, hash, status, ...input }, { store, signal }) =>
+    store.forget(id, input, { seen: [{ id, hash, status }], signal }),
+  ),
+  "memory/undo": route(seenSchema, async (seen, { store, signal }) => {
+    await refuseIfJudgedOtherwise(store, seen.id, { status: seen.status });
+    return store.undo(seen.id, { seen: [seen], signal });
+  }),
 
-  "inbox/accept": route(idsSchema, async ({ ids }, { store, signal }) => ({
-    decided: await store.accept(ids, { signal }),
-  })),
-  "inbox/reject": route(idsSchema, async ({ ids }, { store, signal }) => ({
-    decided: await store.reject(ids, { signal }),
+  inbox: route(nothing, (_, { store }) => inboxPage(store)),
+  "inbox/accept": route(
+    decision.extend({ affected: z.array(seenSchema) }),
+    async ({ candidates, affected }, { store, signal }) => ({
+      decided: await store.accept(idsOf(candidates), { seen: [...candidates, ...affected], signal }),
+    }),
+  ),
+  "inbox/reject": route(decision, async ({ candidates }, { store, signal }) => ({
+    decided: await store.reject(idsOf(candidates), { seen: candidates, signal }),
   })),
 
   changes: route(changeListSchema, (input, { desk, signal }) => desk.review.list(input, { signal })),
@@ -83,18 +99,22 @@ export const HANDLERS: { [Name in RouteName]: Handler<ResponseOf<Name>> } = {
 
   transcript: route(transcriptReadSchema, (input, { store }) => store.transcripts.read(input)),
 
-  dream: route(z.strictObject({ offset: z.int().min(0).default(0) }), async ({ offset }, { store, dreamer }) => ({
-    job: dreamer.state,
-    dream: await dreamPage(store, offset),
-  })),
-  "dream/start": route(nothing, (_, { dreamer }) => dreamer.ask(true)),
+  dream: route(
+    dreamChoiceSchema.pick({ dream_id: true }).extend({ offset: z.int().min(0).default(0) }),
+    async ({ dream_id, offset }, { store, dreamer }) => ({
+      job: dreamer.state,
+      dream: await dreamPage(store, dream_id, offset),
+    }),
+  ),
+  "dream/start": route(nothing, (_, { dreamer }) => dreamer.start()),
   "dream/apply": route(dreamChoiceSchema.required(), async (choice, { store, signal }) => {
     const { applied } = await store.dreams.apply(choice, { signal });
     return { applied };
   }),
   "dream/undo": route(dreamUndoSchema, ({ id }, { store, signal }) => store.dreams.undo(id, { signal })),
 
-  doctor: route(z.strictObject({ again: z.boolean().default(false) }), ({ again }, { doctor }) => doctor.ask(again)),
+  doctor: route(check, ({ again }, { doctor }) => doctor.ask(again)),
+  status: route(check, ({ again }, { status }) => status.ask(again)),
   capture: route(nothing, (_, { store }) => store.captureStatus()),
   activity: route(activitySchema, (input, { store }) => store.activity(input)),
   freshness: route(nothing, (_, { store }) => store.freshness()),

@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import type { Diagnosis } from "../api/doctor.ts";
 import type { StoreLocation } from "../api/locate.ts";
+import type { StoreStatus } from "../api/status.ts";
 import type { Store } from "../api/store.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -65,14 +66,15 @@ export async function servePage(store: Store, options: PageOptions): Promise<Pag
     const access = new Access(new URL(`http://${LOOPBACK}:${(server.address() as AddressInfo).port}`));
     const workload = new Workload(bounds);
     const doctor = new CommandJob<Diagnosis>(options.location, "doctor", ["store", "state", "checks"]);
+    const status = new CommandJob<Pick<StoreStatus, "problems">>(options.location, "status", ["problems"]);
     const dreamer = new CommandJob<{ dream_id: string }>(options.location, "dream", ["dream_id"]);
-    const app = createApp({ access, bounds, workload, store, doctor, dreamer, desk, watcher });
+    const app = createApp({ access, bounds, workload, store, doctor, status, dreamer, desk, watcher });
     server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
     held.push(async () => {
       const closed = once(server.close(), "close");
       workload.cancel();
       server.closeAllConnections();
-      await Promise.all([closed, doctor.stop(), dreamer.stop()]);
+      await Promise.all([closed, doctor.stop(), status.stop(), dreamer.stop()]);
     });
     return { newLink: () => access.newLink(), close };
   } catch (error) {

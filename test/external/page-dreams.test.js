@@ -1,36 +1,37 @@
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { projectWith, RIVALS, TWINS } from "../curate/support.js";
 import { bodiesOf } from "../store/support.js";
-import { scratchDir } from "../support/sandbox.js";
 import { useBrowser } from "../web/browser.js";
 
 const open = useBrowser();
 const MARKUP = "<img src=x onerror=alert(1)>";
-const picture = (page, name) => page.screenshot({ path: join(process.env.KEDGE_SCREENSHOTS ?? scratchDir(), name) });
 
 test("the owner dreams, applies one proposal and undoes it; one that has been overtaken cannot be chosen", async () => {
   const episode = { body: MARKUP, kind: "episode", created_at: "2020-01-01" };
   const { box, store, ids } = await projectWith([...TWINS, ...RIVALS, episode]);
-  const { page, see, press, follow } = await open(box);
+  const { page, see, press, follow, picture } = await open(box);
   await follow("Dreams");
   await see("No dream yet");
   await press("Dream");
   await see("3 proposals");
   await see(MARKUP);
   const merge = page.getByRole("listitem").filter({ hasText: "Merge what says the same" });
-  await merge.getByRole("button", { name: "Apply" }).click();
+  await merge.getByRole("button", { name: "Apply" }).dblclick({ delay: 100 });
   await see("Applied 1 proposal.");
   expect(await bodiesOf(store)).toEqual([MARKUP, TWINS[0], ...RIVALS]);
 
   await store.edit(ids[3], { tags: ["metrics"] });
   await see("Changed since");
-  await picture(page, "dreams.png");
+  await picture("dreams");
   await page.getByRole("checkbox", { name: "Choose all" }).check();
   await see("1 chosen");
-  await press("Undo");
+  await store.dreams.run();
+  await see("There has been a later dream.");
+  await press("Undo the merge");
   await see("Undone.");
   expect(await bodiesOf(store)).toHaveLength(5);
+  await press("Show it");
+  await see("2 proposals");
 });
 
 test("a memory's history opens the turns that it came from", async () => {
@@ -39,10 +40,10 @@ test("a memory's history opens the turns that it came from", async () => {
   await store.transcripts.append({ role: "user", content: `Who owns billing? ${MARKUP}` });
   await store.remember({ body: "Mara owns billing." });
   await store.transcripts.append({ role: "assistant", content: "The code owners file names Mara." });
-  const { page, see, follow } = await open(box);
+  const { page, see, follow, click, picture } = await open(box);
   await follow("Mara owns billing.");
-  await page.getByText("From 2 turns of the transcript talk").click();
+  await click(page.getByText("From 2 turns of the transcript talk"));
   await see(`Who owns billing? ${MARKUP}`);
   await see("The code owners file names Mara.");
-  await picture(page, "turns.png");
+  await picture("turns");
 });

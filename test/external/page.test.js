@@ -42,7 +42,9 @@ test("a file edited on disk is withheld; one field of it is adopted, and another
   await press("Restore");
   await see("Restored.");
   expect(readFileSync(fileOf("staging"))).toEqual(staging);
+  await follow("Next change");
   await press("Erase the file");
+  await press("Erase for good");
   await see("Nothing waits for review");
   expect(box.json(["review", "scan"]).changes).toEqual([]);
 });
@@ -92,8 +94,8 @@ test("a memory is found and edited by keyboard, then confirmed, shared, forgotte
   await page.getByLabel("Text").fill("`quote` in src/ship.ts asks the carrier for a rate.");
   await page.keyboard.press("Control+Enter");
   await page.locator("ins", { hasText: "asks" }).first().waitFor();
-  expect(memoryOf(box, ids.quote).freshness).toBe("fresh");
-  await press("Undo last change");
+  expect(memoryOf(box, ids.quote).body).toContain("asks the carrier");
+  await press("Undo this change of text");
   await see("now takes (parcel, carrier)");
 
   await press("Still true");
@@ -161,7 +163,6 @@ test("an empty store says what to do, a long list is paged, and a server that ha
   await see("Kedge is not answering.");
 });
 
-// KEDGE_SCREENSHOTS names a folder to keep the pictures in.
 test.for([
   { name: "light", locale: "en-GB", colorScheme: "light", heading: "Health" },
   { name: "dark-chinese", locale: "zh-CN", colorScheme: "dark", heading: "健康状况" },
@@ -170,7 +171,7 @@ test.for([
   const shop = createShop();
   tamperWith(shop);
   shop.box.json(["review", "scan", "--capture"]);
-  const { page } = await open(shop.box, options);
+  const { page, picture } = await open(shop.box, options);
   const views = {
     [`memories/${shop.ids.retries}`]: ".timeline ins",
     [`memories/${shop.ids.quote}`]: "article .notice.tone-bad",
@@ -180,7 +181,6 @@ test.for([
     sessions: "a.row",
     health: "details",
   };
-  const folder = process.env.KEDGE_SCREENSHOTS;
   for (const [index, [route, ready]] of Object.entries(views).entries()) {
     await page.evaluate((hash) => location.assign(hash), `#/${route}`);
     await page.reload();
@@ -190,7 +190,7 @@ test.for([
       [...document.querySelectorAll("html, main, .split-item")].some((box) => box.scrollWidth > box.clientWidth),
     );
     expect(overflows, route).toBe(false);
-    if (folder) await page.screenshot({ path: join(folder, `${name}-${index}-${route.split("/")[0]}.png`) });
+    await picture(`${name}-${index}-${route.split("/")[0]}`);
   }
   expect(await page.locator("h1").textContent()).toBe(heading);
   const background = await page.evaluate(() => getComputedStyle(document.body).backgroundColor);

@@ -1,8 +1,11 @@
 import { execFileSync } from "node:child_process";
+import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { startUi } from "./support.js";
 
+/** A folder to keep pictures of the views in. */
+const PICTURES = process.env.KEDGE_SCREENSHOTS;
 const OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
 
 export function launchChromium() {
@@ -30,11 +33,18 @@ export function useBrowser() {
       expect(faults).toEqual([]);
     });
     await page.goto(ui.url);
+    // Playwright's pointer jumps, and a hand's travels. Without leaving, a click would be taken for a repeat.
+    const click = async (target) => {
+      await page.mouse.move(0, 0);
+      await target.click();
+    };
     return {
       ui,
       page,
-      press: (name) => page.getByRole("button", { name, exact: true }).last().click(),
-      follow: (name) => page.getByRole("link", { name }).first().click(),
+      click,
+      press: (name) => click(page.getByRole("button", { name, exact: true }).last()),
+      follow: (name) => click(page.getByRole("link", { name }).first()),
+      picture: (name) => PICTURES && page.screenshot({ path: join(PICTURES, `${name}.png`) }),
       see: (text) => page.getByText(text).filter({ visible: true }).first().waitFor(),
     };
   };

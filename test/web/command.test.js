@@ -27,8 +27,11 @@ test.for([{ flags: [] }, { flags: ["--watch"] }])(
     const { id } = box.json(["remember", "Totals are rounded once."]);
     const { post } = await signIn((await startUi(box, ...flags)).url);
     rewrite(box.json(["show", id]).memory.file, "once", "twice");
-    const expected = flags.length > 0 ? { changes: 1, watcher: { mode: "native" } } : { changes: 0, watcher: null };
-    await vi.waitFor(async () => expect((await post("overview")).json).toMatchObject(expected), 60_000);
+    const watcher = flags.length > 0 ? { mode: "native" } : null;
+    await vi.waitFor(async () => {
+      expect((await post("overview")).json).toMatchObject({ changes: 1, watcher });
+      expect((await post("changes")).json.changes).toHaveLength(flags.length);
+    }, 60_000);
     expect((await post("memory", { id })).json.memory.status).toBe("quarantined");
   },
 );

@@ -15,7 +15,8 @@ async function served(bounds) {
   const server = await servePage(made.store, { location: made.site.location, bounds });
   onTestFinished(() => server.close());
   const link = server.newLink();
-  return { ...made, server, link, ...(await signIn(link)) };
+  const { hash, status } = await made.store.show(made.id);
+  return { ...made, seen: { id: made.id, hash, status }, server, link, ...(await signIn(link)) };
 }
 
 describe("signing in", () => {
@@ -76,11 +77,11 @@ test.for([
   },
 ])("every route refuses $guard", async ({ refused, change }) => {
   const made = await served();
-  const { site, id, post } = made;
+  const { site, id, seen, post } = made;
   const changed = await change(made);
   for (const name of ROUTES) expect(await post(name, { id }, changed), name).toMatchObject(refused);
   expect(rowsOf(site)).toHaveLength(2);
-  expect(await post("memory/forget", { id })).toMatchObject({ status: 200 });
+  expect(await post("memory/forget", seen)).toMatchObject({ status: 200 });
 });
 
 test("no route takes a path, or answers a GET", async () => {
@@ -146,13 +147,13 @@ describe("a preview's nonce", () => {
 
 describe("bounds", () => {
   test("a request holds 16 KiB, whatever length it declares, and only a save holds more", async () => {
-    const { id, post } = await served();
+    const { seen, post } = await served();
     const padded = (bytes) => ({ query: "a".repeat(bytes - '{"query":""}'.length) });
     expect(await post("memories", padded(16 * 1024))).toMatchObject({ status: 200 });
     for (const headers of [{}, { "transfer-encoding": "chunked" }]) {
       expect(await post("memories", padded(16 * 1024 + 1), headers)).toMatchObject(refusal(413, "TOO_LARGE"));
     }
-    expect(await post("memory/edit", { id, body: "Herons wade. ".repeat(5000) })).toMatchObject({ status: 200 });
+    expect(await post("memory/edit", { ...seen, body: "Herons wade. ".repeat(5000) })).toMatchObject({ status: 200 });
   });
 
   test("only 32 requests are in progress at once", async () => {
@@ -169,12 +170,14 @@ describe("bounds", () => {
     "%s cancels a write that has not been committed",
     async (cause) => {
       // Otherwise the timeout would cancel it, whatever the cause.
-      const { site, store, server, id, start } = await served({ requestMs: cause === "a timeout" ? 300 : 3_600_000 });
+      const { site, store, server, id, seen, start } = await served({
+        requestMs: cause === "a timeout" ? 300 : 3_600_000,
+      });
       const lock = await StoreLock.take(site, 1000);
       const forget = vi.spyOn(store, "forget");
       const { outgoing, answer } = start("memory/forget");
       const outcome = answer.catch(({ code }) => code);
-      outgoing.end(JSON.stringify({ id }));
+      outgoing.end(JSON.stringify(seen));
       await vi.waitUntil(() => forget.mock.calls.length > 0, 60_000);
       if (cause === "a disconnect") outgoing.destroy();
       if (cause === "a shutdown") await server.close();

@@ -58,11 +58,7 @@ export function show(
   why = occasion,
   file?: { path: string; tokens: number },
 ): Context {
-  shown.add(
-    offers.map(({ entry }) => entry),
-    why,
-    file,
-  );
+  shown.add(offers, why, file);
   const linesOf = (areRules: boolean): string[] =>
     offers.flatMap(({ line, isRule = false }) => (isRule === areRules ? line : []));
   return { rules: linesOf(true), data: linesOf(false) };

@@ -50,7 +50,7 @@ function noteReply({ storage, scope, shown }: Listener, ids: string[]): void {
   const condition = "m.status = 'active' AND m.id IN (SELECT value FROM json_each(?))";
   const entries = storage.catalog.memories({ ...scope, acrossAgents: true }, condition, JSON.stringify(ids));
   shown.add(
-    entries.filter((entry) => !shown.has(entry)),
+    entries.flatMap((entry) => (shown.has(entry) ? [] : { entry })),
     "reply",
   );
 }

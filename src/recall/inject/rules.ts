@@ -81,11 +81,8 @@ export function briefRules(listener: Listener): { context: Context; comments: st
     }
   }
   told.sort((a, b) => a.entry.created_ms - b.entry.created_ms || a.entry.doc - b.entry.doc);
-  const lines = told.map(({ id, text }) => ruleLine(id, text, conflicts.get(id)));
-  shown.add(
-    told.map(({ entry }) => entry),
-    listener.occasion,
-  );
+  const offers = told.map(({ id, text, entry }) => ({ entry, line: ruleLine(id, text, conflicts.get(id)) }));
+  shown.add(offers, listener.occasion);
   const { notes, messages } = missingNotes(unfit, withheld);
   if (told.some(({ id }) => conflicts.has(id))) notes.push(CONFLICT_NOTE);
   if (listener.hasUser)
@@ -95,5 +92,6 @@ export function briefRules(listener: Listener): { context: Context; comments: st
         lapsed.map(({ id }) => id),
       ),
     );
+  const lines = offers.map(({ line }) => line);
   return { context: { rules: lines, notes, messages }, comments: told.flatMap((rule) => commentsOn(listener, rule)) };
 }

@@ -46,7 +46,7 @@ export function saveRequest(listener: Listener, { reason, sentences }: SaveReque
   const request = REQUESTS[reason === "kept" && own.length === 0 ? "cue" : reason];
   // A rule that has just been typed is in the agent's context, and must not come back as a match for its own prompt.
   listener.shown.add(
-    own.map(({ entry }) => entry),
+    own.map(({ entry }) => ({ entry })),
     "reply",
   );
   return {

@@ -4,6 +4,7 @@ import { useAnswer } from "./requests.ts";
 /** The store's overview, and a version that moves whenever the views should read again. */
 export function useLive() {
   const [nudges, setNudges] = useState(0);
+  const [writes, setWrites] = useState(0);
   const [report, setReport] = useState<{ message: string }>();
   const [version, setVersion] = useState({ seen: "", moves: 0 });
   const overview = useAnswer("overview", {}, { pollWhile: () => true });
@@ -26,9 +27,10 @@ export function useLive() {
   const live = useMemo(() => {
     const wrote = (message: string): void => {
       if (message) setReport({ message });
+      setWrites((count) => count + 1);
       nudge();
     };
-    return { version: version.moves + nudges, wrote };
-  }, [version.moves, nudges]);
+    return { version: version.moves + nudges, writes, wrote };
+  }, [version.moves, nudges, writes]);
   return { overview, live, report };
 }

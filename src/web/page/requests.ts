@@ -1,6 +1,7 @@
 import { createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
 import type { RequestOf, ResponseOf, RouteName } from "../routes.ts";
+import { extendPause } from "./repeated-clicks.ts";
 import { ask, type Failure } from "./server.ts";
 
 const POLL_MS = 1500;
@@ -8,17 +9,24 @@ const POLL_MS = 1500;
 interface Live {
   /** Differs whenever the store may have changed. */
   version: number;
+  /** How many writes this page has made. */
+  writes: number;
   /** Reports a write, in words for the owner. */
   wrote(message: string): void;
 }
 
-export const LiveContext = createContext<Live>({ version: 0, wrote: () => {} });
+export const LiveContext = createContext<Live>({ version: 0, writes: 0, wrote: () => {} });
+
+/** Whether what is shown here is about to be replaced by the result of the owner's last act. */
+export const BehindContext = createContext(false);
 
 export interface Answer<Data> {
   /** The last answer, which stays on the screen while the next is fetched. */
   data?: Data | undefined;
   failure?: Failure | undefined;
-  /** Whether `data` answers an earlier request. */
+  /** Differs once the owner has asked for something else, or has written. */
+  cause: string | undefined;
+  /** Whether `data` is from before that. */
   isBehind: boolean;
   reload(): void;
 }
@@ -36,10 +44,11 @@ export function useAnswer<Name extends RouteName>(
   request: RequestOf<Name>,
   { pollWhile, pinned }: AnswerOptions<ResponseOf<Name>> = {},
 ): Answer<ResponseOf<Name>> {
-  const { version } = useContext(LiveContext);
+  const { version, writes } = useContext(LiveContext);
   const [attempt, setAttempt] = useState(0);
-  const [last, setLast] = useState<{ asked: string } & Pick<Answer<ResponseOf<Name>>, "data" | "failure">>();
+  const [last, setLast] = useState<{ asked: string } & Pick<Answer<ResponseOf<Name>>, "data" | "failure" | "cause">>();
   const asked = JSON.stringify(request);
+  const cause = pinned ? asked : `${asked} ${writes}`;
   const reload = () => setAttempt((count) => count + 1);
 
   useEffect(() => {
@@ -48,19 +57,24 @@ export function useAnswer<Name extends RouteName>(
     ask(name, request, controller.signal).then((reply) => {
       if (controller.signal.aborted) return;
       // What is on the screen is still worth reading when the server has gone.
-      setLast((last) => ({ asked, ...reply, data: reply.data ?? (last?.asked === asked ? last.data : undefined) }));
+      setLast((last) => ({
+        asked,
+        cause,
+        ...reply,
+        data: reply.data ?? (last?.asked === asked ? last.data : undefined),
+      }));
       if (pollWhile?.(reply.data)) timer = window.setTimeout(reload, POLL_MS);
     });
     return () => {
       controller.abort();
       clearTimeout(timer);
     };
-  }, [name, asked, attempt, pinned || version]);
+  }, [name, cause, attempt, pinned || version]);
 
-  return { data: last?.data, failure: last?.failure, isBehind: last?.asked !== asked, reload };
+  return { data: last?.data, failure: last?.failure, cause: last?.cause, isBehind: last?.cause !== cause, reload };
 }
 
-export interface Action {
+interface Action {
   isBusy: boolean;
   failure: Failure | undefined;
   /** Resolves to whether it was done. */
@@ -74,13 +88,15 @@ export interface Action {
 /** Writes to the store. A refusal stays with the control that caused it. */
 export function useAction(): Action {
   const { wrote } = useContext(LiveContext);
-  const [isBusy, setBusy] = useState(false);
+  const [isSent, setSent] = useState(false);
+  const isBusy = useContext(BehindContext) || isSent;
   const [failure, setFailure] = useState<Failure>();
   const run: Action["run"] = async (name, request, report) => {
     if (isBusy) return false;
-    setBusy(true);
+    setSent(true);
     const reply = await ask(name, request);
-    setBusy(false);
+    extendPause();
+    setSent(false);
     setFailure(reply.failure);
     if (reply.data) wrote(report(reply.data));
     return !reply.failure;

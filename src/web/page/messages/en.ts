@@ -1,3 +1,4 @@
+import type { Confirmed } from "../../../api/writing.ts";
 import { plural } from "../../../model/text.ts";
 import type { Usage } from "../../../recall/usage.ts";
 
@@ -19,7 +20,7 @@ export const en = {
     theme: "Theme",
     themes: { system: "System theme", light: "Light", dark: "Dark" },
   },
-  common: { back: "Back", retry: "Try again", loading: "Loading", more: "Show more" },
+  common: { back: "Back", retry: "Try again", loading: "Loading", more: "Show more", showNewer: "Show it" },
   failures: {
     UNREACHABLE: {
       error: "Kedge is not answering.",
@@ -108,14 +109,18 @@ export const en = {
     share: "Share",
     unshare: "Make private",
     forget: "Forget",
-    undo: "Undo last change",
   },
   done: {
-    accepted: (memories: number) => `Accepted ${plural(memories, "memory", "memories")}.`,
+    accepted: (memories: number) => `Accepted ${plural(memories, "candidate")}.`,
     rejected: (memories: number) => `Rejected ${plural(memories, "candidate")}.`,
     saved: (secrets: string[]) =>
       secrets.length > 0 ? `Saved, without its secrets (${secrets.join(", ")}).` : "Saved.",
-    confirmed: "Anchored to the code as it is now.",
+    confirmed: ({ anchors, dropped_anchors: dropped }: Confirmed) => {
+      if (anchors.length === 0)
+        return "Confirmed. It has no anchor left, so it will no longer be checked against the code.";
+      const lost = dropped.length > 0 ? ` It will no longer be checked against ${dropped.join(", ")}.` : "";
+      return `Anchored to the code as it is now.${lost}`;
+    },
     shared: "Marked as shareable.",
     unshared: "Marked as private.",
     forgotten: "Forgotten. Undo brings it back.",
@@ -147,6 +152,7 @@ export const en = {
     details: "Details",
     review: "Review",
     withheld: "Its file no longer matches the ledger. This is the text that was recorded.",
+    outdated: "This memory or its code has changed since you opened it.",
     noAnchors: "It names no code, so it cannot go stale.",
     foundInText: "Found in its text",
   },
@@ -185,6 +191,13 @@ export const en = {
       moved: "Moved",
     },
     adopted: "Outside edit adopted",
+    undo: {
+      edited: "Undo this edit",
+      forgotten: "Undo forgetting it",
+      superseded: "Undo superseding it",
+      restored: "Undo restoring it",
+    },
+    undoFields: (fields: string[]) => `Undo this change of ${fields.join(", ").toLowerCase()}`,
     sameText: "The text is the same.",
     row: (seq: number) => `Row ${count(seq)}`,
     proposal: (id: string) => `Proposal ${id}`,
@@ -197,7 +210,8 @@ export const en = {
     start: "Dream",
     running: "Dreaming…",
     apply: "Apply",
-    undo: "Undo",
+    undo: { stale: "Undo retiring", merge: "Undo the merge", new: "Undo combining", verify: "Undo verifying" },
+    outdated: "There has been a later dream.",
     applied: (proposals: number) => `Applied ${plural(proposals, "proposal")}.`,
     total: (proposals: number) => plural(proposals, "proposal"),
     more: (memories: number) => `And ${count(memories)} more.`,
@@ -220,9 +234,21 @@ export const en = {
   },
 
   inbox: {
-    intro: "Agents are not given these until you accept them.",
+    intro: "None of these takes effect until you accept it.",
     chooseAll: "Choose all",
     chosen: (memories: number) => `${count(memories)} chosen`,
+    state: { accepted: "Accepted", rejected: "Rejected", changed: "Changed since", gone: "Decided elsewhere" },
+    effect: {
+      supersede: "Would be replaced",
+      forget: "Would be forgotten",
+      edit: "Would be changed",
+      confirm: "Would be confirmed as true",
+      undo: "Its last change would be undone",
+    },
+    successor: "Would take its place",
+    wouldBeShared: "Would be shared",
+    proposedAct: "Proposed change",
+    outdated: "That memory has changed since this was proposed, so this can only be rejected.",
     moreWait: "More are waiting, and appear as you decide on these.",
     none: { title: "Nothing is waiting", hint: "What an agent saves after reading outside content comes here first." },
   },
@@ -269,6 +295,17 @@ export const en = {
     adopt: "Adopt ticked fields",
     adoptAs: (kind: string) => `Adopt as a new ${kind.toLowerCase()}`,
     discard: "Erase the file",
+    erase: {
+      title: (name: string) => `Erase the file “${name}”?`,
+      effect: "Kedge keeps no copy of it, so this cannot be undone.",
+      secretsEffect: "It holds secrets, so Kedge keeps no copy of it. What you do not adopt is gone for good.",
+      discard: "Erase for good",
+      restore: "Restore and erase",
+      adopt: "Adopt and erase",
+    },
+    outcome: { adopted: "Adopted", restored: "Restored", discarded: "Erased", gone: "No longer waiting" },
+    othersWait: "Other changes wait for review.",
+    next: "Next change",
     revisions: "Verified revisions",
     head: "Last recorded",
     earlier: "Earlier",
@@ -312,6 +349,13 @@ export const en = {
       reply: "Asked for by the agent",
     },
     subagent: (name: string) => `Subagent ${name}`,
+    noLine: {
+      revision: "This was the memory's text at that time. The log does not have the exact words that were sent.",
+      purged: "Its text has been purged since.",
+      restricted: "It is restricted, so its text is not logged.",
+      unknown: "The log cannot tell what its text was at that time.",
+    },
+    revised: "Revised since",
     outOfContext: "No longer in context",
     fromProject: "From the project's files",
   },
@@ -332,6 +376,8 @@ export const en = {
     title: "Doctor",
     again: "Check again",
     running: "Checking…",
+    checkedAt: (time: string) => `Checked at ${time}`,
+    needsAttention: "Something needs attention",
     everyCheck: "Every check",
     state: {
       READY: "The store is ready",

@@ -1,6 +1,8 @@
-import type { ComponentChildren } from "preact";
-import { useId } from "preact/hooks";
+import { type ComponentChildren, createContext } from "preact";
+import { useContext, useId, useState } from "preact/hooks";
+import { useHeld } from "../held.ts";
 import { useMessages } from "../messages/language.ts";
+import type { Answer } from "../requests.ts";
 import { useShortcuts } from "../shortcuts.ts";
 import { Icon } from "./icon.tsx";
 
@@ -48,6 +50,15 @@ export function stepThroughRows(by: number): void {
   next?.click();
 }
 
+/** Whether the pointer is on the list's rows, which must then stay where they are. */
+const PointedAtContext = createContext(false);
+
+/** The answer that a `Split`'s list shows. */
+export function useStillUnderPointer<Data>(answer: Answer<Data>): Answer<Data> {
+  const isPointedAt = useContext(PointedAtContext);
+  return useHeld(answer, () => isPointedAt);
+}
+
 interface SplitProps {
   list: ComponentChildren;
   /** The item that is open, and the link that closes it. A narrow window shows the list or the item. */
@@ -59,10 +70,17 @@ interface SplitProps {
 /** A view with a list beside one of its items. */
 export function Split({ list, item, closeHref, children }: SplitProps) {
   const t = useMessages();
+  const [isPointedAt, setPointedAt] = useState(false);
   useShortcuts({ j: () => stepThroughRows(1), k: () => stepThroughRows(-1) });
   return (
     <div class={item ? "split is-open" : "split"}>
-      <div class="split-list">{list}</div>
+      <div
+        class="split-list"
+        onPointerOver={({ target }) => setPointedAt((target as Element).closest("ul") !== null)}
+        onPointerLeave={() => setPointedAt(false)}
+      >
+        <PointedAtContext value={isPointedAt}>{list}</PointedAtContext>
+      </div>
       <div class="split-item" key={item}>
         <a class="back" href={closeHref}>
           <Icon name="back" />

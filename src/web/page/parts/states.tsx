@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useMessages } from "../messages/language.ts";
-import type { Answer } from "../requests.ts";
+import { type Answer, BehindContext } from "../requests.ts";
 import type { Failure } from "../server.ts";
 import { Button, type Tone } from "./controls.tsx";
 import { Icon, type IconName } from "./icon.tsx";
@@ -84,9 +84,25 @@ export function Loaded<Data>({ answer, children }: { answer: Answer<Data>; child
   if (data === undefined) return failure ? <Refused failure={failure} retry={reload} /> : <Loading />;
   // The banner already says that the server has gone.
   return (
-    <>
-      {failure?.code !== "UNREACHABLE" && <Refused failure={failure} retry={reload} />}
+    <BehindContext value={answer.isBehind}>
       {children(data)}
-    </>
+      {failure?.code !== "UNREACHABLE" && (
+        <div class="sticky-foot">
+          <Refused failure={failure} retry={reload} />
+        </div>
+      )}
+    </BehindContext>
+  );
+}
+
+/** Says that the store has something newer than what is shown. It takes no room from the rest. */
+export function Outdated({ title, onShow }: { title: string; onShow(): void }) {
+  const t = useMessages();
+  return (
+    <div class="sticky-foot" role="status">
+      <Notice tone="warn" title={title}>
+        <Button onClick={onShow}>{t.common.showNewer}</Button>
+      </Notice>
+    </div>
   );
 }

@@ -1,12 +1,12 @@
 import type { Injection, SessionLog } from "../../../api/sessions.ts";
 import { useMessages } from "../messages/language.ts";
 import { Badge } from "../parts/controls.tsx";
-import { Row, Sheet, Split } from "../parts/layout.tsx";
+import { Row, Sheet, Split, useStillUnderPointer } from "../parts/layout.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
-import { Time } from "../parts/text.tsx";
-import { useAnswer } from "../requests.ts";
+import { Inline, Time } from "../parts/text.tsx";
+import { type Answer, useAnswer } from "../requests.ts";
 import { hrefOf } from "../route.ts";
-import { StatusBadge, Title } from "./memories/labels.tsx";
+import { StatusBadge } from "./memories/labels.tsx";
 import type { ViewProps } from "./view.ts";
 
 const keyOf = ({ agent, session }: SessionLog): string => encodeURIComponent(`${agent}:${session}`);
@@ -23,22 +23,23 @@ function occasionsOf(injections: Injection[]): [Injection, ...Injection[]][] {
   return occasions;
 }
 
-function Injected({ injection: { id, memory, in_context } }: { injection: Injection }) {
+function Injected({ injection: { id, memory, told, in_context } }: { injection: Injection }) {
   const t = useMessages();
   return (
-    <li class="anchor injected">
-      {memory ? (
-        <a href={hrefOf({ view: "memories", item: id })}>
-          <Title of={memory.title} />
-        </a>
-      ) : (
-        <code>{id}</code>
+    <li class="stack">
+      {told.text && (
+        <div class="prose">
+          <Inline text={told.text} />
+        </div>
       )}
-      <span class="meta">
+      {told.as !== "line" && <p class="muted">{t.sessions.noLine[told.as]}</p>}
+      <div class="meta">
+        {memory ? <a href={hrefOf({ view: "memories", item: id })}>{id}</a> : <code>{id}</code>}
+        <span>{memory ? t.kind[memory.kind] : t.sessions.fromProject}</span>
+        {memory?.is_revised && <Badge tone="warn">{t.sessions.revised}</Badge>}
         {memory && memory.status !== "active" && <StatusBadge status={memory.status} />}
-        {!in_context && <Badge>{t.sessions.outOfContext}</Badge>}
-        {memory ? t.kind[memory.kind] : t.sessions.fromProject}
-      </span>
+        {!in_context && told.as !== "purged" && <Badge>{t.sessions.outOfContext}</Badge>}
+      </div>
     </li>
   );
 }
@@ -79,6 +80,28 @@ function Session({ log }: { log: SessionLog }) {
   );
 }
 
+function SessionRows({ answer, openKey }: { answer: Answer<{ sessions: SessionLog[] }>; openKey: string | undefined }) {
+  const t = useMessages();
+  return (
+    <Loaded answer={useStillUnderPointer(answer)}>
+      {({ sessions }) => (
+        <ul>
+          {sessions.map((log) => (
+            <Row key={keyOf(log)} href={hrefOf({ view: "sessions", item: keyOf(log) })} isOpen={keyOf(log) === openKey}>
+              <strong>{[log.agent, log.branch].filter(Boolean).join(" · ")}</strong>
+              <div class="meta">
+                <span>{t.sessions.injected(log.injections.length)}</span>
+                <Time at={log.last_seen} />
+                <code class="far">{log.session.slice(0, 8)}</code>
+              </div>
+            </Row>
+          ))}
+        </ul>
+      )}
+    </Loaded>
+  );
+}
+
 export function Sessions({ route: { item } }: ViewProps) {
   const t = useMessages();
   // An injection adds no row to the ledger, so nothing else would show one that is new.
@@ -91,22 +114,7 @@ export function Sessions({ route: { item } }: ViewProps) {
         <h1>{t.views.sessions}</h1>
         <p class="muted">{t.sessions.intro}</p>
       </div>
-      <Loaded answer={answer}>
-        {() => (
-          <ul>
-            {sessions.map((log) => (
-              <Row key={keyOf(log)} href={hrefOf({ view: "sessions", item: keyOf(log) })} isOpen={log === open}>
-                <strong>{[log.agent, log.branch].filter(Boolean).join(" · ")}</strong>
-                <div class="meta">
-                  <span>{t.sessions.injected(log.injections.length)}</span>
-                  <Time at={log.last_seen} />
-                  <code class="far">{log.session.slice(0, 8)}</code>
-                </div>
-              </Row>
-            ))}
-          </ul>
-        )}
-      </Loaded>
+      <SessionRows answer={answer} openKey={open && keyOf(open)} />
     </>
   );
   if (answer.data && !open) {

@@ -5,7 +5,7 @@ import type { IconName } from "../parts/icon.tsx";
 import { Changes } from "./changes/changes.tsx";
 import { Dreams } from "./dreams.tsx";
 import { Health } from "./health/health.tsx";
-import { Inbox } from "./inbox.tsx";
+import { Inbox } from "./inbox/inbox.tsx";
 import { Memories } from "./memories/memories.tsx";
 import { Sessions } from "./sessions.tsx";
 import type { Overview, ViewProps } from "./view.ts";

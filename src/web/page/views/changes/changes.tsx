@@ -1,7 +1,8 @@
-import { useState } from "preact/hooks";
 import { LIMITS } from "../../../../model/limits.ts";
 import { MEMORY_ID } from "../../../../model/vocabulary.ts";
 import type { OutsideChange } from "../../../../review/changes.ts";
+import type { Resolved } from "../../../../review/resolve.ts";
+import { type KeptRow, useKeptRows } from "../../held.ts";
 import { useMessages } from "../../messages/language.ts";
 import { Badge, Button } from "../../parts/controls.tsx";
 import { Facts, Row, Split } from "../../parts/layout.tsx";
@@ -14,6 +15,8 @@ import { ChangePreview } from "./preview.tsx";
 import { type Scan, useScan } from "./scan.ts";
 
 const SHOWN_UNAVAILABLE = 5;
+
+type KeptChange = KeptRow<OutsideChange, Resolved["outcome"]>;
 
 function WatcherState({ watcher }: Pick<Overview, "watcher">) {
   const t = useMessages();
@@ -45,7 +48,7 @@ function WatcherState({ watcher }: Pick<Overview, "watcher">) {
 function ScanState({ scan, found, onCapture }: { scan: Scan; found: number; onCapture(): void }) {
   const t = useMessages();
   return (
-    <>
+    <div class="sticky-foot stack">
       <Refused failure={scan.failure} />
       {found > 0 && !scan.isRunning && (
         <Notice tone="warn" title={t.changes.found(found)}>
@@ -57,23 +60,39 @@ function ScanState({ scan, found, onCapture }: { scan: Scan; found: number; onCa
       {scan.unavailable.slice(0, SHOWN_UNAVAILABLE).map(({ path, reason }) => (
         <Notice key={path} tone="warn" title={path} text={reason} />
       ))}
-    </>
+    </div>
   );
 }
 
-function ChangeRow({ change, isOpen }: { change: OutsideChange; isOpen: boolean }) {
+function ChangeRow({ row: { shown, latest, outcome }, isOpen }: { row: KeptChange; isOpen: boolean }) {
   const t = useMessages();
-  const { change_id, name, reason, captured_at } = change;
+  const { change_id, name, reason, captured_at } = shown;
   return (
     <Row href={hrefOf({ view: "changes", item: change_id })} isOpen={isOpen}>
       <strong>
         <Inline text={name || change_id} />
       </strong>
       <div class="meta">
-        <Badge tone={reason === "edited" ? "warn" : "bad"}>{t.changes.reason[reason]}</Badge>
+        {outcome || !latest ? (
+          <Badge>{t.changes.outcome[outcome ?? "gone"]}</Badge>
+        ) : (
+          <Badge tone={reason === "edited" ? "warn" : "bad"}>{t.changes.reason[reason]}</Badge>
+        )}
         {captured_at && <Time at={captured_at} />}
       </div>
     </Row>
+  );
+}
+
+/** Takes the place of a change that has been decided. The owner opens the next one. */
+function Settled({ title, next, found }: { title: string | undefined; next: KeptChange | undefined; found: number }) {
+  const t = useMessages();
+  const words = found > 0 ? t.changes.uncaptured : t.changes.none;
+  if (!next) return <Empty icon="shield" {...words} />;
+  return (
+    <Empty icon="check" title={title ?? t.changes.outcome.gone} hint={t.changes.othersWait}>
+      <a href={hrefOf({ view: "changes", item: next.key })}>{t.changes.next}</a>
+    </Empty>
   );
 }
 
@@ -81,15 +100,17 @@ export function Changes({ route: { item }, overview }: ViewProps) {
   const t = useMessages();
   const answer = useAnswer("changes", { limit: LIMITS.pageMemories });
   const [scan, startScan] = useScan();
-  const changes = answer.data?.changes ?? [];
   // A memory's own change may lie past the end of the list.
-  const own = useAnswer("changes", { id: item && MEMORY_ID.test(item) ? item : undefined, limit: 1 });
-  const known = [...changes, ...(own.data?.changes ?? [])];
-  const open = known.find(({ change_id, id }) => change_id === item || id === item) ?? changes[0];
+  const id = item && MEMORY_ID.test(item) ? item : undefined;
+  const own = useAnswer("changes", { id, limit: 1 });
+  const { rows, update } = useKeptRows<OutsideChange, Resolved["outcome"]>(
+    answer.data ? [...answer.data.changes, ...(own.data?.changes ?? [])] : [],
+    ({ change_id }) => change_id,
+    answer.data?.next !== null,
+  );
+  const open = item ? rows.find(({ key, shown }) => key === item || shown.id === item) : rows[0];
   // What the watcher has captured since the scan is no longer news, even once it has been resolved.
-  const [captured] = useState(() => new Set<string>());
-  for (const { change_id } of changes) captured.add(change_id);
-  const found = scan.changes.filter(({ change_id }) => !captured.has(change_id)).length;
+  const found = scan.changes.filter(({ change_id }) => !rows.some(({ key }) => key === change_id)).length;
   const list = (
     <>
       <div class="list-head">
@@ -103,27 +124,33 @@ export function Changes({ route: { item }, overview }: ViewProps) {
           {scan.isRunning ? t.changes.scanning(scan.scanned) : t.changes.scanned(scan.scanned)}
         </p>
         {overview && <WatcherState watcher={overview.watcher} />}
-        <ScanState scan={scan} found={found} onCapture={() => startScan(true)} />
       </div>
       <Loaded answer={answer}>
         {({ next }) => (
           <>
             <ul>
-              {changes.map((change) => (
-                <ChangeRow key={change.change_id} change={change} isOpen={change === open} />
+              {rows.map((row) => (
+                <ChangeRow key={row.key} row={row} isOpen={row === open} />
               ))}
             </ul>
             {next !== null && <p class="list-foot muted">{t.inbox.moreWait}</p>}
           </>
         )}
       </Loaded>
+      <ScanState scan={scan} found={found} onCapture={() => startScan(true)} />
     </>
   );
-  const words = found > 0 ? t.changes.uncaptured : t.changes.none;
+  const isKnown = answer.data && own.data && !scan.isRunning && !scan.failure;
+  const next = rows.find(({ latest, outcome }) => latest && !outcome);
   return (
     <Split list={list} item={open && item} closeHref={hrefOf({ view: "changes" })}>
-      {open && <ChangePreview key={open.change_id} change_id={open.change_id} />}
-      {!open && answer.data && !scan.isRunning && !scan.failure && <Empty icon="shield" {...words} />}
+      {open?.latest && !open.outcome ? (
+        <ChangePreview key={open.key} change_id={open.key} onResolved={(outcome) => update([open], { outcome })} />
+      ) : (
+        (open || isKnown) && (
+          <Settled title={open?.outcome && t.done.resolved[open.outcome]} next={next} found={found} />
+        )
+      )}
     </Split>
   );
 }

@@ -7,6 +7,7 @@ import { useMessages } from "../../messages/language.ts";
 import { Badge, Button } from "../../parts/controls.tsx";
 import { Difference } from "../../parts/difference.tsx";
 import { Section } from "../../parts/layout.tsx";
+import { Question } from "../../parts/question.tsx";
 import { Loaded, Notice, Refused } from "../../parts/states.tsx";
 import { Inline, Time } from "../../parts/text.tsx";
 import { useAction, useAnswer } from "../../requests.ts";
@@ -137,15 +138,29 @@ function Restoration({ preview: { restore_candidates }, disabled, onChoose }: Ch
   );
 }
 
-function Decision({ preview, onLookAgain }: { preview: Preview; onLookAgain(): void }) {
+interface DecisionProps {
+  preview: Preview;
+  onLookAgain(): void;
+  onResolved(outcome: ResponseOf<"change/resolve">["outcome"]): void;
+}
+
+function Decision({ preview, onLookAgain, onResolved }: DecisionProps) {
   const t = useMessages();
   const { run, isBusy, failure } = useAction();
   const { change, nonce, conflict, redacted } = preview;
+  const [asked, setAsked] = useState<Choice>();
+  const resolve = async (choice: Choice): Promise<void> => {
+    await run("change/resolve", { ...choice, nonce }, ({ outcome }) => {
+      onResolved(outcome);
+      return t.done.resolved[outcome];
+    });
+    setAsked(undefined);
+  };
   const choices = {
     preview,
     disabled: isBusy || !!failure || !!conflict,
-    onChoose: (choice: Choice) =>
-      run("change/resolve", { ...choice, nonce }, ({ outcome }) => t.done.resolved[outcome]),
+    // A file that holds a secret is erased, whatever is decided.
+    onChoose: (choice: Choice) => (choice.discard || redacted.length > 0 ? setAsked(choice) : resolve(choice)),
   };
   return (
     <article>
@@ -159,22 +174,36 @@ function Decision({ preview, onLookAgain }: { preview: Preview; onLookAgain(): v
         </h2>
         <p class="muted">{t.changes.story[change.reason]}</p>
       </header>
-      <Refused failure={failure} retry={onLookAgain} />
       {conflict && <Notice tone="bad" {...t.changes.conflict} />}
       {preview.written_since && <Notice tone="warn" title={t.changes.writtenSince} />}
       {redacted.length > 0 && <Notice tone="warn" title={t.changes.secrets} text={redacted.join(", ")} />}
       <Adoption {...choices} />
       {!preview.new_kind && <Restoration {...choices} />}
+      <div class="sticky-foot">
+        <Refused failure={failure} retry={onLookAgain} />
+      </div>
+      {asked && (
+        <Question
+          title={t.changes.erase.title(change.name || change.change_id)}
+          effect={asked.discard ? t.changes.erase.effect : t.changes.erase.secretsEffect}
+          answer={t.changes.erase[asked.discard ? "discard" : asked.restore ? "restore" : "adopt"]}
+          isBusy={isBusy}
+          onAnswer={() => resolve(asked)}
+          onClose={() => setAsked(undefined)}
+        />
+      )}
     </article>
   );
 }
 
-export function ChangePreview({ change_id }: { change_id: string }) {
+export function ChangePreview({ change_id, onResolved }: { change_id: string } & Pick<DecisionProps, "onResolved">) {
   // Pinned, because what is resolved must be what was read.
   const answer = useAnswer("change/preview", { change_id }, { pinned: true });
   return (
     <Loaded answer={answer}>
-      {(preview) => <Decision key={preview.nonce} preview={preview} onLookAgain={answer.reload} />}
+      {(preview) => (
+        <Decision key={preview.nonce} preview={preview} onLookAgain={answer.reload} onResolved={onResolved} />
+      )}
     </Loaded>
   );
 }

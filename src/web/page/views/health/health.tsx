@@ -1,7 +1,10 @@
+import { useContext, useEffect, useState } from "preact/hooks";
 import { useMessages } from "../../messages/language.ts";
 import { Sheet } from "../../parts/layout.tsx";
+import { Loaded } from "../../parts/states.tsx";
 import { Count } from "../../parts/text.tsx";
-import type { Overview, ViewProps } from "../view.ts";
+import { LiveContext, useAnswer } from "../../requests.ts";
+import type { Overview } from "../view.ts";
 import { ActivityChart, FreshnessChart } from "./charts.tsx";
 import { Doctor } from "./doctor.tsx";
 import { Capture, MostUsed } from "./tables.tsx";
@@ -23,16 +26,29 @@ function Figures({ overview: { counts, changes, seq } }: { overview: Overview })
   );
 }
 
-export function Health({ overview }: ViewProps) {
+export function Health() {
   const t = useMessages();
+  const { wrote } = useContext(LiveContext);
+  const [checks, setChecks] = useState(0);
+  const checkAgain = () => setChecks((count) => count + 1);
+  // The owner may have been away to mend something.
+  useEffect(() => {
+    addEventListener("focus", checkAgain);
+    return () => removeEventListener("focus", checkAgain);
+  }, []);
+  const readAllAgain = (): void => {
+    checkAgain();
+    wrote("");
+  };
+  const answer = useAnswer("overview", { rescan: true });
   return (
     <Sheet title={t.views.health} intro={t.health.intro}>
-      {overview && <Figures overview={overview} />}
+      <Loaded answer={answer}>{(overview) => <Figures overview={overview} />}</Loaded>
       <div class="columns">
         <ActivityChart />
         <FreshnessChart />
       </div>
-      <Doctor />
+      <Doctor key={checks} onAgain={readAllAgain} />
       <Capture />
       <MostUsed />
     </Sheet>

@@ -1,64 +1,61 @@
-import { useId, useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { MemoryView } from "../../../../api/views.ts";
 import { LIMITS } from "../../../../model/limits.ts";
+import type { Candidate } from "../../../memory-page.ts";
 import { useMessages } from "../../messages/language.ts";
 import { Button, Field } from "../../parts/controls.tsx";
+import { Question } from "../../parts/question.tsx";
 import { Refused } from "../../parts/states.tsx";
 import { useAction } from "../../requests.ts";
+import { acceptanceOf, seenOf } from "../../seen.ts";
 import { useShortcuts } from "../../shortcuts.ts";
 
-function Forget({ id }: { id: string }) {
+function ForgetQuestion({ memory, onClose }: { memory: MemoryView; onClose(): void }) {
   const t = useMessages();
   const { run, isBusy, failure } = useAction();
-  const dialog = useRef<HTMLDialogElement>(null);
-  const titleId = useId();
   const [reason, setReason] = useState("");
-  const submit = async (event: Event): Promise<void> => {
-    event.preventDefault();
-    const request = { id, reason: reason.trim() || undefined };
-    if (await run("memory/forget", request, () => t.done.forgotten)) dialog.current?.close();
+  const forget = async (): Promise<void> => {
+    const request = { ...seenOf(memory), reason: reason.trim() || undefined };
+    if (await run("memory/forget", request, () => t.done.forgotten)) onClose();
   };
+  const { title, effect } = t.forget;
   return (
-    <>
-      <Button icon="bin" look="danger" onClick={() => dialog.current?.showModal()}>
-        {t.act.forget}
-      </Button>
-      <dialog ref={dialog} aria-labelledby={titleId}>
-        <form class="form" onSubmit={submit}>
-          <div class="stack">
-            <h2 id={titleId}>{t.forget.title}</h2>
-            <p class="muted">{t.forget.effect}</p>
-          </div>
-          <Field
-            label={t.forget.reason}
-            hint={t.forget.reasonHint}
-            maxLength={LIMITS.reasonChars}
-            value={reason}
-            onInput={setReason}
-          />
-          <Refused failure={failure} />
-          <div class="actions">
-            <Button onClick={() => dialog.current?.close()}>{t.act.cancel}</Button>
-            <Button look="primary" disabled={isBusy}>
-              {t.act.forget}
-            </Button>
-          </div>
-        </form>
-      </dialog>
-    </>
+    <Question {...{ title, effect, isBusy, onClose }} answer={t.act.forget} onAnswer={forget}>
+      <Field
+        label={t.forget.reason}
+        hint={t.forget.reasonHint}
+        maxLength={LIMITS.reasonChars}
+        value={reason}
+        onInput={setReason}
+      />
+      <Refused failure={failure} />
+    </Question>
   );
 }
 
 /** Only what the memory's status allows. Undo is with the history. */
-export function Actions({ memory, onEdit }: { memory: MemoryView; onEdit(): void }) {
+export function Actions({ memory, affected, onEdit }: Candidate & { onEdit(): void }) {
   const t = useMessages();
   const { run, isBusy, failure } = useAction();
-  const { id, status, freshness } = memory;
+  const [isAsking, setAsking] = useState(false);
+  const { status, freshness, reason } = memory;
+  const seen = seenOf(memory);
   const isLive = status === "active" || status === "candidate";
-  useShortcuts(isLive ? { e: onEdit } : {});
+  // It stands for an act on another memory, and has no words of its own to change.
+  const isProposedAct = memory.extra?.proposal !== undefined;
+  useShortcuts(isLive && !isProposedAct ? { e: onEdit } : {});
   if (!isLive) return null;
 
-  const share = memory.sync_class === "private";
+  // Each has a place of its own, so that a second click cannot reverse the first.
+  const sharing = (share: boolean) => (
+    <Button
+      icon={share ? "share" : "lock"}
+      disabled={isBusy || share === (memory.sync_class === "shareable")}
+      onClick={() => run("memory/share", { ...seen, share }, () => (share ? t.done.shared : t.done.unshared))}
+    >
+      {share ? t.act.share : t.act.unshare}
+    </Button>
+  );
   const isInDoubt = freshness !== "fresh" && freshness !== "unanchored";
   return (
     <div class="stack">
@@ -67,8 +64,8 @@ export function Actions({ memory, onEdit }: { memory: MemoryView; onEdit(): void
           <Button
             icon="check"
             look="primary"
-            disabled={isBusy}
-            onClick={() => run("inbox/accept", { ids: [id] }, () => t.done.accepted(1))}
+            disabled={isBusy || memory.proposed?.outdated === true}
+            onClick={() => run("inbox/accept", acceptanceOf([{ memory, affected }]), () => t.done.accepted(1))}
           >
             {t.act.accept}
           </Button>
@@ -78,23 +75,32 @@ export function Actions({ memory, onEdit }: { memory: MemoryView; onEdit(): void
             icon="check"
             look={isInDoubt ? "primary" : undefined}
             disabled={isBusy}
-            onClick={() => run("memory/confirm", { id }, () => t.done.confirmed)}
+            onClick={() => run("memory/confirm", { ...seen, reason }, t.done.confirmed)}
           >
             {t.act.confirm}
           </Button>
         )}
-        <Button icon="edit" onClick={onEdit}>
-          {t.act.edit}
-        </Button>
-        <Button
-          icon={share ? "share" : "lock"}
-          disabled={isBusy}
-          onClick={() => run("memory/share", { id, share }, () => (share ? t.done.shared : t.done.unshared))}
-        >
-          {share ? t.act.share : t.act.unshare}
-        </Button>
-        <Forget id={id} />
+        {isProposedAct ? (
+          <Button
+            disabled={isBusy}
+            onClick={() => run("inbox/reject", { candidates: [seen] }, () => t.done.rejected(1))}
+          >
+            {t.act.reject}
+          </Button>
+        ) : (
+          <>
+            <Button icon="edit" onClick={onEdit}>
+              {t.act.edit}
+            </Button>
+            {sharing(true)}
+            {sharing(false)}
+            <Button icon="bin" look="danger" onClick={() => setAsking(true)}>
+              {t.act.forget}
+            </Button>
+          </>
+        )}
       </div>
+      {isAsking && <ForgetQuestion memory={memory} onClose={() => setAsking(false)} />}
       <Refused failure={failure} />
     </div>
   );

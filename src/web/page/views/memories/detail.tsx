@@ -2,13 +2,16 @@ import { useState } from "preact/hooks";
 import type { MemoryView } from "../../../../api/views.ts";
 import { specOf } from "../../../../model/text.ts";
 import type { Usage } from "../../../../recall/usage.ts";
+import { useHeld } from "../../held.ts";
 import { useMessages } from "../../messages/language.ts";
 import { Button } from "../../parts/controls.tsx";
 import { Facts, Section } from "../../parts/layout.tsx";
-import { Loaded, Notice, Refused } from "../../parts/states.tsx";
+import { Loaded, Notice, Outdated, Refused } from "../../parts/states.tsx";
 import { Inline, Time } from "../../parts/text.tsx";
 import { useAction, useAnswer } from "../../requests.ts";
 import { hrefOf } from "../../route.ts";
+import { isSameSubject } from "../../seen.ts";
+import { Affected } from "../inbox/affected.tsx";
 import { Actions } from "./actions.tsx";
 import { Editor, hasDraft } from "./editor.tsx";
 import { History } from "./history.tsx";
@@ -148,22 +151,29 @@ function Content({ memory }: Shown) {
 
 export function MemoryDetail({ id }: { id: string }) {
   const t = useMessages();
-  const answer = useAnswer("memory", { id });
+  const answer = useHeld(
+    useAnswer("memory", { id }),
+    (shown, newer) => !isSameSubject(shown, newer) || shown.memory.reason !== newer.memory.reason,
+  );
   const [isEditing, setEditing] = useState(hasDraft(id));
   return (
     <Loaded answer={answer}>
-      {({ memory, history, usage }) => (
+      {({ memory, affected, history, undoable, usage }) => (
         <article>
           {isEditing ? <Editor memory={memory} onClose={() => setEditing(false)} /> : <Content memory={memory} />}
+          <Affected memory={memory} affected={affected} />
           <Standing memory={memory} />
-          {!isEditing && <Actions memory={memory} onEdit={() => setEditing(true)} />}
+          {!isEditing && (
+            <Actions key={answer.releases} memory={memory} affected={affected} onEdit={() => setEditing(true)} />
+          )}
           <Section title={t.field.anchors}>
             <Anchors memory={memory} />
           </Section>
-          <History memory={memory} history={history} />
+          <History key={`history ${answer.releases}`} memory={memory} history={history} undoable={undoable} />
           <Section title={t.memory.details}>
             <Provenance memory={memory} usage={usage} />
           </Section>
+          {answer.showNewer && <Outdated title={t.memory.outdated} onShow={answer.showNewer} />}
         </article>
       )}
     </Loaded>

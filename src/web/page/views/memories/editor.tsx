@@ -7,6 +7,8 @@ import { useMessages } from "../../messages/language.ts";
 import { Button, Field, Select } from "../../parts/controls.tsx";
 import { Notice, Refused } from "../../parts/states.tsx";
 import { useAction } from "../../requests.ts";
+import { seenOf } from "../../seen.ts";
+import { Differences } from "./history.tsx";
 
 interface Fields {
   title: string;
@@ -66,12 +68,12 @@ export function Editor({ memory, onClose }: { memory: MemoryView; onClose(): voi
     drafts.delete(id);
     onClose();
   };
-  const save = async (if_hash: string): Promise<void> => {
-    if (await run("memory/edit", { ...edit, id, if_hash }, ({ redacted }) => t.done.saved(redacted))) close();
+  const save = async (over: MemoryView): Promise<void> => {
+    if (await run("memory/edit", { ...edit, ...seenOf(over) }, ({ redacted }) => t.done.saved(redacted))) close();
   };
   const submit = (event: Event): void => {
     event.preventDefault();
-    if (isChanged) save(draft.base.hash);
+    if (isChanged) save(draft.base);
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.current?.requestSubmit();
@@ -90,14 +92,15 @@ export function Editor({ memory, onClose }: { memory: MemoryView; onClose(): voi
           <Select label={kind.label} value={kind.value} options={t.kind} onChange={kind.onInput} />
         </div>
       </div>
-      {isOvertaken ? (
-        <Notice tone="warn" title={t.editor.overtaken} text={t.editor.overtakenHint}>
-          <Button disabled={!isChanged} onClick={() => save(memory.hash)}>
-            {t.editor.saveAnyway}
-          </Button>
-        </Notice>
-      ) : (
-        <Refused failure={failure} />
+      {isOvertaken && (
+        <>
+          <Differences from={draft.base} to={memory} />
+          <Notice tone="warn" title={t.editor.overtaken} text={t.editor.overtakenHint}>
+            <Button disabled={!isChanged} onClick={() => save(memory)}>
+              {t.editor.saveAnyway}
+            </Button>
+          </Notice>
+        </>
       )}
       <div class="actions">
         <Button look="primary" disabled={isBusy || !isChanged || isOvertaken}>
@@ -105,6 +108,7 @@ export function Editor({ memory, onClose }: { memory: MemoryView; onClose(): voi
         </Button>
         <Button onClick={close}>{t.act.cancel}</Button>
       </div>
+      {!isOvertaken && <Refused failure={failure} />}
     </form>
   );
 }

@@ -1,8 +1,9 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import type { MemoryView } from "../../../../api/views.ts";
 import type { Memory } from "../../../../model/schemas.ts";
 import { hasOwnTitle, specOf } from "../../../../model/text.ts";
 import type { HistoryEntry } from "../../../../store/history.ts";
+import type { ResponseOf } from "../../../routes.ts";
 import type { Messages } from "../../messages/en.ts";
 import { useMessages } from "../../messages/language.ts";
 import { Button } from "../../parts/controls.tsx";
@@ -11,11 +12,14 @@ import { Facts, Section } from "../../parts/layout.tsx";
 import { Refused } from "../../parts/states.tsx";
 import { Time } from "../../parts/text.tsx";
 import { useAction } from "../../requests.ts";
+import { seenOf } from "../../seen.ts";
 import { SourceTurns } from "./source-turns.tsx";
 
 const AT_FIRST = 8;
 
-function wordsOf(memory: Memory, t: Messages) {
+type Revision = Omit<Memory, "key" | "session">;
+
+function wordsOf(memory: Revision, t: Messages) {
   return {
     title: memory.title,
     body: memory.body,
@@ -27,12 +31,17 @@ function wordsOf(memory: Memory, t: Messages) {
   };
 }
 
-function Differences({ from, to }: { from: Memory; to: Memory }) {
-  const t = useMessages();
+function changedFields(from: Revision, to: Revision, t: Messages) {
   const [before, after] = [wordsOf(from, t), wordsOf(to, t)];
   const names = (Object.keys(after) as (keyof typeof after)[]).filter(
     (name) => before[name] !== after[name] && (name !== "title" || hasOwnTitle(from) || hasOwnTitle(to)),
   );
+  return { before, after, names };
+}
+
+export function Differences({ from, to }: { from: Revision; to: Revision }) {
+  const t = useMessages();
+  const { before, after, names } = changedFields(from, to, t);
   if (names.length === 0) return <p class="meta">{t.history.sameText}</p>;
   return (
     <div class="card">
@@ -43,7 +52,19 @@ function Differences({ from, to }: { from: Memory; to: Memory }) {
   );
 }
 
-function Entry({ change, earlier }: { change: HistoryEntry; earlier: Memory | undefined }) {
+function undoLabel({ action, memory }: HistoryEntry, earlier: Memory | undefined, t: Messages): string {
+  if (action === "forgotten" || action === "superseded" || action === "restored") return t.history.undo[action];
+  const names = earlier && memory ? changedFields(earlier, memory, t).names : [];
+  return names.length > 0 ? t.history.undoFields(names.map((name) => t.field[name])) : t.history.undo.edited;
+}
+
+interface EntryProps {
+  change: HistoryEntry;
+  earlier: Memory | undefined;
+  children: ComponentChildren;
+}
+
+function Entry({ change, earlier, children }: EntryProps) {
   const t = useMessages();
   return (
     <li class="stack">
@@ -57,34 +78,44 @@ function Entry({ change, earlier }: { change: HistoryEntry; earlier: Memory | un
       {change.reason && <p class="muted">{change.reason}</p>}
       {earlier && change.memory && <Differences from={earlier} to={change.memory} />}
       {change.session_id && change.turns && <SourceTurns id={change.session_id} {...change.turns} />}
+      {children}
     </li>
   );
 }
 
-export function History({ memory, history }: { memory: MemoryView; history: HistoryEntry[] }) {
+/** Undo stands with the change that it would reverse, and so moves on once it has been used. */
+export function History({ memory, history, undoable }: Pick<ResponseOf<"memory">, "memory" | "history" | "undoable">) {
   const t = useMessages();
   const { run, isBusy, failure } = useAction();
-  const [shown, setShown] = useState(AT_FIRST);
-  const canUndo = history.length > 1 && !memory.purged && memory.status !== "quarantined";
-  const undo = (
-    <Button icon="undo" disabled={isBusy} onClick={() => run("memory/undo", { id: memory.id }, () => t.done.undone)}>
-      {t.act.undo}
-    </Button>
-  );
-  const revisionBefore = ({ seq }: HistoryEntry) =>
-    history.findLast((change) => change.seq < seq && change.memory)?.memory;
+  const [wanted, setWanted] = useState(AT_FIRST);
+  const newestFirst = history.toReversed();
+  const shown = Math.max(wanted, newestFirst.findIndex(({ seq }) => seq === undoable) + 1);
   return (
-    <Section title={t.history.title} aside={canUndo && undo}>
-      <Refused failure={failure} />
+    <Section title={t.history.title}>
       <ol class="timeline">
-        {history
-          .slice(-shown)
-          .reverse()
-          .map((change) => (
-            <Entry key={change.seq} change={change} earlier={revisionBefore(change)} />
-          ))}
+        {newestFirst.slice(0, shown).map((change) => {
+          const earlier = newestFirst.find((other) => other.seq < change.seq && other.memory)?.memory;
+          return (
+            <Entry key={change.seq} change={change} earlier={earlier}>
+              {change.seq === undoable && (
+                <>
+                  <div class="actions">
+                    <Button
+                      icon="undo"
+                      disabled={isBusy}
+                      onClick={() => run("memory/undo", seenOf(memory), () => t.done.undone)}
+                    >
+                      {undoLabel(change, earlier, t)}
+                    </Button>
+                  </div>
+                  <Refused failure={failure} />
+                </>
+              )}
+            </Entry>
+          );
+        })}
       </ol>
-      {history.length > shown && <Button onClick={() => setShown(shown * 4)}>{t.common.more}</Button>}
+      {history.length > shown && <Button onClick={() => setWanted(shown * 4)}>{t.common.more}</Button>}
     </Section>
   );
 }

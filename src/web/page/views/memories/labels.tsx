@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import type { MemoryView } from "../../../../api/views.ts";
 import type { Memory } from "../../../../model/schemas.ts";
 import { hasOwnTitle } from "../../../../model/text.ts";
@@ -47,6 +48,18 @@ export function Summary({ memory }: { memory: MemoryView }) {
 export function Title({ of }: { of: string }) {
   const t = useMessages();
   return <Inline text={of || t.memory.untitled} />;
+}
+
+/** The text of a memory that a decision is about, over a line of labels. */
+export function Quoted({ text, children }: { text: string; children: ComponentChildren }) {
+  return (
+    <div class="quoted">
+      <div class="prose">
+        <Inline text={text} />
+      </div>
+      <div class="meta">{children}</div>
+    </div>
+  );
 }
 
 /** A title is by default the first sentence, which need not be read twice. */

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { useMessages } from "../../messages/language.ts";
 import { Button } from "../../parts/controls.tsx";
-import { Row } from "../../parts/layout.tsx";
+import { Row, useStillUnderPointer } from "../../parts/layout.tsx";
 import { Empty, Loaded } from "../../parts/states.tsx";
 import { Inline } from "../../parts/text.tsx";
 import { useAnswer } from "../../requests.ts";
@@ -23,7 +23,7 @@ export function Results({ route, cursor = 0 }: { route: Route; cursor?: number }
   const t = useMessages();
   const { query = {} } = route;
   const filters = JSON.stringify(query);
-  const answer = useAnswer("memories", { ...query, cursor });
+  const answer = useStillUnderPointer(useAnswer("memories", { ...query, cursor }));
   const [continued, setContinued] = useState<string>();
   return (
     <Loaded answer={answer}>

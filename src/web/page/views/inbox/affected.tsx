@@ -1,0 +1,28 @@
+import type { Candidate } from "../../../memory-page.ts";
+import { useMessages } from "../../messages/language.ts";
+import { Badge } from "../../parts/controls.tsx";
+import { Notice } from "../../parts/states.tsx";
+import { hrefOf } from "../../route.ts";
+import { Quoted, StatusBadge } from "../memories/labels.tsx";
+
+/** What accepting a candidate would do to other memories, with their text. */
+export function Affected({ memory: { extra, proposed }, affected }: Candidate) {
+  const t = useMessages();
+  return (
+    <>
+      {affected.map((old) => (
+        <Quoted key={old.id} text={old.body}>
+          {old.id === extra?.proposal?.by ? (
+            <Badge tone="good">{t.inbox.successor}</Badge>
+          ) : (
+            <Badge tone="warn">{t.inbox.effect[proposed?.act ?? "supersede"]}</Badge>
+          )}
+          {old.status !== "active" && <StatusBadge status={old.status} />}
+          <a href={hrefOf({ view: "memories", item: old.id })}>{old.id}</a>
+          <span>{old.agent}</span>
+        </Quoted>
+      ))}
+      {proposed?.outdated && <Notice tone="warn" title={t.inbox.outdated} />}
+    </>
+  );
+}
