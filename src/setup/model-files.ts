@@ -14,11 +14,20 @@ const STALLED_MS = 60_000;
 
 const [WEIGHTS] = MODEL_FILES;
 
-async function download(url: string, file: string, step: string, onProgress: OnProgress): Promise<void> {
+async function download(
+  urlAt: (revision: string) => string,
+  revision: string,
+  file: string,
+  step: string,
+  onProgress: OnProgress,
+): Promise<void> {
   const abort = new AbortController();
   const stalled = setTimeout(() => abort.abort(new Error("it stopped answering")), STALLED_MS);
   try {
-    const { ok, status, body, headers } = await fetch(url, { signal: abort.signal });
+    const get = (at: string): Promise<Response> => fetch(urlAt(at), { signal: abort.signal });
+    const pinned = await get(revision);
+    // Some mirrors keep only the main branch. The checksum decides either way.
+    const { ok, status, body, headers } = pinned.status === 404 ? await get("main") : pinned;
     if (!ok || !body) throw new Error(`status ${status}`);
     const total = Number(headers.get("content-length"));
     let done = 0;
@@ -44,8 +53,9 @@ export async function downloadModel(role: Role, target: string, onProgress: OnPr
   const { repository, revision, weights, sha256 } = DEFAULT_MODELS[role];
   mkdirSync(target, PRIVATE_FOLDER);
   for (const name of MODEL_FILES) {
-    const url = `${hub.replace(/\/$/, "")}/${repository}/resolve/${revision}/${name === WEIGHTS ? weights : name}`;
-    await download(url, join(target, name), `Downloading ${name} of ${repository}`, onProgress);
+    const urlAt = (at: string): string =>
+      `${hub.replace(/\/$/, "")}/${repository}/resolve/${at}/${name === WEIGHTS ? weights : name}`;
+    await download(urlAt, revision, join(target, name), `Downloading ${name} of ${repository}`, onProgress);
     if (sha256Hex(readFileSync(join(target, name))) === sha256[name]) continue;
     throw new KedgeError(
       "MODEL_BROKEN",

@@ -14,9 +14,14 @@ const FILES = {
   "embedder/tokenizer_config.json": "{}",
 };
 
-test("a download asks for the pinned revision, and other bytes install nothing", async () => {
+test.each([
+  { mirror: "has the commit", status: 200, revisions: [DEFAULT_MODELS.embedder.revision] },
+  { mirror: "has only the main branch", status: 404, revisions: [DEFAULT_MODELS.embedder.revision, "main"] },
+])("other bytes from a mirror that $mirror install nothing", async ({ status, revisions }) => {
   const asked = [];
-  const mirror = createServer(({ url }, response) => response.end(`other bytes ${asked.push(url)}`));
+  const mirror = createServer(({ url }, response) =>
+    response.writeHead(asked.push(url) === 1 ? status : 200).end("other bytes"),
+  );
   await once(mirror.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => mirror.close());
   const home = scratchDir();
@@ -25,7 +30,7 @@ test("a download asks for the pinned revision, and other bytes install nothing",
     code: "MODEL_BROKEN",
     message: expect.stringContaining("pinned checksum"),
   });
-  expect(asked).toEqual([expect.stringMatching(/^\/Xenova\/all-MiniLM-L6-v2\/resolve\/[0-9a-f]{40}\/onnx\//)]);
+  expect(asked.map((url) => url.split("/")[4])).toEqual(revisions);
   expect(readdirSync(home)).toEqual(["models.lock"]);
 });
 
