@@ -26,7 +26,7 @@ export function judge(survey: Survey, invariants = INVARIANTS): Judged[] {
   });
 }
 
-export const judgeFreezing = (survey: Survey): Judged[] =>
+const judgeFreezing = (survey: Survey): Judged[] =>
   judge(
     survey,
     INVARIANTS.filter(({ freezes }) => freezes),

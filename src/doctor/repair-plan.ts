@@ -8,8 +8,10 @@ import { frozenError, strayNames } from "../store/freeze.ts";
 import { damageFault, faultError } from "../store/inspect-ledger.ts";
 import { describedBy, isSidecar } from "../store/sidecar.ts";
 import { realPath } from "../store/site.ts";
-import { causesOf, judgeFreezing } from "./examine.ts";
+import { causesOf, judge } from "./examine.ts";
+import { INVARIANTS } from "./invariants.ts";
 import { laggingFiles } from "./ledger-breaches.ts";
+import { storedSecrets } from "./secret-breaches.ts";
 import type { Survey } from "./survey.ts";
 
 export interface RepairMove {
@@ -22,7 +24,7 @@ export interface RepairPlan {
   moves: RepairMove[];
   /** Stray folders that the moves leave empty. */
   folders: string[];
-  /** Faulty rows that stay as they are, and no longer freeze the store. */
+  /** Faulty rows that stay as they are, and are no longer reported. */
   acknowledge: { seq: number; message: string }[];
   /** Whether HEAD and the peaks must catch up with the ledger. */
   publish: boolean;
@@ -96,7 +98,10 @@ function planLayout(survey: Survey, redact: Redactor): Pick<RepairPlan, "moves" 
 
 /** Changes nothing. Refuses a store that needs a person's judgement first. */
 export function planRepair(survey: Survey, redact: Redactor): RepairPlan {
-  const judged = judgeFreezing(survey);
+  const judged = judge(
+    survey,
+    INVARIANTS.filter(({ freezes, find }) => freezes || find === storedSecrets),
+  );
   const grave = causesOf(judged).find(({ state }) => state === "FROZEN_HUMAN");
   if (grave) throw frozenError(grave);
   const { damage } = survey.walk;

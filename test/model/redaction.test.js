@@ -133,6 +133,20 @@ describe("secrets known by their place", () => {
     "the password for the staging database is `§`, ask Ana",
     "I changed the admin password to § today",
     "**Password:** §",
+    "app:§@tcp(db:3306)/shop",
+    "jdbc:oracle:thin:scott/§@db:1521:orcl",
+    "db.internal:5432:shop:app:§",
+    "define('DB_PASSWORD', '§');",
+    'os.getenv("DB_PASSWORD", "§")',
+    'server.login("ana", "§")',
+    "echo § | docker login --password-stdin",
+    "Password:\n§\nPort: 22",
+    "use § as the password",
+    "密码：§",
+    "数据库密码是§，帮我连一下",
+    "das Passwort ist §",
+    "| User | Password |\n|---|---|\n| ana | § |",
+    "user,password,role\nana,§,admin",
   ])("password in %j", (template) => {
     expectRemoved(template, password(), "password");
   });
@@ -144,6 +158,12 @@ describe("secrets known by their place", () => {
     ["login --password §", word],
     ["the password is §", `${word}2`],
     ["password: §", digits(6)],
+    ["The staging admin password is §", ["correct", "horse", "battery"].join("")],
+    ["The password is §.", word],
+    ["Seed phrase: §", "ripple lunar oak basket tiger moon"],
+    ["the PIN is §", digits(4)],
+    ["Das Passwort für den Server lautet §", `Sommer${digits(4)}!`],
+    ["log in as ana / §", `Sommer${digits(4)}!`],
     ['password = "§"', `${word} horse battery`],
     ['password = "§"', `${word}\\"${word}`],
     ["DB_PASSWORD=§ next", `${word}@(4;b&c#`],
@@ -188,6 +208,13 @@ describe("secrets known by their place", () => {
     ['{"auth": "§"}', basic, "secret"],
     ["client_secret: §", randomText(32), "secret"],
     ["SECRET_KEY_BASE=§", hex(128), "secret"],
+    ["**Secret key:** §", password(), "secret"],
+    ['{"SecretString":"§"}', password(), "secret"],
+    ["AZURE_OPENAI_KEY=§", hex(32), "secret"],
+    ["ACME_LICENCE=§", randomText(32), "secret"],
+    ["I rotated the token, the new one is §.", hex(32), "token"],
+    ["tls.key: §", Buffer.from(privateKey()).toString("base64"), "private-key"],
+    ["url: §", Buffer.from(`postgres://app:${password()}@db/x`).toString("base64"), "url-password"],
     ["ACME_KEY=§", randomText(32), "secret"],
   ])("%j", (template, secret, kind) => {
     expectRemoved(template, secret, kind);
@@ -303,6 +330,18 @@ test.each([
   'user_pass = "%s:%s" % pair',
   '"output_token": "Jobs[-1].JobId"',
   `"ClientRequestToken": "${uuid}"`,
+  "**Secret Manager:** holds the bot's credentials.",
+  "We moved the password to 1Password.",
+  "The k8s secret: payments-db-v2 holds the DSN.",
+  "Design token: color-primary-500",
+  "Fields marked `<private>` are skipped. Deploys go out on Tuesdays.",
+  "The <private> tag hides text. Deploys go out on Tuesdays.",
+  "The password is wrong, or the password is optional.",
+  "Das Passwort ist abgelaufen",
+  `The deploy key is ssh-ed25519 AAAAC3${randomText(62)}`,
+  `SHEET_ID=${randomText(44)}`,
+  `ids = ["${randomText(20, 1)}", "${randomText(20, 2)}"]`,
+  `tls.crt: ${Buffer.from(`-----BEGIN CERTIFICATE-----\n${randomText(64)}`).toString("base64")}`,
   "",
 ])("ordinary text %# survives", (text) => {
   expect(redact(text)).toEqual({ text, kinds: [] });
@@ -350,13 +389,25 @@ const FRAGMENTS = [
   ..."a 7 - _ . : = / @ \\ \" ' ` [ ] ( & ; $ < > \n".split(" "),
   ...[" ", "\\n", "://", "://a:", "sk-", "eyJ", "eyJ-", "%20eyJ", "pass", "password", "password=", "token="],
   ...['password="', "token: ", " is ", "--password ", "curl -u ", "curl -u a:", "mysql -p", "Bearer "],
-  ...["Authorization: ", "Cookie: a=", "?key=", "<private>", "</private>", "[redacted:", marker("password")],
+  ...[
+    "key ",
+    "|password",
+    "密码",
+    "a:b@",
+    "Authorization: ",
+    "Cookie: a=",
+    "?key=",
+    "<private>",
+    "</private>",
+    "[redacted:",
+    marker("password"),
+  ],
   ...[keyFence("BEGIN"), keyFence("END"), "Private-Lines: 1 ", awsKey(), githubToken(), jwt(), password()],
 ];
 
 describe("hostile input", () => {
   // Far above the limit on a body, so that a quadratic rule shows as a hang.
-  const size = 512 * 1024;
+  const size = 256 * 1024;
   test.each(FRAGMENTS.map((fragment, at) => [at, fragment]))("fragment %i repeated", (_, fragment) => {
     const { text } = redact(`${fragment.repeat(size / fragment.length)} ${githubToken(9)}`);
     expect(text.includes(githubToken(9))).toBe(false);

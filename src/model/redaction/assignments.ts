@@ -1,5 +1,6 @@
-import { classifyName, type Strength } from "./names.ts";
+import type { Label, Strength } from "./names.ts";
 import { readValue, type Value, valueEnd } from "./read-value.ts";
+import { isStatedPassword, passphraseAt } from "./sentences.ts";
 import { matchAt, type Span } from "./spans.ts";
 import { isExpression, isMessage, isPlaceholder, isReference, looksChosen, looksRandom } from "./values.ts";
 
@@ -9,13 +10,6 @@ import { isExpression, isMessage, isPlaceholder, isReference, looksChosen, looks
  */
 type Syntax = "literal" | "field" | "code" | "prose";
 
-const KEYWORD = /pass|pw|secret|token|key|credential|auth/gi;
-const NAME_REST = /[\w-]{0,48}/y;
-const NAME_CHAR = /[\w-]/;
-const NAME_CHARS = 64;
-// In prose and in labels the name may be two words.
-const FIRST_WORD = /(?:api|access|secret|private|signing|license|auth|secret access) $/i;
-
 // The first that fits decides.
 // biome-ignore format: one form a line
 const JOINS: readonly { syntax: Syntax; join: RegExp }[] = [
@@ -24,17 +18,25 @@ const JOINS: readonly { syntax: Syntax; join: RegExp }[] = [
   { syntax: "literal", join: /: {1,8}[|>][+-]?\r?\n {1,40}(?=\S+[ \t]*(?:[\r\n]|$))/y },
   // A declaration with a type.
   { syntax: "code", join: /\??:? [&\w.[\]|]{1,30} :?= (?=["'`])/y },
+  { syntax: "literal", join: /(?<=;\w{1,12})=\{(?=[^{}\s]+\})/y },
   { syntax: "field", join: /=(?![=>~])/y },
   { syntax: "code", join: /(?:\\{0,7}["'`])?\]?[ \t]{0,40}(?::=|=>|[!=]==?|[?|]{1,2}=|\|\||\?\?)[ \t]{0,40}(?=\\{0,7}["'`])/y },
   { syntax: "code", join: /(?:\\{0,7}["'`])?\]?[ \t]{0,40}=(?![=>~])[ \t]{0,40}/y },
-  { syntax: "field", join: /(?:\\{0,7}["'`]|\*\*)?[ \t]{0,40}[:：](?!:)(?:\*\* )?[ \t]{0,40}/y },
-  { syntax: "literal", join: />(?=[^<>\s]{1,256}<\/)/y },
+  { syntax: "field", join: /(?:\\{0,7}["'`]|\*{1,2})?[ \t]{0,40}[:：](?!:)(?:\*{1,2} )?[ \t]{0,40}(?:\*\*(?=[^\s*]))?/y },
+  { syntax: "literal", join: /(?:["']|(?: \w{1,20}="[^"<>]{0,200}"){1,4})?>(?=[^<>\s]{1,256}<\/)/y },
   { syntax: "code", join: /(?<=\b(?:set|with)\w{1,30})\((?=["'])/y },
-  { syntax: "prose", join: /[`*]{0,2}(?: (?:for|of|on|to)(?: [\w.@'-]{1,40}){1,4}?)? (?:is|was|to)(?: (?:now|still|set to|changed to))?:? /y },
-  { syntax: "prose", join: /[ \t]{1,8}/y },
+  // Two arguments, as in `define("DB_PASSWORD", "…")`.
+  { syntax: "code", join: /(?<=\( ?\\?["'][\w.:-]{1,100})\\?["'](?:, ?(?:default=)?|\) ?(?:\?\?|\?:|\|\||or) ?|\)\.(?:fill|type|unwrap_or|orElse)\()(?=\\?["'](?!\w{0,40}["'], ))/y },
+  { syntax: "prose", join: /[`*]{0,2}(?: (?:for|of|on|to|in)(?: [\w.@'-]{1,40}){1,6}?)?(?:(?:, it)?(?:['’]s| is| was)(?: (?:now|still|just|[a-z]+ly|set to|changed to))?|(?<=(?:\b[Ss]et|eset|hanged?|pdated?|otated?) [^\n.]{1,80}) to):? /y },
+  { syntax: "prose", join: /(?: ?[是为為は는은]| (?:ist|lautet|es|est|é|è)(?= )) ?(?=\d)/y },
+  { syntax: "prose", join: / (?:->|→|—|–) /y },
+  { syntax: "prose", join: /(?<=\w password) (?=["'`]\w+["'`])/y },
+  { syntax: "literal", join: /[ \t]{1,8}/y },
 ];
 
 const ENVIRONMENT_NAME = /^[A-Z][A-Z\d_]*$/;
+/** A setting that a space separates from its value, as in a Dockerfile, C or `redis.conf`. */
+const DIRECTIVE = /(?:\bENV|#define|\bsetx?(?:env)?) [A-Z][A-Z\d_]*$|(?:^|\n)[ \t]*[a-z]+_?(?:pass|pw)$/;
 const ENDS_FIELD = /[ \t]*(?:[\r\n#]|\\+[nr]|$)|[&;]\w/y;
 const PLAIN_WORD =
   /^(?![a-z]*(?:pass|secret|hash|input|data|options?$|config|result|this|self|await|function))[a-z]{4,}$|^\d{4,}$/;
@@ -42,75 +44,70 @@ const NOT_AN_ARGUMENT =
   /[-<>|&[]|[A-Z][a-z]+ |[A-Z]+\b|(?:flag|option|argument|parameter|switch|and|or|is|was|to|for|if|in|on|as|with|when|the|takes|sets|instead|but|because|will|can|must|should|which|that|only)s?\b/y;
 const JOINED_WORDS = /^(?:[a-z]+|[A-Z][a-z]*)(?:[-_ .:][A-Za-z]+)+$/;
 const CODE_OR_SWITCH = /^[\w.]+\($|^[a-z_.]+\([a-z_.]+$|^[01]$|^(?:os|self|this|config|settings|env)\./;
-const DIGITS_OR_PHRASE = /^\d+$|^(?:[a-z]+-){3}[a-z]/;
+const RESOURCE_NAME = /^[a-z]+\d*(?:[-_./:][a-z]*\d*)+$/;
 const NAMED_AFTER_SECRET = /^[A-Za-z_$]*(?:[a-z_](?:Password|Token|Secret|Key)|password|token|secret)\d?$/;
 
-/** Values that the name before them gives away: in environments, configuration, code, flags and sentences. */
-export function findAssignments(text: string): Span[] {
+/** Values that the syntax binds to the name before them: in environments, configuration, code, flags and sentences. */
+export function findAssignments(text: string, labels: readonly Label[]): Span[] {
   const spans: Span[] = [];
-  KEYWORD.lastIndex = 0;
-  for (let match = KEYWORD.exec(text); match; match = KEYWORD.exec(text)) {
-    const nameEnd = KEYWORD.lastIndex + (matchAt(NAME_REST, text, KEYWORD.lastIndex)?.length ?? 0);
-    const span = secretAfterName(text, nameStart(text, match.index), nameEnd);
+  for (const label of labels) {
+    const span = label.start >= (spans.at(-1)?.end ?? 0) && secretAfterName(text, label);
     if (span) spans.push(span);
-    KEYWORD.lastIndex = span?.end ?? nameEnd;
   }
   return spans;
 }
 
-function nameStart(text: string, keyword: number): number {
-  let start = keyword;
-  while (keyword - start < NAME_CHARS && NAME_CHAR.test(text.charAt(start - 1))) start--;
-  // The letter of an escaped line end is no part of the name.
-  return start < keyword && text[start - 1] === "\\" ? start + 1 : start;
-}
-
-function secretAfterName(text: string, start: number, end: number): Span | undefined {
-  const name = text.slice(start, end);
-  const joined = readJoin(text, name, end);
+function secretAfterName(text: string, label: Label): Span | undefined {
+  const { name, start, kind } = label;
+  if (label.strength === "faint" || label.strength === "login") return undefined;
+  const joined = readJoin(text, label);
+  const phrase =
+    joined && kind === "password" && joined.join.trim() !== "" && passphraseAt(text, joined.valueStart, label);
+  if (phrase) return phrase;
   const value = joined && readValue(text, joined.valueStart);
-  if (!value) return undefined;
-  // Most keywords are words in a sentence, so that case is settled first.
-  if (joined.syntax === "prose" && !value.quoted && !/[^a-z]/.test(value.text)) return undefined;
-  if (value.text === name || isLookalike(text, start, name, joined.join)) return undefined;
-  const firstWord = FIRST_WORD.exec(text.slice(Math.max(0, start - 16), start))?.[0] ?? "";
-  const secret = classifyName(firstWord + name);
-  if (!secret || isPlaceholder(value.text) || isReference(value.text)) return undefined;
-  const strength =
-    secret.strength === "possible" && joined.syntax === "literal" && name.includes("_")
-      ? "credential"
-      : secret.strength;
+  if (!value || value.text === name || isLookalike(text, start, joined.join)) return undefined;
+  if (isPlaceholder(value.text) || isReference(value.text)) return undefined;
   const isSecret =
     joined.syntax === "prose"
-      ? isSecretInProse(value, strength, joined.join)
-      : isSecretValue(text, value, strength, joined.syntax);
-  return isSecret ? { start: value.start, end: valueEnd(text, value), kind: secret.kind } : undefined;
+      ? kind === "password" && isStatedPassword(text, value, label)
+      : isPin(name, value) || isSecretValue(text, value, strengthFor(label, value, joined.syntax), joined.syntax);
+  return isSecret ? { start: value.start, end: valueEnd(text, value), kind } : undefined;
 }
 
-/** Shaped like an assignment, but not one: "--- PASS: TestName", a part of an ARN, or the user in a URL. */
-function isLookalike(text: string, start: number, name: string, join: string): boolean {
-  if (name === "PASS") return !join.includes("=");
+function strengthFor({ name, kind, strength }: Label, value: Value, syntax: Syntax): Strength {
+  // A plain "secret" is as good as a password, unless it names one that is kept elsewhere.
+  if (kind === "secret" && strength === "credential" && !isResourceName(value.text)) return "password";
+  if (strength !== "possible" || syntax !== "literal" || !name.includes("_")) return strength;
+  return kind !== "password" ? "credential" : ENVIRONMENT_NAME.test(name) ? "password" : strength;
+}
+
+const isPin = (name: string, { text }: Value): boolean => /pin$/i.test(name) && /^\d{4,12}$/.test(text);
+
+/** Shaped like an assignment, but not one: a part of an ARN, or the user in a URL. */
+function isLookalike(text: string, start: number, join: string): boolean {
   return text.endsWith("::", start)
     ? join.includes(":")
     : join === ":" && (text[start - 1] === ":" || text.endsWith("://", start));
 }
 
-function readJoin(text: string, name: string, at: number) {
+function readJoin(text: string, { name, start, end: at }: Label) {
   for (const row of JOINS) {
     const join = matchAt(row.join, text, at);
     if (!join) continue;
     const isFlag = name.startsWith("--") && !name.startsWith("--no-");
     const isLiteral = join === "=" && (isFlag || ENVIRONMENT_NAME.test(name));
     // After a flag and a space comes its value, another flag, or a sentence about the flag.
-    const takesWord = isFlag && join.trim() === "" && matchAt(NOT_AN_ARGUMENT, text, at + join.length) === undefined;
-    return { join, syntax: isLiteral || takesWord ? "literal" : row.syntax, valueStart: at + join.length };
+    if (join.trim() !== "" || row.syntax === "prose")
+      return { join, syntax: isLiteral ? "literal" : row.syntax, valueStart: at + join.length };
+    const isSetting = isFlag || DIRECTIVE.test(text.slice(Math.max(0, start - 16), at));
+    const takesWord = isSetting && matchAt(NOT_AN_ARGUMENT, text, at + join.length) === undefined;
+    return takesWord ? { join, syntax: "literal" as const, valueStart: at + join.length } : undefined;
   }
   return undefined;
 }
 
 function isSecretValue(text: string, value: Value, strength: Strength, syntax: Syntax): boolean {
   const { text: candidate, quoted } = value;
-  if (strength === "faint") return isGenerated(candidate) && (quoted || !isExpression(candidate));
   const shortest = strength === "password" ? 1 : 8;
   if (candidate.length < shortest) return false;
   if (quoted && isMessage(candidate)) return false;
@@ -121,10 +118,12 @@ function isSecretValue(text: string, value: Value, strength: Strength, syntax: S
     (isExpression(candidate) || NAMED_AFTER_SECRET.test(candidate))
   )
     return false;
+  // A field named "secret" or "token" often holds the name of one.
+  if (strength !== "password" && syntax !== "literal" && isResourceName(candidate)) return false;
   if (strength === "possible") return !/[ \\[]/.test(candidate) && looksChosen(candidate);
   if (quoted) return strength === "password" || !JOINED_WORDS.test(candidate.slice(0, 100));
   if (syntax === "literal") return !CODE_OR_SWITCH.test(candidate);
-  if (looksChosen(candidate)) return candidate.length >= 4;
+  if (looksChosen(candidate)) return candidate.length >= 4 && !/^0x[\da-f]{1,8}$/i.test(candidate);
   return (
     strength === "password" &&
     syntax === "field" &&
@@ -136,32 +135,5 @@ function isSecretValue(text: string, value: Value, strength: Strength, syntax: S
 /** Random, and with none of the punctuation of code. */
 const looksGenerated = (candidate: string) => /^[\w+/=-]+$/.test(candidate) && looksRandom(candidate);
 
-/** Long, random and of mixed case, which hashes and UUIDs are not. */
-function isGenerated(candidate: string): boolean {
-  return (
-    candidate.length >= 20 &&
-    looksGenerated(candidate) &&
-    /[A-Z]/.test(candidate) &&
-    /[g-z]/.test(candidate) &&
-    /\d/.test(candidate) &&
-    !/^sha\d+-/.test(candidate)
-  );
-}
-
-function isSecretInProse({ text: candidate, quoted }: Value, strength: Strength, join: string): boolean {
-  if (strength === "faint") return isGenerated(candidate);
-  if (strength !== "password")
-    return (
-      candidate.length >= 16 &&
-      looksGenerated(candidate) &&
-      (join.trim() !== "" || strength === "credential" || isGenerated(candidate))
-    );
-  if (candidate.length < 6 || isMessage(candidate) || (isExpression(candidate) && !looksGenerated(candidate)))
-    return false;
-  const isStated = join.trim() !== "";
-  return (
-    looksChosen(candidate) ||
-    (isStated && DIGITS_OR_PHRASE.test(candidate)) ||
-    (quoted && isStated && candidate.includes(" "))
-  );
-}
+const isResourceName = (candidate: string): boolean =>
+  RESOURCE_NAME.test(candidate.slice(0, 100)) && !looksRandom(candidate);

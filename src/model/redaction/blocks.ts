@@ -2,6 +2,12 @@ import { allMatches, matchAt, type Span } from "./spans.ts";
 
 const PRIVATE_TAG = /<(\/?)private(?:\s[^<>]{0,200})?>/gi;
 
+/** A tag that stands alone in quotes or code marks, or is called a tag, is being spoken of. */
+function isMentioned(text: string, start: number, end: number): boolean {
+  const isQuoted = /^(["'`])\1$/.test(text.charAt(start - 1) + text.charAt(end));
+  return isQuoted || matchAt(/ (?:tag|marker|block|section)s?\b/y, text, end) !== undefined;
+}
+
 /** `<private>` sections. They nest, and one left open runs to the end. */
 export function findPrivateSections(text: string): Span[] {
   const spans: Span[] = [];
@@ -9,6 +15,7 @@ export function findPrivateSections(text: string): Span[] {
   let depth = 0;
   let start = 0;
   for (const { 0: tag, 1: closing, index } of allMatches(PRIVATE_TAG, text)) {
+    if (isMentioned(text, index, index + tag.length)) continue;
     if (!closing) {
       if (depth++ === 0) start = index;
     } else if (depth > 0 && --depth === 0) {

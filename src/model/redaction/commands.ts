@@ -2,7 +2,8 @@ import { readValue, valueEnd } from "./read-value.ts";
 import type { Span } from "./spans.ts";
 import { isPlaceholder } from "./values.ts";
 
-const PROGRAM = /curl|mysql|mariadb|sshpass|redis-cli|mongo|login|sqlcmd|identified|password '/i;
+const PROGRAM =
+  /curl|mysql|mariadb|sshpass|redis-cli|mongo|login|sqlcmd|bcp|ipmitool|mosquitto|keychain|ssh-keygen|identified|password '|ldap|zip|7z|smbclient|passwd|sudo|-pass|securestring|pragma/i;
 
 /**
  * Each matches up to where a password starts. The flag is found first and the program looked for behind it,
@@ -14,8 +15,16 @@ const PASSWORD_AHEAD: readonly RegExp[] = [
   / -p(?=\S)(?<=\b(?:mysql\w{0,10}|mariadb[\w-]{0,10}) (?:(?:[^\n|;&]|\\\r?\n){0,300} )?-p)/g,
   /\bsshpass -p ?/g,
   / -a (?<=\bredis-cli\b(?:[^\n|;&]|\\\r?\n){0,300})/g,
-  / -p (?<=\b(?:mongo(?:sh|dump|restore|export|import)?|(?:docker|podman|az|oc|registry) login) (?:(?:[^\n|;&]|\\\r?\n){0,300} )?-p )/g,
-  / -P ?(?<=\bsqlcmd\b(?:[^\n|;&]|\\\r?\n){0,300})/g,
+  / -p (?<=\b(?:mongo(?:sh|dump|restore|export|import)?|(?:docker|podman|az|oc|registry) login|\w{1,8}-keychain) (?:(?:[^\n|;&]|\\\r?\n){0,300} )?-p )/g,
+  / -P ?(?<=\b(?:sqlcmd|bcp|ipmitool|mosquitto_[ps]ub)\b(?:[^\n|;&]|\\\r?\n){0,300})/g,
+  / -w ?(?<=\bldap[a-z]{3,8}\b(?:[^\n|;&]|\\\r?\n){0,300})/g,
+  /\b(?:un)?zip(?: -\w{1,8}){0,4} -P ?|\b7za? [aextl] (?:[^\s|;&]{1,100} ){0,4}?-p(?=\S)/g,
+  / (?:-U ?|--user[ =])(?<=\b(?:smbclient|rpcclient)\b[^\n|;&]{0,300})["']?[^\s%"']{1,100}%/g,
+  /\bhtpasswd -(?=[a-zA-Z]{0,4}b)(?:[a-mo-zA-Z]{1,5} \S{1,200}|[a-zA-Z]{1,5}) \S{1,100} /g,
+  / -[NP] (?<=\bssh-keygen\b[^\n|;&]{0,300})/g,
+  /-pass(?:in|out|word)? ["']?pass:/g,
+  /\bConvertTo-SecureString (?:-String )?(?=["'])|\bPRAGMA (?:re)?key ?= ?(?=["'])/gi,
+  /\becho (?:-n )?(?=[^\s|]{1,130} ?\| ?(?:sudo -S|(?:sudo )?(?:ch)?passwd\b|[^\n|]{0,200}--password-stdin))(?:["']?\w{1,32}:(?=[^\n|]{1,130}\| ?(?:sudo )?chpasswd))?/g,
   /\bIDENTIFIED (?:WITH \w{1,40} )?BY (?=\\?["'])(?<=\b(?:(?:CREATE|ALTER) USER|GRANT)\b[^;]{0,300})/gi,
   /\b(?:WITH|ENCRYPTED|LOGIN) PASSWORD (?=')/gi,
 ];

@@ -3,7 +3,7 @@ import { isExpression, isPlaceholder, isReference, looksChosen, looksRandom } fr
 
 // The last "@" before the host ends the password, since people leave an "@" in one unescaped.
 const USER_AND_PASSWORD =
-  /:(?:\\?\/){2}[^\s:/?#"'`<>]{0,256}:([^\s/"'`<>]{1,2048}|[^\s@:"'`<>]{1,128})(?=@[\w[${<%-])/g;
+  /:(?:\\?\/){2}[^\s:/?#"'`<>]{0,256}:([^\s/"'`<>]{1,2048}|[^\s@:"'`<>]{1,128})(?=@[\w[${<%#+=~./-])/g;
 const PORT_AND_PATH = /^\d{2,5}[/?]|^\$\{?\w+\}?\//;
 const USER_ALONE = /:\/\/([\w.~%+=-]{20,2048})(?=:?@|:x-oauth-basic@)/g;
 // Names that mean a secret only in a query; the others are found as assignments.
@@ -34,7 +34,7 @@ export function findUrlSecrets(text: string): Span[] {
 
 const HEADER_HINT = /authorization|bearer|basic |cookie/i;
 const AUTHORIZATION =
-  /authorization(?:\\{0,7}["'])?\]?[ \t]{0,8}[:=,][ \t]{0,8}(\\{0,7}["'`])?(?:(bearer|basic|token|bot|apikey|api-key|key|negotiate|ntlm|oauth|dpop|ssws)[ \t]{1,8})?([\w+/=~:|-](?:[\w+/=.~:|-]*[\w+/=-])?)/gi;
+  /authorization(?:\\{0,7}["'])?\]?[ \t]{0,8}(?:[:=,]| (?=["']))[ \t]{0,8}(\\{0,7}["'`])?(?:(bearer|basic|token|bot|apikey|api-key|key|negotiate|ntlm|oauth|dpop|ssws|[a-z-]{2,24}(?= [\w+/=-]{20}))[ \t]{1,8})?([\w+/=~:|-](?:[\w+/=.~:|-]*[\w+/=-])?)/gi;
 const SCHEME_ALONE = /\b(bearer|basic) ([\w+/=~-](?:[\w+/=.~|-]*[\w+/=-])?)/gi;
 const COOKIE_HEADER = /\bcookie(?:\\{0,7}["'])?: {0,8}(?:\\{0,7}["'])?([\w.-]{1,100}=[^\r\n"'`\\]*)/gi;
 const COOKIE_VALUE = /=([^\s;]+)/g;
@@ -46,7 +46,9 @@ export function findHeaderSecrets(text: string): Span[] {
     const [, quote, scheme, value = ""] = match;
     if (isPlaceholder(value) || isReference(value) || (!scheme && !quote && isExpression(value))) continue;
     const isSecret = scheme
-      ? looksChosen(value) || isBasicPair(value) || /^[A-Za-z\d]{16}/.test(value)
+      ? looksChosen(value) ||
+        isBasicPair(value) ||
+        (/^[A-Za-z\d]{16}/.test(value) && !/^[a-z]+(?:[A-Z][a-z]+)+$/.test(value))
       : looksRandom(value);
     if (isSecret) spans.push(tailSpan(match, value, "authorization"));
   }

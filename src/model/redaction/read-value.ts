@@ -14,7 +14,8 @@ const TYPOGRAPHIC: Record<string, string> = { "“": "”", "‘": "’" };
 const CODE_AFTER_STRING = /^(?:[\s,;]|[)\]}](?:$|[\s,;.)])|[+.]\$?[\w.]+[+.]$|\.(?:concat|format)\()/;
 
 // A bare value runs to a space or a quote, or to the next pair in a query or a connection string.
-const BARE_END = /[\s"'`]|\\+[nrt"]|[&;,，。](?=$|[\s"'&]|[\w .-]{1,30}=)|[，。]|<\//g;
+const BARE_END =
+  /[\s"'`]|\\+[nrt"]|[&;,，。](?=$|[\s"'&]|[\w .-]{1,30}=)|(?<=[!-~])[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]|[，。]|<\/|\*\*(?=$|[\s.,])/g;
 const TRAILING_PUNCTUATION = ".,;:)]}";
 
 /** How much of a bare value `readValue` takes. Reading all of each would be quadratic on `a=a=a=…`. */

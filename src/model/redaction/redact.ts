@@ -1,11 +1,16 @@
 import { findAssignments } from "./assignments.ts";
+import { findInBase64 } from "./base64.ts";
 import { findPrivateKeys, findPrivateSections } from "./blocks.ts";
 import { findCommandPasswords } from "./commands.ts";
+import { findConnectionPasswords } from "./connections.ts";
 import { findHeaderSecrets, findUrlSecrets } from "./http.ts";
 import { findMarkers, marker, spansToReplace } from "./markers.ts";
+import { findLabels } from "./names.ts";
+import { findNearLabels } from "./nearby.ts";
 import { createOwnerFinder, type OwnerPattern } from "./owner-patterns.ts";
 import { findProviderTokens } from "./providers.ts";
 import type { Finder, Span } from "./spans.ts";
+import { findInColumns } from "./tables.ts";
 
 export type { OwnerPattern };
 
@@ -17,15 +22,22 @@ export interface Redacted {
 
 export type Redactor = (text: string) => Redacted;
 
-/** Most specific first: when two find the same span, the earlier names it. */
+/** Most specific first, here and below: when two find the same span, the earlier names it. */
+const findByForm: Finder = (text) =>
+  [findPrivateKeys, findProviderTokens, findUrlSecrets, findConnectionPasswords].flatMap((find) => find(text));
+
+const findByName: Finder = (text) => {
+  const labels = findLabels(text);
+  return [findAssignments, findInColumns, findNearLabels].flatMap((find) => find(text, labels));
+};
+
 const BUILT_IN: readonly Finder[] = [
   findPrivateSections,
-  findPrivateKeys,
-  findProviderTokens,
-  findUrlSecrets,
+  findByForm,
   findHeaderSecrets,
   findCommandPasswords,
-  findAssignments,
+  (text) => findInBase64(text, (decoded) => [...findByForm(decoded), ...findByName(decoded)]),
+  findByName,
 ];
 
 const MAX_PASSES = 8;

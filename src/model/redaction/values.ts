@@ -1,7 +1,11 @@
 import { startsWithMarker } from "./markers.ts";
+import { randomness } from "./randomness.ts";
 
 // Judgements on a value that stands where a secret could. Each reads only its start, so none costs more on a long one.
 const JUDGED_CHARS = 200;
+const RANDOM = 0.42;
+/** For what is mostly shaped like words, as `sealAesGcm` is. */
+const SURELY_RANDOM = 0.6;
 
 const TEMPLATE =
   /\$\{|\{\{|^\$\(|^#\{|^<%|^\$env:|^\$(?:[A-Z_][A-Z\d_]*|[A-Za-z_]+|\d)(?:$|[-/:.[])|^%(?:\(?\w+\)?s|[sdvq]|\w+%)(?:$|[:@]%)/;
@@ -11,7 +15,7 @@ const MASKED = /^[^A-Za-z\d\u00c0-\u1fff\u3040-\uffff]*$|^(?:[a-z\d]{0,8}[-_])*x
 const STAND_IN =
   /^(?:your|insert|replace)(?:[-_ ]|api|pass|secret|token|access)|[-_ ]here$|^(?!secret$)(?:my|the|some|an?|example|dummy|fake|new|old)?[-_ ]?(?:api|access|auth|client|bearer)?[-_ ]?(?:pass|password|passwd|passphrase|pwd|pw|token|key|secret|value)$/i;
 const KEYWORD =
-  /^(?:true|false|null|nil|none|undefined|yes|no|on|off|empty|unset|required|optional|redacted|hidden|placeholder|todo|tbd|n\/a|inherit|include|omit|same-origin|string|str|text|bytes|number|int|bool|boolean|any|unknown|object|never|void|env|stdin|prompt)$/i;
+  /^(?:true|false|null|nil|none|undefined|yes|no|on|off|empty|unset|required|optional|redacted|hidden|placeholder|todo|tbd|n\/a|inherit|include|omit|same-origin|string|str|text|bytes|number|int|bool|boolean|any|unknown|object|function|never|void|env|stdin|prompt)$/i;
 
 /** A name for a secret or a gap where one goes: `${TOKEN}`, `<your-token>`, `****`, `null`. */
 export function isPlaceholder(value: string): boolean {
@@ -21,7 +25,7 @@ export function isPlaceholder(value: string): boolean {
 
 const CONSTANT_NAME = /^[A-Z][A-Z\d_]*_(?:KEY|TOKEN|SECRET|PASSWORD|PASS|PWD)$/;
 const LOCATION =
-  /^(?:~|\.\.?|[A-Z]:)[/\\]|^\/[a-z][a-z.-]*(?:\/|$)|^\/Users\/|^[a-z+]+:\/\/|^arn:|^(?:env|file|vault):|^(?:process\.env|os\.environ)\b|^[\w/-]+\.(?:json|pem|key|txt|ya?ml|[jt]s)$/;
+  /^(?:~|\.\.?|[A-Z]:)[/\\]|^\/[a-z][a-z.-]*(?:\/|$)|^\/Users\/|^[a-z+]+:\/\/|^arn:|^(?:env|file|vault|unix):|^(?:process\.env|os\.environ)\b|^[\w/-]+\.(?:json|pem|key|txt|ya?ml|[jt]s)$/;
 const isBase64 = (value: string) => /^[A-Za-z\d+/=]+$/.test(value) && looksRandom(value);
 const VERSION = /^[~^><=]*\d+\.[\dx]+\.[\dx]+/;
 
@@ -35,7 +39,7 @@ const CALL_OR_MEMBER =
   /^[!&*@]{0,2}[A-Za-z_$][\w$]*(?:[(<[]|[?!]?\.[A-Za-z_$#[(][\w$]*(?:$|[.([?!),;])|::|->)|^[([{/]|^[-+!~]+[a-z(]|^[=>|&?:]/;
 const NOT_CODE = /[\w(][@#%^]|\w[!*&]\w|^\w*\d[A-Za-z]+\d/;
 const TECHNICAL_TERM =
-  /(?:sha-?(?:1|2|3|256|384|512)|md5|base-?(?:32|58|64)|utf-?(?:8|16)|aes-?(?:128|256)|argon2|pbkdf2|oauth2|pkcs#?\d\d?|x509|ed25519|[hre]s256|(?:int|float)(?:8|16|32|64)|\b(?:arg|param|_ref)\d|\$\d$)(?!\d)|\d+\+?-?(?:bit|byte|char|digit)s?/gi;
+  /(?:sha-?(?:1|2|3|256|384|512)|md5|base-?(?:32|58|64)|utf-?(?:8|16)|aes-?(?:128|256)|argon2|pbkdf2|oauth2|pkcs#?\d\d?|x509|1password|auth0|k8s|2fa|secp256[kr]1|ed25519|[hre]s256|(?:int|float)(?:8|16|32|64)|\b(?:arg|param|_ref)\d|\$\d$)(?!\d)|\d+\+?-?(?:bit|byte|char|digit)s?/gi;
 
 /** Code that yields a value. A generated password can hold a dot or a bracket too, but it does not read as names. */
 export function isExpression(value: string): boolean {
@@ -43,28 +47,30 @@ export function isExpression(value: string): boolean {
   return CALL_OR_MEMBER.test(head) && !NOT_CODE.test(head) && !looksRandom(head.replace(/\$\d|\W/g, ""));
 }
 
-/** Made by a generator and not of words: it has a long run in which case and digits keep changing. */
+/** Made by a generator and not of words. */
 export function looksRandom(value: string): boolean {
-  const head = value.slice(0, JUDGED_CHARS);
+  const head = value.slice(0, JUDGED_CHARS).replace(TECHNICAL_TERM, "");
   const letters = head.replace(/[^A-Za-z\d]/g, "");
-  if (letters.length < 12 || !/[A-Za-z\d]{8}/.test(head)) return false;
-  const outsideWords = letters.replace(/(?:^|[A-Z])[a-z]+/g, "");
-  if (outsideWords.length < letters.length / 20) return false;
-  const changes = head.match(/[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])|[A-Z]{2}(?=[a-z])/g)?.length ?? 0;
-  return changes >= letters.length / (/\d/.test(head) ? 6 : 4.5);
+  if (letters.length < 8 || head.length < 10) return false;
+  // Abbreviations in one case have rare pairs of letters too, and hexadecimal has only common ones.
+  if (/^[a-f\d]{16,}$/i.test(letters)) return /[a-f]/i.test(letters);
+  const inWords = 1 - head.replace(/[A-Z][a-z]{2,}|(?<![A-Za-z\d])[a-z]{3,}|[^A-Za-z\d]/g, "").length / letters.length;
+  const hasDigit = /\d/.test(letters);
+  if (!hasDigit && !(/[a-z]/.test(letters) && /.[A-Z]/.test(letters))) return false;
+  return randomness(head) > (inWords > (hasDigit ? 0.8 : 0.65) ? SURELY_RANDOM : RANDOM);
 }
 
 /** Not a word or a name in code: it mixes letters with digits or symbols, as chosen passwords do. */
 export function looksChosen(value: string): boolean {
   const plain = value.slice(0, JUDGED_CHARS).replace(TECHNICAL_TERM, "");
-  return (/[A-Za-z\u00c0-\uffff]/.test(plain) && /\d|.[!@#$%^&*]/.test(plain)) || looksRandom(plain);
+  return (/[A-Za-z\u00c0-\uffff]/.test(plain) && /\d|.[@#$%^&*]|.!./.test(plain)) || looksRandom(plain);
 }
 
 const MESSAGE =
   /^[A-Z][a-z]+ (?:[a-z]+ )*?(?:the|an?|is|to|of|for|in|or|not)\b|\b(?:[Pp]assword|[Tt]oken|[Kk]ey|[Mm]ust|[Ii]nvalid|[Rr]equired)\b/;
 
-/** A label or a message, where a passphrase could also have stood. */
+/** A label, a message or a validation rule, where a passphrase could also have stood. */
 export function isMessage(value: string): boolean {
   const head = value.slice(0, JUDGED_CHARS);
-  return head.includes(" ") && MESSAGE.test(head);
+  return (head.includes(" ") && MESSAGE.test(head)) || /^(?:required|nullable|sometimes)\|/.test(head);
 }

@@ -8,7 +8,7 @@ import { cacheFile, isCacheLinked } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";
 
 /** Raised when the same commit would give another digest. */
-const VERSION = 2;
+const VERSION = 3;
 
 /** What the digest was made from. Hooks read this instead of opening the database. */
 export interface Stamp {
