@@ -34,7 +34,7 @@ function planChosenEdit(memories: MemoryPlan, copy: Memory, original: Current): 
 function refuseOutdated(memories: MemoryPlan, waiting: Memory): void {
   for (const id of targetsOf(waiting)) {
     const now = memories.find(id);
-    if (!now || !hasChangedSince(waiting, now)) continue;
+    if (!now || now.purged || !hasChangedSince(waiting, now)) continue;
     const remedy = `Reject ${waiting.id}. If you still want what it proposes, do that yourself.`;
     throw new KedgeError("CONFLICT", `${id} has changed since ${waiting.id} was proposed.`, remedy);
   }

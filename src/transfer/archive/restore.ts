@@ -152,10 +152,10 @@ async function purgeAll(target: Storage, ids: string[], reason: string): Promise
 async function apply(target: Storage, archive: Unpacked, preview: Restored, onProgress: OnProgress): Promise<Restored> {
   const isWhole = preview.mode === "whole";
   await target.read(() => holdBackRestored(target, archive.storage));
+  await target.locked(async () => noteTeamPurgesIn(archive.storage, target));
   if (isWhole) await install(target, archive, new Set(preview.stay_purged), onProgress);
   const restored = isWhole ? preview : { ...preview, ...(await merge(target, archive, false, onProgress)) };
   await target.locked(async () => notePurged(target.site, archive.state.purged));
-  await target.locked(async () => noteTeamPurgesIn(archive.storage, target));
   await archive.storage.close();
   const due = await target.read(() => [...idsPurgedHere(target.site)].filter((id) => isLive(target, id)));
   await purgeAll(target, due, "restore");
