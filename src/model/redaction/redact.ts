@@ -9,7 +9,7 @@ import { findLabels } from "./names.ts";
 import { findNearLabels } from "./nearby.ts";
 import { createOwnerFinder, type OwnerPattern } from "./owner-patterns.ts";
 import { findProviderTokens } from "./providers.ts";
-import type { Finder, Span } from "./spans.ts";
+import { type Finder, type Span, withoutOverlaps } from "./spans.ts";
 import { findInColumns } from "./tables.ts";
 
 export type { OwnerPattern };
@@ -26,19 +26,16 @@ export type Redactor = (text: string) => Redacted;
 const findByForm: Finder = (text) =>
   [findPrivateKeys, findProviderTokens, findUrlSecrets, findConnectionPasswords].flatMap((find) => find(text));
 
-const findByName: Finder = (text) => {
-  const labels = findLabels(text);
-  return [findAssignments, findInColumns, findNearLabels].flatMap((find) => find(text, labels));
-};
+const findByPlace: Finder = (text) => [findHeaderSecrets, findCommandPasswords].flatMap((find) => find(text));
 
-const BUILT_IN: readonly Finder[] = [
-  findPrivateSections,
-  findByForm,
-  findHeaderSecrets,
-  findCommandPasswords,
-  (text) => findInBase64(text, (decoded) => [...findByForm(decoded), ...findByName(decoded)]),
-  findByName,
-];
+function findPlain(text: string): Span[] {
+  const [known, labels] = [findByForm(text), findLabels(text)];
+  // A known format shows where it starts and ends, and a word that merely looks random does not.
+  const guessed = withoutOverlaps(findNearLabels(text, labels), known);
+  return [known, findByPlace(text), findAssignments(text, labels), findInColumns(text, labels), guessed].flat();
+}
+
+const BUILT_IN: readonly Finder[] = [findPrivateSections, (text) => findInBase64(text, findPlain), findPlain];
 
 const MAX_PASSES = 8;
 

@@ -29,3 +29,13 @@ export function tailSpan(match: RegExpExecArray, tail: string, kind: string): Sp
   const end = match.index + match[0].length;
   return { start: end - tail.length, end, kind };
 }
+
+/** Those of `spans`, which are in order, that touch none of `others`. */
+export function withoutOverlaps(spans: Span[], others: Span[]): Span[] {
+  const ordered = others.toSorted((a, b) => a.start - b.start);
+  let next = 0;
+  return spans.filter(({ start, end }) => {
+    while ((ordered[next]?.end ?? Infinity) <= start) next++;
+    return (ordered[next]?.start ?? Infinity) >= end;
+  });
+}
