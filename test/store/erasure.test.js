@@ -5,7 +5,7 @@ import Sqlite from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
 import { purge } from "../../src/api/purge.ts";
 import { addToJournal } from "../../src/capture/journal.ts";
-import { enqueue, peek } from "../../src/capture/pending.ts";
+import { peek } from "../../src/capture/pending.ts";
 import { FOLLOWERS } from "../../src/recall/followers.ts";
 import { Passages } from "../../src/store/erasure/passages.ts";
 import { openState } from "../../src/store/state.ts";
@@ -40,10 +40,11 @@ test("a purge leaves no trace under the home, while the store is open and anothe
   writeFileSync(`${file}.bak`, SECOND);
   const state = openState(site, () => {}, 1000);
   onTestFinished(() => state.close());
-  enqueue(state, [
+  for (const finding of [
     { key: "copy", body: FIRST },
     { key: "turn", body: `Asked: who?\nConcluded: I hear that ${SECOND.toLowerCase()}\nFiles: a.js` },
-  ]);
+  ])
+    state.run("INSERT INTO pending (key, finding, at_ms) VALUES (?, ?, 0)", finding.key, JSON.stringify(finding));
   addToJournal(state, { agent: "cursor", session: "s" }, { type: "reply", text: FIRST }, (text) => text);
   expect(tracesOf(site.dir, ...WORDS).map((path) => basename(path).replace(/^mem-.*\./, ""))).toEqual(
     expect.arrayContaining(["md", "bak", "q", "revisions.sqlite", "search.sqlite-wal", "state.sqlite-wal"]),

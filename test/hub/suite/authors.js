@@ -2,7 +2,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { expect, onTestFinished, test } from "vitest";
-import { enqueue, peek } from "../../../src/capture/pending.ts";
+import { peek } from "../../../src/capture/pending.ts";
 import { openStore, restoreArchive } from "../../../src/index.ts";
 import { siteOf } from "../../../src/store/site.ts";
 import { openState } from "../../../src/store/state.ts";
@@ -43,7 +43,8 @@ export function authors(hub) {
       { key: "courier", body: OWN },
       { key: "turn", body: TEXT },
     ];
-    enqueue(state, findings);
+    for (const finding of findings)
+      state.run("INSERT INTO pending (key, finding, at_ms) VALUES (?, ?, 0)", finding.key, JSON.stringify(finding));
     const archive = join(scratchDir(), "before.zip");
     await ben.store.exportArchive(archive);
 
