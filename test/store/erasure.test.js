@@ -44,7 +44,11 @@ test("a purge leaves no trace under the home, while the store is open and anothe
     { key: "copy", body: FIRST },
     { key: "turn", body: `Asked: who?\nConcluded: I hear that ${SECOND.toLowerCase()}\nFiles: a.js` },
   ])
-    state.run("INSERT INTO pending (key, finding, at_ms) VALUES (?, ?, 0)", finding.key, JSON.stringify(finding));
+    state.run(
+      "INSERT INTO pending (key, finding, at_ms) VALUES (?, ?, unixepoch() * 1000)",
+      finding.key,
+      JSON.stringify(finding),
+    );
   addToJournal(state, { agent: "cursor", session: "s" }, { type: "reply", text: FIRST }, (text) => text);
   expect(tracesOf(site.dir, ...WORDS).map((path) => basename(path).replace(/^mem-.*\./, ""))).toEqual(
     expect.arrayContaining(["md", "bak", "q", "revisions.sqlite", "search.sqlite-wal", "state.sqlite-wal"]),
