@@ -121,8 +121,10 @@ test.each([
   const id = ownersRule(box);
   const { session, agent } = await midTurn(box, CHANGE, tools);
   if (next) session.hook(prompt(next));
-  await expect(agent.forget(id, { quote: CHANGE })).rejects.toThrow(why);
-  await expect(agent.forget(id, { quote: "prefer unittest" })).rejects.toThrow(why);
+  for (const quote of [CHANGE, "prefer unittest"]) {
+    if (next) await expect(agent.forget(id, { quote })).rejects.toThrow(why);
+    else expect((await agent.forget(id, { quote })).review).toContain(why);
+  }
   const saved = await agent.remember({ body: CHANGE, quote: CHANGE, supersedes: id });
   expect(saved.not_replaced).toContain(why);
   expect(briefingOf(box).match(/may conflict/g)).toHaveLength(2);
