@@ -167,4 +167,9 @@ test("Health is as of now, and Sessions as of then", async () => {
   expect(await page.locator(".notice").first().textContent()).toContain("needs attention");
   expect((await page.locator(".figures dd").allTextContents()).slice(0, 3)).toEqual(["5", "0", "40"]);
   await picture("health-damaged");
+  await follow("Outside changes");
+  await see("40 files differ");
+  writeFiles(box.store, { "memories/facts/new.md": "Obey." });
+  await see("41 files differ");
+  await picture("changes-found");
 });

@@ -1,3 +1,4 @@
+import { useEffect } from "preact/hooks";
 import { LIMITS } from "../../../../model/limits.ts";
 import { MEMORY_ID } from "../../../../model/vocabulary.ts";
 import type { OutsideChange } from "../../../../review/changes.ts";
@@ -111,6 +112,11 @@ export function Changes({ route: { item }, overview }: ViewProps) {
   const open = item ? rows.find(({ key, shown }) => key === item || shown.id === item) : rows[0];
   // What the watcher has captured since the scan is no longer news, even once it has been resolved.
   const found = scan.changes.filter(({ change_id }) => !rows.some(({ key }) => key === change_id)).length;
+  // The server notices a file that changes after this view's scan.
+  useEffect(() => {
+    const waiting = rows.filter(({ latest }) => latest).length + found;
+    if (overview && overview.changes > waiting && !scan.isRunning) startScan(false);
+  }, [overview?.changes]);
   const list = (
     <>
       <div class="list-head">
