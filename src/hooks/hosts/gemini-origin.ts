@@ -23,19 +23,23 @@ export function typedCommand(session: string, transcript: string, prompt: string
   return isRecent && /^\/[\w:.-]+(\s|$)/.test(typed) && !prompt.startsWith(typed) ? typed : undefined;
 }
 
-/** Whether the client that runs this hook was started with `-p`. Only Linux shows that without starting a process. */
-export function wasGivenPrompt(): boolean {
+function promptIn(words: string[]): string | undefined {
+  const at = words.findIndex((word) => /^(-p|--prompt)(=|$)/.test(word));
+  return at < 0 ? undefined : (/=(.*)/s.exec(words[at] ?? "")?.[1] ?? words[at + 1] ?? "");
+}
+
+/** What the client that runs this hook was given with `-p`. Only Linux shows that without starting a process. */
+export function givenPrompt(): string | undefined {
   try {
     for (let [id, depth] = [process.ppid, 0]; id > 0 && depth < MOST_ANCESTORS; depth++) {
       const words = readFileSync(`/proc/${id}/cmdline`, "utf8").split("\0");
       const client = words.findIndex((word) => /^(\S*\/)?gemini(\.js)?$/.test(word));
       // The hook's own command line ends in the client's name too.
-      if (client >= 0 && words[client - 1] !== "hook")
-        return words.slice(client).some((word) => /^(-p|--prompt)(=|$)/.test(word));
+      if (client >= 0 && words[client - 1] !== "hook") return promptIn(words.slice(client));
       id = Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${id}/status`, "utf8"))?.[1]);
     }
   } catch (error) {
     if (!systemCode(error)) throw error;
   }
-  return false;
+  return undefined;
 }

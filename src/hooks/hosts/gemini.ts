@@ -4,7 +4,7 @@ import type { Host, Payload } from "../host.ts";
 import { objectAt, optionalText, requiredText } from "../payload.ts";
 import { fileEdit, fileRead, kedgeCall, outsideCall, shellRun } from "../tool-use.ts";
 import { render, renderWarning, speakerOf, startOf } from "./command-hooks.ts";
-import { typedCommand, wasGivenPrompt } from "./gemini-origin.ts";
+import { givenPrompt, typedCommand } from "./gemini-origin.ts";
 
 const OUTSIDE = /^(web_fetch|google_web_search|read_mcp_resource|mcp_.*)$/;
 const START_CONTEXT = /^(?:<hook_context>.*?<\/hook_context>\s*)+/s;
@@ -32,6 +32,9 @@ function toolUse(payload: Payload): ToolUse {
   return (tool === "replace" || tool === "write_file") && !response.error ? fileEdit(file) : fileRead(file);
 }
 
+/** Under `-p` the client puts a start's context before the prompt, and then no longer sees a `/command` there. */
+const runsCommand = (): boolean => givenPrompt()?.startsWith("/") === true;
+
 export const gemini: Host = {
   name: "gemini",
   contextBytes: LIMITS.wideContextBytes,
@@ -41,9 +44,11 @@ export const gemini: Host = {
     const speaker = speakerOf(payload);
     switch (event) {
       case "SessionStart":
+        if (runsCommand()) return undefined;
         // On resume the path is that of a temporary file. Later events have the real one.
         return { ...speaker, ...startOf(payload), ...(payload.source === "resume" && { transcript: undefined }) };
       case "BeforeAgent": {
+        if (runsCommand()) return { ...speaker, kind: "session-start", source: "compact" };
         const text = requiredText(payload, "prompt").replace(START_CONTEXT, "");
         const command = speaker.transcript && typedCommand(speaker.session, speaker.transcript, text);
         return { ...speaker, kind: "prompt", text, ...(command && { text: command, source: "template" }) };
@@ -67,7 +72,7 @@ export const gemini: Host = {
   },
 
   // Only a run without a terminal puts the context from its start before the prompt itself.
-  isUnattended: (payload) => START_CONTEXT.test(optionalText(payload, "prompt") ?? "") || wasGivenPrompt(),
+  isUnattended: (payload) => START_CONTEXT.test(optionalText(payload, "prompt") ?? "") || givenPrompt() !== undefined,
 
   render,
   renderWarning,
