@@ -8,6 +8,7 @@ import type { Storage } from "../store/storage.ts";
 import { isOutside } from "./outside.ts";
 import { readStretch } from "./read-session.ts";
 import { type Session, Sessions } from "./sessions.ts";
+import { worksElsewhere } from "./works-elsewhere.ts";
 
 /** A client that is killed never ends its turn. */
 const LONGEST_TURN_MS = DAY_MS;
@@ -65,6 +66,8 @@ export function reasonForReview(storage: Storage, { agent, session, nested = [] 
   if (storage.settings.review === "all") return "the owner reviews all that agents save";
   const state = openState(storage.site, storage.log.info, LIMITS.lockWaitMs);
   try {
+    const callers = possibleSessions(new Sessions(state), agent, session);
+    if (callers.some((one) => worksElsewhere(storage.site, one))) return "this turn is working in another repository";
     const isAnyExposed = [{ agent, session }, ...nested]
       .flatMap((caller) => sessionsBehind(new Sessions(state), caller))
       .some((one) => isExposed(one, storage.settings.trusted_servers));

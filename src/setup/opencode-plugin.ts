@@ -12,7 +12,6 @@ import { join, resolve } from "node:path";
 const [NODE, ...ARGS] = ${JSON.stringify(command)};
 
 export const Kedge = async ({ client, directory: cwd }) => {
-  if (process.env.KEDGE === "off") return {};
   const data = process.env.XDG_DATA_HOME || join(homedir(), ".local", "share");
   const transcript = resolve(data, "opencode", process.env.OPENCODE_DB || "opencode.db");
   const created = new Map();

@@ -61,6 +61,17 @@ test("a session that leaves its project takes back a rule that was typed for the
   expect(messageOf(box.hook(prompt("Hello")))).toContain("its turn worked in another repository");
 });
 
+test("what the agent saves through its first project's server, while it works in another, waits there", async () => {
+  const box = threeRepositories();
+  const session = claudeSession(box, "mover", { env: { CLAUDE_PROJECT_DIR: box.shop } });
+  const agent = await openIn(box, { agent: "claude", session: "mover" });
+  session.hook(prompt("Why is it slow?"));
+  session.write("Why is it slow?", "Looking.", [opened("src/cart.js")]);
+  expect(await agent.remember({ body: "The basket is cached." })).toMatchObject({ status: "active" });
+  session.write("And the blog?", "Looking.", [edited(join(box.blog, "src/cart.js"))]);
+  expect(await agent.remember({ body: "The feed is cached." })).toMatchObject({ status: "candidate" });
+});
+
 const time = (n) => new Date(Date.UTC(2026, 0, 5, 9, n)).toISOString();
 const CLIENTS = {
   codex: (box, turns) => ({

@@ -101,13 +101,16 @@ async function fromSessions(
   const result = await withProgress((onProgress) =>
     run.withStore((store) => store.importSessions(client, { path, dryRun, onProgress })),
   );
-  const { sessions, imported, skipped, unreadable } = result;
+  const { sessions, imported, skipped, unreadable, unreadable_files, turns_off, turns_elsewhere } = result;
   const text = (): string =>
     lines(
       `${dryRun ? "Would import" : "Imported"} ${plural(imported, "memory", "memories")} from ${plural(sessions, `${client} session`)}.`,
       skipped > 0 && `Skipped ${skipped} that the store already held or had retired.`,
       unreadable > 0 &&
         `Passed over ${plural(unreadable, "record that was", "records that were")} broken, too large or of an unknown form.`,
+      ...unreadable_files.map((file) => `Could not read ${file}.`),
+      turns_off > 0 && `Left out ${plural(turns_off, "turn")} that ran with Kedge off.`,
+      turns_elsewhere > 0 && `Left out ${plural(turns_elsewhere, "turn")} that did not work in this project.`,
       dryRun && DRY_RUN_NOTE,
     );
   return { fields: { ...result, dry_run: dryRun }, text, notes: gitNote(run.location) };
