@@ -89,7 +89,9 @@ function lineOf(storage: Storage, store: string, entry: MemoryEntry): SharedLine
     // The owner may have added a pattern, or a denied word, since it was saved.
     const scrub = new Scrubber(storage);
     const { title, body, tags, anchors } = scrub.words(memory);
-    const { id, rev, kind, key, agent, created_at, updated_at } = memory;
+    const { id, rev, kind, key, agent, created_at, origin, extra } = memory;
+    // Words that are only passed on keep their author's date, or they would pass for newer than the author's next.
+    const updated_at = (origin === "imported" && extra?.imported_from?.updated_at) || memory.updated_at;
     const revived_at = memory.parents.length > 0 ? lastSharingChange(storage, entry)?.at : undefined;
     const source = { store, chain: chainOf(storage, entry), id, rev, updated_at, revived_at, anchors };
     const specs = [...new Set(anchors.map(specOf))];

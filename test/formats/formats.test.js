@@ -45,7 +45,10 @@ describe.each(readdirSync(SAMPLES))("%s", (name) => {
 
   test("its archive restores whole", async () => {
     const { box, location } = start();
-    await restoreArchive(join(SAMPLES, name, "archive.zip"), { ...location, acceptIntegrity: true });
+    const restored = await restoreArchive(join(SAMPLES, name, "archive.zip"), { ...location, acceptIntegrity: true });
+    expect(restored).toMatchObject(
+      name === "v1" ? { archive_left_out: [{ what: "settings" }] } : { settings: { review: "all" } },
+    );
     await expectWhole(await openIn(box, location));
   });
 

@@ -88,6 +88,13 @@ test.each(["012", "021", "102", "120", "201", "210"])(
   },
 );
 
+test("old words that a teammate passes on later do not replace their author's newer ones", async () => {
+  const a = await author();
+  await a.store.edit(a.id, { body: NEW });
+  const [second, relayed] = [await exportOf(a), await exportOf(await importer(a.first))];
+  expect(await served(await importer(second, relayed))).toEqual([NEW]);
+});
+
 test("what the importer forgot is not brought back by its author's undo", async () => {
   const a = await author();
   const b = await importer(a.first);

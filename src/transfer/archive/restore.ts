@@ -72,6 +72,11 @@ export interface RestoreTarget {
   decide?: ((preview: Restored) => Promise<RestoreOptions>) | undefined;
 }
 
+const NO_SETTINGS: LeftOut = {
+  what: "settings",
+  reason: "This archive has none. Set your redaction patterns and the like again with `kedge config`.",
+};
+
 const isLive = ({ catalog }: Storage, id: string): boolean =>
   !!catalog.db.get("SELECT 1 FROM memories WHERE id = ? AND NOT purged", id);
 
@@ -105,8 +110,10 @@ async function foresee(target: Storage, archive: Unpacked, onProgress: OnProgres
     digest: (hasIntegrity && contents.digest) || null,
     archive: state,
     ...(isEmpty ? whole : await merge(target, archive, true, onProgress)),
-    archive_left_out:
-      contents.left_out?.filter(({ what }) => !ALWAYS_LEFT_OUT.some((always) => always.what === what)) ?? [],
+    archive_left_out: [
+      ...(contents.left_out?.filter(({ what }) => !ALWAYS_LEFT_OUT.some((always) => always.what === what)) ?? []),
+      ...(contents.settings ? [] : [NO_SETTINGS]),
+    ],
     purges: state.purged.filter((id) => isLive(target, id)),
     secrets,
     settings: changes,
