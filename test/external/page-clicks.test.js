@@ -14,6 +14,10 @@ const facts = (count) => Array.from({ length: count }, (_, n) => `Fact number ${
 const button = (page, name) => page.getByRole("button", { name, exact: true, disabled: false }).first();
 const boxesOf = (rows) => rows.evaluateAll((all) => all.map((row) => row.getBoundingClientRect().toJSON()));
 
+/** The page's CSP refuses a style element. */
+const addStyle = (page, css) =>
+  page.evaluate(async (text) => void document.adoptedStyleSheets.push(await new CSSStyleSheet().replace(text)), css);
+
 /** A double click, and a slow click in the same place once the page shows `result`. */
 async function clickThrice({ page, see }, name, result) {
   await page.mouse.move(0, 0);
@@ -76,7 +80,10 @@ test.for(REPEATS)("repeated $by are one act in every view", async ({ by, repeat 
   await follow("Fact number 1.");
   await repeat(tab, "Restore", "Other changes wait for review.");
   await follow("zy.md");
+  // In some window the answer appears just where the pointer is. Here it fills the window.
+  await addStyle(page, "dialog .primary { position: fixed; inset: 0 }");
   await repeat(tab, "Erase the file", "cannot be undone");
+  await addStyle(page, "dialog .primary { position: static }");
   await picture(`${by}-erase`);
   expect(await page.locator("dialog[open]").count()).toBe(1);
   await press("Cancel");
