@@ -215,6 +215,7 @@ describe("secrets known by their place", () => {
     ["I rotated the token, the new one is §.", hex(32), "token"],
     ["tls.key: §", Buffer.from(privateKey()).toString("base64"), "private-key"],
     ["url: §", Buffer.from(`postgres://app:${password()}@db/x`).toString("base64"), "url-password"],
+    ["kind: ConfigMap\ndata:\n  mode: fast\n---\nkind: Secret\ndata:\n  gateway: §\ntype: Opaque", hex(12), "secret"],
     ["ACME_KEY=§", randomText(32), "secret"],
   ])("%j", (template, secret, kind) => {
     expectRemoved(template, secret, kind);

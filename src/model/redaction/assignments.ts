@@ -37,7 +37,7 @@ const JOINS: readonly { syntax: Syntax; join: RegExp }[] = [
 const ENVIRONMENT_NAME = /^[A-Z][A-Z\d_]*$/;
 /** A setting that a space separates from its value, as in a Dockerfile, C or `redis.conf`. */
 const DIRECTIVE = /(?:\bENV|#define|\bsetx?(?:env)?) [A-Z][A-Z\d_]*$|(?:^|\n)[ \t]*[a-z]+_?(?:pass|pw)$/;
-const ENDS_FIELD = /[ \t]*(?:[\r\n#]|\\+[nr]|$)|[&;]\w/y;
+const ENDS_FIELD = /[ \t]*(?:[\r\n#]|\\+[nr]|$)|[&;,]\w/y;
 const PLAIN_WORD =
   /^(?![a-z]*(?:pass|secret|hash|input|data|options?$|config|result|this|self|await|function))[a-z]{4,}$|^\d{4,}$/;
 const NOT_AN_ARGUMENT =

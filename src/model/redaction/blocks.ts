@@ -1,4 +1,5 @@
-import { allMatches, matchAt, type Span } from "./spans.ts";
+import { allMatches, matchAt, type Span, tailSpan } from "./spans.ts";
+import { isPlaceholder } from "./values.ts";
 
 const PRIVATE_TAG = /<(\/?)private(?:\s[^<>]{0,200})?>/gi;
 
@@ -87,4 +88,26 @@ function keyLength(body: string): number {
     }
     length = cursor;
   }
+}
+
+const SECRET_DATA = /^(?:data|stringData):[ \t]*\r?\n((?:[ \t]+\S[^\n]*\n?){1,200})/gm;
+const DATA_VALUE = /^[ \t]+[\w.-]{1,253}: {1,8}["']?([^\s"']{4,})/gm;
+
+/** Every value in a Kubernetes Secret is one, whatever its name. */
+export function findManifestSecrets(text: string): Span[] {
+  if (!text.includes("kind: Secret")) return [];
+  let offset = 0;
+  return text.split(/(?=^---)/m).flatMap((document) => {
+    const start = offset;
+    offset += document.length;
+    if (!/^kind: Secret\s*$/m.test(document)) return [];
+    return allMatches(SECRET_DATA, document).flatMap((block) => {
+      const [, fields = ""] = block;
+      const shift = start + tailSpan(block, fields, "secret").start;
+      return allMatches(DATA_VALUE, fields)
+        .filter(([, value = ""]) => !isPlaceholder(value))
+        .map((field) => tailSpan(field, field[1] ?? "", "secret"))
+        .map((span) => ({ ...span, start: span.start + shift, end: span.end + shift }));
+    });
+  });
 }

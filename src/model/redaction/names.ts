@@ -25,11 +25,11 @@ export interface Label extends SecretName {
 
 // Stems, since most of these languages inflect.
 const FOREIGN_PASSWORD =
-  "passw[oö]rt|kennwort|wachtwoord|contraseña|contrasena|\\bclave\\b(?! (?:de )?(?:api|pública|primaria))|mot[ _]?de[ _]?passe|пин-?код|\\bmdp\\b|\\bsenha|palavra-passe|hasł[oa]|haslo|\\bheslo|lösenord|passord|adgangskode|salasan|jelsz[oóa]|şifre|\\bparol[aă]|kata sandi|mật khẩu|парол|κωδικ[όο]ς|סיסמ|كلمة ال(?:مرور|سر)|رمز عبور|पासवर्ड|รหัสผ่าน|密[码碼]|口令|パスワード|暗証番号|비밀번호|비번|암호";
+  "passw[oö]rt|kennwort|wachtwoord|contraseña|contrasena|\\bclave\\b(?! (?:de )?(?:api|pública|primaria))|mot[ _]?de[ _]?passe|пин-?код|\\bmdp\\b|\\bsenha|palavra-passe|hasł[oa]|haslo|\\bheslo|lösenord|passord|adgangskode|salasan|jelsz[oóa]|şifre|\\bparol[aă]|kata sandi|mật khẩu|парол|κωδικ[όο]ς|סיסמ|كلمة ال(?:مرور|سر)|رمز عبور|पासवर्ड|পাসওয়ার্ড|கடவுச்சொல்|nenosiri|lozink|\\bgeslo|slaptažod|รหัสผ่าน|密[码碼]|口令|パスワード|暗証番号|비밀번호|비번|암호";
 const FOREIGN_KEY =
   "zugangsdaten|credenciales|identifiants|\\bclave\\b|schlüssel|geheimnis|sleutel|\\bclé|\\bjeton|\\bchiave|\\bchave|segredo|se[cg]reto|\\bklucz|anahtar|ключ|токен|секрет|[密秘][钥鑰]|[金私][钥鑰]|令牌|キー|トークン|シークレット|秘密鍵|토큰|시크릿|(?<=api) ?키";
 const KEYWORD = new RegExp(
-  `(${FOREIGN_PASSWORD})|(${FOREIGN_KEY})|pass|pasw|p\\/w|pw|psk|_priv\\b|unseal|(?<![a-z])pat(?![a-z])|(?:recovery|backup|access|unlock) code|\\bpin\\b|secret|token|key|cred|auth|mnemonic|phrase|log(?:ged)? ?[io]n|sign(?:ed)?[ _]?in|user|connect|secure|jwt|hmac|crypt|lock|\\bssh |wifi|wallet`,
+  `(${FOREIGN_PASSWORD})|(${FOREIGN_KEY})|pass|pasw|p\\/w|pw|psk|_priv\\b|unseal|(?<![a-z])pat(?![a-z])|(?:recovery|backup|access|unlock) code|\\bpin\\b|secret|token|key|cred|auth|mnemonic|phrase|log(?:ged)? ?[io]n|sign(?:ed)?[ _]?in|user|connect|secure|jwt|hmac|crypt|lock|\\bssh |wifi|wallet|mysqli|\\bpdo\\b`,
   "gi",
 );
 
@@ -61,7 +61,7 @@ const NAMES: readonly (SecretName & { name: RegExp })[] = [
   { kind: "token", strength: "credential", name: /(?:access|auth|api|refresh|bearer|bot|session|security|private|github|npm) ?token$/ },
   { kind: "token", strength: "possible", name: /tokens?$|(?:^| )pat$|(?:recovery|backup|access|unlock) code$/ },
   { kind: "secret", strength: "faint", name: /keys?$|(?:^| )(?:password|secret|token|api key) (?!reset|change)/ },
-  { kind: "password", strength: "login", name: /(?:^| )(?:log(?:ged)? ?[io]n|sign(?:ed)? ?in|user(?: ?name|add)?$|connect(?:ion)?|secure|jwt|hmac|(?:en|de)?crypt|unlock|unseal|locked|ssh|wallet|wi ?fi|auth(?:enticate)?|credentials?)(?: |$)/ },
+  { kind: "password", strength: "login", name: /(?:^| )(?:log(?:ged)? ?[io]n|sign(?:ed)? ?in|user(?: ?name|add)?$|connect(?:ion)?|secure|jwt|hmac|(?:en|de)?crypt|unlock|unseal|locked|ssh|wallet|mysqli|pdo|wi ?fi|auth(?:enticate)?|credentials?)(?: |$)/ },
 ];
 
 /** Lower-case words with spaces between, from a name in any style. */
@@ -98,7 +98,7 @@ export function findLabels(text: string): Label[] {
   for (let match = KEYWORD.exec(text); match; match = KEYWORD.exec(text)) {
     const [, foreignPassword, foreignKey] = match;
     const isForeign = Boolean(foreignPassword ?? foreignKey);
-    const isUnspaced = isForeign && /[\u0e00-\uffff]/.test(match[0]);
+    const isUnspaced = isForeign && /[\u0900-\uffff]/.test(match[0]);
     const rest = isUnspaced ? "" : matchAt(isForeign ? FOREIGN_ENDING : NAME_REST, text, KEYWORD.lastIndex);
     const [start, end] = [nameStart(text, match.index), KEYWORD.lastIndex + (rest?.length ?? 0)];
     const name = text.slice(start, end);

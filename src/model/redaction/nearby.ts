@@ -16,7 +16,7 @@ const wordCount = (text: string): number => text.match(WORD)?.length ?? 0;
 
 /** A name that says that its value only identifies something. */
 const IDENTIFIER =
-  /(?:^| )(?:ids?|identifier|[ugko]?u?id|sid|cid|sha|md|h|commit|hash(?:es)?|digest|checksum|sum|fingerprint|thumbprint|e ?tag(?: w)?|integrity|ref|rev|revision|version|tag|branch|build|release|file|folder|bucket|project|path|name|nonce|salt|cursor|public(?: key)?|pub(?: ?key)?|boundary|address|trace|request|run|job|ticket|issue|error|port|host|user|username|email)(?: \d+)?(?: is| was)?$/;
+  /(?:^| )(?:ids?|identifier|[ugko]?u?id|s?sid|cid|sha|md|h|commit|hash(?:es)?|digest|checksum|sum|fingerprint|thumbprint|e ?tag(?: w)?|integrity|ref|rev|revision|version|tag|branch|build|release|file|folder|bucket|project|path|name|nonce|salt|cursor|public(?: key)?|pub(?: ?key)?|boundary|address|trace|request|run|job|ticket|issue|error|port|host|user|username|email)(?: \d+)?(?: is| was)?$/;
 /** The text ends in the value's own name, and not in the argument before it. */
 const OWN_NAME = /\w(?:[^\w,/\n]{0,12}|\/")$/;
 /** "The password for that user is" still leads to a password. */
@@ -34,9 +34,9 @@ const NOUN_FOLLOWS =
 const LEADS_TO_VALUE =
   /(?:\b(?:is|was|are|be|to|with|now|use|try|typ(?:e|ing)|enter|still|just|currently|actually)|['’]s|\.\.\.|[:=：>—–→]| -)[\W_]*$/;
 const FOREIGN_LEADS_TO_VALUE =
-  /(?: (?:ist|war|lautet|es|era|est|é|è|sono|är|er|on|je|jest|este|là|adalah)|[^\0-\u024f][^\w]*|[:=])[\s"'`*«„“]*$/i;
+  /(?:[ '’](?:ist|war|lautet|ni|es|era|est|é|è|sono|är|er|on|je|jest|este|là|adalah)|[^\0-\u024f][^\w]*|[:=])[\s"'`*«„“]*$/i;
 /** In code, a name leads through calls to a quoted value, or through a flag to its argument. */
-const CODE_LEADS_TO_VALUE = /^ ?\S{1,24}["'`{]$| (?:--[\w-]+|\/[a-z]{1,2})[ =]["']?$|^(?: [\w-]+){0,2} (?:<<< ?)?["']$/;
+const CODE_LEADS_TO_VALUE = /^(?: ?:?=)? ?\S{1,24}["'`{]$|\b(?:VALUE|DEFAULT) ["']$| (?:--[\w-]+|\/[a-z]{1,2})[ =]["']?$|^(?: [\w-]+){0,2} (?:<<< ?)?["']$/;
 const QUOTED_ARGUMENT = /(?:[^\s,(][ \t]*,|["'] \.)\s*\\?["'`]$/;
 const AFTER_USER = /\S(?: \/ |[:/%])[*`"']*$/;
 /** Where a program is given a secret with no name: in a variable, after a flag or a user's name, or in quotes of its own. */
@@ -58,7 +58,8 @@ function acrossLines(label: Label, lines: string[], rest: string, { shape }: Sus
   const isAnswer = first.trimEnd().endsWith("?") && wordCount(last) <= 3;
   const isFiller = (text: string): boolean => FILLER.test(wordsOf(text.replace(MARKER, "")));
   if (shape === "random")
-    return isAnswer || isFiller(last) || /(?:^|\s)(?:[\w@.-]+:|"?\w+"? ")$/.test(last) ? ":" : undefined;
+    return isAnswer || isFiller(last) || AFTER_USER.test(last) || /(?:^|\s)(?:[\w@.-]+:|"?\w+"? ")$/.test(last) ? ":" : undefined;
+  if (shape === "chosen" && /\w(?::| \/ )$/.test(last) && label.strength !== "faint") return ":";
   const between = lines.slice(1, isAnswer ? -1 : undefined).join(" ");
   // A line that has given its value, a whole sentence or an item of a list does not announce what is on the next.
   const isClosed =
@@ -82,12 +83,12 @@ function isStated({ isForeign }: Label, gap: string): boolean {
 function isLoginArgument({ name }: Label, gap: string, { shape }: Suspect): boolean {
   if (wordCount(gap) > 9 || shape === "uuid") return false;
   if (shape === "plain")
-    return /\S \/ [*`"']*$/.test(gap) || (/login|auth|wifi/i.test(name) && /["'], ?["']$/.test(gap));
+    return /\S \/ [*`"']*$/.test(gap) || (/login|auth|wifi|connect|mysqli|pdo/i.test(name) && /["'], ?["']$/.test(gap));
   if (QUOTED_ARGUMENT.test(gap) || (/crypt|hmac|wallet/i.test(name) && /\(["']$/.test(gap))) return true;
   if (shape === "id") return false;
   if (shape === "chosen") return AFTER_USER.test(gap) || /\b(?:type|enter|and|with) ["'`]?$/.test(gap);
   if (AFTER_USER.test(gap)) return true;
-  return /user|connect/i.test(name) ? /\w(?<!\b(?:is|was|to|for|of|in|on))\W? \W?$/.test(gap) : / \W?$/.test(gap);
+  return /user|connect/i.test(name) ? /\w(?<!\b(?:is|was|to|for|of|in|on))\W? \W?$/.test(gap) : / \W{0,2}$/.test(gap);
 }
 
 function isNamedBefore(text: string, label: Label, suspect: Suspect): boolean {
@@ -109,7 +110,7 @@ function isNamedBefore(text: string, label: Label, suspect: Suspect): boolean {
   if (shape === "plain" && label.strength !== "faint" && /\S \/ [*`"']*$/.test(gap)) return true;
   if (!isStated(label, gap)) return false;
   if (shape === "chosen") return label.strength !== "faint" || /[!@#]/.test(text.slice(suspect.start, suspect.end));
-  if (shape === "plain") return label.kind === "password" && !/^(?:pass|pin)$/i.test(label.name) && !/\w\(/.test(gap);
+  if (shape === "plain") return label.kind === "password" && !/^(?:pass|pin)$/i.test(label.name) && !/\w(?<!type|fill)\(/.test(gap);
   // The key of a record or a list's item is often a UUID.
   const isBareKey = /^keys?$/i.test(label.name) && !/\w $/.test(text.slice(label.start - 2, label.start));
   return label.name !== "auth" && !(shape === "uuid" && isBareKey);

@@ -1,6 +1,6 @@
 import { findAssignments } from "./assignments.ts";
 import { findInBase64 } from "./base64.ts";
-import { findPrivateKeys, findPrivateSections } from "./blocks.ts";
+import { findManifestSecrets, findPrivateKeys, findPrivateSections } from "./blocks.ts";
 import { findCommandPasswords } from "./commands.ts";
 import { findConnectionPasswords } from "./connections.ts";
 import { findHeaderSecrets, findUrlSecrets } from "./http.ts";
@@ -26,7 +26,7 @@ export type Redactor = (text: string) => Redacted;
 const findByForm: Finder = (text) =>
   [findPrivateKeys, findProviderTokens, findUrlSecrets, findConnectionPasswords].flatMap((find) => find(text));
 
-const findByPlace: Finder = (text) => [findHeaderSecrets, findCommandPasswords].flatMap((find) => find(text));
+const findByPlace: Finder = (text) => [findHeaderSecrets, findCommandPasswords, findManifestSecrets].flatMap((find) => find(text));
 
 function findPlain(text: string): Span[] {
   const [known, labels] = [findByForm(text), findLabels(text)];

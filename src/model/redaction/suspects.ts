@@ -19,7 +19,7 @@ export interface Suspect {
 const CHUNK =
   /(?:(?<=\\)[nrt]|(?<!\\)|(?![nrt]))((?:[!#-%(-:=?-[\]-_a-{}~\u00c0-\u024f\u0400-\u04ff]|[&;](?![\w .-]{1,30}=)){4,65536})/g;
 /** Names and brackets that are written up against a value, as in `auth=(user:` and `**`. */
-const LEAD = /[([{]|\*\*|-[pP](?=\w)|-{0,2}([\w.@-]{1,60})\*{0,2}[=:({,;&]{1,3}\*{0,2}/y;
+const LEAD = /[([{]|\*\*|-[pP](?=\w)|[-/]{0,2}([\w.@-]{1,60})\*{0,2}[=:({,;&]{1,3}\*{0,2}/y;
 const TAIL = /(?:[.,;:?)\]}]|\*\*)+$/;
 const UUID = /^[a-f\d]{8}(?:-[a-f\d]{4}){3}-[a-f\d]{12}$/i;
 const HEX = /^(?:0x)?[a-f\d]+$/i;
