@@ -1,5 +1,6 @@
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { randomHex, sha256Hex } from "../../src/ledger/hash.ts";
 
 let first;
@@ -14,7 +15,7 @@ function record({ root, home, repo }, store) {
 }
 
 /** Each copy gets its own path, id and fingerprint, as a store made there would. */
-function replay({ root }) {
+function replay({ root, home }) {
   const id = randomHex(8);
   const moved = (text) => text.replaceAll(first.root, root).replaceAll(basename(first.store), id);
   const store = moved(first.store);
@@ -24,7 +25,17 @@ function replay({ root }) {
     else if (!path.endsWith(".json")) writeFileSync(moved(path), bytes, { mode });
     else writeFileSync(moved(path), moved(bytes.toString()).replace(before, after), { mode });
   }
+  shareBytecode(home);
   return store;
+}
+
+/** A hook compiles and saves its bytecode in its first ten runs, which in a new home would be all that a test makes. */
+function shareBytecode(home) {
+  for (const bundle of ["hook", "capture"]) {
+    const shared = fileURLToPath(new URL(`../../.cache/bytecode/${bundle}`, import.meta.url));
+    mkdirSync(shared, { recursive: true });
+    symlinkSync(shared, join(home, ".kedge", "cache", bundle));
+  }
 }
 
 /** Running `kedge init` costs more than most tests do, so a worker runs it once and then copies what it wrote. */
