@@ -25,7 +25,7 @@ const PASSWORD_AHEAD: readonly RegExp[] = [
   /-pass(?:in|out|word)? ["']?pass:/g,
   /\bConvertTo-SecureString (?:-String )?(?=["'])|\bPRAGMA (?:re)?key ?= ?(?=["'])/gi,
   /\becho (?:-n )?(?=[^\s|]{1,130} ?\| ?(?:sudo -S|(?:sudo )?(?:ch)?passwd\b|[^\n|]{0,200}--password-stdin))(?:["']?\w{1,32}:(?=[^\n|]{1,130}\| ?(?:sudo )?chpasswd))?/g,
-  /\bIDENTIFIED (?:WITH \w{1,40} )?BY (?=\\?["'])(?<=\b(?:(?:CREATE|ALTER) USER|GRANT)\b[^;]{0,300})/gi,
+  /\bIDENTIFIED (?:WITH \w{1,40} )?BY (?!PASSWORD|RANDOM|VALUES)(?<=\b(?:(?:CREATE|ALTER) USER|GRANT)\b[^;]{0,300})/gi,
   /\b(?:WITH|ENCRYPTED|LOGIN) PASSWORD (?=')/gi,
 ];
 

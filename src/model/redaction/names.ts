@@ -19,6 +19,8 @@ export interface Label extends SecretName {
   end: number;
   /** As it is written, without those words. */
   name: string;
+  /** A word comes straight before it. */
+  isQualified: boolean;
   /** The grammar of the sentence around it is then unknown. */
   isForeign: boolean;
 }
@@ -29,7 +31,7 @@ const FOREIGN_PASSWORD =
 const FOREIGN_KEY =
   "zugangsdaten|credenciales|identifiants|\\bclave\\b|schlüssel|geheimnis|sleutel|\\bclé|\\bjeton|\\bchiave|\\bchave|segredo|se[cg]reto|\\bklucz|anahtar|ключ|токен|секрет|[密秘][钥鑰]|[金私][钥鑰]|令牌|キー|トークン|シークレット|秘密鍵|토큰|시크릿|(?<=api) ?키";
 const KEYWORD = new RegExp(
-  `(${FOREIGN_PASSWORD})|(${FOREIGN_KEY})|pass|pasw|p\\/w|pw|psk|_priv\\b|unseal|(?<![a-z])pat(?![a-z])|(?:recovery|backup|access|unlock) code|\\bpin\\b|secret|token|key|cred|auth|mnemonic|phrase|log(?:ged)? ?[io]n|sign(?:ed)?[ _]?in|user|connect|secure|jwt|hmac|crypt|lock|\\bssh |wifi|wallet|mysqli|\\bpdo\\b`,
+  `(${FOREIGN_PASSWORD})|(${FOREIGN_KEY})|pass|pasw|p\\/w|pw|psk|_priv\\b|unseal|(?<![a-z])pat(?![a-z])|(?:recovery|backup|access|unlock) code|\\bpin\\b|secret|token|key|cred|auth|mnemonic|phrase|log(?:ged)? ?[io]n|sign(?:ed)?[ _]?in|user|connect|secure|jwt|hmac|crypt|lock|\\bssh |wifi|wallet|snmp|mysqli|\\bpdo\\b`,
   "gi",
 );
 
@@ -61,7 +63,7 @@ const NAMES: readonly (SecretName & { name: RegExp })[] = [
   { kind: "token", strength: "credential", name: /(?:access|auth|api|refresh|bearer|bot|session|security|private|github|npm) ?token$/ },
   { kind: "token", strength: "possible", name: /tokens?$|(?:^| )pat$|(?:recovery|backup|access|unlock) code$/ },
   { kind: "secret", strength: "faint", name: /keys?$|(?:^| )(?:password|secret|token|api key) (?!reset|change)/ },
-  { kind: "password", strength: "login", name: /(?:^| )(?:log(?:ged)? ?[io]n|sign(?:ed)? ?in|user(?: ?name|add)?$|connect(?:ion)?|secure|jwt|hmac|(?:en|de)?crypt|unlock|unseal|locked|ssh|wallet|mysqli|pdo|wi ?fi|auth(?:enticate)?|credentials?)(?: |$)/ },
+  { kind: "password", strength: "login", name: /(?:^| )(?:log(?:ged)? ?[io]n|sign(?:ed)? ?in|user(?: ?name|add)?$|connect(?:ion)?|secure|jwt|hmac|(?:en|de)?crypt|unlock|unseal|locked|ssh|wallet|snmp|mysqli|pdo|wi ?fi|auth(?:enticate)?|credentials?)(?: |$)/ },
 ];
 
 /** Lower-case words with spaces between, from a name in any style. */
@@ -109,7 +111,15 @@ export function findLabels(text: string): Label[] {
     const secret = known.get(phrase);
     // A test runner's verdict.
     if (secret && !text.startsWith("PASS:", start))
-      labels.push({ kind: secret.kind, strength: secret.strength, start, end, name, isForeign });
+      labels.push({
+        kind: secret.kind,
+        strength: secret.strength,
+        start,
+        end,
+        name,
+        isForeign,
+        isQualified: before !== "",
+      });
     KEYWORD.lastIndex = end;
   }
   return labels;

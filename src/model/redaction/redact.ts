@@ -26,7 +26,8 @@ export type Redactor = (text: string) => Redacted;
 const findByForm: Finder = (text) =>
   [findPrivateKeys, findProviderTokens, findUrlSecrets, findConnectionPasswords].flatMap((find) => find(text));
 
-const findByPlace: Finder = (text) => [findHeaderSecrets, findCommandPasswords, findManifestSecrets].flatMap((find) => find(text));
+const findByPlace: Finder = (text) =>
+  [findHeaderSecrets, findCommandPasswords, findManifestSecrets].flatMap((find) => find(text));
 
 function findPlain(text: string): Span[] {
   const [known, labels] = [findByForm(text), findLabels(text)];

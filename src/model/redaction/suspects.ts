@@ -5,9 +5,10 @@ import { isPlaceholder, isReference, looksChosen, looksRandom } from "./values.t
 
 /**
  * `random`: from a generator, in both cases. `id` and `uuid`: from a generator, in one case, as hashes and ids are too.
- * `chosen`: a word with digits and symbols, as a person makes a password. `plain`: a word and one digit, or words run together, like many names.
+ * `strong`: a word with capitals, digits and symbols, as a password policy demands. `chosen`: with fewer of those.
+ * `plain`: a word and one digit, or words run together, like many names.
  */
-export type Shape = "random" | "id" | "uuid" | "chosen" | "plain" | "digits";
+export type Shape = "random" | "id" | "uuid" | "strong" | "chosen" | "plain" | "digits";
 
 export interface Suspect {
   start: number;
@@ -19,7 +20,7 @@ export interface Suspect {
 const CHUNK =
   /(?:(?<=\\)[nrt]|(?<!\\)|(?![nrt]))((?:[!#-%(-:=?-[\]-_a-{}~\u00c0-\u024f\u0400-\u04ff]|[&;](?![\w .-]{1,30}=)){4,65536})/g;
 /** Names and brackets that are written up against a value, as in `auth=(user:` and `**`. */
-const LEAD = /[([{]|\*\*|-[pP](?=\w)|[-/]{0,2}([\w.@-]{1,60})\*{0,2}[=:({,;&]{1,3}\*{0,2}/y;
+const LEAD = /\$?[([{]|\*\*|-[pP](?=\w)|[-/]{0,2}([\w.@-]{1,60})\*{0,2}[=:({,;&]{1,3}(?:-(?<=:-))?\*{0,2}/y;
 const TAIL = /(?:[.,;:?)\]}]|\*\*)+$/;
 const UUID = /^[a-f\d]{8}(?:-[a-f\d]{4}){3}-[a-f\d]{12}$/i;
 const HEX = /^(?:0x)?[a-f\d]+$/i;
@@ -39,6 +40,8 @@ const ORDINARY: readonly RegExp[] = [
   /(?:^|\/)[a-z][a-z-]{2,}\/[a-z]{3,}[-/]|\.\.\./,
   // An expression, a regular expression or a format string.
   /^!+[a-z]+$|\w\.[a-z]{3,}[A-Z(.]|&&|\]\{|a-z|A-Z|0-9|(?:%[A-Za-z]\W?){3}|^[A-Za-z_.]+![rs]$/,
+  // A resource that a tool has given a random ending.
+  /^[a-z]{3,}-[a-z]{3,}-/,
   // Emphasis.
   /^\*?[a-z]+\*(?:$|-)/,
   // A ticket, an algorithm or a class: `OPS-4411`, `A128CBC-HS256`, `X25519PrivateKey`.
@@ -58,14 +61,16 @@ export function shapeOf(word: string): Shape | undefined {
   if (HEX.test(head)) return head.length >= 20 && /[a-f]/i.test(head) ? "id" : undefined;
   if (isPlaceholder(head) || isReference(head) || TYPED_ID.test(head)) return undefined;
   if (ORDINARY.some((shape) => shape.test(head))) return undefined;
+  const isStrong = head.length <= 32 && [/[A-Z]/, /[a-z]{2}/, /\d/, /[!@#&]/].every((part) => part.test(head));
+  const chosen = isStrong ? "strong" : "chosen";
   if (looksRandom(head)) {
-    if (BOTH_CASES.test(head)) return head.length >= 12 ? "random" : "chosen";
-    if (/[!@#%^&*]/.test(head)) return "chosen";
+    if (BOTH_CASES.test(head)) return head.length >= 12 ? "random" : chosen;
+    if (/[!@#%^&*]/.test(head)) return chosen;
     return /[A-Za-z\d]{16}/.test(head) ? "id" : undefined;
   }
   const isWord = head.length <= 32 && /[A-Za-z\u00c0-\u04ff]{3}/.test(head) && ONE_WORD.test(head);
   if (!isWord || !looksChosen(head) || NAME.test(head)) return undefined;
-  return /\d\d|[!@#$%^&*]|\d[a-z]+\d/.test(head) ? "chosen" : "plain";
+  return /\d\d|[!@#$%^&*]|\d[a-z]+\d/.test(head) ? chosen : "plain";
 }
 
 /** The start of a password with symbols in it does not read as a name. */

@@ -24,13 +24,13 @@ function cellsOf(row: string, offset: number, separator: RegExp): Cell[] {
 function secretIn(text: string, cell: Cell | undefined, { kind, strength }: Label): Span[] {
   const [, lead = "", value = ""] =
     (cell &&
-      /^([\s"'`*]{0,80})([^\s"'`]*[^\s"'`*);])[\s"'`*);]*$/.exec(
+      /^([\s"'`*{]{0,80})([^\s"'`]*[^\s"'`*);}])[\s"'`*);}]*$/.exec(
         text.slice(cell.start, Math.min(cell.end, cell.start + 400)),
       )) ??
     [];
   const shape = shapeOf(value);
   if (!cell || !shape || (shape !== "random" && strength === "faint")) return [];
-  if (kind !== "password" && ["plain", "chosen", "digits"].includes(shape)) return [];
+  if (kind !== "password" && ["plain", "chosen", "strong", "digits"].includes(shape)) return [];
   return [{ start: cell.start + lead.length, end: cell.start + lead.length + value.length, kind }];
 }
 

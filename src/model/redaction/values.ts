@@ -13,7 +13,7 @@ const BRACKETED = /^(?:<[\w :.-]*>?|\[[A-Za-z _.-]*\]?|\{[\w.]*\}?|\([A-Za-z -]*
 // Character ranges stand in for \p{L}, whose tables are slow to load.
 const MASKED = /^[^A-Za-z\d\u00c0-\u1fff\u3040-\uffff]*$|^(?:[a-z\d]{0,8}[-_])*x{3,}$|\*{3}|(?:\.\.\.|…)$/i;
 const STAND_IN =
-  /^(?:your|insert|replace)(?:[-_ ]|api|pass|secret|token|access)|[-_ ]here$|^(?!secret$)(?:my|the|some|an?|example|dummy|fake|new|old)?[-_ ]?(?:api|access|auth|client|bearer)?[-_ ]?(?:pass|password|passwd|passphrase|pwd|pw|token|key|secret|value)$/i;
+  /^(?:your|insert|replace)(?:[-_ ]|api|pass|secret|token|access)|[-_ ]here$|^(?!secret$)(?:my|the|some|an?|example|dummy|fake|new|old)?[-_ ]?(?:api|access|auth|client|bearer)?[-_ ]?(?:pass|password|passwd|passphrase|pwd|pw|token|key|secret|value)$|^(?:passwort|contraseña|senha|mot de passe|wachtwoord|пароль|密码|パスワード)$/i;
 const KEYWORD =
   /^(?:true|false|null|nil|none|undefined|yes|no|on|off|empty|unset|required|optional|redacted|hidden|placeholder|todo|tbd|n\/a|inherit|include|omit|same-origin|string|str|text|bytes|number|int|bool|boolean|any|unknown|object|function|never|void|env|stdin|prompt)$/i;
 
