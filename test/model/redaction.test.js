@@ -339,6 +339,7 @@ test.each([
   "The <private> tag hides text. Deploys go out on Tuesdays.",
   "The password is wrong, or the password is optional.",
   "Das Passwort ist abgelaufen",
+  "Pin urllib3 to 2.2.1 until the proxy is upgraded.",
   `The deploy key is ssh-ed25519 AAAAC3${randomText(62)}`,
   `SHEET_ID=${randomText(44)}`,
   `ids = ["${randomText(20, 1)}", "${randomText(20, 2)}"]`,

@@ -32,7 +32,7 @@ const FOREIGN_LEADS_TO_VALUE =
   /(?:[ '’](?:ist|war|lautet|ni|es|era|est|é|è|sono|är|er|on|je|jest|este|là|adalah)|[^\0-\u024f][^\w]*|[:=])[\s"'`*«„“]*$/i;
 /** In code, a name leads through calls to a quoted value, or through a flag to its argument. */
 const CODE_LEADS_TO_VALUE =
-  /^(?: ?:?=)? ?(?!\.(?:en|de)code)\S{1,24}["'`{]$|\b(?:VALUE|DEFAULT) ["']$| (?:--[\w-]+|\/[a-z]{1,2})[ =]["']?$|^(?: [\w-]+){0,2} (?:<<< ?)?["']$/;
+  /^(?: ?:?=)? ?(?!\.(?:en|de)code)\S{1,24}["'`{]$|\b(?:VALUE|DEFAULT) ["']$| (?:--(?:body|value|data|string|plaintext|secret-string)|\/[a-z]{1,2})[ =]["']?$|^(?: [\w-]+){0,2} (?:<<< ?)?["']$/;
 const AFTER_USER = /\S \/ \W{0,2}$|\w:$|["']\s*[,.]\s*\\?["']$|\bas \W{0,2}[\w@.-]+\W{0,2} (?:with|and|using) \W{0,2}$/;
 const ARGUMENT = /[^\s,(][ \t]*,\s*\\?["'`]$|\(["']$|\w[/%]$|\b(?:type|enter|and|with) \W{0,2}$|\w" "$|^send "$/;
 /** Between a value and a name that follows it: "X as the password", "X is my key". */

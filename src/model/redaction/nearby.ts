@@ -8,7 +8,7 @@ import { findSuspects, type Shape, type Suspect } from "./suspects.ts";
 
 const isPassword = ({ kind, strength }: Label): boolean => kind === "password" && strength !== "login";
 /** "Pass" and "pin" are verbs too. */
-const mayBeVerb = ({ name }: Label): boolean => name === "pass" || name === "pin";
+const mayBeVerb = ({ name }: Label): boolean => /^[Pp](?:ass|in)$/.test(name);
 const takesUser = ({ name, strength }: Label): boolean => strength !== "faint" && !/token|^user/i.test(name);
 
 /** The less a value looks like a secret, the more closely a name must be linked to it. */
