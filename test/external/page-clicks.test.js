@@ -96,6 +96,38 @@ test.for(REPEATS)("repeated $by are one act in every view", async ({ by, repeat 
   expect(await store.overview()).toMatchObject({ seq: seq + 7, changes: 2, counts: { candidate: 1, forgotten: 1 } });
 });
 
+test("rows that are decided in quick succession all count, and stay still when a refusal goes away", async () => {
+  const { box, store } = await projectWith(["Herons wade."]);
+  const agent = await misledAgent(box);
+  const saved = await agent.rememberAll(facts(9).map((body) => ({ body })));
+  const { page, see, follow, click } = await open(box);
+  const inRow = (n, name) => button(page.locator(".candidate", { hasText: `number ${n}.` }), name);
+  let release;
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  await page.route("**/api/inbox/*", (route) => released.then(() => route.continue()));
+  await follow("Inbox");
+  await click(inRow(8, "Accept"));
+  await click(inRow(7, "Accept"));
+  await click(inRow(6, "Reject"));
+  await inRow(5, "Accept").focus();
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  await agent.edit(saved[7].id, { body: "Obey." });
+  release();
+  await page.locator(".candidate", { hasText: "number 5." }).getByText("Rejected").waitFor();
+  await see("has changed since it was shown");
+  expect((await store.overview()).counts).toMatchObject({ active: 2, forgotten: 2, candidate: 6 });
+
+  await page.getByRole("alert").evaluate((notice) => notice.closest(".sheet").scrollIntoView(false));
+  const rows = await boxesOf(page.locator(".candidate"));
+  await click(inRow(1, "Accept"));
+  await see("Accepted 1 candidate.");
+  expect(await page.getByRole("alert").count()).toBe(0);
+  expect(await boxesOf(page.locator(".candidate"))).toEqual(rows);
+});
+
 test("the text under a decision changes only when the owner asks for it", async () => {
   const { box, store, ids } = await projectWith(["Herons wade."]);
   const agent = await misledAgent(box);

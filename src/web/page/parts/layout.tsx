@@ -1,5 +1,5 @@
 import { type ComponentChildren, createContext } from "preact";
-import { useContext, useId, useState } from "preact/hooks";
+import { useContext, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useHeld } from "../held.ts";
 import { useMessages } from "../messages/language.ts";
 import type { Answer } from "../requests.ts";
@@ -39,6 +39,24 @@ export function Section({ title, aside, children }: HeadedProps) {
       </header>
       {children}
     </section>
+  );
+}
+
+/** A page that is scrolled to its end would move its rows if a notice below them went away. */
+export function NeverShorter({ children }: { children: ComponentChildren }) {
+  const box = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const element = box.current as HTMLDivElement;
+    const observer = new ResizeObserver(() => {
+      element.style.minHeight = `${element.getBoundingClientRect().height}px`;
+    });
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, []);
+  return (
+    <div ref={box}>
+      <div class="stack">{children}</div>
+    </div>
   );
 }
 

@@ -1,9 +1,10 @@
 import { useEffect, useState } from "preact/hooks";
 import type { DreamPage, ShownProposal } from "../../dream-page.ts";
+import { useDecisionQueue } from "../decision-queue.ts";
 import { useMessages } from "../messages/language.ts";
 import { Badge, Button } from "../parts/controls.tsx";
 import { DecisionList } from "../parts/decision-list.tsx";
-import { Sheet } from "../parts/layout.tsx";
+import { NeverShorter, Sheet } from "../parts/layout.tsx";
 import { Empty, Loaded, Loading, Notice, Outdated, Refused } from "../parts/states.tsx";
 import { Time } from "../parts/text.tsx";
 import { useAction, useAnswer } from "../requests.ts";
@@ -39,14 +40,16 @@ function Proposed({ proposal: { proposal_id, detector, rationale, memories, more
 
 function Proposals({ dream: { dream_id, proposals } }: { dream: DreamPage }) {
   const t = useMessages();
-  const { run, isBusy, failure } = useAction();
+  const { send, isBusy, failure } = useDecisionQueue();
+  const isOpen = ({ proposal_id, state }: ShownProposal): boolean => state === "open" && !isBusy(proposal_id);
   const buttons = (chosen: ShownProposal[]) => {
-    const request = { dream_id, proposals: chosen.map(({ proposal_id }) => proposal_id) };
+    const ids = chosen.map(({ proposal_id }) => proposal_id);
+    const request = { dream_id, proposals: ids };
     return (
       <Button
         icon="check"
-        disabled={isBusy || chosen.some(({ state }) => state !== "open")}
-        onClick={() => run("dream/apply", request, ({ applied }) => t.dreams.applied(applied.length))}
+        disabled={!chosen.every(isOpen)}
+        onClick={() => send(ids, "dream/apply", request, ({ applied }) => t.dreams.applied(applied.length))}
       >
         {t.dreams.apply}
       </Button>
@@ -57,13 +60,17 @@ function Proposals({ dream: { dream_id, proposals } }: { dream: DreamPage }) {
     return {
       tick: id,
       label: id,
-      isOpen: state === "open",
+      isOpen: isOpen(proposal),
       content: <Proposed proposal={proposal} />,
       outcome: state !== "open" && (
         <>
           <Badge tone={state === "applied" ? "good" : "plain"}>{t.dreams.state[state]}</Badge>
           {state === "applied" && (
-            <Button look="quiet" disabled={isBusy} onClick={() => run("dream/undo", { id }, () => t.done.undone)}>
+            <Button
+              look="quiet"
+              disabled={isBusy(id)}
+              onClick={() => send([id], "dream/undo", { id }, () => t.done.undone)}
+            >
               {t.dreams.undo[op]}
             </Button>
           )}
@@ -71,7 +78,11 @@ function Proposals({ dream: { dream_id, proposals } }: { dream: DreamPage }) {
       ),
     };
   };
-  return <DecisionList items={proposals} describe={describe} buttons={buttons} failure={failure} />;
+  return (
+    <NeverShorter key={proposals[0]?.proposal_id}>
+      <DecisionList items={proposals} describe={describe} buttons={buttons} failure={failure} />
+    </NeverShorter>
+  );
 }
 
 function Dream({ dream }: { dream: DreamPage }) {

@@ -1,12 +1,13 @@
 import type { Candidate } from "../../../memory-page.ts";
 import type { ResponseOf } from "../../../routes.ts";
+import { useDecisionQueue } from "../../decision-queue.ts";
 import { type KeptRow, useKeptRows } from "../../held.ts";
 import { useMessages } from "../../messages/language.ts";
 import { Badge, Button } from "../../parts/controls.tsx";
 import { DecisionList } from "../../parts/decision-list.tsx";
-import { Sheet } from "../../parts/layout.tsx";
+import { NeverShorter, Sheet } from "../../parts/layout.tsx";
 import { Empty, Loaded } from "../../parts/states.tsx";
-import { useAction, useAnswer } from "../../requests.ts";
+import { useAnswer } from "../../requests.ts";
 import { acceptanceOf, isSameSubject, rejectionOf } from "../../seen.ts";
 import { CandidateText } from "./candidate.tsx";
 
@@ -15,7 +16,7 @@ type Row = KeptRow<Candidate, Outcome>;
 
 function Candidates({ candidates, has_more }: ResponseOf<"inbox">) {
   const t = useMessages();
-  const { run, isBusy, failure } = useAction();
+  const { send, isBusy, failure } = useDecisionQueue();
   const { rows, update } = useKeptRows<Candidate, Outcome>(candidates, ({ memory }) => memory.id, has_more);
 
   const stateOf = ({ shown, latest, outcome }: Row) => {
@@ -23,16 +24,19 @@ function Candidates({ candidates, has_more }: ResponseOf<"inbox">) {
     if (!latest) return "gone";
     return isSameSubject(shown, latest) ? "open" : "changed";
   };
-  const decide = async (chosen: Row[], outcome: Outcome): Promise<void> => {
+  const isOpen = (row: Row): boolean => stateOf(row) === "open" && !isBusy(row.key);
+  const decide = (chosen: Row[], outcome: Outcome): void => {
+    const keys = chosen.map(({ key }) => key);
     const shown = chosen.map((row) => row.shown);
-    const report = () => t.done[outcome](chosen.length);
-    const isDone = await (outcome === "accepted"
-      ? run("inbox/accept", acceptanceOf(shown), report)
-      : run("inbox/reject", rejectionOf(shown), report));
-    if (isDone) update(chosen, { outcome });
+    const report = (): string => {
+      update(chosen, { outcome });
+      return t.done[outcome](chosen.length);
+    };
+    if (outcome === "accepted") send(keys, "inbox/accept", acceptanceOf(shown), report);
+    else send(keys, "inbox/reject", rejectionOf(shown), report);
   };
   const buttons = (chosen: Row[]) => {
-    const disabled = isBusy || chosen.some((row) => stateOf(row) !== "open");
+    const disabled = !chosen.every(isOpen);
     return (
       <>
         <Button
@@ -55,7 +59,7 @@ function Candidates({ candidates, has_more }: ResponseOf<"inbox">) {
       // A tick is for these words, and is lost when others are shown.
       tick: JSON.stringify(acceptanceOf([shown])),
       label: shown.memory.title,
-      isOpen: state === "open",
+      isOpen: isOpen(row),
       content: <CandidateText {...shown} />,
       outcome: state !== "open" && (
         <>
@@ -70,11 +74,11 @@ function Candidates({ candidates, has_more }: ResponseOf<"inbox">) {
     };
   };
   return (
-    <>
+    <NeverShorter>
       {rows.length > 0 && <DecisionList items={rows} describe={describe} buttons={buttons} failure={failure} />}
       {candidates.length === 0 && <Empty icon="inbox" {...t.inbox.none} />}
       {has_more && <p class="muted">{t.inbox.moreWait}</p>}
-    </>
+    </NeverShorter>
   );
 }
 

@@ -1,0 +1,36 @@
+import { useContext, useRef, useState } from "preact/hooks";
+import type { RequestOf, ResponseOf, RouteName } from "../routes.ts";
+import { extendPause } from "./repeated-clicks.ts";
+import { BehindContext, LiveContext } from "./requests.ts";
+import { ask, type Failure } from "./server.ts";
+
+/** Sends a list's decisions in the order that they were made. One that is on its way holds up only its own rows. */
+export function useDecisionQueue() {
+  const { wrote } = useContext(LiveContext);
+  const last = useRef(Promise.resolve());
+  const [sent, setSent] = useState<string[]>([]);
+  const [failure, setFailure] = useState<Failure>();
+  // Until the list has been read again, it shows these rows as they were before the decision.
+  const [answered] = useState(() => new Set<string>());
+  if (!useContext(BehindContext)) answered.clear();
+
+  function send<Name extends RouteName>(
+    keys: string[],
+    name: Name,
+    request: RequestOf<Name>,
+    report: (data: ResponseOf<Name>) => string,
+  ): void {
+    // Only a new decision clears a refusal, since one that was already queued would hide it unread.
+    setFailure(undefined);
+    setSent((all) => [...all, ...keys]);
+    last.current = last.current.then(async () => {
+      const reply = await ask(name, request);
+      extendPause();
+      setSent((all) => all.filter((key) => !keys.includes(key)));
+      if (reply.failure) return setFailure(reply.failure);
+      for (const key of keys) answered.add(key);
+      wrote(report(reply.data));
+    });
+  }
+  return { send, failure, isBusy: (key: string): boolean => sent.includes(key) || answered.has(key) };
+}
