@@ -1,6 +1,12 @@
 import { type Caller, ownerOnly } from "../model/caller.ts";
 import type { Settings } from "../model/settings.ts";
-import { projectSettingsFile, readSettings, userSettingsFile, writeSetting } from "../store/settings.ts";
+import {
+  projectSettingsFile,
+  readSettings,
+  userSettingsFile,
+  withSettingsLock,
+  writeSetting,
+} from "../store/settings.ts";
 import { locateSite, type StoreLocation, storeRoot, surroundingsOf } from "./locate.ts";
 
 export interface Configuration {
@@ -17,14 +23,15 @@ export function readConfiguration(location: StoreLocation): Configuration {
 }
 
 /** Sets a setting for this project, or for every project; an undefined value removes it. */
-export function configure(
+export async function configure(
   location: StoreLocation,
   caller: Caller,
   name: string,
   value: unknown,
   everywhere: boolean,
-): void {
+): Promise<void> {
   ownerOnly(caller, "change Kedge's settings");
   const here = surroundingsOf(location);
-  writeSetting(everywhere ? userSettingsFile(here.home) : projectSettingsFile(locateSite(here)), name, value);
+  const file = everywhere ? userSettingsFile(here.home) : projectSettingsFile(locateSite(here));
+  await withSettingsLock(file, () => writeSetting(file, name, value));
 }

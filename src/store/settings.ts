@@ -3,10 +3,12 @@ import { dirname, join } from "node:path";
 import { readIfPresent, replaceFile } from "../ledger/durable.ts";
 import { createDenylist } from "../model/denylist.ts";
 import { KedgeError } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
 import { createRedactor } from "../model/redaction/redact.ts";
 import { DEFAULT_SETTINGS, type Settings, settingsSchema } from "../model/settings.ts";
 import { validate } from "../model/validate.ts";
 import { PRIVATE_FOLDER } from "./home.ts";
+import { takeLockOrRefuse } from "./lock.ts";
 import type { Site } from "./site.ts";
 
 export const userSettingsFile = (home: string): string => join(home, "settings.json");
@@ -48,7 +50,18 @@ export function checkSettings(settings: unknown): Partial<Settings> {
   return checked;
 }
 
-/** Sets these settings, and removes those that are undefined. */
+/** Runs `change` while no other process changes this file, which is read and then replaced whole. */
+export async function withSettingsLock(file: string, change: () => void): Promise<void> {
+  const lock = join(dirname(file), "settings.lock");
+  const unlock = await takeLockOrRefuse(lock, LIMITS.lockWaitMs, `Another process is changing ${file}.`, "Try again.");
+  try {
+    change();
+  } finally {
+    unlock();
+  }
+}
+
+/** Sets these settings, and removes those that are undefined. A file that others may be changing needs the lock. */
 export function writeSettings(file: string, changes: Record<string, unknown>): void {
   const saved = { ...readSaved(file), ...changes };
   checkSettings(saved);

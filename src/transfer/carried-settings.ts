@@ -1,7 +1,14 @@
 // Settings that follow a store to another place. They can only make it stricter there.
 import { isDeepStrictEqual } from "node:util";
 import type { Settings } from "../model/settings.ts";
-import { checkSettings, projectSettingsFile, readSaved, readSettings, writeSettings } from "../store/settings.ts";
+import {
+  checkSettings,
+  projectSettingsFile,
+  readSaved,
+  readSettings,
+  withSettingsLock,
+  writeSettings,
+} from "../store/settings.ts";
 import type { Site } from "../store/site.ts";
 
 type Stricter = { [Name in keyof Settings]: (here: Settings[Name], carried: Settings[Name]) => Settings[Name] };
@@ -62,7 +69,10 @@ export function planSettings(site: Site, carried: Partial<Settings>): SettingsPl
   return plan;
 }
 
-export function bringSettings(site: Site, carried: Partial<Settings>): void {
-  const { changes } = planSettings(site, carried);
-  if (Object.keys(changes).length > 0) writeSettings(projectSettingsFile(site), changes);
+export async function bringSettings(site: Site, carried: Partial<Settings>): Promise<void> {
+  const file = projectSettingsFile(site);
+  await withSettingsLock(file, () => {
+    const { changes } = planSettings(site, carried);
+    if (Object.keys(changes).length > 0) writeSettings(file, changes);
+  });
 }

@@ -100,12 +100,12 @@ export function addConfig(program: Command, run: Invocation): void {
     .option("--unset", "go back to the default")
     .action(
       run.action(
-        (name: string | undefined, value: string | undefined, flags: { global?: boolean; unset?: boolean }) => {
+        async (name: string | undefined, value: string | undefined, flags: { global?: boolean; unset?: boolean }) => {
           if (flags.unset && (name === undefined || value !== undefined)) {
             throw new KedgeError("INVALID_INPUT", "--unset takes a name and no value.", "`kedge config` lists them.");
           }
           if (name !== undefined && (value !== undefined || flags.unset)) {
-            configure(
+            await configure(
               run.location,
               run.caller,
               name,

@@ -164,7 +164,7 @@ export async function adopt(place: AdoptionPlace, options: AdoptOptions): Promis
   const leased = leaseRefusal(source.root);
   if (leased) throw leased;
   // It is this project's store too, wherever it lies.
-  if (usual) bringSettings(site, chosenSettings(source.home, usual));
+  if (usual) await bringSettings(site, chosenSettings(source.home, usual));
   writeAdoption(site, preview);
   if (inPlace) await claimLedger(site, studied);
   else await ensureStore(site, LIMITS.lockWaitMs);

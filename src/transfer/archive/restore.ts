@@ -199,7 +199,7 @@ export async function restore(
     if (dryRun) return preview;
     const obstacle = obstacleToRestoring(preview, { ...options, ...(await decide?.(preview)) });
     if (obstacle) throw obstacle;
-    bringSettings(site, unpacked.settings);
+    await bringSettings(site, unpacked.settings);
     await ensureStore(site, LIMITS.lockWaitMs);
     return await use(false, (target) => apply(target, unpacked, preview, onProgress));
   } finally {
