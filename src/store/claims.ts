@@ -8,6 +8,7 @@ import { codeFingerprint } from "./code-fingerprint.ts";
 
 const CHUNK = /[^\s`'"(),;]+/g;
 const WORD = /[A-Za-z_]\w*|\d+(?:\.\d+)*|\p{L}+/gu;
+const ASCII_PATH = /[\w@+./-]+/g;
 const QUOTED = /(?<=["'`])[^"'`\n]{1,200}(?=["'`])/g;
 const NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
 const POSITIONS = "first second third fourth fifth last".split(" ");
@@ -18,7 +19,9 @@ const withPlainNumbers = (text: string): string => text.replace(/(?<=\d)[,_](?=\
 
 function wordsIn(text: string): string[] {
   const words = withPlainNumbers(text).toLowerCase().match(WORD) ?? [];
-  return words.map((word) => (NUMBERS.includes(word) ? String(NUMBERS.indexOf(word)) : word));
+  return words
+    .map((word) => (word === "single" ? "one" : word))
+    .map((word) => (NUMBERS.includes(word) ? String(NUMBERS.indexOf(word)) : word));
 }
 
 const withoutPunctuation = (chunk: string): string => chunk.replace(/^\.\/|[.:!?/]{1,3}$/g, "");
@@ -27,7 +30,10 @@ const withoutPunctuation = (chunk: string): string => chunk.replace(/^\.\/|[.:!?
 function termsOf(chunk: string): string[] {
   const whole = withoutPunctuation(chunk).toLowerCase();
   const [path = ""] = whole.split(/[#:]/);
-  return [...wordsIn(chunk), whole, path, path.slice(path.lastIndexOf("/") + 1)];
+  // Markup, and the words of a language without spaces, touch the path that they surround.
+  const inner = (whole.match(ASCII_PATH) ?? []).filter((part) => part !== path && /[./]/.test(part));
+  const paths = [path, ...inner.map(withoutPunctuation)];
+  return [...wordsIn(chunk), whole, ...paths.flatMap((one) => [one, one.slice(one.lastIndexOf("/") + 1)])];
 }
 
 function triplesOf(text: string): string[] {
@@ -52,14 +58,19 @@ export class Statement {
   constructor(text: string) {
     this.#text = withPlainNumbers(text);
     for (const sentence of splitSentences(this.#text)) {
-      const terms = [...sentence.matchAll(CHUNK)].flatMap(({ 0: chunk, index }) => {
-        const own = termsOf(chunk);
-        const isAffirmed = own.every((term) => this.#isAffirmed.get(term)) || !speaksOfAbsence(sentence, index);
-        for (const term of own) this.#isAffirmed.set(term, this.#isAffirmed.get(term) || isAffirmed);
-        return own;
-      });
+      // "Do not forget: ..." denies nothing that follows.
+      const terms = sentence.split(/: /).flatMap((clause) => this.#readClause(clause));
       this.#sentences.push({ text: sentence, terms });
     }
+  }
+
+  #readClause(clause: string): string[] {
+    return [...clause.matchAll(CHUNK)].flatMap(({ 0: chunk, index }) => {
+      const own = termsOf(chunk);
+      const isAffirmed = own.every((term) => this.#isAffirmed.get(term)) || !speaksOfAbsence(clause, index);
+      for (const term of own) this.#isAffirmed.set(term, this.#isAffirmed.get(term) || isAffirmed);
+      return own;
+    });
   }
 
   /** The terms by which it names an anchor's symbol and file. */
@@ -76,8 +87,19 @@ export class Statement {
   /** Whether it states all of a piece of evidence in so many words. */
   states(evidence: Evidence): boolean {
     const terms = this.#termsFor(evidence);
+    if (terms.some((term) => !this.#isAffirmed.get(term))) return false;
     if (evidence.kind === "value") return terms.length > 0;
     return terms.length >= wordsIn(evidence.text).length && (evidence.kind !== "params" || this.#holdsInOrder(terms));
+  }
+
+  /** Whether it still gives an old value as the earlier text did, so that the new value is only mentioned beside it. */
+  repeats(before: Statement, old: Evidence, now: Evidence): boolean {
+    if (old.kind !== "value" && old.kind !== "line") return false;
+    const shared = this.#termsFor(now);
+    return before
+      .#termsFor(old)
+      .filter((term) => !shared.includes(term))
+      .some((term) => this.#wordsBefore(term).includes(before.#wordsBefore(term)[0] ?? ""));
   }
 
   /** Whether it has dropped one of these terms of an earlier text, or now denies it. */
@@ -104,6 +126,10 @@ export class Statement {
   }
 
   readonly #has = (term: string): boolean => this.#isAffirmed.has(term);
+
+  #wordsBefore(term: string): string[] {
+    return wordsIn(this.#text).filter((_, at, words) => words[at + 1] === term);
+  }
 
   #termsFor({ kind, text, at }: Evidence): string[] {
     if (kind === "value") return wordsIn(this.#valueOf(text) ?? "").filter(this.#has);

@@ -48,8 +48,10 @@ function whatStays(old: Anchor, heir: Anchor | undefined, { before, after }: Tex
   if (heir && heir.hash === old.hash) return undefined;
   const names = before.namesOf(old);
   if (heir?.path !== old.path && after.lacksAny(names, before)) return undefined;
-  const news = (heir?.evidence ?? []).filter((item) => after.states(item) && !before.states(item));
   const { evidence = [], ...place } = old;
+  const isAside = (item: Evidence): boolean =>
+    evidence.some((other) => isSameTopic(other, item) && after.repeats(before, other, item));
+  const news = (heir?.evidence ?? []).filter((item) => after.states(item) && !before.states(item) && !isAside(item));
   const standing = evidence.filter(
     (item) => !after.withdraws(before, old, item) && !news.some((other) => isSameTopic(item, other)),
   );

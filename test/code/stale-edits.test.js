@@ -39,7 +39,12 @@ export function newHelper() {}
 const ROWS = [
   {
     text: "`MAX_TRIES` is 3 since 2023, becuase of the proxy.",
-    same: ["`MAX_TRIES` is 3 since 2024, because of the proxy.", "We give up early: `MAX_TRIES` is three."],
+    same: [
+      "`MAX_TRIES` is 3 since 2024, because of the proxy.",
+      "We give up early: `MAX_TRIES` is three.",
+      "`MAX_TRIES` is 3 since 2023. Keep it below 5.",
+      "`MAX_TRIES` equals 3, not 5.",
+    ],
     other: [
       "`MAX_TRIES` is 5 since 2023, becuase of the proxy.",
       "`MAX_TRIES` is 5 (it was 3).",
@@ -54,12 +59,16 @@ const ROWS = [
   },
   {
     text: "`parseText` takes one paramter, `text`.",
-    same: ["`parseText` takes one parameter, `text`.", "`parseText` takes only `text`. It calls `tokenize`."],
+    same: [
+      "`parseText` takes one parameter, `text`.",
+      "`parseText` takes only `text`. It calls `tokenize`.",
+      "`parseText` takes only `text`, no options.",
+    ],
     other: ["`parseText` takes `text` and `options`."],
   },
   {
     text: "`parseText` takes one argument, alwys.",
-    same: ["`parseText` takes 1 argument, always."],
+    same: ["`parseText` takes 1 argument, always.", "`parseText` takes a single argument."],
     other: ["`parseText` takes two arguments, alwys."],
   },
   {
@@ -74,12 +83,16 @@ const ROWS = [
   },
   {
     text: "`oldHelper` does nothng.",
-    same: ["`oldHelper` does nothing.", "Call `oldHelper` before every release."],
+    same: [
+      "`oldHelper` does nothing.",
+      "Call `oldHelper` before every release.",
+      "Don't forget: `oldHelper` does nothing.",
+    ],
     other: ["`newHelper` does nothng.", "`oldHelper` was removed."],
   },
   {
     text: "The old swtich is in src/legacy.js.",
-    same: ["The old switch is in src/legacy.js."],
+    same: ["The old switch is in src/legacy.js.", "The old switch is in **src/legacy.js**.", "开关在src/legacy.js里。"],
     other: ["The old swtich is in src/limits.js.", "src/legacy.js is gone."],
   },
   {
@@ -89,7 +102,7 @@ const ROWS = [
   },
   {
     text: "`timeout` in app.yml is 30, for teh proxy.",
-    same: ["`timeout` in app.yml is 30, for the proxy."],
+    same: ["`timeout` in app.yml is 30, for the proxy.", "`timeout` in app.yml is 30, for the proxy. See ticket 60."],
     other: ["`timeout` in app.yml is 60, for teh proxy.", "`timeout` in app.yml is 60, up from 30."],
   },
   {
