@@ -243,7 +243,7 @@ export const INVARIANTS: readonly Invariant[] = [
   {
     id: "no-stored-secrets",
     level: "warning",
-    explanation: "No memory, earlier revision, transcript or reason holds what would now be redacted.",
+    explanation: "No memory, earlier revision, transcript, reason or working file holds what would now be redacted.",
     remedy: "Replace the secret, and purge what holds it.",
     needs: "rest",
     find: storedSecrets,

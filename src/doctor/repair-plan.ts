@@ -13,6 +13,7 @@ import { INVARIANTS } from "./invariants.ts";
 import { laggingFiles } from "./ledger-breaches.ts";
 import { storedSecrets } from "./secret-breaches.ts";
 import type { Survey } from "./survey.ts";
+import { workingFilesWithSecrets } from "./working-files.ts";
 
 export interface RepairMove {
   from: string;
@@ -26,6 +27,8 @@ export interface RepairPlan {
   folders: string[];
   /** Faulty rows that stay as they are, and are no longer reported. */
   acknowledge: { seq: number; message: string }[];
+  /** Logs, state and set-aside files whose secrets are removed where they lie. */
+  redact: string[];
   /** Whether HEAD and the peaks must catch up with the ledger. */
   publish: boolean;
   /** What is out of place and will not be touched. */
@@ -43,8 +46,8 @@ const HOMES = new Map([
     .map((name) => [name, name] as const),
 ]);
 
-export function hasWork({ moves, folders, acknowledge, publish }: RepairPlan): boolean {
-  return publish || moves.length + folders.length + acknowledge.length > 0;
+export function hasWork({ moves, folders, acknowledge, redact, publish }: RepairPlan): boolean {
+  return publish || moves.length + folders.length + acknowledge.length + redact.length > 0;
 }
 
 /** True where a repair wrote the row and was interrupted before it moved the file. */
@@ -110,6 +113,7 @@ export function planRepair(survey: Survey, redact: Redactor): RepairPlan {
     .flatMap(({ breaches = [] }) => breaches)
     .flatMap(({ seq, message }) => (seq === undefined ? [] : { seq, message }));
   const publish = !survey.isUnfinished && laggingFiles(survey).length > 0;
-  const plan = { ...planLayout(survey, redact), acknowledge, publish };
+  const withSecrets = workingFilesWithSecrets(survey, redact).map(({ file }) => redact(file).text);
+  const plan = { ...planLayout(survey, redact), acknowledge, redact: withSecrets, publish };
   return { ...plan, digest: sha256Hex(JSON.stringify([survey.root, plan])) };
 }

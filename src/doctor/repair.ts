@@ -17,6 +17,7 @@ import type { Site } from "../store/site.ts";
 import type { Storage } from "../store/storage.ts";
 import { hasWork, isRecorded, planRepair, type RepairPlan } from "./repair-plan.ts";
 import { REPAIR_OP, type Survey, surveyStore } from "./survey.ts";
+import { workingFilesWithSecrets } from "./working-files.ts";
 
 export interface Approval {
   digest: string;
@@ -72,6 +73,7 @@ export async function repairOwnStore(storage: Storage, approval: Approval): Prom
     (commit) => {
       const survey = surveyStore(site);
       const { rows, ...approved } = approve(survey, storage.redact, approval);
+      for (const file of workingFilesWithSecrets(survey, storage.redact)) file.redactInPlace();
       for (const row of rows) commit.record(row);
       return { ...approved, again: approved.plan.moves.filter((move) => isRecorded(survey, move)) };
     },

@@ -12,6 +12,7 @@ import { readSettings } from "../store/settings.ts";
 import { Database } from "../store/sqlite.ts";
 import { parseTurn } from "../store/transcripts/turns.ts";
 import type { Breach, Survey } from "./survey.ts";
+import { workingFilesWithSecrets } from "./working-files.ts";
 
 const REVISIONS = "audit/revisions.sqlite";
 // Writers wait for a reader of this database, so it is read a little at a time.
@@ -91,8 +92,15 @@ function inRows({ reasons }: Survey, redact: Redactor): Breach[] {
   });
 }
 
+function inWorkingFiles(survey: Survey, redact: Redactor): Breach[] {
+  return workingFilesWithSecrets(survey, redact).map(({ file, kinds }) => ({
+    message: `${redact(file).text} holds a secret (${[...new Set(kinds)].join(", ")}).`,
+    remedy: "Replace the secret, then run `kedge doctor --repair` to redact that file.",
+  }));
+}
+
 export function storedSecrets(survey: Survey): Breach[] {
   if (!survey.madeByKedge) return [];
   const redact = createRedactor(readSettings(survey.site.home, survey.site).redact);
-  return [inMemories, inTranscripts, inRows].flatMap((find) => find(survey, redact));
+  return [inMemories, inTranscripts, inRows, inWorkingFiles].flatMap((find) => find(survey, redact));
 }

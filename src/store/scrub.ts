@@ -10,16 +10,23 @@ type Words = Pick<Memory, "title" | "body" | "tags" | "anchors">;
 
 const ONLY_MARKERS = /^(\s|\[redacted:[^\]]*\])*$/;
 
-/** A file that was saved as UTF-16 holds its secrets too, with a NUL beside each character. */
-export const redactFile = (redact: Redactor, bytes: Buffer): ReturnType<Redactor> =>
-  redact(bytes.toString().replaceAll("\0", ""));
+const SKETCH = /,\s*"sketch": ?"([\w+/=-]*)"/g;
+const NAME_SUFFIX = /~[0-9a-f]{12}$/;
+
+export function redactFile(redact: Redactor, bytes: Buffer): ReturnType<Redactor> {
+  // A file that was saved as UTF-16 holds its secrets too, with a NUL beside each character.
+  const text = bytes.toString().replaceAll("\0", "");
+  // An anchor's sketch is a named random value, as a secret is, so it counts only if it has a known format.
+  return redact(text.replace(SKETCH, (field, value: string) => (redact(value).kinds.length > 0 ? field : "")));
+}
 
 export const secretsInFile = (redact: Redactor, bytes: Buffer): string[] => redactFile(redact, bytes).kinds;
 
 /** What would now be removed from a stored memory, as when a pattern was added after it was saved. */
 export function secretsInMemory(redact: Redactor, memory: Memory): string[] {
   if (isRestricted(memory)) return [];
-  return [...new Set([memory.body, memory.title, ...memory.tags].flatMap((text) => redact(text).kinds))];
+  const { body, title, tags, key = "" } = memory;
+  return [...new Set([body, title, ...tags, key.replace(NAME_SUFFIX, "")].flatMap((text) => redact(text).kinds))];
 }
 
 /** What a scrubber needs. A store has these, and so has a hub. */

@@ -101,7 +101,7 @@ const SCHEMA: Schema = {
   ],
 };
 
-const stateFile = (site: Site): string => join(site.state, "state.sqlite");
+export const stateFile = (site: Site): string => join(site.state, "state.sqlite");
 
 /** For a caller that cannot write to the disk, or must not. */
 export function copyOfState(site: Site): Database {

@@ -55,11 +55,12 @@ function outcomeLines({ plan, applied, seq }: Repaired): string[] {
 }
 
 function repairText(repaired: Repaired): string {
-  const { moves, folders, acknowledge, publish, left } = repaired.plan;
+  const { moves, folders, acknowledge, redact, publish, left } = repaired.plan;
   const steps = [
     ...moves.map(({ from, to }) => `Move ${from} to ${to}`),
     ...folders.map((folder) => `Remove the emptied folder ${folder}`),
     ...acknowledge.map(({ message }) => `Acknowledge: ${message}`),
+    ...redact.map((file) => `Remove the secrets from ${file}`),
     ...(publish ? ["Bring HEAD and the Merkle peaks up to the last row"] : []),
     ...left.map(({ path, reason }) => `Leave ${path}: ${reason}`),
   ].map(oneLine);

@@ -20,6 +20,7 @@ import { settleAll } from "../transcripts/retention.ts";
 import { isDistinctive } from "./distinctive.ts";
 import { eraseInjectedLines } from "./injections.ts";
 import type { Remains } from "./remains.ts";
+import { rewriteSessionTexts } from "./session-texts.ts";
 
 /** Somewhere that Kedge keeps a memory's text, or traces of it. `erase` may be run again after a kill at any point. */
 interface Place {
@@ -29,17 +30,6 @@ interface Place {
 
 const blank = (text: string, purged: Remains[]): string =>
   purged.reduce((rest, { passages }) => passages.blank(rest), text);
-
-/** Blanks the purged text in the strings of a column that holds JSON. The rest is someone else's work, and stays. */
-function blankColumn(db: Database, table: string, column: string, purged: Remains[]): void {
-  const rows = db.all<{ row: number; json: string }>(`SELECT rowid AS row, ${column} AS json FROM ${table}`);
-  for (const { row, json } of rows.filter(({ json }) => json)) {
-    const clean = JSON.stringify(JSON.parse(json), (_, value) =>
-      typeof value === "string" ? blank(value, purged) : value,
-    );
-    if (clean !== json) db.run(`UPDATE ${table} SET ${column} = ? WHERE rowid = ?`, clean, row);
-  }
-}
 
 /** Runs `erase` on a database, if there is one, and then clears its free pages. A damaged one is removed whole. */
 function eraseInDatabase({ waitMs }: StoreParts, file: string, erase: (db: Database) => void): void {
@@ -101,9 +91,7 @@ function eraseState({ site, log, waitMs }: StoreParts, purged: Remains[]): void 
       }
       eraseInjectedLines(db, purged);
       eraseRuns(db, purged);
-      blankColumn(db, "pending", "finding", purged);
-      blankColumn(db, "journal", "event", purged);
-      blankColumn(db, "sessions", "progress", purged);
+      rewriteSessionTexts(db, (text) => blank(text, purged));
       blankQueuedTurns(site, db, (text) => blank(text, purged));
     });
     db.compact();
