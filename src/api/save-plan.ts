@@ -1,6 +1,6 @@
 // How an agent's save bears on the user's rules. Only their own words make one, or retire one.
 
-import { planTypedRule, restatedRule, withWording } from "../capture/rules/plan-rule.ts";
+import { isActive, planTypedRule, restatedRule, touchedByRule, withWording } from "../capture/rules/plan-rule.ts";
 import type { Quoted } from "../capture/rules/quote.ts";
 import { KedgeError } from "../model/errors.ts";
 import { instructionOf } from "../model/rules.ts";
@@ -8,6 +8,7 @@ import { OUTSIDE_TAG } from "../model/vocabulary.ts";
 import type { RuleNews } from "../recall/rules/notices.ts";
 import { tellingTerms } from "../recall/telling-terms.ts";
 import { type Current, type MemoryPlan, type Outcome, outcomeOf } from "../store/memory-plan.ts";
+import { proposeSuperseding } from "../store/proposals.ts";
 import { type AnchoredRequest, planRemember, scrubRequest, toReplace } from "../store/remember.ts";
 import { Scrubber } from "../store/scrub.ts";
 
@@ -31,21 +32,28 @@ export interface Planned {
 export const whyNotRetire = ({ isThisTurn }: Quoted, review: string | undefined): string | undefined =>
   review ?? (isThisTurn ? undefined : "the quote is not from this turn");
 
+/** Whether it is the rule that the user has just typed, and that has not been shared. */
+const isJustTyped = (rule: Current, { isThisTurn, session }: Quoted): boolean =>
+  isThisTurn && isActive(rule) && rule.memory.session === session && rule.memory.sync_class === "private";
+
 function planQuoted(base: MemoryPlan, request: AnchoredRequest, quoted: Quoted, review: string | undefined): Planned {
   if (request.classification || tellingTerms(quoted.text).length === 0) {
     const fault = request.classification ? "A rule cannot be restricted." : '"quote" states no rule by itself.';
     throw new KedgeError("INVALID_INPUT", fault, 'Quote the sentence that states it, or leave out "quote".');
   }
-  const needsReview = base.storage.settings.review === "all";
-  const memories = base.as({ origin: "captured", agent: base.actor, session: quoted.session, needsReview });
-  const firstSeq = memories.plan.nextSeq;
   const scrub = new Scrubber(base.storage);
   const { body, title, tags, key, anchors, hasGivenAnchors, share } = scrubRequest(request, scrub);
+  const caller = { origin: "captured" as const, agent: base.actor, session: quoted.session };
+  // Under review, a quote can make a new rule, but cannot change or bring back an earlier one.
+  const touched = review === undefined ? [] : touchedByRule(base.as(caller), quoted.text, body);
+  const needsReview = base.storage.settings.review === "all" || touched.some((rule) => !isJustTyped(rule, quoted));
+  const memories = base.as({ ...caller, needsReview });
+  const firstSeq = memories.plan.nextSeq;
   // A key that is taken passes to this rule only if its holder is replaced.
   const holder = key && memories.idOfKey(key);
   // The user's sentence holds whatever the session has read. The agent's words may be a web page's.
-  const labels = review !== undefined && !needsReview ? { tags: [OUTSIDE_TAG] } : { title, tags };
-  const fields = { body, ...labels, key: holder ? undefined : key, anchors, hasGivenAnchors, share };
+  const labels = review !== undefined && !needsReview ? { tags: [OUTSIDE_TAG], share: false } : { title, tags, share };
+  const fields = { body, ...labels, key: holder ? undefined : key, anchors, hasGivenAnchors };
   const saved = planTypedRule(memories, quoted.text, fields);
   const id = request.supersedes ?? holder;
   const old = id && id !== saved.rule.memory.id ? toReplace(memories, id, saved.rule) : undefined;
@@ -56,10 +64,14 @@ function planQuoted(base: MemoryPlan, request: AnchoredRequest, quoted: Quoted, 
   });
   if (!old) return planned(saved.rule);
 
-  const supersedes = [...new Set([...(saved.rule.memory.supersedes ?? []), old.memory.id])];
-  const rule = memories.revise(saved.rule, { supersedes });
   const isRule = instructionOf(old.memory) !== undefined;
   const not_replaced = isRule ? whyNotRetire(quoted, review) : review;
+  // A hub retires whatever a shared memory names in `supersedes`.
+  if (not_replaced && isActive(saved.rule) && (needsReview || saved.rule.memory.sync_class === "shareable")) {
+    return { ...planned(proposeSuperseding(base, old, saved.rule.memory.id)), review: not_replaced };
+  }
+  const supersedes = [...new Set([...(saved.rule.memory.supersedes ?? []), old.memory.id])];
+  const rule = memories.revise(saved.rule, { supersedes });
   if (not_replaced) return { ...planned(rule), not_replaced };
   const givesKey = old.memory.id === holder;
   memories.revise(old, { status: "superseded", superseded_by: rule.memory.id, ...(givesKey && { key: undefined }) });

@@ -55,6 +55,9 @@ export function proposeForgetting(memories: MemoryPlan, target: Current, reason:
   return propose(memories, target, { act: "forget" }, `Forget ${id}.${reason && REASON + reason}`);
 }
 
+export const proposeSuperseding = (memories: MemoryPlan, old: Current, by: string): Current =>
+  propose(memories, old, { act: "supersede", by }, `Replace ${old.memory.id} with ${by}.`);
+
 export const reasonToForget = ({ body }: Memory): string => body.split(REASON)[1] ?? "";
 
 /** For a change to anything but the memory's body. */

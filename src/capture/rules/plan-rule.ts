@@ -86,6 +86,22 @@ const promote = (memories: MemoryPlan, twin: Current, body: string, anchors: Anc
     ...{ agent: memories.actor, session: memories.caller.session, extra: { ...twin.memory.extra, typed: true } },
   });
 
+/** This session may have kept a part of the quote, or the agent may have saved its wording before. */
+function earlierForms(memories: MemoryPlan, sentence: string, wording: string): Current[] {
+  const quoted = splitSentences(sentence).map(sentenceHash);
+  const isEarlierForm = ({ memory }: Current): boolean =>
+    memory.origin === "captured"
+      ? !!memory.extra?.typed && sentencesIn(memory).every((hash) => quoted.includes(hash))
+      : memory.origin === "agent" && comparable(memory.body) === comparable(wording);
+  return inSession(memories).filter(isActive).filter(isEarlierForm);
+}
+
+/** The memories that saving a sentence as a rule might change or bring back. A teammate's is never one. */
+export const touchedByRule = (memories: MemoryPlan, sentence: string, wording: string): Current[] =>
+  [...twinsOf(memories, sentence), ...earlierForms(memories, sentence, wording)].filter(
+    ({ memory }) => memory.origin !== "team",
+  );
+
 /** `request.body` is the agent's wording, if there is any. */
 export function planTypedRule(
   memories: MemoryPlan,
@@ -107,15 +123,9 @@ export function planTypedRule(
       news: [],
     };
   const body = new Scrubber(memories.storage).body(bodyOf(sentence, request.body));
-  // This session may have kept a part of the quote, or the agent may have saved its wording before.
-  const quoted = splitSentences(sentence).map(sentenceHash);
-  const isEarlierForm = ({ memory }: Current): boolean =>
-    memory.origin === "captured"
-      ? !!memory.extra?.typed && sentencesIn(memory).every((hash) => quoted.includes(hash))
-      : memory.origin === "agent" && comparable(memory.body) === comparable(request.body);
   const data =
     twins.find(({ memory }) => memory.status !== "superseded" && memory.origin !== "team") ??
-    inSession(memories).filter(isActive).find(isEarlierForm);
+    earlierForms(memories, sentence, request.body)[0];
   const rule =
     data && !memories.caller.needsReview
       ? promote(memories, data, body, request.anchors, request.tags)
