@@ -10,7 +10,7 @@ import { awaitsOwner, planAcceptance } from "./inbox.ts";
 import { anchorsOfSuccessor } from "./kept-anchors.ts";
 import { textHash } from "./memory-file.ts";
 import { type Current, type MemoryPlan, type NewMemory, type Outcome, outcomeOf } from "./memory-plan.ts";
-import { propose } from "./proposals.ts";
+import { proposeSuperseding } from "./proposals.ts";
 import { isRestricted } from "./restricted.ts";
 import { Scrubber } from "./scrub.ts";
 import { isSharedByDefault, unlessHeldBack } from "./sharing.ts";
@@ -192,7 +192,7 @@ function saveForReview(
     return create(memories, { ...keyless, anchors }, replaced?.memory);
   }
   if (isAutomatic(memories)) return known;
-  if (old) return propose(memories, old, { act: "supersede", by: id }, `Replace ${old.memory.id} with ${id}.`);
+  if (old) return proposeSuperseding(memories, old, id);
   return proposeChanges(memories, known, changesTo(memories, known, request));
 }
 
