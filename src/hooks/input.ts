@@ -1,5 +1,6 @@
 // What a hook is given: its arguments, its environment and the payload on its stdin.
 
+import { readSync } from "node:fs";
 import { createRequire } from "node:module";
 import type { HookEvent } from "../model/hook-event.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -8,6 +9,7 @@ import type { Payload } from "./host.ts";
 import { HOSTS } from "./hosts.ts";
 
 const STDIN_WAIT_MS = 2000;
+const FIRST_READ_BYTES = 256 * 1024;
 
 export interface HookInput {
   host: string;
@@ -25,6 +27,10 @@ export interface HookInput {
   startedMs: number;
 }
 
+interface PipeBinding {
+  binding(name: "pipe_wrap"): { Pipe: new (type: number) => { open(fd: number): number } };
+}
+
 function parsed(chunks: Buffer[]): Payload | string {
   try {
     // Trimming also takes off the byte-order marks that Cursor sends on Windows.
@@ -35,11 +41,27 @@ function parsed(chunks: Buffer[]): Payload | string {
   }
 }
 
-/** Through the stream, which takes longer to load than a plain read, because a plain read cannot be given up. */
-function readPayload(): Promise<Payload | string> {
+/**
+ * What stdin already holds, which is nearly always the whole payload. Loading `process.stdin` takes a fifth as long as
+ * starting Node, and a plain read could block for ever, so Node's own pipe handle makes the descriptor non-blocking.
+ */
+function readArrived(): Buffer {
+  const bytes = Buffer.allocUnsafe(FIRST_READ_BYTES);
+  try {
+    const { Pipe } = (process as unknown as PipeBinding).binding("pipe_wrap");
+    const cannotBlock = process.platform !== "win32" && new Pipe(0).open(0) === 0;
+    return bytes.subarray(0, cannotBlock ? readSync(0, bytes) : 0);
+  } catch {
+    // Nothing has come yet, or this Node no longer has the handle. The stream deals with both.
+    return Buffer.alloc(0);
+  }
+}
+
+/** Waits for the rest of the input, and gives up in time. */
+function readRest(first: Buffer): Promise<Payload | string> {
   return new Promise((done) => {
-    const chunks: Buffer[] = [];
-    let size = 0;
+    const chunks = [first];
+    let size = first.length;
     const finish = (payload: Payload | string): void => {
       clearTimeout(timer);
       process.stdin.pause();
@@ -75,7 +97,9 @@ export async function readInput(args: string[], env: NodeJS.ProcessEnv): Promise
   const option = (name: string) => (args.includes(name) ? args[args.indexOf(name) + 1] : undefined);
   const [host = ""] = args;
   const userHome: string = env.HOME || createRequire(import.meta.url)("node:os").homedir();
-  const payload = await readPayload();
+  const first = readArrived();
+  const arrived = parsed([first]);
+  const payload = typeof arrived === "object" ? arrived : await readRest(first);
   return {
     ...{ host, userHome, env, payload },
     home: option("--home") ?? kedgeHome(env, () => userHome),

@@ -1,10 +1,10 @@
 // Which parts of a session's transcript were written while Kedge was off. They are positions, and hold no text.
 // Those of `KEDGE=off` are kept in Kedge's home, and those of one project in its store's state folder.
-import { mkdirSync, statSync } from "node:fs";
+import { mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { readIfPresent, replaceFile } from "../../ledger/durable.ts";
+import { readIfPresent } from "../../ledger/durable.ts";
 import type { HookEvent } from "../../model/hook-event.ts";
-import { PRIVATE_FOLDER } from "../../store/home.ts";
+import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../store/home.ts";
 import type { Range } from "../../store/project.ts";
 import type { SessionId } from "../sessions.ts";
 import { namesIn } from "../transcripts/disk.ts";
@@ -47,10 +47,13 @@ export function markedSessions(folder: string, agent: string): { ms: number; rea
     .map((file) => ({ ms: statSync(file).mtimeMs, read: () => marksIn(file) }));
 }
 
+/** Not synced, as the transcript is not: a hook with Kedge off must cost next to nothing. */
 export function writeOffMarks(folder: string, id: SessionId, marks: OffMarks): void {
   const file = sessionFile(join(folder, "off"), id);
   mkdirSync(dirname(file), PRIVATE_FOLDER);
-  replaceFile(file, JSON.stringify(marks));
+  const temp = `${file}.${process.pid}.tmp`;
+  writeFileSync(temp, JSON.stringify(marks), PRIVATE_FILE);
+  renameSync(temp, file);
 }
 
 function withRange(ranges: Range[], from: number, to: number | null): Range[] {
