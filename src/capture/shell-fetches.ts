@@ -3,7 +3,7 @@ import { isAssignment, isFlag, programOf, shellCalls } from "../model/shell.ts";
 
 const COMMAND_CHARS = 20_000;
 const MOST_NESTING = 3;
-const WRAPPER_WORDS = 12;
+const WRAPPER_WORDS = 30;
 
 const WEB_CLIENT =
   /^(?:curl|curlie|wget2?|https?|xhs?|aria2c|lynx|w3m|e?links|yt-dlp|iwr|irm|invoke-(?:webrequest|restmethod))$/;
@@ -21,6 +21,10 @@ const SHELL = /^(?:(?:ba|z|da|fi)?sh|eval)$/;
 const WRAPPER =
   /^(?:if|then|else|elif|do|while|until|[{!]|time|env|sudo|exec|nice|nohup|g?timeout|xargs|watch|npx|bunx|uvx|uv|poetry|docker|kubectl|ssh)$/;
 const UNMISTAKABLE = /^(?:curl|wget|gh|glab)$/;
+/** After a wrapper, these more often name a container, a package or a test than a program. */
+const ORDINARY_WORD = /^(?:https?|links|hub|tea|linear)$/;
+/** Where splitting into calls does not look: in a here-document, after an odd quote, and past the limit. */
+const DOWNLOAD_LINE = /(?:^|[(\\])[ \t]{0,40}((?:curl|wget) .{1,500})/gm;
 const NAMES_PROGRAMS = /^(?:echo|printf|which|type|man|[ep]?grep|rg|ls|git|brew)$/;
 
 const ADDRESS = /\b(?:https?|ftp|ssh|git):\/\/(?:[^\s/@"']*@)?([^\s/"'?#]*)|^\w+@([\w.-]+):/gi;
@@ -51,15 +55,19 @@ function callFetches([first = "", ...args]: string[], whole: string, depth: numb
   if (READS_REMOTE.test([program, ...verbs].join(" "))) return true;
   if (program === "git") return verbs.includes("clone") && args.some(namesRemote);
   if (INTERPRETER.test(program)) return REQUEST.test(whole) && namesRemote(whole);
-  return SHELL.test(program) && verbs.some((script) => fetchesText(script, depth + 1));
+  return SHELL.test(program) && verbs.some((script) => scriptFetches(script, depth + 1));
 }
 
 /** Where among a call's words a program may be named. A wrapper's options are not known, and nor is every wrapper. */
 function programsAt(words: string[]): number[] {
   const first = [...words.slice(0, WRAPPER_WORDS).keys()];
-  if (WRAPPER.test(programOf(words))) return first;
-  const onlyNames = NAMES_PROGRAMS.test(programOf(words)) || words.some((word) => /^(?:install|add)$/.test(word));
-  return first.filter((at) => at === 0 || (!onlyNames && UNMISTAKABLE.test(words[at] ?? "") && at < words.length - 1));
+  if (WRAPPER.test(programOf(words)))
+    return first.filter((at) => !ORDINARY_WORD.test(programOf(words.slice(at))) || words.slice(at).some(namesRemote));
+  const isOnlyNamed = (at: number): boolean =>
+    NAMES_PROGRAMS.test(programOf(words)) || words.slice(0, at).some((word) => /^(?:install|add)$/.test(word));
+  return first.filter(
+    (at) => at === 0 || (UNMISTAKABLE.test(words[at] ?? "") && at < words.length - 1 && !isOnlyNamed(at)),
+  );
 }
 
 function substitutionsIn(word: string): string[] {
@@ -67,13 +75,19 @@ function substitutionsIn(word: string): string[] {
   return [bracketed ?? ticked ?? []].flat();
 }
 
-export function fetchesText(command: string, depth = 0): boolean {
+function scriptFetches(command: string, depth: number): boolean {
   if (depth > MOST_NESTING) return false;
-  const text = command.slice(0, COMMAND_CHARS);
+  // A process substitution runs a command, and is no redirection.
+  const text = command.slice(0, COMMAND_CHARS).replaceAll("<(", ";(");
   return shellCalls(text).some(({ words: typed }) => {
-    if (typed.flatMap(substitutionsIn).some((inner) => fetchesText(inner, depth + 1))) return true;
+    if (typed.flatMap(substitutionsIn).some((inner) => scriptFetches(inner, depth + 1))) return true;
     const start = typed.findIndex((word) => !isAssignment(word));
     const words = start < 0 ? [] : typed.slice(start).map(unquoted);
     return programsAt(words).some((at) => callFetches(words.slice(at), text, depth));
   });
+}
+
+export function fetchesText(command: string): boolean {
+  const downloads = [...command.replaceAll("\\\n", " ").matchAll(DOWNLOAD_LINE)].map(([, line = ""]) => line);
+  return [command, ...downloads.filter(namesRemote)].some((script) => scriptFetches(script, 0));
 }
