@@ -159,9 +159,10 @@ test("with two folders open, Cursor's turn goes to the one that it edits", async
 
 test("what a project keeps of a turn depends on where the turn worked", async () => {
   const box = createSandbox({ files: FILES });
-  const [vault, nested, plans] = ["vault", "shop/vendor/lib", "home/.claude"].map((name) =>
-    box.makeRepo(join(box.root, name)),
-  );
+  const repositories = ["vault", "shop/vendor/lib", "home/.claude", "home/.nvm", "home/.claude/plugins/tidy"];
+  const [vault, nested, plans, tool, plugin] = repositories.map((name) => box.makeRepo(join(box.root, name)));
+  const taxes = join(box.home, "taxes");
+  writeFiles(taxes, { "report.md": "", "letter.md": "" });
   const [tree, scratch] = ["tree", "scratch"].map((name) => join(box.root, name));
   box.git("worktree", "add", "-q", tree);
   mkdirSync(scratch);
@@ -172,6 +173,18 @@ test("what a project keeps of a turn depends on where the turn worked", async ()
     { name: "scratch", tools: [movedTo(scratch), ran("make")], kept: "all" },
     { name: "plan", tools: [edited(join(plans, "plans/a.md"))], kept: "all" },
     { name: "borrowing", tools: [opened(join(vault, "src/cart.js")), own], kept: "all" },
+    { name: "tool", tools: [ran(`node ${tool}/src/cart.js && npm test`)], kept: "all" },
+    { name: "plugin", tools: [opened(join(plugin, "src/cart.js")), opened("src/cart.js")], kept: "all" },
+    { name: "report", tools: [ran("npm test"), edited(join(taxes, "report.md"))], kept: "all" },
+    { name: "removed", tools: [edited(join(box.home, "removed-tree/src/cart.js"))], kept: "all" },
+    { name: "download", tools: [opened(join(taxes, "shot.png"))], kept: "all" },
+    { name: "glob", tools: [{ name: "Glob", input: { pattern: `${vault}/**/*.js` } }], kept: "rule" },
+    { name: "subagent", tools: [{ name: "Agent", input: { prompt: `Mend the cart in ${vault}.` } }], kept: "rule" },
+    { name: "variable", tools: [ran(`DIR=${vault}; cd "$DIR" && make`)], kept: "rule" },
+    { name: "sed", tools: [ran("npm test"), ran("sed -i s/1/2/ ../vault/src/cart.js")], kept: "nothing" },
+    { name: "export", tools: [ran("export CI=1; cd ../vault && make")], kept: "nothing" },
+    { name: "taxes", tools: [movedTo(taxes), ran("make")], kept: "nothing" },
+    { name: "letter", tools: [edited(join(taxes, "letter.md"))], kept: "nothing" },
     { name: "both", tools: [edited(join(vault, "src/cart.js")), own], kept: "rule" },
     { name: "reading", tools: [ran("cat ../vault/src/cart.js")], kept: "rule" },
     { name: "nested", tools: [movedTo(nested), ran("make")], kept: "nothing" },

@@ -21,6 +21,8 @@ export interface Boundary {
   start: string;
   startSide: Side | undefined;
   sideOf(path: string): Side | undefined;
+  /** In a folder of the user's that is no project, and is not on the way to this one. */
+  isAside(path: string): boolean;
   wasOff(event: SessionEvent): boolean;
   /** Hooks are following the session, and may have saved part of a turn before it was known whose it is. */
   isLive: boolean;
@@ -59,6 +61,8 @@ export function boundaryOf(site: Site, session: Session, facts: SessionFacts, im
     if (isStartOwn && isWithin([start], path) && project?.top === repositories.of(start)?.top) return "own";
     return project && isOwn(project) ? "own" : repositories.workedIn(path) && "other";
   };
+  const isAside = (path: string): boolean =>
+    !sideOf(path) && !isWithin([path], session.top) && repositories.isInPlainFolder(path);
   const marked = [site.home, site.state].flatMap((folder) => readOffMarks(folder, session)?.ranges ?? []);
   const times = (!takesAll && own?.pointer?.off) || [];
   const isCopy = imported?.isCopy ?? offPromptCheck(site, session.agent);
@@ -70,5 +74,5 @@ export function boundaryOf(site: Site, session: Session, facts: SessionFacts, im
     isInRanges(marked, event.position) ||
     (times.length > 0 && isInRanges(times, parseTime(event.at ?? imported?.written ?? ""))) ||
     (mayBeCopy(event) && isCopy(event));
-  return { userHome, start, startSide: sideOf(start), sideOf, wasOff, isLive: !imported };
+  return { userHome, start, startSide: sideOf(start), sideOf, isAside, wasOff, isLive: !imported };
 }

@@ -11,6 +11,8 @@ export interface TurnPlaces extends Record<Place["act"], Side[]> {
   cwd: Side | undefined;
   /** The turn before worked in another repository, and the session has not moved since. */
   followsOther?: boolean;
+  /** It has edited or been in a folder that is no project. That decides only a turn that did nothing in any. */
+  wentAside?: boolean;
   wasOff?: boolean;
 }
 
@@ -22,11 +24,13 @@ export interface OwnTurns {
 }
 
 /** A turn belongs where it edited, or else where it ran commands, or else where it looked, or else where it was. */
-function sidesOf({ edited, ran, looked, cwd, typed, followsOther }: TurnPlaces, { startSide }: Boundary): Side[] {
+function sidesOf(turn: TurnPlaces, { startSide }: Boundary): Side[] {
+  const { edited, ran, looked, cwd, typed, followsOther, wentAside } = turn;
   if (edited.length > 0) return edited;
   if (ran.length > 0) return ran;
   // A look at another repository is often for the sake of the session's own.
   if (looked.length > 0) return cwd && cwd === startSide ? [...looked, cwd] : looked;
+  if (wentAside) return ["other"];
   return cwd ? (followsOther && cwd === typed ? [cwd, "other"] : [cwd]) : [];
 }
 
@@ -46,7 +50,10 @@ function nextTurn(last: TurnPlaces | undefined, typed: Side | undefined, boundar
 function follow(turn: TurnPlaces, event: SessionEvent, boundary: Boundary): Side[] {
   if (event.type !== "excluded" && event.type !== "rewind") turn.wasOff ||= boundary.wasOff(event);
   if (event.type === "prompt" || event.type === "reply") turn.cwd = folderSide(event, boundary);
-  return placesOf(event, boundary.start, boundary.userHome).flatMap((place) => {
+  const places = placesOf(event, boundary.start, boundary.userHome);
+  const visited = [event.cwd, ...places.flatMap(({ act, paths, folder }) => (act === "edited" ? paths : folder))];
+  turn.wentAside ||= visited.some((path) => path && boundary.isAside(path));
+  return places.flatMap((place) => {
     const sides = foundAt(place, boundary.sideOf);
     turn[place.act] = [...new Set([...turn[place.act], ...sides])];
     return sides;

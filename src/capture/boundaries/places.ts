@@ -2,13 +2,15 @@
 import { existsSync } from "node:fs";
 import { resolve, sep } from "node:path";
 import type { Command } from "../../model/hook-event.ts";
-import { programOf, shellCalls } from "../../model/shell.ts";
+import { isAssignment, programOf, type ShellCall, shellCalls } from "../../model/shell.ts";
 import { onlyLooks } from "../commands/steps.ts";
 import type { SessionEvent } from "../events.ts";
 
 const COMMAND_CHARS = 4000;
 const MOST_WORDS = 20;
 const REDIRECTION = /(?<![\d<=-])>>? ?([^\s;&|<>]+)/g;
+/** These only set up the shell, wherever it happens to be. */
+const SETS_UP = /^(?:export|unset|source|\.|nvm)$/;
 
 export interface Place {
   act: "edited" | "ran" | "looked";
@@ -22,6 +24,12 @@ function pathOf(word: string, folder: string | undefined, userHome: string): str
   const path = word.replace(/["']|^[\w-]+=|^file:\/\//g, "").replace(/^(?:~|\$HOME)(?=\/|$)/, () => userHome);
   if (!path || /^[~-]|[$`\0\n]/.test(path)) return undefined;
   return folder || path.startsWith(sep) ? resolve(sep, folder ?? "", path.replace(/\*.*/, "")) : undefined;
+}
+
+function actOf(call: ShellCall): Place["act"] {
+  const editsInPlace =
+    /^(?:g?sed|perl)$/.test(programOf(call.words)) && call.words.some((word) => /^-(?:[Epn]*i|-in-place)/.test(word));
+  return editsInPlace ? "edited" : onlyLooks(call) ? "looked" : "ran";
 }
 
 function placesOfCommand(command: Command, cwd: string, userHome: string): Place[] {
@@ -39,9 +47,11 @@ function placesOfCommand(command: Command, cwd: string, userHome: string): Place
       folder = pathOf(call.words[1] ?? "~", folder, userHome);
       return { act: "looked", paths: [], folder };
     }
+    if (!program || SETS_UP.test(program)) return { act: "looked", paths: existing(call.words.filter(isAssignment)) };
     // A filter works on its input, and the program itself may be installed anywhere.
     const paths = existing(call.words.filter((word) => word.startsWith("..") || programOf([word]) !== program));
-    return { act: onlyLooks(call) ? "looked" : "ran", paths, folder: call.after === "|" ? undefined : folder };
+    const act = actOf(call);
+    return { act, paths, folder: call.after === "|" || act === "edited" ? undefined : folder };
   });
   if (!calls.some(({ isRedirected }) => isRedirected)) return places;
   const targets = [...text.matchAll(REDIRECTION)].map(([, target = ""]) => target);

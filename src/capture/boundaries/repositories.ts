@@ -1,11 +1,14 @@
-import { statSync } from "node:fs";
-import { basename, dirname } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { basename, dirname, relative } from "node:path";
 import { systemCode } from "../../model/errors.ts";
 import { findProject, type Project } from "../../store/project.ts";
 import { realPath } from "../../store/site.ts";
 
 /** People keep these under git, and a client writes its plans and notes there whatever the project. */
 const CLIENT_HOME = /^\.(claude|codex|gemini|cursor)$/;
+/** Version managers, Homebrew, dependencies and clients' plugins are installed as clones, and used from any project. */
+const INSTALLED =
+  /\/(?:\.(?:nvm|asdf|\w*env|cargo|oh-my-zsh)|[Hh]omebrew|node_modules|\.(?:claude|codex|gemini|cursor)\/(?:plugins|skills|extensions))(?:\/|$)/;
 
 /** Finds the repository or registered folder that holds a path, and remembers it. */
 export class Repositories {
@@ -24,10 +27,17 @@ export class Repositories {
     return this.#found.get(path);
   }
 
-  /** The same, unless that is a client's own folder. */
+  /** The same, unless that is a client's own folder or an installed tool. */
   workedIn(path: string): Project | undefined {
     const project = this.of(path);
-    return project && CLIENT_HOME.test(basename(project.top)) ? undefined : project;
+    if (!project || CLIENT_HOME.test(basename(project.top))) return undefined;
+    return project.pointer || !INSTALLED.test(project.top) ? project : undefined;
+  }
+
+  /** Whether the path is in one of the user's own folders that no project holds, such as ~/taxes. */
+  isInPlainFolder(path: string): boolean {
+    // A name that starts with a dot is a program's, or leads out of the home. What is gone may have been a work tree.
+    return /^[^.]/.test(relative(this.#userHome, path)) && existsSync(path) && !this.of(path);
   }
 
   #find(path: string): Project | undefined {

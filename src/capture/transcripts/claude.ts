@@ -36,6 +36,9 @@ const EDITOR_CONTEXT = /<(ide_(?:opened_file|selection|diagnostics))>.*?(?:<\/\1
 const SHELL_TOOL = /^(Bash|PowerShell)$/;
 const EDIT_TOOL = /^(Edit|MultiEdit|Write|NotebookEdit)$/;
 const READ_TOOL = /^(Read|Grep|Glob|LS)$/;
+const SUBAGENT_TOOL = /^(Agent|Task)$/;
+const ABSOLUTE_PATH = /(?<![^\s`'"(])\/[^\s`'"(),:;*]*[\w/]/g;
+const MOST_PATHS = 20;
 const EXIT_CODE = /^Exit code \d+\n?/;
 
 function isOutsideTool(tool: string, input: Fields): boolean {
@@ -49,6 +52,15 @@ function isOutsideTool(tool: string, input: Fields): boolean {
 function subjectOf(call: Fields): string | undefined {
   const input = fieldsOf(call.input);
   return textOf(input.command ?? input.file_path ?? input.notebook_path);
+}
+
+/** Where a call looks. A subagent's own calls are in another file, so the paths in its task stand for them. */
+function pathsLookedAt(tool: string, call: Fields): string[] {
+  const { path, pattern, prompt } = fieldsOf(call.input);
+  const named = READ_TOOL.test(tool) && (subjectOf(call) ?? textOf(path));
+  if (named) return [named];
+  const text = tool === "Glob" ? pattern : SUBAGENT_TOOL.test(tool) && prompt;
+  return textOf(text)?.match(ABSOLUTE_PATH)?.slice(0, MOST_PATHS) ?? [];
 }
 
 function typedIn(content: unknown): string | undefined {
@@ -87,7 +99,7 @@ function readCall(call: Fields, { out, state, span }: Step<State>): boolean {
   if (typeof id !== "string" || typeof name !== "string") return false;
   // At the call, because the result may be too large to read.
   if (isOutsideTool(name, fieldsOf(call.input))) out.outside(name);
-  if (READ_TOOL.test(name)) out.read(subjectOf(call) ?? textOf(fieldsOf(call.input).path));
+  for (const path of pathsLookedAt(name, call)) out.read(path);
   if (!SHELL_TOOL.test(name) && !EDIT_TOOL.test(name)) return true;
   if (subjectOf(call) === undefined) return false;
   state.open = [...(state.open ?? []).slice(1 - MAX_OPEN_CALLS), [id, span]];
