@@ -7,7 +7,7 @@ import { LIMITS } from "../model/limits.ts";
 import { isSwitchedOff } from "../model/switch.ts";
 import { KINDS } from "../model/vocabulary.ts";
 import { detectClients, planInstall } from "../setup/clients.ts";
-import { markAsRunner, readSyncNote, writeMembership } from "../store/membership.ts";
+import { markAsRunner, writeMembership } from "../store/membership.ts";
 import { projectSettingsFile, writeSetting } from "../store/settings.ts";
 import { PERSONAL_KINDS } from "../store/sharing.ts";
 import { opaqueId } from "../store/spool.ts";
@@ -31,8 +31,6 @@ const PAST_THE_END = 2 ** 31 - 1;
 export interface Runner {
   /** What the command and the background work need to find the store. */
   env: NodeJS.ProcessEnv;
-  /** Whether the command has had the team's memories from its start. */
-  hadMemory(): boolean;
   /** Sends what is left, unless `signal` is aborted, and removes the store. It never rejects. */
   finish(signal: AbortSignal): Promise<void>;
 }
@@ -135,14 +133,8 @@ async function start(location: StoreLocation, address: HubAddress, options: Runn
   await attempt(warn, "The agent clients were not connected.", async () => connectClients(here, command));
   const times = { contactMs: LIMITS.runnerContactMs, pullMs: LIMITS.runnerStartMs - LAST_ANSWERS_MS };
   await attempt(warn, "The command starts without the team's memories.", () => exchange(run, signal, times));
-  const hasBegunLoading = readSyncNote(run.site)?.synced_ms !== undefined;
   return {
     env: { KEDGE_HOME: here.home, KEDGE_STORE: run.site.root, KEDGE_RUNNER: "1", [RUN_FAILURE]: undefined },
-    hadMemory() {
-      const note = readSyncNote(run.site);
-      // A long log is still being read while the command runs.
-      return hasBegunLoading && (note?.is_loaded || !note?.failure);
-    },
     finish: (ending: AbortSignal) => finish(run, ending),
   };
 }
@@ -155,6 +147,6 @@ export async function startRunner(location: StoreLocation, options: RunnerOption
   } catch (error) {
     const { message, remedy } = toKedgeError(error);
     options.warn(`The command runs without memory. ${message} ${remedy}`.trim());
-    return { env: { [RUN_FAILURE]: message }, hadMemory: () => false, finish: async () => {} };
+    return { env: { [RUN_FAILURE]: message }, finish: async () => {} };
   }
 }

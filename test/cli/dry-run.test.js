@@ -84,7 +84,7 @@ test("refresh counts the capture that it would save, and leaves it waiting", asy
   const box = createSandbox();
   const state = openState(siteOf(box.kedgeHome, box.store), () => {}, 0);
   const finding = { agent: "claude", session: "s1", top: box.repo, type: "note", kind: "fact", key: "note", tags: [] };
-  enqueue(state, [{ ...finding, body: "Mara owns billing." }]);
+  enqueue({ storage: { refuseDenied() {} }, state }, [{ ...finding, body: "Mara owns billing." }]);
   state.close();
   expectUntouched(box, box.root, ["refresh"], { would_capture: 1 });
   box.run(["refresh"]);

@@ -192,9 +192,10 @@ export const DOORS = {
     const { id } = await store.remember({ body: "Before the page." });
     const server = await startUi(box);
     const page = await signIn(server.url);
-    await page.post("memory/edit", { id, body: `Saved ${text}`, title: text, tags: [text] });
+    const seen = () => store.show(id).then(({ hash, status }) => ({ id, hash, status }));
+    await page.post("memory/edit", { ...(await seen()), body: `Saved ${text}`, title: text, tags: [text] });
     await page.post("memories", { query: text });
-    await page.post("memory/forget", { id, reason: text });
+    await page.post("memory/forget", { ...(await seen()), reason: text });
     await server.stop();
   },
 

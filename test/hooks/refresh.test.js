@@ -41,7 +41,9 @@ test("a refresh that keeps failing is logged and left alone, until one succeeds"
   const noGit = join(box.root, "empty");
   mkdirSync(noGit);
   for (let count = 0; count < 4; count++) session(box, start(), { env: { PATH: noGit } });
-  expect(readFileSync(inState(box, "kedge.log"), "utf8").match(/The refresh failed\. Git could not/g)).toHaveLength(2);
+  expect(
+    readFileSync(inState(box, "kedge.log"), "utf8").match(/The refresh failed\. Git is not installed/g),
+  ).toHaveLength(2);
   box.run(["refresh"]);
   const head = commit(box, {});
   session(box);

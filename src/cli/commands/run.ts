@@ -13,13 +13,6 @@ import { examples, readUpTo } from "../options.ts";
 import { superviseWork, Task } from "../supervise.ts";
 
 const PAYLOAD_WAIT_MS = 500;
-const NO_MEMORY =
-  "The run fails, because the command did not have the team's memories. If it can do without them, add --allow-no-memory.";
-
-interface RunFlags {
-  allowHttp?: boolean;
-  allowNoMemory?: boolean;
-}
 
 function warn(text: string): void {
   process.stderr.write(`kedge: ${visible(text)}\n`);
@@ -31,25 +24,22 @@ export function addRun(program: Command, run: Invocation): void {
     .summary("run a command on a runner, with the team's memory")
     .description(
       "Run a command as a member of the hub in KEDGE_HUB_URL, KEDGE_HUB_TOKEN and KEDGE_PROJECT, with a store that is " +
-        "removed afterwards. The exit code is the command's, or 2 if it succeeded without the team's memories.",
+        "removed afterwards. The exit code is the command's.",
     )
     .usage("[options] -- <command...>")
     .argument("<command...>")
     .option("--allow-http", "send the token and the memories to another machine unencrypted")
-    .option("--allow-no-memory", "keep the command's exit code even if the team's memories could not be loaded")
     .action(
-      run.action(async (line: string[], { allowHttp, allowNoMemory }: RunFlags) => {
+      run.action(async (line: string[], { allowHttp }: { allowHttp?: boolean }) => {
         const task = new Task();
         const runner = await startRunner(run.location, { command: line[0] ?? "", allowHttp, signal: task.hurry, warn });
         const env = { ...run.env, ...runner?.env };
         const stopWork = runner?.env.KEDGE_RUNNER ? superviseWork(env) : undefined;
         const exitCode = await task.run(line, env, warn);
-        const isFalseGreen = exitCode === 0 && runner?.hadMemory() === false && !allowNoMemory;
         await stopWork?.();
         await runner?.finish(task.hurry);
         task.release();
-        if (isFalseGreen) warn(NO_MEMORY);
-        return { fields: {}, exitCode: isFalseGreen ? 2 : exitCode };
+        return { fields: {}, exitCode };
       }),
     );
   examples(command, 'kedge run -- claude -p "Fix the failing test."');

@@ -139,8 +139,8 @@ export function runners(hub) {
     expect(run(line, { KEDGE_HUB_URL })).toMatchObject(ran(expect.stringContaining("no answer in time")));
   });
 
-  test("a command that succeeds without the team's memories fails the run, and a check says why", async () => {
-    const { box, env, run } = await createRunner();
+  test("without the team's memories a check fails and says why, and other work goes on", async () => {
+    const { run } = await createRunner();
     const check = [process.execPath, KEDGE_BIN, "check", "--diff", "main"];
     const refused = { KEDGE_HUB_TOKEN: "unknown" };
     expect(run(check)).toMatchObject({ status: 0, stderr: "" });
@@ -149,8 +149,7 @@ export function runners(hub) {
       stdout: "",
       stderr: expect.stringContaining("Nothing was checked"),
     });
-    expect(run(["true"], refused)).toMatchObject({ status: 2, stderr: expect.stringContaining("The run fails") });
-    expect(box.run(["run", "--allow-no-memory", "--", "true"], { env: { ...env, KEDGE_PROJECT: "" } }).status).toBe(0);
+    expect(run(["true"], refused)).toMatchObject({ status: 0, stderr: expect.stringContaining("token") });
   });
 
   test("settle reads a pull request with no shell, and is silent whatever happens", async () => {
