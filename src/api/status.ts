@@ -189,7 +189,7 @@ export async function readStatus(
     capture: capture.clients,
     model,
     hub,
-    most_used: usage.top(SHOWN, caller.agent),
+    most_used: usage.top(SHOWN, caller.agent).map((used) => ({ ...used, title: storage.redact(used.title).text })),
     problems: concerns.flatMap(({ problems = [] }) => problems.flatMap((problem) => problem || [])),
     warnings: concerns.flatMap(({ warnings = [] }) => warnings.flatMap((warning) => warning || [])),
     log: log.file,

@@ -89,7 +89,7 @@ export function planEdit(memories: MemoryPlan, id: string, { if_hash, imported_f
   const scrub = new Scrubber(memories.storage);
   const changes = revisionOf(memories, current.memory, {
     ...edit,
-    body: edit.body && scrub.body(edit.body),
+    body: edit.body && scrub.body(edit.body, [edit.title ?? current.memory.title, current.memory.key]),
     title: edit.title && scrub.line(edit.title),
     tags: edit.tags && scrub.tags(edit.tags),
   });

@@ -3,7 +3,7 @@ import { KedgeError } from "../model/errors.ts";
 import type { SharedMemory } from "../model/hub-schemas.ts";
 import type { Redactor } from "../model/redaction/redact.ts";
 import type { Anchor, Memory } from "../model/schemas.ts";
-import { oneLine } from "../model/text.ts";
+import { hasOwnTitle, oneLine } from "../model/text.ts";
 import { isRestricted } from "./restricted.ts";
 
 type Words = Pick<Memory, "title" | "body" | "tags" | "anchors">;
@@ -11,6 +11,7 @@ type Words = Pick<Memory, "title" | "body" | "tags" | "anchors">;
 const ONLY_MARKERS = /^(\s|\[redacted:[^\]]*\])*$/;
 
 const SKETCH = /,\s*"sketch": ?"([\w+/=-]*)"/g;
+const LONE_FIRST_WORD = /^\s*\S+(?= *(\n|$))/;
 const NAME_SUFFIX = /~[0-9a-f]{12}$/;
 
 export function redactFile(redact: Redactor, bytes: Buffer): ReturnType<Redactor> {
@@ -22,11 +23,25 @@ export function redactFile(redact: Redactor, bytes: Buffer): ReturnType<Redactor
 
 export const secretsInFile = (redact: Redactor, bytes: Buffer): string[] => redactFile(redact, bytes).kinds;
 
+/** A body that opens with one bare word may be the value of which its title or key is the name. */
+function redactUnderLabels(redact: Redactor, body: string, labels: (string | undefined)[]): ReturnType<Redactor> {
+  const word = LONE_FIRST_WORD.exec(body)?.[0];
+  for (const label of labels) {
+    if (!word || !label) continue;
+    const heading = `${redact(label).text}\n`;
+    const { text, kinds } = redact(heading + word);
+    if (kinds.length > 0 && text.startsWith(heading))
+      return { text: text.slice(heading.length) + body.slice(word.length), kinds };
+  }
+  return { text: body, kinds: [] };
+}
+
 /** What would now be removed from a stored memory, as when a pattern was added after it was saved. */
 export function secretsInMemory(redact: Redactor, memory: Memory): string[] {
   if (isRestricted(memory)) return [];
   const { body, title, tags, key = "" } = memory;
-  return [...new Set([body, title, ...tags, key.replace(NAME_SUFFIX, "")].flatMap((text) => redact(text).kinds))];
+  const alone = [body, title, ...tags, key.replace(NAME_SUFFIX, "")].flatMap((text) => redact(text).kinds);
+  return [...new Set([...alone, ...redactUnderLabels(redact, body, [hasOwnTitle(memory) ? title : "", key]).kinds])];
 }
 
 /** What a scrubber needs. A store has these, and so has a hub. */
@@ -64,8 +79,10 @@ export class Scrubber {
     return line === value ? line : this.text(line);
   }
 
-  body(value: string): string {
-    const body = this.text(value.replace(/\r\n?/g, "\n"));
+  body(value: string, labels: (string | undefined)[] = []): string {
+    const alone = this.text(value.replace(/\r\n?/g, "\n"));
+    const { text: body, kinds } = redactUnderLabels(this.#screen.redact, alone, labels);
+    for (const kind of kinds) this.#kinds.add(kind);
     if (!ONLY_MARKERS.test(body)) return body;
     const remedy = "Say where the secret is kept instead of what it is.";
     throw new KedgeError(

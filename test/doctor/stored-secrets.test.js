@@ -17,8 +17,10 @@ test("doctor finds what would now be removed, never shows it, and its remedies r
   const prompt = { conversation_id: "c", workspace_roots: [box.repo], prompt: "Why did CUST-719366 leave?" };
   box.run(["hook", "cursor"], { input: JSON.stringify({ hook_event_name: "beforeSubmitPrompt", ...prompt }) });
   appendFileSync(inState(box, "kedge.log"), "2026-01-01T00:00:00Z error No such customer: CUST-719367\n");
+  box.json(["show", live]);
   box.json(["config", "redact", JSON.stringify([{ name: "customer", pattern: "CUST-\\d{6}" }])]);
 
+  expect(JSON.stringify(box.json(["status"]))).not.toContain("CUST-");
   const findings = () => box.json(["doctor"]).checks.find(({ id }) => id === "no-stored-secrets").findings;
   const found = findings();
   expect(found.map(({ message }) => message)).toEqual([
