@@ -32,7 +32,7 @@ export function scrubRequest(request: AnchoredRequest, scrub: Scrubber): Anchore
   const { body, title, tags, key, session, agent } = request;
   return {
     ...request,
-    body: scrub.body(body),
+    body: scrub.body(body, [title, key]),
     title: title && scrub.line(title),
     tags: tags && scrub.tags(tags),
     key: key && scrub.name(key),
