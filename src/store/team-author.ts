@@ -2,8 +2,9 @@
 import { existsSync } from "node:fs";
 import { isCorruptDatabase, KedgeError } from "../model/errors.ts";
 import type { Memory } from "../model/schemas.ts";
-import { readMembership, readSyncNote, syncDatabaseFile } from "./membership.ts";
+import { type Membership, readMembership, readSyncNote, syncDatabaseFile } from "./membership.ts";
 import type { StoreParts } from "./parts.ts";
+import type { Site } from "./site.ts";
 import { Database } from "./sqlite.ts";
 
 /** The part of sync's record of a memory that says whose it is. */
@@ -28,12 +29,19 @@ function authorshipOf({ site, waitMs }: StoreParts, id: string): Authorship | un
   }
 }
 
+/** This store's name and role on its hub. Empty if it is no member. */
+export function standingOf(site: Site): Pick<Membership, "member" | "role"> {
+  const membership = readMembership(site);
+  if (!membership) return {};
+  const { member = membership.member, role = membership.role } = readSyncNote(site) ?? {};
+  return { member, role };
+}
+
 export function refuseUnlessAuthor(storage: StoreParts, act: "purge" | "unshare", { id, extra }: Memory): void {
-  const membership = readMembership(storage.site);
-  const { member = membership?.member, role = membership?.role } = readSyncNote(storage.site) ?? {};
-  const link = membership && member && role !== "curator" ? authorshipOf(storage, id) : undefined;
-  // What is left here of a memory that was unshared is no longer the team's.
-  if (!link || link.state === "unshare") return;
+  const { member, role } = standingOf(storage.site);
+  const link = member && role !== "curator" ? authorshipOf(storage, id) : undefined;
+  // What is left here of a memory that the hub has erased is no longer the team's.
+  if (!link || link.state === "unshare" || link.state === "purge") return;
   const author = link.author ?? (link.is_own ? member : extra?.shared_by);
   if (author === undefined || author === member) return;
   const message = `${id} was shared by ${author}, so only its author or a curator may ${act} it. Nothing was changed.`;

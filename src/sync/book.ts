@@ -19,6 +19,8 @@ export interface Link {
   is_own?: boolean | undefined;
   /** The member who first published it, if it has arrived from the hub. */
   author?: string | undefined;
+  /** It was written here, but reached the hub from a member who had it from an export or an earlier team. */
+  is_relayed?: boolean | undefined;
   /** The row of this store's ledger whose forgetting, unsharing or purge of it is not for the team. */
   local_removal?: number | undefined;
   /** Written before sending, so that a change whose answer was lost is known again. */

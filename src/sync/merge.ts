@@ -5,6 +5,7 @@ import { LIMITS } from "../model/limits.ts";
 import type { Memory } from "../model/schemas.ts";
 import { rowsAbout } from "../store/history.ts";
 import type { Current, MemoryPlan, NewMemory } from "../store/memory-plan.ts";
+import { standingOf } from "../store/team-author.ts";
 import { planArrivingPurge } from "./arriving-purge.ts";
 import type { Arrival, Link } from "./book.ts";
 import { isSame, PART_NAMES, PARTS, type Part, type Parts, type Prints, printsOf } from "./prints.ts";
@@ -51,6 +52,29 @@ const hasUnshared = ({ memory }: Current, link: Link | undefined): boolean =>
 const hasForgotten = ({ memory, forgotten }: Current, link: Link | undefined): boolean =>
   forgotten && (link ? link.state === "live" : memory.origin !== "team");
 
+const isOriginal = ({ origin }: Pick<Memory, "origin">): boolean => origin !== "team" && origin !== "imported";
+const isWrittenHere = (current: Current | undefined): boolean => current !== undefined && isOriginal(current.memory);
+
+/**
+ * The hub takes whoever first sent a memory for its author, and lets them purge it. Only the store that wrote it knows
+ * better. With no link, the memory came and went without this store, which therefore did not send it.
+ */
+function isPurgedByRelayer(
+  { storage }: MemoryPlan,
+  { by }: Entry,
+  current: Current,
+  link: Link | undefined,
+  isHeldBack: boolean,
+): boolean {
+  const isRelayer = link ? link.is_relayed === true && link.author === by : isWrittenHere(current) && !isHeldBack;
+  return isRelayer && by !== standingOf(storage.site).member;
+}
+
+function keepInPrivate(memories: MemoryPlan, { id, by }: Entry, current: Current): string {
+  if (!current.forgotten && !current.withheld) memories.revise(current, { sync_class: "private" });
+  return `${id} was purged from the hub by ${by}. It was written here, so your copy stays unless you purge it too.`;
+}
+
 /** Whether the memory's last row is this store's own doing. */
 function isOwnAct({ storage }: MemoryPlan, id: string): boolean {
   const entry = storage.catalog.memoryById(id);
@@ -80,7 +104,8 @@ function mergePut(memories: MemoryPlan, arrival: Arrival, link: Link | undefined
   const current = memories.find(entry.id);
   const is_own = link ? link.is_own : current && current.memory.origin !== "team";
   const author = owner ?? link?.author ?? (is_own ? undefined : content.author);
-  const whose = { is_own, author, local_removal: link?.local_removal };
+  const is_relayed = link ? link.is_relayed : isWrittenHere(current) && !isOriginal(content.memory);
+  const whose = { is_own, is_relayed, author, local_removal: link?.local_removal };
   const agreed: Link = { version: entry.seq, state: "live", rev: entry.rev as string, prints, ...whose };
   if (!current) {
     memories.create(theirs, { id: entry.id });
@@ -155,13 +180,18 @@ export function planArrival(
   const { op, id, seq } = entry;
   const current = memories.find(id);
   if (op === "purge") {
-    const note = current && !current.purged ? planArrivingPurge(memories, entry, current, known) : undefined;
-    return { link: { version: seq, state: op }, isDue: false, note };
+    const purged: Link = { version: seq, state: op };
+    if (!current || current.purged) return { link: purged, isDue: false };
+    if (!isPurgedByRelayer(memories, entry, current, known, isHeldBack))
+      return { link: purged, isDue: false, note: planArrivingPurge(memories, entry, current, known) };
+    const note = keepInPrivate(memories, entry, current);
+    return { link: { ...purged, is_relayed: true, author: entry.by }, isDue: false, note };
   }
   if (isLost && current && entry.at <= rewoundAt) {
     const theirs = content && { rev: content.memory.rev, prints: printsOf(content.memory) };
+    const { is_own, is_relayed, author } = known;
     return {
-      link: { version: seq, state: op === "put" ? "live" : op, ...theirs, is_own: known.is_own, author: known.author },
+      link: { version: seq, state: op === "put" ? "live" : op, ...theirs, is_own, is_relayed, author },
       isDue: true,
     };
   }

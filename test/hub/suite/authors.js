@@ -85,6 +85,25 @@ export function authors(hub) {
     expect([tracesOf(ben.home, WORD), await ben.store.hub.unsent()]).toEqual([[], []]);
   });
 
+  test.for([
+    { by: "ben", when: "after", kept: [TEXT] },
+    { by: "ben", when: "before", kept: [TEXT] },
+    { by: "a curator", when: "after", kept: [] },
+  ])("Ben shares Ada's export, and $by purges it $when her first sync", async ({ by, when, kept }) => {
+    const shop = createProject(hub);
+    const [ada, ben] = [await shop.member("ada"), await shop.member("ben")];
+    const id = await ada.share(TEXT);
+    await ben.store.import((await ada.store.export(join(scratchDir(), "team.jsonl"))).path);
+    await ben.sync();
+    if (when === "after") await ada.sync();
+    const purge = by === "ben" ? ben.call : await shop.caller("curator");
+    await purge("changes", { changes: [{ op: "purge", id, base: 1 }] });
+    expect(await ada.sync()).toMatchObject({ pushed: 0, unsent: 0, notes: [expect.stringContaining("was purged")] });
+    expect(await ada.bodies()).toEqual(kept);
+    await ada.store.purge(id, REASON);
+    expect(tracesOf(ada.home, WORD)).toEqual([]);
+  });
+
   test("only a memory's author or a curator can take it back, by any route", async () => {
     const { shop, ada, ben, id, settle } = await pair();
     await ben.store.edit(id, { body: "Ben's words do not make it his." });
