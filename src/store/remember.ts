@@ -13,7 +13,7 @@ import { type Current, type MemoryPlan, type NewMemory, type Outcome, outcomeOf 
 import { proposeSuperseding } from "./proposals.ts";
 import { isRestricted } from "./restricted.ts";
 import { Scrubber } from "./scrub.ts";
-import { isSharedByDefault, unlessHeldBack } from "./sharing.ts";
+import { isSharedByDefault, planSharing, unlessHeldBack } from "./sharing.ts";
 
 export interface AnchoredRequest extends Omit<RememberRequest, "anchors" | "quote"> {
   anchors: Anchor[];
@@ -202,9 +202,10 @@ function update(memories: MemoryPlan, known: Current, request: AnchoredRequest):
     ...changesTo(memories, known, request),
     ...planConsent(memories, request.consent, known.memory),
   };
+  const isReleased = memories.caller.origin === "owner" && planSharing(memories, known.memory, request.share);
   // A withheld twin cannot be recalled, so saying "already saved" would be untrue. Revising it restores or refuses.
-  const saved =
-    Object.keys(changes).length > 0 || known.forgotten || known.withheld ? memories.revise(known, changes) : known;
+  const isNews = Object.keys(changes).length > 0 || known.forgotten || known.withheld || isReleased;
+  const saved = isNews ? memories.revise(known, changes) : known;
   const isRuleInWaiting = request.kind === "preference" && awaitsOwner(saved.memory) && !saved.memory.extra?.typed;
   if (memories.caller.origin !== "owner" || !(saved.memory.status === "candidate" || isRuleInWaiting)) return saved;
   // The owner has now said it too, but not that it replaces what an agent wanted it to.

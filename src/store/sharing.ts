@@ -3,6 +3,7 @@ import type { Memory } from "../model/schemas.ts";
 import type { Settings } from "../model/settings.ts";
 import type { Kind } from "../model/vocabulary.ts";
 import { holdBack, idsHeldBack, release } from "./held-back.ts";
+import { readHistory } from "./history.ts";
 import { readMembership } from "./membership.ts";
 import { parseMemory } from "./memory-file.ts";
 import type { MemoryPlan } from "./memory-plan.ts";
@@ -48,7 +49,7 @@ export const unlessHeldBack = (site: Site, memory: Memory | undefined): Memory |
 export const destinationOf = (site: Site, { id, sync_class }: Memory): string | undefined =>
   sync_class === "shareable" && !idsHeldBack(site).has(id) ? readMembership(site)?.project : undefined;
 
-/** For an edit that says whether to share. Returns whether that needs a revision, even though no field changes. */
+/** For an edit or a save that says whether to share. Returns whether that needs a revision, even though no field changes. */
 export function planSharing(
   { storage, plan, caller }: MemoryPlan,
   memory: Memory,
@@ -63,9 +64,10 @@ export function planSharing(
 
 /** An archive does not say which team its memories were shared with. Call it before they are restored. */
 export function holdBackRestored(target: StoreParts, archive: StoreParts): void {
-  const ids = [...shareableMemories(archive)].map(({ memory }) => memory.id);
-  holdBack(
-    target.site,
-    ids.filter((id) => !target.catalog.memoryById(id)),
-  );
+  const isKnown = ({ id, rev }: Memory): boolean => {
+    const entry = target.catalog.memoryById(id);
+    return entry !== undefined && readHistory(target, entry).some(({ memory }) => memory?.rev === rev);
+  };
+  const ids = [...shareableMemories(archive)].flatMap(({ memory }) => (isKnown(memory) ? [] : memory.id));
+  holdBack(target.site, ids);
 }

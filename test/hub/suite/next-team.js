@@ -71,6 +71,16 @@ export function nextTeam(hub) {
     onTestFinished(() => store.close());
     await store.hub.join(next);
     expect([await published(store), await store.hub.sync()]).toMatchObject([[], { held_back: 3 }]);
+    await store.remember({ body: HELD[0], share: true });
+    expect(await published(store)).toEqual([HELD[0]]);
+
+    const { id } = await ada.store.remember({ body: "Private, and later the first team's." });
+    for (const share of [false, true]) {
+      await ada.store.edit(id, { share });
+      await ada.store.exportArchive(join(home, "all.zip"));
+      await restoreArchive(join(home, "all.zip"), { ...place, acceptIntegrity: true });
+    }
+    expect([await store.show(id), await published(store)]).toMatchObject([{ sync_class: "shareable" }, [HELD[0]]]);
   });
 
   test("joining revives nothing that a member has retired, and the team learns of it", async () => {
