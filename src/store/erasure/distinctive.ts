@@ -12,19 +12,21 @@ const LONG_WORD = /[a-z]{11,}/gi;
 /** Nearly every English word of that length has one of these endings. */
 const ENGLISH_ENDING =
   /(?:[st]ion|ment|ing|it(?:y|ie)|ness|ly|[ai]ble|ure|[ae]nc(?:e|y|ie)|[ae]nt|ive|al|ous|[eo]r|ed|ate|i[sz]e|ic|or(?:y|ie))s?$/i;
+const CAMEL_CASE = /^[a-z]+[A-Z][a-z]/;
+const BETWEEN_COMMANDS = /&&|\|\|/;
 const PERSONAL_DETAIL = /^[\w.+-]+@[\w-]+\.[a-z]|^\+?(?:\d[()-]{0,2}){7,}$/i;
 
 const hasAll = (word: string, ...kinds: RegExp[]): boolean =>
   word.length >= SECRET_CHARS && kinds.every((kind) => kind.test(word));
 
-/** A key, a password, an e-mail address, a long number, or a long word that is not English. */
+/** A key, a password, an e-mail address, a long number, or a long word that is neither English nor a name in code. */
 function isSecretLike(word: string): boolean {
   const runs = word.split(/[^a-z\d]+/i);
   return (
     hasAll(word, /[a-z]/, /[A-Z]/, /\d/) ||
     runs.some((run) => hasAll(run, /[a-z]/i, /\d/)) ||
     PERSONAL_DETAIL.test(word) ||
-    (word.match(LONG_WORD) ?? []).some((long) => !ENGLISH_ENDING.test(long))
+    (word.match(LONG_WORD) ?? []).some((long) => !ENGLISH_ENDING.test(long) && !CAMEL_CASE.test(long))
   );
 }
 
@@ -33,11 +35,14 @@ const bare = (word: string): string => word.replace(/^[(<[]|[).:>\]]{1,3}$/g, ""
 
 export const secretLikeWords = (text: string): string[] => (text.match(WORD) ?? []).map(bare).filter(isSecretLike);
 
+const isWordy = (text: string): boolean =>
+  (text.match(PLAIN_WORD)?.length ?? 0) >= SENTENCE.words && Buffer.byteLength(text) >= SENTENCE.chars;
+
 export function isDistinctive(given: string): boolean {
   const text = given.trim();
   const isLoneCode = !/\s/.test(text) && hasAll(text, /\p{L}/u, /\d/);
-  const words = text.match(PLAIN_WORD)?.length ?? 0;
-  const isSentence = words >= SENTENCE.words && Buffer.byteLength(text) >= SENTENCE.chars;
+  // Common commands in a row do not add up to a sentence.
+  const isSentence = text.split(BETWEEN_COMMANDS).some(isWordy);
   return isSentence || isLoneCode || text.length >= LONG_CHARS || secretLikeWords(text).length > 0;
 }
 
