@@ -15,10 +15,14 @@ function notLoaded(reason: string, cause?: KedgeError): KedgeError {
   return new KedgeError(cause?.code ?? "HUB_FAILED", message, remedy, { cause });
 }
 
-/** A runner's store begins empty, so a check of it means nothing until the hub's log has been read to its end. */
-export async function loadTeamMemory(storage: Storage, env: NodeJS.ProcessEnv): Promise<void> {
+export function refuseIfRunFailed(env: NodeJS.ProcessEnv): void {
   const failure = env[RUN_FAILURE];
   if (failure) throw notLoaded(failure);
+}
+
+/** A runner's store begins empty, so a check of it means nothing until the hub's log has been read to its end. */
+export async function loadTeamMemory(storage: Storage, env: NodeJS.ProcessEnv): Promise<void> {
+  refuseIfRunFailed(env);
   if (!isRunner(storage.site) || readSyncNote(storage.site)?.is_loaded) return;
   await synchronise(storage).catch((error) => {
     const cause = toKedgeError(error);

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import type { Checked, MemoryVerdict } from "../../api/check.ts";
+import { refuseIfRunFailed } from "../../api/team-memory.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { oneLine, plural } from "../../model/text.ts";
 import { explain } from "../explain.ts";
@@ -83,6 +84,8 @@ export function addCheck(program: Command, run: Invocation): void {
         if (format === "json") program.setOptionValue("json", true);
         const isMarkdown = markdown || format === "markdown";
         try {
+          // Such a run has no store, and `kedge init` is not the remedy.
+          refuseIfRunFailed(run.env);
           const result = await run.withStore((store) => store.check({ ref, diff }));
           return {
             fields: result,

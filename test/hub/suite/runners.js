@@ -150,6 +150,7 @@ export function runners(hub) {
       stderr: expect.stringContaining("Nothing was checked"),
     });
     expect(run(["true"], refused)).toMatchObject({ status: 0, stderr: expect.stringContaining("token") });
+    expect(run(check, { KEDGE_HUB_TOKEN: "" }).stderr).toMatch(/Nothing was checked.*KEDGE_HUB_TOKEN must be set/);
   });
 
   test("settle reads a pull request with no shell, and is silent whatever happens", async () => {
