@@ -10,14 +10,14 @@ import { vouchedMemory } from "../store/vouch.ts";
 import type { Incoming, Item } from "./import/format.ts";
 import { wouldLose } from "./output.ts";
 
-type Words = Pick<RememberRequest, "title" | "body" | "tags">;
+type Words = Pick<RememberRequest, "kind" | "title" | "body" | "tags">;
 
 /** Markdown does not keep the white space around a text. */
 const comparable = ({ title, body, tags }: Words): unknown[] => [title?.trim(), body.trim(), tags];
 
 /** A pattern that was added before or after the export makes the one text or the other the redacted one. */
 function saysTheSame(storage: Storage, memory: Memory | undefined, words: Words): boolean {
-  if (!memory) return false;
+  if (!memory || memory.kind !== words.kind) return false;
   if (isDeepStrictEqual(comparable(memory), comparable(words))) return true;
   try {
     const scrub = new Scrubber(storage);

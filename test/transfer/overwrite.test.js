@@ -72,6 +72,7 @@ describe.each(["TEAM.md", "team.jsonl"])("%s", (name) => {
   test.each([
     { edit: "a line at its end", change: (text) => `${text}{"body": "By hand."}\n` },
     { edit: "a line at its start", change: (text) => `Our notes\n${text}` },
+    { edit: "another kind", change: (text) => text.replace('"fact"', '"decision"') },
     { edit: "other words", change: (text) => text.replaceAll("wade", "fly") },
   ])("is kept once it has $edit", async ({ change }) => {
     const { store, file } = await exported(name);
