@@ -121,6 +121,8 @@ export async function createRelay(hub) {
       response.destroy();
     }
   });
+  // On a busy machine a member can pause for longer than the default, and then meet a closing connection.
+  server.keepAliveTimeout = 0;
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
   relay.url = `http://127.0.0.1:${server.address().port}`;
