@@ -24,6 +24,8 @@ export function takeJournal(state: Database, { agent, session }: SessionId): Ses
     agent,
     session,
   );
+  // With several folders open, the turn may have been another repository's, so its bytes must go too.
+  if (rows.length > 0) state.exec("PRAGMA secure_delete = ON");
   state.run("DELETE FROM journal WHERE agent = ? AND session = ?", agent, session);
   return rows.map(({ event }) => JSON.parse(event));
 }

@@ -1,6 +1,6 @@
 // What a hook is given: its arguments, its environment and the payload on its stdin.
 
-import { readSync } from "node:fs";
+import { fstatSync, readSync } from "node:fs";
 import { createRequire } from "node:module";
 import type { HookEvent } from "../model/hook-event.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -49,8 +49,9 @@ function readArrived(): Buffer {
   const bytes = Buffer.allocUnsafe(FIRST_READ_BYTES);
   try {
     const { Pipe } = (process as unknown as PipeBinding).binding("pipe_wrap");
-    const cannotBlock = process.platform !== "win32" && new Pipe(0).open(0) === 0;
-    return bytes.subarray(0, cannotBlock ? readSync(0, bytes) : 0);
+    // A terminal would be left non-blocking for the shell.
+    const isPlain = process.platform !== "win32" && !fstatSync(0).isCharacterDevice();
+    return bytes.subarray(0, isPlain && new Pipe(0).open(0) === 0 ? readSync(0, bytes) : 0);
   } catch {
     // Nothing has come yet, or this Node no longer has the handle. The stream deals with both.
     return Buffer.alloc(0);

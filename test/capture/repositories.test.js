@@ -148,12 +148,14 @@ test("with two folders open, Cursor's turn goes to the one that it edits", async
   for (const [asked, text, repo] of [
     [...SHOP, box.shop],
     [...BLOG, box.blog],
+    [`${"Hm. ".repeat(3000)}Why is the tumbler stuck?`, VAULT[1], box.vault],
   ]) {
     send("beforeSubmitPrompt", { prompt: asked });
     send("afterFileEdit", { file_path: join(repo, "src/cart.js") });
     send("afterAgentResponse", { text });
     send("stop");
   }
+  expect(filesHolding(box.kedgeHome, "tumbler")).toEqual([]);
   expect([await box.bodiesIn(box.shop), await box.bodiesIn(box.blog)]).toEqual([SHOPS, BLOGS]);
 });
 

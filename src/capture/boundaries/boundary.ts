@@ -8,6 +8,7 @@ import type { Site } from "../../store/site.ts";
 import type { SessionEvent, SessionFacts } from "../events.ts";
 import type { Session } from "../sessions.ts";
 import { isWithin } from "../transcripts/disk.ts";
+import { capturePauses } from "./capture-pauses.ts";
 import { type CopyCheck, offPromptCheck } from "./forks.ts";
 import { isInRanges, readOffMarks } from "./off-marks.ts";
 import { Repositories } from "./repositories.ts";
@@ -64,7 +65,7 @@ export function boundaryOf(site: Site, session: Session, facts: SessionFacts, im
   const isAside = (path: string): boolean =>
     !sideOf(path) && !isWithin([path], session.top) && repositories.isInPlainFolder(path);
   const marked = [site.home, site.state].flatMap((folder) => readOffMarks(folder, session)?.ranges ?? []);
-  const times = (!takesAll && own?.pointer?.off) || [];
+  const times = [...((!takesAll && own?.pointer?.off) || []), ...capturePauses(site)];
   const isCopy = imported?.isCopy ?? offPromptCheck(site, session.agent);
   // A copy is older than its file, so the marks of other sessions are not looked at for every turn.
   const madeMs = () => statSync(session.transcript, { throwIfNoEntry: false })?.birthtimeMs ?? 0;
