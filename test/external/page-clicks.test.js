@@ -68,6 +68,11 @@ test.for(REPEATS)("repeated $by are one act in every view", async ({ by, repeat 
   await repeat(tab, "Undo this change of text", "Undone.");
   await repeat(tab, "Share", "Marked as shareable.");
   await picture(`${by}-memory`);
+  const undo = await page.locator(".timeline button").boundingBox();
+  await press("Edit");
+  const save = await page.getByRole("button", { name: "Save" }).boundingBox();
+  expect(undo.x).toBeGreaterThan(save.x + save.width);
+  await press("Cancel");
 
   await follow("Inbox");
   await see("Owls hoot.");

@@ -99,7 +99,7 @@ export function History({ memory, history, undoable }: Pick<ResponseOf<"memory">
             <Entry key={change.seq} change={change} earlier={earlier}>
               {change.seq === undoable && (
                 <>
-                  <div class="actions">
+                  <div class="actions undo">
                     <Button
                       icon="undo"
                       disabled={isBusy}
