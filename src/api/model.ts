@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
-import { agentOfShell, ownerOnly } from "../model/caller.ts";
+import { ownerOnlyInShell } from "../model/caller.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import type { OnProgress } from "../model/progress.ts";
 import type { Stamp } from "../recall/digest/stamp.ts";
@@ -39,8 +39,7 @@ export interface EmbedOptions {
 /** A model is code that every later recall runs, so choosing one is the owner's act. */
 function ownersHome(location: StoreLocation, act: string): { home: string; env: NodeJS.ProcessEnv } {
   const { home, env } = surroundingsOf(location);
-  const agent = agentOfShell(env);
-  ownerOnly({ origin: agent ? "agent" : "owner", agent }, act);
+  ownerOnlyInShell(env, act);
   return { home, env };
 }
 

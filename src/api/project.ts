@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { remoteIdentity } from "../code/remote.ts";
 import { replaceFile } from "../ledger/durable.ts";
 import { randomHex } from "../ledger/hash.ts";
+import { ownerOnlyInShell } from "../model/caller.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { detectClients, planInstall, planUninstall, type SetupContext, type SetupPlan } from "../setup/clients.ts";
@@ -119,6 +120,7 @@ export async function initProject(
 export async function uninstallProject(options: StoreLocation & WriteOptions): Promise<SetupResult> {
   const here = surroundingsOf(options);
   const { project } = here;
+  if (!options.dryRun) ownerOnlyInShell(here.env, "switch Kedge off");
   const result = { store: storeRoot(here) ?? null, project: project.top };
   return withRegistry(here.home, options, async (registry) => {
     const others = [

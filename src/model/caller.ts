@@ -83,3 +83,9 @@ export function ownerOnly(caller: Caller, act: string): void {
   const remedy = "Ask the user to do it in their own terminal.";
   throw new KedgeError("OWNER_ONLY", `Only the owner can ${act}, and this request came from ${caller.agent}.`, remedy);
 }
+
+/** For an act that opens no store, and so has no caller but its shell. */
+export function ownerOnlyInShell(env: Env, act: string): void {
+  const agent = agentOfShell(env);
+  ownerOnly({ origin: agent ? "agent" : "owner", agent }, act);
+}

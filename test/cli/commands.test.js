@@ -118,7 +118,7 @@ test("an agent's shell writes as an agent and is refused the owner's acts, whate
   expect(owners).toMatchObject({ origin: "owner", agent: "codex" });
   expect(saved(["edit", owners.id, "Four."], shell)).toMatchObject({ origin: "agent", agent: "claude" });
   appendFileSync(owners.file, "Added outside.");
-  for (const args of [["accept"], ["config", "isolate_agents", "false"], ["undo", owners.id]]) {
+  for (const args of [["accept"], ["config", "isolate_agents", "false"], ["undo", owners.id], ["uninstall"]]) {
     expect(envelope(box, args, 2, shell).code).toBe("OWNER_ONLY");
   }
 });
