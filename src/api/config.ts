@@ -1,3 +1,4 @@
+import { writeCaptureSetting } from "../capture/boundaries/capture-pauses.ts";
 import { type Caller, ownerOnly } from "../model/caller.ts";
 import type { Settings } from "../model/settings.ts";
 import {
@@ -33,5 +34,7 @@ export async function configure(
   ownerOnly(caller, "change Kedge's settings");
   const here = surroundingsOf(location);
   const file = everywhere ? userSettingsFile(here.home) : projectSettingsFile(locateSite(here));
-  await withSettingsLock(file, () => writeSetting(file, name, value));
+  await withSettingsLock(file, () =>
+    name === "capture" ? writeCaptureSetting(file, value) : writeSetting(file, name, value),
+  );
 }

@@ -48,13 +48,17 @@ test("a session that was killed while off, and a fork of it, are left out, and o
   expect(bodiesOf(box).sort()).toEqual(["Never use eval.", "Never use var."]);
 });
 
-test("after the last uninstall no hook runs, and the time that the project was off is left out", () => {
+test.each([
+  { off: "uninstall", on: "init --host none" },
+  { off: "config capture false", on: "config capture true" },
+  { off: "config capture false --global", on: "config capture true --global" },
+])("the time after $off is left out, though no hook ran", ({ off, on }) => {
   const box = createSandbox();
   const session = claudeSession(box, "unheard", { now });
   session.write("Never use var.");
-  box.json(["uninstall"]);
+  box.json(off.split(" "));
   session.write(...PRIVATE);
-  box.json(["init", "--host", "none"]);
+  box.json(on.split(" "));
   session.write("Never use eval.");
   box.json(["import", "--from", "claude"]);
   expect(bodiesOf(box).sort()).toEqual(["Never use eval.", "Never use var."]);
