@@ -3,7 +3,7 @@ import { KedgeError } from "../model/errors.ts";
 import type { Entry } from "../model/hub-schemas.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Memory } from "../model/schemas.ts";
-import { rowsAbout } from "../store/history.ts";
+import { readHistory, rowsAbout } from "../store/history.ts";
 import type { Current, MemoryPlan, NewMemory } from "../store/memory-plan.ts";
 import { standingOf } from "../store/team-author.ts";
 import { planArrivingPurge } from "./arriving-purge.ts";
@@ -81,6 +81,18 @@ function isOwnAct({ storage }: MemoryPlan, id: string): boolean {
   return entry !== undefined && rowsAbout(storage, entry).at(-1)?.row.actor !== "team";
 }
 
+/** What both sides started from, if the memory had spread by export before they met on the hub. */
+function baseByExport({ storage }: MemoryPlan, mine: Memory, theirs: Shared["memory"]): Prints | undefined {
+  // If the export is the newer of the two, its author's next sync brings those words.
+  if (isOriginal(theirs))
+    return mine.origin === "imported" && mine.extra?.imported_from?.store ? printsOf(mine) : undefined;
+  const entry = storage.catalog.memoryById(mine.id);
+  const { words } = printsOf(theirs);
+  const revisions = entry ? readHistory(storage, entry).flatMap(({ memory }) => memory ?? []) : [];
+  const exported = revisions.findLast((one) => one.status === "active" && printsOf(one).words === words);
+  return exported && printsOf(exported);
+}
+
 /** Each part is taken from the side that changed it. Where both did, the hub's is, and tags add up. */
 function mergeParts([mine, myPrints]: Side, [theirs, theirPrints]: Side, base: Prints | undefined): Partial<Memory> {
   const changedBy = (prints: Prints, part: Part): boolean => prints[part] !== base?.[part];
@@ -114,12 +126,14 @@ function mergePut(memories: MemoryPlan, arrival: Arrival, link: Link | undefined
   if (current.purged) return { link: { version: entry.seq, state: "live", ...whose }, isDue: true };
   if (hasUnshared(current, link)) return { link: agreed, isDue: true };
   const mine = current.memory;
-  const base = link?.prints;
   const myPrints = printsOf(mine);
   const differs = myPrints.words !== prints.words;
+  const isFirstMeeting = !link && !isHeldBack && !current.forgotten;
+  const base = isFirstMeeting && differs ? baseByExport(memories, mine, content.memory) : link?.prints;
   const isRewrittenThere = differs && prints.words !== base?.words;
   // With nothing agreed, joining must neither revive what this member retired, nor retire it for a team that they had left.
-  const isRetiredHere = !base && (current.forgotten || mine.status === "superseded") && isOwnAct(memories, entry.id);
+  const isRetiredHere =
+    !link?.prints && (current.forgotten || mine.status === "superseded") && isOwnAct(memories, entry.id);
   if (isRetiredHere && current.forgotten && !link && (isHeldBack || mine.origin === "team"))
     return { link: { ...agreed, local_removal: current.seq }, isDue: false };
   if (hasForgotten(current, link)) {

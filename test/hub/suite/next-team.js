@@ -83,6 +83,20 @@ export function nextTeam(hub) {
     expect([await store.show(id), await published(store)]).toMatchObject([{ sync_class: "shareable" }, [HELD[0]]]);
   });
 
+  test.for(["author", "importer"])(
+    "an export's older words give way on the hub, if the %s syncs first",
+    async (first) => {
+      const shop = createProject(hub);
+      const [ada, ben] = [await shop.member("ada"), await shop.member("ben")];
+      const id = await ada.share("Staging is in Dublin.");
+      await ben.store.import((await ada.store.export(join(scratchDir(), "team.jsonl"))).path);
+      await ada.store.edit(id, { body: "Staging is in Lisbon." });
+      for (const member of first === "author" ? [ada, ben, ada] : [ben, ada, ben]) await member.sync();
+      for (const member of [ada, ben])
+        expect([await member.bodies(), await member.store.inbox()]).toEqual([["Staging is in Lisbon."], []]);
+    },
+  );
+
   test("joining revives nothing that a member has retired, and the team learns of it", async () => {
     const shop = createProject(hub);
     const [ada, ben] = [await shop.member("ada"), await shop.member("ben")];
