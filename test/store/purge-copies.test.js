@@ -66,7 +66,7 @@ test("a value that redaction would now remove is purged from other sentences too
   const secret = `acme-${hex(16)}`;
   const { site, store, ids } = await storeWith(`Staging takes ${secret}.`);
   await store.transcripts.start({ id: "talk" });
-  await store.transcripts.append({ role: "user", content: `I logged in with ${secret} today.` });
+  await store.transcripts.append({ role: "user", content: `I saw ${secret} on the board today.` });
   writeSetting(projectSettingsFile(site), "redact", [{ name: "acme", pattern: "acme-\\w+" }]);
   expect(filesHolding(site.dir, secret)).toContainEqual(expect.stringContaining("talk"));
   expect(await store.purge(ids[0], REASON)).toMatchObject({ purged_transcripts: ["talk"] });
