@@ -3,10 +3,13 @@ import { isPlaceholder } from "./values.ts";
 
 const PRIVATE_TAG = /<(\/?)private(?:\s[^<>]{0,200})?>/gi;
 
-/** A tag that stands alone in quotes or code marks, or is called a tag, is being spoken of. */
-function isMentioned(text: string, start: number, end: number): boolean {
+/** How a sentence goes on after a tag that it only speaks of. */
+const SENTENCE_GOES_ON =
+  /[.,;)](?:\s|$)| (?:is|are|was|were|will|should|must|can|gets?|stays?|means|marks|hides|and|or|to|in|for|(?:tag|marker|block|section)s?)\b/y;
+
+function isMentioned(text: string, start: number, end: number, isClosedLater: boolean): boolean {
   const isQuoted = /^(["'`])\1$/.test(text.charAt(start - 1) + text.charAt(end));
-  return isQuoted || matchAt(/ (?:tag|marker|block|section)s?\b/y, text, end) !== undefined;
+  return isQuoted || (!isClosedLater && matchAt(SENTENCE_GOES_ON, text, end) !== undefined);
 }
 
 /** `<private>` sections. They nest, and one left open runs to the end. */
@@ -15,8 +18,10 @@ export function findPrivateSections(text: string): Span[] {
   if (!text.includes("<")) return spans;
   let depth = 0;
   let start = 0;
-  for (const { 0: tag, 1: closing, index } of allMatches(PRIVATE_TAG, text)) {
-    if (isMentioned(text, index, index + tag.length)) continue;
+  const tags = allMatches(PRIVATE_TAG, text);
+  const lastClosing = tags.findLast(([, closing]) => closing)?.index ?? -1;
+  for (const { 0: tag, 1: closing, index } of tags) {
+    if (isMentioned(text, index, index + tag.length, index <= lastClosing)) continue;
     if (!closing) {
       if (depth++ === 0) start = index;
     } else if (depth > 0 && --depth === 0) {

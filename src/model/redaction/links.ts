@@ -88,7 +88,7 @@ export function linkFromName(text: string, label: Label, suspect: Suspect): Link
   const lines = gap.split(LINE_BREAK);
   if (wordCount(gap) > REACH_WORDS || isIdentified(lines.at(-1) ?? "")) return undefined;
   if (lines.length === 1) return linkOnLine(label, gap);
-  const endsLine = ENDS_LINE.test(text.slice(suspect.end, suspect.end + 40));
+  const endsLine = ENDS_LINE.test(text.slice(suspect.end, suspect.end + 40)) || / is $/.test(gap);
   return endsLine && !isIdentified(lines[0] ?? "") ? linkAcrossLines(label, lines) : undefined;
 }
 

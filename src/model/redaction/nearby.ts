@@ -14,7 +14,7 @@ const takesUser = ({ name, strength }: Label): boolean => strength !== "faint" &
 /** The less a value looks like a secret, the more closely a name must be linked to it. */
 const IS_SECRET: Record<Shape, (link: Link, label: Label) => boolean> = {
   random: (link, label) => link !== "near" || !mayBeVerb(label),
-  strong: (link, label) => link !== "near" || (isPassword(label) && !mayBeVerb(label)),
+  strong: (link, label) => link !== "near" || (label.kind === "password" && !mayBeVerb(label)),
   chosen: (link, label) => link !== "near" && (link === "stated" ? label.strength !== "faint" : takesUser(label)),
   plain: (link, label) =>
     link === "stated" ? isPassword(label) && !mayBeVerb(label) : link === "paired" && takesUser(label),

@@ -70,7 +70,7 @@ export function shapeOf(word: string): Shape | undefined {
   }
   const isWord = head.length <= 32 && /[A-Za-z\u00c0-\u04ff]{3}/.test(head) && ONE_WORD.test(head);
   if (!isWord || !looksChosen(head) || NAME.test(head)) return undefined;
-  return /\d\d|[!@#$%^&*]|\d[a-z]+\d/.test(head) ? chosen : "plain";
+  return /\d\d|[!@#$%^&*]|[a-z]{4}\d[a-z]{3}|\d[a-z]+\d/.test(head) ? chosen : "plain";
 }
 
 /** The start of a password with symbols in it does not read as a name. */

@@ -15,7 +15,7 @@ const MASKED = /^[^A-Za-z\d\u00c0-\u1fff\u3040-\uffff]*$|^(?:[a-z\d]{0,8}[-_])*x
 const STAND_IN =
   /^(?:your|insert|replace)(?:[-_ ]|api|pass|secret|token|access)|[-_ ]here$|^(?!secret$)(?:my|the|some|an?|example|dummy|fake|new|old)?[-_ ]?(?:api|access|auth|client|bearer)?[-_ ]?(?:pass|password|passwd|passphrase|pwd|pw|token|key|secret|value)$|^(?:passwort|contraseña|senha|mot de passe|wachtwoord|пароль|密码|パスワード)$/i;
 const KEYWORD =
-  /^(?:true|false|null|nil|none|undefined|yes|no|on|off|empty|unset|required|optional|redacted|hidden|placeholder|todo|tbd|n\/a|inherit|include|omit|same-origin|string|str|text|bytes|number|int|bool|boolean|any|unknown|object|function|never|void|env|stdin|prompt)$/i;
+  /^(?:true|false|null|nil|none|undefined|yes|no|on|off|empty|unset|required|optional|redacted|hidden|placeholder|todo|tbd|n\/a|inherit|include|omit|same-origin|string|str|text|bytes|number|int|bool|boolean|any|unknown|object|function|never|void|env|stdin|prompt|bcrypt|scrypt)$/i;
 
 /** A name for a secret or a gap where one goes: `${TOKEN}`, `<your-token>`, `****`, `null`. */
 export function isPlaceholder(value: string): boolean {
