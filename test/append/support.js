@@ -10,11 +10,17 @@ export const appendTo = (site, options) =>
 /** Every entry's bytes, inode and ctime, so that even a file that came and went shows, in its folder's. */
 export function snapshot(root) {
   if (!existsSync(root)) return undefined;
-  const names = lstatSync(root).isDirectory() ? readdirSync(root, { recursive: true }) : [];
+  const names = lstatSync(root).isDirectory() ? namesIn(root) : [];
   return Object.fromEntries(
     ["", ...names].map((name) => {
       const stat = lstatSync(join(root, name), { bigint: true });
       return [name, `${stat.ino} ${stat.ctimeNs} ${stat.isFile() ? readFileSync(join(root, name), "base64") : ""}`];
     }),
   );
+}
+
+/** Unlike a listing of names alone, this follows no link, such as that to the bytecode which all sandboxes share. */
+function namesIn(root) {
+  const entries = readdirSync(root, { recursive: true, withFileTypes: true });
+  return entries.map(({ parentPath, name }) => join(parentPath, name).slice(root.length + 1));
 }

@@ -83,14 +83,14 @@ test("no setting or variable of the user's changes what is read from git", () =>
 });
 
 test("with reftable the branch is asked of git, and otherwise git is not started", () => {
-  const { repo, root, kedgeHome } = createSandbox({ init: false });
+  const { repo, root, home, kedgeHome } = createSandbox({ init: false });
   // Git before 2.45 cannot make such a repository, so this stands in for the one call.
   writeFiles(root, {
     "bin/git": '#!/bin/sh\ncase "$*" in *"symbolic-ref --quiet HEAD") echo refs/heads/fix/tax;; esac\n',
   });
   chmodSync(join(root, "bin/git"), 0o755);
   stubEnv({ PATH: join(root, "bin") });
-  const branch = () => currentBranch(findProject(repo, kedgeHome));
+  const branch = () => currentBranch(findProject(repo, kedgeHome, home));
   expect(branch()).toBe("main");
   writeFiles(repo, { ".git/HEAD": "ref: refs/heads/.invalid\n" });
   expect(branch()).toBe("fix/tax");

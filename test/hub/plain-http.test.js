@@ -45,8 +45,8 @@ test("nothing connects to another machine over plain HTTP until the owner insist
   expect(fetch).toHaveBeenCalledWith(expect.stringContaining(URL), expect.objectContaining({ redirect: "manual" }));
 });
 
-test("a runner refuses it too, and fails", () => {
+test("a runner refuses it too, and its command runs without memory", () => {
   const env = { KEDGE_HUB_URL: URL, KEDGE_HUB_TOKEN: "token", KEDGE_PROJECT: "shop" };
   const run = createSandbox({ init: false }).run(["run", "--", "true"], { env });
-  expect(run).toMatchObject({ status: 2, stderr: expect.stringContaining("--allow-http") });
+  expect(run).toMatchObject({ status: 0, stderr: expect.stringContaining("--allow-http") });
 });

@@ -5,6 +5,7 @@ import { sha256Hex } from "../../src/ledger/hash.ts";
 import { createSandbox } from "./sandbox.js";
 
 const GIT_HISTORY = /^shop\/\.git\/(objects|refs|logs|index)/;
+const SHARED = /^home\/\.kedge\/cache\/(hook|capture)/;
 
 /** Each path's mode and content, but for what differs between any two runs of `kedge init`. */
 function layoutOf(root, store) {
@@ -14,7 +15,7 @@ function layoutOf(root, store) {
       .replaceAll(basename(store), "ID")
       .replaceAll(sha256Hex(store).slice(0, 16), "FINGERPRINT")
       .replace(/"created_at_ns": \d+/, "TIME");
-  const names = readdirSync(root, { recursive: true }).filter((name) => !GIT_HISTORY.test(name));
+  const names = readdirSync(root, { recursive: true }).filter((name) => !GIT_HISTORY.test(name) && !SHARED.test(name));
   const entries = names.map((name) => {
     const stat = statSync(join(root, name));
     const isCompared = stat.isFile() && !name.startsWith("home/.kedge/cache/");
