@@ -56,7 +56,7 @@ function labelOf(text: string, suspect: Suspect, labels: readonly Label[], next:
 
 export function findNearLabels(text: string, labels: readonly Label[]): Span[] {
   let next = 0;
-  return findSuspects(text).flatMap((suspect) => {
+  return findSuspects(text, labels.length > 0).flatMap((suspect) => {
     while ((labels[next]?.start ?? Infinity) < suspect.start) next++;
     const kind = labelOf(text, suspect, labels, next)?.kind ?? (isUnnamedSecret(text, suspect) && "secret");
     return kind ? { start: suspect.start, end: suspect.end, kind } : [];

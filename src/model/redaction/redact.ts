@@ -22,18 +22,19 @@ export interface Redacted {
 
 export type Redactor = (text: string) => Redacted;
 
-/** Most specific first, here and below: when two find the same span, the earlier names it. */
-const findByForm: Finder = (text) =>
-  [findPrivateKeys, findProviderTokens, findUrlSecrets, findConnectionPasswords].flatMap((find) => find(text));
-
-const findByPlace: Finder = (text) =>
-  [findHeaderSecrets, findCommandPasswords, findManifestSecrets].flatMap((find) => find(text));
-
+/** Most specific first: when two find the same span, the earlier names it. */
 function findPlain(text: string): Span[] {
-  const [known, labels] = [findByForm(text), findLabels(text)];
-  // A known format shows where it starts and ends, and a word that merely looks random does not.
-  const guessed = withoutOverlaps(findNearLabels(text, labels), known);
-  return [known, findByPlace(text), findAssignments(text, labels), findInColumns(text, labels), guessed].flat();
+  const known = findPrivateKeys(text).concat(findProviderTokens(text), findUrlSecrets(text), findConnectionPasswords(text));
+  const labels = findLabels(text);
+  return known.concat(
+    findHeaderSecrets(text),
+    findCommandPasswords(text),
+    findManifestSecrets(text),
+    findAssignments(text, labels),
+    findInColumns(text, labels),
+    // A known format shows where it starts and ends, and a word that merely looks random does not.
+    withoutOverlaps(findNearLabels(text, labels), known),
+  );
 }
 
 const BUILT_IN: readonly Finder[] = [findPrivateSections, (text) => findInBase64(text, findPlain), findPlain];

@@ -32,6 +32,7 @@ export function tailSpan(match: RegExpExecArray, tail: string, kind: string): Sp
 
 /** Those of `spans`, which are in order, that touch none of `others`. */
 export function withoutOverlaps(spans: Span[], others: Span[]): Span[] {
+  if (spans.length === 0) return spans;
   const ordered = others.toSorted((a, b) => a.start - b.start);
   let next = 0;
   return spans.filter(({ start, end }) => {

@@ -1,6 +1,5 @@
 // The words of a text that could be a secret by their own shape.
 import { randomness } from "./randomness.ts";
-import { allMatches } from "./spans.ts";
 import { isPlaceholder, isReference, looksChosen, looksRandom } from "./values.ts";
 
 /**
@@ -88,15 +87,36 @@ function leadOf(chunk: string): number {
   return length;
 }
 
-export function findSuspects(text: string): Suspect[] {
-  return allMatches(CHUNK, text).flatMap(({ 0: whole, 1: chunk = "", index }) => {
-    const query = chunk.includes("://") ? chunk.indexOf("?") + 1 || chunk.length : 0;
-    if (/\[redacted:|^arn:/.test(chunk)) return [];
-    const trimmed = chunk.slice(0, chunk.length - (TAIL.exec(chunk.slice(-8))?.[0].length ?? 0));
-    const lead = query + leadOf(trimmed.slice(query, query + JUDGED_CHARS));
-    const word = trimmed.slice(lead);
-    const shape = shapeOf(word);
-    const start = index + whole.length - chunk.length + lead;
-    return shape ? { start, end: start + word.length, shape } : [];
-  });
+function suspectIn({ 0: whole, 1: chunk = "", index }: RegExpExecArray): Suspect | undefined {
+  if (/\[redacted:|^arn:/.test(chunk)) return undefined;
+  const query = chunk.includes("://") ? chunk.indexOf("?") + 1 || chunk.length : 0;
+  const trimmed = chunk.slice(0, chunk.length - (TAIL.exec(chunk.slice(-8))?.[0].length ?? 0));
+  const lead = query + leadOf(trimmed.slice(query, query + JUDGED_CHARS));
+  const word = trimmed.slice(lead);
+  const shape = shapeOf(word);
+  const start = index + whole.length - chunk.length + lead;
+  return shape && { start, end: start + word.length, shape };
+}
+
+/** Most words have nothing of a secret, so only those with one of these are read. With no name near, it takes more. */
+const ANY_SIGN = /\d|[a-z][A-Z]|\w[!@#$%^&*]|(?<![a-z])[a-z]{18}/g;
+const CLEAR_SIGN = /\d[A-Za-z]|[A-Za-z]\d|\w[!@#%^&]/g;
+
+export function findSuspects(text: string, hasNames: boolean): Suspect[] {
+  const suspects: Suspect[] = [];
+  const signs = hasNames ? ANY_SIGN : CLEAR_SIGN;
+  let readTo = 0;
+  signs.lastIndex = 0;
+  for (let sign = signs.exec(text); sign; sign = signs.exec(text)) {
+    let wordStart = sign.index;
+    while (wordStart > readTo && text.charAt(wordStart - 1) > " ") wordStart--;
+    for (CHUNK.lastIndex = wordStart; readTo <= sign.index; readTo = CHUNK.lastIndex) {
+      const chunk = CHUNK.exec(text);
+      if (!chunk) return suspects;
+      const suspect = suspectIn(chunk);
+      if (suspect) suspects.push(suspect);
+    }
+    signs.lastIndex = readTo;
+  }
+  return suspects;
 }

@@ -35,6 +35,7 @@ function secretIn(text: string, cell: Cell | undefined, { kind, strength }: Labe
 }
 
 export function findInColumns(text: string, labels: readonly Label[]): Span[] {
+  if (labels.length === 0) return [];
   const headings = new Map(labels.filter(({ strength }) => strength !== "login").map((label) => [label.end, label]));
   if (headings.size === 0) return [];
   const headingOf = ({ start, end }: Cell): Label | undefined => {

@@ -3,6 +3,7 @@ import { randomness } from "./randomness.ts";
 
 // Judgements on a value that stands where a secret could. Each reads only its start, so none costs more on a long one.
 const JUDGED_CHARS = 200;
+const ENOUGH_FOR_RANDOMNESS = 64;
 const RANDOM = 0.42;
 /** For what is mostly shaped like words, as `sealAesGcm` is. */
 const SURELY_RANDOM = 0.6;
@@ -49,7 +50,8 @@ export function isExpression(value: string): boolean {
 
 /** Made by a generator and not of words. */
 export function looksRandom(value: string): boolean {
-  const head = value.slice(0, JUDGED_CHARS).replace(TECHNICAL_TERM, "");
+  if (value.length < 10) return false;
+  const head = value.slice(0, ENOUGH_FOR_RANDOMNESS).replace(TECHNICAL_TERM, "");
   const letters = head.replace(/[^A-Za-z\d]/g, "");
   if (letters.length < 8 || head.length < 10) return false;
   // Abbreviations in one case have rare pairs of letters too, and hexadecimal has only common ones.
