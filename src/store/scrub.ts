@@ -40,7 +40,9 @@ function redactUnderLabels(redact: Redactor, body: string, labels: (string | und
 export function secretsInMemory(redact: Redactor, memory: Memory): string[] {
   if (isRestricted(memory)) return [];
   const { body, title, tags, key = "" } = memory;
-  const alone = [body, hasOwnTitle(memory) ? title : "", ...tags, key.replace(NAME_SUFFIX, "")].flatMap((text) => (text ? redact(text).kinds : []));
+  const alone = [body, hasOwnTitle(memory) ? title : "", ...tags, key.replace(NAME_SUFFIX, "")].flatMap((text) =>
+    text ? redact(text).kinds : [],
+  );
   return [...new Set([...alone, ...redactUnderLabels(redact, body, [hasOwnTitle(memory) ? title : "", key]).kinds])];
 }
 

@@ -24,7 +24,11 @@ export type Redactor = (text: string) => Redacted;
 
 /** Most specific first: when two find the same span, the earlier names it. */
 function findPlain(text: string): Span[] {
-  const known = findPrivateKeys(text).concat(findProviderTokens(text), findUrlSecrets(text), findConnectionPasswords(text));
+  const known = findPrivateKeys(text).concat(
+    findProviderTokens(text),
+    findUrlSecrets(text),
+    findConnectionPasswords(text),
+  );
   const labels = findLabels(text);
   return known.concat(
     findHeaderSecrets(text),
