@@ -34,6 +34,27 @@ test("the owner dreams, applies one proposal and undoes it; one that has been ov
   await see("2 proposals");
 });
 
+test("a click on the later dream is not lost to an answer that arrived just before it", async () => {
+  const { box, store } = await projectWith([...TWINS, ...RIVALS]);
+  await store.dreams.run();
+  const { page, see, follow } = await open(box);
+  await follow("Dreams");
+  await see("2 proposals");
+  await store.remember({ body: MARKUP, kind: "episode", created_at: "2020-01-01" });
+  await page.evaluate(() => {
+    const observer = new MutationObserver(() => {
+      const button = [...document.querySelectorAll("button")].find(({ textContent }) => textContent === "Show it");
+      if (!button) return;
+      observer.disconnect();
+      dispatchEvent(new Event("wheel"));
+      button.click();
+    });
+    observer.observe(document.body, { childList: true, subtree: true });
+  });
+  await store.dreams.run();
+  await see("3 proposals");
+});
+
 test("a memory's history opens the turns that it came from", async () => {
   const { box, store } = await projectWith(["Deploys run on Fridays."]);
   await store.transcripts.start({ id: "talk", classification: "restricted" });

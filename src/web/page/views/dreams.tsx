@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { DreamPage, ShownProposal } from "../../dream-page.ts";
 import { useDecisionQueue } from "../decision-queue.ts";
 import { useMessages } from "../messages/language.ts";
@@ -117,7 +117,8 @@ export function Dreams({ route }: ViewProps) {
   const answer = useAnswer("dream", { dream_id, offset }, { pollWhile: (data) => data?.job.running === true });
   const { run, isBusy, failure } = useAction();
   const isRunning = answer.data?.job.running === true;
-  useEffect(() => {
+  // A plain effect runs a frame later, and would undo a click on the later dream made in between.
+  useLayoutEffect(() => {
     if (!answer.isBehind && !isRunning) setDreamId(answer.data?.dream?.dream_id);
   }, [answer.data]);
   const showLatest = (): void => {
