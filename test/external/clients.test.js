@@ -28,6 +28,8 @@ const kedge = (tool, input) => ({ mcp: { server: "kedge", tool, input } });
 
 /** Codex starts its MCP servers in the background, and a scripted model replies sooner than a real one. */
 const SERVERS_START = { shell: "sleep 5", only: "codex" };
+/** Part of a sentence is looked up in the client's log, which Claude Code writes a moment after the prompt. */
+const LOG_IS_WRITTEN = { shell: "sleep 1", only: "claude" };
 
 function createShop(...clients) {
   const shop = createSandbox({ files: SHOP_FILES, init: false });
@@ -88,7 +90,11 @@ test.each(["claude", "codex", "gemini", "opencode"])("%s carries a quoted rule t
   const shop = createShop(client);
   const said = "I think it's better not to keep addresses in local storage.";
   const wording = "Personal data stays on the server.";
-  const steps = [SERVERS_START, kedge("remember", { body: wording, quote: "not to keep addresses in local storage" })];
+  const steps = [
+    SERVERS_START,
+    LOG_IS_WRITTEN,
+    kedge("remember", { body: wording, quote: "not to keep addresses in local storage" }),
+  ];
   const [asked] = runClient(client, shop, [{ prompt: `Look at the checkout. ${said}`, steps }]).filter(isForTheAgent);
   expect(asked).toContain("save it with `remember`");
   expect(shop.memories(({ kind }) => kind === "preference")).toMatchObject([{ agent: client, rule: said }]);
