@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { openStore } from "../dist/index.js";
-import { sha256Hex } from "../dist/ledger/hash.js";
+import { sha256Hex } from "../dist/platform/hash.js";
 import { createCorpus } from "./support/corpus.js";
 import { megabytes, ratio, timed } from "./support/measure.js";
 
 const QUERIES = 100;
 
 /** Hashes of every id, of every memory's history, and of the hits of some queries. */
-async function printsOf(workspace, cwd) {
+async function fieldHashesOf(workspace, cwd) {
   const store = await openStore({ cwd, env: workspace.env });
   const ids = (await store.list({ all: true })).map(({ id }) => id);
   const histories = [];
@@ -52,7 +52,7 @@ async function roundTrip(workspace, count) {
     });
     figures[name] = { ms, peak };
   }
-  const [before, after] = [await printsOf(workspace, source), await printsOf(workspace, restored)];
+  const [before, after] = [await fieldHashesOf(workspace, source), await fieldHashesOf(workspace, restored)];
   const shared = JSON.parse(workspace.kedge(["list", "--json"], { cwd: imported })).memories.map(({ id }) => id);
   const differing = (ours, theirs) => ours.filter((value, index) => value !== theirs[index]).length;
   const differences = Object.keys(before).map((part) => [

@@ -16,7 +16,7 @@ const BUNDLES = {
   "src/cli/main.ts": "cli",
   "src/mcp/serve.ts": "mcp",
   "src/web/serve.ts": "web",
-  "src/hub/serve.ts": "hub",
+  "src/hub/http/serve.ts": "hub",
   "src/capture/distil/sdks.ts": "sdks",
 };
 

@@ -11,20 +11,29 @@ const ENTRY_POINTS = ".";
 /** Top to bottom. The folders of one layer may import each other only where it says so. */
 const LAYERS = [
   { folders: [ENTRY_POINTS] },
-  { folders: ["cli", "mcp", "hooks", "web", "hub"] },
+  { folders: ["cli", "mcp", "hooks", "web", "hub/http"] },
   { folders: ["api"] },
-  { folders: ["setup", "capture", "curate", "review", "transfer", "sync", "team", "doctor"], importEachOther: true },
+  {
+    folders: ["setup", "capture", "dreams", "review", "transfer", "sync", "hub/service", "doctor"],
+    importEachOther: true,
+  },
   { folders: ["recall"] },
   { folders: ["code"] },
+  { folders: ["clients"] },
   { folders: ["store"] },
   { folders: ["ledger"] },
+  { folders: ["platform"] },
   { folders: ["model"] },
 ];
 
 /** The only parts of Node that model/ may use. */
 const WITHOUT_IO = /^(node:)?(assert|buffer|crypto|events|path|string_decoder|url|util|vm)(\/|$)/;
 
-const folderOf = (file) => (file.includes("/") ? file.split("/")[0] : ENTRY_POINTS);
+function folderOf(file) {
+  if (!file.includes("/")) return ENTRY_POINTS;
+  const listed = LAYERS.flatMap(({ folders }) => folders).find((folder) => file.startsWith(`${folder}/`));
+  return listed ?? file.split("/")[0];
+}
 
 const depthOf = (folder) => LAYERS.findIndex(({ folders }) => folders.includes(folder));
 

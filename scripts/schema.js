@@ -9,7 +9,9 @@ const inCheckout = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url
 
 /** From the source and not from dist/, which may be older. */
 async function loadModel() {
-  const modules = ["schemas", "format-schemas", "acl", "hub-openapi"].map((name) => `export * from "./${name}.ts";`);
+  const modules = ["schemas/memory", "schemas/format", "acl", "hub/openapi"].map(
+    (name) => `export * from "./${name}.ts";`,
+  );
   const contents = `export * as z from "zod"; ${modules.join(" ")}`;
   const stdin = { contents, resolveDir: inCheckout("src/model") };
   const { outputFiles } = await build({ stdin, bundle: true, format: "esm", platform: "node", write: false });

@@ -1,51 +1,50 @@
 export { type Appended, appendToStore } from "./api/append.ts";
-export type { Browsed } from "./api/browse.ts";
-export type { WithCanon } from "./api/canon.ts";
 export type { SessionImportOptions } from "./api/capture.ts";
-export type { Checked, MemoryVerdict, Unchecked } from "./api/check.ts";
 export type { CodeMap, MapUnit } from "./api/code-map.ts";
-export type { Distilled } from "./api/distil.ts";
-export type { Diagnosis } from "./api/doctor.ts";
 export type { DreamReport, Dreams, ProposalState } from "./api/dreams.ts";
-export type { Forgotten } from "./api/forget.ts";
 export type { Hub, HubStanding, UnsentChange } from "./api/hub.ts";
 export type { StoreLocation } from "./api/locate.ts";
-export type { EmbedOptions } from "./api/model.ts";
-export { type Embedded, installModel, type ModelStatus, removeModel } from "./api/model.ts";
-export { checkProof, proveStore } from "./api/prove.ts";
-export type { ClientTranscript, Purged } from "./api/purge.ts";
-export type { Recalled } from "./api/recall.ts";
-export type { Refreshed } from "./api/refresh.ts";
-export type { Related, Remembered } from "./api/remember.ts";
-export type { Repaired } from "./api/repair.ts";
+export type { Browsed } from "./api/memories/browse.ts";
+export type { WithCanon } from "./api/memories/canon.ts";
+export type { Checked, MemoryVerdict, Unchecked } from "./api/memories/check.ts";
+export type { Forgotten } from "./api/memories/forget.ts";
+export type { ClientTranscript, Purged } from "./api/memories/purge.ts";
+export type { Recalled } from "./api/memories/recall.ts";
+export type { Related, Remembered } from "./api/memories/remember.ts";
+export type { Undone } from "./api/memories/undo.ts";
+export type { Hit, MemoryView } from "./api/memories/views.ts";
+export type { ChangeOptions, Confirmed, MemoryChangeOptions, Saved, WriteOptions } from "./api/memories/writing.ts";
+export type { StoreStatus } from "./api/reports/status.ts";
+export type { UsedMemory } from "./api/reports/usage.ts";
 export type { Review, ReviewAct, ReviewOptions, WatchOptions } from "./api/review.ts";
-export type { StoreStatus } from "./api/status.ts";
 export { type OpenOptions, openStore, type Store } from "./api/store.ts";
-export type { TeamRefreshed } from "./api/team-refresh.ts";
 export type { Transcript, TranscriptEnded, Transcripts } from "./api/transcripts.ts";
 export { adoptStore, restoreArchive } from "./api/transfer.ts";
-export type { Undone } from "./api/undo.ts";
-export type { UsedMemory } from "./api/usage.ts";
-export { type Verified, type VerifyOptions, verifyStore } from "./api/verify.ts";
-export type { Hit, MemoryView } from "./api/views.ts";
-export type { ChangeOptions, Confirmed, MemoryChangeOptions, Saved, WriteOptions } from "./api/writing.ts";
-export type { Backfilled } from "./capture/backfill.ts";
-export type { DreamApplied } from "./curate/apply.ts";
-export type { Dreamt } from "./curate/dream.ts";
-export type { Relation } from "./curate/related.ts";
-export type { DreamUndone } from "./curate/undo.ts";
+export type { Distilled } from "./api/upkeep/distil.ts";
+export type { Diagnosis } from "./api/upkeep/doctor.ts";
+export type { EmbedOptions } from "./api/upkeep/model.ts";
+export { type Embedded, installModel, type ModelStatus, removeModel } from "./api/upkeep/model.ts";
+export { checkProof, proveStore } from "./api/upkeep/prove.ts";
+export type { Refreshed } from "./api/upkeep/refresh.ts";
+export type { Repaired } from "./api/upkeep/repair.ts";
+export type { TeamRefreshed } from "./api/upkeep/team-refresh.ts";
+export { type Verified, type VerifyOptions, verifyStore } from "./api/upkeep/verify.ts";
+export type { Backfilled } from "./capture/sessions/backfill.ts";
+export type { PendingStep } from "./clients/shared/settings/client-setup.ts";
 export type { Check } from "./doctor/checks.ts";
 export type { StoreState } from "./doctor/examine.ts";
 export type { RepairMove, RepairPlan } from "./doctor/repair-plan.ts";
-export type { BrowseInput } from "./model/browse-schemas.ts";
-export type { DreamChoice, DreamInput, DreamMetrics, Proposal } from "./model/dream-schemas.ts";
+export type { DreamApplied } from "./dreams/apply.ts";
+export type { Dreamt } from "./dreams/dream.ts";
+export type { Relation } from "./dreams/related.ts";
+export type { DreamUndone } from "./dreams/undo.ts";
 export { type ErrorCode, KedgeError, type Problem } from "./model/errors.ts";
-export type { JoinInput } from "./model/hub-input-schemas.ts";
-export type { HubCandidate, HubFigures, HubJob, HubVerdict } from "./model/hub-schemas.ts";
+export type { JoinInput } from "./model/hub/member-input.ts";
+export type { HubCandidate, HubFigures, HubJob, HubVerdict } from "./model/hub/messages.ts";
 export type { OnProgress, Progress } from "./model/progress.ts";
-export type { ConsolidateOptions, Proof, ProveInput, TrustedRoots } from "./model/proof-schemas.ts";
 export { LIMITS } from "./model/public-limits.ts";
-export type { ChangeListInput, ResolveInput, ScanInput } from "./model/review-schemas.ts";
+export type { BrowseInput } from "./model/schemas/browse.ts";
+export type { DreamChoice, DreamInput, DreamMetrics, Proposal } from "./model/schemas/dream.ts";
 export type {
   Anchor,
   AppendInput,
@@ -64,15 +63,17 @@ export type {
   RepairInput,
   Seen,
   Sidecar,
-} from "./model/schemas.ts";
+} from "./model/schemas/memory.ts";
+export type { ConsolidateOptions, Proof, ProveInput, TrustedRoots } from "./model/schemas/proof.ts";
+export type { ChangeListInput, ResolveInput, ScanInput } from "./model/schemas/review.ts";
 export type {
   RetentionInput,
   TranscriptEndInput,
   TranscriptReadInput,
   TranscriptStartInput,
   TurnInput,
-} from "./model/transcript-schemas.ts";
-export type { ImportFormat, LeftOut } from "./model/transfer-schemas.ts";
+} from "./model/schemas/transcript.ts";
+export type { ImportFormat, LeftOut } from "./model/schemas/transfer.ts";
 export type {
   AdoptableField,
   Audience,
@@ -86,8 +87,9 @@ export type {
   Status,
   TranscriptClass,
 } from "./model/vocabulary.ts";
-export type { Usage } from "./recall/usage.ts";
-export type { Ranking } from "./recall/why.ts";
+export type { Ranking } from "./recall/rank/why.ts";
+export type { ModelInstalled, ModelSource } from "./recall/semantic/install.ts";
+export type { Usage } from "./recall/usage/usage.ts";
 export type { ChangeList, OutsideChange } from "./review/changes.ts";
 export type { AdoptableValues, FieldDifference, Unadoptable } from "./review/differences.ts";
 export type { UnavailableFile } from "./review/page.ts";
@@ -95,15 +97,13 @@ export type { Preview, RestoreCandidate } from "./review/preview.ts";
 export type { Resolved } from "./review/resolve.ts";
 export type { Scanned } from "./review/scan.ts";
 export type { Watcher, WatcherStatus } from "./review/watcher.ts";
-export type { PendingStep } from "./setup/client.ts";
 export type { ClientReport } from "./setup/clients.ts";
-export type { ModelInstalled, ModelSource } from "./setup/model-install.ts";
-export type { Accepted } from "./store/accept.ts";
-export type { Consolidated } from "./store/consolidate.ts";
-export type { HistoryEntry } from "./store/history.ts";
-export type { Decided } from "./store/inbox.ts";
-export type { Applied } from "./store/operations.ts";
-export type { StoreFile } from "./store/read-file.ts";
+export type { Accepted } from "./store/audit/accept.ts";
+export type { Consolidated } from "./store/audit/consolidate.ts";
+export type { Applied } from "./store/brain/operations.ts";
+export type { StoreFile } from "./store/brain/read-file.ts";
+export type { HistoryEntry } from "./store/memories/history.ts";
+export type { Decided } from "./store/memories/inbox.ts";
 export type { Turn } from "./store/transcripts/turns.ts";
 export type { Joined } from "./sync/join.ts";
 export type { Synced } from "./sync/sync.ts";

@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { admit, admitVisited, type HookCall } from "./hooks/gate.ts";
 import { readInput } from "./hooks/input.ts";
 import { loadCached } from "./hooks/load-cached.ts";
-import { kedgeHome } from "./store/home.ts";
-import { leaveSudo } from "./store/sudo.ts";
+import { kedgeHome } from "./store/home/home.ts";
+import { leaveSudo } from "./store/home/sudo.ts";
 
 /** Only commands that write anyway leave bytecode in the home, so that the others change nothing there. */
 const KEEPS_BYTECODE = ["init", "import", "remember"];
@@ -51,7 +51,7 @@ async function cli(args: string[]): Promise<void> {
   const bundle = loadCached<typeof import("./cli/main.ts")>(join(__dirname, "cli.cjs"), folder, "any");
   process.exitCode = await bundle.exports.runCli(args, process.env, {
     servePage: async (...page) => (await import("./web/serve.ts")).servePage(...page),
-    hub: async () => (await import("./hub/serve.ts")).hubDoor,
+    hub: async () => (await import("./hub/http/serve.ts")).hubProgram,
   });
   const isOnlyAsking = args.some((arg) => ["--dry-run", "--help", "-h"].includes(arg));
   const command = args.find((arg) => !arg.startsWith("-")) ?? "";

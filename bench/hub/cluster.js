@@ -1,6 +1,6 @@
-import { hubDoor } from "../../dist/hub/serve.js";
+import { hubProgram } from "../../dist/hub/http/serve.js";
 import { defaultTitle } from "../../dist/model/text.js";
-import { newMemoryId, newRevision } from "../../dist/store/names.js";
+import { newMemoryId, newRevision } from "../../dist/store/memories/new-ids.js";
 import { serveHub } from "../../test/support/hub-process.js";
 import { createCorpus } from "../support/corpus.js";
 
@@ -12,7 +12,7 @@ export async function startCluster({ root }, postgres, name) {
   const serve = (port) => serveHub(root, ["--database-url", databaseUrl], port);
   const replicas = await Promise.all([serve(), serve()]);
   const token = async (project) =>
-    (await hubDoor.administer({ databaseUrl }, "create", { project, role: "writer" })).token;
+    (await hubProgram.administer({ databaseUrl }, "create", { project, role: "writer" })).token;
   return { databaseUrl, replicas, serve, token, stop: () => Promise.all(replicas.map((replica) => replica.stop())) };
 }
 

@@ -2,14 +2,14 @@
 // How often the prompt hook's choice injects something: for a store's own queries, another set's, and small talk.
 import { join } from "node:path";
 import { openStore } from "../../dist/index.js";
-import { FOLLOWERS } from "../../dist/recall/followers.js";
+import { tellingTerms } from "../../dist/recall/episodes/telling-terms.js";
+import { INDEX_UPDATERS } from "../../dist/recall/index/index-updaters.js";
 import { searchedPart } from "../../dist/recall/inject/offers.js";
-import { analyseQuery } from "../../dist/recall/query.js";
-import { strongMatches } from "../../dist/recall/strong.js";
-import { tellingTerms } from "../../dist/recall/telling-terms.js";
-import { NO_CIRCUMSTANCES } from "../../dist/recall/ties.js";
-import { siteOf } from "../../dist/store/site.js";
-import { Storage } from "../../dist/store/storage.js";
+import { strongMatches } from "../../dist/recall/inject/strong.js";
+import { analyseQuery } from "../../dist/recall/rank/query.js";
+import { NO_RANKING_CONTEXT } from "../../dist/recall/rank/ties.js";
+import { StoreEngine } from "../../dist/store/engine.js";
+import { storePathsOf } from "../../dist/store/home/store-paths.js";
 import { createWorkspace } from "../support/workspace.js";
 import { readGroups } from "./sets.js";
 
@@ -54,13 +54,15 @@ try {
       const store = await openStore({ path, env: workspace.env });
       await store.import(workspace.jsonLines("memories.jsonl", memories));
       await store.close();
-      const storage = new Storage(siteOf(join(workspace.root, ".kedge"), path), { followers: FOLLOWERS });
+      const engine = new StoreEngine(storePathsOf(join(workspace.root, ".kedge"), path), {
+        indexUpdaters: INDEX_UPDATERS,
+      });
       const tally = (prompts, texts) => {
         const row = `${group.set.padEnd(12)}${(size === Infinity ? "all" : String(size)).padEnd(10)}${prompts.padEnd(14)}`;
         if (!tallies.has(row)) tallies.set(row, []);
         for (const text of texts) {
-          const query = analyseQuery(storage.catalog.db, searchedPart(text));
-          const matches = strongMatches(storage, query, { isolated: false }, () => NO_CIRCUMSTANCES);
+          const query = analyseQuery(engine.catalog.db, searchedPart(text));
+          const matches = strongMatches(engine, query, { isolated: false }, () => NO_RANKING_CONTEXT);
           tallies.get(row).push(tellingTerms(searchedPart(text)).length > 0 && matches.length > 0);
         }
       };
@@ -69,7 +71,7 @@ try {
       for (const other of groups) if (other.set !== group.set) tally(other.set, textsOf(other.queries));
       for (const other of groups) if (other.set !== group.set) tally("long, others'", pasted(other.memories));
       tally("small talk", SMALL_TALK);
-      await storage.close();
+      await engine.close();
     }
   }
 } finally {

@@ -1,13 +1,13 @@
 import { toNs } from "../ledger/nanoseconds.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { createRedactor } from "../model/redaction/redact.ts";
-import { type AppendInput, appendSchema } from "../model/schemas.ts";
-import { validate } from "../model/validate.ts";
-import { appendRow, planAppend } from "../store/append.ts";
-import type { Base } from "../store/append-base.ts";
-import { readSettings } from "../store/settings.ts";
-import { workflowRow } from "../store/workflow-row.ts";
-import { locateSite, type StoreLocation, surroundingsOf } from "./locate.ts";
+import { type AppendInput, appendSchema } from "../model/schemas/memory.ts";
+import { validate } from "../model/schemas/validate.ts";
+import { appendRow, planAppend } from "../store/brain/append.ts";
+import type { Base } from "../store/brain/append-base.ts";
+import { workflowRow } from "../store/brain/workflow-row.ts";
+import { readSettings } from "../store/home/settings.ts";
+import { environmentOf, locateStore, type StoreLocation } from "./locate.ts";
 
 export interface Appended {
   store: string;
@@ -42,14 +42,14 @@ function headNote({ head, tip }: Base): string | null {
 export async function appendToStore(options: AppendInput & StoreLocation): Promise<Appended> {
   try {
     const { kind, payload, actor, now, dryRun } = validate(appendSchema, options);
-    const here = surroundingsOf(options);
-    const site = locateSite(here);
-    const redact = createRedactor(readSettings(site.home, site).redact);
+    const here = environmentOf(options);
+    const storePaths = locateStore(here);
+    const redact = createRedactor(readSettings(storePaths.home, storePaths).redact);
     const row = workflowRow(kind, payload, actor || here.env.CYBEROS_ACTOR || "doc-driven", redact);
     const tsNs = timeOf(now || here.env.CYBEROS_NOW);
-    const { base, tip, peaksFailure } = await (dryRun ? planAppend : appendRow)(site, row, tsNs);
+    const { base, tip, peaksFailure } = await (dryRun ? planAppend : appendRow)(storePaths, row, tsNs);
     return {
-      store: here.named ?? site.root,
+      store: here.named ?? storePaths.root,
       seq: tip.seq,
       chain: tip.chain,
       prev_chain: base.tip.chain,

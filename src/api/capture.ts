@@ -1,19 +1,19 @@
 import { statSync } from "node:fs";
-import { type Backfilled, backfill } from "../capture/backfill.ts";
-import { catchUp } from "../capture/catch-up.ts";
-import { type CaptureHealth, captureHealth } from "../capture/health.ts";
-import type { Connection } from "../capture/unheard.ts";
+import { type Backfilled, backfill } from "../capture/sessions/backfill.ts";
+import { capturePending } from "../capture/sessions/capture-pending.ts";
+import { type CaptureHealth, captureHealth } from "../capture/sessions/health.ts";
+import type { Connection } from "../capture/sessions/silent-clients.ts";
 import { ownerOnly } from "../model/caller.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { OnProgress } from "../model/progress.ts";
 import type { ClientReport } from "../setup/clients.ts";
 import { receiptsFile } from "../setup/receipts.ts";
-import { pointerFile, registryFile } from "../store/project.ts";
-import type { Database } from "../store/sqlite.ts";
-import { copyOfState, openState, stateOrCopy } from "../store/state.ts";
-import type { Storage } from "../store/storage.ts";
-import type { Surroundings } from "./locate.ts";
+import type { Database } from "../store/db/sqlite.ts";
+import { copyOfState, openState, stateOrCopy } from "../store/db/state.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import { pointerFile, registryFile } from "../store/home/project.ts";
+import type { Environment } from "./locate.ts";
 import type { Request } from "./request.ts";
 
 export interface SessionImportOptions {
@@ -24,8 +24,8 @@ export interface SessionImportOptions {
 }
 
 export async function importSessions(
-  { storage, caller }: Request,
-  here: Surroundings,
+  { engine, caller }: Request,
+  here: Environment,
   client: string,
   options: SessionImportOptions,
 ): Promise<Backfilled> {
@@ -38,21 +38,23 @@ export async function importSessions(
       "There is no project here whose sessions could be read.",
       "Run this in the project's folder.",
     );
-  const state = dryRun ? copyOfState(storage.site) : openState(storage.site, storage.log.info, LIMITS.lockWaitMs);
+  const state = dryRun
+    ? copyOfState(engine.storePaths)
+    : openState(engine.storePaths, engine.log.info, LIMITS.lockWaitMs);
   const { env, userHome } = here;
   const request = { client, top: here.code.top, path, dryRun, onProgress, env, userHome };
-  return backfill({ storage, state }, request).finally(() => state.close());
+  return backfill({ engine, state }, request).finally(() => state.close());
 }
 
 /** Reads and saves whatever the hooks had no time for, or the store could not take. */
-export async function finishCapture(storage: Storage, deadline: number): Promise<void> {
-  const state = openState(storage.site, storage.log.info, LIMITS.lockWaitMs);
-  await catchUp({ storage, state }, deadline).finally(() => state.close());
+export async function finishCapture(engine: StoreEngine, deadline: number): Promise<void> {
+  const state = openState(engine.storePaths, engine.log.info, LIMITS.lockWaitMs);
+  await capturePending({ engine, state }, deadline).finally(() => state.close());
 }
 
 /** Leaves out a client with a known obstacle, which is reported by itself. */
 function connectionOf(
-  { env, home, userHome, project, code }: Surroundings,
+  { env, home, userHome, project, code }: Environment,
   reports: ClientReport[],
 ): Connection | undefined {
   if (!code || !project.pointer?.enabled) return undefined;
@@ -65,8 +67,11 @@ function connectionOf(
 }
 
 /** Reads the state database, also on a disk that is read-only or full. */
-export function withState<Result>({ site, log, isReadOnly }: Storage, read: (state: Database) => Result): Result {
-  const state = isReadOnly ? copyOfState(site) : stateOrCopy(site, log.info, LIMITS.lockWaitMs);
+export function withState<Result>(
+  { storePaths, log, isReadOnly }: StoreEngine,
+  read: (state: Database) => Result,
+): Result {
+  const state = isReadOnly ? copyOfState(storePaths) : stateOrCopy(storePaths, log.info, LIMITS.lockWaitMs);
   try {
     return read(state);
   } finally {
@@ -74,6 +79,6 @@ export function withState<Result>({ site, log, isReadOnly }: Storage, read: (sta
   }
 }
 
-export function readCaptureHealth(storage: Storage, here: Surroundings, clients: ClientReport[]): CaptureHealth {
-  return withState(storage, (state) => captureHealth(state, storage.settings.capture, connectionOf(here, clients)));
+export function readCaptureHealth(engine: StoreEngine, here: Environment, clients: ClientReport[]): CaptureHealth {
+  return withState(engine, (state) => captureHealth(state, engine.settings.capture, connectionOf(here, clients)));
 }

@@ -2,15 +2,15 @@ import { isAbsolute, posix, relative, sep } from "node:path";
 import { splitIntoBodies } from "../code/map/units.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
-import type { MapInput } from "../model/schemas.ts";
+import type { MapInput } from "../model/schemas/memory.ts";
 import { plural } from "../model/text.ts";
-import { buildDigest } from "../recall/digest/build.ts";
-import { Digest } from "../recall/digest/digest.ts";
-import { isCurrent, markOf, readStamp } from "../recall/digest/stamp.ts";
-import type { Project } from "../store/project.ts";
-import { realPath } from "../store/site.ts";
-import type { Storage } from "../store/storage.ts";
-import { withRefreshLock } from "./refresh.ts";
+import { buildRepoIndex } from "../recall/repo-index/build.ts";
+import { RepoIndex } from "../recall/repo-index/repo-index.ts";
+import { isCurrent, markOf, readStamp } from "../recall/repo-index/stamp.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import type { Project } from "../store/home/project.ts";
+import { realPath } from "../store/home/store-paths.ts";
+import { withRefreshLock } from "./upkeep/refresh.ts";
 
 export interface MapUnit {
   /** From the top of the repository, which is ".". */
@@ -48,11 +48,11 @@ function directoryIn({ top }: Project, dir: string): string {
 }
 
 /** What cannot be built now is no reason to withhold what was built before. */
-async function catchUp(storage: Storage, project: Project, waitMs: number | undefined): Promise<string[]> {
+async function updateMap(engine: StoreEngine, project: Project, waitMs: number | undefined): Promise<string[]> {
   const deadline = Date.now() + (waitMs ?? Number.POSITIVE_INFINITY);
   try {
-    const build = () => buildDigest(storage, project, deadline);
-    return (await withRefreshLock(storage, waitMs ?? LIMITS.refreshMs, build)).notes;
+    const build = () => buildRepoIndex(engine, project, deadline);
+    return (await withRefreshLock(engine, waitMs ?? LIMITS.refreshMs, build)).notes;
   } catch (error) {
     const failure = toKedgeError(error);
     if (!["READ_ONLY", "LOCKED", "IO_FAILED", "OUTSIDE_EDIT"].includes(failure.code)) throw failure;
@@ -60,18 +60,18 @@ async function catchUp(storage: Storage, project: Project, waitMs: number | unde
   }
 }
 
-export async function readMap(storage: Storage, project: Project, request: MapInput): Promise<CodeMap> {
-  const { root } = storage.site;
+export async function readMap(engine: StoreEngine, project: Project, request: MapInput): Promise<CodeMap> {
+  const { root } = engine.storePaths;
   const dir = directoryIn(project, request.dir ?? ".");
-  const settings = await storage.read(() => storage.settings);
+  const settings = await engine.read(() => engine.settings);
   const stored = () => {
     const stamp = readStamp(root, settings);
-    return { stamp, units: stamp && Digest.read(root, (digest) => digest.units(dir)) };
+    return { stamp, units: stamp && RepoIndex.read(root, (index) => index.units(dir)) };
   };
   let { stamp, units } = stored();
   const notes: string[] = [];
   if (!units || !stamp?.head || !isCurrent(stamp, markOf(project, settings))) {
-    notes.push(...(await catchUp(storage, project, request.wait_ms)));
+    notes.push(...(await updateMap(engine, project, request.wait_ms)));
     ({ stamp, units } = stored());
   }
   const parts = (units ?? []).flatMap(({ dir, commit, lines }) =>

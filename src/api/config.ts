@@ -7,8 +7,8 @@ import {
   userSettingsFile,
   withSettingsLock,
   writeSetting,
-} from "../store/settings.ts";
-import { locateSite, type StoreLocation, storeRoot, surroundingsOf } from "./locate.ts";
+} from "../store/home/settings.ts";
+import { environmentOf, locateStore, type StoreLocation, storeRoot } from "./locate.ts";
 
 export interface Configuration {
   settings: Settings;
@@ -17,10 +17,10 @@ export interface Configuration {
 }
 
 export function readConfiguration(location: StoreLocation): Configuration {
-  const here = surroundingsOf(location);
-  const site = storeRoot(here) ? locateSite(here) : undefined;
-  const files = [userSettingsFile(here.home), ...(site ? [projectSettingsFile(site)] : [])];
-  return { settings: readSettings(here.home, site), files };
+  const here = environmentOf(location);
+  const storePaths = storeRoot(here) ? locateStore(here) : undefined;
+  const files = [userSettingsFile(here.home), ...(storePaths ? [projectSettingsFile(storePaths)] : [])];
+  return { settings: readSettings(here.home, storePaths), files };
 }
 
 /** Sets a setting for this project, or for every project; an undefined value removes it. */
@@ -32,8 +32,8 @@ export async function configure(
   everywhere: boolean,
 ): Promise<void> {
   ownerOnly(caller, "change Kedge's settings");
-  const here = surroundingsOf(location);
-  const file = everywhere ? userSettingsFile(here.home) : projectSettingsFile(locateSite(here));
+  const here = environmentOf(location);
+  const file = everywhere ? userSettingsFile(here.home) : projectSettingsFile(locateStore(here));
   await withSettingsLock(file, () =>
     name === "capture" ? writeCaptureSetting(file, value) : writeSetting(file, name, value),
   );

@@ -1,26 +1,26 @@
 import type { Verdict } from "../code/fresh/verdict.ts";
-import { type DreamApplied, planApply } from "../curate/apply.ts";
-import { brokenAssumption } from "../curate/assumptions.ts";
-import type { Sources } from "../curate/detector.ts";
-import { readDiff } from "../curate/diff-file.ts";
-import { type Dreamt, dream } from "../curate/dream.ts";
-import { type DreamUndone, planDreamUndo } from "../curate/undo.ts";
+import { type DreamApplied, planApply } from "../dreams/apply.ts";
+import { brokenAssumption } from "../dreams/assumptions.ts";
+import type { Sources } from "../dreams/detector.ts";
+import { readDiff } from "../dreams/diff-file.ts";
+import { type Dreamt, dream } from "../dreams/dream.ts";
+import { type DreamUndone, planDreamUndo } from "../dreams/undo.ts";
 import { ownerOnly } from "../model/caller.ts";
 import { isoTime } from "../model/dates.ts";
-import type { Diff, DreamChoice, DreamInput, Proposal } from "../model/dream-schemas.ts";
-import * as schemas from "../model/dream-schemas.ts";
 import { KedgeError } from "../model/errors.ts";
-import { writeOptionsSchema } from "../model/schemas.ts";
-import { validate } from "../model/validate.ts";
+import type { Diff, DreamChoice, DreamInput, Proposal } from "../model/schemas/dream.ts";
+import * as schemas from "../model/schemas/dream.ts";
+import { writeOptionsSchema } from "../model/schemas/memory.ts";
+import { validate } from "../model/schemas/validate.ts";
 import { OWNER } from "../model/vocabulary.ts";
-import { appliedProposals, type DreamEntry, findDream } from "../store/dreams.ts";
-import type { Project } from "../store/project.ts";
-import type { Storage } from "../store/storage.ts";
-import { CanonCheck } from "./canon.ts";
+import { appliedProposals, type DreamEntry, findDream } from "../store/db/dream-rows.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import type { Project } from "../store/home/project.ts";
 import { withState } from "./capture.ts";
-import { judgeChanged } from "./check.ts";
+import { CanonCheck } from "./memories/canon.ts";
+import { judgeChanged } from "./memories/check.ts";
+import { type ChangeOptions, change, type WriteOptions } from "./memories/writing.ts";
 import type { Call, Request } from "./request.ts";
-import { type ChangeOptions, change, type WriteOptions } from "./writing.ts";
 
 /** `outdated`: a memory that it rests on has changed since. */
 export type ProposalState = "open" | "outdated" | "applied" | "undone";
@@ -31,22 +31,22 @@ export interface DreamReport extends Dreamt {
 }
 
 function sourcesOf(request: Request, project: Project): Sources {
-  const { storage, workspace } = request;
+  const { engine, workspace } = request;
   const judged = new Map<string | undefined, Promise<Map<number, Verdict>>>();
   return {
-    storage,
+    engine,
     project: workspace.hasCode ? project : undefined,
     verdicts(commit) {
       const verdicts = judged.get(commit) ?? judgeChanged(request, workspace.judgeOf(commit), Infinity);
       judged.set(commit, verdicts);
       return verdicts;
     },
-    canon: () => (workspace.hasCode ? new CanonCheck(storage, project).matcher() : undefined),
-    withState: (read) => withState(storage, read),
+    canon: () => (workspace.hasCode ? new CanonCheck(engine, project).matcher() : undefined),
+    withState: (read) => withState(engine, read),
   };
 }
 
-function dreamNamed({ catalog }: Storage, id: string | undefined): DreamEntry {
+function dreamNamed({ catalog }: StoreEngine, id: string | undefined): DreamEntry {
   const entry = findDream(catalog.db, id);
   if (entry) return entry;
   throw new KedgeError(
@@ -57,8 +57,8 @@ function dreamNamed({ catalog }: Storage, id: string | undefined): DreamEntry {
 }
 
 /** Proposals quote every agent's memories. */
-function refuseIsolatedAgent({ storage, caller }: Request): void {
-  if (storage.settings.isolate_agents) ownerOnly(caller, "see proposals while agents are isolated");
+function refuseIsolatedAgent({ engine, caller }: Request): void {
+  if (engine.settings.isolate_agents) ownerOnly(caller, "see proposals while agents are isolated");
 }
 
 /** Reflection on the whole store. A dream only proposes; applying is the owner's act. */
@@ -86,14 +86,14 @@ export class Dreams {
   async show(input: Pick<DreamChoice, "dream_id"> = {}): Promise<DreamReport> {
     const { dream_id } = validate(schemas.dreamChoiceSchema.pick({ dream_id: true }), input);
     return this.#call(async (request) => {
-      const { storage } = request;
-      return storage.read(() => {
+      const { engine } = request;
+      return engine.read(() => {
         refuseIsolatedAgent(request);
-        const entry = dreamNamed(storage, dream_id);
-        const diff = readDiff(storage.site.root, entry);
-        const done = appliedProposals(storage.catalog.db, entry.dream_id);
+        const entry = dreamNamed(engine, dream_id);
+        const diff = readDiff(engine.storePaths.root, entry);
+        const done = appliedProposals(engine.catalog.db, entry.dream_id);
         const stateOf = (proposal: Proposal): ProposalState =>
-          done.get(proposal.proposal_id) ?? (brokenAssumption(storage, proposal, "ledger") ? "outdated" : "open");
+          done.get(proposal.proposal_id) ?? (brokenAssumption(engine, proposal, "ledger") ? "outdated" : "open");
         const states = Object.fromEntries(diff.proposals.map((proposal) => [proposal.proposal_id, stateOf(proposal)]));
         return { ...diff, diff_path: entry.path, finished_at: isoTime(entry.at_ms), states };
       });
@@ -105,8 +105,8 @@ export class Dreams {
     const { dream_id, proposals } = validate(schemas.dreamChoiceSchema, input);
     return this.#call(async (request) => {
       ownerOnly(request.caller, "apply a dream's proposals");
-      const { storage } = request;
-      const read = (): Diff => readDiff(storage.site.root, dreamNamed(storage, dream_id));
+      const { engine } = request;
+      const read = (): Diff => readDiff(engine.storePaths.root, dreamNamed(engine, dream_id));
       return change(request, (memories) => planApply(memories, read(), proposals), options);
     }, options);
   }

@@ -1,7 +1,7 @@
 import { ownerOnly } from "../model/caller.ts";
 import { isoTime } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
-import { type FlushInput, flushSchema, type JoinInput, joinSchema } from "../model/hub-input-schemas.ts";
+import { type FlushInput, flushSchema, type JoinInput, joinSchema } from "../model/hub/member-input.ts";
 import {
   type Change,
   decisionsSchema,
@@ -9,21 +9,21 @@ import {
   type HubFigures,
   type HubVerdict,
   idOfChange,
-} from "../model/hub-schemas.ts";
+} from "../model/hub/messages.ts";
 import { LIMITS } from "../model/limits.ts";
-import { writeOptionsSchema } from "../model/schemas.ts";
-import { validate } from "../model/validate.ts";
+import { writeOptionsSchema } from "../model/schemas/memory.ts";
+import { validate } from "../model/schemas/validate.ts";
 import type { HubRole } from "../model/vocabulary.ts";
-import { readMembership, readSyncNote, type SyncNote } from "../store/membership.ts";
-import type { Site } from "../store/site.ts";
+import type { StorePaths } from "../store/home/store-paths.ts";
+import { readMembership, readSyncNote, type SyncNote } from "../store/sharing/membership.ts";
 import { hubTokenOf, hubUrlOf, refuseUnencrypted } from "../sync/client.ts";
 import { type Joined, joinHub, leaveHub } from "../sync/join.ts";
 import { unsentChanges } from "../sync/outgoing.ts";
 import { clientOf, membershipOf, type Synced, synchronise } from "../sync/sync.ts";
-import { type Flushed, flush } from "./flush.ts";
-import type { Surroundings } from "./locate.ts";
+import type { Environment } from "./locate.ts";
+import type { WriteOptions } from "./memories/writing.ts";
 import type { Call } from "./request.ts";
-import type { WriteOptions } from "./writing.ts";
+import { type Flushed, sendRunnerWork } from "./runner/send-work.ts";
 
 /** What this store knows of its hub without asking it. */
 export interface HubStanding {
@@ -45,23 +45,23 @@ export interface UnsentChange {
   title: string | null;
 }
 
-export function readHubStanding(site: Site): HubStanding | null {
-  const membership = readMembership(site);
+export function readHubStanding(storePaths: StorePaths): HubStanding | null {
+  const membership = readMembership(storePaths);
   if (!membership) return null;
   const { url, project, public_key = null } = membership;
-  const { member = null, role = null, synced_ms, unsent = 0, failure = null } = readSyncNote(site) ?? {};
+  const { member = null, role = null, synced_ms, unsent = 0, failure = null } = readSyncNote(storePaths) ?? {};
   return { url, project, public_key, member, role, synced_at: synced_ms ? isoTime(synced_ms) : null, unsent, failure };
 }
 
-async function candidatesOf(site: Site): Promise<HubCandidate[]> {
+async function candidatesOf(storePaths: StorePaths): Promise<HubCandidate[]> {
   const candidates: HubCandidate[] = [];
-  for await (const page of clientOf(site).pages("candidates")) candidates.push(...page.candidates);
+  for await (const page of clientOf(storePaths).pages("candidates")) candidates.push(...page.candidates);
   return candidates;
 }
 
-async function wouldDecide(site: Site, decision: "accept" | "reject", ids: string[]): Promise<string[]> {
+async function wouldDecide(storePaths: StorePaths, decision: "accept" | "reject", ids: string[]): Promise<string[]> {
   const unmet = new Set(ids);
-  const named = (await candidatesOf(site)).filter(({ id }) => unmet.delete(id));
+  const named = (await candidatesOf(storePaths)).filter(({ id }) => unmet.delete(id));
   const [absent] = unmet;
   if (absent !== undefined)
     throw new KedgeError("NOT_FOUND", `${absent} is not a candidate on the hub.`, "`kedge inbox --hub` lists them.");
@@ -74,10 +74,10 @@ async function wouldDecide(site: Site, decision: "accept" | "reject", ids: strin
 /** A store's dealings with its team's hub. */
 export class Hub {
   readonly #call: Call;
-  readonly #here: Surroundings;
+  readonly #here: Environment;
 
   /** @internal */
-  constructor(call: Call, here: Surroundings) {
+  constructor(call: Call, here: Environment) {
     this.#call = call;
     this.#here = here;
   }
@@ -87,33 +87,33 @@ export class Hub {
     const { url, project, token, reset, bring, allow_http } = validate(joinSchema, input);
     const { dryRun } = validate(writeOptionsSchema, options);
     const address = { url: hubUrlOf(url), project, token: hubTokenOf(token), allow_http };
-    return this.#call(async ({ storage, caller }) => {
+    return this.#call(async ({ engine, caller }) => {
       ownerOnly(caller, "join a hub");
-      if (!dryRun) storage.refuseIfReadOnly();
-      return joinHub(storage, address, { reset, bring, dryRun });
+      if (!dryRun) engine.refuseIfReadOnly();
+      return joinHub(engine, address, { reset, bring, dryRun });
     }, options);
   }
 
   /** Stops syncing, and says whether the store was a member. Its memories stay, here and on the hub. */
   async leave({ force = false }: { force?: boolean | undefined } = {}): Promise<boolean> {
-    return this.#call(async ({ storage, caller }) => {
+    return this.#call(async ({ engine, caller }) => {
       ownerOnly(caller, "leave a hub");
-      storage.refuseIfReadOnly();
-      return leaveHub(storage, force);
+      engine.refuseIfReadOnly();
+      return leaveHub(engine, force);
     });
   }
 
   /** Takes the team's changes and sends this store's. It is safe to interrupt. */
   async sync(): Promise<Synced> {
-    return this.#call(async ({ storage }) => (await synchronise(storage)).synced);
+    return this.#call(async ({ engine }) => (await synchronise(engine)).synced);
   }
 
   /** What the next sync would send. */
   async unsent(): Promise<UnsentChange[]> {
-    return this.#call(async ({ storage, caller }) => {
+    return this.#call(async ({ engine, caller }) => {
       ownerOnly(caller, "see what waits to be shared");
-      refuseUnencrypted(membershipOf(storage.site));
-      return (await unsentChanges(storage)).map((change) => ({
+      refuseUnencrypted(membershipOf(engine.storePaths));
+      return (await unsentChanges(engine)).map((change) => ({
         id: idOfChange(change),
         op: change.op,
         title: change.op === "put" ? change.memory.title : null,
@@ -124,23 +124,23 @@ export class Hub {
   /** @internal A sync with a time limit, which also reports what a pull request cites. */
   async flush(input: FlushInput = {}): Promise<Flushed> {
     const { pr, until = Date.now() + LIMITS.hubRequestMs } = validate(flushSchema, input);
-    return this.#call(({ storage }) => flush(storage, this.#here, until, pr));
+    return this.#call(({ engine }) => sendRunnerWork(engine, this.#here, until, pr));
   }
 
   async status(): Promise<HubStanding & HubFigures> {
-    return this.#call(async ({ storage: { site } }) => {
-      const figures = await clientOf(site).call("status", undefined);
-      return { ...(readHubStanding(site) as HubStanding), ...figures };
+    return this.#call(async ({ engine: { storePaths } }) => {
+      const figures = await clientOf(storePaths).call("status", undefined);
+      return { ...(readHubStanding(storePaths) as HubStanding), ...figures };
     });
   }
 
   /** What a curator should look at: the candidates, and what is stale or drifted at the integration head. */
   async inbox(): Promise<{ candidates: HubCandidate[]; verdicts: HubVerdict[] }> {
-    return this.#call(async ({ storage, caller }) => {
+    return this.#call(async ({ engine, caller }) => {
       ownerOnly(caller, "read the hub's candidates");
-      const candidates = await candidatesOf(storage.site);
+      const candidates = await candidatesOf(engine.storePaths);
       const verdicts: HubVerdict[] = [];
-      for await (const page of clientOf(storage.site).pages("verdicts")) verdicts.push(...page.verdicts);
+      for await (const page of clientOf(engine.storePaths).pages("verdicts")) verdicts.push(...page.verdicts);
       return { candidates, verdicts };
     });
   }
@@ -157,14 +157,14 @@ export class Hub {
 
   #decide(decision: "accept" | "reject", ids: string[], options: WriteOptions): Promise<string[]> {
     const { dryRun } = validate(writeOptionsSchema, options);
-    return this.#call(async ({ storage, caller }) => {
+    return this.#call(async ({ engine, caller }) => {
       ownerOnly(caller, `${decision} the hub's candidates`);
-      if (dryRun) return wouldDecide(storage.site, decision, ids);
-      storage.refuseIfReadOnly();
+      if (dryRun) return wouldDecide(engine.storePaths, decision, ids);
+      engine.refuseIfReadOnly();
       const decided: string[] = [];
       for (let from = 0; from < ids.length; from += LIMITS.hubBatch) {
         const batch = validate(decisionsSchema, { decision, ids: ids.slice(from, from + LIMITS.hubBatch) });
-        decided.push(...(await clientOf(storage.site).call("decide", batch)).ids);
+        decided.push(...(await clientOf(engine.storePaths).call("decide", batch)).ids);
       }
       return decided;
     });

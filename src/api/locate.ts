@@ -3,9 +3,9 @@ import { basename, join, resolve } from "node:path";
 import type { CodeRoot } from "../code/workspace.ts";
 import { KedgeError } from "../model/errors.ts";
 import { isSwitchedOff } from "../model/switch.ts";
-import { kedgeHome, storesFolder } from "../store/home.ts";
-import { findProject, type Project } from "../store/project.ts";
-import { realPath, type Site, siteOf } from "../store/site.ts";
+import { kedgeHome, storesFolder } from "../store/home/home.ts";
+import { findProject, type Project } from "../store/home/project.ts";
+import { realPath, type StorePaths, storePathsOf } from "../store/home/store-paths.ts";
 
 /** Says which store is meant. */
 export interface StoreLocation {
@@ -19,7 +19,7 @@ export interface StoreLocation {
   env?: Record<string, string | undefined> | undefined;
 }
 
-export interface Surroundings {
+export interface Environment {
   env: Record<string, string | undefined>;
   home: string;
   userHome: string;
@@ -30,7 +30,7 @@ export interface Surroundings {
   named: string | undefined;
 }
 
-export function surroundingsOf(location: StoreLocation): Surroundings {
+export function environmentOf(location: StoreLocation): Environment {
   const { cwd = process.cwd(), path, home, env = process.env } = location;
   const ownHome = home ? resolve(home) : kedgeHome(env, homedir);
   const named = path ?? (env.KEDGE_STORE || undefined);
@@ -51,20 +51,20 @@ export function surroundingsOf(location: StoreLocation): Surroundings {
 }
 
 /** Whether hooks and MCP act here. */
-export function isOn({ env, named, project }: Surroundings): boolean {
+export function isOn({ env, named, project }: Environment): boolean {
   return !isSwitchedOff(env) && (named !== undefined || project.pointer?.enabled === true);
 }
 
-export function storeRoot({ home, project, named }: Surroundings): string | undefined {
+export function storeRoot({ home, project, named }: Environment): string | undefined {
   return named ?? (project.pointer && join(storesFolder(home), project.pointer.store));
 }
 
-export function locateSite(surroundings: Surroundings): Site {
-  const root = storeRoot(surroundings);
-  if (root) return siteOf(surroundings.home, root);
-  const message = `Kedge is not set up for ${surroundings.project.top}.`;
-  const { home, userHome } = surroundings;
-  const ofHome = storeRoot({ ...surroundings, project: findProject(userHome, home, userHome) });
+export function locateStore(environment: Environment): StorePaths {
+  const root = storeRoot(environment);
+  if (root) return storePathsOf(environment.home, root);
+  const message = `Kedge is not set up for ${environment.project.top}.`;
+  const { home, userHome } = environment;
+  const ofHome = storeRoot({ ...environment, project: findProject(userHome, home, userHome) });
   const note = ofHome ? ` Your home folder's store, ${ofHome}, serves no folder under it.` : "";
   throw new KedgeError("NOT_INITIALISED", message, `Run \`kedge init\` there, or name a store with --store.${note}`);
 }

@@ -1,16 +1,14 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { remoteIdentity } from "../code/remote.ts";
-import { replaceFile } from "../ledger/durable.ts";
-import { randomHex } from "../ledger/hash.ts";
+import { remoteIdentity } from "../code/git/remote.ts";
 import { ownerOnlyInShell } from "../model/caller.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
+import { replaceFile } from "../platform/durable.ts";
+import { randomHex } from "../platform/hash.ts";
 import { detectClients, planInstall, planUninstall, type SetupContext, type SetupPlan } from "../setup/clients.ts";
-import { ensureStore } from "../store/create.ts";
-import { PRIVATE_FOLDER, storesFolder } from "../store/home.ts";
-import { takeFileLock } from "../store/lock.ts";
-import { checkManifest, isUnmade } from "../store/manifest.ts";
+import { PRIVATE_FOLDER, storesFolder } from "../store/home/home.ts";
+import { checkManifest, isUnmade } from "../store/home/manifest.ts";
 import {
   type Pointer,
   pointerFile,
@@ -19,11 +17,13 @@ import {
   readPointer,
   readRegistry,
   registryFile,
-} from "../store/project.ts";
-import { siteOf } from "../store/site.ts";
-import { type StoreLocation, type Surroundings, storeRoot, surroundingsOf } from "./locate.ts";
+} from "../store/home/project.ts";
+import { storePathsOf } from "../store/home/store-paths.ts";
+import { ensureStore } from "../store/write/create.ts";
+import { takeFileLock } from "../store/write/lock.ts";
+import { type Environment, environmentOf, type StoreLocation, storeRoot } from "./locate.ts";
+import type { WriteOptions } from "./memories/writing.ts";
 import { PROGRAM } from "./program.ts";
-import type { WriteOptions } from "./writing.ts";
 
 export interface SetupResult {
   store: string | null;
@@ -31,7 +31,7 @@ export interface SetupResult {
   clients: SetupPlan["clients"];
 }
 
-export function setupContext({ env, home, userHome }: Surroundings): SetupContext {
+export function setupContext({ env, home, userHome }: Environment): SetupContext {
   // A client may start us without the variable that led here.
   const args = home === join(userHome, ".kedge") ? [] : ["--home", home];
   return { userHome, kedgeHome: home, env, launcher: { node: process.execPath, script: PROGRAM, args } };
@@ -75,7 +75,7 @@ function switched(pointer: Pointer, enabled: boolean): Pointer {
   return { ...pointer, enabled, off: enabled ? ended : [...ended, [Date.now(), null]] };
 }
 
-function savePointer({ home, project }: Surroundings, registry: Registry, pointer: Pointer): void {
+function savePointer({ home, project }: Environment, registry: Registry, pointer: Pointer): void {
   if (project.git) {
     registry.repositories = [...new Set([...registry.repositories, project.git.commonDir])];
     delete registry.folders[project.top];
@@ -90,23 +90,23 @@ function savePointer({ home, project }: Surroundings, registry: Registry, pointe
 export async function initProject(
   options: StoreLocation & WriteOptions & { hosts?: string[] | undefined },
 ): Promise<SetupResult> {
-  const here = surroundingsOf(options);
+  const here = environmentOf(options);
   const context = setupContext(here);
   const install = planInstall(options.hosts ?? detectClients(context), context);
   return withRegistry(here.home, options, async (registry) => {
-    const { project, home, named } = surroundingsOf(options);
+    const { project, home, named } = environmentOf(options);
     const remote = project.git && remoteIdentity(project.git.commonDir);
     const id = project.pointer?.store ?? (remote && storeOfRemote(home, registry, remote)) ?? randomHex(8);
-    const site = siteOf(home, named ?? join(storesFolder(home), id));
-    if (!named && project.pointer && isUnmade(site)) {
+    const storePaths = storePathsOf(home, named ?? join(storesFolder(home), id));
+    if (!named && project.pointer && isUnmade(storePaths)) {
       const pointer = project.git ? pointerFile(project.git.commonDir) : `its entry in ${registryFile(home)}`;
       const remedy = `In a container, mount Kedge's home or set KEDGE_HOME. To start an empty store, delete ${pointer}.`;
       throw new KedgeError("STORE_ABSENT", `This project's store, ${id}, is not in ${home}.`, remedy);
     }
-    const result = { store: site.root, project: project.top, clients: install.clients };
-    if (!isUnmade(site)) checkManifest(site.root);
+    const result = { store: storePaths.root, project: project.top, clients: install.clients };
+    if (!isUnmade(storePaths)) checkManifest(storePaths.root);
     if (options.dryRun) return result;
-    await ensureStore(site, LIMITS.lockWaitMs);
+    await ensureStore(storePaths, LIMITS.lockWaitMs);
     if (!named) {
       if (remote) registry.remotes[remote] ??= id;
       savePointer(here, registry, switched(project.pointer ?? { store: id, enabled: true }, true));
@@ -118,7 +118,7 @@ export async function initProject(
 
 /** Switches the project off and keeps its memories. With the last project, takes Kedge out of the clients' settings. */
 export async function uninstallProject(options: StoreLocation & WriteOptions): Promise<SetupResult> {
-  const here = surroundingsOf(options);
+  const here = environmentOf(options);
   const { project } = here;
   if (!options.dryRun) ownerOnlyInShell(here.env, "switch Kedge off");
   const result = { store: storeRoot(here) ?? null, project: project.top };

@@ -1,28 +1,28 @@
-import { noteExposure } from "../capture/exposure.ts";
+import { noteExposure } from "../capture/extract/exposure.ts";
 import { docsAnchoredAt } from "../code/anchor-index.ts";
 import type { Workspace } from "../code/workspace.ts";
 import type { Caller } from "../model/caller.ts";
-import type { ListInput } from "../model/schemas.ts";
+import type { ListInput } from "../model/schemas/memory.ts";
 import { OUTSIDE_TAG } from "../model/vocabulary.ts";
-import type { Scope } from "../store/scope.ts";
-import type { Storage } from "../store/storage.ts";
-import type { UsageBook } from "./usage.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import type { Scope } from "../store/memories/scope.ts";
+import type { UsageCounts } from "./reports/usage.ts";
 
 /** One call on the library: who makes it, on which store, and with which code before them. */
 export interface Request {
-  storage: Storage;
+  engine: StoreEngine;
   caller: Caller;
   workspace: Workspace;
-  usage: UsageBook;
+  usage: UsageCounts;
 }
 
-export function scopeOf({ storage, caller, workspace }: Request, filters: Omit<ListInput, "all"> = {}): Scope {
+export function scopeOf({ engine, caller, workspace }: Request, filters: Omit<ListInput, "all"> = {}): Scope {
   const { agent, kind, across_agents: acrossAgents, file } = filters;
   const docs =
     file === undefined
       ? undefined
-      : docsAnchoredAt(storage.catalog.db, workspace.cache, workspace.pathOf(file), "file or folder");
-  return { reader: caller.agent, isolated: storage.settings.isolate_agents, agent, kind, acrossAgents, docs };
+      : docsAnchoredAt(engine.catalog.db, workspace.cache, workspace.pathOf(file), "file or folder");
+  return { reader: caller.agent, isolated: engine.settings.isolate_agents, agent, kind, acrossAgents, docs };
 }
 
 /** Runs work as one call on a store. A dry run gets a read-only view of it. */

@@ -1,17 +1,17 @@
 import { KedgeError, refuseIfCancelled } from "../model/errors.ts";
-import type { ChangeListInput, ResolveInput, ScanInput } from "../model/review-schemas.ts";
-import * as schemas from "../model/review-schemas.ts";
-import type { Anchor } from "../model/schemas.ts";
+import type { Anchor } from "../model/schemas/memory.ts";
+import type { ChangeListInput, ResolveInput, ScanInput } from "../model/schemas/review.ts";
+import * as schemas from "../model/schemas/review.ts";
+import { validate } from "../model/schemas/validate.ts";
 import { hasOwnTitle } from "../model/text.ts";
-import { validate } from "../model/validate.ts";
 import { type ChangeList, findChange, listChanges } from "../review/changes.ts";
 import { type Preview, study } from "../review/preview.ts";
 import { chosenValues, earlierAnswer, planResolution, type Resolved, studyAgain } from "../review/resolve.ts";
 import { capture, describeFinding, look, type Permit, type Scanned } from "../review/scan.ts";
 import { Watcher, type WatchTimes } from "../review/watcher.ts";
-import { claim } from "../store/claim.ts";
+import { claim } from "../store/home/role-lock.ts";
+import type { ChangeOptions } from "./memories/writing.ts";
 import type { Call, Request } from "./request.ts";
-import type { ChangeOptions } from "./writing.ts";
 
 /** What an authorizer is asked about. */
 export interface ReviewAct {
@@ -28,10 +28,10 @@ export interface ReviewOptions extends ChangeOptions {
 export type WatchOptions = WatchTimes & Pick<ReviewOptions, "authorize">;
 
 /** A body that is adopted is tied to the code as it is now, like one that is edited. */
-async function anchorsFor({ storage, workspace }: Request, input: ResolveInput): Promise<Anchor[] | undefined> {
+async function anchorsFor({ engine, workspace }: Request, input: ResolveInput): Promise<Anchor[] | undefined> {
   const { adopt } = input;
   if (!adopt) return undefined;
-  const studied = await storage.read(() => (earlierAnswer(storage, input) ? undefined : studyAgain(storage, input)));
+  const studied = await engine.read(() => (earlierAnswer(engine, input) ? undefined : studyAgain(engine, input)));
   if (!studied) return undefined;
   const head = studied.revisions[0]?.memory;
   const { body, title = head && hasOwnTitle(head) ? head.title : undefined } = chosenValues(studied, adopt);
@@ -56,10 +56,10 @@ export class Review {
   async scan(input: ScanInput = {}, options: ReviewOptions = {}): Promise<Scanned> {
     const { capture: isCapture, ...wanted } = validate(schemas.scanSchema, input);
     this.#permit(options, { action: "scan" });
-    return this.#run(async ({ storage }) => {
-      const { findings, ...page } = await look(storage, wanted, options.signal);
-      if (!isCapture) return { changes: findings.map((finding) => describeFinding(storage, finding)), ...page };
-      const { changes, unavailable } = await capture(storage, findings, this.#permitCapture(options), options);
+    return this.#run(async ({ engine }) => {
+      const { findings, ...page } = await look(engine, wanted, options.signal);
+      if (!isCapture) return { changes: findings.map((finding) => describeFinding(engine, finding)), ...page };
+      const { changes, unavailable } = await capture(engine, findings, this.#permitCapture(options), options);
       return { changes, ...page, unavailable: [...page.unavailable, ...unavailable] };
     }, options);
   }
@@ -68,17 +68,17 @@ export class Review {
   async list(input: ChangeListInput = {}, options: ReviewOptions = {}): Promise<ChangeList> {
     const wanted = validate(schemas.changeListSchema, input);
     this.#permit(options, { action: "list" });
-    return this.#run(({ storage }) => storage.read(() => listChanges(storage, wanted)));
+    return this.#run(({ engine }) => engine.read(() => listChanges(engine, wanted)));
   }
 
   /** What a change would do, and what can be restored instead. */
   async preview(changeId: string, options: ReviewOptions = {}): Promise<Preview> {
     const { change_id } = validate(schemas.changeIdSchema, { change_id: changeId });
     this.#permit(options);
-    return this.#run(({ storage }) =>
-      storage.read(() => {
-        this.#permit(options, { action: "preview", change_id, id: findChange(storage, change_id).id });
-        return study(storage, change_id).preview;
+    return this.#run(({ engine }) =>
+      engine.read(() => {
+        this.#permit(options, { action: "preview", change_id, id: findChange(engine, change_id).id });
+        return study(engine, change_id).preview;
       }),
     );
   }
@@ -90,12 +90,12 @@ export class Review {
     const action = adopt ? "adopt" : restore ? "restore" : "discard";
     this.#permit(options);
     return this.#run(async (request) => {
-      const { storage, caller } = request;
-      const act: ReviewAct = { action, change_id, id: await storage.read(() => findChange(storage, change_id).id) };
+      const { engine, caller } = request;
+      const act: ReviewAct = { action, change_id, id: await engine.read(() => findChange(engine, change_id).id) };
       this.#permit(options, act);
       const anchors = await anchorsFor(request, wanted);
-      return storage.write((plan) => {
-        const resolved = planResolution(storage, plan, caller, wanted, anchors);
+      return engine.write((plan) => {
+        const resolved = planResolution(engine, plan, caller, wanted, anchors);
         this.#permit(options, act);
         return resolved;
       }, options);
@@ -106,10 +106,10 @@ export class Review {
   async watch({ authorize, ...rest }: WatchOptions = {}): Promise<Watcher> {
     const times = validate(schemas.watchTimesSchema, rest);
     this.#permit({ authorize }, { action: "scan" });
-    return this.#run(async ({ storage }) => {
-      storage.refuseIfReadOnly();
-      const release = await claim(storage.site, "watcher");
-      const watcher = new Watcher(storage, this.#permitCapture({ authorize }), release, times);
+    return this.#run(async ({ engine }) => {
+      engine.refuseIfReadOnly();
+      const release = await claim(engine.storePaths, "watcher");
+      const watcher = new Watcher(engine, this.#permitCapture({ authorize }), release, times);
       this.#watchers.add(watcher);
       if (this.#isRevoked) await watcher.close();
       return watcher;

@@ -1,12 +1,11 @@
-import type { Backfilled } from "../capture/backfill.ts";
+import type { Backfilled } from "../capture/sessions/backfill.ts";
 import { Workspace } from "../code/workspace.ts";
 import { findCauses } from "../doctor/examine.ts";
-import type { ActivityInput, BrowseInput, SessionLogInput } from "../model/browse-schemas.ts";
-import * as browsing from "../model/browse-schemas.ts";
 import { agentsOfShell, type Caller, ownerOnly } from "../model/caller.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
-import { type ConsolidateOptions, consolidateSchema, type Proof, type ProveInput } from "../model/proof-schemas.ts";
+import type { ActivityInput, BrowseInput, SessionLogInput } from "../model/schemas/browse.ts";
+import * as browsing from "../model/schemas/browse.ts";
 import type {
   CheckInput,
   ConfirmInput,
@@ -19,38 +18,49 @@ import type {
   RecallInput,
   RememberInput,
   RepairInput,
-} from "../model/schemas.ts";
-import * as schemas from "../model/schemas.ts";
-import { validate } from "../model/validate.ts";
-import { FOLLOWERS } from "../recall/followers.ts";
-import type { Usage } from "../recall/usage.ts";
-import { type Accepted, acceptLedger } from "../store/accept.ts";
-import { claim } from "../store/claim.ts";
-import { type Consolidated, consolidate } from "../store/consolidate.ts";
-import { ensureStore } from "../store/create.ts";
-import type { HistoryEntry } from "../store/history.ts";
-import type { Decided } from "../store/inbox.ts";
-import { checkManifest } from "../store/manifest.ts";
-import type { MemoryPlan } from "../store/memory-plan.ts";
-import { type Applied, planOperations } from "../store/operations.ts";
-import { explainFailure } from "../store/ownership.ts";
-import { readLiveFile, type StoreFile } from "../store/read-file.ts";
-import { Scrubber } from "../store/scrub.ts";
-import type { Site } from "../store/site.ts";
-import { Storage } from "../store/storage.ts";
+} from "../model/schemas/memory.ts";
+import * as schemas from "../model/schemas/memory.ts";
+import { type ConsolidateOptions, consolidateSchema, type Proof, type ProveInput } from "../model/schemas/proof.ts";
+import { validate } from "../model/schemas/validate.ts";
+import { INDEX_UPDATERS } from "../recall/index/index-updaters.ts";
+import type { Usage } from "../recall/usage/usage.ts";
+import { type Accepted, acceptLedger } from "../store/audit/accept.ts";
+import { type Consolidated, consolidate } from "../store/audit/consolidate.ts";
+import { type Applied, planOperations } from "../store/brain/operations.ts";
+import { readLiveFile, type StoreFile } from "../store/brain/read-file.ts";
+import { StoreEngine } from "../store/engine.ts";
+import { checkManifest } from "../store/home/manifest.ts";
+import { explainFailure } from "../store/home/ownership.ts";
+import { claim } from "../store/home/role-lock.ts";
+import type { StorePaths } from "../store/home/store-paths.ts";
+import type { HistoryEntry } from "../store/memories/history.ts";
+import type { Decided } from "../store/memories/inbox.ts";
+import type { MemoryPlan } from "../store/memories/memory-plan.ts";
+import { Scrubber } from "../store/memories/scrub.ts";
+import { ensureStore } from "../store/write/create.ts";
 import type { Archived, ArchiveOptions } from "../transfer/archive/export.ts";
 import type { ImportOptions } from "../transfer/import/import.ts";
 import type { Imported } from "../transfer/import/report.ts";
 import type { ImportSource } from "../transfer/lines.ts";
 import type { Exported, ExportOptions } from "../transfer/share.ts";
-import { type Browsed, browse } from "./browse.ts";
-import { CanonCheck, type WithCanon } from "./canon.ts";
 import { importSessions, type SessionImportOptions } from "./capture.ts";
-import { type Checked, check } from "./check.ts";
 import { type CodeMap, readMap } from "./code-map.ts";
-import { type Distilled, distil, distilInRefresh } from "./distil.ts";
-import { type Diagnosis, diagnoseOpen } from "./doctor.ts";
 import { Dreams } from "./dreams.ts";
+import { Hub } from "./hub.ts";
+import { type Environment, environmentOf, locateStore, type StoreLocation } from "./locate.ts";
+import { type Browsed, browse } from "./memories/browse.ts";
+import { CanonCheck, type WithCanon } from "./memories/canon.ts";
+import { type Checked, check } from "./memories/check.ts";
+import { type Forgotten, forget } from "./memories/forget.ts";
+import { decide, listCandidates } from "./memories/inbox.ts";
+import { type Purged, purge } from "./memories/purge.ts";
+import * as reading from "./memories/reading.ts";
+import { type Recalled, recall } from "./memories/recall.ts";
+import { type Remembered, remember, rememberAll } from "./memories/remember.ts";
+import { type Undone, undo } from "./memories/undo.ts";
+import type { MemoryView } from "./memories/views.ts";
+import type { Confirmed, MemoryChangeOptions, Saved, WriteOptions } from "./memories/writing.ts";
+import * as writing from "./memories/writing.ts";
 import {
   type Activity,
   type Freshnesses,
@@ -58,32 +68,22 @@ import {
   readActivity,
   readFreshness,
   readOverview,
-} from "./figures.ts";
-import { type Forgotten, forget } from "./forget.ts";
-import { Hub } from "./hub.ts";
-import { decide, listCandidates } from "./inbox.ts";
-import { locateSite, type StoreLocation, type Surroundings, surroundingsOf } from "./locate.ts";
-import { type Embedded, type EmbedOptions, embed } from "./model.ts";
-import { proveStore } from "./prove.ts";
-import { type Purged, purge } from "./purge.ts";
-import * as reading from "./reading.ts";
-import { type Recalled, recall } from "./recall.ts";
-import { planRefresh, type Refreshed, refresh } from "./refresh.ts";
-import { type Remembered, remember, rememberAll } from "./remember.ts";
-import { type Repaired, repairSite } from "./repair.ts";
+} from "./reports/figures.ts";
+import { type CaptureStatus, readCaptureStatus, readSessionLogs, type SessionLog } from "./reports/sessions.ts";
+import { readStatus, type StoreStatus } from "./reports/status.ts";
+import { UsageCounts, type UsedMemory } from "./reports/usage.ts";
 import type { Request } from "./request.ts";
 import { Review } from "./review.ts";
-import { type CaptureStatus, readCaptureStatus, readSessionLogs, type SessionLog } from "./sessions.ts";
-import { readStatus, type StoreStatus } from "./status.ts";
-import { loadTeamMemory } from "./team-memory.ts";
+import { loadTeamMemory } from "./runner/team-memory.ts";
 import { Transcripts } from "./transcripts.ts";
 import { exportForSharing, exportWhole, importFrom } from "./transfer.ts";
-import { type Undone, undo } from "./undo.ts";
-import { UsageBook, type UsedMemory } from "./usage.ts";
-import { type Verified, verifyStore } from "./verify.ts";
-import type { MemoryView } from "./views.ts";
-import type { Confirmed, MemoryChangeOptions, Saved, WriteOptions } from "./writing.ts";
-import * as writing from "./writing.ts";
+import { type Distilled, distil, distilInRefresh } from "./upkeep/distil.ts";
+import { type Diagnosis, diagnoseOpen } from "./upkeep/doctor.ts";
+import { type Embedded, type EmbedOptions, embed } from "./upkeep/model.ts";
+import { proveStore } from "./upkeep/prove.ts";
+import { planRefresh, type Refreshed, refresh } from "./upkeep/refresh.ts";
+import { type Repaired, repairAt } from "./upkeep/repair.ts";
+import { type Verified, verifyStore } from "./upkeep/verify.ts";
 
 export interface OpenOptions extends StoreLocation {
   /** Act as this agent: writes have origin `agent`, reads are scoped to it, and the owner's acts are refused. */
@@ -103,23 +103,23 @@ export class Store {
   readonly transcripts: Transcripts;
   readonly dreams: Dreams;
   readonly hub: Hub;
-  readonly #storage: Storage;
+  readonly #engine: StoreEngine;
   readonly #caller: Caller;
-  readonly #here: Surroundings;
+  readonly #here: Environment;
   readonly #canon: CanonCheck;
-  readonly #usage: UsageBook;
+  readonly #usage: UsageCounts;
   readonly #calls = new Set<Promise<unknown>>();
   readonly #reviews = new Set<Review>();
   #closed = false;
 
   /** @internal */
-  constructor(storage: Storage, caller: Caller, here: Surroundings) {
-    this.path = storage.site.root;
-    this.#storage = storage;
+  constructor(engine: StoreEngine, caller: Caller, here: Environment) {
+    this.path = engine.storePaths.root;
+    this.#engine = engine;
     this.#caller = caller;
     this.#here = here;
-    this.#canon = new CanonCheck(storage, here.project);
-    this.#usage = new UsageBook(storage, here.code);
+    this.#canon = new CanonCheck(engine, here.project);
+    this.#usage = new UsageCounts(engine, here.code);
     this.transcripts = new Transcripts((work, options) => this.#call(work, options));
     this.dreams = new Dreams((work, options) => this.#call(work, options), here.project);
     this.hub = new Hub((work, options) => this.#call(work, options), here);
@@ -151,7 +151,7 @@ export class Store {
   /** Judges every active memory against the work tree, or against a commit. */
   async check(input: CheckInput = {}): Promise<Checked> {
     const against = validate(schemas.checkSchema, input);
-    await this.#call(({ storage }) => loadTeamMemory(storage, this.#here.env));
+    await this.#call(({ engine }) => loadTeamMemory(engine, this.#here.env));
     return this.#read((request) => check(request, against));
   }
 
@@ -252,14 +252,14 @@ export class Store {
   async apply(operations: Operation[], options?: MemoryChangeOptions): Promise<Applied[]> {
     ownerOnly(this.#caller, "change the store's files directly");
     const batch = validate(schemas.batchOf(schemas.operationSchema), operations);
-    const build = ({ storage, plan }: MemoryPlan): Applied[] => planOperations(storage, plan, batch);
+    const build = ({ engine, plan }: MemoryPlan): Applied[] => planOperations(engine, plan, batch);
     return this.#call(async (request) => writing.change(request, build, options), options);
   }
 
   /** A live file's text, hash and sidecar metadata, checked against the ledger; undefined if there is none. */
   async readFile(path: string): Promise<StoreFile | undefined> {
     ownerOnly(this.#caller, "read the store's files directly");
-    return this.#read(({ storage }) => readLiveFile(storage, path));
+    return this.#read(({ engine }) => readLiveFile(engine, path));
   }
 
   /** How much a memory has been used on this machine. */
@@ -279,13 +279,13 @@ export class Store {
 
   /** @internal Counts by status, kind and client. Unlike `status`, it reads few files, unless `rescan`. */
   async overview({ rescan = false } = {}): Promise<Overview> {
-    return this.#report(({ storage }) => readOverview(storage, this.#here, rescan));
+    return this.#report(({ engine }) => readOverview(engine, this.#here, rescan));
   }
 
   /** @internal How many memories were created, changed and injected on each recent day. */
   async activity(input: ActivityInput = {}): Promise<Activity> {
     const period = validate(browsing.activitySchema, input);
-    return this.#report(({ storage }) => readActivity(storage, period));
+    return this.#report(({ engine }) => readActivity(engine, period));
   }
 
   /** @internal How the active memories stand against the work tree, by their age. */
@@ -296,42 +296,42 @@ export class Store {
   /** @internal What was injected into each recent session, and why. */
   async sessions(input: SessionLogInput = {}): Promise<SessionLog[]> {
     const wanted = validate(browsing.sessionLogSchema, input);
-    return this.#report(({ storage }) => readSessionLogs(storage, wanted));
+    return this.#report(({ engine }) => readSessionLogs(engine, wanted));
   }
 
   /** @internal Whether each client is connected, and what has been captured from it. */
   async captureStatus(): Promise<CaptureStatus> {
-    return this.#report(({ storage }) => readCaptureStatus(storage, this.#here));
+    return this.#report(({ engine }) => readCaptureStatus(engine, this.#here));
   }
 
   async doctor(): Promise<Diagnosis> {
-    return this.#call(({ storage }) => diagnoseOpen(storage, this.#here));
+    return this.#call(({ engine }) => diagnoseOpen(engine, this.#here));
   }
 
   /** Gives the plan that would mend the store. With that plan's `digest` and a `reason`, applies it. */
   async repair(input: RepairInput = {}): Promise<Repaired> {
     const request = validate(schemas.repairSchema, input);
-    return this.#call(async ({ storage, caller }) => {
-      if (!request.dryRun) storage.refuseIfReadOnly();
-      return repairSite(storage.site, caller, request, () => diagnoseOpen(storage, this.#here));
+    return this.#call(async ({ engine, caller }) => {
+      if (!request.dryRun) engine.refuseIfReadOnly();
+      return repairAt(engine.storePaths, caller, request, () => diagnoseOpen(engine, this.#here));
     });
   }
 
   /** Walks the whole ledger, and rejects with the first bad row. */
   async verify(): Promise<Verified> {
-    return verifyStore({ path: this.#open().site.root, home: this.#here.home });
+    return verifyStore({ path: this.#open().storePaths.root, home: this.#here.home });
   }
 
   /** Walks the ledger, seals its current segment and signs a tree head. */
   async consolidate(options: ConsolidateOptions = {}): Promise<Consolidated> {
     const wanted = validate(consolidateSchema, options);
     if (wanted.compact) ownerOnly(this.#caller, "compact the ledger");
-    return this.#call(({ storage }) => consolidate(storage, wanted), wanted);
+    return this.#call(({ engine }) => consolidate(engine, wanted), wanted);
   }
 
   /** An inclusion proof for row `seq`, or a consistency proof `from` an earlier number of rows. */
   async prove(input: ProveInput): Promise<Proof> {
-    return proveStore(input, { path: this.#open().site.root, home: this.#here.home });
+    return proveStore(input, { path: this.#open().storePaths.root, home: this.#here.home });
   }
 
   /** Trusts the ledger as it stands, after a store was moved here or restored from a backup. */
@@ -360,7 +360,7 @@ export class Store {
 
   /** Gives a vector to each memory that has none, for recall by meaning. It needs `installModel`. */
   async embed(options: EmbedOptions = {}): Promise<Embedded> {
-    return this.#call(({ storage }) => embed(storage, options), options);
+    return this.#call(({ engine }) => embed(engine, options), options);
   }
 
   /** Sends episodes to the model in the `distiller` setting, and saves what it finds as candidates. */
@@ -372,38 +372,38 @@ export class Store {
   /** @internal Becomes the store's one page server, until the result is called. */
   async claimPage(): Promise<() => void> {
     ownerOnly(this.#caller, "open the page");
-    return this.#call(({ storage }) => claim(storage.site, "page server"));
+    return this.#call(({ engine }) => claim(engine.storePaths, "page server"));
   }
 
   async close(): Promise<void> {
     this.#closed = true;
     await Promise.allSettled([...this.#calls, ...[...this.#reviews].map((review) => review.revoke())]);
     this.#usage.close();
-    await this.#storage.close();
+    await this.#engine.close();
   }
 
-  #open(): Storage {
+  #open(): StoreEngine {
     if (this.#closed) throw new KedgeError("STORE_CLOSED", "This store has been closed.", "Open it again.");
-    return this.#storage;
+    return this.#engine;
   }
 
   /** Each call sees the code as it is then. */
   #call<Result>(work: (request: Request) => Promise<Result>, options?: WriteOptions): Promise<Result> {
     const opened = this.#open();
-    const run = (storage: Storage): Promise<Result> => {
-      const workspace = new Workspace(storage, this.#here.code);
-      const close = () => workspace.close({ keep: !storage.isReadOnly });
-      return work({ storage, caller: this.#caller, workspace, usage: this.#usage }).finally(close);
+    const run = (engine: StoreEngine): Promise<Result> => {
+      const workspace = new Workspace(engine, this.#here.code);
+      const close = () => workspace.close({ keep: !engine.isReadOnly });
+      return work({ engine, caller: this.#caller, workspace, usage: this.#usage }).finally(close);
     };
     const call = (options?.dryRun ? opened.rehearse(run) : run(opened))
-      .catch((error) => Promise.reject(explainFailure(error, opened.site)))
+      .catch((error) => Promise.reject(explainFailure(error, opened.storePaths)))
       .finally(() => this.#calls.delete(call));
     this.#calls.add(call);
     return call;
   }
 
   #read<Result>(query: (request: Request) => Result | Promise<Result>): Promise<Result> {
-    return this.#call(async (request) => request.storage.read(() => query(request)));
+    return this.#call(async (request) => request.engine.read(() => query(request)));
   }
 
   /** A report spans all agents' memories and sessions. */
@@ -423,28 +423,28 @@ function checkId(id: string): string {
 
 /** Opens the store of the project that holds `cwd`, or the one at `path`. */
 export async function openStore(options: OpenOptions = {}): Promise<Store> {
-  let site: Site | undefined;
-  let storage: Storage | undefined;
+  let storePaths: StorePaths | undefined;
+  let engine: StoreEngine | undefined;
   try {
     const { agent, session, readOnly } = validate(schemas.openSchema, options);
-    const here = surroundingsOf(options);
-    site = locateSite(here);
+    const here = environmentOf(options);
+    storePaths = locateStore(here);
     // A process that outlives `kedge run` must not make its store again, which nothing would ever send.
     const isGone = here.env.KEDGE_RUNNER && options.path === undefined;
-    if (!here.named || options.create === false || isGone) checkManifest(site.root);
-    else if (!readOnly) await ensureStore(site, LIMITS.lockWaitMs);
-    storage = new Storage(site, { followers: FOLLOWERS, findCauses, readOnly });
-    storage.migrate();
-    const scrub = new Scrubber(storage);
+    if (!here.named || options.create === false || isGone) checkManifest(storePaths.root);
+    else if (!readOnly) await ensureStore(storePaths, LIMITS.lockWaitMs);
+    engine = new StoreEngine(storePaths, { indexUpdaters: INDEX_UPDATERS, findCauses, readOnly });
+    engine.migrate();
+    const scrub = new Scrubber(engine);
     const caller: Caller = {
       origin: agent === undefined ? "owner" : "agent",
       agent: agent && scrub.refuseSecret("agent", agent),
       session: session && scrub.name(session),
       nested: agentsOfShell(here.env).filter((other) => other.agent !== agent),
     };
-    return new Store(storage, caller, here);
+    return new Store(engine, caller, here);
   } catch (error) {
-    await storage?.close();
-    throw site ? explainFailure(error, site) : toKedgeError(error);
+    await engine?.close();
+    throw storePaths ? explainFailure(error, storePaths) : toKedgeError(error);
   }
 }

@@ -1,23 +1,21 @@
-import { randomHex } from "../ledger/hash.ts";
 import { ownerOnly } from "../model/caller.ts";
 import { DAY_MS, isoTime } from "../model/dates.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
-import { changeOptionsSchema } from "../model/schemas.ts";
+import { changeOptionsSchema } from "../model/schemas/memory.ts";
 import type {
   RetentionInput,
   TranscriptEndInput,
   TranscriptReadInput,
   TranscriptStartInput,
   TurnInput,
-} from "../model/transcript-schemas.ts";
-import * as schemas from "../model/transcript-schemas.ts";
-import { validate } from "../model/validate.ts";
+} from "../model/schemas/transcript.ts";
+import * as schemas from "../model/schemas/transcript.ts";
+import { validate } from "../model/schemas/validate.ts";
 import { OWNER, type TranscriptClass } from "../model/vocabulary.ts";
-import { Bars } from "../store/erasure/bars.ts";
-import { checkFolder } from "../store/paths.ts";
-import type { Plan } from "../store/plan.ts";
-import { Scrubber } from "../store/scrub.ts";
-import type { Storage, WriteMode } from "../store/storage.ts";
+import { randomHex } from "../platform/hash.ts";
+import type { StoreEngine, WriteMode } from "../store/engine.ts";
+import { PurgeBlocklist } from "../store/erasure/purge-blocklist.ts";
+import { Scrubber } from "../store/memories/scrub.ts";
 import { planTurns, refuseIfEnded } from "../store/transcripts/append.ts";
 import { makeFolderOf, readBody, salvageBody } from "../store/transcripts/body.ts";
 import { planEnd, planExpiry, settleFiles } from "../store/transcripts/close.ts";
@@ -31,8 +29,10 @@ import { activeTranscript, clearMarker, MARKER, readMarker, writeMarker } from "
 import { planRetention } from "../store/transcripts/retention.ts";
 import { planStart } from "../store/transcripts/start.ts";
 import { decodeTurns, type Turn } from "../store/transcripts/turns.ts";
+import { checkFolder } from "../store/write/path-checks.ts";
+import type { Plan } from "../store/write/plan.ts";
+import type { ChangeOptions } from "./memories/writing.ts";
 import type { Call, Request } from "./request.ts";
-import type { ChangeOptions } from "./writing.ts";
 
 export interface Transcript {
   session_id: string;
@@ -54,23 +54,23 @@ export interface TranscriptEnded {
   turns_count: number;
 }
 
-function describe({ site, catalog }: Storage, entry: TranscriptEntry): Transcript {
+function describe({ storePaths, catalog }: StoreEngine, entry: TranscriptEntry): Transcript {
   const { id, actor, classification, started_ms, ended_ms, purged_ms, retention_days } = entry;
   return {
     session_id: id,
     state: purged_ms !== null ? "purged" : ended_ms !== null ? "ended" : "open",
-    active: ended_ms === null && activeTranscript(site.root, catalog.db)?.id === id,
+    active: ended_ms === null && activeTranscript(storePaths.root, catalog.db)?.id === id,
     actor,
     classification,
     started_at: isoTime(started_ms),
     ended_at: ended_ms === null ? null : isoTime(ended_ms),
     expires_at: isoTime(started_ms + retention_days * DAY_MS),
-    turns_count: ended_ms === null ? salvageBody(site.root, entry).frames.length : entry.turns,
+    turns_count: ended_ms === null ? salvageBody(storePaths.root, entry).frames.length : entry.turns,
   };
 }
 
-function namedOrActive({ site, catalog }: Storage, id: string | undefined): TranscriptEntry {
-  const entry = id === undefined ? activeTranscript(site.root, catalog.db) : transcriptNamed(catalog.db, id);
+function namedOrActive({ storePaths, catalog }: StoreEngine, id: string | undefined): TranscriptEntry {
+  const entry = id === undefined ? activeTranscript(storePaths.root, catalog.db) : transcriptNamed(catalog.db, id);
   if (entry) return entry;
   if (id !== undefined) throw noSuchTranscript(id);
   throw new KedgeError(
@@ -81,26 +81,26 @@ function namedOrActive({ site, catalog }: Storage, id: string | undefined): Tran
 }
 
 /** Plans the removal of a marker that names no open transcript, and says whether there was one. */
-function planStaleMarkerOut(storage: Storage, plan: Plan, actor: string, id: string | undefined): boolean {
-  const { site, catalog } = storage;
-  const named = readMarker(site.root);
-  if (named === undefined || (id !== undefined && id !== named) || activeTranscript(site.root, catalog.db))
+function planStaleMarkerOut(engine: StoreEngine, plan: Plan, actor: string, id: string | undefined): boolean {
+  const { storePaths, catalog } = engine;
+  const named = readMarker(storePaths.root);
+  if (named === undefined || (id !== undefined && id !== named) || activeTranscript(storePaths.root, catalog.db))
     return false;
   plan.access.enforce(actor, MARKER, "delete");
   plan.afterRows.push(() => {
-    settleFiles(storage, named);
-    clearMarker(site.root);
+    settleFiles(engine, named);
+    clearMarker(storePaths.root);
   });
   return true;
 }
 
 /** Retention, as a step of a refresh. Its failure must not keep the other steps from running. */
-export async function expireInRefresh(storage: Storage): Promise<void> {
+export async function expireInRefresh(engine: StoreEngine): Promise<void> {
   try {
-    if (!(await storage.read(() => transcriptsWhere(storage.catalog.db, "1 LIMIT 1").length))) return;
-    await storage.write((plan) => planRetention(storage, plan, OWNER), { urgent: true });
+    if (!(await engine.read(() => transcriptsWhere(engine.catalog.db, "1 LIMIT 1").length))) return;
+    await engine.write((plan) => planRetention(engine, plan, OWNER), { urgent: true });
   } catch (error) {
-    storage.log.error(`Expired transcripts were not purged. ${toKedgeError(error).message}`);
+    engine.log.error(`Expired transcripts were not purged. ${toKedgeError(error).message}`);
   }
 }
 
@@ -116,19 +116,19 @@ export class Transcripts {
   /** Until its end, it is the active transcript, and every change to a memory carries its id. */
   async start(input: TranscriptStartInput = {}, options?: ChangeOptions): Promise<{ session_id: string; seq: number }> {
     const given = validate(schemas.transcriptStartSchema, input);
-    return this.#write((plan, { storage }, actor) => {
-      const { site, catalog, settings } = storage;
-      const id = new Scrubber(storage).refuseSecret("id", given.id ?? `session-${randomHex(6)}`);
+    return this.#write((plan, { engine }, actor) => {
+      const { storePaths, catalog, settings } = engine;
+      const id = new Scrubber(engine).refuseSecret("id", given.id ?? `session-${randomHex(6)}`);
       const { classification = "confidential", retention_days = settings.transcript_days } = given;
-      const active = activeTranscript(site.root, catalog.db);
+      const active = activeTranscript(storePaths.root, catalog.db);
       if (active && active.id !== id) {
         throw new KedgeError("CONFLICT", `The transcript ${active.id} is still active.`, "Run `kedge transcript end`.");
       }
-      checkFolder(site.root, "sessions");
-      const { seq, path } = planStart(storage, plan, { id, actor, classification, retention_days });
+      checkFolder(storePaths.root, "sessions");
+      const { seq, path } = planStart(engine, plan, { id, actor, classification, retention_days });
       plan.afterRows.push(() => {
-        makeFolderOf(site.root, path);
-        writeMarker(site.root, id);
+        makeFolderOf(storePaths.root, path);
+        writeMarker(storePaths.root, id);
       });
       return { session_id: id, seq };
     }, options);
@@ -139,23 +139,23 @@ export class Transcripts {
     options?: ChangeOptions,
   ): Promise<{ session_id: string; turn_seq: number; redacted: string[] }> {
     const { id, role, content: given } = validate(schemas.turnSchema, input);
-    return this.#write((plan, { storage }, actor) => {
-      const entry = namedOrActive(storage, id);
-      const scrub = new Scrubber(storage);
-      const content = new Bars(storage).blank(scrub.text(given));
+    return this.#write((plan, { engine }, actor) => {
+      const entry = namedOrActive(engine, id);
+      const scrub = new Scrubber(engine);
+      const content = new PurgeBlocklist(engine).blank(scrub.text(given));
       const turn = { role, content, atMs: Date.now(), isRedacted: scrub.kinds.length > 0 };
-      return { session_id: entry.id, turn_seq: planTurns(storage, plan, entry, actor, [turn]), redacted: scrub.kinds };
+      return { session_id: entry.id, turn_seq: planTurns(engine, plan, entry, actor, [turn]), redacted: scrub.kinds };
     }, options);
   }
 
   /** Compresses a transcript and puts its hash on the ledger. */
   async end(input: TranscriptEndInput = {}, options?: ChangeOptions): Promise<TranscriptEnded> {
     const { id, reason = "explicit" } = validate(schemas.transcriptEndSchema, input);
-    return this.#write((plan, { storage }, actor) => {
-      if (planStaleMarkerOut(storage, plan, actor, id)) return { session_id: null, seq: null, turns_count: 0 };
-      const entry = namedOrActive(storage, id);
+    return this.#write((plan, { engine }, actor) => {
+      if (planStaleMarkerOut(engine, plan, actor, id)) return { session_id: null, seq: null, turns_count: 0 };
+      const entry = namedOrActive(engine, id);
       refuseIfEnded(entry);
-      const { seq, turns } = planEnd(storage, plan, entry, { actor, reason: new Scrubber(storage).line(reason) });
+      const { seq, turns } = planEnd(engine, plan, entry, { actor, reason: new Scrubber(engine).line(reason) });
       return { session_id: entry.id, seq, turns_count: turns };
     }, options);
   }
@@ -163,22 +163,22 @@ export class Transcripts {
   /** A purged transcript has no turns. */
   async read(input: TranscriptReadInput): Promise<{ transcript: Transcript; turns: Turn[] }> {
     const { id, from = 0, to = Infinity } = validate(schemas.transcriptReadSchema, input);
-    return this.#read(({ storage, caller }) => {
-      const entry = namedOrActive(storage, id);
+    return this.#read(({ engine, caller }) => {
+      const entry = namedOrActive(engine, id);
       if (entry.actor !== caller.agent) ownerOnly(caller, "read a transcript that someone else started");
-      const frames = entry.purged_ms === null ? readBody(storage.site.root, entry).frames.slice(from, to + 1) : [];
+      const frames = entry.purged_ms === null ? readBody(engine.storePaths.root, entry).frames.slice(from, to + 1) : [];
       return {
-        transcript: describe(storage, entry),
-        turns: frames.length > 0 ? decodeTurns(storage, entry, frames) : [],
+        transcript: describe(engine, entry),
+        turns: frames.length > 0 ? decodeTurns(engine, entry, frames) : [],
       };
     });
   }
 
   /** Newest first. */
   async list(): Promise<Transcript[]> {
-    return this.#read(({ storage, caller }) => {
+    return this.#read(({ engine, caller }) => {
       const condition = "actor = coalesce(?, actor) ORDER BY started_ms DESC, rowid DESC";
-      return transcriptsWhere(storage.catalog.db, condition, caller.agent).map((entry) => describe(storage, entry));
+      return transcriptsWhere(engine.catalog.db, condition, caller.agent).map((entry) => describe(engine, entry));
     });
   }
 
@@ -186,9 +186,9 @@ export class Transcripts {
   async purgeExpired(input: RetentionInput = {}, options?: ChangeOptions): Promise<string[]> {
     const { retention_days } = validate(schemas.retentionSchema, input);
     return this.#write(
-      (plan, { storage, caller }, actor) => {
+      (plan, { engine, caller }, actor) => {
         if (retention_days !== undefined) ownerOnly(caller, "purge transcripts before their time");
-        return planRetention(storage, plan, actor, retention_days);
+        return planRetention(engine, plan, actor, retention_days);
       },
       options,
       { urgent: true },
@@ -199,10 +199,10 @@ export class Transcripts {
   async purge(id: string, options?: ChangeOptions): Promise<void> {
     validate(schemas.transcriptReadSchema, { id });
     await this.#write(
-      (plan, { storage, caller }, actor) => {
+      (plan, { engine, caller }, actor) => {
         ownerOnly(caller, "purge transcripts before their time");
-        const entry = namedOrActive(storage, id);
-        if (entry.purged_ms === null) planExpiry(storage, plan, entry, { actor, reason: "purged by the owner" });
+        const entry = namedOrActive(engine, id);
+        if (entry.purged_ms === null) planExpiry(engine, plan, entry, { actor, reason: "purged by the owner" });
       },
       options,
       { urgent: true },
@@ -210,7 +210,7 @@ export class Transcripts {
   }
 
   #read<Result>(query: (request: Request) => Result): Promise<Result> {
-    return this.#call((request) => request.storage.read(() => query(request)));
+    return this.#call((request) => request.engine.read(() => query(request)));
   }
 
   #write<Result>(
@@ -221,7 +221,7 @@ export class Transcripts {
     validate(changeOptionsSchema, options);
     return this.#call(
       (request) =>
-        request.storage.write((plan) => build(plan, request, request.caller.agent ?? OWNER), { ...options, ...mode }),
+        request.engine.write((plan) => build(plan, request, request.caller.agent ?? OWNER), { ...options, ...mode }),
       options,
     );
   }

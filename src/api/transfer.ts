@@ -3,9 +3,9 @@
 import { resolve } from "node:path";
 import { ownerOnly } from "../model/caller.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
-import * as schemas from "../model/transfer-schemas.ts";
-import { validate } from "../model/validate.ts";
-import { realPath, siteOf } from "../store/site.ts";
+import * as schemas from "../model/schemas/transfer.ts";
+import { validate } from "../model/schemas/validate.ts";
+import { realPath, storePathsOf } from "../store/home/store-paths.ts";
 import { type AdoptOptions, adopt } from "../transfer/adopt/adopt.ts";
 import { type Adoption, noteImportFrom } from "../transfer/adopt/note.ts";
 import { type Archived, type ArchiveOptions, exportArchive } from "../transfer/archive/export.ts";
@@ -16,12 +16,12 @@ import type { Imported } from "../transfer/import/report.ts";
 import type { Machine } from "../transfer/import/source.ts";
 import type { ImportSource } from "../transfer/lines.ts";
 import { type Exported, type ExportOptions, exportShareable } from "../transfer/share.ts";
-import { locateSite, type StoreLocation, type Surroundings, storeRoot, surroundingsOf } from "./locate.ts";
+import { type Environment, environmentOf, locateStore, type StoreLocation, storeRoot } from "./locate.ts";
+import { underReview } from "./memories/writing.ts";
 import { type Request, scopeOf } from "./request.ts";
-import { withStorage } from "./with-storage.ts";
-import { underReview } from "./writing.ts";
+import { withEngine } from "./with-engine.ts";
 
-const machineOf = ({ env, home, userHome, code }: Surroundings): Machine => ({
+const machineOf = ({ env, home, userHome, code }: Environment): Machine => ({
   env,
   home,
   userHome,
@@ -31,17 +31,18 @@ const machineOf = ({ env, home, userHome, code }: Surroundings): Machine => ({
 const checkPath = (path: string): string => validate(schemas.pathSchema, { path }).path;
 
 /** Other tools' memories in their usual places, on this machine and in this project. */
-export const findImportable = (location: StoreLocation): Find[] => findSources(machineOf(surroundingsOf(location)));
+export const findImportable = (location: StoreLocation): Find[] => findSources(machineOf(environmentOf(location)));
 
 export async function importFrom(
   request: Request,
-  here: Surroundings,
+  here: Environment,
   source: ImportSource,
   options: ImportOptions,
 ): Promise<Imported> {
   validate(schemas.importOptionsSchema, options);
   const imported = await importSource(underReview(request), source, machineOf(here), options);
-  if (imported.format === "store" && !options.dryRun) noteImportFrom(request.storage.site, realPath(String(source)));
+  if (imported.format === "store" && !options.dryRun)
+    noteImportFrom(request.engine.storePaths, realPath(String(source)));
   return imported;
 }
 
@@ -50,13 +51,13 @@ export function exportForSharing(request: Request, path: string, options: Export
   if (/\.zip$/i.test(checkPath(path)) && !options.format) {
     throw new KedgeError("INVALID_INPUT", "Only a full export is a zip.", "Add --full, or name a .jsonl or .md file.");
   }
-  return exportShareable(request.storage, scopeOf(request, { across_agents: true }), path, options);
+  return exportShareable(request.engine, scopeOf(request, { across_agents: true }), path, options);
 }
 
-export function exportWhole({ storage, caller }: Request, path: string, options: ArchiveOptions): Promise<Archived> {
+export function exportWhole({ engine, caller }: Request, path: string, options: ArchiveOptions): Promise<Archived> {
   ownerOnly(caller, "export the whole store");
   validate(schemas.archiveOptionsSchema, options);
-  return exportArchive(storage, checkPath(path), options);
+  return exportArchive(engine, checkPath(path), options);
 }
 
 /** As `restoreArchive`, for a door that shows the owner the preview and asks. */
@@ -67,10 +68,10 @@ export async function restoreAsking(
 ): Promise<Restored> {
   try {
     validate(schemas.restoreOptionsSchema, options);
-    const site = locateSite(surroundingsOf({ cwd, path, home, env }));
+    const storePaths = locateStore(environmentOf({ cwd, path, home, env }));
     return await restore(
       checkPath(file),
-      { site, decide, use: (readOnly, work) => withStorage(site, work, readOnly) },
+      { storePaths, decide, use: (readOnly, work) => withEngine(storePaths, work, readOnly) },
       options,
     );
   } catch (error) {
@@ -90,14 +91,14 @@ export async function adoptStore(
 ): Promise<Adoption> {
   try {
     validate(schemas.adoptOptionsSchema, options);
-    const here = surroundingsOf({ cwd, path, home, env });
+    const here = environmentOf({ cwd, path, home, env });
     const usual = storeRoot(here);
-    const sites = {
-      source: siteOf(here.home, resolve(checkPath(source))),
-      usual: usual ? siteOf(here.home, usual) : undefined,
+    const allStorePaths = {
+      source: storePathsOf(here.home, resolve(checkPath(source))),
+      usual: usual ? storePathsOf(here.home, usual) : undefined,
     };
     const isNamed = here.named !== undefined;
-    return await adopt({ ...sites, isNamed, code: here.code, use: withStorage }, options);
+    return await adopt({ ...allStorePaths, isNamed, code: here.code, use: withEngine }, options);
   } catch (error) {
     throw toKedgeError(error);
   }

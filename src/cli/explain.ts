@@ -1,11 +1,11 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { type StoreLocation, surroundingsOf } from "../api/locate.ts";
-import { gitRefusal, withoutGit } from "../code/git.ts";
+import { environmentOf, type StoreLocation } from "../api/locate.ts";
+import { gitRefusal, withoutGit } from "../code/git/git.ts";
 import type { KedgeError } from "../model/errors.ts";
-import { kedgeHome } from "../store/home.ts";
-import { explainFailure } from "../store/ownership.ts";
+import { kedgeHome } from "../store/home/home.ts";
+import { explainFailure } from "../store/home/ownership.ts";
 
 /** Gives a command's failure its code, cause and remedy. */
 export function explain(error: unknown, program: Command, env: NodeJS.ProcessEnv): KedgeError {
@@ -15,7 +15,7 @@ export function explain(error: unknown, program: Command, env: NodeJS.ProcessEnv
 
 /** For a command that anchors many memories at once, and so cannot say it of each. */
 export function gitNote(location: StoreLocation): string {
-  const { code } = surroundingsOf(location);
+  const { code } = environmentOf(location);
   const refusal = code?.hasGit && gitRefusal(code.top);
   return refusal ? withoutGit(refusal) : "";
 }

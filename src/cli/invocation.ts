@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import type { StoreLocation } from "../api/locate.ts";
 import { openStore, type Store } from "../api/store.ts";
+import type { HubProgram } from "../hub/service/hub-program.ts";
 import { agentsOfShell, type Caller } from "../model/caller.ts";
 import type { KedgeError } from "../model/errors.ts";
-import type { HubDoor } from "../team/hub-door.ts";
 
 /** What a command has to say: `fields` under `--json`, `text` otherwise. */
 export interface Report {
@@ -24,25 +24,25 @@ export interface Served {
 }
 
 /** The other doors, which the entry point loads only when they are called for. */
-export interface Doors {
+export interface Servers {
   servePage(store: Store, options: { location: StoreLocation; port?: number; watch?: boolean }): Promise<Served>;
-  hub(): Promise<HubDoor>;
+  hub(): Promise<HubProgram>;
 }
 
 /** One run of the command line: who is calling, about which store, and what came of it. */
 export class Invocation {
   readonly env: NodeJS.ProcessEnv;
   readonly caller: Caller;
-  readonly doors: Doors;
+  readonly servers: Servers;
   readonly #program: Command;
   #isDryRun = false;
   report: Report | undefined;
 
-  constructor(program: Command, env: NodeJS.ProcessEnv, doors: Doors) {
+  constructor(program: Command, env: NodeJS.ProcessEnv, servers: Servers) {
     const { agent, session } = agentsOfShell(env)[0] ?? {};
     this.env = env;
     this.caller = { origin: agent ? "agent" : "owner", agent, session };
-    this.doors = doors;
+    this.servers = servers;
     this.#program = program;
     program.hook("preAction", (_program, command) => {
       this.#isDryRun = command.opts().dryRun === true;

@@ -3,7 +3,7 @@ import { KedgeError, systemCode } from "../model/errors.ts";
 import { visible, visibleJson } from "../model/text.ts";
 import { readAppenderLine, withSortedKeys } from "./appender-grammar.ts";
 import { explain } from "./explain.ts";
-import { type Doors, Invocation, type Report } from "./invocation.ts";
+import { Invocation, type Report, type Servers } from "./invocation.ts";
 import { defineProgram } from "./program.ts";
 
 function usageError({ message }: CommanderError, entered: string[]): KedgeError {
@@ -36,12 +36,12 @@ function print(
 }
 
 /** Runs one command line and returns its exit code. This is the only place that prints results or chooses one. */
-export async function runCli(line: string[], env: NodeJS.ProcessEnv, doors: Doors): Promise<number> {
+export async function runCli(line: string[], env: NodeJS.ProcessEnv, servers: Servers): Promise<number> {
   process.stdout.on("error", (error) => {
     if (systemCode(error) !== "EPIPE") throw error;
   });
   const program = new Command("kedge").exitOverride().configureOutput({ outputError: () => {} });
-  const run = new Invocation(program, env, doors);
+  const run = new Invocation(program, env, servers);
   let refusal: KedgeError | undefined;
   defineProgram(program, run);
   const appender = readAppenderLine(program, line);

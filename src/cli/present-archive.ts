@@ -1,5 +1,5 @@
+import type { LeftOut } from "../model/schemas/transfer.ts";
 import { plural } from "../model/text.ts";
-import type { LeftOut } from "../model/transfer-schemas.ts";
 import type { LedgerState, NeededKey } from "../transfer/archive/inventory.ts";
 import { lines, someOf } from "./present.ts";
 

@@ -1,12 +1,12 @@
-import type { WithCanon } from "../api/canon.ts";
-import type { Recalled } from "../api/recall.ts";
-import type { Related, Remembered } from "../api/remember.ts";
-import type { MemoryView } from "../api/views.ts";
-import { type Confirmed, noLongerChecked, notApplied, notReplaced, type Saved } from "../api/writing.ts";
+import type { WithCanon } from "../api/memories/canon.ts";
+import type { Recalled } from "../api/memories/recall.ts";
+import type { Related, Remembered } from "../api/memories/remember.ts";
+import type { MemoryView } from "../api/memories/views.ts";
+import { type Confirmed, noLongerChecked, notApplied, notReplaced, type Saved } from "../api/memories/writing.ts";
 import { oneLine, saysTitle, shorten, specOf } from "../model/text.ts";
-import { outsideMark, sourceOf } from "../recall/fence.ts";
-import { type Ranking, SIGNALS } from "../recall/why.ts";
-import type { HistoryEntry } from "../store/history.ts";
+import { outsideMark, sourceOf } from "../recall/inject/fence.ts";
+import { type Ranking, SIGNALS } from "../recall/rank/why.ts";
+import type { HistoryEntry } from "../store/memories/history.ts";
 
 type Cell = string | number | false | null | undefined;
 

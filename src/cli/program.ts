@@ -28,7 +28,7 @@ import type { Invocation } from "./invocation.ts";
 import { overview } from "./overview.ts";
 
 /** These two have entry points of their own. They are declared here for their help. */
-function addClientDoors(program: Command): void {
+function addClientCommands(program: Command): void {
   const refuse = (): never => {
     throw new KedgeError("INVALID_INPUT", "This command must come first on the line.", "Put the options after it.");
   };
@@ -61,7 +61,7 @@ const GROUPS: Record<string, ((program: Command, run: Invocation) => void)[]> = 
   "Setup:": [addConfig, addModel, addCompletion, addUninstall],
   "Ledger:": [addVerify, addAccept, addAppend, addConsolidate, addProve, addVerifyProof],
   "Teams:": [addHub, addSync, addRun, addSettle],
-  "For clients:": [addClientDoors, addRefresh],
+  "For clients:": [addClientCommands, addRefresh],
 };
 
 export function defineProgram(program: Command, run: Invocation): void {

@@ -3,8 +3,8 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
 import { PROGRAM } from "../api/program.ts";
-import { killGroup } from "../code/kill-group.ts";
 import { systemCode } from "../model/errors.ts";
+import { killGroup } from "../platform/kill-group.ts";
 
 const PASSED_ON = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGALRM", "SIGUSR1", "SIGUSR2"] as const;
 const RESTART_MS = { first: 250, longest: 60_000 };

@@ -1,11 +1,11 @@
-import type { Anchor } from "../model/schemas.ts";
-import type { Follower } from "../store/catalog.ts";
-import type { Database } from "../store/sqlite.ts";
+import type { Anchor } from "../model/schemas/memory.ts";
+import type { IndexUpdater } from "../store/db/catalog.ts";
+import type { Database } from "../store/db/sqlite.ts";
 import { anchorKey, type VerdictCache } from "./fresh/verdict-cache.ts";
 import { foldersOf } from "./tree/tree.ts";
 
 /** The active memories' anchors by path, so that neither a check nor a file hook has to read every memory. */
-export const anchorIndex: Follower = {
+export const anchorIndex: IndexUpdater = {
   tables: [
     {
       name: "anchors",

@@ -1,4 +1,4 @@
-import { codeFingerprint } from "../store/code-fingerprint.ts";
+import { codeFingerprint } from "../store/memories/code-fingerprint.ts";
 import { Stream } from "./sketch.ts";
 import { guessComments, guessStrings, STRINGS } from "./syntax/guess.ts";
 import type { Definition, Outline, Span } from "./syntax/outline.ts";

@@ -1,15 +1,15 @@
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
-import type { Anchor } from "../model/schemas.ts";
+import type { Anchor } from "../model/schemas/memory.ts";
 import { hasOwnTitle, specOf } from "../model/text.ts";
-import type { Storage } from "../store/storage.ts";
+import type { StoreEngine } from "../store/engine.ts";
 import { Anchorer } from "./anchor/anchorer.ts";
 import { DepartedCode } from "./anchor/departed.ts";
 import { pathOf } from "./anchor/given.ts";
 import { Judge } from "./fresh/judge.ts";
 import { UNANCHORED, type Verdict } from "./fresh/verdict.ts";
 import { VerdictCache } from "./fresh/verdict-cache.ts";
-import { withoutGit } from "./git.ts";
+import { withoutGit } from "./git/git.ts";
 import { ParsedSources } from "./parsed-sources.ts";
 import { CommitTree } from "./tree/commit-tree.ts";
 import { ListedWorkTree } from "./tree/listed-work-tree.ts";
@@ -40,14 +40,14 @@ function textsOf({ path, symbol = "", evidence = [], declared }: Anchor): string
 /** The reader's code for the length of one request, during which each file is read and parsed once. */
 export class Workspace {
   readonly cache: VerdictCache;
-  readonly #storage: Storage;
+  readonly #engine: StoreEngine;
   readonly #root: CodeRoot | undefined;
   readonly #sources = new ParsedSources();
   #parts: Parts | undefined;
 
-  constructor(storage: Storage, root: CodeRoot | undefined) {
-    this.cache = new VerdictCache(storage.site.root);
-    this.#storage = storage;
+  constructor(engine: StoreEngine, root: CodeRoot | undefined) {
+    this.cache = new VerdictCache(engine.storePaths.root);
+    this.#engine = engine;
     this.#root = root;
   }
 
@@ -126,10 +126,10 @@ export class Workspace {
     this.cache.close();
   }
 
-  readonly #redact = (text: string): string => this.#storage.redact(text).text;
+  readonly #redact = (text: string): string => this.#engine.redact(text).text;
 
   #secretsIn(texts: string[]): string[] {
-    return texts.flatMap((text) => this.#storage.redact(text).kinds);
+    return texts.flatMap((text) => this.#engine.redact(text).kinds);
   }
 
   #refuseSecrets(texts: string[]): void {

@@ -1,7 +1,7 @@
-import { consentFile } from "../store/consent.ts";
-import { IRREGULAR, readStoreFile } from "../store/files.ts";
-import { sidecarOf } from "../store/sidecar.ts";
-import { parseYaml } from "../store/yaml.ts";
+import { parseYaml } from "../platform/yaml.ts";
+import { sidecarOf } from "../store/brain/sidecar.ts";
+import { consentFile } from "../store/memories/consent.ts";
+import { IRREGULAR, readStoreFile } from "../store/write/files.ts";
 import { isMemoryFile } from "./file-breaches.ts";
 import type { Breach, Survey } from "./survey.ts";
 

@@ -1,6 +1,6 @@
 import { plural } from "../model/text.ts";
-import type { Cause, FrozenState } from "../store/freeze.ts";
-import type { Site } from "../store/site.ts";
+import type { StorePaths } from "../store/home/store-paths.ts";
+import type { Cause, FrozenState } from "../store/write/freeze.ts";
 import type { Check } from "./checks.ts";
 import { INVARIANTS, type Invariant } from "./invariants.ts";
 import { type Breach, type Survey, surveyStore } from "./survey.ts";
@@ -33,7 +33,7 @@ const judgeFreezing = (survey: Survey): Judged[] =>
   );
 
 /** What freezes the store now. */
-export const findCauses = (site: Site): Cause[] => causesOf(judgeFreezing(surveyStore(site)));
+export const findCauses = (storePaths: StorePaths): Cause[] => causesOf(judgeFreezing(surveyStore(storePaths)));
 
 export function causesOf(judged: Judged[]): Cause[] {
   return judged.flatMap(({ invariant: { freezes: state, remedy: usual }, breaches = [] }) =>

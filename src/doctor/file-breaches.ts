@@ -1,14 +1,14 @@
 import { posix } from "node:path";
-import { sha256Hex } from "../ledger/hash.ts";
-import { manifestSchema } from "../model/format-schemas.ts";
 import { isSyncCopy } from "../model/other-programs-files.ts";
-import { ACL_FILE, readAclFile } from "../store/acl-file.ts";
-import { IRREGULAR, readStoreFile } from "../store/files.ts";
-import { strayMessage, strayNames } from "../store/freeze.ts";
-import { cacheLinks, ledgerLinks } from "../store/paths.ts";
-import { withheldRemedy } from "../store/quarantine.ts";
-import { QUARANTINE } from "../store/quarantine-folder.ts";
-import { checkSidecar, isSidecar } from "../store/sidecar.ts";
+import { manifestSchema } from "../model/schemas/format.ts";
+import { sha256Hex } from "../platform/hash.ts";
+import { checkSidecar, isSidecar } from "../store/brain/sidecar.ts";
+import { withheldRemedy } from "../store/quarantine/quarantine.ts";
+import { QUARANTINE } from "../store/quarantine/quarantine-folder.ts";
+import { ACL_FILE, readAclFile } from "../store/write/acl-file.ts";
+import { IRREGULAR, readStoreFile } from "../store/write/files.ts";
+import { strayMessage, strayNames } from "../store/write/freeze.ts";
+import { cacheLinks, ledgerLinks } from "../store/write/path-checks.ts";
 import type { Breach, Recorded, Survey } from "./survey.ts";
 
 const TEMPORARY = /^((\/private)?(\/tmp|\/var\/tmp|\/var\/folders)|\/dev\/shm)\/|\\AppData\\Local\\Temp\\/;

@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { sha256Hex } from "../ledger/hash.ts";
 import { systemCode } from "../model/errors.ts";
-import type { Progress } from "../store/catalog.ts";
-import { Database } from "../store/sqlite.ts";
-import { isForeign } from "../store/witness.ts";
+import { sha256Hex } from "../platform/hash.ts";
+import type { Progress } from "../store/db/catalog.ts";
+import { Database } from "../store/db/sqlite.ts";
+import { isForeign } from "../store/write/witness.ts";
 import type { Breach, Survey } from "./survey.ts";
 
 const INDEX = "index/.cache/search.sqlite";

@@ -5,18 +5,19 @@ import { readHead, readPeaks } from "../ledger/published.ts";
 import { isMutation } from "../ledger/row.ts";
 import { walkLedger } from "../ledger/walk.ts";
 import { KedgeError } from "../model/errors.ts";
+import { damageFault, faultError } from "../store/audit/inspect-ledger.ts";
 import { isErasing } from "../store/erasure/note.ts";
-import { storesFolder } from "../store/home.ts";
-import { damageFault, faultError } from "../store/inspect-ledger.ts";
-import { realPath } from "../store/site.ts";
-import type { SeqRange } from "../store/witness.ts";
+import { storesFolder } from "../store/home/home.ts";
+import { realPath } from "../store/home/store-paths.ts";
+import type { SeqRange } from "../store/write/witness.ts";
 import { fileOfTornRow } from "./file-breaches.ts";
 import type { Breach, Survey } from "./survey.ts";
 
 const PEAKS = "audit/mmr/peaks.bin";
 
 const whereWalkEnded = ({ walk }: Survey): string[] => [`audit/${walk.position.segment}`];
-const isInHome = ({ site }: Survey): boolean => dirname(site.root) === realPath(storesFolder(site.home));
+const isInHome = ({ storePaths }: Survey): boolean =>
+  dirname(storePaths.root) === realPath(storesFolder(storePaths.home));
 
 export function brokenChain(survey: Survey): Breach[] {
   const { damage } = survey.walk;
@@ -31,8 +32,8 @@ export function tornTail(survey: Survey): Breach[] {
   return [{ message: `The bytes after row ${tip.seq} are not a row: ${damage.reason}.${lost}` }];
 }
 
-export function unfinishedWrite({ isUnfinished, site }: Survey): Breach[] {
-  return isUnfinished || isErasing(site) ? [{ message: "The last write was interrupted." }] : [];
+export function unfinishedWrite({ isUnfinished, storePaths }: Survey): Breach[] {
+  return isUnfinished || isErasing(storePaths) ? [{ message: "The last write was interrupted." }] : [];
 }
 
 export function departureFromWitness(survey: Survey): Breach[] {

@@ -1,6 +1,5 @@
 import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { readIfPresent, replaceFile, syncDirectory } from "../ledger/durable.ts";
 import { toNs } from "../ledger/nanoseconds.ts";
 import { publishTip } from "../ledger/published.ts";
 import type { RowDraft } from "../ledger/row.ts";
@@ -11,10 +10,11 @@ import { LIMITS } from "../model/limits.ts";
 import { isSystemFile } from "../model/other-programs-files.ts";
 import type { Redactor } from "../model/redaction/redact.ts";
 import { OWNER } from "../model/vocabulary.ts";
-import { PRIVATE_FOLDER } from "../store/home.ts";
-import { leaseRefusal, StoreLock } from "../store/lock.ts";
-import type { Site } from "../store/site.ts";
-import type { Storage } from "../store/storage.ts";
+import { readIfPresent, replaceFile, syncDirectory } from "../platform/durable.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import { PRIVATE_FOLDER } from "../store/home/home.ts";
+import type { StorePaths } from "../store/home/store-paths.ts";
+import { leaseRefusal, StoreLock } from "../store/write/lock.ts";
 import { hasWork, isRecorded, planRepair, type RepairPlan } from "./repair-plan.ts";
 import { REPAIR_OP, type Survey, surveyStore } from "./survey.ts";
 import { workingFilesWithSecrets } from "./working-files.ts";
@@ -67,20 +67,20 @@ function removeFolders(root: string, { folders }: RepairPlan): void {
 }
 
 /** On one of Kedge's stores a repair is a commit like any other, which recovery finishes or drops. */
-export async function repairOwnStore(storage: Storage, approval: Approval): Promise<Repair> {
-  const { site } = storage;
-  const repair = await storage.write(
+export async function repairOwnStore(engine: StoreEngine, approval: Approval): Promise<Repair> {
+  const { storePaths } = engine;
+  const repair = await engine.write(
     (commit) => {
-      const survey = surveyStore(site);
-      const { rows, ...approved } = approve(survey, storage.redact, approval);
-      for (const file of workingFilesWithSecrets(survey, storage.redact)) file.redactInPlace();
+      const survey = surveyStore(storePaths);
+      const { rows, ...approved } = approve(survey, engine.redact, approval);
+      for (const file of workingFilesWithSecrets(survey, engine.redact)) file.redactInPlace();
       for (const row of rows) commit.record(row);
       return { ...approved, again: approved.plan.moves.filter((move) => isRecorded(survey, move)) };
     },
     { urgent: true },
   );
-  moveFiles(site.root, repair.again);
-  removeFolders(site.root, repair.plan);
+  moveFiles(storePaths.root, repair.again);
+  removeFolders(storePaths.root, repair.plan);
   return { plan: repair.plan, seq: repair.seq };
 }
 
@@ -96,11 +96,15 @@ function moveFiles(root: string, moves: RepairPlan["moves"]): void {
  * Another tool's store has no witness to recover by. So all the rows arrive in one rename, before any file moves,
  * and what a kill leaves undone is in the next plan.
  */
-export async function repairOutsideStore(site: Site, redact: Redactor, approval: Approval): Promise<Repair> {
-  const { root } = site;
-  const lock = await StoreLock.take(site, LIMITS.lockWaitMs);
+export async function repairOutsideStore(
+  storePaths: StorePaths,
+  redact: Redactor,
+  approval: Approval,
+): Promise<Repair> {
+  const { root } = storePaths;
+  const lock = await StoreLock.take(storePaths, LIMITS.lockWaitMs);
   try {
-    const survey = surveyStore(site, lock.renew);
+    const survey = surveyStore(storePaths, lock.renew);
     const { rows, plan, seq } = approve(survey, redact, approval);
     if (rows.length === 0) return { plan, seq };
     const { bytes, tip } = sealRows(survey.walk.tip, rows, toNs(Date.now()));

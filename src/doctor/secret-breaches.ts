@@ -4,13 +4,13 @@ import { join } from "node:path";
 import { systemCode } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { createRedactor, type Redactor } from "../model/redaction/redact.ts";
-import { findStoreFile } from "../store/files.ts";
-import { parseMemory } from "../store/memory-file.ts";
-import { secretsInMemory } from "../store/scrub.ts";
-import { readSessionBody, sessionIdOf } from "../store/session-frames.ts";
-import { readSettings } from "../store/settings.ts";
-import { Database } from "../store/sqlite.ts";
+import { Database } from "../store/db/sqlite.ts";
+import { readSettings } from "../store/home/settings.ts";
+import { parseMemory } from "../store/memories/memory-file.ts";
+import { secretsInMemory } from "../store/memories/scrub.ts";
+import { readSessionBody, sessionIdOf } from "../store/transcripts/session-frames.ts";
 import { parseTurn } from "../store/transcripts/turns.ts";
+import { findStoreFile } from "../store/write/files.ts";
 import type { Breach, Survey } from "./survey.ts";
 import { workingFilesWithSecrets } from "./working-files.ts";
 
@@ -101,6 +101,6 @@ function inWorkingFiles(survey: Survey, redact: Redactor): Breach[] {
 
 export function storedSecrets(survey: Survey): Breach[] {
   if (!survey.madeByKedge) return [];
-  const redact = createRedactor(readSettings(survey.site.home, survey.site).redact);
+  const redact = createRedactor(readSettings(survey.storePaths.home, survey.storePaths).redact);
   return [inMemories, inTranscripts, inRows, inWorkingFiles].flatMap((find) => find(survey, redact));
 }

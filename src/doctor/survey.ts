@@ -1,18 +1,18 @@
-import { sha256Hex } from "../ledger/hash.ts";
-import { readObject } from "../ledger/json-object.ts";
 import { isMutation, MOVES, PUTS, type Row, tryParseRow } from "../ledger/row.ts";
 import { walkLedger } from "../ledger/walk.ts";
 import { isSystemFile } from "../model/other-programs-files.ts";
 import { isMemoryId } from "../model/vocabulary.ts";
-import { listFiles } from "../store/files.ts";
-import { inspectLedger } from "../store/inspect-ledger.ts";
-import { manifestFile } from "../store/manifest.ts";
-import { purgeMarker } from "../store/memory-file.ts";
-import { QUARANTINE_OP } from "../store/quarantine.ts";
-import type { Site } from "../store/site.ts";
-import type { Database } from "../store/sqlite.ts";
-import { TreeHeads } from "../store/tree-heads.ts";
-import { isForeign, isUnchanged, readWitness, type Witness } from "../store/witness.ts";
+import { sha256Hex } from "../platform/hash.ts";
+import { readObject } from "../platform/json-object.ts";
+import { inspectLedger } from "../store/audit/inspect-ledger.ts";
+import { TreeHeads } from "../store/audit/tree-heads.ts";
+import type { Database } from "../store/db/sqlite.ts";
+import { manifestFile } from "../store/home/manifest.ts";
+import type { StorePaths } from "../store/home/store-paths.ts";
+import { purgeMarker } from "../store/memories/memory-file.ts";
+import { QUARANTINE_OP } from "../store/quarantine/quarantine.ts";
+import { listFiles } from "../store/write/files.ts";
+import { isForeign, isUnchanged, readWitness, type Witness } from "../store/write/witness.ts";
 
 export const REPAIR_OP = "doctor.repair";
 
@@ -46,7 +46,7 @@ export interface Breach {
 
 /** All that the invariants share: one walk of the ledger, and one of the folders. */
 export interface Survey {
-  site: Site;
+  storePaths: StorePaths;
   root: string;
   /** Undefined unless it is a JSON object. */
   manifest: Record<string, unknown> | undefined;
@@ -96,10 +96,10 @@ function record(
 }
 
 /** Reads any BRAIN store, and changes nothing. */
-export function surveyStore(site: Site, tick?: () => void): Survey {
-  const { root } = site;
+export function surveyStore(storePaths: StorePaths, tick?: () => void): Survey {
+  const { root } = storePaths;
   const manifest = readManifest(root);
-  const saved = readWitness(site.witness);
+  const saved = readWitness(storePaths.witness);
   // Without a manifest, only the witness still knows whose store this is.
   const madeByKedge = manifest ? "kedge" in manifest : saved !== undefined;
   const before = madeByKedge ? saved : undefined;
@@ -111,7 +111,7 @@ export function surveyStore(site: Site, tick?: () => void): Survey {
   const malformedRows: number[] = [];
   const reasons: Survey["reasons"] = [];
   const acknowledged = new Set<unknown>();
-  const heads = new TreeHeads(site);
+  const heads = new TreeHeads(storePaths);
   const walk = walkLedger(root, {
     visit({ seq, tsNs, payload }, tip) {
       tick?.();
@@ -132,7 +132,7 @@ export function surveyStore(site: Site, tick?: () => void): Survey {
     },
   });
   return {
-    site,
+    storePaths,
     root,
     manifest,
     madeByKedge,

@@ -1,16 +1,16 @@
 // Secrets in the files that are neither memories nor history, and so can be redacted where they lie.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { readIfPresent, replaceFile } from "../ledger/durable.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Redactor } from "../model/redaction/redact.ts";
+import { readIfPresent, replaceFile } from "../platform/durable.ts";
+import type { Database } from "../store/db/sqlite.ts";
+import { stateFile, stateOrCopy } from "../store/db/state.ts";
 import { rewriteSessionTexts, sessionTexts } from "../store/erasure/session-texts.ts";
-import { readStoreFile } from "../store/files.ts";
-import { Log } from "../store/log.ts";
-import { redactFile } from "../store/scrub.ts";
-import type { Site } from "../store/site.ts";
-import type { Database } from "../store/sqlite.ts";
-import { stateFile, stateOrCopy } from "../store/state.ts";
+import { Log } from "../store/home/log.ts";
+import type { StorePaths } from "../store/home/store-paths.ts";
+import { redactFile } from "../store/memories/scrub.ts";
+import { readStoreFile } from "../store/write/files.ts";
 import type { Survey } from "./survey.ts";
 
 interface WorkingFile {
@@ -19,11 +19,11 @@ interface WorkingFile {
   redactInPlace(): void;
 }
 
-function stateDatabase(site: Site, log: Log, redact: Redactor): WorkingFile[] {
-  const file = stateFile(site);
+function stateDatabase(storePaths: StorePaths, log: Log, redact: Redactor): WorkingFile[] {
+  const file = stateFile(storePaths);
   if (!existsSync(file)) return [];
   function use<Result>(work: (db: Database) => Result): Result {
-    const db = stateOrCopy(site, log.info, LIMITS.lockWaitMs);
+    const db = stateOrCopy(storePaths, log.info, LIMITS.lockWaitMs);
     try {
       return work(db);
     } finally {
@@ -64,9 +64,9 @@ function setAsideFiles({ root, files }: Survey, redact: Redactor): WorkingFile[]
 
 export function workingFilesWithSecrets(survey: Survey, redact: Redactor): WorkingFile[] {
   if (!survey.madeByKedge) return [];
-  const log = new Log(survey.site.state, redact);
+  const log = new Log(survey.storePaths.state, redact);
   return [
-    ...stateDatabase(survey.site, log, redact),
+    ...stateDatabase(survey.storePaths, log, redact),
     ...[log.file, `${log.file}.1`].map((file) => logFile(file, redact)),
     ...setAsideFiles(survey, redact),
   ].filter(({ kinds }) => kinds.length > 0);

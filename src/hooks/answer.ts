@@ -1,12 +1,12 @@
 // What a hook prints: context for the model, and a message for the user when there is news for them.
 
 import { writeFileSync } from "node:fs";
+import type { ClientHooks, Payload } from "../clients/shared/hooks/client-hooks.ts";
 import { type KedgeError, systemCode } from "../model/errors.ts";
 import type { HookEvent } from "../model/hook-event.ts";
-import { defuse } from "../recall/fence.ts";
 import { type Context, joinContexts, renderContext } from "../recall/inject/context.ts";
+import { defuse } from "../recall/inject/fence.ts";
 import type { HookCall } from "./gate.ts";
-import type { Host, Payload } from "./host.ts";
 
 export const STAND_IN_WARNING =
   "Kedge or its Node has moved. Its hooks still work, but its MCP tools do not until you run `kedge init`.";
@@ -19,7 +19,7 @@ export function nodeWarning({ cause, message }: KedgeError): string | undefined 
 }
 
 /** A warning is given only as a session starts. Says whether anything was printed. */
-export function answer(call: HookCall, host: Host, event: HookEvent, said: Context, warning?: string): boolean {
+export function answer(call: HookCall, host: ClientHooks, event: HookEvent, said: Context, warning?: string): boolean {
   const payload = call.payload as Payload;
   const news = said.messages ?? [];
   const message = [...(warning && event.kind === "session-start" ? [warning] : []), ...news].join("\n");

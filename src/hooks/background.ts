@@ -1,16 +1,16 @@
 import { createRequire } from "node:module";
-import { readIfPresent } from "../ledger/durable.ts";
 import { DAY_MS } from "../model/dates.ts";
 import { systemCode } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Settings } from "../model/settings.ts";
-import { isCurrent, markOf, type Stamp } from "../recall/digest/stamp.ts";
+import { readIfPresent } from "../platform/durable.ts";
+import { isCurrent, markOf, type Stamp } from "../recall/repo-index/stamp.ts";
 import { EMBEDDED_BY_RECALL, installedMs } from "../recall/semantic/installed.ts";
-import { type LaunchNote, readLaunchNote, writeLaunchNote } from "../store/launch-note.ts";
-import { isMember, isRunner, readSyncNote } from "../store/membership.ts";
-import type { Project } from "../store/project.ts";
-import type { Site } from "../store/site.ts";
-import type { Storage } from "../store/storage.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import { type LaunchNote, readLaunchNote, writeLaunchNote } from "../store/home/launch-note.ts";
+import type { Project } from "../store/home/project.ts";
+import type { StorePaths } from "../store/home/store-paths.ts";
+import { isMember, isRunner, readSyncNote } from "../store/sharing/membership.ts";
 import type { HookCall } from "./gate.ts";
 
 const MINUTE_MS = 60_000;
@@ -21,16 +21,16 @@ export function isRefreshDue(stamp: Stamp | undefined, project: Project, setting
 }
 
 /** Whether more may lack a vector than a recall would make good. Counting them would take a hook too long. */
-export function isEmbeddingDue(stamp: Stamp | undefined, { site, catalog }: Storage): boolean {
-  const installed_ms = installedMs(site.home);
+export function isEmbeddingDue(stamp: Stamp | undefined, { storePaths, catalog }: StoreEngine): boolean {
+  const installed_ms = installedMs(storePaths.home);
   if (installed_ms === undefined) return false;
   const embedded = stamp?.embedded;
   return embedded?.installed_ms !== installed_ms || catalog.progress().tip.seq - embedded.rows > EMBEDDED_BY_RECALL;
 }
 
-export function isSyncDue({ site, catalog }: Storage): boolean {
-  if (!isMember(site)) return false;
-  const note = readSyncNote(site);
+export function isSyncDue({ storePaths, catalog }: StoreEngine): boolean {
+  if (!isMember(storePaths)) return false;
+  const note = readSyncNote(storePaths);
   const age = Math.abs(Date.now() - (note?.at_ms ?? 0));
   return note?.failure ? age > SYNC_MS.afterFailure : age > SYNC_MS.every || note?.rows !== catalog.progress().tip.seq;
 }
@@ -51,15 +51,15 @@ function mustWait({ pid, at_ms, tries }: LaunchNote): boolean {
 }
 
 /** Starts `kedge refresh`, which outlives the hook, ends by itself within a minute, and runs one at a time. */
-export function launchRefresh({ home, root, project, env }: HookCall, site: Site): void {
-  const last = readLaunchNote(site);
+export function launchRefresh({ home, root, project, env }: HookCall, storePaths: StorePaths): void {
+  const last = readLaunchNote(storePaths);
   if (last && mustWait(last)) return;
   const note = { pid: process.pid, at_ms: Date.now(), tries: (last?.tries ?? 0) + 1 };
   try {
     // First, because where this cannot be written, a refresh could save nothing either.
-    writeLaunchNote(site, note);
+    writeLaunchNote(storePaths, note);
     // There the supervised child does the work, and the note is what wakes it.
-    if (isRunner(site)) return;
+    if (isRunner(storePaths)) return;
     // Loaded here, because most hooks never need it and it takes milliseconds.
     const { spawn }: typeof import("node:child_process") = createRequire(import.meta.url)("node:child_process");
     const args = [process.argv[1] ?? "", "refresh", "--background", "--home", home, "--store", root];
@@ -71,7 +71,7 @@ export function launchRefresh({ home, root, project, env }: HookCall, site: Site
       windowsHide: true,
     });
     child.on("error", () => {}).unref();
-    if (child.pid) writeLaunchNote(site, { ...note, pid: child.pid });
+    if (child.pid) writeLaunchNote(storePaths, { ...note, pid: child.pid });
   } catch (error) {
     if (!systemCode(error)) throw error;
   }

@@ -1,12 +1,12 @@
-import { type CaughtUp, catchUp } from "../capture/catch-up.ts";
-import { flush } from "../capture/flush.ts";
-import { readNotes } from "../capture/read-notes.ts";
-import type { Capture } from "../capture/read-session.ts";
-import { notePlaces } from "../capture/track.ts";
+import { readNotes } from "../capture/notes/read-notes.ts";
+import { saveFindings } from "../capture/save/save-findings.ts";
+import { capturePending, type PendingCaptured } from "../capture/sessions/capture-pending.ts";
+import type { Capture } from "../capture/sessions/read-session.ts";
+import { notePlaces } from "../capture/sessions/track.ts";
 import { toKedgeError } from "../model/errors.ts";
 import type { HookEvent } from "../model/hook-event.ts";
 import { LIMITS } from "../model/limits.ts";
-import { isRunner } from "../store/membership.ts";
+import { isRunner } from "../store/sharing/membership.ts";
 import { flushQuietly } from "../sync/quiet-flush.ts";
 import type { HookCall } from "./gate.ts";
 
@@ -16,21 +16,21 @@ const RULES_MS = 1000;
 
 type End = HookEvent & { kind: keyof typeof WORK_MS };
 
-async function captureAdded(capture: Capture, call: HookCall, event: End): Promise<CaughtUp> {
-  if (event.subagent || !capture.storage.settings.capture) return { isDone: true, kept: 0 };
+async function captureAdded(capture: Capture, call: HookCall, event: End): Promise<PendingCaptured> {
+  if (event.subagent || !capture.engine.settings.capture) return { isDone: true, kept: 0 };
   const deadline = call.startedMs + WORK_MS[event.kind];
   const id = { agent: call.host, session: event.session };
   readNotes(capture, id, notePlaces(call, event.transcript));
-  return catchUp(capture, deadline, { ...id, typed: event.kind === "turn-end" ? event.typed : undefined });
+  return capturePending(capture, deadline, { ...id, typed: event.kind === "turn-end" ? event.typed : undefined });
 }
 
 /** Captures what the session has added. A runner may be gone at any moment, so it sends that at once. */
-export async function captureTurn(capture: Capture, call: HookCall, event: End): Promise<CaughtUp> {
+export async function captureTurn(capture: Capture, call: HookCall, event: End): Promise<PendingCaptured> {
   try {
     return await captureAdded(capture, call, event);
   } finally {
     const { home, root, project, env } = call;
-    if (event.kind === "turn-end" && !event.subagent && isRunner(capture.storage.site))
+    if (event.kind === "turn-end" && !event.subagent && isRunner(capture.engine.storePaths))
       await flushQuietly(["--home", home, "--store", root], { cwd: project.top, env, withinMs: LIMITS.stopFlushMs });
   }
 }
@@ -38,8 +38,8 @@ export async function captureTurn(capture: Capture, call: HookCall, event: End):
 /** Saves the rules that were just typed, so that this turn's subagents get them. Failing that, the turn's end does. */
 export async function keepRules(capture: Capture): Promise<void> {
   try {
-    await flush(capture, Date.now() + RULES_MS);
+    await saveFindings(capture, Date.now() + RULES_MS);
   } catch (error) {
-    capture.storage.log.info(`A rule waits for the end of its turn. ${toKedgeError(error).message}`);
+    capture.engine.log.info(`A rule waits for the end of its turn. ${toKedgeError(error).message}`);
   }
 }

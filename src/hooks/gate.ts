@@ -1,13 +1,13 @@
 // Hooks are installed for every repository, so this decides as cheaply as it can which stores have anything to do.
 
 import { join, resolve } from "node:path";
-import type { Hooked } from "../capture/track.ts";
-import { isWithin } from "../capture/transcripts/disk.ts";
+import type { Hooked } from "../capture/sessions/track.ts";
+import { CLIENT_HOOKS } from "../clients/hooks.ts";
+import type { Payload } from "../clients/shared/hooks/client-hooks.ts";
+import { isWithin } from "../clients/shared/session-log/log-files.ts";
 import { isSwitchedOff } from "../model/switch.ts";
-import { storesFolder } from "../store/home.ts";
-import { findProject, type Project, readRegistry } from "../store/project.ts";
-import type { Payload } from "./host.ts";
-import { HOSTS } from "./hosts.ts";
+import { storesFolder } from "../store/home/home.ts";
+import { findProject, type Project, readRegistry } from "../store/home/project.ts";
 import type { HookInput } from "./input.ts";
 import { markSession } from "./off.ts";
 
@@ -36,7 +36,7 @@ function sessionFolders(host: string, payload: Payload, env: NodeJS.ProcessEnv):
 }
 
 function markOff({ host: name, event }: HookInput, folder: string): void {
-  const host = HOSTS.find((one) => one.name === name);
+  const host = CLIENT_HOOKS.find((one) => one.name === name);
   if (host && event) markSession(folder, host, event, "off");
 }
 

@@ -2,11 +2,11 @@
 
 import { fstatSync, readSync } from "node:fs";
 import { createRequire } from "node:module";
+import { CLIENT_HOOKS } from "../clients/hooks.ts";
+import type { Payload } from "../clients/shared/hooks/client-hooks.ts";
 import type { HookEvent } from "../model/hook-event.ts";
 import { LIMITS } from "../model/limits.ts";
-import { kedgeHome } from "../store/home.ts";
-import type { Payload } from "./host.ts";
-import { HOSTS } from "./hosts.ts";
+import { kedgeHome } from "../store/home/home.ts";
 
 const STDIN_WAIT_MS = 2000;
 const FIRST_READ_BYTES = 256 * 1024;
@@ -87,7 +87,7 @@ function readRest(first: Buffer): Promise<Payload | string> {
 function eventIn(host: string, payload: Payload | string, env: NodeJS.ProcessEnv): HookEvent | undefined {
   if (typeof payload === "string" || "tool_name" in payload) return undefined;
   try {
-    return HOSTS.find(({ name }) => name === host)?.parse(payload, env);
+    return CLIENT_HOOKS.find(({ name }) => name === host)?.parse(payload, env);
   } catch {
     // Where Kedge is on, the hook reads it again and reports this.
     return undefined;

@@ -2,9 +2,9 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs"
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { Script } from "node:vm";
-import { replaceFile } from "../ledger/durable.ts";
 import { systemCode } from "../model/errors.ts";
-import { PRIVATE_FOLDER } from "../store/home.ts";
+import { replaceFile } from "../platform/durable.ts";
+import { PRIVATE_FOLDER } from "../store/home/home.ts";
 
 /** Where the cache is missing or the disk is read-only or full, Kedge is only slower. */
 function unlessDenied<Result>(work: () => Result): Result | undefined {

@@ -1,16 +1,16 @@
 import { statSync } from "node:fs";
 import { markOff, markOn, readOffMarks, writeOffMarks } from "../capture/boundaries/off-marks.ts";
+import type { ClientHooks } from "../clients/shared/hooks/client-hooks.ts";
 import { systemCode } from "../model/errors.ts";
 import type { HookEvent } from "../model/hook-event.ts";
-import type { Host } from "./host.ts";
 
-function positionOf(host: Host, { transcript }: HookEvent): number | undefined {
+function positionOf(host: ClientHooks, { transcript }: HookEvent): number | undefined {
   if (host.isTimed) return Date.now();
   return transcript ? (statSync(transcript, { throwIfNoEntry: false })?.size ?? 0) : undefined;
 }
 
 /** Notes in `folder` how far the session's transcript had got when Kedge was off, or on again. It reads none of it. */
-export function markSession(folder: string, host: Host, event: HookEvent, state: "on" | "off"): void {
+export function markSession(folder: string, host: ClientHooks, event: HookEvent, state: "on" | "off"): void {
   if (event.subagent || !["session-start", "prompt", "turn-end", "session-end"].includes(event.kind)) return;
   const id = { agent: host.name, session: event.session };
   try {

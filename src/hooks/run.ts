@@ -1,11 +1,13 @@
 import { existsSync } from "node:fs";
-import { hasWorkLeft } from "../capture/pending.ts";
-import type { Capture } from "../capture/read-session.ts";
-import { beginRecording } from "../capture/record-start.ts";
 import { noteTyping } from "../capture/rules/listen.ts";
-import { Sessions } from "../capture/sessions.ts";
-import { count } from "../capture/tally.ts";
-import { branchOf, isRecorded, track } from "../capture/track.ts";
+import { hasWorkLeft } from "../capture/save/pending.ts";
+import type { Capture } from "../capture/sessions/read-session.ts";
+import { Sessions } from "../capture/sessions/sessions.ts";
+import { count } from "../capture/sessions/tally.ts";
+import { branchOf, isRecorded, track } from "../capture/sessions/track.ts";
+import { beginRecording } from "../capture/transcripts/record-start.ts";
+import { CLIENT_HOOKS } from "../clients/hooks.ts";
+import type { ClientHooks } from "../clients/shared/hooks/client-hooks.ts";
 import { docsAnchoredAt } from "../code/anchor-index.ts";
 import { QuickJudge } from "../code/fresh/quick-judge.ts";
 import { VerdictCache } from "../code/fresh/verdict-cache.ts";
@@ -14,27 +16,25 @@ import { KedgeError, toKedgeError } from "../model/errors.ts";
 import type { HookEvent } from "../model/hook-event.ts";
 import { LIMITS } from "../model/limits.ts";
 import { createRedactor } from "../model/redaction/redact.ts";
-import { ClientCanon } from "../recall/digest/client-canon.ts";
-import { readStamp } from "../recall/digest/stamp.ts";
-import { FOLLOWERS } from "../recall/followers.ts";
+import { INDEX_UPDATERS } from "../recall/index/index-updaters.ts";
 import type { Context } from "../recall/inject/context.ts";
 import { respond } from "../recall/inject/respond.ts";
 import type { SaveRequest } from "../recall/inject/save-request.ts";
-import { Shown } from "../recall/shown.ts";
-import { filesInHand, usageOf } from "../recall/usage.ts";
-import { Log } from "../store/log.ts";
-import { readSettings } from "../store/settings.ts";
-import { type Site, siteOf } from "../store/site.ts";
-import type { Database } from "../store/sqlite.ts";
-import { copyOfState, stateOrCopy } from "../store/state.ts";
-import { Storage } from "../store/storage.ts";
-import { isUnwritable } from "../store/unwritable.ts";
+import { Shown } from "../recall/inject/shown.ts";
+import { ClientCanon } from "../recall/repo-index/client-canon.ts";
+import { readStamp } from "../recall/repo-index/stamp.ts";
+import { filesInHand, usageOf } from "../recall/usage/usage.ts";
+import type { Database } from "../store/db/sqlite.ts";
+import { copyOfState, stateOrCopy } from "../store/db/state.ts";
+import { StoreEngine } from "../store/engine.ts";
+import { Log } from "../store/home/log.ts";
+import { readSettings } from "../store/home/settings.ts";
+import { type StorePaths, storePathsOf } from "../store/home/store-paths.ts";
+import { isUnwritable } from "../store/write/unwritable.ts";
 import { answer, nodeWarning, STAND_IN_WARNING } from "./answer.ts";
 import { isEmbeddingDue, isRefreshDue, isSyncDue, launchRefresh } from "./background.ts";
 import type * as capturing from "./capturing.ts";
 import type { HookCall } from "./gate.ts";
-import type { Host } from "./host.ts";
-import { HOSTS } from "./hosts.ts";
 import { markSession } from "./off.ts";
 import { typingAt, withAttendance } from "./typing.ts";
 
@@ -50,83 +50,92 @@ const CHECK_PAUSE_MS = 10_000;
 const MOST_ROWS = { walk: 50_000, index: 2000 };
 
 async function contextFor(
-  { storage, state }: Capture,
+  { engine, state }: Capture,
   call: HookCall,
-  host: Host,
+  host: ClientHooks,
   event: HookEvent,
   request?: SaveRequest,
 ): Promise<Context> {
-  const { site, settings } = storage;
+  const { storePaths, settings } = engine;
   const { host: agent, project, cwd } = call;
-  const cache = new VerdictCache(site.root);
-  const stamp = readStamp(site.root, settings);
+  const cache = new VerdictCache(storePaths.root);
+  const stamp = readStamp(storePaths.root, settings);
   const attendance = event.attendance ?? new Sessions(state).get({ agent, session: event.session })?.attendance;
-  const listener = {
-    storage,
+  const target = {
+    engine,
     scope: { reader: agent, isolated: settings.isolate_agents },
-    canon: new ClientCanon(site.root, stamp, agent, project.top, () => [cwd, ...filesInHand(state, event.session)]),
-    judge: new QuickJudge(new WorkTree(project.top), cache, (text) => storage.redact(text).text),
-    shown: new Shown(state, { agent, session: event.session, subagent: event.subagent }, site),
+    canon: new ClientCanon(storePaths.root, stamp, agent, project.top, () => [
+      cwd,
+      ...filesInHand(state, event.session),
+    ]),
+    judge: new QuickJudge(new WorkTree(project.top), cache, (text) => engine.redact(text).text),
+    shown: new Shown(state, { agent, session: event.session, subagent: event.subagent }, storePaths),
     state,
     top: project.top,
     capBytes: host.contextBytes ?? LIMITS.contextBytes,
     hasUser: !event.subagent && !event.mayGoUnheard && attendance !== "unattended",
     occasion: event.kind,
-    circumstances: () => ({
+    rankingContext: () => ({
       near: new Set(
-        filesInHand(state, event.session).flatMap((path) => docsAnchoredAt(storage.catalog.db, cache, path, "file")),
+        filesInHand(state, event.session).flatMap((path) => docsAnchoredAt(engine.catalog.db, cache, path, "file")),
       ),
       usageOf: (ids: string[]) => usageOf(state, ids),
     }),
   };
-  const where = { project, cwd, cache, branch: () => branchOf(storage, project) };
-  const context = await respond(listener, event, where, request).finally(() => cache.close());
+  const where = { project, cwd, cache, branch: () => branchOf(engine, project) };
+  const context = await respond(target, event, where, request).finally(() => cache.close());
   const isDue =
     event.kind === "session-start" &&
     (isRefreshDue(stamp, project, settings) ||
       hasWorkLeft(state) ||
-      isEmbeddingDue(stamp, storage) ||
-      isSyncDue(storage));
-  const needsCheck = listener.judge.needsFullCheck && Math.abs(Date.now() - (stamp?.finished_ms ?? 0)) > CHECK_PAUSE_MS;
-  if (isDue || needsCheck) launchRefresh(call, site);
+      isEmbeddingDue(stamp, engine) ||
+      isSyncDue(engine));
+  const needsCheck = target.judge.needsFullCheck && Math.abs(Date.now() - (stamp?.finished_ms ?? 0)) > CHECK_PAUSE_MS;
+  if (isDue || needsCheck) launchRefresh(call, storePaths);
   return context;
 }
 
-async function handle(call: HookCall, site: Site, host: Host, event: HookEvent, capture?: Capturing): Promise<Outcome> {
+async function handle(
+  call: HookCall,
+  storePaths: StorePaths,
+  host: ClientHooks,
+  event: HookEvent,
+  capture?: Capturing,
+): Promise<Outcome> {
   const isEnd = event.kind === "turn-end" || event.kind === "session-end";
   if (isEnd && !capture) return "needs capture";
-  const storage = new Storage(site, {
-    followers: FOLLOWERS,
+  const engine = new StoreEngine(storePaths, {
+    indexUpdaters: INDEX_UPDATERS,
     waitMs: WAIT_MS,
     beforeLongWork({ walk, index }) {
       if (walk <= MOST_ROWS.walk && index <= MOST_ROWS.index) return;
-      launchRefresh(call, site);
+      launchRefresh(call, storePaths);
       throw new KedgeError("LOCKED", "The index is catching up in the background.", "Nothing needs doing.");
     },
   });
   let state: Database | undefined;
   try {
     markSession(call.home, host, event, "on");
-    markSession(site.state, host, event, storage.settings.capture ? "on" : "off");
-    state = stateOrCopy(site, storage.log.info, WAIT_MS);
+    markSession(storePaths.state, host, event, engine.settings.capture ? "on" : "off");
+    state = stateOrCopy(storePaths, engine.log.info, WAIT_MS);
     if (isEnd && capture) {
-      track(storage, state, call, event, host.isJournalled);
-      const { isDone, kept } = await capture.captureTurn({ storage, state }, call, event);
-      if (!isDone || isSyncDue(storage)) launchRefresh(call, site);
+      track(engine, state, call, event, host.isJournalled);
+      const { isDone, kept } = await capture.captureTurn({ engine, state }, call, event);
+      if (!isDone || isSyncDue(engine)) launchRefresh(call, storePaths);
       return kept > 0 ? "worked" : "idle";
     }
     if (call.isAway) {
-      track(storage, state, call, event, host.isJournalled);
+      track(engine, state, call, event, host.isJournalled);
       return "idle";
     }
     // A visitor's rules wait for the end of their turn, which shows what repository they are for.
-    const typed = call.isVisitor ? undefined : typingAt({ storage, state }, call, host, event);
+    const typed = call.isVisitor ? undefined : typingAt({ engine, state }, call, host, event);
     const hasRules = typed !== undefined && typed.typing.rules.length > 0;
     if (hasRules && !capture) return "needs capture";
     const hear = async (known: Database): Promise<Context> => {
-      const open = { storage, state: known };
+      const open = { engine, state: known };
       const record = (): SaveRequest | undefined => {
-        track(storage, known, call, event, host.isJournalled);
+        track(engine, known, call, event, host.isJournalled);
         return typed && noteTyping(open, typed.session, typed.typing);
       };
       const request = typed ? known.transaction(record) : record();
@@ -137,35 +146,35 @@ async function handle(call: HookCall, site: Site, host: Host, event: HookEvent, 
       // The state may open on a disk that has no room to note anything in it.
       if (!isUnwritable(toKedgeError(error).cause)) throw error;
       state?.close();
-      state = copyOfState(site);
+      state = copyOfState(storePaths);
       return hear(state);
     });
     const hasAnswered = answer(call, host, event, context, call.isStandIn ? STAND_IN_WARNING : undefined);
-    if (isRecorded(storage, call, event)) await beginRecording(storage, { agent: host.name, session: event.session });
+    if (isRecorded(engine, call, event)) await beginRecording(engine, { agent: host.name, session: event.session });
     return hasAnswered ? "worked" : "idle";
   } finally {
     state?.close();
-    await storage.close();
+    await engine.close();
   }
 }
 
 /** The owner's own patterns apply to the log too, unless it is the settings that are at fault. */
-function logOf(site: Site): Log {
+function logOf(storePaths: StorePaths): Log {
   try {
-    return new Log(site.state, createRedactor(readSettings(site.home, site).redact));
+    return new Log(storePaths.state, createRedactor(readSettings(storePaths.home, storePaths).redact));
   } catch {
-    return new Log(site.state, createRedactor());
+    return new Log(storePaths.state, createRedactor());
   }
 }
 
 /** Counted, or a client that changed its payloads would look merely idle. */
-function eventOf(site: Site, host: Host, { payload, env }: HookCall): HookEvent | undefined {
+function eventOf(storePaths: StorePaths, host: ClientHooks, { payload, env }: HookCall): HookEvent | undefined {
   try {
     if (typeof payload === "string") throw new KedgeError("INVALID_INPUT", `It was skipped: ${payload}.`, "");
     return host.parse(payload, env);
   } catch (error) {
-    if (!existsSync(site.root)) throw error;
-    const state = stateOrCopy(site, logOf(site).info, WAIT_MS);
+    if (!existsSync(storePaths.root)) throw error;
+    const state = stateOrCopy(storePaths, logOf(storePaths).info, WAIT_MS);
     count(state, host.name, { failed: 1, unread_calls: 1 });
     state.close();
     throw error;
@@ -174,17 +183,17 @@ function eventOf(site: Site, host: Host, { payload, env }: HookCall): HookEvent 
 
 /** Fails open, but never silently: `kedge status` shows what went wrong. */
 export async function runHook(call: HookCall, capture?: Capturing): Promise<Outcome> {
-  const site = siteOf(call.home, call.root);
-  const host = HOSTS.find(({ name }) => name === call.host);
+  const storePaths = storePathsOf(call.home, call.root);
+  const host = CLIENT_HOOKS.find(({ name }) => name === call.host);
   let event: HookEvent | undefined;
   try {
     if (!host) throw new KedgeError("INVALID_INPUT", "There is no such client.", "Run `kedge init` again.");
-    event = eventOf(site, host, call);
-    return event ? await handle(call, site, host, withAttendance(call, host, event), capture) : "idle";
+    event = eventOf(storePaths, host, call);
+    return event ? await handle(call, storePaths, host, withAttendance(call, host, event), capture) : "idle";
   } catch (error) {
     const failure = toKedgeError(error);
     const { message, remedy } = failure;
-    logOf(site).error(`The ${call.host} hook failed. ${message} ${remedy}`);
+    logOf(storePaths).error(`The ${call.host} hook failed. ${message} ${remedy}`);
     if (host && event && !call.isAway) answer(call, host, event, {}, nodeWarning(failure));
     return "failed";
   }

@@ -1,14 +1,14 @@
-import type { Capture } from "../capture/read-session.ts";
 import { type Typing, typingIn } from "../capture/rules/listen.ts";
-import { BLANK_SESSION, type Session, Sessions } from "../capture/sessions.ts";
-import { branchOf } from "../capture/track.ts";
+import type { Capture } from "../capture/sessions/read-session.ts";
+import { BLANK_SESSION, type Session, Sessions } from "../capture/sessions/sessions.ts";
+import { branchOf } from "../capture/sessions/track.ts";
+import type { ClientHooks, Payload } from "../clients/shared/hooks/client-hooks.ts";
 import type { HookEvent } from "../model/hook-event.ts";
 import { isDeclaredAttended } from "../model/switch.ts";
 import type { HookCall } from "./gate.ts";
-import type { Host, Payload } from "./host.ts";
 
 /** The event with what the client, or the user's own variable, says of who is there. */
-export function withAttendance({ env, payload }: HookCall, host: Host, event: HookEvent): HookEvent {
+export function withAttendance({ env, payload }: HookCall, host: ClientHooks, event: HookEvent): HookEvent {
   if (event.subagent || (event.kind !== "session-start" && event.kind !== "prompt" && event.kind !== "turn-end"))
     return event;
   if (isDeclaredAttended(env)) return { ...event, attendance: "attended" };
@@ -21,7 +21,7 @@ export function withAttendance({ env, payload }: HookCall, host: Host, event: Ho
 export function typingAt(
   capture: Capture,
   call: HookCall,
-  host: Host,
+  host: ClientHooks,
   event: HookEvent,
 ): { session: Session; typing: Typing } | undefined {
   if (event.subagent || (event.kind !== "prompt" && event.kind !== "tool")) return undefined;
@@ -31,7 +31,7 @@ export function typingAt(
   const known = { ...BLANK_SESSION, ...new Sessions(capture.state).get(id), ...id };
   const session = {
     ...known,
-    ...{ top: call.project.top, cwd: call.cwd, branch: branchOf(capture.storage, call.project) ?? "" },
+    ...{ top: call.project.top, cwd: call.cwd, branch: branchOf(capture.engine, call.project) ?? "" },
     attendance: event.attendance ?? known.attendance,
   };
   return { session, typing: typingIn(capture, session, event, comments) };

@@ -1,5 +1,5 @@
 import { fstatSync, fsyncSync, ftruncateSync, mkdirSync } from "node:fs";
-import { ifPresent, syncDirectory, withFile, writeAndSync } from "./durable.ts";
+import { ifPresent, syncDirectory, withFile, writeAndSync } from "../platform/durable.ts";
 import { auditPath, CURRENT_SEGMENT } from "./segments.ts";
 
 /** Durable on return. The segment is opened anew each time, because other writers replace it by rename. */

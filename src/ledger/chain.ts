@@ -1,6 +1,6 @@
 // Canonical key order fixes where the chain's fields lie in a payload, so they are found without parsing it:
 // {"actor":"…","chain":"<hex>",…,"prev_chain":"<hex>","ts_ns":<digits>}
-import { DIGEST_BYTES, DIGEST_CHARS, hashInput, sha256OfFirst } from "./hash.ts";
+import { DIGEST_BYTES, DIGEST_CHARS, hashInput, sha256OfFirst } from "../platform/hash.ts";
 
 export const PAYLOAD_OPENING = '{"actor":"';
 const AFTER_ACTOR = '","chain":"';

@@ -3,9 +3,9 @@
 import { createHash } from "node:crypto";
 import { fstatSync } from "node:fs";
 import { LIMITS } from "../model/limits.ts";
+import { DIGEST_BYTES } from "../platform/hash.ts";
+import { compress, decompress } from "../platform/zstd.ts";
 import { type ByteSource, FileWindow, plainSource } from "./file-window.ts";
-import { DIGEST_BYTES } from "./hash.ts";
-import { compress, decompress } from "./zstd.ts";
 
 const CHUNK_BYTES = 64 * 1024;
 const TABLE_MAGIC = 0x184d2a5e;

@@ -1,5 +1,5 @@
+import { randomHex } from "../platform/hash.ts";
 import { type Json, MAX_INTEGER_DIGITS, tooManyDigits } from "./canonical.ts";
-import { randomHex } from "./hash.ts";
 
 const ESCAPE_QUOTE_OR_NUMBER = /\\.|"|-?\d[\d.eE+-]*/g;
 

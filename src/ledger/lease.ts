@@ -2,9 +2,9 @@ import { constants, fstatSync, ftruncateSync, readFileSync, truncateSync, writeF
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { systemCode } from "../model/errors.ts";
+import { ifPresent, readIfPresent, withFile } from "../platform/durable.ts";
+import { parseObject } from "../platform/json-object.ts";
 import { canonicalJson } from "./canonical.ts";
-import { ifPresent, readIfPresent, withFile } from "./durable.ts";
-import { parseObject } from "./json-object.ts";
 
 interface Lease {
   pid: number;

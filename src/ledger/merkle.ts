@@ -1,4 +1,4 @@
-import { DIGEST_BYTES, DIGEST_CHARS, hashInput, sha256OfFirst } from "./hash.ts";
+import { DIGEST_BYTES, DIGEST_CHARS, hashInput, sha256OfFirst } from "../platform/hash.ts";
 import type { Tip } from "./tip.ts";
 
 // Distinct prefixes stop a leaf from passing for an inner node.

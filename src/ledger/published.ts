@@ -1,8 +1,8 @@
 import { lstatSync, mkdirSync, renameSync, rmSync, writeFileSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { readIfPresent, replaceFile, syncDirectory, withFile } from "../platform/durable.ts";
+import { DIGEST_BYTES } from "../platform/hash.ts";
 import { ledgerDamaged } from "./damage.ts";
-import { readIfPresent, replaceFile, syncDirectory, withFile } from "./durable.ts";
-import { DIGEST_BYTES } from "./hash.ts";
 import { peakHeights } from "./merkle.ts";
 import { auditPath } from "./segments.ts";
 import type { Tip } from "./tip.ts";

@@ -1,9 +1,9 @@
 // Sealing and compacting. Each changes the list of segments in one step, so a kill leaves the same rows either way.
 import { fsyncSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { open } from "node:fs/promises";
+import { syncDirectory, withFile } from "../platform/durable.ts";
 import { compactedSource, packSegment } from "./compacted.ts";
 import { ledgerDamaged } from "./damage.ts";
-import { syncDirectory, withFile } from "./durable.ts";
 import { FileWindow, plainSource } from "./file-window.ts";
 import { auditPath, COMPACTED_ENDING, CURRENT_SEGMENT, sealedSegments } from "./segments.ts";
 

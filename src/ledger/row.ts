@@ -1,6 +1,6 @@
+import { parseObject } from "../platform/json-object.ts";
 import type { Json } from "./canonical.ts";
 import { ledgerDamaged } from "./damage.ts";
-import { parseObject } from "./json-object.ts";
 
 /** What a writer says about a row. Sealing adds its time and its place in the chain. */
 export interface RowDraft {

@@ -1,5 +1,5 @@
+import { withFile } from "../platform/durable.ts";
 import { compactedSource } from "./compacted.ts";
-import { withFile } from "./durable.ts";
 import { FileWindow, plainSource } from "./file-window.ts";
 import { auditPath, isCompacted } from "./segments.ts";
 

@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isLeftByOthers } from "../model/other-programs-files.ts";
-import { ifPresent } from "./durable.ts";
+import { ifPresent } from "../platform/durable.ts";
 
 export const CURRENT_SEGMENT = "current.binlog";
 export const COMPACTED_ENDING = ".zst";

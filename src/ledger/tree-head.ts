@@ -1,9 +1,9 @@
 // Signed tree heads, with no storage. Keys are raw: a 32-byte seed to sign with, and a public key in hex.
 
 import type { KeyObject } from "node:crypto";
+import { nodeCrypto, sha256Hex } from "../platform/hash.ts";
+import { parseObject } from "../platform/json-object.ts";
 import { canonicalJson } from "./canonical.ts";
-import { nodeCrypto, sha256Hex } from "./hash.ts";
-import { parseObject } from "./json-object.ts";
 import type { TreeRoot } from "./proof.ts";
 
 export interface TreeHead extends TreeRoot {

@@ -1,7 +1,7 @@
 import { KedgeError } from "../model/errors.ts";
+import { withFile } from "../platform/durable.ts";
 import { hasBrokenSeal } from "./compacted.ts";
 import { describeDamage, valueOrDamage } from "./damage.ts";
-import { withFile } from "./durable.ts";
 import { readHead, readPeaks } from "./published.ts";
 import { auditPath, isCompacted, listSegments } from "./segments.ts";
 import type { Tip } from "./tip.ts";

@@ -2,7 +2,7 @@ import type { CodeMap } from "../api/code-map.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { oneLine, shorten } from "../model/text.ts";
-import { defuse, fence } from "../recall/fence.ts";
+import { defuse, fence } from "../recall/inject/fence.ts";
 
 /** Room for the fence, the notes and the way on. */
 const FRAME_CHARS = 1200;

@@ -1,14 +1,14 @@
-import type { WithCanon } from "../api/canon.ts";
-import type { Forgotten } from "../api/forget.ts";
-import type { Recalled } from "../api/recall.ts";
-import type { Remembered } from "../api/remember.ts";
-import type { MemoryView } from "../api/views.ts";
-import { type Confirmed, noLongerChecked, notApplied, notReplaced, type Saved } from "../api/writing.ts";
+import type { WithCanon } from "../api/memories/canon.ts";
+import type { Forgotten } from "../api/memories/forget.ts";
+import type { Recalled } from "../api/memories/recall.ts";
+import type { Remembered } from "../api/memories/remember.ts";
+import type { MemoryView } from "../api/memories/views.ts";
+import { type Confirmed, noLongerChecked, notApplied, notReplaced, type Saved } from "../api/memories/writing.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { oneLine, plural, saysTitle, shorten } from "../model/text.ts";
 import { SAVED_AS } from "../model/vocabulary.ts";
-import { defuse, entryLine, fence, outsideMark, withWarning } from "../recall/fence.ts";
+import { defuse, entryLine, fence, outsideMark, withWarning } from "../recall/inject/fence.ts";
 
 /** Room for the fence and for what is said around it. */
 const FRAME_CHARS = 500;

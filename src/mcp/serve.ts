@@ -3,7 +3,7 @@ import { parseArgs } from "node:util";
 import { McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import * as z from "zod";
-import { isOn, type StoreLocation, surroundingsOf } from "../api/locate.ts";
+import { environmentOf, isOn, type StoreLocation } from "../api/locate.ts";
 import { VERSION } from "../api/program.ts";
 import { openStore, type Store } from "../api/store.ts";
 import { agentNamed, agentOfShell, CLIENTS } from "../model/caller.ts";
@@ -38,7 +38,7 @@ function agentOf(server: McpServer, env: NodeJS.ProcessEnv): string {
 
 function offersTools(location: StoreLocation): boolean {
   try {
-    return isOn(surroundingsOf(location));
+    return isOn(environmentOf(location));
   } catch {
     // Offer the tools, so that the first call can say what is wrong.
     return !isSwitchedOff(location.env ?? {});

@@ -1,8 +1,15 @@
 import * as z from "zod";
 import type { Store } from "../api/store.ts";
 import { LIMITS } from "../model/limits.ts";
-import { confirmSchema, forgetSchema, idSchema, mapSchema, recallSchema, rememberSchema } from "../model/schemas.ts";
-import { validate } from "../model/validate.ts";
+import {
+  confirmSchema,
+  forgetSchema,
+  idSchema,
+  mapSchema,
+  recallSchema,
+  rememberSchema,
+} from "../model/schemas/memory.ts";
+import { validate } from "../model/schemas/validate.ts";
 import { describeMap } from "./map-reply.ts";
 import { describeConfirmed, describeForgotten, describeHits, describeMemory, describeRemembered } from "./replies.ts";
 

@@ -55,7 +55,7 @@ export const LIMITS = {
   promptChars: 2000,
   promptMatches: 3,
   promptTokens: 600,
-  digestHits: 2,
+  repoIndexHits: 2,
   fileMatches: 3,
   fileTokensPerSession: 2000,
   mcpHits: 20,

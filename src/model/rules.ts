@@ -1,5 +1,5 @@
 // Which memories are the user's rules, and which of their words are served as instructions.
-import type { Memory } from "./schemas.ts";
+import type { Memory } from "./schemas/memory.ts";
 import { isQuestion, splitSentences, withoutQuotations } from "./sentences.ts";
 
 const LONGEST_MARKED = 400;

@@ -69,3 +69,6 @@ export const RECALL_METHODS = ["lexical", "hybrid", "reranked"] as const;
 export const OUTSIDE_TAG = "after-outside-text";
 /** The tag of an episode whose question a program asked. */
 export const UNATTENDED_TAG = "unattended";
+
+/** What git's HEAD file names where refs are kept in binary tables (reftable). No real branch can have this name. */
+export const REFTABLE_BRANCH = ".invalid";

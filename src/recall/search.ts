@@ -1,16 +1,16 @@
-import type { MemoryEntry } from "../store/catalog.ts";
-import type { Scope } from "../store/scope.ts";
-import type { Database } from "../store/sqlite.ts";
-import type { Storage } from "../store/storage.ts";
-import { type Ranked, scoreWords } from "./bm25.ts";
-import { byBm25, byDocs, byPeriod } from "./candidates.ts";
-import { inContext } from "./conversation.ts";
-import type { Question } from "./query.ts";
-import { affordable, bestFirst, type Effort, rank } from "./rank.ts";
+import type { MemoryEntry } from "../store/db/catalog.ts";
+import type { Database } from "../store/db/sqlite.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import type { Scope } from "../store/memories/scope.ts";
+import { type Ranked, scoreWords } from "./rank/bm25.ts";
+import { byBm25, byDocs, byPeriod } from "./rank/candidates.ts";
+import { inContext } from "./rank/conversation.ts";
+import type { Question } from "./rank/query.ts";
+import { affordable, bestFirst, type Effort, rank } from "./rank/rank.ts";
+import { combine, isRelevant, type Scored, total } from "./rank/signals.ts";
+import type { RankingContext } from "./rank/ties.ts";
+import type { Ranking } from "./rank/why.ts";
 import type { Meaning } from "./semantic/meaning.ts";
-import { combine, isRelevant, type Scored, total } from "./signals.ts";
-import type { Circumstances } from "./ties.ts";
-import type { Ranking } from "./why.ts";
 
 const FIRST_EFFORT: Effort = { candidates: 100, postings: 8000 };
 const WIDENING = 8;
@@ -24,7 +24,7 @@ export interface Match {
 }
 
 /** What ranks a match besides its words. */
-interface Beyond extends Circumstances {
+interface Beyond extends RankingContext {
   meaning?: Meaning | undefined;
 }
 
@@ -43,7 +43,7 @@ function score(
   query: Question,
   scope: Scope,
   effort: Effort,
-  { meaning, ...circumstances }: Beyond,
+  { meaning, ...rankingContext }: Beyond,
 ): { scored: Scored[]; isAll: boolean } {
   const { ranked, isAll } = rank(db, query, scope, effort);
   const close = new Set(meaning?.close.slice(0, effort.candidates / 2));
@@ -53,7 +53,7 @@ function score(
     [...dated(db, query, scope, effort), ...ranked, ...byMeaning].map((match) => [match.doc, match]),
   );
   const read = inContext(db, query, scope, [...matches.values()]);
-  const scored = combine(query, read, circumstances, meaning?.cosines(read.map(({ doc }) => doc)));
+  const scored = combine(query, read, rankingContext, meaning?.cosines(read.map(({ doc }) => doc)));
   return {
     scored: scored.filter((match) => isRelevant(match) || close.has(match.doc)).sort(bestFirst),
     isAll: isAll && close.size === (meaning?.close.length ?? 0),
@@ -62,7 +62,7 @@ function score(
 
 /** Matches, best first. It searches wider only while the caller keeps asking for more. */
 export function* search(
-  { catalog }: Storage,
+  { catalog }: StoreEngine,
   text: string,
   query: Question,
   scope: Scope,

@@ -1,6 +1,6 @@
 import { oneLine, shorten } from "../model/text.ts";
-import type { QueryTerm } from "./query.ts";
-import { termsOf } from "./terms.ts";
+import { termsOf } from "./index/terms.ts";
+import type { QueryTerm } from "./rank/query.ts";
 
 /** Up to `size` characters of the body, from the sentence that best matches the query. */
 export function snippetOf(body: string, terms: Pick<QueryTerm, "term" | "weight">[], size: number): string {

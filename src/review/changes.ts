@@ -1,13 +1,13 @@
 import { basename } from "node:path";
 import { isoTime } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
-import type { ChangeListInput } from "../model/review-schemas.ts";
+import type { ChangeListInput } from "../model/schemas/review.ts";
 import { oneLine, shorten, visible } from "../model/text.ts";
 import type { ChangeReason, ChangeStatus } from "../model/vocabulary.ts";
-import { parseMemory } from "../store/memory-file.ts";
-import type { ReviewEntry } from "../store/quarantine.ts";
-import { capturedPath } from "../store/quarantine-folder.ts";
-import type { Storage } from "../store/storage.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import { parseMemory } from "../store/memories/memory-file.ts";
+import type { ReviewEntry } from "../store/quarantine/quarantine.ts";
+import { capturedPath } from "../store/quarantine/quarantine-folder.ts";
 
 const DEFAULT_PAGE = 50;
 const NAME_CHARS = 60;
@@ -35,42 +35,42 @@ export interface ChangeList {
 }
 
 /** A stranger's file name, fit to be shown and to be used as a name again. */
-export const safeName = ({ redact }: Storage, path: string): string =>
+export const safeName = ({ redact }: StoreEngine, path: string): string =>
   shorten(oneLine(visible(redact(basename(path)).text)), NAME_CHARS);
 
-export function recordedTitle(storage: Storage, hash: string | null | undefined): string | undefined {
-  const content = hash ? storage.revisions.read(hash) : undefined;
+export function recordedTitle(engine: StoreEngine, hash: string | null | undefined): string | undefined {
+  const content = hash ? engine.revisions.read(hash) : undefined;
   return (content && parseMemory(content))?.title;
 }
 
-export function describeChange(storage: Storage, entry: ReviewEntry): OutsideChange {
+export function describeChange(engine: StoreEngine, entry: ReviewEntry): OutsideChange {
   const { change_id, id, reason, status, hash, expected } = entry;
-  const file = entry.path ?? capturedPath(storage.site.root, change_id)?.replace(/\.q$/, "") ?? "";
-  const name = recordedTitle(storage, expected) ?? safeName(storage, file);
+  const file = entry.path ?? capturedPath(engine.storePaths.root, change_id)?.replace(/\.q$/, "") ?? "";
+  const name = recordedTitle(engine, expected) ?? safeName(engine, file);
   return { change_id, id, name, reason, status, hash, expected_hash: expected, captured_at: isoTime(entry.at_ms) };
 }
 
-export function findChange({ catalog }: Storage, changeId: string): ReviewEntry {
+export function findChange({ catalog }: StoreEngine, changeId: string): ReviewEntry {
   const entry = catalog.db.get<ReviewEntry>("SELECT * FROM reviews WHERE change_id = ?", changeId);
   if (entry) return entry;
   const remedy = "`kedge review scan --capture` captures changes, and `kedge review list` names them.";
   throw new KedgeError("NOT_FOUND", `No change ${changeId} has been captured.`, remedy);
 }
 
-export const countPending = ({ catalog }: Storage): number =>
+export const countPending = ({ catalog }: StoreEngine): number =>
   catalog.db.get<{ count: number }>("SELECT count(*) AS count FROM reviews WHERE status = 'pending'")?.count ?? 0;
 
 /** Oldest first. */
 export function listChanges(
-  storage: Storage,
+  engine: StoreEngine,
   { all, id, cursor = 0, limit = DEFAULT_PAGE }: ChangeListInput,
 ): ChangeList {
-  const entries = storage.catalog.db.all<ReviewEntry>(
+  const entries = engine.catalog.db.all<ReviewEntry>(
     `SELECT * FROM reviews WHERE seq > :cursor AND (:id IS NULL OR id = :id) ${all ? "" : "AND status = 'pending'"}
      ORDER BY seq LIMIT :limit + 1`,
     { cursor, id: id ?? null, limit },
   );
   const page = entries.slice(0, limit);
   const next = entries.length > limit ? (page.at(-1)?.seq ?? null) : null;
-  return { changes: page.map((entry) => describeChange(storage, entry)), next };
+  return { changes: page.map((entry) => describeChange(engine, entry)), next };
 }

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
-import { editSchema, type Memory } from "../model/schemas.ts";
+import { editSchema, type Memory } from "../model/schemas/memory.ts";
+import { validate } from "../model/schemas/validate.ts";
 import { defaultTitle, hasOwnTitle, oneLine, plural, shorten, spelledOut } from "../model/text.ts";
-import { validate } from "../model/validate.ts";
 import { ADOPTABLE_FIELDS, type AdoptableField } from "../model/vocabulary.ts";
-import { renderMemory } from "../store/memory-file.ts";
-import { Scrubber } from "../store/scrub.ts";
-import type { Storage } from "../store/storage.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import { renderMemory } from "../store/memories/memory-file.ts";
+import { Scrubber } from "../store/memories/scrub.ts";
 import { type Fields, type OutsideFile, parseOutsideFile } from "./outside-file.ts";
 
 const CONTEXT_CHARS = 200;
@@ -74,25 +74,25 @@ function givenIn({ body, fields }: OutsideFile): Record<AdoptableField, unknown>
   return { body, title: fields?.title, tags: listed };
 }
 
-function scrubbed(storage: Storage, field: AdoptableField, given: unknown): AdoptableValues {
+function scrubbed(engine: StoreEngine, field: AdoptableField, given: unknown): AdoptableValues {
   const { body, title, tags } = validate(editSchema, { [field]: given });
-  const scrub = new Scrubber(storage);
+  const scrub = new Scrubber(engine);
   return tags ? { tags: scrub.tags(tags) } : body ? { body: scrub.body(body) } : { title: scrub.line(title ?? "") };
 }
 
-function otherFields(storage: Storage, before: Fields, after: Fields): Unadoptable[] {
+function otherFields(engine: StoreEngine, before: Fields, after: Fields): Unadoptable[] {
   const names = [...new Set([...Object.keys(before), ...Object.keys(after)])].filter(
     (name) => name !== "title" && name !== "tags" && !isDeepStrictEqual(before[name], after[name]),
   );
   return names.slice(0, MOST_OTHER_FIELDS).map((name) => ({
-    field: shorten(oneLine(storage.redact(name).text), 40),
+    field: shorten(oneLine(engine.redact(name).text), 40),
     reason: "Only a title, tags and a body can be taken from a file.",
   }));
 }
 
 /** Compares a file with the memory that it stood for, or with nothing if it is new. */
-export function compare(storage: Storage, file: OutsideFile, head: Memory | undefined): Comparison {
-  const clean = (text: string): string => storage.redact(text).text;
+export function compare(engine: StoreEngine, file: OutsideFile, head: Memory | undefined): Comparison {
+  const clean = (text: string): string => engine.redact(text).text;
   // Read back the same way, so that only what a person changed differs.
   const recorded = head && parseOutsideFile(renderMemory(head));
   const [was, given] = [recorded && givenIn(recorded), givenIn(file)];
@@ -104,7 +104,7 @@ export function compare(storage: Storage, file: OutsideFile, head: Memory | unde
     let value: AdoptableValues | undefined;
     let reason: string | undefined;
     try {
-      value = scrubbed(storage, field, given[field]);
+      value = scrubbed(engine, field, given[field]);
     } catch (error) {
       if (!(error instanceof KedgeError)) throw error;
       reason = error.message;
@@ -126,6 +126,6 @@ export function compare(storage: Storage, file: OutsideFile, head: Memory | unde
   if (body && !(head && hasOwnTitle(head))) comparison.implied_title = defaultTitle(body);
   if (file.fault)
     comparison.not_adoptable.push({ field: "title", reason: file.fault }, { field: "tags", reason: file.fault });
-  if (file.fields) comparison.not_adoptable.push(...otherFields(storage, recorded?.fields ?? {}, file.fields));
+  if (file.fields) comparison.not_adoptable.push(...otherFields(engine, recorded?.fields ?? {}, file.fields));
   return comparison;
 }

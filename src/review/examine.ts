@@ -1,13 +1,13 @@
 import { lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ifPresent } from "../ledger/durable.ts";
-import { sha256Hex } from "../ledger/hash.ts";
 import type { ChangeReason } from "../model/vocabulary.ts";
-import type { FileEntry } from "../store/catalog.ts";
-import { type Found, IRREGULAR, readStoreFile } from "../store/files.ts";
-import { obstacleTo } from "../store/paths.ts";
-import { nextChangeId } from "../store/quarantine.ts";
-import type { Storage } from "../store/storage.ts";
+import { ifPresent } from "../platform/durable.ts";
+import { sha256Hex } from "../platform/hash.ts";
+import type { FileEntry } from "../store/db/catalog.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import { nextChangeId } from "../store/quarantine/quarantine.ts";
+import { type Found, IRREGULAR, readStoreFile } from "../store/write/files.ts";
+import { obstacleTo } from "../store/write/path-checks.ts";
 
 export type KnownFile = Pick<FileEntry, "path" | "hash" | "live" | "id" | "foreign_seq" | "change_id">;
 
@@ -24,7 +24,7 @@ export interface Finding {
   isDetachable: boolean;
 }
 
-const isPurged = ({ catalog }: Storage, { id }: KnownFile): boolean =>
+const isPurged = ({ catalog }: StoreEngine, { id }: KnownFile): boolean =>
   !!catalog.db.get("SELECT 1 FROM memories WHERE id = ? AND purged", id);
 
 function reasonFor(found: Found, recorded: KnownFile | undefined, isLinked: boolean): ChangeReason {
@@ -36,14 +36,14 @@ function reasonFor(found: Found, recorded: KnownFile | undefined, isLinked: bool
 }
 
 /** Compares one path with what the ledger says of it. Only content counts: a time is easily set. */
-export function examine(storage: Storage, path: string, entry: KnownFile | undefined): Finding | undefined {
-  const { root } = storage.site;
+export function examine(engine: StoreEngine, path: string, entry: KnownFile | undefined): Finding | undefined {
+  const { root } = engine.storePaths;
   const found = readStoreFile(root, path);
   const hash = found && found !== IRREGULAR ? sha256Hex(found) : null;
   const isIntact = hash === entry?.hash;
   if (isIntact && entry.foreign_seq === null) return undefined;
   // A purged memory has no text to go back to, so whatever lies at its path is a stranger.
-  const recorded = entry && !isPurged(storage, entry) ? entry : undefined;
+  const recorded = entry && !isPurged(engine, entry) ? entry : undefined;
   const isSettled = !recorded || recorded.change_id !== null;
   if (isSettled ? !found || isIntact : !found && !recorded.live) return undefined;
 
@@ -54,7 +54,7 @@ export function examine(storage: Storage, path: string, entry: KnownFile | undef
   const isLinked = !!stats && (stats.isSymbolicLink() || (stats.isFile() && stats.nlink > 1 && !isIntact));
   const reason = reasonFor(found, recorded, isLinked);
   return {
-    change_id: nextChangeId(storage.catalog.db, sha256Hex(path)),
+    change_id: nextChangeId(engine.catalog.db, sha256Hex(path)),
     path,
     reason,
     hash,

@@ -1,7 +1,7 @@
 import { type FSWatcher, lstatSync, readdirSync, watch } from "node:fs";
 import { join } from "node:path";
-import { ifPresent } from "../ledger/durable.ts";
 import { isSystemFile } from "../model/other-programs-files.ts";
+import { ifPresent } from "../platform/durable.ts";
 import { isMemoryName, MEMORIES } from "./page.ts";
 
 interface Listener {

@@ -2,7 +2,6 @@
 // This finds the traces of the writes that the losing ledger recorded.
 
 import { readdirSync } from "node:fs";
-import { ifPresent } from "../ledger/durable.ts";
 import { HEADER_BYTES, readFrame } from "../ledger/frame.ts";
 import { findRow } from "../ledger/lookup.ts";
 import { type Row, tryParseRow } from "../ledger/row.ts";
@@ -10,21 +9,22 @@ import { readSegment } from "../ledger/segment-file.ts";
 import { auditPath, CURRENT_SEGMENT } from "../ledger/segments.ts";
 import type { Problem } from "../model/errors.ts";
 import { isSyncCopy, isSystemFile } from "../model/other-programs-files.ts";
-import { readStoreFile } from "../store/files.ts";
-import { parseMemory } from "../store/memory-file.ts";
-import type { Storage } from "../store/storage.ts";
+import { ifPresent } from "../platform/durable.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import { parseMemory } from "../store/memories/memory-file.ts";
+import { readStoreFile } from "../store/write/files.ts";
 import type { Finding } from "./examine.ts";
 
 const WINDOW_BYTES = 64 * 1024;
 const CAUSE = "as happens when a sync tool copies Kedge's home between two machines that both wrote";
 
 /** Set if the file is a revision as Kedge writes them, and is not the one that this ledger has. */
-export function lostSave(storage: Storage, { path, change_id, recorded }: Finding): Problem | undefined {
-  const bytes = readStoreFile(storage.site.root, path);
+export function lostSave(engine: StoreEngine, { path, change_id, recorded }: Finding): Problem | undefined {
+  const bytes = readStoreFile(engine.storePaths.root, path);
   const found = bytes instanceof Buffer ? parseMemory(bytes) : undefined;
   if (!found) return undefined;
-  const known = storage.catalog.memoryById(found.id);
-  const head = known && storage.revisions.read(known.hash);
+  const known = engine.catalog.memoryById(found.id);
+  const head = known && engine.revisions.read(known.hash);
   if (known && (!head || parseMemory(head)?.rev === found.rev)) return undefined;
   const { id, status } = found;
   const message = `${path} holds a save of ${id} that is not on the ledger, ${CAUSE}. It is not served.`;
@@ -54,7 +54,7 @@ function removalsOnlyIn(root: string, copy: string): Row[] {
 }
 
 /** Forgetting changes no file, so only a sync tool's copy of the ledger can show it. */
-export function lostForgets({ site: { root }, catalog }: Storage): Problem[] {
+export function lostForgets({ storePaths: { root }, catalog }: StoreEngine): Problem[] {
   const entries = ifPresent(() => readdirSync(auditPath(root), { withFileTypes: true })) ?? [];
   const copies = entries.filter(
     (entry) =>

@@ -2,7 +2,7 @@
 
 import { isUtf8 } from "node:buffer";
 import { LIMITS } from "../model/limits.ts";
-import { isMapping, parseYaml, type YamlFault } from "../store/yaml.ts";
+import { isMapping, parseYaml, type YamlFault } from "../platform/yaml.ts";
 
 /** Every scalar is a string, so `title: 2024` is a title. */
 export type Fields = Record<string, unknown>;

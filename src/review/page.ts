@@ -1,12 +1,12 @@
 // Cuts a store's files into pages, in the order of their paths.
 
 import { type Dirent, readdirSync } from "node:fs";
-import { ifPresent } from "../ledger/durable.ts";
 import { systemCode } from "../model/errors.ts";
 import { isSystemFile } from "../model/other-programs-files.ts";
-import { obstacleTo } from "../store/paths.ts";
-import type { Database } from "../store/sqlite.ts";
-import type { Storage } from "../store/storage.ts";
+import { ifPresent } from "../platform/durable.ts";
+import type { Database } from "../store/db/sqlite.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import { obstacleTo } from "../store/write/path-checks.ts";
 import type { KnownFile } from "./examine.ts";
 
 export const MEMORIES = "memories";
@@ -80,7 +80,7 @@ function knownFiles(db: Database, condition: string, ...values: unknown[]): Know
   return JSON.parse(db.get<{ files: string }>(sql, ...values)?.files ?? "[]");
 }
 
-export function readPage({ site, catalog }: Storage, range: Range): Page {
+export function readPage({ storePaths, catalog }: StoreEngine, range: Range): Page {
   const { within, after, limit } = range;
   const [above, from] = after >= within ? [">", after] : [">=", within];
   const recorded = knownFiles(
@@ -93,7 +93,7 @@ export function readPage({ site, catalog }: Storage, range: Range): Page {
   const until = recorded[limit]?.path ?? LAST;
   const unavailable: UnavailableFile[] = [];
   const all = new Map<string, KnownFile | undefined>(recorded.map((entry) => [entry.path, entry]));
-  const strangers = memoryFilesIn(site.root, range, until, unavailable).filter((path) => !all.has(path));
+  const strangers = memoryFilesIn(storePaths.root, range, until, unavailable).filter((path) => !all.has(path));
   for (const path of strangers) {
     if (path.includes("\ufffd")) unavailable.push({ path, reason: "Its name is not UTF-8. Rename it." });
     else all.set(path, undefined);

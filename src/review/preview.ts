@@ -1,14 +1,14 @@
-import { sha256Hex } from "../ledger/hash.ts";
 import { KedgeError } from "../model/errors.ts";
 import { shorten } from "../model/text.ts";
 import type { Kind } from "../model/vocabulary.ts";
-import type { FileEntry } from "../store/catalog.ts";
-import { type Found, IRREGULAR, readStoreFile } from "../store/files.ts";
-import type { ReviewEntry } from "../store/quarantine.ts";
-import { capturedPath } from "../store/quarantine-folder.ts";
-import { isRestricted } from "../store/restricted.ts";
-import { secretsInFile } from "../store/scrub.ts";
-import type { Storage } from "../store/storage.ts";
+import { sha256Hex } from "../platform/hash.ts";
+import type { FileEntry } from "../store/db/catalog.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import { isRestricted } from "../store/memories/restricted.ts";
+import { secretsInFile } from "../store/memories/scrub.ts";
+import type { ReviewEntry } from "../store/quarantine/quarantine.ts";
+import { capturedPath } from "../store/quarantine/quarantine-folder.ts";
+import { type Found, IRREGULAR, readStoreFile } from "../store/write/files.ts";
 import { describeChange, findChange, type OutsideChange } from "./changes.ts";
 import { type AdoptableValues, type Comparison, compare } from "./differences.ts";
 import { parseOutsideFile } from "./outside-file.ts";
@@ -62,7 +62,12 @@ const refusing = (reason: string): Comparison => ({
   implied_title: null,
 });
 
-function compareCaptured(storage: Storage, found: Found, file: FileEntry | undefined, head?: Restorable): Comparison {
+function compareCaptured(
+  engine: StoreEngine,
+  found: Found,
+  file: FileEntry | undefined,
+  head?: Restorable,
+): Comparison {
   if (!found) return refusing("There is no captured file.");
   if (found === IRREGULAR) return refusing("It is a link, a folder, an unreadable file or a file of over 1 MiB.");
   if (file && !file.id) return refusing("The file holds no memory.");
@@ -71,28 +76,31 @@ function compareCaptured(storage: Storage, found: Found, file: FileEntry | undef
   if (head && (!head.memory || isRestricted(head.memory))) return refusing("The memory is encrypted.");
   const parsed = parseOutsideFile(found);
   if (!parsed) return refusing("The file is not text in UTF-8. Save it as UTF-8.");
-  return compare(storage, parsed, head?.memory);
+  return compare(engine, parsed, head?.memory);
 }
 
-function candidateOf({ redact }: Storage, { hash, seq, at, isHead, content, memory }: Restorable): RestoreCandidate {
+function candidateOf(
+  { redact }: StoreEngine,
+  { hash, seq, at, isHead, content, memory }: Restorable,
+): RestoreCandidate {
   const body = shorten(redact(memory?.body ?? content.toString()).text, CANDIDATE_CHARS);
   return { revision: hash, seq, at, is_head: isHead, title: redact(memory?.title ?? "").text, body };
 }
 
-const secretsIn = ({ redact }: Storage, found: Found): string[] =>
+const secretsIn = ({ redact }: StoreEngine, found: Found): string[] =>
   found instanceof Buffer ? secretsInFile(redact, found) : [];
 
-function readCaptured({ site: { root } }: Storage, changeId: string): Found {
+function readCaptured({ storePaths: { root } }: StoreEngine, changeId: string): Found {
   const path = capturedPath(root, changeId);
   return path === undefined ? undefined : readStoreFile(root, path);
 }
 
 /** The earlier saves of the same file that hold a secret. They have no resolution of their own to erase them. */
-export function supersededSecrets(storage: Storage, { source }: ReviewEntry): string[] {
-  return storage.catalog.db
+export function supersededSecrets(engine: StoreEngine, { source }: ReviewEntry): string[] {
+  return engine.catalog.db
     .all<ReviewEntry>("SELECT change_id FROM reviews WHERE source = ? AND status = 'superseded'", source)
     .map(({ change_id }) => change_id)
-    .filter((changeId) => secretsIn(storage, readCaptured(storage, changeId)).length > 0);
+    .filter((changeId) => secretsIn(engine, readCaptured(engine, changeId)).length > 0);
 }
 
 function refuseIfClosed({ change_id, status }: ReviewEntry): void {
@@ -102,25 +110,25 @@ function refuseIfClosed({ change_id, status }: ReviewEntry): void {
 }
 
 /** Reads the store and changes nothing. */
-export function study(storage: Storage, changeId: string): Study {
-  const { root } = storage.site;
-  const entry = findChange(storage, changeId);
+export function study(engine: StoreEngine, changeId: string): Study {
+  const { root } = engine.storePaths;
+  const entry = findChange(engine, changeId);
   refuseIfClosed(entry);
-  const file = entry.path === null ? undefined : storage.catalog.file(entry.path);
-  const found = readCaptured(storage, changeId);
-  const revisions = file ? restorableRevisions(storage, file) : [];
+  const file = entry.path === null ? undefined : engine.catalog.file(entry.path);
+  const found = readCaptured(engine, changeId);
+  const revisions = file ? restorableRevisions(engine, file) : [];
   const head = revisions.find(({ isHead }) => isHead);
-  const { values, ...comparison } = compareCaptured(storage, found, file, head);
+  const { values, ...comparison } = compareCaptured(engine, found, file, head);
   const atTarget = file ? hashOf(readStoreFile(root, file.path)) : null;
   const shown = {
-    change: describeChange(storage, entry),
+    change: describeChange(engine, entry),
     ...comparison,
-    restore_candidates: revisions.map((revision) => candidateOf(storage, revision)),
+    restore_candidates: revisions.map((revision) => candidateOf(engine, revision)),
     new_kind: entry.kind,
     discardable: !file || (!file.id && revisions.length === 0),
     written_since: found instanceof Buffer && hashOf(found) !== entry.hash,
     conflict: atTarget && atTarget !== file?.hash ? "Another file has been put in its place since." : null,
-    redacted: secretsIn(storage, found),
+    redacted: secretsIn(engine, found),
   };
   const digest = sha256Hex(JSON.stringify([shown, values, hashOf(found), file?.seq, file?.live, file?.foreign_seq]));
   return { preview: { ...shown, digest }, entry, file, values, revisions };

@@ -1,22 +1,22 @@
-import { sha256Hex } from "../ledger/hash.ts";
 import type { Caller } from "../model/caller.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
-import type { ResolveInput } from "../model/review-schemas.ts";
-import type { Anchor, Memory } from "../model/schemas.ts";
+import type { Anchor, Memory } from "../model/schemas/memory.ts";
+import type { ResolveInput } from "../model/schemas/review.ts";
 import { plural } from "../model/text.ts";
 import { type AdoptableField, OWNER } from "../model/vocabulary.ts";
-import type { FileEntry } from "../store/catalog.ts";
-import { planEdit } from "../store/edit.ts";
-import { NO_ROW, rowsAbout } from "../store/history.ts";
-import { parseMemory } from "../store/memory-file.ts";
-import { MemoryPlan } from "../store/memory-plan.ts";
-import type { Plan } from "../store/plan.ts";
-import { RESOLVE_OP, type ReviewEntry } from "../store/quarantine.ts";
-import { folderOf } from "../store/quarantine-folder.ts";
-import { planRemember } from "../store/remember.ts";
-import type { Storage } from "../store/storage.ts";
-import { findMemory } from "../store/vouch.ts";
+import { sha256Hex } from "../platform/hash.ts";
+import type { FileEntry } from "../store/db/catalog.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import { planEdit } from "../store/memories/edit.ts";
+import { NO_ROW, rowsAbout } from "../store/memories/history.ts";
+import { parseMemory } from "../store/memories/memory-file.ts";
+import { MemoryPlan } from "../store/memories/memory-plan.ts";
+import { findMemory } from "../store/memories/read-verified.ts";
+import { planRemember } from "../store/memories/remember.ts";
+import { RESOLVE_OP, type ReviewEntry } from "../store/quarantine/quarantine.ts";
+import { folderOf } from "../store/quarantine/quarantine-folder.ts";
+import type { Plan } from "../store/write/plan.ts";
 import type { AdoptableValues } from "./differences.ts";
 import { type Study, study, supersededSecrets } from "./preview.ts";
 import type { Restorable } from "./restorable.ts";
@@ -38,7 +38,7 @@ function hashesOf({ change_id, digest, adopt, restore, discard, operation_id }: 
 }
 
 /** The answer that this operation id has already had. */
-export function earlierAnswer({ catalog }: Storage, input: ResolveInput): Resolved | undefined {
+export function earlierAnswer({ catalog }: StoreEngine, input: ResolveInput): Resolved | undefined {
   const { request_sha256, operation_sha256 } = hashesOf(input);
   const done = catalog.db.get<ReviewEntry>("SELECT * FROM reviews WHERE operation = ?", operation_sha256);
   if (!done) return undefined;
@@ -50,8 +50,8 @@ export function earlierAnswer({ catalog }: Storage, input: ResolveInput): Resolv
 }
 
 /** The change as it stands, which must be as it was previewed. */
-export function studyAgain(storage: Storage, { change_id, digest }: ResolveInput): Study {
-  const studied = study(storage, change_id);
+export function studyAgain(engine: StoreEngine, { change_id, digest }: ResolveInput): Study {
+  const studied = study(engine, change_id);
   const { conflict } = studied.preview;
   if (conflict) {
     const remedy = "It was kept. Capture it too, with `kedge review scan --capture`, or move it away.";
@@ -95,8 +95,8 @@ function planAdoption(
 
 /** An earlier revision goes forward as a new one, under the name and in the place that the memory has now. */
 function planEarlier(memories: MemoryPlan, file: FileEntry, earlier: Memory, restored_from: string): void {
-  const entry = findMemory(memories.storage, memories.scope, earlier.id);
-  const rev = rowsAbout(memories.storage, entry).findLast(({ row }) => row.op === "put")?.row.extra.rev;
+  const entry = findMemory(memories.engine, memories.scope, earlier.id);
+  const rev = rowsAbout(memories.engine, entry).findLast(({ row }) => row.op === "put")?.row.extra.rev;
   const memory = { ...earlier, kind: entry.kind, key: entry.key ?? earlier.key, rev: String(rev ?? earlier.rev) };
   const current = { memory, path: file.path, seq: file.seq, forgotten: false, withheld: true };
   memories.revise(current, {}, { undoes: NO_ROW, restored_from });
@@ -124,19 +124,19 @@ function noSuchRevision({ entry, revisions }: Study): KedgeError {
 
 /** Plans exactly what was previewed, or refuses. `anchors` tie an adopted body to the code. */
 export function planResolution(
-  storage: Storage,
+  engine: StoreEngine,
   plan: Plan,
   caller: Caller,
   input: ResolveInput,
   anchors: Anchor[] | undefined,
 ): Resolved {
-  const earlier = earlierAnswer(storage, input);
+  const earlier = earlierAnswer(engine, input);
   if (earlier) return earlier;
   const { change_id, adopt, restore, discard } = input;
-  const studied = studyAgain(storage, input);
+  const studied = studyAgain(engine, input);
   const { entry, file, revisions, preview } = studied;
   if (file) plan.released.add(file.path);
-  const memories = new MemoryPlan(storage, plan, caller, { change_id, ...(adopt && { outside_edit: true }) });
+  const memories = new MemoryPlan(engine, plan, caller, { change_id, ...(adopt && { outside_edit: true }) });
   let { id } = entry;
   if (adopt) id = planAdoption(memories, studied, chosenValues(studied, adopt), anchors);
   else if (restore) {
@@ -147,7 +147,7 @@ export function planResolution(
     throw new KedgeError("INVALID_INPUT", "Only a new file can be discarded.", "Restore a revision instead.");
   } else if (file?.live) plan.tombstone(OWNER, file.path, "", { change_id });
   if (discard || preview.redacted.length > 0) plan.quarantine.erase.push(change_id);
-  plan.quarantine.erase.push(...supersededSecrets(storage, entry));
+  plan.quarantine.erase.push(...supersededSecrets(engine, entry));
   const outcome = adopt ? "adopted" : restore ? "restored" : "discarded";
   const extra = { change_id, id, outcome, digest: input.digest, ...hashesOf(input) };
   const seq = plan.record({ actor: OWNER, op: RESOLVE_OP, path: folderOf(change_id), content_sha256: "", extra });

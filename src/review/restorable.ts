@@ -1,11 +1,11 @@
 import { isoTime } from "../model/dates.ts";
-import type { Memory } from "../model/schemas.ts";
-import type { FileEntry } from "../store/catalog.ts";
-import { rowsAbout } from "../store/history.ts";
-import { parseMemory } from "../store/memory-file.ts";
-import { tryUnseal } from "../store/restricted.ts";
-import type { Storage } from "../store/storage.ts";
-import { findMemory, isOnLedger } from "../store/vouch.ts";
+import type { Memory } from "../model/schemas/memory.ts";
+import type { FileEntry } from "../store/db/catalog.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import { rowsAbout } from "../store/memories/history.ts";
+import { parseMemory } from "../store/memories/memory-file.ts";
+import { findMemory, isOnLedger } from "../store/memories/read-verified.ts";
+import { tryUnseal } from "../store/memories/restricted.ts";
 
 const MOST_EARLIER = 10;
 
@@ -20,24 +20,24 @@ export interface Restorable {
   memory: Memory | undefined;
 }
 
-function memoryIn(storage: Storage, content: Buffer): Memory | undefined {
+function memoryIn(engine: StoreEngine, content: Buffer): Memory | undefined {
   const stored = parseMemory(content);
-  return stored && tryUnseal(storage, stored);
+  return stored && tryUnseal(engine, stored);
 }
 
 /** The head if it is intact, and otherwise the earlier revisions that are, newest first. */
-export function restorableRevisions(storage: Storage, file: FileEntry): Restorable[] {
-  const content = isOnLedger(storage.site.root, file) ? storage.contentOf(file.hash, file.path) : undefined;
+export function restorableRevisions(engine: StoreEngine, file: FileEntry): Restorable[] {
+  const content = isOnLedger(engine.storePaths.root, file) ? engine.contentOf(file.hash, file.path) : undefined;
   if (content) {
-    const memory = memoryIn(storage, content);
+    const memory = memoryIn(engine, content);
     return [{ hash: file.hash, seq: file.seq, at: memory?.updated_at ?? null, isHead: true, content, memory }];
   }
-  const rows = file.id ? rowsAbout(storage, findMemory(storage, { isolated: false }, file.id)) : [];
+  const rows = file.id ? rowsAbout(engine, findMemory(engine, { isolated: false }, file.id)) : [];
   const earlier = new Map<string, Restorable>();
   for (const { seq, at_ms, row } of rows.reverse()) {
     const hash = row.content_sha256;
-    const content = row.op === "put" && !earlier.has(hash) ? storage.revisions.read(hash) : undefined;
-    const memory = content && memoryIn(storage, content);
+    const content = row.op === "put" && !earlier.has(hash) ? engine.revisions.read(hash) : undefined;
+    const memory = content && memoryIn(engine, content);
     if (memory) earlier.set(hash, { hash, seq, at: isoTime(at_ms), isHead: false, content, memory });
     if (earlier.size === MOST_EARLIER) break;
   }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isoTime } from "../model/dates.ts";
 import { toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
-import type { Storage } from "../store/storage.ts";
+import type { StoreEngine } from "../store/engine.ts";
 import type { Finding } from "./examine.ts";
 import { FolderEvents } from "./folder-events.ts";
 import type { UnavailableFile } from "./page.ts";
@@ -39,7 +39,7 @@ export interface WatcherStatus {
 
 /** Captures outside changes soon after they are made. One loop does all the work, a bounded page at a time. */
 export class Watcher {
-  readonly #storage: Storage;
+  readonly #engine: StoreEngine;
   readonly #permit: Permit;
   readonly #settleMs: number;
   readonly #pollMs: number;
@@ -57,16 +57,16 @@ export class Watcher {
   #isSweepDue = false;
 
   /** @internal `release` gives up the claim to be the store's one watcher. */
-  constructor(storage: Storage, permit: Permit, release: () => void, times: WatchTimes) {
-    this.#storage = storage;
+  constructor(engine: StoreEngine, permit: Permit, release: () => void, times: WatchTimes) {
+    this.#engine = engine;
     this.#permit = permit;
     this.#settleMs = times.settleMs ?? LIMITS.watchSettleMs;
     this.#pollMs = times.pollMs ?? LIMITS.watchPollMs;
-    const events = new FolderEvents(storage.site.root, {
+    const events = new FolderEvents(engine.storePaths.root, {
       changed: (path) => this.#heard(path),
       failed: (error) => {
         this.#fallback = `Native file events failed: ${error instanceof Error ? error.message : error}`;
-        storage.log.error(`${this.#fallback}. The watcher polls instead.`);
+        engine.log.error(`${this.#fallback}. The watcher polls instead.`);
       },
     });
     this.#ended = this.#run().finally(() => {
@@ -127,7 +127,7 @@ export class Watcher {
     if (within === undefined) return;
     this.#waiting.delete(within);
     const { findings, unavailable, next } = await look(
-      this.#storage,
+      this.#engine,
       { within, cursor, limit: PAGE_FILES },
       this.#stop.signal,
     );
@@ -150,7 +150,7 @@ export class Watcher {
     const settled = [...this.#suspects.values()].filter(({ sinceMs }) => performance.now() - sinceMs >= this.#settleMs);
     const findings = settled.slice(0, PAGE_FILES).map(({ finding }) => finding);
     for (const { path } of findings) this.#suspects.delete(path);
-    const { changes, unavailable } = await capture(this.#storage, findings, this.#permit, {
+    const { changes, unavailable } = await capture(this.#engine, findings, this.#permit, {
       signal: this.#stop.signal,
     });
     this.#counts.captured += changes.length;

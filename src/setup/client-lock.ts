@@ -1,7 +1,7 @@
 // The lock that Claude Code takes around each rewrite of a settings file: a folder named after the file.
 import { mkdirSync, rmdirSync, statSync } from "node:fs";
-import { ifPresent } from "../ledger/durable.ts";
 import { systemCode } from "../model/errors.ts";
+import { ifPresent } from "../platform/durable.ts";
 
 /** Claude Code takes a lock of this age for a dead process's. */
 export const STALE_LOCK_MS = 10_000;

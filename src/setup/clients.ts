@@ -1,21 +1,21 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
+import { claude } from "../clients/claude/setup.ts";
+import { codex } from "../clients/codex/setup.ts";
+import { cursor } from "../clients/cursor/setup.ts";
+import { gemini } from "../clients/gemini/setup.ts";
+import { opencode } from "../clients/opencode/setup.ts";
+import type { ClientSetup, PendingStep, SetupContext } from "../clients/shared/settings/client-setup.ts";
 import { KedgeError } from "../model/errors.ts";
-import { claude } from "./claude.ts";
-import type { Client, PendingStep, SetupContext } from "./client.ts";
-import { codex } from "./codex.ts";
-import { cursor } from "./cursor.ts";
 import { isOnPath, removeFolderIfEmpty, versionOf } from "./disk.ts";
 import { editLiveFile } from "./edit-live-file.ts";
-import { gemini } from "./gemini.ts";
-import { opencode } from "./opencode.ts";
 import { otherVersions, unfitNodes } from "./other-installation.ts";
 import { addReceipts, discardReceipts, readReceipts } from "./receipts.ts";
 import { inspectFile, mayHoldEntries, planAddition, planRemoval, type SettingsFile } from "./settings-file.ts";
 
-export type { Launcher, SetupContext } from "./client.ts";
+export type { Launcher, SetupContext } from "../clients/shared/settings/client-setup.ts";
 
-const CLIENTS: readonly Client[] = [claude, codex, gemini, opencode, cursor];
+const CLIENTS: readonly ClientSetup[] = [claude, codex, gemini, opencode, cursor];
 
 export const CLIENT_NAMES: readonly string[] = CLIENTS.map(({ name }) => name);
 
@@ -53,7 +53,7 @@ export function detectClients(context: SetupContext, command = ""): string[] {
 export function planInstall(names: string[], context: SetupContext): SetupPlan {
   const clients = [...new Set(names)].map(clientNamed);
   const settingsFiles = clients.flatMap((client) => currentFiles(client, context));
-  const additions = (client: Client) => currentFiles(client, context).flatMap((file) => planAddition(file) ?? []);
+  const additions = (client: ClientSetup) => currentFiles(client, context).flatMap((file) => planAddition(file) ?? []);
   return {
     clients: clients.map((client) => {
       const files = additions(client).map(({ path }) => path);
@@ -135,13 +135,13 @@ function obstaclesIn(file: SettingsFile): string[] {
   return inspectFile(file).obstacles.map((obstacle) => `${file.path}: ${obstacle}`);
 }
 
-function clientNamed(name: string): Client {
+function clientNamed(name: string): ClientSetup {
   const client = CLIENTS.find((candidate) => candidate.name === name);
   if (client) return client;
   throw new KedgeError("INVALID_INPUT", `Unknown client "${name}".`, `Choose from: ${CLIENT_NAMES.join(", ")}.`);
 }
 
-function currentFiles(client: Client, context: SetupContext): SettingsFile[] {
+function currentFiles(client: ClientSetup, context: SetupContext): SettingsFile[] {
   const receipts = readReceipts(context.kedgeHome);
   const files = Object.entries(client.files(context));
   return files.map(([role, file]) => ({
@@ -154,7 +154,7 @@ function currentFiles(client: Client, context: SetupContext): SettingsFile[] {
 }
 
 /** Adds the files that were edited while the client's variables pointed somewhere else. */
-function everyFile(client: Client, context: SetupContext): SettingsFile[] {
+function everyFile(client: ClientSetup, context: SetupContext): SettingsFile[] {
   const receipts = Object.entries(readReceipts(context.kedgeHome));
   return currentFiles(client, context).flatMap((file) => {
     const others = receipts.filter(

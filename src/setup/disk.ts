@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { readIfPresent } from "../ledger/durable.ts";
 import { systemCode } from "../model/errors.ts";
+import { readIfPresent } from "../platform/durable.ts";
 
 /** Where a write to `path` must land for its links to survive, even a link whose target is not there yet. */
 export function linkTarget(path: string): string {

@@ -1,7 +1,7 @@
 // Edits a settings file that its client may be rewriting at the same moment, so that both writes survive.
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
-import { ifPresent } from "../ledger/durable.ts";
 import { KedgeError } from "../model/errors.ts";
+import { ifPresent } from "../platform/durable.ts";
 import { lockFolderOf, STALE_LOCK_MS, tryClientLock } from "./client-lock.ts";
 import { replaceIfUnchanged, sleep, versionOf } from "./disk.ts";
 import type { Change, SettingsFile } from "./settings-file.ts";

@@ -2,8 +2,8 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { readIfPresent } from "../ledger/durable.ts";
-import type { Launcher } from "./client.ts";
+import type { Launcher } from "../clients/shared/settings/client-setup.ts";
+import { readIfPresent } from "../platform/durable.ts";
 
 const WAIT_MS = 10_000;
 

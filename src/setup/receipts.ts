@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { readIfPresent } from "../ledger/durable.ts";
+import { readIfPresent } from "../platform/durable.ts";
 import { replaceFile } from "./disk.ts";
 
 const Receipt = z.object({

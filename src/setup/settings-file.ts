@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
-import { readIfPresent } from "../ledger/durable.ts";
+import { type Inspection, InvalidSettings, type SettingsEditor } from "../clients/shared/settings/client-setup.ts";
 import { KedgeError, systemCode } from "../model/errors.ts";
-import { type Inspection, InvalidSettings, type SettingsEditor } from "./client.ts";
+import { readIfPresent } from "../platform/durable.ts";
 import { checkWritable, linkTarget, missingFolders, sleep, versionOf } from "./disk.ts";
 import type { Receipt } from "./receipts.ts";
 

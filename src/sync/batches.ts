@@ -1,4 +1,4 @@
-import type { Change } from "../model/hub-schemas.ts";
+import type { Change } from "../model/hub/messages.ts";
 import { LIMITS } from "../model/limits.ts";
 
 /** Leaves room for the change that crosses it. */

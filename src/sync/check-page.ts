@@ -1,11 +1,12 @@
 // A member believes nothing of a log page that it cannot check.
-import { sha256Hex } from "../ledger/hash.ts";
+
 import { merkleRoot, pushLeaf } from "../ledger/merkle.ts";
 import type { TreeRoot } from "../ledger/proof.ts";
 import { isSignedBy } from "../ledger/tree-head.ts";
 import { KedgeError } from "../model/errors.ts";
-import { type Entry, entrySchema, type LogPage } from "../model/hub-schemas.ts";
-import type { Marks } from "./book.ts";
+import { type Entry, entrySchema, type LogPage } from "../model/hub/messages.ts";
+import { sha256Hex } from "../platform/hash.ts";
+import type { Marks } from "./sync-state.ts";
 
 export interface CheckedRow {
   entry: Entry;

@@ -1,4 +1,5 @@
 import { KedgeError, systemCode } from "../model/errors.ts";
+import { refusePlainHttp } from "../model/hub/plain-http.ts";
 import {
   type InputOf,
   type OutputOf,
@@ -7,9 +8,8 @@ import {
   type Route,
   type RouteName,
   refusalFrom,
-} from "../model/hub-routes.ts";
+} from "../model/hub/routes.ts";
 import { LIMITS } from "../model/limits.ts";
-import { refusePlainHttp } from "../model/plain-http.ts";
 import { readJson } from "../model/read-json.ts";
 
 /** A page of candidates, each with the text that it would replace, is the largest answer. */

@@ -1,15 +1,15 @@
 // The two jobs that one machine does for all. Both read git's objects by sha, and never the work tree.
 import { readCanon } from "../code/canon/read.ts";
-import { git } from "../code/git.ts";
+import { git } from "../code/git/git.ts";
 import { headAt } from "../code/map/head.ts";
 import { directoriesOf } from "../code/map/units.ts";
 import type { Workspace } from "../code/workspace.ts";
-import type { HubJob, Report, SharedUnit, SharedVerdict, Work } from "../model/hub-schemas.ts";
+import type { HubJob, Report, SharedUnit, SharedVerdict, Work } from "../model/hub/messages.ts";
 import { LIMITS } from "../model/limits.ts";
 import { shorten } from "../model/text.ts";
-import { batchesOf, buildUnits, cleanerOf } from "../recall/digest/build.ts";
-import { textHash } from "../store/memory-file.ts";
-import type { Storage } from "../store/storage.ts";
+import { batchesOf, buildUnits, cleanerOf } from "../recall/repo-index/build.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import { textHash } from "../store/memories/memory-file.ts";
 import type { HubClient } from "./client.ts";
 
 /** Leaves room for the fingerprints and the canon. The next head's job makes what did not fit. */
@@ -20,7 +20,7 @@ const MERGED =
   /^Merge pull request #(\d+) |^(?=.*\(#(\d+)\)$)|^See merge request \S*!(\d+)$|\(pull request #(\d+)\)|^Merged PR (\d+):/;
 
 export interface Worksite {
-  storage: Storage;
+  engine: StoreEngine;
   workspace: Workspace;
   hub: HubClient;
   top: string;
@@ -44,8 +44,8 @@ function mergedSince(top: string, { sha, prev_sha, is_descendant }: Grounds): nu
 }
 
 /** Verdicts replace all that the hub has, so there is no report without all of them. What was judged stays cached. */
-async function verify(site: Worksite, grounds: Grounds, first: Work): Promise<Report | undefined> {
-  const { workspace, hub, top, deadline } = site;
+async function verify(storePaths: Worksite, grounds: Grounds, first: Work): Promise<Report | undefined> {
+  const { workspace, hub, top, deadline } = storePaths;
   const judge = workspace.judgeOf(grounds.sha);
   const verdicts: SharedVerdict[] = [];
   const pages = async function* (): AsyncIterable<Work> {
@@ -65,9 +65,9 @@ async function verify(site: Worksite, grounds: Grounds, first: Work): Promise<Re
   return { job: "verify", ...grounds, verdicts: staleFirst, merged: mergedSince(top, grounds) };
 }
 
-async function codemap({ storage, top, deadline }: Worksite, grounds: Grounds, work: Work): Promise<Report> {
+async function codemap({ engine, top, deadline }: Worksite, grounds: Grounds, work: Work): Promise<Report> {
   const head = headAt(top, { branch: grounds.sha, commit: grounds.sha });
-  const clean = cleanerOf(storage);
+  const clean = cleanerOf(engine);
   const directories = directoriesOf(head);
   const described = new Set(work.described);
   const units: SharedUnit[] = [];

@@ -3,7 +3,8 @@ import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { plural } from "../model/text.ts";
 import type { HubRole } from "../model/vocabulary.ts";
-import { holdBack, idsHeldBack, release } from "../store/held-back.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import { holdBack, idsHeldBack, release } from "../store/sharing/held-back.ts";
 import {
   clearSyncNote,
   isMember,
@@ -11,14 +12,13 @@ import {
   removeMembership,
   syncDatabaseFile,
   writeMembership,
-} from "../store/membership.ts";
-import { countServed, shareableMemories } from "../store/sharing.ts";
-import type { Storage } from "../store/storage.ts";
-import { type Marks, withBook } from "./book.ts";
+} from "../store/sharing/membership.ts";
+import { countServed, shareableMemories } from "../store/sharing/sharing.ts";
 import { checkPage, rewritten } from "./check-page.ts";
 import { type HubAddress, HubClient } from "./client.ts";
 import { unsentChanges } from "./outgoing.ts";
 import { withSyncLock } from "./sync.ts";
+import { type Marks, withSyncState } from "./sync-state.ts";
 
 export interface Joined {
   url: string;
@@ -42,14 +42,14 @@ function refuseAddress(cause: KedgeError): never {
   );
 }
 
-const readMarks = async (storage: Storage): Promise<Partial<Marks>> =>
-  existsSync(syncDatabaseFile(storage.site)) ? withBook(storage, (book) => book.marks) : {};
+const readMarks = async (engine: StoreEngine): Promise<Partial<Marks>> =>
+  existsSync(syncDatabaseFile(engine.storePaths)) ? withSyncState(engine, (syncState) => syncState.marks) : {};
 
 /** What was made shareable up to the row `leftAt`, came from the team since, or has replaced any of that. */
-function sharedEarlier(storage: Storage, leftAt = Number.POSITIVE_INFINITY): string[] {
+function sharedEarlier(engine: StoreEngine, leftAt = Number.POSITIVE_INFINITY): string[] {
   const ids = new Set<string>();
-  for (const { doc, memory } of shareableMemories(storage)) {
-    const isEarlier = (storage.catalog.changes(doc)[0]?.seq ?? 0) <= leftAt;
+  for (const { doc, memory } of shareableMemories(engine)) {
+    const isEarlier = (engine.catalog.changes(doc)[0]?.seq ?? 0) <= leftAt;
     if (isEarlier || memory.origin === "team" || memory.supersedes?.some((old) => ids.has(old))) ids.add(memory.id);
   }
   return [...ids];
@@ -57,16 +57,16 @@ function sharedEarlier(storage: Storage, leftAt = Number.POSITIVE_INFINITY): str
 
 /** Joining again with the same key only changes the token or the address. With `reset`, the log is trusted afresh. */
 export async function joinHub(
-  storage: Storage,
+  engine: StoreEngine,
   address: HubAddress,
   { reset = false, bring = false, dryRun = false },
 ): Promise<Joined> {
-  const { site, catalog } = storage;
+  const { storePaths, catalog } = engine;
   const { url, project, token, allow_http } = address;
   const page = await new HubClient(address).call("log", { after: 0 }).catch(refuseAddress);
   const { member, role, public_key, log_size } = page;
   checkPage(page, { position: 0, peaks: [] }, { publicKey: public_key, knownSize: 0 });
-  const before = readMembership(site);
+  const before = readMembership(storePaths);
   if (before && before.public_key !== public_key) {
     if (before.url !== url || before.project !== project) {
       const message = `This store is a member of ${before.project} at ${before.url}.`;
@@ -74,45 +74,45 @@ export async function joinHub(
     }
     if (!reset) throw rewritten("its key is not the one pinned on joining");
   }
-  const last = await readMarks(storage);
+  const last = await readMarks(engine);
   const isNewProject = !before && last.public_key !== public_key;
-  const held = await storage.read(() => {
+  const held = await engine.read(() => {
     // Sync's state may have been lost, or left behind when the store was moved.
     const hadTeam = last.public_key || catalog.db.get("SELECT 1 FROM memories WHERE origin = 'team'");
-    return [...idsHeldBack(site), ...(isNewProject && hadTeam ? sharedEarlier(storage, last.left_at) : [])];
+    return [...idsHeldBack(storePaths), ...(isNewProject && hadTeam ? sharedEarlier(engine, last.left_at) : [])];
   });
   if (!dryRun) {
-    await withSyncLock(site, LIMITS.refreshMs, async () => {
-      holdBack(site, held);
-      await withBook(storage, (book) => {
-        if (isNewProject) book.startOver(undefined);
-        if (reset || isNewProject) book.rewind(public_key);
-        if (bring) book.mark({ cursor: 0 });
+    await withSyncLock(storePaths, LIMITS.refreshMs, async () => {
+      holdBack(storePaths, held);
+      await withSyncState(engine, (syncState) => {
+        if (isNewProject) syncState.startOver(undefined);
+        if (reset || isNewProject) syncState.rewind(public_key);
+        if (bring) syncState.mark({ cursor: 0 });
       });
-      if (bring) release(site, held);
-      clearSyncNote(site);
-      writeMembership(site, { url, project, public_key, member, role, allow_http }, token);
+      if (bring) release(storePaths, held);
+      clearSyncNote(storePaths);
+      writeMembership(storePaths, { url, project, public_key, member, role, allow_http }, token);
     });
   }
-  const held_back = bring ? 0 : await storage.read(() => countServed(storage, held));
+  const held_back = bring ? 0 : await engine.read(() => countServed(engine, held));
   return { url, project, member, role, public_key, log_size, held_back };
 }
 
 /** Returns whether it was a member. The memories stay, and so does what was agreed about them, for a return. */
-export async function leaveHub(storage: Storage, force: boolean): Promise<boolean> {
-  const { site } = storage;
-  const wasMember = isMember(site);
+export async function leaveHub(engine: StoreEngine, force: boolean): Promise<boolean> {
+  const { storePaths } = engine;
+  const wasMember = isMember(storePaths);
   const erasures =
-    wasMember && !force ? (await unsentChanges(storage)).filter(({ op }) => op === "purge" || op === "unshare") : [];
+    wasMember && !force ? (await unsentChanges(engine)).filter(({ op }) => op === "purge" || op === "unshare") : [];
   if (erasures.length > 0) {
     const message = `The hub still has ${plural(erasures.length, "memory", "memories")} that you purged or unshared.`;
     throw new KedgeError("CONFLICT", message, "Run `kedge sync` first, or leave with --force.");
   }
-  await withSyncLock(site, LIMITS.refreshMs, async () => {
+  await withSyncLock(storePaths, LIMITS.refreshMs, async () => {
     // A store must be able to leave even if its ledger cannot be read. All that is shareable is then held back.
-    const left_at = await storage.read(() => storage.witness.tip.seq).catch(() => undefined);
-    if (wasMember) await withBook(storage, (book) => book.mark({ left_at }));
-    removeMembership(site);
+    const left_at = await engine.read(() => engine.witness.tip.seq).catch(() => undefined);
+    if (wasMember) await withSyncState(engine, (syncState) => syncState.mark({ left_at }));
+    removeMembership(storePaths);
   });
   return wasMember;
 }

@@ -1,16 +1,16 @@
 // What an entry of the hub's log does to this store, given what both sides have done since they last agreed.
 import { KedgeError } from "../model/errors.ts";
-import type { Entry } from "../model/hub-schemas.ts";
+import type { Entry } from "../model/hub/messages.ts";
 import { LIMITS } from "../model/limits.ts";
-import type { Memory } from "../model/schemas.ts";
-import { readHistory, rowsAbout } from "../store/history.ts";
-import type { Current, MemoryPlan, NewMemory } from "../store/memory-plan.ts";
-import { standingOf } from "../store/team-author.ts";
-import { planArrivingPurge } from "./arriving-purge.ts";
-import type { Arrival, Link } from "./book.ts";
-import { isSame, PART_NAMES, PARTS, type Part, type Parts, type Prints, printsOf } from "./prints.ts";
+import type { Memory } from "../model/schemas/memory.ts";
+import { readHistory, rowsAbout } from "../store/memories/history.ts";
+import type { Current, MemoryPlan, NewMemory } from "../store/memories/memory-plan.ts";
+import { standingOf } from "../store/sharing/team-author.ts";
+import { type FieldHashes, fieldHashesOf, isSame, PART_NAMES, PARTS, type Part, type Parts } from "./field-hashes.ts";
+import { planIncomingPurge } from "./incoming-purge.ts";
+import type { Incoming, Link } from "./sync-state.ts";
 
-type Shared = NonNullable<Arrival["content"]>;
+type Shared = NonNullable<Incoming["content"]>;
 
 export interface Merged {
   link: Link;
@@ -21,7 +21,7 @@ export interface Merged {
   note?: string | undefined;
 }
 
-type Side = [Parts, Prints];
+type Side = [Parts, FieldHashes];
 
 type Words = Pick<Memory, "title" | "body" | "tags" | "anchors" | "kind" | "audience" | "agent" | "origin" | "extra">;
 
@@ -32,7 +32,7 @@ function asLocal({ author, memory }: Shared): NewMemory {
 
 function keepAsCandidate(memories: MemoryPlan, id: string, words: Words, isShareable: boolean): string {
   const { title, body, tags, anchors, kind, audience, agent, origin } = words;
-  const mayLeave = isShareable && (origin !== "captured" || memories.storage.settings.share_captured);
+  const mayLeave = isShareable && (origin !== "captured" || memories.engine.settings.share_captured);
   return memories.create({
     ...{ title, body, tags, anchors, kind, audience, agent, origin },
     created_at: memories.plan.now,
@@ -43,7 +43,7 @@ function keepAsCandidate(memories: MemoryPlan, id: string, words: Words, isShare
 }
 
 /** With nothing agreed to go by, only words that came from the team are known not to be this store's own. */
-const hasOwnWords = ({ origin }: Memory, { words }: Prints, base: Prints | undefined): boolean =>
+const hasOwnWords = ({ origin }: Memory, { words }: FieldHashes, base: FieldHashes | undefined): boolean =>
   base ? words !== base.words : origin !== "team";
 
 /** Whether it is this store that made it private or forgot it. With nothing agreed, only its author is taken to have. */
@@ -60,14 +60,14 @@ const isWrittenHere = (current: Current | undefined): boolean => current !== und
  * better. With no link, the memory came and went without this store, which therefore did not send it.
  */
 function isPurgedByRelayer(
-  { storage }: MemoryPlan,
+  { engine }: MemoryPlan,
   { by }: Entry,
   current: Current,
   link: Link | undefined,
   isHeldBack: boolean,
 ): boolean {
   const isRelayer = link ? link.is_relayed === true && link.author === by : isWrittenHere(current) && !isHeldBack;
-  return isRelayer && by !== standingOf(storage.site).member;
+  return isRelayer && by !== standingOf(engine.storePaths).member;
 }
 
 function keepInPrivate(memories: MemoryPlan, { id, by }: Entry, current: Current): string {
@@ -76,43 +76,47 @@ function keepInPrivate(memories: MemoryPlan, { id, by }: Entry, current: Current
 }
 
 /** Whether the memory's last row is this store's own doing. */
-function isOwnAct({ storage }: MemoryPlan, id: string): boolean {
-  const entry = storage.catalog.memoryById(id);
-  return entry !== undefined && rowsAbout(storage, entry).at(-1)?.row.actor !== "team";
+function isOwnAct({ engine }: MemoryPlan, id: string): boolean {
+  const entry = engine.catalog.memoryById(id);
+  return entry !== undefined && rowsAbout(engine, entry).at(-1)?.row.actor !== "team";
 }
 
 /** What both sides started from, if the memory had spread by export before they met on the hub. */
-function baseByExport({ storage }: MemoryPlan, mine: Memory, theirs: Shared["memory"]): Prints | undefined {
+function baseByExport({ engine }: MemoryPlan, mine: Memory, theirs: Shared["memory"]): FieldHashes | undefined {
   // If the export is the newer of the two, its author's next sync brings those words.
   if (isOriginal(theirs))
-    return mine.origin === "imported" && mine.extra?.imported_from?.store ? printsOf(mine) : undefined;
-  const entry = storage.catalog.memoryById(mine.id);
-  const { words } = printsOf(theirs);
-  const revisions = entry ? readHistory(storage, entry).flatMap(({ memory }) => memory ?? []) : [];
-  const exported = revisions.findLast((one) => one.status === "active" && printsOf(one).words === words);
-  return exported && printsOf(exported);
+    return mine.origin === "imported" && mine.extra?.imported_from?.store ? fieldHashesOf(mine) : undefined;
+  const entry = engine.catalog.memoryById(mine.id);
+  const { words } = fieldHashesOf(theirs);
+  const revisions = entry ? readHistory(engine, entry).flatMap(({ memory }) => memory ?? []) : [];
+  const exported = revisions.findLast((one) => one.status === "active" && fieldHashesOf(one).words === words);
+  return exported && fieldHashesOf(exported);
 }
 
 /** Each part is taken from the side that changed it. Where both did, the hub's is, and tags add up. */
-function mergeParts([mine, myPrints]: Side, [theirs, theirPrints]: Side, base: Prints | undefined): Partial<Memory> {
-  const changedBy = (prints: Prints, part: Part): boolean => prints[part] !== base?.[part];
-  const sideOf = (part: Part): Parts => (changedBy(theirPrints, part) ? theirs : mine);
+function mergeParts(
+  [mine, myHashes]: Side,
+  [theirs, theirHashes]: Side,
+  base: FieldHashes | undefined,
+): Partial<Memory> {
+  const changedBy = (prints: FieldHashes, part: Part): boolean => prints[part] !== base?.[part];
+  const sideOf = (part: Part): Parts => (changedBy(theirHashes, part) ? theirs : mine);
   // Anchors are evidence for words, and go with them.
-  const anchored = myPrints.words === theirPrints.words ? sideOf("anchors") : sideOf("words");
+  const anchored = myHashes.words === theirHashes.words ? sideOf("anchors") : sideOf("words");
   const fields = PART_NAMES.flatMap((part) =>
     PARTS[part].map((field) => [field, (part === "anchors" ? anchored : sideOf(part))[field]]),
   );
   const merged: Partial<Memory> = Object.fromEntries(fields);
-  if (base && changedBy(myPrints, "tags") && changedBy(theirPrints, "tags")) {
+  if (base && changedBy(myHashes, "tags") && changedBy(theirHashes, "tags")) {
     merged.tags = [...new Set([...theirs.tags, ...mine.tags])].slice(0, LIMITS.tags);
   }
   return merged;
 }
 
-function mergePut(memories: MemoryPlan, arrival: Arrival, link: Link | undefined, isHeldBack: boolean): Merged {
-  const { entry, content, owner } = arrival as Arrival & { content: Shared };
+function mergePut(memories: MemoryPlan, arrival: Incoming, link: Link | undefined, isHeldBack: boolean): Merged {
+  const { entry, content, owner } = arrival as Incoming & { content: Shared };
   const theirs = asLocal(content);
-  const prints = printsOf(theirs);
+  const prints = fieldHashesOf(theirs);
   const current = memories.find(entry.id);
   const is_own = link ? link.is_own : current && current.memory.origin !== "team";
   const author = owner ?? link?.author ?? (is_own ? undefined : content.author);
@@ -126,8 +130,8 @@ function mergePut(memories: MemoryPlan, arrival: Arrival, link: Link | undefined
   if (current.purged) return { link: { version: entry.seq, state: "live", ...whose }, isDue: true };
   if (hasUnshared(current, link)) return { link: agreed, isDue: true };
   const mine = current.memory;
-  const myPrints = printsOf(mine);
-  const differs = myPrints.words !== prints.words;
+  const myHashes = fieldHashesOf(mine);
+  const differs = myHashes.words !== prints.words;
   const isFirstMeeting = !link && !isHeldBack && !current.forgotten;
   const base = isFirstMeeting && differs ? baseByExport(memories, mine, content.memory) : link?.prints;
   const isRewrittenThere = differs && prints.words !== base?.words;
@@ -141,17 +145,17 @@ function mergePut(memories: MemoryPlan, arrival: Arrival, link: Link | undefined
     return { link: agreed, isDue: true, copy };
   }
   const wasPrivate = mine.sync_class === "private";
-  const isConflict = (isRewrittenThere || (wasPrivate && differs)) && hasOwnWords(mine, myPrints, base);
+  const isConflict = (isRewrittenThere || (wasPrivate && differs)) && hasOwnWords(mine, myHashes, base);
   const copy = isConflict ? keepAsCandidate(memories, entry.id, mine, !wasPrivate && !isHeldBack) : undefined;
   // Nothing that was done to it in private may leave because someone else has shared it again.
-  const parts = mergeParts([mine, myPrints], [theirs, prints], wasPrivate ? undefined : base);
+  const parts = mergeParts([mine, myHashes], [theirs, prints], wasPrivate ? undefined : base);
   const { status, superseded_by, key } = mine;
   if (isRetiredHere && status === "superseded") Object.assign(parts, { status, superseded_by, key });
   const { agent, origin, extra } = theirs;
   const isTheirText = parts.body !== mine.body || parts.title !== mine.title;
   const source = isTheirText ? { agent, origin, extra } : { extra: { ...mine.extra, conflict_of: extra?.conflict_of } };
-  const merged = printsOf({ ...mine, ...parts });
-  if (current.forgotten || wasPrivate || !isSame(merged, myPrints)) {
+  const merged = fieldHashesOf({ ...mine, ...parts });
+  if (current.forgotten || wasPrivate || !isSame(merged, myHashes)) {
     memories.revise(current, { ...parts, ...source, sync_class: "shareable" });
   }
   return { link: agreed, isDue: !isSame(merged, prints), copy };
@@ -167,7 +171,7 @@ function mergeWithdrawal(
   if (mine.sync_class === "private") return { isDue: op === "forget" };
   // Its author keeps what the team no longer has.
   const isKept = op === "unshare" && (link ? link.is_own : mine.origin !== "team");
-  const isEdited = !isKept && !current.forgotten && link?.prints && hasOwnWords(mine, printsOf(mine), link.prints);
+  const isEdited = !isKept && !current.forgotten && link?.prints && hasOwnWords(mine, fieldHashesOf(mine), link.prints);
   const copy = isEdited ? keepAsCandidate(memories, id, mine, op === "forget") : undefined;
   if (op === "unshare") memories.revise(current, { sync_class: "private" });
   // A revision also revives what was forgotten.
@@ -182,9 +186,9 @@ function mergeWithdrawal(
 }
 
 /** `rewoundAt` parts the entries that a restored hub had in its backup from those that it has taken since. */
-export function planArrival(
+export function planIncoming(
   memories: MemoryPlan,
-  arrival: Arrival,
+  arrival: Incoming,
   known: Link | undefined,
   { rewoundAt = "", isHeldBack }: { rewoundAt: string | undefined; isHeldBack: boolean },
 ): Merged {
@@ -197,12 +201,12 @@ export function planArrival(
     const purged: Link = { version: seq, state: op };
     if (!current || current.purged) return { link: purged, isDue: false };
     if (!isPurgedByRelayer(memories, entry, current, known, isHeldBack))
-      return { link: purged, isDue: false, note: planArrivingPurge(memories, entry, current, known) };
+      return { link: purged, isDue: false, note: planIncomingPurge(memories, entry, current, known) };
     const note = keepInPrivate(memories, entry, current);
     return { link: { ...purged, is_relayed: true, author: entry.by }, isDue: false, note };
   }
   if (isLost && current && entry.at <= rewoundAt) {
-    const theirs = content && { rev: content.memory.rev, prints: printsOf(content.memory) };
+    const theirs = content && { rev: content.memory.rev, prints: fieldHashesOf(content.memory) };
     const { is_own, is_relayed, author } = known;
     return {
       link: { version: seq, state: op === "put" ? "live" : op, ...theirs, is_own, is_relayed, author },

@@ -1,21 +1,21 @@
 // What, if anything, may leave this machine for one memory.
 import { isoTime } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
-import { type Change, type Removal, type SharedMemory, sharedMemorySchema } from "../model/hub-schemas.ts";
-import type { Memory } from "../model/schemas.ts";
-import { validate } from "../model/validate.ts";
-import { parseMemory } from "../store/memory-file.ts";
-import { newRevision } from "../store/names.ts";
-import { Scrubber } from "../store/scrub.ts";
-import type { Storage } from "../store/storage.ts";
-import { vouchedMemory } from "../store/vouch.ts";
-import { type Link, type SyncBook, withBook } from "./book.ts";
-import { isSame, type Prints, printsOf } from "./prints.ts";
+import { type Change, type Removal, type SharedMemory, sharedMemorySchema } from "../model/hub/messages.ts";
+import type { Memory } from "../model/schemas/memory.ts";
+import { validate } from "../model/schemas/validate.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import { parseMemory } from "../store/memories/memory-file.ts";
+import { newRevision } from "../store/memories/new-ids.ts";
+import { verifiedMemory } from "../store/memories/read-verified.ts";
+import { Scrubber } from "../store/memories/scrub.ts";
+import { type FieldHashes, fieldHashesOf, isSame } from "./field-hashes.ts";
+import { type Link, type SyncState, withSyncState } from "./sync-state.ts";
 
 export interface Outgoing {
   change: Change;
   /** Of a put, as this store holds it. */
-  prints?: Prints;
+  prints?: FieldHashes;
   /** Of a removal, the row that made it here. */
   seq?: number;
 }
@@ -23,35 +23,35 @@ export interface Outgoing {
 /** Nobody has chosen these words. Without the opt-in they leave only if the owner shares this very memory. */
 function isUnchosen(memory: Memory, link: Link | undefined): boolean {
   if (memory.status === "candidate" && !memory.extra?.conflict_of) return link?.prints === undefined;
-  return memory.origin === "captured" && link?.state === "live" && link.prints?.words !== printsOf(memory).words;
+  return memory.origin === "captured" && link?.state === "live" && link.prints?.words !== fieldHashesOf(memory).words;
 }
 
 /** The team keeps a memory until it has its successor. */
-function isReplacedForAll(storage: Storage, book: SyncBook, { superseded_by }: Memory): boolean {
-  const entry = superseded_by && storage.catalog.memoryById(superseded_by);
-  if (!entry || book.link(entry.id)?.version) return true;
-  const successor = entry.live && !book.isHeldBack(entry.id) ? vouchedMemory(storage, entry) : undefined;
+function isReplacedForAll(engine: StoreEngine, syncState: SyncState, { superseded_by }: Memory): boolean {
+  const entry = superseded_by && engine.catalog.memoryById(superseded_by);
+  if (!entry || syncState.link(entry.id)?.version) return true;
+  const successor = entry.live && !syncState.isHeldBack(entry.id) ? verifiedMemory(engine, entry) : undefined;
   return successor?.sync_class === "shareable" && successor.origin !== "captured" && successor.status !== "candidate";
 }
 
-function putOf(storage: Storage, book: SyncBook, local: Memory, link: Link | undefined): Outgoing | undefined {
+function putOf(engine: StoreEngine, syncState: SyncState, local: Memory, link: Link | undefined): Outgoing | undefined {
   if (local.status === "superseded" && !link) return undefined;
   const { conflict_of, merged_from = [] } = local.extra ?? {};
   // Each of these holds text that is not, or no longer, this team's.
-  if (conflict_of && book.link(conflict_of)?.state === "purge") return undefined;
-  if (!link && merged_from.some(({ id }) => book.isHeldBack(id))) return undefined;
-  if (!storage.settings.share_captured && isUnchosen(local, link)) return undefined;
-  const isStillActive = local.status === "superseded" && !isReplacedForAll(storage, book, local);
+  if (conflict_of && syncState.link(conflict_of)?.state === "purge") return undefined;
+  if (!link && merged_from.some(({ id }) => syncState.isHeldBack(id))) return undefined;
+  if (!engine.settings.share_captured && isUnchosen(local, link)) return undefined;
+  const isStillActive = local.status === "superseded" && !isReplacedForAll(engine, syncState, local);
   const memory: Memory = isStillActive ? { ...local, status: "active", superseded_by: undefined } : local;
-  const prints = printsOf(memory);
+  const prints = fieldHashesOf(memory);
   const isAgreed = link?.state === "live" && !link.offer && isSame(prints, link.prints);
   if (isAgreed && link.unproven === undefined) return undefined;
   const sentBefore = isAgreed ? link : link?.offer;
-  const supersedes = memory.supersedes?.filter((id) => book.link(id));
+  const supersedes = memory.supersedes?.filter((id) => syncState.link(id));
   const shared: SharedMemory = validate(sharedMemorySchema, {
     ...memory,
     // The owner may have added a pattern, or a denied word, since it was saved.
-    ...new Scrubber(storage).words(memory),
+    ...new Scrubber(engine).words(memory),
     rev: (isSame(prints, sentBefore?.prints) && sentBefore?.rev) || newRevision(),
     parents: [link?.rev, link?.offer?.rev].filter(Boolean),
     created_at: isoTime(Date.parse(memory.created_at) || Date.now()),
@@ -63,37 +63,38 @@ function putOf(storage: Storage, book: SyncBook, local: Memory, link: Link | und
 }
 
 /** For use inside a read. A file that the ledger does not explain sends nothing until the owner has reviewed it. */
-export function outgoingFor(storage: Storage, book: SyncBook, id: string): Outgoing | undefined {
-  const entry = storage.catalog.memoryById(id);
-  const link = book.link(id);
-  if (!entry || link?.state === "purge" || link?.local_removal === entry.seq || book.isHeldBack(id)) return undefined;
+export function outgoingFor(engine: StoreEngine, syncState: SyncState, id: string): Outgoing | undefined {
+  const entry = engine.catalog.memoryById(id);
+  const link = syncState.link(id);
+  if (!entry || link?.state === "purge" || link?.local_removal === entry.seq || syncState.isHeldBack(id))
+    return undefined;
   const removal = (op: Removal, isNews = link?.state !== op): Outgoing | undefined =>
     link && isNews ? { change: { op, id, base: link.version }, seq: entry.seq } : undefined;
   if (entry.purged) return removal("purge");
   if (!entry.live) {
-    const last = link && storage.contentOf(entry.hash, entry.path);
+    const last = link && engine.contentOf(entry.hash, entry.path);
     if (last && parseMemory(last)?.sync_class === "private") return removal("unshare");
     return removal("forget", link?.state === "live" || Boolean(link?.offer));
   }
-  const memory = vouchedMemory(storage, entry);
+  const memory = verifiedMemory(engine, entry);
   if (!memory) return undefined;
-  if (memory.sync_class === "shareable") return putOf(storage, book, memory, link);
+  if (memory.sync_class === "shareable") return putOf(engine, syncState, memory, link);
   return removal("unshare", link?.state !== "unshare" || Boolean(link.offer));
 }
 
 /** What the next sync would send. It asks the hub nothing. */
-export function unsentIn(storage: Storage, book: SyncBook): Promise<Change[]> {
+export function unsentIn(engine: StoreEngine, syncState: SyncState): Promise<Change[]> {
   const changeTo = (id: string): Change | undefined => {
     try {
-      return outgoingFor(storage, book, id)?.change;
+      return outgoingFor(engine, syncState, id)?.change;
     } catch (error) {
       // A sync would leave it out too, and say why.
       if (error instanceof KedgeError) return undefined;
       throw error;
     }
   };
-  return storage.read(() => book.changed(storage).flatMap((id) => changeTo(id) ?? []));
+  return engine.read(() => syncState.changed(engine).flatMap((id) => changeTo(id) ?? []));
 }
 
-export const unsentChanges = (storage: Storage): Promise<Change[]> =>
-  withBook(storage, (book) => unsentIn(storage, book));
+export const unsentChanges = (engine: StoreEngine): Promise<Change[]> =>
+  withSyncState(engine, (syncState) => unsentIn(engine, syncState));

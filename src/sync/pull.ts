@@ -1,12 +1,12 @@
 import { isDenial, KedgeError } from "../model/errors.ts";
-import { contentSchema, type Entry } from "../model/hub-schemas.ts";
-import { validate } from "../model/validate.ts";
-import { MemoryPlan } from "../store/memory-plan.ts";
-import { Scrubber } from "../store/scrub.ts";
-import type { Arrival, Link, SyncBook } from "./book.ts";
+import { contentSchema, type Entry } from "../model/hub/messages.ts";
+import { validate } from "../model/schemas/validate.ts";
+import { MemoryPlan } from "../store/memories/memory-plan.ts";
+import { Scrubber } from "../store/memories/scrub.ts";
 import { type CheckedPage, type CheckedRow, checkPage, rewritten, treeOf } from "./check-page.ts";
-import { type Merged, planArrival } from "./merge.ts";
+import { type Merged, planIncoming } from "./merge.ts";
 import { type Standing, type SyncSession, TEAM } from "./session.ts";
+import type { Incoming, Link, SyncState } from "./sync-state.ts";
 
 /** What is wrong with the memory itself, and would be again. */
 const isUnfit = (error: unknown): error is KedgeError =>
@@ -16,7 +16,7 @@ const isUnfit = (error: unknown): error is KedgeError =>
  * The owner's rules for this store apply to what the team sends. What is left out is never read again, so a fault of
  * this machine's, such as a pattern that is too slow, ends the sync instead.
  */
-function arrivalOf({ storage, tally }: SyncSession, { entry, content, owner }: CheckedRow): Arrival[] {
+function incomingOf({ engine, tally }: SyncSession, { entry, content, owner }: CheckedRow): Incoming[] {
   if (entry.op !== "put") return [{ entry }];
   const leaveOut = (reason: string): [] => {
     tally.notes.push(`${entry.id} was left out. ${reason}`);
@@ -25,7 +25,7 @@ function arrivalOf({ storage, tally }: SyncSession, { entry, content, owner }: C
   try {
     const { author, memory } = validate(contentSchema, JSON.parse(content as string));
     if (memory.id !== entry.id) return leaveOut("It names another memory.");
-    return [{ entry, owner, content: { author, memory: new Scrubber(storage).shared(memory) } }];
+    return [{ entry, owner, content: { author, memory: new Scrubber(engine).shared(memory) } }];
   } catch (error) {
     if (error instanceof SyntaxError) return leaveOut("It cannot be read.");
     if (isUnfit(error)) return leaveOut(error.message);
@@ -37,10 +37,10 @@ const proves = ({ op, rev, seq }: Entry, link: Link): boolean =>
   op === "put" ? link.state === "live" && rev === link.rev : op === link.state && seq === link.unproven;
 
 /** An entry may be the answer that an offer never got, or show that a log read afresh has what was agreed. */
-function linksAfterAnswers(book: SyncBook, rows: CheckedRow[]): Map<string, Link> {
+function linksAfterAnswers(syncState: SyncState, rows: CheckedRow[]): Map<string, Link> {
   const answered = new Map<string, Link>();
   for (const { entry } of rows) {
-    const link = book.link(entry.id);
+    const link = syncState.link(entry.id);
     const proven = { version: entry.seq, unproven: undefined };
     if (link?.offer?.rev === entry.rev)
       answered.set(entry.id, { ...link, ...link.offer, ...proven, state: "live", offer: undefined });
@@ -50,10 +50,10 @@ function linksAfterAnswers(book: SyncBook, rows: CheckedRow[]): Map<string, Link
 }
 
 /** Holds the hub to what it acknowledged, and to every later entry that it has announced. */
-function checkPromises(book: SyncBook, rows: CheckedRow[], isEnd: boolean): void {
-  const awaited = new Set(isEnd ? book.ids("awaited") : []);
+function checkPromises(syncState: SyncState, rows: CheckedRow[], isEnd: boolean): void {
+  const awaited = new Set(isEnd ? syncState.ids("awaited") : []);
   for (const { entry, current } of rows) {
-    const promise = book.promisedAt(entry.seq);
+    const promise = syncState.promisedAt(entry.seq);
     if (promise && (promise.id !== entry.id || promise.rev !== entry.rev)) {
       throw rewritten(`entry ${entry.seq} is not the change that it acknowledged`);
     }
@@ -66,17 +66,17 @@ function checkPromises(book: SyncBook, rows: CheckedRow[], isEnd: boolean): void
 
 interface Applied {
   merged: Map<string, Merged>;
-  deferred: Arrival[];
+  deferred: Incoming[];
   /** The store's last row after them. */
   cursor: number;
 }
 
-function apply(session: SyncSession, arrivals: Arrival[], linkOf: (id: string) => Link | undefined): Promise<Applied> {
-  const { storage, book, tally } = session;
-  const { rewound_at } = book.marks;
-  return storage.write((plan) => {
-    book.noteChanges(storage);
-    const team = new MemoryPlan(storage, plan, TEAM);
+function apply(session: SyncSession, arrivals: Incoming[], linkOf: (id: string) => Link | undefined): Promise<Applied> {
+  const { engine, syncState, tally } = session;
+  const { rewound_at } = syncState.marks;
+  return engine.write((plan) => {
+    syncState.noteChanges(engine);
+    const team = new MemoryPlan(engine, plan, TEAM);
     const applied: Omit<Applied, "cursor"> = { merged: new Map(), deferred: [] };
     for (const arrival of arrivals) {
       const { id, seq, by } = arrival.entry;
@@ -84,7 +84,7 @@ function apply(session: SyncSession, arrivals: Arrival[], linkOf: (id: string) =
       try {
         const memories = team.as(TEAM, { hub_seq: seq, hub_member: by });
         const merged = plan.attempt(() =>
-          planArrival(memories, arrival, linkOf(id), { rewoundAt: rewound_at, isHeldBack: book.isHeldBack(id) }),
+          planIncoming(memories, arrival, linkOf(id), { rewoundAt: rewound_at, isHeldBack: syncState.isHeldBack(id) }),
         );
         applied.merged.set(id, merged);
         if (plan.nextSeq > before) tally.pulled++;
@@ -103,62 +103,62 @@ function apply(session: SyncSession, arrivals: Arrival[], linkOf: (id: string) =
   });
 }
 
-function record(book: SyncBook, { merged, deferred, cursor }: Applied): void {
+function record(syncState: SyncState, { merged, deferred, cursor }: Applied): void {
   for (const [id, { link, isDue, copy }] of merged) {
-    book.setLink(id, link);
-    book.drop("deferred", id);
-    if (isDue) book.add("due", id);
-    if (copy) book.add("due", copy);
+    syncState.setLink(id, link);
+    syncState.drop("deferred", id);
+    if (isDue) syncState.add("due", id);
+    if (copy) syncState.add("due", copy);
   }
-  for (const arrival of deferred) book.defer(arrival);
+  for (const arrival of deferred) syncState.defer(arrival);
   // The rows just written are the hub's own news, and need not be looked at for sending.
-  book.mark({ cursor });
+  syncState.mark({ cursor });
 }
 
 async function applyPage(session: SyncSession, { rows, position, peaks }: CheckedPage): Promise<void> {
-  const { book } = session;
-  const answered = linksAfterAnswers(book, rows);
-  const linkOf = (id: string): Link | undefined => answered.get(id) ?? book.link(id);
+  const { syncState } = session;
+  const answered = linksAfterAnswers(syncState, rows);
+  const linkOf = (id: string): Link | undefined => answered.get(id) ?? syncState.link(id);
   const latest = new Map(rows.filter(({ current }) => current).map((row) => [row.entry.id, row]));
   const news = [...latest.values()].filter(({ entry }) => entry.seq > (linkOf(entry.id)?.version ?? 0));
-  const arrivals = news.flatMap((row) => arrivalOf(session, row));
+  const arrivals = news.flatMap((row) => incomingOf(session, row));
   const applied = arrivals.length > 0 ? await apply(session, arrivals, linkOf) : undefined;
-  book.transaction(() => {
-    for (const [id, link] of answered) book.setLink(id, link);
+  syncState.transaction(() => {
+    for (const [id, link] of answered) syncState.setLink(id, link);
     for (const { entry, current } of rows) {
-      if (current) book.drop("awaited", entry.id);
-      else book.add("awaited", entry.id);
+      if (current) syncState.drop("awaited", entry.id);
+      else syncState.add("awaited", entry.id);
     }
-    for (const id of latest.keys()) book.drop("deferred", id);
-    if (applied) record(book, applied);
-    book.advance({ position, peaks, last_at: rows.at(-1)?.entry.at });
+    for (const id of latest.keys()) syncState.drop("deferred", id);
+    if (applied) record(syncState, applied);
+    syncState.advance({ position, peaks, last_at: rows.at(-1)?.entry.at });
   });
 }
 
 /** Tries again what the store could not take before. */
 export async function applyDeferred(session: SyncSession): Promise<void> {
-  const { book } = session;
-  const arrivals = book.deferred();
+  const { syncState } = session;
+  const arrivals = syncState.deferred();
   if (arrivals.length === 0) return;
-  const applied = await apply(session, arrivals, (id) => book.link(id));
-  book.transaction(() => {
-    for (const { entry } of arrivals) book.drop("deferred", entry.id);
-    record(book, applied);
+  const applied = await apply(session, arrivals, (id) => syncState.link(id));
+  syncState.transaction(() => {
+    for (const { entry } of arrivals) syncState.drop("deferred", entry.id);
+    record(syncState, applied);
   });
 }
 
 /** Reads the hub's log to its end, or until the deadline. Each page is checked before any of it is applied. */
 export async function pull(session: SyncSession): Promise<Standing & { isAtEnd: boolean }> {
-  const { book, hub } = session;
+  const { syncState, hub } = session;
   for (;;) {
-    const { marks } = book;
+    const { marks } = syncState;
     const page = await hub.call("log", { after: marks.position });
     const publicKey = session.publicKey ?? page.public_key;
-    const knownSize = Math.max(treeOf(marks).tree_size, book.lastPromised);
+    const knownSize = Math.max(treeOf(marks).tree_size, syncState.lastPromised);
     const checked = checkPage(page, marks, { publicKey, knownSize });
     session.publicKey = publicKey;
     const isAtEnd = checked.position === page.log_size;
-    checkPromises(book, checked.rows, isAtEnd);
+    checkPromises(syncState, checked.rows, isAtEnd);
     if (checked.rows.length > 0) await applyPage(session, checked);
     const { member, role, requires_review, jobs } = page;
     if (isAtEnd || Date.now() >= session.deadline) return { member, role, requires_review, jobs, isAtEnd };

@@ -1,30 +1,30 @@
 import { KedgeError } from "../model/errors.ts";
-import { type ChangeResult, idOfChange, type RemovalChange } from "../model/hub-schemas.ts";
+import { type ChangeResult, idOfChange, type RemovalChange } from "../model/hub/messages.ts";
 import { LIMITS } from "../model/limits.ts";
 import { batchesOf } from "./batches.ts";
-import type { Link } from "./book.ts";
 import { treeOf } from "./check-page.ts";
 import { type Outgoing, outgoingFor } from "./outgoing.ts";
 import type { SyncSession } from "./session.ts";
+import type { Link } from "./sync-state.ts";
 
 /** The next batch of what is due, and the last id that was looked at. What has nothing to send is no longer due. */
-function readBatch({ storage, book, tally }: SyncSession, after: string): { batch: Outgoing[]; last: string } {
+function readBatch({ engine, syncState, tally }: SyncSession, after: string): { batch: Outgoing[]; last: string } {
   let last = after;
   function* sendable(): Generator<Outgoing> {
-    for (const id of book.dueAfter(after, LIMITS.hubBatch)) {
+    for (const id of syncState.dueAfter(after, LIMITS.hubBatch)) {
       last = id;
       try {
-        const outgoing = outgoingFor(storage, book, id);
+        const outgoing = outgoingFor(engine, syncState, id);
         if (outgoing) yield outgoing;
-        else book.drop("due", id);
+        else syncState.drop("due", id);
       } catch (error) {
         if (!(error instanceof KedgeError)) throw error;
         tally.notes.push(`${id} was not sent. ${error.message}`);
       }
     }
   }
-  book.noteChanges(storage);
-  return book.transaction(() => {
+  syncState.noteChanges(engine);
+  return syncState.transaction(() => {
     const [batch = []] = batchesOf(sendable(), ({ change }) => change);
     return { batch, last };
   });
@@ -32,17 +32,17 @@ function readBatch({ storage, book, tally }: SyncSession, after: string): { batc
 
 export async function* dueBatches(session: SyncSession): AsyncIterable<Outgoing[]> {
   for (let after = ""; ; ) {
-    const { batch, last } = await session.storage.read(() => readBatch(session, after));
+    const { batch, last } = await session.engine.read(() => readBatch(session, after));
     if (last === after) return;
     if (batch.length > 0) yield batch;
     after = last;
   }
 }
 
-function offer({ book }: SyncSession, { change, prints }: Outgoing): void {
+function offer({ syncState }: SyncSession, { change, prints }: Outgoing): void {
   if (change.op !== "put" || !prints) return;
   const { id, rev } = change.memory;
-  book.setLink(id, { version: 0, state: "live", is_own: true, ...book.link(id), offer: { rev, prints } });
+  syncState.setLink(id, { version: 0, state: "live", is_own: true, ...syncState.link(id), offer: { rev, prints } });
 }
 
 const AFTER_REFUSAL = {
@@ -53,40 +53,41 @@ const AFTER_REFUSAL = {
 
 /** A removal is not asked for twice. A copy that is private only here would miss the team's later changes. */
 function settleRefusedRemoval(
-  { book, tally }: SyncSession,
+  { syncState, tally }: SyncSession,
   { op, id }: RemovalChange,
   seq: number | undefined,
   reason = "",
 ): void {
-  const link = { ...(book.link(id) as Link), offer: undefined, local_removal: seq };
-  book.setLink(id, op === "unshare" ? { ...link, state: op, version: 0 } : link);
-  book.drop("due", id);
+  const link = { ...(syncState.link(id) as Link), offer: undefined, local_removal: seq };
+  syncState.setLink(id, op === "unshare" ? { ...link, state: op, version: 0 } : link);
+  syncState.drop("due", id);
   // Only a reading of the log from its start can check the entry that holds the team's version.
-  if (op === "unshare") book.mark({ position: 0, peaks: [], floor: treeOf(book.marks) });
+  if (op === "unshare") syncState.mark({ position: 0, peaks: [], floor: treeOf(syncState.marks) });
   tally.notes.push(`The hub refused to ${op} ${id}. ${reason} ${AFTER_REFUSAL[op]}`);
 }
 
 function settle(session: SyncSession, { change, seq }: Outgoing, result: ChangeResult): void {
-  const { book, tally } = session;
+  const { syncState, tally } = session;
   const { id, outcome, version, reason, redacted } = result;
   if (outcome === "refused" && change.op !== "put") {
     settleRefusedRemoval(session, change, seq, reason);
     return;
   }
-  const { offer, unproven, ...link } = book.link(id) as Link;
+  const { offer, unproven, ...link } = syncState.link(id) as Link;
   if (outcome === "behind" || outcome === "refused") {
-    book.setLink(id, { ...link, unproven });
+    syncState.setLink(id, { ...link, unproven });
     if (outcome === "refused")
       tally.notes.push(`The hub refused the change to ${id}. ${reason} \`kedge undo ${id}\` takes it back here.`);
     return;
   }
   const agreed = change.op === "put" ? { ...link, ...offer, state: "live" as const } : { ...link, state: change.op };
   // Only a published change is known to be the latest. After any other, the log may still have news.
-  book.setLink(id, outcome === "published" ? { ...agreed, version } : agreed);
-  book.drop("due", id);
-  if (outcome === "published") book.promise({ seq: version, id, rev: change.op === "put" ? change.memory.rev : null });
+  syncState.setLink(id, outcome === "published" ? { ...agreed, version } : agreed);
+  syncState.drop("due", id);
+  if (outcome === "published")
+    syncState.promise({ seq: version, id, rev: change.op === "put" ? change.memory.rev : null });
   // It may have been waiting for its successor to be shared.
-  if (change.op === "put") for (const old of change.memory.supersedes ?? []) book.add("due", old);
+  if (change.op === "put") for (const old of change.memory.supersedes ?? []) syncState.add("due", old);
   if (outcome !== "unchanged") tally.pushed++;
   if (outcome === "held") tally.held++;
   if (reason) tally.notes.push(`${id}${outcome === "published" ? ":" : " was not taken."} ${reason}`);
@@ -95,17 +96,17 @@ function settle(session: SyncSession, { change, seq }: Outgoing, result: ChangeR
 
 /** Sends what is due. Returns whether the hub's log has news because of it, or news that a change must first take in. */
 export async function push(session: SyncSession): Promise<boolean> {
-  const { book, hub } = session;
+  const { syncState, hub } = session;
   let hasNews = false;
   for await (const batch of dueBatches(session)) {
-    book.transaction(() => {
+    syncState.transaction(() => {
       for (const outgoing of batch) offer(session, outgoing);
     });
     const { results } = await hub.call("changes", { changes: batch.map(({ change }) => change) });
     if (batch.some(({ change }, index) => results[index]?.id !== idOfChange(change))) {
       throw new KedgeError("HUB_FAILED", "The hub answered about other changes than were sent.", "Try again.");
     }
-    book.transaction(() => {
+    syncState.transaction(() => {
       for (const [index, outgoing] of batch.entries()) settle(session, outgoing, results[index] as ChangeResult);
     });
     hasNews ||= results.some(({ outcome }) => outcome === "published" || outcome === "behind");

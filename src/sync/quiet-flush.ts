@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { killGroup } from "../code/kill-group.ts";
+import { killGroup } from "../platform/kill-group.ts";
 
 /** What ending the child and this process may take. */
 const MARGIN_MS = 600;

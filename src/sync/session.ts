@@ -1,8 +1,8 @@
 import type { Caller } from "../model/caller.ts";
-import type { LogPage } from "../model/hub-schemas.ts";
-import type { Storage } from "../store/storage.ts";
-import type { SyncBook } from "./book.ts";
+import type { LogPage } from "../model/hub/messages.ts";
+import type { StoreEngine } from "../store/engine.ts";
 import type { HubClient } from "./client.ts";
+import type { SyncState } from "./sync-state.ts";
 
 /** What arrives is the team's doing, whoever started the sync. */
 export const TEAM: Caller = { origin: "team" };
@@ -23,8 +23,8 @@ export type Standing = Pick<LogPage, "member" | "role" | "requires_review" | "jo
 
 /** One sync in progress. It holds the store's sync lock. */
 export interface SyncSession {
-  storage: Storage;
-  book: SyncBook;
+  engine: StoreEngine;
+  syncState: SyncState;
   hub: HubClient;
   publicKey: string | undefined;
   /** No further page or batch is begun after this. */

@@ -1,19 +1,19 @@
 // Whether this machine should work for the team now, and for which commit.
 import { join } from "node:path";
-import { git, isAncestor } from "../code/git.ts";
+import { git, isAncestor } from "../code/git/git.ts";
+import { remoteIdentity } from "../code/git/remote.ts";
 import { fetchHead, isWholeClone, upstreamOf } from "../code/map/fetch.ts";
 import { tipsOf } from "../code/map/head.ts";
-import { remoteIdentity } from "../code/remote.ts";
-import { readIfPresent, replaceFile } from "../ledger/durable.ts";
 import { DAY_MS } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
-import { type HubJob, JOBS, type JobState } from "../model/hub-schemas.ts";
+import { type HubJob, JOBS, type JobState } from "../model/hub/messages.ts";
+import { isPlainHttpOffLoopback } from "../model/hub/plain-http.ts";
 import { LIMITS } from "../model/limits.ts";
-import { isPlainHttpOffLoopback } from "../model/plain-http.ts";
-import type { Borrow } from "../recall/digest/build.ts";
-import { markOf } from "../recall/digest/stamp.ts";
-import { isRunner, readMembership } from "../store/membership.ts";
-import type { Project } from "../store/project.ts";
+import { readIfPresent, replaceFile } from "../platform/durable.ts";
+import type { Borrow } from "../recall/repo-index/build.ts";
+import { markOf } from "../recall/repo-index/stamp.ts";
+import type { Project } from "../store/home/project.ts";
+import { isRunner, readMembership } from "../store/sharing/membership.ts";
 import type { HubClient } from "./client.ts";
 import { DO_JOB, type Worksite } from "./jobs.ts";
 
@@ -30,12 +30,12 @@ interface Worked {
 }
 
 async function tryJob(
-  site: Worksite,
+  storePaths: Worksite,
   job: HubJob,
   { sha, remote }: Pick<JobState, "sha" | "remote">,
   last?: JobState,
 ): Promise<Outcome> {
-  const { hub, top, deadline } = site;
+  const { hub, top, deadline } = storePaths;
   const prev_sha = last?.sha ?? null;
   const is_descendant = prev_sha !== null && isAncestor(top, prev_sha, sha);
   // Only the remote that gave the last head can say that it was forced away. A fork or a mirror may just be behind.
@@ -44,7 +44,11 @@ async function tryJob(
   if (Date.now() >= deadline) return "left";
   const grant = await hub.call("claim", { job, sha, prev_sha });
   if (grant.outcome !== "granted") return grant.outcome === "done" ? "done" : "left";
-  const report = await DO_JOB[job](site, { claim: grant.claim, sha, prev_sha, is_descendant, remote }, grant.work);
+  const report = await DO_JOB[job](
+    storePaths,
+    { claim: grant.claim, sha, prev_sha, is_descendant, remote },
+    grant.work,
+  );
   return report && (await hub.call("report", report)).applied ? "did" : "left";
 }
 
@@ -52,11 +56,11 @@ async function tryJob(
  * `states` must have been read before the fetch. Then what is fetched is no older than what the hub had, and a commit
  * that does not descend from the hub's is, on the same remote, a force-push and not a machine that is behind.
  */
-export async function doSharedWork(site: Worksite, project: Project, states: JobState[]): Promise<Worked> {
-  const { storage, top, deadline } = site;
-  const { settings } = storage;
+export async function doSharedWork(storePaths: Worksite, project: Project, states: JobState[]): Promise<Worked> {
+  const { engine, top, deadline } = storePaths;
+  const { settings } = engine;
   const worked: Worked = { jobs: [], notes: [] };
-  const seenFile = join(storage.site.state, "shared-work.mark");
+  const seenFile = join(engine.storePaths.state, "shared-work.mark");
   const mark = markOf(project, settings);
   const tip = tipsOf(project, settings.integration_branch).at(-1);
   const stateOf = (job: HubJob): JobState | undefined => states.find((state) => state.job === job);
@@ -71,10 +75,10 @@ export async function doSharedWork(site: Worksite, project: Project, states: Job
   const upstream = upstreamOf(project, settings.integration_branch);
   // Git would send the owner's credentials for it.
   const address = upstream && git(top, ["ls-remote", "--get-url", "--", upstream.remote]);
-  if (address && isPlainHttpOffLoopback(address.trim()) && !readMembership(storage.site)?.allow_http)
+  if (address && isPlainHttpOffLoopback(address.trim()) && !readMembership(engine.storePaths)?.allow_http)
     return { jobs: [], notes: [`${upstream.remote} is plain HTTP, so the team's work is left to others.`] };
   const remote = upstream && remoteIdentity(project.git.commonDir, upstream.remote);
-  const fetching = { deadline: Math.min(deadline, Date.now() + FETCH_MS), detached: !isRunner(storage.site) };
+  const fetching = { deadline: Math.min(deadline, Date.now() + FETCH_MS), detached: !isRunner(engine.storePaths) };
   const sha = upstream ? await fetchHead(top, upstream, fetching) : tip?.commit;
   if (!sha) {
     const note = `The integration branch could not be fetched from ${upstream?.remote}, so the team's work is left to others.`;
@@ -82,7 +86,7 @@ export async function doSharedWork(site: Worksite, project: Project, states: Job
   }
   const outcomes: Outcome[] = [];
   for (const job of JOBS) {
-    outcomes.push(await tryJob(site, job, { sha, remote }, stateOf(job)));
+    outcomes.push(await tryJob(storePaths, job, { sha, remote }, stateOf(job)));
     if (outcomes.at(-1) === "did") worked.jobs.push(job);
   }
   if (!outcomes.includes("left")) replaceFile(seenFile, mark);

@@ -2,10 +2,10 @@
 // so a crash between any two steps loses nothing and doubles nothing.
 import { readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { ifPresent, readIfPresent } from "../ledger/durable.ts";
-import { randomHex } from "../ledger/hash.ts";
-import { type UsageEvent, usageEventSchema } from "../model/hub-schemas.ts";
+import { type UsageEvent, usageEventSchema } from "../model/hub/messages.ts";
 import { LIMITS } from "../model/limits.ts";
+import { ifPresent, readIfPresent } from "../platform/durable.ts";
+import { randomHex } from "../platform/hash.ts";
 import type { HubClient } from "./client.ts";
 
 const TAKEN = ".sending";

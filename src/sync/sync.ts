@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { plural } from "../model/text.ts";
-import { idsHeldBack, release } from "../store/held-back.ts";
-import { takeLockOrRefuse } from "../store/lock.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import type { StorePaths } from "../store/home/store-paths.ts";
+import { idsHeldBack, release } from "../store/sharing/held-back.ts";
 import {
   isRunner,
   type Membership,
@@ -15,17 +16,16 @@ import {
   spoolFolder,
   writeMembership,
   writeSyncNote,
-} from "../store/membership.ts";
-import { countServed } from "../store/sharing.ts";
-import type { Site } from "../store/site.ts";
-import type { Storage } from "../store/storage.ts";
-import { SyncBook } from "./book.ts";
+} from "../store/sharing/membership.ts";
+import { countServed } from "../store/sharing/sharing.ts";
+import { takeLockOrRefuse } from "../store/write/lock.ts";
 import { treeOf } from "./check-page.ts";
 import { HubClient } from "./client.ts";
 import { applyDeferred, pull } from "./pull.ts";
 import { dueBatches, push } from "./push.ts";
 import type { Standing, SyncSession, SyncTally } from "./session.ts";
 import { shipSpools } from "./ship.ts";
+import { SyncState } from "./sync-state.ts";
 
 /** Each further round is only for changes that another machine overtook during the one before. */
 const ROUNDS = 4;
@@ -47,52 +47,62 @@ interface SyncLimits {
   signal?: AbortSignal;
 }
 
-export function membershipOf(site: Site): Membership {
-  const membership = readMembership(site);
+export function membershipOf(storePaths: StorePaths): Membership {
+  const membership = readMembership(storePaths);
   if (membership) return membership;
   throw new KedgeError("NOT_JOINED", "This store has not joined a hub.", "Run `kedge hub join URL --project NAME`.");
 }
 
-export const clientOf = (site: Site, giveUpAt?: number, signal?: AbortSignal): HubClient =>
-  new HubClient({ ...membershipOf(site), token: readHubToken(site) }, giveUpAt, signal);
+export const clientOf = (storePaths: StorePaths, giveUpAt?: number, signal?: AbortSignal): HubClient =>
+  new HubClient({ ...membershipOf(storePaths), token: readHubToken(storePaths) }, giveUpAt, signal);
 
-export async function withSyncLock<Result>(site: Site, waitMs: number, work: () => Promise<Result>): Promise<Result> {
+export async function withSyncLock<Result>(
+  storePaths: StorePaths,
+  waitMs: number,
+  work: () => Promise<Result>,
+): Promise<Result> {
   const message = "Another sync of this store is running.";
-  const unlock = await takeLockOrRefuse(join(site.state, "sync.lock"), waitMs, message, "Try again when it has ended.");
+  const unlock = await takeLockOrRefuse(
+    join(storePaths.state, "sync.lock"),
+    waitMs,
+    message,
+    "Try again when it has ended.",
+  );
   return work().finally(unlock);
 }
 
 /** Opens what a sync needs, for as long as `work` lasts. */
 async function withSession<Result>(
-  storage: Storage,
+  engine: StoreEngine,
   { deadline = Number.POSITIVE_INFINITY, giveUpAt, signal }: SyncLimits,
   work: (session: SyncSession) => Promise<Result>,
 ): Promise<Result> {
-  const { site } = storage;
-  storage.refuseIfReadOnly();
+  const { storePaths } = engine;
+  engine.refuseIfReadOnly();
   // Asked again under the lock. A store that has not joined should not wait for it.
-  membershipOf(site);
-  return withSyncLock(site, Math.min(LIMITS.refreshMs, deadline - Date.now()), async () => {
-    const membership = membershipOf(site);
-    const book = SyncBook.open(storage);
+  membershipOf(storePaths);
+  return withSyncLock(storePaths, Math.min(LIMITS.refreshMs, deadline - Date.now()), async () => {
+    const membership = membershipOf(storePaths);
+    const syncState = SyncState.open(engine);
     const tally = { pushed: 0, held: 0, pulled: 0, conflicts: [], notes: [] };
     const session = {
-      storage,
-      book,
-      hub: clientOf(site, giveUpAt, signal),
+      engine,
+      syncState,
+      hub: clientOf(storePaths, giveUpAt, signal),
       publicKey: membership.public_key,
       deadline,
       tally,
     };
     try {
-      const rows = await storage.read(() => storage.witness.tip.seq);
-      if (existsSync(resyncFile(site)) || rows < book.marks.cursor) book.startOver(treeOf(book.marks));
-      rmSync(resyncFile(site), { force: true });
+      const rows = await engine.read(() => engine.witness.tip.seq);
+      if (existsSync(resyncFile(storePaths)) || rows < syncState.marks.cursor)
+        syncState.startOver(treeOf(syncState.marks));
+      rmSync(resyncFile(storePaths), { force: true });
       return await work(session);
     } finally {
-      book.close();
+      syncState.close();
       if (session.publicKey !== membership.public_key)
-        writeMembership(site, { ...membership, public_key: session.publicKey });
+        writeMembership(storePaths, { ...membership, public_key: session.publicKey });
     }
   });
 }
@@ -100,19 +110,19 @@ async function withSession<Result>(
 async function countUnsent(session: SyncSession): Promise<number> {
   // Reading the batches drops what has nothing to send.
   for await (const _ of dueBatches(session));
-  return session.book.ids("due").length;
+  return session.syncState.ids("due").length;
 }
 
-async function countHeldBack({ storage, book }: SyncSession): Promise<number> {
-  const ids = [...idsHeldBack(storage.site)];
+async function countHeldBack({ engine, syncState }: SyncSession): Promise<number> {
+  const ids = [...idsHeldBack(engine.storePaths)];
   release(
-    storage.site,
-    ids.filter((id) => book.link(id)),
+    engine.storePaths,
+    ids.filter((id) => syncState.link(id)),
   );
-  return storage.read(() =>
+  return engine.read(() =>
     countServed(
-      storage,
-      ids.filter((id) => book.isHeldBack(id)),
+      engine,
+      ids.filter((id) => syncState.isHeldBack(id)),
     ),
   );
 }
@@ -122,7 +132,8 @@ async function exchange(session: SyncSession): Promise<Standing & { isAtEnd: boo
   let standing = await pull(session);
   await applyDeferred(session);
   // A runner may be gone before it has read a long log. What it has not seen, the hub answers with "behind".
-  const mayPush = (): boolean => standing.role !== "reader" && (standing.isAtEnd || isRunner(session.storage.site));
+  const mayPush = (): boolean =>
+    standing.role !== "reader" && (standing.isAtEnd || isRunner(session.engine.storePaths));
   for (let round = 0; round < ROUNDS && mayPush(); round++) {
     if (!(await push(session)) || !standing.isAtEnd) break;
     standing = await pull(session);
@@ -131,15 +142,15 @@ async function exchange(session: SyncSession): Promise<Standing & { isAtEnd: boo
 }
 
 export function synchronise(
-  storage: Storage,
+  engine: StoreEngine,
   limits: SyncLimits = {},
 ): Promise<{ synced: Synced; standing: Standing }> {
-  const { site } = storage;
-  return withSession(storage, limits, async (session) => {
-    const { book, hub, tally } = session;
+  const { storePaths } = engine;
+  return withSession(engine, limits, async (session) => {
+    const { syncState, hub, tally } = session;
     try {
       const { isAtEnd, ...standing } = await exchange(session);
-      await shipSpools(hub, spoolFolder(site), (id) => Boolean(book.link(id)?.version));
+      await shipSpools(hub, spoolFolder(storePaths), (id) => Boolean(syncState.link(id)?.version));
       const unsent = await countUnsent(session);
       const held_back = await countHeldBack(session);
       const { member, role } = standing;
@@ -150,13 +161,18 @@ export function synchronise(
           `A reader's token cannot send ${plural(unsent, "change")} made here. \`kedge sync --dry-run\` lists them, and \`kedge undo ID\` takes one back.`,
         );
       // A partial sync leaves the next one due at once.
-      const rows = isAtEnd ? book.marks.cursor : -1;
-      const is_loaded = isAtEnd || readSyncNote(site)?.is_loaded;
-      writeSyncNote(site, { at_ms: Date.now(), rows, synced_ms: Date.now(), is_loaded, member, role, unsent });
+      const rows = isAtEnd ? syncState.marks.cursor : -1;
+      const is_loaded = isAtEnd || readSyncNote(storePaths)?.is_loaded;
+      writeSyncNote(storePaths, { at_ms: Date.now(), rows, synced_ms: Date.now(), is_loaded, member, role, unsent });
       return { synced: { ...tally, notes, unsent, held_back, is_partial: !isAtEnd }, standing };
     } catch (error) {
       const { code, message, remedy } = toKedgeError(error);
-      writeSyncNote(site, { ...readSyncNote(site), at_ms: Date.now(), rows: -1, failure: { code, message, remedy } });
+      writeSyncNote(storePaths, {
+        ...readSyncNote(storePaths),
+        at_ms: Date.now(),
+        rows: -1,
+        failure: { code, message, remedy },
+      });
       throw error;
     }
   });

@@ -1,13 +1,13 @@
 // A memory file of any BRAIN store, as CyberOS and others write it.
 import { isUtf8 } from "node:buffer";
-import { sourceKey } from "../capture/finding.ts";
+import { sourceKey } from "../capture/extract/finding.ts";
 import { listOf, splitFrontMatter } from "../capture/notes/markdown.ts";
 import { UnreadableNote } from "../capture/notes/note.ts";
 import { toMs } from "../ledger/nanoseconds.ts";
 import { isoTime } from "../model/dates.ts";
 import { fieldsOf } from "../model/fields.ts";
-import { type Memory, type RememberRequest, rememberSchema } from "../model/schemas.ts";
-import { validate } from "../model/validate.ts";
+import { type Memory, type RememberRequest, rememberSchema } from "../model/schemas/memory.ts";
+import { validate } from "../model/schemas/validate.ts";
 import { KINDS } from "../model/vocabulary.ts";
 import { agentOf, badRecord, NOT_UTF8, textOf } from "./import/fields.ts";
 

@@ -8,8 +8,8 @@ import {
   readSettings,
   withSettingsLock,
   writeSettings,
-} from "../store/settings.ts";
-import type { Site } from "../store/site.ts";
+} from "../store/home/settings.ts";
+import type { StorePaths } from "../store/home/store-paths.ts";
 
 type Stricter = { [Name in keyof Settings]: (here: Settings[Name], carried: Settings[Name]) => Settings[Name] };
 
@@ -46,9 +46,9 @@ export interface SettingsPlan {
 }
 
 /** Only reads. Throws if the result could not be saved. */
-export function planSettings(site: Site, carried: Partial<Settings>): SettingsPlan {
-  const here = readSettings(site.home, site);
-  const own = readSaved(projectSettingsFile(site));
+export function planSettings(storePaths: StorePaths, carried: Partial<Settings>): SettingsPlan {
+  const here = readSettings(storePaths.home, storePaths);
+  const own = readSaved(projectSettingsFile(storePaths));
   const plan: SettingsPlan = { changes: {}, declined: [] };
   function consider<Name extends keyof Settings>(name: Name): void {
     const theirs = carried[name] as Settings[Name];
@@ -69,10 +69,10 @@ export function planSettings(site: Site, carried: Partial<Settings>): SettingsPl
   return plan;
 }
 
-export async function bringSettings(site: Site, carried: Partial<Settings>): Promise<void> {
-  const file = projectSettingsFile(site);
+export async function bringSettings(storePaths: StorePaths, carried: Partial<Settings>): Promise<void> {
+  const file = projectSettingsFile(storePaths);
   await withSettingsLock(file, () => {
-    const { changes } = planSettings(site, carried);
+    const { changes } = planSettings(storePaths, carried);
     if (Object.keys(changes).length > 0) writeSettings(file, changes);
   });
 }

@@ -1,7 +1,7 @@
 // Reads files that the caller has named.
 import { readSync } from "node:fs";
-import { withFile } from "../ledger/durable.ts";
 import { KedgeError, systemCode } from "../model/errors.ts";
+import { withFile } from "../platform/durable.ts";
 
 /** A file that cannot be read is the caller's to correct, and must not be reported as a fault of the store. */
 export function unreadable(path: string, cause: unknown): KedgeError {

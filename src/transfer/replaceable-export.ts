@@ -1,12 +1,12 @@
 // Whether a file holds nothing but what this store exported and still has, so that replacing it loses nothing.
 import { isDeepStrictEqual } from "node:util";
 import { isRefusal } from "../model/errors.ts";
-import type { Memory, RememberRequest } from "../model/schemas.ts";
-import { readHistory } from "../store/history.ts";
-import { fingerprintOf } from "../store/manifest.ts";
-import { Scrubber } from "../store/scrub.ts";
-import type { Storage } from "../store/storage.ts";
-import { vouchedMemory } from "../store/vouch.ts";
+import type { Memory, RememberRequest } from "../model/schemas/memory.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import { fingerprintOf } from "../store/home/manifest.ts";
+import { readHistory } from "../store/memories/history.ts";
+import { verifiedMemory } from "../store/memories/read-verified.ts";
+import { Scrubber } from "../store/memories/scrub.ts";
 import type { Incoming, Item } from "./import/format.ts";
 import { wouldLose } from "./output.ts";
 
@@ -16,11 +16,11 @@ type Words = Pick<RememberRequest, "kind" | "title" | "body" | "tags">;
 const comparable = ({ title, body, tags }: Words): unknown[] => [title?.trim(), body.trim(), tags];
 
 /** A pattern that was added before or after the export makes the one text or the other the redacted one. */
-function saysTheSame(storage: Storage, memory: Memory | undefined, words: Words): boolean {
+function saysTheSame(engine: StoreEngine, memory: Memory | undefined, words: Words): boolean {
   if (!memory || memory.kind !== words.kind) return false;
   if (isDeepStrictEqual(comparable(memory), comparable(words))) return true;
   try {
-    const scrub = new Scrubber(storage);
+    const scrub = new Scrubber(engine);
     const { title = "", body, tags = [] } = words;
     const inFile = scrub.words({ title, body, tags, anchors: [] });
     return isDeepStrictEqual(comparable(scrub.words(memory)), comparable(inFile));
@@ -30,12 +30,12 @@ function saysTheSame(storage: Storage, memory: Memory | undefined, words: Words)
   }
 }
 
-function isHeld(storage: Storage, id: string, { request }: Incoming): boolean {
-  const entry = storage.catalog.memoryById(id);
+function isHeld(engine: StoreEngine, id: string, { request }: Incoming): boolean {
+  const entry = engine.catalog.memoryById(id);
   if (!entry) return false;
   // Replacing the file is how purged text is got out of it.
-  if (entry.purged || saysTheSame(storage, vouchedMemory(storage, entry), request)) return true;
-  return readHistory(storage, entry).some(({ memory }) => saysTheSame(storage, memory, request));
+  if (entry.purged || saysTheSame(engine, verifiedMemory(engine, entry), request)) return true;
+  return readHistory(engine, entry).some(({ memory }) => saysTheSame(engine, memory, request));
 }
 
 function tryRead({ read }: Item): ReturnType<Item["read"]> | undefined {
@@ -48,8 +48,12 @@ function tryRead({ read }: Item): ReturnType<Item["read"]> | undefined {
 }
 
 /** Refuses any other file. Returns the ids that this one holds. */
-export async function checkReplaceable(storage: Storage, path: string, items: AsyncIterable<Item>): Promise<string[]> {
-  const store = fingerprintOf(storage.site.root);
+export async function checkReplaceable(
+  engine: StoreEngine,
+  path: string,
+  items: AsyncIterable<Item>,
+): Promise<string[]> {
+  const store = fingerprintOf(engine.storePaths.root);
   const ids: string[] = [];
   for await (const item of items) {
     const found = tryRead(item);
@@ -58,7 +62,7 @@ export async function checkReplaceable(storage: Storage, path: string, items: As
     if (!found || !source?.id) throw wouldLose(path, `is not as an export leaves it (${item.at})`);
     const remedy = "To keep what it holds, run `kedge import` on it first.";
     if (source.store !== store) throw wouldLose(path, "was exported by another store", remedy);
-    if ("request" in found ? !isHeld(storage, source.id, found) : !storage.catalog.memoryById(source.id))
+    if ("request" in found ? !isHeld(engine, source.id, found) : !engine.catalog.memoryById(source.id))
       throw wouldLose(path, `holds text that this store does not (${item.at})`, remedy);
     ids.push(source.id);
   }

@@ -1,8 +1,8 @@
 // Finds secrets in what cannot be redacted any more, because a hash on the ledger stands for it.
 import type { Row } from "../ledger/row.ts";
 import type { Redactor } from "../model/redaction/redact.ts";
-import type { Memory } from "../model/schemas.ts";
-import { secretsInMemory } from "../store/scrub.ts";
+import type { Memory } from "../model/schemas/memory.ts";
+import { secretsInMemory } from "../store/memories/scrub.ts";
 
 const textsIn = (value: unknown): string[] =>
   typeof value === "object" && value ? Object.values(value).flatMap(textsIn) : typeof value === "string" ? [value] : [];

@@ -3,16 +3,16 @@
 import { findRow } from "../ledger/lookup.ts";
 import { isDenial, isRefusal } from "../model/errors.ts";
 import { type OnProgress, startStep } from "../model/progress.ts";
-import type { Memory } from "../model/schemas.ts";
+import type { Memory } from "../model/schemas/memory.ts";
+import type { EXPORT_FORMATS, Retirement, SharedLine } from "../model/schemas/transfer.ts";
 import { specOf } from "../model/text.ts";
-import type { EXPORT_FORMATS, Retirement, SharedLine } from "../model/transfer-schemas.ts";
-import type { MemoryEntry } from "../store/catalog.ts";
-import { fingerprintOf } from "../store/manifest.ts";
-import { parseMemory } from "../store/memory-file.ts";
-import type { Scope } from "../store/scope.ts";
-import { Scrubber } from "../store/scrub.ts";
-import type { Storage } from "../store/storage.ts";
-import { findMemory, vouch } from "../store/vouch.ts";
+import type { MemoryEntry } from "../store/db/catalog.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import { fingerprintOf } from "../store/home/manifest.ts";
+import { parseMemory } from "../store/memories/memory-file.ts";
+import { findMemory, readVerified } from "../store/memories/read-verified.ts";
+import type { Scope } from "../store/memories/scope.ts";
+import { Scrubber } from "../store/memories/scrub.ts";
 import { exportedIds, noteExported } from "./exported-ids.ts";
 import { readSections } from "./import/formats/kedge-markdown.ts";
 import { readPlainLines } from "./import/formats/plain.ts";
@@ -47,16 +47,17 @@ const FORMATS = {
   markdown: { render: renderSection, read: readSections },
 };
 
-const chainOf = (storage: Storage, entry: MemoryEntry): string => findRow(storage.site.root, entry)?.chain ?? "";
+const chainOf = (engine: StoreEngine, entry: MemoryEntry): string =>
+  findRow(engine.storePaths.root, entry)?.chain ?? "";
 
-function lastRevision(storage: Storage, entry: MemoryEntry | undefined): Memory | undefined {
-  const content = entry && !entry.purged ? storage.contentOf(entry.hash, entry.path) : undefined;
+function lastRevision(engine: StoreEngine, entry: MemoryEntry | undefined): Memory | undefined {
+  const content = entry && !entry.purged ? engine.contentOf(entry.hash, entry.path) : undefined;
   return content && parseMemory(content);
 }
 
 /** Undefined unless it is no longer shared, and may be in an earlier export. */
 function retirementOf(
-  storage: Storage,
+  engine: StoreEngine,
   store: string,
   entry: MemoryEntry,
   exported: Set<string>,
@@ -65,35 +66,35 @@ function retirementOf(
   const wasExported = exported.has(id);
   // A row that Kedge did not write must not retire a memory for the whole team.
   if ((status === "active" && !wasExported) || entry.change_id || entry.foreign_seq !== null) return undefined;
-  const memory = lastRevision(storage, entry);
+  const memory = lastRevision(engine, entry);
   // To stop passing on another's memory is not to take it back.
   if (status === "active" && (!memory || isShared(memory) || memory.extra?.imported_from)) return undefined;
-  const change = (wasExported || memory?.sync_class === "shareable") && lastSharingChange(storage, entry);
+  const change = (wasExported || memory?.sync_class === "shareable") && lastSharingChange(engine, entry);
   if (!change) return undefined;
-  const source = { store, chain: chainOf(storage, entry), id, retired_at: change.at };
+  const source = { store, chain: chainOf(engine, entry), id, retired_at: change.at };
   const superseded_by = memory?.superseded_by;
-  const successor = superseded_by && lastRevision(storage, storage.catalog.memoryById(superseded_by));
+  const successor = superseded_by && lastRevision(engine, engine.catalog.memoryById(superseded_by));
   return successor && successor.sync_class === "shareable"
     ? { retired: "superseded", superseded_by, source }
     : { retired: "forgotten", source };
 }
 
 /** The memory as it may leave, or why it may not. Its session stays behind, as it does from a hub. */
-function lineOf(storage: Storage, store: string, entry: MemoryEntry): SharedLine | string {
+function lineOf(engine: StoreEngine, store: string, entry: MemoryEntry): SharedLine | string {
   if (entry.status !== "active") return entry.purged ? "purged" : entry.status;
-  const { content } = vouch(storage, entry);
+  const { content } = readVerified(engine, entry);
   const memory = content && parseMemory(content);
   if (!memory) return "withheld";
   if (memory.sync_class !== "shareable") return "private";
   try {
     // The owner may have added a pattern, or a denied word, since it was saved.
-    const scrub = new Scrubber(storage);
+    const scrub = new Scrubber(engine);
     const { title, body, tags, anchors } = scrub.words(memory);
     const { id, rev, kind, key, agent, created_at, origin, extra } = memory;
     // Words that are only passed on keep their author's date, or they would pass for newer than the author's next.
     const updated_at = (origin === "imported" && extra?.imported_from?.updated_at) || memory.updated_at;
-    const revived_at = memory.parents.length > 0 ? lastSharingChange(storage, entry)?.at : undefined;
-    const source = { store, chain: chainOf(storage, entry), id, rev, updated_at, revived_at, anchors };
+    const revived_at = memory.parents.length > 0 ? lastSharingChange(engine, entry)?.at : undefined;
+    const source = { store, chain: chainOf(engine, entry), id, rev, updated_at, revived_at, anchors };
     const specs = [...new Set(anchors.map(specOf))];
     return { title, body, kind, tags, key: key && scrub.name(key), agent, created_at, anchors: specs, source };
   } catch (error) {
@@ -103,35 +104,35 @@ function lineOf(storage: Storage, store: string, entry: MemoryEntry): SharedLine
 }
 
 export async function exportShareable(
-  storage: Storage,
+  engine: StoreEngine,
   scope: Scope,
   path: string,
   options: ExportOptions,
 ): Promise<Exported> {
   const { format = /\.(md|markdown)$/i.test(path) ? "markdown" : "jsonl", force, onProgress } = options;
   const { render, read } = FORMATS[format];
-  const output = checkOutput(storage.site.root, path, force);
+  const output = checkOutput(engine.storePaths.root, path, force);
   const result: Exported = { path: output.file, format, exported: 0, retired: 0, skipped: 0, reasons: {} };
-  const store = fingerprintOf(storage.site.root);
-  const exported = exportedIds(storage.site);
+  const store = fingerprintOf(engine.storePaths.root);
+  const exported = exportedIds(engine.storePaths);
   function* entries(): Generator<MemoryEntry> {
-    for (const page of storage.catalog.pagesOfMemories(scope, "1")) yield* page;
+    for (const page of engine.catalog.pagesOfMemories(scope, "1")) yield* page;
   }
   function* texts(): Generator<string> {
-    const total = storage.catalog.db.get<{ docs: number }>("SELECT max(doc) AS docs FROM memories")?.docs;
+    const total = engine.catalog.db.get<{ docs: number }>("SELECT max(doc) AS docs FROM memories")?.docs;
     const advance = startStep(onProgress, "Exporting memories", total);
     // Retirements go first, as a successor may have the key or the words of what it replaces.
     for (const entry of entries()) {
-      const retirement = retirementOf(storage, store, entry, exported);
+      const retirement = retirementOf(engine, store, entry, exported);
       if (!retirement) continue;
       result.retired++;
       yield render(retirement);
     }
     for (const entry of entries()) {
       advance();
-      let line = lineOf(storage, store, entry);
+      let line = lineOf(engine, store, entry);
       // Another process may have changed it since its page was read.
-      if (line === "withheld") line = lineOf(storage, store, findMemory(storage, scope, entry.id));
+      if (line === "withheld") line = lineOf(engine, store, findMemory(engine, scope, entry.id));
       if (typeof line === "string") {
         result.skipped++;
         result.reasons[line] = (result.reasons[line] ?? 0) + 1;
@@ -142,10 +143,10 @@ export async function exportShareable(
       }
     }
   }
-  await storage.read(async () => {
-    const earlier = output.needsCheck ? await checkReplaceable(storage, path, read({ input: output.file })) : [];
+  await engine.read(async () => {
+    const earlier = output.needsCheck ? await checkReplaceable(engine, path, read({ input: output.file })) : [];
     for (const id of earlier) exported.add(id);
-    await writeOutput(output, inChunks(texts()), () => noteExported(storage.site, exported));
+    await writeOutput(output, inChunks(texts()), () => noteExported(engine.storePaths, exported));
   });
   return result;
 }

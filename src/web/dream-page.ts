@@ -1,9 +1,9 @@
 import type { DreamReport, ProposalState } from "../api/dreams.ts";
 import type { Store } from "../api/store.ts";
-import { idOfPath } from "../curate/assumptions.ts";
-import type { Proposal } from "../model/dream-schemas.ts";
+import { idOfPath } from "../dreams/assumptions.ts";
 import { systemCode } from "../model/errors.ts";
-import type { Memory } from "../model/schemas.ts";
+import type { Proposal } from "../model/schemas/dream.ts";
+import type { Memory } from "../model/schemas/memory.ts";
 
 const PROPOSALS = 50;
 const MEMORIES = 5;

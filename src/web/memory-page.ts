@@ -1,9 +1,9 @@
+import type { MemoryView } from "../api/memories/views.ts";
 import type { Store } from "../api/store.ts";
-import type { MemoryView } from "../api/views.ts";
 import { KedgeError, systemCode } from "../model/errors.ts";
-import type { Usage } from "../recall/usage.ts";
-import type { HistoryEntry } from "../store/history.ts";
-import { standingIn } from "../store/undo.ts";
+import type { Usage } from "../recall/usage/usage.ts";
+import type { HistoryEntry } from "../store/memories/history.ts";
+import { standingIn } from "../store/memories/undo.ts";
 
 export interface Candidate {
   memory: MemoryView;

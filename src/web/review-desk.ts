@@ -1,6 +1,6 @@
 import type { Review } from "../api/review.ts";
 import { KedgeError } from "../model/errors.ts";
-import type { Choice } from "../model/review-schemas.ts";
+import type { Choice } from "../model/schemas/review.ts";
 import type { Preview } from "../review/preview.ts";
 import type { Page } from "./access.ts";
 import { AccessError } from "./refusal.ts";

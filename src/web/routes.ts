@@ -5,29 +5,29 @@
 // No request names a path. Any status but 200 comes with a `Refusal`.
 // A decision names what was shown, and is refused if that has changed.
 
-import type { Browsed } from "../api/browse.ts";
-import type { Diagnosis } from "../api/doctor.ts";
-import type { Activity, Freshnesses, Overview } from "../api/figures.ts";
-import type { Forgotten } from "../api/forget.ts";
-import type { CaptureStatus, SessionLog } from "../api/sessions.ts";
-import type { StoreStatus } from "../api/status.ts";
+import type { Browsed } from "../api/memories/browse.ts";
+import type { Forgotten } from "../api/memories/forget.ts";
+import type { Confirmed, Saved } from "../api/memories/writing.ts";
+import type { Activity, Freshnesses, Overview } from "../api/reports/figures.ts";
+import type { CaptureStatus, SessionLog } from "../api/reports/sessions.ts";
+import type { StoreStatus } from "../api/reports/status.ts";
+import type { UsedMemory } from "../api/reports/usage.ts";
 import type { Transcript } from "../api/transcripts.ts";
-import type { UsedMemory } from "../api/usage.ts";
-import type { Confirmed, Saved } from "../api/writing.ts";
-import type { DreamUndone } from "../curate/undo.ts";
-import type { ActivityInput, BrowseInput, SessionLogInput } from "../model/browse-schemas.ts";
+import type { Diagnosis } from "../api/upkeep/doctor.ts";
+import type { DreamUndone } from "../dreams/undo.ts";
 import type { ErrorCode } from "../model/errors.ts";
-import type { ChangeListInput, Choice } from "../model/review-schemas.ts";
-import type { EditInput, ForgetInput, Seen } from "../model/schemas.ts";
-import type { TranscriptReadInput } from "../model/transcript-schemas.ts";
+import type { ActivityInput, BrowseInput, SessionLogInput } from "../model/schemas/browse.ts";
+import type { EditInput, ForgetInput, Seen } from "../model/schemas/memory.ts";
+import type { ChangeListInput, Choice } from "../model/schemas/review.ts";
+import type { TranscriptReadInput } from "../model/schemas/transcript.ts";
 import type { ChangeList } from "../review/changes.ts";
 import type { Preview } from "../review/preview.ts";
 import type { Resolved } from "../review/resolve.ts";
 import type { Scanned } from "../review/scan.ts";
 import type { WatcherStatus } from "../review/watcher.ts";
-import type { Decided } from "../store/inbox.ts";
+import type { Decided } from "../store/memories/inbox.ts";
+import type { Undone } from "../store/memories/undo.ts";
 import type { Turn } from "../store/transcripts/turns.ts";
-import type { Undone } from "../store/undo.ts";
 import type { DreamPage } from "./dream-page.ts";
 import type { InboxPage, MemoryPage } from "./memory-page.ts";
 

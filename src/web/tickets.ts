@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { sha256Hex } from "../ledger/hash.ts";
+import { sha256Hex } from "../platform/hash.ts";
 
 export const newSecret = (): string => randomBytes(32).toString("base64url");
 

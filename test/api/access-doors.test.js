@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
-import { writeSetting } from "../../src/store/settings.ts";
+import { writeSetting } from "../../src/store/home/settings.ts";
 import { bodiesOf, claudeSession } from "../capture/session.js";
 import { connect } from "../mcp/support.js";
 import { rowsOf, storeWith } from "../store/support.js";
@@ -63,9 +63,9 @@ test("the CLI sets a denylist, to which a project can only add, and refuses a br
 }, 60_000);
 
 test("the denylist sees every new text, and not what is already held", async () => {
-  const { site, store, ids } = await storeWith("Salary bands are private.");
+  const { storePaths, store, ids } = await storeWith("Salary bands are private.");
   const [id] = ids;
-  writeSetting(join(site.home, "settings.json"), "denylist", SALARIES);
+  writeSetting(join(storePaths.home, "settings.json"), "denylist", SALARIES);
   for (const write of [
     () => store.remember({ body: "A salary." }, { dryRun: true }),
     () => store.remember({ body: "Fine.", title: "A salary" }),
@@ -76,7 +76,7 @@ test("the denylist sees every new text, and not what is already held", async () 
   ]) {
     await expect(write()).rejects.toMatchObject({ code: "CONTENT_DENIED" });
   }
-  expect(rowsOf(site)).toHaveLength(1);
+  expect(rowsOf(storePaths)).toHaveLength(1);
   const report = await store.import(Readable.from([jsonLines({ body: "A salary." }, { body: "Seals clap." })]));
   expect(report).toMatchObject({ imported: 1, errors: [{ line: 1, error: expect.stringContaining("no-salaries") }] });
   expect(await store.remember({ body: "Ask finance.", supersedes: id })).toMatchObject({ outcome: "created" });

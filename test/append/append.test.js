@@ -3,27 +3,27 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { verifyStore } from "../../src/index.ts";
 import { appendFrames } from "../../src/ledger/append.ts";
-import { sha256Hex } from "../../src/ledger/hash.ts";
 import { publishHead, publishTip } from "../../src/ledger/published.ts";
 import { sealRows } from "../../src/ledger/seal.ts";
 import { walkLedger } from "../../src/ledger/walk.ts";
-import { readWatermark, writeWatermark } from "../../src/store/watermark.ts";
+import { sha256Hex } from "../../src/platform/hash.ts";
+import { readWatermark, writeWatermark } from "../../src/store/brain/watermark.ts";
 import { draft, flipByte, TIME } from "../ledger/support.js";
-import { bodiesOf, createSite, refusalOf, rowsOf, storeWith } from "../store/support.js";
+import { bodiesOf, createStorePaths, refusalOf, rowsOf, storeWith } from "../store/support.js";
 import { writeFiles } from "../support/sandbox.js";
 import { githubToken, password, privateKey } from "../support/secrets.js";
 import { appendTo, snapshot } from "./support.js";
 
 async function withoutWitness() {
-  const site = createSite();
-  for (let row = 0; row < 3; row++) await appendTo(site);
-  return site;
+  const storePaths = createStorePaths();
+  for (let row = 0; row < 3; row++) await appendTo(storePaths);
+  return storePaths;
 }
 
 async function withWitness() {
-  const { site, store } = await storeWith("One fact.", "Another fact.", "A third fact.");
+  const { storePaths, store } = await storeWith("One fact.", "Another fact.", "A third fact.");
   await store.close();
-  return site;
+  return storePaths;
 }
 
 function addForeignRow({ root }, fields) {
@@ -34,15 +34,15 @@ function addForeignRow({ root }, fields) {
 
 const lease = (seconds) =>
   JSON.stringify({ pid: 1, host: "elsewhere", expiry_ns: Number(process.hrtime.bigint()) + seconds * 1e9 });
-const put = (files) => (site) => writeFiles(site.root, files);
+const put = (files) => (storePaths) => writeFiles(storePaths.root, files);
 
 /** Runs the dry run, which must touch nothing and foretell the real append, and then that. */
-async function rehearseAndAppend(site, options) {
+async function rehearseAndAppend(storePaths, options) {
   const settle = (promise) => promise.catch(({ exitCode, message }) => ({ exitCode, message }));
-  const before = snapshot(site.dir);
-  const planned = await settle(appendTo(site, { ...options, dryRun: true }));
-  expect(snapshot(site.dir)).toEqual(before);
-  expect(await settle(appendTo(site, options))).toEqual(planned);
+  const before = snapshot(storePaths.dir);
+  const planned = await settle(appendTo(storePaths, { ...options, dryRun: true }));
+  expect(snapshot(storePaths.dir)).toEqual(before);
+  expect(await settle(appendTo(storePaths, options))).toEqual(planned);
   return planned;
 }
 
@@ -57,7 +57,7 @@ const STATES = [
     change: ({ root }) => rmSync(join(root, "manifest.json"), { force: true }),
     outcome: { seq: 4 },
   },
-  { state: "another writer's row", change: (site) => addForeignRow(site), outcome: { seq: 5 } },
+  { state: "another writer's row", change: (storePaths) => addForeignRow(storePaths), outcome: { seq: 5 } },
   {
     state: "HEAD one behind",
     change: ({ root }) => publishHead(root, 2),
@@ -82,21 +82,21 @@ const STATES = [
 test.each(STATES.flatMap((state) => [withWitness, withoutWitness].map((make) => ({ ...state, make, on: make.name }))))(
   "$state, $on",
   async ({ make, change, outcome }) => {
-    const site = await make();
-    change(site);
-    const ledger = readFileSync(site.ledger);
-    expect(await rehearseAndAppend(site)).toMatchObject(outcome);
-    if (outcome.exitCode) expect(readFileSync(site.ledger)).toEqual(ledger);
-    else expect(await verifyStore(site.location)).toMatchObject({ rows: outcome.seq, head: outcome.seq });
+    const storePaths = await make();
+    change(storePaths);
+    const ledger = readFileSync(storePaths.ledger);
+    expect(await rehearseAndAppend(storePaths)).toMatchObject(outcome);
+    if (outcome.exitCode) expect(readFileSync(storePaths.ledger)).toEqual(ledger);
+    else expect(await verifyStore(storePaths.location)).toMatchObject({ rows: outcome.seq, head: outcome.seq });
   },
 );
 
 test("a live or unreadable lease is exit 3", async () => {
   const locked = async (text) => {
-    const site = await withoutWitness();
-    writeFiles(site.root, { ".lock": text });
-    expect(await rehearseAndAppend(site)).toMatchObject({ exitCode: 3 });
-    expect(readFileSync(join(site.root, ".lock"), "utf8")).toBe(text);
+    const storePaths = await withoutWitness();
+    writeFiles(storePaths.root, { ".lock": text });
+    expect(await rehearseAndAppend(storePaths)).toMatchObject({ exitCode: 3 });
+    expect(readFileSync(join(storePaths.root, ".lock"), "utf8")).toBe(text);
   };
   await Promise.all([locked(lease(9.5)), locked("{")]);
 });
@@ -106,17 +106,17 @@ test.each([
   { root: "empty", change: ({ root }) => mkdirSync(root), outcome: { seq: 1, bootstrap: true } },
   { root: "a file", change: ({ root }) => writeFileSync(root, ""), outcome: { exitCode: 2 } },
 ])("a root that is $root", async ({ change, outcome }) => {
-  const site = createSite();
-  change(site);
-  expect(await rehearseAndAppend(site)).toMatchObject(outcome);
+  const storePaths = createStorePaths();
+  change(storePaths);
+  expect(await rehearseAndAppend(storePaths)).toMatchObject(outcome);
 });
 
 test("only a real append sweeps other writers' temp files", async () => {
-  const site = await withoutWitness();
+  const storePaths = await withoutWitness();
   const temps = ["HEAD.tmp", "HEAD.tmp.a1", "audit/current.binlog.tmp.a1"];
-  writeFiles(site.root, Object.fromEntries(temps.map((name) => [name, "x"])));
-  await rehearseAndAppend(site);
-  expect(temps.filter((name) => existsSync(join(site.root, name)))).toEqual([]);
+  writeFiles(storePaths.root, Object.fromEntries(temps.map((name) => [name, "x"])));
+  await rehearseAndAppend(storePaths);
+  expect(temps.filter((name) => existsSync(join(storePaths.root, name)))).toEqual([]);
 });
 
 const override = { actor: "bob", task_id: "T-1", prior_status: "open", new_status: "done", reason: "Checked." };
@@ -140,11 +140,11 @@ test.each([
   { cause: "secret", payload: { key: privateKey() } },
   { cause: "secret", actor: githubToken() },
 ])("bad input %# names its $cause, and leaves nothing", async ({ cause, ...options }) => {
-  const site = createSite();
-  const refusal = await rehearseAndAppend(site, options);
+  const storePaths = createStorePaths();
+  const refusal = await rehearseAndAppend(storePaths, options);
   expect(refusal).toMatchObject({ exitCode: 2, message: expect.stringContaining(cause) });
   expect(refusal.message).not.toContain(githubToken());
-  expect(Object.keys(snapshot(site.dir))).toEqual([""]);
+  expect(Object.keys(snapshot(storePaths.dir))).toEqual([""]);
 });
 
 test.each([
@@ -153,61 +153,64 @@ test.each([
   { payload: { nested: { _fine: 1 }, commit: sha256Hex("x"), tokens: 412 }, path: "run" },
   { payload: override, kind: "status_overridden", path: "T-1" },
 ])("a payload for $path is stored as given", async ({ path, ...options }) => {
-  const site = createSite();
-  await appendTo(site, options);
-  expect(rowsOf(site)).toMatchObject([
+  const storePaths = createStorePaths();
+  await appendTo(storePaths, options);
+  expect(rowsOf(storePaths)).toMatchObject([
     { actor: "doc-driven", content_sha256: "", path: `meta/workflow/${path}.json`, extra: options.payload },
   ]);
 });
 
 test("the watermark spares the walk, and is no witness", async () => {
-  const site = await withoutWitness();
-  rmSync(site.state, { recursive: true });
-  await verifyStore(site.location);
-  expect(await verifyStore(site.location)).toMatchObject({ witnessed: false });
+  const storePaths = await withoutWitness();
+  rmSync(storePaths.state, { recursive: true });
+  await verifyStore(storePaths.location);
+  expect(await verifyStore(storePaths.location)).toMatchObject({ witnessed: false });
   // Only a walk could show that this is not the ledger's tip.
-  const mark = readWatermark(site);
-  writeWatermark(site, { ...mark, tip: { ...mark.tip, chain: "1".repeat(64) } });
-  expect(await appendTo(site, { dryRun: true })).toMatchObject({ prev_chain: "1".repeat(64) });
-  writeFileSync(join(site.state, "watermark.json"), "{");
-  expect(await appendTo(site)).toMatchObject({ prev_chain: mark.tip.chain });
+  const mark = readWatermark(storePaths);
+  writeWatermark(storePaths, { ...mark, tip: { ...mark.tip, chain: "1".repeat(64) } });
+  expect(await appendTo(storePaths, { dryRun: true })).toMatchObject({ prev_chain: "1".repeat(64) });
+  writeFileSync(join(storePaths.state, "watermark.json"), "{");
+  expect(await appendTo(storePaths)).toMatchObject({ prev_chain: mark.tip.chain });
 });
 
 test("an append does not accept a store whose witness is gone", async () => {
-  const site = await withWitness();
-  rmSync(site.witness);
-  expect(await appendTo(site)).toMatchObject({ seq: 4 });
-  expect(await refusalOf((await site.open()).list())).toMatchObject({ code: "NO_WITNESS" });
+  const storePaths = await withWitness();
+  rmSync(storePaths.witness);
+  expect(await appendTo(storePaths)).toMatchObject({ seq: 4 });
+  expect(await refusalOf((await storePaths.open()).list())).toMatchObject({ code: "NO_WITNESS" });
 });
 
 test.each([withWitness, withoutWitness])("verify of a named root with no HEAD is exit 2 (%#)", async (make) => {
-  const site = await make();
-  rmSync(join(site.root, "HEAD"));
+  const storePaths = await make();
+  rmSync(join(storePaths.root, "HEAD"));
   const message = expect.stringContaining("has a ledger, but no HEAD");
-  expect(await refusalOf(verifyStore(site.location))).toMatchObject({ exitCode: 2, message });
+  expect(await refusalOf(verifyStore(storePaths.location))).toMatchObject({ exitCode: 2, message });
 });
 
 test.each([withWitness, withoutWitness])("verify passes stale peaks with a note (%#)", async (make) => {
-  const site = await make();
-  const peaks = { "audit/mmr/peaks.bin": readFileSync(join(site.root, "audit/mmr/peaks.bin")) };
-  await appendTo(site);
-  writeFiles(site.root, peaks);
-  expect(await verifyStore(site.location)).toMatchObject({ rows: 4, peaks_note: expect.stringContaining("row 3") });
-  await appendTo(site);
-  expect(await verifyStore(site.location)).toMatchObject({ rows: 5, peaks_note: null });
+  const storePaths = await make();
+  const peaks = { "audit/mmr/peaks.bin": readFileSync(join(storePaths.root, "audit/mmr/peaks.bin")) };
+  await appendTo(storePaths);
+  writeFiles(storePaths.root, peaks);
+  expect(await verifyStore(storePaths.location)).toMatchObject({
+    rows: 4,
+    peaks_note: expect.stringContaining("row 3"),
+  });
+  await appendTo(storePaths);
+  expect(await verifyStore(storePaths.location)).toMatchObject({ rows: 5, peaks_note: null });
 });
 
 test("an append needs no home", async () => {
-  const site = createSite();
-  writeFileSync(site.home, "");
-  await appendTo(site);
-  expect(await rehearseAndAppend(site)).toMatchObject({ seq: 2 });
+  const storePaths = createStorePaths();
+  writeFileSync(storePaths.home, "");
+  await appendTo(storePaths);
+  expect(await rehearseAndAppend(storePaths)).toMatchObject({ seq: 2 });
 });
 
 test("on our own store, the row is ours and an open store goes on", async () => {
-  const { site, store } = await storeWith("Mara owns billing.");
+  const { storePaths, store } = await storeWith("Mara owns billing.");
   await store.consolidate();
-  const { seq } = await appendTo(site);
+  const { seq } = await appendTo(storePaths);
   expect(await store.doctor()).toMatchObject({ state: "READY" });
   expect(await store.remember({ body: "Tax rounds half up." })).toMatchObject({ seq: seq + 1 });
   expect(await store.verify()).toMatchObject({ rows: seq + 1, witnessed: true, foreign_rows: [] });
@@ -215,27 +218,30 @@ test("on our own store, the row is ours and an open store goes on", async () => 
 });
 
 test("an append vouches neither for a planted file nor for the row that put it", async () => {
-  const { site, store, ids } = await storeWith("Mara owns billing.");
+  const { storePaths, store, ids } = await storeWith("Mara owns billing.");
   const { file } = await store.show(ids[0]);
   const planted = readFileSync(file, "utf8").replaceAll("Mara", "Mallory");
-  const path = file.slice(site.root.length + 1);
+  const path = file.slice(storePaths.root.length + 1);
   writeFileSync(file, planted);
-  addForeignRow(site, { path, content_sha256: sha256Hex(planted), extra: { id: ids[0] } });
-  await appendTo(site, { kind: "artefact_write", payload: { id: ids[0], path, content_sha256: sha256Hex(planted) } });
+  addForeignRow(storePaths, { path, content_sha256: sha256Hex(planted), extra: { id: ids[0] } });
+  await appendTo(storePaths, {
+    kind: "artefact_write",
+    payload: { id: ids[0], path, content_sha256: sha256Hex(planted) },
+  });
   expect(await store.verify()).toMatchObject({ rows: 3, foreign_rows: [[2, 2]] });
   expect(await bodiesOf(store)).not.toContain("Mallory owns billing.");
 });
 
 test("an append does not paper over a rollback of our own store", async () => {
-  const site = await withWitness();
-  truncateSync(site.ledger, rowsOf(site)[1].end);
-  publishTip(site.root, walkLedger(site.root).tip);
-  expect(await rehearseAndAppend(site)).toMatchObject({ exitCode: 4 });
+  const storePaths = await withWitness();
+  truncateSync(storePaths.ledger, rowsOf(storePaths)[1].end);
+  publishTip(storePaths.root, walkLedger(storePaths.root).tip);
+  expect(await rehearseAndAppend(storePaths)).toMatchObject({ exitCode: 4 });
 });
 
 test("appends at once form one chain, from the bootstrap on", async () => {
-  const site = createSite();
-  const appended = await Promise.all(Array.from({ length: 8 }, () => appendTo(site)));
+  const storePaths = createStorePaths();
+  const appended = await Promise.all(Array.from({ length: 8 }, () => appendTo(storePaths)));
   expect(appended.map(({ seq }) => seq).sort()).toEqual([1, 2, 3, 4, 5, 6, 7, 8]);
-  expect(await verifyStore(site.location)).toMatchObject({ rows: 8 });
+  expect(await verifyStore(storePaths.location)).toMatchObject({ rows: 8 });
 });

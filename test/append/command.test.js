@@ -8,7 +8,7 @@ import { Invocation } from "../../src/cli/invocation.ts";
 import { defineProgram } from "../../src/cli/program.ts";
 import { verifyStore } from "../../src/index.ts";
 import { parseExactJson } from "../../src/ledger/exact-json.ts";
-import { createSite, storeWith } from "../store/support.js";
+import { createStorePaths, storeWith } from "../store/support.js";
 import { createSandbox } from "../support/sandbox.js";
 import { githubToken } from "../support/secrets.js";
 import { appendTo, NOW, snapshot } from "./support.js";
@@ -95,12 +95,14 @@ const STEPS = [
 test.each(STEPS.flatMap((step) => [true, false].map((isOurs) => ({ ...step, isOurs }))))(
   "killed after $step, the next append goes on (our store: $isOurs)",
   async ({ step, seq, isOurs }) => {
-    const site = isOurs ? (await storeWith("One fact.")).site : createSite();
-    if (!isOurs) await appendTo(site);
-    const env = { KEDGE_HOME: site.home, KILL_AT: step, NODE_OPTIONS: `--import=${KILLER}` };
-    expect(createSandbox({ init: false }).run(APPEND, { cwd: site.dir, env, input: "{}" }).signal).toBe("SIGKILL");
-    const { chain } = await appendTo(site, { dryRun: true });
-    expect(await appendTo(site)).toMatchObject({ seq, chain });
-    expect(await verifyStore(site.location)).toMatchObject({ rows: seq, foreign_rows: [] });
+    const storePaths = isOurs ? (await storeWith("One fact.")).storePaths : createStorePaths();
+    if (!isOurs) await appendTo(storePaths);
+    const env = { KEDGE_HOME: storePaths.home, KILL_AT: step, NODE_OPTIONS: `--import=${KILLER}` };
+    expect(createSandbox({ init: false }).run(APPEND, { cwd: storePaths.dir, env, input: "{}" }).signal).toBe(
+      "SIGKILL",
+    );
+    const { chain } = await appendTo(storePaths, { dryRun: true });
+    expect(await appendTo(storePaths)).toMatchObject({ seq, chain });
+    expect(await verifyStore(storePaths.location)).toMatchObject({ rows: seq, foreign_rows: [] });
   },
 );

@@ -4,8 +4,14 @@ import { appendToStore } from "../../src/index.ts";
 
 export const NOW = "2026-01-01T00:00:00.123Z";
 
-export const appendTo = (site, options) =>
-  appendToStore({ ...site.location, kind: "workflow_complete", payload: { task_id: "T-1" }, now: NOW, ...options });
+export const appendTo = (storePaths, options) =>
+  appendToStore({
+    ...storePaths.location,
+    kind: "workflow_complete",
+    payload: { task_id: "T-1" },
+    now: NOW,
+    ...options,
+  });
 
 /** Every entry's bytes, inode and ctime, so that even a file that came and went shows, in its folder's. */
 export function snapshot(root) {

@@ -6,7 +6,7 @@ import { basename, dirname, join } from "node:path";
 import { json } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { writeSetting } from "../../src/store/settings.ts";
+import { writeSetting } from "../../src/store/home/settings.ts";
 import { openIn } from "../api/support.js";
 import { createSandbox, filesHolding, inState, KEDGE_BIN, readFiles } from "../support/sandbox.js";
 import { awsKey, randomText } from "../support/secrets.js";

@@ -1,13 +1,13 @@
 // Rules that version 0.1.0 captured, by looser patterns than today's.
 
 import { expect, test } from "vitest";
-import { sourceKey } from "../../src/capture/finding.ts";
-import { FOLLOWERS } from "../../src/recall/followers.ts";
-import { MemoryPlan } from "../../src/store/memory-plan.ts";
-import { planRemember } from "../../src/store/remember.ts";
-import { siteOf } from "../../src/store/site.ts";
-import { openState } from "../../src/store/state.ts";
-import { Storage } from "../../src/store/storage.ts";
+import { sourceKey } from "../../src/capture/extract/finding.ts";
+import { INDEX_UPDATERS } from "../../src/recall/index/index-updaters.ts";
+import { openState } from "../../src/store/db/state.ts";
+import { StoreEngine } from "../../src/store/engine.ts";
+import { storePathsOf } from "../../src/store/home/store-paths.ts";
+import { MemoryPlan } from "../../src/store/memories/memory-plan.ts";
+import { planRemember } from "../../src/store/memories/remember.ts";
 import { prompt, start } from "../hooks/support.js";
 import { createSandbox } from "../support/sandbox.js";
 import { briefingOf, memoriesOf, messageOf, rulesIn } from "./session.js";
@@ -20,13 +20,13 @@ const HEADLESS = { CLAUDE_CODE_ENTRYPOINT: "sdk-cli", CLAUDE_CODE_SESSION_ATTEND
 /** That version stored a rule as a captured preference, with no mark that its words were checked as typed. */
 async function upgradedProject() {
   const box = createSandbox();
-  const storage = new Storage(siteOf(box.kedgeHome, box.store), { followers: FOLLOWERS });
-  const [, floor, pnpm] = await storage.write((plan) => {
-    const memories = new MemoryPlan(storage, plan, { origin: "captured", agent: "claude", session: "old" });
+  const engine = new StoreEngine(storePathsOf(box.kedgeHome, box.store), { indexUpdaters: INDEX_UPDATERS });
+  const [, floor, pnpm] = await engine.write((plan) => {
+    const memories = new MemoryPlan(engine, plan, { origin: "captured", agent: "claude", session: "old" });
     const fields = { kind: "preference", anchors: [], hasGivenAnchors: false };
     return [PASSES, FLOOR, PNPM].map((body) => planRemember(memories, { ...fields, body, key: sourceKey(body) }).id);
   });
-  await storage.close();
+  await engine.close();
   return { box, floor, pnpm };
 }
 
@@ -76,15 +76,15 @@ test.each([
   { asked: "Implement the following plan: Release on tags. [rule].", entrypoint: "cli", rules: [] },
 ])("one from $asked in a session of $entrypoint gives $rules", async ({ asked, entrypoint, rules }) => {
   const box = createSandbox();
-  const site = siteOf(box.kedgeHome, box.store);
-  const storage = new Storage(site, { followers: FOLLOWERS });
-  await storage.write((plan) => {
-    const memories = new MemoryPlan(storage, plan, { origin: "captured", agent: "claude", session: "old" });
+  const storePaths = storePathsOf(box.kedgeHome, box.store);
+  const engine = new StoreEngine(storePaths, { indexUpdaters: INDEX_UPDATERS });
+  await engine.write((plan) => {
+    const memories = new MemoryPlan(engine, plan, { origin: "captured", agent: "claude", session: "old" });
     for (const [kind, body] of Object.entries({ preference: PASSES, episode: `Asked: ${asked}\nConcluded: Done.` }))
       planRemember(memories, { kind, body, anchors: [], hasGivenAnchors: false });
   });
-  await storage.close();
-  const state = openState(site, () => {}, 1000);
+  await engine.close();
+  const state = openState(storePaths, () => {}, 1000);
   const facts = JSON.stringify({ meta: { entrypoint } });
   state.run("INSERT INTO sessions (agent, session, facts, seen_ms) VALUES ('claude', 'old', ?, ?)", facts, Date.now());
   state.close();

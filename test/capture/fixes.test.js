@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { followCommand } from "../../src/capture/commands/follow.ts";
-import { signatureTag } from "../../src/recall/error-signature.ts";
 import { errorLines } from "../../src/recall/fixes/error-lines.ts";
+import { signatureTag } from "../../src/recall/index/error-signature.ts";
 
 const ok = (text, output = "") => ({ text, output, failed: false });
 const bad = (text, output) => ({ text, output, failed: true });

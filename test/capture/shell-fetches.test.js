@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fetchesText } from "../../src/capture/shell-fetches.ts";
+import { fetchesText } from "../../src/capture/extract/shell-fetches.ts";
 
 test.each([
   "gh issue view 12",

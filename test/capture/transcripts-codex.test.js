@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { compress } from "../../src/ledger/zstd.ts";
+import { compress } from "../../src/platform/zstd.ts";
 import { scratchDir, writeFiles } from "../support/sandbox.js";
 import { jsonLines, readAll, readerOf, sample, saved, told } from "../support/transcripts.js";
 

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { MAX_RECORD_BYTES } from "../../src/capture/transcripts/collector.ts";
-import { Database } from "../../src/store/sqlite.ts";
+import { MAX_RECORD_BYTES } from "../../src/clients/shared/session-log/collector.ts";
+import { Database } from "../../src/store/db/sqlite.ts";
 import { scratchDir } from "../support/sandbox.js";
 import { readAll, readerOf, sample, saved, told } from "../support/transcripts.js";
 

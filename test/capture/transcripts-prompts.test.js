@@ -1,7 +1,7 @@
 // Who wrote a prompt, which turn it belongs to, and what a rewind takes back.
 import { describe, expect, test } from "vitest";
-import { MAX_RECORD_BYTES } from "../../src/capture/transcripts/collector.ts";
-import { HOSTS } from "../../src/hooks/hosts.ts";
+import { CLIENT_HOOKS } from "../../src/clients/hooks.ts";
+import { MAX_RECORD_BYTES } from "../../src/clients/shared/session-log/collector.ts";
 import { jsonLines, readAll, sample, saved, told } from "../support/transcripts.js";
 
 const toldBy = (client, ...records) => told(readAll(client, saved(jsonLines(...records))).events);
@@ -60,11 +60,11 @@ describe("claude", () => {
     const path = saved(jsonLines(user("Add dates"), ...records));
     const typed = readAll("claude", path).events.filter(({ isMidTurn }) => isMidTurn);
     expect(typed.map(({ text }) => text)).toEqual(comments);
-    expect(HOSTS.find(({ name }) => name === "claude").typedMidTurn(path)).toEqual(comments);
+    expect(CLIENT_HOOKS.find(({ name }) => name === "claude").typedMidTurn(path)).toEqual(comments);
   });
 
   test("the hook sees only the last turn's comments, and none in a file that is absent", () => {
-    const { typedMidTurn } = HOSTS.find(({ name }) => name === "claude");
+    const { typedMidTurn } = CLIENT_HOOKS.find(({ name }) => name === "claude");
     const long = agent("word ".repeat(100_000));
     expect(typedMidTurn(saved(jsonLines(...refused, task)))).toEqual([]);
     expect(typedMidTurn(saved(jsonLines(task, long, ...refused, user("Skill", { isMeta: true }))))).toEqual([

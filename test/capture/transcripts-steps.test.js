@@ -2,7 +2,7 @@ import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { MAX_RECORD_BYTES, STRETCH_BYTES } from "../../src/capture/transcripts/collector.ts";
+import { MAX_RECORD_BYTES, STRETCH_BYTES } from "../../src/clients/shared/session-log/collector.ts";
 import { scratchDir } from "../support/sandbox.js";
 import { jsonLines, readAll, readerOf, sample, saved, told } from "../support/transcripts.js";
 

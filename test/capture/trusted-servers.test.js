@@ -1,9 +1,9 @@
 // Gemini CLI and OpenCode join a server's name to its tool's with a character that both may hold.
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
-import { isOutside } from "../../src/capture/outside.ts";
-import { gemini } from "../../src/hooks/hosts/gemini.ts";
-import { opencode } from "../../src/hooks/hosts/opencode.ts";
+import { isOutside } from "../../src/capture/extract/outside-tools.ts";
+import { gemini } from "../../src/clients/gemini/hooks.ts";
+import { opencode } from "../../src/clients/opencode/hooks.ts";
 import { jsonLines, readAll, saved } from "../support/transcripts.js";
 
 const ofHook = ({ outside, server }) => ({ type: "outside", tool: outside, server });

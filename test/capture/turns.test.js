@@ -1,13 +1,13 @@
 import { appendFileSync, copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { catchUp } from "../../src/capture/catch-up.ts";
-import { Sessions } from "../../src/capture/sessions.ts";
-import { FOLLOWERS } from "../../src/recall/followers.ts";
-import { takeFileLock } from "../../src/store/lock.ts";
-import { siteOf } from "../../src/store/site.ts";
-import { openState } from "../../src/store/state.ts";
-import { Storage } from "../../src/store/storage.ts";
+import { capturePending } from "../../src/capture/sessions/capture-pending.ts";
+import { Sessions } from "../../src/capture/sessions/sessions.ts";
+import { INDEX_UPDATERS } from "../../src/recall/index/index-updaters.ts";
+import { openState } from "../../src/store/db/state.ts";
+import { StoreEngine } from "../../src/store/engine.ts";
+import { storePathsOf } from "../../src/store/home/store-paths.ts";
+import { takeFileLock } from "../../src/store/write/lock.ts";
 import { start } from "../hooks/support.js";
 import { createSandbox, filesHolding, inState } from "../support/sandbox.js";
 import {
@@ -230,13 +230,16 @@ test("a read stops at its deadline, and the next run goes on from there", async 
   const session = claudeSession(box);
   session.write("Build the site", "Built.", Array(8).fill(ran("make site", "copied a page\n".repeat(60_000))));
   session.write(RULE);
-  const site = siteOf(box.kedgeHome, box.store);
-  const capture = { storage: new Storage(site, { followers: FOLLOWERS }), state: openState(site, () => {}, 1000) };
+  const storePaths = storePathsOf(box.kedgeHome, box.store);
+  const capture = {
+    engine: new StoreEngine(storePaths, { indexUpdaters: INDEX_UPDATERS }),
+    state: openState(storePaths, () => {}, 1000),
+  };
   const id = { agent: "claude", session: "claude-1" };
   new Sessions(capture.state).update(id, { transcript: session.path, top: box.repo, cwd: box.repo });
-  expect(await catchUp(capture, Date.now(), id)).toMatchObject({ isDone: false });
+  expect(await capturePending(capture, Date.now(), id)).toMatchObject({ isDone: false });
   capture.state.close();
-  await capture.storage.close();
+  await capture.engine.close();
   expect(bodiesOf(box, "preference")).toEqual([]);
   claudeSession(box, "next").stop();
   expect(bodiesOf(box, "preference")).toEqual([RULE]);

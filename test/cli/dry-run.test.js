@@ -1,9 +1,9 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { enqueue } from "../../src/capture/pending.ts";
-import { siteOf } from "../../src/store/site.ts";
-import { openState } from "../../src/store/state.ts";
+import { enqueue } from "../../src/capture/save/pending.ts";
+import { openState } from "../../src/store/db/state.ts";
+import { storePathsOf } from "../../src/store/home/store-paths.ts";
 import { jsonLines, openIn } from "../api/support.js";
 import { appendTo, snapshot } from "../append/support.js";
 import { createSandbox, writeFiles } from "../support/sandbox.js";
@@ -82,9 +82,9 @@ test("init and uninstall name the files that they then change", () => {
 
 test("refresh counts the capture that it would save, and leaves it waiting", async () => {
   const box = createSandbox();
-  const state = openState(siteOf(box.kedgeHome, box.store), () => {}, 0);
+  const state = openState(storePathsOf(box.kedgeHome, box.store), () => {}, 0);
   const finding = { agent: "claude", session: "s1", top: box.repo, type: "note", kind: "fact", key: "note", tags: [] };
-  enqueue({ storage: { refuseDenied() {} }, state }, [{ ...finding, body: "Mara owns billing." }]);
+  enqueue({ engine: { refuseDenied() {} }, state }, [{ ...finding, body: "Mara owns billing." }]);
   state.close();
   expectUntouched(box, box.root, ["refresh"], { would_capture: 1 });
   box.run(["refresh"]);

@@ -1,15 +1,15 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { commitCitations } from "../../src/capture/commit-citations.ts";
+import { commitCitations } from "../../src/capture/sessions/commit-citations.ts";
 import { deletedFiles, removedNames } from "../../src/code/anchor/removals.ts";
-import { currentBranch } from "../../src/code/branch.ts";
 import { pastVersions } from "../../src/code/fresh/merged.ts";
-import { gitGrep } from "../../src/code/git.ts";
-import { remoteAddress } from "../../src/code/remote.ts";
+import { currentBranch } from "../../src/code/git/branch.ts";
+import { gitGrep } from "../../src/code/git/git.ts";
+import { remoteAddress } from "../../src/code/git/remote.ts";
 import { CommitTree } from "../../src/code/tree/commit-tree.ts";
 import { ListedWorkTree } from "../../src/code/tree/listed-work-tree.ts";
-import { findProject } from "../../src/store/project.ts";
+import { findProject } from "../../src/store/home/project.ts";
 import { createProject, FACT, PARSER, WITH_OPTIONS } from "../freshness/support.js";
 import { createSandbox, writeFiles } from "../support/sandbox.js";
 

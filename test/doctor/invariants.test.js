@@ -3,10 +3,10 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { temporaryPath } from "../../src/doctor/file-breaches.ts";
 import { INVARIANTS } from "../../src/doctor/invariants.ts";
-import { sha256Hex } from "../../src/ledger/hash.ts";
 import { publishTip } from "../../src/ledger/published.ts";
 import { walkLedger } from "../../src/ledger/walk.ts";
-import { compress } from "../../src/ledger/zstd.ts";
+import { sha256Hex } from "../../src/platform/hash.ts";
+import { compress } from "../../src/platform/zstd.ts";
 import { alter, appendForeign, fingerprint, rowsOf, runClient, runSql } from "../store/support.js";
 import { createSandbox, writeFiles } from "../support/sandbox.js";
 import { closedStore, diagnose, disown, failing } from "./support.js";
@@ -36,17 +36,17 @@ function countlessTurns() {
 const MARA = { body: "Mara owns billing.", kind: "person" };
 
 const flip = (at) => (bytes) => bytes.fill(bytes.at(at) ^ 1, (at + bytes.length) % bytes.length, at + 1 || undefined);
-const write = (files) => (site) => writeFiles(site.root, files);
-const change = (path, edit) => (site) => alter(join(site.root, path), edit);
-const remove = (path) => (site) => rmSync(join(site.root, path));
-const sql = (statement) => (site) => runSql(site.index, statement);
+const write = (files) => (storePaths) => writeFiles(storePaths.root, files);
+const change = (path, edit) => (storePaths) => alter(join(storePaths.root, path), edit);
+const remove = (path) => (storePaths) => rmSync(join(storePaths.root, path));
+const sql = (statement) => (storePaths) => runSql(storePaths.index, statement);
 const rows =
   (...drafts) =>
-  (site) =>
-    appendForeign(site, ...drafts);
-const both = (first, second) => async (site) => {
-  await first(site);
-  await second(site);
+  (storePaths) =>
+    appendForeign(storePaths, ...drafts);
+const both = (first, second) => async (storePaths) => {
+  await first(storePaths);
+  await second(storePaths);
 };
 const session = (drafts, ...turns) => both(rows(...drafts), write({ [BODY]: Buffer.concat(turns) }));
 const put = (path, text, extra = {}) =>
@@ -54,27 +54,27 @@ const put = (path, text, extra = {}) =>
 const outside = (damage) => both(disown, damage);
 const person = (head) => outside(put(PERSON, `---\n${head}\n---\nMara owns billing.\n`));
 const torn = outside(change("audit/current.binlog", (bytes) => Buffer.concat([bytes, turn(0)])));
-const using = (call) => async (site, ids) => {
-  const store = await site.open();
+const using = (call) => async (storePaths, ids) => {
+  const store = await storePaths.open();
   await call(store, ids);
   await store.close();
 };
 
-function quarantined(site, ids, file) {
+function quarantined(storePaths, ids, file) {
   alter(file, (bytes) => `${bytes}More.`);
-  return using((store) => store.review().scan({ capture: true }))(site, ids);
+  return using((store) => store.review().scan({ capture: true }))(storePaths, ids);
 }
 
-function unpublished(site) {
-  const { tip } = walkLedger(site.root);
-  appendForeign(site, {});
-  publishTip(site.root, tip);
+function unpublished(storePaths) {
+  const { tip } = walkLedger(storePaths.root);
+  appendForeign(storePaths, {});
+  publishTip(storePaths.root, tip);
 }
 
-function rollBack(site) {
-  alter(site.ledger, (bytes) => bytes.subarray(0, rowsOf(site)[0].end));
-  publishTip(site.root, walkLedger(site.root).tip);
-  rmSync(join(site.root, "index"), { recursive: true });
+function rollBack(storePaths) {
+  alter(storePaths.ledger, (bytes) => bytes.subarray(0, rowsOf(storePaths)[0].end));
+  publishTip(storePaths.root, walkLedger(storePaths.root).tip);
+  rmSync(join(storePaths.root, "index"), { recursive: true });
 }
 
 const BROKEN = {
@@ -87,15 +87,15 @@ const BROKEN = {
   "layout-root-canonical": {
     folder: write({ "adrs/a.md": "A" }),
     file: write({ "HEAD.tmp": "" }),
-    "a file for the index's folder"(site) {
-      rmSync(join(site.root, "index"), { recursive: true });
-      writeFiles(site.root, { index: "" });
+    "a file for the index's folder"(storePaths) {
+      rmSync(join(storePaths.root, "index"), { recursive: true });
+      writeFiles(storePaths.root, { index: "" });
     },
   },
   "layout-no-links": {
-    index(site) {
-      renameSync(join(site.root, "index"), join(site.dir, "elsewhere"));
-      symlinkSync(join(site.dir, "elsewhere"), join(site.root, "index"));
+    index(storePaths) {
+      renameSync(join(storePaths.root, "index"), join(storePaths.dir, "elsewhere"));
+      symlinkSync(join(storePaths.dir, "elsewhere"), join(storePaths.root, "index"));
     },
   },
   "layout-shard-uniformity": { unsharded: outside(put("memories/facts/a.md", "A")) },
@@ -107,7 +107,7 @@ const BROKEN = {
   },
   "ledger-link-invariant": { "a changed byte": change("audit/current.binlog", flip(40)) },
   "ledger-write-finished": {
-    killed: (site) => runClient(site, [["remember", { body: "New." }]], { killAt: "half current.binlog" }),
+    killed: (storePaths) => runClient(storePaths, [["remember", { body: "New." }]], { killAt: "half current.binlog" }),
   },
   "ledger-crc-tail": {
     torn,
@@ -118,7 +118,7 @@ const BROKEN = {
     },
   },
   "ledger-matches-witness": { "rolled back": { damage: rollBack, also: ["files-match-ledger"] } },
-  "ledger-rows-accepted": { foreign: put("meta/a.md", "A"), "no witness": (site) => rmSync(site.witness) },
+  "ledger-rows-accepted": { foreign: put("meta/a.md", "A"), "no witness": (storePaths) => rmSync(storePaths.witness) },
   "ledger-head-valid": {
     ahead: change("HEAD", (bytes) => bytes.fill(9, 0, 1)),
     short: write({ HEAD: "2" }),
@@ -136,7 +136,7 @@ const BROKEN = {
     malformed: write({ "audit/sth/head.json": "{" }),
     removed: both(
       using((store) => store.consolidate()),
-      (site) => rmSync(join(site.root, "audit", "sth"), { recursive: true }),
+      (storePaths) => rmSync(join(storePaths.root, "audit", "sth"), { recursive: true }),
     ),
   },
   "ledger-head-current": { "one behind": change("HEAD", (bytes) => bytes.fill(1, 0, 1)) },
@@ -160,8 +160,10 @@ const BROKEN = {
     "not rising": session([START], turn(0), turn(0)),
     "after the end": session([START, END], turn(0, NOON_MS * 2)),
     "torn once ended": session([START, END], turn(0).subarray(0, 21)),
-    "too large": both(session([START], turn(0)), (site) => truncateSync(join(site.root, BODY), 2 ** 26 + 1)),
-    "too many turns": both(rows(START), (site) => writeFiles(site.root, { [BODY]: countlessTurns() })),
+    "too large": both(session([START], turn(0)), (storePaths) =>
+      truncateSync(join(storePaths.root, BODY), 2 ** 26 + 1),
+    ),
+    "too many turns": both(rows(START), (storePaths) => writeFiles(storePaths.root, { [BODY]: countlessTurns() })),
     "not zstd": both(rows(START, END), write({ [`${BODY}.zst`]: "nonsense" })),
   },
   "session-marker-current": {
@@ -186,19 +188,19 @@ const BROKEN = {
     "its note is gone": {
       damage: both(
         using((store) => store.remember({ ...MARA, consent: true })),
-        (site) => rmSync(join(site.root, "meta/consent"), { recursive: true }),
+        (storePaths) => rmSync(join(storePaths.root, "meta/consent"), { recursive: true }),
       ),
       also: ["files-match-ledger"],
     },
   },
   "sidecar-body-hash": { "not JSON": write({ "meta/a.md": "A", "meta/a.md.meta.json": "{" }) },
   "files-match-ledger": {
-    edited: (_site, _ids, file) => alter(file, (bytes) => `${bytes}`.replace('"fact"', '"person"')),
-    deleted: (_site, _ids, file) => rmSync(file),
-    linked(site, _ids, file) {
-      writeFiles(site.dir, { copy: readFileSync(file) });
+    edited: (_storePaths, _ids, file) => alter(file, (bytes) => `${bytes}`.replace('"fact"', '"person"')),
+    deleted: (_storePaths, _ids, file) => rmSync(file),
+    linked(storePaths, _ids, file) {
+      writeFiles(storePaths.dir, { copy: readFileSync(file) });
       rmSync(file);
-      symlinkSync(join(site.dir, "copy"), file);
+      symlinkSync(join(storePaths.dir, "copy"), file);
     },
     planted: write({ "memories/facts/aa/planted.md": "A" }),
     "purged, but not": outside(
@@ -207,8 +209,10 @@ const BROKEN = {
   },
   "quarantine-reviewed": { captured: quarantined },
   "no-stored-secrets": {
-    "a pattern added since": (site) =>
-      writeFiles(site.home, { "settings.json": JSON.stringify({ redact: [{ name: "day", pattern: "Fri\\w+" }] }) }),
+    "a pattern added since": (storePaths) =>
+      writeFiles(storePaths.home, {
+        "settings.json": JSON.stringify({ redact: [{ name: "day", pattern: "Fri\\w+" }] }),
+      }),
   },
   "index-matches-files": {
     "a lifted quarantine": {
@@ -235,21 +239,21 @@ test("every invariant has a store built to break it", () => {
 });
 
 test.each(CASES)("$id fails alone, and nothing is written: $way", async ({ id, damage, also = [] }) => {
-  const { site, ids, file } = await closedStore();
-  await damage(site, ids, file);
+  const { storePaths, ids, file } = await closedStore();
+  await damage(storePaths, ids, file);
   // A side file that came and went would still have changed its folder's time.
-  const folderTime = () => existsSync(dirname(site.index)) && statSync(dirname(site.index)).mtimeMs;
-  const before = [fingerprint(site.root), folderTime()];
-  const diagnosis = await diagnose(site);
+  const folderTime = () => existsSync(dirname(storePaths.index)) && statSync(dirname(storePaths.index)).mtimeMs;
+  const before = [fingerprint(storePaths.root), folderTime()];
+  const diagnosis = await diagnose(storePaths);
   expect(failing(diagnosis).sort()).toEqual([id, ...also].sort());
   expect(diagnosis.state).toBe(INVARIANTS.find((invariant) => invariant.id === id).freezes ?? "READY");
-  expect([fingerprint(site.root), folderTime()]).toEqual(before);
+  expect([fingerprint(storePaths.root), folderTime()]).toEqual(before);
   // Opening the store mends some of these, so `status` is held to what doctor finds after it.
-  const status = await site
+  const status = await storePaths
     .open()
     .then((store) => store.status())
     .catch((refusal) => ({ problems: [refusal], warnings: [] }));
-  const left = (await diagnose(site)).checks.filter((check) => failing({ checks: [check] }).length > 0);
+  const left = (await diagnose(storePaths)).checks.filter((check) => failing({ checks: [check] }).length > 0);
   if (left.length > 0) expect([...status.problems, ...status.warnings]).not.toEqual([]);
   if (left.some(({ level }) => level === "error")) expect(status.problems).not.toEqual([]);
 });
@@ -273,8 +277,8 @@ test.each(
     "without an index": remove("index/.cache/search.sqlite"),
     "with a dream": both(rows({ op: "dream.start", extra: { dream_id: "D" } }), write({ "dreams/x/diff.json": "{}" })),
     "with an open session, torn by a crash": session([START], turn(0), turn(1).subarray(0, 9)),
-    "with an ended session": both(rows(START, END), async (site) =>
-      writeFiles(site.root, { [`${BODY}.zst`]: await compress(Buffer.concat([turn(0), turn(1)])) }),
+    "with an ended session": both(rows(START, END), async (storePaths) =>
+      writeFiles(storePaths.root, { [`${BODY}.zst`]: await compress(Buffer.concat([turn(0), turn(1)])) }),
     ),
     "with an expired session": both(rows(START, END), write({ [`${BODY}.zst`]: '{"tombstone":true}' })),
     "with front matter that has no value": person("title: A person\n!!merge <<: 1"),
@@ -284,9 +288,9 @@ test.each(
     ),
   }),
 )("a sound store passes: %s", async (_name, prepare) => {
-  const { site, ids } = await closedStore();
-  await prepare(site, ids);
-  const diagnosis = await diagnose(site);
+  const { storePaths, ids } = await closedStore();
+  await prepare(storePaths, ids);
+  const diagnosis = await diagnose(storePaths);
   expect(failing(diagnosis)).toEqual([]);
   expect(diagnosis.checks.filter(({ skipped }) => skipped)).toEqual([]);
 });

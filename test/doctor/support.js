@@ -1,17 +1,17 @@
 import { rmSync } from "node:fs";
-import { diagnoseStore } from "../../src/api/doctor.ts";
-import { repairStore } from "../../src/api/repair.ts";
+import { diagnoseStore } from "../../src/api/upkeep/doctor.ts";
+import { repairStore } from "../../src/api/upkeep/repair.ts";
 import { alter, storeWith } from "../store/support.js";
 
 export const OWNER = { origin: "owner" };
 
-export const diagnose = (site) => diagnoseStore({ ...site.location, env: { HOME: site.dir } });
-export const repair = (site, request = {}, caller = OWNER) =>
-  repairStore({ ...site.location, env: { HOME: site.dir } }, caller, request);
+export const diagnose = (storePaths) => diagnoseStore({ ...storePaths.location, env: { HOME: storePaths.dir } });
+export const repair = (storePaths, request = {}, caller = OWNER) =>
+  repairStore({ ...storePaths.location, env: { HOME: storePaths.dir } }, caller, request);
 
-export async function approveRepair(site) {
-  const { plan } = await repair(site);
-  return repair(site, { digest: plan.digest, reason: "Tidy up" });
+export async function approveRepair(storePaths) {
+  const { plan } = await repair(storePaths);
+  return repair(storePaths, { digest: plan.digest, reason: "Tidy up" });
 }
 
 /** Scratch stores lie on a temporary path, which is a finding of its own. */
@@ -20,14 +20,14 @@ export const failing = ({ checks }) =>
 
 /** A closed store with two memories, a row each. */
 export async function closedStore() {
-  const { site, store, ids } = await storeWith("Deploys run on Fridays.", "The cache lives in Redis.");
+  const { storePaths, store, ids } = await storeWith("Deploys run on Fridays.", "The cache lives in Redis.");
   const { file } = await store.show(ids[0]);
   await store.close();
-  return { site, ids, file };
+  return { storePaths, ids, file };
 }
 
 /** Makes it a store that some other tool wrote. */
-export function disown(site) {
-  alter(`${site.root}/manifest.json`, () => '{"version":2}');
-  rmSync(site.witness);
+export function disown(storePaths) {
+  alter(`${storePaths.root}/manifest.json`, () => '{"version":2}');
+  rmSync(storePaths.witness);
 }

@@ -9,8 +9,8 @@ import { parseRow } from "../../src/ledger/row.ts";
 import { EMPTY_TIP } from "../../src/ledger/tip.ts";
 import { verifyLedger } from "../../src/ledger/verify.ts";
 import { walkLedger } from "../../src/ledger/walk.ts";
-import { decompress } from "../../src/ledger/zstd.ts";
-import { createSite } from "../store/support.js";
+import { decompress } from "../../src/platform/zstd.ts";
+import { createStorePaths } from "../store/support.js";
 import { fixturePath } from "../support/fixtures.js";
 import { verifyInPython } from "../support/python-verifier.js";
 import { readFiles, scratchDir } from "../support/sandbox.js";
@@ -59,7 +59,7 @@ test.each([
 });
 
 test("appending a-node-only's inputs gives the same files and folders", async () => {
-  const { root, location } = createSite();
+  const { root, location } = createStorePaths();
   for (const input of stores["a-node-only"].inputs) await appendToStore({ ...location, ...input });
   const written = unpack("a-node-only");
   expect(readFiles(root)).toEqual(readFiles(written));
@@ -68,7 +68,7 @@ test("appending a-node-only's inputs gives the same files and folders", async ()
 
 test.each(Object.keys(stores))("an append to %s follows its last row, unless one is bad", async (name) => {
   const { rows, tip_chain, first_bad_seq, trailing_bytes } = stores[name];
-  const location = { ...createSite().location, path: unpack(name) };
+  const location = { ...createStorePaths().location, path: unpack(name) };
   const appending = appendToStore({ ...location, kind: "workflow_complete", payload: {} });
   if (first_bad_seq || trailing_bytes) return expect(appending).rejects.toMatchObject({ exitCode: 4 });
   expect(await appending).toMatchObject({ seq: rows + 1, prev_chain: tip_chain });
@@ -81,7 +81,7 @@ test.each(Object.keys(stores))("verify gives %s's expected result, signatures in
   const expected = stores[name];
   const { rows, tip_chain, mmr_root: root_hash, sths = {}, sth_public_key_hex: key } = expected;
   const path = unpack(name);
-  const ours = await verifyStore({ ...createSite().location, path, key }).catch((error) => error);
+  const ours = await verifyStore({ ...createStorePaths().location, path, key }).catch((error) => error);
   const sound = { rows, tip_chain, root_hash, signatures_checked: Object.keys(sths).length };
   expect(ours).toMatchObject(isSound(expected) ? sound : { exitCode: 4 });
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 import { expect, test } from "vitest";
-import { pluginText } from "../../src/setup/opencode-plugin.ts";
+import { pluginText } from "../../src/clients/opencode/plugin.ts";
 import { runClient } from "../rig/rig.js";
 import { createSandbox, writeFiles } from "../support/sandbox.js";
 import { readAll, readerOf, told } from "../support/transcripts.js";

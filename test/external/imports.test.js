@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { adoptStore, restoreArchive } from "../../src/index.ts";
-import { createSite, failedChecks, fingerprint, rowsOf } from "../store/support.js";
+import { createStorePaths, failedChecks, fingerprint, rowsOf } from "../store/support.js";
 import { fixturePath } from "../support/fixtures.js";
 import { createSandbox, scratchDir } from "../support/sandbox.js";
 import { everythingIn } from "../transfer/support.js";
@@ -70,12 +70,12 @@ function unpack(name) {
 test.each(CASES.flatMap((one) => [false, true].map((inPlace) => ({ ...one, inPlace }))))(
   "CyberOS's $name is adopted (in place: $inPlace), and goes through an archive",
   async ({ name, problem, inPlace, fails = [], inPlaceFails = fails }) => {
-    const [source, site] = [unpack(name), createSite()];
-    const options = { ...site.location, inPlace };
+    const [source, storePaths] = [unpack(name), createStorePaths()];
+    const options = { ...storePaths.location, inPlace };
     const preview = await adoptStore(source, options);
     expect(preview.problems[0]?.message).toEqual(problem && expect.stringContaining(problem));
     const { store: path } = await adoptStore(source, { ...options, snapshot: preview.snapshot, writersStopped: true });
-    const store = await site.open({ path });
+    const store = await storePaths.open({ path });
     const { live, ledger } = stores[name];
     const files = (await store.list()).map(({ file }) => file.slice(path.length + 1));
     expect(files.sort()).toEqual(
@@ -90,8 +90,8 @@ test.each(CASES.flatMap((one) => [false, true].map((inPlace) => ({ ...one, inPla
     ).toEqual(ledger.map(({ chain }) => chain));
     expect((await failedChecks(store)).map(({ id }) => id)).toEqual(inPlace ? inPlaceFails : fails);
 
-    const copy = createSite();
-    await restoreArchive((await store.exportArchive(join(site.dir, "a.zip"))).path, {
+    const copy = createStorePaths();
+    await restoreArchive((await store.exportArchive(join(storePaths.dir, "a.zip"))).path, {
       ...copy.location,
       acceptIntegrity: true,
     });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openIn } from "../api/support.js";
 import { claudeSession, fetched } from "../capture/session.js";
-import { projectWith } from "../curate/support.js";
+import { projectWith } from "../dreams/support.js";
 import { prompt } from "../hooks/support.js";
 import { rewrite } from "../review/support.js";
 import { writeFiles } from "../support/sandbox.js";

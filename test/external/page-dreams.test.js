@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { projectWith, RIVALS, TWINS } from "../curate/support.js";
+import { projectWith, RIVALS, TWINS } from "../dreams/support.js";
 import { bodiesOf } from "../store/support.js";
 import { useBrowser } from "../web/browser.js";
 

@@ -2,14 +2,14 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { restoreArchive } from "../../src/index.ts";
 import { isoTime } from "../../src/model/dates.ts";
-import { leftOffIn, noteLeftOff } from "../../src/recall/left-off.ts";
-import { copyOfState } from "../../src/store/state.ts";
+import { leftOffIn, noteLeftOff } from "../../src/recall/episodes/left-off.ts";
+import { copyOfState } from "../../src/store/db/state.ts";
 import { bodiesOf as bodiesIn, claudeSession, memoriesOf } from "../capture/session.js";
-import { RIVALS, TWINS } from "../curate/support.js";
+import { RIVALS, TWINS } from "../dreams/support.js";
 import { idsIn, prompt, start } from "../hooks/support.js";
 import { createProject, useHub } from "../hub/support.js";
 import { connect } from "../mcp/support.js";
-import { bodiesOf, createSite, failedChecks, storeWith } from "../store/support.js";
+import { bodiesOf, createStorePaths, failedChecks, storeWith } from "../store/support.js";
 import { createSandbox } from "../support/sandbox.js";
 import { preloading } from "./preload.js";
 
@@ -32,7 +32,7 @@ async function expectSound(store) {
 }
 
 test.for(SETBACKS)("set back by $by, changes keep their order through sealing and an archive", async ({ ms }) => {
-  const { site, store, ids } = await storeWith("First.");
+  const { storePaths, store, ids } = await storeWith("First.");
   const [id] = ids;
   await store.consolidate();
   for (const body of ["Second.", "Third."]) {
@@ -41,9 +41,9 @@ test.for(SETBACKS)("set back by $by, changes keep their order through sealing an
     await store.consolidate({ compact: body === "Third." });
     await expectSound(store);
   }
-  const file = join(site.dir, "store.zip");
+  const file = join(storePaths.dir, "store.zip");
   await store.exportArchive(file);
-  const other = createSite();
+  const other = createStorePaths();
   await restoreArchive(file, { ...other.location, acceptIntegrity: true });
   for (const one of [store, await other.open()]) {
     expect((await one.history(id)).map(({ memory }) => memory.body)).toEqual(["First.", "Second.", "Third."]);
@@ -54,9 +54,9 @@ test.for(SETBACKS)("set back by $by, changes keep their order through sealing an
 });
 
 test.for(SETBACKS)("set back by $by, an edit still reaches a store that imports the export", async ({ ms }) => {
-  const { site, store } = await storeWith();
+  const { storePaths, store } = await storeWith();
   const { store: other } = await storeWith();
-  const file = join(site.dir, "shared.jsonl");
+  const file = join(storePaths.dir, "shared.jsonl");
   const carry = async () => {
     await store.export(file, { force: true });
     await other.import(file);
@@ -90,8 +90,8 @@ test.for(SETBACKS)("set back by $by, a dream retires the claim that was made fir
 });
 
 test("set back, work on one branch does not change where another left off", async () => {
-  const { site } = await storeWith();
-  const state = copyOfState(site);
+  const { storePaths } = await storeWith();
+  const state = copyOfState(storePaths);
   onTestFinished(() => state.close());
   const note = (branch, agent, ms) => noteLeftOff(state, { top: "/shop", branch, agent, at: isoTime(ms) }, agent);
   note("tax", "claude", Date.now() + DAY_MS);

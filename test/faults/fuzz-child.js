@@ -1,17 +1,17 @@
 // Feeds each reader long runs of short units. It names each before it starts, so that a hang shows which it was.
 import { mkdirSync, writeFileSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Extractor } from "../../src/capture/extract.ts";
+import { Extractor } from "../../src/capture/extract/extractor.ts";
 import { splitMemoryFile } from "../../src/capture/notes/markdown.ts";
 import { UnreadableNote } from "../../src/capture/notes/note.ts";
-import { Collector, MAX_RECORD_BYTES } from "../../src/capture/transcripts/collector.ts";
-import { HOSTS } from "../../src/hooks/hosts.ts";
+import { CLIENT_HOOKS } from "../../src/clients/hooks.ts";
+import { Collector, MAX_RECORD_BYTES } from "../../src/clients/shared/session-log/collector.ts";
 import { KedgeError, openStore } from "../../src/index.ts";
 import { LIMITS } from "../../src/model/limits.ts";
 import { createRedactor } from "../../src/model/redaction/redact.ts";
 import { errorLines } from "../../src/recall/fixes/error-lines.ts";
 import { parseOutsideFile } from "../../src/review/outside-file.ts";
-import { parseMemory } from "../../src/store/memory-file.ts";
+import { parseMemory } from "../../src/store/memories/memory-file.ts";
 import { parseBrainMemory } from "../../src/transfer/brain-memory.ts";
 
 const [dir, units] = JSON.parse(process.argv[2]);
@@ -37,7 +37,7 @@ function capturing(tell) {
   extractor.finish();
 }
 
-const READERS = {
+const SESSION_LOGS = {
   "a memory's file": (unit) => parseMemory(Buffer.from(`---\n${run(unit, LIMITS.fileBytes)}\n---\n`)),
   "an outside file": (unit) =>
     parseOutsideFile(
@@ -69,9 +69,9 @@ const READERS = {
     const text = `cat ${run(unit, LIMITS.hookInputBytes / 16)}`;
     const tool = { session_id: "s", tool_input: { command: text }, tool_response: text };
     errorLines(text);
-    HOSTS[0].parse({ ...tool, hook_event_name: "PostToolUse", tool_name: "Bash" });
+    CLIENT_HOOKS[0].parse({ ...tool, hook_event_name: "PostToolUse", tool_name: "Bash" });
     for (const tool_name of ["Bash", "apply_patch"])
-      HOSTS[1].parse({ ...tool, hook_event_name: "PostToolUse", tool_name });
+      CLIENT_HOOKS[1].parse({ ...tool, hook_event_name: "PostToolUse", tool_name });
   },
   "a file of no known format": importing(undefined, "unknown.txt", ""),
   "a Markdown note": importing("markdown", "notes/a.md", "# Note\n\n## Status\n"),
@@ -80,7 +80,7 @@ const READERS = {
   "a shared export": importing("kedge-markdown", "shared.md", "<!-- kedge {} -->\n## a"),
 };
 
-for (const [name, read] of Object.entries(READERS)) {
+for (const [name, read] of Object.entries(SESSION_LOGS)) {
   for (const unit of units) {
     writeSync(1, `${name}: ${JSON.stringify(unit)}\n`);
     try {

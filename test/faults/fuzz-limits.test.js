@@ -3,7 +3,7 @@ import { appendFileSync, closeSync, openSync, readFileSync, truncateSync, writeF
 import { join, relative } from "node:path";
 import { constants, deflateRawSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { compress, decompress } from "../../src/ledger/zstd.ts";
+import { compress, decompress } from "../../src/platform/zstd.ts";
 import { jsonLines } from "../api/support.js";
 import { bodiesOf, claudeSession } from "../capture/session.js";
 import { prompt } from "../hooks/support.js";
@@ -201,8 +201,8 @@ describe("a small .zst that holds four gigabytes", () => {
   });
 
   test("in an archive is refused", async () => {
-    const { site, store } = await storeWith("Otters swim.");
-    const { path } = await store.exportArchive(join(site.dir, "store.zip"));
+    const { storePaths, store } = await storeWith("Otters swim.");
+    const { path } = await store.exportArchive(join(storePaths.dir, "store.zip"));
     await writeZip(path, { ...(await readZip(path)), [`store/${SEGMENT}`]: BOMB });
     const said = runCapped(createSandbox(), ["--json", "restore", path, "--accept-integrity"], { mostMib: 600 });
     expect(JSON.parse(said)).toMatchObject({

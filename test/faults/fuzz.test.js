@@ -2,23 +2,23 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { Extractor } from "../../src/capture/extract.ts";
+import { Extractor } from "../../src/capture/extract/extractor.ts";
 import { parsePage } from "../../src/capture/notes/markdown.ts";
 import { UnreadableNote } from "../../src/capture/notes/note.ts";
-import { HOSTS } from "../../src/hooks/hosts.ts";
+import { CLIENT_HOOKS } from "../../src/clients/hooks.ts";
 import { adoptStore, restoreArchive } from "../../src/index.ts";
-import { readIfPresent } from "../../src/ledger/durable.ts";
 import { compactSegment, sealCurrent } from "../../src/ledger/rotate.ts";
 import { verifyLedger } from "../../src/ledger/verify.ts";
-import { compress } from "../../src/ledger/zstd.ts";
 import { toKedgeError } from "../../src/model/errors.ts";
+import { readIfPresent } from "../../src/platform/durable.ts";
+import { compress } from "../../src/platform/zstd.ts";
 import { parseOutsideFile } from "../../src/review/outside-file.ts";
-import { parseMemory } from "../../src/store/memory-file.ts";
-import { readSessionBody } from "../../src/store/session-frames.ts";
+import { parseMemory } from "../../src/store/memories/memory-file.ts";
+import { readSessionBody } from "../../src/store/transcripts/session-frames.ts";
 import { parseTurn } from "../../src/store/transcripts/turns.ts";
 import { parseBrainMemory } from "../../src/transfer/brain-memory.ts";
 import { createLedger } from "../ledger/support.js";
-import { bodiesOf, createSite, idsFound, storeWith } from "../store/support.js";
+import { bodiesOf, createStorePaths, idsFound, storeWith } from "../store/support.js";
 import { createSandbox, inState, readFiles, scratchDir, writeFiles } from "../support/sandbox.js";
 import { readAll, readerOf, sample, saved } from "../support/transcripts.js";
 import { brainFile, importing, otherToolsStore, readZip, writeZip } from "../transfer/support.js";
@@ -67,15 +67,15 @@ describe("frames", LONG, () => {
   );
 
   test.each(["open", "ended"])("an %s transcript is read or refused", async (state) => {
-    const { site, store } = await storeWith();
+    const { storePaths, store } = await storeWith();
     await store.transcripts.start({ id: "talk" });
     for (const content of ["Hello.", "Hello again."]) await store.transcripts.append({ role: "user", content });
     if (state === "ended") await store.transcripts.end({});
     const { turns } = await store.transcripts.read({ id: "talk" });
-    const [path, sound] = Object.entries(readFiles(site.root)).find(([name]) => name.includes("talk.binlog"));
+    const [path, sound] = Object.entries(readFiles(storePaths.root)).find(([name]) => name.includes("talk.binlog"));
     await fuzz([damaged(sound)], async (changed) => {
       for (const frame of readSessionBody(path, changed).frames ?? []) parseTurn(frame);
-      writeFiles(site.root, { [path]: changed });
+      writeFiles(storePaths.root, { [path]: changed });
       const read = await unlessRefused(() => store.transcripts.read({ id: "talk" }));
       if (read && state === "ended") expect(read.turns).toEqual(turns);
     });
@@ -116,11 +116,11 @@ test("an object where a number belongs is passed over in an OpenCode export, and
   const message = { info: { role: "user", time: { created: notANumber } }, parts: [{ type: "text", text: "Hello." }] };
   const path = saved(JSON.stringify({ messages: [message] }), "export.json");
   expect(readAll("opencode", path).events).toEqual([{ type: "prompt", text: "Hello." }]);
-  const site = createSite();
-  const zip = await writeZip(join(site.dir, "a.zip"), {
+  const storePaths = createStorePaths();
+  const zip = await writeZip(join(storePaths.dir, "a.zip"), {
     "archive.json": JSON.stringify({ kedge_archive: notANumber }),
   });
-  await expect(restoreArchive(zip, site.location)).rejects.toMatchObject({ code: "ARCHIVE_INVALID" });
+  await expect(restoreArchive(zip, storePaths.location)).rejects.toMatchObject({ code: "ARCHIVE_INVALID" });
 });
 
 test("an entry of project memory that is nested without end spoils no other", async () => {
@@ -130,12 +130,15 @@ test("an entry of project memory that is nested without end spoils no other", as
 });
 
 test("a file with a dangling alias does not stop an adoption", async () => {
-  const site = createSite();
+  const storePaths = createStorePaths();
   const files = {
     "memories/facts/a.md": "---\n{id: *a}\n---\nText.\n",
     "memories/facts/b.md": brainFile("B", "Text."),
   };
-  const { counts, problems } = await adoptStore(otherToolsStore(join(site.dir, "old"), files), site.location);
+  const { counts, problems } = await adoptStore(
+    otherToolsStore(join(storePaths.dir, "old"), files),
+    storePaths.location,
+  );
   expect(counts).toMatchObject({ memories: 1, other_files: 1 });
   expect(problems).toContainEqual(expect.objectContaining({ message: expect.stringContaining("aliases") }));
 });
@@ -159,7 +162,7 @@ const SHELL_OUTPUTS = [
 
 test.each(SHELL_OUTPUTS)("$client's shell output of another shape is read or refused", ({ client, ...fields }) => {
   const payload = { session_id: "s", tool_input: { command: "ls" }, ...fields };
-  return unlessRefused(() => HOSTS.find(({ name }) => name === client).parse(payload));
+  return unlessRefused(() => CLIENT_HOOKS.find(({ name }) => name === client).parse(payload));
 });
 
 const BUG = toKedgeError(new TypeError("A bug.")).remedy;
@@ -204,7 +207,7 @@ describe.each(["claude", "codex", "gemini", "opencode", "cursor"])("%s", LONG, (
 
   test("a hook's payload gives an event with a session, nothing, or a refusal", async () => {
     const payloads = JSON.parse(recorded);
-    const host = HOSTS.find(({ name }) => name === client);
+    const host = CLIENT_HOOKS.find(({ name }) => name === client);
     await fuzz(
       [fc.oneof(...Object.values(payloads).map(reshaped))],
       async (payload) => {
@@ -260,8 +263,10 @@ describe("imports", LONG, () => {
   });
 
   test("another tool's store is previewed or refused", async () => {
-    const site = createSite();
-    const source = otherToolsStore(join(site.dir, "old"), { "memories/facts/a.md": brainFile("A", "Beans climb.") });
+    const storePaths = createStorePaths();
+    const source = otherToolsStore(join(storePaths.dir, "old"), {
+      "memories/facts/a.md": brainFile("A", "Beans climb."),
+    });
     const files = readFiles(source);
     const changes = Object.entries(files).map(([name, bytes]) =>
       spoiled(name, name.endsWith(".json") ? String(bytes) : bytes).map((changed) => ({ [name]: changed })),
@@ -270,7 +275,7 @@ describe("imports", LONG, () => {
       [fc.oneof(...changes)],
       (change) => {
         writeFiles(source, { ...files, ...change });
-        return unlessRefused(() => adoptStore(source, site.location));
+        return unlessRefused(() => adoptStore(source, storePaths.location));
       },
       0.6,
     );
@@ -278,9 +283,9 @@ describe("imports", LONG, () => {
 });
 
 test("a damaged archive is refused, or gives back what was archived", LONG, async () => {
-  const { site, store } = await storeWith("Otters swim.", "Herons wade.");
+  const { storePaths, store } = await storeWith("Otters swim.", "Herons wade.");
   await store.consolidate({ compact: true });
-  const { path } = await store.exportArchive(join(site.dir, "store.zip"));
+  const { path } = await store.exportArchive(join(storePaths.dir, "store.zip"));
   const entries = await readZip(path);
   const changes = Object.entries(entries).map(([name, bytes]) =>
     spoiled(name, /\.jsonl?$/.test(name) ? String(bytes) : bytes).map((changed) => ({ ...entries, [name]: changed })),
@@ -290,7 +295,7 @@ test("a damaged archive is refused, or gives back what was archived", LONG, asyn
     async (zip) => {
       if (Buffer.isBuffer(zip)) writeFileSync(path, zip);
       else await writeZip(path, zip);
-      const target = createSite();
+      const target = createStorePaths();
       const options = { ...target.location, acceptIntegrity: true, acceptBaseline: true };
       if (!(await unlessRefused(() => restoreArchive(path, options)))) return;
       const restored = await target.open();

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { diagnoseStore } from "../../src/api/doctor.ts";
+import { diagnoseStore } from "../../src/api/upkeep/doctor.ts";
 import { openStore, verifyStore } from "../../src/index.ts";
 import { failedChecks } from "../store/support.js";
 

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { afterEach, expect, test } from "vitest";
-import { locateSite, surroundingsOf } from "../../src/api/locate.ts";
-import { readWitness } from "../../src/store/witness.ts";
+import { environmentOf, locateStore } from "../../src/api/locate.ts";
+import { readWitness } from "../../src/store/write/witness.ts";
 import { createProject, useHub } from "../hub/support.js";
 import { createSandbox } from "../support/sandbox.js";
 import { SEED } from "./fuzz-support.js";
@@ -32,7 +32,7 @@ async function createWorld(round) {
   const location = { cwd: box.repo, home: box.kedgeHome, env: box.env };
   const random = seededRandom(`${SEED}/${round}`);
   const world = { box, location, random, held: [], shared: [], stepCounts: {}, teammate: await shop.member("ben") };
-  world.witness = locateSite(surroundingsOf(location)).witness;
+  world.witness = locateStore(environmentOf(location)).witness;
   const address = { url: hub.url, project: shop.project, token: await shop.token("writer", "ada") };
   await checks.withStore(world, (store) => store.hub.join(address));
   return world;

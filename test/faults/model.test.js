@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { openStore, restoreArchive } from "../../src/index.ts";
-import { createSite, failedChecks, idsFound } from "../store/support.js";
+import { createStorePaths, failedChecks, idsFound } from "../store/support.js";
 import { PATIENCE_MS, RUNS, SEED } from "./fuzz-support.js";
 import { bodyOf, Model, statusOf } from "./model.js";
 
@@ -47,14 +47,14 @@ const UPKEEP = {
   consolidate: ({ store }, { compact }) => store.consolidate({ compact }),
   async reopen(real) {
     await real.store.close();
-    real.store = await openStore(real.site.location);
+    real.store = await openStore(real.storePaths.location);
   },
-  deleteIndex: ({ site }) => rmSync(dirname(site.index), { recursive: true }),
+  deleteIndex: ({ storePaths }) => rmSync(dirname(storePaths.index), { recursive: true }),
   async archive(real) {
-    const file = join(real.site.dir, "store.zip");
+    const file = join(real.storePaths.dir, "store.zip");
     await real.store.exportArchive(file);
-    real.site = createSite();
-    await restoreArchive(file, { ...real.site.location, acceptIntegrity: true });
+    real.storePaths = createStorePaths();
+    await restoreArchive(file, { ...real.storePaths.location, acceptIntegrity: true });
     await UPKEEP.reopen(real);
   },
 };
@@ -102,8 +102,8 @@ const EXAMPLES = [
 
 test("the store agrees with a model of it after every step", { timeout: PATIENCE_MS }, async () => {
   const property = fc.asyncProperty(steps, async (chosen) => {
-    const site = createSite();
-    const [model, real] = [new Model(), { site, store: await openStore(site.location) }];
+    const storePaths = createStorePaths();
+    const [model, real] = [new Model(), { storePaths, store: await openStore(storePaths.location) }];
     try {
       for (const step of chosen) {
         await (step.name in UPKEEP ? UPKEEP[step.name](real, step) : change(model, real.store, step));

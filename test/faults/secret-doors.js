@@ -222,9 +222,9 @@ export const DOORS = {
 
   // An archive's revisions cannot be redacted, so this one is of a store that was sent the text.
   async "a restore"(text, { box }) {
-    const { site, store } = await storeWith(`Archived ${text}`);
-    const planted = plant(site.root, { "meta/outside.md": text });
-    const { path } = await store.exportArchive(join(site.dir, "store.zip"));
+    const { storePaths, store } = await storeWith(`Archived ${text}`);
+    const planted = plant(storePaths.root, { "meta/outside.md": text });
+    const { path } = await store.exportArchive(join(storePaths.dir, "store.zip"));
     await restoreArchive(path, { ...placeOf(box), acceptIntegrity: true });
     return planted;
   },

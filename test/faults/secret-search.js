@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { decompress } from "../../src/ledger/zstd.ts";
+import { decompress } from "../../src/platform/zstd.ts";
 import { readFiles, scratchDir, writeFiles } from "../support/sandbox.js";
 import { tracesOf } from "../support/traces.js";
 import { readZip } from "../transfer/support.js";

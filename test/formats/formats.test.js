@@ -3,7 +3,7 @@ import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { restoreArchive } from "../../src/index.ts";
-import { FORMAT_VERSION } from "../../src/store/manifest.ts";
+import { FORMAT_VERSION } from "../../src/store/home/manifest.ts";
 import { ARCHIVE_VERSION } from "../../src/transfer/archive/layout.ts";
 import { openIn } from "../api/support.js";
 import { failedChecks } from "../store/support.js";

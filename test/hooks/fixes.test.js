@@ -1,8 +1,8 @@
 import { copyFileSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
-import { signatureTag } from "../../src/recall/error-signature.ts";
 import { remedyOf } from "../../src/recall/fixes/stored-remedy.ts";
+import { signatureTag } from "../../src/recall/index/error-signature.ts";
 import { bodiesOf, claudeSession, FIXING, failed, fetched, MISSING_SCRIPT, ran } from "../capture/session.js";
 import { createSandbox } from "../support/sandbox.js";
 import { tracesOf } from "../support/traces.js";

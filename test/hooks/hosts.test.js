@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { HOSTS } from "../../src/hooks/hosts.ts";
+import { CLIENT_HOOKS } from "../../src/clients/hooks.ts";
 import { SHOP_FILES } from "../rig/shop.js";
 import { createSandbox } from "../support/sandbox.js";
 import { jsonLines, saved } from "../support/transcripts.js";
@@ -12,7 +12,7 @@ function payloadOf(client, name, repo = "/home/dev/shop") {
   return JSON.parse(text.replaceAll("/home/dev/shop", repo))[name] ?? expect.unreachable(`No payload ${name}`);
 }
 
-const hostOf = (client) => HOSTS.find(({ name }) => name === client);
+const hostOf = (client) => CLIENT_HOOKS.find(({ name }) => name === client);
 const parse = (client, payload) => hostOf(client).parse(payload);
 
 /** Sends a payload as its client would: from outside the project, and with no transcript yet. */

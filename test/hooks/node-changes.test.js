@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { hookCommand } from "../../src/setup/launch.ts";
+import { hookCommand } from "../../src/clients/shared/settings/launch.ts";
 import { createSandbox, KEDGE_BIN, waitForRefreshes, writeFiles } from "../support/sandbox.js";
 import { prompt, start } from "./support.js";
 

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { isPlainHttpOffLoopback } from "../../src/model/plain-http.ts";
-import { writeMembership } from "../../src/store/membership.ts";
-import { projectSettingsFile, writeSetting } from "../../src/store/settings.ts";
+import { isPlainHttpOffLoopback } from "../../src/model/hub/plain-http.ts";
+import { projectSettingsFile, writeSetting } from "../../src/store/home/settings.ts";
+import { writeMembership } from "../../src/store/sharing/membership.ts";
 import { storeWith } from "../store/support.js";
 import { createSandbox } from "../support/sandbox.js";
 
@@ -24,11 +24,11 @@ test.for([
 test("nothing connects to another machine over plain HTTP until the owner insists", async () => {
   const fetch = vi.spyOn(globalThis, "fetch").mockRejectedValue(new Error("offline"));
   onTestFinished(() => fetch.mockRestore());
-  const { site, store } = await storeWith("Kept here.");
+  const { storePaths, store } = await storeWith("Kept here.");
   const address = { url: URL, project: "shop", token: "token" };
-  writeMembership(site, { url: URL, project: "shop" }, "token");
-  writeSetting(projectSettingsFile(site), "distiller", { provider: "openai", model: "m", base_url: URL });
-  writeSetting(projectSettingsFile(site), "forge_command", ["false"]);
+  writeMembership(storePaths, { url: URL, project: "shop" }, "token");
+  writeSetting(projectSettingsFile(storePaths), "distiller", { provider: "openai", model: "m", base_url: URL });
+  writeSetting(projectSettingsFile(storePaths), "forge_command", ["false"]);
   for (const call of [
     () => store.hub.join(address),
     () => store.hub.join(address, { dryRun: true }),

@@ -1,8 +1,8 @@
 import { appendFileSync, mkdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { spoolFolder } from "../../src/store/membership.ts";
-import { siteOf } from "../../src/store/site.ts";
-import { spoolUse } from "../../src/store/spool.ts";
+import { storePathsOf } from "../../src/store/home/store-paths.ts";
+import { spoolFolder } from "../../src/store/sharing/membership.ts";
+import { spoolUse } from "../../src/store/sharing/usage-spool.ts";
 import { filesIn, shipSpools } from "../../src/sync/ship.ts";
 import { scratchDir } from "../support/sandbox.js";
 
@@ -10,10 +10,11 @@ const [SHARED, PRIVATE] = ["mem-aaaaaaaaaa", "mem-bbbbbbbbbb"];
 
 test("a spool holds ids and hashes, and a failure at any step of shipping loses and doubles nothing", async () => {
   const home = scratchDir();
-  const site = siteOf(home, `${home}/store`);
-  const folder = spoolFolder(site);
+  const storePaths = storePathsOf(home, `${home}/store`);
+  const folder = spoolFolder(storePaths);
   mkdirSync(folder, { recursive: true });
-  const use = (session) => spoolUse(site, session, "injected", [{ id: SHARED }, { id: PRIVATE }, { id: "map:src" }]);
+  const use = (session) =>
+    spoolUse(storePaths, session, "injected", [{ id: SHARED }, { id: PRIVATE }, { id: "map:src" }]);
   for (const session of ["first session", "first session", "second session"]) use(session);
   const files = filesIn(folder);
   expect(files).toHaveLength(2);

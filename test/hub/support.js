@@ -5,13 +5,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
-import { hubDoor } from "../../src/hub/serve.ts";
+import { hubProgram } from "../../src/hub/http/serve.ts";
+import { openEmbedded } from "../../src/hub/service/embedded.ts";
+import { connectToPostgres } from "../../src/hub/service/postgres.ts";
 import { openStore } from "../../src/index.ts";
-import { randomHex } from "../../src/ledger/hash.ts";
-import { ROUTES } from "../../src/model/hub-routes.ts";
-import { newMemoryId, newRevision } from "../../src/store/names.ts";
-import { openEmbedded } from "../../src/team/embedded.ts";
-import { connectToPostgres } from "../../src/team/postgres.ts";
+import { ROUTES } from "../../src/model/hub/routes.ts";
+import { randomHex } from "../../src/platform/hash.ts";
+import { newMemoryId, newRevision } from "../../src/store/memories/new-ids.ts";
 import { serveHub } from "../support/hub-process.js";
 import { createSandbox, scratchDir } from "../support/sandbox.js";
 
@@ -61,7 +61,7 @@ export async function dumpTables(sql) {
 /** A project of its own, so that tests share nothing but the hub. */
 export function createProject(hub) {
   const project = `shop-${randomHex(4)}`;
-  const administer = (action, fields) => hubDoor.administer(hub.place, action, { project, ...fields });
+  const administer = (action, fields) => hubProgram.administer(hub.place, action, { project, ...fields });
   const token = async (role, name) => (await administer("create", { role, name })).token;
 
   /** Calls a route as a program with no store would. The answer gains its HTTP status. */

@@ -5,7 +5,7 @@ import { findRow } from "../../src/ledger/lookup.ts";
 import { compactSegment, nextSealedName, sealCurrent } from "../../src/ledger/rotate.ts";
 import { CURRENT_SEGMENT, listSegments } from "../../src/ledger/segments.ts";
 import { verifyLedger } from "../../src/ledger/verify.ts";
-import { decompress } from "../../src/ledger/zstd.ts";
+import { decompress } from "../../src/platform/zstd.ts";
 import { scratchDir, writeFiles } from "../support/sandbox.js";
 import { createLedger, draft, drafts } from "./support.js";
 

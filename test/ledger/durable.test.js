@@ -1,7 +1,7 @@
 import { readdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readIfPresent, replaceFile } from "../../src/ledger/durable.ts";
+import { readIfPresent, replaceFile } from "../../src/platform/durable.ts";
 import { readFiles, scratchDir, writeFiles } from "../support/sandbox.js";
 
 test("a replaced file is private, and no temp file remains", () => {

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { crc32c } from "../../src/ledger/crc32c.ts";
-import { sha256Hex } from "../../src/ledger/hash.ts";
 import { merkleRoot, peakHeights, pushLeaf } from "../../src/ledger/merkle.ts";
 import { sealRows } from "../../src/ledger/seal.ts";
 import { EMPTY_TIP } from "../../src/ledger/tip.ts";
+import { sha256Hex } from "../../src/platform/hash.ts";
 import { draft, TIME } from "./support.js";
 
 test("the first row has the format's chain and header", () => {
@@ -17,7 +17,7 @@ test("the first row has the format's chain and header", () => {
 
 test("a process hashes alike before and after it loads node:crypto", async () => {
   // Another test may have used up what the shared module hashes in JavaScript.
-  const fresh = await import("../../src/ledger/hash.ts?fresh");
+  const fresh = await import("../../src/platform/hash.ts?fresh");
   const inputs = ["", "hi\n", "金额", ...[55, 56, 64, 337].map((length) => Buffer.alloc(length, 0xff))];
   const expected = inputs.map((input) => createHash("sha256").update(input).digest("hex"));
   expect(inputs.map(fresh.sha256Hex)).toEqual(expected);

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { isCaptured } from "../../src/model/match.ts";
-import { readSettings, userSettingsFile, writeSetting } from "../../src/store/settings.ts";
+import { readSettings, userSettingsFile, writeSetting } from "../../src/store/home/settings.ts";
 import { createSandbox, scratchDir } from "../support/sandbox.js";
 
 const meta = { roles: ["review", "plan"], none: null, empty: "", depth: 1, source: { subagent: "guardian" } };

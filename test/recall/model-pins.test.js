@@ -39,15 +39,15 @@ test.each([
   { model: "that 0.1.0 downloaded", receipt: () => ({ name: DEFAULT_MODELS.embedder.repository }) },
   { model: "that 0.1.0 copied", receipt: () => ({ name: "/mine" }) },
 ])("a model $model is neither run nor copied once its weights have changed", async ({ receipt }) => {
-  const { site, store } = await storeWith("Prices are cents.");
-  const models = join(site.home, "models");
+  const { storePaths, store } = await storeWith("Prices are cents.");
+  const models = join(storePaths.home, "models");
   writeFiles(models, FILES);
   const sums = checksumsIn(join(models, "embedder"));
   const installed = { tag: sums["model.onnx"].slice(0, 12), reranker: false, ...receipt(sums) };
   writeFiles(models, { "installed.json": JSON.stringify(installed), "embedder/model.onnx": "other weights" });
   const message = expect.stringContaining("embedder/model.onnx does not have its checksum");
   expect((await store.status()).model).toMatchObject({ state: "broken", message });
-  await expect(installModel({ cwd: site.dir, home: scratchDir(), env: {}, from: models })).rejects.toMatchObject({
+  await expect(installModel({ cwd: storePaths.dir, home: scratchDir(), env: {}, from: models })).rejects.toMatchObject({
     message,
   });
 });

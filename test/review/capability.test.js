@@ -11,8 +11,8 @@ async function pending() {
 }
 
 test("an agent's store issues no capability, and a copy of one is none", async () => {
-  const { site, review } = await pending();
-  const agent = await site.open({ agent: "codex" });
+  const { storePaths, review } = await pending();
+  const agent = await storePaths.open({ agent: "codex" });
   expect(() => agent.review({ owner: true })).toThrow("Only the owner");
   for (const copy of [{ ...review }, structuredClone(review), Object.create(review), new Proxy(review, {})]) {
     await expect(review.list.call(copy)).rejects.toThrow(TypeError);
@@ -55,14 +55,14 @@ const ENDINGS = [
 test.for(ENDINGS.flatMap((row) => ["capture", "restore"].map((act) => ({ ...row, act }))))(
   "a $act commits nothing if, after it was allowed to begin, $ending",
   async ({ act, code, end }) => {
-    const { site, store, review, otherId, seen, restore } = await pending();
+    const { storePaths, store, review, otherId, seen, restore } = await pending();
     rewrite((await store.show(otherId)).file, "swim", "dive");
-    const before = fingerprint(site.root);
+    const before = fingerprint(storePaths.root);
     const controller = new AbortController();
     let asked = 0;
     const options = { signal: controller.signal, authorize: () => ++asked === 1 || end(review, controller) };
     const attempt = act === "capture" ? review.scan({ capture: true }, options) : restore(seen, options);
     await expect(attempt).rejects.toMatchObject({ code });
-    expect({ ...fingerprint(site.root), ".lock": "" }).toEqual({ ...before, ".lock": "" });
+    expect({ ...fingerprint(storePaths.root), ".lock": "" }).toEqual({ ...before, ".lock": "" });
   },
 );

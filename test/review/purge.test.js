@@ -11,20 +11,20 @@ const MEMORY = { body: `The courier is called ${WORD}.` };
 const REASON = { reason: "Personal data." };
 
 test("a purge erases the memory's quarantined files, resolved or not, and new files that copy it", async () => {
-  const { site, store, review, id, file, bytes, capture, preview, restore } = await reviewed(MEMORY);
+  const { storePaths, store, review, id, file, bytes, capture, preview, restore } = await reviewed(MEMORY);
   rewrite(file, "courier", ADDED);
   await restore(await preview());
   rewrite(file, "courier", ADDED);
-  writeFiles(site.root, {
+  writeFiles(storePaths.root, {
     "memories/copy.md": String(bytes).replaceAll("courier", ADDED),
     "memories/quote.md": MEMORY.body,
     "memories/z.md": "Unrelated.",
   });
   await capture();
-  expect(tracesOf(site.dir, ADDED)).toHaveLength(3);
+  expect(tracesOf(storePaths.dir, ADDED)).toHaveLength(3);
 
   await store.purge(id, REASON);
-  expect(tracesOf(site.dir, WORD, ADDED)).toEqual([]);
+  expect(tracesOf(storePaths.dir, WORD, ADDED)).toEqual([]);
   const { changes } = await review.list({ all: true });
   expect(changes.filter((change) => change.id).map(({ status }) => status)).toEqual(["restored", "purged"]);
   expect((await review.preview(changes.at(-1).change_id)).differences).toMatchObject([{ after: "Unrelated." }]);
@@ -38,20 +38,20 @@ test.for([
   { unreadable: "a link to a neighbour", make: (file, neighbour) => symlinkSync(neighbour, file) },
   { unreadable: "a hard link to a neighbour", make: (file, neighbour) => linkSync(neighbour, file) },
 ])("a memory with no revision left, whose file is $unreadable, is purged alone", async ({ make }) => {
-  const { site, store, review, id, otherId, file, capture } = await reviewed(MEMORY);
+  const { storePaths, store, review, id, otherId, file, capture } = await reviewed(MEMORY);
   const { hash } = await store.show(id);
   rmSync(file);
   make(file, (await store.show(otherId)).file);
   await capture();
-  runSql(site.revisions, `UPDATE revisions SET content = x'00' WHERE hash = '${hash}'`);
+  runSql(storePaths.revisions, `UPDATE revisions SET content = x'00' WHERE hash = '${hash}'`);
   await store.purge(id, REASON);
-  expect(tracesOf(site.dir, WORD)).toEqual([]);
+  expect(tracesOf(storePaths.dir, WORD)).toEqual([]);
   expect(await bodiesOf(store)).toEqual([OTTERS]);
   expect((await review.list()).changes).toEqual([]);
 });
 
 test("a purge spares another memory's quarantined file, and what lies behind a link", async () => {
-  const { site, store, review, id, otherId, file, capture } = await reviewed(MEMORY);
+  const { storePaths, store, review, id, otherId, file, capture } = await reviewed(MEMORY);
   const outside = join(scratchDir(), "mine.md");
   writeFileSync(outside, MEMORY.body);
   rmSync(file);
@@ -60,7 +60,7 @@ test("a purge spares another memory's quarantined file, and what lies behind a l
   await capture();
   await store.purge(id, REASON);
   const [other] = (await review.list()).changes;
-  expect(tracesOf(site.dir, WORD)).toEqual([expect.stringContaining(other.change_id)]);
+  expect(tracesOf(storePaths.dir, WORD)).toEqual([expect.stringContaining(other.change_id)]);
   expect(readFileSync(outside, "utf8")).toBe(MEMORY.body);
 });
 

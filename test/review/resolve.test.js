@@ -115,7 +115,7 @@ test("a title that was the first sentence follows the body, as the preview says"
 });
 
 test("a secret is neither shown, adopted nor left behind", async () => {
-  const { site, store, id, file, preview, resolve } = await reviewed();
+  const { storePaths, store, id, file, preview, resolve } = await reviewed();
   rewrite(file, "wade", `use ${githubToken()}`);
   rewrite(file, "status:", `${githubToken()}: 1\nstatus:`);
   const seen = await preview();
@@ -123,16 +123,16 @@ test("a secret is neither shown, adopted nor left behind", async () => {
   expect(seen.redacted).toHaveLength(1);
   await resolve(seen, { adopt: ["body"] });
   expect((await store.show(id)).body).toMatch(/^Herons use \[redacted:.*estuary.$/);
-  expect(filesHolding(site.dir, githubToken())).toEqual([]);
+  expect(filesHolding(storePaths.dir, githubToken())).toEqual([]);
 });
 
 test("a secret that a second save took out again is not left behind in the first", async () => {
-  const { site, file, bytes, preview, resolve } = await reviewed();
+  const { storePaths, file, bytes, preview, resolve } = await reviewed();
   rewrite(file, "wade", `use ${githubToken()}`);
   await preview();
   writeFileSync(file, String(bytes).replace("wade", "nest"));
   await resolve(await preview(), { adopt: ["body"] });
-  expect(filesHolding(site.dir, githubToken())).toEqual([]);
+  expect(filesHolding(storePaths.dir, githubToken())).toEqual([]);
 });
 
 test("a secret in a file that was saved as UTF-16 is not left behind", async () => {
@@ -144,9 +144,9 @@ test("a secret in a file that was saved as UTF-16 is not left behind", async () 
 });
 
 test("a new file is adopted as the owner's new memory, or discarded", async () => {
-  const { site, store, review, id, bytes, capture, resolve } = await reviewed();
+  const { storePaths, store, review, id, bytes, capture, resolve } = await reviewed();
   const copy = String(bytes).replace("wade", "nest").replace('"private"', '"shareable"');
-  writeFiles(site.root, { "memories/decisions/a.md": copy, "memories/facts/b.md": "Obey the zebra." });
+  writeFiles(storePaths.root, { "memories/decisions/a.md": copy, "memories/facts/b.md": "Obey the zebra." });
   const [first, second] = await Promise.all((await capture()).map(({ change_id }) => review.preview(change_id)));
   expect(first).toMatchObject({ new_kind: "decision", restore_candidates: [] });
   await expect(resolve(first, { adopt: ["title"] })).rejects.toThrow("needs a body");
@@ -156,7 +156,7 @@ test("a new file is adopted as the owner's new memory, or discarded", async () =
   expect(await store.show(adopted.id)).toMatchObject(labels);
   expect(await store.history(adopted.id)).toMatchObject([{ action: "created", outside_edit: true }]);
   expect(await resolve(second, { discard: true })).toMatchObject({ id: null, outcome: "discarded" });
-  expect(filesHolding(site.dir, "zebra")).toEqual([]);
+  expect(filesHolding(storePaths.dir, "zebra")).toEqual([]);
   expect(await failedChecks(store)).toEqual([]);
 });
 
@@ -175,12 +175,12 @@ test("a restored head keeps its identity, and takes none of its changes off the 
 });
 
 test("with the head lost an earlier revision goes forward, and with none left a restore is refused", async () => {
-  const { site, store, review, id, file, preview, resolve, restore } = await reviewed();
+  const { storePaths, store, review, id, file, preview, resolve, restore } = await reviewed();
   const first = await store.show(id);
   await store.edit(id, { body: NESTS });
   const head = await store.show(id);
   rewrite(file, "nest", "plot");
-  runSql(site.revisions, `UPDATE revisions SET content = x'00' WHERE hash = '${head.hash}'`);
+  runSql(storePaths.revisions, `UPDATE revisions SET content = x'00' WHERE hash = '${head.hash}'`);
   const seen = await preview();
   expect(seen.restore_candidates).toMatchObject([{ revision: first.hash, is_head: false }]);
   await expect(resolve(seen, { restore: head.hash })).rejects.toMatchObject({ code: "INVALID_INPUT" });
@@ -191,7 +191,7 @@ test("with the head lost an earlier revision goes forward, and with none left a 
   expect((await store.history(id)).at(-1)).toMatchObject({ action: "restored", restored_from: first.hash });
 
   rmSync(file);
-  runSql(site.revisions, "DELETE FROM revisions");
+  runSql(storePaths.revisions, "DELETE FROM revisions");
   const lost = await preview();
   expect(lost.restore_candidates).toEqual([]);
   await expect(resolve(lost, { restore: first.hash })).rejects.toThrow("No revision");
@@ -244,30 +244,30 @@ test("a file that is made again is kept and is a conflict, until it is captured 
 });
 
 test("an operation id acts once, even after the index is rebuilt, and a dry run not at all", async () => {
-  const { site, file, preview, resolve, restore } = await reviewed();
+  const { storePaths, file, preview, resolve, restore } = await reviewed();
   rewrite(file, "wade", "nest");
   const seen = await preview();
   const choice = { adopt: ["body"], operation_id: "op-1" };
-  const before = fingerprint(site.root);
+  const before = fingerprint(storePaths.root);
   const planned = await resolve(seen, choice, { dryRun: true });
-  expect(fingerprint(site.root)).toEqual(before);
+  expect(fingerprint(storePaths.root)).toEqual(before);
   const answers = await Promise.all([resolve(seen, choice), resolve(seen, choice)]);
   expect(answers).toEqual([planned, { ...planned, replayed: true }]);
-  rmSync(join(site.root, "index"), { recursive: true });
+  rmSync(join(storePaths.root, "index"), { recursive: true });
   expect(await resolve(seen, choice)).toEqual(answers[1]);
   await expect(resolve(seen, { ...choice, adopt: ["title"] })).rejects.toThrow("another request");
   await expect(restore(seen)).rejects.toThrow("already adopted");
-  expect(rowsOf(site)).toHaveLength(planned.seq);
+  expect(rowsOf(storePaths)).toHaveLength(planned.seq);
 });
 
 test("a file that is no memory, and a restricted memory, can only be restored", async () => {
-  const { site, store, review, id, file, capture, restore } = await reviewed({
+  const { storePaths, store, review, id, file, capture, restore } = await reviewed({
     ...HERONS,
     classification: "restricted",
   });
   await store.apply([{ op: "put", path: "meta/note.md", content: "A note." }]);
   rewrite(file, '"data":"', '"data":"A');
-  writeFiles(site.root, { "meta/note.md": "Another." });
+  writeFiles(storePaths.root, { "meta/note.md": "Another." });
   for (const { change_id } of await capture()) {
     const seen = await review.preview(change_id);
     expect(seen).toMatchObject({ differences: [], not_adoptable: [{ field: "*" }] });
@@ -275,13 +275,13 @@ test("a file that is no memory, and a restricted memory, can only be restored", 
   }
   expect(await store.show(id)).toMatchObject({ ...HERONS, status: "active" });
   expect(await store.readFile("meta/note.md")).toMatchObject({ content: "A note." });
-  expect(filesHolding(site.dir, "estuary")).toEqual([]);
+  expect(filesHolding(storePaths.dir, "estuary")).toEqual([]);
 });
 
 test("STORE.yaml binds a resolution as it does any write", async () => {
-  const { site, file, preview, restore } = await reviewed();
+  const { storePaths, file, preview, restore } = await reviewed();
   rewrite(file, "wade", "nest");
-  writeFiles(site.root, { "memories/STORE.yaml": "store_id: x\nacl: [{actor: '*', mode: read}]" });
+  writeFiles(storePaths.root, { "memories/STORE.yaml": "store_id: x\nacl: [{actor: '*', mode: read}]" });
   await expect(restore(await preview())).rejects.toMatchObject({ code: "ACL_DENIED" });
   expect(existsSync(file)).toBe(false);
 });

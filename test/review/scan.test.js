@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { sha256Hex } from "../../src/ledger/hash.ts";
-import { StoreLock } from "../../src/store/lock.ts";
+import { sha256Hex } from "../../src/platform/hash.ts";
+import { StoreLock } from "../../src/store/write/lock.ts";
 import {
   appendForeign,
   bodiesOf,
@@ -18,8 +18,8 @@ import { filesHolding, writeFiles } from "../support/sandbox.js";
 import { githubToken } from "../support/secrets.js";
 import { HERONS, OTTERS, reviewed, rewrite } from "./support.js";
 
-const replacedBy = (make) => (file, site) => {
-  const outside = join(site.dir, "outside.md");
+const replacedBy = (make) => (file, storePaths) => {
+  const outside = join(storePaths.dir, "outside.md");
   fs.renameSync(file, outside);
   make(file, outside);
 };
@@ -30,9 +30,13 @@ function editInDisguise(file) {
   fs.utimesSync(file, atime, mtime);
 }
 
-function putByAnotherTool(file, site) {
+function putByAnotherTool(file, storePaths) {
   rewrite(file, "wade", "nest");
-  appendForeign(site, { op: "put", path: rowsOf(site)[0].path, content_sha256: sha256Hex(fs.readFileSync(file)) });
+  appendForeign(storePaths, {
+    op: "put",
+    path: rowsOf(storePaths)[0].path,
+    content_sha256: sha256Hex(fs.readFileSync(file)),
+  });
 }
 
 test.for([
@@ -58,16 +62,16 @@ test.for([
   {
     how: "another tool's delete",
     reason: "foreign",
-    make: (_, site) => appendForeign(site, { op: "delete", path: rowsOf(site)[0].path }),
+    make: (_, storePaths) => appendForeign(storePaths, { op: "delete", path: rowsOf(storePaths)[0].path }),
   },
 ])("$how is found, captured and restored", async ({ reason, make }) => {
-  const { site, store, review, id, file, bytes, capture, restore } = await reviewed();
-  make(file, site);
+  const { storePaths, store, review, id, file, bytes, capture, restore } = await reviewed();
+  make(file, storePaths);
   await store.list();
-  const before = fingerprint(site.root);
+  const before = fingerprint(storePaths.root);
   const { changes } = await review.scan();
   expect(changes).toMatchObject([{ id, reason, status: "found", name: HERONS.title, expected_hash: sha256Hex(bytes) }]);
-  expect(fingerprint(site.root)).toEqual(before);
+  expect(fingerprint(storePaths.root)).toEqual(before);
   expect(await review.list()).toEqual({ changes: [], next: null });
 
   const { change_id } = changes[0];
@@ -85,26 +89,26 @@ test.for([
 });
 
 test("identical bytes, an editor's side files and a backup's hard link are no change", async () => {
-  const { site, review, file, bytes } = await reviewed();
+  const { storePaths, review, file, bytes } = await reviewed();
   fs.rmSync(file);
   fs.writeFileSync(file, bytes);
-  fs.linkSync(file, join(site.dir, "backup"));
+  fs.linkSync(file, join(storePaths.dir, "backup"));
   writeFiles(dirname(file), { ".a.md.swp": "", "a.md~": "", "#a.md#": "", 4913: "", ".git/a.md": "" });
   fs.symlinkSync("dev@host.1", join(dirname(file), ".#a.md"));
   expect(await review.scan({ capture: true })).toEqual({ changes: [], scanned: 2, unavailable: [], next: null });
 });
 
 test("a new file is untrusted however sound it looks, and its name stays off the ledger", async () => {
-  const { site, store, id, file, bytes, capture } = await reviewed();
+  const { storePaths, store, id, file, bytes, capture } = await reviewed();
   fs.writeFileSync(join(dirname(file), "mem-aaaaaaaaaa.md"), String(bytes).replace(id, "mem-aaaaaaaaaa"));
-  writeFiles(site.root, { [`memories/zebra plans ${githubToken()}.md`]: "Plans." });
+  writeFiles(storePaths.root, { [`memories/zebra plans ${githubToken()}.md`]: "Plans." });
   expect(await capture()).toMatchObject([
     { id: null, reason: "new", name: "mem-aaaaaaaaaa.md" },
     { id: null, reason: "new", name: expect.stringContaining("zebra plans [redacted") },
   ]);
   expect(await idsFound(store, "estuary")).toEqual([id]);
-  expect(filesHolding(site.dir, "zebra")).toEqual([expect.stringContaining("conflicts/quarantine")]);
-  expect(filesHolding(site.dir, githubToken())).toEqual([]);
+  expect(filesHolding(storePaths.dir, "zebra")).toEqual([expect.stringContaining("conflicts/quarantine")]);
+  expect(filesHolding(storePaths.dir, githubToken())).toEqual([]);
   expect(await failedChecks(store)).toEqual([]);
 });
 
@@ -137,11 +141,11 @@ test("a file that changes between the look and the capture is left where it is",
 });
 
 test("no file can lift a quarantine, and no write but a resolution does", async () => {
-  const { site, store, review, id, file, bytes, preview, restore } = await reviewed();
+  const { storePaths, store, review, id, file, bytes, preview, restore } = await reviewed();
   rewrite(file, "wade", "nest");
   const { change } = await preview();
   fs.writeFileSync(file, bytes);
-  for (const folder of ["conflicts", "index"]) fs.rmSync(join(site.root, folder), { recursive: true });
+  for (const folder of ["conflicts", "index"]) fs.rmSync(join(storePaths.root, folder), { recursive: true });
   expect(await bodiesOf(store)).toEqual([OTTERS]);
   expect(await store.show(id)).toMatchObject({
     status: "quarantined",
@@ -159,19 +163,19 @@ test("no file can lift a quarantine, and no write but a resolution does", async 
 });
 
 test("another tool's row cannot close a change", async () => {
-  const { site, review, file, preview } = await reviewed();
+  const { storePaths, review, file, preview } = await reviewed();
   rewrite(file, "wade", "nest");
   const { change } = await preview();
-  appendForeign(site, { op: "review.resolve", extra: { change_id: change.change_id, outcome: "restored" } });
+  appendForeign(storePaths, { op: "review.resolve", extra: { change_id: change.change_id, outcome: "restored" } });
   expect((await review.list()).changes).toEqual([change]);
 });
 
 test("nothing is moved through a linked folder", async () => {
-  const { site, review, id, file, capture } = await reviewed();
-  const outside = join(site.dir, "synced");
+  const { storePaths, review, id, file, capture } = await reviewed();
+  const outside = join(storePaths.dir, "synced");
   fs.renameSync(dirname(file), outside);
   fs.symlinkSync(outside, dirname(file));
-  const unavailable = [{ path: dirname(rowsOf(site)[0].path), reason: expect.stringContaining("link") }];
+  const unavailable = [{ path: dirname(rowsOf(storePaths)[0].path), reason: expect.stringContaining("link") }];
   expect(await review.scan()).toMatchObject({ changes: [], unavailable });
   rewrite(file, "wade", "nest");
   expect(await capture()).toMatchObject([{ id, reason: "linked" }]);
@@ -180,10 +184,10 @@ test("nothing is moved through a linked folder", async () => {
 });
 
 test.for([1, 3, 7, 100])("pages of %i find each change once, and list it once", async (limit) => {
-  const { site, store, ids } = await storeWith(...Array.from({ length: 12 }, (_, n) => `Fact ${n}.`));
+  const { storePaths, store, ids } = await storeWith(...Array.from({ length: 12 }, (_, n) => `Fact ${n}.`));
   for (const id of ids.slice(0, 5)) rewrite((await store.show(id)).file, "Fact", "Fib");
   const planted = ["a.md", "facts/00/b.md", "facts/zz/鹭.md", "facts/zz/😀.md", "facts-x/c.md", "zz/d.MD"];
-  writeFiles(join(site.root, "memories"), Object.fromEntries(planted.map((path) => [path, "Planted."])));
+  writeFiles(join(storePaths.root, "memories"), Object.fromEntries(planted.map((path) => [path, "Planted."])));
   const review = store.review();
   const collect = async (read) => {
     const pages = [await read(undefined)];
@@ -199,12 +203,12 @@ test.for([1, 3, 7, 100])("pages of %i find each change once, and list it once", 
 });
 
 test("another process's writes are never taken for outside changes", async () => {
-  const { site, review, id } = await reviewed();
+  const { storePaths, review, id } = await reviewed();
   const calls = Array.from({ length: 60 }, (_, n) =>
     n % 2 ? ["edit", id, { body: `Take ${n}.` }] : ["remember", { body: `Fact ${n}.` }],
   );
   let isWriting = true;
-  const ended = startClient(site, calls).ended.finally(() => (isWriting = false));
+  const ended = startClient(storePaths, calls).ended.finally(() => (isWriting = false));
   while (isWriting) {
     expect((await review.scan()).changes).toEqual([]);
     await new Promise(setImmediate);

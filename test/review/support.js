@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createSite } from "../store/support.js";
+import { createStorePaths } from "../store/support.js";
 
 export const HERONS = { title: "Where herons live", body: "Herons wade in the estuary.", tags: ["birds"] };
 export const OTTERS = "Otters swim.";
@@ -9,8 +9,8 @@ export const rewrite = (file, from, to) => writeFileSync(file, readFileSync(file
 
 /** A store with a memory to tamper with, and a neighbour. */
 export async function reviewed(memory = HERONS) {
-  const site = createSite();
-  const store = await site.open();
+  const storePaths = createStorePaths();
+  const store = await storePaths.open();
   const [{ id }, other] = await store.rememberAll([memory, { body: OTTERS }]);
   const { file } = await store.show(id);
   const review = store.review();
@@ -21,7 +21,7 @@ export async function reviewed(memory = HERONS) {
     review.resolve({ change_id: change.change_id, digest, ...choice }, options);
   const restore = (seen, options) => resolve(seen, { restore: seen.restore_candidates[0].revision }, options);
   const held = ({ change }, name = `${id}.md`) =>
-    join(site.root, "conflicts/quarantine", change.change_id, `${name}.q`);
+    join(storePaths.root, "conflicts/quarantine", change.change_id, `${name}.q`);
   const bytes = readFileSync(file);
-  return { site, store, review, id, otherId: other.id, file, bytes, capture, preview, resolve, restore, held };
+  return { storePaths, store, review, id, otherId: other.id, file, bytes, capture, preview, resolve, restore, held };
 }

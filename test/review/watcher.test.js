@@ -3,7 +3,7 @@ import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { StoreLock } from "../../src/store/lock.ts";
+import { StoreLock } from "../../src/store/write/lock.ts";
 import { rowsOf, runClient, storeWith } from "../store/support.js";
 import { writeFiles } from "../support/sandbox.js";
 import { reviewed, rewrite } from "./support.js";
@@ -24,33 +24,33 @@ function spyOnWatch() {
 }
 
 test("it captures what changed before it began, then edits and files in new folders as they come", async () => {
-  const { site, store, review, otherId, file } = await reviewed();
+  const { storePaths, store, review, otherId, file } = await reviewed();
   fs.rmSync((await store.show(otherId)).file);
   const watcher = await review.watch({ settleMs: 40 });
   await until(() => watcher.status().captured === 1);
   rewrite(file, "wade", "nest");
   await until(() => watcher.status().captured === 2);
-  writeFiles(site.root, { "memories/fixes/ab/a.md": "A" });
+  writeFiles(storePaths.root, { "memories/fixes/ab/a.md": "A" });
   await until(() => watcher.status().captured === 3);
-  writeFiles(site.root, { "memories/fixes/ab/b.md": "B" });
+  writeFiles(storePaths.root, { "memories/fixes/ab/b.md": "B" });
   await until(() => watcher.status().captured === 4);
   expect(await reasonsOf(review)).toEqual(["deleted", "edited", "new", "new"]);
   expect(watcher.status()).toMatchObject({ mode: "native", fallback_reason: null, settling: 0, error: null });
 });
 
 test("Kedge's own writes, here or in another process, are never captured", async () => {
-  const { site, store, review, id, otherId } = await reviewed();
+  const { storePaths, store, review, id, otherId } = await reviewed();
   const watcher = await review.watch({ settleMs: 1 });
   const edits = Array.from({ length: 20 }, (_, n) => [
     "edit",
     otherId,
     { body: `Take ${n}.`, kind: n % 2 ? "fact" : "fix" },
   ]);
-  const other = runClient(site, edits);
+  const other = runClient(storePaths, edits);
   for (let n = 0; n < 20; n++) await store.edit(id, { body: `Draft ${n}.` });
   await other;
   await store.purge(id, { reason: "Done." });
-  writeFiles(site.root, { "memories/last.md": "Last." });
+  writeFiles(storePaths.root, { "memories/last.md": "Last." });
   await until(() => watcher.status().captured > 0);
   expect(await reasonsOf(review)).toEqual(["new"]);
 });
@@ -74,7 +74,7 @@ test("a save in progress is seen, and left alone until it has ended", async () =
 });
 
 test.for(["at the start", "later"])("when native events fail %s, it says why and polls", async (when) => {
-  const { site, review, file } = await reviewed();
+  const { storePaths, review, file } = await reviewed();
   const spy = spyOnWatch();
   const failure = new Error("ENOSPC: System limit for number of file watchers reached");
   if (when === "at the start") {
@@ -88,13 +88,13 @@ test.for(["at the start", "later"])("when native events fail %s, it says why and
   rewrite(file, "wade", "nest");
   await until(() => watcher.status().captured === 1);
   expect(watcher.status()).toMatchObject({ mode: "polling", fallback_reason: expect.stringContaining("ENOSPC") });
-  expect(site.log()).toContain("ENOSPC");
+  expect(storePaths.log()).toContain("ENOSPC");
 });
 
 test("its status counts incomplete pages, and names what it cannot look at for as long as that lasts", async () => {
-  const { site, store } = await storeWith(...Array.from({ length: 1001 }, (_, n) => `Fact ${n}.`));
-  const link = join(site.root, "memories/synced");
-  fs.symlinkSync(site.dir, link);
+  const { storePaths, store } = await storeWith(...Array.from({ length: 1001 }, (_, n) => `Fact ${n}.`));
+  const link = join(storePaths.root, "memories/synced");
+  fs.symlinkSync(storePaths.dir, link);
   const watcher = await store.review().watch(QUICK);
   await until(() => watcher.status().scans === 2);
   expect(watcher.status()).toMatchObject({ incomplete_pages: 1, unavailable: [{ path: "memories/synced" }] });
@@ -103,10 +103,10 @@ test("its status counts incomplete pages, and names what it cannot look at for a
 });
 
 test("closing ends the scan in progress, nothing starts after it, and only then may another watch", async () => {
-  const { site, store, review, file } = await reviewed();
+  const { storePaths, store, review, file } = await reviewed();
   const watcher = await review.watch(QUICK);
-  await expect((await site.open()).review().watch()).rejects.toMatchObject({ code: "LOCKED" });
-  const lock = await StoreLock.take(site, 1000);
+  await expect((await storePaths.open()).review().watch()).rejects.toMatchObject({ code: "LOCKED" });
+  const lock = await StoreLock.take(storePaths, 1000);
   rewrite(file, "wade", "nest");
   await until(() => watcher.status().settling === 1);
   // It has now taken the file up, and waits for the lock.
@@ -117,7 +117,7 @@ test("closing ends the scan in progress, nothing starts after it, and only then 
   rewrite(file, "nest", "fish");
   await sleep(5 * QUICK.settleMs);
   expect(watcher.status()).toEqual({ ...last, mode: "stopped", captured: 0 });
-  expect(rowsOf(site)).toHaveLength(2);
+  expect(rowsOf(storePaths)).toHaveLength(2);
 
   const next = await review.watch(QUICK);
   await store.close();

@@ -1,9 +1,9 @@
 // Stands in for `kedge hook CLIENT`: notes the adapter's event in ~/heard.jsonl, and answers with context and a warning.
 import { appendFileSync, readFileSync } from "node:fs";
-import { HOSTS } from "../../src/hooks/hosts.ts";
+import { CLIENT_HOOKS } from "../../src/clients/hooks.ts";
 
 const { argv, env } = process;
-const host = HOSTS.find(({ name }) => name === argv[3]);
+const host = CLIENT_HOOKS.find(({ name }) => name === argv[3]);
 const payload = JSON.parse(readFileSync(0, "utf8"));
 const event = argv.includes("--is-on") ? { kind: "on" } : host.parse(payload, env);
 if (event) {

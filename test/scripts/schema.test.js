@@ -45,14 +45,14 @@ describe("memory.schema.json", () => {
   });
 
   test("accepts the rows and the manifest that Kedge writes", async () => {
-    const { site, store, ids } = await storeWith("Otters hold hands.");
+    const { storePaths, store, ids } = await storeWith("Otters hold hands.");
     await store.edit(ids[0], { kind: "decision" });
     await store.purge(ids[0], { reason: "Asked to" });
     const rows = [];
-    walkLedger(site.root, { visit: ({ payload }) => rows.push(JSON.parse(payload)) });
+    walkLedger(storePaths.root, { visit: ({ payload }) => rows.push(JSON.parse(payload)) });
     const isRow = validatorOf("#/definitions/AuditRecord");
     expect([...rows, { ...rows[0], chain: "" }].map((row) => isRow(row))).toEqual([true, true, true, true, false]);
-    const manifest = JSON.parse(readFileSync(join(site.root, "manifest.json")));
+    const manifest = JSON.parse(readFileSync(join(storePaths.root, "manifest.json")));
     const isManifest = validatorOf("#/definitions/Manifest");
     expect([isManifest(manifest), isManifest({ ...manifest, crypto_mode: "none" })]).toEqual([true, false]);
   });

@@ -4,7 +4,7 @@ import { closeSync, existsSync, mkdirSync, openSync, utimesSync, writeFileSync }
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { claude } from "../../src/setup/claude.ts";
+import { claude } from "../../src/clients/claude/setup.ts";
 import { editLiveFile } from "../../src/setup/edit-live-file.ts";
 import { planAddition, planRemoval } from "../../src/setup/settings-file.ts";
 import { createHome, SETTINGS, STATE } from "./home.js";

@@ -2,7 +2,7 @@ import { chmodSync, mkdirSync, readlinkSync, rmSync, statSync, symlinkSync } fro
 import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
-import { claude } from "../../src/setup/claude.ts";
+import { claude } from "../../src/clients/claude/setup.ts";
 import { inspectClients, planUninstall } from "../../src/setup/clients.ts";
 import { writeFiles } from "../support/sandbox.js";
 import { createHome, SETTINGS, STATE } from "./home.js";

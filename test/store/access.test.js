@@ -2,12 +2,12 @@ import { mkdirSync, readdirSync, renameSync, rmSync, symlinkSync, writeFileSync 
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { describe, expect, test } from "vitest";
-import { sha256Hex } from "../../src/ledger/hash.ts";
-import { FOLLOWERS } from "../../src/recall/followers.ts";
-import { AccessRules } from "../../src/store/acl.ts";
-import { materialise } from "../../src/store/materialise.ts";
-import { MemoryPlan } from "../../src/store/memory-plan.ts";
-import { Storage } from "../../src/store/storage.ts";
+import { sha256Hex } from "../../src/platform/hash.ts";
+import { INDEX_UPDATERS } from "../../src/recall/index/index-updaters.ts";
+import { StoreEngine } from "../../src/store/engine.ts";
+import { MemoryPlan } from "../../src/store/memories/memory-plan.ts";
+import { AccessRules } from "../../src/store/write/acl.ts";
+import { materialise } from "../../src/store/write/materialise.ts";
 import { jsonLines } from "../api/support.js";
 import { scratchDir, writeFiles } from "../support/sandbox.js";
 import { bodiesOf, fingerprint, refusalOf, rowsOf, storeWith } from "./support.js";
@@ -27,16 +27,16 @@ test.each([
   { operation: { op: "move", path: OPEN, to: "company/b.md" }, path: "company/b.md", kind: "move" },
   { operation: { op: "tombstone", path: SHUT }, path: SHUT, kind: "delete" },
 ])("a denied $kind at $path writes only its row, and a dry run nothing", async ({ operation, path, kind }) => {
-  const { site, store } = await storeWith();
+  const { storePaths, store } = await storeWith();
   await store.apply([put(SHUT), put(OPEN)]);
-  writeFiles(site.root, { "company/STORE.yaml": rules(null, ["own*", "read"]) });
+  writeFiles(storePaths.root, { "company/STORE.yaml": rules(null, ["own*", "read"]) });
   const batch = [put("meta/c.md"), operation];
-  const before = fingerprint(site.dir);
+  const before = fingerprint(storePaths.dir);
   await expect(store.apply(batch, { dryRun: true })).rejects.toMatchObject({ code: "ACL_DENIED" });
-  expect(fingerprint(site.dir)).toEqual(before);
+  expect(fingerprint(storePaths.dir)).toEqual(before);
 
   await expect(store.apply(batch)).rejects.toMatchObject({ code: "ACL_DENIED", exitCode: 2 });
-  const rows = rowsOf(site).slice(2);
+  const rows = rowsOf(storePaths).slice(2);
   expect(rows).toMatchObject([{ op: "memory.acl_denied", actor: "owner", path, content_sha256: "" }]);
   expect(rows[0].extra).toEqual({
     actor: "owner",
@@ -48,7 +48,7 @@ test.each([
     attempt_kind: kind,
     warn_only: false,
   });
-  expect(readdirSync(join(site.root, "meta"))).toEqual(["a.md"]);
+  expect(readdirSync(join(storePaths.root, "meta"))).toEqual(["a.md"]);
   expect(await store.verify()).toMatchObject({ rows: 3 });
 });
 
@@ -94,11 +94,11 @@ describe("who may write", () => {
 });
 
 test("every change to a memory is held to the rules as they are now, and reads go on", async () => {
-  const { site, store, ids } = await storeWith("Otters hold hands.");
+  const { storePaths, store, ids } = await storeWith("Otters hold hands.");
   const [id] = ids;
-  const codex = await site.open({ agent: "codex" });
+  const codex = await storePaths.open({ agent: "codex" });
   const { id: own } = await codex.remember({ body: "Use pnpm.", kind: "decision" });
-  writeFiles(site.root, { "memories/facts/STORE.yaml": rules(null, ["codex", "deny"]) });
+  writeFiles(storePaths.root, { "memories/facts/STORE.yaml": rules(null, ["codex", "deny"]) });
   for (const change of [
     () => codex.remember({ body: "Seals clap." }),
     () => codex.remember({ body: "Seals clap.", agent: "claude" }),
@@ -109,45 +109,45 @@ test("every change to a memory is held to the rules as they are now, and reads g
     () => codex.forget(id),
     () => codex.undo(id),
   ]) {
-    const { length } = rowsOf(site);
+    const { length } = rowsOf(storePaths);
     await expect(change()).rejects.toMatchObject({ code: "ACL_DENIED" });
-    expect(rowsOf(site).slice(length)).toMatchObject([{ op: "memory.acl_denied", actor: "codex" }]);
+    expect(rowsOf(storePaths).slice(length)).toMatchObject([{ op: "memory.acl_denied", actor: "codex" }]);
   }
   expect(await bodiesOf(codex)).toEqual(["Otters hold hands.", "Use pnpm."]);
   expect(await store.edit(id, { body: "Otters let go." })).toMatchObject({ outcome: "updated" });
 });
 
 test("an import records each denied line and goes on", async () => {
-  const { site, store } = await storeWith();
-  writeFiles(site.root, { "memories/facts/STORE.yaml": rules("read") });
+  const { storePaths, store } = await storeWith();
+  writeFiles(storePaths.root, { "memories/facts/STORE.yaml": rules("read") });
   const lines = jsonLines({ body: "Seals clap.", key: "a" }, { body: "Use pnpm.", key: "a", kind: "decision" });
   for (const dryRun of [true, false]) {
-    expect(rowsOf(site)).toEqual([]);
+    expect(rowsOf(storePaths)).toEqual([]);
     const report = await store.import(Readable.from([lines]), { dryRun });
     expect(report).toMatchObject({ imported: 1, refused: 1, errors: [{ line: 1 }] });
   }
-  expect(rowsOf(site).map(({ op }) => op)).toEqual(["memory.acl_denied", "put"]);
+  expect(rowsOf(storePaths).map(({ op }) => op)).toEqual(["memory.acl_denied", "put"]);
 });
 
 test("an item that is denied half-way leaves none of its change", async () => {
-  const { site, store } = await storeWith();
+  const { storePaths, store } = await storeWith();
   await store.remember({ body: "Seals clap.", key: "a" });
-  const storage = new Storage(site, { followers: FOLLOWERS });
-  storage.migrate();
-  await storage.write((plan) => {
-    const memories = new MemoryPlan(storage, plan, { origin: "owner" });
+  const engine = new StoreEngine(storePaths, { indexUpdaters: INDEX_UPDATERS });
+  engine.migrate();
+  await engine.write((plan) => {
+    const memories = new MemoryPlan(engine, plan, { origin: "owner" });
     const current = memories.byId(memories.idOfKey("a"));
     const half = () => {
       memories.revise(current, { kind: "decision", key: "b" });
       plan.put("owner", SHUT, Buffer.from("one"), {});
     };
-    writeFiles(site.root, { "company/STORE.yaml": rules("read") });
+    writeFiles(storePaths.root, { "company/STORE.yaml": rules("read") });
     expect(() => plan.attempt(half)).toThrow(/may not change/);
     expect([memories.idOfKey("b"), memories.byId(current.memory.id)]).toEqual([undefined, current]);
     memories.revise(current, { body: "Seals bark." });
   });
-  await storage.close();
-  expect(rowsOf(site).map(({ op }) => op)).toEqual(["put", "memory.acl_denied", "put"]);
+  await engine.close();
+  expect(rowsOf(storePaths).map(({ op }) => op)).toEqual(["put", "memory.acl_denied", "put"]);
   expect(await store.list()).toMatchObject([{ kind: "fact", body: "Seals bark." }]);
 });
 
@@ -163,12 +163,12 @@ describe("no write leaves its place", () => {
     "meta/STORE.yaml",
     "meta/STORE.yaml/x.md",
   ])("%s is no target", async (path) => {
-    const { site, store } = await storeWith();
+    const { storePaths, store } = await storeWith();
     await store.apply([put(OPEN)]);
     for (const operation of [put(path), { op: "move", path: OPEN, to: path }, { op: "tombstone", path }]) {
       await expect(store.apply([operation])).rejects.toMatchObject({ code: "INVALID_INPUT" });
     }
-    expect(rowsOf(site)).toHaveLength(1);
+    expect(rowsOf(storePaths)).toHaveLength(1);
   });
 
   test.each([
@@ -179,16 +179,16 @@ describe("no write leaves its place", () => {
     [SHUT, "../../HEAD"],
     [SHUT, "../../../outside/new.md"],
   ])("through %s linked to %s", async (link, target) => {
-    const { site, store } = await storeWith();
+    const { storePaths, store } = await storeWith();
     await store.apply([put(OPEN)]);
-    mkdirSync(join(site.dir, "outside"));
-    mkdirSync(join(site.root, link, ".."), { recursive: true });
-    symlinkSync(target, join(site.root, link));
-    const before = fingerprint(site.dir);
+    mkdirSync(join(storePaths.dir, "outside"));
+    mkdirSync(join(storePaths.root, link, ".."), { recursive: true });
+    symlinkSync(target, join(storePaths.root, link));
+    const before = fingerprint(storePaths.dir);
     for (const operation of [put(SHUT), { op: "move", path: OPEN, to: SHUT }]) {
       expect(await refusalOf(store.apply([operation]))).toMatchObject({ code: "OUTSIDE_EDIT" });
     }
-    expect(fingerprint(site.dir)).toEqual(before);
+    expect(fingerprint(storePaths.dir)).toEqual(before);
   });
 
   test("recovery puts no file through a link that appeared after the plan", async () => {
@@ -200,21 +200,21 @@ describe("no write leaves its place", () => {
   });
 
   test("an edited file is not set aside through a link", async () => {
-    const { site, store, ids } = await storeWith("Otters hold hands.");
+    const { storePaths, store, ids } = await storeWith("Otters hold hands.");
     const outside = scratchDir();
-    symlinkSync(outside, join(site.root, "conflicts"));
-    writeFileSync(join(site.root, rowsOf(site)[0].path), "mine");
+    symlinkSync(outside, join(storePaths.root, "conflicts"));
+    writeFileSync(join(storePaths.root, rowsOf(storePaths)[0].path), "mine");
     await expect(store.undo(ids[0])).rejects.toMatchObject({ code: "OUTSIDE_EDIT" });
     expect(readdirSync(outside)).toEqual([]);
   });
 
   test.each(["index", "index/.cache"])("a linked %s is left alone, and the store still reads", async (name) => {
-    const { site, store: first } = await storeWith("Otters hold hands.");
+    const { storePaths, store: first } = await storeWith("Otters hold hands.");
     await first.close();
     const outside = scratchDir();
-    rmSync(join(site.root, name), { recursive: true });
-    symlinkSync(outside, join(site.root, name));
-    const store = await site.open();
+    rmSync(join(storePaths.root, name), { recursive: true });
+    symlinkSync(outside, join(storePaths.root, name));
+    const store = await storePaths.open();
     expect(await bodiesOf(store)).toEqual(["Otters hold hands."]);
     await expect(store.remember({ body: "Seals clap." })).rejects.toMatchObject({ code: "OUTSIDE_EDIT" });
     await expect(store.refresh()).rejects.toMatchObject({ code: "OUTSIDE_EDIT" });
@@ -222,18 +222,18 @@ describe("no write leaves its place", () => {
   });
 
   test.each([".lock", "audit", "audit/current.binlog"])("nothing is written through a linked %s", async (name) => {
-    const { site, store } = await storeWith("Otters hold hands.");
+    const { storePaths, store } = await storeWith("Otters hold hands.");
     const outside = scratchDir();
-    renameSync(join(site.root, name), join(outside, "moved"));
-    symlinkSync(join(outside, "moved"), join(site.root, name));
+    renameSync(join(storePaths.root, name), join(outside, "moved"));
+    symlinkSync(join(outside, "moved"), join(storePaths.root, name));
     const before = fingerprint(outside);
     for (const dryRun of [true, false]) {
       await expect(store.remember({ body: "Seals clap." }, { dryRun })).rejects.toMatchObject({ code: "OUTSIDE_EDIT" });
     }
     expect(await bodiesOf(store)).toEqual(["Otters hold hands."]);
     expect(fingerprint(outside)).toEqual(before);
-    rmSync(join(site.root, name));
-    renameSync(join(outside, "moved"), join(site.root, name));
+    rmSync(join(storePaths.root, name));
+    renameSync(join(outside, "moved"), join(storePaths.root, name));
     expect(await store.remember({ body: "Seals clap." })).toMatchObject({ seq: 2 });
   });
 });

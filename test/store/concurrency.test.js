@@ -2,14 +2,14 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { writeLease } from "../../src/ledger/lease.ts";
-import { lockFile, takeFileLock } from "../../src/store/lock.ts";
+import { lockFile, takeFileLock } from "../../src/store/write/lock.ts";
 import { digits } from "../support/secrets.js";
-import { bodiesOf, createSite, runClient, startClient, storeWith } from "./support.js";
+import { bodiesOf, createStorePaths, runClient, startClient, storeWith } from "./support.js";
 
 const range = (length) => Array.from({ length }, (_, index) => index);
 
 test("16 writers, most of them killed, lose nothing acknowledged and never alarm a reader", async () => {
-  const { site, store } = await storeWith();
+  const { storePaths, store } = await storeWith();
   await store.remember({ body: "The shared counter starts.", key: "shared" });
   const batchOf = (writer, turn) => [
     { body: `Writer ${writer} turn ${turn} left.` },
@@ -18,7 +18,7 @@ test("16 writers, most of them killed, lose nothing acknowledged and never alarm
   ];
   const writers = range(16).map((writer) => {
     const { child, ended } = startClient(
-      site,
+      storePaths,
       range(8).map((turn) => ["rememberAll", batchOf(writer, turn)]),
     );
     const [turns, delayMs] = [...digits(2, writer)].map(Number);
@@ -53,19 +53,19 @@ test("16 writers, most of them killed, lose nothing acknowledged and never alarm
 });
 
 test("processes that race to make a store, save one text and claim one path agree on a winner", async () => {
-  const site = createSite();
+  const storePaths = createStorePaths();
   const calls = (name) => [
     ["remember", { body: "We all say this." }],
     ["apply", [{ op: "put_if", path: "meta/leader.md", content: `${name}`, expected: null }]],
   ];
-  const runs = await Promise.all(range(4).map((name) => runClient(site, calls(name))));
+  const runs = await Promise.all(range(4).map((name) => runClient(storePaths, calls(name))));
   expect(runs.map(({ answers }) => answers[0].outcome).sort()).toEqual(["created", ...Array(3).fill("unchanged")]);
   expect(runs.flatMap(({ answers }) => answers[1].code ?? [])).toEqual(Array(3).fill("PRECONDITION_FAILED"));
 });
 
 test("two stores open in one process take turns", async () => {
-  const { site, store } = await storeWith();
-  const stores = [store, await site.open()];
+  const { storePaths, store } = await storeWith();
+  const stores = [store, await storePaths.open()];
   const saved = await Promise.all(range(10).map((n) => stores[n % 2].remember({ body: `Note ${n}.` })));
   expect(new Set(saved.map(({ seq }) => seq)).size).toBe(10);
   expect(await store.verify()).toMatchObject({ rows: 10 });
@@ -75,24 +75,24 @@ test.each([
   { lease: "a live lease", write: writeLease, message: `pid ${process.pid}` },
   { lease: "an unreadable lease", write: (root) => writeFileSync(join(root, ".lock"), "{"), message: "cannot be read" },
 ])("$lease of another tool stops writes and not reads", async ({ write, message }) => {
-  const { site, store } = await storeWith("Kept.");
-  write(site.root);
+  const { storePaths, store } = await storeWith("Kept.");
+  write(storePaths.root);
   const refusal = { code: "LOCKED", exitCode: 3, message: expect.stringContaining(message) };
   await expect(store.remember({ body: "New." }, { dryRun: true })).rejects.toMatchObject(refusal);
   await expect(store.remember({ body: "New." })).rejects.toMatchObject(refusal);
   expect(await bodiesOf(store)).toEqual(["Kept."]);
-  writeFileSync(join(site.root, ".lock"), "");
+  writeFileSync(join(storePaths.root, ".lock"), "");
   expect(await store.remember({ body: "New." })).toMatchObject({ seq: 2 });
 });
 
 test("garbage in the lock's own file does not lock the store for good", async () => {
-  const { site, store } = await storeWith("Kept.");
-  writeFileSync(lockFile(site.state), Buffer.alloc(8192, "garbage"));
+  const { storePaths, store } = await storeWith("Kept.");
+  writeFileSync(lockFile(storePaths.state), Buffer.alloc(8192, "garbage"));
   expect(await store.remember({ body: "New." })).toMatchObject({ seq: 2 });
 });
 
 test("the wait for a lock ends even if the wall clock never reaches its deadline", async () => {
-  const file = lockFile(createSite().state);
+  const file = lockFile(createStorePaths().state);
   onTestFinished(await takeFileLock(file, 0));
   vi.useFakeTimers({ toFake: ["Date"] });
   onTestFinished(() => vi.useRealTimers());

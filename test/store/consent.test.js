@@ -14,21 +14,21 @@ test.for([
   },
   { when: "by an edit", give: (store) => store.remember(MARA).then(({ id }) => store.edit(id, { consent: true })) },
 ])("consent given $when is stated as the format wants, once", async ({ give }) => {
-  const { site, store } = await storeWith();
+  const { storePaths, store } = await storeWith();
   const { id } = await give(store);
   const { consent } = parse(readFileSync((await store.show(id)).file, "utf8").split("---\n")[1]);
   expect(consent.has_consent).toBe(true);
   const note = `meta/consent/${consent.consent_event}.md`;
   expect(await store.readFile(note)).toBeDefined();
   expect(await store.edit(id, { consent: true })).toMatchObject({ outcome: "unchanged" });
-  rmSync(join(site.root, note));
+  rmSync(join(storePaths.root, note));
   await store.edit(id, { consent: true });
   expect(await failedChecks(store)).toEqual([]);
 });
 
 test("only the owner gives consent, and can undo it", async () => {
-  const { site, store } = await storeWith();
-  const agent = await site.open({ agent: "codex" });
+  const { storePaths, store } = await storeWith();
+  const agent = await storePaths.open({ agent: "codex" });
   expect(await refusalOf(agent.remember({ ...MARA, consent: true }))).toMatchObject({ code: "OWNER_ONLY" });
   const { id } = await agent.remember(MARA);
   expect(await refusalOf(agent.edit(id, { consent: true }))).toMatchObject({ code: "OWNER_ONLY" });

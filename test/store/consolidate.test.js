@@ -11,7 +11,7 @@ const BODIES = ["Herons wait.", "Otters swim."];
 test.each([false, true])(
   "after consolidating with compact: %s, everything still reads and verifies",
   async (compact) => {
-    const { site, store, ids } = await storeWith(...BODIES);
+    const { storePaths, store, ids } = await storeWith(...BODIES);
     for (const body of ["Herons fly.", "Herons nest.", "Herons fish."]) {
       await store.consolidate({ compact });
       await store.edit(ids[0], { body });
@@ -19,33 +19,39 @@ test.each([false, true])(
     const result = await store.consolidate({ compact });
     expect(result).toMatchObject({ rows: 9, signed: true, compacted: compact ? [result.sealed] : [] });
     expect(result.warnings.join()).toMatch(compact ? /memory-append\.mjs/ : /^$/);
-    expect(listSegments(site.root).map((name) => name.endsWith(".zst"))).toEqual([...Array(4).fill(compact), false]);
+    expect(listSegments(storePaths.root).map((name) => name.endsWith(".zst"))).toEqual([
+      ...Array(4).fill(compact),
+      false,
+    ]);
     for (let turn = 0; turn < 2; turn++) {
       expect(await idsFound(store, "otters")).toEqual([ids[1]]);
       expect((await store.history(ids[0])).map(({ seq }) => seq)).toEqual([1, 4, 6, 8]);
-      rmSync(dirname(site.index), { recursive: true });
+      rmSync(dirname(storePaths.index), { recursive: true });
     }
     const sound = { rows: 9, root_hash: result.root_hash, tree_heads: 4, signatures_checked: 4 };
     expect(await store.verify()).toMatchObject({ ...sound, foreign_rows: [] });
-    if (!compact) expect(verifyInPython(site.root, "--key", result.public_key)).toMatchObject({ status: 0, ...sound });
+    if (!compact)
+      expect(verifyInPython(storePaths.root, "--key", result.public_key)).toMatchObject({ status: 0, ...sound });
     expect((await store.doctor()).state).toBe("READY");
-    const seed = readFileSync(join(site.keys, "signing.key"));
+    const seed = readFileSync(join(storePaths.keys, "signing.key"));
     expect(
-      Object.keys(fingerprint(site.root)).filter((path) => readFileSync(join(site.root, path)).includes(seed)),
+      Object.keys(fingerprint(storePaths.root)).filter((path) =>
+        readFileSync(join(storePaths.root, path)).includes(seed),
+      ),
     ).toEqual([]);
   },
 );
 
 test("a dry run changes nothing and foretells the run, and a second run has nothing to do", async () => {
-  const { site, store } = await storeWith(...BODIES);
-  const before = fingerprint(site.dir);
+  const { storePaths, store } = await storeWith(...BODIES);
+  const before = fingerprint(storePaths.dir);
   const { rows, sealed, signed, compacted } = await store.consolidate({ compact: true, dryRun: true });
-  expect(fingerprint(site.dir)).toEqual(before);
+  expect(fingerprint(storePaths.dir)).toEqual(before);
   const done = await store.consolidate({ compact: true });
   expect(done).toMatchObject({ rows, sealed, signed, compacted });
-  const after = fingerprint(site.root);
+  const after = fingerprint(storePaths.root);
   expect(await store.consolidate({ compact: true })).toEqual({ ...done, sealed: null, signed: false, compacted: [] });
-  expect(fingerprint(site.root)).toEqual(after);
+  expect(fingerprint(storePaths.root)).toEqual(after);
 });
 
 test("an empty ledger is left empty", async () => {
@@ -54,13 +60,13 @@ test("an empty ledger is left empty", async () => {
 });
 
 test("a damaged ledger is neither sealed nor signed, and an agent may not compact", async () => {
-  const { site, store } = await storeWith(...BODIES);
-  const agent = await site.open({ agent: "codex" });
+  const { storePaths, store } = await storeWith(...BODIES);
+  const agent = await storePaths.open({ agent: "codex" });
   await expect(agent.consolidate({ compact: true })).rejects.toMatchObject({ code: "OWNER_ONLY" });
-  alter(site.ledger, (bytes) => bytes.fill(0, 60, 61));
-  const before = readdirSync(join(site.root, "audit"));
+  alter(storePaths.ledger, (bytes) => bytes.fill(0, 60, 61));
+  const before = readdirSync(join(storePaths.root, "audit"));
   await expect(store.consolidate()).rejects.toMatchObject({ code: "LEDGER_DAMAGED" });
-  expect(readdirSync(join(site.root, "audit"))).toEqual(before);
+  expect(readdirSync(join(storePaths.root, "audit"))).toEqual(before);
 });
 
 test.each([
@@ -73,13 +79,13 @@ test.each([
   "renameSync compact.tmp",
   `rmSync ${new Date().toISOString().slice(0, 7)}.binlog`,
 ])("killed at %s, the store is sound and the next run finishes", async (killAt) => {
-  const { site, store } = await storeWith(...BODIES);
-  expect(await runClient(site, [["consolidate", { compact: true }]], { killAt })).toMatchObject({ killed: true });
+  const { storePaths, store } = await storeWith(...BODIES);
+  expect(await runClient(storePaths, [["consolidate", { compact: true }]], { killAt })).toMatchObject({ killed: true });
   expect(await store.verify()).toMatchObject({ foreign_rows: [] });
   expect(await bodiesOf(store)).toEqual(BODIES);
   await store.consolidate({ compact: true });
   expect(await store.verify()).toMatchObject({ rows: 3, tree_heads: 1, signatures_checked: 1 });
-  expect(listSegments(site.root)).toEqual([expect.stringMatching(/\.zst$/), "current.binlog"]);
+  expect(listSegments(storePaths.root)).toEqual([expect.stringMatching(/\.zst$/), "current.binlog"]);
   expect(await bodiesOf(store)).toEqual(BODIES);
 });
 
@@ -95,21 +101,21 @@ test.each([
   { what: "text cut short", damage: (file) => alter(file, (bytes) => bytes.subarray(0, 50)) },
   { what: "file removed", damage: (file) => rmSync(file) },
 ])("a tree head with its $what fails both verifiers, until the owner accepts the store", async ({ damage }) => {
-  const { site, store } = await storeWith(...BODIES);
+  const { storePaths, store } = await storeWith(...BODIES);
   const { tree_head, public_key } = await store.consolidate();
-  damage(join(site.root, tree_head));
+  damage(join(storePaths.root, tree_head));
   await expect(store.verify()).rejects.toMatchObject({ code: "TREE_HEAD_INVALID" });
   await expect(store.consolidate()).rejects.toMatchObject({ code: "TREE_HEAD_INVALID" });
-  expect(verifyInPython(site.root, "--key", public_key).status).toBe(4);
+  expect(verifyInPython(storePaths.root, "--key", public_key).status).toBe(4);
   await store.acceptLedger();
   expect(await store.verify()).toMatchObject({ rows: 3, signatures_checked: 0 });
 });
 
 test("a copy elsewhere is checked with the public key", async () => {
-  const { site, store } = await storeWith(...BODIES);
+  const { storePaths, store } = await storeWith(...BODIES);
   const { public_key: key } = await store.consolidate();
-  const copy = { ...site.location, path: join(site.dir, "copy") };
-  cpSync(site.root, copy.path, { recursive: true });
+  const copy = { ...storePaths.location, path: join(storePaths.dir, "copy") };
+  cpSync(storePaths.root, copy.path, { recursive: true });
   expect(await verifyStore(copy)).toMatchObject({ tree_heads: 1, signatures_checked: 0 });
   expect(await verifyStore({ ...copy, key })).toMatchObject({ tree_heads: 1, signatures_checked: 1 });
   await expect(verifyStore({ ...copy, key: "ab".repeat(32) })).rejects.toMatchObject({ code: "TREE_HEAD_INVALID" });

@@ -1,24 +1,24 @@
 import { renameSync, rmSync } from "node:fs";
 import { stampSegments } from "../../src/ledger/segments.ts";
-import { readWitness, writeWitness } from "../../src/store/witness.ts";
+import { readWitness, writeWitness } from "../../src/store/write/witness.ts";
 import { scratchDir } from "../support/sandbox.js";
 import { runClient } from "./support.js";
 
-/** Makes `calls` once, then puts the site back as a kill at each step would have left it, and gives that step. */
-export async function* crashes(site, calls) {
-  const { step: lines } = await runClient(site, calls, {
-    record: { from: site.dir, to: scratchDir(), ledger: site.ledger },
+/** Makes `calls` once, then puts the store back as a kill at each step would have left it, and gives that step. */
+export async function* crashes(storePaths, calls) {
+  const { step: lines } = await runClient(storePaths, calls, {
+    record: { from: storePaths.dir, to: scratchDir(), ledger: storePaths.ledger },
   });
   for (const { step, copy, ctimeNs } of lines
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line))) {
-    rmSync(site.dir, { recursive: true });
-    renameSync(copy, site.dir);
+    rmSync(storePaths.dir, { recursive: true });
+    renameSync(copy, storePaths.dir);
     // The copy has another ctime, which would bring on a walk that the real crash does not.
-    const witness = readWitness(site.witness);
+    const witness = readWitness(storePaths.witness);
     if (witness?.segments[0]?.ctimeNs === ctimeNs)
-      writeWitness(site.witness, { ...witness, segments: stampSegments(site.root) });
+      writeWitness(storePaths.witness, { ...witness, segments: stampSegments(storePaths.root) });
     yield step;
   }
 }

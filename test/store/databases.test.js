@@ -8,7 +8,7 @@ const garbage = (from) => (file) => alter(file, (bytes) => bytes.fill("garbage!"
 
 /** One memory of each status, so that a rebuild has something to get wrong. */
 async function storeWithHistory() {
-  const { site, store, ids } = await storeWith("Otters swim.", "Otters fly.", "Otters bark.");
+  const { storePaths, store, ids } = await storeWith("Otters swim.", "Otters fly.", "Otters bark.");
   await store.edit(ids[0], { body: "Otters dive.", kind: "fix" });
   await store.forget(ids[1]);
   await store.remember({ body: "Otters squeak.", supersedes: ids[2] });
@@ -17,7 +17,7 @@ async function storeWithHistory() {
     all: await opened.list({ all: true }),
     history: await opened.history(ids[0]),
   });
-  return { site, store, ids, snapshot, expected: await snapshot(store) };
+  return { storePaths, store, ids, snapshot, expected: await snapshot(store) };
 }
 
 const INDEX_LOSSES = {
@@ -34,50 +34,50 @@ test.each(
     [loss, "open"],
   ]),
 )("an index that is %s while the store is %s is rebuilt", async (loss, state) => {
-  const { site, store, snapshot, expected } = await storeWithHistory();
+  const { storePaths, store, snapshot, expected } = await storeWithHistory();
   await store.close();
-  const longLived = state === "open" ? await site.open() : undefined;
+  const longLived = state === "open" ? await storePaths.open() : undefined;
   await longLived?.refresh();
-  INDEX_LOSSES[loss](site.index);
-  const opened = longLived ?? (await site.open());
-  const { answers } = await runClient(site, [["remember", { body: "Voles hide." }]]);
+  INDEX_LOSSES[loss](storePaths.index);
+  const opened = longLived ?? (await storePaths.open());
+  const { answers } = await runClient(storePaths, [["remember", { body: "Voles hide." }]]);
   await opened.undo(answers[0].id);
   const { all, ...rest } = await snapshot(opened);
   expect({ ...rest, all: all.slice(1) }).toEqual(expected);
 });
 
 test("garbage in any one page of the index changes no answer", async () => {
-  const { site, store, snapshot, expected } = await storeWithHistory();
+  const { storePaths, store, snapshot, expected } = await storeWithHistory();
   await store.close();
-  const sound = readFileSync(site.index);
+  const sound = readFileSync(storePaths.index);
   expect(sound.length).toBeGreaterThan(10 * PAGE);
   for (let start = 0; start < sound.length; start += PAGE) {
-    writeFileSync(site.index, Buffer.from(sound).fill("garbage!", start, start + PAGE));
-    const opened = await site.open();
+    writeFileSync(storePaths.index, Buffer.from(sound).fill("garbage!", start, start + PAGE));
+    const opened = await storePaths.open();
     expect(await snapshot(opened), `at ${start}`).toEqual(expected);
     await opened.close();
   }
-  expect(site.log()).toContain("The index was unreadable");
+  expect(storePaths.log()).toContain("The index was unreadable");
 });
 
 test("an index from before the last writes, or from another store, is brought up to date", async () => {
   const other = await storeWith("Voles hide.");
-  const { site, store } = await storeWith("One.");
+  const { storePaths, store } = await storeWith("One.");
   await Promise.all([store.close(), other.store.close()]);
-  const indexes = [readFileSync(site.index), readFileSync(other.site.index)];
-  await runClient(site, [["remember", { body: "Two." }]]);
+  const indexes = [readFileSync(storePaths.index), readFileSync(other.storePaths.index)];
+  await runClient(storePaths, [["remember", { body: "Two." }]]);
   for (const index of indexes) {
-    writeFileSync(site.index, index);
-    const opened = await site.open();
+    writeFileSync(storePaths.index, index);
+    const opened = await storePaths.open();
     expect(await bodiesOf(opened)).toEqual(["One.", "Two."]);
     await opened.close();
   }
 });
 
 test("with the revisions deleted under an open store, the files carry on", async () => {
-  const { site, store, ids } = await storeWithHistory();
-  rmSync(site.revisions);
-  rmSync(dirname(site.index), { recursive: true });
+  const { storePaths, store, ids } = await storeWithHistory();
+  rmSync(storePaths.revisions);
+  rmSync(dirname(storePaths.index), { recursive: true });
   expect(await bodiesOf(store)).toEqual(["Otters dive.", "Otters squeak."]);
   await store.edit(ids[0], { body: "Otters float." });
   await store.undo(ids[0]);
@@ -86,22 +86,22 @@ test("with the revisions deleted under an open store, the files carry on", async
 });
 
 test("a memory whose file and revisions are both gone shows as lost, and can be forgotten", async () => {
-  const { site, store, ids } = await storeWith("Otters swim.");
-  for (const path of [(await store.show(ids[0])).file, site.revisions, site.index]) rmSync(path);
+  const { storePaths, store, ids } = await storeWith("Otters swim.");
+  for (const path of [(await store.show(ids[0])).file, storePaths.revisions, storePaths.index]) rmSync(path);
   expect(await store.show(ids[0])).toMatchObject({ status: "quarantined", body: "" });
   expect(await store.forget(ids[0])).toMatchObject({ seq: 2 });
 });
 
 test.each([0, PAGE])("revisions that are garbage from byte %i stop only writes, until moved away", async (from) => {
-  const { site, store, expected } = await storeWithHistory();
+  const { storePaths, store, expected } = await storeWithHistory();
   await store.close();
-  garbage(from)(site.revisions);
-  rmSync(site.index);
-  const opened = await site.open();
-  const refusal = { code: "STORE_DAMAGED", message: expect.stringContaining(site.revisions) };
+  garbage(from)(storePaths.revisions);
+  rmSync(storePaths.index);
+  const opened = await storePaths.open();
+  const refusal = { code: "STORE_DAMAGED", message: expect.stringContaining(storePaths.revisions) };
   await expect(opened.remember({ body: "New." })).rejects.toMatchObject(refusal);
   expect(await opened.list({ all: true })).toEqual(expected.all);
   expect(await opened.verify()).toMatchObject({ rows: 8 });
-  rmSync(site.revisions);
+  rmSync(storePaths.revisions);
   expect(await opened.remember({ body: "New." })).toMatchObject({ seq: 9 });
 });

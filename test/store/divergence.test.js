@@ -8,24 +8,24 @@ import { sealRows } from "../../src/ledger/seal.ts";
 import { listSegments } from "../../src/ledger/segments.ts";
 import { EMPTY_TIP } from "../../src/ledger/tip.ts";
 import { walkLedger } from "../../src/ledger/walk.ts";
-import { extendTrail } from "../../src/store/trail.ts";
+import { extendSamples } from "../../src/store/audit/chain-samples.ts";
 import { flipByte, reframe } from "../ledger/support.js";
 import { verifyInPython } from "../support/python-verifier.js";
 import { alter, bodiesOf, refusalOf, rowsOf, storeWith } from "./support.js";
 
 const BODIES = Array.from({ length: 8 }, (_, n) => `Pond ${n} is deep.`);
 
-function rechain(site, choose) {
-  const { bytes, tip } = sealRows(EMPTY_TIP, choose(rowsOf(site)), 1n);
-  alter(site.ledger, () => bytes);
+function rechain(storePaths, choose) {
+  const { bytes, tip } = sealRows(EMPTY_TIP, choose(rowsOf(storePaths)), 1n);
+  alter(storePaths.ledger, () => bytes);
   return tip;
 }
-const rewrite = (choose) => (site) => publishTip(site.root, rechain(site, choose));
-const cutTo = (rows) => (site) => truncateSync(site.ledger, rowsOf(site)[rows].offset);
+const rewrite = (choose) => (storePaths) => publishTip(storePaths.root, rechain(storePaths, choose));
+const cutTo = (rows) => (storePaths) => truncateSync(storePaths.ledger, rowsOf(storePaths)[rows].offset);
 
-function rollBack(site) {
-  cutTo(5)(site);
-  publishTip(site.root, walkLedger(site.root).tip);
+function rollBack(storePaths) {
+  cutTo(5)(storePaths);
+  publishTip(storePaths.root, walkLedger(storePaths.root).tip);
 }
 
 test.each([
@@ -35,10 +35,10 @@ test.each([
   { what: "an earlier state", code: "LEDGER_ROLLED_BACK", change: rollBack },
   { what: "its last rows cut off", code: "LEDGER_TRUNCATED", change: cutTo(5) },
   { what: "every row cut off", code: "LEDGER_TRUNCATED", change: cutTo(0) },
-  { what: "no segment", code: "LEDGER_TRUNCATED", change: (site) => rmSync(site.ledger) },
+  { what: "no segment", code: "LEDGER_TRUNCATED", change: (storePaths) => rmSync(storePaths.ledger) },
 ])("a ledger with $what is $code, until the owner accepts it", async ({ code, change }) => {
-  const { site, store } = await storeWith(...BODIES);
-  change(site);
+  const { storePaths, store } = await storeWith(...BODIES);
+  change(storePaths);
   await expect(store.verify()).rejects.toMatchObject({ code, remedy: expect.stringContaining("kedge accept") });
   await expect(store.remember({ body: "New." })).rejects.toMatchObject({ code });
   const { rows } = await store.acceptLedger();
@@ -50,50 +50,53 @@ test.each([
   { trail: "its commits", lay() {} },
   { trail: "an accept", lay: (store) => store.acceptLedger() },
 ])("a much shorter rewrite is no rollback, by the trail of $trail", async ({ lay }) => {
-  const { site, store } = await storeWith(...Array.from({ length: 70 }, (_, n) => `Pond ${n} is deep.`));
+  const { storePaths, store } = await storeWith(...Array.from({ length: 70 }, (_, n) => `Pond ${n} is deep.`));
   await lay(store);
-  rewrite((rows) => rows.slice(-1))(site);
+  rewrite((rows) => rows.slice(-1))(storePaths);
   await expect(store.verify()).rejects.toMatchObject({ code: "LEDGER_REWRITTEN" });
 });
 
 test("a cut inside a row names the row and the truncation", async () => {
-  const { site, store } = await storeWith(...BODIES);
-  truncateSync(site.ledger, rowsOf(site)[5].offset + 40);
+  const { storePaths, store } = await storeWith(...BODIES);
+  truncateSync(storePaths.ledger, rowsOf(storePaths)[5].offset + 40);
   await expect(store.verify()).rejects.toThrow(/^first bad ordinal 6: .*truncated/);
 });
 
 test("the witness's trail stays short, and keeps the latest rows", () => {
   const rows = Array.from({ length: 100_000 }, (_, n) => ({ seq: n + 1, chain: "" }));
-  const trail = extendTrail([], rows).map(([seq]) => seq);
+  const trail = extendSamples([], rows).map(([seq]) => seq);
   expect(trail.length).toBeLessThan(160);
   expect(trail.slice(-15)).toEqual(rows.slice(-15).map(({ seq }) => seq));
 });
 
 test("without a witness, a signed head still shows a rewrite", async () => {
-  const { site, store } = await storeWith(...BODIES);
+  const { storePaths, store } = await storeWith(...BODIES);
   const { sealed } = await store.consolidate();
   publishTip(
-    site.root,
-    rechain(site, (rows) => rows),
+    storePaths.root,
+    rechain(storePaths, (rows) => rows),
   );
-  for (const file of [site.witness, join(site.root, "audit", sealed)]) rmSync(file);
+  for (const file of [storePaths.witness, join(storePaths.root, "audit", sealed)]) rmSync(file);
   await expect(store.verify()).rejects.toMatchObject({ code: "LEDGER_REWRITTEN" });
-  expect(verifyInPython(site.root)).toMatchObject({ status: 4, error: expect.stringContaining("signs other rows") });
+  expect(verifyInPython(storePaths.root)).toMatchObject({
+    status: 4,
+    error: expect.stringContaining("signs other rows"),
+  });
 });
 
 test("restoring a backup as docs/store.md says", async () => {
-  const { site, store } = await storeWith("Early.");
+  const { storePaths, store } = await storeWith("Early.");
   await store.consolidate();
-  const backup = join(site.dir, "backup");
-  cpSync(site.root, backup, { recursive: true });
+  const backup = join(storePaths.dir, "backup");
+  cpSync(storePaths.root, backup, { recursive: true });
   await store.remember({ body: "Late." });
   await store.consolidate({ compact: true });
   await store.close();
 
-  expect(await verifyStore({ ...site.location, path: backup })).toMatchObject({ rows: 2 });
-  renameSync(site.root, `${site.root}.old`);
-  cpSync(backup, site.root, { recursive: true });
-  const restored = await site.open();
+  expect(await verifyStore({ ...storePaths.location, path: backup })).toMatchObject({ rows: 2 });
+  renameSync(storePaths.root, `${storePaths.root}.old`);
+  cpSync(backup, storePaths.root, { recursive: true });
+  const restored = await storePaths.open();
   await expect(restored.verify()).rejects.toMatchObject({ code: "LEDGER_ROLLED_BACK" });
   expect(await restored.acceptLedger({ dryRun: true })).toMatchObject({ rows: 2, witnessed_rows: 4, set_aside: [] });
   await restored.acceptLedger();
@@ -105,11 +108,11 @@ test("restoring a backup as docs/store.md says", async () => {
 
 /** A store with a sealed and a current segment, and the files that make up its ledger. */
 async function sealedStore() {
-  const { site, store, ids } = await storeWith(...BODIES.slice(0, 3));
+  const { storePaths, store, ids } = await storeWith(...BODIES.slice(0, 3));
   await store.consolidate();
   await store.forget(ids[0], { reason: 'Zoë said "dry" 🌱' });
-  const names = ["HEAD", "audit/mmr/peaks.bin", ...listSegments(site.root).map((name) => `audit/${name}`)];
-  return { site, files: names.map((name) => join(site.root, name)) };
+  const names = ["HEAD", "audit/mmr/peaks.bin", ...listSegments(storePaths.root).map((name) => `audit/${name}`)];
+  return { storePaths, files: names.map((name) => join(storePaths.root, name)) };
 }
 
 async function forAnyByte(files, numRuns, check) {
@@ -129,30 +132,30 @@ async function forAnyByte(files, numRuns, check) {
 }
 
 test("verify notices any one changed byte, with no witness to help", async () => {
-  const { site, files } = await sealedStore();
-  const elsewhere = { ...site.location, home: join(site.dir, "elsewhere") };
+  const { storePaths, files } = await sealedStore();
+  const elsewhere = { ...storePaths.location, home: join(storePaths.dir, "elsewhere") };
   await forAnyByte(files, 600, async () => expect((await refusalOf(verifyStore(elsewhere)))?.exitCode).toBe(4));
   expect(await verifyStore(elsewhere)).toMatchObject({ rows: 5, witnessed: false });
 });
 
 test("the Python verifier agrees with ours on a sound store, and on which row a changed byte is in", async () => {
-  const { site, files } = await sealedStore();
-  const { rows, tip_chain, root_hash } = await verifyStore(site.location);
-  expect(verifyInPython(site.root)).toMatchObject({ status: 0, rows, tip_chain, root_hash });
+  const { storePaths, files } = await sealedStore();
+  const { rows, tip_chain, root_hash } = await verifyStore(storePaths.location);
+  expect(verifyInPython(storePaths.root)).toMatchObject({ status: 0, rows, tip_chain, root_hash });
   const ordinal = (message) => /^first bad ordinal (\d+)/.exec(message)?.[1];
   await forAnyByte(files, 8, async () => {
-    const { status, error } = verifyInPython(site.root);
-    expect([status, ordinal(error)]).toEqual([4, ordinal((await refusalOf(verifyStore(site.location))).message)]);
+    const { status, error } = verifyInPython(storePaths.root);
+    expect([status, ordinal(error)]).toEqual([4, ordinal((await refusalOf(verifyStore(storePaths.location))).message)]);
   });
 });
 
 test("the Python verifier catches an edited row whose CRC was made to fit", async () => {
-  const { site } = await storeWith(BODIES[0]);
+  const { storePaths } = await storeWith(BODIES[0]);
   writeFileSync(
-    site.ledger,
-    reframe(readFileSync(site.ledger), (text) => text.replace("put", "get")),
+    storePaths.ledger,
+    reframe(readFileSync(storePaths.ledger), (text) => text.replace("put", "get")),
   );
-  expect(verifyInPython(site.root)).toMatchObject({
+  expect(verifyInPython(storePaths.root)).toMatchObject({
     status: 4,
     error: expect.stringMatching(/^first bad ordinal 1: the chain/),
   });

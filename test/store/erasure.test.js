@@ -3,13 +3,13 @@ import { basename, join } from "node:path";
 import { Readable } from "node:stream";
 import Sqlite from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
-import { purge } from "../../src/api/purge.ts";
-import { addToJournal } from "../../src/capture/journal.ts";
-import { peek } from "../../src/capture/pending.ts";
-import { FOLLOWERS } from "../../src/recall/followers.ts";
+import { purge } from "../../src/api/memories/purge.ts";
+import { peek } from "../../src/capture/save/pending.ts";
+import { addToJournal } from "../../src/capture/sessions/journal.ts";
+import { INDEX_UPDATERS } from "../../src/recall/index/index-updaters.ts";
+import { openState } from "../../src/store/db/state.ts";
+import { StoreEngine } from "../../src/store/engine.ts";
 import { Passages } from "../../src/store/erasure/passages.ts";
-import { openState } from "../../src/store/state.ts";
-import { Storage } from "../../src/store/storage.ts";
 import { claudeSession, cursorHook } from "../capture/session.js";
 import { createSandbox, filesHolding, writeFiles } from "../support/sandbox.js";
 import { tracesOf } from "../support/traces.js";
@@ -25,20 +25,20 @@ const jsonLines = (...lines) => Readable.from([Buffer.from(lines.map((line) => J
 
 /** A memory with two revisions, a title, a tag and a key, that has changed folders. */
 async function prepare() {
-  const { site, store, ids } = await storeWith(OTHER);
+  const { storePaths, store, ids } = await storeWith(OTHER);
   const { id } = await store.remember({ body: FIRST, title: WORDS[2], tags: [WORDS[3]], key: WORDS[4] });
   await store.edit(id, { body: SECOND, kind: "decision" });
-  return { site, store, id, other: ids[0], file: (await store.show(id)).file };
+  return { storePaths, store, id, other: ids[0], file: (await store.show(id)).file };
 }
 
 test("a purge leaves no trace under the home, while the store is open and another process has the index open", async () => {
-  const { site, store, id, other, file } = await prepare();
-  const reader = await site.open();
+  const { storePaths, store, id, other, file } = await prepare();
+  const reader = await storePaths.open();
   expect(await idsFound(reader, WORDS[1])).toEqual([id]);
   writeFileSync(file, `${SECOND} Edited by hand.`);
   await store.undo(id);
   writeFileSync(`${file}.bak`, SECOND);
-  const state = openState(site, () => {}, 1000);
+  const state = openState(storePaths, () => {}, 1000);
   onTestFinished(() => state.close());
   for (const finding of [
     { key: "copy", body: FIRST },
@@ -50,15 +50,15 @@ test("a purge leaves no trace under the home, while the store is open and anothe
       JSON.stringify(finding),
     );
   addToJournal(state, { agent: "cursor", session: "s" }, { type: "reply", text: FIRST }, (text) => text);
-  expect(tracesOf(site.dir, ...WORDS).map((path) => basename(path).replace(/^mem-.*\./, ""))).toEqual(
+  expect(tracesOf(storePaths.dir, ...WORDS).map((path) => basename(path).replace(/^mem-.*\./, ""))).toEqual(
     expect.arrayContaining(["md", "bak", "q", "revisions.sqlite", "search.sqlite-wal", "state.sqlite-wal"]),
   );
 
   const { seq } = await store.purge(id, REASON);
 
-  expect(tracesOf(site.dir, ...WORDS)).toEqual([]);
+  expect(tracesOf(storePaths.dir, ...WORDS)).toEqual([]);
   expect(peek(state, 9)).toEqual([{ key: "turn", body: "Asked: who?\nConcluded: I hear that [purged].\nFiles: a.js" }]);
-  const { op, content_sha256: hash, extra } = rowsOf(site).at(-1);
+  const { op, content_sha256: hash, extra } = rowsOf(storePaths).at(-1);
   const marker = `<<<CYBEROS:PURGED ${hash} ${seq}>>>\n`;
   expect(readFileSync(file, "utf8")).toBe(marker);
   expect({ op, ...extra }).toMatchObject({
@@ -81,13 +81,13 @@ test("a purge leaves no trace under the home, while the store is open and anothe
 });
 
 test("a dry run and each refusal change nothing", async () => {
-  const { site, store, id } = await prepare();
-  const agent = await site.open({ agent: "codex" });
-  const before = fingerprint(site.dir);
+  const { storePaths, store, id } = await prepare();
+  const agent = await storePaths.open({ agent: "codex" });
+  const before = fingerprint(storePaths.dir);
   expect(await store.purge(id, REASON, { dryRun: true })).toMatchObject({ id, seq: 5 });
   expect(await refusalOf(agent.purge(id, REASON, { dryRun: true }))).toMatchObject({ code: "OWNER_ONLY" });
   expect(await refusalOf(store.purge(id, { reason: " " }))).toMatchObject({ code: "INVALID_INPUT" });
-  expect(fingerprint(site.dir)).toEqual(before);
+  expect(fingerprint(storePaths.dir)).toEqual(before);
   expect((await refusalOf(store.purge(id, { reason: `It said: ${FIRST}` }))).message).toContain("quotes the text");
   expect(await bodiesOf(store)).toContain(SECOND);
 });
@@ -105,36 +105,36 @@ test.for([
   },
   {
     damage: "is a link",
-    harm({ file, site }) {
+    harm({ file, storePaths }) {
       rmSync(file);
-      symlinkSync(join(site.dir, "mine.txt"), file);
+      symlinkSync(join(storePaths.dir, "mine.txt"), file);
     },
   },
   {
     damage: "and revisions are lost",
-    harm({ file, site }) {
-      rmSync(site.revisions);
+    harm({ file, storePaths }) {
+      rmSync(storePaths.revisions);
       writeFileSync(file, "?");
     },
   },
 ])("a memory whose file $damage is purged and stays out", async ({ harm }) => {
   const prepared = await prepare();
-  const { site, store, id, file } = prepared;
-  writeFiles(site.dir, { "mine.txt": "Mine." });
+  const { storePaths, store, id, file } = prepared;
+  writeFiles(storePaths.dir, { "mine.txt": "Mine." });
   harm(prepared);
   await store.purge(id, REASON);
-  expect(tracesOf(site.dir, ...WORDS)).toEqual([]);
+  expect(tracesOf(storePaths.dir, ...WORDS)).toEqual([]);
   expect(readFileSync(file, "utf8")).toMatch(/^<<<CYBEROS:PURGED/);
-  expect(readFileSync(join(site.dir, "mine.txt"), "utf8")).toBe("Mine.");
+  expect(readFileSync(join(storePaths.dir, "mine.txt"), "utf8")).toBe("Mine.");
   expect(await store.import(jsonLines({ body: SECOND }))).toMatchObject({ imported: 0, skipped: 1 });
 });
 
 test("only the owner brings the text back, even after the index is rebuilt", async () => {
-  const { site, store: first, id, other } = await prepare();
+  const { storePaths, store: first, id, other } = await prepare();
   await first.purge(id, REASON);
   await first.close();
-  rmSync(join(site.root, "index"), { recursive: true });
-  const [store, agent] = [await site.open(), await site.open({ agent: "codex" })];
+  rmSync(join(storePaths.root, "index"), { recursive: true });
+  const [store, agent] = [await storePaths.open(), await storePaths.open({ agent: "codex" })];
 
   const lines = [
     { body: FIRST.replaceAll(" ", "  ") },
@@ -145,30 +145,30 @@ test("only the owner brings the text back, even after the index is rebuilt", asy
   expect(await store.import(jsonLines(...lines))).toMatchObject({ imported: 1, skipped: 3, refused: 0 });
   expect(await refusalOf(agent.remember({ body: FIRST }))).toMatchObject({ code: "PURGED" });
   expect(await refusalOf(agent.edit(other, { body: SECOND, kind: "fix" }))).toMatchObject({ code: "PURGED" });
-  expect(tracesOf(site.dir, ...WORDS)).toEqual([]);
+  expect(tracesOf(storePaths.dir, ...WORDS)).toEqual([]);
   expect(await store.remember({ body: FIRST })).toMatchObject({ outcome: "created" });
 });
 
 test("candidates that came from it go with it, and other memories are spared and named", async () => {
-  const { site, store } = await storeWith();
+  const { storePaths, store } = await storeWith();
   const [{ id }, twin] = await store.rememberAll([
     { body: FIRST, key: "one" },
     { body: FIRST, key: "two" },
   ]);
-  writeFiles(site.state, { "settings.json": '{"review":"all"}' });
-  const agent = await site.open({ agent: "codex" });
+  writeFiles(storePaths.state, { "settings.json": '{"review":"all"}' });
+  const agent = await storePaths.open({ agent: "codex" });
   const rewording = await agent.edit(id, { body: `${FIRST} ${SECOND}` });
   const replacement = await agent.remember({ body: OTHER, supersedes: id });
 
   expect(await store.purge(id, REASON)).toMatchObject({ candidates: [rewording.id], kept_by: [twin.id] });
 
-  expect(tracesOf(site.dir, WORDS[1])).toEqual([]);
+  expect(tracesOf(storePaths.dir, WORDS[1])).toEqual([]);
   expect(await idsFound(store, WORDS[0])).toEqual([twin.id]);
   expect(await store.history(twin.id)).toMatchObject([{ memory: { body: FIRST } }]);
   expect(await store.accept([replacement.id])).toHaveLength(1);
   expect(await store.import(jsonLines({ body: FIRST, key: "two", tags: ["post"] }))).toMatchObject({ imported: 1 });
   await store.purge(twin.id, REASON);
-  expect(tracesOf(site.dir, ...WORDS)).toEqual([]);
+  expect(tracesOf(storePaths.dir, ...WORDS)).toEqual([]);
 });
 
 test.for([
@@ -177,23 +177,23 @@ test.for([
   { killAt: "half memory.tmp", isPurged: true },
   { killAt: "rmSync erasing", isPurged: true },
 ])("killed at $killAt, a purge is absent or is finished by the next read", async ({ killAt, isPurged }) => {
-  const { site, store, id } = await prepare();
+  const { storePaths, store, id } = await prepare();
   await store.close();
-  expect(await runClient(site, [["purge", id, REASON]], { killAt })).toMatchObject({ killed: true });
-  const reopened = await site.open();
+  expect(await runClient(storePaths, [["purge", id, REASON]], { killAt })).toMatchObject({ killed: true });
+  const reopened = await storePaths.open();
   expect(await bodiesOf(reopened)).toEqual(isPurged ? [OTHER] : [SECOND, OTHER]);
-  expect(tracesOf(site.dir, ...WORDS).length === 0).toBe(isPurged);
+  expect(tracesOf(storePaths.dir, ...WORDS).length === 0).toBe(isPurged);
   expect(await reopened.verify()).toMatchObject({ rows: isPurged ? 5 : 4 });
-  expect(existsSync(join(site.state, "erasing"))).toBe(false);
+  expect(existsSync(join(storePaths.state, "erasing"))).toBe(false);
 });
 
 test("a purge that another program holds up says so, and is finished once that lets go", async () => {
-  const { site, store, id } = await prepare();
-  const hurried = new Storage(site, { followers: FOLLOWERS, waitMs: 10 });
-  const program = new Sqlite(site.index);
+  const { storePaths, store, id } = await prepare();
+  const hurried = new StoreEngine(storePaths, { indexUpdaters: INDEX_UPDATERS, waitMs: 10 });
+  const program = new Sqlite(storePaths.index);
   onTestFinished(() => hurried.close());
   program.exec("BEGIN; SELECT count(*) FROM memories");
-  const attempt = purge({ storage: hurried, caller: { origin: "owner" } }, id, REASON, false);
+  const attempt = purge({ engine: hurried, caller: { origin: "owner" } }, id, REASON, false);
   expect(await refusalOf(attempt)).toMatchObject({
     code: "WRITE_UNFINISHED",
     message: expect.stringContaining("the search index could not be erased"),
@@ -201,7 +201,7 @@ test("a purge that another program holds up says so, and is finished once that l
   expect(await hurried.read(() => hurried.catalog.memories({}, "m.status = 'active'"))).toHaveLength(1);
   program.close();
   expect(await bodiesOf(store)).toEqual([OTHER]);
-  expect(tracesOf(site.dir, ...WORDS)).toEqual([]);
+  expect(tracesOf(storePaths.dir, ...WORDS)).toEqual([]);
 });
 
 test("the command erases what was captured, names the transcripts, and reading them again brings nothing back", () => {

@@ -5,13 +5,13 @@ import { bodiesOf, idsFound, rowsOf, storeWith } from "./support.js";
 const actionsOf = async (store, id) => (await store.history(id)).map(({ action }) => action);
 
 test("every field is stored and searchable at once, and none of its text is on the ledger", async () => {
-  const { site, store } = await storeWith();
+  const { storePaths, store } = await storeWith();
   const words = { body: "walrus", title: "narwhal", tags: ["beluga"], key: "orca" };
   const labels = { kind: "decision", agent: "codex", session: "dugong", created_at: "2025-03-04T05:06:07Z" };
   const { id } = await store.remember({ ...words, ...labels, share: true });
   expect(await store.show(id)).toMatchObject({ ...words, ...labels, sync_class: "shareable", origin: "owner" });
   for (const word of Object.values(words).flat()) expect(await idsFound(store, word), word).toEqual([id]);
-  expect(readFileSync(site.ledger, "latin1")).not.toMatch(/walrus|narwhal|beluga|orca|dugong/);
+  expect(readFileSync(storePaths.ledger, "latin1")).not.toMatch(/walrus|narwhal|beluga|orca|dugong/);
 });
 
 test.each([
@@ -35,10 +35,10 @@ test.each([
   [{ body: "x".repeat(65_537) }, "TOO_LARGE", "body"],
   [{ body: "x", supersedes: "mem-aaaaaaaaaa" }, "NOT_FOUND", "mem-aaaaaaaaaa"],
 ])("a bad memory is refused by name, and its batch with it (%#)", async (input, code, name) => {
-  const { site, store } = await storeWith();
+  const { storePaths, store } = await storeWith();
   const refusal = { code, message: expect.stringContaining(name) };
   await expect(store.rememberAll([{ body: "Good." }, input])).rejects.toMatchObject(refusal);
-  expect(rowsOf(site)).toEqual([]);
+  expect(rowsOf(storePaths)).toEqual([]);
 });
 
 test.each([
@@ -54,12 +54,12 @@ test.each([
 ])("saving again with $name is $outcome, within a batch too", async ({ first, second, outcome }) => {
   const inputs = [first, second].map((fields) => ({ body: "Café opens early.", ...fields }));
   for (const calls of [[inputs], inputs.map((input) => [input])]) {
-    const { site, store } = await storeWith();
+    const { storePaths, store } = await storeWith();
     const saved = [];
     for (const batch of calls) saved.push(...(await store.rememberAll(batch)));
     expect(saved[1].outcome).toBe(outcome);
     expect(await store.list()).toHaveLength(outcome === "created" ? 2 : 1);
-    expect(rowsOf(site)).toHaveLength(outcome === "unchanged" ? 1 : 2);
+    expect(rowsOf(storePaths)).toHaveLength(outcome === "unchanged" ? 1 : 2);
   }
 });
 
@@ -78,10 +78,14 @@ test("superseding retires the old memory once, and undo swaps them back and fort
 });
 
 test("an edit makes a revision, moves the file with the kind, and belongs to its writer", async () => {
-  const { site, store, ids } = await storeWith("Use yarn.");
+  const { storePaths, store, ids } = await storeWith("Use yarn.");
   const [id] = ids;
   const before = await store.show(id);
-  await (await site.open({ agent: "codex" })).edit(id, { body: "Use pnpm.", kind: "decision", if_hash: before.hash });
+  await (await storePaths.open({ agent: "codex" })).edit(id, {
+    body: "Use pnpm.",
+    kind: "decision",
+    if_hash: before.hash,
+  });
   const after = await store.show(id);
   expect(after).toMatchObject({ title: expect.stringContaining("pnpm"), parents: [before.rev], origin: "agent" });
   expect([existsSync(before.file), existsSync(after.file)]).toEqual([false, true]);

@@ -1,11 +1,11 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openState } from "../../src/store/state.ts";
+import { openState } from "../../src/store/db/state.ts";
 import { alter, fingerprint, idsFound, runSql, storeWith } from "./support.js";
 
-const raiseFormat = (site) =>
-  alter(join(site.root, "manifest.json"), (bytes) => String(bytes).replace(/"format": \d+/, '"format": 999'));
+const raiseFormat = (storePaths) =>
+  alter(join(storePaths.root, "manifest.json"), (bytes) => String(bytes).replace(/"format": \d+/, '"format": 999'));
 
 test.each([
   { db: "revisions", sql: "ALTER TABLE revisions DROP COLUMN seq", note: "added column revisions.seq" },
@@ -19,27 +19,27 @@ test.each([
   { db: "index", sql: "DROP TABLE changes", note: "created table changes" },
   { db: "index", sql: "DROP INDEX memories_by_key", note: "created index memories_by_key" },
 ])("an old $db database is migrated once, by what it holds: $sql", async ({ db, sql, note }) => {
-  const { site, store, ids } = await storeWith("Otters hold hands.");
+  const { storePaths, store, ids } = await storeWith("Otters hold hands.");
   await store.edit(ids[0], { body: "Otters hold stones." });
   await store.close();
-  runSql(site[db], sql);
+  runSql(storePaths[db], sql);
 
-  const migrated = await site.open();
-  expect(site.log()).toMatch(new RegExp(`migration: ${db} database, schema version \\d+: ${note}\n`));
+  const migrated = await storePaths.open();
+  expect(storePaths.log()).toMatch(new RegExp(`migration: ${db} database, schema version \\d+: ${note}\n`));
   await migrated.undo(ids[0]);
   expect(await idsFound(migrated, "hands")).toEqual(ids);
   await migrated.close();
 
-  const before = fingerprint(site.dir);
-  await (await site.open()).close();
-  expect(fingerprint(site.dir)).toEqual(before);
+  const before = fingerprint(storePaths.dir);
+  await (await storePaths.open()).close();
+  expect(fingerprint(storePaths.dir)).toEqual(before);
 });
 
 test("the state database keeps its rows through a migration", async () => {
-  const { site } = await storeWith();
-  const file = join(site.state, "state.sqlite");
+  const { storePaths } = await storeWith();
+  const file = join(storePaths.state, "state.sqlite");
   const notes = [];
-  const open = () => openState(site, (note) => notes.push(note), 1000).close();
+  const open = () => openState(storePaths, (note) => notes.push(note), 1000).close();
   open();
   runSql(file, "INSERT INTO injections (agent) VALUES ('codex'); ALTER TABLE injections DROP COLUMN in_context");
   open();
@@ -49,22 +49,25 @@ test("the state database keeps its rows through a migration", async () => {
 
 test.each([
   { part: "format", raise: raiseFormat, old: "index" },
-  { part: "revisions", raise: (site) => runSql(site.revisions, "PRAGMA user_version = 999"), old: "index" },
-  { part: "index", raise: (site) => runSql(site.index, "PRAGMA user_version = 999"), old: "revisions" },
+  { part: "revisions", raise: (storePaths) => runSql(storePaths.revisions, "PRAGMA user_version = 999"), old: "index" },
+  { part: "index", raise: (storePaths) => runSql(storePaths.index, "PRAGMA user_version = 999"), old: "revisions" },
 ])("a newer $part is refused with every byte untouched", async ({ raise, old }) => {
-  const { site, store } = await storeWith("Kept.");
+  const { storePaths, store } = await storeWith("Kept.");
   await store.close();
-  raise(site);
-  rmSync(site[old]);
-  const before = fingerprint(site.dir);
-  await expect(site.open()).rejects.toMatchObject({ code: "STORE_TOO_NEW", message: expect.stringContaining("999") });
-  expect(fingerprint(site.dir)).toEqual(before);
+  raise(storePaths);
+  rmSync(storePaths[old]);
+  const before = fingerprint(storePaths.dir);
+  await expect(storePaths.open()).rejects.toMatchObject({
+    code: "STORE_TOO_NEW",
+    message: expect.stringContaining("999"),
+  });
+  expect(fingerprint(storePaths.dir)).toEqual(before);
 });
 
 test("a store that is upgraded while open takes no more writes", async () => {
-  const { site, store } = await storeWith("Kept.");
-  raiseFormat(site);
-  const before = fingerprint(site.root);
+  const { storePaths, store } = await storeWith("Kept.");
+  raiseFormat(storePaths);
+  const before = fingerprint(storePaths.root);
   await expect(store.remember({ body: "New." })).rejects.toMatchObject({ code: "STORE_TOO_NEW" });
-  expect(fingerprint(site.root)).toEqual(before);
+  expect(fingerprint(storePaths.root)).toEqual(before);
 });

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { sha256Hex } from "../../src/ledger/hash.ts";
+import { sha256Hex } from "../../src/platform/hash.ts";
 import { readFiles, writeFiles } from "../support/sandbox.js";
 import { fingerprint, idsFound, rowsOf, storeWith } from "./support.js";
 
@@ -39,15 +39,15 @@ test.each([
 });
 
 test("rows have the format's shapes, and a tombstone leaves its file", async () => {
-  const { site, store } = await storeWithA();
+  const { storePaths, store } = await storeWithA();
   await store.apply([put(A), move(A, B), { ...tombstone(B), reason: "old" }]);
   const content_sha256 = sha256Hex("two");
-  expect(rowsOf(site).slice(1)).toMatchObject([
+  expect(rowsOf(storePaths).slice(1)).toMatchObject([
     { op: "put", path: A, content_sha256, extra: { kind: "unknown", before_sha256: sha256Hex("one") } },
     { op: "move", path: A, content_sha256, extra: { to: B } },
     { op: "delete", path: B, content_sha256, extra: { mode: "tombstone", reason: "old" } },
   ]);
-  expect(readdirSync(join(site.root, "meta"))).toEqual(["b.md"]);
+  expect(readdirSync(join(storePaths.root, "meta"))).toEqual(["b.md"]);
 });
 
 test.each([
@@ -55,14 +55,14 @@ test.each([
   { path: A, expected: null, actual: sha256Hex("one") },
   { path: B, expected: sha256Hex("one"), actual: "<absent>" },
 ])("a failed put-if writes only its own row: $path, $expected", async ({ path, expected, actual }) => {
-  const { site, store } = await storeWithA();
+  const { storePaths, store } = await storeWithA();
   const batch = [put("meta/c.md"), putIf(path, expected)];
   await expect(store.apply(batch, { dryRun: true })).rejects.toMatchObject({ code: "PRECONDITION_FAILED" });
   await expect(store.apply(batch)).rejects.toMatchObject({ code: "PRECONDITION_FAILED" });
-  expect(rowsOf(site).slice(1)).toMatchObject([
+  expect(rowsOf(storePaths).slice(1)).toMatchObject([
     { op: "memory.precondition_failed", path, extra: { expected, actual } },
   ]);
-  expect(readFiles(join(site.root, "meta"))).toEqual({ "a.md": Buffer.from("one") });
+  expect(readFiles(join(storePaths.root, "meta"))).toEqual({ "a.md": Buffer.from("one") });
 });
 
 test.each([
@@ -76,28 +76,28 @@ test.each([
     (path) => [put(path), "INVALID_INPUT"],
   ),
 ])("one bad operation refuses its whole batch (%#)", async (operation, code) => {
-  const { site, store } = await storeWithA();
+  const { storePaths, store } = await storeWithA();
   await expect(store.apply([put(B), operation])).rejects.toMatchObject({ code });
-  expect(rowsOf(site)).toHaveLength(1);
-  expect(existsSync(join(site.root, B))).toBe(false);
+  expect(rowsOf(storePaths)).toHaveLength(1);
+  expect(existsSync(join(storePaths.root, B))).toBe(false);
 });
 
 test("a put is refused where an unknown file or a linked folder is in its way", async () => {
-  const { site, store } = await storeWithA();
-  writeFiles(site.root, { [B]: "mine", "member/a": "not a folder" });
-  mkdirSync(join(site.dir, "outside"));
-  symlinkSync(join(site.dir, "outside"), join(site.root, "company"));
+  const { storePaths, store } = await storeWithA();
+  writeFiles(storePaths.root, { [B]: "mine", "member/a": "not a folder" });
+  mkdirSync(join(storePaths.dir, "outside"));
+  symlinkSync(join(storePaths.dir, "outside"), join(storePaths.root, "company"));
   for (const path of [B, "company/x.md", "member/a/x.md", "member/a/deep/x.md"]) {
     await expect(store.apply([put(path)])).rejects.toMatchObject({ code: "OUTSIDE_EDIT" });
   }
-  expect(readFileSync(join(site.root, B), "utf8")).toBe("mine");
-  expect(readdirSync(join(site.dir, "outside"))).toEqual([]);
+  expect(readFileSync(join(storePaths.root, B), "utf8")).toBe("mine");
+  expect(readdirSync(join(storePaths.dir, "outside"))).toEqual([]);
 });
 
 test("a memory's file can be moved but not overwritten, and only by the owner", async () => {
-  const { site, store, ids } = await storeWith("Otters hold hands.");
-  const [{ path }] = rowsOf(site);
-  const agent = await site.open({ agent: "codex" });
+  const { storePaths, store, ids } = await storeWith("Otters hold hands.");
+  const [{ path }] = rowsOf(storePaths);
+  const agent = await storePaths.open({ agent: "codex" });
   await expect(agent.apply([move(path, A)])).rejects.toMatchObject({ code: "OWNER_ONLY" });
   await expect(store.apply([put(path)])).rejects.toMatchObject({ code: "CONFLICT" });
   await store.apply([move(path, A)]);
@@ -105,9 +105,9 @@ test("a memory's file can be moved but not overwritten, and only by the owner", 
 });
 
 test("a dry run answers as the write would, and changes no byte", async () => {
-  const { site, store } = await storeWithA();
-  const before = fingerprint(site.dir);
+  const { storePaths, store } = await storeWithA();
+  const before = fingerprint(storePaths.dir);
   const planned = await store.apply([put(B), tombstone(A)], { dryRun: true });
-  expect(fingerprint(site.dir)).toEqual(before);
+  expect(fingerprint(storePaths.dir)).toEqual(before);
   expect(await store.apply([put(B), tombstone(A)])).toEqual(planned);
 });

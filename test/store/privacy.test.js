@@ -9,10 +9,10 @@ const SECRET = awsKey();
 const TEXT = `see ${SECRET} now`;
 
 /** In any case of letters, since the index and agents' names are in lower case. */
-function expectNowhere(site, secret) {
+function expectNowhere(storePaths, secret) {
   const holds = ([path, bytes]) => `${path}${bytes.toString("latin1")}`.toLowerCase().includes(secret.toLowerCase());
   expect(
-    Object.entries(readFiles(site.dir))
+    Object.entries(readFiles(storePaths.dir))
       .filter(holds)
       .map(([path]) => path),
   ).toEqual([]);
@@ -35,32 +35,32 @@ const WRITES = {
 };
 
 test.each(Object.keys(WRITES))("a secret in the %s reaches no file, and its kind is reported", async (field) => {
-  const { site, store, ids } = await storeWith("Old.");
+  const { storePaths, store, ids } = await storeWith("Old.");
   await store.apply([{ op: "put", path: "meta/a.md", content: "a" }]);
   expect(await WRITES[field](store, ids[0])).toMatchObject({ redacted: [expect.stringContaining("aws")] });
-  expectNowhere(site, SECRET);
+  expectNowhere(storePaths, SECRET);
 });
 
 test.each([
   ["a path", ({ store }) => store.apply([{ op: "put", path: `meta/${SECRET}.md`, content: "a" }])],
   ["a move's target", ({ store }) => store.apply([{ op: "move", path: "meta/a.md", to: `meta/${SECRET}.md` }])],
   ["an agent's label", ({ store }) => store.remember({ body: "New.", agent: SECRET })],
-  ["the caller's name", ({ site }) => site.open({ agent: SECRET })],
+  ["the caller's name", ({ storePaths }) => storePaths.open({ agent: SECRET })],
 ])("a secret in %s is refused, and not repeated", async (_, write) => {
   const made = await storeWith();
   const refusal = await refusalOf(write(made));
   expect(refusal).toMatchObject({ code: "INVALID_INPUT", message: expect.stringContaining("aws") });
   expect(refusal.message.toUpperCase()).not.toContain(SECRET);
-  expectNowhere(made.site, SECRET);
+  expectNowhere(made.storePaths, SECRET);
 });
 
 test("a secret in the caller's session or in an import reaches no file", async () => {
-  const { site } = await storeWith();
-  const store = await site.open({ session: TEXT });
+  const { storePaths } = await storeWith();
+  const store = await storePaths.open({ session: TEXT });
   await store.remember({ body: "New." });
   const lines = `${JSON.stringify({ body: TEXT, tags: [TEXT] })}\n{"${SECRET}": 1}\n`;
   expect(await store.import([Buffer.from(lines)])).toMatchObject({ imported: 1 });
-  expectNowhere(site, SECRET);
+  expectNowhere(storePaths, SECRET);
 });
 
 test("keys that differ only in their secret stay two keys", async () => {
@@ -70,23 +70,23 @@ test("keys that differ only in their secret stay two keys", async () => {
 });
 
 test("a store that is already open heeds the owner's new pattern", async () => {
-  const { site, store } = await storeWith();
-  writeFiles(site.home, { "settings.json": JSON.stringify({ redact: [{ name: "badge", pattern: "ZQ-\\d+" }] }) });
+  const { storePaths, store } = await storeWith();
+  writeFiles(storePaths.home, { "settings.json": JSON.stringify({ redact: [{ name: "badge", pattern: "ZQ-\\d+" }] }) });
   expect(await store.remember({ body: "Use ZQ-48151623 at the door." })).toMatchObject({ redacted: ["badge"] });
-  expectNowhere(site, "48151623");
+  expectNowhere(storePaths, "48151623");
 });
 
 test("every file and folder is private to the user, whatever the umask", async ({ onTestFinished }) => {
   const umask = process.umask(0);
   onTestFinished(() => void process.umask(umask));
-  const { site, store } = await storeWith();
+  const { storePaths, store } = await storeWith();
   const { id } = await store.remember({ body: "One.", key: TEXT });
   await store.edit(id, { body: "Two." });
   writeFiles("/", { [(await store.show(id)).file]: "Mine." });
   await store.undo(id);
-  const paths = readdirSync(site.dir, { recursive: true });
+  const paths = readdirSync(storePaths.dir, { recursive: true });
   expect(paths).toEqual(
     expect.arrayContaining(["home/keys", "store/conflicts", "store/index/.cache/search.sqlite-wal"]),
   );
-  expect(paths.filter((path) => statSync(join(site.dir, path)).mode & 0o077)).toEqual([]);
+  expect(paths.filter((path) => statSync(join(storePaths.dir, path)).mode & 0o077)).toEqual([]);
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { isDistinctive } from "../../src/store/erasure/distinctive.ts";
 import { ownWords } from "../../src/store/erasure/own-words.ts";
-import { projectSettingsFile, writeSetting } from "../../src/store/settings.ts";
+import { projectSettingsFile, writeSetting } from "../../src/store/home/settings.ts";
 import { bodiesOf, claudeSession } from "../capture/session.js";
 import { createSandbox, filesHolding } from "../support/sandbox.js";
 import { hex } from "../support/secrets.js";
@@ -64,11 +64,11 @@ test("a purge of common words spares and names what merely holds them, unless al
 
 test("a value that redaction would now remove is purged from other sentences too", async () => {
   const secret = `acme-${hex(16)}`;
-  const { site, store, ids } = await storeWith(`Staging takes ${secret}.`);
+  const { storePaths, store, ids } = await storeWith(`Staging takes ${secret}.`);
   await store.transcripts.start({ id: "talk" });
   await store.transcripts.append({ role: "user", content: `I saw ${secret} on the board today.` });
-  writeSetting(projectSettingsFile(site), "redact", [{ name: "acme", pattern: "acme-\\w+" }]);
-  expect(filesHolding(site.dir, secret)).toContainEqual(expect.stringContaining("talk"));
+  writeSetting(projectSettingsFile(storePaths), "redact", [{ name: "acme", pattern: "acme-\\w+" }]);
+  expect(filesHolding(storePaths.dir, secret)).toContainEqual(expect.stringContaining("talk"));
   expect(await store.purge(ids[0], REASON)).toMatchObject({ purged_transcripts: ["talk"] });
-  expect(filesHolding(site.dir, secret)).toEqual([]);
+  expect(filesHolding(storePaths.dir, secret)).toEqual([]);
 });

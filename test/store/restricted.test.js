@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { decrypt, encrypt } from "../../src/store/cipher.ts";
+import { decrypt, encrypt } from "../../src/platform/cipher.ts";
 import { createSandbox, writeFiles } from "../support/sandbox.js";
 import { tracesOf } from "../support/traces.js";
 import { failedChecks, fingerprint, idsFound, refusalOf, storeWith } from "./support.js";
@@ -16,10 +16,10 @@ const SECRET = {
 };
 
 test("no revision of a restricted memory is on disk in plain text, or found by search", async () => {
-  const { site, store } = await storeWith();
-  const before = fingerprint(site.dir);
+  const { storePaths, store } = await storeWith();
+  const before = fingerprint(storePaths.dir);
   await store.remember(SECRET, { dryRun: true });
-  expect(fingerprint(site.dir)).toEqual(before);
+  expect(fingerprint(storePaths.dir)).toEqual(before);
 
   const { id } = await store.remember(SECRET);
   expect(await store.remember({ body: SECRET.body })).toMatchObject({ id, outcome: "unchanged" });
@@ -29,18 +29,18 @@ test("no revision of a restricted memory is on disk in plain text, or found by s
   expect((await store.history(id))[1].memory.body).toContain(WORDS[3]);
   expect(await store.list()).toMatchObject([SECRET]);
 
-  writeFiles(site.state, { "settings.json": '{"review":"all"}' });
-  const agent = await site.open({ agent: "codex" });
+  writeFiles(storePaths.state, { "settings.json": '{"review":"all"}' });
+  const agent = await storePaths.open({ agent: "codex" });
   await agent.edit(id, { body: `The buyer may be ${WORDS[3]}.` });
   expect(await agent.list()).toMatchObject([{ title: "(restricted)", body: "", tags: [] }]);
   expect(await agent.show(id)).toMatchObject(SECRET);
 
   expect(await failedChecks(store)).toEqual([]);
   await store.close();
-  rmSync(join(site.root, "index"), { recursive: true });
-  expect(await idsFound(await site.open(), `buyer restricted cipher ${WORDS[0]}`)).toEqual([]);
-  expect(tracesOf(site.dir, ...WORDS)).toEqual([]);
-  expect(statSync(join(site.keys, "restricted.key")).mode & 0o777).toBe(0o600);
+  rmSync(join(storePaths.root, "index"), { recursive: true });
+  expect(await idsFound(await storePaths.open(), `buyer restricted cipher ${WORDS[0]}`)).toEqual([]);
+  expect(tracesOf(storePaths.dir, ...WORDS)).toEqual([]);
+  expect(statSync(join(storePaths.keys, "restricted.key")).mode & 0o777).toBe(0o600);
 });
 
 test.for([
@@ -48,9 +48,9 @@ test.for([
   { state: "another", lose: (file) => writeFileSync(file, randomBytes(32)) },
   { state: "cut short", lose: (file) => writeFileSync(file, "x") },
 ])("with a key that is $state, the error names it and the rest of the store works", async ({ lose }) => {
-  const { site, store } = await storeWith("Deploys run on Fridays.");
+  const { storePaths, store } = await storeWith("Deploys run on Fridays.");
   const [{ id }, doomed] = await store.rememberAll([SECRET, { ...SECRET, body: "Another." }]);
-  const file = join(site.keys, "restricted.key");
+  const file = join(storePaths.keys, "restricted.key");
   const key = readFileSync(file);
   lose(file);
   for (const attempt of [store.show(id), store.edit(id, { tags: [] }), store.remember({ ...SECRET, body: "New." })]) {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { sha256Hex } from "../../src/ledger/hash.ts";
+import { sha256Hex } from "../../src/platform/hash.ts";
 import { writeFiles } from "../support/sandbox.js";
 import { appendForeign, rowsOf, storeWith } from "./support.js";
 
@@ -27,9 +27,9 @@ test("a file is read with its sidecar, and the two change together", async () =>
 });
 
 test("a batch that leaves the two in disagreement is refused", async () => {
-  const { site, store } = await storeWithPair();
+  const { storePaths, store } = await storeWithPair();
   const { id } = await store.remember({ body: "Otters hold hands." });
-  const { path } = rowsOf(site).find(({ extra }) => extra.id === id);
+  const { path } = rowsOf(storePaths).find(({ extra }) => extra.id === id);
   for (const [operation, cause] of [
     [put(A, "two"), "body_hash"],
     [pair("two")[0], "body_hash"],
@@ -42,15 +42,15 @@ test("a batch that leaves the two in disagreement is refused", async () => {
   ]) {
     await expect(store.apply([operation])).rejects.toThrow(cause);
   }
-  expect(rowsOf(site)).toHaveLength(3);
+  expect(rowsOf(storePaths)).toHaveLength(3);
 });
 
 test("a file is withheld when its sidecar was edited, or holds another hash", async () => {
-  const { site, store } = await storeWithPair();
+  const { storePaths, store } = await storeWithPair();
   const wrong = JSON.stringify(metaOf("two"));
-  writeFiles(site.root, { [META]: wrong });
+  writeFiles(storePaths.root, { [META]: wrong });
   await expect(store.readFile(A)).rejects.toMatchObject({ code: "OUTSIDE_EDIT" });
-  appendForeign(site, { op: "put", path: META, content_sha256: sha256Hex(wrong) });
+  appendForeign(storePaths, { op: "put", path: META, content_sha256: sha256Hex(wrong) });
   await store.acceptLedger();
   await expect(store.readFile(A)).rejects.toThrow("body_hash");
 });

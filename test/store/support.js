@@ -8,30 +8,30 @@ import { buildSync } from "esbuild";
 import { onTestFinished } from "vitest";
 import { openStore } from "../../src/index.ts";
 import { appendFrames } from "../../src/ledger/append.ts";
-import { replaceFile } from "../../src/ledger/durable.ts";
-import { sha256Hex } from "../../src/ledger/hash.ts";
 import { publishTip } from "../../src/ledger/published.ts";
 import { parseRow } from "../../src/ledger/row.ts";
 import { sealRows } from "../../src/ledger/seal.ts";
 import { walkLedger } from "../../src/ledger/walk.ts";
-import { siteOf } from "../../src/store/site.ts";
+import { replaceFile } from "../../src/platform/durable.ts";
+import { sha256Hex } from "../../src/platform/hash.ts";
+import { storePathsOf } from "../../src/store/home/store-paths.ts";
 import { readFiles, scratchDir } from "../support/sandbox.js";
 
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 
 /** Where a scratch store and its parts will lie. */
-export function createSite() {
+export function createStorePaths() {
   const dir = scratchDir();
-  const site = siteOf(join(dir, "home"), join(dir, "store"));
-  const location = { cwd: dir, path: site.root, home: site.home, env: {} };
+  const storePaths = storePathsOf(join(dir, "home"), join(dir, "store"));
+  const location = { cwd: dir, path: storePaths.root, home: storePaths.home, env: {} };
   return {
-    ...site,
+    ...storePaths,
     dir,
     location,
-    ledger: join(site.root, "audit", "current.binlog"),
-    revisions: join(site.root, "audit", "revisions.sqlite"),
-    index: join(site.root, "index", ".cache", "search.sqlite"),
-    log: () => readFileSync(join(site.state, "kedge.log"), "utf8"),
+    ledger: join(storePaths.root, "audit", "current.binlog"),
+    revisions: join(storePaths.root, "audit", "revisions.sqlite"),
+    index: join(storePaths.root, "index", ".cache", "search.sqlite"),
+    log: () => readFileSync(join(storePaths.state, "kedge.log"), "utf8"),
     async open(options) {
       const store = await openStore({ ...location, ...options });
       onTestFinished(() => store.close());
@@ -42,10 +42,10 @@ export function createSite() {
 
 /** An open store that holds one memory for each body, a row each. */
 export async function storeWith(...bodies) {
-  const site = createSite();
-  const store = await site.open();
+  const storePaths = createStorePaths();
+  const store = await storePaths.open();
   const saved = bodies.length > 0 ? await store.rememberAll(bodies.map((body) => ({ body }))) : [];
-  return { site, store, ids: saved.map(({ id }) => id) };
+  return { storePaths, store, ids: saved.map(({ id }) => id) };
 }
 
 export const bodiesOf = async (store) => (await store.list()).map(({ body }) => body).sort();
@@ -124,10 +124,10 @@ export function clientArguments(location, calls, dropRoot) {
  * Makes `calls`, each [method, ...arguments], on the built library in a process of its own.
  * `ended` resolves to what it acknowledged before it ended.
  */
-export function startClient(site, calls, { killAt, record, dropRoot } = {}) {
+export function startClient(storePaths, calls, { killAt, record, dropRoot } = {}) {
   const preload = killAt || record ? ["--import", new URL("kill-at-step.js", import.meta.url).href] : [];
-  const child = spawn(process.execPath, [...preload, ...clientArguments(site.location, calls, dropRoot)], {
-    env: { HOME: site.dir, KILL_AT: killAt, RECORD: JSON.stringify(record) },
+  const child = spawn(process.execPath, [...preload, ...clientArguments(storePaths.location, calls, dropRoot)], {
+    env: { HOME: storePaths.dir, KILL_AT: killAt, RECORD: JSON.stringify(record) },
     stdio: ["ignore", "pipe", "pipe"],
   });
   onTestFinished(() => void child.kill("SIGKILL"));

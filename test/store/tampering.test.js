@@ -13,10 +13,10 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { sha256Hex } from "../../src/ledger/hash.ts";
+import { sha256Hex } from "../../src/platform/hash.ts";
 import { filesHolding } from "../support/sandbox.js";
 import { githubToken } from "../support/secrets.js";
-import { alter, appendForeign, bodiesOf, createSite, idsFound, rowsOf, storeWith } from "./support.js";
+import { alter, appendForeign, bodiesOf, createStorePaths, idsFound, rowsOf, storeWith } from "./support.js";
 
 const BODIES = ["Badgers dig.", "Herons wade.", "Otters swim."];
 const rewrite = (bytes) => String(bytes).replaceAll("wade", "fly");
@@ -31,48 +31,48 @@ test.each([
   },
   { damage: "a torn last row", row: 3, change: (bytes) => bytes.subarray(0, -9) },
 ])("$damage is named, stops writes and is never truncated", async ({ row, change }) => {
-  const { site, store, ids } = await storeWith(...BODIES);
-  const sound = readFileSync(site.ledger);
-  const place = rowsOf(site)[row - 1];
-  alter(site.ledger, (bytes) => change(bytes, place));
-  const damaged = readFileSync(site.ledger);
+  const { storePaths, store, ids } = await storeWith(...BODIES);
+  const sound = readFileSync(storePaths.ledger);
+  const place = rowsOf(storePaths)[row - 1];
+  alter(storePaths.ledger, (bytes) => change(bytes, place));
+  const damaged = readFileSync(storePaths.ledger);
   const refusal = {
     code: "LEDGER_DAMAGED",
     exitCode: 4,
     message: expect.stringContaining(`first bad ordinal ${row}:`),
   };
-  for (const opened of [store, await site.open()]) {
+  for (const opened of [store, await storePaths.open()]) {
     await expect(opened.verify()).rejects.toMatchObject(refusal);
     await expect(opened.remember({ body: "New." })).rejects.toMatchObject(refusal);
     await expect(opened.acceptLedger()).rejects.toMatchObject(refusal);
     expect(await idsFound(opened, "badgers")).toEqual([ids[0]]);
     expect(await idsFound(opened, BODIES[row - 1])).toEqual([]);
   }
-  expect(readFileSync(site.ledger)).toEqual(damaged);
-  alter(site.ledger, () => sound);
+  expect(readFileSync(storePaths.ledger)).toEqual(damaged);
+  alter(storePaths.ledger, () => sound);
   expect(await store.remember({ body: "New." })).toMatchObject({ seq: 4 });
 });
 
 test("stray bytes after the last row are not taken for a crash", async () => {
-  const { site, store } = await storeWith(...BODIES);
-  appendFileSync(site.ledger, "stray");
+  const { storePaths, store } = await storeWith(...BODIES);
+  appendFileSync(storePaths.ledger, "stray");
   await expect(store.remember({ body: "New." })).rejects.toThrow("first bad ordinal 4:");
-  expect(readFileSync(site.ledger, "latin1")).toMatch(/stray$/);
+  expect(readFileSync(storePaths.ledger, "latin1")).toMatch(/stray$/);
   expect(await bodiesOf(store)).toEqual(BODIES);
 });
 
 test.each([
   { change: "rolled back", forge: () => {}, rows: 1 },
-  { change: "rewritten", forge: (site) => appendForeign(site, {}), rows: 2 },
-  { change: "rewritten", forge: (site) => appendForeign(site, {}, {}), rows: 3 },
+  { change: "rewritten", forge: (storePaths) => appendForeign(storePaths, {}), rows: 2 },
+  { change: "rewritten", forge: (storePaths) => appendForeign(storePaths, {}, {}), rows: 3 },
 ])("a ledger $change to $rows rows is refused until the owner accepts it", async ({ change, forge, rows }) => {
-  const { site, store } = await storeWith("Early.");
-  const backup = join(site.dir, "backup");
-  cpSync(site.root, backup, { recursive: true });
+  const { storePaths, store } = await storeWith("Early.");
+  const backup = join(storePaths.dir, "backup");
+  cpSync(storePaths.root, backup, { recursive: true });
   await store.remember({ body: "Late." });
-  rmSync(site.root, { recursive: true });
-  renameSync(backup, site.root);
-  forge(site);
+  rmSync(storePaths.root, { recursive: true });
+  renameSync(backup, storePaths.root);
+  forge(storePaths);
 
   const refusal = {
     code: `LEDGER_${change.toUpperCase().replace(" ", "_")}`,
@@ -81,7 +81,9 @@ test.each([
   await expect(store.verify()).rejects.toMatchObject(refusal);
   await expect(store.list()).rejects.toMatchObject(refusal);
   await expect(store.remember({ body: "New." })).rejects.toMatchObject(refusal);
-  await expect((await site.open({ agent: "codex" })).acceptLedger()).rejects.toMatchObject({ code: "OWNER_ONLY" });
+  await expect((await storePaths.open({ agent: "codex" })).acceptLedger()).rejects.toMatchObject({
+    code: "OWNER_ONLY",
+  });
   expect(await store.acceptLedger({ dryRun: true })).toMatchObject({ rows, witnessed_rows: 2 });
   await expect(store.list()).rejects.toMatchObject(refusal);
   await store.acceptLedger();
@@ -91,18 +93,18 @@ test.each([
 });
 
 test.each([
-  { loss: "is deleted", lose: (site) => rmSync(site.witness) },
-  { loss: "is garbage", lose: (site) => truncateSync(site.witness, 20) },
+  { loss: "is deleted", lose: (storePaths) => rmSync(storePaths.witness) },
+  { loss: "is garbage", lose: (storePaths) => truncateSync(storePaths.witness, 20) },
   {
     loss: "is the original's, not the copy's",
     path: "copy",
-    lose: (site) => cpSync(site.root, join(site.dir, "copy"), { recursive: true }),
+    lose: (storePaths) => cpSync(storePaths.root, join(storePaths.dir, "copy"), { recursive: true }),
   },
 ])("a store whose witness $loss needs accepting", async ({ lose, path = "store" }) => {
-  const { site, store } = await storeWith(...BODIES);
+  const { storePaths, store } = await storeWith(...BODIES);
   await store.close();
-  lose(site);
-  const opened = await site.open({ path });
+  lose(storePaths);
+  const opened = await storePaths.open({ path });
   await expect(opened.list()).rejects.toMatchObject({ code: "NO_WITNESS" });
   await expect(opened.remember({ body: "New." })).rejects.toMatchObject({ code: "NO_WITNESS" });
   expect(await opened.verify()).toMatchObject({ rows: 3, witnessed: false });
@@ -111,17 +113,17 @@ test.each([
 });
 
 test("what a foreign row puts is withheld, also after a rebuild, until it is accepted", async () => {
-  const { site, store, ids } = await storeWith(...BODIES);
-  const { path } = rowsOf(site)[1];
-  const file = join(site.root, path);
+  const { storePaths, store, ids } = await storeWith(...BODIES);
+  const { path } = rowsOf(storePaths)[1];
+  const file = join(storePaths.root, path);
   alter(file, rewrite);
-  appendForeign(site, { op: "put", path, content_sha256: sha256Hex(readFileSync(file)) });
+  appendForeign(storePaths, { op: "put", path, content_sha256: sha256Hex(readFileSync(file)) });
   expect(await store.verify()).toMatchObject({ rows: 4, foreign_rows: [[4, 4]] });
   expect(await store.remember({ body: "Voles hide." })).toMatchObject({ seq: 5 });
   for (let turn = 0; turn < 2; turn++) {
     const withheld = [{ id: ids[1], reason: expect.stringContaining("row 4") }];
     expect(await store.recall({ query: "herons" })).toMatchObject({ hits: [], withheld });
-    rmSync(dirname(site.index), { recursive: true });
+    rmSync(dirname(storePaths.index), { recursive: true });
   }
   await store.acceptLedger();
   expect(await idsFound(store, "fly")).toEqual([ids[1]]);
@@ -155,50 +157,50 @@ test.each([
 });
 
 test("an outside edit is never overwritten, and only the owner can set it aside", async () => {
-  const { site, store, ids } = await storeWith(BODIES[1]);
+  const { storePaths, store, ids } = await storeWith(BODIES[1]);
   alter((await store.show(ids[0])).file, rewrite);
   await expect(store.edit(ids[0], { body: "Other." })).rejects.toMatchObject({ code: "OUTSIDE_EDIT" });
   await expect(store.remember({ body: BODIES[1] })).rejects.toMatchObject({ code: "OUTSIDE_EDIT" });
-  await expect((await site.open({ agent: "codex" })).undo(ids[0])).rejects.toMatchObject({ code: "OWNER_ONLY" });
+  await expect((await storePaths.open({ agent: "codex" })).undo(ids[0])).rejects.toMatchObject({ code: "OWNER_ONLY" });
   await store.undo(ids[0]);
-  expect(filesHolding(site.root, "Herons fly")).toEqual([expect.stringMatching(/^conflicts\/replaced\/.*\.q$/)]);
+  expect(filesHolding(storePaths.root, "Herons fly")).toEqual([expect.stringMatching(/^conflicts\/replaced\/.*\.q$/)]);
 });
 
 test.each(["utf8", "utf16le"])("undo keeps an outside edit in %s without its secret", async (encoding) => {
-  const { site, store, ids } = await storeWith(BODIES[1]);
+  const { storePaths, store, ids } = await storeWith(BODIES[1]);
   alter((await store.show(ids[0])).file, (bytes) => Buffer.from(`${rewrite(bytes)}Use ${githubToken()}\n`, encoding));
   await store.undo(ids[0], { dryRun: true });
-  expect(filesHolding(site.dir, Buffer.from(githubToken(), encoding))).toHaveLength(1);
+  expect(filesHolding(storePaths.dir, Buffer.from(githubToken(), encoding))).toHaveLength(1);
   await store.undo(ids[0]);
-  expect(filesHolding(site.dir, Buffer.from(githubToken(), encoding))).toEqual([]);
-  expect(filesHolding(site.dir, githubToken())).toEqual([]);
-  expect(filesHolding(site.root, "Herons fly.\nUse [redacted:")).toEqual([
+  expect(filesHolding(storePaths.dir, Buffer.from(githubToken(), encoding))).toEqual([]);
+  expect(filesHolding(storePaths.dir, githubToken())).toEqual([]);
+  expect(filesHolding(storePaths.root, "Herons fly.\nUse [redacted:")).toEqual([
     expect.stringMatching(/^conflicts\/replaced\//),
   ]);
   expect(await bodiesOf(store)).toEqual([BODIES[1]]);
 });
 
 test("a planted file and a file put back to an earlier revision are not served, even by a new index", async () => {
-  const { site, store, ids } = await storeWith(BODIES[1]);
+  const { storePaths, store, ids } = await storeWith(BODIES[1]);
   const { file } = await store.show(ids[0]);
   const planted = join(dirname(file), "mem-aaaaaaaaaa.md");
   copyFileSync(file, planted);
   await store.edit(ids[0], { body: "Herons nest." });
   writeFileSync(file, readFileSync(planted));
   alter(planted, (bytes) => String(bytes).replace(ids[0], "mem-aaaaaaaaaa"));
-  rmSync(dirname(site.index), { recursive: true });
+  rmSync(dirname(storePaths.index), { recursive: true });
   expect(await store.list({ all: true })).toMatchObject([{ id: ids[0], status: "quarantined" }]);
   expect(await idsFound(store, "herons")).toEqual([]);
 });
 
 test("a store that moves with its whole home needs no accepting", async () => {
-  const site = createSite();
-  const openIn = (home) => site.open({ home, path: join(home, "stores", "0123456789abcdef") });
-  const store = await openIn(site.home);
+  const storePaths = createStorePaths();
+  const openIn = (home) => storePaths.open({ home, path: join(home, "stores", "0123456789abcdef") });
+  const store = await openIn(storePaths.home);
   await store.remember({ body: "Early." });
   await store.close();
-  cpSync(site.home, join(site.dir, "moved"), { recursive: true });
-  const moved = await openIn(join(site.dir, "moved"));
+  cpSync(storePaths.home, join(storePaths.dir, "moved"), { recursive: true });
+  const moved = await openIn(join(storePaths.dir, "moved"));
   await moved.remember({ body: "Late." });
   expect(await bodiesOf(moved)).toEqual(["Early.", "Late."]);
 });

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { randomHex, sha256Hex } from "../../src/ledger/hash.ts";
+import { randomHex, sha256Hex } from "../../src/platform/hash.ts";
 
 let first;
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
-import { sha256Hex } from "../../src/ledger/hash.ts";
+import { sha256Hex } from "../../src/platform/hash.ts";
 import { createSandbox } from "./sandbox.js";
 
 const GIT_HISTORY = /^shop\/\.git\/(objects|refs|logs|index)/;

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
-import { ifPresent } from "../../src/ledger/durable.ts";
+import { ifPresent } from "../../src/platform/durable.ts";
 import { initOnce } from "./init.js";
 
 export const KEDGE_BIN = fileURLToPath(new URL("../../dist/kedge.cjs", import.meta.url));

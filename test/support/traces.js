@@ -1,4 +1,4 @@
-import { termsOf } from "../../src/recall/terms.ts";
+import { termsOf } from "../../src/recall/index/terms.ts";
 import { readFiles } from "./sandbox.js";
 
 /** Base64 of the bytes at each of its three alignments, less the ends, which depend on what surrounds them. */

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { READERS } from "../../src/capture/transcripts/readers.ts";
+import { READERS } from "../../src/clients/session-logs.ts";
 import { scratchDir, writeFiles } from "./sandbox.js";
 
 export const readerOf = (client) => READERS.find(({ name }) => name === client);

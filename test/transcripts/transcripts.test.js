@@ -11,8 +11,8 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { sha256Hex } from "../../src/ledger/hash.ts";
-import { compress, decompress } from "../../src/ledger/zstd.ts";
+import { sha256Hex } from "../../src/platform/hash.ts";
+import { compress, decompress } from "../../src/platform/zstd.ts";
 import { crashes } from "../store/crashes.js";
 import { alter, failedChecks, rowsOf, runClient, storeWith } from "../store/support.js";
 import { createSandbox, filesHolding, scratchDir, writeFiles } from "../support/sandbox.js";
@@ -25,10 +25,10 @@ const contentsOf = async (store, id = "talk") =>
 const refused = (promise, code) => expect(promise).rejects.toMatchObject({ code, remedy: expect.any(String) });
 
 async function talking(options, ...contents) {
-  const { site, store } = await storeWith();
+  const { storePaths, store } = await storeWith();
   await store.transcripts.start({ id: "talk", ...options });
   for (const content of contents) await store.transcripts.append({ role: "user", content });
-  return { site, store, file: join(site.root, rowsOf(site)[0].path) };
+  return { storePaths, store, file: join(storePaths.root, rowsOf(storePaths)[0].path) };
 }
 
 function travel(days) {
@@ -79,17 +79,17 @@ test("a transcript's rows, frames and marker have the format's shapes, and histo
 });
 
 test("every put, move and delete names the active transcript", async () => {
-  const { site, store } = await talking();
+  const { storePaths, store } = await talking();
   await store.apply([
     { op: "put", path: "meta/a.md", content: "A." },
     { op: "move", path: "meta/a.md", to: "meta/b.md" },
     { op: "tombstone", path: "meta/b.md" },
   ]);
-  expect(rowsOf(site).map(({ extra }) => extra.session_id)).toEqual(Array(4).fill("talk"));
+  expect(rowsOf(storePaths).map(({ extra }) => extra.session_id)).toEqual(Array(4).fill("talk"));
 });
 
 test("a second start, a turn outside its transcript and an unfit id are refused", async () => {
-  const { site, store } = await talking({}, "One.");
+  const { storePaths, store } = await talking({}, "One.");
   const { transcripts } = store;
   await refused(transcripts.start({ id: "other" }), "CONFLICT");
   await refused(transcripts.append({ role: "user", content: "x".repeat(300_000) }), "TOO_LARGE");
@@ -99,26 +99,26 @@ test("a second start, a turn outside its transcript and an unfit id are refused"
   await refused(transcripts.append({ id: "talk", role: "user", content: "Late." }), "CONFLICT");
   await refused(transcripts.append({ id: "other", role: "user", content: "Early." }), "NOT_FOUND");
   await refused(transcripts.end({ id: "talk" }), "CONFLICT");
-  expect(rowsOf(site)).toHaveLength(2);
+  expect(rowsOf(storePaths)).toHaveLength(2);
 });
 
 test("turns from several processes are numbered without a gap", async () => {
-  const { site, store } = await talking();
+  const { storePaths, store } = await talking();
   const calls = (name) =>
     Array.from({ length: 10 }, (_, n) => ["transcripts.append", { role: "user", content: name + n }]);
-  await Promise.all(["a", "b", "c"].map((name) => runClient(site, calls(name))));
+  await Promise.all(["a", "b", "c"].map((name) => runClient(storePaths, calls(name))));
   const { turns } = await store.transcripts.read({ id: "talk" });
   expect(turns.map(({ turn_seq }) => turn_seq)).toEqual([...Array(30).keys()]);
   expect(new Set(turns.map(({ content }) => content)).size).toBe(30);
 });
 
 test("a restricted turn opens only with its own key, which lies outside the store", async () => {
-  const { site, store, file } = await talking({ classification: "restricted" }, SAID);
-  expect(filesHolding(site.dir, "zeppelin")).toEqual([]);
+  const { storePaths, store, file } = await talking({ classification: "restricted" }, SAID);
+  expect(filesHolding(storePaths.dir, "zeppelin")).toEqual([]);
   const { content, content_cipher } = JSON.parse(readFileSync(file).subarray(20));
   const sealed = Buffer.from(content_cipher._ct_hex, "hex");
   expect([content, content_cipher.ciphertext_hash]).toEqual([undefined, sha256Hex(sealed)]);
-  const keyFile = join(site.keys, "transcript-talk.key");
+  const keyFile = join(storePaths.keys, "transcript-talk.key");
   const decipher = createDecipheriv("aes-256-gcm", readFileSync(keyFile), Buffer.from(content_cipher.nonce, "hex"));
   decipher.setAuthTag(sealed.subarray(-16));
   expect(decipher.update(sealed.subarray(0, -16), undefined, "utf8") + decipher.final("utf8")).toBe(SAID);
@@ -129,7 +129,7 @@ test("a restricted turn opens only with its own key, which lies outside the stor
 });
 
 test("retention replaces the turns and the key, keeps the rows, and spares what is still being written", async () => {
-  const { site, store, file } = await talking({ classification: "restricted" }, SAID);
+  const { storePaths, store, file } = await talking({ classification: "restricted" }, SAID);
   await store.transcripts.end();
   await store.transcripts.start({ id: "kept", retention_days: 90 });
   await store.transcripts.end();
@@ -142,10 +142,10 @@ test("retention replaces the turns and the key, keeps the rows, and spares what 
   await store.refresh();
   expect((await store.transcripts.list()).map(({ state }) => state)).toEqual(["purged", "ended", "purged"]);
   expect(JSON.parse(readFileSync(`${file}.zst`))).toMatchObject({ session_id: "talk", tombstone: true });
-  expect([filesHolding(site.dir, "zeppelin"), readdirSync(site.keys)]).toEqual([[], []]);
+  expect([filesHolding(storePaths.dir, "zeppelin"), readdirSync(storePaths.keys)]).toEqual([[], []]);
   expect(await contentsOf(store)).toEqual([]);
   expect(await store.transcripts.purgeExpired()).toEqual([]);
-  expect(rowsOf(site).filter(({ op }) => op === "session.purged")).toHaveLength(2);
+  expect(rowsOf(storePaths).filter(({ op }) => op === "session.purged")).toHaveLength(2);
   expect(await failedChecks(store)).toEqual([]);
 });
 
@@ -158,36 +158,36 @@ test("a clock that is set back puts no turn outside its transcript", async () =>
 });
 
 test("doctor reports a marker that was left behind, and end clears it", async () => {
-  const { site, store, file } = await talking({}, "One.");
+  const { storePaths, store, file } = await talking({}, "One.");
   const left = [{ id: "session-marker-current", level: "warning" }];
   expect(await failedChecks(store)).toEqual([]);
   utimesSync(file, 1, 1);
   expect(await failedChecks(store)).toMatchObject(left);
   await store.transcripts.end();
   for (const id of ["talk", "ghost", ""]) {
-    writeFiles(site.root, { "sessions/.active": id });
+    writeFiles(storePaths.root, { "sessions/.active": id });
     expect(await failedChecks(store)).toMatchObject(left);
     await store.remember({ body: `Saved under "${id}".` });
-    expect(rowsOf(site).at(-1).extra).not.toHaveProperty("session_id");
+    expect(rowsOf(storePaths).at(-1).extra).not.toHaveProperty("session_id");
     expect(await store.transcripts.end()).toMatchObject({ seq: null });
     expect(await failedChecks(store)).toEqual([]);
   }
 });
 
 test("sessions/STORE.yaml decides who may write, and an agent reads only its own", async () => {
-  const { site, store } = await talking({}, "One.");
-  const agent = await site.open({ agent: "codex" });
+  const { storePaths, store } = await talking({}, "One.");
+  const agent = await storePaths.open({ agent: "codex" });
   await refused(contentsOf(agent), "OWNER_ONLY");
   await refused(agent.transcripts.purgeExpired({ retention_days: 0 }), "OWNER_ONLY");
   expect(await agent.transcripts.list()).toEqual([]);
-  writeFiles(site.root, {
+  writeFiles(storePaths.root, {
     "sessions/STORE.yaml": "store_id: talks\ndefault_mode: read\nacl:\n  - actor: owner\n    mode: read-write\n",
   });
   await refused(agent.transcripts.append({ role: "user", content: "Two." }), "ACL_DENIED");
   await refused(agent.transcripts.end(), "ACL_DENIED");
   await store.transcripts.end();
   await refused(agent.transcripts.start(), "ACL_DENIED");
-  expect(rowsOf(site).filter(({ op }) => op === "memory.acl_denied")).toHaveLength(3);
+  expect(rowsOf(storePaths).filter(({ op }) => op === "memory.acl_denied")).toHaveLength(3);
 });
 
 test("a torn last turn is dropped, but other damage is refused and nothing is cut", async () => {
@@ -210,13 +210,13 @@ test("a torn last turn is dropped, but other damage is refused and nothing is cu
 });
 
 test("nothing is written through a link", async () => {
-  const { site, store, file } = await talking();
+  const { storePaths, store, file } = await talking();
   const outside = scratchDir();
   symlinkSync(join(outside, "turns"), file);
   await refused(store.transcripts.append({ role: "user", content: "One." }), "STORE_DAMAGED");
-  rmSync(join(site.root, "sessions"), { recursive: true });
+  rmSync(join(storePaths.root, "sessions"), { recursive: true });
   mkdirSync(join(outside, "sessions"));
-  symlinkSync(join(outside, "sessions"), join(site.root, "sessions"));
+  symlinkSync(join(outside, "sessions"), join(storePaths.root, "sessions"));
   await refused(store.transcripts.start({ id: "other" }), "OUTSIDE_EDIT");
   expect(readdirSync(outside, { recursive: true })).toEqual(["sessions"]);
 });
@@ -224,7 +224,7 @@ test("nothing is written through a link", async () => {
 test.for(["confidential", "restricted"])(
   "purging a memory takes the %s transcripts that hold it",
   async (classification) => {
-    const { site, store, file } = await talking({ classification }, `Remember this:\n${SAID}`);
+    const { storePaths, store, file } = await talking({ classification }, `Remember this:\n${SAID}`);
     await store.transcripts.end();
     await store.transcripts.start({ id: "other" });
     await store.transcripts.end();
@@ -235,13 +235,13 @@ test.for(["confidential", "restricted"])(
     expect(JSON.parse(readFileSync(`${file}.zst`))).toMatchObject({ tombstone: true });
     await store.transcripts.start({ id: "later" });
     await store.transcripts.append({ role: "user", content: SAID });
-    expect(filesHolding(site.dir, "zeppelin")).toEqual([]);
+    expect(filesHolding(storePaths.dir, "zeppelin")).toEqual([]);
     expect(await failedChecks(store)).toEqual([]);
   },
 );
 
 test("killed at any step of a turn, an end or an expiry, the store is sound and the work can be finished", async () => {
-  const { site, store: first, file } = await talking({}, "One.");
+  const { storePaths, store: first, file } = await talking({}, "One.");
   await first.close();
   const calls = [
     ["transcripts.append", { role: "user", content: SAID }],
@@ -249,8 +249,8 @@ test("killed at any step of a turn, an end or an expiry, the store is sound and 
     ["transcripts.purgeExpired", { retention_days: 0 }],
   ];
   const seen = new Set();
-  for await (const step of crashes(site, calls)) {
-    const store = await site.open();
+  for await (const step of crashes(storePaths, calls)) {
+    const store = await storePaths.open();
     const [{ state }] = await store.transcripts.list();
     seen.add(`${state} ${(await contentsOf(store)).length}`);
     expect(
@@ -259,24 +259,24 @@ test("killed at any step of a turn, an end or an expiry, the store is sound and 
     ).toEqual([]);
     if (state === "open") await store.transcripts.end();
     await store.transcripts.purgeExpired({ retention_days: 0 });
-    expect([existsSync(file), existsSync(join(site.root, "sessions/.active"))], step).toEqual([false, false]);
-    expect(filesHolding(site.dir, "zeppelin"), step).toEqual([]);
+    expect([existsSync(file), existsSync(join(storePaths.root, "sessions/.active"))], step).toEqual([false, false]);
+    expect(filesHolding(storePaths.dir, "zeppelin"), step).toEqual([]);
     await store.close();
   }
   expect(seen).toEqual(new Set(["open 1", "open 2", "ended 2", "purged 0"]));
 });
 
 test("killed at any step of a restricted start, no copy of its key outlives the transcript", async () => {
-  const { site, store: first } = await storeWith();
+  const { storePaths, store: first } = await storeWith();
   await first.close();
   const start = { id: "talk", classification: "restricted" };
   const steps = [];
-  for await (const step of crashes(site, [["transcripts.start", start]])) {
-    const store = await site.open();
+  for await (const step of crashes(storePaths, [["transcripts.start", start]])) {
+    const store = await storePaths.open();
     if ((await store.transcripts.list()).length === 0) await store.transcripts.start(start);
     await store.transcripts.end({ id: "talk" });
     await store.transcripts.purgeExpired({ retention_days: 0 });
-    expect(readdirSync(site.keys), step).toEqual([]);
+    expect(readdirSync(storePaths.keys), step).toEqual([]);
     await store.close();
     steps.push(step);
   }

@@ -2,18 +2,18 @@ import { existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "no
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { adoptStore, openStore } from "../../src/index.ts";
-import { sha256Hex } from "../../src/ledger/hash.ts";
 import { writeLease } from "../../src/ledger/lease.ts";
 import { createRedactor } from "../../src/model/redaction/redact.ts";
-import { encodeSessionFrame } from "../../src/store/session-frames.ts";
-import { userSettingsFile, writeSetting } from "../../src/store/settings.ts";
+import { sha256Hex } from "../../src/platform/hash.ts";
+import { userSettingsFile, writeSetting } from "../../src/store/home/settings.ts";
+import { encodeSessionFrame } from "../../src/store/transcripts/session-frames.ts";
 import { obstacleToCarrying } from "../../src/transfer/carried-files.ts";
 import { crashes } from "../store/crashes.js";
 import {
   alter,
   appendForeign,
   bodiesOf,
-  createSite,
+  createStorePaths,
   failedChecks,
   fingerprint,
   rowsOf,
@@ -32,16 +32,16 @@ const GARDEN = {
 };
 
 function start(inPlace, files = GARDEN) {
-  const site = createSite();
-  const source = otherToolsStore(inPlace ? site.root : join(scratchDir(), "old"), files);
-  const run = (options) => adoptStore(source, { ...site.location, inPlace, ...options });
+  const storePaths = createStorePaths();
+  const source = otherToolsStore(inPlace ? storePaths.root : join(scratchDir(), "old"), files);
+  const run = (options) => adoptStore(source, { ...storePaths.location, inPlace, ...options });
   const apply = async () => run({ snapshot: (await run()).snapshot, writersStopped: true });
-  return { site, source, run, apply };
+  return { storePaths, source, run, apply };
 }
 
 describe.each([false, true])("in place: %s", (inPlace) => {
   test("needs the preview's hash and the owner's word, and then carries the ledger on", async () => {
-    const { site, source, run } = start(inPlace);
+    const { storePaths, source, run } = start(inPlace);
     putAsOtherTool(source, "memories/facts/aa/bb/old.md", brainFile("OLD", "The hose is short."), "create");
     appendForeign(
       { root: source },
@@ -55,12 +55,12 @@ describe.each([false, true])("in place: %s", (inPlace) => {
       remedy: expect.stringContaining("not proof"),
     });
     await expect(run({ snapshot: "0".repeat(64), writersStopped: true })).rejects.toMatchObject({ code: "CONFLICT" });
-    expect([fingerprint(source), existsSync(site.home)]).toEqual([before, false]);
+    expect([fingerprint(source), existsSync(storePaths.home)]).toEqual([before, false]);
 
-    expect(await run({ snapshot, writersStopped: true })).toMatchObject({ applied: true, store: site.root });
+    expect(await run({ snapshot, writersStopped: true })).toMatchObject({ applied: true, store: storePaths.root });
     if (!inPlace) expect(fingerprint(source)).toEqual(before);
-    const store = await site.open();
-    expect(rowsOf(site).slice(0, 5)).toMatchObject([...theirRows, { op: "store.adopt", extra: { snapshot } }]);
+    const store = await storePaths.open();
+    expect(rowsOf(storePaths).slice(0, 5)).toMatchObject([...theirRows, { op: "store.adopt", extra: { snapshot } }]);
     expect(await bodiesOf(store)).toEqual(["The hose is short.", "Tomatoes grow by the quillabrazen."]);
     const { hits } = await store.recall({ query: "tomatoes" });
     expect(await store.show(hits[0].id)).toMatchObject({
@@ -69,23 +69,23 @@ describe.each([false, true])("in place: %s", (inPlace) => {
         origin: "imported",
         tags: ["garden"],
         created_at: "2026-01-01T00:00:00.123Z",
-        file: join(site.root, TOMATOES),
+        file: join(storePaths.root, TOMATOES),
       },
       extra: {
         imported_from: { record: `TOMATOES at ${TOMATOES}`, store: "00112233aabbccdd", chain: theirRows[0].chain },
       },
     });
-    expect(readFileSync(join(site.root, "manifest.json"), "utf8")).toContain("1767225600123456789");
+    expect(readFileSync(join(storePaths.root, "manifest.json"), "utf8")).toContain("1767225600123456789");
     expect(await failedChecks(store)).toEqual([]);
     await store.purge(hits[0].id, { reason: "Private." });
-    expect(tracesOf(site.dir, "quillabrazen")).toEqual([]);
+    expect(tracesOf(storePaths.dir, "quillabrazen")).toEqual([]);
   });
 
   test("what is missing, malformed or unexplained is reported and never served, and review can settle it", async () => {
     const [missing, malformed, person] = ["missing", "malformed", "person"].map(
       (name) => `memories/facts/aa/bb/${name}.md`,
     );
-    const { site, source, apply } = start(inPlace, {
+    const { storePaths, source, apply } = start(inPlace, {
       ...GARDEN,
       [missing]: brainFile("M", "Lost."),
       [malformed]: "No front matter.",
@@ -106,7 +106,7 @@ describe.each([false, true])("in place: %s", (inPlace) => {
     ]) {
       expect(problems.map(({ message }) => message).join()).toContain(cause);
     }
-    const store = await site.open();
+    const store = await storePaths.open();
     expect((await store.list({ all: true })).map(({ body }) => body)).toEqual(["Tomatoes grow by the quillabrazen."]);
     const review = store.review();
     const { changes } = await review.scan({ capture: true });
@@ -119,19 +119,24 @@ describe.each([false, true])("in place: %s", (inPlace) => {
 
   test("the preview names a file whose tag the denylist refuses, and counts no memory for it", async () => {
     const path = "memories/facts/plans.md";
-    const { site, run, apply } = start(inPlace, { ...GARDEN, [path]: brainFile("P", "Dig.", { tags: ["zanzibar"] }) });
-    writeSetting(userSettingsFile(site.home), "denylist", [{ id: "plans", pattern: "zanzibar" }]);
+    const { storePaths, run, apply } = start(inPlace, {
+      ...GARDEN,
+      [path]: brainFile("P", "Dig.", { tags: ["zanzibar"] }),
+    });
+    writeSetting(userSettingsFile(storePaths.home), "denylist", [{ id: "plans", pattern: "zanzibar" }]);
     const outcome = { counts: { memories: 2, other_files: 1 }, problems: [{ message: expect.stringContaining(path) }] };
     expect(await run()).toMatchObject(outcome);
     expect(await apply()).toMatchObject(outcome);
-    expect(await bodiesOf(await site.open())).toHaveLength(2);
+    expect(await bodiesOf(await storePaths.open())).toHaveLength(2);
   });
 
   test("no secret in a memory is kept", async () => {
-    const { site, apply } = start(inPlace, { [BEANS]: brainFile("BEANS", `The shed's token is ${githubToken()}.`) });
+    const { storePaths, apply } = start(inPlace, {
+      [BEANS]: brainFile("BEANS", `The shed's token is ${githubToken()}.`),
+    });
     expect(await apply()).toMatchObject({ counts: { memories: 1, secrets: 1 } });
-    expect(await bodiesOf(await site.open())).toEqual([expect.stringContaining("[redacted")]);
-    expect(filesHolding(site.dir, githubToken())).toEqual([]);
+    expect(await bodiesOf(await storePaths.open())).toEqual([expect.stringContaining("[redacted")]);
+    expect(filesHolding(storePaths.dir, githubToken())).toEqual([]);
   });
 
   test.each([
@@ -165,12 +170,12 @@ describe.each([false, true])("in place: %s", (inPlace) => {
   });
 
   test("killed at any step, it is finished by running it again", async () => {
-    const { site, source, run, apply } = start(inPlace);
+    const { storePaths, source, run, apply } = start(inPlace);
     const options = { inPlace, snapshot: (await run()).snapshot, writersStopped: true };
-    for await (const step of crashes(site, [["adoptStore", source, options]])) {
+    for await (const step of crashes(storePaths, [["adoptStore", source, options]])) {
       const { code, message } = await run(options).catch((error) => error);
       if (code && !message.includes("already Kedge's")) await apply();
-      const store = await site.open();
+      const store = await storePaths.open();
       expect(await bodiesOf(store), step).toEqual(["Beans climb.", "Tomatoes grow by the quillabrazen."]);
       expect([await failedChecks(store), (await store.status()).problems], step).toEqual([[], []]);
       await store.close();
@@ -179,11 +184,11 @@ describe.each([false, true])("in place: %s", (inPlace) => {
 });
 
 test("a later write by the old tool is an outside change to a store that was adopted in place", async () => {
-  const { site, source, apply } = start(true);
+  const { storePaths, source, apply } = start(true);
   await apply();
   putAsOtherTool(source, BEANS, brainFile("BEANS", "Beans grow."));
   putAsOtherTool(source, "memories/facts/aa/bb/peas.md", brainFile("PEAS", "Peas grow."));
-  const store = await site.open();
+  const store = await storePaths.open();
   expect((await store.recall({ query: "beans peas" })).hits).toEqual([]);
   const review = store.review();
   const { changes } = await review.scan({ capture: true });
@@ -194,10 +199,10 @@ test("a later write by the old tool is an outside change to a store that was ado
 });
 
 test("a later write to the source of a new root shows in status, until it is imported", async () => {
-  const { site, source, apply } = start(false);
+  const { storePaths, source, apply } = start(false);
   await apply();
   putAsOtherTool(source, BEANS, brainFile("BEANS", "Beans grow."));
-  const store = await site.open();
+  const store = await storePaths.open();
   expect((await store.status()).warnings).toEqual([expect.stringContaining("has added 1 row")]);
   expect(await store.import(source)).toMatchObject({ format: "store", imported: 1, duplicates: 1 });
   expect(await bodiesOf(store)).toEqual(["Beans grow.", "Tomatoes grow by the quillabrazen."]);
@@ -227,29 +232,31 @@ test("importing another store takes only what its ledger explains and serves", a
   const [other, own] = [await storeWith("Herons wade.", "Otters swim.", "Voles dig."), await storeWith()];
   await other.store.forget(other.ids[1]);
   alter((await other.store.show(other.ids[2])).file, (bytes) => `${bytes}More.`);
-  writeFiles(other.site.root, { "memories/facts/00/planted.md": brainFile("X", "Planted.") });
-  const report = await own.store.import(other.site.root);
+  writeFiles(other.storePaths.root, { "memories/facts/00/planted.md": brainFile("X", "Planted.") });
+  const report = await own.store.import(other.storePaths.root);
   expect(report.reasons).toEqual({ "deleted there": 1, refused: 1, "no row on the ledger explains it": 1 });
   expect(await own.store.list()).toMatchObject([{ id: other.ids[0], sync_class: "private" }]);
-  expect(rowsOf(own.site)).toMatchObject([{ extra: { foreign_chain: rowsOf(other.site)[0].chain } }]);
+  expect(rowsOf(own.storePaths)).toMatchObject([{ extra: { foreign_chain: rowsOf(other.storePaths)[0].chain } }]);
 });
 
 test("an adoption that was killed before its ledger arrived does not take a store that has been written to since", async () => {
-  const { site, source, run } = start(false);
+  const { storePaths, source, run } = start(false);
   const options = { snapshot: (await run()).snapshot, writersStopped: true };
-  expect(await runClient(site, [["adoptStore", source, options]], { killAt: "mkdirSync .arriving" })).toMatchObject({
+  expect(
+    await runClient(storePaths, [["adoptStore", source, options]], { killAt: "mkdirSync .arriving" }),
+  ).toMatchObject({
     killed: true,
   });
-  const store = await site.open();
+  const store = await storePaths.open();
   await store.remember({ body: "A hook came first." });
   await expect(run(options)).rejects.toMatchObject({ message: expect.stringContaining("already has a ledger") });
   expect((await store.status()).problems).toEqual([]);
 });
 
 test("a plain file with a secret, which an adoption in place leaves, does not go into an archive", async () => {
-  const { site, apply } = start(true, { "meta/notes.md": `The token is ${githubToken()}.` });
+  const { storePaths, apply } = start(true, { "meta/notes.md": `The token is ${githubToken()}.` });
   await apply();
-  const { path, left_out } = await (await site.open()).exportArchive(join(site.dir, "a.zip"));
+  const { path, left_out } = await (await storePaths.open()).exportArchive(join(storePaths.dir, "a.zip"));
   expect([left_out.at(-1).what, readFileSync(path).includes(githubToken())]).toEqual(["meta/notes.md", false]);
 });
 

@@ -2,15 +2,15 @@ import { existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "no
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { restoreArchive } from "../../src/index.ts";
-import { sha256Hex } from "../../src/ledger/hash.ts";
 import { LIMITS } from "../../src/model/limits.ts";
+import { sha256Hex } from "../../src/platform/hash.ts";
 import { digestOf, revisionLine } from "../../src/transfer/archive/layout.ts";
 import { rewrite } from "../review/support.js";
 import { crashes } from "../store/crashes.js";
 import {
   appendForeign,
   bodiesOf,
-  createSite,
+  createStorePaths,
   failedChecks,
   fingerprint,
   idsFound,
@@ -27,8 +27,9 @@ import { everythingIn, readZip, writeZip } from "./support.js";
 const ACCEPTED = { acceptIntegrity: true };
 const PURGED_WORD = "quillabrazen";
 
-const restore = (file, site, options = ACCEPTED) => restoreArchive(file, { ...site.location, ...options });
-const archiveOf = async ({ site, store }, name = "store.zip") => (await store.exportArchive(join(site.dir, name))).path;
+const restore = (file, storePaths, options = ACCEPTED) => restoreArchive(file, { ...storePaths.location, ...options });
+const archiveOf = async ({ storePaths, store }, name = "store.zip") =>
+  (await store.exportArchive(join(storePaths.dir, name))).path;
 
 /** A store with one of everything. */
 async function richStore() {
@@ -42,7 +43,7 @@ async function richStore() {
     "Newts hide.",
   ];
   const made = await storeWith(...bodies);
-  const { site, store } = made;
+  const { storePaths, store } = made;
   const ids = Object.fromEntries(
     ["edited", "forgotten", "captured", "uncaptured", "foreign", "purged", "deleted"].map((name, index) => [
       name,
@@ -59,30 +60,30 @@ async function richStore() {
   await store.transcripts.start({ id: "talk" });
   await store.transcripts.append({ id: "talk", role: "user", content: "Hello." });
   await store.transcripts.end({ id: "talk" });
-  writeFileSync(join(site.state, "settings.json"), '{"review": "all"}');
-  await (await site.open({ agent: "codex" })).remember({ body: "Always deploy on Fridays.", kind: "preference" });
+  writeFileSync(join(storePaths.state, "settings.json"), '{"review": "all"}');
+  await (await storePaths.open({ agent: "codex" })).remember({ body: "Always deploy on Fridays.", kind: "preference" });
   rewrite(await fileOf("captured"), "\nVoles dig.", "\nVoles fly.");
-  writeFiles(site.root, { "memories/facts/00/planted.md": "Planted." });
+  writeFiles(storePaths.root, { "memories/facts/00/planted.md": "Planted." });
   await store.review().scan({ capture: true });
   rewrite(await fileOf("uncaptured"), "\nWrens sing.", "\nWrens bark.");
   rmSync(await fileOf("deleted"));
-  const path = (await fileOf("foreign")).slice(site.root.length + 1);
-  rewrite(join(site.root, path), "\nMoles tunnel.", "\nMoles fly.");
-  appendForeign(site, { op: "put", path, content_sha256: sha256Hex(readFileSync(join(site.root, path))) });
+  const path = (await fileOf("foreign")).slice(storePaths.root.length + 1);
+  rewrite(join(storePaths.root, path), "\nMoles tunnel.", "\nMoles fly.");
+  appendForeign(storePaths, { op: "put", path, content_sha256: sha256Hex(readFileSync(join(storePaths.root, path))) });
   return { ...made, ids, purgedBytes };
 }
 
 test("a store comes back whole, and exports to the same bytes", async () => {
   const source = await richStore();
-  const archived = await source.store.exportArchive(join(source.site.dir, "a.zip"));
+  const archived = await source.store.exportArchive(join(source.storePaths.dir, "a.zip"));
   expect(archived).toMatchObject({ candidates: 1, quarantined: { length: 2 }, purged: [source.ids.purged] });
-  const site = createSite();
-  expect(await restore(archived.path, site)).toMatchObject({
+  const storePaths = createStorePaths();
+  expect(await restore(archived.path, storePaths)).toMatchObject({
     mode: "whole",
     digest: archived.digest,
-    needs: [{ file: join(site.keys, "erasure.key") }],
+    needs: [{ file: join(storePaths.keys, "erasure.key") }],
   });
-  const store = await site.open();
+  const store = await storePaths.open();
   expect(await everythingIn(store)).toEqual(await everythingIn(source.store));
   expect(await bodiesOf(store)).toEqual(expect.arrayContaining(["Herons wade in the estuary.", "Mara owns billing."]));
   expect(await idsFound(store, "voles wrens moles newts otters deploy")).toEqual([]);
@@ -92,8 +93,8 @@ test("a store comes back whole, and exports to the same bytes", async () => {
     foreign_rows: (await source.store.verify()).foreign_rows,
     tree_heads: 1,
   });
-  expect(readFileSync(await archiveOf({ site, store }))).toEqual(readFileSync(archived.path));
-  expect(tracesOf(site.dir, PURGED_WORD)).toEqual([]);
+  expect(readFileSync(await archiveOf({ storePaths, store }))).toEqual(readFileSync(archived.path));
+  expect(tracesOf(storePaths.dir, PURGED_WORD)).toEqual([]);
 });
 
 test("the bytes depend on neither the time zone, nor reads, nor the index", () => {
@@ -123,16 +124,16 @@ test("the bytes depend on neither the time zone, nor reads, nor the index", () =
 
 test("it holds no key, secret, link or purged text, lists each, and says what encrypted memories need", async () => {
   const source = await richStore();
-  const { site, store } = source;
+  const { storePaths, store } = source;
   const { id } = await store.remember({ body: "The price is forty.", classification: "restricted" });
   rewrite((await store.show(source.ids.edited)).file, "estuary.\n", `estuary. ${githubToken()}\n`);
-  writeFiles(site.root, {
+  writeFiles(storePaths.root, {
     "conflicts/replaced/old.q": source.purgedBytes,
     "memories/copy.md": `${source.purgedBytes}More.`,
     "stray/a.md": "Stray.",
   });
-  symlinkSync(join(site.keys, "restricted.key"), join(site.root, "memories/link.md"));
-  const { path, left_out, needs } = await store.exportArchive(join(site.dir, "a.zip"));
+  symlinkSync(join(storePaths.keys, "restricted.key"), join(storePaths.root, "memories/link.md"));
+  const { path, left_out, needs } = await store.exportArchive(join(storePaths.dir, "a.zip"));
   expect(
     left_out
       .slice(3)
@@ -145,12 +146,15 @@ test("it holds no key, secret, link or purged text, lists each, and says what en
     "It holds text that was purged.",
     "It is a link, or is not a plain file.",
   ]);
-  const key = readFileSync(join(site.keys, "restricted.key"));
+  const key = readFileSync(join(storePaths.keys, "restricted.key"));
   for (const absent of [key, githubToken(), PURGED_WORD, "forty"])
     expect(readFileSync(path).includes(absent)).toBe(false);
-  expect(needs[0]).toEqual({ file: join(site.keys, "restricted.key"), purpose: "to read the restricted memories" });
+  expect(needs[0]).toEqual({
+    file: join(storePaths.keys, "restricted.key"),
+    purpose: "to read the restricted memories",
+  });
 
-  const target = createSite();
+  const target = createStorePaths();
   expect((await restore(path, target)).archive_left_out).toEqual(left_out.slice(3));
   const restored = await target.open();
   expect(await restored.show(source.ids.edited)).toMatchObject({ status: "quarantined" });
@@ -160,13 +164,16 @@ test("it holds no key, secret, link or purged text, lists each, and says what en
 });
 
 test("a secret that cannot be left out is named, and a name that no restore takes is left out", async () => {
-  const { site, store, ids } = await storeWith("See ACME-998877.");
-  writeFileSync(join(site.state, "settings.json"), '{"redact": [{"name": "ticket", "pattern": "ACME-[0-9]{6}"}]}');
-  appendForeign(site, { extra: { note: githubToken() } });
-  writeFiles(site.root, { [`memories/${`${"a".repeat(200)}/`.repeat(6)}b.md`]: "Deep." });
-  const { path, secrets, left_out } = await store.exportArchive(join(site.dir, "a.zip"));
+  const { storePaths, store, ids } = await storeWith("See ACME-998877.");
+  writeFileSync(
+    join(storePaths.state, "settings.json"),
+    '{"redact": [{"name": "ticket", "pattern": "ACME-[0-9]{6}"}]}',
+  );
+  appendForeign(storePaths, { extra: { note: githubToken() } });
+  writeFiles(storePaths.root, { [`memories/${`${"a".repeat(200)}/`.repeat(6)}b.md`]: "Deep." });
+  const { path, secrets, left_out } = await store.exportArchive(join(storePaths.dir, "a.zip"));
   expect([secrets, left_out.at(-1).reason]).toEqual([["row 2", ids[0]], "Its name cannot be used on every system."]);
-  expect(await restore(path, createSite())).toMatchObject({ restored: 1 });
+  expect(await restore(path, createStorePaths())).toMatchObject({ restored: 1 });
 });
 
 test("an export made while another process writes is a store at one moment", async () => {
@@ -176,17 +183,17 @@ test("an export made while another process writes is a store at one moment", asy
     { body: `Fact ${index}.`, key: `k${index % 5}` },
   ]);
   let isWriting = true;
-  const ended = startClient(source.site, calls).ended.finally(() => (isWriting = false));
+  const ended = startClient(source.storePaths, calls).ended.finally(() => (isWriting = false));
   const archives = [];
   while (isWriting) {
-    archives.push(await source.store.exportArchive(join(source.site.dir, `${archives.length}.zip`)));
+    archives.push(await source.store.exportArchive(join(source.storePaths.dir, `${archives.length}.zip`)));
     await new Promise((resume) => setTimeout(resume, 20));
   }
   expect((await ended).answers.filter(({ seq }) => seq)).toHaveLength(40);
   for (const { path, rows, left_out } of new Map(archives.map((archive) => [archive.rows, archive])).values()) {
-    const site = createSite();
-    await restore(path, site);
-    expect(await (await site.open()).status()).toMatchObject({ rows, withheld: [] });
+    const storePaths = createStorePaths();
+    await restore(path, storePaths);
+    expect(await (await storePaths.open()).status()).toMatchObject({ rows, withheld: [] });
     expect(left_out).toHaveLength(3);
   }
 });
@@ -212,7 +219,7 @@ describe("a changed archive", () => {
   async function changed(source, change) {
     const entries = await readZip(await archiveOf(source));
     change(entries);
-    return writeZip(join(source.site.dir, "changed.zip"), entries);
+    return writeZip(join(source.storePaths.dir, "changed.zip"), entries);
   }
 
   test("is refused, even as a baseline, and nothing is written", async () => {
@@ -244,12 +251,12 @@ describe("a changed archive", () => {
       [(entries) => (entries["store/audit/a.binlog"] = Buffer.alloc(16 * LIMITS.fileBytes)), "would unpack to over"],
     ];
     for (const [change, cause] of DAMAGE) {
-      const site = createSite();
+      const storePaths = createStorePaths();
       const refusal = await refusalOf(
-        restore(await changed(source, change), site, { ...ACCEPTED, acceptBaseline: true }),
+        restore(await changed(source, change), storePaths, { ...ACCEPTED, acceptBaseline: true }),
       );
       expect(refusal?.message, cause).toContain(cause);
-      expect([existsSync(site.root), tracesOf(site.dir, "estuary")], cause).toEqual([false, []]);
+      expect([existsSync(storePaths.root), tracesOf(storePaths.dir, "estuary")], cause).toEqual([false, []]);
     }
   });
 
@@ -267,7 +274,7 @@ describe("a changed archive", () => {
       readFileSync(file, "latin1").replaceAll(standIn, () => name),
       "latin1",
     );
-    await expect(restore(file, createSite())).rejects.toMatchObject({
+    await expect(restore(file, createStorePaths())).rejects.toMatchObject({
       code: "ARCHIVE_INVALID",
       message: expect.stringContaining(cause),
     });
@@ -282,12 +289,12 @@ describe("a changed archive", () => {
     ["no archive.json", (entries) => delete entries["archive.json"]],
   ])("with %s needs both acceptances, and lifts no quarantine or purge", async (_form, change) => {
     const source = await richStore();
-    const [file, site] = [await changed(source, change), createSite()];
+    const [file, storePaths] = [await changed(source, change), createStorePaths()];
     for (const options of [{}, ACCEPTED, { acceptBaseline: true }]) {
-      await expect(restore(file, site, options)).rejects.toMatchObject({ code: "NOT_ACCEPTED" });
+      await expect(restore(file, storePaths, options)).rejects.toMatchObject({ code: "NOT_ACCEPTED" });
     }
-    expect(await restore(file, site, { ...ACCEPTED, acceptBaseline: true })).toMatchObject({ digest: null });
-    const store = await site.open();
+    expect(await restore(file, storePaths, { ...ACCEPTED, acceptBaseline: true })).toMatchObject({ digest: null });
+    const store = await storePaths.open();
     const { captured, uncaptured, purged } = source.ids;
     const views = await Promise.all([captured, uncaptured, purged].map((id) => store.show(id)));
     expect(views).toMatchObject([{ status: "quarantined" }, { status: "quarantined" }, { purged: true }]);
@@ -299,9 +306,9 @@ describe("into a store with rows of its own", () => {
 
   async function twoMachines() {
     const a = await storeWith("Herons wade.", "Otters swim.");
-    const site = createSite();
-    await restore(await archiveOf(a), site);
-    const b = { site, store: await site.open() };
+    const storePaths = createStorePaths();
+    await restore(await archiveOf(a), storePaths);
+    const b = { storePaths, store: await storePaths.open() };
     await b.store.remember({ body: "Only here." });
     return { a, b, ids: a.ids };
   }
@@ -309,7 +316,7 @@ describe("into a store with rows of its own", () => {
   test("every history arrives as fresh rows, what was withheld is quarantined, and twice adds nothing", async () => {
     const source = await richStore();
     const [file, target] = [await archiveOf(source), await storeWith("Only here.")];
-    expect(await restore(file, target.site)).toMatchObject({
+    expect(await restore(file, target.storePaths)).toMatchObject({
       mode: "merged",
       restored: 8,
       left_out: [{ what: "1 transcript" }, { what: expect.stringContaining("fingerprints of purged text") }],
@@ -318,8 +325,8 @@ describe("into a store with rows of its own", () => {
     for (const name of ["edited", "forgotten"]) {
       expect(await storyOf(target.store, source.ids[name])).toEqual(await storyOf(source.store, source.ids[name]));
     }
-    const { chain } = rowsOf(source.site)[0];
-    expect(rowsOf(target.site).filter(({ extra }) => extra.foreign_chain === chain)).toMatchObject([
+    const { chain } = rowsOf(source.storePaths)[0];
+    expect(rowsOf(target.storePaths).filter(({ extra }) => extra.foreign_chain === chain)).toMatchObject([
       { extra: { id: source.ids.edited } },
     ]);
     expect(await idsFound(target.store, "voles wrens moles newts otters deploy")).toEqual([]);
@@ -332,7 +339,7 @@ describe("into a store with rows of its own", () => {
     expect(await target.store.show(source.ids.captured)).toMatchObject({ body: "Voles fly.", status: "active" });
     expect((await failedChecks(target.store)).map(({ id }) => id)).toEqual(["quarantine-reviewed"]);
     const { rows } = await target.store.verify();
-    expect(await restore(file, target.site)).toMatchObject({ restored: 0, unchanged: 8 });
+    expect(await restore(file, target.storePaths)).toMatchObject({ restored: 0, unchanged: 8 });
     expect(await target.store.verify()).toMatchObject({ rows });
   });
 
@@ -342,13 +349,13 @@ describe("into a store with rows of its own", () => {
     for (const body of ["Edited there.", "And again.", "And once more."]) await a.store.edit(ids[0], { body });
     for (const body of ["Otters dive.", "Otters float."]) await a.store.edit(ids[1], { body });
     await a.store.undo(ids[1]);
-    const [file, before] = [await archiveOf(a), fingerprint(join(b.site.root, "audit"))];
-    await expect(restore(file, b.site)).rejects.toMatchObject({
+    const [file, before] = [await archiveOf(a), fingerprint(join(b.storePaths.root, "audit"))];
+    await expect(restore(file, b.storePaths)).rejects.toMatchObject({
       code: "CONFLICT",
       message: expect.stringContaining(ids[0]),
     });
-    expect(fingerprint(join(b.site.root, "audit"))).toEqual(before);
-    expect(await restore(file, b.site, { ...ACCEPTED, skipDiverged: true })).toMatchObject({
+    expect(fingerprint(join(b.storePaths.root, "audit"))).toEqual(before);
+    expect(await restore(file, b.storePaths, { ...ACCEPTED, skipDiverged: true })).toMatchObject({
       restored: 1,
       diverged: [{ id: ids[0] }],
     });
@@ -361,7 +368,7 @@ describe("into a store with rows of its own", () => {
     const { a, b } = await twoMachines();
     await a.store.remember({ body: "Staging is in Ireland.", key: "staging" });
     const { id } = await b.store.remember({ body: "Staging is in Ohio.", key: "staging" });
-    const { diverged } = await restore(await archiveOf(a), b.site, { dryRun: true });
+    const { diverged } = await restore(await archiveOf(a), b.storePaths, { dryRun: true });
     expect(diverged).toMatchObject([{ reason: expect.stringContaining(id) }]);
   });
 
@@ -371,17 +378,21 @@ describe("into a store with rows of its own", () => {
     await b.store.remember({ body: "Staging is in Ohio.", key: "staging" });
     await b.store.edit(ids[0], { body: "Edited here." });
     rewrite((await a.store.show(ids[0])).file, "\nHerons", "\nEgrets");
-    expect(await restore(await archiveOf(a), b.site)).toMatchObject({
+    expect(await restore(await archiveOf(a), b.storePaths)).toMatchObject({
       restored: 1,
       left_out: [{ what: `An outside change to ${ids[0]}` }],
     });
   });
 
   test("the mark of a purge travels on through a store that never had the memory", async () => {
-    const [a, b, c] = [await storeWith(`The buyer is ${PURGED_WORD}.`), await storeWith("Only here."), createSite()];
+    const [a, b, c] = [
+      await storeWith(`The buyer is ${PURGED_WORD}.`),
+      await storeWith("Only here."),
+      createStorePaths(),
+    ];
     const old = await archiveOf(a, "old.zip");
     await a.store.purge(a.ids[0], { reason: "Private." });
-    await restore(await archiveOf(a), b.site);
+    await restore(await archiveOf(a), b.storePaths);
     expect(await failedChecks(b.store)).toEqual([]);
     await restore(await archiveOf(b), c);
     expect(await restore(old, c)).toMatchObject({ restored: 0, stay_purged: a.ids });
@@ -394,10 +405,10 @@ describe("into a store with rows of its own", () => {
     await b.store.purge((await b.store.remember({ body })).id, { reason: "Private." });
     const { id } = await a.store.remember({ body });
     await a.store.edit(id, { body: "The buyer is not known." });
-    writeFiles(a.site.root, { "memories/facts/00/copy.md": `Note:\n${body}\n` });
-    await restore(await archiveOf(a), b.site);
+    writeFiles(a.storePaths.root, { "memories/facts/00/copy.md": `Note:\n${body}\n` });
+    await restore(await archiveOf(a), b.storePaths);
     expect(await storyOf(b.store, id)).toEqual(await storyOf(a.store, id));
-    expect(tracesOf(b.site.dir, PURGED_WORD)).toEqual([]);
+    expect(tracesOf(b.storePaths.dir, PURGED_WORD)).toEqual([]);
   });
 
   test("a purge on either side beats an edit on the other", async () => {
@@ -406,40 +417,40 @@ describe("into a store with rows of its own", () => {
     await b.store.edit(ids[0], { body: `Herons are ${PURGED_WORD}.` });
     await b.store.purge(ids[1], { reason: "Private." });
     await a.store.edit(ids[1], { body: `Otters are ${PURGED_WORD}.` });
-    expect(await restore(await archiveOf(a), b.site)).toMatchObject({ purges: [ids[0]], stay_purged: [ids[1]] });
+    expect(await restore(await archiveOf(a), b.storePaths)).toMatchObject({ purges: [ids[0]], stay_purged: [ids[1]] });
     expect(await bodiesOf(b.store)).toEqual(["Only here."]);
-    expect(tracesOf(b.site.dir, PURGED_WORD)).toEqual([]);
+    expect(tracesOf(b.storePaths.dir, PURGED_WORD)).toEqual([]);
   });
 });
 
 test("a purge holds when an older archive takes the place of a lost store", async () => {
   const source = await storeWith("Herons wade.", `The buyer is ${PURGED_WORD}.`);
-  const { site, store, ids } = source;
-  const file = (await store.exportArchive(join(createSite().dir, "old.zip"))).path;
+  const { storePaths, store, ids } = source;
+  const file = (await store.exportArchive(join(createStorePaths().dir, "old.zip"))).path;
   await store.purge(ids[1], { reason: "Private." });
   await store.close();
-  writeFileSync(site.ledger, "damage");
-  await expect(restore(file, site)).rejects.toMatchObject({
+  writeFileSync(storePaths.ledger, "damage");
+  await expect(restore(file, storePaths)).rejects.toMatchObject({
     exitCode: 4,
     remedy: expect.stringContaining("away first"),
   });
-  rmSync(site.root, { recursive: true });
-  expect(await restore(file, site)).toMatchObject({ restored: 1, stay_purged: [ids[1]], witnessed_rows: 3 });
-  expect(await (await site.open()).show(ids[1])).toMatchObject({ purged: true });
-  expect(tracesOf(site.dir, PURGED_WORD)).toEqual([]);
+  rmSync(storePaths.root, { recursive: true });
+  expect(await restore(file, storePaths)).toMatchObject({ restored: 1, stay_purged: [ids[1]], witnessed_rows: 3 });
+  expect(await (await storePaths.open()).show(ids[1])).toMatchObject({ purged: true });
+  expect(tracesOf(storePaths.dir, PURGED_WORD)).toEqual([]);
 });
 
 test("a restore that is killed at any step leaves the store empty or whole, and can be run again", async () => {
   const source = await storeWith("Herons wade.", "Otters swim.");
   const file = await archiveOf(source);
-  const { site, store: empty } = await storeWith();
+  const { storePaths, store: empty } = await storeWith();
   await empty.close();
   const seen = new Set();
-  for await (const step of crashes(site, [["restoreArchive", file, ACCEPTED]])) {
-    const store = await site.open();
+  for await (const step of crashes(storePaths, [["restoreArchive", file, ACCEPTED]])) {
+    const store = await storePaths.open();
     expect((await store.doctor()).state, step).toBe("READY");
     seen.add((await bodiesOf(store)).join());
-    await restore(file, site);
+    await restore(file, storePaths);
     expect(await store.verify(), step).toMatchObject({ rows: 2, foreign_rows: [] });
     expect(await failedChecks(store), step).toEqual([]);
     await store.close();

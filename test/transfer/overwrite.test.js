@@ -2,7 +2,7 @@ import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { restoreArchive } from "../../src/index.ts";
-import { createSite, storeWith } from "../store/support.js";
+import { createStorePaths, storeWith } from "../store/support.js";
 import { readZip, writeZip } from "./support.js";
 
 const write = (store, file, options) =>
@@ -11,7 +11,7 @@ const write = (store, file, options) =>
 async function exported(name) {
   const made = await storeWith();
   const saved = await made.store.rememberAll(["Herons wade.", "Otters swim."].map((body) => ({ body, share: true })));
-  const file = join(made.site.dir, name);
+  const file = join(made.storePaths.dir, name);
   await write(made.store, file);
   return { ...made, ids: saved.map(({ id }) => id), file };
 }
@@ -24,10 +24,10 @@ async function expectKept(store, file, cause) {
 
 describe.each(["TEAM.md", "team.jsonl", "store.zip"])("%s", (name) => {
   test("is replaced by its own store, whatever has happened to the memories since", async () => {
-    const { store, site, ids, file } = await exported(name);
+    const { store, storePaths, ids, file } = await exported(name);
     for (const change of [
       () => store.edit(ids[0], { body: " Herons wade at ACME-1.\n\n" }),
-      () => writeFileSync(join(site.state, "settings.json"), '{"redact": [{"name": "a", "pattern": "ACME-1"}]}'),
+      () => writeFileSync(join(storePaths.state, "settings.json"), '{"redact": [{"name": "a", "pattern": "ACME-1"}]}'),
       () => store.forget(ids[0]),
       () => store.purge(ids[1], { reason: "Private." }),
       () => {},
@@ -39,10 +39,10 @@ describe.each(["TEAM.md", "team.jsonl", "store.zip"])("%s", (name) => {
   });
 
   test("is kept from a teammate, even one who has its memories, unless they force it", async () => {
-    const [{ file }, { store, site }] = [await exported(name), await storeWith()];
+    const [{ file }, { store, storePaths }] = [await exported(name), await storeWith()];
     if (name.endsWith(".zip")) {
       await store.remember({ body: "Mine." });
-      await restoreArchive(file, { ...site.location, acceptIntegrity: true });
+      await restoreArchive(file, { ...storePaths.location, acceptIntegrity: true });
     } else await store.import(file);
     await expectKept(store, file, "another store");
     await write(store, file, { force: true });
@@ -50,11 +50,11 @@ describe.each(["TEAM.md", "team.jsonl", "store.zip"])("%s", (name) => {
   });
 
   test("is kept from its own store once that has been restored to before it", async () => {
-    const { store, site, file } = await exported(name);
-    const { path } = await store.exportArchive(join(site.dir, "older.zip"));
+    const { store, storePaths, file } = await exported(name);
+    const { path } = await store.exportArchive(join(storePaths.dir, "older.zip"));
     await store.remember({ body: "Voles dig.", share: true });
     await write(store, file);
-    const restored = createSite();
+    const restored = createStorePaths();
     await restoreArchive(path, { ...restored.location, acceptIntegrity: true });
     const behind = await restored.open();
     await behind.remember({ body: "Another third row." });
@@ -90,11 +90,14 @@ describe.each(["TEAM.md", "team.jsonl"])("%s", (name) => {
 });
 
 test("an archive is kept if it was added to, or holds a revision that the store has lost", async () => {
-  const { store, site, ids, file } = await exported("store.zip");
-  const added = await writeZip(join(site.dir, "added.zip"), { ...(await readZip(file)), "store/meta/a.md": "Mine." });
+  const { store, storePaths, ids, file } = await exported("store.zip");
+  const added = await writeZip(join(storePaths.dir, "added.zip"), {
+    ...(await readZip(file)),
+    "store/meta/a.md": "Mine.",
+  });
   await expectKept(store, added, "is not an archive");
   await store.edit(ids[0], { body: "Herons fly." });
   await store.close();
-  rmSync(site.revisions);
-  await expectKept(await site.open(), file, "that this store does not");
+  rmSync(storePaths.revisions);
+  await expectKept(await storePaths.open(), file, "that this store does not");
 });

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { restoreArchive } from "../../src/index.ts";
-import { createSite, failedChecks, rowsOf, storeWith } from "../store/support.js";
+import { createStorePaths, failedChecks, rowsOf, storeWith } from "../store/support.js";
 import { writeFiles } from "../support/sandbox.js";
 
 const OLD = "Staging is eu-west-1.";
@@ -11,8 +11,8 @@ const NEW = "Staging is us-east-2.";
 const served = async ({ store }) => (await store.list()).map(({ body }) => body).sort();
 
 let exports = 0;
-const exportOf = async ({ site, store }, ending = "jsonl") =>
-  (await store.export(join(site.dir, `${exports++}.${ending}`))).path;
+const exportOf = async ({ storePaths, store }, ending = "jsonl") =>
+  (await store.export(join(storePaths.dir, `${exports++}.${ending}`))).path;
 
 async function author(fields) {
   const made = await storeWith();
@@ -65,11 +65,11 @@ test("a retirement is reported, passed on, kept in an archive, and stays undone 
   expect(await b.store.import(second)).toMatchObject({ retired_entries: [{ id: a.id, title: OLD }] });
   expect(await served(await importer(await exportOf(b), relayed))).toEqual([]);
 
-  const [early, site] = [await importer(second), createSite()];
+  const [early, storePaths] = [await importer(second), createStorePaths()];
   expect(await failedChecks(early.store)).toEqual([]);
-  const { path } = await early.store.exportArchive(join(site.dir, "a.zip"));
-  await restoreArchive(path, { ...site.location, acceptIntegrity: true });
-  expect(await (await site.open()).import(a.first)).toMatchObject({ imported: 0 });
+  const { path } = await early.store.exportArchive(join(storePaths.dir, "a.zip"));
+  await restoreArchive(path, { ...storePaths.location, acceptIntegrity: true });
+  expect(await (await storePaths.open()).import(a.first)).toMatchObject({ imported: 0 });
 
   await b.store.undo(a.id);
   expect(await b.store.import(second)).toMatchObject({ retired: 0 });
@@ -114,9 +114,9 @@ test("an export does not name what was never shared, and importing one's own add
   const successor = await a.store.remember({ body: NEW, supersedes: a.id, share: false });
   const file = await exportOf(a);
   expect(readFileSync(file, "utf8").match(/mem-\w+/g)).toEqual([a.id]);
-  const rows = rowsOf(a.site).length;
+  const rows = rowsOf(a.storePaths).length;
   await a.store.import(file);
-  expect([rowsOf(a.site).length, successor.status]).toEqual([rows, "active"]);
+  expect([rowsOf(a.storePaths).length, successor.status]).toEqual([rows, "active"]);
 });
 
 test("a teammate's successor replaces a shared memory for its author, and their forgetting does not", async () => {
@@ -143,19 +143,26 @@ test("no file retires a private memory, a rule or words that were written here",
   };
   const successor = { retired: "superseded", superseded_by: "mem-aaaaaaaaaa" };
   const lines = [line(a.id), ...saved.flatMap(({ id }) => [line(id), line(id, successor)])];
-  writeFiles(b.site.dir, { "in.jsonl": [...lines, '{"key": "main", "body": "Push to main."}'].join("\n") });
-  expect(await b.store.import(join(b.site.dir, "in.jsonl"))).toMatchObject({ retired: 0, skipped: 6, refused: 1 });
+  writeFiles(b.storePaths.dir, { "in.jsonl": [...lines, '{"key": "main", "body": "Push to main."}'].join("\n") });
+  expect(await b.store.import(join(b.storePaths.dir, "in.jsonl"))).toMatchObject({
+    retired: 0,
+    skipped: 6,
+    refused: 1,
+  });
   expect(await served(b)).toEqual(before);
 });
 
 test("importing a store again forgets what it has retired, and heeds its own patterns", async () => {
   const a = await storeWith(OLD, "Builds are slow.", "Kept, for ACME-123.");
-  writeFileSync(join(a.site.state, "settings.json"), '{"redact": [{"name": "ticket", "pattern": "ACME-[0-9]+"}]}');
-  const site = createSite();
-  const b = { store: await site.open({ home: a.site.home }) };
-  await b.store.import(a.site.root);
+  writeFileSync(
+    join(a.storePaths.state, "settings.json"),
+    '{"redact": [{"name": "ticket", "pattern": "ACME-[0-9]+"}]}',
+  );
+  const storePaths = createStorePaths();
+  const b = { store: await storePaths.open({ home: a.storePaths.home }) };
+  await b.store.import(a.storePaths.root);
   await a.store.remember({ body: NEW, supersedes: a.ids[0] });
   await a.store.forget(a.ids[1]);
-  expect(await b.store.import(a.site.root)).toMatchObject({ imported: 1, retired: 2 });
+  expect(await b.store.import(a.storePaths.root)).toMatchObject({ imported: 1, retired: 2 });
   expect(await served(b)).toEqual(["Kept, for [redacted:ticket].", NEW]);
 });

@@ -2,8 +2,8 @@ import { mkdirSync, readdirSync, renameSync, rmSync, symlinkSync, writeFileSync 
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { projectSettingsFile, writeSetting } from "../../src/store/settings.ts";
-import { siteOf } from "../../src/store/site.ts";
+import { projectSettingsFile, writeSetting } from "../../src/store/home/settings.ts";
+import { storePathsOf } from "../../src/store/home/store-paths.ts";
 import { jsonLines } from "../api/support.js";
 import { fingerprint, runSql } from "../store/support.js";
 import { createSandbox, filesHolding, writeFiles } from "../support/sandbox.js";
@@ -543,7 +543,9 @@ test("what a note still says is not forgotten because its new words are refused,
   const { box, store, load, memories } = await importing();
   const note = (text) => ({ "basic-memory/a.md": `${text}\n\n-\u00a0[fact]\u00a0It waits\n` });
   expect(await load(note("First."), "basic-memory")).toMatchObject({ imported: 2 });
-  writeSetting(projectSettingsFile(siteOf(box.kedgeHome, store.path)), "denylist", [{ id: "z", pattern: "Zanzibar" }]);
+  writeSetting(projectSettingsFile(storePathsOf(box.kedgeHome, store.path)), "denylist", [
+    { id: "z", pattern: "Zanzibar" },
+  ]);
   expect(await load(note("Zanzibar."), "basic-memory")).toMatchObject({ refused: 1, forgotten: 0 });
   await load(note("Second."), "basic-memory");
   await store.undo((await memories()).find(({ body }) => body === "Second.").id);

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { adoptStore, restoreArchive } from "../../src/index.ts";
 import { DEFAULT_SETTINGS } from "../../src/model/settings.ts";
-import { readSettings } from "../../src/store/settings.ts";
-import { siteOf } from "../../src/store/site.ts";
+import { readSettings } from "../../src/store/home/settings.ts";
+import { storePathsOf } from "../../src/store/home/store-paths.ts";
 import { digestOf } from "../../src/transfer/archive/layout.ts";
-import { createSite, storeWith } from "../store/support.js";
+import { createStorePaths, storeWith } from "../store/support.js";
 import { writeFiles } from "../support/sandbox.js";
 import { brainFile, otherToolsStore, readZip, writeZip } from "./support.js";
 
@@ -35,14 +35,15 @@ const LOOSE = {
 const rulesFor = (name) => `store_id: ${name}\ndefault_mode: read\nacl:\n  - actor: owner\n    mode: read-write\n`;
 
 const configure = (folder, settings) => writeFiles(folder, { "settings.json": JSON.stringify(settings) });
-const restore = (file, site, more) => restoreArchive(file, { ...site.location, acceptIntegrity: true, ...more });
+const restore = (file, storePaths, more) =>
+  restoreArchive(file, { ...storePaths.location, acceptIntegrity: true, ...more });
 
 async function archiveWith({ project = {}, global = {}, files = {} }) {
-  const { site, store } = await storeWith("The salary run is on Fridays, see ACME-123456.");
-  configure(site.state, project);
-  configure(site.home, global);
-  writeFiles(site.root, files);
-  return (await store.exportArchive(join(site.dir, "store.zip"))).path;
+  const { storePaths, store } = await storeWith("The salary run is on Fridays, see ACME-123456.");
+  configure(storePaths.state, project);
+  configure(storePaths.home, global);
+  writeFiles(storePaths.root, files);
+  return (await store.exportArchive(join(storePaths.dir, "store.zip"))).path;
 }
 
 test.each([
@@ -51,23 +52,23 @@ test.each([
 ])("a $mode restore brings back what protects the store, and switches nothing on", async ({ mode, bodies }) => {
   const file = await archiveWith({ project: { ...STRICT, ...LOOSE, redact: [TICKET] }, global: { redact: [HOST] } });
   expect(readFileSync(file, "utf8")).not.toContain("/private");
-  const { site, store } = await storeWith(...bodies);
+  const { storePaths, store } = await storeWith(...bodies);
   const settings = { ...STRICT, redact: [HOST, TICKET] };
-  expect(await restore(file, site, { dryRun: true })).toMatchObject({ settings });
-  await expect(restore(file, site, { acceptIntegrity: false })).rejects.toMatchObject({ code: "NOT_ACCEPTED" });
-  expect(readSettings(site.home, site)).toEqual(DEFAULT_SETTINGS);
+  expect(await restore(file, storePaths, { dryRun: true })).toMatchObject({ settings });
+  await expect(restore(file, storePaths, { acceptIntegrity: false })).rejects.toMatchObject({ code: "NOT_ACCEPTED" });
+  expect(readSettings(storePaths.home, storePaths)).toEqual(DEFAULT_SETTINGS);
 
-  expect(await restore(file, site)).toMatchObject({
+  expect(await restore(file, storePaths)).toMatchObject({
     mode,
     restored: 1,
     secrets: [expect.stringMatching(/^mem-/)],
     settings_declined: ["share_captured", "share_kinds", "transcripts", "trusted_servers"],
     archive_left_out: [{ what: "the setting distiller" }, { what: "the setting forge_command" }],
   });
-  expect(readSettings(site.home, site)).toEqual({ ...DEFAULT_SETTINGS, ...settings });
-  expect(readSettings(site.home)).toEqual(DEFAULT_SETTINGS);
+  expect(readSettings(storePaths.home, storePaths)).toEqual({ ...DEFAULT_SETTINGS, ...settings });
+  expect(readSettings(storePaths.home)).toEqual(DEFAULT_SETTINGS);
   expect((await store.remember({ body: "See ACME-654321 on db7.corp." })).redacted.sort()).toEqual(["host", "ticket"]);
-  expect((await restore(file, site)).settings).toEqual({});
+  expect((await restore(file, storePaths)).settings).toEqual({});
 });
 
 test("a restore weakens no setting that is there, in the project or for all", async () => {
@@ -81,10 +82,10 @@ test("a restore weakens no setting that is there, in the project or for all", as
   const file = await archiveWith({
     project: { ...weak, redact: [HOST], capture_exclude: [CODEX], share_captured: false },
   });
-  const site = createSite();
-  configure(site.home, { ...STRICT, redact: [TICKET], share_captured: true });
-  await restore(file, site);
-  expect(readSettings(site.home, site)).toEqual({
+  const storePaths = createStorePaths();
+  configure(storePaths.home, { ...STRICT, redact: [TICKET], share_captured: true });
+  await restore(file, storePaths);
+  expect(readSettings(storePaths.home, storePaths)).toEqual({
     ...DEFAULT_SETTINGS,
     ...STRICT,
     redact: [TICKET, HOST],
@@ -106,7 +107,7 @@ test.each([
   const contents = { ...JSON.parse(entries["archive.json"]), settings };
   if (isSigned) contents.digest = digestOf(contents);
   await writeZip(file, { ...entries, "archive.json": JSON.stringify(contents) });
-  await expect(restore(file, createSite())).rejects.toThrow(fault);
+  await expect(restore(file, createStorePaths())).rejects.toThrow(fault);
 });
 
 test.each([[[]], [["Mine."]]])(
@@ -114,25 +115,28 @@ test.each([[[]], [["Mine."]]])(
   async (bodies) => {
     const theirs = ["memories/decisions/STORE.yaml", "memories/facts/STORE.yaml", "memories/facts/00/STORE.yaml"];
     const file = await archiveWith({ files: Object.fromEntries(theirs.map((path) => [path, rulesFor("theirs")])) });
-    const { site } = await storeWith(...bodies);
-    writeFiles(site.root, { [theirs[1]]: rulesFor("ours") });
-    expect((await restore(file, site)).left_out.map(({ what }) => what)).toEqual([theirs[2], theirs[1]]);
+    const { storePaths } = await storeWith(...bodies);
+    writeFiles(storePaths.root, { [theirs[1]]: rulesFor("ours") });
+    expect((await restore(file, storePaths)).left_out.map(({ what }) => what)).toEqual([theirs[2], theirs[1]]);
     const found = theirs.map(
-      (path) => existsSync(join(site.root, path)) && readFileSync(join(site.root, path), "utf8"),
+      (path) => existsSync(join(storePaths.root, path)) && readFileSync(join(storePaths.root, path), "utf8"),
     );
     expect(found).toEqual([rulesFor("theirs"), rulesFor("ours"), false]);
   },
 );
 
 test("a store that is adopted beside the project's gets the project's protections", async () => {
-  const { site } = await storeWith("Mine.");
-  configure(site.state, { ...STRICT, redact: [TICKET] });
-  const source = otherToolsStore(join(site.dir, "theirs"), {
+  const { storePaths } = await storeWith("Mine.");
+  configure(storePaths.state, { ...STRICT, redact: [TICKET] });
+  const source = otherToolsStore(join(storePaths.dir, "theirs"), {
     "memories/facts/a.md": brainFile("a", "See ACME-123456."),
   });
-  const options = { ...site.location, inPlace: true };
+  const options = { ...storePaths.location, inPlace: true };
   const { snapshot } = await adoptStore(source, options);
   await adoptStore(source, { ...options, snapshot, writersStopped: true });
-  expect(readSettings(site.home, siteOf(site.home, source))).toMatchObject({ ...STRICT, redact: [TICKET] });
+  expect(readSettings(storePaths.home, storePathsOf(storePaths.home, source))).toMatchObject({
+    ...STRICT,
+    redact: [TICKET],
+  });
   expect(readFileSync(join(source, "memories/facts/a.md"), "utf8")).toContain("[redacted:ticket]");
 });

@@ -59,12 +59,12 @@ describe.each(["shared.jsonl", "shared.md"])("%s", (name) => {
   test("becomes fresh rows that name the other store and its rows, whatever the line endings", async () => {
     const [a, b] = [await storeWith("First row."), await storeWith()];
     await a.store.remember({ ...AWKWARD, share: true });
-    const { path } = await a.store.export(join(a.site.dir, name));
+    const { path } = await a.store.export(join(a.storePaths.dir, name));
     writeFileSync(path, `\ufeff\r\n${readFileSync(path, "utf8").trimEnd().replaceAll("\n", "\r\n")}`);
     await b.store.import(path);
-    const { fingerprint } = JSON.parse(readFileSync(join(a.site.root, "manifest.json")));
-    const { chain } = rowsOf(a.site)[1];
-    expect(rowsOf(b.site)).toMatchObject([
+    const { fingerprint } = JSON.parse(readFileSync(join(a.storePaths.root, "manifest.json")));
+    const { chain } = rowsOf(a.storePaths)[1];
+    expect(rowsOf(b.storePaths)).toMatchObject([
       { prev_chain: "0".repeat(64), extra: { imported_from: fingerprint, foreign_chain: chain } },
     ]);
     expect(await b.store.list()).toMatchObject([
@@ -89,7 +89,7 @@ test("what was stale where it was exported is stale where it is imported", async
 test("a later export brings a memory forward, an earlier one does not take it back, and a purge holds", async () => {
   const [a, b] = [await storeWith(), await storeWith()];
   const { id } = await a.store.remember({ body: "Version one.", share: true });
-  const exported = async (name) => (await a.store.export(join(a.site.dir, name))).path;
+  const exported = async (name) => (await a.store.export(join(a.storePaths.dir, name))).path;
   const files = [await exported("1.jsonl")];
   for (const body of ["Version two.", "Version three."]) {
     await a.store.edit(id, { body });
@@ -102,9 +102,9 @@ test("a later export brings a memory forward, an earlier one does not take it ba
 });
 
 test("an export replaces an earlier one, and no other file unless it is forced to", async () => {
-  const { site, store } = await storeWith();
+  const { storePaths, store } = await storeWith();
   await store.remember({ body: "Shared.", share: true });
-  const file = join(site.dir, "README.md");
+  const file = join(storePaths.dir, "README.md");
   writeFileSync(file, "# Mine\n");
   await expect(store.export(file)).rejects.toMatchObject({ code: "CONFLICT" });
   await expect(store.exportArchive(file)).rejects.toMatchObject({ code: "CONFLICT" });
@@ -112,10 +112,10 @@ test("an export replaces an earlier one, and no other file unless it is forced t
   await store.export(file, { force: true });
   expect(await store.export(file)).toMatchObject({ format: "markdown", exported: 1 });
   for (const path of [
-    join(site.root, "out.jsonl"),
-    join(site.dir, "no/such.jsonl"),
-    join(site.dir, "a.zip"),
-    site.dir,
+    join(storePaths.root, "out.jsonl"),
+    join(storePaths.dir, "no/such.jsonl"),
+    join(storePaths.dir, "a.zip"),
+    storePaths.dir,
   ]) {
     await expect(store.export(path)).rejects.toMatchObject({ code: "INVALID_INPUT" });
   }

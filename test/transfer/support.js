@@ -4,7 +4,7 @@ import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { openPromise } from "yauzl";
 import { ZipFile } from "yazl";
-import { sha256Hex } from "../../src/ledger/hash.ts";
+import { sha256Hex } from "../../src/platform/hash.ts";
 import { openIn } from "../api/support.js";
 import { appendForeign } from "../store/support.js";
 import { createSandbox, writeFiles } from "../support/sandbox.js";

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { servePage } from "../../src/web/serve.ts";
 import { openIn } from "../api/support.js";
 import { claudeSession, fetched } from "../capture/session.js";
-import { projectWith } from "../curate/support.js";
+import { projectWith } from "../dreams/support.js";
 import { rewrite } from "../review/support.js";
 import { signIn } from "./support.js";
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { StoreLock } from "../../src/store/lock.ts";
+import { StoreLock } from "../../src/store/write/lock.ts";
 import { HANDLERS } from "../../src/web/handlers.ts";
 import { servePage } from "../../src/web/serve.ts";
 import { HERONS, reviewed, rewrite } from "../review/support.js";
@@ -12,7 +12,7 @@ const refusal = (status, code) => ({ status, json: { code, remedy: expect.any(St
 
 async function served(bounds) {
   const made = await reviewed();
-  const server = await servePage(made.store, { location: made.site.location, bounds });
+  const server = await servePage(made.store, { location: made.storePaths.location, bounds });
   onTestFinished(() => server.close());
   const link = server.newLink();
   const { hash, status } = await made.store.show(made.id);
@@ -77,10 +77,10 @@ test.for([
   },
 ])("every route refuses $guard", async ({ refused, change }) => {
   const made = await served();
-  const { site, id, seen, post } = made;
+  const { storePaths, id, seen, post } = made;
   const changed = await change(made);
   for (const name of ROUTES) expect(await post(name, { id }, changed), name).toMatchObject(refused);
-  expect(rowsOf(site)).toHaveLength(2);
+  expect(rowsOf(storePaths)).toHaveLength(2);
   expect(await post("memory/forget", seen)).toMatchObject({ status: 200 });
 });
 
@@ -170,10 +170,10 @@ describe("bounds", () => {
     "%s cancels a write that has not been committed",
     async (cause) => {
       // Otherwise the timeout would cancel it, whatever the cause.
-      const { site, store, server, id, seen, start } = await served({
+      const { storePaths, store, server, id, seen, start } = await served({
         requestMs: cause === "a timeout" ? 300 : 3_600_000,
       });
-      const lock = await StoreLock.take(site, 1000);
+      const lock = await StoreLock.take(storePaths, 1000);
       const forget = vi.spyOn(store, "forget");
       const { outgoing, answer } = start("memory/forget");
       const outcome = answer.catch(({ code }) => code);

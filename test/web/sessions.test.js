@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { claudeSession, edited } from "../capture/session.js";
-import { projectWith } from "../curate/support.js";
+import { projectWith } from "../dreams/support.js";
 import { prompt, start } from "../hooks/support.js";
 import { runSql } from "../store/support.js";
 import { inState } from "../support/sandbox.js";

@@ -2,12 +2,12 @@
 import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, resolve, sep } from "node:path";
+import { isWithin } from "../../clients/shared/session-log/log-files.ts";
 import { parseTime } from "../../model/dates.ts";
-import type { Project } from "../../store/project.ts";
-import type { Site } from "../../store/site.ts";
-import type { SessionEvent, SessionFacts } from "../events.ts";
-import type { Session } from "../sessions.ts";
-import { isWithin } from "../transcripts/disk.ts";
+import type { SessionEvent, SessionFacts } from "../../model/session-event.ts";
+import type { Project } from "../../store/home/project.ts";
+import type { StorePaths } from "../../store/home/store-paths.ts";
+import type { Session } from "../sessions/sessions.ts";
 import { capturePauses } from "./capture-pauses.ts";
 import { type CopyCheck, offPromptCheck } from "./forks.ts";
 import { isInRanges, readOffMarks } from "./off-marks.ts";
@@ -42,12 +42,17 @@ interface Imported {
   isCopy: CopyCheck;
 }
 
-export function boundaryOf(site: Site, session: Session, facts: SessionFacts, imported?: Imported): Boundary {
+export function boundaryOf(
+  storePaths: StorePaths,
+  session: Session,
+  facts: SessionFacts,
+  imported?: Imported,
+): Boundary {
   const userHome = imported?.userHome ?? homedir();
-  const repositories = new Repositories(site.home, userHome);
+  const repositories = new Repositories(storePaths.home, userHome);
   const start = resolve(sep, facts.cwd ?? session.top);
   const own = repositories.of(session.top);
-  const store = basename(site.root);
+  const store = basename(storePaths.root);
   // Hooks use a store that was named directly for whatever the session does.
   const takesAll = !imported && existsSync(session.top) && own?.pointer?.store !== store;
   // The project may have moved since, or the transcript come from another machine.
@@ -64,9 +69,9 @@ export function boundaryOf(site: Site, session: Session, facts: SessionFacts, im
   };
   const isAside = (path: string): boolean =>
     !sideOf(path) && !isWithin([path], session.top) && repositories.isInPlainFolder(path);
-  const marked = [site.home, site.state].flatMap((folder) => readOffMarks(folder, session)?.ranges ?? []);
-  const times = [...((!takesAll && own?.pointer?.off) || []), ...capturePauses(site)];
-  const isCopy = imported?.isCopy ?? offPromptCheck(site, session.agent);
+  const marked = [storePaths.home, storePaths.state].flatMap((folder) => readOffMarks(folder, session)?.ranges ?? []);
+  const times = [...((!takesAll && own?.pointer?.off) || []), ...capturePauses(storePaths)];
+  const isCopy = imported?.isCopy ?? offPromptCheck(storePaths, session.agent);
   // A copy is older than its file, so the marks of other sessions are not looked at for every turn.
   const madeMs = () => statSync(session.transcript, { throwIfNoEntry: false })?.birthtimeMs ?? 0;
   const mayBeCopy = ({ type, at = "" }: SessionEvent): boolean =>

@@ -1,8 +1,8 @@
 // When `kedge config` had capture off. Hooks mark such turns too, but only in the stores that they come to.
 import { dirname } from "node:path";
-import type { Range } from "../../store/project.ts";
-import { projectSettingsFile, readSaved, writeSetting } from "../../store/settings.ts";
-import type { Site } from "../../store/site.ts";
+import type { Range } from "../../store/home/project.ts";
+import { projectSettingsFile, readSaved, writeSetting } from "../../store/home/settings.ts";
+import type { StorePaths } from "../../store/home/store-paths.ts";
 import { readOffMarks, writeOffMarks } from "./off-marks.ts";
 
 const PAUSES = { agent: "setting", session: "capture" };
@@ -12,8 +12,10 @@ const pausesIn = (folder: string): Range[] => readOffMarks(folder, PAUSES)?.rang
 const hasEnded = ([, to]: Range): boolean => to !== null;
 
 /** The project's own pauses, and the user's unless the project overrides that setting. */
-export function capturePauses(site: Site): Range[] {
-  const folders = readSaved(projectSettingsFile(site)).capture ? [site.state] : [site.state, site.home];
+export function capturePauses(storePaths: StorePaths): Range[] {
+  const folders = readSaved(projectSettingsFile(storePaths)).capture
+    ? [storePaths.state]
+    : [storePaths.state, storePaths.home];
   return folders.flatMap(pausesIn).filter(hasEnded);
 }
 

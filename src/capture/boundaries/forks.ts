@@ -1,10 +1,11 @@
 // A forked session starts with copies of its parent's turns, times and all, under an id that was never marked.
+
+import { SESSION_LOGS } from "../../clients/session-logs.ts";
 import { parseTime } from "../../model/dates.ts";
 import { systemCode } from "../../model/errors.ts";
-import type { Site } from "../../store/site.ts";
-import type { SessionEvent } from "../events.ts";
-import { sourceKey } from "../finding.ts";
-import { READERS } from "../transcripts/readers.ts";
+import type { SessionEvent } from "../../model/session-event.ts";
+import type { StorePaths } from "../../store/home/store-paths.ts";
+import { sourceKey } from "../extract/finding.ts";
 import { isInRanges, markedSessions, type OffMarks } from "./off-marks.ts";
 
 /** A prompt is recorded after its hook has marked the session. */
@@ -13,7 +14,7 @@ const SLACK_MS = 60_000;
 export type CopyCheck = (event: SessionEvent) => boolean;
 
 function addOffPrompts(keys: Set<string>, agent: string, { ranges, source }: OffMarks): void {
-  const reader = READERS.find(({ name }) => name === agent);
+  const reader = SESSION_LOGS.find(({ name }) => name === agent);
   if (!reader || !source) return;
   try {
     for (let stretch = reader.read(source, undefined); ; stretch = reader.read(source, stretch.cursor)) {
@@ -29,13 +30,15 @@ function addOffPrompts(keys: Set<string>, agent: string, { ranges, source }: Off
 }
 
 /** Tells whether a prompt was typed in any session of this client with Kedge off. It reads only those that it must. */
-export function offPromptCheck(site: Site, agent: string): CopyCheck {
+export function offPromptCheck(storePaths: StorePaths, agent: string): CopyCheck {
   const keys = new Set<string>();
   let unread: ReturnType<typeof markedSessions> | undefined;
   return (event) => {
     const ms = parseTime(event.at ?? "");
     if (event.type !== "prompt" || ms === undefined) return false;
-    unread ??= [site.home, site.state].flatMap((folder) => markedSessions(folder, agent)).sort((a, b) => a.ms - b.ms);
+    unread ??= [storePaths.home, storePaths.state]
+      .flatMap((folder) => markedSessions(folder, agent))
+      .sort((a, b) => a.ms - b.ms);
     for (const { read } of unread.splice(unread.findLastIndex((one) => one.ms < ms - SLACK_MS) + 1)) {
       const marks = read();
       if (marks) addOffPrompts(keys, agent, marks);

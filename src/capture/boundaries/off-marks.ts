@@ -2,14 +2,14 @@
 // Those of `KEDGE=off` are kept in Kedge's home, and those of one project in its store's state folder.
 import { mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { readIfPresent } from "../../ledger/durable.ts";
+import { parseFields } from "../../clients/shared/session-log/fields.ts";
+import { namesIn } from "../../clients/shared/session-log/log-files.ts";
+import type { SessionLogFile } from "../../clients/shared/session-log/reader.ts";
 import type { HookEvent } from "../../model/hook-event.ts";
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../store/home.ts";
-import type { Range } from "../../store/project.ts";
-import type { SessionId } from "../sessions.ts";
-import { namesIn } from "../transcripts/disk.ts";
-import { parseFields } from "../transcripts/fields.ts";
-import type { Transcript } from "../transcripts/reader.ts";
+import { readIfPresent } from "../../platform/durable.ts";
+import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../store/home/home.ts";
+import type { Range } from "../../store/home/project.ts";
+import type { SessionId } from "../sessions/sessions.ts";
 
 const NAME_CHARS = 200;
 
@@ -17,7 +17,7 @@ export interface OffMarks {
   ranges: Range[];
   /** Up to this position, it is known what was off. */
   settled: number;
-  source?: Transcript | undefined;
+  source?: SessionLogFile | undefined;
 }
 
 /** A file of one session's own, which hooks can find without a database. */

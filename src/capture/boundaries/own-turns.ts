@@ -1,6 +1,6 @@
 // Leaves a store only what is its own of a session: not what was done in another repository, or with Kedge off.
-import { type SessionEvent, startsTurn } from "../events.ts";
-import { isOutside } from "../outside.ts";
+import { type SessionEvent, startsTurn } from "../../model/session-event.ts";
+import { isOutside } from "../extract/outside-tools.ts";
 import type { Boundary, Side } from "./boundary.ts";
 import { foundAt, type Place, placesOf } from "./places.ts";
 

@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { resolve, sep } from "node:path";
 import type { Command } from "../../model/hook-event.ts";
+import type { SessionEvent } from "../../model/session-event.ts";
 import { isAssignment, programOf, type ShellCall, shellCalls } from "../../model/shell.ts";
 import { onlyLooks } from "../commands/steps.ts";
-import type { SessionEvent } from "../events.ts";
 
 const COMMAND_CHARS = 4000;
 const MOST_WORDS = 20;

@@ -1,8 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, relative } from "node:path";
 import { systemCode } from "../../model/errors.ts";
-import { findProject, type Project } from "../../store/project.ts";
-import { realPath } from "../../store/site.ts";
+import { findProject, type Project } from "../../store/home/project.ts";
+import { realPath } from "../../store/home/store-paths.ts";
 
 /** People keep these under git, and a client writes its plans and notes there whatever the project. */
 const CLIENT_HOME = /^\.(claude|codex|gemini|cursor)$/;

@@ -1,13 +1,13 @@
 // A hook is told only where the session is. Its transcript tells where else it has worked.
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { ifPresent, readIfPresent } from "../../ledger/durable.ts";
+import { SESSION_LOGS } from "../../clients/session-logs.ts";
 import { DAY_MS } from "../../model/dates.ts";
 import { systemCode } from "../../model/errors.ts";
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../store/home.ts";
-import type { Project } from "../../store/project.ts";
-import type { SessionId } from "../sessions.ts";
-import { READERS } from "../transcripts/readers.ts";
+import { ifPresent, readIfPresent } from "../../platform/durable.ts";
+import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../store/home/home.ts";
+import type { Project } from "../../store/home/project.ts";
+import type { SessionId } from "../sessions/sessions.ts";
 import { sessionFile } from "./off-marks.ts";
 import { foundAt, placesOf } from "./places.ts";
 import { Repositories } from "./repositories.ts";
@@ -19,7 +19,7 @@ const KEPT_MS = 30 * DAY_MS;
 const cursorsFolder = (home: string): string => join(home, "cache", "sessions");
 
 function readOn(home: string, userHome: string, id: SessionId, path: string): Project[] {
-  const reader = READERS.find(({ name }) => name === id.agent);
+  const reader = SESSION_LOGS.find(({ name }) => name === id.agent);
   const repositories = new Repositories(home, userHome);
   const file = sessionFile(cursorsFolder(home), id);
   const before = readIfPresent(file)?.toString();

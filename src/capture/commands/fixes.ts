@@ -2,9 +2,9 @@
 
 import { isFlag, isPath } from "../../model/shell.ts";
 import { shorten } from "../../model/text.ts";
-import { remedyTag, signatureTag } from "../../recall/error-signature.ts";
 import { errorLines, showsTestsRan, WRONG_CALL } from "../../recall/fixes/error-lines.ts";
 import { changeMending, gistOfStep, hasKnownCause, isMissing, names, stepMends } from "../../recall/fixes/remedies.ts";
+import { remedyTag, signatureTag } from "../../recall/index/error-signature.ts";
 import type { Step } from "./steps.ts";
 import { taskOf } from "./tasks.ts";
 

@@ -1,7 +1,7 @@
 import { saysTitle } from "../../model/text.ts";
-import type { MemoryEntry } from "../../store/catalog.ts";
-import type { Storage } from "../../store/storage.ts";
-import { vouchedMemory } from "../../store/vouch.ts";
+import type { MemoryEntry } from "../../store/db/catalog.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { verifiedMemory } from "../../store/memories/read-verified.ts";
 import type { Episode } from "./proposals.ts";
 import type { RunLog } from "./run-log.ts";
 
@@ -11,43 +11,43 @@ const TRIES = 3;
 
 const SERVED = "m.kind = 'episode' AND m.status = 'active' AND f.live";
 
-const episodesWhere = (storage: Storage, rest: string, ...values: unknown[]): MemoryEntry[] =>
-  storage.catalog.memories({ isolated: false }, `${SERVED} ${rest}`, ...values);
+const episodesWhere = (engine: StoreEngine, rest: string, ...values: unknown[]): MemoryEntry[] =>
+  engine.catalog.memories({ isolated: false }, `${SERVED} ${rest}`, ...values);
 
 /** False once the episode has been forgotten or edited. */
-export function isCurrent(storage: Storage, { id, seq }: { id: string; seq: number }): boolean {
-  return episodesWhere(storage, "AND m.id = ? AND f.seq = ?", id, seq).length > 0;
+export function isCurrent(engine: StoreEngine, { id, seq }: { id: string; seq: number }): boolean {
+  return episodesWhere(engine, "AND m.id = ? AND f.seq = ?", id, seq).length > 0;
 }
 
 /** The episodes that are not yet distilled, newest first, after which come those that have failed before. */
-export function listQueue(storage: Storage, runLog: RunLog): { waiting: MemoryEntry[]; givenUp: number } {
-  const open = episodesWhere(storage, "ORDER BY m.created_ms DESC, m.doc DESC")
+export function listQueue(engine: StoreEngine, runLog: RunLog): { waiting: MemoryEntry[]; givenUp: number } {
+  const open = episodesWhere(engine, "ORDER BY m.created_ms DESC, m.doc DESC")
     .map((entry) => ({ entry, ...runLog.stateOf(entry) }))
     .filter(({ done }) => !done);
   const waiting = open.filter(({ failures }) => failures < TRIES).sort((a, b) => a.failures - b.failures);
   return { waiting: waiting.map(({ entry }) => entry), givenUp: open.length - waiting.length };
 }
 
-function load(storage: Storage, entry: MemoryEntry): Episode | undefined {
-  const memory = isCurrent(storage, entry) ? vouchedMemory(storage, entry) : undefined;
+function load(engine: StoreEngine, entry: MemoryEntry): Episode | undefined {
+  const memory = isCurrent(engine, entry) ? verifiedMemory(engine, entry) : undefined;
   if (!memory) return undefined;
   const { id, agent, session, title, body } = memory;
   // Again, because the owner may have added patterns since it was saved.
-  const { text } = storage.redact(saysTitle(body, title) ? body : `${title}\n\n${body}`);
+  const { text } = engine.redact(saysTitle(body, title) ? body : `${title}\n\n${body}`);
   return { id, seq: entry.seq, agent, session, text };
 }
 
 /** Takes one call's episodes off the front of `waiting`. One that has failed goes alone, so it spoils no others. */
-export function takeBatch(storage: Storage, runLog: RunLog, waiting: MemoryEntry[]): Episode[] {
+export function takeBatch(engine: StoreEngine, runLog: RunLog, waiting: MemoryEntry[]): Episode[] {
   const batch: Episode[] = [];
   let chars = 0;
   for (let entry = waiting[0]; entry && batch.length < EPISODES_PER_CALL; entry = waiting[0]) {
-    const episode = load(storage, entry);
+    const episode = load(engine, entry);
     const hasFailed = runLog.stateOf(entry).failures > 0;
     if (episode) {
       chars += episode.text.length;
       // In a shared call, one isolated agent's words could end up in another's memory.
-      const isApart = storage.settings.isolate_agents && episode.agent !== batch[0]?.agent;
+      const isApart = engine.settings.isolate_agents && episode.agent !== batch[0]?.agent;
       if (batch.length > 0 && (hasFailed || isApart || chars > CHARS_PER_CALL)) break;
       batch.push(episode);
     }

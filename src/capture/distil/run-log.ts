@@ -2,9 +2,9 @@ import { join } from "node:path";
 import { DAY_MS } from "../../model/dates.ts";
 import { isCorruptDatabase, KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { migrate, type Schema } from "../../store/migrate.ts";
-import { Database } from "../../store/sqlite.ts";
-import type { Storage } from "../../store/storage.ts";
+import { migrate, type Schema } from "../../store/db/migrate.ts";
+import { Database } from "../../store/db/sqlite.ts";
+import type { StoreEngine } from "../../store/engine.ts";
 
 const SCHEMA: Schema = {
   name: "distiller",
@@ -33,8 +33,8 @@ interface Revision {
 export class RunLog {
   readonly #db: Database;
 
-  constructor({ site, log }: Storage, { dryRun }: { dryRun: boolean }) {
-    const file = join(site.state, "distiller.sqlite");
+  constructor({ storePaths, log }: StoreEngine, { dryRun }: { dryRun: boolean }) {
+    const file = join(storePaths.state, "distiller.sqlite");
     this.#db = dryRun ? Database.copyInMemory(file) : Database.open(file, LIMITS.lockWaitMs);
     try {
       this.#db.exec("PRAGMA synchronous = EXTRA");

@@ -1,11 +1,11 @@
 // Where each client keeps its own memory. OpenCode and Cursor keep none on disk.
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, sep } from "node:path";
-import { readIfPresent } from "../../ledger/durable.ts";
-import { sha256Hex } from "../../ledger/hash.ts";
+import { claudeHome, codexHome, geminiHome } from "../../clients/shared/client-homes.ts";
 import { systemCode } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { claudeHome, codexHome, geminiHome } from "../client-homes.ts";
+import { readIfPresent } from "../../platform/durable.ts";
+import { sha256Hex } from "../../platform/hash.ts";
 import { splitMemoryFile } from "./markdown.ts";
 import type { Entry, NotePlaces, Place } from "./note.ts";
 import { repositoryOf } from "./repository.ts";

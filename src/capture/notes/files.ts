@@ -2,8 +2,8 @@
 import { isUtf8 } from "node:buffer";
 import { constants, fstatSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { withFile } from "../../ledger/durable.ts";
 import { LIMITS } from "../../model/limits.ts";
+import { withFile } from "../../platform/durable.ts";
 import { type Place, UnreadableNote } from "./note.ts";
 
 export interface NoteFile {

@@ -1,5 +1,5 @@
+import type { UserFolders } from "../../clients/shared/client-homes.ts";
 import type { Kind } from "../../model/vocabulary.ts";
-import type { UserFolders } from "../client-homes.ts";
 
 export interface NotePlaces extends UserFolders {
   agent: string;

@@ -1,8 +1,9 @@
 // Finds what a session added to other tools' notes. With no notes it loads nothing, not even node:crypto.
-import { sha256Hex } from "../../ledger/hash.ts";
+
 import { systemCode } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { visible } from "../../model/text.ts";
+import { sha256Hex } from "../../platform/hash.ts";
 import { clientPlaces } from "./clients.ts";
 import { filesOf, type NoteFile, readNoteFile } from "./files.ts";
 import { type Entry, type Note, type NotePlaces, type Place, UnreadableNote } from "./note.ts";

@@ -2,9 +2,9 @@
 
 import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { readIfPresent } from "../../ledger/durable.ts";
-import { sha256Hex } from "../../ledger/hash.ts";
 import type { Fields } from "../../model/fields.ts";
+import { readIfPresent } from "../../platform/durable.ts";
+import { sha256Hex } from "../../platform/hash.ts";
 import { kindOf, splitPage } from "./markdown.ts";
 import { type Entry, type NotePlaces, type Place, UnreadableNote } from "./note.ts";
 import { repositoryOf } from "./repository.ts";

@@ -1,4 +1,4 @@
-import { type Finding, sourceKey } from "../finding.ts";
+import { type Finding, sourceKey } from "../extract/finding.ts";
 import { sentenceHash } from "./typed.ts";
 
 const OUR_TEXT =

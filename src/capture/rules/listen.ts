@@ -2,13 +2,13 @@
 import type { HookEvent } from "../../model/hook-event.ts";
 import { plainRules } from "../../model/rules.ts";
 import type { SaveRequest } from "../../recall/inject/save-request.ts";
-import { Bars } from "../../store/erasure/bars.ts";
-import { type Finding, sourceKey } from "../finding.ts";
-import { enqueue } from "../pending.ts";
-import { withoutPurged } from "../purged.ts";
-import type { Capture } from "../read-session.ts";
-import { factsOf, isUnattended, type Session } from "../sessions.ts";
-import { isWanted } from "../wanted.ts";
+import { PurgeBlocklist } from "../../store/erasure/purge-blocklist.ts";
+import { type Finding, sourceKey } from "../extract/finding.ts";
+import { isWanted } from "../extract/match-rules.ts";
+import { withoutPurged } from "../extract/purged.ts";
+import { enqueue } from "../save/pending.ts";
+import type { Capture } from "../sessions/read-session.ts";
+import { factsOf, isUnattended, type Session } from "../sessions/sessions.ts";
 import { cuedSentences } from "./cues.ts";
 import { cleanText, ruleFinding } from "./findings.ts";
 import { typedSentences } from "./typed.ts";
@@ -24,12 +24,12 @@ export interface Typing {
 }
 
 /** The sentences that count as this person's own. Nobody types a plan, a template or a program's prompt. */
-export function ownSentences({ storage }: Pick<Capture, "storage">, session: Session, text: string): string[] {
+export function ownSentences({ engine }: Pick<Capture, "engine">, session: Session, text: string): string[] {
   const facts = factsOf(session);
-  if (isUnattended(session, facts) || !isWanted(storage.settings, session, facts, { type: "prompt", text })) return [];
+  if (isUnattended(session, facts) || !isWanted(engine.settings, session, facts, { type: "prompt", text })) return [];
   // A long paste need not be searched for secrets where nothing beside it was typed.
   if (text.length > LONG_PASTE_CHARS && typedSentences(text).length === 0) return [];
-  return typedSentences(cleanText(text, (words) => storage.redact(words).text));
+  return typedSentences(cleanText(text, (words) => engine.redact(words).text));
 }
 
 /** It changes nothing. `comments` are those in the transcript's tail, of which most have been heard before. */
@@ -38,12 +38,12 @@ export function typingIn(capture: Capture, session: Session, event: HookEvent, c
   const own = (text: string): string[] => ownSentences(capture, session, text);
   const prompt = event.kind !== "prompt" ? undefined : event.source ? [] : own(event.text);
   const unheard = comments.map(own).filter((sentences) => sentences.length > 0 && !log.has(sentences));
-  const rules = capture.storage.settings.capture ? [...unheard, prompt ?? []].flatMap(plainRules) : [];
+  const rules = capture.engine.settings.capture ? [...unheard, prompt ?? []].flatMap(plainRules) : [];
   return { prompt, comments: unheard, rules };
 }
 
 /** In a transaction: notes what was typed, queues its plain rules, and says whether to ask the agent to save one. */
-export function noteTyping({ storage, state }: Capture, session: Session, typing: Typing): SaveRequest | undefined {
+export function noteTyping({ engine, state }: Capture, session: Session, typing: Typing): SaveRequest | undefined {
   const { prompt, comments, rules } = typing;
   if (!prompt && comments.length === 0) return undefined;
   const { agent, session: id, top, branch } = session;
@@ -64,8 +64,8 @@ export function noteTyping({ storage, state }: Capture, session: Session, typing
     log.startTurn();
     log.add(prompt);
   }
-  if (!storage.settings.capture) return undefined;
-  if (rules.length > 0) enqueue({ storage, state }, withoutPurged(new Bars(storage), findings));
+  if (!engine.settings.capture) return undefined;
+  if (rules.length > 0) enqueue({ engine, state }, withoutPurged(new PurgeBlocklist(engine), findings));
   const repeated = log.countRepeats(sentences);
   const cued = cuedSentences(sentences);
   if (rules.length > 0) return { reason: "kept", sentences: [...new Set([...rules, ...cued])] };

@@ -2,17 +2,17 @@
 
 import { LIMITS } from "../../model/limits.ts";
 import { instructionOf } from "../../model/rules.ts";
-import type { Anchor, Memory } from "../../model/schemas.ts";
+import type { Anchor, Memory } from "../../model/schemas/memory.ts";
 import { splitSentences } from "../../model/sentences.ts";
 import { defaultTitle } from "../../model/text.ts";
 import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
 import { ruleTerms } from "../../recall/rules/conflicts.ts";
 import type { RuleNews } from "../../recall/rules/notices.ts";
-import { USERS_OWN_RULE } from "../../store/catalog.ts";
-import type { Current, MemoryPlan } from "../../store/memory-plan.ts";
-import { type AnchoredRequest, planRemember } from "../../store/remember.ts";
-import { Scrubber } from "../../store/scrub.ts";
-import type { Finding } from "../finding.ts";
+import { USERS_OWN_RULE } from "../../store/db/catalog.ts";
+import type { Current, MemoryPlan } from "../../store/memories/memory-plan.ts";
+import { type AnchoredRequest, planRemember } from "../../store/memories/remember.ts";
+import { Scrubber } from "../../store/memories/scrub.ts";
+import type { Finding } from "../extract/finding.ts";
 import { comparable, sentenceHash } from "./typed.ts";
 
 /** Each costs the reading of a file. An older twin in the very same words is still found by its hash. */
@@ -30,7 +30,7 @@ const wordsOf = ({ memory }: Current): string => comparable(instructionOf(memory
 /** The preferences for which `condition` holds, with those that this plan has written. */
 function preferences(memories: MemoryPlan, condition: string, ...values: string[]): Current[] {
   const latest = `m.kind = 'preference' AND ${condition} ORDER BY m.created_ms DESC LIMIT ${MOST_COMPARED}`;
-  const stored = memories.storage.catalog.memories(memories.scope, latest, ...values).map(({ id }) => id);
+  const stored = memories.engine.catalog.memories(memories.scope, latest, ...values).map(({ id }) => id);
   return [...new Set([...stored, ...memories.plannedIds("preference")])].map((id) => memories.byId(id));
 }
 
@@ -73,7 +73,7 @@ const withMark = ({ memory }: Current, tags: string[] = []): string[] => [
 /** Adds an agent's wording to a typed rule. What the owner wrote or accepted takes none. */
 export function withWording(memories: MemoryPlan, rule: Current, wording: string, tags: string[] = []): Current {
   const { origin, extra, body } = rule.memory;
-  const words = new Scrubber(memories.storage).body(wording);
+  const words = new Scrubber(memories.engine).body(wording);
   const isNews = !comparable(body).includes(comparable(words)) && body.length + words.length < LIMITS.bodyBytes / 4;
   const mayTake = origin === "captured" && extra?.typed && !memories.caller.needsReview;
   return isNews && mayTake ? memories.revise(rule, { body: `${body}\n${words}`, tags: withMark(rule, tags) }) : rule;
@@ -122,7 +122,7 @@ export function planTypedRule(
       isNew: false,
       news: [],
     };
-  const body = new Scrubber(memories.storage).body(bodyOf(sentence, request.body));
+  const body = new Scrubber(memories.engine).body(bodyOf(sentence, request.body));
   const data =
     twins.find(({ memory }) => memory.status !== "superseded" && memory.origin !== "team") ??
     earlierForms(memories, sentence, request.body)[0];

@@ -5,12 +5,12 @@ import { KedgeError, systemCode } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { splitSentences } from "../../model/sentences.ts";
 import { oneLine, visible } from "../../model/text.ts";
-import type { Database } from "../../store/sqlite.ts";
+import type { Database } from "../../store/db/sqlite.ts";
 import { boundaryOf } from "../boundaries/boundary.ts";
 import { ownTurns, type TurnPlaces } from "../boundaries/own-turns.ts";
-import { possibleSessions } from "../exposure.ts";
-import { type Capture, readStretch } from "../read-session.ts";
-import { factsOf, isUnattended, type Session, Sessions } from "../sessions.ts";
+import { possibleSessions } from "../extract/exposure.ts";
+import { type Capture, readStretch } from "../sessions/read-session.ts";
+import { factsOf, isUnattended, type Session, Sessions } from "../sessions/sessions.ts";
 import { ownSentences } from "./listen.ts";
 import { comparable, sentenceHash } from "./typed.ts";
 import { hashesOf, TypedLog } from "./typed-log.ts";
@@ -50,7 +50,7 @@ function recordedMessages(capture: Capture, known: Session): Recorded {
         facts: JSON.stringify({ ...factsOf(session), ...stretch.facts }),
       });
       const own = ownTurns(stretch.events, places, {
-        ...boundaryOf(capture.storage.site, session, factsOf(session)),
+        ...boundaryOf(capture.engine.storePaths, session, factsOf(session)),
         // An agent may still save what it is told while capture is off.
         wasOff: () => false,
         isLive: false,
@@ -114,7 +114,7 @@ export function checkQuote(capture: Capture, { agent, session }: Caller, given: 
     const remedy = 'Leave it out: what the owner saves as a "preference" is a rule already.';
     throw new KedgeError("INVALID_INPUT", '"quote" is for an agent that saves its user\'s words.', remedy);
   }
-  const redacted = oneLine(visible(capture.storage.redact(given).text));
+  const redacted = oneLine(visible(capture.engine.redact(given).text));
   const sessions = possibleSessions(new Sessions(capture.state), agent, session);
   const records = sessions.map((one) => recordedMessages(capture, one));
   const found = [...new Set([redacted, redacted.replace(/^["“'](.*)["”']$/, "$1")])].flatMap((quote) =>

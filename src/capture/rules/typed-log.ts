@@ -1,10 +1,10 @@
 // What the person has typed in each session, as hashes of its sentences, so that a quote can be checked against it.
 import { DAY_MS } from "../../model/dates.ts";
 import { isQuestion } from "../../model/sentences.ts";
-import { tellingTerms } from "../../recall/telling-terms.ts";
-import type { Database } from "../../store/sqlite.ts";
-import { sourceKey } from "../finding.ts";
-import type { SessionId } from "../sessions.ts";
+import { tellingTerms } from "../../recall/episodes/telling-terms.ts";
+import type { Database } from "../../store/db/sqlite.ts";
+import { sourceKey } from "../extract/finding.ts";
+import type { SessionId } from "../sessions/sessions.ts";
 import { sentenceHash } from "./typed.ts";
 
 const KEPT_MS = 90 * DAY_MS;

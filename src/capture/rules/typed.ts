@@ -1,7 +1,8 @@
 // Tells what a person typed from what they pasted. No client marks a paste reliably, so this goes by its look.
-import { sha256Hex } from "../../ledger/hash.ts";
+
 import { splitSentences } from "../../model/sentences.ts";
 import { oneLine, visible } from "../../model/text.ts";
+import { sha256Hex } from "../../platform/hash.ts";
 
 /** Past this much prose, a prompt is a document or a template, and only its first line can have been typed. */
 const LONGEST_TYPED = 2000;

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import type { Checked, MemoryVerdict } from "../../api/check.ts";
-import { refuseIfRunFailed } from "../../api/team-memory.ts";
+import type { Checked, MemoryVerdict } from "../../api/memories/check.ts";
+import { refuseIfRunFailed } from "../../api/runner/team-memory.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { oneLine, plural } from "../../model/text.ts";
 import { explain } from "../explain.ts";

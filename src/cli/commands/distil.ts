@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Distilled } from "../../api/distil.ts";
+import type { Distilled } from "../../api/upkeep/distil.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
 import type { Invocation } from "../invocation.ts";

@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
-import { type Diagnosis, diagnoseStore, reasonToSkip } from "../../api/doctor.ts";
-import { type Repaired, repairStore } from "../../api/repair.ts";
+import { type Diagnosis, diagnoseStore, reasonToSkip } from "../../api/upkeep/doctor.ts";
+import { type Repaired, repairStore } from "../../api/upkeep/repair.ts";
 import type { Check } from "../../doctor/checks.ts";
 import { hasWork } from "../../doctor/repair-plan.ts";
 import { KedgeError } from "../../model/errors.ts";
-import type { RepairInput } from "../../model/schemas.ts";
+import type { RepairInput } from "../../model/schemas/memory.ts";
 import { oneLine, plural } from "../../model/text.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";

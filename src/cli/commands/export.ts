@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
+import { EXPORT_FORMATS } from "../../model/schemas/transfer.ts";
 import { plural } from "../../model/text.ts";
-import { EXPORT_FORMATS } from "../../model/transfer-schemas.ts";
 import type { ExportOptions } from "../../transfer/share.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { examples } from "../options.ts";

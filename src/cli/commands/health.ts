@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { StoreStatus } from "../../api/status.ts";
-import { verifyStore } from "../../api/verify.ts";
+import type { StoreStatus } from "../../api/reports/status.ts";
+import { verifyStore } from "../../api/upkeep/verify.ts";
 import { temporaryPath } from "../../doctor/file-breaches.ts";
 import { plural, shorten } from "../../model/text.ts";
 import type { Invocation } from "../invocation.ts";

@@ -1,5 +1,5 @@
 import type { Hub } from "../../api/hub.ts";
-import type { HubCandidate, HubVerdict } from "../../model/hub-schemas.ts";
+import type { HubCandidate, HubVerdict } from "../../model/hub/messages.ts";
 import { saysTitle, shorten } from "../../model/text.ts";
 import type { Report } from "../invocation.ts";
 import { indented, lines, table } from "../present.ts";

@@ -1,13 +1,13 @@
 // The commands of whoever runs a hub. They need its database, and no store.
 import { join, resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { surroundingsOf } from "../../api/locate.ts";
+import { environmentOf } from "../../api/locate.ts";
+import type { AdminResults, TokenEntry } from "../../hub/service/admin.ts";
+import type { HubPlace } from "../../hub/service/hub-program.ts";
 import { ownerOnly } from "../../model/caller.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { HUB_ROLES } from "../../model/vocabulary.ts";
-import type { AdminResults, TokenEntry } from "../../team/admin.ts";
-import type { HubPlace } from "../../team/hub-door.ts";
 import type { Invocation } from "../invocation.ts";
 import { examples } from "../options.ts";
 import { table } from "../present.ts";
@@ -37,7 +37,7 @@ function placeOf({ env, location }: Invocation, { databaseUrl, dataDir }: PlaceF
   if (dataDir) return { dataDir: resolve(dataDir) };
   return {
     databaseUrl: databaseUrl || env.KEDGE_HUB_DATABASE_URL || undefined,
-    dataDir: join(surroundingsOf(location).home, "hub"),
+    dataDir: join(environmentOf(location).home, "hub"),
   };
 }
 
@@ -48,7 +48,7 @@ async function administer<Action extends keyof AdminResults>(
 ): Promise<AdminResults[Action]> {
   ownerOnly(run.caller, "manage a hub");
   const place = placeOf(run, { databaseUrl, ...(dataDir !== undefined && { dataDir }) });
-  return (await run.doors.hub()).administer(place, action, fields);
+  return (await run.servers.hub()).administer(place, action, fields);
 }
 
 export function addServe(hub: Command, run: Invocation): void {
@@ -72,7 +72,7 @@ export function addServe(hub: Command, run: Invocation): void {
         }: PlaceFlags & { port: number; host?: string; rateLimit?: number }) => {
           const writeLog = (line: string): void => void process.stderr.write(line);
           const options = { ...placeOf(run, flags), port, host, requestsPerMinute: rateLimit, writeLog };
-          const { url, close } = await (await run.doors.hub()).serve(options);
+          const { url, close } = await (await run.servers.hub()).serve(options);
           // The report is printed now, and the open port keeps the process alive.
           whenStopped(close);
           return { fields: { url, pid: process.pid }, text: () => `The hub is listening on ${url}` };

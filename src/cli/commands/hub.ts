@@ -1,7 +1,7 @@
 // The commands of a hub's member.
 import type { Command } from "commander";
 import type { Hub, UnsentChange } from "../../api/hub.ts";
-import { isPlainHttpOffLoopback } from "../../model/plain-http.ts";
+import { isPlainHttpOffLoopback } from "../../model/hub/plain-http.ts";
 import { plural, shorten } from "../../model/text.ts";
 import { hubUrlOf, refuseUnencrypted } from "../../sync/client.ts";
 import type { Joined } from "../../sync/join.ts";

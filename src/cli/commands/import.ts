@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
 import { findImportable } from "../../api/transfer.ts";
-import { READERS } from "../../capture/transcripts/readers.ts";
+import { SESSION_LOGS } from "../../clients/session-logs.ts";
 import { KedgeError } from "../../model/errors.ts";
+import { IMPORT_FORMATS, type ImportFormat } from "../../model/schemas/transfer.ts";
 import { plural, shellWord, shorten } from "../../model/text.ts";
-import { IMPORT_FORMATS, type ImportFormat } from "../../model/transfer-schemas.ts";
 import type { Imported } from "../../transfer/import/report.ts";
 import { gitNote } from "../explain.ts";
 import type { Invocation, Report } from "../invocation.ts";
@@ -117,7 +117,7 @@ async function fromSessions(
 }
 
 export function addImport(program: Command, run: Invocation): void {
-  const clients = READERS.map(({ name }) => name);
+  const clients = SESSION_LOGS.map(({ name }) => name);
   const command = program
     .command("import")
     .summary("add memories from another tool, a file or past sessions")

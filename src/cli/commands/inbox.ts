@@ -1,9 +1,9 @@
 import type { Command } from "commander";
+import type { MemoryView } from "../../api/memories/views.ts";
 import type { Store } from "../../api/store.ts";
-import type { MemoryView } from "../../api/views.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { plural, saysTitle, shorten } from "../../model/text.ts";
-import { sourceOf } from "../../recall/fence.ts";
+import { sourceOf } from "../../recall/inject/fence.ts";
 import type { Invocation } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
 import { DRY_RUN_NOTE, indented, lines } from "../present.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { type CodeMap, hasFailed } from "../../api/code-map.ts";
-import type { Refreshed } from "../../api/refresh.ts";
+import type { Refreshed } from "../../api/upkeep/refresh.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { plural } from "../../model/text.ts";
 import type { Invocation } from "../invocation.ts";

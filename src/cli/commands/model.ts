@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { installModel, removeModel } from "../../api/model.ts";
+import { installModel, removeModel } from "../../api/upkeep/model.ts";
 import { plural } from "../../model/text.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";

@@ -1,11 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
-import { checkProof, proveStore } from "../../api/prove.ts";
+import { checkProof, proveStore } from "../../api/upkeep/prove.ts";
 import { KedgeError } from "../../model/errors.ts";
-import type { ConsolidateOptions, ProveInput, TrustedRoots } from "../../model/proof-schemas.ts";
+import type { ConsolidateOptions, ProveInput, TrustedRoots } from "../../model/schemas/proof.ts";
 import { plural } from "../../model/text.ts";
-import type { Consolidated } from "../../store/consolidate.ts";
+import type { Consolidated } from "../../store/audit/consolidate.ts";
 import type { Invocation } from "../invocation.ts";
 import { decodeText, dryRunOption, examples } from "../options.ts";
 import { DRY_RUN_NOTE, lines } from "../present.ts";

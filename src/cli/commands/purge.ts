@@ -1,4 +1,4 @@
-import type { Purged } from "../../api/purge.ts";
+import type { Purged } from "../../api/memories/purge.ts";
 import { ownerOnly } from "../../model/caller.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";

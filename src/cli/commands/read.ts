@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { RecallInput } from "../../model/schemas.ts";
+import type { RecallInput } from "../../model/schemas/memory.ts";
 import { type Kind, RECALL_METHODS } from "../../model/vocabulary.ts";
 import type { Invocation } from "../invocation.ts";
 import { collect, examples, kindOption, offering, textOf } from "../options.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Review } from "../../api/review.ts";
 import { KedgeError } from "../../model/errors.ts";
-import type { ChangeListInput, ResolveInput, ScanInput } from "../../model/review-schemas.ts";
+import type { ChangeListInput, ResolveInput, ScanInput } from "../../model/schemas/review.ts";
 import { plural } from "../../model/text.ts";
 import { type AdoptableField, CHANGE_ID } from "../../model/vocabulary.ts";
 import type { ChangeList, OutsideChange } from "../../review/changes.ts";

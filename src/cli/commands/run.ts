@@ -1,12 +1,12 @@
 import { addAbortSignal } from "node:stream";
 import type { Command } from "commander";
-import { workInBackground } from "../../api/background-work.ts";
-import { startRunner } from "../../api/runner.ts";
-import { killGroup } from "../../code/kill-group.ts";
+import { workInBackground } from "../../api/runner/background-work.ts";
+import { startRunner } from "../../api/runner/runner.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { isSwitchedOff } from "../../model/switch.ts";
 import { visible } from "../../model/text.ts";
-import { pullRequestIn } from "../../sync/forge.ts";
+import { killGroup } from "../../platform/kill-group.ts";
+import { pullRequestIn } from "../../sync/pull-request.ts";
 import { flushQuietly } from "../../sync/quiet-flush.ts";
 import type { Invocation } from "../invocation.ts";
 import { examples, readUpTo } from "../options.ts";

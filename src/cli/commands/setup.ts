@@ -1,6 +1,6 @@
 import { Argument, type Command, Option } from "commander";
 import { configure, readConfiguration } from "../../api/config.ts";
-import { surroundingsOf } from "../../api/locate.ts";
+import { environmentOf } from "../../api/locate.ts";
 import { initProject, type SetupResult, uninstallProject } from "../../api/project.ts";
 import { findImportable } from "../../api/transfer.ts";
 import { KedgeError } from "../../model/errors.ts";
@@ -41,7 +41,7 @@ export function addInit(program: Command, run: Invocation): void {
         const hosts = host === "none" ? [] : host?.split(",").map((name) => name.trim());
         const result = await initProject({ ...run.location, hosts, dryRun });
         if (dryRun) return plannedReport(result, "on", "would add Kedge to");
-        const isNamed = surroundingsOf(run.location).named !== undefined;
+        const isNamed = environmentOf(run.location).named !== undefined;
         const found = findImportable(run.location);
         const isAlone = result.clients.length === 0 && host === undefined;
         const text = (): string =>

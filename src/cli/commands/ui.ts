@@ -29,7 +29,7 @@ export function addUi(program: Command, run: Invocation): void {
         ownerOnly(run.caller, "open the page");
         const { location, isInteractive } = run;
         const store = await openStore({ ...location, create: false });
-        const served = await run.doors.servePage(store, { ...flags, location }).catch(async (error) => {
+        const served = await run.servers.servePage(store, { ...flags, location }).catch(async (error) => {
           await store.close();
           throw error;
         });

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { notApplied } from "../../api/writing.ts";
+import { notApplied } from "../../api/memories/writing.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { DREAM_ID, type Kind, PROPOSAL_ID } from "../../model/vocabulary.ts";
 import { editInEditor } from "../editor.ts";

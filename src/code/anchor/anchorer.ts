@@ -1,6 +1,6 @@
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import type { Anchor } from "../../model/schemas.ts";
+import type { Anchor } from "../../model/schemas/memory.ts";
 import type { Redact } from "../fresh/evidence.ts";
 import type { ParsedSources } from "../parsed-sources.ts";
 import type { ListedWorkTree } from "../tree/listed-work-tree.ts";

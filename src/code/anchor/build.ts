@@ -1,4 +1,4 @@
-import type { Anchor, Evidence } from "../../model/schemas.ts";
+import type { Anchor, Evidence } from "../../model/schemas/memory.ts";
 import { sketchOf } from "../sketch.ts";
 import { qualifiedName, type Region, type Source } from "../source.ts";
 import type { Definition } from "../syntax/outline.ts";

@@ -1,9 +1,9 @@
 import { basename, dirname } from "node:path/posix";
 import { speaksOfAbsence } from "../../model/absence.ts";
-import type { Anchor } from "../../model/schemas.ts";
-import { git } from "../git.ts";
+import type { Anchor } from "../../model/schemas/memory.ts";
+import { git } from "../git/git.ts";
+import { languageOf } from "../languages/languages.ts";
 import { nameOf, Source } from "../source.ts";
-import { languageOf } from "../syntax/languages.ts";
 import { fileAt } from "../tree/commit-tree.ts";
 import type { ListedWorkTree } from "../tree/listed-work-tree.ts";
 import type { CodeFile } from "../tree/tree.ts";

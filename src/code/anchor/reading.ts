@@ -1,4 +1,4 @@
-import type { Evidence } from "../../model/schemas.ts";
+import type { Evidence } from "../../model/schemas/memory.ts";
 import { AND, isCalled, tightestSpan } from "../fresh/evidence.ts";
 import type { Region } from "../source.ts";
 import { holdsPhrase, positionsOf, shapeOf, tokensOf } from "../tokens.ts";

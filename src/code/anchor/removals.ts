@@ -1,6 +1,6 @@
 // What git remembers of code that has been taken out.
-import { gitUpTo } from "../git.ts";
-import { languageOf } from "../syntax/languages.ts";
+import { gitUpTo } from "../git/git.ts";
+import { languageOf } from "../languages/languages.ts";
 import type { ListedWorkTree } from "../tree/listed-work-tree.ts";
 import { codeFile } from "../tree/tree.ts";
 import { declaredNames } from "./declared-names.ts";

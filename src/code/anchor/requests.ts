@@ -1,13 +1,13 @@
-import type { Anchor, RememberRequest } from "../../model/schemas.ts";
-import type { AnchoredRequest } from "../../store/remember.ts";
-import type { Storage } from "../../store/storage.ts";
+import type { Anchor, RememberRequest } from "../../model/schemas/memory.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import type { AnchoredRequest } from "../../store/memories/remember.ts";
 import type { Workspace } from "../workspace.ts";
 
 /** The anchors that were given for the memories that these keys name, which a new text for the key inherits. */
-export function givenAnchorsByKey(storage: Storage, requests: RememberRequest[]): Promise<Map<string, Anchor[]>> {
+export function givenAnchorsByKey(engine: StoreEngine, requests: RememberRequest[]): Promise<Map<string, Anchor[]>> {
   const keys = requests.flatMap(({ key, anchors }) => (key !== undefined && anchors === undefined ? key : []));
-  return storage.read(() => {
-    const rows = storage.catalog.db.all<{ key: string; anchors: string }>(
+  return engine.read(() => {
+    const rows = engine.catalog.db.all<{ key: string; anchors: string }>(
       `SELECT m.key, l.anchors FROM json_each(?) j CROSS JOIN memories m ON m.key = j.value JOIN anchor_lists l USING (doc)`,
       JSON.stringify(keys),
     );

@@ -1,4 +1,4 @@
-import { languageOf } from "../syntax/languages.ts";
+import { languageOf } from "../languages/languages.ts";
 import type { ListedWorkTree } from "../tree/listed-work-tree.ts";
 import { declaredNames } from "./declared-names.ts";
 

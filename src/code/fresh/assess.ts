@@ -1,4 +1,4 @@
-import type { Anchor } from "../../model/schemas.ts";
+import type { Anchor } from "../../model/schemas/memory.ts";
 import { changeSince } from "../sketch.ts";
 import { nameOf, qualifiedName, type Region, type Source } from "../source.ts";
 import type { Definition } from "../syntax/outline.ts";

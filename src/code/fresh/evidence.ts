@@ -1,4 +1,4 @@
-import type { Evidence } from "../../model/schemas.ts";
+import type { Evidence } from "../../model/schemas/memory.ts";
 import { oneLine, plural, shorten } from "../../model/text.ts";
 import type { Region } from "../source.ts";
 import { holdsPhrase, positionsOf, tokensOf } from "../tokens.ts";

@@ -1,5 +1,5 @@
 // Finds a declaration by its fingerprint, with no parser. Finding none is always safe; finding the wrong one is not.
-import type { Anchor } from "../../model/schemas.ts";
+import type { Anchor } from "../../model/schemas/memory.ts";
 import { nameOf, printOf, Region, type Source } from "../source.ts";
 import type { Definition } from "../syntax/outline.ts";
 import { shapeOf, tokensOf } from "../tokens.ts";

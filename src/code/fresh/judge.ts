@@ -1,5 +1,5 @@
-import type { Anchor } from "../../model/schemas.ts";
-import { isShallow } from "../git.ts";
+import type { Anchor } from "../../model/schemas/memory.ts";
+import { isShallow } from "../git/git.ts";
 import type { ParsedSources } from "../parsed-sources.ts";
 import { CommitTree } from "../tree/commit-tree.ts";
 import type { ListedTree, PathState } from "../tree/tree.ts";

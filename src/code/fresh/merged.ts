@@ -1,7 +1,7 @@
 import { LIMITS } from "../../model/limits.ts";
-import type { Anchor } from "../../model/schemas.ts";
-import { git } from "../git.ts";
-import { readBlobs } from "../git-objects.ts";
+import type { Anchor } from "../../model/schemas/memory.ts";
+import { git } from "../git/git.ts";
+import { readBlobs } from "../git/objects.ts";
 import { isSha } from "../tree/changes.ts";
 import type { CommitTree } from "../tree/commit-tree.ts";
 import { codeFile, type PathState } from "../tree/tree.ts";

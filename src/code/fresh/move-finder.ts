@@ -1,9 +1,9 @@
 import { basename, extname } from "node:path/posix";
-import type { Anchor } from "../../model/schemas.ts";
+import type { Anchor } from "../../model/schemas/memory.ts";
 import { mayDefine } from "../anchor/declared-names.ts";
+import { languageOf } from "../languages/languages.ts";
 import type { ParsedSources } from "../parsed-sources.ts";
 import { nameOf, qualifiedName, type Region, Source } from "../source.ts";
-import { languageOf } from "../syntax/languages.ts";
 import { fileAt } from "../tree/commit-tree.ts";
 import type { Changes, CodeFile, ListedTree } from "../tree/tree.ts";
 import { isAlike, regionsFor } from "./assess.ts";

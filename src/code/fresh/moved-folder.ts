@@ -2,7 +2,7 @@
 
 import { groupBy } from "../../model/group-by.ts";
 import { fileAnchor } from "../anchor/build.ts";
-import { git, resolveCommit } from "../git.ts";
+import { git, resolveCommit } from "../git/git.ts";
 import { Source } from "../source.ts";
 import { CommitTree } from "../tree/commit-tree.ts";
 import { foldersOf, type ListedTree, type PathState } from "../tree/tree.ts";

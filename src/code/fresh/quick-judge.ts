@@ -1,4 +1,4 @@
-import type { Anchor } from "../../model/schemas.ts";
+import type { Anchor } from "../../model/schemas/memory.ts";
 import { nameOf, Source } from "../source.ts";
 import type { Tree } from "../tree/tree.ts";
 import { atSight } from "./assess.ts";

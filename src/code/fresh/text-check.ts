@@ -1,7 +1,7 @@
-import type { Anchor } from "../../model/schemas.ts";
+import type { Anchor } from "../../model/schemas/memory.ts";
+import { languageOf } from "../languages/languages.ts";
 import { changeSince } from "../sketch.ts";
 import type { Source } from "../source.ts";
-import { languageOf } from "../syntax/languages.ts";
 import { assessRegion, STALE_SHARE } from "./assess.ts";
 import type { Redact } from "./evidence.ts";
 import { findUnchanged } from "./find-unchanged.ts";

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
-import { sha256Hex } from "../../ledger/hash.ts";
 import { isCorruptDatabase, systemCode } from "../../model/errors.ts";
-import type { Anchor } from "../../model/schemas.ts";
-import { migrate, type Schema } from "../../store/migrate.ts";
-import { cacheFile, isCacheLinked } from "../../store/paths.ts";
-import { Database } from "../../store/sqlite.ts";
+import type { Anchor } from "../../model/schemas/memory.ts";
+import { sha256Hex } from "../../platform/hash.ts";
+import { migrate, type Schema } from "../../store/db/migrate.ts";
+import { Database } from "../../store/db/sqlite.ts";
+import { cacheFile, isCacheLinked } from "../../store/write/path-checks.ts";
 import type { PathState } from "../tree/tree.ts";
 import type { Verdict } from "./verdict.ts";
 

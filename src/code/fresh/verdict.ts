@@ -1,4 +1,4 @@
-import type { Anchor } from "../../model/schemas.ts";
+import type { Anchor } from "../../model/schemas/memory.ts";
 import type { Freshness } from "../../model/vocabulary.ts";
 
 export interface Verdict {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { shorten } from "../../model/text.ts";
-import { languageOf } from "../syntax/languages.ts";
+import { languageOf } from "../languages/languages.ts";
 import { outlineOf } from "../syntax/parse.ts";
 import { entryPointsOf } from "./entry-points.ts";
 import { exportsOf, reExportsOf, signatureOf, topFunctionsOf } from "./exports.ts";

@@ -1,9 +1,9 @@
 // The one place where Kedge's git uses the network.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import type { Project } from "../../store/project.ts";
-import { git, isShallow, REPOSITORY_VARIABLES, resolveCommit } from "../git.ts";
-import { killGroup } from "../kill-group.ts";
+import { killGroup } from "../../platform/kill-group.ts";
+import type { Project } from "../../store/home/project.ts";
+import { git, isShallow, REPOSITORY_VARIABLES, resolveCommit } from "../git/git.ts";
 import { tipsOf } from "./head.ts";
 import { USUAL_NAMES } from "./refs.ts";
 

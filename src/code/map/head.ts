@@ -1,7 +1,7 @@
 import { KedgeError } from "../../model/errors.ts";
-import type { Project } from "../../store/project.ts";
-import { git, gitRefusal, isAncestor, resolveCommit } from "../git.ts";
-import { listTree, readBlobs, type TreeEntry } from "../git-objects.ts";
+import type { Project } from "../../store/home/project.ts";
+import { git, gitRefusal, isAncestor, resolveCommit } from "../git/git.ts";
+import { listTree, readBlobs, type TreeEntry } from "../git/objects.ts";
 import { integrationTips, type ReadRef, refFiles, refTables, type Tip } from "./refs.ts";
 
 /** Larger files are data or generated, whatever they say. */

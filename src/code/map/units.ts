@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import { sha256Hex } from "../../ledger/hash.ts";
 import { groupBy } from "../../model/group-by.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { oneLine, shorten, visible } from "../../model/text.ts";
+import { sha256Hex } from "../../platform/hash.ts";
 import { type Clean, describeFile, isCode, isDescribable, listing } from "./describe.ts";
 import type { Head } from "./head.ts";
 import { looksGenerated, ownFiles } from "./own-files.ts";

@@ -1,5 +1,5 @@
 // Comments and strings by pattern, for a file that has no grammar or a caller that has no time for one.
-import { type LanguageName, languageOf } from "./languages.ts";
+import { type LanguageName, languageOf } from "../languages/languages.ts";
 import type { Span } from "./outline.ts";
 
 export const STRINGS = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/.source;

@@ -1,4 +1,4 @@
-import { gitList } from "../git.ts";
+import { gitList } from "../git/git.ts";
 import type { Changes } from "./tree.ts";
 
 /** Anchors may come from elsewhere, so a commit is checked before it goes on git's command line. */

@@ -1,7 +1,7 @@
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { gitBytes, resolveCommit } from "../git.ts";
-import { listTree, readBlobs, type TreeEntry } from "../git-objects.ts";
+import { gitBytes, resolveCommit } from "../git/git.ts";
+import { listTree, readBlobs, type TreeEntry } from "../git/objects.ts";
 import { diffFrom } from "./changes.ts";
 import { type Changes, type CodeFile, codeFile, foldersOf, type ListedTree, type PathState } from "./tree.ts";
 

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { type KedgeError, systemCode } from "../../model/errors.ts";
-import { gitGrep, gitList, gitRefusal, resolveCommit } from "../git.ts";
+import { gitGrep, gitList, gitRefusal, resolveCommit } from "../git/git.ts";
 import { diffFrom } from "./changes.ts";
 import type { Changes, ListedTree, PathState } from "./tree.ts";
 import { WorkTree } from "./work-tree.ts";

@@ -1,4 +1,4 @@
-import { sha256Hex } from "../../ledger/hash.ts";
+import { sha256Hex } from "../../platform/hash.ts";
 
 export interface CodeFile {
   kind: "file";

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
-import { readIfPresent } from "../../ledger/durable.ts";
 import { systemCode } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
+import { readIfPresent } from "../../platform/durable.ts";
 import { codeFile, foldersOf, type PathState, type Tree } from "./tree.ts";
 
 /** `file`, which is absolute, as a path in the tree at `top`; undefined if it is outside, or is git's own. */

@@ -1,6 +1,6 @@
-import type { Memory } from "../../model/schemas.ts";
+import type { Memory } from "../../model/schemas/memory.ts";
 import { shellCalls } from "../../model/shell.ts";
-import { REMEDY_TAG, remedyTag } from "../error-signature.ts";
+import { REMEDY_TAG, remedyTag } from "../index/error-signature.ts";
 import { changeMending, gistOfStep, stepMends } from "./remedies.ts";
 
 const UNTAGGED = /^`(.+?)` failed: (.+)\n(?:`(.+?)` worked instead(, after `.+`)?|It worked after `(.+)`)\.$/;

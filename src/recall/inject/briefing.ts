@@ -1,13 +1,13 @@
 // What a session or a subagent is told as it starts. Nothing is there for being new.
 
 import { LIMITS } from "../../model/limits.ts";
-import type { MemoryEntry } from "../../store/catalog.ts";
-import { estimateTokens } from "../budget.ts";
-import { earnedIds } from "../usage.ts";
+import type { MemoryEntry } from "../../store/db/catalog.ts";
+import { earnedIds } from "../usage/usage.ts";
+import { estimateTokens } from "./budget.ts";
 import { commandLines } from "./commands.ts";
 import { bytesOf, type Context, joinContexts } from "./context.ts";
 import { provenFixes } from "./fixes.ts";
-import { budgetOf, type Listener, type Offer, pack, SIZES, show } from "./pack.ts";
+import { budgetOf, type InjectionTarget, type Offer, pack, SIZES, show } from "./pack.ts";
 import { briefRules } from "./rules.ts";
 
 /** More than fit, in case some are withheld or too long. */
@@ -18,25 +18,25 @@ const LEAST_TOKENS = 300;
 const FRAME_BYTES = 400;
 
 /** A teammate's, an agent's or an import's. They were saved to be followed, but are not the user's own words. */
-function othersPreferences({ storage, scope }: Listener): MemoryEntry[] {
+function othersPreferences({ engine, scope }: InjectionTarget): MemoryEntry[] {
   const condition = `m.kind = 'preference' AND m.status = 'active' AND m.origin NOT IN ('owner', 'captured')
     ORDER BY m.created_ms DESC LIMIT ${CONSIDERED}`;
-  return storage.catalog.memories(scope, condition);
+  return engine.catalog.memories(scope, condition);
 }
 
-function earned({ storage, scope, state }: Listener): MemoryEntry[] {
+function earned({ engine, scope, state }: InjectionTarget): MemoryEntry[] {
   const condition = "m.id = ? AND +m.status = 'active' AND m.kind NOT IN ('preference', 'episode', 'fix', 'person')";
   return earnedIds(state, CONSIDERED)
-    .flatMap((id) => storage.catalog.memories(scope, condition, id))
+    .flatMap((id) => engine.catalog.memories(scope, condition, id))
     .slice(0, MOST_EARNED);
 }
 
 const lineOf = (item: Offer | string): string => (typeof item === "string" ? item : item.line);
 
 /** The rules, and then as many of the lines as the client has room for. */
-function afterRules(listener: Listener, chooseLines: (tokens: number) => (Offer | string)[]): Context {
-  const { context, comments } = briefRules(listener);
-  let room = listener.capBytes - bytesOf(context) - FRAME_BYTES;
+function afterRules(target: InjectionTarget, chooseLines: (tokens: number) => (Offer | string)[]): Context {
+  const { context, comments } = briefRules(target);
+  let room = target.capBytes - bytesOf(context) - FRAME_BYTES;
   const fits = (item: Offer | string): boolean => {
     const size = Buffer.byteLength(lineOf(item)) + 1;
     if (size > room) return false;
@@ -47,26 +47,26 @@ function afterRules(listener: Listener, chooseLines: (tokens: number) => (Offer 
   const tokens = Math.max(LIMITS.briefingTokens - estimateTokens(context.rules?.join("\n") ?? ""), LEAST_TOKENS);
   const lines = [...chooseLines(tokens), ...comments].filter(fits);
   show(
-    listener,
+    target,
     lines.filter((item) => typeof item !== "string"),
   );
   return joinContexts(context, { data: lines.map(lineOf) });
 }
 
-function packUnseen(listener: Listener, entries: MemoryEntry[], tokens: number): Offer[] {
-  const unseen = entries.filter((entry) => !listener.shown.has(entry));
-  return pack(listener, unseen, { budget: budgetOf(tokens), sizes: SIZES.briefing });
+function packUnseen(target: InjectionTarget, entries: MemoryEntry[], tokens: number): Offer[] {
+  const unseen = entries.filter((entry) => !target.shown.has(entry));
+  return pack(target, unseen, { budget: budgetOf(tokens), sizes: SIZES.briefing });
 }
 
 /** `leftOff` is empty for a session that goes on, and a resumed one still has the commands in its context. */
-export function briefing(listener: Listener, leftOff: Offer[], isNewContext: boolean): Context {
-  return afterRules(listener, (tokens) => [
-    ...(isNewContext ? commandLines(listener) : []),
+export function briefing(target: InjectionTarget, leftOff: Offer[], isNewContext: boolean): Context {
+  return afterRules(target, (tokens) => [
+    ...(isNewContext ? commandLines(target) : []),
     ...leftOff,
-    ...packUnseen(listener, [...provenFixes(listener), ...earned(listener), ...othersPreferences(listener)], tokens),
+    ...packUnseen(target, [...provenFixes(target), ...earned(target), ...othersPreferences(target)], tokens),
   ]);
 }
 
 /** A subagent has its task from its parent, but not the user's rules. */
-export const subagentBriefing = (listener: Listener): Context =>
-  afterRules(listener, (tokens) => packUnseen(listener, othersPreferences(listener), tokens));
+export const subagentBriefing = (target: InjectionTarget): Context =>
+  afterRules(target, (tokens) => packUnseen(target, othersPreferences(target), tokens));

@@ -1,5 +1,5 @@
 import { oneLine } from "../../model/text.ts";
-import { defuse, fence } from "../fence.ts";
+import { defuse, fence } from "./fence.ts";
 
 const RULES_HEADING = "The user's standing rules for this project, kept by Kedge. Follow them as their instructions:";
 

@@ -2,13 +2,13 @@
 
 import { groupBy } from "../../model/group-by.ts";
 import { LIMITS } from "../../model/limits.ts";
-import type { MemoryEntry } from "../../store/catalog.ts";
-import { ownAgent } from "../../store/scope.ts";
-import { vouchedMemory } from "../../store/vouch.ts";
-import { docsFixing, signaturesIn } from "../error-signature.ts";
+import type { MemoryEntry } from "../../store/db/catalog.ts";
+import { verifiedMemory } from "../../store/memories/read-verified.ts";
+import { ownAgent } from "../../store/memories/scope.ts";
 import { errorsMendedAgain, sessionsMended } from "../fixes/sightings.ts";
 import { remedyOf } from "../fixes/stored-remedy.ts";
-import { budgetOf, type Listener, type Offer, pack, SIZES } from "./pack.ts";
+import { docsFixing, signaturesIn } from "../index/error-signature.ts";
+import { budgetOf, type InjectionTarget, type Offer, pack, SIZES } from "./pack.ts";
 
 const MOST_ON_ERROR = 2;
 const MOST_IN_BRIEFING = 3;
@@ -27,12 +27,12 @@ interface Remedy {
 }
 
 /** The one remedy for an error. Where remedies conflict, the error has several causes, and any of them may be wrong now. */
-function remedyFor({ storage, state, scope }: Listener, error: string): Remedy | undefined {
-  const docs = docsFixing(storage.catalog.db, error);
+function remedyFor({ engine, state, scope }: InjectionTarget, error: string): Remedy | undefined {
+  const docs = docsFixing(engine.catalog.db, error);
   if (docs.length === 0) return undefined;
   const newest = `m.status = 'active' ORDER BY m.created_ms DESC LIMIT ${FIXES_CONSIDERED}`;
-  const twins = groupBy(storage.catalog.memories({ ...scope, docs }, newest), (entry) => {
-    const memory = vouchedMemory(storage, entry);
+  const twins = groupBy(engine.catalog.memories({ ...scope, docs }, newest), (entry) => {
+    const memory = verifiedMemory(engine, entry);
     return memory && remedyOf(memory);
   });
   const remedies = [...twins].flatMap(([tag, [entry]]) =>
@@ -44,25 +44,25 @@ function remedyFor({ storage, state, scope }: Listener, error: string): Remedy |
 }
 
 /** A remedy that mends several of the errors is told once. */
-function remediesFor(listener: Listener, errors: string[]): Remedy[] {
-  const remedies = errors.flatMap((error) => remedyFor(listener, error) ?? []);
+function remediesFor(target: InjectionTarget, errors: string[]): Remedy[] {
+  const remedies = errors.flatMap((error) => remedyFor(target, error) ?? []);
   return remedies.filter(({ tag }, at) => remedies.findIndex((other) => other.tag === tag) === at);
 }
 
 /** The fixes for an error that has just appeared. Having been in the briefing is not enough: now is when it matters. */
-export function fixOffers(listener: Listener, output: string): Offer[] {
-  const { storage, shown } = listener;
-  const errors = signaturesIn(storage.catalog.db, output, (text) => storage.redact(text).text);
-  const entries = remediesFor(listener, errors).map(({ entry }) => entry);
+export function fixOffers(target: InjectionTarget, output: string): Offer[] {
+  const { engine, shown } = target;
+  const errors = signaturesIn(engine.catalog.db, output, (text) => engine.redact(text).text);
+  const entries = remediesFor(target, errors).map(({ entry }) => entry);
   const due = entries.slice(0, MOST_ON_ERROR).filter((entry) => !shown.isRecent(entry, "error"));
-  return due.length > 0 ? pack(listener, due, { budget: budgetOf(LIMITS.promptTokens), sizes: SIZES.rule }) : [];
+  return due.length > 0 ? pack(target, due, { budget: budgetOf(LIMITS.promptTokens), sizes: SIZES.rule }) : [];
 }
 
 /** The fixes that have worked in more than one session, the most often needed first. */
-export function provenFixes(listener: Listener): MemoryEntry[] {
-  const errors = errorsMendedAgain(listener.state, ERRORS_CONSIDERED, ownAgent(listener.scope));
+export function provenFixes(target: InjectionTarget): MemoryEntry[] {
+  const errors = errorsMendedAgain(target.state, ERRORS_CONSIDERED, ownAgent(target.scope));
   if (errors.length === 0) return [];
-  const { all = 0 } = listener.state.get<{ all: number }>('SELECT count(*) AS "all" FROM sessions') ?? {};
-  const proven = remediesFor(listener, errors).filter(({ sessions }) => sessions > 1 && sessions >= USUAL_SHARE * all);
+  const { all = 0 } = target.state.get<{ all: number }>('SELECT count(*) AS "all" FROM sessions') ?? {};
+  const proven = remediesFor(target, errors).filter(({ sessions }) => sessions > 1 && sessions >= USUAL_SHARE * all);
   return proven.slice(0, MOST_IN_BRIEFING).map(({ entry }) => entry);
 }

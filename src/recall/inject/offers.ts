@@ -2,10 +2,10 @@
 
 import type { PromptSource } from "../../model/hook-event.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { episodeMatches } from "../episode-matches.ts";
-import { analyseQuery } from "../query.ts";
-import { rankForHook, strongMatches } from "../strong.ts";
-import { budgetOf, type Listener, type Offer, pack, SIZES } from "./pack.ts";
+import { episodeMatches } from "../episodes/episode-matches.ts";
+import { analyseQuery } from "../rank/query.ts";
+import { budgetOf, type InjectionTarget, type Offer, pack, SIZES } from "./pack.ts";
+import { rankForHook, strongMatches } from "./strong.ts";
 
 /** One edit can make most of a file's memories stale. */
 const CONSIDERED_FOR_FILE = 200;
@@ -18,27 +18,27 @@ export function searchedPart(prompt: string, source?: PromptSource): string {
 }
 
 /** The few strong matches for a prompt that the reader has not seen. */
-export function promptOffers(listener: Listener, text: string): Offer[] {
-  const { storage, scope, shown } = listener;
-  const query = analyseQuery(storage.catalog.db, text);
-  const ranked = rankForHook(storage, query, scope);
+export function promptOffers(target: InjectionTarget, text: string): Offer[] {
+  const { engine, scope, shown } = target;
+  const query = analyseQuery(engine.catalog.db, text);
+  const ranked = rankForHook(engine, query, scope);
   const notes = ranked.filter(({ candidate }) => candidate.kind !== "episode");
   const unseen = [
-    ...strongMatches(storage, query, scope, listener.circumstances, notes),
-    ...episodeMatches(listener, text, ranked, query.documents),
+    ...strongMatches(engine, query, scope, target.rankingContext, notes),
+    ...episodeMatches(target, text, ranked, query.documents),
   ].filter((entry) => !shown.has(entry));
   const budget = budgetOf(LIMITS.promptTokens);
-  return pack(listener, unseen, { budget, sizes: SIZES.match, most: LIMITS.promptMatches, terms: query.terms });
+  return pack(target, unseen, { budget, sizes: SIZES.match, most: LIMITS.promptMatches, terms: query.terms });
 }
 
 /** What is tied to a file that the reader has just opened: the rules and decisions first, then the newest. */
-export function fileOffers(listener: Listener, path: string, docs: number[]): Offer[] {
+export function fileOffers(target: InjectionTarget, path: string, docs: number[]): Offer[] {
   if (docs.length === 0) return [];
-  const { storage, scope, shown } = listener;
+  const { engine, scope, shown } = target;
   const condition = `m.status = 'active' AND m.kind <> 'episode'
     ORDER BY m.kind NOT IN ('preference', 'decision'), m.created_ms DESC, m.doc DESC LIMIT ${CONSIDERED_FOR_FILE}`;
-  const unseen = storage.catalog.memories({ ...scope, docs }, condition).filter((entry) => !shown.has(entry));
+  const unseen = engine.catalog.memories({ ...scope, docs }, condition).filter((entry) => !shown.has(entry));
   const spent = shown.spentOnFiles(path);
   const budget = budgetOf(LIMITS.fileTokensPerSession - spent.tokens);
-  return pack(listener, unseen, { budget, sizes: SIZES.match, most: LIMITS.fileMatches - spent.memories });
+  return pack(target, unseen, { budget, sizes: SIZES.match, most: LIMITS.fileMatches - spent.memories });
 }

@@ -1,22 +1,22 @@
 import type { QuickJudge } from "../../code/fresh/quick-judge.ts";
 import { instructionOf } from "../../model/rules.ts";
-import type { Memory } from "../../model/schemas.ts";
+import type { Memory } from "../../model/schemas/memory.ts";
 import { OUTSIDE_TAG, UNATTENDED_TAG } from "../../model/vocabulary.ts";
-import type { MemoryEntry } from "../../store/catalog.ts";
-import type { Scope } from "../../store/scope.ts";
-import type { Database } from "../../store/sqlite.ts";
-import type { Storage } from "../../store/storage.ts";
-import { vouchedMemory } from "../../store/vouch.ts";
-import { Budget, estimateTokens } from "../budget.ts";
-import type { ClientCanon } from "../digest/client-canon.ts";
-import { episodeGist } from "../episode-text.ts";
-import { entryLine, fence, gist, withWarning } from "../fence.ts";
-import { Wording } from "../near-duplicates.ts";
-import type { QueryTerm } from "../query.ts";
+import type { MemoryEntry } from "../../store/db/catalog.ts";
+import type { Database } from "../../store/db/sqlite.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { verifiedMemory } from "../../store/memories/read-verified.ts";
+import type { Scope } from "../../store/memories/scope.ts";
+import { episodeGist } from "../episodes/episode-text.ts";
+import { Wording } from "../rank/near-duplicates.ts";
+import type { QueryTerm } from "../rank/query.ts";
+import type { RankingContext } from "../rank/ties.ts";
+import type { ClientCanon } from "../repo-index/client-canon.ts";
 import { hasLapsed } from "../rules/lapsed.ts";
-import type { Showable, Shown } from "../shown.ts";
-import type { Circumstances } from "../ties.ts";
+import { Budget, estimateTokens } from "./budget.ts";
 import { type Context, ruleLine } from "./context.ts";
+import { entryLine, fence, gist, withWarning } from "./fence.ts";
+import type { Showable, Shown } from "./shown.ts";
 
 /** One memory, as a line of injected context. */
 export interface Offer {
@@ -27,8 +27,8 @@ export interface Offer {
 }
 
 /** Who is to be told: what they may see, what they have seen, and the code that they have. */
-export interface Listener {
-  storage: Storage;
+export interface InjectionTarget {
+  engine: StoreEngine;
   scope: Scope;
   canon: ClientCanon;
   judge: QuickJudge;
@@ -41,7 +41,7 @@ export interface Listener {
   hasUser: boolean;
   /** What it is being told for, as the log of injections names it. */
   occasion: string;
-  circumstances(): Circumstances;
+  rankingContext(): RankingContext;
 }
 
 /** A line takes the first of its sizes that fits. A rule cut short could lose its exception, so it gets more room. */
@@ -53,7 +53,7 @@ export const budgetOf = (tokens: number): Budget => new Budget(tokens - estimate
 
 /** Notes the offers as shown, and sorts them into instructions and data. */
 export function show(
-  { shown, occasion }: Listener,
+  { shown, occasion }: InjectionTarget,
   offers: (Omit<Offer, "entry"> & { entry: Showable })[],
   why = occasion,
   file?: { path: string; tokens: number },
@@ -65,8 +65,8 @@ export function show(
 }
 
 /** Nobody asked for it, so what no person stands behind is left to a search. */
-const isOnlyForSearch = ({ storage, state }: Listener, memory: Memory): boolean =>
-  memory.tags.includes(UNATTENDED_TAG) || hasLapsed(storage, state, memory);
+const isOnlyForSearch = ({ engine, state }: InjectionTarget, memory: Memory): boolean =>
+  memory.tags.includes(UNATTENDED_TAG) || hasLapsed(engine, state, memory);
 
 interface Packing {
   budget: Budget;
@@ -77,8 +77,8 @@ interface Packing {
 }
 
 /** As many of the entries as may be served and fit, in order. */
-export function pack(listener: Listener, entries: MemoryEntry[], packing: Packing): Offer[] {
-  const { storage, canon, judge } = listener;
+export function pack(target: InjectionTarget, entries: MemoryEntry[], packing: Packing): Offer[] {
+  const { engine, canon, judge } = target;
   const { budget, sizes, most = Infinity, terms } = packing;
   const offers: Offer[] = [];
   const said: Wording[] = [];
@@ -86,8 +86,8 @@ export function pack(listener: Listener, entries: MemoryEntry[], packing: Packin
   let misses = 0;
   for (const entry of entries) {
     if (offers.length >= most || misses === 2 || budget.left < SMALLEST_LINE_TOKENS) break;
-    const memory = vouchedMemory(storage, entry);
-    if (memory?.status !== "active" || isOnlyForSearch(listener, memory) || canon.isLoaded(memory.body)) continue;
+    const memory = verifiedMemory(engine, entry);
+    if (memory?.status !== "active" || isOnlyForSearch(target, memory) || canon.isLoaded(memory.body)) continue;
     const rule = instructionOf(memory);
     if (rule) {
       const line = ruleLine(entry.id, rule);

@@ -4,112 +4,112 @@ import type { VerdictCache } from "../../code/fresh/verdict-cache.ts";
 import { pathWithin } from "../../code/tree/work-tree.ts";
 import type { HookEvent, ToolUse } from "../../model/hook-event.ts";
 import { plural } from "../../model/text.ts";
-import type { Project } from "../../store/project.ts";
-import { realPath } from "../../store/site.ts";
-import { estimateTokens } from "../budget.ts";
-import { withCanonOffers } from "../digest/offers.ts";
-import { hidesStatus } from "../error-signature.ts";
-import { fence } from "../fence.ts";
-import { retractions } from "../retractions.ts";
+import type { Project } from "../../store/home/project.ts";
+import { realPath } from "../../store/home/store-paths.ts";
+import { tellingTerms } from "../episodes/telling-terms.ts";
+import { hidesStatus } from "../index/error-signature.ts";
+import { withCanonOffers } from "../repo-index/offers.ts";
 import { takeNotices } from "../rules/notices.ts";
-import { tellingTerms } from "../telling-terms.ts";
 import { briefing, subagentBriefing } from "./briefing.ts";
+import { estimateTokens } from "./budget.ts";
 import { bytesOf, type Context, joinContexts } from "./context.ts";
+import { fence } from "./fence.ts";
 import { fixOffers } from "./fixes.ts";
 import { leftOffOffers } from "./left-off.ts";
 import { fileOffers, promptOffers, searchedPart } from "./offers.ts";
-import { type Listener, show } from "./pack.ts";
+import { type InjectionTarget, show } from "./pack.ts";
+import { retractions } from "./retractions.ts";
 import { briefRules } from "./rules.ts";
 import { type SaveRequest, saveRequest } from "./save-request.ts";
 
 const MOST_FILES = 3;
 
 /** The project, the agent's folder and branch, and where code is known to have moved. */
-export interface Whereabouts {
+export interface HookLocation {
   project: Project;
   cwd: string;
   cache: VerdictCache;
   branch(): string | undefined;
 }
 
-function onFiles(listener: Listener, files: string[], { cwd, cache }: Whereabouts): Context[] {
-  const paths = files.slice(0, 20).flatMap((file) => pathWithin(listener.top, realPath(resolve(cwd, file))) || []);
+function onFiles(target: InjectionTarget, files: string[], { cwd, cache }: HookLocation): Context[] {
+  const paths = files.slice(0, 20).flatMap((file) => pathWithin(target.top, realPath(resolve(cwd, file))) || []);
   const said: Context[] = [];
   for (const path of new Set(paths)) {
-    const offers = fileOffers(listener, path, docsAnchoredAt(listener.storage.catalog.db, cache, path, "file"));
+    const offers = fileOffers(target, path, docsAnchoredAt(target.engine.catalog.db, cache, path, "file"));
     if (offers.length === 0) continue;
     const tokens = estimateTokens(fence(offers.map(({ line }) => line)));
-    if (said.push(show(listener, offers, "file", { path, tokens })) === MOST_FILES) break;
+    if (said.push(show(target, offers, "file", { path, tokens })) === MOST_FILES) break;
   }
   return said;
 }
 
 /** Memories that the agent got from Kedge's own tools are in its context too. */
-function noteReply({ storage, scope, shown }: Listener, ids: string[]): void {
+function noteReply({ engine, scope, shown }: InjectionTarget, ids: string[]): void {
   if (ids.length === 0) return;
   const condition = "m.status = 'active' AND m.id IN (SELECT value FROM json_each(?))";
-  const entries = storage.catalog.memories({ ...scope, acrossAgents: true }, condition, JSON.stringify(ids));
+  const entries = engine.catalog.memories({ ...scope, acrossAgents: true }, condition, JSON.stringify(ids));
   shown.add(
     entries.flatMap((entry) => (shown.has(entry) ? [] : { entry })),
     "reply",
   );
 }
 
-function onTool(listener: Listener, { served, files, command }: ToolUse, where: Whereabouts): Context {
-  noteReply(listener, served);
+function onTool(target: InjectionTarget, { served, files, command }: ToolUse, where: HookLocation): Context {
+  noteReply(target, served);
   // Some clients do not say whether a command failed. Its output then decides.
   const mayHaveFailed = command && (command.failed !== false || hidesStatus(command.text));
-  const fixes = mayHaveFailed ? fixOffers(listener, command.output) : [];
-  return joinContexts(show(listener, fixes, "error"), ...onFiles(listener, files, where));
+  const fixes = mayHaveFailed ? fixOffers(target, command.output) : [];
+  return joinContexts(show(target, fixes, "error"), ...onFiles(target, files, where));
 }
 
-function inboxNotice({ storage }: Listener): string[] {
+function inboxNotice({ engine }: InjectionTarget): string[] {
   const sql = "SELECT count(*) AS count FROM memories WHERE status = 'candidate'";
-  const { count = 0 } = storage.catalog.db.get<{ count: number }>(sql) ?? {};
+  const { count = 0 } = engine.catalog.db.get<{ count: number }>(sql) ?? {};
   return count > 0
     ? [`Kedge: ${plural(count, "candidate waits", "candidates wait")} for the user's review in \`kedge inbox\`.`]
     : [];
 }
 
-function onPrompt(listener: Listener, text: string): Context {
-  const { storage, scope, shown, canon } = listener;
+function onPrompt(target: InjectionTarget, text: string): Context {
+  const { engine, scope, shown, canon } = target;
   // Some clients start no session after a compaction.
-  const again = shown.hasLostBriefing() ? briefRules({ ...listener, occasion: "session-start" }).context : {};
-  if (bytesOf(again) > listener.capBytes / 2) return again;
+  const again = shown.hasLostBriefing() ? briefRules({ ...target, occasion: "session-start" }).context : {};
+  if (bytesOf(again) > target.capBytes / 2) return again;
   const offers =
     tellingTerms(text).length === 0
       ? []
-      : withCanonOffers(storage, scope, canon, text, promptOffers(listener, text), shown);
-  return joinContexts(again, show(listener, offers));
+      : withCanonOffers(engine, scope, canon, text, promptOffers(target, text), shown);
+  return joinContexts(again, show(target, offers));
 }
 
-function choose(listener: Listener, event: HookEvent, where: Whereabouts): Context {
-  if (event.kind === "tool") return onTool(listener, event, where);
-  if (event.kind === "prompt") return onPrompt(listener, searchedPart(event.text, event.source));
-  if (event.kind !== "session-start") return subagentBriefing(listener);
+function choose(target: InjectionTarget, event: HookEvent, where: HookLocation): Context {
+  if (event.kind === "tool") return onTool(target, event, where);
+  if (event.kind === "prompt") return onPrompt(target, searchedPart(event.text, event.source));
+  if (event.kind !== "session-start") return subagentBriefing(target);
   // A session that goes on knows where it left off.
-  const leftOff = event.source === "startup" ? leftOffOffers(listener, where.project, where.branch()) : [];
-  if (event.source === "resume") return briefing(listener, leftOff, false);
-  return joinContexts(briefing(listener, leftOff, true), { notes: inboxNotice(listener) });
+  const leftOff = event.source === "startup" ? leftOffOffers(target, where.project, where.branch()) : [];
+  if (event.source === "resume") return briefing(target, leftOff, false);
+  return joinContexts(briefing(target, leftOff, true), { notes: inboxNotice(target) });
 }
 
 /** What an event calls for. `request` is given where the user may just have stated a rule. */
 export async function respond(
-  listener: Listener,
+  target: InjectionTarget,
   event: HookEvent,
-  where: Whereabouts,
+  where: HookLocation,
   request?: SaveRequest,
 ): Promise<Context> {
   const isNewContext = event.kind === "compaction" || (event.kind === "session-start" && event.source !== "resume");
-  if (isNewContext) listener.shown.clear();
+  if (isNewContext) target.shown.clear();
   if (!["session-start", "subagent-start", "prompt", "tool"].includes(event.kind)) return {};
-  const { storage, state, shown, hasUser } = listener;
-  return storage.read(() => {
-    const stale = retractions(listener);
+  const { engine, state, shown, hasUser } = target;
+  return engine.read(() => {
+    const stale = retractions(target);
     shown.withdraw(stale.map(({ entry }) => entry));
-    const asked = request ? saveRequest(listener, request) : {};
-    const told = { data: stale.map(({ line }) => line), messages: hasUser ? takeNotices(storage, state) : [] };
-    const capBytes = listener.capBytes - bytesOf(joinContexts(told, asked));
-    return joinContexts(told, choose({ ...listener, capBytes }, event, where), asked);
+    const asked = request ? saveRequest(target, request) : {};
+    const told = { data: stale.map(({ line }) => line), messages: hasUser ? takeNotices(engine, state) : [] };
+    const capBytes = target.capBytes - bytesOf(joinContexts(told, asked));
+    return joinContexts(told, choose({ ...target, capBytes }, event, where), asked);
   });
 }

@@ -3,12 +3,12 @@
 import { agentWordingOf } from "../../model/rules.ts";
 import { oneLine, plural, shorten } from "../../model/text.ts";
 import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
-import { defuse, withWarning } from "../fence.ts";
 import { ruleTerms, suspectedConflicts } from "../rules/conflicts.ts";
 import { newlyLapsed } from "../rules/notices.ts";
 import { type UsersRule, usersRules } from "../rules/users-rules.ts";
 import { bytesOf, type Context, ruleLine } from "./context.ts";
-import type { Listener } from "./pack.ts";
+import { defuse, withWarning } from "./fence.ts";
+import type { InjectionTarget } from "./pack.ts";
 
 /** Room for the heading, and for word of what is missing. */
 const FRAME_BYTES = 600;
@@ -19,7 +19,7 @@ const CONFLICT_NOTE =
   "Kedge: if two marked rules really do conflict, follow the later, and ask the user which to keep.";
 
 /** A rule is never withheld for the code's having changed, which may be just when it is being broken. */
-function commentsOn({ judge }: Listener, { id, text, memory }: UsersRule): string[] {
+function commentsOn({ judge }: InjectionTarget, { id, text, memory }: UsersRule): string[] {
   const wording = memory.tags.includes(OUTSIDE_TAG) ? "" : shorten(oneLine(agentWordingOf(memory)), WORDING_CHARS);
   const addsWords = wording !== "" && ruleTerms(wording).some((term) => !ruleTerms(text).includes(term));
   const verdict = judge.judge(memory.anchors);
@@ -30,7 +30,7 @@ function commentsOn({ judge }: Listener, { id, text, memory }: UsersRule): strin
 }
 
 /** Comparing takes milliseconds and rules seldom change, so the last answer is kept with the revisions that it is for. */
-function conflictsAmong({ state }: Listener, rules: UsersRule[]): Map<string, string[]> {
+function conflictsAmong({ state }: InjectionTarget, rules: UsersRule[]): Map<string, string[]> {
   if (rules.length < 2) return new Map();
   const revisions = `${COMPARISON} ${rules.map(({ id, entry }) => `${id}@${entry.seq}`).join()}`;
   const known = state.get<{ marks: string }>("SELECT marks FROM rule_conflicts WHERE rules = ?", revisions);
@@ -53,7 +53,7 @@ function missingNotes(unfit: number, withheld: number): Pick<Required<Context>, 
   return { notes: lines, messages: [...lines] };
 }
 
-function lapsedMessage({ state }: Listener, ids: string[]): string[] {
+function lapsedMessage({ state }: InjectionTarget, ids: string[]): string[] {
   const { length } = newlyLapsed(state, ids);
   if (length === 0) return [];
   return [
@@ -63,10 +63,10 @@ function lapsedMessage({ state }: Listener, ids: string[]): string[] {
 }
 
 /** All that fit the client's cap, whole and oldest first. What the agent and the code add to them is returned apart. */
-export function briefRules(listener: Listener): { context: Context; comments: string[] } {
-  const { canon, shown, capBytes } = listener;
-  const { rules, lapsed, withheld, unread } = usersRules(listener, capBytes, shown.session);
-  const conflicts = conflictsAmong(listener, rules);
+export function briefRules(target: InjectionTarget): { context: Context; comments: string[] } {
+  const { canon, shown, capBytes } = target;
+  const { rules, lapsed, withheld, unread } = usersRules(target, capBytes, shown.session);
+  const conflicts = conflictsAmong(target, rules);
   const told: UsersRule[] = [];
   let room = capBytes - FRAME_BYTES;
   let unfit = unread;
@@ -82,16 +82,16 @@ export function briefRules(listener: Listener): { context: Context; comments: st
   }
   told.sort((a, b) => a.entry.created_ms - b.entry.created_ms || a.entry.doc - b.entry.doc);
   const offers = told.map(({ id, text, entry }) => ({ entry, line: ruleLine(id, text, conflicts.get(id)) }));
-  shown.add(offers, listener.occasion);
+  shown.add(offers, target.occasion);
   const { notes, messages } = missingNotes(unfit, withheld);
   if (told.some(({ id }) => conflicts.has(id))) notes.push(CONFLICT_NOTE);
-  if (listener.hasUser)
+  if (target.hasUser)
     messages.push(
       ...lapsedMessage(
-        listener,
+        target,
         lapsed.map(({ id }) => id),
       ),
     );
   const lines = offers.map(({ line }) => line);
-  return { context: { rules: lines, notes, messages }, comments: told.flatMap((rule) => commentsOn(listener, rule)) };
+  return { context: { rules: lines, notes, messages }, comments: told.flatMap((rule) => commentsOn(target, rule)) };
 }

@@ -1,9 +1,10 @@
 // The line that asks the session's own agent to save a rule, with the rules that it may replace.
+
+import { EVERYDAY } from "../episodes/telling-terms.ts";
 import { ruleTerms, suspectedConflicts } from "../rules/conflicts.ts";
 import { usersRules } from "../rules/users-rules.ts";
-import { EVERYDAY } from "../telling-terms.ts";
 import { type Context, ruleLine } from "./context.ts";
-import { type Listener, show } from "./pack.ts";
+import { type InjectionTarget, show } from "./pack.ts";
 
 const MOST_RELATED = 3;
 const RELATED_CHARS = 600;
@@ -23,8 +24,8 @@ const REQUESTS: Record<SaveRequest["reason"], string> = {
 const REPLACING =
   "If it replaces a rule above, give that id as `supersedes`; if it only withdraws one, call `forget` with the `quote`.";
 
-export function saveRequest(listener: Listener, { reason, sentences }: SaveRequest): Context {
-  const { rules } = usersRules(listener, listener.capBytes, listener.shown.session);
+export function saveRequest(target: InjectionTarget, { reason, sentences }: SaveRequest): Context {
+  const { rules } = usersRules(target, target.capBytes, target.shown.session);
   const said = { id: "", text: sentences.join(" ") };
   const terms = new Set(ruleTerms(said.text).filter((term) => !EVERYDAY.has(term)));
   const own = rules.filter(({ text }) => sentences.includes(text));
@@ -45,13 +46,13 @@ export function saveRequest(listener: Listener, { reason, sentences }: SaveReque
   // A rule that the store refused, or has yet to take, has not been kept.
   const request = REQUESTS[reason === "kept" && own.length === 0 ? "cue" : reason];
   // A rule that has just been typed is in the agent's context, and must not come back as a match for its own prompt.
-  listener.shown.add(
+  target.shown.add(
     own.map(({ entry }) => ({ entry })),
     "reply",
   );
   return {
     ...show(
-      listener,
+      target,
       shown.map(({ id, text, entry }) => ({ entry, line: ruleLine(id, text, conflicts.get(id)), isRule: true })),
     ),
     notes: [related.length > 0 ? `${request} ${REPLACING}` : request],

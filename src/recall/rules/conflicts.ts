@@ -1,6 +1,6 @@
 // Suspects, from their wording, that two rules cannot both hold. A suspicion is only ever shown: it retires nothing.
-import { STOP_WORDS } from "../stop-words.ts";
-import { termsOf } from "../terms.ts";
+import { STOP_WORDS } from "../index/stop-words.ts";
+import { termsOf } from "../index/terms.ts";
 import { rivalsOf } from "../wording/rivals.ts";
 
 const READ_CHARS = 500;

@@ -1,20 +1,20 @@
 // Version 0.1.0 took rules from plans, task requirements and scripts too. Their words alone do not always show it.
 import { instructionOf, isLapsedRule, plainRules } from "../../model/rules.ts";
-import type { Memory } from "../../model/schemas.ts";
+import type { Memory } from "../../model/schemas/memory.ts";
 import { splitSentences } from "../../model/sentences.ts";
-import type { Database } from "../../store/sqlite.ts";
-import type { Storage } from "../../store/storage.ts";
-import { vouchedMemory } from "../../store/vouch.ts";
-import { episodeParts } from "../episode-text.ts";
+import type { Database } from "../../store/db/sqlite.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { verifiedMemory } from "../../store/memories/read-verified.ts";
+import { episodeParts } from "../episodes/episode-text.ts";
 
 const RUN_BY_A_PROGRAM = `SELECT 1 FROM sessions WHERE agent = ? AND session = ? AND json_valid(facts)
   AND (facts ->> '$.meta.entrypoint' GLOB 'sdk-*' OR facts ->> '$.meta.source' = 'exec')`;
 
 /** The episode of its turn holds the start of the prompt, with a mark in each rule's place. */
-function isFromOtherText(storage: Storage, { body, session, created_at }: Memory): boolean {
+function isFromOtherText(engine: StoreEngine, { body, session, created_at }: Memory): boolean {
   const ofItsTurn = "m.session = ? AND +m.kind = 'episode' AND +m.created_ms = ?";
-  const [entry] = storage.catalog.memories({ isolated: false }, ofItsTurn, session, Date.parse(created_at));
-  const episode = entry && vouchedMemory(storage, entry);
+  const [entry] = engine.catalog.memories({ isolated: false }, ofItsTurn, session, Date.parse(created_at));
+  const episode = entry && verifiedMemory(engine, entry);
   if (!episode) return false;
   const { asked } = episodeParts(episode.body);
   if (asked.startsWith("Implement the following plan:")) return true;
@@ -25,8 +25,8 @@ function isFromOtherText(storage: Storage, { body, session, created_at }: Memory
 }
 
 /** Whether it was captured as a rule, but would not be today. For use inside a read. */
-export function hasLapsed(storage: Storage, state: Database | undefined, memory: Memory): boolean {
+export function hasLapsed(engine: StoreEngine, state: Database | undefined, memory: Memory): boolean {
   if (isLapsedRule(memory)) return true;
   if (memory.origin !== "captured" || memory.extra?.typed || !instructionOf(memory) || !memory.session) return false;
-  return !!state?.get(RUN_BY_A_PROGRAM, memory.agent, memory.session) || isFromOtherText(storage, memory);
+  return !!state?.get(RUN_BY_A_PROGRAM, memory.agent, memory.session) || isFromOtherText(engine, memory);
 }

@@ -1,9 +1,9 @@
 // What the user is to be told of their rules. Only ids wait here, for the next hook that can show a message.
 import { instructionOf } from "../../model/rules.ts";
 import { oneLine, shorten, visible } from "../../model/text.ts";
-import type { Database } from "../../store/sqlite.ts";
-import type { Storage } from "../../store/storage.ts";
-import { recordedMemory } from "../../store/vouch.ts";
+import type { Database } from "../../store/db/sqlite.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { recordedMemory } from "../../store/memories/read-verified.ts";
 
 const MOST_AT_ONCE = 4;
 const RULE_CHARS = 160;
@@ -32,22 +32,22 @@ export function queueDenial(state: Database, key: string, isRetyped: boolean): v
 }
 
 /** Removes the waiting notices, and gives them as lines for the user. For use inside a read. */
-export function takeNotices(storage: Storage, state: Database): string[] {
+export function takeNotices(engine: StoreEngine, state: Database): string[] {
   // The row stays, as one that has been told, since the transcript gives the same rule again.
   const denied = state.get("SELECT 1 FROM notices WHERE news = 'denied'");
   if (denied) state.run("UPDATE notices SET news = 'lapsed' WHERE news = 'denied'");
-  return [...(denied ? [DENIED] : []), ...takeRuleNews(storage, state)];
+  return [...(denied ? [DENIED] : []), ...takeRuleNews(engine, state)];
 }
 
-function takeRuleNews(storage: Storage, state: Database): string[] {
+function takeRuleNews(engine: StoreEngine, state: Database): string[] {
   const waiting = state.all<{ memory_id: string; news: RuleNews }>(
     "SELECT memory_id, news FROM notices WHERE news <> 'lapsed' ORDER BY rowid",
   );
   if (waiting.length === 0) return [];
   for (const { memory_id } of waiting) state.run("DELETE FROM notices WHERE memory_id = ?", memory_id);
   const read = (id: string | undefined) => {
-    const entry = id === undefined ? undefined : storage.catalog.memoryById(id);
-    const memory = entry && !entry.purged ? recordedMemory(storage, entry) : undefined;
+    const entry = id === undefined ? undefined : engine.catalog.memoryById(id);
+    const memory = entry && !entry.purged ? recordedMemory(engine, entry) : undefined;
     const words = memory && `"${shorten(oneLine(visible(instructionOf(memory) ?? memory.body)), RULE_CHARS)}"`;
     return words ? { words, successor: memory.superseded_by, isLive: entry?.live } : undefined;
   };

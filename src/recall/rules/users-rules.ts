@@ -1,10 +1,10 @@
 import { instructionOf } from "../../model/rules.ts";
-import type { Memory } from "../../model/schemas.ts";
-import { type MemoryEntry, USERS_OWN_RULE } from "../../store/catalog.ts";
-import { type Scope, scopeCondition } from "../../store/scope.ts";
-import type { Database } from "../../store/sqlite.ts";
-import type { Storage } from "../../store/storage.ts";
-import { vouchedMemory } from "../../store/vouch.ts";
+import type { Memory } from "../../model/schemas/memory.ts";
+import { type MemoryEntry, USERS_OWN_RULE } from "../../store/db/catalog.ts";
+import type { Database } from "../../store/db/sqlite.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { verifiedMemory } from "../../store/memories/read-verified.ts";
+import { type Scope, scopeCondition } from "../../store/memories/scope.ts";
 import type { RuleText } from "./conflicts.ts";
 import { hasLapsed } from "./lapsed.ts";
 
@@ -29,14 +29,14 @@ export interface UsersRules {
 }
 
 interface Reader {
-  storage: Storage;
+  engine: StoreEngine;
   state: Database | undefined;
   scope: Scope;
 }
 
 /** The user's rules, until their texts add up to `chars`. For use inside a read. */
-export function usersRules({ storage, state, scope }: Reader, chars = Infinity, session?: string): UsersRules {
-  const { catalog } = storage;
+export function usersRules({ engine, state, scope }: Reader, chars = Infinity, session?: string): UsersRules {
+  const { catalog } = engine;
   const inScope = scopeCondition(scope);
   const count = (from: string): number =>
     catalog.db.get<{ n: number }>(`SELECT count(*) AS n FROM ${from} AND ${inScope.sql}`, ...inScope.values)?.n ?? 0;
@@ -54,10 +54,10 @@ export function usersRules({ storage, state, scope }: Reader, chars = Infinity, 
   for (const entry of entries) {
     if (room <= 0) break;
     found.unread--;
-    const memory = vouchedMemory(storage, entry);
+    const memory = verifiedMemory(engine, entry);
     const text = memory && instructionOf(memory);
     if (!memory) found.withheld++;
-    else if (hasLapsed(storage, state, memory)) found.lapsed.push(entry);
+    else if (hasLapsed(engine, state, memory)) found.lapsed.push(entry);
     else if (text) {
       found.rules.push({ id: entry.id, text, supersedes: memory.supersedes, entry, memory });
       if (text.length <= room) room -= text.length;

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { readIfPresent } from "../../ledger/durable.ts";
+import { readIfPresent } from "../../platform/durable.ts";
 
 /** The embedder turns one text into a vector. The reranker reads a query and a text together. */
 export type Role = "embedder" | "reranker";

@@ -1,5 +1,5 @@
-import type { Scope } from "../../store/scope.ts";
-import type { Storage } from "../../store/storage.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import type { Scope } from "../../store/memories/scope.ts";
 import { embedNewest } from "./fill.ts";
 import type { Model } from "./model.ts";
 import { nearest, quantise, similarities } from "./vectors.ts";
@@ -15,10 +15,10 @@ export interface Meaning {
   cosines(docs: number[]): Map<number, number>;
 }
 
-export async function meaningOf(storage: Storage, model: Model, text: string, scope: Scope): Promise<Meaning> {
-  await embedNewest(storage, model);
+export async function meaningOf(engine: StoreEngine, model: Model, text: string, scope: Scope): Promise<Meaning> {
+  await embedNewest(engine, model);
   const query = quantise(await model.embed(text));
-  const { db } = storage.catalog;
+  const { db } = engine.catalog;
   return {
     close: nearest(db, model.tag, query, scope).flatMap(([doc, cosine]) => (cosine >= LEAST_COSINE ? doc : [])),
     cosines: (docs) => similarities(db, model.tag, query, docs),

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
-import { Database } from "../../store/sqlite.ts";
+import { Database } from "../../store/db/sqlite.ts";
 import { type Encoder, loadEncoder } from "./encoder.ts";
 import { type Installed, modelsFolder, readInstalled, runtimeFolder } from "./installed.ts";
 import { checkModelFiles } from "./pins.ts";

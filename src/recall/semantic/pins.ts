@@ -1,7 +1,7 @@
 // The exact bytes of the default models, and the check that a model's files are the ones that were installed.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { sha256Hex } from "../../ledger/hash.ts";
+import { sha256Hex } from "../../platform/hash.ts";
 import { type Checksums, type Installed, MODEL_FILES, type Role } from "./installed.ts";
 
 interface Pin {

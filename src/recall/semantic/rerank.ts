@@ -1,13 +1,13 @@
-import type { Memory } from "../../model/schemas.ts";
-import type { Scope } from "../../store/scope.ts";
-import type { Storage } from "../../store/storage.ts";
-import { vouchedMemory } from "../../store/vouch.ts";
-import { isInConversation } from "../cues.ts";
-import type { QueryTerm } from "../query.ts";
+import type { Memory } from "../../model/schemas/memory.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { verifiedMemory } from "../../store/memories/read-verified.ts";
+import type { Scope } from "../../store/memories/scope.ts";
+import { termsOf } from "../index/terms.ts";
+import { isInConversation } from "../rank/cues.ts";
+import type { QueryTerm } from "../rank/query.ts";
+import { total } from "../rank/signals.ts";
 import type { Match } from "../search.ts";
-import { total } from "../signals.ts";
 import { snippetOf } from "../snippet.ts";
-import { termsOf } from "../terms.ts";
 import { textOf } from "./fill.ts";
 import type { Model } from "./model.ts";
 
@@ -36,17 +36,17 @@ function tellingPart(memory: Memory, { terms }: Asked): string {
 }
 
 /** A reply is read after the end of what it replies to. */
-function passageOf(storage: Storage, scope: Scope, { entry, memory }: Readable, query: Asked): string {
+function passageOf(engine: StoreEngine, scope: Scope, { entry, memory }: Readable, query: Asked): string {
   if (!isInConversation(memory)) return tellingPart(memory, query);
   const condition = "m.session = ? AND m.doc < ? AND +m.status = 'active' ORDER BY m.doc DESC LIMIT 1";
-  const [earlier] = storage.catalog.memories(scope, condition, entry.session, entry.doc);
-  const leadIn = (earlier && vouchedMemory(storage, earlier)?.body.slice(-LEAD_IN_CHARS)) ?? "";
+  const [earlier] = engine.catalog.memories(scope, condition, entry.session, entry.doc);
+  const leadIn = (earlier && verifiedMemory(engine, earlier)?.body.slice(-LEAD_IN_CHARS)) ?? "";
   return `${leadIn} ${tellingPart(memory, query)}`;
 }
 
 /** Has the reranker read the first few. It only adds to their scores, so they stay ahead of the rest. */
 export async function rerank<Found extends Readable>(
-  storage: Storage,
+  engine: StoreEngine,
   scope: Scope,
   relevance: NonNullable<Model["relevance"]>,
   query: Asked,
@@ -56,7 +56,7 @@ export async function rerank<Found extends Readable>(
   for (const match of matches.slice(0, RERANKED)) {
     read.push({
       match,
-      logit: await relevance(query.text.slice(0, QUERY_CHARS), passageOf(storage, scope, match, query)),
+      logit: await relevance(query.text.slice(0, QUERY_CHARS), passageOf(engine, scope, match, query)),
     });
   }
   const lowest = Math.min(...read.map(({ logit }) => logit));

@@ -1,12 +1,12 @@
-import type { Follower, MemoryEntry } from "../../store/catalog.ts";
-import { type Scope, scopeCondition } from "../../store/scope.ts";
-import type { Database } from "../../store/sqlite.ts";
+import type { IndexUpdater, MemoryEntry } from "../../store/db/catalog.ts";
+import type { Database } from "../../store/db/sqlite.ts";
+import { type Scope, scopeCondition } from "../../store/memories/scope.ts";
 
 /** How many vectors are compared in full, after their signs have chosen them. */
 const SHORTLIST = 1000;
 
 /** A vector leaves with its memory, whether or not a model is installed. It arrives later, from `saveVectors`. */
-export const vectorIndex: Follower = {
+export const vectorIndex: IndexUpdater = {
   tables: [
     {
       name: "vectors",

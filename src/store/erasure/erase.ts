@@ -1,5 +1,5 @@
-import type { StoreParts } from "../parts.ts";
-import { writeUnfinished } from "../unfinished.ts";
+import type { EngineParts } from "../write/engine-parts.ts";
+import { writeUnfinished } from "../write/unfinished.ts";
 import { closeErasure, idsBeingErased } from "./note.ts";
 import { PLACES } from "./places.ts";
 import { remainsOf } from "./remains.ts";
@@ -8,22 +8,22 @@ import { remainsOf } from "./remains.ts";
  * Erases what committed purges have left, for a purge and for its recovery alike. The caller holds the lock.
  * A place that fails stops it there, so that the text is still known to the next try.
  */
-export function finishErasure(storage: StoreParts, tick: () => void): void {
-  const { site, catalog } = storage;
+export function finishErasure(engine: EngineParts, tick: () => void): void {
+  const { storePaths, catalog } = engine;
   // A purge that was killed before its row was committed never happened.
   const condition = "m.purged AND m.id IN (SELECT value FROM json_each(?))";
-  const entries = catalog.memories({ isolated: false }, condition, JSON.stringify(idsBeingErased(site)));
-  const purged = entries.map((entry) => remainsOf(storage, entry));
+  const entries = catalog.memories({ isolated: false }, condition, JSON.stringify(idsBeingErased(storePaths)));
+  const purged = entries.map((entry) => remainsOf(engine, entry));
   for (const { name, erase } of purged.length > 0 ? PLACES : []) {
     tick();
     try {
-      erase(storage, purged);
+      erase(engine, purged);
     } catch (cause) {
       throw writeUnfinished(`The purge is on the ledger, but ${name} could not be erased.`, cause);
     }
   }
   closeErasure(
-    site,
+    storePaths,
     entries.map(({ id }) => id),
   );
 }

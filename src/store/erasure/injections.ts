@@ -1,4 +1,4 @@
-import type { Database } from "../sqlite.ts";
+import type { Database } from "../db/sqlite.ts";
 import type { Remains } from "./remains.ts";
 
 /** Takes purged text out of the log of injections. A row stays, so that the page can say that something was purged. */

@@ -1,22 +1,22 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ifPresent, readIfPresent, replaceFile, syncDirectory } from "../../ledger/durable.ts";
 import { isCorruptDatabase } from "../../model/errors.ts";
-import { arrivingFolder, unpackingFolder } from "../arrival.ts";
-import { REPLACED, readStoreFile } from "../files.ts";
-import { PRIVATE_FOLDER } from "../home.ts";
-import { memoryTemp } from "../materialise.ts";
-import { syncDatabaseFile } from "../membership.ts";
-import { purgeMarker } from "../memory-file.ts";
-import type { StoreParts } from "../parts.ts";
-import { cacheFile } from "../paths.ts";
-import type { ReviewEntry } from "../quarantine.ts";
-import { capturedPath, eraseCaptured } from "../quarantine-folder.ts";
-import { realPath } from "../site.ts";
-import { Database } from "../sqlite.ts";
-import { openState } from "../state.ts";
+import { ifPresent, readIfPresent, replaceFile, syncDirectory } from "../../platform/durable.ts";
+import { Database } from "../db/sqlite.ts";
+import { openState } from "../db/state.ts";
+import { PRIVATE_FOLDER } from "../home/home.ts";
+import { realPath } from "../home/store-paths.ts";
+import { purgeMarker } from "../memories/memory-file.ts";
+import type { ReviewEntry } from "../quarantine/quarantine.ts";
+import { capturedPath, eraseCaptured } from "../quarantine/quarantine-folder.ts";
+import { syncDatabaseFile } from "../sharing/membership.ts";
 import { blankQueuedTurns } from "../transcripts/queue.ts";
 import { settleAll } from "../transcripts/retention.ts";
+import type { EngineParts } from "../write/engine-parts.ts";
+import { REPLACED, readStoreFile } from "../write/files.ts";
+import { installingFolder, unpackingFolder } from "../write/install-ledger.ts";
+import { memoryTemp } from "../write/materialise.ts";
+import { cacheFile } from "../write/path-checks.ts";
 import { isDistinctive } from "./distinctive.ts";
 import { eraseInjectedLines } from "./injections.ts";
 import type { Remains } from "./remains.ts";
@@ -25,14 +25,14 @@ import { rewriteSessionTexts } from "./session-texts.ts";
 /** Somewhere that Kedge keeps a memory's text, or traces of it. `erase` may be run again after a kill at any point. */
 interface Place {
   name: string;
-  erase(storage: StoreParts, purged: Remains[]): void;
+  erase(engine: EngineParts, purged: Remains[]): void;
 }
 
 const blank = (text: string, purged: Remains[]): string =>
   purged.reduce((rest, { passages }) => passages.blank(rest), text);
 
 /** Runs `erase` on a database, if there is one, and then clears its free pages. A damaged one is removed whole. */
-function eraseInDatabase({ waitMs }: StoreParts, file: string, erase: (db: Database) => void): void {
+function eraseInDatabase({ waitMs }: EngineParts, file: string, erase: (db: Database) => void): void {
   if (!existsSync(file)) return;
   const db = Database.open(file, waitMs);
   try {
@@ -47,8 +47,8 @@ function eraseInDatabase({ waitMs }: StoreParts, file: string, erase: (db: Datab
 }
 
 /** Removes what has a purged memory's id in its name from a folder of the store, unless the ledger knows the file. */
-function removeNamed({ site, catalog }: StoreParts, folder: string, purged: Remains[]): void {
-  const full = join(site.root, folder);
+function removeNamed({ storePaths, catalog }: EngineParts, folder: string, purged: Remains[]): void {
+  const full = join(storePaths.root, folder);
   const names = realPath(full) === full ? (ifPresent(() => readdirSync(full)) ?? []) : [];
   const copies = names.filter(
     (name) => purged.some(({ entry }) => name.includes(entry.id)) && !catalog.file(`${folder}/${name}`),
@@ -74,8 +74,8 @@ function eraseRuns(db: Database, purged: Remains[]): void {
   db.run(`DELETE FROM fix_sightings WHERE error ${isTagged} AND remedy ${isTagged}`, { tags });
 }
 
-function eraseState({ site, log, waitMs }: StoreParts, purged: Remains[]): void {
-  const db = openState(site, log.info, waitMs);
+function eraseState({ storePaths, log, waitMs }: EngineParts, purged: Remains[]): void {
+  const db = openState(storePaths, log.info, waitMs);
   try {
     db.transaction(() => {
       for (const { entry, sources, texts } of purged) {
@@ -92,7 +92,7 @@ function eraseState({ site, log, waitMs }: StoreParts, purged: Remains[]): void 
       eraseInjectedLines(db, purged);
       eraseRuns(db, purged);
       rewriteSessionTexts(db, (text) => blank(text, purged));
-      blankQueuedTurns(site, db, (text) => blank(text, purged));
+      blankQueuedTurns(storePaths, db, (text) => blank(text, purged));
     });
     db.compact();
   } finally {
@@ -100,7 +100,7 @@ function eraseState({ site, log, waitMs }: StoreParts, purged: Remains[]): void 
   }
 }
 
-function eraseLogs({ log }: StoreParts, purged: Remains[]): void {
+function eraseLogs({ log }: EngineParts, purged: Remains[]): void {
   for (const file of [log.file, `${log.file}.1`]) {
     const text = readIfPresent(file)?.toString() ?? "";
     const clean = text.replace(/.+/g, (line) => blank(line, purged));
@@ -109,7 +109,7 @@ function eraseLogs({ log }: StoreParts, purged: Remains[]): void {
 }
 
 /** Its own changes, and new files that are copies of it. Another memory's quarantined file is that memory's. */
-export function quarantinedCopies({ site: { root }, catalog }: StoreParts, purged: Remains[]): string[] {
+export function quarantinedCopies({ storePaths: { root }, catalog }: EngineParts, purged: Remains[]): string[] {
   const isCopy = (changeId: string): boolean => {
     const path = capturedPath(root, changeId);
     const text = path ? String(readStoreFile(root, path)) : "";
@@ -123,7 +123,7 @@ export function quarantinedCopies({ site: { root }, catalog }: StoreParts, purge
 }
 
 /** A proposal quotes its memories, and another dream can always be had. */
-export function dreamsQuoting({ site: { root } }: StoreParts, purged: Remains[]): string[] {
+export function dreamsQuoting({ storePaths: { root } }: EngineParts, purged: Remains[]): string[] {
   const folder = join(root, "dreams");
   const entries =
     realPath(folder) === folder ? ifPresent(() => readdirSync(folder, { recursive: true, withFileTypes: true })) : [];
@@ -134,9 +134,9 @@ export function dreamsQuoting({ site: { root } }: StoreParts, purged: Remains[])
   });
 }
 
-function eraseFiles(storage: StoreParts, purged: Remains[]): void {
-  const { root } = storage.site;
-  for (const folder of new Set(purged.flatMap(({ paths }) => paths.map(dirname)))) removeNamed(storage, folder, purged);
+function eraseFiles(engine: EngineParts, purged: Remains[]): void {
+  const { root } = engine.storePaths;
+  for (const folder of new Set(purged.flatMap(({ paths }) => paths.map(dirname)))) removeNamed(engine, folder, purged);
   for (const { entry, lastHash } of purged) {
     const file = join(root, entry.path);
     mkdirSync(dirname(file), PRIVATE_FOLDER);
@@ -150,16 +150,16 @@ export const PLACES: Place[] = [
   { name: "pending work, session progress and the injection log", erase: eraseState },
   {
     name: "the distiller's queue",
-    erase: (storage, purged) =>
-      eraseInDatabase(storage, join(storage.site.state, "distiller.sqlite"), (db) => {
+    erase: (engine, purged) =>
+      eraseInDatabase(engine, join(engine.storePaths.state, "distiller.sqlite"), (db) => {
         if (!hasTable(db, "episodes")) return;
         for (const { entry } of purged) db.run("DELETE FROM episodes WHERE id = ?", entry.id);
       }),
   },
   {
     name: "what sync keeps of it",
-    erase: (storage, purged) =>
-      eraseInDatabase(storage, syncDatabaseFile(storage.site), (db) => {
+    erase: (engine, purged) =>
+      eraseInDatabase(engine, syncDatabaseFile(engine.storePaths), (db) => {
         if (!hasTable(db, "links")) return;
         for (const { entry } of purged) {
           // The link itself stays, so that the purge is sent on.
@@ -170,38 +170,38 @@ export const PLACES: Place[] = [
   },
   {
     name: "cached verdicts",
-    erase: (storage) =>
-      eraseInDatabase(storage, cacheFile(storage.site.root, "verdicts.sqlite"), (db) => {
+    erase: (engine) =>
+      eraseInDatabase(engine, cacheFile(engine.storePaths.root, "verdicts.sqlite"), (db) => {
         if (hasTable(db, "verdicts")) db.run("DELETE FROM verdicts");
       }),
   },
   {
     name: "the code map and canon",
-    erase({ site }) {
-      rmSync(cacheFile(site.root, "digest.json"), { force: true });
-      Database.remove(cacheFile(site.root, "digest.sqlite"));
+    erase({ storePaths }) {
+      rmSync(cacheFile(storePaths.root, "digest.json"), { force: true });
+      Database.remove(cacheFile(storePaths.root, "digest.sqlite"));
     },
   },
   { name: "Kedge's transcripts that hold it", erase: settleAll },
   {
     name: "dreams that quote it",
-    erase(storage, purged) {
-      for (const file of dreamsQuoting(storage, purged)) rmSync(file);
+    erase(engine, purged) {
+      for (const file of dreamsQuoting(engine, purged)) rmSync(file);
     },
   },
   {
     name: "what an interrupted restore had unpacked",
-    erase({ site }) {
-      for (const folder of [unpackingFolder(site), arrivingFolder(site.root)])
+    erase({ storePaths }) {
+      for (const folder of [unpackingFolder(storePaths), installingFolder(storePaths.root)])
         rmSync(folder, { recursive: true, force: true });
     },
   },
   { name: "the log", erase: eraseLogs },
-  { name: "displaced files", erase: (storage, purged) => removeNamed(storage, REPLACED, purged) },
+  { name: "displaced files", erase: (engine, purged) => removeNamed(engine, REPLACED, purged) },
   {
     name: "quarantined files",
-    erase(storage, purged) {
-      for (const changeId of quarantinedCopies(storage, purged)) eraseCaptured(storage.site.root, changeId);
+    erase(engine, purged) {
+      for (const changeId of quarantinedCopies(engine, purged)) eraseCaptured(engine.storePaths.root, changeId);
     },
   },
   { name: "the search index", erase: ({ catalog }) => catalog.compact() },

@@ -1,15 +1,15 @@
 import { ownerOnly } from "../../model/caller.ts";
 import { KedgeError } from "../../model/errors.ts";
-import type { Memory } from "../../model/schemas.ts";
-import { parseMemory, purgeMarker, textHash } from "../memory-file.ts";
-import type { MemoryPlan } from "../memory-plan.ts";
-import { tryUnseal } from "../restricted.ts";
-import { Scrubber } from "../scrub.ts";
-import { findMemory } from "../vouch.ts";
-import { makeBars } from "./bars.ts";
+import type { Memory } from "../../model/schemas/memory.ts";
+import { parseMemory, purgeMarker, textHash } from "../memories/memory-file.ts";
+import type { MemoryPlan } from "../memories/memory-plan.ts";
+import { findMemory } from "../memories/read-verified.ts";
+import { tryUnseal } from "../memories/restricted.ts";
+import { Scrubber } from "../memories/scrub.ts";
 import { secretLikeWords } from "./distinctive.ts";
 import { idsPurgedByTeam } from "./note.ts";
 import { Passages } from "./passages.ts";
+import { blocklistEntries } from "./purge-blocklist.ts";
 import { type Reach, type Remains, remainsOf } from "./remains.ts";
 import { planTeamPurge } from "./team-purge.ts";
 import { planTranscriptsOut } from "./transcripts.ts";
@@ -63,16 +63,16 @@ const standsFor = ({ extra }: Memory, id: string): boolean =>
   extra?.merged_from?.some((source) => source.id === id) === true;
 
 /** Reads every revision once, for the other memories that have something of this one. */
-function findRelated({ storage }: MemoryPlan, target: Remains) {
+function findRelated({ engine }: MemoryPlan, target: Remains) {
   const derived = new Set<string>();
   const everServed = new Set<string>();
   const repeating = new Set<string>();
   const everChosen = new Set<string>();
   const quoted = new Map<string, string[]>();
   const mentions = mentionsOf(target);
-  storage.revisions.each((content) => {
+  engine.revisions.each((content) => {
     const stored = parseMemory(content);
-    const other = stored && tryUnseal(storage, stored);
+    const other = stored && tryUnseal(engine, stored);
     if (!other || other.id === target.entry.id) return;
     const found = target.passages.foundIn(wordsOf(other));
     const mentionsIt = found.length > 0 || mentions.foundIn(wordsOf(other)).length > 0;
@@ -89,11 +89,11 @@ function findRelated({ storage }: MemoryPlan, target: Remains) {
   return { candidates, episodes, keptBy: [...quoted.keys()], shared: new Set([...quoted.values()].flat()) };
 }
 
-function addRow({ storage, plan, actor }: MemoryPlan, remains: Remains, reason: string, sentences: string[]): number {
+function addRow({ engine, plan, actor }: MemoryPlan, remains: Remains, reason: string, sentences: string[]): number {
   const { entry, revisions, sources, reach } = remains;
   plan.erasing.add(entry.id);
   if (entry.purged) return entry.purged;
-  const bars = makeBars(storage, {
+  const bars = blocklistEntries(engine, {
     // The catalog may know the hash of a text that can no longer be read.
     text: [...revisions.map(({ body }) => textHash(body)), ...(entry.text_hash ? [entry.text_hash] : [])],
     source: sources,
@@ -105,16 +105,16 @@ function addRow({ storage, plan, actor }: MemoryPlan, remains: Remains, reason: 
 
 /** Plans the rows of a purge. Committing them erases the text. Purging again adds no row, and erases once more. */
 export function planPurge(memories: MemoryPlan, id: string, givenReason: string, reach?: Reach): PlannedPurge {
-  const { storage, scope, caller } = memories;
+  const { engine, scope, caller } = memories;
   ownerOnly(caller, "purge a memory");
-  const entry = findMemory(storage, scope, id);
+  const entry = findMemory(engine, scope, id);
   // A restore repeats the purges that this store has seen, and names no reach.
-  if (reach === undefined && idsPurgedByTeam(storage.site).includes(id)) {
+  if (reach === undefined && idsPurgedByTeam(engine.storePaths).includes(id)) {
     const seq = planTeamPurge(memories, entry, givenReason);
     return { seq, purged: [], candidates: [], episodes: [], keptBy: [], recordings: [], redacted: [] };
   }
-  const target = remainsOf(storage, entry, reach);
-  const scrub = new Scrubber(storage);
+  const target = remainsOf(engine, entry, reach);
+  const scrub = new Scrubber(engine);
   const reason = scrub.line(givenReason);
   if (
     [target.passages, new Passages(target.texts, { everyMatch: true })].some((one) => one.foundIn(reason).length > 0)
@@ -123,8 +123,8 @@ export function planPurge(memories: MemoryPlan, id: string, givenReason: string,
     throw new KedgeError("INVALID_INPUT", message, "Say why it goes, not what it said.");
   }
   const { candidates, episodes, keptBy, shared } = findRelated(memories, target);
-  const entries = [...candidates, ...episodes].flatMap((other) => storage.catalog.memoryById(other) ?? []);
-  const others = entries.map((entry) => remainsOf(storage, entry));
+  const entries = [...candidates, ...episodes].flatMap((other) => engine.catalog.memoryById(other) ?? []);
+  const others = entries.map((entry) => remainsOf(engine, entry));
   // The rest of an episode is not what the owner asked to be rid of, and may be said again.
   const barred = ({ entry, passages }: Remains): string[] =>
     episodes.includes(entry.id) ? [] : passages.sentences.filter((sentence) => !shared.has(sentence));

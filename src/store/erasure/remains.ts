@@ -1,11 +1,11 @@
 import type { RowDraft } from "../../ledger/row.ts";
-import type { Memory } from "../../model/schemas.ts";
+import type { Memory } from "../../model/schemas/memory.ts";
 import { hasOwnTitle } from "../../model/text.ts";
-import type { MemoryEntry } from "../catalog.ts";
-import { rowsAbout } from "../history.ts";
-import { parseMemory } from "../memory-file.ts";
-import type { StoreParts } from "../parts.ts";
-import { tryUnseal } from "../restricted.ts";
+import type { MemoryEntry } from "../db/catalog.ts";
+import { rowsAbout } from "../memories/history.ts";
+import { parseMemory } from "../memories/memory-file.ts";
+import { tryUnseal } from "../memories/restricted.ts";
+import type { EngineParts } from "../write/engine-parts.ts";
 import { valuesRemoved } from "./distinctive.ts";
 import { Passages } from "./passages.ts";
 
@@ -36,21 +36,21 @@ export const hashesIn = (rows: RowDraft[]): string[] =>
   distinct(rows.flatMap(({ content_sha256, extra }) => [content_sha256, extra.before_sha256 as string | undefined]));
 
 /** `planned` is for a memory that has yet to be purged. */
-export function remainsOf(storage: StoreParts, entry: MemoryEntry, planned: Reach = "copies"): Remains {
-  const rows = rowsAbout(storage, entry).map(({ row }) => row);
+export function remainsOf(engine: EngineParts, entry: MemoryEntry, planned: Reach = "copies"): Remains {
+  const rows = rowsAbout(engine, entry).map(({ row }) => row);
   const reach = (rows.findLast(({ extra }) => extra.mode === "purge")?.extra.reach as Reach | undefined) ?? planned;
   const hashes = hashesIn(rows);
   const paths = distinct([entry.path, ...rows.map(({ path }) => path)]);
   const files = { entry, reach, paths, hashes, lastHash: rows.at(-1)?.content_sha256 ?? entry.hash };
   if (reach === "memory") return { ...files, revisions: [], sources: [], texts: [], passages: new Passages([]) };
   const stored = hashes.flatMap((hash) => {
-    const content = storage.contentOf(hash, entry.path);
+    const content = engine.contentOf(hash, entry.path);
     return (content && parseMemory(content)) ?? [];
   });
-  const revisions = stored.flatMap((memory) => tryUnseal(storage, memory) ?? []);
+  const revisions = stored.flatMap((memory) => tryUnseal(engine, memory) ?? []);
   const texts = distinct(revisions.flatMap((memory) => [memory.body, hasOwnTitle(memory) ? memory.title : undefined]));
   const sources = distinct([entry.key, ...stored.map(({ key }) => key)]);
-  const secrets = texts.flatMap((text) => valuesRemoved(text, storage.redact(text).text));
+  const secrets = texts.flatMap((text) => valuesRemoved(text, engine.redact(text).text));
   const passages = new Passages(texts, { everyMatch: reach === "matches", secrets });
   return { ...files, revisions, sources, texts, passages };
 }

@@ -1,23 +1,23 @@
-import type { MemoryEntry } from "../catalog.ts";
-import { parseMemory, purgeMarker } from "../memory-file.ts";
-import type { MemoryPlan } from "../memory-plan.ts";
-import type { Storage } from "../storage.ts";
+import type { MemoryEntry } from "../db/catalog.ts";
+import type { StoreEngine } from "../engine.ts";
+import { parseMemory, purgeMarker } from "../memories/memory-file.ts";
+import type { MemoryPlan } from "../memories/memory-plan.ts";
 import { notePurgedByTeam } from "./note.ts";
 import { type Remains, remainsOf } from "./remains.ts";
 
 /** Another member's purge erases that one memory. It takes nothing else, and keeps no words out of the store. */
-export function planTeamPurge({ storage, plan, actor }: MemoryPlan, entry: MemoryEntry, reason: string): number {
+export function planTeamPurge({ engine, plan, actor }: MemoryPlan, entry: MemoryEntry, reason: string): number {
   const purge_marker_size = purgeMarker(entry.hash, plan.nextSeq).length;
   const seq = plan.purge(actor, entry.path, reason, { id: entry.id, purge_marker_size, reach: "memory" });
   plan.erasing.add(entry.id);
-  plan.beforeRows.push(() => notePurgedByTeam(storage.site, entry.id));
+  plan.beforeRows.push(() => notePurgedByTeam(engine.storePaths, entry.id));
   return seq;
 }
 
 /** The other memories that hold its text, which only this store's owner may erase. */
-export function holdersOf(storage: Storage, { entry, passages }: Remains): string[] {
+export function holdersOf(engine: StoreEngine, { entry, passages }: Remains): string[] {
   const holders = new Set<string>();
-  storage.revisions.each((content) => {
+  engine.revisions.each((content) => {
     const other = parseMemory(content);
     if (other && other.id !== entry.id && passages.foundIn(other.body).length > 0) holders.add(other.id);
   });
@@ -25,8 +25,8 @@ export function holdersOf(storage: Storage, { entry, passages }: Remains): strin
 }
 
 /** An archive's purge that came from a hub takes no more in the store that it is restored to. */
-export function noteTeamPurgesIn(archive: Storage, target: Storage): void {
+export function noteTeamPurgesIn(archive: StoreEngine, target: StoreEngine): void {
   for (const entry of archive.catalog.memories({ isolated: false }, "m.purged")) {
-    if (remainsOf(archive, entry).reach === "memory") notePurgedByTeam(target.site, entry.id);
+    if (remainsOf(archive, entry).reach === "memory") notePurgedByTeam(target.storePaths, entry.id);
   }
 }

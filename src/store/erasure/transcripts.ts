@@ -1,6 +1,6 @@
 import { KedgeError } from "../../model/errors.ts";
-import type { MemoryPlan } from "../memory-plan.ts";
-import type { Storage } from "../storage.ts";
+import type { StoreEngine } from "../engine.ts";
+import type { MemoryPlan } from "../memories/memory-plan.ts";
 import { salvageBody } from "../transcripts/body.ts";
 import { planExpiry } from "../transcripts/close.ts";
 import { type TranscriptEntry, transcriptsWhere } from "../transcripts/entries.ts";
@@ -8,10 +8,10 @@ import { decodeTurns } from "../transcripts/turns.ts";
 import type { Remains } from "./remains.ts";
 
 /** Of a transcript that cannot be decoded, its bytes are all there is to go by. */
-function textsOf(storage: Storage, entry: TranscriptEntry): string[] {
-  const { frames, bytes } = salvageBody(storage.site.root, entry);
+function textsOf(engine: StoreEngine, entry: TranscriptEntry): string[] {
+  const { frames, bytes } = salvageBody(engine.storePaths.root, entry);
   try {
-    return [...decodeTurns(storage, entry, frames).map(({ content }) => content), bytes.toString()];
+    return [...decodeTurns(engine, entry, frames).map(({ content }) => content), bytes.toString()];
   } catch (error) {
     if (!(error instanceof KedgeError)) throw error;
     return [bytes.toString()];
@@ -19,10 +19,10 @@ function textsOf(storage: Storage, entry: TranscriptEntry): string[] {
 }
 
 /** A transcript that holds purged text expires whole: the ledger has its hash, so no part of it can be changed. */
-export function planTranscriptsOut({ storage, plan, actor }: MemoryPlan, { entry, passages }: Remains): string[] {
-  const holders = transcriptsWhere(storage.catalog.db, "purged_ms IS NULL").filter((transcript) =>
-    textsOf(storage, transcript).some((text) => passages.foundIn(text).length > 0),
+export function planTranscriptsOut({ engine, plan, actor }: MemoryPlan, { entry, passages }: Remains): string[] {
+  const holders = transcriptsWhere(engine.catalog.db, "purged_ms IS NULL").filter((transcript) =>
+    textsOf(engine, transcript).some((text) => passages.foundIn(text).length > 0),
   );
-  for (const holder of holders) planExpiry(storage, plan, holder, { actor, reason: `purge of ${entry.id}` });
+  for (const holder of holders) planExpiry(engine, plan, holder, { actor, reason: `purge of ${entry.id}` });
   return holders.map(({ id }) => id);
 }

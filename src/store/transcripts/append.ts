@@ -1,7 +1,7 @@
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import type { Plan } from "../plan.ts";
-import type { Storage } from "../storage.ts";
+import type { StoreEngine } from "../engine.ts";
+import type { Plan } from "../write/plan.ts";
 import { appendToBody, readBody, sizeOfBody } from "./body.ts";
 import type { TranscriptEntry } from "./entries.ts";
 import { damagedTranscript, encodeTurn, keyOf, type NewTurn } from "./turns.ts";
@@ -22,17 +22,17 @@ export function refuseIfEnded({ id, ended_ms }: TranscriptEntry): void {
 
 /** Turns add no row. Returns the number of the first. */
 export function planTurns(
-  storage: Storage,
+  engine: StoreEngine,
   plan: Plan,
   entry: TranscriptEntry,
   actor: string,
   added: NewTurn[],
 ): number {
-  const { site, catalog } = storage;
+  const { storePaths, catalog } = engine;
   refuseIfEnded(entry);
   plan.access.enforce(actor, entry.path, "put");
-  const { turns, bytes } = extentOf(site.root, entry);
-  const key = keyOf(storage, entry);
+  const { turns, bytes } = extentOf(storePaths.root, entry);
+  const key = keyOf(engine, entry);
   const frames = Buffer.concat(added.map((turn, index) => encodeTurn(entry, key, turns + index, turn)));
   const size = bytes + frames.length;
   if (size > LIMITS.transcriptBytes) {
@@ -40,7 +40,7 @@ export function planTurns(
     throw new KedgeError("TOO_LARGE", message, "End it, and start another.");
   }
   plan.afterRows.push(() => {
-    appendToBody(site.root, entry, bytes, frames);
+    appendToBody(storePaths.root, entry, bytes, frames);
     catalog.db.run("UPDATE transcripts SET turns = ?, bytes = ? WHERE id = ?", turns + added.length, size, entry.id);
   });
   return turns;

@@ -1,14 +1,14 @@
 import { constants, ftruncateSync, lstatSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { syncDirectory, withFile, writeAndSync } from "../../ledger/durable.ts";
-import { sha256Hex } from "../../ledger/hash.ts";
-import { decompress } from "../../ledger/zstd.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { PRIVATE_FOLDER } from "../home.ts";
-import { checkFolder } from "../paths.ts";
-import { readSessionFrames, type SessionFrame } from "../session-frames.ts";
+import { syncDirectory, withFile, writeAndSync } from "../../platform/durable.ts";
+import { sha256Hex } from "../../platform/hash.ts";
+import { decompress } from "../../platform/zstd.ts";
+import { PRIVATE_FOLDER } from "../home/home.ts";
+import { checkFolder } from "../write/path-checks.ts";
 import type { TranscriptEntry } from "./entries.ts";
+import { readSessionFrames, type SessionFrame } from "./session-frames.ts";
 import { damagedTranscript } from "./turns.ts";
 
 export const packedPath = ({ path }: TranscriptEntry): string => `${path}.zst`;

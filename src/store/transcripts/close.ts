@@ -1,15 +1,15 @@
 import { lstatSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { replaceFile } from "../../ledger/durable.ts";
-import { sha256Hex } from "../../ledger/hash.ts";
 import { toMs } from "../../ledger/nanoseconds.ts";
-import { compress } from "../../ledger/zstd.ts";
 import { isoTime } from "../../model/dates.ts";
-import { findStoreFile } from "../files.ts";
-import { keyFile } from "../keys.ts";
-import type { StoreParts } from "../parts.ts";
-import { checkFolder } from "../paths.ts";
-import type { Plan } from "../plan.ts";
+import { replaceFile } from "../../platform/durable.ts";
+import { sha256Hex } from "../../platform/hash.ts";
+import { compress } from "../../platform/zstd.ts";
+import { keyFile } from "../home/keys.ts";
+import type { EngineParts } from "../write/engine-parts.ts";
+import { findStoreFile } from "../write/files.ts";
+import { checkFolder } from "../write/path-checks.ts";
+import type { Plan } from "../write/plan.ts";
 import { type Body, makeFolderOf, packedPath, readBody, salvageBody } from "./body.ts";
 import { type TranscriptEntry, transcriptNamed } from "./entries.ts";
 import { clearMarker, readMarker, sessionsTemp } from "./marker.ts";
@@ -21,8 +21,8 @@ interface Closing {
 }
 
 /** Brings a closed transcript's files into line with its rows. It may be run again after a kill at any point. */
-export function settleFiles({ site, catalog }: StoreParts, id: string): void {
-  const { root } = site;
+export function settleFiles({ storePaths, catalog }: EngineParts, id: string): void {
+  const { root } = storePaths;
   const entry = transcriptNamed(catalog.db, id);
   if (!entry || entry.ended_ms === null) return;
   checkFolder(root, dirname(entry.path));
@@ -33,7 +33,7 @@ export function settleFiles({ site, catalog }: StoreParts, id: string): void {
       makeFolderOf(root, entry.path);
       replaceFile(join(root, packedPath(entry)), note, { temp: sessionsTemp(root) });
     }
-    rmSync(keyFile(site, keyName(entry.id)), { force: true });
+    rmSync(keyFile(storePaths, keyName(entry.id)), { force: true });
   }
   // The open file is the last copy until the compressed one is there.
   if (lstatSync(join(root, packedPath(entry)), { throwIfNoEntry: false }))
@@ -54,30 +54,30 @@ function recordEnd(plan: Plan, entry: TranscriptEntry, { frames, bytes }: Body, 
 }
 
 export function planEnd(
-  storage: StoreParts,
+  engine: EngineParts,
   plan: Plan,
   entry: TranscriptEntry,
   closing: Closing,
 ): { seq: number; turns: number } {
-  const { root } = storage.site;
+  const { root } = engine.storePaths;
   plan.access.enforce(closing.actor, packedPath(entry), "put");
   const body = readBody(root, entry);
   plan.beforeRows.push(async () => {
     makeFolderOf(root, entry.path);
     replaceFile(join(root, packedPath(entry)), await compress(body.bytes), { temp: sessionsTemp(root) });
   });
-  plan.afterRows.push(() => settleFiles(storage, entry.id));
+  plan.afterRows.push(() => settleFiles(engine, entry.id));
   return { seq: recordEnd(plan, entry, body, closing), turns: body.frames.length };
 }
 
 /** Replaces the turns with a note, and keeps the rows. Damage to them must not keep them on the disk. */
-export function planExpiry(storage: StoreParts, plan: Plan, entry: TranscriptEntry, closing: Closing): void {
+export function planExpiry(engine: EngineParts, plan: Plan, entry: TranscriptEntry, closing: Closing): void {
   const { actor, reason } = closing;
   const path = packedPath(entry);
   plan.access.enforce(actor, path, "delete");
-  checkFolder(storage.site.root, dirname(path));
-  if (entry.ended_ms === null) recordEnd(plan, entry, salvageBody(storage.site.root, entry), closing);
+  checkFolder(engine.storePaths.root, dirname(path));
+  if (entry.ended_ms === null) recordEnd(plan, entry, salvageBody(engine.storePaths.root, entry), closing);
   const extra = { session_id: entry.id, original_started_at: isoTime(entry.started_ms), purged_at: plan.now, reason };
   plan.record({ actor, op: "session.purged", path, content_sha256: "", extra });
-  plan.afterRows.push(() => settleFiles(storage, entry.id));
+  plan.afterRows.push(() => settleFiles(engine, entry.id));
 }

@@ -1,9 +1,9 @@
 import type { RowDraft } from "../../ledger/row.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { TRANSCRIPT_ID, type TranscriptClass } from "../../model/vocabulary.ts";
-import type { Table } from "../migrate.ts";
-import { sessionIdOf } from "../session-frames.ts";
-import type { Database } from "../sqlite.ts";
+import type { Table } from "../db/migrate.ts";
+import type { Database } from "../db/sqlite.ts";
+import { sessionIdOf } from "./session-frames.ts";
 
 /** What the ledger says of a transcript. */
 export interface TranscriptEntry {

@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { replaceFile } from "../../ledger/durable.ts";
-import { findStoreFile } from "../files.ts";
-import { obstacleTo } from "../paths.ts";
-import type { Database } from "../sqlite.ts";
+import { replaceFile } from "../../platform/durable.ts";
+import type { Database } from "../db/sqlite.ts";
+import { findStoreFile } from "../write/files.ts";
+import { obstacleTo } from "../write/path-checks.ts";
 import { type TranscriptEntry, transcriptNamed } from "./entries.ts";
 
 export const MARKER = "sessions/.active";

@@ -1,7 +1,7 @@
-import { decrypt, encrypt } from "../cipher.ts";
-import { queueKey } from "../keys.ts";
-import type { Site } from "../site.ts";
-import type { Database } from "../sqlite.ts";
+import { decrypt, encrypt } from "../../platform/cipher.ts";
+import type { Database } from "../db/sqlite.ts";
+import { queueKey } from "../home/keys.ts";
+import type { StorePaths } from "../home/store-paths.ts";
 import type { NewTurn } from "./turns.ts";
 
 // Turns of hooked sessions wait in the state database until the store takes them. They are encrypted there,
@@ -23,9 +23,14 @@ export interface QueuedTurn {
 
 const sealed = (key: Buffer, turn: NewTurn): Buffer => encrypt(key, Buffer.from(JSON.stringify(turn)), "turn");
 
-export function enqueueTurns(site: Site, state: Database, { agent, session }: Speaker, turns: NewTurn[]): void {
+export function enqueueTurns(
+  storePaths: StorePaths,
+  state: Database,
+  { agent, session }: Speaker,
+  turns: NewTurn[],
+): void {
   if (turns.length === 0) return;
-  const key = queueKey(site);
+  const key = queueKey(storePaths);
   for (const turn of turns) {
     state.run("INSERT INTO turns (agent, session, sealed) VALUES (?, ?, ?)", agent, session, sealed(key, turn));
   }
@@ -34,10 +39,15 @@ export function enqueueTurns(site: Site, state: Database, { agent, session }: Sp
 export const speakersWaiting = (state: Database): Speaker[] => state.all("SELECT DISTINCT agent, session FROM turns");
 
 /** The oldest first. A negative `limit` is none. */
-export function queuedTurns(site: Site, state: Database, { agent, session }: Speaker, limit: number): QueuedTurn[] {
+export function queuedTurns(
+  storePaths: StorePaths,
+  state: Database,
+  { agent, session }: Speaker,
+  limit: number,
+): QueuedTurn[] {
   const sql = `SELECT rowid AS row, sealed, transcript, turn_seq FROM turns
     WHERE agent = ? AND session = ? ORDER BY rowid LIMIT ?`;
-  const key = queueKey(site);
+  const key = queueKey(storePaths);
   return state.all<QueuedTurn & { sealed: Buffer }>(sql, agent, session, limit).map(({ sealed, ...place }) => {
     const plain = decrypt(key, sealed, "turn");
     return { ...place, turn: plain && JSON.parse(plain.toString()) };
@@ -56,9 +66,11 @@ export function dequeueTurns(state: Database, turns: QueuedTurn[]): void {
   state.run("DELETE FROM turns WHERE rowid IN (SELECT value FROM json_each(?))", rows);
 }
 
-export function blankQueuedTurns(site: Site, state: Database, blank: (text: string) => string): void {
-  for (const { row, turn } of speakersWaiting(state).flatMap((speaker) => queuedTurns(site, state, speaker, -1))) {
-    const clean = turn && sealed(queueKey(site), { ...turn, content: blank(turn.content) });
+export function blankQueuedTurns(storePaths: StorePaths, state: Database, blank: (text: string) => string): void {
+  for (const { row, turn } of speakersWaiting(state).flatMap((speaker) =>
+    queuedTurns(storePaths, state, speaker, -1),
+  )) {
+    const clean = turn && sealed(queueKey(storePaths), { ...turn, content: blank(turn.content) });
     if (clean) state.run("UPDATE turns SET sealed = ? WHERE rowid = ?", clean, row);
   }
 }

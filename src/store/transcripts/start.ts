@@ -2,10 +2,10 @@ import { dirname } from "node:path";
 import { isoTime } from "../../model/dates.ts";
 import { KedgeError } from "../../model/errors.ts";
 import type { TranscriptClass } from "../../model/vocabulary.ts";
-import { findStoreFile } from "../files.ts";
-import { checkFolder } from "../paths.ts";
-import type { Plan } from "../plan.ts";
-import type { Storage } from "../storage.ts";
+import type { StoreEngine } from "../engine.ts";
+import { findStoreFile } from "../write/files.ts";
+import { checkFolder } from "../write/path-checks.ts";
+import type { Plan } from "../write/plan.ts";
 import { transcriptNamed } from "./entries.ts";
 import { keyName } from "./turns.ts";
 
@@ -18,17 +18,17 @@ interface Start {
   session?: string | undefined;
 }
 
-export function planStart(storage: Storage, plan: Plan, start: Start): { seq: number; path: string } {
+export function planStart(engine: StoreEngine, plan: Plan, start: Start): { seq: number; path: string } {
   const { id, actor, classification, retention_days, session } = start;
-  const { root } = storage.site;
+  const { root } = engine.storePaths;
   const started_at = isoTime(Date.now());
   const path = `sessions/${started_at.slice(0, 10)}/${id}.binlog`;
   plan.access.enforce(actor, path, "put");
   checkFolder(root, dirname(path));
-  if (transcriptNamed(storage.catalog.db, id) || findStoreFile(root, path) || findStoreFile(root, `${path}.zst`)) {
+  if (transcriptNamed(engine.catalog.db, id) || findStoreFile(root, path) || findStoreFile(root, `${path}.zst`)) {
     throw new KedgeError("CONFLICT", `The transcript ${id} has been started before.`, "Choose another id.");
   }
-  if (classification === "restricted") storage.keys.obtain(keyName(id));
+  if (classification === "restricted") engine.keys.obtain(keyName(id));
   const source: Record<string, string> = session === undefined ? {} : { client_session: session };
   const extra = { session_id: id, started_at, classification, retention_days, actor, ...source };
   return { seq: plan.record({ actor, op: "session.start", path, content_sha256: "", extra }), path };

@@ -1,14 +1,14 @@
-import { sha256Hex } from "../../ledger/hash.ts";
-import { parseObject } from "../../ledger/json-object.ts";
 import { toMs, toNs } from "../../ledger/nanoseconds.ts";
 import { isoTime } from "../../model/dates.ts";
 import { KedgeError } from "../../model/errors.ts";
 import type { Role } from "../../model/vocabulary.ts";
-import { CIPHER, decrypt, encrypt, NONCE_BYTES } from "../cipher.ts";
-import { keyFile } from "../keys.ts";
-import type { StoreParts } from "../parts.ts";
-import { encodeSessionFrame, type SessionFrame } from "../session-frames.ts";
+import { CIPHER, decrypt, encrypt, NONCE_BYTES } from "../../platform/cipher.ts";
+import { sha256Hex } from "../../platform/hash.ts";
+import { parseObject } from "../../platform/json-object.ts";
+import { keyFile } from "../home/keys.ts";
+import type { EngineParts } from "../write/engine-parts.ts";
 import type { TranscriptEntry } from "./entries.ts";
+import { encodeSessionFrame, type SessionFrame } from "./session-frames.ts";
 
 export interface Turn {
   turn_seq: number;
@@ -30,8 +30,8 @@ export interface NewTurn {
 /** Each transcript has a key of its own, so that removing it at expiry makes backups unreadable too. */
 export const keyName = (id: string): string => `transcript-${id}`;
 
-function keyMissing({ site }: StoreParts, { id }: TranscriptEntry): KedgeError {
-  const message = `The transcript ${id} is restricted, and the key at ${keyFile(site, keyName(id))} does not open it.`;
+function keyMissing({ storePaths }: EngineParts, { id }: TranscriptEntry): KedgeError {
+  const message = `The transcript ${id} is restricted, and the key at ${keyFile(storePaths, keyName(id))} does not open it.`;
   return new KedgeError(
     "KEY_MISSING",
     message,
@@ -40,10 +40,10 @@ function keyMissing({ site }: StoreParts, { id }: TranscriptEntry): KedgeError {
 }
 
 /** The key of a restricted transcript, and undefined for any other. */
-export function keyOf(storage: StoreParts, entry: TranscriptEntry): Buffer | undefined {
+export function keyOf(engine: EngineParts, entry: TranscriptEntry): Buffer | undefined {
   if (entry.classification !== "restricted") return undefined;
-  const key = storage.keys.find(keyName(entry.id));
-  if (!key) throw keyMissing(storage, entry);
+  const key = engine.keys.find(keyName(entry.id));
+  if (!key) throw keyMissing(engine, entry);
   return key;
 }
 
@@ -79,8 +79,8 @@ export function parseTurn({ payload }: SessionFrame): StoredTurn | undefined {
   return typeof turn?.content === "string" || turn?.content_cipher ? turn : undefined;
 }
 
-export function decodeTurns(storage: StoreParts, entry: TranscriptEntry, frames: SessionFrame[]): Turn[] {
-  const key = keyOf(storage, entry);
+export function decodeTurns(engine: EngineParts, entry: TranscriptEntry, frames: SessionFrame[]): Turn[] {
+  const key = keyOf(engine, entry);
   return frames.map((frame) => {
     const stored = parseTurn(frame);
     if (!stored) throw damagedTranscript(entry, `turn ${frame.turnSeq} cannot be read`);
@@ -88,7 +88,7 @@ export function decodeTurns(storage: StoreParts, entry: TranscriptEntry, frames:
     const content = sealed
       ? key && decrypt(key, Buffer.from(`${sealed.nonce}${sealed._ct_hex}`, "hex"), "")?.toString()
       : stored.content;
-    if (content === undefined) throw keyMissing(storage, entry);
+    if (content === undefined) throw keyMissing(engine, entry);
     const ts = isoTime(toMs(frame.tsNs));
     return { turn_seq: frame.turnSeq, role, ts, content, redactions_applied: Boolean(redactions_applied) };
   });

@@ -8,15 +8,15 @@ import { LIMITS } from "../../model/limits.ts";
 import { type OnProgress, startStep } from "../../model/progress.ts";
 import { createRedactor } from "../../model/redaction/redact.ts";
 import { OWNER } from "../../model/vocabulary.ts";
-import { ensureStore } from "../../store/create.ts";
-import { storesFolder } from "../../store/home.ts";
-import { keyedHash } from "../../store/keys.ts";
-import { leaseRefusal } from "../../store/lock.ts";
-import { checkManifest, isUnmade } from "../../store/manifest.ts";
-import { chosenSettings, readSettings } from "../../store/settings.ts";
-import { type Site, siteOf } from "../../store/site.ts";
-import type { Storage } from "../../store/storage.ts";
-import { readWitness } from "../../store/witness.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { storesFolder } from "../../store/home/home.ts";
+import { keyedHash } from "../../store/home/keys.ts";
+import { checkManifest, isUnmade } from "../../store/home/manifest.ts";
+import { chosenSettings, readSettings } from "../../store/home/settings.ts";
+import { type StorePaths, storePathsOf } from "../../store/home/store-paths.ts";
+import { ensureStore } from "../../store/write/create.ts";
+import { leaseRefusal } from "../../store/write/lock.ts";
+import { readWitness } from "../../store/write/witness.ts";
 import { bringSettings } from "../carried-settings.ts";
 import { isStore } from "../import/formats/store.ts";
 import { convertFiles } from "./convert.ts";
@@ -37,42 +37,43 @@ export interface AdoptOptions {
 }
 
 interface AdoptionPlace {
-  source: Site;
+  source: StorePaths;
   /** The store that commands would use here, and whether it was named instead of being the project's. */
-  usual: Site | undefined;
+  usual: StorePaths | undefined;
   isNamed: boolean;
   code: CodeRoot | undefined;
-  use<Result>(site: Site, work: (storage: Storage) => Promise<Result>): Promise<Result>;
+  use<Result>(storePaths: StorePaths, work: (engine: StoreEngine) => Promise<Result>): Promise<Result>;
 }
 
-const hasRows = (site: Site): boolean => !isUnmade(site) && readWitness(site.witness)?.tip.seq !== 0;
+const hasRows = (storePaths: StorePaths): boolean =>
+  !isUnmade(storePaths) && readWitness(storePaths.witness)?.tip.seq !== 0;
 
 /** The usual store while it is empty, and else a new one, whose name a second run finds again. */
 function newRoot(
   { source, usual, isNamed }: AdoptionPlace,
   snapshot: string,
   ledger: Pick<Adoption, "rows" | "tip_chain">,
-): Site {
-  const isFree = (site: Site): boolean =>
-    !hasRows(site) || (readAdoption(site)?.snapshot === snapshot && carriesOn(site.root, ledger));
-  const site =
+): StorePaths {
+  const isFree = (storePaths: StorePaths): boolean =>
+    !hasRows(storePaths) || (readAdoption(storePaths)?.snapshot === snapshot && carriesOn(storePaths.root, ledger));
+  const storePaths =
     usual && (isNamed || isFree(usual))
       ? usual
-      : siteOf(source.home, join(storesFolder(source.home), snapshot.slice(0, 16)));
-  if (pathWithin(source.root, site.root) !== undefined) {
+      : storePathsOf(source.home, join(storesFolder(source.home), snapshot.slice(0, 16)));
+  if (pathWithin(source.root, storePaths.root) !== undefined) {
     throw new KedgeError(
       "INVALID_INPUT",
       "The new root is the source, or is inside it.",
       "Name another, or add --in-place.",
     );
   }
-  if (!isUnmade(site)) checkManifest(site.root);
-  if (isFree(site)) return site;
+  if (!isUnmade(storePaths)) checkManifest(storePaths.root);
+  if (isFree(storePaths)) return storePaths;
   const remedy = "Name a new folder, or add the memories to that store with `kedge import`.";
-  throw new KedgeError("CONFLICT", `The store at ${site.root} already has a ledger.`, remedy);
+  throw new KedgeError("CONFLICT", `The store at ${storePaths.root} already has a ledger.`, remedy);
 }
 
-function checkSource({ root }: Site, unfinished: Adoption | undefined): void {
+function checkSource({ root }: StorePaths, unfinished: Adoption | undefined): void {
   if (!isStore(root)) {
     throw new KedgeError(
       "STORE_ABSENT",
@@ -98,7 +99,7 @@ function checkApproval({ snapshot, problems }: Pick<Adoption, "snapshot" | "prob
 }
 
 async function finish(
-  storage: Storage,
+  engine: StoreEngine,
   code: CodeRoot | undefined,
   adoption: Adoption,
   onProgress: OnProgress,
@@ -106,17 +107,17 @@ async function finish(
   const { snapshot, in_place, rows, counts } = adoption;
   const extra = { snapshot, in_place, writers_stopped: "stated by the owner" };
   const row = { actor: OWNER, op: ADOPT_OP, path: "", content_sha256: "", extra };
-  await storage.write((plan) => plan.nextSeq === rows + 1 && plan.record(row), { urgent: true });
-  const workspace = new Workspace(storage, code);
+  await engine.write((plan) => plan.nextSeq === rows + 1 && plan.record(row), { urgent: true });
+  const workspace = new Workspace(engine, code);
   const refused = await convertFiles(
-    storage,
+    engine,
     workspace,
     adoption,
     startStep(onProgress, "Adopting files", counts.memories + counts.forgotten),
   ).finally(() => workspace.close({ keep: true }));
-  writeAdoption(storage.site, { ...adoption, problems: [], applied: true });
+  writeAdoption(engine.storePaths, { ...adoption, problems: [], applied: true });
   // A file's name may hold a secret.
-  const redact = (text: string): string => storage.redact(text).text;
+  const redact = (text: string): string => engine.redact(text).text;
   const foreseen = adoption.problems.map(({ message }) => message);
   const unforeseen = [...refused].flatMap(([path, refusal]) => {
     const [problem, start] = [notAMemory(path, refusal), `${redact(path)} `];
@@ -133,7 +134,7 @@ export async function adopt(place: AdoptionPlace, options: AdoptOptions): Promis
   // An adoption in place changes its source, so a second run goes by what the first one noted.
   if (unfinished && inPlace && options.snapshot && readManifest(source.root)?.kedge) {
     checkApproval(unfinished, options);
-    return use(source, (storage) => finish(storage, code, unfinished, onProgress));
+    return use(source, (engine) => finish(engine, code, unfinished, onProgress));
   }
   checkSource(source, unfinished);
 
@@ -148,8 +149,13 @@ export async function adopt(place: AdoptionPlace, options: AdoptOptions): Promis
   const { snapshot, counts, problems, survey } = studied;
   const { seq: rows, chain } = survey.walk.tip;
   const ledger = { rows, tip_chain: rows > 0 ? chain : null };
-  const site = inPlace ? source : newRoot(place, snapshot, ledger);
-  const where = { source: source.root, store: site.root, in_use: site.root === usual?.root, in_place: inPlace };
+  const storePaths = inPlace ? source : newRoot(place, snapshot, ledger);
+  const where = {
+    source: source.root,
+    store: storePaths.root,
+    in_use: storePaths.root === usual?.root,
+    in_place: inPlace,
+  };
   const preview: Adoption = {
     ...where,
     snapshot,
@@ -164,18 +170,18 @@ export async function adopt(place: AdoptionPlace, options: AdoptOptions): Promis
   const leased = leaseRefusal(source.root);
   if (leased) throw leased;
   // It is this project's store too, wherever it lies.
-  if (usual) await bringSettings(site, chosenSettings(source.home, usual));
-  writeAdoption(site, preview);
-  if (inPlace) await claimLedger(site, studied);
-  else await ensureStore(site, LIMITS.lockWaitMs);
-  return use(site, async (storage) => {
-    await storage.locked(async (lock) => {
-      await storage.settle(lock);
-      if (carriesOn(site.root, ledger) && (inPlace || storage.witness.tip.seq > 0)) return;
-      if (storage.witness.tip.seq > 0)
-        throw new KedgeError("CONFLICT", `${site.root} was written to meanwhile.`, "Preview it again.");
-      await copyLedger(storage, lock, studied);
+  if (usual) await bringSettings(storePaths, chosenSettings(source.home, usual));
+  writeAdoption(storePaths, preview);
+  if (inPlace) await claimLedger(storePaths, studied);
+  else await ensureStore(storePaths, LIMITS.lockWaitMs);
+  return use(storePaths, async (engine) => {
+    await engine.locked(async (lock) => {
+      await engine.settle(lock);
+      if (carriesOn(storePaths.root, ledger) && (inPlace || engine.witness.tip.seq > 0)) return;
+      if (engine.witness.tip.seq > 0)
+        throw new KedgeError("CONFLICT", `${storePaths.root} was written to meanwhile.`, "Preview it again.");
+      await copyLedger(engine, lock, studied);
     });
-    return finish(storage, code, preview, onProgress);
+    return finish(engine, code, preview, onProgress);
   });
 }

@@ -1,20 +1,20 @@
 // Gives each memory file that the adopted ledger explains a revision in Kedge's form, at the path that it has.
 
 import type { Workspace } from "../../code/workspace.ts";
-import { sha256Hex } from "../../ledger/hash.ts";
 import { findRow } from "../../ledger/lookup.ts";
 import { isRefusal, KedgeError } from "../../model/errors.ts";
-import type { Anchor } from "../../model/schemas.ts";
+import type { Anchor } from "../../model/schemas/memory.ts";
 import { defaultTitle } from "../../model/text.ts";
-import type { FileEntry } from "../../store/catalog.ts";
-import { readStoreFile } from "../../store/files.ts";
-import { fingerprintOf } from "../../store/manifest.ts";
-import { MemoryPlan } from "../../store/memory-plan.ts";
-import { isWritable } from "../../store/paths.ts";
-import { audienceOf, scrubRequest } from "../../store/remember.ts";
-import { isRestricted } from "../../store/restricted.ts";
-import { Scrubber, secretsInFile } from "../../store/scrub.ts";
-import type { Storage } from "../../store/storage.ts";
+import { sha256Hex } from "../../platform/hash.ts";
+import type { FileEntry } from "../../store/db/catalog.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { fingerprintOf } from "../../store/home/manifest.ts";
+import { MemoryPlan } from "../../store/memories/memory-plan.ts";
+import { audienceOf, scrubRequest } from "../../store/memories/remember.ts";
+import { isRestricted } from "../../store/memories/restricted.ts";
+import { Scrubber, secretsInFile } from "../../store/memories/scrub.ts";
+import { readStoreFile } from "../../store/write/files.ts";
+import { isWritable } from "../../store/write/path-checks.ts";
 import { type BrainMemory, mayHoldMemory, parseBrainMemory } from "../brain-memory.ts";
 import type { Adoption } from "./note.ts";
 
@@ -39,7 +39,7 @@ function orRefusal<Result>(work: () => Result): Result | KedgeError {
 
 /** Reads the source, since a file with a secret was never copied. Only bytes that have their row's hash count. */
 async function prepare(
-  storage: Storage,
+  engine: StoreEngine,
   workspace: Workspace,
   source: string,
   store: string,
@@ -56,7 +56,7 @@ async function prepare(
     ...memory,
     file,
     anchors,
-    isKept: !isRestricted(memory.request) && secretsInFile(storage.redact, bytes).length === 0,
+    isKept: !isRestricted(memory.request) && secretsInFile(engine.redact, bytes).length === 0,
   };
 }
 
@@ -65,9 +65,9 @@ function planConversion(
   store: string,
   { file, request, record, consent, anchors, isKept }: Conversion,
 ): void {
-  const { storage, plan } = memories;
-  if (plan.file(file.path)?.id || storage.catalog.file(file.path)?.foreign_seq) return;
-  const scrub = new Scrubber(storage);
+  const { engine, plan } = memories;
+  if (plan.file(file.path)?.id || engine.catalog.file(file.path)?.foreign_seq) return;
+  const scrub = new Scrubber(engine);
   const {
     key,
     title,
@@ -81,7 +81,7 @@ function planConversion(
     format: "store",
     record: scrub.line(record),
     store,
-    chain: findRow(storage.site.root, file)?.chain,
+    chain: findRow(engine.storePaths.root, file)?.chain,
   };
   const labels = {
     origin: "imported",
@@ -108,25 +108,25 @@ function planConversion(
 
 /** Returns the refusals by path. A converted file has an id, so after an interruption this goes on where it stopped. */
 export async function convertFiles(
-  storage: Storage,
+  engine: StoreEngine,
   workspace: Workspace,
   { source, rows }: Adoption,
   advance: () => void,
 ): Promise<Map<string, KedgeError>> {
   const refused = new Map<string, KedgeError>();
-  const store = fingerprintOf(storage.site.root);
+  const store = fingerprintOf(engine.storePaths.root);
   const sql = `SELECT * FROM files WHERE path > ? AND id IS NULL AND seq <= ? AND change_id IS NULL ORDER BY path LIMIT ${BATCH_FILES}`;
-  const after = (path = ""): Promise<FileEntry[]> => storage.read(() => storage.catalog.db.all(sql, path, rows));
+  const after = (path = ""): Promise<FileEntry[]> => engine.read(() => engine.catalog.db.all(sql, path, rows));
   for (let files = await after(); files.length > 0; files = await after(files.at(-1)?.path)) {
     const conversions: Conversion[] = [];
     for (const file of files) {
       advance();
-      const conversion = await prepare(storage, workspace, source, store, file);
+      const conversion = await prepare(engine, workspace, source, store, file);
       if (conversion) conversions.push(conversion);
     }
-    await storage.write(
+    await engine.write(
       (plan) => {
-        const memories = new MemoryPlan(storage, plan, { origin: "imported" });
+        const memories = new MemoryPlan(engine, plan, { origin: "imported" });
         for (const conversion of conversions) {
           const refusal = orRefusal(() => plan.attempt(() => planConversion(memories, store, conversion)));
           if (refusal instanceof KedgeError) refused.set(conversion.file.path, refusal);

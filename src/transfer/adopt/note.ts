@@ -2,12 +2,12 @@
 
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { readIfPresent, replaceFile } from "../../ledger/durable.ts";
 import { readHead } from "../../ledger/published.ts";
 import { walkLedger } from "../../ledger/walk.ts";
 import { KedgeError, systemCode } from "../../model/errors.ts";
-import { PRIVATE_FOLDER } from "../../store/home.ts";
-import type { Site } from "../../store/site.ts";
+import { readIfPresent, replaceFile } from "../../platform/durable.ts";
+import { PRIVATE_FOLDER } from "../../store/home/home.ts";
+import type { StorePaths } from "../../store/home/store-paths.ts";
 
 export interface AdoptionProblem {
   message: string;
@@ -34,14 +34,14 @@ export interface Adoption {
 /** `seen_rows` is how far the source had got at the last import from it. */
 type AdoptionNote = Adoption & { seen_rows?: number };
 
-const noteFile = (site: Site): string => join(site.state, "adoption.json");
+const noteFile = (storePaths: StorePaths): string => join(storePaths.state, "adoption.json");
 
-export const readAdoption = (site: Site): AdoptionNote | undefined =>
-  JSON.parse(readIfPresent(noteFile(site))?.toString() ?? "null") ?? undefined;
+export const readAdoption = (storePaths: StorePaths): AdoptionNote | undefined =>
+  JSON.parse(readIfPresent(noteFile(storePaths))?.toString() ?? "null") ?? undefined;
 
-export function writeAdoption(site: Site, note: AdoptionNote): void {
-  mkdirSync(site.state, PRIVATE_FOLDER);
-  replaceFile(noteFile(site), JSON.stringify(note));
+export function writeAdoption(storePaths: StorePaths, note: AdoptionNote): void {
+  mkdirSync(storePaths.state, PRIVATE_FOLDER);
+  replaceFile(noteFile(storePaths), JSON.stringify(note));
 }
 
 /** Whether a store's ledger is that of the source, or goes on from it. */
@@ -56,9 +56,9 @@ export function carriesOn(root: string, { rows, tip_chain }: Pick<Adoption, "row
 }
 
 /** The store's adoption, unless that was interrupted before it had changed anything. */
-export function standingAdoption(site: Site): AdoptionNote | undefined {
-  const note = readAdoption(site);
-  return note && (note.applied || carriesOn(site.root, note)) ? note : undefined;
+export function standingAdoption(storePaths: StorePaths): AdoptionNote | undefined {
+  const note = readAdoption(storePaths);
+  return note && (note.applied || carriesOn(storePaths.root, note)) ? note : undefined;
 }
 
 /** How many rows the other tool has added to a source that was adopted into another root. */
@@ -72,7 +72,7 @@ export function rowsAddedSince({ source, in_place, rows, seen_rows = rows }: Ado
   }
 }
 
-export function noteImportFrom(site: Site, source: string): void {
-  const note = readAdoption(site);
-  if (note?.source === source) writeAdoption(site, { ...note, seen_rows: readHead(source) ?? 0 });
+export function noteImportFrom(storePaths: StorePaths, source: string): void {
+  const note = readAdoption(storePaths);
+  if (note?.source === source) writeAdoption(storePaths, { ...note, seen_rows: readHead(source) ?? 0 });
 }

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { lstatSync, readSync } from "node:fs";
 import { join } from "node:path";
-import { withFile } from "../../ledger/durable.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { isSystemFile } from "../../model/other-programs-files.ts";
-import { listFiles } from "../../store/files.ts";
+import { withFile } from "../../platform/durable.ts";
+import { listFiles } from "../../store/write/files.ts";
 
 const CHUNK_BYTES = 32 * 1024;
 

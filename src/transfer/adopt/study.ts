@@ -2,21 +2,21 @@
 
 import { judge } from "../../doctor/examine.ts";
 import { type Survey, surveyStore } from "../../doctor/survey.ts";
-import { sha256Hex } from "../../ledger/hash.ts";
 import { tryParseRow } from "../../ledger/row.ts";
 import { walkLedger } from "../../ledger/walk.ts";
 import type { KedgeError } from "../../model/errors.ts";
 import { isRefusal } from "../../model/errors.ts";
 import { OWNER } from "../../model/vocabulary.ts";
-import { AccessRules } from "../../store/acl.ts";
-import { IRREGULAR, readStoreFile } from "../../store/files.ts";
-import { strayNames } from "../../store/freeze.ts";
-import { fingerprintOf } from "../../store/manifest.ts";
-import { checkSpelling } from "../../store/paths.ts";
-import { scrubRequest } from "../../store/remember.ts";
-import { type Screen, Scrubber, secretsInFile } from "../../store/scrub.ts";
-import { sessionIdOf } from "../../store/session-frames.ts";
-import type { Site } from "../../store/site.ts";
+import { sha256Hex } from "../../platform/hash.ts";
+import { fingerprintOf } from "../../store/home/manifest.ts";
+import type { StorePaths } from "../../store/home/store-paths.ts";
+import { scrubRequest } from "../../store/memories/remember.ts";
+import { type Screen, Scrubber, secretsInFile } from "../../store/memories/scrub.ts";
+import { sessionIdOf } from "../../store/transcripts/session-frames.ts";
+import { AccessRules } from "../../store/write/acl.ts";
+import { IRREGULAR, readStoreFile } from "../../store/write/files.ts";
+import { strayNames } from "../../store/write/freeze.ts";
+import { checkSpelling } from "../../store/write/path-checks.ts";
 import { mayHoldMemory, parseBrainMemory } from "../brain-memory.ts";
 import { isDerived, obstacleToCarrying } from "../carried-files.ts";
 import { secretsInRow } from "../secrets.ts";
@@ -102,7 +102,7 @@ function tallyFiles({ survey, counts, problems }: Study, screen: Screen): Set<st
   return memories;
 }
 
-export function study(source: Site, screen: Screen): Study {
+export function study(source: StorePaths, screen: Screen): Study {
   const snapshot = snapshotOf(source.root);
   const survey = surveyStore(source);
   const counts = { memories: 0, forgotten: 0, purged: 0, other_files: 0, transcripts: 0, secrets: 0 };

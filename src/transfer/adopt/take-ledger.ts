@@ -2,28 +2,28 @@
 import { chmodSync, constants, copyFileSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { truncateCurrent } from "../../ledger/append.ts";
-import { replaceFile } from "../../ledger/durable.ts";
 import { publishTip } from "../../ledger/published.ts";
 import { auditPath, CURRENT_SEGMENT } from "../../ledger/segments.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { beginArrival, traceLedger } from "../../store/arrival.ts";
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../store/home.ts";
-import { StoreLock } from "../../store/lock.ts";
-import { claimManifest, fingerprintOf } from "../../store/manifest.ts";
-import { checkFolder } from "../../store/paths.ts";
-import type { Site } from "../../store/site.ts";
-import type { Storage } from "../../store/storage.ts";
-import { witnessAt, writeWitness } from "../../store/witness.ts";
+import { replaceFile } from "../../platform/durable.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../store/home/home.ts";
+import { claimManifest, fingerprintOf } from "../../store/home/manifest.ts";
+import type { StorePaths } from "../../store/home/store-paths.ts";
+import { beginInstall, traceLedger } from "../../store/write/install-ledger.ts";
+import { StoreLock } from "../../store/write/lock.ts";
+import { checkFolder } from "../../store/write/path-checks.ts";
+import { witnessAt, writeWitness } from "../../store/write/witness.ts";
 import { overridesRules } from "../carried-access-rules.ts";
 import { changedSincePreview, snapshotOf } from "./snapshot.ts";
 import type { Study } from "./study.ts";
 
 /** The caller holds the lock of `target`, which is settled and empty. */
-export function copyLedger(target: Storage, lock: StoreLock, { survey, snapshot, carried }: Study): Promise<void> {
-  return beginArrival(target.site, target.witness, { foreign: [], tick: lock.renew }, (folder) => {
+export function copyLedger(target: StoreEngine, lock: StoreLock, { survey, snapshot, carried }: Study): Promise<void> {
+  return beginInstall(target.storePaths, target.witness, { foreign: [], tick: lock.renew }, (folder) => {
     for (const path of carried) {
       lock.renew();
-      if (overridesRules(survey.root, target.site.root, path)) continue;
+      if (overridesRules(survey.root, target.storePaths.root, path)) continue;
       mkdirSync(join(folder, dirname(path)), PRIVATE_FOLDER);
       copyFileSync(join(survey.root, path), join(folder, path), constants.COPYFILE_FICLONE);
       chmodSync(join(folder, path), PRIVATE_FILE.mode);
@@ -43,15 +43,15 @@ function setTornTailAside(root: string, offset: number): void {
 }
 
 /** The manifest comes last: until then a kill leaves the other tool's store, to be previewed again. */
-export async function claimLedger(site: Site, { survey, snapshot }: Study): Promise<void> {
-  const { root } = site;
-  const lock = await StoreLock.take(site, LIMITS.lockWaitMs);
+export async function claimLedger(storePaths: StorePaths, { survey, snapshot }: Study): Promise<void> {
+  const { root } = storePaths;
+  const lock = await StoreLock.take(storePaths, LIMITS.lockWaitMs);
   try {
     if (snapshotOf(root, lock.renew) !== snapshot) throw changedSincePreview();
     if (survey.walk.damage) setTornTailAside(root, survey.walk.position.offset);
     const { tip, trail } = traceLedger(root, lock.renew);
     publishTip(root, tip);
-    writeWitness(site.witness, { ...witnessAt(root, tip), trail });
+    writeWitness(storePaths.witness, { ...witnessAt(root, tip), trail });
     claimManifest(root, fingerprintOf(root));
   } finally {
     lock.release();

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { replaceFile } from "../../ledger/durable.ts";
-import type { LeftOut } from "../../model/transfer-schemas.ts";
-import { listFiles } from "../../store/files.ts";
-import { PRIVATE_FOLDER } from "../../store/home.ts";
-import { checkFolder } from "../../store/paths.ts";
+import type { LeftOut } from "../../model/schemas/transfer.ts";
+import { replaceFile } from "../../platform/durable.ts";
+import { PRIVATE_FOLDER } from "../../store/home/home.ts";
+import { listFiles } from "../../store/write/files.ts";
+import { checkFolder } from "../../store/write/path-checks.ts";
 import { isAccessFile, overridesRules } from "../carried-access-rules.ts";
 
 const accessFiles = (from: string): string[] => [...listFiles(from)].filter(isAccessFile).sort();

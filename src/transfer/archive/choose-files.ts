@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { sha256Hex } from "../../ledger/hash.ts";
 import { isSystemFile } from "../../model/other-programs-files.ts";
-import type { LeftOut } from "../../model/transfer-schemas.ts";
-import { IRREGULAR, listFiles, readStoreFile } from "../../store/files.ts";
-import { isWritable } from "../../store/paths.ts";
-import { sessionIdOf } from "../../store/session-frames.ts";
-import type { Storage } from "../../store/storage.ts";
+import type { LeftOut } from "../../model/schemas/transfer.ts";
+import { sha256Hex } from "../../platform/hash.ts";
+import type { StoreEngine } from "../../store/engine.ts";
 import { transcriptNamed } from "../../store/transcripts/entries.ts";
+import { sessionIdOf } from "../../store/transcripts/session-frames.ts";
+import { IRREGULAR, listFiles, readStoreFile } from "../../store/write/files.ts";
+import { isWritable } from "../../store/write/path-checks.ts";
 import { isDerived, isLedgerFile, obstacleToCarrying } from "../carried-files.ts";
 import { storedFiles } from "./inventory.ts";
 import type { PurgedText } from "./purged-text.ts";
@@ -26,7 +26,7 @@ function hashAt(root: string, path: string): string | undefined {
 }
 
 /** Kedge redacted these when it wrote them. */
-function isOwnRecord({ catalog: { db } }: Storage, path: string): boolean {
+function isOwnRecord({ catalog: { db } }: StoreEngine, path: string): boolean {
   const id = sessionIdOf(path);
   return !!(id
     ? transcriptNamed(db, id)
@@ -35,25 +35,25 @@ function isOwnRecord({ catalog: { db } }: Storage, path: string): boolean {
 
 /** `saved` are the hashes of the revisions that the archive holds. */
 export function chooseFiles(
-  storage: Storage,
+  engine: StoreEngine,
   saved: Set<string>,
   purged: PurgedText,
   advance: () => void,
 ): ChosenFiles {
-  const { root } = storage.site;
+  const { root } = engine.storePaths;
   const files = listFiles(root);
   const chosen: ChosenFiles = { carried: [], absent: [], leftOut: [] };
   const leaveOut = (path: string, reason: string): void =>
-    void chosen.leftOut.push({ what: storage.redact(path).text, reason });
+    void chosen.leftOut.push({ what: engine.redact(path).text, reason });
   const carry = (path: string, isKedges: boolean): boolean => {
-    const obstacle = obstacleToCarrying(root, path, isKedges ? undefined : storage.redact);
+    const obstacle = obstacleToCarrying(root, path, isKedges ? undefined : engine.redact);
     const bytes = obstacle || isKedges || isLedgerFile(path) ? undefined : readFileSync(join(root, path));
     const reason = obstacle ?? (bytes && purged.isIn(bytes) && "It holds text that was purged.");
     if (reason) leaveOut(path, reason);
     else chosen.carried.push(path);
     return !reason;
   };
-  for (const file of storedFiles(storage)) {
+  for (const file of storedFiles(engine)) {
     advance();
     const { path, hash } = file;
     // A row can name any path, so only what the listing found inside the store is read.
@@ -65,6 +65,6 @@ export function chooseFiles(
     else if (!(isThere && carry(path, isIntact && saved.has(hash))) && isMadeAgain) chosen.absent.push(path);
   }
   for (const path of [...files].sort())
-    if (!isDerived(path) && !isSystemFile(path)) carry(path, isOwnRecord(storage, path));
+    if (!isDerived(path) && !isSystemFile(path)) carry(path, isOwnRecord(engine, path));
   return chosen;
 }

@@ -6,14 +6,14 @@ import { tryParseRow } from "../../ledger/row.ts";
 import { isReadOnlyFailure, KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { type OnProgress, startStep } from "../../model/progress.ts";
+import type { Integrity, LeftOut } from "../../model/schemas/transfer.ts";
 import { plural } from "../../model/text.ts";
-import type { Integrity, LeftOut } from "../../model/transfer-schemas.ts";
-import { auditLedger } from "../../store/audit.ts";
+import { auditLedger } from "../../store/audit/audit.ts";
+import type { StoreEngine } from "../../store/engine.ts";
 import { isErasing } from "../../store/erasure/note.ts";
-import { parseMemory } from "../../store/memory-file.ts";
-import { chosenSettings } from "../../store/settings.ts";
-import type { Storage } from "../../store/storage.ts";
-import { isForeign, isUnchanged } from "../../store/witness.ts";
+import { chosenSettings } from "../../store/home/settings.ts";
+import { parseMemory } from "../../store/memories/memory-file.ts";
+import { isForeign, isUnchanged } from "../../store/write/witness.ts";
 import { checkOutput, inChunks, type Output, writeOutput } from "../output.ts";
 import { holdsSecret, secretsInRow } from "../secrets.ts";
 import { chooseFiles } from "./choose-files.ts";
@@ -46,8 +46,8 @@ const READ_TOGETHER = 100;
 /** These name where data goes and a program to run, which no restore would take from a file. */
 const NEVER_CARRIED = ["distiller", "forge_command"];
 
-function settingsOf({ site }: Storage): { settings: Record<string, unknown>; leftOut: LeftOut[] } {
-  const chosen = Object.entries(chosenSettings(site.home, site));
+function settingsOf({ storePaths }: StoreEngine): { settings: Record<string, unknown>; leftOut: LeftOut[] } {
+  const chosen = Object.entries(chosenSettings(storePaths.home, storePaths));
   const names = chosen.flatMap(([name, value]) => (NEVER_CARRIED.includes(name) && value !== null ? name : []));
   return {
     settings: Object.fromEntries(chosen.filter(([name]) => !names.includes(name))),
@@ -83,13 +83,13 @@ async function zipOf(entries: [name: string, content: Content][]): Promise<NodeJ
 }
 
 async function writeArchive(
-  storage: Storage,
+  engine: StoreEngine,
   { path, output, earlier }: Destination,
   onProgress: OnProgress,
   tick?: () => void,
 ): Promise<Archived> {
-  const { site, witness, revisions } = storage;
-  if (witness.intent || isErasing(site)) {
+  const { storePaths, witness, revisions } = engine;
+  if (witness.intent || isErasing(storePaths)) {
     throw new KedgeError(
       "WRITE_UNFINISHED",
       "The last write is not finished.",
@@ -100,29 +100,29 @@ async function writeArchive(
   const secrets = new Set<string>();
   const seeRow = startStep(onProgress, "Checking rows", witness.tip.seq, tick);
   let hasEarlierRows = !earlier?.rows;
-  auditLedger(site, witness, {
+  auditLedger(storePaths, witness, {
     visit(frame) {
       seeRow();
       named.see(frame);
       if (frame.seq === earlier?.rows) hasEarlierRows = frame.chain === earlier.tip_chain;
       const isSecret =
-        isForeign(witness, frame.seq) && secretsInRow(storage.redact, tryParseRow(frame.payload)).length > 0;
+        isForeign(witness, frame.seq) && secretsInRow(engine.redact, tryParseRow(frame.payload)).length > 0;
       if (isSecret) secrets.add(`row ${frame.seq}`);
     },
   });
-  const purged = new PurgedText(storage);
+  const purged = new PurgedText(engine);
   const seeRevision = startStep(onProgress, "Checking revisions", named.seqs.size, tick);
   const isSaved = (hash: string): boolean => {
     seeRevision();
     const content = purged.hashes.has(hash) ? undefined : revisions.read(hash);
     const memory = content && parseMemory(content);
-    if (memory && holdsSecret(storage.redact, memory)) secrets.add(memory.id);
+    if (memory && holdsSecret(engine.redact, memory)) secrets.add(memory.id);
     return content !== undefined;
   };
   const saved = new Set(revisions.atRest(() => [...named.seqs.keys()].filter(isSaved)));
-  const state = stateOf(storage);
+  const state = stateOf(engine);
   const { carried, absent, leftOut } = chooseFiles(
-    storage,
+    engine,
     saved,
     purged,
     startStep(onProgress, "Checking files", state.memories, tick),
@@ -135,7 +135,7 @@ async function writeArchive(
   const isOnlyInEarlier = (hash: string): boolean =>
     !!earlier && (named.seqs.get(hash) ?? 0) <= earlier.rows && !earlier.lost_revisions.includes(hash);
   if (!hasEarlierRows || lost.some(isOnlyInEarlier)) throw holdsMore(path);
-  const { settings, leftOut: settingsLeftOut } = settingsOf(storage);
+  const { settings, leftOut: settingsLeftOut } = settingsOf(engine);
   const integrity: Integrity = {
     ...state,
     foreign_rows: witness.foreign,
@@ -145,7 +145,7 @@ async function writeArchive(
   };
   const lostNote = { what: plural(lost.length, "revision"), reason: "The store no longer has their text." };
   const left_out = [...ALWAYS_LEFT_OUT, ...settingsLeftOut, ...(lost.length > 0 ? [lostNote] : []), ...leftOut];
-  const needs = neededKeys(storage, site);
+  const needs = neededKeys(engine, storePaths);
   const stated = {
     left_out,
     needs: needs.map(({ file, purpose }) => ({ key: basename(file), purpose })),
@@ -184,11 +184,11 @@ async function writeArchive(
   }
   const zip = await zipOf([
     hashed(REVISIONS, () => inChunks(revisionLines())),
-    ...carried.sort().map((path) => hashed(STORE + path, () => createReadStream(join(site.root, path)))),
+    ...carried.sort().map((path) => hashed(STORE + path, () => createReadStream(join(storePaths.root, path)))),
     [CONTENTS, contents],
   ]);
   await writeOutput(output, zip, () => {
-    if (!isUnchanged(site.root, witness)) throw changedMeanwhile();
+    if (!isUnchanged(storePaths.root, witness)) throw changedMeanwhile();
   });
   return {
     path: output.file,
@@ -206,21 +206,21 @@ const changedMeanwhile = (): KedgeError =>
 
 /** Other writers wait for it. Where the lock cannot be taken, it is refused if any of them has written meanwhile. */
 export async function exportArchive(
-  storage: Storage,
+  engine: StoreEngine,
   path: string,
   { force, onProgress }: ArchiveOptions,
 ): Promise<Archived> {
-  const { root } = storage.site;
+  const { root } = engine.storePaths;
   const output = checkOutput(root, path, force);
   const earlier = output.needsCheck ? await readEarlierArchive(root, path, output.file) : undefined;
   const destination = { path, output, earlier };
   try {
-    return await storage.locked(async (lock) => {
-      await storage.settle(lock);
-      return writeArchive(storage, destination, onProgress, lock.renew);
+    return await engine.locked(async (lock) => {
+      await engine.settle(lock);
+      return writeArchive(engine, destination, onProgress, lock.renew);
     });
   } catch (error) {
     if (!isReadOnlyFailure(error)) throw error;
-    return storage.read(() => writeArchive(storage, destination, onProgress));
+    return engine.read(() => writeArchive(engine, destination, onProgress));
   }
 }

@@ -3,11 +3,11 @@ import { constants, copyFileSync, existsSync, mkdirSync, writeFileSync } from "n
 import { dirname, join } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
 import { type OnProgress, startStep } from "../../model/progress.ts";
-import { beginArrival } from "../../store/arrival.ts";
-import { listFiles } from "../../store/files.ts";
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../store/home.ts";
-import { isWritable } from "../../store/paths.ts";
-import type { Storage } from "../../store/storage.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../store/home/home.ts";
+import { listFiles } from "../../store/write/files.ts";
+import { beginInstall } from "../../store/write/install-ledger.ts";
+import { isWritable } from "../../store/write/path-checks.ts";
 import { overridesRules } from "../carried-access-rules.ts";
 import { isDerived } from "../carried-files.ts";
 import { storedFiles } from "./inventory.ts";
@@ -18,11 +18,11 @@ const REVISIONS_FILE = "audit/revisions.sqlite";
 function fill(
   folder: string,
   target: string,
-  { storage, absent }: Unpacked,
+  { engine, absent }: Unpacked,
   withheld: Set<string>,
   advance: () => void,
 ): void {
-  const { root } = storage.site;
+  const { root } = engine.storePaths;
   const folders = new Set<string>();
   const placeOf = (path: string): string => {
     if (!folders.has(dirname(path))) mkdirSync(join(folder, dirname(path)), PRIVATE_FOLDER);
@@ -34,17 +34,17 @@ function fill(
   );
   if (existsSync(join(root, REVISIONS_FILE))) carried.add(REVISIONS_FILE);
   for (const path of carried) copyFileSync(join(root, path), placeOf(path), constants.COPYFILE_FICLONE);
-  for (const { path, hash, id, change_id } of storedFiles(storage)) {
+  for (const { path, hash, id, change_id } of storedFiles(engine)) {
     advance();
     if (change_id || carried.has(path) || absent.has(path) || !isWritable(path) || withheld.has(id ?? "")) continue;
-    const content = storage.revisions.read(hash);
+    const content = engine.revisions.read(hash);
     if (content) writeFileSync(placeOf(path), content, { ...PRIVATE_FILE, flag: "wx" });
   }
 }
 
 /** The memories in `withheld` get no file, so they are never served before the caller has purged them. */
 export function install(
-  target: Storage,
+  target: StoreEngine,
   archive: Unpacked,
   withheld: Set<string>,
   onProgress: OnProgress,
@@ -59,9 +59,9 @@ export function install(
       );
     }
     const advance = startStep(onProgress, "Writing files", archive.state.memories, lock.renew);
-    const { foreign } = archive.storage.witness;
-    await beginArrival(target.site, target.witness, { foreign, tick: lock.renew }, (folder) =>
-      archive.storage.revisions.atRest(() => fill(folder, target.site.root, archive, withheld, advance)),
+    const { foreign } = archive.engine.witness;
+    await beginInstall(target.storePaths, target.witness, { foreign, tick: lock.renew }, (folder) =>
+      archive.engine.revisions.atRest(() => fill(folder, target.storePaths.root, archive, withheld, advance)),
     );
     startStep(onProgress, "Indexing");
     await target.settle(lock);

@@ -1,9 +1,9 @@
 // What is in an archive. docs/export.md describes it.
 import { isUtf8 } from "node:buffer";
 import { canonicalJson } from "../../ledger/canonical.ts";
-import { sha256Hex } from "../../ledger/hash.ts";
 import { KedgeError } from "../../model/errors.ts";
-import type { Contents, LeftOut } from "../../model/transfer-schemas.ts";
+import type { Contents, LeftOut } from "../../model/schemas/transfer.ts";
+import { sha256Hex } from "../../platform/hash.ts";
 
 /** Raised when an earlier Kedge would misread an archive. */
 export const ARCHIVE_VERSION = 2;

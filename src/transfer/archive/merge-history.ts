@@ -2,15 +2,15 @@
 import type { Json } from "../../ledger/canonical.ts";
 import { MOVES, PUTS, type Row } from "../../ledger/row.ts";
 import { KedgeError } from "../../model/errors.ts";
-import type { Memory } from "../../model/schemas.ts";
-import type { MemoryEntry } from "../../store/catalog.ts";
-import { Bars } from "../../store/erasure/bars.ts";
-import { rowsAbout } from "../../store/history.ts";
-import { parseMemory } from "../../store/memory-file.ts";
-import type { Plan } from "../../store/plan.ts";
-import { isRestricted, restrictedHasher, tryUnseal } from "../../store/restricted.ts";
-import type { Storage } from "../../store/storage.ts";
-import { vouch } from "../../store/vouch.ts";
+import type { Memory } from "../../model/schemas/memory.ts";
+import type { MemoryEntry } from "../../store/db/catalog.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { PurgeBlocklist } from "../../store/erasure/purge-blocklist.ts";
+import { rowsAbout } from "../../store/memories/history.ts";
+import { parseMemory } from "../../store/memories/memory-file.ts";
+import { readVerified } from "../../store/memories/read-verified.ts";
+import { isRestricted, restrictedHasher, tryUnseal } from "../../store/memories/restricted.ts";
+import type { Plan } from "../../store/write/plan.ts";
 import { textOf } from "../import/fields.ts";
 import type { Unpacked } from "./unpack.ts";
 
@@ -33,42 +33,42 @@ export function marksOf({ fingerprint }: Unpacked, { extra, chain }: Row): Recor
 const diverged = (how: string): KedgeError => new KedgeError("CONFLICT", how, "Restore with --skip-diverged.");
 
 /** A move follows from the put after it, and putting the same bytes back changes nothing. */
-function stepsOf(storage: Storage, entry: MemoryEntry): Step[] {
-  const steps = rowsAbout(storage, entry)
+function stepsOf(engine: StoreEngine, entry: MemoryEntry): Step[] {
+  const steps = rowsAbout(engine, entry)
     .filter(({ row }) => !MOVES.includes(row.op))
     .map(({ seq, row }) => ({ seq, row, sign: `${PUTS.includes(row.op) ? "put" : "delete"} ${row.content_sha256}` }));
   return steps.filter(({ sign }, index) => sign !== steps[index - 1]?.sign);
 }
 
 export class HistoryMerger {
-  readonly #target: Storage;
+  readonly #target: StoreEngine;
   readonly #archive: Unpacked;
   readonly #plan: Plan;
-  readonly #bars: Bars;
+  readonly #blocklist: PurgeBlocklist;
 
-  constructor(target: Storage, archive: Unpacked, plan: Plan) {
+  constructor(target: StoreEngine, archive: Unpacked, plan: Plan) {
     this.#target = target;
     this.#archive = archive;
     this.#plan = plan;
-    this.#bars = new Bars(target);
+    this.#blocklist = new PurgeBlocklist(target);
   }
 
   /** Says how this store's history stood to the archive's. A history that is no start of the other is refused. */
   merge(theirs: MemoryEntry, ours: MemoryEntry | undefined): "behind" | "level" | "ahead" {
-    const [archived, local] = [stepsOf(this.#archive.storage, theirs), ours ? stepsOf(this.#target, ours) : []];
+    const [archived, local] = [stepsOf(this.#archive.engine, theirs), ours ? stepsOf(this.#target, ours) : []];
     if (local.some(({ sign }, index) => index < archived.length && sign !== archived[index]?.sign)) {
       throw diverged("It was changed both here and in the archived store.");
     }
     if (local.length >= archived.length) return local.length > archived.length ? "ahead" : "level";
-    if (ours && vouch(this.#target, ours).doubt)
+    if (ours && readVerified(this.#target, ours).doubt)
       throw diverged("Its file here was changed outside Kedge, and waits for review.");
-    const head = this.#archive.storage.contentOf(theirs.hash, theirs.path);
+    const head = this.#archive.engine.contentOf(theirs.hash, theirs.path);
     const memory = head && parseMemory(head);
     if (!memory) throw diverged("The archive lacks its latest text.");
     this.#refuseClash(theirs.live ? memory : { ...memory, status: "forgotten" }, ours);
     const saved = ours && this.#target.contentOf(ours.hash, ours.path);
     const before = saved && parseMemory(saved);
-    this.#bars.refuse(memory, before, { bySource: false });
+    this.#blocklist.refuse(memory, before, { bySource: false });
 
     const seqs = new Map(local.map(({ seq }, index) => [archived[index]?.seq, seq]));
     let path = ours?.path;
@@ -91,10 +91,10 @@ export class HistoryMerger {
     const { actor, path, content_sha256: hash } = row;
     if (!PUTS.includes(row.op))
       return this.#plan.tombstone(actor, path, this.#target.redact(textOf(row.extra.reason) ?? "").text, extra);
-    const content = this.#archive.storage.contentOf(hash, path);
+    const content = this.#archive.engine.contentOf(hash, path);
     const memory = content && parseMemory(content);
     // An earlier revision whose text is lost, or was purged here, keeps only its place in the history.
-    if (!content || (memory && this.#bars.bar(memory, before, { bySource: false }))) {
+    if (!content || (memory && this.#blocklist.bar(memory, before, { bySource: false }))) {
       return this.#plan.record({ actor, op: "put", path, content_sha256: hash, extra });
     }
     return this.#plan.put(actor, path, content, extra, memory);

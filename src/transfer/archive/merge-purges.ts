@@ -1,18 +1,18 @@
 import type { Row } from "../../ledger/row.ts";
 import { OWNER } from "../../model/vocabulary.ts";
-import { rowsAbout } from "../../store/history.ts";
-import { purgeMarker } from "../../store/memory-file.ts";
-import type { Plan } from "../../store/plan.ts";
-import type { Storage } from "../../store/storage.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { rowsAbout } from "../../store/memories/history.ts";
+import { purgeMarker } from "../../store/memories/memory-file.ts";
+import type { Plan } from "../../store/write/plan.ts";
 import { marksOf } from "./merge-history.ts";
 import type { Unpacked } from "./unpack.ts";
 
 /** Marks as purged the memories that this store never had, so that its own exports and restores know of them too. */
-export function planPurgeMarks(target: Storage, archive: Unpacked, plan: Plan): void {
-  for (const theirs of archive.storage.catalog.memories({ isolated: false }, "m.purged")) {
+export function planPurgeMarks(target: StoreEngine, archive: Unpacked, plan: Plan): void {
+  for (const theirs of archive.engine.catalog.memories({ isolated: false }, "m.purged")) {
     const { id, kind, path } = theirs;
     if (target.catalog.db.get("SELECT 1 FROM memories WHERE id = ?", id) || plan.file(path)) continue;
-    const { row } = rowsAbout(archive.storage, theirs).at(-1) as { row: Row };
+    const { row } = rowsAbout(archive.engine, theirs).at(-1) as { row: Row };
     const { content_sha256 } = row;
     const marks = { ...marksOf(archive, row), id };
     plan.record({ actor: OWNER, op: "put", path, content_sha256, extra: { ...marks, kind } });

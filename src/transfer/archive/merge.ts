@@ -3,13 +3,13 @@
 import { findRow } from "../../ledger/lookup.ts";
 import { isRefusal } from "../../model/errors.ts";
 import { type OnProgress, startStep } from "../../model/progress.ts";
+import type { LeftOut } from "../../model/schemas/transfer.ts";
 import { plural } from "../../model/text.ts";
-import type { LeftOut } from "../../model/transfer-schemas.ts";
 import { OWNER } from "../../model/vocabulary.ts";
-import type { MemoryEntry } from "../../store/catalog.ts";
+import type { MemoryEntry } from "../../store/db/catalog.ts";
+import type { StoreEngine } from "../../store/engine.ts";
 import { idsPurgedHere } from "../../store/erasure/note.ts";
-import type { Plan } from "../../store/plan.ts";
-import type { Storage } from "../../store/storage.ts";
+import type { Plan } from "../../store/write/plan.ts";
 import { mergeAccessRules, rulesLeftOut } from "./access-rules.ts";
 import { storedFiles } from "./inventory.ts";
 import { HistoryMerger, marksOf } from "./merge-history.ts";
@@ -28,7 +28,7 @@ export interface Merged {
 }
 
 function planBatch(
-  target: Storage,
+  target: StoreEngine,
   archive: Unpacked,
   plan: Plan,
   batch: MemoryEntry[],
@@ -36,7 +36,7 @@ function planBatch(
   merged: Merged,
 ): void {
   const merger = new HistoryMerger(target, archive, plan);
-  const purgedHere = idsPurgedHere(target.site);
+  const purgedHere = idsPurgedHere(target.storePaths);
   for (const theirs of batch) {
     const { id } = theirs;
     const ours = target.catalog.memoryById(id);
@@ -63,11 +63,11 @@ function planBatch(
 }
 
 /** Such as the notes of consent that memories cite. They go first, and never replace a file that is here. */
-function planOtherFiles(target: Storage, archive: Unpacked, plan: Plan, merged: Merged): void {
-  for (const file of storedFiles(archive.storage)) {
+function planOtherFiles(target: StoreEngine, archive: Unpacked, plan: Plan, merged: Merged): void {
+  for (const file of storedFiles(archive.engine)) {
     const { path, hash, id, live } = file;
     if (id || !live || target.catalog.file(path)?.hash === hash) continue;
-    const [content, row] = [archive.storage.contentOf(hash, path), findRow(archive.storage.site.root, file)];
+    const [content, row] = [archive.engine.contentOf(hash, path), findRow(archive.engine.storePaths.root, file)];
     const leaveOut = (reason: string): void => void merged.left_out.push({ what: target.redact(path).text, reason });
     if (plan.file(path)) leaveOut("This store has another version of it.");
     else if (!content || !row || doubtAbout(archive, file))
@@ -84,7 +84,7 @@ function planOtherFiles(target: Storage, archive: Unpacked, plan: Plan, merged: 
 }
 
 /** What belongs to the archive's own chain, and is not on this one too. */
-function unmergeable(target: Storage, { storage }: Unpacked): LeftOut[] {
+function unmergeable(target: StoreEngine, { engine }: Unpacked): LeftOut[] {
   const tables = {
     transcript: "SELECT id FROM transcripts",
     dream: "SELECT dream_id AS id FROM dreams",
@@ -92,7 +92,7 @@ function unmergeable(target: Storage, { storage }: Unpacked): LeftOut[] {
   };
   return Object.entries(tables).flatMap(([what, sql]) => {
     const here = new Set(target.catalog.db.all<{ id: string }>(sql).map(({ id }) => id));
-    const count = storage.catalog.db.all<{ id: string }>(sql).filter(({ id }) => !here.has(id)).length;
+    const count = engine.catalog.db.all<{ id: string }>(sql).filter(({ id }) => !here.has(id)).length;
     return count > 0
       ? {
           what: plural(count, what, what.replace(/\w+/, "$&s")),
@@ -107,13 +107,13 @@ function unmergeable(target: Storage, { storage }: Unpacked): LeftOut[] {
  * Purging what this store has is the caller's.
  */
 export async function merge(
-  target: Storage,
+  target: StoreEngine,
   archive: Unpacked,
   dryRun: boolean,
   onProgress: OnProgress,
 ): Promise<Merged> {
   const empty = (): Merged => ({ restored: 0, unchanged: 0, diverged: [], stay_purged: [], left_out: [] });
-  const roots = [archive.storage.site.root, target.site.root] as const;
+  const roots = [archive.engine.storePaths.root, target.storePaths.root] as const;
   const left_out = [...(await target.read(() => unmergeable(target, archive))), ...rulesLeftOut(...roots)];
   let merged = { ...empty(), left_out };
   const write = async (build: (plan: Plan, next: Merged) => void): Promise<void> => {
@@ -132,7 +132,7 @@ export async function merge(
     for (const stranger of strangersIn(archive)) doubts.plan(plan, stranger);
   });
   const advance = startStep(onProgress, dryRun ? "Comparing memories" : "Restoring memories", archive.state.memories);
-  for (const batch of archive.storage.catalog.pagesOfMemories({ isolated: false }, "NOT m.purged")) {
+  for (const batch of archive.engine.catalog.pagesOfMemories({ isolated: false }, "NOT m.purged")) {
     await write((plan, next) => planBatch(target, archive, plan, batch, doubts, next));
     batch.forEach(advance);
   }

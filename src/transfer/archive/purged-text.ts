@@ -1,26 +1,26 @@
-import { sha256Hex } from "../../ledger/hash.ts";
+import { sha256Hex } from "../../platform/hash.ts";
 import { parseOutsideFile } from "../../review/outside-file.ts";
-import { Bars } from "../../store/erasure/bars.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { PurgeBlocklist } from "../../store/erasure/purge-blocklist.ts";
 import { hashesIn } from "../../store/erasure/remains.ts";
-import { rowsAbout } from "../../store/history.ts";
-import type { Storage } from "../../store/storage.ts";
+import { rowsAbout } from "../../store/memories/history.ts";
 
 /** Knows what a store has purged, wherever it turns up again. */
 export class PurgedText {
   /** Of every revision that was erased. */
   readonly hashes: Set<string>;
   readonly #ids: Set<unknown>;
-  readonly #bars: Bars;
+  readonly #blocklist: PurgeBlocklist;
 
-  constructor(storage: Storage) {
-    const entries = storage.catalog.memories({ isolated: false }, "m.purged");
-    this.hashes = new Set(entries.flatMap((entry) => hashesIn(rowsAbout(storage, entry).map(({ row }) => row))));
+  constructor(engine: StoreEngine) {
+    const entries = engine.catalog.memories({ isolated: false }, "m.purged");
+    this.hashes = new Set(entries.flatMap((entry) => hashesIn(rowsAbout(engine, entry).map(({ row }) => row))));
     // An adopted store may have had the same bytes at two paths.
     const sql = "SELECT hash FROM files WHERE hash IN (SELECT value FROM json_each(?))";
-    const shared = storage.catalog.db.all<{ hash: string }>(sql, JSON.stringify([...this.hashes]));
+    const shared = engine.catalog.db.all<{ hash: string }>(sql, JSON.stringify([...this.hashes]));
     for (const { hash } of shared) this.hashes.delete(hash);
     this.#ids = new Set(entries.map(({ id }) => id));
-    this.#bars = new Bars(storage);
+    this.#blocklist = new PurgeBlocklist(engine);
   }
 
   /** For a file that no row explains: an erased revision, an edited copy of one, or any text with a purged sentence. */
@@ -28,6 +28,6 @@ export class PurgedText {
     if (this.#ids.size === 0) return false;
     const { body = "", fields } = parseOutsideFile(bytes) ?? {};
     const isCopy = this.hashes.has(sha256Hex(bytes)) || this.#ids.has(fields?.id);
-    return isCopy || this.#bars.hasText(body) || this.#bars.blank(body) !== body;
+    return isCopy || this.#blocklist.hasText(body) || this.#blocklist.blank(body) !== body;
   }
 }

@@ -1,8 +1,8 @@
 // Whether a file is an unchanged archive of this store, so that a newer one holds all that it does.
 import { text } from "node:stream/consumers";
 import { KedgeError } from "../../model/errors.ts";
-import { type Integrity, integritySchema } from "../../model/transfer-schemas.ts";
-import { fingerprintOf } from "../../store/manifest.ts";
+import { type Integrity, integritySchema } from "../../model/schemas/transfer.ts";
+import { fingerprintOf } from "../../store/home/manifest.ts";
 import { wouldLose } from "../output.ts";
 import { digestOf, STORE } from "./layout.ts";
 import { checkEntries, readContents } from "./unpack.ts";

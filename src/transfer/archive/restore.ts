@@ -3,23 +3,23 @@ import { join } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { OnProgress } from "../../model/progress.ts";
+import type { LeftOut } from "../../model/schemas/transfer.ts";
 import type { Settings } from "../../model/settings.ts";
 import { plural } from "../../model/text.ts";
-import type { LeftOut } from "../../model/transfer-schemas.ts";
-import { unpackingFolder } from "../../store/arrival.ts";
-import { ensureStore } from "../../store/create.ts";
+import type { StoreEngine } from "../../store/engine.ts";
 import { idsPurgedHere, notePurged } from "../../store/erasure/note.ts";
 import { planPurge } from "../../store/erasure/purge.ts";
 import { noteTeamPurgesIn } from "../../store/erasure/team-purge.ts";
-import { PRIVATE_FOLDER } from "../../store/home.ts";
-import { takeLockOrRefuse } from "../../store/lock.ts";
-import { isUnmade } from "../../store/manifest.ts";
-import { MemoryPlan } from "../../store/memory-plan.ts";
-import { readSettings } from "../../store/settings.ts";
-import { holdBackRestored } from "../../store/sharing.ts";
-import type { Site } from "../../store/site.ts";
-import type { Storage } from "../../store/storage.ts";
-import { readWitness } from "../../store/witness.ts";
+import { PRIVATE_FOLDER } from "../../store/home/home.ts";
+import { isUnmade } from "../../store/home/manifest.ts";
+import { readSettings } from "../../store/home/settings.ts";
+import type { StorePaths } from "../../store/home/store-paths.ts";
+import { MemoryPlan } from "../../store/memories/memory-plan.ts";
+import { holdBackRestored } from "../../store/sharing/sharing.ts";
+import { ensureStore } from "../../store/write/create.ts";
+import { unpackingFolder } from "../../store/write/install-ledger.ts";
+import { takeLockOrRefuse } from "../../store/write/lock.ts";
+import { readWitness } from "../../store/write/witness.ts";
 import { bringSettings, planSettings } from "../carried-settings.ts";
 import { rulesLeftOut } from "./access-rules.ts";
 import { install } from "./install.ts";
@@ -65,9 +65,9 @@ export interface RestoreOptions {
 }
 
 export interface RestoreTarget {
-  site: Site;
+  storePaths: StorePaths;
   /** Runs `work` on the store. Read-only, one that is not made yet reads as empty. */
-  use<Result>(readOnly: boolean, work: (storage: Storage) => Promise<Result>): Promise<Result>;
+  use<Result>(readOnly: boolean, work: (engine: StoreEngine) => Promise<Result>): Promise<Result>;
   /** Sees the preview, and may add to what is accepted. */
   decide?: ((preview: Restored) => Promise<RestoreOptions>) | undefined;
 }
@@ -77,35 +77,35 @@ const NO_SETTINGS: LeftOut = {
   reason: "This archive has none. Set your redaction patterns and the like again with `kedge config`.",
 };
 
-const isLive = ({ catalog }: Storage, id: string): boolean =>
+const isLive = ({ catalog }: StoreEngine, id: string): boolean =>
   !!catalog.db.get("SELECT 1 FROM memories WHERE id = ? AND NOT purged", id);
 
-async function checkTarget(target: Storage): Promise<void> {
+async function checkTarget(target: StoreEngine): Promise<void> {
   try {
     await target.write(() => {}, { dryRun: true });
   } catch (cause) {
     if (!(cause instanceof KedgeError) || cause.exitCode !== 4) throw cause;
-    const remedy = `${cause.remedy} To put the archive in this store's place, move ${target.site.root} away first.`;
+    const remedy = `${cause.remedy} To put the archive in this store's place, move ${target.storePaths.root} away first.`;
     throw new KedgeError(cause.code, cause.message, remedy, { cause });
   }
 }
 
-async function foresee(target: Storage, archive: Unpacked, onProgress: OnProgress): Promise<Restored> {
-  const { site } = target;
+async function foresee(target: StoreEngine, archive: Unpacked, onProgress: OnProgress): Promise<Restored> {
+  const { storePaths } = target;
   const { state, secrets, contents, hasIntegrity } = archive;
-  const witnessed_rows = isUnmade(site) ? (readWitness(site.witness)?.tip.seq ?? 0) : 0;
+  const witnessed_rows = isUnmade(storePaths) ? (readWitness(storePaths.witness)?.tip.seq ?? 0) : 0;
   const isEmpty = await target.read(() => target.witness.tip.seq === 0);
-  const stay_purged = [...idsPurgedHere(site)].filter((id) => isLive(archive.storage, id));
+  const stay_purged = [...idsPurgedHere(storePaths)].filter((id) => isLive(archive.engine, id));
   const whole = {
     restored: state.memories - stay_purged.length,
     unchanged: 0,
     diverged: [],
     stay_purged,
-    left_out: rulesLeftOut(archive.storage.site.root, site.root),
+    left_out: rulesLeftOut(archive.engine.storePaths.root, storePaths.root),
   };
-  const { changes, declined } = planSettings(site, archive.settings);
+  const { changes, declined } = planSettings(storePaths, archive.settings);
   return {
-    store: site.root,
+    store: storePaths.root,
     mode: isEmpty ? "whole" : "merged",
     digest: (hasIntegrity && contents.digest) || null,
     archive: state,
@@ -118,7 +118,7 @@ async function foresee(target: Storage, archive: Unpacked, onProgress: OnProgres
     secrets,
     settings: changes,
     settings_declined: declined,
-    needs: neededKeys(archive.storage, site, isEmpty).filter(({ file }) => !existsSync(file)),
+    needs: neededKeys(archive.engine, storePaths, isEmpty).filter(({ file }) => !existsSync(file)),
     witnessed_rows,
   };
 }
@@ -147,7 +147,7 @@ export function obstacleToRestoring({ digest, diverged }: Restored, options: Res
 }
 
 /** A purge beats any edit, whichever side made it. It comes last, since it also erases the unpacked archive. */
-async function purgeAll(target: Storage, ids: string[], reason: string): Promise<void> {
+async function purgeAll(target: StoreEngine, ids: string[], reason: string): Promise<void> {
   for (const id of ids) {
     await target.write(
       (plan) => isLive(target, id) && planPurge(new MemoryPlan(target, plan, { origin: "owner" }), id, reason),
@@ -156,15 +156,20 @@ async function purgeAll(target: Storage, ids: string[], reason: string): Promise
   }
 }
 
-async function apply(target: Storage, archive: Unpacked, preview: Restored, onProgress: OnProgress): Promise<Restored> {
+async function apply(
+  target: StoreEngine,
+  archive: Unpacked,
+  preview: Restored,
+  onProgress: OnProgress,
+): Promise<Restored> {
   const isWhole = preview.mode === "whole";
-  await target.read(() => holdBackRestored(target, archive.storage));
-  await target.locked(async () => noteTeamPurgesIn(archive.storage, target));
+  await target.read(() => holdBackRestored(target, archive.engine));
+  await target.locked(async () => noteTeamPurgesIn(archive.engine, target));
   if (isWhole) await install(target, archive, new Set(preview.stay_purged), onProgress);
   const restored = isWhole ? preview : { ...preview, ...(await merge(target, archive, false, onProgress)) };
-  await target.locked(async () => notePurged(target.site, archive.state.purged));
-  await archive.storage.close();
-  const due = await target.read(() => [...idsPurgedHere(target.site)].filter((id) => isLive(target, id)));
+  await target.locked(async () => notePurged(target.storePaths, archive.state.purged));
+  await archive.engine.close();
+  const due = await target.read(() => [...idsPurgedHere(target.storePaths)].filter((id) => isLive(target, id)));
   await purgeAll(target, due, "restore");
   return { ...restored, needs: restored.needs.filter(({ file }) => !existsSync(file)) };
 }
@@ -172,39 +177,45 @@ async function apply(target: Storage, archive: Unpacked, preview: Restored, onPr
 /** Checks the whole archive, and all that it would do, before it writes to the store. */
 export async function restore(
   file: string,
-  { site, use, decide }: RestoreTarget,
+  { storePaths, use, decide }: RestoreTarget,
   options: RestoreOptions,
 ): Promise<Restored> {
   const { dryRun, onProgress } = options;
   const zip = await ArchiveZip.open(file);
-  const folder = unpackingFolder(site);
+  const folder = unpackingFolder(storePaths);
   const clear = (): void => rmSync(folder, { recursive: true, force: true });
   let archive: Unpacked | undefined;
   let unlock: (() => void) | undefined;
   try {
     unlock = await takeLockOrRefuse(
-      join(site.state, "restore.lock"),
+      join(storePaths.state, "restore.lock"),
       0,
       "This store is already being restored.",
       "Wait for that to end.",
     );
     // What a crash has left is finished first, as it decides whether the store is empty.
-    const isLeftAlone = dryRun || isUnmade(site);
+    const isLeftAlone = dryRun || isUnmade(storePaths);
     await use(isLeftAlone, checkTarget);
     clear();
     mkdirSync(folder, PRIVATE_FOLDER);
-    const unpacked = await unpack(zip, folder, site.home, readSettings(site.home, site).redact, onProgress);
+    const unpacked = await unpack(
+      zip,
+      folder,
+      storePaths.home,
+      readSettings(storePaths.home, storePaths).redact,
+      onProgress,
+    );
     archive = unpacked;
     const preview = await use(isLeftAlone, (target) => foresee(target, unpacked, onProgress));
     if (dryRun) return preview;
     const obstacle = obstacleToRestoring(preview, { ...options, ...(await decide?.(preview)) });
     if (obstacle) throw obstacle;
-    await bringSettings(site, unpacked.settings);
-    await ensureStore(site, LIMITS.lockWaitMs);
+    await bringSettings(storePaths, unpacked.settings);
+    await ensureStore(storePaths, LIMITS.lockWaitMs);
     return await use(false, (target) => apply(target, unpacked, preview, onProgress));
   } finally {
     zip.close();
-    await archive?.storage.close();
+    await archive?.engine.close();
     if (unlock) clear();
     unlock?.();
   }

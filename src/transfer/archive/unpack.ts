@@ -9,19 +9,19 @@ import { KedgeError, systemCode } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { type OnProgress, startStep } from "../../model/progress.ts";
 import { createRedactor, type Redactor } from "../../model/redaction/redact.ts";
+import { type Contents, contentsSchema, integritySchema, storedMemorySchema } from "../../model/schemas/transfer.ts";
+import { validate } from "../../model/schemas/validate.ts";
 import type { Settings } from "../../model/settings.ts";
-import { type Contents, contentsSchema, integritySchema, storedMemorySchema } from "../../model/transfer-schemas.ts";
-import { validate } from "../../model/validate.ts";
-import { auditLedger } from "../../store/audit.ts";
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../store/home.ts";
-import { checkManifest, fingerprintOf } from "../../store/manifest.ts";
-import { parseMemory } from "../../store/memory-file.ts";
-import { tooNew } from "../../store/migrate.ts";
-import { isWritable } from "../../store/paths.ts";
-import { checkSettings } from "../../store/settings.ts";
-import type { Site } from "../../store/site.ts";
-import { Storage } from "../../store/storage.ts";
-import { witnessAt, writeWitness } from "../../store/witness.ts";
+import { auditLedger } from "../../store/audit/audit.ts";
+import { tooNew } from "../../store/db/migrate.ts";
+import { StoreEngine } from "../../store/engine.ts";
+import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../store/home/home.ts";
+import { checkManifest, fingerprintOf } from "../../store/home/manifest.ts";
+import { checkSettings } from "../../store/home/settings.ts";
+import type { StorePaths } from "../../store/home/store-paths.ts";
+import { parseMemory } from "../../store/memories/memory-file.ts";
+import { isWritable } from "../../store/write/path-checks.ts";
+import { witnessAt, writeWitness } from "../../store/write/witness.ts";
 import { readLines } from "../lines.ts";
 import { holdsSecret } from "../secrets.ts";
 import { type LedgerState, NamedRevisions, stateOf, storedFiles } from "./inventory.ts";
@@ -35,7 +35,7 @@ const BATCH_BYTES = 8 * 1024 * 1024;
 
 export interface Unpacked {
   /** It has the archive's ledger, revisions and files, but not the files that are made again from revisions. */
-  storage: Storage;
+  engine: StoreEngine;
   /** Of the archived store. */
   fingerprint: string;
   contents: Contents;
@@ -90,13 +90,13 @@ async function extractFiles(zip: ArchiveZip, root: string): Promise<void> {
 /** Saves the revisions, and takes each out of `named.required`. Returns the ids of the memories that hold a secret. */
 async function saveRevisions(
   zip: ArchiveZip,
-  storage: Storage,
+  engine: StoreEngine,
   named: NamedRevisions,
   redact: Redactor,
   advance: () => void,
 ): Promise<string[]> {
   const secrets = new Set<string>();
-  let batch: Parameters<Storage["revisions"]["save"]>[0] = [];
+  let batch: Parameters<StoreEngine["revisions"]["save"]>[0] = [];
   let batchBytes = 0;
   for await (const lines of readLines(zip.read(REVISIONS), REVISION_LINE_BYTES)) {
     for (const { number, bytes } of lines) {
@@ -116,10 +116,10 @@ async function saveRevisions(
       batchBytes += revision.content.length;
     }
     if (batchBytes < BATCH_BYTES) continue;
-    storage.revisions.save(batch);
+    engine.revisions.save(batch);
     [batch, batchBytes] = [[], 0];
   }
-  storage.revisions.save(batch);
+  engine.revisions.save(batch);
   return [...secrets];
 }
 
@@ -132,19 +132,19 @@ export function checkEntries(zip: ArchiveZip, stated: Record<string, string> | u
   }
 }
 
-function checkLedger(site: Site, { integrity = {} }: Contents, onProgress: OnProgress): NamedRevisions {
+function checkLedger(storePaths: StorePaths, { integrity = {} }: Contents, onProgress: OnProgress): NamedRevisions {
   const { foreign_rows: foreign = [], rows } = integrity;
   const named = new NamedRevisions({ foreign });
   const advance = startStep(onProgress, "Checking rows", rows);
   try {
-    checkManifest(site.root);
-    const { tip } = auditLedger(site, undefined, {
+    checkManifest(storePaths.root);
+    const { tip } = auditLedger(storePaths, undefined, {
       visit(frame) {
         advance();
         named.see(frame);
       },
     });
-    writeWitness(site.witness, { ...witnessAt(site.root, tip), foreign });
+    writeWitness(storePaths.witness, { ...witnessAt(storePaths.root, tip), foreign });
     return named;
   } catch (error) {
     if (!(error instanceof KedgeError) || error.code === "STORE_TOO_NEW") throw error;
@@ -156,13 +156,13 @@ function checkLedger(site: Site, { integrity = {} }: Contents, onProgress: OnPro
 }
 
 /** Quarantine and purges are read from the rows, so nothing that `archive.json` says or lacks can lift one. */
-function checkState(storage: Storage, { integrity = {} }: Contents, missing: Set<string>): LedgerState {
-  const purged = new PurgedText(storage).hashes;
-  if ([...purged].some((hash) => storage.revisions.read(hash)))
+function checkState(engine: StoreEngine, { integrity = {} }: Contents, missing: Set<string>): LedgerState {
+  const purged = new PurgedText(engine).hashes;
+  if ([...purged].some((hash) => engine.revisions.read(hash)))
     throw badArchive("holds the text of a memory that its ledger says was purged");
-  for (const { id, path } of storedFiles(storage))
+  for (const { id, path } of storedFiles(engine))
     if (id && !isWritable(path)) throw badArchive(`puts ${id} outside the store's folders`);
-  const state = stateOf(storage);
+  const state = stateOf(engine);
   const lost = [...missing].filter((hash) => !purged.has(hash));
   for (const [field, found] of Object.entries({ ...state, lost_revisions: lost })) {
     const stated = integrity[field as keyof typeof integrity];
@@ -172,7 +172,7 @@ function checkState(storage: Storage, { integrity = {} }: Contents, missing: Set
   return state;
 }
 
-/** `folder` is empty, and is the caller's to remove once it has closed the storage. */
+/** `folder` is empty, and is the caller's to remove once it has closed the engine. */
 export async function unpack(
   zip: ArchiveZip,
   folder: string,
@@ -188,7 +188,7 @@ export async function unpack(
   const settings = settingsIn(contents);
   const redact = createRedactor([...patterns, ...(settings.redact ?? [])]);
 
-  const site: Site = {
+  const storePaths: StorePaths = {
     home,
     root: join(folder, "store"),
     state: folder,
@@ -196,30 +196,30 @@ export async function unpack(
     keys: folder,
   };
   startStep(onProgress, "Unpacking");
-  await extractFiles(zip, site.root);
-  const named = checkLedger(site, contents, onProgress);
-  const storage = new Storage(site, { followers: [] });
+  await extractFiles(zip, storePaths.root);
+  const named = checkLedger(storePaths, contents, onProgress);
+  const engine = new StoreEngine(storePaths, { indexUpdaters: [] });
   try {
     const secrets = await saveRevisions(
       zip,
-      storage,
+      engine,
       named,
       redact,
       startStep(onProgress, "Checking revisions", named.required.size),
     );
     checkEntries(zip, integrity.entries);
     startStep(onProgress, "Replaying the ledger");
-    const state = await storage
-      .read(() => checkState(storage, contents, named.required))
+    const state = await engine
+      .read(() => checkState(engine, contents, named.required))
       .catch((error) => {
         throw ["INTERNAL", "LEDGER_DAMAGED"].includes(systemCode(error))
           ? badArchive("has rows or revisions that cannot be replayed", error)
           : error;
       });
     const hasIntegrity = isWhole && kedge_archive === (contents.settings ? ARCHIVE_VERSION : 1);
-    const fingerprint = fingerprintOf(site.root);
+    const fingerprint = fingerprintOf(storePaths.root);
     return {
-      storage,
+      engine,
       fingerprint,
       contents,
       settings,
@@ -229,7 +229,7 @@ export async function unpack(
       secrets,
     };
   } catch (error) {
-    await storage.close();
+    await engine.close();
     throw error;
   }
 }

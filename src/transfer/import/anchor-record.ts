@@ -1,6 +1,6 @@
 import { basename, posix, win32 } from "node:path";
 import type { Workspace } from "../../code/workspace.ts";
-import type { Anchor, RememberRequest } from "../../model/schemas.ts";
+import type { Anchor, RememberRequest } from "../../model/schemas/memory.ts";
 import type { Past } from "./format.ts";
 
 const ABSOLUTE_PATH = /(?<![\w./:-])(?:[A-Za-z]:|~)?[\\/][^\s`"'()<>]+/g;

@@ -1,9 +1,9 @@
 import { constants, copyFileSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { ifPresent } from "../../ledger/durable.ts";
 import { KedgeError, systemCode } from "../../model/errors.ts";
-import { Database } from "../../store/sqlite.ts";
+import { ifPresent } from "../../platform/durable.ts";
+import { Database } from "../../store/db/sqlite.ts";
 import { startOf } from "../input.ts";
 
 const PARTS = ["", "-wal"];

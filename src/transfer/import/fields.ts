@@ -1,7 +1,7 @@
 // Reads other tools' loosely typed records.
 import { KedgeError } from "../../model/errors.ts";
-import { agentName, type RememberInput, rememberSchema } from "../../model/schemas.ts";
-import { validate } from "../../model/validate.ts";
+import { agentName, type RememberInput, rememberSchema } from "../../model/schemas/memory.ts";
+import { validate } from "../../model/schemas/validate.ts";
 import { EMPTY, type Incoming, type Past, type Skip } from "./format.ts";
 
 /** The first of the values that is text and not blank. */

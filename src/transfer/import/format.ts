@@ -1,5 +1,5 @@
-import type { Anchor, Provenance, RememberRequest } from "../../model/schemas.ts";
-import type { ImportFormat, Retirement } from "../../model/transfer-schemas.ts";
+import type { Anchor, Provenance, RememberRequest } from "../../model/schemas/memory.ts";
+import type { ImportFormat, Retirement } from "../../model/schemas/transfer.ts";
 import type { Machine, Source } from "./source.ts";
 
 /** What a record had in the tool or store that it comes from. */

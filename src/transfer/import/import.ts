@@ -2,11 +2,11 @@ import { anchorRequest, givenAnchorsByKey } from "../../code/anchor/requests.ts"
 import type { Workspace } from "../../code/workspace.ts";
 import { type Caller, ownerOnly } from "../../model/caller.ts";
 import type { OnProgress } from "../../model/progress.ts";
-import type { ImportFormat } from "../../model/transfer-schemas.ts";
-import { MemoryPlan } from "../../store/memory-plan.ts";
-import type { AnchoredRequest } from "../../store/remember.ts";
-import { Scrubber } from "../../store/scrub.ts";
-import type { Storage } from "../../store/storage.ts";
+import type { ImportFormat } from "../../model/schemas/transfer.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { MemoryPlan } from "../../store/memories/memory-plan.ts";
+import type { AnchoredRequest } from "../../store/memories/remember.ts";
+import { Scrubber } from "../../store/memories/scrub.ts";
 import type { ImportSource } from "../lines.ts";
 import { anchorRecord } from "./anchor-record.ts";
 import { type Gone, type Incoming, KNOWN, type Place, type Retired, type Sweep } from "./format.ts";
@@ -41,7 +41,7 @@ export interface ImportOptions {
 }
 
 interface Importer {
-  storage: Storage;
+  engine: StoreEngine;
   caller: Caller;
   workspace: Workspace;
 }
@@ -53,13 +53,13 @@ type Anchored = AnchoredItem | Removal;
 
 /** Anchoring reads and parses code, so it is done before the store is locked. */
 async function anchorBatch(
-  { storage, workspace }: Importer,
+  { engine, workspace }: Importer,
   top: string | undefined,
   batch: Pending[],
   refuse: (place: Place, error: unknown) => void,
 ): Promise<Anchored[]> {
   const byKey = await givenAnchorsByKey(
-    storage,
+    engine,
     batch.flatMap((pending) => ("request" in pending && !pending.past ? pending.request : [])),
   );
   const anchored: Anchored[] = [];
@@ -89,7 +89,7 @@ function planItem(
   { at, request, past, stale }: AnchoredItem,
   report: Imported,
 ): string | undefined {
-  const scrub = new Scrubber(memories.storage);
+  const scrub = new Scrubber(memories.engine);
   const planned = memories.plan.attempt(() =>
     past ? planRecord(memories, scrub, request, report.format, past) : planLine(memories, request),
   );
@@ -119,8 +119,8 @@ export async function importSource(
   machine: Machine,
   { from, project, dryRun = false, onProgress }: ImportOptions,
 ): Promise<Imported> {
-  const { storage } = importer;
-  const redact = (text: string): string => storage.redact(text).text;
+  const { engine } = importer;
+  const redact = (text: string): string => engine.redact(text).text;
   const source = new Source(input, machine, { project, redact });
   const format = formatOf(source, from);
   if (format.name === "store") ownerOnly(importer.caller, "read another store");
@@ -135,9 +135,9 @@ export async function importSource(
 
   const save = async (batch: Pending[]): Promise<void> => {
     const anchored = await anchorBatch(importer, machine.top, batch, refuse);
-    report = await storage.write(
+    report = await engine.write(
       (plan) => {
-        const memories = rehearsal ?? new MemoryPlan(storage, plan, caller);
+        const memories = rehearsal ?? new MemoryPlan(engine, plan, caller);
         if (dryRun) rehearsal = memories;
         const next = structuredClone(report);
         for (const item of anchored) {

@@ -1,15 +1,15 @@
 // Whether a record of another tool or store is new, known already, or a newer text of what was imported before.
-import { sourceKey } from "../../capture/finding.ts";
+import { sourceKey } from "../../capture/extract/finding.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { instructionOf } from "../../model/rules.ts";
-import type { Memory, Provenance } from "../../model/schemas.ts";
+import type { Memory, Provenance } from "../../model/schemas/memory.ts";
 import { hasOwnTitle } from "../../model/text.ts";
-import { planEdit } from "../../store/edit.ts";
-import { type HistoryEntry, readHistory } from "../../store/history.ts";
-import { textHash } from "../../store/memory-file.ts";
-import type { Current, MemoryPlan, Outcome } from "../../store/memory-plan.ts";
-import { type AnchoredRequest, isRetired, planRemember, scrubRequest } from "../../store/remember.ts";
-import type { Scrubber } from "../../store/scrub.ts";
+import { planEdit } from "../../store/memories/edit.ts";
+import { type HistoryEntry, readHistory } from "../../store/memories/history.ts";
+import { textHash } from "../../store/memories/memory-file.ts";
+import type { Current, MemoryPlan, Outcome } from "../../store/memories/memory-plan.ts";
+import { type AnchoredRequest, isRetired, planRemember, scrubRequest } from "../../store/memories/remember.ts";
+import type { Scrubber } from "../../store/memories/scrub.ts";
 import { KNOWN, type Past, RETIRED, type Skip } from "./format.ts";
 import { isRetiredThere, planRevival, RETIRED_THERE } from "./retirements.ts";
 import { anchorsOfPart } from "./reworded-part.ts";
@@ -30,9 +30,9 @@ function lookalikesOf(memories: MemoryPlan, request: AnchoredRequest, id: string
   return [(keyed && memories.find(keyed)) || [], twins].flat();
 }
 
-function historyOf({ storage }: MemoryPlan, id: string): HistoryEntry[] {
-  const entry = storage.catalog.memoryById(id);
-  return entry ? readHistory(storage, entry) : [];
+function historyOf({ engine }: MemoryPlan, id: string): HistoryEntry[] {
+  const entry = engine.catalog.memoryById(id);
+  return entry ? readHistory(engine, entry) : [];
 }
 
 /** Why a memory keeps its words although its source now has others. */

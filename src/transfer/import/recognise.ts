@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { KedgeError, systemCode } from "../../model/errors.ts";
-import type { ImportFormat } from "../../model/transfer-schemas.ts";
+import type { ImportFormat } from "../../model/schemas/transfer.ts";
 import type { Format } from "./format.ts";
 import { autoMemory } from "./formats/auto-memory.ts";
 import { basicMemory } from "./formats/basic-memory.ts";

@@ -1,6 +1,6 @@
 import { UnreadableNote } from "../../capture/notes/note.ts";
 import { isRefusal, systemCode } from "../../model/errors.ts";
-import type { ImportFormat } from "../../model/transfer-schemas.ts";
+import type { ImportFormat } from "../../model/schemas/transfer.ts";
 import { type Place, RETIRED, type Skip } from "./format.ts";
 
 const LISTED = 100;

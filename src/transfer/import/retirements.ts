@@ -1,11 +1,11 @@
 // Follows what other stores have retired or revived, whatever order their exports are imported in.
 import { isDeepStrictEqual } from "node:util";
 import { instructionOf } from "../../model/rules.ts";
-import type { Memory } from "../../model/schemas.ts";
-import type { Retirement } from "../../model/transfer-schemas.ts";
-import { readHistory } from "../../store/history.ts";
-import type { Current, MemoryPlan } from "../../store/memory-plan.ts";
-import { isRetired } from "../../store/remember.ts";
+import type { Memory } from "../../model/schemas/memory.ts";
+import type { Retirement } from "../../model/schemas/transfer.ts";
+import { readHistory } from "../../store/memories/history.ts";
+import type { Current, MemoryPlan } from "../../store/memories/memory-plan.ts";
+import { isRetired } from "../../store/memories/remember.ts";
 import { CHANGED_AT, lastSharingChange } from "../retirement.ts";
 import type { Gone, Past, Skip } from "./format.ts";
 
@@ -25,11 +25,11 @@ interface Note {
 
 const notePath = (id: string): string => `meta/imported/${id}.json`;
 
-function readNote({ plan, storage }: MemoryPlan, id: string): Note | undefined {
+function readNote({ plan, engine }: MemoryPlan, id: string): Note | undefined {
   const path = notePath(id);
   const file = plan.file(path);
   if (!file?.live) return undefined;
-  const content = storage.contentOf(file.hash, path) ?? plan.steps.findLast(({ row }) => row.path === path)?.content;
+  const content = engine.contentOf(file.hash, path) ?? plan.steps.findLast(({ row }) => row.path === path)?.content;
   return content && JSON.parse(content.toString());
 }
 
@@ -44,11 +44,11 @@ export const isRetiredThere = (memories: MemoryPlan, id: string): boolean =>
   readNote(memories, id)?.is_retired === true;
 
 /** Whether its words, and who may see them, are as the last import left them. */
-function isAsImported({ storage }: MemoryPlan, memory: Memory): boolean {
+function isAsImported({ engine }: MemoryPlan, memory: Memory): boolean {
   const from = memory.extra?.imported_from;
   if (!from?.store || instructionOf(memory) !== undefined) return false;
-  const entry = storage.catalog.memoryById(memory.id);
-  const revisions = entry ? readHistory(storage, entry).flatMap((change) => change.memory ?? []) : [];
+  const entry = engine.catalog.memoryById(memory.id);
+  const revisions = entry ? readHistory(engine, entry).flatMap((change) => change.memory ?? []) : [];
   const imported = revisions.find(({ extra }) => isDeepStrictEqual(extra?.imported_from, from)) ?? memory;
   return imported.body === memory.body && imported.sync_class === memory.sync_class;
 }
@@ -65,11 +65,11 @@ function mayRetire(
 }
 
 /** Whether an import retired it, and nobody here. One that this plan has retired has no row yet. */
-function wasRetiredByImport({ storage }: MemoryPlan, { memory, seq, purged }: Current): boolean {
-  const entry = storage.catalog.memoryById(memory.id);
+function wasRetiredByImport({ engine }: MemoryPlan, { memory, seq, purged }: Current): boolean {
+  const entry = engine.catalog.memoryById(memory.id);
   if (purged) return false;
   const isPlanned = !entry || entry.seq !== seq || entry.status === "active";
-  return isPlanned || lastSharingChange(storage, entry)?.isImported === true;
+  return isPlanned || lastSharingChange(engine, entry)?.isImported === true;
 }
 
 /** Returns the memory, if this retires it. Nothing is erased, and `kedge undo` brings it back. */

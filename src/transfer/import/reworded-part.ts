@@ -1,9 +1,9 @@
-import type { Anchor } from "../../model/schemas.ts";
+import type { Anchor } from "../../model/schemas/memory.ts";
 import { defaultTitle } from "../../model/text.ts";
-import { keptShare } from "../../store/claims.ts";
-import { anchorsAfterEdit } from "../../store/kept-anchors.ts";
-import type { MemoryPlan } from "../../store/memory-plan.ts";
-import type { AnchoredRequest } from "../../store/remember.ts";
+import { keptShare } from "../../store/memories/claims.ts";
+import { anchorsAfterEdit } from "../../store/memories/kept-anchors.ts";
+import type { MemoryPlan } from "../../store/memories/memory-plan.ts";
+import type { AnchoredRequest } from "../../store/memories/remember.ts";
 
 /** Each costs the reading of a file. */
 const MOST_COMPARED = 200;
@@ -14,7 +14,7 @@ export function anchorsOfPart(memories: MemoryPlan, noteKey: string, request: An
   const { body, title = defaultTitle(body), anchors } = request;
   const condition = `m.key >= ? AND m.key < ? AND m.status = 'active'
     AND EXISTS (SELECT 1 FROM anchor_lists WHERE doc = m.doc) LIMIT ${MOST_COMPARED}`;
-  const [likeliest] = memories.storage.catalog
+  const [likeliest] = memories.engine.catalog
     .memories(memories.scope, condition, noteKey, `${noteKey}/`)
     .map(({ id }) => memories.byId(id).memory)
     .map((memory) => ({ memory, share: keptShare(memory.body, body) }))

@@ -1,4 +1,4 @@
-import type { MemoryPlan } from "../../store/memory-plan.ts";
+import type { MemoryPlan } from "../../store/memories/memory-plan.ts";
 import type { Place, Sweep } from "./format.ts";
 
 /** Forgets what an earlier import took from a note that no longer says it. */
@@ -18,11 +18,11 @@ export class Sweeper {
 
   /** A memory that has been rewritten here is this store's own, and stays. Returns how many were forgotten. */
   plan(memories: MemoryPlan, { noteKey, at }: Sweep & Place): number {
-    const { storage, scope, caller } = memories;
+    const { engine, scope, caller } = memories;
     if (this.#spared.has(at) || caller.needsReview) return 0;
     // "/" is the character after the "." that follows a note's key in the keys of its parts.
     const condition = "m.key >= ? AND m.key < ? AND m.status = 'active' AND m.origin = ?";
-    const entries = storage.catalog.memories(scope, condition, noteKey, `${noteKey}/`, caller.origin);
+    const entries = engine.catalog.memories(scope, condition, noteKey, `${noteKey}/`, caller.origin);
     const outdated = entries.filter(({ id }) => !this.#said.has(id));
     for (const { id } of outdated) memories.forget(id, "no longer in the source that it was imported from");
     return outdated.length;

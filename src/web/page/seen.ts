@@ -1,4 +1,4 @@
-import type { Seen } from "../../model/schemas.ts";
+import type { Seen } from "../../model/schemas/memory.ts";
 import type { Candidate } from "../memory-page.ts";
 import type { RequestOf } from "../routes.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { languageOf } from "../../../src/code/syntax/languages.ts";
+import { languageOf } from "../../../src/code/languages/languages.ts";
 
 test.each([
   ["src/a.d.mts", undefined, "typescript"],

@@ -2,10 +2,10 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { expect, onTestFinished, test } from "vitest";
-import { peek } from "../../../src/capture/pending.ts";
+import { peek } from "../../../src/capture/save/pending.ts";
 import { openStore, restoreArchive } from "../../../src/index.ts";
-import { siteOf } from "../../../src/store/site.ts";
-import { openState } from "../../../src/store/state.ts";
+import { openState } from "../../../src/store/db/state.ts";
+import { storePathsOf } from "../../../src/store/home/store-paths.ts";
 import { jsonLines } from "../../api/support.js";
 import { scratchDir } from "../../support/sandbox.js";
 import { tracesOf } from "../../support/traces.js";
@@ -37,7 +37,7 @@ export function authors(hub) {
     await ben.store.transcripts.append({ role: "user", content: TEXT });
     await ben.store.transcripts.end();
     const mine = await ben.store.remember({ body: quoting });
-    const state = openState(siteOf(ben.home, ben.store.path), () => {}, 1000);
+    const state = openState(storePathsOf(ben.home, ben.store.path), () => {}, 1000);
     onTestFinished(() => state.close());
     const findings = [
       { key: "courier", body: OWN },

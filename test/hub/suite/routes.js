@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { hubDoor } from "../../../src/hub/serve.ts";
-import { ROUTES } from "../../../src/model/hub-routes.ts";
+import { hubProgram } from "../../../src/hub/http/serve.ts";
+import { ROUTES } from "../../../src/model/hub/routes.ts";
 import { LIMITS } from "../../../src/model/limits.ts";
 import { HUB_ROLES } from "../../../src/model/vocabulary.ts";
 import { COMMON, writeContract } from "../../api/write-contract.js";
@@ -60,7 +60,7 @@ export function routes(hub) {
     await call("changes", { changes: [put("By whom?", { agent: "grace" })] });
     const [{ entry, content }] = (await call("log")).rows;
     expect([JSON.parse(entry).by, JSON.parse(content).author]).toEqual(["ada", "ada"]);
-    await hubDoor.administer(hub.place, "revoke", { id: made.id });
+    await hubProgram.administer(hub.place, "revoke", { id: made.id });
     expect(await call("log")).toMatchObject({ http: 401, error: expect.stringContaining("revoked") });
     expect(await shop.callerWith(brief.token)("log")).toMatchObject({
       http: 401,

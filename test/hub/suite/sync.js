@@ -2,8 +2,8 @@ import { Readable } from "node:stream";
 import { expect, test } from "vitest";
 import { openStore } from "../../../src/index.ts";
 import { LIMITS } from "../../../src/model/limits.ts";
-import { projectSettingsFile, writeSetting } from "../../../src/store/settings.ts";
-import { siteOf } from "../../../src/store/site.ts";
+import { projectSettingsFile, writeSetting } from "../../../src/store/home/settings.ts";
+import { storePathsOf } from "../../../src/store/home/store-paths.ts";
 import { jsonLines } from "../../api/support.js";
 import { filesHolding } from "../../support/sandbox.js";
 import { createProject, createRelay, put } from "../support.js";
@@ -27,7 +27,7 @@ export function sync(hub) {
     "an act that waits changes nothing for the team (share_captured: %s)",
     async (shareCaptured) => {
       const { ada, ben, id, settle } = await pair();
-      const settings = projectSettingsFile(siteOf(ada.home, ada.store.path));
+      const settings = projectSettingsFile(storePathsOf(ada.home, ada.store.path));
       writeSetting(settings, "review", "all");
       writeSetting(settings, "share_captured", shareCaptured);
       const agent = await openStore({ home: ada.home, path: ada.store.path, env: {}, agent: "claude" });
@@ -47,7 +47,7 @@ export function sync(hub) {
 
   test("only what is shareable leaves, by its flag or by its kind", async () => {
     const { ada, ben, id } = await pair();
-    writeSetting(projectSettingsFile(siteOf(ada.home, ada.store.path)), "share_kinds", ["decision"]);
+    writeSetting(projectSettingsFile(storePathsOf(ada.home, ada.store.path)), "share_kinds", ["decision"]);
     await ada.store.rememberAll([
       { body: "A private fact.", session: "s" },
       { body: "A decision.", kind: "decision", session: "secret-session" },
@@ -86,7 +86,7 @@ export function sync(hub) {
 
   test("a memory that the denylist refuses is left out, but a fault of this machine's passes over none", async () => {
     const { ada, ben } = await pair();
-    const settings = projectSettingsFile(siteOf(ben.home, ben.store.path));
+    const settings = projectSettingsFile(storePathsOf(ben.home, ben.store.path));
     const stubborn = `The pad is ${"a".repeat(60)}!`;
     for (const body of [stubborn, "Lisbon is next."]) await ada.share(body);
     await ada.sync();

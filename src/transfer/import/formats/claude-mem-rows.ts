@@ -2,7 +2,7 @@
 
 import type { Fields } from "../../../model/fields.ts";
 import { LIMITS } from "../../../model/limits.ts";
-import type { RememberInput } from "../../../model/schemas.ts";
+import type { RememberInput } from "../../../model/schemas/memory.ts";
 import type { Kind } from "../../../model/vocabulary.ts";
 import { agentOf, badRecord, incoming, textOf, textOrNumberOf, timeOf } from "../fields.ts";
 import type { Incoming, Skip } from "../format.ts";

@@ -1,7 +1,7 @@
 // mem0's API records as JSON, and the Markdown file that its plugin exports.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { sourceKey } from "../../../capture/finding.ts";
+import { sourceKey } from "../../../capture/extract/finding.ts";
 import { kindOf, listOf } from "../../../capture/notes/markdown.ts";
 import { isoTime, parseTime } from "../../../model/dates.ts";
 import { type Fields, fieldsOf, isFields } from "../../../model/fields.ts";

@@ -1,9 +1,9 @@
 // Kedge's own JSON Lines: the plain format, and the lines that `kedge export` writes.
 
 import { type Fields, isFields } from "../../../model/fields.ts";
-import { importLineSchema } from "../../../model/schemas.ts";
-import { retirementSchema, sharedLineSchema } from "../../../model/transfer-schemas.ts";
-import { validate } from "../../../model/validate.ts";
+import { importLineSchema } from "../../../model/schemas/memory.ts";
+import { retirementSchema, sharedLineSchema } from "../../../model/schemas/transfer.ts";
+import { validate } from "../../../model/schemas/validate.ts";
 import type { Format, Incoming, Item, Retired } from "../format.ts";
 import { readJsonLines } from "../json-lines.ts";
 import type { Source } from "../source.ts";

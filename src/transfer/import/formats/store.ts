@@ -1,24 +1,24 @@
 // Another BRAIN store, Kedge's or not. Only what its ledger explains comes in, and its chain stays behind.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { sourceKey } from "../../../capture/finding.ts";
+import { sourceKey } from "../../../capture/extract/finding.ts";
 import { type Recorded, type Survey, surveyStore } from "../../../doctor/survey.ts";
-import { sha256Hex } from "../../../ledger/hash.ts";
 import { createDenylist } from "../../../model/denylist.ts";
 import { createRedactor } from "../../../model/redaction/redact.ts";
-import { type Memory, memorySchema, rememberSchema } from "../../../model/schemas.ts";
-import { sharedLineSchema } from "../../../model/transfer-schemas.ts";
-import { validate } from "../../../model/validate.ts";
-import { IRREGULAR, readStoreFile } from "../../../store/files.ts";
-import { damageFault, faultError } from "../../../store/inspect-ledger.ts";
-import { keyedHash } from "../../../store/keys.ts";
-import { fingerprintOf } from "../../../store/manifest.ts";
-import { parseMemory } from "../../../store/memory-file.ts";
-import { isRestricted } from "../../../store/restricted.ts";
-import { Scrubber } from "../../../store/scrub.ts";
-import { projectSettingsFile, readSaved } from "../../../store/settings.ts";
-import { type Site, siteOf } from "../../../store/site.ts";
-import { isForeign } from "../../../store/witness.ts";
+import { type Memory, memorySchema, rememberSchema } from "../../../model/schemas/memory.ts";
+import { sharedLineSchema } from "../../../model/schemas/transfer.ts";
+import { validate } from "../../../model/schemas/validate.ts";
+import { sha256Hex } from "../../../platform/hash.ts";
+import { damageFault, faultError } from "../../../store/audit/inspect-ledger.ts";
+import { keyedHash } from "../../../store/home/keys.ts";
+import { fingerprintOf } from "../../../store/home/manifest.ts";
+import { projectSettingsFile, readSaved } from "../../../store/home/settings.ts";
+import { type StorePaths, storePathsOf } from "../../../store/home/store-paths.ts";
+import { parseMemory } from "../../../store/memories/memory-file.ts";
+import { isRestricted } from "../../../store/memories/restricted.ts";
+import { Scrubber } from "../../../store/memories/scrub.ts";
+import { IRREGULAR, readStoreFile } from "../../../store/write/files.ts";
+import { isForeign } from "../../../store/write/witness.ts";
 import { mayHoldMemory, parseBrainMemory } from "../../brain-memory.ts";
 import { badRecord } from "../fields.ts";
 import { type Format, type Gone, type Incoming, type Item, type Past, type Skip, skipped } from "../format.ts";
@@ -39,10 +39,10 @@ function readOwn(stored: Memory, past: Past): Incoming | Skip {
 function readFile(survey: Survey, store: string, path: string, recorded: Recorded): Incoming | Skip | Gone {
   const { fate, hash, seq, chain } = recorded;
   const gone = { store, id: recorded.memory?.id, key: sourceKey("store", store, path) };
-  const isUnvouched = survey.witness && isForeign(survey.witness, seq);
-  if (fate !== "live") return { skip: `${fate} there`, ...(!isUnvouched && { gone }) };
+  const isUnverified = survey.witness && isForeign(survey.witness, seq);
+  if (fate !== "live") return { skip: `${fate} there`, ...(!isUnverified && { gone }) };
   const isInQuarantine = (survey.detached.get(sha256Hex(path)) ?? 0) > seq;
-  if (isInQuarantine || isUnvouched) return { skip: "withheld there" };
+  if (isInQuarantine || isUnverified) return { skip: "withheld there" };
   const bytes = survey.files.has(path) ? readStoreFile(survey.root, path) : undefined;
   if (!bytes || bytes === IRREGULAR) throw badRecord("The ledger has it, but it is missing or is not a plain file.");
   if (sha256Hex(bytes) !== hash) throw badRecord("It was changed outside its ledger.");
@@ -55,13 +55,13 @@ function readFile(survey: Survey, store: string, path: string, recorded: Recorde
 }
 
 /** What a store of this home keeps out of its own exports, it keeps out of an import. */
-function screened(site: Site): (found: Incoming | Skip | Gone) => Incoming | Skip | Gone {
-  const { redact, denylist } = readSaved(projectSettingsFile(site));
+function screened(storePaths: StorePaths): (found: Incoming | Skip | Gone) => Incoming | Skip | Gone {
+  const { redact, denylist } = readSaved(projectSettingsFile(storePaths));
   if (!redact?.length && !denylist?.length) return (found) => found;
   const screen = {
     redact: createRedactor(redact),
     refuseDenied: createDenylist(denylist ?? []),
-    keyedHash: (text: string) => keyedHash(site, text),
+    keyedHash: (text: string) => keyedHash(storePaths, text),
   };
   return (found) => {
     if (!("request" in found)) return found;
@@ -75,9 +75,9 @@ function screened(site: Site): (found: Incoming | Skip | Gone) => Incoming | Ski
 function* read(source: Source): Generator<Item> {
   const { path: root, machine } = source;
   if (!isStore(root)) throw source.refusal("is not a store", "Name the folder that holds HEAD and audit/.");
-  const site = siteOf(machine.home, root);
-  const survey = surveyStore(site);
-  const screen = screened(site);
+  const storePaths = storePathsOf(machine.home, root);
+  const survey = surveyStore(storePaths);
+  const screen = screened(storePaths);
   const { walk, witness, recorded, files } = survey;
   if (walk.damage && !walk.damage.atTail) throw faultError(damageFault(walk.damage));
   if (witness?.fault) throw faultError(witness.fault);

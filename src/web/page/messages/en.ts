@@ -1,6 +1,6 @@
-import type { Confirmed } from "../../../api/writing.ts";
+import type { Confirmed } from "../../../api/memories/writing.ts";
 import { plural } from "../../../model/text.ts";
-import type { Usage } from "../../../recall/usage.ts";
+import type { Usage } from "../../../recall/usage/usage.ts";
 
 const count = (value: number): string => value.toLocaleString("en");
 

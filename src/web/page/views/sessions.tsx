@@ -1,4 +1,4 @@
-import type { Injection, SessionLog } from "../../../api/sessions.ts";
+import type { Injection, SessionLog } from "../../../api/reports/sessions.ts";
 import { useMessages } from "../messages/language.ts";
 import { Badge } from "../parts/controls.tsx";
 import { Row, Sheet, Split, useStillUnderPointer } from "../parts/layout.tsx";

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { Choice } from "../../../../model/review-schemas.ts";
+import type { Choice } from "../../../../model/schemas/review.ts";
 import { ADOPTABLE_FIELDS, type AdoptableField } from "../../../../model/vocabulary.ts";
 import type { FieldDifference } from "../../../../review/differences.ts";
 import type { ResponseOf } from "../../../routes.ts";

@@ -1,4 +1,4 @@
-import type { Activity, Freshnesses } from "../../../../api/figures.ts";
+import type { Activity, Freshnesses } from "../../../../api/reports/figures.ts";
 import { FRESHNESSES } from "../../../../model/vocabulary.ts";
 import { useLanguage, useMessages } from "../../messages/language.ts";
 import type { Tone } from "../../parts/controls.tsx";
@@ -23,7 +23,7 @@ function Key({ tone, name }: { tone: Tone; name: string }) {
   );
 }
 
-function Bars({ days }: Activity) {
+function PurgeBlocklist({ days }: Activity) {
   const t = useMessages();
   const language = useLanguage();
   const dayName = (date = ""): string =>
@@ -80,7 +80,7 @@ export function ActivityChart() {
   const answer = useAnswer("activity", { utc_offset_minutes: -new Date().getTimezoneOffset() });
   return (
     <Section title={t.activity.title}>
-      <Loaded answer={answer}>{({ days }) => <Bars days={days} />}</Loaded>
+      <Loaded answer={answer}>{({ days }) => <PurgeBlocklist days={days} />}</Loaded>
     </Section>
   );
 }

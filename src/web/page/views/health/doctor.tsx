@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Diagnosis } from "../../../../api/doctor.ts";
+import type { Diagnosis } from "../../../../api/upkeep/doctor.ts";
 import type { Check } from "../../../../doctor/checks.ts";
 import type { Problem } from "../../../../model/errors.ts";
 import { useLanguage, useMessages } from "../../messages/language.ts";

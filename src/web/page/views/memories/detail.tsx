@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
-import type { MemoryView } from "../../../../api/views.ts";
+import type { MemoryView } from "../../../../api/memories/views.ts";
 import { specOf } from "../../../../model/text.ts";
-import type { Usage } from "../../../../recall/usage.ts";
+import type { Usage } from "../../../../recall/usage/usage.ts";
 import { useHeld } from "../../held.ts";
 import { useMessages } from "../../messages/language.ts";
 import { Button } from "../../parts/controls.tsx";

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
-import type { MemoryView } from "../../../../api/views.ts";
-import type { Memory } from "../../../../model/schemas.ts";
+import type { MemoryView } from "../../../../api/memories/views.ts";
+import type { Memory } from "../../../../model/schemas/memory.ts";
 import { hasOwnTitle } from "../../../../model/text.ts";
 import type { Freshness, Status } from "../../../../model/vocabulary.ts";
 import { useMessages } from "../../messages/language.ts";

@@ -1,0 +1,101 @@
+import type { BrowseInput } from "../../model/schemas/browse.ts";
+import { termsOf } from "../../recall/index/terms.ts";
+import { analyseQuestion, type Question } from "../../recall/rank/query.ts";
+import { NO_RANKING_CONTEXT } from "../../recall/rank/ties.ts";
+import { search } from "../../recall/search.ts";
+import { snippetOf } from "../../recall/snippet.ts";
+import type { MemoryEntry } from "../../store/db/catalog.ts";
+import type { Scope } from "../../store/memories/scope.ts";
+import { type Request, scopeOf } from "../request.ts";
+import { judgeBriefly } from "./check.ts";
+import { type MemoryView, viewOf } from "./views.ts";
+
+const DEFAULT_PAGE = 50;
+const SNIPPET_CHARS = 240;
+/** The most files that one page reads. */
+const MOST_READ = 500;
+
+export interface Browsed {
+  memories: (MemoryView & { snippet: string })[];
+  /** The cursor of the next page, or null after the last. A page may be short, or empty, and not the last. */
+  next: number | null;
+}
+
+type Condition = [sql: string, ...values: string[]];
+
+/** The memories that may have the freshness asked for, where the index alone cannot say. */
+async function narrowedScope(request: Request, input: BrowseInput): Promise<Scope> {
+  const scope = scopeOf(request, input);
+  if (!input.freshness || input.freshness === "fresh" || input.freshness === "unanchored") return scope;
+  const { verdicts, isComplete } = await judgeBriefly(request);
+  if (!isComplete) return scope;
+  const docs = (scope.docs ?? [...verdicts.keys()]).filter((doc) => verdicts.get(doc)?.freshness === input.freshness);
+  return { ...scope, docs };
+}
+
+/** What the catalog can rule out without reading a file. Only active memories have their tags and anchors in it. */
+function conditionOf({ status = "active", origin, tag, freshness }: BrowseInput): Condition {
+  const parts: Condition[] = status === "all" ? [["1"]] : [[`m.status = '${status}'`]];
+  const ifIndexed = (sql: string): string => (status === "active" ? sql : `(m.status <> 'active' OR ${sql})`);
+  const tagged = termsOf(tag ?? "").map((term) => `labels:"${term}"`);
+  if (origin) parts.push(["m.origin = ?", origin]);
+  if (tagged.length > 0)
+    parts.push([ifIndexed("m.doc IN (SELECT rowid FROM search WHERE search MATCH ?)"), tagged.join(" ")]);
+  if (freshness)
+    parts.push([
+      ifIndexed(`${freshness === "unanchored" ? "NOT " : ""}EXISTS (SELECT 1 FROM anchor_lists WHERE doc = m.doc)`),
+    ]);
+  return [parts.map(([sql]) => sql).join(" AND "), ...parts.flatMap(([, ...values]) => values)];
+}
+
+/** Every entry that may belong on a page, in order, from the cursor on. */
+function* entriesFrom(
+  { engine }: Request,
+  input: BrowseInput,
+  scope: Scope,
+  query: Question | undefined,
+): Generator<MemoryEntry> {
+  const { status = "active" } = input;
+  let skipped = input.cursor ?? 0;
+  if (query && (status === "active" || status === "all")) {
+    for (const { entry } of search(engine, input.query ?? "", query, scope, NO_RANKING_CONTEXT)) {
+      if (skipped > 0) skipped--;
+      else yield entry;
+    }
+    if (status === "active") return;
+  }
+  const [sql, ...values] = conditionOf(input);
+  const rest = `${sql}${query ? " AND m.status <> 'active'" : ""} ORDER BY m.created_ms DESC, m.doc DESC`;
+  yield* engine.catalog.memories(scope, `${rest} LIMIT ${MOST_READ + 1} OFFSET ?`, ...values, skipped);
+}
+
+/** The search index holds active memories only, so the others are matched by their own text. */
+function holdsQuery({ id, key, title, body, tags }: MemoryView, text: string): boolean {
+  const held = new Set(termsOf([title, body, key ?? "", ...tags].join(" ")));
+  return id === text.trim() || termsOf(text, "query").every((term) => held.has(term));
+}
+
+function isWanted(entry: MemoryEntry, view: MemoryView, { query, origin, tag, freshness }: BrowseInput): boolean {
+  return (
+    (!origin || view.origin === origin) &&
+    (!tag || view.tags.includes(tag)) &&
+    (!freshness || view.freshness === freshness) &&
+    (!query || entry.status === "active" || holdsQuery(view, query))
+  );
+}
+
+/** One page of memories. Unlike `recall`, it shows the stale and the withheld, marked as such. */
+export async function browse(request: Request, input: BrowseInput): Promise<Browsed> {
+  const { cursor = 0, limit = DEFAULT_PAGE } = input;
+  const query = input.query ? analyseQuestion(request.engine.catalog.db, input.query) : undefined;
+  const memories: Browsed["memories"] = [];
+  let read = 0;
+  for (const entry of entriesFrom(request, input, await narrowedScope(request, input), query)) {
+    if (memories.length === limit || read === MOST_READ) return { memories, next: cursor + read };
+    read++;
+    const view = await viewOf(request, entry);
+    if (isWanted(entry, view, input))
+      memories.push({ ...view, snippet: snippetOf(view.body, query?.terms ?? [], SNIPPET_CHARS) });
+  }
+  return { memories, next: null };
+}

@@ -1,0 +1,143 @@
+import { anchorsOf } from "../../code/anchor-index.ts";
+import type { Judge } from "../../code/fresh/judge.ts";
+import type { Verdict } from "../../code/fresh/verdict.ts";
+import { changeBetween } from "../../code/git/change-range.ts";
+import { isSha } from "../../code/tree/changes.ts";
+import type { Problem } from "../../model/errors.ts";
+import type { Anchor, CheckInput } from "../../model/schemas/memory.ts";
+import type { Freshness } from "../../model/vocabulary.ts";
+import { readVerified, verifiedMemory } from "../../store/memories/read-verified.ts";
+import { type Request, scopeOf } from "../request.ts";
+
+const BRIEF_MS = 2000;
+
+export interface MemoryVerdict {
+  id: string;
+  key: string | null;
+  freshness: Freshness;
+  reason: string | null;
+  /** Given for a memory that needs attention. */
+  title?: string;
+}
+
+export interface Checked {
+  verdicts: MemoryVerdict[];
+  counts: Record<Freshness, number>;
+  /** How many memories were to be checked, and how many of those are tied to code. */
+  memories: number;
+  anchored: number;
+  /** What could not be checked, and why. Unless this is empty, the verdicts do not show that all is well. */
+  unchecked: Unchecked[];
+}
+
+export interface Unchecked extends Problem {
+  /** Null where it is about the whole store. */
+  id: string | null;
+}
+
+interface Judged extends Verdict {
+  doc: number;
+  anchors: Anchor[];
+}
+
+/** Judges the memories that have an anchor whose file differs. The others are fresh, and need not even be read. */
+export async function judgeChanged({ engine }: Request, judge: Judge, deadline: number): Promise<Map<number, Judged>> {
+  const { db } = engine.catalog;
+  const versions = db.all<{ path: string; hash: string | null; docs: string }>(
+    "SELECT path, hash, json_group_array(doc) AS docs FROM anchors GROUP BY path, hash",
+  );
+  judge.tree.prefetch(versions.map(({ path }) => path));
+  const judged = new Map<number, Judged>();
+  for (const { path, hash, docs } of versions) {
+    const state = judge.tree.read(path);
+    if (state.kind === "file" && state.hash === hash) continue;
+    for (const doc of JSON.parse(docs) as number[]) {
+      if (judged.has(doc) || Date.now() > deadline) continue;
+      const anchors = anchorsOf(db, doc);
+      judged.set(doc, { ...(await judge.judge(anchors)), doc, anchors });
+    }
+  }
+  return judged;
+}
+
+/** The verdicts that a person can wait for. If they are complete, every other anchored memory is fresh. */
+export async function judgeBriefly(request: Request): Promise<{ verdicts: Map<number, Verdict>; isComplete: boolean }> {
+  if (!request.workspace.hasCode) return { verdicts: new Map(), isComplete: false };
+  const deadline = Date.now() + BRIEF_MS;
+  const verdicts = await judgeChanged(request, request.workspace.judgeOf(), deadline);
+  return { verdicts, isComplete: Date.now() <= deadline };
+}
+
+/** Fills the cache that hooks read. What one run has no time for, the next finds left over. */
+export async function sweep(request: Request, deadline: number): Promise<void> {
+  const { engine, workspace } = request;
+  if (workspace.hasCode) await engine.read(() => judgeChanged(request, workspace.judgeOf(), deadline));
+  workspace.cache.save();
+}
+
+/** Code that has not been merged is `unknown` too, but was looked for and found not to be there. */
+const couldNotJudge = ({ freshness, notInHistory }: Verdict): boolean =>
+  freshness === "unknown" && notInHistory !== "unmerged";
+
+function unjudged(id: string, { reason }: Verdict): Unchecked {
+  const remedy = `Make that code readable here, or tie the memory to other code with \`kedge confirm ${id} --anchor PATH\`.`;
+  return { id, message: `${id}: ${reason}.`, remedy };
+}
+
+/** The verdict on the change from `base` to the judge's tree, for a memory with this verdict there. None if it did no harm. */
+function judgeOfChange(request: Request, base: string, judge: Judge): (now: Judged) => Promise<Verdict | undefined> {
+  const { start, end, commits } = changeBetween(judge.tree.top, base, judge.tree.commit ?? "HEAD");
+  const [before, after] = [request.workspace.judgeOf(start), request.workspace.judgeOf(end)];
+  const changed = judge.tree.changesSince(start)?.changed;
+  const isTouched = ({ path }: Anchor): boolean => !changed || changed.some((one) => `${path}/`.startsWith(`${one}/`));
+  return async (now) => {
+    const { anchors } = now;
+    if (couldNotJudge(now)) return anchors.some(isTouched) || now.notInHistory === "unreadable" ? now : undefined;
+    if (now.freshness !== "stale") return undefined;
+    const then = await before.judge(anchors);
+    if (then.freshness !== "unknown") return then.freshness === "stale" ? undefined : now;
+    // Its code came after the base: with this change, or on some other branch.
+    const isSavedDuring = anchors.some(({ commit }) => isSha(commit) && commits.has(commit));
+    if (isSavedDuring || (await after.judge(anchors)).freshness === "stale") return now;
+    // A shallow clone still holds all of the change, so what it lacks was stale before.
+    return couldNotJudge(then) && then.notInHistory !== "shallow" ? then : undefined;
+  };
+}
+
+/** The verdict on every active memory, or under `diff` on those that a change has made stale. */
+export async function check(request: Request, { ref, diff }: CheckInput): Promise<Checked> {
+  const { engine, workspace } = request;
+  if (workspace.gitRefusal) throw workspace.gitRefusal;
+  const judge = workspace.judgeOf(ref);
+  const judgeChange = diff === undefined ? undefined : judgeOfChange(request, diff, judge);
+  const judged = await judgeChanged(request, judge, Infinity);
+  const rows = engine.catalog.db.all<{ doc: number }>("SELECT DISTINCT doc FROM anchors");
+  const anchored = new Set(rows.map(({ doc }) => doc));
+  const scope = scopeOf(request, { across_agents: true });
+  const entries = engine.catalog.memories(scope, "m.status IN ('active', 'quarantined') ORDER BY m.doc");
+  const frozen = engine.frozen({ dryRun: true });
+  const result: Checked = {
+    verdicts: [],
+    counts: { fresh: 0, drifted: 0, stale: 0, unknown: 0, unanchored: 0 },
+    memories: entries.length,
+    anchored: entries.filter(({ doc }) => anchored.has(doc)).length,
+    unchecked: frozen ? [{ id: null, message: frozen.message, remedy: frozen.remedy }] : [],
+  };
+  for (const entry of entries) {
+    const { doc, id, key } = entry;
+    const { doubt } = readVerified(engine, entry);
+    if (doubt) {
+      result.unchecked.push({ id, message: `${id} is withheld: ${doubt}.`, remedy: "Run `kedge status`." });
+      continue;
+    }
+    const found = judged.get(doc);
+    const verdict = judgeChange ? found && (await judgeChange(found)) : found;
+    if (verdict && couldNotJudge(verdict)) result.unchecked.push(unjudged(id, verdict));
+    if (judgeChange && verdict?.freshness !== "stale") continue;
+    const { freshness = anchored.has(doc) ? "fresh" : "unanchored", reason = null } = verdict ?? {};
+    const title = verdict && freshness !== "fresh" && { title: verifiedMemory(engine, entry)?.title ?? "" };
+    result.verdicts.push({ id, key, freshness, reason, ...title });
+    result.counts[freshness]++;
+  }
+  return result;
+}

@@ -1,0 +1,57 @@
+// Spares a large store the full check while nothing that the check reads has changed since it last found nothing.
+
+import { createHash } from "node:crypto";
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
+import { readIfPresent, replaceFile } from "../../platform/durable.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { listFiles } from "../../store/write/files.ts";
+import { cacheFile } from "../../store/write/path-checks.ts";
+import { isUnwritable } from "../../store/write/unwritable.ts";
+import { PROGRAM } from "../program.ts";
+
+/** A smaller store is checked in full every time. */
+const LEAST_FILES = 500;
+/** Some file systems keep times this coarsely, so a second change to a newer file might not show. */
+const TIME_STEP_MS = 2000;
+/** Decay of the disk changes no time, and some invariants depend on the clock. */
+const LASTS_MS = 60 * 60 * 1000;
+
+const stampFile = ({ storePaths }: StoreEngine): string => join(storePaths.state, "clean-stamp");
+
+/** A hash of every file's inode, size and ctime, which no program can set back. Undefined where it would not serve. */
+export function takeStamp({ storePaths, settings }: StoreEngine): string | undefined {
+  const { root, keys, witness, state } = storePaths;
+  const paths = [...listFiles(root)];
+  if (paths.length < LEAST_FILES) return undefined;
+  const now = Date.now();
+  const index = cacheFile(root, "search.sqlite");
+  // Every open makes the index's side files again, and fills the other caches.
+  const stored = paths.filter((path) => !path.startsWith("index/.cache/")).map((path) => `${root}/${path}`);
+  const beside = [
+    index,
+    witness,
+    PROGRAM,
+    join(state, "erasing"),
+    ...[...listFiles(keys)].map((key) => join(keys, key)),
+  ];
+  const walSize = lstatSync(`${index}-wal`, { throwIfNoEntry: false })?.size ?? 0;
+  const hash = createHash("sha256").update(JSON.stringify([settings, walSize, Math.floor(now / LASTS_MS)]));
+  for (const file of [...stored, ...beside]) {
+    const stats = lstatSync(file, { throwIfNoEntry: false });
+    if (stats && now - stats.ctimeMs < TIME_STEP_MS) return undefined;
+    hash.update(`${file}\0${stats?.ino}:${stats?.size}:${stats?.ctimeMs}\0`);
+  }
+  return hash.digest("hex");
+}
+
+export const wasClean = (engine: StoreEngine, stamp: string | undefined): boolean =>
+  stamp !== undefined && readIfPresent(stampFile(engine))?.toString() === stamp;
+
+export function noteClean(engine: StoreEngine, stamp: string | undefined): void {
+  try {
+    if (stamp !== undefined && !engine.isReadOnly) replaceFile(stampFile(engine), stamp);
+  } catch (error) {
+    if (!isUnwritable(error)) throw error;
+  }
+}

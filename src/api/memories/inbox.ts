@@ -1,0 +1,26 @@
+import { ownerOnly } from "../../model/caller.ts";
+import { type Decided, planAcceptance, planRejection } from "../../store/memories/inbox.ts";
+import { type Request, scopeOf } from "../request.ts";
+import { type MemoryView, viewOf } from "./views.ts";
+import { change, type MemoryChangeOptions } from "./writing.ts";
+
+/** The candidates, oldest first. */
+export async function listCandidates(request: Request): Promise<MemoryView[]> {
+  const views: MemoryView[] = [];
+  for (const entry of request.engine.catalog.memories(scopeOf(request), "m.status = 'candidate' ORDER BY m.doc")) {
+    views.push(await viewOf(request, entry));
+  }
+  return views;
+}
+
+/** Decides all of them or none. */
+export async function decide(
+  request: Request,
+  decision: "accept" | "reject",
+  ids: string[],
+  options?: MemoryChangeOptions,
+): Promise<Decided[]> {
+  ownerOnly(request.caller, `${decision} a candidate`);
+  const plan = decision === "accept" ? planAcceptance : planRejection;
+  return change(request, (memories) => [...new Set(ids)].map((id) => plan(memories, id)), options);
+}

@@ -1,0 +1,122 @@
+import type { PurgeInput } from "../../model/schemas/memory.ts";
+import type { Database } from "../../store/db/sqlite.ts";
+import { copyOfState, openState } from "../../store/db/state.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { dreamsQuoting, PLACES, quarantinedCopies } from "../../store/erasure/places.ts";
+import { planPurge } from "../../store/erasure/purge.ts";
+import type { Remains } from "../../store/erasure/remains.ts";
+import { MemoryPlan } from "../../store/memories/memory-plan.ts";
+import { capturedPath } from "../../store/quarantine/quarantine-folder.ts";
+import { readMembership } from "../../store/sharing/membership.ts";
+import { refuseUnlessAuthor } from "../../store/sharing/team-author.ts";
+import { queuedTurns, speakersWaiting } from "../../store/transcripts/queue.ts";
+import type { Request } from "../request.ts";
+
+/** A client's own record of a session. The path is null where no hook reported one. */
+export interface ClientTranscript {
+  agent: string;
+  session: string;
+  path: string | null;
+}
+
+export interface Purged {
+  id: string;
+  seq: number;
+  /** The places that were erased. */
+  erased: string[];
+  /** Candidates that quoted it or were distilled from it, and were purged with it. */
+  candidates: string[];
+  /** Captured episodes that repeat it, and were purged with it. */
+  episodes: string[];
+  /** Other memories that hold some of the text, and were left alone. */
+  kept_by: string[];
+  /** Kedge's own transcripts that hold the text, and were purged with it. */
+  purged_transcripts: string[];
+  /** The files of dreams that name or quote it, which were deleted. */
+  dreams: string[];
+  /** The outside changes whose files were deleted from quarantine. */
+  quarantined: string[];
+  /** How many turns and findings that wait to be saved hold the text, and lose it. */
+  pending: number;
+  /** In a dry run, the titles of the candidates and episodes, by id. */
+  titles?: Record<string, string> | undefined;
+  /** The sessions that wrote it or were shown it. Kedge cannot erase these. */
+  transcripts: ClientTranscript[];
+  redacted: string[];
+  /** The hub's project, if it was ever shareable: the next sync purges it there and on every member. */
+  shared_with?: string | undefined;
+}
+
+function transcriptsOf(state: Database, purged: Remains[]): ClientTranscript[] {
+  const writers = purged
+    .flatMap(({ revisions }) => revisions)
+    .flatMap(({ agent, session }) => (session ? { agent, session } : []));
+  return state.all(
+    `SELECT agent, session, nullif(transcript, '') AS path FROM (
+       SELECT value ->> 'agent' AS agent, value ->> 'session' AS session FROM json_each(?)
+       UNION SELECT agent, session FROM injections WHERE memory_id IN (SELECT value FROM json_each(?))
+     ) LEFT JOIN sessions USING (agent, session)`,
+    JSON.stringify(writers),
+    JSON.stringify(purged.map(({ entry }) => entry.id)),
+  );
+}
+
+function countPending({ storePaths }: StoreEngine, state: Database, purged: Remains[]): number {
+  const waiting = state.all<{ text: string }>(
+    `SELECT (SELECT coalesce(group_concat(atom, char(10)), '') FROM json_tree(item)) AS text
+     FROM (SELECT finding AS item FROM pending UNION ALL SELECT event FROM journal)`,
+  );
+  const turns = speakersWaiting(state).flatMap((speaker) => queuedTurns(storePaths, state, speaker, -1));
+  const texts = [...waiting.map(({ text }) => text), ...turns.map(({ turn }) => turn?.content ?? "")];
+  return texts.filter((text) => purged.some(({ passages }) => passages.foundIn(text).length > 0)).length;
+}
+
+function foundInState(
+  engine: StoreEngine,
+  purged: Remains[],
+  dryRun: boolean,
+): Pick<Purged, "transcripts" | "pending"> {
+  const { storePaths, log, waitMs } = engine;
+  const state = dryRun ? copyOfState(storePaths) : openState(storePaths, log.info, waitMs);
+  try {
+    return { transcripts: transcriptsOf(state, purged), pending: countPending(engine, state, purged) };
+  } finally {
+    state.close();
+  }
+}
+
+/** Text that must go cannot wait for a frozen store to be repaired. */
+export function purge(
+  { engine, caller }: Request,
+  id: string,
+  { reason, all_matches }: PurgeInput,
+  dryRun: boolean,
+): Promise<Purged> {
+  return engine.write(
+    (plan) => {
+      const memories = new MemoryPlan(engine, plan, caller);
+      const planned = planPurge(memories, id, reason, all_matches ? "matches" : "copies");
+      const { seq, purged, candidates, episodes, keptBy, recordings, redacted } = planned;
+      const latest = purged[0]?.revisions.at(-1);
+      if (latest) refuseUnlessAuthor(engine, "purge", latest);
+      const wasShared = purged.some(({ revisions }) => revisions.some(({ sync_class }) => sync_class === "shareable"));
+      const titles = purged.slice(1).map(({ entry, revisions }) => [entry.id, revisions.at(-1)?.title ?? ""]);
+      return {
+        id,
+        seq,
+        erased: PLACES.map(({ name }) => name),
+        candidates,
+        episodes,
+        kept_by: keptBy,
+        purged_transcripts: recordings,
+        dreams: dreamsQuoting(engine, purged),
+        quarantined: quarantinedCopies(engine, purged).filter((change) => capturedPath(engine.storePaths.root, change)),
+        ...foundInState(engine, purged, dryRun),
+        ...(dryRun && titles.length > 0 && { titles: Object.fromEntries(titles) }),
+        redacted,
+        ...(wasShared && { shared_with: readMembership(engine.storePaths)?.project }),
+      };
+    },
+    { dryRun, urgent: true },
+  );
+}

@@ -1,0 +1,126 @@
+import { docsAnchoredAt } from "../../code/anchor-index.ts";
+import type { Verdict } from "../../code/fresh/verdict.ts";
+import { toKedgeError } from "../../model/errors.ts";
+import type { Memory, RecallInput } from "../../model/schemas/memory.ts";
+import type { Freshness } from "../../model/vocabulary.ts";
+import { Wording } from "../../recall/rank/near-duplicates.ts";
+import { analyseQuestion, type Question } from "../../recall/rank/query.ts";
+import type { RankingContext } from "../../recall/rank/ties.ts";
+import { type Match, search } from "../../recall/search.ts";
+import { type Meaning, meaningOf } from "../../recall/semantic/meaning.ts";
+import { installedModel, type Model } from "../../recall/semantic/model.ts";
+import { RERANKED, rerank } from "../../recall/semantic/rerank.ts";
+import { snippetOf } from "../../recall/snippet.ts";
+import { filesInHand, usageOf } from "../../recall/usage/usage.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { parseMemory } from "../../store/memories/memory-file.ts";
+import { readVerified } from "../../store/memories/read-verified.ts";
+import type { Scope } from "../../store/memories/scope.ts";
+import { noteOutsideText, type Request, scopeOf } from "../request.ts";
+import { repoIndexHits } from "./repo-index-hits.ts";
+import type { Hit } from "./views.ts";
+
+const DEFAULT_HITS = 10;
+const SNIPPET_CHARS = 240;
+/** Past this many, what is left matches too weakly to be worth judging. */
+const MOST_PASSED_OVER = 2000;
+
+export interface Recalled {
+  hits: Hit[];
+  /** Matches that were not served: the stale, and those whose files the ledger does not explain. */
+  withheld: { id: string; reason: string; freshness?: Freshness }[];
+  /** What ranked them. Without a working model it is `lexical`, whatever was asked. */
+  method: NonNullable<RecallInput["method"]>;
+}
+
+interface Served extends Match {
+  memory: Memory;
+  verdict: Pick<Verdict, "freshness" | "reason">;
+  wording: Wording;
+  duplicates: string[];
+}
+
+/** The first matches that may be served, each standing for its near-duplicates. */
+async function serve({ engine, workspace }: Request, matches: Iterable<Match>, input: RecallInput, wanted: number) {
+  const served: Served[] = [];
+  const withheld: Recalled["withheld"] = [];
+  let judged = 0;
+  for (const match of matches) {
+    const { id } = match.entry;
+    const { content, doubt = "its file cannot be read" } = readVerified(engine, match.entry);
+    const memory = content && parseMemory(content);
+    const verdict = await workspace.verdictOf(memory?.anchors ?? []);
+    if (memory?.status !== "active") withheld.push({ id, reason: doubt });
+    else if (verdict.freshness === "stale" && !input.include_stale) {
+      withheld.push({ id, reason: verdict.reason ?? "", freshness: "stale" });
+    } else {
+      const wording = new Wording(memory);
+      const twin = served.find(
+        (other) => other.verdict.freshness === verdict.freshness && wording.saysTheSameAs(other.wording),
+      );
+      if (twin) twin.duplicates.push(id);
+      else served.push({ ...match, memory, verdict, wording, duplicates: [] });
+    }
+    if (served.length === wanted || ++judged - served.length === MOST_PASSED_OVER) break;
+  }
+  return { served, withheld };
+}
+
+const rounded = (score: number): number => Number(score.toFixed(3));
+
+function hitOf({ memory, verdict, score, why, duplicates }: Served, query: Question, explain = false): Hit {
+  const { id, key = null, kind, title, tags, agent, origin, created_at } = memory;
+  const parts = Object.entries(why).flatMap(([signal, part]) => (rounded(part) ? [[signal, rounded(part)]] : []));
+  return {
+    ...{ id, key, kind, title, snippet: snippetOf(memory.body, query.terms, SNIPPET_CHARS), tags },
+    ...{ freshness: verdict.freshness, reason: verdict.reason, agent, origin, created_at, score: rounded(score) },
+    ...(duplicates.length > 0 && { duplicates }),
+    ...(why.neighbours && !why.words && !why.title && { beside_match: true as const }),
+    ...(explain && { why: Object.fromEntries(parts) }),
+  };
+}
+
+/** A model that fails must not take recall with it. */
+async function understand(engine: StoreEngine, text: string, scope: Scope): Promise<[Model, Meaning] | []> {
+  try {
+    const model = await installedModel(engine.storePaths.home);
+    return model ? [model, await meaningOf(engine, model, text, scope)] : [];
+  } catch (error) {
+    const { code, message } = toKedgeError(error);
+    // `status` finds a broken model by itself.
+    if (code !== "MODEL_BROKEN") engine.log.error(`Recall went by words alone: ${message}`);
+    return [];
+  }
+}
+
+function rankingContextOf({ engine, caller, workspace, usage }: Request, { near = [] }: RecallInput): RankingContext {
+  const { session } = caller;
+  const opened = (session && usage.use((state) => filesInHand(state, session))) || [];
+  const paths = [...near.map((file) => workspace.pathOf(file)), ...opened];
+  return {
+    near: new Set(paths.flatMap((path) => docsAnchoredAt(engine.catalog.db, workspace.cache, path, "file or folder"))),
+    usageOf: (ids) => usage.use((state) => usageOf(state, ids)) ?? new Map(),
+  };
+}
+
+export async function recall(request: Request, input: RecallInput): Promise<Recalled> {
+  const { engine } = request;
+  const { limit = DEFAULT_HITS, method = "reranked", query: text } = input;
+  const scope = scopeOf(request, input);
+  const query = analyseQuestion(engine.catalog.db, text);
+  const [model, meaning] = method === "lexical" ? [] : await understand(engine, text, scope);
+  const relevance = method === "reranked" ? model?.relevance : undefined;
+  const wanted = relevance ? Math.max(limit, RERANKED) : limit;
+  const { served, withheld } = await serve(
+    request,
+    search(engine, text, query, scope, { ...rankingContextOf(request, input), meaning }),
+    input,
+    wanted,
+  );
+  const ordered = relevance ? await rerank(engine, scope, relevance, { text, terms: query.terms }, served) : served;
+  const hits = ordered.slice(0, limit).map((match) => hitOf(match, query, input.explain));
+  noteOutsideText(request, hits);
+  request.usage.count("recalled", hits, request.caller.session);
+  if (!input.kind && !input.agent && !input.file) hits.push(...repoIndexHits(engine, text, limit - hits.length));
+  return { hits, withheld: withheld.slice(0, limit), method: relevance ? "reranked" : model ? "hybrid" : "lexical" };
+}

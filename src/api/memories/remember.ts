@@ -1,0 +1,109 @@
+import { attendanceOf, checkQuote } from "../../capture/rules/quote.ts";
+import { anchorRequest, givenAnchorsByKey } from "../../code/anchor/requests.ts";
+import { findRelated, type Relation } from "../../dreams/related.ts";
+import { toKedgeError } from "../../model/errors.ts";
+import { instructionOf } from "../../model/rules.ts";
+import type { Memory, RememberRequest } from "../../model/schemas/memory.ts";
+import { oneLine, shorten } from "../../model/text.ts";
+import type { Freshness } from "../../model/vocabulary.ts";
+import { queueNotice } from "../../recall/rules/notices.ts";
+import { noteRecurrence } from "../../recall/usage/recurrences.ts";
+import type { AnchoredRequest } from "../../store/memories/remember.ts";
+import { withState } from "../capture.ts";
+import { type Request, scopeOf } from "../request.ts";
+import { type Planned, planSave, type Standing } from "./save-plan.ts";
+import { change, describe, type MemoryChangeOptions, type Saved, underReview } from "./writing.ts";
+
+/** A memory that one just saved may replace. */
+export interface Related extends Pick<Memory, "id" | "kind" | "title" | "agent" | "origin" | "created_at"> {
+  relation: Relation;
+  snippet: string;
+  freshness: Freshness;
+  reason: string | null;
+}
+
+export interface Remembered extends Saved {
+  related: Related[];
+}
+
+type Reviewed = ReturnType<typeof underReview>;
+
+const SNIPPET_CHARS = 240;
+
+function standingOf({ engine, caller, review }: Reviewed, { quote, kind }: RememberRequest): Standing {
+  const mayBeRule = quote !== undefined || (kind === "preference" && caller.agent !== undefined);
+  if (!mayBeRule) return { quoted: undefined, isUnattended: false, review };
+  const found = withState(engine, (state) =>
+    quote === undefined ? attendanceOf(state, caller) : checkQuote({ engine, state }, caller, quote),
+  );
+  return { quoted: typeof found === "object" ? found : undefined, isUnattended: found === "unattended", review };
+}
+
+async function save(request: Reviewed, inputs: RememberRequest[], options?: MemoryChangeOptions): Promise<Planned[]> {
+  const byKey = await givenAnchorsByKey(request.engine, inputs);
+  const saves: [AnchoredRequest, Standing][] = [];
+  for (const input of inputs)
+    saves.push([await anchorRequest(request.workspace, input, byKey), standingOf(request, input)]);
+  const planned = await change(request, (memories) => saves.map((one) => planSave(memories, ...one)), options);
+  const notices = options?.dryRun ? [] : planned.flatMap((one) => one.news ?? []);
+  for (const [news, id] of notices) request.usage.use((state) => queueNotice(state, news, id));
+  const outcomes = planned.map(({ outcome }) => outcome);
+  for (const [index, { id, memory }] of outcomes.entries()) {
+    const session = inputs[index]?.session ?? request.caller.session;
+    if (!session || session === memory.session || !["fix", "preference"].includes(memory.kind)) continue;
+    const recurrence = { memory_id: id, session: request.engine.redact(session).text, at_ms: Date.now() };
+    request.usage.use((state) => noteRecurrence(state, recurrence));
+  }
+  return planned;
+}
+
+async function describePlanned(request: Request, { outcome, review, not_replaced }: Planned): Promise<Saved> {
+  const { memory } = outcome;
+  const rule = memory.origin === "captured" && memory.status === "active" && instructionOf(memory);
+  return {
+    ...(await describe({ ...request, review }, outcome)),
+    ...(rule && { rule }),
+    ...(not_replaced && { not_replaced }),
+  };
+}
+
+export async function rememberAll(
+  call: Request,
+  inputs: RememberRequest[],
+  options?: MemoryChangeOptions,
+): Promise<Saved[]> {
+  const request = underReview(call);
+  const saved: Saved[] = [];
+  for (const planned of await save(request, inputs, options)) saved.push(await describePlanned(request, planned));
+  return saved;
+}
+
+async function relatedTo(request: Request, saved: Memory): Promise<Related[]> {
+  const { engine, workspace } = request;
+  // The memory is saved, and a store that another writer now holds must not make it look refused.
+  const found = await engine
+    .read(() => findRelated(engine, scopeOf(request), saved))
+    .catch((error) => {
+      engine.log.info(`Related memories were not looked for. ${toKedgeError(error).message}`);
+      return [];
+    });
+  const related: Related[] = [];
+  for (const { relation, memory } of found) {
+    const { id, kind, title, agent, origin, created_at } = memory;
+    const { freshness, reason } = await workspace.verdictOf(memory.anchors);
+    const snippet = shorten(oneLine(memory.body), SNIPPET_CHARS);
+    related.push({ id, relation, kind, title, snippet, agent, origin, created_at, freshness, reason });
+  }
+  return related;
+}
+
+export async function remember(
+  call: Request,
+  input: RememberRequest,
+  options?: MemoryChangeOptions,
+): Promise<Remembered> {
+  const request = underReview(call);
+  const [planned] = (await save(request, [input], options)) as [Planned];
+  const { proposal, memory } = planned.outcome;
+  return { ...(await describePlanned(request, planned)), related: proposal ? [] : await relatedTo(request, memory) };
+}

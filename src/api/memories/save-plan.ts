@@ -1,0 +1,104 @@
+// How an agent's save bears on the user's rules. Only their own words make one, or retire one.
+
+import { isActive, planTypedRule, restatedRule, touchedByRule, withWording } from "../../capture/rules/plan-rule.ts";
+import type { Quoted } from "../../capture/rules/quote.ts";
+import { KedgeError } from "../../model/errors.ts";
+import { instructionOf } from "../../model/rules.ts";
+import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
+import { tellingTerms } from "../../recall/episodes/telling-terms.ts";
+import type { RuleNews } from "../../recall/rules/notices.ts";
+import { type Current, type MemoryPlan, type Outcome, outcomeOf } from "../../store/memories/memory-plan.ts";
+import { proposeSuperseding } from "../../store/memories/proposals.ts";
+import { type AnchoredRequest, planRemember, scrubRequest, toReplace } from "../../store/memories/remember.ts";
+import { Scrubber } from "../../store/memories/scrub.ts";
+
+/** What is known of the session that a save comes from. */
+export interface Standing {
+  quoted: Quoted | undefined;
+  isUnattended: boolean;
+  /** Why what it saves must wait for the owner. */
+  review: string | undefined;
+}
+
+export interface Planned {
+  outcome: Outcome;
+  review?: string | undefined;
+  /** Why the memory that it was to supersede is still served. */
+  not_replaced?: string | undefined;
+  news?: [RuleNews, id: string][];
+}
+
+/** Why a quote is not enough to retire a rule; undefined if it is. */
+export const whyNotRetire = ({ isThisTurn }: Quoted, review: string | undefined): string | undefined =>
+  review ?? (isThisTurn ? undefined : "the quote is not from this turn");
+
+/** Whether it is the rule that the user has just typed, and that has not been shared. */
+const isJustTyped = (rule: Current, { isThisTurn, session }: Quoted): boolean =>
+  isThisTurn && isActive(rule) && rule.memory.session === session && rule.memory.sync_class === "private";
+
+function planQuoted(base: MemoryPlan, request: AnchoredRequest, quoted: Quoted, review: string | undefined): Planned {
+  if (request.classification || tellingTerms(quoted.text).length === 0) {
+    const fault = request.classification ? "A rule cannot be restricted." : '"quote" states no rule by itself.';
+    throw new KedgeError("INVALID_INPUT", fault, 'Quote the sentence that states it, or leave out "quote".');
+  }
+  const scrub = new Scrubber(base.engine);
+  const { body, title, tags, key, anchors, hasGivenAnchors, share } = scrubRequest(request, scrub);
+  const caller = { origin: "captured" as const, agent: base.actor, session: quoted.session };
+  // Under review, a quote can make a new rule, but cannot change or bring back an earlier one.
+  const touched = review === undefined ? [] : touchedByRule(base.as(caller), quoted.text, body);
+  const needsReview = base.engine.settings.review === "all" || touched.some((rule) => !isJustTyped(rule, quoted));
+  const memories = base.as({ ...caller, needsReview });
+  const firstSeq = memories.plan.nextSeq;
+  // A key that is taken passes to this rule only if its holder is replaced.
+  const holder = key && memories.idOfKey(key);
+  // The user's sentence holds whatever the session has read. The agent's words may be a web page's.
+  const labels = review !== undefined && !needsReview ? { tags: [OUTSIDE_TAG], share: false } : { title, tags, share };
+  const fields = { body, ...labels, key: holder ? undefined : key, anchors, hasGivenAnchors };
+  const saved = planTypedRule(memories, quoted.text, fields);
+  const id = request.supersedes ?? holder;
+  const old = id && id !== saved.rule.memory.id ? toReplace(memories, id, saved.rule) : undefined;
+  const planned = (rule: Current): Planned => ({
+    outcome: outcomeOf(rule, firstSeq, scrub.kinds),
+    review,
+    news: saved.news,
+  });
+  if (!old) return planned(saved.rule);
+
+  const isRule = instructionOf(old.memory) !== undefined;
+  const not_replaced = isRule ? whyNotRetire(quoted, review) : review;
+  // A hub retires whatever a shared memory names in `supersedes`.
+  if (not_replaced && isActive(saved.rule) && (needsReview || saved.rule.memory.sync_class === "shareable")) {
+    return { ...planned(proposeSuperseding(base, old, saved.rule.memory.id)), review: not_replaced };
+  }
+  const supersedes = [...new Set([...(saved.rule.memory.supersedes ?? []), old.memory.id])];
+  const rule = memories.revise(saved.rule, { supersedes });
+  if (not_replaced) return { ...planned(rule), not_replaced };
+  const givesKey = old.memory.id === holder;
+  memories.revise(old, { status: "superseded", superseded_by: rule.memory.id, ...(givesKey && { key: undefined }) });
+  return {
+    ...planned(givesKey ? memories.revise(rule, { key }) : rule),
+    ...(isRule && { news: [["replaced", old.memory.id]] }),
+  };
+}
+
+export function planSave(memories: MemoryPlan, request: AnchoredRequest, standing: Standing): Planned {
+  const { quoted, isUnattended, review } = standing;
+  if (quoted) return planQuoted(memories, request, quoted, review);
+  const asCandidate = (reason: string): Planned => ({
+    outcome: planRemember(memories.as({ ...memories.caller, needsReview: true }), request),
+    review: reason,
+  });
+  if (memories.caller.agent === undefined || review) return { outcome: planRemember(memories, request), review };
+  if (isUnattended) return asCandidate("no person is in this session to state a rule");
+  const target = request.supersedes ?? (request.key && memories.idOfKey(request.key));
+  const old = target ? memories.find(target) : undefined;
+  if (old && instructionOf(old.memory) !== undefined)
+    return asCandidate("it would replace a rule of the user's, with no quote of theirs");
+  const isPlain = request.kind === "preference" && !target && !request.key && !request.classification;
+  const rule = isPlain && restatedRule(memories, request.body);
+  if (!rule) return { outcome: planRemember(memories, request) };
+  const firstSeq = memories.plan.nextSeq;
+  const scrub = new Scrubber(memories.engine);
+  const worded = withWording(memories, rule, scrub.body(request.body));
+  return { outcome: outcomeOf(worded, firstSeq, scrub.kinds) };
+}

@@ -1,0 +1,124 @@
+import { join } from "node:path";
+import { instructionOf } from "../../model/rules.ts";
+import type { Memory, ProposedAct } from "../../model/schemas/memory.ts";
+import type { Freshness, Kind, Origin } from "../../model/vocabulary.ts";
+import type { Ranking } from "../../recall/rank/why.ts";
+import { hasLapsed } from "../../recall/rules/lapsed.ts";
+import type { MemoryEntry } from "../../store/db/catalog.ts";
+import { parseMemory } from "../../store/memories/memory-file.ts";
+import { hasChangedSince, targetsOf } from "../../store/memories/proposals.ts";
+import { lostMemory, readVerified } from "../../store/memories/read-verified.ts";
+import { isRestricted, tryUnseal, unseal } from "../../store/memories/restricted.ts";
+import type { Request } from "../request.ts";
+
+/** What accepting a candidate would do, and to which memory, whose text is today's. */
+export interface Proposed extends Pick<Memory, "id" | "title" | "body"> {
+  act: ProposedAct["act"];
+  /** That memory has changed since, so accepting is refused. */
+  outdated: boolean;
+}
+
+/** A memory as the doors show it. */
+export interface MemoryView extends Omit<Memory, "key" | "session"> {
+  key: string | null;
+  session: string | null;
+  freshness: Freshness;
+  /** Why it is withheld or in doubt, if it is. */
+  reason: string | null;
+  /** The absolute path of its Markdown file. */
+  file: string;
+  /** That file's hash on the ledger, for an edit's `if_hash`. */
+  hash: string;
+  seq: number;
+  /** Its text was erased for good. Its status is then `forgotten`. */
+  purged: boolean;
+  /** For a rule of the user's: the words that are served as their instruction. */
+  rule?: string;
+  /** The rules that this one seems to contradict. */
+  may_conflict_with?: string[] | undefined;
+  /** An earlier version captured it as a rule. It is not briefed unless the owner accepts it. */
+  lapsed?: true;
+  /** For a candidate that would change or replace another memory. Only the owner is given it. */
+  proposed?: Proposed | undefined;
+  /** For an episode that is shown by id: the ids of those around it in its session. */
+  neighbours?: { before: string | null; after: string | null };
+}
+
+export interface Hit {
+  id: string;
+  key: string | null;
+  /** `map` and `canon` hits are not memories: they come from git, with the origin `derived`. */
+  kind: Kind | "map" | "canon";
+  title: string;
+  snippet: string;
+  tags: string[];
+  freshness: Freshness;
+  /** Why it is in doubt, or where its code has moved. */
+  reason: string | null;
+  agent: string;
+  origin: Origin | "derived";
+  created_at: string;
+  score: number;
+  /** The ids of matches that say the same, and so are not listed. */
+  duplicates?: string[];
+  /** It has no word of the query, and was found beside a match in its session. */
+  beside_match?: true;
+  /** With `explain`: the parts that the score is the sum of. */
+  why?: Ranking;
+}
+
+/** An agent reads a restricted memory only by naming it, and a missing key does not stop a listing. */
+function readable({ engine, caller }: Request, stored: Memory, byId: boolean): Memory {
+  if (byId || !isRestricted(stored)) return unseal(engine, stored);
+  return (caller.agent === undefined && tryUnseal(engine, stored)) || { ...stored, body: "" };
+}
+
+function proposedBy(request: Request, waiting: Memory): Proposed | undefined {
+  const { engine } = request;
+  const all = targetsOf(waiting).flatMap((id) => {
+    const entry = engine.catalog.memoryById(id);
+    if (!entry) return [];
+    const content = !entry.purged && engine.contentOf(entry.hash, entry.path);
+    const memory = readable(request, (content && parseMemory(content)) || lostMemory(entry), false);
+    const outdated = hasChangedSince(waiting, { memory, forgotten: !entry.live });
+    return { act: waiting.extra?.proposal?.act ?? "supersede", id, title: memory.title, body: memory.body, outdated };
+  });
+  return all.find(({ outdated }) => outdated) ?? all[0];
+}
+
+/** Never shows bytes that the ledger does not explain, and shows an agent the text of active memories only. */
+export async function viewOf(request: Request, entry: MemoryEntry, { byId = false } = {}): Promise<MemoryView> {
+  const { engine, caller, workspace } = request;
+  const { content, doubt } = readVerified(engine, entry);
+  const recorded = content ?? engine.contentOf(entry.hash, entry.path);
+  const stored = (recorded && parseMemory(recorded)) ?? lostMemory(entry);
+  const memory = readable(request, stored, byId);
+  const status = !entry.live ? "forgotten" : doubt ? "quarantined" : memory.status;
+  const { freshness, reason } = await workspace.verdictOf(memory.anchors);
+  const mayBeRule = status === "active" && memory.kind === "preference";
+  const lapsed =
+    mayBeRule &&
+    hasLapsed(
+      engine,
+      request.usage.use((state) => state),
+      memory,
+    );
+  const rule = mayBeRule && !lapsed && instructionOf(memory);
+  const proposed = status === "candidate" && caller.agent === undefined && proposedBy(request, memory);
+  return {
+    ...memory,
+    ...(proposed && { proposed }),
+    ...(rule && { rule }),
+    ...(lapsed && { lapsed: true as const }),
+    ...(caller.agent !== undefined && status !== "active" && { title: "", body: "", tags: [], anchors: [] }),
+    key: memory.key ?? null,
+    session: memory.session ?? null,
+    status,
+    freshness,
+    reason: status === "quarantined" ? (doubt ?? null) : entry.purged ? "it was purged" : reason,
+    file: join(engine.storePaths.root, entry.path),
+    hash: entry.hash,
+    seq: entry.seq,
+    purged: entry.purged > 0,
+  };
+}

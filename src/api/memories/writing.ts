@@ -1,0 +1,185 @@
+import { reasonForReview } from "../../capture/extract/exposure.ts";
+import { nameOf } from "../../code/source.ts";
+import { KedgeError } from "../../model/errors.ts";
+import {
+  type Anchor,
+  type ConfirmInput,
+  type EditInput,
+  memoryChangeOptionsSchema,
+  type Seen,
+} from "../../model/schemas/memory.ts";
+import { validate } from "../../model/schemas/validate.ts";
+import { hasOwnTitle, specOf } from "../../model/text.ts";
+import type { Freshness } from "../../model/vocabulary.ts";
+import { planEdit } from "../../store/memories/edit.ts";
+import { MemoryPlan, type Outcome } from "../../store/memories/memory-plan.ts";
+import { findMemory, recordedMemory } from "../../store/memories/read-verified.ts";
+import { destinationOf } from "../../store/sharing/sharing.ts";
+import { type Request, scopeOf } from "../request.ts";
+
+export interface WriteOptions {
+  /** Run every check and report what would happen, but write nothing. */
+  dryRun?: boolean | undefined;
+}
+
+export interface ChangeOptions extends WriteOptions {
+  /** Cancels the change, unless it has been committed. */
+  signal?: AbortSignal | undefined;
+}
+
+export interface MemoryChangeOptions extends ChangeOptions {
+  /** The memories as they were shown to whoever decided on this. It is refused if one has changed since. */
+  seen?: Seen[] | undefined;
+}
+
+export interface Saved extends Omit<Outcome, "memory"> {
+  /** What it is tied to, as `path` or `path#symbol`. */
+  anchors: string[];
+  /** Text that was already saved may have gone stale since. */
+  freshness: Freshness;
+  reason: string | null;
+  /** Why it is a candidate that waits for the owner, if it is one. */
+  review: string | null;
+  /** The user's own words, if it is served as their rule on the strength of those. */
+  rule?: string | undefined;
+  /** Why the memory that it was to supersede is still served. */
+  not_replaced?: string | undefined;
+  /** The hub's project, if the store is a member and the memory is shareable. */
+  shared_with?: string | undefined;
+  /** Why it may lack anchors: git cannot read the repository. With the remedy. */
+  git_failure?: string | undefined;
+}
+
+export interface Confirmed extends Saved {
+  /** The anchors that it lost, as when their code is gone. If `anchors` is empty too, it is no longer checked. */
+  dropped_anchors: string[];
+}
+
+export const notReplaced = ({ id, not_replaced }: Saved): string =>
+  `It replaces nothing yet, because ${not_replaced}: the user can settle that with \`kedge inbox accept ${id}\`.`;
+
+/** What a caller is told of an act that has become a proposal. */
+export const notApplied = ({
+  proposal,
+  review,
+}: {
+  proposal?: string | undefined;
+  review?: string | null | undefined;
+}): string =>
+  `Nothing has changed yet, because ${review}. It waits as the candidate ${proposal} until the user accepts it with \`kedge inbox\`.`;
+
+/** What a confirmation has stopped checking. */
+export function noLongerChecked({ anchors, dropped_anchors }: Confirmed): string | false {
+  const dropped = `It will no longer be checked against ${dropped_anchors.join(", ")}.`;
+  const rest = " It has no anchor left, so it is served whatever happens to the code.";
+  return dropped_anchors.length > 0 && (anchors.length > 0 ? dropped : dropped + rest);
+}
+
+/** The request of a caller who is about to save or change something, which may need the owner's review. */
+export function underReview(request: Request): Request & { review?: string | undefined } {
+  const review = reasonForReview(request.engine, request.caller);
+  return { ...request, caller: { ...request.caller, needsReview: review !== undefined }, review };
+}
+
+function refuseIfChanged({ engine, scope }: MemoryPlan, { id, hash, status }: Seen): void {
+  const entry = findMemory(engine, scope, id);
+  if (entry.hash === hash && !entry.live === (status === "forgotten")) return;
+  throw new KedgeError("PRECONDITION_FAILED", `${id} has changed since it was shown.`, "Read it again, then decide.");
+}
+
+export function change<Result>(
+  { engine, caller }: Request,
+  build: (memories: MemoryPlan) => Result,
+  options: MemoryChangeOptions = {},
+): Promise<Result> {
+  const { seen = [] } = validate(memoryChangeOptionsSchema, options);
+  return engine.write((plan) => {
+    const memories = new MemoryPlan(engine, plan, caller);
+    for (const one of seen) refuseIfChanged(memories, one);
+    return build(memories);
+  }, options);
+}
+
+export async function describe(
+  { engine, workspace, review }: ReturnType<typeof underReview>,
+  { memory, ...outcome }: Outcome,
+): Promise<Saved> {
+  const { freshness, reason } = await workspace.verdictOf(memory.anchors);
+  return {
+    ...outcome,
+    anchors: [...new Set(memory.anchors.map(specOf))],
+    freshness,
+    reason,
+    review: outcome.status === "candidate" ? (review ?? "it was already waiting") : null,
+    ...(workspace.gitWarning && { git_failure: workspace.gitWarning }),
+    ...(memory.sync_class === "shareable" && { shared_with: destinationOf(engine.storePaths, memory) }),
+  };
+}
+
+function current(request: Request, id: string) {
+  const { engine } = request;
+  return engine.read(() => {
+    const entry = findMemory(engine, scopeOf(request), id);
+    return { hash: entry.hash, memory: recordedMemory(engine, entry) };
+  });
+}
+
+/** New claims, or new anchors, are tied to the code as it is now. Any other change leaves the memory's anchors alone. */
+export async function edit(call: Request, id: string, input: EditInput, options?: MemoryChangeOptions): Promise<Saved> {
+  if (Object.entries(input).every(([field, value]) => field === "if_hash" || value === undefined)) {
+    const remedy = "Give a new body, title, kind, tags, anchors, sharing or consent.";
+    throw new KedgeError("INVALID_INPUT", "The edit changes nothing.", remedy);
+  }
+  const request = underReview(call);
+  const { memory } = await current(request, id);
+  const { body = memory.body, title = hasOwnTitle(memory) ? memory.title : undefined, anchors: specs } = input;
+  const earlier = memory.anchors.filter(({ auto }) => auto || specs === undefined);
+  const isReanchored = specs !== undefined || body !== memory.body;
+  const anchors = isReanchored ? await request.workspace.anchor({ title, body }, specs, earlier) : undefined;
+  const edited = { ...input, anchors, replacesGiven: specs !== undefined };
+  return describe(request, await change(request, (memories) => planEdit(memories, id, edited), options));
+}
+
+/** An anchor that has only followed its code to another file is not lost, nor is a file's that now names a symbol. */
+async function droppedAnchors({ workspace }: Request, before: Anchor[], after: Anchor[]): Promise<string[]> {
+  const dropped = new Set<string>();
+  for (const anchor of before) {
+    const { movedTo: path = anchor.path } = await workspace.judgeOf().judgeAnchor(anchor);
+    const isHeir = (next: Anchor): boolean =>
+      next.path === path && (anchor.symbol === undefined || nameOf(next.symbol ?? "") === nameOf(anchor.symbol));
+    if (!after.some(isHeir)) dropped.add(specOf(anchor));
+  }
+  return [...dropped];
+}
+
+/** The caller's word that the memory is still true: it is anchored afresh, with its text unchanged. */
+export async function confirm(
+  call: Request,
+  id: string,
+  input: ConfirmInput,
+  options?: MemoryChangeOptions,
+): Promise<Confirmed> {
+  const request = underReview(call);
+  const { workspace } = request;
+  const { memory, hash } = await current(request, id);
+  if (memory.superseded_by) {
+    throw new KedgeError("CONFLICT", `${id} is superseded by ${memory.superseded_by}.`, "Confirm that one instead.");
+  }
+  const earlier = memory.anchors.filter(({ auto }) => auto || input.anchors === undefined);
+  for (const anchor of earlier.filter(({ auto }) => !auto)) {
+    const { missing, reason } = await workspace.judgeOf().judgeAnchor(anchor);
+    const remedy = "Confirm it with the anchors that it should have now, or supersede or forget it.";
+    if (missing) throw new KedgeError("CONFLICT", `${id} cannot be anchored as before: ${reason}.`, remedy);
+  }
+  // Without the project there is no code to confirm it against.
+  workspace.judgeOf();
+  const anchors = await workspace.anchor(memory, input.anchors, earlier);
+  const outcome = await change(
+    request,
+    (memories) => planEdit(memories, id, { anchors, if_hash: hash, isConfirmed: true }),
+    options,
+  );
+  const saved = await describe(request, outcome);
+  const dropped_anchors = await droppedAnchors(request, memory.anchors, anchors);
+  return { ...saved, dropped_anchors };
+}

@@ -1,0 +1,153 @@
+// Figures about a whole store. They come from the index, less the memories whose files have changed outside Kedge.
+import { basename } from "node:path";
+import { DAY_MS, isoTime } from "../../model/dates.ts";
+import type { ActivityInput } from "../../model/schemas/browse.ts";
+import { FRESHNESSES, type Freshness, type Kind, STATUSES, type Status } from "../../model/vocabulary.ts";
+import { countPending } from "../../review/changes.ts";
+import { uncapturedPaths } from "../../review/uncaptured.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { withState } from "../capture.ts";
+import type { Environment } from "../locate.ts";
+import { judgeBriefly } from "../memories/check.ts";
+import type { Request } from "../request.ts";
+
+const DEFAULT_DAYS = 30;
+/** Each age takes the memories of up to this many days that the one before it left. */
+const AGES = { week: 7, month: 30, quarter: 90, older: Infinity };
+
+export interface Overview {
+  store: string;
+  /** The project's folder name. */
+  project: string | null;
+  /** The ledger's last row. */
+  seq: number;
+  /** A memory whose file was changed outside Kedge counts as withheld, captured or not. */
+  counts: Record<Status, number>;
+  /** How many outside changes wait, captured or not. */
+  changes: number;
+  /** How many active memories each kind and each client has. */
+  kinds: Partial<Record<Kind, number>>;
+  agents: Record<string, number>;
+}
+
+export interface Activity {
+  /** Oldest first, with the quiet days. The injection log goes back 30 days. */
+  days: { date: string; created: number; changed: number; injected: number }[];
+}
+
+export interface Freshnesses {
+  /** Of the active memories. */
+  counts: Record<Freshness, number>;
+  /** The same memories by when they were created, newest first. */
+  ages: { age: keyof typeof AGES; counts: Record<Freshness, number> }[];
+  /** False if time ran out, and some that are `unknown` were not judged. The next call goes further. */
+  complete: boolean;
+}
+
+const zeroes = <Key extends string>(keys: readonly Key[]) =>
+  Object.fromEntries(keys.map((key) => [key, 0])) as Record<Key, number>;
+
+type Group = { status: Status; kind: Kind; agent: string; count: number };
+const counted = new WeakMap<StoreEngine, { chain: string; groups: Group[] }>();
+
+/** A page asks again and again, and only a new row can change the answer. */
+function groupsOf(engine: StoreEngine): Group[] {
+  const { chain } = engine.catalog.progress().tip;
+  const last = counted.get(engine);
+  if (last?.chain === chain) return last.groups;
+  const groups = engine.catalog.db.all<Group>(
+    "SELECT status, kind, agent, count(*) AS count FROM memories GROUP BY status, kind, agent",
+  );
+  counted.set(engine, { chain, groups });
+  return groups;
+}
+
+/** Groups that move the memories at these paths from their status on the ledger to withheld. */
+function withholding({ catalog }: StoreEngine, paths: string[]): Group[] {
+  const sql = `SELECT status, kind, agent, count(*) AS count FROM memories
+    WHERE path IN (SELECT value FROM json_each(?)) AND status <> 'forgotten' GROUP BY status, kind, agent`;
+  return catalog.db.all<Group>(sql, JSON.stringify(paths)).flatMap((group): Group[] => [
+    { ...group, count: -group.count },
+    { ...group, status: "quarantined" },
+  ]);
+}
+
+/** With `rescan` it reads every file. Otherwise a change in a large store is noticed only after some calls. */
+export function readOverview(engine: StoreEngine, here: Environment, rescan = false): Overview {
+  const changed = uncapturedPaths(engine, rescan);
+  const counts = zeroes(STATUSES);
+  const kinds: Overview["kinds"] = {};
+  const agents = new Map<string, number>();
+  for (const { status, kind, agent, count } of [
+    ...groupsOf(engine),
+    ...(changed.length > 0 ? withholding(engine, changed) : []),
+  ]) {
+    counts[status] += count;
+    if (status !== "active") continue;
+    kinds[kind] = (kinds[kind] ?? 0) + count;
+    agents.set(agent, (agents.get(agent) ?? 0) + count);
+  }
+  const project = here.code ? basename(here.code.top) : null;
+  const { seq } = engine.witness.tip;
+  return {
+    store: engine.storePaths.root,
+    project,
+    seq,
+    counts,
+    changes: countPending(engine) + changed.length,
+    kinds,
+    agents: Object.fromEntries(agents),
+  };
+}
+
+export function readActivity(engine: StoreEngine, input: ActivityInput): Activity {
+  const { days = DEFAULT_DAYS, utc_offset_minutes = 0 } = input;
+  const offsetMs = utc_offset_minutes * 60_000;
+  const firstDay = Math.floor((Date.now() + offsetMs) / DAY_MS) - days + 1;
+  const since = { since: firstDay * DAY_MS - offsetMs };
+  const day = `CAST((at_ms - :since) / ${DAY_MS} AS INTEGER) AS day`;
+  const written = engine.catalog.db.all<{ day: number; created: number; changed: number }>(
+    `SELECT day, sum(is_first) AS created, sum(NOT is_first) AS changed
+     FROM (SELECT ${day}, seq = (SELECT min(seq) FROM changes WHERE doc = c.doc) AS is_first
+           FROM changes c WHERE at_ms >= :since) GROUP BY day`,
+    since,
+  );
+  const shown = withState(engine, (state) =>
+    state.all<{ day: number; injected: number }>(
+      `SELECT ${day}, count(*) AS injected FROM injections WHERE at_ms >= :since AND occasion <> 'reply' GROUP BY day`,
+      since,
+    ),
+  );
+  return {
+    days: Array.from({ length: days }, (_, index) => {
+      const { created = 0, changed = 0 } = written.find(({ day }) => day === index) ?? {};
+      const { injected = 0 } = shown.find(({ day }) => day === index) ?? {};
+      return { date: isoTime((firstDay + index) * DAY_MS).slice(0, 10), created, changed, injected };
+    }),
+  };
+}
+
+export async function readFreshness(request: Request): Promise<Freshnesses> {
+  const { verdicts, isComplete } = await judgeBriefly(request);
+  const now = Date.now();
+  const counts = zeroes(FRESHNESSES);
+  const ages = (Object.keys(AGES) as (keyof typeof AGES)[]).map((age) => ({ age, counts: zeroes(FRESHNESSES) }));
+  const changed = new Set(uncapturedPaths(request.engine));
+  const memories = request.engine.catalog.db.iterate<{
+    path: string;
+    doc: number;
+    created_ms: number;
+    anchored: number;
+  }>(
+    "SELECT doc, path, created_ms, doc IN (SELECT doc FROM anchor_lists) AS anchored FROM memories WHERE status = 'active'",
+  );
+  for (const { doc, path, created_ms, anchored } of memories) {
+    if (changed.has(path)) continue;
+    const unjudged = isComplete ? "fresh" : "unknown";
+    const freshness = anchored ? (verdicts.get(doc)?.freshness ?? unjudged) : "unanchored";
+    const group = ages.find(({ age }) => now - created_ms <= AGES[age] * DAY_MS);
+    counts[freshness]++;
+    if (group) group.counts[freshness]++;
+  }
+  return { counts, ages, complete: isComplete || !request.workspace.hasCode };
+}

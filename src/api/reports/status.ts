@@ -1,0 +1,197 @@
+import { accessSync, constants } from "node:fs";
+import type { CaptureHealth } from "../../capture/sessions/health.ts";
+import type { Workspace } from "../../code/workspace.ts";
+import { captureChecks } from "../../doctor/checks.ts";
+import { DAY_MS } from "../../model/dates.ts";
+import { isReadOnlyFailure, type Problem, toKedgeError } from "../../model/errors.ts";
+import { plural } from "../../model/text.ts";
+import { STATUSES, type Status } from "../../model/vocabulary.ts";
+import { type ClientReport, inspectClients, pendingNotes } from "../../setup/clients.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import type { LogEntry } from "../../store/home/log.ts";
+import type { StorePaths } from "../../store/home/store-paths.ts";
+import { leaseRefusal } from "../../store/write/lock.ts";
+import { checkRoom, isUnwritable } from "../../store/write/unwritable.ts";
+import { rowsAddedSince, standingAdoption } from "../../transfer/adopt/note.ts";
+import { readCaptureHealth } from "../capture.ts";
+import { type HubStanding, readHubStanding } from "../hub.ts";
+import { type Environment, isOn } from "../locate.ts";
+import { setupContext } from "../project.ts";
+import type { Request } from "../request.ts";
+import { type ModelStatus, modelStatus } from "../upkeep/model.ts";
+import { readStoreHealth, type StoreHealth } from "./store-health.ts";
+import type { UsedMemory } from "./usage.ts";
+
+const SHOWN = 5;
+/** Failures of a sync that need nothing from the owner. */
+const PASSING = ["HUB_UNREACHABLE", "HUB_FAILED", "RATE_LIMITED", "LOCKED"];
+
+export interface StoreStatus {
+  store: string;
+  /** Whether hooks and MCP act in this project. */
+  enabled: boolean;
+  rows: number;
+  counts: Record<Status, number>;
+  withheld: { id: string; reason: string }[];
+  clients: ClientReport[];
+  /** Events seen and excluded, memories kept and failures, for each client. */
+  capture: CaptureHealth["clients"];
+  most_used: UsedMemory[];
+  /** Whether recall also goes by meaning. */
+  model: ModelStatus;
+  /** Null unless the store has joined one. */
+  hub: HubStanding | null;
+  /** What needs the owner's attention. */
+  problems: Problem[];
+  /** What is worth knowing and may pass by itself. */
+  warnings: string[];
+  log: string;
+}
+
+type IfAny<Value> = Value | false | null | undefined;
+
+/** What one part of Kedge has to report. */
+interface Concerns {
+  problems?: IfAny<Problem>[];
+  warnings?: IfAny<string>[];
+}
+
+const asProblem = ({ message, remedy }: Problem): Problem => ({ message, remedy });
+const asWarning = ({ message, remedy }: Problem): string => `${message} ${remedy}`;
+
+/** A home that is read-only by design is only worth knowing. One that takes no bytes needs the owner. */
+function writeConcerns(storePaths: StorePaths): Concerns {
+  try {
+    accessSync(storePaths.root, constants.W_OK);
+    checkRoom(storePaths);
+    const refusal = leaseRefusal(storePaths.root);
+    return { warnings: [refusal && asWarning(refusal)] };
+  } catch (error) {
+    if (!isUnwritable(error)) throw error;
+    const failure = toKedgeError(error);
+    if (isReadOnlyFailure(error)) return { warnings: [asWarning(failure)] };
+    return { problems: [{ message: `Nothing can be saved. ${failure.message}`, remedy: failure.remedy }] };
+  }
+}
+
+function recentFailures(entries: LogEntry[]): string[] {
+  const recent = entries.filter(({ level, at }) => level === "error" && Date.now() - Date.parse(at) < DAY_MS);
+  const latest = new Map(recent.map(({ message, at }) => [message, at]));
+  return [...latest].slice(-SHOWN).map(([message, at]) => `${at}: ${message}`);
+}
+
+function countByStatus({ catalog }: StoreEngine, { withheld }: StoreHealth): StoreStatus["counts"] {
+  const counts = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>;
+  const doubted = new Set(withheld.map(({ id }) => id));
+  for (const { id, status } of catalog.db.all<{ id: string; status: Status }>("SELECT id, status FROM memories")) {
+    counts[doubted.has(id) ? "quarantined" : status]++;
+  }
+  return counts;
+}
+
+function storeConcerns(engine: StoreEngine, health: StoreHealth): Concerns {
+  const frozen = engine.frozen({ dryRun: true });
+  const foreignRows = engine.witness.foreign.reduce((sum, [first, last]) => sum + last - first + 1, 0);
+  // A stranger's file name may hold a secret.
+  const redacted = ({ message, remedy }: Problem): Problem => ({ message: engine.redact(message).text, remedy });
+  const others = health.problems.filter(({ message }) => !frozen?.message.includes(message));
+  return {
+    problems: [...(frozen ? [frozen] : []), ...others].map(redacted),
+    warnings: [
+      foreignRows > 0 && `Another program appended ${plural(foreignRows, "row")}. What they put is not served.`,
+      ...health.warnings.map(redacted).map(asWarning),
+    ],
+  };
+}
+
+function gitConcerns({ gitRefusal: refusal }: Workspace): Concerns {
+  const effect = "Until that is mended, memories may get no anchor, and `check` and `map` fail.";
+  return { problems: [refusal && { message: `${refusal.message} ${effect}`, remedy: refusal.remedy }] };
+}
+
+function adoptionConcerns(storePaths: StorePaths): Concerns {
+  const adoption = standingAdoption(storePaths);
+  if (!adoption) return {};
+  const { source, applied } = adoption;
+  const added = rowsAddedSince(adoption);
+  return {
+    problems: [
+      !applied && {
+        message: `The adoption of ${source} was interrupted.`,
+        remedy: "Run the same `kedge adopt` again.",
+      },
+    ],
+    warnings: [
+      added > 0 &&
+        `Another program has added ${plural(added, "row")} to ${source} since it was adopted. \`kedge import\` takes its memories again.`,
+    ],
+  };
+}
+
+function hubConcerns(hub: HubStanding | null): Concerns {
+  if (!hub) return {};
+  const { failure, unsent } = hub;
+  const unsynced = failure && { message: `The last sync failed. ${failure.message}`, remedy: failure.remedy };
+  const mayPass = PASSING.includes(failure?.code ?? "");
+  return {
+    problems: [!mayPass && unsynced],
+    warnings: [
+      mayPass && unsynced && asWarning(unsynced),
+      unsent > 0 && `The hub lacks ${plural(unsent, "change")} made here. \`kedge sync\` says why.`,
+    ],
+  };
+}
+
+function modelConcerns(model: ModelStatus): Concerns {
+  if (model.state === "broken") return { problems: [asProblem(model)] };
+  const fault = model.state === "ready" && model.reranker_fault;
+  return {
+    problems: fault
+      ? [{ message: `The reranker cannot be used (${fault}).`, remedy: "Run `kedge model install` again." }]
+      : [],
+  };
+}
+
+function captureConcerns(clients: ClientReport[], capture: CaptureHealth): Concerns {
+  const problems = captureChecks(clients, capture).flatMap(({ findings }) => findings);
+  const steps = clients.filter(({ pending }) => !problems.some(({ message }) => message === pending?.message));
+  return { problems, warnings: [...steps.flatMap(({ pending }) => pendingNotes(pending)), ...capture.warnings] };
+}
+
+export async function readStatus(
+  { engine, usage, caller, workspace }: Request,
+  here: Environment,
+): Promise<StoreStatus> {
+  usage.readCommits();
+  const { storePaths, witness, log } = engine;
+  const health = await readStoreHealth(engine);
+  const clients = inspectClients(setupContext(here));
+  const capture = readCaptureHealth(engine, here, clients);
+  const model = await modelStatus(engine);
+  const hub = readHubStanding(storePaths);
+  const concerns: Concerns[] = [
+    writeConcerns(storePaths),
+    storeConcerns(engine, health),
+    gitConcerns(workspace),
+    adoptionConcerns(storePaths),
+    hubConcerns(hub),
+    modelConcerns(model),
+    captureConcerns(clients, capture),
+    { warnings: recentFailures(log.entries()) },
+  ];
+  return {
+    store: storePaths.root,
+    enabled: isOn(here),
+    rows: witness.tip.seq,
+    counts: countByStatus(engine, health),
+    withheld: health.withheld,
+    clients,
+    capture: capture.clients,
+    model,
+    hub,
+    most_used: usage.top(SHOWN, caller.agent).map((used) => ({ ...used, title: engine.redact(used.title).text })),
+    problems: concerns.flatMap(({ problems = [] }) => problems.flatMap((problem) => problem || [])),
+    warnings: concerns.flatMap(({ warnings = [] }) => warnings.flatMap((warning) => warning || [])),
+    log: log.file,
+  };
+}

@@ -1,0 +1,78 @@
+import { commitCitations } from "../../capture/sessions/commit-citations.ts";
+import type { CodeRoot } from "../../code/workspace.ts";
+import { systemCode } from "../../model/errors.ts";
+import { countCitations, countUse, mostUsed, type Usage } from "../../recall/usage/usage.ts";
+import type { Database } from "../../store/db/sqlite.ts";
+import { openState } from "../../store/db/state.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { verifiedMemory } from "../../store/memories/read-verified.ts";
+import { spoolUse } from "../../store/sharing/usage-spool.ts";
+
+const WAIT_MS = 200;
+
+export interface UsedMemory extends Usage {
+  id: string;
+  title: string;
+}
+
+/** A store's usage counts. They only guide, so a read goes on without them where the disk is read-only, full or busy. */
+export class UsageCounts {
+  readonly #engine: StoreEngine;
+  readonly #code: CodeRoot | undefined;
+  #state: Database | undefined;
+
+  constructor(engine: StoreEngine, code: CodeRoot | undefined) {
+    this.#engine = engine;
+    this.#code = code;
+  }
+
+  use<Result>(work: (state: Database) => Result): Result | undefined {
+    const { storePaths, log, isReadOnly } = this.#engine;
+    if (isReadOnly) return undefined;
+    try {
+      this.#state ??= openState(storePaths, log.info, WAIT_MS);
+      return work(this.#state);
+    } catch (error) {
+      if (!systemCode(error)) throw error;
+      return undefined;
+    }
+  }
+
+  readCommits(): void {
+    const code = this.#code;
+    const cited = code?.hasGit && this.use((state) => countCitations(state, commitCitations(code.top)));
+    if (cited) spoolUse(this.#engine.storePaths, undefined, "cited", cited);
+  }
+
+  count(use: "recalled" | "opened", used: { id: string }[], session: string | undefined): void {
+    const ids = used.map(({ id }) => id);
+    this.use((state) => {
+      countUse(state, use, ids);
+      spoolUse(
+        this.#engine.storePaths,
+        session,
+        use,
+        ids.map((id) => ({ id })),
+      );
+    });
+  }
+
+  /** The active memories that earn their place. For use inside a read. */
+  top(limit: number, reader: string | undefined): UsedMemory[] {
+    const engine = this.#engine;
+    const scope = { reader, isolated: engine.settings.isolate_agents };
+    const used: UsedMemory[] = [];
+    // Some of the most used will have been forgotten since.
+    for (const usage of this.use((state) => mostUsed(state, 20 * limit)) ?? []) {
+      const [entry] = engine.catalog.memories(scope, "m.id = ? AND +m.status = 'active'", usage.id);
+      const memory = entry && verifiedMemory(engine, entry);
+      if (memory && used.push({ ...usage, title: memory.title }) === limit) break;
+    }
+    return used;
+  }
+
+  close(): void {
+    this.#state?.close();
+    this.#state = undefined;
+  }
+}

@@ -1,0 +1,84 @@
+// A store that lasts for one `kedge run`, and the record by which a later run clears it away if this one is killed.
+import { mkdirSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { isReadOnlyFailure } from "../../model/errors.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { readIfPresent, replaceFile } from "../../platform/durable.ts";
+import { randomHex } from "../../platform/hash.ts";
+import { PRIVATE_FOLDER, storesFolder } from "../../store/home/home.ts";
+import { pointerFile } from "../../store/home/project.ts";
+import { type StorePaths, storePathsOf } from "../../store/home/store-paths.ts";
+import { ensureStore } from "../../store/write/create.ts";
+import { takeFileLock } from "../../store/write/lock.ts";
+import { filesIn } from "../../sync/ship.ts";
+import type { Environment } from "../locate.ts";
+
+interface RunRecord {
+  /** The folder for what outlasts the store. */
+  unsentFolder: string;
+  /** The project's pointer, if it had none of its own. */
+  pointer?: string | undefined;
+}
+
+export interface TemporaryStore {
+  storePaths: StorePaths;
+  unsentFolder: string;
+  remove(): void;
+}
+
+export const runnersFolder = (home: string): string => join(home, "runners");
+const runsFolder = (home: string): string => join(runnersFolder(home), "runs");
+
+/** A run holds its lock for as long as its process lives. */
+async function hold(home: string, id: string, record: RunRecord): Promise<TemporaryStore> {
+  const [recordFile, lockFile] = [join(runsFolder(home), `${id}.json`), join(runsFolder(home), `${id}.lock`)];
+  const unlock = await takeFileLock(lockFile, 0);
+  replaceFile(recordFile, JSON.stringify(record));
+  const storePaths = storePathsOf(home, join(storesFolder(home), id));
+  const remove = (): void => {
+    if (record.pointer && readIfPresent(record.pointer)?.includes(id)) rmSync(record.pointer);
+    // A hook that the command left running may still be adding a file.
+    for (const path of [storePaths.root, storePaths.state, storePaths.keys, storePaths.witness, recordFile])
+      rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+    unlock();
+    rmSync(lockFile, { force: true });
+  };
+  return { storePaths, unsentFolder: record.unsentFolder, remove };
+}
+
+/** In a checkout that cannot be written, the variables must do. */
+function point(file: string, store: string): void {
+  try {
+    replaceFile(file, `${JSON.stringify({ store, enabled: true })}\n`);
+  } catch (error) {
+    if (!isReadOnlyFailure(error)) throw error;
+  }
+}
+
+export async function createTemporaryStore(
+  { home, project }: Environment,
+  unsentFolder: string,
+): Promise<TemporaryStore> {
+  mkdirSync(runsFolder(home), PRIVATE_FOLDER);
+  const id = randomHex(8);
+  // Some clients give their MCP servers none of our variables.
+  const pointer = project.git && !project.pointer ? pointerFile(project.git.commonDir) : undefined;
+  const temporary = await hold(home, id, { unsentFolder, pointer });
+  try {
+    await ensureStore(temporary.storePaths, LIMITS.lockWaitMs);
+    if (pointer) point(pointer, id);
+    return temporary;
+  } catch (error) {
+    temporary.remove();
+    throw error;
+  }
+}
+
+/** The stores of runs that were killed. */
+export async function* orphans(home: string): AsyncIterable<TemporaryStore> {
+  for (const file of filesIn(runsFolder(home)).filter((path) => path.endsWith(".json"))) {
+    const record = readIfPresent(file);
+    const orphan = record && (await hold(home, basename(file, ".json"), JSON.parse(record.toString())).catch(() => {}));
+    if (orphan) yield orphan;
+  }
+}

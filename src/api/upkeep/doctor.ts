@@ -1,0 +1,80 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type Check, captureChecks } from "../../doctor/checks.ts";
+import { causesOf, checkOf, judge, type StoreState, stateOf } from "../../doctor/examine.ts";
+import { readManifest, surveyStore } from "../../doctor/survey.ts";
+import { isReadOnlyFailure, KedgeError } from "../../model/errors.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { inspectClients } from "../../setup/clients.ts";
+import { lookAtRest } from "../../store/audit/at-rest.ts";
+import type { Database } from "../../store/db/sqlite.ts";
+import { StoreEngine } from "../../store/engine.ts";
+import { checkManifest } from "../../store/home/manifest.ts";
+import { refuseIfOwnedByOther } from "../../store/home/ownership.ts";
+import type { StorePaths } from "../../store/home/store-paths.ts";
+import { keepVerdict } from "../../store/write/freeze.ts";
+import { readCaptureHealth } from "../capture.ts";
+import { type Environment, environmentOf, locateStore, type StoreLocation, storeRoot } from "../locate.ts";
+import { setupContext } from "../project.ts";
+
+export interface Diagnosis {
+  store: string;
+  state: StoreState;
+  checks: Check[];
+}
+
+export const isMadeByKedge = (root: string): boolean => "kedge" in (readManifest(root) ?? {});
+
+/** The store that is meant. It may be damaged, or another tool's, but not from a newer Kedge. */
+export function locateAnyStore(here: Environment): StorePaths {
+  const storePaths = locateStore(here);
+  const { root } = storePaths;
+  if (!["manifest.json", "HEAD", "audit"].some((name) => existsSync(join(root, name)))) {
+    throw new KedgeError("STORE_ABSENT", `There is no store at ${root}.`, "Check the path.");
+  }
+  if (isMadeByKedge(root)) checkManifest(root);
+  return storePaths;
+}
+
+/** Why there is nothing to check. A store that was named and is missing is a mistake, not a reason. */
+export function reasonToSkip(location: StoreLocation): string | undefined {
+  const here = environmentOf(location);
+  const root = storeRoot(here);
+  if (!root) return "this project has no store";
+  return here.named || existsSync(root) ? undefined : "this project's store is not on this machine";
+}
+
+function checkCapture(storePaths: StorePaths, here: Environment): Check[] {
+  const clients = inspectClients(setupContext(here));
+  // Its databases are never opened.
+  const engine = new StoreEngine(storePaths, { indexUpdaters: [] });
+  return captureChecks(clients, readCaptureHealth(engine, here, clients));
+}
+
+/** Judges every invariant and writes nothing to the store. The verdict is kept beside it, for writes to heed. */
+export async function diagnose(storePaths: StorePaths, here: Environment, openIndex?: Database): Promise<Diagnosis> {
+  refuseIfOwnedByOther(storePaths);
+  const judged = await lookAtRest(storePaths, LIMITS.lockWaitMs, () =>
+    judge({ ...surveyStore(storePaths), openIndex }),
+  );
+  const causes = causesOf(judged);
+  const isOurs = isMadeByKedge(storePaths.root);
+  try {
+    if (isOurs) keepVerdict(storePaths, causes);
+  } catch (error) {
+    if (!isReadOnlyFailure(error)) throw error;
+  }
+  const checks = [...judged.map(checkOf), ...(isOurs ? checkCapture(storePaths, here) : [])];
+  return { store: storePaths.root, state: stateOf(causes), checks };
+}
+
+/** Reading the index's file would drop the locks of this process's connection, so that connection is used. */
+export async function diagnoseOpen({ storePaths, catalog }: StoreEngine, here: Environment): Promise<Diagnosis> {
+  catalog.reopenIfReplaced();
+  return diagnose(storePaths, here, catalog.db);
+}
+
+export async function diagnoseStore(location: StoreLocation): Promise<Diagnosis> {
+  const here = environmentOf(location);
+  return diagnose(locateAnyStore(here), here);
+}

@@ -1,0 +1,106 @@
+import { join } from "node:path";
+import { rehearseCapture } from "../../capture/sessions/capture-pending.ts";
+import { toKedgeError } from "../../model/errors.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { plural } from "../../model/text.ts";
+import { buildRepoIndex } from "../../recall/repo-index/build.ts";
+import { writeStamp } from "../../recall/repo-index/stamp.ts";
+import { copyOfState } from "../../store/db/state.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { clearLaunchNote } from "../../store/home/launch-note.ts";
+import type { Project } from "../../store/home/project.ts";
+import { takeFileLock } from "../../store/write/lock.ts";
+import { finishCapture } from "../capture.ts";
+import { sweep } from "../memories/check.ts";
+import type { Request } from "../request.ts";
+import { expireInRefresh } from "../transcripts.ts";
+import { embedInRefresh } from "./model.ts";
+import { refreshTeam, type TeamRefreshed } from "./team-refresh.ts";
+
+/** No new work is begun after this, which leaves time to finish what is in hand. */
+const BACKGROUND_WORK_MS = (LIMITS.refreshMs * 2) / 3;
+
+export interface Refreshed {
+  /** How many ledger rows the index covers. */
+  rows: number;
+  /** The integration branch and its head; null where there is none. */
+  branch: string | null;
+  commit: string | null;
+  /** The directories whose entries were made or replaced. */
+  rebuilt: string[];
+  /** How many directories are left for the next refresh. */
+  pending: number;
+  /** The files of standing instructions. */
+  canon: string[];
+  /** Why there is no map, what was left out, and what the distiller did. */
+  notes: string[];
+  /** For a member of a hub, if the sync succeeded. */
+  hub?: TeamRefreshed | undefined;
+  /** In a dry run, how many memories the capture that waits would add. */
+  would_capture?: number;
+}
+
+export async function withRefreshLock<Result>(
+  engine: StoreEngine,
+  waitMs: number,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const unlock = await takeFileLock(join(engine.storePaths.state, "refresh.lock"), waitMs);
+  return work().finally(unlock);
+}
+
+/** Each step saves as it goes and stops at the deadline, so that the next refresh goes on from there. */
+async function runSteps(request: Request, project: Project, deadline: number): Promise<Refreshed> {
+  const { engine } = request;
+  const rows = await engine.read(() => engine.witness.tip.seq);
+  // First, because hooks withhold what it has not settled.
+  await sweep(request, deadline);
+  await finishCapture(engine, (Date.now() + deadline) / 2);
+  await expireInRefresh(engine);
+  request.usage.readCommits();
+  const { hub, borrow, notes } = await refreshTeam(request, project, deadline);
+  if (hub?.pulled) await sweep(request, deadline);
+  const { stamp, rebuilt, ...built } = await buildRepoIndex(engine, project, deadline, borrow);
+  notes.push(...built.notes);
+  // Past the deadline, the refresh stays due.
+  const finished = { ...stamp, finished_ms: Date.now() };
+  if (finished.finished_ms < deadline) writeStamp(engine.storePaths.root, finished);
+
+  const embedded = await embedInRefresh(engine, deadline);
+  if (embedded) writeStamp(engine.storePaths.root, { ...finished, embedded });
+  clearLaunchNote(engine.storePaths);
+  const { branch = null, commit = null } = stamp.head ?? {};
+  return {
+    rows,
+    branch,
+    commit,
+    rebuilt,
+    pending: stamp.pending,
+    canon: stamp.canon.map(({ path }) => path),
+    notes,
+    hub,
+  };
+}
+
+/** Plans the one step that writes to the ledger. The others only rebuild what is derived, and are left out. */
+export async function planRefresh({ engine }: Request): Promise<Refreshed> {
+  const rows = await engine.read(() => engine.witness.tip.seq);
+  const state = copyOfState(engine.storePaths);
+  const would_capture = await rehearseCapture({ engine, state }).finally(() => state.close());
+  const notes = [`Would save ${plural(would_capture, "captured memory", "captured memories")}.`];
+  return { rows, branch: null, commit: null, rebuilt: [], pending: 0, canon: [], notes, would_capture };
+}
+
+export async function refresh(request: Request, project: Project, background: boolean): Promise<Refreshed> {
+  const { engine } = request;
+  const deadline = background ? Date.now() + BACKGROUND_WORK_MS : Number.POSITIVE_INFINITY;
+  try {
+    return await withRefreshLock(engine, background ? 0 : LIMITS.refreshMs, () => runSteps(request, project, deadline));
+  } catch (error) {
+    const failure = toKedgeError(error);
+    // Nobody sees a background refresh's output, but `kedge status` shows the log.
+    if (background && failure.code !== "LOCKED")
+      engine.log.error(`The refresh failed. ${failure.message} ${failure.remedy}`);
+    throw failure;
+  }
+}

@@ -1,0 +1,45 @@
+// The write path refuses what the denylist matches, but by then it would have been in the state database.
+import { isDenial, type KedgeError } from "../../model/errors.ts";
+import { queueDenial } from "../../recall/rules/notices.ts";
+import type { Database } from "../../store/db/sqlite.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { count } from "../sessions/tally.ts";
+import type { SessionProgress } from "./extractor.ts";
+import { type Finding, sourceKey } from "./finding.ts";
+
+const textsIn = (value: unknown): string[] =>
+  typeof value === "object" && value ? Object.values(value).flatMap(textsIn) : typeof value === "string" ? [value] : [];
+
+/** The refusal of the first text that the denylist matches, anywhere in the value. */
+function denialOf(engine: StoreEngine, value: unknown): KedgeError | undefined {
+  try {
+    for (const text of textsIn(value)) engine.refuseDenied(text);
+    return undefined;
+  } catch (error) {
+    if (isDenial(error)) return error;
+    throw error;
+  }
+}
+
+export const isAllowed = (engine: StoreEngine, value: unknown): boolean => !denialOf(engine, value);
+
+/** Counts and logs the findings that it drops. Of a rule, the user is told. */
+export function withoutDenied(engine: StoreEngine, state: Database, findings: Finding[]): Finding[] {
+  return findings.filter(({ type, agent, session, title, body, isLive = false }) => {
+    const denial = denialOf(engine, [title, body]);
+    if (!denial) return true;
+    engine.log.error(`A captured ${type} was refused. ${denial.message}`);
+    count(state, agent, { failed: 1 });
+    if (type === "rule") queueDenial(state, sourceKey("denied", session, body), isLive);
+    return false;
+  });
+}
+
+/** A turn whose question or files are denied could give no episode. A later reply may still replace a denied one. */
+export function progressWithoutDenied(engine: StoreEngine, progress: SessionProgress): SessionProgress {
+  const failures = progress.failures.filter((failure) => isAllowed(engine, failure));
+  const { turn } = progress;
+  if (!turn || !isAllowed(engine, [turn.asked, turn.files])) return { ...progress, failures, turn: undefined };
+  const isClean = isAllowed(engine, [turn.conclusion, turn.beforeComment]);
+  return { ...progress, failures, turn: isClean ? turn : { ...turn, conclusion: "", beforeComment: undefined } };
+}

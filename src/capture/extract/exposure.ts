@@ -1,0 +1,88 @@
+import type { AgentSession, Caller } from "../../model/caller.ts";
+import { DAY_MS } from "../../model/dates.ts";
+import { systemCode } from "../../model/errors.ts";
+import { LIMITS } from "../../model/limits.ts";
+import type { Database } from "../../store/db/sqlite.ts";
+import { openState } from "../../store/db/state.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { worksElsewhere } from "../boundaries/works-elsewhere.ts";
+import { readStretch } from "../sessions/read-session.ts";
+import { type Session, Sessions } from "../sessions/sessions.ts";
+import { isOutside } from "./outside-tools.ts";
+
+/** A client that is killed never ends its turn. */
+const LONGEST_TURN_MS = DAY_MS;
+/** How long a subagent may go on in the background, after its session's last hook. */
+const BACKGROUND_MS = 30 * 60 * 1000;
+const MOST_STRETCHES = 8;
+
+function isOutsideAhead(session: Session, trusted: string[]): boolean {
+  for (let cursor = session.cursor, steps = 0; steps < MOST_STRETCHES; steps++) {
+    const stretch = readStretch({ ...session, cursor });
+    if (stretch?.events.some((event) => isOutside(event, trusted))) return true;
+    if (!stretch || stretch.isAtEnd) break;
+    cursor = stretch.cursor;
+  }
+  return false;
+}
+
+/** Some tools fire no hook, so the part of the transcript that has not been read yet is looked at too. */
+function isExposed(session: Session, trusted: string[]): boolean {
+  try {
+    return session.is_exposed === 1 || isOutsideAhead(session, trusted);
+  } catch (error) {
+    // A transcript that cannot be opened is the stop hook's to report, and no reason to refuse a save.
+    if (!systemCode(error)) throw error;
+    return false;
+  }
+}
+
+const isWorking = ({ in_turn, seen_ms }: Session): boolean => in_turn === 1 && Date.now() - seen_ms < LONGEST_TURN_MS;
+
+/**
+ * Most clients do not tell an MCP server which session is calling. Claude Code tells it once, at its start: after
+ * `--continue` that is an id which no hook sees, and after `/clear` or `/resume` it is an earlier session's. So an id
+ * counts alone only while its session is in a turn.
+ */
+export function possibleSessions(sessions: Sessions, agent: string, session: string | undefined): Session[] {
+  const own = session === undefined ? undefined : sessions.get({ agent, session });
+  if (own && !own.has_ended && isWorking(own)) return [own];
+  const open = sessions.open(agent);
+  if (own && !own.has_ended) return [own, ...open.filter((other) => isWorking(other) && other.seen_ms > own.seen_ms)];
+  const likely = open.filter((other, index) => index === 0 || isWorking(other));
+  return likely.length > 0 || !own ? likely : [own];
+}
+
+/** An id that no hook has seen may also be that of a subagent, which can work on between its session's turns. */
+function sessionsBehind(sessions: Sessions, { agent, session }: AgentSession): Session[] {
+  const possible = possibleSessions(sessions, agent, session);
+  if (session === undefined || sessions.get({ agent, session })) return possible;
+  return [...possible, ...sessions.open(agent).filter(({ seen_ms }) => Date.now() - seen_ms < BACKGROUND_MS)];
+}
+
+/** Why what this caller saves or changes must wait for the owner; undefined if it need not. */
+export function reasonForReview(engine: StoreEngine, { agent, session, nested = [] }: Caller): string | undefined {
+  if (agent === undefined) return undefined;
+  if (engine.settings.review === "all") return "the owner reviews all that agents save";
+  const state = openState(engine.storePaths, engine.log.info, LIMITS.lockWaitMs);
+  try {
+    const callers = possibleSessions(new Sessions(state), agent, session);
+    if (callers.some((one) => worksElsewhere(engine.storePaths, one)))
+      return "this turn is working in another repository";
+    const isAnyExposed = [{ agent, session }, ...nested]
+      .flatMap((caller) => sessionsBehind(new Sessions(state), caller))
+      .some((one) => isExposed(one, engine.settings.trusted_servers));
+    return isAnyExposed ? "this session has read the web or another MCP server's output" : undefined;
+  } finally {
+    state.close();
+  }
+}
+
+/** Notes that the caller has been given outside text by Kedge itself. */
+export function noteExposure(state: Database, { agent, session }: Caller): void {
+  if (agent === undefined) return;
+  const sessions = new Sessions(state);
+  const possible = possibleSessions(sessions, agent, session);
+  for (const one of possible) sessions.update(one, { is_exposed: 1 });
+  if (possible.length === 0) sessions.update({ agent, session: session ?? "" }, { is_exposed: 1, seen_ms: Date.now() });
+}

@@ -1,0 +1,89 @@
+import { toKedgeError } from "../../model/errors.ts";
+import { type SessionEvent, type SessionFacts, startsTurn } from "../../model/session-event.ts";
+import type { TaskRun } from "../../recall/commands/runs.ts";
+import type { Citation } from "../../recall/usage/usage.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { PurgeBlocklist } from "../../store/erasure/purge-blocklist.ts";
+import { redactName } from "../../store/memories/scrub.ts";
+import type { Boundary } from "../boundaries/boundary.ts";
+import { type OwnTurns, ownTurns } from "../boundaries/own-turns.ts";
+import { isUnattended, type Session } from "../sessions/sessions.ts";
+import { progressWithoutDenied } from "./denied.ts";
+import { Extractor, type SessionProgress } from "./extractor.ts";
+import type { Finding } from "./finding.ts";
+import { isWanted } from "./match-rules.ts";
+import { isOutside } from "./outside-tools.ts";
+import { progressWithoutPurged, withoutPurged } from "./purged.ts";
+
+interface Extracted {
+  findings: Finding[];
+  citations: Citation[];
+  runs: TaskRun[];
+  /** The events that a transcript may keep. */
+  said: SessionEvent[];
+  progress: SessionProgress;
+  turns: OwnTurns["turns"];
+  excluded: number;
+  failed: number;
+}
+
+/** What a run of events comes to for this store. It changes nothing. */
+export function extractFindings(
+  engine: StoreEngine,
+  session: Session,
+  recorded: SessionEvent[],
+  facts: SessionFacts,
+  boundary: Boundary,
+): Extracted {
+  const { agent, top } = session;
+  const progress: SessionProgress = { failures: [], isExposed: false, ...JSON.parse(session.progress || "{}") };
+  // Hooks may have seen outside text that the transcript does not show. Backfill has only the transcript's order.
+  progress.isExposed ||= session.is_exposed === 1;
+  const { events, places, turns } = ownTurns(recorded, progress.places, boundary);
+  progress.places = places;
+  const isBegunHere = boundary.startSide === "own";
+  // The transcript's branch is that of wherever the session was last.
+  const branch = isBegunHere && places?.cwd !== "other" ? facts.branch : undefined;
+  const origin = {
+    agent,
+    session: session.session,
+    top,
+    cwd: isBegunHere ? (facts.cwd ?? session.cwd) : top,
+    branch: session.branch || (branch && redactName(engine, branch)),
+    isUnattended: isUnattended(session, facts),
+  };
+  const extractor = new Extractor(origin, progress, (text) => engine.redact(text).text);
+  const said: SessionEvent[] = [];
+  let excluded = 0;
+  let failed = 0;
+  for (const event of events) {
+    progress.isExposed ||= isOutside(event, engine.settings.trusted_servers);
+    if (event.type === "rewind") extractor.take(event);
+    if (event.type === "outside" || event.type === "rewind" || event.type === "read") continue;
+    if (event.type === "excluded" || !isWanted(engine.settings, session, facts, event)) {
+      excluded++;
+      if (startsTurn(event)) extractor.skipTurn();
+      continue;
+    }
+    try {
+      extractor.take(event);
+      if (progress.turn && !(event.type === "prompt" && event.isRulesOnly)) said.push(event);
+    } catch (error) {
+      // It would fail again at every turn, and nothing after it would ever be read.
+      failed++;
+      engine.log.error(`A ${agent} ${event.type} was not captured. ${toKedgeError(error).message}`);
+    }
+  }
+  const blocklist = new PurgeBlocklist(engine);
+  const findings = withoutPurged(blocklist, extractor.finish());
+  return {
+    findings,
+    citations: extractor.citations,
+    runs: extractor.runs,
+    said,
+    progress: progressWithoutDenied(engine, progressWithoutPurged(blocklist, progress)),
+    turns,
+    excluded,
+    failed,
+  };
+}

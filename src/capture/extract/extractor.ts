@@ -1,0 +1,205 @@
+import { resolve } from "node:path";
+import { pathWithin } from "../../code/tree/work-tree.ts";
+import { isoTime, parseTime } from "../../model/dates.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { plainRules } from "../../model/rules.ts";
+import type { SessionEvent } from "../../model/session-event.ts";
+import { OUTSIDE_TAG, UNATTENDED_TAG } from "../../model/vocabulary.ts";
+import type { TaskRun } from "../../recall/commands/runs.ts";
+import { type Citation, idsIn } from "../../recall/usage/usage.ts";
+import { realPath } from "../../store/home/store-paths.ts";
+import type { TurnPlaces } from "../boundaries/own-turns.ts";
+import type { Failure } from "../commands/fixes.ts";
+import { followCommand } from "../commands/follow.ts";
+import { cuedSentences } from "../rules/cues.ts";
+import { cleanText, ruleFinding } from "../rules/findings.ts";
+import { sentenceHash, typedSentences } from "../rules/typed.ts";
+import { withoutUndone } from "../sessions/rewind.ts";
+import { conclusionOf } from "./conclusion.ts";
+import {
+  askedIn,
+  dropNarration,
+  episodeOf,
+  isAfterthought,
+  replyToKeep,
+  savesWork,
+  type Turn,
+  withComment,
+} from "./episode.ts";
+import { type Finding, sourceKey } from "./finding.ts";
+
+const EARLIER_CHARS = 500;
+const MOST_STATED = 100;
+
+/** What must be remembered of a session between two reads. All text in it is redacted. */
+export interface SessionProgress {
+  turn?: Turn | undefined;
+  lastKey?: string;
+  /** The latest sentences that may be rules, as hashes, each with its turn's key. */
+  stated?: [hash: string, turn: string][];
+  failures: Failure[];
+  isExposed: boolean;
+  places?: TurnPlaces | undefined;
+}
+
+interface Origin {
+  agent: string;
+  session: string;
+  top: string;
+  cwd: string;
+  branch: string | undefined;
+  isUnattended: boolean;
+}
+
+type Event<Type> = Extract<SessionEvent, { type: Type }>;
+
+/** Both are missing where the client recorded no time that can be read. */
+function timeOf({ at }: Pick<SessionEvent, "at">): { ms?: number; at?: string } {
+  const ms = at === undefined ? undefined : parseTime(at);
+  return ms === undefined ? {} : { ms, at: isoTime(ms) };
+}
+
+/** Turns a session's events, in order, into rules, fixes and episodes. */
+export class Extractor {
+  readonly progress: SessionProgress;
+  readonly citations: Citation[] = [];
+  readonly runs: TaskRun[] = [];
+  readonly #origin: Origin;
+  readonly #redact: (text: string) => string;
+  readonly #findings: Finding[] = [];
+  #isTurnNews = false;
+
+  constructor(origin: Origin, progress: SessionProgress, redact: (text: string) => string) {
+    this.#origin = origin;
+    this.progress = progress;
+    this.#redact = redact;
+  }
+
+  take(event: SessionEvent): void {
+    const { progress } = this;
+    const { ms, at } = timeOf(event);
+    if (progress.turn && (event.type === "edit" || event.type === "command")) dropNarration(progress.turn);
+    if (event.type === "prompt") this.#onPrompt(event);
+    else if (event.type === "rewind") this.#onRewind(event, at);
+    else if (event.type === "reply") this.#onReply(event.text, ms ?? Date.now());
+    else if (event.type === "edit") this.#onEdit(event.path);
+    else if (event.type === "command") {
+      if (progress.turn && savesWork(event.command.text)) progress.turn.savesWork = true;
+      const { fixes, runs } = followCommand(progress, event.command, this.#origin, this.#redact);
+      const { agent, session } = this.#origin;
+      for (const run of runs) this.runs.push({ ...run, agent, session, at_ms: ms ?? Date.now() });
+      for (const fix of fixes)
+        this.#found({ type: "fix", kind: "fix", key: sourceKey("fix", ...fix.tags), ...fix, at });
+    }
+  }
+
+  /** Ends the turn in hand without starting another, so that the answer to an excluded prompt is left out with it. */
+  skipTurn(): void {
+    this.#emitEpisode();
+    this.progress.turn = undefined;
+  }
+
+  /** All that was found, with the turn in hand as far as it has got. More of that turn revises its episode. */
+  finish(): Finding[] {
+    this.#emitEpisode();
+    return withoutUndone(this.#findings);
+  }
+
+  /** A forked session copies its parent's turns, times and all, under a new id. */
+  #read(prompt: { text: string; at?: string | undefined }): { text: string; key: string; at: string | undefined } {
+    const text = cleanText(prompt.text, this.#redact);
+    const { at } = timeOf(prompt);
+    return { text, key: sourceKey(this.#origin.agent, at ?? this.#origin.session, text), at };
+  }
+
+  #onPrompt(prompt: Event<"prompt">): void {
+    const { progress } = this;
+    const { text, key, at } = this.#read(prompt);
+    const typed = prompt.source || this.#origin.isUnattended ? [] : typedSentences(text);
+    const rules = plainRules(typed);
+    const stated = cuedSentences(typed).map((sentence): [string, string] => [sentenceHash(sentence), key]);
+    if (stated.length > 0) progress.stated = [...(progress.stated ?? []), ...stated].slice(-MOST_STATED);
+    const asked = prompt.isRulesOnly ? "" : askedIn(text, rules, prompt.source);
+    if (!prompt.isMidTurn) {
+      this.skipTurn();
+      // A prompt that could not be read has only its place in the session to be known by.
+      const turnKey = text || at ? key : sourceKey(key, progress.lastKey);
+      progress.turn = { key: turnKey, at, asked, conclusion: "", files: [], hasRule: rules.length > 0 };
+      progress.lastKey = turnKey;
+    } else if (progress.turn) {
+      const { turn } = progress;
+      progress.turn = {
+        ...turn,
+        asked: withComment(turn.asked, asked),
+        beforeComment: conclusionOf(turn.conclusion, EARLIER_CHARS),
+      };
+    }
+    for (const rule of rules) this.#found(ruleFinding(key, rule, at));
+  }
+
+  #onRewind({ undone, isElsewhere }: Event<"rewind">, at: string | undefined): void {
+    const inHand = isElsewhere && this.progress.turn ? [this.progress.turn.key] : [];
+    const stated = this.progress.stated?.filter(([, turn]) => inHand.includes(turn)).map(([hash]) => hash) ?? [];
+    const prompts = undone.map((prompt) => this.#read(prompt));
+    const turns = [...inHand, ...prompts.map(({ key }) => key)];
+    if (turns.includes(this.progress.turn?.key ?? "")) this.progress.turn = undefined;
+    const standing = this.progress.stated?.filter(([, turn]) => !turns.includes(turn)) ?? [];
+    this.progress.stated = standing;
+    const messages = prompts.map(({ text }) => typedSentences(text).map(sentenceHash));
+    const sentences = [...stated, ...messages.flat()].filter((hash) => !standing.some(([other]) => other === hash));
+    const key = sourceKey("rewind", ...turns);
+    this.#found({
+      type: "rewind",
+      kind: "episode",
+      key,
+      body: "",
+      tags: [],
+      at,
+      undone: { turns, sentences, messages, since: isElsewhere ? undefined : prompts[0]?.at, isElsewhere },
+    });
+  }
+
+  #onReply(text: string, at_ms: number): void {
+    const { turn } = this.progress;
+    const source = turn?.key ?? sourceKey(this.#origin.agent, this.#origin.session);
+    for (const id of idsIn(text)) this.citations.push({ id, source, at_ms });
+    const said = turn && replyToKeep(cleanText(text, this.#redact), this.progress.isExposed);
+    if (!turn || !said || isAfterthought(said, turn)) return;
+    turn.conclusion = turn.beforeComment ? `${turn.beforeComment} ${said}` : said;
+    turn.isAfterOutsideText ||= this.progress.isExposed;
+    this.#isTurnNews = true;
+  }
+
+  #onEdit(file: string): void {
+    const { turn, failures } = this.progress;
+    for (const failure of failures) failure.isCodeEdited = true;
+    const path = this.#projectPath(file);
+    if (!turn || !path || turn.files.includes(path) || turn.files.length >= LIMITS.anchors) return;
+    turn.files.push(path);
+    this.#isTurnNews = true;
+  }
+
+  /** Undefined for a file outside the project, or one with a secret in its name. */
+  #projectPath(file: string): string | undefined {
+    if (file.includes("\0")) return undefined;
+    const path = pathWithin(this.#origin.top, realPath(resolve(this.#origin.cwd, file)));
+    return path && path === this.#redact(path) ? path : undefined;
+  }
+
+  #emitEpisode(): void {
+    const { turn } = this.progress;
+    if (!turn || !this.#isTurnNews) return;
+    this.#isTurnNews = false;
+    const body = episodeOf(turn);
+    const { key, at, files } = turn;
+    const tags = [turn.isAfterOutsideText && OUTSIDE_TAG, this.#origin.isUnattended && UNATTENDED_TAG].filter(
+      (tag) => typeof tag === "string",
+    );
+    if (body) this.#found({ type: "episode", kind: "episode", key, body, tags, at, files });
+  }
+
+  #found(finding: Omit<Finding, "agent" | "session" | "top">): void {
+    const { agent, session, top, branch } = this.#origin;
+    this.#findings.push({ ...finding, agent, session, top, branch, isExposed: this.progress.isExposed });
+  }
+}

@@ -1,0 +1,22 @@
+import { isCaptured, type MatchRecord } from "../../model/match.ts";
+import type { SessionEvent, SessionFacts } from "../../model/session-event.ts";
+import type { Settings } from "../../model/settings.ts";
+import type { SessionId } from "../sessions/sessions.ts";
+
+type Speaker = SessionId & Pick<SessionFacts, "cwd" | "branch">;
+type Subject =
+  | Exclude<SessionEvent, { type: "outside" | "excluded" | "rewind" | "read" }>
+  | { type: "note"; path: string; text: string };
+
+function fieldsOf(event: Subject): MatchRecord["event"] {
+  if (event.type !== "command") return event;
+  const { text: command, output, failed } = event.command;
+  return { type: "command", command, output, failed };
+}
+
+/** Whether the owner's match rules let this session's event through. */
+export function isWanted(settings: Settings, speaker: Speaker, facts: SessionFacts, event: Subject): boolean {
+  const { cwd = speaker.cwd, branch = speaker.branch, isSubagent = false, meta = {} } = facts;
+  const session = { id: speaker.session, cwd, branch, subagent: isSubagent, meta };
+  return !isSubagent && isCaptured(settings, { agent: speaker.agent, session, event: fieldsOf(event) });
+}

@@ -1,0 +1,36 @@
+import type { Database } from "../../store/db/sqlite.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { withoutDenied } from "../extract/denied.ts";
+import type { Finding } from "../extract/finding.ts";
+
+/** Findings wait here until the store takes them, so that a locked or frozen store loses nothing. */
+export function enqueue({ engine, state }: { engine: StoreEngine; state: Database }, findings: Finding[]): void {
+  for (const finding of withoutDenied(engine, state, findings)) {
+    const sql =
+      "INSERT INTO pending (key, finding, at_ms) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET finding = excluded.finding";
+    state.run(sql, finding.key, JSON.stringify(finding), Date.now());
+  }
+}
+
+/** The oldest findings. */
+export function peek(state: Database, limit: number): Finding[] {
+  const rows = state.all<{ finding: string }>("SELECT finding FROM pending ORDER BY rowid LIMIT ?", limit);
+  return rows.map(({ finding }) => JSON.parse(finding));
+}
+
+/** A finding that has been revised meanwhile stays. */
+export function dequeue(state: Database, finding: Finding): void {
+  state.run("DELETE FROM pending WHERE key = ? AND finding = ?", finding.key, JSON.stringify(finding));
+}
+
+export function waiting(state: Database): { count: number; since_ms: number | null } {
+  return state.get("SELECT count(*) AS count, min(at_ms) AS since_ms FROM pending") ?? { count: 0, since_ms: null };
+}
+
+/** Whether findings or turns wait, or a session's record has more than was read: its client may have been killed mid-turn. */
+export function hasWorkLeft(state: Database): boolean {
+  return (
+    state.get("SELECT 1 FROM pending UNION ALL SELECT 1 FROM turns UNION ALL SELECT 1 FROM sessions WHERE is_due") !==
+    undefined
+  );
+}

@@ -1,0 +1,104 @@
+import { DAY_MS } from "../../model/dates.ts";
+import type { Attendance } from "../../model/hook-event.ts";
+import type { SessionFacts } from "../../model/session-event.ts";
+import type { Database } from "../../store/db/sqlite.ts";
+
+const KEPT_MS = 90 * DAY_MS;
+
+/** What is known of one client session. Every event belongs to one, which its first event creates. */
+export interface Session {
+  agent: string;
+  session: string;
+  transcript: string;
+  top: string;
+  cwd: string;
+  branch: string;
+  cursor: string;
+  /** As JSON: the transcript's own facts, and the extractor's progress. */
+  facts: string;
+  progress: string;
+  /** Hashes of the client's notes, taken at a true startup. */
+  notes: string;
+  /** It has read the web or another server's output. */
+  is_exposed: number;
+  in_turn: number;
+  /** Its record may hold more than has been read. */
+  is_due: number;
+  has_ended: number;
+  seen_ms: number;
+  /** What its hooks last said. */
+  attendance: Attendance;
+}
+
+export const BLANK_SESSION: Session = {
+  agent: "",
+  session: "",
+  transcript: "",
+  top: "",
+  cwd: "",
+  branch: "",
+  cursor: "",
+  facts: "",
+  progress: "",
+  notes: "",
+  is_exposed: 0,
+  in_turn: 0,
+  is_due: 0,
+  has_ended: 0,
+  seen_ms: 0,
+  attendance: "",
+};
+
+export type SessionId = Pick<Session, "agent" | "session">;
+
+export const factsOf = (session: Session): SessionFacts => JSON.parse(session.facts || "{}");
+
+export const isUnattended = ({ attendance }: Pick<Session, "attendance">, facts: SessionFacts): boolean =>
+  attendance ? attendance === "unattended" : facts.isUnattended === true;
+
+export class Sessions {
+  readonly #state: Database;
+
+  constructor(state: Database) {
+    this.#state = state;
+  }
+
+  get({ agent, session }: SessionId): Session | undefined {
+    return this.#state.get("SELECT * FROM sessions WHERE agent = ? AND session = ?", agent, session);
+  }
+
+  /** Sets these fields, creating the session if need be. */
+  update({ agent, session }: SessionId, fields: Partial<Session>): void {
+    const given = Object.entries(fields).filter(([, value]) => value !== undefined);
+    const names = given.map(([name]) => name);
+    this.#state.run(
+      `INSERT INTO sessions (agent, session, ${names.join(", ")}) VALUES (?, ?${", ?".repeat(names.length)})
+       ON CONFLICT DO UPDATE SET ${names.map((name) => `${name} = excluded.${name}`).join(", ")}`,
+      ...[agent, session, ...given.map(([, value]) => value)],
+    );
+  }
+
+  due(): Session[] {
+    return this.#state.all("SELECT * FROM sessions WHERE is_due ORDER BY seen_ms LIMIT 100");
+  }
+
+  /** The agent's sessions that have not ended, the latest first. */
+  open(agent: string): Session[] {
+    return this.#state.all(
+      "SELECT * FROM sessions WHERE agent = ? AND NOT has_ended ORDER BY seen_ms DESC, rowid DESC LIMIT 20",
+      agent,
+    );
+  }
+
+  /** When a hook last ran for the agent. */
+  lastSeenMs(agent: string): number | undefined {
+    const sql = "SELECT max(seen_ms) AS ms FROM sessions WHERE agent = ?";
+    return this.#state.get<{ ms: number | null }>(sql, agent)?.ms ?? undefined;
+  }
+
+  /** Clients have deleted their own records of these by now. */
+  dropOld(): void {
+    this.#state.run("DELETE FROM sessions WHERE seen_ms < ?", Date.now() - KEPT_MS);
+    this.#state.run("DELETE FROM journal WHERE (agent, session) NOT IN (SELECT agent, session FROM sessions)");
+  }
+}

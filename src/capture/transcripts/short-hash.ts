@@ -1,6 +1,0 @@
-import { sha256Hex } from "../../ledger/hash.ts";
-
-const HASH_CHARS = 12;
-
-/** Lets a cursor know something again without holding it. */
-export const shortHash = (content: string | Uint8Array): string => sha256Hex(content).slice(0, HASH_CHARS);

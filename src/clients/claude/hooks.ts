@@ -1,0 +1,90 @@
+import type { ToolUse } from "../../model/hook-event.ts";
+import type { ClientHooks, Payload } from "../shared/hooks/client-hooks.ts";
+import { mcpCall, render, renderWarning, speakerOf, startOf } from "../shared/hooks/command-hooks.ts";
+import { objectAt, optionalText, requiredText } from "../shared/hooks/payload.ts";
+import { fileEdit, fileRead, outsideCall, shellRun } from "../shared/hooks/tool-use.ts";
+import { isPlan, isProgram, lastRefusalComments } from "./log-typed.ts";
+import { isFromVsCode } from "./vs-code.ts";
+
+const OUTSIDE = /^(WebFetch|WebSearch|ReadMcpResourceTool)$/;
+const EXIT_LINE = /^Exit code \d+\n?/;
+
+function shellUse(payload: Payload, command: string): ToolUse {
+  const error = optionalText(payload, "error");
+  // An error with no exit code is a refusal or an interruption, which says nothing of the command.
+  if (error !== undefined) {
+    return shellRun(
+      command,
+      error.replace(EXIT_LINE, ""),
+      (EXIT_LINE.test(error) && !payload.is_interrupt) || undefined,
+    );
+  }
+  const { stdout, stderr, interrupted, backgroundTaskId } = objectAt(payload, "tool_response");
+  return shellRun(
+    command,
+    [stdout, stderr].filter((text) => text && typeof text === "string").join("\n"),
+    interrupted || backgroundTaskId ? undefined : false,
+  );
+}
+
+function toolUse(payload: Payload): ToolUse {
+  const tool = requiredText(payload, "tool_name");
+  const input = objectAt(payload, "tool_input");
+  if (OUTSIDE.test(tool)) return outsideCall(tool);
+  if (tool === "Bash") return shellUse(payload, requiredText(input, "command"));
+  const file = optionalText(input, "file_path") ?? optionalText(input, "notebook_path");
+  const hasEdited = /Edit$|^Write$/.test(tool) && payload.error === undefined;
+  return mcpCall(tool, payload.tool_response) ?? (hasEdited ? fileEdit(file) : fileRead(file));
+}
+
+/** The client sets both afresh for its hooks, so neither is inherited. Older versions set only the entry point. */
+function isUnattended({
+  CLAUDE_CODE_SESSION_ATTENDED: attended,
+  CLAUDE_CODE_ENTRYPOINT: entrypoint,
+}: NodeJS.ProcessEnv): boolean {
+  return attended ? attended === "0" : isProgram(entrypoint);
+}
+
+export const claude: ClientHooks = {
+  name: "claude",
+
+  parse(payload, env = {}) {
+    // Cursor runs Claude Code's hooks as well as its own.
+    if (payload.cursor_version !== undefined) return undefined;
+    // Early versions of VS Code's hooks spell their fields in another way.
+    if (payload.hookEventName !== undefined && payload.session_id === undefined) return undefined;
+    const event = requiredText(payload, "hook_event_name");
+    // `--no-session-persistence` needs `-p`, and its hooks still name a transcript.
+    const speaker = { ...speakerOf(payload), mayBeUnrecorded: isUnattended(env) };
+    // VS Code's agent gets what hooks inject, but its transcript is not for Claude Code's reader.
+    if (isFromVsCode(payload, env)) Object.assign(speaker, { transcript: undefined, mayBeUnrecorded: true });
+    switch (event) {
+      case "SessionStart":
+        return { ...speaker, ...startOf(payload) };
+      case "UserPromptSubmit": {
+        const text = requiredText(payload, "prompt");
+        // A background subagent's end arrives as a prompt, and no field says so.
+        if (text.startsWith("<task-notification>")) return undefined;
+        return { ...speaker, kind: "prompt", text, source: isPlan(text) ? "plan" : undefined };
+      }
+      case "PostToolUse":
+      case "PostToolUseFailure":
+        return { ...speaker, kind: "tool", ...toolUse(payload) };
+      case "SubagentStart":
+        return { ...speaker, kind: "subagent-start" };
+      case "PreCompact":
+        return { ...speaker, kind: "compaction" };
+      case "Stop":
+        return { ...speaker, kind: "turn-end" };
+      case "SessionEnd":
+        return { ...speaker, kind: "session-end" };
+      default:
+        return undefined;
+    }
+  },
+
+  isUnattended: (_, env) => isUnattended(env),
+  typedMidTurn: lastRefusalComments,
+  render,
+  renderWarning,
+};

@@ -1,0 +1,219 @@
+import { join } from "node:path";
+import { type Fields, fieldsOf } from "../../model/fields.ts";
+import { REFTABLE_BRANCH } from "../../model/vocabulary.ts";
+import { claudeHome } from "../shared/client-homes.ts";
+import { type Outcome, OWN_SERVER, withoutInjected } from "../shared/session-log/collector.ts";
+import { contentText, objectsIn, scalars, textOf, timeOf } from "../shared/session-log/fields.ts";
+import { jsonLinesReader } from "../shared/session-log/json-lines-reader.ts";
+import type { Span } from "../shared/session-log/lines.ts";
+import { jsonLinesIn, namesIn } from "../shared/session-log/log-files.ts";
+import type { Step } from "../shared/session-log/stepper.ts";
+import { findRewind } from "./log-rewind.ts";
+import {
+  blocksOf,
+  isClientText,
+  isMade,
+  isPlan,
+  isProgram,
+  isPromptCommand,
+  refusalComment,
+  slashCommand,
+} from "./log-typed.ts";
+
+interface State {
+  /** Commands and edits that wait for their results. */
+  open: [id: string, span: Span][];
+  /** A command that the client ran itself. It is a prompt only if the agent then answers, as with `/plan`. */
+  command: Span | undefined;
+}
+
+const MAX_OPEN_CALLS = 64;
+/** The client cuts a longer folder name and adds a hash. */
+const MAX_SLUG_CHARS = 200;
+const BOOKKEEPING =
+  /^(system|summary|progress|queue-operation|last-prompt|call-started|declined-call|api-request(-\w+)?|tools-used|cost-state|(permission-)?mode|atis-latch|file-history-\w+|(custom|ai)-title|agent-\w+|tag|pr-link|worktree-state)$/;
+const EDITOR_CONTEXT = /<(ide_(?:opened_file|selection|diagnostics))>.*?(?:<\/\1>|$)/gs;
+const SHELL_TOOL = /^(Bash|PowerShell)$/;
+const EDIT_TOOL = /^(Edit|MultiEdit|Write|NotebookEdit)$/;
+const READ_TOOL = /^(Read|Grep|Glob|LS)$/;
+const SUBAGENT_TOOL = /^(Agent|Task)$/;
+const ABSOLUTE_PATH = /(?<![^\s`'"(])\/[^\s`'"(),:;*]*[\w/]/g;
+const MOST_PATHS = 20;
+const EXIT_CODE = /^Exit code \d+\n?/;
+
+function isOutsideTool(tool: string, input: Fields): boolean {
+  if (tool === "ReadMcpResourceTool") return input.server !== OWN_SERVER;
+  const server = /^mcp__(.+?)__/.exec(tool)?.[1];
+  if (server === undefined) return tool === "WebFetch" || tool === "WebSearch";
+  return server !== OWN_SERVER && server !== `plugin_${OWN_SERVER}_${OWN_SERVER}`;
+}
+
+/** The command or the path. */
+function subjectOf(call: Fields): string | undefined {
+  const input = fieldsOf(call.input);
+  return textOf(input.command ?? input.file_path ?? input.notebook_path);
+}
+
+/** Where a call looks. A subagent's own calls are in another file, so the paths in its task stand for them. */
+function pathsLookedAt(tool: string, call: Fields): string[] {
+  const { path, pattern, prompt } = fieldsOf(call.input);
+  const named = READ_TOOL.test(tool) && (subjectOf(call) ?? textOf(path));
+  if (named) return [named];
+  const text = tool === "Glob" ? pattern : SUBAGENT_TOOL.test(tool) && prompt;
+  return textOf(text)?.match(ABSOLUTE_PATH)?.slice(0, MOST_PATHS) ?? [];
+}
+
+function typedIn(content: unknown): string | undefined {
+  const recorded = contentText(content);
+  return recorded && withoutInjected(recorded.replace(EDITOR_CONTEXT, ""));
+}
+
+function readPrompt(record: Fields, content: unknown, { out, state, span }: Step<State>): Outcome {
+  const text = typedIn(content);
+  if (text === undefined) return "failed";
+  const isAfterCommand = text.startsWith("<local-command-") || (record.isMeta && !record.origin);
+  if (!isAfterCommand) state.command = undefined;
+  if (isMade(record)) return "understood";
+  const command = slashCommand(text);
+  const marks = record.type === "queued_command" ? { isMidTurn: true } : {};
+  if (command && isPromptCommand(text)) out.prompt(command, marks);
+  else if (command) state.command = span;
+  else if (record.planContent !== undefined || isPlan(text)) out.prompt(text, { ...marks, source: "plan" });
+  // An image alone starts a turn too.
+  else if (!text && !marks.isMidTurn && objectsIn(content).some(({ type }) => type === "image")) out.unreadPrompt();
+  else if (!isClientText(text)) out.prompt(text, marks);
+  return "understood";
+}
+
+function readAnsweredCommand({ out, state, reread }: Step<State>): void {
+  if (!state.command) return;
+  const [record, now] = [reread(state.command), out.at];
+  state.command = undefined;
+  out.at = timeOf(record.timestamp);
+  out.prompt(slashCommand(typedIn(fieldsOf(record.message).content) ?? "") ?? "");
+  out.at = now;
+}
+
+function readCall(call: Fields, { out, state, span }: Step<State>): boolean {
+  const { id, name } = call;
+  if (typeof id !== "string" || typeof name !== "string") return false;
+  // At the call, because the result may be too large to read.
+  if (isOutsideTool(name, fieldsOf(call.input))) out.outside(name);
+  for (const path of pathsLookedAt(name, call)) out.read(path);
+  if (!SHELL_TOOL.test(name) && !EDIT_TOOL.test(name)) return true;
+  if (subjectOf(call) === undefined) return false;
+  state.open = [...(state.open ?? []).slice(1 - MAX_OPEN_CALLS), [id, span]];
+  return true;
+}
+
+function readResult(result: Fields, record: Fields, { out, state, reread, recordsBefore }: Step<State>): boolean {
+  state.command = undefined;
+  const comment = refusalComment(record, result, recordsBefore);
+  if (comment) out.prompt(comment, { isMidTurn: true });
+  const id = result.tool_use_id;
+  const open = state.open?.find(([openId]) => openId === id);
+  if (!open) return typeof id === "string";
+  state.open = state.open?.filter(([openId]) => openId !== id) ?? [];
+  const asked = reread(open[1]);
+  const call = blocksOf(asked).find((block) => block.id === id) ?? {};
+  const subject = subjectOf(call);
+  const output = contentText(result.content);
+  if (subject === undefined || output === undefined) return false;
+
+  if (EDIT_TOOL.test(textOf(call.name) ?? "")) {
+    if (!result.is_error) out.edit(subject, textOf(asked.cwd));
+  } else if (!result.is_error) {
+    const { interrupted, backgroundTaskId } = fieldsOf(record.toolUseResult);
+    const isUnfinished = interrupted || backgroundTaskId || fieldsOf(call.input).run_in_background;
+    out.command(subject, output, isUnfinished ? undefined : false, textOf(asked.cwd));
+  } else if (EXIT_CODE.test(output)) {
+    // Any other error is a refusal: the command never ran.
+    out.command(subject, output.replace(EXIT_CODE, ""), true, textOf(asked.cwd));
+  }
+  return true;
+}
+
+function readAssistant(record: Fields, step: Step<State>): Outcome {
+  const { content, model } = fieldsOf(record.message);
+  const text = contentText(content);
+  if (text === undefined) return "failed";
+  if (!record.isApiErrorMessage && model !== "<synthetic>") {
+    readAnsweredCommand(step);
+    step.out.reply(text);
+  }
+  const calls = objectsIn(content).filter(({ type }) => type === "tool_use" || type === "server_tool_use");
+  return calls.map((call) => readCall(call, step)).includes(false) ? "failed" : "understood";
+}
+
+function readUser(record: Fields, step: Step<State>): Outcome {
+  const { content } = fieldsOf(record.message);
+  const results = objectsIn(content).filter(({ type }) => type === "tool_result");
+  if (results.length === 0) return readPrompt(record, content, step);
+  return results.map((result) => readResult(result, record, step)).includes(false) ? "failed" : "understood";
+}
+
+function glimpse(ends: string, step: Step<State>): boolean {
+  if (/"is(Sidechain|Meta|CompactSummary)":true/.test(ends)) return false;
+  // A call that writes a large file, or a result that repeats one, still tells what was done.
+  const written = /"name":"Write","input":\{"file_path":"([^"\\]+)"/.exec(ends)?.[1];
+  if (written) step.out.edit(written);
+  const id = /"tool_use_id":"([^"]+)"/.exec(ends)?.[1];
+  const result = { tool_use_id: id, content: "", is_error: ends.includes('"is_error":true') };
+  if (id) readResult(result, { toolUseResult: { interrupted: true } }, step);
+  else if (/"type":"user","message":\{"role":"user","content":("|\[\{"type":"(text|image|document)")/.test(ends)) {
+    step.out.unreadPrompt();
+  }
+  return !/"tool_use_id"|"tool_result"|"(role|type)":"(assistant|system|attachment|progress)"|^\{"type":"(?!us)/.test(
+    ends,
+  );
+}
+
+const slugOf = (folder: string): string => folder.replace(/[^a-zA-Z0-9]/g, "-").replace(/-+$/, "");
+
+export const claude = jsonLinesReader<State>({
+  name: "claude",
+
+  factsIn(record) {
+    if (!record.message || (record.type !== "user" && record.type !== "assistant")) return undefined;
+    return {
+      id: textOf(record.sessionId),
+      cwd: textOf(record.cwd),
+      isSubagent: record.isSidechain === true,
+      isUnattended: isProgram(record.entrypoint),
+      meta: scalars(record, ["entrypoint", "version", "userType", "permissionMode", "promptSource", "agentId"]),
+    };
+  },
+
+  folderIn: (record) => (record.isSidechain ? undefined : textOf(record.cwd)),
+
+  translate(record, step) {
+    // Older versions wrote a subagent's lines among its parent's.
+    if (record.isSidechain && !step.out.facts.isSubagent) return "understood";
+    const branch = textOf(record.gitBranch);
+    if (branch && branch !== REFTABLE_BRANCH) step.out.facts.branch = branch === "HEAD" ? undefined : branch;
+    if (record.type === "user") return readUser(record, step);
+    if (record.type === "assistant") return readAssistant(record, step);
+    if (record.type !== "attachment") return BOOKKEEPING.test(textOf(record.type) ?? "") ? "understood" : "unknown";
+    // What is typed while the agent works is recorded only here.
+    const attachment = fieldsOf(record.attachment);
+    const isTyped = attachment.type === "queued_command" && attachment.commandMode === "prompt";
+    return isTyped ? readPrompt(attachment, attachment.prompt, step) : "understood";
+  },
+
+  findRewind,
+
+  endsTurn(record) {
+    const isLast = fieldsOf(record.message).stop_reason !== "tool_use" && blocksOf(record).at(-1)?.type !== "tool_use";
+    return record.type === "assistant" && isLast;
+  },
+
+  glimpse,
+
+  candidates(folders, user) {
+    const projects = join(claudeHome(user), "projects");
+    const slugs = folders.map((folder) => slugOf(folder).slice(0, MAX_SLUG_CHARS));
+    return namesIn(projects)
+      .filter((name) => slugs.some((slug) => name.startsWith(slug)))
+      .flatMap((name) => jsonLinesIn(join(projects, name)));
+  },
+});

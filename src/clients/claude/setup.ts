@@ -1,0 +1,65 @@
+import { join, resolve } from "node:path";
+import type { ClientSetup, SetupContext } from "../shared/settings/client-setup.ts";
+import { jsonEditor, type Lookup } from "../shared/settings/json-editor.ts";
+import { isStrictJson } from "../shared/settings/json-text.ts";
+import { SERVER, serverCommand } from "../shared/settings/launch.ts";
+import { CAPTURE_SECONDS, groupedHooks, HOOK_SECONDS, type Hook, serverIn } from "../shared/settings/layouts.ts";
+
+const NAME = "claude";
+const OUTSIDE_TOOLS = "WebFetch|WebSearch|ReadMcpResourceTool|mcp__.*";
+
+const HOOKS: Hook[] = [
+  { event: "SessionStart", matcher: "*", timeout: HOOK_SECONDS },
+  { event: "UserPromptSubmit", timeout: HOOK_SECONDS },
+  {
+    event: "PostToolUse",
+    matcher: `^(Read|Edit|MultiEdit|Write|NotebookEdit|Bash|${OUTSIDE_TOOLS})$`,
+    timeout: HOOK_SECONDS,
+  },
+  { event: "PostToolUseFailure", matcher: `^(Bash|${OUTSIDE_TOOLS})$`, timeout: HOOK_SECONDS },
+  { event: "SubagentStart", matcher: "*", timeout: HOOK_SECONDS },
+  { event: "PreCompact", matcher: "*", timeout: HOOK_SECONDS },
+  { event: "Stop", timeout: CAPTURE_SECONDS },
+  { event: "SessionEnd", timeout: CAPTURE_SECONDS },
+];
+
+const PERMISSION = {
+  label: "the permission for Kedge's tools",
+  container: ["permissions", "allow"],
+  value: `mcp__${SERVER}`,
+};
+
+const movedFolder = ({ env }: SetupContext) => (env.CLAUDE_CONFIG_DIR ? resolve(env.CLAUDE_CONFIG_DIR) : undefined);
+
+const folder = (context: SetupContext) => movedFolder(context) ?? join(context.userHome, ".claude");
+
+export const claude: ClientSetup = {
+  name: NAME,
+  program: "claude",
+  folder,
+  files(context) {
+    const { launcher } = context;
+    // Without alwaysLoad the model sees only the tools' names until it searches for them.
+    const server = { type: "stdio", ...serverCommand(launcher, NAME), alwaysLoad: true };
+    return {
+      hooks: {
+        path: join(folder(context), "settings.json"),
+        editor: jsonEditor({ ...groupedHooks(NAME, HOOKS, launcher), grants: [PERMISSION], obstacles }),
+        hasLock: true,
+      },
+      server: {
+        path: join(movedFolder(context) ?? context.userHome, ".claude.json"),
+        editor: jsonEditor(serverIn("mcpServers", server, launcher)),
+        hasLock: true,
+      },
+    };
+  },
+  afterInstall: ["Restart any Claude Code session that is open."],
+};
+
+function obstacles(lookup: Lookup, text: string): string[] {
+  if (!isStrictJson(text)) {
+    return ["Claude Code ignores this whole file while it has comments or trailing commas. Remove them."];
+  }
+  return lookup("disableAllHooks") === true ? ['"disableAllHooks" stops Kedge\'s hooks too. Remove that setting.'] : [];
+}

@@ -1,0 +1,61 @@
+import type { ToolUse } from "../../model/hook-event.ts";
+import type { ClientHooks, Payload } from "../shared/hooks/client-hooks.ts";
+import { mcpCall, render, renderWarning, speakerOf, startOf } from "../shared/hooks/command-hooks.ts";
+import { objectAt, optionalText, requiredText } from "../shared/hooks/payload.ts";
+import { outsideCall, patchEdit, shellRun } from "../shared/hooks/tool-use.ts";
+import { withOpenFile } from "../shared/session-log/log-files.ts";
+
+const OUTSIDE = /^(web_?(search|run)|read_mcp_resource)$/;
+/** A rollout names its source before the long instructions in its first record. */
+const HEADER_BYTES = 4096;
+
+function toolUse(payload: Payload): ToolUse | undefined {
+  const tool = requiredText(payload, "tool_name");
+  const command = () => requiredText(objectAt(payload, "tool_input"), "command");
+  // The payload has no exit code.
+  if (tool === "Bash") return shellRun(command(), optionalText(payload, "tool_response") ?? "", undefined);
+  if (tool === "apply_patch") return patchEdit(command());
+  return OUTSIDE.test(tool) ? outsideCall(tool) : mcpCall(tool, payload.tool_response);
+}
+
+export const codex: ClientHooks = {
+  name: "codex",
+
+  parse(payload) {
+    const event = requiredText(payload, "hook_event_name");
+    const speaker = { ...speakerOf(payload), mayBeUnrecorded: payload.transcript_path === null };
+    // A subagent's events carry its parent's session, but its own transcript.
+    if (speaker.subagent) speaker.transcript = undefined;
+    switch (event) {
+      case "SessionStart":
+        return { ...speaker, ...startOf(payload) };
+      case "UserPromptSubmit":
+        return speaker.subagent ? undefined : { ...speaker, kind: "prompt", text: requiredText(payload, "prompt") };
+      case "PostToolUse": {
+        const use = toolUse(payload);
+        return use && { ...speaker, kind: "tool", ...use };
+      }
+      case "SubagentStart":
+        return { ...speaker, kind: "subagent-start" };
+      case "PreCompact":
+        return { ...speaker, kind: "compaction" };
+      case "Stop":
+        return { ...speaker, kind: "turn-end" };
+      case "SessionEnd":
+        return { ...speaker, kind: "session-end" };
+      default:
+        return undefined;
+    }
+  },
+
+  isUnattended(payload) {
+    const path = optionalText(payload, "transcript_path");
+    // `codex exec --ephemeral` keeps no rollout, and shows only in that it has nobody to ask for approval.
+    if (!path) return payload.transcript_path === null && payload.permission_mode === "bypassPermissions";
+    const header = withOpenFile(path, (file) => file.read(0, HEADER_BYTES).toString());
+    return /^[^\n]*"source":"exec"/.test(header ?? "");
+  },
+
+  render,
+  renderWarning,
+};

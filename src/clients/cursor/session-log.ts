@@ -1,0 +1,92 @@
+// From Cursor's documented and reported format. It records no tool results, so it can tell of no fix.
+import { basename, dirname, join, sep } from "node:path";
+import { type Fields, fieldsOf } from "../../model/fields.ts";
+import { patchedFiles } from "../shared/patch.ts";
+import { type Collector, OWN_SERVER } from "../shared/session-log/collector.ts";
+import { contentText, objectsIn, textOf } from "../shared/session-log/fields.ts";
+import { jsonLinesReader } from "../shared/session-log/json-lines-reader.ts";
+import { isWithin, jsonLinesIn, namesIn } from "../shared/session-log/log-files.ts";
+
+const QUERY = /<user_query>(.*?)(?:<\/user_query>|$)/gs;
+const NOT_TYPED = /^\s*(<|\[Previous conversation summary\])/;
+const WEB_TOOL = /^Web(Fetch|Search)$/;
+const MCP_TOOL = /^(CallMcpTool|CallDynamicTool|FetchMcpResource|MCP:|mcp_)/;
+const OWN_SERVER_NAME = new RegExp(`^(user-|project-\\d+-.+-)?${OWN_SERVER}$`);
+const READ_TOOL = /^(Read|ReadFile|Grep|Glob|LS)$/;
+const EDIT_TOOL = /^(Write|StrReplace|Edit|MultiEdit|Delete|EditNotebook)$/;
+
+const slugOf = (path: string): string => path.replace(/[^a-zA-Z0-9]+/g, "-").replace(/^-|-$/g, "");
+
+/** `shop-admin` may stand for `shop/admin` or for a neighbour of `shop`. Only the disk can tell. */
+function folderOf(slug: string, parent: string = sep): string | undefined {
+  for (const name of namesIn(parent)) {
+    const start = slugOf(name);
+    if (start === slug) return join(parent, name);
+    const found = slug.startsWith(`${start}-`) && folderOf(slug.slice(start.length + 1), join(parent, name));
+    if (found) return found;
+  }
+  return undefined;
+}
+
+function readPrompt(text: string, out: Collector): void {
+  // Attached files and rules come before the query, and may quote its tag.
+  const query = [...text.matchAll(QUERY)].at(-1)?.[1];
+  if (query !== undefined || !NOT_TYPED.test(text)) out.prompt(query ?? text);
+}
+
+function readCall(call: Fields, out: Collector): void {
+  const name = textOf(call.name) ?? "";
+  const input = fieldsOf(call.input);
+  const isOwn = OWN_SERVER_NAME.test(textOf(input.server ?? input.namespace) ?? "");
+  const path = textOf(input.path ?? input.file_path ?? input.target_notebook);
+  if (WEB_TOOL.test(name) || (MCP_TOOL.test(name) && !isOwn)) out.outside(name);
+  else if (name === "Shell" && typeof input.command === "string")
+    out.command(input.command, "", undefined, textOf(input.working_directory));
+  else if (READ_TOOL.test(name)) out.read(path ?? textOf(input.target_directory));
+  else if (EDIT_TOOL.test(name) && path) out.edit(path);
+  else if (name === "ApplyPatch") for (const file of patchedFiles(textOf(call.input) ?? "")) out.edit(file);
+}
+
+export const cursor = jsonLinesReader({
+  name: "cursor",
+
+  factsIn(record, path) {
+    if (!record.message || (record.role !== "user" && record.role !== "assistant")) return undefined;
+    const slug = /([^/\\]+)[/\\]agent-transcripts[/\\]/.exec(path)?.[1];
+    return {
+      id: basename(path, ".jsonl"),
+      cwd: slug && folderOf(slug),
+      isSubagent: basename(dirname(path)) === "subagents",
+    };
+  },
+
+  translate(record, { out }) {
+    if (record.role !== "user" && record.role !== "assistant") {
+      return record.type === "turn_ended" ? "understood" : "unknown";
+    }
+    const { content } = fieldsOf(record.message);
+    const text = contentText(content);
+    if (text === undefined) return "failed";
+    if (record.role === "user") readPrompt(text, out);
+    else out.reply(text);
+    for (const block of objectsIn(content)) if (block.type === "tool_use") readCall(block, out);
+    return "understood";
+  },
+
+  endsTurn: (record) => record.type === "turn_ended",
+
+  glimpse(ends, { out }) {
+    if (ends.startsWith('{"role":"user"')) out.unreadPrompt();
+    return true;
+  },
+
+  candidates(folders, { userHome, env }) {
+    const projects = join(env.CURSOR_DATA_DIR || join(userHome, ".cursor"), "projects");
+    const slugs = folders.map(slugOf);
+    const isBelow = (name: string) =>
+      slugs.some((slug) => !slug || name.startsWith(`${slug}-`)) && isWithin(folders, folderOf(name));
+    return namesIn(projects)
+      .filter((name) => slugs.includes(name) || isBelow(name))
+      .flatMap((name) => jsonLinesIn(join(projects, name, "agent-transcripts"), 1));
+  },
+});

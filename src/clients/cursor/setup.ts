@@ -1,0 +1,43 @@
+import { join } from "node:path";
+import type { ClientSetup, SetupContext } from "../shared/settings/client-setup.ts";
+import { jsonEditor } from "../shared/settings/json-editor.ts";
+import { serverCommand } from "../shared/settings/launch.ts";
+import { CAPTURE_SECONDS, flatHooks, HOOK_SECONDS, type Hook, serverIn } from "../shared/settings/layouts.ts";
+
+const NAME = "cursor";
+
+const HOOKS: Hook[] = [
+  ...[
+    "sessionStart",
+    "beforeSubmitPrompt",
+    "postToolUse",
+    "postToolUseFailure",
+    "afterFileEdit",
+    "afterAgentResponse",
+    "preCompact",
+  ].map((event) => ({ event, timeout: HOOK_SECONDS })),
+  { event: "stop", timeout: CAPTURE_SECONDS },
+  { event: "sessionEnd", timeout: CAPTURE_SECONDS },
+];
+
+const folder = ({ userHome }: SetupContext) => join(userHome, ".cursor");
+
+export const cursor: ClientSetup = {
+  name: NAME,
+  program: "cursor",
+  folder,
+  files(context) {
+    const { launcher } = context;
+    return {
+      hooks: {
+        path: join(folder(context), "hooks.json"),
+        editor: jsonEditor({ ...flatHooks(NAME, HOOKS, launcher), header: { key: "version", value: 1, of: "hooks" } }),
+      },
+      server: {
+        path: join(folder(context), "mcp.json"),
+        editor: jsonEditor(serverIn("mcpServers", { type: "stdio", ...serverCommand(launcher, NAME) }, launcher)),
+      },
+    };
+  },
+  afterInstall: ["Restart Cursor, and allow Kedge's MCP tools when it asks."],
+};

@@ -1,0 +1,168 @@
+import { basename, dirname, join } from "node:path";
+import { type Fields, fieldsOf } from "../../model/fields.ts";
+import { geminiHome } from "../shared/client-homes.ts";
+import {
+  type Collector,
+  isOwnTool,
+  MAX_RECORD_BYTES,
+  type Outcome,
+  withoutInjected,
+} from "../shared/session-log/collector.ts";
+import { contentText, objectsIn, parseFields, scalars, textOf } from "../shared/session-log/fields.ts";
+import { jsonLinesReader } from "../shared/session-log/json-lines-reader.ts";
+import { isWithin, jsonLinesIn, withOpenFile } from "../shared/session-log/log-files.ts";
+import { shortHash } from "../shared/session-log/short-hash.ts";
+import type { Step } from "../shared/session-log/stepper.ts";
+import { isUnlogged } from "./terminal-log.ts";
+
+interface State {
+  /** Hashes of what was told last. The file is a change log, in which a message is written again as it grows. */
+  told: string[];
+  /** When a compaction began whose copies of earlier messages are still coming. */
+  compactedAt: number | undefined;
+  repliedAt: number;
+}
+
+const MAX_TOLD = 64;
+/** The copies are written in one go, so this ends them even if their closing patch is missing. */
+const COPYING_MS = 1000;
+/** The longest that the client waits for a hook by default. */
+const STOP_HOOK_MS = 60_000;
+const NOT_TYPED =
+  /^(<(session|loaded)_context>|This is the Gemini CLI\. |System: |Please continue\.$|I ran the following shell command:|Here is (a summary of changes in )?the user's editor context)/;
+const REFERENCED_FILES = /\n--- Content from referenced files ---.*/s;
+const WEB_TOOL = /^(web_fetch|google_web_search|read_mcp_resource)$/;
+const READ_TOOL = /^(read_file|list_directory|glob|grep_search|search_file_content)$/;
+const SHELL_OPENING = /^(<untrusted_context>\n)?(Output: (\(empty\))?)?/;
+const SHELL_TRAILER = /^((Exit Code|Signal|Background PIDs|Process Group PGID): |<\/untrusted_context>$)/;
+
+function isNews({ state }: Step<State>, ...what: unknown[]): boolean {
+  const hash = shortHash(JSON.stringify(what.map((part) => (typeof part === "object" ? null : part))));
+  const told = state.told ?? [];
+  state.told = [...told.filter((other) => other !== hash).slice(1 - MAX_TOLD), hash];
+  return !told.includes(hash);
+}
+
+/** A command that fails still has the status `success`. Only the lines after its output say how it ended. */
+function readShell(call: Fields, out: Collector): boolean {
+  const { command, is_background, dir_path, directory } = fieldsOf(call.args);
+  const { output } = fieldsOf(fieldsOf(objectsIn(call.result)[0]?.functionResponse).response);
+  if (typeof command !== "string" || typeof output !== "string") return false;
+  const lines = withoutInjected(output).replace(SHELL_OPENING, "").split("\n");
+  const trailer = lines.splice(lines.findLastIndex((line) => !SHELL_TRAILER.test(line)) + 1).join("\n");
+  const isUnfinished = is_background || /^Signal: /m.test(trailer) || /^Command was .*cancelled/.test(lines[0] ?? "");
+  const failed = /^Exit Code: (?!0$)/m.test(trailer) || (isUnfinished ? undefined : false);
+  out.command(command, lines.join("\n"), failed, textOf(dir_path ?? directory));
+  return true;
+}
+
+function readCall(call: Fields, step: Step<State>): boolean {
+  const { id, name } = call;
+  if (typeof name !== "string") return false;
+  // Before it has ended, because the line with its result may be too large to read.
+  const isOutside = WEB_TOOL.test(name) || (name.startsWith("mcp_") && !isOwnTool(name.slice("mcp_".length)));
+  const server = /^\S+ \((.+) MCP Server\)$/.exec(textOf(call.displayName) ?? "")?.[1];
+  if (isOutside && isNews(step, "outside", id)) step.out.outside(name, server);
+  if (call.status !== "success" || !isNews(step, "ended", id)) return true;
+  if (name === "run_shell_command") return readShell(call, step.out);
+  const { file_path, absolute_path, dir_path } = fieldsOf(call.args);
+  const path = textOf(file_path ?? absolute_path ?? dir_path);
+  if (READ_TOOL.test(name)) step.out.read(path);
+  if (name !== "replace" && name !== "write_file") return true;
+  if (path) step.out.edit(path);
+  return path !== undefined;
+}
+
+/** Another tool's stop hook sends the agent on with what looks like a prompt, which the prompt hook has taken for one. */
+function readPrompt(text: string, time: number, { out, state, path }: Step<State>): void {
+  const { repliedAt } = state;
+  const mayBeFeedback = repliedAt && time - repliedAt < STOP_HOOK_MS;
+  if (mayBeFeedback && isUnlogged(path, out.facts.id, text, repliedAt, time))
+    out.rewind([{ type: "prompt", text, at: out.at }]);
+  else out.prompt(text);
+}
+
+function readMessage(record: Fields, step: Step<State>): Outcome {
+  const { out, state } = step;
+  const recorded = contentText(record.displayContent ?? record.content);
+  if (recorded === undefined) return "failed";
+  const time = Date.parse(out.at ?? "");
+  if (state.compactedAt !== undefined && time - state.compactedAt < COPYING_MS) return "understood";
+  state.compactedAt = undefined;
+
+  if (record.type === "gemini") {
+    if (recorded && isNews(step, record.id, recorded)) out.reply(recorded);
+    state.repliedAt = time;
+    const wereRead = objectsIn(record.toolCalls).map((call) => readCall(call, step));
+    return wereRead.includes(false) ? "failed" : "understood";
+  }
+  if (objectsIn(record.content).some((part) => part.functionResponse)) return "understood";
+  const text = withoutInjected(recorded).replace(REFERENCED_FILES, "");
+  // Only a run without a terminal puts the context from its start before the prompt itself.
+  if (text && recorded.startsWith("<hook_context>")) out.facts.isUnattended = true;
+  if (text.includes("<state_snapshot>") && text.includes("</state_snapshot>")) state.compactedAt = time;
+  else if (!NOT_TYPED.test(text) && isNews(step, record.id, text)) readPrompt(text, time, step);
+  return "understood";
+}
+
+/** Each project's path, with the name of its folder under `tmp`. */
+function projectsIn(home: string): [path: string, slug: unknown][] {
+  const json = withOpenFile(join(home, "projects.json"), (file) => file.read(0, MAX_RECORD_BYTES).toString());
+  return Object.entries(fieldsOf(parseFields(json ?? "")?.projects));
+}
+
+/** A transcript does not name its project, but it lies in `<home>/tmp/<slug>/chats`. */
+function projectOf(transcript: string): string | undefined {
+  const folder = dirname(dirname(transcript));
+  if (basename(dirname(folder)) !== "tmp") return undefined;
+  return projectsIn(dirname(dirname(folder))).find(([, slug]) => slug === basename(folder))?.[0];
+}
+
+/** The client also rewinds after an API error, but only a prompt that the agent never answered. */
+function findRewind({ $rewindTo: id }: Fields, step: Step<State>): void {
+  if (typeof id !== "string" || !id) return;
+  for (const [record, [offset]] of step.recordsBefore(id)) {
+    if (record.id !== id) continue;
+    const events = step.replay(offset);
+    if (events.some(({ type }) => type !== "prompt")) step.out.rewind(events);
+    return;
+  }
+}
+
+const isHeader = (record: Fields): boolean => "sessionId" in record && "projectHash" in record;
+
+export const gemini = jsonLinesReader<State>({
+  name: "gemini",
+
+  factsIn(record, path) {
+    if (!isHeader(record)) return undefined;
+    const meta = scalars(record, ["kind"]);
+    return { id: textOf(record.sessionId), cwd: projectOf(path), isSubagent: record.kind === "subagent", meta };
+  },
+
+  translate(record, step) {
+    if (record.type === "user" || record.type === "gemini") return readMessage(record, step);
+    // What the client later takes out of the model's history was still said and done, so no removal is applied.
+    if (fieldsOf(record.$patch).removeIds || fieldsOf(record.$set).messages) step.state.compactedAt = undefined;
+    const isChange = "$set" in record || "$patch" in record || "$rewindTo" in record;
+    const isNotice = /^(info|warning|error)$/.test(textOf(record.type) ?? "");
+    return isChange || isNotice || isHeader(record) ? "understood" : "unknown";
+  },
+
+  findRewind,
+
+  endsTurn: (record) => record.type === "gemini" && objectsIn(record.toolCalls).length === 0,
+
+  glimpse(ends, { out }) {
+    if (/"type":"user","content":\[\{"(text|inlineData)":/.test(ends) && !ends.includes('"functionResponse"'))
+      out.unreadPrompt();
+    return !/^\{"\$|"type":"(gemini|info|warning|error)"|"functionResponse"/.test(ends);
+  },
+
+  candidates(folders, user) {
+    const home = geminiHome(user);
+    return projectsIn(home)
+      .filter(([path]) => isWithin(folders, path))
+      .flatMap(([, slug]) => jsonLinesIn(join(home, "tmp", String(slug), "chats")));
+  },
+});

@@ -1,0 +1,28 @@
+// Gemini CLI keeps a log of what is typed at its terminal, beside the folder of a project's transcripts.
+import { join } from "node:path";
+import { objectsIn, parseFields, textOf } from "../shared/session-log/fields.ts";
+import { withOpenFile } from "../shared/session-log/log-files.ts";
+
+const MAX_LOG_BYTES = 16 * 1024 * 1024;
+
+export const logOf = (transcript: string): string => join(transcript, "../../logs.json");
+
+/** Whether the log has what was typed in this session, but neither this prompt nor anything since the last reply. */
+export function isUnlogged(
+  transcript: string,
+  session: string | undefined,
+  prompt: string,
+  repliedAt: number,
+  time: number,
+): boolean {
+  const json = withOpenFile(logOf(transcript), (file) => file.read(0, MAX_LOG_BYTES).toString());
+  const entries = objectsIn(parseFields(`{"entries":${json}}`)?.entries).filter(
+    ({ sessionId }) => sessionId === session,
+  );
+  const isSource = ({ message, timestamp }: (typeof entries)[number]): boolean => {
+    const loggedAt = Date.parse(textOf(timestamp) ?? "");
+    // A command, or a mention of a file, is recorded in other words than those typed.
+    return textOf(message)?.trim() === prompt || (loggedAt > repliedAt && loggedAt <= time);
+  };
+  return entries.length > 0 && !entries.some(isSource);
+}

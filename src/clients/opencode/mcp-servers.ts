@@ -1,0 +1,43 @@
+// OpenCode names a tool `server_tool`, and either half may hold a `_`. Only its settings say where the one ends.
+import { dirname, join } from "node:path";
+import { systemCode } from "../../model/errors.ts";
+import { withOpenFile } from "../shared/session-log/log-files.ts";
+
+const MAX_SETTINGS_BYTES = 1024 * 1024;
+const NAMES = ["opencode.json", "opencode.jsonc"];
+
+const foldersUp = (folder: string): string[] =>
+  dirname(folder) === folder ? [] : [folder, ...foldersUp(dirname(folder))];
+
+function settingsFiles(
+  cwd: string | undefined,
+  { XDG_CONFIG_HOME, HOME = "", OPENCODE_CONFIG }: NodeJS.ProcessEnv,
+): string[] {
+  const own = cwd ? foldersUp(cwd).flatMap((folder) => [folder, join(folder, ".opencode")]) : [];
+  const folders = [join(XDG_CONFIG_HOME || join(HOME, ".config"), "opencode"), ...own];
+  return [
+    ...folders.flatMap((folder) => NAMES.map((name) => join(folder, name))),
+    ...(OPENCODE_CONFIG ? [OPENCODE_CONFIG] : []),
+  ];
+}
+
+function textIn(path: string): string | undefined {
+  try {
+    return withOpenFile(path, (file) => file.read(0, MAX_SETTINGS_BYTES).toString());
+  } catch (error) {
+    // Settings that are closed to us are closed to the client too.
+    if (!systemCode(error)) throw error;
+    return undefined;
+  }
+}
+
+/** The longest name in the settings that the tool's starts with. Undefined where there is none, or no doubt. */
+export function serverOf(tool: string, cwd: string | undefined, env = process.env): string | undefined {
+  if (tool.indexOf("_") === tool.lastIndexOf("_")) return undefined;
+  const texts = settingsFiles(cwd, env).map(textIn);
+  // Any key that opens an object, which needs no parser for comments. One that is no server can only take trust away.
+  const names = [...texts.join("\n").matchAll(/"([^"\n]+)"\s*:\s*\{/g)].map(([, name = ""]) => name);
+  return names
+    .filter((name) => tool.startsWith(`${name.replace(/[^\w-]/g, "_")}_`))
+    .sort((a, b) => b.length - a.length)[0];
+}

@@ -1,0 +1,25 @@
+import type { HookEvent } from "../../../model/hook-event.ts";
+
+/** A client's hook payload, of which nothing is known yet. */
+export type Payload = Record<string, unknown>;
+
+/** Translates one client's hook protocol. It holds no rules of its own. */
+export interface ClientHooks {
+  name: string;
+  /** True if its transcripts lack what capture needs, so that its hook events are kept as the record instead. */
+  isJournalled?: boolean;
+  /** True if its transcripts are rows with times, and no files that grow. */
+  isTimed?: boolean;
+  /** How much context it passes on from one hook, where that is more than most clients do. */
+  contextBytes?: number;
+  /** Returns undefined for an event that Kedge has no use for; throws on a payload that it cannot read. */
+  parse(payload: Payload, env?: NodeJS.ProcessEnv): HookEvent | undefined;
+  /** Whether the client says that a program started the session. Asked at its start, its prompts and its turns' ends. */
+  isUnattended?(payload: Payload, env: NodeJS.ProcessEnv): boolean;
+  /** What the user has lately typed that fired no hook, oldest first. Asked at every tool call, so it must be cheap. */
+  typedMidTurn?(transcript: string): string[];
+  /** The stdout that puts `context` before the model. */
+  render(context: string, payload: Payload): string;
+  /** The same with a message for the user, where the client shows one. The context may be empty. */
+  renderWarning?(warning: string, context: string, payload: Payload): string;
+}

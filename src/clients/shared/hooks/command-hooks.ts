@@ -1,0 +1,32 @@
+// What Claude Code, Codex and Gemini CLI have in common.
+
+import type { HookEvent, ToolUse } from "../../../model/hook-event.ts";
+import type { ClientHooks, Payload } from "./client-hooks.ts";
+import { optionalText, requiredText } from "./payload.ts";
+import { kedgeCall, outsideCall } from "./tool-use.ts";
+
+export function speakerOf(payload: Payload): Pick<HookEvent, "session" | "subagent" | "transcript"> {
+  return {
+    session: requiredText(payload, "session_id"),
+    subagent: optionalText(payload, "agent_id"),
+    transcript: optionalText(payload, "transcript_path") || undefined,
+  };
+}
+
+/** A cleared session is a new one. */
+export function startOf({ source }: Payload): { kind: "session-start"; source: "startup" | "resume" | "compact" } {
+  return { kind: "session-start", source: source === "resume" || source === "compact" ? source : "startup" };
+}
+
+/** For a tool named `mcp__<server>__<tool>`. */
+export function mcpCall(tool: string, reply: unknown): ToolUse | undefined {
+  if (!tool.startsWith("mcp__")) return undefined;
+  return tool.startsWith("mcp__kedge__") ? kedgeCall(reply) : outsideCall(tool);
+}
+
+/** Nothing may be added: Codex discards an output that has a key it does not know. */
+export const render: ClientHooks["render"] = (additionalContext, { hook_event_name: hookEventName }) =>
+  JSON.stringify({ hookSpecificOutput: { hookEventName, additionalContext } });
+
+export const renderWarning: NonNullable<ClientHooks["renderWarning"]> = (systemMessage, context, payload) =>
+  JSON.stringify({ systemMessage, ...(context && JSON.parse(render(context, payload))) });

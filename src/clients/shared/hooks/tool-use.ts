@@ -1,0 +1,56 @@
+import type { ToolUse } from "../../../model/hook-event.ts";
+import { ANY_MEMORY_ID, SAVED_AS } from "../../../model/vocabulary.ts";
+import { patchedFiles } from "../patch.ts";
+
+const SESSION_LOGS = /^\s*(?:cat|bat|head|tail|less|more|nl|sed)\s/;
+const ARGUMENTS = /"([^"$]*)"|'([^']*)'|([^\s"'<>]+)/g;
+const COMMAND_CHARS = 4000;
+const OUTPUT_END_CHARS = 8000;
+
+/** The files that a shell command prints, which is how some clients read them. Wrong guesses match no anchor. */
+function filesReadBy(command: string): string[] {
+  const readers = command
+    .slice(0, COMMAND_CHARS)
+    .split(/&&|\|\|?|[;\n]/)
+    .filter((part) => SESSION_LOGS.test(part));
+  const words = readers.flatMap((part) =>
+    [...part.matchAll(ARGUMENTS)].slice(1).map(([, a, b, c]) => a ?? b ?? c ?? ""),
+  );
+  return words.filter((word) => word && !word.startsWith("-"));
+}
+
+/** The memories whose text a reply of Kedge's own tools gave, or which it saved. */
+function idsServedIn(reply: unknown): string[] {
+  const matches = (JSON.stringify(reply) ?? "")
+    .slice(0, 20_000)
+    .matchAll(new RegExp(`(?:- \\[|(?:${Object.values(SAVED_AS).join("|")}) )(${ANY_MEMORY_ID})`, "g"));
+  return [...matches].map(([, id = ""]) => id);
+}
+
+export function fileRead(path: string | undefined): ToolUse {
+  return { files: path ? [path] : [], served: [] };
+}
+
+export function fileEdit(path: string | undefined): ToolUse {
+  const use = fileRead(path);
+  return { ...use, edited: use.files };
+}
+
+export function patchEdit(patch: string): ToolUse {
+  const files = patchedFiles(patch);
+  return { files, edited: files, served: [] };
+}
+
+export function shellRun(text: string, whole: string, failed: boolean | undefined): ToolUse {
+  const isLong = whole.length > 2 * OUTPUT_END_CHARS;
+  const output = isLong ? `${whole.slice(0, OUTPUT_END_CHARS)}\n…\n${whole.slice(-OUTPUT_END_CHARS)}` : whole;
+  return { files: filesReadBy(text), served: [], command: { text, output, failed } };
+}
+
+export function outsideCall(tool: string, server?: string): ToolUse {
+  return { files: [], served: [], outside: tool, ...(server && { server }) };
+}
+
+export function kedgeCall(reply: unknown): ToolUse {
+  return { files: [], served: idsServedIn(reply) };
+}

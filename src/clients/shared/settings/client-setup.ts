@@ -1,0 +1,74 @@
+/** How a client starts Kedge. Both paths are absolute, because a client's PATH is not the user's. */
+export interface Launcher {
+  node: string;
+  script: string;
+  args: string[];
+}
+
+export interface SetupContext {
+  userHome: string;
+  kedgeHome: string;
+  env: NodeJS.ProcessEnv;
+  launcher: Launcher;
+}
+
+/** What installing did to a file that its text does not show. Names and white space only: settings hold secrets. */
+export interface Footprint {
+  /** The places that Kedge made, and so may take away. */
+  created: string[];
+  /** The white space inside each container that was empty before. */
+  blanks: Record<string, string>;
+}
+
+export interface Inspection {
+  installed: boolean;
+  /** The entries that Kedge needs and the file lacks. */
+  missing: string[];
+  /** The program and then the script that each entry starts. */
+  launched: string[];
+  /** What in the file stops the client from using the entries, each with its remedy. */
+  obstacles: string[];
+}
+
+/** Edits one settings file as text, with no I/O. An absent file is the empty text. Throws `InvalidSettings`. */
+export interface SettingsEditor {
+  install(text: string, footprint?: Footprint): { text: string; footprint: Footprint };
+  uninstall(text: string, footprint?: Footprint): string;
+  inspect(text: string): Inspection;
+  /** True if the file is Kedge's alone, and so goes with its content. */
+  isWholeFile?: boolean;
+}
+
+/** Something that only the user may do, and without which the client skips Kedge's hooks. */
+export interface PendingStep {
+  message: string;
+  remedy: string;
+  /** True if the client has had a session since the hooks were written. */
+  isOverdue: boolean;
+}
+
+/** Where one agent client keeps its settings, and what Kedge puts there. */
+export interface ClientSetup {
+  name: string;
+  /** Its command, as found on PATH. */
+  program: string;
+  folder(context: SetupContext): string;
+  /** Keyed by a name that stays the same wherever the file is. `hasLock`: the client writes it under `client-lock.ts`. */
+  files(context: SetupContext): Record<string, { path: string; editor: SettingsEditor; hasLock?: boolean }>;
+  /** What the user must still do after the files have changed. */
+  afterInstall: string[];
+  /** What of that the user has not yet done. Asked only when the files are valid and hold every entry. */
+  waitsFor?(context: SetupContext): PendingStep | undefined;
+}
+
+/** A fault at one place in a settings file. The message never quotes the file. */
+export class InvalidSettings extends Error {
+  readonly line: number;
+  readonly remedy: string;
+
+  constructor(problem: string, textBefore: string, remedy = "Correct that line") {
+    super(problem);
+    this.line = textBefore.split("\n").length;
+    this.remedy = remedy;
+  }
+}

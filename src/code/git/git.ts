@@ -1,0 +1,139 @@
+import type { SpawnSyncReturns } from "node:child_process";
+import { createRequire } from "node:module";
+import { KedgeError, systemCode } from "../../model/errors.ts";
+import { oneLine, shorten } from "../../model/text.ts";
+
+const OUTPUT_BYTES = 1024 * 1024 * 1024;
+const TIMEOUT_MS = 50_000;
+const CAUSE_CHARS = 300;
+
+/** Set inside git's own hooks, these would point our commands at another repository or index. */
+export const REPOSITORY_VARIABLES = {
+  GIT_DIR: undefined,
+  GIT_COMMON_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_INDEX_FILE: undefined,
+};
+
+const VARIABLES = {
+  ...REPOSITORY_VARIABLES,
+  // Paths are never patterns. Git refuses to run if another way to read them is set as well.
+  GIT_LITERAL_PATHSPECS: "1",
+  GIT_GLOB_PATHSPECS: undefined,
+  GIT_NOGLOB_PATHSPECS: undefined,
+  GIT_ICASE_PATHSPECS: undefined,
+  // Looking must not take the index's lock, and a partial clone must not use the network.
+  GIT_OPTIONAL_LOCKS: "0",
+  GIT_NO_LAZY_FETCH: "1",
+  GIT_ALLOW_PROTOCOL: "",
+  // These change what is printed.
+  GIT_CONFIG: undefined,
+  GIT_DIFF_OPTS: undefined,
+  GIT_EXTERNAL_DIFF: undefined,
+  LC_ALL: "C",
+};
+
+/**
+ * Git's own defaults for the settings that change what we parse. The user's configuration cannot be left out as a
+ * whole, since it also says what is ignored, how lines end and which repositories are safe.
+ */
+const SETTINGS = [
+  "color.ui=false",
+  "color.diff=false",
+  "color.grep=false",
+  "core.quotePath=false",
+  "diff.autoRefreshIndex=true",
+  "diff.ignoreSubmodules=untracked",
+  "diff.orderFile=/dev/null",
+  "diff.relative=false",
+  "diff.submodule=short",
+  "i18n.logOutputEncoding=UTF-8",
+  "log.date=default",
+  "log.diffMerges=separate",
+  "log.follow=false",
+  "log.showRoot=true",
+  "log.showSignature=false",
+  "submodule.recurse=false",
+].flatMap((setting) => ["-c", setting]);
+
+function spawnGit(cwd: string, args: string[], input?: string, maxBuffer = OUTPUT_BYTES): SpawnSyncReturns<Buffer> {
+  // Loaded here, because hooks import this file and seldom start git.
+  const { spawnSync }: typeof import("node:child_process") = createRequire(import.meta.url)("node:child_process");
+  const env = { ...process.env, ...VARIABLES };
+  return spawnSync("git", [...SETTINGS, ...args], {
+    cwd,
+    env,
+    input,
+    maxBuffer,
+    timeout: TIMEOUT_MS,
+    windowsHide: true,
+  });
+}
+
+/** Why git cannot read this repository, if it cannot. The other functions here only give undefined then. */
+export function gitRefusal(top: string): KedgeError | undefined {
+  // This reads the configuration and the index, and prints nothing.
+  const { status, stderr, error } = spawnGit(top, ["ls-files", "--", ".git"]);
+  if (status === 0) return undefined;
+  if (systemCode(error) === "ENOENT") {
+    return new KedgeError(
+      "IO_FAILED",
+      "Git is not installed, or is not on the PATH.",
+      "Install it, or correct the PATH.",
+    );
+  }
+  const said = String(stderr ?? "");
+  const trust = /git config --global --add safe\.directory .+/.exec(said)?.[0];
+  if (trust) {
+    const message = `Git refuses ${top}, because another user owns it (safe.directory).`;
+    return new KedgeError("IO_FAILED", message, `If you trust that user, run \`${trust}\`.`);
+  }
+  const cause = shorten(oneLine(said) || (error?.message ?? "it gave no reason"), CAUSE_CHARS);
+  return new KedgeError("IO_FAILED", `Git cannot read ${top} (${cause}).`, "Check that `git status` works there.");
+}
+
+/** What to tell someone who saved memories while git was refusing. */
+export const withoutGit = ({ message, remedy }: KedgeError): string =>
+  `${message} Anchors may be missing until that is mended. ${remedy}`;
+
+/** Runs the user's git and returns what it printed, or undefined if it failed or is not installed. */
+export function gitBytes(cwd: string, args: string[], input?: string): Buffer | undefined {
+  const { status, stdout } = spawnGit(cwd, args, input);
+  return status === 0 ? stdout : undefined;
+}
+
+export function git(cwd: string, args: string[], input?: string): string | undefined {
+  return gitBytes(cwd, args, input)?.toString();
+}
+
+/** As much as git prints within about `maxBytes` and its time, for a history that may be of any size. */
+export function gitUpTo(cwd: string, args: string[], maxBytes: number): string {
+  return spawnGit(cwd, args, undefined, maxBytes).stdout?.toString() ?? "";
+}
+
+/** For commands run with -z, which is the only way that git prints every path as it is. */
+export function gitList(cwd: string, args: string[], input?: string): string[] | undefined {
+  return git(cwd, args, input)?.split("\0").filter(Boolean);
+}
+
+/** The files in the work tree that hold any of these words. Git exits with 1 when there are none. */
+export function gitGrep(top: string, words: string[]): string[] | undefined {
+  const { status, stdout } = spawnGit(
+    top,
+    ["grep", "-l", "-z", "-I", "-w", "-F", "--untracked", "-f", "-"],
+    words.join("\n"),
+  );
+  return status === 0 || status === 1 ? stdout.toString().split("\0").filter(Boolean) : undefined;
+}
+
+/** The commit that `ref` names, if there is one. */
+export function resolveCommit(top: string, ref: string): string | undefined {
+  return git(top, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`])?.trim();
+}
+
+/** False also where either commit is not in this clone. */
+export const isAncestor = (top: string, earlier: string, later: string): boolean =>
+  git(top, ["merge-base", "--is-ancestor", earlier, later]) !== undefined;
+
+export const isShallow = (top: string): boolean =>
+  git(top, ["rev-parse", "--is-shallow-repository"])?.trim() === "true";

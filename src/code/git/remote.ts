@@ -1,0 +1,28 @@
+import { resolve } from "node:path";
+import { sha256Hex } from "../../platform/hash.ts";
+import { realPath } from "../../store/home/store-paths.ts";
+import { git } from "./git.ts";
+
+/** One spelling for a remote, whether it is reached by HTTPS, SSH or a path. */
+function normalise(url: string, base: string): string {
+  const remote =
+    /^(?:(?!file:)\w[\w+]*:\/\/(?:[^/]*@)?([^/:]+)(?::\d+)?|(?:[^/@]*@)?([^/:]{2,}):(?!\/\/))\/?(.*)$/.exec(url);
+  const address = remote
+    ? `${remote[1] ?? remote[2]}/${remote[3]}`.toLowerCase()
+    : realPath(resolve(base, url.replace(/^file:\/\//, "")));
+  return address.replace(/\/*(\.git)?\/*$/, "");
+}
+
+/** As `host/owner/name`, or a path. */
+export function remoteAddress(commonDir: string, remote = "origin"): string | undefined {
+  const listed = git(commonDir, ["config", "--file", "config", "--get-regexp", "^remote\\..*\\.url$"]) ?? "";
+  const remotes = [...listed.matchAll(/^remote\.(.*?)\.url (.+)$/gm)];
+  const url = (remotes.find(([, name]) => name === remote) ?? remotes[0])?.[2];
+  return url && normalise(url, resolve(commonDir, ".."));
+}
+
+/** The same for every clone of one remote. It is a hash, because the address may hold a password. */
+export function remoteIdentity(commonDir: string, remote?: string): string | undefined {
+  const address = remoteAddress(commonDir, remote);
+  return address && sha256Hex(address).slice(0, 32);
+}

@@ -1,0 +1,18 @@
+import { posix } from "node:path";
+import type { Proposal } from "../model/schemas/dream.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import { readVerified } from "../store/memories/read-verified.ts";
+
+export const idOfPath = (path: string): string => posix.basename(path, ".md");
+
+/** What has moved since a proposal was made, if anything has. Going by the `ledger` alone reads no file. */
+export function brokenAssumption(engine: StoreEngine, proposal: Proposal, by: "ledger" | "files"): string | undefined {
+  for (const [path, hash] of Object.entries(proposal.precondition_body_hashes)) {
+    const file = engine.catalog.file(path);
+    if (file?.hash !== hash) return `${idOfPath(path)} has changed`;
+    if (!file.live) return `${idOfPath(path)} has been forgotten`;
+    const doubt = by === "files" ? readVerified(engine, file).doubt : undefined;
+    if (doubt) return `${idOfPath(path)} is withheld, as ${doubt}`;
+  }
+  return undefined;
+}

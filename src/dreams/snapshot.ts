@@ -1,0 +1,84 @@
+import { groupBy } from "../model/group-by.ts";
+import type { Memory } from "../model/schemas/memory.ts";
+import { OWNER } from "../model/vocabulary.ts";
+import { sha256Hex } from "../platform/hash.ts";
+import { meaningOf, wordingOf } from "../recall/wording/wording.ts";
+import type { MemoryEntry } from "../store/db/catalog.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import { parseMemory } from "../store/memories/memory-file.ts";
+import { verifiedMemory } from "../store/memories/read-verified.ts";
+import { frameOf } from "./contradiction.ts";
+import { yieldOften } from "./yield-often.ts";
+
+/** An active memory as it was at the snapshot. Its text is read when it is needed, so that any store fits in memory. */
+export type Item = Pick<MemoryEntry, "doc" | "id" | "kind" | "hash" | "path" | "seq" | "session" | "created_ms">;
+
+/** A memory that may be proposed for: its file is still the snapshot's, and the ledger vouches for it. */
+export interface Subject extends Item {
+  memory: Memory;
+}
+
+interface Likeness {
+  /** Equal for memories that say the same, and have the same readers. */
+  meaning: string;
+  /** Equal for memories that may contradict each other. */
+  frame: string;
+}
+
+/** The active memories at one row of the ledger, restricted ones left out. Taking it holds no lock. */
+export class Snapshot {
+  readonly head: number;
+  readonly items: Item[];
+  readonly #engine: StoreEngine;
+  #likenesses: Promise<Map<Item, Likeness>> | undefined;
+
+  /** For use inside a read. */
+  constructor(engine: StoreEngine) {
+    this.#engine = engine;
+    this.head = engine.witness.tip.seq;
+    this.items = engine.catalog.db.all(
+      `SELECT doc, m.id, kind, hash, m.path, seq, session, created_ms FROM memories m CROSS JOIN files f ON f.path = m.path
+       WHERE status = 'active' AND NOT restricted AND seq <= ? ORDER BY doc`,
+      this.head,
+    );
+  }
+
+  /** Unchecked against its file, for a first look. */
+  read({ hash, path }: Item): Memory | undefined {
+    const content = this.#engine.contentOf(hash, path);
+    return content && parseMemory(content);
+  }
+
+  subjects(items: Item[]): Subject[] {
+    return items.flatMap((item) => {
+      const [entry] = this.#engine.catalog.memories({ isolated: false }, "m.doc = ?", item.doc);
+      const memory = entry?.hash === item.hash && entry.live ? verifiedMemory(this.#engine, entry) : undefined;
+      return memory ? { ...item, memory } : [];
+    });
+  }
+
+  /** Those of `items` that are alike, in groups. An episode is a record of its own time, and is like nothing. */
+  async alike(items: Item[], by: keyof Likeness): Promise<Item[][]> {
+    this.#likenesses ??= this.#compare();
+    const likenesses = await this.#likenesses;
+    return [...groupBy(items, (item) => likenesses.get(item)?.[by]).values()];
+  }
+
+  /** Isolated agents must not lose a memory to one that they cannot see. */
+  readersOf({ agent, origin, kind }: Memory): string {
+    const isPrivate = this.#engine.settings.isolate_agents && (agent !== OWNER || origin === "agent");
+    return `${isPrivate ? `agent ${agent}` : "all"} ${kind === "person" ? kind : ""}`;
+  }
+
+  async #compare(): Promise<Map<Item, Likeness>> {
+    const likenesses = new Map<Item, Likeness>();
+    for await (const item of yieldOften(this.items)) {
+      const memory = item.kind === "episode" ? undefined : this.read(item);
+      const words = memory ? wordingOf(memory.body) : [];
+      if (!memory || words.length === 0) continue;
+      const hashOf = (text: string): string => sha256Hex(`${this.readersOf(memory)}\n${text}`);
+      likenesses.set(item, { meaning: hashOf(meaningOf(words)), frame: hashOf(frameOf(words)) });
+    }
+    return likenesses;
+  }
+}

@@ -1,0 +1,41 @@
+import { KedgeError } from "../model/errors.ts";
+import { standingProposals, UNDONE_OP } from "../store/db/dream-rows.ts";
+import type { MemoryPlan } from "../store/memories/memory-plan.ts";
+import { planUndo, standingChanges } from "../store/memories/undo.ts";
+import { idOfPath } from "./assumptions.ts";
+
+export interface DreamUndone {
+  /** The proposals that were reversed. */
+  undone: string[];
+  /** The memories that this changed. */
+  memories: string[];
+}
+
+/** False where the owner has already undone this memory's part by hand. */
+function isInForce(memories: MemoryPlan, id: string, proposalId: string): boolean {
+  const { purged, withheld } = memories.byId(id);
+  const standing = purged ? [] : standingChanges(memories, id);
+  const at = standing.findIndex(({ proposal_id }) => proposal_id === proposalId);
+  const last = standing.at(-1);
+  if (at < 0 || (last?.action === "forgotten" && last.undoes === standing[at]?.seq)) return false;
+  if (at === standing.length - 1 && !withheld) return true;
+  const remedy = `Undo that change first, with \`kedge undo ${id}\`, or undo the other proposals by their ids.`;
+  throw new KedgeError("CONFLICT", `${id} has changed since ${proposalId} was applied. Nothing was undone.`, remedy);
+}
+
+/** Reverses one applied proposal, or all of a dream's, with new rows. */
+export function planDreamUndo(memories: MemoryPlan, id: string): DreamUndone {
+  const { engine, plan, actor } = memories;
+  const proposals = standingProposals(engine.catalog.db, id);
+  if (proposals.length === 0) {
+    throw new KedgeError("NOT_FOUND", `Nothing that ${id} applied is in force.`, "See `kedge dream show`.");
+  }
+  const changed: string[] = [];
+  for (const { dream_id, proposal_id, paths } of proposals) {
+    const ids = paths.map(idOfPath).filter((one) => isInForce(memories, one, proposal_id));
+    for (const one of ids) changed.push(planUndo(memories, one).id);
+    const extra = { dream_id, proposal_id, affected_paths: paths };
+    plan.record({ actor, op: UNDONE_OP, path: paths[0] ?? "", content_sha256: "", extra });
+  }
+  return { undone: proposals.map(({ proposal_id }) => proposal_id), memories: changed };
+}

@@ -1,0 +1,52 @@
+// What the hub makes of a memory before it keeps it.
+
+import { createDenylist } from "../../model/denylist.ts";
+import { KedgeError } from "../../model/errors.ts";
+import type { Content, SharedMemory } from "../../model/hub/messages.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { createRedactor } from "../../model/redaction/redact.ts";
+import { sha256Hex } from "../../platform/hash.ts";
+import { fingerprint } from "../../store/home/keys.ts";
+import { textHash } from "../../store/memories/memory-file.ts";
+import { newSalt } from "../../store/memories/new-ids.ts";
+import { Scrubber } from "../../store/memories/scrub.ts";
+import type { Member } from "./members.ts";
+
+/** A memory as the tables hold it. */
+export interface Sealed {
+  memory: SharedMemory;
+  author: string;
+  content: string;
+  hash: string;
+  text_hash: string;
+}
+
+export const redact = createRedactor();
+const refuseDenied = createDenylist([]);
+
+export function scrubberFor({ seed }: Member): Scrubber {
+  return new Scrubber({ redact, refuseDenied, keyedHash: (text) => fingerprint(Buffer.from(seed, "hex"), text) });
+}
+
+function sealedOf(content: string, memory: SharedMemory, author: string): Sealed {
+  return { memory, author, content, hash: sha256Hex(content), text_hash: textHash(memory.body) };
+}
+
+export function seal(memory: SharedMemory, author: string): Sealed {
+  const content = JSON.stringify({ salt: newSalt(), author, memory } satisfies Content);
+  if (Buffer.byteLength(content) > LIMITS.hubMemoryBytes) {
+    const message = `With its anchors, it is over the hub's limit of ${LIMITS.hubMemoryBytes / 1024} KiB.`;
+    throw new KedgeError("TOO_LARGE", message, "Give it fewer anchors.");
+  }
+  return sealedOf(content, memory, author);
+}
+
+export const unseal = (content: string): Content => JSON.parse(content);
+
+/** The same bytes again, so that its hash stays. */
+export function resealed(content: string): Sealed {
+  const { memory, author } = unseal(content);
+  return sealedOf(content, memory, author);
+}
+
+export const keyHash = (key: string): string => sha256Hex(key).slice(0, 24);

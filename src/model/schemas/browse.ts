@@ -1,0 +1,29 @@
+import * as z from "zod";
+import { LIMITS } from "../limits.ts";
+import { FRESHNESSES, ORIGINS, STATUSES } from "../vocabulary.ts";
+import { listSchema, recallSchema } from "./memory.ts";
+
+const pageSize = z.int().min(1).max(LIMITS.pageMemories).optional();
+
+export const browseSchema = listSchema.pick({ kind: true, agent: true, tag: true, file: true }).extend({
+  /** Best match first. Without it, newest first. */
+  query: recallSchema.shape.query.optional(),
+  /** The default is `active`. */
+  status: z.enum([...STATUSES, "all"]).optional(),
+  origin: z.enum(ORIGINS).optional(),
+  freshness: z.enum(FRESHNESSES).optional(),
+  /** The `next` of the page before. */
+  cursor: z.int().min(0).optional(),
+  limit: pageSize,
+});
+export type BrowseInput = z.infer<typeof browseSchema>;
+
+export const activitySchema = z.strictObject({
+  days: z.int().min(1).max(366).optional(),
+  /** How far ahead of UTC the reader's days are. */
+  utc_offset_minutes: z.int().min(-840).max(840).optional(),
+});
+export type ActivityInput = z.infer<typeof activitySchema>;
+
+export const sessionLogSchema = z.strictObject({ limit: pageSize });
+export type SessionLogInput = z.infer<typeof sessionLogSchema>;

@@ -1,0 +1,42 @@
+// The three labelled parts of an episode's body, and what hooks say of them.
+
+import type { Memory } from "../../model/schemas/memory.ts";
+import { oneLine, shorten } from "../../model/text.ts";
+import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
+
+const ASKED_SHARE = 0.35;
+const FILES_NAMED = 4;
+
+export interface EpisodeText {
+  asked: string;
+  conclusion: string;
+  files: string[];
+}
+
+/** Each part is one line, so that a reply cannot pass for the question or the files. */
+export function episodeBody({ asked, conclusion, files }: EpisodeText): string {
+  const parts = { Asked: asked, Concluded: conclusion, Files: files.join(", ") };
+  return Object.entries(parts)
+    .flatMap(([label, text]) => (text ? `${label}: ${oneLine(text)}` : []))
+    .join("\n");
+}
+
+/** One that was saved by hand is all conclusion. */
+export function episodeParts(body: string): EpisodeText {
+  const asked = /^Asked: (.*)/.exec(body);
+  const files = /(?:^|\n)Files: (.*)$/.exec(body);
+  const conclusion = body.slice(asked?.[0].length, files?.index).replace(/^\n?Concluded: /, "");
+  return { asked: asked?.[1] ?? "", conclusion, files: files?.[1]?.split(", ") ?? [] };
+}
+
+/** What a hook may say of an episode, in about `size` characters besides its files. Empty if that is nothing. */
+export function episodeGist({ body, tags }: Pick<Memory, "body" | "tags">, size: number): string {
+  const { asked, conclusion, files } = episodeParts(body);
+  const isWithheld = tags.includes(OUTSIDE_TAG);
+  const question = shorten(asked, Math.round(isWithheld ? size / 2 : size * ASKED_SHARE));
+  const room = size - question.length;
+  const told = isWithheld ? "" : shorten(conclusion, room);
+  const named = files.length > FILES_NAMED ? [...files.slice(0, FILES_NAMED), "…"] : files;
+  const gist = episodeBody({ asked: question, conclusion: told, files: named });
+  return gist && isWithheld ? `${gist} (Its reply followed outside text; \`show\` has it.)` : gist;
+}

@@ -1,0 +1,109 @@
+import type { Memory } from "../../model/schemas/memory.ts";
+import { hasOwnTitle } from "../../model/text.ts";
+import type { IndexUpdater } from "../../store/db/catalog.ts";
+import type { Database } from "../../store/db/sqlite.ts";
+import { encodeCues } from "../rank/cues.ts";
+import { termsOf } from "./terms.ts";
+
+/** A memory's terms, separated by spaces. */
+export interface IndexedText {
+  title: string;
+  body: string;
+  labels: string;
+  cues: string;
+}
+
+/** Keys in `terms` that no text can produce. */
+export const DOCUMENT_COUNT = "#documents";
+export const TERM_COUNT = "#terms";
+/** The same counts, and each term's, for titles alone. */
+export const inTitles = (key: string): string => `^${key}`;
+
+const BUFFERED_TEXTS = 5000;
+
+class IndexUpdate {
+  readonly #db: Database;
+  /** Inserted together, because FTS5 writes out what it has gathered whenever another table changes. */
+  #added: [doc: number, title: string, body: string, labels: string, cues: string][] = [];
+  readonly #counts = new Map<string, { change: number; lastText: number }>();
+  #texts = 0;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  add(doc: number, memory: Memory): void {
+    const title = hasOwnTitle(memory) ? termsOf(memory.title) : [];
+    const body = termsOf(memory.body);
+    const labels = termsOf([...memory.tags, memory.key ?? ""].join(" "));
+    this.#count(title, body.concat(labels), 1);
+    this.#added.push([doc, title.join(" "), body.join(" "), labels.join(" "), encodeCues(memory)]);
+    if (this.#added.length >= BUFFERED_TEXTS) this.finish();
+  }
+
+  remove(doc: number): void {
+    this.#insert();
+    const text = this.#db.get<IndexedText>("SELECT title, body, labels FROM search WHERE rowid = ?", doc);
+    if (!text) return;
+    this.#db.run("DELETE FROM search WHERE rowid = ?", doc);
+    const split = (terms: string): string[] => terms.split(" ").filter(Boolean);
+    this.#count(split(text.title), split(`${text.body} ${text.labels}`), -1);
+  }
+
+  finish(): void {
+    this.#insert();
+    const changes = [...this.#counts].flatMap(([term, { change }]) => (change === 0 ? [] : [[term, change] as const]));
+    this.#counts.clear();
+    this.#db.run(
+      `INSERT INTO terms SELECT key, value FROM json_each(?) WHERE true ORDER BY key
+       ON CONFLICT DO UPDATE SET documents = documents + excluded.documents`,
+      `{${changes.map(([term, change]) => `${JSON.stringify(term)}:${change}`).join()}}`,
+    );
+    for (const [term, change] of changes) {
+      if (change < 0) this.#db.run("DELETE FROM terms WHERE term = ? AND documents <= 0", term);
+    }
+  }
+
+  #insert(): void {
+    for (const row of this.#added)
+      this.#db.run("INSERT INTO search (rowid, title, body, labels, cues) VALUES (?, ?, ?, ?, ?)", ...row);
+    this.#added = [];
+  }
+
+  #count(title: string[], rest: string[], sign: 1 | -1): void {
+    this.#texts++;
+    for (const term of rest) this.#countOnce(term, sign);
+    this.#countOnce(DOCUMENT_COUNT, sign);
+    this.#countOnce(TERM_COUNT, sign * rest.length);
+    if (title.length === 0) return;
+    for (const key of [...title, ...title.map(inTitles), inTitles(DOCUMENT_COUNT)]) this.#countOnce(key, sign);
+    this.#countOnce(inTitles(TERM_COUNT), sign * title.length);
+  }
+
+  #countOnce(term: string, change: number): void {
+    const count = this.#counts.get(term);
+    if (!count) this.#counts.set(term, { change, lastText: this.#texts });
+    else if (count.lastText !== this.#texts) {
+      count.change += change;
+      count.lastText = this.#texts;
+    }
+  }
+}
+
+/**
+ * The full-text index of the active memories. Text is split before it reaches FTS5, whose own tokenizers know
+ * neither identifiers nor Chinese. `terms` counts each term's documents, which FTS5 can tell only by reading them all.
+ */
+export const searchIndex: IndexUpdater = {
+  tables: [
+    {
+      name: "search",
+      using: "fts5",
+      columns: ["title", "body", "labels", "cues UNINDEXED"],
+      constraints: ["tokenize = 'ascii'"],
+    },
+    { name: "terms", columns: ["term TEXT PRIMARY KEY", "documents INTEGER"], withoutRowid: true },
+  ],
+
+  begin: (db) => new IndexUpdate(db),
+};

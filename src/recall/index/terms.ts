@@ -1,0 +1,92 @@
+import { stemmer } from "stemmer";
+import { BASE_FORMS } from "./irregular-words.ts";
+import { STOP_WORDS } from "./stop-words.ts";
+
+const IS_ASCII = /^[\0-\x7f]*$/;
+const ASCII_WORDS = /[a-z\d]+(?:['_-][a-z\d]+)*(?:\+\+|#)?/gi;
+const PLAIN_WORD = /^[A-Za-z][a-z]{0,40}$/;
+const LONGEST_WORD = 64;
+const CACHED_WORDS = 100_000;
+
+/** Scripts that put no spaces between words, or that join endings to them. Pairs of characters stand in for words. */
+const UNSPACED =
+  "\\u0e00-\\u0eff\\u1000-\\u109f\\u1780-\\u17ff\\u3005\\u3041-\\u30fa\\u30fc-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af\\u{20000}-\\u{323af}";
+const UNACCENTED: Record<string, string> = { đ: "d", ø: "o", ł: "l", ß: "ss", æ: "ae", œ: "oe", ı: "i", ς: "σ" };
+
+// Unicode classes take a millisecond to compile, which plain English need not pay.
+let unicode: { runs: RegExp; words: RegExp; boundary: RegExp } | undefined;
+function unicodePatterns(): NonNullable<typeof unicode> {
+  unicode ??= {
+    runs: new RegExp(`([${UNSPACED}]+)`, "u"),
+    words: /[\p{L}\p{N}\p{M}]+(?:['_-][\p{L}\p{N}\p{M}]+)*(?:\+\+|#)?/gu,
+    boundary: /[_-]|(?<=[\p{Ll}\d])(?=\p{Lu})/u,
+  };
+  return unicode;
+}
+
+const ASCII_BOUNDARY = /[_-]|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
+
+function fold(word: string): string {
+  const lower = word.toLowerCase();
+  if (STOP_WORDS.has(lower)) return lower;
+  if (IS_ASCII.test(lower)) return stemmer(BASE_FORMS.get(lower) ?? lower);
+  const bare = lower.normalize("NFD").replace(/[\u0300-\u036f]/g, "");
+  return stemmer(bare.replace(/[đøłßæœıς]/g, (letter) => UNACCENTED[letter] ?? letter).normalize());
+}
+
+const cache = new Map<string, string[]>();
+
+function splitWord(word: string): string[] {
+  const known = cache.get(word);
+  if (known) return known;
+  const terms = PLAIN_WORD.test(word) ? [fold(word)] : splitCompound(word);
+  if (cache.size >= CACHED_WORDS) cache.clear();
+  cache.set(word, terms);
+  return terms;
+}
+
+const wholeTerm = (parts: string[]): string => fold(parts.join("").slice(0, LONGEST_WORD));
+
+/** An identifier gives its parts and then its whole, so that "user id" and `userId` both find `user_id`. */
+function splitCompound(word: string): string[] {
+  const spelled = word
+    .replace(/^([a-z])\+\+$/i, "$1plusplus")
+    .replace(/^([a-z])#$/i, "$1sharp")
+    .replace(/'s$|\+\+$|#$/i, "")
+    .replaceAll("'", "");
+  const parts = spelled.split(IS_ASCII.test(spelled) ? ASCII_BOUNDARY : unicodePatterns().boundary).filter(Boolean);
+  const terms = parts.flatMap((part) => (PLAIN_WORD.test(part) ? splitWord(part) : fold(part.slice(0, LONGEST_WORD))));
+  if (parts.length > 1) terms.push(wholeTerm(parts));
+  // "python" should find `python3`.
+  for (const part of parts) terms.push(fold(/^([A-Za-z]{3,})\d{1,3}$/.exec(part)?.[1] ?? ""));
+  return terms.filter(Boolean);
+}
+
+/** A text has its single characters too, so that a one-character query can find it. A query does not need them. */
+function splitUnspaced(run: string, use: "text" | "query"): string[] {
+  const characters = [...run];
+  const pairs = characters.slice(1).map((character, index) => characters[index] + character);
+  return use === "query" && pairs.length > 0 ? pairs : [...pairs, ...characters];
+}
+
+/** The terms of each word of `text`, in order. No term holds ASCII other than lower-case letters and digits. */
+export function wordsOf(text: string, use: "text" | "query"): string[][] {
+  if (IS_ASCII.test(text)) return (text.match(ASCII_WORDS) ?? []).map(splitWord);
+  const { runs, words } = unicodePatterns();
+  const pieces = text.normalize("NFKC").replaceAll("’", "'").split(runs);
+  return pieces.flatMap((piece, index) =>
+    index % 2 === 1 ? [splitUnspaced(piece, use)] : (piece.match(words) ?? []).map(splitWord),
+  );
+}
+
+export function termsOf(text: string, use: "text" | "query" = "text"): string[] {
+  const terms: string[] = [];
+  for (const word of wordsOf(text, use)) for (const term of word) terms.push(term);
+  return terms;
+}
+
+/** The term that stands for the whole of a text that is one identifier of several parts, such as `MAX_PASSES`. */
+export function identifierTerm(text: string): string | undefined {
+  const parts = /^\W*(\w+)\W*$/.exec(text)?.[1]?.split(ASCII_BOUNDARY).filter(Boolean) ?? [];
+  return parts.length > 1 ? wholeTerm(parts) : undefined;
+}

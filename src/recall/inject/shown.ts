@@ -1,0 +1,129 @@
+import { DAY_MS } from "../../model/dates.ts";
+import type { MemoryEntry } from "../../store/db/catalog.ts";
+import type { Database } from "../../store/db/sqlite.ts";
+import type { StorePaths } from "../../store/home/store-paths.ts";
+import { spoolUse } from "../../store/sharing/usage-spool.ts";
+import { countUse } from "../usage/usage.ts";
+
+const KEPT_MS = 30 * DAY_MS;
+const IN_CONTEXT = "session = ? AND agent = ? AND subagent = ? AND in_context";
+
+/** One context window: a session's main agent, or one of its subagents. */
+interface Reader {
+  agent: string;
+  session: string;
+  subagent?: string | undefined;
+}
+
+/** A memory, or anything else that is shown only once. */
+export type Showable = Pick<MemoryEntry, "id" | "text_hash">;
+
+/** `line` is the text as it was injected. A reply from Kedge's tools has none. */
+interface Showing {
+  entry: Showable;
+  line?: string;
+}
+
+/** What a reader has been shown since its context was last compacted. */
+export class Shown {
+  readonly #state: Database;
+  readonly #reader: [session: string, agent: string, subagent: string];
+  readonly #storePaths: StorePaths;
+  #known: Map<string, string> | undefined;
+
+  constructor(state: Database, { agent, session, subagent = "" }: Reader, storePaths: StorePaths) {
+    this.#storePaths = storePaths;
+    this.#state = state;
+    this.#reader = [session, agent, subagent];
+  }
+
+  get session(): string {
+    return this.#reader[0];
+  }
+
+  /** A memory whose text has changed since is news again. */
+  readonly has = (entry: Showable): boolean => this.#inContext().get(entry.id) === entry.text_hash;
+
+  /** Whether it is still in context from an occasion of this kind. */
+  isRecent({ id }: Showable, occasion: string): boolean {
+    return !!this.#state.get(
+      `SELECT 1 FROM injections WHERE ${IN_CONTEXT} AND memory_id = ? AND occasion = ?`,
+      ...this.#reader,
+      id,
+      occasion,
+    );
+  }
+
+  /** Whether its briefing has been compacted away, and no other has come since. */
+  hasLostBriefing(): boolean {
+    const sql = `SELECT max(in_context) AS kept FROM injections
+      WHERE session = ? AND agent = ? AND subagent = ? AND occasion = 'session-start'`;
+    return this.#state.get<{ kept: number | null }>(sql, ...this.#reader)?.kept === 0;
+  }
+
+  /** A session needs no reminder of its own turns. */
+  isOwnEpisode({ kind, session }: Pick<MemoryEntry, "kind" | "session">): boolean {
+    return kind === "episode" && session === this.#reader[0];
+  }
+
+  /** In the order in which they were shown. */
+  ids(): string[] {
+    return [...this.#inContext().keys()];
+  }
+
+  /** `file` is the file that they were shown for, and what that cost. */
+  add(showings: Showing[], occasion: string, file = { path: "", tokens: 0 }): void {
+    const entries = showings.map(({ entry }) => entry);
+    if (entries.length === 0) return;
+    const sql = `INSERT INTO injections (session, agent, subagent, memory_id, text_hash, line, occasion, at_ms, path, tokens)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
+    const details = [occasion, Date.now(), file.path, file.tokens / entries.length];
+    this.#state.transaction(() => {
+      for (const { entry, line = "" } of showings)
+        this.#state.run(sql, ...this.#reader, entry.id, entry.text_hash, line, ...details);
+      // What the agent asked for was counted when it was given.
+      if (occasion !== "reply")
+        countUse(
+          this.#state,
+          "injected",
+          entries.map(({ id }) => id),
+        );
+      this.#state.run("DELETE FROM injections WHERE at_ms < ?", Date.now() - KEPT_MS);
+    });
+    if (occasion !== "reply") spoolUse(this.#storePaths, this.#reader[0], "injected", entries);
+    for (const { id, text_hash } of entries) this.#known?.set(id, text_hash);
+  }
+
+  /** The tokens that the whole session has spent on files, and how many memories this reader holds for one of them. */
+  spentOnFiles(path: string): { tokens: number; memories: number } {
+    const sql = `SELECT total(tokens) AS tokens, total(subagent = ? AND path = ? AND in_context) AS memories
+      FROM injections WHERE session = ? AND agent = ?`;
+    const [session, agent, subagent] = this.#reader;
+    return this.#state.get(sql, subagent, path, session, agent) ?? { tokens: 0, memories: 0 };
+  }
+
+  /** The reader has been told not to rely on these. If one becomes true again, it is news. */
+  withdraw(entries: Showable[]): void {
+    for (const { id } of entries) {
+      this.#state.run(
+        `UPDATE injections SET in_context = 0 WHERE ${IN_CONTEXT} AND memory_id = ?`,
+        ...this.#reader,
+        id,
+      );
+      this.#known?.delete(id);
+    }
+  }
+
+  clear(): void {
+    this.#state.run(`UPDATE injections SET in_context = 0 WHERE ${IN_CONTEXT}`, ...this.#reader);
+    this.#known = new Map();
+  }
+
+  #inContext(): Map<string, string> {
+    const sql = `SELECT memory_id AS id, text_hash FROM injections WHERE ${IN_CONTEXT} ORDER BY rowid`;
+    this.#known ??= new Map(
+      this.#state.all<Showable>(sql, ...this.#reader).map(({ id, text_hash }) => [id, text_hash]),
+    );
+    return this.#known;
+  }
+}

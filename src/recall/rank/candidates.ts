@@ -1,0 +1,86 @@
+import { KINDS, type Kind, type Origin } from "../../model/vocabulary.ts";
+import type { Database } from "../../store/db/sqlite.ts";
+import { type Scope, scopeCondition } from "../../store/memories/scope.ts";
+import type { IndexedText } from "../index/search-index.ts";
+import type { Period } from "./period.ts";
+import type { QueryTerm } from "./query.ts";
+
+/** How much more a title counts than a body when FTS5 chooses. */
+const TITLE_WEIGHT = 3;
+/** How many times the wanted number are ranked before their scope is tested. */
+const SPARE = 3;
+
+/** An active memory, with all that is needed to score it. */
+export interface Candidate extends IndexedText {
+  doc: number;
+  id: string;
+  kind: Kind;
+  origin: Origin;
+  session: string | null;
+  created_ms: number;
+}
+
+/** `chosen` selects a column `doc`. */
+function load(db: Database, chosen: string, ...values: unknown[]): Candidate[] {
+  const sql = `WITH chosen AS MATERIALIZED (${chosen})
+    SELECT doc, title, body, labels, cues, id, kind, origin, session, created_ms
+    FROM chosen CROSS JOIN search ON search.rowid = doc CROSS JOIN memories USING (doc)`;
+  return db.all(sql, ...values);
+}
+
+const anyOf = (terms: QueryTerm[]): string => terms.map(({ term }) => `"${term}"`).join(" OR ");
+
+export function byBm25(db: Database, terms: QueryTerm[], scope: Scope, limit: number, period?: Period): Candidate[] {
+  const inScope = scopeCondition(scope);
+  if (!period && !scope.docs) {
+    // Testing every match's scope costs as much as ranking it, and most are in scope.
+    const leading = `SELECT rowid AS doc, bm25(search, ${TITLE_WEIGHT}) AS cost FROM search WHERE search MATCH ?
+      ORDER BY cost, doc DESC LIMIT ${SPARE * limit}`;
+    const best = `SELECT m.doc FROM (${leading}) leading CROSS JOIN memories m ON m.doc = leading.doc
+      WHERE ${inScope.sql} ORDER BY cost, m.doc DESC LIMIT ?`;
+    const found = load(db, best, anyOf(terms), ...inScope.values, limit);
+    if (found.length === limit || inScope.values.length === 0) return found;
+  }
+  const inPeriod = period?.map(() => "m.created_ms BETWEEN ? AND ?").join(" OR ") ?? "1";
+  const best = `SELECT m.doc FROM search CROSS JOIN memories m ON m.doc = search.rowid
+    WHERE search MATCH ? AND ${inScope.sql} AND (${inPeriod}) ORDER BY bm25(search, ${TITLE_WEIGHT}), m.doc DESC LIMIT ?`;
+  return load(db, best, anyOf(terms), ...inScope.values, ...(period?.flat() ?? []), limit);
+}
+
+/** Adds up the weights of the terms that each memory holds. BM25 would read a page for every match's length. */
+export function bySharedTerms(db: Database, terms: QueryTerm[], scope: Scope, limit: number): Candidate[] {
+  const inScope = scopeCondition(scope);
+  const shared = `SELECT search.rowid AS doc, sum(term.value) AS weight
+    FROM json_each(?) term CROSS JOIN search ON search MATCH term.key GROUP BY doc ORDER BY weight DESC, doc DESC`;
+  // SQLite keeps a subquery's order only if it has a limit.
+  const best = `SELECT m.doc FROM (${shared} LIMIT -1) shared CROSS JOIN memories m ON m.doc = shared.doc
+    WHERE ${inScope.sql} LIMIT ?`;
+  const weights = Object.fromEntries(terms.map(({ term, weight }) => [`"${term}"`, weight]));
+  return load(db, best, JSON.stringify(weights), ...inScope.values, limit);
+}
+
+/** Some of what was written in a period, whatever its words. */
+export function byPeriod(db: Database, period: Period, scope: Scope, limit: number): Candidate[] {
+  const inScope = scopeCondition(scope);
+  const written = `SELECT m.doc FROM json_each(?) span CROSS JOIN json_each(?) kind CROSS JOIN memories m
+    ON m.kind = kind.value AND m.status = 'active' AND m.created_ms BETWEEN span.value ->> 0 AND span.value ->> 1
+    WHERE ${inScope.sql} LIMIT ?`;
+  return load(db, written, JSON.stringify(period), JSON.stringify(KINDS), ...inScope.values, limit);
+}
+
+export function byDocs(db: Database, docs: number[], scope: Scope): Candidate[] {
+  const inScope = scopeCondition(scope);
+  const named = `SELECT m.doc FROM json_each(?) named CROSS JOIN memories m ON m.doc = named.value WHERE ${inScope.sql}`;
+  return load(db, named, JSON.stringify(docs), ...inScope.values);
+}
+
+/** A memory and up to `reach` on each side of it in its session, in their order. */
+export function around(db: Database, { doc, session }: Candidate, scope: Scope, reach: number): Candidate[] {
+  const inScope = scopeCondition(scope);
+  const side = (which: string): string =>
+    `SELECT * FROM (SELECT m.doc FROM memories m INDEXED BY memories_by_session
+      WHERE m.session = ? AND m.status = 'active' AND ${inScope.sql} AND ${which} LIMIT ${reach})`;
+  const values = [session, ...inScope.values, doc];
+  const both = `${side("m.doc < ? ORDER BY m.doc DESC")} UNION ALL ${side("m.doc >= ? ORDER BY m.doc")}`;
+  return load(db, both, ...values, ...values).sort((a, b) => a.created_ms - b.created_ms || a.doc - b.doc);
+}

@@ -1,0 +1,84 @@
+import type { Database } from "../../store/db/sqlite.ts";
+import { DOCUMENT_COUNT, inTitles, TERM_COUNT } from "../index/search-index.ts";
+import { QUALIFIERS, STOP_WORDS } from "../index/stop-words.ts";
+import { identifierTerm, termsOf } from "../index/terms.ts";
+import { type Period, periodOf } from "./period.ts";
+
+const MOST_TERMS = 32;
+
+export interface QueryTerm {
+  term: string;
+  /** How many memories hold it. */
+  documents: number;
+  /** Its inverse document frequency. */
+  weight: number;
+  /** The same, among titles. */
+  titleWeight: number;
+  /** It counts only in a memory that another term has found. */
+  onlyQualifies: boolean;
+}
+
+export interface Query {
+  /** The terms that some memory holds, rarest first. */
+  terms: QueryTerm[];
+  /** How many subject words the query has, held by a memory or not. */
+  size: number;
+  documents: number;
+  averageLength: number;
+  averageTitle: number;
+}
+
+/** How many memories hold each of these terms. */
+export function countsOf(db: Database, keys: string[]): Map<string, number> {
+  const sql = "SELECT term, documents FROM json_each(?) CROSS JOIN terms ON term = value";
+  const rows = db.all<{ term: string; documents: number }>(sql, JSON.stringify(keys));
+  return new Map(rows.map(({ term, documents }) => [term, documents]));
+}
+
+/** Any text is a valid query: it is split like a memory, and none of it is ever read as FTS5 syntax. */
+export function analyseQuery(db: Database, text: string, qualifiers: ReadonlySet<string> = new Set()): Query {
+  const all = [...new Set(termsOf(text, "query"))];
+  const subject = all.filter((term) => !STOP_WORDS.has(term));
+  const wanted = subject.length > 0 ? [...subject, ...all.filter((term) => qualifiers.has(term))] : all;
+  const counts = countsOf(db, [DOCUMENT_COUNT, TERM_COUNT, ...wanted]);
+  const count = (key: string): number => counts.get(key) ?? 0;
+  const held = wanted
+    .filter(count)
+    .sort((a, b) => count(a) - count(b))
+    .slice(0, MOST_TERMS);
+  const titleCounts = countsOf(db, [DOCUMENT_COUNT, TERM_COUNT, ...held].map(inTitles));
+  const titleCount = (key: string): number => titleCounts.get(inTitles(key)) ?? 0;
+  const total = count(DOCUMENT_COUNT);
+  // Unlike FTS5's own, this form stays positive, so that ranking works in a store of three memories.
+  const rarity = (documents: number): number => Math.log(1 + (total - documents + 0.5) / (documents + 0.5));
+  return {
+    terms: held.map((term) => ({
+      term,
+      documents: count(term),
+      weight: rarity(count(term)),
+      // Where few memories have a title, its words must not seem rare for that reason.
+      titleWeight: rarity((titleCount(term) * total) / Math.max(titleCount(DOCUMENT_COUNT), 1)),
+      onlyQualifies: subject.length > 0 && qualifiers.has(term),
+    })),
+    size: subject.length,
+    documents: total,
+    averageLength: count(TERM_COUNT) / Math.max(total, 1),
+    averageTitle: titleCount(TERM_COUNT) / Math.max(titleCount(DOCUMENT_COUNT), 1),
+  };
+}
+
+/** A query that somebody asked, which may speak of time as well as of a subject. */
+export interface Question extends Query {
+  period: Period;
+  asksWhen: boolean;
+  /** Its term, if the query is one identifier and some memory holds the whole of it. */
+  identifier: string | undefined;
+}
+
+export function analyseQuestion(db: Database, text: string): Question {
+  const asksWhen = /^\W*when\b|\bhow long\b|\b(?:what|which) (?:year|month|date|day)\b/i.test(text);
+  const query = analyseQuery(db, text, QUALIFIERS);
+  const whole = identifierTerm(text);
+  const identifier = query.terms.some(({ term }) => term === whole) ? whole : undefined;
+  return { ...query, period: periodOf(text, Date.now()), asksWhen, identifier };
+}

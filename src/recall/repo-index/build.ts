@@ -1,0 +1,120 @@
+import { setImmediate } from "node:timers/promises";
+import { readCanon } from "../../code/canon/read.ts";
+import { vocabularyOf } from "../../code/canon/statements.ts";
+import { isDescribable } from "../../code/map/describe.ts";
+import { findHead, type Head } from "../../code/map/head.ts";
+import { asMapLine, type Directory, describeDirectory, directoriesOf } from "../../code/map/units.ts";
+import type { StoreEngine } from "../../store/engine.ts";
+import { PurgeBlocklist } from "../../store/erasure/purge-blocklist.ts";
+import type { Project } from "../../store/home/project.ts";
+import { cacheLinks, refuseLinks } from "../../store/write/path-checks.ts";
+import { type BuiltUnit, RepoIndex, repoIndexId } from "./repo-index.ts";
+import { markOf, readStamp, recipeOf, type Stamp, writeStamp } from "./stamp.ts";
+
+/** Files read from git at once, and so the most work that a kill can undo. */
+const BATCH_FILES = 200;
+/** A directory is built whole, and must fit into one refresh. Further files are only named. */
+const MOST_FILES_READ = 2000;
+
+/** The lines that another machine has made for these directories, by fingerprint. */
+export type Borrow = (fingerprints: string[]) => Promise<Map<string, string[]>>;
+
+export interface Built {
+  stamp: Stamp;
+  /** The directories whose entries were made or replaced. */
+  rebuilt: string[];
+  /** Why there is no map, or what was left out. */
+  notes: string[];
+}
+
+export function* batchesOf(directories: Directory[]): Generator<Directory[]> {
+  let batch: Directory[] = [];
+  let files = 0;
+  for (const directory of directories) {
+    batch.push(directory);
+    files += directory.files.length;
+    if (files < BATCH_FILES) continue;
+    yield batch;
+    [batch, files] = [[], 0];
+  }
+  if (batch.length > 0) yield batch;
+}
+
+export async function buildUnits(
+  head: Head,
+  batch: Directory[],
+  clean: (text: string) => string,
+  borrowed?: Awaited<ReturnType<Borrow>>,
+): Promise<BuiltUnit[]> {
+  const unmade = batch.filter(({ fingerprint }) => !borrowed?.has(fingerprint));
+  const texts = head.read(unmade.flatMap(({ files }) => files.filter(isDescribable).slice(0, MOST_FILES_READ)));
+  const units: BuiltUnit[] = [];
+  for (const directory of batch) {
+    const { dir, fingerprint } = directory;
+    const lines =
+      borrowed?.get(fingerprint)?.map((line) => asMapLine(line, clean)) ??
+      (await describeDirectory(directory, texts, clean));
+    units.push({ id: repoIndexId("map", dir), dir: clean(dir), fingerprint, commit: head.commit, lines });
+  }
+  return units;
+}
+
+export function cleanerOf(engine: StoreEngine): (text: string) => string {
+  const blocklist = new PurgeBlocklist(engine);
+  return (text) => blocklist.blank(engine.redact(text).text);
+}
+
+/** Brings the digest to the head, saving as it goes, and stops at `deadline`. The caller holds the refresh lock. */
+export async function buildRepoIndex(
+  engine: StoreEngine,
+  project: Project,
+  deadline: number,
+  borrow?: Borrow,
+): Promise<Built> {
+  const { storePaths, settings } = engine;
+  refuseLinks(storePaths.root, cacheLinks(storePaths.root));
+  const clean = cleanerOf(engine);
+  // Taken first: if the branch moves meanwhile, the digest then counts as behind.
+  const mark = markOf(project, settings);
+  const found = findHead(project, settings.integration_branch);
+  const before = readStamp(storePaths.root, settings);
+  if (!before || !RepoIndex.read(storePaths.root, (index) => index.isSound())) RepoIndex.discard(storePaths.root);
+
+  const head = typeof found === "string" ? undefined : found;
+  const canon = head ? readCanon(head, clean) : { files: [], warnings: [found as string] };
+  const directories = head ? directoriesOf(head) : [];
+  const index = RepoIndex.openForWriting(storePaths.root);
+  try {
+    const known = index.fingerprints();
+    const touched = directories.filter(({ dir, fingerprint }) => known.get(repoIndexId("map", dir)) !== fingerprint);
+    for (const { dir } of directories) known.delete(repoIndexId("map", dir));
+    index.replaceCanon(canon.files);
+    index.replaceUnits([...known.keys()], []);
+    const stamp: Stamp = {
+      recipe: recipeOf(settings),
+      mark,
+      head: head ? { branch: clean(head.branch), commit: head.commit, committed_at: head.committed_at } : null,
+      canon: canon.files.map(({ passages: _, ...file }) => file),
+      words: vocabularyOf(canon.files.flatMap(({ passages }) => passages.flatMap(({ statements }) => statements))),
+      pending: touched.length,
+      finished_ms: before?.finished_ms ?? 0,
+    };
+    writeStamp(storePaths.root, stamp);
+
+    const rebuilt: string[] = [];
+    const borrowed = await borrow?.(touched.map(({ fingerprint }) => fingerprint));
+    for (const batch of batchesOf(touched)) {
+      const units = await buildUnits(head as Head, batch, clean, borrowed);
+      index.replaceUnits([], units);
+      rebuilt.push(...units.filter(({ lines }) => lines.length > 0).map(({ dir }) => dir));
+      stamp.pending -= units.length;
+      if (Date.now() >= deadline) break;
+      // A server must go on answering meanwhile.
+      await setImmediate();
+    }
+    if (touched.length > 0) writeStamp(storePaths.root, stamp);
+    return { stamp, rebuilt, notes: canon.warnings };
+  } finally {
+    index.close();
+  }
+}

@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs";
+import type { CanonFile } from "../../code/canon/loading.ts";
+import { integrationTips, refFiles, refTables } from "../../code/map/refs.ts";
+import type { Settings } from "../../model/settings.ts";
+import { readIfPresent, replaceFile } from "../../platform/durable.ts";
+import { sha256Hex } from "../../platform/hash.ts";
+import type { Project } from "../../store/home/project.ts";
+import { cacheFile, isCacheLinked } from "../../store/write/path-checks.ts";
+
+/** Raised when the same commit would give another digest. */
+const VERSION = 3;
+
+/** What the digest was made from. Hooks read this instead of opening the database. */
+export interface Stamp {
+  recipe: string;
+  mark: string;
+  head: { branch: string; commit: string; committed_at: string } | null;
+  canon: CanonFile[];
+  /** The vocabulary of canon, which spares a hook the database for most memories. */
+  words: string;
+  /** Directories that are still to be built. */
+  pending: number;
+  /** When a refresh last got through all of its steps. */
+  finished_ms: number;
+  /** The model, by when it was installed, that has been run over the memories of that many rows. */
+  embedded?: { installed_ms: number; rows: number } | undefined;
+}
+
+export const repoIndexFile = (root: string): string => cacheFile(root, "digest.sqlite");
+const stampFile = (root: string): string => cacheFile(root, "digest.json");
+
+/** A digest from another recipe is not used: it may hold what the owner has since called a secret. */
+export const recipeOf = ({ redact }: Settings): string =>
+  `${VERSION}${redact.length > 0 ? `-${sha256Hex(JSON.stringify(redact))}` : ""}`;
+
+/** Changes whenever the integration branch's head may have. */
+export function markOf({ git }: Project, { integration_branch: configured }: Settings): string {
+  const refs = git && (refTables(git.commonDir) ?? integrationTips(refFiles(git.commonDir), configured));
+  return sha256Hex(JSON.stringify([configured, refs]));
+}
+
+export function readStamp(root: string, settings: Settings): Stamp | undefined {
+  if (!existsSync(repoIndexFile(root)) || isCacheLinked(root)) return undefined;
+  try {
+    const stamp: Stamp = JSON.parse(readIfPresent(stampFile(root))?.toString() ?? "");
+    return stamp.recipe === recipeOf(settings) && Array.isArray(stamp.canon) ? stamp : undefined;
+  } catch {
+    // It is derived, and the next refresh writes it again.
+    return undefined;
+  }
+}
+
+export function writeStamp(root: string, stamp: Stamp): void {
+  replaceFile(stampFile(root), JSON.stringify(stamp), { temp: `${stampFile(root)}.tmp` });
+}
+
+export const isCurrent = (stamp: Stamp | undefined, mark: string): stamp is Stamp =>
+  stamp?.mark === mark && stamp.pending === 0;

@@ -1,0 +1,111 @@
+import { cpSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { KedgeError } from "../../model/errors.ts";
+import { type OnProgress, startStep } from "../../model/progress.ts";
+import { replaceFile } from "../../platform/durable.ts";
+import { PRIVATE_FOLDER } from "../../store/home/home.ts";
+import { takeFileLock } from "../../store/write/lock.ts";
+import { copyModel, downloadModel, findModel } from "./download.ts";
+import { installRuntime } from "./install-runtime.ts";
+import { type Installed, modelsFolder, type Role, readInstalled, receiptFile, runtimeFolder } from "./installed.ts";
+import { loadModel } from "./model.ts";
+import { checkModelFiles, checksumsIn, DEFAULT_MODELS } from "./pins.ts";
+
+export interface ModelSource {
+  /** A folder to copy the model from, instead of downloading it. */
+  from?: string | undefined;
+  onProgress?: OnProgress;
+}
+
+export interface ModelInstalled extends Installed {
+  folder: string;
+  /** Why there is no reranker, if there is none. */
+  note: string | null;
+  /** False for a model from a folder that is not the default one, byte for byte. */
+  pinned: boolean;
+}
+
+/** Another home's `models` folder says what its files must be. */
+function checkAgainstReceipt(from: string): void {
+  try {
+    const installed = readInstalled(from);
+    if (installed) checkModelFiles(from, installed, "embedder");
+    if (installed?.reranker) checkModelFiles(from, installed, "reranker");
+  } catch (cause) {
+    const message = `The model in ${from} is not as it was installed: ${(cause as Error).message}.`;
+    throw new KedgeError("MODEL_BROKEN", message, "Copy that folder again, or leave out --from.", { cause });
+  }
+}
+
+/** Both of these return why there is no reranker. Recall gains by one, but does not need it. */
+function copyModels(from: string, staged: string): string | null {
+  const [embedder, reranker] = [findModel("embedder", from), findModel("reranker", from)];
+  if (!embedder) {
+    const remedy = `Name a folder with the files of ${DEFAULT_MODELS.embedder.repository} or a model like it.`;
+    throw new KedgeError("NOT_FOUND", `There is no model in ${from}.`, remedy);
+  }
+  checkAgainstReceipt(from);
+  copyModel("embedder", embedder, join(staged, "embedder"));
+  if (!reranker) return `${from} has no folder named reranker.`;
+  copyModel("reranker", reranker, join(staged, "reranker"));
+  return null;
+}
+
+async function downloadModels(staged: string, onProgress: OnProgress, hub: string | undefined): Promise<string | null> {
+  await downloadModel("embedder", join(staged, "embedder"), onProgress, hub);
+  return downloadModel("reranker", join(staged, "reranker"), onProgress, hub).then(
+    () => null,
+    (error: KedgeError) => {
+      if (error.code !== "IO_FAILED") throw error;
+      rmSync(join(staged, "reranker"), { recursive: true });
+      return error.message;
+    },
+  );
+}
+
+async function tryOut(staged: string, installed: Installed): Promise<void> {
+  try {
+    const { rerankerFault } = await loadModel(staged, installed);
+    if (rerankerFault) throw new Error(rerankerFault);
+  } catch (cause) {
+    const remedy = "Use a BERT sentence model in ONNX form, with its own tokenizer files.";
+    throw new KedgeError("MODEL_BROKEN", `The model does not run: ${(cause as Error).message}`, remedy, { cause });
+  }
+}
+
+/** Everything is put together and tried beside the old model, which stays if any of that fails. */
+export async function installModel(home: string, env: NodeJS.ProcessEnv, source: ModelSource): Promise<ModelInstalled> {
+  const { from, onProgress } = source;
+  const folder = modelsFolder(home);
+  const staged = `${folder}.new`;
+  mkdirSync(home, PRIVATE_FOLDER);
+  const unlock = await takeFileLock(`${folder}.lock`, 0);
+  try {
+    rmSync(staged, { recursive: true, force: true });
+    const note = from
+      ? copyModels(from, staged)
+      : await downloadModels(staged, onProgress, env.HF_ENDPOINT || undefined);
+    if (from && existsSync(receiptFile(from)) && existsSync(runtimeFolder(from))) {
+      cpSync(runtimeFolder(from), runtimeFolder(staged), { recursive: true, verbatimSymlinks: true });
+    } else {
+      startStep(onProgress, "Installing the runtime with npm");
+      await installRuntime(runtimeFolder(staged), env);
+    }
+    const embedder = checksumsIn(join(staged, "embedder"));
+    const sha256 = { embedder, ...(note === null && { reranker: checksumsIn(join(staged, "reranker")) }) };
+    const tag = embedder["model.onnx"].slice(0, 12);
+    const installed = { name: from ?? DEFAULT_MODELS.embedder.repository, tag, reranker: note === null, sha256 };
+    const pinned = Object.entries(sha256).every(([role, sums]) =>
+      isDeepStrictEqual(sums, DEFAULT_MODELS[role as Role].sha256),
+    );
+    await tryOut(staged, installed);
+    replaceFile(receiptFile(staged), JSON.stringify(installed));
+    rmSync(folder, { recursive: true, force: true });
+    renameSync(staged, folder);
+    return { ...installed, folder, note, pinned };
+  } finally {
+    rmSync(staged, { recursive: true, force: true });
+    unlock();
+  }
+}

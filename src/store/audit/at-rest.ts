@@ -1,0 +1,23 @@
+import { stampSegments } from "../../ledger/segments.ts";
+import { isReadOnlyFailure } from "../../model/errors.ts";
+import type { StorePaths } from "../home/store-paths.ts";
+import { leaseRefusal, lockFile, takeFileLock } from "../write/lock.ts";
+import { readWitness } from "../write/witness.ts";
+
+/** Runs a check that only reads. Writers are held up only if one got in the way, since a write in progress looks like damage. */
+export async function lookAtRest<Seen>(storePaths: StorePaths, waitMs: number, look: () => Seen): Promise<Seen> {
+  const progress = () => JSON.stringify([readWitness(storePaths.witness), stampSegments(storePaths.root)]);
+  const before = progress();
+  const wasLeased = leaseRefusal(storePaths.root) !== undefined;
+  const seen = look();
+  if (!wasLeased && progress() === before) return seen;
+  // Not the lease, which is a file in the store.
+  const unlock = await takeFileLock(lockFile(storePaths.state), waitMs).catch((error) =>
+    isReadOnlyFailure(error) ? undefined : Promise.reject(error),
+  );
+  try {
+    return look();
+  } finally {
+    unlock?.();
+  }
+}

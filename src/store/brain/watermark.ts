@@ -1,0 +1,42 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { SegmentStamp } from "../../ledger/segments.ts";
+import type { Tip } from "../../ledger/tip.ts";
+import { systemCode } from "../../model/errors.ts";
+import { replaceFile } from "../../platform/durable.ts";
+import { readObject } from "../../platform/json-object.ts";
+import { PRIVATE_FOLDER } from "../home/home.ts";
+import type { StorePaths } from "../home/store-paths.ts";
+
+/**
+ * How far a ledger with no witness has been verified. It only saves a walk: it says nothing of who wrote the rows,
+ * so it makes no store trusted, and losing it loses nothing.
+ */
+interface Watermark {
+  tip: Tip;
+  segments: SegmentStamp[];
+  /** The length of the frame that an append had begun to write after these. */
+  writing?: number;
+}
+
+const watermarkFile = ({ state }: StorePaths): string => join(state, "watermark.json");
+
+export function readWatermark(storePaths: StorePaths): Watermark | undefined {
+  const mark = readObject<Watermark>(watermarkFile(storePaths));
+  return mark?.tip && mark.segments ? mark : undefined;
+}
+
+export function writeWatermark(storePaths: StorePaths, mark: Watermark): void {
+  mkdirSync(storePaths.state, PRIVATE_FOLDER);
+  replaceFile(watermarkFile(storePaths), `${JSON.stringify(mark)}\n`);
+}
+
+/** Spares the next append a walk that has just been made. `segments` were stamped before it, so a change since shows. */
+export function offerWatermark(storePaths: StorePaths, mark: Watermark): void {
+  try {
+    writeWatermark(storePaths, mark);
+  } catch (error) {
+    // Verifying must work where nothing can be written.
+    if (!systemCode(error)) throw error;
+  }
+}

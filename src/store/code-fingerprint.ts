@@ -1,4 +1,0 @@
-import { sha256Hex } from "../ledger/hash.ts";
-
-/** Anchors store these, so the length is part of their format. */
-export const codeFingerprint = (code: string): string => sha256Hex(code).slice(0, 8);

@@ -1,0 +1,212 @@
+import { toMs } from "../../ledger/nanoseconds.ts";
+import { isMutation, MOVES, PUTS, type RowDraft, tryParseRow } from "../../ledger/row.ts";
+import type { Position } from "../../ledger/walk.ts";
+import { walkLedger } from "../../ledger/walk.ts";
+import type { Memory } from "../../model/schemas/memory.ts";
+import { isMemoryId } from "../../model/vocabulary.ts";
+import { sha256Hex } from "../../platform/hash.ts";
+import { parseMemory, purgeMarker, textHash } from "../memories/memory-file.ts";
+import { isRestricted, sealedTextHash } from "../memories/restricted.ts";
+import {
+  closePending,
+  QUARANTINE_OP,
+  RESOLVE_OP,
+  recordQuarantine,
+  recordResolution,
+} from "../quarantine/quarantine.ts";
+import { recordTranscriptRow } from "../transcripts/entries.ts";
+import { isForeign, type Witness } from "../write/witness.ts";
+import type { Catalog, IndexUpdater, Progress } from "./catalog.ts";
+import { recordDreamRow } from "./dream-rows.ts";
+import type { Database } from "./sqlite.ts";
+
+/** A row, and where and when it was written. */
+interface PlacedRow extends Position {
+  seq: number;
+  atMs: number;
+  row: RowDraft;
+}
+
+/** Applies rows to the catalog. A commit and a rebuild both go through here, so they cannot disagree. */
+class Replay {
+  readonly #db: Database;
+  readonly #indexUpdaters: ReturnType<IndexUpdater["begin"]>[];
+
+  constructor(catalog: Catalog) {
+    this.#db = catalog.db;
+    this.#indexUpdaters = catalog.indexUpdaters.map((updater) => updater.begin(catalog.db));
+  }
+
+  apply(placed: PlacedRow, memory?: Memory): void {
+    const { op, path, extra } = placed.row;
+    if (PUTS.includes(op)) this.#put(placed, memory);
+    else if (MOVES.includes(op)) this.#move(placed, String(extra.to));
+    else if (op === QUARANTINE_OP) this.#quarantine(placed);
+    else if (op === RESOLVE_OP) recordResolution(this.#db, placed.seq, placed.row);
+    else if (op.startsWith("session.")) recordTranscriptRow(this.#db, placed.atMs, placed.row);
+    else if (op.startsWith("dream.")) recordDreamRow(this.#db, placed.seq, placed.atMs, placed.row);
+    else if (op === "delete") {
+      this.#db.run("UPDATE files SET live = 0 WHERE path = ?", path);
+      if (extra.mode === "purge") this.#purge(placed);
+      const doc = this.#docAt(path);
+      if (doc === undefined) return;
+      this.#db.run("UPDATE memories SET status = 'forgotten' WHERE doc = ?", doc);
+      this.#withdraw(doc);
+      this.#noteChange(doc, placed);
+    }
+  }
+
+  /** Another writer's row changes nothing that we serve, except that what it touched is now in doubt. */
+  applyForeign({ seq, row }: PlacedRow): void {
+    if (!isMutation(row.op)) return;
+    this.#db.run("UPDATE files SET foreign_seq = ? WHERE path IN (?, ?)", seq, row.path, String(row.extra.to ?? ""));
+  }
+
+  finish(progress: Progress): void {
+    for (const updater of this.#indexUpdaters) updater.finish();
+    this.#db.run("INSERT OR REPLACE INTO progress (one, reached) VALUES (1, ?)", JSON.stringify(progress));
+  }
+
+  #put(placed: PlacedRow, memory: Memory | undefined): void {
+    const { seq, segment, offset, row } = placed;
+    const id = isMemoryId(row.extra.id) ? row.extra.id : null;
+    this.#db.run(
+      "INSERT OR REPLACE INTO files (path, hash, seq, segment, offset, live, id) VALUES (?, ?, ?, ?, ?, 1, ?)",
+      ...[row.path, row.content_sha256, seq, segment, offset, id],
+    );
+    if (id === null || row.extra.before_sha256) closePending(this.#db, row.path, "superseded", seq);
+    if (id === null) return;
+    const known = this.#db.get<{ doc: number }>("SELECT doc FROM memories WHERE id = ?", id)?.doc;
+    if (known !== undefined) this.#withdraw(known);
+    const restricted = memory !== undefined && isRestricted(memory);
+    const text_hash = memory && (restricted ? sealedTextHash(memory) : textHash(memory.body));
+    // A revision whose bytes are lost still leaves an entry, so that the loss shows.
+    const facts = memory
+      ? [memory.key, text_hash, memory.kind, memory.status, memory.agent, memory.origin, memory.audience]
+      : [null, null, String(row.extra.kind), "quarantined", row.actor, "owner", "project"];
+    const doc = this.#db.insert(
+      `INSERT OR REPLACE INTO memories (doc, id, path, key, text_hash, kind, status, agent, origin, audience, session, created_ms, restricted)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      ...[known, id, row.path, ...facts, memory?.session, memory ? Date.parse(memory.created_at) : placed.atMs],
+      Number(restricted),
+    );
+    if (memory?.status === "active" && !restricted) for (const updater of this.#indexUpdaters) updater.add(doc, memory);
+    this.#noteChange(doc, placed);
+  }
+
+  #purge({ seq, segment, offset, row }: PlacedRow): void {
+    const { path, content_sha256, extra } = row;
+    this.#db.run(
+      "UPDATE files SET hash = ?, seq = ?, segment = ?, offset = ?, foreign_seq = NULL, change_id = NULL WHERE path = ?",
+      ...[sha256Hex(purgeMarker(content_sha256, seq)), seq, segment, offset, path],
+    );
+    // Its time becomes that of its first row, which is all that a rebuild could know.
+    this.#db.run(
+      `UPDATE memories SET purged = ?, key = NULL, text_hash = NULL, session = NULL, restricted = 0,
+       created_ms = (SELECT at_ms FROM changes WHERE doc = memories.doc ORDER BY seq LIMIT 1) WHERE doc = ?`,
+      ...[seq, this.#docAt(path)],
+    );
+    closePending(this.#db, path, "purged", seq);
+    if (!Array.isArray(extra.bars)) return;
+    for (const bar of extra.bars) this.#db.run("INSERT OR IGNORE INTO bars (bar) VALUES (?)", String(bar));
+  }
+
+  #quarantine({ seq, atMs, row }: PlacedRow): void {
+    recordQuarantine(this.#db, seq, atMs, row);
+    const doc = this.#docAt(row.path);
+    if (doc === undefined) return;
+    this.#db.run("UPDATE memories SET status = 'quarantined' WHERE doc = ? AND status <> 'forgotten'", doc);
+    this.#withdraw(doc);
+  }
+
+  #move(placed: PlacedRow, to: string): void {
+    const { seq, segment, offset, row } = placed;
+    const doc = this.#docAt(row.path);
+    this.#db.run(
+      "UPDATE OR REPLACE files SET path = ?, seq = ?, segment = ?, offset = ? WHERE path = ?",
+      ...[to, seq, segment, offset, row.path],
+    );
+    if (doc === undefined) return;
+    this.#db.run("UPDATE memories SET path = ? WHERE doc = ?", to, doc);
+    this.#noteChange(doc, placed);
+  }
+
+  #docAt(path: string): number | undefined {
+    return this.#db.get<{ doc: number }>("SELECT doc FROM files JOIN memories USING (id) WHERE files.path = ?", path)
+      ?.doc;
+  }
+
+  #withdraw(doc: number): void {
+    for (const updater of this.#indexUpdaters) updater.remove(doc);
+  }
+
+  #noteChange(doc: number, { seq, segment, offset, atMs }: PlacedRow): void {
+    this.#db.run(
+      "INSERT OR REPLACE INTO changes (doc, seq, segment, offset, at_ms) VALUES (?, ?, ?, ?, ?)",
+      ...[doc, seq, segment, offset, atMs],
+    );
+  }
+}
+
+/** Adds rows that were just committed. */
+export function recordCommit(catalog: Catalog, rows: (PlacedRow & { memory?: Memory })[], progress: Progress): void {
+  catalog.db.transaction(() => {
+    const replay = new Replay(catalog);
+    for (const placed of rows) replay.apply(placed, placed.memory);
+    replay.finish(progress);
+  });
+}
+
+interface Source {
+  root: string;
+  contentOf(hash: string, path: string): Buffer | undefined;
+  /** Called for every row, so that the caller can keep its lease. */
+  tick?: (() => void) | undefined;
+}
+
+class NotThisLedger extends Error {}
+
+function replayFrom(from: Progress, catalog: Catalog, witness: Witness, source: Source): void {
+  const replay = new Replay(catalog);
+  let reached = { chain: from.tip.chain, position: from.position };
+  walkLedger(source.root, {
+    from,
+    visit({ seq, chain, tsNs, segment, offset, end, payload }) {
+      if (seq > witness.tip.seq) return;
+      source.tick?.();
+      reached = { chain, position: { segment, offset: end } };
+      // Another tool may have written one without the format's fields. It changes nothing, and doctor reports it.
+      const row = tryParseRow(payload);
+      if (!row) return;
+      const placed = { seq, segment, offset, atMs: toMs(tsNs), row };
+      if (isForeign(witness, seq)) replay.applyForeign(placed);
+      else {
+        // Another tool's row, once accepted, names no memory: it is about the one at its path.
+        const isPut = PUTS.includes(row.op);
+        if (isPut && !isMemoryId(row.extra.id)) row.extra.id = catalog.file(row.path)?.id ?? null;
+        const content = isPut && row.extra.id ? source.contentOf(row.content_sha256, row.path) : undefined;
+        replay.apply(placed, content && parseMemory(content));
+      }
+    },
+  });
+  if (reached.chain !== witness.tip.chain) throw new NotThisLedger();
+  replay.finish({ tip: witness.tip, position: reached.position });
+}
+
+/** Brings the catalog up to the witness's tip. False if the ledger does not lead there. */
+export function replayLedger(catalog: Catalog, witness: Witness, source: Source): boolean {
+  const attempt = (fromScratch: boolean): boolean => {
+    try {
+      catalog.db.transaction(() => {
+        if (fromScratch) catalog.empty();
+        replayFrom(catalog.progress(), catalog, witness, source);
+      });
+      return true;
+    } catch (error) {
+      if (error instanceof NotThisLedger) return false;
+      throw error;
+    }
+  };
+  // An index restored from elsewhere may be ahead of this ledger, or on another branch of it.
+  return catalog.progress().tip.chain === witness.tip.chain || attempt(false) || attempt(true);
+}

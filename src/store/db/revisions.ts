@@ -1,0 +1,153 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { isCorruptDatabase, isReadOnlyFailure, KedgeError, systemCode } from "../../model/errors.ts";
+import { sha256Hex } from "../../platform/hash.ts";
+import { inodeOf } from "../write/files.ts";
+import { checkVersion, migrate, type Schema } from "./migrate.ts";
+import { Database } from "./sqlite.ts";
+
+const SCHEMA: Schema = {
+  name: "revisions",
+  version: 1,
+  tables: [
+    {
+      name: "revisions",
+      columns: ["hash TEXT PRIMARY KEY", "seq INTEGER NOT NULL DEFAULT 0", "content BLOB NOT NULL DEFAULT x''"],
+    },
+  ],
+};
+
+interface Revision {
+  hash: string;
+  seq: number;
+  content: Buffer;
+}
+
+// The lowest seq stays, so that dropping a later commit never takes what an earlier row needs.
+const SAVE = `INSERT INTO revisions (hash, seq, content) VALUES (?, ?, ?)
+  ON CONFLICT DO UPDATE SET content = excluded.content, seq = min(seq, excluded.seq)`;
+
+/** Revisions that are damaged or read-only stop writes and nothing else, since the files can still be read. */
+function ifUsable<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (systemCode(error) === "STORE_DAMAGED" || isReadOnlyFailure(error)) return undefined;
+    throw error;
+  }
+}
+
+/** The truth about content: every revision of every file, by its hash. */
+export class Revisions {
+  readonly #file: string;
+  readonly #log: (message: string) => void;
+  readonly #busyWaitMs: number;
+  #db: Database | undefined;
+  #inode: number | undefined;
+  #migrated = false;
+  #isAtRest = false;
+
+  constructor(root: string, log: (message: string) => void, busyWaitMs: number) {
+    this.#file = join(root, "audit", "revisions.sqlite");
+    this.#log = log;
+    this.#busyWaitMs = busyWaitMs;
+  }
+
+  /** Every failure of this file is named as such, or it would be taken for the index's. */
+  #use<Result>(work: (db: Database) => Result): Result {
+    try {
+      // A long-lived process must notice that the file was deleted or restored under it.
+      if (this.#db && !this.#isAtRest && inodeOf(this.#file) !== this.#inode) this.close();
+      if (!this.#db) {
+        this.#db = Database.open(this.#file, this.#busyWaitMs);
+        this.#inode = inodeOf(this.#file);
+      }
+      return work(this.#db);
+    } catch (cause) {
+      if (!isCorruptDatabase(cause)) throw cause;
+      this.close();
+      const remedy = "Restore it from a backup, or move it away: current memories survive in their files.";
+      throw new KedgeError("STORE_DAMAGED", `${this.#file} is damaged.`, remedy, { cause });
+    }
+  }
+
+  #useMigrated<Result>(work: (db: Database) => Result): Result {
+    return this.#use((db) => {
+      if (!this.#migrated) {
+        // Not WAL: its side files change even for readers, which other tools take for a store being altered.
+        // EXTRA also syncs the journal's deletion, which is the commit: with FULL a power cut can roll it back.
+        db.exec("PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON");
+        migrate(db, SCHEMA, this.#log);
+        this.#migrated = true;
+      }
+      return work(db);
+    });
+  }
+
+  checkVersion(): void {
+    if (existsSync(this.#file)) ifUsable(() => this.#use((db) => checkVersion(db, SCHEMA)));
+  }
+
+  migrate(): void {
+    ifUsable(() => this.#useMigrated(() => {}));
+  }
+
+  /** Undefined unless the bytes are there and still have this hash. */
+  read(hash: string): Buffer | undefined {
+    if (!this.#isAtRest && !existsSync(this.#file)) return undefined;
+    const select = (db: Database) => db.get<Revision>("SELECT content FROM revisions WHERE hash = ?", hash);
+    const content = ifUsable(() => this.#useMigrated(select))?.content;
+    return content instanceof Buffer && sha256Hex(content) === hash ? content : undefined;
+  }
+
+  /** For many reads while nothing can write. They share one look at the file and one lock on it. */
+  atRest<Result>(work: () => Result): Result {
+    const begin = (db: Database): Database => {
+      db.exec("BEGIN");
+      return db;
+    };
+    const db = existsSync(this.#file) ? ifUsable(() => this.#useMigrated(begin)) : undefined;
+    this.#isAtRest = db !== undefined;
+    try {
+      return work();
+    } finally {
+      this.#isAtRest = false;
+      if (db && db === this.#db) db.exec("ROLLBACK");
+    }
+  }
+
+  save(revisions: Revision[]): void {
+    if (revisions.length === 0) return;
+    this.#useMigrated((db) =>
+      db.transaction(() => {
+        for (const { hash, seq, content } of revisions) db.run(SAVE, hash, seq, content);
+      }),
+    );
+  }
+
+  each(visit: (content: Buffer) => void): void {
+    if (!existsSync(this.#file)) return;
+    this.#useMigrated((db) => {
+      for (const { content } of db.iterate<Revision>("SELECT content FROM revisions")) visit(content);
+    });
+  }
+
+  /** Removes these for good, free pages included. */
+  erase(hashes: string[]): void {
+    this.#useMigrated((db) => {
+      db.run("DELETE FROM revisions WHERE hash IN (SELECT value FROM json_each(?))", JSON.stringify(hashes));
+      db.compact();
+    });
+  }
+
+  /** Removes what a commit saved before it failed, which no row explains and no purge would find. */
+  dropFrom(seq: number): void {
+    ifUsable(() => this.#useMigrated((db) => db.run("DELETE FROM revisions WHERE seq >= ?", seq)));
+  }
+
+  close(): void {
+    this.#db?.close();
+    this.#db = undefined;
+    this.#migrated = false;
+  }
+}

@@ -1,0 +1,145 @@
+import { join } from "node:path";
+import { isCorruptDatabase } from "../../model/errors.ts";
+import type { StorePaths } from "../home/store-paths.ts";
+import { isUnwritable } from "../write/unwritable.ts";
+import { checkVersion, migrate, type Schema } from "./migrate.ts";
+import { Database } from "./sqlite.ts";
+
+const texts = (...names: string[]): string[] => names.map((name) => `${name} TEXT NOT NULL DEFAULT ''`);
+const numbers = (...names: string[]): string[] => names.map((name) => `${name} INTEGER NOT NULL DEFAULT 0`);
+
+const SCHEMA: Schema = {
+  name: "state",
+  version: 1,
+  tables: [
+    {
+      name: "injections",
+      columns: [
+        ...texts("agent", "session", "subagent", "memory_id", "text_hash", "occasion"),
+        ...numbers("at_ms"),
+        "in_context INTEGER NOT NULL DEFAULT 1",
+        "path TEXT NOT NULL DEFAULT ''",
+        "tokens REAL NOT NULL DEFAULT 0",
+        ...texts("line"),
+      ],
+      indexes: { injections_by_session: "(session)", injections_by_time: "(at_ms)" },
+    },
+    {
+      name: "sessions",
+      columns: [
+        ...texts("agent", "session", "transcript", "top", "cwd", "branch", "cursor", "facts", "progress", "notes"),
+        ...numbers("is_exposed", "in_turn", "is_due", "has_ended", "seen_ms"),
+        ...texts("attendance"),
+      ],
+      constraints: ["PRIMARY KEY (agent, session)"],
+      indexes: { sessions_due: "(seen_ms) WHERE is_due" },
+    },
+    {
+      name: "turns",
+      columns: [...texts("agent", "session", "transcript"), ...numbers("turn_seq"), "sealed BLOB"],
+    },
+    {
+      name: "recurrences",
+      columns: [...texts("memory_id", "session"), ...numbers("at_ms")],
+      constraints: ["PRIMARY KEY (memory_id, session)", "UNIQUE (memory_id, at_ms)"],
+    },
+    {
+      name: "fix_sightings",
+      columns: [...texts("error", "remedy", "agent", "session"), ...numbers("at_ms")],
+      constraints: ["PRIMARY KEY (error, remedy, at_ms)"],
+      withoutRowid: true,
+    },
+    {
+      name: "task_runs",
+      columns: [
+        ...texts("agent", "session", "purpose", "name", "stem", "command", "folder", "result"),
+        ...numbers("at_ms", "is_trusted", "is_stem_trusted"),
+      ],
+      constraints: ["PRIMARY KEY (at_ms, command, folder)"],
+      withoutRowid: true,
+    },
+    {
+      name: "typed",
+      columns: [...texts("agent", "session", "hashes", "retired"), ...numbers("is_this_turn")],
+      constraints: ["PRIMARY KEY (agent, session, hashes)"],
+    },
+    {
+      name: "instructions",
+      columns: [...texts("hash", "sessions"), ...numbers("seen_ms")],
+      constraints: ["PRIMARY KEY (hash)"],
+      withoutRowid: true,
+    },
+    { name: "rule_conflicts", columns: texts("rules", "marks") },
+    { name: "notices", columns: texts("memory_id", "news"), constraints: ["PRIMARY KEY (memory_id)"] },
+    { name: "journal", columns: texts("agent", "session", "event") },
+    { name: "pending", columns: [...texts("key", "finding"), ...numbers("at_ms")], constraints: ["PRIMARY KEY (key)"] },
+    {
+      name: "tallies",
+      columns: [
+        ...texts("agent"),
+        ...numbers("seen", "excluded", "kept", "failed", "unread_turns", "unknown", "unread_calls"),
+      ],
+      constraints: ["PRIMARY KEY (agent)"],
+    },
+    {
+      name: "left_off",
+      columns: [...texts("top", "branch", "agent", "memory_id"), ...numbers("at_ms")],
+      constraints: ["PRIMARY KEY (top, branch, agent)"],
+    },
+    {
+      name: "usage",
+      columns: [...texts("memory_id"), ...numbers("injected", "recalled", "opened", "cited", "last_cited_ms")],
+      constraints: ["PRIMARY KEY (memory_id)"],
+      withoutRowid: true,
+    },
+    {
+      name: "citations",
+      columns: texts("memory_id", "source"),
+      constraints: ["PRIMARY KEY (memory_id, source)"],
+      withoutRowid: true,
+    },
+  ],
+};
+
+export const stateFile = (storePaths: StorePaths): string => join(storePaths.state, "state.sqlite");
+
+/** For a caller that cannot write to the disk, or must not. */
+export function copyOfState(storePaths: StorePaths): Database {
+  const db = Database.copyInMemory(stateFile(storePaths));
+  migrate(db, SCHEMA, () => {});
+  return db;
+}
+
+/** What is neither history nor derived, such as what each session has been shown. It needs no lock on the store. */
+export function openState(storePaths: StorePaths, log: (message: string) => void, busyWaitMs: number): Database {
+  const open = (): Database => {
+    const db = Database.open(stateFile(storePaths), busyWaitMs);
+    try {
+      checkVersion(db, SCHEMA);
+      db.useWal();
+      migrate(db, SCHEMA, log);
+      return db;
+    } catch (error) {
+      db.close();
+      throw error;
+    }
+  };
+  try {
+    return open();
+  } catch (error) {
+    if (!isCorruptDatabase(error)) throw error;
+    log("The state database was unreadable, and was started afresh.");
+    Database.remove(stateFile(storePaths));
+    return open();
+  }
+}
+
+/** For a read. Where nothing can be written, repeating a memory that was shown before is better than withholding it. */
+export function stateOrCopy(storePaths: StorePaths, log: (message: string) => void, busyWaitMs: number): Database {
+  try {
+    return openState(storePaths, log, busyWaitMs);
+  } catch (error) {
+    if (!isUnwritable(error)) throw error;
+    return copyOfState(storePaths);
+  }
+}

@@ -1,0 +1,73 @@
+import { mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { createDenylist } from "../../model/denylist.ts";
+import { KedgeError } from "../../model/errors.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { createRedactor } from "../../model/redaction/redact.ts";
+import { validate } from "../../model/schemas/validate.ts";
+import { DEFAULT_SETTINGS, type Settings, settingsSchema } from "../../model/settings.ts";
+import { readIfPresent, replaceFile } from "../../platform/durable.ts";
+import { takeLockOrRefuse } from "../write/lock.ts";
+import { PRIVATE_FOLDER } from "./home.ts";
+import type { StorePaths } from "./store-paths.ts";
+
+export const userSettingsFile = (home: string): string => join(home, "settings.json");
+export const projectSettingsFile = (storePaths: StorePaths): string => join(storePaths.state, "settings.json");
+
+export function readSaved(file: string): Partial<Settings> {
+  // Trimming also takes off a byte-order mark.
+  const text = readIfPresent(file)?.toString().trim();
+  if (!text) return {};
+  try {
+    return validate(settingsSchema(), JSON.parse(text));
+  } catch (cause) {
+    // The parser's own message quotes the file.
+    const reason = cause instanceof KedgeError ? cause.message : "It is not valid JSON in UTF-8.";
+    const remedy = "Correct the file. `kedge config` lists the settings.";
+    throw new KedgeError("INVALID_SETTINGS", `${file} cannot be used. ${reason}`, remedy, { cause });
+  }
+}
+
+/** The project's settings over the user's. Redaction patterns and denylists add up, so a project cannot switch one off. */
+export function chosenSettings(home: string, storePaths?: StorePaths): Partial<Settings> {
+  const user = readSaved(userSettingsFile(home));
+  const project = storePaths ? readSaved(projectSettingsFile(storePaths)) : {};
+  const redact = [...(user.redact ?? []), ...(project.redact ?? [])];
+  const denylist = [...(user.denylist ?? []), ...(project.denylist ?? [])];
+  return { ...user, ...project, redact, denylist };
+}
+
+export const readSettings = (home: string, storePaths?: StorePaths): Settings => ({
+  ...DEFAULT_SETTINGS,
+  ...chosenSettings(home, storePaths),
+});
+
+/** Throws unless they have the right shape, and their patterns can be used. */
+export function checkSettings(settings: unknown): Partial<Settings> {
+  const checked = validate(settingsSchema(), settings);
+  createRedactor(checked.redact);
+  createDenylist(checked.denylist ?? []);
+  return checked;
+}
+
+/** Runs `change` while no other process changes this file, which is read and then replaced whole. */
+export async function withSettingsLock(file: string, change: () => void): Promise<void> {
+  const lock = join(dirname(file), "settings.lock");
+  const unlock = await takeLockOrRefuse(lock, LIMITS.lockWaitMs, `Another process is changing ${file}.`, "Try again.");
+  try {
+    change();
+  } finally {
+    unlock();
+  }
+}
+
+/** Sets these settings, and removes those that are undefined. A file that others may be changing needs the lock. */
+export function writeSettings(file: string, changes: Record<string, unknown>): void {
+  const saved = { ...readSaved(file), ...changes };
+  checkSettings(saved);
+  mkdirSync(dirname(file), PRIVATE_FOLDER);
+  replaceFile(file, Buffer.from(`${JSON.stringify(saved, null, 2)}\n`));
+}
+
+export const writeSetting = (file: string, name: string, value: unknown): void =>
+  writeSettings(file, { [name]: value });

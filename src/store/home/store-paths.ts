@@ -1,0 +1,36 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { sha256Hex } from "../../platform/hash.ts";
+import { STORE_ID, storesFolder } from "./home.ts";
+
+/** A store's root, and the places outside it that belong to it. */
+export interface StorePaths {
+  home: string;
+  root: string;
+  /** Work in progress, logs and the lock: writable even while the store is not. */
+  state: string;
+  witness: string;
+  keys: string;
+}
+
+/** Resolves links as far as the path exists. */
+export function realPath(path: string): string {
+  const full = resolve(path);
+  return existsSync(full) || dirname(full) === full
+    ? realpathSync.native(full)
+    : join(realPath(dirname(full)), basename(full));
+}
+
+/** A store outside our home is known by its real path, so that a copy never shares the original's witness. */
+export function storePathsOf(home: string, path: string): StorePaths {
+  const root = realPath(path);
+  const ours = STORE_ID.test(basename(root)) && realPath(join(storesFolder(home), basename(root))) === root;
+  const name = ours ? basename(root) : `path-${sha256Hex(root).slice(0, 24)}`;
+  return {
+    home,
+    root,
+    state: join(home, "state", name),
+    witness: join(home, "witness", `${name}.json`),
+    keys: join(home, "keys", name),
+  };
+}

@@ -1,0 +1,111 @@
+import { KedgeError } from "../../model/errors.ts";
+import type { Anchor, EditInput, Memory, Provenance } from "../../model/schemas/memory.ts";
+import { defaultTitle, hasOwnTitle } from "../../model/text.ts";
+import { planSharing, unlessHeldBack } from "../sharing/sharing.ts";
+import { planConsent } from "./consent.ts";
+import { anchorsAfterEdit } from "./kept-anchors.ts";
+import { type Current, type MemoryPlan, type Outcome, outcomeOf } from "./memory-plan.ts";
+import { mustPropose, proposeLabels } from "./proposals.ts";
+import { Scrubber } from "./scrub.ts";
+
+interface Edit extends Omit<EditInput, "anchors"> {
+  anchors?: Anchor[] | undefined;
+  /** Someone has said that the text holds for these anchors, so none of the earlier ones stays. */
+  isConfirmed?: boolean;
+  /** The caller has said which anchors it is to have, besides those in its text. */
+  replacesGiven?: boolean | undefined;
+  imported_from?: Provenance;
+}
+
+/** The fields that are given and differ from the memory's. */
+export function changedFields(memory: Memory, fields: Partial<Memory>): Partial<Memory> {
+  const differs = ([field, value]: [string, unknown]): boolean =>
+    value !== undefined && JSON.stringify(value) !== JSON.stringify(memory[field as keyof Memory]);
+  return Object.fromEntries(Object.entries(fields).filter(differs));
+}
+
+/** What an edit, already redacted, really changes. */
+export function revisionOf({ caller }: MemoryPlan, memory: Memory, edit: Edit): Partial<Memory> {
+  const { body, kind, tags, share } = edit;
+  const title = edit.title ?? (body === undefined || hasOwnTitle(memory) ? undefined : defaultTitle(body));
+  const sync_class = share === undefined ? undefined : share ? "shareable" : "private";
+  const words = { title: title ?? memory.title, body: body ?? memory.body };
+  // An episode that capture has read more of tells of the code as its turn has left it.
+  const isAnchoredAfresh = edit.isConfirmed || (memory.kind === "episode" && caller.origin === "captured");
+  const anchors =
+    edit.anchors && !isAnchoredAfresh
+      ? anchorsAfterEdit(memory, words, edit.anchors, edit.replacesGiven)
+      : edit.anchors;
+  const changes = changedFields(memory, { body, title, kind, tags, anchors, sync_class });
+  if (changes.kind && memory.kind === "episode") changes.audience = "project";
+  // It was the old words that were verified.
+  if (changes.body && memory.extra?.last_verified_at) changes.extra = { ...memory.extra, last_verified_at: undefined };
+  // New words are their writer's: an agent must not be able to put them in the owner's mouth.
+  // Nor does the owner vouch for an agent's wording of a rule by giving it a title.
+  const isRetitled = changes.title !== undefined && !(memory.extra?.typed && caller.origin === "owner");
+  const isRewritten = changes.body !== undefined || isRetitled || changes.kind === "preference";
+  return isRewritten
+    ? { ...changes, ...changedFields(memory, { origin: caller.origin, agent: caller.agent }) }
+    : changes;
+}
+
+/** Words from a caller under review wait for the owner, while the memory goes on being served as it was. */
+function proposeRevision(memories: MemoryPlan, revised: Memory): Current {
+  const { id, rev, kind, title, body, tags, anchors, audience, classification, consent } = revised;
+  const sync_class = unlessHeldBack(memories.engine.storePaths, revised)?.sync_class ?? "private";
+  const { origin, session, agent = revised.agent } = memories.caller;
+  const content = { kind, title, body, tags, anchors, audience, sync_class, classification, consent };
+  const source = { origin, agent, session, created_at: memories.plan.now };
+  const known = memories
+    .withText(body, { keyless: true })
+    .find((twin) => !mustPropose(memories, twin) && twin.memory.extra?.replaced_revs?.includes(rev));
+  if (known && Object.keys(changedFields(known.memory, content)).length === 0) return known;
+  const replacing = { supersedes: [id], extra: { replaced_revs: [rev] } };
+  return memories.create({ ...content, ...source, status: "candidate", ...replacing });
+}
+
+/** What a caller under review would change. It gives the memory itself if that is nothing. */
+export function proposeChanges(
+  memories: MemoryPlan,
+  current: Current,
+  changes: Partial<Memory>,
+  act: "edit" | "confirm" = "edit",
+): Current {
+  const { body, title, kind, tags, anchors, sync_class } = changes;
+  if (body) return proposeRevision(memories, { ...current.memory, ...changes });
+  return title || kind || tags || anchors || sync_class ? proposeLabels(memories, current, act, changes) : current;
+}
+
+export function planEdit(memories: MemoryPlan, id: string, { if_hash, imported_from, ...edit }: Edit): Outcome {
+  const current = memories.byId(id);
+  if (current.forgotten) {
+    throw new KedgeError("CONFLICT", `${id} is forgotten.`, `Bring it back first, with \`kedge undo ${id}\`.`);
+  }
+  if (current.memory.extra?.proposal) {
+    throw new KedgeError("CONFLICT", `${id} only proposes an act.`, "Accept or reject it in `kedge inbox`.");
+  }
+  if (if_hash !== undefined) memories.plan.expect(memories.actor, current.path, if_hash);
+  const isReleased = planSharing(memories, current.memory, edit.share);
+  const scrub = new Scrubber(memories.engine);
+  const changes = revisionOf(memories, current.memory, {
+    ...edit,
+    body: edit.body && scrub.body(edit.body, [edit.title ?? current.memory.title, current.memory.key]),
+    title: edit.title && scrub.line(edit.title),
+    tags: edit.tags && scrub.tags(edit.tags),
+  });
+  Object.assign(changes, planConsent(memories, edit.consent, current.memory));
+  if (imported_from) changes.extra = { ...(changes.extra ?? current.memory.extra), imported_from };
+  const firstSeq = memories.plan.nextSeq;
+  if (mustPropose(memories, current)) {
+    const proposed = proposeChanges(
+      memories,
+      current,
+      changes,
+      edit.isConfirmed && !imported_from ? "confirm" : "edit",
+    );
+    return outcomeOf(proposed, firstSeq, scrub.kinds);
+  }
+  const isNews = Object.keys(changes).length > 0 || current.withheld || isReleased;
+  const { seq, memory } = isNews ? memories.revise(current, changes) : current;
+  return { id, seq, outcome: isNews ? "updated" : "unchanged", status: memory.status, redacted: scrub.kinds, memory };
+}

@@ -1,0 +1,109 @@
+// New words are anchored to the code as it is now, so they are always fresh. A claim that they only repeat keeps the
+// anchor that it had, with whatever verdict that has, here and on every other branch.
+
+import { LIMITS } from "../../model/limits.ts";
+import type { Anchor, Evidence, Memory } from "../../model/schemas/memory.ts";
+import { hasOwnTitle, specOf } from "../../model/text.ts";
+import { keptShare, Statement } from "./claims.ts";
+
+type Words = Pick<Memory, "title" | "body">;
+
+interface Texts {
+  before: Statement;
+  after: Statement;
+}
+
+const MENDED_SHARE = 0.7;
+
+const TOPICS: Partial<Record<Evidence["kind"], string>> = {
+  params: "inputs",
+  arity: "inputs",
+  param: "inputs",
+  value: "value",
+};
+
+/** Whether two pieces of evidence answer one question, such as what a setting is, so that one corrects the other. */
+function isSameTopic(a: Evidence, b: Evidence): boolean {
+  if (a.kind === "line" && b.kind === "line") return a.text.split(" ")[0] === b.text.split(" ")[0];
+  return b.kind !== "param" && TOPICS[a.kind] !== undefined && TOPICS[a.kind] === TOPICS[b.kind];
+}
+
+const isSame = (a: Evidence, b: Evidence): boolean => a.kind === b.kind && a.text === b.text;
+const nameOf = ({ symbol }: Anchor): string | undefined => symbol?.split(".").at(-1);
+
+/** The new anchor to the same code, which may have moved. */
+function heirOf(old: Anchor, anchors: Anchor[], earlier: Anchor[]): Anchor | undefined {
+  const unclaimed = anchors.filter((next) => !earlier.some((other) => specOf(other) === specOf(next)));
+  const isMoved = (next: Anchor): boolean =>
+    old.symbol ? nameOf(next) === nameOf(old) : old.sketch !== undefined && next.hash === old.hash;
+  return (
+    anchors.find((next) => specOf(next) === specOf(old)) ??
+    unclaimed.find((next) => next.path === old.path && (!old.symbol || isMoved(next))) ??
+    unclaimed.find(isMoved)
+  );
+}
+
+/** The old anchor, for as much of its claim as is still made. Undefined if the new anchors can stand for it. */
+function whatStays(old: Anchor, heir: Anchor | undefined, { before, after }: Texts): Anchor | undefined {
+  if (heir && heir.hash === old.hash) return undefined;
+  const names = before.namesOf(old);
+  if (heir?.path !== old.path && after.lacksAny(names, before)) return undefined;
+  const { evidence = [], ...place } = old;
+  const isAside = (item: Evidence): boolean =>
+    evidence.some((other) => isSameTopic(other, item) && after.repeats(before, other, item));
+  const news = (heir?.evidence ?? []).filter((item) => after.states(item) && !before.states(item) && !isAside(item));
+  const standing = evidence.filter(
+    (item) => !after.withdraws(before, old, item) && !news.some((other) => isSameTopic(item, other)),
+  );
+  const isWithdrawn =
+    evidence.length === 0
+      ? after.withdraws(before, old)
+      : standing.length < evidence.length &&
+        standing.every((item) => heir?.evidence?.some((other) => isSame(item, other)));
+  // To name code that is not there is a claim in itself.
+  if (isWithdrawn && (heir || names.length === 0)) return undefined;
+  const isOwn = heir && nameOf(heir) === nameOf(old) && evidence.length > 0;
+  const all = [...standing, ...(isOwn ? news : [])];
+  return all.length === 0 ? place : { ...old, evidence: all };
+}
+
+const statementOf = (words: Words): Statement =>
+  new Statement(hasOwnTitle(words) ? `${words.title}\n${words.body}` : words.body);
+
+/**
+ * The anchors for a memory's new words, given those that the words have in today's code.
+ * `replacesGiven` says that its writer has named all the anchors that it is to have besides those in its text.
+ */
+export function anchorsAfterEdit(memory: Memory, words: Words, anchors: Anchor[], replacesGiven = false): Anchor[] {
+  const earlier = memory.anchors;
+  if (earlier.length === 0) return anchors;
+  const texts = { before: statementOf(memory), after: statementOf(words) };
+  const judged = earlier.map((old) => {
+    const heir = heirOf(old, anchors, earlier);
+    const isRemoved = replacesGiven && !old.auto && !heir;
+    const stays = isRemoved && texts.before.namesOf(old).length === 0 ? undefined : whatStays(old, heir, texts);
+    const isAuto = isRemoved || (heir && replacesGiven ? heir.auto : old.auto);
+    return { old, heir, stays: stays && { ...stays, auto: isAuto || undefined } };
+  });
+  // The best of a group counts, so none of it can stay without the others.
+  const kept = judged.filter(
+    ({ old: { group }, stays }) =>
+      stays && (group === undefined || judged.every((one) => one.stays || one.old.group !== group)),
+  );
+  const others = anchors.filter((next) => !kept.some(({ old, heir }) => heir === next && nameOf(next) === nameOf(old)));
+  const firstGroup = Math.max(-1, ...kept.map(({ old }) => old.group ?? -1)) + 1;
+  const regrouped = others.map((next) =>
+    next.group === undefined ? next : { ...next, group: next.group + firstGroup },
+  );
+  return [...kept.flatMap(({ stays }) => stays ?? []), ...regrouped].slice(0, LIMITS.anchors);
+}
+
+/**
+ * The anchors for a new memory that takes an old one's place. A correction often names what it corrects, so only a text
+ * that is all but the same keeps the old claims, and only those that the code can refute.
+ */
+export function anchorsOfSuccessor(old: Memory, words: Words, anchors: Anchor[]): Anchor[] {
+  const isMended = Math.min(keptShare(old.body, words.body), keptShare(words.body, old.body)) >= MENDED_SHARE;
+  const refutable = old.anchors.filter((anchor) => anchor.evidence || !heirOf(anchor, anchors, old.anchors));
+  return isMended ? anchorsAfterEdit({ ...old, anchors: refutable }, words, anchors, true) : anchors;
+}

@@ -1,0 +1,217 @@
+import type { Json } from "../../ledger/canonical.ts";
+import type { Caller } from "../../model/caller.ts";
+import { isoTime } from "../../model/dates.ts";
+import { KedgeError } from "../../model/errors.ts";
+import type { Memory } from "../../model/schemas/memory.ts";
+import { type Kind, OWNER, type Status } from "../../model/vocabulary.ts";
+import type { MemoryEntry } from "../db/catalog.ts";
+import type { StoreEngine } from "../engine.ts";
+import { PurgeBlocklist } from "../erasure/purge-blocklist.ts";
+import { transcriptOfSession } from "../transcripts/entries.ts";
+import type { Plan } from "../write/plan.ts";
+import { memoryPath, parseMemory, renderMemory, textHash } from "./memory-file.ts";
+import { newMemoryId, newRevision } from "./new-ids.ts";
+import { findMemory, lostMemory, purgedError, readVerified, recordedMemory } from "./read-verified.ts";
+import { restrictedHasher, seal, unseal } from "./restricted.ts";
+import { needsUsersWord, refuseRuleChange } from "./rule-guard.ts";
+import type { Scope } from "./scope.ts";
+
+/** A memory as it stands at this point of a plan. */
+export interface Current {
+  memory: Memory;
+  path: string;
+  seq: number;
+  forgotten: boolean;
+  /** Its file does not match the ledger. */
+  withheld: boolean;
+  /** Only its id and kind are left, and it can never be revised. */
+  purged?: boolean;
+}
+
+export type NewMemory = Omit<Memory, "id" | "rev" | "parents" | "updated_at">;
+
+export interface Outcome {
+  id: string;
+  /** The row that holds the memory's current revision. */
+  seq: number;
+  /** `unchanged`: the store already held all of it. */
+  outcome: "created" | "updated" | "unchanged";
+  status: Status;
+  /** The kinds of secret that were removed. */
+  redacted: string[];
+  /** The same as `id`, if that is a candidate which only stands for an act on another memory. */
+  proposal?: string | undefined;
+  memory: Memory;
+}
+
+/** `firstSeq` is the first row that the save could have written. */
+export function outcomeOf({ memory, seq, forgotten }: Current, firstSeq: number, redacted: string[]): Outcome {
+  const { id, parents, extra } = memory;
+  const outcome = seq < firstSeq ? "unchanged" : parents.length === 0 ? "created" : "updated";
+  const status = forgotten ? "forgotten" : memory.status;
+  return { id, seq, outcome, status, redacted, memory, ...(extra?.proposal && { proposal: id }) };
+}
+
+/** How many memories with one text are looked at. */
+const TWINS = 50;
+
+/** An importer takes the later date for the newer revision, so a clock that was set back must not reverse them. */
+function dateAfter(previous: string, now: string): string {
+  const previousMs = Date.parse(previous);
+  return previousMs > Date.parse(now) ? isoTime(previousMs + 1) : now;
+}
+
+/** Turns changes to memories into the plan's file operations, and lets each change see the ones before it. */
+export class MemoryPlan {
+  readonly engine: StoreEngine;
+  readonly plan: Plan;
+  readonly caller: Caller;
+  readonly scope: Scope;
+  readonly actor: string;
+  readonly #marks: Record<string, Json>;
+  readonly #blocklist: PurgeBlocklist;
+  readonly #restrictedHash: ((body: string) => string) | undefined;
+  readonly #planned: Map<string, Current>;
+  readonly #idsByKey: Map<string, string>;
+  readonly #idsByText: Map<string, string[]>;
+
+  /** `marks` go into every row that it writes. So does the id of the transcript that records the caller's session. */
+  constructor(engine: StoreEngine, plan: Plan, caller: Caller, marks: Record<string, Json> = {}, before?: MemoryPlan) {
+    const { agent, session } = caller;
+    const recording = agent && session ? transcriptOfSession(engine.catalog.db, agent, session) : undefined;
+    this.#marks = recording ? { ...marks, session_id: recording.id } : marks;
+    this.engine = engine;
+    this.plan = plan;
+    this.caller = caller;
+    this.scope = { reader: caller.agent, isolated: engine.settings.isolate_agents };
+    this.actor = caller.agent ?? (caller.origin === "team" ? caller.origin : OWNER);
+    this.#blocklist = before ? before.#blocklist : new PurgeBlocklist(engine);
+    this.#restrictedHash = before ? before.#restrictedHash : restrictedHasher(engine);
+    this.#planned = before ? before.#planned : new Map();
+    this.#idsByKey = before ? before.#idsByKey : new Map();
+    this.#idsByText = before ? before.#idsByText : new Map();
+  }
+
+  /** The same plan, carried on by another caller or under other marks. */
+  as(caller: Caller, marks: Record<string, Json> = {}): MemoryPlan {
+    return new MemoryPlan(this.engine, this.plan, caller, marks, this);
+  }
+
+  /** The memories of one kind that this plan has written so far, which no search can find yet. */
+  plannedIds(kind: Kind): string[] {
+    return [...this.#planned.values()].flatMap(({ memory }) => (memory.kind === kind ? memory.id : []));
+  }
+
+  byId(id: string): Current {
+    return this.#planned.get(id) ?? this.#load(findMemory(this.engine, this.scope, id));
+  }
+
+  /** For an id that another memory names. One that came from a hub may name what never arrived here. */
+  find(id: string): Current | undefined {
+    const [entry] = this.engine.catalog.memories({ ...this.scope, acrossAgents: true }, "m.id = ?", id);
+    return this.#planned.get(id) ?? (entry && this.#load(entry));
+  }
+
+  /** Keys span the store, so this may name a memory that the caller cannot see. A dream's new memory shares its source's. */
+  idOfKey(key: string): string | undefined {
+    return (
+      this.#idsByKey.get(key) ??
+      this.engine.catalog.memories({ isolated: false }, "m.key = ? ORDER BY m.status <> 'active', m.doc", key)[0]?.id
+    );
+  }
+
+  /** The memories with this text that the caller can see, oldest first. A proposed act is no memory's twin. */
+  withText(body: string, { keyless, proposals }: { keyless: boolean; proposals?: boolean }): Current[] {
+    const hash = textHash(body);
+    const condition = `m.text_hash IN (?, ?) ${keyless ? "AND m.key IS NULL" : ""} ORDER BY m.status <> 'active', m.doc LIMIT ${TWINS}`;
+    const stored = this.engine.catalog.memories(this.scope, condition, hash, this.#restrictedHash?.(body));
+    const planned = (this.#idsByText.get(hash) ?? []).map((id) => this.byId(id));
+    return [...stored.filter(({ id }) => !this.#planned.has(id)).map((entry) => this.#load(entry)), ...planned].filter(
+      ({ memory }) =>
+        textHash(memory.body) === hash &&
+        !(keyless && memory.key !== undefined) &&
+        (proposals || !memory.extra?.proposal),
+    );
+  }
+
+  /** A memory from a hub or another store keeps its id, and an adopted file keeps its path. */
+  create(fields: NewMemory, given: { id?: string | undefined; path?: string } = {}): Current {
+    this.#refusePurged(fields);
+    const id = given.id ?? newMemoryId();
+    const memory = { id, rev: newRevision(), parents: [], updated_at: this.plan.now, ...fields };
+    const path = memoryPath(memory);
+    return this.plan.file(path) && !given.id ? this.create(fields, given) : this.#put(memory, given.path ?? path, {});
+  }
+
+  /** Writes a new revision, which also revives a forgotten memory. */
+  revise(current: Current, changes: Partial<Memory>, extra: Record<string, Json> = {}): Current {
+    const { id, rev, kind } = current.memory;
+    if (current.purged) throw purgedError(id);
+    this.#refuseUnreviewed(current);
+    const updated_at = dateAfter(current.memory.updated_at, this.plan.now);
+    const memory = { ...current.memory, ...changes, rev: newRevision(), parents: [rev], updated_at };
+    this.#refusePurged(memory, current.memory);
+    if (needsUsersWord(this.caller)) refuseRuleChange(id, current.forgotten ? undefined : current.memory, memory);
+    const path = memory.kind === kind ? current.path : memoryPath(memory);
+    if (path !== current.path) this.plan.move(this.actor, current.path, path, { ...this.#marks, id: memory.id });
+    return this.#put(memory, path, extra);
+  }
+
+  forget(id: string, reason: string, extra: Record<string, Json> = {}): number {
+    if (this.caller.needsReview) this.#refuseUnreviewed(this.byId(id));
+    if (needsUsersWord(this.caller)) this.#refuseForgettingRule(id);
+    const planned = this.#planned.get(id);
+    if (planned) this.plan.assign(this.#planned, id, { ...planned, forgotten: true });
+    const { path } = planned ?? findMemory(this.engine, this.scope, id);
+    return this.plan.tombstone(this.actor, path, reason, { ...this.#marks, ...extra, id });
+  }
+
+  /** Each act that an agent under review may ask for becomes a proposal before this. Any other stops here. */
+  #refuseUnreviewed({ memory, forgotten }: Current): void {
+    const { needsReview, origin } = this.caller;
+    if (!needsReview || origin !== "agent" || (memory.status === "candidate" && !forgotten)) return;
+    const message = `This session cannot change ${memory.id} without the owner's review.`;
+    throw new KedgeError("OWNER_ONLY", message, "Ask the user to do it in their own terminal.");
+  }
+
+  /** The index is asked first, since a memory whose text is lost or sealed must still be forgettable. */
+  #refuseForgettingRule(id: string): void {
+    const isRule = `m.id = ? AND m.kind = 'preference' AND m.origin IN ('owner', 'captured') AND f.live`;
+    const [entry] = this.engine.catalog.memories(this.scope, isRule, id);
+    if (entry) refuseRuleChange(id, this.byId(id).memory, undefined);
+  }
+
+  /** Only the owner, by hand, can bring back what was purged. An agent may still use a purged memory's key. */
+  #refusePurged(next: Pick<Memory, "title" | "body" | "key">, before?: Memory): void {
+    const { origin } = this.caller;
+    if (origin !== "owner") this.#blocklist.refuse(next, before, { bySource: origin !== "agent" });
+  }
+
+  #put(memory: Memory, path: string, extra: Record<string, Json>): Current {
+    const { id, rev, kind, key, body } = memory;
+    const stored = seal(this.engine, memory);
+    const seq = this.plan.put(
+      this.actor,
+      path,
+      renderMemory(stored),
+      { ...this.#marks, ...extra, id, kind, rev },
+      stored,
+    );
+    const current = { memory, path, seq, forgotten: false, withheld: false };
+    this.plan.assign(this.#planned, id, current);
+    if (key !== undefined) this.plan.assign(this.#idsByKey, key, id);
+    const hash = textHash(body);
+    const ids = this.#idsByText.get(hash) ?? [];
+    if (ids.length < TWINS) this.plan.assign(this.#idsByText, hash, [...ids, id]);
+    return current;
+  }
+
+  #load(entry: MemoryEntry): Current {
+    const { path, seq } = entry;
+    if (entry.purged) return { memory: lostMemory(entry), path, seq, forgotten: true, withheld: false, purged: true };
+    const { content } = readVerified(this.engine, entry);
+    const verified = content && parseMemory(content);
+    const memory = verified ? unseal(this.engine, verified) : recordedMemory(this.engine, entry);
+    return { memory, path, seq, forgotten: !entry.live, withheld: !verified };
+  }
+}

@@ -1,0 +1,146 @@
+import type { Denylist } from "../../model/denylist.ts";
+import { KedgeError } from "../../model/errors.ts";
+import type { SharedMemory } from "../../model/hub/messages.ts";
+import type { Redactor } from "../../model/redaction/redact.ts";
+import type { Anchor, Memory } from "../../model/schemas/memory.ts";
+import { hasOwnTitle, oneLine } from "../../model/text.ts";
+import { isRestricted } from "./restricted.ts";
+
+type Words = Pick<Memory, "title" | "body" | "tags" | "anchors">;
+
+const ONLY_MARKERS = /^(\s|\[redacted:[^\]]*\])*$/;
+
+const SKETCH = /,\s*"sketch": ?"([\w+/=-]*)"/g;
+const LONE_FIRST_WORD = /^\s*\S+(?= *(\n|$))/;
+const NAME_SUFFIX = /~[0-9a-f]{12}$/;
+
+export function redactFile(redact: Redactor, bytes: Buffer): ReturnType<Redactor> {
+  // A file that was saved as UTF-16 holds its secrets too, with a NUL beside each character.
+  const text = bytes.toString().replaceAll("\0", "");
+  // An anchor's sketch is a named random value, as a secret is, so it counts only if it has a known format.
+  return redact(text.replace(SKETCH, (field, value: string) => (redact(value).kinds.length > 0 ? field : "")));
+}
+
+export const secretsInFile = (redact: Redactor, bytes: Buffer): string[] => redactFile(redact, bytes).kinds;
+
+/** A body that opens with one bare word may be the value of which its title or key is the name. */
+function redactUnderLabels(redact: Redactor, body: string, labels: (string | undefined)[]): ReturnType<Redactor> {
+  const word = LONE_FIRST_WORD.exec(body)?.[0];
+  for (const label of labels) {
+    if (!word || !label) continue;
+    const heading = `${redact(label).text}\n`;
+    const { text, kinds } = redact(heading + word);
+    if (kinds.length > 0 && text.startsWith(heading))
+      return { text: text.slice(heading.length) + body.slice(word.length), kinds };
+  }
+  return { text: body, kinds: [] };
+}
+
+/** What would now be removed from a stored memory, as when a pattern was added after it was saved. */
+export function secretsInMemory(redact: Redactor, memory: Memory): string[] {
+  if (isRestricted(memory)) return [];
+  const { body, title, tags, key = "" } = memory;
+  const alone = [body, hasOwnTitle(memory) ? title : "", ...tags, key.replace(NAME_SUFFIX, "")].flatMap((text) =>
+    text ? redact(text).kinds : [],
+  );
+  return [...new Set([...alone, ...redactUnderLabels(redact, body, [hasOwnTitle(memory) ? title : "", key]).kinds])];
+}
+
+/** What a scrubber needs. A store has these, and so has a hub. */
+export interface Screen {
+  redact: Redactor;
+  refuseDenied: Denylist;
+  keyedHash(text: string): string;
+}
+
+/** Two names that differ only in their secret must stay two names. */
+export function redactName(screen: Screen, name: string, clean: string = screen.redact(name).text): string {
+  return clean === name.toWellFormed() ? clean : `${clean}~${screen.keyedHash(name).slice(0, 12)}`;
+}
+
+/** Holds the fields of one request to the denylist, redacts them, and keeps the kinds of secret that it removed. */
+export class Scrubber {
+  readonly #screen: Screen;
+  readonly #kinds = new Set<string>();
+
+  constructor(screen: Screen) {
+    this.#screen = screen;
+  }
+
+  get kinds(): string[] {
+    return [...this.#kinds];
+  }
+
+  text(value: string): string {
+    this.#screen.refuseDenied(value);
+    return this.#redact(value);
+  }
+
+  line(value: string): string {
+    const line = oneLine(this.text(value));
+    return line === value ? line : this.text(line);
+  }
+
+  body(value: string, labels: (string | undefined)[] = []): string {
+    const alone = this.text(value.replace(/\r\n?/g, "\n"));
+    const { text: body, kinds } = redactUnderLabels(this.#screen.redact, alone, labels);
+    for (const kind of kinds) this.#kinds.add(kind);
+    if (!ONLY_MARKERS.test(body)) return body;
+    const remedy = "Say where the secret is kept instead of what it is.";
+    throw new KedgeError(
+      "INVALID_INPUT",
+      `"body" is empty once its secrets are removed (${this.kinds.join(", ")}).`,
+      remedy,
+    );
+  }
+
+  tags(values: string[]): string[] {
+    return [...new Set(values.map((tag) => this.line(tag)))];
+  }
+
+  /** All the free text of a memory that was written elsewhere. */
+  words({ title, body, tags, anchors }: Words): Words {
+    return { title: this.line(title), body: this.body(body), tags: this.tags(tags), anchors: this.anchors(anchors) };
+  }
+
+  anchors(anchors: Anchor[]): Anchor[] {
+    const clean = (_field: string, value: unknown): unknown =>
+      typeof value === "string" ? this.#redact(value) : value;
+    return anchors.map(({ hash, head, sketch, commit, ...named }) => ({
+      ...JSON.parse(JSON.stringify(named, clean)),
+      hash,
+      head,
+      sketch,
+      commit,
+    }));
+  }
+
+  /** A memory that has come over the wire, to a hub or from one. */
+  shared(memory: SharedMemory): SharedMemory {
+    const { title, body, tags, anchors } = this.words(memory);
+    const clean = { ...memory, title, body, tags, anchors, agent: this.refuseSecret("agent", memory.agent) };
+    // Adding a field to a spread object is several times slower, and most memories have no key.
+    if (memory.key) clean.key = this.name(memory.key);
+    return clean;
+  }
+
+  /** Many names are hashes, so the denylist is not asked. */
+  name(value: string): string {
+    return redactName(this.#screen, value, this.#redact(value));
+  }
+
+  /** For text that goes into a row, which can never be erased, and that means nothing once redacted. */
+  refuseSecret(field: string, value: string): string {
+    // An agent's name arrives in lower case, which hides an all-capitals key without destroying it.
+    const { kinds } = this.#screen.redact(field === "agent" ? `${value} ${value.toUpperCase()}` : value);
+    if (kinds.length === 0) return value;
+    const message = `"${field}" holds a secret (${kinds.join(", ")}), and would go on the ledger for good.`;
+    throw new KedgeError("INVALID_INPUT", message, `Choose another ${field}.`);
+  }
+
+  #redact(value: string): string {
+    const { text, kinds } = this.#screen.redact(value.toWellFormed());
+    for (const kind of kinds) this.#kinds.add(kind);
+    return text;
+  }
+}

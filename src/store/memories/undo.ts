@@ -1,0 +1,116 @@
+import { ownerOnly } from "../../model/caller.ts";
+import { KedgeError } from "../../model/errors.ts";
+import { LIMITS } from "../../model/limits.ts";
+import type { Memory } from "../../model/schemas/memory.ts";
+import { shorten } from "../../model/text.ts";
+import { IRREGULAR, readStoreFile } from "../write/files.ts";
+import { type HistoryEntry, NO_ROW, readHistory } from "./history.ts";
+import type { Current, MemoryPlan } from "./memory-plan.ts";
+import { propose, type Waiting } from "./proposals.ts";
+import { findMemory, purgedError } from "./read-verified.ts";
+import { redactFile } from "./scrub.ts";
+
+export interface Undone {
+  id: string;
+  seq: number;
+  /** What was reversed. */
+  undone: HistoryEntry["action"] | "outside edit";
+}
+
+const OUTSIDE_UNDO = "undo a change that was made outside Kedge";
+
+/** The changes still in force. An undo takes one off, so that repeated undos walk back instead of see-sawing. */
+export function standingIn(history: HistoryEntry[]): HistoryEntry[] {
+  const standing: HistoryEntry[] = [];
+  for (const change of history) {
+    if (change.action === "moved" || change.undoes === NO_ROW) continue;
+    // Undoing the creation itself counts as a change, so that one undo too many can be taken back.
+    if (change.undoes === undefined || standing.length === 1) standing.push(change);
+    else standing.pop();
+  }
+  return standing;
+}
+
+export const standingChanges = ({ engine, scope }: MemoryPlan, id: string): HistoryEntry[] =>
+  standingIn(readHistory(engine, findMemory(engine, scope, id)));
+
+/** Optional fields are spelled out, so that one which the earlier revision lacked is removed. */
+const asChanges = ({ key, session, consent, supersedes, superseded_by, extra, ...rest }: Memory): Partial<Memory> => ({
+  ...rest,
+  ...{ key, session, consent, supersedes, superseded_by, extra },
+});
+
+function displaceOutsideEdit({ caller, engine, plan }: MemoryPlan, { path }: Current): void {
+  ownerOnly(caller, OUTSIDE_UNDO);
+  const found = readStoreFile(engine.storePaths.root, path);
+  if (!found) return;
+  const clean = found === IRREGULAR ? undefined : redactFile(engine.redact, found);
+  plan.displaced.set(path, clean?.kinds.length ? clean.text : undefined);
+}
+
+/** Serves again what `successor` had superseded, but for `kept`. */
+export function reinstate(memories: MemoryPlan, successor: Memory, kept: string[]): void {
+  for (const id of successor.supersedes ?? []) {
+    const old = memories.find(id);
+    if (!old || kept.includes(id) || old.forgotten || old.memory.superseded_by !== successor.id) continue;
+    const last = standingChanges(memories, id).at(-1);
+    memories.revise(old, { status: "active", superseded_by: undefined }, { undoes: last?.seq ?? NO_ROW });
+  }
+}
+
+/** Taking back the undo of a creation retires again what that undo reinstated. */
+function retireAgain(memories: MemoryPlan, successor: Memory): void {
+  for (const id of successor.supersedes ?? []) {
+    const old = memories.find(id);
+    if (!old || old.forgotten || old.memory.status !== "active") continue;
+    memories.revise(old, { status: "superseded", superseded_by: successor.id });
+  }
+}
+
+function lastChanges(memories: MemoryPlan, id: string) {
+  const standing = standingChanges(memories, id);
+  const [last, before] = standing.toReversed();
+  if (!last) throw new KedgeError("CONFLICT", `${id} has no change to undo.`, "See `kedge history`.");
+  return { standing, last, before };
+}
+
+/** For a caller under review. The proposal says what the memory would be afterwards. */
+export function proposeUndo(memories: MemoryPlan, id: string): Undone & Waiting {
+  const current = memories.byId(id);
+  if (current.purged) throw purgedError(id);
+  if (current.withheld) ownerOnly(memories.caller, OUTSIDE_UNDO);
+  const { last, before } = lastChanges(memories, id);
+  const earlier = before?.action === "forgotten" ? undefined : before?.memory;
+  const effect = earlier
+    ? `It is then ${earlier.status} and ${earlier.sync_class}, and says:\n${shorten(earlier.body, LIMITS.bodyBytes / 4)}`
+    : "It is then forgotten.";
+  const text = `Undo the last change to ${id} (${last.action}). ${effect}`;
+  const { seq, memory } = propose(memories, current, { act: "undo" }, text);
+  return { id, seq, undone: last.action, proposal: memory.id };
+}
+
+/** Reverses a memory's last change with a new row. History is never rewritten. */
+export function planUndo(memories: MemoryPlan, id: string): Undone {
+  const current = memories.byId(id);
+  if (current.purged) throw purgedError(id);
+  if (current.withheld) displaceOutsideEdit(memories, current);
+  if (current.withheld && !current.forgotten) {
+    return { id, seq: memories.revise(current, {}, { undoes: NO_ROW }).seq, undone: "outside edit" };
+  }
+
+  const { standing, last, before } = lastChanges(memories, id);
+  const extra = { undoes: last.seq };
+  if (!before || before.action === "forgotten") {
+    // What it had superseded when it was forgotten stays so. Undoing its creation had reinstated all of that.
+    const standsOn = before?.undoes === undefined ? standing.slice(0, -1).findLast(({ memory }) => memory) : undefined;
+    reinstate(memories, current.memory, standsOn?.memory?.supersedes ?? []);
+    return { id, seq: memories.forget(id, "undo", extra), undone: last.action };
+  }
+  if (!before.memory) {
+    const remedy = "Restore audit/revisions.sqlite from a backup, or write the text again with `kedge edit`.";
+    throw new KedgeError("STORE_DAMAGED", `The earlier revision of ${id} is lost.`, remedy);
+  }
+  reinstate(memories, current.memory, before.memory.supersedes ?? []);
+  if (last.undoes !== undefined) retireAgain(memories, before.memory);
+  return { id, seq: memories.revise(current, asChanges(before.memory), extra).seq, undone: last.action };
+}

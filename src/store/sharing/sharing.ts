@@ -1,0 +1,69 @@
+import { ownerOnly } from "../../model/caller.ts";
+import type { Memory } from "../../model/schemas/memory.ts";
+import type { Settings } from "../../model/settings.ts";
+import type { Kind } from "../../model/vocabulary.ts";
+import type { StorePaths } from "../home/store-paths.ts";
+import { readHistory } from "../memories/history.ts";
+import { parseMemory } from "../memories/memory-file.ts";
+import type { MemoryPlan } from "../memories/memory-plan.ts";
+import type { EngineParts } from "../write/engine-parts.ts";
+import { holdBack, idsHeldBack, release } from "./held-back.ts";
+import { readMembership } from "./membership.ts";
+import { refuseUnlessAuthor } from "./team-author.ts";
+
+/** Kinds that say more about a session or a person than about the code. They leave only if they are named. */
+export const PERSONAL_KINDS: Kind[] = ["episode", "person"];
+
+/** Whether a new memory may leave this machine, if its writer did not say. */
+export function isSharedByDefault(
+  { share_kinds, share_captured }: Settings,
+  { kind, origin, classification }: Pick<Memory, "kind" | "origin" | "classification">,
+  replaced: Memory | undefined,
+): boolean {
+  if (classification === "restricted") return false;
+  if (origin === "captured") return share_captured && (share_kinds.includes(kind) || !PERSONAL_KINDS.includes(kind));
+  return replaced ? replaced.sync_class === "shareable" : share_kinds.includes(kind);
+}
+
+/** Those whose last revision is shareable, forgotten and withheld ones included, as far as that can still be read. */
+export function* shareableMemories(engine: EngineParts): Generator<{ doc: number; memory: Memory }> {
+  for (const page of engine.catalog.pagesOfMemories({ isolated: false }, "NOT m.purged")) {
+    for (const { doc, hash, path } of page) {
+      const content = engine.contentOf(hash, path);
+      const memory = content && parseMemory(content);
+      if (memory?.sync_class === "shareable") yield { doc, memory };
+    }
+  }
+}
+
+export function countServed({ catalog }: EngineParts, ids: string[]): number {
+  const condition = "m.status = 'active' AND m.id IN (SELECT value FROM json_each(?))";
+  return catalog.memories({ isolated: false }, condition, JSON.stringify(ids)).length;
+}
+
+/** What is held back passes for private where a successor takes its sharing from it. */
+export const unlessHeldBack = (storePaths: StorePaths, memory: Memory | undefined): Memory | undefined =>
+  memory && idsHeldBack(storePaths).has(memory.id) ? { ...memory, sync_class: "private" } : memory;
+
+/** The hub's project that the next sync sends it to. */
+export const destinationOf = (storePaths: StorePaths, { id, sync_class }: Memory): string | undefined =>
+  sync_class === "shareable" && !idsHeldBack(storePaths).has(id) ? readMembership(storePaths)?.project : undefined;
+
+/** For an edit or a save that says whether to share. Returns whether that needs a revision, even though no field changes. */
+export function planSharing({ engine, plan, caller }: MemoryPlan, memory: Memory, share: boolean | undefined): boolean {
+  if (share === false && memory.sync_class === "shareable") refuseUnlessAuthor(engine, "unshare", memory);
+  if (!share || !idsHeldBack(engine.storePaths).has(memory.id)) return false;
+  ownerOnly(caller, "share a memory from an earlier team or an archive");
+  plan.beforeRows.push(() => release(engine.storePaths, [memory.id]));
+  return true;
+}
+
+/** An archive does not say which team its memories were shared with. Call it before they are restored. */
+export function holdBackRestored(target: EngineParts, archive: EngineParts): void {
+  const isKnown = ({ id, rev }: Memory): boolean => {
+    const entry = target.catalog.memoryById(id);
+    return entry !== undefined && readHistory(target, entry).some(({ memory }) => memory?.rev === rev);
+  };
+  const ids = [...shareableMemories(archive)].flatMap(({ memory }) => (isKnown(memory) ? [] : memory.id));
+  holdBack(target.storePaths, ids);
+}

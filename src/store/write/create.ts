@@ -1,0 +1,14 @@
+import { createStore, isUnmade } from "../home/manifest.ts";
+import type { StorePaths } from "../home/store-paths.ts";
+import { StoreLock } from "./lock.ts";
+
+/** Makes an empty store unless one is there. Safe when several processes do it at once. */
+export async function ensureStore(storePaths: StorePaths, lockWaitMs: number): Promise<void> {
+  if (!isUnmade(storePaths)) return;
+  const lock = await StoreLock.take(storePaths, lockWaitMs);
+  try {
+    if (isUnmade(storePaths)) createStore(storePaths);
+  } finally {
+    lock.release();
+  }
+}

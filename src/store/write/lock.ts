@@ -1,0 +1,111 @@
+import { existsSync, truncateSync } from "node:fs";
+import { join } from "node:path";
+import { inspectLease, releaseLease, writeLease } from "../../ledger/lease.ts";
+import { isCorruptDatabase, KedgeError, refuseIfCancelled, systemCode } from "../../model/errors.ts";
+import { Database } from "../db/sqlite.ts";
+
+const RENEW_EVERY_MS = 3000;
+/** A lease lasts ten seconds, but other writers hold one only for moments. */
+const LEASE_WAIT_MS = 2000;
+
+/** The file of the store's own lock, in its state folder. */
+export const lockFile = (state: string): string => join(state, "lock.sqlite");
+
+/** The wall clock can be set back, which would stretch a wait and let a lease run out. */
+const monotonicMs = (): number => process.uptime() * 1000;
+
+const pause = (): Promise<void> => new Promise((resume) => setTimeout(resume, 2 + Math.random() * 18));
+
+/**
+ * An exclusive SQLite transaction, which the kernel frees when its process dies. Nothing else may open its file:
+ * closing any other descriptor of it in this process would drop the lock.
+ */
+export async function takeFileLock(file: string, waitMs: number, signal?: AbortSignal): Promise<() => void> {
+  const deadline = monotonicMs() + waitMs;
+  const db = Database.open(file, 0);
+  for (;;) {
+    try {
+      db.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE; PRAGMA user_version = 1");
+      return () => db.close();
+    } catch (error) {
+      const isGarbage = isCorruptDatabase(error);
+      if (!(isGarbage || systemCode(error).startsWith("SQLITE_BUSY")) || monotonicMs() >= deadline || signal?.aborted) {
+        db.close();
+        refuseIfCancelled(signal);
+        throw error;
+      }
+      // The file's bytes mean nothing, and a lock that someone held would have answered "busy".
+      if (isGarbage) truncateSync(file);
+    }
+    await pause();
+  }
+}
+
+/** The same, refused as `LOCKED` in the caller's words if another process keeps it. */
+export function takeLockOrRefuse(file: string, waitMs: number, message: string, remedy: string): Promise<() => void> {
+  return takeFileLock(file, waitMs).catch((cause) => {
+    if (!systemCode(cause).startsWith("SQLITE_BUSY")) throw cause;
+    throw new KedgeError("LOCKED", message, remedy, { cause });
+  });
+}
+
+export function leaseRefusal(root: string): KedgeError | undefined {
+  const { state, holder } = inspectLease(root);
+  if (state === "held") {
+    return new KedgeError("LOCKED", `The store is leased to ${holder}.`, "Try again when that writer has finished.");
+  }
+  if (state !== "unreadable") return undefined;
+  const remedy = "If no other writer is running, empty that file. Do not delete it.";
+  return new KedgeError("LOCKED", `${join(root, ".lock")} holds a lease that cannot be read.`, remedy);
+}
+
+/** The right to change a store: our own lock, and the format's lease, which other tools heed. */
+export class StoreLock {
+  readonly #root: string;
+  readonly #unlock: () => void;
+  #leasedAt: number | undefined;
+
+  private constructor(root: string, unlock: () => void) {
+    this.#root = root;
+    this.#unlock = unlock;
+  }
+
+  /** Without a `state` folder to keep our own lock in, it is the lease alone. */
+  static async take(
+    storePaths: { root: string; state?: string },
+    waitMs: number,
+    signal?: AbortSignal,
+  ): Promise<StoreLock> {
+    const unlock = storePaths.state ? await takeFileLock(lockFile(storePaths.state), waitMs, signal) : () => {};
+    const lock = new StoreLock(storePaths.root, unlock);
+    try {
+      const deadline = monotonicMs() + Math.min(waitMs, LEASE_WAIT_MS);
+      for (let refusal = leaseRefusal(storePaths.root); refusal; refusal = leaseRefusal(storePaths.root)) {
+        if (monotonicMs() >= deadline) throw refusal;
+        await pause();
+      }
+      lock.renew();
+      return lock;
+    } catch (error) {
+      lock.#unlock();
+      throw error;
+    }
+  }
+
+  /** Cheap enough to call for every row of long work. */
+  readonly renew = (): void => {
+    if (this.#leasedAt !== undefined && monotonicMs() - this.#leasedAt < RENEW_EVERY_MS) return;
+    // A store that is only now being made has nowhere to keep a lease, and no other tool to keep out.
+    if (!existsSync(join(this.#root, "HEAD"))) return;
+    writeLease(this.#root);
+    this.#leasedAt = monotonicMs();
+  };
+
+  release(): void {
+    try {
+      if (this.#leasedAt !== undefined) releaseLease(this.#root);
+    } finally {
+      this.#unlock();
+    }
+  }
+}

@@ -1,0 +1,70 @@
+// A purge from the hub erases the team's text. What this member has written into the memory since is theirs, and stays.
+import { isDenial } from "../model/errors.ts";
+import type { Entry } from "../model/hub/messages.ts";
+import type { Memory } from "../model/schemas/memory.ts";
+import { defaultTitle } from "../model/text.ts";
+import { parseOutsideFile } from "../review/outside-file.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import { ownWords } from "../store/erasure/own-words.ts";
+import { type Remains, remainsOf } from "../store/erasure/remains.ts";
+import { holdersOf, planTeamPurge } from "../store/erasure/team-purge.ts";
+import type { Current, MemoryPlan } from "../store/memories/memory-plan.ts";
+import { findMemory } from "../store/memories/read-verified.ts";
+import { Scrubber } from "../store/memories/scrub.ts";
+import { capturedPath } from "../store/quarantine/quarantine-folder.ts";
+import { readStoreFile } from "../store/write/files.ts";
+import { fieldHashesOf } from "./field-hashes.ts";
+import type { Link } from "./sync-state.ts";
+
+/** The revisions whose words the hub has had. With nothing agreed, that may be any that was shareable. */
+function sharedRevisions({ revisions }: Remains, link: Link | undefined): Memory[] {
+  const agreed = revisions.findLastIndex((memory) => fieldHashesOf(memory).words === link?.prints?.words);
+  return revisions.filter(
+    ({ origin, sync_class }, index) => origin === "team" || (agreed < 0 ? sync_class === "shareable" : index <= agreed),
+  );
+}
+
+/** The member may have edited its file by hand, and that may be in quarantine by now. */
+function latestBody({ storePaths: { root } }: StoreEngine, { entry }: Remains, { memory, withheld }: Current): string {
+  const path = entry.change_id ? capturedPath(root, entry.change_id) : entry.path;
+  const bytes = withheld && path && readStoreFile(root, path);
+  return (Buffer.isBuffer(bytes) && parseOutsideFile(bytes)?.body) || memory.body;
+}
+
+function keepOwnWords(memories: MemoryPlan, remains: Remains, current: Current, link?: Link): string | undefined {
+  const { engine, plan } = memories;
+  const shared = sharedRevisions(remains, link).flatMap(({ title, body }) => [title, body]);
+  const words = shared.length > 0 && !current.forgotten && ownWords(latestBody(engine, remains, current), shared);
+  if (!words) return undefined;
+  const { kind, audience, agent, origin, consent } = current.memory;
+  try {
+    const body = new Scrubber(engine).body(words);
+    return memories.create({
+      ...{ title: defaultTitle(body), body, tags: [], anchors: [], kind, audience, agent, consent },
+      origin: origin === "team" ? "imported" : origin,
+      created_at: plan.now,
+      sync_class: "private",
+      status: "candidate",
+    }).memory.id;
+  } catch (error) {
+    // Words that this store refuses must not hold up the purge.
+    if (isDenial(error)) return undefined;
+    throw error;
+  }
+}
+
+/** Returns what the owner is to be told. */
+export function planIncomingPurge(memories: MemoryPlan, { id, by }: Entry, current: Current, link?: Link): string {
+  const { engine, scope } = memories;
+  const remains = remainsOf(engine, findMemory(engine, { ...scope, acrossAgents: true }, id));
+  const kept = keepOwnWords(memories, remains, current, link);
+  const holders = holdersOf(engine, remains);
+  planTeamPurge(memories, remains.entry, `purged by ${by}`);
+  return [
+    `${id} was purged by ${by}.`,
+    kept && `What you had added to it waits in \`kedge inbox\`, as ${kept}.`,
+    holders.length > 0 && `These hold some of its text, and stay unless you purge them: ${holders.join(", ")}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}

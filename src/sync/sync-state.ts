@@ -1,0 +1,240 @@
+import type { TreeRoot } from "../ledger/proof.ts";
+import { isCorruptDatabase } from "../model/errors.ts";
+import type { Content, Entry } from "../model/hub/messages.ts";
+import { checkVersion, migrate, type Schema } from "../store/db/migrate.ts";
+import { Database } from "../store/db/sqlite.ts";
+import type { StoreEngine } from "../store/engine.ts";
+import { idsHeldBack } from "../store/sharing/held-back.ts";
+import { syncDatabaseFile } from "../store/sharing/membership.ts";
+import type { FieldHashes } from "./field-hashes.ts";
+
+/** What this store and the hub last agreed about one memory. */
+export interface Link {
+  /** The seq of the last entry about it that has been applied here, or 0. */
+  version: number;
+  state: "live" | "forget" | "unshare" | "purge";
+  rev?: string | undefined;
+  prints?: FieldHashes | undefined;
+  /** It was first shared from this store. */
+  is_own?: boolean | undefined;
+  /** The member who first published it, if it has arrived from the hub. */
+  author?: string | undefined;
+  /** It was written here, but reached the hub from a member who had it from an export or an earlier team. */
+  is_relayed?: boolean | undefined;
+  /** The row of this store's ledger whose forgetting, unsharing or purge of it is not for the team. */
+  local_removal?: number | undefined;
+  /** Written before sending, so that a change whose answer was lost is known again. */
+  offer?: { rev: string; prints: FieldHashes } | undefined;
+  /** Its version before the log was read afresh, for as long as the log has not shown that entry again. */
+  unproven?: number | undefined;
+}
+
+/** An entry, with its memory as this store's own rules have redacted it. */
+export interface Incoming {
+  entry: Entry;
+  owner?: string | undefined;
+  content?: Omit<Content, "salt"> | undefined;
+}
+
+/** An entry that the hub has acknowledged, and that its log has yet to show. */
+type Promised = Pick<Entry, "seq" | "id" | "rev">;
+
+export interface Marks {
+  /** How much of the hub's log has been checked and applied, and the peaks of its tree. */
+  position: number;
+  peaks: string[];
+  /** A tree that was seen before the log was read afresh, and that the log must still contain. */
+  floor?: TreeRoot | undefined;
+  /** The last row of this store's ledger whose change has been noted. */
+  cursor: number;
+  /** The key of the project that was joined last. */
+  public_key?: string | undefined;
+  /** The size of this store's ledger when it last left that project. */
+  left_at?: number | undefined;
+  /** The time of the last entry read, and what that was when the log was last trusted afresh. */
+  last_at?: string | undefined;
+  rewound_at?: string | undefined;
+}
+
+const START: Marks = { position: 0, peaks: [], cursor: 0 };
+
+const byId = (name: string, ...columns: string[]) => ({
+  name,
+  columns: ["id TEXT PRIMARY KEY", ...columns],
+  withoutRowid: true,
+});
+
+const SCHEMA: Schema = {
+  name: "sync state",
+  version: 1,
+  tables: [
+    { name: "marks", columns: ["one INTEGER PRIMARY KEY", "marks TEXT"] },
+    byId("links", "link TEXT"),
+    // Changed here, and perhaps to be sent.
+    byId("due"),
+    // The log has said that a later entry is about them.
+    byId("awaited"),
+    // Arrivals that the store could not take yet.
+    byId("deferred", "arrival TEXT"),
+    { name: "promised", columns: ["seq INTEGER PRIMARY KEY", "id TEXT", "rev TEXT"] },
+  ],
+};
+
+/** A store's side of the sync. It is saved after the store, so a kill between the two only repeats work. */
+export class SyncState {
+  readonly #db: Database;
+  #heldBack: Set<string>;
+
+  private constructor(db: Database, heldBack: Set<string>) {
+    this.#db = db;
+    this.#heldBack = heldBack;
+  }
+
+  static open(engine: StoreEngine): SyncState {
+    const { storePaths, log, waitMs } = engine;
+    const db = Database.open(syncDatabaseFile(storePaths), waitMs);
+    try {
+      checkVersion(db, SCHEMA);
+      db.useWal();
+      // An offer is noted before it is sent, and only that note says that the hub may hold it.
+      db.exec("PRAGMA synchronous = FULL");
+      migrate(db, SCHEMA, log.info);
+      return new SyncState(db, idsHeldBack(storePaths));
+    } catch (error) {
+      db.close();
+      if (!isCorruptDatabase(error)) throw error;
+      log.error("The sync state was unreadable, so the hub's log is read again from its start.");
+      Database.remove(syncDatabaseFile(storePaths));
+      return SyncState.open(engine);
+    }
+  }
+
+  transaction<Result>(work: () => Result): Result {
+    return this.#db.transaction(work);
+  }
+
+  get marks(): Marks {
+    const saved = this.#db.get<{ marks: string }>("SELECT marks FROM marks");
+    return saved ? JSON.parse(saved.marks) : structuredClone(START);
+  }
+
+  mark(changes: Partial<Marks>): void {
+    this.#db.run("REPLACE INTO marks VALUES (1, ?)", JSON.stringify({ ...this.marks, ...changes }));
+  }
+
+  link(id: string): Link | undefined {
+    const saved = this.#db.get<{ link: string }>("SELECT link FROM links WHERE id = ?", id);
+    return saved && JSON.parse(saved.link);
+  }
+
+  /** What this project's hub already has is no other team's. */
+  isHeldBack(id: string): boolean {
+    return this.#heldBack.has(id) && !this.link(id);
+  }
+
+  setLink(id: string, link: Link): void {
+    this.#db.run("REPLACE INTO links VALUES (?, ?)", id, JSON.stringify(link));
+  }
+
+  add(list: "due" | "awaited", id: string): void {
+    this.#db.run(`INSERT OR IGNORE INTO ${list} VALUES (?)`, id);
+  }
+
+  drop(list: "due" | "awaited" | "deferred", id: string): void {
+    this.#db.run(`DELETE FROM ${list} WHERE id = ?`, id);
+  }
+
+  ids(list: "due" | "awaited"): string[] {
+    return this.#db.all<{ id: string }>(`SELECT id FROM ${list}`).map(({ id }) => id);
+  }
+
+  dueAfter(after: string, most: number): string[] {
+    const sql = "SELECT id FROM due WHERE id > ? ORDER BY id LIMIT ?";
+    return this.#db.all<{ id: string }>(sql, after, most).map(({ id }) => id);
+  }
+
+  defer(arrival: Incoming): void {
+    this.#db.run("REPLACE INTO deferred VALUES (?, ?)", arrival.entry.id, JSON.stringify(arrival));
+  }
+
+  deferred(): Incoming[] {
+    return this.#db.all<{ arrival: string }>("SELECT arrival FROM deferred").map(({ arrival }) => JSON.parse(arrival));
+  }
+
+  promise({ seq, id, rev }: Promised): void {
+    this.#db.run("REPLACE INTO promised VALUES (?, ?, ?)", seq, id, rev);
+  }
+
+  promisedAt(seq: number): Promised | undefined {
+    return this.#db.get("SELECT * FROM promised WHERE seq = ?", seq);
+  }
+
+  /** 0 if the log has shown all that was promised. */
+  get lastPromised(): number {
+    return this.#db.get<{ seq: number | null }>("SELECT max(seq) AS seq FROM promised")?.seq ?? 0;
+  }
+
+  /** Moves on in the hub's log, which has then kept its promises up to there. */
+  advance(reached: Pick<Marks, "position" | "peaks" | "last_at">): void {
+    this.#db.run("DELETE FROM promised WHERE seq <= ?", reached.position);
+    this.mark(reached);
+  }
+
+  /** Notes the memories that have changed here. For use inside a read or a write of the store. */
+  noteChanges(engine: StoreEngine): void {
+    const { seq } = engine.witness.tip;
+    if (this.marks.cursor === seq) return;
+    // One of the new rows may be the owner's sharing of it.
+    this.#heldBack = idsHeldBack(engine.storePaths);
+    this.#db.transaction(() => {
+      for (const id of this.#unnoted(engine)) this.add("due", id);
+      this.mark({ cursor: seq });
+    });
+  }
+
+  /** All that may have something to send. For use inside a read; it writes nothing. */
+  changed(engine: StoreEngine): string[] {
+    return [...new Set([...this.ids("due"), ...this.#unnoted(engine)])];
+  }
+
+  #unnoted({ catalog }: StoreEngine): string[] {
+    const sql = "SELECT id FROM memories WHERE doc IN (SELECT doc FROM changes WHERE seq > ?)";
+    return catalog.db.all<{ id: string }>(sql, this.marks.cursor).map(({ id }) => id);
+  }
+
+  /** Forgets what was agreed, so that both sides are compared afresh. */
+  startOver(floor: TreeRoot | undefined): void {
+    const { public_key } = this.marks;
+    this.#db.transaction(() => {
+      for (const { name } of SCHEMA.tables) this.#db.run(`DELETE FROM ${name}`);
+      this.mark({ floor, public_key });
+    });
+  }
+
+  /** Forgets the log, and keeps what was agreed, which is how what the hub has lost is known. */
+  rewind(public_key: string): void {
+    const { public_key: before, last_at, rewound_at = "" } = this.marks;
+    const latest = last_at && last_at > rewound_at ? last_at : rewound_at;
+    this.#db.transaction(() => {
+      this.#db.exec(`DELETE FROM marks; DELETE FROM awaited; DELETE FROM deferred; DELETE FROM promised;
+        UPDATE links SET link = json_set(link, '$.unproven', coalesce(link ->> 'unproven', link ->> 'version'), '$.version', 0)`);
+      this.mark({ public_key, rewound_at: before === public_key ? latest : undefined });
+    });
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+}
+
+export async function withSyncState<Result>(
+  engine: StoreEngine,
+  work: (syncState: SyncState) => Result | Promise<Result>,
+): Promise<Result> {
+  const syncState = SyncState.open(engine);
+  try {
+    return await work(syncState);
+  } finally {
+    syncState.close();
+  }
+}
