@@ -3,6 +3,8 @@
 import { writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { partFor } from "./clients/names.ts";
+import { PROFILES } from "./clients/profiles.ts";
 import { admit, admitVisited, type HookCall } from "./hooks/gate.ts";
 import { readInput } from "./hooks/input.ts";
 import { loadCached } from "./hooks/load-cached.ts";
@@ -24,11 +26,12 @@ async function hook(args: string[]): Promise<void> {
   process.on("uncaughtException", () => process.exit(0));
   const input = await readInput(args, process.env);
   const { calls, isMarked, mayHaveVisited } = admit(input);
-  // OpenCode's plugin asks this once a session, and starts nothing more where there is nothing to do.
+  // A client's plugin asks this once a session, and starts nothing more where there is nothing to do.
   if (args.includes("--is-on")) return writeFileSync(1, calls.length > 0 || isMarked || mayHaveVisited ? "on" : "");
   const { home, host, payload, event } = input;
   // Each event runs other code, so each has a cache of its own.
-  const name = typeof payload === "string" ? "" : String(payload.hook_event_name ?? payload.hook);
+  const eventField = partFor(PROFILES, host)?.hook?.eventField ?? "hook_event_name";
+  const name = typeof payload === "string" ? "" : String(payload[eventField]);
   const variant = /^[\w.]{1,40}$/.test(name) ? name : "other";
   const loaded: Partial<Record<HookBundle, ReturnType<typeof loadCached<HookExports>>>> = {};
   const load = (bundle: HookBundle) =>

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { ownerOnlyInShell } from "../clients/agent-shell.ts";
 import { remoteIdentity } from "../code/git/remote.ts";
-import { ownerOnlyInShell } from "../model/caller.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { replaceFile } from "../platform/durable.ts";

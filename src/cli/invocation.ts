@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import type { StoreLocation } from "../api/locate.ts";
 import { openStore, type Store } from "../api/store.ts";
+import { agentsOfShell } from "../clients/agent-shell.ts";
 import type { HubProgram } from "../hub/service/hub-program.ts";
-import { agentsOfShell, type Caller } from "../model/caller.ts";
+import type { Caller } from "../model/caller.ts";
 import type { KedgeError } from "../model/errors.ts";
 
 /** What a command has to say: `fields` under `--json`, `text` otherwise. */

@@ -3,6 +3,8 @@
 import { join, resolve } from "node:path";
 import type { Hooked } from "../capture/sessions/track.ts";
 import { CLIENT_HOOKS } from "../clients/hooks.ts";
+import { partFor } from "../clients/names.ts";
+import { PROFILES } from "../clients/profiles.ts";
 import type { Payload } from "../clients/shared/hooks/client-hooks.ts";
 import { isWithin } from "../clients/shared/session-log/log-files.ts";
 import { isSwitchedOff } from "../model/switch.ts";
@@ -28,15 +30,16 @@ interface Admitted {
   mayHaveVisited: boolean;
 }
 
-/** The folders that the session was opened in. Other clients would only have inherited Claude Code's variable. */
+/** The folders that the session was opened in. Another client's variable would only be inherited. */
 function sessionFolders(host: string, payload: Payload, env: NodeJS.ProcessEnv): string[] {
-  const roots = Array.isArray(payload.workspace_roots) ? payload.workspace_roots : [];
-  const folders = host === "claude" || host === "gemini" ? [env.CLAUDE_PROJECT_DIR] : roots;
+  const { projectVariable, projectsField } = partFor(PROFILES, host)?.hook ?? {};
+  const listed = projectsField && payload[projectsField];
+  const folders = Array.isArray(listed) ? listed : [projectVariable && env[projectVariable]];
   return folders.filter((folder) => typeof folder === "string" && folder !== "");
 }
 
 function markOff({ host: name, event }: HookInput, folder: string): void {
-  const host = CLIENT_HOOKS.find((one) => one.name === name);
+  const host = partFor(CLIENT_HOOKS, name);
   if (host && event) markSession(folder, host, event, "off");
 }
 
@@ -65,7 +68,7 @@ export function admit(input: HookInput): Admitted {
   const fields = typeof input.payload === "string" ? {} : input.payload;
   const folders = sessionFolders(host, fields, env);
   const opened = folders.map((folder) => findProject(folder, home, userHome));
-  // Cursor starts hooks in its own folder, names none on most events, and may have several open.
+  // A client may start hooks in its own folder, name none on most events, and have several open.
   const main = opened.findIndex(({ pointer }) => opened.length === 1 || pointer?.enabled);
   const cwd = (typeof fields.cwd === "string" && fields.cwd) || folders[main] || process.cwd();
   const here = opened[folders.indexOf(cwd)] ?? findProject(cwd, home, userHome);

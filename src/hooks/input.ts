@@ -3,6 +3,7 @@
 import { fstatSync, readSync } from "node:fs";
 import { createRequire } from "node:module";
 import { CLIENT_HOOKS } from "../clients/hooks.ts";
+import { partFor } from "../clients/names.ts";
 import type { Payload } from "../clients/shared/hooks/client-hooks.ts";
 import type { HookEvent } from "../model/hook-event.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -33,7 +34,7 @@ interface PipeBinding {
 
 function parsed(chunks: Buffer[]): Payload | string {
   try {
-    // Trimming also takes off the byte-order marks that Cursor sends on Windows.
+    // Trimming also takes off the byte-order marks that some clients send on Windows.
     const payload = JSON.parse(Buffer.concat(chunks).toString().trim());
     return typeof payload === "object" && payload !== null ? payload : "its input is not a JSON object";
   } catch {
@@ -87,7 +88,7 @@ function readRest(first: Buffer): Promise<Payload | string> {
 function eventIn(host: string, payload: Payload | string, env: NodeJS.ProcessEnv): HookEvent | undefined {
   if (typeof payload === "string" || "tool_name" in payload) return undefined;
   try {
-    return CLIENT_HOOKS.find(({ name }) => name === host)?.parse(payload, env);
+    return partFor(CLIENT_HOOKS, host)?.parse(payload, env);
   } catch {
     // Where Kedge is on, the hook reads it again and reports this.
     return undefined;

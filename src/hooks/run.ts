@@ -7,6 +7,7 @@ import { count } from "../capture/sessions/tally.ts";
 import { branchOf, isRecorded, track } from "../capture/sessions/track.ts";
 import { beginRecording } from "../capture/transcripts/record-start.ts";
 import { CLIENT_HOOKS } from "../clients/hooks.ts";
+import { partFor } from "../clients/names.ts";
 import type { ClientHooks } from "../clients/shared/hooks/client-hooks.ts";
 import { docsAnchoredAt } from "../code/anchor-index.ts";
 import { QuickJudge } from "../code/fresh/quick-judge.ts";
@@ -184,7 +185,7 @@ function eventOf(storePaths: StorePaths, host: ClientHooks, { payload, env }: Ho
 /** Fails open, but never silently: `kedge status` shows what went wrong. */
 export async function runHook(call: HookCall, capture?: Capturing): Promise<Outcome> {
   const storePaths = storePathsOf(call.home, call.root);
-  const host = CLIENT_HOOKS.find(({ name }) => name === call.host);
+  const host = partFor(CLIENT_HOOKS, call.host);
   let event: HookEvent | undefined;
   try {
     if (!host) throw new KedgeError("INVALID_INPUT", "There is no such client.", "Run `kedge init` again.");

@@ -6,7 +6,9 @@ import * as z from "zod";
 import { environmentOf, isOn, type StoreLocation } from "../api/locate.ts";
 import { VERSION } from "../api/program.ts";
 import { openStore, type Store } from "../api/store.ts";
-import { agentNamed, agentOfShell, CLIENTS } from "../model/caller.ts";
+import { agentNamed, agentOfShell, KNOWN_AGENTS } from "../clients/agent-shell.ts";
+import { partFor } from "../clients/names.ts";
+import { PROFILES } from "../clients/profiles.ts";
 import { toKedgeError } from "../model/errors.ts";
 import { isSwitchedOff } from "../model/switch.ts";
 import { TOOLS, type Tool } from "./tools.ts";
@@ -33,7 +35,7 @@ function advertise({ input }: Tool): StandardSchemaWithJSON {
 
 function agentOf(server: McpServer, env: NodeJS.ProcessEnv): string {
   const named = agentNamed(server.server.getClientVersion()?.name ?? "");
-  return named && CLIENTS.includes(named) ? named : (agentOfShell(env) ?? named ?? "mcp");
+  return named && KNOWN_AGENTS.includes(named) ? named : (agentOfShell(env) ?? named ?? "mcp");
 }
 
 function offersTools(location: StoreLocation): boolean {
@@ -45,15 +47,17 @@ function offersTools(location: StoreLocation): boolean {
   }
 }
 
-/** Cursor starts a user's servers outside the project, and names its open folders in a variable. */
-function locate(location: StoreLocation, host: string | undefined): StoreLocation {
-  const folders = host === "cursor" ? (location.env?.WORKSPACE_FOLDER_PATHS?.split(",") ?? []) : [];
+/** A client may start the server outside the project, and name its open folders in a variable. */
+function locate(location: StoreLocation, client = ""): StoreLocation {
+  const variable = partFor(PROFILES, client)?.mcp?.projectsVariable;
+  const folders = variable ? (location.env?.[variable]?.split(",") ?? []) : [];
   return folders.map((cwd) => ({ ...location, cwd })).find(offersTools) ?? location;
 }
 
-/** Codex names its session in each call. Any client started from Claude Code's shell inherits that one's variable. */
+/** A client names its session in a variable or in each call. Another client's variable would only be inherited. */
 function sessionOf(agent: string, meta: Record<string, unknown> | undefined, env: NodeJS.ProcessEnv) {
-  const session = agent === "claude" ? env.CLAUDE_CODE_SESSION_ID : meta?.sessionId;
+  const variable = partFor(PROFILES, agent)?.mcp?.sessionVariable;
+  const session = variable ? env[variable] : meta?.sessionId;
   return typeof session === "string" && session !== "" ? session : undefined;
 }
 

@@ -1,11 +1,15 @@
+// Plans and checks the edits that connect Kedge to clients, and those that take it out again.
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
-import { claude } from "../clients/claude/setup.ts";
-import { codex } from "../clients/codex/setup.ts";
-import { cursor } from "../clients/cursor/setup.ts";
-import { gemini } from "../clients/gemini/setup.ts";
-import { opencode } from "../clients/opencode/setup.ts";
-import type { ClientSetup, PendingStep, SetupContext } from "../clients/shared/settings/client-setup.ts";
+import { CLIENT_NAMES, partFor } from "../clients/names.ts";
+import { PROFILES } from "../clients/profiles.ts";
+import { CLIENT_SETUPS } from "../clients/setups.ts";
+import {
+  type ClientSetup,
+  type PendingStep,
+  type SetupContext,
+  settingsFolder,
+} from "../clients/shared/settings/client-setup.ts";
 import { KedgeError } from "../model/errors.ts";
 import { isOnPath, removeFolderIfEmpty, versionOf } from "./disk.ts";
 import { editLiveFile } from "./edit-live-file.ts";
@@ -15,9 +19,7 @@ import { inspectFile, mayHoldEntries, planAddition, planRemoval, type SettingsFi
 
 export type { Launcher, SetupContext } from "../clients/shared/settings/client-setup.ts";
 
-const CLIENTS: readonly ClientSetup[] = [claude, codex, gemini, opencode, cursor];
-
-export const CLIENT_NAMES: readonly string[] = CLIENTS.map(({ name }) => name);
+const CLIENTS = CLIENT_NAMES.map((name) => CLIENT_SETUPS[name]);
 
 export interface SetupPlan {
   clients: {
@@ -40,13 +42,13 @@ export interface ClientReport {
 
 /** The clients that are on PATH or have a settings folder, and the one that `command` starts. */
 export function detectClients(context: SetupContext, command = ""): string[] {
-  const present = CLIENTS.filter(
-    (client) =>
-      client.program === basename(command) ||
-      isOnPath(client.program, context.env) ||
-      existsSync(client.folder(context)),
-  );
-  return present.map(({ name }) => name);
+  return CLIENT_NAMES.filter((name) => {
+    const profile = PROFILES[name];
+    const { program } = profile;
+    return (
+      program === basename(command) || isOnPath(program, context.env) || existsSync(settingsFolder(profile, context))
+    );
+  });
 }
 
 /** Only reads. Any invalid file refuses the whole plan, so that nothing is touched. */
@@ -136,7 +138,7 @@ function obstaclesIn(file: SettingsFile): string[] {
 }
 
 function clientNamed(name: string): ClientSetup {
-  const client = CLIENTS.find((candidate) => candidate.name === name);
+  const client = partFor(CLIENT_SETUPS, name);
   if (client) return client;
   throw new KedgeError("INVALID_INPUT", `Unknown client "${name}".`, `Choose from: ${CLIENT_NAMES.join(", ")}.`);
 }

@@ -1,8 +1,8 @@
 // A memory file of any BRAIN store, as CyberOS and others write it.
 import { isUtf8 } from "node:buffer";
 import { sourceKey } from "../capture/extract/finding.ts";
-import { listOf, splitFrontMatter } from "../capture/notes/markdown.ts";
-import { UnreadableNote } from "../capture/notes/note.ts";
+import { listOf, splitFrontMatter } from "../clients/shared/notes/markdown.ts";
+import { UnreadableNote } from "../clients/shared/notes/note.ts";
 import { toMs } from "../ledger/nanoseconds.ts";
 import { isoTime } from "../model/dates.ts";
 import { fieldsOf } from "../model/fields.ts";

@@ -133,7 +133,7 @@ test("a linked work tree finds Claude's folder and OMC_STATE_DIR by its main one
 });
 
 test.each([
-  ["claude", "beside the transcript", (root) => ({ transcript: join(root, "p/s.jsonl") }), "p/memory"],
+  ["claude", "beside the transcript", (root) => ({ sessionLog: join(root, "p/s.jsonl") }), "p/memory"],
   [
     "claude",
     "by its variables",
@@ -146,7 +146,7 @@ test.each([
     () => ({ files: { "home/.claude/settings.json": '{"autoMemoryDirectory": "~/m"}' } }),
     "home/m",
   ],
-  ["gemini", "beside the chats", (root) => ({ transcript: join(root, "p/chats/s.jsonl") }), "p/memory"],
+  ["gemini", "beside the chats", (root) => ({ sessionLog: join(root, "p/chats/s.jsonl") }), "p/memory"],
   [
     "gemini",
     "by its list of projects",

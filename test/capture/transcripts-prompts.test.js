@@ -60,11 +60,11 @@ describe("claude", () => {
     const path = saved(jsonLines(user("Add dates"), ...records));
     const typed = readAll("claude", path).events.filter(({ isMidTurn }) => isMidTurn);
     expect(typed.map(({ text }) => text)).toEqual(comments);
-    expect(CLIENT_HOOKS.find(({ name }) => name === "claude").typedMidTurn(path)).toEqual(comments);
+    expect(CLIENT_HOOKS.claude.typedMidTurn(path)).toEqual(comments);
   });
 
   test("the hook sees only the last turn's comments, and none in a file that is absent", () => {
-    const { typedMidTurn } = CLIENT_HOOKS.find(({ name }) => name === "claude");
+    const { typedMidTurn } = CLIENT_HOOKS.claude;
     const long = agent("word ".repeat(100_000));
     expect(typedMidTurn(saved(jsonLines(...refused, task)))).toEqual([]);
     expect(typedMidTurn(saved(jsonLines(task, long, ...refused, user("Skill", { isMeta: true }))))).toEqual([

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { agentOfShell } from "../../src/model/caller.ts";
+import { agentOfShell } from "../../src/clients/agent-shell.ts";
 import { runClient } from "../rig/rig.js";
 import { SHOP_FILES, SHOP_SESSION } from "../rig/shop.js";
 import { createSandbox, KEDGE_BIN, writeFiles } from "../support/sandbox.js";

@@ -2,9 +2,9 @@
 import { mkdirSync, writeFileSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Extractor } from "../../src/capture/extract/extractor.ts";
-import { splitMemoryFile } from "../../src/capture/notes/markdown.ts";
-import { UnreadableNote } from "../../src/capture/notes/note.ts";
 import { CLIENT_HOOKS } from "../../src/clients/hooks.ts";
+import { splitMemoryFile } from "../../src/clients/shared/notes/markdown.ts";
+import { UnreadableNote } from "../../src/clients/shared/notes/note.ts";
 import { Collector, MAX_RECORD_BYTES } from "../../src/clients/shared/session-log/collector.ts";
 import { KedgeError, openStore } from "../../src/index.ts";
 import { LIMITS } from "../../src/model/limits.ts";
@@ -69,9 +69,9 @@ const SESSION_LOGS = {
     const text = `cat ${run(unit, LIMITS.hookInputBytes / 16)}`;
     const tool = { session_id: "s", tool_input: { command: text }, tool_response: text };
     errorLines(text);
-    CLIENT_HOOKS[0].parse({ ...tool, hook_event_name: "PostToolUse", tool_name: "Bash" });
+    CLIENT_HOOKS.claude.parse({ ...tool, hook_event_name: "PostToolUse", tool_name: "Bash" });
     for (const tool_name of ["Bash", "apply_patch"])
-      CLIENT_HOOKS[1].parse({ ...tool, hook_event_name: "PostToolUse", tool_name });
+      CLIENT_HOOKS.codex.parse({ ...tool, hook_event_name: "PostToolUse", tool_name });
   },
   "a file of no known format": importing(undefined, "unknown.txt", ""),
   "a Markdown note": importing("markdown", "notes/a.md", "# Note\n\n## Status\n"),

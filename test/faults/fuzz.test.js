@@ -3,9 +3,9 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Extractor } from "../../src/capture/extract/extractor.ts";
-import { parsePage } from "../../src/capture/notes/markdown.ts";
-import { UnreadableNote } from "../../src/capture/notes/note.ts";
 import { CLIENT_HOOKS } from "../../src/clients/hooks.ts";
+import { parsePage } from "../../src/clients/shared/notes/markdown.ts";
+import { UnreadableNote } from "../../src/clients/shared/notes/note.ts";
 import { adoptStore, restoreArchive } from "../../src/index.ts";
 import { compactSegment, sealCurrent } from "../../src/ledger/rotate.ts";
 import { verifyLedger } from "../../src/ledger/verify.ts";
@@ -162,7 +162,7 @@ const SHELL_OUTPUTS = [
 
 test.each(SHELL_OUTPUTS)("$client's shell output of another shape is read or refused", ({ client, ...fields }) => {
   const payload = { session_id: "s", tool_input: { command: "ls" }, ...fields };
-  return unlessRefused(() => CLIENT_HOOKS.find(({ name }) => name === client).parse(payload));
+  return unlessRefused(() => CLIENT_HOOKS[client].parse(payload));
 });
 
 const BUG = toKedgeError(new TypeError("A bug.")).remedy;
@@ -207,7 +207,7 @@ describe.each(["claude", "codex", "gemini", "opencode", "cursor"])("%s", LONG, (
 
   test("a hook's payload gives an event with a session, nothing, or a refusal", async () => {
     const payloads = JSON.parse(recorded);
-    const host = CLIENT_HOOKS.find(({ name }) => name === client);
+    const host = CLIENT_HOOKS[client];
     await fuzz(
       [fc.oneof(...Object.values(payloads).map(reshaped))],
       async (payload) => {

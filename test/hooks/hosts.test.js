@@ -12,7 +12,7 @@ function payloadOf(client, name, repo = "/home/dev/shop") {
   return JSON.parse(text.replaceAll("/home/dev/shop", repo))[name] ?? expect.unreachable(`No payload ${name}`);
 }
 
-const hostOf = (client) => CLIENT_HOOKS.find(({ name }) => name === client);
+const hostOf = (client) => CLIENT_HOOKS[client];
 const parse = (client, payload) => hostOf(client).parse(payload);
 
 /** Sends a payload as its client would: from outside the project, and with no transcript yet. */

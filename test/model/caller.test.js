@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { agentsOfShell } from "../../src/model/caller.ts";
+import { agentsOfShell } from "../../src/clients/agent-shell.ts";
 
 const IDE_TERMINAL = { CLAUDECODE: "1", CLAUDE_CODE_SSE_PORT: "41000", TERM_PROGRAM: "vscode" };
 const OPENCODE_TERMINAL = { OPENCODE: "1", OPENCODE_PID: "7", AGENT: "1", OPENCODE_TERMINAL: "1" };

@@ -3,7 +3,7 @@ import { appendFileSync, readFileSync } from "node:fs";
 import { CLIENT_HOOKS } from "../../src/clients/hooks.ts";
 
 const { argv, env } = process;
-const host = CLIENT_HOOKS.find(({ name }) => name === argv[3]);
+const host = CLIENT_HOOKS[argv[3]];
 const payload = JSON.parse(readFileSync(0, "utf8"));
 const event = argv.includes("--is-on") ? { kind: "on" } : host.parse(payload, env);
 if (event) {

@@ -3,7 +3,8 @@ import { rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
-import { CLIENT_NAMES, detectClients, planInstall } from "../../src/setup/clients.ts";
+import { CLIENT_NAMES } from "../../src/clients/names.ts";
+import { detectClients, planInstall } from "../../src/setup/clients.ts";
 import { createSandbox, writeFiles } from "../support/sandbox.js";
 import { createHome } from "./home.js";
 

@@ -1,7 +1,8 @@
 import { chmodSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
+import { CLIENT_NAMES } from "../../src/clients/names.ts";
 import { shellWord } from "../../src/model/text.ts";
-import { CLIENT_NAMES, detectClients, inspectClients } from "../../src/setup/clients.ts";
+import { detectClients, inspectClients } from "../../src/setup/clients.ts";
 import { writeFiles } from "../support/sandbox.js";
 import { createHome, SETTINGS, STATE } from "./home.js";
 

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { READERS } from "../../src/clients/session-logs.ts";
+import { SESSION_LOGS } from "../../src/clients/session-logs.ts";
 import { scratchDir, writeFiles } from "./sandbox.js";
 
-export const readerOf = (client) => READERS.find(({ name }) => name === client);
+export const readerOf = (client) => SESSION_LOGS[client];
 
 /** The text of a sample. The clients wrote these, except Cursor's, which follows its documented format. */
 export const sample = (client, name) =>

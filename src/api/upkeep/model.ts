@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
-import { ownerOnlyInShell } from "../../model/caller.ts";
+import { ownerOnlyInShell } from "../../clients/agent-shell.ts";
 import { KedgeError, toKedgeError } from "../../model/errors.ts";
 import type { OnProgress } from "../../model/progress.ts";
 import type { Stamp } from "../../recall/repo-index/stamp.ts";

@@ -1,5 +1,6 @@
 // A forked session starts with copies of its parent's turns, times and all, under an id that was never marked.
 
+import { partFor } from "../../clients/names.ts";
 import { SESSION_LOGS } from "../../clients/session-logs.ts";
 import { parseTime } from "../../model/dates.ts";
 import { systemCode } from "../../model/errors.ts";
@@ -14,7 +15,7 @@ const SLACK_MS = 60_000;
 export type CopyCheck = (event: SessionEvent) => boolean;
 
 function addOffPrompts(keys: Set<string>, agent: string, { ranges, source }: OffMarks): void {
-  const reader = SESSION_LOGS.find(({ name }) => name === agent);
+  const reader = partFor(SESSION_LOGS, agent);
   if (!reader || !source) return;
   try {
     for (let stretch = reader.read(source, undefined); ; stretch = reader.read(source, stretch.cursor)) {

@@ -1,14 +1,17 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, relative } from "node:path";
+import { anyOf } from "../../clients/instruction-files.ts";
+import { PROFILES } from "../../clients/profiles.ts";
 import { systemCode } from "../../model/errors.ts";
 import { findProject, type Project } from "../../store/home/project.ts";
 import { realPath } from "../../store/home/store-paths.ts";
 
 /** People keep these under git, and a client writes its plans and notes there whatever the project. */
-const CLIENT_HOME = /^\.(claude|codex|gemini|cursor)$/;
-/** Version managers, Homebrew, dependencies and clients' plugins are installed as clones, and used from any project. */
-const INSTALLED =
-  /\/(?:\.(?:nvm|asdf|\w*env|cargo|oh-my-zsh)|[Hh]omebrew|node_modules|\.(?:claude|codex|gemini|cursor)\/(?:plugins|skills|extensions))(?:\/|$)/;
+const CLIENT_HOMES = Object.values(PROFILES).flatMap(({ home }) => (home.path.includes("/") ? [] : home.path));
+/** Version managers, Homebrew and dependencies are installed as clones, and used from any project. */
+const INSTALLED = /\/(?:\.(?:nvm|asdf|\w*env|cargo|oh-my-zsh)|[Hh]omebrew|node_modules)(?:\/|$)/;
+/** Clients install their plugins as clones too. */
+const PLUGIN = new RegExp(`/${anyOf(CLIENT_HOMES)}/(?:plugins|skills|extensions)(?:/|$)`);
 
 /** Finds the repository or registered folder that holds a path, and remembers it. */
 export class Repositories {
@@ -30,8 +33,8 @@ export class Repositories {
   /** The same, unless that is a client's own folder or an installed tool. */
   workedIn(path: string): Project | undefined {
     const project = this.of(path);
-    if (!project || CLIENT_HOME.test(basename(project.top))) return undefined;
-    return project.pointer || !INSTALLED.test(project.top) ? project : undefined;
+    if (!project || CLIENT_HOMES.includes(basename(project.top))) return undefined;
+    return project.pointer || !(INSTALLED.test(project.top) || PLUGIN.test(project.top)) ? project : undefined;
   }
 
   /** Whether the path is in one of the user's own folders that no project holds, such as ~/taxes. */

@@ -1,6 +1,7 @@
 // A hook is told only where the session is. Its transcript tells where else it has worked.
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { partFor } from "../../clients/names.ts";
 import { SESSION_LOGS } from "../../clients/session-logs.ts";
 import { DAY_MS } from "../../model/dates.ts";
 import { systemCode } from "../../model/errors.ts";
@@ -19,7 +20,7 @@ const KEPT_MS = 30 * DAY_MS;
 const cursorsFolder = (home: string): string => join(home, "cache", "sessions");
 
 function readOn(home: string, userHome: string, id: SessionId, path: string): Project[] {
-  const reader = SESSION_LOGS.find(({ name }) => name === id.agent);
+  const reader = partFor(SESSION_LOGS, id.agent);
   const repositories = new Repositories(home, userHome);
   const file = sessionFile(cursorsFolder(home), id);
   const before = readIfPresent(file)?.toString();

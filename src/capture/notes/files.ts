@@ -2,9 +2,9 @@
 import { isUtf8 } from "node:buffer";
 import { constants, fstatSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { type Place, UnreadableNote } from "../../clients/shared/notes/note.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { withFile } from "../../platform/durable.ts";
-import { type Place, UnreadableNote } from "./note.ts";
 
 export interface NoteFile {
   source: string;

@@ -1,12 +1,13 @@
 // Finds what a session added to other tools' notes. With no notes it loads nothing, not even node:crypto.
 
+import { partFor } from "../../clients/names.ts";
+import { CLIENT_NOTES } from "../../clients/notes.ts";
+import { type Entry, type Note, type NotePlaces, type Place, UnreadableNote } from "../../clients/shared/notes/note.ts";
 import { systemCode } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { visible } from "../../model/text.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import { clientPlaces } from "./clients.ts";
 import { filesOf, type NoteFile, readNoteFile } from "./files.ts";
-import { type Entry, type Note, type NotePlaces, type Place, UnreadableNote } from "./note.ts";
 import { omcPlaces } from "./omc.ts";
 
 export type { NotePlaces };
@@ -52,7 +53,8 @@ function entriesIn(place: Place, { source, path }: NoteFile): Entry[] {
 }
 
 function* survey(places: NotePlaces): Generator<{ place: Place; sightings: Sighting[] }> {
-  for (const place of [...clientPlaces(places), ...omcPlaces(places)]) {
+  const ownPlaces = partFor(CLIENT_NOTES, places.agent)?.(places) ?? [];
+  for (const place of [...ownPlaces, ...omcPlaces(places)]) {
     const sightings = attempt(place.source, () =>
       filesOf(place).flatMap((file) => attempt(file.source, () => entriesIn(place, file))),
     );

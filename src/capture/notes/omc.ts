@@ -2,12 +2,12 @@
 
 import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
+import { kindOf, splitPage } from "../../clients/shared/notes/markdown.ts";
+import { type Entry, type NotePlaces, type Place, UnreadableNote } from "../../clients/shared/notes/note.ts";
+import { repositoryOf } from "../../clients/shared/notes/repository.ts";
 import type { Fields } from "../../model/fields.ts";
 import { readIfPresent } from "../../platform/durable.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import { kindOf, splitPage } from "./markdown.ts";
-import { type Entry, type NotePlaces, type Place, UnreadableNote } from "./note.ts";
-import { repositoryOf } from "./repository.ts";
 
 export const GENERATED_PAGES = ["index.md", "log.md", "environment.md"];
 

@@ -1,12 +1,16 @@
 // What in a prompt is reason to ask the agent whether it holds a rule.
+
+import { anyOf, INSTRUCTION_NAMES } from "../../clients/instruction-files.ts";
 import { isQuestion, withoutQuotations } from "../../model/sentences.ts";
+
+const MARKDOWN_NAMES = INSTRUCTION_NAMES.filter((name) => name.endsWith(".md"));
 
 /** Ways in which people say that something holds beyond the task. */
 const LASTING_CUES = [
   // How long, or how widely.
   /\b(?:always|never|ever|from now on|going forward|in (?:the )?future|next time|any ?more|no longer|(?:every|each) time|whe[nr]ever|everywhere|in general|in (?:this|our) (?:repo|project|codebase))\b/,
   // A request to remember, or to write it down.
-  /\b(?:remember|memori[sz]e|forget|keep in mind|(?:claude|agents|gemini)\.md)\b/,
+  new RegExp(`\\b(?:remember|memori[sz]e|forget|keep in mind|${anyOf(MARKDOWN_NAMES).toLowerCase()})\\b`),
   // The commonest of these in other languages.
   /\b(?:siempre|nunca|sempre|toujours|jamais|désormais|immer|niemals|ab jetzt)\b|всегда|никогда|запомни|luôn|今後|常に|必ず|絶対|覚えて|ないで|以后|总是|永远|记住|不要|항상|절대|앞으로/,
 ];

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
+import { CLIENT_NAMES, partFor } from "../../clients/names.ts";
 import { SESSION_LOGS } from "../../clients/session-logs.ts";
-import type { UserFolders } from "../../clients/shared/client-homes.ts";
+import type { UserFolders } from "../../clients/shared/profile.ts";
 import { isWithin } from "../../clients/shared/session-log/log-files.ts";
 import type { SessionLogFile } from "../../clients/shared/session-log/reader.ts";
 import { gitList } from "../../code/git/git.ts";
@@ -99,9 +100,9 @@ function transcriptsFor(
   onUnreadable: (path: string) => void,
 ): SessionLogFile[] {
   const { client, path } = request;
-  const reader = SESSION_LOGS.find(({ name }) => name === client);
+  const reader = partFor(SESSION_LOGS, client);
   if (!reader) {
-    const remedy = `Choose from: ${SESSION_LOGS.map(({ name }) => name).join(", ")}.`;
+    const remedy = `Choose from: ${CLIENT_NAMES.join(", ")}.`;
     throw new KedgeError("INVALID_INPUT", `Kedge cannot import from ${JSON.stringify(client)}.`, remedy);
   }
   if (path === undefined) return reader.find(tops, request, { withVisitors: true, onUnreadable });

@@ -1,3 +1,4 @@
+import { partFor } from "../../clients/names.ts";
 import { SESSION_LOGS } from "../../clients/session-logs.ts";
 import type { Stretch } from "../../clients/shared/session-log/reader.ts";
 import { type SessionEvent, startsTurn } from "../../model/session-event.ts";
@@ -31,7 +32,7 @@ export interface Reading extends SessionId {
 }
 
 export function readStretch(session: Session): Stretch | undefined {
-  const reader = SESSION_LOGS.find(({ name }) => name === session.agent);
+  const reader = partFor(SESSION_LOGS, session.agent);
   if (!reader || !session.transcript || session.cursor === JOURNALLED) return undefined;
   return reader.read({ session: session.session, path: session.transcript }, session.cursor || undefined);
 }

@@ -1,5 +1,6 @@
+import { CLIENT_NAMES } from "../../clients/names.ts";
 import { SESSION_LOGS } from "../../clients/session-logs.ts";
-import type { UserFolders } from "../../clients/shared/client-homes.ts";
+import type { UserFolders } from "../../clients/shared/profile.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
 import type { Database } from "../../store/db/sqlite.ts";
@@ -27,10 +28,10 @@ export interface Connection extends UserFolders {
 /** A client that skips the hooks leaves nothing to count, so its own records are the only sign that it ran. */
 export function missedSessions(state: Database, connection: Connection): Gap[] {
   const { clients, top, sinceMs } = connection;
-  return SESSION_LOGS.filter(({ name }) => clients.includes(name)).flatMap(({ name, find }): Gap[] => {
+  return CLIENT_NAMES.filter((name) => clients.includes(name)).flatMap((name): Gap[] => {
     const heardMs = new Sessions(state).lastSeenMs(name);
     try {
-      const found = find([top], connection, { sinceMs: Math.max(sinceMs, heardMs ?? 0) });
+      const found = SESSION_LOGS[name].find([top], connection, { sinceMs: Math.max(sinceMs, heardMs ?? 0) });
       const missed = found.filter(({ session }) => !readOffMarks(connection.home, { agent: name, session })).length;
       if (missed < (heardMs === undefined ? 1 : MISSED_SESSIONS)) return [];
       const message = `Kedge's hooks did not run in the last ${plural(missed, `${name} session`)} here.`;

@@ -31,9 +31,9 @@ export function branchOf(engine: StoreEngine, project: Project): string | undefi
   return branch && redactName(engine, branch);
 }
 
-export function notePlaces({ host, project, env }: Hooked, transcript: string | undefined): NotePlaces {
+export function notePlaces({ host, project, env }: Hooked, sessionLog: string | undefined): NotePlaces {
   const userHome = env.HOME || createRequire(import.meta.url)("node:os").homedir();
-  return { agent: host, top: project.top, transcript, userHome, env };
+  return { agent: host, top: project.top, sessionLog, userHome, env };
 }
 
 function sessionEventsOf(event: HookEvent, cwd: string): Exclude<SessionEvent, { type: "excluded" | "rewind" }>[] {

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { findImportable } from "../../api/transfer.ts";
-import { SESSION_LOGS } from "../../clients/session-logs.ts";
+import { CLIENT_NAMES, isClientName } from "../../clients/names.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { IMPORT_FORMATS, type ImportFormat } from "../../model/schemas/transfer.ts";
 import { plural, shellWord, shorten } from "../../model/text.ts";
@@ -117,7 +117,6 @@ async function fromSessions(
 }
 
 export function addImport(program: Command, run: Invocation): void {
-  const clients = SESSION_LOGS.map(({ name }) => name);
   const command = program
     .command("import")
     .summary("add memories from another tool, a file or past sessions")
@@ -127,12 +126,14 @@ export function addImport(program: Command, run: Invocation): void {
         "With a client's name in --from, capture its past sessions in this project instead.",
     )
     .argument("[path]", 'a file, a folder, or "-" for stdin (default: the usual place of --from)')
-    .addOption(new Option("--from <format>", "where it is not recognised").choices([...IMPORT_FORMATS, ...clients]))
+    .addOption(
+      new Option("--from <format>", "where it is not recognised").choices([...IMPORT_FORMATS, ...CLIENT_NAMES]),
+    )
     .option("--project <name>", "the one to take, of a source that holds several (default: this one)")
     .addOption(dryRunOption())
     .action(
       run.action((path: string | undefined, flags: Flags) =>
-        flags.from && clients.includes(flags.from)
+        flags.from && isClientName(flags.from)
           ? fromSessions(run, flags.from, path, flags)
           : fromSource(run, path, flags),
       ),

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { REFTABLE_BRANCH } from "../../model/vocabulary.ts";
-import { claudeHome } from "../shared/client-homes.ts";
+import { homeOf } from "../shared/profile.ts";
 import { type Outcome, OWN_SERVER, withoutInjected } from "../shared/session-log/collector.ts";
 import { contentText, objectsIn, scalars, textOf, timeOf } from "../shared/session-log/fields.ts";
 import { jsonLinesReader } from "../shared/session-log/json-lines-reader.ts";
@@ -19,6 +19,7 @@ import {
   refusalComment,
   slashCommand,
 } from "./log-typed.ts";
+import { profile } from "./profile.ts";
 
 interface State {
   /** Commands and edits that wait for their results. */
@@ -210,7 +211,7 @@ export const claude = jsonLinesReader<State>({
   glimpse,
 
   candidates(folders, user) {
-    const projects = join(claudeHome(user), "projects");
+    const projects = join(homeOf(profile, user), "projects");
     const slugs = folders.map((folder) => slugOf(folder).slice(0, MAX_SLUG_CHARS));
     return namesIn(projects)
       .filter((name) => slugs.some((slug) => name.startsWith(slug)))

@@ -1,9 +1,10 @@
-import { join, resolve } from "node:path";
-import type { ClientSetup, SetupContext } from "../shared/settings/client-setup.ts";
+import { join } from "node:path";
+import { type ClientSetup, restartStep, settingsFolder } from "../shared/settings/client-setup.ts";
 import { jsonEditor, type Lookup } from "../shared/settings/json-editor.ts";
 import { isStrictJson } from "../shared/settings/json-text.ts";
 import { SERVER, serverCommand } from "../shared/settings/launch.ts";
 import { CAPTURE_SECONDS, groupedHooks, HOOK_SECONDS, type Hook, serverIn } from "../shared/settings/layouts.ts";
+import { profile } from "./profile.ts";
 
 const NAME = "claude";
 const OUTSIDE_TOOLS = "WebFetch|WebSearch|ReadMcpResourceTool|mcp__.*";
@@ -29,32 +30,27 @@ const PERMISSION = {
   value: `mcp__${SERVER}`,
 };
 
-const movedFolder = ({ env }: SetupContext) => (env.CLAUDE_CONFIG_DIR ? resolve(env.CLAUDE_CONFIG_DIR) : undefined);
-
-const folder = (context: SetupContext) => movedFolder(context) ?? join(context.userHome, ".claude");
-
 export const claude: ClientSetup = {
   name: NAME,
-  program: "claude",
-  folder,
   files(context) {
-    const { launcher } = context;
+    const { launcher, env, userHome } = context;
+    const folder = settingsFolder(profile, context);
     // Without alwaysLoad the model sees only the tools' names until it searches for them.
     const server = { type: "stdio", ...serverCommand(launcher, NAME), alwaysLoad: true };
     return {
       hooks: {
-        path: join(folder(context), "settings.json"),
+        path: join(folder, "settings.json"),
         editor: jsonEditor({ ...groupedHooks(NAME, HOOKS, launcher), grants: [PERMISSION], obstacles }),
         hasLock: true,
       },
       server: {
-        path: join(movedFolder(context) ?? context.userHome, ".claude.json"),
+        path: join(env.CLAUDE_CONFIG_DIR ? folder : userHome, ".claude.json"),
         editor: jsonEditor(serverIn("mcpServers", server, launcher)),
         hasLock: true,
       },
     };
   },
-  afterInstall: ["Restart any Claude Code session that is open."],
+  afterInstall: [restartStep(profile)],
 };
 
 function obstacles(lookup: Lookup, text: string): string[] {

@@ -1,12 +1,13 @@
 import { join } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
-import { codexHome } from "../shared/client-homes.ts";
+import { homeOf } from "../shared/profile.ts";
 import { type Outcome, OWN_SERVER } from "../shared/session-log/collector.ts";
 import { contentText, scalars, textOf } from "../shared/session-log/fields.ts";
 import { jsonLinesReader } from "../shared/session-log/json-lines-reader.ts";
 import { jsonLinesIn } from "../shared/session-log/log-files.ts";
 import type { Step } from "../shared/session-log/stepper.ts";
 import { type CallState, claimForEvent, commandOf, readCall, readOutput, tellAll, tellFinished } from "./log-calls.ts";
+import { profile } from "./profile.ts";
 
 interface State extends CallState {
   /** Within a turn, whether its prompt has come. What the user sends after that steers the same turn. */
@@ -172,7 +173,7 @@ export const codex = jsonLinesReader<State>({
   },
 
   candidates(_, user) {
-    const home = codexHome(user);
+    const home = homeOf(profile, user);
     return [...jsonLinesIn(join(home, "sessions"), 3), ...jsonLinesIn(join(home, "archived_sessions"))];
   },
 });

@@ -1,13 +1,18 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { readIfPresent } from "../../platform/durable.ts";
-import { codexHome } from "../shared/client-homes.ts";
-import type { ClientSetup, PendingStep, SetupContext } from "../shared/settings/client-setup.ts";
+import {
+  type ClientSetup,
+  type PendingStep,
+  type SetupContext,
+  settingsFolder,
+} from "../shared/settings/client-setup.ts";
 import { type Found, jsonEditor, lookupIn } from "../shared/settings/json-editor.ts";
 import { isStrictJson } from "../shared/settings/json-text.ts";
 import { launchedByServer, SERVER, serverCommand } from "../shared/settings/launch.ts";
 import { CAPTURE_SECONDS, groupedHooks, HOOK_SECONDS, type Hook, hooksInGroups } from "../shared/settings/layouts.ts";
 import { tomlEditor, tomlValue } from "../shared/settings/toml-editor.ts";
+import { profile } from "./profile.ts";
 
 const NAME = "codex";
 /** The most that Codex allows. */
@@ -32,8 +37,6 @@ interface HookState {
   enabled?: boolean;
 }
 
-const folder = (context: SetupContext) => resolve(codexHome(context));
-
 const textOf = (path: string) => new TextDecoder().decode(readIfPresent(path));
 
 const snakeCase = (name: string) => name.replace(/\B[A-Z]/g, "_$&").toLowerCase();
@@ -48,7 +51,7 @@ function latestSessionMs(path: string): number {
 }
 
 function untrustedHooks(context: SetupContext): PendingStep | undefined {
-  const home = folder(context);
+  const home = settingsFolder(profile, context);
   const hooksFile = join(home, "hooks.json");
   const states = (tomlValue(textOf(join(home, "config.toml")), ["hooks", "state"]) ?? {}) as Record<string, HookState>;
   const spellings = [hooksFile, join(realpathSync(home), "hooks.json")];
@@ -69,10 +72,9 @@ function untrustedHooks(context: SetupContext): PendingStep | undefined {
 
 export const codex: ClientSetup = {
   name: NAME,
-  program: "codex",
-  folder,
   files(context) {
     const { launcher } = context;
+    const folder = settingsFolder(profile, context);
     const forwarded = [...FORWARDED, ...Object.keys(context.env).filter((name) => name.startsWith("KEDGE_"))];
     const hooks = jsonEditor({
       ...groupedHooks(NAME, HOOKS, launcher),
@@ -97,8 +99,8 @@ export const codex: ClientSetup = {
           : [],
     });
     return {
-      hooks: { path: join(folder(context), "hooks.json"), editor: hooks },
-      server: { path: join(folder(context), "config.toml"), editor: server },
+      hooks: { path: join(folder, "hooks.json"), editor: hooks },
+      server: { path: join(folder, "config.toml"), editor: server },
     };
   },
   afterInstall: [TRUST],

@@ -2,10 +2,12 @@
 import { basename, dirname, join, sep } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { patchedFiles } from "../shared/patch.ts";
+import { homeOf } from "../shared/profile.ts";
 import { type Collector, OWN_SERVER } from "../shared/session-log/collector.ts";
 import { contentText, objectsIn, textOf } from "../shared/session-log/fields.ts";
 import { jsonLinesReader } from "../shared/session-log/json-lines-reader.ts";
 import { isWithin, jsonLinesIn, namesIn } from "../shared/session-log/log-files.ts";
+import { profile } from "./profile.ts";
 
 const QUERY = /<user_query>(.*?)(?:<\/user_query>|$)/gs;
 const NOT_TYPED = /^\s*(<|\[Previous conversation summary\])/;
@@ -80,8 +82,8 @@ export const cursor = jsonLinesReader({
     return true;
   },
 
-  candidates(folders, { userHome, env }) {
-    const projects = join(env.CURSOR_DATA_DIR || join(userHome, ".cursor"), "projects");
+  candidates(folders, user) {
+    const projects = join(user.env.CURSOR_DATA_DIR || homeOf(profile, user), "projects");
     const slugs = folders.map(slugOf);
     const isBelow = (name: string) =>
       slugs.some((slug) => !slug || name.startsWith(`${slug}-`)) && isWithin(folders, folderOf(name));

@@ -1,8 +1,9 @@
 import { join } from "node:path";
-import type { ClientSetup, SetupContext } from "../shared/settings/client-setup.ts";
+import { type ClientSetup, settingsFolder } from "../shared/settings/client-setup.ts";
 import { jsonEditor } from "../shared/settings/json-editor.ts";
 import { serverCommand } from "../shared/settings/launch.ts";
 import { CAPTURE_SECONDS, flatHooks, HOOK_SECONDS, type Hook, serverIn } from "../shared/settings/layouts.ts";
+import { profile } from "./profile.ts";
 
 const NAME = "cursor";
 
@@ -20,21 +21,18 @@ const HOOKS: Hook[] = [
   { event: "sessionEnd", timeout: CAPTURE_SECONDS },
 ];
 
-const folder = ({ userHome }: SetupContext) => join(userHome, ".cursor");
-
 export const cursor: ClientSetup = {
   name: NAME,
-  program: "cursor",
-  folder,
   files(context) {
     const { launcher } = context;
+    const folder = settingsFolder(profile, context);
     return {
       hooks: {
-        path: join(folder(context), "hooks.json"),
+        path: join(folder, "hooks.json"),
         editor: jsonEditor({ ...flatHooks(NAME, HOOKS, launcher), header: { key: "version", value: 1, of: "hooks" } }),
       },
       server: {
-        path: join(folder(context), "mcp.json"),
+        path: join(folder, "mcp.json"),
         editor: jsonEditor(serverIn("mcpServers", { type: "stdio", ...serverCommand(launcher, NAME) }, launcher)),
       },
     };

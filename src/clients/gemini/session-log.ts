@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
-import { geminiHome } from "../shared/client-homes.ts";
+import { homeOf } from "../shared/profile.ts";
 import {
   type Collector,
   isOwnTool,
@@ -13,6 +13,7 @@ import { jsonLinesReader } from "../shared/session-log/json-lines-reader.ts";
 import { isWithin, jsonLinesIn, withOpenFile } from "../shared/session-log/log-files.ts";
 import { shortHash } from "../shared/session-log/short-hash.ts";
 import type { Step } from "../shared/session-log/stepper.ts";
+import { profile } from "./profile.ts";
 import { isUnlogged } from "./terminal-log.ts";
 
 interface State {
@@ -160,7 +161,7 @@ export const gemini = jsonLinesReader<State>({
   },
 
   candidates(folders, user) {
-    const home = geminiHome(user);
+    const home = homeOf(profile, user);
     return projectsIn(home)
       .filter(([path]) => isWithin(folders, path))
       .flatMap(([, slug]) => jsonLinesIn(join(home, "tmp", String(slug), "chats")));

@@ -1,9 +1,9 @@
-import { join, resolve } from "node:path";
-import { geminiHome } from "../shared/client-homes.ts";
-import type { ClientSetup, SetupContext } from "../shared/settings/client-setup.ts";
+import { join } from "node:path";
+import { type ClientSetup, restartStep, settingsFolder } from "../shared/settings/client-setup.ts";
 import { jsonEditor, type Lookup } from "../shared/settings/json-editor.ts";
 import { SERVER, serverCommand } from "../shared/settings/launch.ts";
 import { CAPTURE_SECONDS, groupedHooks, HOOK_SECONDS, type Hook, serverIn } from "../shared/settings/layouts.ts";
+import { profile } from "./profile.ts";
 
 const NAME = "gemini";
 const HOOK_MS = HOOK_SECONDS * 1000;
@@ -20,12 +20,8 @@ const HOOKS: Hook[] = [
   { event: "SessionEnd", timeout: CAPTURE_MS },
 ];
 
-const folder = (context: SetupContext) => resolve(geminiHome(context));
-
 export const gemini: ClientSetup = {
   name: NAME,
-  program: "gemini",
-  folder,
   files(context) {
     const { launcher } = context;
     const parts = [
@@ -37,9 +33,9 @@ export const gemini: ClientSetup = {
       find: (lookup) => parts.flatMap((part) => part.find(lookup)),
       obstacles,
     });
-    return { settings: { path: join(folder(context), "settings.json"), editor } };
+    return { settings: { path: join(settingsFolder(profile, context), "settings.json"), editor } };
   },
-  afterInstall: ["Restart any Gemini CLI session that is open. It must trust the project's folder."],
+  afterInstall: [`${restartStep(profile)} It must trust the project's folder.`],
 };
 
 function obstacles(lookup: Lookup): string[] {

@@ -1,7 +1,9 @@
 // OpenCode names a tool `server_tool`, and either half may hold a `_`. Only its settings say where the one ends.
 import { dirname, join } from "node:path";
 import { systemCode } from "../../model/errors.ts";
+import { homeOf } from "../shared/profile.ts";
 import { withOpenFile } from "../shared/session-log/log-files.ts";
+import { profile } from "./profile.ts";
 
 const MAX_SETTINGS_BYTES = 1024 * 1024;
 const NAMES = ["opencode.json", "opencode.jsonc"];
@@ -9,12 +11,10 @@ const NAMES = ["opencode.json", "opencode.jsonc"];
 const foldersUp = (folder: string): string[] =>
   dirname(folder) === folder ? [] : [folder, ...foldersUp(dirname(folder))];
 
-function settingsFiles(
-  cwd: string | undefined,
-  { XDG_CONFIG_HOME, HOME = "", OPENCODE_CONFIG }: NodeJS.ProcessEnv,
-): string[] {
+function settingsFiles(cwd: string | undefined, env: NodeJS.ProcessEnv): string[] {
+  const { HOME: userHome = "", OPENCODE_CONFIG } = env;
   const own = cwd ? foldersUp(cwd).flatMap((folder) => [folder, join(folder, ".opencode")]) : [];
-  const folders = [join(XDG_CONFIG_HOME || join(HOME, ".config"), "opencode"), ...own];
+  const folders = [homeOf(profile, { env, userHome }), ...own];
   return [
     ...folders.flatMap((folder) => NAMES.map((name) => join(folder, name))),
     ...(OPENCODE_CONFIG ? [OPENCODE_CONFIG] : []),

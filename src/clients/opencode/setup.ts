@@ -1,19 +1,19 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import {
   type ClientSetup,
   InvalidSettings,
   type Launcher,
+  restartStep,
   type SettingsEditor,
-  type SetupContext,
+  settingsFolder,
 } from "../shared/settings/client-setup.ts";
 import { jsonEditor } from "../shared/settings/json-editor.ts";
 import { hookWords, serverCommand } from "../shared/settings/launch.ts";
 import { serverIn } from "../shared/settings/layouts.ts";
 import { commandOfPlugin, pluginText } from "./plugin.ts";
+import { profile } from "./profile.ts";
 
 const NAME = "opencode";
-
-const folder = ({ env, userHome }: SetupContext) => resolve(env.XDG_CONFIG_HOME || join(userHome, ".config"), NAME);
 
 /** The whole file is Kedge's. */
 function pluginEditor(launcher: Launcher): SettingsEditor {
@@ -40,16 +40,15 @@ function pluginEditor(launcher: Launcher): SettingsEditor {
 
 export const opencode: ClientSetup = {
   name: NAME,
-  program: "opencode",
-  folder,
   files(context) {
     const { launcher } = context;
+    const folder = settingsFolder(profile, context);
     const { command, args } = serverCommand(launcher, NAME);
     const server = serverIn("mcp", { type: "local", command: [command, ...args] }, launcher);
     return {
-      hooks: { path: join(folder(context), "plugins", "kedge.js"), editor: pluginEditor(launcher) },
-      server: { path: join(folder(context), "opencode.json"), editor: jsonEditor(server) },
+      hooks: { path: join(folder, "plugins", "kedge.js"), editor: pluginEditor(launcher) },
+      server: { path: join(folder, "opencode.json"), editor: jsonEditor(server) },
     };
   },
-  afterInstall: ["Restart any OpenCode session that is open."],
+  afterInstall: [restartStep(profile)],
 };

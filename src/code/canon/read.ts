@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
+import { anyOf, INSTRUCTION_NAMES, RULE_FOLDERS } from "../../clients/instruction-files.ts";
 import { visible } from "../../model/text.ts";
 import type { Head } from "../map/head.ts";
 import { ownFiles } from "../map/own-files.ts";
@@ -7,18 +8,10 @@ import type { CanonFile } from "./loading.ts";
 import { type Passage, passagesOf } from "./passages.ts";
 import { directivesOf, ROUTES_FILE } from "./routes.ts";
 
-const INSTRUCTIONS =
-  /(?:^|\/)(?:(?:AGENTS|CLAUDE|GEMINI)\.md|\.cursorrules|\.cursor\/rules\/.+\.mdc?|\.claude\/rules\/.+\.md)$/;
+const RULE_FILES = RULE_FOLDERS.map(({ folder, extensions }) => `${anyOf([folder])}/.+\\.${anyOf(extensions)}`);
+const INSTRUCTIONS = new RegExp(`(?:^|/)(?:${[anyOf(INSTRUCTION_NAMES), ...RULE_FILES].join("|")})$`);
 const FRONT_MATTER = /^---\n(.*?\n)?---(?:\n|$)/s;
-const AT_THE_TOP = [
-  "AGENTS.md",
-  "CLAUDE.md",
-  "GEMINI.md",
-  ".cursorrules",
-  ".cursor/rules",
-  ".claude/rules",
-  ROUTES_FILE,
-];
+const AT_THE_TOP = [...INSTRUCTION_NAMES, ...RULE_FOLDERS.map(({ folder }) => folder), ROUTES_FILE];
 
 export interface Canon {
   files: (CanonFile & { passages: Passage[] })[];
@@ -43,7 +36,8 @@ function readFollowingLinks({ tree, read }: Head, paths: string[]): Map<string, 
 
 function isConditional(path: string, text: string): boolean {
   const front = FRONT_MATTER.exec(text)?.[1] ?? "";
-  return path.includes(".cursor/rules/") ? !/^alwaysApply:\s*true\b/m.test(front) : /^paths:/m.test(front);
+  const always = RULE_FOLDERS.find(({ folder, alwaysIf }) => alwaysIf && path.includes(`${folder}/`))?.alwaysIf;
+  return always ? !always.test(front) : /^paths:/m.test(front);
 }
 
 /** The standing instructions at the head, the top folder's first, with secrets removed by `clean`. */

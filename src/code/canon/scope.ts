@@ -1,7 +1,8 @@
+import { anyOf, INSTRUCTION_FOLDERS, INSTRUCTION_NAMES } from "../../clients/instruction-files.ts";
 import type { CanonFile } from "./loading.ts";
 
 /** The part of an instruction file's path that follows the folder which it is about. */
-const OWN_PART = /(?:^|\/)(?:\.(?:claude|cursor|gemini)\/.+|(?:AGENTS|CLAUDE|GEMINI)\.md|\.cursorrules)$/;
+const OWN_PART = new RegExp(`(?:^|/)(?:${anyOf(INSTRUCTION_FOLDERS)}/.+|${anyOf(INSTRUCTION_NAMES)})$`);
 
 /** The folders that a file gives instructions for, "" being the top. An imported file has those of its importers. */
 function foldersOf(path: string, files: CanonFile[], seen = new Set<string>()): string[] {

@@ -1,10 +1,9 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { INSTRUCTION_FILES } from "../../clients/instruction-files.ts";
 import { type CanonFile, loadingOf } from "../../code/canon/loading.ts";
 
 const FILE_BYTES = 256 * 1024;
-/** Clients load these whether or not they are committed, and before any refresh has listed them. */
-const USUAL_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", "GEMINI.md", ".cursorrules"];
 
 /** `npm test` and `npm run test` are one command. */
 const wordsOf = (text: string): string =>
@@ -22,7 +21,8 @@ function read(file: string): string {
 
 /** A test of whether the instruction files that this client has loaded name a command. */
 export function namedInInstructions(client: string, top: string, canon: CanonFile[]): (command: string) => boolean {
-  const usual = USUAL_FILES.map((path) => ({ path, isConditional: false, imports: [] }));
+  // Clients load these files whether or not they are committed, and before any refresh has listed them.
+  const usual = INSTRUCTION_FILES.map((path) => ({ path, isConditional: false, imports: [] }));
   const { loaded } = loadingOf(client, [...canon, ...usual], (path) => existsSync(join(top, path)));
   const text = wordsOf([...new Set(loaded)].map((path) => read(join(top, path))).join("\n"));
   return (command) => text.includes(wordsOf(command).replace(/ +/g, " "));

@@ -4,7 +4,7 @@ import { type Dirent, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { sourceKey } from "../../capture/extract/finding.ts";
 import { readNoteFile } from "../../capture/notes/files.ts";
-import type { Note } from "../../capture/notes/note.ts";
+import type { Note } from "../../clients/shared/notes/note.ts";
 import { pathWithin } from "../../code/tree/work-tree.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { fieldsOf } from "../../model/fields.ts";

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { repositoryOf } from "../../capture/notes/repository.ts";
+import { repositoryOf } from "../../clients/shared/notes/repository.ts";
 import { remoteAddress } from "../../code/git/remote.ts";
 import { oneLine, shorten } from "../../model/text.ts";
 import type { Source } from "./source.ts";

@@ -1,4 +1,4 @@
-import { UnreadableNote } from "../../capture/notes/note.ts";
+import { UnreadableNote } from "../../clients/shared/notes/note.ts";
 import { isRefusal, systemCode } from "../../model/errors.ts";
 import type { ImportFormat } from "../../model/schemas/transfer.ts";
 import { type Place, RETIRED, type Skip } from "./format.ts";

@@ -1,11 +1,12 @@
 import type { HookEvent } from "../../../model/hook-event.ts";
+import type { ClientName } from "../../names.ts";
 
 /** A client's hook payload, of which nothing is known yet. */
 export type Payload = Record<string, unknown>;
 
 /** Translates one client's hook protocol. It holds no rules of its own. */
 export interface ClientHooks {
-  name: string;
+  name: ClientName;
   /** True if its transcripts lack what capture needs, so that its hook events are kept as the record instead. */
   isJournalled?: boolean;
   /** True if its transcripts are rows with times, and no files that grow. */

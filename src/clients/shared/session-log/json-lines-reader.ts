@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { basename, sep } from "node:path";
 import { systemCode } from "../../../model/errors.ts";
-import { withPlainFile } from "../../codex/log-compressed.ts";
 import { Collector, STRETCH_BYTES } from "./collector.ts";
+import { withPlainFile } from "./compressed.ts";
 import { parseFields, timeOf } from "./fields.ts";
 import { holdsNoSession, isWithin, type OpenFile, oldestFirst } from "./log-files.ts";
 import type { SessionLogReader, Stretch } from "./reader.ts";

@@ -1,5 +1,6 @@
 import type { SessionEvent, SessionFacts } from "../../../model/session-event.ts";
-import type { UserFolders } from "../client-homes.ts";
+import type { ClientName } from "../../names.ts";
+import type { UserFolders } from "../profile.ts";
 
 /** Where one session's record is. */
 export interface SessionLogFile {
@@ -31,7 +32,7 @@ export interface FindOptions {
 
 /** Translates one client's transcripts. It holds no rules about what is worth keeping. */
 export interface SessionLogReader {
-  name: string;
+  name: ClientName;
   /** Reads on from `cursor`, a few megabytes at most. A file that is absent gives an empty stretch. */
   read(transcript: SessionLogFile, cursor: string | undefined): Stretch;
   /** The past sessions that were begun in or below one of these folders, oldest first. */

@@ -1,7 +1,8 @@
 // Takes a client's JSON Lines through its format, one line at a time.
 import type { Fields } from "../../../model/fields.ts";
 import { type SessionEvent, type SessionFacts, startsTurn } from "../../../model/session-event.ts";
-import type { UserFolders } from "../client-homes.ts";
+import type { ClientName } from "../../names.ts";
+import type { UserFolders } from "../profile.ts";
 import { Collector, MAX_RECORD_BYTES, type Outcome, STRETCH_BYTES } from "./collector.ts";
 import { parseFields, timeOf } from "./fields.ts";
 import { LINE_FEED, MAX_LINE_BYTES, MEDIA, recordsBefore, type Span, withoutMedia } from "./lines.ts";
@@ -25,7 +26,7 @@ export interface Step<State> {
 
 /** What is particular to one client's JSON Lines. */
 export interface LineFormat<State> {
-  name: string;
+  name: ClientName;
   /** The first record to give facts is the session's header. */
   factsIn(record: Fields, path: string): SessionFacts | undefined;
   /** The folder that the session is in from this record on, if the record names it. */

@@ -1,3 +1,7 @@
+import { resolve } from "node:path";
+import type { ClientName } from "../../names.ts";
+import { type ClientProfile, homeOf } from "../profile.ts";
+
 /** How a client starts Kedge. Both paths are absolute, because a client's PATH is not the user's. */
 export interface Launcher {
   node: string;
@@ -49,10 +53,7 @@ export interface PendingStep {
 
 /** Where one agent client keeps its settings, and what Kedge puts there. */
 export interface ClientSetup {
-  name: string;
-  /** Its command, as found on PATH. */
-  program: string;
-  folder(context: SetupContext): string;
+  name: ClientName;
   /** Keyed by a name that stays the same wherever the file is. `hasLock`: the client writes it under `client-lock.ts`. */
   files(context: SetupContext): Record<string, { path: string; editor: SettingsEditor; hasLock?: boolean }>;
   /** What the user must still do after the files have changed. */
@@ -60,6 +61,13 @@ export interface ClientSetup {
   /** What of that the user has not yet done. Asked only when the files are valid and hold every entry. */
   waitsFor?(context: SetupContext): PendingStep | undefined;
 }
+
+/** Absolute, since a receipt names a file by its path. */
+export const settingsFolder = (profile: ClientProfile, context: SetupContext): string =>
+  resolve(homeOf(profile, context));
+
+export const restartStep = ({ displayName }: ClientProfile): string =>
+  `Restart any ${displayName} session that is open.`;
 
 /** A fault at one place in a settings file. The message never quotes the file. */
 export class InvalidSettings extends Error {

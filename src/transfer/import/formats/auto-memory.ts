@@ -2,9 +2,9 @@
 
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
-import { claudeSlug, clientPlaces } from "../../../capture/notes/clients.ts";
-import { splitMemoryFile } from "../../../capture/notes/markdown.ts";
-import { repositoryOf } from "../../../capture/notes/repository.ts";
+import { claude, claudeSlug } from "../../../clients/claude/notes.ts";
+import { splitMemoryFile } from "../../../clients/shared/notes/markdown.ts";
+import { repositoryOf } from "../../../clients/shared/notes/repository.ts";
 import { ifPresent } from "../../../platform/durable.ts";
 import { realPath } from "../../../store/home/store-paths.ts";
 import type { Format, Item, Read } from "../format.ts";
@@ -15,7 +15,7 @@ import type { Machine, Source } from "../source.ts";
 const INDEX = "MEMORY.md";
 
 function ownFolders({ top, ...machine }: Machine): string[] {
-  const places = top === undefined ? [] : clientPlaces({ ...machine, top, agent: "claude" });
+  const places = top === undefined ? [] : claude({ ...machine, top, agent: "claude" });
   return places.map(({ base, steps }) => join(base, ...steps));
 }
 

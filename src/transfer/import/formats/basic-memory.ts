@@ -1,8 +1,8 @@
 // basic-memory's notes. Each fact becomes a memory, so that one can go stale alone, and the rest of its note another.
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { listOf } from "../../../capture/notes/markdown.ts";
-import type { Note } from "../../../capture/notes/note.ts";
+import { listOf } from "../../../clients/shared/notes/markdown.ts";
+import type { Note } from "../../../clients/shared/notes/note.ts";
 import { LIMITS } from "../../../model/limits.ts";
 import type { Kind } from "../../../model/vocabulary.ts";
 import type { Format, Item, Read } from "../format.ts";

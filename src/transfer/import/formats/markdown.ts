@@ -1,7 +1,7 @@
 // Any folder of Markdown notes or architecture decision records. Each file becomes a memory.
 import { join } from "node:path";
-import { parsePage } from "../../../capture/notes/markdown.ts";
-import type { Note } from "../../../capture/notes/note.ts";
+import { parsePage } from "../../../clients/shared/notes/markdown.ts";
+import type { Note } from "../../../clients/shared/notes/note.ts";
 import { LIMITS } from "../../../model/limits.ts";
 import { oneLine } from "../../../model/text.ts";
 import { textOf } from "../fields.ts";

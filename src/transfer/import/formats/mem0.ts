@@ -2,7 +2,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { sourceKey } from "../../../capture/extract/finding.ts";
-import { kindOf, listOf } from "../../../capture/notes/markdown.ts";
+import { kindOf, listOf } from "../../../clients/shared/notes/markdown.ts";
 import { isoTime, parseTime } from "../../../model/dates.ts";
 import { type Fields, fieldsOf, isFields } from "../../../model/fields.ts";
 import { agentOf, badRecord, incoming, textOf, textOrNumberOf, timeOf } from "../fields.ts";

@@ -1,8 +1,8 @@
 // oh-my-claudecode's folder. Its plans, logs and state are not memories.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { splitPage } from "../../../capture/notes/markdown.ts";
 import { GENERATED_PAGES, omcPlaces, splitProjectMemory } from "../../../capture/notes/omc.ts";
+import { splitPage } from "../../../clients/shared/notes/markdown.ts";
 import type { Format, Item, Read } from "../format.ts";
 import { identityOf, itemsOfFile, listNotes, type NoteFile, noteAsIncoming } from "../notes.ts";
 import type { Source } from "../source.ts";

@@ -1,11 +1,11 @@
-import type { UserFolders } from "../../clients/shared/client-homes.ts";
-import type { Kind } from "../../model/vocabulary.ts";
+import type { Kind } from "../../../model/vocabulary.ts";
+import type { UserFolders } from "../profile.ts";
 
 export interface NotePlaces extends UserFolders {
   agent: string;
   /** The top of the work tree. */
   top: string;
-  transcript?: string | undefined;
+  sessionLog?: string | undefined;
 }
 
 /** Not yet redacted. */
@@ -38,6 +38,9 @@ export interface Place {
   folder?: { depth: number; reserved: string[] };
   split(text: string, source: string): Entry[];
 }
+
+/** Where one client keeps its own memory of a project. */
+export type ClientNotes = (places: NotePlaces) => Place[];
 
 /** Says why a note cannot be taken. The message never quotes the note. */
 export class UnreadableNote extends Error {}

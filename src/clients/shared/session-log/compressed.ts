@@ -1,7 +1,7 @@
-// Codex compresses its older rollouts, and unpacks one again when it is resumed.
+// A client may compress its older session logs, as Codex does, and unpack one again when it is resumed.
 import { statSync } from "node:fs";
-import { decompress } from "../../platform/zstd.ts";
-import { notATranscript, type OpenFile, withOpenFile } from "../shared/session-log/log-files.ts";
+import { decompress } from "../../../platform/zstd.ts";
+import { notATranscript, type OpenFile, withOpenFile } from "./log-files.ts";
 
 const ZSTD_MARK = "28b52ffd";
 /** The decoder cannot stream, so this bounds its memory. */

@@ -1,9 +1,9 @@
 import { createRequire } from "node:module";
-import type { Fields } from "../../model/fields.ts";
-import { LIMITS } from "../../model/limits.ts";
-import { oneLine } from "../../model/text.ts";
-import type { Kind } from "../../model/vocabulary.ts";
-import { isNestedTooDeep } from "../../model/yaml-depth.ts";
+import type { Fields } from "../../../model/fields.ts";
+import { LIMITS } from "../../../model/limits.ts";
+import { oneLine } from "../../../model/text.ts";
+import type { Kind } from "../../../model/vocabulary.ts";
+import { isNestedTooDeep } from "../../../model/yaml-depth.ts";
 import { type Entry, type Note, UnreadableNote } from "./note.ts";
 
 /** Claude Code's types and oh-my-claudecode's categories. Any other is a fact. */

@@ -1,0 +1,29 @@
+// For clients that keep their notes as a folder of Markdown files.
+import { existsSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { systemCode } from "../../../model/errors.ts";
+import { LIMITS } from "../../../model/limits.ts";
+import { readIfPresent } from "../../../platform/durable.ts";
+import { splitMemoryFile } from "./markdown.ts";
+import type { Place } from "./note.ts";
+
+/** The first of `folders` that exists. */
+export function memoryFolder(agent: string, folders: (string | undefined)[]): Place[] {
+  const found = folders.find((path) => path !== undefined && existsSync(path));
+  if (found === undefined) return [];
+  const folder = { depth: LIMITS.noteFolderDepth, reserved: [] };
+  return [
+    { source: `${agent}/memory`, base: dirname(found), steps: [basename(found)], folder, split: splitMemoryFile },
+  ];
+}
+
+/** A client's settings file that cannot be read moves nothing, and is the client's to complain of. */
+export function settingIn(file: string, ...path: string[]): string | undefined {
+  try {
+    const value = path.reduce((fields, name) => fields?.[name], JSON.parse(readIfPresent(file)?.toString() ?? "{}"));
+    return typeof value === "string" && value !== "" ? value : undefined;
+  } catch (error) {
+    if (error instanceof SyntaxError || systemCode(error)) return undefined;
+    throw error;
+  }
+}
