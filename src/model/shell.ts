@@ -7,12 +7,22 @@ export interface ShellCall {
   after: string;
   /** Its standard output goes to a file. */
   isRedirected: boolean;
+  /** What its redirections name, as typed: files, and the marks of here-documents. */
+  targets: string[];
 }
 
 const TOKEN = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\$\([^()]*\)|\\.|[<>]&|&>|[^\s"'\\;&|()])+|&&|\|\||[;&|\n]/gs;
 const OPERATOR = /^(?:&&|\|\||[;&|\n])$/;
-const REDIRECTION = /^([\d&]?)(>>?|<{1,3}-?)(.?)/;
+const REDIRECTION = /^([\d&]?)(>>?|<{1,3}-?)(.*)/s;
+const QUOTED = /'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)/gs;
 const HERE_DOCUMENT = /(?<!<)<<-? ?['"]?(\w+)/;
+
+/** The words and operators of a line, as typed. */
+export const shellTokens = (line: string): string[] => line.match(TOKEN) ?? [];
+
+/** A word without its quotes and escapes. Nothing in it is expanded. */
+export const unquoted = (word: string): string =>
+  word.replace(QUOTED, (_, single, double, escaped) => single ?? escaped ?? double.replace(/\\(["$`\\])/g, "$1"));
 
 /** A here-document's quotes need not be balanced, so its lines go before the words are read. */
 function withoutDocuments(text: string): string {
@@ -30,16 +40,19 @@ function withoutDocuments(text: string): string {
 
 export function shellCalls(text: string): ShellCall[] {
   const calls: ShellCall[] = [];
-  let call: ShellCall = { words: [], after: ";", isRedirected: false };
+  let call: ShellCall = { words: [], after: ";", isRedirected: false, targets: [] };
   let isTarget = false;
-  for (const token of [...(withoutDocuments(text).replaceAll("\\\n", " ").match(TOKEN) ?? []), ";"]) {
+  for (const token of [...shellTokens(withoutDocuments(text).replaceAll("\\\n", " ")), ";"]) {
     const [, stream, arrow, target] = REDIRECTION.exec(token) ?? [];
     if (OPERATOR.test(token)) {
       if (call.words.length === 0) continue;
       calls.push(call);
-      call = { words: [], after: token === "\n" ? ";" : token, isRedirected: false };
-    } else if (arrow) call.isRedirected ||= arrow.startsWith(">") && stream !== "2" && target !== "&";
-    else if (!isTarget) call.words.push(token);
+      call = { words: [], after: token === "\n" ? ";" : token, isRedirected: false, targets: [] };
+    } else if (arrow) {
+      const isFile = !target?.startsWith("&");
+      call.isRedirected ||= arrow.startsWith(">") && stream !== "2" && isFile;
+      if (target && isFile) call.targets.push(target);
+    } else (isTarget ? call.targets : call.words).push(token);
     isTarget = target === "";
   }
   return calls;

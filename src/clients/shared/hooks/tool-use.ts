@@ -1,22 +1,18 @@
 import type { ToolUse } from "../../../model/hook-event.ts";
+import { isFlag, shellCalls, unquoted } from "../../../model/shell.ts";
 import { ANY_MEMORY_ID, SAVED_AS } from "../../../model/vocabulary.ts";
 import { patchedFiles } from "../patch.ts";
 
-const SESSION_LOGS = /^\s*(?:cat|bat|head|tail|less|more|nl|sed)\s/;
-const ARGUMENTS = /"([^"$]*)"|'([^']*)'|([^\s"'<>]+)/g;
+const PRINTS_FILES = /^(?:cat|bat|head|tail|less|more|nl|sed)$/;
 const COMMAND_CHARS = 4000;
 const OUTPUT_END_CHARS = 8000;
 
 /** The files that a shell command prints, which is how some clients read them. Wrong guesses match no anchor. */
 function filesReadBy(command: string): string[] {
-  const readers = command
-    .slice(0, COMMAND_CHARS)
-    .split(/&&|\|\|?|[;\n]/)
-    .filter((part) => SESSION_LOGS.test(part));
-  const words = readers.flatMap((part) =>
-    [...part.matchAll(ARGUMENTS)].slice(1).map(([, a, b, c]) => a ?? b ?? c ?? ""),
-  );
-  return words.filter((word) => word && !word.startsWith("-"));
+  return shellCalls(command.slice(0, COMMAND_CHARS))
+    .flatMap(({ words: [program = "", ...args], targets }) => (PRINTS_FILES.test(program) ? [...args, ...targets] : []))
+    .map(unquoted)
+    .filter((word) => word && !isFlag(word));
 }
 
 /** The memories whose text a reply of Kedge's own tools gave, or which it saved. */

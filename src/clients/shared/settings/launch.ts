@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { shellTokens, unquoted } from "../../../model/shell.ts";
 import { shellWord } from "../../../model/text.ts";
 import type { Launcher } from "./client-setup.ts";
 
@@ -6,11 +7,6 @@ import type { Launcher } from "./client-setup.ts";
 export const SERVER = "kedge";
 
 const GONE = "Kedge cannot start: it or its Node has been removed. Install Kedge again, then run: kedge init";
-
-/** A word that `shellWord` could have made. */
-const QUOTED_WORD = /(?:'[^']*'|\\'|[^\s'])+/g;
-
-const unquote = (word: string) => word.replace(/'([^']*)'|\\(')/g, "$1$2");
 
 export function hookWords({ node, script, args }: Launcher, client: string): string[] {
   return [node, script, "hook", client, ...args];
@@ -33,7 +29,9 @@ export function serverCommand({ node, script, args }: Launcher, client: string):
 /** The node and script that a hook starts, if it is Kedge's, from this installation or any other. */
 export function launchedByHook(command: unknown, launcher: Launcher): string[] | undefined {
   if (typeof command !== "string") return undefined;
-  return launchedBy((command.match(QUOTED_WORD) ?? []).map(unquote), "hook", launcher);
+  const words = shellTokens(command);
+  // Kedge puts no double quotes around its script, so such a hook is the user's own.
+  return words[1]?.endsWith('"') ? undefined : launchedBy(words.map(unquoted), "hook", launcher);
 }
 
 /** The same for an MCP server's command and arguments. */
