@@ -1,7 +1,7 @@
 // Builds dist/: the library as ES modules with types, and the command as one CommonJS bundle for each door.
 // Bundles start much sooner than a tree of modules, and Node 20 starts CommonJS sooner than ESM.
 import { execFileSync } from "node:child_process";
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -19,6 +19,8 @@ const BUNDLES = {
   "src/hub/http/serve.ts": "hub",
   "src/capture/distil/sdks.ts": "sdks",
 };
+
+const SQLITE_BINARIES = "node_modules/@photostructure/sqlite/prebuilds";
 
 const separateBundles = {
   name: "separate-bundles",
@@ -66,7 +68,20 @@ async function wrapForCache(file) {
   );
 }
 
+/**
+ * Only the driver's binaries are shipped. As a dependency it would bring an install script and 11 MB of source,
+ * and declare that it needs Node 22, though the binaries need only Node-API 8. Its version is exact for that reason.
+ */
+function copySqliteBinaries() {
+  for (const system of readdirSync(SQLITE_BINARIES)) {
+    for (const name of readdirSync(join(SQLITE_BINARIES, system))) {
+      cpSync(join(SQLITE_BINARIES, system, name), `dist/sqlite/${system}${name.includes("musl") ? "-musl" : ""}.node`);
+    }
+  }
+}
+
 rmSync("dist", { recursive: true, force: true });
+copySqliteBinaries();
 const typescript = dirname(createRequire(import.meta.url).resolve("typescript/package.json"));
 execFileSync(process.execPath, [join(typescript, "bin", "tsc"), "--noCheck"], { stdio: "inherit" });
 
@@ -84,9 +99,8 @@ const { metafile } = await build({
   minifySyntax: true,
   supported: { "dynamic-import": false },
   define: { "import.meta.url": "__filename" },
-  // The driver is bundled too, which is why its version is exact: it must match the native module.
   // PGlite loads its WebAssembly from beside its own code. pg only looks for pg-native when asked to.
-  external: ["bindings", "@electric-sql/pglite", "pg-native"],
+  external: ["@electric-sql/pglite", "pg-native"],
   plugins: [separateBundles, withoutTranslations],
   metafile: true,
   logLevel: "warning",
@@ -109,4 +123,4 @@ const page = await build({
   metafile: true,
   logLevel: "warning",
 });
-writeNotices(Object.keys({ ...metafile.inputs, ...page.metafile.inputs }));
+writeNotices([SQLITE_BINARIES, ...Object.keys({ ...metafile.inputs, ...page.metafile.inputs })]);

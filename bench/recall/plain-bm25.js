@@ -1,17 +1,17 @@
-import Database from "better-sqlite3";
+import { connect } from "../../dist/store/db/driver.js";
 
 /** The baseline: FTS5's own stemming and ranking, over an OR of every word of the query. Returns the search. */
 export function plainBm25(memories, file = ":memory:") {
-  const db = new Database(file);
+  const db = connect(file);
   db.exec("CREATE VIRTUAL TABLE notes USING fts5(title, body, tokenize = 'porter unicode61')");
   const insert = db.prepare("INSERT INTO notes (rowid, title, body) VALUES (?, ?, ?)");
-  db.transaction(() => {
-    for (const [index, { title = "", body }] of memories.entries()) insert.run(index, title, body);
-  })();
-  const select = db.prepare("SELECT rowid FROM notes WHERE notes MATCH ? ORDER BY bm25(notes), rowid LIMIT 10").pluck();
+  db.exec("BEGIN");
+  for (const [index, { title = "", body }] of memories.entries()) insert.run(index, title, body);
+  db.exec("COMMIT");
+  const select = db.prepare("SELECT rowid FROM notes WHERE notes MATCH ? ORDER BY bm25(notes), rowid LIMIT 10");
   return (query) => {
     const words = [...new Set(query.toLowerCase().match(/[\p{L}\p{N}]+/gu))];
     const found = words.length > 0 ? select.all(words.map((word) => `"${word}"`).join(" OR ")) : [];
-    return found.map((index) => memories[index].key);
+    return found.map(([index]) => memories[index].key);
   };
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import Database from "better-sqlite3";
 import { installedModel } from "../../dist/recall/semantic/model.js";
+import { connect } from "../../dist/store/db/driver.js";
 import { plainBm25 } from "../recall/plain-bm25.js";
 import { scoreQuery } from "../recall/sets.js";
 import { median, percentile, ratio, speedUp, timed } from "../support/measure.js";
@@ -56,7 +56,7 @@ export async function lexicalRecall({ workspace, store, size, memories, queries 
 
 /** Embedding all the filler would take hours, and a search costs the same on copies of the labelled part's vectors. */
 export function lendVectors(store) {
-  const db = new Database(join(store.path, "index/.cache/search.sqlite"));
+  const db = connect(join(store.path, "index/.cache/search.sqlite"));
   db.exec(`INSERT OR IGNORE INTO vectors SELECT m.doc, v.model, v.signs, v.bytes
     FROM memories m JOIN vectors v ON v.doc = 1 + m.doc % (SELECT max(doc) FROM vectors)`);
   db.close();

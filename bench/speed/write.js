@@ -1,13 +1,13 @@
 import { join } from "node:path";
-import Database from "better-sqlite3";
 import { openStore } from "../../dist/index.js";
+import { connect } from "../../dist/store/db/driver.js";
 import { ratio, takeTurns } from "../support/measure.js";
 
 const ROUNDS = 201;
 
 /** A store that is opened by its path has no code to look at. In a repository, a text that may name code starts git. */
 export async function durableWrite({ workspace, store, size, write }) {
-  const db = new Database(join(workspace.root, `commit-${size}.sqlite`));
+  const db = connect(join(workspace.root, `commit-${size}.sqlite`));
   db.exec("PRAGMA journal_mode = DELETE; PRAGMA synchronous = FULL; CREATE TABLE notes (body TEXT)");
   const insert = db.prepare("INSERT INTO notes VALUES (?)");
   const byPath = await openStore({ path: store.path, env: workspace.env });

@@ -2,7 +2,6 @@
 
 import { writeFileSync } from "node:fs";
 import type { ClientHooks, Payload } from "../clients/shared/hooks/client-hooks.ts";
-import { type KedgeError, systemCode } from "../model/errors.ts";
 import type { HookEvent } from "../model/hook-event.ts";
 import { type Context, joinContexts, renderContext } from "../recall/inject/context.ts";
 import { defuse } from "../recall/inject/fence.ts";
@@ -10,13 +9,6 @@ import type { HookCall } from "./gate.ts";
 
 export const STAND_IN_WARNING =
   "Kedge or its Node has moved. Its hooks still work, but its MCP tools do not until you run `kedge init`.";
-
-/** Other failures wait for `kedge status`. This one follows an upgrade of Node, when nobody thinks of asking Kedge. */
-export function nodeWarning({ cause, message }: KedgeError): string | undefined {
-  const isUnloadable = ["ERR_DLOPEN_FAILED", "MODULE_NOT_FOUND"].includes(systemCode(cause));
-  // The remedy depends on whether the module suits the user's own Node, which only their shell can find out.
-  return isUnloadable ? `Memory is off. ${message} Run \`kedge status\` for the remedy.` : undefined;
-}
 
 /** A warning is given only as a session starts. Says whether anything was printed. */
 export function answer(call: HookCall, host: ClientHooks, event: HookEvent, said: Context, warning?: string): boolean {

@@ -32,7 +32,7 @@ import { Log } from "../store/home/log.ts";
 import { readSettings } from "../store/home/settings.ts";
 import { type StorePaths, storePathsOf } from "../store/home/store-paths.ts";
 import { isUnwritable } from "../store/write/unwritable.ts";
-import { answer, nodeWarning, STAND_IN_WARNING } from "./answer.ts";
+import { answer, STAND_IN_WARNING } from "./answer.ts";
 import { isEmbeddingDue, isRefreshDue, isSyncDue, launchRefresh } from "./background.ts";
 import type * as capturing from "./capturing.ts";
 import type { HookCall } from "./gate.ts";
@@ -186,16 +186,13 @@ function eventOf(storePaths: StorePaths, host: ClientHooks, { payload, env }: Ho
 export async function runHook(call: HookCall, capture?: Capturing): Promise<Outcome> {
   const storePaths = storePathsOf(call.home, call.root);
   const host = partFor(CLIENT_HOOKS, call.host);
-  let event: HookEvent | undefined;
   try {
     if (!host) throw new KedgeError("INVALID_INPUT", "There is no such client.", "Run `kedge init` again.");
-    event = eventOf(storePaths, host, call);
+    const event = eventOf(storePaths, host, call);
     return event ? await handle(call, storePaths, host, withAttendance(call, host, event), capture) : "idle";
   } catch (error) {
-    const failure = toKedgeError(error);
-    const { message, remedy } = failure;
+    const { message, remedy } = toKedgeError(error);
     logOf(storePaths).error(`The ${call.host} hook failed. ${message} ${remedy}`);
-    if (host && event && !call.isAway) answer(call, host, event, {}, nodeWarning(failure));
     return "failed";
   }
 }

@@ -13,7 +13,7 @@ import {
 import { KedgeError } from "../model/errors.ts";
 import { isOnPath, removeFolderIfEmpty, versionOf } from "./disk.ts";
 import { editLiveFile } from "./edit-live-file.ts";
-import { otherVersions, unfitNodes } from "./other-installation.ts";
+import { otherVersions } from "./other-installation.ts";
 import { addReceipts, discardReceipts, readReceipts } from "./receipts.ts";
 import { inspectFile, mayHoldEntries, planAddition, planRemoval, type SettingsFile } from "./settings-file.ts";
 
@@ -120,7 +120,6 @@ function reportOn(file: SettingsFile, { launcher }: SetupContext): Omit<ClientRe
     const faults = [
       ...missing.map((label) => `${file.path} lacks ${label}.`),
       ...launched.filter((path) => !existsSync(path)).map((path) => `${file.path} starts ${path}, which is gone.`),
-      ...unfitNodes(launched, launcher).map((node) => `${file.path} starts ${node}, which cannot run this Kedge.`),
       ...otherVersions(launched, launcher).map(
         ({ script, version }) => `${file.path} starts another Kedge: ${version}, at ${script}.`,
       ),

@@ -1,9 +1,9 @@
 import { appendFileSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import Database from "better-sqlite3";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { installModel, openStore } from "../../src/index.ts";
+import { Database } from "../../src/store/db/sqlite.ts";
 import { networkEnv } from "../support/network.js";
 import { createSandbox, filesHolding, writeFiles } from "../support/sandbox.js";
 
@@ -25,7 +25,7 @@ async function withModel(files) {
     onTestFinished(() => store.close());
     return store;
   };
-  const index = () => new Database(join(sandbox.store, "index", ".cache", "search.sqlite"));
+  const index = () => Database.open(join(sandbox.store, "index", ".cache", "search.sqlite"), 5000);
   return { ...sandbox, open, index, library: await open() };
 }
 
@@ -58,7 +58,9 @@ test("a memory is found before it has a vector, and embedding resumes where it s
   expect(json(["model", "index"])).toMatchObject({ embedded: 31, missing: 0 });
   expect(await keysFor(library, QUESTION)).toEqual(["k1"]);
 
-  index().exec("UPDATE vectors SET model = 'another'").close();
+  const db = index();
+  db.exec("UPDATE vectors SET model = 'another'");
+  db.close();
   await library.refresh();
   expect((await library.status()).model).toMatchObject({ embedded: 71, missing: 0 });
 });
@@ -86,7 +88,7 @@ test("a purge leaves no byte of the vector", async () => {
   const [{ id }] = await library.rememberAll([PAYMENTS, ...filler(2)]);
   await library.embed();
   const db = index();
-  const parts = db.prepare("SELECT signs, bytes FROM vectors ORDER BY doc").raw().get();
+  const parts = Object.values(db.get("SELECT signs, bytes FROM vectors ORDER BY doc"));
   db.close();
   rmSync(join(kedgeHome, "models"));
   for (const part of parts) expect(filesHolding(kedgeHome, part)).not.toEqual([]);

@@ -1,6 +1,6 @@
-import Sqlite from "better-sqlite3";
 import fc from "fast-check";
 import { KedgeError } from "../../src/model/errors.ts";
+import { connect } from "../../src/store/db/driver.ts";
 
 export const SEED = Number(process.env.KEDGE_FUZZ_SEED ?? 1);
 export const RUNS = Number(process.env.KEDGE_FUZZ_RUNS ?? 100);
@@ -115,15 +115,15 @@ export function spoiled(name, text) {
 
 /** The bytes of a SQLite file with these rows. Its pages are small, so that most of its bytes matter. */
 export function databaseOf(tables) {
-  const db = new Sqlite(":memory:");
-  db.pragma("page_size = 512");
+  const db = connect(":memory:");
+  db.exec("PRAGMA page_size = 512");
   for (const [table, rows] of Object.entries(tables)) {
     const columns = [...new Set(rows.flatMap(Object.keys))];
     db.exec(`CREATE TABLE ${table} (${columns})`);
     const insert = db.prepare(`INSERT INTO ${table} VALUES (${columns.map(() => "?")})`);
-    for (const row of rows) insert.run(columns.map((column) => row[column] ?? null));
+    for (const row of rows) insert.run(...columns.map((column) => row[column] ?? null));
   }
-  const bytes = db.serialize();
+  const bytes = Buffer.from(db.serialize());
   db.close();
   return bytes;
 }

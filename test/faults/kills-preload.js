@@ -2,7 +2,7 @@
 // A `late` kill is left to the parent, so it lands wherever the process has got to, even inside SQLite.
 // Given the `witness` file, only the steps inside a commit count, so that the kill leaves something to recover.
 import { readFileSync, writeSync } from "node:fs";
-import Sqlite from "better-sqlite3";
+import { connect } from "../../dist/store/db/driver.js";
 import { watchFileSteps } from "../store/file-steps.js";
 
 const { at, late, witness, isWholeProcess } = JSON.parse(process.env.KILL);
@@ -24,10 +24,10 @@ process.on("exit", () => report({ steps }));
 
 watchFileSteps(step);
 
-const statement = Object.getPrototypeOf(new Sqlite(":memory:").prepare("SELECT 1"));
+const statement = Object.getPrototypeOf(connect(":memory:").prepare("SELECT 1"));
 const { run } = statement;
 statement.run = function (...values) {
-  step(`before ${this.source.trim().replace(/\s+/g, " ").slice(0, 50)}`);
+  step(`before ${this.sourceSQL.trim().replace(/\s+/g, " ").slice(0, 50)}`);
   return run.apply(this, values);
 };
 

@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, symlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { hookCommand } from "../../src/clients/shared/settings/launch.ts";
-import { createSandbox, KEDGE_BIN, waitForRefreshes, writeFiles } from "../support/sandbox.js";
+import { createSandbox, KEDGE_BIN, waitForRefreshes } from "../support/sandbox.js";
 import { prompt, start } from "./support.js";
 
 const FACT = "Prices are stored as integer cents.";
@@ -52,18 +52,5 @@ test.each(GONE)("when the recorded $what is gone, the kedge on PATH stands in an
 test.each(GONE)("when the recorded $what is gone and nothing can stand in, the user is told", ({ launcher }) => {
   const { hook } = project();
   expect(hook(launcher, start())).toEqual({ systemMessage: expect.stringContaining("Kedge cannot start") });
-  expect(hook(launcher, prompt("Go on."))).toEqual({});
-});
-
-test.each([
-  { state: "was built for another Node", files: { "build/Release/better_sqlite3.node": "Not for this Node." } },
-  { state: "was never built", files: { "package.json": "{}" } },
-])("when the SQLite module $state, the user is told as a session starts", ({ files }) => {
-  const { hook, root } = project();
-  const copy = join(root, "kedge");
-  for (const name of ["kedge.cjs", "hook.cjs"]) cpSync(join(dirname(KEDGE_BIN), name), join(copy, name));
-  writeFiles(join(copy, "node_modules", "better-sqlite3"), files);
-  const launcher = { ...HERE, script: join(copy, "kedge.cjs") };
-  expect(hook(launcher, start())).toEqual({ systemMessage: expect.stringMatching(/SQLite module.*kedge status/) });
   expect(hook(launcher, prompt("Go on."))).toEqual({});
 });

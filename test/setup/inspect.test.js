@@ -1,7 +1,6 @@
 import { chmodSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { CLIENT_NAMES } from "../../src/clients/names.ts";
-import { shellWord } from "../../src/model/text.ts";
 import { detectClients, inspectClients } from "../../src/setup/clients.ts";
 import { writeFiles } from "../support/sandbox.js";
 import { createHome, SETTINGS, STATE } from "./home.js";
@@ -45,15 +44,10 @@ test.each([
   expect(home.report("claude")).toMatchObject({ installed: true, problems });
 });
 
-test.each([
-  { node: "of another major version", body: "printf 1", count: 2 },
-  { node: "that no longer starts", body: "exit 1", count: 2 },
-  { node: "that is only elsewhere", body: `exec ${shellWord(process.execPath)} "$@"`, count: 0 },
-])("a recorded Node is a problem only if it cannot run this Kedge: one $node", ({ body, count }) => {
-  const home = createHome({ node: `#!/bin/sh\n${body}` });
-  chmodSync(home.path("node"), 0o755);
+test("a recorded Node other than the running one is no problem", () => {
+  const home = createHome({ node: "" });
   home.install({ launcher: { ...home.context.launcher, node: home.path("node") } });
-  expect(home.report("claude").problems).toEqual(Array(count).fill(expect.stringContaining("cannot run this Kedge")));
+  expect(home.report("claude").problems).toEqual([]);
 });
 
 test.each([

@@ -1,12 +1,12 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Readable } from "node:stream";
-import Sqlite from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
 import { purge } from "../../src/api/memories/purge.ts";
 import { peek } from "../../src/capture/save/pending.ts";
 import { addToJournal } from "../../src/capture/sessions/journal.ts";
 import { INDEX_UPDATERS } from "../../src/recall/index/index-updaters.ts";
+import { Database } from "../../src/store/db/sqlite.ts";
 import { openState } from "../../src/store/db/state.ts";
 import { StoreEngine } from "../../src/store/engine.ts";
 import { Passages } from "../../src/store/erasure/passages.ts";
@@ -190,7 +190,7 @@ test.for([
 test("a purge that another program holds up says so, and is finished once that lets go", async () => {
   const { storePaths, store, id } = await prepare();
   const hurried = new StoreEngine(storePaths, { indexUpdaters: INDEX_UPDATERS, waitMs: 10 });
-  const program = new Sqlite(storePaths.index);
+  const program = Database.open(storePaths.index, 0);
   onTestFinished(() => hurried.close());
   program.exec("BEGIN; SELECT count(*) FROM memories");
   const attempt = purge({ engine: hurried, caller: { origin: "owner" } }, id, REASON, false);

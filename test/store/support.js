@@ -3,7 +3,6 @@ import { once } from "node:events";
 import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import Sqlite from "better-sqlite3";
 import { buildSync } from "esbuild";
 import { onTestFinished } from "vitest";
 import { openStore } from "../../src/index.ts";
@@ -14,6 +13,7 @@ import { sealRows } from "../../src/ledger/seal.ts";
 import { walkLedger } from "../../src/ledger/walk.ts";
 import { replaceFile } from "../../src/platform/durable.ts";
 import { sha256Hex } from "../../src/platform/hash.ts";
+import { Database } from "../../src/store/db/sqlite.ts";
 import { storePathsOf } from "../../src/store/home/store-paths.ts";
 import { readFiles, scratchDir } from "../support/sandbox.js";
 
@@ -83,9 +83,9 @@ export function alter(file, change) {
 }
 
 export function runSql(file, sql) {
-  const db = new Sqlite(file);
+  const db = Database.open(file, 5000);
   try {
-    return sql.startsWith("SELECT") ? db.prepare(sql).all() : db.exec(sql);
+    return sql.startsWith("SELECT") ? db.all(sql) : db.exec(sql);
   } finally {
     db.close();
   }
@@ -103,7 +103,7 @@ function bundleClient() {
     platform: "node",
     format: "esm",
     mainFields: ["module", "main"],
-    external: ["better-sqlite3", here("../../dist/capture/distil/sdks.js")],
+    external: [here("../../dist/capture/distil/sdks.js")],
     // A bundled CommonJS package may require Node's own modules.
     banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' },
     write: false,

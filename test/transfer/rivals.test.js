@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { Database } from "../../src/store/db/sqlite.ts";
 import { projectSettingsFile, writeSetting } from "../../src/store/home/settings.ts";
 import { storePathsOf } from "../../src/store/home/store-paths.ts";
 import { jsonLines } from "../api/support.js";
@@ -287,7 +287,7 @@ describe("claude-mem's database", () => {
   test("is read while its writer has rows in the WAL, and nothing beside it changes", async () => {
     const { box, load } = await importing();
     writeFiles(box.root, { "data/.keep": "" });
-    const db = new Sqlite(join(box.root, "data", "claude-mem.db"));
+    const db = Database.open(join(box.root, "data", "claude-mem.db"), 0);
     onTestFinished(() => db.close());
     db.exec(`PRAGMA journal_mode = WAL; ${SCHEMAS["the old column names"]}`);
     const before = fingerprint(join(box.root, "data"));

@@ -1,34 +1,25 @@
+// A connection to one SQLite database. Rows are plain objects, and failures carry SQLite's own codes.
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync, statSync } from "node:fs";
-import { createRequire } from "node:module";
 import { dirname } from "node:path";
-import Driver from "better-sqlite3";
 import { KedgeError, systemCode } from "../../model/errors.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "../home/home.ts";
+import { type Connection, connect, type Statement } from "./driver.ts";
+import { needsRewriting, Query, rewrite } from "./query.ts";
+import { lacksResultCode, withSqliteCode } from "./sqlite-errors.ts";
 
-let nativeBinding: string | undefined;
+const TRANSACTION = { begin: "BEGIN IMMEDIATE", commit: "COMMIT", undo: "ROLLBACK" };
+const NESTED = { begin: "SAVEPOINT nested", commit: "RELEASE nested", undo: "ROLLBACK TO nested; RELEASE nested" };
 
-function connect(source: string | Buffer, options: Driver.Options): Driver.Database {
-  try {
-    // The driver's own search for its native module costs a hook several milliseconds.
-    nativeBinding ??= createRequire(import.meta.url).resolve("better-sqlite3/build/Release/better_sqlite3.node");
-    return new Driver(source, { ...options, nativeBinding });
-  } catch (cause) {
-    if (!["ERR_DLOPEN_FAILED", "MODULE_NOT_FOUND"].includes(systemCode(cause))) throw cause;
-    const message = `Kedge's SQLite module was not built for this Node (${process.version}).`;
-    const remedy =
-      "Install Kedge again with this Node, then run `kedge init`. npm 12 builds it only with --allow-scripts=better-sqlite3.";
-    throw new KedgeError("IO_FAILED", message, remedy, { cause });
-  }
-}
-
-/** The only file that knows the SQLite driver. Statements are prepared once and kept. */
+/** Statements are prepared once and kept. Values are given in order, or by name in one object. */
 export class Database {
-  readonly #connection: Driver.Database;
-  readonly #statements = new Map<string, Driver.Statement>();
+  readonly #file: string;
+  readonly #connection: Connection;
+  readonly #queries = new Map<string, Query>();
   readonly #extensions = new Set<string>();
 
-  private constructor(connection: Driver.Database) {
-    this.#connection = connection;
+  private constructor(file: string, options?: Parameters<typeof connect>[1]) {
+    this.#file = file;
+    this.#connection = this.#call(() => connect(file, options));
   }
 
   static open(file: string, busyWaitMs: number): Database {
@@ -37,15 +28,15 @@ export class Database {
       // SQLite would make it readable by everyone, and would not say that a folder is in its way.
       closeSync(openSync(file, "a", PRIVATE_FILE.mode));
     }
-    const connection = connect(file, { timeout: busyWaitMs });
+    const db = new Database(file, { timeout: busyWaitMs });
     // On macOS a plain fsync leaves the bytes in the drive's cache, where a power cut loses or reorders them.
-    connection.exec("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON");
-    return new Database(connection);
+    db.exec("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON");
+    return db;
   }
 
   /** For a database that belongs to another program. */
   static openReadOnly(file: string, busyWaitMs: number): Database {
-    return new Database(connect(file, { readonly: true, timeout: busyWaitMs }));
+    return new Database(file, { readOnly: true, timeout: busyWaitMs });
   }
 
   /** A private, writable copy, empty if there is no file. A WAL database cannot even be read on a read-only disk. */
@@ -55,12 +46,14 @@ export class Database {
 
   /** As `copyInMemory`, for an open database: reading its file would drop this connection's locks. */
   copy(): Database {
-    return Database.#inMemory(this.#connection.serialize());
+    return Database.#inMemory(this.#call(() => this.#connection.serialize()));
   }
 
-  static #inMemory(bytes: Buffer | undefined): Database {
+  static #inMemory(bytes: Uint8Array | undefined): Database {
+    const db = new Database(":memory:");
     // Bytes 18 and 19 of the header select the journal: 2 is WAL, which memory cannot hold.
-    return new Database(connect(bytes && bytes.length > 20 ? bytes.fill(1, 18, 20) : ":memory:", {}));
+    if (bytes && bytes.length > 20) db.#call(() => db.#connection.deserialize(bytes.fill(1, 18, 20)));
+    return db;
   }
 
   static remove(file: string): void {
@@ -84,58 +77,101 @@ export class Database {
       }
     }
     // A statement's own journal would otherwise be a file in the system's temporary folder.
-    this.exec("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY");
+    this.exec("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -16000");
   }
 
-  #prepare(sql: string): Driver.Statement {
-    let statement = this.#statements.get(sql);
-    if (!statement) {
-      statement = this.#connection.prepare(sql);
-      this.#statements.set(sql, statement);
-    }
-    return statement;
-  }
-
-  get<Result>(sql: string, ...values: unknown[]): Result | undefined {
+  #call<Result>(work: () => Result): Result {
     try {
-      return this.#prepare(sql).get(...values) as Result | undefined;
-    } catch (cause) {
-      // The first read of a WAL database makes its shared memory. With no room for that, SQLite says only "disk I/O error".
-      if (systemCode(cause) !== "SQLITE_IOERR_SHMSIZE") throw cause;
-      throw Object.assign(new Error(`no room beside ${this.#connection.name}`, { cause }), { code: "SQLITE_FULL" });
+      return work();
+    } catch (error) {
+      throw withSqliteCode(error, this.#file);
     }
   }
 
-  all<Result>(sql: string, ...values: unknown[]): Result[] {
-    return this.#prepare(sql).all(...values) as Result[];
+  #prepare(sql: string): Statement {
+    try {
+      return this.#connection.prepare(sql);
+    } catch (error) {
+      if (!lacksResultCode(error)) throw error;
+      // Preparing may read the schema, and so find the file damaged. `exec` fails alike, and keeps the result code.
+      this.#connection.exec(`EXPLAIN ${sql}`);
+      return this.#connection.prepare(sql);
+    }
+  }
+
+  #query<Result>(given: string, values: unknown[], work: (query: Query, bound: unknown[]) => Result): Result {
+    const [sql, bound] = values.some(needsRewriting) ? rewrite(given, values) : [given, values];
+    return this.#call(() => {
+      let query = this.#queries.get(sql);
+      if (!query) {
+        query = new Query(this.#prepare(sql));
+        this.#queries.set(sql, query);
+      }
+      return work(query, bound);
+    });
+  }
+
+  get<Row>(sql: string, ...values: unknown[]): Row | undefined {
+    return this.#query(sql, values, (query, bound) => {
+      const cells = query.statement.get(...bound);
+      return cells && query.toRow<Row>(cells);
+    });
+  }
+
+  all<Row>(sql: string, ...values: unknown[]): Row[] {
+    return this.#query(sql, values, (query, bound) =>
+      query.statement.all(...bound).map((cells) => query.toRow<Row>(cells)),
+    );
   }
 
   /** For more rows than should be in memory at once. */
-  iterate<Result>(sql: string): Iterable<Result> {
-    return this.#prepare(sql).iterate() as Iterable<Result>;
+  iterate<Row>(sql: string): Iterable<Row> {
+    return this.#query(sql, [], (query) => this.#rows<Row>(query));
+  }
+
+  *#rows<Row>(query: Query): Iterable<Row> {
+    try {
+      for (const cells of query.statement.iterate()) yield query.toRow<Row>(cells);
+    } catch (error) {
+      throw withSqliteCode(error, this.#file);
+    }
   }
 
   /** Returns how many rows changed. */
   run(sql: string, ...values: unknown[]): number {
-    return this.#prepare(sql).run(...values).changes;
+    return Number(this.#query(sql, values, ({ statement }, bound) => statement.run(...bound)).changes);
   }
 
   /** Returns the new row's id. */
   insert(sql: string, ...values: unknown[]): number {
-    return Number(this.#prepare(sql).run(...values).lastInsertRowid);
+    return Number(this.#query(sql, values, ({ statement }, bound) => statement.run(...bound)).lastInsertRowid);
   }
 
   exec(sql: string): void {
-    this.#connection.exec(sql);
+    this.#call(() => this.#connection.exec(sql));
   }
 
   loadExtension(file: string): void {
-    if (!this.#extensions.has(file)) this.#connection.loadExtension(file);
+    if (this.#extensions.has(file)) return;
+    this.#connection.enableLoadExtension(true);
+    this.#call(() => this.#connection.loadExtension(file));
     this.#extensions.add(file);
   }
 
+  /** Takes the write lock at once. Inside another transaction, a failure undoes only this one's work. */
   transaction<Result>(work: () => Result): Result {
-    return this.#connection.transaction(work).immediate();
+    const { begin, commit, undo } = this.#connection.isTransaction ? NESTED : TRANSACTION;
+    this.run(begin);
+    try {
+      const result = work();
+      if (result instanceof Promise) throw new TypeError("A transaction cannot wait for a promise.");
+      this.run(commit);
+      return result;
+    } catch (error) {
+      // After some failures, such as a full disk, SQLite has rolled back already.
+      if (this.#connection.isOpen && this.#connection.isTransaction) this.exec(undo);
+      throw error;
+    }
   }
 
   /** Rewrites the file and empties its WAL, so that what was deleted is in neither. */
@@ -143,10 +179,10 @@ export class Database {
     // Its copy of the database may not fit in memory.
     this.exec("PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY");
     if (!this.get<{ busy: number }>("PRAGMA wal_checkpoint(TRUNCATE)")?.busy) return;
-    throw new KedgeError("LOCKED", `Another process is reading ${this.#connection.name}.`, "Close that program.");
+    throw new KedgeError("LOCKED", `Another process is reading ${this.#file}.`, "Close that program.");
   }
 
   close(): void {
-    this.#connection.close();
+    if (this.#connection.isOpen) this.#connection.close();
   }
 }
