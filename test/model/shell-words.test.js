@@ -1,0 +1,32 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { shellRun } from "../../src/clients/shared/hooks/tool-use.ts";
+import { hookCommand, launchedByHook } from "../../src/clients/shared/settings/launch.ts";
+
+test.each([
+  ["cd src && cat a.js b.js | head -5", ["a.js", "b.js"]],
+  [`cat "my file.js" 'it;s.js' one\\ more.js`, ["my file.js", "it;s.js", "one more.js"]],
+  ["cat app/\\(shop\\)/page.tsx 2>&1", ["app/(shop)/page.tsx"]],
+  ["cat <a.js > b.js", ["a.js", "b.js"]],
+  ["git commit -m 'Tidy; cat a.js'", []],
+  ["tee notes.md <<EOF\ncat a.js\nEOF\ntail b.js", ["b.js"]],
+])("%j is taken to read %j", (command, files) => {
+  expect(shellRun(command, "", false).files).toEqual(files);
+});
+
+const OTHER = { node: "/usr/bin/node", script: "/opt/kedge.cjs", args: [] };
+
+test("Kedge knows its own hook again, whatever its paths hold", () => {
+  const piece = fc.constantFrom(..."a '\"\\\n#;&|()$<>=", "<<a", "$(a)");
+  const path = fc.array(piece).map((pieces) => `/${pieces.join("")}`);
+  fc.assert(
+    fc.property(path, path, (node, folder) => {
+      const script = `${folder}/kedge.cjs`;
+      expect(launchedByHook(hookCommand({ node, script, args: [] }, "claude"), OTHER)).toEqual([node, script]);
+    }),
+  );
+});
+
+test.each(['node "$HOME/bin/kedge.cjs" hook claude', "echo 'node kedge hook claude'"])("%s is not Kedge's", (line) => {
+  expect(launchedByHook(line, OTHER)).toBeUndefined();
+});
