@@ -26,7 +26,7 @@ interface Admitted {
   calls: HookCall[];
   /** Kedge has been switched off here, and the session is marked for that. */
   isMarked: boolean;
-  /** The session may have worked in further projects, which only its transcript can tell. */
+  /** The session may have worked in further projects, which only its session log can tell. */
   mayHaveVisited: boolean;
 }
 

@@ -9,7 +9,7 @@ function positionOf(host: ClientHooks, { transcript }: HookEvent): number | unde
   return transcript ? (statSync(transcript, { throwIfNoEntry: false })?.size ?? 0) : undefined;
 }
 
-/** Notes in `folder` how far the session's transcript had got when Kedge was off, or on again. It reads none of it. */
+/** Notes in `folder` how far the session's log had got when Kedge was off, or on again. It reads none of it. */
 export function markSession(folder: string, host: ClientHooks, event: HookEvent, state: "on" | "off"): void {
   if (event.subagent || !["session-start", "prompt", "turn-end", "session-end"].includes(event.kind)) return;
   const id = { agent: host.name, session: event.session };

@@ -20,9 +20,9 @@ interface Speaker {
   session: string;
   /** Set inside a subagent, which has a context of its own. */
   subagent?: string | undefined;
-  /** Where the client keeps its record of the main session, if this event says so reliably. */
+  /** The path of the main session's log, if this event says so reliably. It is stored under the clients' word. */
   transcript?: string | undefined;
-  /** The run may have been told to keep no transcript, so the lack of one is no fault. */
+  /** The run may have been told to keep no session log, so the lack of one is no fault. */
   mayBeUnrecorded?: boolean | undefined;
   /** Known at a session's start, and at each turn's start and end. */
   attendance?: Attendance | undefined;
@@ -52,7 +52,7 @@ export type HookEvent = Speaker &
     | { kind: "prompt"; text: string; source?: PromptSource | undefined }
     | ({ kind: "tool" } & ToolUse)
     | { kind: "reply"; text: string }
-    /** `typed` is the user's prompt, where the transcript has a stop hook's feedback after it as another prompt. */
+    /** `typed` is the user's prompt, where the session log has a stop hook's feedback after it as another prompt. */
     | { kind: "turn-end"; typed?: string | undefined }
     | { kind: "session-end" }
     | { kind: "compaction" }

@@ -38,7 +38,7 @@ export type SessionEvent = {
 export const startsTurn = (event: SessionEvent): boolean =>
   event.type === "excluded" ? event.isPrompt : event.type === "prompt" && !event.isMidTurn;
 
-/** What a transcript says of its own session. */
+/** What a session log says of its own session. */
 export interface SessionFacts {
   id?: string | undefined;
   cwd?: string | undefined;

@@ -1,4 +1,4 @@
-// The lock that Claude Code takes around each rewrite of a settings file: a folder named after the file.
+// The lock that a client takes around each rewrite of a settings file with `hasLock`: a folder named after the file.
 import { mkdirSync, rmdirSync, statSync } from "node:fs";
 import { systemCode } from "../model/errors.ts";
 import { ifPresent } from "../platform/durable.ts";

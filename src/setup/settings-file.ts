@@ -1,3 +1,4 @@
+// Plans the change to one of a client's settings files, without writing it.
 import { isUtf8 } from "node:buffer";
 import { type Inspection, InvalidSettings, type SettingsEditor } from "../clients/shared/settings/client-setup.ts";
 import { KedgeError, systemCode } from "../model/errors.ts";

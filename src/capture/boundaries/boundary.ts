@@ -29,7 +29,7 @@ export interface Boundary {
   isLive: boolean;
 }
 
-/** What `import --from` knows of a transcript. */
+/** What `import --from` knows of a session log. */
 interface Imported {
   userHome: string;
   /** The time of events that have none. */
@@ -38,7 +38,7 @@ interface Imported {
   isFound: boolean;
   /** The folder that it began in is to stand for the project. */
   standsIn: boolean;
-  /** One for all the transcripts. */
+  /** One for all the session logs. */
   isCopy: CopyCheck;
 }
 
@@ -55,7 +55,7 @@ export function boundaryOf(
   const store = basename(storePaths.root);
   // Hooks use a store that was named directly for whatever the session does.
   const takesAll = !imported && existsSync(session.top) && own?.pointer?.store !== store;
-  // The project may have moved since, or the transcript come from another machine.
+  // The project may have moved since, or the session log come from another machine.
   const isStartOwn = imported?.standsIn || (!imported?.isFound && !existsSync(start));
   const isOwn = ({ pointer, git }: Project): boolean =>
     pointer

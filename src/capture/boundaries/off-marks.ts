@@ -1,4 +1,4 @@
-// Which parts of a session's transcript were written while Kedge was off. They are positions, and hold no text.
+// Which parts of a session's log were written while Kedge was off. They are positions, and hold no text.
 // Those of `KEDGE=off` are kept in Kedge's home, and those of one project in its store's state folder.
 import { mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -47,7 +47,7 @@ export function markedSessions(folder: string, agent: string): { ms: number; rea
     .map((file) => ({ ms: statSync(file).mtimeMs, read: () => marksIn(file) }));
 }
 
-/** Not synced, as the transcript is not: a hook with Kedge off must cost next to nothing. */
+/** Not synced, as the session log is not: a hook with Kedge off must cost next to nothing. */
 export function writeOffMarks(folder: string, id: SessionId, marks: OffMarks): void {
   const file = sessionFile(join(folder, "off"), id);
   mkdirSync(dirname(file), PRIVATE_FOLDER);
@@ -64,7 +64,7 @@ function withRange(ranges: Range[], from: number, to: number | null): Range[] {
   ];
 }
 
-/** After a hook that ran with Kedge on. `position` is undefined where the client has not named its transcript. */
+/** After a hook that ran with Kedge on. `position` is undefined where the client has not named its session log. */
 export function markOn(marks: OffMarks, position: number | undefined): OffMarks {
   if (position === undefined || position < marks.settled) return marks;
   return { ranges: marks.ranges.map(([from, to]) => [from, to ?? position]), settled: position };

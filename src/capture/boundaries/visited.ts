@@ -1,4 +1,4 @@
-// A hook is told only where the session is. Its transcript tells where else it has worked.
+// A hook is told only where the session is. Its session log tells where else it has worked.
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { partFor } from "../../clients/names.ts";
@@ -14,7 +14,7 @@ import { foundAt, placesOf } from "./places.ts";
 import { Repositories } from "./repositories.ts";
 
 const MOST_STRETCHES = 4;
-/** A cursor that is lost only has its transcript read again. */
+/** A cursor that is lost only has its session log read again. */
 const KEPT_MS = 30 * DAY_MS;
 
 const cursorsFolder = (home: string): string => join(home, "cache", "sessions");
@@ -54,7 +54,7 @@ export function projectsVisited(
   try {
     return session.transcript ? readOn(home, userHome, session, session.transcript) : [];
   } catch (error) {
-    // The store of the project that the session is in reports a transcript that cannot be read.
+    // The store of the project that the session is in reports a session log that cannot be read.
     if (!systemCode(error)) throw error;
     return [];
   }

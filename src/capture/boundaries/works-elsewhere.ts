@@ -17,7 +17,7 @@ export function worksElsewhere(storePaths: StorePaths, session: Session): boolea
     const { places } = ownTurns(stretch?.events ?? [], undefined, boundary);
     return places ? verdictOn(places, boundary) === "elsewhere" : boundary.sideOf(session.cwd) === "other";
   } catch (error) {
-    // A transcript that cannot be opened is the stop hook's to report.
+    // A session log that cannot be opened is the stop hook's to report.
     if (!systemCode(error)) throw error;
     return false;
   }

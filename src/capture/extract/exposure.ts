@@ -26,12 +26,12 @@ function isOutsideAhead(session: Session, trusted: string[]): boolean {
   return false;
 }
 
-/** Some tools fire no hook, so the part of the transcript that has not been read yet is looked at too. */
+/** Some tools fire no hook, so the part of the session log that has not been read yet is looked at too. */
 function isExposed(session: Session, trusted: string[]): boolean {
   try {
     return session.is_exposed === 1 || isOutsideAhead(session, trusted);
   } catch (error) {
-    // A transcript that cannot be opened is the stop hook's to report, and no reason to refuse a save.
+    // A session log that cannot be opened is the stop hook's to report, and no reason to refuse a save.
     if (!systemCode(error)) throw error;
     return false;
   }

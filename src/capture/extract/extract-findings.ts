@@ -37,12 +37,12 @@ export function extractFindings(
 ): Extracted {
   const { agent, top } = session;
   const progress: SessionProgress = { failures: [], isExposed: false, ...JSON.parse(session.progress || "{}") };
-  // Hooks may have seen outside text that the transcript does not show. Backfill has only the transcript's order.
+  // Hooks may have seen outside text that the session log does not show. Backfill has only the session log's order.
   progress.isExposed ||= session.is_exposed === 1;
   const { events, places, turns } = ownTurns(recorded, progress.places, boundary);
   progress.places = places;
   const isBegunHere = boundary.startSide === "own";
-  // The transcript's branch is that of wherever the session was last.
+  // The session log's branch is that of wherever the session was last.
   const branch = isBegunHere && places?.cwd !== "other" ? facts.branch : undefined;
   const origin = {
     agent,

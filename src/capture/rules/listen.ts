@@ -32,7 +32,7 @@ export function ownSentences({ engine }: Pick<Capture, "engine">, session: Sessi
   return typedSentences(cleanText(text, (words) => engine.redact(words).text));
 }
 
-/** It changes nothing. `comments` are those in the transcript's tail, of which most have been heard before. */
+/** It changes nothing. `comments` are those in the session log's tail, of which most have been heard before. */
 export function typingIn(capture: Capture, session: Session, event: HookEvent, comments: string[]): Typing {
   const log = new TypedLog(capture.state, session);
   const own = (text: string): string[] => ownSentences(capture, session, text);

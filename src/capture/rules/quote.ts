@@ -66,7 +66,7 @@ function recordedMessages(capture: Capture, known: Session): Recorded {
       if (stretch.isAtEnd) break;
     }
   } catch (error) {
-    // Whole sentences can be checked without the transcript.
+    // Whole sentences can be checked without the session log.
     if (!systemCode(error)) throw error;
   }
   return { messages, session };
@@ -95,7 +95,7 @@ function findIn(capture: Capture, { messages, session }: Recorded, quote: string
     return { text: isSame ? text : quote, session: session.session, isThisTurn: whole.isThisTurn };
   }
   if (text === undefined) return undefined;
-  // The transcript may be a turn behind the hooks.
+  // The session log may be a turn behind the hooks.
   const opening = messages.findLastIndex(({ startsTurn }) => startsTurn);
   const opened = hashesOf(messages[opening]?.sentences ?? []);
   const isCurrent = heard.length === 0 || heard.some((one) => one.isThisTurn && one.hashes === opened);

@@ -30,7 +30,7 @@ export interface Backfilled {
   skipped: number;
   /** Records that were broken, too large, or of a form that Kedge does not know. */
   unreadable: number;
-  /** Transcripts that could not be read at all. Each counts as one such record, and may be another project's. */
+  /** Session logs that could not be read at all. Each counts as one such record, and may be another project's. */
   unreadable_files: string[];
   /** Turns that were left out because they ran with Kedge off, or worked in another repository. */
   turns_off: number;
@@ -40,7 +40,7 @@ export interface Backfilled {
 interface BackfillRequest extends UserFolders {
   client: string;
   top: string;
-  /** One transcript, instead of all that the client has for the project. */
+  /** One session log, instead of all that the client has for the project. */
   path: string | undefined;
   dryRun: boolean;
   onProgress?: OnProgress;
@@ -57,23 +57,23 @@ function workTreeOf(cwd: string | undefined, tops: string[]): string {
   return holders.sort((a, b) => b.length - a.length)[0] ?? tops[0] ?? "";
 }
 
-/** Reads a whole transcript, apart from any live reading of it. What both find has the same keys. */
+/** Reads a whole session log, apart from any live reading of it. What both find has the same keys. */
 function readWhole(
   capture: Capture,
   request: BackfillRequest & { isCopy: CopyCheck },
-  transcript: SessionLogFile,
+  log: SessionLogFile,
   tops: string[],
   standsIn = false,
 ) {
-  const id = { agent: request.client, session: transcript.session };
+  const id = { agent: request.client, session: log.session };
   const attendance = isDeclaredAttended(request.env) ? "attended" : new Sessions(capture.state).get(id)?.attendance;
-  const session: Session = { ...BLANK_SESSION, ...id, transcript: transcript.path, attendance: attendance ?? "" };
+  const session: Session = { ...BLANK_SESSION, ...id, transcript: log.path, attendance: attendance ?? "" };
   const result = { findings: new Map<string, Finding>(), seen: 0, excluded: 0, unreadable: 0 };
   const turns = { own: 0, off: 0, elsewhere: 0 };
   let boundary: Boundary | undefined;
   let facts: SessionFacts = {};
   // Without a time, an old session's rule would pass for the latest word, and bring back one that was replaced.
-  const written = isoTime(Math.floor(statSync(transcript.path).mtimeMs));
+  const written = isoTime(Math.floor(statSync(log.path).mtimeMs));
   for (let stretch = readStretch(session); stretch; stretch = stretch.isAtEnd ? undefined : readStretch(session)) {
     facts = { ...facts, ...stretch.facts };
     session.top = workTreeOf(facts.cwd, tops);
@@ -94,7 +94,7 @@ function readWhole(
   return { ...result, turns, isForeign, findings: withoutUndone([...result.findings.values()]) };
 }
 
-function transcriptsFor(
+function sessionLogsFor(
   request: BackfillRequest,
   tops: string[],
   onUnreadable: (path: string) => void,
@@ -117,7 +117,7 @@ export async function backfill(capture: Capture, request: BackfillRequest): Prom
   const { client, path, dryRun } = request;
   const tops = gitDirectories(request.top) ? workTrees(request.top) : [request.top];
   const damaged: string[] = [];
-  const transcripts = transcriptsFor(request, tops, (file) => damaged.push(file));
+  const logs = sessionLogsFor(request, tops, (file) => damaged.push(file));
   const total: Backfilled = {
     ...{ sessions: 0, imported: 0, skipped: 0, turns_off: 0, turns_elsewhere: 0 },
     ...{ unreadable: damaged.length, unreadable_files: damaged },
@@ -125,12 +125,12 @@ export async function backfill(capture: Capture, request: BackfillRequest): Prom
   const reading = { ...request, isCopy: offPromptCheck(engine.storePaths, client) };
   const rehearsed: Finding[] = [];
   let seenInAll = 0;
-  for (const [index, transcript] of transcripts.entries()) {
-    request.onProgress?.({ step: "Reading sessions", done: index + 1, total: transcripts.length });
-    const first = readWhole(capture, reading, transcript, tops);
+  for (const [index, log] of logs.entries()) {
+    request.onProgress?.({ step: "Reading sessions", done: index + 1, total: logs.length });
+    const first = readWhole(capture, reading, log, tops);
     if (first.isForeign && path === undefined) continue;
     // The owner who names a session that never came here means it to be this project's.
-    const read = first.isForeign ? readWhole(capture, reading, transcript, tops, true) : first;
+    const read = first.isForeign ? readWhole(capture, reading, log, tops, true) : first;
     const { findings, seen, excluded, unreadable, turns } = read;
     total.sessions++;
     total.turns_off += turns.off;

@@ -4,7 +4,7 @@ import type { SessionId } from "./sessions.ts";
 
 const TEXT_CHARS = 20_000;
 
-/** Keeps hook events, redacted, until the turn ends, for a client whose transcripts leave out what capture needs. */
+/** Keeps hook events, redacted, until the turn ends, for a client whose session logs leave out what capture needs. */
 export function addToJournal(
   state: Database,
   { agent, session }: SessionId,

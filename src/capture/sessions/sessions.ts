@@ -9,12 +9,13 @@ const KEPT_MS = 90 * DAY_MS;
 export interface Session {
   agent: string;
   session: string;
+  /** The path of the client's session log. */
   transcript: string;
   top: string;
   cwd: string;
   branch: string;
   cursor: string;
-  /** As JSON: the transcript's own facts, and the extractor's progress. */
+  /** As JSON: the session log's own facts, and the extractor's progress. */
   facts: string;
   progress: string;
   /** Hashes of the client's notes, taken at a true startup. */

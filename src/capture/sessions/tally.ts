@@ -36,7 +36,7 @@ export function count(state: Database, agent: string, more: Partial<Omit<Tally, 
 
 /** Whether the event shows one more turn that capture ought to be able to read. */
 export function isTurnToRead(event: HookEvent, known: Session | undefined): boolean {
-  // Only the end of such a run's turn shows whether it keeps a transcript.
+  // Only the end of such a run's turn shows whether it keeps a session log.
   if (event.mayBeUnrecorded) return event.kind === "turn-end" && !known?.progress && existsSync(event.transcript ?? "");
   // A turn counts at its prompt. Without that hook, it counts at its end while the session has given nothing.
   return event.kind === "prompt" || (event.kind === "turn-end" && !known?.in_turn && !known?.progress);

@@ -54,9 +54,9 @@ export const claude: ClientHooks = {
     // Early versions of VS Code's hooks spell their fields in another way.
     if (payload.hookEventName !== undefined && payload.session_id === undefined) return undefined;
     const event = requiredText(payload, "hook_event_name");
-    // `--no-session-persistence` needs `-p`, and its hooks still name a transcript.
+    // `--no-session-persistence` needs `-p`, and its hooks still name a session log.
     const speaker = { ...speakerOf(payload), mayBeUnrecorded: isUnattended(env) };
-    // VS Code's agent gets what hooks inject, but its transcript is not for Claude Code's reader.
+    // VS Code's agent gets what hooks inject, but its session log is not for Claude Code's reader.
     if (isFromVsCode(payload, env)) Object.assign(speaker, { transcript: undefined, mayBeUnrecorded: true });
     switch (event) {
       case "SessionStart":

@@ -65,7 +65,7 @@ function isTurnStart(record: Fields): boolean {
   return isPromptCommand(text) || !isClientText(text);
 }
 
-/** The comments on refused calls in the transcript's last turn, oldest first. */
+/** The comments on refused calls in the session log's last turn, oldest first. */
 export function lastRefusalComments(path: string): string[] {
   const comments: string[] = [];
   withOpenFile(path, (file) => {

@@ -1,3 +1,4 @@
+// Reads Claude Code's session logs.
 import { join } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { REFTABLE_BRANCH } from "../../model/vocabulary.ts";

@@ -24,7 +24,7 @@ export const codex: ClientHooks = {
   parse(payload) {
     const event = requiredText(payload, "hook_event_name");
     const speaker = { ...speakerOf(payload), mayBeUnrecorded: payload.transcript_path === null };
-    // A subagent's events carry its parent's session, but its own transcript.
+    // A subagent's events carry its parent's session, but its own session log.
     if (speaker.subagent) speaker.transcript = undefined;
     switch (event) {
       case "SessionStart":

@@ -1,3 +1,4 @@
+// Reads Codex's session logs, which it calls rollouts.
 import { join } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { homeOf } from "../shared/profile.ts";

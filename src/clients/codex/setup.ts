@@ -1,3 +1,4 @@
+// Kedge's entries in Codex's settings, and whether the user has trusted its hooks.
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { readIfPresent } from "../../platform/durable.ts";

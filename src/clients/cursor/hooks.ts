@@ -38,7 +38,7 @@ function toolUse(payload: Payload): ToolUse {
 
 export const cursor: ClientHooks = {
   name: "cursor",
-  // Its transcripts hold no tool results.
+  // Its session logs hold no tool results.
   isJournalled: true,
 
   parse(payload) {

@@ -12,8 +12,8 @@ const LOGGED_WITHIN_MS = 60_000;
 const MOST_ANCESTORS = 3;
 
 /** The `/name arguments` that expanded to this prompt, from the client's log of what was typed. */
-export function typedCommand(session: string, transcript: string, prompt: string): string | undefined {
-  const tail = withOpenFile(logOf(transcript), (file) =>
+export function typedCommand(session: string, sessionLog: string, prompt: string): string | undefined {
+  const tail = withOpenFile(logOf(sessionLog), (file) =>
     file.read(Math.max(0, file.size - LOG_TAIL_BYTES), LOG_TAIL_BYTES).toString(),
   );
   const entries = (tail?.match(/^ {2}\{$.*?^ {2}\}/gms) ?? []).filter((entry) => entry.includes(session));

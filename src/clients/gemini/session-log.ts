@@ -1,3 +1,4 @@
+// Reads Gemini CLI's session logs, which it calls chats.
 import { basename, dirname, join } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { homeOf } from "../shared/profile.ts";
@@ -112,9 +113,9 @@ function projectsIn(home: string): [path: string, slug: unknown][] {
   return Object.entries(fieldsOf(parseFields(json ?? "")?.projects));
 }
 
-/** A transcript does not name its project, but it lies in `<home>/tmp/<slug>/chats`. */
-function projectOf(transcript: string): string | undefined {
-  const folder = dirname(dirname(transcript));
+/** A session log does not name its project, but it lies in `<home>/tmp/<slug>/chats`. */
+function projectOf(sessionLog: string): string | undefined {
+  const folder = dirname(dirname(sessionLog));
   if (basename(dirname(folder)) !== "tmp") return undefined;
   return projectsIn(dirname(dirname(folder))).find(([, slug]) => slug === basename(folder))?.[0];
 }

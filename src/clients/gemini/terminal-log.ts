@@ -1,21 +1,21 @@
-// Gemini CLI keeps a log of what is typed at its terminal, beside the folder of a project's transcripts.
+// Gemini CLI keeps a log of what is typed at its terminal, beside the folder of a project's session logs.
 import { join } from "node:path";
 import { objectsIn, parseFields, textOf } from "../shared/session-log/fields.ts";
 import { withOpenFile } from "../shared/session-log/log-files.ts";
 
 const MAX_LOG_BYTES = 16 * 1024 * 1024;
 
-export const logOf = (transcript: string): string => join(transcript, "../../logs.json");
+export const logOf = (sessionLog: string): string => join(sessionLog, "../../logs.json");
 
 /** Whether the log has what was typed in this session, but neither this prompt nor anything since the last reply. */
 export function isUnlogged(
-  transcript: string,
+  sessionLog: string,
   session: string | undefined,
   prompt: string,
   repliedAt: number,
   time: number,
 ): boolean {
-  const json = withOpenFile(logOf(transcript), (file) => file.read(0, MAX_LOG_BYTES).toString());
+  const json = withOpenFile(logOf(sessionLog), (file) => file.read(0, MAX_LOG_BYTES).toString());
   const entries = objectsIn(parseFields(`{"entries":${json}}`)?.entries).filter(
     ({ sessionId }) => sessionId === session,
   );

@@ -1,3 +1,4 @@
+// Turns one of OpenCode's messages into session events.
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import type { SessionFacts } from "../../model/session-event.ts";
 import { patchedFiles } from "../shared/patch.ts";

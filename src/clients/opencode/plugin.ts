@@ -1,3 +1,4 @@
+// The text of the plugin that Kedge installs in OpenCode.
 import { HOOK_SECONDS } from "../shared/settings/layouts.ts";
 
 const HEADING = "// Written by `kedge init`, which also replaces any edit. `kedge uninstall` removes it.";

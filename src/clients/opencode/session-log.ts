@@ -1,3 +1,4 @@
+// Reads OpenCode's sessions, from its database or from an export.
 import { basename, join, resolve } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { Collector, STRETCH_BYTES } from "../shared/session-log/collector.ts";
@@ -5,7 +6,7 @@ import { objectsIn, parseFields, textOf } from "../shared/session-log/fields.ts"
 import {
   holdsNoSession,
   isWithin,
-  notATranscript,
+  notASessionLog,
   type OpenFile,
   withOpenFile,
 } from "../shared/session-log/log-files.ts";
@@ -51,7 +52,7 @@ function readDatabase(database: OpenCodeDatabase, session: string, from: Positio
 }
 
 function exportIn(file: OpenFile, path: string): Fields | undefined {
-  if (file.size > MAX_EXPORT_BYTES) throw notATranscript(`${path} is larger than 64 MiB, the limit for an export.`);
+  if (file.size > MAX_EXPORT_BYTES) throw notASessionLog(`${path} is larger than 64 MiB, the limit for an export.`);
   const document = parseFields(file.read(0, file.size).toString());
   return Array.isArray(document?.messages) ? document : undefined;
 }
@@ -82,7 +83,7 @@ function sessionsInDatabase(path: string, folders?: string[], options: FindOptio
           (options.withVisitors && folders.some((folder) => database.holds(id, basename(folder)))),
       ),
   );
-  if (!sessions) throw notATranscript(`${path} is not an OpenCode database of a form that Kedge knows.`);
+  if (!sessions) throw notASessionLog(`${path} is not an OpenCode database of a form that Kedge knows.`);
   return sessions.map(({ id }) => ({ session: id, path }));
 }
 

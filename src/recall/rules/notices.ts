@@ -33,7 +33,7 @@ export function queueDenial(state: Database, key: string, isRetyped: boolean): v
 
 /** Removes the waiting notices, and gives them as lines for the user. For use inside a read. */
 export function takeNotices(engine: StoreEngine, state: Database): string[] {
-  // The row stays, as one that has been told, since the transcript gives the same rule again.
+  // The row stays, as one that has been told, since the session log gives the same rule again.
   const denied = state.get("SELECT 1 FROM notices WHERE news = 'denied'");
   if (denied) state.run("UPDATE notices SET news = 'lapsed' WHERE news = 'denied'");
   return [...(denied ? [DENIED] : []), ...takeRuleNews(engine, state)];

@@ -7,9 +7,9 @@ export type Payload = Record<string, unknown>;
 /** Translates one client's hook protocol. It holds no rules of its own. */
 export interface ClientHooks {
   name: ClientName;
-  /** True if its transcripts lack what capture needs, so that its hook events are kept as the record instead. */
+  /** True if its session logs lack what capture needs, so that its hook events are kept as the record instead. */
   isJournalled?: boolean;
-  /** True if its transcripts are rows with times, and no files that grow. */
+  /** True if its session logs are rows with times, and no files that grow. */
   isTimed?: boolean;
   /** How much context it passes on from one hook, where that is more than most clients do. */
   contextBytes?: number;
@@ -18,7 +18,7 @@ export interface ClientHooks {
   /** Whether the client says that a program started the session. Asked at its start, its prompts and its turns' ends. */
   isUnattended?(payload: Payload, env: NodeJS.ProcessEnv): boolean;
   /** What the user has lately typed that fired no hook, oldest first. Asked at every tool call, so it must be cheap. */
-  typedMidTurn?(transcript: string): string[];
+  typedMidTurn?(sessionLog: string): string[];
   /** The stdout that puts `context` before the model. */
   render(context: string, payload: Payload): string;
   /** The same with a message for the user, where the client shows one. The context may be empty. */

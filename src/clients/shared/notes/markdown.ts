@@ -1,3 +1,4 @@
+// Reads a note that is written in Markdown, with or without front matter.
 import { createRequire } from "node:module";
 import type { Fields } from "../../../model/fields.ts";
 import { LIMITS } from "../../../model/limits.ts";

@@ -1,3 +1,4 @@
+// Gathers the events that a client's reader finds in one stretch of a session log.
 import { posix, win32 } from "node:path";
 import { type SessionEvent, type SessionFacts, startsTurn } from "../../../model/session-event.ts";
 import type { Stretch } from "./reader.ts";

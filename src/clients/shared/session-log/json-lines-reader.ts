@@ -1,3 +1,4 @@
+// Makes a whole session-log reader from what is particular to one client's JSON Lines.
 import { statSync } from "node:fs";
 import { basename, sep } from "node:path";
 import { systemCode } from "../../../model/errors.ts";

@@ -10,7 +10,7 @@ export interface OpenFile {
 
 const isAbsent = (error: unknown): boolean => ["ENOENT", "ENOTDIR"].includes(systemCode(error));
 
-export function notATranscript(cause: string): KedgeError {
+export function notASessionLog(cause: string): KedgeError {
   return new KedgeError("INVALID_INPUT", cause, "Give the path of a transcript that this client wrote.");
 }
 
@@ -22,11 +22,11 @@ export function withOpenFile<Result>(path: string, use: (file: OpenFile) => Resu
     descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   } catch (error) {
     if (isAbsent(error)) return undefined;
-    throw notATranscript(`${path} cannot be read (${systemCode(error)}).`);
+    throw notASessionLog(`${path} cannot be read (${systemCode(error)}).`);
   }
   try {
     const stats = fstatSync(descriptor);
-    if (!stats.isFile()) throw notATranscript(`${path} is not a file.`);
+    if (!stats.isFile()) throw notASessionLog(`${path} is not a file.`);
     const read = (offset: number, length: number): Buffer => {
       const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(length, stats.size - offset)));
       return bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, offset));
@@ -39,8 +39,8 @@ export function withOpenFile<Result>(path: string, use: (file: OpenFile) => Resu
 
 export function holdsNoSession(path: string, client: string): KedgeError {
   const mark = withOpenFile(path, (file) => file.read(0, 2).toString("hex"));
-  if (mark === undefined) return notATranscript(`There is no file ${path}.`);
-  if (mark !== "fffe" && mark !== "feff") return notATranscript(`${path} holds no ${client} session.`);
+  if (mark === undefined) return notASessionLog(`There is no file ${path}.`);
+  if (mark !== "fffe" && mark !== "feff") return notASessionLog(`${path} holds no ${client} session.`);
   return new KedgeError("INVALID_INPUT", `${path} is saved as UTF-16.`, "Save it as UTF-8, and import it again.");
 }
 

@@ -8,7 +8,7 @@ export interface SessionLogFile {
   path: string;
 }
 
-/** One bounded step through a transcript. */
+/** One bounded step through a session log. */
 export interface Stretch {
   events: SessionEvent[];
   /** Those that this stretch told. */
@@ -30,11 +30,11 @@ export interface FindOptions {
   onUnreadable?: (path: string) => void;
 }
 
-/** Translates one client's transcripts. It holds no rules about what is worth keeping. */
+/** Translates one client's session logs. It holds no rules about what is worth keeping. */
 export interface SessionLogReader {
   name: ClientName;
   /** Reads on from `cursor`, a few megabytes at most. A file that is absent gives an empty stretch. */
-  read(transcript: SessionLogFile, cursor: string | undefined): Stretch;
+  read(sessionLog: SessionLogFile, cursor: string | undefined): Stretch;
   /** The past sessions that were begun in or below one of these folders, oldest first. */
   find(folders: string[], user: UserFolders, options?: FindOptions): SessionLogFile[];
   /** The sessions in a file that the user has named. Of a file that holds many projects, those of `folders`. */

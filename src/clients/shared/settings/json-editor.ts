@@ -1,3 +1,4 @@
+// Adds Kedge's entries to a JSON settings file, and takes them out again, keeping the rest of its text.
 import { isDeepStrictEqual } from "node:util";
 import { getNodeValue, type JSONPath, type Node } from "jsonc-parser";
 import { type Footprint, InvalidSettings, type SettingsEditor } from "./client-setup.ts";

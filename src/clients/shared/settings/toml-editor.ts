@@ -1,3 +1,4 @@
+// Adds Kedge's table to a TOML settings file, and takes it out again, keeping the rest of its text.
 import { isDeepStrictEqual } from "node:util";
 import { parse, stringify, TomlError } from "smol-toml";
 import { InvalidSettings, type SettingsEditor } from "./client-setup.ts";
