@@ -28,9 +28,9 @@ async function hook(args: string[]): Promise<void> {
   const { calls, isMarked, mayHaveVisited } = admit(input);
   // A client's plugin asks this once a session, and starts nothing more where there is nothing to do.
   if (args.includes("--is-on")) return writeFileSync(1, calls.length > 0 || isMarked || mayHaveVisited ? "on" : "");
-  const { home, host, payload, event } = input;
+  const { home, client, payload, event } = input;
   // Each event runs other code, so each has a cache of its own.
-  const eventField = partFor(PROFILES, host)?.hook?.eventField ?? "hook_event_name";
+  const eventField = partFor(PROFILES, client)?.hook?.eventField ?? "hook_event_name";
   const name = typeof payload === "string" ? "" : String(payload[eventField]);
   const variant = /^[\w.]{1,40}$/.test(name) ? name : "other";
   const loaded: Partial<Record<HookBundle, ReturnType<typeof loadCached<HookExports>>>> = {};
@@ -44,7 +44,7 @@ async function hook(args: string[]): Promise<void> {
   const isEnd = event?.kind === "turn-end" || event?.kind === "session-end";
   for (const call of calls) await run(call, isEnd ? "capture" : "hook");
   if (!isEnd || !mayHaveVisited || event.subagent) return;
-  const visited = load("capture").exports.projectsVisited(input, { ...event, agent: host });
+  const visited = load("capture").exports.projectsVisited(input, { ...event, agent: client });
   for (const call of admitVisited(input, visited, calls)) await run(call, "capture");
 }
 

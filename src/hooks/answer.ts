@@ -11,15 +11,15 @@ export const STAND_IN_WARNING =
   "Kedge or its Node has moved. Its hooks still work, but its MCP tools do not until you run `kedge init`.";
 
 /** A warning is given only as a session starts. Says whether anything was printed. */
-export function answer(call: HookCall, host: ClientHooks, event: HookEvent, said: Context, warning?: string): boolean {
+export function answer(call: HookCall, hooks: ClientHooks, event: HookEvent, said: Context, warning?: string): boolean {
   const payload = call.payload as Payload;
   const news = said.messages ?? [];
   const message = [...(warning && event.kind === "session-start" ? [warning] : []), ...news].join("\n");
   // Where the client shows no message, only the agent can tell the user.
-  const relayed = host.renderWarning ? [] : news.map((line) => `Kedge: tell the user: ${defuse(line)}`);
+  const relayed = hooks.renderWarning ? [] : news.map((line) => `Kedge: tell the user: ${defuse(line)}`);
   const context = renderContext(joinContexts(said, { notes: relayed }));
   const output =
-    (message && host.renderWarning?.(message, context, payload)) || (context && host.render(context, payload));
+    (message && hooks.renderWarning?.(message, context, payload)) || (context && hooks.render(context, payload));
   if (output) writeFileSync(1, output);
   return output !== "";
 }

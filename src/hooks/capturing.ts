@@ -19,7 +19,7 @@ type End = HookEvent & { kind: keyof typeof WORK_MS };
 async function captureAdded(capture: Capture, call: HookCall, event: End): Promise<PendingCaptured> {
   if (event.subagent || !capture.engine.settings.capture) return { isDone: true, kept: 0 };
   const deadline = call.startedMs + WORK_MS[event.kind];
-  const id = { agent: call.host, session: event.session };
+  const id = { agent: call.client, session: event.session };
   readNotes(capture, id, notePlaces(call, event.transcript));
   return capturePending(capture, deadline, { ...id, typed: event.kind === "turn-end" ? event.typed : undefined });
 }

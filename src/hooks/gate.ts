@@ -31,16 +31,16 @@ interface Admitted {
 }
 
 /** The folders that the session was opened in. Another client's variable would only be inherited. */
-function sessionFolders(host: string, payload: Payload, env: NodeJS.ProcessEnv): string[] {
-  const { projectVariable, projectsField } = partFor(PROFILES, host)?.hook ?? {};
+function sessionFolders(client: string, payload: Payload, env: NodeJS.ProcessEnv): string[] {
+  const { projectVariable, projectsField } = partFor(PROFILES, client)?.hook ?? {};
   const listed = projectsField && payload[projectsField];
   const folders = Array.isArray(listed) ? listed : [projectVariable && env[projectVariable]];
   return folders.filter((folder) => typeof folder === "string" && folder !== "");
 }
 
-function markOff({ host: name, event }: HookInput, folder: string): void {
-  const host = partFor(CLIENT_HOOKS, name);
-  if (host && event) markSession(folder, host, event, "off");
+function markOff({ client, event }: HookInput, folder: string): void {
+  const hooks = partFor(CLIENT_HOOKS, client);
+  if (hooks && event) markSession(folder, hooks, event, "off");
 }
 
 /** One call for each store that is on, in order. In one that has been switched off, the session is marked. */
@@ -60,13 +60,13 @@ function isAboveProject(folder: string, home: string): boolean {
 }
 
 export function admit(input: HookInput): Admitted {
-  const { host, home, userHome, env, named, event } = input;
+  const { client, home, userHome, env, named, event } = input;
   if (isSwitchedOff(env)) {
     markOff(input, home);
     return { calls: [], isMarked: true, mayHaveVisited: false };
   }
   const fields = typeof input.payload === "string" ? {} : input.payload;
-  const folders = sessionFolders(host, fields, env);
+  const folders = sessionFolders(client, fields, env);
   const opened = folders.map((folder) => findProject(folder, home, userHome));
   // A client may start hooks in its own folder, name none on most events, and have several open.
   const main = opened.findIndex(({ pointer }) => opened.length === 1 || pointer?.enabled);

@@ -13,7 +13,7 @@ const STDIN_WAIT_MS = 2000;
 const FIRST_READ_BYTES = 256 * 1024;
 
 export interface HookInput {
-  host: string;
+  client: string;
   home: string;
   userHome: string;
   env: NodeJS.ProcessEnv;
@@ -85,10 +85,10 @@ function readRest(first: Buffer): Promise<Payload | string> {
   });
 }
 
-function eventIn(host: string, payload: Payload | string, env: NodeJS.ProcessEnv): HookEvent | undefined {
+function eventIn(client: string, payload: Payload | string, env: NodeJS.ProcessEnv): HookEvent | undefined {
   if (typeof payload === "string" || "tool_name" in payload) return undefined;
   try {
-    return partFor(CLIENT_HOOKS, host)?.parse(payload, env);
+    return partFor(CLIENT_HOOKS, client)?.parse(payload, env);
   } catch {
     // Where Kedge is on, the hook reads it again and reports this.
     return undefined;
@@ -97,16 +97,16 @@ function eventIn(host: string, payload: Payload | string, env: NodeJS.ProcessEnv
 
 export async function readInput(args: string[], env: NodeJS.ProcessEnv): Promise<HookInput> {
   const option = (name: string) => (args.includes(name) ? args[args.indexOf(name) + 1] : undefined);
-  const [host = ""] = args;
+  const [client = ""] = args;
   const userHome: string = env.HOME || createRequire(import.meta.url)("node:os").homedir();
   const first = readArrived();
   const arrived = parsed([first]);
   const payload = typeof arrived === "object" ? arrived : await readRest(first);
   return {
-    ...{ host, userHome, env, payload },
+    ...{ client, userHome, env, payload },
     home: option("--home") ?? kedgeHome(env, () => userHome),
     named: option("--store") ?? (env.KEDGE_STORE || undefined),
-    event: eventIn(host, payload, env),
+    event: eventIn(client, payload, env),
     isStandIn: args.includes("--stand-in"),
     startedMs: Date.now(),
   };

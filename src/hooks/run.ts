@@ -1,3 +1,4 @@
+// Runs one hook call against its store: keeps track of the session, and answers with what applies.
 import { existsSync } from "node:fs";
 import { noteTyping } from "../capture/rules/listen.ts";
 import { hasWorkLeft } from "../capture/save/pending.ts";
@@ -53,12 +54,12 @@ const MOST_ROWS = { walk: 50_000, index: 2000 };
 async function contextFor(
   { engine, state }: Capture,
   call: HookCall,
-  host: ClientHooks,
+  hooks: ClientHooks,
   event: HookEvent,
   request?: SaveRequest,
 ): Promise<Context> {
   const { storePaths, settings } = engine;
-  const { host: agent, project, cwd } = call;
+  const { client: agent, project, cwd } = call;
   const cache = new VerdictCache(storePaths.root);
   const stamp = readStamp(storePaths.root, settings);
   const attendance = event.attendance ?? new Sessions(state).get({ agent, session: event.session })?.attendance;
@@ -73,7 +74,7 @@ async function contextFor(
     shown: new Shown(state, { agent, session: event.session, subagent: event.subagent }, storePaths),
     state,
     top: project.top,
-    capBytes: host.contextBytes ?? LIMITS.contextBytes,
+    capBytes: hooks.contextBytes ?? LIMITS.contextBytes,
     hasUser: !event.subagent && !event.mayGoUnheard && attendance !== "unattended",
     occasion: event.kind,
     rankingContext: () => ({
@@ -99,7 +100,7 @@ async function contextFor(
 async function handle(
   call: HookCall,
   storePaths: StorePaths,
-  host: ClientHooks,
+  hooks: ClientHooks,
   event: HookEvent,
   capture?: Capturing,
 ): Promise<Outcome> {
@@ -116,32 +117,32 @@ async function handle(
   });
   let state: Database | undefined;
   try {
-    markSession(call.home, host, event, "on");
-    markSession(storePaths.state, host, event, engine.settings.capture ? "on" : "off");
+    markSession(call.home, hooks, event, "on");
+    markSession(storePaths.state, hooks, event, engine.settings.capture ? "on" : "off");
     state = stateOrCopy(storePaths, engine.log.info, WAIT_MS);
     if (isEnd && capture) {
-      track(engine, state, call, event, host.isJournalled);
+      track(engine, state, call, event, hooks.isJournalled);
       const { isDone, kept } = await capture.captureTurn({ engine, state }, call, event);
       if (!isDone || isSyncDue(engine)) launchRefresh(call, storePaths);
       return kept > 0 ? "worked" : "idle";
     }
     if (call.isAway) {
-      track(engine, state, call, event, host.isJournalled);
+      track(engine, state, call, event, hooks.isJournalled);
       return "idle";
     }
     // A visitor's rules wait for the end of their turn, which shows what repository they are for.
-    const typed = call.isVisitor ? undefined : typingAt({ engine, state }, call, host, event);
+    const typed = call.isVisitor ? undefined : typingAt({ engine, state }, call, hooks, event);
     const hasRules = typed !== undefined && typed.typing.rules.length > 0;
     if (hasRules && !capture) return "needs capture";
     const hear = async (known: Database): Promise<Context> => {
       const open = { engine, state: known };
       const record = (): SaveRequest | undefined => {
-        track(engine, known, call, event, host.isJournalled);
+        track(engine, known, call, event, hooks.isJournalled);
         return typed && noteTyping(open, typed.session, typed.typing);
       };
       const request = typed ? known.transaction(record) : record();
       if (hasRules) await capture?.keepRules(open);
-      return contextFor(open, call, host, event, request);
+      return contextFor(open, call, hooks, event, request);
     };
     const context = await hear(state).catch((error) => {
       // The state may open on a disk that has no room to note anything in it.
@@ -150,8 +151,8 @@ async function handle(
       state = copyOfState(storePaths);
       return hear(state);
     });
-    const hasAnswered = answer(call, host, event, context, call.isStandIn ? STAND_IN_WARNING : undefined);
-    if (isRecorded(engine, call, event)) await beginRecording(engine, { agent: host.name, session: event.session });
+    const hasAnswered = answer(call, hooks, event, context, call.isStandIn ? STAND_IN_WARNING : undefined);
+    if (isRecorded(engine, call, event)) await beginRecording(engine, { agent: hooks.name, session: event.session });
     return hasAnswered ? "worked" : "idle";
   } finally {
     state?.close();
@@ -169,14 +170,14 @@ function logOf(storePaths: StorePaths): Log {
 }
 
 /** Counted, or a client that changed its payloads would look merely idle. */
-function eventOf(storePaths: StorePaths, host: ClientHooks, { payload, env }: HookCall): HookEvent | undefined {
+function eventOf(storePaths: StorePaths, hooks: ClientHooks, { payload, env }: HookCall): HookEvent | undefined {
   try {
     if (typeof payload === "string") throw new KedgeError("INVALID_INPUT", `It was skipped: ${payload}.`, "");
-    return host.parse(payload, env);
+    return hooks.parse(payload, env);
   } catch (error) {
     if (!existsSync(storePaths.root)) throw error;
     const state = stateOrCopy(storePaths, logOf(storePaths).info, WAIT_MS);
-    count(state, host.name, { failed: 1, unread_calls: 1 });
+    count(state, hooks.name, { failed: 1, unread_calls: 1 });
     state.close();
     throw error;
   }
@@ -185,14 +186,14 @@ function eventOf(storePaths: StorePaths, host: ClientHooks, { payload, env }: Ho
 /** Fails open, but never silently: `kedge status` shows what went wrong. */
 export async function runHook(call: HookCall, capture?: Capturing): Promise<Outcome> {
   const storePaths = storePathsOf(call.home, call.root);
-  const host = partFor(CLIENT_HOOKS, call.host);
+  const hooks = partFor(CLIENT_HOOKS, call.client);
   try {
-    if (!host) throw new KedgeError("INVALID_INPUT", "There is no such client.", "Run `kedge init` again.");
-    const event = eventOf(storePaths, host, call);
-    return event ? await handle(call, storePaths, host, withAttendance(call, host, event), capture) : "idle";
+    if (!hooks) throw new KedgeError("INVALID_INPUT", "There is no such client.", "Run `kedge init` again.");
+    const event = eventOf(storePaths, hooks, call);
+    return event ? await handle(call, storePaths, hooks, withAttendance(call, hooks, event), capture) : "idle";
   } catch (error) {
     const { message, remedy } = toKedgeError(error);
-    logOf(storePaths).error(`The ${call.host} hook failed. ${message} ${remedy}`);
+    logOf(storePaths).error(`The ${call.client} hook failed. ${message} ${remedy}`);
     return "failed";
   }
 }

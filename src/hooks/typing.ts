@@ -8,11 +8,11 @@ import { isDeclaredAttended } from "../model/switch.ts";
 import type { HookCall } from "./gate.ts";
 
 /** The event with what the client, or the user's own variable, says of who is there. */
-export function withAttendance({ env, payload }: HookCall, host: ClientHooks, event: HookEvent): HookEvent {
+export function withAttendance({ env, payload }: HookCall, hooks: ClientHooks, event: HookEvent): HookEvent {
   if (event.subagent || (event.kind !== "session-start" && event.kind !== "prompt" && event.kind !== "turn-end"))
     return event;
   if (isDeclaredAttended(env)) return { ...event, attendance: "attended" };
-  if (host.isUnattended?.(payload as Payload, env)) return { ...event, attendance: "unattended" };
+  if (hooks.isUnattended?.(payload as Payload, env)) return { ...event, attendance: "unattended" };
   // A person may take up a session that a program began.
   return event.kind === "session-start" && event.source === "resume" ? { ...event, attendance: "" } : event;
 }
@@ -21,13 +21,13 @@ export function withAttendance({ env, payload }: HookCall, host: ClientHooks, ev
 export function typingAt(
   capture: Capture,
   call: HookCall,
-  host: ClientHooks,
+  hooks: ClientHooks,
   event: HookEvent,
 ): { session: Session; typing: Typing } | undefined {
   if (event.subagent || (event.kind !== "prompt" && event.kind !== "tool")) return undefined;
-  const comments = (event.transcript && host.typedMidTurn?.(event.transcript)) || [];
+  const comments = (event.transcript && hooks.typedMidTurn?.(event.transcript)) || [];
   if (event.kind === "tool" && comments.length === 0) return undefined;
-  const id = { agent: host.name, session: event.session };
+  const id = { agent: hooks.name, session: event.session };
   const known = { ...BLANK_SESSION, ...new Sessions(capture.state).get(id), ...id };
   const session = {
     ...known,

@@ -18,7 +18,7 @@ import { count, isTurnToRead } from "./tally.ts";
 
 /** Which client's hook has fired, and where. */
 export interface Hooked {
-  host: string;
+  client: string;
   project: Project;
   /** Where the agent is, which may be outside the project. */
   cwd: string;
@@ -31,9 +31,9 @@ export function branchOf(engine: StoreEngine, project: Project): string | undefi
   return branch && redactName(engine, branch);
 }
 
-export function notePlaces({ host, project, env }: Hooked, sessionLog: string | undefined): NotePlaces {
+export function notePlaces({ client, project, env }: Hooked, sessionLog: string | undefined): NotePlaces {
   const userHome = env.HOME || createRequire(import.meta.url)("node:os").homedir();
-  return { agent: host, top: project.top, sessionLog, userHome, env };
+  return { agent: client, top: project.top, sessionLog, userHome, env };
 }
 
 function sessionEventsOf(event: HookEvent, cwd: string): Exclude<SessionEvent, { type: "excluded" | "rewind" }>[] {
@@ -75,7 +75,7 @@ export function track(
   event: HookEvent,
   isJournalled = false,
 ): void {
-  const id = { agent: call.host, session: event.session };
+  const id = { agent: call.client, session: event.session };
   const sessions = new Sessions(state);
   const isCapturing = engine.settings.capture;
   const events = sessionEventsOf(event, call.cwd);
@@ -109,9 +109,9 @@ export function track(
 }
 
 /** Whether the event is a prompt that a transcript is to keep. */
-export function isRecorded(engine: StoreEngine, { host, project, cwd }: Hooked, event: HookEvent): boolean {
+export function isRecorded(engine: StoreEngine, { client, project, cwd }: Hooked, event: HookEvent): boolean {
   const { settings } = engine;
   if (settings.transcripts === "off" || !settings.capture || event.kind !== "prompt" || event.subagent) return false;
-  const speaker = { agent: host, session: event.session, cwd, branch: branchOf(engine, project) };
+  const speaker = { agent: client, session: event.session, cwd, branch: branchOf(engine, project) };
   return isWanted(settings, speaker, {}, { type: "prompt", text: event.text });
 }
