@@ -1,7 +1,7 @@
 import { basename, extname } from "node:path/posix";
 import type { Anchor } from "../../model/schemas/memory.ts";
 import { mayDefine } from "../anchor/declared-names.ts";
-import { languageOf } from "../languages/languages.ts";
+import { rulesOf } from "../languages/rules.ts";
 import type { ParsedSources } from "../parsed-sources.ts";
 import { nameOf, qualifiedName, type Region, Source } from "../source.ts";
 import { fileAt } from "../tree/commit-tree.ts";
@@ -12,9 +12,10 @@ import { movedFolder } from "./moved-folder.ts";
 const MOST_READ = 5000;
 const MOST_PARSED = 30;
 
-/** JavaScript becomes TypeScript, and C becomes C++. */
+/** Code moves only between files of one family, such as JavaScript and TypeScript, or C and C++. */
 function familyOf(path: string): string {
-  return languageOf(path)?.replace(/^(typescript|tsx)$/, "javascript") ?? extname(path).replace("yaml", "yml");
+  const rules = rulesOf(path);
+  return rules?.family ?? rules?.grammar ?? extname(path).replace("yaml", "yml");
 }
 
 interface Traits {

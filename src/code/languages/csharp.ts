@@ -1,5 +1,13 @@
 import { field, type Node, partOfType, parts } from "../syntax/nodes.ts";
 import { anonymousFunction, each, type Found, type Rules, type Walk } from "../syntax/walk.ts";
+import { type Language, SLASH_COMMENTS, TRIPLE_QUOTED } from "./language.ts";
+
+export const csharp: Language = {
+  extensions: ["cs"],
+  interpreters: [],
+  comments: SLASH_COMMENTS,
+  longStrings: TRIPLE_QUOTED,
+};
 
 function isVisible(node: Node, walk: Walk): boolean {
   const modifiers = parts(node).flatMap((part) => (part.type === "modifier" ? part.text : []));
@@ -42,8 +50,11 @@ function namespace(node: Node, walk: Walk): void {
   walk.enter(node, "namespace", undefined, { names: field(node, "name")?.text.split("."), end, membersVisible: false });
 }
 
-export const csharp: Rules = {
-  comments: ["comment"],
+export const csharpRules = (): Rules => ({
+  grammar: "c-sharp",
+  keywords: ["class", "interface", "enum", "struct", "record", "namespace"],
+  commentNodes: ["comment"],
+  decoratorNodes: ["attribute_list"],
   visit: {
     ...each(["method_declaration", "constructor_declaration", "local_function_statement"], (node, walk) =>
       walk.open(node, declared(node, "function", walk)),
@@ -60,4 +71,4 @@ export const csharp: Rules = {
     ...each(["lambda_expression", "anonymous_method_expression", "indexer_declaration"], anonymousFunction),
     ...each(["operator_declaration", "conversion_operator_declaration", "destructor_declaration"], anonymousFunction),
   },
-};
+});

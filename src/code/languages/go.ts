@@ -1,5 +1,13 @@
 import { field, fields, type Node, parts } from "../syntax/nodes.ts";
 import { anonymousFunction, each, type Rules, type Walk } from "../syntax/walk.ts";
+import { type Language, SLASH_COMMENTS } from "./language.ts";
+
+export const go: Language = {
+  extensions: ["go"],
+  interpreters: [],
+  comments: SLASH_COMMENTS,
+  longStrings: "`[^`]*`",
+};
 
 const isCapitalized = (name = "") => /^\p{Lu}/u.test(name);
 
@@ -44,8 +52,10 @@ function localClosure(node: Node, walk: Walk): void {
   walk.open(node, { name, kind: "function", body: field(value, "body"), params: paramsOf(value), visible: false });
 }
 
-export const go: Rules = {
-  comments: ["comment"],
+export const goRules = (): Rules => ({
+  grammar: "go",
+  keywords: ["func", "type", "const", "var"],
+  commentNodes: ["comment"],
   visit: {
     ...each(["function_declaration", "method_declaration", "method_elem"], callable),
     ...each(["type_spec", "type_alias"], type),
@@ -60,4 +70,4 @@ export const go: Rules = {
     short_var_declaration: localClosure,
     func_literal: anonymousFunction,
   },
-};
+});

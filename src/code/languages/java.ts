@@ -1,5 +1,13 @@
 import { field, fields, type Node, partOfType, parts } from "../syntax/nodes.ts";
 import { anonymousFunction, each, type Found, type Rules, type Walk } from "../syntax/walk.ts";
+import { type Language, SLASH_COMMENTS, TRIPLE_QUOTED } from "./language.ts";
+
+export const java: Language = {
+  extensions: ["java"],
+  interpreters: [],
+  comments: SLASH_COMMENTS,
+  longStrings: TRIPLE_QUOTED,
+};
 
 function isVisible(node: Node, walk: Walk): boolean {
   const modifiers = partOfType(node, "modifiers")?.children.map((modifier) => modifier?.type) ?? [];
@@ -29,8 +37,11 @@ function variables(node: Node, walk: Walk): void {
   }
 }
 
-export const java: Rules = {
-  comments: ["line_comment", "block_comment"],
+export const javaRules = (): Rules => ({
+  grammar: "java",
+  keywords: ["class", "interface", "enum", "record"],
+  commentNodes: ["line_comment", "block_comment"],
+  decoratorNodes: ["annotation", "marker_annotation"],
   visit: {
     ...each(["method_declaration", "constructor_declaration", "annotation_type_element_declaration"], (node, walk) =>
       walk.open(node, declared(node, "function", walk)),
@@ -52,4 +63,4 @@ export const java: Rules = {
       if (walk.scope.kind === "class") anonymousFunction(node, walk);
     },
   },
-};
+});

@@ -1,29 +1,22 @@
 import { extname } from "node:path";
+import { cpp } from "./cpp.ts";
+import { csharp } from "./csharp.ts";
+import { go } from "./go.ts";
+import { java } from "./java.ts";
+import { javascript, tsx, typescript } from "./javascript.ts";
+import type { Language } from "./language.ts";
+import { php } from "./php.ts";
+import { python } from "./python.ts";
+import { ruby } from "./ruby.ts";
+import { rust } from "./rust.ts";
+import { shell } from "./shell.ts";
 
-interface Traits {
-  extensions: string[];
-  /** The programs that a shebang may name, without their version. */
-  interpreters?: string[];
-}
-
-const LANGUAGES = {
-  typescript: { extensions: ["ts", "mts", "cts"], interpreters: ["ts-node", "tsx", "deno", "bun"] },
-  tsx: { extensions: ["tsx"] },
-  javascript: { extensions: ["js", "jsx", "mjs", "cjs"], interpreters: ["node", "nodejs"] },
-  python: { extensions: ["py", "pyi", "pyw"], interpreters: ["python", "pypy"] },
-  go: { extensions: ["go"] },
-  rust: { extensions: ["rs"] },
-  java: { extensions: ["java"] },
-  csharp: { extensions: ["cs"] },
-  cpp: { extensions: ["c", "h", "cc", "cpp", "cxx", "hh", "hpp", "hxx"] },
-  ruby: { extensions: ["rb", "rake", "gemspec"], interpreters: ["ruby"] },
-  php: { extensions: ["php"], interpreters: ["php"] },
-  shell: { extensions: ["sh", "bash"], interpreters: ["sh", "bash", "dash", "ksh"] },
-} satisfies Record<string, Traits>;
+/** A new language is listed here and in rules.ts. */
+export const LANGUAGES = { typescript, tsx, javascript, python, go, rust, java, csharp, cpp, ruby, php, shell };
 
 export type LanguageName = keyof typeof LANGUAGES;
 
-const languageWhere = (matches: (traits: Traits) => boolean | undefined) =>
+const languageWhere = (matches: (language: Language) => boolean) =>
   (Object.keys(LANGUAGES) as LanguageName[]).find((name) => matches(LANGUAGES[name]));
 
 const SHEBANG = /^#![ \t]*(?:\S*\/)?(?:env[ \t]+(?:(?:-\S+|\w+=\S*)[ \t]+)*)?([a-z-]+)[\d.]*(?:\s|$)/;
@@ -33,5 +26,5 @@ export function languageOf(path: string, text?: string): LanguageName | undefine
   const extension = extname(path).slice(1).toLowerCase();
   if (extension) return languageWhere(({ extensions }) => extensions.includes(extension));
   const program = SHEBANG.exec(text?.slice(0, 256) ?? "")?.[1];
-  return program ? languageWhere(({ interpreters }) => interpreters?.includes(program)) : undefined;
+  return program ? languageWhere(({ interpreters }) => interpreters.includes(program)) : undefined;
 }

@@ -1,5 +1,15 @@
+// PHP: its files, and what they define.
 import { field, type MaybeNode, type Node, partOfType, parts } from "../syntax/nodes.ts";
 import { anonymousFunction, each, type Found, type Rules, type Walk } from "../syntax/walk.ts";
+import { HASH_COMMENTS, HEREDOC, type Language, SLASH_COMMENTS } from "./language.ts";
+
+export const php: Language = {
+  extensions: ["php"],
+  interpreters: ["php"],
+  // "#[" starts an attribute.
+  comments: `${SLASH_COMMENTS}|(?!#\\[)${HASH_COMMENTS}`,
+  longStrings: HEREDOC,
+};
 
 const CLOSURES = ["anonymous_function", "arrow_function"];
 
@@ -59,8 +69,11 @@ function namespace(node: Node, walk: Walk): void {
   walk.enter(node, "namespace", undefined, { names: field(node, "name")?.text.split("\\"), end });
 }
 
-export const php: Rules = {
-  comments: ["comment"],
+export const phpRules = (): Rules => ({
+  grammar: "php",
+  keywords: ["function", "class", "interface", "enum", "trait", "const"],
+  commentNodes: ["comment"],
+  decoratorNodes: ["attribute_list"],
   visit: {
     ...each(["function_definition", "method_declaration"], callable),
     ...each(["class_declaration", "trait_declaration", "anonymous_class"], (node, walk) =>
@@ -76,4 +89,4 @@ export const php: Rules = {
     function_call_expression: defineCall,
     namespace_definition: namespace,
   },
-};
+});

@@ -1,5 +1,16 @@
+// Python: its files, and what they define.
 import { field, innermost, type MaybeNode, type Node, parts, spanOf } from "../syntax/nodes.ts";
 import type { Rules, Walk } from "../syntax/walk.ts";
+import { type Language, TRIPLE_QUOTED } from "./language.ts";
+
+const DOCSTRING = /(?<=^[ \t]*)(?:"""[\s\S]*?(?:"""|$(?![\s\S]))|'''[\s\S]*?(?:'''|$(?![\s\S])))/.source;
+
+export const python: Language = {
+  extensions: ["py", "pyi", "pyw"],
+  interpreters: ["python", "pypy"],
+  comments: `${DOCSTRING}|#.*`,
+  longStrings: TRIPLE_QUOTED,
+};
 
 const UNPACKING = ["pattern_list", "tuple_pattern", "list_pattern"];
 
@@ -60,8 +71,13 @@ function assignment(node: Node, walk: Walk): void {
   }
 }
 
-export const python: Rules = {
-  comments: ["comment"],
+export const pythonRules = (): Rules => ({
+  grammar: "python",
+  keywords: ["def", "class", "type"],
+  commentNodes: ["comment"],
+  isProgram: (path, text) => /(?:^|\/)__main__\.py$/.test(path) || /^if __name__ ?== ?["']__main__/m.test(text),
+  reExports: (path) => (/(?:^|\/)__init__\.py$/.test(path) ? /^from \.\S* import (?:\(([^()]*)\)|(.*))/gm : undefined),
+  testFiles: /^test|_test\.py$/,
   visit: {
     module: docstring,
     function_definition: (node, walk) => block(node, "function", walk),
@@ -75,4 +91,4 @@ export const python: Rules = {
       walk.define(node, { name, kind: "type", visible: isPublic(name) });
     },
   },
-};
+});

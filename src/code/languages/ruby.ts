@@ -1,5 +1,14 @@
+// Ruby: its files, and what they define.
 import { field, type MaybeNode, type Node, parts } from "../syntax/nodes.ts";
 import { anonymousFunction, each, type Rules, type Walk } from "../syntax/walk.ts";
+import { HEREDOC, type Language } from "./language.ts";
+
+export const ruby: Language = {
+  extensions: ["rb", "rake", "gemspec"],
+  interpreters: ["ruby"],
+  comments: /^=begin\b[\s\S]*?^=end\b|#(?![{$@]).*/.source,
+  longStrings: HEREDOC,
+};
 
 const ACCESS = ["public", "protected", "private"];
 
@@ -76,8 +85,11 @@ function accessSection(node: Node, walk: Walk): void {
   }
 }
 
-export const ruby: Rules = {
-  comments: ["comment"],
+export const rubyRules = (): Rules => ({
+  grammar: "ruby",
+  keywords: ["def", "class", "module"],
+  commentNodes: ["comment"],
+  isProgram: (_, text) => /^if __FILE__ == \$/m.test(text),
   visit: {
     ...each(["method", "singleton_method"], method),
     ...each(["class", "module"], container),
@@ -87,4 +99,4 @@ export const ruby: Rules = {
     call: classLevelCall,
     identifier: accessSection,
   },
-};
+});

@@ -1,5 +1,13 @@
 import { field, innermost, type Node, parts } from "../syntax/nodes.ts";
 import { anonymousFunction, each, type Found, type Rules, type Walk } from "../syntax/walk.ts";
+import { type Language, SLASH_COMMENTS } from "./language.ts";
+
+export const rust: Language = {
+  extensions: ["rs"],
+  interpreters: [],
+  comments: SLASH_COMMENTS,
+  longStrings: null,
+};
 
 const BINDING_MODES = ["mut_pattern", "ref_pattern", "reference_pattern"];
 
@@ -41,8 +49,11 @@ function localClosure(node: Node, walk: Walk): void {
   walk.open(node, { ...found, kind: "function" });
 }
 
-export const rust: Rules = {
-  comments: ["line_comment", "block_comment"],
+export const rustRules = (): Rules => ({
+  grammar: "rust",
+  keywords: ["fn", "type", "enum", "struct", "union", "trait", "const", "let", "static", "mut", "macro_rules"],
+  commentNodes: ["line_comment", "block_comment"],
+  reExports: () => /^pub use [\w:]*::\{?([^;}]*)/gm,
   visit: {
     ...each(["function_item", "function_signature_item"], (node, walk) =>
       walk.open(node, { ...declared(node, "function", walk), params: paramsOf(node) }),
@@ -70,4 +81,4 @@ export const rust: Rules = {
     let_declaration: localClosure,
     closure_expression: anonymousFunction,
   },
-};
+});

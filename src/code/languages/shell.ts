@@ -1,8 +1,18 @@
 import { field, parts } from "../syntax/nodes.ts";
 import type { Rules } from "../syntax/walk.ts";
+import { HASH_COMMENTS, HEREDOC, type Language } from "./language.ts";
 
-export const shell: Rules = {
-  comments: ["comment"],
+export const shell: Language = {
+  extensions: ["sh", "bash"],
+  interpreters: ["sh", "bash", "dash", "ksh"],
+  comments: HASH_COMMENTS,
+  longStrings: HEREDOC,
+};
+
+export const shellRules = (): Rules => ({
+  grammar: "bash",
+  keywords: ["function"],
+  commentNodes: ["comment"],
   visit: {
     function_definition: (node, walk) => {
       const name = field(node, "name")?.text;
@@ -23,4 +33,4 @@ export const shell: Rules = {
       walk.define(node, { name: name.text, kind: "value", value: field(node, "value"), visible });
     },
   },
-};
+});

@@ -1,8 +1,7 @@
-import { posix } from "node:path";
+import { rulesOf } from "../languages/rules.ts";
 import type { Outline } from "../syntax/outline.ts";
 
-const RUN_DIRECTLY =
-  /^#!\s*\/|^if (?:__name__ ?== ?["']__main__|\(require\.main ===? module|\(import\.meta\.main|__FILE__ == \$)/m;
+const SHEBANG = /^#!\s*\//m;
 const CALLED_ROUTE =
   /(?:\b(\w+)\.|^[ \t]*|[@[])(?:Map|Http)?(get|post|put|patch|delete|all|route|handle|handlefunc|request)(?:Mapping)?[( ]\s*(?:(?:value|path) ?= ?)?["'`]((?:[A-Z]+ )?\/[^"'`\s]{0,100})["'`]/gim;
 const STATIC_ROUTE = /\bRoute::(get|post|put|patch|delete)\(\s*["']([^"'\s]{1,100})["']/g;
@@ -37,7 +36,7 @@ export function entryPointsOf(path: string, text: string, outline: Outline): Ent
     ({ name, kind, local }) => /^[mM]ain$/.test(name) && kind === "function" && !local,
   );
   return {
-    isProgram: hasMain || RUN_DIRECTLY.test(text) || posix.basename(path) === "__main__.py",
+    isProgram: hasMain || SHEBANG.test(text) || !!rulesOf(path)?.isProgram?.(path, text),
     routes: routesIn(code),
     commands: [...code.matchAll(COMMAND), ...code.matchAll(DECORATED_COMMAND)].map(([, name = ""]) => name),
   };

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { rulesOf } from "../languages/rules.ts";
 import type { Definition, Outline } from "../syntax/outline.ts";
 
 const ORDER = { namesake: 0, class: 1, function: 1, error: 2, type: 3, member: 4, value: 5 };
@@ -36,11 +37,15 @@ export function signatureOf({ name, kind, params = [], containers }: Definition)
 
 /** The names that an index file passes on from other files. */
 export function reExportsOf(path: string, text: string): string[] {
-  const lists =
-    posix.basename(path) === "__init__.py"
-      ? /^from \.\S* import (?:\(([^()]*)\)|(.*))/gm
-      : /^export (?:type )?\{([^{}]*)\} from|^pub use [\w:]*::\{?([^;}]*)/gm;
+  const lists = rulesOf(path)?.reExports?.(path);
+  if (!lists) return [];
   return [...text.matchAll(lists)]
-    .flatMap(([, first, second]) => (first ?? second ?? "").replace(/(?:#|\/\/).*/g, "").split(","))
+    .flatMap((groups) =>
+      groups
+        .slice(1)
+        .join("")
+        .replace(/(?:#|\/\/).*/g, "")
+        .split(","),
+    )
     .flatMap((item) => /[\w$]+$/.exec(item.trim()) ?? []);
 }

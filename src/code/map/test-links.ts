@@ -1,11 +1,10 @@
 import { posix } from "node:path";
 import { groupBy } from "../../model/group-by.ts";
+import { rulesOf } from "../languages/rules.ts";
 
 const TEST_FOLDER = /^(?:tests?|specs?|__tests__|e2e|.+\.Tests?)$/;
 const TEST_NAME = /^test_|[._-](?:test|spec)s?(?=\.\w+$)|(?<=[a-z\d])Tests?(?=\.\w+$)/;
 const SUPPORT = /(?:^|\/)(?:_*fixtures?_*|testdata|support|helpers?|__mocks__|conftest|__init__|setup)(?:\/|\.\w+$)/;
-/** Python's runners collect by name, so its other files in a test folder test nothing. */
-const UNCOLLECTED = /^(?!test)(?!.*_test\.py$).*\.py$/;
 /** Folders that say how a project is laid out, not what is in them. */
 const LAYOUT_FOLDER = /^(?:\.|src|lib|source|app|main|java|pkg|internal|unit|integration)$/;
 
@@ -48,6 +47,6 @@ export function linkTests(code: string[]): Map<string, string[]> {
     const mirrored = byArea.get(areaOf(test).join("/"))?.at(-1);
     return closest(test, byStem.get(stemOf(test)) ?? []) ?? (mirrored && posix.dirname(mirrored));
   };
-  const tests = code.filter((path) => isTest(path) && !UNCOLLECTED.test(posix.basename(path)));
+  const tests = code.filter((path) => isTest(path) && (rulesOf(path)?.testFiles?.test(posix.basename(path)) ?? true));
   return groupBy(tests, subjectOf);
 }

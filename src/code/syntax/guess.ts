@@ -1,41 +1,20 @@
 // Comments and strings by pattern, for a file that has no grammar or a caller that has no time for one.
-import { type LanguageName, languageOf } from "../languages/languages.ts";
+import { HASH_COMMENTS, SLASH_COMMENTS } from "../languages/language.ts";
+import { LANGUAGES, type LanguageName, languageOf } from "../languages/languages.ts";
 import type { Span } from "./outline.ts";
 
 export const STRINGS = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/.source;
-const TEMPLATE = /`(?:\\[\s\S]|[^`\\])*`/.source;
-const TRIPLE_QUOTED = /"""[\s\S]*?"""|'{3}[\s\S]*?'{3}/.source;
-const HEREDOC = /<<<?[-~]?["']?(?<end>[A-Z]+)\b[\s\S]*?^[ \t]*\k<end>\b/.source;
 
-const SLASH = /\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))|(?<![:\\])\/\/.*/.source;
-const HASH = /(?<!\S)#.*/.source;
-const DOCSTRING = /(?<=^[ \t]*)(?:"""[\s\S]*?(?:"""|$(?![\s\S]))|'''[\s\S]*?(?:'''|$(?![\s\S])))/.source;
-
-const PATTERNS: Record<LanguageName, { comments: string; longStrings?: string }> = {
-  typescript: { comments: SLASH, longStrings: TEMPLATE },
-  tsx: { comments: SLASH, longStrings: TEMPLATE },
-  javascript: { comments: SLASH, longStrings: TEMPLATE },
-  python: { comments: `${DOCSTRING}|#.*`, longStrings: TRIPLE_QUOTED },
-  go: { comments: SLASH, longStrings: "`[^`]*`" },
-  rust: { comments: SLASH },
-  java: { comments: SLASH, longStrings: TRIPLE_QUOTED },
-  csharp: { comments: SLASH, longStrings: TRIPLE_QUOTED },
-  cpp: { comments: SLASH },
-  ruby: { comments: /^=begin\b[\s\S]*?^=end\b|#(?![{$@]).*/.source, longStrings: HEREDOC },
-  // "#[" starts an attribute.
-  php: { comments: `${SLASH}|(?!#\\[)${HASH}`, longStrings: HEREDOC },
-  shell: { comments: HASH, longStrings: HEREDOC },
-};
-
+/** The comments of files that Kedge has no grammar for. */
 const PLAIN_COMMENTS: [files: RegExp, comments: string][] = [
-  [/(\.(ya?ml|toml|ini|cfg|conf|properties|tf|mk)|(^|\/)(\.env[\w.]*|Dockerfile|Makefile))$/, HASH],
-  [/\.(jsonc?|json5|s?css|less|proto|gradle|kt|swift|scala|dart|prisma)$/, SLASH],
+  [/(\.(ya?ml|toml|ini|cfg|conf|properties|tf|mk)|(^|\/)(\.env[\w.]*|Dockerfile|Makefile))$/, HASH_COMMENTS],
+  [/\.(jsonc?|json5|s?css|less|proto|gradle|kt|swift|scala|dart|prisma)$/, SLASH_COMMENTS],
   [/\.(mdx?|html?|xml|svg|csproj)$/, /<!--[\s\S]*?(?:-->|$(?![\s\S]))/.source],
   [/\.(sql|lua)$/, /\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))|--.*/.source],
 ];
 
 function stringsOf(language: LanguageName | undefined): string {
-  const long = language && PATTERNS[language].longStrings;
+  const long = language && LANGUAGES[language].longStrings;
   return long ? `${long}|${STRINGS}` : STRINGS;
 }
 
@@ -43,7 +22,7 @@ const spanOf = (match: RegExpExecArray): Span => [match.index, match.index + mat
 
 export function guessComments(path: string, text: string): Span[] {
   const language = languageOf(path, text);
-  const pattern = language ? PATTERNS[language].comments : PLAIN_COMMENTS.find(([files]) => files.test(path))?.[1];
+  const pattern = language ? LANGUAGES[language].comments : PLAIN_COMMENTS.find(([files]) => files.test(path))?.[1];
   if (!pattern) return [];
   // Strings are matched too, so that nothing in one starts a comment.
   const matches = [...text.matchAll(new RegExp(`(${pattern})|${stringsOf(language)}`, "gm"))];

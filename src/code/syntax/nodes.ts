@@ -25,19 +25,17 @@ export function innermost(node: Node, inner: (node: Node) => MaybeNode): Node {
   return current;
 }
 
-const DECORATORS = new Set(["decorator", "annotation", "marker_annotation", "attribute_list"]);
-
-function firstUndecorated(node: Node): Node | undefined {
+function firstUndecorated(node: Node, decorators: string[]): Node | undefined {
   for (const child of node.children) {
-    if (!child || child.isExtra || DECORATORS.has(child.type)) continue;
-    const first = child.type === "modifiers" ? firstUndecorated(child) : child;
+    if (!child || child.isExtra || decorators.includes(child.type)) continue;
+    const first = child.type === "modifiers" ? firstUndecorated(child, decorators) : child;
     if (first) return first;
   }
   return undefined;
 }
 
 /** Where a declaration starts once its decorators, annotations or attributes are left out. */
-export function undecoratedStart(node: Node, text: string): number {
+export function undecoratedStart(node: Node, text: string, decorators: string[] = []): number {
   const mayBeDecorated = "@[#".includes(text.charAt(node.startIndex));
-  return ((mayBeDecorated && firstUndecorated(node)) || node).startIndex;
+  return ((mayBeDecorated && firstUndecorated(node, decorators)) || node).startIndex;
 }

@@ -2,39 +2,14 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { setFlagsFromString } from "node:v8";
 import type * as TreeSitter from "@vscode/tree-sitter-wasm";
-import { cpp } from "../languages/cpp.ts";
-import { csharp } from "../languages/csharp.ts";
-import { go } from "../languages/go.ts";
-import { java } from "../languages/java.ts";
-import { javascript } from "../languages/javascript.ts";
-import { type LanguageName, languageOf } from "../languages/languages.ts";
-import { php } from "../languages/php.ts";
-import { python } from "../languages/python.ts";
-import { ruby } from "../languages/ruby.ts";
-import { rust } from "../languages/rust.ts";
-import { shell } from "../languages/shell.ts";
+import { rulesOf } from "../languages/rules.ts";
 import type { Outline } from "./outline.ts";
-import { type Rules, Walk } from "./walk.ts";
-
-const GRAMMARS: Record<LanguageName, { file: string; rules: Rules }> = {
-  typescript: { file: "typescript", rules: javascript },
-  tsx: { file: "tsx", rules: javascript },
-  javascript: { file: "javascript", rules: javascript },
-  python: { file: "python", rules: python },
-  go: { file: "go", rules: go },
-  rust: { file: "rust", rules: rust },
-  java: { file: "java", rules: java },
-  csharp: { file: "c-sharp", rules: csharp },
-  cpp: { file: "cpp", rules: cpp },
-  ruby: { file: "ruby", rules: ruby },
-  php: { file: "php", rules: php },
-  shell: { file: "bash", rules: shell },
-};
+import { Walk } from "./walk.ts";
 
 const PACKAGE = "@vscode/tree-sitter-wasm";
 
 /** Error recovery can take quadratic time. Real files of the largest size that is read need far less than this. */
-const PATIENCE_MS = 5000;
+const TIME_LIMIT_MS = 5000;
 
 let runtime: Promise<typeof TreeSitter> | undefined;
 const parsers = new Map<string, Promise<TreeSitter.Parser>>();
@@ -47,15 +22,15 @@ async function loadRuntime(): Promise<typeof TreeSitter> {
   return loaded;
 }
 
-async function loadParser(file: string): Promise<TreeSitter.Parser> {
+async function loadParser(grammar: string): Promise<TreeSitter.Parser> {
   runtime ??= loadRuntime();
   const { Language, Parser } = await runtime;
-  const path = createRequire(import.meta.url).resolve(`${PACKAGE}/wasm/tree-sitter-${file}.wasm`);
+  const path = createRequire(import.meta.url).resolve(`${PACKAGE}/wasm/tree-sitter-${grammar}.wasm`);
   return new Parser().setLanguage(await Language.load(readFileSync(path)));
 }
 
 function deadline(): () => boolean {
-  const end = performance.now() + PATIENCE_MS;
+  const end = performance.now() + TIME_LIMIT_MS;
   return () => performance.now() > end;
 }
 
@@ -67,12 +42,12 @@ function discardRuntime(): void {
   parsers.clear();
 }
 
-async function parse(file: string, text: string): Promise<TreeSitter.Tree | null> {
-  const loading = parsers.get(file) ?? loadParser(file);
-  parsers.set(file, loading);
+async function parse(grammar: string, text: string): Promise<TreeSitter.Tree | null> {
+  const loading = parsers.get(grammar) ?? loadParser(grammar);
+  parsers.set(grammar, loading);
   const parser = await loading;
   // Another parse may have discarded the runtime in the meantime.
-  if (parsers.get(file) !== loading) return parse(file, text);
+  if (parsers.get(grammar) !== loading) return parse(grammar, text);
   try {
     // A parse that ran out of time would otherwise be resumed.
     parser.reset();
@@ -85,13 +60,12 @@ async function parse(file: string, text: string): Promise<TreeSitter.Tree | null
 
 /** What a file defines and where its comments are, or undefined if its language is not one that Kedge parses. */
 export async function outlineOf(path: string, text: string): Promise<Outline | undefined> {
-  const language = languageOf(path, text);
-  if (!language) return undefined;
-  const { file, rules } = GRAMMARS[language];
-  const tree = await parse(file, text);
+  const rules = rulesOf(path, text);
+  if (!rules) return undefined;
+  const tree = await parse(rules.grammar, text);
   if (!tree) return { definitions: [], comments: [], hasErrors: true };
   try {
-    return new Walk(text).run(tree.rootNode, rules, deadline());
+    return new Walk(text, rules).run(tree.rootNode, deadline());
   } finally {
     tree.delete();
   }

@@ -1,12 +1,27 @@
+// Walks a syntax tree with a language's rules, and collects the definitions and comments that they find.
 import { type MaybeNode, type Node, spanOf, undecoratedStart } from "./nodes.ts";
 import type { Definition, Outline, Span } from "./outline.ts";
 
-/** How to read one language. */
+/** How to parse a language. */
 export interface Rules {
+  /** The NAME of `wasm/tree-sitter-NAME.wasm` in @vscode/tree-sitter-wasm. */
+  grammar: string;
+  /** Shared by languages that code moves between, as from JavaScript to TypeScript. */
+  family?: string;
+  /** The words that come just before a name that is being declared. They tell which files are worth parsing. */
+  keywords: string[];
   /** The node types of its comments. */
-  comments: string[];
+  commentNodes: string[];
+  /** The node types of the decorators, annotations or attributes that a declaration's node may start with. */
+  decoratorNodes?: string[];
   /** Whether the top level is public where it does not say. */
   visibleByDefault?: boolean;
+  /** For the code map: whether a file with no shebang and no `main` function runs as a program. */
+  isProgram?(path: string, text: string): boolean;
+  /** For the code map: a pattern whose groups hold lists of the names that a file passes on from other files. */
+  reExports?(path: string): RegExp | undefined;
+  /** For the code map: the names of test files, if the language's test runners pass over all others. */
+  testFiles?: RegExp;
   /** What to do at each type of node. Nodes are visited in the order of their starts, outer ones first. */
   visit: Record<string, (node: Node, walk: Walk) => void>;
 }
@@ -63,20 +78,23 @@ export class Walk {
   exportsAreComplete = false;
   scope: Scope = { kind: "namespace", end: Infinity, containers: [], local: false, membersVisible: false, depth: 0 };
 
+  readonly #rules: Rules;
   readonly #outerScopes: Scope[] = [];
   readonly #entries: Entry[] = [];
   readonly #comments: Span[] = [];
   readonly #skipped = new Set<number>();
   readonly #wrappers = new Map<number, Node>();
 
-  constructor(text: string) {
+  constructor(text: string, rules: Rules) {
     this.text = text;
+    this.#rules = rules;
   }
 
   /** Visits the tree, or as much of it as there is time for. */
-  run(root: Node, rules: Rules, isLate: () => boolean): Outline {
+  run(root: Node, isLate: () => boolean): Outline {
+    const rules = this.#rules;
     this.scope.membersVisible = rules.visibleByDefault ?? false;
-    for (const node of root.descendantsOfType([...rules.comments, ...Object.keys(rules.visit)])) {
+    for (const node of root.descendantsOfType([...rules.commentNodes, ...Object.keys(rules.visit)])) {
       if (isLate()) return this.#outline(true);
       // A keyword can have the same type as the node that it starts.
       if (!node?.isNamed || this.#skipped.has(node.id)) continue;
@@ -111,7 +129,7 @@ export class Walk {
     const { scope } = this;
     if (!name || (kind === "value" && !this.wantsValue(name))) return undefined;
     const extent = this.extentOf(node);
-    const span: Span = [undecoratedStart(extent, this.text), extent.endIndex];
+    const span: Span = [undecoratedStart(extent, this.text, this.#rules.decoratorNodes), extent.endIndex];
     const definition: Definition = {
       name,
       containers: [...scope.containers, ...owners],
