@@ -15,8 +15,6 @@ let runtime: Promise<typeof TreeSitter> | undefined;
 const parsers = new Map<string, Promise<TreeSitter.Parser>>();
 
 async function loadRuntime(): Promise<typeof TreeSitter> {
-  // V8 would optimize the grammars in the background, which slows short runs and holds up the exit.
-  setFlagsFromString("--liftoff-only");
   const loaded: typeof TreeSitter = createRequire(import.meta.url)(PACKAGE);
   await loaded.Parser.init();
   return loaded;
@@ -42,6 +40,21 @@ function discardRuntime(): void {
   parsers.clear();
 }
 
+/**
+ * V8 would optimize a grammar's huge lexer in the background, which can take half a second and 500 MB, and holds up the
+ * exit. It compiles a WebAssembly function at its first call, and never optimizes one that the filter then leaves out.
+ * The flag is the whole process's, and V8 rejects bytecode saved under other flags, so `work` must be synchronous.
+ */
+function withoutOptimizing<Result>(work: () => Result): Result {
+  // The filter names the one function that may be optimized. None has this number, and -1 turns the filter off.
+  setFlagsFromString("--wasm-tier-up-filter=-2");
+  try {
+    return work();
+  } finally {
+    setFlagsFromString("--wasm-tier-up-filter=-1");
+  }
+}
+
 async function parse(grammar: string, text: string): Promise<TreeSitter.Tree | null> {
   const loading = parsers.get(grammar) ?? loadParser(grammar);
   parsers.set(grammar, loading);
@@ -51,7 +64,7 @@ async function parse(grammar: string, text: string): Promise<TreeSitter.Tree | n
   try {
     // A parse that ran out of time would otherwise be resumed.
     parser.reset();
-    return parser.parse(text, null, { progressCallback: deadline() });
+    return withoutOptimizing(() => parser.parse(text, null, { progressCallback: deadline() }));
   } catch {
     discardRuntime();
     return null;
