@@ -23,9 +23,10 @@ function linguistRules({ tree, read }: Head): Rule[] {
   return [...read(files.sort((a, b) => a.length - b.length))].flatMap(([file, text]) => {
     const folder = file.slice(0, -".gitattributes".length);
     return [...text.matchAll(/^[ \t]*(?:"(.+?)"|([^#\s]\S*))([ \t].*)/gm)].flatMap(([, quoted, bare, rest = ""]) => {
-      const matches = globMatcher(quoted ?? bare ?? "");
-      const fits = (path: string): boolean => path.startsWith(folder) && matches(path.slice(folder.length));
       const settings = [...rest.matchAll(/\s([-!]?)linguist-(vendored|generated)(=false)?/g)];
+      if (settings.length === 0) return [];
+      const matches = globMatcher(quoted ?? bare ?? "", { braces: false });
+      const fits = (path: string): boolean => path.startsWith(folder) && matches(path.slice(folder.length));
       return settings.map(([, unset, attribute = "", isFalse]) => ({ attribute, isSet: !unset && !isFalse, fits }));
     });
   });

@@ -13,20 +13,27 @@ import type { Stamp } from "./stamp.ts";
 
 const LONGEST_PATH = 200;
 
+/** Brackets and parentheses may belong to a path, as in `app/[id]/(shop)`, or to the sentence, so both are tried. */
 function pathsIn(prompt: string): string[] {
-  const words = prompt.match(/[\w@./-]+/g)?.filter((word) => /\.\w|\//.test(word) && word.length <= LONGEST_PATH) ?? [];
-  return words.map((word) => word.replace(/\.$/, ""));
+  const words = [/[\w@./-]+/g, /(?:[\w@./-]|(?<=\/)(?:\[{1,2}[\w.-]+\]{1,2}|\([\w.-]+\)))+/g]
+    .flatMap((pattern) => prompt.match(pattern) ?? [])
+    .filter((word) => /\.\w|\//.test(word) && word.length <= LONGEST_PATH);
+  return [...new Set(words.map((word) => word.replace(/\.$/, "")))];
 }
+
+/** No glob reaches across `./` or `../`. */
+const afterDots = (path: string): string => path.replace(/^(?:.*\/)?\.\.?\/|^\//, "");
 
 /** A trigger is a path, a pattern of paths, or words that must stand together. */
 function triggerTest(prompt: string): (trigger: string) => boolean {
   const words = ` ${termsOf(prompt).join(" ")} `;
-  const paths = pathsIn(prompt);
+  const paths = pathsIn(prompt).map(afterDots);
+  const isSaid = (terms: string[]): boolean => terms.length > 0 && words.includes(` ${terms.join(" ")} `);
+  // The prompt may give the path from the root of the disk.
+  const fitsPath = (glob: string): boolean => paths.length > 0 && paths.some(globMatcher(`**/${afterDots(glob)}`));
   return (trigger) => {
-    if (!trigger.includes("*")) return termsOf(trigger).length > 0 && words.includes(` ${termsOf(trigger).join(" ")} `);
-    // The prompt may give the path from the root of the disk.
-    const matches = globMatcher(`**/${trigger.replace(/^\.?\//, "")}`);
-    return paths.some((path) => matches(path));
+    if (trigger.includes("*")) return fitsPath(trigger);
+    return isSaid(termsOf(trigger)) || (trigger.includes("{") && fitsPath(trigger));
   };
 }
 
