@@ -1,7 +1,7 @@
 // Tells what a generator made from words and names in code.
 
 /** For each letter from a to z, those that commonly follow it in English and in identifiers: two pairs in five. */
-const INDEX_UPDATERS =
+const NEXT_LETTERS =
   "bcdfgiklmnprstuvwxy abeijlorsuy acehiklorstuy abdegilorsu abcdefgilmnopqrstuvwxy aefilortuy aeghilnorsu aeiortu abcdefglmnoprstvxz aeosu aeis adeilostuvy abeimopsu acdefgiklnorstuvy abcdfgijklmnoprstuvwx aehiloprstu u acdefgiklmnoprstuvy acehiklmopstuwy acehiloprstuy abcdefgilmnprst aeio adehinors ceipt imnpst aeio".split(
     " ",
   );
@@ -13,7 +13,7 @@ const isUpper = (char: string): boolean => char >= "A" && char <= "Z";
 function continues(earlier: string, first: string, second: string): boolean {
   if (isDigit(first) || isDigit(second)) return isDigit(first) && isDigit(second);
   if (isUpper(second) ? !isUpper(first) : isUpper(first) && isUpper(earlier)) return false;
-  return INDEX_UPDATERS[first.toLowerCase().charCodeAt(0) - 97]?.includes(second.toLowerCase()) ?? false;
+  return NEXT_LETTERS[first.toLowerCase().charCodeAt(0) - 97]?.includes(second.toLowerCase()) ?? false;
 }
 
 /** The share of neighbouring letters and digits at which a word would have to end: about 0.2 in names, 0.75 in random text. */
