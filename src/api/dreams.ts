@@ -13,7 +13,7 @@ import * as schemas from "../model/schemas/dream.ts";
 import { writeOptionsSchema } from "../model/schemas/memory.ts";
 import { validate } from "../model/schemas/validate.ts";
 import { OWNER } from "../model/vocabulary.ts";
-import { appliedProposals, type DreamEntry, findDream } from "../store/db/dream-rows.ts";
+import type { DreamEntry } from "../store/db/dream-rows.ts";
 import type { StoreEngine } from "../store/engine.ts";
 import type { Project } from "../store/home/project.ts";
 import { withState } from "./capture.ts";
@@ -47,7 +47,7 @@ function sourcesOf(request: Request, project: Project): Sources {
 }
 
 function dreamNamed({ catalog }: StoreEngine, id: string | undefined): DreamEntry {
-  const entry = findDream(catalog.db, id);
+  const entry = catalog.dreams.find(id);
   if (entry) return entry;
   throw new KedgeError(
     "NOT_FOUND",
@@ -91,7 +91,7 @@ export class Dreams {
         refuseIsolatedAgent(request);
         const entry = dreamNamed(engine, dream_id);
         const diff = readDiff(engine.storePaths.root, entry);
-        const done = appliedProposals(engine.catalog.db, entry.dream_id);
+        const done = engine.catalog.dreams.appliedProposals(entry.dream_id);
         const stateOf = (proposal: Proposal): ProposalState =>
           done.get(proposal.proposal_id) ?? (brokenAssumption(engine, proposal, "ledger") ? "outdated" : "open");
         const states = Object.fromEntries(diff.proposals.map((proposal) => [proposal.proposal_id, stateOf(proposal)]));

@@ -19,12 +19,7 @@ import { Scrubber } from "../store/memories/scrub.ts";
 import { planTurns, refuseIfEnded } from "../store/transcripts/append.ts";
 import { makeFolderOf, readBody, salvageBody } from "../store/transcripts/body.ts";
 import { planEnd, planExpiry, settleFiles } from "../store/transcripts/close.ts";
-import {
-  noSuchTranscript,
-  type TranscriptEntry,
-  transcriptNamed,
-  transcriptsWhere,
-} from "../store/transcripts/entries.ts";
+import { noSuchTranscript, type TranscriptEntry } from "../store/transcripts/entries.ts";
 import { activeTranscript, clearMarker, MARKER, readMarker, writeMarker } from "../store/transcripts/marker.ts";
 import { planRetention } from "../store/transcripts/retention.ts";
 import { planStart } from "../store/transcripts/start.ts";
@@ -59,7 +54,7 @@ function describe({ storePaths, catalog }: StoreEngine, entry: TranscriptEntry):
   return {
     session_id: id,
     state: purged_ms !== null ? "purged" : ended_ms !== null ? "ended" : "open",
-    active: ended_ms === null && activeTranscript(storePaths.root, catalog.db)?.id === id,
+    active: ended_ms === null && activeTranscript(storePaths.root, catalog.transcripts)?.id === id,
     actor,
     classification,
     started_at: isoTime(started_ms),
@@ -70,7 +65,8 @@ function describe({ storePaths, catalog }: StoreEngine, entry: TranscriptEntry):
 }
 
 function namedOrActive({ storePaths, catalog }: StoreEngine, id: string | undefined): TranscriptEntry {
-  const entry = id === undefined ? activeTranscript(storePaths.root, catalog.db) : transcriptNamed(catalog.db, id);
+  const entry =
+    id === undefined ? activeTranscript(storePaths.root, catalog.transcripts) : catalog.transcripts.byId(id);
   if (entry) return entry;
   if (id !== undefined) throw noSuchTranscript(id);
   throw new KedgeError(
@@ -84,7 +80,11 @@ function namedOrActive({ storePaths, catalog }: StoreEngine, id: string | undefi
 function planStaleMarkerOut(engine: StoreEngine, plan: Plan, actor: string, id: string | undefined): boolean {
   const { storePaths, catalog } = engine;
   const named = readMarker(storePaths.root);
-  if (named === undefined || (id !== undefined && id !== named) || activeTranscript(storePaths.root, catalog.db))
+  if (
+    named === undefined ||
+    (id !== undefined && id !== named) ||
+    activeTranscript(storePaths.root, catalog.transcripts)
+  )
     return false;
   plan.access.enforce(actor, MARKER, "delete");
   plan.afterRows.push(() => {
@@ -97,7 +97,7 @@ function planStaleMarkerOut(engine: StoreEngine, plan: Plan, actor: string, id: 
 /** Retention, as a step of a refresh. Its failure must not keep the other steps from running. */
 export async function expireInRefresh(engine: StoreEngine): Promise<void> {
   try {
-    if (!(await engine.read(() => transcriptsWhere(engine.catalog.db, "1 LIMIT 1").length))) return;
+    if (await engine.read(() => engine.catalog.transcripts.isEmpty())) return;
     await engine.write((plan) => planRetention(engine, plan, OWNER), { urgent: true });
   } catch (error) {
     engine.log.error(`Expired transcripts were not purged. ${toKedgeError(error).message}`);
@@ -120,7 +120,7 @@ export class Transcripts {
       const { storePaths, catalog, settings } = engine;
       const id = new Scrubber(engine).refuseSecret("id", given.id ?? `session-${randomHex(6)}`);
       const { classification = "confidential", retention_days = settings.transcript_days } = given;
-      const active = activeTranscript(storePaths.root, catalog.db);
+      const active = activeTranscript(storePaths.root, catalog.transcripts);
       if (active && active.id !== id) {
         throw new KedgeError("CONFLICT", `The transcript ${active.id} is still active.`, "Run `kedge transcript end`.");
       }
@@ -176,10 +176,9 @@ export class Transcripts {
 
   /** Newest first. */
   async list(): Promise<Transcript[]> {
-    return this.#read(({ engine, caller }) => {
-      const condition = "actor = coalesce(?, actor) ORDER BY started_ms DESC, rowid DESC";
-      return transcriptsWhere(engine.catalog.db, condition, caller.agent).map((entry) => describe(engine, entry));
-    });
+    return this.#read(({ engine, caller }) =>
+      engine.catalog.transcripts.list(caller.agent).map((entry) => describe(engine, entry)),
+    );
   }
 
   /** Replaces the turns of those past their retention with a note, and gives their ids. A refresh does so too. */

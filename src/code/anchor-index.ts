@@ -1,5 +1,7 @@
 import type { Anchor } from "../model/schemas/memory.ts";
 import type { IndexUpdater } from "../store/db/catalog.ts";
+import type { SqlFragment } from "../store/db/memory-filter.ts";
+import { DOC } from "../store/db/memory-filter.ts";
 import type { Database } from "../store/db/sqlite.ts";
 import { anchorKey, type VerdictCache } from "./fresh/verdict-cache.ts";
 import { foldersOf } from "./tree/tree.ts";
@@ -57,4 +59,18 @@ export function docsAnchoredAt(
     JSON.stringify(cache.arrivals(around, inside)),
   );
   return rows.map(({ doc }) => doc);
+}
+
+/** Conditions for the catalog's `ifActive`. */
+export const HAS_ANCHORS: SqlFragment = { sql: `EXISTS (SELECT 1 FROM anchor_lists WHERE doc = ${DOC})`, values: [] };
+export const HAS_NO_ANCHORS: SqlFragment = { sql: `NOT ${HAS_ANCHORS.sql}`, values: [] };
+
+export const anchoredDocs = (db: Database): Set<number> =>
+  new Set(db.all<{ doc: number }>("SELECT doc FROM anchor_lists").map(({ doc }) => doc));
+
+/** Each version of a file that some anchor was made in, with the memories that have such an anchor. */
+export function anchoredVersions(db: Database): { path: string; hash: string | null; docs: number[] }[] {
+  const sql = "SELECT path, hash, json_group_array(doc) AS docs FROM anchors GROUP BY path, hash";
+  const rows = db.all<{ path: string; hash: string | null; docs: string }>(sql);
+  return rows.map(({ path, hash, docs }) => ({ path, hash, docs: JSON.parse(docs) }));
 }

@@ -1,6 +1,6 @@
 import { KedgeError } from "../model/errors.ts";
 import type { Diff, Proposal } from "../model/schemas/dream.ts";
-import { APPLIED_OP, appliedProposals } from "../store/db/dream-rows.ts";
+import { APPLIED_OP } from "../store/db/dream-rows.ts";
 import type { Current, MemoryPlan } from "../store/memories/memory-plan.ts";
 import { brokenAssumption, idOfPath } from "./assumptions.ts";
 import { combined } from "./combine.ts";
@@ -68,7 +68,7 @@ export function planApply(memories: MemoryPlan, diff: Diff, ids: string[] | unde
   const { engine, plan, actor, caller } = memories;
   const { dream_id } = diff;
   const proposals = choose(diff, ids);
-  const done = appliedProposals(engine.catalog.db, dream_id);
+  const done = engine.catalog.dreams.appliedProposals(dream_id);
   const due = proposals.filter(({ proposal_id }) => !done.has(proposal_id));
   for (const proposal of due) {
     const broken = brokenAssumption(engine, proposal, "files");

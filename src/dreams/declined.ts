@@ -1,6 +1,6 @@
 import { systemCode } from "../model/errors.ts";
 import type { Diff, Proposal } from "../model/schemas/dream.ts";
-import { appliedProposals, type DreamEntry, dreamsWithUndone } from "../store/db/dream-rows.ts";
+import type { DreamEntry } from "../store/db/dream-rows.ts";
 import type { StoreEngine } from "../store/engine.ts";
 import { readDiff } from "./diff-file.ts";
 
@@ -21,7 +21,7 @@ function diffIfSound(root: string, entry: DreamEntry): Diff | undefined {
 function declinedIn({ storePaths, catalog }: StoreEngine, entry: DreamEntry): string[] {
   const diff = diffIfSound(storePaths.root, entry);
   if (!diff) return [];
-  const states = appliedProposals(catalog.db, entry.dream_id);
+  const states = catalog.dreams.appliedProposals(entry.dream_id);
   const undone = diff.proposals.filter(({ proposal_id }) => states.get(proposal_id) === "undone");
   return Object.entries(diff.metrics.detectors).flatMap(([detector, ids]) => {
     const own = new Set(ids);
@@ -31,5 +31,5 @@ function declinedIn({ storePaths, catalog }: StoreEngine, entry: DreamEntry): st
 
 /** The gists of the proposals that the owner has undone. For use inside a read. */
 export function declinedProposals(engine: StoreEngine): Set<string> {
-  return new Set(dreamsWithUndone(engine.catalog.db).flatMap((entry) => declinedIn(engine, entry)));
+  return new Set(engine.catalog.dreams.withUndoneProposals().flatMap((entry) => declinedIn(engine, entry)));
 }

@@ -48,7 +48,7 @@ export function findRelated(
   const related = rank(catalog.db, query, scope, EFFORT).ranked.flatMap(({ doc, candidate: { id, kind, body } }) => {
     if (id === saved.id || kind === "episode" || saved.supersedes?.includes(id)) return [];
     const shared = overlap(subject, subjectOf(body.split(" ")));
-    const [entry] = shared >= CLOSE_FOR_RULES ? catalog.memories(scope, "m.doc = ?", doc) : [];
+    const entry = shared >= CLOSE_FOR_RULES ? catalog.memory(scope, { doc }) : undefined;
     const memory = entry && verifiedMemory(engine, entry);
     const relation = memory && relationOf(saved, memory, shared);
     return relation ? { relation, memory } : [];

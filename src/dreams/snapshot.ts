@@ -4,6 +4,7 @@ import { OWNER } from "../model/vocabulary.ts";
 import { sha256Hex } from "../platform/hash.ts";
 import { meaningOf, wordingOf } from "../recall/wording/wording.ts";
 import type { MemoryEntry } from "../store/db/catalog.ts";
+import { EVERY_AGENT } from "../store/db/memory-filter.ts";
 import type { StoreEngine } from "../store/engine.ts";
 import { parseMemory } from "../store/memories/memory-file.ts";
 import { verifiedMemory } from "../store/memories/read-verified.ts";
@@ -28,7 +29,7 @@ interface Likeness {
 /** The active memories at one row of the ledger, restricted ones left out. Taking it holds no lock. */
 export class Snapshot {
   readonly head: number;
-  readonly items: Item[];
+  readonly items: Item[] = [];
   readonly #engine: StoreEngine;
   #likenesses: Promise<Map<Item, Likeness>> | undefined;
 
@@ -36,11 +37,10 @@ export class Snapshot {
   constructor(engine: StoreEngine) {
     this.#engine = engine;
     this.head = engine.witness.tip.seq;
-    this.items = engine.catalog.db.all(
-      `SELECT doc, m.id, kind, hash, m.path, seq, session, created_ms FROM memories m CROSS JOIN files f ON f.path = m.path
-       WHERE status = 'active' AND NOT restricted AND seq <= ? ORDER BY doc`,
-      this.head,
-    );
+    for (const page of engine.catalog.pagesOfMemories(EVERY_AGENT, { status: "active", isRestricted: false })) {
+      for (const { doc, id, kind, hash, path, seq, session, created_ms } of page)
+        if (seq <= this.head) this.items.push({ doc, id, kind, hash, path, seq, session, created_ms });
+    }
   }
 
   /** Unchecked against its file, for a first look. */
@@ -51,7 +51,7 @@ export class Snapshot {
 
   subjects(items: Item[]): Subject[] {
     return items.flatMap((item) => {
-      const [entry] = this.#engine.catalog.memories({ isolated: false }, "m.doc = ?", item.doc);
+      const entry = this.#engine.catalog.memory(EVERY_AGENT, { doc: item.doc });
       const memory = entry?.hash === item.hash && entry.live ? verifiedMemory(this.#engine, entry) : undefined;
       return memory ? { ...item, memory } : [];
     });

@@ -1,5 +1,5 @@
 import { KedgeError } from "../model/errors.ts";
-import { standingProposals, UNDONE_OP } from "../store/db/dream-rows.ts";
+import { UNDONE_OP } from "../store/db/dream-rows.ts";
 import type { MemoryPlan } from "../store/memories/memory-plan.ts";
 import { planUndo, standingChanges } from "../store/memories/undo.ts";
 import { idOfPath } from "./assumptions.ts";
@@ -26,7 +26,7 @@ function isInForce(memories: MemoryPlan, id: string, proposalId: string): boolea
 /** Reverses one applied proposal, or all of a dream's, with new rows. */
 export function planDreamUndo(memories: MemoryPlan, id: string): DreamUndone {
   const { engine, plan, actor } = memories;
-  const proposals = standingProposals(engine.catalog.db, id);
+  const proposals = engine.catalog.dreams.standingProposals(id);
   if (proposals.length === 0) {
     throw new KedgeError("NOT_FOUND", `Nothing that ${id} applied is in force.`, "See `kedge dream show`.");
   }

@@ -1,4 +1,5 @@
 import type { MemoryEntry } from "../store/db/catalog.ts";
+import type { MemoryFilter } from "../store/db/memory-filter.ts";
 import type { Database } from "../store/db/sqlite.ts";
 import type { StoreEngine } from "../store/engine.ts";
 import type { Scope } from "../store/memories/scope.ts";
@@ -69,8 +70,8 @@ export function* search(
   beyond: Beyond,
 ): Generator<Match> {
   const seen = new Set<number>();
-  function* unseen(why: Ranking, condition: string, ...values: unknown[]): Generator<Match> {
-    for (const entry of catalog.memories(scope, `${condition} AND +m.status = 'active'`, ...values)) {
+  function* unseen(why: Ranking, filter: MemoryFilter): Generator<Match> {
+    for (const entry of catalog.memories(scope, { ...filter, status: "active" })) {
       if (seen.has(entry.doc)) continue;
       seen.add(entry.doc);
       yield { entry, score: total(why), why };
@@ -78,12 +79,12 @@ export function* search(
   }
 
   const name = text.trim();
-  yield* unseen(NAMED, "m.doc IN (SELECT doc FROM memories WHERE id = ? OR key = ?)", name, name);
+  yield* unseen(NAMED, { idOrKey: name });
   for (let effort = FIRST_EFFORT, isDone = false; !isDone; ) {
     const { scored, isAll } = score(catalog.db, query, scope, effort, beyond);
-    for (const { doc, why } of scored) if (!seen.has(doc)) yield* unseen(why, "m.doc = ?", doc);
+    for (const { doc, why } of scored) if (!seen.has(doc)) yield* unseen(why, { doc });
     effort = { candidates: effort.candidates * WIDENING, postings: effort.postings * WIDENING };
     isDone = isAll;
   }
-  yield* unseen({ name: 0 }, "m.session = ?", name);
+  yield* unseen({ name: 0 }, { session: name });
 }

@@ -51,25 +51,18 @@ export function describeChange(engine: StoreEngine, entry: ReviewEntry): Outside
 }
 
 export function findChange({ catalog }: StoreEngine, changeId: string): ReviewEntry {
-  const entry = catalog.db.get<ReviewEntry>("SELECT * FROM reviews WHERE change_id = ?", changeId);
+  const entry = catalog.reviews.byId(changeId);
   if (entry) return entry;
   const remedy = "`kedge review scan --capture` captures changes, and `kedge review list` names them.";
   throw new KedgeError("NOT_FOUND", `No change ${changeId} has been captured.`, remedy);
 }
-
-export const countPending = ({ catalog }: StoreEngine): number =>
-  catalog.db.get<{ count: number }>("SELECT count(*) AS count FROM reviews WHERE status = 'pending'")?.count ?? 0;
 
 /** Oldest first. */
 export function listChanges(
   engine: StoreEngine,
   { all, id, cursor = 0, limit = DEFAULT_PAGE }: ChangeListInput,
 ): ChangeList {
-  const entries = engine.catalog.db.all<ReviewEntry>(
-    `SELECT * FROM reviews WHERE seq > :cursor AND (:id IS NULL OR id = :id) ${all ? "" : "AND status = 'pending'"}
-     ORDER BY seq LIMIT :limit + 1`,
-    { cursor, id: id ?? null, limit },
-  );
+  const entries = engine.catalog.reviews.list({ all, id, after: cursor, limit: limit + 1 });
   const page = entries.slice(0, limit);
   const next = entries.length > limit ? (page.at(-1)?.seq ?? null) : null;
   return { changes: page.map((entry) => describeChange(engine, entry)), next };

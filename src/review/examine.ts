@@ -3,13 +3,10 @@ import { dirname, join } from "node:path";
 import type { ChangeReason } from "../model/vocabulary.ts";
 import { ifPresent } from "../platform/durable.ts";
 import { sha256Hex } from "../platform/hash.ts";
-import type { FileEntry } from "../store/db/catalog.ts";
+import type { KnownFile } from "../store/db/file-rows.ts";
 import type { StoreEngine } from "../store/engine.ts";
-import { nextChangeId } from "../store/quarantine/quarantine.ts";
 import { type Found, IRREGULAR, readStoreFile } from "../store/write/files.ts";
 import { obstacleTo } from "../store/write/path-checks.ts";
-
-export type KnownFile = Pick<FileEntry, "path" | "hash" | "live" | "id" | "foreign_seq" | "change_id">;
 
 /** A place where the disk and the ledger disagree. */
 export interface Finding {
@@ -24,8 +21,7 @@ export interface Finding {
   isDetachable: boolean;
 }
 
-const isPurged = ({ catalog }: StoreEngine, { id }: KnownFile): boolean =>
-  !!catalog.db.get("SELECT 1 FROM memories WHERE id = ? AND purged", id);
+const isPurged = ({ catalog }: StoreEngine, { id }: KnownFile): boolean => !!id && !!catalog.memoryById(id)?.purged;
 
 function reasonFor(found: Found, recorded: KnownFile | undefined, isLinked: boolean): ChangeReason {
   if (isLinked) return "linked";
@@ -54,7 +50,7 @@ export function examine(engine: StoreEngine, path: string, entry: KnownFile | un
   const isLinked = !!stats && (stats.isSymbolicLink() || (stats.isFile() && stats.nlink > 1 && !isIntact));
   const reason = reasonFor(found, recorded, isLinked);
   return {
-    change_id: nextChangeId(engine.catalog.db, sha256Hex(path)),
+    change_id: engine.catalog.reviews.nextId(sha256Hex(path)),
     path,
     reason,
     hash,

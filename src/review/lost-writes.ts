@@ -65,7 +65,7 @@ export function lostForgets({ storePaths: { root }, catalog }: StoreEngine): Pro
   );
   return copies.flatMap(({ name }) =>
     removalsOnlyIn(root, name).flatMap(({ path, extra }) => {
-      const { id, live } = catalog.file(path) ?? {};
+      const { id, live } = catalog.files.at(path) ?? {};
       if (!id || !live) return [];
       const again = extra.mode === "purge" ? ' --purge --reason "Purged on another machine."' : "";
       return {

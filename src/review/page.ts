@@ -4,10 +4,9 @@ import { type Dirent, readdirSync } from "node:fs";
 import { systemCode } from "../model/errors.ts";
 import { isSystemFile } from "../model/other-programs-files.ts";
 import { ifPresent } from "../platform/durable.ts";
-import type { Database } from "../store/db/sqlite.ts";
+import type { KnownFile } from "../store/db/file-rows.ts";
 import type { StoreEngine } from "../store/engine.ts";
 import { obstacleTo } from "../store/write/path-checks.ts";
-import type { KnownFile } from "./examine.ts";
 
 export const MEMORIES = "memories";
 const LAST = "\uffff";
@@ -73,23 +72,9 @@ function memoryFilesIn(
   return paths;
 }
 
-/** As one JSON text, which is read faster than the driver makes an object of each row. */
-function knownFiles(db: Database, condition: string, ...values: unknown[]): KnownFile[] {
-  const fields = ["path", "hash", "live", "id", "foreign_seq", "change_id"].map((name) => `'${name}', ${name}`);
-  const sql = `SELECT json_group_array(json_object(${fields.join(", ")})) AS files FROM (SELECT * FROM files WHERE ${condition})`;
-  return JSON.parse(db.get<{ files: string }>(sql, ...values)?.files ?? "[]");
-}
-
 export function readPage({ storePaths, catalog }: StoreEngine, range: Range): Page {
   const { within, after, limit } = range;
-  const [above, from] = after >= within ? [">", after] : [">=", within];
-  const recorded = knownFiles(
-    catalog.db,
-    `path ${above} ? AND path < ? ORDER BY path LIMIT ?`,
-    from,
-    within + LAST,
-    limit + 1,
-  );
+  const recorded = catalog.files.range({ after, from: within, to: within + LAST }, limit + 1);
   const until = recorded[limit]?.path ?? LAST;
   const unavailable: UnavailableFile[] = [];
   const all = new Map<string, KnownFile | undefined>(recorded.map((entry) => [entry.path, entry]));

@@ -2,7 +2,7 @@ import { KedgeError } from "../model/errors.ts";
 import { shorten } from "../model/text.ts";
 import type { Kind } from "../model/vocabulary.ts";
 import { sha256Hex } from "../platform/hash.ts";
-import type { FileEntry } from "../store/db/catalog.ts";
+import type { FileEntry } from "../store/db/file-rows.ts";
 import type { StoreEngine } from "../store/engine.ts";
 import { isRestricted } from "../store/memories/restricted.ts";
 import { secretsInFile } from "../store/memories/scrub.ts";
@@ -97,8 +97,9 @@ function readCaptured({ storePaths: { root } }: StoreEngine, changeId: string): 
 
 /** The earlier saves of the same file that hold a secret. They have no resolution of their own to erase them. */
 export function supersededSecrets(engine: StoreEngine, { source }: ReviewEntry): string[] {
-  return engine.catalog.db
-    .all<ReviewEntry>("SELECT change_id FROM reviews WHERE source = ? AND status = 'superseded'", source)
+  return engine.catalog.reviews
+    .bySource(source)
+    .filter(({ status }) => status === "superseded")
     .map(({ change_id }) => change_id)
     .filter((changeId) => secretsIn(engine, readCaptured(engine, changeId)).length > 0);
 }
@@ -114,7 +115,7 @@ export function study(engine: StoreEngine, changeId: string): Study {
   const { root } = engine.storePaths;
   const entry = findChange(engine, changeId);
   refuseIfClosed(entry);
-  const file = entry.path === null ? undefined : engine.catalog.file(entry.path);
+  const file = entry.path === null ? undefined : engine.catalog.files.at(entry.path);
   const found = readCaptured(engine, changeId);
   const revisions = file ? restorableRevisions(engine, file) : [];
   const head = revisions.find(({ isHead }) => isHead);

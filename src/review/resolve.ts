@@ -6,7 +6,7 @@ import type { ResolveInput } from "../model/schemas/review.ts";
 import { plural } from "../model/text.ts";
 import { type AdoptableField, OWNER } from "../model/vocabulary.ts";
 import { sha256Hex } from "../platform/hash.ts";
-import type { FileEntry } from "../store/db/catalog.ts";
+import type { FileEntry } from "../store/db/file-rows.ts";
 import type { StoreEngine } from "../store/engine.ts";
 import { planEdit } from "../store/memories/edit.ts";
 import { NO_ROW, rowsAbout } from "../store/memories/history.ts";
@@ -14,7 +14,7 @@ import { parseMemory } from "../store/memories/memory-file.ts";
 import { MemoryPlan } from "../store/memories/memory-plan.ts";
 import { findMemory } from "../store/memories/read-verified.ts";
 import { planRemember } from "../store/memories/remember.ts";
-import { RESOLVE_OP, type ReviewEntry } from "../store/quarantine/quarantine.ts";
+import { RESOLVE_OP } from "../store/quarantine/quarantine.ts";
 import { folderOf } from "../store/quarantine/quarantine-folder.ts";
 import type { Plan } from "../store/write/plan.ts";
 import type { AdoptableValues } from "./differences.ts";
@@ -40,7 +40,7 @@ function hashesOf({ change_id, digest, adopt, restore, discard, operation_id }: 
 /** The answer that this operation id has already had. */
 export function earlierAnswer({ catalog }: StoreEngine, input: ResolveInput): Resolved | undefined {
   const { request_sha256, operation_sha256 } = hashesOf(input);
-  const done = catalog.db.get<ReviewEntry>("SELECT * FROM reviews WHERE operation = ?", operation_sha256);
+  const done = catalog.reviews.byOperation(operation_sha256);
   if (!done) return undefined;
   if (done.request !== request_sha256) {
     throw new KedgeError("CONFLICT", "This operation id was used for another request.", "Give each its own id.");

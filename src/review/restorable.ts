@@ -1,6 +1,6 @@
 import { isoTime } from "../model/dates.ts";
 import type { Memory } from "../model/schemas/memory.ts";
-import type { FileEntry } from "../store/db/catalog.ts";
+import type { FileEntry } from "../store/db/file-rows.ts";
 import type { StoreEngine } from "../store/engine.ts";
 import { rowsAbout } from "../store/memories/history.ts";
 import { parseMemory } from "../store/memories/memory-file.ts";

@@ -9,7 +9,7 @@ import type { StoreEngine, WriteMode } from "../store/engine.ts";
 import { refuseIfOwnedByOther } from "../store/home/ownership.ts";
 import { kindOfPath } from "../store/memories/memory-file.ts";
 import { findMemory, isBeingWritten } from "../store/memories/read-verified.ts";
-import { nextChangeId, quarantineRow } from "../store/quarantine/quarantine.ts";
+import { quarantineRow } from "../store/quarantine/quarantine.ts";
 import { folderOf } from "../store/quarantine/quarantine-folder.ts";
 import { checkFolder } from "../store/write/path-checks.ts";
 import type { Plan } from "../store/write/plan.ts";
@@ -42,7 +42,7 @@ function filesNamedBy(engine: StoreEngine, ids: string[]): Page["files"] {
     const entry = engine.catalog.memoryById(id);
     if (entry) return [[entry.path, entry]];
     all ??= readPage(engine, { within: "", after: "", limit: 2 ** 31 }).files;
-    if (CHANGE_ID.test(id)) return all.filter(([path]) => nextChangeId(engine.catalog.db, sha256Hex(path)) === id);
+    if (CHANGE_ID.test(id)) return all.filter(([path]) => engine.catalog.reviews.nextId(sha256Hex(path)) === id);
     const named = all.filter(([path]) => path.endsWith(`/${id}.md`));
     if (named.length === 0) findMemory(engine, { isolated: false }, id);
     return named;
@@ -59,7 +59,7 @@ function pageFor(engine: StoreEngine, { ids, cursor = "", limit = LIMITS.scanFil
 }
 
 const examineAgain = (engine: StoreEngine, findings: Finding[]): Finding[] =>
-  findings.flatMap(({ path }) => examine(engine, path, engine.catalog.file(path)) ?? []);
+  findings.flatMap(({ path }) => examine(engine, path, engine.catalog.files.at(path)) ?? []);
 
 /** Looks at one page of files, and changes none. */
 export async function look(engine: StoreEngine, wanted: Wanted, signal?: AbortSignal): Promise<Look> {

@@ -16,7 +16,7 @@ export function uncapturedPaths(engine: StoreEngine, rescan = false): string[] {
   const known = progress.get(engine) ?? { after: "", paths: [] };
   const range = rescan ? { after: "", limit: 2 ** 31 } : { after: known.after, limit: FILES_PER_CALL };
   const { files, last = "" } = readPage(engine, { within: "", ...range });
-  const entries = new Map([...known.paths.map((path) => [path, engine.catalog.file(path)] as const), ...files]);
+  const entries = new Map([...known.paths.map((path) => [path, engine.catalog.files.at(path)] as const), ...files]);
   const paths = [...entries].flatMap(([path, entry]) => (examine(engine, path, entry) ? path : []));
   // Another process's commit changes files before the index, which looks like an outside change.
   if (isBeingWritten(engine)) return known.paths;

@@ -3,6 +3,7 @@ import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { plural } from "../model/text.ts";
 import type { HubRole } from "../model/vocabulary.ts";
+import { EVERY_AGENT } from "../store/db/memory-filter.ts";
 import type { StoreEngine } from "../store/engine.ts";
 import { holdBack, idsHeldBack, release } from "../store/sharing/held-back.ts";
 import {
@@ -78,7 +79,7 @@ export async function joinHub(
   const isNewProject = !before && last.public_key !== public_key;
   const held = await engine.read(() => {
     // Sync's state may have been lost, or left behind when the store was moved.
-    const hadTeam = last.public_key || catalog.db.get("SELECT 1 FROM memories WHERE origin = 'team'");
+    const hadTeam = last.public_key || catalog.memory(EVERY_AGENT, { origin: "team" });
     return [...idsHeldBack(storePaths), ...(isNewProject && hadTeam ? sharedEarlier(engine, last.left_at) : [])];
   });
   if (!dryRun) {

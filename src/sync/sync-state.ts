@@ -198,8 +198,7 @@ export class SyncState {
   }
 
   #unnoted({ catalog }: StoreEngine): string[] {
-    const sql = "SELECT id FROM memories WHERE doc IN (SELECT doc FROM changes WHERE seq > ?)";
-    return catalog.db.all<{ id: string }>(sql, this.marks.cursor).map(({ id }) => id);
+    return catalog.idsChangedAfter(this.marks.cursor);
   }
 
   /** Forgets what was agreed, so that both sides are compared afresh. */

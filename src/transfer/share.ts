@@ -116,10 +116,10 @@ export async function exportShareable(
   const store = fingerprintOf(engine.storePaths.root);
   const exported = exportedIds(engine.storePaths);
   function* entries(): Generator<MemoryEntry> {
-    for (const page of engine.catalog.pagesOfMemories(scope, "1")) yield* page;
+    for (const page of engine.catalog.pagesOfMemories(scope)) yield* page;
   }
   function* texts(): Generator<string> {
-    const total = engine.catalog.db.get<{ docs: number }>("SELECT max(doc) AS docs FROM memories")?.docs;
+    const total = engine.catalog.lastDoc();
     const advance = startStep(onProgress, "Exporting memories", total);
     // Retirements go first, as a successor may have the key or the words of what it replaces.
     for (const entry of entries()) {

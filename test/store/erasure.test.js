@@ -198,7 +198,7 @@ test("a purge that another program holds up says so, and is finished once that l
     code: "WRITE_UNFINISHED",
     message: expect.stringContaining("the search index could not be erased"),
   });
-  expect(await hurried.read(() => hurried.catalog.memories({}, "m.status = 'active'"))).toHaveLength(1);
+  expect(await hurried.read(() => hurried.catalog.memories({}, { status: "active" }))).toHaveLength(1);
   program.close();
   expect(await bodiesOf(store)).toEqual([OTHER]);
   expect(tracesOf(storePaths.dir, ...WORDS)).toEqual([]);

@@ -1,10 +1,14 @@
+import { HAS_ANCHORS, HAS_NO_ANCHORS } from "../../code/anchor-index.ts";
 import type { BrowseInput } from "../../model/schemas/browse.ts";
+import { STATUSES } from "../../model/vocabulary.ts";
+import { matchesSearch } from "../../recall/index/search-index.ts";
 import { termsOf } from "../../recall/index/terms.ts";
 import { analyseQuestion, type Question } from "../../recall/rank/query.ts";
 import { NO_RANKING_CONTEXT } from "../../recall/rank/ties.ts";
 import { search } from "../../recall/search.ts";
 import { snippetOf } from "../../recall/snippet.ts";
 import type { MemoryEntry } from "../../store/db/catalog.ts";
+import type { MemoryFilter } from "../../store/db/memory-filter.ts";
 import type { Scope } from "../../store/memories/scope.ts";
 import { type Request, scopeOf } from "../request.ts";
 import { judgeBriefly } from "./check.ts";
@@ -21,8 +25,6 @@ export interface Browsed {
   next: number | null;
 }
 
-type Condition = [sql: string, ...values: string[]];
-
 /** The memories that may have the freshness asked for, where the index alone cannot say. */
 async function narrowedScope(request: Request, input: BrowseInput): Promise<Scope> {
   const scope = scopeOf(request, input);
@@ -34,18 +36,15 @@ async function narrowedScope(request: Request, input: BrowseInput): Promise<Scop
 }
 
 /** What the catalog can rule out without reading a file. Only active memories have their tags and anchors in it. */
-function conditionOf({ status = "active", origin, tag, freshness }: BrowseInput): Condition {
-  const parts: Condition[] = status === "all" ? [["1"]] : [[`m.status = '${status}'`]];
-  const ifIndexed = (sql: string): string => (status === "active" ? sql : `(m.status <> 'active' OR ${sql})`);
+function filterOf({ status = "active", origin, tag, freshness }: BrowseInput, isSearched: boolean): MemoryFilter {
   const tagged = termsOf(tag ?? "").map((term) => `labels:"${term}"`);
-  if (origin) parts.push(["m.origin = ?", origin]);
-  if (tagged.length > 0)
-    parts.push([ifIndexed("m.doc IN (SELECT rowid FROM search WHERE search MATCH ?)"), tagged.join(" ")]);
-  if (freshness)
-    parts.push([
-      ifIndexed(`${freshness === "unanchored" ? "NOT " : ""}EXISTS (SELECT 1 FROM anchor_lists WHERE doc = m.doc)`),
-    ]);
-  return [parts.map(([sql]) => sql).join(" AND "), ...parts.flatMap(([, ...values]) => values)];
+  const ifActive = [
+    ...(tagged.length > 0 ? [matchesSearch(tagged.join(" "))] : []),
+    ...(freshness ? [freshness === "unanchored" ? HAS_NO_ANCHORS : HAS_ANCHORS] : []),
+  ];
+  if (status !== "all") return { status, origin, ifActive };
+  // A search has already given the active ones.
+  return { status: isSearched ? STATUSES.filter((other) => other !== "active") : undefined, origin, ifActive };
 }
 
 /** Every entry that may belong on a page, in order, from the cursor on. */
@@ -64,9 +63,8 @@ function* entriesFrom(
     }
     if (status === "active") return;
   }
-  const [sql, ...values] = conditionOf(input);
-  const rest = `${sql}${query ? " AND m.status <> 'active'" : ""} ORDER BY m.created_ms DESC, m.doc DESC`;
-  yield* engine.catalog.memories(scope, `${rest} LIMIT ${MOST_READ + 1} OFFSET ?`, ...values, skipped);
+  const filter = filterOf(input, query !== undefined);
+  yield* engine.catalog.memories(scope, { ...filter, order: "newest", limit: MOST_READ + 1, offset: skipped });
 }
 
 /** The search index holds active memories only, so the others are matched by their own text. */

@@ -1,4 +1,4 @@
-import { anchorsOf } from "../../code/anchor-index.ts";
+import { anchoredDocs, anchoredVersions, anchorsOf } from "../../code/anchor-index.ts";
 import type { Judge } from "../../code/fresh/judge.ts";
 import type { Verdict } from "../../code/fresh/verdict.ts";
 import { changeBetween } from "../../code/git/change-range.ts";
@@ -43,15 +43,13 @@ interface Judged extends Verdict {
 /** Judges the memories that have an anchor whose file differs. The others are fresh, and need not even be read. */
 export async function judgeChanged({ engine }: Request, judge: Judge, deadline: number): Promise<Map<number, Judged>> {
   const { db } = engine.catalog;
-  const versions = db.all<{ path: string; hash: string | null; docs: string }>(
-    "SELECT path, hash, json_group_array(doc) AS docs FROM anchors GROUP BY path, hash",
-  );
+  const versions = anchoredVersions(db);
   judge.tree.prefetch(versions.map(({ path }) => path));
   const judged = new Map<number, Judged>();
   for (const { path, hash, docs } of versions) {
     const state = judge.tree.read(path);
     if (state.kind === "file" && state.hash === hash) continue;
-    for (const doc of JSON.parse(docs) as number[]) {
+    for (const doc of docs) {
       if (judged.has(doc) || Date.now() > deadline) continue;
       const anchors = anchorsOf(db, doc);
       judged.set(doc, { ...(await judge.judge(anchors)), doc, anchors });
@@ -111,10 +109,9 @@ export async function check(request: Request, { ref, diff }: CheckInput): Promis
   const judge = workspace.judgeOf(ref);
   const judgeChange = diff === undefined ? undefined : judgeOfChange(request, diff, judge);
   const judged = await judgeChanged(request, judge, Infinity);
-  const rows = engine.catalog.db.all<{ doc: number }>("SELECT DISTINCT doc FROM anchors");
-  const anchored = new Set(rows.map(({ doc }) => doc));
+  const anchored = anchoredDocs(engine.catalog.db);
   const scope = scopeOf(request, { across_agents: true });
-  const entries = engine.catalog.memories(scope, "m.status IN ('active', 'quarantined') ORDER BY m.doc");
+  const entries = engine.catalog.memories(scope, { status: ["active", "quarantined"], order: "first saved" });
   const frozen = engine.frozen({ dryRun: true });
   const result: Checked = {
     verdicts: [],

@@ -7,7 +7,10 @@ import { change, type MemoryChangeOptions } from "./writing.ts";
 /** The candidates, oldest first. */
 export async function listCandidates(request: Request): Promise<MemoryView[]> {
   const views: MemoryView[] = [];
-  for (const entry of request.engine.catalog.memories(scopeOf(request), "m.status = 'candidate' ORDER BY m.doc")) {
+  for (const entry of request.engine.catalog.memories(scopeOf(request), {
+    status: "candidate",
+    order: "first saved",
+  })) {
     views.push(await viewOf(request, entry));
   }
   return views;

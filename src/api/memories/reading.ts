@@ -18,9 +18,9 @@ function withConflicts(request: Request, views: MemoryView[]): MemoryView[] {
 
 /** Newest first. */
 export async function list(request: Request, input: ListInput): Promise<MemoryView[]> {
-  const condition = `${input.all ? "1" : "m.status = 'active'"} ORDER BY m.created_ms DESC, m.doc DESC`;
+  const status = input.all ? undefined : "active";
   const views: MemoryView[] = [];
-  for (const entry of request.engine.catalog.memories(scopeOf(request, input), condition)) {
+  for (const entry of request.engine.catalog.memories(scopeOf(request, input), { status, order: "newest" })) {
     const view = await viewOf(request, entry);
     const isWanted = (input.all || view.status === "active") && (!input.tag || view.tags.includes(input.tag));
     if (isWanted && views.push(view) === input.limit) break;

@@ -2,7 +2,6 @@ import { toMs } from "../../ledger/nanoseconds.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import type { HistoryEntry } from "../../store/memories/history.ts";
 import { salvageBody } from "../../store/transcripts/body.ts";
-import { transcriptNamed } from "../../store/transcripts/entries.ts";
 import { parseTurn } from "../../store/transcripts/turns.ts";
 
 interface Outline {
@@ -11,7 +10,7 @@ interface Outline {
 }
 
 function outlineOf({ storePaths, catalog }: StoreEngine, id: string): Outline {
-  const entry = transcriptNamed(catalog.db, id);
+  const entry = catalog.transcripts.byId(id);
   const frames = entry?.purged_ms === null ? salvageBody(storePaths.root, entry).frames : [];
   const prompts = frames.filter((frame) => parseTurn(frame)?.role === "user");
   return {

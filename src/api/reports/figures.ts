@@ -1,10 +1,13 @@
 // Figures about a whole store. They come from the index, less the memories whose files have changed outside Kedge.
+
 import { basename } from "node:path";
+import { anchoredDocs } from "../../code/anchor-index.ts";
 import { DAY_MS, isoTime } from "../../model/dates.ts";
 import type { ActivityInput } from "../../model/schemas/browse.ts";
 import { FRESHNESSES, type Freshness, type Kind, STATUSES, type Status } from "../../model/vocabulary.ts";
-import { countPending } from "../../review/changes.ts";
 import { uncapturedPaths } from "../../review/uncaptured.ts";
+import type { MemoryCount } from "../../store/db/catalog.ts";
+import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { withState } from "../capture.ts";
 import type { Environment } from "../locate.ts";
@@ -47,26 +50,22 @@ export interface Freshnesses {
 const zeroes = <Key extends string>(keys: readonly Key[]) =>
   Object.fromEntries(keys.map((key) => [key, 0])) as Record<Key, number>;
 
-type Group = { status: Status; kind: Kind; agent: string; count: number };
-const counted = new WeakMap<StoreEngine, { chain: string; groups: Group[] }>();
+const counted = new WeakMap<StoreEngine, { chain: string; groups: MemoryCount[] }>();
 
 /** A page asks again and again, and only a new row can change the answer. */
-function groupsOf(engine: StoreEngine): Group[] {
+function groupsOf(engine: StoreEngine): MemoryCount[] {
   const { chain } = engine.catalog.progress().tip;
   const last = counted.get(engine);
   if (last?.chain === chain) return last.groups;
-  const groups = engine.catalog.db.all<Group>(
-    "SELECT status, kind, agent, count(*) AS count FROM memories GROUP BY status, kind, agent",
-  );
+  const groups = engine.catalog.countByGroup();
   counted.set(engine, { chain, groups });
   return groups;
 }
 
 /** Groups that move the memories at these paths from their status on the ledger to withheld. */
-function withholding({ catalog }: StoreEngine, paths: string[]): Group[] {
-  const sql = `SELECT status, kind, agent, count(*) AS count FROM memories
-    WHERE path IN (SELECT value FROM json_each(?)) AND status <> 'forgotten' GROUP BY status, kind, agent`;
-  return catalog.db.all<Group>(sql, JSON.stringify(paths)).flatMap((group): Group[] => [
+function withholding({ catalog }: StoreEngine, paths: string[]): MemoryCount[] {
+  const status = STATUSES.filter((other) => other !== "forgotten");
+  return catalog.countByGroup({ path: paths, status }).flatMap((group): MemoryCount[] => [
     { ...group, count: -group.count },
     { ...group, status: "quarantined" },
   ]);
@@ -94,7 +93,7 @@ export function readOverview(engine: StoreEngine, here: Environment, rescan = fa
     project,
     seq,
     counts,
-    changes: countPending(engine) + changed.length,
+    changes: engine.catalog.reviews.countPending() + changed.length,
     kinds,
     agents: Object.fromEntries(agents),
   };
@@ -104,18 +103,13 @@ export function readActivity(engine: StoreEngine, input: ActivityInput): Activit
   const { days = DEFAULT_DAYS, utc_offset_minutes = 0 } = input;
   const offsetMs = utc_offset_minutes * 60_000;
   const firstDay = Math.floor((Date.now() + offsetMs) / DAY_MS) - days + 1;
-  const since = { since: firstDay * DAY_MS - offsetMs };
+  const since = firstDay * DAY_MS - offsetMs;
   const day = `CAST((at_ms - :since) / ${DAY_MS} AS INTEGER) AS day`;
-  const written = engine.catalog.db.all<{ day: number; created: number; changed: number }>(
-    `SELECT day, sum(is_first) AS created, sum(NOT is_first) AS changed
-     FROM (SELECT ${day}, seq = (SELECT min(seq) FROM changes WHERE doc = c.doc) AS is_first
-           FROM changes c WHERE at_ms >= :since) GROUP BY day`,
-    since,
-  );
+  const written = engine.catalog.changesByDay(since);
   const shown = withState(engine, (state) =>
     state.all<{ day: number; injected: number }>(
       `SELECT ${day}, count(*) AS injected FROM injections WHERE at_ms >= :since AND occasion <> 'reply' GROUP BY day`,
-      since,
+      { since },
     ),
   );
   return {
@@ -133,18 +127,12 @@ export async function readFreshness(request: Request): Promise<Freshnesses> {
   const counts = zeroes(FRESHNESSES);
   const ages = (Object.keys(AGES) as (keyof typeof AGES)[]).map((age) => ({ age, counts: zeroes(FRESHNESSES) }));
   const changed = new Set(uncapturedPaths(request.engine));
-  const memories = request.engine.catalog.db.iterate<{
-    path: string;
-    doc: number;
-    created_ms: number;
-    anchored: number;
-  }>(
-    "SELECT doc, path, created_ms, doc IN (SELECT doc FROM anchor_lists) AS anchored FROM memories WHERE status = 'active'",
-  );
-  for (const { doc, path, created_ms, anchored } of memories) {
+  const { catalog } = request.engine;
+  const anchored = anchoredDocs(catalog.db);
+  for (const { doc, path, created_ms } of catalog.summaries(EVERY_AGENT, { status: "active" })) {
     if (changed.has(path)) continue;
     const unjudged = isComplete ? "fresh" : "unknown";
-    const freshness = anchored ? (verdicts.get(doc)?.freshness ?? unjudged) : "unanchored";
+    const freshness = anchored.has(doc) ? (verdicts.get(doc)?.freshness ?? unjudged) : "unanchored";
     const group = ages.find(({ age }) => now - created_ms <= AGES[age] * DAY_MS);
     counts[freshness]++;
     if (group) group.counts[freshness]++;

@@ -7,6 +7,7 @@ import { isReadOnlyFailure, type Problem, toKedgeError } from "../../model/error
 import { plural } from "../../model/text.ts";
 import { STATUSES, type Status } from "../../model/vocabulary.ts";
 import { type ClientReport, inspectClients, pendingNotes } from "../../setup/clients.ts";
+import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import type { LogEntry } from "../../store/home/log.ts";
 import type { StorePaths } from "../../store/home/store-paths.ts";
@@ -83,7 +84,7 @@ function recentFailures(entries: LogEntry[]): string[] {
 function countByStatus({ catalog }: StoreEngine, { withheld }: StoreHealth): StoreStatus["counts"] {
   const counts = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>;
   const doubted = new Set(withheld.map(({ id }) => id));
-  for (const { id, status } of catalog.db.all<{ id: string; status: Status }>("SELECT id, status FROM memories")) {
+  for (const { id, status } of catalog.summaries(EVERY_AGENT)) {
     counts[doubted.has(id) ? "quarantined" : status]++;
   }
   return counts;

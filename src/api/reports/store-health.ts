@@ -4,11 +4,11 @@ import { type Judged, judge } from "../../doctor/examine.ts";
 import { surveyStore } from "../../doctor/survey.ts";
 import { type Problem, systemCode, toKedgeError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
-import { countPending } from "../../review/changes.ts";
 import { examine, type Finding } from "../../review/examine.ts";
 import { lostForgets, lostSave } from "../../review/lost-writes.ts";
 import { readPage } from "../../review/page.ts";
 import { lookAtRest } from "../../store/audit/at-rest.ts";
+import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { ownershipRefusal } from "../../store/home/ownership.ts";
 import { readVerified } from "../../store/memories/read-verified.ts";
@@ -37,7 +37,7 @@ function abridged(all: Problem[], remedy: string): Problem[] {
 
 /** The memories that a read would refuse, by their paths. */
 function findWithheld(engine: StoreEngine): Map<string, Withheld & { isCaptured: boolean }> {
-  const doubted = engine.catalog.memories({ isolated: false }, "1").flatMap((entry) => {
+  const doubted = engine.catalog.memories(EVERY_AGENT).flatMap((entry) => {
     const reason = entry.live ? readVerified(engine, entry).doubt : undefined;
     return reason ? [[entry.path, { id: entry.id, reason, isCaptured: entry.change_id !== null }] as const] : [];
   });
@@ -69,7 +69,7 @@ function scanFiles(engine: StoreEngine): Omit<StoreHealth, "warnings"> {
     } else if (finding) changed.push(outsideChange(finding));
   }
   const unseen = unavailable.map(({ path, reason }) => ({ message: `${path} was not checked.`, remedy: reason }));
-  const pending = countPending(engine);
+  const pending = engine.catalog.reviews.countPending();
   const waiting = `${plural(pending, "outside change waits", "outside changes wait")} for review.`;
   return {
     withheld: [...withheld.values()].map(({ id, reason }) => ({ id, reason })),

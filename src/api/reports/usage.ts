@@ -64,7 +64,7 @@ export class UsageCounts {
     const used: UsedMemory[] = [];
     // Some of the most used will have been forgotten since.
     for (const usage of this.use((state) => mostUsed(state, 20 * limit)) ?? []) {
-      const [entry] = engine.catalog.memories(scope, "m.id = ? AND +m.status = 'active'", usage.id);
+      const entry = engine.catalog.memory(scope, { id: usage.id, status: "active" });
       const memory = entry && verifiedMemory(engine, entry);
       if (memory && used.push({ ...usage, title: memory.title }) === limit) break;
     }

@@ -1,5 +1,7 @@
 import { saysTitle } from "../../model/text.ts";
 import type { MemoryEntry } from "../../store/db/catalog.ts";
+import type { MemoryFilter } from "../../store/db/memory-filter.ts";
+import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { verifiedMemory } from "../../store/memories/read-verified.ts";
 import type { Episode } from "./proposals.ts";
@@ -9,19 +11,17 @@ const EPISODES_PER_CALL = 8;
 const CHARS_PER_CALL = 24_000;
 const TRIES = 3;
 
-const SERVED = "m.kind = 'episode' AND m.status = 'active' AND f.live";
-
-const episodesWhere = (engine: StoreEngine, rest: string, ...values: unknown[]): MemoryEntry[] =>
-  engine.catalog.memories({ isolated: false }, `${SERVED} ${rest}`, ...values);
+const servedEpisodes = ({ catalog }: StoreEngine, filter: MemoryFilter): MemoryEntry[] =>
+  catalog.memories(EVERY_AGENT, { ...filter, kind: "episode", status: "active" }).filter(({ live }) => live);
 
 /** False once the episode has been forgotten or edited. */
 export function isCurrent(engine: StoreEngine, { id, seq }: { id: string; seq: number }): boolean {
-  return episodesWhere(engine, "AND m.id = ? AND f.seq = ?", id, seq).length > 0;
+  return servedEpisodes(engine, { id }).some((entry) => entry.seq === seq);
 }
 
 /** The episodes that are not yet distilled, newest first, after which come those that have failed before. */
 export function listQueue(engine: StoreEngine, runLog: RunLog): { waiting: MemoryEntry[]; givenUp: number } {
-  const open = episodesWhere(engine, "ORDER BY m.created_ms DESC, m.doc DESC")
+  const open = servedEpisodes(engine, { order: "newest" })
     .map((entry) => ({ entry, ...runLog.stateOf(entry) }))
     .filter(({ done }) => !done);
   const waiting = open.filter(({ failures }) => failures < TRIES).sort((a, b) => a.failures - b.failures);

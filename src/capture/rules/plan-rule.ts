@@ -8,7 +8,8 @@ import { defaultTitle } from "../../model/text.ts";
 import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
 import { ruleTerms } from "../../recall/rules/conflicts.ts";
 import type { RuleNews } from "../../recall/rules/notices.ts";
-import { USERS_OWN_RULE } from "../../store/db/catalog.ts";
+import type { MemoryFilter } from "../../store/db/memory-filter.ts";
+import { USERS_RULES } from "../../store/db/memory-filter.ts";
 import type { Current, MemoryPlan } from "../../store/memories/memory-plan.ts";
 import { type AnchoredRequest, planRemember } from "../../store/memories/remember.ts";
 import { Scrubber } from "../../store/memories/scrub.ts";
@@ -27,21 +28,21 @@ export interface RuleOutcome {
 export const isActive = ({ forgotten, memory }: Current): boolean => !forgotten && memory.status === "active";
 const wordsOf = ({ memory }: Current): string => comparable(instructionOf(memory) ?? memory.body);
 
-/** The preferences for which `condition` holds, with those that this plan has written. */
-function preferences(memories: MemoryPlan, condition: string, ...values: string[]): Current[] {
-  const latest = `m.kind = 'preference' AND ${condition} ORDER BY m.created_ms DESC LIMIT ${MOST_COMPARED}`;
-  const stored = memories.engine.catalog.memories(memories.scope, latest, ...values).map(({ id }) => id);
+/** The preferences that pass the filter, with those that this plan has written. */
+function preferences(memories: MemoryPlan, filter: MemoryFilter): Current[] {
+  const latest = { ...filter, kind: "preference", order: "newest", limit: MOST_COMPARED } as const;
+  const stored = memories.engine.catalog.memories(memories.scope, latest).map(({ id }) => id);
   return [...new Set([...stored, ...memories.plannedIds("preference")])].map((id) => memories.byId(id));
 }
 
 export const inSession = (memories: MemoryPlan): Current[] => {
   const { session = "" } = memories.caller;
-  return preferences(memories, "m.session = ?", session).filter(({ memory }) => memory.session === session);
+  return preferences(memories, { session }).filter(({ memory }) => memory.session === session);
 };
 
 /** The memories that say these words or hold them as their instruction, retired ones included. */
 function twinsOf(memories: MemoryPlan, sentence: string): Current[] {
-  const rules = preferences(memories, USERS_OWN_RULE);
+  const rules = preferences(memories, USERS_RULES);
   return [...rules, ...inSession(memories), ...memories.withText(sentence, { keyless: false })].filter(
     (twin) => twin.memory.kind === "preference" && wordsOf(twin) === comparable(sentence),
   );

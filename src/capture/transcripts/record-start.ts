@@ -2,7 +2,7 @@ import { toKedgeError } from "../../model/errors.ts";
 import { TRANSCRIPT_ID } from "../../model/vocabulary.ts";
 import { sha256Hex } from "../../platform/hash.ts";
 import type { StoreEngine } from "../../store/engine.ts";
-import { type TranscriptEntry, transcriptNamed, transcriptOfSession } from "../../store/transcripts/entries.ts";
+import type { TranscriptEntry } from "../../store/transcripts/entries.ts";
 import { planStart } from "../../store/transcripts/start.ts";
 import type { Plan } from "../../store/write/plan.ts";
 import type { SessionId } from "../sessions/sessions.ts";
@@ -15,12 +15,12 @@ function freeId({ catalog, redact }: StoreEngine, { agent, session }: SessionId)
   const isUsable = TRANSCRIPT_ID.test(session) && session.length <= SESSION_CHARS && redact(session).kinds.length === 0;
   const base = isUsable ? session : `${agent}-${sha256Hex(session).slice(0, 16)}`;
   let id = base;
-  for (let part = 2; transcriptNamed(catalog.db, id); part++) id = `${base}.${part}`;
+  for (let part = 2; catalog.transcripts.byId(id); part++) id = `${base}.${part}`;
   return id;
 }
 
 export const openTranscriptOf = (engine: StoreEngine, { agent, session }: SessionId): TranscriptEntry | undefined =>
-  transcriptOfSession(engine.catalog.db, agent, engine.redact(session).text);
+  engine.catalog.transcripts.ofSession(agent, engine.redact(session).text);
 
 /** Starts a hooked session's transcript, unless it has one open. Several may be open, so none is the active one. */
 export function planRecording(engine: StoreEngine, plan: Plan, speaker: SessionId): void {

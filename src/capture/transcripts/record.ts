@@ -2,7 +2,7 @@ import { KedgeError } from "../../model/errors.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { extentOf, planTurns } from "../../store/transcripts/append.ts";
 import { planEnd } from "../../store/transcripts/close.ts";
-import { type TranscriptEntry, transcriptNamed, transcriptsWhere } from "../../store/transcripts/entries.ts";
+import type { TranscriptEntry } from "../../store/transcripts/entries.ts";
 import {
   assignTurns,
   dequeueTurns,
@@ -22,7 +22,7 @@ import { openTranscriptOf, planRecording } from "./record-start.ts";
 const BATCH = 32;
 
 function isWritten({ storePaths, catalog }: StoreEngine, { transcript, turn_seq }: QueuedTurn): boolean {
-  const entry = transcriptNamed(catalog.db, transcript);
+  const entry = catalog.transcripts.byId(transcript);
   return entry !== undefined && turn_seq < (entry.ended_ms === null ? extentOf(storePaths.root, entry) : entry).turns;
 }
 
@@ -59,7 +59,7 @@ const isFinalRefusal = (error: unknown): error is KedgeError =>
 async function end({ engine }: Capture, { id, actor }: TranscriptEntry, reason: string): Promise<boolean> {
   try {
     await engine.write((plan) => {
-      const entry = transcriptNamed(engine.catalog.db, id);
+      const entry = engine.catalog.transcripts.byId(id);
       // A refusal would add a row at every turn of every later session.
       if (entry?.ended_ms === null && !plan.access.denial(actor, entry.path))
         planEnd(engine, plan, entry, { actor, reason });
@@ -106,8 +106,7 @@ export async function endRecordings(capture: Capture, deadline: number): Promise
   const { engine, state } = capture;
   // What still waits must get its transcript's id.
   if (waiting(state).count > 0 || speakersWaiting(state).length > 0) return;
-  const isHooked = "ended_ms IS NULL AND session IS NOT NULL";
-  for (const entry of await engine.read(() => transcriptsWhere(engine.catalog.db, isHooked))) {
+  for (const entry of await engine.read(() => engine.catalog.transcripts.ofOpenSessions())) {
     const session = new Sessions(state).get({ agent: entry.actor, session: entry.session ?? "" });
     if (session?.has_ended && !session.is_due) await end(capture, entry, "session ended");
     else if (Date.now() < deadline && isIdle(engine.storePaths.root, entry)) await end(capture, entry, "idle");

@@ -1,19 +1,17 @@
 import type { Anchor, RememberRequest } from "../../model/schemas/memory.ts";
+import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import type { AnchoredRequest } from "../../store/memories/remember.ts";
+import { anchorsOf, HAS_ANCHORS } from "../anchor-index.ts";
 import type { Workspace } from "../workspace.ts";
 
 /** The anchors that were given for the memories that these keys name, which a new text for the key inherits. */
 export function givenAnchorsByKey(engine: StoreEngine, requests: RememberRequest[]): Promise<Map<string, Anchor[]>> {
   const keys = requests.flatMap(({ key, anchors }) => (key !== undefined && anchors === undefined ? key : []));
   return engine.read(() => {
-    const rows = engine.catalog.db.all<{ key: string; anchors: string }>(
-      `SELECT m.key, l.anchors FROM json_each(?) j CROSS JOIN memories m ON m.key = j.value JOIN anchor_lists l USING (doc)`,
-      JSON.stringify(keys),
-    );
-    return new Map(
-      rows.map(({ key, anchors }) => [key, (JSON.parse(anchors) as Anchor[]).filter(({ auto }) => !auto)]),
-    );
+    const { catalog } = engine;
+    const entries = catalog.memories(EVERY_AGENT, { key: keys, status: "active", ifActive: [HAS_ANCHORS] });
+    return new Map(entries.map(({ key, doc }) => [key ?? "", anchorsOf(catalog.db, doc).filter(({ auto }) => !auto)]));
   });
 }
 

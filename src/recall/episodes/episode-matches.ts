@@ -5,6 +5,7 @@ import { USUAL_NAMES } from "../../code/map/refs.ts";
 import { HOUR_MS } from "../../model/dates.ts";
 import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
 import type { MemoryEntry } from "../../store/db/catalog.ts";
+import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
 import { verifiedMemory } from "../../store/memories/read-verified.ts";
 import type { InjectionTarget } from "../inject/pack.ts";
 import type { Ranked } from "../rank/bm25.ts";
@@ -88,11 +89,8 @@ export function episodeMatches(
   const rarity = (terms: string[]): number =>
     terms.reduce((sum, term) => sum + Math.log(total / ((counts.get(term) ?? 0) + 1)), 0);
   // Age counts from the latest work, so that a holiday changes nothing.
-  const [latest] = catalog.memories(
-    scope,
-    "m.kind = 'episode' AND m.status = 'active' ORDER BY m.created_ms DESC LIMIT 1",
-  );
-  const isOpening = !catalog.db.get("SELECT 1 FROM memories WHERE session = ? AND +kind = 'episode'", shown.session);
+  const latest = catalog.memory(scope, { kind: "episode", status: "active", order: "newest" });
+  const isOpening = !catalog.memory(EVERY_AGENT, { session: shown.session, kind: "episode" });
 
   const onBranch = sessionsOnBranch(target);
 
@@ -115,7 +113,7 @@ export function episodeMatches(
   for (const { doc, byWords, isPlain } of scored.sort((a, b) => b.byWords - a.byWords)) {
     // The rest takes the reading of a file.
     if (best && byWords + WEIGHTS.edited <= best.score) break;
-    const [entry] = catalog.memories(scope, "m.doc = ?", doc);
+    const entry = catalog.memory(scope, { doc });
     const memory = entry && verifiedMemory(engine, entry);
     if (!entry || !memory) continue;
     const score =

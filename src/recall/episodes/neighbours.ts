@@ -8,10 +8,10 @@ export function neighboursOf(
   entry: MemoryEntry,
 ): { before?: MemoryEntry | undefined; after?: MemoryEntry | undefined } {
   if (entry.kind !== "episode") return {};
-  const nearest = (side: "<" | ">", order: "DESC" | "ASC"): MemoryEntry | undefined => {
-    const condition = `m.session = (SELECT session FROM memories WHERE doc = ?) AND +m.kind = 'episode' AND +m.status = 'active'
-      AND (m.created_ms, m.doc) ${side} (?, ?) ORDER BY m.created_ms ${order}, m.doc ${order} LIMIT 1`;
-    return catalog.memories({ ...scope, kind: undefined }, condition, entry.doc, entry.created_ms, entry.doc)[0];
+  const anyKind = { ...scope, kind: undefined };
+  const turns = { session: entry.session, kind: "episode", status: "active" } as const;
+  return {
+    before: catalog.memory(anyKind, { ...turns, olderThan: entry, order: "newest" }),
+    after: catalog.memory(anyKind, { ...turns, newerThan: entry, order: "oldest" }),
   };
-  return { before: nearest("<", "DESC"), after: nearest(">", "ASC") };
 }

@@ -1,6 +1,8 @@
 import type { Memory } from "../../model/schemas/memory.ts";
 import { hasOwnTitle } from "../../model/text.ts";
 import type { IndexUpdater } from "../../store/db/catalog.ts";
+import type { SqlFragment } from "../../store/db/memory-filter.ts";
+import { DOC } from "../../store/db/memory-filter.ts";
 import type { Database } from "../../store/db/sqlite.ts";
 import { encodeCues } from "../rank/cues.ts";
 import { termsOf } from "./terms.ts";
@@ -107,3 +109,19 @@ export const searchIndex: IndexUpdater = {
 
   begin: (db) => new IndexUpdate(db),
 };
+
+/** A condition for the catalog's `ifActive`, for going through many memories: the FTS5 `query` is run once. */
+export const matchesSearch = (query: string): SqlFragment => ({
+  sql: `${DOC} IN (SELECT rowid FROM search WHERE search MATCH ?)`,
+  values: [query],
+});
+
+/** As `matchesSearch`, for a few memories: only each one's own text is searched. */
+export const eachMatchesSearch = (query: string): SqlFragment => ({
+  sql: `EXISTS (SELECT 1 FROM search WHERE search MATCH ? AND rowid = ${DOC})`,
+  values: [query],
+});
+
+/** The memories that a search can find. */
+export const searchableDocs = (db: Database): Set<number> =>
+  new Set(db.all<{ id: number }>("SELECT id FROM search_docsize").map(({ id }) => id));

@@ -1,7 +1,9 @@
 // What a session or a subagent is told as it starts. Nothing is there for being new.
 
 import { LIMITS } from "../../model/limits.ts";
+import { KINDS, ORIGINS } from "../../model/vocabulary.ts";
 import type { MemoryEntry } from "../../store/db/catalog.ts";
+import { USERS_RULES } from "../../store/db/memory-filter.ts";
 import { earnedIds } from "../usage/usage.ts";
 import { estimateTokens } from "./budget.ts";
 import { commandLines } from "./commands.ts";
@@ -19,15 +21,14 @@ const FRAME_BYTES = 400;
 
 /** A teammate's, an agent's or an import's. They were saved to be followed, but are not the user's own words. */
 function othersPreferences({ engine, scope }: InjectionTarget): MemoryEntry[] {
-  const condition = `m.kind = 'preference' AND m.status = 'active' AND m.origin NOT IN ('owner', 'captured')
-    ORDER BY m.created_ms DESC LIMIT ${CONSIDERED}`;
-  return engine.catalog.memories(scope, condition);
+  const origin = ORIGINS.filter((other) => other !== "owner" && other !== "captured");
+  return engine.catalog.memories(scope, { ...USERS_RULES, origin, order: "newest", limit: CONSIDERED });
 }
 
 function earned({ engine, scope, state }: InjectionTarget): MemoryEntry[] {
-  const condition = "m.id = ? AND +m.status = 'active' AND m.kind NOT IN ('preference', 'episode', 'fix', 'person')";
+  const kind = KINDS.filter((other) => !["preference", "episode", "fix", "person"].includes(other));
   return earnedIds(state, CONSIDERED)
-    .flatMap((id) => engine.catalog.memories(scope, condition, id))
+    .flatMap((id) => engine.catalog.memories(scope, { id, status: "active", kind }))
     .slice(0, MOST_EARNED);
 }
 

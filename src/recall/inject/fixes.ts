@@ -30,7 +30,7 @@ interface Remedy {
 function remedyFor({ engine, state, scope }: InjectionTarget, error: string): Remedy | undefined {
   const docs = docsFixing(engine.catalog.db, error);
   if (docs.length === 0) return undefined;
-  const newest = `m.status = 'active' ORDER BY m.created_ms DESC LIMIT ${FIXES_CONSIDERED}`;
+  const newest = { status: "active", order: "newest", limit: FIXES_CONSIDERED } as const;
   const twins = groupBy(engine.catalog.memories({ ...scope, docs }, newest), (entry) => {
     const memory = verifiedMemory(engine, entry);
     return memory && remedyOf(memory);

@@ -18,10 +18,10 @@ const GIST_CHARS = { last: 650, main: 400 };
 /** The episodes that lead up to one in its session, the latest first. Those that were forgotten or rewound are left out. */
 function turnsUpTo({ engine: { catalog }, scope }: InjectionTarget, id: string): MemoryEntry[] {
   const everyAgent = { ...scope, acrossAgents: true };
-  const [last] = catalog.memories(everyAgent, "m.id = ?", id);
-  const turns = `m.session = ? AND m.kind = 'episode' AND +m.status = 'active' AND m.doc <= ?
-    ORDER BY m.doc DESC LIMIT ${TURNS_LOOKED_BACK}`;
-  return last?.session ? catalog.memories(everyAgent, turns, last.session, last.doc) : [];
+  const last = catalog.memory(everyAgent, { id });
+  if (!last?.session) return [];
+  const turns = { session: last.session, kind: "episode", status: "active", beforeDoc: last.doc + 1 } as const;
+  return catalog.memories(everyAgent, { ...turns, order: "last saved", limit: TURNS_LOOKED_BACK });
 }
 
 /** An episode's other anchors were found in its words. */

@@ -2,6 +2,8 @@
 
 import type { PromptSource } from "../../model/hook-event.ts";
 import { LIMITS } from "../../model/limits.ts";
+import { KINDS } from "../../model/vocabulary.ts";
+import type { MemoryFilter } from "../../store/db/memory-filter.ts";
 import { episodeMatches } from "../episodes/episode-matches.ts";
 import { analyseQuery } from "../rank/query.ts";
 import { budgetOf, type InjectionTarget, type Offer, pack, SIZES } from "./pack.ts";
@@ -35,9 +37,14 @@ export function promptOffers(target: InjectionTarget, text: string): Offer[] {
 export function fileOffers(target: InjectionTarget, path: string, docs: number[]): Offer[] {
   if (docs.length === 0) return [];
   const { engine, scope, shown } = target;
-  const condition = `m.status = 'active' AND m.kind <> 'episode'
-    ORDER BY m.kind NOT IN ('preference', 'decision'), m.created_ms DESC, m.doc DESC LIMIT ${CONSIDERED_FOR_FILE}`;
-  const unseen = engine.catalog.memories({ ...scope, docs }, condition).filter((entry) => !shown.has(entry));
+  const filter: MemoryFilter = {
+    status: "active",
+    kind: KINDS.filter((kind) => kind !== "episode"),
+    first: { kind: ["preference", "decision"] },
+    order: "newest",
+    limit: CONSIDERED_FOR_FILE,
+  };
+  const unseen = engine.catalog.memories({ ...scope, docs }, filter).filter((entry) => !shown.has(entry));
   const spent = shown.spentOnFiles(path);
   const budget = budgetOf(LIMITS.fileTokensPerSession - spent.tokens);
   return pack(target, unseen, { budget, sizes: SIZES.match, most: LIMITS.fileMatches - spent.memories });

@@ -4,6 +4,7 @@ import type { VerdictCache } from "../../code/fresh/verdict-cache.ts";
 import { pathWithin } from "../../code/tree/work-tree.ts";
 import type { HookEvent, ToolUse } from "../../model/hook-event.ts";
 import { plural } from "../../model/text.ts";
+import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
 import type { Project } from "../../store/home/project.ts";
 import { realPath } from "../../store/home/store-paths.ts";
 import { tellingTerms } from "../episodes/telling-terms.ts";
@@ -47,8 +48,7 @@ function onFiles(target: InjectionTarget, files: string[], { cwd, cache }: HookL
 /** Memories that the agent got from Kedge's own tools are in its context too. */
 function noteReply({ engine, scope, shown }: InjectionTarget, ids: string[]): void {
   if (ids.length === 0) return;
-  const condition = "m.status = 'active' AND m.id IN (SELECT value FROM json_each(?))";
-  const entries = engine.catalog.memories({ ...scope, acrossAgents: true }, condition, JSON.stringify(ids));
+  const entries = engine.catalog.memories({ ...scope, acrossAgents: true }, { id: ids, status: "active" });
   shown.add(
     entries.flatMap((entry) => (shown.has(entry) ? [] : { entry })),
     "reply",
@@ -64,8 +64,7 @@ function onTool(target: InjectionTarget, { served, files, command }: ToolUse, wh
 }
 
 function inboxNotice({ engine }: InjectionTarget): string[] {
-  const sql = "SELECT count(*) AS count FROM memories WHERE status = 'candidate'";
-  const { count = 0 } = engine.catalog.db.get<{ count: number }>(sql) ?? {};
+  const count = engine.catalog.count(EVERY_AGENT, { status: "candidate" });
   return count > 0
     ? [`Kedge: ${plural(count, "candidate waits", "candidates wait")} for the user's review in \`kedge inbox\`.`]
     : [];

@@ -1,5 +1,6 @@
-import { anchorsOf } from "../../code/anchor-index.ts";
+import { anchorsOf, HAS_ANCHORS } from "../../code/anchor-index.ts";
 import { oneLine, shorten } from "../../model/text.ts";
+import type { MemoryFilter } from "../../store/db/memory-filter.ts";
 import { defuse } from "./fence.ts";
 import type { InjectionTarget, Offer } from "./pack.ts";
 
@@ -9,8 +10,8 @@ const MOST_AT_ONCE = 4;
 export function retractions({ engine, scope, shown, judge }: InjectionTarget): Offer[] {
   const ids = shown.ids();
   if (ids.length === 0) return [];
-  const condition = `m.id IN (SELECT value FROM json_each(?)) AND EXISTS (SELECT 1 FROM anchor_lists l WHERE l.doc = m.doc)`;
-  const entries = engine.catalog.memories({ ...scope, acrossAgents: true }, condition, JSON.stringify(ids));
+  const anchored: MemoryFilter = { id: ids, status: "active", ifActive: [HAS_ANCHORS] };
+  const entries = engine.catalog.memories({ ...scope, acrossAgents: true }, anchored);
   const offers: Offer[] = [];
   for (const entry of entries) {
     // An episode says what happened, which later changes do not undo.

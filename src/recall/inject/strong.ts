@@ -37,5 +37,5 @@ export function strongMatches(
   return strong
     .map(({ doc, score, candidate }) => ({ doc, score: score / best + total(ties(candidate)) }))
     .sort(bestFirst)
-    .flatMap(({ doc }) => catalog.memories(scope, "m.doc = ?", doc));
+    .flatMap(({ doc }) => catalog.memories(scope, { doc }));
 }

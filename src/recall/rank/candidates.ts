@@ -1,6 +1,7 @@
 import { KINDS, type Kind, type Origin } from "../../model/vocabulary.ts";
+import { EVERY_AGENT, selectMemories } from "../../store/db/memory-filter.ts";
 import type { Database } from "../../store/db/sqlite.ts";
-import { type Scope, scopeCondition } from "../../store/memories/scope.ts";
+import type { Scope } from "../../store/memories/scope.ts";
 import type { IndexedText } from "../index/search-index.ts";
 import type { Period } from "./period.ts";
 import type { QueryTerm } from "./query.ts";
@@ -24,63 +25,58 @@ export interface Candidate extends IndexedText {
 function load(db: Database, chosen: string, ...values: unknown[]): Candidate[] {
   const sql = `WITH chosen AS MATERIALIZED (${chosen})
     SELECT doc, title, body, labels, cues, id, kind, origin, session, created_ms
-    FROM chosen CROSS JOIN search ON search.rowid = doc CROSS JOIN memories USING (doc)`;
+    FROM chosen CROSS JOIN search ON search.rowid = doc CROSS JOIN (${selectMemories(EVERY_AGENT).sql}) USING (doc)`;
   return db.all(sql, ...values);
 }
 
 const anyOf = (terms: QueryTerm[]): string => terms.map(({ term }) => `"${term}"`).join(" OR ");
 
 export function byBm25(db: Database, terms: QueryTerm[], scope: Scope, limit: number, period?: Period): Candidate[] {
-  const inScope = scopeCondition(scope);
+  const inScope = selectMemories(scope, { createdIn: period });
   if (!period && !scope.docs) {
     // Testing every match's scope costs as much as ranking it, and most are in scope.
     const leading = `SELECT rowid AS doc, bm25(search, ${TITLE_WEIGHT}) AS cost FROM search WHERE search MATCH ?
       ORDER BY cost, doc DESC LIMIT ${SPARE * limit}`;
-    const best = `SELECT m.doc FROM (${leading}) leading CROSS JOIN memories m ON m.doc = leading.doc
-      WHERE ${inScope.sql} ORDER BY cost, m.doc DESC LIMIT ?`;
+    const best = `SELECT m.doc FROM (${leading}) leading CROSS JOIN (${inScope.sql}) m ON m.doc = leading.doc
+      ORDER BY cost, m.doc DESC LIMIT ?`;
     const found = load(db, best, anyOf(terms), ...inScope.values, limit);
     if (found.length === limit || inScope.values.length === 0) return found;
   }
-  const inPeriod = period?.map(() => "m.created_ms BETWEEN ? AND ?").join(" OR ") ?? "1";
-  const best = `SELECT m.doc FROM search CROSS JOIN memories m ON m.doc = search.rowid
-    WHERE search MATCH ? AND ${inScope.sql} AND (${inPeriod}) ORDER BY bm25(search, ${TITLE_WEIGHT}), m.doc DESC LIMIT ?`;
-  return load(db, best, anyOf(terms), ...inScope.values, ...(period?.flat() ?? []), limit);
+  const best = `SELECT m.doc FROM search CROSS JOIN (${inScope.sql}) m ON m.doc = search.rowid
+    WHERE search MATCH ? ORDER BY bm25(search, ${TITLE_WEIGHT}), m.doc DESC LIMIT ?`;
+  return load(db, best, ...inScope.values, anyOf(terms), limit);
 }
 
 /** Adds up the weights of the terms that each memory holds. BM25 would read a page for every match's length. */
 export function bySharedTerms(db: Database, terms: QueryTerm[], scope: Scope, limit: number): Candidate[] {
-  const inScope = scopeCondition(scope);
+  const inScope = selectMemories(scope);
   const shared = `SELECT search.rowid AS doc, sum(term.value) AS weight
     FROM json_each(?) term CROSS JOIN search ON search MATCH term.key GROUP BY doc ORDER BY weight DESC, doc DESC`;
   // SQLite keeps a subquery's order only if it has a limit.
-  const best = `SELECT m.doc FROM (${shared} LIMIT -1) shared CROSS JOIN memories m ON m.doc = shared.doc
-    WHERE ${inScope.sql} LIMIT ?`;
+  const best = `SELECT m.doc FROM (${shared} LIMIT -1) shared CROSS JOIN (${inScope.sql}) m ON m.doc = shared.doc LIMIT ?`;
   const weights = Object.fromEntries(terms.map(({ term, weight }) => [`"${term}"`, weight]));
   return load(db, best, JSON.stringify(weights), ...inScope.values, limit);
 }
 
 /** Some of what was written in a period, whatever its words. */
 export function byPeriod(db: Database, period: Period, scope: Scope, limit: number): Candidate[] {
-  const inScope = scopeCondition(scope);
-  const written = `SELECT m.doc FROM json_each(?) span CROSS JOIN json_each(?) kind CROSS JOIN memories m
-    ON m.kind = kind.value AND m.status = 'active' AND m.created_ms BETWEEN span.value ->> 0 AND span.value ->> 1
-    WHERE ${inScope.sql} LIMIT ?`;
-  return load(db, written, JSON.stringify(period), JSON.stringify(KINDS), ...inScope.values, limit);
+  const active = selectMemories(scope, { status: "active" });
+  const written = `SELECT m.doc FROM json_each(?) span CROSS JOIN json_each(?) kind CROSS JOIN (${active.sql}) m
+    ON m.kind = kind.value AND m.created_ms BETWEEN span.value ->> 0 AND span.value ->> 1 LIMIT ?`;
+  return load(db, written, JSON.stringify(period), JSON.stringify(KINDS), ...active.values, limit);
 }
 
 export function byDocs(db: Database, docs: number[], scope: Scope): Candidate[] {
-  const inScope = scopeCondition(scope);
-  const named = `SELECT m.doc FROM json_each(?) named CROSS JOIN memories m ON m.doc = named.value WHERE ${inScope.sql}`;
+  const inScope = selectMemories(scope);
+  const named = `SELECT m.doc FROM json_each(?) named CROSS JOIN (${inScope.sql}) m ON m.doc = named.value`;
   return load(db, named, JSON.stringify(docs), ...inScope.values);
 }
 
 /** A memory and up to `reach` on each side of it in its session, in their order. */
 export function around(db: Database, { doc, session }: Candidate, scope: Scope, reach: number): Candidate[] {
-  const inScope = scopeCondition(scope);
-  const side = (which: string): string =>
-    `SELECT * FROM (SELECT m.doc FROM memories m INDEXED BY memories_by_session
-      WHERE m.session = ? AND m.status = 'active' AND ${inScope.sql} AND ${which} LIMIT ${reach})`;
-  const values = [session, ...inScope.values, doc];
-  const both = `${side("m.doc < ? ORDER BY m.doc DESC")} UNION ALL ${side("m.doc >= ? ORDER BY m.doc")}`;
-  return load(db, both, ...values, ...values).sort((a, b) => a.created_ms - b.created_ms || a.doc - b.doc);
+  const turns = { session, status: "active", limit: reach } as const;
+  const before = selectMemories(scope, { ...turns, beforeDoc: doc, order: "last saved" });
+  const rest = selectMemories(scope, { ...turns, afterDoc: doc - 1, order: "first saved" });
+  const both = `SELECT doc FROM (${before.sql}) UNION ALL SELECT doc FROM (${rest.sql})`;
+  return load(db, both, ...before.values, ...rest.values).sort((a, b) => a.created_ms - b.created_ms || a.doc - b.doc);
 }

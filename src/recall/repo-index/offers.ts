@@ -4,6 +4,7 @@ import { oneLine, shorten, visible } from "../../model/text.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { verifiedMemory } from "../../store/memories/read-verified.ts";
 import type { Scope } from "../../store/memories/scope.ts";
+import { eachMatchesSearch } from "../index/search-index.ts";
 import { STOP_WORDS } from "../index/stop-words.ts";
 import { termsOf } from "../index/terms.ts";
 import { Budget, estimateTokens } from "../inject/budget.ts";
@@ -35,12 +36,9 @@ function isRemembered(engine: StoreEngine, scope: Scope, text: string, ids: stri
   const terms = termsOf(statementKey(text))
     .filter((term) => !STOP_WORDS.has(term))
     .map((term) => `"${term}"`);
-  const holdsTerms = "EXISTS (SELECT 1 FROM search WHERE search MATCH ? AND rowid = m.doc)";
-  const condition = `m.id IN (SELECT value FROM json_each(?)) AND ${holdsTerms}`;
-  const shown =
-    ids.length * terms.length > 0
-      ? engine.catalog.memories(scope, condition, JSON.stringify(ids), terms.slice(0, TERMS_COMPARED).join(" "))
-      : [];
+  if (ids.length === 0 || terms.length === 0) return false;
+  const holdsTerms = eachMatchesSearch(terms.slice(0, TERMS_COMPARED).join(" "));
+  const shown = engine.catalog.memories(scope, { id: ids, status: "active", ifActive: [holdsTerms] });
   return shown.some((entry) => statementKey(verifiedMemory(engine, entry)?.body ?? "") === statementKey(text));
 }
 

@@ -1,7 +1,9 @@
 // Version 0.1.0 took rules from plans, task requirements and scripts too. Their words alone do not always show it.
+
 import { instructionOf, isLapsedRule, plainRules } from "../../model/rules.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { splitSentences } from "../../model/sentences.ts";
+import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
 import type { Database } from "../../store/db/sqlite.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { verifiedMemory } from "../../store/memories/read-verified.ts";
@@ -12,8 +14,8 @@ const RUN_BY_A_PROGRAM = `SELECT 1 FROM sessions WHERE agent = ? AND session = ?
 
 /** The episode of its turn holds the start of the prompt, with a mark in each rule's place. */
 function isFromOtherText(engine: StoreEngine, { body, session, created_at }: Memory): boolean {
-  const ofItsTurn = "m.session = ? AND +m.kind = 'episode' AND +m.created_ms = ?";
-  const [entry] = engine.catalog.memories({ isolated: false }, ofItsTurn, session, Date.parse(created_at));
+  const atMs = Date.parse(created_at);
+  const entry = engine.catalog.memory(EVERY_AGENT, { session, kind: "episode", createdIn: [[atMs, atMs]] });
   const episode = entry && verifiedMemory(engine, entry);
   if (!episode) return false;
   const { asked } = episodeParts(episode.body);

@@ -1,17 +1,18 @@
 import { instructionOf } from "../../model/rules.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
-import { type MemoryEntry, USERS_OWN_RULE } from "../../store/db/catalog.ts";
+import type { MemoryEntry } from "../../store/db/catalog.ts";
+import { USERS_RULES } from "../../store/db/memory-filter.ts";
 import type { Database } from "../../store/db/sqlite.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { verifiedMemory } from "../../store/memories/read-verified.ts";
-import { type Scope, scopeCondition } from "../../store/memories/scope.ts";
+import type { Scope } from "../../store/memories/scope.ts";
 import type { RuleText } from "./conflicts.ts";
 import { hasLapsed } from "./lapsed.ts";
 
 /** More than any client has room for. Each costs the reading of a file. */
 const MOST_READ = 500;
 /** A restricted memory is read by its id only. */
-const UNRESTRICTED = `${USERS_OWN_RULE} AND m.restricted IS NOT 1`;
+const UNRESTRICTED = { ...USERS_RULES, isRestricted: false };
 
 export interface UsersRule extends RuleText {
   entry: MemoryEntry;
@@ -37,18 +38,14 @@ interface Reader {
 /** The user's rules, until their texts add up to `chars`. For use inside a read. */
 export function usersRules({ engine, state, scope }: Reader, chars = Infinity, session?: string): UsersRules {
   const { catalog } = engine;
-  const inScope = scopeCondition(scope);
-  const count = (from: string): number =>
-    catalog.db.get<{ n: number }>(`SELECT count(*) AS n FROM ${from} AND ${inScope.sql}`, ...inScope.values)?.n ?? 0;
-  const oldest = catalog.memories(scope, `${UNRESTRICTED} ORDER BY m.created_ms LIMIT ${MOST_READ}`);
-  const own = session && oldest.length > 0 ? catalog.memories(scope, `m.session = ? AND ${UNRESTRICTED}`, session) : [];
+  const oldest = catalog.memories(scope, { ...UNRESTRICTED, order: "oldest", limit: MOST_READ });
+  const own = session && oldest.length > 0 ? catalog.memories(scope, { ...UNRESTRICTED, session }) : [];
   const entries = [...own, ...oldest.filter((entry) => entry.session !== session || own.length === 0)];
   const found: UsersRules = {
     rules: [],
     lapsed: [],
-    withheld: count(`reviews r CROSS JOIN memories m ON m.id = r.id WHERE r.status = 'pending' AND r.path IS NOT NULL
-      AND m.status = 'quarantined' AND m.kind = 'preference' AND m.origin IN ('owner', 'captured')`),
-    unread: oldest.length < MOST_READ ? entries.length : count(`memories m WHERE ${UNRESTRICTED}`),
+    withheld: catalog.reviews.countWithheld(scope, USERS_RULES),
+    unread: oldest.length < MOST_READ ? entries.length : catalog.count(scope, UNRESTRICTED),
   };
   let room = chars;
   for (const entry of entries) {

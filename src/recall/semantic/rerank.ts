@@ -38,8 +38,8 @@ function tellingPart(memory: Memory, { terms }: Asked): string {
 /** A reply is read after the end of what it replies to. */
 function passageOf(engine: StoreEngine, scope: Scope, { entry, memory }: Readable, query: Asked): string {
   if (!isInConversation(memory)) return tellingPart(memory, query);
-  const condition = "m.session = ? AND m.doc < ? AND +m.status = 'active' ORDER BY m.doc DESC LIMIT 1";
-  const [earlier] = engine.catalog.memories(scope, condition, entry.session, entry.doc);
+  const { session, doc } = entry;
+  const earlier = engine.catalog.memory(scope, { session, beforeDoc: doc, status: "active", order: "last saved" });
   const leadIn = (earlier && verifiedMemory(engine, earlier)?.body.slice(-LEAD_IN_CHARS)) ?? "";
   return `${leadIn} ${tellingPart(memory, query)}`;
 }

@@ -1,6 +1,8 @@
-import type { IndexUpdater, MemoryEntry } from "../../store/db/catalog.ts";
+import type { Catalog, IndexUpdater, MemoryEntry } from "../../store/db/catalog.ts";
+import type { SqlFragment } from "../../store/db/memory-filter.ts";
+import { DOC, EVERY_AGENT, selectMemories } from "../../store/db/memory-filter.ts";
 import type { Database } from "../../store/db/sqlite.ts";
-import { type Scope, scopeCondition } from "../../store/memories/scope.ts";
+import type { Scope } from "../../store/memories/scope.ts";
 
 /** How many vectors are compared in full, after their signs have chosen them. */
 const SHORTLIST = 1000;
@@ -32,13 +34,25 @@ export function quantise(vector: Float32Array): Buffer {
 const SIGNS_OF = "vec_quantize_binary(vec_int8(?))";
 
 /** Leaves out a memory that was changed or purged while its vector was being made. */
-export function saveVectors(db: Database, model: string, made: { entry: MemoryEntry; bytes: Buffer }[]): number {
-  const sql = `INSERT OR REPLACE INTO vectors SELECT doc, ?, ${SIGNS_OF}, ? FROM memories m CROSS JOIN files f USING (path)
-    WHERE doc = ? AND status = 'active' AND hash = ?`;
-  return db.transaction(() =>
-    made.reduce((saved, { entry, bytes }) => saved + db.run(sql, model, bytes, bytes, entry.doc, entry.hash), 0),
-  );
+export function saveVectors(catalog: Catalog, model: string, made: { entry: MemoryEntry; bytes: Buffer }[]): number {
+  const sql = `INSERT OR REPLACE INTO vectors VALUES (?, ?, ${SIGNS_OF}, ?)`;
+  return catalog.db.transaction(() => {
+    const current = made.filter(
+      ({ entry: { doc, hash } }) => catalog.memory(EVERY_AGENT, { doc, status: "active" })?.hash === hash,
+    );
+    for (const { entry, bytes } of current) catalog.db.run(sql, entry.doc, model, bytes, bytes);
+    return current.length;
+  });
 }
+
+export const vectorCount = (db: Database, model: string): number =>
+  db.get<{ count: number }>("SELECT count(*) AS count FROM vectors WHERE model = ?", model)?.count ?? 0;
+
+/** A condition for the catalog's `ifActive`. */
+export const hasNoVector = (model: string): SqlFragment => ({
+  sql: `NOT EXISTS (SELECT 1 FROM vectors v WHERE v.doc = ${DOC} AND v.model = ?)`,
+  values: [model],
+});
 
 /** The cosine to `query` of each of these memories that has a vector. */
 export function similarities(db: Database, model: string, query: Buffer, docs: number[]): Map<number, number> {
@@ -49,8 +63,8 @@ export function similarities(db: Database, model: string, query: Buffer, docs: n
 }
 
 function shortlist(db: Database, model: string, query: Buffer, scope: Scope): number[] {
-  const inScope = scopeCondition(scope);
-  const isInScope = `EXISTS (SELECT 1 FROM memories m WHERE m.doc = v.doc AND ${inScope.sql})`;
+  const inScope = selectMemories(scope);
+  const isInScope = `EXISTS (SELECT 1 FROM (${inScope.sql}) m WHERE m.doc = v.doc)`;
   const closest = (condition: string): string => `SELECT doc FROM vectors v WHERE model = ? AND ${condition}
     ORDER BY vec_distance_hamming(vec_bit(signs), ${SIGNS_OF}) LIMIT ${SHORTLIST}`;
   const docs = (sql: string, ...values: unknown[]): number[] =>

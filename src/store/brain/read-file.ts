@@ -12,7 +12,7 @@ export interface StoreFile {
 }
 
 function readChecked(engine: StoreEngine, path: string): { content: Buffer; hash: string } | undefined {
-  const entry = engine.catalog.file(path);
+  const entry = engine.catalog.files.at(path);
   if (!entry?.live) return undefined;
   const { content, doubt } = readVerified(engine, entry);
   if (content) return { content, hash: entry.hash };

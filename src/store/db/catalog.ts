@@ -1,23 +1,27 @@
 import { CURRENT_SEGMENT } from "../../ledger/segments.ts";
 import { EMPTY_TIP, type Tip } from "../../ledger/tip.ts";
 import type { Position } from "../../ledger/walk.ts";
+import { DAY_MS } from "../../model/dates.ts";
 import { isCorruptDatabase } from "../../model/errors.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import type { Kind, Status } from "../../model/vocabulary.ts";
-import { type Scope, scopeCondition } from "../memories/scope.ts";
+import type { Scope } from "../memories/scope.ts";
 import { REVIEWS } from "../quarantine/quarantine.ts";
-import { TRANSCRIPTS } from "../transcripts/entries.ts";
+import { ReviewRows } from "../quarantine/review-rows.ts";
+import { TRANSCRIPTS, TranscriptRows } from "../transcripts/entries.ts";
 import { inodeOf } from "../write/files.ts";
 import { cacheFile, isCacheLinked } from "../write/path-checks.ts";
 import { isUnwritable } from "../write/unwritable.ts";
-import { DREAM_TABLES } from "./dream-rows.ts";
+import { DREAM_TABLES, DreamRows } from "./dream-rows.ts";
+import type { FileEntry } from "./file-rows.ts";
+import { FileRows } from "./file-rows.ts";
+import type { MemoryFilter, MemorySummary } from "./memory-filter.ts";
+import { EVERY_AGENT, selectMemories, whereMemories } from "./memory-filter.ts";
 import { checkVersion, emptyDerived, migrate, type Schema, type Table } from "./migrate.ts";
 import { Database } from "./sqlite.ts";
 
 /** Raised when the same rows would give other derived data, as after a change to how text is split into terms. */
 const VERSION = 1;
-
-export const USERS_OWN_RULE = "status = 'active' AND kind = 'preference' AND origin IN ('owner', 'captured')";
 
 const TABLES: Table[] = [
   { name: "progress", columns: ["one INTEGER PRIMARY KEY", "reached TEXT"] },
@@ -63,7 +67,8 @@ const TABLES: Table[] = [
       memories_by_time: "(created_ms)",
       memories_restricted: "(restricted) WHERE restricted",
       memories_waiting: "(status) WHERE status = 'candidate'",
-      memories_own_rules: `(kind, status, created_ms) WHERE ${USERS_OWN_RULE}`,
+      memories_own_rules:
+        "(kind, status, created_ms) WHERE status = 'active' AND kind = 'preference' AND origin IN ('owner', 'captured')",
     },
   },
   {
@@ -88,20 +93,6 @@ export interface IndexUpdater {
   };
 }
 
-/** What the ledger last said about a path. */
-export interface FileEntry extends Position {
-  path: string;
-  hash: string;
-  seq: number;
-  live: 0 | 1;
-  /** A later row by another writer that touched it. */
-  foreign_seq: number | null;
-  /** The memory that it holds, if it holds one. */
-  id: string | null;
-  /** The outside change that holds it in quarantine. */
-  change_id: string | null;
-}
-
 export interface MemoryEntry extends FileEntry {
   doc: number;
   id: string;
@@ -113,6 +104,13 @@ export interface MemoryEntry extends FileEntry {
   created_ms: number;
   /** The row that purged it, or 0. */
   purged: number;
+}
+
+export interface MemoryCount {
+  status: Status;
+  kind: Kind;
+  agent: string;
+  count: number;
 }
 
 export interface Progress {
@@ -255,26 +253,84 @@ export class Catalog {
     return saved ? JSON.parse(saved.reached) : START;
   }
 
-  file(path: string): FileEntry | undefined {
-    return this.db.get("SELECT * FROM files WHERE path = ?", path);
+  get files(): FileRows {
+    return new FileRows(this.db);
   }
 
-  /** The memories in scope for which `condition` holds. It may end in ORDER BY or LIMIT. */
-  memories(scope: Scope, condition: string, ...values: unknown[]): MemoryEntry[] {
-    const inScope = scopeCondition(scope);
-    return this.db.all(`${SELECT_MEMORY} WHERE ${inScope.sql} AND ${condition}`, ...inScope.values, ...values);
+  get reviews(): ReviewRows {
+    return new ReviewRows(this.db);
+  }
+
+  get transcripts(): TranscriptRows {
+    return new TranscriptRows(this.db);
+  }
+
+  get dreams(): DreamRows {
+    return new DreamRows(this.db);
+  }
+
+  memories(scope: Scope, filter: MemoryFilter = {}): MemoryEntry[] {
+    const where = whereMemories(scope, filter);
+    return this.db.all(`${SELECT_MEMORY} ${where.sql}`, ...where.values);
+  }
+
+  /** The first memory that passes the filter. */
+  memory(scope: Scope, filter: MemoryFilter): MemoryEntry | undefined {
+    return this.memories(scope, { ...filter, limit: 1 })[0];
   }
 
   /** Whichever agent's it is, and whatever its status. */
   memoryById(id: string): MemoryEntry | undefined {
-    return this.memories({ isolated: false }, "m.id = ?", id)[0];
+    return this.memory(EVERY_AGENT, { id });
   }
 
-  /** Like `memories`, in the order of their creation, for more than should be in memory at once. */
-  *pagesOfMemories(scope: Scope, condition: string): Generator<MemoryEntry[]> {
-    const after = (doc = 0): MemoryEntry[] =>
-      this.memories(scope, `${condition} AND m.doc > ? ORDER BY m.doc LIMIT ${PAGE}`, doc);
+  /** Like `memories`, in the order in which they were saved, for more than should be in memory at once. */
+  *pagesOfMemories(scope: Scope, filter: MemoryFilter = {}): Generator<MemoryEntry[]> {
+    const after = (afterDoc = 0): MemoryEntry[] =>
+      this.memories(scope, { ...filter, afterDoc, order: "first saved", limit: PAGE });
     for (let page = after(); page.length > 0; page = after(page.at(-1)?.doc)) yield page;
+  }
+
+  summaries(scope: Scope, filter: MemoryFilter = {}): MemorySummary[] {
+    const { sql, values } = selectMemories(scope, filter);
+    return this.db.all(sql, ...values);
+  }
+
+  count(scope: Scope, filter: MemoryFilter): number {
+    const { sql, values } = selectMemories(scope, filter);
+    return this.db.get<{ count: number }>(`SELECT count(*) AS count FROM (${sql})`, ...values)?.count ?? 0;
+  }
+
+  /** How many memories there are of each status, kind and agent. */
+  countByGroup(filter: MemoryFilter = {}): MemoryCount[] {
+    const where = whereMemories(EVERY_AGENT, filter);
+    const sql = `SELECT status, kind, agent, count(*) AS count FROM memories m ${where.sql} GROUP BY status, kind, agent`;
+    return this.db.all(sql, ...where.values);
+  }
+
+  /** The highest `doc`, or 0 in an empty store. */
+  lastDoc(): number {
+    return this.db.get<{ doc: number | null }>("SELECT max(doc) AS doc FROM memories")?.doc ?? 0;
+  }
+
+  /** The memories that a row after `seq` is about. */
+  idsChangedAfter(seq: number): string[] {
+    const sql = "SELECT id FROM memories WHERE doc IN (SELECT doc FROM changes WHERE seq > ?)";
+    return this.db.all<{ id: string }>(sql, seq).map(({ id }) => id);
+  }
+
+  /** How many memories were created and changed on each day, which is counted from 0 at `sinceMs`. */
+  changesByDay(sinceMs: number): { day: number; created: number; changed: number }[] {
+    const sql = `SELECT day, sum(is_first) AS created, sum(NOT is_first) AS changed
+      FROM (SELECT CAST((at_ms - ?) / ${DAY_MS} AS INTEGER) AS day,
+              seq = (SELECT min(seq) FROM changes WHERE doc = c.doc) AS is_first
+            FROM changes c WHERE at_ms >= ?) GROUP BY day`;
+    return this.db.all(sql, sinceMs, sinceMs);
+  }
+
+  /** The keyed hashes by which purged text is known again. */
+  blocklist(): string[] {
+    return this.db.all<{ bar: string }>("SELECT bar FROM bars").map(({ bar }) => bar);
   }
 
   /** Where each row about a memory lies in the ledger, oldest first. */
@@ -286,4 +342,23 @@ export class Catalog {
     this.#db?.close();
     this.#db = undefined;
   }
+}
+
+/** What a check holds against the ledger, from a catalog that it must not migrate. Undefined if it holds nothing yet. */
+export function readCatalogRows(db: Database): CatalogRows | undefined {
+  const isMade = db.get("SELECT 1 FROM sqlite_master WHERE name = 'progress'");
+  const saved = isMade ? db.get<{ reached: string }>("SELECT reached FROM progress") : undefined;
+  if (!saved) return undefined;
+  return {
+    from: JSON.parse(saved.reached),
+    files: db.all(`SELECT f.path, f.hash, f.live, m.id, m.status FROM files f
+      LEFT JOIN memories m ON m.id = f.id AND m.path = f.path`),
+    searchable: db.all("SELECT doc, path FROM memories WHERE status = 'active' AND restricted IS NOT 1"),
+  };
+}
+
+interface CatalogRows {
+  from: Progress;
+  files: { path: string; hash: string; live: number; id: string | null; status: Status | null }[];
+  searchable: { doc: number; path: string }[];
 }

@@ -43,28 +43,42 @@ export function recordDreamRow(db: Database, seq: number, atMs: number, { op, ex
   }
 }
 
-/** The one with this id, or else the latest. */
-export function findDream(db: Database, id?: string): DreamEntry | undefined {
-  return db.get("SELECT * FROM dreams WHERE dream_id = coalesce(?, dream_id) ORDER BY seq DESC", id);
-}
+/** The catalog's queries about dreams. */
+export class DreamRows {
+  readonly #db: Database;
 
-/** The proposals of a dream that were ever applied. */
-export function appliedProposals(db: Database, dreamId: string): Map<string, "applied" | "undone"> {
-  const sql = "SELECT proposal_id, undone FROM proposals WHERE dream_id = ?";
-  const rows = db.all<{ proposal_id: string; undone: number }>(sql, dreamId);
-  return new Map(rows.map(({ proposal_id, undone }) => [proposal_id, undone ? "undone" : "applied"]));
-}
+  constructor(db: Database) {
+    this.#db = db;
+  }
 
-/** What was applied and not undone, of the dream or the proposal with this id. */
-export function standingProposals(
-  db: Database,
-  id: string,
-): { dream_id: string; proposal_id: string; paths: string[] }[] {
-  const sql = "SELECT dream_id, proposal_id, paths FROM proposals WHERE NOT undone AND ? IN (dream_id, proposal_id)";
-  const rows = db.all<{ dream_id: string; proposal_id: string; paths: string }>(sql, id);
-  return rows.map((row) => ({ ...row, paths: JSON.parse(row.paths) }));
-}
+  all(): DreamEntry[] {
+    return this.#db.all("SELECT * FROM dreams");
+  }
 
-export function dreamsWithUndone(db: Database): DreamEntry[] {
-  return db.all("SELECT * FROM dreams WHERE dream_id IN (SELECT dream_id FROM proposals WHERE undone)");
+  /** The dream with this id, or else the latest. */
+  find(id?: string): DreamEntry | undefined {
+    return this.#db.get("SELECT * FROM dreams WHERE dream_id = coalesce(?, dream_id) ORDER BY seq DESC", id ?? null);
+  }
+
+  hasFile(path: string): boolean {
+    return !!this.#db.get("SELECT 1 FROM dreams WHERE path = ?", path);
+  }
+
+  withUndoneProposals(): DreamEntry[] {
+    return this.#db.all("SELECT * FROM dreams WHERE dream_id IN (SELECT dream_id FROM proposals WHERE undone)");
+  }
+
+  /** The proposals of a dream that were ever applied. */
+  appliedProposals(dreamId: string): Map<string, "applied" | "undone"> {
+    const sql = "SELECT proposal_id, undone FROM proposals WHERE dream_id = ?";
+    const rows = this.#db.all<{ proposal_id: string; undone: number }>(sql, dreamId);
+    return new Map(rows.map(({ proposal_id, undone }) => [proposal_id, undone ? "undone" : "applied"]));
+  }
+
+  /** What was applied and not undone, of the dream or the proposal with this id. */
+  standingProposals(id: string): { dream_id: string; proposal_id: string; paths: string[] }[] {
+    const sql = "SELECT dream_id, proposal_id, paths FROM proposals WHERE NOT undone AND ? IN (dream_id, proposal_id)";
+    const rows = this.#db.all<{ dream_id: string; proposal_id: string; paths: string }>(sql, id);
+    return rows.map((row) => ({ ...row, paths: JSON.parse(row.paths) }));
+  }
 }

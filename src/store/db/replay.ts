@@ -183,7 +183,7 @@ function replayFrom(from: Progress, catalog: Catalog, witness: Witness, source: 
       else {
         // Another tool's row, once accepted, names no memory: it is about the one at its path.
         const isPut = PUTS.includes(row.op);
-        if (isPut && !isMemoryId(row.extra.id)) row.extra.id = catalog.file(row.path)?.id ?? null;
+        if (isPut && !isMemoryId(row.extra.id)) row.extra.id = catalog.files.at(row.path)?.id ?? null;
         const content = isPut && row.extra.id ? source.contentOf(row.content_sha256, row.path) : undefined;
         replay.apply(placed, content && parseMemory(content));
       }

@@ -1,3 +1,4 @@
+import { EVERY_AGENT } from "../db/memory-filter.ts";
 import type { EngineParts } from "../write/engine-parts.ts";
 import { writeUnfinished } from "../write/unfinished.ts";
 import { closeErasure, idsBeingErased } from "./note.ts";
@@ -11,8 +12,7 @@ import { remainsOf } from "./remains.ts";
 export function finishErasure(engine: EngineParts, tick: () => void): void {
   const { storePaths, catalog } = engine;
   // A purge that was killed before its row was committed never happened.
-  const condition = "m.purged AND m.id IN (SELECT value FROM json_each(?))";
-  const entries = catalog.memories({ isolated: false }, condition, JSON.stringify(idsBeingErased(storePaths)));
+  const entries = catalog.memories(EVERY_AGENT, { id: idsBeingErased(storePaths), isPurged: true });
   const purged = entries.map((entry) => remainsOf(engine, entry));
   for (const { name, erase } of purged.length > 0 ? PLACES : []) {
     tick();

@@ -51,7 +51,7 @@ function removeNamed({ storePaths, catalog }: EngineParts, folder: string, purge
   const full = join(storePaths.root, folder);
   const names = realPath(full) === full ? (ifPresent(() => readdirSync(full)) ?? []) : [];
   const copies = names.filter(
-    (name) => purged.some(({ entry }) => name.includes(entry.id)) && !catalog.file(`${folder}/${name}`),
+    (name) => purged.some(({ entry }) => name.includes(entry.id)) && !catalog.files.at(`${folder}/${name}`),
   );
   for (const name of copies) rmSync(join(full, name), { recursive: true, force: true });
   if (copies.length > 0) syncDirectory(full);

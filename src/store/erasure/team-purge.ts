@@ -1,4 +1,5 @@
 import type { MemoryEntry } from "../db/catalog.ts";
+import { EVERY_AGENT } from "../db/memory-filter.ts";
 import type { StoreEngine } from "../engine.ts";
 import { parseMemory, purgeMarker } from "../memories/memory-file.ts";
 import type { MemoryPlan } from "../memories/memory-plan.ts";
@@ -26,7 +27,7 @@ export function holdersOf(engine: StoreEngine, { entry, passages }: Remains): st
 
 /** An archive's purge that came from a hub takes no more in the store that it is restored to. */
 export function noteTeamPurgesIn(archive: StoreEngine, target: StoreEngine): void {
-  for (const entry of archive.catalog.memories({ isolated: false }, "m.purged")) {
+  for (const entry of archive.catalog.memories(EVERY_AGENT, { isPurged: true })) {
     if (remainsOf(archive, entry).reach === "memory") notePurgedByTeam(target.storePaths, entry.id);
   }
 }

@@ -3,7 +3,7 @@ import type { StoreEngine } from "../engine.ts";
 import type { MemoryPlan } from "../memories/memory-plan.ts";
 import { salvageBody } from "../transcripts/body.ts";
 import { planExpiry } from "../transcripts/close.ts";
-import { type TranscriptEntry, transcriptsWhere } from "../transcripts/entries.ts";
+import type { TranscriptEntry } from "../transcripts/entries.ts";
 import { decodeTurns } from "../transcripts/turns.ts";
 import type { Remains } from "./remains.ts";
 
@@ -20,9 +20,9 @@ function textsOf(engine: StoreEngine, entry: TranscriptEntry): string[] {
 
 /** A transcript that holds purged text expires whole: the ledger has its hash, so no part of it can be changed. */
 export function planTranscriptsOut({ engine, plan, actor }: MemoryPlan, { entry, passages }: Remains): string[] {
-  const holders = transcriptsWhere(engine.catalog.db, "purged_ms IS NULL").filter((transcript) =>
-    textsOf(engine, transcript).some((text) => passages.foundIn(text).length > 0),
-  );
+  const holders = engine.catalog.transcripts
+    .kept()
+    .filter((transcript) => textsOf(engine, transcript).some((text) => passages.foundIn(text).length > 0));
   for (const holder of holders) planExpiry(engine, plan, holder, { actor, reason: `purge of ${entry.id}` });
   return holders.map(({ id }) => id);
 }

@@ -5,9 +5,9 @@ import { KedgeError } from "../../model/errors.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { type Kind, OWNER, type Status } from "../../model/vocabulary.ts";
 import type { MemoryEntry } from "../db/catalog.ts";
+import { EVERY_AGENT, USERS_RULES } from "../db/memory-filter.ts";
 import type { StoreEngine } from "../engine.ts";
 import { PurgeBlocklist } from "../erasure/purge-blocklist.ts";
-import { transcriptOfSession } from "../transcripts/entries.ts";
 import type { Plan } from "../write/plan.ts";
 import { memoryPath, parseMemory, renderMemory, textHash } from "./memory-file.ts";
 import { newMemoryId, newRevision } from "./new-ids.ts";
@@ -15,6 +15,8 @@ import { findMemory, lostMemory, purgedError, readVerified, recordedMemory } fro
 import { restrictedHasher, seal, unseal } from "./restricted.ts";
 import { needsUsersWord, refuseRuleChange } from "./rule-guard.ts";
 import type { Scope } from "./scope.ts";
+
+const ACTIVE_FIRST = { first: { status: "active" }, order: "first saved" } as const;
 
 /** A memory as it stands at this point of a plan. */
 export interface Current {
@@ -78,7 +80,7 @@ export class MemoryPlan {
   /** `marks` go into every row that it writes. So does the id of the transcript that records the caller's session. */
   constructor(engine: StoreEngine, plan: Plan, caller: Caller, marks: Record<string, Json> = {}, before?: MemoryPlan) {
     const { agent, session } = caller;
-    const recording = agent && session ? transcriptOfSession(engine.catalog.db, agent, session) : undefined;
+    const recording = agent && session ? engine.catalog.transcripts.ofSession(agent, session) : undefined;
     this.#marks = recording ? { ...marks, session_id: recording.id } : marks;
     this.engine = engine;
     this.plan = plan;
@@ -108,23 +110,24 @@ export class MemoryPlan {
 
   /** For an id that another memory names. One that came from a hub may name what never arrived here. */
   find(id: string): Current | undefined {
-    const [entry] = this.engine.catalog.memories({ ...this.scope, acrossAgents: true }, "m.id = ?", id);
+    const entry = this.engine.catalog.memory({ ...this.scope, acrossAgents: true }, { id });
     return this.#planned.get(id) ?? (entry && this.#load(entry));
   }
 
   /** Keys span the store, so this may name a memory that the caller cannot see. A dream's new memory shares its source's. */
   idOfKey(key: string): string | undefined {
-    return (
-      this.#idsByKey.get(key) ??
-      this.engine.catalog.memories({ isolated: false }, "m.key = ? ORDER BY m.status <> 'active', m.doc", key)[0]?.id
-    );
+    return this.#idsByKey.get(key) ?? this.engine.catalog.memory(EVERY_AGENT, { key, ...ACTIVE_FIRST })?.id;
   }
 
   /** The memories with this text that the caller can see, oldest first. A proposed act is no memory's twin. */
   withText(body: string, { keyless, proposals }: { keyless: boolean; proposals?: boolean }): Current[] {
     const hash = textHash(body);
-    const condition = `m.text_hash IN (?, ?) ${keyless ? "AND m.key IS NULL" : ""} ORDER BY m.status <> 'active', m.doc LIMIT ${TWINS}`;
-    const stored = this.engine.catalog.memories(this.scope, condition, hash, this.#restrictedHash?.(body));
+    const stored = this.engine.catalog.memories(this.scope, {
+      textHash: [hash, this.#restrictedHash?.(body) ?? hash],
+      hasKey: keyless ? false : undefined,
+      ...ACTIVE_FIRST,
+      limit: TWINS,
+    });
     const planned = (this.#idsByText.get(hash) ?? []).map((id) => this.byId(id));
     return [...stored.filter(({ id }) => !this.#planned.has(id)).map((entry) => this.#load(entry)), ...planned].filter(
       ({ memory }) =>
@@ -176,9 +179,9 @@ export class MemoryPlan {
 
   /** The index is asked first, since a memory whose text is lost or sealed must still be forgettable. */
   #refuseForgettingRule(id: string): void {
-    const isRule = `m.id = ? AND m.kind = 'preference' AND m.origin IN ('owner', 'captured') AND f.live`;
-    const [entry] = this.engine.catalog.memories(this.scope, isRule, id);
-    if (entry) refuseRuleChange(id, this.byId(id).memory, undefined);
+    const { kind, origin } = USERS_RULES;
+    if (this.engine.catalog.memory(this.scope, { id, kind, origin })?.live)
+      refuseRuleChange(id, this.byId(id).memory, undefined);
   }
 
   /** Only the owner, by hand, can bring back what was purged. An agent may still use a purged memory's key. */

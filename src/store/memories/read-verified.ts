@@ -4,7 +4,8 @@ import { isoTime } from "../../model/dates.ts";
 import { KedgeError } from "../../model/errors.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import type { FileEntry, MemoryEntry } from "../db/catalog.ts";
+import type { MemoryEntry } from "../db/catalog.ts";
+import type { FileEntry } from "../db/file-rows.ts";
 import type { StoreEngine } from "../engine.ts";
 import { IRREGULAR, readStoreFile } from "../write/files.ts";
 import { readWitness } from "../write/witness.ts";
@@ -87,7 +88,7 @@ export const purgedError = (id: string): KedgeError =>
 
 /** Naming an id is as explicit as asking gets, so only isolation hides one. */
 export function findMemory(engine: StoreEngine, scope: Scope, id: string): MemoryEntry {
-  const [entry] = engine.catalog.memories({ ...scope, acrossAgents: true }, "m.id = ?", id);
+  const entry = engine.catalog.memory({ ...scope, acrossAgents: true }, { id });
   if (entry) return entry;
   throw new KedgeError(
     "NOT_FOUND",

@@ -1,6 +1,7 @@
 import { KedgeError } from "../../model/errors.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { CIPHER, decrypt, encrypt } from "../../platform/cipher.ts";
+import { EVERY_AGENT } from "../db/memory-filter.ts";
 import { fingerprint, keyFile } from "../home/keys.ts";
 import type { EngineParts } from "../write/engine-parts.ts";
 import { parseMemory, textHash } from "./memory-file.ts";
@@ -27,10 +28,7 @@ function keyMissing({ storePaths }: EngineParts, what: string): KedgeError {
 
 /** Were one memory written under another key than the rest, no one key would ever open them all again. */
 function keyForWriting(engine: EngineParts): Buffer {
-  const [newest] = engine.catalog.memories(
-    { isolated: false },
-    "m.restricted ORDER BY m.restricted DESC, m.doc DESC LIMIT 1",
-  );
+  const newest = engine.catalog.memory(EVERY_AGENT, { isRestricted: true, order: "last saved" });
   const content = newest && engine.contentOf(newest.hash, newest.path);
   const sample = content && parseMemory(content);
   if (sample && !tryUnseal(engine, sample)) throw keyMissing(engine, "This store has restricted memories");

@@ -2,7 +2,6 @@
 
 import type { RowDraft } from "../../ledger/row.ts";
 import { type ChangeReason, type ChangeStatus, type Kind, OWNER } from "../../model/vocabulary.ts";
-import { sha256Hex } from "../../platform/hash.ts";
 import type { Table } from "../db/migrate.ts";
 import type { Database } from "../db/sqlite.ts";
 import { folderOf } from "./quarantine-folder.ts";
@@ -64,12 +63,6 @@ export interface ReviewEntry {
 /** For a memory whose file has changed, and has not been captured yet. */
 export const withheldRemedy = (id: string): string =>
   `\`kedge review adopt ${id}\` shows the change and adopts it, and \`kedge undo ${id}\` puts the recorded text back.`;
-
-/** The same for a look as for the capture after it, and never the same for two captures. */
-export function nextChangeId(db: Database, source: string): string {
-  const last = db.get<{ seq: number | null }>("SELECT max(seq) AS seq FROM reviews WHERE source = ?", source);
-  return `chg-${sha256Hex(`${source} ${last?.seq}`).slice(0, 16)}`;
-}
 
 export type Quarantined = Pick<ReviewEntry, "change_id" | "source" | "reason" | "hash" | "kind">;
 

@@ -2,6 +2,7 @@ import { ownerOnly } from "../../model/caller.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import type { Settings } from "../../model/settings.ts";
 import type { Kind } from "../../model/vocabulary.ts";
+import { EVERY_AGENT } from "../db/memory-filter.ts";
 import type { StorePaths } from "../home/store-paths.ts";
 import { readHistory } from "../memories/history.ts";
 import { parseMemory } from "../memories/memory-file.ts";
@@ -27,7 +28,7 @@ export function isSharedByDefault(
 
 /** Those whose last revision is shareable, forgotten and withheld ones included, as far as that can still be read. */
 export function* shareableMemories(engine: EngineParts): Generator<{ doc: number; memory: Memory }> {
-  for (const page of engine.catalog.pagesOfMemories({ isolated: false }, "NOT m.purged")) {
+  for (const page of engine.catalog.pagesOfMemories(EVERY_AGENT, { isPurged: false })) {
     for (const { doc, hash, path } of page) {
       const content = engine.contentOf(hash, path);
       const memory = content && parseMemory(content);
@@ -37,8 +38,7 @@ export function* shareableMemories(engine: EngineParts): Generator<{ doc: number
 }
 
 export function countServed({ catalog }: EngineParts, ids: string[]): number {
-  const condition = "m.status = 'active' AND m.id IN (SELECT value FROM json_each(?))";
-  return catalog.memories({ isolated: false }, condition, JSON.stringify(ids)).length;
+  return catalog.count(EVERY_AGENT, { id: ids, status: "active" });
 }
 
 /** What is held back passes for private where a successor takes its sharing from it. */

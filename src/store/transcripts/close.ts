@@ -11,7 +11,7 @@ import { findStoreFile } from "../write/files.ts";
 import { checkFolder } from "../write/path-checks.ts";
 import type { Plan } from "../write/plan.ts";
 import { type Body, makeFolderOf, packedPath, readBody, salvageBody } from "./body.ts";
-import { type TranscriptEntry, transcriptNamed } from "./entries.ts";
+import type { TranscriptEntry } from "./entries.ts";
 import { clearMarker, readMarker, sessionsTemp } from "./marker.ts";
 import { keyName } from "./turns.ts";
 
@@ -23,7 +23,7 @@ interface Closing {
 /** Brings a closed transcript's files into line with its rows. It may be run again after a kill at any point. */
 export function settleFiles({ storePaths, catalog }: EngineParts, id: string): void {
   const { root } = storePaths;
-  const entry = transcriptNamed(catalog.db, id);
+  const entry = catalog.transcripts.byId(id);
   if (!entry || entry.ended_ms === null) return;
   checkFolder(root, dirname(entry.path));
   if (entry.purged_ms !== null) {

@@ -1,4 +1,5 @@
 import type { RowDraft } from "../../ledger/row.ts";
+import { DAY_MS } from "../../model/dates.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { TRANSCRIPT_ID, type TranscriptClass } from "../../model/vocabulary.ts";
 import type { Table } from "../db/migrate.ts";
@@ -56,17 +57,56 @@ export function recordTranscriptRow(db: Database, atMs: number, { op, path, acto
   }
 }
 
-/** `condition` may end in ORDER BY or LIMIT. */
-export function transcriptsWhere(db: Database, condition: string, ...values: unknown[]): TranscriptEntry[] {
-  return db.all(`SELECT * FROM transcripts WHERE ${condition}`, ...values);
+/** The catalog's queries about transcripts. */
+export class TranscriptRows {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  #where(condition: string, ...values: unknown[]): TranscriptEntry[] {
+    return this.#db.all(`SELECT * FROM transcripts WHERE ${condition}`, ...values);
+  }
+
+  /** Newest first: those of one actor, or of all. */
+  list(actor?: string): TranscriptEntry[] {
+    return this.#where("actor = coalesce(?, actor) ORDER BY started_ms DESC, rowid DESC", actor ?? null);
+  }
+
+  isEmpty(): boolean {
+    return this.#where("1 LIMIT 1").length === 0;
+  }
+
+  byId(id: string): TranscriptEntry | undefined {
+    return this.#where("id = ?", id)[0];
+  }
+
+  /** The open transcript of a client's session. */
+  ofSession(agent: string, session: string): TranscriptEntry | undefined {
+    return this.#where("actor = ? AND session = ? AND ended_ms IS NULL", agent, session)[0];
+  }
+
+  /** The open transcripts that hooks are writing. */
+  ofOpenSessions(): TranscriptEntry[] {
+    return this.#where("ended_ms IS NULL AND session IS NOT NULL");
+  }
+
+  ended(): TranscriptEntry[] {
+    return this.#where("ended_ms IS NOT NULL");
+  }
+
+  /** Those that are not purged, by id. */
+  kept(): TranscriptEntry[] {
+    return this.#where("purged_ms IS NULL ORDER BY id");
+  }
+
+  /** Oldest first: those kept that were started more than `days` ago, or else more than their own retention. */
+  pastRetention(days?: number): TranscriptEntry[] {
+    const isDue = "purged_ms IS NULL AND started_ms + coalesce(?, retention_days) * ? <= ? ORDER BY started_ms";
+    return this.#where(isDue, days ?? null, DAY_MS, Date.now());
+  }
 }
-
-export const transcriptNamed = (db: Database, id: string): TranscriptEntry | undefined =>
-  transcriptsWhere(db, "id = ?", id)[0];
-
-/** The open transcript of a client's session. */
-export const transcriptOfSession = (db: Database, agent: string, session: string): TranscriptEntry | undefined =>
-  transcriptsWhere(db, "actor = ? AND session = ? AND ended_ms IS NULL", agent, session)[0];
 
 export function noSuchTranscript(id: string): KedgeError {
   const remedy = "See `kedge transcript list`, or begin it with `kedge transcript start`.";

@@ -1,10 +1,9 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { replaceFile } from "../../platform/durable.ts";
-import type { Database } from "../db/sqlite.ts";
 import { findStoreFile } from "../write/files.ts";
 import { obstacleTo } from "../write/path-checks.ts";
-import { type TranscriptEntry, transcriptNamed } from "./entries.ts";
+import type { TranscriptEntry, TranscriptRows } from "./entries.ts";
 
 export const MARKER = "sessions/.active";
 
@@ -15,9 +14,9 @@ export function readMarker(root: string): string | undefined {
 }
 
 /** Only an id that the ledger already holds is taken from the marker, since it goes into rows. */
-export function activeTranscript(root: string, db: Database): TranscriptEntry | undefined {
+export function activeTranscript(root: string, transcripts: TranscriptRows): TranscriptEntry | undefined {
   const id = readMarker(root);
-  const entry = id ? transcriptNamed(db, id) : undefined;
+  const entry = id ? transcripts.byId(id) : undefined;
   return entry?.ended_ms === null ? entry : undefined;
 }
 

@@ -6,7 +6,6 @@ import type { StoreEngine } from "../engine.ts";
 import { findStoreFile } from "../write/files.ts";
 import { checkFolder } from "../write/path-checks.ts";
 import type { Plan } from "../write/plan.ts";
-import { transcriptNamed } from "./entries.ts";
 import { keyName } from "./turns.ts";
 
 interface Start {
@@ -25,7 +24,7 @@ export function planStart(engine: StoreEngine, plan: Plan, start: Start): { seq:
   const path = `sessions/${started_at.slice(0, 10)}/${id}.binlog`;
   plan.access.enforce(actor, path, "put");
   checkFolder(root, dirname(path));
-  if (transcriptNamed(engine.catalog.db, id) || findStoreFile(root, path) || findStoreFile(root, `${path}.zst`)) {
+  if (engine.catalog.transcripts.byId(id) || findStoreFile(root, path) || findStoreFile(root, `${path}.zst`)) {
     throw new KedgeError("CONFLICT", `The transcript ${id} has been started before.`, "Choose another id.");
   }
   if (classification === "restricted") engine.keys.obtain(keyName(id));

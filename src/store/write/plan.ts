@@ -7,7 +7,8 @@ import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import type { Catalog, FileEntry } from "../db/catalog.ts";
+import type { Catalog } from "../db/catalog.ts";
+import type { FileEntry } from "../db/file-rows.ts";
 import { withheldRemedy } from "../quarantine/quarantine.ts";
 import type { QuarantineWork } from "../quarantine/quarantine-folder.ts";
 import { activeTranscript } from "../transcripts/marker.ts";
@@ -75,7 +76,7 @@ export class Plan {
   }
 
   file(path: string): FileState | undefined {
-    return this.#files.has(path) ? this.#files.get(path) : this.#catalog.file(path);
+    return this.#files.has(path) ? this.#files.get(path) : this.#catalog.files.at(path);
   }
 
   /** Each of these returns the seq that its row will have. */
@@ -183,7 +184,7 @@ export class Plan {
   /** A row that changes a file names the active transcript, unless it names its own. */
   #add(step: Step): number {
     if (isMutation(step.row.op)) {
-      this.#active ??= { id: activeTranscript(this.#root, this.#catalog.db)?.id };
+      this.#active ??= { id: activeTranscript(this.#root, this.#catalog.transcripts)?.id };
       if (this.#active.id) step.row = { ...step.row, extra: { session_id: this.#active.id, ...step.row.extra } };
     }
     return this.#baseSeq + this.steps.push(step);
@@ -201,7 +202,7 @@ export class Plan {
     const folder = dirname(path);
     if (!this.#soundFolders.has(folder)) checkFolder(this.#root, folder);
     this.#soundFolders.add(folder);
-    const known = this.#catalog.file(path);
+    const known = this.#catalog.files.at(path);
     if (known?.change_id && !this.released.has(path)) {
       const remedy = `Resolve it first: see \`kedge review preview ${known.change_id}\`.`;
       throw new KedgeError(

@@ -6,7 +6,7 @@ import { isRefusal, KedgeError } from "../../model/errors.ts";
 import type { Anchor } from "../../model/schemas/memory.ts";
 import { defaultTitle } from "../../model/text.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import type { FileEntry } from "../../store/db/catalog.ts";
+import type { FileEntry } from "../../store/db/file-rows.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { fingerprintOf } from "../../store/home/manifest.ts";
 import { MemoryPlan } from "../../store/memories/memory-plan.ts";
@@ -66,7 +66,7 @@ function planConversion(
   { file, request, record, consent, anchors, isKept }: Conversion,
 ): void {
   const { engine, plan } = memories;
-  if (plan.file(file.path)?.id || engine.catalog.file(file.path)?.foreign_seq) return;
+  if (plan.file(file.path)?.id || engine.catalog.files.at(file.path)?.foreign_seq) return;
   const scrub = new Scrubber(engine);
   const {
     key,
@@ -115,8 +115,8 @@ export async function convertFiles(
 ): Promise<Map<string, KedgeError>> {
   const refused = new Map<string, KedgeError>();
   const store = fingerprintOf(engine.storePaths.root);
-  const sql = `SELECT * FROM files WHERE path > ? AND id IS NULL AND seq <= ? AND change_id IS NULL ORDER BY path LIMIT ${BATCH_FILES}`;
-  const after = (path = ""): Promise<FileEntry[]> => engine.read(() => engine.catalog.db.all(sql, path, rows));
+  const after = (path = ""): Promise<FileEntry[]> =>
+    engine.read(() => engine.catalog.files.withoutMemory(rows, path, BATCH_FILES));
   for (let files = await after(); files.length > 0; files = await after(files.at(-1)?.path)) {
     const conversions: Conversion[] = [];
     for (const file of files) {

@@ -4,12 +4,10 @@ import { isSystemFile } from "../../model/other-programs-files.ts";
 import type { LeftOut } from "../../model/schemas/transfer.ts";
 import { sha256Hex } from "../../platform/hash.ts";
 import type { StoreEngine } from "../../store/engine.ts";
-import { transcriptNamed } from "../../store/transcripts/entries.ts";
 import { sessionIdOf } from "../../store/transcripts/session-frames.ts";
 import { IRREGULAR, listFiles, readStoreFile } from "../../store/write/files.ts";
 import { isWritable } from "../../store/write/path-checks.ts";
 import { isDerived, isLedgerFile, obstacleToCarrying } from "../carried-files.ts";
-import { storedFiles } from "./inventory.ts";
 import type { PurgedText } from "./purged-text.ts";
 
 interface ChosenFiles {
@@ -26,11 +24,9 @@ function hashAt(root: string, path: string): string | undefined {
 }
 
 /** Kedge redacted these when it wrote them. */
-function isOwnRecord({ catalog: { db } }: StoreEngine, path: string): boolean {
+function isOwnRecord({ catalog }: StoreEngine, path: string): boolean {
   const id = sessionIdOf(path);
-  return !!(id
-    ? transcriptNamed(db, id)
-    : path.startsWith("dreams/") && db.get("SELECT 1 FROM dreams WHERE path = ?", path));
+  return id ? !!catalog.transcripts.byId(id) : path.startsWith("dreams/") && catalog.dreams.hasFile(path);
 }
 
 /** `saved` are the hashes of the revisions that the archive holds. */
@@ -53,7 +49,7 @@ export function chooseFiles(
     else chosen.carried.push(path);
     return !reason;
   };
-  for (const file of storedFiles(engine)) {
+  for (const file of engine.catalog.files.all()) {
     advance();
     const { path, hash } = file;
     // A row can name any path, so only what the listing found inside the store is read.

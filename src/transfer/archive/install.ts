@@ -10,7 +10,6 @@ import { beginInstall } from "../../store/write/install-ledger.ts";
 import { isWritable } from "../../store/write/path-checks.ts";
 import { overridesRules } from "../carried-access-rules.ts";
 import { isDerived } from "../carried-files.ts";
-import { storedFiles } from "./inventory.ts";
 import type { Unpacked } from "./unpack.ts";
 
 const REVISIONS_FILE = "audit/revisions.sqlite";
@@ -34,7 +33,7 @@ function fill(
   );
   if (existsSync(join(root, REVISIONS_FILE))) carried.add(REVISIONS_FILE);
   for (const path of carried) copyFileSync(join(root, path), placeOf(path), constants.COPYFILE_FICLONE);
-  for (const { path, hash, id, change_id } of storedFiles(engine)) {
+  for (const { path, hash, id, change_id } of engine.catalog.files.all()) {
     advance();
     if (change_id || carried.has(path) || absent.has(path) || !isWritable(path) || withheld.has(id ?? "")) continue;
     const content = engine.revisions.read(hash);

@@ -1,16 +1,17 @@
 // What a store's ledger says that it holds. An export states this, and a restore works it out again.
+
 import type { Frame } from "../../ledger/frame.ts";
 import { merkleRoot } from "../../ledger/merkle.ts";
 import { isMutation, PUTS, tryParseRow } from "../../ledger/row.ts";
 import type { Integrity } from "../../model/schemas/transfer.ts";
 import { isMemoryId } from "../../model/vocabulary.ts";
-import type { FileEntry } from "../../store/db/catalog.ts";
+import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { hashesIn } from "../../store/erasure/remains.ts";
 import { keyFile } from "../../store/home/keys.ts";
 import type { StorePaths } from "../../store/home/store-paths.ts";
 import { salvageBody } from "../../store/transcripts/body.ts";
-import { type TranscriptEntry, transcriptsWhere } from "../../store/transcripts/entries.ts";
+import type { TranscriptEntry } from "../../store/transcripts/entries.ts";
 import { keyName } from "../../store/transcripts/turns.ts";
 import { isForeign, type Witness } from "../../store/write/witness.ts";
 
@@ -24,8 +25,6 @@ export interface NeededKey {
   file: string;
   purpose: string;
 }
-
-type StoredFile = FileEntry & { purged: number | null };
 
 /** Follows a walk, and gathers the revisions that its rows name. */
 export class NamedRevisions {
@@ -47,31 +46,17 @@ export class NamedRevisions {
   };
 }
 
-const column = ({ catalog }: StoreEngine, sql: string): string[] =>
-  catalog.db.all<{ one: string }>(sql).map(({ one }) => one);
-
-const countOf = ({ catalog }: StoreEngine, condition: string): number =>
-  catalog.db.get<{ rows: number }>(`SELECT count(*) AS rows FROM memories WHERE ${condition}`)?.rows ?? 0;
-
-export function stateOf(engine: StoreEngine): LedgerState {
-  const { tip } = engine.witness;
+export function stateOf({ catalog, witness }: StoreEngine): LedgerState {
+  const { tip } = witness;
   return {
     rows: tip.seq,
     tip_chain: tip.chain,
     root_hash: merkleRoot(tip),
-    memories: countOf(engine, "NOT purged"),
-    candidates: countOf(engine, "status = 'candidate'"),
-    quarantined: column(engine, "SELECT change_id AS one FROM reviews WHERE status = 'pending' ORDER BY seq"),
-    purged: column(engine, "SELECT id AS one FROM memories WHERE purged ORDER BY purged"),
+    memories: catalog.count(EVERY_AGENT, { isPurged: false }),
+    candidates: catalog.count(EVERY_AGENT, { status: "candidate" }),
+    quarantined: catalog.reviews.list({}).map(({ change_id }) => change_id),
+    purged: catalog.summaries(EVERY_AGENT, { isPurged: true, order: "first purged" }).map(({ id }) => id),
   };
-}
-
-/** Every path that the ledger knows, a page at a time. */
-export function* storedFiles({ catalog }: StoreEngine): Generator<StoredFile> {
-  const sql = `SELECT f.*, (SELECT purged FROM memories WHERE id = f.id) AS purged FROM files f
-    WHERE path > ? ORDER BY path LIMIT 5000`;
-  for (let page = catalog.db.all<StoredFile>(sql, ""); page.length > 0; page = catalog.db.all(sql, page.at(-1)?.path))
-    yield* page;
 }
 
 /** An adopted transcript is encrypted under the other tool's key, which was never a file. */
@@ -80,15 +65,17 @@ const isOursToOpen = ({ storePaths }: StoreEngine, entry: TranscriptEntry): bool
 
 /** `storePaths` is where the keys are, or would have to be put. Only memories come with a merge. */
 export function neededKeys(engine: StoreEngine, storePaths: StorePaths, isWhole = true): NeededKey[] {
-  const { db } = engine.catalog;
+  const { catalog } = engine;
   const need = (name: string, purpose: string): NeededKey => ({ file: keyFile(storePaths, name), purpose });
-  const needs = countOf(engine, "restricted") > 0 ? [need("restricted", "to read the restricted memories")] : [];
+  const needs = catalog.memory(EVERY_AGENT, { isRestricted: true })
+    ? [need("restricted", "to read the restricted memories")]
+    : [];
   if (!isWhole) return needs;
-  for (const entry of transcriptsWhere(db, "classification = 'restricted' AND purged_ms IS NULL ORDER BY id")) {
-    if (isOursToOpen(engine, entry))
+  for (const entry of catalog.transcripts.kept()) {
+    if (entry.classification === "restricted" && isOursToOpen(engine, entry))
       needs.push(need(keyName(entry.id), `to read the restricted transcript ${entry.id}`));
   }
-  if (db.get("SELECT 1 FROM bars"))
+  if (catalog.blocklist().length > 0)
     needs.push(need("erasure", "to know purged text again, and keep it from being saved anew"));
   return needs;
 }

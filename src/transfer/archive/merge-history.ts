@@ -1,9 +1,11 @@
 // Brings one memory up to its history in an archive, as new rows of this store's own ledger.
+
 import type { Json } from "../../ledger/canonical.ts";
 import { MOVES, PUTS, type Row } from "../../ledger/row.ts";
 import { KedgeError } from "../../model/errors.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import type { MemoryEntry } from "../../store/db/catalog.ts";
+import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { PurgeBlocklist } from "../../store/erasure/purge-blocklist.ts";
 import { rowsAbout } from "../../store/memories/history.ts";
@@ -105,9 +107,9 @@ export class HistoryMerger {
     if (isRestricted(stored) && restrictedHasher(target) && !tryUnseal(target, stored)) {
       throw diverged("It is encrypted under another key than this store's.");
     }
-    const condition = "m.key = ? AND m.id <> ? AND m.status = 'active'";
     const isNewKey = stored.key !== undefined && stored.status === "active" && stored.key !== ours?.key;
-    const [rival] = isNewKey ? target.catalog.memories({ isolated: false }, condition, stored.key, stored.id) : [];
+    const holders = isNewKey ? target.catalog.memories(EVERY_AGENT, { key: stored.key, status: "active" }) : [];
+    const rival = holders.find(({ id }) => id !== stored.id);
     if (rival && !stored.supersedes?.includes(rival.id)) throw diverged(`Its key is that of ${rival.id} here.`);
   }
 }

@@ -1,5 +1,6 @@
 import type { Row } from "../../ledger/row.ts";
 import { OWNER } from "../../model/vocabulary.ts";
+import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { rowsAbout } from "../../store/memories/history.ts";
 import { purgeMarker } from "../../store/memories/memory-file.ts";
@@ -9,9 +10,9 @@ import type { Unpacked } from "./unpack.ts";
 
 /** Marks as purged the memories that this store never had, so that its own exports and restores know of them too. */
 export function planPurgeMarks(target: StoreEngine, archive: Unpacked, plan: Plan): void {
-  for (const theirs of archive.engine.catalog.memories({ isolated: false }, "m.purged")) {
+  for (const theirs of archive.engine.catalog.memories(EVERY_AGENT, { isPurged: true })) {
     const { id, kind, path } = theirs;
-    if (target.catalog.db.get("SELECT 1 FROM memories WHERE id = ?", id) || plan.file(path)) continue;
+    if (target.catalog.memoryById(id) || plan.file(path)) continue;
     const { row } = rowsAbout(archive.engine, theirs).at(-1) as { row: Row };
     const { content_sha256 } = row;
     const marks = { ...marksOf(archive, row), id };

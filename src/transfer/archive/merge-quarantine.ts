@@ -6,11 +6,11 @@ import { replaceFile } from "../../platform/durable.ts";
 import { sha256Hex } from "../../platform/hash.ts";
 import { safeName } from "../../review/changes.ts";
 import { isMemoryName, MEMORIES } from "../../review/page.ts";
-import type { FileEntry } from "../../store/db/catalog.ts";
+import type { FileEntry } from "../../store/db/file-rows.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { PRIVATE_FOLDER } from "../../store/home/home.ts";
 import { kindOfPath } from "../../store/memories/memory-file.ts";
-import { nextChangeId, type Quarantined, quarantineRow, type ReviewEntry } from "../../store/quarantine/quarantine.ts";
+import { type Quarantined, quarantineRow, type ReviewEntry } from "../../store/quarantine/quarantine.ts";
 import { capturedPath, folderOf } from "../../store/quarantine/quarantine-folder.ts";
 import { findStoreFile, listFiles } from "../../store/write/files.ts";
 import { checkFolder } from "../../store/write/path-checks.ts";
@@ -40,8 +40,7 @@ export function doubtAbout(
   { engine, absent }: Unpacked,
   { path, hash, live, change_id, foreign_seq }: FileEntry,
 ): Doubt | undefined {
-  const pending =
-    change_id && engine.catalog.db.get<ReviewEntry>("SELECT * FROM reviews WHERE change_id = ?", change_id);
+  const pending = change_id && engine.catalog.reviews.byId(change_id);
   if (pending) return captured(engine, pending);
   if (!live) return undefined;
   if (foreign_seq !== null) return uncaptured(engine, path, "foreign");
@@ -53,9 +52,9 @@ export function doubtAbout(
 /** The files that were never memories. */
 export function strangersIn({ engine }: Unpacked): Doubt[] {
   const { storePaths, catalog } = engine;
-  const pending = catalog.db.all<ReviewEntry>("SELECT * FROM reviews WHERE status = 'pending' AND path IS NULL");
+  const pending = catalog.reviews.list({}).filter(({ path }) => path === null);
   const planted = [...listFiles(storePaths.root, `${MEMORIES}/`)].filter(
-    (path) => isMemoryName(basename(path)) && !catalog.file(path),
+    (path) => isMemoryName(basename(path)) && !catalog.files.at(path),
   );
   const doubts = [
     ...pending.map((entry) => captured(engine, entry)),
@@ -79,19 +78,19 @@ export class DoubtMerger {
 
   /** Whether this store has had the same change, to the revision `expected` if one is given. */
   hasHad({ source, hash }: Doubt, expected?: string): boolean {
-    const sql = "SELECT 1 FROM reviews WHERE source = ? AND hash IS ? AND expected IS coalesce(?, expected)";
-    return !!this.#target.catalog.db.get(sql, source, hash, expected);
+    const earlier = this.#target.catalog.reviews.bySource(source);
+    return earlier.some((entry) => entry.hash === hash && entry.expected === (expected ?? entry.expected));
   }
 
   /** False if it adds nothing. `path` is that of the memory, if it is about one. Purged text stays behind. */
   plan(plan: Plan, doubt: Doubt, path?: string): boolean {
     const { catalog, storePaths } = this.#target;
     const file = path === undefined ? undefined : plan.file(path);
-    if (this.hasHad(doubt, file?.hash) || (path && catalog.file(path)?.change_id)) return false;
+    if (this.hasHad(doubt, file?.hash) || (path && catalog.files.at(path)?.change_id)) return false;
     const found = bytesAt(this.#archive.engine, doubt.file);
     const isKept = found !== undefined && !this.#purged.isIn(found);
     if (!isKept && !file) return false;
-    const change_id = nextChangeId(catalog.db, doubt.source);
+    const change_id = catalog.reviews.nextId(doubt.source);
     checkFolder(storePaths.root, folderOf(change_id));
     plan.record(quarantineRow({ ...doubt, change_id }, file && path ? { ...file, path } : undefined));
     const name = `${safeName(this.#target, doubt.file?.replace(/\.q$/, "") ?? "")}.q`;

@@ -7,11 +7,11 @@ import type { LeftOut } from "../../model/schemas/transfer.ts";
 import { plural } from "../../model/text.ts";
 import { OWNER } from "../../model/vocabulary.ts";
 import type { MemoryEntry } from "../../store/db/catalog.ts";
+import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { idsPurgedHere } from "../../store/erasure/note.ts";
 import type { Plan } from "../../store/write/plan.ts";
 import { mergeAccessRules, rulesLeftOut } from "./access-rules.ts";
-import { storedFiles } from "./inventory.ts";
 import { HistoryMerger, marksOf } from "./merge-history.ts";
 import { planPurgeMarks } from "./merge-purges.ts";
 import { DoubtMerger, doubtAbout, strangersIn } from "./merge-quarantine.ts";
@@ -64,9 +64,9 @@ function planBatch(
 
 /** Such as the notes of consent that memories cite. They go first, and never replace a file that is here. */
 function planOtherFiles(target: StoreEngine, archive: Unpacked, plan: Plan, merged: Merged): void {
-  for (const file of storedFiles(archive.engine)) {
+  for (const file of archive.engine.catalog.files.all()) {
     const { path, hash, id, live } = file;
-    if (id || !live || target.catalog.file(path)?.hash === hash) continue;
+    if (id || !live || target.catalog.files.at(path)?.hash === hash) continue;
     const [content, row] = [archive.engine.contentOf(hash, path), findRow(archive.engine.storePaths.root, file)];
     const leaveOut = (reason: string): void => void merged.left_out.push({ what: target.redact(path).text, reason });
     if (plan.file(path)) leaveOut("This store has another version of it.");
@@ -85,14 +85,14 @@ function planOtherFiles(target: StoreEngine, archive: Unpacked, plan: Plan, merg
 
 /** What belongs to the archive's own chain, and is not on this one too. */
 function unmergeable(target: StoreEngine, { engine }: Unpacked): LeftOut[] {
-  const tables = {
-    transcript: "SELECT id FROM transcripts",
-    dream: "SELECT dream_id AS id FROM dreams",
-    "fingerprint of purged text": "SELECT bar AS id FROM bars",
+  const idsOf = {
+    transcript: ({ catalog }: StoreEngine) => catalog.transcripts.list().map(({ id }) => id),
+    dream: ({ catalog }: StoreEngine) => catalog.dreams.all().map(({ dream_id }) => dream_id),
+    "fingerprint of purged text": ({ catalog }: StoreEngine) => catalog.blocklist(),
   };
-  return Object.entries(tables).flatMap(([what, sql]) => {
-    const here = new Set(target.catalog.db.all<{ id: string }>(sql).map(({ id }) => id));
-    const count = engine.catalog.db.all<{ id: string }>(sql).filter(({ id }) => !here.has(id)).length;
+  return Object.entries(idsOf).flatMap(([what, idsIn]) => {
+    const here = new Set(idsIn(target));
+    const count = idsIn(engine).filter((id) => !here.has(id)).length;
     return count > 0
       ? {
           what: plural(count, what, what.replace(/\w+/, "$&s")),
@@ -132,7 +132,7 @@ export async function merge(
     for (const stranger of strangersIn(archive)) doubts.plan(plan, stranger);
   });
   const advance = startStep(onProgress, dryRun ? "Comparing memories" : "Restoring memories", archive.state.memories);
-  for (const batch of archive.engine.catalog.pagesOfMemories({ isolated: false }, "NOT m.purged")) {
+  for (const batch of archive.engine.catalog.pagesOfMemories(EVERY_AGENT, { isPurged: false })) {
     await write((plan, next) => planBatch(target, archive, plan, batch, doubts, next));
     batch.forEach(advance);
   }

@@ -1,5 +1,6 @@
 import { sha256Hex } from "../../platform/hash.ts";
 import { parseOutsideFile } from "../../review/outside-file.ts";
+import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { PurgeBlocklist } from "../../store/erasure/purge-blocklist.ts";
 import { hashesIn } from "../../store/erasure/remains.ts";
@@ -13,12 +14,10 @@ export class PurgedText {
   readonly #blocklist: PurgeBlocklist;
 
   constructor(engine: StoreEngine) {
-    const entries = engine.catalog.memories({ isolated: false }, "m.purged");
+    const entries = engine.catalog.memories(EVERY_AGENT, { isPurged: true });
     this.hashes = new Set(entries.flatMap((entry) => hashesIn(rowsAbout(engine, entry).map(({ row }) => row))));
     // An adopted store may have had the same bytes at two paths.
-    const sql = "SELECT hash FROM files WHERE hash IN (SELECT value FROM json_each(?))";
-    const shared = engine.catalog.db.all<{ hash: string }>(sql, JSON.stringify([...this.hashes]));
-    for (const { hash } of shared) this.hashes.delete(hash);
+    for (const hash of engine.catalog.files.hashesAmong([...this.hashes])) this.hashes.delete(hash);
     this.#ids = new Set(entries.map(({ id }) => id));
     this.#blocklist = new PurgeBlocklist(engine);
   }

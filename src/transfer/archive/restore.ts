@@ -6,6 +6,7 @@ import type { OnProgress } from "../../model/progress.ts";
 import type { LeftOut } from "../../model/schemas/transfer.ts";
 import type { Settings } from "../../model/settings.ts";
 import { plural } from "../../model/text.ts";
+import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { idsPurgedHere, notePurged } from "../../store/erasure/note.ts";
 import { planPurge } from "../../store/erasure/purge.ts";
@@ -78,7 +79,7 @@ const NO_SETTINGS: LeftOut = {
 };
 
 const isLive = ({ catalog }: StoreEngine, id: string): boolean =>
-  !!catalog.db.get("SELECT 1 FROM memories WHERE id = ? AND NOT purged", id);
+  !!catalog.memory(EVERY_AGENT, { id, isPurged: false });
 
 async function checkTarget(target: StoreEngine): Promise<void> {
   try {

@@ -24,7 +24,7 @@ import { isWritable } from "../../store/write/path-checks.ts";
 import { witnessAt, writeWitness } from "../../store/write/witness.ts";
 import { readLines } from "../lines.ts";
 import { holdsSecret } from "../secrets.ts";
-import { type LedgerState, NamedRevisions, stateOf, storedFiles } from "./inventory.ts";
+import { type LedgerState, NamedRevisions, stateOf } from "./inventory.ts";
 import { ARCHIVE_VERSION, badArchive, CONTENTS, digestOf, parseRevisionLine, REVISIONS, STORE } from "./layout.ts";
 import { PurgedText } from "./purged-text.ts";
 import type { ArchiveZip } from "./zip.ts";
@@ -160,7 +160,7 @@ function checkState(engine: StoreEngine, { integrity = {} }: Contents, missing: 
   const purged = new PurgedText(engine).hashes;
   if ([...purged].some((hash) => engine.revisions.read(hash)))
     throw badArchive("holds the text of a memory that its ledger says was purged");
-  for (const { id, path } of storedFiles(engine))
+  for (const { id, path } of engine.catalog.files.all())
     if (id && !isWritable(path)) throw badArchive(`puts ${id} outside the store's folders`);
   const state = stateOf(engine);
   const lost = [...missing].filter((hash) => !purged.has(hash));

@@ -1,3 +1,4 @@
+import { HAS_ANCHORS } from "../../code/anchor-index.ts";
 import type { Anchor } from "../../model/schemas/memory.ts";
 import { defaultTitle } from "../../model/text.ts";
 import { keptShare } from "../../store/memories/claims.ts";
@@ -12,10 +13,8 @@ const LEAST_KEPT = 0.6;
 /** A part of a note is known by its words, so mending one makes a new memory. Its claims keep the anchors that they had. */
 export function anchorsOfPart(memories: MemoryPlan, noteKey: string, request: AnchoredRequest): Anchor[] {
   const { body, title = defaultTitle(body), anchors } = request;
-  const condition = `m.key >= ? AND m.key < ? AND m.status = 'active'
-    AND EXISTS (SELECT 1 FROM anchor_lists WHERE doc = m.doc) LIMIT ${MOST_COMPARED}`;
   const [likeliest] = memories.engine.catalog
-    .memories(memories.scope, condition, noteKey, `${noteKey}/`)
+    .memories(memories.scope, { noteKey, status: "active", ifActive: [HAS_ANCHORS], limit: MOST_COMPARED })
     .map(({ id }) => memories.byId(id).memory)
     .map((memory) => ({ memory, share: keptShare(memory.body, body) }))
     .filter(({ share }) => share >= LEAST_KEPT)

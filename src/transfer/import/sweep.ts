@@ -20,9 +20,7 @@ export class Sweeper {
   plan(memories: MemoryPlan, { noteKey, at }: Sweep & Place): number {
     const { engine, scope, caller } = memories;
     if (this.#spared.has(at) || caller.needsReview) return 0;
-    // "/" is the character after the "." that follows a note's key in the keys of its parts.
-    const condition = "m.key >= ? AND m.key < ? AND m.status = 'active' AND m.origin = ?";
-    const entries = engine.catalog.memories(scope, condition, noteKey, `${noteKey}/`, caller.origin);
+    const entries = engine.catalog.memories(scope, { noteKey, status: "active", origin: caller.origin });
     const outdated = entries.filter(({ id }) => !this.#said.has(id));
     for (const { id } of outdated) memories.forget(id, "no longer in the source that it was imported from");
     return outdated.length;
