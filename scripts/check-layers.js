@@ -69,6 +69,19 @@ function faultInImport(file, specifier) {
 /** What each file imports, types included. */
 const graph = new Map();
 
+const CATALOG_SQL =
+  /\b(?:FROM|JOIN|INTO|UPDATE)\s+(memories|files|changes|reviews|transcripts|dreams|proposals|bars|progress|revisions)\b/g;
+
+const lineAt = (text, offset) => text.slice(0, offset).split("\n").length;
+
+/** The hub has a database of its own, with some of the same names. */
+function faultsInSql(file, text) {
+  if (["store", "hub/service"].includes(folderOf(file))) return [];
+  return [...text.matchAll(CATALOG_SQL)].map(
+    (match) => `${file}:${lineAt(text, match.index)}: names the store's table ${match[1]}; ask the Catalog instead`,
+  );
+}
+
 function faultsInFile(root, file) {
   if (depthOf(folderOf(file)) < 0) return [`${file}: ${folderOf(file)} is in no layer; add it to check-layers.js`];
   const text = readFileSync(join(root, file), "utf8");
@@ -78,10 +91,11 @@ function faultsInFile(root, file) {
     file,
     imports.map(({ specifier }) => posix.join(posix.dirname(file), specifier)),
   );
-  return imports.flatMap(({ specifier, offset }) => {
+  const faults = imports.flatMap(({ specifier, offset }) => {
     const fault = faultInImport(file, specifier);
-    return fault ? [`${file}:${text.slice(0, offset).split("\n").length}: imports ${specifier}, but ${fault}`] : [];
+    return fault ? [`${file}:${lineAt(text, offset)}: imports ${specifier}, but ${fault}`] : [];
   });
+  return [...faults, ...faultsInSql(file, text)];
 }
 
 function cycles() {

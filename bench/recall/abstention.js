@@ -3,12 +3,10 @@
 import { join } from "node:path";
 import { openStore } from "../../dist/index.js";
 import { tellingTerms } from "../../dist/recall/episodes/telling-terms.js";
-import { INDEX_UPDATERS } from "../../dist/recall/index/index-updaters.js";
 import { searchedPart } from "../../dist/recall/inject/offers.js";
 import { strongMatches } from "../../dist/recall/inject/strong.js";
 import { analyseQuery } from "../../dist/recall/rank/query.js";
 import { NO_RANKING_CONTEXT } from "../../dist/recall/rank/ties.js";
-import { StoreEngine } from "../../dist/store/engine.js";
 import { storePathsOf } from "../../dist/store/home/store-paths.js";
 import { createWorkspace } from "../support/workspace.js";
 import { readGroups } from "./sets.js";
@@ -54,9 +52,7 @@ try {
       const store = await openStore({ path, env: workspace.env });
       await store.import(workspace.jsonLines("memories.jsonl", memories));
       await store.close();
-      const engine = new StoreEngine(storePathsOf(join(workspace.root, ".kedge"), path), {
-        indexUpdaters: INDEX_UPDATERS,
-      });
+      const engine = openEngine(storePathsOf(join(workspace.root, ".kedge"), path));
       const tally = (prompts, texts) => {
         const row = `${group.set.padEnd(12)}${(size === Infinity ? "all" : String(size)).padEnd(10)}${prompts.padEnd(14)}`;
         if (!tallies.has(row)) tallies.set(row, []);

@@ -9,7 +9,7 @@ import { type Preview, study } from "../review/preview.ts";
 import { chosenValues, earlierAnswer, planResolution, type Resolved, studyAgain } from "../review/resolve.ts";
 import { capture, describeFinding, look, type Permit, type Scanned } from "../review/scan.ts";
 import { Watcher, type WatchTimes } from "../review/watcher.ts";
-import { claim } from "../store/home/role-lock.ts";
+import { takeRole } from "../store/home/role-lock.ts";
 import type { ChangeOptions } from "./memories/writing.ts";
 import type { Call, Request } from "./request.ts";
 
@@ -108,7 +108,7 @@ export class Review {
     this.#permit({ authorize }, { action: "scan" });
     return this.#run(async ({ engine }) => {
       engine.refuseIfReadOnly();
-      const release = await claim(engine.storePaths, "watcher");
+      const release = await takeRole(engine.storePaths, "watcher");
       const watcher = new Watcher(engine, this.#permitCapture({ authorize }), release, times);
       this.#watchers.add(watcher);
       if (this.#isRevoked) await watcher.close();

@@ -23,16 +23,16 @@ import type {
 import * as schemas from "../model/schemas/memory.ts";
 import { type ConsolidateOptions, consolidateSchema, type Proof, type ProveInput } from "../model/schemas/proof.ts";
 import { validate } from "../model/schemas/validate.ts";
-import { INDEX_UPDATERS } from "../recall/index/index-updaters.ts";
+import { openEngine } from "../recall/open-engine.ts";
 import type { Usage } from "../recall/usage/usage.ts";
 import { type Accepted, acceptLedger } from "../store/audit/accept.ts";
 import { type Consolidated, consolidate } from "../store/audit/consolidate.ts";
 import { type Applied, planOperations } from "../store/brain/operations.ts";
 import { readLiveFile, type StoreFile } from "../store/brain/read-file.ts";
-import { StoreEngine } from "../store/engine.ts";
+import type { StoreEngine } from "../store/engine.ts";
 import { checkManifest } from "../store/home/manifest.ts";
 import { explainFailure } from "../store/home/ownership.ts";
-import { claim } from "../store/home/role-lock.ts";
+import { takeRole } from "../store/home/role-lock.ts";
 import type { StorePaths } from "../store/home/store-paths.ts";
 import type { HistoryEntry } from "../store/memories/history.ts";
 import type { Decided } from "../store/memories/inbox.ts";
@@ -373,7 +373,7 @@ export class Store {
   /** @internal Becomes the store's one page server, until the result is called. */
   async claimPage(): Promise<() => void> {
     ownerOnly(this.#caller, "open the page");
-    return this.#call(({ engine }) => claim(engine.storePaths, "page server"));
+    return this.#call(({ engine }) => takeRole(engine.storePaths, "page server"));
   }
 
   async close(): Promise<void> {
@@ -434,7 +434,7 @@ export async function openStore(options: OpenOptions = {}): Promise<Store> {
     const isGone = here.env.KEDGE_RUNNER && options.path === undefined;
     if (!here.named || options.create === false || isGone) checkManifest(storePaths.root);
     else if (!readOnly) await ensureStore(storePaths, LIMITS.lockWaitMs);
-    engine = new StoreEngine(storePaths, { indexUpdaters: INDEX_UPDATERS, findCauses, readOnly });
+    engine = openEngine(storePaths, { findCauses, readOnly });
     engine.migrate();
     const scrub = new Scrubber(engine);
     const caller: Caller = {

@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
-import { decodeText } from "./options.ts";
+import { decodeInput } from "./options.ts";
 
 /** Lets the user change `text` in their editor, and hands the result to `save`. If that fails, the draft is kept. */
 export async function editInEditor<Result>(
@@ -21,7 +21,7 @@ export async function editInEditor<Result>(
   try {
     if (status !== 0)
       throw new KedgeError("INVALID_INPUT", "The editor did not finish, so nothing was saved.", "Check $EDITOR.");
-    const result = await save(decodeText(readFileSync(file)));
+    const result = await save(decodeInput(readFileSync(file)));
     rmSync(folder, { recursive: true });
     return result;
   } catch (cause) {

@@ -2,6 +2,7 @@ import { type Argument, type Command, Option } from "commander";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { KINDS } from "../model/vocabulary.ts";
+import { decodeStrictly } from "../platform/text.ts";
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -46,13 +47,11 @@ export async function readUpTo(stream: AsyncIterable<Buffer>, limit: number): Pr
 export async function bodyFrom(text: string, limit: number = LIMITS.bodyBytes): Promise<string> {
   if (text !== "-") return text;
   const bytes = await readUpTo(process.stdin, 2 * limit);
-  return bytes.length > 2 * limit ? bytes.toString() : decodeText(bytes);
+  return bytes.length > 2 * limit ? bytes.toString() : decodeInput(bytes);
 }
 
-export function decodeText(bytes: Buffer): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).trimEnd();
-  } catch (cause) {
-    throw new KedgeError("INVALID_INPUT", "The text is not UTF-8.", "Save it as UTF-8.", { cause });
-  }
+export function decodeInput(bytes: Buffer): string {
+  const text = decodeStrictly(bytes);
+  if (text === undefined) throw new KedgeError("INVALID_INPUT", "The text is not UTF-8.", "Save it as UTF-8.");
+  return text.trimEnd();
 }

@@ -1,10 +1,10 @@
 // Finds what was stored before a rule or an owner's pattern came to remove it.
+
 import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { systemCode } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { createRedactor, type Redactor } from "../model/redaction/redact.ts";
-import { Database } from "../store/db/sqlite.ts";
+import { REVISIONS_FILE, readSavedRevisions } from "../store/db/revisions.ts";
 import { readSettings } from "../store/home/settings.ts";
 import { parseMemory } from "../store/memories/memory-file.ts";
 import { secretsInMemory } from "../store/memories/scrub.ts";
@@ -14,35 +14,9 @@ import { findStoreFile } from "../store/write/files.ts";
 import type { Breach, Survey } from "./survey.ts";
 import { workingFilesWithSecrets } from "./working-files.ts";
 
-const REVISIONS = "audit/revisions.sqlite";
-// Writers wait for a reader of this database, so it is read a little at a time.
-const NEXT_REVISIONS = "SELECT rowid AS row, hash, content FROM revisions WHERE rowid > ? ORDER BY rowid LIMIT 500";
-
-interface Revision {
-  hash: string;
-  content: Buffer;
-}
-
-function* savedRevisions({ root, files }: Survey): Generator<Revision> {
-  if (!files.has(REVISIONS)) return;
-  const db = Database.openReadOnly(join(root, REVISIONS), LIMITS.lockWaitMs);
-  try {
-    for (let after: number | undefined = 0; after !== undefined; ) {
-      const batch: (Revision & { row: number })[] = db.all(NEXT_REVISIONS, after);
-      yield* batch;
-      after = batch.at(-1)?.row;
-    }
-  } catch (error) {
-    // Without its revisions, a memory is still read from its file.
-    if (!systemCode(error).startsWith("SQLITE_")) throw error;
-  } finally {
-    db.close();
-  }
-}
-
-function* allRevisions(survey: Survey): Generator<Revision> {
+function* allRevisions(survey: Survey): Generator<{ hash: string; content: Buffer }> {
   const saved = new Set<string>();
-  for (const revision of savedRevisions(survey)) {
+  for (const revision of survey.files.has(REVISIONS_FILE) ? readSavedRevisions(survey.root) : []) {
     saved.add(revision.hash);
     yield revision;
   }

@@ -18,17 +18,16 @@ import { KedgeError, toKedgeError } from "../model/errors.ts";
 import type { HookEvent } from "../model/hook-event.ts";
 import { LIMITS } from "../model/limits.ts";
 import { createRedactor } from "../model/redaction/redact.ts";
-import { INDEX_UPDATERS } from "../recall/index/index-updaters.ts";
 import type { Context } from "../recall/inject/context.ts";
 import { respond } from "../recall/inject/respond.ts";
 import type { SaveRequest } from "../recall/inject/save-request.ts";
 import { Shown } from "../recall/inject/shown.ts";
+import { openEngine } from "../recall/open-engine.ts";
 import { ClientCanon } from "../recall/repo-index/client-canon.ts";
 import { readStamp } from "../recall/repo-index/stamp.ts";
 import { filesInHand, usageOf } from "../recall/usage/usage.ts";
 import type { Database } from "../store/db/sqlite.ts";
 import { copyOfState, stateOrCopy } from "../store/db/state.ts";
-import { StoreEngine } from "../store/engine.ts";
 import { Log } from "../store/home/log.ts";
 import { readSettings } from "../store/home/settings.ts";
 import { type StorePaths, storePathsOf } from "../store/home/store-paths.ts";
@@ -106,8 +105,7 @@ async function handle(
 ): Promise<Outcome> {
   const isEnd = event.kind === "turn-end" || event.kind === "session-end";
   if (isEnd && !capture) return "needs capture";
-  const engine = new StoreEngine(storePaths, {
-    indexUpdaters: INDEX_UPDATERS,
+  const engine = openEngine(storePaths, {
     waitMs: WAIT_MS,
     beforeLongWork({ walk, index }) {
       if (walk <= MOST_ROWS.walk && index <= MOST_ROWS.index) return;

@@ -1,9 +1,11 @@
 import { createRequire } from "node:module";
-import type { ErrorCode, SchemaOptions, ToJSOptions } from "yaml";
-import { isNestedTooDeep } from "../model/yaml-depth.ts";
+import type { ErrorCode, ParseOptions, SchemaOptions, ToJSOptions } from "yaml";
+import { LIMITS } from "../model/limits.ts";
 
 /** It has no message, because the parser's own quote the text, which may hold a secret. */
 export type YamlFault = { code: ErrorCode; line: number } | { code: "TOO_DEEP" | "UNRESOLVED"; line?: undefined };
+
+type YamlOptions = Pick<SchemaOptions, "schema"> & Pick<ParseOptions, "uniqueKeys"> & ToJSOptions;
 
 interface ParsedYaml {
   /** What could be made of the text, even if it has a fault. */
@@ -14,8 +16,21 @@ interface ParsedYaml {
 export const isMapping = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
 
+/**
+ * The parser builds values by recursion, and near the end of the stack V8 may abort the process instead of throwing.
+ * This first pass of it keeps a stack of its own.
+ */
+function isNestedTooDeep(yaml: typeof import("yaml"), text: string): boolean {
+  const parser = new yaml.Parser();
+  for (const lexeme of new yaml.Lexer().lex(text)) {
+    Array.from(parser.next(lexeme));
+    if (parser.stack.length > LIMITS.yamlDepth) return true;
+  }
+  return false;
+}
+
 /** Reads YAML that anyone may have written, and never throws. */
-export function parseYaml(text: string, options: Pick<SchemaOptions, "schema"> & ToJSOptions = {}): ParsedYaml {
+export function parseYaml(text: string, options: YamlOptions = {}): ParsedYaml {
   // Loaded here, because it takes as long as starting Node.
   const yaml: typeof import("yaml") = createRequire(import.meta.url)("yaml");
   if (isNestedTooDeep(yaml, text)) return { fault: { code: "TOO_DEEP" } };

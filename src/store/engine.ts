@@ -27,8 +27,7 @@ import { recover } from "./write/recover.ts";
 import { isUnwritable } from "./write/unwritable.ts";
 import { isUnchanged, readWitness, type Witness, witnessAt } from "./write/witness.ts";
 
-interface EngineOptions {
-  indexUpdaters: IndexUpdater[];
+export interface EngineOptions {
   /** How long to wait for another process. */
   waitMs?: number;
   /** Leave the store exactly as it is: no lock, recovery or index on disk. One not yet made reads as empty. */
@@ -68,7 +67,8 @@ export class StoreEngine {
   #witness: Witness | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(storePaths: StorePaths, options: EngineOptions) {
+  /** Call `openEngine` instead, which knows every index. */
+  constructor(storePaths: StorePaths, indexUpdaters: IndexUpdater[], options: EngineOptions) {
     this.#isUnmade = options.readOnly === true && isUnmade(storePaths);
     if (!this.#isUnmade) checkManifest(storePaths.root);
     this.storePaths = storePaths;
@@ -79,7 +79,7 @@ export class StoreEngine {
     this.redact = createRedactor(this.settings.redact);
     this.refuseDenied = createDenylist(this.settings.denylist);
     this.log = new Log(storePaths.state, (text) => this.redact(text));
-    this.catalog = new Catalog(storePaths.root, options.indexUpdaters, this.log.info, this.waitMs);
+    this.catalog = new Catalog(storePaths.root, indexUpdaters, this.log.info, this.waitMs);
     this.revisions = new Revisions(storePaths.root, this.log.info, this.waitMs);
   }
 
@@ -113,7 +113,7 @@ export class StoreEngine {
   async rehearse<Result>(work: (engine: StoreEngine) => Promise<Result>): Promise<Result> {
     if (this.isReadOnly) return work(this);
     await this.#queue;
-    const view = new StoreEngine(this.storePaths, { ...this.#options, readOnly: true });
+    const view = new StoreEngine(this.storePaths, this.catalog.indexUpdaters, { ...this.#options, readOnly: true });
     try {
       view.catalog.copyFrom(this.catalog);
       return await work(view);

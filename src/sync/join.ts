@@ -5,13 +5,13 @@ import { plural } from "../model/text.ts";
 import type { HubRole } from "../model/vocabulary.ts";
 import { EVERY_AGENT } from "../store/db/memory-filter.ts";
 import type { StoreEngine } from "../store/engine.ts";
+import { statePath } from "../store/home/state-files.ts";
 import { holdBack, idsHeldBack, release } from "../store/sharing/held-back.ts";
 import {
   clearSyncNote,
   isMember,
   readMembership,
   removeMembership,
-  syncDatabaseFile,
   writeMembership,
 } from "../store/sharing/membership.ts";
 import { countServed, shareableMemories } from "../store/sharing/sharing.ts";
@@ -44,7 +44,7 @@ function refuseAddress(cause: KedgeError): never {
 }
 
 const readMarks = async (engine: StoreEngine): Promise<Partial<Marks>> =>
-  existsSync(syncDatabaseFile(engine.storePaths)) ? withSyncState(engine, (syncState) => syncState.marks) : {};
+  existsSync(statePath(engine.storePaths, "sync.sqlite")) ? withSyncState(engine, (syncState) => syncState.marks) : {};
 
 /** What was made shareable up to the row `leftAt`, came from the team since, or has replaced any of that. */
 function sharedEarlier(engine: StoreEngine, leftAt = Number.POSITIVE_INFINITY): string[] {

@@ -1,5 +1,5 @@
 // Whether this machine should work for the team now, and for which commit.
-import { join } from "node:path";
+
 import { git, isAncestor } from "../code/git/git.ts";
 import { remoteIdentity } from "../code/git/remote.ts";
 import { fetchHead, isWholeClone, upstreamOf } from "../code/map/fetch.ts";
@@ -13,6 +13,7 @@ import { readIfPresent, replaceFile } from "../platform/durable.ts";
 import type { Borrow } from "../recall/repo-index/build.ts";
 import { markOf } from "../recall/repo-index/stamp.ts";
 import type { Project } from "../store/home/project.ts";
+import { statePath } from "../store/home/state-files.ts";
 import { isRunner, readMembership } from "../store/sharing/membership.ts";
 import type { HubClient } from "./client.ts";
 import { DO_JOB, type Worksite } from "./jobs.ts";
@@ -60,7 +61,7 @@ export async function doSharedWork(storePaths: Worksite, project: Project, state
   const { engine, top, deadline } = storePaths;
   const { settings } = engine;
   const worked: Worked = { jobs: [], notes: [] };
-  const seenFile = join(engine.storePaths.state, "shared-work.mark");
+  const seenFile = statePath(engine.storePaths, "shared-work.mark");
   const mark = markOf(project, settings);
   const tip = tipsOf(project, settings.integration_branch).at(-1);
   const stateOf = (job: HubJob): JobState | undefined => states.find((state) => state.job === job);

@@ -4,8 +4,8 @@ import type { Content, Entry } from "../model/hub/messages.ts";
 import { checkVersion, migrate, type Schema } from "../store/db/migrate.ts";
 import { Database } from "../store/db/sqlite.ts";
 import type { StoreEngine } from "../store/engine.ts";
+import { statePath } from "../store/home/state-files.ts";
 import { idsHeldBack } from "../store/sharing/held-back.ts";
-import { syncDatabaseFile } from "../store/sharing/membership.ts";
 import type { FieldHashes } from "./field-hashes.ts";
 
 /** What this store and the hub last agreed about one memory. */
@@ -92,7 +92,7 @@ export class SyncState {
 
   static open(engine: StoreEngine): SyncState {
     const { storePaths, log, waitMs } = engine;
-    const db = Database.open(syncDatabaseFile(storePaths), waitMs);
+    const db = Database.open(statePath(storePaths, "sync.sqlite"), waitMs);
     try {
       checkVersion(db, SCHEMA);
       db.useWal();
@@ -104,7 +104,7 @@ export class SyncState {
       db.close();
       if (!isCorruptDatabase(error)) throw error;
       log.error("The sync state was unreadable, so the hub's log is read again from its start.");
-      Database.remove(syncDatabaseFile(storePaths));
+      Database.remove(statePath(storePaths, "sync.sqlite"));
       return SyncState.open(engine);
     }
   }

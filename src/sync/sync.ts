@@ -1,9 +1,9 @@
 import { existsSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { plural } from "../model/text.ts";
 import type { StoreEngine } from "../store/engine.ts";
+import { statePath } from "../store/home/state-files.ts";
 import type { StorePaths } from "../store/home/store-paths.ts";
 import { idsHeldBack, release } from "../store/sharing/held-back.ts";
 import {
@@ -12,8 +12,6 @@ import {
   readHubToken,
   readMembership,
   readSyncNote,
-  resyncFile,
-  spoolFolder,
   writeMembership,
   writeSyncNote,
 } from "../store/sharing/membership.ts";
@@ -63,7 +61,7 @@ export async function withSyncLock<Result>(
 ): Promise<Result> {
   const message = "Another sync of this store is running.";
   const unlock = await takeLockOrRefuse(
-    join(storePaths.state, "sync.lock"),
+    statePath(storePaths, "sync.lock"),
     waitMs,
     message,
     "Try again when it has ended.",
@@ -95,9 +93,9 @@ async function withSession<Result>(
     };
     try {
       const rows = await engine.read(() => engine.witness.tip.seq);
-      if (existsSync(resyncFile(storePaths)) || rows < syncState.marks.cursor)
+      if (existsSync(statePath(storePaths, "resync")) || rows < syncState.marks.cursor)
         syncState.startOver(treeOf(syncState.marks));
-      rmSync(resyncFile(storePaths), { force: true });
+      rmSync(statePath(storePaths, "resync"), { force: true });
       return await work(session);
     } finally {
       syncState.close();
@@ -150,7 +148,7 @@ export function synchronise(
     const { syncState, hub, tally } = session;
     try {
       const { isAtEnd, ...standing } = await exchange(session);
-      await shipSpools(hub, spoolFolder(storePaths), (id) => Boolean(syncState.link(id)?.version));
+      await shipSpools(hub, statePath(storePaths, "spool"), (id) => Boolean(syncState.link(id)?.version));
       const unsent = await countUnsent(session);
       const held_back = await countHeldBack(session);
       const { member, role } = standing;

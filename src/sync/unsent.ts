@@ -1,4 +1,5 @@
 // What a runner keeps from one run to the next: what it has seen of the log, and what it could not send.
+
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { TreeRoot } from "../ledger/proof.ts";
@@ -7,7 +8,8 @@ import { readIfPresent, replaceFile } from "../platform/durable.ts";
 import { randomHex } from "../platform/hash.ts";
 import type { StoreEngine } from "../store/engine.ts";
 import { PRIVATE_FOLDER } from "../store/home/home.ts";
-import { readMembership, readSyncNote, spoolFolder } from "../store/sharing/membership.ts";
+import { statePath } from "../store/home/state-files.ts";
+import { readMembership, readSyncNote } from "../store/sharing/membership.ts";
 import { batchesOf } from "./batches.ts";
 import { treeOf } from "./check-page.ts";
 import type { HubClient } from "./client.ts";
@@ -44,7 +46,7 @@ function isOwn(syncState: SyncState, change: Change): boolean {
 export async function keepUnsent(engine: StoreEngine, folder: string): Promise<number> {
   const [spool, outbox] = [join(folder, "spool"), join(folder, "outbox")];
   for (const path of [spool, outbox]) mkdirSync(path, PRIVATE_FOLDER);
-  for (const file of filesIn(spoolFolder(engine.storePaths))) takeSpool(file, spool);
+  for (const file of filesIn(statePath(engine.storePaths, "spool"))) takeSpool(file, spool);
   return withSyncState(engine, async (syncState) => {
     // With a token that only reads, they would pile up for ever.
     const unsent = readSyncNote(engine.storePaths)?.role === "reader" ? [] : await unsentIn(engine, syncState);

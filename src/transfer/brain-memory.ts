@@ -1,5 +1,5 @@
 // A memory file of any BRAIN store, as CyberOS and others write it.
-import { isUtf8 } from "node:buffer";
+
 import { sourceKey } from "../capture/extract/finding.ts";
 import { listOf, splitFrontMatter } from "../clients/shared/notes/markdown.ts";
 import { UnreadableNote } from "../clients/shared/notes/note.ts";
@@ -9,6 +9,7 @@ import { fieldsOf } from "../model/fields.ts";
 import { type Memory, type RememberRequest, rememberSchema } from "../model/schemas/memory.ts";
 import { validate } from "../model/schemas/validate.ts";
 import { KINDS } from "../model/vocabulary.ts";
+import { decodeStrictly } from "../platform/text.ts";
 import { agentOf, badRecord, NOT_UTF8, textOf } from "./import/fields.ts";
 
 export interface BrainMemory {
@@ -21,9 +22,9 @@ export interface BrainMemory {
 /** `meta/` holds notes about the store, such as those of consent. */
 export const mayHoldMemory = (path: string): boolean => path.endsWith(".md") && !path.startsWith("meta/");
 
-function partsOf(bytes: Buffer): ReturnType<typeof splitFrontMatter> {
+function partsOf(text: string): ReturnType<typeof splitFrontMatter> {
   try {
-    return splitFrontMatter(new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n"));
+    return splitFrontMatter(text);
   } catch (error) {
     throw error instanceof UnreadableNote ? badRecord(error.message) : error;
   }
@@ -31,8 +32,9 @@ function partsOf(bytes: Buffer): ReturnType<typeof splitFrontMatter> {
 
 /** Refuses a file that lacks what the format requires, instead of making up the rest. */
 export function parseBrainMemory(bytes: Buffer, fingerprint: string, path: string): BrainMemory {
-  if (!isUtf8(bytes)) throw badRecord(NOT_UTF8);
-  const { fields, body } = partsOf(bytes);
+  const text = decodeStrictly(bytes);
+  if (text === undefined) throw badRecord(NOT_UTF8);
+  const { fields, body } = partsOf(text);
   const [id, kind, actor, ts_ns] = ["id", "kind", "actor", "ts_ns"].map((name) => textOf(fields[name]));
   if (!id || !kind || !actor || !ts_ns || !/^\d{1,19}$/.test(ts_ns)) {
     throw badRecord('Its front matter cannot be read, or lacks one of "id", "kind", "actor" and "ts_ns".');

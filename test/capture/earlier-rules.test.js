@@ -2,9 +2,8 @@
 
 import { expect, test } from "vitest";
 import { sourceKey } from "../../src/capture/extract/finding.ts";
-import { INDEX_UPDATERS } from "../../src/recall/index/index-updaters.ts";
+import { openEngine } from "../../src/recall/open-engine.ts";
 import { openState } from "../../src/store/db/state.ts";
-import { StoreEngine } from "../../src/store/engine.ts";
 import { storePathsOf } from "../../src/store/home/store-paths.ts";
 import { MemoryPlan } from "../../src/store/memories/memory-plan.ts";
 import { planRemember } from "../../src/store/memories/remember.ts";
@@ -20,7 +19,7 @@ const HEADLESS = { CLAUDE_CODE_ENTRYPOINT: "sdk-cli", CLAUDE_CODE_SESSION_ATTEND
 /** That version stored a rule as a captured preference, with no mark that its words were checked as typed. */
 async function upgradedProject() {
   const box = createSandbox();
-  const engine = new StoreEngine(storePathsOf(box.kedgeHome, box.store), { indexUpdaters: INDEX_UPDATERS });
+  const engine = openEngine(storePathsOf(box.kedgeHome, box.store));
   const [, floor, pnpm] = await engine.write((plan) => {
     const memories = new MemoryPlan(engine, plan, { origin: "captured", agent: "claude", session: "old" });
     const fields = { kind: "preference", anchors: [], hasGivenAnchors: false };
@@ -77,7 +76,7 @@ test.each([
 ])("one from $asked in a session of $entrypoint gives $rules", async ({ asked, entrypoint, rules }) => {
   const box = createSandbox();
   const storePaths = storePathsOf(box.kedgeHome, box.store);
-  const engine = new StoreEngine(storePaths, { indexUpdaters: INDEX_UPDATERS });
+  const engine = openEngine(storePaths);
   await engine.write((plan) => {
     const memories = new MemoryPlan(engine, plan, { origin: "captured", agent: "claude", session: "old" });
     for (const [kind, body] of Object.entries({ preference: PASSES, episode: `Asked: ${asked}\nConcluded: Done.` }))

@@ -3,9 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { capturePending } from "../../src/capture/sessions/capture-pending.ts";
 import { Sessions } from "../../src/capture/sessions/sessions.ts";
-import { INDEX_UPDATERS } from "../../src/recall/index/index-updaters.ts";
+import { openEngine } from "../../src/recall/open-engine.ts";
 import { openState } from "../../src/store/db/state.ts";
-import { StoreEngine } from "../../src/store/engine.ts";
 import { storePathsOf } from "../../src/store/home/store-paths.ts";
 import { takeFileLock } from "../../src/store/write/lock.ts";
 import { start } from "../hooks/support.js";
@@ -232,7 +231,7 @@ test("a read stops at its deadline, and the next run goes on from there", async 
   session.write(RULE);
   const storePaths = storePathsOf(box.kedgeHome, box.store);
   const capture = {
-    engine: new StoreEngine(storePaths, { indexUpdaters: INDEX_UPDATERS }),
+    engine: openEngine(storePaths),
     state: openState(storePaths, () => {}, 1000),
   };
   const id = { agent: "claude", session: "claude-1" };

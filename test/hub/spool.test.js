@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { statePath } from "../../src/store/home/state-files.ts";
 import { storePathsOf } from "../../src/store/home/store-paths.ts";
-import { spoolFolder } from "../../src/store/sharing/membership.ts";
 import { spoolUse } from "../../src/store/sharing/usage-spool.ts";
 import { filesIn, shipSpools } from "../../src/sync/ship.ts";
 import { scratchDir } from "../support/sandbox.js";
@@ -11,7 +11,7 @@ const [SHARED, PRIVATE] = ["mem-aaaaaaaaaa", "mem-bbbbbbbbbb"];
 test("a spool holds ids and hashes, and a failure at any step of shipping loses and doubles nothing", async () => {
   const home = scratchDir();
   const storePaths = storePathsOf(home, `${home}/store`);
-  const folder = spoolFolder(storePaths);
+  const folder = statePath(storePaths, "spool");
   mkdirSync(folder, { recursive: true });
   const use = (session) =>
     spoolUse(storePaths, session, "injected", [{ id: SHARED }, { id: PRIVATE }, { id: "map:src" }]);

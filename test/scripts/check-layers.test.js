@@ -57,3 +57,9 @@ test("refuses a cycle, even one of types", () => {
   const files = { "store/a.ts": 'import "./b.ts";', "store/b.ts": 'import type { A } from "./a.ts";' };
   expect(check(files)).toEqual({ status: 1, faults: ["a cycle of imports: store/a.ts > store/b.ts > store/a.ts"] });
 });
+
+test("refuses SQL against the store's tables from outside the store", () => {
+  const query = 'db.all("SELECT id FROM memories");';
+  const files = { "recall/a.ts": `db.all("SELECT doc FROM search");\n${query}`, "store/a.ts": query };
+  expect(check(files).faults).toEqual(["recall/a.ts:2: names the store's table memories; ask the Catalog instead"]);
+});

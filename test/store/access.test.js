@@ -3,8 +3,7 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { describe, expect, test } from "vitest";
 import { sha256Hex } from "../../src/platform/hash.ts";
-import { INDEX_UPDATERS } from "../../src/recall/index/index-updaters.ts";
-import { StoreEngine } from "../../src/store/engine.ts";
+import { openEngine } from "../../src/recall/open-engine.ts";
 import { MemoryPlan } from "../../src/store/memories/memory-plan.ts";
 import { AccessRules } from "../../src/store/write/acl.ts";
 import { materialise } from "../../src/store/write/materialise.ts";
@@ -132,7 +131,7 @@ test("an import records each denied line and goes on", async () => {
 test("an item that is denied half-way leaves none of its change", async () => {
   const { storePaths, store } = await storeWith();
   await store.remember({ body: "Seals clap.", key: "a" });
-  const engine = new StoreEngine(storePaths, { indexUpdaters: INDEX_UPDATERS });
+  const engine = openEngine(storePaths);
   engine.migrate();
   await engine.write((plan) => {
     const memories = new MemoryPlan(engine, plan, { origin: "owner" });

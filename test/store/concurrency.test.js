@@ -2,7 +2,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { writeLease } from "../../src/ledger/lease.ts";
-import { lockFile, takeFileLock } from "../../src/store/write/lock.ts";
+import { statePath } from "../../src/store/home/state-files.ts";
+import { takeFileLock } from "../../src/store/write/lock.ts";
 import { digits } from "../support/secrets.js";
 import { bodiesOf, createStorePaths, runClient, startClient, storeWith } from "./support.js";
 
@@ -87,12 +88,12 @@ test.each([
 
 test("garbage in the lock's own file does not lock the store for good", async () => {
   const { storePaths, store } = await storeWith("Kept.");
-  writeFileSync(lockFile(storePaths.state), Buffer.alloc(8192, "garbage"));
+  writeFileSync(statePath(storePaths, "lock.sqlite"), Buffer.alloc(8192, "garbage"));
   expect(await store.remember({ body: "New." })).toMatchObject({ seq: 2 });
 });
 
 test("the wait for a lock ends even if the wall clock never reaches its deadline", async () => {
-  const file = lockFile(createStorePaths().state);
+  const file = statePath(createStorePaths(), "lock.sqlite");
   onTestFinished(await takeFileLock(file, 0));
   vi.useFakeTimers({ toFake: ["Date"] });
   onTestFinished(() => vi.useRealTimers());

@@ -5,10 +5,9 @@ import { expect, onTestFinished, test } from "vitest";
 import { purge } from "../../src/api/memories/purge.ts";
 import { peek } from "../../src/capture/save/pending.ts";
 import { addToJournal } from "../../src/capture/sessions/journal.ts";
-import { INDEX_UPDATERS } from "../../src/recall/index/index-updaters.ts";
+import { openEngine } from "../../src/recall/open-engine.ts";
 import { Database } from "../../src/store/db/sqlite.ts";
 import { openState } from "../../src/store/db/state.ts";
-import { StoreEngine } from "../../src/store/engine.ts";
 import { Passages } from "../../src/store/erasure/passages.ts";
 import { claudeSession, cursorHook } from "../capture/session.js";
 import { createSandbox, filesHolding, writeFiles } from "../support/sandbox.js";
@@ -189,7 +188,7 @@ test.for([
 
 test("a purge that another program holds up says so, and is finished once that lets go", async () => {
   const { storePaths, store, id } = await prepare();
-  const hurried = new StoreEngine(storePaths, { indexUpdaters: INDEX_UPDATERS, waitMs: 10 });
+  const hurried = openEngine(storePaths, { waitMs: 10 });
   const program = Database.open(storePaths.index, 0);
   onTestFinished(() => hurried.close());
   program.exec("BEGIN; SELECT count(*) FROM memories");

@@ -5,6 +5,7 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { readIfPresent, replaceFile } from "../../platform/durable.ts";
 import type { StoreEngine } from "../../store/engine.ts";
+import { statePath } from "../../store/home/state-files.ts";
 import { listFiles } from "../../store/write/files.ts";
 import { cacheFile } from "../../store/write/path-checks.ts";
 import { isUnwritable } from "../../store/write/unwritable.ts";
@@ -17,7 +18,7 @@ const TIME_STEP_MS = 2000;
 /** Decay of the disk changes no time, and some invariants depend on the clock. */
 const LASTS_MS = 60 * 60 * 1000;
 
-const stampFile = ({ storePaths }: StoreEngine): string => join(storePaths.state, "clean-stamp");
+const stampFile = ({ storePaths }: StoreEngine): string => statePath(storePaths, "clean-stamp");
 
 /** A hash of every file's inode, size and ctime, which no program can set back. Undefined where it would not serve. */
 export function takeStamp({ storePaths, settings }: StoreEngine): string | undefined {
@@ -32,7 +33,7 @@ export function takeStamp({ storePaths, settings }: StoreEngine): string | undef
     index,
     witness,
     PROGRAM,
-    join(state, "erasing"),
+    statePath({ state }, "erasing"),
     ...[...listFiles(keys)].map((key) => join(keys, key)),
   ];
   const walSize = lstatSync(`${index}-wal`, { throwIfNoEntry: false })?.size ?? 0;

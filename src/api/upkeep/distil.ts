@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { addressOf, CallFailed, connect, type DistillerSettings } from "../../capture/distil/endpoint.ts";
 import { questionFor, readProposals } from "../../capture/distil/proposals.ts";
 import { listQueue, takeBatch } from "../../capture/distil/queue.ts";
@@ -9,6 +8,7 @@ import { KedgeError, toKedgeError } from "../../model/errors.ts";
 import { refusePlainHttp } from "../../model/hub/plain-http.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { plural } from "../../model/text.ts";
+import { statePath } from "../../store/home/state-files.ts";
 import { takeFileLock } from "../../store/write/lock.ts";
 import type { Request } from "../request.ts";
 
@@ -91,7 +91,7 @@ async function drain({ engine, workspace }: Request, runLog: RunLog, run: Run): 
 /** One run at a time, so that no episode is paid for twice. A dry run works on a private copy of the log. */
 async function runAlone(request: Request, run: Run, waitMs: number): Promise<Distilled> {
   const { engine } = request;
-  const unlock = run.dryRun ? undefined : await takeFileLock(join(engine.storePaths.state, "distiller.lock"), waitMs);
+  const unlock = run.dryRun ? undefined : await takeFileLock(statePath(engine.storePaths, "distiller.lock"), waitMs);
   let runLog: RunLog | undefined;
   try {
     runLog = new RunLog(engine, run);

@@ -5,10 +5,11 @@ import { causesOf, checkOf, judge, type StoreState, stateOf } from "../../doctor
 import { readManifest, surveyStore } from "../../doctor/survey.ts";
 import { isReadOnlyFailure, KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
+import { openEngine } from "../../recall/open-engine.ts";
 import { inspectClients } from "../../setup/clients.ts";
 import { lookAtRest } from "../../store/audit/at-rest.ts";
 import type { Database } from "../../store/db/sqlite.ts";
-import { StoreEngine } from "../../store/engine.ts";
+import type { StoreEngine } from "../../store/engine.ts";
 import { checkManifest } from "../../store/home/manifest.ts";
 import { refuseIfOwnedByOther } from "../../store/home/ownership.ts";
 import type { StorePaths } from "../../store/home/store-paths.ts";
@@ -47,7 +48,7 @@ export function reasonToSkip(location: StoreLocation): string | undefined {
 function checkCapture(storePaths: StorePaths, here: Environment): Check[] {
   const clients = inspectClients(setupContext(here));
   // Its databases are never opened.
-  const engine = new StoreEngine(storePaths, { indexUpdaters: [] });
+  const engine = openEngine(storePaths);
   return captureChecks(clients, readCaptureHealth(engine, here, clients));
 }
 

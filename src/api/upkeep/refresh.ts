@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { rehearseCapture } from "../../capture/sessions/capture-pending.ts";
 import { toKedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
@@ -9,6 +8,7 @@ import { copyOfState } from "../../store/db/state.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { clearLaunchNote } from "../../store/home/launch-note.ts";
 import type { Project } from "../../store/home/project.ts";
+import { statePath } from "../../store/home/state-files.ts";
 import { takeFileLock } from "../../store/write/lock.ts";
 import { finishCapture } from "../capture.ts";
 import { sweep } from "../memories/check.ts";
@@ -45,7 +45,7 @@ export async function withRefreshLock<Result>(
   waitMs: number,
   work: () => Promise<Result>,
 ): Promise<Result> {
-  const unlock = await takeFileLock(join(engine.storePaths.state, "refresh.lock"), waitMs);
+  const unlock = await takeFileLock(statePath(engine.storePaths, "refresh.lock"), waitMs);
   return work().finally(unlock);
 }
 

@@ -1,5 +1,6 @@
 // Which parts of a session's log were written while Kedge was off. They are positions, and hold no text.
 // Those of `KEDGE=off` are kept in Kedge's home, and those of one project in its store's state folder.
+
 import { mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parseFields } from "../../clients/shared/session-log/fields.ts";
@@ -9,6 +10,7 @@ import type { HookEvent } from "../../model/hook-event.ts";
 import { readIfPresent } from "../../platform/durable.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../store/home/home.ts";
 import type { Range } from "../../store/home/project.ts";
+import { statePath } from "../../store/home/state-files.ts";
 import type { SessionId } from "../sessions/sessions.ts";
 
 const NAME_CHARS = 200;
@@ -37,11 +39,13 @@ function marksIn(file: string): OffMarks | undefined {
 }
 
 export const readOffMarks = (folder: string, id: SessionId): OffMarks | undefined =>
-  marksIn(sessionFile(join(folder, "off"), id));
+  marksIn(sessionFile(statePath({ state: folder }, "off"), id));
 
 /** The client's sessions that have marks, each with the time of its last. */
 export function markedSessions(folder: string, agent: string): { ms: number; read(): OffMarks | undefined }[] {
-  const names = namesIn(join(folder, "off")).filter((name) => name.startsWith(`${agent}-`) && name.endsWith(".json"));
+  const names = namesIn(statePath({ state: folder }, "off")).filter(
+    (name) => name.startsWith(`${agent}-`) && name.endsWith(".json"),
+  );
   return names
     .map((name) => join(folder, "off", name))
     .map((file) => ({ ms: statSync(file).mtimeMs, read: () => marksIn(file) }));
@@ -49,7 +53,7 @@ export function markedSessions(folder: string, agent: string): { ms: number; rea
 
 /** Not synced, as the session log is not: a hook with Kedge off must cost next to nothing. */
 export function writeOffMarks(folder: string, id: SessionId, marks: OffMarks): void {
-  const file = sessionFile(join(folder, "off"), id);
+  const file = sessionFile(statePath({ state: folder }, "off"), id);
   mkdirSync(dirname(file), PRIVATE_FOLDER);
   const temp = `${file}.${process.pid}.tmp`;
   writeFileSync(temp, JSON.stringify(marks), PRIVATE_FILE);

@@ -1,10 +1,10 @@
-import { join } from "node:path";
 import { DAY_MS } from "../../model/dates.ts";
 import { isCorruptDatabase, KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { migrate, type Schema } from "../../store/db/migrate.ts";
 import { Database } from "../../store/db/sqlite.ts";
 import type { StoreEngine } from "../../store/engine.ts";
+import { statePath } from "../../store/home/state-files.ts";
 
 const SCHEMA: Schema = {
   name: "distiller",
@@ -34,7 +34,7 @@ export class RunLog {
   readonly #db: Database;
 
   constructor({ storePaths, log }: StoreEngine, { dryRun }: { dryRun: boolean }) {
-    const file = join(storePaths.state, "distiller.sqlite");
+    const file = statePath(storePaths, "distiller.sqlite");
     this.#db = dryRun ? Database.copyInMemory(file) : Database.open(file, LIMITS.lockWaitMs);
     try {
       this.#db.exec("PRAGMA synchronous = EXTRA");

@@ -1,10 +1,10 @@
 // A cloned repository decides what is in these folders, so nothing here follows a link or waits on a pipe.
-import { isUtf8 } from "node:buffer";
 import { constants, fstatSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Place, UnreadableNote } from "../../clients/shared/notes/note.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { withFile } from "../../platform/durable.ts";
+import { decodeStrictly } from "../../platform/text.ts";
 
 export interface NoteFile {
   source: string;
@@ -48,6 +48,7 @@ export function readNoteFile(path: string, maxBytes: number): string {
     if (fstatSync(fd).size > maxBytes) throw new UnreadableNote(`It is over the limit of ${maxBytes / 1024} KiB.`);
     return readFileSync(fd);
   });
-  if (!isUtf8(bytes) || bytes.includes(0)) throw new UnreadableNote("It is not text in UTF-8.");
-  return new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
+  const text = decodeStrictly(bytes);
+  if (text === undefined || text.includes("\0")) throw new UnreadableNote("It is not text in UTF-8.");
+  return text;
 }

@@ -6,7 +6,7 @@ import { KedgeError, systemCode } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { WORKFLOW_KINDS } from "../../store/brain/workflow-row.ts";
 import type { Invocation, Report } from "../invocation.ts";
-import { decodeText, dryRunOption, examples, readUpTo } from "../options.ts";
+import { decodeInput, dryRunOption, examples, readUpTo } from "../options.ts";
 import { DRY_RUN_NOTE, lines, table } from "../present.ts";
 
 async function readPayload(file: string): Promise<unknown> {
@@ -20,7 +20,7 @@ async function readPayload(file: string): Promise<unknown> {
     throw new KedgeError("TOO_LARGE", "The payload is over 16 MiB.", "Keep the data in a file and record its hash.");
   }
   try {
-    return parseExactJson(decodeText(bytes));
+    return parseExactJson(decodeInput(bytes));
   } catch (error) {
     if (error instanceof KedgeError) throw error;
     // The parser's own message quotes the text, which may hold a secret.

@@ -7,7 +7,7 @@ import type { ConsolidateOptions, ProveInput, TrustedRoots } from "../../model/s
 import { plural } from "../../model/text.ts";
 import type { Consolidated } from "../../store/audit/consolidate.ts";
 import type { Invocation } from "../invocation.ts";
-import { decodeText, dryRunOption, examples } from "../options.ts";
+import { decodeInput, dryRunOption, examples } from "../options.ts";
 import { DRY_RUN_NOTE, lines } from "../present.ts";
 
 function consolidatedText(result: Consolidated, dryRun = false): string {
@@ -64,7 +64,7 @@ export function addProve(program: Command, run: Invocation): void {
 }
 
 async function readProof(file: string): Promise<unknown> {
-  const text = decodeText(await (file === "-" ? buffer(process.stdin) : readFile(file)));
+  const text = decodeInput(await (file === "-" ? buffer(process.stdin) : readFile(file)));
   try {
     return JSON.parse(text);
   } catch (cause) {

@@ -1,7 +1,8 @@
 import { stampSegments } from "../../ledger/segments.ts";
 import { isReadOnlyFailure } from "../../model/errors.ts";
+import { statePath } from "../home/state-files.ts";
 import type { StorePaths } from "../home/store-paths.ts";
-import { leaseRefusal, lockFile, takeFileLock } from "../write/lock.ts";
+import { leaseRefusal, takeFileLock } from "../write/lock.ts";
 import { readWitness } from "../write/witness.ts";
 
 /** Runs a check that only reads. Writers are held up only if one got in the way, since a write in progress looks like damage. */
@@ -12,7 +13,7 @@ export async function lookAtRest<Seen>(storePaths: StorePaths, waitMs: number, l
   const seen = look();
   if (!wasLeased && progress() === before) return seen;
   // Not the lease, which is a file in the store.
-  const unlock = await takeFileLock(lockFile(storePaths.state), waitMs).catch((error) =>
+  const unlock = await takeFileLock(statePath(storePaths, "lock.sqlite"), waitMs).catch((error) =>
     isReadOnlyFailure(error) ? undefined : Promise.reject(error),
   );
   try {

@@ -1,11 +1,7 @@
-import { mkdirSync } from "node:fs";
-import { join } from "node:path";
 import type { SegmentStamp } from "../../ledger/segments.ts";
 import type { Tip } from "../../ledger/tip.ts";
 import { systemCode } from "../../model/errors.ts";
-import { replaceFile } from "../../platform/durable.ts";
-import { readObject } from "../../platform/json-object.ts";
-import { PRIVATE_FOLDER } from "../home/home.ts";
+import { readState, writeState } from "../home/state-files.ts";
 import type { StorePaths } from "../home/store-paths.ts";
 
 /**
@@ -19,16 +15,13 @@ interface Watermark {
   writing?: number;
 }
 
-const watermarkFile = ({ state }: StorePaths): string => join(state, "watermark.json");
-
 export function readWatermark(storePaths: StorePaths): Watermark | undefined {
-  const mark = readObject<Watermark>(watermarkFile(storePaths));
+  const mark = readState<Watermark>(storePaths, "watermark.json");
   return mark?.tip && mark.segments ? mark : undefined;
 }
 
 export function writeWatermark(storePaths: StorePaths, mark: Watermark): void {
-  mkdirSync(storePaths.state, PRIVATE_FOLDER);
-  replaceFile(watermarkFile(storePaths), `${JSON.stringify(mark)}\n`);
+  writeState(storePaths, "watermark.json", mark);
 }
 
 /** Spares the next append a walk that has just been made. `segments` were stamped before it, so a change since shows. */

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isCorruptDatabase, isReadOnlyFailure, KedgeError, systemCode } from "../../model/errors.ts";
+import { LIMITS } from "../../model/limits.ts";
 import { sha256Hex } from "../../platform/hash.ts";
 import { inodeOf } from "../write/files.ts";
 import { checkVersion, migrate, type Schema } from "./migrate.ts";
@@ -16,6 +17,8 @@ const SCHEMA: Schema = {
     },
   ],
 };
+
+export const REVISIONS_FILE = "audit/revisions.sqlite";
 
 interface Revision {
   hash: string;
@@ -48,7 +51,7 @@ export class Revisions {
   #isAtRest = false;
 
   constructor(root: string, log: (message: string) => void, busyWaitMs: number) {
-    this.#file = join(root, "audit", "revisions.sqlite");
+    this.#file = join(root, REVISIONS_FILE);
     this.#log = log;
     this.#busyWaitMs = busyWaitMs;
   }
@@ -149,5 +152,24 @@ export class Revisions {
     this.#db?.close();
     this.#db = undefined;
     this.#migrated = false;
+  }
+}
+
+/** Every revision that can be read, for a check that must neither migrate nor write. */
+export function* readSavedRevisions(root: string): Generator<Omit<Revision, "seq">> {
+  // Writers wait for a reader of this database, so it is read a little at a time.
+  const sql = "SELECT rowid AS row, hash, content FROM revisions WHERE rowid > ? ORDER BY rowid LIMIT 500";
+  const db = Database.openReadOnly(join(root, REVISIONS_FILE), LIMITS.lockWaitMs);
+  try {
+    for (let after: number | undefined = 0; after !== undefined; ) {
+      const batch: (Revision & { row: number })[] = db.all(sql, after);
+      yield* batch;
+      after = batch.at(-1)?.row;
+    }
+  } catch (error) {
+    // Without its revisions, a memory is still read from its file.
+    if (!systemCode(error).startsWith("SQLITE_")) throw error;
+  } finally {
+    db.close();
   }
 }

@@ -1,5 +1,5 @@
-import { join } from "node:path";
 import { isCorruptDatabase } from "../../model/errors.ts";
+import { statePath } from "../home/state-files.ts";
 import type { StorePaths } from "../home/store-paths.ts";
 import { isUnwritable } from "../write/unwritable.ts";
 import { checkVersion, migrate, type Schema } from "./migrate.ts";
@@ -101,7 +101,7 @@ const SCHEMA: Schema = {
   ],
 };
 
-export const stateFile = (storePaths: StorePaths): string => join(storePaths.state, "state.sqlite");
+export const stateFile = (storePaths: StorePaths): string => statePath(storePaths, "state.sqlite");
 
 /** For a caller that cannot write to the disk, or must not. */
 export function copyOfState(storePaths: StorePaths): Database {

@@ -5,16 +5,16 @@ import { ifPresent, readIfPresent, replaceFile, syncDirectory } from "../../plat
 import { Database } from "../db/sqlite.ts";
 import { openState } from "../db/state.ts";
 import { PRIVATE_FOLDER } from "../home/home.ts";
+import type { StateFile } from "../home/state-files.ts";
+import { statePath } from "../home/state-files.ts";
 import { realPath } from "../home/store-paths.ts";
 import { purgeMarker } from "../memories/memory-file.ts";
-import type { ReviewEntry } from "../quarantine/quarantine.ts";
 import { capturedPath, eraseCaptured } from "../quarantine/quarantine-folder.ts";
-import { syncDatabaseFile } from "../sharing/membership.ts";
 import { blankQueuedTurns } from "../transcripts/queue.ts";
 import { settleAll } from "../transcripts/retention.ts";
 import type { EngineParts } from "../write/engine-parts.ts";
 import { REPLACED, readStoreFile } from "../write/files.ts";
-import { installingFolder, unpackingFolder } from "../write/install-ledger.ts";
+import { installingFolder } from "../write/install-ledger.ts";
 import { memoryTemp } from "../write/materialise.ts";
 import { cacheFile } from "../write/path-checks.ts";
 import { isDistinctive } from "./distinctive.ts";
@@ -25,6 +25,8 @@ import { rewriteSessionTexts } from "./session-texts.ts";
 /** Somewhere that Kedge keeps a memory's text, or traces of it. `erase` may be run again after a kill at any point. */
 interface Place {
   name: string;
+  /** The file of the state folder that it clears, if it clears one. */
+  stateFile?: StateFile;
   erase(engine: EngineParts, purged: Remains[]): void;
 }
 
@@ -116,8 +118,8 @@ export function quarantinedCopies({ storePaths: { root }, catalog }: EngineParts
     const id = /^id:.*/m.exec(text)?.[0] ?? "";
     return purged.some(({ entry, passages }) => `${path} ${id}`.includes(entry.id) || passages.wholeIn(text));
   };
-  return catalog.db
-    .all<ReviewEntry>("SELECT change_id, id FROM reviews")
+  return catalog.reviews
+    .list({ all: true })
     .filter(({ change_id, id }) => (id === null ? isCopy(change_id) : purged.some(({ entry }) => entry.id === id)))
     .map(({ change_id }) => change_id);
 }
@@ -147,19 +149,21 @@ function eraseFiles(engine: EngineParts, purged: Remains[]): void {
 
 /** Whatever comes to store text adds its place here, above the last two: the others learn the text from those. */
 export const PLACES: Place[] = [
-  { name: "pending work, session progress and the injection log", erase: eraseState },
+  { name: "pending work, session progress and the injection log", stateFile: "state.sqlite", erase: eraseState },
   {
     name: "the distiller's queue",
+    stateFile: "distiller.sqlite",
     erase: (engine, purged) =>
-      eraseInDatabase(engine, join(engine.storePaths.state, "distiller.sqlite"), (db) => {
+      eraseInDatabase(engine, statePath(engine.storePaths, "distiller.sqlite"), (db) => {
         if (!hasTable(db, "episodes")) return;
         for (const { entry } of purged) db.run("DELETE FROM episodes WHERE id = ?", entry.id);
       }),
   },
   {
     name: "what sync keeps of it",
+    stateFile: "sync.sqlite",
     erase: (engine, purged) =>
-      eraseInDatabase(engine, syncDatabaseFile(engine.storePaths), (db) => {
+      eraseInDatabase(engine, statePath(engine.storePaths, "sync.sqlite"), (db) => {
         if (!hasTable(db, "links")) return;
         for (const { entry } of purged) {
           // The link itself stays, so that the purge is sent on.
@@ -191,12 +195,13 @@ export const PLACES: Place[] = [
   },
   {
     name: "what an interrupted restore had unpacked",
+    stateFile: "unpacked",
     erase({ storePaths }) {
-      for (const folder of [unpackingFolder(storePaths), installingFolder(storePaths.root)])
+      for (const folder of [statePath(storePaths, "unpacked"), installingFolder(storePaths.root)])
         rmSync(folder, { recursive: true, force: true });
     },
   },
-  { name: "the log", erase: eraseLogs },
+  { name: "the log", stateFile: "kedge.log", erase: eraseLogs },
   { name: "displaced files", erase: (engine, purged) => removeNamed(engine, REPLACED, purged) },
   {
     name: "quarantined files",
@@ -209,8 +214,9 @@ export const PLACES: Place[] = [
   {
     name: "every revision",
     erase({ catalog, revisions }, purged) {
-      const isShared = (hash: string): boolean => !!catalog.db.get("SELECT 1 FROM files WHERE hash = ?", hash);
-      revisions.erase(purged.flatMap(({ hashes }) => hashes).filter((hash) => !isShared(hash)));
+      const hashes = purged.flatMap((remains) => remains.hashes);
+      const shared = new Set(catalog.files.hashesAmong(hashes));
+      revisions.erase(hashes.filter((hash) => !shared.has(hash)));
     },
   },
 ];

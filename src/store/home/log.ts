@@ -1,11 +1,11 @@
 import { appendFileSync, mkdirSync, renameSync, statSync } from "node:fs";
-import { join } from "node:path";
 import { isoTime } from "../../model/dates.ts";
 import { systemCode } from "../../model/errors.ts";
 import type { Redactor } from "../../model/redaction/redact.ts";
 import { oneLine, shorten, visible } from "../../model/text.ts";
 import { readIfPresent } from "../../platform/durable.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "./home.ts";
+import { statePath } from "./state-files.ts";
 
 const FILE_BYTES = 256 * 1024;
 const LINE_CHARS = 600;
@@ -23,7 +23,7 @@ export class Log {
   readonly #redact: Redactor;
 
   constructor(folder: string, redact: Redactor) {
-    this.file = join(folder, "kedge.log");
+    this.file = statePath({ state: folder }, "kedge.log");
     this.#folder = folder;
     this.#redact = redact;
   }

@@ -1,12 +1,12 @@
-import { join } from "node:path";
 import { takeLockOrRefuse } from "../write/lock.ts";
+import { statePath } from "./state-files.ts";
 import type { StorePaths } from "./store-paths.ts";
 
 /** Takes a role that a store has only one of, until the result is called or this process dies. */
-export function claim(storePaths: StorePaths, role: "watcher" | "page server"): Promise<() => void> {
+export function takeRole(storePaths: StorePaths, role: "watcher" | "page server"): Promise<() => void> {
   const remedy = "Use that one, or stop it first. `kedge ui` may be running in another terminal.";
   return takeLockOrRefuse(
-    join(storePaths.state, `${role.replace(" ", "-")}.lock`),
+    statePath(storePaths, role === "watcher" ? "watcher.lock" : "page-server.lock"),
     0,
     `This store already has a ${role}.`,
     remedy,

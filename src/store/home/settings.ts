@@ -9,10 +9,11 @@ import { DEFAULT_SETTINGS, type Settings, settingsSchema } from "../../model/set
 import { readIfPresent, replaceFile } from "../../platform/durable.ts";
 import { takeLockOrRefuse } from "../write/lock.ts";
 import { PRIVATE_FOLDER } from "./home.ts";
+import { statePath } from "./state-files.ts";
 import type { StorePaths } from "./store-paths.ts";
 
 export const userSettingsFile = (home: string): string => join(home, "settings.json");
-export const projectSettingsFile = (storePaths: StorePaths): string => join(storePaths.state, "settings.json");
+export const projectSettingsFile = (storePaths: StorePaths): string => statePath(storePaths, "settings.json");
 
 export function readSaved(file: string): Partial<Settings> {
   // Trimming also takes off a byte-order mark.
@@ -52,7 +53,7 @@ export function checkSettings(settings: unknown): Partial<Settings> {
 
 /** Runs `change` while no other process changes this file, which is read and then replaced whole. */
 export async function withSettingsLock(file: string, change: () => void): Promise<void> {
-  const lock = join(dirname(file), "settings.lock");
+  const lock = statePath({ state: dirname(file) }, "settings.lock");
   const unlock = await takeLockOrRefuse(lock, LIMITS.lockWaitMs, `Another process is changing ${file}.`, "Try again.");
   try {
     change();

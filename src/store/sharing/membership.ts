@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
 import type { HubRole } from "../../model/vocabulary.ts";
 import { readIfPresent, replaceFile } from "../../platform/durable.ts";
-import { readObject } from "../../platform/json-object.ts";
 import { PRIVATE_FOLDER } from "../home/home.ts";
+import { readState, removeState, statePath, writeState } from "../home/state-files.ts";
 import type { StorePaths } from "../home/store-paths.ts";
 
 export interface Membership {
@@ -37,27 +37,20 @@ export interface SyncNote {
   failure?: { code: string; message: string; remedy: string } | undefined;
 }
 
-const membershipFile = (storePaths: StorePaths): string => join(storePaths.state, "hub.json");
 const tokenFile = (storePaths: StorePaths): string => join(storePaths.keys, "hub.token");
-const noteFile = (storePaths: StorePaths): string => join(storePaths.state, "sync.json");
-const runnerFile = (storePaths: StorePaths): string => join(storePaths.state, "runner");
-export const syncDatabaseFile = (storePaths: StorePaths): string => join(storePaths.state, "sync.sqlite");
-export const spoolFolder = (storePaths: StorePaths): string => join(storePaths.state, "spool");
-/** While this exists, what the store last agreed with the hub says nothing about its ledger. */
-export const resyncFile = (storePaths: StorePaths): string => join(storePaths.state, "resync");
 
-export const isMember = (storePaths: StorePaths): boolean => existsSync(membershipFile(storePaths));
+export const isMember = (storePaths: StorePaths): boolean => existsSync(statePath(storePaths, "hub.json"));
 
 export function askForResync(storePaths: StorePaths): void {
-  if (isMember(storePaths)) replaceFile(resyncFile(storePaths), "");
+  if (isMember(storePaths)) replaceFile(statePath(storePaths, "resync"), "");
 }
 
-/** Whether it is the throwaway store of `kedge run`. */
-export const isRunner = (storePaths: StorePaths): boolean => existsSync(runnerFile(storePaths));
-export const markAsRunner = (storePaths: StorePaths): void => replaceFile(runnerFile(storePaths), "");
+/** Whether it is the temporary store of `kedge run`. */
+export const isRunner = (storePaths: StorePaths): boolean => existsSync(statePath(storePaths, "runner"));
+export const markAsRunner = (storePaths: StorePaths): void => replaceFile(statePath(storePaths, "runner"), "");
 
 export function readMembership(storePaths: StorePaths): Membership | undefined {
-  const file = membershipFile(storePaths);
+  const file = statePath(storePaths, "hub.json");
   try {
     return JSON.parse(readIfPresent(file)?.toString() ?? "null") ?? undefined;
   } catch (cause) {
@@ -67,30 +60,24 @@ export function readMembership(storePaths: StorePaths): Membership | undefined {
   }
 }
 
-export const readSyncNote = (storePaths: StorePaths): SyncNote | undefined => readObject(noteFile(storePaths));
+export const readSyncNote = (storePaths: StorePaths): SyncNote | undefined => readState(storePaths, "sync.json");
 
 export const readHubToken = (storePaths: StorePaths): string => readIfPresent(tokenFile(storePaths))?.toString() ?? "";
 
 export function writeMembership(storePaths: StorePaths, membership: Membership, token?: string): void {
-  for (const folder of [storePaths.keys, spoolFolder(storePaths)]) mkdirSync(folder, PRIVATE_FOLDER);
+  for (const folder of [storePaths.keys, statePath(storePaths, "spool")]) mkdirSync(folder, PRIVATE_FOLDER);
   if (token !== undefined) replaceFile(tokenFile(storePaths), token);
-  replaceFile(membershipFile(storePaths), JSON.stringify(membership));
+  writeState(storePaths, "hub.json", membership);
 }
 
 export function writeSyncNote(storePaths: StorePaths, note: SyncNote): void {
-  replaceFile(noteFile(storePaths), JSON.stringify(note), { temp: `${noteFile(storePaths)}.tmp` });
+  writeState(storePaths, "sync.json", note, { isLocked: true });
 }
 
-export const clearSyncNote = (storePaths: StorePaths): void => rmSync(noteFile(storePaths), { force: true });
+export const clearSyncNote = (storePaths: StorePaths): void => removeState(storePaths, "sync.json");
 
 export function removeMembership(storePaths: StorePaths): void {
-  for (const path of [
-    membershipFile(storePaths),
-    tokenFile(storePaths),
-    noteFile(storePaths),
-    spoolFolder(storePaths),
-    resyncFile(storePaths),
-  ]) {
-    rmSync(path, { recursive: true, force: true });
-  }
+  removeState(storePaths, "hub.json");
+  rmSync(tokenFile(storePaths), { recursive: true, force: true });
+  for (const file of ["sync.json", "spool", "resync"] as const) removeState(storePaths, file);
 }

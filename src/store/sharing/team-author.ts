@@ -1,11 +1,13 @@
 // The hub's rule on who may purge or unshare a memory, applied before anything is changed here.
+
 import { existsSync } from "node:fs";
 import { isCorruptDatabase, KedgeError } from "../../model/errors.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { Database } from "../db/sqlite.ts";
+import { statePath } from "../home/state-files.ts";
 import type { StorePaths } from "../home/store-paths.ts";
 import type { EngineParts } from "../write/engine-parts.ts";
-import { type Membership, readMembership, readSyncNote, syncDatabaseFile } from "./membership.ts";
+import { type Membership, readMembership, readSyncNote } from "./membership.ts";
 
 /** The part of sync's record of a memory that says whose it is. */
 interface Authorship {
@@ -15,8 +17,8 @@ interface Authorship {
 }
 
 function authorshipOf({ storePaths, waitMs }: EngineParts, id: string): Authorship | undefined {
-  if (!existsSync(syncDatabaseFile(storePaths))) return undefined;
-  const db = Database.open(syncDatabaseFile(storePaths), waitMs);
+  if (!existsSync(statePath(storePaths, "sync.sqlite"))) return undefined;
+  const db = Database.open(statePath(storePaths, "sync.sqlite"), waitMs);
   try {
     const saved = db.get<{ link: string }>("SELECT link FROM links WHERE id = ?", id);
     return saved && JSON.parse(saved.link);

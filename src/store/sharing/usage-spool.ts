@@ -1,4 +1,5 @@
 // The writing end of the usage spool: one file for each session, of ids and hashes alone.
+
 import { appendFileSync, existsSync, fstatSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { systemCode } from "../../model/errors.ts";
@@ -6,8 +7,8 @@ import type { UsageEvent } from "../../model/hub/messages.ts";
 import { MEMORY_ID, type Use } from "../../model/vocabulary.ts";
 import { withFile } from "../../platform/durable.ts";
 import { sha256Hex } from "../../platform/hash.ts";
+import { statePath } from "../home/state-files.ts";
 import type { StorePaths } from "../home/store-paths.ts";
-import { spoolFolder } from "./membership.ts";
 
 export const opaqueId = (...parts: unknown[]): string => sha256Hex(JSON.stringify(parts)).slice(0, 32);
 
@@ -29,7 +30,7 @@ export function spoolUse(
   use: Use,
   used: { id: string; source?: string }[],
 ): void {
-  const folder = spoolFolder(storePaths);
+  const folder = statePath(storePaths, "spool");
   if (used.length === 0 || !existsSync(folder)) return;
   const ofSession = opaqueId(session);
   const now = [ofSession, process.pid, Date.now(), uses++];

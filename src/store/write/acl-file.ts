@@ -1,10 +1,10 @@
-import { isUtf8 } from "node:buffer";
 import { existsSync, lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Acl, aclSchemas } from "../../model/acl.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { validate } from "../../model/schemas/validate.ts";
+import { decodeStrictly } from "../../platform/text.ts";
 import { isMapping, parseYaml, type YamlFault } from "../../platform/yaml.ts";
 import { findStoreFile, IRREGULAR } from "./files.ts";
 
@@ -30,7 +30,7 @@ function describeFault({ code, line }: YamlFault): string {
 
 function parseAcl(text: string): AclFile {
   // Every value is text, so that an actor named 007 or null is not taken for something else.
-  const { value, fault } = parseYaml(text.replace(/\r\n?/g, "\n"), { schema: "failsafe" });
+  const { value, fault } = parseYaml(text, { schema: "failsafe" });
   if (fault) return { fault: describeFault(fault) };
   if (!isMapping(value)) return { fault: 'It must be a mapping with "store_id" and "acl".' };
   try {
@@ -51,5 +51,6 @@ export function readAclFile(root: string, path: string): AclFile | undefined {
   if (bytes === IRREGULAR || bytes.length > LIMITS.aclFileBytes) {
     return { fault: `It is not a readable, plain file of at most ${LIMITS.aclFileBytes / 1024} KiB.` };
   }
-  return isUtf8(bytes) ? parseAcl(new TextDecoder().decode(bytes)) : { fault: "It is not saved as UTF-8." };
+  const text = decodeStrictly(bytes);
+  return text === undefined ? { fault: "It is not saved as UTF-8." } : parseAcl(text);
 }

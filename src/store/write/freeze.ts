@@ -1,9 +1,9 @@
-import { lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
 import { isLeftByOthers } from "../../model/other-programs-files.ts";
-import { ifPresent, readIfPresent, replaceFile } from "../../platform/durable.ts";
-import { PRIVATE_FOLDER } from "../home/home.ts";
+import { ifPresent, readIfPresent } from "../../platform/durable.ts";
+import { removeState, statePath, writeState } from "../home/state-files.ts";
 import type { StorePaths } from "../home/store-paths.ts";
 
 export type FrozenState = "FROZEN_RECOVERABLE" | "FROZEN_HUMAN";
@@ -34,8 +34,6 @@ export function strayNames(root: string): string[] {
     .sort();
 }
 
-const verdictFile = (storePaths: StorePaths): string => join(storePaths.state, "verdict.json");
-
 function stampOf(root: string, paths: string[]): string {
   const stats = paths.map((path) => ifPresent(() => lstatSync(join(root, path), { bigint: true })));
   return stats.map((stat) => stat && `${stat.ino}:${stat.size}:${stat.ctimeNs}`).join();
@@ -44,17 +42,16 @@ function stampOf(root: string, paths: string[]): string {
 /** Keeps what a full check found, because a write has no time to look for it. */
 export function keepVerdict(storePaths: StorePaths, causes: Cause[]): void {
   if (causes.length === 0) {
-    rmSync(verdictFile(storePaths), { force: true });
+    removeState(storePaths, "verdict.json");
     return;
   }
-  mkdirSync(storePaths.state, PRIVATE_FOLDER);
   const stamped = causes.map((cause) => ({ ...cause, stamp: stampOf(storePaths.root, cause.paths) }));
-  replaceFile(verdictFile(storePaths), JSON.stringify(stamped));
+  writeState(storePaths, "verdict.json", stamped);
 }
 
 function keptCauses(storePaths: StorePaths): (Cause & { stamp: string })[] {
   try {
-    return JSON.parse(readIfPresent(verdictFile(storePaths))?.toString() ?? "[]");
+    return JSON.parse(readIfPresent(statePath(storePaths, "verdict.json"))?.toString() ?? "[]");
   } catch (error) {
     // The next full check writes it again.
     if (error instanceof SyntaxError) return [];

@@ -19,7 +19,6 @@ const SYNCED_TOGETHER = 10_000;
 type LedgerInstall = NonNullable<Intent["arrival"]>;
 
 /** Where an archive is checked, before anything of it reaches the store. */
-export const unpackingFolder = (storePaths: StorePaths): string => join(storePaths.state, "unpacked");
 
 /** Inside the store, so that renames can finish the move. */
 export const installingFolder = (root: string): string => join(root, "index", ".arriving");

@@ -3,13 +3,13 @@ import { join } from "node:path";
 import { inspectLease, releaseLease, writeLease } from "../../ledger/lease.ts";
 import { isCorruptDatabase, KedgeError, refuseIfCancelled, systemCode } from "../../model/errors.ts";
 import { Database } from "../db/sqlite.ts";
+import { statePath } from "../home/state-files.ts";
 
 const RENEW_EVERY_MS = 3000;
 /** A lease lasts ten seconds, but other writers hold one only for moments. */
 const LEASE_WAIT_MS = 2000;
 
 /** The file of the store's own lock, in its state folder. */
-export const lockFile = (state: string): string => join(state, "lock.sqlite");
 
 /** The wall clock can be set back, which would stretch a wait and let a lease run out. */
 const monotonicMs = (): number => process.uptime() * 1000;
@@ -76,7 +76,8 @@ export class StoreLock {
     waitMs: number,
     signal?: AbortSignal,
   ): Promise<StoreLock> {
-    const unlock = storePaths.state ? await takeFileLock(lockFile(storePaths.state), waitMs, signal) : () => {};
+    const { state } = storePaths;
+    const unlock = state ? await takeFileLock(statePath({ state }, "lock.sqlite"), waitMs, signal) : () => {};
     const lock = new StoreLock(storePaths.root, unlock);
     try {
       const deadline = monotonicMs() + Math.min(waitMs, LEASE_WAIT_MS);

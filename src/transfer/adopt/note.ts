@@ -1,12 +1,9 @@
 // What a store's machine remembers of its adoption.
 
-import { mkdirSync } from "node:fs";
-import { join } from "node:path";
 import { readHead } from "../../ledger/published.ts";
 import { walkLedger } from "../../ledger/walk.ts";
 import { KedgeError, systemCode } from "../../model/errors.ts";
-import { readIfPresent, replaceFile } from "../../platform/durable.ts";
-import { PRIVATE_FOLDER } from "../../store/home/home.ts";
+import { readState, writeState } from "../../store/home/state-files.ts";
 import type { StorePaths } from "../../store/home/store-paths.ts";
 
 export interface AdoptionProblem {
@@ -34,14 +31,11 @@ export interface Adoption {
 /** `seen_rows` is how far the source had got at the last import from it. */
 type AdoptionNote = Adoption & { seen_rows?: number };
 
-const noteFile = (storePaths: StorePaths): string => join(storePaths.state, "adoption.json");
-
 export const readAdoption = (storePaths: StorePaths): AdoptionNote | undefined =>
-  JSON.parse(readIfPresent(noteFile(storePaths))?.toString() ?? "null") ?? undefined;
+  readState(storePaths, "adoption.json");
 
 export function writeAdoption(storePaths: StorePaths, note: AdoptionNote): void {
-  mkdirSync(storePaths.state, PRIVATE_FOLDER);
-  replaceFile(noteFile(storePaths), JSON.stringify(note));
+  writeState(storePaths, "adoption.json", note);
 }
 
 /** Whether a store's ledger is that of the source, or goes on from it. */

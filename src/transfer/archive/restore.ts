@@ -1,5 +1,4 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { OnProgress } from "../../model/progress.ts";
@@ -14,11 +13,11 @@ import { noteTeamPurgesIn } from "../../store/erasure/team-purge.ts";
 import { PRIVATE_FOLDER } from "../../store/home/home.ts";
 import { isUnmade } from "../../store/home/manifest.ts";
 import { readSettings } from "../../store/home/settings.ts";
+import { statePath } from "../../store/home/state-files.ts";
 import type { StorePaths } from "../../store/home/store-paths.ts";
 import { MemoryPlan } from "../../store/memories/memory-plan.ts";
 import { holdBackRestored } from "../../store/sharing/sharing.ts";
 import { ensureStore } from "../../store/write/create.ts";
-import { unpackingFolder } from "../../store/write/install-ledger.ts";
 import { takeLockOrRefuse } from "../../store/write/lock.ts";
 import { readWitness } from "../../store/write/witness.ts";
 import { bringSettings, planSettings } from "../carried-settings.ts";
@@ -183,13 +182,13 @@ export async function restore(
 ): Promise<Restored> {
   const { dryRun, onProgress } = options;
   const zip = await ArchiveZip.open(file);
-  const folder = unpackingFolder(storePaths);
+  const folder = statePath(storePaths, "unpacked");
   const clear = (): void => rmSync(folder, { recursive: true, force: true });
   let archive: Unpacked | undefined;
   let unlock: (() => void) | undefined;
   try {
     unlock = await takeLockOrRefuse(
-      join(storePaths.state, "restore.lock"),
+      statePath(storePaths, "restore.lock"),
       0,
       "This store is already being restored.",
       "Wait for that to end.",

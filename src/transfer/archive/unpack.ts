@@ -198,7 +198,8 @@ export async function unpack(
   startStep(onProgress, "Unpacking");
   await extractFiles(zip, storePaths.root);
   const named = checkLedger(storePaths, contents, onProgress);
-  const engine = new StoreEngine(storePaths, { indexUpdaters: [] });
+  // Nothing searches the unpacked store, so it is spared the indexes.
+  const engine = new StoreEngine(storePaths, [], {});
   try {
     const secrets = await saveRevisions(
       zip,

@@ -1,9 +1,9 @@
-import { isUtf8 } from "node:buffer";
 import { readFileSync, type Stats, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
 import { type Fields, isFields } from "../../model/fields.ts";
 import { LIMITS } from "../../model/limits.ts";
+import { decodeStrictly } from "../../platform/text.ts";
 import { realPath } from "../../store/home/store-paths.ts";
 import { reading, startOf } from "../input.ts";
 import type { ImportSource } from "../lines.ts";
@@ -99,9 +99,9 @@ export class Source {
       const message = `${this.input} is over the limit of ${LIMITS.importFileBytes / 2 ** 20} MiB for its format.`;
       throw new KedgeError("TOO_LARGE", message, "Export it in several parts.");
     }
-    const bytes = reading(this.path, () => readFileSync(this.path));
-    if (!isUtf8(bytes)) throw this.refusal("is not UTF-8", "Save it as UTF-8.");
-    return new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
+    const text = decodeStrictly(reading(this.path, () => readFileSync(this.path)));
+    if (text === undefined) throw this.refusal("is not UTF-8", "Save it as UTF-8.");
+    return text;
   }
 
   json(): unknown {

@@ -1,10 +1,9 @@
 // Reads a note that is written in Markdown, with or without front matter.
-import { createRequire } from "node:module";
 import type { Fields } from "../../../model/fields.ts";
 import { LIMITS } from "../../../model/limits.ts";
 import { oneLine } from "../../../model/text.ts";
 import type { Kind } from "../../../model/vocabulary.ts";
-import { isNestedTooDeep } from "../../../model/yaml-depth.ts";
+import { isMapping, parseYaml } from "../../../platform/yaml.ts";
 import { type Entry, type Note, UnreadableNote } from "./note.ts";
 
 /** Claude Code's types and oh-my-claudecode's categories. Any other is a fact. */
@@ -30,24 +29,12 @@ const PLAIN_VALUE = /^( *[\w-]+: +)([^\s"'|>[{].*)$/gm;
 /** Undefined if the block is not a YAML mapping. */
 function parseMapping(block: string): Fields | undefined {
   if (block.length > LIMITS.frontMatterChars) return undefined;
-  // Loaded here, because it takes as long as starting Node, and most turns change no note.
-  const yaml: typeof import("yaml") = createRequire(import.meta.url)("yaml");
   // Models leave colons, backticks and issue numbers unquoted in a one-line value.
   const quoted = block.replace(PLAIN_VALUE, (_line, key, value) => key + JSON.stringify(value.trimEnd()));
   for (const text of [quoted, block]) {
-    if (isNestedTooDeep(yaml, text)) continue;
-    const document = yaml.parseDocument(text, {
-      schema: "failsafe",
-      uniqueKeys: false,
-      prettyErrors: false,
-      logLevel: "silent",
-    });
-    if (document.errors.length > 0 || !(document.contents === null || yaml.isMap(document.contents))) continue;
-    try {
-      return { ...document.toJS() };
-    } catch (cause) {
-      throw new UnreadableNote("Its front matter has aliases that cannot be resolved.", { cause });
-    }
+    const { value, fault } = parseYaml(text, { schema: "failsafe", uniqueKeys: false });
+    if (fault?.code === "UNRESOLVED") throw new UnreadableNote("Its front matter has aliases that cannot be resolved.");
+    if (!fault && (value === null || isMapping(value))) return { ...value };
   }
   return undefined;
 }
