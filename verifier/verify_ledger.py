@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Verifies a ledger as docs/ledger-format.md describes it, with the standard library and none of Kedge's code.
+"""Verifies a ledger as docs/ledger.md describes it, with the standard library and none of Kedge's code.
 
 Exit status: 0 sound, 4 damaged, 2 could not check. It writes nothing.
 """

@@ -1,7 +1,7 @@
 const KIB = 1024;
 const MIB = 1024 * KIB;
 
-/** Every limit on what Kedge accepts or says. docs/limits.md explains each. */
+/** Every limit on what Kedge accepts or says. docs/settings.md explains each. */
 export const LIMITS = {
   bodyBytes: 64 * KIB,
   titleChars: 300,

@@ -1,4 +1,4 @@
-// What is in an archive. docs/export.md describes it.
+// What is in an archive. docs/import-export.md describes it.
 import { isUtf8 } from "node:buffer";
 import { canonicalJson } from "../../ledger/canonical.ts";
 import { KedgeError } from "../../model/errors.ts";
