@@ -1,8 +1,8 @@
 import type { TreeRoot } from "../ledger/proof.ts";
-import { isCorruptDatabase } from "../model/errors.ts";
 import type { Content, Entry } from "../model/hub/messages.ts";
-import { checkVersion, migrate, type Schema } from "../store/db/migrate.ts";
-import { Database } from "../store/db/sqlite.ts";
+import type { Schema } from "../store/db/migrate.ts";
+import { openDatabase } from "../store/db/open.ts";
+import type { Database } from "../store/db/sqlite.ts";
 import type { StoreEngine } from "../store/engine.ts";
 import { statePath } from "../store/home/state-files.ts";
 import { idsHeldBack } from "../store/sharing/held-back.ts";
@@ -92,21 +92,16 @@ export class SyncState {
 
   static open(engine: StoreEngine): SyncState {
     const { storePaths, log, waitMs } = engine;
-    const db = Database.open(statePath(storePaths, "sync.sqlite"), waitMs);
-    try {
-      checkVersion(db, SCHEMA);
-      db.useWal();
+    const heldBack = idsHeldBack(storePaths);
+    const db = openDatabase(statePath(storePaths, "sync.sqlite"), SCHEMA, {
+      journal: "wal",
       // An offer is noted before it is sent, and only that note says that the hub may hold it.
-      db.exec("PRAGMA synchronous = FULL");
-      migrate(db, SCHEMA, log.info);
-      return new SyncState(db, idsHeldBack(storePaths));
-    } catch (error) {
-      db.close();
-      if (!isCorruptDatabase(error)) throw error;
-      log.error("The sync state was unreadable, so the hub's log is read again from its start.");
-      Database.remove(statePath(storePaths, "sync.sqlite"));
-      return SyncState.open(engine);
-    }
+      synchronous: "FULL",
+      waitMs,
+      log: log.info,
+      onCorrupt: () => log.error("The sync state was unreadable, so the hub's log is read again from its start."),
+    });
+    return new SyncState(db, heldBack);
   }
 
   transaction<Result>(work: () => Result): Result {

@@ -1,8 +1,9 @@
 import { DAY_MS } from "../../model/dates.ts";
 import { isCorruptDatabase, KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { migrate, type Schema } from "../../store/db/migrate.ts";
-import { Database } from "../../store/db/sqlite.ts";
+import type { Schema } from "../../store/db/migrate.ts";
+import { openCopy, openDatabase } from "../../store/db/open.ts";
+import type { Database } from "../../store/db/sqlite.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { statePath } from "../../store/home/state-files.ts";
 
@@ -35,12 +36,10 @@ export class RunLog {
 
   constructor({ storePaths, log }: StoreEngine, { dryRun }: { dryRun: boolean }) {
     const file = statePath(storePaths, "distiller.sqlite");
-    this.#db = dryRun ? Database.copyInMemory(file) : Database.open(file, LIMITS.lockWaitMs);
+    const options = { journal: "rollback", synchronous: "EXTRA", waitMs: LIMITS.lockWaitMs, log: log.info } as const;
     try {
-      this.#db.exec("PRAGMA synchronous = EXTRA");
-      migrate(this.#db, SCHEMA, dryRun ? () => {} : log.info);
+      this.#db = dryRun ? openCopy(file, SCHEMA) : openDatabase(file, SCHEMA, options);
     } catch (cause) {
-      this.#db.close();
       if (!isCorruptDatabase(cause)) throw cause;
       // Starting afresh would forget what has been spent, which only the owner may choose.
       const remedy = "Delete it. The daily cap then starts again, and every episode is sent again.";

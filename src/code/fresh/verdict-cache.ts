@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { isCorruptDatabase, systemCode } from "../../model/errors.ts";
 import type { Anchor } from "../../model/schemas/memory.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import { migrate, type Schema } from "../../store/db/migrate.ts";
+import type { Schema } from "../../store/db/migrate.ts";
+import { openDatabase } from "../../store/db/open.ts";
 import { Database } from "../../store/db/sqlite.ts";
 import { cacheFile, isCacheLinked } from "../../store/write/path-checks.ts";
 import type { PathState } from "../tree/tree.ts";
@@ -108,9 +109,7 @@ export class VerdictCache {
     try {
       if (!this.#db) {
         if (isCacheLinked(this.#root)) return undefined;
-        // Not WAL, so that it can be read on a read-only disk.
-        this.#db = Database.open(this.#file, BUSY_WAIT_MS);
-        migrate(this.#db, SCHEMA, () => {});
+        this.#db = openDatabase(this.#file, SCHEMA, { journal: "rollback", synchronous: "FULL", waitMs: BUSY_WAIT_MS });
       }
       return work(this.#db);
     } catch (error) {

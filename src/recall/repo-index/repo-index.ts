@@ -1,7 +1,8 @@
 import type { Canon } from "../../code/canon/read.ts";
 import { isCorruptDatabase, isReadOnlyFailure, systemCode } from "../../model/errors.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import { migrate, type Schema } from "../../store/db/migrate.ts";
+import type { Schema } from "../../store/db/migrate.ts";
+import { openDatabase } from "../../store/db/open.ts";
 import { Database } from "../../store/db/sqlite.ts";
 import { termsOf } from "../index/terms.ts";
 import { repoIndexFile } from "./stamp.ts";
@@ -66,15 +67,8 @@ export class RepoIndex {
 
   /** For the holder of the refresh lock. */
   static openForWriting(root: string): RepoIndex {
-    const db = Database.open(repoIndexFile(root), WRITE_WAIT_MS);
-    try {
-      db.exec("PRAGMA synchronous = NORMAL");
-      migrate(db, SCHEMA, () => {});
-      return new RepoIndex(db);
-    } catch (error) {
-      db.close();
-      throw error;
-    }
+    const options = { journal: "rollback", synchronous: "NORMAL", waitMs: WRITE_WAIT_MS } as const;
+    return new RepoIndex(openDatabase(repoIndexFile(root), SCHEMA, options));
   }
 
   static discard(root: string): void {

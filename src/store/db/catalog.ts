@@ -17,7 +17,8 @@ import type { FileEntry } from "./file-rows.ts";
 import { FileRows } from "./file-rows.ts";
 import type { MemoryFilter, MemorySummary } from "./memory-filter.ts";
 import { EVERY_AGENT, selectMemories, whereMemories } from "./memory-filter.ts";
-import { checkVersion, emptyDerived, migrate, type Schema, type Table } from "./migrate.ts";
+import { emptyDerived, type Schema, type Table } from "./migrate.ts";
+import { openCopy, openDatabase } from "./open.ts";
 import { Database } from "./sqlite.ts";
 
 /** Raised when the same rows would give other derived data, as after a change to how text is split into terms. */
@@ -160,9 +161,7 @@ export class Catalog {
   #connect(): Database {
     this.#inMemory ||= isCacheLinked(this.#root);
     try {
-      return this.#prepare(
-        this.#inMemory ? Database.copyInMemory(this.#file) : Database.open(this.#file, this.#busyWaitMs),
-      );
+      return this.#openFileOrCopy();
     } catch (error) {
       if (isUnwritable(error) && !this.#inMemory) {
         this.#inMemory = true;
@@ -173,21 +172,15 @@ export class Catalog {
     }
   }
 
-  #prepare(db: Database): Database {
-    try {
-      checkVersion(db, this.#schema);
-      if (!this.#inMemory) db.useWal();
-      migrate(db, this.#schema, this.#inMemory ? () => {} : this.#log);
-      this.#inode = inodeOf(this.#file);
-      return db;
-    } catch (error) {
-      db.close();
-      throw error;
-    }
+  #openFileOrCopy(): Database {
+    const options = { journal: "wal", synchronous: "NORMAL", waitMs: this.#busyWaitMs, log: this.#log } as const;
+    const db = this.#inMemory ? openCopy(this.#file, this.#schema) : openDatabase(this.#file, this.#schema, options);
+    this.#inode = inodeOf(this.#file);
+    return db;
   }
 
   #startAfresh(): Database {
-    if (this.#inMemory) return this.#prepare(Database.copyInMemory());
+    if (this.#inMemory) return openCopy(undefined, this.#schema);
     this.#log("The index was unreadable, and is being rebuilt from the ledger.");
     try {
       Database.remove(this.#file);
@@ -196,7 +189,7 @@ export class Catalog {
       this.#inMemory = true;
       return this.#startAfresh();
     }
-    return this.#prepare(Database.open(this.#file, this.#busyWaitMs));
+    return this.#openFileOrCopy();
   }
 
   /** Throws away an index that turned out to be corrupt. */

@@ -79,7 +79,7 @@ export function emptyDerived(db: Database, schema: Schema): void {
 }
 
 /** Makes the database match the schema, judged by what it holds. Logs each change. */
-export function migrate(db: Database, schema: Schema, log: (message: string) => void): void {
+export function migrate(db: Database, schema: Schema, log?: (message: string) => void): void {
   const pending = (): Step[] => {
     const version = checkVersion(db, schema);
     const steps = missingParts(schema, inspect(db));
@@ -100,5 +100,5 @@ export function migrate(db: Database, schema: Schema, log: (message: string) => 
     }
     return isNew ? ["created"] : steps.map(({ note }) => note);
   });
-  for (const note of notes) log(`migration: ${schema.name} database, schema version ${schema.version}: ${note}`);
+  for (const note of notes) log?.(`migration: ${schema.name} database, schema version ${schema.version}: ${note}`);
 }

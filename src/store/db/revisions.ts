@@ -4,7 +4,8 @@ import { isCorruptDatabase, isReadOnlyFailure, KedgeError, systemCode } from "..
 import { LIMITS } from "../../model/limits.ts";
 import { sha256Hex } from "../../platform/hash.ts";
 import { inodeOf } from "../write/files.ts";
-import { checkVersion, migrate, type Schema } from "./migrate.ts";
+import { checkVersion, type Schema } from "./migrate.ts";
+import { openDatabase } from "./open.ts";
 import { Database } from "./sqlite.ts";
 
 const SCHEMA: Schema = {
@@ -47,7 +48,6 @@ export class Revisions {
   readonly #busyWaitMs: number;
   #db: Database | undefined;
   #inode: number | undefined;
-  #migrated = false;
   #isAtRest = false;
 
   constructor(root: string, log: (message: string) => void, busyWaitMs: number) {
@@ -57,15 +57,9 @@ export class Revisions {
   }
 
   /** Every failure of this file is named as such, or it would be taken for the index's. */
-  #use<Result>(work: (db: Database) => Result): Result {
+  #namingDamage<Result>(work: () => Result): Result {
     try {
-      // A long-lived process must notice that the file was deleted or restored under it.
-      if (this.#db && !this.#isAtRest && inodeOf(this.#file) !== this.#inode) this.close();
-      if (!this.#db) {
-        this.#db = Database.open(this.#file, this.#busyWaitMs);
-        this.#inode = inodeOf(this.#file);
-      }
-      return work(this.#db);
+      return work();
     } catch (cause) {
       if (!isCorruptDatabase(cause)) throw cause;
       this.close();
@@ -74,32 +68,49 @@ export class Revisions {
     }
   }
 
-  #useMigrated<Result>(work: (db: Database) => Result): Result {
-    return this.#use((db) => {
-      if (!this.#migrated) {
-        // Not WAL: its side files change even for readers, which other tools take for a store being altered.
-        // EXTRA also syncs the journal's deletion, which is the commit: with FULL a power cut can roll it back.
-        db.exec("PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON");
-        migrate(db, SCHEMA, this.#log);
-        this.#migrated = true;
+  #use<Result>(work: (db: Database) => Result): Result {
+    return this.#namingDamage(() => {
+      // A long-lived process must notice that the file was deleted or restored under it.
+      if (this.#db && !this.#isAtRest && inodeOf(this.#file) !== this.#inode) this.close();
+      if (!this.#db) {
+        this.#db = openDatabase(this.#file, SCHEMA, {
+          // A WAL's side files change even for readers, which other tools take for a store being altered.
+          journal: "rollback",
+          // EXTRA also syncs the journal's deletion, which is the commit: with FULL a power cut can roll it back.
+          synchronous: "EXTRA",
+          secureDelete: true,
+          waitMs: this.#busyWaitMs,
+          log: this.#log,
+        });
+        this.#inode = inodeOf(this.#file);
       }
-      return work(db);
+      return work(this.#db);
     });
   }
 
+  /** Refuses a file from a newer Kedge, and changes nothing. */
   checkVersion(): void {
-    if (existsSync(this.#file)) ifUsable(() => this.#use((db) => checkVersion(db, SCHEMA)));
+    if (!existsSync(this.#file)) return;
+    const check = (): void => {
+      const db = Database.open(this.#file, this.#busyWaitMs);
+      try {
+        checkVersion(db, SCHEMA);
+      } finally {
+        db.close();
+      }
+    };
+    ifUsable(() => this.#namingDamage(check));
   }
 
   migrate(): void {
-    ifUsable(() => this.#useMigrated(() => {}));
+    ifUsable(() => this.#use(() => {}));
   }
 
   /** Undefined unless the bytes are there and still have this hash. */
   read(hash: string): Buffer | undefined {
     if (!this.#isAtRest && !existsSync(this.#file)) return undefined;
     const select = (db: Database) => db.get<Revision>("SELECT content FROM revisions WHERE hash = ?", hash);
-    const content = ifUsable(() => this.#useMigrated(select))?.content;
+    const content = ifUsable(() => this.#use(select))?.content;
     return content instanceof Buffer && sha256Hex(content) === hash ? content : undefined;
   }
 
@@ -109,7 +120,7 @@ export class Revisions {
       db.exec("BEGIN");
       return db;
     };
-    const db = existsSync(this.#file) ? ifUsable(() => this.#useMigrated(begin)) : undefined;
+    const db = existsSync(this.#file) ? ifUsable(() => this.#use(begin)) : undefined;
     this.#isAtRest = db !== undefined;
     try {
       return work();
@@ -121,7 +132,7 @@ export class Revisions {
 
   save(revisions: Revision[]): void {
     if (revisions.length === 0) return;
-    this.#useMigrated((db) =>
+    this.#use((db) =>
       db.transaction(() => {
         for (const { hash, seq, content } of revisions) db.run(SAVE, hash, seq, content);
       }),
@@ -130,14 +141,14 @@ export class Revisions {
 
   each(visit: (content: Buffer) => void): void {
     if (!existsSync(this.#file)) return;
-    this.#useMigrated((db) => {
+    this.#use((db) => {
       for (const { content } of db.iterate<Revision>("SELECT content FROM revisions")) visit(content);
     });
   }
 
   /** Removes these for good, free pages included. */
   erase(hashes: string[]): void {
-    this.#useMigrated((db) => {
+    this.#use((db) => {
       db.run("DELETE FROM revisions WHERE hash IN (SELECT value FROM json_each(?))", JSON.stringify(hashes));
       db.compact();
     });
@@ -145,13 +156,12 @@ export class Revisions {
 
   /** Removes what a commit saved before it failed, which no row explains and no purge would find. */
   dropFrom(seq: number): void {
-    ifUsable(() => this.#useMigrated((db) => db.run("DELETE FROM revisions WHERE seq >= ?", seq)));
+    ifUsable(() => this.#use((db) => db.run("DELETE FROM revisions WHERE seq >= ?", seq)));
   }
 
   close(): void {
     this.#db?.close();
     this.#db = undefined;
-    this.#migrated = false;
   }
 }
 

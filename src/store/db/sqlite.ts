@@ -60,7 +60,7 @@ export class Database {
     for (const suffix of ["-wal", "-shm", "-journal", ""]) rmSync(file + suffix, { force: true });
   }
 
-  /** Readers then never wait for a writer, and a power cut may lose the last commits but cannot corrupt. */
+  /** Readers then never wait for a writer. */
   useWal(): void {
     // SQLite does not wait for others while it changes the journal, so two first opens can collide.
     for (
@@ -77,7 +77,7 @@ export class Database {
       }
     }
     // A statement's own journal would otherwise be a file in the system's temporary folder.
-    this.exec("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -16000");
+    this.exec("PRAGMA temp_store = MEMORY");
   }
 
   #call<Result>(work: () => Result): Result {

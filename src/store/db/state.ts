@@ -1,9 +1,9 @@
-import { isCorruptDatabase } from "../../model/errors.ts";
 import { statePath } from "../home/state-files.ts";
 import type { StorePaths } from "../home/store-paths.ts";
 import { isUnwritable } from "../write/unwritable.ts";
-import { checkVersion, migrate, type Schema } from "./migrate.ts";
-import { Database } from "./sqlite.ts";
+import type { Schema } from "./migrate.ts";
+import { openCopy, openDatabase } from "./open.ts";
+import type { Database } from "./sqlite.ts";
 
 const texts = (...names: string[]): string[] => names.map((name) => `${name} TEXT NOT NULL DEFAULT ''`);
 const numbers = (...names: string[]): string[] => names.map((name) => `${name} INTEGER NOT NULL DEFAULT 0`);
@@ -105,33 +105,18 @@ export const stateFile = (storePaths: StorePaths): string => statePath(storePath
 
 /** For a caller that cannot write to the disk, or must not. */
 export function copyOfState(storePaths: StorePaths): Database {
-  const db = Database.copyInMemory(stateFile(storePaths));
-  migrate(db, SCHEMA, () => {});
-  return db;
+  return openCopy(stateFile(storePaths), SCHEMA);
 }
 
 /** What is neither history nor derived, such as what each session has been shown. It needs no lock on the store. */
 export function openState(storePaths: StorePaths, log: (message: string) => void, busyWaitMs: number): Database {
-  const open = (): Database => {
-    const db = Database.open(stateFile(storePaths), busyWaitMs);
-    try {
-      checkVersion(db, SCHEMA);
-      db.useWal();
-      migrate(db, SCHEMA, log);
-      return db;
-    } catch (error) {
-      db.close();
-      throw error;
-    }
-  };
-  try {
-    return open();
-  } catch (error) {
-    if (!isCorruptDatabase(error)) throw error;
-    log("The state database was unreadable, and was started afresh.");
-    Database.remove(stateFile(storePaths));
-    return open();
-  }
+  return openDatabase(stateFile(storePaths), SCHEMA, {
+    journal: "wal",
+    synchronous: "NORMAL",
+    waitMs: busyWaitMs,
+    log,
+    onCorrupt: () => log("The state database was unreadable, and was started afresh."),
+  });
 }
 
 /** For a read. Where nothing can be written, repeating a memory that was shown before is better than withholding it. */
