@@ -1,16 +1,25 @@
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, readdirSync, readFileSync, realpathSync, statSync, symlinkSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  linkSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { codeBlocks } from "../support/readme.js";
-import { createSandbox, scratchDir, writeFiles } from "../support/sandbox.js";
+import { createSandbox, scratchDir, waitForRefreshes, writeFiles } from "../support/sandbox.js";
 
 const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
 // Were it a link, tsc would load Node's types by two paths.
 const MODULES = realpathSync(join(CHECKOUT, "node_modules"));
-const SQLITE = join(MODULES, "better-sqlite3");
-const SQLITE_VERSION = JSON.parse(readFileSync(join(SQLITE, "package.json"), "utf8")).version;
 const MAX_INSTALL_BYTES = 120_000_000;
 const FACT = "Money is kept as integer cents.";
 
@@ -25,6 +34,13 @@ const { path } = await store.exportArchive("../all.zip");
 await restoreArchive(path, { path: "../restored", acceptIntegrity: true });
 await store.close();
 console.log(JSON.stringify({ id, found: hits.map((hit) => hit.id) }));
+`;
+
+const COUNTER = `import { openStore } from "kedge";
+
+const store = await openStore({ cwd: process.cwd() });
+console.log((await store.recall({ query: "rounds totals" })).hits.length);
+await store.close();
 `;
 
 // Without skipLibCheck, a declaration that needs one of our development packages fails.
@@ -61,23 +77,22 @@ function gitUrl() {
   return `git+${pathToFileURL(CHECKOUT).href}#${commit}`;
 }
 
-/** Offers the checkout's SQLite binary as a prebuilt one, since compiling it again takes minutes. */
-function prebuiltSqlite() {
-  const folder = scratchDir();
-  const name = `better-sqlite3-v${SQLITE_VERSION}-node-v${process.versions.modules}-${process.platform}-${process.arch}`;
-  run("tar", ["-czf", join(folder, `${name}.tar.gz`), "build/Release/better_sqlite3.node"], { cwd: SQLITE });
-  return { npm_config_better_sqlite3_local_prebuilds: folder };
+const NPM_INSTALL = ["install", "--prefer-offline", "--no-audit", "--no-fund"];
+
+function installedNode(major) {
+  const [folder, name] = [scratchDir(), `node-${process.platform}-${process.arch}`];
+  run("npm", [...NPM_INSTALL, "--prefix", folder, `${name}@${major}`]);
+  return join(folder, "node_modules", name, "bin", "node");
 }
 
-function installInNewProject(source) {
+function installInNewProject(...args) {
   const project = scratchDir();
   writeFiles(project, {
-    "package.json": JSON.stringify({ type: "module", overrides: { "better-sqlite3": SQLITE_VERSION } }),
+    "package.json": JSON.stringify({ type: "module" }),
     "tsconfig.json": JSON.stringify(TSCONFIG),
     "main.ts": CONSUMER,
   });
-  const env = { ...process.env, ...prebuiltSqlite() };
-  run("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", source], { cwd: project, env });
+  run("npm", [...NPM_INSTALL, ...args], { cwd: project });
   return project;
 }
 
@@ -134,12 +149,73 @@ test.each([
   expect(bytesIn(join(project, "node_modules"))).toBeLessThan(MAX_INSTALL_BYTES);
 });
 
+test("one install without scripts serves Node 20 and Node 24 in turn, silently", { timeout: 600_000 }, () => {
+  const project = installInNewProject("--ignore-scripts", "--engine-strict", tarball());
+  expect(readFileSync(join(project, "package-lock.json"), "utf8")).not.toContain("hasInstallScript");
+  const installed = join(project, "node_modules/kedge");
+  const { root, home, repo, env } = createSandbox({ init: false });
+  const quietly = (command, args, input) => {
+    const { status, stdout, stderr } = spawnSync(command, args, { cwd: repo, env, input, encoding: "utf8" });
+    waitForRefreshes(root);
+    expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+    return stdout;
+  };
+
+  // The hooks record this path, and an upgrade puts another Node there.
+  const node = join(project, "node");
+  const upgradeTo = (binary) => {
+    rmSync(node, { force: true });
+    linkSync(binary, node);
+  };
+  const kedge = (...args) => JSON.parse(quietly(node, [join(installed, "dist/kedge.cjs"), "--json", ...args]));
+  const hook = (event, session, fields) => {
+    const { hooks } = JSON.parse(readFileSync(join(home, ".claude/settings.json"), "utf8"));
+    const input = JSON.stringify({ hook_event_name: event, session_id: session, cwd: repo, ...fields });
+    return quietly("sh", ["-c", hooks[event][0].hooks[0].command], input);
+  };
+  writeFiles(project, { "count.js": COUNTER });
+
+  const saved = [];
+  const doMainJob = (topic) => {
+    const fact = `The ${topic} service rounds its totals down.`;
+    saved.push(kedge("remember", fact, "--kind", "fact").id);
+    const found = kedge("recall", "rounds totals").hits.map(({ id }) => id);
+    expect(found.sort()).toEqual(saved.toSorted());
+    expect(JSON.parse(hook("SessionStart", topic, { source: "startup" }))).toEqual({
+      hookSpecificOutput: { hookEventName: "SessionStart", additionalContext: expect.stringContaining(FACT) },
+    });
+    const prompt = `How does the ${topic} service round its totals?`;
+    expect(hook("UserPromptSubmit", `${topic}-asking`, { prompt })).toContain(fact);
+    expect(Number(quietly(node, [join(project, "count.js")]))).toBe(saved.length);
+    expect(kedge("remember", `The ${topic} queue is drained nightly.`, "--dry-run")).toHaveProperty("id");
+    expect(kedge("verify")).toMatchObject({ ok: true });
+  };
+
+  const [node20, node24] = [installedNode(20), installedNode(24)];
+  upgradeTo(node20);
+  kedge("init", "--host", "claude");
+  kedge("remember", FACT, "--kind", "preference");
+  doMainJob("billing");
+  upgradeTo(node24);
+  doMainJob("payroll");
+
+  // As on a system for which no binary is shipped: Node 24 uses its own SQLite, and Node 20 says what to do.
+  const binaries = join(installed, "dist/sqlite");
+  renameSync(binaries, `${binaries}-away`);
+  doMainJob("shipping");
+  upgradeTo(node20);
+  const refused = spawnSync(node, [join(installed, "dist/kedge.cjs"), "recall", "totals"], { cwd: repo, env });
+  expect(String(refused.stderr)).toMatch(/SQLite does not load on this system.*Node 24/s);
+  renameSync(`${binaries}-away`, binaries);
+  doMainJob("refund");
+});
+
 test("the README's npm commands are those that CI runs, and its install gives a command", { timeout: 600_000 }, () => {
   const lines = codeBlocks("sh").flatMap((block) => block.match(/(?<=^npm ci && )[^#\n]*[^#\s]/gm) ?? []);
   const [demo, tests, install] = lines;
   expect([demo, tests]).toEqual(["npm run demo", "npm test"]);
   const [prefix, { repo, env }] = [scratchDir(), createSandbox({ init: false })];
-  const npm = { ...process.env, ...prebuiltSqlite(), npm_config_prefix: prefix, npm_config_prefer_offline: "true" };
+  const npm = { ...process.env, npm_config_prefix: prefix, npm_config_prefer_offline: "true" };
   // The copy has its modules already. What is left of `npm ci` is the build.
   run("sh", ["-c", `npm run prepare && ${demo} && ${install}`], { cwd: copyOfCheckout(), env: npm });
   expect(run(join(prefix, "bin", "kedge"), ["init"], { cwd: repo, env })).toContain("Kedge is on");
