@@ -15,7 +15,10 @@ export function oneLine(text: string): string {
   return text.replace(/[\s\u0085]{2,}|[^\S ]|\u0085/g, " ").trim();
 }
 
-/** The first sentence, which is a memory's title unless it is given one. */
+/**
+ * The first sentence, which is a memory's title unless it is given one. Where it ends is part of the stored format,
+ * since `hasOwnTitle` compares stored titles with it, so this does not use `splitSentences`.
+ */
 export function defaultTitle(body: string): string {
   const start = body.trimStart().slice(0, TITLE_CHARS * 2);
   const sentence = /^.*?(?:(?<!\b(?:e\.g|i\.e|vs|etc))[.!?](?=\s)|[。！？]|$)/m.exec(start)?.[0] ?? start;

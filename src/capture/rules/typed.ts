@@ -74,7 +74,7 @@ export function typedSentences(prompt: string): string[] {
   const typed = lines.join("\n").length > LONGEST_TYPED ? lines.slice(0, 1) : lines;
   return typed
     .filter(({ length }) => length <= LONGEST_TYPED)
-    .flatMap(splitSentences)
+    .flatMap((part) => splitSentences(part))
     .map(oneLine);
 }
 

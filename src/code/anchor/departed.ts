@@ -1,6 +1,7 @@
 import { basename, dirname } from "node:path/posix";
 import { speaksOfAbsence } from "../../model/absence.ts";
 import type { Anchor } from "../../model/schemas/memory.ts";
+import { splitSentences } from "../../model/sentences.ts";
 import { git } from "../git/git.ts";
 import { languageOf } from "../languages/languages.ts";
 import { nameOf, Source } from "../source.ts";
@@ -29,7 +30,7 @@ const prosePartsOf = (text: string): string[] =>
     .slice(0, READ_CHARS)
     .split(/^[ \t]*(?:```|~~~).*$/m)
     .filter((_, index) => index % 2 === 0)
-    .flatMap((prose) => prose.split(/\n|(?<=[.!?。])\s/));
+    .flatMap((prose) => splitSentences(prose));
 
 /** The matches in a sentence that speak of code as if it were there. */
 const presentIn = (sentence: string, pattern: RegExp): RegExpExecArray[] =>

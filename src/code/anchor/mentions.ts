@@ -1,3 +1,4 @@
+import { splitSentences } from "../../model/sentences.ts";
 import { bareName, markOf, tokensOf } from "../tokens.ts";
 import { CALL_WORDS, isClaimWord, isSentenceWord, KIND_WORDS } from "./cues.ts";
 
@@ -36,12 +37,20 @@ const ITEM =
 const LOOKS_LIKE_CODE = /[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|_|\$|\w\w(?:\.|::|#|->)\w|\w(?:\.|::)\w\w/;
 const IS_NAME = /^[#@$\\]?[A-Za-z_][\w$-]*(?:(?:\.|::|#|->|\\(?=[A-Z]))[A-Za-z_$][\w$]*)*[?!]?$/;
 
+const REFERS_BACK = /^(It|Its|This|That|The (value|param|arg|sign)\w*)\b/;
+const STARTS_IN_LOWER_CASE = /^(?!\w*[A-Z_(])[a-z]/;
+
+/** A plain word in lower case shows that the stop before it ended nothing, as in "save! raises" or "approx. five". */
+function goesOn(passage: string, sentence: string): boolean {
+  const isInCode = passage.split("`").length % 2 === 0;
+  return isInCode || REFERS_BACK.test(sentence) || (/[.!?]$/.test(passage) && STARTS_IN_LOWER_CASE.test(sentence));
+}
+
 function passagesOf(text: string): string[] {
   const passages: string[] = [];
-  for (const sentence of text.split(/(?<=[.!?。])\s+(?=[^a-z\s]|\w*[A-Z_(])|\n\s*\n|\n(?=\s*[-*\d])/)) {
-    const isOpen = (passages.at(-1)?.split("`").length ?? 1) % 2 === 0;
-    if (passages.length > 0 && (isOpen || /^(It|Its|This|That|The (value|param|arg|sign)\w*)\b/.test(sentence)))
-      passages[passages.length - 1] += ` ${sentence}`;
+  for (const sentence of splitSentences(text, { wrapped: true })) {
+    const last = passages.at(-1);
+    if (last && goesOn(last, sentence)) passages[passages.length - 1] += ` ${sentence}`;
     else passages.push(sentence);
   }
   return passages;

@@ -4,6 +4,7 @@ const FRAMING =
   /^(?:remember|note|rule|important|reminder)(?: that|:)|\b(?:in|for) this (?:repo|repository|project|codebase)\b|\b(?:make|be) sure to\b/g;
 const NEGATION = /\b(?:do not|does not|don't|doesn't|dont|mustn't|shouldn't|never)\b/g;
 const FILLER = /^(?:an?|the|please|always|we|you|our|is|are|be|must|should)$/;
+/** Part of the stored format, so not `splitSentences`: a hub keeps hashes of the keys that its members' machines made. */
 const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|vs|etc))[.!;][*_]{0,2}\s+|[。！；]|\n/;
 
 /**

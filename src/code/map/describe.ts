@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { splitSentences } from "../../model/sentences.ts";
 import { shorten } from "../../model/text.ts";
 import { languageOf } from "../languages/languages.ts";
 import { outlineOf } from "../syntax/parse.ts";
@@ -9,6 +10,7 @@ import { documentPurpose, purposeOf } from "./purpose.ts";
 import { isTest } from "./test-links.ts";
 
 const PURPOSE_CHARS = 240;
+const LEAST_PURPOSE_CHARS = 40;
 const TEST_TITLE =
   /^\s*(?:describe|test|it|context)[( ]\s*(["'`])(.{3,200}?)\1|^\s*(?:async )?(?:def test_|fn test_|func Test)(\w+)/gm;
 
@@ -29,12 +31,16 @@ export function listing(label: string, items: string[], most: number): string[] 
   return unique.length > 0 ? [`${label} ${unique.slice(0, most).join(", ")}${more}.`] : [];
 }
 
-/** Cleaned before it is cut, because half a secret is no longer recognised. */
+/** Cuts a long text at a sentence's end, unless too little would be left. */
+function cutToSize(text: string): string {
+  if (text.length <= PURPOSE_CHARS) return text;
+  const whole = splitSentences(text.slice(0, PURPOSE_CHARS), { verbatim: true }).slice(0, -1).join("");
+  return whole.length > LEAST_PURPOSE_CHARS ? whole : shorten(text, PURPOSE_CHARS);
+}
+
+/** The text is cleaned before it is cut, because half a secret is no longer recognised. */
 function sentence(text: string | undefined, clean: Clean): string[] {
-  if (!text) return [];
-  const whole = clean(text);
-  const sentences = whole.length > PURPOSE_CHARS && /^.{40,}[.!?](?= )/.exec(whole.slice(0, PURPOSE_CHARS))?.[0];
-  return [(sentences || shorten(whole, PURPOSE_CHARS)).replace(/(?<![.!?…。]):?$/, ".")];
+  return text ? [cutToSize(clean(text)).replace(/(?<![.!?…。！？]\**):?$/, ".")] : [];
 }
 
 async function describeCode(path: string, text: string, clean: Clean): Promise<string[]> {

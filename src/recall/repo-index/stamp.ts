@@ -8,7 +8,7 @@ import type { Project } from "../../store/home/project.ts";
 import { cacheFile, isCacheLinked } from "../../store/write/path-checks.ts";
 
 /** Raised when the same commit would give another digest. */
-const VERSION = 3;
+const VERSION = 4;
 
 /** What the digest was made from. Hooks read this instead of opening the database. */
 export interface Stamp {

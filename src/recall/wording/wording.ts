@@ -1,3 +1,4 @@
+import { splitSentences } from "../../model/sentences.ts";
 import { FILLERS, JOINERS, LEAD_IN, NEGATIONS, PHRASES, standardForm } from "./lexicon.ts";
 
 /** What was left out just before a word. */
@@ -18,7 +19,6 @@ export interface Word extends Dropped {
 
 /** Code and quotations, in which every word counts as it is spelled. */
 const CODE = /(`{1,3}[^`]+`{1,3}|"[^"\n]+"|(?<!\S)'[^'\n]+'(?!\w))/;
-const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|vs|etc))(?<=\S)(?:[.;]|!(?! [a-z]))(?=\s|$)|[。！；\n]/;
 const COMPOUND = /^[A-Za-z][a-z]*(?:-[a-z]+)+$/;
 const EMPHASIS = /^(?:NOT|NEVER|ALWAYS|MUST|ONLY|DO|NO|ALL)$/;
 const WRAPPING = /^[("'“‘]+|(?<![)"'”’,:，])[)"'”’,:，]+$/g;
@@ -57,6 +57,11 @@ function addProse(sentence: Word[], state: Dropped, prose: string): void {
   }
 }
 
+/** A mark that carries meaning stays: a question's, that of `save!` before lower case, and the "." of `git add .`. */
+function withoutStop(sentence: string, next = ""): string {
+  return sentence.replace(/^ [a-z]/.test(next) ? /(?<!\s)[.;]$|[。！；]$/ : /(?<!\s)[.;!]$|[。！；]$/, "");
+}
+
 function sentencesOf(text: string): Word[][] {
   const sentences: Word[][] = [];
   const state: Dropped = { followsCopula: false, followsIndefinite: false };
@@ -74,12 +79,14 @@ function sentencesOf(text: string): Word[][] {
     }
     // The stop that follows code needs something before it, as any other has.
     const prose = PHRASES.reduce((rest, [phrase, standard]) => rest.replace(phrase, standard), `"${part}`);
-    for (const [position, piece] of prose.split(SENTENCE_END).entries()) {
+    // The space lets a stop at the very end count.
+    const pieces = splitSentences(`${prose} `, { atSemicolons: true, verbatim: true });
+    for (const [position, piece] of pieces.entries()) {
       if (position > 0) {
         sentences.push(sentence);
         sentence = [];
       }
-      addProse(sentence, state, piece);
+      addProse(sentence, state, withoutStop(piece, pieces[position + 1]));
     }
   }
   return [...sentences, sentence].filter(({ length }) => length > 0);

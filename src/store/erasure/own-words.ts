@@ -1,8 +1,8 @@
+import { splitSentences } from "../../model/sentences.ts";
 import { secretLikeWords } from "./distinctive.ts";
 import { PURGED_MARK } from "./passages.ts";
 
 const WORD = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}]|[\p{L}\p{M}\p{N}]+/gu;
-const AFTER_SENTENCE = /(?<=\n|[.!?…]\s|[。！？])/;
 const MARKS = /\[purged\](?:[^\p{L}\p{N}\n[]*\[purged\])+/gu;
 
 const wordsOf = (text: string): string[] => text.toLowerCase().match(WORD) ?? [];
@@ -14,7 +14,8 @@ const wordsOf = (text: string): string[] => text.toLowerCase().match(WORD) ?? []
 export function ownWords(edited: string, purged: string[]): string | undefined {
   const theirs = new Set(purged.flatMap(wordsOf));
   const secrets = new Set(purged.flatMap(secretLikeWords).flatMap(wordsOf));
-  const sentences = edited.split(AFTER_SENTENCE).map((sentence) => {
+  // Joined to a longer neighbour, a purged sentence would pass for the editor's own.
+  const sentences = splitSentences(edited, { atEveryStop: true, verbatim: true }).map((sentence) => {
     const words = wordsOf(sentence);
     const gone = 2 * words.filter((word) => theirs.has(word)).length >= words.length ? theirs : secrets;
     return sentence.replace(WORD, (word) => (gone.has(word.toLowerCase()) ? PURGED_MARK : word));

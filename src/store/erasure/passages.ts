@@ -7,7 +7,10 @@ export const PURGED_MARK = "[purged]";
 const SENTENCE_CHARS = 20;
 const WHOLE_TEXT_CHARS = 8;
 
-/** A colon ends one too, so that "Concluded: X" holds the sentence X. The group keeps the ends in a split. */
+/**
+ * Part of the stored format, so not `splitSentences`: a purge stores hashes of these pieces, and other pieces would let
+ * purged text back in. A colon ends one, so that "Concluded: X" holds X. The group keeps the ends in a split.
+ */
 const SENTENCE_END = /(\n|[.!?:…](?=["'”’)*`]*(?:\s|$))|[。！？：])/;
 const WORD_START = /(?<=[\s"'“‘(*`])\S/g;
 const LEAD_IN_WORDS = 24;
