@@ -27,6 +27,9 @@ interface Driver {
   DatabaseSync: new (file: string, options: object) => Connection;
 }
 
+/** Resolving package.json's `#sqlite` costs a hook 2 ms. A bundle, whose URL is a path, lies beside that folder. */
+const BINARIES = import.meta.url.startsWith("file:") ? "#sqlite" : "./sqlite";
+
 let driver: Driver | undefined;
 
 /** From these releases on, node:sqlite can serialize a database and prints no experimental warning. */
@@ -44,7 +47,7 @@ function loadDriver(): Driver {
   const require = createRequire(import.meta.url);
   const system = `${process.platform}-${process.arch}${existsSync("/etc/alpine-release") ? "-musl" : ""}`;
   try {
-    driver = require(`#sqlite/${system}.node`) as Driver;
+    driver = require(`${BINARIES}/${system}.node`) as Driver;
   } catch (cause) {
     if (!isBuiltInFit()) {
       const message = `Kedge's SQLite does not load on this system (${system}).`;
