@@ -56,7 +56,7 @@ export function docsAnchoredAt(
      UNION SELECT doc FROM anchors WHERE key IN (SELECT value FROM json_each(?))`,
     JSON.stringify(around),
     ...inside,
-    JSON.stringify(cache.arrivals(around, inside)),
+    JSON.stringify(cache.movedInto(around, inside)),
   );
   return rows.map(({ doc }) => doc);
 }

@@ -14,7 +14,7 @@ function hashToken(token: string): number {
 }
 
 /** Code as a stream of token hashes, in which any stretch can be hashed at once. */
-export class Stream {
+export class TokenStream {
   readonly lines: [start: number, end: number][] = [];
   /** An edge token on each side gives the first and last lines neighbours too. */
   readonly #prefixes = [0, 1];
@@ -63,7 +63,7 @@ export class Stream {
 }
 
 /** Keeps at most `mostLines` lines, chosen by hash so that a regular pattern of edits cannot slip between them. */
-export function sketchOf(stream: Stream, mostLines: number): string {
+export function sketchOf(stream: TokenStream, mostLines: number): string {
   const lines = stream.lines
     .map(([start, end]) => ({ start, end, hash: stream.hash(start, end) }))
     .sort((a, b) => a.hash - b.hash);
@@ -90,7 +90,7 @@ export interface Drift {
 }
 
 /** A line survives if it is still a line, or if it still lies between the same two tokens after being rewrapped. */
-export function changeSince(sketch: string, now: Stream): Drift {
+export function changeSince(sketch: string, now: TokenStream): Drift {
   const bytes = Buffer.from(sketch, "base64url");
   const lines = Math.floor((bytes.length - COUNT_BYTES) / LINE_BYTES);
   if (lines <= 0) return { lines: 0, share: 0, growth: 1 };

@@ -1,5 +1,6 @@
+// A file's code without its comments, and the regions of it that anchors are compared with.
 import { codeFingerprint } from "../store/memories/code-fingerprint.ts";
-import { Stream } from "./sketch.ts";
+import { TokenStream } from "./sketch.ts";
 import { guessComments, guessStrings, STRINGS } from "./syntax/guess.ts";
 import type { Definition, Outline, Span } from "./syntax/outline.ts";
 import { canonicalValue, shapeOf, tokensOf } from "./tokens.ts";
@@ -14,13 +15,13 @@ function blank(text: string, spans: Span[]): string {
   return code + text.slice(code.length);
 }
 
-/** A stretch of a file without its comments: one definition, or all of it. What it derives, it keeps. */
+/** A stretch of a file without its comments: one definition, or all of it. Its tokens are cached. */
 export class Region {
   readonly code: string;
   readonly definition: Definition | undefined;
   readonly #offset: number;
   #tokens: string[] | undefined;
-  #stream: Stream | undefined;
+  #stream: TokenStream | undefined;
 
   constructor(fileCode: string, definition?: Definition) {
     this.code = definition ? fileCode.slice(...definition.span) : fileCode;
@@ -33,8 +34,8 @@ export class Region {
     return this.#tokens;
   }
 
-  get stream(): Stream {
-    this.#stream ??= new Stream(this.code);
+  get stream(): TokenStream {
+    this.#stream ??= new TokenStream(this.code);
     return this.#stream;
   }
 
@@ -54,14 +55,14 @@ export class Region {
   }
 
   /** Lets a hook see without a parser that the declaration is as it was: its token count and their hash. */
-  get headPrint(): string {
+  get headFingerprint(): string {
     // A class takes its parameters from a constructor, somewhere in its body.
-    return printOf(this.definition?.kind !== "function" && this.definition?.params ? this.code : this.head);
+    return headFingerprintOf(this.definition?.kind !== "function" && this.definition?.params ? this.code : this.head);
   }
 }
 
-/** Unlike a shape, it keeps brackets and the inside of strings, but for what formatters add and remove. */
-export function printOf(head: string): string {
+/** Unlike `shapeOf`, the fingerprint covers brackets and strings, except for what formatters add and remove. */
+export function headFingerprintOf(head: string): string {
   const strings = (head.match(new RegExp(`${STRINGS}|\`[^\`]*\``, "g")) ?? []).map(canonicalValue);
   const tokens = tokensOf(head)
     .join(" ")

@@ -1,3 +1,4 @@
+// What the rest of Kedge calls to anchor memories and to judge whether they are still fresh.
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Anchor } from "../model/schemas/memory.ts";
@@ -55,12 +56,12 @@ export class Workspace {
     return this.#root !== undefined;
   }
 
-  /** Why git cannot read the project, if it has git and that cannot. */
+  /** Why git cannot read the project's repository, if there is one and it cannot. */
   get gitRefusal(): KedgeError | undefined {
     return this.#root && this.#open().tree.refusal;
   }
 
-  /** The same as a note on what was saved, if anchoring it had to do without git. It starts git only then. */
+  /** Git's refusal as a note on what was saved, if anchoring had to do without git. It starts git only then. */
   get gitWarning(): string | undefined {
     const refusal = this.#parts?.tree.hasGitFailed ? this.gitRefusal : undefined;
     return refusal && withoutGit(refusal);

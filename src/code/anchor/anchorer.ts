@@ -1,10 +1,11 @@
+// Finds the files and symbols that a memory's text is about, and builds its anchors.
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Anchor } from "../../model/schemas/memory.ts";
 import type { Redact } from "../fresh/evidence.ts";
 import type { ParsedSources } from "../parsed-sources.ts";
 import type { ListedWorkTree } from "../tree/listed-work-tree.ts";
-import { fileAnchor, type Place, symbolAnchor } from "./build.ts";
+import { fileAnchor, type HashedSource, symbolAnchor } from "./build.ts";
 import { isClaimWord, KIND_WORDS } from "./cues.ts";
 import { givenSymbol, parseSpec } from "./given.ts";
 import { isProse, type Mention, mentionsIn } from "./mentions.ts";
@@ -89,7 +90,7 @@ export class Anchorer {
       if (![...given, ...found].some((anchor) => `${anchor.path}/`.startsWith(`${path}/`))) found.push({ path });
     }
 
-    // A symbol in a file that was given is that anchor made exact.
+    // A symbol found in a file that the writer gave narrows that file's anchor.
     const isGiven = (anchor: Anchor): boolean => givenFiles.includes(anchor.path);
     const auto = found.filter((anchor) => !isGiven(anchor)).slice(0, MOST_FOUND);
     const anchors = [...given, ...found.filter(isGiven), ...auto.map((anchor) => ({ ...anchor, auto: true as const }))];
@@ -97,7 +98,7 @@ export class Anchorer {
     return anchors.slice(0, LIMITS.anchors).map((anchor) => ({ ...anchor, ...(commit && { commit }) }));
   }
 
-  async #place(path: string): Promise<Place | undefined> {
+  async #place(path: string): Promise<HashedSource | undefined> {
     const file = this.#tree.read(path);
     return file.kind === "file" ? { source: await this.#sources.of(path, file), hash: file.hash } : undefined;
   }
@@ -141,7 +142,7 @@ export class Anchorer {
     return [...chosen, ...chooseSubjects(far.filter(isSure), explained)];
   }
 
-  /** A file is the likelier the rarer the names that it may define, and the more of the others it holds. */
+  /** Ranks files higher if they may define rare names of the text, and if they hold its other mentions. */
   #likeliest(names: Mention[], index: Map<string, string[]>, mentions: Mention[]): string[] {
     const scores = new Map<string, number>();
     for (const { name, form } of names.flatMap((mention) => [

@@ -3,15 +3,15 @@ import { sketchOf } from "../sketch.ts";
 import { qualifiedName, type Region, type Source } from "../source.ts";
 import type { Definition } from "../syntax/outline.ts";
 
-/** The 40% rule needs a close count; drift and likeness need only a rough one. */
+/** An anchor with only a path goes stale by the share of lines changed, so its sketch must count more exactly. */
 const SKETCH_LINES = { pathOnly: 160, other: 24 };
 
-export interface Place {
+export interface HashedSource {
   source: Source;
   hash: string;
 }
 
-export function fileAnchor({ source, hash }: Place, evidence: Evidence[]): Anchor {
+export function fileAnchor({ source, hash }: HashedSource, evidence: Evidence[]): Anchor {
   const sketch = sketchOf(source.whole.stream, evidence.length > 0 ? SKETCH_LINES.other : SKETCH_LINES.pathOnly);
   return { path: source.path, ...(evidence.length > 0 && { evidence }), hash, sketch };
 }
@@ -25,7 +25,7 @@ export function declarationOf(region: Region): Evidence | undefined {
 
 /** `definitions` are those in one file that the memory may mean; the first is the likeliest. */
 export function symbolAnchor(
-  { source, hash }: Place,
+  { source, hash }: HashedSource,
   definitions: [Definition, ...Definition[]],
   evidence: Evidence[],
 ): Anchor {
@@ -47,7 +47,7 @@ export function symbolAnchor(
     ...((isAmbiguous || hasNamesakes) && { namesakes: isAmbiguous ? "included" : "excluded" }),
     ...(declared && { declared }),
     hash,
-    head: region.headPrint,
+    head: region.headFingerprint,
     sketch: sketchOf(region.stream, SKETCH_LINES.other),
   };
 }

@@ -1,13 +1,13 @@
 // Finds a declaration by its look, for a stop hook, which has no time to load a parser.
 import type { Source } from "../source.ts";
 
-const MOST_PLACES = 200;
+const MOST_OCCURRENCES = 200;
 const LINE_CHARS = 200;
 const HEAD_CHARS = 1000;
 
 const KEYWORD =
   /\b(function|def|fn|func|class|type|interface|enum|struct|trait|module|define)[ *]+(?:\([^()]*\) |self\.)?$/;
-/** An indented variable is a local one. */
+/** A variable's keyword, at the start of a line: an indented variable is a local one. */
 const VARIABLE = /^(?:\w+ )*?(const|let|var|static) (?:mut )?$/;
 const MODIFIERS = /^(?!\s*(?:return|await|new|else|throw|yield|if|while|for|switch|match)\b)[\w\s<>[\],.*&:?]*$/;
 const PARAMETERS = /^(?:(?:: [^=\n]+)? ?= ?(?:async ?)?(?:function ?)?)?(?:<[^()]*>)?\(((?:[^()]|\([^()]*\))*)\)/;
@@ -30,7 +30,7 @@ function declares(before: string, name: string, rest: string): boolean {
 
 export function declarationIn({ withoutStrings: code }: Source, name: string): Declaration | undefined {
   let at = code.indexOf(name);
-  for (let seen = 0; at >= 0 && seen < MOST_PLACES; at = code.indexOf(name, at + 1), seen++) {
+  for (let seen = 0; at >= 0 && seen < MOST_OCCURRENCES; at = code.indexOf(name, at + 1), seen++) {
     const before = code.slice(Math.max(code.lastIndexOf("\n", at) + 1, at - LINE_CHARS), at);
     const rest = code.slice(at + name.length, at + HEAD_CHARS);
     if (/[\w$]/.test(`${before.slice(-1)}${rest.slice(0, 1)}`) || !declares(before, name, rest)) continue;

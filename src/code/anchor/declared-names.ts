@@ -2,7 +2,7 @@ import { allKeywords } from "../languages/rules.ts";
 import { bareName } from "../tokens.ts";
 import type { CodeFile } from "../tree/tree.ts";
 
-/** Errs on the side of yes: it only chooses which files are worth parsing. */
+/** Matches what may be a declaration. A false match only costs a needless parse. */
 const declarationPattern = (): RegExp =>
   new RegExp(
     [

@@ -1,3 +1,4 @@
+// Anchors an old text to the files and symbols that it names but that have since been removed.
 import { basename, dirname } from "node:path/posix";
 import { speaksOfAbsence } from "../../model/absence.ts";
 import type { Anchor } from "../../model/schemas/memory.ts";
@@ -17,9 +18,9 @@ import { deletedFiles, removedNames } from "./removals.ts";
 const UNSEEN = "unseen";
 
 const PATH = /(?<![\w./@~:-])(?:\.\/)?(\w[\w./-]{0,200}\.[A-Za-z]\w*)(?![\w/-])/g;
-/** Only what cannot be a plain word: it has a hump, an underscore or parentheses. */
+/** A name that cannot be a plain word: it is in camelCase, or has an underscore or parentheses. */
 const NAME = /(?<![\w$/-])(?:(?<!\.)(?=\w{0,80}(?:[a-z\d][A-Z]|[A-Za-z\d]_\w))\w+(?![\w/-]|\.\w)|\w+(?=\(\)))/g;
-/** It must be written as code, or be said to be defined there: "TypeScript in src/a.ts" is neither. */
+/** What follows a name to say which file defines it. "TypeScript in src/a.ts" does not count. */
 const IS_IN =
   /^(?:(?:\(\)`?|`|:? (?=function|method|class))(?: (?:function|method|class|is))*(?: lives| defined)?|:?(?: is)? (?:lives|defined)) in `?(?:\.\/)?([\w./-]{1,200}\w)/i;
 
@@ -72,7 +73,7 @@ export class DepartedCode {
     return [...anchors.values()].slice(0, MOST_FOUND);
   }
 
-  /** Anchors to these files, of which the best counts. */
+  /** Anchors to these files as alternatives: the memory is as fresh as the freshest of them. */
   anyOf(paths: string[]): Anchor[] {
     return paths.slice(0, MOST_FOUND).flatMap((path) => {
       const anchor = cached(this.#anchors, `\0${path}`, () => {
@@ -90,12 +91,12 @@ export class DepartedCode {
     if (this.#tree.read(path).kind !== "absent") return undefined;
     const former = this.#lastVersion(this.#history().byName.get(path) ?? path);
     if (former || !path.includes("/") || !languageOf(path)) return former;
-    // Such as `lodash/fp.js` is some other project's.
+    // A path such as `lodash/fp.js` belongs to another project.
     const isOurs = SOURCE_FOLDER.test(path) || this.#tree.read(path.slice(0, path.indexOf("/"))).kind === "folder";
     return isOurs && !this.#isIgnored(path) ? this.#unseen(path) : undefined;
   }
 
-  /** With its last text, a check can follow a file that was only renamed. */
+  /** An anchor to a deleted file's last text, by which a check can follow a file that was only renamed. */
   #lastVersion(path: string): Anchor | undefined {
     const commit = this.#history().commits.get(path);
     if (!commit) return undefined;

@@ -10,13 +10,13 @@ import { type Declaration, declarationIn, parametersOf } from "./declaration.ts"
 import { isPresentedAsName, isProse, type Mention } from "./mentions.ts";
 
 const MOST_EVIDENCE = 16;
-/** From a name to its value, with room for a type between them. */
+/** The most tokens from a name to its value, with room for a type between them. */
 const VALUE_TOKENS = 4;
 
 export const isName = (mention: Mention): boolean =>
   !mention.within && /^[\w$]{2,}$/.test(mention.name) && (mention.form === "code" || isPresentedAsName(mention));
 
-/** Holds while the two stand no further apart than they do now, but for the slack. */
+/** Evidence that holds while two phrases stay as close as they are now, give or take `slack` tokens. */
 function together({ whole }: Source, pair: [string, string], slack: number, most = Infinity): Evidence[] {
   const span = tightestSpan(whole.tokens, pair.map(tokensOf));
   return span === undefined || span > most ? [] : [{ kind: "line", text: pair.join(AND), at: span + slack }];

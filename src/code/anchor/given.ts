@@ -8,7 +8,7 @@ import { nameOf, qualifiedName } from "../source.ts";
 import type { Definition } from "../syntax/outline.ts";
 import { holdsPhrase, tokensOf } from "../tokens.ts";
 import { pathWithin, type WorkTree } from "../tree/work-tree.ts";
-import { declarationOf, fileAnchor, type Place, symbolAnchor } from "./build.ts";
+import { declarationOf, fileAnchor, type HashedSource, symbolAnchor } from "./build.ts";
 import { type Mention, mentionsIn } from "./mentions.ts";
 import { readLines, readSymbol } from "./reading.ts";
 
@@ -54,7 +54,7 @@ function asOutlined(spelling: string, definitions: Definition[]): string {
 
 export function givenSymbol(
   spec: string,
-  place: Place,
+  place: HashedSource,
   spelling: string,
   mentions: Mention[],
   explained: Set<Mention>,

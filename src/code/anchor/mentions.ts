@@ -1,3 +1,4 @@
+// Picks out of a memory's text the names, numbers and quotations that may refer to code.
 import { splitSentences } from "../../model/sentences.ts";
 import { bareName, markOf, tokensOf } from "../tokens.ts";
 import { CALL_WORDS, isClaimWord, isSentenceWord, KIND_WORDS } from "./cues.ts";

@@ -13,7 +13,7 @@ const LAST_RUN = /[\w.-]*$/;
 /** A name with an extension, or after a slash, or like Makefile. Any other file's name is too likely a plain word. */
 const FILE_NAMES = /(?<![\w.-])(?:[\w.-]*\.[A-Za-z]\w*|(?<=\/)[\w.-]*\w|[A-Z][a-z]+file)(?![\w/-])/g;
 
-/** It has a slash, since a folder's name alone is too likely a plain word. */
+/** A folder counts only with a slash, since its name alone is too likely a plain word. */
 const FOLDER_PATHS = /(?<![\w./@-])(?:\.\/)?((?:[\w.@-]+\/)+(?:[\w.@-]*\w)?)([<{])?/g;
 /** From a denial to the end of its clause. */
 const DENIED = /(?<![\w./-])(?:never|not|no|\w+n't|instead of|rather than) (?:[^,;.\n]|\.(?=\S))*/gi;
@@ -28,7 +28,7 @@ export function withoutFiles(text: string, files: NamedFile[]): string {
 /** Finds the repository's files in a text. It reads backwards from each name, so paths may hold spaces or any script. */
 export class PathFinder {
   readonly #tree: ListedTree;
-  /** With forward slashes, as a text is read, also on Windows. */
+  /** The project's top folder, with forward slashes on Windows too, since texts are read that way. */
   readonly #top: string;
   #byEnding: Map<string, string[]> | undefined;
   #folders: Set<string> | undefined;
@@ -46,7 +46,7 @@ export class PathFinder {
       const longest = fits.reduce((most, { length }) => Math.max(most, length), 0);
       const best = fits.filter(({ length }) => length === longest).map(({ path }) => path);
       const whole = best.find((path) => path.length === longest);
-      // A name alone may mean a deeper file as well as the one at the top, which therefore only comes first.
+      // A bare name may mean a file at any depth. The one at the top is listed first.
       const paths = !whole ? best : whole.includes("/") ? [whole] : [whole, ...best.filter((path) => path !== whole)];
       return longest > 0 ? [{ paths, start: end - longest, end }] : [];
     });

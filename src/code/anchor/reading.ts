@@ -1,3 +1,4 @@
+// Works out what a text claims about a definition or file, as evidence that can be checked later.
 import type { Evidence } from "../../model/schemas/memory.ts";
 import { AND, isCalled, tightestSpan } from "../fresh/evidence.ts";
 import type { Region } from "../source.ts";

@@ -5,7 +5,7 @@ import type { ListedWorkTree } from "../tree/listed-work-tree.ts";
 import { codeFile } from "../tree/tree.ts";
 import { declaredNames } from "./declared-names.ts";
 
-/** Newest first, so these cut off only the oldest history. */
+/** Limits on the history that is read. It is read newest first, so only the oldest is lost. */
 const HISTORY_BYTES = 32 * 1024 * 1024;
 const PATCHED_COMMITS = 1000;
 
@@ -23,7 +23,7 @@ export function deletedFiles({ top }: ListedWorkTree): Map<string, string> {
   return deleted;
 }
 
-/** Each name that recent commits took a declaration of, and that no source file holds now, with its last file. */
+/** Each name whose declaration a recent commit removed and that no source file has now, with its last file. */
 export function removedNames(tree: ListedWorkTree): Map<string, string> {
   const names = new Map<string, string>();
   const patch = ["-p", "-U0", "--no-prefix", "--no-ext-diff", "--no-textconv", "--diff-filter=DM", "--format="];

@@ -1,16 +1,17 @@
+// Chooses which definitions a text is about, by scoring each definition that one of its names could mean.
 import type { Definition } from "../syntax/outline.ts";
 import { bareName, markOf } from "../tokens.ts";
-import type { Place } from "./build.ts";
+import type { HashedSource } from "./build.ts";
 import { isObjectOfCall, isPresentedAsName, isProse, type Mention } from "./mentions.ts";
 import { type Reading, readSymbol } from "./reading.ts";
 
 const IS_TEST = /(^|\/)(tests?|specs?|__tests__|examples?|fixtures)\/|[._-](test|spec)\.\w+$|(^|\/)test_|\.d\.ts$/;
 const MOST_NAMESAKES = 40;
 
-/** One way to read a mention: as this definition, of which the text then says this. */
+/** A definition that a mention may mean, with what the text would then be claiming about it. */
 export interface Subject {
   mention: Mention;
-  place: Place;
+  place: HashedSource;
   definition: Definition;
   reading: Reading;
   score: number;
@@ -18,25 +19,25 @@ export interface Subject {
 
 const WEIGHTS = { params: 3, arity: 1, param: 2, value: 3, signature: 1, calls: 3, uses: 2, line: 2 };
 
-function ownersOf({ source }: Place, { containers }: Definition): string[] {
+function ownersOf({ source }: HashedSource, { containers }: Definition): string[] {
   return [...containers, ...source.path.replace(/\.\w+$/, "").split("/")].map((name) => bareName(name).toLowerCase());
 }
 
 /** Mentions that say where the definition is, such as its class. They are no evidence of what it does. */
-function locators(definition: Definition, mentions: Mention[]): Mention[] {
+function locatingMentions(definition: Definition, mentions: Mention[]): Mention[] {
   return mentions.filter(
     (mention) => definition.containers.includes(mention.name) && !isProse(mention) && !isObjectOfCall(mention),
   );
 }
 
-/** A plain word is taken for a name when its sentence presents it as one, or says something of it that the code bears out. */
+/** A plain word counts as a name if its sentence presents it as one, or the code confirms what is said of it. */
 function isMeantAsName(mention: Mention, definition: Definition, reading: Reading, isNamedFile: boolean): boolean {
   if (isPresentedAsName(mention)) return true;
   const explained = [...reading.explained];
-  const isBorneOut =
+  const isConfirmed =
     explained.some((other) => other.form !== "word" || isObjectOfCall(other)) ||
     reading.evidence.some(({ kind }) => kind === "params");
-  if (isBorneOut || isProse(mention)) return isBorneOut && (isNamedFile || !isProse(mention));
+  if (isConfirmed || isProse(mention)) return isConfirmed && (isNamedFile || !isProse(mention));
   if (!isNamedFile) return false;
   // In a file that is named, a word that is one of its functions is seldom a coincidence.
   return (
@@ -46,7 +47,7 @@ function isMeantAsName(mention: Mention, definition: Definition, reading: Readin
 
 function weigh(
   mention: Mention,
-  place: Place,
+  place: HashedSource,
   definition: Definition,
   mentions: Mention[],
   isNamedFile: boolean,
@@ -56,7 +57,7 @@ function weigh(
   // `Math.round` is not this project's `round`.
   if (qualifier !== undefined && !isQualified && !isNamedFile) return undefined;
 
-  const around = locators(definition, mentions);
+  const around = locatingMentions(definition, mentions);
   const members =
     place.source.outline?.definitions.filter(({ containers }) => containers.at(-1) === definition.name) ?? [];
   // A class is not the subject of a sentence about its method.
@@ -109,7 +110,7 @@ function weigh(
   return { mention, place, definition, reading, score };
 }
 
-/** A name without its mark may stand for a marked one, but not for a setter, which C++ spells as `operator=`. */
+/** `save` may stand for `save!` or `save?`, but not for the setter `save=`, nor `operator` for `operator=`. */
 function definitionsNamed({ name, mark = "" }: Mention, definitions: Definition[]): Definition[] {
   const namesakes = definitions.filter((one) => one.name === name || bareName(one.name) === name);
   const exact = namesakes.filter((one) => markOf(one.name) === mark);
@@ -117,7 +118,12 @@ function definitionsNamed({ name, mark = "" }: Mention, definitions: Definition[
 }
 
 /** Every plausible reading of `names` as definitions in one file. */
-export function subjectsIn(place: Place, names: Mention[], mentions: Mention[], isNamedFile: boolean): Subject[] {
+export function subjectsIn(
+  place: HashedSource,
+  names: Mention[],
+  mentions: Mention[],
+  isNamedFile: boolean,
+): Subject[] {
   const definitions = place.source.outline?.definitions ?? [];
   return names.flatMap((mention) =>
     definitionsNamed(mention, definitions)
@@ -136,8 +142,8 @@ export function chooseSubjects(candidates: Subject[], explained: Set<Mention>): 
     if (explained.has(mention) || taken.has(mention.text)) continue;
     // A plain word is a second subject only if it accounts for something that the first did not.
     const addsSomething = [...reading.explained].some((other) => !explained.has(other) && other.form !== "word");
-    const isLed = [...explained].some((other) => other.passage === mention.passage);
-    if (mention.form === "word" && isLed && !addsSomething) continue;
+    const hasSubjectAlready = [...explained].some((other) => other.passage === mention.passage);
+    if (mention.form === "word" && hasSubjectAlready && !addsSomething) continue;
     const tied = sorted.filter((other) => other.mention === mention && other.score === best.score);
     chosen.push(tied);
     taken.add(mention.text);

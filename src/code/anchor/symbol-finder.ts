@@ -4,7 +4,7 @@ import { declaredNames } from "./declared-names.ts";
 
 /** After this many searches with git, reading every file once is the cheaper way. */
 const SEARCHES_BEFORE_INDEX = 8;
-/** Below the top, "vendor" is as likely to be a word of the business. */
+/** Other people's code and build output. A deeper "vendor" folder may be about vendors, so it is kept. */
 const NOT_SOURCE = /^vendor\/|(^|\/)(third_party|dist)\/|\.min\.js$/;
 
 const isSource = (path: string): boolean => languageOf(path) !== undefined && !NOT_SOURCE.test(path);

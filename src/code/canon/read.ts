@@ -18,7 +18,7 @@ export interface Canon {
   warnings: string[];
 }
 
-/** A guess that needs no git. */
+/** Whether the project seems to have instruction files, judged without starting git. */
 export const seemsToHaveCanon = (top: string): boolean => AT_THE_TOP.some((path) => existsSync(join(top, path)));
 
 const beside = (file: string, target: string): string => posix.join(posix.dirname(file), target);

@@ -1,3 +1,4 @@
+// Reduces instructions to keys, by which a memory that repeats one is known.
 // Hooks run this, so it keeps to ASCII patterns, which compile at once.
 
 const FRAMING =

@@ -6,22 +6,22 @@ import type { PathState } from "../tree/tree.ts";
 import { breach, type Redact } from "./evidence.ts";
 import { bestOf, FRESH, subjectOf, type Verdict } from "./verdict.ts";
 
-/** Where only a path is known, this much change is all the evidence there is. */
+/** An anchor with only a path is stale once this share of the file's lines has changed. */
 export const STALE_SHARE = 0.4;
 const DRIFT_SHARE = 0.6;
 const DRIFT_GROWTH = 3;
 /** In fewer lines than this, any edit is a large share. */
 const DRIFT_LINES = 4;
 /** Code that kept this share of its lines is the same code, wherever it is now. */
-export const LIKENESS = 0.5;
+export const SAME_CODE_SHARE = 0.5;
 
 export function isAlike(anchor: Anchor, region: Region): boolean {
   const { lines, share } = changeSince(anchor.sketch ?? "", region.stream);
-  return lines > 0 && share <= 1 - LIKENESS;
+  return lines > 0 && share <= 1 - SAME_CODE_SHARE;
 }
 
 /** The verdict that a path's state gives by itself; undefined if its content has changed and must be looked at. */
-export function atSight(anchor: Anchor, path: string, state: PathState): Verdict | undefined {
+export function verdictFromPathState(anchor: Anchor, path: string, state: PathState): Verdict | undefined {
   if (state.kind === "opaque") return { freshness: "unknown", reason: `${path} ${state.why}` };
   if (state.kind === "absent") return { freshness: "stale", reason: `${path} is gone`, missing: true };
   const isFolderAnchor = anchor.hash === undefined;

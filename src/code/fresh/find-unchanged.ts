@@ -1,12 +1,12 @@
 // Finds a declaration by its fingerprint, with no parser. Finding none is always safe; finding the wrong one is not.
 import type { Anchor } from "../../model/schemas/memory.ts";
-import { nameOf, printOf, Region, type Source } from "../source.ts";
+import { headFingerprintOf, nameOf, Region, type Source } from "../source.ts";
 import type { Definition } from "../syntax/outline.ts";
 import { shapeOf, tokensOf } from "../tokens.ts";
 
 const HEAD_PIECES = /[\w$.]+|\S/g;
 const LONGEST_HEAD_CHARS = 8000;
-const MOST_PLACES = 200;
+const MOST_OCCURRENCES = 200;
 /** All that may stand before a declaration on its line. */
 const MODIFIERS = /^[\w\s$@#*&<>[\]]*$/;
 /** Lines that are less indented than what follows, yet do not enclose it. */
@@ -15,7 +15,7 @@ const NO_SCOPE = /^\s*([{)#;,]|(public|private|protected):)/;
 const AFTER_NAME = /(\(|: | < |\b(extends|implements)\b).*/s;
 const OWNS_NAMES = /\b(class|function|def|fn|func|struct|impl|trait|interface|enum)\b|=>|\)\s*\{?\s*$|[(,]\s*$/;
 
-/** Where a head of `print` that starts at `start` ends, if it is there. */
+/** The end of the declaration's head that starts at `start`, if its fingerprint is `print`. */
 function headEnd(code: string, start: number, print: string): number | undefined {
   const size = Number.parseInt(print, 10);
   const text = code.slice(start, start + Math.min(LONGEST_HEAD_CHARS, 200 + size * 60));
@@ -23,13 +23,13 @@ function headEnd(code: string, start: number, print: string): number | undefined
   for (const piece of text.matchAll(HEAD_PIECES)) {
     count += shapeOf(piece[0]).length;
     const end = piece.index + piece[0].length;
-    if (count >= size && printOf(text.slice(0, end)) === print) return start + end;
+    if (count >= size && headFingerprintOf(text.slice(0, end)) === print) return start + end;
     if (count > size + 2) break;
   }
   return undefined;
 }
 
-/** The same start with more after it is another declaration, such as a longer value, or else a call. */
+/** Whether the declaration's head really ends here. If the text goes on, it is a longer value or a call. */
 function endsHere({ type }: Anchor, head: string, after: string): boolean {
   const isClosed = /^,?\s*(;|\n\s*[\w$@}#]|$)/.test(after);
   if (type === "value" || (type === "type" && isClosed)) return isClosed;
@@ -38,7 +38,7 @@ function endsHere({ type }: Anchor, head: string, after: string): boolean {
 
 const indentOf = (line: string): number => /^[ \t]*/.exec(line)?.[0].length ?? 0;
 
-/** By indentation: up to the next line that is no deeper than the declaration and is not a part of it. */
+/** A body ends at the next line that is indented no deeper than its declaration and is not a part of it. */
 function bodyEnd(code: string, lineStart: number, from: number): number {
   const next = new RegExp(`\\n[ \\t]{0,${indentOf(code.slice(lineStart, from))}}[^\\s{)]`, "g");
   next.lastIndex = from;
@@ -70,7 +70,11 @@ function isInPlace({ symbol = "" }: Anchor, code: string, lineStart: number, hea
 export function findUnchanged(anchor: Anchor, { whole: { code }, withoutStrings: bare }: Source): Region | undefined {
   const name = nameOf(anchor.symbol ?? "");
   const found = new Map<number, Definition>();
-  for (let at = bare.indexOf(name), seen = 0; at >= 0 && seen < MOST_PLACES; at = bare.indexOf(name, at + 1), seen++) {
+  for (
+    let at = bare.indexOf(name), seen = 0;
+    at >= 0 && seen < MOST_OCCURRENCES;
+    at = bare.indexOf(name, at + 1), seen++
+  ) {
     const lineStart = code.lastIndexOf("\n", at) + 1;
     if (at - lineStart > 200 || /\w/.test(`${bare[at - 1] ?? ""}${bare[at + name.length] ?? ""}`)) continue;
     // A declaration starts at the line's first word, or at a later one up to its name.

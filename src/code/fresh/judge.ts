@@ -3,9 +3,9 @@ import { isShallow } from "../git/git.ts";
 import type { ParsedSources } from "../parsed-sources.ts";
 import { CommitTree } from "../tree/commit-tree.ts";
 import type { ListedTree, PathState } from "../tree/tree.ts";
-import { assess, atSight } from "./assess.ts";
+import { assess, verdictFromPathState } from "./assess.ts";
 import type { Redact } from "./evidence.ts";
-import { NOT_IN_HISTORY, type Past, pastVersions } from "./merged.ts";
+import { NOT_IN_HISTORY, type PastVersions, pastVersions } from "./merged.ts";
 import { MoveFinder } from "./move-finder.ts";
 import { combine, moved, subjectOf, type Verdict } from "./verdict.ts";
 import type { VerdictCache } from "./verdict-cache.ts";
@@ -17,7 +17,7 @@ export class Judge {
   readonly #redact: Redact;
   readonly #sources: ParsedSources;
   readonly #moves: MoveFinder;
-  readonly #pasts = new Map<string, Past>();
+  readonly #pasts = new Map<string, PastVersions>();
   #isShallow: boolean | undefined;
 
   constructor(tree: ListedTree, sources: ParsedSources, cache: VerdictCache, redact: Redact) {
@@ -63,7 +63,7 @@ export class Judge {
   }
 
   async #assess(anchor: Anchor, path: string, state: PathState): Promise<Verdict> {
-    const known = atSight(anchor, path, state) ?? this.#cache.get(anchor, path, state);
+    const known = verdictFromPathState(anchor, path, state) ?? this.#cache.get(anchor, path, state);
     if (known || state.kind !== "file") return known ?? { freshness: "unknown", reason: null };
     const found = assess(
       path === anchor.path ? anchor : { ...anchor, namesakes: "included" },

@@ -8,17 +8,17 @@ import { codeFile, type PathState } from "../tree/tree.ts";
 
 const MOST_COMMITS = 100;
 
-export interface Past {
+export interface PastVersions {
   versions: PathState[];
   /** False if git failed, or a version is too large or was not fetched. */
   isWhole: boolean;
 }
 
 /**
- * What the anchor's path has held on the way to a commit, since the anchor's own line of work left it.
+ * The versions of the anchor's file in a commit's history, since the anchor's branch forked from that history.
  * If the anchor held in none of them, its code has not been merged. Going by content survives squashes and rebases.
  */
-export function pastVersions({ top, commit }: CommitTree, anchor: Anchor): Past {
+export function pastVersions({ top, commit }: CommitTree, anchor: Anchor): PastVersions {
   const base = isSha(anchor.commit) ? git(top, ["merge-base", anchor.commit, commit])?.trim() : undefined;
   const range = base ? `${base}..${commit}` : commit;
   const options = [

@@ -1,3 +1,4 @@
+// Searches the tree for code that is no longer at its anchor's path.
 import { basename, extname } from "node:path/posix";
 import type { Anchor } from "../../model/schemas/memory.ts";
 import { mayDefine } from "../anchor/declared-names.ts";
@@ -90,11 +91,11 @@ export class MoveFinder {
       if (regions.some(({ definition }) => definition && qualifiedName(definition) === symbol))
         withSameOwner.push(path);
     }
-    // Rewritten on the way, it is still the same symbol if it alone has newly taken a name that is not a common one.
+    // A rewritten symbol still counts as moved if exactly one file has gained its name, and the name is no plain word.
     return changes && withSameOwner.length === 1 && /.[A-Z_.]/.test(symbol) ? withSameOwner[0] : undefined;
   }
 
-  /** Kept, because after a large rename every anchor asks about every path. */
+  /** A path's stem and family are cached, because after a large rename every anchor asks about every path. */
   #traitsOf(path: string): Traits {
     const traits = this.#traits.get(path) ?? { stem: basename(path, extname(path)), family: familyOf(path) };
     this.#traits.set(path, traits);

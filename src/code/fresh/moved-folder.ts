@@ -6,7 +6,7 @@ import { git, resolveCommit } from "../git/git.ts";
 import { Source } from "../source.ts";
 import { CommitTree } from "../tree/commit-tree.ts";
 import { foldersOf, type ListedTree, type PathState } from "../tree/tree.ts";
-import { isAlike, LIKENESS } from "./assess.ts";
+import { isAlike, SAME_CODE_SHARE } from "./assess.ts";
 
 const MOST_CANDIDATES = 5;
 const MOST_COMPARED = 20;
@@ -45,7 +45,7 @@ export function movedFolder(tree: ListedTree, folder: string): string | undefine
     const same = sample.filter((name) =>
       isSameFile(name, before.read(`${folder}/${name}`), tree.read(`${place}/${name}`)),
     );
-    if ((same.length / sample.length) * found.length >= LIKENESS * names.size) return place;
+    if ((same.length / sample.length) * found.length >= SAME_CODE_SHARE * names.size) return place;
   }
   return undefined;
 }

@@ -1,7 +1,7 @@
 import type { Anchor } from "../../model/schemas/memory.ts";
 import { nameOf, Source } from "../source.ts";
 import type { Tree } from "../tree/tree.ts";
-import { atSight } from "./assess.ts";
+import { verdictFromPathState } from "./assess.ts";
 import type { Redact } from "./evidence.ts";
 import { checkAsText } from "./text-check.ts";
 import { combine, moved, subjectOf, type Verdict } from "./verdict.ts";
@@ -47,7 +47,7 @@ export class QuickJudge {
 
   #at(anchor: Anchor, path: string): Verdict {
     const state = this.#tree.read(path);
-    const plain = atSight(anchor, path, state);
+    const plain = verdictFromPathState(anchor, path, state);
     if (plain && !plain.missing) return plain;
     const cached = this.#cache.get(anchor, path, state);
     if (cached) return cached;

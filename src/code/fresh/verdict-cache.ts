@@ -1,3 +1,4 @@
+// A database of freshness verdicts and known moves, which spares hooks the parser and git.
 import { existsSync } from "node:fs";
 import { isCorruptDatabase, systemCode } from "../../model/errors.ts";
 import type { Anchor } from "../../model/schemas/memory.ts";
@@ -29,7 +30,7 @@ const BUSY_WAIT_MS = 200;
 
 const keys = new WeakMap<Anchor, string>();
 
-/** Names an anchor by all that it holds. */
+/** A hash of the whole anchor, so that an anchor that changes gets a new key. */
 export function anchorKey(anchor: Anchor): string {
   const key = keys.get(anchor) ?? sha256Hex(JSON.stringify(anchor)).slice(0, 16);
   keys.set(anchor, key);
@@ -39,7 +40,7 @@ export function anchorKey(anchor: Anchor): string {
 const keyOf = (anchor: Anchor, path: string, state: PathState): string =>
   `${anchorKey(anchor)} ${state.kind === "file" ? state.hash : state.kind} ${path === anchor.path ? "" : path}`;
 
-/** Verdicts by anchor and content, so they hold on every branch and work tree. Without it, all is only slower. */
+/** Verdicts are kept by anchor and content, so they hold on every branch. Losing the cache only costs time. */
 export class VerdictCache {
   readonly #root: string;
   readonly #file: string;
@@ -71,7 +72,7 @@ export class VerdictCache {
   }
 
   /** The keys of the anchors whose code has been found to have moved to one of `paths`, or to a path in the range. */
-  arrivals(paths: string[], range: [after: string, before: string]): string[] {
+  movedInto(paths: string[], range: [after: string, before: string]): string[] {
     const sql = "SELECT anchor FROM moves WHERE path IN (SELECT value FROM json_each(?)) OR (path > ? AND path < ?)";
     const rows = this.#read((db) => db.all<{ anchor: string }>(sql, JSON.stringify(paths), ...range));
     return rows?.map(({ anchor }) => anchor) ?? [];

@@ -19,7 +19,7 @@ export const UNANCHORED: Verdict = { freshness: "unanchored", reason: null };
 
 const SEVERITY: Record<Freshness, number> = { unanchored: 0, fresh: 1, drifted: 2, unknown: 3, stale: 4 };
 
-/** A verdict that has a reason says more than its equal that has none. */
+/** Of two equally bad verdicts, the one with a reason ranks higher, since it tells the reader more. */
 const severity = ({ freshness, reason, unsettled }: Verdict): number =>
   SEVERITY[freshness] + (reason ? 0.1 : 0) - (unsettled ? 0.2 : 0);
 

@@ -1,3 +1,4 @@
+// Runs the user's git, so that its output is the same whatever their settings.
 import type { SpawnSyncReturns } from "node:child_process";
 import { createRequire } from "node:module";
 import { KedgeError, systemCode } from "../../model/errors.ts";

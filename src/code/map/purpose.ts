@@ -1,3 +1,4 @@
+// Finds the comment or paragraph that says what a file is for.
 import { oneLine } from "../../model/text.ts";
 import type { Outline } from "../syntax/outline.ts";
 

@@ -1,3 +1,4 @@
+// A work tree that can also list and search its files, with git or by walking the disk.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { type KedgeError, systemCode } from "../../model/errors.ts";

@@ -2,7 +2,7 @@ import { sha256Hex } from "../../platform/hash.ts";
 
 export interface CodeFile {
   kind: "file";
-  /** Of its content, the same with either line ending. */
+  /** A hash of the content, which is the same with either line ending. */
   hash: string;
   text(): string;
 }
