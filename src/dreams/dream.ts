@@ -1,13 +1,14 @@
 import type { Json } from "../ledger/canonical.ts";
 import { isoTime } from "../model/dates.ts";
-import { toKedgeError } from "../model/errors.ts";
+import { systemCode, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Diff, DreamInput, DreamMetrics, Proposal } from "../model/schemas/dream.ts";
 import { plural, shorten } from "../model/text.ts";
-import { sha256Hex } from "../platform/hash.ts";
+import { nodeCrypto, sha256Hex } from "../platform/hash.ts";
+import type { DreamEntry } from "../store/db/dream-rows.ts";
+import type { StoreEngine } from "../store/engine.ts";
 import type { Plan } from "../store/write/plan.ts";
 import { brokenAssumption } from "./assumptions.ts";
-import { declinedProposals, gistOf } from "./declined.ts";
 import type { Detector, Draft, Sources } from "./detector.ts";
 import { repeatsCanon } from "./detectors/canon.ts";
 import { cited } from "./detectors/cited.ts";
@@ -16,9 +17,51 @@ import { duplicates } from "./detectors/duplicates.ts";
 import { unusedEpisodes } from "./detectors/episodes.ts";
 import { recurring } from "./detectors/recurring.ts";
 import { stale } from "./detectors/stale.ts";
-import { freeDiffPath, renderDiff, writeDiff } from "./diff-file.ts";
-import { newDreamId, newProposalId } from "./ids.ts";
+import { freeDiffPath, readDiff, renderDiff, writeDiff } from "./diff-file.ts";
 import { Snapshot } from "./snapshot.ts";
+
+/** Equal where one detector proposes the same for the same memories. Undoing changes their hashes, so those cannot say. */
+const gistOf = (detector: string, { precondition_body_hashes, content_preview }: Proposal): string =>
+  JSON.stringify([detector, Object.keys(precondition_body_hashes).sort(), content_preview]);
+
+/** A purge removes the file of a dream that quotes the memory, and one that was edited is not believed. */
+function diffIfSound(root: string, entry: DreamEntry): Diff | undefined {
+  try {
+    return readDiff(root, entry);
+  } catch (error) {
+    if (["NOT_FOUND", "OUTSIDE_EDIT"].includes(systemCode(error))) return undefined;
+    throw error;
+  }
+}
+
+function declinedIn({ storePaths, catalog }: StoreEngine, entry: DreamEntry): string[] {
+  const diff = diffIfSound(storePaths.root, entry);
+  if (!diff) return [];
+  const states = catalog.dreams.appliedProposals(entry.dream_id);
+  const undone = diff.proposals.filter(({ proposal_id }) => states.get(proposal_id) === "undone");
+  return Object.entries(diff.metrics.detectors).flatMap(([detector, ids]) => {
+    const own = new Set(ids);
+    return undone.filter(({ proposal_id }) => own.has(proposal_id)).map((proposal) => gistOf(detector, proposal));
+  });
+}
+
+/** The gists of the proposals that the owner has undone. For use inside a read. */
+function declinedProposals(engine: StoreEngine): Set<string> {
+  return new Set(engine.catalog.dreams.withUndoneProposals().flatMap((entry) => declinedIn(engine, entry)));
+}
+
+const CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
+
+const spell = (digits: Iterable<number>): string => Array.from(digits, (digit) => CROCKFORD[digit % 32]).join("");
+const random = (length: number): string => spell(nodeCrypto().randomBytes(length));
+
+/** A ULID. */
+function newDreamId(ms: number): string {
+  const time = Array.from(ms.toString(32).padStart(10, "0"), (digit) => Number.parseInt(digit, 32));
+  return spell(time) + random(16);
+}
+
+const newProposalId = (): string => `P${random(8)}`;
 
 /** A memory is in one proposal at most, so what retires comes before what keeps. */
 const DETECTORS: Detector[] = [stale, contradicted, repeatsCanon, recurring, duplicates, cited, unusedEpisodes];

@@ -1,21 +1,39 @@
 // Plans and checks the edits that connect Kedge to clients, and those that take it out again.
 import { existsSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { CLIENT_NAMES, partFor } from "../clients/names.ts";
 import { PROFILES } from "../clients/profiles.ts";
 import { CLIENT_SETUPS } from "../clients/setups.ts";
 import {
   type ClientSetup,
+  type Launcher,
   type PendingStep,
   type SetupContext,
   settingsFolder,
 } from "../clients/shared/settings/client-setup.ts";
 import { KedgeError } from "../model/errors.ts";
-import { isOnPath, removeFolderIfEmpty, versionOf } from "./disk.ts";
+import { readIfPresent } from "../platform/durable.ts";
+import { isOnPath, removeFolderIfEmpty } from "./disk.ts";
 import { editLiveFile } from "./edit-live-file.ts";
-import { otherVersions } from "./other-installation.ts";
 import { addReceipts, discardReceipts, readReceipts } from "./receipts.ts";
 import { inspectFile, mayHoldEntries, planAddition, planRemoval, type SettingsFile } from "./settings-file.ts";
+
+// Entries go on starting what `init` recorded, after the user has installed another Kedge.
+
+/** A script is in its package's `dist`. */
+function versionOf(script: string): string | undefined {
+  const manifest = readIfPresent(join(script, "..", "..", "package.json"));
+  return /"version":\s*"([\w.+-]+)"/.exec(manifest?.toString() ?? "")?.[1];
+}
+
+/** The copies of Kedge that entries start, and that are of another version than this one. `launched` alternates Node and script. */
+function otherVersions(launched: string[], launcher: Launcher): { script: string; version: string }[] {
+  const scripts = new Set(launched.filter((script, index) => index % 2 === 1 && script !== launcher.script));
+  return [...scripts].flatMap((script) => {
+    const version = versionOf(script);
+    return version && version !== versionOf(launcher.script) ? { script, version } : [];
+  });
+}
 
 export type { Launcher, SetupContext } from "../clients/shared/settings/client-setup.ts";
 

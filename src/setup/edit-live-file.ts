@@ -1,10 +1,33 @@
 // Edits a settings file that its client may be rewriting at the same moment, so that both writes survive.
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
-import { KedgeError } from "../model/errors.ts";
+import { closeSync, fstatSync, mkdirSync, openSync, readSync, rmdirSync, statSync } from "node:fs";
+import { KedgeError, systemCode } from "../model/errors.ts";
 import { ifPresent } from "../platform/durable.ts";
-import { lockFolderOf, STALE_LOCK_MS, tryClientLock } from "./client-lock.ts";
 import { replaceIfUnchanged, sleep, versionOf } from "./disk.ts";
 import type { Change, SettingsFile } from "./settings-file.ts";
+
+// The lock that a client takes around each rewrite of a settings file with `hasLock`: a folder named after the file.
+
+/** Claude Code takes a lock of this age for a dead process's. */
+const STALE_LOCK_MS = 10_000;
+
+const lockFolderOf = (path: string): string => `${path}.lock`;
+
+/** Returns how to release the lock, or undefined if another process holds it. `path` keeps its links. */
+function tryClientLock(path: string): (() => void) | undefined {
+  const folder = lockFolderOf(path);
+  const release = (): void => ifPresent(() => rmdirSync(folder));
+  const held = statSync(folder, { throwIfNoEntry: false });
+  if (held?.isDirectory() && Date.now() - held.mtimeMs > STALE_LOCK_MS) release();
+  try {
+    mkdirSync(folder);
+    return release;
+  } catch (error) {
+    if (systemCode(error) === "EEXIST") return undefined;
+    // Where the folder cannot be made, the client holds no lock either.
+    if (["ENOENT", "EACCES", "EROFS"].includes(systemCode(error))) return () => {};
+    throw error;
+  }
+}
 
 const GIVE_UP_MS = STALE_LOCK_MS + 5000;
 /** How long a written file is watched, and how long once another writer has been seen. */

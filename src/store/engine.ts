@@ -22,10 +22,10 @@ import { type FindCauses, freezeRefusal, standingCauses } from "./write/freeze.t
 import { leaseRefusal, StoreLock } from "./write/lock.ts";
 import { refuseLinks } from "./write/path-checks.ts";
 import { Plan } from "./write/plan.ts";
-import { RecordedRefusal } from "./write/recorded-refusal.ts";
 import { recover } from "./write/recover.ts";
 import { isUnwritable } from "./write/unwritable.ts";
 import { isUnchanged, readWitness, type Witness, witnessAt } from "./write/witness.ts";
+import { RecordedRefusal } from "./write/write-errors.ts";
 
 export interface EngineOptions {
   /** How long to wait for another process. */

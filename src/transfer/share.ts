@@ -1,7 +1,7 @@
 // The export for sharing: what is shareable and active, the ids of what no longer is, and nothing of the ledger but a hash for each memory.
 
 import { findRow } from "../ledger/lookup.ts";
-import { isDenial, isRefusal } from "../model/errors.ts";
+import { isDenial, isReadOnlyFailure, isRefusal } from "../model/errors.ts";
 import { type OnProgress, startStep } from "../model/progress.ts";
 import type { Memory } from "../model/schemas/memory.ts";
 import type { EXPORT_FORMATS, Retirement, SharedLine } from "../model/schemas/transfer.ts";
@@ -9,17 +9,31 @@ import { specOf } from "../model/text.ts";
 import type { MemoryEntry } from "../store/db/catalog.ts";
 import type { StoreEngine } from "../store/engine.ts";
 import { fingerprintOf } from "../store/home/manifest.ts";
+import { addStateIds, readStateIds } from "../store/home/state-files.ts";
+import type { StorePaths } from "../store/home/store-paths.ts";
 import { parseMemory } from "../store/memories/memory-file.ts";
 import { findMemory, readVerified } from "../store/memories/read-verified.ts";
 import type { Scope } from "../store/memories/scope.ts";
 import { Scrubber } from "../store/memories/scrub.ts";
-import { exportedIds, noteExported } from "./exported-ids.ts";
 import { readSections } from "./import/formats/kedge-markdown.ts";
 import { readPlainLines } from "./import/formats/plain.ts";
 import { checkOutput, inChunks, writeOutput } from "./output.ts";
 import { checkReplaceable } from "./replaceable-export.ts";
 import { isShared, lastSharingChange } from "./retirement.ts";
 import { renderSection } from "./shared-markdown.ts";
+
+// The ids that have left in an export. Only this list tells that a memory which is now private or purged was in one.
+
+const exportedIds = (storePaths: StorePaths): Set<string> => readStateIds(storePaths, "exported-ids.txt");
+
+function noteExported(storePaths: StorePaths, ids: Iterable<string>): void {
+  try {
+    addStateIds(storePaths, "exported-ids.txt", ids);
+  } catch (error) {
+    // An export is how memories are got out of a home that cannot be written.
+    if (!isReadOnlyFailure(error)) throw error;
+  }
+}
 
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
 

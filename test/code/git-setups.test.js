@@ -2,7 +2,7 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { commitCitations } from "../../src/capture/sessions/commit-citations.ts";
-import { deletedFiles, removedNames } from "../../src/code/anchor/removals.ts";
+import { deletedFiles, removedNames } from "../../src/code/anchor/departed.ts";
 import { pastVersions } from "../../src/code/fresh/merged.ts";
 import { currentBranch } from "../../src/code/git/branch.ts";
 import { gitGrep } from "../../src/code/git/git.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { assess } from "../../src/code/fresh/assess.ts";
-import { checkAsText } from "../../src/code/fresh/text-check.ts";
+import { checkAsText } from "../../src/code/fresh/quick-judge.ts";
 import { Source } from "../../src/code/source.ts";
 import { outlineOf } from "../../src/code/syntax/parse.ts";
 import { LANGUAGES } from "./languages.js";

@@ -4,7 +4,15 @@ import { mcpCall, render, renderWarning, speakerOf, startOf } from "../shared/ho
 import { objectAt, optionalText, requiredText } from "../shared/hooks/payload.ts";
 import { fileEdit, fileRead, outsideCall, shellRun } from "../shared/hooks/tool-use.ts";
 import { isPlan, isProgram, lastRefusalComments } from "./log-typed.ts";
-import { isFromVsCode } from "./vs-code.ts";
+
+// With `chat.useClaudeHooks`, VS Code's own agent runs the hooks in Claude Code's settings.
+
+const COPILOT_FOLDER = /[\\/](?:GitHub\.copilot-chat|workspaceStorage|\.copilot)[\\/]/i;
+
+/** Its payloads have a time, which Claude Code's lack. Should they gain one, Claude Code is still known by its variable. */
+const isFromVsCode = (payload: Payload, env: NodeJS.ProcessEnv): boolean =>
+  COPILOT_FOLDER.test(optionalText(payload, "transcript_path") ?? "") ||
+  (payload.timestamp !== undefined && !env.CLAUDE_CODE_ENTRYPOINT);
 
 const OUTSIDE = /^(WebFetch|WebSearch|ReadMcpResourceTool)$/;
 const EXIT_LINE = /^Exit code \d+\n?/;

@@ -3,16 +3,54 @@ import { basename, dirname } from "node:path/posix";
 import { speaksOfAbsence } from "../../model/absence.ts";
 import type { Anchor } from "../../model/schemas/memory.ts";
 import { splitSentences } from "../../model/sentences.ts";
-import { git } from "../git/git.ts";
+import { git, gitUpTo } from "../git/git.ts";
 import { languageOf } from "../languages/languages.ts";
 import { nameOf, Source } from "../source.ts";
 import { fileAt } from "../tree/commit-tree.ts";
 import type { ListedWorkTree } from "../tree/listed-work-tree.ts";
-import type { CodeFile } from "../tree/tree.ts";
+import { type CodeFile, codeFile } from "../tree/tree.ts";
 import { MOST_FOUND, READ_CHARS } from "./anchorer.ts";
 import { fileAnchor } from "./build.ts";
+import { declaredNames } from "./declared-names.ts";
 import { PathFinder } from "./path-finder.ts";
-import { deletedFiles, removedNames } from "./removals.ts";
+
+// What git remembers of code that has been taken out.
+
+/** Limits on the history that is read. It is read newest first, so only the oldest is lost. */
+const HISTORY_BYTES = 32 * 1024 * 1024;
+const PATCHED_COMMITS = 1000;
+
+const LOG = ["-c", "core.quotePath=false", "log", "--no-renames", "--no-merges", "--no-show-signature", "--no-color"];
+
+/** Each path that was deleted, with the last commit that held it. */
+export function deletedFiles({ top }: ListedWorkTree): Map<string, string> {
+  const deleted = new Map<string, string>();
+  const listing = gitUpTo(top, [...LOG, "--diff-filter=D", "--name-only", "--format=/%P"], HISTORY_BYTES);
+  let parent = "";
+  for (const line of listing.split("\n")) {
+    if (line.startsWith("/")) parent = line.slice(1);
+    else if (line && !deleted.has(line)) deleted.set(line, parent);
+  }
+  return deleted;
+}
+
+/** Each name whose declaration a recent commit removed and that no source file has now, with its last file. */
+export function removedNames(tree: ListedWorkTree): Map<string, string> {
+  const names = new Map<string, string>();
+  const patch = ["-p", "-U0", "--no-prefix", "--no-ext-diff", "--no-textconv", "--diff-filter=DM", "--format="];
+  const patches = gitUpTo(tree.top, [...LOG, ...patch, `-${PATCHED_COMMITS}`], HISTORY_BYTES);
+  for (const diff of patches.split(/^diff --git /m)) {
+    const path = /^--- ([^\t\n]+)/m.exec(diff)?.[1];
+    if (!path || !languageOf(path)) continue;
+    const removed = diff.match(/(?<=^-)(?!-- ).*/gm)?.join("\n") ?? "";
+    for (const name of declaredNames(codeFile(Buffer.from(removed)))) if (!names.has(name)) names.set(name, path);
+  }
+  for (const path of names.size > 0 ? tree.paths() : []) {
+    const file = languageOf(path) && tree.peek(path);
+    if (file?.kind === "file") for (const [word] of file.text().matchAll(/[\w$]+/g)) names.delete(word);
+  }
+  return names;
+}
 
 /** Stands for the hash of a file that was never seen as the memory knew it. */
 const UNSEEN = "unseen";

@@ -4,13 +4,49 @@ import { LIMITS } from "../../model/limits.ts";
 import { KINDS, ORIGINS } from "../../model/vocabulary.ts";
 import type { MemoryEntry } from "../../store/db/catalog.ts";
 import { USERS_RULES } from "../../store/db/memory-filter.ts";
+import { ownAgent } from "../../store/memories/scope.ts";
+import { namedInInstructions } from "../commands/instructions.ts";
+import { type Purpose, recentRuns } from "../commands/runs.ts";
+import { type WorkingCommand, workingCommands } from "../commands/working.ts";
+import { readStamp } from "../repo-index/stamp.ts";
 import { earnedIds } from "../usage/usage.ts";
 import { estimateTokens } from "./budget.ts";
-import { commandLines } from "./commands.ts";
 import { bytesOf, type Context, joinContexts } from "./context.ts";
+import { defuse } from "./fence.ts";
 import { provenFixes } from "./fixes.ts";
 import { budgetOf, type InjectionTarget, type Offer, pack, SIZES, show } from "./pack.ts";
 import { briefRules } from "./rules.ts";
+
+// The briefing's lines on how to build, test and check the project.
+
+const LABELS: Record<Purpose, string> = {
+  build: "Build",
+  test: "Test",
+  lint: "Lint",
+  format: "Format",
+  typecheck: "Type-check",
+  check: "Check",
+  generate: "Generate code",
+};
+
+const described = ({ command, folder, sessions }: WorkingCommand): string =>
+  `\`${command}\`${folder && ` in \`${folder}\``} (worked in ${sessions} sessions)`;
+
+/** One line for each purpose, defused, to go inside the fence. */
+function commandLines({ engine, state, scope, top }: InjectionTarget): string[] {
+  const { storePaths, settings } = engine;
+  // The owner wants to see all that is captured before an agent does, and these lines pass through no inbox.
+  if (settings.review === "all") return [];
+  const working = workingCommands(recentRuns(state, ownAgent(scope)));
+  if (working.size === 0) return [];
+  const isNamed = namedInInstructions(scope.reader ?? "", top, readStamp(storePaths.root, settings)?.canon ?? []);
+  const lines = Object.entries(LABELS).flatMap(([purpose, label]) => {
+    const commands = working.get(purpose as Purpose)?.filter(({ stem }) => !isNamed(stem)) ?? [];
+    return commands.length > 0 ? defuse(`- ${label}: ${commands.map(described).join("; ")}`) : [];
+  });
+  // The owner may have called something a secret since it was counted.
+  return settings.redact.length > 0 ? lines.filter((line) => engine.redact(line).text === line) : lines;
+}
 
 /** More than fit, in case some are withheld or too long. */
 const CONSIDERED = 30;

@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
-import { docsAnchoredAt } from "../../code/anchor-index.ts";
+import { anchorsOf, docsAnchoredAt, HAS_ANCHORS } from "../../code/anchor-index.ts";
 import type { VerdictCache } from "../../code/fresh/verdict-cache.ts";
 import { pathWithin } from "../../code/tree/work-tree.ts";
 import type { HookEvent, ToolUse } from "../../model/hook-event.ts";
-import { plural } from "../../model/text.ts";
-import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
+import { oneLine, plural, shorten } from "../../model/text.ts";
+import { EVERY_AGENT, type MemoryFilter } from "../../store/db/memory-filter.ts";
 import type { Project } from "../../store/home/project.ts";
 import { realPath } from "../../store/home/store-paths.ts";
 import { tellingTerms } from "../episodes/telling-terms.ts";
@@ -14,14 +14,34 @@ import { takeNotices } from "../rules/notices.ts";
 import { briefing, subagentBriefing } from "./briefing.ts";
 import { estimateTokens } from "./budget.ts";
 import { bytesOf, type Context, joinContexts } from "./context.ts";
-import { fence } from "./fence.ts";
+import { defuse, fence } from "./fence.ts";
 import { fixOffers } from "./fixes.ts";
 import { leftOffOffers } from "./left-off.ts";
 import { fileOffers, promptOffers, searchedPart } from "./offers.ts";
-import { type InjectionTarget, show } from "./pack.ts";
-import { retractions } from "./retractions.ts";
+import { type InjectionTarget, type Offer, show } from "./pack.ts";
 import { briefRules } from "./rules.ts";
 import { type SaveRequest, saveRequest } from "./save-request.ts";
+
+const MOST_AT_ONCE = 4;
+
+/** Word of the memories in the reader's context that have gone stale since they were put there. */
+function retractions({ engine, scope, shown, judge }: InjectionTarget): Offer[] {
+  const ids = shown.ids();
+  if (ids.length === 0) return [];
+  const anchored: MemoryFilter = { id: ids, status: "active", ifActive: [HAS_ANCHORS] };
+  const entries = engine.catalog.memories({ ...scope, acrossAgents: true }, anchored);
+  const offers: Offer[] = [];
+  for (const entry of entries) {
+    // An episode says what happened, which later changes do not undo.
+    // A rule holds whatever the code does.
+    if (entry.kind === "episode" || entry.kind === "preference") continue;
+    const { freshness, reason, unsettled } = judge.judge(anchorsOf(engine.catalog.db, entry.doc));
+    if (freshness !== "stale") continue;
+    const news = `${unsettled ? "may now be" : "is now"} stale: ${shorten(oneLine(reason ?? ""), 200)}`;
+    if (offers.push({ entry, line: `- [${entry.id}, shown earlier] ${defuse(news)}.` }) === MOST_AT_ONCE) break;
+  }
+  return offers;
+}
 
 const MOST_FILES = 3;
 

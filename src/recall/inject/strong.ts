@@ -1,12 +1,47 @@
 import type { MemoryEntry } from "../../store/db/catalog.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import type { Scope } from "../../store/memories/scope.ts";
+import { EVERYDAY } from "../episodes/telling-terms.ts";
 import type { Ranked } from "../rank/bm25.ts";
-import type { Query } from "../rank/query.ts";
+import type { Query, QueryTerm } from "../rank/query.ts";
 import { bestFirst, type Effort, rank } from "../rank/rank.ts";
 import { total } from "../rank/signals.ts";
 import { type RankingContext, tieBreaker } from "../rank/ties.ts";
-import { isStrong } from "./abstention.ts";
+
+const EVERYDAY_RARITY = Math.log(4);
+
+/** In a small store every term looks common, so rarity is judged as if there were at least this many memories. */
+const LEAST_DOCUMENTS = 200;
+const SHORT_TEXT = 16;
+/** Past this, a text mostly repeats words that it already has. */
+const LONG_TEXT = 768;
+/** With less coverage than this, one telling word is not enough. */
+const MOST_OF_IT = 0.6;
+
+/** In units of rarity. They come from a logistic fit, rounded; `npm run bench:abstention` shows what they give. */
+const WEIGHTS = { coverage: 56, length: 9, store: 1.7 };
+const ENOUGH = 18;
+
+const isEveryday = ({ term }: QueryTerm): boolean => EVERYDAY.has(term);
+const excess = (length: number): number => Math.log(Math.max(Math.min(length, LONG_TEXT) / SHORT_TEXT, 1));
+
+/**
+ * Whether a match is good enough to inject. Nobody asked for it, so a doubtful one costs more than a missed one.
+ * It should cover much of the shorter text, with rare words. Longer texts and larger stores share more by chance.
+ */
+function isStrong(query: Query, { matched, length }: Ranked): boolean {
+  if (query.size === 0 || matched.length < 2) return false;
+  const coverage = matched.length / Math.min(query.size, length);
+  if (matched.filter((term) => !isEveryday(term)).length < (coverage >= MOST_OF_IT ? 1 : 2)) return false;
+  const documents = Math.max(query.documents, LEAST_DOCUMENTS);
+  const rarity = matched.reduce(
+    (sum, term) => sum + Math.min(Math.log(documents / term.documents), isEveryday(term) ? EVERYDAY_RARITY : Infinity),
+    0,
+  );
+  const chance =
+    WEIGHTS.length * (excess(length) + excess(query.size)) + WEIGHTS.store * Math.log(Math.max(query.documents, 10));
+  return rarity + WEIGHTS.coverage * coverage - chance >= ENOUGH;
+}
 
 const HOOK_EFFORT: Effort = { candidates: 24, postings: 2000, rough: true };
 

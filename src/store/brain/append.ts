@@ -19,8 +19,8 @@ import type { StorePaths } from "../home/store-paths.ts";
 import { leaseRefusal, StoreLock } from "../write/lock.ts";
 import { ledgerLinks, refuseLinks } from "../write/path-checks.ts";
 import { recover } from "../write/recover.ts";
-import { writeUnfinished } from "../write/unfinished.ts";
 import { readWitness, writeWitness } from "../write/witness.ts";
+import { writeUnfinished } from "../write/write-errors.ts";
 import { type Base, findBase } from "./append-base.ts";
 import { writeWatermark } from "./watermark.ts";
 

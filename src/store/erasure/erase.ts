@@ -1,6 +1,6 @@
 import { EVERY_AGENT } from "../db/memory-filter.ts";
 import type { EngineParts } from "../write/engine-parts.ts";
-import { writeUnfinished } from "../write/unfinished.ts";
+import { writeUnfinished } from "../write/write-errors.ts";
 import { closeErasure, idsBeingErased } from "./note.ts";
 import { PLACES } from "./places.ts";
 import { remainsOf } from "./remains.ts";

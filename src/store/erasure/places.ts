@@ -5,8 +5,7 @@ import { ifPresent, readIfPresent, replaceFile, syncDirectory } from "../../plat
 import { Database } from "../db/sqlite.ts";
 import { openState } from "../db/state.ts";
 import { PRIVATE_FOLDER } from "../home/home.ts";
-import type { StateFile } from "../home/state-files.ts";
-import { statePath } from "../home/state-files.ts";
+import { type StateFile, statePath } from "../home/state-files.ts";
 import { realPath } from "../home/store-paths.ts";
 import { purgeMarker } from "../memories/memory-file.ts";
 import { capturedPath, eraseCaptured } from "../quarantine/quarantine-folder.ts";
@@ -18,9 +17,21 @@ import { installingFolder } from "../write/install-ledger.ts";
 import { memoryTemp } from "../write/materialise.ts";
 import { cacheFile } from "../write/path-checks.ts";
 import { isDistinctive } from "./distinctive.ts";
-import { eraseInjectedLines } from "./injections.ts";
 import type { Remains } from "./remains.ts";
 import { rewriteSessionTexts } from "./session-texts.ts";
+
+/** Takes purged text out of the log of injections. A row stays, so that the page can say that something was purged. */
+function eraseInjectedLines(db: Database, purged: Remains[]): void {
+  for (const { entry } of purged) {
+    db.run("UPDATE injections SET line = '', text_hash = '', path = '', in_context = 0 WHERE memory_id = ?", entry.id);
+  }
+  // One memory's line can quote another, as where work left off does.
+  for (const { line } of db.all<{ line: string }>("SELECT DISTINCT line FROM injections WHERE line <> ''")) {
+    const isQuoted = ({ entry, passages }: Remains): boolean =>
+      line.includes(entry.id) || passages.blank(line) !== line;
+    if (purged.some(isQuoted)) db.run("UPDATE injections SET line = '' WHERE line = ?", line);
+  }
+}
 
 /** Somewhere that Kedge keeps a memory's text, or traces of it. `erase` may be run again after a kill at any point. */
 interface Place {

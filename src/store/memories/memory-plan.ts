@@ -2,6 +2,7 @@ import type { Json } from "../../ledger/canonical.ts";
 import type { Caller } from "../../model/caller.ts";
 import { isoTime } from "../../model/dates.ts";
 import { KedgeError } from "../../model/errors.ts";
+import { instructionOf } from "../../model/rules.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { type Kind, OWNER, type Status } from "../../model/vocabulary.ts";
 import type { MemoryEntry } from "../db/catalog.ts";
@@ -13,8 +14,24 @@ import { memoryPath, parseMemory, renderMemory, textHash } from "./memory-file.t
 import { newMemoryId, newRevision } from "./new-ids.ts";
 import { findMemory, lostMemory, purgedError, readVerified, recordedMemory } from "./read-verified.ts";
 import { restrictedHasher, seal, unseal } from "./restricted.ts";
-import { needsUsersWord, refuseRuleChange } from "./rule-guard.ts";
 import type { Scope } from "./scope.ts";
+
+const served = (memory: Memory | undefined): string | undefined =>
+  memory?.status === "active" ? instructionOf(memory) : undefined;
+
+/** Whether the caller needs the user's word to change a rule. Capture only ever writes what they typed. */
+const needsUsersWord = ({ agent, origin, mayRetireRules }: Caller): boolean =>
+  agent !== undefined && origin !== "captured" && origin !== "team" && !mayRetireRules;
+
+/** Refuses a change to what is served as the user's instruction, by whichever way it comes. Undefined is forgotten. */
+function refuseRuleChange(id: string, before: Memory | undefined, after: Memory | undefined): void {
+  if (served(before) === served(after)) return;
+  throw new KedgeError(
+    "OWNER_ONLY",
+    `${id} is a rule of the user's, which an agent cannot change by itself.`,
+    'If they have just asked for that, give their sentence as "quote" to forget, or to remember with "supersedes".',
+  );
+}
 
 const ACTIVE_FIRST = { first: { status: "active" }, order: "first saved" } as const;
 

@@ -1,7 +1,7 @@
 import { join, posix } from "node:path";
 import { type AclMode, modeOf } from "../../model/acl.ts";
 import { ACL_FILE, type AclFile, readAclFile } from "./acl-file.ts";
-import { RecordedRefusal } from "./recorded-refusal.ts";
+import { RecordedRefusal } from "./write-errors.ts";
 
 export type AttemptKind = "put" | "put_if" | "move" | "delete";
 

@@ -13,8 +13,8 @@ import type { EngineParts } from "./engine-parts.ts";
 import { readStoreFile, setAside } from "./files.ts";
 import { materialise } from "./materialise.ts";
 import type { Plan } from "./plan.ts";
-import { writeUnfinished } from "./unfinished.ts";
 import { extendWitness, type Witness, witnessAt, writeWitness } from "./witness.ts";
+import { writeUnfinished } from "./write-errors.ts";
 
 /** The clock's milliseconds, with the monotonic clock's nanoseconds so that no two commits share a time. */
 const nowNs = (): bigint => toNs(Date.now()) + (process.hrtime.bigint() % NS_PER_MS);

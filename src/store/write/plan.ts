@@ -15,7 +15,7 @@ import { activeTranscript } from "../transcripts/marker.ts";
 import { AccessRules, type AttemptKind } from "./acl.ts";
 import { findStoreFile, IRREGULAR } from "./files.ts";
 import { checkFolder, checkSpelling } from "./path-checks.ts";
-import { RecordedRefusal } from "./recorded-refusal.ts";
+import { RecordedRefusal } from "./write-errors.ts";
 
 type Extra = Record<string, Json>;
 type Effect = () => void | Promise<void>;

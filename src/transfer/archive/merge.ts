@@ -1,6 +1,7 @@
 // Restores into a store that has rows of its own. Chains are never merged, so it goes memory by memory.
 
 import { findRow } from "../../ledger/lookup.ts";
+import type { Row } from "../../ledger/row.ts";
 import { isRefusal } from "../../model/errors.ts";
 import { type OnProgress, startStep } from "../../model/progress.ts";
 import type { LeftOut } from "../../model/schemas/transfer.ts";
@@ -10,12 +11,29 @@ import type { MemoryEntry } from "../../store/db/catalog.ts";
 import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { idsPurgedHere } from "../../store/erasure/note.ts";
+import { rowsAbout } from "../../store/memories/history.ts";
+import { purgeMarker } from "../../store/memories/memory-file.ts";
 import type { Plan } from "../../store/write/plan.ts";
 import { mergeAccessRules, rulesLeftOut } from "./access-rules.ts";
 import { HistoryMerger, marksOf } from "./merge-history.ts";
-import { planPurgeMarks } from "./merge-purges.ts";
 import { DoubtMerger, doubtAbout, strangersIn } from "./merge-quarantine.ts";
 import type { Unpacked } from "./unpack.ts";
+
+/** Marks as purged the memories that this store never had, so that its own exports and restores know of them too. */
+function planPurgeMarks(target: StoreEngine, archive: Unpacked, plan: Plan): void {
+  for (const theirs of archive.engine.catalog.memories(EVERY_AGENT, { isPurged: true })) {
+    const { id, kind, path } = theirs;
+    if (target.catalog.memoryById(id) || plan.file(path)) continue;
+    const { row } = rowsAbout(archive.engine, theirs).at(-1) as { row: Row };
+    const { content_sha256 } = row;
+    const marks = { ...marksOf(archive, row), id };
+    plan.record({ actor: OWNER, op: "put", path, content_sha256, extra: { ...marks, kind } });
+    const purge_marker_size = purgeMarker(content_sha256, plan.nextSeq).length;
+    const extra = { ...marks, mode: "purge", reason: "restore", redacted_sha256: content_sha256, purge_marker_size };
+    plan.record({ actor: OWNER, op: "delete", path, content_sha256, extra });
+    plan.erasing.add(id);
+  }
+}
 
 export interface Merged {
   /** Memories that were added or brought forward, and those that this store had as they are there, or later. */

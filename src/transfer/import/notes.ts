@@ -6,15 +6,39 @@ import { sourceKey } from "../../capture/extract/finding.ts";
 import { readNoteFile } from "../../capture/notes/files.ts";
 import type { Note } from "../../clients/shared/notes/note.ts";
 import { pathWithin } from "../../code/tree/work-tree.ts";
+import { isoTime, parseTime } from "../../model/dates.ts";
 import { KedgeError } from "../../model/errors.ts";
-import { fieldsOf } from "../../model/fields.ts";
+import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { plural } from "../../model/text.ts";
 import { reading } from "../input.ts";
-import { incoming, textOf } from "./fields.ts";
+import { badRecord, incoming, textOf, timeOf } from "./fields.ts";
 import { failing, type Incoming, type Item, type Read, type Skip, skipped } from "./format.ts";
-import { dateOfNote } from "./note-date.ts";
 import type { Source } from "./source.ts";
+
+const DATE_FIELDS = ["created_at", "created", "date", "timestamp", "modified", "updated"];
+
+function readDate(name: string, value: string | number): string {
+  // A Zettelkasten's 202403051030, and a remark after the date.
+  const plain = String(value).replace(
+    /^(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d))?$/,
+    (_, year, month, day, hour = "00", minute = "00") => `${year}-${month}-${day}T${hour}:${minute}`,
+  );
+  const ms = parseTime(value) ?? parseTime(plain) ?? parseTime(plain.split(/ \(| - |;/, 1)[0] ?? "");
+  if (ms !== undefined) return isoTime(ms);
+  throw badRecord(`Its "${name}" is not a date that can be read only one way: write it as 2026-01-31.`);
+}
+
+/** The first date that a note states, or else its file's. A value with no digit, such as "TBD", states none. */
+function dateOfNote(fields: Fields, path: string): string | undefined {
+  for (const name of DATE_FIELDS) {
+    const value = timeOf(fields[name]);
+    if (value !== undefined && /\d/.test(String(value))) return readDate(name, value);
+  }
+  const { mtime } = statSync(path);
+  // Archives and package managers set a file's time to 1970 or so.
+  return mtime.getUTCFullYear() > 1990 ? mtime.toISOString() : undefined;
+}
 
 export interface NoteFile {
   path: string;

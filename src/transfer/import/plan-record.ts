@@ -1,18 +1,36 @@
 // Whether a record of another tool or store is new, known already, or a newer text of what was imported before.
 import { sourceKey } from "../../capture/extract/finding.ts";
+import { HAS_ANCHORS } from "../../code/anchor-index.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { instructionOf } from "../../model/rules.ts";
-import type { Memory, Provenance } from "../../model/schemas/memory.ts";
-import { hasOwnTitle } from "../../model/text.ts";
+import type { Anchor, Memory, Provenance } from "../../model/schemas/memory.ts";
+import { defaultTitle, hasOwnTitle } from "../../model/text.ts";
+import { keptShare } from "../../store/memories/claims.ts";
 import { planEdit } from "../../store/memories/edit.ts";
 import { type HistoryEntry, readHistory } from "../../store/memories/history.ts";
+import { anchorsAfterEdit } from "../../store/memories/kept-anchors.ts";
 import { textHash } from "../../store/memories/memory-file.ts";
 import type { Current, MemoryPlan, Outcome } from "../../store/memories/memory-plan.ts";
 import { type AnchoredRequest, isRetired, planRemember, scrubRequest } from "../../store/memories/remember.ts";
 import type { Scrubber } from "../../store/memories/scrub.ts";
 import { KNOWN, type Past, RETIRED, type Skip } from "./format.ts";
 import { isRetiredThere, planRevival, RETIRED_THERE } from "./retirements.ts";
-import { anchorsOfPart } from "./reworded-part.ts";
+
+/** Each costs the reading of a file. */
+const MOST_COMPARED = 200;
+const LEAST_KEPT = 0.6;
+
+/** A part of a note is known by its words, so mending one makes a new memory. Its claims keep the anchors that they had. */
+function anchorsOfPart(memories: MemoryPlan, noteKey: string, request: AnchoredRequest): Anchor[] {
+  const { body, title = defaultTitle(body), anchors } = request;
+  const [likeliest] = memories.engine.catalog
+    .memories(memories.scope, { noteKey, status: "active", ifActive: [HAS_ANCHORS], limit: MOST_COMPARED })
+    .map(({ id }) => memories.byId(id).memory)
+    .map((memory) => ({ memory, share: keptShare(memory.body, body) }))
+    .filter(({ share }) => share >= LEAST_KEPT)
+    .sort((a, b) => b.share - a.share);
+  return likeliest ? anchorsAfterEdit(likeliest.memory, { title, body }, anchors) : anchors;
+}
 
 const OLDER: Skip = { skip: "older than the version in this store" };
 const CHANGED_HERE: Skip = { skip: "differs from this store's own version, which stays" };

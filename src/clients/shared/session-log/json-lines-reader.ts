@@ -2,13 +2,40 @@
 import { statSync } from "node:fs";
 import { basename, sep } from "node:path";
 import { systemCode } from "../../../model/errors.ts";
+import { decompress } from "../../../platform/zstd.ts";
 import { Collector, STRETCH_BYTES } from "./collector.ts";
-import { withPlainFile } from "./compressed.ts";
 import { parseFields, timeOf } from "./fields.ts";
-import { holdsNoSession, isWithin, type OpenFile, oldestFirst } from "./log-files.ts";
+import { holdsNoSession, isWithin, notASessionLog, type OpenFile, oldestFirst, withOpenFile } from "./log-files.ts";
 import type { SessionLogReader, Stretch } from "./reader.ts";
 import { shortHash } from "./short-hash.ts";
 import { advance, type Cursor, type LineFormat, recordAt } from "./stepper.ts";
+
+// A client may compress its older session logs, as Codex does, and unpack one again when it is resumed.
+
+const ZSTD_MARK = "28b52ffd";
+/** The decoder cannot stream, so this bounds its memory. */
+const MAX_UNPACKED_BYTES = 256 * 1024 * 1024;
+
+/** A file is read in many stretches, and is unpacked once for them all. */
+let latest: { version: string; content: Buffer } | undefined;
+
+function unpacked(path: string, file: OpenFile): OpenFile {
+  const version = `${path} ${file.size} ${statSync(path).mtimeMs}`;
+  const known = latest?.version === version ? latest.content : undefined;
+  const content = known ?? (file.size <= MAX_UNPACKED_BYTES && decompress(file.read(0, file.size), MAX_UNPACKED_BYTES));
+  if (!content) throw notASessionLog(`${path} is damaged, or larger than 256 MiB when unpacked.`);
+  // A server must not hold it for ever.
+  if (!known) setImmediate(() => (latest = undefined)).unref();
+  latest = { version, content };
+  return { size: content.length, read: (offset, length) => content.subarray(offset, offset + length) };
+}
+
+/** Opens a session log as its plain bytes, also if it has been compressed since its path was noted. */
+function withPlainFile<Result>(path: string, use: (file: OpenFile) => Result): Result | undefined {
+  const open = (name: string) =>
+    withOpenFile(name, (file) => use(file.read(0, 4).toString("hex") === ZSTD_MARK ? unpacked(name, file) : file));
+  return open(path) ?? open(`${path}.zst`);
+}
 
 const SAMPLE_BYTES = 512;
 const SEARCH_STEP_BYTES = 32 * 1024;
