@@ -37,7 +37,7 @@ test("integers are read exactly, and text is left alone", () => {
 });
 
 test("a dry run, the append and a verify have the reference's fields, sorted", () => {
-  const box = createSandbox({ init: false });
+  const box = createSandbox({ init: false, spawns: true });
   const options = { input: '\ufeff{"n": 9007199254740993}\r\n', env: { CYBEROS_ACTOR: "ci", CYBEROS_NOW: NOW } };
   const before = snapshot(box.root);
   const planned = box.json(["--dry-run", ...APPEND], options);
@@ -57,7 +57,7 @@ test("a dry run, the append and a verify have the reference's fields, sorted", (
 });
 
 test("bad flags go to stderr, and a bad payload is never quoted", () => {
-  const box = createSandbox({ init: false });
+  const box = createSandbox({ init: false, spawns: true });
   for (const flag of ["--actor=ci", "--now"]) {
     const stderr = expect.stringContaining(flag.slice(0, 5));
     expect(box.run(["--json", ...APPEND, flag])).toMatchObject({ status: 2, stdout: "", stderr });
@@ -75,7 +75,7 @@ test("the project's own store without HEAD is damaged, not absent", () => {
 });
 
 test("peaks that cannot be written are exit 1, and the next append makes them good", async () => {
-  const box = createSandbox({ init: false });
+  const box = createSandbox({ init: false, spawns: true });
   const audit = join(box.repo, "store", "audit");
   mkdirSync(audit, { recursive: true });
   writeFileSync(join(audit, "mmr"), "");

@@ -4,7 +4,9 @@ import { expect, test } from "vitest";
 import { createSandbox } from "../support/sandbox.js";
 
 test("only a command that writes leaves bytecode, and replaces any that is garbage", () => {
-  const sandbox = createSandbox();
+  // Other sandboxes share their bytecode.
+  const sandbox = createSandbox({ init: false, spawns: true });
+  sandbox.json(["init", "--host", "none"]);
   const folder = join(sandbox.kedgeHome, "cache", "cli");
   const file = join(folder, readdirSync(folder)[0]);
   writeFileSync(file, "garbage");
@@ -17,7 +19,7 @@ test("only a command that writes leaves bytecode, and replaces any that is garba
 });
 
 test("commands work where no bytecode can be read or kept", () => {
-  const sandbox = createSandbox();
+  const sandbox = createSandbox({ spawns: true });
   const cache = join(sandbox.kedgeHome, "cache");
   rmSync(cache, { recursive: true });
   writeFileSync(cache, "not a folder");

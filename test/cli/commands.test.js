@@ -69,7 +69,7 @@ test("usage errors and refusals have the envelope, and write nothing", () => {
 });
 
 test("a problem exits with 1, a lock with 3 and a damaged ledger with 4", async () => {
-  const box = createSandbox();
+  const box = createSandbox({ spawns: true });
   const store = await openIn(box);
   const [{ id }] = await store.rememberAll([{ body: "One." }, { body: "Two." }]);
   appendFileSync((await store.show(id)).file, "Added outside.");

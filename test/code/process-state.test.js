@@ -65,7 +65,7 @@ test.each([
     parse: (box) => claudeSession(box).turn("Always round with `roundTax(cents)` from src/tax.js."),
   },
 ])("the next run accepts the bytecode that $bundle saves after parsing", ({ bundle, parse }) => {
-  const box = createSandbox({ files: FILES });
+  const box = createSandbox({ files: FILES, spawns: true });
   const folder = join(box.kedgeHome, "cache", bundle);
   // Setting up has left bytecode from a run that parsed nothing.
   rmSync(folder, { recursive: true, force: true });

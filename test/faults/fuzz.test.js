@@ -194,7 +194,7 @@ describe.each(["claude", "codex", "gemini", "opencode", "cursor"])("%s", LONG, (
     await fuzz(
       [fc.noBias(fc.oneof(...inputs))],
       (input) => {
-        const { status, stdout, stderr } = box.run(["hook", client], { input });
+        const { status, stdout, stderr } = box.run(["hook", client], { input, spawns: true });
         expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
         expect(JSON.parse(stdout || "{}")).toBeTypeOf("object");
         expect(logOf(box)).not.toContain(BUG);

@@ -2,6 +2,7 @@
 // A `late` kill is left to the parent, so it lands wherever the process has got to, even inside SQLite.
 // Given the `witness` file, only the steps inside a commit count, so that the kill leaves something to recover.
 import { readFileSync, writeSync } from "node:fs";
+import { createRequire } from "node:module";
 import { connect } from "../../dist/store/db/driver.js";
 import { watchFileSteps } from "../store/file-steps.js";
 
@@ -24,11 +25,19 @@ process.on("exit", () => report({ steps }));
 
 watchFileSteps(step);
 
-const statement = Object.getPrototypeOf(connect(":memory:").prepare("SELECT 1"));
-const { run } = statement;
-statement.run = function (...values) {
-  step(`before ${this.sourceSQL.trim().replace(/\s+/g, " ").slice(0, 50)}`);
-  return run.apply(this, values);
+// Connecting loads the driver. Its methods are read-only, so its class is replaced.
+connect(":memory:").close();
+const driver = Object.values(createRequire(import.meta.url).cache).find(({ exports }) => exports.DatabaseSync).exports;
+driver.DatabaseSync = class extends driver.DatabaseSync {
+  prepare(sql) {
+    const statement = super.prepare(sql);
+    const run = statement.run.bind(statement);
+    const value = (...values) => {
+      step(`before ${sql.trim().replace(/\s+/g, " ").slice(0, 50)}`);
+      return run(...values);
+    };
+    return Object.defineProperty(statement, "run", { value });
+  }
 };
 
 const { fetch } = globalThis;

@@ -15,7 +15,7 @@ function session(box, payload = start(), options = {}) {
 }
 
 test("a session starts a refresh when the head has moved or a day has passed, and not otherwise", () => {
-  const box = createSandbox();
+  const box = createSandbox({ spawns: true });
   session(box, prompt("hello there"));
   expect(existsSync(stampFile(box))).toBe(false);
   session(box);
@@ -37,7 +37,7 @@ test("a session starts a refresh when the head has moved or a day has passed, an
 });
 
 test("a refresh that keeps failing is logged and left alone, until one succeeds", () => {
-  const box = createSandbox();
+  const box = createSandbox({ spawns: true });
   const noGit = join(box.root, "empty");
   mkdirSync(noGit);
   for (let count = 0; count < 4; count++) session(box, start(), { env: { PATH: noGit } });
@@ -51,7 +51,7 @@ test("a refresh that keeps failing is logged and left alone, until one succeeds"
 });
 
 test("a background refresh gives way to another", async () => {
-  const box = createSandbox();
+  const box = createSandbox({ spawns: true });
   const unlock = await takeFileLock(inState(box, "refresh.lock"), 0);
   expect(box.json(["refresh", "--background"]).code).toBe("LOCKED");
   unlock();

@@ -4,8 +4,8 @@ import { expect, test } from "vitest";
 import { sha256Hex } from "../../src/platform/hash.ts";
 import { createSandbox } from "./sandbox.js";
 
-const GIT_HISTORY = /^shop\/\.git\/(objects|refs|logs|index)/;
-const SHARED = /^home\/\.kedge\/cache\/(hook|capture)/;
+const GIT_HISTORY = /^shop\/\.git\/(objects|refs|logs|index|hooks\/)/;
+const SHARED = /^home\/\.kedge\/cache\/(cli|hook|capture)/;
 
 /** Each path's mode and content, but for what differs between any two runs of `kedge init`. */
 function layoutOf(root, store) {
@@ -27,7 +27,7 @@ function layoutOf(root, store) {
 test("a sandbox that is copied holds what `kedge init` would have written there", () => {
   const earlier = createSandbox();
   const copied = createSandbox();
-  const real = createSandbox({ init: false });
+  const real = createSandbox({ init: false, spawns: true });
   const { store } = real.json(["init", "--host", "none"]);
   expect(layoutOf(copied.root, copied.store)).toEqual(layoutOf(real.root, store));
   expect(basename(copied.store)).not.toBe(basename(earlier.store));

@@ -1,11 +1,12 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { onTestFinished } from "vitest";
 import { ifPresent } from "../../src/platform/durable.ts";
 import { initOnce } from "./init.js";
+import { runInResident } from "./resident.js";
+import { takeSnapshot, writeSnapshot } from "./snapshot.js";
 
 export const KEDGE_BIN = fileURLToPath(new URL("../../dist/kedge.cjs", import.meta.url));
 
@@ -17,22 +18,28 @@ export function isRunning(pid) {
 }
 
 /**
- * Blocks until each refresh that a hook launched for a home under `dir` has ended, which takes a minute at most.
+ * Blocks until each refresh that a hook launched for a home under one of `dirs` has ended, which takes a minute at most.
  * It goes by command lines, since a hook that is killed may not have noted its child's id.
  */
-export function waitForRefreshes(dir) {
+export function waitForRefreshes(...dirs) {
   const commands = () => execFileSync("ps", ["-Aww", "-o", "args="], { encoding: "utf8", maxBuffer: 1 << 28 });
-  while (commands().includes(`refresh --background --home ${dir}`)) Atomics.wait(NEVER_WOKEN, 0, 0, 25);
+  const isRefreshing = (running) => dirs.some((dir) => running.includes(`refresh --background --home ${dir}`));
+  while (isRefreshing(commands())) Atomics.wait(NEVER_WOKEN, 0, 0, 25);
 }
 
-/** A folder that lasts as long as the current test. */
+const scratchDirs = [];
+
+/** A folder that lasts until the last test of the file has ended. */
 export function scratchDir() {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), "kedge-test-")));
-  onTestFinished(() => {
-    waitForRefreshes(dir);
-    rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
-  }, 70_000);
+  scratchDirs.push(dir);
   return dir;
+}
+
+export function removeScratchDirs() {
+  if (scratchDirs.length === 0) return;
+  waitForRefreshes(...scratchDirs);
+  execFileSync("rm", ["-rf", ...scratchDirs.splice(0)]);
 }
 
 /** The state folder of a sandbox's store, or a file in it. */
@@ -60,8 +67,20 @@ export function filesHolding(root, text) {
   return files.filter(([path, bytes]) => path.includes(text) || bytes.includes(text)).map(([path]) => path);
 }
 
-/** A scratch HOME and a git repository, with the built CLI run in a clean environment. */
-export function createSandbox({ files = { "README.md": "# Shop\n" }, init = true } = {}) {
+/** The `.git` of each set of files that has been committed. Copying one takes a tenth of the time that git does. */
+const repositories = new Map();
+const isGitFile = (name) => /^\.git(\/|$)/.test(name) && !name.endsWith(".sample");
+
+/** These commands handle signals or go by the age of their process, and Node reads these variables only as it starts. */
+const needsProcess = (args, env) =>
+  args.some((arg) => ["run", "settle", "mcp", "ui", "serve"].includes(arg)) ||
+  Object.keys(env).some((name) => /^(NODE|SUDO)_/.test(name));
+
+/**
+ * A scratch HOME and a git repository, with the built CLI run in a clean environment.
+ * Commands and hooks run in the resident process. With `spawns`, here or in one call, each has a process of its own.
+ */
+export function createSandbox({ files = { "README.md": "# Shop\n" }, init = true, spawns: alwaysSpawns } = {}) {
   const root = scratchDir();
   const home = join(root, "home");
   const repo = join(root, "shop");
@@ -77,19 +96,25 @@ export function createSandbox({ files = { "README.md": "# Shop\n" }, init = true
     }).trim();
 
   const makeRepo = (dir, content = files) => {
-    mkdirSync(dir, { recursive: true });
+    const isNew = mkdirSync(dir, { recursive: true }) !== undefined;
     writeFiles(dir, content);
+    const key = JSON.stringify(content);
+    if (isNew && repositories.has(key)) {
+      writeSnapshot(dir, repositories.get(key));
+      return dir;
+    }
     gitIn(dir, "init", "-q", "-b", "main");
     gitIn(dir, "add", ".");
     gitIn(dir, "commit", "-q", "--allow-empty", "-m", "Start");
+    if (isNew) repositories.set(key, takeSnapshot(dir, isGitFile));
     return dir;
   };
 
-  const run = (args, { cwd = repo, env: extra, input, waits = args[0] === "hook" } = {}) => {
+  const run = (args, { cwd = repo, env: extra, input, spawns = alwaysSpawns, waits = args[0] === "hook" } = {}) => {
+    const options = { cwd, env: { ...env, ...extra }, input };
+    if (!spawns && !needsProcess(args, options.env)) return runInResident(args, options);
     const result = spawnSync(process.execPath, [KEDGE_BIN, ...args], {
-      cwd,
-      env: { ...env, ...extra },
-      input,
+      ...options,
       encoding: "utf8",
       maxBuffer: 1 << 28,
     });
@@ -109,7 +134,9 @@ export function createSandbox({ files = { "README.md": "# Shop\n" }, init = true
   };
 
   makeRepo(repo);
-  const store = init ? initOnce({ root, home, repo }, () => json(["init", "--host", "none"]).store) : undefined;
+  const store = init
+    ? initOnce({ root, home }, () => json(["init", "--host", "none"], { spawns: true }).store)
+    : undefined;
   const git = (...args) => gitIn(repo, ...args);
   return { root, home, kedgeHome: join(home, ".kedge"), repo, store, env, git, gitIn, makeRepo, run, json, hook };
 }

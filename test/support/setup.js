@@ -1,4 +1,7 @@
-import { expect } from "vitest";
+import { afterAll, expect } from "vitest";
+import { removeScratchDirs } from "./sandbox.js";
+
+afterAll(removeScratchDirs);
 
 // Vitest compares bytes one by one through an iterator, which takes seconds for a home with bytecode in it.
 // Buffers that differ are left to it, so that it still judges and describes every failure.
