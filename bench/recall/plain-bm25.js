@@ -1,4 +1,4 @@
-import { connect } from "../../dist/store/db/driver.js";
+import { connect } from "../../dist/platform/sqlite/driver.js";
 
 /** The baseline: FTS5's own stemming and ranking, over an OR of every word of the query. Returns the search. */
 export function plainBm25(memories, file = ":memory:") {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { openStore } from "../../dist/index.js";
-import { connect } from "../../dist/store/db/driver.js";
+import { connect } from "../../dist/platform/sqlite/driver.js";
 import { ratio, takeTurns } from "../support/measure.js";
 
 const ROUNDS = 201;

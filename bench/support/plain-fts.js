@@ -1,6 +1,6 @@
 // The baseline for an import: the same JSON Lines into a plain FTS5 table, in one transaction.
 import { readFileSync } from "node:fs";
-import { connect } from "../../dist/store/db/driver.js";
+import { connect } from "../../dist/platform/sqlite/driver.js";
 
 const [source, file] = process.argv.slice(2);
 const db = connect(file);

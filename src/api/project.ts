@@ -4,10 +4,11 @@ import { ownerOnlyInShell } from "../clients/agent-shell.ts";
 import { remoteIdentity } from "../code/git/remote.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
-import { replaceFile } from "../platform/durable.ts";
+import { PRIVATE_FOLDER, replaceFile } from "../platform/durable.ts";
+import { takeFileLock } from "../platform/file-lock.ts";
 import { randomHex } from "../platform/hash.ts";
 import { detectClients, planInstall, planUninstall, type SetupContext, type SetupPlan } from "../setup/clients.ts";
-import { PRIVATE_FOLDER, storesFolder } from "../store/home/home.ts";
+import { storesFolder } from "../store/home/home.ts";
 import { checkManifest, isUnmade } from "../store/home/manifest.ts";
 import {
   type Pointer,
@@ -20,7 +21,6 @@ import {
 } from "../store/home/project.ts";
 import { storePathsOf } from "../store/home/store-paths.ts";
 import { ensureStore } from "../store/write/create.ts";
-import { takeFileLock } from "../store/write/lock.ts";
 import { type Environment, environmentOf, type StoreLocation, storeRoot } from "./locate.ts";
 import type { WriteOptions } from "./memories/writing.ts";
 import { PROGRAM } from "./program.ts";

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { systemCode } from "../model/errors.ts";
 import { sha256Hex } from "../platform/hash.ts";
+import { Database } from "../platform/sqlite/database.ts";
 import { searchableDocs } from "../recall/index/search-index.ts";
 import { readCatalogRows } from "../store/db/catalog.ts";
-import { Database } from "../store/db/sqlite.ts";
 import { isForeign } from "../store/write/witness.ts";
 import type { Breach, Survey } from "./survey.ts";
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { LIMITS } from "../model/limits.ts";
 import type { Redactor } from "../model/redaction/redact.ts";
 import { readIfPresent, replaceFile } from "../platform/durable.ts";
-import type { Database } from "../store/db/sqlite.ts";
+import type { Database } from "../platform/sqlite/database.ts";
 import { stateFile, stateOrCopy } from "../store/db/state.ts";
 import { rewriteSessionTexts, sessionTexts } from "../store/erasure/session-texts.ts";
 import { Log } from "../store/home/log.ts";

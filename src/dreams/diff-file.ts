@@ -2,10 +2,9 @@ import { lstatSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { KedgeError } from "../model/errors.ts";
 import type { Diff } from "../model/schemas/dream.ts";
-import { replaceFile, syncDirectory } from "../platform/durable.ts";
+import { PRIVATE_FOLDER, replaceFile, syncDirectory } from "../platform/durable.ts";
 import { sha256Hex } from "../platform/hash.ts";
 import type { DreamEntry } from "../store/db/dream-rows.ts";
-import { PRIVATE_FOLDER } from "../store/home/home.ts";
 import { checkFolder } from "../store/write/path-checks.ts";
 
 const statOf = (root: string, path: string) => lstatSync(join(root, path), { throwIfNoEntry: false });

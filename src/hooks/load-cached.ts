@@ -3,8 +3,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { Script } from "node:vm";
 import { systemCode } from "../model/errors.ts";
-import { replaceFile } from "../platform/durable.ts";
-import { PRIVATE_FOLDER } from "../store/home/home.ts";
+import { PRIVATE_FOLDER, replaceFile } from "../platform/durable.ts";
 
 /** Where the cache is missing or the disk is read-only or full, Kedge is only slower. */
 function unlessDenied<Result>(work: () => Result): Result | undefined {

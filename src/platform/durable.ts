@@ -3,6 +3,10 @@ import { dirname } from "node:path";
 import { systemCode } from "../model/errors.ts";
 import { randomHex } from "./hash.ts";
 
+/** Options for `mkdirSync` and `writeFileSync`: only the user may read what Kedge keeps. */
+export const PRIVATE_FOLDER = { recursive: true, mode: 0o700 } as const;
+export const PRIVATE_FILE = { mode: 0o600 } as const;
+
 /** Opens `path` for the length of `use`. A file that this creates is private to the user. */
 export function withFile<T>(path: string, flags: string | number, use: (fd: number) => T): T {
   const fd = openSync(path, flags, 0o600);

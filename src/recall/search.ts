@@ -1,6 +1,6 @@
+import type { Database } from "../platform/sqlite/database.ts";
 import type { MemoryEntry } from "../store/db/catalog.ts";
 import type { MemoryFilter } from "../store/db/memory-filter.ts";
-import type { Database } from "../store/db/sqlite.ts";
 import type { StoreEngine } from "../store/engine.ts";
 import type { Scope } from "../store/memories/scope.ts";
 import { type Ranked, scoreWords } from "./rank/bm25.ts";

@@ -1,8 +1,8 @@
 import type { TreeRoot } from "../ledger/proof.ts";
 import type { Content, Entry } from "../model/hub/messages.ts";
-import type { Schema } from "../store/db/migrate.ts";
-import { openDatabase } from "../store/db/open.ts";
-import type { Database } from "../store/db/sqlite.ts";
+import type { Database } from "../platform/sqlite/database.ts";
+import type { Schema } from "../platform/sqlite/migrate.ts";
+import { openDatabase } from "../platform/sqlite/open-database.ts";
 import type { StoreEngine } from "../store/engine.ts";
 import { statePath } from "../store/home/state-files.ts";
 import { idsHeldBack } from "../store/sharing/held-back.ts";

@@ -2,6 +2,7 @@ import { existsSync, rmSync } from "node:fs";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { plural } from "../model/text.ts";
+import { takeLockOrRefuse } from "../platform/file-lock.ts";
 import type { StoreEngine } from "../store/engine.ts";
 import { statePath } from "../store/home/state-files.ts";
 import type { StorePaths } from "../store/home/store-paths.ts";
@@ -16,7 +17,6 @@ import {
   writeSyncNote,
 } from "../store/sharing/membership.ts";
 import { countServed } from "../store/sharing/sharing.ts";
-import { takeLockOrRefuse } from "../store/write/lock.ts";
 import { treeOf } from "./check-page.ts";
 import { HubClient } from "./client.ts";
 import { applyDeferred, pull } from "./pull.ts";

@@ -3,9 +3,8 @@ import { dirname, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { pathWithin } from "../code/tree/work-tree.ts";
 import { isReadOnlyFailure, KedgeError } from "../model/errors.ts";
-import { syncDirectory, withFile } from "../platform/durable.ts";
+import { PRIVATE_FILE, syncDirectory, withFile } from "../platform/durable.ts";
 import { randomHex } from "../platform/hash.ts";
-import { PRIVATE_FILE } from "../store/home/home.ts";
 import { realPath } from "../store/home/store-paths.ts";
 
 const CHUNK_CHARS = 256 * 1024;

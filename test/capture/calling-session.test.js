@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Sessions } from "../../src/capture/sessions/sessions.ts";
-import { Database } from "../../src/store/db/sqlite.ts";
+import { Database } from "../../src/platform/sqlite/database.ts";
 import { openIn } from "../api/support.js";
 import { createSandbox, inState } from "../support/sandbox.js";
 

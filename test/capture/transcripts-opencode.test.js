@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { MAX_RECORD_BYTES } from "../../src/clients/shared/session-log/collector.ts";
-import { Database } from "../../src/store/db/sqlite.ts";
+import { Database } from "../../src/platform/sqlite/database.ts";
 import { scratchDir } from "../support/sandbox.js";
 import { readAll, readerOf, sample, saved, told } from "../support/transcripts.js";
 

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { capturePending } from "../../src/capture/sessions/capture-pending.ts";
 import { Sessions } from "../../src/capture/sessions/sessions.ts";
+import { takeFileLock } from "../../src/platform/file-lock.ts";
 import { openEngine } from "../../src/recall/open-engine.ts";
 import { openState } from "../../src/store/db/state.ts";
 import { storePathsOf } from "../../src/store/home/store-paths.ts";
-import { takeFileLock } from "../../src/store/write/lock.ts";
 import { start } from "../hooks/support.js";
 import { createSandbox, filesHolding, inState } from "../support/sandbox.js";
 import {

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { takeFileLock } from "../../src/store/write/lock.ts";
+import { takeFileLock } from "../../src/platform/file-lock.ts";
 import { createSandbox, inState, KEDGE_BIN } from "../support/sandbox.js";
 
 test("settings that are changed at once wait for each other, and all are kept", async () => {

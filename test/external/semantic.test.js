@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { installModel, openStore } from "../../src/index.ts";
-import { Database } from "../../src/store/db/sqlite.ts";
+import { Database } from "../../src/platform/sqlite/database.ts";
 import { networkEnv } from "../support/network.js";
 import { createSandbox, filesHolding, writeFiles } from "../support/sandbox.js";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { KedgeError } from "../../src/model/errors.ts";
-import { connect } from "../../src/store/db/driver.ts";
+import { connect } from "../../src/platform/sqlite/driver.ts";
 
 export const SEED = Number(process.env.KEDGE_FUZZ_SEED ?? 1);
 export const RUNS = Number(process.env.KEDGE_FUZZ_RUNS ?? 100);

@@ -3,7 +3,7 @@
 // Given the `witness` file, only the steps inside a commit count, so that the kill leaves something to recover.
 import { readFileSync, writeSync } from "node:fs";
 import { createRequire } from "node:module";
-import { connect } from "../../dist/store/db/driver.js";
+import { connect } from "../../dist/platform/sqlite/driver.js";
 import { watchFileSteps } from "../store/file-steps.js";
 
 const { at, late, witness, isWholeProcess } = JSON.parse(process.env.KILL);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { takeFileLock } from "../../src/platform/file-lock.ts";
 import { estimateTokens } from "../../src/recall/inject/budget.ts";
-import { takeFileLock } from "../../src/store/write/lock.ts";
 import { cite, idsIn, prompt, start } from "../hooks/support.js";
 import { inState } from "../support/sandbox.js";
 import { createProject, FACT, numbered, OTHER, PARSER, WITH_OPTIONS } from "./support.js";

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { takeFileLock } from "../../src/store/write/lock.ts";
+import { takeFileLock } from "../../src/platform/file-lock.ts";
 import { claudeSession } from "../capture/session.js";
 import { createSandbox, inState, KEDGE_BIN, readFiles } from "../support/sandbox.js";
 import { idsIn, importMemories, start } from "./support.js";

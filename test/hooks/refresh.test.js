@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { takeFileLock } from "../../src/store/write/lock.ts";
+import { takeFileLock } from "../../src/platform/file-lock.ts";
 import { commit } from "../code/map/support.js";
 import { createSandbox, inState, writeFiles } from "../support/sandbox.js";
 import { prompt, start } from "./support.js";

@@ -2,8 +2,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { writeLease } from "../../src/ledger/lease.ts";
+import { takeFileLock } from "../../src/platform/file-lock.ts";
 import { statePath } from "../../src/store/home/state-files.ts";
-import { takeFileLock } from "../../src/store/write/lock.ts";
 import { digits } from "../support/secrets.js";
 import { bodiesOf, createStorePaths, runClient, startClient, storeWith } from "./support.js";
 

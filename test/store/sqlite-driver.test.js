@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { Database } from "../../src/store/db/sqlite.ts";
+import { Database } from "../../src/platform/sqlite/database.ts";
 import { scratchDir } from "../support/sandbox.js";
 
 function open(file) {

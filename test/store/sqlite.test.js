@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Database } from "../../src/store/db/sqlite.ts";
+import { Database } from "../../src/platform/sqlite/database.ts";
 import { scratchDir } from "../support/sandbox.js";
 
 test("a database is synced through the drive's cache, which macOS does only when asked", () => {

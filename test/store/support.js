@@ -13,7 +13,7 @@ import { sealRows } from "../../src/ledger/seal.ts";
 import { walkLedger } from "../../src/ledger/walk.ts";
 import { replaceFile } from "../../src/platform/durable.ts";
 import { sha256Hex } from "../../src/platform/hash.ts";
-import { Database } from "../../src/store/db/sqlite.ts";
+import { Database } from "../../src/platform/sqlite/database.ts";
 import { storePathsOf } from "../../src/store/home/store-paths.ts";
 import { readFiles, scratchDir } from "../support/sandbox.js";
 

@@ -1,7 +1,7 @@
 import { existsSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { takeFileLock } from "../../src/store/write/lock.ts";
+import { takeFileLock } from "../../src/platform/file-lock.ts";
 import { claudeSession, cursorHook, memoriesOf, ran } from "../capture/session.js";
 import { prompt } from "../hooks/support.js";
 import { rowsOf } from "../store/support.js";

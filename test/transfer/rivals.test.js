@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { Database } from "../../src/store/db/sqlite.ts";
+import { Database } from "../../src/platform/sqlite/database.ts";
 import { projectSettingsFile, writeSetting } from "../../src/store/home/settings.ts";
 import { storePathsOf } from "../../src/store/home/store-paths.ts";
 import { jsonLines } from "../api/support.js";

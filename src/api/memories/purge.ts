@@ -1,5 +1,5 @@
 import type { PurgeInput } from "../../model/schemas/memory.ts";
-import type { Database } from "../../store/db/sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 import { copyOfState, openState } from "../../store/db/state.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { dreamsQuoting, PLACES, quarantinedCopies } from "../../store/erasure/places.ts";

@@ -1,8 +1,8 @@
 import { commitCitations } from "../../capture/sessions/commit-citations.ts";
 import type { CodeRoot } from "../../code/workspace.ts";
 import { systemCode } from "../../model/errors.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 import { countCitations, countUse, mostUsed, type Usage } from "../../recall/usage/usage.ts";
-import type { Database } from "../../store/db/sqlite.ts";
 import { openState } from "../../store/db/state.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { verifiedMemory } from "../../store/memories/read-verified.ts";

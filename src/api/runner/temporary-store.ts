@@ -1,15 +1,16 @@
 // A store that lasts for one `kedge run`, and the record by which a later run clears it away if this one is killed.
+
 import { mkdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isReadOnlyFailure } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { readIfPresent, replaceFile } from "../../platform/durable.ts";
+import { PRIVATE_FOLDER, readIfPresent, replaceFile } from "../../platform/durable.ts";
+import { takeFileLock } from "../../platform/file-lock.ts";
 import { randomHex } from "../../platform/hash.ts";
-import { PRIVATE_FOLDER, storesFolder } from "../../store/home/home.ts";
+import { storesFolder } from "../../store/home/home.ts";
 import { pointerFile } from "../../store/home/project.ts";
 import { type StorePaths, storePathsOf } from "../../store/home/store-paths.ts";
 import { ensureStore } from "../../store/write/create.ts";
-import { takeFileLock } from "../../store/write/lock.ts";
 import { filesIn } from "../../sync/ship.ts";
 import type { Environment } from "../locate.ts";
 

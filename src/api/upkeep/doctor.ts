@@ -5,10 +5,10 @@ import { causesOf, checkOf, judge, type StoreState, stateOf } from "../../doctor
 import { readManifest, surveyStore } from "../../doctor/survey.ts";
 import { isReadOnlyFailure, KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 import { openEngine } from "../../recall/open-engine.ts";
 import { inspectClients } from "../../setup/clients.ts";
 import { lookAtRest } from "../../store/audit/at-rest.ts";
-import type { Database } from "../../store/db/sqlite.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { checkManifest } from "../../store/home/manifest.ts";
 import { refuseIfOwnedByOther } from "../../store/home/ownership.ts";

@@ -1,12 +1,12 @@
 // A hook is told only where the session is. Its session log tells where else it has worked.
+
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { partFor } from "../../clients/names.ts";
 import { SESSION_LOGS } from "../../clients/session-logs.ts";
 import { DAY_MS } from "../../model/dates.ts";
 import { systemCode } from "../../model/errors.ts";
-import { ifPresent, readIfPresent } from "../../platform/durable.ts";
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../store/home/home.ts";
+import { ifPresent, PRIVATE_FILE, PRIVATE_FOLDER, readIfPresent } from "../../platform/durable.ts";
 import type { Project } from "../../store/home/project.ts";
 import type { SessionId } from "../sessions/sessions.ts";
 import { sessionFile } from "./off-marks.ts";

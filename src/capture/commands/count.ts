@@ -1,6 +1,6 @@
+import type { Database } from "../../platform/sqlite/database.ts";
 import { noteRuns, type TaskRun } from "../../recall/commands/runs.ts";
 import { noteSighting } from "../../recall/fixes/sightings.ts";
-import type { Database } from "../../store/db/sqlite.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { PurgeBlocklist } from "../../store/erasure/purge-blocklist.ts";
 import { isAllowed } from "../extract/denied.ts";

@@ -1,9 +1,9 @@
 import { DAY_MS } from "../../model/dates.ts";
 import { isCorruptDatabase, KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import type { Schema } from "../../store/db/migrate.ts";
-import { openCopy, openDatabase } from "../../store/db/open.ts";
-import type { Database } from "../../store/db/sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
+import type { Schema } from "../../platform/sqlite/migrate.ts";
+import { openCopy, openDatabase } from "../../platform/sqlite/open-database.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { statePath } from "../../store/home/state-files.ts";
 

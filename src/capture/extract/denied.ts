@@ -1,7 +1,7 @@
 // The write path refuses what the denylist matches, but by then it would have been in the state database.
 import { isDenial, type KedgeError } from "../../model/errors.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 import { queueDenial } from "../../recall/rules/notices.ts";
-import type { Database } from "../../store/db/sqlite.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { count } from "../sessions/tally.ts";
 import type { SessionProgress } from "./extractor.ts";

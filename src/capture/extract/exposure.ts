@@ -2,7 +2,7 @@ import type { AgentSession, Caller } from "../../model/caller.ts";
 import { DAY_MS } from "../../model/dates.ts";
 import { systemCode } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import type { Database } from "../../store/db/sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 import { openState } from "../../store/db/state.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { worksElsewhere } from "../boundaries/works-elsewhere.ts";

@@ -5,7 +5,7 @@ import { KedgeError, systemCode } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { splitSentences } from "../../model/sentences.ts";
 import { oneLine, visible } from "../../model/text.ts";
-import type { Database } from "../../store/db/sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 import { boundaryOf } from "../boundaries/boundary.ts";
 import { ownTurns, type TurnPlaces } from "../boundaries/own-turns.ts";
 import { possibleSessions } from "../extract/exposure.ts";

@@ -1,8 +1,8 @@
 // What the person has typed in each session, as hashes of its sentences, so that a quote can be checked against it.
 import { DAY_MS } from "../../model/dates.ts";
 import { isQuestion } from "../../model/sentences.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 import { tellingTerms } from "../../recall/episodes/telling-terms.ts";
-import type { Database } from "../../store/db/sqlite.ts";
 import { sourceKey } from "../extract/finding.ts";
 import type { SessionId } from "../sessions/sessions.ts";
 import { sentenceHash } from "./typed.ts";

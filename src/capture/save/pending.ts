@@ -1,4 +1,4 @@
-import type { Database } from "../../store/db/sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { withoutDenied } from "../extract/denied.ts";
 import type { Finding } from "../extract/finding.ts";

@@ -1,6 +1,6 @@
 import { DAY_MS } from "../../model/dates.ts";
 import { plural } from "../../model/text.ts";
-import type { Database } from "../../store/db/sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 import { waiting } from "../save/pending.ts";
 import { Sessions } from "./sessions.ts";
 import { type Connection, type Gap, missedSessions } from "./silent-clients.ts";

@@ -1,5 +1,5 @@
 import type { SessionEvent } from "../../model/session-event.ts";
-import type { Database } from "../../store/db/sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 import type { SessionId } from "./sessions.ts";
 
 const TEXT_CHARS = 20_000;

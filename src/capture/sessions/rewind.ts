@@ -1,6 +1,7 @@
 // Turns that the user has taken back leave nothing behind.
+
+import type { Database } from "../../platform/sqlite/database.ts";
 import type { RuleNews } from "../../recall/rules/notices.ts";
-import type { Database } from "../../store/db/sqlite.ts";
 import type { Current, MemoryPlan } from "../../store/memories/memory-plan.ts";
 import { reinstate } from "../../store/memories/undo.ts";
 import { type Finding, sourceKey, type Undone } from "../extract/finding.ts";

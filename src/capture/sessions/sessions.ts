@@ -1,7 +1,7 @@
 import { DAY_MS } from "../../model/dates.ts";
 import type { Attendance } from "../../model/hook-event.ts";
 import type { SessionFacts } from "../../model/session-event.ts";
-import type { Database } from "../../store/db/sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 
 const KEPT_MS = 90 * DAY_MS;
 

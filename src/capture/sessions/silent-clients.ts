@@ -3,7 +3,7 @@ import { SESSION_LOGS } from "../../clients/session-logs.ts";
 import type { UserFolders } from "../../clients/shared/profile.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
-import type { Database } from "../../store/db/sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 import { readOffMarks } from "../boundaries/off-marks.ts";
 import { Sessions } from "./sessions.ts";
 

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { HookEvent } from "../../model/hook-event.ts";
-import type { Database } from "../../store/db/sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 import type { Session } from "./sessions.ts";
 
 /** How capture has gone for one client. */

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { currentBranch } from "../../code/git/branch.ts";
 import type { HookEvent } from "../../model/hook-event.ts";
 import type { SessionEvent } from "../../model/session-event.ts";
-import type { Database } from "../../store/db/sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { PurgeBlocklist } from "../../store/erasure/purge-blocklist.ts";
 import type { Project } from "../../store/home/project.ts";

@@ -1,6 +1,6 @@
 import { systemCode } from "../../model/errors.ts";
 import type { Fields } from "../../model/fields.ts";
-import { Database } from "../../store/db/sqlite.ts";
+import { Database } from "../../platform/sqlite/database.ts";
 import { MAX_RECORD_BYTES } from "../shared/session-log/collector.ts";
 import { parseFields } from "../shared/session-log/fields.ts";
 import type { Message } from "./log-messages.ts";

@@ -1,10 +1,9 @@
 import { existsSync, fsyncSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { PGlite, Transaction } from "@electric-sql/pglite";
-import { CAN_SYNC_FOLDERS, syncDirectory } from "../../platform/durable.ts";
+import { CAN_SYNC_FOLDERS, PRIVATE_FOLDER, syncDirectory } from "../../platform/durable.ts";
+import { takeLockOrRefuse } from "../../platform/file-lock.ts";
 import { syncFiles } from "../../platform/sync-files.ts";
-import { PRIVATE_FOLDER } from "../../store/home/home.ts";
-import { takeLockOrRefuse } from "../../store/write/lock.ts";
 import type { HubDatabase, Sql } from "./sql.ts";
 
 function sqlOver(client: PGlite | Transaction): Sql {

@@ -1,6 +1,6 @@
 // The record of a project's routine tasks: each recent run of its tests, linter or build, and what came of it.
 
-import type { Database } from "../../store/db/sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 
 /** Older runs go, so that reading the record stays quick and old habits fade. */
 const MOST_RUNS = 1000;

@@ -1,5 +1,5 @@
 import { hasJustHappened } from "../../model/dates.ts";
-import type { Database } from "../../store/db/sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 
 /** A line of work: one branch in one work tree. */
 export interface Worksite {

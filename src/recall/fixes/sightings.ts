@@ -1,6 +1,6 @@
 // In how many sessions each remedy has mended its error. Only hashes are kept.
 
-import type { Database } from "../../store/db/sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 
 interface Sighting {
   error: string;

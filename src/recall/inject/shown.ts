@@ -1,6 +1,6 @@
 import { DAY_MS } from "../../model/dates.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 import type { MemoryEntry } from "../../store/db/catalog.ts";
-import type { Database } from "../../store/db/sqlite.ts";
 import type { StorePaths } from "../../store/home/store-paths.ts";
 import { spoolUse } from "../../store/sharing/usage-spool.ts";
 import { countUse } from "../usage/usage.ts";

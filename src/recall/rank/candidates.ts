@@ -1,6 +1,6 @@
 import { KINDS, type Kind, type Origin } from "../../model/vocabulary.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 import { EVERY_AGENT, selectMemories } from "../../store/db/memory-filter.ts";
-import type { Database } from "../../store/db/sqlite.ts";
 import type { Scope } from "../../store/memories/scope.ts";
 import type { IndexedText } from "../index/search-index.ts";
 import type { Period } from "./period.ts";

@@ -1,4 +1,4 @@
-import type { Database } from "../../store/db/sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 import { DOCUMENT_COUNT, inTitles, TERM_COUNT } from "../index/search-index.ts";
 import { QUALIFIERS, STOP_WORDS } from "../index/stop-words.ts";
 import { identifierTerm, termsOf } from "../index/terms.ts";

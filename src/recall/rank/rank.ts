@@ -1,4 +1,4 @@
-import type { Database } from "../../store/db/sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 import type { Scope } from "../../store/memories/scope.ts";
 import { type Ranked, scoreWords } from "./bm25.ts";
 import { byBm25, bySharedTerms } from "./candidates.ts";

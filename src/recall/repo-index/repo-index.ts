@@ -1,9 +1,9 @@
 import type { Canon } from "../../code/canon/read.ts";
 import { isCorruptDatabase, isReadOnlyFailure, systemCode } from "../../model/errors.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import type { Schema } from "../../store/db/migrate.ts";
-import { openDatabase } from "../../store/db/open.ts";
-import { Database } from "../../store/db/sqlite.ts";
+import { Database } from "../../platform/sqlite/database.ts";
+import type { Schema } from "../../platform/sqlite/migrate.ts";
+import { openDatabase } from "../../platform/sqlite/open-database.ts";
 import { termsOf } from "../index/terms.ts";
 import { repoIndexFile } from "./stamp.ts";
 

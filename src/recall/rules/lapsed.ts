@@ -3,8 +3,8 @@
 import { instructionOf, isLapsedRule, plainRules } from "../../model/rules.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { splitSentences } from "../../model/sentences.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
-import type { Database } from "../../store/db/sqlite.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { verifiedMemory } from "../../store/memories/read-verified.ts";
 import { episodeParts } from "../episodes/episode-text.ts";

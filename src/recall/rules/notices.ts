@@ -1,7 +1,7 @@
 // What the user is to be told of their rules. Only ids wait here, for the next hook that can show a message.
 import { instructionOf } from "../../model/rules.ts";
 import { oneLine, shorten, visible } from "../../model/text.ts";
-import type { Database } from "../../store/db/sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 import type { StoreEngine } from "../../store/engine.ts";
 import { recordedMemory } from "../../store/memories/read-verified.ts";
 

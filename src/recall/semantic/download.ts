@@ -3,8 +3,8 @@ import { basename, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { KedgeError } from "../../model/errors.ts";
 import type { OnProgress } from "../../model/progress.ts";
+import { PRIVATE_FOLDER } from "../../platform/durable.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import { PRIVATE_FOLDER } from "../../store/home/home.ts";
 import { MODEL_FILES, type Role } from "./installed.ts";
 import { DEFAULT_MODELS } from "./pins.ts";
 

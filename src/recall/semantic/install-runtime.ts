@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { KedgeError } from "../../model/errors.ts";
-import { PRIVATE_FOLDER } from "../../store/home/home.ts";
+import { PRIVATE_FOLDER } from "../../platform/durable.ts";
 
 interface LockEntry {
   version: string;

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
-import { Database } from "../../store/db/sqlite.ts";
+import { Database } from "../../platform/sqlite/database.ts";
 import { type Installed, MODEL_FILES, modelsFolder, readInstalled, runtimeFolder } from "./installed.ts";
 import { checkModelFiles } from "./pins.ts";
 import { loadRuntime, type Runtime } from "./runtime.ts";

@@ -1,7 +1,7 @@
+import type { Database } from "../../platform/sqlite/database.ts";
 import type { Catalog, IndexUpdater, MemoryEntry } from "../../store/db/catalog.ts";
 import type { SqlFragment } from "../../store/db/memory-filter.ts";
 import { DOC, EVERY_AGENT, selectMemories } from "../../store/db/memory-filter.ts";
-import type { Database } from "../../store/db/sqlite.ts";
 import type { Scope } from "../../store/memories/scope.ts";
 
 /** How many vectors are compared in full, after their signs have chosen them. */

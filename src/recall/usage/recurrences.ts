@@ -1,5 +1,5 @@
 import { groupBy } from "../../model/group-by.ts";
-import type { Database } from "../../store/db/sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 
 /** A session that found, or was told, what a memory already said. Saving it again leaves no row, so it is noted here. */
 export interface Recurrence {

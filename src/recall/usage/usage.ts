@@ -1,5 +1,5 @@
 import { ANY_MEMORY_ID } from "../../model/vocabulary.ts";
-import type { Database } from "../../store/db/sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 
 /** How often a memory was put into an agent's context, listed by a search, read in full, and named by its id. */
 export interface Usage {

@@ -1,8 +1,9 @@
 import { stampSegments } from "../../ledger/segments.ts";
 import { isReadOnlyFailure } from "../../model/errors.ts";
+import { takeFileLock } from "../../platform/file-lock.ts";
 import { statePath } from "../home/state-files.ts";
 import type { StorePaths } from "../home/store-paths.ts";
-import { leaseRefusal, takeFileLock } from "../write/lock.ts";
+import { leaseRefusal } from "../write/lock.ts";
 import { readWitness } from "../write/witness.ts";
 
 /** Runs a check that only reads. Writers are held up only if one got in the way, since a write in progress looks like damage. */

@@ -12,8 +12,7 @@ import {
   type TreeHead,
 } from "../../ledger/tree-head.ts";
 import { isLeftByOthers } from "../../model/other-programs-files.ts";
-import { ifPresent, replaceFile, syncDirectory } from "../../platform/durable.ts";
-import { PRIVATE_FOLDER } from "../home/home.ts";
+import { ifPresent, PRIVATE_FOLDER, replaceFile, syncDirectory } from "../../platform/durable.ts";
 import { findSigningSeed, signingSeed } from "../home/keys.ts";
 import type { StorePaths } from "../home/store-paths.ts";
 import { readStoreFile } from "../write/files.ts";

@@ -5,6 +5,9 @@ import { DAY_MS } from "../../model/dates.ts";
 import { isCorruptDatabase } from "../../model/errors.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import type { Kind, Status } from "../../model/vocabulary.ts";
+import { Database } from "../../platform/sqlite/database.ts";
+import { emptyDerived, type Schema, type Table } from "../../platform/sqlite/migrate.ts";
+import { openCopy, openDatabase } from "../../platform/sqlite/open-database.ts";
 import type { Scope } from "../memories/scope.ts";
 import { REVIEWS } from "../quarantine/quarantine.ts";
 import { ReviewRows } from "../quarantine/review-rows.ts";
@@ -17,9 +20,6 @@ import type { FileEntry } from "./file-rows.ts";
 import { FileRows } from "./file-rows.ts";
 import type { MemoryFilter, MemorySummary } from "./memory-filter.ts";
 import { EVERY_AGENT, selectMemories, whereMemories } from "./memory-filter.ts";
-import { emptyDerived, type Schema, type Table } from "./migrate.ts";
-import { openCopy, openDatabase } from "./open.ts";
-import { Database } from "./sqlite.ts";
 
 /** Raised when the same rows would give other derived data, as after a change to how text is split into terms. */
 const VERSION = 1;

@@ -1,6 +1,6 @@
 import type { RowDraft } from "../../ledger/row.ts";
-import type { Table } from "./migrate.ts";
-import type { Database } from "./sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
+import type { Table } from "../../platform/sqlite/migrate.ts";
 
 export const APPLIED_OP = "dream.proposal_applied";
 export const UNDONE_OP = "dream.proposal_undone";

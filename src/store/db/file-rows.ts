@@ -1,6 +1,6 @@
 // What the ledger last said about each path in the store.
 import type { Position } from "../../ledger/walk.ts";
-import type { Database } from "./sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 
 export interface FileEntry extends Position {
   path: string;

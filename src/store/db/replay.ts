@@ -5,6 +5,7 @@ import { walkLedger } from "../../ledger/walk.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { isMemoryId } from "../../model/vocabulary.ts";
 import { sha256Hex } from "../../platform/hash.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 import { parseMemory, purgeMarker, textHash } from "../memories/memory-file.ts";
 import { isRestricted, sealedTextHash } from "../memories/restricted.ts";
 import {
@@ -18,7 +19,6 @@ import { recordTranscriptRow } from "../transcripts/entries.ts";
 import { isForeign, type Witness } from "../write/witness.ts";
 import type { Catalog, IndexUpdater, Progress } from "./catalog.ts";
 import { recordDreamRow } from "./dream-rows.ts";
-import type { Database } from "./sqlite.ts";
 
 /** A row, and where and when it was written. */
 interface PlacedRow extends Position {

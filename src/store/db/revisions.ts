@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { isCorruptDatabase, isReadOnlyFailure, KedgeError, systemCode } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { sha256Hex } from "../../platform/hash.ts";
+import { Database } from "../../platform/sqlite/database.ts";
+import { checkVersion, type Schema } from "../../platform/sqlite/migrate.ts";
+import { openDatabase } from "../../platform/sqlite/open-database.ts";
 import { inodeOf } from "../write/files.ts";
-import { checkVersion, type Schema } from "./migrate.ts";
-import { openDatabase } from "./open.ts";
-import { Database } from "./sqlite.ts";
 
 const SCHEMA: Schema = {
   name: "revisions",

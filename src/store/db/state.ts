@@ -1,9 +1,9 @@
+import type { Database } from "../../platform/sqlite/database.ts";
+import type { Schema } from "../../platform/sqlite/migrate.ts";
+import { openCopy, openDatabase } from "../../platform/sqlite/open-database.ts";
 import { statePath } from "../home/state-files.ts";
 import type { StorePaths } from "../home/store-paths.ts";
 import { isUnwritable } from "../write/unwritable.ts";
-import type { Schema } from "./migrate.ts";
-import { openCopy, openDatabase } from "./open.ts";
-import type { Database } from "./sqlite.ts";
 
 const texts = (...names: string[]): string[] => names.map((name) => `${name} TEXT NOT NULL DEFAULT ''`);
 const numbers = (...names: string[]): string[] => names.map((name) => `${name} INTEGER NOT NULL DEFAULT 0`);

@@ -1,10 +1,9 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isCorruptDatabase } from "../../model/errors.ts";
-import { ifPresent, readIfPresent, replaceFile, syncDirectory } from "../../platform/durable.ts";
-import { Database } from "../db/sqlite.ts";
+import { ifPresent, PRIVATE_FOLDER, readIfPresent, replaceFile, syncDirectory } from "../../platform/durable.ts";
+import { Database } from "../../platform/sqlite/database.ts";
 import { openState } from "../db/state.ts";
-import { PRIVATE_FOLDER } from "../home/home.ts";
 import { type StateFile, statePath } from "../home/state-files.ts";
 import { realPath } from "../home/store-paths.ts";
 import { purgeMarker } from "../memories/memory-file.ts";

@@ -1,5 +1,5 @@
 // The words of sessions that wait in the state database, as strings inside columns of JSON.
-import type { Database } from "../db/sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 
 const COLUMNS = { pending: "finding", journal: "event", sessions: "progress" };
 

@@ -8,6 +8,3 @@ export function kedgeHome(env: NodeJS.ProcessEnv, userHome: () => string): strin
 export const STORE_ID = /^[0-9a-f]{16}$/;
 
 export const storesFolder = (home: string): string => join(home, "stores");
-
-export const PRIVATE_FOLDER = { recursive: true, mode: 0o700 } as const;
-export const PRIVATE_FILE = { mode: 0o600 } as const;

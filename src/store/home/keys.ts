@@ -1,9 +1,8 @@
 import { existsSync, linkSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { systemCode } from "../../model/errors.ts";
-import { readIfPresent, replaceFile, syncDirectory } from "../../platform/durable.ts";
+import { PRIVATE_FOLDER, readIfPresent, replaceFile, syncDirectory } from "../../platform/durable.ts";
 import { nodeCrypto, randomHex } from "../../platform/hash.ts";
-import { PRIVATE_FOLDER } from "./home.ts";
 import type { StorePaths } from "./store-paths.ts";
 
 const KEY_BYTES = 32;

@@ -1,5 +1,5 @@
 import { mkdirSync, writeFileSync } from "node:fs";
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "./home.ts";
+import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../platform/durable.ts";
 import { readState, removeState, statePath } from "./state-files.ts";
 import type { StorePaths } from "./store-paths.ts";
 

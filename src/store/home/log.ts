@@ -3,8 +3,7 @@ import { isoTime } from "../../model/dates.ts";
 import { systemCode } from "../../model/errors.ts";
 import type { Redactor } from "../../model/redaction/redact.ts";
 import { oneLine, shorten, visible } from "../../model/text.ts";
-import { readIfPresent } from "../../platform/durable.ts";
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "./home.ts";
+import { PRIVATE_FILE, PRIVATE_FOLDER, readIfPresent } from "../../platform/durable.ts";
 import { statePath } from "./state-files.ts";
 
 const FILE_BYTES = 256 * 1024;

@@ -6,11 +6,10 @@ import { publishTip } from "../../ledger/published.ts";
 import { EMPTY_TIP } from "../../ledger/tip.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { isSystemFile } from "../../model/other-programs-files.ts";
-import { readIfPresent, replaceFile, syncDirectory } from "../../platform/durable.ts";
+import { PRIVATE_FOLDER, readIfPresent, replaceFile, syncDirectory } from "../../platform/durable.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import { tooNew } from "../db/migrate.ts";
+import { tooNew } from "../../platform/sqlite/migrate.ts";
 import { readWitness, witnessAt, writeWitness } from "../write/witness.ts";
-import { PRIVATE_FOLDER } from "./home.ts";
 import type { StorePaths } from "./store-paths.ts";
 
 /** Raised when a store holds something that an earlier Kedge would misread. */

@@ -1,4 +1,4 @@
-import { takeLockOrRefuse } from "../write/lock.ts";
+import { takeLockOrRefuse } from "../../platform/file-lock.ts";
 import { statePath } from "./state-files.ts";
 import type { StorePaths } from "./store-paths.ts";
 

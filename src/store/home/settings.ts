@@ -6,9 +6,8 @@ import { LIMITS } from "../../model/limits.ts";
 import { createRedactor } from "../../model/redaction/redact.ts";
 import { validate } from "../../model/schemas/validate.ts";
 import { DEFAULT_SETTINGS, type Settings, settingsSchema } from "../../model/settings.ts";
-import { readIfPresent, replaceFile } from "../../platform/durable.ts";
-import { takeLockOrRefuse } from "../write/lock.ts";
-import { PRIVATE_FOLDER } from "./home.ts";
+import { PRIVATE_FOLDER, readIfPresent, replaceFile } from "../../platform/durable.ts";
+import { takeLockOrRefuse } from "../../platform/file-lock.ts";
 import { statePath } from "./state-files.ts";
 import type { StorePaths } from "./store-paths.ts";
 

@@ -1,9 +1,9 @@
 // Every file in a store's state folder, and the one way to name, read and write them.
+
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { readIfPresent, replaceFile } from "../../platform/durable.ts";
+import { PRIVATE_FOLDER, readIfPresent, replaceFile } from "../../platform/durable.ts";
 import { readObject } from "../../platform/json-object.ts";
-import { PRIVATE_FOLDER } from "./home.ts";
 import type { StorePaths } from "./store-paths.ts";
 
 /** `erased`: it may hold a memory's text or traces of it, so one of the `PLACES` of a purge must clear it. */

@@ -1,9 +1,9 @@
 // The folder where the files of outside changes wait.
+
 import { lstatSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { CHANGE_ID } from "../../model/vocabulary.ts";
-import { ifPresent, syncDirectory } from "../../platform/durable.ts";
-import { PRIVATE_FOLDER } from "../home/home.ts";
+import { ifPresent, PRIVATE_FOLDER, syncDirectory } from "../../platform/durable.ts";
 import { obstacleTo } from "../write/path-checks.ts";
 
 export const QUARANTINE = "conflicts/quarantine";

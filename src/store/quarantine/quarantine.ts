@@ -2,8 +2,8 @@
 
 import type { RowDraft } from "../../ledger/row.ts";
 import { type ChangeReason, type ChangeStatus, type Kind, OWNER } from "../../model/vocabulary.ts";
-import type { Table } from "../db/migrate.ts";
-import type { Database } from "../db/sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
+import type { Table } from "../../platform/sqlite/migrate.ts";
 import { folderOf } from "./quarantine-folder.ts";
 
 export const QUARANTINE_OP = "review.quarantine";

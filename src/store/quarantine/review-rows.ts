@@ -1,7 +1,7 @@
 // The catalog's queries about outside changes.
 import { sha256Hex } from "../../platform/hash.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 import { type MemoryFilter, selectMemories } from "../db/memory-filter.ts";
-import type { Database } from "../db/sqlite.ts";
 import type { Scope } from "../memories/scope.ts";
 import type { ReviewEntry } from "./quarantine.ts";
 

@@ -4,8 +4,7 @@ import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
 import type { HubRole } from "../../model/vocabulary.ts";
-import { readIfPresent, replaceFile } from "../../platform/durable.ts";
-import { PRIVATE_FOLDER } from "../home/home.ts";
+import { PRIVATE_FOLDER, readIfPresent, replaceFile } from "../../platform/durable.ts";
 import { readState, removeState, statePath, writeState } from "../home/state-files.ts";
 import type { StorePaths } from "../home/store-paths.ts";
 

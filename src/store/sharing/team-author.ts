@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { isCorruptDatabase, KedgeError } from "../../model/errors.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
-import { Database } from "../db/sqlite.ts";
+import { Database } from "../../platform/sqlite/database.ts";
 import { statePath } from "../home/state-files.ts";
 import type { StorePaths } from "../home/store-paths.ts";
 import type { EngineParts } from "../write/engine-parts.ts";

@@ -2,10 +2,9 @@ import { constants, ftruncateSync, lstatSync, mkdirSync, readFileSync } from "no
 import { dirname, join } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { syncDirectory, withFile, writeAndSync } from "../../platform/durable.ts";
+import { PRIVATE_FOLDER, syncDirectory, withFile, writeAndSync } from "../../platform/durable.ts";
 import { sha256Hex } from "../../platform/hash.ts";
 import { decompress } from "../../platform/zstd.ts";
-import { PRIVATE_FOLDER } from "../home/home.ts";
 import { checkFolder } from "../write/path-checks.ts";
 import type { TranscriptEntry } from "./entries.ts";
 import { readSessionFrames, type SessionFrame } from "./session-frames.ts";

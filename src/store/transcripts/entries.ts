@@ -2,8 +2,8 @@ import type { RowDraft } from "../../ledger/row.ts";
 import { DAY_MS } from "../../model/dates.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { TRANSCRIPT_ID, type TranscriptClass } from "../../model/vocabulary.ts";
-import type { Table } from "../db/migrate.ts";
-import type { Database } from "../db/sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
+import type { Table } from "../../platform/sqlite/migrate.ts";
 import { sessionIdOf } from "./session-frames.ts";
 
 /** What the ledger says of a transcript. */

@@ -1,5 +1,5 @@
 import { decrypt, encrypt } from "../../platform/cipher.ts";
-import type { Database } from "../db/sqlite.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
 import { queueKey } from "../home/keys.ts";
 import type { StorePaths } from "../home/store-paths.ts";
 import type { NewTurn } from "./turns.ts";

@@ -14,9 +14,8 @@ import {
 import { basename, dirname, join } from "node:path";
 import { systemCode } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { ifPresent, replaceFile, syncDirectory } from "../../platform/durable.ts";
+import { ifPresent, PRIVATE_FOLDER, replaceFile, syncDirectory } from "../../platform/durable.ts";
 import { randomHex } from "../../platform/hash.ts";
-import { PRIVATE_FOLDER } from "../home/home.ts";
 import { checkFolder } from "./path-checks.ts";
 
 /** A link, folder, pipe or oversized file: nothing that we would have written. */

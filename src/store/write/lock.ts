@@ -1,53 +1,13 @@
-import { existsSync, truncateSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { inspectLease, releaseLease, writeLease } from "../../ledger/lease.ts";
-import { isCorruptDatabase, KedgeError, refuseIfCancelled, systemCode } from "../../model/errors.ts";
-import { Database } from "../db/sqlite.ts";
+import { KedgeError } from "../../model/errors.ts";
+import { monotonicMs, pause, takeFileLock } from "../../platform/file-lock.ts";
 import { statePath } from "../home/state-files.ts";
 
 const RENEW_EVERY_MS = 3000;
 /** A lease lasts ten seconds, but other writers hold one only for moments. */
 const LEASE_WAIT_MS = 2000;
-
-/** The file of the store's own lock, in its state folder. */
-
-/** The wall clock can be set back, which would stretch a wait and let a lease run out. */
-const monotonicMs = (): number => process.uptime() * 1000;
-
-const pause = (): Promise<void> => new Promise((resume) => setTimeout(resume, 2 + Math.random() * 18));
-
-/**
- * An exclusive SQLite transaction, which the kernel frees when its process dies. Nothing else may open its file:
- * closing any other descriptor of it in this process would drop the lock.
- */
-export async function takeFileLock(file: string, waitMs: number, signal?: AbortSignal): Promise<() => void> {
-  const deadline = monotonicMs() + waitMs;
-  const db = Database.open(file, 0);
-  for (;;) {
-    try {
-      db.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE; PRAGMA user_version = 1");
-      return () => db.close();
-    } catch (error) {
-      const isGarbage = isCorruptDatabase(error);
-      if (!(isGarbage || systemCode(error).startsWith("SQLITE_BUSY")) || monotonicMs() >= deadline || signal?.aborted) {
-        db.close();
-        refuseIfCancelled(signal);
-        throw error;
-      }
-      // The file's bytes mean nothing, and a lock that someone held would have answered "busy".
-      if (isGarbage) truncateSync(file);
-    }
-    await pause();
-  }
-}
-
-/** The same, refused as `LOCKED` in the caller's words if another process keeps it. */
-export function takeLockOrRefuse(file: string, waitMs: number, message: string, remedy: string): Promise<() => void> {
-  return takeFileLock(file, waitMs).catch((cause) => {
-    if (!systemCode(cause).startsWith("SQLITE_BUSY")) throw cause;
-    throw new KedgeError("LOCKED", message, remedy, { cause });
-  });
-}
 
 export function leaseRefusal(root: string): KedgeError | undefined {
   const { state, holder } = inspectLease(root);

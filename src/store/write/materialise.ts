@@ -1,9 +1,8 @@
 import { mkdirSync, unlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { RowDraft } from "../../ledger/row.ts";
-import { CAN_SYNC_FOLDERS, replaceFile } from "../../platform/durable.ts";
+import { CAN_SYNC_FOLDERS, PRIVATE_FILE, PRIVATE_FOLDER, replaceFile } from "../../platform/durable.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "../home/home.ts";
 import { findStoreFile, IRREGULAR, setAside } from "./files.ts";
 import { obstacleTo } from "./path-checks.ts";
 

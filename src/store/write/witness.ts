@@ -2,10 +2,9 @@ import { fsyncSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { type SegmentStamp, sameSegments, stampSegments } from "../../ledger/segments.ts";
 import type { Tip } from "../../ledger/tip.ts";
-import { readIfPresent, replaceFile, withFile } from "../../platform/durable.ts";
+import { PRIVATE_FOLDER, readIfPresent, replaceFile, withFile } from "../../platform/durable.ts";
 import { parseObject } from "../../platform/json-object.ts";
 import type { ChainSample } from "../audit/chain-samples.ts";
-import { PRIVATE_FOLDER } from "../home/home.ts";
 import type { QuarantineWork } from "../quarantine/quarantine-folder.ts";
 
 const LONGEST_FILE_BYTES = 96 * 1024;

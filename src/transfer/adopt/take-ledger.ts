@@ -1,13 +1,13 @@
 // Makes another tool's ledger Kedge's to carry on, in a new root or where it is. No row of it changes.
+
 import { chmodSync, constants, copyFileSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { truncateCurrent } from "../../ledger/append.ts";
 import { publishTip } from "../../ledger/published.ts";
 import { auditPath, CURRENT_SEGMENT } from "../../ledger/segments.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { replaceFile } from "../../platform/durable.ts";
+import { PRIVATE_FILE, PRIVATE_FOLDER, replaceFile } from "../../platform/durable.ts";
 import type { StoreEngine } from "../../store/engine.ts";
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../store/home/home.ts";
 import { claimManifest, fingerprintOf } from "../../store/home/manifest.ts";
 import type { StorePaths } from "../../store/home/store-paths.ts";
 import { beginInstall, traceLedger } from "../../store/write/install-ledger.ts";

@@ -1,8 +1,7 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { LeftOut } from "../../model/schemas/transfer.ts";
-import { replaceFile } from "../../platform/durable.ts";
-import { PRIVATE_FOLDER } from "../../store/home/home.ts";
+import { PRIVATE_FOLDER, replaceFile } from "../../platform/durable.ts";
 import { listFiles } from "../../store/write/files.ts";
 import { checkFolder } from "../../store/write/path-checks.ts";
 import { isAccessFile, overridesRules } from "../carried-access-rules.ts";

@@ -1,10 +1,11 @@
 // Restores into a store that has no rows: it becomes the archived store, byte for byte.
+
 import { constants, copyFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
 import { type OnProgress, startStep } from "../../model/progress.ts";
+import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../platform/durable.ts";
 import type { StoreEngine } from "../../store/engine.ts";
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../store/home/home.ts";
 import { listFiles } from "../../store/write/files.ts";
 import { beginInstall } from "../../store/write/install-ledger.ts";
 import { isWritable } from "../../store/write/path-checks.ts";

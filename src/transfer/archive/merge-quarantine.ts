@@ -2,13 +2,12 @@
 
 import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import { replaceFile } from "../../platform/durable.ts";
+import { PRIVATE_FOLDER, replaceFile } from "../../platform/durable.ts";
 import { sha256Hex } from "../../platform/hash.ts";
 import { safeName } from "../../review/changes.ts";
 import { isMemoryName, MEMORIES } from "../../review/page.ts";
 import type { FileEntry } from "../../store/db/file-rows.ts";
 import type { StoreEngine } from "../../store/engine.ts";
-import { PRIVATE_FOLDER } from "../../store/home/home.ts";
 import { kindOfPath } from "../../store/memories/memory-file.ts";
 import { type Quarantined, quarantineRow, type ReviewEntry } from "../../store/quarantine/quarantine.ts";
 import { capturedPath, folderOf } from "../../store/quarantine/quarantine-folder.ts";

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { KedgeError, systemCode } from "../../model/errors.ts";
 import { ifPresent } from "../../platform/durable.ts";
-import { Database } from "../../store/db/sqlite.ts";
+import { Database } from "../../platform/sqlite/database.ts";
 import { startOf } from "../input.ts";
 
 const PARTS = ["", "-wal"];

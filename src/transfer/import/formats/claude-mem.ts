@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Fields, fieldsOf } from "../../../model/fields.ts";
-import type { Database } from "../../../store/db/sqlite.ts";
+import type { Database } from "../../../platform/sqlite/database.ts";
 import { fromCopyOf } from "../database-copy.ts";
 import { type Format, type Item, OTHER_PROJECT, skipped } from "../format.ts";
 import { chooseProject } from "../projects.ts";

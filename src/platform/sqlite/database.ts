@@ -1,11 +1,12 @@
 // A connection to one SQLite database. Rows are plain objects, and failures carry SQLite's own codes.
+
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { KedgeError, systemCode } from "../../model/errors.ts";
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "../home/home.ts";
+import { PRIVATE_FILE, PRIVATE_FOLDER } from "../durable.ts";
 import { type Connection, connect, type Statement } from "./driver.ts";
 import { needsRewriting, Query, rewrite } from "./query.ts";
-import { lacksResultCode, withSqliteCode } from "./sqlite-errors.ts";
+import { lacksResultCode, withSqliteCode } from "./result-codes.ts";
 
 const TRANSACTION = { begin: "BEGIN IMMEDIATE", commit: "COMMIT", undo: "ROLLBACK" };
 const NESTED = { begin: "SAVEPOINT nested", commit: "RELEASE nested", undo: "ROLLBACK TO nested; RELEASE nested" };

@@ -1,7 +1,7 @@
 // How each of Kedge's own databases is opened: checked, configured, migrated and, if its owner allows, made anew.
 import { isCorruptDatabase } from "../../model/errors.ts";
+import { Database } from "./database.ts";
 import { checkVersion, migrate, type Schema } from "./migrate.ts";
-import { Database } from "./sqlite.ts";
 
 export interface OpenOptions {
   /** With "wal", readers never wait for a writer. With "rollback", a read-only disk can serve the file. */

@@ -1,5 +1,5 @@
 import { KedgeError } from "../../model/errors.ts";
-import type { Database } from "./sqlite.ts";
+import type { Database } from "./database.ts";
 
 export interface Table {
   name: string;

@@ -1,0 +1,43 @@
+// A lock between processes, on any file.
+
+import { truncateSync } from "node:fs";
+import { isCorruptDatabase, KedgeError, refuseIfCancelled, systemCode } from "../model/errors.ts";
+import { Database } from "./sqlite/database.ts";
+
+/** The wall clock can be set back, which would stretch a wait and let a lease run out. */
+export const monotonicMs = (): number => process.uptime() * 1000;
+
+export const pause = (): Promise<void> => new Promise((resume) => setTimeout(resume, 2 + Math.random() * 18));
+
+/**
+ * An exclusive SQLite transaction, which the kernel frees when its process dies. Nothing else may open its file:
+ * closing any other descriptor of it in this process would drop the lock.
+ */
+export async function takeFileLock(file: string, waitMs: number, signal?: AbortSignal): Promise<() => void> {
+  const deadline = monotonicMs() + waitMs;
+  const db = Database.open(file, 0);
+  for (;;) {
+    try {
+      db.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE; PRAGMA user_version = 1");
+      return () => db.close();
+    } catch (error) {
+      const isGarbage = isCorruptDatabase(error);
+      if (!(isGarbage || systemCode(error).startsWith("SQLITE_BUSY")) || monotonicMs() >= deadline || signal?.aborted) {
+        db.close();
+        refuseIfCancelled(signal);
+        throw error;
+      }
+      // The file's bytes mean nothing, and a lock that someone held would have answered "busy".
+      if (isGarbage) truncateSync(file);
+    }
+    await pause();
+  }
+}
+
+/** The same, refused as `LOCKED` in the caller's words if another process keeps it. */
+export function takeLockOrRefuse(file: string, waitMs: number, message: string, remedy: string): Promise<() => void> {
+  return takeFileLock(file, waitMs).catch((cause) => {
+    if (!systemCode(cause).startsWith("SQLITE_BUSY")) throw cause;
+    throw new KedgeError("LOCKED", message, remedy, { cause });
+  });
+}
