@@ -1,4 +1,5 @@
-// Checks that imports under src/ point down the layers, and form no cycle. Usage: node scripts/check-layers.js [SRC]
+// Checks that imports under src/ point down the layers, form no cycle and keep out of the store's insides.
+// Usage: node scripts/check-layers.js [SRC]
 import { readdirSync, readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { extname, join, posix, sep } from "node:path";
@@ -52,6 +53,22 @@ function* importsIn(node) {
   for (const child of Object.values(node)) yield* importsIn(child);
 }
 
+/** The files of store/ that other folders may import, each with who may, unless all may. */
+const STORE_SURFACE = {
+  "store/index.ts": undefined,
+  "store/home/index.ts": undefined,
+  "store/erasure/index.ts": undefined,
+  "store/sharing/index.ts": undefined,
+  "store/transcripts/index.ts": undefined,
+  "store/brain/index.ts": undefined,
+  "store/maintenance.ts": [ENTRY_POINTS, "api", "doctor", "review", "transfer"],
+};
+
+function faultInStoreImport(from, target) {
+  if (!(target in STORE_SURFACE)) return "that is private to the store; import its index.ts";
+  return STORE_SURFACE[target]?.includes(from) === false ? `${from} may not use the store's own files` : undefined;
+}
+
 function faultInImport(file, specifier) {
   const from = folderOf(file);
   if (isBuiltin(specifier)) return from === "model" && !WITHOUT_IO.test(specifier) ? "model does no I/O" : undefined;
@@ -61,6 +78,7 @@ function faultInImport(file, specifier) {
   if (target === "../package.json") return undefined;
   const to = folderOf(target);
   if (depthOf(to) < 0) return "it is in no layer";
+  if (to === "store" && depthOf(from) < depthOf(to)) return faultInStoreImport(from, target);
   if (to === from || depthOf(to) > depthOf(from)) return undefined;
   if (depthOf(to) < depthOf(from)) return `${to === ENTRY_POINTS ? "an entry point" : to} is above ${from}`;
   return LAYERS[depthOf(from)].importEachOther ? undefined : `${from} and ${to} may not import each other`;

@@ -8,8 +8,7 @@ import { PROFILES } from "./clients/profiles.ts";
 import { admit, admitVisited, type HookCall } from "./hooks/gate.ts";
 import { readInput } from "./hooks/input.ts";
 import { loadCached } from "./hooks/load-cached.ts";
-import { kedgeHome } from "./store/home/home.ts";
-import { leaveSudo } from "./store/home/sudo.ts";
+import { kedgeHome, leaveSudo } from "./store/home/index.ts";
 
 /** Only commands that write anyway leave bytecode in the home, so that the others change nothing there. */
 const KEEPS_BYTECODE = ["init", "import", "remember"];

@@ -3,10 +3,8 @@ import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { createRedactor } from "../model/redaction/redact.ts";
 import { type AppendInput, appendSchema } from "../model/schemas/memory.ts";
 import { validate } from "../model/schemas/validate.ts";
-import { appendRow, planAppend } from "../store/brain/append.ts";
-import type { Base } from "../store/brain/append-base.ts";
-import { workflowRow } from "../store/brain/workflow-row.ts";
-import { readSettings } from "../store/home/settings.ts";
+import { appendRow, type Base, planAppend, workflowRow } from "../store/brain/index.ts";
+import { readSettings } from "../store/home/index.ts";
 import { environmentOf, locateStore, type StoreLocation } from "./locate.ts";
 
 export interface Appended {

@@ -10,9 +10,8 @@ import type { OnProgress } from "../model/progress.ts";
 import type { Database } from "../platform/sqlite/database.ts";
 import type { ClientReport } from "../setup/clients.ts";
 import { receiptsFile } from "../setup/receipts.ts";
-import { copyOfState, openState, stateOrCopy } from "../store/db/state.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import { pointerFile, registryFile } from "../store/home/project.ts";
+import { pointerFile, registryFile } from "../store/home/index.ts";
+import { copyOfState, openState, type StoreEngine, stateOrCopy } from "../store/index.ts";
 import type { Environment } from "./locate.ts";
 import type { Request } from "./request.ts";
 

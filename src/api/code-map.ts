@@ -7,9 +7,8 @@ import { plural } from "../model/text.ts";
 import { buildRepoIndex } from "../recall/repo-index/build.ts";
 import { RepoIndex } from "../recall/repo-index/repo-index.ts";
 import { isCurrent, markOf, readStamp } from "../recall/repo-index/stamp.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import type { Project } from "../store/home/project.ts";
-import { realPath } from "../store/home/store-paths.ts";
+import { type Project, realPath } from "../store/home/index.ts";
+import type { StoreEngine } from "../store/index.ts";
 import { withRefreshLock } from "./upkeep/refresh.ts";
 
 export interface MapUnit {

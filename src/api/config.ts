@@ -7,7 +7,7 @@ import {
   userSettingsFile,
   withSettingsLock,
   writeSetting,
-} from "../store/home/settings.ts";
+} from "../store/home/index.ts";
 import { environmentOf, locateStore, type StoreLocation, storeRoot } from "./locate.ts";
 
 export interface Configuration {

@@ -3,9 +3,15 @@ import { basename, join, resolve } from "node:path";
 import type { CodeRoot } from "../code/workspace.ts";
 import { KedgeError } from "../model/errors.ts";
 import { isSwitchedOff } from "../model/switch.ts";
-import { kedgeHome, storesFolder } from "../store/home/home.ts";
-import { findProject, type Project } from "../store/home/project.ts";
-import { realPath, type StorePaths, storePathsOf } from "../store/home/store-paths.ts";
+import {
+  findProject,
+  kedgeHome,
+  type Project,
+  realPath,
+  type StorePaths,
+  storePathsOf,
+  storesFolder,
+} from "../store/home/index.ts";
 
 /** Says which store is meant. */
 export interface StoreLocation {

@@ -8,9 +8,9 @@ import { PRIVATE_FOLDER, replaceFile } from "../platform/durable.ts";
 import { takeFileLock } from "../platform/file-lock.ts";
 import { randomHex } from "../platform/hash.ts";
 import { detectClients, planInstall, planUninstall, type SetupContext, type SetupPlan } from "../setup/clients.ts";
-import { storesFolder } from "../store/home/home.ts";
-import { checkManifest, isUnmade } from "../store/home/manifest.ts";
 import {
+  checkManifest,
+  isUnmade,
   type Pointer,
   pointerFile,
   type Range,
@@ -18,9 +18,10 @@ import {
   readPointer,
   readRegistry,
   registryFile,
-} from "../store/home/project.ts";
-import { storePathsOf } from "../store/home/store-paths.ts";
-import { ensureStore } from "../store/write/create.ts";
+  storePathsOf,
+  storesFolder,
+} from "../store/home/index.ts";
+import { ensureStore } from "../store/maintenance.ts";
 import { type Environment, environmentOf, type StoreLocation, storeRoot } from "./locate.ts";
 import type { WriteOptions } from "./memories/writing.ts";
 import { PROGRAM } from "./program.ts";

@@ -4,8 +4,7 @@ import type { Workspace } from "../code/workspace.ts";
 import type { Caller } from "../model/caller.ts";
 import type { ListInput } from "../model/schemas/memory.ts";
 import { OUTSIDE_TAG } from "../model/vocabulary.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import type { Scope } from "../store/memories/scope.ts";
+import type { Scope, StoreEngine } from "../store/index.ts";
 import type { UsageCounts } from "./reports/usage.ts";
 
 /** One call on the library: who makes it, on which store, and with which code before them. */

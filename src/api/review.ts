@@ -9,7 +9,7 @@ import { type Preview, study } from "../review/preview.ts";
 import { chosenValues, earlierAnswer, planResolution, type Resolved, studyAgain } from "../review/resolve.ts";
 import { capture, describeFinding, look, type Permit, type Scanned } from "../review/scan.ts";
 import { Watcher, type WatchTimes } from "../review/watcher.ts";
-import { takeRole } from "../store/home/role-lock.ts";
+import { takeRole } from "../store/home/index.ts";
 import type { ChangeOptions } from "./memories/writing.ts";
 import type { Call, Request } from "./request.ts";
 

@@ -25,20 +25,17 @@ import { type ConsolidateOptions, consolidateSchema, type Proof, type ProveInput
 import { validate } from "../model/schemas/validate.ts";
 import { openEngine } from "../recall/open-engine.ts";
 import type { Usage } from "../recall/usage/usage.ts";
-import { type Accepted, acceptLedger } from "../store/audit/accept.ts";
-import { type Consolidated, consolidate } from "../store/audit/consolidate.ts";
-import { type Applied, planOperations } from "../store/brain/operations.ts";
-import { readLiveFile, type StoreFile } from "../store/brain/read-file.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import { checkManifest } from "../store/home/manifest.ts";
-import { explainFailure } from "../store/home/ownership.ts";
-import { takeRole } from "../store/home/role-lock.ts";
-import type { StorePaths } from "../store/home/store-paths.ts";
-import type { HistoryEntry } from "../store/memories/history.ts";
-import type { Decided } from "../store/memories/inbox.ts";
-import type { MemoryPlan } from "../store/memories/memory-plan.ts";
-import { Scrubber } from "../store/memories/scrub.ts";
-import { ensureStore } from "../store/write/create.ts";
+import { type Applied, planOperations, readLiveFile, type StoreFile } from "../store/brain/index.ts";
+import { checkManifest, explainFailure, type StorePaths, takeRole } from "../store/home/index.ts";
+import {
+  type Consolidated,
+  type Decided,
+  type HistoryEntry,
+  type MemoryPlan,
+  Scrubber,
+  type StoreEngine,
+} from "../store/index.ts";
+import { type Accepted, acceptLedger, consolidate, ensureStore } from "../store/maintenance.ts";
 import type { Archived, ArchiveOptions } from "../transfer/archive/export.ts";
 import type { ImportOptions } from "../transfer/import/import.ts";
 import type { Imported } from "../transfer/import/report.ts";

@@ -13,19 +13,29 @@ import * as schemas from "../model/schemas/transcript.ts";
 import { validate } from "../model/schemas/validate.ts";
 import { OWNER, type TranscriptClass } from "../model/vocabulary.ts";
 import { randomHex } from "../platform/hash.ts";
-import type { StoreEngine, WriteMode } from "../store/engine.ts";
-import { PurgeBlocklist } from "../store/erasure/purge-blocklist.ts";
-import { Scrubber } from "../store/memories/scrub.ts";
-import { planTurns, refuseIfEnded } from "../store/transcripts/append.ts";
-import { makeFolderOf, readBody, salvageBody } from "../store/transcripts/body.ts";
-import { planEnd, planExpiry, settleFiles } from "../store/transcripts/close.ts";
-import { noSuchTranscript, type TranscriptEntry } from "../store/transcripts/entries.ts";
-import { activeTranscript, clearMarker, MARKER, readMarker, writeMarker } from "../store/transcripts/marker.ts";
-import { planRetention } from "../store/transcripts/retention.ts";
-import { planStart } from "../store/transcripts/start.ts";
-import { decodeTurns, type Turn } from "../store/transcripts/turns.ts";
-import { checkFolder } from "../store/write/path-checks.ts";
-import type { Plan } from "../store/write/plan.ts";
+import { PurgeBlocklist } from "../store/erasure/index.ts";
+import { checkFolder, type Plan, Scrubber, type StoreEngine, type WriteMode } from "../store/index.ts";
+import {
+  activeTranscript,
+  clearMarker,
+  decodeTurns,
+  MARKER,
+  makeFolderOf,
+  noSuchTranscript,
+  planEnd,
+  planExpiry,
+  planRetention,
+  planStart,
+  planTurns,
+  readBody,
+  readMarker,
+  refuseIfEnded,
+  salvageBody,
+  settleFiles,
+  type TranscriptEntry,
+  type Turn,
+  writeMarker,
+} from "../store/transcripts/index.ts";
 import type { ChangeOptions } from "./memories/writing.ts";
 import type { Call, Request } from "./request.ts";
 

@@ -5,7 +5,7 @@ import { ownerOnly } from "../model/caller.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import * as schemas from "../model/schemas/transfer.ts";
 import { validate } from "../model/schemas/validate.ts";
-import { realPath, storePathsOf } from "../store/home/store-paths.ts";
+import { realPath, storePathsOf } from "../store/home/index.ts";
 import { type AdoptOptions, adopt } from "../transfer/adopt/adopt.ts";
 import { type Adoption, noteImportFrom } from "../transfer/adopt/note.ts";
 import { type Archived, type ArchiveOptions, exportArchive } from "../transfer/archive/export.ts";

@@ -1,7 +1,7 @@
 import { findCauses } from "../doctor/examine.ts";
 import { openEngine } from "../recall/open-engine.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import type { StorePaths } from "../store/home/store-paths.ts";
+import type { StorePaths } from "../store/home/index.ts";
+import type { StoreEngine } from "../store/index.ts";
 
 /** Opens a store for work that needs no caller and no code, and closes it afterwards. */
 export async function withEngine<Result>(

@@ -4,8 +4,7 @@ import type { Command } from "commander";
 import { environmentOf, type StoreLocation } from "../api/locate.ts";
 import { gitRefusal, withoutGit } from "../code/git/git.ts";
 import type { KedgeError } from "../model/errors.ts";
-import { kedgeHome } from "../store/home/home.ts";
-import { explainFailure } from "../store/home/ownership.ts";
+import { explainFailure, kedgeHome } from "../store/home/index.ts";
 
 /** Gives a command's failure its code, cause and remedy. */
 export function explain(error: unknown, program: Command, env: NodeJS.ProcessEnv): KedgeError {

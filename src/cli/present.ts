@@ -6,7 +6,7 @@ import { type Confirmed, noLongerChecked, notApplied, notReplaced, type Saved } 
 import { oneLine, saysTitle, shorten, specOf } from "../model/text.ts";
 import { outsideMark, sourceOf } from "../recall/inject/fence.ts";
 import { type Ranking, SIGNALS } from "../recall/rank/why.ts";
-import type { HistoryEntry } from "../store/memories/history.ts";
+import type { HistoryEntry } from "../store/index.ts";
 
 type Cell = string | number | false | null | undefined;
 

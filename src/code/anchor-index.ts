@@ -1,8 +1,6 @@
 import type { Anchor } from "../model/schemas/memory.ts";
 import type { Database } from "../platform/sqlite/database.ts";
-import type { IndexUpdater } from "../store/db/catalog.ts";
-import type { SqlFragment } from "../store/db/memory-filter.ts";
-import { DOC } from "../store/db/memory-filter.ts";
+import { DOC, type IndexUpdater, type SqlFragment } from "../store/index.ts";
 import { anchorKey, type VerdictCache } from "./fresh/verdict-cache.ts";
 import { foldersOf } from "./tree/tree.ts";
 

@@ -1,5 +1,5 @@
 // A file's code without its comments, and the regions of it that anchors are compared with.
-import { codeFingerprint } from "../store/memories/code-fingerprint.ts";
+import { codeFingerprint } from "../store/index.ts";
 import { TokenStream } from "./sketch.ts";
 import { guessComments, guessStrings, STRINGS } from "./syntax/guess.ts";
 import type { Definition, Outline, Span } from "./syntax/outline.ts";

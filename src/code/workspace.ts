@@ -3,7 +3,7 @@ import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Anchor } from "../model/schemas/memory.ts";
 import { hasOwnTitle, specOf } from "../model/text.ts";
-import type { StoreEngine } from "../store/engine.ts";
+import type { StoreEngine } from "../store/index.ts";
 import { Anchorer } from "./anchor/anchorer.ts";
 import { DepartedCode } from "./anchor/departed.ts";
 import { pathOf } from "./anchor/given.ts";

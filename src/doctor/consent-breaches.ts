@@ -1,8 +1,8 @@
 import { decodeText } from "../platform/text.ts";
 import { parseYaml } from "../platform/yaml.ts";
-import { sidecarOf } from "../store/brain/sidecar.ts";
-import { consentFile } from "../store/memories/consent.ts";
-import { IRREGULAR, readStoreFile } from "../store/write/files.ts";
+import { sidecarOf } from "../store/brain/index.ts";
+import { readStoreFile } from "../store/index.ts";
+import { consentFile, IRREGULAR } from "../store/maintenance.ts";
 import { isMemoryFile } from "./file-breaches.ts";
 import type { Breach, Survey } from "./survey.ts";
 

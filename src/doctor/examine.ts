@@ -1,6 +1,6 @@
 import { plural } from "../model/text.ts";
-import type { StorePaths } from "../store/home/store-paths.ts";
-import type { Cause, FrozenState } from "../store/write/freeze.ts";
+import type { StorePaths } from "../store/home/index.ts";
+import type { Cause, FrozenState } from "../store/maintenance.ts";
 import type { Check } from "./checks.ts";
 import { INVARIANTS, type Invariant } from "./invariants.ts";
 import { type Breach, type Survey, surveyStore } from "./survey.ts";

@@ -2,13 +2,18 @@ import { posix } from "node:path";
 import { isSyncCopy } from "../model/other-programs-files.ts";
 import { manifestSchema } from "../model/schemas/format.ts";
 import { sha256Hex } from "../platform/hash.ts";
-import { checkSidecar, isSidecar } from "../store/brain/sidecar.ts";
-import { withheldRemedy } from "../store/quarantine/quarantine.ts";
-import { QUARANTINE } from "../store/quarantine/quarantine-folder.ts";
-import { ACL_FILE, readAclFile } from "../store/write/acl-file.ts";
-import { IRREGULAR, readStoreFile } from "../store/write/files.ts";
-import { strayMessage, strayNames } from "../store/write/freeze.ts";
-import { cacheLinks, ledgerLinks } from "../store/write/path-checks.ts";
+import { checkSidecar, isSidecar } from "../store/brain/index.ts";
+import { cacheLinks, readStoreFile } from "../store/index.ts";
+import {
+  ACL_FILE,
+  IRREGULAR,
+  ledgerLinks,
+  QUARANTINE,
+  readAclFile,
+  strayMessage,
+  strayNames,
+  withheldRemedy,
+} from "../store/maintenance.ts";
 import type { Breach, Recorded, Survey } from "./survey.ts";
 
 const TEMPORARY = /^((\/private)?(\/tmp|\/var\/tmp|\/var\/folders)|\/dev\/shm)\/|\\AppData\\Local\\Temp\\/;

@@ -3,8 +3,7 @@ import { systemCode } from "../model/errors.ts";
 import { sha256Hex } from "../platform/hash.ts";
 import { Database } from "../platform/sqlite/database.ts";
 import { searchableDocs } from "../recall/index/search-index.ts";
-import { readCatalogRows } from "../store/db/catalog.ts";
-import { isForeign } from "../store/write/witness.ts";
+import { isForeign, readCatalogRows } from "../store/maintenance.ts";
 import type { Breach, Survey } from "./survey.ts";
 
 const INDEX = "index/.cache/search.sqlite";

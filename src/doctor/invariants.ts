@@ -1,5 +1,4 @@
-import { type FrozenState, STRAY_REMEDY } from "../store/write/freeze.ts";
-import { LINK_REMEDY } from "../store/write/path-checks.ts";
+import { type FrozenState, LINK_REMEDY, STRAY_REMEDY } from "../store/maintenance.ts";
 import { personMemoriesWithoutConsent, personnelWithoutConsent } from "./consent-breaches.ts";
 import * as files from "./file-breaches.ts";
 import { indexDifferences } from "./index-breaches.ts";

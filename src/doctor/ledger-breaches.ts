@@ -5,11 +5,9 @@ import { readHead, readPeaks } from "../ledger/published.ts";
 import { isMutation } from "../ledger/row.ts";
 import { walkLedger } from "../ledger/walk.ts";
 import { KedgeError } from "../model/errors.ts";
-import { damageFault, faultError } from "../store/audit/inspect-ledger.ts";
-import { isErasing } from "../store/erasure/note.ts";
-import { storesFolder } from "../store/home/home.ts";
-import { realPath } from "../store/home/store-paths.ts";
-import type { SeqRange } from "../store/write/witness.ts";
+import { isErasing } from "../store/erasure/index.ts";
+import { realPath, storesFolder } from "../store/home/index.ts";
+import { damageFault, faultError, type SeqRange } from "../store/maintenance.ts";
 import { fileOfTornRow } from "./file-breaches.ts";
 import type { Breach, Survey } from "./survey.ts";
 

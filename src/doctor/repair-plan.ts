@@ -2,12 +2,18 @@ import { join, posix } from "node:path";
 import type { Redactor } from "../model/redaction/redact.ts";
 import { OWNER } from "../model/vocabulary.ts";
 import { sha256Hex } from "../platform/hash.ts";
-import { damageFault, faultError } from "../store/audit/inspect-ledger.ts";
-import { describedBy, isSidecar } from "../store/brain/sidecar.ts";
-import { realPath } from "../store/home/store-paths.ts";
-import { AccessRules } from "../store/write/acl.ts";
-import { findStoreFile, IRREGULAR, readStoreFile } from "../store/write/files.ts";
-import { frozenError, strayNames } from "../store/write/freeze.ts";
+import { describedBy, isSidecar } from "../store/brain/index.ts";
+import { realPath } from "../store/home/index.ts";
+import { readStoreFile } from "../store/index.ts";
+import {
+  AccessRules,
+  damageFault,
+  faultError,
+  findStoreFile,
+  frozenError,
+  IRREGULAR,
+  strayNames,
+} from "../store/maintenance.ts";
 import { causesOf, judge } from "./examine.ts";
 import { INVARIANTS } from "./invariants.ts";
 import { laggingFiles } from "./ledger-breaches.ts";

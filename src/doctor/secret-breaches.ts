@@ -4,13 +4,10 @@ import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { LIMITS } from "../model/limits.ts";
 import { createRedactor, type Redactor } from "../model/redaction/redact.ts";
-import { REVISIONS_FILE, readSavedRevisions } from "../store/db/revisions.ts";
-import { readSettings } from "../store/home/settings.ts";
-import { parseMemory } from "../store/memories/memory-file.ts";
-import { secretsInMemory } from "../store/memories/scrub.ts";
-import { readSessionBody, sessionIdOf } from "../store/transcripts/session-frames.ts";
-import { parseTurn } from "../store/transcripts/turns.ts";
-import { findStoreFile } from "../store/write/files.ts";
+import { readSettings } from "../store/home/index.ts";
+import { parseMemory } from "../store/index.ts";
+import { findStoreFile, REVISIONS_FILE, readSavedRevisions, secretsInMemory } from "../store/maintenance.ts";
+import { parseTurn, readSessionBody, sessionIdOf } from "../store/transcripts/index.ts";
 import type { Breach, Survey } from "./survey.ts";
 import { workingFilesWithSecrets } from "./working-files.ts";
 

@@ -2,9 +2,7 @@ import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { toMs } from "../ledger/nanoseconds.ts";
 import { LIMITS } from "../model/limits.ts";
-import { MARKER, readMarker } from "../store/transcripts/marker.ts";
-import { isIdle } from "../store/transcripts/retention.ts";
-import { readSessionBody, sessionIdOf } from "../store/transcripts/session-frames.ts";
+import { isIdle, MARKER, readMarker, readSessionBody, sessionIdOf } from "../store/transcripts/index.ts";
 import type { Breach, NumberedRow, Survey } from "./survey.ts";
 
 interface Session {

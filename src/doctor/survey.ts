@@ -5,14 +5,18 @@ import { isMemoryId } from "../model/vocabulary.ts";
 import { sha256Hex } from "../platform/hash.ts";
 import { readObject } from "../platform/json-object.ts";
 import type { Database } from "../platform/sqlite/database.ts";
-import { inspectLedger } from "../store/audit/inspect-ledger.ts";
-import { TreeHeads } from "../store/audit/tree-heads.ts";
-import { manifestFile } from "../store/home/manifest.ts";
-import type { StorePaths } from "../store/home/store-paths.ts";
-import { purgeMarker } from "../store/memories/memory-file.ts";
-import { QUARANTINE_OP } from "../store/quarantine/quarantine.ts";
-import { listFiles } from "../store/write/files.ts";
-import { isForeign, isUnchanged, readWitness, type Witness } from "../store/write/witness.ts";
+import { manifestFile, type StorePaths } from "../store/home/index.ts";
+import {
+  inspectLedger,
+  isForeign,
+  isUnchanged,
+  listFiles,
+  purgeMarker,
+  QUARANTINE_OP,
+  readWitness,
+  TreeHeads,
+  type Witness,
+} from "../store/maintenance.ts";
 
 export const REPAIR_OP = "doctor.repair";
 

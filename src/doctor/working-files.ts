@@ -5,12 +5,10 @@ import { LIMITS } from "../model/limits.ts";
 import type { Redactor } from "../model/redaction/redact.ts";
 import { readIfPresent, replaceFile } from "../platform/durable.ts";
 import type { Database } from "../platform/sqlite/database.ts";
-import { stateFile, stateOrCopy } from "../store/db/state.ts";
-import { rewriteSessionTexts, sessionTexts } from "../store/erasure/session-texts.ts";
-import { Log } from "../store/home/log.ts";
-import type { StorePaths } from "../store/home/store-paths.ts";
-import { redactFile } from "../store/memories/scrub.ts";
-import { readStoreFile } from "../store/write/files.ts";
+import { rewriteSessionTexts, sessionTexts } from "../store/erasure/index.ts";
+import { Log, type StorePaths } from "../store/home/index.ts";
+import { readStoreFile, stateOrCopy } from "../store/index.ts";
+import { redactFile, stateFile } from "../store/maintenance.ts";
 import type { Survey } from "./survey.ts";
 
 interface WorkingFile {

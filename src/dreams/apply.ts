@@ -1,7 +1,6 @@
 import { KedgeError } from "../model/errors.ts";
 import type { Diff, Proposal } from "../model/schemas/dream.ts";
-import { APPLIED_OP } from "../store/db/dream-rows.ts";
-import type { Current, MemoryPlan } from "../store/memories/memory-plan.ts";
+import { APPLIED_OP, type Current, type MemoryPlan } from "../store/index.ts";
 import { brokenAssumption, idOfPath } from "./assumptions.ts";
 import { combined } from "./combine.ts";
 

@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import type { Proposal } from "../model/schemas/dream.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import { readVerified } from "../store/memories/read-verified.ts";
+import { readVerified, type StoreEngine } from "../store/index.ts";
 
 export const idOfPath = (path: string): string => posix.basename(path, ".md");
 

@@ -3,8 +3,8 @@ import type { DreamInput, Proposal } from "../model/schemas/dream.ts";
 import type { Memory } from "../model/schemas/memory.ts";
 import { oneLine, shorten } from "../model/text.ts";
 import type { Database } from "../platform/sqlite/database.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import type { Project } from "../store/home/project.ts";
+import type { Project } from "../store/home/index.ts";
+import type { StoreEngine } from "../store/index.ts";
 import type { Item, Snapshot, Subject } from "./snapshot.ts";
 
 const QUOTED_CHARS = 200;

@@ -4,8 +4,7 @@ import { KedgeError } from "../model/errors.ts";
 import type { Diff } from "../model/schemas/dream.ts";
 import { PRIVATE_FOLDER, replaceFile, syncDirectory } from "../platform/durable.ts";
 import { sha256Hex } from "../platform/hash.ts";
-import type { DreamEntry } from "../store/db/dream-rows.ts";
-import { checkFolder } from "../store/write/path-checks.ts";
+import { checkFolder, type DreamEntry } from "../store/index.ts";
 
 const statOf = (root: string, path: string) => lstatSync(join(root, path), { throwIfNoEntry: false });
 

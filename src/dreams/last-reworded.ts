@@ -1,6 +1,4 @@
-import type { StoreEngine } from "../store/engine.ts";
-import { readHistory } from "../store/memories/history.ts";
-import { findMemory } from "../store/memories/read-verified.ts";
+import { findMemory, readHistory, type StoreEngine } from "../store/index.ts";
 import type { Subject } from "./snapshot.ts";
 
 /** A memory dated this close to its first row was dated by this machine's clock, and not by its source. */

@@ -5,9 +5,7 @@ import { analyseQuery } from "../recall/rank/query.ts";
 import { rank } from "../recall/rank/rank.ts";
 import { suspectedConflicts } from "../recall/rules/conflicts.ts";
 import { meaningOf, wordingOf } from "../recall/wording/wording.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import { verifiedMemory } from "../store/memories/read-verified.ts";
-import type { Scope } from "../store/memories/scope.ts";
+import { type Scope, type StoreEngine, verifiedMemory } from "../store/index.ts";
 import { contradict } from "./contradiction.ts";
 
 const RELATIONS = ["conflicting", "same", "close"] as const;

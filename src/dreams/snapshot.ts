@@ -3,11 +3,7 @@ import type { Memory } from "../model/schemas/memory.ts";
 import { OWNER } from "../model/vocabulary.ts";
 import { sha256Hex } from "../platform/hash.ts";
 import { meaningOf, wordingOf } from "../recall/wording/wording.ts";
-import type { MemoryEntry } from "../store/db/catalog.ts";
-import { EVERY_AGENT } from "../store/db/memory-filter.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import { parseMemory } from "../store/memories/memory-file.ts";
-import { verifiedMemory } from "../store/memories/read-verified.ts";
+import { EVERY_AGENT, type MemoryEntry, parseMemory, type StoreEngine, verifiedMemory } from "../store/index.ts";
 import { frameOf } from "./contradiction.ts";
 import { yieldOften } from "./yield-often.ts";
 

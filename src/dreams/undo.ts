@@ -1,7 +1,5 @@
 import { KedgeError } from "../model/errors.ts";
-import { UNDONE_OP } from "../store/db/dream-rows.ts";
-import type { MemoryPlan } from "../store/memories/memory-plan.ts";
-import { planUndo, standingChanges } from "../store/memories/undo.ts";
+import { type MemoryPlan, planUndo, standingChanges, UNDONE_OP } from "../store/index.ts";
 import { idOfPath } from "./assumptions.ts";
 
 export interface DreamUndone {

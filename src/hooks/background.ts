@@ -6,11 +6,15 @@ import type { Settings } from "../model/settings.ts";
 import { readIfPresent } from "../platform/durable.ts";
 import { isCurrent, markOf, type Stamp } from "../recall/repo-index/stamp.ts";
 import { EMBEDDED_BY_RECALL, installedMs } from "../recall/semantic/installed.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import { type LaunchNote, readLaunchNote, writeLaunchNote } from "../store/home/launch-note.ts";
-import type { Project } from "../store/home/project.ts";
-import type { StorePaths } from "../store/home/store-paths.ts";
-import { isMember, isRunner, readSyncNote } from "../store/sharing/membership.ts";
+import {
+  type LaunchNote,
+  type Project,
+  readLaunchNote,
+  type StorePaths,
+  writeLaunchNote,
+} from "../store/home/index.ts";
+import type { StoreEngine } from "../store/index.ts";
+import { isMember, isRunner, readSyncNote } from "../store/sharing/index.ts";
 import type { HookCall } from "./gate.ts";
 
 const MINUTE_MS = 60_000;

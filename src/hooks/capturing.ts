@@ -6,7 +6,7 @@ import { notePlaces } from "../capture/sessions/track.ts";
 import { toKedgeError } from "../model/errors.ts";
 import type { HookEvent } from "../model/hook-event.ts";
 import { LIMITS } from "../model/limits.ts";
-import { isRunner } from "../store/sharing/membership.ts";
+import { isRunner } from "../store/sharing/index.ts";
 import { flushQuietly } from "../sync/quiet-flush.ts";
 import type { HookCall } from "./gate.ts";
 

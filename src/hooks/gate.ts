@@ -8,8 +8,7 @@ import { PROFILES } from "../clients/profiles.ts";
 import type { Payload } from "../clients/shared/hooks/client-hooks.ts";
 import { isWithin } from "../clients/shared/session-log/log-files.ts";
 import { isSwitchedOff } from "../model/switch.ts";
-import { storesFolder } from "../store/home/home.ts";
-import { findProject, type Project, readRegistry } from "../store/home/project.ts";
+import { findProject, type Project, readRegistry, storesFolder } from "../store/home/index.ts";
 import type { HookInput } from "./input.ts";
 import { markSession } from "./off.ts";
 

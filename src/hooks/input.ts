@@ -7,7 +7,7 @@ import { partFor } from "../clients/names.ts";
 import type { Payload } from "../clients/shared/hooks/client-hooks.ts";
 import type { HookEvent } from "../model/hook-event.ts";
 import { LIMITS } from "../model/limits.ts";
-import { kedgeHome } from "../store/home/home.ts";
+import { kedgeHome } from "../store/home/index.ts";
 
 const STDIN_WAIT_MS = 2000;
 const FIRST_READ_BYTES = 256 * 1024;

@@ -1,6 +1,6 @@
 import { anchorIndex } from "../code/anchor-index.ts";
-import { type EngineOptions, StoreEngine } from "../store/engine.ts";
-import type { StorePaths } from "../store/home/store-paths.ts";
+import type { StorePaths } from "../store/home/index.ts";
+import { type EngineOptions, StoreEngine } from "../store/index.ts";
 import { signatureIndex } from "./index/error-signature.ts";
 import { searchIndex } from "./index/search-index.ts";
 import { vectorIndex } from "./semantic/vectors.ts";

@@ -1,8 +1,5 @@
 import type { Database } from "../platform/sqlite/database.ts";
-import type { MemoryEntry } from "../store/db/catalog.ts";
-import type { MemoryFilter } from "../store/db/memory-filter.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import type { Scope } from "../store/memories/scope.ts";
+import type { MemoryEntry, MemoryFilter, Scope, StoreEngine } from "../store/index.ts";
 import { type Ranked, scoreWords } from "./rank/bm25.ts";
 import { byBm25, byDocs, byPeriod } from "./rank/candidates.ts";
 import { inContext } from "./rank/conversation.ts";

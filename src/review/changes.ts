@@ -4,10 +4,8 @@ import { KedgeError } from "../model/errors.ts";
 import type { ChangeListInput } from "../model/schemas/review.ts";
 import { oneLine, shorten, visible } from "../model/text.ts";
 import type { ChangeReason, ChangeStatus } from "../model/vocabulary.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import { parseMemory } from "../store/memories/memory-file.ts";
-import type { ReviewEntry } from "../store/quarantine/quarantine.ts";
-import { capturedPath } from "../store/quarantine/quarantine-folder.ts";
+import { capturedPath, parseMemory, type StoreEngine } from "../store/index.ts";
+import type { ReviewEntry } from "../store/maintenance.ts";
 
 const DEFAULT_PAGE = 50;
 const NAME_CHARS = 60;

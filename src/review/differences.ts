@@ -5,9 +5,8 @@ import { editSchema, type Memory } from "../model/schemas/memory.ts";
 import { validate } from "../model/schemas/validate.ts";
 import { defaultTitle, hasOwnTitle, oneLine, plural, shorten, spelledOut } from "../model/text.ts";
 import { ADOPTABLE_FIELDS, type AdoptableField } from "../model/vocabulary.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import { renderMemory } from "../store/memories/memory-file.ts";
-import { Scrubber } from "../store/memories/scrub.ts";
+import { Scrubber, type StoreEngine } from "../store/index.ts";
+import { renderMemory } from "../store/maintenance.ts";
 import { type Fields, type OutsideFile, parseOutsideFile } from "./outside-file.ts";
 
 const CONTEXT_CHARS = 200;

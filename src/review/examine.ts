@@ -3,10 +3,8 @@ import { dirname, join } from "node:path";
 import type { ChangeReason } from "../model/vocabulary.ts";
 import { ifPresent } from "../platform/durable.ts";
 import { sha256Hex } from "../platform/hash.ts";
-import type { KnownFile } from "../store/db/file-rows.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import { type Found, IRREGULAR, readStoreFile } from "../store/write/files.ts";
-import { obstacleTo } from "../store/write/path-checks.ts";
+import { readStoreFile, type StoreEngine } from "../store/index.ts";
+import { type Found, IRREGULAR, type KnownFile, obstacleTo } from "../store/maintenance.ts";
 
 /** A place where the disk and the ledger disagree. */
 export interface Finding {

@@ -10,9 +10,7 @@ import { auditPath, CURRENT_SEGMENT } from "../ledger/segments.ts";
 import type { Problem } from "../model/errors.ts";
 import { isSyncCopy, isSystemFile } from "../model/other-programs-files.ts";
 import { ifPresent } from "../platform/durable.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import { parseMemory } from "../store/memories/memory-file.ts";
-import { readStoreFile } from "../store/write/files.ts";
+import { parseMemory, readStoreFile, type StoreEngine } from "../store/index.ts";
 import type { Finding } from "./examine.ts";
 
 const WINDOW_BYTES = 64 * 1024;

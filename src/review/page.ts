@@ -4,9 +4,8 @@ import { type Dirent, readdirSync } from "node:fs";
 import { systemCode } from "../model/errors.ts";
 import { isSystemFile } from "../model/other-programs-files.ts";
 import { ifPresent } from "../platform/durable.ts";
-import type { KnownFile } from "../store/db/file-rows.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import { obstacleTo } from "../store/write/path-checks.ts";
+import type { StoreEngine } from "../store/index.ts";
+import { type KnownFile, obstacleTo } from "../store/maintenance.ts";
 
 export const MEMORIES = "memories";
 const LAST = "\uffff";

@@ -6,17 +6,17 @@ import type { ResolveInput } from "../model/schemas/review.ts";
 import { plural } from "../model/text.ts";
 import { type AdoptableField, OWNER } from "../model/vocabulary.ts";
 import { sha256Hex } from "../platform/hash.ts";
-import type { FileEntry } from "../store/db/file-rows.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import { planEdit } from "../store/memories/edit.ts";
-import { NO_ROW, rowsAbout } from "../store/memories/history.ts";
-import { parseMemory } from "../store/memories/memory-file.ts";
-import { MemoryPlan } from "../store/memories/memory-plan.ts";
-import { findMemory } from "../store/memories/read-verified.ts";
-import { planRemember } from "../store/memories/remember.ts";
-import { RESOLVE_OP } from "../store/quarantine/quarantine.ts";
-import { folderOf } from "../store/quarantine/quarantine-folder.ts";
-import type { Plan } from "../store/write/plan.ts";
+import {
+  findMemory,
+  MemoryPlan,
+  type Plan,
+  parseMemory,
+  planEdit,
+  planRemember,
+  rowsAbout,
+  type StoreEngine,
+} from "../store/index.ts";
+import { type FileEntry, folderOf, NO_ROW, RESOLVE_OP } from "../store/maintenance.ts";
 import type { AdoptableValues } from "./differences.ts";
 import { type Study, study, supersededSecrets } from "./preview.ts";
 import type { Restorable } from "./restorable.ts";

@@ -1,11 +1,7 @@
 import { isoTime } from "../model/dates.ts";
 import type { Memory } from "../model/schemas/memory.ts";
-import type { FileEntry } from "../store/db/file-rows.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import { rowsAbout } from "../store/memories/history.ts";
-import { parseMemory } from "../store/memories/memory-file.ts";
-import { findMemory, isOnLedger } from "../store/memories/read-verified.ts";
-import { tryUnseal } from "../store/memories/restricted.ts";
+import { findMemory, parseMemory, rowsAbout, type StoreEngine, tryUnseal } from "../store/index.ts";
+import { type FileEntry, isOnLedger } from "../store/maintenance.ts";
 
 const MOST_EARLIER = 10;
 

@@ -1,5 +1,5 @@
-import type { StoreEngine } from "../store/engine.ts";
-import { isBeingWritten } from "../store/memories/read-verified.ts";
+import type { StoreEngine } from "../store/index.ts";
+import { isBeingWritten } from "../store/maintenance.ts";
 import { examine } from "./examine.ts";
 import { readPage } from "./page.ts";
 

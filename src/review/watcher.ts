@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isoTime } from "../model/dates.ts";
 import { toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
-import type { StoreEngine } from "../store/engine.ts";
+import type { StoreEngine } from "../store/index.ts";
 import type { Finding } from "./examine.ts";
 import { FolderEvents } from "./folder-events.ts";
 import type { UnavailableFile } from "./page.ts";

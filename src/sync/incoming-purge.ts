@@ -4,15 +4,16 @@ import type { Entry } from "../model/hub/messages.ts";
 import type { Memory } from "../model/schemas/memory.ts";
 import { defaultTitle } from "../model/text.ts";
 import { parseOutsideFile } from "../review/outside-file.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import { ownWords } from "../store/erasure/own-words.ts";
-import { type Remains, remainsOf } from "../store/erasure/remains.ts";
-import { holdersOf, planTeamPurge } from "../store/erasure/team-purge.ts";
-import type { Current, MemoryPlan } from "../store/memories/memory-plan.ts";
-import { findMemory } from "../store/memories/read-verified.ts";
-import { Scrubber } from "../store/memories/scrub.ts";
-import { capturedPath } from "../store/quarantine/quarantine-folder.ts";
-import { readStoreFile } from "../store/write/files.ts";
+import { holdersOf, ownWords, planTeamPurge, type Remains, remainsOf } from "../store/erasure/index.ts";
+import {
+  type Current,
+  capturedPath,
+  findMemory,
+  type MemoryPlan,
+  readStoreFile,
+  Scrubber,
+  type StoreEngine,
+} from "../store/index.ts";
 import { fieldHashesOf } from "./field-hashes.ts";
 import type { Link } from "./sync-state.ts";
 

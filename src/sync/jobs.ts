@@ -8,8 +8,7 @@ import type { HubJob, Report, SharedUnit, SharedVerdict, Work } from "../model/h
 import { LIMITS } from "../model/limits.ts";
 import { shorten } from "../model/text.ts";
 import { batchesOf, buildUnits, cleanerOf } from "../recall/repo-index/build.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import { textHash } from "../store/memories/memory-file.ts";
+import { type StoreEngine, textHash } from "../store/index.ts";
 import type { HubClient } from "./client.ts";
 
 /** Leaves room for the fingerprints and the canon. The next head's job makes what did not fit. */

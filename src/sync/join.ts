@@ -3,18 +3,20 @@ import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { plural } from "../model/text.ts";
 import type { HubRole } from "../model/vocabulary.ts";
-import { EVERY_AGENT } from "../store/db/memory-filter.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import { statePath } from "../store/home/state-files.ts";
-import { holdBack, idsHeldBack, release } from "../store/sharing/held-back.ts";
+import { statePath } from "../store/home/index.ts";
+import { EVERY_AGENT, type StoreEngine } from "../store/index.ts";
 import {
   clearSyncNote,
+  countServed,
+  holdBack,
+  idsHeldBack,
   isMember,
   readMembership,
+  release,
   removeMembership,
+  shareableMemories,
   writeMembership,
-} from "../store/sharing/membership.ts";
-import { countServed, shareableMemories } from "../store/sharing/sharing.ts";
+} from "../store/sharing/index.ts";
 import { checkPage, rewritten } from "./check-page.ts";
 import { type HubAddress, HubClient } from "./client.ts";
 import { unsentChanges } from "./outgoing.ts";

@@ -4,11 +4,7 @@ import { KedgeError } from "../model/errors.ts";
 import { type Change, type Removal, type SharedMemory, sharedMemorySchema } from "../model/hub/messages.ts";
 import type { Memory } from "../model/schemas/memory.ts";
 import { validate } from "../model/schemas/validate.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import { parseMemory } from "../store/memories/memory-file.ts";
-import { newRevision } from "../store/memories/new-ids.ts";
-import { verifiedMemory } from "../store/memories/read-verified.ts";
-import { Scrubber } from "../store/memories/scrub.ts";
+import { newRevision, parseMemory, Scrubber, type StoreEngine, verifiedMemory } from "../store/index.ts";
 import { type FieldHashes, fieldHashesOf, isSame } from "./field-hashes.ts";
 import { type Link, type SyncState, withSyncState } from "./sync-state.ts";
 

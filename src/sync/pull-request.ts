@@ -6,7 +6,7 @@ import { KedgeError, systemCode } from "../model/errors.ts";
 import type { Citations } from "../model/hub/messages.ts";
 import type { Settings } from "../model/settings.ts";
 import { idsIn } from "../recall/usage/usage.ts";
-import { opaqueId } from "../store/sharing/usage-spool.ts";
+import { opaqueId } from "../store/sharing/index.ts";
 
 const PULL_REQUEST = /https?:\/\/[\w.:/~%-]{1,300}?\/(?:pulls?|pull-requests|pullrequest|merge_requests)\/(\d{1,9})\b/;
 const OUTPUT_BYTES = 4 * 1024 * 1024;

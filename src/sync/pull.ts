@@ -1,8 +1,7 @@
 import { isDenial, KedgeError } from "../model/errors.ts";
 import { contentSchema, type Entry } from "../model/hub/messages.ts";
 import { validate } from "../model/schemas/validate.ts";
-import { MemoryPlan } from "../store/memories/memory-plan.ts";
-import { Scrubber } from "../store/memories/scrub.ts";
+import { MemoryPlan, Scrubber } from "../store/index.ts";
 import { type CheckedPage, type CheckedRow, checkPage, rewritten, treeOf } from "./check-page.ts";
 import { type Merged, planIncoming } from "./merge.ts";
 import { type Standing, type SyncSession, TEAM } from "./session.ts";

@@ -1,6 +1,6 @@
 import type { Caller } from "../model/caller.ts";
 import type { LogPage } from "../model/hub/messages.ts";
-import type { StoreEngine } from "../store/engine.ts";
+import type { StoreEngine } from "../store/index.ts";
 import type { HubClient } from "./client.ts";
 import type { SyncState } from "./sync-state.ts";
 

@@ -12,9 +12,8 @@ import { LIMITS } from "../model/limits.ts";
 import { readIfPresent, replaceFile } from "../platform/durable.ts";
 import type { Borrow } from "../recall/repo-index/build.ts";
 import { markOf } from "../recall/repo-index/stamp.ts";
-import type { Project } from "../store/home/project.ts";
-import { statePath } from "../store/home/state-files.ts";
-import { isRunner, readMembership } from "../store/sharing/membership.ts";
+import { type Project, statePath } from "../store/home/index.ts";
+import { isRunner, readMembership } from "../store/sharing/index.ts";
 import type { HubClient } from "./client.ts";
 import { DO_JOB, type Worksite } from "./jobs.ts";
 

@@ -3,9 +3,9 @@ import type { Content, Entry } from "../model/hub/messages.ts";
 import type { Database } from "../platform/sqlite/database.ts";
 import type { Schema } from "../platform/sqlite/migrate.ts";
 import { openDatabase } from "../platform/sqlite/open-database.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import { statePath } from "../store/home/state-files.ts";
-import { idsHeldBack } from "../store/sharing/held-back.ts";
+import { statePath } from "../store/home/index.ts";
+import type { StoreEngine } from "../store/index.ts";
+import { idsHeldBack } from "../store/sharing/index.ts";
 import type { FieldHashes } from "./field-hashes.ts";
 
 /** What this store and the hub last agreed about one memory. */

@@ -3,20 +3,20 @@ import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { plural } from "../model/text.ts";
 import { takeLockOrRefuse } from "../platform/file-lock.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import { statePath } from "../store/home/state-files.ts";
-import type { StorePaths } from "../store/home/store-paths.ts";
-import { idsHeldBack, release } from "../store/sharing/held-back.ts";
+import { type StorePaths, statePath } from "../store/home/index.ts";
+import type { StoreEngine } from "../store/index.ts";
 import {
+  countServed,
+  idsHeldBack,
   isRunner,
   type Membership,
   readHubToken,
   readMembership,
   readSyncNote,
+  release,
   writeMembership,
   writeSyncNote,
-} from "../store/sharing/membership.ts";
-import { countServed } from "../store/sharing/sharing.ts";
+} from "../store/sharing/index.ts";
 import { treeOf } from "./check-page.ts";
 import { HubClient } from "./client.ts";
 import { applyDeferred, pull } from "./pull.ts";

@@ -1,7 +1,6 @@
 // The STORE.yaml files that follow a store to another root. The nearest one decides alone, so one could lift another's rules.
 import { posix } from "node:path";
-import { ACL_FILE } from "../store/write/acl-file.ts";
-import { findStoreFile } from "../store/write/files.ts";
+import { ACL_FILE, findStoreFile } from "../store/maintenance.ts";
 
 export const isAccessFile = (path: string): boolean => posix.basename(path) === ACL_FILE;
 

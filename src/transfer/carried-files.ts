@@ -5,10 +5,8 @@ import { join } from "node:path";
 import { LIMITS } from "../model/limits.ts";
 import { isLeftByOthers } from "../model/other-programs-files.ts";
 import type { Redactor } from "../model/redaction/redact.ts";
-import { secretsInFile } from "../store/memories/scrub.ts";
-import { readSessionBody, type SessionFrame, sessionIdOf } from "../store/transcripts/session-frames.ts";
-import { parseTurn } from "../store/transcripts/turns.ts";
-import { belongsInRoot } from "../store/write/freeze.ts";
+import { belongsInRoot, secretsInFile } from "../store/maintenance.ts";
+import { parseTurn, readSessionBody, type SessionFrame, sessionIdOf } from "../store/transcripts/index.ts";
 
 const NAME_BYTES = 1000;
 

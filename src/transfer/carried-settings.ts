@@ -6,10 +6,10 @@ import {
   projectSettingsFile,
   readSaved,
   readSettings,
+  type StorePaths,
   withSettingsLock,
   writeSettings,
-} from "../store/home/settings.ts";
-import type { StorePaths } from "../store/home/store-paths.ts";
+} from "../store/home/index.ts";
 
 type Stricter = { [Name in keyof Settings]: (here: Settings[Name], carried: Settings[Name]) => Settings[Name] };
 

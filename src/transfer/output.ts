@@ -5,7 +5,7 @@ import { pathWithin } from "../code/tree/work-tree.ts";
 import { isReadOnlyFailure, KedgeError } from "../model/errors.ts";
 import { PRIVATE_FILE, syncDirectory, withFile } from "../platform/durable.ts";
 import { randomHex } from "../platform/hash.ts";
-import { realPath } from "../store/home/store-paths.ts";
+import { realPath } from "../store/home/index.ts";
 
 const CHUNK_CHARS = 256 * 1024;
 

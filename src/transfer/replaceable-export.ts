@@ -2,11 +2,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { isRefusal } from "../model/errors.ts";
 import type { Memory, RememberRequest } from "../model/schemas/memory.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import { fingerprintOf } from "../store/home/manifest.ts";
-import { readHistory } from "../store/memories/history.ts";
-import { verifiedMemory } from "../store/memories/read-verified.ts";
-import { Scrubber } from "../store/memories/scrub.ts";
+import { fingerprintOf } from "../store/home/index.ts";
+import { readHistory, Scrubber, type StoreEngine, verifiedMemory } from "../store/index.ts";
 import type { Incoming, Item } from "./import/format.ts";
 import { wouldLose } from "./output.ts";
 

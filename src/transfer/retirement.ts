@@ -2,9 +2,7 @@
 import { findRow } from "../ledger/lookup.ts";
 import { isoTime } from "../model/dates.ts";
 import type { Memory } from "../model/schemas/memory.ts";
-import type { MemoryEntry } from "../store/db/catalog.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import { readHistory } from "../store/memories/history.ts";
+import { type MemoryEntry, readHistory, type StoreEngine } from "../store/index.ts";
 
 /** The field of a row that holds when another store made the change that an import repeats. */
 export const CHANGED_AT = "source_changed_at";

@@ -2,7 +2,7 @@
 import type { Row } from "../ledger/row.ts";
 import type { Redactor } from "../model/redaction/redact.ts";
 import type { Memory } from "../model/schemas/memory.ts";
-import { secretsInMemory } from "../store/memories/scrub.ts";
+import { secretsInMemory } from "../store/maintenance.ts";
 
 const textsIn = (value: unknown): string[] =>
   typeof value === "object" && value ? Object.values(value).flatMap(textsIn) : typeof value === "string" ? [value] : [];

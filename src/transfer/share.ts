@@ -6,15 +6,16 @@ import { type OnProgress, startStep } from "../model/progress.ts";
 import type { Memory } from "../model/schemas/memory.ts";
 import type { EXPORT_FORMATS, Retirement, SharedLine } from "../model/schemas/transfer.ts";
 import { specOf } from "../model/text.ts";
-import type { MemoryEntry } from "../store/db/catalog.ts";
-import type { StoreEngine } from "../store/engine.ts";
-import { fingerprintOf } from "../store/home/manifest.ts";
-import { addStateIds, readStateIds } from "../store/home/state-files.ts";
-import type { StorePaths } from "../store/home/store-paths.ts";
-import { parseMemory } from "../store/memories/memory-file.ts";
-import { findMemory, readVerified } from "../store/memories/read-verified.ts";
-import type { Scope } from "../store/memories/scope.ts";
-import { Scrubber } from "../store/memories/scrub.ts";
+import { addStateIds, fingerprintOf, readStateIds, type StorePaths } from "../store/home/index.ts";
+import {
+  findMemory,
+  type MemoryEntry,
+  parseMemory,
+  readVerified,
+  type Scope,
+  Scrubber,
+  type StoreEngine,
+} from "../store/index.ts";
 import { readSections } from "./import/formats/kedge-markdown.ts";
 import { readPlainLines } from "./import/formats/plain.ts";
 import { checkOutput, inChunks, writeOutput } from "./output.ts";

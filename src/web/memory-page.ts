@@ -2,8 +2,7 @@ import type { MemoryView } from "../api/memories/views.ts";
 import type { Store } from "../api/store.ts";
 import { KedgeError, systemCode } from "../model/errors.ts";
 import type { Usage } from "../recall/usage/usage.ts";
-import type { HistoryEntry } from "../store/memories/history.ts";
-import { standingIn } from "../store/memories/undo.ts";
+import { type HistoryEntry, standingIn } from "../store/index.ts";
 
 export interface Candidate {
   memory: MemoryView;

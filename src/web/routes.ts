@@ -25,9 +25,8 @@ import type { Preview } from "../review/preview.ts";
 import type { Resolved } from "../review/resolve.ts";
 import type { Scanned } from "../review/scan.ts";
 import type { WatcherStatus } from "../review/watcher.ts";
-import type { Decided } from "../store/memories/inbox.ts";
-import type { Undone } from "../store/memories/undo.ts";
-import type { Turn } from "../store/transcripts/turns.ts";
+import type { Decided, Undone } from "../store/index.ts";
+import type { Turn } from "../store/transcripts/index.ts";
 import type { DreamPage } from "./dream-page.ts";
 import type { InboxPage, MemoryPage } from "./memory-page.ts";
 

@@ -38,6 +38,8 @@ test.each([
   { file: "model/a.ts", from: "node:fs/promises", fault: "model does no I/O" },
   { file: "model/a.ts", from: "child_process", fault: "model does no I/O" },
   { file: "store/a.ts", from: "../../test/x.js", fault: "it is in no layer" },
+  { file: "recall/a.ts", from: "../store/write/commit.ts", fault: "private to the store" },
+  { file: "recall/a.ts", from: "../store/maintenance.ts", fault: "recall may not use the store's own files" },
   { file: "utils/a.ts", from: "zod", fault: "utils is in no layer" },
 ])("refuses $from in $file", ({ file, from, fault }) => {
   expect(check({ [file]: `import "${from}";` })).toEqual({ status: 1, faults: [expect.stringContaining(fault)] });

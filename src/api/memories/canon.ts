@@ -4,8 +4,8 @@ import { findHead } from "../../code/map/head.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { RepoIndex } from "../../recall/repo-index/repo-index.ts";
 import { markOf, readStamp, recipeOf } from "../../recall/repo-index/stamp.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import type { Project } from "../../store/home/project.ts";
+import type { Project } from "../../store/home/index.ts";
+import type { StoreEngine } from "../../store/index.ts";
 
 /** The file of standing instructions that already says all of it, if one does. */
 export type WithCanon<Result> = Result & { repeats_canon: string | null };

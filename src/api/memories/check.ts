@@ -6,7 +6,7 @@ import { isSha } from "../../code/tree/changes.ts";
 import type { Problem } from "../../model/errors.ts";
 import type { Anchor, CheckInput } from "../../model/schemas/memory.ts";
 import type { Freshness } from "../../model/vocabulary.ts";
-import { readVerified, verifiedMemory } from "../../store/memories/read-verified.ts";
+import { readVerified, verifiedMemory } from "../../store/index.ts";
 import { type Request, scopeOf } from "../request.ts";
 
 const BRIEF_MS = 2000;

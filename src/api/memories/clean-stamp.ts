@@ -4,11 +4,9 @@ import { createHash } from "node:crypto";
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { readIfPresent, replaceFile } from "../../platform/durable.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { statePath } from "../../store/home/state-files.ts";
-import { listFiles } from "../../store/write/files.ts";
-import { cacheFile } from "../../store/write/path-checks.ts";
-import { isUnwritable } from "../../store/write/unwritable.ts";
+import { statePath } from "../../store/home/index.ts";
+import { cacheFile, isUnwritable, type StoreEngine } from "../../store/index.ts";
+import { listFiles } from "../../store/maintenance.ts";
 import { PROGRAM } from "../program.ts";
 
 /** A smaller store is checked in full every time. */

@@ -1,5 +1,5 @@
 import { ownerOnly } from "../../model/caller.ts";
-import { type Decided, planAcceptance, planRejection } from "../../store/memories/inbox.ts";
+import { type Decided, planAcceptance, planRejection } from "../../store/index.ts";
 import { type Request, scopeOf } from "../request.ts";
 import { type MemoryView, viewOf } from "./views.ts";
 import { change, type MemoryChangeOptions } from "./writing.ts";

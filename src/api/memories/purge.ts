@@ -1,15 +1,9 @@
 import type { PurgeInput } from "../../model/schemas/memory.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
-import { copyOfState, openState } from "../../store/db/state.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { dreamsQuoting, PLACES, quarantinedCopies } from "../../store/erasure/places.ts";
-import { planPurge } from "../../store/erasure/purge.ts";
-import type { Remains } from "../../store/erasure/remains.ts";
-import { MemoryPlan } from "../../store/memories/memory-plan.ts";
-import { capturedPath } from "../../store/quarantine/quarantine-folder.ts";
-import { readMembership } from "../../store/sharing/membership.ts";
-import { refuseUnlessAuthor } from "../../store/sharing/team-author.ts";
-import { queuedTurns, speakersWaiting } from "../../store/transcripts/queue.ts";
+import { dreamsQuoting, PLACES, planPurge, quarantinedCopies, type Remains } from "../../store/erasure/index.ts";
+import { capturedPath, copyOfState, MemoryPlan, openState, type StoreEngine } from "../../store/index.ts";
+import { readMembership, refuseUnlessAuthor } from "../../store/sharing/index.ts";
+import { queuedTurns, speakersWaiting } from "../../store/transcripts/index.ts";
 import type { Request } from "../request.ts";
 
 /** A client's own record of a session. The path is null where no hook reported one. */

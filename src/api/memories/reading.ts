@@ -4,11 +4,8 @@ import { neighboursOf } from "../../recall/episodes/neighbours.ts";
 import { suspectedConflicts } from "../../recall/rules/conflicts.ts";
 import { usersRules } from "../../recall/rules/users-rules.ts";
 import { UNUSED, type Usage, usageOf } from "../../recall/usage/usage.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { type HistoryEntry, readHistory } from "../../store/memories/history.ts";
-import { findMemory } from "../../store/memories/read-verified.ts";
-import { salvageBody } from "../../store/transcripts/body.ts";
-import { parseTurn } from "../../store/transcripts/turns.ts";
+import { findMemory, type HistoryEntry, readHistory, type StoreEngine } from "../../store/index.ts";
+import { parseTurn, salvageBody } from "../../store/transcripts/index.ts";
 import { noteOutsideText, type Request, scopeOf } from "../request.ts";
 import { type MemoryView, viewOf } from "./views.ts";
 

@@ -8,7 +8,7 @@ import { oneLine, shorten } from "../../model/text.ts";
 import type { Freshness } from "../../model/vocabulary.ts";
 import { queueNotice } from "../../recall/rules/notices.ts";
 import { noteRecurrence } from "../../recall/usage/recurrences.ts";
-import type { AnchoredRequest } from "../../store/memories/remember.ts";
+import type { AnchoredRequest } from "../../store/index.ts";
 import { withState } from "../capture.ts";
 import { type Request, scopeOf } from "../request.ts";
 import { type Planned, planSave, type Standing } from "./save-plan.ts";

@@ -3,7 +3,7 @@ import { type Found, findLines, subjectTerms } from "../../recall/repo-index/fin
 import { RepoIndex } from "../../recall/repo-index/repo-index.ts";
 import { readStamp } from "../../recall/repo-index/stamp.ts";
 import { snippetOf } from "../../recall/snippet.ts";
-import type { StoreEngine } from "../../store/engine.ts";
+import type { StoreEngine } from "../../store/index.ts";
 import type { Hit } from "./views.ts";
 
 const SNIPPET_CHARS = 320;

@@ -7,10 +7,18 @@ import { instructionOf } from "../../model/rules.ts";
 import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
 import { tellingTerms } from "../../recall/episodes/telling-terms.ts";
 import type { RuleNews } from "../../recall/rules/notices.ts";
-import { type Current, type MemoryPlan, type Outcome, outcomeOf } from "../../store/memories/memory-plan.ts";
-import { proposeSuperseding } from "../../store/memories/proposals.ts";
-import { type AnchoredRequest, planRemember, scrubRequest, toReplace } from "../../store/memories/remember.ts";
-import { Scrubber } from "../../store/memories/scrub.ts";
+import {
+  type AnchoredRequest,
+  type Current,
+  type MemoryPlan,
+  type Outcome,
+  outcomeOf,
+  planRemember,
+  proposeSuperseding,
+  Scrubber,
+  scrubRequest,
+  toReplace,
+} from "../../store/index.ts";
 
 /** What is known of the session that a save comes from. */
 export interface Standing {

@@ -1,5 +1,4 @@
-import { mustPropose, type Waiting } from "../../store/memories/proposals.ts";
-import { planUndo, proposeUndo, type Undone as Reversed } from "../../store/memories/undo.ts";
+import { mustPropose, planUndo, proposeUndo, type Undone as Reversed, type Waiting } from "../../store/index.ts";
 import type { Request } from "../request.ts";
 import { change, type MemoryChangeOptions, underReview } from "./writing.ts";
 

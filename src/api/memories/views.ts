@@ -4,11 +4,17 @@ import type { Memory, ProposedAct } from "../../model/schemas/memory.ts";
 import type { Freshness, Kind, Origin } from "../../model/vocabulary.ts";
 import type { Ranking } from "../../recall/rank/why.ts";
 import { hasLapsed } from "../../recall/rules/lapsed.ts";
-import type { MemoryEntry } from "../../store/db/catalog.ts";
-import { parseMemory } from "../../store/memories/memory-file.ts";
-import { hasChangedSince, targetsOf } from "../../store/memories/proposals.ts";
-import { lostMemory, readVerified } from "../../store/memories/read-verified.ts";
-import { isRestricted, tryUnseal, unseal } from "../../store/memories/restricted.ts";
+import {
+  hasChangedSince,
+  isRestricted,
+  lostMemory,
+  type MemoryEntry,
+  parseMemory,
+  readVerified,
+  targetsOf,
+  tryUnseal,
+  unseal,
+} from "../../store/index.ts";
 import type { Request } from "../request.ts";
 
 /** What accepting a candidate would do, and to which memory, whose text is today's. */

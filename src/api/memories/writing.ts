@@ -11,10 +11,8 @@ import {
 import { validate } from "../../model/schemas/validate.ts";
 import { hasOwnTitle, specOf } from "../../model/text.ts";
 import type { Freshness } from "../../model/vocabulary.ts";
-import { planEdit } from "../../store/memories/edit.ts";
-import { MemoryPlan, type Outcome } from "../../store/memories/memory-plan.ts";
-import { findMemory, recordedMemory } from "../../store/memories/read-verified.ts";
-import { destinationOf } from "../../store/sharing/sharing.ts";
+import { findMemory, MemoryPlan, type Outcome, planEdit, recordedMemory } from "../../store/index.ts";
+import { destinationOf } from "../../store/sharing/index.ts";
 import { type Request, scopeOf } from "../request.ts";
 
 export interface WriteOptions {

@@ -6,11 +6,14 @@ import type { Memory } from "../../model/schemas/memory.ts";
 import { shorten } from "../../model/text.ts";
 import type { Kind, Status } from "../../model/vocabulary.ts";
 import { type ClientReport, inspectClients } from "../../setup/clients.ts";
-import type { MemoryEntry } from "../../store/db/catalog.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { rowsAbout } from "../../store/memories/history.ts";
-import { parseMemory, textHash } from "../../store/memories/memory-file.ts";
-import { isRestricted } from "../../store/memories/restricted.ts";
+import {
+  isRestricted,
+  type MemoryEntry,
+  parseMemory,
+  rowsAbout,
+  type StoreEngine,
+  textHash,
+} from "../../store/index.ts";
 import { readCaptureHealth, withState } from "../capture.ts";
 import type { Environment } from "../locate.ts";
 import { setupContext } from "../project.ts";

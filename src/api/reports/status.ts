@@ -7,12 +7,9 @@ import { isReadOnlyFailure, type Problem, toKedgeError } from "../../model/error
 import { plural } from "../../model/text.ts";
 import { STATUSES, type Status } from "../../model/vocabulary.ts";
 import { type ClientReport, inspectClients, pendingNotes } from "../../setup/clients.ts";
-import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import type { LogEntry } from "../../store/home/log.ts";
-import type { StorePaths } from "../../store/home/store-paths.ts";
-import { leaseRefusal } from "../../store/write/lock.ts";
-import { checkRoom, isUnwritable } from "../../store/write/unwritable.ts";
+import type { LogEntry, StorePaths } from "../../store/home/index.ts";
+import { EVERY_AGENT, isUnwritable, type StoreEngine } from "../../store/index.ts";
+import { checkRoom, leaseRefusal } from "../../store/maintenance.ts";
 import { rowsAddedSince, standingAdoption } from "../../transfer/adopt/note.ts";
 import { readCaptureHealth } from "../capture.ts";
 import { type HubStanding, readHubStanding } from "../hub.ts";

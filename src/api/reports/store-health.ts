@@ -7,12 +7,9 @@ import { plural } from "../../model/text.ts";
 import { examine, type Finding } from "../../review/examine.ts";
 import { lostForgets, lostSave } from "../../review/lost-writes.ts";
 import { readPage } from "../../review/page.ts";
-import { lookAtRest } from "../../store/audit/at-rest.ts";
-import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { ownershipRefusal } from "../../store/home/ownership.ts";
-import { readVerified } from "../../store/memories/read-verified.ts";
-import { withheldRemedy } from "../../store/quarantine/quarantine.ts";
+import { ownershipRefusal } from "../../store/home/index.ts";
+import { EVERY_AGENT, readVerified, type StoreEngine } from "../../store/index.ts";
+import { lookAtRest, withheldRemedy } from "../../store/maintenance.ts";
 import { noteClean, takeStamp, wasClean } from "../memories/clean-stamp.ts";
 
 const SHOWN = 5;

@@ -3,10 +3,8 @@ import type { CodeRoot } from "../../code/workspace.ts";
 import { systemCode } from "../../model/errors.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { countCitations, countUse, mostUsed, type Usage } from "../../recall/usage/usage.ts";
-import { openState } from "../../store/db/state.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { verifiedMemory } from "../../store/memories/read-verified.ts";
-import { spoolUse } from "../../store/sharing/usage-spool.ts";
+import { openState, type StoreEngine, verifiedMemory } from "../../store/index.ts";
+import { spoolUse } from "../../store/sharing/index.ts";
 
 const WAIT_MS = 200;
 

@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
-import { clearLaunchNote, readLaunchNote } from "../../store/home/launch-note.ts";
-import { readSyncNote } from "../../store/sharing/membership.ts";
+import { clearLaunchNote, readLaunchNote } from "../../store/home/index.ts";
+import { readSyncNote } from "../../store/sharing/index.ts";
 import { environmentOf, locateStore, type StoreLocation } from "../locate.ts";
 import { openStore } from "../store.ts";
 

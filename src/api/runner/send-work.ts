@@ -1,5 +1,5 @@
 import { toKedgeError } from "../../model/errors.ts";
-import type { StoreEngine } from "../../store/engine.ts";
+import type { StoreEngine } from "../../store/index.ts";
 import { refuseUnencrypted } from "../../sync/client.ts";
 import { forgeCommandOf, readCitations } from "../../sync/pull-request.ts";
 import { clientOf, membershipOf, type Synced, synchronise } from "../../sync/sync.ts";

@@ -2,8 +2,8 @@
 
 import { toKedgeError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { isMember } from "../../store/sharing/membership.ts";
+import type { StoreEngine } from "../../store/index.ts";
+import { isMember } from "../../store/sharing/index.ts";
 import { keepUnsent } from "../../sync/unsent.ts";
 import { finishCapture } from "../capture.ts";
 import { withEngine } from "../with-engine.ts";

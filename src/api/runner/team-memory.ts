@@ -1,6 +1,6 @@
 import { KedgeError, toKedgeError } from "../../model/errors.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { isRunner, readSyncNote } from "../../store/sharing/membership.ts";
+import type { StoreEngine } from "../../store/index.ts";
+import { isRunner, readSyncNote } from "../../store/sharing/index.ts";
 import { synchronise } from "../../sync/sync.ts";
 
 /** Set for a command that `kedge run` could give no store. Its value says why. */

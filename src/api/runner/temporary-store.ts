@@ -7,10 +7,8 @@ import { LIMITS } from "../../model/limits.ts";
 import { PRIVATE_FOLDER, readIfPresent, replaceFile } from "../../platform/durable.ts";
 import { takeFileLock } from "../../platform/file-lock.ts";
 import { randomHex } from "../../platform/hash.ts";
-import { storesFolder } from "../../store/home/home.ts";
-import { pointerFile } from "../../store/home/project.ts";
-import { type StorePaths, storePathsOf } from "../../store/home/store-paths.ts";
-import { ensureStore } from "../../store/write/create.ts";
+import { pointerFile, type StorePaths, storePathsOf, storesFolder } from "../../store/home/index.ts";
+import { ensureStore } from "../../store/maintenance.ts";
 import { filesIn } from "../../sync/ship.ts";
 import type { Environment } from "../locate.ts";
 

@@ -9,7 +9,7 @@ import { refusePlainHttp } from "../../model/hub/plain-http.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { plural } from "../../model/text.ts";
 import { takeFileLock } from "../../platform/file-lock.ts";
-import { statePath } from "../../store/home/state-files.ts";
+import { statePath } from "../../store/home/index.ts";
 import type { Request } from "../request.ts";
 
 const DEFAULT_DAILY_CALLS = 20;

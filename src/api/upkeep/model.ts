@@ -9,7 +9,7 @@ import type { ModelInstalled, ModelSource } from "../../recall/semantic/install.
 import * as setup from "../../recall/semantic/install.ts";
 import { installedMs, modelsFolder } from "../../recall/semantic/installed.ts";
 import { installedModel } from "../../recall/semantic/model.ts";
-import type { StoreEngine } from "../../store/engine.ts";
+import type { StoreEngine } from "../../store/index.ts";
 import { environmentOf, type StoreLocation } from "../locate.ts";
 
 export type ModelStatus =

@@ -8,16 +8,20 @@ import { LIMITS } from "../../model/limits.ts";
 import { createRedactor } from "../../model/redaction/redact.ts";
 import { publicKeySchema } from "../../model/schemas/proof.ts";
 import { validate } from "../../model/schemas/validate.ts";
-import { type AuditOptions, auditLedger } from "../../store/audit/audit.ts";
-import { faultError, inspectUnlocked } from "../../store/audit/inspect-ledger.ts";
-import { offerWatermark } from "../../store/brain/watermark.ts";
-import { Revisions } from "../../store/db/revisions.ts";
-import { Log } from "../../store/home/log.ts";
-import { checkManifest } from "../../store/home/manifest.ts";
-import type { StorePaths } from "../../store/home/store-paths.ts";
-import { StoreLock } from "../../store/write/lock.ts";
-import { recover } from "../../store/write/recover.ts";
-import { readWitness, type SeqRange, type Witness } from "../../store/write/witness.ts";
+import { offerWatermark } from "../../store/brain/index.ts";
+import { checkManifest, Log, type StorePaths } from "../../store/home/index.ts";
+import {
+  type AuditOptions,
+  auditLedger,
+  faultError,
+  inspectUnlocked,
+  Revisions,
+  readWitness,
+  recover,
+  type SeqRange,
+  StoreLock,
+  type Witness,
+} from "../../store/maintenance.ts";
 import { environmentOf, locateStore, type StoreLocation } from "../locate.ts";
 
 export interface Verified {

@@ -1,8 +1,6 @@
 // When `kedge config` had capture off. Hooks mark such turns too, but only in the stores that they come to.
 import { dirname } from "node:path";
-import type { Range } from "../../store/home/project.ts";
-import { projectSettingsFile, readSaved, writeSetting } from "../../store/home/settings.ts";
-import type { StorePaths } from "../../store/home/store-paths.ts";
+import { projectSettingsFile, type Range, readSaved, type StorePaths, writeSetting } from "../../store/home/index.ts";
 import { readOffMarks, writeOffMarks } from "./off-marks.ts";
 
 const PAUSES = { agent: "setting", session: "capture" };

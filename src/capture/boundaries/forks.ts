@@ -5,7 +5,7 @@ import { SESSION_LOGS } from "../../clients/session-logs.ts";
 import { parseTime } from "../../model/dates.ts";
 import { systemCode } from "../../model/errors.ts";
 import type { SessionEvent } from "../../model/session-event.ts";
-import type { StorePaths } from "../../store/home/store-paths.ts";
+import type { StorePaths } from "../../store/home/index.ts";
 import { sourceKey } from "../extract/finding.ts";
 import { isInRanges, markedSessions, type OffMarks } from "./off-marks.ts";
 

@@ -8,8 +8,7 @@ import { namesIn } from "../../clients/shared/session-log/log-files.ts";
 import type { SessionLogFile } from "../../clients/shared/session-log/reader.ts";
 import type { HookEvent } from "../../model/hook-event.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER, readIfPresent } from "../../platform/durable.ts";
-import type { Range } from "../../store/home/project.ts";
-import { statePath } from "../../store/home/state-files.ts";
+import { type Range, statePath } from "../../store/home/index.ts";
 import type { SessionId } from "../sessions/sessions.ts";
 
 const NAME_CHARS = 200;

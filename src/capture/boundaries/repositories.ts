@@ -3,8 +3,7 @@ import { basename, dirname, relative } from "node:path";
 import { anyOf } from "../../clients/instruction-files.ts";
 import { PROFILES } from "../../clients/profiles.ts";
 import { systemCode } from "../../model/errors.ts";
-import { findProject, type Project } from "../../store/home/project.ts";
-import { realPath } from "../../store/home/store-paths.ts";
+import { findProject, type Project, realPath } from "../../store/home/index.ts";
 
 /** People keep these under git, and a client writes its plans and notes there whatever the project. */
 const CLIENT_HOMES = Object.values(PROFILES).flatMap(({ home }) => (home.path.includes("/") ? [] : home.path));

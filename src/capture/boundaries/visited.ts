@@ -7,7 +7,7 @@ import { SESSION_LOGS } from "../../clients/session-logs.ts";
 import { DAY_MS } from "../../model/dates.ts";
 import { systemCode } from "../../model/errors.ts";
 import { ifPresent, PRIVATE_FILE, PRIVATE_FOLDER, readIfPresent } from "../../platform/durable.ts";
-import type { Project } from "../../store/home/project.ts";
+import type { Project } from "../../store/home/index.ts";
 import type { SessionId } from "../sessions/sessions.ts";
 import { sessionFile } from "./off-marks.ts";
 import { foundAt, placesOf } from "./places.ts";

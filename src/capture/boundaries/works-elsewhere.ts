@@ -1,5 +1,5 @@
 import { systemCode } from "../../model/errors.ts";
-import type { StorePaths } from "../../store/home/store-paths.ts";
+import type { StorePaths } from "../../store/home/index.ts";
 import { readStretch } from "../sessions/read-session.ts";
 import { factsOf, type Session } from "../sessions/sessions.ts";
 import { boundaryOf } from "./boundary.ts";

@@ -1,8 +1,8 @@
 import type { Database } from "../../platform/sqlite/database.ts";
 import { noteRuns, type TaskRun } from "../../recall/commands/runs.ts";
 import { noteSighting } from "../../recall/fixes/sightings.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { PurgeBlocklist } from "../../store/erasure/purge-blocklist.ts";
+import { PurgeBlocklist } from "../../store/erasure/index.ts";
+import type { StoreEngine } from "../../store/index.ts";
 import { isAllowed } from "../extract/denied.ts";
 import type { Finding } from "../extract/finding.ts";
 

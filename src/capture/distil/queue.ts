@@ -1,9 +1,11 @@
 import { saysTitle } from "../../model/text.ts";
-import type { MemoryEntry } from "../../store/db/catalog.ts";
-import type { MemoryFilter } from "../../store/db/memory-filter.ts";
-import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { verifiedMemory } from "../../store/memories/read-verified.ts";
+import {
+  EVERY_AGENT,
+  type MemoryEntry,
+  type MemoryFilter,
+  type StoreEngine,
+  verifiedMemory,
+} from "../../store/index.ts";
 import type { Episode } from "./proposals.ts";
 import type { RunLog } from "./run-log.ts";
 

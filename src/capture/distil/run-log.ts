@@ -4,8 +4,8 @@ import { LIMITS } from "../../model/limits.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import type { Schema } from "../../platform/sqlite/migrate.ts";
 import { openCopy, openDatabase } from "../../platform/sqlite/open-database.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { statePath } from "../../store/home/state-files.ts";
+import { statePath } from "../../store/home/index.ts";
+import type { StoreEngine } from "../../store/index.ts";
 
 const SCHEMA: Schema = {
   name: "distiller",

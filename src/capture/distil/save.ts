@@ -2,9 +2,7 @@ import type { Workspace } from "../../code/workspace.ts";
 import { isDenial } from "../../model/errors.ts";
 import type { Anchor } from "../../model/schemas/memory.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { MemoryPlan } from "../../store/memories/memory-plan.ts";
-import { planRemember } from "../../store/memories/remember.ts";
+import { MemoryPlan, planRemember, type StoreEngine } from "../../store/index.ts";
 import type { Proposal } from "./proposals.ts";
 import { isCurrent } from "./queue.ts";
 

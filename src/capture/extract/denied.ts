@@ -2,7 +2,7 @@
 import { isDenial, type KedgeError } from "../../model/errors.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { queueDenial } from "../../recall/rules/notices.ts";
-import type { StoreEngine } from "../../store/engine.ts";
+import type { StoreEngine } from "../../store/index.ts";
 import { count } from "../sessions/tally.ts";
 import type { SessionProgress } from "./extractor.ts";
 import { type Finding, sourceKey } from "./finding.ts";

@@ -7,7 +7,7 @@ import type { SessionEvent } from "../../model/session-event.ts";
 import { OUTSIDE_TAG, UNATTENDED_TAG } from "../../model/vocabulary.ts";
 import type { TaskRun } from "../../recall/commands/runs.ts";
 import { type Citation, idsIn } from "../../recall/usage/usage.ts";
-import { realPath } from "../../store/home/store-paths.ts";
+import { realPath } from "../../store/home/index.ts";
 import type { TurnPlaces } from "../boundaries/own-turns.ts";
 import type { Failure } from "../commands/fixes.ts";
 import { followCommand } from "../commands/follow.ts";

@@ -1,4 +1,4 @@
-import type { PurgeBlocklist } from "../../store/erasure/purge-blocklist.ts";
+import type { PurgeBlocklist } from "../../store/erasure/index.ts";
 import type { SessionProgress } from "./extractor.ts";
 import type { Finding } from "./finding.ts";
 

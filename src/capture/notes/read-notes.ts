@@ -1,4 +1,4 @@
-import { PurgeBlocklist } from "../../store/erasure/purge-blocklist.ts";
+import { PurgeBlocklist } from "../../store/erasure/index.ts";
 import { type Finding, sourceKey } from "../extract/finding.ts";
 import { isWanted } from "../extract/match-rules.ts";
 import { withoutPurged } from "../extract/purged.ts";

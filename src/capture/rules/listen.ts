@@ -2,7 +2,7 @@
 import type { HookEvent } from "../../model/hook-event.ts";
 import { plainRules } from "../../model/rules.ts";
 import type { SaveRequest } from "../../recall/inject/save-request.ts";
-import { PurgeBlocklist } from "../../store/erasure/purge-blocklist.ts";
+import { PurgeBlocklist } from "../../store/erasure/index.ts";
 import { type Finding, sourceKey } from "../extract/finding.ts";
 import { isWanted } from "../extract/match-rules.ts";
 import { withoutPurged } from "../extract/purged.ts";

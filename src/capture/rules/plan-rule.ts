@@ -8,11 +8,15 @@ import { defaultTitle } from "../../model/text.ts";
 import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
 import { ruleTerms } from "../../recall/rules/conflicts.ts";
 import type { RuleNews } from "../../recall/rules/notices.ts";
-import type { MemoryFilter } from "../../store/db/memory-filter.ts";
-import { USERS_RULES } from "../../store/db/memory-filter.ts";
-import type { Current, MemoryPlan } from "../../store/memories/memory-plan.ts";
-import { type AnchoredRequest, planRemember } from "../../store/memories/remember.ts";
-import { Scrubber } from "../../store/memories/scrub.ts";
+import {
+  type AnchoredRequest,
+  type Current,
+  type MemoryFilter,
+  type MemoryPlan,
+  planRemember,
+  Scrubber,
+  USERS_RULES,
+} from "../../store/index.ts";
 import type { Finding } from "../extract/finding.ts";
 import { comparable, sentenceHash } from "./typed.ts";
 

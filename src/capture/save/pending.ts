@@ -1,5 +1,5 @@
 import type { Database } from "../../platform/sqlite/database.ts";
-import type { StoreEngine } from "../../store/engine.ts";
+import type { StoreEngine } from "../../store/index.ts";
 import { withoutDenied } from "../extract/denied.ts";
 import type { Finding } from "../extract/finding.ts";
 

@@ -10,7 +10,7 @@ import { KedgeError } from "../../model/errors.ts";
 import type { OnProgress } from "../../model/progress.ts";
 import type { SessionFacts } from "../../model/session-event.ts";
 import { isDeclaredAttended } from "../../model/switch.ts";
-import { gitDirectories } from "../../store/home/project.ts";
+import { gitDirectories } from "../../store/home/index.ts";
 import { type Boundary, boundaryOf } from "../boundaries/boundary.ts";
 import { type CopyCheck, offPromptCheck } from "../boundaries/forks.ts";
 import { countCommands } from "../commands/count.ts";

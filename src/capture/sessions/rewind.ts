@@ -2,8 +2,7 @@
 
 import type { Database } from "../../platform/sqlite/database.ts";
 import type { RuleNews } from "../../recall/rules/notices.ts";
-import type { Current, MemoryPlan } from "../../store/memories/memory-plan.ts";
-import { reinstate } from "../../store/memories/undo.ts";
+import { type Current, type MemoryPlan, reinstate } from "../../store/index.ts";
 import { type Finding, sourceKey, type Undone } from "../extract/finding.ts";
 import { inSession, isActive, type RuleOutcome, sentencesIn } from "../rules/plan-rule.ts";
 import { TypedLog } from "../rules/typed-log.ts";

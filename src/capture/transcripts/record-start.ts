@@ -1,10 +1,8 @@
 import { toKedgeError } from "../../model/errors.ts";
 import { TRANSCRIPT_ID } from "../../model/vocabulary.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import type { TranscriptEntry } from "../../store/transcripts/entries.ts";
-import { planStart } from "../../store/transcripts/start.ts";
-import type { Plan } from "../../store/write/plan.ts";
+import type { Plan, StoreEngine } from "../../store/index.ts";
+import { planStart, type TranscriptEntry } from "../../store/transcripts/index.ts";
 import type { SessionId } from "../sessions/sessions.ts";
 
 /** Leaves room in an id for the number of a resumption. */

@@ -1,17 +1,17 @@
 import { KedgeError } from "../../model/errors.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { extentOf, planTurns } from "../../store/transcripts/append.ts";
-import { planEnd } from "../../store/transcripts/close.ts";
-import type { TranscriptEntry } from "../../store/transcripts/entries.ts";
+import type { Plan, StoreEngine } from "../../store/index.ts";
 import {
   assignTurns,
   dequeueTurns,
+  extentOf,
+  isIdle,
+  planEnd,
+  planTurns,
   type QueuedTurn,
   queuedTurns,
   speakersWaiting,
-} from "../../store/transcripts/queue.ts";
-import { isIdle } from "../../store/transcripts/retention.ts";
-import type { Plan } from "../../store/write/plan.ts";
+  type TranscriptEntry,
+} from "../../store/transcripts/index.ts";
 import { waiting } from "../save/pending.ts";
 import type { Capture } from "../sessions/read-session.ts";
 import { type SessionId, Sessions } from "../sessions/sessions.ts";

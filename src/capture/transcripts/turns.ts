@@ -2,9 +2,9 @@ import { parseTime } from "../../model/dates.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { SessionEvent } from "../../model/session-event.ts";
 import { shorten } from "../../model/text.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { PurgeBlocklist } from "../../store/erasure/purge-blocklist.ts";
-import type { NewTurn } from "../../store/transcripts/turns.ts";
+import { PurgeBlocklist } from "../../store/erasure/index.ts";
+import type { StoreEngine } from "../../store/index.ts";
+import type { NewTurn } from "../../store/transcripts/index.ts";
 import { isAllowed } from "../extract/denied.ts";
 
 /** A character takes up to three bytes. */

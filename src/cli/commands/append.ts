@@ -4,7 +4,7 @@ import { type Appended, appendToStore } from "../../api/append.ts";
 import { parseExactJson } from "../../ledger/exact-json.ts";
 import { KedgeError, systemCode } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { WORKFLOW_KINDS } from "../../store/brain/workflow-row.ts";
+import { WORKFLOW_KINDS } from "../../store/brain/index.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { decodeInput, dryRunOption, examples, readUpTo } from "../options.ts";
 import { DRY_RUN_NOTE, lines, table } from "../present.ts";

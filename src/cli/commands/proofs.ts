@@ -5,7 +5,7 @@ import { checkProof, proveStore } from "../../api/upkeep/prove.ts";
 import { KedgeError } from "../../model/errors.ts";
 import type { ConsolidateOptions, ProveInput, TrustedRoots } from "../../model/schemas/proof.ts";
 import { plural } from "../../model/text.ts";
-import type { Consolidated } from "../../store/audit/consolidate.ts";
+import type { Consolidated } from "../../store/index.ts";
 import type { Invocation } from "../invocation.ts";
 import { decodeInput, dryRunOption, examples } from "../options.ts";
 import { DRY_RUN_NOTE, lines } from "../present.ts";

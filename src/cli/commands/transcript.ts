@@ -3,7 +3,7 @@ import type { Transcript } from "../../api/transcripts.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { plural } from "../../model/text.ts";
 import { ROLES, type Role, TRANSCRIPT_CLASSES, type TranscriptClass } from "../../model/vocabulary.ts";
-import type { Turn } from "../../store/transcripts/turns.ts";
+import type { Turn } from "../../store/transcripts/index.ts";
 import { confirmPurge } from "../confirm.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { bodyFrom, dryRunOption, examples } from "../options.ts";

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
 import type { Anchor } from "../../model/schemas/memory.ts";
-import { realPath } from "../../store/home/store-paths.ts";
+import { realPath } from "../../store/home/index.ts";
 import { nameOf, qualifiedName } from "../source.ts";
 import type { Definition } from "../syntax/outline.ts";
 import { holdsPhrase, tokensOf } from "../tokens.ts";

@@ -1,7 +1,5 @@
 import type { Anchor, RememberRequest } from "../../model/schemas/memory.ts";
-import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import type { AnchoredRequest } from "../../store/memories/remember.ts";
+import { type AnchoredRequest, EVERY_AGENT, type StoreEngine } from "../../store/index.ts";
 import { anchorsOf, HAS_ANCHORS } from "../anchor-index.ts";
 import type { Workspace } from "../workspace.ts";
 

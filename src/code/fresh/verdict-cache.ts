@@ -6,7 +6,7 @@ import { sha256Hex } from "../../platform/hash.ts";
 import { Database } from "../../platform/sqlite/database.ts";
 import type { Schema } from "../../platform/sqlite/migrate.ts";
 import { openDatabase } from "../../platform/sqlite/open-database.ts";
-import { cacheFile, isCacheLinked } from "../../store/write/path-checks.ts";
+import { cacheFile, isCacheLinked } from "../../store/index.ts";
 import type { PathState } from "../tree/tree.ts";
 import type { Verdict } from "./verdict.ts";
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { REFTABLE_BRANCH } from "../../model/vocabulary.ts";
 import { readIfPresent } from "../../platform/durable.ts";
-import type { Project } from "../../store/home/project.ts";
+import type { Project } from "../../store/home/index.ts";
 import { git } from "./git.ts";
 
 const branchIn = (ref = ""): string => /^(?:ref: )?refs\/heads\/(.+)/.exec(ref)?.[1] ?? "";

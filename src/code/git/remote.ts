@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { sha256Hex } from "../../platform/hash.ts";
-import { realPath } from "../../store/home/store-paths.ts";
+import { realPath } from "../../store/home/index.ts";
 import { git } from "./git.ts";
 
 /** One spelling for a remote, whether it is reached by HTTPS, SSH or a path. */

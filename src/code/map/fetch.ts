@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { killGroup } from "../../platform/kill-group.ts";
-import type { Project } from "../../store/home/project.ts";
+import type { Project } from "../../store/home/index.ts";
 import { git, isShallow, REPOSITORY_VARIABLES, resolveCommit } from "../git/git.ts";
 import { tipsOf } from "./head.ts";
 import { USUAL_NAMES } from "./refs.ts";

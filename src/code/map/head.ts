@@ -1,5 +1,5 @@
 import { KedgeError } from "../../model/errors.ts";
-import type { Project } from "../../store/home/project.ts";
+import type { Project } from "../../store/home/index.ts";
 import { git, gitRefusal, isAncestor, resolveCommit } from "../git/git.ts";
 import { listTree, readBlobs, type TreeEntry } from "../git/objects.ts";
 import { integrationTips, type ReadRef, refFiles, refTables, type Tip } from "./refs.ts";

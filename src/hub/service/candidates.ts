@@ -4,7 +4,7 @@ import { sentenceKeys, statementKey } from "../../code/canon/statements.ts";
 import { KedgeError } from "../../model/errors.ts";
 import type { SharedMemory } from "../../model/hub/messages.ts";
 import type { InputOf, OutputOf } from "../../model/hub/routes.ts";
-import { textHash } from "../../store/memories/memory-file.ts";
+import { textHash } from "../../store/index.ts";
 import { resealed, seal, unseal } from "./content.ts";
 import { LogWriter } from "./log-writer.ts";
 import type { Member } from "./members.ts";

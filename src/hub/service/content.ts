@@ -6,10 +6,8 @@ import type { Content, SharedMemory } from "../../model/hub/messages.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { createRedactor } from "../../model/redaction/redact.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import { fingerprint } from "../../store/home/keys.ts";
-import { textHash } from "../../store/memories/memory-file.ts";
-import { newSalt } from "../../store/memories/new-ids.ts";
-import { Scrubber } from "../../store/memories/scrub.ts";
+import { fingerprint } from "../../store/home/index.ts";
+import { newSalt, Scrubber, textHash } from "../../store/index.ts";
 import type { Member } from "./members.ts";
 
 /** A memory as the tables hold it. */

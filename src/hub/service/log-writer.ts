@@ -1,6 +1,6 @@
 import { pushLeaf } from "../../ledger/merkle.ts";
 import type { Entry, Removal, SharedMemory } from "../../model/hub/messages.ts";
-import { newRevision } from "../../store/memories/new-ids.ts";
+import { newRevision } from "../../store/index.ts";
 import { keyHash, type Sealed, seal, unseal } from "./content.ts";
 import type { Member } from "./members.ts";
 import { asLines, columns, fromLines, type HubDatabase, type Sql } from "./sql.ts";

@@ -1,6 +1,6 @@
 // Forgetting, unsharing and purging on the hub.
 import type { Decision, Removal, RemovalChange, SharedUnit } from "../../model/hub/messages.ts";
-import { Passages } from "../../store/erasure/passages.ts";
+import { Passages } from "../../store/erasure/index.ts";
 import { unseal } from "./content.ts";
 import { hasText, type LogWriter } from "./log-writer.ts";
 import { hasSayOver, isUnderReview } from "./members.ts";

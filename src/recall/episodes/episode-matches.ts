@@ -4,9 +4,7 @@
 import { USUAL_NAMES } from "../../code/map/refs.ts";
 import { HOUR_MS } from "../../model/dates.ts";
 import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
-import type { MemoryEntry } from "../../store/db/catalog.ts";
-import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
-import { verifiedMemory } from "../../store/memories/read-verified.ts";
+import { EVERY_AGENT, type MemoryEntry, verifiedMemory } from "../../store/index.ts";
 import type { InjectionTarget } from "../inject/pack.ts";
 import type { Ranked } from "../rank/bm25.ts";
 import { countsOf } from "../rank/query.ts";

@@ -1,5 +1,4 @@
-import type { Catalog, MemoryEntry } from "../../store/db/catalog.ts";
-import type { Scope } from "../../store/memories/scope.ts";
+import type { Catalog, MemoryEntry, Scope } from "../../store/index.ts";
 
 /** The episodes just before and just after this one in its session. */
 export function neighboursOf(

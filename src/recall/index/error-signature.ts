@@ -1,6 +1,6 @@
 import { sha256Hex } from "../../platform/hash.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
-import type { IndexUpdater } from "../../store/db/catalog.ts";
+import type { IndexUpdater } from "../../store/index.ts";
 import { errorLines } from "../fixes/error-lines.ts";
 
 export const ERROR_TAG = "error:";

@@ -1,9 +1,7 @@
 import type { Memory } from "../../model/schemas/memory.ts";
 import { hasOwnTitle } from "../../model/text.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
-import type { IndexUpdater } from "../../store/db/catalog.ts";
-import type { SqlFragment } from "../../store/db/memory-filter.ts";
-import { DOC } from "../../store/db/memory-filter.ts";
+import { DOC, type IndexUpdater, type SqlFragment } from "../../store/index.ts";
 import { encodeCues } from "../rank/cues.ts";
 import { termsOf } from "./terms.ts";
 

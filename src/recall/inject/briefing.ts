@@ -2,9 +2,7 @@
 
 import { LIMITS } from "../../model/limits.ts";
 import { KINDS, ORIGINS } from "../../model/vocabulary.ts";
-import type { MemoryEntry } from "../../store/db/catalog.ts";
-import { USERS_RULES } from "../../store/db/memory-filter.ts";
-import { ownAgent } from "../../store/memories/scope.ts";
+import { type MemoryEntry, ownAgent, USERS_RULES } from "../../store/index.ts";
 import { namedInInstructions } from "../commands/instructions.ts";
 import { type Purpose, recentRuns } from "../commands/runs.ts";
 import { type WorkingCommand, workingCommands } from "../commands/working.ts";

@@ -2,9 +2,7 @@
 
 import { groupBy } from "../../model/group-by.ts";
 import { LIMITS } from "../../model/limits.ts";
-import type { MemoryEntry } from "../../store/db/catalog.ts";
-import { verifiedMemory } from "../../store/memories/read-verified.ts";
-import { ownAgent } from "../../store/memories/scope.ts";
+import { type MemoryEntry, ownAgent, verifiedMemory } from "../../store/index.ts";
 import { errorsMendedAgain, sessionsMended } from "../fixes/sightings.ts";
 import { remedyOf } from "../fixes/stored-remedy.ts";
 import { docsFixing, signaturesIn } from "../index/error-signature.ts";

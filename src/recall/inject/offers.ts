@@ -3,7 +3,7 @@
 import type { PromptSource } from "../../model/hook-event.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { KINDS } from "../../model/vocabulary.ts";
-import type { MemoryFilter } from "../../store/db/memory-filter.ts";
+import type { MemoryFilter } from "../../store/index.ts";
 import { episodeMatches } from "../episodes/episode-matches.ts";
 import { analyseQuery } from "../rank/query.ts";
 import { budgetOf, type InjectionTarget, type Offer, pack, SIZES } from "./pack.ts";

@@ -1,8 +1,8 @@
 import { DAY_MS } from "../../model/dates.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
-import type { MemoryEntry } from "../../store/db/catalog.ts";
-import type { StorePaths } from "../../store/home/store-paths.ts";
-import { spoolUse } from "../../store/sharing/usage-spool.ts";
+import type { StorePaths } from "../../store/home/index.ts";
+import type { MemoryEntry } from "../../store/index.ts";
+import { spoolUse } from "../../store/sharing/index.ts";
 import { countUse } from "../usage/usage.ts";
 
 const KEPT_MS = 30 * DAY_MS;

@@ -1,6 +1,4 @@
-import type { MemoryEntry } from "../../store/db/catalog.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import type { Scope } from "../../store/memories/scope.ts";
+import type { MemoryEntry, Scope, StoreEngine } from "../../store/index.ts";
 import { EVERYDAY } from "../episodes/telling-terms.ts";
 import type { Ranked } from "../rank/bm25.ts";
 import type { Query, QueryTerm } from "../rank/query.ts";

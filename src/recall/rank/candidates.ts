@@ -1,7 +1,6 @@
 import { KINDS, type Kind, type Origin } from "../../model/vocabulary.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
-import { EVERY_AGENT, selectMemories } from "../../store/db/memory-filter.ts";
-import type { Scope } from "../../store/memories/scope.ts";
+import { EVERY_AGENT, type Scope, selectMemories } from "../../store/index.ts";
 import type { IndexedText } from "../index/search-index.ts";
 import type { Period } from "./period.ts";
 import type { QueryTerm } from "./query.ts";

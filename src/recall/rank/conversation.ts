@@ -1,5 +1,5 @@
 import type { Database } from "../../platform/sqlite/database.ts";
-import type { Scope } from "../../store/memories/scope.ts";
+import type { Scope } from "../../store/index.ts";
 import { type Ranked, scoreWords, weigh } from "./bm25.ts";
 import { around } from "./candidates.ts";
 import { decodeCues } from "./cues.ts";

@@ -1,5 +1,5 @@
 import type { Database } from "../../platform/sqlite/database.ts";
-import type { Scope } from "../../store/memories/scope.ts";
+import type { Scope } from "../../store/index.ts";
 import { type Ranked, scoreWords } from "./bm25.ts";
 import { byBm25, bySharedTerms } from "./candidates.ts";
 import type { Query, QueryTerm } from "./query.ts";

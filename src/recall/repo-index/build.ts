@@ -4,10 +4,9 @@ import { vocabularyOf } from "../../code/canon/statements.ts";
 import { isDescribable } from "../../code/map/describe.ts";
 import { findHead, type Head } from "../../code/map/head.ts";
 import { asMapLine, type Directory, describeDirectory, directoriesOf } from "../../code/map/units.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { PurgeBlocklist } from "../../store/erasure/purge-blocklist.ts";
-import type { Project } from "../../store/home/project.ts";
-import { cacheLinks, refuseLinks } from "../../store/write/path-checks.ts";
+import { PurgeBlocklist } from "../../store/erasure/index.ts";
+import type { Project } from "../../store/home/index.ts";
+import { cacheLinks, refuseLinks, type StoreEngine } from "../../store/index.ts";
 import { type BuiltUnit, RepoIndex, repoIndexId } from "./repo-index.ts";
 import { markOf, readStamp, recipeOf, type Stamp, writeStamp } from "./stamp.ts";
 

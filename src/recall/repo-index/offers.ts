@@ -1,9 +1,7 @@
 import { statementKey } from "../../code/canon/statements.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { oneLine, shorten, visible } from "../../model/text.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { verifiedMemory } from "../../store/memories/read-verified.ts";
-import type { Scope } from "../../store/memories/scope.ts";
+import { type Scope, type StoreEngine, verifiedMemory } from "../../store/index.ts";
 import { eachMatchesSearch } from "../index/search-index.ts";
 import { STOP_WORDS } from "../index/stop-words.ts";
 import { termsOf } from "../index/terms.ts";

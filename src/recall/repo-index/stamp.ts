@@ -4,8 +4,8 @@ import { integrationTips, refFiles, refTables } from "../../code/map/refs.ts";
 import type { Settings } from "../../model/settings.ts";
 import { readIfPresent, replaceFile } from "../../platform/durable.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import type { Project } from "../../store/home/project.ts";
-import { cacheFile, isCacheLinked } from "../../store/write/path-checks.ts";
+import type { Project } from "../../store/home/index.ts";
+import { cacheFile, isCacheLinked } from "../../store/index.ts";
 
 /** Raised when the same commit would give another digest. */
 const VERSION = 4;

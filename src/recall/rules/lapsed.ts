@@ -4,9 +4,7 @@ import { instructionOf, isLapsedRule, plainRules } from "../../model/rules.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { splitSentences } from "../../model/sentences.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
-import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { verifiedMemory } from "../../store/memories/read-verified.ts";
+import { EVERY_AGENT, type StoreEngine, verifiedMemory } from "../../store/index.ts";
 import { episodeParts } from "../episodes/episode-text.ts";
 
 const RUN_BY_A_PROGRAM = `SELECT 1 FROM sessions WHERE agent = ? AND session = ? AND json_valid(facts)

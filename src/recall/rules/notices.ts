@@ -2,8 +2,7 @@
 import { instructionOf } from "../../model/rules.ts";
 import { oneLine, shorten, visible } from "../../model/text.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { recordedMemory } from "../../store/memories/read-verified.ts";
+import { recordedMemory, type StoreEngine } from "../../store/index.ts";
 
 const MOST_AT_ONCE = 4;
 const RULE_CHARS = 160;

@@ -1,11 +1,7 @@
 import { instructionOf } from "../../model/rules.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
-import type { MemoryEntry } from "../../store/db/catalog.ts";
-import { USERS_RULES } from "../../store/db/memory-filter.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { verifiedMemory } from "../../store/memories/read-verified.ts";
-import type { Scope } from "../../store/memories/scope.ts";
+import { type MemoryEntry, type Scope, type StoreEngine, USERS_RULES, verifiedMemory } from "../../store/index.ts";
 import type { RuleText } from "./conflicts.ts";
 import { hasLapsed } from "./lapsed.ts";
 

@@ -1,10 +1,12 @@
 import type { Memory } from "../../model/schemas/memory.ts";
 import { hasOwnTitle } from "../../model/text.ts";
-import type { MemoryEntry } from "../../store/db/catalog.ts";
-import type { MemoryFilter } from "../../store/db/memory-filter.ts";
-import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { verifiedMemory } from "../../store/memories/read-verified.ts";
+import {
+  EVERY_AGENT,
+  type MemoryEntry,
+  type MemoryFilter,
+  type StoreEngine,
+  verifiedMemory,
+} from "../../store/index.ts";
 import { EMBEDDED_BY_RECALL } from "./installed.ts";
 import type { Model } from "./model.ts";
 import { hasNoVector, quantise, saveVectors, vectorCount } from "./vectors.ts";

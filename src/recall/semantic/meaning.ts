@@ -1,5 +1,4 @@
-import type { StoreEngine } from "../../store/engine.ts";
-import type { Scope } from "../../store/memories/scope.ts";
+import type { Scope, StoreEngine } from "../../store/index.ts";
 import { embedNewest } from "./fill.ts";
 import type { Model } from "./model.ts";
 import { nearest, quantise, similarities } from "./vectors.ts";

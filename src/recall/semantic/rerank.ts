@@ -1,7 +1,5 @@
 import type { Memory } from "../../model/schemas/memory.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { verifiedMemory } from "../../store/memories/read-verified.ts";
-import type { Scope } from "../../store/memories/scope.ts";
+import { type Scope, type StoreEngine, verifiedMemory } from "../../store/index.ts";
 import { termsOf } from "../index/terms.ts";
 import { isInConversation } from "../rank/cues.ts";
 import type { QueryTerm } from "../rank/query.ts";

@@ -1,8 +1,14 @@
 import type { Database } from "../../platform/sqlite/database.ts";
-import type { Catalog, IndexUpdater, MemoryEntry } from "../../store/db/catalog.ts";
-import type { SqlFragment } from "../../store/db/memory-filter.ts";
-import { DOC, EVERY_AGENT, selectMemories } from "../../store/db/memory-filter.ts";
-import type { Scope } from "../../store/memories/scope.ts";
+import {
+  type Catalog,
+  DOC,
+  EVERY_AGENT,
+  type IndexUpdater,
+  type MemoryEntry,
+  type Scope,
+  type SqlFragment,
+  selectMemories,
+} from "../../store/index.ts";
 
 /** How many vectors are compared in full, after their signs have chosen them. */
 const SHORTLIST = 1000;

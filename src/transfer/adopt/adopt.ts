@@ -8,15 +8,18 @@ import { LIMITS } from "../../model/limits.ts";
 import { type OnProgress, startStep } from "../../model/progress.ts";
 import { createRedactor } from "../../model/redaction/redact.ts";
 import { OWNER } from "../../model/vocabulary.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { storesFolder } from "../../store/home/home.ts";
-import { keyedHash } from "../../store/home/keys.ts";
-import { checkManifest, isUnmade } from "../../store/home/manifest.ts";
-import { chosenSettings, readSettings } from "../../store/home/settings.ts";
-import { type StorePaths, storePathsOf } from "../../store/home/store-paths.ts";
-import { ensureStore } from "../../store/write/create.ts";
-import { leaseRefusal } from "../../store/write/lock.ts";
-import { readWitness } from "../../store/write/witness.ts";
+import {
+  checkManifest,
+  chosenSettings,
+  isUnmade,
+  keyedHash,
+  readSettings,
+  type StorePaths,
+  storePathsOf,
+  storesFolder,
+} from "../../store/home/index.ts";
+import type { StoreEngine } from "../../store/index.ts";
+import { ensureStore, leaseRefusal, readWitness } from "../../store/maintenance.ts";
 import { bringSettings } from "../carried-settings.ts";
 import { isStore } from "../import/formats/store.ts";
 import { convertFiles } from "./convert.ts";

@@ -6,15 +6,16 @@ import { isRefusal, KedgeError } from "../../model/errors.ts";
 import type { Anchor } from "../../model/schemas/memory.ts";
 import { defaultTitle } from "../../model/text.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import type { FileEntry } from "../../store/db/file-rows.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { fingerprintOf } from "../../store/home/manifest.ts";
-import { MemoryPlan } from "../../store/memories/memory-plan.ts";
-import { audienceOf, scrubRequest } from "../../store/memories/remember.ts";
-import { isRestricted } from "../../store/memories/restricted.ts";
-import { Scrubber, secretsInFile } from "../../store/memories/scrub.ts";
-import { readStoreFile } from "../../store/write/files.ts";
-import { isWritable } from "../../store/write/path-checks.ts";
+import { fingerprintOf } from "../../store/home/index.ts";
+import {
+  isRestricted,
+  MemoryPlan,
+  readStoreFile,
+  Scrubber,
+  type StoreEngine,
+  scrubRequest,
+} from "../../store/index.ts";
+import { audienceOf, type FileEntry, isWritable, secretsInFile } from "../../store/maintenance.ts";
 import { type BrainMemory, mayHoldMemory, parseBrainMemory } from "../brain-memory.ts";
 import type { Adoption } from "./note.ts";
 

@@ -3,8 +3,7 @@
 import { readHead } from "../../ledger/published.ts";
 import { walkLedger } from "../../ledger/walk.ts";
 import { KedgeError, systemCode } from "../../model/errors.ts";
-import { readState, writeState } from "../../store/home/state-files.ts";
-import type { StorePaths } from "../../store/home/store-paths.ts";
+import { readState, type StorePaths, writeState } from "../../store/home/index.ts";
 
 export interface AdoptionProblem {
   message: string;

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
 import { isSystemFile } from "../../model/other-programs-files.ts";
 import { withFile } from "../../platform/durable.ts";
-import { listFiles } from "../../store/write/files.ts";
+import { listFiles } from "../../store/maintenance.ts";
 
 const CHUNK_BYTES = 32 * 1024;
 

@@ -8,15 +8,17 @@ import type { KedgeError } from "../../model/errors.ts";
 import { isRefusal } from "../../model/errors.ts";
 import { OWNER } from "../../model/vocabulary.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import { fingerprintOf } from "../../store/home/manifest.ts";
-import type { StorePaths } from "../../store/home/store-paths.ts";
-import { scrubRequest } from "../../store/memories/remember.ts";
-import { type Screen, Scrubber, secretsInFile } from "../../store/memories/scrub.ts";
-import { sessionIdOf } from "../../store/transcripts/session-frames.ts";
-import { AccessRules } from "../../store/write/acl.ts";
-import { IRREGULAR, readStoreFile } from "../../store/write/files.ts";
-import { strayNames } from "../../store/write/freeze.ts";
-import { checkSpelling } from "../../store/write/path-checks.ts";
+import { fingerprintOf, type StorePaths } from "../../store/home/index.ts";
+import { readStoreFile, Scrubber, scrubRequest } from "../../store/index.ts";
+import {
+  AccessRules,
+  checkSpelling,
+  IRREGULAR,
+  type Screen,
+  secretsInFile,
+  strayNames,
+} from "../../store/maintenance.ts";
+import { sessionIdOf } from "../../store/transcripts/index.ts";
 import { mayHoldMemory, parseBrainMemory } from "../brain-memory.ts";
 import { isDerived, obstacleToCarrying } from "../carried-files.ts";
 import { secretsInRow } from "../secrets.ts";

@@ -2,8 +2,8 @@ import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { LeftOut } from "../../model/schemas/transfer.ts";
 import { PRIVATE_FOLDER, replaceFile } from "../../platform/durable.ts";
-import { listFiles } from "../../store/write/files.ts";
-import { checkFolder } from "../../store/write/path-checks.ts";
+import { checkFolder } from "../../store/index.ts";
+import { listFiles } from "../../store/maintenance.ts";
 import { isAccessFile, overridesRules } from "../carried-access-rules.ts";
 
 const accessFiles = (from: string): string[] => [...listFiles(from)].filter(isAccessFile).sort();

@@ -3,10 +3,9 @@ import { join } from "node:path";
 import { isSystemFile } from "../../model/other-programs-files.ts";
 import type { LeftOut } from "../../model/schemas/transfer.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { sessionIdOf } from "../../store/transcripts/session-frames.ts";
-import { IRREGULAR, listFiles, readStoreFile } from "../../store/write/files.ts";
-import { isWritable } from "../../store/write/path-checks.ts";
+import { readStoreFile, type StoreEngine } from "../../store/index.ts";
+import { IRREGULAR, isWritable, listFiles } from "../../store/maintenance.ts";
+import { sessionIdOf } from "../../store/transcripts/index.ts";
 import { isDerived, isLedgerFile, obstacleToCarrying } from "../carried-files.ts";
 import type { PurgedText } from "./purged-text.ts";
 

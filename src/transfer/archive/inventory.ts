@@ -5,15 +5,11 @@ import { merkleRoot } from "../../ledger/merkle.ts";
 import { isMutation, PUTS, tryParseRow } from "../../ledger/row.ts";
 import type { Integrity } from "../../model/schemas/transfer.ts";
 import { isMemoryId } from "../../model/vocabulary.ts";
-import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { hashesIn } from "../../store/erasure/remains.ts";
-import { keyFile } from "../../store/home/keys.ts";
-import type { StorePaths } from "../../store/home/store-paths.ts";
-import { salvageBody } from "../../store/transcripts/body.ts";
-import type { TranscriptEntry } from "../../store/transcripts/entries.ts";
-import { keyName } from "../../store/transcripts/turns.ts";
-import { isForeign, type Witness } from "../../store/write/witness.ts";
+import { hashesIn } from "../../store/erasure/index.ts";
+import { keyFile, type StorePaths } from "../../store/home/index.ts";
+import { EVERY_AGENT, type StoreEngine } from "../../store/index.ts";
+import { isForeign, type Witness } from "../../store/maintenance.ts";
+import { keyName, salvageBody, type TranscriptEntry } from "../../store/transcripts/index.ts";
 
 export type LedgerState = Pick<
   Integrity,

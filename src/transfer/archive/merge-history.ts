@@ -4,15 +4,19 @@ import type { Json } from "../../ledger/canonical.ts";
 import { MOVES, PUTS, type Row } from "../../ledger/row.ts";
 import { KedgeError } from "../../model/errors.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
-import type { MemoryEntry } from "../../store/db/catalog.ts";
-import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { PurgeBlocklist } from "../../store/erasure/purge-blocklist.ts";
-import { rowsAbout } from "../../store/memories/history.ts";
-import { parseMemory } from "../../store/memories/memory-file.ts";
-import { readVerified } from "../../store/memories/read-verified.ts";
-import { isRestricted, restrictedHasher, tryUnseal } from "../../store/memories/restricted.ts";
-import type { Plan } from "../../store/write/plan.ts";
+import { PurgeBlocklist } from "../../store/erasure/index.ts";
+import {
+  EVERY_AGENT,
+  isRestricted,
+  type MemoryEntry,
+  type Plan,
+  parseMemory,
+  readVerified,
+  rowsAbout,
+  type StoreEngine,
+  tryUnseal,
+} from "../../store/index.ts";
+import { restrictedHasher } from "../../store/maintenance.ts";
 import { textOf } from "../import/fields.ts";
 import type { Unpacked } from "./unpack.ts";
 

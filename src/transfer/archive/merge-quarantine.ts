@@ -6,14 +6,17 @@ import { PRIVATE_FOLDER, replaceFile } from "../../platform/durable.ts";
 import { sha256Hex } from "../../platform/hash.ts";
 import { safeName } from "../../review/changes.ts";
 import { isMemoryName, MEMORIES } from "../../review/page.ts";
-import type { FileEntry } from "../../store/db/file-rows.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { kindOfPath } from "../../store/memories/memory-file.ts";
-import { type Quarantined, quarantineRow, type ReviewEntry } from "../../store/quarantine/quarantine.ts";
-import { capturedPath, folderOf } from "../../store/quarantine/quarantine-folder.ts";
-import { findStoreFile, listFiles } from "../../store/write/files.ts";
-import { checkFolder } from "../../store/write/path-checks.ts";
-import type { Plan } from "../../store/write/plan.ts";
+import { capturedPath, checkFolder, type Plan, type StoreEngine } from "../../store/index.ts";
+import {
+  type FileEntry,
+  findStoreFile,
+  folderOf,
+  kindOfPath,
+  listFiles,
+  type Quarantined,
+  quarantineRow,
+  type ReviewEntry,
+} from "../../store/maintenance.ts";
 import { PurgedText } from "./purged-text.ts";
 import type { Unpacked } from "./unpack.ts";
 

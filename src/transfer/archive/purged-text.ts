@@ -1,10 +1,7 @@
 import { sha256Hex } from "../../platform/hash.ts";
 import { parseOutsideFile } from "../../review/outside-file.ts";
-import { EVERY_AGENT } from "../../store/db/memory-filter.ts";
-import type { StoreEngine } from "../../store/engine.ts";
-import { PurgeBlocklist } from "../../store/erasure/purge-blocklist.ts";
-import { hashesIn } from "../../store/erasure/remains.ts";
-import { rowsAbout } from "../../store/memories/history.ts";
+import { hashesIn, PurgeBlocklist } from "../../store/erasure/index.ts";
+import { EVERY_AGENT, rowsAbout, type StoreEngine } from "../../store/index.ts";
 
 /** Knows what a store has purged, wherever it turns up again. */
 export class PurgedText {

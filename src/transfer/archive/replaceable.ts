@@ -2,7 +2,7 @@
 import { text } from "node:stream/consumers";
 import { KedgeError } from "../../model/errors.ts";
 import { type Integrity, integritySchema } from "../../model/schemas/transfer.ts";
-import { fingerprintOf } from "../../store/home/manifest.ts";
+import { fingerprintOf } from "../../store/home/index.ts";
 import { wouldLose } from "../output.ts";
 import { digestOf, STORE } from "./layout.ts";
 import { checkEntries, readContents } from "./unpack.ts";

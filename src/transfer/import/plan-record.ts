@@ -5,14 +5,20 @@ import { KedgeError } from "../../model/errors.ts";
 import { instructionOf } from "../../model/rules.ts";
 import type { Anchor, Memory, Provenance } from "../../model/schemas/memory.ts";
 import { defaultTitle, hasOwnTitle } from "../../model/text.ts";
-import { keptShare } from "../../store/memories/claims.ts";
-import { planEdit } from "../../store/memories/edit.ts";
-import { type HistoryEntry, readHistory } from "../../store/memories/history.ts";
-import { anchorsAfterEdit } from "../../store/memories/kept-anchors.ts";
-import { textHash } from "../../store/memories/memory-file.ts";
-import type { Current, MemoryPlan, Outcome } from "../../store/memories/memory-plan.ts";
-import { type AnchoredRequest, isRetired, planRemember, scrubRequest } from "../../store/memories/remember.ts";
-import type { Scrubber } from "../../store/memories/scrub.ts";
+import {
+  type AnchoredRequest,
+  type Current,
+  type HistoryEntry,
+  type MemoryPlan,
+  type Outcome,
+  planEdit,
+  planRemember,
+  readHistory,
+  type Scrubber,
+  scrubRequest,
+  textHash,
+} from "../../store/index.ts";
+import { anchorsAfterEdit, isRetired, keptShare } from "../../store/maintenance.ts";
 import { KNOWN, type Past, RETIRED, type Skip } from "./format.ts";
 import { isRetiredThere, planRevival, RETIRED_THERE } from "./retirements.ts";
 

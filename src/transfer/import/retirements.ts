@@ -3,9 +3,8 @@ import { isDeepStrictEqual } from "node:util";
 import { instructionOf } from "../../model/rules.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import type { Retirement } from "../../model/schemas/transfer.ts";
-import { readHistory } from "../../store/memories/history.ts";
-import type { Current, MemoryPlan } from "../../store/memories/memory-plan.ts";
-import { isRetired } from "../../store/memories/remember.ts";
+import { type Current, type MemoryPlan, readHistory } from "../../store/index.ts";
+import { isRetired } from "../../store/maintenance.ts";
 import { CHANGED_AT, lastSharingChange } from "../retirement.ts";
 import type { Gone, Past, Skip } from "./format.ts";
 

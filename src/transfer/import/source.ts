@@ -4,7 +4,7 @@ import { KedgeError } from "../../model/errors.ts";
 import { type Fields, isFields } from "../../model/fields.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { decodeStrictly } from "../../platform/text.ts";
-import { realPath } from "../../store/home/store-paths.ts";
+import { realPath } from "../../store/home/index.ts";
 import { reading, startOf } from "../input.ts";
 import type { ImportSource } from "../lines.ts";
 

@@ -1,4 +1,4 @@
-import type { MemoryPlan } from "../../store/memories/memory-plan.ts";
+import type { MemoryPlan } from "../../store/index.ts";
 import type { Place, Sweep } from "./format.ts";
 
 /** Forgets what an earlier import took from a note that no longer says it. */

@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import { gitDirectories } from "../../../store/home/project.ts";
+import { gitDirectories } from "../../../store/home/index.ts";
 import type { NotePlaces } from "./note.ts";
 
 /** Clients file a linked work tree's notes under the `main` one. */

@@ -6,7 +6,7 @@ import { claude, claudeSlug } from "../../../clients/claude/notes.ts";
 import { splitMemoryFile } from "../../../clients/shared/notes/markdown.ts";
 import { repositoryOf } from "../../../clients/shared/notes/repository.ts";
 import { ifPresent } from "../../../platform/durable.ts";
-import { realPath } from "../../../store/home/store-paths.ts";
+import { realPath } from "../../../store/home/index.ts";
 import type { Format, Item, Read } from "../format.ts";
 import { itemsOfFile, listNotes, noteAsIncoming } from "../notes.ts";
 import { chooseProject } from "../projects.ts";

@@ -9,16 +9,16 @@ import { type Memory, memorySchema, rememberSchema } from "../../../model/schema
 import { sharedLineSchema } from "../../../model/schemas/transfer.ts";
 import { validate } from "../../../model/schemas/validate.ts";
 import { sha256Hex } from "../../../platform/hash.ts";
-import { damageFault, faultError } from "../../../store/audit/inspect-ledger.ts";
-import { keyedHash } from "../../../store/home/keys.ts";
-import { fingerprintOf } from "../../../store/home/manifest.ts";
-import { projectSettingsFile, readSaved } from "../../../store/home/settings.ts";
-import { type StorePaths, storePathsOf } from "../../../store/home/store-paths.ts";
-import { parseMemory } from "../../../store/memories/memory-file.ts";
-import { isRestricted } from "../../../store/memories/restricted.ts";
-import { Scrubber } from "../../../store/memories/scrub.ts";
-import { IRREGULAR, readStoreFile } from "../../../store/write/files.ts";
-import { isForeign } from "../../../store/write/witness.ts";
+import {
+  fingerprintOf,
+  keyedHash,
+  projectSettingsFile,
+  readSaved,
+  type StorePaths,
+  storePathsOf,
+} from "../../../store/home/index.ts";
+import { isRestricted, parseMemory, readStoreFile, Scrubber } from "../../../store/index.ts";
+import { damageFault, faultError, IRREGULAR, isForeign } from "../../../store/maintenance.ts";
 import { mayHoldMemory, parseBrainMemory } from "../../brain-memory.ts";
 import { badRecord } from "../fields.ts";
 import { type Format, type Gone, type Incoming, type Item, type Past, type Skip, skipped } from "../format.ts";

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { Memory } from "../../../../model/schemas/memory.ts";
 import { hasOwnTitle, specOf } from "../../../../model/text.ts";
-import type { HistoryEntry } from "../../../../store/memories/history.ts";
+import type { HistoryEntry } from "../../../../store/index.ts";
 import type { ResponseOf } from "../../../routes.ts";
 import type { Messages } from "../../messages/en.ts";
 import { useMessages } from "../../messages/language.ts";

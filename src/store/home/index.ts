@@ -1,0 +1,34 @@
+// Where a store is, and what is kept beside it: settings, keys, state files and the log. None of it needs an open store.
+export { kedgeHome, storesFolder } from "./home.ts";
+export { fingerprint, keyedHash, keyFile } from "./keys.ts";
+export { clearLaunchNote, type LaunchNote, readLaunchNote, writeLaunchNote } from "./launch-note.ts";
+export { Log, type LogEntry } from "./log.ts";
+export { checkManifest, claimManifest, fingerprintOf, isUnmade, manifestFile } from "./manifest.ts";
+export { explainFailure, ownershipRefusal, refuseIfOwnedByOther } from "./ownership.ts";
+export {
+  findProject,
+  gitDirectories,
+  type Pointer,
+  type Project,
+  pointerFile,
+  type Range,
+  type Registry,
+  readPointer,
+  readRegistry,
+  registryFile,
+} from "./project.ts";
+export { takeRole } from "./role-lock.ts";
+export {
+  checkSettings,
+  chosenSettings,
+  projectSettingsFile,
+  readSaved,
+  readSettings,
+  userSettingsFile,
+  withSettingsLock,
+  writeSetting,
+  writeSettings,
+} from "./settings.ts";
+export { addStateIds, readState, readStateIds, statePath, writeState } from "./state-files.ts";
+export { realPath, type StorePaths, storePathsOf } from "./store-paths.ts";
+export { leaveSudo } from "./sudo.ts";

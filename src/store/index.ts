@@ -1,0 +1,40 @@
+// What the rest of Kedge may use of the store: open it, query its catalog, read a memory and plan a change.
+export type { Consolidated } from "./audit/consolidate.ts";
+export { Catalog, type IndexUpdater, type MemoryCount, type MemoryEntry } from "./db/catalog.ts";
+export { APPLIED_OP, type DreamEntry, UNDONE_OP } from "./db/dream-rows.ts";
+export {
+  DOC,
+  EVERY_AGENT,
+  type MemoryFilter,
+  type SqlFragment,
+  selectMemories,
+  USERS_RULES,
+} from "./db/memory-filter.ts";
+export { copyOfState, openState, stateOrCopy } from "./db/state.ts";
+export { type EngineOptions, StoreEngine, type WriteMode } from "./engine.ts";
+export { codeFingerprint } from "./memories/code-fingerprint.ts";
+export { planEdit } from "./memories/edit.ts";
+export { type HistoryEntry, readHistory, rowsAbout } from "./memories/history.ts";
+export { type Decided, planAcceptance, planRejection } from "./memories/inbox.ts";
+export { parseMemory, textHash } from "./memories/memory-file.ts";
+export { type Current, MemoryPlan, type NewMemory, type Outcome, outcomeOf } from "./memories/memory-plan.ts";
+export { newMemoryId, newRevision, newSalt } from "./memories/new-ids.ts";
+export {
+  hasChangedSince,
+  mustPropose,
+  proposeForgetting,
+  proposeSuperseding,
+  targetsOf,
+  type Waiting,
+} from "./memories/proposals.ts";
+export { findMemory, lostMemory, readVerified, recordedMemory, verifiedMemory } from "./memories/read-verified.ts";
+export { type AnchoredRequest, planRemember, scrubRequest, toReplace } from "./memories/remember.ts";
+export { isRestricted, tryUnseal, unseal } from "./memories/restricted.ts";
+export { ownAgent, type Scope } from "./memories/scope.ts";
+export { redactName, Scrubber } from "./memories/scrub.ts";
+export { planUndo, proposeUndo, reinstate, standingChanges, standingIn, type Undone } from "./memories/undo.ts";
+export { capturedPath } from "./quarantine/quarantine-folder.ts";
+export { readStoreFile } from "./write/files.ts";
+export { cacheFile, cacheLinks, checkFolder, isCacheLinked, refuseLinks } from "./write/path-checks.ts";
+export { Plan } from "./write/plan.ts";
+export { isUnwritable } from "./write/unwritable.ts";
