@@ -31,7 +31,7 @@ export { type Verified, type VerifyOptions, verifyStore } from "./api/upkeep/ver
 export type { Backfilled } from "./capture/sessions/backfill.ts";
 export type { PendingStep } from "./clients/shared/settings/client-setup.ts";
 export type { Check } from "./doctor/checks.ts";
-export type { StoreState } from "./doctor/examine.ts";
+export type { StoreState } from "./doctor/judge-invariants.ts";
 export type { RepairMove, RepairPlan } from "./doctor/repair-plan.ts";
 export type { DreamApplied } from "./dreams/apply.ts";
 export type { Dreamt } from "./dreams/dream.ts";
@@ -89,9 +89,9 @@ export type {
 export type { Ranking } from "./recall/rank/why.ts";
 export type { ModelInstalled, ModelSource } from "./recall/semantic/install.ts";
 export type { Usage } from "./recall/usage/usage.ts";
-export type { ChangeList, OutsideChange } from "./review/changes.ts";
 export type { AdoptableValues, FieldDifference, Unadoptable } from "./review/differences.ts";
-export type { UnavailableFile } from "./review/page.ts";
+export type { UnavailableFile } from "./review/file-pages.ts";
+export type { ChangeList, OutsideChange } from "./review/outside-changes.ts";
 export type { Preview, RestoreCandidate } from "./review/preview.ts";
 export type { Resolved } from "./review/resolve.ts";
 export type { Scanned } from "./review/scan.ts";

@@ -1,9 +1,9 @@
 import type { Verdict } from "../code/fresh/verdict.ts";
 import { type DreamApplied, planApply } from "../dreams/apply.ts";
-import { brokenAssumption } from "../dreams/assumptions.ts";
 import type { Sources } from "../dreams/detector.ts";
 import { readDiff } from "../dreams/diff-file.ts";
 import { type Dreamt, dream } from "../dreams/dream.ts";
+import { unmetPrecondition } from "../dreams/preconditions.ts";
 import { type DreamUndone, planDreamUndo } from "../dreams/undo.ts";
 import { ownerOnly } from "../model/caller.ts";
 import { isoTime } from "../model/dates.ts";
@@ -92,7 +92,7 @@ export class Dreams {
         const diff = readDiff(engine.storePaths.root, entry);
         const done = engine.catalog.dreams.appliedProposals(entry.dream_id);
         const stateOf = (proposal: Proposal): ProposalState =>
-          done.get(proposal.proposal_id) ?? (brokenAssumption(engine, proposal, "ledger") ? "outdated" : "open");
+          done.get(proposal.proposal_id) ?? (unmetPrecondition(engine, proposal, "ledger") ? "outdated" : "open");
         const states = Object.fromEntries(diff.proposals.map((proposal) => [proposal.proposal_id, stateOf(proposal)]));
         return { ...diff, diff_path: entry.path, finished_at: isoTime(entry.at_ms), states };
       });

@@ -4,10 +4,10 @@ import type { ChangeListInput, ResolveInput, ScanInput } from "../model/schemas/
 import * as schemas from "../model/schemas/review.ts";
 import { validate } from "../model/schemas/validate.ts";
 import { hasOwnTitle } from "../model/text.ts";
-import { type ChangeList, findChange, listChanges } from "../review/changes.ts";
-import { type Preview, study } from "../review/preview.ts";
-import { chosenValues, earlierAnswer, planResolution, type Resolved, studyAgain } from "../review/resolve.ts";
-import { capture, describeFinding, look, type Permit, type Scanned } from "../review/scan.ts";
+import { type ChangeList, findChange, listChanges } from "../review/outside-changes.ts";
+import { inspectChange, type Preview } from "../review/preview.ts";
+import { chosenValues, earlierAnswer, inspectAsPreviewed, planResolution, type Resolved } from "../review/resolve.ts";
+import { capture, describeFinding, type Permit, type Scanned, scanPage } from "../review/scan.ts";
 import { Watcher, type WatchTimes } from "../review/watcher.ts";
 import { takeRole } from "../store/home/index.ts";
 import type { ChangeOptions } from "./memories/writing.ts";
@@ -31,7 +31,9 @@ export type WatchOptions = WatchTimes & Pick<ReviewOptions, "authorize">;
 async function anchorsFor({ engine, workspace }: Request, input: ResolveInput): Promise<Anchor[] | undefined> {
   const { adopt } = input;
   if (!adopt) return undefined;
-  const studied = await engine.read(() => (earlierAnswer(engine, input) ? undefined : studyAgain(engine, input)));
+  const studied = await engine.read(() =>
+    earlierAnswer(engine, input) ? undefined : inspectAsPreviewed(engine, input),
+  );
   if (!studied) return undefined;
   const head = studied.revisions[0]?.memory;
   const { body, title = head && hasOwnTitle(head) ? head.title : undefined } = chosenValues(studied, adopt);
@@ -57,7 +59,7 @@ export class Review {
     const { capture: isCapture, ...wanted } = validate(schemas.scanSchema, input);
     this.#permit(options, { action: "scan" });
     return this.#run(async ({ engine }) => {
-      const { findings, ...page } = await look(engine, wanted, options.signal);
+      const { findings, ...page } = await scanPage(engine, wanted, options.signal);
       if (!isCapture) return { changes: findings.map((finding) => describeFinding(engine, finding)), ...page };
       const { changes, unavailable } = await capture(engine, findings, this.#permitCapture(options), options);
       return { changes, ...page, unavailable: [...page.unavailable, ...unavailable] };
@@ -78,7 +80,7 @@ export class Review {
     return this.#run(({ engine }) =>
       engine.read(() => {
         this.#permit(options, { action: "preview", change_id, id: findChange(engine, change_id).id });
-        return study(engine, change_id).preview;
+        return inspectChange(engine, change_id).preview;
       }),
     );
   }

@@ -1,7 +1,7 @@
 import type { Backfilled } from "../capture/sessions/backfill.ts";
 import { agentsOfShell } from "../clients/agent-shell.ts";
 import { Workspace } from "../code/workspace.ts";
-import { findCauses } from "../doctor/examine.ts";
+import { findCauses } from "../doctor/judge-invariants.ts";
 import { type Caller, ownerOnly } from "../model/caller.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";

@@ -1,4 +1,4 @@
-import { findCauses } from "../doctor/examine.ts";
+import { findCauses } from "../doctor/judge-invariants.ts";
 import { openEngine } from "../recall/open-engine.ts";
 import type { StorePaths } from "../store/home/index.ts";
 import type { StoreEngine } from "../store/index.ts";

@@ -1,6 +1,6 @@
 import { oneLine, shorten } from "../model/text.ts";
-import type { OutsideChange } from "../review/changes.ts";
 import type { FieldDifference } from "../review/differences.ts";
+import type { OutsideChange } from "../review/outside-changes.ts";
 import type { Preview } from "../review/preview.ts";
 import type { Resolved } from "../review/resolve.ts";
 import { DRY_RUN_NOTE, lines, table } from "./present.ts";

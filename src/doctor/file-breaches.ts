@@ -79,7 +79,7 @@ export function quarantinedMemories(survey: Survey): Breach[] {
   );
 }
 
-function departure(survey: Survey, path: string, recorded: Recorded): string | undefined {
+function mismatch(survey: Survey, path: string, recorded: Recorded): string | undefined {
   const { root, files } = survey;
   const { fate, hash } = recorded;
   // A row can name any path, so only what the listing found inside the store is read.
@@ -103,7 +103,7 @@ export function fileOfTornRow(survey: Survey): string | undefined {
 export function filesOffLedger(survey: Survey): Breach[] {
   const breaches: Breach[] = [];
   for (const [path, recorded] of survey.recorded) {
-    const how = departure(survey, path, recorded);
+    const how = mismatch(survey, path, recorded);
     if (!how) continue;
     const id = survey.madeByKedge && recorded.fate === "live" && recorded.memory?.id;
     const undo = id && { remedy: `It is withheld. ${withheldRemedy(id)}` };

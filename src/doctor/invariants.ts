@@ -102,7 +102,7 @@ export const INVARIANTS: readonly Invariant[] = [
     explanation: "The ledger is the one that this machine wrote: not rewritten, rolled back or cut.",
     remedy: `Check it with \`kedge verify\`. ${ACCEPT}`,
     needs: "chain",
-    find: ledger.departureFromWitness,
+    find: ledger.witnessMismatch,
   },
   {
     id: "ledger-rows-accepted",

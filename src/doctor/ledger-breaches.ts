@@ -34,7 +34,7 @@ export function unfinishedWrite({ isUnfinished, storePaths }: Survey): Breach[] 
   return isUnfinished || isErasing(storePaths) ? [{ message: "The last write was interrupted." }] : [];
 }
 
-export function departureFromWitness(survey: Survey): Breach[] {
+export function witnessMismatch(survey: Survey): Breach[] {
   const { witness, madeByKedge } = survey;
   // Accepting a ledger publishes HEAD again.
   const paths = ["HEAD", ...whereWalkEnded(survey)];
@@ -51,9 +51,9 @@ export function unacceptedRows(survey: Survey): Breach[] {
   if (!witness) {
     return madeByKedge && !isInHome(survey) ? [{ message: "This machine has no record of writing the store." }] : [];
   }
-  const standing = new Set([...recorded.values()].map(({ seq }) => seq));
+  const latestRows = new Set([...recorded.values()].map(({ seq }) => seq));
   const changedAFile = ([first, last]: SeqRange): boolean => {
-    for (let seq = first; seq <= last; seq++) if (standing.has(seq)) return true;
+    for (let seq = first; seq <= last; seq++) if (latestRows.has(seq)) return true;
     return false;
   };
   return witness.foreign

@@ -14,8 +14,8 @@ import {
   IRREGULAR,
   strayNames,
 } from "../store/maintenance.ts";
-import { causesOf, judge } from "./examine.ts";
 import { INVARIANTS } from "./invariants.ts";
+import { causesOf, judge } from "./judge-invariants.ts";
 import { laggingFiles } from "./ledger-breaches.ts";
 import { storedSecrets } from "./secret-breaches.ts";
 import type { Survey } from "./survey.ts";
@@ -111,8 +111,8 @@ export function planRepair(survey: Survey, redact: Redactor): RepairPlan {
     survey,
     INVARIANTS.filter(({ freezes, find }) => freezes || find === storedSecrets),
   );
-  const grave = causesOf(judged).find(({ state }) => state === "FROZEN_HUMAN");
-  if (grave) throw frozenError(grave);
+  const needsHuman = causesOf(judged).find(({ state }) => state === "FROZEN_HUMAN");
+  if (needsHuman) throw frozenError(needsHuman);
   const { damage } = survey.walk;
   if (damage && !survey.isUnfinished) throw faultError(damageFault(damage));
   const acknowledge = judged

@@ -1,8 +1,8 @@
 import { KedgeError } from "../model/errors.ts";
 import type { Diff, Proposal } from "../model/schemas/dream.ts";
 import { APPLIED_OP, type Current, type MemoryPlan } from "../store/index.ts";
-import { brokenAssumption, idOfPath } from "./assumptions.ts";
 import { combined } from "./combine.ts";
+import { idOfPath, unmetPrecondition } from "./preconditions.ts";
 
 export interface DreamApplied {
   dream_id: string;
@@ -70,7 +70,7 @@ export function planApply(memories: MemoryPlan, diff: Diff, ids: string[] | unde
   const done = engine.catalog.dreams.appliedProposals(dream_id);
   const due = proposals.filter(({ proposal_id }) => !done.has(proposal_id));
   for (const proposal of due) {
-    const broken = brokenAssumption(engine, proposal, "files");
+    const broken = unmetPrecondition(engine, proposal, "files");
     if (!broken) continue;
     const message = `${proposal.proposal_id} no longer fits: ${broken}. Nothing was applied.`;
     throw new KedgeError("PRECONDITION_FAILED", message, "Leave that proposal out, or run `kedge dream` again.");

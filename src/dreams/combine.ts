@@ -1,8 +1,8 @@
 import { LIMITS } from "../model/limits.ts";
 import type { Anchor, Memory } from "../model/schemas/memory.ts";
 import { hasOwnTitle, specOf } from "../model/text.ts";
+import { canBeOne, isShared, isUsersRule } from "./same-subject.ts";
 import type { Subject } from "./snapshot.ts";
-import { canBeOne, isShared, isUsersRule } from "./subject.ts";
 
 const MOST_IN_ONE = 50;
 
@@ -41,7 +41,7 @@ export function combined(all: Memory[], others: Memory[]): Partial<Memory> {
 }
 
 /** The user's own rule is served at every start, and a fix when its error comes back. Neither must become a mere fact. */
-function standing(memory: Memory): number[] {
+function keepPriority(memory: Memory): number[] {
   const { kind, origin } = memory;
   const [isRule, isOwners] = isShared(memory)
     ? [kind === "preference", false]
@@ -50,8 +50,8 @@ function standing(memory: Memory): number[] {
 }
 
 /** Of shared ones, every machine must keep the same. Their origins and their order differ from one to the next. */
-function byStanding(a: Subject, b: Subject): number {
-  const [first, second] = [standing(a.memory).join(), standing(b.memory).join()];
+function byKeepPriority(a: Subject, b: Subject): number {
+  const [first, second] = [keepPriority(a.memory).join(), keepPriority(b.memory).join()];
   if (first !== second) return first < second ? 1 : -1;
   return (
     a.created_ms - b.created_ms || (isShared(a.memory) && isShared(b.memory) ? (a.id < b.id ? -1 : 1) : a.doc - b.doc)
@@ -61,7 +61,7 @@ function byStanding(a: Subject, b: Subject): number {
 /** Those that can become one memory with nothing lost, the one to keep first. */
 export function combinable(subjects: Subject[]): Subject[] {
   const chosen: Subject[] = [];
-  for (const subject of subjects.toSorted(byStanding)) {
+  for (const subject of subjects.toSorted(byKeepPriority)) {
     if (chosen.length === MOST_IN_ONE) break;
     const all = [...chosen, subject].map(({ memory }) => memory);
     const fits = anchorsOfAll(all).length <= LIMITS.anchors && tagsOfAll(all).length <= LIMITS.tags;

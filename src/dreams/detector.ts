@@ -21,7 +21,7 @@ export interface Sources {
   withState<Result>(read: (state: Database) => Result): Result;
 }
 
-export interface Dreaming extends Sources {
+export interface DreamContext extends Sources {
   snapshot: Snapshot;
   options: Record<keyof DreamInput, number>;
   /** The memories that no earlier detector has proposed to change. */
@@ -35,14 +35,14 @@ export interface Draft {
   /** What it would change. For a merge or a new memory, the first is the one whose words are kept. */
   subjects: Subject[];
   /** What it rests on and leaves alone. */
-  witnesses?: Subject[];
+  supporting?: Subject[];
   sessions?: string[];
   rationale: string;
 }
 
 export interface Detector {
   name: string;
-  find(dreaming: Dreaming): AsyncIterable<Draft>;
+  find(context: DreamContext): AsyncIterable<Draft>;
 }
 
 export const quote = ({ id, body }: Memory): string =>

@@ -6,7 +6,6 @@ import type { Diff, DreamInput, DreamMetrics, Proposal } from "../model/schemas/
 import { plural, shorten } from "../model/text.ts";
 import { nodeCrypto, sha256Hex } from "../platform/hash.ts";
 import type { DreamEntry, Plan, StoreEngine } from "../store/index.ts";
-import { brokenAssumption } from "./assumptions.ts";
 import type { Detector, Draft, Sources } from "./detector.ts";
 import { repeatsCanon } from "./detectors/canon.ts";
 import { cited } from "./detectors/cited.ts";
@@ -16,10 +15,11 @@ import { unusedEpisodes } from "./detectors/episodes.ts";
 import { recurring } from "./detectors/recurring.ts";
 import { stale } from "./detectors/stale.ts";
 import { freeDiffPath, readDiff, renderDiff, writeDiff } from "./diff-file.ts";
+import { unmetPrecondition } from "./preconditions.ts";
 import { Snapshot } from "./snapshot.ts";
 
 /** Equal where one detector proposes the same for the same memories. Undoing changes their hashes, so those cannot say. */
-const gistOf = (detector: string, { precondition_body_hashes, content_preview }: Proposal): string =>
+const proposalKeyOf = (detector: string, { precondition_body_hashes, content_preview }: Proposal): string =>
   JSON.stringify([detector, Object.keys(precondition_body_hashes).sort(), content_preview]);
 
 /** A purge removes the file of a dream that quotes the memory, and one that was edited is not believed. */
@@ -39,7 +39,9 @@ function declinedIn({ storePaths, catalog }: StoreEngine, entry: DreamEntry): st
   const undone = diff.proposals.filter(({ proposal_id }) => states.get(proposal_id) === "undone");
   return Object.entries(diff.metrics.detectors).flatMap(([detector, ids]) => {
     const own = new Set(ids);
-    return undone.filter(({ proposal_id }) => own.has(proposal_id)).map((proposal) => gistOf(detector, proposal));
+    return undone
+      .filter(({ proposal_id }) => own.has(proposal_id))
+      .map((proposal) => proposalKeyOf(detector, proposal));
   });
 }
 
@@ -73,8 +75,8 @@ export interface Dreamt extends Diff {
   diff_path: string | null;
 }
 
-function proposalOf({ op, subjects, witnesses = [], sessions, rationale }: Draft): Proposal {
-  const all = [...subjects, ...witnesses];
+function proposalOf({ op, subjects, supporting = [], sessions, rationale }: Draft): Proposal {
+  const all = [...subjects, ...supporting];
   return {
     proposal_id: newProposalId(),
     op,
@@ -107,7 +109,7 @@ async function detect(
     try {
       for await (const draft of find({ ...sources, snapshot, options, unclaimed, note })) {
         const proposal = proposalOf(draft);
-        if (declined.has(gistOf(name, proposal))) leftOut++;
+        if (declined.has(proposalKeyOf(name, proposal))) leftOut++;
         else proposals.push(proposal);
         if (proposals.length < LIMITS.proposals) continue;
         note(`The ${name} detector stopped at its limit. Dream again after applying.`);
@@ -129,7 +131,7 @@ async function detect(
 
 /** Leaves out what was changed meanwhile, which could not be applied, and may have been purged. */
 function diffOf({ engine }: Sources, dream_id: string, snapshot: Snapshot, { found, ...rest }: Detected): Diff {
-  const holds = (proposal: Proposal): boolean => brokenAssumption(engine, proposal, "ledger") === undefined;
+  const holds = (proposal: Proposal): boolean => unmetPrecondition(engine, proposal, "ledger") === undefined;
   const kept = [...found].map(([name, proposals]) => [name, proposals.filter(holds)] as const);
   const proposals = kept.flatMap(([, some]) => some);
   const detectors = Object.fromEntries(kept.map(([name, some]) => [name, some.map(({ proposal_id }) => proposal_id)]));

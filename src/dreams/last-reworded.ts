@@ -4,7 +4,7 @@ import type { Subject } from "./snapshot.ts";
 /** A memory dated this close to its first row was dated by this machine's clock, and not by its source. */
 const SAME_MOMENT_MS = 5000;
 
-interface Said {
+interface Reworded {
   subject: Subject;
   ms: number;
   seq: number;
@@ -12,7 +12,7 @@ interface Said {
 }
 
 /** When it got its present words, which a later change of its tags or anchors does not move. */
-function whenSaid(engine: StoreEngine, subject: Subject): Said {
+function whenReworded(engine: StoreEngine, subject: Subject): Reworded {
   const { id, doc, memory, created_ms } = subject;
   if (memory.parents.length > 0) {
     const history = readHistory(engine, findMemory(engine, { isolated: false }, id));
@@ -26,10 +26,10 @@ function whenSaid(engine: StoreEngine, subject: Subject): Said {
 }
 
 export function lastRewordedFirst(engine: StoreEngine, subjects: Subject[]): Subject[] {
-  const all = subjects.map((subject) => whenSaid(engine, subject));
+  const all = subjects.map((subject) => whenReworded(engine, subject));
   // The clock may have been set back, so the times that it gave are dealt out again in the ledger's order.
   const byClock = all.filter(({ isByClock }) => isByClock).sort((a, b) => a.seq - b.seq);
   const times = byClock.map(({ ms }) => ms).sort((a, b) => a - b);
-  for (const [index, said] of byClock.entries()) said.ms = times[index] ?? said.ms;
+  for (const [index, reworded] of byClock.entries()) reworded.ms = times[index] ?? reworded.ms;
   return all.sort((a, b) => b.ms - a.ms || b.seq - a.seq).map(({ subject }) => subject);
 }

@@ -1,6 +1,6 @@
 import { KedgeError } from "../model/errors.ts";
-import { type MemoryPlan, planUndo, standingChanges, UNDONE_OP } from "../store/index.ts";
-import { idOfPath } from "./assumptions.ts";
+import { changesInForce, type MemoryPlan, planUndo, UNDONE_OP } from "../store/index.ts";
+import { idOfPath } from "./preconditions.ts";
 
 export interface DreamUndone {
   /** The proposals that were reversed. */
@@ -12,11 +12,11 @@ export interface DreamUndone {
 /** False where the owner has already undone this memory's part by hand. */
 function isInForce(memories: MemoryPlan, id: string, proposalId: string): boolean {
   const { purged, withheld } = memories.byId(id);
-  const standing = purged ? [] : standingChanges(memories, id);
-  const at = standing.findIndex(({ proposal_id }) => proposal_id === proposalId);
-  const last = standing.at(-1);
-  if (at < 0 || (last?.action === "forgotten" && last.undoes === standing[at]?.seq)) return false;
-  if (at === standing.length - 1 && !withheld) return true;
+  const inForce = purged ? [] : changesInForce(memories, id);
+  const at = inForce.findIndex(({ proposal_id }) => proposal_id === proposalId);
+  const last = inForce.at(-1);
+  if (at < 0 || (last?.action === "forgotten" && last.undoes === inForce[at]?.seq)) return false;
+  if (at === inForce.length - 1 && !withheld) return true;
   const remedy = `Undo that change first, with \`kedge undo ${id}\`, or undo the other proposals by their ids.`;
   throw new KedgeError("CONFLICT", `${id} has changed since ${proposalId} was applied. Nothing was undone.`, remedy);
 }
@@ -24,7 +24,7 @@ function isInForce(memories: MemoryPlan, id: string, proposalId: string): boolea
 /** Reverses one applied proposal, or all of a dream's, with new rows. */
 export function planDreamUndo(memories: MemoryPlan, id: string): DreamUndone {
   const { engine, plan, actor } = memories;
-  const proposals = engine.catalog.dreams.standingProposals(id);
+  const proposals = engine.catalog.dreams.proposalsInForce(id);
   if (proposals.length === 0) {
     throw new KedgeError("NOT_FOUND", `Nothing that ${id} applied is in force.`, "See `kedge dream show`.");
   }

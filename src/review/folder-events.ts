@@ -2,7 +2,7 @@ import { type FSWatcher, lstatSync, readdirSync, watch } from "node:fs";
 import { join } from "node:path";
 import { isSystemFile } from "../model/other-programs-files.ts";
 import { ifPresent } from "../platform/durable.ts";
-import { isMemoryName, MEMORIES } from "./page.ts";
+import { isMemoryName, MEMORIES } from "./file-pages.ts";
 
 interface Listener {
   /** Something happened at or under this path. */

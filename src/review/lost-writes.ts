@@ -11,7 +11,7 @@ import type { Problem } from "../model/errors.ts";
 import { isSyncCopy, isSystemFile } from "../model/other-programs-files.ts";
 import { ifPresent } from "../platform/durable.ts";
 import { parseMemory, readStoreFile, type StoreEngine } from "../store/index.ts";
-import type { Finding } from "./examine.ts";
+import type { Finding } from "./compare-with-ledger.ts";
 
 const WINDOW_BYTES = 64 * 1024;
 const CAUSE = "as happens when a sync tool copies Kedge's home between two machines that both wrote";

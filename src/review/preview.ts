@@ -4,8 +4,8 @@ import type { Kind } from "../model/vocabulary.ts";
 import { sha256Hex } from "../platform/hash.ts";
 import { capturedPath, isRestricted, readStoreFile, type StoreEngine } from "../store/index.ts";
 import { type FileEntry, type Found, IRREGULAR, type ReviewEntry, secretsInFile } from "../store/maintenance.ts";
-import { describeChange, findChange, type OutsideChange } from "./changes.ts";
 import { type AdoptableValues, type Comparison, compare } from "./differences.ts";
+import { describeChange, findChange, type OutsideChange } from "./outside-changes.ts";
 import { parseOutsideFile } from "./outside-file.ts";
 import { type Restorable, restorableRevisions } from "./restorable.ts";
 
@@ -40,7 +40,7 @@ export interface Preview extends Omit<Comparison, "values"> {
 }
 
 /** A preview, with what a resolution needs to carry it out. */
-export interface Study {
+export interface InspectedChange {
   preview: Preview;
   entry: ReviewEntry;
   file: FileEntry | undefined;
@@ -106,7 +106,7 @@ function refuseIfClosed({ change_id, status }: ReviewEntry): void {
 }
 
 /** Reads the store and changes nothing. */
-export function study(engine: StoreEngine, changeId: string): Study {
+export function inspectChange(engine: StoreEngine, changeId: string): InspectedChange {
   const { root } = engine.storePaths;
   const entry = findChange(engine, changeId);
   refuseIfClosed(entry);

@@ -18,7 +18,7 @@ import {
 } from "../store/index.ts";
 import { type FileEntry, folderOf, NO_ROW, RESOLVE_OP } from "../store/maintenance.ts";
 import type { AdoptableValues } from "./differences.ts";
-import { type Study, study, supersededSecrets } from "./preview.ts";
+import { type InspectedChange, inspectChange, supersededSecrets } from "./preview.ts";
 import type { Restorable } from "./restorable.ts";
 
 export interface Resolved {
@@ -50,20 +50,20 @@ export function earlierAnswer({ catalog }: StoreEngine, input: ResolveInput): Re
 }
 
 /** The change as it stands, which must be as it was previewed. */
-export function studyAgain(engine: StoreEngine, { change_id, digest }: ResolveInput): Study {
-  const studied = study(engine, change_id);
-  const { conflict } = studied.preview;
+export function inspectAsPreviewed(engine: StoreEngine, { change_id, digest }: ResolveInput): InspectedChange {
+  const inspected = inspectChange(engine, change_id);
+  const { conflict } = inspected.preview;
   if (conflict) {
     const remedy = "It was kept. Capture it too, with `kedge review scan --capture`, or move it away.";
     throw new KedgeError("CONFLICT", `${change_id} cannot be resolved. ${conflict}`, remedy);
   }
-  if (studied.preview.digest === digest) return studied;
+  if (inspected.preview.digest === digest) return inspected;
   const message = `${change_id} is not as it was previewed: its bytes, or the memory, have changed since.`;
   throw new KedgeError("CONFLICT", message, `Look again, with \`kedge review preview ${change_id}\`.`);
 }
 
 /** The captured values of the chosen fields. */
-export function chosenValues({ preview, values, file }: Study, fields: AdoptableField[]): AdoptableValues {
+export function chosenValues({ preview, values, file }: InspectedChange, fields: AdoptableField[]): AdoptableValues {
   const remedy = `See what can be done with \`kedge review preview ${preview.change.change_id}\`.`;
   const refused = preview.not_adoptable.find(({ field }) => field === "*" || fields.some((one) => one === field));
   if (refused) {
@@ -84,7 +84,7 @@ export function chosenValues({ preview, values, file }: Study, fields: Adoptable
 
 function planAdoption(
   memories: MemoryPlan,
-  { entry }: Study,
+  { entry }: InspectedChange,
   values: AdoptableValues,
   anchors: Anchor[] | undefined,
 ): string {
@@ -113,7 +113,7 @@ function planRestore(memories: MemoryPlan, file: FileEntry, revision: Restorable
   if (!file.live) plan.tombstone(OWNER, file.path, "", marks);
 }
 
-function noSuchRevision({ entry, revisions }: Study): KedgeError {
+function noSuchRevision({ entry, revisions }: InspectedChange): KedgeError {
   if (revisions.length > 0 || !entry.path) {
     const remedy = `See what can be done with \`kedge review preview ${entry.change_id}\`.`;
     return new KedgeError("INVALID_INPUT", "That is not a revision that can be restored.", remedy);
@@ -133,15 +133,15 @@ export function planResolution(
   const earlier = earlierAnswer(engine, input);
   if (earlier) return earlier;
   const { change_id, adopt, restore, discard } = input;
-  const studied = studyAgain(engine, input);
-  const { entry, file, revisions, preview } = studied;
+  const inspected = inspectAsPreviewed(engine, input);
+  const { entry, file, revisions, preview } = inspected;
   if (file) plan.released.add(file.path);
   const memories = new MemoryPlan(engine, plan, caller, { change_id, ...(adopt && { outside_edit: true }) });
   let { id } = entry;
-  if (adopt) id = planAdoption(memories, studied, chosenValues(studied, adopt), anchors);
+  if (adopt) id = planAdoption(memories, inspected, chosenValues(inspected, adopt), anchors);
   else if (restore) {
     const revision = revisions.find(({ hash }) => hash === restore);
-    if (!file || !revision) throw noSuchRevision(studied);
+    if (!file || !revision) throw noSuchRevision(inspected);
     planRestore(memories, file, revision, change_id);
   } else if (!preview.discardable) {
     throw new KedgeError("INVALID_INPUT", "Only a new file can be discarded.", "Restore a revision instead.");

@@ -8,9 +8,9 @@ import { sha256Hex } from "../platform/hash.ts";
 import { refuseIfOwnedByOther } from "../store/home/index.ts";
 import { checkFolder, findMemory, type Plan, type StoreEngine, type WriteMode } from "../store/index.ts";
 import { folderOf, isBeingWritten, kindOfPath, quarantineRow } from "../store/maintenance.ts";
-import { type OutsideChange, recordedTitle, safeName } from "./changes.ts";
-import { examine, type Finding } from "./examine.ts";
-import { type Page, readPage, type UnavailableFile } from "./page.ts";
+import { compareWithLedger, type Finding } from "./compare-with-ledger.ts";
+import { type Page, readPage, type UnavailableFile } from "./file-pages.ts";
+import { type OutsideChange, recordedTitle, safeName } from "./outside-changes.ts";
 
 export interface Scanned {
   changes: OutsideChange[];
@@ -21,7 +21,7 @@ export interface Scanned {
   next: string | null;
 }
 
-export interface Look extends Omit<Scanned, "changes"> {
+export interface ScannedPage extends Omit<Scanned, "changes"> {
   findings: Finding[];
 }
 
@@ -53,14 +53,14 @@ function pageFor(engine: StoreEngine, { ids, cursor = "", limit = LIMITS.scanFil
   return { files, unavailable: [], last: rest.length > limit ? files.at(-1)?.[0] : undefined };
 }
 
-const examineAgain = (engine: StoreEngine, findings: Finding[]): Finding[] =>
-  findings.flatMap(({ path }) => examine(engine, path, engine.catalog.files.at(path)) ?? []);
+const compareAgain = (engine: StoreEngine, findings: Finding[]): Finding[] =>
+  findings.flatMap(({ path }) => compareWithLedger(engine, path, engine.catalog.files.at(path)) ?? []);
 
 /** Looks at one page of files, and changes none. */
-export async function look(engine: StoreEngine, wanted: Wanted, signal?: AbortSignal): Promise<Look> {
+export async function scanPage(engine: StoreEngine, wanted: Wanted, signal?: AbortSignal): Promise<ScannedPage> {
   const { isRacing, ...seen } = await engine.read(() => {
     const { files, unavailable, last } = pageFor(engine, wanted);
-    const findings = files.flatMap(([path, entry]) => examine(engine, path, entry) ?? []);
+    const findings = files.flatMap(([path, entry]) => compareWithLedger(engine, path, entry) ?? []);
     return {
       findings,
       scanned: files.length,
@@ -75,7 +75,7 @@ export async function look(engine: StoreEngine, wanted: Wanted, signal?: AbortSi
   // Another process's commit changes files before the index. Under the lock the two agree.
   const findings = await engine.locked(async (lock) => {
     await engine.settle(lock);
-    return examineAgain(engine, seen.findings);
+    return compareAgain(engine, seen.findings);
   }, signal);
   return { ...seen, findings };
 }
@@ -129,7 +129,7 @@ export async function capture(
   const hashes = new Map(seen.map(({ path, hash }) => [path, hash]));
   const build = (plan: Plan) => {
     const unavailable: UnavailableFile[] = [];
-    const findings = examineAgain(engine, seen).filter((finding) => {
+    const findings = compareAgain(engine, seen).filter((finding) => {
       const { path, hash } = finding;
       const isMoving = hash !== hashes.get(path);
       const obstacle = isMoving

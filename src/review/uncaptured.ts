@@ -1,7 +1,7 @@
 import type { StoreEngine } from "../store/index.ts";
 import { isBeingWritten } from "../store/maintenance.ts";
-import { examine } from "./examine.ts";
-import { readPage } from "./page.ts";
+import { compareWithLedger } from "./compare-with-ledger.ts";
+import { readPage } from "./file-pages.ts";
 
 /** Few enough to be read every time that an open page asks for its counts. */
 const FILES_PER_CALL = 500;
@@ -17,7 +17,7 @@ export function uncapturedPaths(engine: StoreEngine, rescan = false): string[] {
   const range = rescan ? { after: "", limit: 2 ** 31 } : { after: known.after, limit: FILES_PER_CALL };
   const { files, last = "" } = readPage(engine, { within: "", ...range });
   const entries = new Map([...known.paths.map((path) => [path, engine.catalog.files.at(path)] as const), ...files]);
-  const paths = [...entries].flatMap(([path, entry]) => (examine(engine, path, entry) ? path : []));
+  const paths = [...entries].flatMap(([path, entry]) => (compareWithLedger(engine, path, entry) ? path : []));
   // Another process's commit changes files before the index, which looks like an outside change.
   if (isBeingWritten(engine)) return known.paths;
   progress.set(engine, { after: last, paths });

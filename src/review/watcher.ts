@@ -3,10 +3,10 @@ import { isoTime } from "../model/dates.ts";
 import { toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { StoreEngine } from "../store/index.ts";
-import type { Finding } from "./examine.ts";
+import type { Finding } from "./compare-with-ledger.ts";
+import type { UnavailableFile } from "./file-pages.ts";
 import { FolderEvents } from "./folder-events.ts";
-import type { UnavailableFile } from "./page.ts";
-import { capture, look, type Permit } from "./scan.ts";
+import { capture, type Permit, scanPage } from "./scan.ts";
 
 /** The prefix that every path has. */
 const EVERYTHING = "";
@@ -126,7 +126,7 @@ export class Watcher {
     const [[within, cursor] = []] = this.#waiting;
     if (within === undefined) return;
     this.#waiting.delete(within);
-    const { findings, unavailable, next } = await look(
+    const { findings, unavailable, next } = await scanPage(
       this.#engine,
       { within, cursor, limit: PAGE_FILES },
       this.#stop.signal,

@@ -10,19 +10,19 @@ import { Catalog, type IndexUpdater } from "./db/catalog.ts";
 import { replayLedger } from "./db/replay.ts";
 import { Revisions } from "./db/revisions.ts";
 import { finishErasure } from "./erasure/erase.ts";
-import { isErasing, noteErasure } from "./erasure/note.ts";
+import { isErasing, noteErasure } from "./erasure/purged-ids.ts";
 import { Keyring, keyedHash } from "./home/keys.ts";
 import { Log } from "./home/log.ts";
 import { checkManifest, isUnmade } from "./home/manifest.ts";
 import { readSettings } from "./home/settings.ts";
 import type { StorePaths } from "./home/store-paths.ts";
 import { commit } from "./write/commit.ts";
-import { IRREGULAR, readStoreFile } from "./write/files.ts";
-import { type FindCauses, freezeRefusal, standingCauses } from "./write/freeze.ts";
+import { currentCauses, type FindCauses, freezeRefusal } from "./write/freeze.ts";
 import { leaseRefusal, StoreLock } from "./write/lock.ts";
 import { refuseLinks } from "./write/path-checks.ts";
 import { Plan } from "./write/plan.ts";
 import { recover } from "./write/recover.ts";
+import { IRREGULAR, readStoreFile } from "./write/store-files.ts";
 import { isUnwritable } from "./write/unwritable.ts";
 import { isUnchanged, readWitness, type Witness, witnessAt } from "./write/witness.ts";
 import { RecordedRefusal } from "./write/write-errors.ts";
@@ -227,7 +227,7 @@ export class StoreEngine {
   /** Why such a write would be refused as frozen. Only a real one holds the lock, and so may keep a new verdict. */
   frozen({ dryRun, urgent }: WriteMode): KedgeError | undefined {
     if (this.witness.fault) return faultError(this.witness.fault);
-    const causes = standingCauses(this.storePaths, this.#options.findCauses, { keep: !dryRun });
+    const causes = currentCauses(this.storePaths, this.#options.findCauses, { keep: !dryRun });
     return freezeRefusal(this.storePaths.root, causes, urgent);
   }
 

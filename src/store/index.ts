@@ -32,9 +32,9 @@ export { type AnchoredRequest, planRemember, scrubRequest, toReplace } from "./m
 export { isRestricted, tryUnseal, unseal } from "./memories/restricted.ts";
 export { ownAgent, type Scope } from "./memories/scope.ts";
 export { redactName, Scrubber } from "./memories/scrub.ts";
-export { planUndo, proposeUndo, reinstate, standingChanges, standingIn, type Undone } from "./memories/undo.ts";
+export { changesInForce, planUndo, proposeUndo, reinstate, stillInForce, type Undone } from "./memories/undo.ts";
 export { capturedPath } from "./quarantine/quarantine-folder.ts";
-export { readStoreFile } from "./write/files.ts";
 export { cacheFile, cacheLinks, checkFolder, isCacheLinked, refuseLinks } from "./write/path-checks.ts";
 export { Plan } from "./write/plan.ts";
+export { readStoreFile } from "./write/store-files.ts";
 export { isUnwritable } from "./write/unwritable.ts";

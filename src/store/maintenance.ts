@@ -1,7 +1,7 @@
 // The store's own files and ledger, for the code that checks, repairs, reviews or copies a whole store.
 export { type Accepted, acceptLedger } from "./audit/accept.ts";
-export { lookAtRest } from "./audit/at-rest.ts";
 export { type AuditOptions, auditLedger } from "./audit/audit.ts";
+export { checkBetweenWrites } from "./audit/between-writes.ts";
 export { consolidate } from "./audit/consolidate.ts";
 export { damageFault, faultError, inspectLedger, inspectUnlocked } from "./audit/inspect-ledger.ts";
 export { TreeHeads } from "./audit/tree-heads.ts";
@@ -18,7 +18,7 @@ export { kindOfPath, purgeMarker, renderMemory } from "./memories/memory-file.ts
 export { isBeingWritten, isOnLedger } from "./memories/read-verified.ts";
 export { audienceOf, isRetired } from "./memories/remember.ts";
 export { restrictedHasher } from "./memories/restricted.ts";
-export { redactFile, type Screen, secretsInFile, secretsInMemory } from "./memories/scrub.ts";
+export { redactFile, type ScrubRules, secretsInFile, secretsInMemory } from "./memories/scrub.ts";
 export {
   QUARANTINE_OP,
   type Quarantined,
@@ -30,8 +30,7 @@ export {
 export { folderOf, QUARANTINE } from "./quarantine/quarantine-folder.ts";
 export { AccessRules } from "./write/acl.ts";
 export { ACL_FILE, readAclFile } from "./write/acl-file.ts";
-export { ensureStore } from "./write/create.ts";
-export { type Found, findStoreFile, IRREGULAR, listFiles } from "./write/files.ts";
+export { ensureStore } from "./write/ensure-store.ts";
 export {
   belongsInRoot,
   type Cause,
@@ -46,6 +45,7 @@ export { beginInstall, traceLedger } from "./write/install-ledger.ts";
 export { leaseRefusal, StoreLock } from "./write/lock.ts";
 export { checkSpelling, isWritable, LINK_REMEDY, ledgerLinks, obstacleTo } from "./write/path-checks.ts";
 export { recover } from "./write/recover.ts";
+export { type Found, findStoreFile, IRREGULAR, listFiles } from "./write/store-files.ts";
 export { checkRoom } from "./write/unwritable.ts";
 export {
   isForeign,

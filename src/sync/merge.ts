@@ -4,7 +4,7 @@ import type { Entry } from "../model/hub/messages.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Memory } from "../model/schemas/memory.ts";
 import { type Current, type MemoryPlan, type NewMemory, readHistory, rowsAbout } from "../store/index.ts";
-import { standingOf } from "../store/sharing/index.ts";
+import { hubIdentityOf } from "../store/sharing/index.ts";
 import { type FieldHashes, fieldHashesOf, isSame, PART_NAMES, PARTS, type Part, type Parts } from "./field-hashes.ts";
 import { planIncomingPurge } from "./incoming-purge.ts";
 import type { Incoming, Link } from "./sync-state.ts";
@@ -66,7 +66,7 @@ function isPurgedByRelayer(
   isHeldBack: boolean,
 ): boolean {
   const isRelayer = link ? link.is_relayed === true && link.author === by : isWrittenHere(current) && !isHeldBack;
-  return isRelayer && by !== standingOf(engine.storePaths).member;
+  return isRelayer && by !== hubIdentityOf(engine.storePaths).member;
 }
 
 function keepInPrivate(memories: MemoryPlan, { id, by }: Entry, current: Current): string {

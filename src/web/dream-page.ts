@@ -1,6 +1,6 @@
 import type { DreamReport, ProposalState } from "../api/dreams.ts";
 import type { Store } from "../api/store.ts";
-import { idOfPath } from "../dreams/assumptions.ts";
+import { idOfPath } from "../dreams/preconditions.ts";
 import { systemCode } from "../model/errors.ts";
 import type { Proposal } from "../model/schemas/dream.ts";
 import type { Memory } from "../model/schemas/memory.ts";

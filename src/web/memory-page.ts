@@ -2,7 +2,7 @@ import type { MemoryView } from "../api/memories/views.ts";
 import type { Store } from "../api/store.ts";
 import { KedgeError, systemCode } from "../model/errors.ts";
 import type { Usage } from "../recall/usage/usage.ts";
-import { type HistoryEntry, standingIn } from "../store/index.ts";
+import { type HistoryEntry, stillInForce } from "../store/index.ts";
 
 export interface Candidate {
   memory: MemoryView;
@@ -49,7 +49,7 @@ export async function memoryPage(store: Store, id: string): Promise<MemoryPage> 
   const memory = await store.show(id, { count: false });
   const history = await store.history(id);
   // Undoing a memory's creation would forget it, and Forget is there for that.
-  const [, ...changes] = memory.purged || memory.status === "quarantined" ? [] : standingIn(history);
+  const [, ...changes] = memory.purged || memory.status === "quarantined" ? [] : stillInForce(history);
   const undoable = changes.at(-1)?.seq ?? null;
   return { memory, affected: await affectedBy(store, memory), history, undoable, usage: await store.usage(id) };
 }

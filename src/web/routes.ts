@@ -20,7 +20,7 @@ import type { ActivityInput, BrowseInput, SessionLogInput } from "../model/schem
 import type { EditInput, ForgetInput, Seen } from "../model/schemas/memory.ts";
 import type { ChangeListInput, Choice } from "../model/schemas/review.ts";
 import type { TranscriptReadInput } from "../model/schemas/transcript.ts";
-import type { ChangeList } from "../review/changes.ts";
+import type { ChangeList } from "../review/outside-changes.ts";
 import type { Preview } from "../review/preview.ts";
 import type { Resolved } from "../review/resolve.ts";
 import type { Scanned } from "../review/scan.ts";

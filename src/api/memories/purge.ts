@@ -3,7 +3,7 @@ import type { Database } from "../../platform/sqlite/database.ts";
 import { dreamsQuoting, PLACES, planPurge, quarantinedCopies, type Remains } from "../../store/erasure/index.ts";
 import { capturedPath, copyOfState, MemoryPlan, openState, type StoreEngine } from "../../store/index.ts";
 import { readMembership, refuseUnlessAuthor } from "../../store/sharing/index.ts";
-import { queuedTurns, speakersWaiting } from "../../store/transcripts/index.ts";
+import { queuedTurns, sessionsWithQueuedTurns } from "../../store/transcripts/index.ts";
 import type { Request } from "../request.ts";
 
 /** A client's own record of a session. The path is null where no hook reported one. */
@@ -60,7 +60,7 @@ function countPending({ storePaths }: StoreEngine, state: Database, purged: Rema
     `SELECT (SELECT coalesce(group_concat(atom, char(10)), '') FROM json_tree(item)) AS text
      FROM (SELECT finding AS item FROM pending UNION ALL SELECT event FROM journal)`,
   );
-  const turns = speakersWaiting(state).flatMap((speaker) => queuedTurns(storePaths, state, speaker, -1));
+  const turns = sessionsWithQueuedTurns(state).flatMap((speaker) => queuedTurns(storePaths, state, speaker, -1));
   const texts = [...waiting.map(({ text }) => text), ...turns.map(({ turn }) => turn?.content ?? "")];
   return texts.filter((text) => purged.some(({ passages }) => passages.foundIn(text).length > 0)).length;
 }

@@ -1,15 +1,15 @@
 // What `doctor` and a scan would find in the store, for `status`. It has no checks of its own but the revisions'.
 
-import { type Judged, judge } from "../../doctor/examine.ts";
+import { type Judged, judge } from "../../doctor/judge-invariants.ts";
 import { surveyStore } from "../../doctor/survey.ts";
 import { type Problem, systemCode, toKedgeError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
-import { examine, type Finding } from "../../review/examine.ts";
+import { compareWithLedger, type Finding } from "../../review/compare-with-ledger.ts";
+import { readPage } from "../../review/file-pages.ts";
 import { lostForgets, lostSave } from "../../review/lost-writes.ts";
-import { readPage } from "../../review/page.ts";
 import { ownershipRefusal } from "../../store/home/index.ts";
 import { EVERY_AGENT, readVerified, type StoreEngine } from "../../store/index.ts";
-import { lookAtRest, withheldRemedy } from "../../store/maintenance.ts";
+import { checkBetweenWrites, withheldRemedy } from "../../store/maintenance.ts";
 import { noteClean, takeStamp, wasClean } from "../memories/clean-stamp.ts";
 
 const SHOWN = 5;
@@ -57,7 +57,7 @@ function scanFiles(engine: StoreEngine): Omit<StoreHealth, "warnings"> {
   const lost = lostForgets(engine);
   const changed: Problem[] = [];
   for (const [path, entry] of doubtful) {
-    const finding = examine(engine, path, entry);
+    const finding = compareWithLedger(engine, path, entry);
     const save = finding && lostSave(engine, finding);
     const memory = withheld.get(path);
     if (save) lost.push(save);
@@ -120,7 +120,7 @@ export async function readStoreHealth(engine: StoreEngine): Promise<StoreHealth>
   try {
     const stamp = takeStamp(engine);
     if (wasClean(engine, stamp)) return { withheld: [], problems: [], warnings: [] };
-    const health = await lookAtRest(engine.storePaths, WRITER_WAIT_MS, () => look(engine));
+    const health = await checkBetweenWrites(engine.storePaths, WRITER_WAIT_MS, () => look(engine));
     if (health.problems.length + health.warnings.length === 0) noteClean(engine, stamp);
     return health;
   } catch (error) {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Check, captureChecks } from "../../doctor/checks.ts";
-import { causesOf, checkOf, judge, type StoreState, stateOf } from "../../doctor/examine.ts";
+import { causesOf, checkOf, judge, type StoreState, stateOf } from "../../doctor/judge-invariants.ts";
 import { readManifest, surveyStore } from "../../doctor/survey.ts";
 import { isReadOnlyFailure, KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
@@ -10,7 +10,7 @@ import { openEngine } from "../../recall/open-engine.ts";
 import { inspectClients } from "../../setup/clients.ts";
 import { checkManifest, refuseIfOwnedByOther, type StorePaths } from "../../store/home/index.ts";
 import type { StoreEngine } from "../../store/index.ts";
-import { keepVerdict, lookAtRest } from "../../store/maintenance.ts";
+import { checkBetweenWrites, keepVerdict } from "../../store/maintenance.ts";
 import { readCaptureHealth } from "../capture.ts";
 import { type Environment, environmentOf, locateStore, type StoreLocation, storeRoot } from "../locate.ts";
 import { setupContext } from "../project.ts";
@@ -52,7 +52,7 @@ function checkCapture(storePaths: StorePaths, here: Environment): Check[] {
 /** Judges every invariant and writes nothing to the store. The verdict is kept beside it, for writes to heed. */
 export async function diagnose(storePaths: StorePaths, here: Environment, openIndex?: Database): Promise<Diagnosis> {
   refuseIfOwnedByOther(storePaths);
-  const judged = await lookAtRest(storePaths, LIMITS.lockWaitMs, () =>
+  const judged = await checkBetweenWrites(storePaths, LIMITS.lockWaitMs, () =>
     judge({ ...surveyStore(storePaths), openIndex }),
   );
   const causes = causesOf(judged);

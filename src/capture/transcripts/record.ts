@@ -9,7 +9,7 @@ import {
   planTurns,
   type QueuedTurn,
   queuedTurns,
-  speakersWaiting,
+  sessionsWithQueuedTurns,
   type TranscriptEntry,
 } from "../../store/transcripts/index.ts";
 import { waiting } from "../save/pending.ts";
@@ -94,9 +94,13 @@ async function recordBatch(capture: Capture, speaker: SessionId): Promise<void> 
 
 /** Moves waiting turns into their transcripts, until the deadline. True if none is left. */
 export async function recordTurns(capture: Capture, deadline: number): Promise<boolean> {
-  for (let [speaker] = speakersWaiting(capture.state); speaker; [speaker] = speakersWaiting(capture.state)) {
+  for (
+    let [speaker] = sessionsWithQueuedTurns(capture.state);
+    speaker;
+    [speaker] = sessionsWithQueuedTurns(capture.state)
+  ) {
     await recordBatch(capture, speaker);
-    if (Date.now() >= deadline) return speakersWaiting(capture.state).length === 0;
+    if (Date.now() >= deadline) return sessionsWithQueuedTurns(capture.state).length === 0;
   }
   return true;
 }
@@ -105,7 +109,7 @@ export async function recordTurns(capture: Capture, deadline: number): Promise<b
 export async function endRecordings(capture: Capture, deadline: number): Promise<void> {
   const { engine, state } = capture;
   // What still waits must get its transcript's id.
-  if (waiting(state).count > 0 || speakersWaiting(state).length > 0) return;
+  if (waiting(state).count > 0 || sessionsWithQueuedTurns(state).length > 0) return;
   for (const entry of await engine.read(() => engine.catalog.transcripts.ofOpenSessions())) {
     const session = new Sessions(state).get({ agent: entry.actor, session: entry.session ?? "" });
     if (session?.has_ended && !session.is_due) await end(capture, entry, "session ended");

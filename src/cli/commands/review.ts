@@ -4,7 +4,7 @@ import { KedgeError } from "../../model/errors.ts";
 import type { ChangeListInput, ResolveInput, ScanInput } from "../../model/schemas/review.ts";
 import { plural } from "../../model/text.ts";
 import { type AdoptableField, CHANGE_ID } from "../../model/vocabulary.ts";
-import type { ChangeList, OutsideChange } from "../../review/changes.ts";
+import type { ChangeList, OutsideChange } from "../../review/outside-changes.ts";
 import type { Scanned } from "../../review/scan.ts";
 import { isConfirmed } from "../confirm.ts";
 import type { Invocation, Report } from "../invocation.ts";

@@ -4,7 +4,7 @@ import { wordingOf } from "../../recall/wording/wording.ts";
 import { contradict } from "../contradiction.ts";
 import { type Detector, quote, staleHere } from "../detector.ts";
 import { lastRewordedFirst } from "../last-reworded.ts";
-import { haveOneSubject, isShared, isUsersRule } from "../subject.ts";
+import { haveOneSubject, isShared, isUsersRule } from "../same-subject.ts";
 import { yieldOften } from "../yield-often.ts";
 
 /** Each memory is set against this many of the newest like it, which keeps a store of look-alikes linear. */
@@ -18,25 +18,25 @@ const mayReplace = (later: Memory, earlier: Memory): boolean =>
 
 export const contradicted: Detector = {
   name: "contradicted",
-  async *find(dreaming) {
-    const { engine, snapshot, unclaimed } = dreaming;
-    const outgrown = await staleHere(dreaming);
+  async *find(context) {
+    const { engine, snapshot, unclaimed } = context;
+    const staleDocs = await staleHere(context);
     for await (const group of yieldOften(await snapshot.alike(unclaimed, "frame"))) {
       if (group.length < 2) continue;
       const subjects = lastRewordedFirst(engine, snapshot.subjects(group));
       const newestFirst = subjects.map((subject) => ({ subject, words: wordingOf(subject.memory.body) }));
-      const standing: typeof newestFirst = [];
+      const uncontradicted: typeof newestFirst = [];
       for (const earlier of newestFirst) {
         const { memory, doc } = earlier.subject;
-        const later = standing.find(
+        const later = uncontradicted.find(
           ({ subject, words }) => contradict(earlier.words, words) && mayReplace(subject.memory, memory),
         )?.subject;
         if (!later) {
-          if (standing.length < LATEST && !outgrown.has(doc)) standing.push(earlier);
+          if (uncontradicted.length < LATEST && !staleDocs.has(doc)) uncontradicted.push(earlier);
           continue;
         }
         const rationale = `${quote(memory)}, from ${sourceOf(memory)}, is contradicted by the later ${quote(later.memory)}, from ${sourceOf(later.memory)}.`;
-        yield { op: "stale", subjects: [earlier.subject], witnesses: [later], rationale };
+        yield { op: "stale", subjects: [earlier.subject], supporting: [later], rationale };
       }
     }
   },

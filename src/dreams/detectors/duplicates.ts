@@ -4,10 +4,10 @@ import { yieldOften } from "../yield-often.ts";
 
 export const duplicates: Detector = {
   name: "duplicates",
-  async *find(dreaming) {
-    const { snapshot, unclaimed } = dreaming;
-    const outgrown = await staleHere(dreaming);
-    const items = unclaimed.filter(({ doc }) => !outgrown.has(doc));
+  async *find(context) {
+    const { snapshot, unclaimed } = context;
+    const staleDocs = await staleHere(context);
+    const items = unclaimed.filter(({ doc }) => !staleDocs.has(doc));
     for await (const group of yieldOften(await snapshot.alike(items, "meaning"))) {
       const subjects = group.length > 1 ? combinable(snapshot.subjects(group)) : [];
       const [kept, ...others] = subjects.map(({ memory }) => quote(memory));

@@ -4,25 +4,25 @@ import { oneLine, plural } from "../../model/text.ts";
 import { ERROR_TAG } from "../../recall/index/error-signature.ts";
 import { type Recurrence, recurrences } from "../../recall/usage/recurrences.ts";
 import { combinable } from "../combine.ts";
-import { type Detector, type Dreaming, quote, staleHere } from "../detector.ts";
+import { type Detector, type DreamContext, quote, staleHere } from "../detector.ts";
 import type { Item } from "../snapshot.ts";
 import { yieldOften } from "../yield-often.ts";
 
 /** A captured fix is its error and its remedy, whichever command failed. */
-function cureOf({ tags, body, origin }: Memory): string | undefined {
+function fixKeyOf({ tags, body, origin }: Memory): string | undefined {
   const error = tags.find((tag) => tag.startsWith(ERROR_TAG));
   return origin === "captured" && error ? `${error} ${body.split("\n").at(-1)}` : undefined;
 }
 
-async function groupsOf({ snapshot }: Dreaming, items: Item[]): Promise<Item[][]> {
-  const cures = new Map<Item, string>();
+async function groupsOf({ snapshot }: DreamContext, items: Item[]): Promise<Item[][]> {
+  const fixKeys = new Map<Item, string>();
   for await (const item of yieldOften(items)) {
     const memory = item.kind === "fix" ? snapshot.read(item) : undefined;
-    const cure = memory && cureOf(memory);
-    if (cure) cures.set(item, `${snapshot.readersOf(memory)} ${cure}`);
+    const fixKey = memory && fixKeyOf(memory);
+    if (fixKey) fixKeys.set(item, `${snapshot.readersOf(memory)} ${fixKey}`);
   }
-  const others = items.filter((item) => !cures.has(item));
-  return [...groupBy(items, (item) => cures.get(item)).values(), ...(await snapshot.alike(others, "meaning"))];
+  const others = items.filter((item) => !fixKeys.has(item));
+  return [...groupBy(items, (item) => fixKeys.get(item)).values(), ...(await snapshot.alike(others, "meaning"))];
 }
 
 /** A forked session copies its parent's turns with their times, and has said nothing again. */
@@ -36,12 +36,12 @@ function sessionsOf(items: Item[], again: Map<string, Recurrence[]>): string[] {
 /** A fix or a rule that several sessions had to find or be told. */
 export const recurring: Detector = {
   name: "recurring",
-  async *find(dreaming) {
-    const { snapshot, unclaimed, withState } = dreaming;
+  async *find(context) {
+    const { snapshot, unclaimed, withState } = context;
     const again = withState(recurrences);
-    const outgrown = await staleHere(dreaming);
-    const items = unclaimed.filter(({ kind, doc }) => (kind === "fix" || kind === "preference") && !outgrown.has(doc));
-    for await (const group of yieldOften(await groupsOf(dreaming, items))) {
+    const staleDocs = await staleHere(context);
+    const items = unclaimed.filter(({ kind, doc }) => (kind === "fix" || kind === "preference") && !staleDocs.has(doc));
+    for await (const group of yieldOften(await groupsOf(context, items))) {
       if (sessionsOf(group, again).length < 2) continue;
       const subjects = combinable(snapshot.subjects(group));
       const sessions = sessionsOf(subjects, again);

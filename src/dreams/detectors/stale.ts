@@ -9,8 +9,8 @@ import { yieldOften } from "../yield-often.ts";
 /** What the integration branch has outgrown. A change may yet be reverted, so only code that is gone counts at once. */
 export const stale: Detector = {
   name: "stale",
-  async *find(dreaming) {
-    const { project, engine, snapshot, options, verdicts, note } = dreaming;
+  async *find(context) {
+    const { project, engine, snapshot, options, verdicts, note } = context;
     if (!project?.git) return;
     const configured = engine.settings.integration_branch;
     const head = findHead(project, configured);
@@ -22,9 +22,9 @@ export const stale: Detector = {
     const earlier = options.stale_days === 0 ? head.commit : git(project.top, before)?.trim();
     const now = await verdicts(head.commit);
     const then = earlier ? await verdicts(earlier) : undefined;
-    const here = await staleHere(dreaming);
+    const here = await staleHere(context);
     let waiting = 0;
-    for await (const item of yieldOften(dreaming.unclaimed)) {
+    for await (const item of yieldOften(context.unclaimed)) {
       const verdict = now.get(item.doc);
       if (item.kind === "episode" || verdict?.freshness !== "stale") continue;
       const hasStayed = then?.get(item.doc)?.freshness === "stale";

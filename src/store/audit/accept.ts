@@ -2,8 +2,8 @@ import { publishTip } from "../../ledger/published.ts";
 import { walkLedger } from "../../ledger/walk.ts";
 import type { StoreEngine } from "../engine.ts";
 import { askForResync } from "../sharing/membership.ts";
-import { setAside } from "../write/files.ts";
 import { recover } from "../write/recover.ts";
+import { setAside } from "../write/store-files.ts";
 import { readWitness, witnessAt, writeWitness } from "../write/witness.ts";
 import { ChainSampler } from "./chain-samples.ts";
 import { damageFault, faultError } from "./inspect-ledger.ts";
@@ -23,32 +23,32 @@ export function acceptLedger(engine: StoreEngine, dryRun: boolean): Promise<Acce
   const { storePaths, catalog, log } = engine;
   const inspect = (tick?: () => void) => {
     const heads = new TreeHeads(storePaths);
-    const trail = new ChainSampler();
+    const sampler = new ChainSampler();
     const { tip, damage } = walkLedger(storePaths.root, {
       visit(_, reached) {
         tick?.();
         heads.see(reached);
-        trail.see(reached.seq, reached.chain);
+        sampler.see(reached.seq, reached.chain);
       },
     });
     if (damage) throw faultError(damageFault(damage));
     const witnessed_rows = readWitness(storePaths.witness)?.tip.seq ?? null;
     const set_aside = heads.all.filter((head) => heads.faultOf(head)).map(({ path }) => path);
-    return { tip, heads, trail, accepted: { rows: tip.seq, tip_chain: tip.chain, witnessed_rows, set_aside } };
+    return { tip, heads, sampler, accepted: { rows: tip.seq, tip_chain: tip.chain, witnessed_rows, set_aside } };
   };
   if (dryRun) return Promise.resolve(inspect().accepted);
   return engine.locked(async (lock) => {
     // Or half of an interrupted batch would be accepted, and a whole one left without its files.
     const before = readWitness(storePaths.witness);
     if (before?.intent) await recover(engine, before, log.info, lock.renew);
-    const { tip, heads, trail, accepted } = inspect(lock.renew);
+    const { tip, heads, sampler, accepted } = inspect(lock.renew);
     for (const path of accepted.set_aside) setAside(storePaths.root, path);
     askForResync(storePaths);
     // Emptied first: rows that were foreign now count, even where the tip is the same.
     catalog.empty();
     publishTip(storePaths.root, tip);
     const signed = heads.signedBy(heads.ownKey).length;
-    writeWitness(storePaths.witness, { ...witnessAt(storePaths.root, tip), trail: trail.finish(), signed });
+    writeWitness(storePaths.witness, { ...witnessAt(storePaths.root, tip), trail: sampler.finish(), signed });
     log.info(`The owner accepted the ledger at row ${tip.seq}.`);
     await engine.settle(lock);
     return accepted;

@@ -29,7 +29,7 @@ export interface Consolidated {
 
 const SEALED_OP = "ledger.sealed";
 
-const SHUT_OUT =
+const COMPACTION_WARNING =
   "Compacted segments shut out CyberOS's memory-append.mjs, its Python verifier and doctor, and Kedge's " +
   "verify_ledger.py before Python 3.14. To let them back in, run `zstd -d --rm audit/*.zst` in the store.";
 
@@ -85,7 +85,7 @@ function preview(engine: StoreEngine, compact: boolean): Consolidated {
     root_hash: covering ? merkleRoot(witness.tip) : null,
     public_key: heads.ownKey ?? null,
     compacted: compact ? [...uncompacted(storePaths.root), ...(seal ? [seal.name] : [])] : [],
-    warnings: compact ? [SHUT_OUT] : [],
+    warnings: compact ? [COMPACTION_WARNING] : [],
   };
 }
 
@@ -133,5 +133,5 @@ export async function consolidate(engine: StoreEngine, { compact = false, dryRun
   const found = await engine.locked((lock) => walkAndSeal(engine, lock));
   await engine.write((plan) => startCurrent(engine, plan));
   const done = await engine.locked((lock) => signAndCompact(engine, lock, found, compact));
-  return { ...done, sealed: found.seal?.name ?? null, warnings: compact ? [SHUT_OUT] : [] };
+  return { ...done, sealed: found.seal?.name ?? null, warnings: compact ? [COMPACTION_WARNING] : [] };
 }

@@ -5,17 +5,17 @@ import type { Fault, Witness } from "../write/witness.ts";
 /** Follows a walk, and tells how a valid chain departs from the one that the witness saw. */
 export class Divergence {
   readonly #witnessed: number;
-  readonly #marks: Map<number, string>;
+  readonly #samples: Map<number, string>;
   #differsAt: number | undefined;
 
   constructor({ tip, trail = [] }: Witness) {
     this.#witnessed = tip.seq;
-    this.#marks = new Map([...trail, [tip.seq, tip.chain]]);
+    this.#samples = new Map([...trail, [tip.seq, tip.chain]]);
   }
 
   see(seq: number, chain: string): void {
-    const mark = this.#marks.get(seq);
-    if (mark !== undefined && !chain.startsWith(mark)) this.#differsAt ??= seq;
+    const sample = this.#samples.get(seq);
+    if (sample !== undefined && !chain.startsWith(sample)) this.#differsAt ??= seq;
   }
 
   /** For a walk that found `rows` good rows. */

@@ -13,7 +13,7 @@ interface Findings {
   /** The witness as it should be, once `unfinished` has been dealt with. */
   witness: Witness;
   /** What a crash left of the commit in the open intent: all of its rows, or a part that must be dropped. */
-  unfinished?: { kind: "whole"; rows: Row[] } | { kind: "partial"; offset: number } | { kind: "arrival" };
+  unfinished?: { kind: "whole"; rows: Row[] } | { kind: "partial"; offset: number } | { kind: "install" };
 }
 
 export function damageFault(damage: { seq: number; reason: string }): Fault {
@@ -23,7 +23,7 @@ export function damageFault(damage: { seq: number; reason: string }): Fault {
 /** Tells a crash from tampering. It changes nothing. */
 export function inspectLedger(root: string, witness: Witness, tick?: () => void): Findings {
   const { intent } = witness;
-  if (intent?.arrival) return { witness, unfinished: { kind: "arrival" } };
+  if (intent?.arrival) return { witness, unfinished: { kind: "install" } };
   const segments = stampSegments(root);
   const ours: Row[] = [];
   const divergence = new Divergence(witness);

@@ -15,7 +15,7 @@ import { isLeftByOthers } from "../../model/other-programs-files.ts";
 import { ifPresent, PRIVATE_FOLDER, replaceFile, syncDirectory } from "../../platform/durable.ts";
 import { findSigningSeed, signingSeed } from "../home/keys.ts";
 import type { StorePaths } from "../home/store-paths.ts";
-import { readStoreFile } from "../write/files.ts";
+import { readStoreFile } from "../write/store-files.ts";
 import type { Fault, Witness } from "../write/witness.ts";
 
 const FOLDER = "audit/sth";

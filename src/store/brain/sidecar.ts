@@ -3,7 +3,7 @@ import { type Sidecar, sidecarSchema } from "../../model/schemas/memory.ts";
 import { validate } from "../../model/schemas/validate.ts";
 import { sha256Hex } from "../../platform/hash.ts";
 import { decodeText } from "../../platform/text.ts";
-import { IRREGULAR, readStoreFile } from "../write/files.ts";
+import { IRREGULAR, readStoreFile } from "../write/store-files.ts";
 
 const SUFFIX = ".meta.json";
 

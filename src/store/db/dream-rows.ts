@@ -76,7 +76,7 @@ export class DreamRows {
   }
 
   /** What was applied and not undone, of the dream or the proposal with this id. */
-  standingProposals(id: string): { dream_id: string; proposal_id: string; paths: string[] }[] {
+  proposalsInForce(id: string): { dream_id: string; proposal_id: string; paths: string[] }[] {
     const sql = "SELECT dream_id, proposal_id, paths FROM proposals WHERE NOT undone AND ? IN (dream_id, proposal_id)";
     const rows = this.#db.all<{ dream_id: string; proposal_id: string; paths: string }>(sql, id);
     return rows.map((row) => ({ ...row, paths: JSON.parse(row.paths) }));

@@ -21,7 +21,7 @@ const KNOWN_FIELDS = ["path", "hash", "live", "id", "foreign_seq", "change_id"] 
 export type KnownFile = Pick<FileEntry, (typeof KNOWN_FIELDS)[number]>;
 
 /** An entry, with the row that purged its memory, if one did. */
-export type StoredFile = FileEntry & { purged: number | null };
+type StoredFile = FileEntry & { purged: number | null };
 
 /** The catalog's queries about files. */
 export class FileRows {

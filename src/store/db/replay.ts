@@ -15,7 +15,7 @@ import {
   recordQuarantine,
   recordResolution,
 } from "../quarantine/quarantine.ts";
-import { recordTranscriptRow } from "../transcripts/entries.ts";
+import { recordTranscriptRow } from "../transcripts/transcript-rows.ts";
 import { isForeign, type Witness } from "../write/witness.ts";
 import type { Catalog, IndexUpdater, Progress } from "./catalog.ts";
 import { recordDreamRow } from "./dream-rows.ts";

@@ -6,7 +6,7 @@ import { sha256Hex } from "../../platform/hash.ts";
 import { Database } from "../../platform/sqlite/database.ts";
 import { checkVersion, type Schema } from "../../platform/sqlite/migrate.ts";
 import { openDatabase } from "../../platform/sqlite/open-database.ts";
-import { inodeOf } from "../write/files.ts";
+import { inodeOf } from "../write/store-files.ts";
 
 const SCHEMA: Schema = {
   name: "revisions",

@@ -1,8 +1,8 @@
 import { EVERY_AGENT } from "../db/memory-filter.ts";
 import type { EngineParts } from "../write/engine-parts.ts";
 import { writeUnfinished } from "../write/write-errors.ts";
-import { closeErasure, idsBeingErased } from "./note.ts";
 import { PLACES } from "./places.ts";
+import { closeErasure, idsBeingErased } from "./purged-ids.ts";
 import { remainsOf } from "./remains.ts";
 
 /**

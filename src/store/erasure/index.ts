@@ -1,10 +1,11 @@
 // Purging a memory from every place that holds it, and keeping its text from coming back.
-export { idsPurgedHere, isErasing, notePurged } from "./note.ts";
+
 export { ownWords } from "./own-words.ts";
 export { Passages } from "./passages.ts";
 export { dreamsQuoting, PLACES, quarantinedCopies } from "./places.ts";
 export { planPurge } from "./purge.ts";
 export { PurgeBlocklist } from "./purge-blocklist.ts";
+export { idsPurgedHere, isErasing, notePurged } from "./purged-ids.ts";
 export { hashesIn, type Remains, remainsOf } from "./remains.ts";
 export { rewriteSessionTexts, sessionTexts } from "./session-texts.ts";
 export { holdersOf, noteTeamPurgesIn, planTeamPurge } from "./team-purge.ts";

@@ -18,13 +18,13 @@ const LEAD_IN_WORDS = 24;
 /** Lower case, but never of another length, so that a place in the result is the same place in the text. */
 const lowerCase = (text: string): string => text.replaceAll("İ", "I").toLowerCase();
 const fold = (text: string): string => lowerCase(oneLine(text));
-const isTelling = (sentence: string): boolean => sentence.length >= SENTENCE_CHARS;
+const isLongEnough = (sentence: string): boolean => sentence.length >= SENTENCE_CHARS;
 
 type Filter = (text: string) => boolean;
 
 /** The sentences by which a text is known again, in one spacing and case. */
 const sentencesWhere = (text: string, counts: Filter): string[] =>
-  text.split(SENTENCE_END).filter(counts).map(fold).filter(isTelling);
+  text.split(SENTENCE_END).filter(counts).map(fold).filter(isLongEnough);
 
 export const sentencesOf = (text: string): string[] => sentencesWhere(text, () => true);
 
@@ -34,7 +34,7 @@ export function blankSentences(text: string, isPurged: (sentence: string) => boo
     const starts = [0, ...[...part.matchAll(WORD_START)].slice(0, LEAD_IN_WORDS).map(({ index }) => index)];
     const start = starts.find((index) => {
       const sentence = fold(part.slice(index));
-      return !/\s/.test(part.charAt(index)) && isTelling(sentence) && isPurged(sentence);
+      return !/\s/.test(part.charAt(index)) && isLongEnough(sentence) && isPurged(sentence);
     });
     return start === undefined ? part : part.slice(0, start) + PURGED_MARK;
   };

@@ -18,10 +18,10 @@ const sentencesIn = ({ title = "", body }: Words): string[] => sentencesOf(`${ti
 /** The keyed hashes that a purge's row carries, by which its text and its source are known again. */
 export function blocklistEntries({ keys }: StoreEngine, traces: Record<Trace, string[]>): string[] {
   const key = keys.obtain(KEY);
-  const bars = (["text", "source", "sentence"] as const).flatMap((trace) =>
+  const entries = (["text", "source", "sentence"] as const).flatMap((trace) =>
     traces[trace].map((value) => entryOf(key, trace, value)),
   );
-  return [...new Set(bars)].slice(0, MOST_ENTRIES);
+  return [...new Set(entries)].slice(0, MOST_ENTRIES);
 }
 
 /** What purges keep out of a store. Where nothing was ever purged, it costs one query. */
@@ -47,7 +47,7 @@ export class PurgeBlocklist {
   }
 
   /** Only what is new to a memory counts, so one that shared the text with a purged memory can still be changed. */
-  bar(next: Words, before: Words | undefined, { bySource }: { bySource: boolean }): boolean {
+  blocks(next: Words, before: Words | undefined, { bySource }: { bySource: boolean }): boolean {
     if (!this.#key) return false;
     const had = new Set(before && sentencesIn(before));
     return (
@@ -58,7 +58,7 @@ export class PurgeBlocklist {
   }
 
   refuse(next: Words, before: Words | undefined, options: { bySource: boolean }): void {
-    if (!this.bar(next, before, options)) return;
+    if (!this.blocks(next, before, options)) return;
     const remedy = "Leave it out. Only the owner can save it again, with `kedge remember`.";
     throw new KedgeError("PURGED", "The owner purged this text, or its source, from the store.", remedy);
   }

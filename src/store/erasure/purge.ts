@@ -9,12 +9,12 @@ import { tryUnseal } from "../memories/restricted.ts";
 import { Scrubber } from "../memories/scrub.ts";
 import { salvageBody } from "../transcripts/body.ts";
 import { planExpiry } from "../transcripts/close.ts";
-import type { TranscriptEntry } from "../transcripts/entries.ts";
+import type { TranscriptEntry } from "../transcripts/transcript-rows.ts";
 import { decodeTurns } from "../transcripts/turns.ts";
 import { secretLikeWords } from "./distinctive.ts";
-import { idsPurgedByTeam } from "./note.ts";
 import { Passages } from "./passages.ts";
 import { blocklistEntries } from "./purge-blocklist.ts";
+import { idsPurgedByTeam } from "./purged-ids.ts";
 import { type Reach, type Remains, remainsOf } from "./remains.ts";
 import { planTeamPurge } from "./team-purge.ts";
 
@@ -83,7 +83,7 @@ function repeats({ passages, revisions }: Remains, episode: Memory): boolean {
 }
 
 /** A merge leaves two memories that say the same, in words that may differ. */
-const standsFor = ({ extra }: Memory, id: string): boolean =>
+const wasMergedFrom = ({ extra }: Memory, id: string): boolean =>
   extra?.merged_from?.some((source) => source.id === id) === true;
 
 /** Reads every revision once, for the other memories that have something of this one. */
@@ -100,7 +100,11 @@ function findRelated({ engine }: MemoryPlan, target: Remains) {
     if (!other || other.id === target.entry.id) return;
     const found = target.passages.foundIn(wordsOf(other));
     const mentionsIt = found.length > 0 || mentions.foundIn(wordsOf(other)).length > 0;
-    if (mentionsIt || standsFor(other, target.entry.id) || target.revisions.some((one) => standsFor(one, other.id)))
+    if (
+      mentionsIt ||
+      wasMergedFrom(other, target.entry.id) ||
+      target.revisions.some((one) => wasMergedFrom(one, other.id))
+    )
       quoted.set(other.id, [...(quoted.get(other.id) ?? []), ...found]);
     if (other.status !== "candidate") everServed.add(other.id);
     else if (derivesFrom(target, other, mentionsIt)) derived.add(other.id);
@@ -150,10 +154,10 @@ export function planPurge(memories: MemoryPlan, id: string, givenReason: string,
   const entries = [...candidates, ...episodes].flatMap((other) => engine.catalog.memoryById(other) ?? []);
   const others = entries.map((entry) => remainsOf(engine, entry));
   // The rest of an episode is not what the owner asked to be rid of, and may be said again.
-  const barred = ({ entry, passages }: Remains): string[] =>
+  const blockedSentences = ({ entry, passages }: Remains): string[] =>
     episodes.includes(entry.id) ? [] : passages.sentences.filter((sentence) => !shared.has(sentence));
-  const seq = addRow(memories, target, reason, barred(target));
-  for (const remains of others) addRow(memories, remains, reason, barred(remains));
+  const seq = addRow(memories, target, reason, blockedSentences(target));
+  for (const remains of others) addRow(memories, remains, reason, blockedSentences(remains));
   const recordings = planTranscriptsOut(memories, target);
   return { seq, purged: [target, ...others], candidates, episodes, keptBy, recordings, redacted: scrub.kinds };
 }

@@ -3,7 +3,7 @@ import { EVERY_AGENT } from "../db/memory-filter.ts";
 import type { StoreEngine } from "../engine.ts";
 import { parseMemory, purgeMarker } from "../memories/memory-file.ts";
 import type { MemoryPlan } from "../memories/memory-plan.ts";
-import { notePurgedByTeam } from "./note.ts";
+import { notePurgedByTeam } from "./purged-ids.ts";
 import { type Remains, remainsOf } from "./remains.ts";
 
 /** Another member's purge erases that one memory. It takes nothing else, and keeps no words out of the store. */

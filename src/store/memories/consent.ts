@@ -1,7 +1,7 @@
 import { ownerOnly } from "../../model/caller.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { randomHex } from "../../platform/hash.ts";
-import { findStoreFile } from "../write/files.ts";
+import { findStoreFile } from "../write/store-files.ts";
 import type { MemoryPlan } from "./memory-plan.ts";
 
 export const consentFile = (event: string): string => `meta/consent/${event}.md`;

@@ -58,7 +58,7 @@ function proposeRevision(memories: MemoryPlan, revised: Memory): Current {
   const source = { origin, agent, session, created_at: memories.plan.now };
   const known = memories
     .withText(body, { keyless: true })
-    .find((twin) => !mustPropose(memories, twin) && twin.memory.extra?.replaced_revs?.includes(rev));
+    .find((duplicate) => !mustPropose(memories, duplicate) && duplicate.memory.extra?.replaced_revs?.includes(rev));
   if (known && Object.keys(changedFields(known.memory, content)).length === 0) return known;
   const replacing = { supersedes: [id], extra: { replaced_revs: [rev] } };
   return memories.create({ ...content, ...source, status: "candidate", ...replacing });
@@ -105,7 +105,14 @@ export function planEdit(memories: MemoryPlan, id: string, { if_hash, imported_f
     );
     return outcomeOf(proposed, firstSeq, scrub.kinds);
   }
-  const isNews = Object.keys(changes).length > 0 || current.withheld || isReleased;
-  const { seq, memory } = isNews ? memories.revise(current, changes) : current;
-  return { id, seq, outcome: isNews ? "updated" : "unchanged", status: memory.status, redacted: scrub.kinds, memory };
+  const needsRevision = Object.keys(changes).length > 0 || current.withheld || isReleased;
+  const { seq, memory } = needsRevision ? memories.revise(current, changes) : current;
+  return {
+    id,
+    seq,
+    outcome: needsRevision ? "updated" : "unchanged",
+    status: memory.status,
+    redacted: scrub.kinds,
+    memory,
+  };
 }

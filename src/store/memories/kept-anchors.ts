@@ -32,7 +32,7 @@ const isSame = (a: Evidence, b: Evidence): boolean => a.kind === b.kind && a.tex
 const nameOf = ({ symbol }: Anchor): string | undefined => symbol?.split(".").at(-1);
 
 /** The new anchor to the same code, which may have moved. */
-function heirOf(old: Anchor, anchors: Anchor[], earlier: Anchor[]): Anchor | undefined {
+function counterpartOf(old: Anchor, anchors: Anchor[], earlier: Anchor[]): Anchor | undefined {
   const unclaimed = anchors.filter((next) => !earlier.some((other) => specOf(other) === specOf(next)));
   const isMoved = (next: Anchor): boolean =>
     old.symbol ? nameOf(next) === nameOf(old) : old.sketch !== undefined && next.hash === old.hash;
@@ -44,26 +44,28 @@ function heirOf(old: Anchor, anchors: Anchor[], earlier: Anchor[]): Anchor | und
 }
 
 /** The old anchor, for as much of its claim as is still made. Undefined if the new anchors can stand for it. */
-function whatStays(old: Anchor, heir: Anchor | undefined, { before, after }: Texts): Anchor | undefined {
-  if (heir && heir.hash === old.hash) return undefined;
+function whatStays(old: Anchor, counterpart: Anchor | undefined, { before, after }: Texts): Anchor | undefined {
+  if (counterpart && counterpart.hash === old.hash) return undefined;
   const names = before.namesOf(old);
-  if (heir?.path !== old.path && after.lacksAny(names, before)) return undefined;
+  if (counterpart?.path !== old.path && after.lacksAny(names, before)) return undefined;
   const { evidence = [], ...place } = old;
   const isAside = (item: Evidence): boolean =>
     evidence.some((other) => isSameTopic(other, item) && after.repeats(before, other, item));
-  const news = (heir?.evidence ?? []).filter((item) => after.states(item) && !before.states(item) && !isAside(item));
-  const standing = evidence.filter(
-    (item) => !after.withdraws(before, old, item) && !news.some((other) => isSameTopic(item, other)),
+  const added = (counterpart?.evidence ?? []).filter(
+    (item) => after.states(item) && !before.states(item) && !isAside(item),
+  );
+  const stillClaimed = evidence.filter(
+    (item) => !after.withdraws(before, old, item) && !added.some((other) => isSameTopic(item, other)),
   );
   const isWithdrawn =
     evidence.length === 0
       ? after.withdraws(before, old)
-      : standing.length < evidence.length &&
-        standing.every((item) => heir?.evidence?.some((other) => isSame(item, other)));
+      : stillClaimed.length < evidence.length &&
+        stillClaimed.every((item) => counterpart?.evidence?.some((other) => isSame(item, other)));
   // To name code that is not there is a claim in itself.
-  if (isWithdrawn && (heir || names.length === 0)) return undefined;
-  const isOwn = heir && nameOf(heir) === nameOf(old) && evidence.length > 0;
-  const all = [...standing, ...(isOwn ? news : [])];
+  if (isWithdrawn && (counterpart || names.length === 0)) return undefined;
+  const isOwn = counterpart && nameOf(counterpart) === nameOf(old) && evidence.length > 0;
+  const all = [...stillClaimed, ...(isOwn ? added : [])];
   return all.length === 0 ? place : { ...old, evidence: all };
 }
 
@@ -79,18 +81,20 @@ export function anchorsAfterEdit(memory: Memory, words: Words, anchors: Anchor[]
   if (earlier.length === 0) return anchors;
   const texts = { before: statementOf(memory), after: statementOf(words) };
   const judged = earlier.map((old) => {
-    const heir = heirOf(old, anchors, earlier);
-    const isRemoved = replacesGiven && !old.auto && !heir;
-    const stays = isRemoved && texts.before.namesOf(old).length === 0 ? undefined : whatStays(old, heir, texts);
-    const isAuto = isRemoved || (heir && replacesGiven ? heir.auto : old.auto);
-    return { old, heir, stays: stays && { ...stays, auto: isAuto || undefined } };
+    const counterpart = counterpartOf(old, anchors, earlier);
+    const isRemoved = replacesGiven && !old.auto && !counterpart;
+    const stays = isRemoved && texts.before.namesOf(old).length === 0 ? undefined : whatStays(old, counterpart, texts);
+    const isAuto = isRemoved || (counterpart && replacesGiven ? counterpart.auto : old.auto);
+    return { old, counterpart, stays: stays && { ...stays, auto: isAuto || undefined } };
   });
   // The best of a group counts, so none of it can stay without the others.
   const kept = judged.filter(
     ({ old: { group }, stays }) =>
       stays && (group === undefined || judged.every((one) => one.stays || one.old.group !== group)),
   );
-  const others = anchors.filter((next) => !kept.some(({ old, heir }) => heir === next && nameOf(next) === nameOf(old)));
+  const others = anchors.filter(
+    (next) => !kept.some(({ old, counterpart }) => counterpart === next && nameOf(next) === nameOf(old)),
+  );
   const firstGroup = Math.max(-1, ...kept.map(({ old }) => old.group ?? -1)) + 1;
   const regrouped = others.map((next) =>
     next.group === undefined ? next : { ...next, group: next.group + firstGroup },
@@ -104,6 +108,6 @@ export function anchorsAfterEdit(memory: Memory, words: Words, anchors: Anchor[]
  */
 export function anchorsOfSuccessor(old: Memory, words: Words, anchors: Anchor[]): Anchor[] {
   const isMended = Math.min(keptShare(old.body, words.body), keptShare(words.body, old.body)) >= MENDED_SHARE;
-  const refutable = old.anchors.filter((anchor) => anchor.evidence || !heirOf(anchor, anchors, old.anchors));
+  const refutable = old.anchors.filter((anchor) => anchor.evidence || !counterpartOf(anchor, anchors, old.anchors));
   return isMended ? anchorsAfterEdit({ ...old, anchors: refutable }, words, anchors, true) : anchors;
 }

@@ -20,7 +20,7 @@ const served = (memory: Memory | undefined): string | undefined =>
   memory?.status === "active" ? instructionOf(memory) : undefined;
 
 /** Whether the caller needs the user's word to change a rule. Capture only ever writes what they typed. */
-const needsUsersWord = ({ agent, origin, mayRetireRules }: Caller): boolean =>
+const needsUsersApproval = ({ agent, origin, mayRetireRules }: Caller): boolean =>
   agent !== undefined && origin !== "captured" && origin !== "team" && !mayRetireRules;
 
 /** Refuses a change to what is served as the user's instruction, by whichever way it comes. Undefined is forgotten. */
@@ -72,7 +72,7 @@ export function outcomeOf({ memory, seq, forgotten }: Current, firstSeq: number,
 }
 
 /** How many memories with one text are looked at. */
-const TWINS = 50;
+const MOST_DUPLICATES = 50;
 
 /** An importer takes the later date for the newer revision, so a clock that was set back must not reverse them. */
 function dateAfter(previous: string, now: string): string {
@@ -87,18 +87,24 @@ export class MemoryPlan {
   readonly caller: Caller;
   readonly scope: Scope;
   readonly actor: string;
-  readonly #marks: Record<string, Json>;
+  readonly #rowFields: Record<string, Json>;
   readonly #blocklist: PurgeBlocklist;
   readonly #restrictedHash: ((body: string) => string) | undefined;
   readonly #planned: Map<string, Current>;
   readonly #idsByKey: Map<string, string>;
   readonly #idsByText: Map<string, string[]>;
 
-  /** `marks` go into every row that it writes. So does the id of the transcript that records the caller's session. */
-  constructor(engine: StoreEngine, plan: Plan, caller: Caller, marks: Record<string, Json> = {}, before?: MemoryPlan) {
+  /** `rowFields` go into every row that it writes. So does the id of the transcript that records the caller's session. */
+  constructor(
+    engine: StoreEngine,
+    plan: Plan,
+    caller: Caller,
+    rowFields: Record<string, Json> = {},
+    before?: MemoryPlan,
+  ) {
     const { agent, session } = caller;
     const recording = agent && session ? engine.catalog.transcripts.ofSession(agent, session) : undefined;
-    this.#marks = recording ? { ...marks, session_id: recording.id } : marks;
+    this.#rowFields = recording ? { ...rowFields, session_id: recording.id } : rowFields;
     this.engine = engine;
     this.plan = plan;
     this.caller = caller;
@@ -112,8 +118,8 @@ export class MemoryPlan {
   }
 
   /** The same plan, carried on by another caller or under other marks. */
-  as(caller: Caller, marks: Record<string, Json> = {}): MemoryPlan {
-    return new MemoryPlan(this.engine, this.plan, caller, marks, this);
+  as(caller: Caller, rowFields: Record<string, Json> = {}): MemoryPlan {
+    return new MemoryPlan(this.engine, this.plan, caller, rowFields, this);
   }
 
   /** The memories of one kind that this plan has written so far, which no search can find yet. */
@@ -143,7 +149,7 @@ export class MemoryPlan {
       textHash: [hash, this.#restrictedHash?.(body) ?? hash],
       hasKey: keyless ? false : undefined,
       ...ACTIVE_FIRST,
-      limit: TWINS,
+      limit: MOST_DUPLICATES,
     });
     const planned = (this.#idsByText.get(hash) ?? []).map((id) => this.byId(id));
     return [...stored.filter(({ id }) => !this.#planned.has(id)).map((entry) => this.#load(entry)), ...planned].filter(
@@ -171,19 +177,19 @@ export class MemoryPlan {
     const updated_at = dateAfter(current.memory.updated_at, this.plan.now);
     const memory = { ...current.memory, ...changes, rev: newRevision(), parents: [rev], updated_at };
     this.#refusePurged(memory, current.memory);
-    if (needsUsersWord(this.caller)) refuseRuleChange(id, current.forgotten ? undefined : current.memory, memory);
+    if (needsUsersApproval(this.caller)) refuseRuleChange(id, current.forgotten ? undefined : current.memory, memory);
     const path = memory.kind === kind ? current.path : memoryPath(memory);
-    if (path !== current.path) this.plan.move(this.actor, current.path, path, { ...this.#marks, id: memory.id });
+    if (path !== current.path) this.plan.move(this.actor, current.path, path, { ...this.#rowFields, id: memory.id });
     return this.#put(memory, path, extra);
   }
 
   forget(id: string, reason: string, extra: Record<string, Json> = {}): number {
     if (this.caller.needsReview) this.#refuseUnreviewed(this.byId(id));
-    if (needsUsersWord(this.caller)) this.#refuseForgettingRule(id);
+    if (needsUsersApproval(this.caller)) this.#refuseForgettingRule(id);
     const planned = this.#planned.get(id);
     if (planned) this.plan.assign(this.#planned, id, { ...planned, forgotten: true });
     const { path } = planned ?? findMemory(this.engine, this.scope, id);
-    return this.plan.tombstone(this.actor, path, reason, { ...this.#marks, ...extra, id });
+    return this.plan.tombstone(this.actor, path, reason, { ...this.#rowFields, ...extra, id });
   }
 
   /** Each act that an agent under review may ask for becomes a proposal before this. Any other stops here. */
@@ -214,7 +220,7 @@ export class MemoryPlan {
       this.actor,
       path,
       renderMemory(stored),
-      { ...this.#marks, ...extra, id, kind, rev },
+      { ...this.#rowFields, ...extra, id, kind, rev },
       stored,
     );
     const current = { memory, path, seq, forgotten: false, withheld: false };
@@ -222,7 +228,7 @@ export class MemoryPlan {
     if (key !== undefined) this.plan.assign(this.#idsByKey, key, id);
     const hash = textHash(body);
     const ids = this.#idsByText.get(hash) ?? [];
-    if (ids.length < TWINS) this.plan.assign(this.#idsByText, hash, [...ids, id]);
+    if (ids.length < MOST_DUPLICATES) this.plan.assign(this.#idsByText, hash, [...ids, id]);
     return current;
   }
 

@@ -7,7 +7,7 @@ import { sha256Hex } from "../../platform/hash.ts";
 import type { MemoryEntry } from "../db/catalog.ts";
 import type { FileEntry } from "../db/file-rows.ts";
 import type { StoreEngine } from "../engine.ts";
-import { IRREGULAR, readStoreFile } from "../write/files.ts";
+import { IRREGULAR, readStoreFile } from "../write/store-files.ts";
 import { readWitness } from "../write/witness.ts";
 import { parseMemory, purgeMarker } from "./memory-file.ts";
 import { isRestricted, unseal } from "./restricted.ts";

@@ -48,19 +48,19 @@ const isAutomatic = ({ caller }: MemoryPlan): boolean => caller.origin === "impo
 
 const isTheTeams = ({ origin, sync_class }: Memory): boolean => origin === "team" && sync_class === "shareable";
 
-function findTwin(memories: MemoryPlan, request: AnchoredRequest): Current | undefined {
+function findDuplicate(memories: MemoryPlan, request: AnchoredRequest): Current | undefined {
   const agent = request.agent ?? memories.actor;
   const { share, title, key, tags, hasGivenAnchors } = request;
   // A twin gains these, and a teammate's would carry them off the machine.
   const hasPrivateLabels = share === undefined ? Boolean(title || key || tags?.length || hasGivenAnchors) : !share;
-  const twins = memories.withText(request.body, { keyless: request.key !== undefined }).filter(({ memory }) => {
+  const duplicates = memories.withText(request.body, { keyless: request.key !== undefined }).filter(({ memory }) => {
     if (hasPrivateLabels && isTheTeams(memory)) return false;
     const isOtherTitle = request.title !== undefined && hasOwnTitle(memory) && memory.title !== request.title;
     return (
       !isOtherTitle && memory.id !== request.supersedes && (memory.audience === "project" || memory.agent === agent)
     );
   });
-  return twins.find((twin) => !isRetired(twin)) ?? (isAutomatic(memories) ? twins[0] : undefined);
+  return duplicates.find((duplicate) => !isRetired(duplicate)) ?? (isAutomatic(memories) ? duplicates[0] : undefined);
 }
 
 export const audienceOf = (kind: Kind, agent: string, origin: Origin): Audience =>
@@ -126,10 +126,10 @@ function anchorsAfterRepeat(memory: Memory, { anchors, hasGivenAnchors }: Anchor
 
 /** A key's new text replaces the old. A twin only gains what it lacked, and stays its first author's. */
 function changesTo(memories: MemoryPlan, { memory }: Current, request: AnchoredRequest): Partial<Memory> {
-  const isTwin = request.key === undefined || request.key !== memory.key;
+  const isDuplicate = request.key === undefined || request.key !== memory.key;
   const supersedes = request.supersedes ? [...new Set([...(memory.supersedes ?? []), request.supersedes])] : undefined;
-  const anchors = isTwin || request.body === memory.body ? anchorsAfterRepeat(memory, request) : request.anchors;
-  if (isTwin) {
+  const anchors = isDuplicate || request.body === memory.body ? anchorsAfterRepeat(memory, request) : request.anchors;
+  if (isDuplicate) {
     const tags = [...new Set([...memory.tags, ...(request.tags ?? [])])];
     if (tags.length > LIMITS.tags) {
       const message = `${memory.id} already holds this text, and "tags" would take it over the limit of ${LIMITS.tags}.`;
@@ -186,8 +186,8 @@ function saveForReview(
   if (isRetired(known) || textHash(body) !== textHash(request.body)) {
     const replaced = isRetired(known) ? old : known;
     const keyless = { ...request, key: undefined, supersedes: replaced?.memory.id };
-    const twin = findTwin(memories, keyless);
-    if (twin) return saveForReview(memories, keyless, twin, replaced);
+    const duplicate = findDuplicate(memories, keyless);
+    if (duplicate) return saveForReview(memories, keyless, duplicate, replaced);
     const { anchors = known.memory.anchors } = revisionOf(memories, known.memory, request);
     return create(memories, { ...keyless, anchors }, replaced?.memory);
   }
@@ -204,8 +204,8 @@ function update(memories: MemoryPlan, known: Current, request: AnchoredRequest):
   };
   const isReleased = memories.caller.origin === "owner" && planSharing(memories, known.memory, request.share);
   // A withheld twin cannot be recalled, so saying "already saved" would be untrue. Revising it restores or refuses.
-  const isNews = Object.keys(changes).length > 0 || known.forgotten || known.withheld || isReleased;
-  const saved = isNews ? memories.revise(known, changes) : known;
+  const needsRevision = Object.keys(changes).length > 0 || known.forgotten || known.withheld || isReleased;
+  const saved = needsRevision ? memories.revise(known, changes) : known;
   const isRuleInWaiting = request.kind === "preference" && awaitsOwner(saved.memory) && !saved.memory.extra?.typed;
   if (memories.caller.origin !== "owner" || !(saved.memory.status === "candidate" || isRuleInWaiting)) return saved;
   // The owner has now said it too, but not that it replaces what an agent wanted it to.
@@ -234,7 +234,7 @@ export function planRemember(memories: MemoryPlan, input: AnchoredRequest): Outc
   }
   const keyed = request.key === undefined ? undefined : byKey(memories, request.key);
   if (keyed && request.supersedes === keyed.memory.id) request.supersedes = undefined;
-  const known = keyed ?? (request.isTyped ? undefined : findTwin(memories, request));
+  const known = keyed ?? (request.isTyped ? undefined : findDuplicate(memories, request));
   if (request.share === false && known && isTheTeams(known.memory)) {
     const remedy = `Use another key. To take it from the team, run \`kedge edit ${known.memory.id} --no-share\`.`;
     throw new KedgeError("CONFLICT", `This would make the team's ${known.memory.id} private.`, remedy);

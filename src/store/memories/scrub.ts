@@ -47,24 +47,24 @@ export function secretsInMemory(redact: Redactor, memory: Memory): string[] {
 }
 
 /** What a scrubber needs. A store has these, and so has a hub. */
-export interface Screen {
+export interface ScrubRules {
   redact: Redactor;
   refuseDenied: Denylist;
   keyedHash(text: string): string;
 }
 
 /** Two names that differ only in their secret must stay two names. */
-export function redactName(screen: Screen, name: string, clean: string = screen.redact(name).text): string {
-  return clean === name.toWellFormed() ? clean : `${clean}~${screen.keyedHash(name).slice(0, 12)}`;
+export function redactName(rules: ScrubRules, name: string, clean: string = rules.redact(name).text): string {
+  return clean === name.toWellFormed() ? clean : `${clean}~${rules.keyedHash(name).slice(0, 12)}`;
 }
 
 /** Holds the fields of one request to the denylist, redacts them, and keeps the kinds of secret that it removed. */
 export class Scrubber {
-  readonly #screen: Screen;
+  readonly #rules: ScrubRules;
   readonly #kinds = new Set<string>();
 
-  constructor(screen: Screen) {
-    this.#screen = screen;
+  constructor(rules: ScrubRules) {
+    this.#rules = rules;
   }
 
   get kinds(): string[] {
@@ -72,7 +72,7 @@ export class Scrubber {
   }
 
   text(value: string): string {
-    this.#screen.refuseDenied(value);
+    this.#rules.refuseDenied(value);
     return this.#redact(value);
   }
 
@@ -83,7 +83,7 @@ export class Scrubber {
 
   body(value: string, labels: (string | undefined)[] = []): string {
     const alone = this.text(value.replace(/\r\n?/g, "\n"));
-    const { text: body, kinds } = redactUnderLabels(this.#screen.redact, alone, labels);
+    const { text: body, kinds } = redactUnderLabels(this.#rules.redact, alone, labels);
     for (const kind of kinds) this.#kinds.add(kind);
     if (!ONLY_MARKERS.test(body)) return body;
     const remedy = "Say where the secret is kept instead of what it is.";
@@ -126,20 +126,20 @@ export class Scrubber {
 
   /** Many names are hashes, so the denylist is not asked. */
   name(value: string): string {
-    return redactName(this.#screen, value, this.#redact(value));
+    return redactName(this.#rules, value, this.#redact(value));
   }
 
   /** For text that goes into a row, which can never be erased, and that means nothing once redacted. */
   refuseSecret(field: string, value: string): string {
     // An agent's name arrives in lower case, which hides an all-capitals key without destroying it.
-    const { kinds } = this.#screen.redact(field === "agent" ? `${value} ${value.toUpperCase()}` : value);
+    const { kinds } = this.#rules.redact(field === "agent" ? `${value} ${value.toUpperCase()}` : value);
     if (kinds.length === 0) return value;
     const message = `"${field}" holds a secret (${kinds.join(", ")}), and would go on the ledger for good.`;
     throw new KedgeError("INVALID_INPUT", message, `Choose another ${field}.`);
   }
 
   #redact(value: string): string {
-    const { text, kinds } = this.#screen.redact(value.toWellFormed());
+    const { text, kinds } = this.#rules.redact(value.toWellFormed());
     for (const kind of kinds) this.#kinds.add(kind);
     return text;
   }

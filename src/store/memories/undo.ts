@@ -3,7 +3,7 @@ import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { shorten } from "../../model/text.ts";
-import { IRREGULAR, readStoreFile } from "../write/files.ts";
+import { IRREGULAR, readStoreFile } from "../write/store-files.ts";
 import { type HistoryEntry, NO_ROW, readHistory } from "./history.ts";
 import type { Current, MemoryPlan } from "./memory-plan.ts";
 import { propose, type Waiting } from "./proposals.ts";
@@ -20,19 +20,19 @@ export interface Undone {
 const OUTSIDE_UNDO = "undo a change that was made outside Kedge";
 
 /** The changes still in force. An undo takes one off, so that repeated undos walk back instead of see-sawing. */
-export function standingIn(history: HistoryEntry[]): HistoryEntry[] {
-  const standing: HistoryEntry[] = [];
+export function stillInForce(history: HistoryEntry[]): HistoryEntry[] {
+  const inForce: HistoryEntry[] = [];
   for (const change of history) {
     if (change.action === "moved" || change.undoes === NO_ROW) continue;
     // Undoing the creation itself counts as a change, so that one undo too many can be taken back.
-    if (change.undoes === undefined || standing.length === 1) standing.push(change);
-    else standing.pop();
+    if (change.undoes === undefined || inForce.length === 1) inForce.push(change);
+    else inForce.pop();
   }
-  return standing;
+  return inForce;
 }
 
-export const standingChanges = ({ engine, scope }: MemoryPlan, id: string): HistoryEntry[] =>
-  standingIn(readHistory(engine, findMemory(engine, scope, id)));
+export const changesInForce = ({ engine, scope }: MemoryPlan, id: string): HistoryEntry[] =>
+  stillInForce(readHistory(engine, findMemory(engine, scope, id)));
 
 /** Optional fields are spelled out, so that one which the earlier revision lacked is removed. */
 const asChanges = ({ key, session, consent, supersedes, superseded_by, extra, ...rest }: Memory): Partial<Memory> => ({
@@ -53,7 +53,7 @@ export function reinstate(memories: MemoryPlan, successor: Memory, kept: string[
   for (const id of successor.supersedes ?? []) {
     const old = memories.find(id);
     if (!old || kept.includes(id) || old.forgotten || old.memory.superseded_by !== successor.id) continue;
-    const last = standingChanges(memories, id).at(-1);
+    const last = changesInForce(memories, id).at(-1);
     memories.revise(old, { status: "active", superseded_by: undefined }, { undoes: last?.seq ?? NO_ROW });
   }
 }
@@ -68,10 +68,10 @@ function retireAgain(memories: MemoryPlan, successor: Memory): void {
 }
 
 function lastChanges(memories: MemoryPlan, id: string) {
-  const standing = standingChanges(memories, id);
-  const [last, before] = standing.toReversed();
+  const inForce = changesInForce(memories, id);
+  const [last, before] = inForce.toReversed();
   if (!last) throw new KedgeError("CONFLICT", `${id} has no change to undo.`, "See `kedge history`.");
-  return { standing, last, before };
+  return { inForce, last, before };
 }
 
 /** For a caller under review. The proposal says what the memory would be afterwards. */
@@ -98,12 +98,13 @@ export function planUndo(memories: MemoryPlan, id: string): Undone {
     return { id, seq: memories.revise(current, {}, { undoes: NO_ROW }).seq, undone: "outside edit" };
   }
 
-  const { standing, last, before } = lastChanges(memories, id);
+  const { inForce, last, before } = lastChanges(memories, id);
   const extra = { undoes: last.seq };
   if (!before || before.action === "forgotten") {
     // What it had superseded when it was forgotten stays so. Undoing its creation had reinstated all of that.
-    const standsOn = before?.undoes === undefined ? standing.slice(0, -1).findLast(({ memory }) => memory) : undefined;
-    reinstate(memories, current.memory, standsOn?.memory?.supersedes ?? []);
+    const lastRevision =
+      before?.undoes === undefined ? inForce.slice(0, -1).findLast(({ memory }) => memory) : undefined;
+    reinstate(memories, current.memory, lastRevision?.memory?.supersedes ?? []);
     return { id, seq: memories.forget(id, "undo", extra), undone: last.action };
   }
   if (!before.memory) {

@@ -15,5 +15,5 @@ export {
   writeSyncNote,
 } from "./membership.ts";
 export { countServed, destinationOf, holdBackRestored, PERSONAL_KINDS, shareableMemories } from "./sharing.ts";
-export { refuseUnlessAuthor, standingOf } from "./team-author.ts";
+export { hubIdentityOf, refuseUnlessAuthor } from "./team-author.ts";
 export { opaqueId, spoolUse } from "./usage-spool.ts";

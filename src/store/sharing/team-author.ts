@@ -32,7 +32,7 @@ function authorshipOf({ storePaths, waitMs }: EngineParts, id: string): Authorsh
 }
 
 /** This store's name and role on its hub. Empty if it is no member. */
-export function standingOf(storePaths: StorePaths): Pick<Membership, "member" | "role"> {
+export function hubIdentityOf(storePaths: StorePaths): Pick<Membership, "member" | "role"> {
   const membership = readMembership(storePaths);
   if (!membership) return {};
   const { member = membership.member, role = membership.role } = readSyncNote(storePaths) ?? {};
@@ -40,7 +40,7 @@ export function standingOf(storePaths: StorePaths): Pick<Membership, "member" | 
 }
 
 export function refuseUnlessAuthor(engine: EngineParts, act: "purge" | "unshare", { id, extra }: Memory): void {
-  const { member, role } = standingOf(engine.storePaths);
+  const { member, role } = hubIdentityOf(engine.storePaths);
   const link = member && role !== "curator" ? authorshipOf(engine, id) : undefined;
   // What is left here of a memory that the hub has erased is no longer the team's.
   if (!link || link.state === "unshare" || link.state === "purge") return;

@@ -6,8 +6,8 @@ import { PRIVATE_FOLDER, syncDirectory, withFile, writeAndSync } from "../../pla
 import { sha256Hex } from "../../platform/hash.ts";
 import { decompress } from "../../platform/zstd.ts";
 import { checkFolder } from "../write/path-checks.ts";
-import type { TranscriptEntry } from "./entries.ts";
 import { readSessionFrames, type SessionFrame } from "./session-frames.ts";
+import type { TranscriptEntry } from "./transcript-rows.ts";
 import { damagedTranscript } from "./turns.ts";
 
 export const packedPath = ({ path }: TranscriptEntry): string => `${path}.zst`;

@@ -7,12 +7,12 @@ import { sha256Hex } from "../../platform/hash.ts";
 import { compress } from "../../platform/zstd.ts";
 import { keyFile } from "../home/keys.ts";
 import type { EngineParts } from "../write/engine-parts.ts";
-import { findStoreFile } from "../write/files.ts";
 import { checkFolder } from "../write/path-checks.ts";
 import type { Plan } from "../write/plan.ts";
+import { findStoreFile } from "../write/store-files.ts";
+import { clearMarker, readMarker, sessionsTemp } from "./active-marker.ts";
 import { type Body, makeFolderOf, packedPath, readBody, salvageBody } from "./body.ts";
-import type { TranscriptEntry } from "./entries.ts";
-import { clearMarker, readMarker, sessionsTemp } from "./marker.ts";
+import type { TranscriptEntry } from "./transcript-rows.ts";
 import { keyName } from "./turns.ts";
 
 interface Closing {

@@ -3,7 +3,7 @@ import type { EngineParts } from "../write/engine-parts.ts";
 import type { Plan } from "../write/plan.ts";
 import { lastUsedMs } from "./body.ts";
 import { planExpiry, settleFiles } from "./close.ts";
-import type { TranscriptEntry } from "./entries.ts";
+import type { TranscriptEntry } from "./transcript-rows.ts";
 
 export const isIdle = (root: string, entry: Pick<TranscriptEntry, "path" | "started_ms">): boolean =>
   Date.now() - lastUsedMs(root, entry) > LIMITS.transcriptIdleMs;

@@ -3,9 +3,9 @@ import { isoTime } from "../../model/dates.ts";
 import { KedgeError } from "../../model/errors.ts";
 import type { TranscriptClass } from "../../model/vocabulary.ts";
 import type { StoreEngine } from "../engine.ts";
-import { findStoreFile } from "../write/files.ts";
 import { checkFolder } from "../write/path-checks.ts";
 import type { Plan } from "../write/plan.ts";
+import { findStoreFile } from "../write/store-files.ts";
 import { keyName } from "./turns.ts";
 
 interface Start {

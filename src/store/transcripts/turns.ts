@@ -7,8 +7,8 @@ import { sha256Hex } from "../../platform/hash.ts";
 import { parseObject } from "../../platform/json-object.ts";
 import { keyFile } from "../home/keys.ts";
 import type { EngineParts } from "../write/engine-parts.ts";
-import type { TranscriptEntry } from "./entries.ts";
 import { encodeSessionFrame, type SessionFrame } from "./session-frames.ts";
+import type { TranscriptEntry } from "./transcript-rows.ts";
 
 export interface Turn {
   turn_seq: number;

@@ -6,7 +6,7 @@ import { LIMITS } from "../../model/limits.ts";
 import { validate } from "../../model/schemas/validate.ts";
 import { decodeStrictly } from "../../platform/text.ts";
 import { isMapping, parseYaml, type YamlFault } from "../../platform/yaml.ts";
-import { findStoreFile, IRREGULAR } from "./files.ts";
+import { findStoreFile, IRREGULAR } from "./store-files.ts";
 
 export const ACL_FILE = "STORE.yaml";
 

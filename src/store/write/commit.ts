@@ -10,9 +10,9 @@ import { extendSamples } from "../audit/chain-samples.ts";
 import { recordCommit } from "../db/replay.ts";
 import { applyToQuarantine } from "../quarantine/quarantine-folder.ts";
 import type { EngineParts } from "./engine-parts.ts";
-import { readStoreFile, setAside } from "./files.ts";
 import { materialise } from "./materialise.ts";
 import type { Plan } from "./plan.ts";
+import { readStoreFile, setAside } from "./store-files.ts";
 import { extendWitness, type Witness, witnessAt, writeWitness } from "./witness.ts";
 import { writeUnfinished } from "./write-errors.ts";
 

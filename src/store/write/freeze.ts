@@ -62,7 +62,7 @@ function keptCauses(storePaths: StorePaths): (Cause & { stamp: string })[] {
 export type FindCauses = (storePaths: StorePaths) => Cause[];
 
 /** A file that has changed may still be broken, so for a caller that cannot look again, every cause stands. */
-export function standingCauses(
+export function currentCauses(
   storePaths: StorePaths,
   findCauses: FindCauses | undefined,
   { keep }: { keep: boolean },

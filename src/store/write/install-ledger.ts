@@ -10,7 +10,7 @@ import { ChainSampler } from "../audit/chain-samples.ts";
 import { damageFault, faultError } from "../audit/inspect-ledger.ts";
 import type { StorePaths } from "../home/store-paths.ts";
 import { askForResync } from "../sharing/membership.ts";
-import { listFiles, setAside } from "./files.ts";
+import { listFiles, setAside } from "./store-files.ts";
 import { type Intent, type SeqRange, type Witness, writeWitness } from "./witness.ts";
 
 const SYNCED_TOGETHER = 10_000;
@@ -40,23 +40,23 @@ function moveIn(root: string, folder: string): void {
 }
 
 /** Can be run again after a kill at any point. The witness that it returns still has to be held against the ledger. */
-export function finishInstall(root: string, arrival: LedgerInstall): Witness {
+export function finishInstall(root: string, install: LedgerInstall): Witness {
   moveIn(root, "");
   rmSync(installingFolder(root), { recursive: true, force: true });
-  return { ...arrival, segments: [] };
+  return { ...install, segments: [] };
 }
 
 /** The tip of a whole chain, with the trail that a witness keeps of it. */
 export function traceLedger(root: string, tick?: () => void): Pick<Witness, "tip" | "trail"> {
-  const trail = new ChainSampler();
+  const sampler = new ChainSampler();
   const { tip, damage } = walkLedger(root, {
     visit({ seq, chain }) {
       tick?.();
-      trail.see(seq, chain);
+      sampler.see(seq, chain);
     },
   });
   if (damage) throw faultError(damageFault(damage));
-  return { tip, trail: trail.finish() };
+  return { tip, trail: sampler.finish() };
 }
 
 async function makeDurable(folder: string): Promise<void> {
@@ -81,20 +81,20 @@ export async function beginInstall(
   const clear = (): void => rmSync(folder, { recursive: true, force: true });
   clear();
   mkdirSync(folder, PRIVATE_FOLDER);
-  let arrival: LedgerInstall;
+  let install: LedgerInstall;
   try {
     await fill(folder);
-    arrival = { ...traceLedger(folder, tick), foreign };
-    publishTip(folder, arrival.tip);
+    install = { ...traceLedger(folder, tick), foreign };
+    publishTip(folder, install.tip);
     await makeDurable(folder);
   } catch (error) {
     clear();
     throw error;
   }
   askForResync(storePaths);
-  const { seq: lastSeq, chain } = arrival.tip;
+  const { seq: lastSeq, chain } = install.tip;
   writeWitness(storePaths.witness, {
     ...witness,
-    intent: { firstSeq: 1, lastSeq, chain, tsNs: "", offset: 0, length: 0, arrival },
+    intent: { firstSeq: 1, lastSeq, chain, tsNs: "", offset: 0, length: 0, arrival: install },
   });
 }

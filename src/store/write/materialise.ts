@@ -3,8 +3,8 @@ import { dirname, join } from "node:path";
 import type { RowDraft } from "../../ledger/row.ts";
 import { CAN_SYNC_FOLDERS, PRIVATE_FILE, PRIVATE_FOLDER, replaceFile } from "../../platform/durable.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import { findStoreFile, IRREGULAR, setAside } from "./files.ts";
 import { obstacleTo } from "./path-checks.ts";
+import { findStoreFile, IRREGULAR, setAside } from "./store-files.ts";
 
 export const memoryTemp = (root: string): string => join(root, "audit", "memory.tmp");
 

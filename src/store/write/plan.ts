@@ -11,10 +11,10 @@ import type { Catalog } from "../db/catalog.ts";
 import type { FileEntry } from "../db/file-rows.ts";
 import { withheldRemedy } from "../quarantine/quarantine.ts";
 import type { QuarantineWork } from "../quarantine/quarantine-folder.ts";
-import { activeTranscript } from "../transcripts/marker.ts";
+import { activeTranscript } from "../transcripts/active-marker.ts";
 import { AccessRules, type AttemptKind } from "./acl.ts";
-import { findStoreFile, IRREGULAR } from "./files.ts";
 import { checkFolder, checkSpelling } from "./path-checks.ts";
+import { findStoreFile, IRREGULAR } from "./store-files.ts";
 import { RecordedRefusal } from "./write-errors.ts";
 
 type Extra = Record<string, Json>;

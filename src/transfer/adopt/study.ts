@@ -1,6 +1,6 @@
 // What another tool's store holds, and what is wrong with it. It only reads.
 
-import { judge } from "../../doctor/examine.ts";
+import { judge } from "../../doctor/judge-invariants.ts";
 import { type Survey, surveyStore } from "../../doctor/survey.ts";
 import { tryParseRow } from "../../ledger/row.ts";
 import { walkLedger } from "../../ledger/walk.ts";
@@ -14,7 +14,7 @@ import {
   AccessRules,
   checkSpelling,
   IRREGULAR,
-  type Screen,
+  type ScrubRules,
   secretsInFile,
   strayNames,
 } from "../../store/maintenance.ts";
@@ -58,7 +58,7 @@ function breachesOf(survey: Survey): AdoptionProblem[] {
 }
 
 /** A row can be neither redacted nor erased, so a ledger that holds a secret cannot be carried on. */
-function secretRows(root: string, { redact }: Screen): AdoptionProblem[] {
+function secretRows(root: string, { redact }: ScrubRules): AdoptionProblem[] {
   const problems: AdoptionProblem[] = [];
   const effect = "Use `kedge import` instead, which takes the memories and leaves the ledger.";
   walkLedger(root, {
@@ -78,7 +78,7 @@ export const notAMemory = (path: string, { message }: KedgeError): AdoptionProbl
 });
 
 /** Counts the files that the ledger explains, and returns the paths of those that become memories. */
-function tallyFiles({ survey, counts, problems }: Study, screen: Screen): Set<string> {
+function tallyFiles({ survey, counts, problems }: Study, screen: ScrubRules): Set<string> {
   const { root, recorded, files } = survey;
   const [access, fingerprint] = [new AccessRules(root), fingerprintOf(root)];
   const memories = new Set<string>();
@@ -104,7 +104,7 @@ function tallyFiles({ survey, counts, problems }: Study, screen: Screen): Set<st
   return memories;
 }
 
-export function study(source: StorePaths, screen: Screen): Study {
+export function study(source: StorePaths, screen: ScrubRules): Study {
   const snapshot = snapshotOf(source.root);
   const survey = surveyStore(source);
   const counts = { memories: 0, forgotten: 0, purged: 0, other_files: 0, transcripts: 0, secrets: 0 };

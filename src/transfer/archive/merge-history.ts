@@ -100,7 +100,7 @@ export class HistoryMerger {
     const content = this.#archive.engine.contentOf(hash, path);
     const memory = content && parseMemory(content);
     // An earlier revision whose text is lost, or was purged here, keeps only its place in the history.
-    if (!content || (memory && this.#blocklist.bar(memory, before, { bySource: false }))) {
+    if (!content || (memory && this.#blocklist.blocks(memory, before, { bySource: false }))) {
       return this.#plan.record({ actor, op: "put", path, content_sha256: hash, extra });
     }
     return this.#plan.put(actor, path, content, extra, memory);

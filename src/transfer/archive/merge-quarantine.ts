@@ -4,8 +4,8 @@ import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { PRIVATE_FOLDER, replaceFile } from "../../platform/durable.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import { safeName } from "../../review/changes.ts";
-import { isMemoryName, MEMORIES } from "../../review/page.ts";
+import { isMemoryName, MEMORIES } from "../../review/file-pages.ts";
+import { safeName } from "../../review/outside-changes.ts";
 import { capturedPath, checkFolder, type Plan, type StoreEngine } from "../../store/index.ts";
 import {
   type FileEntry,

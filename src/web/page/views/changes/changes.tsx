@@ -1,7 +1,7 @@
 import { useEffect } from "preact/hooks";
 import { LIMITS } from "../../../../model/limits.ts";
 import { MEMORY_ID } from "../../../../model/vocabulary.ts";
-import type { OutsideChange } from "../../../../review/changes.ts";
+import type { OutsideChange } from "../../../../review/outside-changes.ts";
 import type { Resolved } from "../../../../review/resolve.ts";
 import { type KeptRow, useKeptRows } from "../../held.ts";
 import { useMessages } from "../../messages/language.ts";

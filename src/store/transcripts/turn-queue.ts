@@ -7,7 +7,7 @@ import type { NewTurn } from "./turns.ts";
 // Turns of hooked sessions wait in the state database until the store takes them. They are encrypted there,
 // because they may be restricted, and a deleted row lingers in a database's file.
 
-interface Speaker {
+interface ClientSession {
   agent: string;
   session: string;
 }
@@ -26,7 +26,7 @@ const sealed = (key: Buffer, turn: NewTurn): Buffer => encrypt(key, Buffer.from(
 export function enqueueTurns(
   storePaths: StorePaths,
   state: Database,
-  { agent, session }: Speaker,
+  { agent, session }: ClientSession,
   turns: NewTurn[],
 ): void {
   if (turns.length === 0) return;
@@ -36,13 +36,14 @@ export function enqueueTurns(
   }
 }
 
-export const speakersWaiting = (state: Database): Speaker[] => state.all("SELECT DISTINCT agent, session FROM turns");
+export const sessionsWithQueuedTurns = (state: Database): ClientSession[] =>
+  state.all("SELECT DISTINCT agent, session FROM turns");
 
 /** The oldest first. A negative `limit` is none. */
 export function queuedTurns(
   storePaths: StorePaths,
   state: Database,
-  { agent, session }: Speaker,
+  { agent, session }: ClientSession,
   limit: number,
 ): QueuedTurn[] {
   const sql = `SELECT rowid AS row, sealed, transcript, turn_seq FROM turns
@@ -67,8 +68,8 @@ export function dequeueTurns(state: Database, turns: QueuedTurn[]): void {
 }
 
 export function blankQueuedTurns(storePaths: StorePaths, state: Database, blank: (text: string) => string): void {
-  for (const { row, turn } of speakersWaiting(state).flatMap((speaker) =>
-    queuedTurns(storePaths, state, speaker, -1),
+  for (const { row, turn } of sessionsWithQueuedTurns(state).flatMap((clientSession) =>
+    queuedTurns(storePaths, state, clientSession, -1),
   )) {
     const clean = turn && sealed(queueKey(storePaths), { ...turn, content: blank(turn.content) });
     if (clean) state.run("UPDATE turns SET sealed = ? WHERE rowid = ?", clean, row);

@@ -30,7 +30,11 @@ function reasonFor(found: Found, recorded: KnownFile | undefined, isLinked: bool
 }
 
 /** Compares one path with what the ledger says of it. Only content counts: a time is easily set. */
-export function examine(engine: StoreEngine, path: string, entry: KnownFile | undefined): Finding | undefined {
+export function compareWithLedger(
+  engine: StoreEngine,
+  path: string,
+  entry: KnownFile | undefined,
+): Finding | undefined {
   const { root } = engine.storePaths;
   const found = readStoreFile(root, path);
   const hash = found && found !== IRREGULAR ? sha256Hex(found) : null;

@@ -77,12 +77,12 @@ export function readPage({ storePaths, catalog }: StoreEngine, range: Range): Pa
   const until = recorded[limit]?.path ?? LAST;
   const unavailable: UnavailableFile[] = [];
   const all = new Map<string, KnownFile | undefined>(recorded.map((entry) => [entry.path, entry]));
-  const strangers = memoryFilesIn(storePaths.root, range, until, unavailable).filter((path) => !all.has(path));
-  for (const path of strangers) {
+  const unrecorded = memoryFilesIn(storePaths.root, range, until, unavailable).filter((path) => !all.has(path));
+  for (const path of unrecorded) {
     if (path.includes("\ufffd")) unavailable.push({ path, reason: "Its name is not UTF-8. Rename it." });
     else all.set(path, undefined);
   }
-  const files = (strangers.length > 0 ? [...all].sort(([a], [b]) => (a < b ? -1 : 1)) : [...all]).slice(0, limit);
+  const files = (unrecorded.length > 0 ? [...all].sort(([a], [b]) => (a < b ? -1 : 1)) : [...all]).slice(0, limit);
   const last = all.size > limit ? files.at(-1)?.[0] : undefined;
   return { files, unavailable: unavailable.filter(({ path }) => last === undefined || path <= last), last };
 }

@@ -7,7 +7,11 @@ import { leaseRefusal } from "../write/lock.ts";
 import { readWitness } from "../write/witness.ts";
 
 /** Runs a check that only reads. Writers are held up only if one got in the way, since a write in progress looks like damage. */
-export async function lookAtRest<Seen>(storePaths: StorePaths, waitMs: number, look: () => Seen): Promise<Seen> {
+export async function checkBetweenWrites<Seen>(
+  storePaths: StorePaths,
+  waitMs: number,
+  look: () => Seen,
+): Promise<Seen> {
   const progress = () => JSON.stringify([readWitness(storePaths.witness), stampSegments(storePaths.root)]);
   const before = progress();
   const wasLeased = leaseRefusal(storePaths.root) !== undefined;

@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { replaceFile } from "../../platform/durable.ts";
-import { findStoreFile } from "../write/files.ts";
 import { obstacleTo } from "../write/path-checks.ts";
-import type { TranscriptEntry, TranscriptRows } from "./entries.ts";
+import { findStoreFile } from "../write/store-files.ts";
+import type { TranscriptEntry, TranscriptRows } from "./transcript-rows.ts";
 
 export const MARKER = "sessions/.active";
 

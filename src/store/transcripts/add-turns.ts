@@ -3,7 +3,7 @@ import { LIMITS } from "../../model/limits.ts";
 import type { StoreEngine } from "../engine.ts";
 import type { Plan } from "../write/plan.ts";
 import { appendToBody, readBody, sizeOfBody } from "./body.ts";
-import type { TranscriptEntry } from "./entries.ts";
+import type { TranscriptEntry } from "./transcript-rows.ts";
 import { damagedTranscript, encodeTurn, keyOf, type NewTurn } from "./turns.ts";
 
 /** How many whole turns an open transcript has, and where they end. */
