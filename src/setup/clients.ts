@@ -13,27 +13,10 @@ import {
 } from "../clients/shared/settings/client-setup.ts";
 import { KedgeError } from "../model/errors.ts";
 import { readIfPresent } from "../platform/durable.ts";
-import { isOnPath, removeFolderIfEmpty } from "./disk.ts";
+import { isOnPath, removeFolderIfEmpty, versionOf } from "./disk.ts";
 import { editLiveFile } from "./edit-live-file.ts";
 import { addReceipts, discardReceipts, readReceipts } from "./receipts.ts";
 import { inspectFile, mayHoldEntries, planAddition, planRemoval, type SettingsFile } from "./settings-file.ts";
-
-// Entries go on starting what `init` recorded, after the user has installed another Kedge.
-
-/** A script is in its package's `dist`. */
-function versionOf(script: string): string | undefined {
-  const manifest = readIfPresent(join(script, "..", "..", "package.json"));
-  return /"version":\s*"([\w.+-]+)"/.exec(manifest?.toString() ?? "")?.[1];
-}
-
-/** The copies of Kedge that entries start, and that are of another version than this one. `launched` alternates Node and script. */
-function otherVersions(launched: string[], launcher: Launcher): { script: string; version: string }[] {
-  const scripts = new Set(launched.filter((script, index) => index % 2 === 1 && script !== launcher.script));
-  return [...scripts].flatMap((script) => {
-    const version = versionOf(script);
-    return version && version !== versionOf(launcher.script) ? { script, version } : [];
-  });
-}
 
 export type { Launcher, SetupContext } from "../clients/shared/settings/client-setup.ts";
 
@@ -130,6 +113,24 @@ export function inspectClients(context: SetupContext): ClientReport[] {
 
 export function pendingNotes(step: PendingStep | undefined): string[] {
   return step ? [`${step.message} ${step.remedy}`] : [];
+}
+
+/** The version of the Kedge package whose `dist` holds this script. */
+function packageVersionOf(script: string): string | undefined {
+  const manifest = readIfPresent(join(script, "..", "..", "package.json"));
+  return /"version":\s*"([\w.+-]+)"/.exec(manifest?.toString() ?? "")?.[1];
+}
+
+/**
+ * The copies of Kedge of another version that entries start: an entry keeps what `init` recorded, also after the user
+ * has installed another Kedge. `launched` alternates Node and script.
+ */
+function otherVersions(launched: string[], launcher: Launcher): { script: string; version: string }[] {
+  const scripts = new Set(launched.filter((script, index) => index % 2 === 1 && script !== launcher.script));
+  return [...scripts].flatMap((script) => {
+    const version = packageVersionOf(script);
+    return version && version !== packageVersionOf(launcher.script) ? { script, version } : [];
+  });
 }
 
 function reportOn(file: SettingsFile, { launcher }: SetupContext): Omit<ClientReport, "name"> {
