@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// The `kedge` command. Each door is its own bundle, so that a hook pays for no other.
+// The `kedge` command. Hooks, the CLI and each server are separate bundles, so that a hook loads only its own code.
 import { writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";

@@ -7,7 +7,7 @@ import type { AgentShell, Env } from "./shared/profile.ts";
 /** Agents that Kedge has no hooks for, but must not take for the owner. */
 const OTHER_AGENTS = { copilot: { shell: { marks: ["COPILOT_CLI", "COPILOT_AGENT"] } } };
 
-/** The likeliest first. */
+/** How each known agent marks its shell, the likeliest first. */
 const SHELLS = Object.entries<{ shell: AgentShell }>({ ...PROFILES, ...OTHER_AGENTS })
   .map(([agent, { shell }]) => ({ agent, isImitated: false, ...shell }))
   .sort((a, b) => Number(a.isImitated) - Number(b.isImitated));

@@ -1,3 +1,4 @@
+// Decides when a hook should start `kedge refresh` in the background, and starts it.
 import { createRequire } from "node:module";
 import { DAY_MS } from "../model/dates.ts";
 import { systemCode } from "../model/errors.ts";
@@ -24,7 +25,7 @@ export function isRefreshDue(stamp: Stamp | undefined, project: Project, setting
   return !isCurrent(stamp, markOf(project, settings)) || Math.abs(Date.now() - stamp.finished_ms) >= DAY_MS;
 }
 
-/** Whether more may lack a vector than a recall would make good. Counting them would take a hook too long. */
+/** Whether more memories may lack a vector than a recall would embed. Counting them would take a hook too long. */
 export function isEmbeddingDue(stamp: Stamp | undefined, { storePaths, catalog }: StoreEngine): boolean {
   const installed_ms = installedMs(storePaths.home);
   if (installed_ms === undefined) return false;
@@ -41,7 +42,7 @@ export function isSyncDue({ storePaths, catalog }: StoreEngine): boolean {
 
 function isAlive(pid: number): boolean {
   try {
-    // In a container with no init process, one that has ended stays on as a zombie.
+    // In a container with no init process, a process that has ended stays on as a zombie.
     return process.kill(pid, 0) && !readIfPresent(`/proc/${pid}/stat`)?.includes(") Z ");
   } catch {
     return false;
@@ -60,9 +61,9 @@ export function launchRefresh({ home, root, project, env }: HookCall, storePaths
   if (last && mustWait(last)) return;
   const note = { pid: process.pid, at_ms: Date.now(), tries: (last?.tries ?? 0) + 1 };
   try {
-    // First, because where this cannot be written, a refresh could save nothing either.
+    // The note is written first: where it cannot be, a refresh could save nothing either.
     writeLaunchNote(storePaths, note);
-    // There the supervised child does the work, and the note is what wakes it.
+    // Under `kedge run` the supervised child does the work, and the note is what wakes it.
     if (isRunner(storePaths)) return;
     // Loaded here, because most hooks never need it and it takes milliseconds.
     const { spawn }: typeof import("node:child_process") = createRequire(import.meta.url)("node:child_process");

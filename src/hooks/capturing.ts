@@ -10,7 +10,9 @@ import { isRunner } from "../store/sharing/index.ts";
 import { flushQuietly } from "../sync/quiet-flush.ts";
 import type { HookCall } from "./gate.ts";
 
-/** Work stops being begun after this. A stop hook has five seconds, and some clients give a session's end only one. */
+/**
+ * No new work is begun after this long. A stop hook has five seconds, and some clients give a session's end only one.
+ */
 const WORK_MS = { "turn-end": 2500, "session-end": 500 };
 const RULES_MS = 1000;
 

@@ -1,7 +1,7 @@
-// Hooks are installed for every repository, so this decides as cheaply as it can which stores have anything to do.
+// Decides which stores a hook call concerns. Hooks are installed for every repository, so this must be cheap.
 
 import { join, resolve } from "node:path";
-import type { Hooked } from "../capture/sessions/track.ts";
+import type { HookSource } from "../capture/sessions/track.ts";
 import { CLIENT_HOOKS } from "../clients/hooks.ts";
 import { partFor } from "../clients/names.ts";
 import { PROFILES } from "../clients/profiles.ts";
@@ -13,7 +13,7 @@ import type { HookInput } from "./input.ts";
 import { markSession } from "./off.ts";
 
 /** A hook call, for one project where Kedge is on. */
-export interface HookCall extends Hooked, HookInput {
+export interface HookCall extends HookSource, HookInput {
   root: string;
   /** The session began outside this project. */
   isVisitor?: boolean;

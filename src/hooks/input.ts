@@ -21,7 +21,7 @@ export interface HookInput {
   named: string | undefined;
   /** What the client sent, or why that could not be read. */
   payload: Payload | string;
-  /** What it says has happened, unless that is the use of a tool or cannot be read. */
+  /** The event in the payload, unless that is the use of a tool or cannot be read. */
   event: HookEvent | undefined;
   /** True if what `init` recorded would not start, and the `kedge` on PATH runs in its place. */
   isStandIn: boolean;
@@ -90,7 +90,7 @@ function eventIn(client: string, payload: Payload | string, env: NodeJS.ProcessE
   try {
     return partFor(CLIENT_HOOKS, client)?.parse(payload, env);
   } catch {
-    // Where Kedge is on, the hook reads it again and reports this.
+    // Where Kedge is on, the hook parses the payload again and reports the error.
     return undefined;
   }
 }

@@ -1,4 +1,4 @@
-// A bundle of its own, because the code of capture would double what every other hook has to load.
+// The entry of the bundle for hooks that capture. Capture's code would double what every other hook has to load.
 
 import * as capturing from "./capturing.ts";
 import type { HookCall } from "./gate.ts";

@@ -125,11 +125,12 @@ async function handle(
       track(engine, state, call, event, hooks.isJournalled);
       return "idle";
     }
-    // A visitor's rules wait for the end of their turn, which shows what repository they are for.
+    // In a session that began in another project, rules wait for the turn's end, which shows what repository they are
+    // for.
     const typed = call.isVisitor ? undefined : typingAt({ engine, state }, call, hooks, event);
     const hasRules = typed !== undefined && typed.typing.rules.length > 0;
     if (hasRules && !capture) return "needs capture";
-    const hear = async (known: Database): Promise<Context> => {
+    const recordAndRespond = async (known: Database): Promise<Context> => {
       const open = { engine, state: known };
       const record = (): SaveRequest | undefined => {
         track(engine, known, call, event, hooks.isJournalled);
@@ -139,12 +140,12 @@ async function handle(
       if (hasRules) await capture?.keepRules(open);
       return contextFor(open, call, hooks, event, request);
     };
-    const context = await hear(state).catch((error) => {
+    const context = await recordAndRespond(state).catch((error) => {
       // The state may open on a disk that has no room to note anything in it.
       if (!isUnwritable(toKedgeError(error).cause)) throw error;
       state?.close();
       state = copyOfState(storePaths);
-      return hear(state);
+      return recordAndRespond(state);
     });
     const hasAnswered = answer(call, hooks, event, context, call.isStandIn ? STAND_IN_WARNING : undefined);
     if (isRecorded(engine, call, event)) await beginRecording(engine, { agent: hooks.name, session: event.session });
@@ -164,7 +165,7 @@ function logOf(storePaths: StorePaths): Log {
   }
 }
 
-/** Counted, or a client that changed its payloads would look merely idle. */
+/** The call's event. A payload that cannot be read is counted, or a client that changed its format would look idle. */
 function eventOf(storePaths: StorePaths, hooks: ClientHooks, { payload, env }: HookCall): HookEvent | undefined {
   try {
     if (typeof payload === "string") throw new KedgeError("INVALID_INPUT", `It was skipped: ${payload}.`, "");

@@ -1,3 +1,4 @@
+// Words the results of Kedge's MCP tools for a model, within the size of one reply.
 import type { WithCanon } from "../api/memories/canon.ts";
 import type { Forgotten } from "../api/memories/forget.ts";
 import type { Recalled } from "../api/memories/recall.ts";

@@ -1,3 +1,4 @@
+// The MCP server of `kedge mcp`: works out the project, agent and session, and serves Kedge's tools over stdio.
 import { PassThrough } from "node:stream";
 import { parseArgs } from "node:util";
 import { McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
@@ -24,7 +25,7 @@ function advertise({ input }: Tool): StandardSchemaWithJSON {
   const { $schema: _dialect, ...schema } = z.toJSONSchema(input, {
     io: "input",
     override({ jsonSchema }) {
-      // A model pays for every character of this, in every request.
+      // A model pays for every character of a schema, in every request.
       for (const detail of ["pattern", "maxLength", "maxItems"]) delete jsonSchema[detail];
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
     },

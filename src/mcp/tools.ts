@@ -1,3 +1,4 @@
+// The six tools that Kedge offers a model over MCP, each with its description, input schema and call to the store.
 import * as z from "zod";
 import type { Store } from "../api/store.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -35,7 +36,7 @@ function tool<Input extends z.ZodObject>(
 const remember = rememberSchema.shape;
 const recall = recallSchema.shape;
 
-/** Identity, time and sharing are missing on purpose: they are the door's and the owner's, not a model's. */
+/** No tool takes an identity, a time or a sharing option: the server and the owner decide those, not a model. */
 export const TOOLS: Tool[] = [
   tool(
     {

@@ -1,3 +1,4 @@
+// Runs a recall: exact ids and keys first, then ranked matches, in rounds that search ever wider.
 import type { Database } from "../platform/sqlite/database.ts";
 import type { MemoryEntry, MemoryFilter, Scope, StoreEngine } from "../store/index.ts";
 import { type Ranked, scoreWords } from "./rank/bm25.ts";
@@ -22,7 +23,7 @@ export interface Match {
 }
 
 /** What ranks a match besides its words. */
-interface Beyond extends RankingContext {
+interface ExtraSignals extends RankingContext {
   meaning?: Meaning | undefined;
 }
 
@@ -41,7 +42,7 @@ function score(
   query: Question,
   scope: Scope,
   effort: Effort,
-  { meaning, ...rankingContext }: Beyond,
+  { meaning, ...rankingContext }: ExtraSignals,
 ): { scored: Scored[]; isAll: boolean } {
   const { ranked, isAll } = rank(db, query, scope, effort);
   const close = new Set(meaning?.close.slice(0, effort.candidates / 2));
@@ -64,7 +65,7 @@ export function* search(
   text: string,
   query: Question,
   scope: Scope,
-  beyond: Beyond,
+  signals: ExtraSignals,
 ): Generator<Match> {
   const seen = new Set<number>();
   function* unseen(why: Ranking, filter: MemoryFilter): Generator<Match> {
@@ -78,7 +79,7 @@ export function* search(
   const name = text.trim();
   yield* unseen(NAMED, { idOrKey: name });
   for (let effort = FIRST_EFFORT, isDone = false; !isDone; ) {
-    const { scored, isAll } = score(catalog.db, query, scope, effort, beyond);
+    const { scored, isAll } = score(catalog.db, query, scope, effort, signals);
     for (const { doc, why } of scored) if (!seen.has(doc)) yield* unseen(why, { doc });
     effort = { candidates: effort.candidates * WIDENING, postings: effort.postings * WIDENING };
     isDone = isAll;

@@ -25,7 +25,7 @@ export function checkWritable(path: string): void {
 
 export const sleep = (ms: number): void => void Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 
-/** Changes with every write that a clock tick or a size can tell. */
+/** A token for the file's state, which changes with every write that a clock tick or a size can tell. */
 export function versionOf(path: string): string | undefined {
   const stats = fs.existsSync(path) ? fs.statSync(path, { throwIfNoEntry: false, bigint: true }) : undefined;
   return stats && `${stats.ino} ${stats.size} ${stats.mtimeNs}`;

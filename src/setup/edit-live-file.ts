@@ -5,11 +5,10 @@ import { ifPresent } from "../platform/durable.ts";
 import { replaceIfUnchanged, sleep, versionOf } from "./disk.ts";
 import type { Change, SettingsFile } from "./settings-file.ts";
 
-// The lock that a client takes around each rewrite of a settings file with `hasLock`: a folder named after the file.
-
-/** Claude Code takes a lock of this age for a dead process's. */
+/** Claude Code treats a lock of this age as a dead process's. */
 const STALE_LOCK_MS = 10_000;
 
+/** The lock that a client takes around each rewrite of a file with `hasLock`: a folder named after the file. */
 const lockFolderOf = (path: string): string => `${path}.lock`;
 
 /** Returns how to release the lock, or undefined if another process holds it. `path` keeps its links. */

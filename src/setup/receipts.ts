@@ -17,7 +17,7 @@ const Receipt = z.object({
 export type Receipt = z.infer<typeof Receipt>;
 
 /** By the path of the settings file. */
-export type Receipts = Record<string, Receipt>;
+type Receipts = Record<string, Receipt>;
 
 export const receiptsFile = (kedgeHome: string) => join(kedgeHome, "setup.json");
 

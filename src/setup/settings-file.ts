@@ -17,7 +17,7 @@ export interface SettingsFile {
   path: string;
   editor: SettingsEditor;
   hasLock?: boolean;
-  /** As it was when the command first looked. Another version means that its client is running. */
+  /** The file's version when the command first looked. Another version means that its client is running. */
   version: string | undefined;
   receipt: Receipt | undefined;
 }
@@ -32,7 +32,7 @@ export interface Change {
   text: string | undefined;
 }
 
-export interface Addition extends Change {
+interface Addition extends Change {
   text: string;
   receipt: Receipt;
 }

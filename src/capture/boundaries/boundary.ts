@@ -22,7 +22,7 @@ export interface Boundary {
   startSide: Side | undefined;
   sideOf(path: string): Side | undefined;
   /** In a folder of the user's that is no project, and is not on the way to this one. */
-  isAside(path: string): boolean;
+  isInPlainFolder(path: string): boolean;
   wasOff(event: SessionEvent): boolean;
   /** Hooks are following the session, and may have saved part of a turn before it was known whose it is. */
   isLive: boolean;
@@ -33,11 +33,11 @@ interface Imported {
   userHome: string;
   /** The time of events that have none. */
   written: string;
-  /** It began outside the project, and was found by a search. */
+  /** The session began outside the project, and was found by a search. */
   isFound: boolean;
-  /** The folder that it began in is to stand for the project. */
-  standsIn: boolean;
-  /** One for all the session logs. */
+  /** Treat the folder that the session began in as this project. */
+  isTakenAsProject: boolean;
+  /** Shared by all the session logs of one import, so that each marked session is read once. */
   isCopy: CopyCheck;
 }
 
@@ -55,7 +55,7 @@ export function boundaryOf(
   // Hooks use a store that was named directly for whatever the session does.
   const takesAll = !imported && existsSync(session.top) && own?.pointer?.store !== store;
   // The project may have moved since, or the session log come from another machine.
-  const isStartOwn = imported?.standsIn || (!imported?.isFound && !existsSync(start));
+  const isStartOwn = imported?.isTakenAsProject || (!imported?.isFound && !existsSync(start));
   const isOwn = ({ pointer, git }: Project): boolean =>
     pointer
       ? [store, own?.pointer?.store].includes(pointer.store)
@@ -66,12 +66,12 @@ export function boundaryOf(
     if (isStartOwn && isWithin([start], path) && project?.top === repositories.of(start)?.top) return "own";
     return project && isOwn(project) ? "own" : repositories.workedIn(path) && "other";
   };
-  const isAside = (path: string): boolean =>
+  const isInPlainFolder = (path: string): boolean =>
     !sideOf(path) && !isWithin([path], session.top) && repositories.isInPlainFolder(path);
   const marked = [storePaths.home, storePaths.state].flatMap((folder) => readOffMarks(folder, session)?.ranges ?? []);
   const times = [...((!takesAll && own?.pointer?.off) || []), ...capturePauses(storePaths)];
   const isCopy = imported?.isCopy ?? offPromptCheck(storePaths, session.agent);
-  // A copy is older than its file, so the marks of other sessions are not looked at for every turn.
+  // A prompt that a fork copied is older than its file, so newer prompts need no look at other sessions' marks.
   const madeMs = () => statSync(session.transcript, { throwIfNoEntry: false })?.birthtimeMs ?? 0;
   const mayBeCopy = ({ type, at = "" }: SessionEvent): boolean =>
     type === "prompt" && (!session.progress || (parseTime(at) ?? Infinity) < madeMs());
@@ -79,5 +79,5 @@ export function boundaryOf(
     isInRanges(marked, event.position) ||
     (times.length > 0 && isInRanges(times, parseTime(event.at ?? imported?.written ?? ""))) ||
     (mayBeCopy(event) && isCopy(event));
-  return { userHome, start, startSide: sideOf(start), sideOf, isAside, wasOff, isLive: !imported };
+  return { userHome, start, startSide: sideOf(start), sideOf, isInPlainFolder, wasOff, isLive: !imported };
 }

@@ -1,4 +1,5 @@
-// A forked session starts with copies of its parent's turns, times and all, under an id that was never marked.
+// Finds the turns that a forked session has copied from a parent in which Kedge was off. The copies keep their times,
+// but have a session id that was never marked.
 
 import { partFor } from "../../clients/names.ts";
 import { SESSION_LOGS } from "../../clients/session-logs.ts";
@@ -30,7 +31,7 @@ function addOffPrompts(keys: Set<string>, agent: string, { ranges, source }: Off
   }
 }
 
-/** Tells whether a prompt was typed in any session of this client with Kedge off. It reads only those that it must. */
+/** Tells whether a prompt was typed in any session of this client with Kedge off. Logs are read lazily. */
 export function offPromptCheck(storePaths: StorePaths, agent: string): CopyCheck {
   const keys = new Set<string>();
   let unread: ReturnType<typeof markedSessions> | undefined;

@@ -1,5 +1,5 @@
 // Which parts of a session's log were written while Kedge was off. They are positions, and hold no text.
-// Those of `KEDGE=off` are kept in Kedge's home, and those of one project in its store's state folder.
+// The marks for `KEDGE=off` are kept in Kedge's home, and one project's in its store's state folder.
 
 import { mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -49,7 +49,7 @@ export function markedSessions(folder: string, agent: string): { ms: number; rea
     .map((file) => ({ ms: statSync(file).mtimeMs, read: () => marksIn(file) }));
 }
 
-/** Not synced, as the session log is not: a hook with Kedge off must cost next to nothing. */
+/** The file is not synced to disk, and nor is the session log: a hook with Kedge off must cost next to nothing. */
 export function writeOffMarks(folder: string, id: SessionId, marks: OffMarks): void {
   const file = sessionFile(statePath({ state: folder }, "off"), id);
   mkdirSync(dirname(file), PRIVATE_FOLDER);

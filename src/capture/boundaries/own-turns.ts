@@ -1,17 +1,17 @@
-// Leaves a store only what is its own of a session: not what was done in another repository, or with Kedge off.
+// Filters a session's events for one store, leaving out turns that worked in another repository or with Kedge off.
 import { type SessionEvent, startsTurn } from "../../model/session-event.ts";
 import { isOutside } from "../extract/outside-tools.ts";
 import type { Boundary, Side } from "./boundary.ts";
 import { foundAt, type Place, placesOf } from "./places.ts";
 
-/** Where the turn in hand has been so far. It is kept between two reads, so it holds no path. */
+/** Where the current turn has been so far. It is kept between two reads, so it holds no path. */
 export interface TurnPlaces extends Record<Place["act"], Side[]> {
   /** Where the session was at the prompt, and where it is now. */
   typed: Side | undefined;
   cwd: Side | undefined;
   /** The turn before worked in another repository, and the session has not moved since. */
   followsOther?: boolean;
-  /** It has edited or been in a folder that is no project. That decides only a turn that did nothing in any. */
+  /** The turn has edited or been in a folder that is no project. This counts only if it did nothing in any project. */
   wentAside?: boolean;
   wasOff?: boolean;
 }
@@ -52,7 +52,7 @@ function follow(turn: TurnPlaces, event: SessionEvent, boundary: Boundary): Side
   if (event.type === "prompt" || event.type === "reply") turn.cwd = folderSide(event, boundary);
   const places = placesOf(event, boundary.start, boundary.userHome);
   const visited = [event.cwd, ...places.flatMap(({ act, paths, folder }) => (act === "edited" ? paths : folder))];
-  turn.wentAside ||= visited.some((path) => path && boundary.isAside(path));
+  turn.wentAside ||= visited.some((path) => path && boundary.isInPlainFolder(path));
   return places.flatMap((place) => {
     const sides = foundAt(place, boundary.sideOf);
     turn[place.act] = [...new Set([...turn[place.act], ...sides])];
@@ -64,7 +64,7 @@ function follow(turn: TurnPlaces, event: SessionEvent, boundary: Boundary): Side
 const folderSide = ({ cwd }: SessionEvent, { sideOf, startSide }: Boundary): Side | undefined =>
   (cwd ? sideOf(cwd) : undefined) ?? startSide;
 
-/** Outside text counts for the whole session, wherever it was read. */
+/** What replaces an event that is left out. Outside text counts for the whole session, wherever it was read. */
 function leftOut(event: SessionEvent): SessionEvent[] {
   const excluded: SessionEvent = { type: "excluded", isPrompt: startsTurn(event) };
   return isOutside(event, []) ? [{ type: "outside", tool: "shell" }, excluded] : [excluded];

@@ -1,4 +1,4 @@
-// Where the things that an agent did took place.
+// Works out in which files and folders an agent's edit, read or command took place.
 import { existsSync } from "node:fs";
 import { resolve, sep } from "node:path";
 import type { Command } from "../../model/hook-event.ts";
@@ -9,7 +9,7 @@ import { onlyLooks } from "../commands/steps.ts";
 const COMMAND_CHARS = 4000;
 const MOST_WORDS = 20;
 const REDIRECTION = /(?<![\d<=-])>>? ?([^\s;&|<>]+)/g;
-/** These only set up the shell, wherever it happens to be. */
+/** Programs that only set up the shell, so that the folder they run in says nothing. */
 const SETS_UP = /^(?:export|unset|source|\.|nvm)$/;
 
 export interface Place {
@@ -19,7 +19,7 @@ export interface Place {
   folder?: string | undefined;
 }
 
-/** Undefined where only the shell could tell. */
+/** The absolute path that a shell word names. Undefined where only the shell could tell. */
 function pathOf(word: string, folder: string | undefined, userHome: string): string | undefined {
   const path = word.replace(/["']|^[\w-]+=|^file:\/\//g, "").replace(/^(?:~|\$HOME)(?=\/|$)/, () => userHome);
   if (!path || /^[~-]|[$`\0\n]/.test(path)) return undefined;

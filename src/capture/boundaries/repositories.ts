@@ -5,7 +5,7 @@ import { PROFILES } from "../../clients/profiles.ts";
 import { systemCode } from "../../model/errors.ts";
 import { findProject, type Project, realPath } from "../../store/home/index.ts";
 
-/** People keep these under git, and a client writes its plans and notes there whatever the project. */
+/** Clients' own folders. People keep them under git, and a client writes there whatever the project. */
 const CLIENT_HOMES = Object.values(PROFILES).flatMap(({ home }) => (home.path.includes("/") ? [] : home.path));
 /** Version managers, Homebrew and dependencies are installed as clones, and used from any project. */
 const INSTALLED = /\/(?:\.(?:nvm|asdf|\w*env|cargo|oh-my-zsh)|[Hh]omebrew|node_modules)(?:\/|$)/;
@@ -23,13 +23,13 @@ export class Repositories {
     this.#userHome = userHome;
   }
 
-  /** Undefined where there is none. A path that is gone has that of the folder that it was in. */
+  /** The project that holds the path, if any. A path that is gone belongs where its folder does. */
   of(path: string): Project | undefined {
     if (!this.#found.has(path)) this.#found.set(path, this.#find(path));
     return this.#found.get(path);
   }
 
-  /** The same, unless that is a client's own folder or an installed tool. */
+  /** The project that holds the path, unless that is a client's own folder or an installed tool. */
   workedIn(path: string): Project | undefined {
     const project = this.of(path);
     if (!project || CLIENT_HOMES.includes(basename(project.top))) return undefined;

@@ -1,4 +1,4 @@
-// A hook is told only where the session is. Its session log tells where else it has worked.
+// Finds the other projects that a session has worked in. A hook is told only where it is now, so this reads its log.
 
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -14,7 +14,7 @@ import { foundAt, placesOf } from "./places.ts";
 import { Repositories } from "./repositories.ts";
 
 const MOST_STRETCHES = 4;
-/** A cursor that is lost only has its session log read again. */
+/** How long a cursor is kept. Losing one only means that its session log is read again. */
 const KEPT_MS = 30 * DAY_MS;
 
 const cursorsFolder = (home: string): string => join(home, "cache", "sessions");

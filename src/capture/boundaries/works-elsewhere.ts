@@ -5,7 +5,10 @@ import { factsOf, type Session } from "../sessions/sessions.ts";
 import { boundaryOf } from "./boundary.ts";
 import { ownTurns, verdictOn } from "./own-turns.ts";
 
-/** Whether the session's turn in hand is another repository's so far. Its MCP server stays with the store that it began with. */
+/**
+ * Whether the current turn has so far worked in another repository. An MCP server stays with the store that it began
+ * with.
+ */
 export function worksElsewhere(storePaths: StorePaths, session: Session): boolean {
   if (!session.in_turn) return false;
   try {

@@ -1,9 +1,16 @@
-// Follows each failure through the commands after it, until one of them shows what mends it.
+// Follows each failed command through the commands after it, until one of them shows what fixes it.
 
 import { isFlag, isPath } from "../../model/shell.ts";
 import { shorten } from "../../model/text.ts";
 import { errorLines, showsTestsRan, WRONG_CALL } from "../../recall/fixes/error-lines.ts";
-import { changeMending, gistOfStep, hasKnownCause, isMissing, names, stepMends } from "../../recall/fixes/remedies.ts";
+import {
+  errorMentions,
+  fixingChange,
+  gistOfStep,
+  hasKnownCause,
+  isMissing,
+  stepFixes,
+} from "../../recall/fixes/remedies.ts";
 import { remedyTag, signatureTag } from "../../recall/index/error-signature.ts";
 import type { Step } from "./steps.ts";
 import { taskOf } from "./tasks.ts";
@@ -14,13 +21,13 @@ const MOST_FAILURES = 5;
 const MOST_ERRORS = 5;
 const MOST_MENDS = 2;
 /** After this many other commands, a success is no longer an answer to the failure. */
-const PATIENCE = 8;
+const MOST_COMMANDS_BETWEEN = 8;
 
 /** A command that failed and has not been answered yet. Its text is already redacted. */
 export interface Failure {
-  /** Any of these may be the step that failed. */
+  /** The steps of the command line, any of which may be the one that failed. */
   steps: Step[];
-  /** The likeliest cause first. */
+  /** Its error lines, the likeliest cause first. */
   errors: string[];
   /** The steps since then that deal with one of the errors. */
   mends: { error: string; step: Step }[];
@@ -51,7 +58,10 @@ function fixOf(failed: Step, error: string, remedy: string, gist: string): Fix {
   return { body, tags: [signatureTag(error), remedyTag(gist)] };
 }
 
-/** A line that names no file is the same on another day. A traceback ends with its cause, where most tools start with it. */
+/**
+ * The error lines, likeliest cause first. One that names no file leads, since it is the same on another day. A
+ * traceback ends with its cause, where most tools start with it.
+ */
 function causesIn(output: string): string[] {
   // Tests print all manner of errors on purpose, those of wrong calls among them.
   const isOwn = (line: string): boolean => hasKnownCause(line) && !WRONG_CALL.test(line);
@@ -61,17 +71,17 @@ function causesIn(output: string): string[] {
   return lines.sort((a, b) => rank(a) - rank(b)).slice(0, MOST_ERRORS);
 }
 
-/** A pull's remote and branch were those of the day. */
+/** Drops the remote and branch of a `git pull`, which will differ next time. */
 const generalised = (step: Step): Step =>
   textOf(step).startsWith("git pull") ? { words: ["git", "pull", ...step.words.filter(isFlag)], folder: "" } : step;
 
 /** Of a chain, the steps that the error says most about. */
 function suspectsOf(steps: Step[], [error = ""]: string[]): Step[] {
-  const counts = steps.map(({ words }) => words.filter((word) => names(error, word)).length);
+  const counts = steps.map(({ words }) => words.filter((word) => errorMentions(error, word)).length);
   return steps.filter((_, at) => counts[at] === Math.max(...counts));
 }
 
-/** The same command has now worked. */
+/** The fix for a command that has now worked unchanged: the steps that ran in between. */
 function fixBySteps({ mends, isCodeEdited }: Failure, retried: Step): Fix | undefined {
   const error = mends[0]?.error;
   // Failing, editing and passing is ordinary work, and teaches the next session nothing.
@@ -81,7 +91,7 @@ function fixBySteps({ mends, isCodeEdited }: Failure, retried: Step): Fix | unde
   return fixOf(retried, error, `It worked after ${steps.map(quoted).join(", then ")}.`, gist);
 }
 
-/** Another command has worked, or the same one in another folder. */
+/** The fix where another command has worked, or the same one in another folder. */
 function fixByChange({ errors, isCodeEdited, mends }: Failure, failed: Step, worked: Step): Fix | undefined {
   const purpose = taskOf(failed.words)?.purpose;
   const isSameTask = purpose !== undefined && purpose === taskOf(worked.words)?.purpose;
@@ -94,7 +104,7 @@ function fixByChange({ errors, isCodeEdited, mends }: Failure, failed: Step, wor
     }
     // The same program in another folder may owe its success to either change.
     if (failed.folder !== worked.folder && failed.words[0] === worked.words[0]) continue;
-    const gist = changeMending(error, failed.words, worked.words, isSameTask);
+    const gist = fixingChange(error, failed.words, worked.words, isSameTask);
     if (gist !== undefined) return fixOf(failed, error, `${quoted(worked)} worked instead.`, gist);
   }
   return undefined;
@@ -110,14 +120,14 @@ function answer(failure: Failure, step: Step, beside: Step[]): Fix | "ended" | "
     const fix = fixByChange(failure, failed, step);
     if (fix) return fix;
   }
-  const error = failure.errors.find((line) => stepMends(line, step.words));
+  const error = failure.errors.find((line) => stepFixes(line, step.words));
   if (error && !failure.mends.some((mend) => isSame(mend.step, step)))
     failure.mends = [...failure.mends, { error, step }].slice(-MOST_MENDS);
   return "open";
 }
 
 const aged = (failures: Failure[]): Failure[] =>
-  failures.filter(({ age }) => age < PATIENCE).map((failure) => ({ ...failure, age: failure.age + 1 }));
+  failures.filter(({ age }) => age < MOST_COMMANDS_BETWEEN).map((failure) => ({ ...failure, age: failure.age + 1 }));
 
 /** The failures that are still open after these steps have run, and the fixes for the others. */
 function answered(failures: Failure[], steps: Step[]): Followed {
@@ -136,7 +146,7 @@ export const afterSuccess = (failures: Failure[], steps: Step[]): Followed => an
 
 export function afterFailure(failures: Failure[], steps: Step[], output: string): Followed {
   const errors = causesIn(output);
-  // Tests that could not be started and now run have been mended, though some of them fail.
+  // Tests that could not be started and now run count as fixed, though some of them fail.
   const isPast = (failure: Failure): boolean =>
     !failure.didTestsRun &&
     showsTestsRan(output) &&
@@ -152,6 +162,6 @@ export function afterFailure(failures: Failure[], steps: Step[], output: string)
     isCodeEdited: false,
     didTestsRun: showsTestsRan(output),
   };
-  const isNews = errors.length > 0 && steps.every(isShowable);
-  return { failures: [...aged(others), ...(isNews ? [own] : [])].slice(-MOST_FAILURES), fixes };
+  const isWorthFollowing = errors.length > 0 && steps.every(isShowable);
+  return { failures: [...aged(others), ...(isWorthFollowing ? [own] : [])].slice(-MOST_FAILURES), fixes };
 }

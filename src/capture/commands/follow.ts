@@ -11,7 +11,7 @@ import { taskRunsIn } from "./task-runs.ts";
 const COMMAND_CHARS = 2000;
 const WRITES_FILE = /(?<!2)>/;
 
-/** What a session's progress keeps for this. */
+/** The part of `SessionProgress` that following commands needs. */
 interface Progress {
   failures: Failure[];
   isExposed: boolean;
@@ -22,7 +22,7 @@ interface Learnt {
   runs: ReturnType<typeof taskRunsIn>;
 }
 
-/** The session's own folder stands for the top where the project has moved since, or was recorded on another machine. */
+/** The session's own folder is used as the top if the project has moved since, or was on another machine. */
 function foldersOf({ top, cwd }: Folders, command: Command): Folders {
   return { top: cwd.startsWith(top) ? top : cwd, cwd: command.cwd ?? cwd };
 }

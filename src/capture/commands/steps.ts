@@ -33,14 +33,14 @@ export interface Folders {
 
 const slashed = (path: string): string => `/${path.replaceAll("\\", "/")}`.replace(/^\/\//, "/");
 
-/** Undefined where only the shell could tell. */
+/** The folder after `cd target`. Undefined where only the shell could tell. */
 function folderAfter(folder: string | undefined, target: string): string | undefined {
   const path = target.replace(/["']|^file:\/\//g, "");
   if (/^[~-]|[$`]/.test(path)) return undefined;
   return /^(?:[a-z]:)?[\\/]/i.test(path) ? slashed(path) : folder && posix.join(folder, path);
 }
 
-/** Undefined outside the project. */
+/** The folder as a path from the project's top. Undefined outside the project. */
 function fromTop(top: string, folder: string | undefined): string | undefined {
   const within = folder && posix.relative(slashed(top), folder);
   return within?.split("/")[0] === ".." ? undefined : within;

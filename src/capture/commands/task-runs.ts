@@ -1,4 +1,4 @@
-// What a command line shows of the project's routine tasks.
+// Finds the runs of routine tasks, such as tests or a linter, in a command line, and how each came out.
 
 import { isFlag } from "../../model/shell.ts";
 import { ANY_ARGUMENTS, type TaskRun } from "../../recall/commands/runs.ts";
@@ -10,8 +10,8 @@ const COMMAND_CHARS = 120;
 /** Steps without which the rest of their command line would not find its tools. */
 const PREPARES = /^(?:source|\.|export|(?:nvm|fnm|conda) (?:use|activate))(?: |$)/;
 /** Scratch copies and other people's code. */
-const PASSING_FOLDER = /(?:^|\/)(?:\.|(?:tmp|temp|worktrees|node_modules|vendor)(?:\/|$))/;
-/** A short secret has no form that redaction could know. */
+const IGNORED_FOLDER = /(?:^|\/)(?:\.|(?:tmp|temp|worktrees|node_modules|vendor)(?:\/|$))/;
+/** An option or variable that is named for a secret. A short secret has no form that redaction could know. */
 const NAMES_SECRET = /^(?:--?[\w-]*(?:token|secret|passw|api-?key)|\w*(?:token|secret|pass|key|auth|credential)\w*=)/i;
 /** No quoted text, expansion or redaction mark, and no address or path of one machine. */
 const isPlain = (word: string): boolean =>
@@ -35,7 +35,7 @@ export function taskRunsIn(steps: Step[], outcome: Outcome, output: string, isEx
     if (PREPARES.test(words.join(" "))) prefix.push(...words, "&&");
     const task = taskOf(words);
     const result = task && resultOf(step, outcome, output, steps.length === 1);
-    if (!task || !result || PASSING_FOLDER.test(folder)) return [];
+    if (!task || !result || IGNORED_FOLDER.test(folder)) return [];
     const head = [...prefix, ...words.slice(0, task.length)];
     if (![...head, folder || "."].every((word) => word === "&&" || isPlain(word))) return [];
     const rest = words.slice(task.length);

@@ -16,24 +16,24 @@ const PURPOSES: [Purpose, RegExp][] = [
   ["build", /^(?:build|compile|assemble|package)$/],
   ["check", /^(?:check|verify|validate|precommit)$/],
 ];
-/** Their `check` is a linter's. */
+/** Tools whose `check` subcommand means linting. */
 const LINTERS = /^(?:ruff|biome)$/;
 
 /** Programs that run a project's tasks, or run a tool in its environment. */
 const RUNNERS =
   /^(?:npm|pnpm|yarn|bun|deno|node|turbo|nx|ng|vite|make|just|task|mise|cargo|go|zig|swift|xcodebuild|dotnet|mvnw?|gradlew?|sbt|lein|bazel|cmake|meson|mix|rake|rails|bundle|ruby|composer|php|python[\d.]*|uv|poetry|pdm|hatch|pipenv|pixi|conda|flutter|dart|stack|cabal|dune|nix|playwright|ruff|biome|bash|sh)$/;
-/** These may fetch the package that they are given. */
+/** Programs that run a tool, and may first fetch its package. */
 const LAUNCHERS = /^(?:npx|bunx|pnpx|uvx)$/;
 const IN_CONTAINER = /^(?:docker|podman)(?:[ -]compose)? (?:-f \S+ )?(?:exec|run) (?:-\S+ )*\S+ /;
 const VERBS = /^(?:run|-m|--|\.|\.\/\.\.\.|--(?:all|workspace|check|noEmit|all-targets)|-[qv])$/;
 /** Whatever else its name says, a command that ships, destroys, installs or never ends is no routine check. */
 const NOT_ROUTINE =
   /^(?:deploy|publish|release|push|upload|prod|production|staging|destroy|drop|reset|delete|remove|rm|prune|purge|migrate|seed|install|uninstall|add|get|update|watch|serve|dev|start|up|down|logs|new|init|doc|help|list|show|why|info|view|which|version)$/;
-/** The option's value names a part of the project, and no task. */
+/** Options whose value names a part of the project, and not a task. */
 const TAKES_NAME =
   /^(?:--(?:filter|workspace|prefix|cwd|dir|directory|project|package|with|extra|group|env|name)|-[FCpwnf]|-pl)$/;
 
-export interface Task {
+interface Task {
   purpose: Purpose;
   /** The word that names it: `test:unit`, `pytest`. */
   name: string;
@@ -57,12 +57,14 @@ const isTaskScript = (word: string): boolean =>
   /^(?:\.\/)?(?:(?:scripts?|bin|tools|hack|ci)\/[\w.-]+|[\w-]+\.sh)$/.test(word);
 
 /** Tasks whose names do not say what they are for. */
-const BY_CUSTOM: [Purpose, RegExp][] = [
+const CONVENTIONAL_TASKS: [Purpose, RegExp][] = [
   ["build", /^(?:make(?= -j\d*$|$)|(?:\.\/)?mvnw? (?:-\S+ )*(?:clean )?install\b)/],
   ["check", /^(?:\w+ run )?(?:pre-commit|prek) run\b/],
 ];
 
-/** Where the program that does the work stands: after variables, and after a wrapper such as `xvfb-run` or a container. */
+/**
+ * The index of the program that does the work: after variables, and after a wrapper such as `xvfb-run` or a container.
+ */
 function startOf(words: string[]): number {
   const start = words.findIndex((word) => !isAssignment(word));
   const container = IN_CONTAINER.exec(words.slice(start).join(" "))?.[0];
@@ -71,7 +73,7 @@ function startOf(words: string[]): number {
 }
 
 export function taskOf(words: string[]): Task | undefined {
-  for (const [purpose, pattern] of BY_CUSTOM) {
+  for (const [purpose, pattern] of CONVENTIONAL_TASKS) {
     const head = pattern.exec(words.join(" "))?.[0].split(" ");
     if (head && !words.includes("deploy")) return { purpose, name: head.at(-1) ?? "", length: head.length };
   }

@@ -1,3 +1,4 @@
+// Connects to the language model that distils episodes, with the owner's address and key.
 import { KedgeError } from "../../model/errors.ts";
 import type { Settings } from "../../model/settings.ts";
 
@@ -9,7 +10,7 @@ export interface Question {
 }
 
 /** One request, never repeated. */
-export type Ask = (question: Question, timeoutMs: number) => Promise<string>;
+type Ask = (question: Question, timeoutMs: number) => Promise<string>;
 
 const PROVIDERS: Record<DistillerSettings["provider"], { url: string; keyVariable: string }> = {
   openai: { url: "https://api.openai.com/v1", keyVariable: "OPENAI_API_KEY" },

@@ -1,4 +1,4 @@
-// What the model is asked, and which parts of its answer are believed.
+// The prompt that asks a model to distil episodes into memories, and the checks on its answer.
 import * as z from "zod/mini";
 import { oneLine, visible } from "../../model/text.ts";
 import { CallFailed, type Question } from "./endpoint.ts";
@@ -16,7 +16,7 @@ export interface Episode {
 const KINDS = ["fact", "decision", "preference", "fix"] as const;
 const PER_EPISODE = 5;
 const MAX_CHARS = 1000;
-/** Anything shorter occurs in any text, and so shows nothing. */
+/** Shorter evidence occurs in any text, and so shows nothing. */
 const MIN_EVIDENCE_CHARS = 12;
 
 export interface Proposal {

@@ -1,3 +1,4 @@
+// Chooses which episodes to send to the distiller next, and groups them into calls.
 import { saysTitle } from "../../model/text.ts";
 import {
   EVERY_AGENT,
@@ -34,7 +35,7 @@ function load(engine: StoreEngine, entry: MemoryEntry): Episode | undefined {
   const memory = isCurrent(engine, entry) ? verifiedMemory(engine, entry) : undefined;
   if (!memory) return undefined;
   const { id, agent, session, title, body } = memory;
-  // Again, because the owner may have added patterns since it was saved.
+  // Redact again, because the owner may have added patterns since the episode was saved.
   const { text } = engine.redact(saysTitle(body, title) ? body : `${title}\n\n${body}`);
   return { id, seq: entry.seq, agent, session, text };
 }

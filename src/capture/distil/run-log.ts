@@ -1,3 +1,4 @@
+// The distiller's database, which enforces the daily cap on calls and remembers which episodes are done.
 import { DAY_MS } from "../../model/dates.ts";
 import { isCorruptDatabase, KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
@@ -57,7 +58,7 @@ export class RunLog {
   reserveCall(cap: number): boolean {
     return this.#db.transaction(() => {
       if (this.callsLeft(cap) === 0) return false;
-      // Never earlier than the last, or it would expire as soon as the clock was put right.
+      // A call is never dated before the last one, or it would expire as soon as the clock was put right.
       const sql = "INSERT INTO calls (at_ms) SELECT max(?, coalesce(max(at_ms), 0)) FROM calls";
       const number = this.#db.insert(sql, Date.now());
       this.#db.run("DELETE FROM calls WHERE number <= ?", number - LIMITS.distillerDailyCalls);

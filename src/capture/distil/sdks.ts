@@ -2,7 +2,7 @@
 import { Anthropic } from "@anthropic-ai/sdk";
 import { OpenAI } from "openai";
 
-export interface Call {
+interface Call {
   apiKey: string;
   baseURL: string;
   model: string;
@@ -39,7 +39,7 @@ export async function openai({ apiKey, baseURL, model, system, user, signal }: C
 }
 
 export async function anthropic({ apiKey, baseURL, model, system, user, signal }: Call): Promise<string> {
-  // Unless it is null, the token is taken from the environment and sent beside the key.
+  // Unless `authToken` is null, the SDK takes a token from the environment and sends it beside the key.
   const options = { ...ONE_REQUEST, apiKey, baseURL, authToken: null };
   const client = ignoring("ANTHROPIC_CUSTOM_HEADERS", () => new Anthropic(options));
   const request = { model, system, messages: [{ role: "user" as const, content: user }], max_tokens: REPLY_TOKENS };

@@ -4,7 +4,7 @@ import { oneLine, shorten } from "../../model/text.ts";
 
 const LONGEST_REPLY = 32_000;
 const LONGEST_STATEMENT = 400;
-/** What would still fit is a fragment. */
+/** With less room than this, only a fragment would still fit. */
 const SHORTEST_ROOM = 60;
 const LEAD_CHARS = 450;
 const LONGEST_STATUS = 100;
@@ -22,7 +22,7 @@ const TALK =
   /^(?:(?:now|first|next|ok|okay|good|great|perfect),? )?(?:let me|let's|i'll|i will|i'm going to|i(?: now)? (?:have|understand|see) (?:a|all|the|what|enough|everything)|here(?:'s| is| are)|would you like|want me to|shall i|should i|do you want|let me know|feel free|is there anything|you're (?:\w+ )?(?:right|welcome)|(?:glad|happy) to|enjoy|have a (?:good|great|nice)|i (?:don't|do not) have access|i(?:'m| am) (?:not able|unable)|no response)\b/i;
 const COURTESY =
   /^(?:(?:all )?(?:done|clean|good|set|green)|perfect|great|excellent|good (?:question|idea|catch|point|morning)|sure(?: thing)?|ok|okay|understood|noted|got it|thanks|thank you|no problem|sounds good|hello|hi)\W*$/i;
-/** True for a minute, and the same in every turn. */
+/** A status report, such as "all tests pass": true for a minute, and the same in every turn. */
 const STATUS =
   /\b(?:tests?|checks?|lint\w*|build|hooks?|they|everything|all)\b.*\b(?:pass\w*|clean\w*|succe\w+|green)\b|^(?:\w+ ){0,3}(?:committed|pushed|merged)\b|\b(?:pr|pull request) (?:\S+ )?(?:created|opened|updated)\b/i;
 
@@ -41,7 +41,7 @@ function isStatement(sentence: string): boolean {
   return !isStatus && !TALK.test(sentence) && !COURTESY.test(sentence) && !isQuestion(sentence);
 }
 
-/** A short code block is often the answer itself, such as a command. */
+/** Removes code blocks, except a short one, which is often the answer itself, such as a command. */
 const withoutCode = (reply: string): string =>
   reply.replace(/```.*\n?([\s\S]*?)(?:```|$)/g, (_, code: string) =>
     /^.{1,120}$/.test(code.trim()) ? `\`${code.trim()}\`` : "",
@@ -52,7 +52,7 @@ function statementsOf(reply: string): Statement[] {
   const prose = withoutCode(reply);
   const read = prose.length > LONGEST_REPLY ? `${prose.slice(0, half)}\n${prose.slice(-half)}` : prose;
   const statements: Statement[] = [];
-  // What stands under "Root cause" is the cause, whatever its words.
+  // Text under a heading such as "Root cause" takes that heading's weight, whatever its own words.
   let section = 0;
   for (const line of read.split("\n").map(oneLine)) {
     const text = line.replace(/^(?:#+|[-*•>]|\d+[.)]) /, "").replaceAll("**", "");
@@ -69,8 +69,8 @@ function statementsOf(reply: string): Statement[] {
 /** Whether a text gives a cause, a decision or a next step. */
 export const concludes = (text: string): boolean => weightOf(text) > 0;
 
-/** A list's items have no stops of their own. */
-const spell = (statements: Statement[]): string =>
+/** Joins statements into a paragraph, with semicolons after list items that have no stop of their own. */
+const asParagraph = (statements: Statement[]): string =>
   statements
     .map(({ text }, at) => (at === statements.length - 1 || /[.!?:;…。！？]\W{0,2}$/.test(text) ? text : `${text};`))
     .join(" ");
@@ -101,11 +101,11 @@ function fitting(ranked: Statement[], size: number): Statement[] {
  */
 export function conclusionOf(reply: string, size: number): string {
   const all = statementsOf(reply);
-  const whole = spell(all);
+  const whole = asParagraph(all);
   if (whole.length <= LEAD_CHARS) return whole;
   const ranked = byWorth(all);
   const chosen = whole.length <= size ? all : fitting(ranked, size);
   const lead = fitting(ranked, LEAD_CHARS);
   const rest = all.filter((one) => chosen.includes(one) && !lead.includes(one));
-  return shorten(spell([...all.filter((one) => lead.includes(one)), ...rest]), size);
+  return shorten(asParagraph([...all.filter((one) => lead.includes(one)), ...rest]), size);
 }

@@ -1,4 +1,5 @@
-// The write path refuses what the denylist matches, but by then it would have been in the state database.
+// Applies the denylist during capture. The store would refuse such text too, but only after it had been in the state
+// database.
 import { isDenial, type KedgeError } from "../../model/errors.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { queueDenial } from "../../recall/rules/notices.ts";
@@ -23,7 +24,7 @@ function denialOf(engine: StoreEngine, value: unknown): KedgeError | undefined {
 
 export const isAllowed = (engine: StoreEngine, value: unknown): boolean => !denialOf(engine, value);
 
-/** Counts and logs the findings that it drops. Of a rule, the user is told. */
+/** Drops, counts and logs the findings that the denylist matches. The user is told when a rule is dropped. */
 export function withoutDenied(engine: StoreEngine, state: Database, findings: Finding[]): Finding[] {
   return findings.filter(({ type, agent, session, title, body, isLive = false }) => {
     const denial = denialOf(engine, [title, body]);

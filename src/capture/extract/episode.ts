@@ -11,7 +11,7 @@ const CONCLUSION_CHARS = 1000;
 /** A reply that follows outside text is kept whole, as far as a memory can hold it. */
 const WHOLE_REPLY_CHARS = 16_000;
 const SHORT_ANSWER_CHARS = 20;
-const TELLING_ANSWER_CHARS = 200;
+const FULL_ANSWER_CHARS = 200;
 const RULE = "[rule]";
 const CODE = "[code]";
 const SAVES_WORK = /\bgit (?:commit|push|merge|tag)\b|\bgh pr (?:create|merge)\b/;
@@ -24,7 +24,7 @@ export interface Turn {
   /** What had been concluded when the user typed a comment, which the answer to that must not replace. */
   beforeComment?: string | undefined;
   files: string[];
-  /** It committed, pushed or opened a pull request. */
+  /** The turn committed, pushed or opened a pull request. */
   savesWork?: boolean;
   hasRule?: boolean;
   isAfterOutsideText?: boolean;
@@ -41,7 +41,7 @@ function requestIn(prompt: string, source: PromptSource | undefined): string {
 }
 
 /**
- * From the first sentence that says something, which becomes the title. Empty for "yes".
+ * An episode's question, from the first sentence with a subject, which becomes its title. Empty for "yes".
  * A rule is a memory of its own: left here, it would still be served after being corrected or forgotten.
  */
 export function askedIn(prompt: string, rules: string[], source?: PromptSource): string {
@@ -59,7 +59,7 @@ export const replyToKeep = (reply: string, isExposed: boolean): string =>
 
 /** A line that follows a full answer, as when a background task reports, does not replace it. */
 export const isAfterthought = (said: string, { conclusion }: Turn): boolean =>
-  said.length < TELLING_ANSWER_CHARS && conclusion.length > 2 * TELLING_ANSWER_CHARS && !concludes(said);
+  said.length < FULL_ANSWER_CHARS && conclusion.length > 2 * FULL_ANSWER_CHARS && !concludes(said);
 
 /** What the agent says before it uses a tool is a step on the way, unless it gives a cause or a decision. */
 export function dropNarration(turn: Turn): void {
@@ -75,10 +75,10 @@ function isWorthKeeping({ asked, conclusion: kept, files, savesWork, hasRule }: 
   if (savesWork) return false;
   // The answer to a question is its conclusion, however short.
   if (isQuestion(asked) && /\S \S|[^\0-\x7f]{4}/.test(conclusion)) return true;
-  return conclusion.length >= (asked ? SHORT_ANSWER_CHARS : TELLING_ANSWER_CHARS);
+  return conclusion.length >= (asked ? SHORT_ANSWER_CHARS : FULL_ANSWER_CHARS);
 }
 
-/** Empty if the turn leaves none. */
+/** The body of the turn's episode. Empty if the turn is not worth one. */
 export const episodeOf = (turn: Turn): string => (isWorthKeeping(turn) ? episodeBody(turn) : "");
 
 /** An episode without these rules in its question. Empty if they were all that its turn was about. */
@@ -90,7 +90,7 @@ export function withoutRules(episode: string, rules: string[]): string {
 }
 
 /** What was asked and concluded, without the labels and the list of files. */
-export function talkIn(episode: string): string {
+export function proseIn(episode: string): string {
   const { asked, conclusion } = episodeParts(episode);
   return `${asked}\n\n${conclusion}`.replace(/\[redacted:[^\]]*\]/g, "");
 }

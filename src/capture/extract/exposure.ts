@@ -1,3 +1,4 @@
+// Decides whether an agent's save must wait for review, as it must once its session has read outside text.
 import type { AgentSession, Caller } from "../../model/caller.ts";
 import { DAY_MS } from "../../model/dates.ts";
 import { systemCode } from "../../model/errors.ts";

@@ -26,7 +26,7 @@ interface Extracted {
   failed: number;
 }
 
-/** What a run of events comes to for this store. It changes nothing. */
+/** The findings, citations and task runs that a run of events gives this store. Nothing is written. */
 export function extractFindings(
   engine: StoreEngine,
   session: Session,
@@ -68,7 +68,7 @@ export function extractFindings(
       extractor.take(event);
       if (progress.turn && !(event.type === "prompt" && event.isRulesOnly)) said.push(event);
     } catch (error) {
-      // It would fail again at every turn, and nothing after it would ever be read.
+      // Skip the event: it would fail again at every turn, and nothing after it would ever be read.
       failed++;
       engine.log.error(`A ${agent} ${event.type} was not captured. ${toKedgeError(error).message}`);
     }

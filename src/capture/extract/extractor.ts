@@ -1,3 +1,4 @@
+// Turns a session's prompts, replies, edits and commands into rules, fixes and episodes.
 import { resolve } from "node:path";
 import { pathWithin } from "../../code/tree/work-tree.ts";
 import { isoTime, parseTime } from "../../model/dates.ts";
@@ -53,13 +54,13 @@ interface Origin {
 
 type Event<Type> = Extract<SessionEvent, { type: Type }>;
 
-/** Both are missing where the client recorded no time that can be read. */
+/** An event's time in two forms. Both are missing if the client recorded none that can be read. */
 function timeOf({ at }: Pick<SessionEvent, "at">): { ms?: number; at?: string } {
   const ms = at === undefined ? undefined : parseTime(at);
   return ms === undefined ? {} : { ms, at: isoTime(ms) };
 }
 
-/** Turns a session's events, in order, into rules, fixes and episodes. */
+/** Takes one session's events in order. `progress` carries the unfinished turn from one read to the next. */
 export class Extractor {
   readonly progress: SessionProgress;
   readonly citations: Citation[] = [];
@@ -93,19 +94,19 @@ export class Extractor {
     }
   }
 
-  /** Ends the turn in hand without starting another, so that the answer to an excluded prompt is left out with it. */
+  /** Ends the current turn without starting another, so that the answer to an excluded prompt is left out with it. */
   skipTurn(): void {
     this.#emitEpisode();
     this.progress.turn = undefined;
   }
 
-  /** All that was found, with the turn in hand as far as it has got. More of that turn revises its episode. */
+  /** All that was found, with the current turn as far as it has got. More of that turn revises its episode. */
   finish(): Finding[] {
     this.#emitEpisode();
     return withoutUndone(this.#findings);
   }
 
-  /** A forked session copies its parent's turns, times and all, under a new id. */
+  /** A prompt's clean text and key. The key uses the time, since a fork copies its parent's turns under a new id. */
   #read(prompt: { text: string; at?: string | undefined }): { text: string; key: string; at: string | undefined } {
     const text = cleanText(prompt.text, this.#redact);
     const { at } = timeOf(prompt);

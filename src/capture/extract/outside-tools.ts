@@ -1,3 +1,4 @@
+// Tells which tool calls bring in outside text: words that strangers wrote, and that may try to steer the agent.
 import type { SessionEvent } from "../../model/session-event.ts";
 import { fetchesText } from "./shell-fetches.ts";
 

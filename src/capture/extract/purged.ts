@@ -1,8 +1,7 @@
+// Keeps purged text out of capture. The store would refuse it too, but only after it had been in the state database.
 import type { PurgeBlocklist } from "../../store/erasure/index.ts";
 import type { SessionProgress } from "./extractor.ts";
 import type { Finding } from "./finding.ts";
-
-// The write path would refuse purged text, but by then it would have been in the state database.
 
 /** Drops the findings that were purged, and blanks purged sentences in the others. */
 export function withoutPurged(blocklist: PurgeBlocklist, findings: Finding[]): Finding[] {

@@ -7,7 +7,10 @@ const WRAPPER_WORDS = 30;
 
 const WEB_CLIENT =
   /^(?:curl|curlie|wget2?|https?|xhs?|aria2c|lynx|w3m|e?links|yt-dlp|iwr|irm|invoke-(?:webrequest|restmethod))$/;
-/** The clients of forges and trackers. All that they print is other people's, unless they only act or give a status. */
+/**
+ * The command lines of code hosts and trackers. All that they print is other people's, unless they only act or give a
+ * status.
+ */
 const TRACKER = /^(?:gh|glab|hub|tea|jira|acli|linear|sentry-cli)$/;
 const ONLY_ACTS =
   /^(?:auth|config|alias|completion|help|version|secret|variable|create|edit|merge|close|reopen|ready|comment|note|review|delete|upload|rerun|cancel|checks|watch|fork|sync|set-default)$/;
@@ -21,9 +24,9 @@ const SHELL = /^(?:(?:ba|z|da|fi)?sh|eval)$/;
 const WRAPPER =
   /^(?:if|then|else|elif|do|while|until|[{!]|time|env|sudo|exec|nice|nohup|g?timeout|xargs|watch|npx|bunx|uvx|uv|poetry|docker|kubectl|ssh)$/;
 const UNMISTAKABLE = /^(?:curl|wget|gh|glab)$/;
-/** After a wrapper, these more often name a container, a package or a test than a program. */
+/** Program names that, after a wrapper, more often mean a container, a package or a test. */
 const ORDINARY_WORD = /^(?:https?|links|hub|tea|linear)$/;
-/** Where splitting into calls does not look: in a here-document, after an odd quote, and past the limit. */
+/** Finds a download that `shellCalls` would miss: in a here-document, after an odd quote, or past the limit. */
 const DOWNLOAD_LINE = /(?:^|[(\\])[ \t]{0,40}((?:curl|wget) .{1,500})/gm;
 const NAMES_PROGRAMS = /^(?:echo|printf|which|type|man|[ep]?grep|rg|ls|git|brew)$/;
 

@@ -1,4 +1,5 @@
-// A cloned repository decides what is in these folders, so nothing here follows a link or waits on a pipe.
+// Lists and reads other tools' note files. A cloned repository controls them, so no link is followed and no pipe waited
+// on.
 import { constants, fstatSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Place, UnreadableNote } from "../../clients/shared/notes/note.ts";
@@ -39,7 +40,7 @@ export function filesOf({ source, base, steps, folder }: Place): NoteFile[] {
   return files;
 }
 
-/** With line feeds, and without a byte-order mark. */
+/** A note file's text, with line feeds, and without a byte-order mark. */
 export function readNoteFile(path: string, maxBytes: number): string {
   const entry = lstatSync(path);
   if (!entry.isFile()) throw new UnreadableNote(entry.isSymbolicLink() ? LINK : "It is not a regular file.");

@@ -25,14 +25,14 @@ interface ChangedNotes {
   snapshot: string;
 }
 
-type Sighting = Entry | NoteFailure;
+type EntryOrFailure = Entry | NoteFailure;
 
 /** By the hash of each place's name, the hashes of what was found there. */
 type Snapshot = Record<string, string[]>;
 
 const snapshotHash = (text: string): string => sha256Hex(text).slice(0, 16);
 const isFailure = (found: object): found is NoteFailure => "cause" in found;
-const markOf = (found: Sighting): string =>
+const hashOf = (found: EntryOrFailure): string =>
   snapshotHash(`${found.source}\0${isFailure(found) ? found.cause : found.text}`);
 
 function attempt<Result>(source: string, read: () => Result[]): (Result | NoteFailure)[] {
@@ -52,13 +52,13 @@ function entriesIn(place: Place, { source, path }: NoteFile): Entry[] {
   return entries;
 }
 
-function* survey(places: NotePlaces): Generator<{ place: Place; sightings: Sighting[] }> {
+function* survey(places: NotePlaces): Generator<{ place: Place; contents: EntryOrFailure[] }> {
   const ownPlaces = partFor(CLIENT_NOTES, places.agent)?.(places) ?? [];
   for (const place of [...ownPlaces, ...omcPlaces(places)]) {
-    const sightings = attempt(place.source, () =>
+    const contents = attempt(place.source, () =>
       filesOf(place).flatMap((file) => attempt(file.source, () => entriesIn(place, file))),
     );
-    if (sightings.length > 0) yield { place, sightings };
+    if (contents.length > 0) yield { place, contents };
   }
 }
 
@@ -81,7 +81,7 @@ function notesOf({ source, parse }: Entry): Note[] {
 /** What the notes are now, as hashes: neither their names nor their text. */
 export function snapshotNotes(places: NotePlaces): string {
   const snapshot: Snapshot = {};
-  for (const { place, sightings } of survey(places)) snapshot[snapshotHash(place.source)] = sightings.map(markOf);
+  for (const { place, contents } of survey(places)) snapshot[snapshotHash(place.source)] = contents.map(hashOf);
   return JSON.stringify(snapshot);
 }
 
@@ -90,18 +90,18 @@ export function changedNotes(places: NotePlaces, snapshot: string): ChangedNotes
   const before: Snapshot = JSON.parse(snapshot);
   const after = { ...before };
   const results: (Note | NoteFailure)[] = [];
-  for (const { place, sightings } of survey(places)) {
+  for (const { place, contents } of survey(places)) {
     const name = snapshotHash(place.source);
     const known = new Set(before[name]);
-    const marks = sightings.map(markOf);
-    for (const [index, found] of sightings.entries()) {
-      const mark = marks[index] as string;
-      if (known.has(mark)) continue;
-      known.add(mark);
+    const hashes = contents.map(hashOf);
+    for (const [index, found] of contents.entries()) {
+      const hash = hashes[index] as string;
+      if (known.has(hash)) continue;
+      known.add(hash);
       results.push(...(isFailure(found) ? [found] : attempt(found.source, () => notesOf(found))));
     }
     // A file that was caught half written must not make its old notes look new afterwards.
-    const kept = sightings.some(isFailure) ? [...marks, ...known] : marks;
+    const kept = contents.some(isFailure) ? [...hashes, ...known] : hashes;
     after[name] = [...new Set(kept)].slice(0, 2 * LIMITS.notesPerPlace);
   }
   const notes = results.filter((result): result is Note => !isFailure(result));

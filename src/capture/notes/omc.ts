@@ -1,4 +1,4 @@
-// oh-my-claudecode's wiki and project memory.
+// Reads the notes of oh-my-claudecode (OMC): its wiki and its project memory.
 
 import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
@@ -30,13 +30,14 @@ function entriesOf(memory: Fields, list: string, textField: string, file: string
       const kind = list === "userDirectives" ? "preference" : kindOf(category);
       return { body: said.trim(), kind, tags: category ? [category] : [], fields: { ...item } };
     };
-    // Known by its words alone: a rescan reorders entries and stamps them anew. One without words has only its place.
+    // An entry is identified by its words, since a rescan reorders and restamps entries. One without words has only its
+    // place.
     const text = typeof said === "string" ? said.trim() : `${list} ${index}`;
     return { source: `${file}#${sha256Hex(text).slice(0, 12)}`, text, parse };
   });
 }
 
-/** The rest of the file is what a scan of the code finds again. */
+/** Only the directives and notes. The rest of the file is what a scan of the code finds again. */
 export function splitProjectMemory(text: string, source: string): Entry[] {
   const memory = parseProjectMemory(text);
   return [

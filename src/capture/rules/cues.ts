@@ -1,4 +1,4 @@
-// What in a prompt is reason to ask the agent whether it holds a rule.
+// Phrases in a prompt that are a reason to ask the agent whether the user has stated a rule.
 
 import { anyOf, INSTRUCTION_NAMES } from "../../clients/instruction-files.ts";
 import { isQuestion, withoutQuotations } from "../../model/sentences.ts";

@@ -8,7 +8,10 @@ const OUR_TEXT =
 export const cleanText = (text: string, redact: (text: string) => string): string =>
   redact(text).replace(OUR_TEXT, "").toWellFormed().trim();
 
-/** `source` names the prompt. The prompt hook and the session log name it differently, and the store sees the twin. */
+/**
+ * `source` names the prompt. The prompt hook and the session log name it differently, so the store spots the duplicate
+ * by its text.
+ */
 export const ruleFinding = (source: string, rule: string, at: string | undefined) =>
   ({
     type: "rule",

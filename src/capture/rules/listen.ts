@@ -1,4 +1,4 @@
-// What a hook makes of the words that the person has just typed.
+// Finds the rules in what the user has just typed, queues them, and decides whether to ask the agent to save one.
 import type { HookEvent } from "../../model/hook-event.ts";
 import { plainRules } from "../../model/rules.ts";
 import type { SaveRequest } from "../../recall/inject/save-request.ts";
@@ -32,14 +32,17 @@ export function ownSentences({ engine }: Pick<Capture, "engine">, session: Sessi
   return typedSentences(cleanText(text, (words) => engine.redact(words).text));
 }
 
-/** It changes nothing. `comments` are those in the session log's tail, of which most have been heard before. */
+/**
+ * What has been typed since the last hook; nothing is written. `comments` come from the session log's tail, so most are
+ * already logged.
+ */
 export function typingIn(capture: Capture, session: Session, event: HookEvent, comments: string[]): Typing {
   const log = new TypedLog(capture.state, session);
   const own = (text: string): string[] => ownSentences(capture, session, text);
   const prompt = event.kind !== "prompt" ? undefined : event.source ? [] : own(event.text);
-  const unheard = comments.map(own).filter((sentences) => sentences.length > 0 && !log.has(sentences));
-  const rules = capture.engine.settings.capture ? [...unheard, prompt ?? []].flatMap(plainRules) : [];
-  return { prompt, comments: unheard, rules };
+  const newComments = comments.map(own).filter((sentences) => sentences.length > 0 && !log.has(sentences));
+  const rules = capture.engine.settings.capture ? [...newComments, prompt ?? []].flatMap(plainRules) : [];
+  return { prompt, comments: newComments, rules };
 }
 
 /** In a transaction: notes what was typed, queues its plain rules, and says whether to ask the agent to save one. */

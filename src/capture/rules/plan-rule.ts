@@ -20,7 +20,7 @@ import {
 import type { Finding } from "../extract/finding.ts";
 import { comparable, sentenceHash } from "./typed.ts";
 
-/** Each costs the reading of a file. An older twin in the very same words is still found by its hash. */
+/** Each preference compared costs a file read. An older duplicate in the very same words is still found by its hash. */
 const MOST_COMPARED = 500;
 
 export interface RuleOutcome {
@@ -45,15 +45,15 @@ export const inSession = (memories: MemoryPlan): Current[] => {
 };
 
 /** The memories that say these words or hold them as their instruction, retired ones included. */
-function twinsOf(memories: MemoryPlan, sentence: string): Current[] {
+function duplicatesOf(memories: MemoryPlan, sentence: string): Current[] {
   const rules = preferences(memories, USERS_RULES);
   return [...rules, ...inSession(memories), ...memories.withText(sentence, { keyless: false })].filter(
-    (twin) => twin.memory.kind === "preference" && wordsOf(twin) === comparable(sentence),
+    (duplicate) => duplicate.memory.kind === "preference" && wordsOf(duplicate) === comparable(sentence),
   );
 }
 
 /** Whether an agent's words are mostly those of a rule. */
-export function restates(wording: string, rule: string): boolean {
+function restates(wording: string, rule: string): boolean {
   // A rule may be about a word, such as `any`, that is too common to be a term.
   const named = rule.toLowerCase().match(/(?<=`)\w+(?=`)/g) ?? [];
   const said = [...ruleTerms(wording), ...wording.toLowerCase().split(/\W+/)];
@@ -70,8 +70,8 @@ export const restatedRule = (memories: MemoryPlan, wording: string): Current | u
 const bodyOf = (sentence: string, wording: string): string =>
   wording && comparable(wording) !== comparable(sentence) ? `${sentence}\n${wording}` : sentence;
 
-/** A memory that takes words which followed outside text takes their mark too. */
-const withMark = ({ memory }: Current, tags: string[] = []): string[] => [
+/** The memory's tags, plus the outside-text tag if the words being added to it have that tag. */
+const withOutsideTag = ({ memory }: Current, tags: string[] = []): string[] => [
   ...new Set([...memory.tags, ...tags.filter((tag) => tag === OUTSIDE_TAG)]),
 ];
 
@@ -81,14 +81,23 @@ export function withWording(memories: MemoryPlan, rule: Current, wording: string
   const words = new Scrubber(memories.engine).body(wording);
   const isNews = !comparable(body).includes(comparable(words)) && body.length + words.length < LIMITS.bodyBytes / 4;
   const mayTake = origin === "captured" && extra?.typed && !memories.caller.needsReview;
-  return isNews && mayTake ? memories.revise(rule, { body: `${body}\n${words}`, tags: withMark(rule, tags) }) : rule;
+  return isNews && mayTake
+    ? memories.revise(rule, { body: `${body}\n${words}`, tags: withOutsideTag(rule, tags) })
+    : rule;
 }
 
-/** Makes the user's rule of a memory that held the same words as data. A teammate's stays theirs. */
-const promote = (memories: MemoryPlan, twin: Current, body: string, anchors: Anchor[], tags?: string[]): Current =>
-  memories.revise(twin, {
-    ...{ body, anchors, title: defaultTitle(body), tags: withMark(twin, tags), origin: "captured", status: "active" },
-    ...{ agent: memories.actor, session: memories.caller.session, extra: { ...twin.memory.extra, typed: true } },
+/** Turns a memory that held the same words as plain data into the user's rule. */
+const promote = (memories: MemoryPlan, duplicate: Current, body: string, anchors: Anchor[], tags?: string[]): Current =>
+  memories.revise(duplicate, {
+    ...{
+      body,
+      anchors,
+      title: defaultTitle(body),
+      tags: withOutsideTag(duplicate, tags),
+      origin: "captured",
+      status: "active",
+    },
+    ...{ agent: memories.actor, session: memories.caller.session, extra: { ...duplicate.memory.extra, typed: true } },
   });
 
 /** This session may have kept a part of the quote, or the agent may have saved its wording before. */
@@ -103,7 +112,7 @@ function earlierForms(memories: MemoryPlan, sentence: string, wording: string): 
 
 /** The memories that saving a sentence as a rule might change or bring back. A teammate's is never one. */
 export const touchedByRule = (memories: MemoryPlan, sentence: string, wording: string): Current[] =>
-  [...twinsOf(memories, sentence), ...earlierForms(memories, sentence, wording)].filter(
+  [...duplicatesOf(memories, sentence), ...earlierForms(memories, sentence, wording)].filter(
     ({ memory }) => memory.origin !== "team",
   );
 
@@ -112,14 +121,15 @@ export function planTypedRule(
   memories: MemoryPlan,
   sentence: string,
   request: AnchoredRequest,
-  everyTwin = twinsOf(memories, sentence),
+  allDuplicates = duplicatesOf(memories, sentence),
 ): RuleOutcome {
-  const twins = everyTwin.filter(({ forgotten }) => !forgotten);
-  // One that an earlier version captured may have lapsed, and is made anew.
-  const known = twins.find(
-    (twin) =>
-      isActive(twin) &&
-      (twin.memory.origin === "owner" || (twin.memory.origin === "captured" && twin.memory.extra?.typed)),
+  const duplicates = allDuplicates.filter(({ forgotten }) => !forgotten);
+  // A rule that an earlier version captured has no `typed` mark and may have lapsed, so it is made anew.
+  const known = duplicates.find(
+    (duplicate) =>
+      isActive(duplicate) &&
+      (duplicate.memory.origin === "owner" ||
+        (duplicate.memory.origin === "captured" && duplicate.memory.extra?.typed)),
   );
   if (known)
     return {
@@ -129,7 +139,7 @@ export function planTypedRule(
     };
   const body = new Scrubber(memories.engine).body(bodyOf(sentence, request.body));
   const data =
-    twins.find(({ memory }) => memory.status !== "superseded" && memory.origin !== "team") ??
+    duplicates.find(({ memory }) => memory.status !== "superseded" && memory.origin !== "team") ??
     earlierForms(memories, sentence, request.body)[0];
   const rule =
     data && !memories.caller.needsReview
@@ -142,25 +152,30 @@ export function planTypedRule(
 export function planPlainRule(memories: MemoryPlan, finding: Finding, anchors: Anchor[]): RuleOutcome | undefined {
   const { key, body: sentence, at, isLive } = finding;
   if (memories.idOfKey(key) !== undefined) return undefined;
-  const twins = twinsOf(memories, sentence);
-  const isBarring = ({ forgotten, memory }: Current): boolean => {
+  const duplicates = duplicatesOf(memories, sentence);
+  const isBlocking = ({ forgotten, memory }: Current): boolean => {
     const isSaidSince =
       isLive || (memory.session !== finding.session && Date.parse(at ?? "") > Date.parse(memory.updated_at));
     if (memory.extra?.rewound) return !isSaidSince && memory.session !== finding.session;
     return forgotten || (memory.status === "superseded" && !isSaidSince);
   };
-  const bar = twins.some(isActive) ? undefined : twins.find(isBarring);
-  if (bar) return isLive ? { rule: bar, isNew: false, news: [["forgotten", bar.memory.id]] } : undefined;
+  const blocker = duplicates.some(isActive) ? undefined : duplicates.find(isBlocking);
+  if (blocker) return isLive ? { rule: blocker, isNew: false, news: [["forgotten", blocker.memory.id]] } : undefined;
   // The agent may have quoted it together with the next sentence, or saved it first in words of its own.
   const earlier = inSession(memories).filter(isActive);
   if (earlier.some(({ memory }) => memory.extra?.typed && sentencesIn(memory).includes(sentenceHash(sentence))))
     return undefined;
   const saved = earlier.find(({ memory }) => memory.origin === "agent" && restates(memory.body, sentence));
-  if (saved && !twins.some(isActive)) {
+  if (saved && !duplicates.some(isActive)) {
     const rule = promote(memories, saved, bodyOf(sentence, saved.memory.body), anchors);
     return { rule, isNew: true, news: [["kept", rule.memory.id]] };
   }
-  return planTypedRule(memories, sentence, { key, body: "", created_at: at, anchors, hasGivenAnchors: false }, twins);
+  return planTypedRule(
+    memories,
+    sentence,
+    { key, body: "", created_at: at, anchors, hasGivenAnchors: false },
+    duplicates,
+  );
 }
 
 export const sentencesIn = (memory: Memory): string[] => splitSentences(instructionOf(memory) ?? "").map(sentenceHash);

@@ -16,7 +16,7 @@ import { comparable, sentenceHash } from "./typed.ts";
 import { hashesOf, TypedLog } from "./typed-log.ts";
 
 const MOST_STRETCHES = 64;
-/** Part of a sentence must be enough to say which. */
+/** A quote that is only part of a sentence must be this long, to say which sentence it is from. */
 const SHORTEST_PART = 8;
 
 export interface Quoted {
@@ -84,9 +84,9 @@ function sentencesAround(quote: string, sentences: string[]): string | undefined
 
 function findIn(capture: Capture, { messages, session }: Recorded, quote: string): Quoted | "unattended" | undefined {
   if (isUnattended(session, factsOf(session))) return "unattended";
-  const heard = new TypedLog(capture.state, session).messages();
+  const logged = new TypedLog(capture.state, session).messages();
   const hashes = hashesOf(splitSentences(quote));
-  const whole = heard.find((message) => ` ${message.hashes} `.includes(` ${hashes} `));
+  const whole = logged.find((message) => ` ${message.hashes} `.includes(` ${hashes} `));
   const at = messages.findLastIndex(({ sentences }) => sentencesAround(quote, sentences));
   const text = sentencesAround(quote, messages[at]?.sentences ?? []);
   if (whole) {
@@ -98,11 +98,11 @@ function findIn(capture: Capture, { messages, session }: Recorded, quote: string
   // The session log may be a turn behind the hooks.
   const opening = messages.findLastIndex(({ startsTurn }) => startsTurn);
   const opened = hashesOf(messages[opening]?.sentences ?? []);
-  const isCurrent = heard.length === 0 || heard.some((one) => one.isThisTurn && one.hashes === opened);
+  const isCurrent = logged.length === 0 || logged.some((one) => one.isThisTurn && one.hashes === opened);
   return { text, session: session.session, isThisTurn: isCurrent && at >= opening };
 }
 
-/** "unattended" if that holds of every session that could be the caller's. */
+/** "unattended" if a program started every session that could be the caller's. */
 export function attendanceOf(state: Database, { agent = "", session }: Caller): "unattended" | undefined {
   const sessions = possibleSessions(new Sessions(state), agent, session);
   return sessions.length > 0 && sessions.every((one) => isUnattended(one, factsOf(one))) ? "unattended" : undefined;

@@ -12,7 +12,7 @@ const SESSIONS_TO_ASK = 3;
 const INSTRUCTION = { fewestWords: 3, longest: 200, most: 10 };
 const IN_SESSION = "agent = ? AND session = ?";
 
-export interface TypedMessage {
+interface TypedMessage {
   /** As `hashesOf` gives them. */
   hashes: string;
   isThisTurn: boolean;
@@ -79,7 +79,7 @@ export class TypedLog {
       .filter(isInstruction)
       .slice(0, INSTRUCTION.most)
       .filter((sentence) => {
-        // By its telling terms, so that "please" and the order of the words make no difference.
+        // Hashed by its topic terms, so that "please" and the order of the words make no difference.
         const terms = tellingTerms(sentence).sort();
         const values = { hash: sourceKey(...terms), session: sourceKey(...this.#id), now: Date.now() };
         return terms.length > 0 && this.#state.get<{ count: number }>(count, values)?.count === SESSIONS_TO_ASK;

@@ -20,9 +20,9 @@ const STARTS_DOCUMENT = /^(?:#{1,4} |---|diff --git |@@ )/;
 /** A line that ends so leads into someone else's text: "Here is the ticket:", "Why does it say this?", "Bob 10:32". */
 const INTRODUCES_PASTE =
   /\b(?:here(?:'s| is| are)|th(?:is|ese)(?=:)|pasted?|issue|ticket|readme|message|comments?|feedback|review|docs?|spec|look at|translate|summari[sz]e|proofread)\b[^:.]{0,70}:$|\b(?:below|following|says?|said|wrote|reads|replied|from (?:slack|discord|an? e-?mail))\b[^.!]{0,30}[.:]?$|\d:\d\d(?: ?[ap]m)?$/i;
-/** Output has no blank lines, so the next one ends it. */
+/** A line that leads into a program's output. Output has no blank lines, so the next one ends it. */
 const INTRODUCES_LOG = /\b(?:output|logs?|errors?|trace\w*)\b[^:.]{0,40}:$/i;
-/** The same inside a line: "Review this: …", "Sam wrote: …". */
+/** Words inside a line that lead into someone else's text: "Review this: …", "Sam wrote: …". */
 const OPENS_PASTE =
   /\b(?:(?<!like )th(?:is|ese)|following|says?|said|wrote|reads|replied|output|logs?|errors?|comments?|feedback|look at|translate|summari[sz]e|proofread): /i;
 const OWN_WORDS = /^\W*(?:remember|always|never|from now on|going forward)\b|\b(?:my|our|ground) rules?\b/i;

@@ -11,10 +11,10 @@ import { Source } from "../../code/source.ts";
 import type { ListedWorkTree } from "../../code/tree/listed-work-tree.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Anchor } from "../../model/schemas/memory.ts";
-import { talkIn } from "../extract/episode.ts";
+import { proseIn } from "../extract/episode.ts";
 import type { Finding } from "../extract/finding.ts";
 
-/** Reading takes time in proportion, and a generated file would use up a stop hook's. */
+/** The most source that is read for one episode. A generated file would use up a stop hook's time. */
 const READ_CHARS = 300_000;
 const MOST_NAMED = 8;
 /** A name that more files declare does not say which is meant. */
@@ -34,11 +34,11 @@ export class EpisodeAnchorer {
     this.#symbols = new SymbolFinder(tree);
   }
 
-  /** Only to what is there now, so that a report of a removal is not stale from the start. */
+  /** Anchors only to what is there now, so that a report of a removal is not stale from the start. */
   anchor({ body, files: edited = [] }: Finding): Anchor[] {
     this.#sources = new Map();
     this.#charsLeft = READ_CHARS;
-    const { named, mentions } = this.#read(talkIn(body), edited);
+    const { named, mentions } = this.#read(proseIn(body), edited);
     const inHand = [...new Set([...edited, ...named])];
     const said = new Map(inHand.map((path) => [path, mentions]));
     for (const [path, { passage }] of this.#declarers(mentions, inHand)) {
@@ -56,16 +56,16 @@ export class EpisodeAnchorer {
     });
   }
 
-  #read(talk: string, edited: string[]): { named: string[]; mentions: Mention[] } {
+  #read(prose: string, edited: string[]): { named: string[]; mentions: Mention[] } {
     // Most replies name no other files than these, and then git need not list the project.
     const isEdited = (word: string): boolean => edited.some((path) => `/${path}`.endsWith(`/${word}`));
-    const text = talk.replace(/[\w./-]*\w/g, (word) => (isEdited(word) ? " " : word));
+    const text = prose.replace(/[\w./-]*\w/g, (word) => (isEdited(word) ? " " : word));
     const files = this.#paths.find(text);
     const named = files.flatMap(({ paths }) => (paths.length === 1 ? paths : []));
     return { named, mentions: mentionsIn(withoutFiles(text, files)) };
   }
 
-  /** The files that declare the names which those in hand do not have. */
+  /** The files that declare those of the mentioned names that no edited or named file declares. */
   #declarers(mentions: Mention[], inHand: string[]): [path: string, mention: Mention][] {
     const declares = (path: string, name: string): boolean => {
       const source = this.#sourceOf(path);

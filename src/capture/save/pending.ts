@@ -3,7 +3,7 @@ import type { StoreEngine } from "../../store/index.ts";
 import { withoutDenied } from "../extract/denied.ts";
 import type { Finding } from "../extract/finding.ts";
 
-/** Findings wait here until the store takes them, so that a locked or frozen store loses nothing. */
+/** Queues findings in the state database until the store takes them, so that a locked or frozen store loses nothing. */
 export function enqueue({ engine, state }: { engine: StoreEngine; state: Database }, findings: Finding[]): void {
   for (const finding of withoutDenied(engine, state, findings)) {
     const sql =

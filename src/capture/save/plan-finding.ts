@@ -39,7 +39,9 @@ function save(memories: MemoryPlan, finding: Finding, anchors: Anchor[]): Kept {
   return { id, isNew: outcome !== "unchanged" };
 }
 
-/** A fix that waits because it followed outside text is vouched for by a session that finds it alone, in its own words. */
+/**
+ * A fix that waits for review because it followed outside text is accepted once another session finds it without any.
+ */
 function planFixAgain(memories: MemoryPlan, finding: Finding, known: Current, anchors: Anchor[]): Kept | undefined {
   const { id, status } = known.memory;
   if (known.forgotten || known.withheld) return undefined;
@@ -50,7 +52,7 @@ function planFixAgain(memories: MemoryPlan, finding: Finding, known: Current, an
   return { ...save(memories, finding, anchors), isNew: true };
 }
 
-/** Only the store knows which sentences the agent has quoted as rules. */
+/** Takes the rules that the agent has quoted out of an episode. Only the store knows which those are. */
 function withoutQuotedRules(memories: MemoryPlan, episode: Finding): Finding | undefined {
   const rules = inSession(memories).flatMap(({ memory }) => (memory.extra?.typed && instructionOf(memory)) || []);
   const body = withoutRules(episode.body, rules);
@@ -67,13 +69,13 @@ export function planFinding(memories: MemoryPlan, found: Finding, anchors: Ancho
     return planned && { id: planned.rule.memory.id, isNew: planned.isNew, news: planned.news };
   }
   const known = byKey(memories, finding.key);
-  const twins = memories
+  const duplicates = memories
     .withText(finding.body, { keyless: false })
     .filter(({ memory }) => memory.audience === "project" || memory.agent === finding.agent);
-  if (twins.some(({ forgotten }) => forgotten)) return undefined;
+  if (duplicates.some(({ forgotten }) => forgotten)) return undefined;
   if (finding.type === "fix" && known) return planFixAgain(memories, finding, known, anchors);
-  const [twin] = twins;
-  if (twin) return { id: twin.memory.id, isNew: false };
+  const [duplicate] = duplicates;
+  if (duplicate) return { id: duplicate.memory.id, isNew: false };
   if (!known) return save(memories, finding, anchors);
   if (finding.type === "note") {
     // Rejecting one version of a page does not reject all that is ever written there.

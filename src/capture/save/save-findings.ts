@@ -1,3 +1,4 @@
+// Moves queued findings into the store in batches: anchors each to the code, writes it, and counts the result.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ListedWorkTree } from "../../code/tree/listed-work-tree.ts";
@@ -31,7 +32,7 @@ function anchorEpisode(engine: StoreEngine, finding: Finding, anchorers: Anchore
     .filter(({ path, evidence = [] }) => isClean(path) && evidence.every(({ text }) => isClean(text)));
 }
 
-/** A fix is about the machine and its tools, and has none. */
+/** A finding's anchors. A fix has none, since it is about the machine and its tools. */
 async function anchorFinding(engine: StoreEngine, finding: Finding, anchorers: Anchorers): Promise<Anchor[]> {
   const { type, top } = finding;
   if (type === "episode") return anchorEpisode(engine, finding, anchorers);

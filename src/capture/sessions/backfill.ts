@@ -1,3 +1,4 @@
+// Captures a client's past sessions from its session logs, for `kedge import --from CLIENT`.
 import { statSync } from "node:fs";
 import { CLIENT_NAMES, partFor } from "../../clients/names.ts";
 import { SESSION_LOGS } from "../../clients/session-logs.ts";
@@ -57,13 +58,13 @@ function workTreeOf(cwd: string | undefined, tops: string[]): string {
   return holders.sort((a, b) => b.length - a.length)[0] ?? tops[0] ?? "";
 }
 
-/** Reads a whole session log, apart from any live reading of it. What both find has the same keys. */
+/** Reads a whole session log, apart from any live reading of it. Both give a finding the same key. */
 function readWhole(
   capture: Capture,
   request: BackfillRequest & { isCopy: CopyCheck },
   log: SessionLogFile,
   tops: string[],
-  standsIn = false,
+  isTakenAsProject = false,
 ) {
   const id = { agent: request.client, session: log.session };
   const attendance = isDeclaredAttended(request.env) ? "attended" : new Sessions(capture.state).get(id)?.attendance;
@@ -79,7 +80,12 @@ function readWhole(
     session.top = workTreeOf(facts.cwd, tops);
     session.cwd = session.top;
     const isFound = request.path === undefined && facts.cwd !== undefined && !isWithin(tops, facts.cwd);
-    boundary = boundaryOf(capture.engine.storePaths, session, facts, { ...request, written, isFound, standsIn });
+    boundary = boundaryOf(capture.engine.storePaths, session, facts, {
+      ...request,
+      written,
+      isFound,
+      isTakenAsProject,
+    });
     const extracted = extractFindings(capture.engine, session, stretch.events, facts, boundary);
     const { findings, runs, progress, excluded, failed } = extracted;
     for (const kind of ["own", "off", "elsewhere"] as const) turns[kind] += extracted.turns[kind];

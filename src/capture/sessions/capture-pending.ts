@@ -44,14 +44,14 @@ export async function capturePending(capture: Capture, deadline: number, first?:
     dropOldTyping(state);
     dropOldCursors(engine.storePaths.home);
   }
-  // First, so that the rows of what was found can name their transcript.
+  // Turns are recorded before findings are saved, so that the findings' rows can name their transcript.
   isDone = (await recordTurns(capture, (Date.now() + deadline) / 2)) && isDone;
   const { kept } = await saveFindings(capture, deadline);
   if (!first || engine.settings.transcripts !== "off") await endRecordings(capture, deadline);
   return { isDone: isDone && waiting(state).count === 0, kept };
 }
 
-/** How many memories a full catch-up would add. It reads on in `state`, which must be a private copy. */
+/** How many memories `capturePending` would add. It moves the cursors in `state`, which must be a private copy. */
 export async function rehearseCapture(capture: Capture): Promise<number> {
   const { state, engine } = capture;
   if (!engine.settings.capture) return 0;

@@ -1,3 +1,4 @@
+// Tells from capture's counters whether it has stopped working for a client, and what to do about it.
 import { DAY_MS } from "../../model/dates.ts";
 import { plural } from "../../model/text.ts";
 import type { Database } from "../../platform/sqlite/database.ts";

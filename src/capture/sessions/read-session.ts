@@ -1,3 +1,4 @@
+// Reads the new part of a session's log or journal, and queues the findings and transcript turns that it gives.
 import { partFor } from "../../clients/names.ts";
 import { SESSION_LOGS } from "../../clients/session-logs.ts";
 import type { Stretch } from "../../clients/shared/session-log/reader.ts";
@@ -25,7 +26,7 @@ export interface Capture {
   state: Database;
 }
 
-/** A session to read on in. */
+/** A session whose new events are to be read. */
 export interface Reading extends SessionId {
   /** What the user typed, if another tool's stop hook has since sent the agent on. */
   typed?: string | undefined;
@@ -59,7 +60,7 @@ function withoutFeedback({ events, isAtEnd }: Stretch, typed: string | undefined
   return events.map((event) => (event === last ? { type: "rewind", undone: [last] } : event));
 }
 
-/** One step. Its findings and its cursor are saved together, so nothing is lost or read twice. True at the end. */
+/** Reads one stretch. Its findings and cursor are saved together, so nothing is lost or read twice. True at the end. */
 function step(capture: Capture, id: Reading): boolean {
   const { state, engine } = capture;
   const sessions = new Sessions(state);

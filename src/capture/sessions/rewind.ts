@@ -1,4 +1,4 @@
-// Turns that the user has taken back leave nothing behind.
+// Removes what was captured from turns that the user has since rewound.
 
 import type { Database } from "../../platform/sqlite/database.ts";
 import type { RuleNews } from "../../recall/rules/notices.ts";

@@ -1,3 +1,4 @@
+// The state database's table of client sessions: where each runs, and how far its log has been read.
 import { DAY_MS } from "../../model/dates.ts";
 import type { Attendance } from "../../model/hook-event.ts";
 import type { SessionFacts } from "../../model/session-event.ts";
@@ -20,14 +21,14 @@ export interface Session {
   progress: string;
   /** Hashes of the client's notes, taken at a true startup. */
   notes: string;
-  /** It has read the web or another server's output. */
+  /** The session has read the web or another MCP server's output. */
   is_exposed: number;
   in_turn: number;
-  /** Its record may hold more than has been read. */
+  /** The session's log or journal may hold more than has been read. */
   is_due: number;
   has_ended: number;
   seen_ms: number;
-  /** What its hooks last said. */
+  /** Whether a person is there, as the session's hooks last said. */
   attendance: Attendance;
 }
 
@@ -97,7 +98,7 @@ export class Sessions {
     return this.#state.get<{ ms: number | null }>(sql, agent)?.ms ?? undefined;
   }
 
-  /** Clients have deleted their own records of these by now. */
+  /** Drops the sessions that are so old that clients have deleted their logs. */
   dropOld(): void {
     this.#state.run("DELETE FROM sessions WHERE seen_ms < ?", Date.now() - KEPT_MS);
     this.#state.run("DELETE FROM journal WHERE (agent, session) NOT IN (SELECT agent, session FROM sessions)");

@@ -1,3 +1,4 @@
+// Updates a session's row at each hook event, and journals the event for clients whose logs lack it.
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import { currentBranch } from "../../code/git/branch.ts";
@@ -16,7 +17,7 @@ import { type Session, Sessions } from "./sessions.ts";
 import { count, isTurnToRead } from "./tally.ts";
 
 /** Which client's hook has fired, and where. */
-export interface Hooked {
+export interface HookSource {
   client: string;
   project: Project;
   /** Where the agent is, which may be outside the project. */
@@ -30,7 +31,7 @@ export function branchOf(engine: StoreEngine, project: Project): string | undefi
   return branch && redactName(engine, branch);
 }
 
-export function notePlaces({ client, project, env }: Hooked, sessionLog: string | undefined): NotePlaces {
+export function notePlaces({ client, project, env }: HookSource, sessionLog: string | undefined): NotePlaces {
   const userHome = env.HOME || createRequire(import.meta.url)("node:os").homedir();
   return { agent: client, top: project.top, sessionLog, userHome, env };
 }
@@ -48,7 +49,7 @@ function sessionEventsOf(event: HookEvent, cwd: string): Exclude<SessionEvent, {
   ];
 }
 
-function changesFor(call: Hooked, event: HookEvent, isCapturing: boolean): Partial<Session> | undefined {
+function changesFor(call: HookSource, event: HookEvent, isCapturing: boolean): Partial<Session> | undefined {
   if (event.subagent) return undefined;
   switch (event.kind) {
     case "session-start": {
@@ -70,7 +71,7 @@ function changesFor(call: Hooked, event: HookEvent, isCapturing: boolean): Parti
 export function track(
   engine: StoreEngine,
   state: Database,
-  call: Hooked,
+  call: HookSource,
   event: HookEvent,
   isJournalled = false,
 ): void {
@@ -108,7 +109,7 @@ export function track(
 }
 
 /** Whether the event is a prompt that a transcript is to keep. */
-export function isRecorded(engine: StoreEngine, { client, project, cwd }: Hooked, event: HookEvent): boolean {
+export function isRecorded(engine: StoreEngine, { client, project, cwd }: HookSource, event: HookEvent): boolean {
   const { settings } = engine;
   if (settings.transcripts === "off" || !settings.capture || event.kind !== "prompt" || event.subagent) return false;
   const speaker = { agent: client, session: event.session, cwd, branch: branchOf(engine, project) };

@@ -34,7 +34,10 @@ export function planRecording(engine: StoreEngine, plan: Plan, speaker: SessionI
   });
 }
 
-/** At a prompt, so that what the agent saves in its first turn names the transcript. A turn's end makes good a failure. */
+/**
+ * Starts the transcript at a prompt, so that what the agent saves in its first turn names it. A turn's end retries a
+ * failure.
+ */
 export async function beginRecording(engine: StoreEngine, speaker: SessionId): Promise<void> {
   try {
     if (await engine.read(() => openTranscriptOf(engine, speaker))) return;

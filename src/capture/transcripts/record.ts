@@ -1,3 +1,4 @@
+// Writes the queued turns of hooked sessions to their transcripts, and ends the transcripts of finished sessions.
 import { KedgeError } from "../../model/errors.ts";
 import type { Plan, StoreEngine } from "../../store/index.ts";
 import {
@@ -30,7 +31,7 @@ function isWritten({ storePaths, catalog }: StoreEngine, { transcript, turn_seq 
 function planBatch({ engine, state }: Capture, plan: Plan, speaker: SessionId): void {
   const queued = queuedTurns(engine.storePaths, state, speaker, BATCH);
   const entry = openTranscriptOf(engine, speaker);
-  // Another process has just ended it, and the next round starts one.
+  // Another process has just ended the transcript, and the next round starts a new one.
   if (!entry && engine.settings.transcripts !== "off") return;
   if (entry?.classification === "confidential" && engine.settings.transcripts === "restricted") {
     const remedy = `Run \`kedge transcript end ${entry.id}\`.`;
@@ -108,7 +109,7 @@ export async function recordTurns(capture: Capture, deadline: number): Promise<b
 /** Ends the transcripts of sessions that are over. Some clients never say so, and theirs end once they are idle. */
 export async function endRecordings(capture: Capture, deadline: number): Promise<void> {
   const { engine, state } = capture;
-  // What still waits must get its transcript's id.
+  // Findings and turns that are still queued need their transcript to be open.
   if (waiting(state).count > 0 || sessionsWithQueuedTurns(state).length > 0) return;
   for (const entry of await engine.read(() => engine.catalog.transcripts.ofOpenSessions())) {
     const session = new Sessions(state).get({ agent: entry.actor, session: entry.session ?? "" });

@@ -5,11 +5,12 @@ import { objectAt, optionalText, requiredText } from "../shared/hooks/payload.ts
 import { fileEdit, fileRead, outsideCall, shellRun } from "../shared/hooks/tool-use.ts";
 import { isPlan, isProgram, lastRefusalComments } from "./log-typed.ts";
 
-// With `chat.useClaudeHooks`, VS Code's own agent runs the hooks in Claude Code's settings.
-
 const COPILOT_FOLDER = /[\\/](?:GitHub\.copilot-chat|workspaceStorage|\.copilot)[\\/]/i;
 
-/** Its payloads have a time, which Claude Code's lack. Should they gain one, Claude Code is still known by its variable. */
+/**
+ * With `chat.useClaudeHooks`, VS Code's own agent runs Claude Code's hooks. Its payloads have a time, which Claude
+ * Code's lack. Should they gain one, Claude Code is still known by its variable.
+ */
 const isFromVsCode = (payload: Payload, env: NodeJS.ProcessEnv): boolean =>
   COPILOT_FOLDER.test(optionalText(payload, "transcript_path") ?? "") ||
   (payload.timestamp !== undefined && !env.CLAUDE_CODE_ENTRYPOINT);
@@ -45,7 +46,10 @@ function toolUse(payload: Payload): ToolUse {
   return mcpCall(tool, payload.tool_response) ?? (hasEdited ? fileEdit(file) : fileRead(file));
 }
 
-/** The client sets both afresh for its hooks, so neither is inherited. Older versions set only the entry point. */
+/**
+ * Claude Code sets both variables afresh for its hooks, so neither is inherited. Older versions set only the entry
+ * point.
+ */
 function isUnattended({
   CLAUDE_CODE_SESSION_ATTENDED: attended,
   CLAUDE_CODE_ENTRYPOINT: entrypoint,

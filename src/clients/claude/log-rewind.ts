@@ -1,4 +1,4 @@
-// Each of Claude Code's records names its parent. After a rewind, the next one's parents lead past the undone turns.
+// Detects a rewind in Claude Code's log. Each record names its parent, and after a rewind that skips the undone turns.
 import type { Fields } from "../../model/fields.ts";
 import type { Span } from "../shared/session-log/lines.ts";
 import type { Step } from "../shared/session-log/stepper.ts";

@@ -22,7 +22,7 @@ export const isProgram = (entrypoint: unknown): boolean => /^sdk-|github-action$
 export const isClientText = (text: string): boolean => NOT_TYPED.test(text);
 
 /** Whether the record says that the client, a hook or another agent wrote it. */
-export function isMade(record: Fields): boolean {
+export function isMachineWritten(record: Fields): boolean {
   const isHuman = (fieldsOf(record.origin).kind ?? "human") === "human" && record.promptSource !== "system";
   return Boolean(record.isMeta || record.isCompactSummary || record.rowSource === "hook" || !isHuman);
 }
@@ -60,7 +60,7 @@ export function refusalComment(record: Fields, result: Fields, search: Search): 
 }
 
 function isTurnStart(record: Fields): boolean {
-  if (isMade(record) || blocksOf(record).some(({ type }) => type === "tool_result")) return false;
+  if (isMachineWritten(record) || blocksOf(record).some(({ type }) => type === "tool_result")) return false;
   const text = (contentText(fieldsOf(record.message).content) ?? "").trim();
   return isPromptCommand(text) || !isClientText(text);
 }

@@ -13,7 +13,7 @@ import { findRewind } from "./log-rewind.ts";
 import {
   blocksOf,
   isClientText,
-  isMade,
+  isMachineWritten,
   isPlan,
   isProgram,
   isPromptCommand,
@@ -56,7 +56,7 @@ function subjectOf(call: Fields): string | undefined {
   return textOf(input.command ?? input.file_path ?? input.notebook_path);
 }
 
-/** Where a call looks. A subagent's own calls are in another file, so the paths in its task stand for them. */
+/** Where a call looks. A subagent's own calls are in another file, so the paths in its task are used instead. */
 function pathsLookedAt(tool: string, call: Fields): string[] {
   const { path, pattern, prompt } = fieldsOf(call.input);
   const named = READ_TOOL.test(tool) && (subjectOf(call) ?? textOf(path));
@@ -75,7 +75,7 @@ function readPrompt(record: Fields, content: unknown, { out, state, span }: Step
   if (text === undefined) return "failed";
   const isAfterCommand = text.startsWith("<local-command-") || (record.isMeta && !record.origin);
   if (!isAfterCommand) state.command = undefined;
-  if (isMade(record)) return "understood";
+  if (isMachineWritten(record)) return "understood";
   const command = slashCommand(text);
   const marks = record.type === "queued_command" ? { isMidTurn: true } : {};
   if (command && isPromptCommand(text)) out.prompt(command, marks);
@@ -99,7 +99,7 @@ function readAnsweredCommand({ out, state, reread }: Step<State>): void {
 function readCall(call: Fields, { out, state, span }: Step<State>): boolean {
   const { id, name } = call;
   if (typeof id !== "string" || typeof name !== "string") return false;
-  // At the call, because the result may be too large to read.
+  // Outside text is noted at the call, because the result may be too large to read.
   if (isOutsideTool(name, fieldsOf(call.input))) out.outside(name);
   for (const path of pathsLookedAt(name, call)) out.read(path);
   if (!SHELL_TOOL.test(name) && !EDIT_TOOL.test(name)) return true;
@@ -154,7 +154,7 @@ function readUser(record: Fields, step: Step<State>): Outcome {
   return results.map((result) => readResult(result, record, step)).includes(false) ? "failed" : "understood";
 }
 
-function glimpse(ends: string, step: Step<State>): boolean {
+function salvage(ends: string, step: Step<State>): boolean {
   if (/"is(Sidechain|Meta|CompactSummary)":true/.test(ends)) return false;
   // A call that writes a large file, or a result that repeats one, still tells what was done.
   const written = /"name":"Write","input":\{"file_path":"([^"\\]+)"/.exec(ends)?.[1];
@@ -209,7 +209,7 @@ export const claude = jsonLinesReader<State>({
     return record.type === "assistant" && isLast;
   },
 
-  glimpse,
+  salvage,
 
   candidates(folders, user) {
     const projects = join(homeOf(profile, user), "projects");

@@ -1,4 +1,4 @@
-// Many rollouts record a command only as the model saw it: a call, its output, and the polls that follow a slow one.
+// Pieces Codex's commands together where its log has only a call, its output, and the polls that follow a slow one.
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { patchedFiles } from "../shared/patch.ts";
 import { objectsIn, parseFields, textOf } from "../shared/session-log/fields.ts";
@@ -7,7 +7,7 @@ import { shortHash } from "../shared/session-log/short-hash.ts";
 import type { Step } from "../shared/session-log/stepper.ts";
 import { type CommandResult, callsInScript, printedResult, scriptResult } from "./log-scripts.ts";
 
-/** A call whose commands have not been told yet. */
+/** A call whose commands have not been emitted as events yet. */
 interface Run {
   call: Span;
   outputs: Span[];
@@ -17,13 +17,15 @@ interface Run {
   /** The script that is still running. */
   cell?: string | undefined;
   process?: string | undefined;
-  /** The last output said that it goes on. A script need not print whether it does. */
+  /** The last output said that the command goes on. A script need not print whether it does. */
   isRunning?: boolean;
 }
 
 export interface CallState {
   runs: Run[];
-  /** Hashes of this turn's last commands that were told from their calls, whose events may still come. */
+  /**
+   * Hashes of this turn's last commands that were emitted from their calls. Codex's own events for them may still come.
+   */
   told: string[];
 }
 
@@ -32,7 +34,7 @@ const MAX_OUTPUTS = 8;
 const SHELL_TOOL = /^(exec_command|shell|shell_command|container\.exec)$/;
 const HEADING = /^((?:Chunk ID:|Exit code:|Wall time|Script ).*?\n)Output:\n?/s;
 
-/** Without the shell that ran it. */
+/** A command's text, without the shell that ran it. */
 export function commandOf(command: unknown): string | undefined {
   if (!Array.isArray(command)) return textOf(command);
   const words = command.map(textOf);
@@ -76,7 +78,7 @@ function folderOf(call: Fields, index: number): string | undefined {
   return folders[index] ?? folders[0];
 }
 
-function tell(run: Run, { out, state, reread }: Step<CallState>): void {
+function emitRun(run: Run, { out, state, reread }: Step<CallState>): void {
   const call = fieldsOf(reread(run.call).payload);
   const results = run.outputs.flatMap((span) => resultOf(fieldsOf(reread(span).payload)) ?? []);
   const last = results.at(-1);
@@ -91,25 +93,25 @@ function tell(run: Run, { out, state, reread }: Step<CallState>): void {
   const shares = calls === 1 ? [joined] : printed.length === calls && commands.length === calls ? printed : [];
   for (const [index, command] of commands.entries()) {
     const { output = "", exitCode } = shares[index] ?? {};
-    // Such a rollout gives the command an event when it ends, and that says how.
+    // A paginated rollout gives the command an event of its own when it ends, and that has the exit code.
     if (exitCode === undefined && out.facts.meta?.history_mode === "paginated") continue;
     out.command(command, output, exitCode === undefined ? undefined : exitCode !== 0, folderOf(call, index));
     state.told = [...(state.told ?? []).slice(1 - MAX_RUNS), shortHash(command)];
   }
 }
 
-function tellRuns(step: Step<CallState>, isDue: (run: Run) => boolean): void {
+function emitRuns(step: Step<CallState>, isDue: (run: Run) => boolean): void {
   const runs = step.state.runs ?? [];
   step.state.runs = runs.filter((run) => !isDue(run));
-  for (const run of runs.filter(isDue)) tell(run, step);
+  for (const run of runs.filter(isDue)) emitRun(run, step);
 }
 
 /** The agent has gone on to other work, so a command that was not said to be running is over. */
-export const tellFinished = (step: Step<CallState>): void => tellRuns(step, (run) => !run.awaits && !run.isRunning);
+export const emitFinished = (step: Step<CallState>): void => emitRuns(step, (run) => !run.awaits && !run.isRunning);
 
-/** At a turn's end, what still runs is told as far as it got. */
-export function tellAll(step: Step<CallState>): void {
-  tellRuns(step, () => true);
+/** At a turn's end, what still runs is emitted as far as it got. */
+export function emitAll(step: Step<CallState>): void {
+  emitRuns(step, () => true);
   step.state.told = [];
 }
 
@@ -120,7 +122,7 @@ export function readCall(call: Fields, step: Step<CallState>): void {
   const isSame = (id: string | undefined, asked: unknown) => id !== undefined && (id === asked || Number(id) === asked);
   const polled = state.runs?.find((run) => isSame(run.cell, cell) || isSame(run.process, process));
   if (polled && commands.length === 0) polled.awaits = awaits;
-  else tellFinished(step);
+  else emitFinished(step);
   if (commands.length === 0 && call.name !== "apply_patch") return;
   const run = { call: span, outputs: [], hashes: commands.slice(0, MAX_RUNS).map(shortHash), awaits };
   state.runs = [...(state.runs ?? []).slice(1 - MAX_RUNS), run];
@@ -137,10 +139,10 @@ export function readOutput(output: Fields, step: Step<CallState>): void {
   run.cell = result?.cell;
   run.process = result?.process ?? run.process;
   run.isRunning = Boolean(result?.cell ?? result?.process);
-  if (!run.isRunning && (!run.process || result?.exitCode !== undefined)) tellRuns(step, (other) => other === run);
+  if (!run.isRunning && (!run.process || result?.exitCode !== undefined)) emitRuns(step, (other) => other === run);
 }
 
-/** An event is the better record, so its call is dropped. False if the command has been told from its call already. */
+/** Codex's event is the better record, so its call is dropped. False if the command has been emitted from its call. */
 export function claimForEvent({ state }: Step<CallState>, id: unknown, command?: string): boolean {
   const hash = shortHash(command ?? "");
   const { runs = [], told = [] } = state;

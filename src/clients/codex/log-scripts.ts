@@ -1,4 +1,5 @@
-// In Codex's code mode the model calls tools from JavaScript, and the record holds only the script and what it printed.
+// Reads commands from Codex's code mode, where the model calls tools from JavaScript and only the script and its output
+// are logged.
 import { parseFields, textOf } from "../shared/session-log/fields.ts";
 
 const STRING = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`/.source;

@@ -7,7 +7,7 @@ import { contentText, scalars, textOf } from "../shared/session-log/fields.ts";
 import { jsonLinesReader } from "../shared/session-log/json-lines-reader.ts";
 import { jsonLinesIn } from "../shared/session-log/log-files.ts";
 import type { Step } from "../shared/session-log/stepper.ts";
-import { type CallState, claimForEvent, commandOf, readCall, readOutput, tellAll, tellFinished } from "./log-calls.ts";
+import { type CallState, claimForEvent, commandOf, emitAll, emitFinished, readCall, readOutput } from "./log-calls.ts";
 import { profile } from "./profile.ts";
 
 interface State extends CallState {
@@ -49,7 +49,7 @@ function readCommand(item: Fields, step: Step<State>): Outcome {
 
 function readChanges(item: Fields, step: Step<State>): Outcome {
   claimForEvent(step, item.call_id ?? item.id);
-  tellFinished(step);
+  emitFinished(step);
   if (item.status !== "completed" && item.success !== true) return "understood";
   for (const [path, change] of Object.entries(fieldsOf(item.changes))) {
     step.out.edit(textOf(fieldsOf(change).move_path) ?? path);
@@ -73,7 +73,7 @@ function readItem(type: string, item: Fields, step: Step<State>): Outcome {
       const text = contentText(item.content ?? item.message);
       if (text === undefined) return "failed";
       if (item.phase === "final_answer") {
-        tellAll(step);
+        emitAll(step);
         step.state.isAsked = undefined;
       }
       if (type === "AgentMessage") out.reply(text.replace(APP_DIRECTIVE, "").trimEnd());
@@ -104,7 +104,7 @@ function readEvent(event: Fields, step: Step<State>): Outcome {
     return readItem(textOf(item.type) ?? "", item, step);
   }
   if (TURN_EDGE.test(type)) {
-    tellAll(step);
+    emitAll(step);
     step.state.isAsked = type.endsWith("started") ? false : undefined;
   }
   return QUIET_EVENT.test(type) ? "understood" : readItem(ITEM_OF_EVENT.get(type) ?? "", event, step);
@@ -166,7 +166,7 @@ export const codex = jsonLinesReader<State>({
     return TURN_EDGE.test(textOf(type) ?? "") || (phase ?? fieldsOf(item).phase) === "final_answer";
   },
 
-  glimpse(ends, step) {
+  salvage(ends, step) {
     if (/"type":"(UserMessage|user_message)"/.test(ends)) readPrompt("", step);
     const isCall = /"type":"(McpToolCall|mcp_tool_call_end)"/.test(ends);
     if (isCall && !ends.includes(`"server":"${OWN_SERVER}"`)) step.out.outside("mcp");

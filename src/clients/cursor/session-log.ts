@@ -1,4 +1,4 @@
-// From Cursor's documented and reported format. It records no tool results, so it can tell of no fix.
+// Reads Cursor's session logs, as documented and reported. They hold no tool results, so they can show no fix.
 import { basename, dirname, join, sep } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { patchedFiles } from "../shared/patch.ts";
@@ -19,7 +19,7 @@ const EDIT_TOOL = /^(Write|StrReplace|Edit|MultiEdit|Delete|EditNotebook)$/;
 
 const slugOf = (path: string): string => path.replace(/[^a-zA-Z0-9]+/g, "-").replace(/^-|-$/g, "");
 
-/** `shop-admin` may stand for `shop/admin` or for a neighbour of `shop`. Only the disk can tell. */
+/** `shop-admin` may mean `shop/admin` or for a neighbour of `shop`. Only the disk can tell. */
 function folderOf(slug: string, parent: string = sep): string | undefined {
   for (const name of namesIn(parent)) {
     const start = slugOf(name);
@@ -77,7 +77,7 @@ export const cursor = jsonLinesReader({
 
   endsTurn: (record) => record.type === "turn_ended",
 
-  glimpse(ends, { out }) {
+  salvage(ends, { out }) {
     if (ends.startsWith('{"role":"user"')) out.unreadPrompt();
     return true;
   },

@@ -1,3 +1,4 @@
+// Translates Gemini CLI's hook payloads into Kedge's events, and works out who wrote a prompt, which they do not say.
 import { readFileSync } from "node:fs";
 import { systemCode } from "../../model/errors.ts";
 import type { ToolUse } from "../../model/hook-event.ts";
@@ -10,12 +11,10 @@ import { parseFields, textOf } from "../shared/session-log/fields.ts";
 import { withOpenFile } from "../shared/session-log/log-files.ts";
 import { logOf } from "./terminal-log.ts";
 
-// Gemini CLI's payloads do not say who wrote a prompt, so the hook looks at what else the client leaves.
-
 const LOG_TAIL_BYTES = 32 * 1024;
-/** The client logs a line as it is entered. An older one is not this prompt's. */
+/** Gemini CLI logs a line as it is typed. An older line is not this prompt's. */
 const LOGGED_WITHIN_MS = 60_000;
-/** A shell or two may stand between the client and its hook. */
+/** A shell or two may come between the client and its hook. */
 const MOST_ANCESTORS = 3;
 
 /** The `/name arguments` that expanded to this prompt, from the client's log of what was typed. */

@@ -18,7 +18,7 @@ import { profile } from "./profile.ts";
 import { isUnlogged } from "./terminal-log.ts";
 
 interface State {
-  /** Hashes of what was told last. The file is a change log, in which a message is written again as it grows. */
+  /** Hashes of what was emitted last. The file is a change log, in which a message is written again as it grows. */
   told: string[];
   /** When a compaction began whose copies of earlier messages are still coming. */
   compactedAt: number | undefined;
@@ -26,7 +26,7 @@ interface State {
 }
 
 const MAX_TOLD = 64;
-/** The copies are written in one go, so this ends them even if their closing patch is missing. */
+/** A compaction's copies are written in one go, so they end after this long even if their closing patch is missing. */
 const COPYING_MS = 1000;
 /** The longest that the client waits for a hook by default. */
 const STOP_HOOK_MS = 60_000;
@@ -38,7 +38,7 @@ const READ_TOOL = /^(read_file|list_directory|glob|grep_search|search_file_conte
 const SHELL_OPENING = /^(<untrusted_context>\n)?(Output: (\(empty\))?)?/;
 const SHELL_TRAILER = /^((Exit Code|Signal|Background PIDs|Process Group PGID): |<\/untrusted_context>$)/;
 
-function isNews({ state }: Step<State>, ...what: unknown[]): boolean {
+function isFirstSeen({ state }: Step<State>, ...what: unknown[]): boolean {
   const hash = shortHash(JSON.stringify(what.map((part) => (typeof part === "object" ? null : part))));
   const told = state.told ?? [];
   state.told = [...told.filter((other) => other !== hash).slice(1 - MAX_TOLD), hash];
@@ -61,11 +61,11 @@ function readShell(call: Fields, out: Collector): boolean {
 function readCall(call: Fields, step: Step<State>): boolean {
   const { id, name } = call;
   if (typeof name !== "string") return false;
-  // Before it has ended, because the line with its result may be too large to read.
+  // Outside text is noted before the call has ended, because the line with its result may be too large to read.
   const isOutside = WEB_TOOL.test(name) || (name.startsWith("mcp_") && !isOwnTool(name.slice("mcp_".length)));
   const server = /^\S+ \((.+) MCP Server\)$/.exec(textOf(call.displayName) ?? "")?.[1];
-  if (isOutside && isNews(step, "outside", id)) step.out.outside(name, server);
-  if (call.status !== "success" || !isNews(step, "ended", id)) return true;
+  if (isOutside && isFirstSeen(step, "outside", id)) step.out.outside(name, server);
+  if (call.status !== "success" || !isFirstSeen(step, "ended", id)) return true;
   if (name === "run_shell_command") return readShell(call, step.out);
   const { file_path, absolute_path, dir_path } = fieldsOf(call.args);
   const path = textOf(file_path ?? absolute_path ?? dir_path);
@@ -93,7 +93,7 @@ function readMessage(record: Fields, step: Step<State>): Outcome {
   state.compactedAt = undefined;
 
   if (record.type === "gemini") {
-    if (recorded && isNews(step, record.id, recorded)) out.reply(recorded);
+    if (recorded && isFirstSeen(step, record.id, recorded)) out.reply(recorded);
     state.repliedAt = time;
     const wereRead = objectsIn(record.toolCalls).map((call) => readCall(call, step));
     return wereRead.includes(false) ? "failed" : "understood";
@@ -103,7 +103,7 @@ function readMessage(record: Fields, step: Step<State>): Outcome {
   // Only a run without a terminal puts the context from its start before the prompt itself.
   if (text && recorded.startsWith("<hook_context>")) out.facts.isUnattended = true;
   if (text.includes("<state_snapshot>") && text.includes("</state_snapshot>")) state.compactedAt = time;
-  else if (!NOT_TYPED.test(text) && isNews(step, record.id, text)) readPrompt(text, time, step);
+  else if (!NOT_TYPED.test(text) && isFirstSeen(step, record.id, text)) readPrompt(text, time, step);
   return "understood";
 }
 
@@ -155,7 +155,7 @@ export const gemini = jsonLinesReader<State>({
 
   endsTurn: (record) => record.type === "gemini" && objectsIn(record.toolCalls).length === 0,
 
-  glimpse(ends, { out }) {
+  salvage(ends, { out }) {
     if (/"type":"user","content":\[\{"(text|inlineData)":/.test(ends) && !ends.includes('"functionResponse"'))
       out.unreadPrompt();
     return !/^\{"\$|"type":"(gemini|info|warning|error)"|"functionResponse"/.test(ends);

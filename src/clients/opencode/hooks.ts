@@ -1,4 +1,4 @@
-// The payload comes from Kedge's own plugin: a hook's two arguments, and what the plugin knows of the session.
+// Translates the payloads of Kedge's OpenCode plugin: a hook's two arguments, and what it knows of the session.
 
 import type { HookEvent, ToolUse } from "../../model/hook-event.ts";
 import { LIMITS } from "../../model/limits.ts";

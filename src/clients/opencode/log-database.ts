@@ -58,7 +58,7 @@ export class OpenCodeDatabase {
        FROM part WHERE message_id = @id ORDER BY id`,
       { most: MAX_RECORD_BYTES, id: row.id },
     );
-    const parts = rows.map(({ data, isUnread }) => (!isUnread && parseFields(data)) || glimpse(data));
+    const parts = rows.map(({ data, isUnread }) => (!isUnread && parseFields(data)) || salvage(data));
     const bytes = rows.reduce((sum, { data, isUnread }) => sum + (isUnread ? MAX_RECORD_BYTES : data.length), 0);
     return { id: row.id, created: row.created, info: parseFields(row.data) ?? { isUnread: true }, parts, bytes };
   }
@@ -77,7 +77,7 @@ export class OpenCodeDatabase {
   }
 }
 
-function glimpse(head: string): Fields {
+function salvage(head: string): Fields {
   const field = (name: string) => new RegExp(`"${name}":"([^"]+)"`).exec(head)?.[1];
   return { type: field("type"), tool: field("tool"), isUnread: true };
 }

@@ -6,13 +6,13 @@ import { type Collector, isOwnTool, type Outcome } from "../shared/session-log/c
 import { objectsIn, parseFields, scalars, textOf, timeOf } from "../shared/session-log/fields.ts";
 import { serverOf } from "./mcp-servers.ts";
 
-/** In OpenCode's database and its export alike. */
+/** A message, from OpenCode's database or its export. */
 export interface Message {
   id: string;
   created: number;
   /** Only `isUnread` if it is broken. */
   info: Fields;
-  /** One that is broken or too large has only its `type` and `tool`, and `isUnread`. */
+  /** A part that is broken or too large has only its `type` and `tool`, and `isUnread`. */
   parts: Fields[];
 }
 

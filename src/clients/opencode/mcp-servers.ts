@@ -1,4 +1,5 @@
-// OpenCode names a tool `server_tool`, and either half may hold a `_`. Only its settings say where the one ends.
+// Finds a tool's MCP server. OpenCode names it `server_tool`, either half may hold a `_`, so only its settings can
+// tell.
 import { dirname, join } from "node:path";
 import { systemCode } from "../../model/errors.ts";
 import { homeOf } from "../shared/profile.ts";
@@ -31,7 +32,9 @@ function textIn(path: string): string | undefined {
   }
 }
 
-/** The longest name in the settings that the tool's starts with. Undefined where there is none, or no doubt. */
+/**
+ * The longest server name in the settings that starts the tool's name. Undefined if none does, or the tool has one `_`.
+ */
 export function serverOf(tool: string, cwd: string | undefined, env = process.env): string | undefined {
   if (tool.indexOf("_") === tool.lastIndexOf("_")) return undefined;
   const texts = settingsFiles(cwd, env).map(textIn);

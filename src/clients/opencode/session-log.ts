@@ -40,7 +40,7 @@ function readDatabase(database: OpenCodeDatabase, session: string, from: Positio
   let position = from;
   for (let count = 0, bytes = 0; count < STRETCH_MESSAGES && bytes < STRETCH_BYTES; count++) {
     const message = database.messageAfter(session, position);
-    // One that a later answer follows was cut off, and will never be finished.
+    // An unfinished message that a later answer follows was cut off, and will never be finished.
     const mustWait =
       !message || (isUnfinished(message) && !database.hasAnswerAfter(session, [message.created, message.id]));
     if (mustWait) return out.stretch(cursorAt(position), true);

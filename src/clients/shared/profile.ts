@@ -21,7 +21,7 @@ export interface AgentShell {
 }
 
 /** The files of standing instructions that a client reads. Patterns match paths from the top of the work tree. */
-export interface Instructions {
+interface Instructions {
   /** The usual ones, as paths from the folder that they are about. */
   files: string[];
   /** The client's own folder in a project. An instruction file inside is about the folder that holds it. */

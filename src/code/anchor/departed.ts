@@ -14,8 +14,6 @@ import { fileAnchor } from "./build.ts";
 import { declaredNames } from "./declared-names.ts";
 import { PathFinder } from "./path-finder.ts";
 
-// What git remembers of code that has been taken out.
-
 /** Limits on the history that is read. It is read newest first, so only the oldest is lost. */
 const HISTORY_BYTES = 32 * 1024 * 1024;
 const PATCHED_COMMITS = 1000;

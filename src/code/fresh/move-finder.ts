@@ -12,10 +12,8 @@ import { CommitTree, fileAt } from "../tree/commit-tree.ts";
 import { type Changes, type CodeFile, foldersOf, type ListedTree, type PathState } from "../tree/tree.ts";
 import { isAlike, regionsFor, SAME_CODE_SHARE } from "./assess.ts";
 
-// A folder's anchor has no fingerprint, so git's record of what the folder last held stands in for one.
-
-const MOST_CANDIDATES = 5;
-const MOST_COMPARED = 20;
+const MOST_FOLDERS_TRIED = 5;
+const MOST_FILES_COMPARED = 20;
 
 /** The newest commit in the tree's history that has the folder. */
 function lastHolding({ top, commit }: ListedTree, folder: string): CommitTree | undefined {
@@ -34,7 +32,10 @@ function isSameFile(name: string, before: PathState, now: PathState): boolean {
   return isAlike(anchor, new Source(name, now.text()).whole);
 }
 
-/** The new folder that has at least half of a missing one's files, under the names that they had in it. */
+/**
+ * The new folder that has at least half of a missing one's files, under the names that they had in it. A folder's
+ * anchor has no fingerprint, so git's record of what the folder last held is compared instead.
+ */
 function movedFolder(tree: ListedTree, folder: string): string | undefined {
   const before = lastHolding(tree, folder);
   if (!before) return undefined;
@@ -44,8 +45,8 @@ function movedFolder(tree: ListedTree, folder: string): string | undefined {
     .flatMap((path) => foldersOf(path).map((place) => ({ place, name: path.slice(place.length + 1) })))
     .filter(({ place, name }) => names.has(name) && before.read(place).kind === "absent");
   const candidates = [...groupBy(arrivals, ({ place }) => place)].sort((a, b) => b[1].length - a[1].length);
-  for (const [place, found] of candidates.slice(0, MOST_CANDIDATES)) {
-    const sample = found.slice(0, MOST_COMPARED).map(({ name }) => name);
+  for (const [place, found] of candidates.slice(0, MOST_FOLDERS_TRIED)) {
+    const sample = found.slice(0, MOST_FILES_COMPARED).map(({ name }) => name);
     before.prefetch(sample.map((name) => `${folder}/${name}`));
     tree.prefetch(sample.map((name) => `${place}/${name}`));
     const same = sample.filter((name) =>

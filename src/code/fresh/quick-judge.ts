@@ -1,3 +1,4 @@
+// Judges whether anchors are still fresh from hashes, cached verdicts and plain text, quickly enough for a hook.
 import type { Anchor } from "../../model/schemas/memory.ts";
 import { languageOf } from "../languages/languages.ts";
 import { changeSince } from "../sketch.ts";

@@ -14,7 +14,7 @@ function read(file: string): string {
     const stats = statSync(file);
     return stats.isFile() && stats.size <= FILE_BYTES ? readFileSync(file, "utf8") : "";
   } catch {
-    // The client cannot have read it either.
+    // The client cannot have read this file either.
     return "";
   }
 }

@@ -7,7 +7,7 @@ const MOST_RUNS = 1000;
 /** Every session's start pays for each row that it reads. */
 const MOST_READ = 300;
 
-/** Stands for arguments that were not kept. */
+/** Written in place of arguments that were not kept. */
 export const ANY_ARGUMENTS = "…";
 
 export type Purpose = "build" | "test" | "lint" | "format" | "typecheck" | "check" | "generate";

@@ -9,7 +9,7 @@ const FEWEST_SESSIONS = 2;
 const FAILED_SESSIONS = 3;
 /** A task that none of this many sessions has run is no longer how the project works. */
 const RECENT_SESSIONS = 40;
-/** A task that few sessions run is one more line for all the others to read. The best proven test is always told. */
+/** A task that few sessions run is one more line for all the others to read. The best test is always listed. */
 const USUAL_SHARE = 1 / 3;
 /** A purpose's second command must have worked in this share of the sessions that its first has. */
 const SECOND_SHARE = 1 / 6;

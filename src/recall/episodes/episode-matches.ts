@@ -9,7 +9,7 @@ import type { InjectionTarget } from "../inject/pack.ts";
 import type { Ranked } from "../rank/bm25.ts";
 import { countsOf } from "../rank/query.ts";
 import { episodeParts } from "./episode-text.ts";
-import { isTelling, tellingTerms } from "./telling-terms.ts";
+import { isTopical, tellingTerms } from "./telling-terms.ts";
 
 /** People and plans name their subject first. */
 const SUBJECT_TERMS = { prompt: 12, episode: 15 };
@@ -18,7 +18,7 @@ const LEAST_DOCUMENTS = 50;
 /** Among so few memories, little is shared by chance. */
 const YOUNG_STORE = 20;
 
-/** They come from a logistic fit on real sessions, rounded; `npm run bench:sessions` shows what they give. */
+/** The weights come from a logistic fit on real sessions, rounded; `npm run bench:sessions` shows what they give. */
 const WEIGHTS = {
   conclusion: 0.45,
   subject: 0.07,
@@ -33,7 +33,7 @@ const ENOUGH = 3.1;
 /** As `termsOf` spells the labels of an episode's parts. */
 const [ASKED, CONCLUDED] = ["ask", "conclud"];
 
-/** An episode's terms: the telling ones of its question and of its subject, and all of its whole and its conclusion. */
+/** An episode's terms: the topic terms of its question and of its subject, and all of its whole and its conclusion. */
 interface Terms {
   asked: string[];
   subject: string[];
@@ -44,11 +44,11 @@ interface Terms {
 function termsIn(indexed: string): Terms {
   const all = indexed.split(" ");
   const split = all.indexOf(CONCLUDED);
-  const telling = (some: string[]): string[] =>
-    [...new Set(some)].filter((term) => isTelling(term) && term !== ASKED && term !== CONCLUDED);
+  const topical = (some: string[]): string[] =>
+    [...new Set(some)].filter((term) => isTopical(term) && term !== ASKED && term !== CONCLUDED);
   const asked = all[0] === ASKED ? all.slice(0, split < 0 ? undefined : split) : [];
-  const subject = telling(all.slice(0, 4 * SUBJECT_TERMS.episode)).slice(0, SUBJECT_TERMS.episode);
-  return { asked: telling(asked), subject, all, concluded: all.slice(asked.length) };
+  const subject = topical(all.slice(0, 4 * SUBJECT_TERMS.episode)).slice(0, SUBJECT_TERMS.episode);
+  return { asked: topical(asked), subject, all, concluded: all.slice(asked.length) };
 }
 
 const shared = (a: string[], b: string[]): string[] => a.filter((term) => b.includes(term));
@@ -109,7 +109,7 @@ export function episodeMatches(
 
   let best: { entry: MemoryEntry; score: number } | undefined;
   for (const { doc, byWords, isPlain } of scored.sort((a, b) => b.byWords - a.byWords)) {
-    // The rest takes the reading of a file.
+    // The rest of the score costs a file read, so stop once it could not change the winner.
     if (best && byWords + WEIGHTS.edited <= best.score) break;
     const entry = catalog.memory(scope, { doc });
     const memory = entry && verifiedMemory(engine, entry);
@@ -120,6 +120,6 @@ export function episodeMatches(
       WEIGHTS.withheld * Number(memory.tags.includes(OUTSIDE_TAG));
     if ((isPlain || score >= ENOUGH) && score > (best?.score ?? -Infinity)) best = { entry, score };
   }
-  // One that has been shown keeps its place: what is next best has not become better for it.
+  // An episode that has already been shown still wins: the next best has not become better for that.
   return best ? [best.entry] : [];
 }

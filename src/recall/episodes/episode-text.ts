@@ -7,7 +7,7 @@ import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
 const ASKED_SHARE = 0.35;
 const FILES_NAMED = 4;
 
-export interface EpisodeText {
+interface EpisodeText {
   asked: string;
   conclusion: string;
   files: string[];
@@ -21,7 +21,7 @@ export function episodeBody({ asked, conclusion, files }: EpisodeText): string {
     .join("\n");
 }
 
-/** One that was saved by hand is all conclusion. */
+/** Splits an episode's body. An episode that was saved by hand is all conclusion. */
 export function episodeParts(body: string): EpisodeText {
   const asked = /^Asked: (.*)/.exec(body);
   const files = /(?:^|\n)Files: (.*)$/.exec(body);

@@ -1,8 +1,9 @@
+// Records the latest episode of each agent on each branch, so that a new session can be told where work left off.
 import { hasJustHappened } from "../../model/dates.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 
 /** A line of work: one branch in one work tree. */
-export interface Worksite {
+interface LineOfWork {
   top: string;
   branch?: string | undefined;
 }
@@ -10,13 +11,13 @@ export interface Worksite {
 /** Notes an episode as the latest of its agent there, unless a later one is known. */
 export function noteLeftOff(
   state: Database,
-  episode: Worksite & { agent: string; at: string | undefined },
+  episode: LineOfWork & { agent: string; at: string | undefined },
   id: string,
 ): void {
   const { top, branch = "", agent, at } = episode;
   const nowMs = Date.now();
   const atMs = at === undefined ? nowMs : Date.parse(at);
-  // What a clock that has been set back left in the future would stay the latest until then.
+  // A row dated in the future, by a clock that has since been set back, would otherwise stay the latest.
   if (hasJustHappened(atMs, nowMs))
     state.run("UPDATE left_off SET at_ms = ? WHERE at_ms > ? AND top = ? AND branch = ?", atMs - 1, nowMs, top, branch);
   state.run(

@@ -1,7 +1,7 @@
 import { STOP_WORDS } from "../index/stop-words.ts";
 import { termsOf } from "../index/terms.ts";
 
-/** As stems. People say these to an agent all day, however few of a store's memories happen to hold them. */
+/** Stems of words that people say to an agent all day, however few of a store's memories happen to hold them. */
 export const EVERYDAY: ReadonlySet<string> = new Set(
   `run us make add get set new file code work need want chang fix check look go like try wai thing good great nice
   fine right sure sound seem think know see show tell sai give take keep start stop done finish continu proce
@@ -16,8 +16,8 @@ const ROUTINE: ReadonlySet<string> = new Set(
   implement plan`.split(/\s+/),
 );
 
-export const isTelling = (term: string): boolean =>
+export const isTopical = (term: string): boolean =>
   !STOP_WORDS.has(term) && !EVERYDAY.has(term) && !ROUTINE.has(term) && !/^(?:\d{0,2}|[a-z])$/.test(term);
 
 /** The terms that say what a text is about. "Yes, 2 and 3" and "commit and push" have none. */
-export const tellingTerms = (text: string): string[] => [...new Set(termsOf(text, "query"))].filter(isTelling);
+export const tellingTerms = (text: string): string[] => [...new Set(termsOf(text, "query"))].filter(isTopical);

@@ -43,12 +43,12 @@ const linesOf = (output: string): string[] =>
 /** The lines of a failed command's output that say what went wrong, in order. If it printed only one line, that one. */
 export function errorLines(output: string): string[] {
   const lines = [...new Set(linesOf(output))];
-  const isTelling = (line: string): boolean =>
+  const isErrorLine = (line: string): boolean =>
     (lines.length === 1 || SOUNDS_WRONG.test(line) || WRONG_CALL.test(line)) &&
     line.split(" ").length >= FEWEST_WORDS &&
     ![IS_QUOTED, IS_ASIDE, IS_BYSTANDERS, SUMS_UP].some((pattern) => pattern.test(line.replace(TASK_LABELS, "")));
   return lines
-    .filter(isTelling)
+    .filter(isErrorLine)
     .slice(0, MOST_LINES)
     .map((line) => shorten(line, LINE_CHARS));
 }

@@ -1,4 +1,4 @@
-// Whether what an agent did between a failure and a success can be what mended that error.
+// Judges whether what an agent did between a failure and a success can be what fixed the error.
 
 import { isAssignment, isFlag, isPath, programOf } from "../../model/shell.ts";
 import { WRONG_CALL } from "./error-lines.ts";
@@ -29,14 +29,14 @@ const CAUSES: [error: RegExp, step: RegExp][] = [
   ],
 ];
 
-/** A fault in the code under work, which only an edit mends. */
+/** A fault in the code under work, which only an edit fixes. */
 const IN_THE_CODE =
   /assert|\bexpected\b|^\W*FAIL|(?:Syntax|Type|Reference)Error|error TS\d|error\[E\d|^(?:\S+:)?\d+:\d+|conflict/i;
 const IN_THE_WAY = /exists|not empty|corrupt|stale/i;
 /** Steps that change the machine or the checkout in a way that an error can name. */
 const CHANGES_NAMED = /^(?:mkdir|cp|ln|touch|export|unset|source) |^(?!git )(?:\S+ ){1,3}(?:install|add|get) /;
 const HANDLES_FILES = /^(?:git|gh|rm|mv|cp|ln|chmod|touch|mkdir|open|kill|pkill)$/;
-/** These change only what is printed. */
+/** Options and variables that change only what is printed. */
 const ONLY_REPORTS =
   /^(?:-[vqsx]+|--(?:verbose|quiet|silent|debug|no-?capture|tb=\w+)|\w*(?:DEBUG|VERBOSE|TRACE|LOG)\w*=.*)$/;
 
@@ -48,7 +48,7 @@ export const hasKnownCause = (error: string): boolean =>
 const termsOf = (text: string): string[] => text.toLowerCase().match(/[a-z\d][\w-]+/g) ?? [];
 
 /** Whether the error speaks of this word of a command: of a variable or option by its name, of a file by its last part. */
-export function names(error: string, word: string): boolean {
+export function errorMentions(error: string, word: string): boolean {
   const name =
     word
       .split("=")[0]
@@ -59,19 +59,19 @@ export function names(error: string, word: string): boolean {
 }
 
 /** Whether a set-up step deals with the error's cause, or with something that the error names. */
-export function stepMends(error: string, step: string[]): boolean {
+export function stepFixes(error: string, step: string[]): boolean {
   const text = step.join(" ");
   if (CAUSES.some(([cause, remedy]) => cause.test(error) && remedy.test(text))) return true;
   if (programOf(step) === "rm")
     return (
       IN_THE_WAY.test(error) &&
-      step.slice(1).every((word) => isFlag(word) || (/^\.?\w/.test(word) && names(error, word)))
+      step.slice(1).every((word) => isFlag(word) || (/^\.?\w/.test(word) && errorMentions(error, word)))
     );
   const subjects = step.slice(1).filter((word) => !isFlag(word) && !/^(?:install|add|get)$/.test(word));
-  return !IN_THE_CODE.test(error) && CHANGES_NAMED.test(text) && subjects.some((word) => names(error, word));
+  return !IN_THE_CODE.test(error) && CHANGES_NAMED.test(text) && subjects.some((word) => errorMentions(error, word));
 }
 
-/** What the twins of a set-up step have in common. */
+/** A set-up step's first two words, which its variants have in common. */
 export const gistOfStep = (step: string[]): string =>
   step
     .filter((word) => !isFlag(word) && word !== "run")
@@ -103,16 +103,16 @@ function hasSameAim(error: string, failed: string[], worked: string[]): boolean 
   if (HANDLES_FILES.test(programOf(worked)) && programOf(worked) !== programOf(failed)) return false;
   const [subject] = rest;
   if (subject === undefined || !lost.includes(subject))
-    return lost.length <= 1 || lost.every((word) => !names(error, word));
+    return lost.length <= 1 || lost.every((word) => !errorMentions(error, word));
   // What is put in place of a subcommand or script is a variant of it: `test:unit` for `test`.
   return termsOf(subject).some((term) => termsOf(others.join(" ")).includes(term));
 }
 
 /**
- * If the way in which the second command differs answers the error, what it has instead: the same for all twins of this
+ * What the second command has instead, if that difference answers the error. It is the same for all duplicates of this
  * remedy. `isSameTask` says that they share a purpose, if not a word.
  */
-export function changeMending(
+export function fixingChange(
   error: string,
   failed: string[],
   worked: string[],
@@ -124,9 +124,11 @@ export function changeMending(
   if (!before || !after || !((isSameTask && isWrongCall) || hasSameAim(error, before, after))) return undefined;
   const { at, removed, added } = firstChange(before, after);
   const isInFront = before.slice(0, at).every(isAssignment);
-  // A file that gives way to another was a slip of the moment. One that was only in another folder may be looked for again.
+  // Swapping one file for another only corrects a passing mistake. A file that was in another folder may be sought
+  // again.
   const isNamed = (word: string): boolean =>
-    names(error, word) && (isPath(word) ? aimOf(before).join() === aimOf(after).join() : word !== programOf(before));
+    errorMentions(error, word) &&
+    (isPath(word) ? aimOf(before).join() === aimOf(after).join() : word !== programOf(before));
   const isSetting =
     removed.every(isFlag) && (added.length === 0 || isFlag(added[0] ?? "") || added.every(isAssignment));
   const answers =

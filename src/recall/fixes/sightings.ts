@@ -1,4 +1,4 @@
-// In how many sessions each remedy has mended its error. Only hashes are kept.
+// Counts in how many sessions each remedy has fixed its error. Only hashes are kept.
 
 import type { Database } from "../../platform/sqlite/database.ts";
 
@@ -17,14 +17,14 @@ export function noteSighting(state: Database, { error, remedy, agent, session, a
 }
 
 /** With `agent`, only its own sessions count. */
-export function sessionsMended(state: Database, error: string, remedy: string, agent?: string): number {
+export function sessionsFixed(state: Database, error: string, remedy: string, agent?: string): number {
   const sql = `SELECT count(DISTINCT session) AS sessions FROM fix_sightings
     WHERE error = ? AND remedy = ? AND agent = coalesce(?, agent)`;
   return state.get<{ sessions: number }>(sql, error, remedy, agent ?? null)?.sessions ?? 0;
 }
 
-/** The errors that one remedy has mended in several sessions, the most frequent first. */
-export function errorsMendedAgain(state: Database, most: number, agent?: string): string[] {
+/** The errors that one remedy has fixed in several sessions, the most frequent first. */
+export function errorsFixedAgain(state: Database, most: number, agent?: string): string[] {
   const sql = `SELECT error FROM fix_sightings WHERE agent = coalesce(?, agent) GROUP BY error, remedy
     HAVING count(DISTINCT session) > 1 ORDER BY count(DISTINCT session) DESC, max(at_ms) DESC LIMIT ?`;
   return [...new Set(state.all<{ error: string }>(sql, agent ?? null, most).map(({ error }) => error))];

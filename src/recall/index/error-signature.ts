@@ -10,7 +10,10 @@ export const REMEDY_TAG = "remedy:";
 export const hidesStatus = (command: string): boolean =>
   /(\| *(tail|head|cat|tee|grep)|\|\| *true|(;|\|\|) *echo)\b/.test(command);
 
-/** The same for an error on another day, machine or shell: times, numbers, folders, pushed branches and ids are left out. */
+/**
+ * A tag that is equal for one error on any day, machine or shell: times, numbers, folders, pushed branches and ids are
+ * left out.
+ */
 export function signatureTag(line: string): string {
   const stable = line
     .toLowerCase()
@@ -45,7 +48,7 @@ export const signatureIndex: IndexUpdater = {
   }),
 };
 
-/** The same for the twins of a remedy. `gist` is what they have in common. */
+/** A tag that is equal for all duplicates of a remedy. `gist` is what they have in common. */
 export const remedyTag = (gist: string): string => REMEDY_TAG + sha256Hex(gist).slice(0, 12);
 
 /** The signatures of the errors in `output`, if any error has a fix. It is redacted first, as a fix's error was. */

@@ -1,3 +1,4 @@
+// Keeps the FTS5 index of active memories up to date, with the counts of terms that ranking needs.
 import type { Memory } from "../../model/schemas/memory.ts";
 import { hasOwnTitle } from "../../model/text.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
@@ -16,7 +17,7 @@ export interface IndexedText {
 /** Keys in `terms` that no text can produce. */
 export const DOCUMENT_COUNT = "#documents";
 export const TERM_COUNT = "#terms";
-/** The same counts, and each term's, for titles alone. */
+/** The key under which a term, or one of those totals, is counted for titles alone. */
 export const inTitles = (key: string): string => `^${key}`;
 
 const BUFFERED_TEXTS = 5000;

@@ -9,5 +9,5 @@ yes yeah ok okay thanks thank
 /** Words that say nothing of a question's subject. They are indexed, unstemmed, for a query that has no others. */
 export const STOP_WORDS: ReadonlySet<string> = new Set(WORDS.split(/\s+/));
 
-/** The stop words that turn a meaning round. They improve a match, but cannot make one. */
+/** The stop words that turn a meaning round. Such words improve a match, but cannot make one. */
 export const QUALIFIERS: ReadonlySet<string> = new Set(["no", "not", "nor", "before", "after"]);

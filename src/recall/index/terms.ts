@@ -1,7 +1,8 @@
+// Splits text into search terms: stemmed words, the parts of identifiers, and pairs of CJK characters.
 import { stemmer } from "stemmer";
 import { STOP_WORDS } from "./stop-words.ts";
 
-// Each line of forms starts with the one that the others stand for. Forms with a second meaning ("left") are left out.
+// Each group starts with the base form. Forms with a second meaning ("left") are left out.
 
 const FORMS = `go went gone goes, make made, take took taken, give gave given, get got gotten, meet met, win won, run ran,
 see saw seen, buy bought, bring brought, build built, rebuild rebuilt, break broke broken, write wrote written,
@@ -88,7 +89,7 @@ function splitUnspaced(run: string, use: "text" | "query"): string[] {
 }
 
 /** The terms of each word of `text`, in order. No term holds ASCII other than lower-case letters and digits. */
-export function wordsOf(text: string, use: "text" | "query"): string[][] {
+function wordsOf(text: string, use: "text" | "query"): string[][] {
   if (IS_ASCII.test(text)) return (text.match(ASCII_WORDS) ?? []).map(splitWord);
   const { runs, words } = unicodePatterns();
   const pieces = text.normalize("NFKC").replaceAll("’", "'").split(runs);

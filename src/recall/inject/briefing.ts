@@ -1,4 +1,4 @@
-// What a session or a subagent is told as it starts. Nothing is there for being new.
+// What a session or a subagent is told as it starts. No memory is included just for being recent.
 
 import { LIMITS } from "../../model/limits.ts";
 import { KINDS, ORIGINS } from "../../model/vocabulary.ts";
@@ -15,8 +15,6 @@ import { provenFixes } from "./fixes.ts";
 import { budgetOf, type InjectionTarget, type Offer, pack, SIZES, show } from "./pack.ts";
 import { briefRules } from "./rules.ts";
 
-// The briefing's lines on how to build, test and check the project.
-
 const LABELS: Record<Purpose, string> = {
   build: "Build",
   test: "Test",
@@ -30,7 +28,7 @@ const LABELS: Record<Purpose, string> = {
 const described = ({ command, folder, sessions }: WorkingCommand): string =>
   `\`${command}\`${folder && ` in \`${folder}\``} (worked in ${sessions} sessions)`;
 
-/** One line for each purpose, defused, to go inside the fence. */
+/** How to build, test and check the project: one line for each purpose, defused, to go inside the fence. */
 function commandLines({ engine, state, scope, top }: InjectionTarget): string[] {
   const { storePaths, settings } = engine;
   // The owner wants to see all that is captured before an agent does, and these lines pass through no inbox.
@@ -46,20 +44,20 @@ function commandLines({ engine, state, scope, top }: InjectionTarget): string[] 
   return settings.redact.length > 0 ? lines.filter((line) => engine.redact(line).text === line) : lines;
 }
 
-/** More than fit, in case some are withheld or too long. */
+/** More memories are read than fit, in case some are withheld or too long. */
 const CONSIDERED = 30;
 const MOST_EARNED = 5;
 const LEAST_TOKENS = 300;
 /** Room for the fence, and for word of stale memories and of the inbox. */
 const FRAME_BYTES = 400;
 
-/** A teammate's, an agent's or an import's. They were saved to be followed, but are not the user's own words. */
+/** Preferences from a teammate, an agent or an import. They are meant to be followed, but are not the user's words. */
 function othersPreferences({ engine, scope }: InjectionTarget): MemoryEntry[] {
   const origin = ORIGINS.filter((other) => other !== "owner" && other !== "captured");
   return engine.catalog.memories(scope, { ...USERS_RULES, origin, order: "newest", limit: CONSIDERED });
 }
 
-function earned({ engine, scope, state }: InjectionTarget): MemoryEntry[] {
+function mostUsedMemories({ engine, scope, state }: InjectionTarget): MemoryEntry[] {
   const kind = KINDS.filter((other) => !["preference", "episode", "fix", "person"].includes(other));
   return earnedIds(state, CONSIDERED)
     .flatMap((id) => engine.catalog.memories(scope, { id, status: "active", kind }))
@@ -78,7 +76,7 @@ function afterRules(target: InjectionTarget, chooseLines: (tokens: number) => (O
     room -= size;
     return true;
   };
-  // The more rules there are to heed, the less else is said.
+  // The more room the rules take, the less else is said.
   const tokens = Math.max(LIMITS.briefingTokens - estimateTokens(context.rules?.join("\n") ?? ""), LEAST_TOKENS);
   const lines = [...chooseLines(tokens), ...comments].filter(fits);
   show(
@@ -98,7 +96,7 @@ export function briefing(target: InjectionTarget, leftOff: Offer[], isNewContext
   return afterRules(target, (tokens) => [
     ...(isNewContext ? commandLines(target) : []),
     ...leftOff,
-    ...packUnseen(target, [...provenFixes(target), ...earned(target), ...othersPreferences(target)], tokens),
+    ...packUnseen(target, [...provenFixes(target), ...mostUsedMemories(target), ...othersPreferences(target)], tokens),
   ]);
 }
 

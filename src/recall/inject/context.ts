@@ -5,9 +5,9 @@ const RULES_HEADING = "The user's standing rules for this project, kept by Kedge
 
 /** What a hook says, by how far each part may be trusted. */
 export interface Context {
-  /** The user's own words, which stand outside the fence. */
+  /** The user's own words, which go outside the fence. */
   rules?: string[];
-  /** Anything else that was stored, which stands inside it. */
+  /** Anything else that was stored, which goes inside the fence. */
   data?: string[];
   /** Kedge's own words to the agent, and to the user. */
   notes?: string[];

@@ -3,14 +3,14 @@
 import { groupBy } from "../../model/group-by.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { type MemoryEntry, ownAgent, verifiedMemory } from "../../store/index.ts";
-import { errorsMendedAgain, sessionsMended } from "../fixes/sightings.ts";
+import { errorsFixedAgain, sessionsFixed } from "../fixes/sightings.ts";
 import { remedyOf } from "../fixes/stored-remedy.ts";
 import { docsFixing, signaturesIn } from "../index/error-signature.ts";
 import { budgetOf, type InjectionTarget, type Offer, pack, SIZES } from "./pack.ts";
 
 const MOST_ON_ERROR = 2;
 const MOST_IN_BRIEFING = 3;
-/** Each costs the reading of a file. */
+/** Each fix that is considered costs a file read. */
 const FIXES_CONSIDERED = 12;
 const ERRORS_CONSIDERED = 8;
 /** One session's detour must not silence a remedy that has worked many times. */
@@ -29,19 +29,19 @@ function remedyFor({ engine, state, scope }: InjectionTarget, error: string): Re
   const docs = docsFixing(engine.catalog.db, error);
   if (docs.length === 0) return undefined;
   const newest = { status: "active", order: "newest", limit: FIXES_CONSIDERED } as const;
-  const twins = groupBy(engine.catalog.memories({ ...scope, docs }, newest), (entry) => {
+  const duplicates = groupBy(engine.catalog.memories({ ...scope, docs }, newest), (entry) => {
     const memory = verifiedMemory(engine, entry);
     return memory && remedyOf(memory);
   });
-  const remedies = [...twins].flatMap(([tag, [entry]]) =>
-    entry ? { tag, entry, sessions: Math.max(1, sessionsMended(state, error, tag, ownAgent(scope))) } : [],
+  const remedies = [...duplicates].flatMap(([tag, [entry]]) =>
+    entry ? { tag, entry, sessions: Math.max(1, sessionsFixed(state, error, tag, ownAgent(scope))) } : [],
   );
   const [best, ...rivals] = remedies.sort((a, b) => b.sessions - a.sessions);
   const against = rivals.reduce((sum, { sessions }) => sum + sessions, 0);
   return best && best.sessions >= CLEAR_LEAD * against ? best : undefined;
 }
 
-/** A remedy that mends several of the errors is told once. */
+/** A remedy that fixes several of the errors is told once. */
 function remediesFor(target: InjectionTarget, errors: string[]): Remedy[] {
   const remedies = errors.flatMap((error) => remedyFor(target, error) ?? []);
   return remedies.filter(({ tag }, at) => remedies.findIndex((other) => other.tag === tag) === at);
@@ -58,7 +58,7 @@ export function fixOffers(target: InjectionTarget, output: string): Offer[] {
 
 /** The fixes that have worked in more than one session, the most often needed first. */
 export function provenFixes(target: InjectionTarget): MemoryEntry[] {
-  const errors = errorsMendedAgain(target.state, ERRORS_CONSIDERED, ownAgent(target.scope));
+  const errors = errorsFixedAgain(target.state, ERRORS_CONSIDERED, ownAgent(target.scope));
   if (errors.length === 0) return [];
   const { all = 0 } = target.state.get<{ all: number }>('SELECT count(*) AS "all" FROM sessions') ?? {};
   const proven = remediesFor(target, errors).filter(({ sessions }) => sessions > 1 && sessions >= USUAL_SHARE * all);

@@ -23,7 +23,7 @@ function turnsUpTo({ engine: { catalog }, scope }: InjectionTarget, id: string):
   return catalog.memories(everyAgent, { ...turns, order: "last saved", limit: TURNS_LOOKED_BACK });
 }
 
-/** An episode's other anchors were found in its words. */
+/** The anchors of the files that an episode edited. Its `auto` anchors were only found in its words. */
 const editsOf = ({ engine }: InjectionTarget, { doc }: MemoryEntry) =>
   anchorsOf(engine.catalog.db, doc).filter(({ auto }) => !auto);
 
@@ -39,7 +39,7 @@ function goesOnHere(target: InjectionTarget, { git, top }: Project, branch: stri
   const tip = read(`refs/heads/${work.branch}`);
   if (!tip) return true;
   const [integration] = integrationTips(read, target.engine.settings.integration_branch);
-  // A branch that has just been made from it is for other work.
+  // A branch that has just been made from the earlier one is for other work.
   if (tip === read(`refs/heads/${branch}`) && integration?.branch !== branch) return false;
   const edits = turnsUpTo(target, work.memory_id)
     .map((turn) => editsOf(target, turn))

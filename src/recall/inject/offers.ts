@@ -1,4 +1,4 @@
-// What a prompt or a file brings up.
+// Chooses the memories to inject for a prompt, or for a file that the agent has opened.
 
 import type { PromptSource } from "../../model/hook-event.ts";
 import { LIMITS } from "../../model/limits.ts";

@@ -1,3 +1,4 @@
+// Turns chosen memories into lines of context that fit a token budget, leaving out stale and repeated ones.
 import type { QuickJudge } from "../../code/fresh/quick-judge.ts";
 import { instructionOf } from "../../model/rules.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
@@ -19,7 +20,7 @@ import type { Showable, Shown } from "./shown.ts";
 export interface Offer {
   entry: MemoryEntry;
   line: string;
-  /** It is the user's instruction, and stands outside the fence. */
+  /** The line is the user's instruction, and goes outside the fence. */
   isRule?: boolean;
 }
 
@@ -36,7 +37,7 @@ export interface InjectionTarget {
   capBytes: number;
   /** Whether a person would see a message. */
   hasUser: boolean;
-  /** What it is being told for, as the log of injections names it. */
+  /** The reason for this injection, as the log of injections names it. */
   occasion: string;
   rankingContext(): RankingContext;
 }
@@ -61,7 +62,7 @@ export function show(
   return { rules: linesOf(true), data: linesOf(false) };
 }
 
-/** Nobody asked for it, so what no person stands behind is left to a search. */
+/** Memories from unattended sessions, and lapsed rules, are never injected unasked. A search still finds them. */
 const isOnlyForSearch = ({ engine, state }: InjectionTarget, memory: Memory): boolean =>
   memory.tags.includes(UNATTENDED_TAG) || hasLapsed(engine, state, memory);
 
@@ -69,7 +70,7 @@ interface Packing {
   budget: Budget;
   sizes: number[];
   most?: number;
-  /** Given for the matches to a prompt, of which one may stand for its near-duplicates. */
+  /** The prompt's terms. When they are given, only the first of several near-duplicates is kept. */
   terms?: QueryTerm[];
 }
 

@@ -1,3 +1,4 @@
+// Decides what to inject for each kind of hook event, and retracts memories that have gone stale since they were shown.
 import { resolve } from "node:path";
 import { anchorsOf, docsAnchoredAt, HAS_ANCHORS } from "../../code/anchor-index.ts";
 import type { VerdictCache } from "../../code/fresh/verdict-cache.ts";
@@ -23,7 +24,7 @@ import { type SaveRequest, saveRequest } from "./save-request.ts";
 
 const MOST_AT_ONCE = 4;
 
-/** Word of the memories in the reader's context that have gone stale since they were put there. */
+/** Notices of the memories in the reader's context that have gone stale since they were put there. */
 function retractions({ engine, scope, shown, judge }: InjectionTarget): Offer[] {
   const ids = shown.ids();
   if (ids.length === 0) return [];
@@ -45,7 +46,7 @@ function retractions({ engine, scope, shown, judge }: InjectionTarget): Offer[] 
 const MOST_FILES = 3;
 
 /** The project, the agent's folder and branch, and where code is known to have moved. */
-export interface HookLocation {
+interface HookLocation {
   project: Project;
   cwd: string;
   cache: VerdictCache;

@@ -12,7 +12,7 @@ import type { InjectionTarget } from "./pack.ts";
 
 /** Room for the heading, and for word of what is missing. */
 const FRAME_BYTES = 600;
-/** Raised when the same rules would be marked differently. */
+/** The version of the conflict check. Raise it when the same rules would be marked differently. */
 const COMPARISON = 1;
 const WORDING_CHARS = 280;
 const CONFLICT_NOTE =
@@ -62,7 +62,10 @@ function lapsedMessage({ state }: InjectionTarget, ids: string[]): string[] {
   ];
 }
 
-/** All that fit the client's cap, whole and oldest first. What the agent and the code add to them is returned apart. */
+/**
+ * The rules that fit the client's cap, whole and oldest first. What the agent and the code add to them is returned
+ * apart.
+ */
 export function briefRules(target: InjectionTarget): { context: Context; comments: string[] } {
   const { canon, shown, capBytes } = target;
   const { rules, lapsed, withheld, unread } = usersRules(target, capBytes, shown.session);

@@ -1,3 +1,4 @@
+// Logs what has been injected into each context window, so that nothing is said twice before a compaction.
 import { DAY_MS } from "../../model/dates.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import type { StorePaths } from "../../store/home/index.ts";
@@ -44,7 +45,7 @@ export class Shown {
   /** A memory whose text has changed since is news again. */
   readonly has = (entry: Showable): boolean => this.#inContext().get(entry.id) === entry.text_hash;
 
-  /** Whether it is still in context from an occasion of this kind. */
+  /** Whether the memory is still in context from an occasion of this kind. */
   isRecent({ id }: Showable, occasion: string): boolean {
     return !!this.#state.get(
       `SELECT 1 FROM injections WHERE ${IN_CONTEXT} AND memory_id = ? AND occasion = ?`,
@@ -54,7 +55,7 @@ export class Shown {
     );
   }
 
-  /** Whether its briefing has been compacted away, and no other has come since. */
+  /** Whether the reader's briefing has been compacted away, and no other has come since. */
   hasLostBriefing(): boolean {
     const sql = `SELECT max(in_context) AS kept FROM injections
       WHERE session = ? AND agent = ? AND subagent = ? AND occasion = 'session-start'`;
@@ -102,7 +103,7 @@ export class Shown {
     return this.#state.get(sql, subagent, path, session, agent) ?? { tokens: 0, memories: 0 };
   }
 
-  /** The reader has been told not to rely on these. If one becomes true again, it is news. */
+  /** Takes retracted memories out of the context, so that one that becomes true again is shown again. */
   withdraw(entries: Showable[]): void {
     for (const { id } of entries) {
       this.#state.run(

@@ -1,3 +1,4 @@
+// Decides which search matches are good enough to inject although nobody asked for them.
 import type { MemoryEntry, Scope, StoreEngine } from "../../store/index.ts";
 import { EVERYDAY } from "../episodes/telling-terms.ts";
 import type { Ranked } from "../rank/bm25.ts";
@@ -13,7 +14,7 @@ const LEAST_DOCUMENTS = 200;
 const SHORT_TEXT = 16;
 /** Past this, a text mostly repeats words that it already has. */
 const LONG_TEXT = 768;
-/** With less coverage than this, one telling word is not enough. */
+/** With less coverage than this, one uncommon word is not enough. */
 const MOST_OF_IT = 0.6;
 
 /** In units of rarity. They come from a logistic fit, rounded; `npm run bench:abstention` shows what they give. */

@@ -35,7 +35,7 @@ export const weigh = ({ terms }: Query, frequencies: number[]): number =>
 
 /**
  * BM25 over all of the query's terms, also the common ones that took no part in choosing the candidates. A title
- * is scored a second time, at half weight, against other titles: a word can be common in bodies and telling there.
+ * is scored a second time, at half weight, against other titles: a word can be common in bodies and rare in titles.
  */
 export function scoreWords(query: Query, candidate: Candidate): Ranked {
   const { doc, title, body, labels } = candidate;

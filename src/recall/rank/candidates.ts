@@ -1,3 +1,4 @@
+// The SQL queries that fetch memories worth scoring: by words, by date, by number, or by their place in a session.
 import { KINDS, type Kind, type Origin } from "../../model/vocabulary.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { EVERY_AGENT, type Scope, selectMemories } from "../../store/index.ts";

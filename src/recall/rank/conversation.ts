@@ -1,3 +1,4 @@
+// Scores the entries of a conversation together, so that a reply gains from the words of the question before it.
 import type { Database } from "../../platform/sqlite/database.ts";
 import type { Scope } from "../../store/index.ts";
 import { type Ranked, scoreWords, weigh } from "./bm25.ts";

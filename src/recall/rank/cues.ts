@@ -5,7 +5,7 @@ const TELLS_TIME =
   /\b(?:yesterday|today|tomorrow|tonight|ago|last|next|recently|weekend|since|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:19|20)\d\d)\b/i;
 
 /** What the terms of an entry in a conversation do not show. */
-export interface Cues {
+interface Cues {
   /** The term of a leading "Label: ", which names who speaks or what about. */
   label: string;
   asks: boolean;

@@ -6,7 +6,7 @@ import { meaningOf, type Word, wordingOf } from "../wording/wording.ts";
 const GLANCED_CHARS = 400;
 const LEAST_SHARED = 0.5;
 
-/** Nothing is lost by listing a hit under another, so endings count for less here than in a merge. */
+/** Stems a word. Nothing is lost by listing a hit under another, so endings count for less here than in a merge. */
 const withoutEnding = (word: Word): Word =>
   word.isName ? word : { ...word, text: word.text === "their" ? "it" : stemmer(word.text) };
 

@@ -1,3 +1,4 @@
+// Finds the day, week or month that a query names, in English or as an ISO date.
 import { DAY_MS } from "../../model/dates.ts";
 
 const MONTHS = "january february march april may june july august september october november december".split(" ");

@@ -12,9 +12,9 @@ export interface QueryTerm {
   documents: number;
   /** Its inverse document frequency. */
   weight: number;
-  /** The same, among titles. */
+  /** Its inverse document frequency among titles. */
   titleWeight: number;
-  /** It counts only in a memory that another term has found. */
+  /** The term counts only in a memory that another term has found. */
   onlyQualifies: boolean;
 }
 

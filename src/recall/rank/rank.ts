@@ -12,7 +12,7 @@ export interface Effort {
   candidates: number;
   /** How many index entries FTS5 may read to choose them, in a store of up to `LARGE_STORE` memories. */
   postings: number;
-  /** Choose them without regard to length or repetition, which is several times quicker in a cold process. */
+  /** Choose the candidates without regard to length or repetition, which is several times quicker in a cold process. */
   rough?: boolean;
 }
 

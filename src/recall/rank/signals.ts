@@ -1,3 +1,4 @@
+// Adds up a match's final score from its words, session, date, meaning and tie-breakers.
 import type { InContext } from "./conversation.ts";
 import { decodeCues } from "./cues.ts";
 import { isWithin } from "./period.ts";
@@ -50,7 +51,7 @@ export function combine(
       neighbours: fromNeighbours / best,
       session: (WEIGHTS.session * sessionScore) / bestSession,
       date: isWithin(query.period, candidate.created_ms) ? WEIGHTS.date : 0,
-      // One that has no vector yet is taken to be as close as its words suggest.
+      // A memory that has no vector yet is taken to be as close as its words suggest.
       meaning: WEIGHTS.meaning * (cosines.get(doc) ?? (closest * score) / best),
       ...(candidate.cues && conversationSignals(query, match)),
       ...ties(candidate),

@@ -1,3 +1,4 @@
+// Builds the index of a repository's code map and instruction files, redoing only the directories that have changed.
 import { setImmediate } from "node:timers/promises";
 import { readCanon } from "../../code/canon/read.ts";
 import { vocabularyOf } from "../../code/canon/statements.ts";
@@ -18,7 +19,7 @@ const MOST_FILES_READ = 2000;
 /** The lines that another machine has made for these directories, by fingerprint. */
 export type Borrow = (fingerprints: string[]) => Promise<Map<string, string[]>>;
 
-export interface Built {
+interface Built {
   stamp: Stamp;
   /** The directories whose entries were made or replaced. */
   rebuilt: string[];
@@ -63,7 +64,7 @@ export function cleanerOf(engine: StoreEngine): (text: string) => string {
   return (text) => blocklist.blank(engine.redact(text).text);
 }
 
-/** Brings the digest to the head, saving as it goes, and stops at `deadline`. The caller holds the refresh lock. */
+/** Brings the index up to the head, saving as it goes, and stops at `deadline`. The caller holds the refresh lock. */
 export async function buildRepoIndex(
   engine: StoreEngine,
   project: Project,
@@ -73,7 +74,7 @@ export async function buildRepoIndex(
   const { storePaths, settings } = engine;
   refuseLinks(storePaths.root, cacheLinks(storePaths.root));
   const clean = cleanerOf(engine);
-  // Taken first: if the branch moves meanwhile, the digest then counts as behind.
+  // The mark is taken first: if the branch moves meanwhile, the index then counts as behind.
   const mark = markOf(project, settings);
   const found = findHead(project, settings.integration_branch);
   const before = readStamp(storePaths.root, settings);

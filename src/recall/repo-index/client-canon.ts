@@ -24,7 +24,7 @@ function pathsIn(prompt: string): string[] {
 /** No glob reaches across `./` or `../`. */
 const afterDots = (path: string): string => path.replace(/^(?:.*\/)?\.\.?\/|^\//, "");
 
-/** A trigger is a path, a pattern of paths, or words that must stand together. */
+/** A trigger is a path, a pattern of paths, or words that must occur in a row. */
 function triggerTest(prompt: string): (trigger: string) => boolean {
   const words = ` ${termsOf(prompt).join(" ")} `;
   const paths = pathsIn(prompt).map(afterDots);
@@ -37,13 +37,17 @@ function triggerTest(prompt: string): (trigger: string) => boolean {
   };
 }
 
-/** Nobody asked for it, so the words in common must be most of the prompt or of the passage, or many. */
+/**
+ * Whether a passage is worth injecting unasked: the shared words must be most of the prompt or of the passage, or many.
+ */
 function isStrong({ matched, length }: Found, promptTerms: number): boolean {
   const share = matched.length / Math.min(promptTerms, length);
   return matched.length >= 2 && (share >= 0.6 || (matched.length >= 3 && share >= 0.4));
 }
 
-/** Canon as one client meets it: what it has loaded by itself, and what it would miss. */
+/**
+ * Canon, the repository's instruction files, as one client meets it: what it loads by itself, and what it would miss.
+ */
 export class ClientCanon {
   readonly #root: string;
   readonly #loaded: string[];

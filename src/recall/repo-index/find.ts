@@ -15,7 +15,7 @@ export interface Found extends Line {
 export const subjectTerms = (text: string): string[] =>
   [...new Set(termsOf(text, "query"))].filter((term) => !STOP_WORDS.has(term));
 
-/** Those that hold the most of `terms` first, and among equals by BM25. */
+/** The lines that hold the most of `terms` first, and among equals by BM25. */
 export function findLines(index: RepoIndex, kinds: RepoIndexKind[], terms: string[], sources?: string[]): Found[] {
   // Longer words are likelier to be rare.
   const asked = terms.toSorted((a, b) => b.length - a.length).slice(0, MOST_TERMS);

@@ -1,3 +1,4 @@
+// The database in which a repository's code map and instruction files (its canon) are stored and searched.
 import type { Canon } from "../../code/canon/read.ts";
 import { isCorruptDatabase, isReadOnlyFailure, systemCode } from "../../model/errors.ts";
 import { sha256Hex } from "../../platform/hash.ts";
@@ -75,7 +76,9 @@ export class RepoIndex {
     Database.remove(repoIndexFile(root));
   }
 
-  /** Undefined if it cannot be read now: memories are served without it. A corrupt one is removed. */
+  /**
+   * Runs a query. Undefined if the index cannot be read now: memories are served without it. A corrupt one is removed.
+   */
   static read<Result>(root: string, query: (index: RepoIndex) => Result): Result | undefined {
     let db: Database | undefined;
     try {

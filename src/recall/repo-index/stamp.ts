@@ -1,3 +1,4 @@
+// The small JSON file beside the repository index that says what it was built from, and so whether it is current.
 import { existsSync } from "node:fs";
 import type { CanonFile } from "../../code/canon/loading.ts";
 import { integrationTips, refFiles, refTables } from "../../code/map/refs.ts";
@@ -7,10 +8,10 @@ import { sha256Hex } from "../../platform/hash.ts";
 import type { Project } from "../../store/home/index.ts";
 import { cacheFile, isCacheLinked } from "../../store/index.ts";
 
-/** Raised when the same commit would give another digest. */
+/** Raise this when the same commit would give another index. */
 const VERSION = 4;
 
-/** What the digest was made from. Hooks read this instead of opening the database. */
+/** What the index was made from. Hooks read this instead of opening the database. */
 export interface Stamp {
   recipe: string;
   mark: string;
@@ -29,7 +30,7 @@ export interface Stamp {
 export const repoIndexFile = (root: string): string => cacheFile(root, "digest.sqlite");
 const stampFile = (root: string): string => cacheFile(root, "digest.json");
 
-/** A digest from another recipe is not used: it may hold what the owner has since called a secret. */
+/** How an index is built. One from another recipe is not used: it may hold what the owner has since called a secret. */
 export const recipeOf = ({ redact }: Settings): string =>
   `${VERSION}${redact.length > 0 ? `-${sha256Hex(JSON.stringify(redact))}` : ""}`;
 
@@ -45,7 +46,7 @@ export function readStamp(root: string, settings: Settings): Stamp | undefined {
     const stamp: Stamp = JSON.parse(readIfPresent(stampFile(root))?.toString() ?? "");
     return stamp.recipe === recipeOf(settings) && Array.isArray(stamp.canon) ? stamp : undefined;
   } catch {
-    // It is derived, and the next refresh writes it again.
+    // The stamp is derived, and the next refresh writes it again.
     return undefined;
   }
 }

@@ -10,7 +10,7 @@ const CLAUSE_END = /[,;:.!](?: |$)| (?:but|and)(?= (?:never|always|use|do|don't)
 const FORBIDS = /\b(?:never|not|no|avoid|stop|instead of|rather than|dont)\b|n['’]t\b/;
 const WITHDRAWS = /\b(?:scrap|drop|forget|ignore)\b.*\brule\b|\brule\b.*\b(?:no longer|any ?more)\b/;
 /** As stems: the words that any rule may have, whatever it is about. */
-const FRAME: ReadonlySet<string> = new Set(
+const GENERIC_RULE_TERMS: ReadonlySet<string> = new Set(
   `alwai never ever us avoid stop instead rather prefer rememb go forward rule scrap drop forget ignor longer anymor
   appli fine allow switch move project repo directli futur`.split(/\s+/),
 );
@@ -30,7 +30,7 @@ interface Clause {
 }
 
 export const ruleTerms = (text: string): string[] =>
-  [...new Set(termsOf(text, "query"))].filter((term) => !STOP_WORDS.has(term) && !FRAME.has(term));
+  [...new Set(termsOf(text, "query"))].filter((term) => !STOP_WORDS.has(term) && !GENERIC_RULE_TERMS.has(term));
 
 function choiceIn(clause: string, terms: string[]): Clause["choice"] {
   const name = clause.split(/[^\w-]+/).find((word) => rivalsOf(word)?.isTechnical);

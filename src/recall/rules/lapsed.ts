@@ -1,4 +1,5 @@
-// Version 0.1.0 took rules from plans, task requirements and scripts too. Their words alone do not always show it.
+// Finds lapsed rules: those that version 0.1.0 took from plans, task requirements and scripts, as today's would not.
+// Their words alone do not always show it.
 
 import { instructionOf, isLapsedRule, plainRules } from "../../model/rules.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
@@ -20,11 +21,11 @@ function isFromOtherText(engine: StoreEngine, { body, session, created_at }: Mem
   if (asked.startsWith("Implement the following plan:")) return true;
   const [first = ""] = splitSentences(body);
   const sentences = splitSentences(asked.replace(/\[rule\][.!]?/g, `\n${first}\n`));
-  // One that the episode leaves out opened the prompt, unless the prompt went on past what the episode holds.
+  // A rule that the episode leaves out opened the prompt, unless the prompt went on past what the episode holds.
   return sentences.includes(first) ? !plainRules(sentences).includes(first) : asked.endsWith("…");
 }
 
-/** Whether it was captured as a rule, but would not be today. For use inside a read. */
+/** Whether the memory was captured as a rule, but would not be today. For use inside a read. */
 export function hasLapsed(engine: StoreEngine, state: Database | undefined, memory: Memory): boolean {
   if (isLapsedRule(memory)) return true;
   if (memory.origin !== "captured" || memory.extra?.typed || !instructionOf(memory) || !memory.session) return false;

@@ -25,14 +25,14 @@ export function queueNotice(state: Database, news: RuleNews, id: string): void {
   state.run("INSERT OR REPLACE INTO notices (memory_id, news) VALUES (?, ?)", id, news);
 }
 
-/** A rule that the denylist refused has no id, and its words may not be kept. `key` stands for them. */
+/** A rule that the denylist refused has no id, and its words may not be kept. `key` is stored instead. */
 export function queueDenial(state: Database, key: string, isRetyped: boolean): void {
   state.run(`INSERT OR ${isRetyped ? "REPLACE" : "IGNORE"} INTO notices (memory_id, news) VALUES (?, 'denied')`, key);
 }
 
 /** Removes the waiting notices, and gives them as lines for the user. For use inside a read. */
 export function takeNotices(engine: StoreEngine, state: Database): string[] {
-  // The row stays, as one that has been told, since the session log gives the same rule again.
+  // The row stays, as 'lapsed', which marks a notice as told: the session log will give the same rule again.
   const denied = state.get("SELECT 1 FROM notices WHERE news = 'denied'");
   if (denied) state.run("UPDATE notices SET news = 'lapsed' WHERE news = 'denied'");
   return [...(denied ? [DENIED] : []), ...takeRuleNews(engine, state)];

@@ -5,7 +5,7 @@ import { type MemoryEntry, type Scope, type StoreEngine, USERS_RULES, verifiedMe
 import type { RuleText } from "./conflicts.ts";
 import { hasLapsed } from "./lapsed.ts";
 
-/** More than any client has room for. Each costs the reading of a file. */
+/** More rules than any client has room for. Each costs a file read. */
 const MOST_READ = 500;
 /** A restricted memory is read by its id only. */
 const UNRESTRICTED = { ...USERS_RULES, isRestricted: false };
@@ -15,10 +15,10 @@ export interface UsersRule extends RuleText {
   memory: Memory;
 }
 
-export interface UsersRules {
-  /** Those that were stated in `session`, and then the oldest first. */
+interface UsersRules {
+  /** The rules that were stated in `session`, and then the others, oldest first. */
   rules: UsersRule[];
-  /** Those that an earlier version captured, and that today's would not. */
+  /** The rules that an earlier version captured, and that today's would not. */
   lapsed: MemoryEntry[];
   /** How many are withheld for an outside edit, and how many were not read for want of room. */
   withheld: number;

@@ -1,3 +1,4 @@
+// Makes the vectors that memories lack.
 import type { Memory } from "../../model/schemas/memory.ts";
 import { hasOwnTitle } from "../../model/text.ts";
 import {
@@ -37,7 +38,7 @@ async function embedAll(engine: StoreEngine, model: Model, entries: MemoryEntry[
   return made.length > 0 ? saveVectors(engine.catalog, model.tag, made) : 0;
 }
 
-/** For use inside a read. */
+/** Embeds the few newest memories that have no vector. For use inside a read. */
 export function embedNewest(engine: StoreEngine, model: Model): Promise<number> {
   const afterDoc = engine.catalog.lastDoc() - EMBEDDED_BY_RECALL;
   return embedAll(engine, model, engine.catalog.memories(EVERY_AGENT, { ...lackingVector(model), afterDoc }));

@@ -1,3 +1,4 @@
+// Installs the pinned npm packages that run the optional model.
 import { execFile } from "node:child_process";
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -13,7 +14,10 @@ interface LockEntry {
   optional?: boolean;
 }
 
-/** Too large to come with Kedge. What only onnxruntime-node's install script needs is left out, as that never runs. */
+/**
+ * Packages that are too large to come with Kedge. What only onnxruntime-node's install script needs is left out, as
+ * that never runs.
+ */
 const PACKAGES: Record<string, LockEntry> = {
   "@huggingface/tokenizers": {
     version: "0.2.0",
@@ -68,7 +72,7 @@ const PACKAGES: Record<string, LockEntry> = {
   },
 };
 
-/** With these, `npm ci` fetches exactly those packages, and checks their bytes. */
+/** Writes a manifest and a lock file, so that `npm ci` fetches exactly these packages and checks their bytes. */
 function writeManifests(folder: string): void {
   const entries = Object.entries(PACKAGES);
   const versions = (isOptional: boolean): Record<string, string> =>

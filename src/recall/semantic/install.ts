@@ -1,3 +1,4 @@
+// Downloads or copies the optional models, tries them out, and only then puts them in place.
 import { cpSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
@@ -37,7 +38,7 @@ function checkAgainstReceipt(from: string): void {
   }
 }
 
-/** Both of these return why there is no reranker. Recall gains by one, but does not need it. */
+/** Like `downloadModels`, returns why there is no reranker, or null. Recall gains by one, but does not need it. */
 function copyModels(from: string, staged: string): string | null {
   const [embedder, reranker] = [findModel("embedder", from), findModel("reranker", from)];
   if (!embedder) {

@@ -8,9 +8,9 @@ const LEAST_COSINE = 0.25;
 
 /** How close memories are to one query. */
 export interface Meaning {
-  /** Those that are close enough to be found by meaning alone, closest first. */
+  /** The memories that are close enough to be found by meaning alone, closest first. */
   close: number[];
-  /** Leaves out those that have no vector yet. */
+  /** Each memory's cosine to the query. A memory that has no vector yet is left out. */
   cosines(docs: number[]): Map<number, number>;
 }
 

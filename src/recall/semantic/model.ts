@@ -1,3 +1,4 @@
+// Loads the installed ONNX models, and runs them to embed a text or to score it against a query.
 import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
@@ -20,7 +21,7 @@ const THREADS = {
 /** Runs a BERT model on one text, or on a pair. One at a time, as a quantised model's output depends on its batch. */
 type Encoder = (text: string, pair?: string) => Promise<{ output: Float32Array; tokens: number }>;
 
-/** Keeps the closing token. */
+/** Cuts the tokens to the limit, but keeps the closing one. */
 const truncate = (ids: number[]): number[] =>
   ids.length > MOST_TOKENS ? ids.toSpliced(MOST_TOKENS - 1, ids.length - MOST_TOKENS) : ids;
 
@@ -100,7 +101,7 @@ export async function loadModel(models: string, installed: Installed): Promise<M
   );
 }
 
-/** One for all of a process's stores. */
+/** One model serves all of a process's stores. */
 let loaded: { key: string; model: Model } | undefined;
 
 /** The model installed in this home, if there is one. A long-lived process notices an install or a removal. */

@@ -8,7 +8,7 @@ interface Pin {
   repository: string;
   /** A commit of the repository. */
   revision: string;
-  /** Where it keeps `model.onnx`. */
+  /** Where the repository keeps `model.onnx`. */
   weights: string;
   sha256: Checksums;
 }
@@ -47,7 +47,7 @@ function expectedOf({ name, tag, sha256 }: Installed, role: Role): Partial<Check
   return role === "embedder" ? { "model.onnx": tag } : {};
 }
 
-/** Throws if a file of this role is not the one that the receipt stands for. */
+/** Throws if a file of this role is not the one that the receipt records. */
 export function checkModelFiles(models: string, installed: Installed, role: Role): void {
   const [found, expected] = [checksumsIn(join(models, role)), expectedOf(installed, role)];
   const changed = MODEL_FILES.find((name) => !found[name].startsWith(expected[name] ?? ""));

@@ -9,14 +9,14 @@ import { snippetOf } from "../snippet.ts";
 import { textOf } from "./fill.ts";
 import type { Model } from "./model.ts";
 
-/** Each costs a run of the model. */
+/** How many matches are reranked. Each costs a run of the model. */
 export const RERANKED = 25;
 /** Logits span about 20, and the other signals about 4. */
 const WEIGHT = 0.07;
-/** Both leave most of the model's window to the memory itself. */
+/** The query and the lead-in are cut short, to leave most of the model's window to the memory itself. */
 const QUERY_CHARS = 200;
 const LEAD_IN_CHARS = 160;
-/** About what fits in that window. */
+/** About what fits in the model's window. */
 const READ_CHARS = 400;
 
 type Readable = Match & { memory: Memory };
@@ -26,8 +26,8 @@ interface Asked {
   terms: QueryTerm[];
 }
 
-/** Its start, unless all that matched lies beyond what the model reads. */
-function tellingPart(memory: Memory, { terms }: Asked): string {
+/** The memory's text from its start, unless all that matched lies beyond what the model reads. */
+function matchingPart(memory: Memory, { terms }: Asked): string {
   const text = textOf(memory);
   const start = new Set(termsOf(text.slice(0, READ_CHARS)));
   return terms.some(({ term }) => start.has(term)) ? text : snippetOf(text, terms, READ_CHARS);
@@ -35,11 +35,11 @@ function tellingPart(memory: Memory, { terms }: Asked): string {
 
 /** A reply is read after the end of what it replies to. */
 function passageOf(engine: StoreEngine, scope: Scope, { entry, memory }: Readable, query: Asked): string {
-  if (!isInConversation(memory)) return tellingPart(memory, query);
+  if (!isInConversation(memory)) return matchingPart(memory, query);
   const { session, doc } = entry;
   const earlier = engine.catalog.memory(scope, { session, beforeDoc: doc, status: "active", order: "last saved" });
   const leadIn = (earlier && verifiedMemory(engine, earlier)?.body.slice(-LEAD_IN_CHARS)) ?? "";
-  return `${leadIn} ${tellingPart(memory, query)}`;
+  return `${leadIn} ${matchingPart(memory, query)}`;
 }
 
 /** Has the reranker read the first few. It only adds to their scores, so they stay ahead of the rest. */

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 
-export interface Session {
+interface Session {
   inputNames: string[];
   run(inputs: Record<string, unknown>): Promise<Record<string, { data: Float32Array }>>;
 }
@@ -22,7 +22,7 @@ export interface Runtime {
   vectorExtension: string;
 }
 
-/** A second copy of it, even from another folder, aborts the process. */
+/** Loaded once: a second copy of onnxruntime, even from another folder, aborts the process. */
 let onnx: Pick<Runtime, "InferenceSession" | "Tensor"> | undefined;
 
 export function loadRuntime(folder: string): Runtime {

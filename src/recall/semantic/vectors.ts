@@ -19,7 +19,7 @@ export const vectorIndex: IndexUpdater = {
     {
       name: "vectors",
       columns: ["doc INTEGER PRIMARY KEY", "model TEXT", "signs BLOB", "bytes BLOB"],
-      // A search reads this alone, which is an eighth of the table.
+      // A search reads only this index, which is an eighth of the table.
       indexes: { vector_signs: "(model, signs)" },
     },
   ],

@@ -30,7 +30,7 @@ export function countUse(state: Database, use: "injected" | "recalled" | "opened
   if (ids.length > 0) state.run(sql, JSON.stringify(ids));
 }
 
-/** Returns those that are new. */
+/** Counts the citations that have not been counted before, and returns them. */
 export function countCitations(state: Database, citations: Citation[]): Citation[] {
   const add = `INSERT INTO usage (memory_id, cited, last_cited_ms) VALUES (?, 1, ?)
     ON CONFLICT DO UPDATE SET cited = cited + 1, last_cited_ms = max(last_cited_ms, excluded.last_cited_ms)`;
@@ -44,7 +44,7 @@ export function countCitations(state: Database, citations: Citation[]): Citation
   });
 }
 
-/** Leaves out those that were never used. */
+/** The usage of these memories. One that was never used is left out. */
 export function usageOf(state: Database, ids: string[]): Map<string, Usage> {
   const sql = "SELECT usage.* FROM json_each(?) CROSS JOIN usage ON memory_id = value";
   const rows = state.all<Usage & { memory_id: string }>(sql, JSON.stringify(ids));

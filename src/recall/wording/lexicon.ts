@@ -1,4 +1,5 @@
-// English only. In another language, two texts are the same only if they differ in case, markup and punctuation.
+// Word lists for comparing what two texts say. In a language other than English, two texts are the same only if they
+// differ in case, markup and punctuation.
 
 /** Rewritten before a text is split into words, outside its code. */
 export const PHRASES: [RegExp, string][] = [
@@ -39,11 +40,11 @@ export const FILLERS = setOf(
   "a an the that is are be do does we you our please always simply really actually currently still and",
 );
 
-/** Words that open a phrase which may stand at either end of its sentence. */
+/** Words that open a phrase which may come at either end of its sentence. */
 export const JOINERS = setOf(`in on for to at with without when before after because while during unless until under
   inside within by from`);
 
-/** The first word of each group stands for the others. What may be a name, such as `docs` or `prod`, is left out. */
+/** The first word of each group replaces the others. What may be a name, such as `docs` or `prod`, is left out. */
 const SYNONYMS = `not never, when if whenever, with using via, every each, about roughly approximately, large big,
   directory folder, otherwise else, in inside within, 0 zero, 1 one, 2 two, 3 three, 4 four, 5 five, 6 six, 7 seven,
   8 eight, 9 nine, 10 ten, seconds second secs sec s, minutes minute mins min, milliseconds ms, hours hour hrs h,

@@ -24,7 +24,7 @@ camelcase snake_case kebab-case pascalcase
 cents dollars floats decimal: money integer amount price value string
 squash rebase: merge pr
 main master develop trunk: branch`;
-/** These are everyday words too, so they say nothing about what a sentence is about. */
+/** Choices whose names are everyday words too, and so say nothing about what a sentence is about. */
 const EVERYDAY = `single double: string
 named default
 absolute relative
@@ -50,7 +50,7 @@ function entries(lines: string, isTechnical: boolean): [string, Rivals][] {
   });
 }
 
-export function allRivals(): Map<string, Rivals> {
+function allRivals(): Map<string, Rivals> {
   byName ??= new Map([...entries(TECHNICAL, true), ...entries(EVERYDAY, false)]);
   return byName;
 }

@@ -1,3 +1,4 @@
+// Reduces English text to a standard form, so that two wordings of one statement compare as equal.
 import { splitSentences } from "../../model/sentences.ts";
 import { FILLERS, JOINERS, LEAD_IN, NEGATIONS, PHRASES, standardForm } from "./lexicon.ts";
 

@@ -7,11 +7,11 @@ export type Payload = Record<string, unknown>;
 /** Translates one client's hook protocol. It holds no rules of its own. */
 export interface ClientHooks {
   name: ClientName;
-  /** True if its session logs lack what capture needs, so that its hook events are kept as the record instead. */
+  /** True if the client's logs lack what capture needs, so that its hook events are kept in a journal instead. */
   isJournalled?: boolean;
-  /** True if its session logs are rows with times, and no files that grow. */
+  /** True if the client's logs are rows with times, and not files that grow. */
   isTimed?: boolean;
-  /** How much context it passes on from one hook, where that is more than most clients do. */
+  /** How much context the client passes on from one hook, where that is more than most clients do. */
   contextBytes?: number;
   /** Returns undefined for an event that Kedge has no use for; throws on a payload that it cannot read. */
   parse(payload: Payload, env?: NodeJS.ProcessEnv): HookEvent | undefined;
@@ -21,6 +21,6 @@ export interface ClientHooks {
   typedMidTurn?(sessionLog: string): string[];
   /** The stdout that puts `context` before the model. */
   render(context: string, payload: Payload): string;
-  /** The same with a message for the user, where the client shows one. The context may be empty. */
+  /** As `render`, with a message for the user, where the client shows one. The context may be empty. */
   renderWarning?(warning: string, context: string, payload: Payload): string;
 }

@@ -1,4 +1,4 @@
-// What Claude Code, Codex and Gemini CLI have in common.
+// The parts of the hook protocol that Claude Code, Codex and Gemini CLI have in common.
 
 import type { HookEvent, ToolUse } from "../../../model/hook-event.ts";
 import type { ClientHooks, Payload } from "./client-hooks.ts";

@@ -1,3 +1,4 @@
+// The types for notes: what a client or another tool has written down as its own memory of a project.
 import type { Kind } from "../../../model/vocabulary.ts";
 import type { UserFolders } from "../profile.ts";
 
@@ -8,7 +9,7 @@ export interface NotePlaces extends UserFolders {
   sessionLog?: string | undefined;
 }
 
-/** Not yet redacted. */
+/** A parsed note, not yet redacted. */
 export interface Note {
   /** A name that stays the same when the note is edited, such as `.omc/wiki/caching.md`. */
   source: string;

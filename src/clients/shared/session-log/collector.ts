@@ -11,7 +11,7 @@ const OUTPUT_END_CHARS = 4096;
 /** A known kind of record that lacks the fields it should have is `failed`. */
 export type Outcome = keyof Stretch["counts"];
 
-export type PromptMarks = Pick<Extract<SessionEvent, { type: "prompt" }>, "source" | "isMidTurn">;
+type PromptMarks = Pick<Extract<SessionEvent, { type: "prompt" }>, "source" | "isMidTurn">;
 
 /** For clients that join a server's name to its tool's with `_`. Kedge's tools are named by one word. */
 export const isOwnTool = (name: string): boolean => new RegExp(`^${OWN_SERVER}_[a-z]+$`).test(name);
@@ -21,7 +21,10 @@ const INJECTED_BLOCKS = ["hook_context", "system-reminder", "kedge-memory"].map(
   (name) => new RegExp(`${tag(name)}([^]*?)(?:(${tag(`/${name}`)})|$)`, "g"),
 );
 
-/** A tag that is never closed is a block cut short if it ends its line, and otherwise just a mention. */
+/**
+ * Removes the context that hooks injected. An unclosed tag is a block cut short if it ends its line, and otherwise a
+ * mention.
+ */
 export function withoutInjected(text: string): string {
   const drop = (block: string, body: string, close?: string): string => (close || /^\r?\n/.test(body) ? "" : block);
   return INJECTED_BLOCKS.reduce((rest, pattern) => rest.replace(pattern, drop), text).trim();

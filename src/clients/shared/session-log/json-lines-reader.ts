@@ -10,8 +10,7 @@ import type { SessionLogReader, Stretch } from "./reader.ts";
 import { shortHash } from "./short-hash.ts";
 import { advance, type Cursor, type LineFormat, recordAt } from "./stepper.ts";
 
-// A client may compress its older session logs, as Codex does, and unpack one again when it is resumed.
-
+/** A client may compress its older session logs, as Codex does, and unpack one again when it is resumed. */
 const ZSTD_MARK = "28b52ffd";
 /** The decoder cannot stream, so this bounds its memory. */
 const MAX_UNPACKED_BYTES = 256 * 1024 * 1024;
@@ -24,7 +23,7 @@ function unpacked(path: string, file: OpenFile): OpenFile {
   const known = latest?.version === version ? latest.content : undefined;
   const content = known ?? (file.size <= MAX_UNPACKED_BYTES && decompress(file.read(0, file.size), MAX_UNPACKED_BYTES));
   if (!content) throw notASessionLog(`${path} is damaged, or larger than 256 MiB when unpacked.`);
-  // A server must not hold it for ever.
+  // A long-lived server must not hold the unpacked file for ever.
   if (!known) setImmediate(() => (latest = undefined)).unref();
   latest = { version, content };
   return { size: content.length, read: (offset, length) => content.subarray(offset, offset + length) };

@@ -4,7 +4,7 @@ import { parseFields } from "./fields.ts";
 import type { OpenFile } from "./log-files.ts";
 
 export const LINE_FEED = 0x0a;
-/** With its images. No model takes a larger request. */
+/** The longest line, images included. No model takes a larger request. */
 export const MAX_LINE_BYTES = 48 * 1024 * 1024;
 const SEARCH_STEP_BYTES = 32 * 1024;
 /** An image or a document, in a field of its own or as a data URL. */

@@ -8,10 +8,10 @@ export interface SessionLogFile {
   path: string;
 }
 
-/** One bounded step through a session log. */
+/** The result of one read: the events in a part of a session log, a few megabytes at most. */
 export interface Stretch {
   events: SessionEvent[];
-  /** Those that this stretch told. */
+  /** The facts about the session that this stretch gave. */
   facts: SessionFacts;
   /** Where to go on, and what must be remembered to go on. It is stored, so it is small and holds no user text. */
   cursor: string;
@@ -22,9 +22,9 @@ export interface Stretch {
 }
 
 export interface FindOptions {
-  /** Only those begun after this. */
+  /** Only the sessions begun after this. */
   sinceMs?: number;
-  /** Also those begun elsewhere that hold one of the folders' names, and so may have worked there. */
+  /** Also the sessions begun elsewhere that hold one of the folders' names, and so may have worked there. */
   withVisitors?: boolean;
   /** Is told of each file that cannot be read, which may be any project's. */
   onUnreadable?: (path: string) => void;

@@ -1,4 +1,4 @@
-// Takes a client's JSON Lines through its format, one line at a time.
+// Feeds a JSON Lines session log to a client's translator line by line, and copes with broken or oversized lines.
 import type { Fields } from "../../../model/fields.ts";
 import { type SessionEvent, type SessionFacts, startsTurn } from "../../../model/session-event.ts";
 import type { ClientName } from "../../names.ts";
@@ -20,7 +20,7 @@ export interface Step<State> {
   reread(span: Span): Fields;
   /** The earlier records that hold this text, the last first. */
   recordsBefore(text: string, end?: number): Iterable<[Fields, Span]>;
-  /** What the lines from this offset up to the present one told. A rewind needs it, and the cursor cannot hold it. */
+  /** The events from this offset up to the present line. A rewind needs them, and the cursor cannot hold them. */
   replay(offset: number): SessionEvent[];
 }
 
@@ -37,7 +37,7 @@ export interface LineFormat<State> {
   /** Whether the agent's turn may be over with this record. */
   endsTurn(record: Fields): boolean;
   /** Takes what it can from the ends of a line that cannot be read. False if it is plainly not a prompt. */
-  glimpse(ends: string, step: Step<State>): boolean;
+  salvage(ends: string, step: Step<State>): boolean;
   /** Files that may hold sessions of these folders. Those whose header names another folder are then left out. */
   candidates(folders: string[], user: UserFolders): string[];
 }
@@ -122,7 +122,7 @@ function take<State>(
   const outcome = record ? translate(format, reading, record, step) : "failed";
   out.counts[outcome]++;
   const ends = (): string => line.slice(0, HEAD_CHARS) + line.slice(HEAD_CHARS).slice(-HEAD_CHARS);
-  const mayBePrompt = outcome === "failed" && out.events.length === known && format.glimpse(ends(), step);
+  const mayBePrompt = outcome === "failed" && out.events.length === known && format.salvage(ends(), step);
 
   const told = out.events.slice(known).filter(({ type }) => type !== "rewind");
   // The agent is at work again, so what was lost was its prompt.
@@ -156,7 +156,7 @@ export function advance<State>(format: LineFormat<State>, reading: Reading<State
       const text = withoutMedia(line);
       const isTooLarge = line.length >= MAX_LINE_BYTES || Buffer.byteLength(text) > MAX_RECORD_BYTES;
       const record = isTooLarge ? undefined : parseFields(text);
-      // The client is still writing it.
+      // The client is still writing this line.
       if (!record && !isWhole && !isTooLarge) return true;
       if (text.trim()) take(format, reading, [cursor.offset, line.length], text, record);
       cursor.isSkipping = isTooLarge;

@@ -54,11 +54,11 @@ export interface PendingStep {
 /** Where one agent client keeps its settings, and what Kedge puts there. */
 export interface ClientSetup {
   name: ClientName;
-  /** Keyed by a name that stays the same wherever the file is. `hasLock`: the client writes it under `client-lock.ts`. */
+  /** Keyed by a name that stays the same wherever the file is. `hasLock`: the client locks the file to rewrite it. */
   files(context: SetupContext): Record<string, { path: string; editor: SettingsEditor; hasLock?: boolean }>;
   /** What the user must still do after the files have changed. */
   afterInstall: string[];
-  /** What of that the user has not yet done. Asked only when the files are valid and hold every entry. */
+  /** The step of `afterInstall` that is still to do. Asked only when the files are valid and hold every entry. */
   waitsFor?(context: SetupContext): PendingStep | undefined;
 }
 

@@ -6,7 +6,7 @@ import { withFolded } from "./json-fold.ts";
 import { append, blankInside, lineEnding, nodeAt, parseJson, remove, replace, setInside } from "./json-text.ts";
 
 /** A value that Kedge needs in a container: under `key` in an object, or else as an item of a list. */
-export interface Entry {
+interface Entry {
   label: string;
   container: string[];
   key?: string;
@@ -20,7 +20,7 @@ export interface Found {
 }
 
 /** A string in a list, such as a permission. The user may have put it there, and then it is theirs. */
-export interface Grant {
+interface Grant {
   label: string;
   container: string[];
   value: string;
@@ -112,7 +112,7 @@ function wholeTextEditor(layout: JsonLayout): SettingsEditor {
       const [hasHeader, isNeeded] = [header.key, header.of].map(
         (key) => footprint.created.includes(place([key])) && lookupIn(text)(key) !== undefined,
       );
-      // It stays if others have since put entries in what Kedge made.
+      // The header stays if others have since put entries in what Kedge made.
       return hasHeader && !isNeeded ? removeAndTidy(text, [header.key], footprint) : text;
     },
 

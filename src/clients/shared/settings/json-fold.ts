@@ -1,4 +1,5 @@
-// `~/.claude.json` grows to megabytes of history. Parsing that for an edit takes so long that the client writes meanwhile.
+// Hides the large values of a JSON file while it is edited. `~/.claude.json` grows to megabytes of history, and parsing
+// that takes so long that the client writes meanwhile.
 import { randomUUID } from "node:crypto";
 import { InvalidSettings } from "./client-setup.ts";
 

@@ -1,3 +1,4 @@
+// Edits JSON as text, keeping its comments and layout.
 // jsonc-parser's own `modify` reformats the lines around an edit, so it cannot be undone to the byte.
 // Here `remove` takes out exactly the characters that `append` put in.
 import { createScanner, type JSONPath, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";

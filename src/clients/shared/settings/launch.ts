@@ -1,3 +1,4 @@
+// The commands by which a client starts Kedge's hooks and MCP server, and how to recognise them in its settings.
 import { basename } from "node:path";
 import { shellTokens, unquoted } from "../../../model/shell.ts";
 import { shellWord } from "../../../model/text.ts";
@@ -34,7 +35,7 @@ export function launchedByHook(command: unknown, launcher: Launcher): string[] |
   return words[1]?.endsWith('"') ? undefined : launchedBy(words.map(unquoted), "hook", launcher);
 }
 
-/** The same for an MCP server's command and arguments. */
+/** The node and script that an MCP server's command and arguments start, if it is Kedge's. */
 export function launchedByServer(words: unknown[], launcher: Launcher): string[] | undefined {
   return launchedBy(words, "mcp", launcher);
 }

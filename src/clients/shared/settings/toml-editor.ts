@@ -7,7 +7,7 @@ import { lineEnding } from "./json-text.ts";
 type Table = Record<string, unknown>;
 
 /** The one table that Kedge keeps in a TOML file. */
-export interface TomlLayout {
+interface TomlLayout {
   label: string;
   path: string[];
   /** The keys that Kedge sets, given what the table holds now. Other keys stay. */
@@ -21,7 +21,7 @@ export interface TomlLayout {
 interface Statement {
   text: string;
   content: Table;
-  /** The header that it is or stands under. */
+  /** The header that it is, or that it comes under. */
   header: Table;
 }
 
@@ -53,7 +53,9 @@ const valueAt = (root: unknown, path: string[]) =>
 
 export const tomlValue = (text: string, path: string[]): unknown => valueAt(parseToml(text), path);
 
-/** The parser says where each one ends, so a line inside a long string is never taken for a header. */
+/**
+ * Splits TOML into statements. The parser says where each ends, so a line in a long string is never taken for a header.
+ */
 function statementsOf(whole: string): Statement[] {
   const statements: Statement[] = [];
   let header: Table = {};
