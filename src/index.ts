@@ -87,7 +87,7 @@ export type {
   TranscriptClass,
 } from "./model/vocabulary.ts";
 export type { Ranking } from "./recall/rank/why.ts";
-export type { ModelInstalled, ModelSource } from "./recall/semantic/install.ts";
+export type { ModelInstalled, ModelSource } from "./recall/semantic/install-model.ts";
 export type { Usage } from "./recall/usage/usage.ts";
 export type { AdoptableValues, FieldDifference, Unadoptable } from "./review/differences.ts";
 export type { UnavailableFile } from "./review/file-pages.ts";

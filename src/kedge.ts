@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { partFor } from "./clients/names.ts";
 import { PROFILES } from "./clients/profiles.ts";
 import { admit, admitVisited, type HookCall } from "./hooks/gate.ts";
-import { readInput } from "./hooks/input.ts";
+import { readInput } from "./hooks/hook-input.ts";
 import { loadCached } from "./hooks/load-cached.ts";
 import { kedgeHome, leaveSudo } from "./store/home/index.ts";
 

@@ -2,9 +2,9 @@
 // How often the prompt hook's choice injects something: for a store's own queries, another set's, and small talk.
 import { join } from "node:path";
 import { openStore } from "../../dist/index.js";
-import { tellingTerms } from "../../dist/recall/episodes/telling-terms.js";
+import { topicTerms } from "../../dist/recall/episodes/topic-terms.js";
 import { searchedPart } from "../../dist/recall/inject/offers.js";
-import { strongMatches } from "../../dist/recall/inject/strong.js";
+import { strongMatches } from "../../dist/recall/inject/strong-matches.js";
 import { analyseQuery } from "../../dist/recall/rank/query.js";
 import { NO_RANKING_CONTEXT } from "../../dist/recall/rank/ties.js";
 import { storePathsOf } from "../../dist/store/home/store-paths.js";
@@ -59,7 +59,7 @@ try {
         for (const text of texts) {
           const query = analyseQuery(engine.catalog.db, searchedPart(text));
           const matches = strongMatches(engine, query, { isolated: false }, () => NO_RANKING_CONTEXT);
-          tallies.get(row).push(tellingTerms(searchedPart(text)).length > 0 && matches.length > 0);
+          tallies.get(row).push(topicTerms(searchedPart(text)).length > 0 && matches.length > 0);
         }
       };
       const textsOf = (labelled) => labelled.map(({ query }) => query);

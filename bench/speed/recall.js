@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { connect } from "../../dist/platform/sqlite/driver.js";
-import { installedModel } from "../../dist/recall/semantic/model.js";
+import { installedModel } from "../../dist/recall/semantic/load-model.js";
 import { plainBm25 } from "../recall/plain-bm25.js";
 import { scoreQuery } from "../recall/sets.js";
 import { median, percentile, ratio, speedUp, timed } from "../support/measure.js";

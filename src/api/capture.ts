@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { type Backfilled, backfill } from "../capture/sessions/backfill.ts";
+import { type CaptureHealth, captureHealth } from "../capture/sessions/capture-health.ts";
 import { capturePending } from "../capture/sessions/capture-pending.ts";
-import { type CaptureHealth, captureHealth } from "../capture/sessions/health.ts";
 import type { Connection } from "../capture/sessions/silent-clients.ts";
 import { ownerOnly } from "../model/caller.ts";
 import { KedgeError } from "../model/errors.ts";

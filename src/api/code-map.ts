@@ -4,7 +4,7 @@ import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { MapInput } from "../model/schemas/memory.ts";
 import { plural } from "../model/text.ts";
-import { buildRepoIndex } from "../recall/repo-index/build.ts";
+import { buildRepoIndex } from "../recall/repo-index/build-index.ts";
 import { RepoIndex } from "../recall/repo-index/repo-index.ts";
 import { isCurrent, markOf, readStamp } from "../recall/repo-index/stamp.ts";
 import { type Project, realPath } from "../store/home/index.ts";

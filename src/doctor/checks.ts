@@ -1,4 +1,4 @@
-import type { CaptureHealth } from "../capture/sessions/health.ts";
+import type { CaptureHealth } from "../capture/sessions/capture-health.ts";
 import type { Problem } from "../model/errors.ts";
 import type { ClientReport } from "../setup/clients.ts";
 

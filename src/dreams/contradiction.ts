@@ -1,5 +1,5 @@
+import { alternativesOf } from "../recall/wording/alternatives.ts";
 import { groupsOf, NEGATIONS, setOf, standardForm } from "../recall/wording/lexicon.ts";
-import { rivalsOf } from "../recall/wording/rivals.ts";
 import { spell, type Word } from "../recall/wording/wording.ts";
 
 // The English words by which two texts are known to contradict.
@@ -63,7 +63,7 @@ function isSetting(words: Word[], at: number): boolean {
 function sortOfValue(words: Word[], at: number): string | undefined {
   const [previous = "", text = ""] = [words[at - 1]?.text, words[at]?.text];
   if (OPPOSITES.has(text)) return isOneOfSeveral(words, at) ? undefined : OPPOSITES.get(text);
-  const rivals = rivalsOf(text.toLowerCase());
+  const rivals = alternativesOf(text.toLowerCase());
   const isUnit = UNITS.has(text) && NUMBER.test(previous);
   if (!(rivals || isUnit || words[at]?.isName || NUMBER.test(text))) return undefined;
   // A value needs a subject before it, and is not one itself.
@@ -77,7 +77,7 @@ function sortOfValue(words: Word[], at: number): string | undefined {
 /** The same for any two texts that may contradict each other: their words, but for negations and values. */
 export function frameOf(words: Word[]): string {
   const isFixed = ({ text }: Word, at: number): boolean =>
-    !NEGATIONS.has(text) && sortOfValue(words, at) === undefined && rivalsOf(text.toLowerCase()) === undefined;
+    !NEGATIONS.has(text) && sortOfValue(words, at) === undefined && alternativesOf(text.toLowerCase()) === undefined;
   return words
     .filter(isFixed)
     .map(({ text }) => text)

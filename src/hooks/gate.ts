@@ -9,8 +9,8 @@ import type { Payload } from "../clients/shared/hooks/client-hooks.ts";
 import { isWithin } from "../clients/shared/session-log/log-files.ts";
 import { isSwitchedOff } from "../model/switch.ts";
 import { findProject, type Project, readRegistry, storesFolder } from "../store/home/index.ts";
-import type { HookInput } from "./input.ts";
-import { markSession } from "./off.ts";
+import type { HookInput } from "./hook-input.ts";
+import { markSession } from "./mark-session.ts";
 
 /** A hook call, for one project where Kedge is on. */
 export interface HookCall extends HookSource, HookInput {

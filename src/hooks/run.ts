@@ -1,6 +1,6 @@
 // Runs one hook call against its store: keeps track of the session, and answers with what applies.
 import { existsSync } from "node:fs";
-import { noteTyping } from "../capture/rules/listen.ts";
+import { noteTyping } from "../capture/rules/typed-rules.ts";
 import { hasWorkLeft } from "../capture/save/pending.ts";
 import type { Capture } from "../capture/sessions/read-session.ts";
 import { Sessions } from "../capture/sessions/sessions.ts";
@@ -33,7 +33,7 @@ import { answer, STAND_IN_WARNING } from "./answer.ts";
 import { isEmbeddingDue, isRefreshDue, isSyncDue, launchRefresh } from "./background.ts";
 import type * as capturing from "./capturing.ts";
 import type { HookCall } from "./gate.ts";
-import { markSession } from "./off.ts";
+import { markSession } from "./mark-session.ts";
 import { typingAt, withAttendance } from "./typing.ts";
 
 /** After real work, the code that was compiled on the way is worth caching. */

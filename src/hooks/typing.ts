@@ -1,4 +1,4 @@
-import { type Typing, typingIn } from "../capture/rules/listen.ts";
+import { type Typing, typingIn } from "../capture/rules/typed-rules.ts";
 import type { Capture } from "../capture/sessions/read-session.ts";
 import { BLANK_SESSION, type Session, Sessions } from "../capture/sessions/sessions.ts";
 import { branchOf } from "../capture/sessions/track.ts";

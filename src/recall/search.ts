@@ -2,8 +2,8 @@
 import type { Database } from "../platform/sqlite/database.ts";
 import type { MemoryEntry, MemoryFilter, Scope, StoreEngine } from "../store/index.ts";
 import { type Ranked, scoreWords } from "./rank/bm25.ts";
-import { byBm25, byDocs, byPeriod } from "./rank/candidates.ts";
 import { inContext } from "./rank/conversation.ts";
+import { byBm25, byDocs, byPeriod } from "./rank/fetch-candidates.ts";
 import type { Question } from "./rank/query.ts";
 import { affordable, bestFirst, type Effort, rank } from "./rank/rank.ts";
 import { combine, isRelevant, type Scored, total } from "./rank/signals.ts";

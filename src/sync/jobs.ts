@@ -7,7 +7,7 @@ import type { Workspace } from "../code/workspace.ts";
 import type { HubJob, Report, SharedUnit, SharedVerdict, Work } from "../model/hub/messages.ts";
 import { LIMITS } from "../model/limits.ts";
 import { shorten } from "../model/text.ts";
-import { batchesOf, buildUnits, cleanerOf } from "../recall/repo-index/build.ts";
+import { batchesOf, buildUnits, cleanerOf } from "../recall/repo-index/build-index.ts";
 import { type StoreEngine, textHash } from "../store/index.ts";
 import type { HubClient } from "./client.ts";
 

@@ -10,7 +10,7 @@ import { type HubJob, JOBS, type JobState } from "../model/hub/messages.ts";
 import { isPlainHttpOffLoopback } from "../model/hub/plain-http.ts";
 import { LIMITS } from "../model/limits.ts";
 import { readIfPresent, replaceFile } from "../platform/durable.ts";
-import type { Borrow } from "../recall/repo-index/build.ts";
+import type { Borrow } from "../recall/repo-index/build-index.ts";
 import { markOf } from "../recall/repo-index/stamp.ts";
 import { type Project, statePath } from "../store/home/index.ts";
 import { isRunner, readMembership } from "../store/sharing/index.ts";

@@ -3,7 +3,7 @@ import { TypedLog } from "../../capture/rules/typed-log.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { instructionOf } from "../../model/rules.ts";
 import type { ForgetInput } from "../../model/schemas/memory.ts";
-import { tellingTerms } from "../../recall/episodes/telling-terms.ts";
+import { topicTerms } from "../../recall/episodes/topic-terms.ts";
 import { queueNotice } from "../../recall/rules/notices.ts";
 import { mustPropose, proposeForgetting, Scrubber, type Waiting } from "../../store/index.ts";
 import { withState } from "../capture.ts";
@@ -28,7 +28,7 @@ function refuseUnlessAsked({ engine, caller }: Request, id: string, quote: strin
     );
   const quoted = withState(engine, (state) => checkQuote({ engine, state }, caller, quote));
   if (quoted === "unattended") throw refusal("no person is in this session");
-  if (tellingTerms(quoted.text).length === 0) throw refusal("the quote does not say what to forget");
+  if (topicTerms(quoted.text).length === 0) throw refusal("the quote does not say what to forget");
   const why = !caller.needsReview && whyNotRetire(quoted, undefined);
   if (why) throw refusal(why);
   return quoted;

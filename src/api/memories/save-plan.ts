@@ -5,7 +5,7 @@ import type { Quoted } from "../../capture/rules/quote.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { instructionOf } from "../../model/rules.ts";
 import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
-import { tellingTerms } from "../../recall/episodes/telling-terms.ts";
+import { topicTerms } from "../../recall/episodes/topic-terms.ts";
 import type { RuleNews } from "../../recall/rules/notices.ts";
 import {
   type AnchoredRequest,
@@ -45,7 +45,7 @@ const isJustTyped = (rule: Current, { isThisTurn, session }: Quoted): boolean =>
   isThisTurn && isActive(rule) && rule.memory.session === session && rule.memory.sync_class === "private";
 
 function planQuoted(base: MemoryPlan, request: AnchoredRequest, quoted: Quoted, review: string | undefined): Planned {
-  if (request.classification || tellingTerms(quoted.text).length === 0) {
+  if (request.classification || topicTerms(quoted.text).length === 0) {
     const fault = request.classification ? "A rule cannot be restricted." : '"quote" states no rule by itself.';
     throw new KedgeError("INVALID_INPUT", fault, 'Quote the sentence that states it, or leave out "quote".');
   }

@@ -1,4 +1,4 @@
-import type { CaptureHealth } from "../../capture/sessions/health.ts";
+import type { CaptureHealth } from "../../capture/sessions/capture-health.ts";
 import { Sessions } from "../../capture/sessions/sessions.ts";
 import { isoTime } from "../../model/dates.ts";
 import type { SessionLogInput } from "../../model/schemas/browse.ts";

@@ -1,5 +1,5 @@
 import { accessSync, constants } from "node:fs";
-import type { CaptureHealth } from "../../capture/sessions/health.ts";
+import type { CaptureHealth } from "../../capture/sessions/capture-health.ts";
 import type { Workspace } from "../../code/workspace.ts";
 import { captureChecks } from "../../doctor/checks.ts";
 import { DAY_MS } from "../../model/dates.ts";

@@ -1,6 +1,6 @@
 import { addressOf, CallFailed, connect, type DistillerSettings } from "../../capture/distil/endpoint.ts";
-import { questionFor, readProposals } from "../../capture/distil/proposals.ts";
-import { listQueue, takeBatch } from "../../capture/distil/queue.ts";
+import { listQueue, takeBatch } from "../../capture/distil/episode-queue.ts";
+import { questionFor, readProposals } from "../../capture/distil/model-proposals.ts";
 import { RunLog } from "../../capture/distil/run-log.ts";
 import { saveProposals } from "../../capture/distil/save.ts";
 import { ownerOnly } from "../../model/caller.ts";

@@ -5,10 +5,10 @@ import { KedgeError, toKedgeError } from "../../model/errors.ts";
 import type { OnProgress } from "../../model/progress.ts";
 import type { Stamp } from "../../recall/repo-index/stamp.ts";
 import { countVectors, embedMissing } from "../../recall/semantic/fill.ts";
-import type { ModelInstalled, ModelSource } from "../../recall/semantic/install.ts";
-import * as setup from "../../recall/semantic/install.ts";
+import type { ModelInstalled, ModelSource } from "../../recall/semantic/install-model.ts";
+import * as setup from "../../recall/semantic/install-model.ts";
 import { installedMs, modelsFolder } from "../../recall/semantic/installed.ts";
-import { installedModel } from "../../recall/semantic/model.ts";
+import { installedModel } from "../../recall/semantic/load-model.ts";
 import type { StoreEngine } from "../../store/index.ts";
 import { environmentOf, type StoreLocation } from "../locate.ts";
 

@@ -4,7 +4,7 @@ import type { HubJob } from "../../model/hub/messages.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { plural } from "../../model/text.ts";
 import { takeFileLock } from "../../platform/file-lock.ts";
-import { type Borrow, buildRepoIndex } from "../../recall/repo-index/build.ts";
+import { type Borrow, buildRepoIndex } from "../../recall/repo-index/build-index.ts";
 import { writeStamp } from "../../recall/repo-index/stamp.ts";
 import { clearLaunchNote, type Project, statePath } from "../../store/home/index.ts";
 import { copyOfState, type StoreEngine } from "../../store/index.ts";

@@ -3,9 +3,9 @@
 
 import { mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { parseFields } from "../../clients/shared/session-log/fields.ts";
 import { namesIn } from "../../clients/shared/session-log/log-files.ts";
 import type { SessionLogFile } from "../../clients/shared/session-log/reader.ts";
+import { parseFields } from "../../clients/shared/session-log/record-fields.ts";
 import type { HookEvent } from "../../model/hook-event.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER, readIfPresent } from "../../platform/durable.ts";
 import { type Range, statePath } from "../../store/home/index.ts";

@@ -2,7 +2,7 @@
 import { type SessionEvent, startsTurn } from "../../model/session-event.ts";
 import { isOutside } from "../extract/outside-tools.ts";
 import type { Boundary, Side } from "./boundary.ts";
-import { foundAt, type Place, placesOf } from "./places.ts";
+import { foundAt, type Place, placesOf } from "./event-places.ts";
 
 /** Where the current turn has been so far. It is kept between two reads, so it holds no path. */
 export interface TurnPlaces extends Record<Place["act"], Side[]> {

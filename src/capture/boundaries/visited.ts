@@ -9,8 +9,8 @@ import { systemCode } from "../../model/errors.ts";
 import { ifPresent, PRIVATE_FILE, PRIVATE_FOLDER, readIfPresent } from "../../platform/durable.ts";
 import type { Project } from "../../store/home/index.ts";
 import type { SessionId } from "../sessions/sessions.ts";
+import { foundAt, placesOf } from "./event-places.ts";
 import { sessionFile } from "./off-marks.ts";
-import { foundAt, placesOf } from "./places.ts";
 import { Repositories } from "./repositories.ts";
 
 const MOST_STRETCHES = 4;

@@ -2,7 +2,7 @@
 
 import type { Command } from "../../model/hook-event.ts";
 import { oneLine } from "../../model/text.ts";
-import { afterFailure, afterSuccess, type Failure, type Fix } from "./fixes.ts";
+import { afterFailure, afterSuccess, type Failure, type Fix } from "./find-fixes.ts";
 import { overridesGuard } from "./overrides.ts";
 import { type Folders, stepsOf } from "./steps.ts";
 import { taskRunsIn } from "./task-runs.ts";

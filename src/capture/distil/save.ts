@@ -3,8 +3,8 @@ import { isDenial } from "../../model/errors.ts";
 import type { Anchor } from "../../model/schemas/memory.ts";
 import { sha256Hex } from "../../platform/hash.ts";
 import { MemoryPlan, planRemember, type StoreEngine } from "../../store/index.ts";
-import type { Proposal } from "./proposals.ts";
-import { isCurrent } from "./queue.ts";
+import { isCurrent } from "./episode-queue.ts";
+import type { Proposal } from "./model-proposals.ts";
 
 /** Saves proposals as candidates, and returns the ids of those that are new. */
 export async function saveProposals(

@@ -3,7 +3,7 @@ import type { PromptSource } from "../../model/hook-event.ts";
 import { isQuestion, splitSentences } from "../../model/sentences.ts";
 import { oneLine, shorten } from "../../model/text.ts";
 import { episodeBody, episodeParts } from "../../recall/episodes/episode-text.ts";
-import { tellingTerms } from "../../recall/episodes/telling-terms.ts";
+import { topicTerms } from "../../recall/episodes/topic-terms.ts";
 import { concludes, conclusionOf } from "./conclusion.ts";
 
 const ASKED_CHARS = 500;
@@ -32,7 +32,7 @@ export interface Turn {
 
 export const savesWork = (command: string): boolean => SAVES_WORK.test(command);
 
-const hasSubject = (text: string): boolean => tellingTerms(text.replaceAll(RULE, "").replaceAll(CODE, "")).length > 0;
+const hasSubject = (text: string): boolean => topicTerms(text.replaceAll(RULE, "").replaceAll(CODE, "")).length > 0;
 
 /** A plan is known by its title and first paragraphs, and a template only by the command that was typed. */
 function requestIn(prompt: string, source: PromptSource | undefined): string {

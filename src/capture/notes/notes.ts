@@ -7,7 +7,7 @@ import { systemCode } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { visible } from "../../model/text.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import { filesOf, type NoteFile, readNoteFile } from "./files.ts";
+import { filesOf, type NoteFile, readNoteFile } from "./note-files.ts";
 import { omcPlaces } from "./omc.ts";
 
 export type { NotePlaces };

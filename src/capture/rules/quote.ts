@@ -11,9 +11,9 @@ import { ownTurns, type TurnPlaces } from "../boundaries/own-turns.ts";
 import { possibleSessions } from "../extract/exposure.ts";
 import { type Capture, readStretch } from "../sessions/read-session.ts";
 import { factsOf, isUnattended, type Session, Sessions } from "../sessions/sessions.ts";
-import { ownSentences } from "./listen.ts";
 import { comparable, sentenceHash } from "./typed.ts";
 import { hashesOf, TypedLog } from "./typed-log.ts";
+import { ownSentences } from "./typed-rules.ts";
 
 const MOST_STRETCHES = 64;
 /** A quote that is only part of a sentence must be this long, to say which sentence it is from. */

@@ -2,7 +2,7 @@
 import { DAY_MS } from "../../model/dates.ts";
 import { isQuestion } from "../../model/sentences.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
-import { tellingTerms } from "../../recall/episodes/telling-terms.ts";
+import { topicTerms } from "../../recall/episodes/topic-terms.ts";
 import { sourceKey } from "../extract/finding.ts";
 import type { SessionId } from "../sessions/sessions.ts";
 import { sentenceHash } from "./typed.ts";
@@ -80,7 +80,7 @@ export class TypedLog {
       .slice(0, INSTRUCTION.most)
       .filter((sentence) => {
         // Hashed by its topic terms, so that "please" and the order of the words make no difference.
-        const terms = tellingTerms(sentence).sort();
+        const terms = topicTerms(sentence).sort();
         const values = { hash: sourceKey(...terms), session: sourceKey(...this.#id), now: Date.now() };
         return terms.length > 0 && this.#state.get<{ count: number }>(count, values)?.count === SESSIONS_TO_ASK;
       });

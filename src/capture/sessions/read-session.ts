@@ -12,7 +12,7 @@ import { boundaryOf } from "../boundaries/boundary.ts";
 import { countCommands } from "../commands/count.ts";
 import { extractFindings } from "../extract/extract-findings.ts";
 import { enqueue } from "../save/pending.ts";
-import { turnsOf } from "../transcripts/turns.ts";
+import { turnsOf } from "../transcripts/event-turns.ts";
 import { takeJournal } from "./journal.ts";
 import { completeRewind } from "./rewind.ts";
 import { factsOf, type Session, type SessionId, Sessions } from "./sessions.ts";

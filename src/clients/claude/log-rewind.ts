@@ -1,6 +1,6 @@
 // Detects a rewind in Claude Code's log. Each record names its parent, and after a rewind that skips the undone turns.
 import type { Fields } from "../../model/fields.ts";
-import type { Span } from "../shared/session-log/lines.ts";
+import type { Span } from "../shared/session-log/json-lines.ts";
 import type { Step } from "../shared/session-log/stepper.ts";
 import { blocksOf } from "./log-typed.ts";
 

@@ -1,8 +1,8 @@
 // Tells what a person typed from the rest of Claude Code's `user` records. Hooks use it too, so it imports little.
 import { type Fields, fieldsOf } from "../../model/fields.ts";
-import { contentText, objectsIn, textOf } from "../shared/session-log/fields.ts";
-import { recordsBefore, type Span } from "../shared/session-log/lines.ts";
+import { recordsBefore, type Span } from "../shared/session-log/json-lines.ts";
 import { withOpenFile } from "../shared/session-log/log-files.ts";
+import { contentText, objectsIn, textOf } from "../shared/session-log/record-fields.ts";
 
 const NOT_TYPED =
   /^(<(command-(name|message|args)|local-command-\w+|bash-(input|stdout|stderr)|task-notification|teammate-message|user-prompt-submit-hook)[ >]|\[Request interrupted by user|Stop hook feedback:|This session is being continued from a previous conversation)/;

@@ -4,10 +4,10 @@ import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { REFTABLE_BRANCH } from "../../model/vocabulary.ts";
 import { homeOf } from "../shared/profile.ts";
 import { type Outcome, OWN_SERVER, withoutInjected } from "../shared/session-log/collector.ts";
-import { contentText, objectsIn, scalars, textOf, timeOf } from "../shared/session-log/fields.ts";
+import type { Span } from "../shared/session-log/json-lines.ts";
 import { jsonLinesReader } from "../shared/session-log/json-lines-reader.ts";
-import type { Span } from "../shared/session-log/lines.ts";
 import { jsonLinesIn, namesIn } from "../shared/session-log/log-files.ts";
+import { contentText, objectsIn, scalars, textOf, timeOf } from "../shared/session-log/record-fields.ts";
 import type { Step } from "../shared/session-log/stepper.ts";
 import { findRewind } from "./log-rewind.ts";
 import {

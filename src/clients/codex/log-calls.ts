@@ -1,8 +1,8 @@
 // Pieces Codex's commands together where its log has only a call, its output, and the polls that follow a slow one.
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { patchedFiles } from "../shared/patch.ts";
-import { objectsIn, parseFields, textOf } from "../shared/session-log/fields.ts";
-import type { Span } from "../shared/session-log/lines.ts";
+import type { Span } from "../shared/session-log/json-lines.ts";
+import { objectsIn, parseFields, textOf } from "../shared/session-log/record-fields.ts";
 import { shortHash } from "../shared/session-log/short-hash.ts";
 import type { Step } from "../shared/session-log/stepper.ts";
 import { type CommandResult, callsInScript, printedResult, scriptResult } from "./log-scripts.ts";

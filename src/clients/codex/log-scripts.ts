@@ -1,6 +1,6 @@
 // Reads commands from Codex's code mode, where the model calls tools from JavaScript and only the script and its output
 // are logged.
-import { parseFields, textOf } from "../shared/session-log/fields.ts";
+import { parseFields, textOf } from "../shared/session-log/record-fields.ts";
 
 const STRING = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`/.source;
 /** Strings are matched too, so that a call which is merely quoted in one is passed over. */

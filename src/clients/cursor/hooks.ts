@@ -2,7 +2,7 @@ import type { ToolUse } from "../../model/hook-event.ts";
 import type { ClientHooks, Payload } from "../shared/hooks/client-hooks.ts";
 import { objectAt, optionalText, requiredText } from "../shared/hooks/payload.ts";
 import { fileEdit, fileRead, kedgeCall, outsideCall, shellRun } from "../shared/hooks/tool-use.ts";
-import { parseFields } from "../shared/session-log/fields.ts";
+import { parseFields } from "../shared/session-log/record-fields.ts";
 
 const OUTSIDE = /^(MCP:|Web(Fetch|Search)$|FetchMcpResource$)/;
 /** Cursor's name for an MCP tool leaves out its server. */

@@ -4,9 +4,9 @@ import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { patchedFiles } from "../shared/patch.ts";
 import { homeOf } from "../shared/profile.ts";
 import { type Collector, OWN_SERVER } from "../shared/session-log/collector.ts";
-import { contentText, objectsIn, textOf } from "../shared/session-log/fields.ts";
 import { jsonLinesReader } from "../shared/session-log/json-lines-reader.ts";
 import { isWithin, jsonLinesIn, namesIn } from "../shared/session-log/log-files.ts";
+import { contentText, objectsIn, textOf } from "../shared/session-log/record-fields.ts";
 import { profile } from "./profile.ts";
 
 const QUERY = /<user_query>(.*?)(?:<\/user_query>|$)/gs;

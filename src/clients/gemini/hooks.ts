@@ -7,8 +7,8 @@ import type { ClientHooks, Payload } from "../shared/hooks/client-hooks.ts";
 import { render, renderWarning, speakerOf, startOf } from "../shared/hooks/command-hooks.ts";
 import { objectAt, optionalText, requiredText } from "../shared/hooks/payload.ts";
 import { fileEdit, fileRead, kedgeCall, outsideCall, shellRun } from "../shared/hooks/tool-use.ts";
-import { parseFields, textOf } from "../shared/session-log/fields.ts";
 import { withOpenFile } from "../shared/session-log/log-files.ts";
+import { parseFields, textOf } from "../shared/session-log/record-fields.ts";
 import { logOf } from "./terminal-log.ts";
 
 const LOG_TAIL_BYTES = 32 * 1024;

@@ -9,9 +9,9 @@ import {
   type Outcome,
   withoutInjected,
 } from "../shared/session-log/collector.ts";
-import { contentText, objectsIn, parseFields, scalars, textOf } from "../shared/session-log/fields.ts";
 import { jsonLinesReader } from "../shared/session-log/json-lines-reader.ts";
 import { isWithin, jsonLinesIn, withOpenFile } from "../shared/session-log/log-files.ts";
+import { contentText, objectsIn, parseFields, scalars, textOf } from "../shared/session-log/record-fields.ts";
 import { shortHash } from "../shared/session-log/short-hash.ts";
 import type { Step } from "../shared/session-log/stepper.ts";
 import { profile } from "./profile.ts";

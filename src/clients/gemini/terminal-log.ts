@@ -1,7 +1,7 @@
 // Gemini CLI keeps a log of what is typed at its terminal, beside the folder of a project's session logs.
 import { join } from "node:path";
-import { objectsIn, parseFields, textOf } from "../shared/session-log/fields.ts";
 import { withOpenFile } from "../shared/session-log/log-files.ts";
+import { objectsIn, parseFields, textOf } from "../shared/session-log/record-fields.ts";
 
 const MAX_LOG_BYTES = 16 * 1024 * 1024;
 

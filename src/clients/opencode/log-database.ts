@@ -2,7 +2,7 @@ import { systemCode } from "../../model/errors.ts";
 import type { Fields } from "../../model/fields.ts";
 import { Database } from "../../platform/sqlite/database.ts";
 import { MAX_RECORD_BYTES } from "../shared/session-log/collector.ts";
-import { parseFields } from "../shared/session-log/fields.ts";
+import { parseFields } from "../shared/session-log/record-fields.ts";
 import type { Message } from "./log-messages.ts";
 
 /** A message's time and id, by which messages are ordered. */

@@ -3,7 +3,7 @@ import { type Fields, fieldsOf } from "../../model/fields.ts";
 import type { SessionFacts } from "../../model/session-event.ts";
 import { patchedFiles } from "../shared/patch.ts";
 import { type Collector, isOwnTool, type Outcome } from "../shared/session-log/collector.ts";
-import { objectsIn, parseFields, scalars, textOf, timeOf } from "../shared/session-log/fields.ts";
+import { objectsIn, parseFields, scalars, textOf, timeOf } from "../shared/session-log/record-fields.ts";
 import { serverOf } from "./mcp-servers.ts";
 
 /** A message, from OpenCode's database or its export. */

@@ -2,7 +2,6 @@
 import { basename, join, resolve } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { Collector, STRETCH_BYTES } from "../shared/session-log/collector.ts";
-import { objectsIn, parseFields, textOf } from "../shared/session-log/fields.ts";
 import {
   holdsNoSession,
   isWithin,
@@ -11,6 +10,7 @@ import {
   withOpenFile,
 } from "../shared/session-log/log-files.ts";
 import type { FindOptions, SessionLogFile, SessionLogReader, Stretch } from "../shared/session-log/reader.ts";
+import { objectsIn, parseFields, textOf } from "../shared/session-log/record-fields.ts";
 import { OpenCodeDatabase, type Position } from "./log-database.ts";
 import { factsIn, type Message, readMessage } from "./log-messages.ts";
 

@@ -9,7 +9,7 @@ import type { InjectionTarget } from "../inject/pack.ts";
 import type { Ranked } from "../rank/bm25.ts";
 import { countsOf } from "../rank/query.ts";
 import { episodeParts } from "./episode-text.ts";
-import { isTopical, tellingTerms } from "./telling-terms.ts";
+import { isTopical, topicTerms } from "./topic-terms.ts";
 
 /** People and plans name their subject first. */
 const SUBJECT_TERMS = { prompt: 12, episode: 15 };
@@ -81,7 +81,7 @@ export function episodeMatches(
   );
   if (episodes.length === 0) return [];
   // An address is mostly the same for every link to one site.
-  const prompt = tellingTerms(text.replace(/https?:\S+/g, " ")).filter((term) => term !== ASKED && term !== CONCLUDED);
+  const prompt = topicTerms(text.replace(/https?:\S+/g, " ")).filter((term) => term !== ASKED && term !== CONCLUDED);
   const counts = countsOf(catalog.db, prompt);
   const total = Math.max(documents, LEAST_DOCUMENTS) + 1;
   const rarity = (terms: string[]): number =>

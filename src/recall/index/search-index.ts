@@ -3,7 +3,7 @@ import type { Memory } from "../../model/schemas/memory.ts";
 import { hasOwnTitle } from "../../model/text.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { DOC, type IndexUpdater, type SqlFragment } from "../../store/index.ts";
-import { encodeCues } from "../rank/cues.ts";
+import { encodeCues } from "../rank/conversation-cues.ts";
 import { termsOf } from "./terms.ts";
 
 /** A memory's terms, separated by spaces. */

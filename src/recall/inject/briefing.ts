@@ -8,12 +8,12 @@ import { type Purpose, recentRuns } from "../commands/runs.ts";
 import { type WorkingCommand, workingCommands } from "../commands/working.ts";
 import { readStamp } from "../repo-index/stamp.ts";
 import { earnedIds } from "../usage/usage.ts";
+import { briefRules } from "./brief-rules.ts";
 import { estimateTokens } from "./budget.ts";
 import { bytesOf, type Context, joinContexts } from "./context.ts";
 import { defuse } from "./fence.ts";
-import { provenFixes } from "./fixes.ts";
+import { provenFixes } from "./fix-offers.ts";
 import { budgetOf, type InjectionTarget, type Offer, pack, SIZES, show } from "./pack.ts";
-import { briefRules } from "./rules.ts";
 
 const LABELS: Record<Purpose, string> = {
   build: "Build",

@@ -7,7 +7,7 @@ import type { MemoryFilter } from "../../store/index.ts";
 import { episodeMatches } from "../episodes/episode-matches.ts";
 import { analyseQuery } from "../rank/query.ts";
 import { budgetOf, type InjectionTarget, type Offer, pack, SIZES } from "./pack.ts";
-import { rankForHook, strongMatches } from "./strong.ts";
+import { rankForHook, strongMatches } from "./strong-matches.ts";
 
 /** One edit can make most of a file's memories stale. */
 const CONSIDERED_FOR_FILE = 200;

@@ -7,19 +7,19 @@ import type { HookEvent, ToolUse } from "../../model/hook-event.ts";
 import { oneLine, plural, shorten } from "../../model/text.ts";
 import { type Project, realPath } from "../../store/home/index.ts";
 import { EVERY_AGENT, type MemoryFilter } from "../../store/index.ts";
-import { tellingTerms } from "../episodes/telling-terms.ts";
+import { topicTerms } from "../episodes/topic-terms.ts";
 import { hidesStatus } from "../index/error-signature.ts";
-import { withCanonOffers } from "../repo-index/offers.ts";
+import { withCanonOffers } from "../repo-index/canon-offers.ts";
 import { takeNotices } from "../rules/notices.ts";
+import { briefRules } from "./brief-rules.ts";
 import { briefing, subagentBriefing } from "./briefing.ts";
 import { estimateTokens } from "./budget.ts";
 import { bytesOf, type Context, joinContexts } from "./context.ts";
 import { defuse, fence } from "./fence.ts";
-import { fixOffers } from "./fixes.ts";
-import { leftOffOffers } from "./left-off.ts";
+import { fixOffers } from "./fix-offers.ts";
+import { leftOffOffers } from "./left-off-offers.ts";
 import { fileOffers, promptOffers, searchedPart } from "./offers.ts";
 import { type InjectionTarget, type Offer, show } from "./pack.ts";
-import { briefRules } from "./rules.ts";
 import { type SaveRequest, saveRequest } from "./save-request.ts";
 
 const MOST_AT_ONCE = 4;
@@ -96,9 +96,7 @@ function onPrompt(target: InjectionTarget, text: string): Context {
   const again = shown.hasLostBriefing() ? briefRules({ ...target, occasion: "session-start" }).context : {};
   if (bytesOf(again) > target.capBytes / 2) return again;
   const offers =
-    tellingTerms(text).length === 0
-      ? []
-      : withCanonOffers(engine, scope, canon, text, promptOffers(target, text), shown);
+    topicTerms(text).length === 0 ? [] : withCanonOffers(engine, scope, canon, text, promptOffers(target, text), shown);
   return joinContexts(again, show(target, offers));
 }
 

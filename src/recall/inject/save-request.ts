@@ -1,6 +1,6 @@
 // The line that asks the session's own agent to save a rule, with the rules that it may replace.
 
-import { EVERYDAY } from "../episodes/telling-terms.ts";
+import { EVERYDAY } from "../episodes/topic-terms.ts";
 import { ruleTerms, suspectedConflicts } from "../rules/conflicts.ts";
 import { usersRules } from "../rules/users-rules.ts";
 import { type Context, ruleLine } from "./context.ts";

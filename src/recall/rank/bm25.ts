@@ -1,4 +1,4 @@
-import type { Candidate } from "./candidates.ts";
+import type { Candidate } from "./fetch-candidates.ts";
 import type { Query, QueryTerm } from "./query.ts";
 
 const K1 = 1.2;

@@ -2,8 +2,8 @@
 import type { Database } from "../../platform/sqlite/database.ts";
 import type { Scope } from "../../store/index.ts";
 import { type Ranked, scoreWords, weigh } from "./bm25.ts";
-import { around } from "./candidates.ts";
-import { decodeCues } from "./cues.ts";
+import { decodeCues } from "./conversation-cues.ts";
+import { around } from "./fetch-candidates.ts";
 import type { Query } from "./query.ts";
 
 /** The share of an entry's words that counts for the one this many places on. Replies seldom repeat their subject. */

@@ -1,7 +1,7 @@
 import type { Database } from "../../platform/sqlite/database.ts";
 import type { Scope } from "../../store/index.ts";
 import { type Ranked, scoreWords } from "./bm25.ts";
-import { byBm25, bySharedTerms } from "./candidates.ts";
+import { byBm25, bySharedTerms } from "./fetch-candidates.ts";
 import type { Query, QueryTerm } from "./query.ts";
 
 /** Past this size a budget grows with the store. Even rare words are then in many memories, and one finds too little. */

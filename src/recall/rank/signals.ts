@@ -1,6 +1,6 @@
 // Adds up a match's final score from its words, session, date, meaning and tie-breakers.
 import type { InContext } from "./conversation.ts";
-import { decodeCues } from "./cues.ts";
+import { decodeCues } from "./conversation-cues.ts";
 import { isWithin } from "./period.ts";
 import type { Question } from "./query.ts";
 import { type RankingContext, tieBreaker } from "./ties.ts";

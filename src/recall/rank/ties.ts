@@ -1,7 +1,7 @@
 import { DAY_MS } from "../../model/dates.ts";
 import type { Origin } from "../../model/vocabulary.ts";
 import type { Usage } from "../usage/usage.ts";
-import type { Candidate } from "./candidates.ts";
+import type { Candidate } from "./fetch-candidates.ts";
 import type { Ranking } from "./why.ts";
 
 /** Small beside a best match's 1, so that they order equals and overturn nothing that the words made clear. */

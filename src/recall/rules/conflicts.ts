@@ -1,7 +1,7 @@
 // Suspects, from their wording, that two rules cannot both hold. A suspicion is only ever shown: it retires nothing.
 import { STOP_WORDS } from "../index/stop-words.ts";
 import { termsOf } from "../index/terms.ts";
-import { rivalsOf } from "../wording/rivals.ts";
+import { alternativesOf } from "../wording/alternatives.ts";
 
 const READ_CHARS = 500;
 const MOST_MARKED = 2;
@@ -33,11 +33,15 @@ export const ruleTerms = (text: string): string[] =>
   [...new Set(termsOf(text, "query"))].filter((term) => !STOP_WORDS.has(term) && !GENERIC_RULE_TERMS.has(term));
 
 function choiceIn(clause: string, terms: string[]): Clause["choice"] {
-  const name = clause.split(/[^\w-]+/).find((word) => rivalsOf(word)?.isTechnical);
-  const rivals = name && rivalsOf(name);
-  if (!rivals) return undefined;
-  const implied = termsOf([name, ...rivals.job].join(" "));
-  return { among: rivals.names, name, scope: terms.filter((term) => !implied.includes(term) && !/^\d+$/.test(term)) };
+  const name = clause.split(/[^\w-]+/).find((word) => alternativesOf(word)?.isTechnical);
+  const alternatives = name && alternativesOf(name);
+  if (!alternatives) return undefined;
+  const implied = termsOf([name, ...alternatives.job].join(" "));
+  return {
+    among: alternatives.names,
+    name,
+    scope: terms.filter((term) => !implied.includes(term) && !/^\d+$/.test(term)),
+  };
 }
 
 function clausesOf(rule: RuleText): Clause[] {

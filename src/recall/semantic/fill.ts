@@ -9,7 +9,7 @@ import {
   verifiedMemory,
 } from "../../store/index.ts";
 import { EMBEDDED_BY_RECALL } from "./installed.ts";
-import type { Model } from "./model.ts";
+import type { Model } from "./load-model.ts";
 import { hasNoVector, quantise, saveVectors, vectorCount } from "./vectors.ts";
 
 const BATCH = 32;

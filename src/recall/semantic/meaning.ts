@@ -1,6 +1,6 @@
 import type { Scope, StoreEngine } from "../../store/index.ts";
 import { embedNewest } from "./fill.ts";
-import type { Model } from "./model.ts";
+import type { Model } from "./load-model.ts";
 import { nearest, quantise, similarities } from "./vectors.ts";
 
 /** Something is always nearest. Unrelated texts seldom come this close. */

@@ -1,13 +1,13 @@
 import type { Memory } from "../../model/schemas/memory.ts";
 import { type Scope, type StoreEngine, verifiedMemory } from "../../store/index.ts";
 import { termsOf } from "../index/terms.ts";
-import { isInConversation } from "../rank/cues.ts";
+import { isInConversation } from "../rank/conversation-cues.ts";
 import type { QueryTerm } from "../rank/query.ts";
 import { total } from "../rank/signals.ts";
 import type { Match } from "../search.ts";
 import { snippetOf } from "../snippet.ts";
 import { textOf } from "./fill.ts";
-import type { Model } from "./model.ts";
+import type { Model } from "./load-model.ts";
 
 /** How many matches are reranked. Each costs a run of the model. */
 export const RERANKED = 25;

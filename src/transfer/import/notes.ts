@@ -3,7 +3,7 @@
 import { type Dirent, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { sourceKey } from "../../capture/extract/finding.ts";
-import { readNoteFile } from "../../capture/notes/files.ts";
+import { readNoteFile } from "../../capture/notes/note-files.ts";
 import type { Note } from "../../clients/shared/notes/note.ts";
 import { pathWithin } from "../../code/tree/work-tree.ts";
 import { isoTime, parseTime } from "../../model/dates.ts";

@@ -4,9 +4,9 @@ import { basename, sep } from "node:path";
 import { systemCode } from "../../../model/errors.ts";
 import { decompress } from "../../../platform/zstd.ts";
 import { Collector, STRETCH_BYTES } from "./collector.ts";
-import { parseFields, timeOf } from "./fields.ts";
 import { holdsNoSession, isWithin, notASessionLog, type OpenFile, oldestFirst, withOpenFile } from "./log-files.ts";
 import type { SessionLogReader, Stretch } from "./reader.ts";
+import { parseFields, timeOf } from "./record-fields.ts";
 import { shortHash } from "./short-hash.ts";
 import { advance, type Cursor, type LineFormat, recordAt } from "./stepper.ts";
 

@@ -4,9 +4,9 @@ import { type SessionEvent, type SessionFacts, startsTurn } from "../../../model
 import type { ClientName } from "../../names.ts";
 import type { UserFolders } from "../profile.ts";
 import { Collector, MAX_RECORD_BYTES, type Outcome, STRETCH_BYTES } from "./collector.ts";
-import { parseFields, timeOf } from "./fields.ts";
-import { LINE_FEED, MAX_LINE_BYTES, MEDIA, recordsBefore, type Span, withoutMedia } from "./lines.ts";
+import { LINE_FEED, MAX_LINE_BYTES, MEDIA, recordsBefore, type Span, withoutMedia } from "./json-lines.ts";
 import type { OpenFile } from "./log-files.ts";
+import { parseFields, timeOf } from "./record-fields.ts";
 
 const HEAD_CHARS = 2048;
 const MAX_SEARCH_BYTES = 64 * 1024 * 1024;

@@ -10,7 +10,7 @@ import { enqueue } from "../save/pending.ts";
 import type { Capture } from "../sessions/read-session.ts";
 import { factsOf, isUnattended, type Session } from "../sessions/sessions.ts";
 import { cuedSentences } from "./cues.ts";
-import { cleanText, ruleFinding } from "./findings.ts";
+import { cleanText, ruleFinding } from "./rule-finding.ts";
 import { typedSentences } from "./typed.ts";
 import { TypedLog } from "./typed-log.ts";
 

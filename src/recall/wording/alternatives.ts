@@ -34,25 +34,25 @@ british american: spelling
 monday tuesday wednesday thursday friday
 english german french spanish portuguese chinese japanese korean vietnamese`;
 
-interface Rivals {
+interface Alternatives {
   names: string;
   job: string[];
   isTechnical: boolean;
 }
 
-let byName: Map<string, Rivals> | undefined;
+let byName: Map<string, Alternatives> | undefined;
 
-function entries(lines: string, isTechnical: boolean): [string, Rivals][] {
+function entries(lines: string, isTechnical: boolean): [string, Alternatives][] {
   return lines.split("\n").flatMap((line) => {
     const [names = "", job] = line.split(": ");
-    const rivals = { names, job: job?.split(" ") ?? [], isTechnical };
-    return names.split(" ").map((name): [string, Rivals] => [name, rivals]);
+    const alternatives = { names, job: job?.split(" ") ?? [], isTechnical };
+    return names.split(" ").map((name): [string, Alternatives] => [name, alternatives]);
   });
 }
 
-function allRivals(): Map<string, Rivals> {
+function allAlternatives(): Map<string, Alternatives> {
   byName ??= new Map([...entries(TECHNICAL, true), ...entries(EVERYDAY, false)]);
   return byName;
 }
 
-export const rivalsOf = (word: string): Rivals | undefined => allRivals().get(word);
+export const alternativesOf = (word: string): Alternatives | undefined => allAlternatives().get(word);

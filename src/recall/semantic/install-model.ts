@@ -9,7 +9,7 @@ import { takeFileLock } from "../../platform/file-lock.ts";
 import { copyModel, downloadModel, findModel } from "./download.ts";
 import { installRuntime } from "./install-runtime.ts";
 import { type Installed, modelsFolder, type Role, readInstalled, receiptFile, runtimeFolder } from "./installed.ts";
-import { loadModel } from "./model.ts";
+import { loadModel } from "./load-model.ts";
 import { checkModelFiles, checksumsIn, DEFAULT_MODELS } from "./pins.ts";
 
 export interface ModelSource {

@@ -20,4 +20,4 @@ export const isTopical = (term: string): boolean =>
   !STOP_WORDS.has(term) && !EVERYDAY.has(term) && !ROUTINE.has(term) && !/^(?:\d{0,2}|[a-z])$/.test(term);
 
 /** The terms that say what a text is about. "Yes, 2 and 3" and "commit and push" have none. */
-export const tellingTerms = (text: string): string[] => [...new Set(termsOf(text, "query"))].filter(isTopical);
+export const topicTerms = (text: string): string[] => [...new Set(termsOf(text, "query"))].filter(isTopical);

@@ -1,6 +1,6 @@
 // Decides which search matches are good enough to inject although nobody asked for them.
 import type { MemoryEntry, Scope, StoreEngine } from "../../store/index.ts";
-import { EVERYDAY } from "../episodes/telling-terms.ts";
+import { EVERYDAY } from "../episodes/topic-terms.ts";
 import type { Ranked } from "../rank/bm25.ts";
 import type { Query, QueryTerm } from "../rank/query.ts";
 import { bestFirst, type Effort, rank } from "../rank/rank.ts";

@@ -7,7 +7,7 @@ import {
   type StoreEngine,
   verifiedMemory,
 } from "../../store/index.ts";
-import type { Episode } from "./proposals.ts";
+import type { Episode } from "./model-proposals.ts";
 import type { RunLog } from "./run-log.ts";
 
 const EPISODES_PER_CALL = 8;

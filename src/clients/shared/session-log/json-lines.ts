@@ -1,7 +1,7 @@
 // Single lines of a JSON Lines file.
 import type { Fields } from "../../../model/fields.ts";
-import { parseFields } from "./fields.ts";
 import type { OpenFile } from "./log-files.ts";
+import { parseFields } from "./record-fields.ts";
 
 export const LINE_FEED = 0x0a;
 /** The longest line, images included. No model takes a larger request. */
