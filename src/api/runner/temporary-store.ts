@@ -12,9 +12,10 @@ import { ensureStore } from "../../store/maintenance.ts";
 import { filesIn } from "../../sync/ship.ts";
 import type { Environment } from "../locate.ts";
 
+/** Saved as JSON, and read by a later run, which may be of a later version. */
 interface RunRecord {
-  /** The folder for what outlasts the store. */
-  unsentFolder: string;
+  /** The folder for unsent changes, which outlasts the store. */
+  leftovers: string;
   /** The project's pointer, if it had none of its own. */
   pointer?: string | undefined;
 }
@@ -42,7 +43,7 @@ async function hold(home: string, id: string, record: RunRecord): Promise<Tempor
     unlock();
     rmSync(lockFile, { force: true });
   };
-  return { storePaths, unsentFolder: record.unsentFolder, remove };
+  return { storePaths, unsentFolder: record.leftovers, remove };
 }
 
 /** In a checkout that cannot be written, the variables must do. */
@@ -62,7 +63,7 @@ export async function createTemporaryStore(
   const id = randomHex(8);
   // Some clients give their MCP servers none of our variables.
   const pointer = project.git && !project.pointer ? pointerFile(project.git.commonDir) : undefined;
-  const temporary = await hold(home, id, { unsentFolder, pointer });
+  const temporary = await hold(home, id, { leftovers: unsentFolder, pointer });
   try {
     await ensureStore(temporary.storePaths, LIMITS.lockWaitMs);
     if (pointer) point(pointer, id);
