@@ -43,8 +43,8 @@ export function environmentOf(location: StoreLocation): Environment {
   const userHome = env.HOME || homedir();
   const project = findProject(cwd, ownHome, userHome);
   // A program that names only some store has not said that it is about the folder that the program runs in.
-  const isMeant = location.cwd !== undefined || path === undefined || basename(path) === project.pointer?.store;
-  const code = isMeant &&
+  const isAboutProject = location.cwd !== undefined || path === undefined || basename(path) === project.pointer?.store;
+  const code = isAboutProject &&
     (project.git || project.pointer) && { top: project.top, cwd: realPath(cwd), hasGit: !!project.git };
   return {
     env,

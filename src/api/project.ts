@@ -24,7 +24,7 @@ import {
 import { ensureStore } from "../store/maintenance.ts";
 import { type Environment, environmentOf, type StoreLocation, storeRoot } from "./locate.ts";
 import type { WriteOptions } from "./memories/writing.ts";
-import { PROGRAM } from "./program.ts";
+import { PROGRAM } from "./package-info.ts";
 
 export interface SetupResult {
   store: string | null;

@@ -5,7 +5,7 @@ import { findCauses } from "../doctor/judge-invariants.ts";
 import { type Caller, ownerOnly } from "../model/caller.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
-import type { ActivityInput, BrowseInput, SessionLogInput } from "../model/schemas/browse.ts";
+import type { ActivityInput, BrowseInput, SessionReportInput } from "../model/schemas/browse.ts";
 import * as browsing from "../model/schemas/browse.ts";
 import type {
   CheckInput,
@@ -39,7 +39,7 @@ import { type Accepted, acceptLedger, consolidate, ensureStore } from "../store/
 import type { Archived, ArchiveOptions } from "../transfer/archive/export.ts";
 import type { ImportOptions } from "../transfer/import/import.ts";
 import type { Imported } from "../transfer/import/report.ts";
-import type { ImportSource } from "../transfer/lines.ts";
+import type { ImportSource } from "../transfer/read-lines.ts";
 import type { Exported, ExportOptions } from "../transfer/share.ts";
 import { importSessions, type SessionImportOptions } from "./capture.ts";
 import { type CodeMap, readMap } from "./code-map.ts";
@@ -51,23 +51,23 @@ import { CanonCheck, type WithCanon } from "./memories/canon.ts";
 import { type Checked, check } from "./memories/check.ts";
 import { type Forgotten, forget } from "./memories/forget.ts";
 import { decide, listCandidates } from "./memories/inbox.ts";
+import type { MemoryView } from "./memories/memory-view.ts";
 import { type Purged, purge } from "./memories/purge.ts";
 import * as reading from "./memories/reading.ts";
 import { type Recalled, recall } from "./memories/recall.ts";
 import { type Remembered, remember, rememberAll } from "./memories/remember.ts";
 import { type Undone, undo } from "./memories/undo.ts";
-import type { MemoryView } from "./memories/views.ts";
 import type { Confirmed, MemoryChangeOptions, Saved, WriteOptions } from "./memories/writing.ts";
 import * as writing from "./memories/writing.ts";
 import {
   type Activity,
-  type Freshnesses,
+  type FreshnessReport,
   type Overview,
   readActivity,
   readFreshness,
   readOverview,
 } from "./reports/figures.ts";
-import { type CaptureStatus, readCaptureStatus, readSessionLogs, type SessionLog } from "./reports/sessions.ts";
+import { type CaptureStatus, readCaptureStatus, readSessionReports, type SessionReport } from "./reports/sessions.ts";
 import { readStatus, type StoreStatus } from "./reports/status.ts";
 import { UsageCounts, type UsedMemory } from "./reports/usage.ts";
 import type { Request } from "./request.ts";
@@ -287,14 +287,14 @@ export class Store {
   }
 
   /** @internal How the active memories stand against the work tree, by their age. */
-  async freshness(): Promise<Freshnesses> {
+  async freshness(): Promise<FreshnessReport> {
     return this.#report(readFreshness);
   }
 
   /** @internal What was injected into each recent session, and why. */
-  async sessions(input: SessionLogInput = {}): Promise<SessionLog[]> {
-    const wanted = validate(browsing.sessionLogSchema, input);
-    return this.#report(({ engine }) => readSessionLogs(engine, wanted));
+  async sessions(input: SessionReportInput = {}): Promise<SessionReport[]> {
+    const wanted = validate(browsing.sessionReportSchema, input);
+    return this.#report(({ engine }) => readSessionReports(engine, wanted));
   }
 
   /** @internal Whether each client is connected, and what has been captured from it. */

@@ -7,14 +7,14 @@ import * as schemas from "../model/schemas/transfer.ts";
 import { validate } from "../model/schemas/validate.ts";
 import { realPath, storePathsOf } from "../store/home/index.ts";
 import { type AdoptOptions, adopt } from "../transfer/adopt/adopt.ts";
-import { type Adoption, noteImportFrom } from "../transfer/adopt/note.ts";
+import { type Adoption, noteImportFrom } from "../transfer/adopt/adoption-state.ts";
 import { type Archived, type ArchiveOptions, exportArchive } from "../transfer/archive/export.ts";
 import { type Restored, type RestoreOptions, type RestoreTarget, restore } from "../transfer/archive/restore.ts";
 import { type ImportOptions, importSource } from "../transfer/import/import.ts";
-import { type Find, findSources } from "../transfer/import/recognise.ts";
+import { type FoundSource, findSources } from "../transfer/import/recognise.ts";
 import type { Imported } from "../transfer/import/report.ts";
 import type { Machine } from "../transfer/import/source.ts";
-import type { ImportSource } from "../transfer/lines.ts";
+import type { ImportSource } from "../transfer/read-lines.ts";
 import { type Exported, type ExportOptions, exportShareable } from "../transfer/share.ts";
 import { type Environment, environmentOf, locateStore, type StoreLocation, storeRoot } from "./locate.ts";
 import { underReview } from "./memories/writing.ts";
@@ -31,7 +31,8 @@ const machineOf = ({ env, home, userHome, code }: Environment): Machine => ({
 const checkPath = (path: string): string => validate(schemas.pathSchema, { path }).path;
 
 /** Other tools' memories in their usual places, on this machine and in this project. */
-export const findImportable = (location: StoreLocation): Find[] => findSources(machineOf(environmentOf(location)));
+export const findImportable = (location: StoreLocation): FoundSource[] =>
+  findSources(machineOf(environmentOf(location)));
 
 export async function importFrom(
   request: Request,
@@ -93,12 +94,12 @@ export async function adoptStore(
     validate(schemas.adoptOptionsSchema, options);
     const here = environmentOf({ cwd, path, home, env });
     const usual = storeRoot(here);
-    const allStorePaths = {
+    const stores = {
       source: storePathsOf(here.home, resolve(checkPath(source))),
       usual: usual ? storePathsOf(here.home, usual) : undefined,
     };
     const isNamed = here.named !== undefined;
-    return await adopt({ ...allStorePaths, isNamed, code: here.code, use: withEngine }, options);
+    return await adopt({ ...stores, isNamed, code: here.code, use: withEngine }, options);
   } catch (error) {
     throw toKedgeError(error);
   }

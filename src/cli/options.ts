@@ -11,10 +11,10 @@ export const listOf = (given?: string[], wanted?: boolean): string[] | undefined
   given ?? (wanted === false ? [] : undefined);
 
 /** Values for help and completion only. The schema refuses a wrong one, in the same words at every door. */
-export const offering = <Input extends Option | Argument>(input: Input, values: readonly string[]): Input =>
+export const withChoices = <Input extends Option | Argument>(input: Input, values: readonly string[]): Input =>
   Object.assign(input, { argChoices: [...values] });
 
-export const kindOption = (): Option => offering(new Option("--kind <kind>"), KINDS);
+export const kindOption = (): Option => withChoices(new Option("--kind <kind>"), KINDS);
 export const dryRunOption = (): Option => new Option("--dry-run", "check everything and write nothing");
 
 export function examples(command: Command, ...lines: string[]): Command {

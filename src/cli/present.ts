@@ -1,7 +1,7 @@
 import type { WithCanon } from "../api/memories/canon.ts";
+import type { MemoryView } from "../api/memories/memory-view.ts";
 import type { Recalled } from "../api/memories/recall.ts";
 import type { Related, Remembered } from "../api/memories/remember.ts";
-import type { MemoryView } from "../api/memories/views.ts";
 import { type Confirmed, noLongerChecked, notApplied, notReplaced, type Saved } from "../api/memories/writing.ts";
 import { oneLine, saysTitle, shorten, specOf } from "../model/text.ts";
 import { outsideMark, sourceOf } from "../recall/inject/fence.ts";

@@ -1,5 +1,5 @@
 import { type Command, Help } from "commander";
-import { VERSION } from "../api/program.ts";
+import { VERSION } from "../api/package-info.ts";
 import { KedgeError } from "../model/errors.ts";
 import { addAdopt } from "./commands/adopt.ts";
 import { addAppend } from "./commands/append.ts";

@@ -2,7 +2,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
-import { PROGRAM } from "../api/program.ts";
+import { PROGRAM } from "../api/package-info.ts";
 import { systemCode } from "../model/errors.ts";
 import { killGroup } from "../platform/kill-group.ts";
 
@@ -13,9 +13,9 @@ const exitCodeOf = (signal: NodeJS.Signals): number => 128 + constants.signals[s
 
 /** From its making until `release`, a signal is for the command and does not end this process. */
 export class Task {
-  readonly #hurry = new AbortController();
+  readonly #interrupted = new AbortController();
   /** Aborted by a signal that comes before or after the command, when only the hub is being waited for. */
-  readonly hurry: AbortSignal = this.#hurry.signal;
+  readonly interrupted: AbortSignal = this.#interrupted.signal;
   #child: ChildProcess | undefined;
   #early: NodeJS.Signals | undefined;
 
@@ -46,7 +46,7 @@ export class Task {
   readonly #pass = (signal: NodeJS.Signals): void => {
     if (this.#child) return void this.#child.kill(signal);
     this.#early = signal;
-    this.#hurry.abort();
+    this.#interrupted.abort();
   };
 }
 

@@ -1,9 +1,9 @@
 // Words the results of Kedge's MCP tools for a model, within the size of one reply.
 import type { WithCanon } from "../api/memories/canon.ts";
 import type { Forgotten } from "../api/memories/forget.ts";
+import type { MemoryView } from "../api/memories/memory-view.ts";
 import type { Recalled } from "../api/memories/recall.ts";
 import type { Remembered } from "../api/memories/remember.ts";
-import type { MemoryView } from "../api/memories/views.ts";
 import { type Confirmed, noLongerChecked, notApplied, notReplaced, type Saved } from "../api/memories/writing.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";

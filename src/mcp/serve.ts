@@ -5,7 +5,7 @@ import { McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/se
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import * as z from "zod";
 import { environmentOf, isOn, type StoreLocation } from "../api/locate.ts";
-import { VERSION } from "../api/program.ts";
+import { VERSION } from "../api/package-info.ts";
 import { openStore, type Store } from "../api/store.ts";
 import { agentNamed, agentOfShell, KNOWN_AGENTS } from "../clients/agent-shell.ts";
 import { partFor } from "../clients/names.ts";

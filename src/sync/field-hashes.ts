@@ -26,11 +26,11 @@ function inOrder(_field: string, value: unknown): unknown {
 }
 
 export function fieldHashesOf(memory: Parts): FieldHashes {
-  const print = (part: Part): string => {
+  const hashOf = (part: Part): string => {
     const values = PARTS[part].map((field) => memory[field]);
     return sha256Hex(JSON.stringify(values, inOrder)).slice(0, 12);
   };
-  return Object.fromEntries(PART_NAMES.map((part) => [part, print(part)])) as FieldHashes;
+  return Object.fromEntries(PART_NAMES.map((part) => [part, hashOf(part)])) as FieldHashes;
 }
 
 export const isSame = (one: FieldHashes, other: FieldHashes | undefined): boolean =>

@@ -18,7 +18,7 @@ const UNIT_BYTES = (LIMITS.hubReportBytes * 3) / 4;
 const MERGED =
   /^Merge pull request #(\d+) |^(?=.*\(#(\d+)\)$)|^See merge request \S*!(\d+)$|\(pull request #(\d+)\)|^Merged PR (\d+):/;
 
-export interface Worksite {
+export interface JobContext {
   engine: StoreEngine;
   workspace: Workspace;
   hub: HubClient;
@@ -26,9 +26,9 @@ export interface Worksite {
   deadline: number;
 }
 
-type Grounds = Pick<Report, "claim" | "sha" | "prev_sha" | "is_descendant" | "remote">;
+type ReportBase = Pick<Report, "claim" | "sha" | "prev_sha" | "is_descendant" | "remote">;
 
-function mergedSince(top: string, { sha, prev_sha, is_descendant }: Grounds): number[] {
+function mergedSince(top: string, { sha, prev_sha, is_descendant }: ReportBase): number[] {
   const range = is_descendant ? `${prev_sha}..${sha}` : sha;
   const messages = git(top, [
     "log",
@@ -43,9 +43,9 @@ function mergedSince(top: string, { sha, prev_sha, is_descendant }: Grounds): nu
 }
 
 /** Verdicts replace all that the hub has, so there is no report without all of them. What was judged stays cached. */
-async function verify(storePaths: Worksite, grounds: Grounds, first: Work): Promise<Report | undefined> {
-  const { workspace, hub, top, deadline } = storePaths;
-  const judge = workspace.judgeOf(grounds.sha);
+async function verify(context: JobContext, base: ReportBase, first: Work): Promise<Report | undefined> {
+  const { workspace, hub, top, deadline } = context;
+  const judge = workspace.judgeOf(base.sha);
   const verdicts: SharedVerdict[] = [];
   const pages = async function* (): AsyncIterable<Work> {
     yield first;
@@ -61,11 +61,11 @@ async function verify(storePaths: Worksite, grounds: Grounds, first: Work): Prom
     }
   }
   const staleFirst = verdicts.sort((a, b) => b.freshness.localeCompare(a.freshness)).slice(0, LIMITS.hubVerdicts);
-  return { job: "verify", ...grounds, verdicts: staleFirst, merged: mergedSince(top, grounds) };
+  return { job: "verify", ...base, verdicts: staleFirst, merged: mergedSince(top, base) };
 }
 
-async function codemap({ engine, top, deadline }: Worksite, grounds: Grounds, work: Work): Promise<Report> {
-  const head = headAt(top, { branch: grounds.sha, commit: grounds.sha });
+async function codemap({ engine, top, deadline }: JobContext, base: ReportBase, work: Work): Promise<Report> {
+  const head = headAt(top, { branch: base.sha, commit: base.sha });
   const clean = cleanerOf(engine);
   const directories = directoriesOf(head);
   const described = new Set(work.described);
@@ -87,7 +87,7 @@ async function codemap({ engine, top, deadline }: Worksite, grounds: Grounds, wo
     path,
     statements: passages.flatMap(({ statements }) => statements.map(textHash)),
   }));
-  return { job: "codemap", ...grounds, fingerprints: directories.map(({ fingerprint }) => fingerprint), units, canon };
+  return { job: "codemap", ...base, fingerprints: directories.map(({ fingerprint }) => fingerprint), units, canon };
 }
 
 export const DO_JOB: Record<HubJob, typeof verify> = { verify, codemap };

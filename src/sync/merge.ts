@@ -112,8 +112,8 @@ function mergeParts(
   return merged;
 }
 
-function mergePut(memories: MemoryPlan, arrival: Incoming, link: Link | undefined, isHeldBack: boolean): Merged {
-  const { entry, content, owner } = arrival as Incoming & { content: Shared };
+function mergePut(memories: MemoryPlan, incoming: Incoming, link: Link | undefined, isHeldBack: boolean): Merged {
+  const { entry, content, owner } = incoming as Incoming & { content: Shared };
   const theirs = asLocal(content);
   const prints = fieldHashesOf(theirs);
   const current = memories.find(entry.id);
@@ -187,13 +187,13 @@ function mergeWithdrawal(
 /** `rewoundAt` parts the entries that a restored hub had in its backup from those that it has taken since. */
 export function planIncoming(
   memories: MemoryPlan,
-  arrival: Incoming,
+  incoming: Incoming,
   known: Link | undefined,
   { rewoundAt = "", isHeldBack }: { rewoundAt: string | undefined; isHeldBack: boolean },
 ): Merged {
   const isLost = known?.unproven !== undefined;
   const link = isLost ? { ...known, prints: undefined, unproven: undefined } : known;
-  const { entry, content } = arrival;
+  const { entry, content } = incoming;
   const { op, id, seq } = entry;
   const current = memories.find(id);
   if (op === "purge") {
@@ -215,7 +215,7 @@ export function planIncoming(
   if (current?.withheld && !current.forgotten) {
     throw new KedgeError("OUTSIDE_EDIT", "Its file was changed outside Kedge.", "Run `kedge review`.");
   }
-  if (op === "put") return mergePut(memories, arrival, link, isHeldBack);
+  if (op === "put") return mergePut(memories, incoming, link, isHeldBack);
   const agreed: Link = { ...link, version: seq, state: op, offer: undefined };
   if (!current || current.purged) return { link: agreed, isDue: current !== undefined };
   return { link: agreed, ...mergeWithdrawal(memories, entry, current, link) };

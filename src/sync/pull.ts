@@ -4,7 +4,7 @@ import { validate } from "../model/schemas/validate.ts";
 import { MemoryPlan, Scrubber } from "../store/index.ts";
 import { type CheckedPage, type CheckedRow, checkPage, rewritten, treeOf } from "./check-page.ts";
 import { type Merged, planIncoming } from "./merge.ts";
-import { type Standing, type SyncSession, TEAM } from "./session.ts";
+import { type MemberInfo, type SyncSession, TEAM } from "./session.ts";
 import type { Incoming, Link, SyncState } from "./sync-state.ts";
 
 /** What is wrong with the memory itself, and would be again. */
@@ -70,20 +70,20 @@ interface Applied {
   cursor: number;
 }
 
-function apply(session: SyncSession, arrivals: Incoming[], linkOf: (id: string) => Link | undefined): Promise<Applied> {
+function apply(session: SyncSession, received: Incoming[], linkOf: (id: string) => Link | undefined): Promise<Applied> {
   const { engine, syncState, tally } = session;
   const { rewound_at } = syncState.marks;
   return engine.write((plan) => {
     syncState.noteChanges(engine);
     const team = new MemoryPlan(engine, plan, TEAM);
     const applied: Omit<Applied, "cursor"> = { merged: new Map(), deferred: [] };
-    for (const arrival of arrivals) {
-      const { id, seq, by } = arrival.entry;
+    for (const incoming of received) {
+      const { id, seq, by } = incoming.entry;
       const before = plan.nextSeq;
       try {
         const memories = team.as(TEAM, { hub_seq: seq, hub_member: by });
         const merged = plan.attempt(() =>
-          planIncoming(memories, arrival, linkOf(id), { rewoundAt: rewound_at, isHeldBack: syncState.isHeldBack(id) }),
+          planIncoming(memories, incoming, linkOf(id), { rewoundAt: rewound_at, isHeldBack: syncState.isHeldBack(id) }),
         );
         applied.merged.set(id, merged);
         if (plan.nextSeq > before) tally.pulled++;
@@ -92,7 +92,7 @@ function apply(session: SyncSession, arrivals: Incoming[], linkOf: (id: string) 
       } catch (error) {
         if (!(error instanceof KedgeError)) throw error;
         const isFinal = isDenial(error) && error.code !== "ACL_DENIED";
-        if (!isFinal) applied.deferred.push(arrival);
+        if (!isFinal) applied.deferred.push(incoming);
         tally.notes.push(
           `${id} ${isFinal ? "was left out." : "waits."} ${error.message} ${isFinal ? "" : error.remedy}`.trim(),
         );
@@ -109,7 +109,7 @@ function record(syncState: SyncState, { merged, deferred, cursor }: Applied): vo
     if (isDue) syncState.add("due", id);
     if (copy) syncState.add("due", copy);
   }
-  for (const arrival of deferred) syncState.defer(arrival);
+  for (const incoming of deferred) syncState.defer(incoming);
   // The rows just written are the hub's own news, and need not be looked at for sending.
   syncState.mark({ cursor });
 }
@@ -120,8 +120,8 @@ async function applyPage(session: SyncSession, { rows, position, peaks }: Checke
   const linkOf = (id: string): Link | undefined => answered.get(id) ?? syncState.link(id);
   const latest = new Map(rows.filter(({ current }) => current).map((row) => [row.entry.id, row]));
   const news = [...latest.values()].filter(({ entry }) => entry.seq > (linkOf(entry.id)?.version ?? 0));
-  const arrivals = news.flatMap((row) => incomingOf(session, row));
-  const applied = arrivals.length > 0 ? await apply(session, arrivals, linkOf) : undefined;
+  const received = news.flatMap((row) => incomingOf(session, row));
+  const applied = received.length > 0 ? await apply(session, received, linkOf) : undefined;
   syncState.transaction(() => {
     for (const [id, link] of answered) syncState.setLink(id, link);
     for (const { entry, current } of rows) {
@@ -137,17 +137,17 @@ async function applyPage(session: SyncSession, { rows, position, peaks }: Checke
 /** Tries again what the store could not take before. */
 export async function applyDeferred(session: SyncSession): Promise<void> {
   const { syncState } = session;
-  const arrivals = syncState.deferred();
-  if (arrivals.length === 0) return;
-  const applied = await apply(session, arrivals, (id) => syncState.link(id));
+  const received = syncState.deferred();
+  if (received.length === 0) return;
+  const applied = await apply(session, received, (id) => syncState.link(id));
   syncState.transaction(() => {
-    for (const { entry } of arrivals) syncState.drop("deferred", entry.id);
+    for (const { entry } of received) syncState.drop("deferred", entry.id);
     record(syncState, applied);
   });
 }
 
 /** Reads the hub's log to its end, or until the deadline. Each page is checked before any of it is applied. */
-export async function pull(session: SyncSession): Promise<Standing & { isAtEnd: boolean }> {
+export async function pull(session: SyncSession): Promise<MemberInfo & { isAtEnd: boolean }> {
   const { syncState, hub } = session;
   for (;;) {
     const { marks } = syncState;

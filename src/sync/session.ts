@@ -19,7 +19,7 @@ export interface SyncTally {
 }
 
 /** What the hub said of this member and its project in its latest page. */
-export type Standing = Pick<LogPage, "member" | "role" | "requires_review" | "jobs">;
+export type MemberInfo = Pick<LogPage, "member" | "role" | "requires_review" | "jobs">;
 
 /** One sync in progress. It holds the store's sync lock. */
 export interface SyncSession {

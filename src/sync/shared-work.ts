@@ -15,7 +15,7 @@ import { markOf } from "../recall/repo-index/stamp.ts";
 import { type Project, statePath } from "../store/home/index.ts";
 import { isRunner, readMembership } from "../store/sharing/index.ts";
 import type { HubClient } from "./client.ts";
-import { DO_JOB, type Worksite } from "./jobs.ts";
+import { DO_JOB, type JobContext } from "./jobs.ts";
 
 const FETCH_MS = 20_000;
 const ABANDONED_MS = 2 * DAY_MS;
@@ -30,12 +30,12 @@ interface Worked {
 }
 
 async function tryJob(
-  storePaths: Worksite,
+  context: JobContext,
   job: HubJob,
   { sha, remote }: Pick<JobState, "sha" | "remote">,
   last?: JobState,
 ): Promise<Outcome> {
-  const { hub, top, deadline } = storePaths;
+  const { hub, top, deadline } = context;
   const prev_sha = last?.sha ?? null;
   const is_descendant = prev_sha !== null && isAncestor(top, prev_sha, sha);
   // Only the remote that gave the last head can say that it was forced away. A fork or a mirror may just be behind.
@@ -44,11 +44,7 @@ async function tryJob(
   if (Date.now() >= deadline) return "left";
   const grant = await hub.call("claim", { job, sha, prev_sha });
   if (grant.outcome !== "granted") return grant.outcome === "done" ? "done" : "left";
-  const report = await DO_JOB[job](
-    storePaths,
-    { claim: grant.claim, sha, prev_sha, is_descendant, remote },
-    grant.work,
-  );
+  const report = await DO_JOB[job](context, { claim: grant.claim, sha, prev_sha, is_descendant, remote }, grant.work);
   return report && (await hub.call("report", report)).applied ? "did" : "left";
 }
 
@@ -56,8 +52,8 @@ async function tryJob(
  * `states` must have been read before the fetch. Then what is fetched is no older than what the hub had, and a commit
  * that does not descend from the hub's is, on the same remote, a force-push and not a machine that is behind.
  */
-export async function doSharedWork(storePaths: Worksite, project: Project, states: JobState[]): Promise<Worked> {
-  const { engine, top, deadline } = storePaths;
+export async function doSharedWork(context: JobContext, project: Project, states: JobState[]): Promise<Worked> {
+  const { engine, top, deadline } = context;
   const { settings } = engine;
   const worked: Worked = { jobs: [], notes: [] };
   const seenFile = statePath(engine.storePaths, "shared-work.mark");
@@ -86,7 +82,7 @@ export async function doSharedWork(storePaths: Worksite, project: Project, state
   }
   const outcomes: Outcome[] = [];
   for (const job of JOBS) {
-    outcomes.push(await tryJob(storePaths, job, { sha, remote }, stateOf(job)));
+    outcomes.push(await tryJob(context, job, { sha, remote }, stateOf(job)));
     if (outcomes.at(-1) === "did") worked.jobs.push(job);
   }
   if (!outcomes.includes("left")) replaceFile(seenFile, mark);

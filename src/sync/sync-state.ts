@@ -148,8 +148,8 @@ export class SyncState {
     return this.#db.all<{ id: string }>(sql, after, most).map(({ id }) => id);
   }
 
-  defer(arrival: Incoming): void {
-    this.#db.run("REPLACE INTO deferred VALUES (?, ?)", arrival.entry.id, JSON.stringify(arrival));
+  defer(incoming: Incoming): void {
+    this.#db.run("REPLACE INTO deferred VALUES (?, ?)", incoming.entry.id, JSON.stringify(incoming));
   }
 
   deferred(): Incoming[] {

@@ -21,7 +21,7 @@ import { treeOf } from "./check-page.ts";
 import { HubClient } from "./client.ts";
 import { applyDeferred, pull } from "./pull.ts";
 import { dueBatches, push } from "./push.ts";
-import type { Standing, SyncSession, SyncTally } from "./session.ts";
+import type { MemberInfo, SyncSession, SyncTally } from "./session.ts";
 import { shipSpools } from "./ship.ts";
 import { SyncState } from "./sync-state.ts";
 
@@ -126,32 +126,32 @@ async function countHeldBack({ engine, syncState }: SyncSession): Promise<number
 }
 
 /** Pulling comes first, so that nothing is sent to a hub that fails its checks, and last, to see what it promised. */
-async function exchange(session: SyncSession): Promise<Standing & { isAtEnd: boolean }> {
-  let standing = await pull(session);
+async function exchange(session: SyncSession): Promise<MemberInfo & { isAtEnd: boolean }> {
+  let memberInfo = await pull(session);
   await applyDeferred(session);
   // A runner may be gone before it has read a long log. What it has not seen, the hub answers with "behind".
   const mayPush = (): boolean =>
-    standing.role !== "reader" && (standing.isAtEnd || isRunner(session.engine.storePaths));
+    memberInfo.role !== "reader" && (memberInfo.isAtEnd || isRunner(session.engine.storePaths));
   for (let round = 0; round < ROUNDS && mayPush(); round++) {
-    if (!(await push(session)) || !standing.isAtEnd) break;
-    standing = await pull(session);
+    if (!(await push(session)) || !memberInfo.isAtEnd) break;
+    memberInfo = await pull(session);
   }
-  return standing;
+  return memberInfo;
 }
 
 export function synchronise(
   engine: StoreEngine,
   limits: SyncLimits = {},
-): Promise<{ synced: Synced; standing: Standing }> {
+): Promise<{ synced: Synced; memberInfo: MemberInfo }> {
   const { storePaths } = engine;
   return withSession(engine, limits, async (session) => {
     const { syncState, hub, tally } = session;
     try {
-      const { isAtEnd, ...standing } = await exchange(session);
+      const { isAtEnd, ...memberInfo } = await exchange(session);
       await shipSpools(hub, statePath(storePaths, "spool"), (id) => Boolean(syncState.link(id)?.version));
       const unsent = await countUnsent(session);
       const held_back = await countHeldBack(session);
-      const { member, role } = standing;
+      const { member, role } = memberInfo;
       const notes = [...new Set(tally.notes)];
       if (notes.length > SHOWN_NOTES) notes.push(`And ${notes.splice(SHOWN_NOTES).length} more such notes.`);
       if (unsent > 0 && role === "reader")
@@ -162,7 +162,7 @@ export function synchronise(
       const rows = isAtEnd ? syncState.marks.cursor : -1;
       const is_loaded = isAtEnd || readSyncNote(storePaths)?.is_loaded;
       writeSyncNote(storePaths, { at_ms: Date.now(), rows, synced_ms: Date.now(), is_loaded, member, role, unsent });
-      return { synced: { ...tally, notes, unsent, held_back, is_partial: !isAtEnd }, standing };
+      return { synced: { ...tally, notes, unsent, held_back, is_partial: !isAtEnd }, memberInfo };
     } catch (error) {
       const { code, message, remedy } = toKedgeError(error);
       writeSyncNote(storePaths, {

@@ -10,7 +10,7 @@ import { type Memory, type RememberRequest, rememberSchema } from "../model/sche
 import { validate } from "../model/schemas/validate.ts";
 import { KINDS } from "../model/vocabulary.ts";
 import { decodeStrictly } from "../platform/text.ts";
-import { agentOf, badRecord, NOT_UTF8, textOf } from "./import/fields.ts";
+import { agentOf, badRecord, NOT_UTF8, textOf } from "./import/record-fields.ts";
 
 export interface BrainMemory {
   /** The other tool's id and path for it. */

@@ -5,7 +5,7 @@ import type { Memory, RememberRequest } from "../model/schemas/memory.ts";
 import { fingerprintOf } from "../store/home/index.ts";
 import { readHistory, Scrubber, type StoreEngine, verifiedMemory } from "../store/index.ts";
 import type { Incoming, Item } from "./import/format.ts";
-import { wouldLose } from "./output.ts";
+import { wouldLose } from "./output-file.ts";
 
 type Words = Pick<RememberRequest, "kind" | "title" | "body" | "tags">;
 
@@ -55,7 +55,7 @@ export async function checkReplaceable(
   for await (const item of items) {
     const found = tryRead(item);
     const source =
-      found && ("retirement" in found ? found.retirement.source : "past" in found ? found.past : undefined);
+      found && ("retirement" in found ? found.retirement.source : "sourceInfo" in found ? found.sourceInfo : undefined);
     if (!found || !source?.id) throw wouldLose(path, `is not as an export leaves it (${item.at})`);
     const remedy = "To keep what it holds, run `kedge import` on it first.";
     if (source.store !== store) throw wouldLose(path, "was exported by another store", remedy);

@@ -18,7 +18,7 @@ import {
 } from "../store/index.ts";
 import { readSections } from "./import/formats/kedge-markdown.ts";
 import { readPlainLines } from "./import/formats/plain.ts";
-import { checkOutput, inChunks, writeOutput } from "./output.ts";
+import { checkOutput, inChunks, writeOutput } from "./output-file.ts";
 import { checkReplaceable } from "./replaceable-export.ts";
 import { isShared, lastSharingChange } from "./retirement.ts";
 import { renderSection } from "./shared-markdown.ts";

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Hono } from "hono";
-import { PROGRAM } from "../api/program.ts";
+import { PROGRAM } from "../api/package-info.ts";
 import { KedgeError } from "../model/errors.ts";
 import { readJson } from "../model/read-json.ts";
 import type { Access } from "./access.ts";

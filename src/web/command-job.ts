@@ -1,6 +1,6 @@
 import { type ChildProcess, execFile } from "node:child_process";
 import type { StoreLocation } from "../api/locate.ts";
-import { PROGRAM } from "../api/program.ts";
+import { PROGRAM } from "../api/package-info.ts";
 import { refusalOf } from "./refusal.ts";
 import type { Job, Refusal } from "./routes.ts";
 

@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { StoreStatus } from "../api/reports/status.ts";
 import type { Store } from "../api/store.ts";
 import type { Diagnosis } from "../api/upkeep/doctor.ts";
-import { activitySchema, browseSchema, sessionLogSchema } from "../model/schemas/browse.ts";
+import { activitySchema, browseSchema, sessionReportSchema } from "../model/schemas/browse.ts";
 import { dreamChoiceSchema, dreamUndoSchema } from "../model/schemas/dream.ts";
 import { editSchema, forgetSchema, idSchema, memoryId, seenSchema } from "../model/schemas/memory.ts";
 import { changeIdSchema, changeListSchema, choiceSchema, scanSchema } from "../model/schemas/review.ts";
@@ -13,13 +13,13 @@ import type { Page } from "./access.ts";
 import type { CommandJob } from "./command-job.ts";
 import { dreamPage } from "./dream-page.ts";
 import { inboxPage, memoryPage, refuseIfJudgedOtherwise } from "./memory-page.ts";
-import type { ReviewDesk } from "./review-desk.ts";
+import type { ReviewGateway } from "./review-gateway.ts";
 import type { ResponseOf, RouteName } from "./routes.ts";
 
 /** What one request has to work with. */
 export interface Call {
   store: Store;
-  desk: ReviewDesk;
+  gateway: ReviewGateway;
   watcher: Watcher | undefined;
   doctor: CommandJob<Diagnosis>;
   status: CommandJob<Pick<StoreStatus, "problems">>;
@@ -85,16 +85,17 @@ export const HANDLERS: { [Name in RouteName]: Handler<ResponseOf<Name>> } = {
     decided: await store.reject(idsOf(candidates), { seen: candidates, signal }),
   })),
 
-  changes: route(changeListSchema, (input, { desk, signal }) => desk.review.list(input, { signal })),
+  changes: route(changeListSchema, (input, { gateway, signal }) => gateway.review.list(input, { signal })),
   "changes/scan": route(
     scanSchema.pick({ capture: true }).extend({ id: memoryId.optional(), cursor: z.string().optional() }),
-    (input, { desk, signal }) => desk.scan(input, signal),
+    (input, { gateway, signal }) => gateway.scan(input, signal),
   ),
-  "change/preview": route(changeIdSchema, ({ change_id }, { desk, page, signal }) =>
-    desk.preview(change_id, page, signal),
+  "change/preview": route(changeIdSchema, ({ change_id }, { gateway, page, signal }) =>
+    gateway.preview(change_id, page, signal),
   ),
-  "change/resolve": route(choiceSchema.extend({ nonce: z.string() }), ({ nonce, ...choice }, { desk, page, signal }) =>
-    desk.resolve(nonce, choice, page, signal),
+  "change/resolve": route(
+    choiceSchema.extend({ nonce: z.string() }),
+    ({ nonce, ...choice }, { gateway, page, signal }) => gateway.resolve(nonce, choice, page, signal),
   ),
 
   transcript: route(transcriptReadSchema, (input, { store }) => store.transcripts.read(input)),
@@ -119,5 +120,5 @@ export const HANDLERS: { [Name in RouteName]: Handler<ResponseOf<Name>> } = {
   activity: route(activitySchema, (input, { store }) => store.activity(input)),
   freshness: route(nothing, (_, { store }) => store.freshness()),
   usage: route(nothing, async (_, { store }) => ({ most_used: await store.mostUsed() })),
-  sessions: route(sessionLogSchema, async (input, { store }) => ({ sessions: await store.sessions(input) })),
+  sessions: route(sessionReportSchema, async (input, { store }) => ({ sessions: await store.sessions(input) })),
 };

@@ -1,4 +1,4 @@
-import type { MemoryView } from "../api/memories/views.ts";
+import type { MemoryView } from "../api/memories/memory-view.ts";
 import type { Store } from "../api/store.ts";
 import { KedgeError, systemCode } from "../model/errors.ts";
 import type { Usage } from "../recall/usage/usage.ts";

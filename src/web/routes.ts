@@ -8,15 +8,15 @@
 import type { Browsed } from "../api/memories/browse.ts";
 import type { Forgotten } from "../api/memories/forget.ts";
 import type { Confirmed, Saved } from "../api/memories/writing.ts";
-import type { Activity, Freshnesses, Overview } from "../api/reports/figures.ts";
-import type { CaptureStatus, SessionLog } from "../api/reports/sessions.ts";
+import type { Activity, FreshnessReport, Overview } from "../api/reports/figures.ts";
+import type { CaptureStatus, SessionReport } from "../api/reports/sessions.ts";
 import type { StoreStatus } from "../api/reports/status.ts";
 import type { UsedMemory } from "../api/reports/usage.ts";
 import type { Transcript } from "../api/transcripts.ts";
 import type { Diagnosis } from "../api/upkeep/doctor.ts";
 import type { DreamUndone } from "../dreams/undo.ts";
 import type { ErrorCode } from "../model/errors.ts";
-import type { ActivityInput, BrowseInput, SessionLogInput } from "../model/schemas/browse.ts";
+import type { ActivityInput, BrowseInput, SessionReportInput } from "../model/schemas/browse.ts";
 import type { EditInput, ForgetInput, Seen } from "../model/schemas/memory.ts";
 import type { ChangeListInput, Choice } from "../model/schemas/review.ts";
 import type { TranscriptReadInput } from "../model/schemas/transcript.ts";
@@ -97,9 +97,9 @@ interface Routes {
   status: { request: { again?: boolean }; response: Job<Pick<StoreStatus, "problems">> };
   capture: { request: Nothing; response: CaptureStatus };
   activity: { request: ActivityInput; response: Activity };
-  freshness: { request: Nothing; response: Freshnesses };
+  freshness: { request: Nothing; response: FreshnessReport };
   usage: { request: Nothing; response: { most_used: UsedMemory[] } };
-  sessions: { request: SessionLogInput; response: { sessions: SessionLog[] } };
+  sessions: { request: SessionReportInput; response: { sessions: SessionReport[] } };
 }
 
 export type RouteName = keyof Routes;

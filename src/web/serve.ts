@@ -12,7 +12,7 @@ import { Access } from "./access.ts";
 import { createApp } from "./app.ts";
 import { type Bounds, Workload } from "./bounds.ts";
 import { CommandJob } from "./command-job.ts";
-import { ReviewDesk } from "./review-desk.ts";
+import { ReviewGateway } from "./review-gateway.ts";
 
 const LOOPBACK = "127.0.0.1";
 
@@ -61,14 +61,14 @@ export async function servePage(store: Store, options: PageOptions): Promise<Pag
     const review = store.review();
     held.push(() => review.revoke());
     const watcher = options.watch ? await review.watch() : undefined;
-    const desk = new ReviewDesk(review, bounds.previewMs);
+    const gateway = new ReviewGateway(review, bounds.previewMs);
     const server = await listen(options.port ?? 0, bounds);
     const access = new Access(new URL(`http://${LOOPBACK}:${(server.address() as AddressInfo).port}`));
     const workload = new Workload(bounds);
     const doctor = new CommandJob<Diagnosis>(options.location, "doctor", ["store", "state", "checks"]);
     const status = new CommandJob<Pick<StoreStatus, "problems">>(options.location, "status", ["problems"]);
     const dreamer = new CommandJob<{ dream_id: string }>(options.location, "dream", ["dream_id"]);
-    const app = createApp({ access, bounds, workload, store, doctor, status, dreamer, desk, watcher });
+    const app = createApp({ access, bounds, workload, store, doctor, status, dreamer, gateway, watcher });
     server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
     held.push(async () => {
       const closed = once(server.close(), "close");

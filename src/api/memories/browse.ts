@@ -10,7 +10,7 @@ import { snippetOf } from "../../recall/snippet.ts";
 import type { MemoryEntry, MemoryFilter, Scope } from "../../store/index.ts";
 import { type Request, scopeOf } from "../request.ts";
 import { judgeBriefly } from "./check.ts";
-import { type MemoryView, viewOf } from "./views.ts";
+import { type MemoryView, viewOf } from "./memory-view.ts";
 
 const DEFAULT_PAGE = 50;
 const SNIPPET_CHARS = 240;

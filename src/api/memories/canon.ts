@@ -10,7 +10,7 @@ import type { StoreEngine } from "../../store/index.ts";
 /** The file of standing instructions that already says all of it, if one does. */
 export type WithCanon<Result> = Result & { repeats_canon: string | null };
 
-type Said = { statement: string; file: string }[];
+type Statements = { statement: string; file: string }[];
 
 /** Tells which memories only repeat canon. It writes nothing, and keeps what it has read until the head moves. */
 export class CanonCheck {
@@ -59,7 +59,7 @@ export class CanonCheck {
   }
 
   /** For the time until the next refresh. */
-  #fromGit(): Said {
+  #fromGit(): Statements {
     try {
       const head =
         seemsToHaveCanon(this.#project.top) && findHead(this.#project, this.#engine.settings.integration_branch);

@@ -67,7 +67,7 @@ export async function judgeBriefly(request: Request): Promise<{ verdicts: Map<nu
 }
 
 /** Fills the cache that hooks read. What one run has no time for, the next finds left over. */
-export async function sweep(request: Request, deadline: number): Promise<void> {
+export async function cacheVerdicts(request: Request, deadline: number): Promise<void> {
   const { engine, workspace } = request;
   if (workspace.hasCode) await engine.read(() => judgeChanged(request, workspace.judgeOf(), deadline));
   workspace.cache.save();

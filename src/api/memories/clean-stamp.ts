@@ -7,7 +7,7 @@ import { readIfPresent, replaceFile } from "../../platform/durable.ts";
 import { statePath } from "../../store/home/index.ts";
 import { cacheFile, isUnwritable, type StoreEngine } from "../../store/index.ts";
 import { listFiles } from "../../store/maintenance.ts";
-import { PROGRAM } from "../program.ts";
+import { PROGRAM } from "../package-info.ts";
 
 /** A smaller store is checked in full every time. */
 const LEAST_FILES = 500;

@@ -1,7 +1,7 @@
 import { ownerOnly } from "../../model/caller.ts";
 import { type Decided, planAcceptance, planRejection } from "../../store/index.ts";
 import { type Request, scopeOf } from "../request.ts";
-import { type MemoryView, viewOf } from "./views.ts";
+import { type MemoryView, viewOf } from "./memory-view.ts";
 import { change, type MemoryChangeOptions } from "./writing.ts";
 
 /** The candidates, oldest first. */

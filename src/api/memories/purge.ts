@@ -41,7 +41,7 @@ export interface Purged {
   shared_with?: string | undefined;
 }
 
-function transcriptsOf(state: Database, purged: Remains[]): ClientTranscript[] {
+function sessionLogsOf(state: Database, purged: Remains[]): ClientTranscript[] {
   const writers = purged
     .flatMap(({ revisions }) => revisions)
     .flatMap(({ agent, session }) => (session ? { agent, session } : []));
@@ -73,7 +73,7 @@ function foundInState(
   const { storePaths, log, waitMs } = engine;
   const state = dryRun ? copyOfState(storePaths) : openState(storePaths, log.info, waitMs);
   try {
-    return { transcripts: transcriptsOf(state, purged), pending: countPending(engine, state, purged) };
+    return { transcripts: sessionLogsOf(state, purged), pending: countPending(engine, state, purged) };
   } finally {
     state.close();
   }

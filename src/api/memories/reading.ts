@@ -7,7 +7,7 @@ import { UNUSED, type Usage, usageOf } from "../../recall/usage/usage.ts";
 import { findMemory, type HistoryEntry, readHistory, type StoreEngine } from "../../store/index.ts";
 import { parseTurn, salvageBody } from "../../store/transcripts/index.ts";
 import { noteOutsideText, type Request, scopeOf } from "../request.ts";
-import { type MemoryView, viewOf } from "./views.ts";
+import { type MemoryView, viewOf } from "./memory-view.ts";
 
 interface Outline {
   turns: number;

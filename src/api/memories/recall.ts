@@ -14,8 +14,8 @@ import { snippetOf } from "../../recall/snippet.ts";
 import { filesInHand, usageOf } from "../../recall/usage/usage.ts";
 import { parseMemory, readVerified, type Scope, type StoreEngine } from "../../store/index.ts";
 import { noteOutsideText, type Request, scopeOf } from "../request.ts";
+import type { Hit } from "./memory-view.ts";
 import { repoIndexHits } from "./repo-index-hits.ts";
-import type { Hit } from "./views.ts";
 
 const DEFAULT_HITS = 10;
 const SNIPPET_CHARS = 240;
@@ -78,7 +78,7 @@ function hitOf({ memory, verdict, score, why, duplicates }: Served, query: Quest
 }
 
 /** A model that fails must not take recall with it. */
-async function understand(engine: StoreEngine, text: string, scope: Scope): Promise<[Model, Meaning] | []> {
+async function embedQuery(engine: StoreEngine, text: string, scope: Scope): Promise<[Model, Meaning] | []> {
   try {
     const model = await installedModel(engine.storePaths.home);
     return model ? [model, await meaningOf(engine, model, text, scope)] : [];
@@ -105,7 +105,7 @@ export async function recall(request: Request, input: RecallInput): Promise<Reca
   const { limit = DEFAULT_HITS, method = "reranked", query: text } = input;
   const scope = scopeOf(request, input);
   const query = analyseQuestion(engine.catalog.db, text);
-  const [model, meaning] = method === "lexical" ? [] : await understand(engine, text, scope);
+  const [model, meaning] = method === "lexical" ? [] : await embedQuery(engine, text, scope);
   const relevance = method === "reranked" ? model?.relevance : undefined;
   const wanted = relevance ? Math.max(limit, RERANKED) : limit;
   const { served, withheld } = await serve(

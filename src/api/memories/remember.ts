@@ -11,7 +11,7 @@ import { noteRecurrence } from "../../recall/usage/recurrences.ts";
 import type { AnchoredRequest } from "../../store/index.ts";
 import { withState } from "../capture.ts";
 import { type Request, scopeOf } from "../request.ts";
-import { type Planned, planSave, type Standing } from "./save-plan.ts";
+import { type Planned, planSave, type SaveContext } from "./save-plan.ts";
 import { change, describe, type MemoryChangeOptions, type Saved, underReview } from "./writing.ts";
 
 /** A memory that one just saved may replace. */
@@ -30,7 +30,7 @@ type Reviewed = ReturnType<typeof underReview>;
 
 const SNIPPET_CHARS = 240;
 
-function standingOf({ engine, caller, review }: Reviewed, { quote, kind }: RememberRequest): Standing {
+function saveContextOf({ engine, caller, review }: Reviewed, { quote, kind }: RememberRequest): SaveContext {
   const mayBeRule = quote !== undefined || (kind === "preference" && caller.agent !== undefined);
   if (!mayBeRule) return { quoted: undefined, isUnattended: false, review };
   const found = withState(engine, (state) =>
@@ -41,9 +41,9 @@ function standingOf({ engine, caller, review }: Reviewed, { quote, kind }: Remem
 
 async function save(request: Reviewed, inputs: RememberRequest[], options?: MemoryChangeOptions): Promise<Planned[]> {
   const byKey = await givenAnchorsByKey(request.engine, inputs);
-  const saves: [AnchoredRequest, Standing][] = [];
+  const saves: [AnchoredRequest, SaveContext][] = [];
   for (const input of inputs)
-    saves.push([await anchorRequest(request.workspace, input, byKey), standingOf(request, input)]);
+    saves.push([await anchorRequest(request.workspace, input, byKey), saveContextOf(request, input)]);
   const planned = await change(request, (memories) => saves.map((one) => planSave(memories, ...one)), options);
   const notices = options?.dryRun ? [] : planned.flatMap((one) => one.news ?? []);
   for (const [news, id] of notices) request.usage.use((state) => queueNotice(state, news, id));

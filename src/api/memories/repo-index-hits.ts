@@ -4,7 +4,7 @@ import { RepoIndex } from "../../recall/repo-index/repo-index.ts";
 import { readStamp } from "../../recall/repo-index/stamp.ts";
 import { snippetOf } from "../../recall/snippet.ts";
 import type { StoreEngine } from "../../store/index.ts";
-import type { Hit } from "./views.ts";
+import type { Hit } from "./memory-view.ts";
 
 const SNIPPET_CHARS = 320;
 

@@ -21,7 +21,7 @@ import {
 } from "../../store/index.ts";
 
 /** What is known of the session that a save comes from. */
-export interface Standing {
+export interface SaveContext {
   quoted: Quoted | undefined;
   isUnattended: boolean;
   /** Why what it saves must wait for the owner. */
@@ -89,8 +89,8 @@ function planQuoted(base: MemoryPlan, request: AnchoredRequest, quoted: Quoted, 
   };
 }
 
-export function planSave(memories: MemoryPlan, request: AnchoredRequest, standing: Standing): Planned {
-  const { quoted, isUnattended, review } = standing;
+export function planSave(memories: MemoryPlan, request: AnchoredRequest, context: SaveContext): Planned {
+  const { quoted, isUnattended, review } = context;
   if (quoted) return planQuoted(memories, request, quoted, review);
   const asCandidate = (reason: string): Planned => ({
     outcome: planRemember(memories.as({ ...memories.caller, needsReview: true }), request),

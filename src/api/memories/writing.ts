@@ -143,9 +143,9 @@ async function droppedAnchors({ workspace }: Request, before: Anchor[], after: A
   const dropped = new Set<string>();
   for (const anchor of before) {
     const { movedTo: path = anchor.path } = await workspace.judgeOf().judgeAnchor(anchor);
-    const isHeir = (next: Anchor): boolean =>
+    const isSuccessor = (next: Anchor): boolean =>
       next.path === path && (anchor.symbol === undefined || nameOf(next.symbol ?? "") === nameOf(anchor.symbol));
-    if (!after.some(isHeir)) dropped.add(specOf(anchor));
+    if (!after.some(isSuccessor)) dropped.add(specOf(anchor));
   }
   return [...dropped];
 }

@@ -36,7 +36,7 @@ export interface Activity {
   days: { date: string; created: number; changed: number; injected: number }[];
 }
 
-export interface Freshnesses {
+export interface FreshnessReport {
   /** Of the active memories. */
   counts: Record<Freshness, number>;
   /** The same memories by when they were created, newest first. */
@@ -119,7 +119,7 @@ export function readActivity(engine: StoreEngine, input: ActivityInput): Activit
   };
 }
 
-export async function readFreshness(request: Request): Promise<Freshnesses> {
+export async function readFreshness(request: Request): Promise<FreshnessReport> {
   const { verdicts, isComplete } = await judgeBriefly(request);
   const now = Date.now();
   const counts = zeroes(FRESHNESSES);

@@ -1,7 +1,7 @@
 import type { CaptureHealth } from "../../capture/sessions/capture-health.ts";
 import { Sessions } from "../../capture/sessions/sessions.ts";
 import { isoTime } from "../../model/dates.ts";
-import type { SessionLogInput } from "../../model/schemas/browse.ts";
+import type { SessionReportInput } from "../../model/schemas/browse.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { shorten } from "../../model/text.ts";
 import type { Kind, Status } from "../../model/vocabulary.ts";
@@ -42,7 +42,7 @@ export interface Injection {
   in_context: boolean;
 }
 
-export interface SessionLog {
+export interface SessionReport {
   agent: string;
   session: string;
   branch: string | null;
@@ -55,7 +55,7 @@ export interface CaptureStatus extends Pick<CaptureHealth, "waiting" | "gaps" | 
   clients: (ClientReport & Omit<CaptureHealth["clients"][number], "agent"> & { last_seen: string | null })[];
 }
 
-type SessionRow = Pick<SessionLog, "agent" | "session" | "branch"> & { seen_ms: number };
+type SessionRow = Pick<SessionReport, "agent" | "session" | "branch"> & { seen_ms: number };
 type InjectionRow = Pick<Injection, "id" | "why" | "file" | "subagent"> &
   Record<"line" | "text_hash", string> &
   Record<"at_ms" | "in_context", number>;
@@ -74,7 +74,10 @@ function revisionWith(engine: StoreEngine, entry: MemoryEntry, hash: string): In
 }
 
 /** The latest sessions first, also those that were told nothing. */
-export function readSessionLogs(engine: StoreEngine, { limit = DEFAULT_SESSIONS }: SessionLogInput): SessionLog[] {
+export function readSessionReports(
+  engine: StoreEngine,
+  { limit = DEFAULT_SESSIONS }: SessionReportInput,
+): SessionReport[] {
   const revisions = new Map<string, Injection["told"]>();
   const toldOf = (entry: MemoryEntry | undefined, line: string, hash: string): Injection["told"] => {
     if (entry?.purged) return { as: "purged" };

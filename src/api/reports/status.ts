@@ -10,7 +10,7 @@ import { type ClientReport, inspectClients, pendingNotes } from "../../setup/cli
 import type { LogEntry, StorePaths } from "../../store/home/index.ts";
 import { EVERY_AGENT, isUnwritable, type StoreEngine } from "../../store/index.ts";
 import { checkRoom, leaseRefusal } from "../../store/maintenance.ts";
-import { rowsAddedSince, standingAdoption } from "../../transfer/adopt/note.ts";
+import { currentAdoption, rowsAddedSince } from "../../transfer/adopt/adoption-state.ts";
 import { readCaptureHealth } from "../capture.ts";
 import { type HubStanding, readHubStanding } from "../hub.ts";
 import { type Environment, isOn } from "../locate.ts";
@@ -22,7 +22,7 @@ import type { UsedMemory } from "./usage.ts";
 
 const SHOWN = 5;
 /** Failures of a sync that need nothing from the owner. */
-const PASSING = ["HUB_UNREACHABLE", "HUB_FAILED", "RATE_LIMITED", "LOCKED"];
+const TRANSIENT_CODES = ["HUB_UNREACHABLE", "HUB_FAILED", "RATE_LIMITED", "LOCKED"];
 
 export interface StoreStatus {
   store: string;
@@ -108,7 +108,7 @@ function gitConcerns({ gitRefusal: refusal }: Workspace): Concerns {
 }
 
 function adoptionConcerns(storePaths: StorePaths): Concerns {
-  const adoption = standingAdoption(storePaths);
+  const adoption = currentAdoption(storePaths);
   if (!adoption) return {};
   const { source, applied } = adoption;
   const added = rowsAddedSince(adoption);
@@ -130,11 +130,11 @@ function hubConcerns(hub: HubStanding | null): Concerns {
   if (!hub) return {};
   const { failure, unsent } = hub;
   const unsynced = failure && { message: `The last sync failed. ${failure.message}`, remedy: failure.remedy };
-  const mayPass = PASSING.includes(failure?.code ?? "");
+  const isTransient = TRANSIENT_CODES.includes(failure?.code ?? "");
   return {
-    problems: [!mayPass && unsynced],
+    problems: [!isTransient && unsynced],
     warnings: [
-      mayPass && unsynced && asWarning(unsynced),
+      isTransient && unsynced && asWarning(unsynced),
       unsent > 0 && `The hub lacks ${plural(unsent, "change")} made here. \`kedge sync\` says why.`,
     ],
   };

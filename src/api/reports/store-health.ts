@@ -95,7 +95,7 @@ function revisionFaults({ revisions }: StoreEngine): Problem[] {
   }
 }
 
-function look(engine: StoreEngine): StoreHealth {
+function inspect(engine: StoreEngine): StoreHealth {
   const { withheld, problems } = scanFiles(engine);
   // `status` names a temporary folder beside the store's path, and the scan has better remedies for files.
   const saidAlready = [
@@ -120,14 +120,18 @@ export async function readStoreHealth(engine: StoreEngine): Promise<StoreHealth>
   try {
     const stamp = takeStamp(engine);
     if (wasClean(engine, stamp)) return { withheld: [], problems: [], warnings: [] };
-    const health = await checkBetweenWrites(engine.storePaths, WRITER_WAIT_MS, () => look(engine));
+    const health = await checkBetweenWrites(engine.storePaths, WRITER_WAIT_MS, () => inspect(engine));
     if (health.problems.length + health.warnings.length === 0) noteClean(engine, stamp);
     return health;
   } catch (error) {
     if (!systemCode(error)) throw error;
     const { code, message, remedy } = toKedgeError(error);
     const unchecked = [{ message: `The store's files were not all checked. ${message}`, remedy }];
-    const mayPass = code === "LOCKED";
-    return { withheld: listWithheld(engine), problems: mayPass ? [] : unchecked, warnings: mayPass ? unchecked : [] };
+    const isTransient = code === "LOCKED";
+    return {
+      withheld: listWithheld(engine),
+      problems: isTransient ? [] : unchecked,
+      warnings: isTransient ? unchecked : [],
+    };
   }
 }

@@ -5,7 +5,7 @@ import { environmentOf, locateStore, type StoreLocation } from "../locate.ts";
 import { openStore } from "../store.ts";
 
 const IDLE_MS = 60_000;
-const LOOK_MS = 250;
+const POLL_MS = 250;
 
 /** A runner's refreshes, for ever: when a hook asks for one, while the first pull is unfinished, and every minute. */
 export async function workInBackground(location: StoreLocation): Promise<never> {
@@ -18,7 +18,7 @@ export async function workInBackground(location: StoreLocation): Promise<never> 
     await store.close();
     const note = readSyncNote(storePaths);
     const until = Date.now() + (note?.rows === -1 && !note.failure ? 0 : IDLE_MS);
-    do await setTimeout(LOOK_MS);
+    do await setTimeout(POLL_MS);
     while (Date.now() < until && !readLaunchNote(storePaths));
   }
 }

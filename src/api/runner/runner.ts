@@ -17,7 +17,7 @@ import { hasKeptUnsent, pinFile, readPin, shipUnsent } from "../../sync/unsent.t
 import { type Environment, environmentOf, type StoreLocation } from "../locate.ts";
 import { setupContext } from "../project.ts";
 import { withEngine } from "../with-engine.ts";
-import { attempt, captureRest, clearAway, type Warn } from "./shutdown.ts";
+import { attempt, captureLastTurns, saveUnsentAndRemove, type Warn } from "./shutdown.ts";
 import { RUN_FAILURE } from "./team-memory.ts";
 import { createTemporaryStore, orphans, runnersFolder, type TemporaryStore } from "./temporary-store.ts";
 
@@ -86,9 +86,9 @@ async function exchange(
   try {
     await new HubClient(address, Date.now() + contactMs, signal).call("log", { after: PAST_THE_END });
     const limits = { deadline: Date.now() + pullMs, giveUpAt: Date.now() + LIMITS.runnerStartMs, signal };
-    const { synced, standing } = await withEngine(storePaths, (engine) => synchronise(engine, limits));
+    const { synced, memberInfo } = await withEngine(storePaths, (engine) => synchronise(engine, limits));
     const hub = new HubClient(address, Date.now() + LIMITS.stopFlushMs, signal);
-    const project = { publicKey: membershipOf(storePaths).public_key, mayWrite: standing.role !== "reader" };
+    const project = { publicKey: membershipOf(storePaths).public_key, mayWrite: memberInfo.role !== "reader" };
     for (const note of [...synced.notes, ...(await shipUnsent(hub, unsentFolder, project))]) warn(note);
   } catch (error) {
     if (!signal.aborted) throw forRunner(run, error);
@@ -97,13 +97,13 @@ async function exchange(
 
 async function finish(run: Run, signal: AbortSignal): Promise<void> {
   const { storePaths, unsentFolder, warn } = run;
-  await captureRest(run, warn);
+  await captureLastTurns(run, warn);
   await attempt(warn, "The last sync failed.", async () => {
     // It is the last chance, and worth a longer wait if there is anything to lose.
     const hasNews = (await withEngine(storePaths, unsentChanges)).length > 0;
     await exchange(run, signal, { contactMs: hasNews ? LIMITS.stopFlushMs : LIMITS.runnerContactMs, pullMs: 0 });
   });
-  await clearAway(run, warn);
+  await saveUnsentAndRemove(run, warn);
   if (hasKeptUnsent(unsentFolder)) warn(`What this machine learnt waits in ${unsentFolder} for its next run.`);
 }
 
@@ -117,8 +117,8 @@ interface RunnerOptions {
 async function start(location: StoreLocation, address: HubAddress, options: RunnerOptions): Promise<Runner> {
   const { command, signal, warn } = options;
   for await (const orphan of orphans(environmentOf(location).home)) {
-    await captureRest(orphan, warn);
-    await clearAway(orphan, warn);
+    await captureLastTurns(orphan, warn);
+    await saveUnsentAndRemove(orphan, warn);
   }
   // Looked at only now, as an orphan may have left its pointer in this project.
   const here = environmentOf(location);

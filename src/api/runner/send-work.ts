@@ -12,7 +12,7 @@ export interface Flushed extends Synced {
 }
 
 /** The share of the time in which new pages and batches may be begun. */
-const BEGINNING = 0.6;
+const START_WORK_SHARE = 0.6;
 
 /** The pull request is read while the spool is sent, and is reported even if the sync fails. */
 export async function sendRunnerWork(
@@ -23,7 +23,7 @@ export async function sendRunnerWork(
 ): Promise<Flushed> {
   const { storePaths, settings, log } = engine;
   const { allow_http } = membershipOf(storePaths);
-  const deadline = Date.now() + (until - Date.now()) * BEGINNING;
+  const deadline = Date.now() + (until - Date.now()) * START_WORK_SHARE;
   const command = forgeCommandOf(settings, env);
   // What the stop hook found the store too busy for.
   const capturing = finishCapture(engine, (Date.now() + deadline) / 2).catch(() => {});

@@ -28,7 +28,7 @@ export async function attempt<Result>(
   }
 }
 
-export async function captureRest({ storePaths }: TemporaryStore, warn: Warn): Promise<void> {
+export async function captureLastTurns({ storePaths }: TemporaryStore, warn: Warn): Promise<void> {
   if (!isMember(storePaths)) return;
   const deadline = Date.now() + LAST_CAPTURE_MS;
   await attempt(warn, "The last turns were not captured.", () =>
@@ -36,7 +36,10 @@ export async function captureRest({ storePaths }: TemporaryStore, warn: Warn): P
   );
 }
 
-export async function clearAway({ storePaths, unsentFolder, remove }: TemporaryStore, warn: Warn): Promise<void> {
+export async function saveUnsentAndRemove(
+  { storePaths, unsentFolder, remove }: TemporaryStore,
+  warn: Warn,
+): Promise<void> {
   const salvage = async (engine: StoreEngine): Promise<void> => {
     // The log goes with the store, and nobody will run `kedge status`.
     const failures = engine.log.entries().flatMap(({ level, message }) => (level === "error" ? message : []));

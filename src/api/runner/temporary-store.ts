@@ -30,7 +30,7 @@ export const runnersFolder = (home: string): string => join(home, "runners");
 const runsFolder = (home: string): string => join(runnersFolder(home), "runs");
 
 /** A run holds its lock for as long as its process lives. */
-async function hold(home: string, id: string, record: RunRecord): Promise<TemporaryStore> {
+async function lockRun(home: string, id: string, record: RunRecord): Promise<TemporaryStore> {
   const [recordFile, lockFile] = [join(runsFolder(home), `${id}.json`), join(runsFolder(home), `${id}.lock`)];
   const unlock = await takeFileLock(lockFile, 0);
   replaceFile(recordFile, JSON.stringify(record));
@@ -47,7 +47,7 @@ async function hold(home: string, id: string, record: RunRecord): Promise<Tempor
 }
 
 /** In a checkout that cannot be written, the variables must do. */
-function point(file: string, store: string): void {
+function writePointer(file: string, store: string): void {
   try {
     replaceFile(file, `${JSON.stringify({ store, enabled: true })}\n`);
   } catch (error) {
@@ -63,10 +63,10 @@ export async function createTemporaryStore(
   const id = randomHex(8);
   // Some clients give their MCP servers none of our variables.
   const pointer = project.git && !project.pointer ? pointerFile(project.git.commonDir) : undefined;
-  const temporary = await hold(home, id, { leftovers: unsentFolder, pointer });
+  const temporary = await lockRun(home, id, { leftovers: unsentFolder, pointer });
   try {
     await ensureStore(temporary.storePaths, LIMITS.lockWaitMs);
-    if (pointer) point(pointer, id);
+    if (pointer) writePointer(pointer, id);
     return temporary;
   } catch (error) {
     temporary.remove();
@@ -78,7 +78,8 @@ export async function createTemporaryStore(
 export async function* orphans(home: string): AsyncIterable<TemporaryStore> {
   for (const file of filesIn(runsFolder(home)).filter((path) => path.endsWith(".json"))) {
     const record = readIfPresent(file);
-    const orphan = record && (await hold(home, basename(file, ".json"), JSON.parse(record.toString())).catch(() => {}));
+    const orphan =
+      record && (await lockRun(home, basename(file, ".json"), JSON.parse(record.toString())).catch(() => {}));
     if (orphan) yield orphan;
   }
 }

@@ -12,7 +12,7 @@ import { isMember, isRunner } from "../../store/sharing/index.ts";
 import { borrowFrom, doSharedWork } from "../../sync/shared-work.ts";
 import { clientOf, synchronise } from "../../sync/sync.ts";
 import { finishCapture } from "../capture.ts";
-import { sweep } from "../memories/check.ts";
+import { cacheVerdicts } from "../memories/check.ts";
 import type { Request } from "../request.ts";
 import { expireInRefresh } from "../transcripts.ts";
 import { embedInRefresh } from "./model.ts";
@@ -43,15 +43,15 @@ async function refreshTeam({ engine, workspace }: Request, project: Project, end
   const half = (): number => (Date.now() + end) / 2;
   const deadline = isRunner(storePaths) ? Date.now() + RUNNER_TURN_MS : half();
   try {
-    const { synced, standing } = await synchronise(engine, { deadline, giveUpAt: half() + GRACE_MS });
+    const { synced, memberInfo } = await synchronise(engine, { deadline, giveUpAt: half() + GRACE_MS });
     step.hub = { pushed: synced.pushed, pulled: synced.pulled, jobs: [] };
     step.notes.push(...synced.notes);
     const hub = clientOf(storePaths, end + GRACE_MS);
     // The map is read by agents too, and no curator has seen it.
-    if (!standing.requires_review) step.borrow = borrowFrom(hub);
-    if (standing.role === "reader" || synced.is_partial || !workspace.hasCode) return step;
-    const worksite = { engine, workspace, hub, top: project.top, deadline: half() };
-    const { jobs, notes } = await doSharedWork(worksite, project, standing.jobs);
+    if (!memberInfo.requires_review) step.borrow = borrowFrom(hub);
+    if (memberInfo.role === "reader" || synced.is_partial || !workspace.hasCode) return step;
+    const context = { engine, workspace, hub, top: project.top, deadline: half() };
+    const { jobs, notes } = await doSharedWork(context, project, memberInfo.jobs);
     step.hub.jobs = jobs;
     step.notes.push(...notes);
   } catch (error) {
@@ -100,12 +100,12 @@ async function runSteps(request: Request, project: Project, deadline: number): P
   const { engine } = request;
   const rows = await engine.read(() => engine.witness.tip.seq);
   // First, because hooks withhold what it has not settled.
-  await sweep(request, deadline);
+  await cacheVerdicts(request, deadline);
   await finishCapture(engine, (Date.now() + deadline) / 2);
   await expireInRefresh(engine);
   request.usage.readCommits();
   const { hub, borrow, notes } = await refreshTeam(request, project, deadline);
-  if (hub?.pulled) await sweep(request, deadline);
+  if (hub?.pulled) await cacheVerdicts(request, deadline);
   const { stamp, rebuilt, ...built } = await buildRepoIndex(engine, project, deadline, borrow);
   notes.push(...built.notes);
   // Past the deadline, the refresh stays due.

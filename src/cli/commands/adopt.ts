@@ -3,7 +3,7 @@ import { adoptStore } from "../../api/transfer.ts";
 import { ownerOnly } from "../../model/caller.ts";
 import { plural, shellWord } from "../../model/text.ts";
 import type { AdoptOptions } from "../../transfer/adopt/adopt.ts";
-import type { Adoption } from "../../transfer/adopt/note.ts";
+import type { Adoption } from "../../transfer/adopt/adoption-state.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
 import { lines, someOf, table } from "../present.ts";

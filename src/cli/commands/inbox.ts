@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { MemoryView } from "../../api/memories/views.ts";
+import type { MemoryView } from "../../api/memories/memory-view.ts";
 import type { Store } from "../../api/store.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { plural, saysTitle, shorten } from "../../model/text.ts";

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import type { RecallInput } from "../../model/schemas/memory.ts";
 import { type Kind, RECALL_METHODS } from "../../model/vocabulary.ts";
 import type { Invocation } from "../invocation.ts";
-import { collect, examples, kindOption, offering, textOf } from "../options.ts";
+import { collect, examples, kindOption, textOf, withChoices } from "../options.ts";
 import { historyText, hitsText, lines, listText, memoryText } from "../present.ts";
 
 const SCREENFUL = 50;
@@ -32,7 +32,9 @@ export function addRecall(program: Command, run: Invocation): void {
     .option("--include-stale", "also show what the code has outgrown")
     .option("--near <path>", "a file in hand: its memories win a tie (repeatable)", collect)
     .option("--explain", "show why each hit ranked where it did")
-    .addOption(offering(new Option("--method <method>", "the default is the best that is installed"), RECALL_METHODS))
+    .addOption(
+      withChoices(new Option("--method <method>", "the default is the best that is installed"), RECALL_METHODS),
+    )
     .allowUnknownOption()
     .action(
       run.action(

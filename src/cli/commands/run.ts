@@ -32,12 +32,17 @@ export function addRun(program: Command, run: Invocation): void {
     .action(
       run.action(async (line: string[], { allowHttp }: { allowHttp?: boolean }) => {
         const task = new Task();
-        const runner = await startRunner(run.location, { command: line[0] ?? "", allowHttp, signal: task.hurry, warn });
+        const runner = await startRunner(run.location, {
+          command: line[0] ?? "",
+          allowHttp,
+          signal: task.interrupted,
+          warn,
+        });
         const env = { ...run.env, ...runner?.env };
         const stopWork = runner?.env.KEDGE_RUNNER ? superviseWork(env) : undefined;
         const exitCode = await task.run(line, env, warn);
         await stopWork?.();
-        await runner?.finish(task.hurry);
+        await runner?.finish(task.interrupted);
         task.release();
         return { fields: {}, exitCode };
       }),

@@ -8,7 +8,7 @@ import { KedgeError } from "../../model/errors.ts";
 import { DEFAULT_SETTINGS } from "../../model/settings.ts";
 import { shellWord } from "../../model/text.ts";
 import type { Invocation, Report } from "../invocation.ts";
-import { dryRunOption, examples, offering } from "../options.ts";
+import { dryRunOption, examples, withChoices } from "../options.ts";
 import { DRY_RUN_NOTE, lines, table } from "../present.ts";
 
 function clientLines({ clients }: SetupResult, changed: string): string[] {
@@ -30,7 +30,7 @@ export function addInit(program: Command, run: Invocation): void {
     .summary("switch Kedge on for this project")
     .description("Give this project a store and connect your agent clients. Nothing is written to the work tree.")
     .addOption(
-      offering(new Option("--host <names>", "with commas; the default is the clients found"), [
+      withChoices(new Option("--host <names>", "with commas; the default is the clients found"), [
         ...CLIENT_NAMES,
         "none",
       ]),
@@ -94,7 +94,7 @@ export function addConfig(program: Command, run: Invocation): void {
   const command = program
     .command("config")
     .description("show or change the settings")
-    .addArgument(offering(new Argument("[name]", "one setting"), Object.keys(DEFAULT_SETTINGS)))
+    .addArgument(withChoices(new Argument("[name]", "one setting"), Object.keys(DEFAULT_SETTINGS)))
     .argument("[value]", "as JSON, or a plain word")
     .option("--global", "for every project instead of this one")
     .option("--unset", "go back to the default")

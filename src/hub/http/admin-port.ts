@@ -40,9 +40,9 @@ export async function openAdminPort(sql: Sql, folder: string): Promise<() => Pro
 
 /** Undefined while the hub is still starting, or is stopping. */
 export async function askRunningHub(folder: string, request: AdminRequest): Promise<unknown> {
-  const door = readIfPresent(portFile(folder));
-  if (!door) return undefined;
-  const { url, secret } = JSON.parse(door.toString());
+  const saved = readIfPresent(portFile(folder));
+  if (!saved) return undefined;
+  const { url, secret } = JSON.parse(saved.toString());
   const headers = { authorization: `Bearer ${secret}` };
   const response = await fetch(url, { method: "POST", headers, body: JSON.stringify(request) }).catch(() => undefined);
   const answer = await response?.json();

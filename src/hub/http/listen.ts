@@ -29,9 +29,9 @@ export async function listen(app: Hono, host: string, port: number): Promise<Lis
   return {
     url: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
     async close() {
-      const patience = setTimeout(() => server.closeAllConnections(), LIMITS.hubRequestMs);
+      const forceClose = setTimeout(() => server.closeAllConnections(), LIMITS.hubRequestMs);
       await once(server.close(), "close");
-      clearTimeout(patience);
+      clearTimeout(forceClose);
     },
   };
 }

@@ -4,7 +4,7 @@ import { LIMITS } from "../../model/limits.ts";
 import { validate } from "../../model/schemas/validate.ts";
 import { type AdminRequest, type AdminResults, administer, adminSchema } from "../service/admin.ts";
 import { openEmbedded } from "../service/embedded.ts";
-import type { HubOptions, HubPlace, HubProgram, RunningHub } from "../service/hub-program.ts";
+import type { DatabaseLocation, HubOptions, HubProgram, RunningHub } from "../service/hub-program.ts";
 import { migrate } from "../service/migrations.ts";
 import { connectToPostgres } from "../service/postgres.ts";
 import type { HubDatabase } from "../service/sql.ts";
@@ -17,9 +17,9 @@ import { Observer } from "./observer.ts";
 const HOUSEKEEPING_MS = 10 * 60_000;
 /** Another process may be making the embedded database, which takes some seconds. */
 const OPENING_MS = 60_000;
-const KNOCK_MS = 200;
+const LOCK_WAIT_MS = 200;
 
-async function keepHouse(database: HubDatabase, { databaseUrl }: HubPlace): Promise<void> {
+async function runHousekeeping(database: HubDatabase, { databaseUrl }: DatabaseLocation): Promise<void> {
   await dropOldUsage(database);
   // PGlite has no background workers to do this.
   if (!databaseUrl) for (const chore of ["VACUUM ANALYZE", "CHECKPOINT"]) await database.script(chore);
@@ -40,7 +40,7 @@ async function serve(options: HubOptions): Promise<RunningHub> {
     observer.log("migrated", { database: databaseUrl ? "postgresql" : "embedded", ...(await migrate(database)) });
     if (!databaseUrl) held.push(await openAdminPort(database, dataDir));
     const complain = (error: unknown): void => observer.log("housekeeping", { code: systemCode(error) }, "error");
-    const chores = setInterval(() => keepHouse(database, options).catch(complain), HOUSEKEEPING_MS);
+    const chores = setInterval(() => runHousekeeping(database, options).catch(complain), HOUSEKEEPING_MS);
     held.push(() => clearInterval(chores));
     const app = createApp({ database, observer, requestsPerMinute, isStopping: () => isStopping });
     const listener = await listen(app, host, port);
@@ -71,7 +71,7 @@ async function runOn(database: HubDatabase, request: AdminRequest): Promise<unkn
 
 async function runEmbedded(folder: string, request: AdminRequest): Promise<unknown> {
   for (const deadline = Date.now() + OPENING_MS; ; ) {
-    const database = await openEmbedded(folder, KNOCK_MS).catch((error) => {
+    const database = await openEmbedded(folder, LOCK_WAIT_MS).catch((error) => {
       if (systemCode(error) !== "LOCKED" || Date.now() > deadline) throw error;
     });
     const answer = await (database ? runOn(database, request) : askRunningHub(folder, request));
@@ -82,7 +82,7 @@ async function runEmbedded(folder: string, request: AdminRequest): Promise<unkno
 export const hubProgram: HubProgram = {
   serve,
   async administer<Action extends keyof AdminResults>(
-    { databaseUrl, dataDir }: HubPlace,
+    { databaseUrl, dataDir }: DatabaseLocation,
     action: Action,
     fields: object,
   ) {

@@ -5,7 +5,7 @@ import { KedgeError } from "../../model/errors.ts";
 import type { SharedMemory } from "../../model/hub/messages.ts";
 import type { InputOf, OutputOf } from "../../model/hub/routes.ts";
 import { textHash } from "../../store/index.ts";
-import { resealed, seal, unseal } from "./content.ts";
+import { pack, repacked, unpack } from "./content.ts";
 import { LogWriter } from "./log-writer.ts";
 import type { Member } from "./members.ts";
 import { retireReplaced } from "./replace.ts";
@@ -45,8 +45,8 @@ export async function listCandidates(sql: Sql, { project }: Member, after: strin
     id: name,
     by: sender,
     at: created_at.toISOString(),
-    memory: unseal(content).memory,
-    replaces: published === null ? undefined : unseal(published).memory.body,
+    memory: unpack(content).memory,
+    replaces: published === null ? undefined : unpack(published).memory.body,
     behind,
   }));
   const bodies = listed.map(({ memory }) => memory.body);
@@ -66,7 +66,7 @@ interface Waiting {
 
 /** False if it must wait on: its memory has just been given other words, which the curator has not seen it against. */
 async function accept(log: LogWriter, { content, base }: Waiting): Promise<boolean> {
-  const { memory, author } = unseal(content);
+  const { memory, author } = unpack(content);
   const { id, conflict_of, title, body, tags, anchors, agent, origin } = memory;
   await log.load([id, ...(conflict_of ? [conflict_of] : [])]);
   if ((log.row(conflict_of ?? id)?.version ?? 0) > log.member.log_size) return false;
@@ -79,18 +79,18 @@ async function accept(log: LogWriter, { content, base }: Waiting): Promise<boole
   if (isBehind && (await log.revise(id, { title, body, tags, anchors, agent, origin, kind: memory.kind }, author)))
     return true;
   const accepted: SharedMemory = { ...memory, status: "active", conflict_of: undefined };
-  log.put(seal(accepted, author));
+  log.put(pack(accepted, author));
   await retireReplaced(log, [accepted]);
   return true;
 }
 
 /** Its author's machine must hear of it: an edit gives way to the published text, and a new memory becomes private. */
 async function reject(log: LogWriter, { content }: Waiting): Promise<boolean> {
-  const { memory, author } = unseal(content);
+  const { memory, author } = unpack(content);
   const { id, conflict_of } = memory;
   await log.load([id]);
   const published = await log.content(id);
-  if (published) log.put(resealed(published));
+  if (published) log.put(repacked(published));
   else log.remove(conflict_of || log.row(id)?.state === "forgotten" ? "forget" : "unshare", id, author);
   return true;
 }

@@ -1,7 +1,7 @@
 // The rules by which a member's change is published, held for a curator, or turned away.
 import { KedgeError } from "../../model/errors.ts";
 import type { Change, ChangeResult, Decision, RemovalChange } from "../../model/hub/messages.ts";
-import { type Sealed, scrubberFor, seal } from "./content.ts";
+import { type PackedMemory, pack, scrubberFor } from "./content.ts";
 import { hasText, LogWriter, type MemoryRow } from "./log-writer.ts";
 import { hasSayOver, isUnderReview, type Member } from "./members.ts";
 import { planRemoval } from "./removal.ts";
@@ -17,21 +17,21 @@ function prepare(member: Member, change: Change): Prepared {
   const scrub = scrubberFor(member);
   try {
     // The sender has done this already, unless it is old, broken or not Kedge.
-    const sealed = seal(scrub.shared(memory), member.name);
-    return { op: "put", id: memory.id, base, sealed, redacted: scrub.kinds };
+    const packed = pack(scrub.shared(memory), member.name);
+    return { op: "put", id: memory.id, base, packed, redacted: scrub.kinds };
   } catch (error) {
     if (!(error instanceof KedgeError)) throw error;
     return { op: "refused", id: memory.id, reason: `${error.message} ${error.remedy}` };
   }
 }
 
-function mustWait(member: Member, { memory, text_hash }: Sealed, known: MemoryRow | undefined): boolean {
+function mustWait(member: Member, { memory, text_hash }: PackedMemory, known: MemoryRow | undefined): boolean {
   if (isUnderReview(member)) return true;
   const isUnreviewed = memory.origin === "captured" || (memory.status === "candidate" && !memory.conflict_of);
   return isUnreviewed && !(hasText(known) && known.text_hash === text_hash);
 }
 
-function whyNotTheirs(member: Member, { memory }: Sealed, known: MemoryRow): string | undefined {
+function whyNotTheirs(member: Member, { memory }: PackedMemory, known: MemoryRow): string | undefined {
   if (hasSayOver(member, known)) return undefined;
   if (known.state === "unshared") return "It was unshared, so only its author or a curator may share it again.";
   // A conflict's copy is purged and unshared with the memory that it names.
@@ -39,16 +39,16 @@ function whyNotTheirs(member: Member, { memory }: Sealed, known: MemoryRow): str
   return `It was shared by ${known.owner}, and cannot become a copy of another memory.`;
 }
 
-function planPut(log: LogWriter, room: ReviewQueue, put: Put): Decision {
+function planPut(log: LogWriter, queue: ReviewQueue, put: Put): Decision {
   const known = log.row(put.id);
-  if (known?.rev === put.sealed.memory.rev) return { outcome: "unchanged" };
+  if (known?.rev === put.packed.memory.rev) return { outcome: "unchanged" };
   if ((known?.version ?? 0) !== put.base) return { outcome: "behind" };
   if (known?.state === "purged") return { outcome: "refused", reason: "It was purged. Save it as a new memory." };
-  const reason = known && whyNotTheirs(log.member, put.sealed, known);
+  const reason = known && whyNotTheirs(log.member, put.packed, known);
   if (reason) return { outcome: "refused", reason };
-  if (mustWait(log.member, put.sealed, known)) return room.hold(put);
-  log.put(put.sealed);
-  room.withdrawEarlier(put);
+  if (mustWait(log.member, put.packed, known)) return queue.hold(put);
+  log.put(put.packed);
+  queue.withdrawEarlier(put);
   return { outcome: "published" };
 }
 
@@ -56,15 +56,15 @@ function planPut(log: LogWriter, room: ReviewQueue, put: Put): Decision {
 export async function planChanges(log: LogWriter, changes: Prepared[]): Promise<ChangeResult[]> {
   await log.load(changes.map(({ id }) => id));
   const puts = changes.filter((change) => change.op === "put");
-  const waiting = puts.filter(({ id, sealed }) => mustWait(log.member, sealed, log.row(id)));
-  const room = await ReviewQueue.open(log, waiting);
-  const decisions = new Map<string, Decision>(puts.map((put) => [put.id, planPut(log, room, put)]));
-  await room.save();
+  const waiting = puts.filter(({ id, packed }) => mustWait(log.member, packed, log.row(id)));
+  const queue = await ReviewQueue.open(log, waiting);
+  const decisions = new Map<string, Decision>(puts.map((put) => [put.id, planPut(log, queue, put)]));
+  await queue.save();
   const versions = new Map(puts.map(({ id }) => [id, log.row(id)?.version]));
   const fresh = puts.filter(({ id, base }) => base === 0 && decisions.get(id)?.outcome === "published");
   for (const [id, old] of await retireReplaced(
     log,
-    fresh.map(({ sealed }) => sealed.memory),
+    fresh.map(({ packed }) => packed.memory),
   )) {
     decisions.set(id, { outcome: "published", reason: `It supersedes ${old}, which had the same key.` });
   }

@@ -11,7 +11,7 @@ import { newSalt, Scrubber, textHash } from "../../store/index.ts";
 import type { Member } from "./members.ts";
 
 /** A memory as the tables hold it. */
-export interface Sealed {
+export interface PackedMemory {
   memory: SharedMemory;
   author: string;
   content: string;
@@ -26,25 +26,25 @@ export function scrubberFor({ seed }: Member): Scrubber {
   return new Scrubber({ redact, refuseDenied, keyedHash: (text) => fingerprint(Buffer.from(seed, "hex"), text) });
 }
 
-function sealedOf(content: string, memory: SharedMemory, author: string): Sealed {
+function packedOf(content: string, memory: SharedMemory, author: string): PackedMemory {
   return { memory, author, content, hash: sha256Hex(content), text_hash: textHash(memory.body) };
 }
 
-export function seal(memory: SharedMemory, author: string): Sealed {
+export function pack(memory: SharedMemory, author: string): PackedMemory {
   const content = JSON.stringify({ salt: newSalt(), author, memory } satisfies Content);
   if (Buffer.byteLength(content) > LIMITS.hubMemoryBytes) {
     const message = `With its anchors, it is over the hub's limit of ${LIMITS.hubMemoryBytes / 1024} KiB.`;
     throw new KedgeError("TOO_LARGE", message, "Give it fewer anchors.");
   }
-  return sealedOf(content, memory, author);
+  return packedOf(content, memory, author);
 }
 
-export const unseal = (content: string): Content => JSON.parse(content);
+export const unpack = (content: string): Content => JSON.parse(content);
 
 /** The same bytes again, so that its hash stays. */
-export function resealed(content: string): Sealed {
-  const { memory, author } = unseal(content);
-  return sealedOf(content, memory, author);
+export function repacked(content: string): PackedMemory {
+  const { memory, author } = unpack(content);
+  return packedOf(content, memory, author);
 }
 
 export const keyHash = (key: string): string => sha256Hex(key).slice(0, 24);

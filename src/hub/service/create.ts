@@ -5,7 +5,7 @@ import type { OutputOf } from "../../model/hub/routes.ts";
 import { defaultTitle, hasOwnTitle } from "../../model/text.ts";
 import { newMemoryId, newRevision, textHash } from "../../store/index.ts";
 import { planChanges } from "./changes.ts";
-import { keyHash, scrubberFor, seal, unseal } from "./content.ts";
+import { keyHash, pack, scrubberFor, unpack } from "./content.ts";
 import { LogWriter } from "./log-writer.ts";
 import type { Member } from "./members.ts";
 import type { HubDatabase } from "./sql.ts";
@@ -29,7 +29,7 @@ async function findKnown({ sql, member }: LogWriter, { key, body, title }: Creat
     textHash(body),
   );
   return rows
-    .map(({ content, version }) => ({ memory: unseal(content).memory, version }))
+    .map(({ content, version }) => ({ memory: unpack(content).memory, version }))
     .find(({ memory }) => {
       if (key !== undefined && memory.key !== undefined) return memory.key === key;
       return title === undefined || !hasOwnTitle(memory) || memory.title === title;
@@ -86,7 +86,7 @@ export function createMemory(database: HubDatabase, member: Member, given: Creat
       op: "put" as const,
       id: memory.id,
       base: known?.version ?? 0,
-      sealed: seal(memory, member.name),
+      packed: pack(memory, member.name),
       redacted,
     };
     const [result] = (await planChanges(log, [put])) as [ChangeResult];

@@ -1,13 +1,13 @@
 // What the command line asks of the hub, which is a bundle of its own.
 import type { AdminResults } from "./admin.ts";
 
-export interface HubPlace {
+export interface DatabaseLocation {
   databaseUrl?: string | undefined;
   /** Of the embedded database, which is used if there is no URL. */
   dataDir: string;
 }
 
-export interface HubOptions extends HubPlace {
+export interface HubOptions extends DatabaseLocation {
   host?: string | undefined;
   port: number;
   requestsPerMinute?: number | undefined;
@@ -22,7 +22,7 @@ export interface RunningHub {
 export interface HubProgram {
   serve(options: HubOptions): Promise<RunningHub>;
   administer<Action extends keyof AdminResults>(
-    place: HubPlace,
+    database: DatabaseLocation,
     action: Action,
     fields: object,
   ): Promise<AdminResults[Action]>;

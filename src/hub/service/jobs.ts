@@ -4,7 +4,7 @@ import { DAY_MS } from "../../model/dates.ts";
 import type { ClaimRequest, Grant, HubJob, Report, Work } from "../../model/hub/messages.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { randomHex } from "../../platform/hash.ts";
-import { unseal } from "./content.ts";
+import { unpack } from "./content.ts";
 import { LogWriter } from "./log-writer.ts";
 import type { Member } from "./members.ts";
 import { describedFingerprints, saveCodeMap, saveVerdicts } from "./shared-results.ts";
@@ -30,7 +30,7 @@ export async function memoriesToVerify(sql: Sql, { project }: Member, after: str
     after,
   );
   const memories = rows.map(({ content }) => {
-    const { id, rev, anchors } = unseal(content).memory;
+    const { id, rev, anchors } = unpack(content).memory;
     return { id, rev, anchors };
   });
   const bytes = rows.reduce((sum, { content }) => sum + Buffer.byteLength(content), 0);

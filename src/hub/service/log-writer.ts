@@ -1,7 +1,7 @@
 import { pushLeaf } from "../../ledger/merkle.ts";
 import type { Entry, Removal, SharedMemory } from "../../model/hub/messages.ts";
 import { newRevision } from "../../store/index.ts";
-import { keyHash, type Sealed, seal, unseal } from "./content.ts";
+import { keyHash, type PackedMemory, pack, unpack } from "./content.ts";
 import type { Member } from "./members.ts";
 import { asLines, columns, fromLines, type HubDatabase, type Sql } from "./sql.ts";
 
@@ -88,7 +88,7 @@ export class LogWriter {
     return row?.content ?? undefined;
   }
 
-  put({ memory, author, content, hash, text_hash }: Sealed): void {
+  put({ memory, author, content, hash, text_hash }: PackedMemory): void {
     const { id, rev, key, status, anchors, conflict_of = null } = memory;
     const version = this.#append({ op: "put", id, rev, hash });
     this.#written.set(id, {
@@ -109,8 +109,8 @@ export class LogWriter {
   async revise(id: string, changes: Partial<SharedMemory>, author?: string): Promise<boolean> {
     const content = await this.content(id);
     if (!content) return false;
-    const { memory, author: before } = unseal(content);
-    this.put(seal({ ...memory, ...changes, rev: newRevision(), parents: [memory.rev] }, author ?? before));
+    const { memory, author: before } = unpack(content);
+    this.put(pack({ ...memory, ...changes, rev: newRevision(), parents: [memory.rev] }, author ?? before));
     return true;
   }
 

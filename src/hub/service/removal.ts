@@ -1,7 +1,7 @@
 // Forgetting, unsharing and purging on the hub.
 import type { Decision, Removal, RemovalChange, SharedUnit } from "../../model/hub/messages.ts";
 import { Passages } from "../../store/erasure/index.ts";
-import { unseal } from "./content.ts";
+import { unpack } from "./content.ts";
 import { hasText, type LogWriter } from "./log-writer.ts";
 import { hasSayOver, isUnderReview } from "./members.ts";
 
@@ -51,7 +51,7 @@ async function eraseTraces(log: LogWriter, ids: string[]): Promise<void> {
   const bodies: string[] = [];
   for (const id of ids) {
     const content = await log.content(id);
-    if (content) bodies.push(unseal(content).memory.body);
+    if (content) bodies.push(unpack(content).memory.body);
   }
   const hashes = ids.flatMap((id) => log.row(id)?.text_hash ?? []);
   await sql.rows(
@@ -69,7 +69,7 @@ async function eraseTraces(log: LogWriter, ids: string[]): Promise<void> {
   const passages = new Passages(bodies);
   const quotes = (text: string): boolean => passages.foundIn(text).length > 0;
   await deleteQuoting(log, { table: "candidates", key: "name", column: "content" }, (content) => {
-    const { author, memory } = unseal(content);
+    const { author, memory } = unpack(content);
     return hasSayOver(member, { owner: author }) && quotes(memory.body);
   });
   await deleteQuoting(log, { table: "map_units", key: "fingerprint", column: "unit" }, (unit) =>

@@ -2,7 +2,7 @@
 
 import type { HubVerdict, Report, SharedUnit } from "../../model/hub/messages.ts";
 import type { OutputOf } from "../../model/hub/routes.ts";
-import { redact, unseal } from "./content.ts";
+import { redact, unpack } from "./content.ts";
 import type { Member } from "./members.ts";
 import { columns, type Sql } from "./sql.ts";
 
@@ -46,7 +46,7 @@ export async function listVerdicts(sql: Sql, { project }: Member, after: string)
   );
   const verdicts = rows.map(({ content, reason, since, ...verdict }) => ({
     ...verdict,
-    title: unseal(content).memory.title,
+    title: unpack(content).memory.title,
     reason: JSON.parse(reason),
     since: since.toISOString(),
   }));

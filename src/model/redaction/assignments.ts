@@ -1,5 +1,5 @@
-import type { Label, Strength } from "./names.ts";
 import { readValue, type Value, valueEnd } from "./read-value.ts";
+import type { Label, Strength } from "./secret-names.ts";
 import { matchAt, type Span } from "./spans.ts";
 import { isExpression, isMessage, isPlaceholder, isReference, looksChosen, looksRandom } from "./values.ts";
 

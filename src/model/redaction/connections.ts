@@ -1,6 +1,6 @@
 // Passwords in connection strings that are not URLs. Their place between a user and a host gives them away.
 import { allMatches, type Span, tailSpan } from "./spans.ts";
-import { shapeOf } from "./suspects.ts";
+import { shapeOf } from "./suspect-words.ts";
 import { isPlaceholder } from "./values.ts";
 
 /** Forms that only ever hold a password there. */

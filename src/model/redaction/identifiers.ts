@@ -1,5 +1,5 @@
 // Tells when the words before a value say that it is an id, and so no secret.
-import { wordsOf } from "./names.ts";
+import { wordsOf } from "./secret-names.ts";
 
 const IDENTIFIER =
   /(?:^| )(?:ids?|identifier|[ugko]?u?id|s?sid|cid|sha|md|h|commit|hash(?:es)?|digest|checksum|sum|fingerprint|thumbprint|e ?tag(?: w)?|integrity|ref|rev|revision|version|tag|branch|build|release|file|folder|bucket|project|path|name|nonce|salt|cursor|public(?: key)?|pub(?: ?key)?|boundary|address|trace|request|run|job|ticket|issue|error|port|host|user|username|email)(?: \d+)?(?: is| was)?$/;

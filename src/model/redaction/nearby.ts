@@ -1,10 +1,10 @@
 // Finds a value that looks like a secret and stands near a secret's name, whatever the syntax or language between them.
 import { isIdentified } from "./identifiers.ts";
-import { type Link, leadOf, linkFromName, linkToName, REACH } from "./links.ts";
-import type { Label } from "./names.ts";
+import { type Link, leadOf, linkFromName, linkToName, REACH } from "./name-value-links.ts";
 import { randomness } from "./randomness.ts";
+import type { Label } from "./secret-names.ts";
 import type { Span } from "./spans.ts";
-import { findSuspects, type Shape, type Suspect } from "./suspects.ts";
+import { findSuspects, type Shape, type Suspect } from "./suspect-words.ts";
 
 const isPassword = ({ kind, strength }: Label): boolean => kind === "password" && strength !== "login";
 /** "Pass" and "pin" are verbs too. */

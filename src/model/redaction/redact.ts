@@ -5,10 +5,10 @@ import { findCommandPasswords } from "./commands.ts";
 import { findConnectionPasswords } from "./connections.ts";
 import { findHeaderSecrets, findUrlSecrets } from "./http.ts";
 import { findMarkers, marker, spansToReplace } from "./markers.ts";
-import { findLabels } from "./names.ts";
 import { findNearLabels } from "./nearby.ts";
 import { createOwnerFinder, type OwnerPattern } from "./owner-patterns.ts";
 import { findProviderTokens } from "./providers.ts";
+import { findLabels } from "./secret-names.ts";
 import { type Finder, type Span, withoutOverlaps } from "./spans.ts";
 import { findInColumns } from "./tables.ts";
 

@@ -1,7 +1,7 @@
 // Values in a column that is headed by a secret's name: in Markdown, CSV, a database client's output or an INSERT.
-import type { Label } from "./names.ts";
+import type { Label } from "./secret-names.ts";
 import { allMatches, type Span } from "./spans.ts";
-import { shapeOf } from "./suspects.ts";
+import { shapeOf } from "./suspect-words.ts";
 
 const INSERT = /\(([\w\s,"`]{1,400})\)\s*VALUES\s*\(([^\n]{1,1000})/gi;
 const HEADING_CHARS = 32;

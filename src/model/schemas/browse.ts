@@ -25,5 +25,5 @@ export const activitySchema = z.strictObject({
 });
 export type ActivityInput = z.infer<typeof activitySchema>;
 
-export const sessionLogSchema = z.strictObject({ limit: pageSize });
-export type SessionLogInput = z.infer<typeof sessionLogSchema>;
+export const sessionReportSchema = z.strictObject({ limit: pageSize });
+export type SessionReportInput = z.infer<typeof sessionReportSchema>;

@@ -22,10 +22,10 @@ import type { StoreEngine } from "../../store/index.ts";
 import { ensureStore, leaseRefusal, readWitness } from "../../store/maintenance.ts";
 import { bringSettings } from "../carried-settings.ts";
 import { isStore } from "../import/formats/store.ts";
+import { type Adoption, carriesOn, readAdoption, writeAdoption } from "./adoption-state.ts";
 import { convertFiles } from "./convert.ts";
-import { type Adoption, carriesOn, readAdoption, writeAdoption } from "./note.ts";
+import { inspectSource, notAMemory } from "./inspect-source.ts";
 import { changedSincePreview } from "./snapshot.ts";
-import { notAMemory, study } from "./study.ts";
 import { claimLedger, copyLedger } from "./take-ledger.ts";
 
 const ADOPT_OP = "store.adopt";
@@ -148,8 +148,8 @@ export async function adopt(place: AdoptionPlace, options: AdoptOptions): Promis
     refuseDenied: createDenylist(settings.flatMap(({ denylist }) => denylist)),
     keyedHash: (text: string) => keyedHash(source, text),
   };
-  const studied = study(source, screen);
-  const { snapshot, counts, problems, survey } = studied;
+  const inspection = inspectSource(source, screen);
+  const { snapshot, counts, problems, survey } = inspection;
   const { seq: rows, chain } = survey.walk.tip;
   const ledger = { rows, tip_chain: rows > 0 ? chain : null };
   const storePaths = inPlace ? source : newRoot(place, snapshot, ledger);
@@ -175,7 +175,7 @@ export async function adopt(place: AdoptionPlace, options: AdoptOptions): Promis
   // It is this project's store too, wherever it lies.
   if (usual) await bringSettings(storePaths, chosenSettings(source.home, usual));
   writeAdoption(storePaths, preview);
-  if (inPlace) await claimLedger(storePaths, studied);
+  if (inPlace) await claimLedger(storePaths, inspection);
   else await ensureStore(storePaths, LIMITS.lockWaitMs);
   return use(storePaths, async (engine) => {
     await engine.locked(async (lock) => {
@@ -183,7 +183,7 @@ export async function adopt(place: AdoptionPlace, options: AdoptOptions): Promis
       if (carriesOn(storePaths.root, ledger) && (inPlace || engine.witness.tip.seq > 0)) return;
       if (engine.witness.tip.seq > 0)
         throw new KedgeError("CONFLICT", `${storePaths.root} was written to meanwhile.`, "Preview it again.");
-      await copyLedger(engine, lock, studied);
+      await copyLedger(engine, lock, inspection);
     });
     return finish(engine, code, preview, onProgress);
   });

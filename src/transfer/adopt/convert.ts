@@ -17,7 +17,7 @@ import {
 } from "../../store/index.ts";
 import { audienceOf, type FileEntry, isWritable, secretsInFile } from "../../store/maintenance.ts";
 import { type BrainMemory, mayHoldMemory, parseBrainMemory } from "../brain-memory.ts";
-import type { Adoption } from "./note.ts";
+import type { Adoption } from "./adoption-state.ts";
 
 const BATCH_FILES = 2000;
 

@@ -11,11 +11,15 @@ import { claimManifest, fingerprintOf, type StorePaths } from "../../store/home/
 import { checkFolder, type StoreEngine } from "../../store/index.ts";
 import { beginInstall, StoreLock, traceLedger, witnessAt, writeWitness } from "../../store/maintenance.ts";
 import { overridesRules } from "../carried-access-rules.ts";
+import type { Inspection } from "./inspect-source.ts";
 import { changedSincePreview, snapshotOf } from "./snapshot.ts";
-import type { Study } from "./study.ts";
 
 /** The caller holds the lock of `target`, which is settled and empty. */
-export function copyLedger(target: StoreEngine, lock: StoreLock, { survey, snapshot, carried }: Study): Promise<void> {
+export function copyLedger(
+  target: StoreEngine,
+  lock: StoreLock,
+  { survey, snapshot, carried }: Inspection,
+): Promise<void> {
   return beginInstall(target.storePaths, target.witness, { foreign: [], tick: lock.renew }, (folder) => {
     for (const path of carried) {
       lock.renew();
@@ -39,7 +43,7 @@ function setTornTailAside(root: string, offset: number): void {
 }
 
 /** The manifest comes last: until then a kill leaves the other tool's store, to be previewed again. */
-export async function claimLedger(storePaths: StorePaths, { survey, snapshot }: Study): Promise<void> {
+export async function claimLedger(storePaths: StorePaths, { survey, snapshot }: Inspection): Promise<void> {
   const { root } = storePaths;
   const lock = await StoreLock.take(storePaths, LIMITS.lockWaitMs);
   try {

@@ -12,7 +12,7 @@ import { isErasing } from "../../store/erasure/index.ts";
 import { chosenSettings } from "../../store/home/index.ts";
 import { parseMemory, type StoreEngine } from "../../store/index.ts";
 import { auditLedger, isForeign, isUnchanged } from "../../store/maintenance.ts";
-import { checkOutput, inChunks, type Output, writeOutput } from "../output.ts";
+import { checkOutput, inChunks, type Output, writeOutput } from "../output-file.ts";
 import { holdsSecret, secretsInRow } from "../secrets.ts";
 import { chooseFiles } from "./choose-files.ts";
 import { type LedgerState, NamedRevisions, type NeededKey, neededKeys, stateOf } from "./inventory.ts";

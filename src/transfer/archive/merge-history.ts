@@ -17,14 +17,14 @@ import {
   tryUnseal,
 } from "../../store/index.ts";
 import { restrictedHasher } from "../../store/maintenance.ts";
-import { textOf } from "../import/fields.ts";
+import { textOf } from "../import/record-fields.ts";
 import type { Unpacked } from "./unpack.ts";
 
 interface Step {
   seq: number;
   row: Row;
   /** Equal for the same change on two ledgers. */
-  sign: string;
+  signature: string;
 }
 
 /** The fields of a row that mean the same on any ledger. */
@@ -42,8 +42,12 @@ const diverged = (how: string): KedgeError => new KedgeError("CONFLICT", how, "R
 function stepsOf(engine: StoreEngine, entry: MemoryEntry): Step[] {
   const steps = rowsAbout(engine, entry)
     .filter(({ row }) => !MOVES.includes(row.op))
-    .map(({ seq, row }) => ({ seq, row, sign: `${PUTS.includes(row.op) ? "put" : "delete"} ${row.content_sha256}` }));
-  return steps.filter(({ sign }, index) => sign !== steps[index - 1]?.sign);
+    .map(({ seq, row }) => ({
+      seq,
+      row,
+      signature: `${PUTS.includes(row.op) ? "put" : "delete"} ${row.content_sha256}`,
+    }));
+  return steps.filter(({ signature }, index) => signature !== steps[index - 1]?.signature);
 }
 
 export class HistoryMerger {
@@ -62,7 +66,7 @@ export class HistoryMerger {
   /** Says how this store's history stood to the archive's. A history that is no start of the other is refused. */
   merge(theirs: MemoryEntry, ours: MemoryEntry | undefined): "behind" | "level" | "ahead" {
     const [archived, local] = [stepsOf(this.#archive.engine, theirs), ours ? stepsOf(this.#target, ours) : []];
-    if (local.some(({ sign }, index) => index < archived.length && sign !== archived[index]?.sign)) {
+    if (local.some(({ signature }, index) => index < archived.length && signature !== archived[index]?.signature)) {
       throw diverged("It was changed both here and in the archived store.");
     }
     if (local.length >= archived.length) return local.length > archived.length ? "ahead" : "level";

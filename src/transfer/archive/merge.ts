@@ -12,7 +12,7 @@ import { EVERY_AGENT, type MemoryEntry, type Plan, rowsAbout, type StoreEngine }
 import { purgeMarker } from "../../store/maintenance.ts";
 import { mergeAccessRules, rulesLeftOut } from "./access-rules.ts";
 import { HistoryMerger, marksOf } from "./merge-history.ts";
-import { DoubtMerger, doubtAbout, strangersIn } from "./merge-quarantine.ts";
+import { outsideChangeTo, QuarantineMerger, unknownFilesIn } from "./merge-quarantine.ts";
 import type { Unpacked } from "./unpack.ts";
 
 /** Marks as purged the memories that this store never had, so that its own exports and restores know of them too. */
@@ -46,7 +46,7 @@ function planBatch(
   archive: Unpacked,
   plan: Plan,
   batch: MemoryEntry[],
-  doubts: DoubtMerger,
+  quarantine: QuarantineMerger,
   merged: Merged,
 ): void {
   const merger = new HistoryMerger(target, archive, plan);
@@ -60,11 +60,12 @@ function planBatch(
     }
     try {
       const isNews = plan.attempt(() => {
-        const stood = merger.merge(theirs, ours);
-        const doubt = doubtAbout(archive, theirs);
-        if (stood !== "ahead") return (doubt && doubts.plan(plan, doubt, theirs.path)) || stood === "behind";
+        const relation = merger.merge(theirs, ours);
+        const change = outsideChangeTo(archive, theirs);
+        if (relation !== "ahead")
+          return (change && quarantine.plan(plan, change, theirs.path)) || relation === "behind";
         const reason = "It was made to an earlier revision than this store has.";
-        if (doubt && !doubts.hasHad(doubt)) merged.left_out.push({ what: `An outside change to ${id}`, reason });
+        if (change && !quarantine.hasHad(change)) merged.left_out.push({ what: `An outside change to ${id}`, reason });
         return false;
       });
       merged[isNews ? "restored" : "unchanged"]++;
@@ -84,7 +85,7 @@ function planOtherFiles(target: StoreEngine, archive: Unpacked, plan: Plan, merg
     const [content, row] = [archive.engine.contentOf(hash, path), findRow(archive.engine.storePaths.root, file)];
     const leaveOut = (reason: string): void => void merged.left_out.push({ what: target.redact(path).text, reason });
     if (plan.file(path)) leaveOut("This store has another version of it.");
-    else if (!content || !row || doubtAbout(archive, file))
+    else if (!content || !row || outsideChangeTo(archive, file))
       leaveOut("It was missing or withheld in the archived store.");
     else {
       try {
@@ -140,14 +141,14 @@ export async function merge(
       { dryRun },
     );
   };
-  const doubts = await target.read(() => new DoubtMerger(target, archive));
+  const quarantine = await target.read(() => new QuarantineMerger(target, archive));
   await write((plan, next) => {
     planOtherFiles(target, archive, plan, next);
-    for (const stranger of strangersIn(archive)) doubts.plan(plan, stranger);
+    for (const unknownFile of unknownFilesIn(archive)) quarantine.plan(plan, unknownFile);
   });
   const advance = startStep(onProgress, dryRun ? "Comparing memories" : "Restoring memories", archive.state.memories);
   for (const batch of archive.engine.catalog.pagesOfMemories(EVERY_AGENT, { isPurged: false })) {
-    await write((plan, next) => planBatch(target, archive, plan, batch, doubts, next));
+    await write((plan, next) => planBatch(target, archive, plan, batch, quarantine, next));
     batch.forEach(advance);
   }
   if (dryRun) return merged;

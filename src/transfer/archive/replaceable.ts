@@ -3,7 +3,7 @@ import { text } from "node:stream/consumers";
 import { KedgeError } from "../../model/errors.ts";
 import { type Integrity, integritySchema } from "../../model/schemas/transfer.ts";
 import { fingerprintOf } from "../../store/home/index.ts";
-import { wouldLose } from "../output.ts";
+import { wouldLose } from "../output-file.ts";
 import { digestOf, STORE } from "./layout.ts";
 import { checkEntries, readContents } from "./unpack.ts";
 import { ArchiveZip } from "./zip.ts";

@@ -82,7 +82,7 @@ async function checkTarget(target: StoreEngine): Promise<void> {
   }
 }
 
-async function foresee(target: StoreEngine, archive: Unpacked, onProgress: OnProgress): Promise<Restored> {
+async function previewRestore(target: StoreEngine, archive: Unpacked, onProgress: OnProgress): Promise<Restored> {
   const { storePaths } = target;
   const { state, secrets, contents, hasIntegrity } = archive;
   const witnessed_rows = isUnmade(storePaths) ? (readWitness(storePaths.witness)?.tip.seq ?? 0) : 0;
@@ -198,7 +198,7 @@ export async function restore(
       onProgress,
     );
     archive = unpacked;
-    const preview = await use(isLeftAlone, (target) => foresee(target, unpacked, onProgress));
+    const preview = await use(isLeftAlone, (target) => previewRestore(target, unpacked, onProgress));
     if (dryRun) return preview;
     const obstacle = obstacleToRestoring(preview, { ...options, ...(await decide?.(preview)) });
     if (obstacle) throw obstacle;

@@ -17,7 +17,7 @@ import { tooNew } from "../../platform/sqlite/migrate.ts";
 import { checkManifest, checkSettings, fingerprintOf, type StorePaths } from "../../store/home/index.ts";
 import { parseMemory, StoreEngine } from "../../store/index.ts";
 import { auditLedger, isWritable, witnessAt, writeWitness } from "../../store/maintenance.ts";
-import { readLines } from "../lines.ts";
+import { readLines } from "../read-lines.ts";
 import { holdsSecret } from "../secrets.ts";
 import { type LedgerState, NamedRevisions, stateOf } from "./inventory.ts";
 import { ARCHIVE_VERSION, badArchive, CONTENTS, digestOf, parseRevisionLine, REVISIONS, STORE } from "./layout.ts";

@@ -6,7 +6,7 @@ import { KedgeError, systemCode } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { oneLine, plural, shorten } from "../../model/text.ts";
 import { faultInName, isDerived, isSegment } from "../carried-files.ts";
-import { unreadable } from "../input.ts";
+import { unreadable } from "../input-file.ts";
 import { badArchive, CONTENTS, REVISIONS, STORE } from "./layout.ts";
 
 const FILE_TYPE = 0o170000;

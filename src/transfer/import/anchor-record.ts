@@ -1,7 +1,7 @@
 import { basename, posix, win32 } from "node:path";
 import type { Workspace } from "../../code/workspace.ts";
 import type { Anchor, RememberRequest } from "../../model/schemas/memory.ts";
-import type { Past } from "./format.ts";
+import type { SourceInfo } from "./format.ts";
 
 const ABSOLUTE_PATH = /(?<![\w./:-])(?:[A-Za-z]:|~)?[\\/][^\s`"'()<>]+/g;
 
@@ -21,7 +21,7 @@ export async function anchorRecord(
   workspace: Workspace,
   top: string | undefined,
   { title = "", body }: RememberRequest,
-  { anchors, touched = [], folder = top && basename(top) }: Past,
+  { anchors, touched = [], folder = top && basename(top) }: SourceInfo,
 ): Promise<Anchor[]> {
   if (anchors) return anchors;
   const text = `${title}\n\n${body}`.replace(ABSOLUTE_PATH, (path) => inProject(path, top, folder) ?? path);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { KedgeError, systemCode } from "../../model/errors.ts";
 import { ifPresent } from "../../platform/durable.ts";
 import { Database } from "../../platform/sqlite/database.ts";
-import { startOf } from "../input.ts";
+import { startOf } from "../input-file.ts";
 
 const PARTS = ["", "-wal"];
 const ATTEMPTS = 5;

@@ -3,7 +3,7 @@ import type { ImportFormat, Retirement } from "../../model/schemas/transfer.ts";
 import type { Machine, Source } from "./source.ts";
 
 /** What a record had in the tool or store that it comes from. */
-export interface Past extends Omit<Provenance, "format"> {
+export interface SourceInfo extends Omit<Provenance, "format"> {
   /** Its id in another Kedge store, and its anchors there. Without those it is anchored to today's code. */
   id?: string | undefined;
   anchors?: Anchor[] | undefined;
@@ -22,7 +22,7 @@ export interface Past extends Omit<Provenance, "format"> {
  */
 export interface Incoming {
   request: RememberRequest;
-  past?: Past;
+  sourceInfo?: SourceInfo;
 }
 
 export interface Skip {

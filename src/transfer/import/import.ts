@@ -4,7 +4,7 @@ import { type Caller, ownerOnly } from "../../model/caller.ts";
 import type { OnProgress } from "../../model/progress.ts";
 import type { ImportFormat } from "../../model/schemas/transfer.ts";
 import { type AnchoredRequest, MemoryPlan, Scrubber, type StoreEngine } from "../../store/index.ts";
-import type { ImportSource } from "../lines.ts";
+import type { ImportSource } from "../read-lines.ts";
 import { anchorRecord } from "./anchor-record.ts";
 import { type Gone, type Incoming, KNOWN, type Place, type Retired, type Sweep } from "./format.ts";
 import { planLine, planRecord } from "./plan-record.ts";
@@ -57,7 +57,7 @@ async function anchorBatch(
 ): Promise<Anchored[]> {
   const byKey = await givenAnchorsByKey(
     engine,
-    batch.flatMap((pending) => ("request" in pending && !pending.past ? pending.request : [])),
+    batch.flatMap((pending) => ("request" in pending && !pending.sourceInfo ? pending.request : [])),
   );
   const anchored: Anchored[] = [];
   for (const pending of batch) {
@@ -65,10 +65,10 @@ async function anchorBatch(
       anchored.push(pending);
       continue;
     }
-    const { request, past } = pending;
+    const { request, sourceInfo } = pending;
     try {
-      if (past) {
-        const anchors = await anchorRecord(workspace, top, request, past);
+      if (sourceInfo) {
+        const anchors = await anchorRecord(workspace, top, request, sourceInfo);
         const { freshness, reason } = await workspace.verdictOf(anchors);
         const stale = freshness === "stale" && reason;
         anchored.push({ ...pending, request: { ...request, anchors, hasGivenAnchors: false }, stale });
@@ -83,14 +83,14 @@ async function anchorBatch(
 /** Returns the id of the memory that now stands for the item, if there is one. */
 function planItem(
   memories: MemoryPlan,
-  { at, request, past, stale }: AnchoredItem,
+  { at, request, sourceInfo, stale }: AnchoredItem,
   report: Imported,
 ): string | undefined {
   const scrub = new Scrubber(memories.engine);
   const planned = memories.plan.attempt(() =>
-    past ? planRecord(memories, scrub, request, report.format, past) : planLine(memories, request),
+    sourceInfo ? planRecord(memories, scrub, request, report.format, sourceInfo) : planLine(memories, request),
   );
-  countSecrets(report, past || "skip" in planned ? scrub.kinds : planned.redacted);
+  countSecrets(report, sourceInfo || "skip" in planned ? scrub.kinds : planned.redacted);
   if ("skip" in planned || planned.outcome === "unchanged") {
     countSkip(report, "skip" in planned ? planned : KNOWN);
     return planned.id;
@@ -145,7 +145,7 @@ export async function importSource(
               planRemoval(memories, item, next);
             } else {
               const id = planItem(memories, item, next);
-              if (id && item.past?.partOf) sweeper.keep(id);
+              if (id && item.sourceInfo?.partOf) sweeper.keep(id);
             }
           } catch (error) {
             refuse(item, error, next);

@@ -1,9 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import type { Fields } from "../../model/fields.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { readLines } from "../lines.ts";
-import { badRecord, NOT_UTF8 } from "./fields.ts";
+import { readLines } from "../read-lines.ts";
 import { failing, type Item, type Read } from "./format.ts";
+import { badRecord, NOT_UTF8 } from "./record-fields.ts";
 import type { Source } from "./source.ts";
 
 /** What people save in place of JSON Lines, and the way from there. The first that fits is reported. */

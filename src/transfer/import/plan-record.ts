@@ -19,7 +19,7 @@ import {
   textHash,
 } from "../../store/index.ts";
 import { anchorsAfterEdit, isRetired, keptShare } from "../../store/maintenance.ts";
-import { KNOWN, type Past, RETIRED, type Skip } from "./format.ts";
+import { KNOWN, RETIRED, type Skip, type SourceInfo } from "./format.ts";
 import { isRetiredThere, planRevival, RETIRED_THERE } from "./retirements.ts";
 
 /** Each costs the reading of a file. */
@@ -82,25 +82,25 @@ export function planRecord(
   scrub: Scrubber,
   input: AnchoredRequest,
   format: string,
-  past: Past,
+  sourceInfo: SourceInfo,
 ): Outcome | Skip {
-  const { id, record, store, chain, updated_at } = past;
+  const { id, record, store, chain, updated_at } = sourceInfo;
   const scrubbed = scrubRequest(input, scrub);
-  const anchors = past.anchors ? scrub.anchors(past.anchors) : input.anchors;
+  const anchors = sourceInfo.anchors ? scrub.anchors(sourceInfo.anchors) : input.anchors;
   // Made after redaction, or it would confirm a guess at the secret.
   const byWords = sourceKey(format, scrubbed.title, scrubbed.body);
-  const key = scrubbed.key ?? (id ? undefined : [past.partOf, byWords].filter(Boolean).join("."));
+  const key = scrubbed.key ?? (id ? undefined : [sourceInfo.partOf, byWords].filter(Boolean).join("."));
   const request = { ...scrubbed, key, anchors };
   const from: Provenance = { format, record: record && scrub.line(record), store, chain, updated_at };
   const memories = store && chain ? plan.as(plan.caller, { imported_from: store, foreign_chain: chain }) : plan;
 
-  const isRevived = planRevival(memories, past);
+  const isRevived = planRevival(memories, sourceInfo);
   const same = id === undefined ? undefined : memories.find(id);
   if (id && !same && isRetiredThere(memories, id)) return RETIRED_THERE;
   const lookalikes = same ? [same] : lookalikesOf(memories, request, id);
   // What the owner retired keeps its lookalikes out. What its own source retired makes room for them.
   const known = same ?? lookalikes.find((one) => !(id && isRetired(one) && isRetiredThere(memories, one.memory.id)));
-  if (!known && past.partOf) request.anchors = anchorsOfPart(memories, past.partOf, request);
+  if (!known && sourceInfo.partOf) request.anchors = anchorsOfPart(memories, sourceInfo.partOf, request);
   if (!known) return planRemember(memories, { ...request, imported: { from, id }, isSuccessor: lookalikes.length > 0 });
   if (isRetired(known)) return RETIRED;
   const { memory } = known;
@@ -116,7 +116,7 @@ export function planRecord(
     tags,
     anchors,
     imported_from: from,
-    isConfirmed: past.anchors !== undefined,
+    isConfirmed: sourceInfo.anchors !== undefined,
   });
 }
 

@@ -20,7 +20,7 @@ const FORMATS = [plain, kedgeMarkdown, store, omc, claudeMem, serverMemory, mem0
 const STREAMED: ImportFormat[] = ["jsonl", "kedge-markdown", "server-memory"];
 
 /** Another tool's memories on this machine. */
-export interface Find {
+export interface FoundSource {
   format: ImportFormat;
   path: string;
 }
@@ -72,7 +72,7 @@ function holds(format: Format, path: string, machine: Machine): boolean {
 }
 
 /** Looks in each tool's usual places. It reads no database. */
-export function findSources(machine: Machine): Find[] {
+export function findSources(machine: Machine): FoundSource[] {
   return FORMATS.flatMap((format) =>
     (format.usualPlaces?.(machine) ?? [])
       .filter((path) => holds(format, path, machine))

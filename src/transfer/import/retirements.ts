@@ -6,7 +6,7 @@ import type { Retirement } from "../../model/schemas/transfer.ts";
 import { type Current, type MemoryPlan, readHistory } from "../../store/index.ts";
 import { isRetired } from "../../store/maintenance.ts";
 import { CHANGED_AT, lastSharingChange } from "../retirement.ts";
-import type { Gone, Past, Skip } from "./format.ts";
+import type { Gone, Skip, SourceInfo } from "./format.ts";
 
 const NOTED: Skip = { skip: "the retirement of a memory that is not here" };
 const OLD_NEWS: Skip = { skip: "a retirement that is already known", duplicate: true };
@@ -17,14 +17,14 @@ export const RETIRED_THERE: Skip = { skip: "retired since it was exported", dupl
 const REASON = "retired in the store that it was imported from";
 
 /** The latest that any import has said of a memory. It is on the ledger, so an archive carries it. */
-interface Note {
+interface RetirementNote {
   is_retired: boolean;
   at: string;
 }
 
 const notePath = (id: string): string => `meta/imported/${id}.json`;
 
-function readNote({ plan, engine }: MemoryPlan, id: string): Note | undefined {
+function readNote({ plan, engine }: MemoryPlan, id: string): RetirementNote | undefined {
   const path = notePath(id);
   const file = plan.file(path);
   if (!file?.live) return undefined;
@@ -33,7 +33,7 @@ function readNote({ plan, engine }: MemoryPlan, id: string): Note | undefined {
 }
 
 /** False if as much, or something later, is already noted. */
-function noteIfLater(memories: MemoryPlan, id: string, note: Note): boolean {
+function noteIfLater(memories: MemoryPlan, id: string, note: RetirementNote): boolean {
   if (note.at <= (readNote(memories, id)?.at ?? "")) return false;
   memories.plan.put(memories.actor, notePath(id), Buffer.from(`${JSON.stringify(note)}\n`), {});
   return true;
@@ -89,7 +89,7 @@ export function planRetirement(memories: MemoryPlan, retirement: Retirement): Me
 }
 
 /** Takes back a retirement that an import made, if the record is from after its author did so. True if it did. */
-export function planRevival(memories: MemoryPlan, { id, revived_at }: Past): boolean {
+export function planRevival(memories: MemoryPlan, { id, revived_at }: SourceInfo): boolean {
   if (!id || !revived_at || memories.caller.needsReview) return false;
   const known = memories.find(id);
   const isOwn = known && !known.memory.extra?.imported_from && !isRetiredThere(memories, id);

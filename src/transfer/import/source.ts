@@ -5,8 +5,8 @@ import { type Fields, isFields } from "../../model/fields.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { decodeStrictly } from "../../platform/text.ts";
 import { realPath } from "../../store/home/index.ts";
-import { reading, startOf } from "../input.ts";
-import type { ImportSource } from "../lines.ts";
+import { reading, startOf } from "../input-file.ts";
+import type { ImportSource } from "../read-lines.ts";
 
 const HEAD_BYTES = 64 * 1024;
 const SAMPLED_LINES = 20;

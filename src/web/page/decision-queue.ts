@@ -1,8 +1,8 @@
 import { useContext, useRef, useState } from "preact/hooks";
 import type { RequestOf, ResponseOf, RouteName } from "../routes.ts";
+import { ask, type Failure } from "./ask-server.ts";
 import { extendPause } from "./repeated-clicks.ts";
 import { BehindContext, LiveContext } from "./requests.ts";
-import { ask, type Failure } from "./server.ts";
 
 /** Sends a list's decisions in the order that they were made. One that is on its way holds up only its own rows. */
 export function useDecisionQueue() {

@@ -1,8 +1,8 @@
 import { createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
 import type { RequestOf, ResponseOf, RouteName } from "../routes.ts";
+import { ask, type Failure } from "./ask-server.ts";
 import { extendPause } from "./repeated-clicks.ts";
-import { ask, type Failure } from "./server.ts";
 
 const POLL_MS = 1500;
 

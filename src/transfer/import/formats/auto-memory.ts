@@ -8,7 +8,7 @@ import { repositoryOf } from "../../../clients/shared/notes/repository.ts";
 import { ifPresent } from "../../../platform/durable.ts";
 import { realPath } from "../../../store/home/index.ts";
 import type { Format, Item, Read } from "../format.ts";
-import { itemsOfFile, listNotes, noteAsIncoming } from "../notes.ts";
+import { itemsOfFile, listNotes, noteAsIncoming } from "../note-files.ts";
 import { chooseProject } from "../projects.ts";
 import type { Machine, Source } from "../source.ts";
 

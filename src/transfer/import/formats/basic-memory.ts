@@ -14,7 +14,7 @@ import {
   type NoteFile,
   noteAsIncoming,
   noteKeyOf,
-} from "../notes.ts";
+} from "../note-files.ts";
 import type { Source } from "../source.ts";
 import { parseNote } from "./markdown.ts";
 

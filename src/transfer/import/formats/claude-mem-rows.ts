@@ -4,8 +4,8 @@ import type { Fields } from "../../../model/fields.ts";
 import { LIMITS } from "../../../model/limits.ts";
 import type { RememberInput } from "../../../model/schemas/memory.ts";
 import type { Kind } from "../../../model/vocabulary.ts";
-import { agentOf, badRecord, incoming, textOf, textOrNumberOf, timeOf } from "../fields.ts";
 import type { Incoming, Skip } from "../format.ts";
+import { agentOf, badRecord, incoming, textOf, textOrNumberOf, timeOf } from "../record-fields.ts";
 
 const KIND_OF_TYPE = new Map<unknown, Kind>([
   ["bugfix", "fix"],

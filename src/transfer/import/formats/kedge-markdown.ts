@@ -1,9 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { LIMITS } from "../../../model/limits.ts";
-import { readLines } from "../../lines.ts";
+import { readLines } from "../../read-lines.ts";
 import { MARK, parseSection } from "../../shared-markdown.ts";
-import { badRecord, NOT_UTF8 } from "../fields.ts";
 import type { Format, Incoming, Item, Retired, Skip } from "../format.ts";
+import { badRecord, NOT_UTF8 } from "../record-fields.ts";
 import type { Source } from "../source.ts";
 import { readSharedLine } from "./plain.ts";
 

@@ -4,7 +4,6 @@ import { parsePage } from "../../../clients/shared/notes/markdown.ts";
 import type { Note } from "../../../clients/shared/notes/note.ts";
 import { LIMITS } from "../../../model/limits.ts";
 import { oneLine } from "../../../model/text.ts";
-import { textOf } from "../fields.ts";
 import type { Format, Item, Read } from "../format.ts";
 import {
   identityOf,
@@ -14,7 +13,8 @@ import {
   type NoteFile,
   noteAsIncoming,
   noteKeyOf,
-} from "../notes.ts";
+} from "../note-files.ts";
+import { textOf } from "../record-fields.ts";
 import type { Source } from "../source.ts";
 
 const ADR_FOLDERS = ["docs/adr", "docs/adrs", "doc/adr", "docs/decisions", "docs/architecture/decisions", "adr"];

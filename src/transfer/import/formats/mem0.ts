@@ -5,10 +5,10 @@ import { sourceKey } from "../../../capture/extract/finding.ts";
 import { kindOf, listOf } from "../../../clients/shared/notes/markdown.ts";
 import { isoTime, parseTime } from "../../../model/dates.ts";
 import { type Fields, fieldsOf, isFields } from "../../../model/fields.ts";
-import { agentOf, badRecord, incoming, textOf, textOrNumberOf, timeOf } from "../fields.ts";
 import { type Format, type Incoming, type Item, OTHER_PROJECT, type Skip, skipped } from "../format.ts";
 import { readJsonLines } from "../json-lines.ts";
 import { chooseProject } from "../projects.ts";
+import { agentOf, badRecord, incoming, textOf, textOrNumberOf, timeOf } from "../record-fields.ts";
 import type { Source } from "../source.ts";
 
 const EXPORT_NAME = /^mem0-export-.*\.(md|json)$/;

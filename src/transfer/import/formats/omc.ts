@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { GENERATED_PAGES, omcPlaces, splitProjectMemory } from "../../../capture/notes/omc.ts";
 import { splitPage } from "../../../clients/shared/notes/markdown.ts";
 import type { Format, Item, Read } from "../format.ts";
-import { identityOf, itemsOfFile, listNotes, type NoteFile, noteAsIncoming } from "../notes.ts";
+import { identityOf, itemsOfFile, listNotes, type NoteFile, noteAsIncoming } from "../note-files.ts";
 import type { Source } from "../source.ts";
 
 const PROJECT_MEMORY = "project-memory.json";

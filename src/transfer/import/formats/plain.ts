@@ -12,8 +12,8 @@ import type { Source } from "../source.ts";
 export function readSharedLine(fields: Fields): Incoming | Retired {
   if ("retired" in fields) return { retirement: validate(retirementSchema, fields) };
   const { source, anchors: _specs, ...request } = validate(sharedLineSchema, fields);
-  const { rev, ...past } = source;
-  return { request: { ...request, share: true }, past: { ...past, record: `revision ${rev}` } };
+  const { rev, ...sourceInfo } = source;
+  return { request: { ...request, share: true }, sourceInfo: { ...sourceInfo, record: `revision ${rev}` } };
 }
 
 function readLine(fields: Fields): Incoming | Retired {

@@ -2,10 +2,10 @@
 
 import { isAbsolute, join } from "node:path";
 import type { Fields } from "../../../model/fields.ts";
-import { badRecord, incoming, textOf } from "../fields.ts";
 import type { Format, Incoming, Read, Skip } from "../format.ts";
 import { readJsonLines } from "../json-lines.ts";
-import { isMarkdownName } from "../notes.ts";
+import { isMarkdownName } from "../note-files.ts";
+import { badRecord, incoming, textOf } from "../record-fields.ts";
 
 const NAME = "server-memory";
 

@@ -20,11 +20,11 @@ import {
 import { isRestricted, parseMemory, readStoreFile, Scrubber } from "../../../store/index.ts";
 import { damageFault, faultError, IRREGULAR, isForeign } from "../../../store/maintenance.ts";
 import { mayHoldMemory, parseBrainMemory } from "../../brain-memory.ts";
-import { badRecord } from "../fields.ts";
-import { type Format, type Gone, type Incoming, type Item, type Past, type Skip, skipped } from "../format.ts";
+import { type Format, type Gone, type Incoming, type Item, type Skip, type SourceInfo, skipped } from "../format.ts";
+import { badRecord } from "../record-fields.ts";
 import type { Source } from "../source.ts";
 
-function readOwn(stored: Memory, past: Past): Incoming | Skip {
+function readOwn(stored: Memory, sourceInfo: SourceInfo): Incoming | Skip {
   const { id, status, anchors, updated_at, ...memory } = validate(memorySchema, stored);
   if (status !== "active") return { skip: `${status} there` };
   if (isRestricted(memory)) return { skip: "encrypted" };
@@ -32,7 +32,12 @@ function readOwn(stored: Memory, past: Past): Incoming | Skip {
   const request = validate(rememberSchema, { key, kind, title, body, tags, agent, session, created_at });
   return {
     request,
-    past: { ...past, id, updated_at, anchors: validate(sharedLineSchema.shape.source.shape.anchors, anchors) },
+    sourceInfo: {
+      ...sourceInfo,
+      id,
+      updated_at,
+      anchors: validate(sharedLineSchema.shape.source.shape.anchors, anchors),
+    },
   };
 }
 
@@ -47,11 +52,11 @@ function readFile(survey: Survey, store: string, path: string, recorded: Recorde
   if (!bytes || bytes === IRREGULAR) throw badRecord("The ledger has it, but it is missing or is not a plain file.");
   if (sha256Hex(bytes) !== hash) throw badRecord("It was changed outside its ledger.");
   const own = parseMemory(bytes);
-  const past = { store, chain, record: path };
+  const sourceInfo = { store, chain, record: path };
   if (own?.status === "superseded") return { skip: "superseded there", gone };
-  if (own) return readOwn(own, past);
+  if (own) return readOwn(own, sourceInfo);
   const { request, record } = parseBrainMemory(bytes, store, path);
-  return { request, past: { ...past, record } };
+  return { request, sourceInfo: { ...sourceInfo, record } };
 }
 
 /** What a store of this home keeps out of its own exports, it keeps out of an import. */
@@ -66,9 +71,14 @@ function screened(storePaths: StorePaths): (found: Incoming | Skip | Gone) => In
   return (found) => {
     if (!("request" in found)) return found;
     const { title = "", body, tags = [] } = found.request;
-    const { anchors, ...words } = new Scrubber(screen).words({ title, body, tags, anchors: found.past?.anchors ?? [] });
-    const past = { ...found.past, anchors: found.past?.anchors && anchors };
-    return { request: { ...found.request, ...words, title: words.title || undefined }, past };
+    const { anchors, ...words } = new Scrubber(screen).words({
+      title,
+      body,
+      tags,
+      anchors: found.sourceInfo?.anchors ?? [],
+    });
+    const sourceInfo = { ...found.sourceInfo, anchors: found.sourceInfo?.anchors && anchors };
+    return { request: { ...found.request, ...words, title: words.title || undefined }, sourceInfo };
   };
 }
 
@@ -88,8 +98,8 @@ function* read(source: Source): Generator<Item> {
       ? { at: path, read: () => screen(readFile(survey, store, path, entry)) }
       : skipped(path, "not a memory");
   }
-  const strangers = [...files].filter((path) => path.includes("/") && mayHoldMemory(path) && !recorded.has(path));
-  yield skipped(root, "no row on the ledger explains it", strangers.length);
+  const unknownFiles = [...files].filter((path) => path.includes("/") && mayHoldMemory(path) && !recorded.has(path));
+  yield skipped(root, "no row on the ledger explains it", unknownFiles.length);
 }
 
 export const isStore = (path: string): boolean => existsSync(join(path, "HEAD")) && existsSync(join(path, "audit"));

@@ -156,7 +156,7 @@ export const en = {
     noAnchors: "It names no code, so it cannot go stale.",
     foundInText: "Found in its text",
   },
-  standing: {
+  statusNotice: {
     purged: "Its text was erased for good.",
     quarantined: "Withheld from agents: changed outside Kedge",
     candidate: "Agents are not given it until you accept it.",

@@ -119,7 +119,7 @@ export const zhHans: Messages = {
     noAnchors: "它没有提到任何代码，因此不会过时。",
     foundInText: "从正文识别",
   },
-  standing: {
+  statusNotice: {
     purged: "内容已被永久清除。",
     quarantined: "暂不提供给智能体：在 Kedge 之外被改动",
     candidate: "在你接受之前，不会提供给智能体。",

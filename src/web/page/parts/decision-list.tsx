@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
+import type { Failure } from "../ask-server.ts";
 import { useMessages } from "../messages/language.ts";
-import type { Failure } from "../server.ts";
 import { Refused } from "./states.tsx";
 
 interface Description {

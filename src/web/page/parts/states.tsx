@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
+import type { Failure } from "../ask-server.ts";
 import { useMessages } from "../messages/language.ts";
 import { type Answer, BehindContext } from "../requests.ts";
-import type { Failure } from "../server.ts";
 import { Button, type Tone } from "./controls.tsx";
 import { Icon, type IconName } from "./icon.tsx";
 import { Inline } from "./text.tsx";

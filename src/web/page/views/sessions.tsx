@@ -1,4 +1,4 @@
-import type { Injection, SessionLog } from "../../../api/reports/sessions.ts";
+import type { Injection, SessionReport } from "../../../api/reports/sessions.ts";
 import { useMessages } from "../messages/language.ts";
 import { Badge } from "../parts/controls.tsx";
 import { Row, Sheet, Split, useStillUnderPointer } from "../parts/layout.tsx";
@@ -9,7 +9,7 @@ import { hrefOf } from "../route.ts";
 import { StatusBadge } from "./memories/labels.tsx";
 import type { ViewProps } from "./view.ts";
 
-const keyOf = ({ agent, session }: SessionLog): string => encodeURIComponent(`${agent}:${session}`);
+const keyOf = ({ agent, session }: SessionReport): string => encodeURIComponent(`${agent}:${session}`);
 
 /** Runs of injections that had one cause. */
 function occasionsOf(injections: Injection[]): [Injection, ...Injection[]][] {
@@ -44,20 +44,20 @@ function Injected({ injection: { id, memory, told, in_context } }: { injection: 
   );
 }
 
-function Session({ log }: { log: SessionLog }) {
+function Session({ report }: { report: SessionReport }) {
   const t = useMessages();
   return (
     <article>
       <header class="stack">
         <div class="meta">
-          <code>{log.session}</code>
-          <Time at={log.last_seen} />
+          <code>{report.session}</code>
+          <Time at={report.last_seen} />
         </div>
-        <h2 class="title">{t.sessions.told(log.agent)}</h2>
+        <h2 class="title">{t.sessions.told(report.agent)}</h2>
       </header>
-      {log.injections.length === 0 && <p class="muted">{t.sessions.toldNothing}</p>}
+      {report.injections.length === 0 && <p class="muted">{t.sessions.toldNothing}</p>}
       <ol class="timeline">
-        {occasionsOf(log.injections).map((injections, index) => {
+        {occasionsOf(report.injections).map((injections, index) => {
           const [{ why, file, subagent, at }] = injections;
           return (
             <li key={index} class="stack">
@@ -80,19 +80,29 @@ function Session({ log }: { log: SessionLog }) {
   );
 }
 
-function SessionRows({ answer, openKey }: { answer: Answer<{ sessions: SessionLog[] }>; openKey: string | undefined }) {
+function SessionRows({
+  answer,
+  openKey,
+}: {
+  answer: Answer<{ sessions: SessionReport[] }>;
+  openKey: string | undefined;
+}) {
   const t = useMessages();
   return (
     <Loaded answer={useStillUnderPointer(answer)}>
       {({ sessions }) => (
         <ul>
-          {sessions.map((log) => (
-            <Row key={keyOf(log)} href={hrefOf({ view: "sessions", item: keyOf(log) })} isOpen={keyOf(log) === openKey}>
-              <strong>{[log.agent, log.branch].filter(Boolean).join(" · ")}</strong>
+          {sessions.map((report) => (
+            <Row
+              key={keyOf(report)}
+              href={hrefOf({ view: "sessions", item: keyOf(report) })}
+              isOpen={keyOf(report) === openKey}
+            >
+              <strong>{[report.agent, report.branch].filter(Boolean).join(" · ")}</strong>
               <div class="meta">
-                <span>{t.sessions.injected(log.injections.length)}</span>
-                <Time at={log.last_seen} />
-                <code class="far">{log.session.slice(0, 8)}</code>
+                <span>{t.sessions.injected(report.injections.length)}</span>
+                <Time at={report.last_seen} />
+                <code class="far">{report.session.slice(0, 8)}</code>
               </div>
             </Row>
           ))}
@@ -107,7 +117,7 @@ export function Sessions({ route: { item } }: ViewProps) {
   // An injection adds no row to the ledger, so nothing else would show one that is new.
   const answer = useAnswer("sessions", {}, { pollWhile: () => true });
   const sessions = answer.data?.sessions ?? [];
-  const open = sessions.find((log) => keyOf(log) === item) ?? sessions[0];
+  const open = sessions.find((report) => keyOf(report) === item) ?? sessions[0];
   const list = (
     <>
       <div class="list-head">
@@ -126,7 +136,7 @@ export function Sessions({ route: { item } }: ViewProps) {
   }
   return (
     <Split list={list} item={item} closeHref={hrefOf({ view: "sessions" })}>
-      {open && <Session log={open} />}
+      {open && <Session report={open} />}
     </Split>
   );
 }

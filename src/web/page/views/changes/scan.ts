@@ -1,7 +1,7 @@
 import { useContext, useEffect, useState } from "preact/hooks";
 import type { ResponseOf } from "../../../routes.ts";
+import { ask, type Failure } from "../../ask-server.ts";
 import { LiveContext } from "../../requests.ts";
-import { ask, type Failure } from "../../server.ts";
 
 export interface Scan extends Pick<ResponseOf<"changes/scan">, "changes" | "scanned" | "unavailable"> {
   isRunning: boolean;

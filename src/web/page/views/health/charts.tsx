@@ -1,4 +1,4 @@
-import type { Activity, Freshnesses } from "../../../../api/reports/figures.ts";
+import type { Activity, FreshnessReport } from "../../../../api/reports/figures.ts";
 import { FRESHNESSES } from "../../../../model/vocabulary.ts";
 import { useLanguage, useMessages } from "../../messages/language.ts";
 import type { Tone } from "../../parts/controls.tsx";
@@ -23,7 +23,7 @@ function Key({ tone, name }: { tone: Tone; name: string }) {
   );
 }
 
-function PurgeBlocklist({ days }: Activity) {
+function Bars({ days }: Activity) {
   const t = useMessages();
   const language = useLanguage();
   const dayName = (date = ""): string =>
@@ -80,12 +80,12 @@ export function ActivityChart() {
   const answer = useAnswer("activity", { utc_offset_minutes: -new Date().getTimezoneOffset() });
   return (
     <Section title={t.activity.title}>
-      <Loaded answer={answer}>{({ days }) => <PurgeBlocklist days={days} />}</Loaded>
+      <Loaded answer={answer}>{({ days }) => <Bars days={days} />}</Loaded>
     </Section>
   );
 }
 
-function Shares({ counts, complete }: Freshnesses) {
+function Shares({ counts, complete }: FreshnessReport) {
   const t = useMessages();
   const values = FRESHNESSES.map((name) => counts[name]);
   const total = Math.max(sum(values), 1);

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { MemoryView } from "../../../../api/memories/views.ts";
+import type { MemoryView } from "../../../../api/memories/memory-view.ts";
 import { LIMITS } from "../../../../model/limits.ts";
 import type { Candidate } from "../../../memory-page.ts";
 import { useMessages } from "../../messages/language.ts";

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { MemoryView } from "../../../../api/memories/views.ts";
+import type { MemoryView } from "../../../../api/memories/memory-view.ts";
 import { specOf } from "../../../../model/text.ts";
 import type { Usage } from "../../../../recall/usage/usage.ts";
 import { useHeld } from "../../held.ts";
@@ -34,7 +34,7 @@ function Withheld({ memory: { id } }: Shown) {
   };
   return (
     <div class="stack">
-      <Notice tone="bad" title={t.standing.quarantined} text={t.memory.withheld}>
+      <Notice tone="bad" title={t.statusNotice.quarantined} text={t.memory.withheld}>
         <Button look="primary" disabled={isBusy} onClick={review}>
           {t.memory.review}
         </Button>
@@ -45,17 +45,17 @@ function Withheld({ memory: { id } }: Shown) {
 }
 
 /** Why agents are not given it, or are warned of it. */
-function Standing({ memory }: Shown) {
+function StatusNotice({ memory }: Shown) {
   const t = useMessages();
   const { status, freshness, reason } = memory;
-  if (memory.purged) return <Notice tone="plain" title={t.standing.purged} />;
+  if (memory.purged) return <Notice tone="plain" title={t.statusNotice.purged} />;
   if (status === "quarantined") {
     return <Withheld memory={memory} />;
   }
   if (status !== "active")
-    return <Notice tone={status === "candidate" ? "info" : "plain"} title={t.standing[status]} />;
+    return <Notice tone={status === "candidate" ? "info" : "plain"} title={t.statusNotice[status]} />;
   if (freshness === "unanchored" || (freshness === "fresh" && !reason)) return null;
-  return <Notice tone={FRESHNESS_TONES[freshness]} title={t.standing[freshness]} text={reason} />;
+  return <Notice tone={FRESHNESS_TONES[freshness]} title={t.statusNotice[freshness]} text={reason} />;
 }
 
 function Anchors({ memory }: Shown) {
@@ -162,7 +162,7 @@ export function MemoryDetail({ id }: { id: string }) {
         <article>
           {isEditing ? <Editor memory={memory} onClose={() => setEditing(false)} /> : <Content memory={memory} />}
           <Affected memory={memory} affected={affected} />
-          <Standing memory={memory} />
+          <StatusNotice memory={memory} />
           {!isEditing && (
             <Actions key={answer.releases} memory={memory} affected={affected} onEdit={() => setEditing(true)} />
           )}

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { MemoryView } from "../../../../api/memories/views.ts";
+import type { MemoryView } from "../../../../api/memories/memory-view.ts";
 import { LIMITS } from "../../../../model/limits.ts";
 import type { Kind } from "../../../../model/vocabulary.ts";
 import type { RequestOf } from "../../../routes.ts";

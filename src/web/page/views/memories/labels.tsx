@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import type { MemoryView } from "../../../../api/memories/views.ts";
+import type { MemoryView } from "../../../../api/memories/memory-view.ts";
 import type { Memory } from "../../../../model/schemas/memory.ts";
 import { hasOwnTitle } from "../../../../model/text.ts";
 import type { Freshness, Status } from "../../../../model/vocabulary.ts";

@@ -1,7 +1,7 @@
 // Reads how the text between a secret's name and a value links the two.
 import { isIdentified } from "./identifiers.ts";
-import { type Label, wordsOf } from "./names.ts";
-import type { Suspect } from "./suspects.ts";
+import { type Label, wordsOf } from "./secret-names.ts";
+import type { Suspect } from "./suspect-words.ts";
 
 /**
  * `stated`: the syntax or the sentence gives the value as the name's own. `paired`: it comes straight after a user's name.

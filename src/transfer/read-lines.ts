@@ -1,6 +1,6 @@
 import { open } from "node:fs/promises";
 import { KedgeError } from "../model/errors.ts";
-import { unreadable } from "./input.ts";
+import { unreadable } from "./input-file.ts";
 
 const LINE_FEED = 0x0a;
 

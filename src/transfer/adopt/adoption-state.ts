@@ -49,7 +49,7 @@ export function carriesOn(root: string, { rows, tip_chain }: Pick<Adoption, "row
 }
 
 /** The store's adoption, unless that was interrupted before it had changed anything. */
-export function standingAdoption(storePaths: StorePaths): AdoptionNote | undefined {
+export function currentAdoption(storePaths: StorePaths): AdoptionNote | undefined {
   const note = readAdoption(storePaths);
   return note && (note.applied || carriesOn(storePaths.root, note)) ? note : undefined;
 }

@@ -2,7 +2,7 @@
 import { KedgeError } from "../../model/errors.ts";
 import { agentName, type RememberInput, rememberSchema } from "../../model/schemas/memory.ts";
 import { validate } from "../../model/schemas/validate.ts";
-import { EMPTY, type Incoming, type Past, type Skip } from "./format.ts";
+import { EMPTY, type Incoming, type Skip, type SourceInfo } from "./format.ts";
 
 /** The first of the values that is text and not blank. */
 export const textOf = (...values: unknown[]): string | undefined =>
@@ -27,6 +27,6 @@ export const NOT_UTF8 = "It is not UTF-8: save the file as UTF-8.";
 export const badRecord = (message: string): KedgeError =>
   new KedgeError("INVALID_INPUT", message, "Correct it, and import again.");
 
-export function incoming(input: RememberInput, past: Past): Incoming | Skip {
-  return /\S/.test(input.body) ? { request: validate(rememberSchema, input), past } : EMPTY;
+export function incoming(input: RememberInput, sourceInfo: SourceInfo): Incoming | Skip {
+  return /\S/.test(input.body) ? { request: validate(rememberSchema, input), sourceInfo } : EMPTY;
 }

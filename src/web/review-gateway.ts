@@ -28,7 +28,7 @@ function choicesIn({ differences, restore_candidates, discardable }: Preview): S
 }
 
 /** Lends the review capability to pages, for one previewed choice at a time. */
-export class ReviewDesk {
+export class ReviewGateway {
   readonly review: Review;
   readonly #offers: Tickets<Offer>;
   /** The library's cursor spells a path, which no request may name. */

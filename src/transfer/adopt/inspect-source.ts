@@ -22,10 +22,10 @@ import { sessionIdOf } from "../../store/transcripts/index.ts";
 import { mayHoldMemory, parseBrainMemory } from "../brain-memory.ts";
 import { isDerived, obstacleToCarrying } from "../carried-files.ts";
 import { secretsInRow } from "../secrets.ts";
-import type { Adoption, AdoptionProblem } from "./note.ts";
+import type { Adoption, AdoptionProblem } from "./adoption-state.ts";
 import { snapshotOf } from "./snapshot.ts";
 
-export interface Study extends Pick<Adoption, "snapshot" | "counts" | "problems"> {
+export interface Inspection extends Pick<Adoption, "snapshot" | "counts" | "problems"> {
   survey: Survey;
   /** What a new root gets of the source's files. */
   carried: string[];
@@ -78,7 +78,7 @@ export const notAMemory = (path: string, { message }: KedgeError): AdoptionProbl
 });
 
 /** Counts the files that the ledger explains, and returns the paths of those that become memories. */
-function tallyFiles({ survey, counts, problems }: Study, screen: ScrubRules): Set<string> {
+function tallyFiles({ survey, counts, problems }: Inspection, screen: ScrubRules): Set<string> {
   const { root, recorded, files } = survey;
   const [access, fingerprint] = [new AccessRules(root), fingerprintOf(root)];
   const memories = new Set<string>();
@@ -104,19 +104,19 @@ function tallyFiles({ survey, counts, problems }: Study, screen: ScrubRules): Se
   return memories;
 }
 
-export function study(source: StorePaths, screen: ScrubRules): Study {
+export function inspectSource(source: StorePaths, screen: ScrubRules): Inspection {
   const snapshot = snapshotOf(source.root);
   const survey = surveyStore(source);
   const counts = { memories: 0, forgotten: 0, purged: 0, other_files: 0, transcripts: 0, secrets: 0 };
   const problems = [...breachesOf(survey), ...secretRows(source.root, screen)];
-  const studied: Study = { survey, snapshot, counts, problems, carried: [] };
-  const memories = tallyFiles(studied, screen);
+  const inspection: Inspection = { survey, snapshot, counts, problems, carried: [] };
+  const memories = tallyFiles(inspection, screen);
   const strays = strayNames(source.root);
   for (const path of [...survey.files].sort().filter((one) => !isDerived(one))) {
     if (sessionIdOf(path)) counts.transcripts++;
     const obstacle = obstacleToCarrying(source.root, path, screen.redact);
     const effect = "A new root does not get it. In place, it stays as it is.";
-    if (!obstacle) studied.carried.push(path);
+    if (!obstacle) inspection.carried.push(path);
     else if (!memories.has(path) && !strays.includes(path.split("/")[0] ?? ""))
       problems.push({ message: `${path} cannot be copied. ${obstacle}`, effect, blocks: false });
   }
@@ -126,7 +126,7 @@ export function study(source: StorePaths, screen: ScrubRules): Study {
     problems.push({ message: `The transcript that row ${seq} starts is encrypted.`, effect, blocks: false });
   }
   return {
-    ...studied,
+    ...inspection,
     problems: problems.map((problem) => ({ ...problem, message: screen.redact(problem.message).text })),
   };
 }

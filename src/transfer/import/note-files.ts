@@ -11,9 +11,9 @@ import { KedgeError } from "../../model/errors.ts";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { plural } from "../../model/text.ts";
-import { reading } from "../input.ts";
-import { badRecord, incoming, textOf, timeOf } from "./fields.ts";
+import { reading } from "../input-file.ts";
 import { failing, type Incoming, type Item, type Read, type Skip, skipped } from "./format.ts";
+import { badRecord, incoming, textOf, timeOf } from "./record-fields.ts";
 import type { Source } from "./source.ts";
 
 const DATE_FIELDS = ["created_at", "created", "date", "timestamp", "modified", "updated"];
