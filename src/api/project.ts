@@ -1,13 +1,14 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { ownerOnlyInShell } from "../clients/agent-shell.ts";
+import type { SetupContext } from "../clients/shared/settings/client-setup.ts";
 import { remoteIdentity } from "../code/git/remote.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { PRIVATE_FOLDER, replaceFile } from "../platform/durable.ts";
 import { takeFileLock } from "../platform/file-lock.ts";
 import { randomHex } from "../platform/hash.ts";
-import { detectClients, planInstall, planUninstall, type SetupContext, type SetupPlan } from "../setup/clients.ts";
+import { detectClients, planInstall, planUninstall, type SetupPlan } from "../setup/clients.ts";
 import {
   checkManifest,
   isUnmade,

@@ -18,8 +18,6 @@ import { editLiveFile } from "./edit-live-file.ts";
 import { addReceipts, discardReceipts, readReceipts } from "./receipts.ts";
 import { inspectFile, mayHoldEntries, planAddition, planRemoval, type SettingsFile } from "./settings-file.ts";
 
-export type { Launcher, SetupContext } from "../clients/shared/settings/client-setup.ts";
-
 const CLIENTS = CLIENT_NAMES.map((name) => CLIENT_SETUPS[name]);
 
 export interface SetupPlan {

@@ -8,7 +8,7 @@ const WRAPPER_WORDS = 30;
 const WEB_CLIENT =
   /^(?:curl|curlie|wget2?|https?|xhs?|aria2c|lynx|w3m|e?links|yt-dlp|iwr|irm|invoke-(?:webrequest|restmethod))$/;
 /**
- * The command lines of code hosts and trackers. All that they print is other people's, unless they only act or give a
+ * Tools for code hosts and issue trackers. All that they print is other people's, unless they only act or give a
  * status.
  */
 const TRACKER = /^(?:gh|glab|hub|tea|jira|acli|linear|sentry-cli)$/;

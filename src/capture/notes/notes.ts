@@ -10,8 +10,6 @@ import { sha256Hex } from "../../platform/hash.ts";
 import { filesOf, type NoteFile, readNoteFile } from "./note-files.ts";
 import { omcPlaces } from "./omc.ts";
 
-export type { NotePlaces };
-
 interface NoteFailure {
   source: string;
   cause: string;

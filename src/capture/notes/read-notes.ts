@@ -1,3 +1,4 @@
+import type { NotePlaces } from "../../clients/shared/notes/note.ts";
 import { PurgeBlocklist } from "../../store/erasure/index.ts";
 import { type Finding, sourceKey } from "../extract/finding.ts";
 import { isWanted } from "../extract/match-rules.ts";
@@ -6,7 +7,7 @@ import { enqueue } from "../save/pending.ts";
 import type { Capture } from "../sessions/read-session.ts";
 import { factsOf, type SessionId, Sessions } from "../sessions/sessions.ts";
 import { count } from "../sessions/tally.ts";
-import { changedNotes, type NotePlaces } from "./notes.ts";
+import { changedNotes } from "./notes.ts";
 
 /** Queues the notes that have changed since the session's startup, or since the last look. */
 export function readNotes(capture: Capture, id: SessionId, places: NotePlaces): void {

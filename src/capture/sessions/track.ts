@@ -1,6 +1,7 @@
 // Updates a session's row at each hook event, and journals the event for clients whose logs lack it.
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
+import type { NotePlaces } from "../../clients/shared/notes/note.ts";
 import { currentBranch } from "../../code/git/branch.ts";
 import type { HookEvent } from "../../model/hook-event.ts";
 import type { SessionEvent } from "../../model/session-event.ts";
@@ -11,7 +12,7 @@ import { redactName, type StoreEngine } from "../../store/index.ts";
 import { isAllowed } from "../extract/denied.ts";
 import { isWanted } from "../extract/match-rules.ts";
 import { isOutside } from "../extract/outside-tools.ts";
-import { type NotePlaces, snapshotNotes } from "../notes/notes.ts";
+import { snapshotNotes } from "../notes/notes.ts";
 import { addToJournal } from "./journal.ts";
 import { type Session, Sessions } from "./sessions.ts";
 import { count, isTurnToRead } from "./tally.ts";

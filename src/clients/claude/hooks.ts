@@ -1,3 +1,4 @@
+// Translates Claude Code's hook payloads into Kedge's events, and copes with editors that run the same hooks.
 import type { ToolUse } from "../../model/hook-event.ts";
 import type { ClientHooks, Payload } from "../shared/hooks/client-hooks.ts";
 import { mcpCall, render, renderWarning, speakerOf, startOf } from "../shared/hooks/command-hooks.ts";

@@ -104,7 +104,7 @@ export function termsOf(text: string, use: "text" | "query" = "text"): string[] 
   return terms;
 }
 
-/** The term that stands for the whole of a text that is one identifier of several parts, such as `MAX_PASSES`. */
+/** The term for the whole of a text that is one identifier of several parts, such as `MAX_PASSES`. */
 export function identifierTerm(text: string): string | undefined {
   const parts = /^\W*(\w+)\W*$/.exec(text)?.[1]?.split(ASCII_BOUNDARY).filter(Boolean) ?? [];
   return parts.length > 1 ? wholeTerm(parts) : undefined;

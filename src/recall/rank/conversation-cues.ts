@@ -13,7 +13,7 @@ interface Cues {
 }
 
 /**
- * Whether a memory is read in the light of its session. What an agent saves, and a captured rule or fix, stands
+ * Whether a memory is read in the light of its session. What an agent saves, and a captured rule or fix, is read
  * by itself: there the session only says where it came from.
  */
 export function isInConversation({ session, origin, kind }: Memory): boolean {

@@ -15,7 +15,7 @@ export function hookWords({ node, script, args }: Launcher, client: string): str
 
 /**
  * The line that a client hands to a POSIX shell. A hook that starts exits 0, so the rest runs only when Node or Kedge
- * has gone: the `kedge` on PATH stands in, and failing that the shell itself answers, with a warning if it `warns`.
+ * has gone: the `kedge` on PATH runs instead, and failing that the shell itself answers, with a warning if it `warns`.
  */
 export function hookCommand(launcher: Launcher, client: string, warns = false): string {
   const standIn = ["kedge", "hook", client, ...launcher.args, "--stand-in"];
