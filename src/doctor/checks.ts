@@ -19,7 +19,7 @@ function check(id: string, explanation: string, findings: Problem[]): Check {
   return { id, level: "error", explanation, remedy, ok: findings.length === 0, skipped: false, findings };
 }
 
-/** Whether memory is reaching the store from the clients. These never freeze a store. */
+/** Checks that memory is reaching the store from the clients. These checks never freeze a store. */
 export function captureChecks(clients: ClientReport[], { gaps, heard }: CaptureHealth): Check[] {
   const gapsOf = (wanted: string): Problem[] =>
     gaps.flatMap(({ kind, ...finding }) => (kind === wanted ? finding : []));

@@ -55,7 +55,7 @@ export function personnelWithoutConsent(survey: Survey): Breach[] {
   return others.flatMap((path) => lackOfConsent(survey, path));
 }
 
-/** Apart from the other files, because an agent can save one of these, and must not freeze the store by it. */
+/** Checked apart from other files, because an agent can save a person memory, and must not freeze the store by it. */
 export function personMemoriesWithoutConsent(survey: Survey): Breach[] {
   const people = [...survey.files].filter((path) => memoryAt(survey, path)?.kind === "person");
   return people.flatMap((path) => lackOfConsent(survey, path));

@@ -1,3 +1,4 @@
+// The checks of a store's files: its layout, manifest, access rules, sidecars, and files that differ from the ledger.
 import { posix } from "node:path";
 import { isSyncCopy } from "../model/other-programs-files.ts";
 import { manifestSchema } from "../model/schemas/format.ts";

@@ -8,7 +8,7 @@ import type { Breach, Survey } from "./survey.ts";
 
 const INDEX = "index/.cache/search.sqlite";
 
-/** An index that is merely behind catches up by itself, so only the rows that it has seen are held against it. */
+/** An index that is merely behind catches up by itself, so only the rows that it has seen are compared with it. */
 function differences({ walk, recorded, detached, witness }: Survey, db: Database): string[] {
   const snapshot = readCatalogRows(db);
   if (!snapshot) return [];

@@ -1,3 +1,4 @@
+// Everything that `kedge doctor` requires of a store, each with its check, its remedy and whether it freezes writes.
 import { type FrozenState, LINK_REMEDY, STRAY_REMEDY } from "../store/maintenance.ts";
 import { personMemoriesWithoutConsent, personnelWithoutConsent } from "./consent-breaches.ts";
 import * as files from "./file-breaches.ts";
@@ -16,7 +17,7 @@ export interface Invariant {
   /** What must hold. */
   explanation: string;
   remedy: string;
-  /** It can be judged only against an unbroken `chain`, or only with that and no write left unfinished. */
+  /** What the check needs: an unbroken `chain`, or `rest`, which is that with no write left unfinished. */
   needs?: "chain" | "rest";
   find(survey: Survey): Breach[];
 }

@@ -1,3 +1,4 @@
+// The checks of a store's ledger: its chain and rows, and whether the witness, HEAD, peaks and tree heads match it.
 import { dirname } from "node:path";
 import { valueOrDamage } from "../ledger/damage.ts";
 import { pushLeaf } from "../ledger/merkle.ts";

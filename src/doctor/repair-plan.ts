@@ -1,3 +1,4 @@
+// Works out what `kedge doctor --repair` would move, redact, acknowledge and publish, for the owner to approve.
 import { join, posix } from "node:path";
 import type { Redactor } from "../model/redaction/redact.ts";
 import { OWNER } from "../model/vocabulary.ts";
@@ -39,7 +40,7 @@ export interface RepairPlan {
   publish: boolean;
   /** What is out of place and will not be touched. */
   left: { path: string; reason: string }[];
-  /** Names this plan, on this store. */
+  /** A hash of this plan and this store's path, by which the owner approves it. */
   digest: string;
 }
 
@@ -105,7 +106,7 @@ function planLayout(survey: Survey, redact: Redactor): Pick<RepairPlan, "moves" 
   return { moves: [...moves.values()], folders, left };
 }
 
-/** Changes nothing. Refuses a store that needs a person's judgement first. */
+/** Plans a repair, and changes nothing. It refuses a store that needs a person's judgement first. */
 export function planRepair(survey: Survey, redact: Redactor): RepairPlan {
   const judged = judge(
     survey,

@@ -1,3 +1,4 @@
+// Carries out a repair plan that the owner has approved, on one of Kedge's stores or on another tool's.
 import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { toNs } from "../ledger/nanoseconds.ts";
@@ -20,7 +21,7 @@ import { workingFilesWithSecrets } from "./working-files.ts";
 
 export interface Approval {
   digest: string;
-  /** Free of secrets. */
+  /** Why the owner approves it. The caller has removed any secrets. */
   reason: string;
 }
 

@@ -1,4 +1,4 @@
-// Finds what was stored before a rule or an owner's pattern came to remove it.
+// Finds secrets that were stored before a redaction rule, or one of the owner's patterns, matched them.
 
 import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";

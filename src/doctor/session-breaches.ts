@@ -73,7 +73,10 @@ export function brokenSessions({ root, sessionRows, files }: Survey): Breach[] {
   return breaches;
 }
 
-/** No process owns a transcript, so one whose writer has crashed is known only by its silence. */
+/**
+ * Finds a marker of the active transcript that was left behind. No process owns a transcript, so a crashed writer shows
+ * only by its silence.
+ */
 export function leftMarker({ root, sessionRows }: Survey): Breach[] {
   const id = readMarker(root);
   if (id === undefined) return [];

@@ -1,3 +1,4 @@
+// Reads a store's ledger and lists its files once, to gather the facts that all of doctor's checks use.
 import { isMutation, MOVES, PUTS, type Row, tryParseRow } from "../ledger/row.ts";
 import { walkLedger } from "../ledger/walk.ts";
 import { isSystemFile } from "../model/other-programs-files.ts";
@@ -40,7 +41,7 @@ export interface NumberedRow extends Row {
 /** One breach of an invariant. */
 export interface Breach {
   message: string;
-  /** Where the invariant's own remedy does not fit. */
+  /** A remedy for this breach, where the invariant's own does not fit. */
   remedy?: string;
   /** The files that show it, relative to the root. A freeze lifts when one of them changes. */
   paths?: string[];
@@ -55,7 +56,7 @@ export interface Survey {
   /** Undefined unless it is a JSON object. */
   manifest: Record<string, unknown> | undefined;
   madeByKedge: boolean;
-  /** Set against the ledger as it is now. */
+  /** The witness, brought up to date with the ledger as it is now. */
   witness: Witness | undefined;
   /** A crash has left a commit for the next command to finish or drop. */
   isUnfinished: boolean;
@@ -67,7 +68,7 @@ export interface Survey {
   sessionRows: NumberedRow[];
   dreamRows: NumberedRow[];
   malformedRows: number[];
-  /** The only free text in a row. */
+  /** The rows' reasons, which are the only free text in a row. */
   reasons: { seq: number; reason: string }[];
   acknowledged: Set<unknown>;
   /** Everything but folders and system files, relative to the root. Links are listed and not followed. */

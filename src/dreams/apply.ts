@@ -9,13 +9,13 @@ export interface DreamApplied {
   /** The chosen proposals, as in the dream's file. */
   proposals: Proposal[];
   applied: string[];
-  /** Those that had been applied before, and were left alone. */
+  /** The proposals that had been applied before, and were left alone. */
   skipped: string[];
 }
 
 type Subjects = [Current, ...Current[]];
 
-/** Each returns the path of the memory that it made, if it made one. */
+/** How to apply each kind of proposal. Each returns the path of the memory that it made, if it made one. */
 const OPERATIONS: Record<
   Proposal["op"],
   (memories: MemoryPlan, subjects: Subjects, proposal: Proposal) => string | undefined
@@ -31,7 +31,7 @@ const OPERATIONS: Record<
     for (const { id } of all.slice(1)) memories.forget(id, `merged into ${kept.memory.id}`, { merged_into: kept.path });
     return undefined;
   },
-  // It keeps its source's kind and author: only a rule is given at each start, and only a fix when its error returns.
+  // The new memory keeps its source's kind and author, because those decide when it is served.
   new(memories, subjects, { input_session_ids }) {
     const all = subjects.map(({ memory }) => memory);
     const { id: _id, rev: _rev, parents: _parents, updated_at: _at, ...fields } = subjects[0].memory;

@@ -1,3 +1,4 @@
+// Chooses which duplicate memories can be merged and which one is kept, and unites their labels.
 import { LIMITS } from "../model/limits.ts";
 import type { Anchor, Memory } from "../model/schemas/memory.ts";
 import { hasOwnTitle, specOf } from "../model/text.ts";
@@ -21,7 +22,7 @@ function anchorsOfAll(memories: Memory[]): Anchor[] {
 
 const tagsOfAll = (memories: Memory[]): string[] => [...new Set(memories.flatMap(({ tags }) => tags))];
 
-/** What one memory needs to stand for all of these: their title, anchors and tags, and where `others` came from. */
+/** The fields that one memory needs to replace `all`: their title, anchors and tags, and where `others` came from. */
 export function combined(all: Memory[], others: Memory[]): Partial<Memory> {
   const sources = others.map(({ id, agent, origin, session, created_at }) => ({
     id,
@@ -40,7 +41,10 @@ export function combined(all: Memory[], others: Memory[]): Partial<Memory> {
   };
 }
 
-/** The user's own rule is served at every start, and a fix when its error comes back. Neither must become a mere fact. */
+/**
+ * Which memory to keep. The user's rule is served at every start, and a fix when its error comes back, so neither must
+ * become a mere fact.
+ */
 function keepPriority(memory: Memory): number[] {
   const { kind, origin } = memory;
   const [isRule, isOwners] = isShared(memory)
@@ -49,7 +53,7 @@ function keepPriority(memory: Memory): number[] {
   return [isRule, kind === "fix", isOwners, hasOwnTitle(memory)].map(Number);
 }
 
-/** Of shared ones, every machine must keep the same. Their origins and their order differ from one to the next. */
+/** Every machine must keep the same shared memory, so ties go by id: their order differs from machine to machine. */
 function byKeepPriority(a: Subject, b: Subject): number {
   const [first, second] = [keepPriority(a.memory).join(), keepPriority(b.memory).join()];
   if (first !== second) return first < second ? 1 : -1;
@@ -58,7 +62,7 @@ function byKeepPriority(a: Subject, b: Subject): number {
   );
 }
 
-/** Those that can become one memory with nothing lost, the one to keep first. */
+/** The subjects that can become one memory with nothing lost, the one to keep first. */
 export function combinable(subjects: Subject[]): Subject[] {
   const chosen: Subject[] = [];
   for (const subject of subjects.toSorted(byKeepPriority)) {

@@ -1,8 +1,7 @@
+// Tells whether two English statements contradict, by a negation, a different value or a reversed order.
 import { alternativesOf } from "../recall/wording/alternatives.ts";
 import { groupsOf, NEGATIONS, setOf, standardForm } from "../recall/wording/lexicon.ts";
 import { spell, type Word } from "../recall/wording/wording.ts";
-
-// The English words by which two texts are known to contradict.
 
 const OPPOSITE_PAIRS = `enable disable, enabled disabled, true false, before after, include exclude, included excluded, inclusive exclusive,
   ascending descending, public private, need optional, allow forbid, allowed forbidden, accept reject, synchronous asynchronous,
@@ -41,7 +40,7 @@ function isAssigned(words: Word[], at: number): boolean {
   );
 }
 
-/** Whether its clause speaks of a condition, or of one thing among others: "has a public subnet". */
+/** Whether the word's clause speaks of a condition, or of one thing among others: "has a public subnet". */
 function isOneOfSeveral(words: Word[], at: number): boolean {
   const before = words.slice(Math.max(at - LONGEST_SWAP, 0), at);
   const clause = before.slice(before.findLastIndex(({ endsClause }) => endsClause) + 1);
@@ -74,7 +73,7 @@ function sortOfValue(words: Word[], at: number): string | undefined {
   return words[at]?.isName && isAssigned(words, at) ? "name" : undefined;
 }
 
-/** The same for any two texts that may contradict each other: their words, but for negations and values. */
+/** A text's words without its negations and values. Two texts that may contradict each other have the same frame. */
 export function frameOf(words: Word[]): string {
   const isFixed = ({ text }: Word, at: number): boolean =>
     !NEGATIONS.has(text) && sortOfValue(words, at) === undefined && alternativesOf(text.toLowerCase()) === undefined;
@@ -99,7 +98,7 @@ function isReversal(a: Word[], b: Word[]): boolean {
   return false;
 }
 
-/** Whether they differ in one place only, in a way that keeps both from being true. In doubt they do not. */
+/** Whether two texts differ in one place only, in a way that keeps both from being true. In doubt they do not. */
 export function contradict(a: Word[], b: Word[]): boolean {
   const shortest = Math.min(a.length, b.length);
   let start = 0;

@@ -32,9 +32,9 @@ export interface DreamContext extends Sources {
 
 export interface Draft {
   op: Proposal["op"];
-  /** What it would change. For a merge or a new memory, the first is the one whose words are kept. */
+  /** The memories that the proposal would change. For a merge or a new memory, the first one's words are kept. */
   subjects: Subject[];
-  /** What it rests on and leaves alone. */
+  /** The memories that the proposal rests on and leaves alone. */
   supporting?: Subject[];
   sessions?: string[];
   rationale: string;
@@ -48,7 +48,7 @@ export interface Detector {
 export const quote = ({ id, body }: Memory): string =>
   `${id} (${JSON.stringify(shorten(oneLine(body), QUOTED_CHARS))})`;
 
-/** The memories that the code in the work tree has outgrown. They must not outlive, or be merged into, a true one. */
+/** The `doc` of each memory that is stale in the work tree. It must not outlive, or be merged into, a true one. */
 export async function staleHere({ project, verdicts }: Sources): Promise<Set<number>> {
   const judged = project ? [...(await verdicts())] : [];
   return new Set(judged.flatMap(([doc, { freshness }]) => (freshness === "stale" ? doc : [])));

@@ -1,3 +1,4 @@
+// Runs a dream: each detector looks over the active memories, and their proposals are saved for the owner to apply.
 import type { Json } from "../ledger/canonical.ts";
 import { isoTime } from "../model/dates.ts";
 import { systemCode, toKedgeError } from "../model/errors.ts";
@@ -18,7 +19,19 @@ import { freeDiffPath, readDiff, renderDiff, writeDiff } from "./diff-file.ts";
 import { unmetPrecondition } from "./preconditions.ts";
 import { Snapshot } from "./snapshot.ts";
 
-/** Equal where one detector proposes the same for the same memories. Undoing changes their hashes, so those cannot say. */
+/** A memory is in one proposal at most, so what retires comes before what keeps. */
+const DETECTORS: Detector[] = [stale, contradicted, repeatsCanon, recurring, duplicates, cited, unusedEpisodes];
+
+const DEFAULTS: Record<keyof DreamInput, number> = { stale_days: 7, episode_days: 60 };
+const PREVIEW_CHARS = 2000;
+const WHOLE_STORE = { scope: "memories", since: isoTime(0) };
+
+export interface Dreamt extends Diff {
+  /** Relative to the store's root. Null after a dry run. */
+  diff_path: string | null;
+}
+
+/** Equal where one detector proposes the same for the same memories. It leaves out their hashes, which undo changes. */
 const proposalKeyOf = (detector: string, { precondition_body_hashes, content_preview }: Proposal): string =>
   JSON.stringify([detector, Object.keys(precondition_body_hashes).sort(), content_preview]);
 
@@ -45,7 +58,7 @@ function declinedIn({ storePaths, catalog }: StoreEngine, entry: DreamEntry): st
   });
 }
 
-/** The gists of the proposals that the owner has undone. For use inside a read. */
+/** The keys of the proposals that the owner has undone. For use inside a read. */
 function declinedProposals(engine: StoreEngine): Set<string> {
   return new Set(engine.catalog.dreams.withUndoneProposals().flatMap((entry) => declinedIn(engine, entry)));
 }
@@ -62,18 +75,6 @@ function newDreamId(ms: number): string {
 }
 
 const newProposalId = (): string => `P${random(8)}`;
-
-/** A memory is in one proposal at most, so what retires comes before what keeps. */
-const DETECTORS: Detector[] = [stale, contradicted, repeatsCanon, recurring, duplicates, cited, unusedEpisodes];
-
-const DEFAULTS: Record<keyof DreamInput, number> = { stale_days: 7, episode_days: 60 };
-const PREVIEW_CHARS = 2000;
-const WHOLE_STORE = { scope: "memories", since: isoTime(0) };
-
-export interface Dreamt extends Diff {
-  /** Relative to the store's root. Null after a dry run. */
-  diff_path: string | null;
-}
 
 function proposalOf({ op, subjects, supporting = [], sessions, rationale }: Draft): Proposal {
   const all = [...subjects, ...supporting];
@@ -103,7 +104,8 @@ async function detect(
   let leftOut = 0;
   let unclaimed = snapshot.items;
   for (const { name, find } of DETECTORS) {
-    // A store that seems to be in mid-write vouches for a file that was edited outside it.
+    // An empty read refreshes the witness. With an old one, a file edited outside Kedge would pass for one in
+    // mid-write.
     await sources.engine.read(() => {});
     const proposals: Proposal[] = [];
     try {
@@ -116,7 +118,7 @@ async function detect(
         break;
       }
     } catch (error) {
-      // It goes on the ledger for good.
+      // The message goes on the ledger for good.
       const cause = shorten(sources.engine.redact(toKedgeError(error).message).text, LIMITS.reasonChars);
       detected.failed.push({ detector: name, error: cause });
       continue;

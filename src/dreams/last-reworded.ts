@@ -11,7 +11,7 @@ interface Reworded {
   isByClock: boolean;
 }
 
-/** When it got its present words, which a later change of its tags or anchors does not move. */
+/** When a memory got its present words. A later change of its tags or anchors does not count. */
 function whenReworded(engine: StoreEngine, subject: Subject): Reworded {
   const { id, doc, memory, created_ms } = subject;
   if (memory.parents.length > 0) {

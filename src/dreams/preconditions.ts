@@ -4,7 +4,7 @@ import { readVerified, type StoreEngine } from "../store/index.ts";
 
 export const idOfPath = (path: string): string => posix.basename(path, ".md");
 
-/** What has moved since a proposal was made, if anything has. Going by the `ledger` alone reads no file. */
+/** What has changed since a proposal was made, if anything has. Going by the `ledger` alone reads no file. */
 export function unmetPrecondition(engine: StoreEngine, proposal: Proposal, by: "ledger" | "files"): string | undefined {
   for (const [path, hash] of Object.entries(proposal.precondition_body_hashes)) {
     const file = engine.catalog.files.at(path);

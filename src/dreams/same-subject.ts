@@ -1,10 +1,9 @@
+// One sentence may be said of two things. This tells them apart by their titles, keys, tags and anchors.
 import { instructionOf } from "../model/rules.ts";
 import type { Memory } from "../model/schemas/memory.ts";
 import { hasOwnTitle, specOf } from "../model/text.ts";
 import { meaningOf, wordingOf } from "../recall/wording/wording.ts";
 import { contradict } from "./contradiction.ts";
-
-// One sentence may be said of two things, which only a title, a key, a tag or an anchor tells apart.
 
 const POINTS = /\b(?:this|these|here|it)\b/i;
 const VERSION_OF_A_KEY = /^(?:old|new|copy)$/;
@@ -23,7 +22,10 @@ function qualifiers({ key = "", body }: Memory): string[] {
   return words.some((word) => said.has(word)) ? words.filter((word) => !said.has(word)) : [];
 }
 
-/** For two texts that say the same. What is private must not leave by a merge, nor take the place of what the team has. */
+/**
+ * Whether two memories that say the same can be merged. What is private must not leave by a merge, nor take the place
+ * of what the team has.
+ */
 export function canBeOne(a: Memory, b: Memory): boolean {
   const pointAlike = !POINTS.test(a.body) || mayOverlap(givenAnchors(a), givenAnchors(b));
   return (
@@ -34,7 +36,9 @@ export function canBeOne(a: Memory, b: Memory): boolean {
   );
 }
 
-/** For two texts that contradict. One of them would be lost, so any sign of another subject counts. */
+/**
+ * Whether two memories that contradict are about one thing. One would be lost, so any sign of another subject counts.
+ */
 export function haveOneSubject(a: Memory, b: Memory): boolean {
   const titlesAgree = mayOverlap(ownTitle(a), ownTitle(b)) || contradict(wordingOf(a.title), wordingOf(b.title));
   const labels = [givenAnchors, qualifiers, ({ tags }: Memory): string[] => tags];

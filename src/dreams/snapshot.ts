@@ -10,7 +10,7 @@ import { yieldOften } from "./yield-often.ts";
 /** An active memory as it was at the snapshot. Its text is read when it is needed, so that any store fits in memory. */
 export type Item = Pick<MemoryEntry, "doc" | "id" | "kind" | "hash" | "path" | "seq" | "session" | "created_ms">;
 
-/** A memory that may be proposed for: its file is still the snapshot's, and the ledger vouches for it. */
+/** A memory that a proposal may name: it is unchanged since the snapshot, and its file matches the ledger. */
 export interface Subject extends Item {
   memory: Memory;
 }
@@ -39,7 +39,7 @@ export class Snapshot {
     }
   }
 
-  /** Unchecked against its file, for a first look. */
+  /** An item's memory, for a first look. Its file is not checked. */
   read({ hash, path }: Item): Memory | undefined {
     const content = this.#engine.contentOf(hash, path);
     return content && parseMemory(content);
@@ -60,7 +60,7 @@ export class Snapshot {
     return [...groupBy(items, (item) => likenesses.get(item)?.[by]).values()];
   }
 
-  /** Isolated agents must not lose a memory to one that they cannot see. */
+  /** A key for who can see a memory. Isolated agents must not lose a memory to one that they cannot see. */
   readersOf({ agent, origin, kind }: Memory): string {
     const isPrivate = this.#engine.settings.isolate_agents && (agent !== OWNER || origin === "agent");
     return `${isPrivate ? `agent ${agent}` : "all"} ${kind === "person" ? kind : ""}`;

@@ -1,3 +1,4 @@
+// Canonical JSON: one spelling for each value, so that a row hashes the same in every implementation.
 import { KedgeError } from "../model/errors.ts";
 
 export type Json = null | boolean | number | bigint | string | readonly Json[] | { readonly [key: string]: Json };

@@ -1,5 +1,4 @@
-// A compacted segment is ordinary zstd. Ours are small frames, then a table of their sizes in a frame that decoders
-// skip. So a walk needs little memory, and one row is read without the rest. The table ends in a hash of the file.
+// Writes and reads compacted ledger segments, which are ordinary zstd files.
 import { createHash } from "node:crypto";
 import { fstatSync } from "node:fs";
 import { LIMITS } from "../model/limits.ts";
@@ -7,6 +6,10 @@ import { DIGEST_BYTES } from "../platform/hash.ts";
 import { compress, decompress } from "../platform/zstd.ts";
 import { type ByteSource, FileWindow, plainSource } from "./file-window.ts";
 
+/**
+ * Kedge writes a segment as small zstd frames, then a table of their sizes in a frame that decoders skip. So a walk
+ * needs little memory, and one row is read without the rest. The file ends in its seal: a hash of the file, and a tag.
+ */
 const CHUNK_BYTES = 64 * 1024;
 const TABLE_MAGIC = 0x184d2a5e;
 const TABLE_HEADER_BYTES = 8;
@@ -27,7 +30,7 @@ interface Chunk {
   size: number;
 }
 
-/** Rows that are looked up together tend to lie together. */
+/** The chunks that were unpacked last. Rows that are looked up together tend to lie together. */
 const recentChunks = new Map<string, Buffer>();
 
 /** The parts of the compacted file, in order. */
@@ -58,8 +61,8 @@ function emptyTable(count: number): Buffer {
 }
 
 /**
- * Whether a file of ours has changed, even in bits that zstd ignores. Another tool's has neither our hash nor our tag,
- * and one changed byte cannot remove both.
+ * Whether a file that Kedge compacted has changed, even in bits that zstd ignores. Another tool's file has neither the
+ * hash nor the tag, and one changed byte cannot remove both.
  */
 export function hasBrokenSeal(fd: number): boolean {
   const file = new FileWindow(plainSource(fd), CHUNK_BYTES);

@@ -1,3 +1,4 @@
+// A frame is one ledger row on disk: a header with its length, CRC, seq and time, and then its JSON payload.
 import { LIMITS } from "../model/limits.ts";
 import { crc32c } from "./crc32c.ts";
 import type { FileWindow } from "./file-window.ts";

@@ -1,3 +1,4 @@
+// The lease in a store's `.lock` file, by which Kedge and other tools take turns to write. It expires by itself.
 import { constants, fstatSync, ftruncateSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
@@ -34,7 +35,7 @@ export function inspectLease(root: string): LeaseStatus {
   return { state: host === hostname() && !isRunning(pid) ? "stale" : "held", holder: describeHolder(pid, host) };
 }
 
-/** Takes or renews the lease. In place, because other writers lock this very inode. */
+/** Takes or renews the lease. The file is written in place, because other writers lock its inode. */
 export function writeLease(root: string): void {
   const now = process.hrtime.bigint();
   const lease = { pid: process.pid, host: hostname(), monotonic_ns: now, expiry_ns: now + LEASE_NS };

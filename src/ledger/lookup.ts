@@ -1,3 +1,4 @@
+// Reads single rows by their position, without walking the ledger.
 import { basename } from "node:path";
 import { systemCode } from "../model/errors.ts";
 import { readFrame } from "./frame.ts";

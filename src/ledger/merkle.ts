@@ -1,3 +1,4 @@
+// The Merkle tree over the rows, kept as its peaks: the roots of its largest perfect subtrees.
 import { DIGEST_BYTES, DIGEST_CHARS, hashInput, sha256OfFirst } from "../platform/hash.ts";
 import type { Tip } from "./tip.ts";
 

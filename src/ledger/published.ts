@@ -1,3 +1,4 @@
+// Reads and writes HEAD and peaks.bin, the two files that state how long the ledger is and what it hashes to.
 import { lstatSync, mkdirSync, renameSync, rmSync, writeFileSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readIfPresent, replaceFile, syncDirectory, withFile } from "../platform/durable.ts";
@@ -38,7 +39,7 @@ export function readPeaks(root: string): Peaks | undefined {
   const peaks = peakHeights(seq).map((_, index) =>
     bytes.toString("hex", peakAt(index) + HEIGHT_BYTES, peakAt(index + 1)),
   );
-  // The magic, the count, the heights and the length all follow from these two.
+  // The magic, the count, the heights and the length all follow from the seq and the peaks.
   if (!Number.isSafeInteger(seq) || !encodePeaks({ seq, peaks }).equals(bytes)) {
     throw ledgerDamaged("audit/mmr/peaks.bin is malformed.");
   }

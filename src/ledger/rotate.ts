@@ -1,4 +1,5 @@
-// Sealing and compacting. Each changes the list of segments in one step, so a kill leaves the same rows either way.
+// Seals the current segment by renaming it, and compacts sealed ones. Each changes the list of segments in one step, so
+// a kill leaves the same rows either way.
 import { fsyncSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { syncDirectory, withFile } from "../platform/durable.ts";
@@ -17,7 +18,7 @@ export function nextSealedName(root: string, firstSeq: number, now: Date): strin
   return `${last.replace(/(_\d{12})?\.binlog(\.zst)?$/, "")}_${String(firstSeq).padStart(12, "0")}.binlog`;
 }
 
-/** Other tools take a sealed segment that is newer than its last row for one that was tampered with. */
+/** Renames the current segment and backdates it: to other tools, one newer than its last row was tampered with. */
 export function sealCurrent(root: string, name: string, lastRowAt: Date): void {
   const current = auditPath(root, CURRENT_SEGMENT);
   utimesSync(current, lastRowAt, lastRowAt);

@@ -17,7 +17,7 @@ export interface Row extends RowDraft {
   prev_chain: string;
 }
 
-/** With the names that earlier versions of the format gave them. */
+/** The ops that write and move a file, including their names in earlier versions of the format. */
 export const PUTS = ["put", "create", "str_replace", "insert"];
 export const MOVES = ["move", "rename"];
 

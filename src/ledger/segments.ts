@@ -1,3 +1,4 @@
+// Lists a ledger's segments: the files under audit/ that hold its rows, with the current one last.
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isLeftByOthers } from "../model/other-programs-files.ts";

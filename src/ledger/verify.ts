@@ -13,7 +13,7 @@ export interface Verification {
   head: number | undefined;
   tip: Tip;
   problem?: { seq?: number; message: string; remedy?: string };
-  /** How many rows the peaks cover, if that is too few. Writers may leave them so, and the next append mends it. */
+  /** How many rows the peaks cover, if that is too few. Writers may leave them so, and the next append updates them. */
   stalePeaks?: number;
 }
 

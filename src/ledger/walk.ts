@@ -1,3 +1,4 @@
+// Reads a ledger from start to end, checking each row's CRC, number and chain hash.
 import { computeChain, findChain, holdsAt, PAYLOAD_OPENING, payloadEnding } from "./chain.ts";
 import type { FileWindow } from "./file-window.ts";
 import { type Frame, HEADER_BYTES, type IntactFrame, readFrame } from "./frame.ts";
@@ -20,14 +21,14 @@ interface Damage {
 }
 
 interface Walk {
-  /** After the last good row. */
+  /** The tip after the last good row. */
   tip: Tip;
   /** Where the good rows end. In a sound ledger that is in the current segment, even one yet to be created. */
   position: Position;
   damage?: Damage;
 }
 
-/** `tip` includes the frame, and changes after the visit. */
+/** Called for each good row. `tip` already includes the row, and is changed in place after the call. */
 export type Visit = (frame: Frame, tip: Tip) => void;
 
 interface WalkOptions {

@@ -4,14 +4,16 @@ export const CIPHER = "aes-256-gcm";
 export const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
-/** Gives a random nonce, the ciphertext and its tag. `context` is not stored, and the bytes open only with the same. */
+/**
+ * Returns a random nonce, the ciphertext and its tag. `context` is not stored, and `decrypt` must be given the same.
+ */
 export function encrypt(key: Buffer, plain: Buffer, context: string): Buffer {
   const nonce = nodeCrypto().randomBytes(NONCE_BYTES);
   const cipher = nodeCrypto().createCipheriv(CIPHER, key, nonce).setAAD(Buffer.from(context));
   return Buffer.concat([nonce, cipher.update(plain), cipher.final(), cipher.getAuthTag()]);
 }
 
-/** Undefined if the key or the context is another, or the bytes were changed. */
+/** The plain bytes, or undefined if the key or the context is wrong, or the bytes were changed. */
 export function decrypt(key: Buffer, sealed: Buffer, context: string): Buffer | undefined {
   try {
     const decipher = nodeCrypto()

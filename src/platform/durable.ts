@@ -1,3 +1,4 @@
+// File helpers: writes that survive a crash, and reads of files that may be missing.
 import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { systemCode } from "../model/errors.ts";

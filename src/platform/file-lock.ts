@@ -4,7 +4,7 @@ import { truncateSync } from "node:fs";
 import { isCorruptDatabase, KedgeError, refuseIfCancelled, systemCode } from "../model/errors.ts";
 import { Database } from "./sqlite/database.ts";
 
-/** The wall clock can be set back, which would stretch a wait and let a lease run out. */
+/** A clock for waits and leases. The wall clock can be set back, which would stretch a wait. */
 export const monotonicMs = (): number => process.uptime() * 1000;
 
 export const pause = (): Promise<void> => new Promise((resume) => setTimeout(resume, 2 + Math.random() * 18));
@@ -27,14 +27,14 @@ export async function takeFileLock(file: string, waitMs: number, signal?: AbortS
         refuseIfCancelled(signal);
         throw error;
       }
-      // The file's bytes mean nothing, and a lock that someone held would have answered "busy".
+      // Safe to empty: a lock file holds no data, and one that was held would have answered "busy".
       if (isGarbage) truncateSync(file);
     }
     await pause();
   }
 }
 
-/** The same, refused as `LOCKED` in the caller's words if another process keeps it. */
+/** As `takeFileLock`, but throws `LOCKED` with the caller's message if another process keeps the lock. */
 export function takeLockOrRefuse(file: string, waitMs: number, message: string, remedy: string): Promise<() => void> {
   return takeFileLock(file, waitMs).catch((cause) => {
     if (!systemCode(cause).startsWith("SQLITE_BUSY")) throw cause;

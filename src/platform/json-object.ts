@@ -11,7 +11,7 @@ export function parseObject<Shape>(text: string): Shape | undefined {
   }
 }
 
-/** For a file that counts as absent when it is torn or damaged. */
+/** Reads a file that holds a JSON object. A torn or damaged file counts as absent. */
 export function readObject<Shape>(file: string): Shape | undefined {
   const bytes = readIfPresent(file);
   return bytes && parseObject(bytes.toString());

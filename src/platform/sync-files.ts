@@ -1,8 +1,9 @@
+// Calls fsync on many files at once.
 import { closeSync, fsync, openSync } from "node:fs";
 import { createRequire } from "node:module";
 import { promisify } from "node:util";
 
-/** Below this, starting a thread of our own takes longer than the syncs. */
+/** With fewer files than this, starting a worker thread takes longer than the syncs. */
 const MANY = 64;
 const FLAGS = process.platform === "win32" ? "r+" : "r";
 
@@ -24,7 +25,7 @@ const SYNC_IN_PARALLEL = `
     for (let lane = 0; lane < 32; lane++) next();
   });`;
 
-/** Opened at once, so that the sync has begun by the time the caller goes on. */
+/** Opens the file synchronously, so that the sync has begun by the time the caller goes on. */
 async function syncOne(path: string): Promise<void> {
   const fd = openSync(path, FLAGS);
   await promisify(fsync)(fd).finally(() => closeSync(fd));

@@ -1,7 +1,7 @@
 // Turns the bytes of a file that a person or another program saved into text.
 import { isUtf8 } from "node:buffer";
 
-/** With no byte order mark, and with line feeds alone. Bytes that are not UTF-8 become U+FFFD. */
+/** Drops a byte order mark, and ends every line with a line feed. Bytes that are not UTF-8 become U+FFFD. */
 export const decodeText = (bytes: Uint8Array | undefined): string =>
   new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
 

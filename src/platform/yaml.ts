@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import type { ErrorCode, ParseOptions, SchemaOptions, ToJSOptions } from "yaml";
 import { LIMITS } from "../model/limits.ts";
 
-/** It has no message, because the parser's own quote the text, which may hold a secret. */
+/** A fault has no message, because the parser's messages quote the text, which may hold a secret. */
 export type YamlFault = { code: ErrorCode; line: number } | { code: "TOO_DEEP" | "UNRESOLVED"; line?: undefined };
 
 type YamlOptions = Pick<SchemaOptions, "schema"> & Pick<ParseOptions, "uniqueKeys"> & ToJSOptions;
@@ -18,7 +18,7 @@ export const isMapping = (value: unknown): value is Record<string, unknown> =>
 
 /**
  * The parser builds values by recursion, and near the end of the stack V8 may abort the process instead of throwing.
- * This first pass of it keeps a stack of its own.
+ * Its first pass, which is used here, does not recurse.
  */
 function isNestedTooDeep(yaml: typeof import("yaml"), text: string): boolean {
   const parser = new yaml.Parser();
@@ -31,7 +31,7 @@ function isNestedTooDeep(yaml: typeof import("yaml"), text: string): boolean {
 
 /** Reads YAML that anyone may have written, and never throws. */
 export function parseYaml(text: string, options: YamlOptions = {}): ParsedYaml {
-  // Loaded here, because it takes as long as starting Node.
+  // The library is loaded on first use, because loading it takes as long as starting Node.
   const yaml: typeof import("yaml") = createRequire(import.meta.url)("yaml");
   if (isNestedTooDeep(yaml, text)) return { fault: { code: "TOO_DEEP" } };
   // Placing every error in its line would take time for each one.

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 
-/** The names are those of one build, so package.json holds the package at one version. */
+/** The minified export names of one build, which is why package.json pins the package's version. */
 interface Exports {
   f: { buffer: ArrayBuffer; grow(pages: number): number };
   /** Constructors, `ZSTD_decompress`, `malloc` and `free`. */
@@ -40,7 +40,7 @@ function start(): Exports {
   return exports;
 }
 
-/** Whatever the headers ask for, it uses no more memory than `capacity` and the input. */
+/** Decompresses with no more memory than `capacity` and the input, whatever the frame headers ask for. */
 export function decodeWithin(packed: Uint8Array, capacity: number): Buffer | "too large" | "damaged" {
   const isShared = packed.length + capacity <= SHARED_BYTES;
   if (isShared) shared ??= start();

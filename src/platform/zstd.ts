@@ -1,4 +1,4 @@
-// The library loads on first use.
+// Zstd compression, through a WebAssembly library that loads on first use.
 import { createRequire } from "node:module";
 import { LIMITS } from "../model/limits.ts";
 import { decodeWithin } from "./zstd-decoder.ts";

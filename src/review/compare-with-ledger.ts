@@ -40,7 +40,7 @@ export function compareWithLedger(
   const hash = found && found !== IRREGULAR ? sha256Hex(found) : null;
   const isIntact = hash === entry?.hash;
   if (isIntact && entry.foreign_seq === null) return undefined;
-  // A purged memory has no text to go back to, so whatever lies at its path is a stranger.
+  // A purged memory has no text to go back to, so whatever lies at its path counts as a new file.
   const recorded = entry && !isPurged(engine, entry) ? entry : undefined;
   const isSettled = !recorded || recorded.change_id !== null;
   if (isSettled ? !found || isIntact : !found && !recorded.live) return undefined;

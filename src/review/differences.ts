@@ -1,3 +1,4 @@
+// Compares a file that was edited outside Kedge with its memory, field by field, and says what can be adopted.
 import { isDeepStrictEqual } from "node:util";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -92,7 +93,7 @@ function otherFields(engine: StoreEngine, before: Fields, after: Fields): Unadop
 /** Compares a file with the memory that it stood for, or with nothing if it is new. */
 export function compare(engine: StoreEngine, file: OutsideFile, head: Memory | undefined): Comparison {
   const clean = (text: string): string => engine.redact(text).text;
-  // Read back the same way, so that only what a person changed differs.
+  // The memory is rendered and parsed as the file was, so that only what a person changed differs.
   const recorded = head && parseOutsideFile(renderMemory(head));
   const [was, given] = [recorded && givenIn(recorded), givenIn(file)];
   // `kedge edit` cannot take the rest of a new memory, so a body that could be saved is shown and adopted whole.

@@ -16,7 +16,7 @@ import type { Finding } from "./compare-with-ledger.ts";
 const WINDOW_BYTES = 64 * 1024;
 const CAUSE = "as happens when a sync tool copies Kedge's home between two machines that both wrote";
 
-/** Set if the file is a revision as Kedge writes them, and is not the one that this ledger has. */
+/** A problem if the file is a revision as Kedge writes them, and is not the one that this ledger has. */
 export function lostSave(engine: StoreEngine, { path, change_id, recorded }: Finding): Problem | undefined {
   const bytes = readStoreFile(engine.storePaths.root, path);
   const found = bytes instanceof Buffer ? parseMemory(bytes) : undefined;

@@ -20,7 +20,7 @@ export interface OutsideChange {
   reason: ChangeReason;
   /** `found` until it is captured, then `pending` until it is resolved. */
   status: ChangeStatus | "found";
-  /** Of the bytes that were found, and of those that the ledger has. */
+  /** The hashes of the bytes that were found, and of those that the ledger has. */
   hash: string | null;
   expected_hash: string | null;
   captured_at: string | null;
@@ -32,7 +32,7 @@ export interface ChangeList {
   next: number | null;
 }
 
-/** A stranger's file name, fit to be shown and to be used as a name again. */
+/** An untrusted file name, made fit to be shown and to be used as a name again. */
 export const safeName = ({ redact }: StoreEngine, path: string): string =>
   shorten(oneLine(visible(redact(basename(path)).text)), NAME_CHARS);
 
@@ -55,7 +55,7 @@ export function findChange({ catalog }: StoreEngine, changeId: string): ReviewEn
   throw new KedgeError("NOT_FOUND", `No change ${changeId} has been captured.`, remedy);
 }
 
-/** Oldest first. */
+/** One page of captured changes, oldest first. */
 export function listChanges(
   engine: StoreEngine,
   { all, id, cursor = 0, limit = DEFAULT_PAGE }: ChangeListInput,

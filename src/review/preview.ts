@@ -1,3 +1,4 @@
+// Shows the owner a quarantined change: what differs, and whether it can be adopted, restored or discarded.
 import { KedgeError } from "../model/errors.ts";
 import { shorten } from "../model/text.ts";
 import type { Kind } from "../model/vocabulary.ts";
@@ -24,12 +25,12 @@ export interface RestoreCandidate {
 
 export interface Preview extends Omit<Comparison, "values"> {
   change: OutsideChange;
-  /** Stands for all that is shown here, and for the bytes, the head and the change behind it. */
+  /** A hash of all that is shown here, and of the bytes, the head and the change behind it. */
   digest: string;
   restore_candidates: RestoreCandidate[];
   /** The kind of the memory that a new file would become. */
   new_kind: Kind | null;
-  /** A new file is, and so is one that holds no memory and has no revision to go back to. */
+  /** True for a new file, and for one that holds no memory and has no revision to go back to. */
   discardable: boolean;
   /** Whether the file was written to after it was captured. The differences are those of its bytes now. */
   written_since: boolean;
@@ -90,7 +91,7 @@ function readCaptured({ storePaths: { root } }: StoreEngine, changeId: string): 
   return path === undefined ? undefined : readStoreFile(root, path);
 }
 
-/** The earlier saves of the same file that hold a secret. They have no resolution of their own to erase them. */
+/** The ids of earlier captures of the same file that hold a secret. No resolution of their own will erase them. */
 export function supersededSecrets(engine: StoreEngine, { source }: ReviewEntry): string[] {
   return engine.catalog.reviews
     .bySource(source)
@@ -105,7 +106,7 @@ function refuseIfClosed({ change_id, status }: ReviewEntry): void {
   throw new KedgeError("CONFLICT", `${change_id} is already ${status}.`, remedy);
 }
 
-/** Reads the store and changes nothing. */
+/** Builds the preview of a pending change. It only reads the store. */
 export function inspectChange(engine: StoreEngine, changeId: string): InspectedChange {
   const { root } = engine.storePaths;
   const entry = findChange(engine, changeId);

@@ -1,3 +1,4 @@
+// Plans the owner's decision on a quarantined change: adopt its fields, restore a revision, or discard the file.
 import type { Caller } from "../model/caller.ts";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -28,7 +29,7 @@ export interface Resolved {
   outcome: "adopted" | "restored" | "discarded";
   /** The row that records the resolution. */
   seq: number;
-  /** It had been done already, under this operation id. */
+  /** The change had already been resolved under this operation id. */
   replayed: boolean;
 }
 
@@ -49,7 +50,7 @@ export function earlierAnswer({ catalog }: StoreEngine, input: ResolveInput): Re
   return { change_id, id, outcome: status as Resolved["outcome"], seq: resolved_seq as number, replayed: true };
 }
 
-/** The change as it stands, which must be as it was previewed. */
+/** Inspects the change again, and refuses it unless it is as it was previewed. */
 export function inspectAsPreviewed(engine: StoreEngine, { change_id, digest }: ResolveInput): InspectedChange {
   const inspected = inspectChange(engine, change_id);
   const { conflict } = inspected.preview;

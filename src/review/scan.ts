@@ -1,3 +1,4 @@
+// Scans a store, a page at a time, for files that were changed outside Kedge, and moves them into quarantine.
 import { accessSync, constants } from "node:fs";
 import { dirname, join } from "node:path";
 import { systemCode } from "../model/errors.ts";
@@ -116,8 +117,8 @@ function planQuarantine(engine: StoreEngine, plan: Plan, finding: Finding): void
 }
 
 /**
- * Quarantines those of `seen` that have not changed since. A planted file can be what froze the store, so a
- * recoverable freeze does not stop this.
+ * Quarantines the findings in `seen` whose files have not changed since. A planted file can be what froze the store, so
+ * a recoverable freeze does not stop this.
  */
 export async function capture(
   engine: StoreEngine,

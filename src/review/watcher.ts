@@ -1,3 +1,4 @@
+// Watches a store's memory folders, and quarantines a file that was changed outside Kedge once it stops changing.
 import { setTimeout as sleep } from "node:timers/promises";
 import { isoTime } from "../model/dates.ts";
 import { toKedgeError } from "../model/errors.ts";

@@ -1,3 +1,4 @@
+// The open store: every read and write goes through here, after crash recovery and with the catalog up to date.
 import { EMPTY_TIP } from "../ledger/tip.ts";
 import { createDenylist, type Denylist } from "../model/denylist.ts";
 import { isCorruptDatabase, KedgeError, refuseIfCancelled, systemCode, toKedgeError } from "../model/errors.ts";
@@ -32,9 +33,9 @@ export interface EngineOptions {
   waitMs?: number;
   /** Leave the store exactly as it is: no lock, recovery or index on disk. One not yet made reads as empty. */
   readOnly?: boolean | undefined;
-  /** The full check, which thaws a store once its fault is mended. Hooks have no time for it. */
+  /** Checks whether a frozen store's faults have been mended. Hooks leave it out, as they have no time for it. */
   findCauses?: FindCauses;
-  /** For a caller in a hurry: asked before catching up on this many rows. It may refuse by throwing. */
+  /** Called before this many rows are walked or indexed. A caller in a hurry may refuse by throwing. */
   beforeLongWork?: (work: { walk: number; index: number }) => void;
 }
 
@@ -109,7 +110,7 @@ export class StoreEngine {
     if (!this.isReadOnly) this.revisions.migrate();
   }
 
-  /** Lends a read-only view of the store. Even a read on this one may recover, or bring the index up to date. */
+  /** Runs `work` on a read-only view, for a dry run: even a read on this engine may recover, or update the index. */
   async rehearse<Result>(work: (engine: StoreEngine) => Promise<Result>): Promise<Result> {
     if (this.isReadOnly) return work(this);
     await this.#queue;
@@ -180,7 +181,7 @@ export class StoreEngine {
     }
   }
 
-  /** Settled before and after, because a commit or an erasure may have found the index corrupt and emptied it. */
+  /** Settles before and after erasing, because a commit or an erasure may have emptied a corrupt index. */
   async #erase(lock: StoreLock): Promise<void> {
     await this.#settleLedger(lock);
     finishErasure(this, lock.renew);
@@ -217,14 +218,16 @@ export class StoreEngine {
     return found && found !== IRREGULAR && sha256Hex(found) === hash ? found : undefined;
   };
 
-  /** Waits for the work in hand. */
+  /** Waits for queued reads and writes, then closes the databases. */
   async close(): Promise<void> {
     await this.#queue;
     this.catalog.close();
     this.revisions.close();
   }
 
-  /** Why such a write would be refused as frozen. Only a real one holds the lock, and so may keep a new verdict. */
+  /**
+   * The error for a write in this mode, if the store is frozen. A dry run holds no lock, so it saves no new verdict.
+   */
   frozen({ dryRun, urgent }: WriteMode): KedgeError | undefined {
     if (this.witness.fault) return faultError(this.witness.fault);
     const causes = currentCauses(this.storePaths, this.#options.findCauses, { keep: !dryRun });
@@ -237,7 +240,7 @@ export class StoreEngine {
     return new Plan(this.storePaths.root, this.catalog, this.witness.tip.seq);
   }
 
-  /** A damaged ledger can still vouch for its sound rows. Another ledger can vouch for nothing. */
+  /** The sound rows of a damaged ledger can still be read. Any other fault, such as a rewrite, stops reads too. */
   #refuseIfDiverged(): void {
     const { fault } = this.witness;
     if (fault && fault.kind !== "damaged") throw faultError(fault);
@@ -289,7 +292,7 @@ export class StoreEngine {
     }
   }
 
-  /** One thing at a time in this process, on fresh settings, and once more if the index proves to be corrupt. */
+  /** Queues `work` behind this engine's other work, on fresh settings. It is run again if the index proves corrupt. */
   #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
     const turn = this.#queue.then(async () => {
       this.#reloadSettings();

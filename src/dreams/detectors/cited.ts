@@ -5,7 +5,7 @@ import { yieldOften } from "../yield-often.ts";
 
 const LATELY_MS = 30 * DAY_MS;
 
-/** What was cited lately, and since it was last verified, and whose code is as it was. */
+/** Proposes to mark as verified each fresh memory that was cited lately, and since it was last verified. */
 export const cited: Detector = {
   name: "cited",
   async *find({ project, snapshot, unclaimed, verdicts, withState }) {

@@ -7,7 +7,7 @@ import { lastRewordedFirst } from "../last-reworded.ts";
 import { haveOneSubject, isShared, isUsersRule } from "../same-subject.ts";
 import { yieldOften } from "../yield-often.ts";
 
-/** Each memory is set against this many of the newest like it, which keeps a store of look-alikes linear. */
+/** Each memory is compared with this many of the newest like it, which keeps the work linear. */
 const LATEST = 8;
 
 /** Only the user can take back a rule of the user's, and the team must not lose a memory to one that it cannot see. */

@@ -7,7 +7,7 @@ import { yieldOften } from "../yield-often.ts";
 
 const MOST_IN_ONE = 100;
 
-/** One proposal for each session. */
+/** Proposes to retire old episodes that were never used, grouped by session. */
 export const unusedEpisodes: Detector = {
   name: "unused_episodes",
   async *find({ snapshot, unclaimed, options, withState }) {

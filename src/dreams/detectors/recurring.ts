@@ -8,7 +8,7 @@ import { type Detector, type DreamContext, quote, staleHere } from "../detector.
 import type { Item } from "../snapshot.ts";
 import { yieldOften } from "../yield-often.ts";
 
-/** A captured fix is its error and its remedy, whichever command failed. */
+/** What makes two captured fixes the same: their error and their remedy, whichever command failed. */
 function fixKeyOf({ tags, body, origin }: Memory): string | undefined {
   const error = tags.find((tag) => tag.startsWith(ERROR_TAG));
   return origin === "captured" && error ? `${error} ${body.split("\n").at(-1)}` : undefined;

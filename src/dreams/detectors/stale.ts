@@ -6,7 +6,10 @@ import { plural } from "../../model/text.ts";
 import { type Detector, quote, staleHere } from "../detector.ts";
 import { yieldOften } from "../yield-often.ts";
 
-/** What the integration branch has outgrown. A change may yet be reverted, so only code that is gone counts at once. */
+/**
+ * Proposes to retire what is stale on the integration branch. A change may yet be reverted, so only code that is gone
+ * counts at once.
+ */
 export const stale: Detector = {
   name: "stale",
   async *find(context) {

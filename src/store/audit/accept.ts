@@ -14,11 +14,11 @@ export interface Accepted {
   tip_chain: string;
   /** How many rows Kedge had seen before; null if this machine had no record of the store. */
   witnessed_rows: number | null;
-  /** Tree heads that this ledger does not bear out. They are kept in `conflicts/replaced/`. */
+  /** Tree heads that do not match this ledger. They are moved to `conflicts/replaced/`. */
   set_aside: string[];
 }
 
-/** Takes the ledger as it stands for the truth, on the owner's word. It must still be a whole chain. */
+/** Records the present ledger as the true one, because the owner says so. It must still be a whole chain. */
 export function acceptLedger(engine: StoreEngine, dryRun: boolean): Promise<Accepted> {
   const { storePaths, catalog, log } = engine;
   const inspect = (tick?: () => void) => {
@@ -38,13 +38,13 @@ export function acceptLedger(engine: StoreEngine, dryRun: boolean): Promise<Acce
   };
   if (dryRun) return Promise.resolve(inspect().accepted);
   return engine.locked(async (lock) => {
-    // Or half of an interrupted batch would be accepted, and a whole one left without its files.
+    // Recover first, or half of an interrupted batch would be accepted, and a whole one left without its files.
     const before = readWitness(storePaths.witness);
     if (before?.intent) await recover(engine, before, log.info, lock.renew);
     const { tip, heads, sampler, accepted } = inspect(lock.renew);
     for (const path of accepted.set_aside) setAside(storePaths.root, path);
     askForResync(storePaths);
-    // Emptied first: rows that were foreign now count, even where the tip is the same.
+    // The catalog is rebuilt even if the tip is the same, because rows that were foreign now count.
     catalog.empty();
     publishTip(storePaths.root, tip);
     const signed = heads.signedBy(heads.ownKey).length;

@@ -11,12 +11,12 @@ import { TreeHeads } from "./tree-heads.ts";
 export interface AuditOptions {
   /** A public key, in hex, that must have signed every tree head. */
   key?: string | undefined;
-  /** A commit may be unfinished, and the rows are already known to fit the witness. Only the heads are judged. */
+  /** A commit may be unfinished, and the rows are known to fit the witness, so only the tree heads are checked. */
   isMidCommit?: boolean;
   visit?: ((frame: Frame) => void) | undefined;
 }
 
-/** Checks the rows, then holds them against the witness, HEAD, the peaks and the tree heads. It only reads. */
+/** Checks the rows, then compares them with the witness, HEAD, the peaks and the tree heads. It only reads. */
 export function auditLedger(
   storePaths: StorePaths,
   witness: Witness | undefined,

@@ -17,7 +17,7 @@ export async function checkBetweenWrites<Seen>(
   const wasLeased = leaseRefusal(storePaths.root) !== undefined;
   const seen = look();
   if (!wasLeased && progress() === before) return seen;
-  // Not the lease, which is a file in the store.
+  // Takes the lock without the lease, since writing the lease would change the store.
   const unlock = await takeFileLock(statePath(storePaths, "lock.sqlite"), waitMs).catch((error) =>
     isReadOnlyFailure(error) ? undefined : Promise.reject(error),
   );

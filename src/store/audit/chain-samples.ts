@@ -5,7 +5,10 @@ export type ChainSample = [seq: number, chainStart: string];
 const SAMPLE_CHARS = 16;
 const SAMPLES_PER_DOUBLING = 8;
 
-/** Marks thin out with age, so a million rows leave about 160. Powers of two stay, so that any length reaches some. */
+/**
+ * Samples thin out with age, so a million rows leave about 160. Powers of two stay, so that a ledger of any length
+ * reaches some.
+ */
 function isKept(seq: number, lastSeq: number): boolean {
   const spacing = 2 ** Math.floor(Math.log2(Math.max(1, (lastSeq - seq) / SAMPLES_PER_DOUBLING)));
   return seq % spacing === 0 || Number.isInteger(Math.log2(seq));
@@ -20,7 +23,7 @@ export function extendSamples(
   return all.filter(([seq]) => isKept(seq, lastSeq));
 }
 
-/** Lays the trail of a whole walk, in bounded memory. */
+/** Collects the samples of a whole walk, in bounded memory. */
 export class ChainSampler {
   #samples: ChainSample[] = [];
   #rows: { seq: number; chain: string }[] = [];

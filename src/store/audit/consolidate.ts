@@ -1,3 +1,4 @@
+// `kedge consolidate`: verifies the ledger, seals its current segment, signs a tree head and may compact segments.
 import { merkleRoot } from "../../ledger/merkle.ts";
 import { toMs } from "../../ledger/nanoseconds.ts";
 import { compactSegment, nextSealedName, sealCurrent } from "../../ledger/rotate.ts";
@@ -19,7 +20,7 @@ export interface Consolidated {
   sealed: string | null;
   /** Whether the ledger had grown since this machine last signed it. */
   signed: boolean;
-  /** The head that covers every row. These three are null for an empty ledger, and may be in a dry run. */
+  /** The head that covers every row. It and the next two are null for an empty ledger, and may be null in a dry run. */
   tree_head: string | null;
   root_hash: string | null;
   public_key: string | null;
@@ -59,7 +60,7 @@ function lacksCurrentRows({ tip, segments }: Witness): boolean {
   return tip.seq > 0 && currentSize(segments) === 0;
 }
 
-/** CyberOS's Python writer starts again from row 1 if the current segment is empty. */
+/** Puts a row in an empty current segment, or CyberOS's Python writer would start again from row 1. */
 function startCurrent({ storePaths, witness }: StoreEngine, plan: Plan): void {
   if (!lacksCurrentRows(witness)) return;
   const extra = { root_hash: merkleRoot(witness.tip), segment: sealedSegments(storePaths.root).at(-1) ?? "" };
@@ -104,7 +105,7 @@ async function signAndCompact(engine: StoreEngine, lock: StoreLock, found: Walke
   await engine.settle(lock);
   const { storePaths, witness } = engine;
   const { tip } = witness;
-  // Read again, since the lock was free for a moment.
+  // The tree heads are read again, since the lock was free for a moment.
   const heads = new TreeHeads(storePaths);
   heads.see(tip);
   const covering = headCovering(heads, tip);

@@ -18,7 +18,7 @@ export class Divergence {
     if (sample !== undefined && !chain.startsWith(sample)) this.#differsAt ??= seq;
   }
 
-  /** For a walk that found `rows` good rows. */
+  /** The fault, if there is one, once the walk has ended after `rows` good rows. */
   fault(root: string, rows: number): Fault | undefined {
     const seq = this.#differsAt;
     if (seq !== undefined) {
@@ -34,7 +34,7 @@ export class Divergence {
   }
 }
 
-/** A frame that is cut short after it was published is no crash's doing. */
+/** Adds to the message for a frame that was cut short after it was published, which no crash can cause. */
 export function explainCut(root: string, damage: Fault): Fault {
   if (!damage.message.endsWith(CUT_SHORT) || publishedRows(root) < damage.seq) return damage;
   const message = `${damage.message}. It was whole once: the ledger was truncated, or the frame's length is damaged.`;

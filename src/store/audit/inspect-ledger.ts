@@ -1,3 +1,4 @@
+// Compares a changed ledger with its witness, to tell a crash or another tool's append from tampering.
 import { describeDamage } from "../../ledger/damage.ts";
 import { readHead } from "../../ledger/published.ts";
 import { parseRow, type Row } from "../../ledger/row.ts";
@@ -8,7 +9,7 @@ import type { StorePaths } from "../home/store-paths.ts";
 import { type Fault, readWitness, type SeqRange, type Witness, witnessAt } from "../write/witness.ts";
 import { Divergence, explainCut, truncation } from "./divergence.ts";
 
-/** What a walk of the whole ledger shows, set against the witness. */
+/** What a walk of the whole ledger shows, compared with the witness. */
 interface Findings {
   /** The witness as it should be, once `unfinished` has been dealt with. */
   witness: Witness;
@@ -20,7 +21,7 @@ export function damageFault(damage: { seq: number; reason: string }): Fault {
   return { kind: "damaged", seq: damage.seq, message: describeDamage(damage) };
 }
 
-/** Tells a crash from tampering. It changes nothing. */
+/** Walks the whole ledger, and changes nothing. */
 export function inspectLedger(root: string, witness: Witness, tick?: () => void): Findings {
   const { intent } = witness;
   if (intent?.arrival) return { witness, unfinished: { kind: "install" } };
@@ -66,7 +67,7 @@ export function inspectUnlocked(storePaths: StorePaths, before: Witness): Witnes
   const { witness, unfinished } = inspectLedger(storePaths.root, before);
   const now = readWitness(storePaths.witness) ?? before;
   const hasGrown = now.intent && !sameSegments(stampSegments(storePaths.root), witness.segments);
-  // A live writer moved the ledger under our walk. It holds the lock, so its account is the true one.
+  // A live writer changed the ledger during the walk. It holds the lock, so its witness is the true one.
   if (hasGrown || JSON.stringify(now) !== JSON.stringify(before)) return now;
   return unfinished ? { ...witness, intent: before.intent } : witness;
 }

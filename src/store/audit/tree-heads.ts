@@ -66,7 +66,7 @@ export class TreeHeads {
       : { kind: "rewritten", seq, message: `Rows 1 to ${seq} are not those that ${path} signs: they were rewritten.` };
   }
 
-  /** Every head's fault, or failing that, the loss of one that the witness remembers signing. */
+  /** The fault of every bad head. If there is none, a fault for any head that the witness counts and that is gone. */
   faults(witness: Witness | undefined): Fault[] {
     const faults = this.all.flatMap((stored) => this.faultOf(stored) ?? []);
     const [signed, found] = [witness?.signed ?? 0, this.signedBy(this.ownKey).length];
@@ -77,7 +77,7 @@ export class TreeHeads {
     return [{ kind: "bad-head", seq: 0, message }];
   }
 
-  /** Those that the walk bears out and `key` signed. Copies of one head count once. */
+  /** The heads that match the walked rows and that `key` signed. Copies of one head count once. */
   signedBy(key: string | undefined): StoredHead[] {
     const sound = this.all.filter((one) => key && one.head?.signer === signerOf(key) && !this.faultOf(one, key));
     return [...new Map(sound.map((one) => [one.head?.signature, one])).values()];

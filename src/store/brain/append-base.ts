@@ -49,7 +49,7 @@ export function findBase(storePaths: StorePaths, tick?: () => void): Base {
   const before = readWitness(storePaths.witness);
   const end = before ? witnessedEnd(storePaths.root, before, tick) : unwitnessedEnd(storePaths, head, tick);
   const { seq } = end.tip;
-  // One behind is what any writer leaves if it dies between its frame and HEAD. A batch of ours may leave more.
+  // HEAD is one behind if a writer dies between its frame and HEAD. A batch of Kedge's may leave it further behind.
   const lowest = before?.intent?.lastSeq === seq ? before.intent.firstSeq - 1 : seq - 1;
   if (head === undefined ? seq === 0 : lowest <= head && head <= seq) return { ...end, head };
   const message = `HEAD ${head === undefined ? "is missing" : `says ${head}`}, but the ledger ends at row ${seq}.`;

@@ -1,3 +1,4 @@
+// `kedge append`: adds one workflow row to any BRAIN store, whether or not Kedge made it.
 import { accessSync, constants, existsSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { appendFrames, truncateCurrent } from "../../ledger/append.ts";
@@ -45,7 +46,7 @@ function takesFiles(folder: string): boolean {
   }
 }
 
-/** What can be refused without looking at the ledger, and so before a lock is taken or a folder made. */
+/** The checks that need no look at the ledger, and so run before a lock is taken or a folder made. */
 function checkRequest(storePaths: StorePaths, row: RowDraft, tsNs: bigint): void {
   sealRows(EMPTY_TIP, [row], tsNs);
   const inHome = readWitness(storePaths.witness) ? [storePaths.state, dirname(storePaths.witness)] : [];
@@ -101,11 +102,11 @@ function tidy(root: string, { head, tip, tornAt }: Base): void {
   sweep(root, "HEAD.tmp");
   sweep(auditPath(root), `${CURRENT_SEGMENT}.tmp.`);
   if (tornAt !== undefined) truncateCurrent(root, tornAt);
-  // Before the new row, or another crash would leave HEAD two behind.
+  // HEAD catches up before the new row is written, or another crash would leave it two behind.
   if (head !== undefined && head < tip.seq) publishHead(root, tip.seq);
 }
 
-/** Returns the failure, if there is one: the row stands without the peaks, and the next append writes them anew. */
+/** Returns a failure instead of throwing it: the row is valid without the peaks, and the next append rewrites them. */
 function tryPublishPeaks(root: string, tip: Tip): Pick<Appending, "peaksFailure"> {
   try {
     publishPeaks(root, tip);
@@ -155,7 +156,7 @@ export async function appendRow(storePaths: StorePaths, row: RowDraft, tsNs: big
   try {
     await finishInterruptedCommit(storePaths, lock);
     const base = findBase(storePaths, lock.renew);
-    // CyberOS's Python writer heeds no lease.
+    // CyberOS's Python writer ignores the lease.
     if (!sameSegments(base.segments, stampSegments(root))) {
       throw new KedgeError("LOCKED", "Another writer changed the ledger while it was checked.", "Try again.");
     }

@@ -3,7 +3,7 @@ import type { RowDraft } from "../../ledger/row.ts";
 import { KedgeError } from "../../model/errors.ts";
 import type { Redactor } from "../../model/redaction/redact.ts";
 
-/** None of these names a file's content, so no such row can vouch for one. */
+/** No row of these kinds has a content hash, so none can make a file pass as recorded. */
 export const WORKFLOW_KINDS = [
   "workflow_phase_complete",
   "workflow_complete",
@@ -45,7 +45,8 @@ function* textsIn(value: Json): Generator<string> {
 }
 
 function refuseSecrets(actor: string, payload: Payload, redact: Redactor): void {
-  // As JSON, a field's name gives its value away. One by one, no escape hides where a secret starts.
+  // The JSON is checked because a field's name can show that its value is a secret. Each text is also checked alone,
+  // because a JSON escape can hide where a secret starts.
   for (const text of new Set([canonicalJson(payload), actor, ...textsIn(payload)])) {
     const { kinds } = redact(text);
     if (kinds.length === 0) continue;

@@ -1,3 +1,4 @@
+// The catalog: the SQLite index of files and memories that is derived from the ledger, and the queries on it.
 import { CURRENT_SEGMENT } from "../../ledger/segments.ts";
 import { EMPTY_TIP, type Tip } from "../../ledger/tip.ts";
 import type { Position } from "../../ledger/walk.ts";
@@ -95,6 +96,7 @@ export interface IndexUpdater {
 }
 
 export interface MemoryEntry extends FileEntry {
+  /** The memory's number in the catalog, which rises with each new memory. */
   doc: number;
   id: string;
   key: string | null;
@@ -272,7 +274,7 @@ export class Catalog {
     return this.memories(scope, { ...filter, limit: 1 })[0];
   }
 
-  /** Whichever agent's it is, and whatever its status. */
+  /** The memory with this id, whichever agent's it is and whatever its status. */
   memoryById(id: string): MemoryEntry | undefined {
     return this.memory(EVERY_AGENT, { id });
   }
@@ -321,7 +323,7 @@ export class Catalog {
     return this.db.all(sql, sinceMs, sinceMs);
   }
 
-  /** The keyed hashes by which purged text is known again. */
+  /** The keyed hashes by which purged text is recognised. */
   blocklist(): string[] {
     return this.db.all<{ bar: string }>("SELECT bar FROM bars").map(({ bar }) => bar);
   }
@@ -337,7 +339,7 @@ export class Catalog {
   }
 }
 
-/** What a check holds against the ledger, from a catalog that it must not migrate. Undefined if it holds nothing yet. */
+/** The rows that `doctor` compares with the ledger, read without migrating. Undefined if the catalog is empty. */
 export function readCatalogRows(db: Database): CatalogRows | undefined {
   const isMade = db.get("SELECT 1 FROM sqlite_master WHERE name = 'progress'");
   const saved = isMade ? db.get<{ reached: string }>("SELECT reached FROM progress") : undefined;

@@ -26,7 +26,7 @@ export const DREAM_TABLES: Table[] = [
   },
 ];
 
-/** Another tool's dream states no hash, so nothing vouches for its proposals. */
+/** Applies a `dream.*` row to the catalog. Another tool's dream states no hash for its proposals, and is left out. */
 export function recordDreamRow(db: Database, seq: number, atMs: number, { op, extra }: RowDraft): void {
   const [dream, proposal, path] = [extra.dream_id, extra.proposal_id, extra.diff_path].map(String);
   if (op === "dream.complete" && typeof extra.diff_sha256 === "string" && DIFF_PATH.test(path ?? "")) {

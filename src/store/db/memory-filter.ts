@@ -9,12 +9,12 @@ export interface SqlFragment {
 
 type OneOrMore<Value> = Value | readonly Value[];
 
-/** Each of these has an index, and leaves few memories. One that is given as null matches none. */
+/** The filters that have an index and match few memories. One that is given as null matches none. */
 interface Identity {
   id?: OneOrMore<string>;
   doc?: number;
   key?: OneOrMore<string>;
-  /** The key of an imported note, which stands for its parts too. */
+  /** The key of an imported note. It matches the note's parts too. */
   noteKey?: string;
   idOrKey?: string;
   session?: string | null;
@@ -41,7 +41,7 @@ export interface MemoryFilter extends Identity {
   /** Conditions on an `IndexUpdater`'s tables, which hold active memories only. `DOC` stands for the memory. */
   ifActive?: SqlFragment[];
   order?: keyof typeof ORDERS;
-  /** Those with one of these values come before the rest, whatever the `order`. */
+  /** Memories with one of these values come before the rest, whatever the `order`. */
   first?: { status: OneOrMore<Status> } | { kind: OneOrMore<Kind> };
   limit?: number;
   offset?: number;
@@ -70,7 +70,7 @@ const among = (column: string, value: unknown): SqlFragment =>
     ? sql(`${column} IN (SELECT value FROM json_each(?))`, JSON.stringify(value))
     : sql(`${column} = ?`, value);
 
-/** Written out, because SQLite uses a partial index only where it can see the value. */
+/** As `among`, with the values written into the SQL: SQLite uses a partial index only where it can see the value. */
 function spelledAmong(column: string, value: OneOrMore<string>): string {
   const words = [value].flat().map((word) => `'${word.replaceAll("'", "''")}'`);
   return words.length === 1 ? `${column} = ${words[0]}` : `${column} IN (${words.join(", ")})`;

@@ -1,3 +1,4 @@
+// Builds the catalog from ledger rows, both after a commit and when it is behind or lost.
 import { toMs } from "../../ledger/nanoseconds.ts";
 import { isMutation, MOVES, PUTS, type RowDraft, tryParseRow } from "../../ledger/row.ts";
 import type { Position } from "../../ledger/walk.ts";
@@ -100,7 +101,7 @@ class Replay {
       "UPDATE files SET hash = ?, seq = ?, segment = ?, offset = ?, foreign_seq = NULL, change_id = NULL WHERE path = ?",
       ...[sha256Hex(purgeMarker(content_sha256, seq)), seq, segment, offset, path],
     );
-    // Its time becomes that of its first row, which is all that a rebuild could know.
+    // A purged memory's creation time becomes that of its first row, which is all that a rebuild could know.
     this.#db.run(
       `UPDATE memories SET purged = ?, key = NULL, text_hash = NULL, session = NULL, restricted = 0,
        created_ms = (SELECT at_ms FROM changes WHERE doc = memories.doc ORDER BY seq LIMIT 1) WHERE doc = ?`,
@@ -175,7 +176,7 @@ function replayFrom(from: Progress, catalog: Catalog, witness: Witness, source: 
       if (seq > witness.tip.seq) return;
       source.tick?.();
       reached = { chain, position: { segment, offset: end } };
-      // Another tool may have written one without the format's fields. It changes nothing, and doctor reports it.
+      // Another tool's row may lack the format's fields. Such a row changes nothing, and doctor reports it.
       const row = tryParseRow(payload);
       if (!row) return;
       const placed = { seq, segment, offset, atMs: toMs(tsNs), row };

@@ -1,3 +1,4 @@
+// The database that keeps the bytes of every revision of every file, which the ledger names only by hash.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isCorruptDatabase, isReadOnlyFailure, KedgeError, systemCode } from "../../model/errors.ts";
@@ -41,7 +42,7 @@ function ifUsable<Result>(work: () => Result): Result | undefined {
   }
 }
 
-/** The truth about content: every revision of every file, by its hash. */
+/** Every revision of every file, by its hash. Unlike the catalog, it cannot be rebuilt. */
 export class Revisions {
   readonly #file: string;
   readonly #log: (message: string) => void;
@@ -56,7 +57,7 @@ export class Revisions {
     this.#busyWaitMs = busyWaitMs;
   }
 
-  /** Every failure of this file is named as such, or it would be taken for the index's. */
+  /** Reports corruption as damage to this file, or the engine would take it for a corrupt index. */
   #namingDamage<Result>(work: () => Result): Result {
     try {
       return work();
@@ -114,7 +115,7 @@ export class Revisions {
     return content instanceof Buffer && sha256Hex(content) === hash ? content : undefined;
   }
 
-  /** For many reads while nothing can write. They share one look at the file and one lock on it. */
+  /** Runs many reads while nothing can write, with one check of the file and one lock on it. */
   atRest<Result>(work: () => Result): Result {
     const begin = (db: Database): Database => {
       db.exec("BEGIN");
@@ -146,7 +147,7 @@ export class Revisions {
     });
   }
 
-  /** Removes these for good, free pages included. */
+  /** Removes these revisions for good, free pages included. */
   erase(hashes: string[]): void {
     this.#use((db) => {
       db.run("DELETE FROM revisions WHERE hash IN (SELECT value FROM json_each(?))", JSON.stringify(hashes));

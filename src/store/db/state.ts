@@ -1,3 +1,4 @@
+// The state database: this machine's sessions, usage counts and pending work, none of which is on the ledger.
 import type { Database } from "../../platform/sqlite/database.ts";
 import type { Schema } from "../../platform/sqlite/migrate.ts";
 import { openCopy, openDatabase } from "../../platform/sqlite/open-database.ts";
@@ -103,12 +104,12 @@ const SCHEMA: Schema = {
 
 export const stateFile = (storePaths: StorePaths): string => statePath(storePaths, "state.sqlite");
 
-/** For a caller that cannot write to the disk, or must not. */
+/** A copy in memory, for a caller that cannot write to the disk, or must not. */
 export function copyOfState(storePaths: StorePaths): Database {
   return openCopy(stateFile(storePaths), SCHEMA);
 }
 
-/** What is neither history nor derived, such as what each session has been shown. It needs no lock on the store. */
+/** Opens the state database, which needs no lock on the store. A corrupt one is started afresh. */
 export function openState(storePaths: StorePaths, log: (message: string) => void, busyWaitMs: number): Database {
   return openDatabase(stateFile(storePaths), SCHEMA, {
     journal: "wal",
@@ -119,7 +120,7 @@ export function openState(storePaths: StorePaths, log: (message: string) => void
   });
 }
 
-/** For a read. Where nothing can be written, repeating a memory that was shown before is better than withholding it. */
+/** The database, or a copy where nothing can be written: showing a memory twice is better than withholding it. */
 export function stateOrCopy(storePaths: StorePaths, log: (message: string) => void, busyWaitMs: number): Database {
   try {
     return openState(storePaths, log, busyWaitMs);

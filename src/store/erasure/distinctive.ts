@@ -1,7 +1,7 @@
 // Whether another text that holds some words is a copy of them, or may have them by chance, as with "npm test".
 
 const SENTENCE = { chars: 20, words: 5 };
-/** Long enough whatever it is made of, as a command line or an address is. */
+/** A text of this length is distinctive whatever it is made of, as a command line or an address is. */
 const LONG_CHARS = 60;
 const SECRET_CHARS = 8;
 
@@ -9,7 +9,7 @@ const SECRET_CHARS = 8;
 const PLAIN_WORD =
   /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}]{2}|(?<!\S)["“(]?[\p{L}\p{M}\p{N}'’]+[,;:.!?"”)]*(?!\S)/gu;
 const LONG_WORD = /[a-z]{11,}/gi;
-/** Nearly every English word of that length has one of these endings. */
+/** Nearly every English word that `LONG_WORD` matches has one of these endings. */
 const ENGLISH_ENDING =
   /(?:[st]ion|ment|ing|it(?:y|ie)|ness|ly|[ai]ble|ure|[ae]nc(?:e|y|ie)|[ae]nt|ive|al|ous|[eo]r|ed|ate|i[sz]e|ic|or(?:y|ie))s?$/i;
 const CAMEL_CASE = /^[a-z]+[A-Z][a-z]/;
@@ -46,7 +46,7 @@ export function isDistinctive(given: string): boolean {
   return isSentence || isLoneCode || text.length >= LONG_CHARS || secretLikeWords(text).length > 0;
 }
 
-/** The values that redaction has taken out of `text`. They are secrets wherever they stand. */
+/** The values that redaction has taken out of `text`. They are secrets wherever else they appear. */
 export function valuesRemoved(text: string, redacted: string): string[] {
   const values: string[] = [];
   let start: number | undefined;

@@ -8,8 +8,8 @@ const MARKS = /\[purged\](?:[^\p{L}\p{N}\n[]*\[purged\])+/gu;
 const wordsOf = (text: string): string[] => text.toLowerCase().match(WORD) ?? [];
 
 /**
- * What an edit has added to texts that are being purged, or undefined if nothing. A sentence that is mostly theirs
- * loses all of their words, since any may be the secret. Another loses only those that look like one.
+ * What an edit has added to texts that are being purged, or undefined if nothing. A sentence that is mostly purged
+ * words loses all of them, since any may be the secret. Another sentence loses only those that look like a secret.
  */
 export function ownWords(edited: string, purged: string[]): string | undefined {
   const theirs = new Set(purged.flatMap(wordsOf));

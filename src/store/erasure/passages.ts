@@ -1,9 +1,10 @@
+// Finds purged text inside other texts, whole or sentence by sentence, and blanks it.
 import { oneLine } from "../../model/text.ts";
 import { isDistinctive } from "./distinctive.ts";
 
 export const PURGED_MARK = "[purged]";
 
-/** Shorter ones, such as "It works", are in too many other texts to be this one's. */
+/** A shorter sentence, such as "It works", is in too many texts to count as a copy. */
 const SENTENCE_CHARS = 20;
 const WHOLE_TEXT_CHARS = 8;
 
@@ -22,7 +23,7 @@ const isLongEnough = (sentence: string): boolean => sentence.length >= SENTENCE_
 
 type Filter = (text: string) => boolean;
 
-/** The sentences by which a text is known again, in one spacing and case. */
+/** The sentences by which a text is recognised, in one spacing and case. */
 const sentencesWhere = (text: string, counts: Filter): string[] =>
   text.split(SENTENCE_END).filter(counts).map(fold).filter(isLongEnough);
 

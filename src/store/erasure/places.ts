@@ -1,3 +1,4 @@
+// Every place where Kedge may keep a memory's text, and how a purge erases it there.
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isCorruptDatabase } from "../../model/errors.ts";
@@ -18,19 +19,6 @@ import { REPLACED, readStoreFile } from "../write/store-files.ts";
 import { isDistinctive } from "./distinctive.ts";
 import type { Remains } from "./remains.ts";
 import { rewriteSessionTexts } from "./session-texts.ts";
-
-/** Takes purged text out of the log of injections. A row stays, so that the page can say that something was purged. */
-function eraseInjectedLines(db: Database, purged: Remains[]): void {
-  for (const { entry } of purged) {
-    db.run("UPDATE injections SET line = '', text_hash = '', path = '', in_context = 0 WHERE memory_id = ?", entry.id);
-  }
-  // One memory's line can quote another, as where work left off does.
-  for (const { line } of db.all<{ line: string }>("SELECT DISTINCT line FROM injections WHERE line <> ''")) {
-    const isQuoted = ({ entry, passages }: Remains): boolean =>
-      line.includes(entry.id) || passages.blank(line) !== line;
-    if (purged.some(isQuoted)) db.run("UPDATE injections SET line = '' WHERE line = ?", line);
-  }
-}
 
 /** Somewhere that Kedge keeps a memory's text, or traces of it. `erase` may be run again after a kill at any point. */
 interface Place {
@@ -72,7 +60,7 @@ function removeNamed({ storePaths, catalog }: EngineParts, folder: string, purge
 /** A table that a kill kept from being made holds nothing. */
 const hasTable = (db: Database, name: string): boolean => !!db.get("SELECT 1 FROM sqlite_schema WHERE name = ?", name);
 
-/** The counted commands that hold purged text, or that a purged text quotes, and the counts of a purged fix. */
+/** Deletes the counted commands that hold purged text or that a purged text quotes, and the counts of a purged fix. */
 function eraseRuns(db: Database, purged: Remains[]): void {
   const sql = "SELECT DISTINCT stem, command, folder FROM task_runs";
   for (const { stem, command, folder } of db.all<Record<"stem" | "command" | "folder", string>>(sql)) {
@@ -84,6 +72,19 @@ function eraseRuns(db: Database, purged: Remains[]): void {
   const tags = JSON.stringify(purged.flatMap(({ revisions }) => revisions.flatMap((memory) => memory.tags)));
   const isTagged = "IN (SELECT value FROM json_each(:tags))";
   db.run(`DELETE FROM fix_sightings WHERE error ${isTagged} AND remedy ${isTagged}`, { tags });
+}
+
+/** Takes purged text out of the log of injections. A row stays, so that the page can say that something was purged. */
+function eraseInjectedLines(db: Database, purged: Remains[]): void {
+  for (const { entry } of purged) {
+    db.run("UPDATE injections SET line = '', text_hash = '', path = '', in_context = 0 WHERE memory_id = ?", entry.id);
+  }
+  // One memory's line can quote another, as where work left off does.
+  for (const { line } of db.all<{ line: string }>("SELECT DISTINCT line FROM injections WHERE line <> ''")) {
+    const isQuoted = ({ entry, passages }: Remains): boolean =>
+      line.includes(entry.id) || passages.blank(line) !== line;
+    if (purged.some(isQuoted)) db.run("UPDATE injections SET line = '' WHERE line = ?", line);
+  }
 }
 
 function eraseState({ storePaths, log, waitMs }: EngineParts, purged: Remains[]): void {
@@ -120,7 +121,10 @@ function eraseLogs({ log }: EngineParts, purged: Remains[]): void {
   }
 }
 
-/** Its own changes, and new files that are copies of it. Another memory's quarantined file is that memory's. */
+/**
+ * The ids of the purged memories' quarantined changes, and of new files that copy them. A change to another memory is
+ * left alone.
+ */
 export function quarantinedCopies({ storePaths: { root }, catalog }: EngineParts, purged: Remains[]): string[] {
   const isCopy = (changeId: string): boolean => {
     const path = capturedPath(root, changeId);
@@ -134,7 +138,7 @@ export function quarantinedCopies({ storePaths: { root }, catalog }: EngineParts
     .map(({ change_id }) => change_id);
 }
 
-/** A proposal quotes its memories, and another dream can always be had. */
+/** The files of the dreams that quote a purged memory. They can be removed whole, since a dream can be run again. */
 export function dreamsQuoting({ storePaths: { root } }: EngineParts, purged: Remains[]): string[] {
   const folder = join(root, "dreams");
   const entries =
@@ -157,7 +161,10 @@ function eraseFiles(engine: EngineParts, purged: Remains[]): void {
   }
 }
 
-/** Whatever comes to store text adds its place here, above the last two: the others learn the text from those. */
+/**
+ * New code that stores text adds its place here, above the last two. Those go last because a retry reads the text from
+ * them.
+ */
 export const PLACES: Place[] = [
   { name: "pending work, session progress and the injection log", stateFile: "state.sqlite", erase: eraseState },
   {

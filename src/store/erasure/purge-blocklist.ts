@@ -1,3 +1,4 @@
+// Keeps purged text from being saved again, by keyed hashes of it that the purge's row carries.
 import { KedgeError } from "../../model/errors.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import type { StoreEngine } from "../engine.ts";
@@ -15,7 +16,7 @@ type Words = Pick<Memory, "body" | "key"> & { title?: string | undefined };
 const entryOf = (key: Buffer, trace: Trace, value: string): string => fingerprint(key, `${trace} ${value}`);
 const sentencesIn = ({ title = "", body }: Words): string[] => sentencesOf(`${title}\n${body}`);
 
-/** The keyed hashes that a purge's row carries, by which its text and its source are known again. */
+/** The keyed hashes for a purge's row, by which the purged text and its source are recognised. */
 export function blocklistEntries({ keys }: StoreEngine, traces: Record<Trace, string[]>): string[] {
   const key = keys.obtain(KEY);
   const entries = (["text", "source", "sentence"] as const).flatMap((trace) =>
@@ -46,7 +47,10 @@ export class PurgeBlocklist {
     return this.#key ? blankSentences(text, (sentence) => this.#has("sentence", sentence)) : text;
   }
 
-  /** Only what is new to a memory counts, so one that shared the text with a purged memory can still be changed. */
+  /**
+   * Whether `next` brings back something purged. Only what is new since `before` counts, so a memory that shared the
+   * text with a purged one can still be changed.
+   */
   blocks(next: Words, before: Words | undefined, { bySource }: { bySource: boolean }): boolean {
     if (!this.#key) return false;
     const had = new Set(before && sentencesIn(before));

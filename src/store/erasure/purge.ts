@@ -1,3 +1,4 @@
+// Plans a purge: finds the copies, episodes and transcripts that go with a memory, and adds the ledger rows.
 import { ownerOnly } from "../../model/caller.ts";
 import { KedgeError } from "../../model/errors.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
@@ -18,7 +19,7 @@ import { idsPurgedByTeam } from "./purged-ids.ts";
 import { type Reach, type Remains, remainsOf } from "./remains.ts";
 import { planTeamPurge } from "./team-purge.ts";
 
-/** Of a transcript that cannot be decoded, its bytes are all there is to go by. */
+/** A transcript's turns and its raw bytes, or the bytes alone if it cannot be decoded. */
 function textsOf(engine: StoreEngine, entry: TranscriptEntry): string[] {
   const { frames, bytes } = salvageBody(engine.storePaths.root, entry);
   try {
@@ -54,11 +55,11 @@ interface PlannedPurge {
 
 const wordsOf = ({ title, body }: Memory): string => `${title}\n${body}`;
 
-/** All of its words, however common, and each one that looks like a secret. */
+/** Matches the memory's texts, however common their words, and each word of them that looks like a secret. */
 const mentionsOf = ({ texts }: Remains): Passages =>
   new Passages(texts, { everyMatch: true, secrets: texts.flatMap(secretLikeWords) });
 
-/** A copy of the memory, a proposal to reword it, or what the distiller made of it. */
+/** Whether `other` is a copy of the memory, a proposal to reword it, or what the distiller made of it. */
 function derivesFrom({ entry, passages, texts }: Remains, other: Memory, mentionsIt: boolean): boolean {
   if (other.extra?.conflict_of === entry.id || other.extra?.proposal?.id === entry.id) return true;
   // Purging a teammate's candidate would need its author.
@@ -74,7 +75,7 @@ function derivesFrom({ entry, passages, texts }: Remains, other: Memory, mention
 /** A session's raw record, which nobody chose to save. */
 const isCapturedEpisode = ({ kind, origin }: Memory): boolean => kind === "episode" && origin === "captured";
 
-/** Outside its own session, a single sentence is too likely to have been said for other reasons. */
+/** Whether an episode repeats the memory. In another session, one shared sentence is too likely to be chance. */
 function repeats({ passages, revisions }: Remains, episode: Memory): boolean {
   const isItsSession = revisions.some(
     (one) => one.kind !== "episode" && one.session && one.session === episode.session,

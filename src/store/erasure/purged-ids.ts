@@ -9,7 +9,7 @@ export const isErasing = (storePaths: StorePaths): boolean => existsSync(statePa
 
 export const idsBeingErased = (storePaths: StorePaths): string[] => [...readStateIds(storePaths, "erasing")];
 
-/** Called before the rows of the purge are written. */
+/** Marks these ids as being erased. It is called before the rows of the purge are written. */
 export const noteErasure = (storePaths: StorePaths, ids: Iterable<string>): void =>
   addStateIds(storePaths, "erasing", ids, LOCKED);
 

@@ -35,7 +35,7 @@ const distinct = (values: (string | null | undefined)[]): string[] => [...new Se
 export const hashesIn = (rows: RowDraft[]): string[] =>
   distinct(rows.flatMap(({ content_sha256, extra }) => [content_sha256, extra.before_sha256 as string | undefined]));
 
-/** `planned` is for a memory that has yet to be purged. */
+/** Gathers what is left of a memory. `planned` is the reach to assume if it has yet to be purged. */
 export function remainsOf(engine: EngineParts, entry: MemoryEntry, planned: Reach = "copies"): Remains {
   const rows = rowsAbout(engine, entry).map(({ row }) => row);
   const reach = (rows.findLast(({ extra }) => extra.mode === "purge")?.extra.reach as Reach | undefined) ?? planned;

@@ -25,7 +25,7 @@ export function holdersOf(engine: StoreEngine, { entry, passages }: Remains): st
   return [...holders];
 }
 
-/** An archive's purge that came from a hub takes no more in the store that it is restored to. */
+/** Notes the archive's purges that came from a hub, so that restoring it erases those memories and nothing more. */
 export function noteTeamPurgesIn(archive: StoreEngine, target: StoreEngine): void {
   for (const entry of archive.catalog.memories(EVERY_AGENT, { isPurged: true })) {
     if (remainsOf(archive, entry).reach === "memory") notePurgedByTeam(target.storePaths, entry.id);

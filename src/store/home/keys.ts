@@ -1,3 +1,4 @@
+// A store's secret keys, which are kept outside it, and the keyed hashes that are made with them.
 import { existsSync, linkSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { systemCode } from "../../model/errors.ts";

@@ -13,7 +13,7 @@ export interface LaunchNote {
 export const readLaunchNote = (storePaths: StorePaths): LaunchNote | undefined =>
   readState(storePaths, "refresh-launch.json");
 
-/** Not synced: losing it costs one more launch. */
+/** The note is not synced to disk: losing it costs only one more launch. */
 export function writeLaunchNote(storePaths: StorePaths, note: LaunchNote): void {
   mkdirSync(storePaths.state, PRIVATE_FOLDER);
   writeFileSync(statePath(storePaths, "refresh-launch.json"), JSON.stringify(note), PRIVATE_FILE);

@@ -1,4 +1,4 @@
-// Files in a user's home that another user made, as root does. Each fails in its own way, and none of those names the cause.
+// Explains failures whose real cause is a file in Kedge's home that another user, such as root, has made.
 
 import { accessSync, constants, lstatSync, readdirSync } from "node:fs";
 import { type ErrorCode, KedgeError, systemCode, toKedgeError } from "../../model/errors.ts";
@@ -52,7 +52,7 @@ export function ownershipRefusal({ home, root, state, witness, keys }: Place, fi
   const user = process.getuid?.();
   // Root can use any file, and Windows has no such owners.
   if (!user) return undefined;
-  // A home that is another user's may have been lent for reading.
+  // A home that is another user's may be shared for reading only.
   const isOurs = !isDenied(home, constants.W_OK);
   const mode = isOurs ? constants.R_OK | constants.W_OK : constants.R_OK;
   const inside = [root, state, witness, keys].flatMap((path) => path ?? []);

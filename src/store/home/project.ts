@@ -1,4 +1,4 @@
-// Runs before every hook, in every repository, so it starts no process and loads nothing slow.
+// Finds the project that a folder is in, and the id of its store.
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
@@ -12,7 +12,7 @@ export interface Pointer {
   off?: Range[];
 }
 
-/** From its first number up to its second, which is null while it lasts. */
+/** A span from `from` up to `to`, which is null while the span lasts. */
 export type Range = [from: number, to: number | null];
 
 export interface Project {
@@ -76,8 +76,9 @@ export function gitDirectories(top: string): Project["git"] {
 const realFolder = (path: string): string => (existsSync(path) ? realpathSync.native(path) : resolve(path));
 
 /**
- * The project that holds `cwd`. A submodule with no pointer of its own belongs to the repository around it.
- * The user's home holds unrelated folders, so neither it nor a repository above it is the project of any of them.
+ * The project that holds `cwd`. A submodule with no pointer of its own belongs to the repository around it. The user's
+ * home holds unrelated folders, so neither it nor a repository above it is the project of any of them. This runs before
+ * every hook, in every repository, so it starts no process and loads nothing slow.
  */
 export function findProject(cwd: string, home: string, userHome: string): Project {
   const start = realFolder(cwd);

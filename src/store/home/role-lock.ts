@@ -2,7 +2,7 @@ import { takeLockOrRefuse } from "../../platform/file-lock.ts";
 import { statePath } from "./state-files.ts";
 import type { StorePaths } from "./store-paths.ts";
 
-/** Takes a role that a store has only one of, until the result is called or this process dies. */
+/** Becomes the store's one watcher or page server, until the result is called or this process dies. */
 export function takeRole(storePaths: StorePaths, role: "watcher" | "page server"): Promise<() => void> {
   const remedy = "Use that one, or stop it first. `kedge ui` may be running in another terminal.";
   return takeLockOrRefuse(

@@ -42,7 +42,7 @@ export const readSettings = (home: string, storePaths?: StorePaths): Settings =>
   ...chosenSettings(home, storePaths),
 });
 
-/** Throws unless they have the right shape, and their patterns can be used. */
+/** Throws unless the settings have the right shape, and their patterns can be used. */
 export function checkSettings(settings: unknown): Partial<Settings> {
   const checked = validate(settingsSchema(), settings);
   createRedactor(checked.redact);

@@ -9,7 +9,7 @@ import type { StorePaths } from "./store-paths.ts";
 /** `erased`: it may hold a memory's text or traces of it, so one of the `PLACES` of a purge must clear it. */
 type OnPurge = "erased" | "holds no text";
 
-/** How a purge treats each. A database's side files, a log's predecessor and a `.tmp` go with their file. */
+/** How a purge treats each file. A database's side files, a log's predecessor and a `.tmp` go with their file. */
 export const STATE_FILES = {
   /** Sessions, what they were shown, usage, and captured findings that wait for the store. */
   "state.sqlite": "erased",

@@ -1,5 +1,4 @@
-// Whether a memory's new text still says what its old text said of the code. In doubt it does, since a memory that
-// stays stale can be confirmed, while one that becomes fresh is served.
+// Judges whether a memory's new text still says what its old text said about the code.
 
 import { speaksOfAbsence } from "../../model/absence.ts";
 import type { Anchor, Evidence } from "../../model/schemas/memory.ts";
@@ -47,7 +46,10 @@ export function keptShare(before: string, after: string): number {
   return triples.length === 0 ? 1 : triples.filter((triple) => now.has(triple)).length / triples.length;
 }
 
-/** A memory's text, by the terms that it holds. */
+/**
+ * A memory's text, by the terms that it holds. In doubt a claim counts as kept, since a memory that stays stale can be
+ * confirmed, while one that becomes fresh is served.
+ */
 export class Statement {
   readonly #text: string;
   readonly #sentences: { text: string; terms: string[] }[] = [];
@@ -73,7 +75,7 @@ export class Statement {
     });
   }
 
-  /** The terms by which it names an anchor's symbol and file. */
+  /** The terms by which the text names an anchor's symbol and file. */
   namesOf({ path, symbol }: Anchor): string[] {
     const file = [path, path.slice(path.lastIndexOf("/") + 1)].map((name) => name.toLowerCase()).filter(this.#has);
     return [
@@ -84,7 +86,7 @@ export class Statement {
     ];
   }
 
-  /** Whether it states all of a piece of evidence in so many words. */
+  /** Whether the text states all of a piece of evidence in so many words. */
   states(evidence: Evidence): boolean {
     const terms = this.#termsFor(evidence);
     if (terms.some((term) => !this.#isAffirmed.get(term))) return false;
@@ -92,7 +94,7 @@ export class Statement {
     return terms.length >= wordsIn(evidence.text).length && (evidence.kind !== "params" || this.#holdsInOrder(terms));
   }
 
-  /** Whether it still gives an old value as the earlier text did, so that the new value is only mentioned beside it. */
+  /** Whether the text still gives an old value as `before` did, so that the new value is only mentioned beside it. */
   repeats(before: Statement, old: Evidence, now: Evidence): boolean {
     if (old.kind !== "value" && old.kind !== "line") return false;
     const shared = this.#termsFor(now);
@@ -102,12 +104,12 @@ export class Statement {
       .some((term) => this.#wordsBefore(term).includes(before.#wordsBefore(term)[0] ?? ""));
   }
 
-  /** Whether it has dropped one of these terms of an earlier text, or now denies it. */
+  /** Whether the text has dropped one of these terms of `before`, or now denies it. */
   lacksAny(terms: string[], before: Statement): boolean {
     return terms.some((term) => !this.#has(term) || (before.#isAffirmed.get(term) && !this.#isAffirmed.get(term)));
   }
 
-  /** Whether it has taken back what an earlier text said, of which `evidence` is the proof if there is any. */
+  /** Whether the text has taken back what `before` said about `evidence`, or without that, about the anchor. */
   withdraws(before: Statement, anchor: Anchor, evidence?: Evidence): boolean {
     const terms = evidence ? before.#termsFor(evidence) : [];
     if (terms.length > 0) {

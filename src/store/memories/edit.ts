@@ -1,3 +1,4 @@
+// Plans an edit of a memory: as a new revision, or as a proposal if the caller is under review.
 import { KedgeError } from "../../model/errors.ts";
 import type { Anchor, EditInput, Memory, Provenance } from "../../model/schemas/memory.ts";
 import { defaultTitle, hasOwnTitle } from "../../model/text.ts";
@@ -12,7 +13,7 @@ interface Edit extends Omit<EditInput, "anchors"> {
   anchors?: Anchor[] | undefined;
   /** Someone has said that the text holds for these anchors, so none of the earlier ones stays. */
   isConfirmed?: boolean;
-  /** The caller has said which anchors it is to have, besides those in its text. */
+  /** The caller has listed all the anchors that the memory is to have, besides those in its text. */
   replacesGiven?: boolean | undefined;
   imported_from?: Provenance;
 }
@@ -30,7 +31,7 @@ export function revisionOf({ caller }: MemoryPlan, memory: Memory, edit: Edit): 
   const title = edit.title ?? (body === undefined || hasOwnTitle(memory) ? undefined : defaultTitle(body));
   const sync_class = share === undefined ? undefined : share ? "shareable" : "private";
   const words = { title: title ?? memory.title, body: body ?? memory.body };
-  // An episode that capture has read more of tells of the code as its turn has left it.
+  // When capture extends an episode, the new text describes the code as it is now.
   const isAnchoredAfresh = edit.isConfirmed || (memory.kind === "episode" && caller.origin === "captured");
   const anchors =
     edit.anchors && !isAnchoredAfresh
@@ -38,10 +39,10 @@ export function revisionOf({ caller }: MemoryPlan, memory: Memory, edit: Edit): 
       : edit.anchors;
   const changes = changedFields(memory, { body, title, kind, tags, anchors, sync_class });
   if (changes.kind && memory.kind === "episode") changes.audience = "project";
-  // It was the old words that were verified.
+  // Only the old text was verified.
   if (changes.body && memory.extra?.last_verified_at) changes.extra = { ...memory.extra, last_verified_at: undefined };
-  // New words are their writer's: an agent must not be able to put them in the owner's mouth.
-  // Nor does the owner vouch for an agent's wording of a rule by giving it a title.
+  // Whoever rewrites a memory becomes its author, so that an agent's words never pass for the owner's. An owner who
+  // only gives a title to an agent's wording of a rule does not become its author.
   const isRetitled = changes.title !== undefined && !(memory.extra?.typed && caller.origin === "owner");
   const isRewritten = changes.body !== undefined || isRetitled || changes.kind === "preference";
   return isRewritten
@@ -64,7 +65,7 @@ function proposeRevision(memories: MemoryPlan, revised: Memory): Current {
   return memories.create({ ...content, ...source, status: "candidate", ...replacing });
 }
 
-/** What a caller under review would change. It gives the memory itself if that is nothing. */
+/** Proposes the changes of a caller under review. Returns `current` itself if there are none. */
 export function proposeChanges(
   memories: MemoryPlan,
   current: Current,

@@ -1,3 +1,4 @@
+// Plans accepting or rejecting a candidate, which is a new memory or a proposed act that waits for the owner.
 import { KedgeError } from "../../model/errors.ts";
 import type { Memory, ProposedAct } from "../../model/schemas/memory.ts";
 import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
@@ -11,7 +12,7 @@ export interface Decided {
   seq: number;
 }
 
-/** Whether it is a preference that accepting would make the owner's own rule. A teammate's stays theirs. */
+/** Whether accepting this memory would make it the owner's own rule. A teammate's preference stays theirs. */
 export const awaitsOwner = ({ kind, origin, status }: Memory): boolean =>
   kind === "preference" && origin !== "owner" && origin !== "team" && status !== "superseded";
 
@@ -64,7 +65,7 @@ function planSuperseding(
   return memories.revise(target, { status: "superseded", superseded_by: by }).seq;
 }
 
-/** Each returns the seq of the row that changes the memory. */
+/** How to apply each proposed act. Each returns the seq of the row that changes the memory. */
 const ACTS: Record<ProposedAct["act"], typeof planLabels> = {
   forget: (memories, { memory }, waiting) => memories.forget(memory.id, reasonToForget(waiting)),
   undo: (memories, { memory }) => planUndo(memories, memory.id).seq,
@@ -81,8 +82,8 @@ function planProposedAct(memories: MemoryPlan, { memory }: Current, proposal: Pr
 }
 
 /**
- * Applies a proposed act, or makes a candidate active, and all the words of a preference the owner's rule.
- * Only now does it replace what it supersedes, whose key it takes over.
+ * Applies a proposed act, or makes a candidate active. An accepted preference becomes the owner's own rule. Only now
+ * does the candidate replace what it supersedes, and take over its key.
  */
 export function planAcceptance(memories: MemoryPlan, id: string): Decided {
   const found = memories.byId(id);

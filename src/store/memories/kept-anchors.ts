@@ -1,5 +1,4 @@
-// New words are anchored to the code as it is now, so they are always fresh. A claim that they only repeat keeps the
-// anchor that it had, with whatever verdict that has, here and on every other branch.
+// Decides which of a memory's anchors stay when its text changes, so that rewording does not make it fresh.
 
 import { LIMITS } from "../../model/limits.ts";
 import type { Anchor, Evidence, Memory } from "../../model/schemas/memory.ts";
@@ -13,6 +12,7 @@ interface Texts {
   after: Statement;
 }
 
+/** Two texts that share this much are one text with a small correction. */
 const MENDED_SHARE = 0.7;
 
 const TOPICS: Partial<Record<Evidence["kind"], string>> = {
@@ -43,7 +43,7 @@ function counterpartOf(old: Anchor, anchors: Anchor[], earlier: Anchor[]): Ancho
   );
 }
 
-/** The old anchor, for as much of its claim as is still made. Undefined if the new anchors can stand for it. */
+/** The old anchor, for as much of its claim as is still made. Undefined if the new anchors can replace it. */
 function whatStays(old: Anchor, counterpart: Anchor | undefined, { before, after }: Texts): Anchor | undefined {
   if (counterpart && counterpart.hash === old.hash) return undefined;
   const names = before.namesOf(old);
@@ -73,8 +73,9 @@ const statementOf = (words: Words): Statement =>
   new Statement(hasOwnTitle(words) ? `${words.title}\n${words.body}` : words.body);
 
 /**
- * The anchors for a memory's new words, given those that the words have in today's code.
- * `replacesGiven` says that its writer has named all the anchors that it is to have besides those in its text.
+ * The anchors for a memory's new words, given those that the words have in today's code. Those are always fresh, so a
+ * claim that is only repeated keeps its old anchor, with its verdict on every branch. `replacesGiven` says that the
+ * writer has listed all the anchors that the memory is to have besides those in its text.
  */
 export function anchorsAfterEdit(memory: Memory, words: Words, anchors: Anchor[], replacesGiven = false): Anchor[] {
   const earlier = memory.anchors;
@@ -87,7 +88,7 @@ export function anchorsAfterEdit(memory: Memory, words: Words, anchors: Anchor[]
     const isAuto = isRemoved || (counterpart && replacesGiven ? counterpart.auto : old.auto);
     return { old, counterpart, stays: stays && { ...stays, auto: isAuto || undefined } };
   });
-  // The best of a group counts, so none of it can stay without the others.
+  // A group is as fresh as its best anchor, so none of its anchors can stay without the others.
   const kept = judged.filter(
     ({ old: { group }, stays }) =>
       stays && (group === undefined || judged.every((one) => one.stays || one.old.group !== group)),

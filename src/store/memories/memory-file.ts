@@ -1,3 +1,4 @@
+// A memory as a Markdown file: its path, and how its front matter and body are written and read.
 import type { Memory } from "../../model/schemas/memory.ts";
 import { oneLine } from "../../model/text.ts";
 import { KINDS, type Kind, MEMORY_ID } from "../../model/vocabulary.ts";
@@ -15,7 +16,7 @@ const FOLDERS: Record<Kind, string> = {
   refinement: "refinements",
 };
 
-/** What a person looks for comes first. */
+/** The order of the front matter. What a person looks for comes first. */
 const FIELD_ORDER = [
   "id",
   "kind",
@@ -63,7 +64,7 @@ export function renderMemory(memory: Memory): Buffer {
   return Buffer.from(`---\n${head.replace(NOT_YAML, escapeUnit)}---\n${memory.body}\n`);
 }
 
-/** Reads bytes that the ledger vouches for. Undefined if Kedge did not write them as a memory. */
+/** Parses bytes that match their hash on the ledger. Undefined if Kedge did not write them as a memory. */
 export function parseMemory(bytes: Buffer): Memory | undefined {
   const text = bytes.toString();
   const end = text.indexOf("\n---\n");

@@ -1,3 +1,4 @@
+// Creates, revises and forgets memories within one plan, and enforces what each kind of caller may change.
 import type { Json } from "../../ledger/canonical.ts";
 import type { Caller } from "../../model/caller.ts";
 import { isoTime } from "../../model/dates.ts";
@@ -19,11 +20,11 @@ import type { Scope } from "./scope.ts";
 const served = (memory: Memory | undefined): string | undefined =>
   memory?.status === "active" ? instructionOf(memory) : undefined;
 
-/** Whether the caller needs the user's word to change a rule. Capture only ever writes what they typed. */
+/** Whether the caller needs the user's approval to change a rule. Capture only ever writes what the user typed. */
 const needsUsersApproval = ({ agent, origin, mayRetireRules }: Caller): boolean =>
   agent !== undefined && origin !== "captured" && origin !== "team" && !mayRetireRules;
 
-/** Refuses a change to what is served as the user's instruction, by whichever way it comes. Undefined is forgotten. */
+/** Refuses any change to what is served as the user's instruction. Undefined means a forgotten memory. */
 function refuseRuleChange(id: string, before: Memory | undefined, after: Memory | undefined): void {
   if (served(before) === served(after)) return;
   throw new KedgeError(
@@ -35,7 +36,7 @@ function refuseRuleChange(id: string, before: Memory | undefined, after: Memory 
 
 const ACTIVE_FIRST = { first: { status: "active" }, order: "first saved" } as const;
 
-/** A memory as it stands at this point of a plan. */
+/** A memory as it is at this point of a plan. */
 export interface Current {
   memory: Memory;
   path: string;
@@ -58,7 +59,7 @@ export interface Outcome {
   status: Status;
   /** The kinds of secret that were removed. */
   redacted: string[];
-  /** The same as `id`, if that is a candidate which only stands for an act on another memory. */
+  /** The same as `id`, if that is a candidate which only proposes an act on another memory. */
   proposal?: string | undefined;
   memory: Memory;
 }
@@ -94,7 +95,7 @@ export class MemoryPlan {
   readonly #idsByKey: Map<string, string>;
   readonly #idsByText: Map<string, string[]>;
 
-  /** `rowFields` go into every row that it writes. So does the id of the transcript that records the caller's session. */
+  /** `rowFields` go into the `extra` of each row, as does the id of the transcript of the caller's session. */
   constructor(
     engine: StoreEngine,
     plan: Plan,
@@ -117,7 +118,7 @@ export class MemoryPlan {
     this.#idsByText = before ? before.#idsByText : new Map();
   }
 
-  /** The same plan, carried on by another caller or under other marks. */
+  /** The same plan, carried on by another caller or with other row fields. */
   as(caller: Caller, rowFields: Record<string, Json> = {}): MemoryPlan {
     return new MemoryPlan(this.engine, this.plan, caller, rowFields, this);
   }
@@ -131,18 +132,24 @@ export class MemoryPlan {
     return this.#planned.get(id) ?? this.#load(findMemory(this.engine, this.scope, id));
   }
 
-  /** For an id that another memory names. One that came from a hub may name what never arrived here. */
+  /** As `byId`, but undefined if there is none: a memory from a hub may name an id that never arrived here. */
   find(id: string): Current | undefined {
     const entry = this.engine.catalog.memory({ ...this.scope, acrossAgents: true }, { id });
     return this.#planned.get(id) ?? (entry && this.#load(entry));
   }
 
-  /** Keys span the store, so this may name a memory that the caller cannot see. A dream's new memory shares its source's. */
+  /**
+   * The id of the memory with this key, which the caller may be unable to see. The active one comes first, since a
+   * dream's new memory shares its source's key.
+   */
   idOfKey(key: string): string | undefined {
     return this.#idsByKey.get(key) ?? this.engine.catalog.memory(EVERY_AGENT, { key, ...ACTIVE_FIRST })?.id;
   }
 
-  /** The memories with this text that the caller can see, oldest first. A proposed act is no memory's twin. */
+  /**
+   * The memories with this text that the caller can see, active and older ones first. Proposed acts are left out unless
+   * `proposals` is set.
+   */
   withText(body: string, { keyless, proposals }: { keyless: boolean; proposals?: boolean }): Current[] {
     const hash = textHash(body);
     const stored = this.engine.catalog.memories(this.scope, {
@@ -192,7 +199,7 @@ export class MemoryPlan {
     return this.plan.tombstone(this.actor, path, reason, { ...this.#rowFields, ...extra, id });
   }
 
-  /** Each act that an agent under review may ask for becomes a proposal before this. Any other stops here. */
+  /** Stops an agent under review from changing anything but a candidate. What it may ask for is a proposal by now. */
   #refuseUnreviewed({ memory, forgotten }: Current): void {
     const { needsReview, origin } = this.caller;
     if (!needsReview || origin !== "agent" || (memory.status === "candidate" && !forgotten)) return;

@@ -1,4 +1,4 @@
-// What a caller under review would do to a memory. It waits as a private candidate, whose text says what it is.
+// Proposals: what a caller under review would do to a memory, saved as a private candidate whose text says so.
 
 import { KedgeError } from "../../model/errors.ts";
 import type { Memory, ProposedAct } from "../../model/schemas/memory.ts";
@@ -7,7 +7,7 @@ import type { Current, MemoryPlan } from "./memory-plan.ts";
 
 /** The result of an act that waits in the inbox. */
 export interface Waiting {
-  /** The candidate that stands for the act. The memory itself is unchanged. */
+  /** The id of the candidate that proposes the act. The memory itself is unchanged. */
   proposal?: string | undefined;
 }
 
@@ -22,7 +22,10 @@ export function mustPropose({ caller, actor }: MemoryPlan, { memory, forgotten }
   return caller.needsReview === true && (forgotten || !isOwnCandidate);
 }
 
-/** The new values are the candidate's own fields, where they are encrypted and erased as any memory's are. */
+/**
+ * Saves a proposal, or finds the same one. The new values are the candidate's own fields, so that they are encrypted
+ * and erased as any memory's are.
+ */
 export function propose(
   memories: MemoryPlan,
   target: Current,
@@ -60,7 +63,7 @@ export const proposeSuperseding = (memories: MemoryPlan, old: Current, by: strin
 
 export const reasonToForget = ({ body }: Memory): string => body.split(REASON)[1] ?? "";
 
-/** For a change to anything but the memory's body. */
+/** Proposes a change to anything but the memory's body. */
 export function proposeLabels(
   memories: MemoryPlan,
   target: Current,

@@ -1,3 +1,4 @@
+// Reads a memory only if its file matches the ledger, and otherwise says why it is withheld.
 import { findRow } from "../../ledger/lookup.ts";
 import { MOVES } from "../../ledger/row.ts";
 import { isoTime } from "../../model/dates.ts";
@@ -86,7 +87,7 @@ export function lostMemory({ id, kind, created_ms }: MemoryEntry): Memory {
 export const purgedError = (id: string): KedgeError =>
   new KedgeError("PURGED", `${id} was purged, and its text is gone for good.`, "Save a new memory instead.");
 
-/** Naming an id is as explicit as asking gets, so only isolation hides one. */
+/** The entry for an id. Naming an id is an explicit request, so only the isolation of agents can hide it. */
 export function findMemory(engine: StoreEngine, scope: Scope, id: string): MemoryEntry {
   const entry = engine.catalog.memory({ ...scope, acrossAgents: true }, { id });
   if (entry) return entry;

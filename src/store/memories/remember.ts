@@ -1,3 +1,4 @@
+// Plans saving a memory: finds one with the same key or text, then creates, revises, supersedes or proposes.
 import { ownerOnly } from "../../model/caller.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
@@ -18,13 +19,13 @@ import { Scrubber } from "./scrub.ts";
 export interface AnchoredRequest extends Omit<RememberRequest, "anchors" | "quote"> {
   anchors: Anchor[];
   hasGivenAnchors: boolean;
-  /** It came with a list of anchors, though that may be empty. */
+  /** The request came with a list of anchors, though that may be empty. */
   replacesGiven?: boolean;
-  /** The user typed its first line, and the caller has already looked for its twins. */
+  /** The user typed its first line, and the caller has already looked for duplicates. */
   isTyped?: boolean;
   /** For an import: where a new memory came from, and the id that it had there, if that was a Kedge store. */
   imported?: { from: Provenance; id?: string | undefined };
-  /** It takes the place of an imported memory that its source has retired, whose key or words it may share. */
+  /** The memory replaces an imported one that its source has retired, whose key or words it may share. */
   isSuccessor?: boolean;
 }
 
@@ -43,7 +44,7 @@ export function scrubRequest(request: AnchoredRequest, scrub: Scrubber): Anchore
 
 export const isRetired = ({ forgotten, memory }: Current): boolean => forgotten || memory.status === "superseded";
 
-/** Nobody chose to save it this time, so it must not bring back what someone chose to retire. */
+/** Whether nobody chose to make this save. Such a save must not bring back what someone chose to retire. */
 const isAutomatic = ({ caller }: MemoryPlan): boolean => caller.origin === "imported" || caller.origin === "captured";
 
 const isTheTeams = ({ origin, sync_class }: Memory): boolean => origin === "team" && sync_class === "shareable";
@@ -51,7 +52,7 @@ const isTheTeams = ({ origin, sync_class }: Memory): boolean => origin === "team
 function findDuplicate(memories: MemoryPlan, request: AnchoredRequest): Current | undefined {
   const agent = request.agent ?? memories.actor;
   const { share, title, key, tags, hasGivenAnchors } = request;
-  // A twin gains these, and a teammate's would carry them off the machine.
+  // A duplicate gains the request's labels, and a teammate's memory would carry them off the machine.
   const hasPrivateLabels = share === undefined ? Boolean(title || key || tags?.length || hasGivenAnchors) : !share;
   const duplicates = memories.withText(request.body, { keyless: request.key !== undefined }).filter(({ memory }) => {
     if (hasPrivateLabels && isTheTeams(memory)) return false;
@@ -124,7 +125,10 @@ function anchorsAfterRepeat(memory: Memory, { anchors, hasGivenAnchors }: Anchor
   );
 }
 
-/** A key's new text replaces the old. A twin only gains what it lacked, and stays its first author's. */
+/**
+ * What a save changes. Under the same key, new text replaces the old. A duplicate only gains what it lacked, and keeps
+ * its author.
+ */
 function changesTo(memories: MemoryPlan, { memory }: Current, request: AnchoredRequest): Partial<Memory> {
   const isDuplicate = request.key === undefined || request.key !== memory.key;
   const supersedes = request.supersedes ? [...new Set([...(memory.supersedes ?? []), request.supersedes])] : undefined;
@@ -203,7 +207,7 @@ function update(memories: MemoryPlan, known: Current, request: AnchoredRequest):
     ...planConsent(memories, request.consent, known.memory),
   };
   const isReleased = memories.caller.origin === "owner" && planSharing(memories, known.memory, request.share);
-  // A withheld twin cannot be recalled, so saying "already saved" would be untrue. Revising it restores or refuses.
+  // A withheld duplicate cannot be recalled, so "already saved" would be untrue. Revising it restores or refuses.
   const needsRevision = Object.keys(changes).length > 0 || known.forgotten || known.withheld || isReleased;
   const saved = needsRevision ? memories.revise(known, changes) : known;
   const isRuleInWaiting = request.kind === "preference" && awaitsOwner(saved.memory) && !saved.memory.extra?.typed;
@@ -216,7 +220,7 @@ function update(memories: MemoryPlan, known: Current, request: AnchoredRequest):
   return memories.byId(planAcceptance(memories, saved.memory.id).id);
 }
 
-/** Encrypting from now on would leave the earlier revisions readable, and only seem to protect them. */
+/** Refuses to restrict what is stored unencrypted: the earlier revisions would stay readable. */
 function refusePlainCopy(memories: MemoryPlan, { body }: AnchoredRequest, keyed: Current | undefined): void {
   const copies = [keyed, ...memories.withText(body, { keyless: false })];
   const id = copies.find((copy) => copy && !isRestricted(copy.memory))?.memory.id;

@@ -1,3 +1,4 @@
+// Encrypts and decrypts restricted memories.
 import { KedgeError } from "../../model/errors.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { CIPHER, decrypt, encrypt } from "../../platform/cipher.ts";
@@ -26,7 +27,7 @@ function keyMissing({ storePaths }: EngineParts, what: string): KedgeError {
   return new KedgeError("KEY_MISSING", message, remedy);
 }
 
-/** Were one memory written under another key than the rest, no one key would ever open them all again. */
+/** The key for a new revision. It must open the earlier memories, or no one key would ever open them all again. */
 function keyForWriting(engine: EngineParts): Buffer {
   const newest = engine.catalog.memory(EVERY_AGENT, { isRestricted: true, order: "last saved" });
   const content = newest && engine.contentOf(newest.hash, newest.path);
@@ -35,7 +36,7 @@ function keyForWriting(engine: EngineParts): Buffer {
   return engine.keys.obtain(KEY);
 }
 
-/** What stands for a body's `textHash` in the catalog if its memory is restricted. Undefined while there is no key. */
+/** The keyed hash that the catalog holds in place of a restricted body's `textHash`. Undefined without a key. */
 export function restrictedHasher({ keys }: EngineParts): ((body: string) => string) | undefined {
   const key = keys.find(KEY);
   return key && ((body) => fingerprint(key, textHash(body)));

@@ -1,3 +1,4 @@
+// Removes secrets from text on its way into a store, and finds those that are already stored.
 import type { Denylist } from "../../model/denylist.ts";
 import { KedgeError } from "../../model/errors.ts";
 import type { SharedMemory } from "../../model/hub/messages.ts";
@@ -53,12 +54,12 @@ export interface ScrubRules {
   keyedHash(text: string): string;
 }
 
-/** Two names that differ only in their secret must stay two names. */
+/** Redacts a name. A keyed hash is added, so that two names that differ only in their secret stay distinct. */
 export function redactName(rules: ScrubRules, name: string, clean: string = rules.redact(name).text): string {
   return clean === name.toWellFormed() ? clean : `${clean}~${rules.keyedHash(name).slice(0, 12)}`;
 }
 
-/** Holds the fields of one request to the denylist, redacts them, and keeps the kinds of secret that it removed. */
+/** Checks the fields of one request against the denylist, redacts them, and notes the kinds of secret removed. */
 export class Scrubber {
   readonly #rules: ScrubRules;
   readonly #kinds = new Set<string>();
@@ -124,12 +125,12 @@ export class Scrubber {
     return clean;
   }
 
-  /** Many names are hashes, so the denylist is not asked. */
+  /** Redacts a key or a session's name. Many names are hashes, so the denylist is not applied. */
   name(value: string): string {
     return redactName(this.#rules, value, this.#redact(value));
   }
 
-  /** For text that goes into a row, which can never be erased, and that means nothing once redacted. */
+  /** Throws if `value` holds a secret. For text that goes into a row for good, and means nothing once redacted. */
   refuseSecret(field: string, value: string): string {
     // An agent's name arrives in lower case, which hides an all-capitals key without destroying it.
     const { kinds } = this.#rules.redact(field === "agent" ? `${value} ${value.toUpperCase()}` : value);

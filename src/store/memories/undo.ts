@@ -1,3 +1,4 @@
+// Plans undoing a memory's last change, or an edit of its file that was made outside Kedge.
 import { ownerOnly } from "../../model/caller.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
@@ -48,7 +49,7 @@ function displaceOutsideEdit({ caller, engine, plan }: MemoryPlan, { path }: Cur
   plan.displaced.set(path, clean?.kinds.length ? clean.text : undefined);
 }
 
-/** Serves again what `successor` had superseded, but for `kept`. */
+/** Makes active again what `successor` had superseded, except the ids in `kept`. */
 export function reinstate(memories: MemoryPlan, successor: Memory, kept: string[]): void {
   for (const id of successor.supersedes ?? []) {
     const old = memories.find(id);
@@ -74,7 +75,7 @@ function lastChanges(memories: MemoryPlan, id: string) {
   return { inForce, last, before };
 }
 
-/** For a caller under review. The proposal says what the memory would be afterwards. */
+/** Proposes an undo, for a caller under review. The proposal says what the memory would be afterwards. */
 export function proposeUndo(memories: MemoryPlan, id: string): Undone & Waiting {
   const current = memories.byId(id);
   if (current.purged) throw purgedError(id);

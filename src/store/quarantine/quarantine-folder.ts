@@ -27,14 +27,17 @@ export function capturedPath(root: string, changeId: string): string | undefined
   return name && `${folder}/${name}`;
 }
 
-/** It only unlinks, so whatever a captured link leads to, or shares an inode with, is spared. */
+/** Removes a change's folder. It only unlinks, so what a captured link leads to or shares an inode with is spared. */
 export function eraseCaptured(root: string, changeId: string): void {
   if (!CHANGE_ID.test(changeId) || obstacleTo(root, QUARANTINE)) return;
   rmSync(join(root, folderOf(changeId)), { recursive: true, force: true });
   ifPresent(() => syncDirectory(join(root, QUARANTINE)));
 }
 
-/** A rename keeps the inode, so what an editor still writes through an open handle is kept too. It can be repeated. */
+/**
+ * Moves files into quarantine and erases others, and can be repeated. A rename keeps the inode, so what an editor still
+ * writes through an open handle is kept too.
+ */
 export function applyToQuarantine(root: string, { detach, erase }: QuarantineWork): void {
   const changed = new Set<string>();
   for (const { from, change_id, name } of detach) {

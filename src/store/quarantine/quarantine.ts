@@ -1,4 +1,4 @@
-// Outside changes as the ledger records them.
+// The ledger rows that quarantine and resolve a change made outside Kedge, and the catalog's table of them.
 
 import type { RowDraft } from "../../ledger/row.ts";
 import { type ChangeReason, type ChangeStatus, type Kind, OWNER } from "../../model/vocabulary.ts";
@@ -49,7 +49,7 @@ export interface ReviewEntry {
   /** The kind that a new file's folder suggests. */
   kind: Kind | null;
   reason: ChangeReason;
-  /** Of the bytes that were found, and of those that the ledger had. */
+  /** The hashes of the bytes that were found, and of those that the ledger had. */
   hash: string | null;
   expected: string | null;
   at_ms: number;
@@ -60,7 +60,7 @@ export interface ReviewEntry {
   request: string | null;
 }
 
-/** For a memory whose file has changed, and has not been captured yet. */
+/** The remedy for a memory whose file has changed, and has not been captured yet. */
 export const withheldRemedy = (id: string): string =>
   `\`kedge review adopt ${id}\` shows the change and adopts it, and \`kedge undo ${id}\` puts the recorded text back.`;
 

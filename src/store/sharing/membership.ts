@@ -13,7 +13,7 @@ export interface Membership {
   project: string;
   /** The key that signs the project's log. A runner that has never reached its hub has none yet. */
   public_key?: string | undefined;
-  /** As they were on joining. The last sync's note is newer. */
+  /** The member's name and role on joining. The last sync's note has newer ones. */
   member?: string | undefined;
   role?: HubRole | undefined;
   /** The owner has accepted plain HTTP to another machine. */
@@ -25,7 +25,7 @@ export interface SyncNote {
   at_ms: number;
   /** The size of this store's ledger then. */
   rows: number;
-  /** The end of the last one that succeeded. */
+  /** When the last successful sync ended. */
   synced_ms?: number | undefined;
   /** Some sync has read the hub's log to its end. */
   is_loaded?: boolean | undefined;
@@ -44,7 +44,7 @@ export function askForResync(storePaths: StorePaths): void {
   if (isMember(storePaths)) replaceFile(statePath(storePaths, "resync"), "");
 }
 
-/** Whether it is the temporary store of `kedge run`. */
+/** Whether this is the temporary store of `kedge run`. */
 export const isRunner = (storePaths: StorePaths): boolean => existsSync(statePath(storePaths, "runner"));
 export const markAsRunner = (storePaths: StorePaths): void => replaceFile(statePath(storePaths, "runner"), "");
 

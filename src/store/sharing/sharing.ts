@@ -26,7 +26,7 @@ export function isSharedByDefault(
   return replaced ? replaced.sync_class === "shareable" : share_kinds.includes(kind);
 }
 
-/** Those whose last revision is shareable, forgotten and withheld ones included, as far as that can still be read. */
+/** The memories whose last revision is readable and shareable, forgotten and withheld ones included. */
 export function* shareableMemories(engine: EngineParts): Generator<{ doc: number; memory: Memory }> {
   for (const page of engine.catalog.pagesOfMemories(EVERY_AGENT, { isPurged: false })) {
     for (const { doc, hash, path } of page) {
@@ -41,11 +41,11 @@ export function countServed({ catalog }: EngineParts, ids: string[]): number {
   return catalog.count(EVERY_AGENT, { id: ids, status: "active" });
 }
 
-/** What is held back passes for private where a successor takes its sharing from it. */
+/** The memory, marked private if it is held back, so that a successor does not inherit its sharing. */
 export const unlessHeldBack = (storePaths: StorePaths, memory: Memory | undefined): Memory | undefined =>
   memory && idsHeldBack(storePaths).has(memory.id) ? { ...memory, sync_class: "private" } : memory;
 
-/** The hub's project that the next sync sends it to. */
+/** The hub's project that the next sync sends this memory to, if any. */
 export const destinationOf = (storePaths: StorePaths, { id, sync_class }: Memory): string | undefined =>
   sync_class === "shareable" && !idsHeldBack(storePaths).has(id) ? readMembership(storePaths)?.project : undefined;
 
@@ -58,7 +58,10 @@ export function planSharing({ engine, plan, caller }: MemoryPlan, memory: Memory
   return true;
 }
 
-/** An archive does not say which team its memories were shared with. Call it before they are restored. */
+/**
+ * Holds back an archive's shareable memories, since it does not say which team they were for. Call it before they are
+ * restored.
+ */
 export function holdBackRestored(target: EngineParts, archive: EngineParts): void {
   const isKnown = ({ id, rev }: Memory): boolean => {
     const entry = target.catalog.memoryById(id);

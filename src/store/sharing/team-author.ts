@@ -23,7 +23,7 @@ function authorshipOf({ storePaths, waitMs }: EngineParts, id: string): Authorsh
     const saved = db.get<{ link: string }>("SELECT link FROM links WHERE id = ?", id);
     return saved && JSON.parse(saved.link);
   } catch (error) {
-    // The hub still decides.
+    // Without sync's record the act is allowed here, and the hub still checks it.
     if (isCorruptDatabase(error)) return undefined;
     throw error;
   } finally {

@@ -1,4 +1,4 @@
-// The writing end of the usage spool: one file for each session, of ids and hashes alone.
+// Queues usage events for the hub in the spool folder: one file for each session, of ids and hashes alone.
 
 import { appendFileSync, existsSync, fstatSync, statSync } from "node:fs";
 import { join } from "node:path";
@@ -19,7 +19,7 @@ function append(file: string, lines: string): void {
     appendFileSync(fd, lines);
     return fstatSync(fd).ino;
   });
-  // It was taken for shipping meanwhile, perhaps before these lines. The hub counts an event once.
+  // Sync took the file meanwhile, perhaps before these lines. Repeating is safe, as the hub counts an event once.
   if (statSync(file, { throwIfNoEntry: false })?.ino !== inode) append(file, lines);
 }
 

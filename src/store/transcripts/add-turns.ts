@@ -20,7 +20,7 @@ export function refuseIfEnded({ id, ended_ms }: TranscriptEntry): void {
   throw new KedgeError("CONFLICT", `The transcript ${id} has ended.`, "Begin another with `kedge transcript start`.");
 }
 
-/** Turns add no row. Returns the number of the first. */
+/** Plans adding turns, which adds no ledger row. Returns the number of the first turn. */
 export function planTurns(
   engine: StoreEngine,
   plan: Plan,

@@ -1,3 +1,4 @@
+// Reads and extends the file that holds a transcript's turns.
 import { constants, ftruncateSync, lstatSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
@@ -31,7 +32,7 @@ export function sizeOfBody(root: string, entry: TranscriptEntry, path = entry.pa
 export const lastUsedMs = (root: string, { path, started_ms }: Pick<TranscriptEntry, "path" | "started_ms">): number =>
   lstatSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? started_ms;
 
-/** The bytes of its turns as they are on disk, unchecked. */
+/** The bytes of a transcript's turns, decompressed but unchecked. */
 function storedBytes(root: string, entry: TranscriptEntry): Buffer | undefined {
   const isOpen = entry.ended_ms === null;
   const path = isOpen ? entry.path : packedPath(entry);
@@ -40,7 +41,7 @@ function storedBytes(root: string, entry: TranscriptEntry): Buffer | undefined {
   return isOpen ? stored : decompress(stored);
 }
 
-/** An ended transcript must have the hash that its row states. */
+/** Reads and checks a transcript's turns. An ended transcript must have the hash that its row states. */
 export function readBody(root: string, entry: TranscriptEntry): Body {
   const bytes = storedBytes(root, entry);
   if (!bytes) throw damagedTranscript(entry, "its file is missing, or cannot be decompressed");

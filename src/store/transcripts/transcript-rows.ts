@@ -1,3 +1,4 @@
+// The catalog's table of transcripts: how `session.*` ledger rows fill it, and the queries on it.
 import type { RowDraft } from "../../ledger/row.ts";
 import { DAY_MS } from "../../model/dates.ts";
 import { KedgeError } from "../../model/errors.ts";
@@ -19,7 +20,7 @@ export interface TranscriptEntry {
   started_ms: number;
   ended_ms: number | null;
   purged_ms: number | null;
-  /** Of its turns before compression, once it has ended. */
+  /** The hash of its turns before compression, once it has ended. */
   hash: string | null;
   turns: number;
   /** While it is open: the size that its file had with that many turns, which spares an append the count. */
@@ -69,7 +70,7 @@ export class TranscriptRows {
     return this.#db.all(`SELECT * FROM transcripts WHERE ${condition}`, ...values);
   }
 
-  /** Newest first: those of one actor, or of all. */
+  /** The transcripts of one actor, or of all, newest first. */
   list(actor?: string): TranscriptEntry[] {
     return this.#where("actor = coalesce(?, actor) ORDER BY started_ms DESC, rowid DESC", actor ?? null);
   }
@@ -96,12 +97,12 @@ export class TranscriptRows {
     return this.#where("ended_ms IS NOT NULL");
   }
 
-  /** Those that are not purged, by id. */
+  /** The transcripts that are not purged, in the order of their ids. */
   kept(): TranscriptEntry[] {
     return this.#where("purged_ms IS NULL ORDER BY id");
   }
 
-  /** Oldest first: those kept that were started more than `days` ago, or else more than their own retention. */
+  /** The unpurged transcripts older than `days`, or without that, than their own retention. Oldest first. */
   pastRetention(days?: number): TranscriptEntry[] {
     const isDue = "purged_ms IS NULL AND started_ms + coalesce(?, retention_days) * ? <= ? ORDER BY started_ms";
     return this.#where(isDue, days ?? null, DAY_MS, Date.now());

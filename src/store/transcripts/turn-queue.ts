@@ -1,11 +1,10 @@
+// Turns of hooked sessions wait in the state database until the store takes them. They are encrypted there,
+// because they may be restricted, and a deleted row lingers in a database's file.
 import { decrypt, encrypt } from "../../platform/cipher.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { queueKey } from "../home/keys.ts";
 import type { StorePaths } from "../home/store-paths.ts";
 import type { NewTurn } from "./turns.ts";
-
-// Turns of hooked sessions wait in the state database until the store takes them. They are encrypted there,
-// because they may be restricted, and a deleted row lingers in a database's file.
 
 interface ClientSession {
   agent: string;
@@ -39,7 +38,7 @@ export function enqueueTurns(
 export const sessionsWithQueuedTurns = (state: Database): ClientSession[] =>
   state.all("SELECT DISTINCT agent, session FROM turns");
 
-/** The oldest first. A negative `limit` is none. */
+/** A session's queued turns, oldest first. A negative `limit` means no limit. */
 export function queuedTurns(
   storePaths: StorePaths,
   state: Database,

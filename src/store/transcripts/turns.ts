@@ -1,3 +1,4 @@
+// Encodes and decodes the turns of a transcript, which are encrypted if it is restricted.
 import { toMs, toNs } from "../../ledger/nanoseconds.ts";
 import { isoTime } from "../../model/dates.ts";
 import { KedgeError } from "../../model/errors.ts";

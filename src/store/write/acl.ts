@@ -1,3 +1,4 @@
+// Decides whether an actor may write a path, by the nearest STORE.yaml above it.
 import { join, posix } from "node:path";
 import { type AclMode, modeOf } from "../../model/acl.ts";
 import { ACL_FILE, type AclFile, readAclFile } from "./acl-file.ts";
@@ -62,7 +63,7 @@ export class AccessRules {
     return this.#denialIn(path.endsWith("/") ? path.slice(0, -1) : posix.dirname(path), actor);
   }
 
-  /** Thrown while planning a write, the refusal is recorded on the ledger. */
+  /** Throws unless the actor may write at `path`. Thrown while a write is planned, the refusal goes on the ledger. */
   enforce(actor: string, path: string, attempt: AttemptKind): void {
     const denial = this.denial(actor, path);
     if (denial) throw new AccessDenied(this.#root, actor, path, attempt, denial);

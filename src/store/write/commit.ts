@@ -20,8 +20,9 @@ import { writeUnfinished } from "./write-errors.ts";
 const nowNs = (): bigint => toNs(Date.now()) + (process.hrtime.bigint() % NS_PER_MS);
 
 /**
- * The one place where rows are written. The caller holds the lock, and `witness` is settled.
- * Whatever a crash leaves between the first write of the witness and the second, recovery can tell from tampering.
+ * Writes a plan's rows and files. Only `brain/append.ts`, and the repair of another tool's store, add rows without it.
+ * The caller holds the lock, and `witness` is settled. Whatever a crash leaves between the first write of the witness
+ * and the second, recovery can tell from tampering.
  */
 export async function commit(
   { storePaths, catalog, revisions, keys }: EngineParts,
@@ -76,7 +77,7 @@ export async function commit(
       await durable;
     }
     publishStaged(root);
-    // The names of the files that were captured must not stay in an earlier line.
+    // The witness is rewritten after a capture, so that no earlier line keeps the captured files' names.
     (plan.quarantine.detach.length > 0 ? writeWitness : extendWitness)(storePaths.witness, closed);
   } catch (cause) {
     throw writeUnfinished("The change is on the ledger, but could not be finished.", cause);

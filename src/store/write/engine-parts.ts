@@ -4,7 +4,7 @@ import type { Keyring } from "../home/keys.ts";
 import type { Log } from "../home/log.ts";
 import type { StorePaths } from "../home/store-paths.ts";
 
-/** What an open `StoreEngine` lends to the code that it calls, which therefore need not import it. */
+/** The parts of an open `StoreEngine` that the code it calls may use, without importing the engine. */
 export interface EngineParts {
   storePaths: StorePaths;
   catalog: Catalog;

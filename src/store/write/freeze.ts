@@ -1,3 +1,4 @@
+// A frozen store refuses writes until a fault is mended. This saves the causes, and tells whether they still hold.
 import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
@@ -39,7 +40,7 @@ function stampOf(root: string, paths: string[]): string {
   return stats.map((stat) => stat && `${stat.ino}:${stat.size}:${stat.ctimeNs}`).join();
 }
 
-/** Keeps what a full check found, because a write has no time to look for it. */
+/** Saves the causes that a full check found, because a write has no time to look for them. */
 export function keepVerdict(storePaths: StorePaths, causes: Cause[]): void {
   if (causes.length === 0) {
     removeState(storePaths, "verdict.json");
@@ -61,7 +62,7 @@ function keptCauses(storePaths: StorePaths): (Cause & { stamp: string })[] {
 
 export type FindCauses = (storePaths: StorePaths) => Cause[];
 
-/** A file that has changed may still be broken, so for a caller that cannot look again, every cause stands. */
+/** The saved causes, checked again if one of their files has changed. Without `findCauses` they all still count. */
 export function currentCauses(
   storePaths: StorePaths,
   findCauses: FindCauses | undefined,

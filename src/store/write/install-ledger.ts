@@ -17,9 +17,7 @@ const SYNCED_TOGETHER = 10_000;
 
 type LedgerInstall = NonNullable<Intent["arrival"]>;
 
-/** Where an archive is checked, before anything of it reaches the store. */
-
-/** Inside the store, so that renames can finish the move. */
+/** Where the incoming ledger is assembled. It is inside the store, so that renames can finish the move. */
 export const installingFolder = (root: string): string => join(root, "index", ".arriving");
 
 /** What an empty store has of its own. Anything else that is in the way is someone's, and is kept. */
@@ -39,14 +37,17 @@ function moveIn(root: string, folder: string): void {
   syncDirectory(join(root, folder));
 }
 
-/** Can be run again after a kill at any point. The witness that it returns still has to be held against the ledger. */
+/**
+ * Moves the assembled files in, and can be run again after a kill. The caller must still check the witness that it
+ * returns against the ledger.
+ */
 export function finishInstall(root: string, install: LedgerInstall): Witness {
   moveIn(root, "");
   rmSync(installingFolder(root), { recursive: true, force: true });
   return { ...install, segments: [] };
 }
 
-/** The tip of a whole chain, with the trail that a witness keeps of it. */
+/** The tip of a whole chain, with the samples that a witness keeps of it. */
 export function traceLedger(root: string, tick?: () => void): Pick<Witness, "tip" | "trail"> {
   const sampler = new ChainSampler();
   const { tip, damage } = walkLedger(root, {

@@ -19,7 +19,7 @@ export function leaseRefusal(root: string): KedgeError | undefined {
   return new KedgeError("LOCKED", `${join(root, ".lock")} holds a lease that cannot be read.`, remedy);
 }
 
-/** The right to change a store: our own lock, and the format's lease, which other tools heed. */
+/** The right to change a store: Kedge's own lock, and the format's lease, which other tools respect. */
 export class StoreLock {
   readonly #root: string;
   readonly #unlock: () => void;
@@ -30,7 +30,7 @@ export class StoreLock {
     this.#unlock = unlock;
   }
 
-  /** Without a `state` folder to keep our own lock in, it is the lease alone. */
+  /** Takes both. Without a `state` folder for Kedge's own lock, it takes the lease alone. */
   static async take(
     storePaths: { root: string; state?: string },
     waitMs: number,
@@ -53,7 +53,7 @@ export class StoreLock {
     }
   }
 
-  /** Cheap enough to call for every row of long work. */
+  /** Renews the lease. It is cheap enough to call for every row of long work. */
   readonly renew = (): void => {
     if (this.#leasedAt !== undefined && monotonicMs() - this.#leasedAt < RENEW_EVERY_MS) return;
     // A store that is only now being made has nowhere to keep a lease, and no other tool to keep out.

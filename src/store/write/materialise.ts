@@ -47,7 +47,7 @@ export function materialise(root: string, rows: RowDraft[], contentOf: (hash: st
   const folders = new Set<string>();
   for (const [path, { hash, earlier }] of targetsOf(rows)) {
     const file = join(root, path);
-    // The planner has looked, but recovery can come long after it.
+    // The plan checked the folder, but recovery can come long after it.
     if (!folders.has(dirname(file)) && obstacleTo(root, dirname(path))) continue;
     const wanted = hash === undefined ? undefined : contentOf(hash);
     let found = findStoreFile(root, path);

@@ -1,3 +1,4 @@
+// Collects the puts, moves and deletes of one write, and checks each against the access rules and the files on disk.
 import { dirname, join } from "node:path";
 import type { Json } from "../../ledger/canonical.ts";
 import type { RowDraft } from "../../ledger/row.ts";
@@ -79,7 +80,7 @@ export class Plan {
     return this.#files.has(path) ? this.#files.get(path) : this.#catalog.files.at(path);
   }
 
-  /** Each of these returns the seq that its row will have. */
+  /** Plans writing a file. Like `move`, `tombstone` and `purge`, it returns the seq that its row will have. */
   put(actor: string, path: string, content: Buffer, extra: Extra, memory?: Memory): number {
     this.#permit(actor, path, "put");
     if (content.length > LIMITS.fileBytes) {
@@ -135,7 +136,7 @@ export class Plan {
     return this.#add({ row });
   }
 
-  /** Whatever is at `path` goes, be it forgotten, edited or unreadable. */
+  /** Plans a purge of whatever is at `path`, be it forgotten, edited or unreadable. */
   purge(actor: string, path: string, reason: string, extra: Extra): number {
     this.#permit(actor, path, "delete");
     checkFolder(this.#root, dirname(path));

@@ -49,7 +49,7 @@ export function readStoreFile(root: string, path: string): Found {
   }
 }
 
-/** The same, for a file that is probably absent: a failed open costs ten times a look. */
+/** As `readStoreFile`, for a file that is probably absent: a failed open costs ten times a stat. */
 export function findStoreFile(root: string, path: string): Found {
   try {
     if (!lstatSync(`${root}/${path}`, { throwIfNoEntry: false })) return undefined;

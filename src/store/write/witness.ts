@@ -1,3 +1,4 @@
+// The witness: a record of the ledger's tip that is kept outside the store, so that tampering and crashes show.
 import { fsyncSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { type SegmentStamp, sameSegments, stampSegments } from "../../ledger/segments.ts";
@@ -16,7 +17,7 @@ export interface Intent {
   chain: string;
   /** The time in every one of its frames, which tells a part of our batch from another writer's rows. */
   tsNs: string;
-  /** Where it starts in the current segment, and how many bytes it takes. */
+  /** Where the commit starts in the current segment, and how many bytes it takes. */
   offset: number;
   length: number;
   quarantine?: QuarantineWork | undefined;
@@ -33,14 +34,14 @@ export interface Fault {
 
 export type SeqRange = [first: number, last: number];
 
-/** What we last knew of a ledger, kept outside the store so that a change to the store shows. */
+/** What Kedge last knew of a ledger. */
 export interface Witness {
   tip: Tip;
   /** The segments as they were when last verified. While they stay so, nothing needs walking. */
   segments: SegmentStamp[];
   /** Rows that something else appended. */
   foreign: SeqRange[];
-  /** How the chain began at some earlier rows. It tells a shorter ledger that is ours from one that is not. */
+  /** Samples of the chain at earlier rows. They tell a shortened copy of this ledger from a different ledger. */
   trail?: ChainSample[] | undefined;
   /** How many tree heads this machine has signed. */
   signed?: number | undefined;
@@ -55,8 +56,8 @@ export function witnessAt(root: string, tip: Tip, before?: Witness): Witness {
 }
 
 /**
- * The file's last whole line, since a crash can tear the one that was being added.
- * An unreadable witness counts as none: either way the owner has to vouch for the store.
+ * Reads the file's last whole line, since a crash can tear the one that was being added. An unreadable witness counts
+ * as none: either way the owner has to accept the store.
  */
 export function readWitness(file: string): Witness | undefined {
   const bytes = readIfPresent(file) ?? Buffer.alloc(0);
@@ -75,7 +76,7 @@ export function writeWitness(file: string, witness: Witness): void {
   replaceFile(file, Buffer.from(`${JSON.stringify(witness)}\n`), { temp: `${file}.tmp` });
 }
 
-/** Adding a line costs a third of replacing the file. Only an intent must be on disk before the next step. */
+/** Appends the witness as a line, at a third of the cost of replacing the file. Only an intent is synced at once. */
 export function extendWitness(file: string, witness: Witness): void {
   if (statSync(file).size > LONGEST_FILE_BYTES) {
     writeWitness(file, witness);
