@@ -1,3 +1,4 @@
+// `appendToStore`: records a workflow's step on a BRAIN store's ledger, as CyberOS's memory-append.mjs does.
 import { toNs } from "../ledger/nanoseconds.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { createRedactor } from "../model/redaction/redact.ts";

@@ -1,3 +1,4 @@
+// The library's side of capture: importing past sessions, finishing what hooks left, and reporting capture's health.
 import { statSync } from "node:fs";
 import { type Backfilled, backfill } from "../capture/sessions/backfill.ts";
 import { type CaptureHealth, captureHealth } from "../capture/sessions/capture-health.ts";
@@ -16,7 +17,7 @@ import type { Environment } from "./locate.ts";
 import type { Request } from "./request.ts";
 
 export interface SessionImportOptions {
-  /** One transcript, instead of all that the client has for this project. */
+  /** One session log, instead of all that the client has for this project. */
   path?: string | undefined;
   dryRun?: boolean | undefined;
   onProgress?: OnProgress;
@@ -51,7 +52,7 @@ export async function finishCapture(engine: StoreEngine, deadline: number): Prom
   await capturePending({ engine, state }, deadline).finally(() => state.close());
 }
 
-/** Leaves out a client with a known obstacle, which is reported by itself. */
+/** The clients that should be delivering sessions. One with a known problem is left out, and reported separately. */
 function connectionOf(
   { env, home, userHome, project, code }: Environment,
   reports: ClientReport[],

@@ -46,7 +46,7 @@ function directoryIn({ top }: Project, dir: string): string {
   );
 }
 
-/** What cannot be built now is no reason to withhold what was built before. */
+/** Rebuilds the map. An expected failure becomes a note, so that the map built earlier can still be shown. */
 async function updateMap(engine: StoreEngine, project: Project, waitMs: number | undefined): Promise<string[]> {
   const deadline = Date.now() + (waitMs ?? Number.POSITIVE_INFINITY);
   try {

@@ -10,9 +10,9 @@ import {
 } from "../store/home/index.ts";
 import { environmentOf, locateStore, type StoreLocation, storeRoot } from "./locate.ts";
 
-export interface Configuration {
+interface Configuration {
   settings: Settings;
-  /** The files that they come from, the one that wins last. */
+  /** The settings files. A later one overrides an earlier one. */
   files: string[];
 }
 

@@ -1,3 +1,4 @@
+// `store.dreams`: proposes how to tidy the store (merge, retire, verify), and applies or undoes those proposals.
 import type { Verdict } from "../code/fresh/verdict.ts";
 import { type DreamApplied, planApply } from "../dreams/apply.ts";
 import type { Sources } from "../dreams/detector.ts";
@@ -21,7 +22,7 @@ import { judgeChanged } from "./memories/check.ts";
 import { type ChangeOptions, change, type WriteOptions } from "./memories/writing.ts";
 import type { Call, Request } from "./request.ts";
 
-/** `outdated`: a memory that it rests on has changed since. */
+/** `outdated`: a memory that the proposal depends on has changed since the dream. */
 export type ProposalState = "open" | "outdated" | "applied" | "undone";
 
 export interface DreamReport extends Dreamt {
@@ -55,12 +56,12 @@ function dreamNamed({ catalog }: StoreEngine, id: string | undefined): DreamEntr
   );
 }
 
-/** Proposals quote every agent's memories. */
+/** Proposals quote every agent's memories, so an isolated agent may not see them. */
 function refuseIsolatedAgent({ engine, caller }: Request): void {
   if (engine.settings.isolate_agents) ownerOnly(caller, "see proposals while agents are isolated");
 }
 
-/** Reflection on the whole store. A dream only proposes; applying is the owner's act. */
+/** A dream looks over the whole store and only makes proposals. The owner applies them. */
 export class Dreams {
   readonly #call: Call;
   readonly #project: Project;
@@ -110,7 +111,7 @@ export class Dreams {
     }, options);
   }
 
-  /** Reverses the proposal with this id, or all that were applied of the dream with it. */
+  /** Reverses one proposal, or every applied proposal of a dream, according to the id. */
   async undo(id: string, options?: ChangeOptions): Promise<DreamUndone> {
     validate(schemas.dreamUndoSchema, { id });
     return this.#call(async (request) => {

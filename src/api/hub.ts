@@ -1,3 +1,4 @@
+// `store.hub`: joining and leaving a team's hub, syncing with it, and deciding on the candidates that wait there.
 import { ownerOnly } from "../model/caller.ts";
 import { isoTime } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
@@ -71,7 +72,6 @@ async function wouldDecide(storePaths: StorePaths, decision: "accept" | "reject"
   return [...new Map(oldestFirst.reverse().map(({ id, memory }) => [memory.conflict_of ?? memory.id, id])).values()];
 }
 
-/** A store's dealings with its team's hub. */
 export class Hub {
   readonly #call: Call;
   readonly #here: Environment;

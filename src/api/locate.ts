@@ -1,3 +1,4 @@
+// Works out which store, project and home folder a call is about, from its options and environment variables.
 import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import type { CodeRoot } from "../code/workspace.ts";
@@ -21,7 +22,7 @@ export interface StoreLocation {
   path?: string | undefined;
   /** Kedge's home. The default is `KEDGE_HOME`, or `~/.kedge`. */
   home?: string | undefined;
-  /** Where those variables are read. The default is `process.env`. */
+  /** The environment variables to read. The default is `process.env`. */
   env?: Record<string, string | undefined> | undefined;
 }
 
@@ -42,7 +43,7 @@ export function environmentOf(location: StoreLocation): Environment {
   const named = path ?? (env.KEDGE_STORE || undefined);
   const userHome = env.HOME || homedir();
   const project = findProject(cwd, ownHome, userHome);
-  // A program that names only some store has not said that it is about the folder that the program runs in.
+  // A program that passes only another store's path has not tied that store to the code in its working directory.
   const isAboutProject = location.cwd !== undefined || path === undefined || basename(path) === project.pointer?.store;
   const code = isAboutProject &&
     (project.git || project.pointer) && { top: project.top, cwd: realPath(cwd), hasGit: !!project.git };

@@ -1,3 +1,4 @@
+// `kedge init` and `kedge uninstall`: gives a project a store, switches it on or off, and connects the clients.
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { ownerOnlyInShell } from "../clients/agent-shell.ts";
@@ -34,7 +35,7 @@ export interface SetupResult {
 }
 
 export function setupContext({ env, home, userHome }: Environment): SetupContext {
-  // A client may start us without the variable that led here.
+  // A client may start Kedge without KEDGE_HOME, so any other home is passed as an argument.
   const args = home === join(userHome, ".kedge") ? [] : ["--home", home];
   return { userHome, kedgeHome: home, env, launcher: { node: process.execPath, script: PROGRAM, args } };
 }
@@ -70,7 +71,9 @@ function storeOfRemote(home: string, registry: Registry, remote: string): string
   return id && existsSync(join(storesFolder(home), id)) ? id : undefined;
 }
 
-/** The pointer notes when it was off, since the clients may then have no hooks that could mark their sessions. */
+/**
+ * Records the periods in which Kedge was off, since the clients may then have no hooks that could mark their sessions.
+ */
 function switched(pointer: Pointer, enabled: boolean): Pointer {
   if (pointer.enabled === enabled) return pointer;
   const ended = (pointer.off ?? []).map(([from, to]): Range => [from, to ?? Date.now()]);

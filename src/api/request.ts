@@ -7,7 +7,7 @@ import { OUTSIDE_TAG } from "../model/vocabulary.ts";
 import type { Scope, StoreEngine } from "../store/index.ts";
 import type { UsageCounts } from "./reports/usage.ts";
 
-/** One call on the library: who makes it, on which store, and with which code before them. */
+/** One call on the library: who makes it, on which store, and against which code. */
 export interface Request {
   engine: StoreEngine;
   caller: Caller;
@@ -30,7 +30,7 @@ export type Call = <Result>(
   options?: { dryRun?: boolean | undefined },
 ) => Promise<Result>;
 
-/** An agent that is given a reply which followed outside text has read outside text too. */
+/** Marks the session as exposed to outside text if it is given a memory that was written after reading such text. */
 export function noteOutsideText({ caller, usage }: Request, given: { tags: string[] }[]): void {
   if (given.some(({ tags }) => tags.includes(OUTSIDE_TAG))) usage.use((state) => noteExposure(state, caller));
 }

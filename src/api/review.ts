@@ -1,3 +1,4 @@
+// `store.review()`: the owner's API to find, preview and resolve changes that were made to files outside Kedge.
 import { KedgeError, refuseIfCancelled } from "../model/errors.ts";
 import type { Anchor } from "../model/schemas/memory.ts";
 import type { ChangeListInput, ResolveInput, ScanInput } from "../model/schemas/review.ts";
@@ -21,7 +22,7 @@ export interface ReviewAct {
 }
 
 export interface ReviewOptions extends ChangeOptions {
-  /** Can only take away: anything but `true` refuses the act. A write asks again just before it commits. */
+  /** Can only restrict: anything but `true` refuses the act. A write asks again just before it commits. */
   authorize?: ((act: ReviewAct) => boolean) | undefined;
 }
 

@@ -1,3 +1,4 @@
+// `Store`, the library's main object, and `openStore`. Each method validates its input and hands the work to a module.
 import type { Backfilled } from "../capture/sessions/backfill.ts";
 import { agentsOfShell } from "../clients/agent-shell.ts";
 import { Workspace } from "../code/workspace.ts";
@@ -176,7 +177,7 @@ export class Store {
     return this.#read((request) => recall(request, search));
   }
 
-  /** It counts as an opening of the memory, unless `count` is false. */
+  /** Counts as a use of the memory ("opened"), unless `count` is false. */
   async show(id: string, { count = true }: { count?: boolean } = {}): Promise<WithCanon<MemoryView>> {
     const view = await this.#read((request) => reading.show(request, checkId(id)));
     if (count) this.#usage.count("opened", [view], this.#caller.session);
@@ -286,7 +287,7 @@ export class Store {
     return this.#report(({ engine }) => readActivity(engine, period));
   }
 
-  /** @internal How the active memories stand against the work tree, by their age. */
+  /** @internal How many active memories are fresh, drifted or stale against the work tree, by their age. */
   async freshness(): Promise<FreshnessReport> {
     return this.#report(readFreshness);
   }
@@ -332,7 +333,7 @@ export class Store {
     return proveStore(input, { path: this.#open().storePaths.root, home: this.#here.home });
   }
 
-  /** Trusts the ledger as it stands, after a store was moved here or restored from a backup. */
+  /** Trusts the ledger as it is now, after a store was moved here or restored from a backup. */
   async acceptLedger(options: WriteOptions = {}): Promise<Accepted> {
     const { dryRun = false } = validate(schemas.writeOptionsSchema, options);
     ownerOnly(this.#caller, "accept a ledger");
@@ -385,7 +386,7 @@ export class Store {
     return this.#engine;
   }
 
-  /** Each call sees the code as it is then. */
+  /** Runs one operation with a new `Workspace`, so that each sees the code as it is at that time. */
   #call<Result>(work: (request: Request) => Promise<Result>, options?: WriteOptions): Promise<Result> {
     const opened = this.#open();
     const run = (engine: StoreEngine): Promise<Result> => {
@@ -404,7 +405,7 @@ export class Store {
     return this.#call(async (request) => request.engine.read(() => query(request)));
   }
 
-  /** A report spans all agents' memories and sessions. */
+  /** A read for the owner only, since a report spans all agents' memories and sessions. */
   #report<Result>(query: (request: Request) => Result | Promise<Result>): Promise<Result> {
     ownerOnly(this.#caller, "see reports on the whole store");
     return this.#read(query);

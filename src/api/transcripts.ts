@@ -1,3 +1,4 @@
+// `store.transcripts`: starts, appends to, ends, reads and purges Kedge's own turn-by-turn records of sessions.
 import { ownerOnly } from "../model/caller.ts";
 import { DAY_MS, isoTime } from "../model/dates.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
@@ -53,7 +54,7 @@ export interface Transcript {
 }
 
 export interface TranscriptEnded {
-  /** With `seq`, null if there was only a marker left by a crash to clear. */
+  /** Null, as is `seq`, if all that there was to do was to clear a marker that a crash had left. */
   session_id: string | null;
   seq: number | null;
   turns_count: number;
@@ -104,7 +105,7 @@ function planStaleMarkerOut(engine: StoreEngine, plan: Plan, actor: string, id: 
   return true;
 }
 
-/** Retention, as a step of a refresh. Its failure must not keep the other steps from running. */
+/** Purges expired transcripts, as a step of a refresh. A failure must not keep the other steps from running. */
 export async function expireInRefresh(engine: StoreEngine): Promise<void> {
   try {
     if (await engine.read(() => engine.catalog.transcripts.isEmpty())) return;
@@ -123,7 +124,7 @@ export class Transcripts {
     this.#call = call;
   }
 
-  /** Until its end, it is the active transcript, and every change to a memory carries its id. */
+  /** Starts a transcript. Until it ends it is the active one, and every change to a memory carries its id. */
   async start(input: TranscriptStartInput = {}, options?: ChangeOptions): Promise<{ session_id: string; seq: number }> {
     const given = validate(schemas.transcriptStartSchema, input);
     return this.#write((plan, { engine }, actor) => {
@@ -191,7 +192,7 @@ export class Transcripts {
     );
   }
 
-  /** Replaces the turns of those past their retention with a note, and gives their ids. A refresh does so too. */
+  /** Replaces the turns of expired transcripts with a note, and gives their ids. A refresh does so too. */
   async purgeExpired(input: RetentionInput = {}, options?: ChangeOptions): Promise<string[]> {
     const { retention_days } = validate(schemas.retentionSchema, input);
     return this.#write(

@@ -1,4 +1,4 @@
-// Memories and whole stores on their way in and out.
+// The library's entry points for import, export, restore and adoption. The work itself is done in src/transfer.
 
 import { resolve } from "node:path";
 import { ownerOnly } from "../model/caller.ts";
@@ -61,7 +61,7 @@ export function exportWhole({ engine, caller }: Request, path: string, options: 
   return exportArchive(engine, checkPath(path), options);
 }
 
-/** As `restoreArchive`, for a door that shows the owner the preview and asks. */
+/** Like `restoreArchive`, but lets `decide` show the owner the preview and ask. */
 export async function restoreAsking(
   file: string,
   { cwd, path, home, env, ...options }: StoreLocation & RestoreOptions,

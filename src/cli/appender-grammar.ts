@@ -5,7 +5,7 @@ import { KedgeError } from "../model/errors.ts";
 const COMMANDS = ["append", "verify"];
 const HELP = ["-h", "--help"];
 
-export interface AppenderLine {
+interface AppenderLine {
   /** The same line in the order that Commander needs. */
   args: string[];
   /** A bad flag, which is reported on stderr even under `--json`. */
@@ -32,7 +32,7 @@ export function readAppenderLine(program: Command, line: string[]): AppenderLine
   const [name, ...operands] = words;
   const command = commands.find((each) => each.name() === name);
   if (!command) return undefined;
-  // The reference takes every flag with either command, and ignores those that mean nothing to it.
+  // memory-append.mjs takes every flag with either command, and ignores those that mean nothing to it.
   const used = flags.filter(({ option }) => !option || [...program.options, ...command.options].includes(option));
   const remedy = `See \`kedge ${name} --help\`. A value follows its option after a space.`;
   return {

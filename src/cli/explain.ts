@@ -12,7 +12,7 @@ export function explain(error: unknown, program: Command, env: NodeJS.ProcessEnv
   return explainFailure(error, { home: home ? resolve(home) : kedgeHome(env, homedir) });
 }
 
-/** For a command that anchors many memories at once, and so cannot say it of each. */
+/** The warning that git cannot read the repository, for a command that anchors too many memories to warn about each. */
 export function gitNote(location: StoreLocation): string {
   const { code } = environmentOf(location);
   const refusal = code?.hasGit && gitRefusal(code.top);

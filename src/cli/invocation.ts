@@ -24,7 +24,7 @@ export interface Served {
   close(): Promise<void>;
 }
 
-/** The other doors, which the entry point loads only when they are called for. */
+/** The page's server and the hub, which are separate bundles that are loaded only when a command needs them. */
 export interface Servers {
   servePage(store: Store, options: { location: StoreLocation; port?: number; watch?: boolean }): Promise<Served>;
   hub(): Promise<HubProgram>;

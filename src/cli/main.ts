@@ -58,7 +58,7 @@ export async function runCli(line: string[], env: NodeJS.ProcessEnv, servers: Se
     refusal = error instanceof CommanderError ? usageError(error, entered) : explain(error, program, env);
   }
   const [command = null] = entered;
-  // Bound to a hook, an exit code of 2 would block the tool.
+  // `settle` runs as a client's hook, where an exit code of 2 would block the tool.
   if (command === "settle" || args[0] === "settle") refusal = undefined;
   const json = appender ? "sorted json" : "json";
   return print(run.report, refusal ?? run.report?.refusal, command, run.isJson ? json : "text");

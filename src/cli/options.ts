@@ -1,3 +1,4 @@
+// Helpers that commands share to declare options and to read their text from arguments or stdin.
 import { type Argument, type Command, Option } from "commander";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -10,7 +11,9 @@ export const collect = (value: string, earlier: string[] = []): string[] => [...
 export const listOf = (given?: string[], wanted?: boolean): string[] | undefined =>
   given ?? (wanted === false ? [] : undefined);
 
-/** Values for help and completion only. The schema refuses a wrong one, in the same words at every door. */
+/**
+ * Lists values for help and completion only. The library's schema refuses a wrong one, in the same words everywhere.
+ */
 export const withChoices = <Input extends Option | Argument>(input: Input, values: readonly string[]): Input =>
   Object.assign(input, { argChoices: [...values] });
 

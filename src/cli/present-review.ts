@@ -11,7 +11,7 @@ export const changesText = (changes: OutsideChange[]): string =>
 export const adoptableFields = ({ differences }: Preview): FieldDifference["field"][] =>
   differences.flatMap(({ field, adoptable }) => (adoptable ? field : []));
 
-/** Every line of a stranger's text is marked, so that none can pass for Kedge's own. */
+/** Marks every line of untrusted text, so that none can pass for Kedge's own output. */
 const marked = (mark: string, text: string): string | false => text !== "" && text.replace(/^/gm, `  ${mark} `);
 
 /** One line for each reason: a copied file has over a dozen fields with the same one. */

@@ -1,3 +1,4 @@
+// Formats results for the terminal: lines and tables, and the text for saved, recalled, shown and listed memories.
 import type { WithCanon } from "../api/memories/canon.ts";
 import type { MemoryView } from "../api/memories/memory-view.ts";
 import type { Recalled } from "../api/memories/recall.ts";

@@ -1,3 +1,4 @@
+// Assembles the command line: the global options, every command in its help group, and the overview of `--help`.
 import { type Command, Help } from "commander";
 import { VERSION } from "../api/package-info.ts";
 import { KedgeError } from "../model/errors.ts";
@@ -46,7 +47,7 @@ function overview(program: Command, help: Help): string {
   )}\n`;
 }
 
-/** These two have entry points of their own. They are declared here for their help. */
+/** `mcp` and `hook` have entry points of their own. They are declared here for their help. */
 function addClientCommands(program: Command): void {
   const refuse = (): never => {
     throw new KedgeError("INVALID_INPUT", "This command must come first on the line.", "Put the options after it.");

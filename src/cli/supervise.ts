@@ -11,7 +11,9 @@ const RESTART_MS = { first: 250, longest: 60_000 };
 
 const exitCodeOf = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
 
-/** From its making until `release`, a signal is for the command and does not end this process. */
+/**
+ * Runs the user's command. From construction until `release`, signals go to the command and do not end this process.
+ */
 export class Task {
   readonly #interrupted = new AbortController();
   /** Aborted by a signal that comes before or after the command, when only the hub is being waited for. */

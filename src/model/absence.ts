@@ -1,4 +1,4 @@
-// What tells of a removal, or warns against something, is true of code that is not there.
+// Spots a sentence that mentions code as removed or to be avoided. Such a sentence stays true when the code is missing.
 const REMOVED = "(?:remov|delet|dropp|renam|replac|retir|mov)ed";
 const ABSENT_AFTER = new RegExp(
   `\\b(?:${REMOVED}|formerly|previously|used to|instead of|not|never|no|avoid|\\w+n't)(?: +[^\\s,;]+){0,5} +[\`'"]?$`,

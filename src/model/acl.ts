@@ -1,7 +1,8 @@
-// Hooks write, so this schema uses zod's small build, and is built only when there is a file to check.
+// The schema of STORE.yaml, and the matching of an actor against its entries.
 import * as z from "zod/mini";
 import { LIMITS } from "./limits.ts";
 
+/** Hooks load this, so the schema uses zod's small build, and is built only when there is a file to check. */
 function buildSchemas() {
   const mode = z.enum(["read", "read-write", "deny"]);
   const entry = z.strictObject({ actor: z.string().check(z.minLength(1), z.maxLength(LIMITS.aclActorChars)), mode });

@@ -1,7 +1,7 @@
 import { KedgeError } from "./errors.ts";
 import type { Origin } from "./vocabulary.ts";
 
-/** Who is acting. The door sets this; nothing in a request can. */
+/** Who is acting. The entry point (command line, MCP, hook or library) sets this; nothing in a request can. */
 export interface Caller {
   origin: Origin;
   /** The client that is acting, or undefined for the owner. */

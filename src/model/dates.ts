@@ -1,6 +1,6 @@
 export const HOUR_MS = 60 * 60 * 1000;
 export const DAY_MS = 24 * HOUR_MS;
-/** Long enough for the turn that began with it to have ended. */
+/** Long enough for a turn that began at that time to have ended. */
 const JUST_NOW_MS = HOUR_MS;
 
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];

@@ -1,3 +1,4 @@
+// `KedgeError`, with its codes and exit codes, and the functions that classify any other failure or turn it into one.
 /** Every refusal's code, with the exit code that the CLI gives it. */
 const EXIT_CODES = {
   PEAKS_UNWRITTEN: 1,
@@ -89,7 +90,7 @@ export function isCorruptDatabase(error: unknown): boolean {
   return /^SQLITE_(CORRUPT|NOTADB)/.test(systemCode(error));
 }
 
-/** Gives any failure a code and a remedy, so that every door reports it alike. */
+/** Gives any failure a code and a remedy, so that the command line, MCP and the page report it alike. */
 export function toKedgeError(cause: unknown): KedgeError {
   // By name, because each bundle has its own copy of the class.
   if (cause instanceof Error && cause.name === "KedgeError") return cause as KedgeError;

@@ -20,7 +20,7 @@ interface Speaker {
   session: string;
   /** Set inside a subagent, which has a context of its own. */
   subagent?: string | undefined;
-  /** The path of the main session's log, if this event says so reliably. It is stored under the clients' word. */
+  /** The path of the main session's log, if this event says so reliably. It is stored as "transcript". */
   transcript?: string | undefined;
   /** The run may have been told to keep no session log, so the lack of one is no fault. */
   mayBeUnrecorded?: boolean | undefined;

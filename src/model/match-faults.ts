@@ -1,4 +1,4 @@
-// Checked by hand, because a schema's union can say only that a rule has none of its nine forms.
+// Validates the owner's capture match rules by hand, since a schema's union can say only that no form fits.
 import { LIMITS } from "./limits.ts";
 import { EVENT_TYPES, type Operator } from "./match.ts";
 import { oneLine, shorten, visible } from "./text.ts";
@@ -81,7 +81,7 @@ function faultInShape({ name, path, ...rest }: Record<string, unknown>, depth: n
   return depth > LIMITS.matchDepth ? `nests "all" and "any" more than ${LIMITS.matchDepth} deep` : undefined;
 }
 
-export interface RuleFault {
+interface RuleFault {
   /** Where, below the rule that was checked. */
   path: (string | number)[];
   message: string;

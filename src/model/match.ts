@@ -1,3 +1,4 @@
+// Evaluates the owner's `capture_include` and `capture_exclude` rules against a session or an event.
 type Scalar = string | number | boolean;
 
 interface Operands {

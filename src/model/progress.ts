@@ -9,7 +9,7 @@ export type OnProgress = ((progress: Progress) => void) | undefined;
 
 const EVERY = 2000;
 
-/** Announces a step, and gives what to call for each unit of it. `tick` is called each time too, to keep a lease. */
+/** Announces a step, and gives what to call for each unit of it. `tick` is called each time too, to renew a lock. */
 export function startStep(onProgress: OnProgress, step: string, total = 0, tick?: () => void): () => void {
   let done = 0;
   onProgress?.({ step, done, total });

@@ -12,7 +12,7 @@ const BEFORE_PARAGRAPH_OR_ITEM = /\n(?=[^\S\n]*[\n*\d-])/.source;
 /** The text with its code and quotations blanked, at the same offsets. Their words are not the writer's own. */
 export const withoutQuotations = (text: string): string => text.replace(QUOTED, (quoted) => "_".repeat(quoted.length));
 
-export interface SplitOptions {
+interface SplitOptions {
   /** A sentence may run over several lines. Otherwise each line's end is a sentence's end. */
   wrapped?: boolean;
   /** Every stop ends a sentence: also an ellipsis, an abbreviation's, and one in code or a quotation. */

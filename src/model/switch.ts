@@ -1,4 +1,4 @@
-/** With this, hooks, the MCP server and runners do nothing, in any project. */
+/** With `KEDGE=off`, hooks, the MCP server and runners do nothing, in any project. */
 export const isSwitchedOff = (env: Record<string, string | undefined>): boolean => env.KEDGE === "off";
 
 /** `KEDGE_ATTENDED=1` says that a person is behind a session which its client calls headless. */

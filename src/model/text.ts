@@ -34,7 +34,7 @@ export function visible(text: string): string {
   return text.replace(INVISIBLE, "");
 }
 
-/** Spells out what `visible` would remove, for someone who is about to vouch for the text. */
+/** Spells out what `visible` would remove, for someone who is about to approve the text. */
 export function spelledOut(text: string): string {
   return text.replace(INVISIBLE, (found) => `<U+${found.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}>`);
 }

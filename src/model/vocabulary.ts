@@ -1,4 +1,4 @@
-// Kept apart from the schemas so that hooks can use these words without loading a validator.
+// The fixed lists of words and id patterns. They are apart from the schemas so that hooks need not load a validator.
 
 export const KINDS = [
   "fact",
@@ -27,7 +27,7 @@ export type Freshness = (typeof FRESHNESSES)[number];
 /** The `agent` of a memory that came from no client. */
 export const OWNER = "owner";
 
-/** As a part of a pattern. */
+/** A memory's id, for use inside a larger pattern. */
 export const ANY_MEMORY_ID = "mem-[a-z2-7]{10}";
 export const MEMORY_ID = new RegExp(`^${ANY_MEMORY_ID}$`);
 
@@ -46,7 +46,7 @@ export type ChangeStatus = "pending" | "adopted" | "restored" | "discarded" | "s
 
 export const CHANGE_ID = /^chg-[0-9a-f]{16}$/;
 
-/** Each may do all that the ones before it may. */
+/** Each role may do all that the ones before it may. */
 export const HUB_ROLES = ["reader", "writer", "curator"] as const;
 export type HubRole = (typeof HUB_ROLES)[number];
 
@@ -58,7 +58,7 @@ export type Role = (typeof ROLES)[number];
 export const TRANSCRIPT_CLASSES = ["confidential", "restricted"] as const;
 export type TranscriptClass = (typeof TRANSCRIPT_CLASSES)[number];
 
-/** It is a file's name. */
+/** A transcript's id is used as a file's name. */
 export const TRANSCRIPT_ID = /^[A-Za-z0-9][\w.-]{0,127}$/;
 export const DREAM_ID = /^[0-9A-HJKMNP-TV-Z]{26}$/;
 export const PROPOSAL_ID = /^P[0-9A-HJKMNP-TV-Z]{8}$/;

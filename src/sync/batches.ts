@@ -1,7 +1,7 @@
 import type { Change } from "../model/hub/messages.ts";
 import { LIMITS } from "../model/limits.ts";
 
-/** Leaves room for the change that crosses it. */
+/** Half the request limit, which leaves room for the change that takes a batch past this size. */
 const BATCH_BYTES = LIMITS.hubRequestBytes / 2;
 
 /** Cuts changes into what one request may hold. It reads no further than the batch that it gives. */

@@ -1,4 +1,4 @@
-// A member believes nothing of a log page that it cannot check.
+// Verifies a page of the hub's log against the pinned key and the entries seen before, so that a rewrite shows.
 
 import { merkleRoot, pushLeaf } from "../ledger/merkle.ts";
 import type { TreeRoot } from "../ledger/proof.ts";

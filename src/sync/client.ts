@@ -1,3 +1,4 @@
+// Calls a hub over HTTP: checks the address and token, limits each request's time, and validates each answer.
 import { KedgeError, systemCode } from "../model/errors.ts";
 import { refusePlainHttp } from "../model/hub/plain-http.ts";
 import {

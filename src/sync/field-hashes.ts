@@ -19,7 +19,7 @@ export type Parts = Pick<Memory, (typeof PARTS)[Part][number]>;
 /** A short hash of each part, which is enough to tell later who changed it. */
 export type FieldHashes = Record<Part, string>;
 
-/** An anchor's fields come in another order from a file than from the wire. */
+/** Sorts keys, since an anchor's fields come in one order from a file and in another from the hub. */
 function inOrder(_field: string, value: unknown): unknown {
   const isRecord = typeof value === "object" && value !== null && !Array.isArray(value);
   return isRecord ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;

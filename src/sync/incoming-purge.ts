@@ -54,7 +54,7 @@ function keepOwnWords(memories: MemoryPlan, remains: Remains, current: Current, 
   }
 }
 
-/** Returns what the owner is to be told. */
+/** Plans the purge, and returns the message for the owner. */
 export function planIncomingPurge(memories: MemoryPlan, { id, by }: Entry, current: Current, link?: Link): string {
   const { engine, scope } = memories;
   const remains = remainsOf(engine, findMemory(engine, { ...scope, acrossAgents: true }, id));

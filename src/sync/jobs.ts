@@ -1,4 +1,4 @@
-// The two jobs that one machine does for all. Both read git's objects by sha, and never the work tree.
+// The two jobs that one member does for the team: judging memories and mapping the code. Both read git by sha only.
 import { readCanon } from "../code/canon/read.ts";
 import { git } from "../code/git/git.ts";
 import { headAt } from "../code/map/head.ts";
@@ -42,7 +42,10 @@ function mergedSince(top: string, { sha, prev_sha, is_descendant }: ReportBase):
   return [...new Set(numbers.filter((number) => number < 2 ** 31))].slice(0, LIMITS.hubBatch);
 }
 
-/** Verdicts replace all that the hub has, so there is no report without all of them. What was judged stays cached. */
+/**
+ * Judges the team's memories. A report replaces all of the hub's verdicts, so none is made if time runs out. What was
+ * judged stays cached.
+ */
 async function verify(context: JobContext, base: ReportBase, first: Work): Promise<Report | undefined> {
   const { workspace, hub, top, deadline } = context;
   const judge = workspace.judgeOf(base.sha);

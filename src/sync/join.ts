@@ -1,3 +1,4 @@
+// Joins a store to a hub's project and pins its key, or leaves it. Memories shared with an earlier team are held back.
 import { existsSync } from "node:fs";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -48,7 +49,7 @@ function refuseAddress(cause: KedgeError): never {
 const readMarks = async (engine: StoreEngine): Promise<Partial<Marks>> =>
   existsSync(statePath(engine.storePaths, "sync.sqlite")) ? withSyncState(engine, (syncState) => syncState.marks) : {};
 
-/** What was made shareable up to the row `leftAt`, came from the team since, or has replaced any of that. */
+/** The memories that were made shareable up to row `leftAt`, came from the team since, or replace one of those. */
 function sharedEarlier(engine: StoreEngine, leftAt = Number.POSITIVE_INFINITY): string[] {
   const ids = new Set<string>();
   for (const { doc, memory } of shareableMemories(engine)) {
@@ -101,7 +102,7 @@ export async function joinHub(
   return { url, project, member, role, public_key, log_size, held_back };
 }
 
-/** Returns whether it was a member. The memories stay, and so does what was agreed about them, for a return. */
+/** Returns whether the store was a member. The memories stay, and so does the sync state, in case it joins again. */
 export async function leaveHub(engine: StoreEngine, force: boolean): Promise<boolean> {
   const { storePaths } = engine;
   const wasMember = isMember(storePaths);

@@ -1,4 +1,4 @@
-// What an entry of the hub's log does to this store, given what both sides have done since they last agreed.
+// Merges one entry of the hub's log into this store, given what each side has changed since they last agreed.
 import { KedgeError } from "../model/errors.ts";
 import type { Entry } from "../model/hub/messages.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -184,7 +184,7 @@ function mergeWithdrawal(
   };
 }
 
-/** `rewoundAt` parts the entries that a restored hub had in its backup from those that it has taken since. */
+/** `rewoundAt` separates the entries that a restored hub had in its backup from those that it has taken since. */
 export function planIncoming(
   memories: MemoryPlan,
   incoming: Incoming,

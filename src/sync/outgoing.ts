@@ -1,4 +1,4 @@
-// What, if anything, may leave this machine for one memory.
+// Decides which change, if any, to send to the hub for one memory: a put, a forget, an unshare or a purge.
 import { isoTime } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
 import { type Change, type Removal, type SharedMemory, sharedMemorySchema } from "../model/hub/messages.ts";
@@ -10,19 +10,22 @@ import { type Link, type SyncState, withSyncState } from "./sync-state.ts";
 
 export interface Outgoing {
   change: Change;
-  /** Of a put, as this store holds it. */
+  /** For a put: the hashes of the memory as this store holds it. */
   prints?: FieldHashes;
-  /** Of a removal, the row that made it here. */
+  /** For a removal: the row of this store's ledger that made it. */
   seq?: number;
 }
 
-/** Nobody has chosen these words. Without the opt-in they leave only if the owner shares this very memory. */
+/**
+ * Whether no person has approved these words. Without `share_captured`, they are sent only if the owner shares this
+ * very memory.
+ */
 function isUnchosen(memory: Memory, link: Link | undefined): boolean {
   if (memory.status === "candidate" && !memory.extra?.conflict_of) return link?.prints === undefined;
   return memory.origin === "captured" && link?.state === "live" && link.prints?.words !== fieldHashesOf(memory).words;
 }
 
-/** The team keeps a memory until it has its successor. */
+/** Whether the team has, or will get, the memory's successor. Until then the team keeps the memory active. */
 function isReplacedForAll(engine: StoreEngine, syncState: SyncState, { superseded_by }: Memory): boolean {
   const entry = superseded_by && engine.catalog.memoryById(superseded_by);
   if (!entry || syncState.link(entry.id)?.version) return true;
@@ -33,7 +36,7 @@ function isReplacedForAll(engine: StoreEngine, syncState: SyncState, { supersede
 function putOf(engine: StoreEngine, syncState: SyncState, local: Memory, link: Link | undefined): Outgoing | undefined {
   if (local.status === "superseded" && !link) return undefined;
   const { conflict_of, merged_from = [] } = local.extra ?? {};
-  // Each of these holds text that is not, or no longer, this team's.
+  // A copy of a purged memory, or a merge of held-back ones, holds text that is not this team's to have.
   if (conflict_of && syncState.link(conflict_of)?.state === "purge") return undefined;
   if (!link && merged_from.some(({ id }) => syncState.isHeldBack(id))) return undefined;
   if (!engine.settings.share_captured && isUnchosen(local, link)) return undefined;
@@ -58,7 +61,7 @@ function putOf(engine: StoreEngine, syncState: SyncState, local: Memory, link: L
   return { change: { op: "put", base: link?.version ?? 0, memory: shared }, prints };
 }
 
-/** For use inside a read. A file that the ledger does not explain sends nothing until the owner has reviewed it. */
+/** For use inside a read. A file that does not match the ledger sends nothing until the owner has reviewed it. */
 export function outgoingFor(engine: StoreEngine, syncState: SyncState, id: string): Outgoing | undefined {
   const entry = engine.catalog.memoryById(id);
   const link = syncState.link(id);
@@ -84,7 +87,7 @@ export function unsentIn(engine: StoreEngine, syncState: SyncState): Promise<Cha
     try {
       return outgoingFor(engine, syncState, id)?.change;
     } catch (error) {
-      // A sync would leave it out too, and say why.
+      // A sync would leave this memory out too, and say why.
       if (error instanceof KedgeError) return undefined;
       throw error;
     }

@@ -1,3 +1,4 @@
+// The receiving half of a sync: reads the hub's log page by page, verifies it, and applies its entries to the store.
 import { isDenial, KedgeError } from "../model/errors.ts";
 import { contentSchema, type Entry } from "../model/hub/messages.ts";
 import { validate } from "../model/schemas/validate.ts";
@@ -7,7 +8,7 @@ import { type Merged, planIncoming } from "./merge.ts";
 import { type MemberInfo, type SyncSession, TEAM } from "./session.ts";
 import type { Incoming, Link, SyncState } from "./sync-state.ts";
 
-/** What is wrong with the memory itself, and would be again. */
+/** Whether the fault is in the memory itself, so that trying again would not help. */
 const isUnfit = (error: unknown): error is KedgeError =>
   error instanceof KedgeError && ["INVALID_INPUT", "TOO_LARGE", "CONTENT_DENIED"].includes(error.code);
 
@@ -35,7 +36,10 @@ function incomingOf({ engine, tally }: SyncSession, { entry, content, owner }: C
 const proves = ({ op, rev, seq }: Entry, link: Link): boolean =>
   op === "put" ? link.state === "live" && rev === link.rev : op === link.state && seq === link.unproven;
 
-/** An entry may be the answer that an offer never got, or show that a log read afresh has what was agreed. */
+/**
+ * Updates the links that these entries confirm: a change whose answer was lost, or one seen before the log was read
+ * afresh.
+ */
 function linksAfterAnswers(syncState: SyncState, rows: CheckedRow[]): Map<string, Link> {
   const answered = new Map<string, Link>();
   for (const { entry } of rows) {
@@ -48,7 +52,7 @@ function linksAfterAnswers(syncState: SyncState, rows: CheckedRow[]): Map<string
   return answered;
 }
 
-/** Holds the hub to what it acknowledged, and to every later entry that it has announced. */
+/** Checks that the log has each change that the hub acknowledged, and each later entry that it has announced. */
 function checkPromises(syncState: SyncState, rows: CheckedRow[], isEnd: boolean): void {
   const awaited = new Set(isEnd ? syncState.ids("awaited") : []);
   for (const { entry, current } of rows) {
@@ -66,7 +70,7 @@ function checkPromises(syncState: SyncState, rows: CheckedRow[], isEnd: boolean)
 interface Applied {
   merged: Map<string, Merged>;
   deferred: Incoming[];
-  /** The store's last row after them. */
+  /** The store's last row once the entries are applied. */
   cursor: number;
 }
 

@@ -1,3 +1,4 @@
+// The sending half of a sync: sends this store's changes to the hub in batches, and records the answer to each.
 import { KedgeError } from "../model/errors.ts";
 import { type ChangeResult, idOfChange, type RemovalChange } from "../model/hub/messages.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -51,7 +52,10 @@ const AFTER_REFUSAL = {
   purge: "It is erased only here.",
 };
 
-/** A removal is not asked for twice. A copy that is private only here would miss the team's later changes. */
+/**
+ * Records a refused removal, so that it is not sent again. After a refused unshare the team's version is pulled again,
+ * since a private copy would miss later changes.
+ */
 function settleRefusedRemoval(
   { syncState, tally }: SyncSession,
   { op, id }: RemovalChange,
@@ -86,7 +90,7 @@ function settle(session: SyncSession, { change, seq }: Outgoing, result: ChangeR
   syncState.drop("due", id);
   if (outcome === "published")
     syncState.promise({ seq: version, id, rev: change.op === "put" ? change.memory.rev : null });
-  // It may have been waiting for its successor to be shared.
+  // A superseded memory may have been waiting for its successor to be shared.
   if (change.op === "put") for (const old of change.memory.supersedes ?? []) syncState.add("due", old);
   if (outcome !== "unchanged") tally.pushed++;
   if (outcome === "held") tally.held++;

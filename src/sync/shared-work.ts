@@ -1,4 +1,4 @@
-// Whether this machine should work for the team now, and for which commit.
+// Decides whether this machine should do the team's shared jobs now, and for which commit, then claims and runs them.
 
 import { git, isAncestor } from "../code/git/git.ts";
 import { remoteIdentity } from "../code/git/remote.ts";
@@ -20,7 +20,9 @@ import { DO_JOB, type JobContext } from "./jobs.ts";
 const FETCH_MS = 20_000;
 const ABANDONED_MS = 2 * DAY_MS;
 
-/** `left` is for a job that another machine has, or that must be tried again. */
+/**
+ * `did`: this machine did the job. `done`: none is needed. `left`: another machine has it, or it must be tried again.
+ */
 type Outcome = "did" | "done" | "left";
 
 interface Worked {
@@ -69,7 +71,7 @@ export async function doSharedWork(context: JobContext, project: Project, states
 
   if (!isWholeClone(top)) return worked;
   const upstream = upstreamOf(project, settings.integration_branch);
-  // Git would send the owner's credentials for it.
+  // Git would send the owner's credentials to that address.
   const address = upstream && git(top, ["ls-remote", "--get-url", "--", upstream.remote]);
   if (address && isPlainHttpOffLoopback(address.trim()) && !readMembership(engine.storePaths)?.allow_http)
     return { jobs: [], notes: [`${upstream.remote} is plain HTTP, so the team's work is left to others.`] };
@@ -89,7 +91,7 @@ export async function doSharedWork(context: JobContext, project: Project, states
   return worked;
 }
 
-/** What cannot be borrowed is built here, so a failure costs only time. */
+/** Fetches code map entries that another member has built. The rest are built here, so a failure costs only time. */
 export function borrowFrom(hub: HubClient): Borrow {
   return async (wanted) => {
     const lines = new Map<string, string[]>();

@@ -1,4 +1,4 @@
-// The reading end of the usage spool. A file is renamed, sent and deleted, and the hub counts each event once,
+// Sends the spooled usage events to the hub. A file is renamed, sent and deleted, and the hub counts each event once,
 // so a crash between any two steps loses nothing and doubles nothing.
 import { readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -13,7 +13,7 @@ const TAKEN = ".sending";
 export const filesIn = (folder: string): string[] =>
   (ifPresent(() => readdirSync(folder)) ?? []).map((name) => join(folder, name));
 
-/** Takes a session's file from under it. The session starts another when it has more to say. */
+/** Moves a spool file aside for sending. The session starts a new file when it has more events. */
 export function takeSpool(file: string, folder: string): void {
   ifPresent(() => renameSync(file, join(folder, `${randomHex(8)}${TAKEN}`)));
 }
@@ -22,12 +22,12 @@ function eventIn(line: string): UsageEvent[] {
   try {
     return [usageEventSchema.parse(JSON.parse(line))];
   } catch {
-    // Torn by a crash before it was whole.
+    // A crash cut this line short.
     return [];
   }
 }
 
-/** Nothing is said of a memory that is not `shared`. */
+/** Events about a memory that is not shared are dropped. */
 export async function shipSpools(hub: HubClient, folder: string, isShared: (id: string) => boolean): Promise<void> {
   for (const file of filesIn(folder)) if (!file.endsWith(TAKEN)) takeSpool(file, folder);
   for (const file of filesIn(folder).filter((path) => path.endsWith(TAKEN))) {

@@ -1,3 +1,4 @@
+// The sync's database: what was last agreed with the hub about each memory, how far its log was read, and what is due.
 import type { TreeRoot } from "../ledger/proof.ts";
 import type { Content, Entry } from "../model/hub/messages.ts";
 import type { Database } from "../platform/sqlite/database.ts";
@@ -14,8 +15,9 @@ export interface Link {
   version: number;
   state: "live" | "forget" | "unshare" | "purge";
   rev?: string | undefined;
+  /** The hashes of its parts as agreed, which show later who changed what. */
   prints?: FieldHashes | undefined;
-  /** It was first shared from this store. */
+  /** Whether the memory was first shared from this store. */
   is_own?: boolean | undefined;
   /** The member who first published it, if it has arrived from the hub. */
   author?: string | undefined;
@@ -23,7 +25,9 @@ export interface Link {
   is_relayed?: boolean | undefined;
   /** The row of this store's ledger whose forgetting, unsharing or purge of it is not for the team. */
   local_removal?: number | undefined;
-  /** Written before sending, so that a change whose answer was lost is known again. */
+  /**
+   * The change that is being sent. It is saved first, so that it is recognised in the log if the hub's answer is lost.
+   */
   offer?: { rev: string; prints: FieldHashes } | undefined;
   /** Its version before the log was read afresh, for as long as the log has not shown that entry again. */
   unproven?: number | undefined;
@@ -39,6 +43,7 @@ export interface Incoming {
 /** An entry that the hub has acknowledged, and that its log has yet to show. */
 type Promised = Pick<Entry, "seq" | "id" | "rev">;
 
+/** How far the sync has got, in the hub's log and in this store's ledger. */
 export interface Marks {
   /** How much of the hub's log has been checked and applied, and the peaks of its tree. */
   position: number;
@@ -70,11 +75,11 @@ const SCHEMA: Schema = {
   tables: [
     { name: "marks", columns: ["one INTEGER PRIMARY KEY", "marks TEXT"] },
     byId("links", "link TEXT"),
-    // Changed here, and perhaps to be sent.
+    // Memories that were changed here, and may have to be sent.
     byId("due"),
-    // The log has said that a later entry is about them.
+    // Memories about which the log has announced a later entry.
     byId("awaited"),
-    // Arrivals that the store could not take yet.
+    // Incoming entries that the store could not take yet.
     byId("deferred", "arrival TEXT"),
     { name: "promised", columns: ["seq INTEGER PRIMARY KEY", "id TEXT", "rev TEXT"] },
   ],
@@ -122,7 +127,7 @@ export class SyncState {
     return saved && JSON.parse(saved.link);
   }
 
-  /** What this project's hub already has is no other team's. */
+  /** A memory that this project's hub already has is never held back. */
   isHeldBack(id: string): boolean {
     return this.#heldBack.has(id) && !this.link(id);
   }
@@ -169,7 +174,7 @@ export class SyncState {
     return this.#db.get<{ seq: number | null }>("SELECT max(seq) AS seq FROM promised")?.seq ?? 0;
   }
 
-  /** Moves on in the hub's log, which has then kept its promises up to there. */
+  /** Moves on in the hub's log, and drops the acknowledged entries that it has now shown. */
   advance(reached: Pick<Marks, "position" | "peaks" | "last_at">): void {
     this.#db.run("DELETE FROM promised WHERE seq <= ?", reached.position);
     this.mark(reached);
@@ -179,7 +184,7 @@ export class SyncState {
   noteChanges(engine: StoreEngine): void {
     const { seq } = engine.witness.tip;
     if (this.marks.cursor === seq) return;
-    // One of the new rows may be the owner's sharing of it.
+    // One of the new rows may be the owner's sharing of a held-back memory.
     this.#heldBack = idsHeldBack(engine.storePaths);
     this.#db.transaction(() => {
       for (const id of this.#unnoted(engine)) this.add("due", id);

@@ -1,3 +1,4 @@
+// Runs one sync with the hub under the sync lock: pull, push, send usage, and save the outcome for `status`.
 import { existsSync, rmSync } from "node:fs";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -77,7 +78,7 @@ async function withSession<Result>(
 ): Promise<Result> {
   const { storePaths } = engine;
   engine.refuseIfReadOnly();
-  // Asked again under the lock. A store that has not joined should not wait for it.
+  // Throws early, so that a store that has not joined does not wait for the lock. It is read again under the lock.
   membershipOf(storePaths);
   return withSyncLock(storePaths, Math.min(LIMITS.refreshMs, deadline - Date.now()), async () => {
     const membership = membershipOf(storePaths);
@@ -125,7 +126,9 @@ async function countHeldBack({ engine, syncState }: SyncSession): Promise<number
   );
 }
 
-/** Pulling comes first, so that nothing is sent to a hub that fails its checks, and last, to see what it promised. */
+/**
+ * Pulls first, so that nothing is sent to a hub that fails its checks, and last, to see the pushed changes in its log.
+ */
 async function exchange(session: SyncSession): Promise<MemberInfo & { isAtEnd: boolean }> {
   let memberInfo = await pull(session);
   await applyDeferred(session);

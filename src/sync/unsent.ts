@@ -41,13 +41,13 @@ function isOwn(syncState: SyncState, change: Change): boolean {
   return origin !== "team" && !conflict_of && (change.base === 0 || syncState.link(id)?.is_own === true);
 }
 
-/** Moves them out of a store that is about to go. Returns how many unsent edits go with it. */
+/** Moves unsent changes and usage out of a store that is about to be removed. Returns how many edits cannot be kept. */
 export async function keepUnsent(engine: StoreEngine, folder: string): Promise<number> {
   const [spool, outbox] = [join(folder, "spool"), join(folder, "outbox")];
   for (const path of [spool, outbox]) mkdirSync(path, PRIVATE_FOLDER);
   for (const file of filesIn(statePath(engine.storePaths, "spool"))) takeSpool(file, spool);
   return withSyncState(engine, async (syncState) => {
-    // With a token that only reads, they would pile up for ever.
+    // A reader's changes can never be sent, and would pile up for ever.
     const unsent = readSyncNote(engine.storePaths)?.role === "reader" ? [] : await unsentIn(engine, syncState);
     keepPin(engine, syncState, folder);
     const own = unsent.filter((change) => isOwn(syncState, change));
@@ -63,7 +63,9 @@ export async function keepUnsent(engine: StoreEngine, folder: string): Promise<n
 
 export const hasKeptUnsent = (folder: string): boolean => filesIn(join(folder, "outbox")).length > 0;
 
-/** For a hub that has just passed its checks. What a token may not write waits for a run whose token may. */
+/**
+ * Sends what earlier runs kept, to a hub that has just passed its checks. Changes wait for a run whose token may write.
+ */
 export async function shipUnsent(
   hub: HubClient,
   folder: string,
@@ -81,7 +83,7 @@ export async function shipUnsent(
     }
     rmSync(file, { force: true });
   }
-  // Which of them the team has is no longer known here, and the hub counts no others.
+  // Which memories the team has is no longer known here, so all events are sent. The hub ignores unknown ids.
   await shipSpools(hub, join(folder, "spool"), () => true);
   return notes;
 }

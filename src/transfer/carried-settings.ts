@@ -27,7 +27,7 @@ const STRICTER: Stricter = {
   capture: (here, carried) => here && carried,
   review: (here, carried) => (carried === "all" ? carried : here),
   trusted_servers: common,
-  // Each rule of this list lets more in.
+  // Each rule of this list lets more in, so the two lists are never joined.
   capture_include: (here, carried) => (here.length > 0 ? here : carried),
   capture_exclude: union,
   distiller: (here, carried) => carried && here,
@@ -38,7 +38,7 @@ const STRICTER: Stricter = {
   forge_command: (here, carried) => carried && here,
 };
 
-export interface SettingsPlan {
+interface SettingsPlan {
   /** The project's new values. */
   changes: Partial<Settings>;
   /** The settings whose carried value would let more in or out than the one here, or is not the one here. */

@@ -29,7 +29,7 @@ export interface Output {
   refuseIfChanged(): void;
 }
 
-/** Where an export may go. */
+/** Checks that an export may be written to `path`. */
 export function checkOutput(root: string, path: string, force = false): Output {
   const file = realPath(resolve(path));
   if (pathWithin(root, file) !== undefined)

@@ -44,7 +44,7 @@ function tryRead({ read }: Item): ReturnType<Item["read"]> | undefined {
   }
 }
 
-/** Refuses any other file. Returns the ids that this one holds. */
+/** Refuses a file that holds anything this store lacks. Returns the ids that the file holds. */
 export async function checkReplaceable(
   engine: StoreEngine,
   path: string,

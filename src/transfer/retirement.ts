@@ -7,7 +7,7 @@ import { type MemoryEntry, readHistory, type StoreEngine } from "../store/index.
 /** The field of a row that holds when another store made the change that an import repeats. */
 export const CHANGED_AT = "source_changed_at";
 
-export interface SharingChange {
+interface SharingChange {
   at: string;
   isImported: boolean;
 }

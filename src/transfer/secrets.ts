@@ -1,4 +1,4 @@
-// Finds secrets in what cannot be redacted any more, because a hash on the ledger stands for it.
+// Finds secrets in what cannot be redacted any more, because its hash is on the ledger.
 import type { Row } from "../ledger/row.ts";
 import type { Redactor } from "../model/redaction/redact.ts";
 import type { Memory } from "../model/schemas/memory.ts";

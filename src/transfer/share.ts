@@ -1,4 +1,4 @@
-// The export for sharing: what is shareable and active, the ids of what no longer is, and nothing of the ledger but a hash for each memory.
+// The export for sharing: the shareable, active memories, and the ids of those no longer shared. It holds no ledger.
 
 import { findRow } from "../ledger/lookup.ts";
 import { isDenial, isReadOnlyFailure, isRefusal } from "../model/errors.ts";
@@ -23,7 +23,7 @@ import { checkReplaceable } from "./replaceable-export.ts";
 import { isShared, lastSharingChange } from "./retirement.ts";
 import { renderSection } from "./shared-markdown.ts";
 
-// The ids that have left in an export. Only this list tells that a memory which is now private or purged was in one.
+// The ids that have been exported. Only this list tells that a memory which is now private or purged was in an export.
 
 const exportedIds = (storePaths: StorePaths): Set<string> => readStateIds(storePaths, "exported-ids.txt");
 

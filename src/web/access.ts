@@ -28,12 +28,12 @@ export class Access {
     this.#cookie = `kedge_owner_${url.port}`;
   }
 
-  /** The link before it stops working. */
+  /** Makes a sign-in link. The previous link stops working. */
   newLink(): string {
     return `${this.#url.origin}/?token=${this.#links.issue(true)}`;
   }
 
-  /** Holds for every request, before anything else is looked at. */
+  /** Applies to every request, before anything else is looked at. */
   checkRequest({ req }: Context): void {
     // A site can point a name of its own at this address, but cannot change the Host that a browser sends for it.
     if (req.header("host") !== this.#url.host) throw forbidden(`This server answers only as ${this.#url.host}.`);

@@ -1,3 +1,4 @@
+// The page's HTTP routes: signing in, the HTML shell and its assets, and the JSON API, under strict security headers.
 import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Hono } from "hono";
@@ -21,7 +22,7 @@ function contentPolicy(nonce?: string): string {
   return [...always, ...(nonce ? page : [])].join("; ");
 }
 
-/** It holds nothing but the server's own secrets, so nothing needs escaping. */
+/** The page's HTML. Its only values are the server's own secrets, so nothing needs escaping. */
 const shellHtml = (nonce: string, csrfToken: string): string => `<!doctype html>
 <html lang="en">
 <head>

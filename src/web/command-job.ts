@@ -29,7 +29,7 @@ export class CommandJob<Result> {
   #isDueAgain = false;
   #run: { child: ChildProcess; ended: Promise<void> } | undefined;
 
-  /** Its result is these `fields` of what the command prints. */
+  /** The job's result is these `fields` of what the command prints. */
   constructor(location: StoreLocation, command: string, fields: (keyof Result)[]) {
     this.#location = location;
     this.#command = command;

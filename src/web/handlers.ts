@@ -1,3 +1,4 @@
+// What the server does for each route of the page's API: the schema of its input, and the call to the store.
 import * as z from "zod";
 import type { StoreStatus } from "../api/reports/status.ts";
 import type { Store } from "../api/store.ts";

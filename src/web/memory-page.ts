@@ -54,7 +54,10 @@ export async function memoryPage(store: Store, id: string): Promise<MemoryPage> 
   return { memory, affected: await affectedBy(store, memory), history, undoable, usage: await store.usage(id) };
 }
 
-/** A change to a memory's code, or to its file outside Kedge, leaves its hash on the ledger as it was. */
+/**
+ * Refuses if the status or reason is not as shown. The hash cannot tell: changes to code or outside edits leave it
+ * alone.
+ */
 export async function refuseIfJudgedOtherwise(
   store: Store,
   id: string,

@@ -11,7 +11,7 @@ const MOST_TICKETS = 256;
 /** Few enough that other requests do not wait long behind one page. */
 const SCAN_FILES = 2000;
 
-/** What one page was shown. The digest stands for the bytes and the head, and never leaves the server. */
+/** What one page was shown. The digest covers the file's bytes and the ledger's head, and never leaves the server. */
 interface Offer extends Pick<Preview, "digest"> {
   page: Page;
   change_id: string;
@@ -27,7 +27,7 @@ function choicesIn({ differences, restore_candidates, discardable }: Preview): S
   ]);
 }
 
-/** Lends the review capability to pages, for one previewed choice at a time. */
+/** Lets a page resolve an outside change, but only once, and only in a way that its own preview offered. */
 export class ReviewGateway {
   readonly review: Review;
   readonly #offers: Tickets<Offer>;

@@ -23,7 +23,7 @@ export interface Browsed {
   next: number | null;
 }
 
-/** The memories that may have the freshness asked for, where the index alone cannot say. */
+/** Narrows the scope to the memories that may have the freshness asked for, which the index alone cannot say. */
 async function narrowedScope(request: Request, input: BrowseInput): Promise<Scope> {
   const scope = scopeOf(request, input);
   if (!input.freshness || input.freshness === "fresh" || input.freshness === "unanchored") return scope;
@@ -41,7 +41,7 @@ function filterOf({ status = "active", origin, tag, freshness }: BrowseInput, is
     ...(freshness ? [freshness === "unanchored" ? HAS_NO_ANCHORS : HAS_ANCHORS] : []),
   ];
   if (status !== "all") return { status, origin, ifActive };
-  // A search has already given the active ones.
+  // The search has already yielded the active memories.
   return { status: isSearched ? STATUSES.filter((other) => other !== "active") : undefined, origin, ifActive };
 }
 

@@ -1,3 +1,4 @@
+// Finds the memories that only repeat canon: the project's instruction files, such as CLAUDE.md and AGENTS.md.
 import { readCanon, seemsToHaveCanon } from "../../code/canon/read.ts";
 import { repeatedFile } from "../../code/canon/repeats.ts";
 import { findHead } from "../../code/map/head.ts";
@@ -7,7 +8,7 @@ import { markOf, readStamp, recipeOf } from "../../recall/repo-index/stamp.ts";
 import type { Project } from "../../store/home/index.ts";
 import type { StoreEngine } from "../../store/index.ts";
 
-/** The file of standing instructions that already says all of it, if one does. */
+/** `repeats_canon` names the instruction file that already says all that the memory says, if one does. */
 export type WithCanon<Result> = Result & { repeats_canon: string | null };
 
 type Statements = { statement: string; file: string }[];
@@ -58,7 +59,7 @@ export class CanonCheck {
     return files;
   }
 
-  /** For the time until the next refresh. */
+  /** Reads the statements from git, for as long as the stored index is missing or out of date. */
   #fromGit(): Statements {
     try {
       const head =

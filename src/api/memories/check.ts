@@ -1,3 +1,4 @@
+// `store.check`: judges whether each anchored memory still matches the code, in the work tree or at a commit.
 import { anchoredDocs, anchoredVersions, anchorsOf } from "../../code/anchor-index.ts";
 import type { Judge } from "../../code/fresh/judge.ts";
 import type { Verdict } from "../../code/fresh/verdict.ts";
@@ -31,7 +32,7 @@ export interface Checked {
 }
 
 export interface Unchecked extends Problem {
-  /** Null where it is about the whole store. */
+  /** Null where the problem is the whole store's. */
   id: string | null;
 }
 
@@ -58,7 +59,7 @@ export async function judgeChanged({ engine }: Request, judge: Judge, deadline: 
   return judged;
 }
 
-/** The verdicts that a person can wait for. If they are complete, every other anchored memory is fresh. */
+/** Judges for two seconds at most. If the verdicts are complete, every other anchored memory is fresh. */
 export async function judgeBriefly(request: Request): Promise<{ verdicts: Map<number, Verdict>; isComplete: boolean }> {
   if (!request.workspace.hasCode) return { verdicts: new Map(), isComplete: false };
   const deadline = Date.now() + BRIEF_MS;
@@ -66,7 +67,7 @@ export async function judgeBriefly(request: Request): Promise<{ verdicts: Map<nu
   return { verdicts, isComplete: Date.now() <= deadline };
 }
 
-/** Fills the cache that hooks read. What one run has no time for, the next finds left over. */
+/** Fills the verdict cache that hooks read. The next run goes on with whatever this one has no time for. */
 export async function cacheVerdicts(request: Request, deadline: number): Promise<void> {
   const { engine, workspace } = request;
   if (workspace.hasCode) await engine.read(() => judgeChanged(request, workspace.judgeOf(), deadline));
@@ -82,7 +83,10 @@ function unjudged(id: string, { reason }: Verdict): Unchecked {
   return { id, message: `${id}: ${reason}.`, remedy };
 }
 
-/** The verdict on the change from `base` to the judge's tree, for a memory with this verdict there. None if it did no harm. */
+/**
+ * Makes the function for `--diff`: given a memory's present verdict, it returns a verdict only if the change since
+ * `base` made the memory stale, or if that cannot be told.
+ */
 function judgeOfChange(request: Request, base: string, judge: Judge): (now: Judged) => Promise<Verdict | undefined> {
   const { start, end, commits } = changeBetween(judge.tree.top, base, judge.tree.commit ?? "HEAD");
   const [before, after] = [request.workspace.judgeOf(start), request.workspace.judgeOf(end)];
@@ -94,7 +98,7 @@ function judgeOfChange(request: Request, base: string, judge: Judge): (now: Judg
     if (now.freshness !== "stale") return undefined;
     const then = await before.judge(anchors);
     if (then.freshness !== "unknown") return then.freshness === "stale" ? undefined : now;
-    // Its code came after the base: with this change, or on some other branch.
+    // The memory's code is newer than the base: it came with this change, or on some other branch.
     const isSavedDuring = anchors.some(({ commit }) => isSha(commit) && commits.has(commit));
     if (isSavedDuring || (await after.judge(anchors)).freshness === "stale") return now;
     // A shallow clone still holds all of the change, so what it lacks was stale before.

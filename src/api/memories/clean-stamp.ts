@@ -1,4 +1,4 @@
-// Spares a large store the full check while nothing that the check reads has changed since it last found nothing.
+// Lets `status` skip the full check of a large store while no file has changed since the last check that found nothing.
 
 import { createHash } from "node:crypto";
 import { lstatSync } from "node:fs";
@@ -13,12 +13,15 @@ import { PROGRAM } from "../package-info.ts";
 const LEAST_FILES = 500;
 /** Some file systems keep times this coarsely, so a second change to a newer file might not show. */
 const TIME_STEP_MS = 2000;
-/** Decay of the disk changes no time, and some invariants depend on the clock. */
+/** A stamp expires, because disk corruption changes no file time and some checks depend on the clock. */
 const LASTS_MS = 60 * 60 * 1000;
 
 const stampFile = ({ storePaths }: StoreEngine): string => statePath(storePaths, "clean-stamp");
 
-/** A hash of every file's inode, size and ctime, which no program can set back. Undefined where it would not serve. */
+/**
+ * A hash of every file's inode, size and ctime, which no program can set back. Undefined for a small store, or one that
+ * has only just changed.
+ */
 export function takeStamp({ storePaths, settings }: StoreEngine): string | undefined {
   const { root, keys, witness, state } = storePaths;
   const paths = [...listFiles(root)];

@@ -15,7 +15,7 @@ export interface Forgotten extends Waiting {
   id: string;
   seq: number;
   redacted: string[];
-  /** Why it waits for the owner, if it does. */
+  /** Why the request waits for the owner, if it does. */
   review?: string | undefined;
 }
 

@@ -1,3 +1,4 @@
+// The forms in which the library returns a memory (`MemoryView`, `Hit`), and what each kind of caller may see of it.
 import { join } from "node:path";
 import { instructionOf } from "../../model/rules.ts";
 import type { Memory, ProposedAct } from "../../model/schemas/memory.ts";
@@ -17,14 +18,14 @@ import {
 } from "../../store/index.ts";
 import type { Request } from "../request.ts";
 
-/** What accepting a candidate would do, and to which memory, whose text is today's. */
+/** What accepting a candidate would do, and to which memory. The title and body are that memory's present ones. */
 export interface Proposed extends Pick<Memory, "id" | "title" | "body"> {
   act: ProposedAct["act"];
   /** That memory has changed since, so accepting is refused. */
   outdated: boolean;
 }
 
-/** A memory as the doors show it. */
+/** A memory as the library, the command line, MCP and the page show it. */
 export interface MemoryView extends Omit<Memory, "key" | "session"> {
   key: string | null;
   session: string | null;
@@ -42,7 +43,7 @@ export interface MemoryView extends Omit<Memory, "key" | "session"> {
   rule?: string;
   /** The rules that this one seems to contradict. */
   may_conflict_with?: string[] | undefined;
-  /** An earlier version captured it as a rule. It is not briefed unless the owner accepts it. */
+  /** An earlier version of Kedge captured it as a rule. It stays out of briefings unless the owner accepts it. */
   lapsed?: true;
   /** For a candidate that would change or replace another memory. Only the owner is given it. */
   proposed?: Proposed | undefined;
@@ -92,7 +93,7 @@ function proposedBy(request: Request, waiting: Memory): Proposed | undefined {
   return all.find(({ outdated }) => outdated) ?? all[0];
 }
 
-/** Never shows bytes that the ledger does not explain, and shows an agent the text of active memories only. */
+/** Never shows a file that does not match the ledger, and shows an agent the text of active memories only. */
 export async function viewOf(request: Request, entry: MemoryEntry, { byId = false } = {}): Promise<MemoryView> {
   const { engine, caller, workspace } = request;
   const { content, doubt } = readVerified(engine, entry);

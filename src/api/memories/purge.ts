@@ -1,3 +1,4 @@
+// `store.purge`: erases a memory's text for good, and reports where it was and which copies Kedge cannot reach.
 import type { PurgeInput } from "../../model/schemas/memory.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { dreamsQuoting, PLACES, planPurge, quarantinedCopies, type Remains } from "../../store/erasure/index.ts";
@@ -6,7 +7,7 @@ import { readMembership, refuseUnlessAuthor } from "../../store/sharing/index.ts
 import { queuedTurns, sessionsWithQueuedTurns } from "../../store/transcripts/index.ts";
 import type { Request } from "../request.ts";
 
-/** A client's own record of a session. The path is null where no hook reported one. */
+/** A client's own session log. The path is null where no hook reported one. */
 export interface ClientTranscript {
   agent: string;
   session: string;
@@ -18,15 +19,15 @@ export interface Purged {
   seq: number;
   /** The places that were erased. */
   erased: string[];
-  /** Candidates that quoted it or were distilled from it, and were purged with it. */
+  /** Candidates that quoted the memory or were distilled from it, and were purged with it. */
   candidates: string[];
-  /** Captured episodes that repeat it, and were purged with it. */
+  /** Captured episodes that repeat the memory, and were purged with it. */
   episodes: string[];
   /** Other memories that hold some of the text, and were left alone. */
   kept_by: string[];
   /** Kedge's own transcripts that hold the text, and were purged with it. */
   purged_transcripts: string[];
-  /** The files of dreams that name or quote it, which were deleted. */
+  /** The files of dreams that name or quote the memory, which were deleted. */
   dreams: string[];
   /** The outside changes whose files were deleted from quarantine. */
   quarantined: string[];
@@ -34,10 +35,10 @@ export interface Purged {
   pending: number;
   /** In a dry run, the titles of the candidates and episodes, by id. */
   titles?: Record<string, string> | undefined;
-  /** The sessions that wrote it or were shown it. Kedge cannot erase these. */
+  /** The session logs of the sessions that wrote the memory or were shown it. Kedge cannot erase these. */
   transcripts: ClientTranscript[];
   redacted: string[];
-  /** The hub's project, if it was ever shareable: the next sync purges it there and on every member. */
+  /** The hub's project, if the memory was ever shareable: the next sync purges it there and on every member. */
   shared_with?: string | undefined;
 }
 
@@ -79,7 +80,7 @@ function foundInState(
   }
 }
 
-/** Text that must go cannot wait for a frozen store to be repaired. */
+/** Runs even on a frozen store, since text that must go cannot wait for a repair. */
 export function purge(
   { engine, caller }: Request,
   id: string,

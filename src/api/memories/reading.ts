@@ -1,3 +1,4 @@
+// Reads memories without a search: `list`, `show`, `usage`, and `history` with the turns that each change came from.
 import { toMs } from "../../ledger/nanoseconds.ts";
 import type { ListInput } from "../../model/schemas/memory.ts";
 import { neighboursOf } from "../../recall/episodes/neighbours.ts";
@@ -9,6 +10,7 @@ import { parseTurn, salvageBody } from "../../store/transcripts/index.ts";
 import { noteOutsideText, type Request, scopeOf } from "../request.ts";
 import { type MemoryView, viewOf } from "./memory-view.ts";
 
+/** How many turns a transcript has, and which of them are the user's prompts. */
 interface Outline {
   turns: number;
   prompts: { turn: number; atMs: number }[];
@@ -24,7 +26,7 @@ function outlineOf({ storePaths, catalog }: StoreEngine, id: string): Outline {
   };
 }
 
-/** From the user's last words before that moment, up to their next. */
+/** The turns from the user's last prompt before `atMs` up to their next prompt. */
 function exchangeAt({ turns, prompts }: Outline, atMs: number): HistoryEntry["turns"] {
   const index = Math.max(
     prompts.findLastIndex((prompt) => prompt.atMs <= atMs),
@@ -42,7 +44,7 @@ function withSourceTurns(engine: StoreEngine, changes: HistoryEntry[]): HistoryE
     if (id === undefined) return change;
     const outline = outlines.get(id) ?? outlineOf(engine, id);
     outlines.set(id, outline);
-    // What is captured is saved later than it was said.
+    // A captured memory is saved later than its words were said.
     const said = action === "created" && memory?.origin === "captured" ? memory.created_at : at;
     return { ...change, turns: exchangeAt(outline, Date.parse(said)) };
   });

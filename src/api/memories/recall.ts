@@ -1,3 +1,4 @@
+// `store.recall`: searches the memories, leaves out the stale and the unverified, and ranks the rest.
 import { docsAnchoredAt } from "../../code/anchor-index.ts";
 import type { Verdict } from "../../code/fresh/verdict.ts";
 import { toKedgeError } from "../../model/errors.ts";
@@ -19,14 +20,14 @@ import { repoIndexHits } from "./repo-index-hits.ts";
 
 const DEFAULT_HITS = 10;
 const SNIPPET_CHARS = 240;
-/** Past this many, what is left matches too weakly to be worth judging. */
+/** After this many matches that could not be served, the rest match too weakly to be worth judging. */
 const MOST_PASSED_OVER = 2000;
 
 export interface Recalled {
   hits: Hit[];
   /** Matches that were not served: the stale, and those whose files the ledger does not explain. */
   withheld: { id: string; reason: string; freshness?: Freshness }[];
-  /** What ranked them. Without a working model it is `lexical`, whatever was asked. */
+  /** How the hits were ranked. Without a working model it is `lexical`, whatever was asked. */
   method: NonNullable<RecallInput["method"]>;
 }
 
@@ -37,7 +38,7 @@ interface Served extends Match {
   duplicates: string[];
 }
 
-/** The first matches that may be served, each standing for its near-duplicates. */
+/** The first matches that may be served. A near-duplicate is listed under the first match like it. */
 async function serve({ engine, workspace }: Request, matches: Iterable<Match>, input: RecallInput, wanted: number) {
   const served: Served[] = [];
   const withheld: Recalled["withheld"] = [];
@@ -77,7 +78,7 @@ function hitOf({ memory, verdict, score, why, duplicates }: Served, query: Quest
   };
 }
 
-/** A model that fails must not take recall with it. */
+/** Loads the model and embeds the query. If either fails, recall goes on by words alone. */
 async function embedQuery(engine: StoreEngine, text: string, scope: Scope): Promise<[Model, Meaning] | []> {
   try {
     const model = await installedModel(engine.storePaths.home);

@@ -1,3 +1,4 @@
+// `store.remember`: anchors and saves new memories, and finds the earlier ones that they may replace.
 import { attendanceOf, checkQuote } from "../../capture/rules/quote.ts";
 import { anchorRequest, givenAnchorsByKey } from "../../code/anchor/requests.ts";
 import { findRelated, type Relation } from "../../dreams/related.ts";
@@ -14,7 +15,7 @@ import { type Request, scopeOf } from "../request.ts";
 import { type Planned, planSave, type SaveContext } from "./save-plan.ts";
 import { change, describe, type MemoryChangeOptions, type Saved, underReview } from "./writing.ts";
 
-/** A memory that one just saved may replace. */
+/** An earlier memory that the one just saved may replace. */
 export interface Related extends Pick<Memory, "id" | "kind" | "title" | "agent" | "origin" | "created_at"> {
   relation: Relation;
   snippet: string;

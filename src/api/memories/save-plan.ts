@@ -1,4 +1,4 @@
-// How an agent's save bears on the user's rules. Only their own words make one, or retire one.
+// Plans a save that may touch the user's rules. Only a quote of the user's own words can make a rule or retire one.
 
 import { isActive, planTypedRule, restatedRule, touchedByRule, withWording } from "../../capture/rules/plan-rule.ts";
 import type { Quoted } from "../../capture/rules/quote.ts";
@@ -24,14 +24,14 @@ import {
 export interface SaveContext {
   quoted: Quoted | undefined;
   isUnattended: boolean;
-  /** Why what it saves must wait for the owner. */
+  /** Why the session's saves must wait for the owner. */
   review: string | undefined;
 }
 
 export interface Planned {
   outcome: Outcome;
   review?: string | undefined;
-  /** Why the memory that it was to supersede is still served. */
+  /** Why the memory that this save was to supersede is still served. */
   not_replaced?: string | undefined;
   news?: [RuleNews, id: string][];
 }
@@ -40,7 +40,7 @@ export interface Planned {
 export const whyNotRetire = ({ isThisTurn }: Quoted, review: string | undefined): string | undefined =>
   review ?? (isThisTurn ? undefined : "the quote is not from this turn");
 
-/** Whether it is the rule that the user has just typed, and that has not been shared. */
+/** Whether the user has just typed this rule, in the quote's session, and it has not been shared. */
 const isJustTyped = (rule: Current, { isThisTurn, session }: Quoted): boolean =>
   isThisTurn && isActive(rule) && rule.memory.session === session && rule.memory.sync_class === "private";
 
@@ -59,7 +59,7 @@ function planQuoted(base: MemoryPlan, request: AnchoredRequest, quoted: Quoted, 
   const firstSeq = memories.plan.nextSeq;
   // A key that is taken passes to this rule only if its holder is replaced.
   const holder = key && memories.idOfKey(key);
-  // The user's sentence holds whatever the session has read. The agent's words may be a web page's.
+  // The user's sentence is trusted whatever the session has read. The agent's words may come from a web page.
   const labels = review !== undefined && !needsReview ? { tags: [OUTSIDE_TAG], share: false } : { title, tags, share };
   const fields = { body, ...labels, key: holder ? undefined : key, anchors, hasGivenAnchors };
   const saved = planTypedRule(memories, quoted.text, fields);

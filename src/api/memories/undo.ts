@@ -3,7 +3,7 @@ import type { Request } from "../request.ts";
 import { change, type MemoryChangeOptions, underReview } from "./writing.ts";
 
 export interface Undone extends Reversed, Waiting {
-  /** Why it waits for the owner, if it does. */
+  /** Why the request waits for the owner, if it does. */
   review?: string | undefined;
 }
 

@@ -1,3 +1,4 @@
+// What every change to a memory shares (options, the review check, the result), and `edit` and `confirm`.
 import { reasonForReview } from "../../capture/extract/exposure.ts";
 import { nameOf } from "../../code/source.ts";
 import { KedgeError } from "../../model/errors.ts";
@@ -26,7 +27,7 @@ export interface ChangeOptions extends WriteOptions {
 }
 
 export interface MemoryChangeOptions extends ChangeOptions {
-  /** The memories as they were shown to whoever decided on this. It is refused if one has changed since. */
+  /** The memories as they were shown to whoever decided on the change, which is refused if one has changed since. */
   seen?: Seen[] | undefined;
 }
 
@@ -38,7 +39,7 @@ export interface Saved extends Omit<Outcome, "memory"> {
   reason: string | null;
   /** Why it is a candidate that waits for the owner, if it is one. */
   review: string | null;
-  /** The user's own words, if it is served as their rule on the strength of those. */
+  /** The user's quoted words, if the memory is served as their rule. */
   rule?: string | undefined;
   /** Why the memory that it was to supersede is still served. */
   not_replaced?: string | undefined;
@@ -56,7 +57,7 @@ export interface Confirmed extends Saved {
 export const notReplaced = ({ id, not_replaced }: Saved): string =>
   `It replaces nothing yet, because ${not_replaced}: the user can settle that with \`kedge inbox accept ${id}\`.`;
 
-/** What a caller is told of an act that has become a proposal. */
+/** The message for a request that has become a proposal, which waits for the owner. */
 export const notApplied = ({
   proposal,
   review,
@@ -66,14 +67,14 @@ export const notApplied = ({
 }): string =>
   `Nothing has changed yet, because ${review}. It waits as the candidate ${proposal} until the user accepts it with \`kedge inbox\`.`;
 
-/** What a confirmation has stopped checking. */
+/** The message that names the anchors which a confirmation has dropped, if any. */
 export function noLongerChecked({ anchors, dropped_anchors }: Confirmed): string | false {
   const dropped = `It will no longer be checked against ${dropped_anchors.join(", ")}.`;
   const rest = " It has no anchor left, so it is served whatever happens to the code.";
   return dropped_anchors.length > 0 && (anchors.length > 0 ? dropped : dropped + rest);
 }
 
-/** The request of a caller who is about to save or change something, which may need the owner's review. */
+/** Adds to a request whether, and why, the caller's changes must wait for the owner's review. */
 export function underReview(request: Request): Request & { review?: string | undefined } {
   const review = reasonForReview(request.engine, request.caller);
   return { ...request, caller: { ...request.caller, needsReview: review !== undefined }, review };
@@ -138,7 +139,7 @@ export async function edit(call: Request, id: string, input: EditInput, options?
   return describe(request, await change(request, (memories) => planEdit(memories, id, edited), options));
 }
 
-/** An anchor that has only followed its code to another file is not lost, nor is a file's that now names a symbol. */
+/** The anchors that were lost. One that followed its code to another file, or narrowed to a symbol, does not count. */
 async function droppedAnchors({ workspace }: Request, before: Anchor[], after: Anchor[]): Promise<string[]> {
   const dropped = new Set<string>();
   for (const anchor of before) {
@@ -150,7 +151,7 @@ async function droppedAnchors({ workspace }: Request, before: Anchor[], after: A
   return [...dropped];
 }
 
-/** The caller's word that the memory is still true: it is anchored afresh, with its text unchanged. */
+/** Records that the memory is still true: it is anchored afresh, with its text unchanged. */
 export async function confirm(
   call: Request,
   id: string,
@@ -169,7 +170,7 @@ export async function confirm(
     const remedy = "Confirm it with the anchors that it should have now, or supersede or forget it.";
     if (missing) throw new KedgeError("CONFLICT", `${id} cannot be anchored as before: ${reason}.`, remedy);
   }
-  // Without the project there is no code to confirm it against.
+  // Throws outside a project, where there is no code to confirm the memory against.
   workspace.judgeOf();
   const anchors = await workspace.anchor(memory, input.anchors, earlier);
   const outcome = await change(

@@ -1,4 +1,4 @@
-// Figures about a whole store. They come from the index, less the memories whose files have changed outside Kedge.
+// Counts for the page's dashboard. They come from the index, less the memories whose files were changed outside Kedge.
 
 import { basename } from "node:path";
 import { anchoredDocs } from "../../code/anchor-index.ts";
@@ -13,7 +13,7 @@ import { judgeBriefly } from "../memories/check.ts";
 import type { Request } from "../request.ts";
 
 const DEFAULT_DAYS = 30;
-/** Each age takes the memories of up to this many days that the one before it left. */
+/** The upper bound of each age group, in days. */
 const AGES = { week: 7, month: 30, quarter: 90, older: Infinity };
 
 export interface Overview {
@@ -50,7 +50,7 @@ const zeroes = <Key extends string>(keys: readonly Key[]) =>
 
 const counted = new WeakMap<StoreEngine, { chain: string; groups: MemoryCount[] }>();
 
-/** A page asks again and again, and only a new row can change the answer. */
+/** Cached, because the page polls and only a new ledger row can change the counts. */
 function groupsOf(engine: StoreEngine): MemoryCount[] {
   const { chain } = engine.catalog.progress().tip;
   const last = counted.get(engine);
@@ -60,7 +60,7 @@ function groupsOf(engine: StoreEngine): MemoryCount[] {
   return groups;
 }
 
-/** Groups that move the memories at these paths from their status on the ledger to withheld. */
+/** Corrections to the counts, which move the memories at these paths from their recorded status to quarantined. */
 function withholding({ catalog }: StoreEngine, paths: string[]): MemoryCount[] {
   const status = STATUSES.filter((other) => other !== "forgotten");
   return catalog.countByGroup({ path: paths, status }).flatMap((group): MemoryCount[] => [

@@ -1,3 +1,4 @@
+// Reports for the page on what was injected into each recent session, and on what was captured from each client.
 import type { CaptureHealth } from "../../capture/sessions/capture-health.ts";
 import { Sessions } from "../../capture/sessions/sessions.ts";
 import { isoTime } from "../../model/dates.ts";
@@ -73,7 +74,7 @@ function revisionWith(engine: StoreEngine, entry: MemoryEntry, hash: string): In
   return body ? { as: "revision", text: shorten(body, REVISION_CHARS) } : { as: "unknown" };
 }
 
-/** The latest sessions first, also those that were told nothing. */
+/** The latest sessions first, including those into which nothing was injected. */
 export function readSessionReports(
   engine: StoreEngine,
   { limit = DEFAULT_SESSIONS }: SessionReportInput,

@@ -1,3 +1,4 @@
+// `store.status`: gathers the counts, problems and warnings of every part of Kedge into one report.
 import { accessSync, constants } from "node:fs";
 import type { CaptureHealth } from "../../capture/sessions/capture-health.ts";
 import type { Workspace } from "../../code/workspace.ts";
@@ -41,7 +42,7 @@ export interface StoreStatus {
   hub: HubStanding | null;
   /** What needs the owner's attention. */
   problems: Problem[];
-  /** What is worth knowing and may pass by itself. */
+  /** What is worth knowing and may clear up by itself. */
   warnings: string[];
   log: string;
 }
@@ -57,7 +58,7 @@ interface Concerns {
 const asProblem = ({ message, remedy }: Problem): Problem => ({ message, remedy });
 const asWarning = ({ message, remedy }: Problem): string => `${message} ${remedy}`;
 
-/** A home that is read-only by design is only worth knowing. One that takes no bytes needs the owner. */
+/** A home that is read-only by design gets a warning. One that is full or failing is a problem for the owner. */
 function writeConcerns(storePaths: StorePaths): Concerns {
   try {
     accessSync(storePaths.root, constants.W_OK);
@@ -90,7 +91,7 @@ function countByStatus({ catalog }: StoreEngine, { withheld }: StoreHealth): Sto
 function storeConcerns(engine: StoreEngine, health: StoreHealth): Concerns {
   const frozen = engine.frozen({ dryRun: true });
   const foreignRows = engine.witness.foreign.reduce((sum, [first, last]) => sum + last - first + 1, 0);
-  // A stranger's file name may hold a secret.
+  // The name of a file that Kedge did not write may hold a secret.
   const redacted = ({ message, remedy }: Problem): Problem => ({ message: engine.redact(message).text, remedy });
   const others = health.problems.filter(({ message }) => !frozen?.message.includes(message));
   return {

@@ -1,4 +1,4 @@
-// What `doctor` and a scan would find in the store, for `status`. It has no checks of its own but the revisions'.
+// Runs the checks of `doctor` and of a review scan for `status`, and adds one of its own for damaged revisions.
 
 import { type Judged, judge } from "../../doctor/judge-invariants.ts";
 import { surveyStore } from "../../doctor/survey.ts";
@@ -15,7 +15,7 @@ import { noteClean, takeStamp, wasClean } from "../memories/clean-stamp.ts";
 const SHOWN = 5;
 const WRITER_WAIT_MS = 5000;
 
-export interface Withheld {
+interface Withheld {
   id: string;
   reason: string;
 }
@@ -84,7 +84,7 @@ function breachesAt(level: "error" | "warning", judged: Judged[]): Problem[] {
   });
 }
 
-/** Damaged revisions stop every write, and no read shows it. */
+/** Damaged revisions stop every write, and no ordinary read would reveal them. */
 function revisionFaults({ revisions }: StoreEngine): Problem[] {
   try {
     revisions.each(() => {});
@@ -115,7 +115,7 @@ function inspect(engine: StoreEngine): StoreHealth {
 /** A check that could not be finished is reported too, or it would pass for one that found nothing. */
 export async function readStoreHealth(engine: StoreEngine): Promise<StoreHealth> {
   const notOurs = ownershipRefusal(engine.storePaths);
-  // Every other finding would be a symptom of that, with a remedy that fails.
+  // Every other finding would be a symptom of the wrong owner, with a remedy that fails.
   if (notOurs) return { withheld: listWithheld(engine), problems: [notOurs], warnings: [] };
   try {
     const stamp = takeStamp(engine);

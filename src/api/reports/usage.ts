@@ -13,7 +13,10 @@ export interface UsedMemory extends Usage {
   title: string;
 }
 
-/** A store's usage counts. They only guide, so a read goes on without them where the disk is read-only, full or busy. */
+/**
+ * A store's usage counts. They are not essential, so a read goes on without them if the disk is read-only, full or
+ * busy.
+ */
 export class UsageCounts {
   readonly #engine: StoreEngine;
   readonly #code: CodeRoot | undefined;
@@ -55,7 +58,7 @@ export class UsageCounts {
     });
   }
 
-  /** The active memories that earn their place. For use inside a read. */
+  /** The most used active memories. For use inside a read. */
   top(limit: number, reader: string | undefined): UsedMemory[] {
     const engine = this.#engine;
     const scope = { reader, isolated: engine.settings.isolate_agents };

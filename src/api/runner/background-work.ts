@@ -7,7 +7,7 @@ import { openStore } from "../store.ts";
 const IDLE_MS = 60_000;
 const POLL_MS = 250;
 
-/** A runner's refreshes, for ever: when a hook asks for one, while the first pull is unfinished, and every minute. */
+/** Refreshes a runner's store for ever: when a hook asks, while the first pull is unfinished, and every minute. */
 export async function workInBackground(location: StoreLocation): Promise<never> {
   const storePaths = locateStore(environmentOf(location));
   for (;;) {

@@ -1,4 +1,4 @@
-// A throwaway machine's membership of a hub, for the length of one command.
+// Makes a disposable machine (a runner, as in CI) a member of a hub for the length of one `kedge run` command.
 
 import { join } from "node:path";
 import { KedgeError, toKedgeError } from "../../model/errors.ts";
@@ -22,11 +22,12 @@ import { RUN_FAILURE } from "./team-memory.ts";
 import { createTemporaryStore, orphans, runnersFolder, type TemporaryStore } from "./temporary-store.ts";
 
 const VARIABLES = ["KEDGE_HUB_URL", "KEDGE_HUB_TOKEN", "KEDGE_PROJECT"] as const;
-/** Of the time for an exchange, what is kept for the last answers. */
+/** The part of the start-up time that is kept for waiting on the hub's last answers. */
 const LAST_ANSWERS_MS = 3000;
+/** A position beyond any log, so that asking for it only tests the connection. */
 const PAST_THE_END = 2 ** 31 - 1;
 
-export interface Runner {
+interface Runner {
   /** What the command and the background work need to find the store. */
   env: NodeJS.ProcessEnv;
   /** Sends what is left, unless `signal` is aborted, and removes the store. It never rejects. */
@@ -69,14 +70,14 @@ function connectClients(here: Environment, command: string): void {
   planInstall(detectClients(context, command), context).apply();
 }
 
-/** A member's remedies mean nothing on a machine that is about to go. */
+/** Rewords a sync's error, since the usual remedies make no sense on a machine that is about to be discarded. */
 function forRunner({ unsentFolder, here }: Run, error: unknown): unknown {
   if (!(error instanceof KedgeError && /^HUB_(UNREACHABLE|REWRITTEN|ROLLED_BACK)$/.test(error.code))) return error;
   const remedy = `${here.env.KEDGE_HUB_KEY ? "Check KEDGE_HUB_KEY, or ask" : "Ask"} whoever runs the hub. To trust it afresh, delete ${pinFile(unsentFolder)}.`;
   return new KedgeError(error.code, error.message, error.code === "HUB_UNREACHABLE" ? "" : remedy);
 }
 
-/** A hub that is silent costs only `contactMs`. What earlier runs left goes to one that has passed its checks. */
+/** Syncs, then sends what earlier runs left if the hub has passed its checks. A silent hub costs only `contactMs`. */
 async function exchange(
   run: Run,
   signal: AbortSignal,
@@ -99,7 +100,7 @@ async function finish(run: Run, signal: AbortSignal): Promise<void> {
   const { storePaths, unsentFolder, warn } = run;
   await captureLastTurns(run, warn);
   await attempt(warn, "The last sync failed.", async () => {
-    // It is the last chance, and worth a longer wait if there is anything to lose.
+    // This sync is the last, so it is worth a longer wait if there is anything to lose.
     const hasNews = (await withEngine(storePaths, unsentChanges)).length > 0;
     await exchange(run, signal, { contactMs: hasNews ? LIMITS.stopFlushMs : LIMITS.runnerContactMs, pullMs: 0 });
   });
@@ -120,7 +121,7 @@ async function start(location: StoreLocation, address: HubAddress, options: Runn
     await captureLastTurns(orphan, warn);
     await saveUnsentAndRemove(orphan, warn);
   }
-  // Looked at only now, as an orphan may have left its pointer in this project.
+  // Read again after the clean-up, as a killed run may have left its pointer in this project.
   const here = environmentOf(location);
   const unsentFolder = join(runnersFolder(here.home), opaqueId(address.url, address.project));
   const run = { ...(await createTemporaryStore(here, unsentFolder)), address, here, warn };
@@ -137,7 +138,7 @@ async function start(location: StoreLocation, address: HubAddress, options: Runn
   };
 }
 
-/** Undefined with the switch off, or with no hub named. It never rejects. */
+/** Undefined with KEDGE=off, or with no hub named. It never rejects. */
 export async function startRunner(location: StoreLocation, options: RunnerOptions): Promise<Runner | undefined> {
   try {
     const address = addressIn(location.env ?? process.env, options.allowHttp);

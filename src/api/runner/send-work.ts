@@ -14,7 +14,7 @@ export interface Flushed extends Synced {
 /** The share of the time in which new pages and batches may be begun. */
 const START_WORK_SHARE = 0.6;
 
-/** The pull request is read while the spool is sent, and is reported even if the sync fails. */
+/** Captures, syncs and reports a pull request's citations. The citations are reported even if the sync fails. */
 export async function sendRunnerWork(
   engine: StoreEngine,
   { env, project }: Environment,
@@ -25,12 +25,12 @@ export async function sendRunnerWork(
   const { allow_http } = membershipOf(storePaths);
   const deadline = Date.now() + (until - Date.now()) * START_WORK_SHARE;
   const command = forgeCommandOf(settings, env);
-  // What the stop hook found the store too busy for.
+  // Saves what the stop hook had to leave because the store was busy.
   const capturing = finishCapture(engine, (Date.now() + deadline) / 2).catch(() => {});
   const syncing = capturing.then(() => synchronise(engine, { deadline, giveUpAt: until }));
   const citing = (async (): Promise<number | null> => {
     if (!pr || !command) return null;
-    // The command would send the forge's token there.
+    // The forge command would send its token to that address.
     refuseUnencrypted({ url: pr, allow_http });
     const citations = await readCitations(command, pr, { cwd: project.top, env, deadline: until });
     // The hub counts only the ids that it knows, and some may be on their way.

@@ -1,4 +1,4 @@
-// The end of a throwaway store. Nothing that goes wrong with memory may fail the task, so each step only says so.
+// Winds down a runner's temporary store. A failure of memory must not fail the task, so each step only warns.
 
 import { toKedgeError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";

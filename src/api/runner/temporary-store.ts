@@ -46,7 +46,7 @@ async function lockRun(home: string, id: string, record: RunRecord): Promise<Tem
   return { storePaths, unsentFolder: record.leftovers, remove };
 }
 
-/** In a checkout that cannot be written, the variables must do. */
+/** Points the project at the store. In a read-only checkout, the environment variables have to be enough. */
 function writePointer(file: string, store: string): void {
   try {
     replaceFile(file, `${JSON.stringify({ store, enabled: true })}\n`);

@@ -1,3 +1,4 @@
+// `store.distil`: sends episodes to the configured model in batches, within a daily cap, and saves its candidates.
 import { addressOf, CallFailed, connect, type DistillerSettings } from "../../capture/distil/endpoint.ts";
 import { listQueue, takeBatch } from "../../capture/distil/episode-queue.ts";
 import { questionFor, readProposals } from "../../capture/distil/model-proposals.ts";
@@ -60,7 +61,7 @@ async function drain({ engine, workspace }: Request, runLog: RunLog, run: Run): 
   let failure: Distilled["failure"] = null;
 
   while (!failure && endMs - Date.now() >= SHORTEST_CALL_MS) {
-    // As a dry write, so that no answer is paid for that the store would refuse.
+    // Taken inside a dry-run write, so that no answer is paid for that the store would refuse.
     const batch = await engine.write(() => takeBatch(engine, runLog, waiting), { dryRun: true });
     const isStillWanted = JSON.stringify(engine.settings.distiller) === JSON.stringify(settings);
     if (batch.length === 0 || !isStillWanted || !runLog.reserveCall(cap)) break;

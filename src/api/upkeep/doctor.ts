@@ -23,7 +23,7 @@ export interface Diagnosis {
 
 export const isMadeByKedge = (root: string): boolean => "kedge" in (readManifest(root) ?? {});
 
-/** The store that is meant. It may be damaged, or another tool's, but not from a newer Kedge. */
+/** Locates a store that may be damaged, or another tool's, but not one from a newer Kedge. */
 export function locateAnyStore(here: Environment): StorePaths {
   const storePaths = locateStore(here);
   const { root } = storePaths;
@@ -44,12 +44,12 @@ export function reasonToSkip(location: StoreLocation): string | undefined {
 
 function checkCapture(storePaths: StorePaths, here: Environment): Check[] {
   const clients = inspectClients(setupContext(here));
-  // Its databases are never opened.
+  // Needs no closing, as the engine's databases are never opened.
   const engine = openEngine(storePaths);
   return captureChecks(clients, readCaptureHealth(engine, here, clients));
 }
 
-/** Judges every invariant and writes nothing to the store. The verdict is kept beside it, for writes to heed. */
+/** Judges every invariant and writes nothing to the store. The verdict is saved beside it, and may freeze writes. */
 export async function diagnose(storePaths: StorePaths, here: Environment, openIndex?: Database): Promise<Diagnosis> {
   refuseIfOwnedByOther(storePaths);
   const judged = await checkBetweenWrites(storePaths, LIMITS.lockWaitMs, () =>

@@ -1,3 +1,4 @@
+// Installs and removes the optional embedding model, reports its state, and embeds the memories that lack a vector.
 import { existsSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { ownerOnlyInShell } from "../../clients/agent-shell.ts";
@@ -50,7 +51,7 @@ export async function installModel(options: StoreLocation & ModelSource = {}): P
   return setup.installModel(home, env, { ...options, from }).catch((error) => Promise.reject(toKedgeError(error)));
 }
 
-/** Returns whether there was one. */
+/** Returns whether a model was installed. */
 export function removeModel(location: StoreLocation = {}): boolean {
   const folder = modelsFolder(ownersHome(location, "remove the model").home);
   const wasThere = existsSync(folder);

@@ -1,3 +1,4 @@
+// Makes and checks Merkle proofs that a row is on the ledger, or that the ledger has only grown.
 import { ledgerDamaged } from "../../ledger/damage.ts";
 import { leafHash, merkleRoot, type NodeId, pushLeaf } from "../../ledger/merkle.ts";
 import {

@@ -1,3 +1,4 @@
+// `store.refresh`: the slow upkeep that hooks put off, such as verdicts, capture, sync, the code map and embeddings.
 import { rehearseCapture } from "../../capture/sessions/capture-pending.ts";
 import { toKedgeError } from "../../model/errors.ts";
 import type { HubJob } from "../../model/hub/messages.ts";
@@ -17,9 +18,9 @@ import type { Request } from "../request.ts";
 import { expireInRefresh } from "../transcripts.ts";
 import { embedInRefresh } from "./model.ts";
 
-/** How long past its share of the time an answer is still waited for. */
+/** How long after the sync's deadline an answer from the hub is still waited for. */
 const GRACE_MS = 5000;
-/** A runner pulls a long log in turns, so that a stop hook can have the sync between two. */
+/** A runner pulls a long log in short turns, so that a stop hook can take the sync lock between two of them. */
 const RUNNER_TURN_MS = 500;
 
 export interface TeamRefreshed {
@@ -47,7 +48,7 @@ async function refreshTeam({ engine, workspace }: Request, project: Project, end
     step.hub = { pushed: synced.pushed, pulled: synced.pulled, jobs: [] };
     step.notes.push(...synced.notes);
     const hub = clientOf(storePaths, end + GRACE_MS);
-    // The map is read by agents too, and no curator has seen it.
+    // Agents read the code map too, so where review is required, entries that no curator has seen are not taken.
     if (!memberInfo.requires_review) step.borrow = borrowFrom(hub);
     if (memberInfo.role === "reader" || synced.is_partial || !workspace.hasCode) return step;
     const context = { engine, workspace, hub, top: project.top, deadline: half() };
@@ -76,7 +77,7 @@ export interface Refreshed {
   rebuilt: string[];
   /** How many directories are left for the next refresh. */
   pending: number;
-  /** The files of standing instructions. */
+  /** The project's instruction files, such as CLAUDE.md. */
   canon: string[];
   /** Why there is no map, what was left out, and what the distiller did. */
   notes: string[];
@@ -99,7 +100,7 @@ export async function withRefreshLock<Result>(
 async function runSteps(request: Request, project: Project, deadline: number): Promise<Refreshed> {
   const { engine } = request;
   const rows = await engine.read(() => engine.witness.tip.seq);
-  // First, because hooks withhold what it has not settled.
+  // Verdicts come first, because hooks withhold a memory whose verdict is not cached.
   await cacheVerdicts(request, deadline);
   await finishCapture(engine, (Date.now() + deadline) / 2);
   await expireInRefresh(engine);

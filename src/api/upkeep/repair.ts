@@ -31,7 +31,7 @@ async function repair(storePaths: StorePaths, { digest, reason = "", dryRun }: R
   const isOurs = isMadeByKedge(storePaths.root);
   const witness = readWitness(storePaths.witness);
   if (isOurs && !witness) throw noWitness(storePaths.root);
-  // Or recovery would change the plan between showing it and applying it.
+  // Recover an unfinished commit first, or recovery would change the plan between showing it and applying it.
   if (isOurs && witness?.intent && !dryRun) await withEngine(storePaths, (engine) => engine.read(() => {}));
   if (!approval) return { plan: planRepair(surveyStore(storePaths), redact), seq: null };
   if (dryRun) return rehearseRepair(surveyStore(storePaths), redact, approval);

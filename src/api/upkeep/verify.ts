@@ -1,3 +1,4 @@
+// `verifyStore`: walks a ledger from its first row and checks its chain and tree heads, even while others write to it.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { merkleRoot } from "../../ledger/merkle.ts";
@@ -68,7 +69,7 @@ function check(storePaths: StorePaths, witness: Witness | undefined, options: Au
   };
 }
 
-/** A commit that is under way, or that a crash interrupted, must not be reported as damage. */
+/** Checks under the lock, after recovery, so that a running or interrupted commit is not reported as damage. */
 async function checkAtRest(storePaths: StorePaths, key: string | undefined): Promise<Verified> {
   const lock = await StoreLock.take(storePaths, LIMITS.lockWaitMs);
   const log = new Log(storePaths.state, createRedactor());

@@ -1,3 +1,4 @@
+// `kedge check`, which reports stale memories as text or as Markdown for a pull request, and `kedge confirm`.
 import { type Command, Option } from "commander";
 import type { Checked, MemoryVerdict } from "../../api/memories/check.ts";
 import { refuseIfRunFailed } from "../../api/runner/team-memory.ts";
@@ -49,7 +50,7 @@ function asText(result: Checked, isDiff: boolean): string {
   );
 }
 
-/** Shown as it is written: no link, image, HTML or mention of a person or an issue comes alive in a pull request. */
+/** Escapes text so that no link, image, HTML or mention of a person or an issue comes alive in a pull request. */
 function markdownCell(text: string): string {
   const plain = (part: string): string => part.replace(/[!-/:-@[-`{-~]/g, "\\$&").replace(/[@#]/g, "$&&#8203;");
   // Splitting on code spans keeps them readable; inside one, only a pipe is special.
@@ -84,7 +85,7 @@ export function addCheck(program: Command, run: Invocation): void {
         if (format === "json") program.setOptionValue("json", true);
         const isMarkdown = markdown || format === "markdown";
         try {
-          // Such a run has no store, and `kedge init` is not the remedy.
+          // A `kedge run` that failed to start has no store, and `kedge init` is not the remedy.
           refuseIfRunFailed(run.env);
           const result = await run.withStore((store) => store.check({ ref, diff }));
           return {

@@ -2,7 +2,9 @@ import { Argument, type Command, type Option } from "commander";
 import type { Invocation } from "../invocation.ts";
 import { examples } from "../options.ts";
 
-/** Each asks `kedge complete`, so it never falls behind the commands, and offers files where that has nothing. */
+/**
+ * Each script asks `kedge complete`, so it never falls behind the commands, and offers files where that has nothing.
+ */
 const SCRIPTS: Record<string, string> = {
   bash: `_kedge() {
   local IFS=$'\\n'

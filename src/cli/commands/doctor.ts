@@ -1,3 +1,4 @@
+// `kedge doctor`: prints the store's checks, a PASS or FAIL for CI (`--gate`), or a repair plan (`--repair`).
 import { type Command, Option } from "commander";
 import { type Diagnosis, diagnoseStore, reasonToSkip } from "../../api/upkeep/doctor.ts";
 import { type Repaired, repairStore } from "../../api/upkeep/repair.ts";

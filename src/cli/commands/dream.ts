@@ -1,3 +1,4 @@
+// `kedge dream`: makes, shows and applies proposals to tidy the store. `kedge undo` of a proposal is here too.
 import { join } from "node:path";
 import type { Command } from "commander";
 import type { ProposalState } from "../../api/dreams.ts";

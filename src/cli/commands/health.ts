@@ -1,3 +1,4 @@
+// The commands that report on a store's soundness: `kedge status`, `kedge verify` and `kedge accept`.
 import type { Command } from "commander";
 import type { StoreStatus } from "../../api/reports/status.ts";
 import { verifyStore } from "../../api/upkeep/verify.ts";

@@ -40,7 +40,7 @@ export async function hubInboxReport(hub: Hub): Promise<Report> {
       : "No candidates are waiting on the hub.";
   const text = (): string =>
     [...candidates.map(candidateText), advice, ...(verdicts.length > 0 ? [verdictsText(verdicts)] : [])].join("\n\n");
-  // Under the name and with the fields of the local inbox, for scripts that read both.
+  // The JSON has the same name and fields as the local inbox's, for scripts that read both.
   const memories = candidates.map(({ memory, ...candidate }) => ({ ...memory, ...candidate }));
   return { fields: { memories, verdicts }, text };
 }

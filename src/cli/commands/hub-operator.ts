@@ -1,4 +1,4 @@
-// The commands of whoever runs a hub. They need its database, and no store.
+// The commands of whoever runs a hub: `kedge hub serve`, `token` and `project`. They need its database, and no store.
 import { join, resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { environmentOf } from "../../api/locate.ts";

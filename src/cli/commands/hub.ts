@@ -1,4 +1,4 @@
-// The commands of a hub's member.
+// The commands of a hub's member: `kedge hub join`, `status` and `leave`, and `kedge sync`.
 import type { Command } from "commander";
 import type { Hub, UnsentChange } from "../../api/hub.ts";
 import { isPlainHttpOffLoopback } from "../../model/hub/plain-http.ts";
@@ -54,7 +54,7 @@ function addJoin(hub: Command, run: Invocation): void {
     .addOption(dryRunOption())
     .action(
       run.action(async (url: string, { project, reset, bring, allowHttp: allow_http, dryRun }: JoinFlags) => {
-        // Before the owner is asked for a token that could not be used.
+        // Refuse now, before the owner is asked for a token that could not be used.
         refuseUnencrypted({ url: hubUrlOf(url), allow_http });
         const joined = await run.withStore(
           async (store) => {
@@ -141,7 +141,7 @@ export function addHub(program: Command, run: Invocation): void {
     .option("--until <ms>", "", Number)
     .action(
       run.action(async (input: { pr?: string; until?: number }) => {
-        // Whoever started it may be killed first.
+        // The parent process may be killed first, so this one keeps its own deadline.
         if (input.until) endProcessAfter(input.until - Date.now() + FLUSH_GRACE_MS);
         const fields = await run.withStore((store) => store.hub.flush(input));
         return { fields, text: () => syncedText(fields) };

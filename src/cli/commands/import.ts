@@ -1,3 +1,4 @@
+// `kedge import`: adds memories from another tool, a file or a client's past sessions, and words the outcome.
 import { type Command, Option } from "commander";
 import { findImportable } from "../../api/transfer.ts";
 import { CLIENT_NAMES, isClientName } from "../../clients/names.ts";

@@ -1,3 +1,4 @@
+// `kedge inbox`: lists the candidates that wait for review, here or on the hub, and accepts or rejects them.
 import type { Command } from "commander";
 import type { MemoryView } from "../../api/memories/memory-view.ts";
 import type { Store } from "../../api/store.ts";
@@ -37,7 +38,7 @@ function inboxText(memories: MemoryView[]): string {
   );
 }
 
-/** Accepting one proposal for a memory outdates the others. */
+/** Keeps one proposal for each memory, since accepting it makes the others out of date. */
 const acceptable = (memories: MemoryView[]): MemoryView[] =>
   memories.filter(
     ({ proposed }, at) =>

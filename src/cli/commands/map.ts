@@ -8,7 +8,7 @@ import { dryRunOption, examples } from "../options.ts";
 import { DRY_RUN_NOTE, indented, lines } from "../present.ts";
 import { endProcessAfter } from "../watchdog.ts";
 
-/** What starting Node and the timer may take of the minute. */
+/** The part of a background refresh's minute that starting Node and the timer may take. */
 const START_MS = 5000;
 
 function mapText({ branch, commit, units, notes }: CodeMap): string {

@@ -1,3 +1,4 @@
+// The commands that sign the ledger and prove things about it: `kedge consolidate`, `prove` and `verify-proof`.
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";

@@ -2,7 +2,7 @@ import type { Purged } from "../../api/memories/purge.ts";
 import { ownerOnly } from "../../model/caller.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
-import { isConfirmed } from "../confirm.ts";
+import { confirmPurge } from "../confirm.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { DRY_RUN_NOTE, lines, redactionNote } from "../present.ts";
 
@@ -36,12 +36,6 @@ function purgedText(purged: Purged, isDone: boolean): string {
   );
 }
 
-async function confirm(run: Invocation, planned: Purged): Promise<void> {
-  if (await isConfirmed(run, purgedText(planned, false), "This cannot be undone. Purge it?")) return;
-  const remedy = "Add --yes to confirm it, or --dry-run to see what would go.";
-  throw new KedgeError("NOT_ACCEPTED", "A purge cannot be undone, and was not confirmed. Nothing was erased.", remedy);
-}
-
 /** `forget --purge`. */
 export async function purge(
   run: Invocation,
@@ -53,8 +47,10 @@ export async function purge(
     throw new KedgeError("INVALID_INPUT", "A purge needs a reason.", "Give one with --reason. It stays on the ledger.");
   }
   const result = await run.withStore(async (store) => {
-    if (!yes && !dryRun)
-      await confirm(run, await store.purge(id, { reason, all_matches: allMatches }, { dryRun: true }));
+    if (!yes && !dryRun) {
+      const planned = await store.purge(id, { reason, all_matches: allMatches }, { dryRun: true });
+      await confirmPurge(run, purgedText(planned, false));
+    }
     return store.purge(id, { reason, all_matches: allMatches }, { dryRun });
   });
   const text = (): string => lines(purgedText(result, !dryRun), dryRun && DRY_RUN_NOTE);

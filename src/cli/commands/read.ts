@@ -1,3 +1,4 @@
+// The commands that read memories: `kedge recall`, `show`, `list` and `history`.
 import { type Command, Option } from "commander";
 import type { RecallInput } from "../../model/schemas/memory.ts";
 import { type Kind, RECALL_METHODS } from "../../model/vocabulary.ts";

@@ -58,7 +58,7 @@ async function restore(run: Invocation, file: string, flags: RestoreOptions): Pr
   const result = await withProgress((onProgress, clear) =>
     restoreAsking(file, { ...run.location, ...flags, onProgress }, (preview) => {
       clear();
-      // Should it be refused, the preview says what there is to accept.
+      // If the restore is refused, the printed preview says what there is to accept.
       if (!run.isInteractive) run.report = { fields: preview, text: () => restoredText(preview, false) };
       return ask(run, preview, flags);
     }),

@@ -1,3 +1,4 @@
+// `kedge review`: scans for files that were changed outside Kedge, and previews, adopts or reverses those changes.
 import type { Command } from "commander";
 import type { Review } from "../../api/review.ts";
 import { KedgeError } from "../../model/errors.ts";
@@ -20,7 +21,7 @@ const UNCAPTURED_STEP =
   "None is served. `kedge review adopt ID` takes your own edit, `kedge undo ID` puts the recorded text back, " +
   "and --capture quarantines them all for review.";
 
-/** The library refuses any name but the three. */
+/** The cast is safe: the library refuses any name but title, tags and body. */
 const fieldsOf = (text: string): AdoptableField[] => text.split(",").map((name) => name.trim() as AdoptableField);
 
 const withReview = (run: Invocation, work: (review: Review) => Promise<Report>): Promise<Report> =>

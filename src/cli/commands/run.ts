@@ -1,3 +1,4 @@
+// The commands of a runner, such as a CI job: `kedge run`, its background child `hub work`, and `kedge settle`.
 import { addAbortSignal } from "node:stream";
 import type { Command } from "commander";
 import { workInBackground } from "../../api/runner/background-work.ts";
@@ -61,7 +62,7 @@ export function addWork(hub: Command, run: Invocation): void {
   });
 }
 
-/** As a tool's hook, it is told on stdin what the tool is about to do. */
+/** When `settle` runs as a tool's hook, the hook's payload on stdin may name the pull request. */
 async function pullRequestOnStdin(): Promise<string | undefined> {
   if (process.stdin.isTTY) return undefined;
   const input = addAbortSignal(AbortSignal.timeout(PAYLOAD_WAIT_MS), process.stdin);

@@ -1,3 +1,4 @@
+// The commands that set Kedge up for a project: `kedge init`, `uninstall` and `config`.
 import { Argument, type Command, Option } from "commander";
 import { configure, readConfiguration } from "../../api/config.ts";
 import { environmentOf } from "../../api/locate.ts";

@@ -1,3 +1,4 @@
+// `kedge transcript`: starts, appends to, ends, reads, lists and purges Kedge's turn-by-turn records of sessions.
 import { type Command, Option } from "commander";
 import type { Transcript } from "../../api/transcripts.ts";
 import { LIMITS } from "../../model/limits.ts";

@@ -1,3 +1,4 @@
+// The commands that change memories: `kedge remember`, `edit`, `forget` and `undo`.
 import type { Command } from "commander";
 import { notApplied } from "../../api/memories/writing.ts";
 import { KedgeError } from "../../model/errors.ts";

@@ -1,3 +1,4 @@
+// The hub's HTTP routes: each request is authenticated, validated, passed to its handler and logged.
 import { type Context, Hono } from "hono";
 import { KedgeError, systemCode, toKedgeError } from "../../model/errors.ts";
 import { describeHub } from "../../model/hub/openapi.ts";
@@ -24,7 +25,7 @@ export function bearerOf(context: Context): string {
   throw new KedgeError("TOKEN_REFUSED", "The request has no token.", "Send the header `Authorization: Bearer TOKEN`.");
 }
 
-/** Where an unexpected error arose. Its message could quote a memory. */
+/** Where an unexpected error arose, for the log. The error's message is left out, as it could quote a memory. */
 function originOf(error: unknown): string {
   const frame = /^\s+at (.*)$/m.exec((error as Error).stack ?? "")?.[1];
   return [(error as Error).name, systemCode(error), frame].filter(Boolean).join(" ");
@@ -38,7 +39,7 @@ async function answer(parts: HubParts, name: RouteName, context: Context): Promi
   let response: Response;
   try {
     const project = context.req.param("project") as string;
-    // No body is read for a stranger.
+    // Authenticate first, so that no body is read for an unknown caller.
     const member = await admit(database, { token: bearerOf(context), project, role }, requestsPerMinute);
     Object.assign(served, { project, member: member.name });
     const given = method === "GET" ? context.req.query() : await readJson(context.req.raw, mostBytes);

@@ -19,7 +19,7 @@ const HEADERS: Record<number, Record<string, string>> = {
 
 export function refuse({ code, message, remedy }: KedgeError): Response {
   const status = STATUSES[code] ?? 500;
-  // Only the refusals above are worded for a caller.
+  // Only errors that have a status in STATUSES are worded for a caller.
   const error = status === 500 ? "The hub failed. Its log has the cause." : message;
   return Response.json({ error, code, remedy }, { status, headers: HEADERS[status] ?? {} });
 }

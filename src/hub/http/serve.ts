@@ -21,7 +21,7 @@ const LOCK_WAIT_MS = 200;
 
 async function runHousekeeping(database: HubDatabase, { databaseUrl }: DatabaseLocation): Promise<void> {
   await dropOldUsage(database);
-  // PGlite has no background workers to do this.
+  // PGlite has no background workers to vacuum and checkpoint.
   if (!databaseUrl) for (const chore of ["VACUUM ANALYZE", "CHECKPOINT"]) await database.script(chore);
 }
 

@@ -1,4 +1,4 @@
-// What only the hub's operator may do: whoever can reach its database.
+// The operator's actions on a hub's database: creating, listing and revoking tokens, and configuring a project.
 import * as z from "zod";
 import { publicKeyOf } from "../../ledger/tree-head.ts";
 import { KedgeError } from "../../model/errors.ts";

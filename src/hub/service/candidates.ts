@@ -1,4 +1,4 @@
-// A curator's inbox.
+// A curator's inbox on the hub: lists the changes that wait for review, and publishes or rejects them.
 import { repeatedFile } from "../../code/canon/repeats.ts";
 import { sentenceKeys, statementKey } from "../../code/canon/statements.ts";
 import { KedgeError } from "../../model/errors.ts";
@@ -64,7 +64,7 @@ interface Waiting {
   base: number;
 }
 
-/** False if it must wait on: its memory has just been given other words, which the curator has not seen it against. */
+/** Publishes a candidate. False if it must keep waiting, because this same request has just changed its memory. */
 async function accept(log: LogWriter, { content, base }: Waiting): Promise<boolean> {
   const { memory, author } = unpack(content);
   const { id, conflict_of, title, body, tags, anchors, agent, origin } = memory;
@@ -84,7 +84,9 @@ async function accept(log: LogWriter, { content, base }: Waiting): Promise<boole
   return true;
 }
 
-/** Its author's machine must hear of it: an edit gives way to the published text, and a new memory becomes private. */
+/**
+ * Logs a rejection for the author's machine: an edit gives way to the published text, and a new memory becomes private.
+ */
 async function reject(log: LogWriter, { content }: Waiting): Promise<boolean> {
   const { memory, author } = unpack(content);
   const { id, conflict_of } = memory;

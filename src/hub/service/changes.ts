@@ -16,7 +16,7 @@ function prepare(member: Member, change: Change): Prepared {
   const { base, memory } = change;
   const scrub = scrubberFor(member);
   try {
-    // The sender has done this already, unless it is old, broken or not Kedge.
+    // Redact again, in case the sender is old, broken or not Kedge.
     const packed = pack(scrub.shared(memory), member.name);
     return { op: "put", id: memory.id, base, packed, redacted: scrub.kinds };
   } catch (error) {
@@ -68,14 +68,14 @@ export async function planChanges(log: LogWriter, changes: Prepared[]): Promise<
   )) {
     decisions.set(id, { outcome: "published", reason: `It supersedes ${old}, which had the same key.` });
   }
-  // Last, so that a purge also reaches what this batch has just added.
+  // Removals come last, so that a purge also reaches what this batch has just added.
   const removals = changes.filter((change) => change.op !== "put" && change.op !== "refused");
   for (const [id, decision] of await planRemoval(log, removals)) decisions.set(id, decision);
   return changes.map((change) => {
     const { id, op } = change;
     const { outcome, reason } =
       op === "refused" ? { outcome: op, reason: change.reason } : (decisions.get(id) as Decision);
-    // The hub may have superseded it since, which its sender must learn from the log.
+    // The version from before `retireReplaced`: if that superseded the memory, its sender must learn so from the log.
     const version = versions.get(id) ?? log.row(id)?.version ?? 0;
     return {
       id,
@@ -91,7 +91,7 @@ export async function applyChanges(database: HubDatabase, member: Member, change
   // Redacting and hashing come first, so that other writers do not wait for them.
   const prepared = changes.map((change) => prepare(member, change));
   const results = await LogWriter.run(database, member, (log) => planChanges(log, prepared));
-  // Also for a purge that is sent again, as after a crash at this point.
+  // This also runs for a purge that is sent again, as after a crash at this point.
   if (changes.some(({ op }, index) => op === "purge" && results[index]?.outcome !== "refused"))
     await database.eraseDeleted?.();
   return results;

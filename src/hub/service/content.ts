@@ -1,4 +1,4 @@
-// What the hub makes of a memory before it keeps it.
+// Redacts a memory, and packs it with a salt and its author into the JSON that the hub stores and hashes.
 
 import { createDenylist } from "../../model/denylist.ts";
 import { KedgeError } from "../../model/errors.ts";
@@ -41,7 +41,7 @@ export function pack(memory: SharedMemory, author: string): PackedMemory {
 
 export const unpack = (content: string): Content => JSON.parse(content);
 
-/** The same bytes again, so that its hash stays. */
+/** Packs stored content again without a new salt, so that its hash stays the same. */
 export function repacked(content: string): PackedMemory {
   const { memory, author } = unpack(content);
   return packedOf(content, memory, author);

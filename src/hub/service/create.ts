@@ -1,4 +1,4 @@
-// The door for a program that has no store. It keeps the contract of `remember`.
+// Saves a memory on the hub for a program that has no store, with the same rules for keys and repeats as `remember`.
 import { KedgeError } from "../../model/errors.ts";
 import type { ChangeResult, CreateRequest, SharedMemory } from "../../model/hub/messages.ts";
 import type { OutputOf } from "../../model/hub/routes.ts";
@@ -46,7 +46,7 @@ function revised(known: SharedMemory, { key, body, title, kind, tags }: CreateRe
     title: title ?? (hasOwnTitle(known) ? known.title : defaultTitle(words)),
     kind: isTwin ? known.kind : (kind ?? known.kind),
     tags: isTwin ? known.tags : (tags ?? known.tags),
-    // They were evidence for other words.
+    // Anchors are evidence for the old words, so new words drop them.
     anchors: words === known.body ? known.anchors : [],
   };
 }

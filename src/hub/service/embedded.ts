@@ -1,3 +1,4 @@
+// The hub's built-in database: PGlite in a folder, with the locking, fsync and erasure that PGlite lacks.
 import { existsSync, fsyncSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { PGlite, Transaction } from "@electric-sql/pglite";
@@ -35,7 +36,7 @@ interface NodeFileSystem {
  * Only the first can be supplied, so the write-ahead log is told to use it.
  */
 async function start(cluster: string): Promise<PGlite> {
-  // A hub on PostgreSQL never loads it.
+  // Imported here, so that a hub on PostgreSQL never loads PGlite.
   const { PGlite } = await import("@electric-sql/pglite");
   const { NodeFS } = await import("@electric-sql/pglite/nodefs");
   class DurableFS extends NodeFS {
@@ -54,7 +55,7 @@ function supplyFsync(emscripten: object): void {
   };
 }
 
-/** Made beside its place, so that a start that is interrupted leaves no half of a database. */
+/** Builds the database in a draft folder and renames it, so that an interrupted start leaves no half-made one. */
 async function createCluster(cluster: string): Promise<void> {
   const draft = `${cluster}.new`;
   rmSync(draft, { recursive: true, force: true });
@@ -67,7 +68,7 @@ async function createCluster(cluster: string): Promise<void> {
   for (const folder of [cluster, dirname(cluster), dirname(dirname(cluster))]) syncDirectory(folder);
 }
 
-/** PGlite keeps no other process out of its files, so this does. Throws `LOCKED` if one is in. */
+/** Takes a lock, since PGlite does not keep other processes out of its files. Throws `LOCKED` if one holds it. */
 export async function openEmbedded(folder: string, waitMs: number): Promise<HubDatabase> {
   mkdirSync(folder, PRIVATE_FOLDER);
   const remedy = "Stop it, or give another --data-dir. Replicas need PostgreSQL: see --database-url.";

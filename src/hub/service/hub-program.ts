@@ -3,7 +3,7 @@ import type { AdminResults } from "./admin.ts";
 
 export interface DatabaseLocation {
   databaseUrl?: string | undefined;
-  /** Of the embedded database, which is used if there is no URL. */
+  /** The folder of the embedded database, which is used if there is no URL. */
   dataDir: string;
 }
 

@@ -77,7 +77,7 @@ export function applyReport(database: HubDatabase, member: Member, report: Repor
       await saveVerdicts(sql, member, report);
       await confirmCitations(sql, member, report.merged);
     }
-    // The other claims began from the head before. Were it forced back, comparing shas alone would let them through.
+    // Drop the other claims, which began from the previous head. After a force-push back to it, their shas would match.
     await sql.rows(
       `WITH overtaken AS (DELETE FROM claims WHERE project = $1 AND job = $2)
        INSERT INTO jobs VALUES ($1, $2, $3, $4, now(), $5)

@@ -1,3 +1,4 @@
+// The only writer of a project's log on the hub: it appends entries and updates the memories in one transaction.
 import { pushLeaf } from "../../ledger/merkle.ts";
 import type { Entry, Removal, SharedMemory } from "../../model/hub/messages.ts";
 import { newRevision } from "../../store/index.ts";
@@ -65,7 +66,7 @@ export class LogWriter {
     });
   }
 
-  /** Makes `row` know these ids. */
+  /** Loads these memories, so that `row` can return them. */
   async load(ids: string[]): Promise<void> {
     // One lookup for each id, whatever the planner believes about a table that is growing fast.
     const rows = await this.sql.rows<MemoryRow>(
@@ -105,7 +106,7 @@ export class LogWriter {
     });
   }
 
-  /** False if it has no text. `author` is for whoever gave it new words. */
+  /** Publishes a new revision, or returns false if the memory has no text. `author` is whoever gave it new words. */
   async revise(id: string, changes: Partial<SharedMemory>, author?: string): Promise<boolean> {
     const content = await this.content(id);
     if (!content) return false;

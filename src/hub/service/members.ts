@@ -1,3 +1,4 @@
+// Authenticates a request to the hub: its token, rate limit, project and role.
 import { KedgeError } from "../../model/errors.ts";
 import type { JobState } from "../../model/hub/messages.ts";
 import { HUB_ROLES, type HubRole } from "../../model/vocabulary.ts";
@@ -5,7 +6,7 @@ import { sha256Hex } from "../../platform/hash.ts";
 import { TOKEN_STATE, type TokenEntry } from "./admin.ts";
 import type { Sql } from "./sql.ts";
 
-/** Who is asking, and their project as it stood then. Every statement takes its project from here. */
+/** Who is asking, and their project's state when they were admitted. Every statement takes its project from here. */
 export interface Member {
   name: string;
   role: HubRole;

@@ -1,3 +1,4 @@
+// The hub's PostgreSQL schema, as a list of migrations, and the code that applies those that are missing.
 import { KedgeError } from "../../model/errors.ts";
 import type { HubDatabase } from "./sql.ts";
 

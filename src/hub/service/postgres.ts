@@ -34,7 +34,7 @@ export function connectToPostgres(url: string): HubDatabase {
     connectionTimeoutMillis: CONNECT_MS,
     keepAlive: true,
   });
-  // A lost connection fails the statement that is using it. Unheard, it would also end the process.
+  // A lost connection fails the statement that is using it. With no listener, it would also end the process.
   pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
   return {
     ...sqlOver(pool),

@@ -1,4 +1,4 @@
-// Forgetting, unsharing and purging on the hub.
+// Forgets, unshares and purges memories on the hub: who may do so, and which copies and candidates go too.
 import type { Decision, Removal, RemovalChange, SharedUnit } from "../../model/hub/messages.ts";
 import { Passages } from "../../store/erasure/index.ts";
 import { unpack } from "./content.ts";
@@ -7,14 +7,14 @@ import { hasSayOver, isUnderReview } from "./members.ts";
 
 const SCAN_ROWS = 200;
 
-/** Each goes further than the one before. */
+/** Orders the states by how far a memory has been removed. */
 const DEPTH = { active: 0, candidate: 0, superseded: 0, forgotten: 1, unshared: 2, purged: 3 };
 const DEPTH_OF = { forget: DEPTH.forgotten, unshare: DEPTH.unshared, purge: DEPTH.purged };
 
 function decide(log: LogWriter, { op, id, base }: RemovalChange): Decision {
   const known = log.row(id);
   if (!known || DEPTH[known.state] >= DEPTH_OF[op]) return { outcome: "unchanged" };
-  // Forgetting can be undone on any machine that had the memory.
+  // Any writer outside review may forget, since that can be undone on any machine that had the memory.
   if (!hasSayOver(log.member, known) && (op !== "forget" || isUnderReview(log.member))) {
     return {
       outcome: "refused",

@@ -3,7 +3,9 @@ import type { SharedMemory } from "../../model/hub/messages.ts";
 import { keyHash } from "./content.ts";
 import type { LogWriter } from "./log-writer.ts";
 
-/** `fresh` have just been published. Returns the ids that they took a key from, by their own. */
+/**
+ * `fresh` have just been published. Returns a map from the id of each that took over a key to the key's last holder.
+ */
 export async function retireReplaced(log: LogWriter, fresh: SharedMemory[]): Promise<Map<string, string>> {
   const replacing = fresh.filter(({ status, key, supersedes }) => status === "active" && (key || supersedes));
   replacing.sort((a, b) => Date.parse(a.created_at) - Date.parse(b.created_at));

@@ -1,3 +1,4 @@
+// Queues the changes that must wait for a curator, and turns away those that repeat a text the project already knows.
 import type { Decision } from "../../model/hub/messages.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { PackedMemory } from "./content.ts";
@@ -12,7 +13,7 @@ export interface Put {
   redacted: string[];
 }
 
-/** A text that the project has met: published, waiting, rejected or forgotten. */
+/** A text that the project already knows: published, waiting, rejected or forgotten. */
 interface KnownText {
   text_hash: string;
   id: string;
@@ -63,7 +64,7 @@ export class ReviewQueue {
     const known = this.#known.get(text_hash) ?? [];
     const same = known.find(({ id, rev }) => id === put.id && rev === memory.rev);
     if (same) return { outcome: same.is_waiting ? "held" : "unchanged" };
-    // Accepting its successor is what supersedes it.
+    // A superseded memory needs no review of its own: accepting its successor is what supersedes it.
     if (memory.status === "superseded") return { outcome: "unchanged" };
     // Many runners learn the same thing, and a curator should judge it once.
     if (put.base === 0 && known.some(({ id }) => id !== put.id)) {
@@ -84,7 +85,7 @@ export class ReviewQueue {
     return { outcome: "held" };
   }
 
-  /** What the same machine proposed before is overtaken. Another machine's edit is not. */
+  /** Drops, on `save`, the sender's earlier proposal for this memory. Another machine's edit stays. */
   withdrawEarlier(put: Put): void {
     this.#replacing.push(put);
   }

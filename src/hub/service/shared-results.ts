@@ -16,7 +16,7 @@ const clean = (text: string): string => redact(text.toWellFormed()).text;
 export const CURRENT_VERDICTS = `verdicts v JOIN memories m
   ON m.project = v.project AND m.id = v.memory_id AND m.rev = v.rev AND m.state = 'active' WHERE v.project = $1`;
 
-/** `since` holds along one line of history. After a force-push nothing is known of how long a verdict has stood. */
+/** Replaces the verdicts. `since` is kept only along one line of history, so it starts again after a force-push. */
 export async function saveVerdicts(sql: Sql, { project }: Member, report: ReportOn<"verify">): Promise<void> {
   const byId = new Map(report.verdicts.map((verdict) => [verdict.id, verdict]));
   const verdicts = [...byId.values()].map((verdict) => ({ ...verdict, reason: JSON.stringify(clean(verdict.reason)) }));

@@ -17,8 +17,10 @@ export function columns<Row>(rows: Row[], ...fields: (keyof Row)[]): unknown[][]
   return fields.map((field) => rows.map((row) => row[field]));
 }
 
-/** A column of JSON as one text. In an array each of its quotes would be escaped, while the project is locked. */
+/** A column of JSON as one text. An array would need every quote escaped, which is slow while the project is locked. */
 export const asLines = (values: (string | null)[]): string => values.join("\n");
 
-/** The array again. Where it comes out short, as for a single null, `unnest` fills in nulls. */
+/**
+ * SQL that splits `asLines` into an array. Where that comes out short, as for a single null, `unnest` fills in nulls.
+ */
 export const fromLines = (parameter: string): string => `string_to_array(${parameter}::text, chr(10), '')`;

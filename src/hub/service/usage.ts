@@ -10,7 +10,7 @@ const MOST_USED = 20;
 const isKnown = (id: string): string =>
   `EXISTS (SELECT FROM memories m WHERE m.project = $1 AND m.id = ${id} AND m.state <> 'purged')`;
 
-/** In the order of their ids, so that two senders of one spool cannot deadlock. */
+/** Inserts events in the order of their ids, so that two senders of one spool cannot deadlock. */
 export async function countUsage(sql: Sql, { project }: Member, events: UsageEvent[]): Promise<number> {
   const counted = await sql.rows(
     `INSERT INTO usage (project, event, memory_id, use, session)

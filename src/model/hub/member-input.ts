@@ -6,7 +6,7 @@ export const joinSchema = z.strictObject({
   url: z.string(),
   project: hubName,
   token: z.string(),
-  /** Trust the hub as it now stands, and send again what it has lost. */
+  /** Trust the hub's log as it is now, and send again what the hub has lost. */
   reset: z.boolean().optional(),
   /** Also send what is held back, because it was shared with an earlier team or came in an archive. */
   bring: z.boolean().optional(),

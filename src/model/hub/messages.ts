@@ -32,7 +32,7 @@ export const sharedMemorySchema = memorySchema
     supersedes: z.array(memoryId).optional(),
     superseded_by: memoryId.optional(),
     conflict_of: memoryId.optional(),
-    /** Whose it was, from a member who sends back what a restored hub has lost. */
+    /** The memory's original owner, given by a member who sends back what a restored hub has lost. */
     owner: hubName.optional(),
   });
 export type SharedMemory = z.infer<typeof sharedMemorySchema>;
@@ -199,7 +199,7 @@ export const reportSchema = z.discriminatedUnion("job", [
   z.strictObject({
     job: z.literal("verify"),
     ...reportFields,
-    /** Those that are not fresh. */
+    /** The verdicts on the memories that are not fresh. */
     verdicts: z.array(verdictSchema).max(LIMITS.hubVerdicts),
     /** The pull requests that the commits since `prev_sha` say they merged. */
     merged: z.array(count).max(LIMITS.hubBatch),
@@ -207,9 +207,9 @@ export const reportSchema = z.discriminatedUnion("job", [
   z.strictObject({
     job: z.literal("codemap"),
     ...reportFields,
-    /** Of every directory at this head. */
+    /** The fingerprint of every directory at this head. */
     fingerprints: z.array(fingerprint),
-    /** Those that the grant did not list. */
+    /** The entries for the directories that the grant did not list as described. */
     units: z.array(unitSchema),
     canon: z.array(z.object({ path, statements: z.array(fingerprint) })),
   }),
@@ -238,7 +238,7 @@ export const usageSchema = z.strictObject({ events: batch(usageEventSchema) });
 export const countedSchema = z.object({ counted: count });
 
 export const citationsSchema = z.strictObject({
-  /** A hash of its address. */
+  /** A hash of the pull request's address. */
   pull_request: opaqueIdSchema,
   number: count.nullable(),
   state: z.enum(["open", "merged", "closed"]),

@@ -1,3 +1,4 @@
+// The hub's HTTP API as data: each route's method, path, least role, and input and output schemas.
 import type * as z from "zod";
 import { isErrorCode, KedgeError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
@@ -8,7 +9,7 @@ export interface Route {
   method: "GET" | "POST";
   /** Below `PROJECT_PATH`. */
   path: string;
-  /** The least that a token needs. */
+  /** The lowest role that a token needs. */
   role: HubRole;
   summary: string;
   /** The query of a GET, or the body of a POST. */

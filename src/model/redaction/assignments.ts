@@ -1,17 +1,16 @@
+// Finds secrets that are assigned to a name: in environment variables, configuration, code, flags and sentences.
 import { readValue, type Value, valueEnd } from "./read-value.ts";
 import type { Label, Strength } from "./secret-names.ts";
 import { matchAt, type Span } from "./spans.ts";
 import { isExpression, isMessage, isPlaceholder, isReference, looksChosen, looksRandom } from "./values.ts";
 
-// Tells "the password is swordfish" from "the password is required".
-
-/** What can be said of a password is an adjective, a participle or an adverb. Most show it in their ending. */
+/** Words that describe a password: adjectives, participles and adverbs. Most show it in their ending. */
 const DESCRIPTION =
   /(?:ed|ing|ly|[ai]ble|ive|ous|ful|less|al|[ae]nt|ic|ary|ory|ish(?<!fish)|ate|ete|ect|en|own|text|where)$|^(?:in|un|non|mis|over|out)|^(?:wrong|right|short|strong|blank|secure|private|valid|stale|unique|random|simple|complex|there|fresh|ready|clear|plain|reset|enough|similar|longer|shorter|weaker|stronger|better|above|below|already|always|never|kept|built|gone|lost|safe|fine|good|weak|long|sent|same|okay|null|here|what|that|this|read|held|left|done|too)$/;
 const ENDS_CLAUSE = /[ \t]*(?:$|[\r\n(\u3000-\uffef]|[.,;!)](?:\s|$))| (?:and|but|if|for|so|-|—) /y;
 const DIGITS_OR_PHRASE = /^\d{4,}$|^(?:[a-z]+-){3}[a-z]/;
 
-/** Whether a value that a sentence gives as a password is one. */
+/** Tells "the password is swordfish" from "the password is required". */
 function isStatedPassword(text: string, { text: word, quoted, end }: Value, { strength }: Label): boolean {
   if (/^\d{4,12}$/.test(word)) return quoted || matchAt(ENDS_CLAUSE, text, end) !== undefined;
   if (strength !== "password" || word.length < 5 || isMessage(word)) return false;

@@ -1,3 +1,4 @@
+// Finds secrets that span lines: `<private>` sections, private keys, and the values of Kubernetes Secrets.
 import { allMatches, matchAt, type Span, tailSpan } from "./spans.ts";
 import { isPlaceholder } from "./values.ts";
 
@@ -98,7 +99,7 @@ function keyLength(body: string): number {
 const SECRET_DATA = /^(?:data|stringData):[ \t]*\r?\n((?:[ \t]+\S[^\n]*\n?){1,200})/gm;
 const DATA_VALUE = /^[ \t]+[\w.-]{1,253}: {1,8}["']?([^\s"']{4,})/gm;
 
-/** Every value in a Kubernetes Secret is one, whatever its name. */
+/** Every value in a Kubernetes Secret counts as a secret, whatever its name. */
 export function findManifestSecrets(text: string): Span[] {
   if (!text.includes("kind: Secret")) return [];
   let offset = 0;

@@ -1,3 +1,4 @@
+// Finds secrets in URLs and in the Authorization and Cookie headers.
 import { allMatches, type Span, tailSpan } from "./spans.ts";
 import { isExpression, isPlaceholder, isReference, looksChosen, looksRandom } from "./values.ts";
 

@@ -1,9 +1,10 @@
+// Finds the keys and tokens of known services by their prefix or shape, such as GitHub's `ghp_` or a JWT.
 import { allMatches, matchAt, type Span, tailSpan } from "./spans.ts";
 import { looksRandom } from "./values.ts";
 
 interface Format {
   kind: string;
-  /** Separated by spaces. */
+  /** The prefixes, separated by spaces. */
   prefixes: string;
   /** What follows the prefix. It must not read far and then fail, or repeated prefixes would cost quadratic time. */
   rest: RegExp;

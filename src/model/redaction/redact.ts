@@ -1,3 +1,4 @@
+// The redactor: runs every finder of secrets over a text, and replaces what they find with markers.
 import { findAssignments } from "./assignments.ts";
 import { findInBase64 } from "./base64.ts";
 import { findManifestSecrets, findPrivateKeys, findPrivateSections } from "./blocks.ts";
@@ -14,7 +15,7 @@ import { findInColumns } from "./tables.ts";
 
 export type { OwnerPattern };
 
-export interface Redacted {
+interface Redacted {
   text: string;
   /** What was removed, each kind once. */
   kinds: string[];

@@ -8,7 +8,7 @@ import { matchAt } from "./spans.ts";
  */
 export type Strength = "password" | "credential" | "possible" | "faint" | "login";
 
-export interface SecretName {
+interface SecretName {
   kind: string;
   strength: Strength;
 }
@@ -17,15 +17,15 @@ export interface SecretName {
 export interface Label extends SecretName {
   start: number;
   end: number;
-  /** As it is written, without those words. */
+  /** The name as it is written, without the words before it. */
   name: string;
-  /** A word comes straight before it. */
+  /** Whether a word comes straight before the name. */
   isQualified: boolean;
-  /** The grammar of the sentence around it is then unknown. */
+  /** Whether the name is not English, so that the grammar of the sentence around it is unknown. */
   isForeign: boolean;
 }
 
-// Stems, since most of these languages inflect.
+// "Password" and "key" in other languages, as stems, since most of these languages inflect.
 const FOREIGN_PASSWORD =
   "passw[oö]rt|kennwort|wachtwoord|contraseña|contrasena|\\bclave\\b(?! (?:de )?(?:api|pública|primaria))|mot[ _]?de[ _]?passe|пин-?код|\\bmdp\\b|\\bsenha|palavra-passe|hasł[oa]|haslo|\\bheslo|lösenord|passord|adgangskode|salasan|jelsz[oóa]|şifre|\\bparol[aă]|kata sandi|mật khẩu|парол|κωδικ[όο]ς|סיסמ|كلمة ال(?:مرور|سر)|رمز عبور|पासवर्ड|পাসওয়ার্ড|கடவுச்சொல்|nenosiri|lozink|\\bgeslo|slaptažod|รหัสผ่าน|密[码碼]|口令|パスワード|暗証番号|비밀번호|비번|암호";
 const FOREIGN_KEY =
@@ -109,7 +109,7 @@ export function findLabels(text: string): Label[] {
     const phrase = `${before}\n${meaning}`;
     if (!known.has(phrase)) known.set(phrase, classifyName(before, meaning));
     const secret = known.get(phrase);
-    // A test runner's verdict.
+    // "PASS:" is a test runner's verdict.
     if (secret && !text.startsWith("PASS:", start))
       labels.push({
         kind: secret.kind,

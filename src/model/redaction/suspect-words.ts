@@ -98,7 +98,7 @@ function suspectIn({ 0: whole, 1: chunk = "", index }: RegExpExecArray): Suspect
   return shape && { start, end: start + word.length, shape };
 }
 
-/** Most words have nothing of a secret, so only those with one of these are read. With no name near, it takes more. */
+/** Only words that match one of these are examined. With no secret's name in the text, the stricter one applies. */
 const ANY_SIGN = /\d|[a-z][A-Z]|\w[!@#$%^&*]|(?<![a-z])[a-z]{18}/g;
 const CLEAR_SIGN = /\d[A-Za-z]|[A-Za-z]\d|\w[!@#%^&]/g;
 

@@ -1,7 +1,7 @@
+// Tells a real secret from a placeholder, a reference or code. Each test reads only a value's start, to bound its cost.
 import { startsWithMarker } from "./markers.ts";
 import { randomness } from "./randomness.ts";
 
-// Judgements on a value that stands where a secret could. Each reads only its start, so none costs more on a long one.
 const JUDGED_CHARS = 200;
 const ENOUGH_FOR_RANDOMNESS = 64;
 const RANDOM = 0.42;

@@ -1,3 +1,4 @@
+// The zod schemas of a stored memory and of the library's inputs about memories, with the types derived from them.
 import * as z from "zod";
 import { isoTime, parseTime } from "../dates.ts";
 import { LIMITS } from "../limits.ts";
@@ -125,16 +126,16 @@ const extraSchema = z.object({
   typed: z.literal(true).optional(),
   /** Names the rewind that took back the turn in which it was typed. */
   rewound: z.string().optional(),
-  /** The memories that it stands for. */
+  /** The memories that were merged into it. */
   merged_from: z.array(sourceSchema).optional(),
   /** The sessions in which it came up. */
   recurred_in: z.array(z.string()).optional(),
   last_verified_at: z.string().optional(),
   /** The name of the hub token that its words came with. */
   shared_by: z.string().optional(),
-  /** It holds the other of two edits that were made to this memory at once. */
+  /** Set on a candidate that holds the losing one of two edits made at once. It names the edited memory. */
   conflict_of: memoryId.optional(),
-  /** It is a candidate that is never served, and stands for this act on another memory. */
+  /** Set on a candidate that is never served, and only proposes this act on another memory. */
   proposal: proposedActSchema.optional(),
   /** For a candidate that supersedes: the revisions that its writer meant to replace. */
   replaced_revs: z.array(z.string()).optional(),
@@ -243,7 +244,7 @@ export const forgetSchema = z.strictObject({
 export type ForgetInput = z.infer<typeof forgetSchema>;
 
 export const purgeSchema = forgetSchema.pick({ reason: true }).required().extend({
-  /** Also take what holds its words where those are too common to mark a copy. */
+  /** Also purge records that merely hold its words, even where those are too common to prove a copy. */
   all_matches: z.boolean().optional(),
 });
 export type PurgeInput = z.infer<typeof purgeSchema>;

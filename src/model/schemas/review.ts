@@ -34,7 +34,7 @@ export const changeListSchema = z.strictObject({
 });
 export type ChangeListInput = z.infer<typeof changeListSchema>;
 
-/** It names what to take, and has no place for a value. */
+/** How to resolve a change. It only names what to take, so a caller cannot pass in text of its own. */
 export const choiceSchema = z.strictObject({
   adopt: z.array(z.enum(ADOPTABLE_FIELDS)).min(1).max(ADOPTABLE_FIELDS.length).optional(),
   /** A `revision` from the preview. */

@@ -36,6 +36,6 @@ export type TranscriptEndInput = z.infer<typeof transcriptEndSchema>;
 export const transcriptReadSchema = z.strictObject({ id, from: turnNumber, to: turnNumber });
 export type TranscriptReadInput = z.infer<typeof transcriptReadSchema>;
 
-/** With `retention_days`, it counts instead of each transcript's own. */
+/** A given `retention_days` overrides each transcript's own. */
 export const retentionSchema = transcriptStartSchema.pick({ retention_days: true });
 export type RetentionInput = z.infer<typeof retentionSchema>;

@@ -1,3 +1,4 @@
+// The zod schemas of import, export, restore and adoption: their options, the lines of an export, and archive.json.
 import * as z from "zod";
 import { sharedMemorySchema } from "../hub/messages.ts";
 import { LIMITS } from "../limits.ts";
@@ -43,7 +44,7 @@ export const sharedLineSchema = importLineSchema.extend({
 });
 export type SharedLine = z.output<typeof sharedLineSchema>;
 
-/** Says that a memory is no longer shared. It holds none of its text, which may be why. */
+/** Says that a memory is no longer shared. It holds none of the text, since the text may be why it was withdrawn. */
 export const retirementSchema = z.strictObject({
   retired: z.enum(["superseded", "forgotten"]),
   superseded_by: memoryId.optional(),
@@ -104,7 +105,7 @@ export type Integrity = z.infer<typeof integritySchema>;
 const leftOutSchema = z.object({ what: z.string(), reason: z.string() });
 export type LeftOut = z.infer<typeof leftOutSchema>;
 
-/** Every field may be missing. A restore then asks for more, never for less. */
+/** archive.json. Any field may be missing, which only ever makes a restore ask the owner to accept more. */
 export const contentsSchema = z
   .object({
     kedge_archive: z.int(),

@@ -1,3 +1,4 @@
+// `kedge adopt`: previews another tool's BRAIN store, then takes over its ledger, in a copy or in place.
 import { join } from "node:path";
 import { pathWithin } from "../../code/tree/work-tree.ts";
 import { type CodeRoot, Workspace } from "../../code/workspace.ts";
@@ -172,7 +173,7 @@ export async function adopt(place: AdoptionPlace, options: AdoptOptions): Promis
   checkApproval(preview, options);
   const leased = leaseRefusal(source.root);
   if (leased) throw leased;
-  // It is this project's store too, wherever it lies.
+  // The adopted store serves this project too, so it gets the project's settings wherever it lies.
   if (usual) await bringSettings(storePaths, chosenSettings(source.home, usual));
   writeAdoption(storePaths, preview);
   if (inPlace) await claimLedger(storePaths, inspection);

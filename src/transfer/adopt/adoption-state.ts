@@ -1,4 +1,4 @@
-// What a store's machine remembers of its adoption.
+// adoption.json, the state file that records where an adopted store came from and whether its adoption finished.
 
 import { readHead } from "../../ledger/published.ts";
 import { walkLedger } from "../../ledger/walk.ts";

@@ -1,4 +1,4 @@
-// Gives each memory file that the adopted ledger explains a revision in Kedge's form, at the path that it has.
+// Gives each memory file that matches the adopted ledger a revision in Kedge's form, at the path that it has.
 
 import type { Workspace } from "../../code/workspace.ts";
 import { findRow } from "../../ledger/lookup.ts";
@@ -49,7 +49,7 @@ async function prepare(
   const bytes = mayHoldMemory(file.path) && isWritable(file.path) && readStoreFile(source, file.path);
   if (!(bytes instanceof Buffer) || sha256Hex(bytes) !== file.hash) return undefined;
   const memory = orRefusal(() => parseBrainMemory(bytes, store, file.path));
-  // The preview has named each of these.
+  // The preview has already reported each file that cannot be parsed.
   if (memory instanceof KedgeError) return undefined;
   const { title = "", body } = memory.request;
   const anchors = await workspace.anchorOld(`${title}\n\n${body}`.trimStart(), []);

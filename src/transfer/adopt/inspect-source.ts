@@ -1,4 +1,4 @@
-// What another tool's store holds, and what is wrong with it. It only reads.
+// Inspects another tool's store before an adoption: counts what it holds and lists its problems, and writes nothing.
 
 import { judge } from "../../doctor/judge-invariants.ts";
 import { type Survey, surveyStore } from "../../doctor/survey.ts";
@@ -27,7 +27,7 @@ import { snapshotOf } from "./snapshot.ts";
 
 export interface Inspection extends Pick<Adoption, "snapshot" | "counts" | "problems"> {
   survey: Survey;
-  /** What a new root gets of the source's files. */
+  /** The source's files that are copied to a new root. */
   carried: string[];
 }
 
@@ -77,7 +77,7 @@ export const notAMemory = (path: string, { message }: KedgeError): AdoptionProbl
   blocks: false,
 });
 
-/** Counts the files that the ledger explains, and returns the paths of those that become memories. */
+/** Counts the files that match the ledger, and returns the paths of those that become memories. */
 function tallyFiles({ survey, counts, problems }: Inspection, screen: ScrubRules): Set<string> {
   const { root, recorded, files } = survey;
   const [access, fingerprint] = [new AccessRules(root), fingerprintOf(root)];

@@ -8,7 +8,7 @@ import { listFiles } from "../../store/maintenance.ts";
 
 const CHUNK_BYTES = 32 * 1024;
 
-/** For a file of any size. */
+/** Reads in chunks, so the file may be of any size. */
 function hashFile(file: string): string {
   const [hash, chunk] = [createHash("sha256"), Buffer.allocUnsafe(CHUNK_BYTES)];
   withFile(file, "r", (fd) => {
@@ -17,7 +17,10 @@ function hashFile(file: string): string {
   return hash.digest("hex");
 }
 
-/** Stands for every byte of the store but its lease and system files. It pins what was previewed, and vouches for none of it. */
+/**
+ * A hash of all the store's files but its lock and system files. It pins what was previewed, and does not show that it
+ * is sound.
+ */
 export function snapshotOf(root: string, tick?: () => void): string {
   const hash = createHash("sha256");
   for (const path of [...listFiles(root)].sort().filter((one) => one !== ".lock" && !isSystemFile(one))) {

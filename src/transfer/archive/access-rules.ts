@@ -14,7 +14,9 @@ export const rulesLeftOut = (from: string, root: string): LeftOut[] =>
     .filter((path) => overridesRules(from, root, path))
     .map((what) => ({ what, reason: "This store has access rules of its own for that folder." }));
 
-/** Adds the others. They come after the merged history, which may be older than they are. */
+/**
+ * Adds the archive's access rules that override none here. Call it after merging the history, which may predate them.
+ */
 export function mergeAccessRules(from: string, root: string): void {
   const added = accessFiles(from).filter((path) => !overridesRules(from, root, path) && !existsSync(join(root, path)));
   for (const path of added) {

@@ -10,9 +10,9 @@ import { isDerived, isLedgerFile, obstacleToCarrying } from "../carried-files.ts
 import type { PurgedText } from "./purged-text.ts";
 
 interface ChosenFiles {
-  /** Those that a restore could not make again from the revisions. */
+  /** The files that a restore could not make again from the revisions. */
   carried: string[];
-  /** Those that it could, and must not, since they are not there as the ledger has them. */
+  /** The files that a restore could make again but must not, since here they are missing or do not match the ledger. */
   absent: string[];
   leftOut: LeftOut[];
 }
@@ -22,7 +22,7 @@ function hashAt(root: string, path: string): string | undefined {
   return found && found !== IRREGULAR ? sha256Hex(found) : undefined;
 }
 
-/** Kedge redacted these when it wrote them. */
+/** Whether this is a transcript or a dream's file of Kedge's own, which was redacted when it was written. */
 function isOwnRecord({ catalog }: StoreEngine, path: string): boolean {
   const id = sessionIdOf(path);
   return id ? !!catalog.transcripts.byId(id) : path.startsWith("dreams/") && catalog.dreams.hasFile(path);

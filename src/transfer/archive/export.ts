@@ -1,3 +1,4 @@
+// `kedge export --full`: checks the store, then writes its ledger, revisions and other files to a reproducible zip.
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { basename, join } from "node:path";
@@ -29,7 +30,7 @@ export interface ArchiveOptions {
 export interface Archived extends LedgerState {
   path: string;
   version: number;
-  /** Stands for all that is in the archive. A restore shows it again. */
+  /** A hash of all that is in the archive. A restore shows it again. */
   digest: string;
   left_out: LeftOut[];
   needs: NeededKey[];
@@ -41,7 +42,7 @@ type Content = () => Iterable<Buffer> | AsyncIterable<Buffer>;
 
 const READ_TOGETHER = 100;
 
-/** These name where data goes and a program to run, which no restore would take from a file. */
+/** Settings that name where data goes or a program to run, which no restore would take from a file. */
 const NEVER_CARRIED = ["distiller", "forge_command"];
 
 function settingsOf({ storePaths }: StoreEngine): { settings: Record<string, unknown>; leftOut: LeftOut[] } {
@@ -202,7 +203,7 @@ async function writeArchive(
 const changedMeanwhile = (): KedgeError =>
   new KedgeError("LOCKED", "The store changed while it was being exported.", "Try again.");
 
-/** Other writers wait for it. Where the lock cannot be taken, it is refused if any of them has written meanwhile. */
+/** Holds the store's lock. Where the lock cannot be taken, the export is refused if anyone has written meanwhile. */
 export async function exportArchive(
   engine: StoreEngine,
   path: string,

@@ -22,11 +22,11 @@ export interface NeededKey {
   purpose: string;
 }
 
-/** Follows a walk, and gathers the revisions that its rows name. */
+/** Gathers the revisions that the rows name, as a walk of the ledger passes them to `see`. */
 export class NamedRevisions {
   /** The first row that names each, in the order of the ledger. */
   readonly seqs = new Map<string, number>();
-  /** Those that Kedge must have saved, as they are its memories'. */
+  /** The revisions of Kedge's own memories, which it must have saved. */
   readonly required = new Set<string>();
   readonly #witness: Pick<Witness, "foreign">;
 

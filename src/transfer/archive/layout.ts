@@ -12,7 +12,7 @@ export const CONTENTS = "archive.json";
 export const REVISIONS = "revisions.jsonl";
 export const STORE = "store/";
 
-/** Of all that `archive.json` says of the archive. */
+/** A hash of all that `archive.json` says of the archive. */
 export const digestOf = ({ integrity, left_out, needs, settings }: Contents): string =>
   sha256Hex(
     canonicalJson(

@@ -30,7 +30,7 @@ interface Step {
 /** The fields of a row that mean the same on any ledger. */
 const PORTABLE = ["id", "kind", "rev", "outside_edit", "restored_from"];
 
-/** What a new row says of the archived one that it stands for. */
+/** The fields by which a new row refers to the archived row that it repeats. */
 export function marksOf({ fingerprint }: Unpacked, { extra, chain }: Row): Record<string, Json> {
   const kept = Object.entries(extra).filter(([field]) => PORTABLE.includes(field));
   return { ...Object.fromEntries(kept), imported_from: fingerprint, foreign_chain: chain };
@@ -63,7 +63,9 @@ export class HistoryMerger {
     this.#blocklist = new PurgeBlocklist(target);
   }
 
-  /** Says how this store's history stood to the archive's. A history that is no start of the other is refused. */
+  /**
+   * Adds the missing changes, and says whether this store was behind, level or ahead. Throws if the histories diverge.
+   */
   merge(theirs: MemoryEntry, ours: MemoryEntry | undefined): "behind" | "level" | "ahead" {
     const [archived, local] = [stepsOf(this.#archive.engine, theirs), ours ? stepsOf(this.#target, ours) : []];
     if (local.some(({ signature }, index) => index < archived.length && signature !== archived[index]?.signature)) {

@@ -20,7 +20,7 @@ import {
 import { PurgedText } from "./purged-text.ts";
 import type { Unpacked } from "./unpack.ts";
 
-/** `file` is where its bytes are in the unpacked store, if it has any. */
+/** An outside change in the archived store. `file` is where its bytes are in the unpacked store, if it has any. */
 type ArchivedChange = Omit<Quarantined, "change_id"> & { file: string | undefined };
 
 function bytesAt({ storePaths }: StoreEngine, path: string | undefined): Buffer | undefined {

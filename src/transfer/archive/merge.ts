@@ -77,7 +77,9 @@ function planBatch(
   }
 }
 
-/** Such as the notes of consent that memories cite. They go first, and never replace a file that is here. */
+/**
+ * Adds the files that are not memories, such as notes of consent. They go first, and never replace a file that is here.
+ */
 function planOtherFiles(target: StoreEngine, archive: Unpacked, plan: Plan, merged: Merged): void {
   for (const file of archive.engine.catalog.files.all()) {
     const { path, hash, id, live } = file;
@@ -153,7 +155,7 @@ export async function merge(
   }
   if (dryRun) return merged;
   await target.locked(async () => mergeAccessRules(...roots));
-  // Last, as an erasure also takes the unpacked archive.
+  // Purge marks come last, as an erasure also deletes the unpacked archive.
   await write((plan) => planPurgeMarks(target, archive, plan));
   return merged;
 }

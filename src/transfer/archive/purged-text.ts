@@ -5,7 +5,7 @@ import { EVERY_AGENT, rowsAbout, type StoreEngine } from "../../store/index.ts";
 
 /** Knows what a store has purged, wherever it turns up again. */
 export class PurgedText {
-  /** Of every revision that was erased. */
+  /** The hash of every revision that was erased. */
   readonly hashes: Set<string>;
   readonly #ids: Set<unknown>;
   readonly #blocklist: PurgeBlocklist;

@@ -22,7 +22,9 @@ async function readWhole(file: string): Promise<{ integrity: Integrity; manifest
   }
 }
 
-/** Refuses any other file. The caller must still hold what this returns against the ledger. */
+/**
+ * Refuses a file that is not an intact archive of this store. The caller must still compare the result with the ledger.
+ */
 export async function readEarlierArchive(root: string, path: string, file: string): Promise<Integrity> {
   const earlier = await readWhole(file).catch((error) => {
     if (!(error instanceof KedgeError)) throw error;

@@ -1,3 +1,4 @@
+// `kedge restore`: unpacks and checks an archive, previews the outcome, then installs it whole or merges it in.
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
@@ -48,7 +49,7 @@ export interface Restored extends Merged {
 export interface RestoreOptions {
   /** The owner takes the archive's ledger, quarantine and purges for true. */
   acceptIntegrity?: boolean | undefined;
-  /** Needed as well, for an archive that lacks its integrity state. */
+  /** Needed as well as `acceptIntegrity`, for an archive that lacks its integrity state. */
   acceptBaseline?: boolean | undefined;
   /** Restore the rest, and keep this store's version of each memory that has diverged. */
   skipDiverged?: boolean | undefined;

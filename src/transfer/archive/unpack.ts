@@ -29,9 +29,9 @@ const REVISION_LINE_BYTES = 7 * LIMITS.fileBytes;
 const BATCH_BYTES = 8 * 1024 * 1024;
 
 export interface Unpacked {
-  /** It has the archive's ledger, revisions and files, but not the files that are made again from revisions. */
+  /** Holds the archive's ledger, revisions and files, but not the files that are made again from revisions. */
   engine: StoreEngine;
-  /** Of the archived store. */
+  /** The archived store's fingerprint. */
   fingerprint: string;
   contents: Contents;
   /** What its owner had chosen. An archive of version 1 has none. */

@@ -1,3 +1,4 @@
+// The interface that each import format implements, and the kinds of item that reading a source can give.
 import type { Anchor, Provenance, RememberRequest } from "../../model/schemas/memory.ts";
 import type { ImportFormat, Retirement } from "../../model/schemas/transfer.ts";
 import type { Machine, Source } from "./source.ts";
@@ -17,7 +18,7 @@ export interface SourceInfo extends Omit<Provenance, "format"> {
 }
 
 /**
- * A memory on its way in. One without a past is a line of the plain format, and is saved as `remember` would.
+ * A memory on its way in. One without `sourceInfo` is a line of the plain format, and is saved as `remember` would.
  * Any other is known again by its id, or its key, or else its words.
  */
 export interface Incoming {
@@ -31,7 +32,7 @@ export interface Skip {
   count?: number;
   /** The store has it, or had it. */
   duplicate?: true;
-  /** The memory that stands for it here, whatever words that has. */
+  /** This store's memory for the item, whatever words it has now. */
   id?: string;
 }
 
@@ -57,7 +58,7 @@ export interface Place {
   line?: number | undefined;
 }
 
-/** A `KedgeError` from it refuses its item alone. */
+/** Reads one item. A `KedgeError` that it throws refuses that item alone. */
 export type Read = () => Incoming | Skip | Sweep | Retired | Gone;
 
 /** One thing in a source. */

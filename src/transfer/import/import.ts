@@ -1,3 +1,4 @@
+// `store.import`: reads a source's records, anchors them to the code, and saves them in batches, counting each outcome.
 import { anchorRequest, givenAnchorsByKey } from "../../code/anchor/requests.ts";
 import type { Workspace } from "../../code/workspace.ts";
 import { type Caller, ownerOnly } from "../../model/caller.ts";
@@ -23,17 +24,17 @@ import { planGone, planRetirement } from "./retirements.ts";
 import { type Machine, Source } from "./source.ts";
 import { Sweeper } from "./sweep.ts";
 
-/** A batch shares its syncs, and other writers get their turn between batches. */
+/** A batch shares its disk syncs, and other writers get their turn between batches. */
 const BATCH_RECORDS = 4000;
 const BATCH_CHARS = 4 * 1024 * 1024;
 
 export interface ImportOptions {
   /** The default is the format that the source is recognised as. */
   from?: ImportFormat | undefined;
-  /** Of a source that holds several projects. The default is the one with this project's name. */
+  /** The project to take, of a source that holds several. The default is the one with this project's name. */
   project?: string | undefined;
   dryRun?: boolean | undefined;
-  /** It counts bytes of a file of lines, and records of anything else. */
+  /** Progress is in bytes for a file of lines, and in records for anything else. */
   onProgress?: OnProgress;
 }
 
@@ -80,7 +81,7 @@ async function anchorBatch(
   return anchored;
 }
 
-/** Returns the id of the memory that now stands for the item, if there is one. */
+/** Returns the id of the item's memory in this store, if there is one. */
 function planItem(
   memories: MemoryPlan,
   { at, request, sourceInfo, stale }: AnchoredItem,

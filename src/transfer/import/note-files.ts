@@ -1,4 +1,4 @@
-// What the formats that are folders of Markdown have in common.
+// What the import formats that are folders of Markdown share: listing the files, dating a note, and making its items.
 
 import { type Dirent, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
@@ -42,7 +42,7 @@ function dateOfNote(fields: Fields, path: string): string | undefined {
 
 export interface NoteFile {
   path: string;
-  /** From the folder that is being imported. */
+  /** The path from the folder that is being imported. */
   name: string;
   /** Set if it is not a note, and says why. */
   skip?: string | undefined;

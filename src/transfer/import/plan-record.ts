@@ -22,8 +22,9 @@ import { anchorsAfterEdit, isRetired, keptShare } from "../../store/maintenance.
 import { KNOWN, RETIRED, type Skip, type SourceInfo } from "./format.ts";
 import { isRetiredThere, planRevival, RETIRED_THERE } from "./retirements.ts";
 
-/** Each costs the reading of a file. */
+/** The most earlier parts that a reworded part of a note is compared with. Each costs the reading of a file. */
 const MOST_COMPARED = 200;
+/** The share of an earlier part that must remain for a new part to count as its rewording. */
 const LEAST_KEPT = 0.6;
 
 /** A part of a note is known by its words, so mending one makes a new memory. Its claims keep the anchors that they had. */
@@ -87,7 +88,7 @@ export function planRecord(
   const { id, record, store, chain, updated_at } = sourceInfo;
   const scrubbed = scrubRequest(input, scrub);
   const anchors = sourceInfo.anchors ? scrub.anchors(sourceInfo.anchors) : input.anchors;
-  // Made after redaction, or it would confirm a guess at the secret.
+  // The key is hashed after redaction, or it would confirm a guess at the secret.
   const byWords = sourceKey(format, scrubbed.title, scrubbed.body);
   const key = scrubbed.key ?? (id ? undefined : [sourceInfo.partOf, byWords].filter(Boolean).join("."));
   const request = { ...scrubbed, key, anchors };

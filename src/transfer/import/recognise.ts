@@ -14,7 +14,7 @@ import { serverMemory } from "./formats/server-memory.ts";
 import { store } from "./formats/store.ts";
 import { type Machine, Source } from "./source.ts";
 
-/** The first that recognises a source reads it, so the more particular come first. */
+/** The first format that recognises a source reads it, so the more particular come first. */
 const FORMATS = [plain, kedgeMarkdown, store, omc, claudeMem, serverMemory, mem0, autoMemory, basicMemory, markdown];
 
 const STREAMED: ImportFormat[] = ["jsonl", "kedge-markdown", "server-memory"];
@@ -49,7 +49,7 @@ function unrecognised(source: Source): KedgeError {
 
 export function formatOf(source: Source, name: ImportFormat | undefined): Format {
   const fitting = FORMATS.find((format) => (name ? format.name === name : format.recognises(source)));
-  // Its lines then say what is wrong with them.
+  // An unrecognised .jsonl or empty file is read as JSON Lines, so that each bad line gets its own error.
   const format =
     fitting ?? (source.isFile && (/\.(jsonl|ndjson)$/i.test(source.name) || !source.head.trim()) ? plain : undefined);
   if (!format) throw unrecognised(source);

@@ -1,3 +1,4 @@
+// The report of an import: counts of what was saved, skipped, refused, redacted and stale, with the first examples.
 import { UnreadableNote } from "../../clients/shared/notes/note.ts";
 import { isRefusal, systemCode } from "../../model/errors.ts";
 import type { ImportFormat } from "../../model/schemas/transfer.ts";
@@ -7,10 +8,10 @@ const LISTED = 100;
 
 export interface Imported {
   format: ImportFormat;
-  /** The one that was taken, of a source that has projects. */
+  /** The project that was taken, of a source that has projects. */
   project: string | null;
   imported: number;
-  /** Of those, how many gave a memory a new revision. */
+  /** How many of the imported gave a memory a new revision. */
   updated: number;
   /** Earlier imports that their source no longer says. */
   forgotten: number;
@@ -20,7 +21,7 @@ export interface Imported {
   /** All that added nothing. `reasons` says why, with a count for each. */
   skipped: number;
   reasons: Record<string, number>;
-  /** Of those, what the store already held, or had retired or purged, and what could not be read or saved. */
+  /** Of the skipped: what the store already held, or had retired or purged, and what could not be read or saved. */
   duplicates: number;
   refused: number;
   /** The first hundred that were refused. `line` is null in a source that has no lines. */
@@ -82,7 +83,7 @@ export function countRefusal(report: Imported, { at, line }: Place, error: unkno
   }
   const cause = causeOf(error);
   countSkip(report, { skip: "refused" });
-  // Twice as many, because those of a batch are found in two rounds.
+  // Twice as many errors are kept as are listed, because a batch's are found in two rounds and sorted later.
   if (report.refused++ < 2 * LISTED) report.errors.push({ at, line: line ?? null, error: cause });
   return true;
 }

@@ -1,3 +1,4 @@
+// Wraps the file, folder or stream that is being imported, with the peeks at its start that formats recognise it by.
 import { readFileSync, type Stats, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
@@ -15,7 +16,7 @@ const SAMPLED_LINES = 20;
 export interface Machine {
   env: Record<string, string | undefined>;
   userHome: string;
-  /** Kedge's. */
+  /** Kedge's home folder. */
   home: string;
   /** The top of the work tree, if there is one. */
   top: string | undefined;
@@ -39,7 +40,7 @@ export class Source {
   /** The project that was asked for, and the one that was taken. */
   project: string | undefined;
   taken: string | undefined;
-  /** For anything of the source that a refusal quotes. */
+  /** Redacts any part of the source that an error quotes. */
   readonly redact: (text: string) => string;
   readonly #stats: Stats | undefined;
   #head: string | undefined;

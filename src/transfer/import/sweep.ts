@@ -6,12 +6,12 @@ export class Sweeper {
   readonly #said = new Set<string>();
   readonly #spared = new Set<string>();
 
-  /** A note still says what the memory with this id stands for. */
+  /** Notes that the source still says what this memory was imported from. */
   keep(id: string): void {
     this.#said.add(id);
   }
 
-  /** A note of which anything was refused is not known to have stopped saying anything. No note has lines. */
+  /** Spares a note with a refused item, since what it still says is then unknown. A place with a line is not a note. */
   spare({ at, line }: Place): void {
     if (line === undefined) this.#spared.add(at);
   }

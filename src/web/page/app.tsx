@@ -1,3 +1,4 @@
+// The page's frame: the menu, the language and theme pickers, the toast, and the view that the address selects.
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { useLive } from "./live.ts";
 import { browserLanguage, LANGUAGES, type Language, LanguageContext, useMessages } from "./messages/language.ts";

@@ -1,9 +1,9 @@
-// What the owner is reading stays as it is, and where it is, while the store changes.
+// Hooks that keep what the owner is reading unchanged and in place, while the store changes underneath it.
 
 import { useRef, useState } from "preact/hooks";
 import type { Answer } from "./requests.ts";
 
-export interface Held<Data> extends Answer<Data> {
+interface Held<Data> extends Answer<Data> {
   /** Given while a newer answer is being held back. */
   showNewer: (() => void) | undefined;
   /** How often the owner has asked for the newer one. A refusal from before that is no longer true. */

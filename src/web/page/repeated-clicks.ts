@@ -2,7 +2,7 @@
 // After a button or link is activated, the page takes no click until the owner turns to something else or pauses.
 
 const PAUSE_MS = 1500;
-/** A hand that clicks twice at a button's edge may slip off it. */
+/** The pointer may drift this far off a button between the clicks of a double click. */
 const MARGIN_PX = 4;
 
 /** Where the last control was activated, until the owner turns to something else. */

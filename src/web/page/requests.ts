@@ -1,3 +1,4 @@
+// The hooks through which views talk to the server: `useAnswer` reads and stays current, and `useAction` writes.
 import { createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
 import type { RequestOf, ResponseOf, RouteName } from "../routes.ts";
@@ -26,7 +27,7 @@ export interface Answer<Data> {
   failure?: Failure | undefined;
   /** Differs once the owner has asked for something else, or has written. */
   cause: string | undefined;
-  /** Whether `data` is from before that. */
+  /** Whether `data` is from before the latest change of `cause`. */
   isBehind: boolean;
   reload(): void;
 }

@@ -1,4 +1,4 @@
-// basic-memory's notes. Each fact becomes a memory, so that one can go stale alone, and the rest of its note another.
+// Imports basic-memory's notes. Each fact becomes a memory, so that it can go stale alone, and so does the rest.
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { listOf } from "../../../clients/shared/notes/markdown.ts";

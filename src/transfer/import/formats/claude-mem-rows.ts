@@ -37,7 +37,7 @@ function cellOf(row: Fields, column: string): unknown {
   return row[column];
 }
 
-/** Of the first of these columns that has any. */
+/** The text of the first of these columns that has any. */
 const wordsIn = (row: Fields, ...columns: string[]): string | undefined =>
   columns.map((column) => textOrNumberOf(cellOf(row, column))).find(Boolean);
 
@@ -62,7 +62,7 @@ export const projectOf = (row: Fields): string | undefined =>
 export const sessionIdOf = (row: Fields): string | undefined =>
   textOf(row.memory_session_id, row.sdk_session_id, row.session_id, row.server_session_id);
 
-/** One that is too long is left to the body. Cutting it could hide a secret from redaction. */
+/** A title that is too long is left to the body. Cutting it could hide a secret from redaction. */
 const titleOf = (text: string | undefined): string | undefined =>
   text && text.length <= LIMITS.titleChars ? text : undefined;
 
@@ -99,7 +99,7 @@ function summaryOf(row: Fields): RememberInput {
 /** `session` is the row's entry in `sdk_sessions`, which says which client it came from. */
 export function readRow(table: Table, row: Fields, session: Fields = {}): Incoming | Skip {
   const memory = TABLES[table] || row.kind === "summary" ? summaryOf(row) : observationOf(row);
-  // It gets no key from its row id, which another machine's database uses for something else.
+  // The memory gets no key from its row id, which another machine's database uses for something else.
   const input: RememberInput = {
     ...memory,
     agent: agentOf(row.platform_source ?? session.platform_source) ?? "claude",

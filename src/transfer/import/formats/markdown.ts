@@ -39,7 +39,7 @@ export function parseNote(source: Source, file: NoteFile, text: string): Note {
   const page = parsePage(text);
   const heading = /^#[ \u00a0]+(.+)/.exec(page.body)?.[1];
   const name = oneLine(heading ?? file.name.replace(/^.*\/|\.\w+$/g, ""));
-  // It is neither cut nor respelled, which could hide a secret from redaction.
+  // The title is neither cut nor respelled, which could hide a secret from redaction.
   const title = page.title ?? (name.length <= LIMITS.titleChars ? textOf(name) : undefined);
   return { ...page, title, source: identityOf(source, file) };
 }

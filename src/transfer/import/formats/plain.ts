@@ -8,7 +8,7 @@ import type { Format, Incoming, Item, Retired } from "../format.ts";
 import { readJsonLines } from "../json-lines.ts";
 import type { Source } from "../source.ts";
 
-/** It was shareable where it came from, and stays so. */
+/** Reads a line of an export. The memory was shareable where it came from, and stays so. */
 export function readSharedLine(fields: Fields): Incoming | Retired {
   if ("retired" in fields) return { retirement: validate(retirementSchema, fields) };
   const { source, anchors: _specs, ...request } = validate(sharedLineSchema, fields);

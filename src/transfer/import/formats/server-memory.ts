@@ -32,7 +32,7 @@ function itemsOf(fields: Fields): Read[] {
   if (fields.type !== "entity" && !("observations" in fields))
     return [() => ({ skip: "neither an entity nor a relation" })];
   const observations = [fields.observations ?? []].flat();
-  // Its type is then all that is known of it.
+  // Of an entity with no observations, only its type is known.
   if (observations.length === 0) observations.push(fields.entityType ?? "");
   return observations.map((observation) => () => readObservation(fields, observation));
 }

@@ -1,4 +1,4 @@
-// Another BRAIN store, Kedge's or not. Only what its ledger explains comes in, and its chain stays behind.
+// Imports another BRAIN store, Kedge's or not. Only files that match its ledger come in, and the ledger stays behind.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { sourceKey } from "../../../capture/extract/finding.ts";
@@ -59,7 +59,7 @@ function readFile(survey: Survey, store: string, path: string, recorded: Recorde
   return { request, sourceInfo: { ...sourceInfo, record } };
 }
 
-/** What a store of this home keeps out of its own exports, it keeps out of an import. */
+/** Applies the source store's own redaction patterns and denylist, as its exports would. */
 function screened(storePaths: StorePaths): (found: Incoming | Skip | Gone) => Incoming | Skip | Gone {
   const { redact, denylist } = readSaved(projectSettingsFile(storePaths));
   if (!redact?.length && !denylist?.length) return (found) => found;

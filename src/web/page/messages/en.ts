@@ -1,3 +1,4 @@
+// Every English text of the page. Its shape is the `Messages` type, which each translation must match.
 import type { Confirmed } from "../../../api/memories/writing.ts";
 import { plural } from "../../../model/text.ts";
 import type { Usage } from "../../../recall/usage/usage.ts";

@@ -1,3 +1,4 @@
+// Every text of the page in Simplified Chinese, with the same keys as en.ts.
 import type { Messages } from "./en.ts";
 
 const count = (value: number): string => value.toLocaleString("zh-Hans");

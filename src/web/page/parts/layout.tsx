@@ -1,3 +1,4 @@
+// The layouts that views are built from: one column, a list beside an item, sections, rows and tables of facts.
 import { type ComponentChildren, createContext } from "preact";
 import { useContext, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useHeld } from "../held.ts";
@@ -42,7 +43,7 @@ export function Section({ title, aside, children }: HeadedProps) {
   );
 }
 
-/** A page that is scrolled to its end would move its rows if a notice below them went away. */
+/** A box that never shrinks. On a page scrolled to its end, rows would move if a notice below them went away. */
 export function NeverShorter({ children }: { children: ComponentChildren }) {
   const box = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {

@@ -1,3 +1,4 @@
+// Components for the states around content: notices, refusals, empty lists, loading, and newer data that waits.
 import type { ComponentChildren } from "preact";
 import type { Failure } from "../ask-server.ts";
 import { useMessages } from "../messages/language.ts";
@@ -33,7 +34,7 @@ export function Notice({ tone, title, text, children }: NoticeProps) {
   );
 }
 
-/** The page words what went wrong between it and the server. The store's refusals are quoted. */
+/** Shows a failure. Those between the page and its server are translated, and the store's are quoted as they are. */
 export function Refused({ failure, retry }: { failure: Failure | null | undefined; retry?: (() => void) | undefined }) {
   const t = useMessages();
   if (!failure) return null;

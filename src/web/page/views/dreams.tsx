@@ -1,3 +1,4 @@
+// The Dreams view: starts a dream, lists its proposals to tidy the store, and applies or undoes them.
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { DreamPage, ShownProposal } from "../../dream-page.ts";
 import { useDecisionQueue } from "../decision-queue.ts";
@@ -12,7 +13,7 @@ import { hrefOf } from "../route.ts";
 import { Quoted } from "./memories/labels.tsx";
 import type { ViewProps } from "./view.ts";
 
-/** For these the reason says no more than the memories themselves. */
+/** The detectors whose rationale says no more than the memories themselves. */
 const SELF_EVIDENT = ["duplicates", "contradicted"];
 
 function Proposed({ proposal: { proposal_id, detector, rationale, memories, more } }: { proposal: ShownProposal }) {

@@ -1,3 +1,4 @@
+// The Sessions view: lists recent sessions, and shows what was injected into each and why.
 import type { Injection, SessionReport } from "../../../api/reports/sessions.ts";
 import { useMessages } from "../messages/language.ts";
 import { Badge } from "../parts/controls.tsx";

@@ -1,3 +1,4 @@
+// The Outside changes view: scans for files changed outside Kedge, and lists those that wait for a decision.
 import { useEffect } from "preact/hooks";
 import { LIMITS } from "../../../../model/limits.ts";
 import { MEMORY_ID } from "../../../../model/vocabulary.ts";

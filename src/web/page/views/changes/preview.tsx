@@ -1,3 +1,4 @@
+// Shows what one outside change did, and lets the owner adopt its fields, restore a revision or erase the file.
 import { useState } from "preact/hooks";
 import type { Choice } from "../../../../model/schemas/review.ts";
 import { ADOPTABLE_FIELDS, type AdoptableField } from "../../../../model/vocabulary.ts";
@@ -73,7 +74,7 @@ function Unadoptable({ preview: { not_adoptable, change } }: { preview: Preview 
   );
 }
 
-/** Nothing is ticked at first: adopting a field vouches for it. */
+/** Nothing is ticked at first, because the owner must approve each field that is adopted. */
 function Adoption({ preview, disabled, onChoose }: ChoiceProps) {
   const t = useMessages();
   const { differences, not_adoptable, implied_title, new_kind } = preview;

@@ -1,3 +1,4 @@
+// The Health view's two SVG charts: activity by day, and the share of memories at each freshness.
 import type { Activity, FreshnessReport } from "../../../../api/reports/figures.ts";
 import { FRESHNESSES } from "../../../../model/vocabulary.ts";
 import { useLanguage, useMessages } from "../../messages/language.ts";

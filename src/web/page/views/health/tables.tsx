@@ -1,3 +1,4 @@
+// The Health view's two tables: what was captured from each client, and the most used memories.
 import type { ComponentChildren } from "preact";
 import { useMessages } from "../../messages/language.ts";
 import { Badge } from "../../parts/controls.tsx";

@@ -1,3 +1,4 @@
+// The Inbox view: lists the candidates in full, and accepts or rejects them one at a time or in bulk.
 import { specOf } from "../../../../model/text.ts";
 import type { Candidate } from "../../../memory-page.ts";
 import type { ResponseOf } from "../../../routes.ts";
@@ -15,7 +16,7 @@ import { acceptanceOf, isSameSubject, rejectionOf } from "../../seen.ts";
 import { Title, textAfterTitle } from "../memories/labels.tsx";
 import { Affected } from "./affected.tsx";
 
-/** Its whole text, since accepting it vouches for every word. */
+/** Shows a candidate's whole text, since accepting it approves every word. */
 function CandidateText({ memory, affected }: Candidate) {
   const t = useMessages();
   const body = textAfterTitle(memory.body, memory);

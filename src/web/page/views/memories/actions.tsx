@@ -1,3 +1,4 @@
+// The buttons under an open memory: accept, reject, confirm, edit, share and forget.
 import { useState } from "preact/hooks";
 import type { MemoryView } from "../../../../api/memories/memory-view.ts";
 import { LIMITS } from "../../../../model/limits.ts";
@@ -41,12 +42,12 @@ export function Actions({ memory, affected, onEdit }: Candidate & { onEdit(): vo
   const { status, freshness, reason } = memory;
   const seen = seenOf(memory);
   const isLive = status === "active" || status === "candidate";
-  // It stands for an act on another memory, and has no words of its own to change.
+  // Such a candidate only proposes an act on another memory, and has no words of its own to change.
   const isProposedAct = memory.extra?.proposal !== undefined;
   useShortcuts(isLive && !isProposedAct ? { e: onEdit } : {});
   if (!isLive) return null;
 
-  // Each has a place of its own, so that a second click cannot reverse the first.
+  // Share and Make private are separate buttons, so that a second click cannot reverse the first.
   const sharing = (share: boolean) => (
     <Button
       icon={share ? "share" : "lock"}

@@ -1,3 +1,4 @@
+// One open memory: its text or editor, why it may be withheld, and its anchors, history and details.
 import { useState } from "preact/hooks";
 import type { MemoryView } from "../../../../api/memories/memory-view.ts";
 import { specOf } from "../../../../model/text.ts";
@@ -44,7 +45,7 @@ function Withheld({ memory: { id } }: Shown) {
   );
 }
 
-/** Why agents are not given it, or are warned of it. */
+/** Says why agents are not given the memory, or are warned about it. */
 function StatusNotice({ memory }: Shown) {
   const t = useMessages();
   const { status, freshness, reason } = memory;

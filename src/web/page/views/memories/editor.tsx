@@ -1,3 +1,4 @@
+// The form that edits a memory. It keeps unsaved drafts, and warns if the memory changes meanwhile.
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { MemoryView } from "../../../../api/memories/memory-view.ts";
 import { LIMITS } from "../../../../model/limits.ts";

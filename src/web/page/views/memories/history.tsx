@@ -1,3 +1,4 @@
+// A memory's timeline: each change with its differences and source turns, and the Undo button.
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { Memory } from "../../../../model/schemas/memory.ts";
@@ -83,7 +84,7 @@ function Entry({ change, earlier, children }: EntryProps) {
   );
 }
 
-/** Undo stands with the change that it would reverse, and so moves on once it has been used. */
+/** Undo is shown beside the change that it would reverse, and so moves on once it has been used. */
 export function History({ memory, history, undoable }: Pick<ResponseOf<"memory">, "memory" | "history" | "undoable">) {
   const t = useMessages();
   const { run, isBusy, failure } = useAction();
