@@ -30,7 +30,7 @@ export function captureChecks(clients: ClientReport[], { gaps, heard }: CaptureH
   });
   return [
     check("client-entries", "Every connected client still has Kedge's hooks and MCP server.", entries),
-    check("capture-format", "Every client's transcripts are understood.", gapsOf("format")),
+    check("capture-format", "Every client's session logs are understood.", gapsOf("format")),
     check("capture-running", "Sessions that run are captured.", [...gapsOf("silence"), ...skipped]),
     check("capture-backlog", "What was captured reaches the store.", gapsOf("backlog")),
   ];

@@ -38,7 +38,7 @@ function gapOf({ agent, unknown, unread_turns, unread_calls }: Tally): Gap[] {
     {
       kind: "silence",
       message,
-      remedy: `Run \`kedge init --host ${agent}\`, and check that the client keeps transcripts. ${catchUp}`,
+      remedy: `Run \`kedge init --host ${agent}\`, and check that the client keeps session logs. ${catchUp}`,
     },
   ];
 }
