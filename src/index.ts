@@ -39,7 +39,7 @@ export type { Dreamt } from "./dreams/dream.ts";
 export type { Relation } from "./dreams/related.ts";
 export type { DreamUndone } from "./dreams/undo.ts";
 export { type ErrorCode, KedgeError, type Problem } from "./model/errors.ts";
-export type { JoinInput } from "./model/hub/member-input.ts";
+export type { JoinInput } from "./model/hub/library-options.ts";
 export type { HubCandidate, HubFigures, HubJob, HubVerdict } from "./model/hub/messages.ts";
 export type { OnProgress, Progress } from "./model/progress.ts";
 export { LIMITS } from "./model/public-limits.ts";
@@ -109,7 +109,7 @@ export type { Adoption, AdoptionProblem } from "./transfer/adopt/adoption-state.
 export type { Archived, ArchiveOptions } from "./transfer/archive/export.ts";
 export type { LedgerState, NeededKey } from "./transfer/archive/inventory.ts";
 export type { Restored, RestoreOptions } from "./transfer/archive/restore.ts";
+export type { Exported, ExportFormat, ExportOptions } from "./transfer/export/export-shareable.ts";
 export type { ImportOptions } from "./transfer/import/import.ts";
 export type { Imported } from "./transfer/import/report.ts";
 export type { ImportSource } from "./transfer/read-lines.ts";
-export type { Exported, ExportFormat, ExportOptions } from "./transfer/share.ts";

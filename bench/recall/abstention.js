@@ -6,7 +6,7 @@ import { topicTerms } from "../../dist/recall/episodes/topic-terms.js";
 import { searchedPart } from "../../dist/recall/inject/offers.js";
 import { strongMatches } from "../../dist/recall/inject/strong-matches.js";
 import { analyseQuery } from "../../dist/recall/rank/query.js";
-import { NO_RANKING_CONTEXT } from "../../dist/recall/rank/ties.js";
+import { NO_RANKING_CONTEXT } from "../../dist/recall/rank/tie-breakers.js";
 import { storePathsOf } from "../../dist/store/home/store-paths.js";
 import { createWorkspace } from "../support/workspace.js";
 import { readGroups } from "./sets.js";

@@ -2,7 +2,7 @@
 import { ownerOnly } from "../model/caller.ts";
 import { isoTime } from "../model/dates.ts";
 import { KedgeError } from "../model/errors.ts";
-import { type FlushInput, flushSchema, type JoinInput, joinSchema } from "../model/hub/member-input.ts";
+import { type FlushInput, flushSchema, type JoinInput, joinSchema } from "../model/hub/library-options.ts";
 import {
   type Change,
   decisionsSchema,

@@ -34,7 +34,7 @@ import { isEmbeddingDue, isRefreshDue, isSyncDue, launchRefresh } from "./backgr
 import type * as capturing from "./capturing.ts";
 import type { HookCall } from "./gate.ts";
 import { markSession } from "./mark-session.ts";
-import { typingAt, withAttendance } from "./typing.ts";
+import { typingAt, withAttendance } from "./typed-prompt.ts";
 
 /** After real work, the code that was compiled on the way is worth caching. */
 export type Outcome = "worked" | "idle" | "failed" | "needs capture";

@@ -7,7 +7,7 @@ import { byBm25, byDocs, byPeriod } from "./rank/fetch-candidates.ts";
 import type { Question } from "./rank/query.ts";
 import { affordable, bestFirst, type Effort, rank } from "./rank/rank.ts";
 import { combine, isRelevant, type Scored, total } from "./rank/signals.ts";
-import type { RankingContext } from "./rank/ties.ts";
+import type { RankingContext } from "./rank/tie-breakers.ts";
 import type { Ranking } from "./rank/why.ts";
 import type { Meaning } from "./semantic/meaning.ts";
 

@@ -4,7 +4,7 @@ import { STATUSES } from "../../model/vocabulary.ts";
 import { matchesSearch } from "../../recall/index/search-index.ts";
 import { termsOf } from "../../recall/index/terms.ts";
 import { analyseQuestion, type Question } from "../../recall/rank/query.ts";
-import { NO_RANKING_CONTEXT } from "../../recall/rank/ties.ts";
+import { NO_RANKING_CONTEXT } from "../../recall/rank/tie-breakers.ts";
 import { search } from "../../recall/search.ts";
 import { snippetOf } from "../../recall/snippet.ts";
 import type { MemoryEntry, MemoryFilter, Scope } from "../../store/index.ts";

@@ -6,7 +6,7 @@ import type { Memory, RecallInput } from "../../model/schemas/memory.ts";
 import type { Freshness } from "../../model/vocabulary.ts";
 import { Wording } from "../../recall/rank/near-duplicates.ts";
 import { analyseQuestion, type Question } from "../../recall/rank/query.ts";
-import type { RankingContext } from "../../recall/rank/ties.ts";
+import type { RankingContext } from "../../recall/rank/tie-breakers.ts";
 import { type Match, search } from "../../recall/search.ts";
 import { installedModel, type Model } from "../../recall/semantic/load-model.ts";
 import { type Meaning, meaningOf } from "../../recall/semantic/meaning.ts";

@@ -8,7 +8,7 @@ import { LIMITS } from "../../model/limits.ts";
 import { visible } from "../../model/text.ts";
 import { sha256Hex } from "../../platform/hash.ts";
 import { filesOf, type NoteFile, readNoteFile } from "./note-files.ts";
-import { omcPlaces } from "./omc.ts";
+import { omcPlaces } from "./oh-my-claudecode.ts";
 
 interface NoteFailure {
   source: string;

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { EXPORT_FORMATS } from "../../model/schemas/transfer.ts";
 import { plural } from "../../model/text.ts";
-import type { ExportOptions } from "../../transfer/share.ts";
+import type { ExportOptions } from "../../transfer/export/export-shareable.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { examples } from "../options.ts";
 import { lines, someOf } from "../present.ts";

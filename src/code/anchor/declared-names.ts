@@ -1,4 +1,4 @@
-import { allKeywords } from "../languages/rules.ts";
+import { allKeywords } from "../languages/parse-rules.ts";
 import { bareName } from "../tokens.ts";
 import type { CodeFile } from "../tree/tree.ts";
 

@@ -5,7 +5,7 @@ import type { Anchor } from "../../model/schemas/memory.ts";
 import { fileAnchor } from "../anchor/build.ts";
 import { mayDefine } from "../anchor/declared-names.ts";
 import { git, resolveCommit } from "../git/git.ts";
-import { rulesOf } from "../languages/rules.ts";
+import { rulesOf } from "../languages/parse-rules.ts";
 import type { ParsedSources } from "../parsed-sources.ts";
 import { nameOf, qualifiedName, type Region, Source } from "../source.ts";
 import { CommitTree, fileAt } from "../tree/commit-tree.ts";

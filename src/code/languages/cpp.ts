@@ -1,7 +1,7 @@
 // C and C++, which share a grammar.
 import { field, fields, innermost, type MaybeNode, type Node, parts } from "../syntax/nodes.ts";
 import { anonymousFunction, each, type Rules, type Walk } from "../syntax/walk.ts";
-import { type Language, SLASH_COMMENTS } from "./language.ts";
+import { type Language, SLASH_COMMENTS } from "./shared.ts";
 
 export const cpp: Language = {
   extensions: ["c", "h", "cc", "cpp", "cxx", "hh", "hpp", "hxx"],

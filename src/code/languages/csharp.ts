@@ -1,6 +1,6 @@
 import { field, type Node, partOfType, parts } from "../syntax/nodes.ts";
 import { anonymousFunction, each, type Found, type Rules, type Walk } from "../syntax/walk.ts";
-import { type Language, SLASH_COMMENTS, TRIPLE_QUOTED } from "./language.ts";
+import { type Language, SLASH_COMMENTS, TRIPLE_QUOTED } from "./shared.ts";
 
 export const csharp: Language = {
   extensions: ["cs"],

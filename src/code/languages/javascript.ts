@@ -1,7 +1,7 @@
 // JavaScript, TypeScript and their JSX forms, whose grammars share their node types.
 import { field, innermost, type MaybeNode, type Node, parts } from "../syntax/nodes.ts";
 import { anonymousFunction, each, type Found, type Rules, type Walk } from "../syntax/walk.ts";
-import { type Language, SLASH_COMMENTS } from "./language.ts";
+import { type Language, SLASH_COMMENTS } from "./shared.ts";
 
 export const javascript: Language = {
   extensions: ["js", "jsx", "mjs", "cjs"],

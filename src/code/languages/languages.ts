@@ -4,14 +4,14 @@ import { csharp } from "./csharp.ts";
 import { go } from "./go.ts";
 import { java } from "./java.ts";
 import { javascript, tsx, typescript } from "./javascript.ts";
-import type { Language } from "./language.ts";
 import { php } from "./php.ts";
 import { python } from "./python.ts";
 import { ruby } from "./ruby.ts";
 import { rust } from "./rust.ts";
+import type { Language } from "./shared.ts";
 import { shell } from "./shell.ts";
 
-/** A new language is listed here and in rules.ts. */
+/** A new language is listed here and in parse-rules.ts. */
 export const LANGUAGES = { typescript, tsx, javascript, python, go, rust, java, csharp, cpp, ruby, php, shell };
 
 export type LanguageName = keyof typeof LANGUAGES;

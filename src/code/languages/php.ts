@@ -1,7 +1,7 @@
 // PHP: its files, and what they define.
 import { field, type MaybeNode, type Node, partOfType, parts } from "../syntax/nodes.ts";
 import { anonymousFunction, each, type Found, type Rules, type Walk } from "../syntax/walk.ts";
-import { HASH_COMMENTS, HEREDOC, type Language, SLASH_COMMENTS } from "./language.ts";
+import { HASH_COMMENTS, HEREDOC, type Language, SLASH_COMMENTS } from "./shared.ts";
 
 export const php: Language = {
   extensions: ["php"],

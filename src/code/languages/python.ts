@@ -1,7 +1,7 @@
 // Python: its files, and what they define.
 import { field, innermost, type MaybeNode, type Node, parts, spanOf } from "../syntax/nodes.ts";
 import type { Rules, Walk } from "../syntax/walk.ts";
-import { type Language, TRIPLE_QUOTED } from "./language.ts";
+import { type Language, TRIPLE_QUOTED } from "./shared.ts";
 
 const DOCSTRING = /(?<=^[ \t]*)(?:"""[\s\S]*?(?:"""|$(?![\s\S]))|'''[\s\S]*?(?:'''|$(?![\s\S])))/.source;
 

@@ -1,7 +1,7 @@
 // Ruby: its files, and what they define.
 import { field, type MaybeNode, type Node, parts } from "../syntax/nodes.ts";
 import { anonymousFunction, each, type Rules, type Walk } from "../syntax/walk.ts";
-import { HEREDOC, type Language } from "./language.ts";
+import { HEREDOC, type Language } from "./shared.ts";
 
 export const ruby: Language = {
   extensions: ["rb", "rake", "gemspec"],

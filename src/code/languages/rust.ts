@@ -1,6 +1,6 @@
 import { field, innermost, type Node, parts } from "../syntax/nodes.ts";
 import { anonymousFunction, each, type Found, type Rules, type Walk } from "../syntax/walk.ts";
-import { type Language, SLASH_COMMENTS } from "./language.ts";
+import { type Language, SLASH_COMMENTS } from "./shared.ts";
 
 export const rust: Language = {
   extensions: ["rs"],

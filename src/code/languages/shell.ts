@@ -1,6 +1,6 @@
 import { field, parts } from "../syntax/nodes.ts";
 import type { Rules } from "../syntax/walk.ts";
-import { HASH_COMMENTS, HEREDOC, type Language } from "./language.ts";
+import { HASH_COMMENTS, HEREDOC, type Language } from "./shared.ts";
 
 export const shell: Language = {
   extensions: ["sh", "bash"],

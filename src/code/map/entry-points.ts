@@ -1,4 +1,4 @@
-import { rulesOf } from "../languages/rules.ts";
+import { rulesOf } from "../languages/parse-rules.ts";
 import type { Outline } from "../syntax/outline.ts";
 
 const SHEBANG = /^#!\s*\//m;

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { rulesOf } from "../languages/rules.ts";
+import { rulesOf } from "../languages/parse-rules.ts";
 import type { Definition, Outline } from "../syntax/outline.ts";
 
 const ORDER = { namesake: 0, class: 1, function: 1, error: 2, type: 3, member: 4, value: 5 };

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { groupBy } from "../../model/group-by.ts";
-import { rulesOf } from "../languages/rules.ts";
+import { rulesOf } from "../languages/parse-rules.ts";
 
 const TEST_FOLDER = /^(?:tests?|specs?|__tests__|e2e|.+\.Tests?)$/;
 const TEST_NAME = /^test_|[._-](?:test|spec)s?(?=\.\w+$)|(?<=[a-z\d])Tests?(?=\.\w+$)/;

@@ -1,6 +1,7 @@
 // Comments and strings by pattern, for a file that has no grammar or a caller that has no time for one.
-import { HASH_COMMENTS, SLASH_COMMENTS } from "../languages/language.ts";
+
 import { LANGUAGES, type LanguageName, languageOf } from "../languages/languages.ts";
+import { HASH_COMMENTS, SLASH_COMMENTS } from "../languages/shared.ts";
 import type { Span } from "./outline.ts";
 
 export const STRINGS = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/.source;

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { setFlagsFromString } from "node:v8";
 import type * as TreeSitter from "@vscode/tree-sitter-wasm";
-import { rulesOf } from "../languages/rules.ts";
+import { rulesOf } from "../languages/parse-rules.ts";
 import type { Outline } from "./outline.ts";
 import { Walk } from "./walk.ts";
 

@@ -8,7 +8,7 @@ import { type MemoryEntry, type Scope, type StoreEngine, verifiedMemory } from "
 import { episodeGist } from "../episodes/episode-text.ts";
 import { Wording } from "../rank/near-duplicates.ts";
 import type { QueryTerm } from "../rank/query.ts";
-import type { RankingContext } from "../rank/ties.ts";
+import type { RankingContext } from "../rank/tie-breakers.ts";
 import type { ClientCanon } from "../repo-index/client-canon.ts";
 import { hasLapsed } from "../rules/lapsed.ts";
 import { Budget, estimateTokens } from "./budget.ts";

@@ -5,7 +5,7 @@ import type { Ranked } from "../rank/bm25.ts";
 import type { Query, QueryTerm } from "../rank/query.ts";
 import { bestFirst, type Effort, rank } from "../rank/rank.ts";
 import { total } from "../rank/signals.ts";
-import { type RankingContext, tieBreaker } from "../rank/ties.ts";
+import { type RankingContext, tieBreaker } from "../rank/tie-breakers.ts";
 
 const EVERYDAY_RARITY = Math.log(4);
 

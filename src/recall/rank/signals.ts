@@ -3,7 +3,7 @@ import type { InContext } from "./conversation.ts";
 import { decodeCues } from "./conversation-cues.ts";
 import { isWithin } from "./period.ts";
 import type { Question } from "./query.ts";
-import { type RankingContext, tieBreaker } from "./ties.ts";
+import { type RankingContext, tieBreaker } from "./tie-breakers.ts";
 import type { Ranking } from "./why.ts";
 
 export interface Scored {

@@ -8,7 +8,7 @@ import { claudeMem } from "./formats/claude-mem.ts";
 import { kedgeMarkdown } from "./formats/kedge-markdown.ts";
 import { markdown } from "./formats/markdown.ts";
 import { mem0 } from "./formats/mem0.ts";
-import { omc } from "./formats/omc.ts";
+import { omc } from "./formats/oh-my-claudecode.ts";
 import { plain } from "./formats/plain.ts";
 import { serverMemory } from "./formats/server-memory.ts";
 import { store } from "./formats/store.ts";

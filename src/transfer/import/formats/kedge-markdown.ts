@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { LIMITS } from "../../../model/limits.ts";
+import { MARK, parseSection } from "../../export/shared-markdown.ts";
 import { readLines } from "../../read-lines.ts";
-import { MARK, parseSection } from "../../shared-markdown.ts";
 import type { Format, Incoming, Item, Retired, Skip } from "../format.ts";
 import { badRecord, NOT_UTF8 } from "../record-fields.ts";
 import type { Source } from "../source.ts";

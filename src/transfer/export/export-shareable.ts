@@ -1,12 +1,12 @@
 // The export for sharing: the shareable, active memories, and the ids of those no longer shared. It holds no ledger.
 
-import { findRow } from "../ledger/lookup.ts";
-import { isDenial, isReadOnlyFailure, isRefusal } from "../model/errors.ts";
-import { type OnProgress, startStep } from "../model/progress.ts";
-import type { Memory } from "../model/schemas/memory.ts";
-import type { EXPORT_FORMATS, Retirement, SharedLine } from "../model/schemas/transfer.ts";
-import { specOf } from "../model/text.ts";
-import { addStateIds, fingerprintOf, readStateIds, type StorePaths } from "../store/home/index.ts";
+import { findRow } from "../../ledger/lookup.ts";
+import { isDenial, isReadOnlyFailure, isRefusal } from "../../model/errors.ts";
+import { type OnProgress, startStep } from "../../model/progress.ts";
+import type { Memory } from "../../model/schemas/memory.ts";
+import type { EXPORT_FORMATS, Retirement, SharedLine } from "../../model/schemas/transfer.ts";
+import { specOf } from "../../model/text.ts";
+import { addStateIds, fingerprintOf, readStateIds, type StorePaths } from "../../store/home/index.ts";
 import {
   findMemory,
   type MemoryEntry,
@@ -15,12 +15,12 @@ import {
   type Scope,
   Scrubber,
   type StoreEngine,
-} from "../store/index.ts";
-import { readSections } from "./import/formats/kedge-markdown.ts";
-import { readPlainLines } from "./import/formats/plain.ts";
-import { checkOutput, inChunks, writeOutput } from "./output-file.ts";
-import { checkReplaceable } from "./replaceable-export.ts";
-import { isShared, lastSharingChange } from "./retirement.ts";
+} from "../../store/index.ts";
+import { readSections } from "../import/formats/kedge-markdown.ts";
+import { readPlainLines } from "../import/formats/plain.ts";
+import { checkOutput, inChunks, writeOutput } from "../output-file.ts";
+import { isShared, lastSharingChange } from "../retirement.ts";
+import { checkReplaceable } from "./replaceable.ts";
 import { renderSection } from "./shared-markdown.ts";
 
 // The ids that have been exported. Only this list tells that a memory which is now private or purged was in an export.

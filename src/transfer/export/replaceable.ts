@@ -1,11 +1,11 @@
 // Whether a file holds nothing but what this store exported and still has, so that replacing it loses nothing.
 import { isDeepStrictEqual } from "node:util";
-import { isRefusal } from "../model/errors.ts";
-import type { Memory, RememberRequest } from "../model/schemas/memory.ts";
-import { fingerprintOf } from "../store/home/index.ts";
-import { readHistory, Scrubber, type StoreEngine, verifiedMemory } from "../store/index.ts";
-import type { Incoming, Item } from "./import/format.ts";
-import { wouldLose } from "./output-file.ts";
+import { isRefusal } from "../../model/errors.ts";
+import type { Memory, RememberRequest } from "../../model/schemas/memory.ts";
+import { fingerprintOf } from "../../store/home/index.ts";
+import { readHistory, Scrubber, type StoreEngine, verifiedMemory } from "../../store/index.ts";
+import type { Incoming, Item } from "../import/format.ts";
+import { wouldLose } from "../output-file.ts";
 
 type Words = Pick<RememberRequest, "kind" | "title" | "body" | "tags">;
 

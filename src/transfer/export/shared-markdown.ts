@@ -1,5 +1,5 @@
 // Shared memories as one Markdown file: a comment with each one's fields, then its title as a heading, then its body.
-import type { Retirement, SharedLine } from "../model/schemas/transfer.ts";
+import type { Retirement, SharedLine } from "../../model/schemas/transfer.ts";
 
 export const MARK = "<!-- kedge ";
 

@@ -1,7 +1,7 @@
 // oh-my-claudecode's folder. Its plans, logs and state are not memories.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { GENERATED_PAGES, omcPlaces, splitProjectMemory } from "../../../capture/notes/omc.ts";
+import { GENERATED_PAGES, omcPlaces, splitProjectMemory } from "../../../capture/notes/oh-my-claudecode.ts";
 import { splitPage } from "../../../clients/shared/notes/markdown.ts";
 import type { Format, Item, Read } from "../format.ts";
 import { identityOf, itemsOfFile, listNotes, type NoteFile, noteAsIncoming } from "../note-files.ts";
