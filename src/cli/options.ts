@@ -3,7 +3,7 @@ import { type Argument, type Command, Option } from "commander";
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { KINDS } from "../model/vocabulary.ts";
-import { decodeStrictly } from "../platform/text.ts";
+import { decodeUtf8 } from "../platform/text.ts";
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -54,7 +54,7 @@ export async function bodyFrom(text: string, limit: number = LIMITS.bodyBytes): 
 }
 
 export function decodeInput(bytes: Buffer): string {
-  const text = decodeStrictly(bytes);
+  const text = decodeUtf8(bytes);
   if (text === undefined) throw new KedgeError("INVALID_INPUT", "The text is not UTF-8.", "Save it as UTF-8.");
   return text.trimEnd();
 }

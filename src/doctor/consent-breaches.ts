@@ -1,4 +1,3 @@
-import { decodeText } from "../platform/text.ts";
 import { parseYaml } from "../platform/yaml.ts";
 import { sidecarOf } from "../store/brain/index.ts";
 import { readStoreFile } from "../store/index.ts";
@@ -18,7 +17,7 @@ const FRONT_MATTER = /^---\r?\n(.*?)\r?\n---(\r?\n|$)/s;
 
 function textOf({ root, files }: Survey, path: string): string | undefined {
   const bytes = files.has(path) ? readStoreFile(root, path) : undefined;
-  return bytes && bytes !== IRREGULAR ? decodeText(bytes) : undefined;
+  return bytes && bytes !== IRREGULAR ? new TextDecoder().decode(bytes) : undefined;
 }
 
 /** Parsing costs many times what reading does, so only metadata that could be about a person is parsed. */

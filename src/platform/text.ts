@@ -1,10 +1,9 @@
 // Turns the bytes of a file that a person or another program saved into text.
 import { isUtf8 } from "node:buffer";
 
-/** Drops a byte order mark, and ends every line with a line feed. Bytes that are not UTF-8 become U+FFFD. */
-export const decodeText = (bytes: Uint8Array | undefined): string =>
-  new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
+/** The text as it is, without its byte order mark. Undefined unless the bytes are UTF-8. */
+export const decodeUtf8 = (bytes: Uint8Array): string | undefined =>
+  isUtf8(bytes) ? new TextDecoder().decode(bytes) : undefined;
 
-/** As `decodeText`, but undefined unless the bytes are UTF-8. */
-export const decodeStrictly = (bytes: Uint8Array): string | undefined =>
-  isUtf8(bytes) ? decodeText(bytes) : undefined;
+/** As `decodeUtf8`, with line feeds alone for line ends. */
+export const decodeLines = (bytes: Uint8Array): string | undefined => decodeUtf8(bytes)?.replace(/\r\n?/g, "\n");

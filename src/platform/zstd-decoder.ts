@@ -1,4 +1,6 @@
-// The reference decoder, started without its package's wrapper, which can only start it asynchronously.
+// The reference decoder, started without its package's wrapper. The ledger is read synchronously and a file may lie
+// about its size, but the zstd packages that need no install script start asynchronously or take no limit.
+// `zlib.zstdDecompressSync` can replace this file once Kedge needs Node 22.15.
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";

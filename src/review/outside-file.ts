@@ -1,7 +1,7 @@
 // Reads a memory file as a person may have saved it. Nothing in it is trusted.
 
 import { LIMITS } from "../model/limits.ts";
-import { decodeStrictly } from "../platform/text.ts";
+import { decodeLines } from "../platform/text.ts";
 import { isMapping, parseYaml, type YamlFault } from "../platform/yaml.ts";
 
 /** Every scalar is a string, so `title: 2024` is a title. */
@@ -33,7 +33,7 @@ function parseFields(block: string): Pick<OutsideFile, "fields" | "fault"> {
 
 /** Undefined if it is not text in UTF-8. */
 export function parseOutsideFile(bytes: Buffer): OutsideFile | undefined {
-  const text = decodeStrictly(bytes)?.trim();
+  const text = decodeLines(bytes)?.trim();
   if (text === undefined || text.includes("\0")) return undefined;
   const rest = FENCE.exec(text)?.index === 0 ? text.replace(FENCE, "") : undefined;
   const end = rest === undefined ? null : FENCE.exec(rest);

@@ -9,7 +9,7 @@ import { fieldsOf } from "../model/fields.ts";
 import { type Memory, type RememberRequest, rememberSchema } from "../model/schemas/memory.ts";
 import { validate } from "../model/schemas/validate.ts";
 import { KINDS } from "../model/vocabulary.ts";
-import { decodeStrictly } from "../platform/text.ts";
+import { decodeLines } from "../platform/text.ts";
 import { agentOf, badRecord, NOT_UTF8, textOf } from "./import/record-fields.ts";
 
 export interface BrainMemory {
@@ -32,7 +32,7 @@ function partsOf(text: string): ReturnType<typeof splitFrontMatter> {
 
 /** Refuses a file that lacks what the format requires, instead of making up the rest. */
 export function parseBrainMemory(bytes: Buffer, fingerprint: string, path: string): BrainMemory {
-  const text = decodeStrictly(bytes);
+  const text = decodeLines(bytes);
   if (text === undefined) throw badRecord(NOT_UTF8);
   const { fields, body } = partsOf(text);
   const [id, kind, actor, ts_ns] = ["id", "kind", "actor", "ts_ns"].map((name) => textOf(fields[name]));

@@ -7,6 +7,7 @@ test.each([
   ["cd src && cat a.js b.js | head -5", ["a.js", "b.js"]],
   [`cat "my file.js" 'it;s.js' one\\ more.js`, ["my file.js", "it;s.js", "one more.js"]],
   ["cat app/\\(shop\\)/page.tsx 2>&1", ["app/(shop)/page.tsx"]],
+  ["cat src\\cart.js C:\\shop\\.env", ["src\\cart.js", "C:\\shop\\.env"]],
   ["cat <a.js > b.js", ["a.js", "b.js"]],
   ["git commit -m 'Tidy; cat a.js'", []],
   ["tee notes.md <<EOF\ncat a.js\nEOF\ntail b.js", ["b.js"]],

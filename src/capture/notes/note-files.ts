@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { type Place, UnreadableNote } from "../../clients/shared/notes/note.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { withFile } from "../../platform/durable.ts";
-import { decodeStrictly } from "../../platform/text.ts";
+import { decodeLines } from "../../platform/text.ts";
 
 export interface NoteFile {
   source: string;
@@ -49,7 +49,7 @@ export function readNoteFile(path: string, maxBytes: number): string {
     if (fstatSync(fd).size > maxBytes) throw new UnreadableNote(`It is over the limit of ${maxBytes / 1024} KiB.`);
     return readFileSync(fd);
   });
-  const text = decodeStrictly(bytes);
+  const text = decodeLines(bytes);
   if (text === undefined || text.includes("\0")) throw new UnreadableNote("It is not text in UTF-8.");
   return text;
 }

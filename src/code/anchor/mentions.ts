@@ -41,20 +41,29 @@ const IS_NAME = /^[#@$\\]?[A-Za-z_][\w$-]*(?:(?:\.|::|#|->|\\(?=[A-Z]))[A-Za-z_$
 const REFERS_BACK = /^(It|Its|This|That|The (value|param|arg|sign)\w*)\b/;
 const STARTS_IN_LOWER_CASE = /^(?!\w*[A-Z_(])[a-z]/;
 
-/** A plain word in lower case shows that the stop before it ended nothing, as in "save! raises" or "approx. five". */
-function goesOn(passage: string, sentence: string): boolean {
-  const isInCode = passage.split("`").length % 2 === 0;
-  return isInCode || REFERS_BACK.test(sentence) || (/[.!?]$/.test(passage) && STARTS_IN_LOWER_CASE.test(sentence));
-}
+/**
+ * Whether a stop parts two claims. Chinese and Japanese put no space after one, and often leave out the subject, so
+ * their sentences stay together. So do those around a stop that ended nothing, as in "save! raises".
+ */
+const isBreak = (before: string, after: string): boolean =>
+  before.endsWith("\n") ||
+  (/[.!?。]$/.test(before) && /^\s/.test(after) && !STARTS_IN_LOWER_CASE.test(after.trimStart()));
 
 function passagesOf(text: string): string[] {
   const passages: string[] = [];
-  for (const sentence of splitSentences(text, { wrapped: true })) {
-    const last = passages.at(-1);
-    if (last && goesOn(last, sentence)) passages[passages.length - 1] += ` ${sentence}`;
-    else passages.push(sentence);
+  const pieces = splitSentences(text, { wrapped: true, atEveryStop: true, verbatim: true });
+  let passage = "";
+  let isInCode = false;
+  for (const [at, piece] of pieces.entries()) {
+    const endsHere = isBreak(pieces[at - 1] ?? "", piece) && piece.trim() !== "";
+    if (endsHere && !isInCode && !REFERS_BACK.test(piece.trimStart())) {
+      passages.push(passage);
+      passage = "";
+    }
+    passage += piece;
+    if (piece.split("`").length % 2 === 0) isInCode = !isInCode;
   }
-  return passages;
+  return [...passages, passage].map((each) => each.trim()).filter(Boolean);
 }
 
 /** Where the parentheses that open at `start` close. */

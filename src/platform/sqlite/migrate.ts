@@ -1,3 +1,4 @@
+// Brings a database up to its schema by adding what it lacks, and refuses one that a newer Kedge wrote.
 import { KedgeError } from "../../model/errors.ts";
 import type { Database } from "./database.ts";
 

@@ -2,7 +2,6 @@ import { KedgeError } from "../../model/errors.ts";
 import { type Sidecar, sidecarSchema } from "../../model/schemas/memory.ts";
 import { validate } from "../../model/schemas/validate.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import { decodeText } from "../../platform/text.ts";
 import { IRREGULAR, readStoreFile } from "../write/store-files.ts";
 
 const SUFFIX = ".meta.json";
@@ -17,7 +16,7 @@ export const describedBy = (sidecar: string): string => sidecar.slice(0, -SUFFIX
 /** `bodyHash` is that of the whole of the Markdown file that the sidecar describes. */
 export function parseSidecar(bytes: Buffer, bodyHash: string): CheckedSidecar {
   try {
-    const meta = validate(sidecarSchema, JSON.parse(decodeText(bytes)));
+    const meta = validate(sidecarSchema, JSON.parse(new TextDecoder().decode(bytes)));
     if (meta.extra.body_hash === bodyHash) return { meta };
     return { fault: 'Its "extra.body_hash" is not the SHA-256 of the file that it describes.' };
   } catch (cause) {

@@ -44,6 +44,7 @@ export interface MemoryFilter extends Identity {
   /** Memories with one of these values come before the rest, whatever the `order`. */
   first?: { status: OneOrMore<Status> } | { kind: OneOrMore<Kind> };
   limit?: number;
+  /** Only with a `limit`. */
   offset?: number;
 }
 
@@ -143,7 +144,9 @@ export function whereMemories(scope: Scope, filter: MemoryFilter): SqlFragment {
   const clauses = [
     sql(`WHERE ${parts.map((part) => part.sql).join(" AND ") || "1"}`, ...parts.flatMap((part) => part.values)),
     sql(orders.length > 0 ? `ORDER BY ${orders.join(", ")}` : ""),
-    limit === undefined ? sql("") : sql("LIMIT ? OFFSET ?", limit, offset),
+    // SQLite plans a statement anew each time that its limit is bound.
+    sql(limit === undefined ? "" : `LIMIT ${Math.trunc(limit)}`),
+    offset > 0 ? sql("OFFSET ?", offset) : sql(""),
   ];
   return { sql: clauses.map((part) => part.sql).join(" "), values: clauses.flatMap((part) => part.values) };
 }

@@ -4,7 +4,7 @@ import { type Acl, aclSchemas } from "../../model/acl.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { validate } from "../../model/schemas/validate.ts";
-import { decodeStrictly } from "../../platform/text.ts";
+import { decodeLines } from "../../platform/text.ts";
 import { isMapping, parseYaml, type YamlFault } from "../../platform/yaml.ts";
 import { findStoreFile, IRREGULAR } from "./store-files.ts";
 
@@ -51,6 +51,6 @@ export function readAclFile(root: string, path: string): AclFile | undefined {
   if (bytes === IRREGULAR || bytes.length > LIMITS.aclFileBytes) {
     return { fault: `It is not a readable, plain file of at most ${LIMITS.aclFileBytes / 1024} KiB.` };
   }
-  const text = decodeStrictly(bytes);
+  const text = decodeLines(bytes);
   return text === undefined ? { fault: "It is not saved as UTF-8." } : parseAcl(text);
 }

@@ -4,7 +4,7 @@ import { basename, resolve } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
 import { type Fields, isFields } from "../../model/fields.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { decodeStrictly } from "../../platform/text.ts";
+import { decodeLines } from "../../platform/text.ts";
 import { realPath } from "../../store/home/index.ts";
 import { reading, startOf } from "../input-file.ts";
 import type { ImportSource } from "../read-lines.ts";
@@ -100,7 +100,7 @@ export class Source {
       const message = `${this.input} is over the limit of ${LIMITS.importFileBytes / 2 ** 20} MiB for its format.`;
       throw new KedgeError("TOO_LARGE", message, "Export it in several parts.");
     }
-    const text = decodeStrictly(reading(this.path, () => readFileSync(this.path)));
+    const text = decodeLines(reading(this.path, () => readFileSync(this.path)));
     if (text === undefined) throw this.refusal("is not UTF-8", "Save it as UTF-8.");
     return text;
   }

@@ -6,12 +6,14 @@ import { patchedFiles } from "../patch.ts";
 const PRINTS_FILES = /^(?:cat|bat|head|tail|less|more|nl|sed)$/;
 const COMMAND_CHARS = 4000;
 const OUTPUT_END_CHARS = 8000;
+/** Nobody escapes a letter, so a backslash before one, in a word with no quotes, parts the folders of a path. */
+const WINDOWS_PATH = /^[^"'\\]*\\[\p{L}\d_.][^"']*$/u;
 
 /** The files that a shell command prints, which is how some clients read them. Wrong guesses match no anchor. */
 function filesReadBy(command: string): string[] {
   return shellCalls(command.slice(0, COMMAND_CHARS))
     .flatMap(({ words: [program = "", ...args], targets }) => (PRINTS_FILES.test(program) ? [...args, ...targets] : []))
-    .map(unquoted)
+    .map((word) => (WINDOWS_PATH.test(word) ? word : unquoted(word)))
     .filter((word) => word && !isFlag(word));
 }
 
