@@ -34,14 +34,14 @@ interface Chunk {
 const recentChunks = new Map<string, Buffer>();
 
 /** The parts of the compacted file, in order. */
-export async function* packSegment(plain: FileWindow): AsyncGenerator<Uint8Array> {
+export function* packSegment(plain: FileWindow): Generator<Uint8Array> {
   const count = Math.max(1, Math.ceil(plain.size / CHUNK_BYTES));
   const table = emptyTable(count);
   const hash = createHash("sha256");
   for (let index = 0; index < count; index++) {
     const start = index * CHUNK_BYTES;
     const bytes = plain.read(start, Math.min(CHUNK_BYTES, plain.size - start)) ?? Buffer.alloc(0);
-    const packed = await compress(bytes);
+    const packed = compress(bytes);
     table.writeUInt32LE(packed.length, entryAt(index));
     table.writeUInt32LE(bytes.length, entryAt(index) + 4);
     hash.update(packed);

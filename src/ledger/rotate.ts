@@ -49,10 +49,10 @@ export async function compactSegment(root: string, segment: string, tick: () => 
   syncDirectory(auditPath(root));
 }
 
-async function writeParts(path: string, parts: AsyncIterable<Uint8Array>, tick: () => void): Promise<void> {
+async function writeParts(path: string, parts: Iterable<Uint8Array>, tick: () => void): Promise<void> {
   const file = await open(path, "wx", 0o600);
   try {
-    for await (const part of parts) {
+    for (const part of parts) {
       writeFileSync(file.fd, part);
       tick();
     }

@@ -1,28 +1,14 @@
 // Zstd compression, through a WebAssembly library that loads on first use.
-import { createRequire } from "node:module";
 import { LIMITS } from "../model/limits.ts";
-import { decodeWithin } from "./zstd-decoder.ts";
-
-type Compressor = typeof import("@bokuweb/zstd-wasm");
+import { decodeWithin, encode } from "./zstd-wasm.ts";
 
 /** Higher levels gain little on rows, which are mostly hashes. */
 const LEVEL = 3;
 const FIRST_ROOM = 64 * 1024;
 const GROWTH = 16;
 
-let compressor: Promise<Compressor> | undefined;
-
 /** One zstd frame, which states its content size. */
-export async function compress(bytes: Uint8Array): Promise<Uint8Array> {
-  compressor ??= startCompressor();
-  return (await compressor).compress(bytes, LEVEL);
-}
-
-async function startCompressor(): Promise<Compressor> {
-  const library = createRequire(import.meta.url)("@bokuweb/zstd-wasm") as Compressor;
-  await library.init();
-  return library;
-}
+export const compress = (bytes: Uint8Array): Buffer => encode(bytes, LEVEL);
 
 /** The content of one or more frames, or undefined if they cannot be decoded or hold over `mostBytes`. */
 export function decompress(packed: Uint8Array, mostBytes: number = LIMITS.transcriptBytes): Buffer | undefined {

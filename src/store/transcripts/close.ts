@@ -62,9 +62,9 @@ export function planEnd(
   const { root } = engine.storePaths;
   plan.access.enforce(closing.actor, packedPath(entry), "put");
   const body = readBody(root, entry);
-  plan.beforeRows.push(async () => {
+  plan.beforeRows.push(() => {
     makeFolderOf(root, entry.path);
-    replaceFile(join(root, packedPath(entry)), await compress(body.bytes), { temp: sessionsTemp(root) });
+    replaceFile(join(root, packedPath(entry)), compress(body.bytes), { temp: sessionsTemp(root) });
   });
   plan.afterRows.push(() => settleFiles(engine, entry.id));
   return { seq: recordEnd(plan, entry, body, closing), turns: body.frames.length };
