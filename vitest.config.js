@@ -1,17 +1,30 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
 
-// Tests start real processes, so the limits only catch a hang; they measure nothing.
-const patience = { testTimeout: 120_000, hookTimeout: 120_000 };
+const shared = {
+  // Loading the source afresh in a new process for each file would take longer than the tests.
+  // So files share a process, and a test must undo whatever it changes in it.
+  isolate: false,
+  setupFiles: ["test/support/setup.js"],
+  // Optimising WebAssembly, such as PGlite's, takes longer than it saves in a test.
+  execArgv: ["--liftoff-only"],
+  // Tests start real processes, so the limits only catch a hang; they measure nothing.
+  testTimeout: 120_000,
+  hookTimeout: 120_000,
+};
 
-// Loading the source afresh in a new process for each file would take a tenth of the run.
-// So files share a process, and a test must undo whatever it changes in it.
-const shared = { isolate: false, setupFiles: ["test/support/setup.js"], ...patience };
-
-const CORE = { include: ["test/**/*.test.js"], exclude: ["test/external/**", "**/node_modules/**"] };
+const PROJECTS = [
+  // Needs only the clone.
+  { name: "core", include: ["test/**/*.test.js"], exclude: ["test/{external,real-data}/**", "**/node_modules/**"] },
+  // Needs public packages too: the real clients, Chromium, PostgreSQL and a registry. See CONTRIBUTING.md.
+  { name: "external", include: ["test/external/**/*.test.js"] },
+  // Needs the fixtures that are kept outside the repository.
+  { name: "real-data", include: ["test/real-data/**/*.test.js"] },
+];
 
 /** Vitest starts the largest files first. These are small and slow, and would leave the other cores idle at the end. */
-const SLOW = /test\/(hub|faults)\/|external\/(clients|package|hub|full-disk|real-sessions)/;
+const SLOW = /test\/(hub|faults)\/|external\/(clients|package|hub|full-disk)|real-data\/real-sessions/;
 
 class SlowFirst extends BaseSequencer {
   async sort(files) {
@@ -22,14 +35,9 @@ class SlowFirst extends BaseSequencer {
 
 export default defineConfig({
   test: {
-    // The default leaves a core idle, which is half of a small CI machine.
-    maxWorkers: "100%",
+    // The spare worker uses the core of one that waits for the disk or a timer.
+    maxWorkers: availableParallelism() + 1,
     sequence: { sequencer: SlowFirst },
-    projects: [
-      // Needs only the clone.
-      { test: { name: "core", ...CORE, ...shared } },
-      // Needs the outside fixtures, the real clients or a registry; see CONTRIBUTING.md.
-      { test: { name: "external", include: ["test/external/**/*.test.js"], ...shared } },
-    ],
+    projects: PROJECTS.map((project) => ({ test: { ...shared, ...project } })),
   },
 });

@@ -9,7 +9,7 @@ permissions:
   contents: read
 
 jobs:
-  ci:
+  public:
     runs-on: ubuntu-latest
     timeout-minutes: 25
     container:
@@ -19,17 +19,33 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
+          persist-credentials: false
+      - name: Run the checks that need only the clone and public packages
+        run: |
+          chown -R root .
+          .ci/run public
+
+  real-data:
+    # These fixtures are not in the repository. CONTRIBUTING.md says what the variable names.
+    if: vars.KEDGE_FIXTURES_URL != ''
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    container:
+      image: node:20-bookworm
+      options: --init
+    steps:
+      - uses: actions/checkout@v4
+        with:
           path: main
           persist-credentials: false
-      # The outside fixtures are not in this repository. CONTRIBUTING.md says what the variable names.
       - name: Fetch the fixtures
+        shell: bash
         env:
           URL: ${{ vars.KEDGE_FIXTURES_URL }}
         run: |
-          test -n "$URL" || { echo "Set the repository variable KEDGE_FIXTURES_URL."; exit 1; }
           mkdir shared
           curl --fail --silent --show-error --location "$URL" | tar -xz -C shared
-      - name: Run every check
+      - name: Run the tests on real data
         run: |
           chown -R root main
-          main/.ci/run
+          main/.ci/run real-data

@@ -13,7 +13,13 @@ const ENTRY = join(ROOT, "dist/index.d.ts");
 /** Every declaration that the library's names reach, down to each field, without the comments. */
 function declarations() {
   const folder = scratchDir();
-  const compilerOptions = { module: "nodenext", types: ["node"], typeRoots: [join(ROOT, "node_modules/@types")] };
+  const compilerOptions = {
+    module: "nodenext",
+    lib: ["es2024"],
+    skipLibCheck: true,
+    types: ["node"],
+    typeRoots: [join(ROOT, "node_modules/@types")],
+  };
   const configObject = {
     projectFolder: ROOT,
     mainEntryPointFilePath: ENTRY,

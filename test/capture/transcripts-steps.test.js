@@ -3,6 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { MAX_RECORD_BYTES, STRETCH_BYTES } from "../../src/clients/shared/session-log/collector.ts";
+import { scaled } from "../support/runs.js";
 import { scratchDir } from "../support/sandbox.js";
 import { jsonLines, readAll, readerOf, sample, saved, told } from "../support/transcripts.js";
 
@@ -29,7 +30,7 @@ describe.each(["claude", "codex", "gemini", "cursor"])("%s", (client) => {
       }
       expect(events).toEqual(whole);
     });
-    fc.assert(property, { seed: 1, numRuns: 5 });
+    fc.assert(property, { seed: 1, numRuns: scaled(5) });
   });
 
   test("a field of any other type is counted or ignored, never thrown on", () => {

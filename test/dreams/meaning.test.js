@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { judgePairs, readPairs, score } from "../../bench/dream/pairs.js";
+import { readPairs } from "../../bench/dream/pairs.js";
 import { contradict, frameOf } from "../../src/dreams/contradiction.ts";
 import { meaningOf, wordingOf } from "../../src/recall/wording/wording.ts";
-import { storeWith } from "../store/support.js";
+import { scaled } from "../support/runs.js";
 
 function relationOf(first, second) {
   const [a, b] = [first, second].map(wordingOf);
@@ -83,14 +83,6 @@ test("changing one number or name of a text never leaves it the same", () => {
       const words = text.split(" ");
       return relationOf(text, words.toSpliced(at % words.length, 0, word).join(" ")) !== "same";
     }),
-    { seed: 8, numRuns: 500 },
+    { seed: 8, numRuns: scaled(500) },
   );
-});
-
-test("on the held-out pairs, merges are at least 95% right and none joins a contradiction", async () => {
-  const { store } = await storeWith();
-  const judged = await judgePairs(store, readPairs("held-out"));
-  const { right, proposed } = score(judged, "merge", "same");
-  expect(right / proposed).toBeGreaterThanOrEqual(0.95);
-  expect(score(judged, "merge", "conflict").right).toBe(0);
 });

@@ -14,7 +14,7 @@ beforeAll(async () => {
 });
 afterAll(() => postgres?.remove());
 
-describe("on PostgreSQL", () => hubSuite(useHub(() => postgres.createDatabase("suite"))));
+describe("on PostgreSQL", () => hubSuite(useHub({ databaseUrlOf: () => postgres.createDatabase("suite") })));
 
 async function startReplicas(name, count) {
   const databaseUrl = postgres.createDatabase(name);

@@ -10,8 +10,9 @@ import { jsonLines, openIn } from "../api/support.js";
 import { claudeSession, memoriesOf } from "../capture/session.js";
 import { idsIn, prompt, start } from "../hooks/support.js";
 import { idsFound, storeWith } from "../store/support.js";
+import { RUNS } from "../support/runs.js";
 import { createSandbox, isRunning, KEDGE_BIN, writeFiles } from "../support/sandbox.js";
-import { PATIENCE_MS, RUNS } from "./fuzz-support.js";
+import { PATIENCE_MS } from "./fuzz-support.js";
 import { preloading } from "./preload.js";
 
 const NOBODY = 65534;

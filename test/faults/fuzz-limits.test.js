@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { appendFileSync, closeSync, openSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { appendFileSync, closeSync, openSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { constants, deflateRawSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
@@ -8,6 +8,7 @@ import { jsonLines } from "../api/support.js";
 import { bodiesOf, claudeSession } from "../capture/session.js";
 import { prompt } from "../hooks/support.js";
 import { storeWith } from "../store/support.js";
+import { sampled } from "../support/runs.js";
 import { createSandbox, KEDGE_BIN, writeFiles } from "../support/sandbox.js";
 import { brainFile, otherToolsStore, readZip, writeZip } from "../transfer/support.js";
 
@@ -25,6 +26,8 @@ const NOTE_PEAK = `process.on("exit", () => {
 
 /** Runs the command with a small heap. Buffers lie outside the heap, so the peak resident size is held down too. */
 function runCapped(box, args, { mostMib, input, stdin = input ? "pipe" : "ignore" }) {
+  // With another heap, V8 would reject the bytecode that sandboxes share, and Kedge would then replace it.
+  rmSync(join(box.kedgeHome, "cache"), { recursive: true, force: true });
   writeFiles(box.root, { "peak.cjs": NOTE_PEAK });
   const preload = join(box.root, "peak.cjs");
   const line = ["--max-old-space-size=96", "--require", preload, KEDGE_BIN, ...args];
@@ -81,11 +84,13 @@ describe("decompress", () => {
   });
 });
 
-test.each([
-  { name: "a.jsonl", opening: '{"body":"', says: "1 MiB a line" },
-  { name: "all.json", opening: '[{"memory":"', says: "128 MiB" },
-  { name: "a.md", opening: "# A note\n", says: "over the limit" },
-])("an import of a huge $name is refused in little memory", ({ name, opening, says }) => {
+test.each(
+  sampled([
+    { name: "a.jsonl", opening: '{"body":"', says: "1 MiB a line" },
+    { name: "all.json", opening: '[{"memory":"', says: "128 MiB" },
+    { name: "a.md", opening: "# A note\n", says: "over the limit" },
+  ]),
+)("an import of a huge $name is refused in little memory", ({ name, opening, says }) => {
   const box = createSandbox();
   expect(runCapped(box, ["--json", "import", hugeFile(box, name, opening)], { mostMib: 300 })).toContain(says);
 });
@@ -143,11 +148,13 @@ describe("front matter", () => {
   const BILLION = `---\na0: &a0 x\n${aliases.join("\n")}\ntags: *a9\n---\nText.\n`;
   const WIDE = `---\ntags: [${"a,".repeat(500_000)}a]\n---\nText.\n`;
 
-  test.each([
-    { that: "has no end", write: (box, name) => hugeFile(box, name, "---\ntitle: ") },
-    { that: "expands to a billion tags", write: (box, name) => writeFiles(box.root, { [name]: BILLION }) },
-    { that: "lists half a million tags", write: (box, name) => writeFiles(box.root, { [name]: WIDE }) },
-  ])("that $that, in a memory's file, is reported in little memory", ({ write }) => {
+  test.each(
+    sampled([
+      { that: "has no end", write: (box, name) => hugeFile(box, name, "---\ntitle: ") },
+      { that: "expands to a billion tags", write: (box, name) => writeFiles(box.root, { [name]: BILLION }) },
+      { that: "lists half a million tags", write: (box, name) => writeFiles(box.root, { [name]: WIDE }) },
+    ]),
+  )("that $that, in a memory's file, is reported in little memory", ({ write }) => {
     const box = createSandbox();
     const { id } = box.json(["remember", "Otters swim."]);
     write(box, relative(box.root, box.json(["show", id]).memory.file));
@@ -156,10 +163,12 @@ describe("front matter", () => {
     expect(json("status").withheld).toMatchObject([{ id }]);
   });
 
-  test.each([
-    { that: "expands to a billion tags", text: BILLION },
-    { that: "lists half a million tags", text: WIDE },
-  ])("that $that, in a store to adopt, is reported in little memory", ({ text }) => {
+  test.each(
+    sampled([
+      { that: "expands to a billion tags", text: BILLION },
+      { that: "lists half a million tags", text: WIDE },
+    ]),
+  )("that $that, in a store to adopt, is reported in little memory", ({ text }) => {
     const box = createSandbox();
     const source = otherToolsStore(join(box.root, "old"), { "memories/facts/a.md": text });
     const report = JSON.parse(runCapped(box, ["--json", "adopt", source], { mostMib: 300 }));
@@ -179,11 +188,13 @@ async function zipBomb(file, name, stated) {
   return file;
 }
 
-test.each([
-  { name: "archive.json", stated: 1024 * MIB, says: "over the limit of 64 MiB" },
-  { name: "store/audit/current.binlog", stated: 1024 * MIB, says: "the limit for its size" },
-  { name: "archive.json", stated: MIB, says: "too many bytes" },
-])("a zip whose $name is a gigabyte is refused in little memory: $says", async ({ name, stated, says }) => {
+test.each(
+  sampled([
+    { name: "archive.json", stated: 1024 * MIB, says: "over the limit of 64 MiB" },
+    { name: "store/audit/current.binlog", stated: 1024 * MIB, says: "the limit for its size" },
+    { name: "archive.json", stated: MIB, says: "too many bytes" },
+  ]),
+)("a zip whose $name is a gigabyte is refused in little memory: $says", async ({ name, stated, says }) => {
   const box = createSandbox();
   const file = await zipBomb(join(box.root, "store.zip"), name, stated);
   expect(runCapped(box, ["--json", "restore", file], { mostMib: 300 })).toContain(says);
@@ -193,12 +204,15 @@ describe("a small .zst that holds four gigabytes", () => {
   const BOMB = zeros(4096 * MIB);
   const SEGMENT = "audit/2026-01.binlog.zst";
 
-  test.each([SEGMENT, "sessions/2026-01-01/talk.binlog.zst"])("as %s of a store to adopt is reported", (path) => {
-    const box = createSandbox();
-    const source = otherToolsStore(join(box.root, "old"), { "memories/facts/a.md": brainFile("A", "Beans climb.") });
-    writeFiles(source, { [path]: BOMB });
-    expect(runCapped(box, ["--json", "adopt", source], { mostMib: 600 })).toContain("cannot be decompressed");
-  });
+  test.each(sampled([SEGMENT, "sessions/2026-01-01/talk.binlog.zst"]))(
+    "as %s of a store to adopt is reported",
+    (path) => {
+      const box = createSandbox();
+      const source = otherToolsStore(join(box.root, "old"), { "memories/facts/a.md": brainFile("A", "Beans climb.") });
+      writeFiles(source, { [path]: BOMB });
+      expect(runCapped(box, ["--json", "adopt", source], { mostMib: 600 })).toContain("cannot be decompressed");
+    },
+  );
 
   test("in an archive is refused", async () => {
     const { storePaths, store } = await storeWith("Otters swim.");

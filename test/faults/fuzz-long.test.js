@@ -2,8 +2,9 @@ import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 import { beforeAll, expect, test } from "vitest";
+import { IS_SAMPLE, RUNS } from "../support/runs.js";
 import { scratchDir } from "../support/sandbox.js";
-import { RUNS, SEED } from "./fuzz-support.js";
+import { SEED } from "./fuzz-support.js";
 
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 /** In the checkout, so that it finds the packages. */
@@ -13,11 +14,12 @@ const HANG_MS = 100_000;
 const WITHIN_A_LINE = [...' a[#*-(`.1/<\\:\t记"', "a ", "a: ", "- ", "a.", "[[", "a=", " #a"];
 /** Each costs as much as ten of the others, so 100 runs take one of these, which the seed chooses. */
 const LINES = ["\n", " \n", "---\n", "a\n"];
-const chosenLines = Array.from({ length: Math.min(Math.ceil(RUNS / 100), LINES.length) }, (_, n) =>
+const chosenLines = Array.from({ length: Math.min(Math.floor(RUNS / 100), LINES.length) }, (_, n) =>
   LINES.at((SEED - 1 + n) % LINES.length),
 );
+const chosenStrings = IS_SAMPLE ? WITHIN_A_LINE.slice(-3) : WITHIN_A_LINE;
 const ROUNDS = [
-  { name: `each of ${WITHIN_A_LINE.length} short strings`, units: WITHIN_A_LINE },
+  { name: `each of ${chosenStrings.length} short strings`, units: chosenStrings },
   ...chosenLines.map((line) => ({ name: JSON.stringify(line), units: [line] })),
 ];
 

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { KedgeError } from "../../src/model/errors.ts";
 import { connect } from "../../src/platform/sqlite/driver.ts";
+import { RUNS } from "../support/runs.js";
 
 export const SEED = Number(process.env.KEDGE_FUZZ_SEED ?? 1);
-export const RUNS = Number(process.env.KEDGE_FUZZ_RUNS ?? 100);
 
 /** For a test that takes longer the more runs there are. */
 export const PATIENCE_MS = Math.max(120_000, RUNS * 1000);

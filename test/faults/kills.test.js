@@ -3,6 +3,7 @@ import { afterEach, expect, test } from "vitest";
 import { environmentOf, locateStore } from "../../src/api/locate.ts";
 import { readWitness } from "../../src/store/write/witness.ts";
 import { createProject, useHub } from "../hub/support.js";
+import { IS_SAMPLE } from "../support/runs.js";
 import { createSandbox } from "../support/sandbox.js";
 import { SEED } from "./fuzz-support.js";
 import * as checks from "./kills-checks.js";
@@ -12,7 +13,7 @@ import { seededRandom } from "./kills-random.js";
 
 const NAMES = Object.keys(OPERATIONS);
 /** What `command.js` passes on from its flags. */
-const { kills = 3 * NAMES.length, only, report } = JSON.parse(process.env.KEDGE_KILLS ?? "{}");
+const { kills = IS_SAMPLE ? 2 : 3 * NAMES.length, only, report } = JSON.parse(process.env.KEDGE_KILLS ?? "{}");
 /** A round has a store and a stream of choices of its own, so that it can be run again alone. */
 const KILLS_PER_ROUND = 6 * NAMES.length;
 /** Each kill of a recovery comes at most this many steps later than the one before. */

@@ -4,7 +4,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { openStore, restoreArchive } from "../../src/index.ts";
 import { createStorePaths, failedChecks, idsFound } from "../store/support.js";
-import { PATIENCE_MS, RUNS, SEED } from "./fuzz-support.js";
+import { RUNS } from "../support/runs.js";
+import { PATIENCE_MS, SEED } from "./fuzz-support.js";
 import { bodyOf, Model, statusOf } from "./model.js";
 
 const WORDS = ["otters", "herons", "badgers", "voles"];

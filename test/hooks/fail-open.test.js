@@ -12,7 +12,7 @@ import { idsIn, importMemories, start } from "./support.js";
 const SILENT = { status: 0, stdout: "", stderr: "" };
 
 function withMemory() {
-  const sandbox = createSandbox({ spawns: true });
+  const sandbox = createSandbox({ spawns: "hook" });
   return { ...sandbox, id: sandbox.json(["remember", "Store prices as integer cents.", "--kind", "preference"]).id };
 }
 
@@ -40,7 +40,7 @@ test.each([
   { input: '{"hook_event_name":"SessionStart"}', cause: 'no "session_id"' },
   { input: `"${"x".repeat(17 * 2 ** 20)}"`, cause: "16 MiB" },
 ])("bad input is skipped, and status says why: $cause", ({ input, cause }) => {
-  const { run, json } = createSandbox({ spawns: true });
+  const { run, json } = createSandbox({ spawns: "hook" });
   expect(run(["hook", "claude"], { input })).toMatchObject(SILENT);
   expect(json(["status"]).warnings.join()).toContain(cause);
 });
@@ -93,7 +93,7 @@ test("a hook answers a client that never closes its input, however the payload i
 });
 
 test("a hook gives up on input that never comes, or stops half-way, and status says why", async () => {
-  const { repo, env, json } = createSandbox({ spawns: true });
+  const { repo, env, json } = createSandbox({ spawns: "hook" });
   const ends = ["", '{"hook_event_name":"SessionStart","a":{}'].map(async (input) => {
     const child = spawn(process.execPath, [KEDGE_BIN, "hook", "claude"], { cwd: repo, env });
     onTestFinished(() => child.kill());
@@ -117,7 +117,7 @@ test("a locked store is still read, and status says why a turn waits", async () 
 });
 
 test("a large index is rebuilt in the background, not while the agent waits", async () => {
-  const sandbox = createSandbox({ spawns: true });
+  const sandbox = createSandbox({ spawns: "hook" });
   importMemories(
     sandbox,
     Array.from({ length: 2100 }, (_, n) => ({ body: `Note number ${n}.`, kind: n === 0 ? "preference" : "fact" })),

@@ -15,7 +15,7 @@ function session(box, payload = start(), options = {}) {
 }
 
 test("a session starts a refresh when the head has moved or a day has passed, and not otherwise", () => {
-  const box = createSandbox({ spawns: true });
+  const box = createSandbox({ spawns: "hook" });
   session(box, prompt("hello there"));
   expect(existsSync(stampFile(box))).toBe(false);
   session(box);
@@ -37,7 +37,7 @@ test("a session starts a refresh when the head has moved or a day has passed, an
 });
 
 test("a refresh that keeps failing is logged and left alone, until one succeeds", () => {
-  const box = createSandbox({ spawns: true });
+  const box = createSandbox({ spawns: "hook" });
   const noGit = join(box.root, "empty");
   mkdirSync(noGit);
   for (let count = 0; count < 4; count++) session(box, start(), { env: { PATH: noGit } });

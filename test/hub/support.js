@@ -14,11 +14,12 @@ import { randomHex } from "../../src/platform/hash.ts";
 import { newMemoryId, newRevision } from "../../src/store/memories/new-ids.ts";
 import { serveHub } from "../support/hub-process.js";
 import { createSandbox, scratchDir } from "../support/sandbox.js";
+import { copyHubData } from "./template.js";
 
 export const RATE_LIMIT = 200;
 
-/** One hub for all the tests of a file. With no `databaseUrlOf` it is the embedded one. */
-export function useHub(databaseUrlOf) {
+/** One hub for all the tests of a file. With no `databaseUrlOf` it is embedded, and its database is a copy unless `isNew`. */
+export function useHub({ databaseUrlOf, isNew } = {}) {
   const hub = {};
   const start = async () => {
     hub.process = await serveHub(hub.home, [...hub.flags, "--rate-limit", String(RATE_LIMIT)], hub.process?.port);
@@ -28,6 +29,7 @@ export function useHub(databaseUrlOf) {
     hub.home = mkdtempSync(join(tmpdir(), "kedge-hub-"));
     hub.place = { databaseUrl: databaseUrlOf?.(), dataDir: join(hub.home, "data") };
     hub.flags = databaseUrlOf ? ["--database-url", hub.place.databaseUrl] : ["--data-dir", hub.place.dataDir];
+    if (!databaseUrlOf && !isNew) await copyHubData(hub.place.dataDir);
     await start();
   });
   afterAll(async () => {

@@ -2,6 +2,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { createRedactor } from "../../src/model/redaction/redact.ts";
+import { scaled } from "../support/runs.js";
 import {
   awsKey,
   awsSecretKey,
@@ -410,8 +411,8 @@ const FRAGMENTS = [
 ];
 
 describe("hostile input", () => {
-  // Far above the limit on a body, so that a quadratic rule shows as a hang.
-  const size = 256 * 1024;
+  // In the long round, far above the limit on a body, so that a quadratic rule shows as a hang.
+  const size = scaled(256 * 1024);
   test.each(FRAGMENTS.map((fragment, at) => [at, fragment]))("fragment %i repeated", (_, fragment) => {
     const { text } = redact(`${fragment.repeat(size / fragment.length)} ${githubToken(9)}`);
     expect(text.includes(githubToken(9))).toBe(false);
@@ -431,7 +432,7 @@ describe("hostile input", () => {
 describe("properties", () => {
   const part = fc.oneof({ arbitrary: fc.constantFrom(...FRAGMENTS), weight: 9 }, fc.string());
   const noise = fc.array(part, { maxLength: 14 }).map((parts) => parts.join(""));
-  const check = (...property) => fc.assert(fc.property(...property), { seed: 2026, numRuns: 3000 });
+  const check = (...property) => fc.assert(fc.property(...property), { seed: 2026, numRuns: scaled(3000) });
 
   test.each([
     ["built-in rules", []],

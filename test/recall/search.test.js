@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { scaled } from "../support/runs.js";
 import { storeWith } from "./support.js";
 
 const MEMORIES = {
@@ -80,7 +81,7 @@ test("no query is a syntax error", async () => {
   const property = fc.asyncProperty(text, async (query) =>
     (await keysFor(store, query, { limit: 50 })).includes("n5shellx"),
   );
-  await fc.assert(property, { seed: 7, numRuns: 150 });
+  await fc.assert(property, { seed: 7, numRuns: scaled(150) });
 });
 
 test("a rare word outweighs a common one, and a title outweighs a body", async () => {

@@ -4,6 +4,7 @@ import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
 import { claude } from "../../src/clients/claude/setup.ts";
 import { inspectClients, planUninstall } from "../../src/setup/clients.ts";
+import { scaled } from "../support/runs.js";
 import { writeFiles } from "../support/sandbox.js";
 import { createHome, SETTINGS, STATE } from "./home.js";
 
@@ -68,7 +69,7 @@ test("restores any layout of white space and comments to the byte", () => {
     expect(parse(text).permissions.allow).toEqual([...(value.permissions?.allow ?? []), "mcp__kedge"]);
     expect(editor.uninstall(text, footprint)).toBe(before);
   });
-  fc.assert(property, { numRuns: 300 });
+  fc.assert(property, { numRuns: scaled(300) });
 });
 
 test("keeps what others added meanwhile, even inside what Kedge created", () => {

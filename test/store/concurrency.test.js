@@ -4,12 +4,15 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { writeLease } from "../../src/ledger/lease.ts";
 import { takeFileLock } from "../../src/platform/file-lock.ts";
 import { statePath } from "../../src/store/home/state-files.ts";
+import { IS_SAMPLE } from "../support/runs.js";
 import { digits } from "../support/secrets.js";
 import { bodiesOf, createStorePaths, runClient, startClient, storeWith } from "./support.js";
 
 const range = (length) => Array.from({ length }, (_, index) => index);
 
-test("16 writers, most of them killed, lose nothing acknowledged and never alarm a reader", async () => {
+const WRITERS = IS_SAMPLE ? 4 : 16;
+
+test(`${WRITERS} writers, most of them killed, lose nothing acknowledged and never alarm a reader`, async () => {
   const { storePaths, store } = await storeWith();
   await store.remember({ body: "The shared counter starts.", key: "shared" });
   const batchOf = (writer, turn) => [
@@ -17,7 +20,7 @@ test("16 writers, most of them killed, lose nothing acknowledged and never alarm
     { body: `Writer ${writer} turn ${turn} right.` },
     { body: `The shared counter is ${writer}.${turn}.`, key: "shared", kind: turn % 2 ? "fact" : "decision" },
   ];
-  const writers = range(16).map((writer) => {
+  const writers = range(WRITERS).map((writer) => {
     const { child, ended } = startClient(
       storePaths,
       range(8).map((turn) => ["rememberAll", batchOf(writer, turn)]),

@@ -46,7 +46,7 @@ async function expectSound(storePaths, step) {
 test("killed at any step of a commit, the batch is whole or absent", async () => {
   const { storePaths, calls } = await prepare();
   const outcomes = [];
-  for await (const step of crashes(storePaths, calls))
+  for await (const step of crashes(storePaths, calls, "current.binlog"))
     outcomes.push({ step, isWhole: await expectSound(storePaths, step) });
   const commitPoint = outcomes.findIndex(({ step }) => step === "after half current.binlog");
   expect(commitPoint).toBeGreaterThan(0);
@@ -60,7 +60,7 @@ test.for([
   const { storePaths, commit } = await prepare();
   await commit(crash);
   const steps = [];
-  for await (const step of crashes(storePaths, [["refresh"]])) {
+  for await (const step of crashes(storePaths, [["refresh"]], includes)) {
     expect(await expectSound(storePaths, step), step).toBe(isWhole);
     steps.push(step);
   }
@@ -70,7 +70,7 @@ test.for([
 test("killed at any step of its creation, a store is made by the next open", async () => {
   const storePaths = createStorePaths();
   const steps = [];
-  for await (const step of crashes(storePaths, [])) {
+  for await (const step of crashes(storePaths, [], "half manifest.tmp")) {
     const store = await storePaths.open();
     expect(await store.remember({ body: "First." }), step).toMatchObject({ seq: 1 });
     expect(readdirSync(storePaths.root).sort().join(" "), step).toBe(".lock HEAD audit index manifest.json memories");

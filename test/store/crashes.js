@@ -1,13 +1,17 @@
 import { renameSync, rmSync } from "node:fs";
 import { stampSegments } from "../../src/ledger/segments.ts";
 import { readWitness, writeWitness } from "../../src/store/write/witness.ts";
+import { IS_SAMPLE } from "../support/runs.js";
 import { scratchDir } from "../support/sandbox.js";
 import { runClient } from "./support.js";
 
-/** Makes `calls` once, then puts the store back as a kill at each step would have left it, and gives that step. */
-export async function* crashes(storePaths, calls) {
+/**
+ * Makes `calls` once, then puts the store back as a kill at each step would have left it, and gives that step.
+ * A sample has every seventh step, and those whose description holds `needed`.
+ */
+export async function* crashes(storePaths, calls, needed) {
   const { step: lines } = await runClient(storePaths, calls, {
-    record: { from: storePaths.dir, to: scratchDir(), ledger: storePaths.ledger },
+    record: { from: storePaths.dir, to: scratchDir(), ledger: storePaths.ledger, every: IS_SAMPLE ? 7 : 1, needed },
   });
   for (const { step, copy, ctimeNs } of lines
     .trim()

@@ -11,6 +11,7 @@ import { walkLedger } from "../../src/ledger/walk.ts";
 import { extendSamples } from "../../src/store/audit/chain-samples.ts";
 import { flipByte, reframe } from "../ledger/support.js";
 import { verifyInPython } from "../support/python-verifier.js";
+import { scaled } from "../support/runs.js";
 import { alter, bodiesOf, refusalOf, rowsOf, storeWith } from "./support.js";
 
 const BODIES = Array.from({ length: 8 }, (_, n) => `Pond ${n} is deep.`);
@@ -128,7 +129,7 @@ async function forAnyByte(files, numRuns, check) {
       flipByte(files[index], offset, mask);
     }
   });
-  await fc.assert(property, { seed: 20260101, numRuns });
+  await fc.assert(property, { seed: 20260101, numRuns: scaled(numRuns) });
 }
 
 test("verify notices any one changed byte, with no witness to help", async () => {

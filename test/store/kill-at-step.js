@@ -1,6 +1,7 @@
 // A preload that sends SIGKILL to its own process at one change to the file system.
 // KILL_AT is the number of the step, or the end of its description, such as "half current.binlog".
-// With RECORD set to `{ from, to, ledger }` it lives on, and at every step copies the folder as a kill would have left it.
+// With RECORD set to `{ from, to, ledger, every, needed }` it lives on, and at the chosen steps copies the folder
+// as a kill would have left it.
 import fs from "node:fs";
 import { join } from "node:path";
 import { watchFileSteps } from "./file-steps.js";
@@ -10,7 +11,7 @@ let steps = 0;
 
 function step(description) {
   steps++;
-  if (record) {
+  if (record && ((steps - 1) % record.every === 0 || (record.needed && description.includes(record.needed)))) {
     const copy = join(record.to, String(steps));
     fs.cpSync(record.from, copy, { recursive: true });
     const ledger = fs.statSync(record.ledger, { bigint: true, throwIfNoEntry: false });

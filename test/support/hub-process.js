@@ -7,7 +7,8 @@ export const KEDGE_BIN = fileURLToPath(new URL("../../dist/kedge.cjs", import.me
 
 /** Runs `kedge hub serve` with a scratch home, and resolves when it listens. */
 export async function serveHub(home, flags, port = 0) {
-  const args = [KEDGE_BIN, "hub", "serve", "--port", String(port), ...flags];
+  // Optimising PGlite's WebAssembly would take longer than all the queries of a test.
+  const args = ["--liftoff-only", KEDGE_BIN, "hub", "serve", "--port", String(port), ...flags];
   const child = spawn(process.execPath, args, { cwd: home, env: { HOME: home }, stdio: ["ignore", "pipe", "pipe"] });
   const log = [];
   createInterface({ input: child.stderr }).on("line", (line) => log.push(line));

@@ -24,7 +24,7 @@ function replay(root) {
 }
 
 /** Kedge compiles and saves its bytecode in its first runs, which in a new home would be all that a test makes. */
-function shareBytecode(home) {
+export function shareBytecode(home) {
   mkdirSync(join(home, ".kedge", "cache"), { recursive: true, mode: 0o700 });
   for (const bundle of ["cli", "hook", "capture"]) {
     const shared = fileURLToPath(new URL(`../../.cache/bytecode/${bundle}`, import.meta.url));

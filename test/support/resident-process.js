@@ -1,11 +1,13 @@
 // Runs dist/kedge.cjs once for each request, all in this one process. resident.js is the other end.
 // Each run has its own arguments, folder, environment and input, and ends as a process does: when nothing is pending.
 import childProcess from "node:child_process";
-import { closeSync, createReadStream, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import fs, { closeSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { compileFunction } from "node:vm";
+import { Readable } from "node:stream";
+import { compileFunction, runInThisContext } from "node:vm";
 import workerThreads from "node:worker_threads";
+import "./skip-fsync.js";
 import { readLine } from "./read-line.js";
 
 const [program, folder] = process.argv.slice(2);
@@ -13,13 +15,33 @@ const [REQUESTS, REPLIES] = [3, 4];
 /** No system gives out so high an id, so Kedge takes this process to have ended. */
 const ENDED_PID = 2 ** 30;
 
+/** The last byte of a file of bytecode counts how often it has been saved. */
+const SAVED_OFTEN = Buffer.of(255);
+const isBytecode = (file) => /\/cache\/\w+\/.*\.bin$/.test(file);
+
 const bundles = new Map();
 let refreshes;
 
-/** Takes the place of the entry point's `loadCached`: each bundle is loaded once, and no bytecode is saved. */
-const once = (loadCached) => (file, folder, variant) => {
-  if (!bundles.has(file)) bundles.set(file, loadCached(file, folder, variant).exports);
-  return { exports: bundles.get(file), keep() {} };
+/** What the entry point gets from `require`, so that `loadCached` loads each bundle once and saves no bytecode. */
+const STAND_INS = {
+  "node:vm": {
+    Script: class {
+      constructor(code, { filename }) {
+        this.runInThisContext =
+          () =>
+          (module, ...rest) => {
+            if (!bundles.has(filename)) runInThisContext(code, { filename })(module, ...rest);
+            module.exports = bundles.get(filename) ?? module.exports;
+            bundles.set(filename, module.exports);
+          };
+      }
+    },
+  },
+  "node:fs": {
+    ...fs,
+    readFileSync: (file, options) =>
+      bundles.has(file) || isBytecode(file) ? SAVED_OFTEN : readFileSync(file, options),
+  },
 };
 
 // A refresh that a hook launches is handed back, to be the next run.
@@ -38,8 +60,9 @@ process.exit = (code) => {
   process.exitCode = code;
 };
 
-const source = readFileSync(program, "utf8").replace(/^#!.*/, '"use strict"; loadCached = once(loadCached);');
-const entry = compileFunction(source, ["once", "require", "__filename", "__dirname"], { filename: program });
+const require = createRequire(program);
+const source = readFileSync(program, "utf8").replace(/^#!.*/, "");
+const entry = compileFunction(source, ["require", "__filename", "__dirname"], { filename: program });
 
 function start({ args, cwd, env }) {
   process.argv = [process.execPath, program, ...args];
@@ -48,14 +71,18 @@ function start({ args, cwd, env }) {
   Object.assign(process.env, env);
   // A file that is opened takes the lowest free descriptor.
   closeSync(0);
-  const fd = openSync(join(folder, "stdin"), "r");
-  Object.defineProperty(process, "stdin", {
-    value: createReadStream("", { fd, autoClose: false }),
-    configurable: true,
+  openSync(join(folder, "stdin"), "r");
+  // Unlike a file's stream, this one leaves the descriptor open when it is destroyed.
+  const stdin = new Readable({
+    read() {
+      const rest = readFileSync(0);
+      this.push(rest.length > 0 ? rest : null);
+    },
   });
+  Object.defineProperty(process, "stdin", { value: stdin, configurable: true });
   process.exitCode = 0;
   refreshes = [];
-  entry(once, createRequire(program), program, dirname(program));
+  entry((name) => STAND_INS[name] ?? require(name), program, dirname(program));
 }
 
 function serveNext() {

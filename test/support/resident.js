@@ -1,5 +1,5 @@
-// Starting `kedge` costs ten times what most commands then do, so each test worker keeps one process that runs them all.
-// It is apart from the worker, so locks and mocks are not shared, and a test can wait for it as for `spawnSync`.
+// Starting `kedge` costs ten times what most commands then do, so each test worker keeps it running.
+// That process is apart from the worker, so they share no locks or mocks, and a test waits for it as for `spawnSync`.
 import { execFileSync, spawn } from "node:child_process";
 import { closeSync, constants, mkdtempSync, openSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -9,8 +9,11 @@ import { KEDGE_BIN } from "./hub-process.js";
 import { readLine } from "./read-line.js";
 
 const SCRIPT = fileURLToPath(new URL("resident-process.js", import.meta.url));
+/** Read now, because a test may point TMPDIR at a folder that the process would outlive. */
+const TEMPORARY = tmpdir();
 
-let resident;
+/** Hooks have one and commands another: zstd compresses wrongly once two bundles in a process have initialised it. */
+const residents = {};
 
 /** Both ends of a pipe. Node's own pipes cannot be waited on without returning to the event loop. */
 function openPipe(path) {
@@ -23,7 +26,7 @@ function openPipe(path) {
 }
 
 function startResident() {
-  const folder = mkdtempSync(join(tmpdir(), "kedge-resident-"));
+  const folder = mkdtempSync(join(TEMPORARY, "kedge-resident-"));
   const [stdin, stdout, stderr] = ["stdin", "stdout", "stderr"].map((name) => join(folder, name));
   const [requests, replies] = ["requests", "replies"].map((name) => openPipe(join(folder, name)));
   const given = [openSync(stdout, "a"), openSync(stderr, "a"), requests.read, replies.write];
@@ -40,13 +43,15 @@ function drain(file) {
 
 /** Runs a command line of `kedge`, and then any refresh that it launched. */
 export function runInResident(args, { cwd, env, input = "" }) {
-  resident ??= startResident();
+  const kind = args[0] === "hook" ? "hooks" : "commands";
+  residents[kind] ??= startResident();
+  const resident = residents[kind];
   writeFileSync(resident.stdin, input);
   writeFileSync(resident.requests, `${JSON.stringify({ args, cwd, env })}\n`);
   const reply = readLine(resident.replies);
   const [stdout, stderr] = [resident.stdout, resident.stderr].map(drain);
   if (!reply) {
-    resident = undefined;
+    delete residents[kind];
     throw new Error(`kedge ${args.join(" ")} crashed.\n${stderr}`);
   }
   const { status, refreshes } = JSON.parse(reply);

@@ -74,11 +74,12 @@ const isGitFile = (name) => /^\.git(\/|$)/.test(name) && !name.endsWith(".sample
 /** These commands handle signals or go by the age of their process, and Node reads these variables only as it starts. */
 const needsProcess = (args, env) =>
   args.some((arg) => ["run", "settle", "mcp", "ui", "serve"].includes(arg)) ||
-  Object.keys(env).some((name) => /^(NODE|SUDO)_/.test(name));
+  Object.keys(env).some((name) => /^(NODE_|SUDO_|TZ$)/.test(name));
 
 /**
  * A scratch HOME and a git repository, with the built CLI run in a clean environment.
- * Commands and hooks run in the resident process. With `spawns`, here or in one call, each has a process of its own.
+ * Commands and hooks run in a resident process. `spawns`, here or in one call, gives each a process of its own:
+ * it is `true`, or the name of the one command that needs it.
  */
 export function createSandbox({ files = { "README.md": "# Shop\n" }, init = true, spawns: alwaysSpawns } = {}) {
   const root = scratchDir();
@@ -112,7 +113,7 @@ export function createSandbox({ files = { "README.md": "# Shop\n" }, init = true
 
   const run = (args, { cwd = repo, env: extra, input, spawns = alwaysSpawns, waits = args[0] === "hook" } = {}) => {
     const options = { cwd, env: { ...env, ...extra }, input };
-    if (!spawns && !needsProcess(args, options.env)) return runInResident(args, options);
+    if (![true, args[0]].includes(spawns) && !needsProcess(args, options.env)) return runInResident(args, options);
     const result = spawnSync(process.execPath, [KEDGE_BIN, ...args], {
       ...options,
       encoding: "utf8",

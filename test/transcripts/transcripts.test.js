@@ -271,7 +271,7 @@ test("killed at any step of a restricted start, no copy of its key outlives the 
   await first.close();
   const start = { id: "talk", classification: "restricted" };
   const steps = [];
-  for await (const step of crashes(storePaths, [["transcripts.start", start]])) {
+  for await (const step of crashes(storePaths, [["transcripts.start", start]], "transcript-talk.key")) {
     const store = await storePaths.open();
     if ((await store.transcripts.list()).length === 0) await store.transcripts.start(start);
     await store.transcripts.end({ id: "talk" });

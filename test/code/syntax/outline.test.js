@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { outlineOf } from "../../../src/code/syntax/parse.ts";
+import { scaled } from "../../support/runs.js";
 import { SAMPLES } from "./samples.js";
 
 function spell({ name, containers, kind, params, value, exported, local }, text) {
@@ -96,5 +97,5 @@ test("damaged text still gives spans that are ordered and inside it", async () =
       previous = span[0];
     }
   });
-  await fc.assert(property, { seed: 1, numRuns: 500 });
+  await fc.assert(property, { seed: 1, numRuns: scaled(500) });
 });

@@ -8,6 +8,7 @@ import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { claudeSession, FIXING } from "../../capture/session.js";
 import { prompt, start } from "../../hooks/support.js";
+import { shareBytecode } from "../../support/init.js";
 import { createSandbox, filesHolding, isRunning, KEDGE_BIN, writeFiles } from "../../support/sandbox.js";
 import { createProject, createRelay } from "../support.js";
 
@@ -19,12 +20,13 @@ const workerOf = (pid) =>
   childrenOf(pid).find((child) => readFileSync(`/proc/${child}/cmdline`, "utf8").includes("hub\0work"));
 
 export function runners(hub) {
-  async function createRunner() {
+  async function createRunner({ hasHome = true } = {}) {
     const shop = createProject(hub);
     const cora = await shop.member("cora", { role: "curator" });
     const id = await cora.share(FACT);
     await cora.sync();
     const box = createSandbox({ init: false });
+    if (hasHome) shareBytecode(box.home);
     const env = {
       KEDGE_HUB_URL: hub.url,
       KEDGE_HUB_TOKEN: await shop.token("writer", "ci"),
@@ -117,7 +119,7 @@ export function runners(hub) {
   });
 
   test("whatever is wrong with the hub or the variables, the command runs and its exit code stands", async () => {
-    const { box, run } = await createRunner();
+    const { box, run } = await createRunner({ hasHome: false });
     const line = ["sh", "-c", 'echo "$1"; exit 5', "sh", "--json"];
     const ran = (stderr) => ({ status: 5, stdout: "--json\n", stderr });
     expect(run(line, { KEDGE: "off" })).toMatchObject(ran(""));
