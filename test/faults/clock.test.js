@@ -10,14 +10,15 @@ import { idsIn, prompt, start } from "../hooks/support.js";
 import { createProject, useHub } from "../hub/support.js";
 import { connect } from "../mcp/support.js";
 import { bodiesOf, createStorePaths, failedChecks, storeWith } from "../store/support.js";
+import { sampled } from "../support/runs.js";
 import { createSandbox } from "../support/sandbox.js";
 import { preloading } from "./preload.js";
 
 const DAY_MS = 86_400_000;
-const SETBACKS = [
+const SETBACKS = sampled([
   { by: "a minute", ms: 60_000 },
   { by: "400 days", ms: 400 * DAY_MS },
-];
+]);
 
 /** The clock goes on running from there. */
 function setBack(ms) {

@@ -8,7 +8,7 @@ import { jsonLines } from "../api/support.js";
 import { bodiesOf, claudeSession } from "../capture/session.js";
 import { prompt } from "../hooks/support.js";
 import { storeWith } from "../store/support.js";
-import { sampled } from "../support/runs.js";
+import { sampled, scaled } from "../support/runs.js";
 import { createSandbox, KEDGE_BIN, writeFiles } from "../support/sandbox.js";
 import { brainFile, otherToolsStore, readZip, writeZip } from "../transfer/support.js";
 
@@ -107,7 +107,7 @@ test("a transcript's huge line is passed over in little memory, and the turn aft
   const box = createSandbox();
   const session = claudeSession(box);
   session.write("We always indent with tabs.");
-  truncateSync(session.path, 512 * MIB);
+  truncateSync(session.path, scaled(512) * MIB);
   appendFileSync(session.path, "\n");
   session.write("Never use semicolons.");
   runCapped(box, ["import", "--from", "claude"], { mostMib: 300 });

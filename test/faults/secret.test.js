@@ -6,6 +6,7 @@ import { describe, expect, test, vi } from "vitest";
 import { openIn } from "../api/support.js";
 import { claudeSession } from "../capture/session.js";
 import { createProject, createRelay, useHub } from "../hub/support.js";
+import { sampled } from "../support/runs.js";
 import { createSandbox, filesHolding, KEDGE_BIN, writeFiles } from "../support/sandbox.js";
 import { randomText } from "../support/secrets.js";
 import { DOORS } from "./secret-doors.js";
@@ -109,35 +110,38 @@ describe("with a hub", () => {
     expect(hub.process.log.join()).not.toContain(SECRET);
   });
 
-  test.each(["up", "down"])("through run and settle, with the hub %s, a secret is kept nowhere", async (state) => {
-    const project = createProject(hub);
-    const relay = await createRelay(hub);
-    if (state === "down") relay.change = () => Promise.reject(new Error("down"));
-    const box = createEnclosure({ init: false });
-    const session = claudeSession(box);
-    session.write(`We always sign requests with ${TEXT}.`);
-    const token = await project.token("writer", "ci");
-    const env = {
-      ...box.env,
-      ...{ KEDGE_HUB_URL: relay.url, KEDGE_HUB_TOKEN: token, KEDGE_PROJECT: project.project },
-      ...{ NODE: process.execPath, KEDGE_BIN, TEXT, PULL: `https://forge.example/${SECRET}/shop/pull/41` },
-      KEDGE_FORGE_COMMAND: JSON.stringify(["sh", "-c", FORGE]),
-      STOP: JSON.stringify({ hook_event_name: "Stop", session_id: "claude-1", transcript_path: session.path }),
-    };
-    const line = [KEDGE_BIN, "run", "--", "sh", "-c", AGENT, "sh", TEXT, SECRET];
-    await promisify(execFile)(process.execPath, line, { cwd: box.repo, env });
-    expect(readFileSync(join(box.home, "asked"), "utf8")).toBe("\n\n");
-    expect(readFileSync(join(box.home, ".claude/settings.json"), "utf8")).toContain("hook");
+  test.each(sampled(["down", "up"]))(
+    "through run and settle, with the hub %s, a secret is kept nowhere",
+    async (state) => {
+      const project = createProject(hub);
+      const relay = await createRelay(hub);
+      if (state === "down") relay.change = () => Promise.reject(new Error("down"));
+      const box = createEnclosure({ init: false });
+      const session = claudeSession(box);
+      session.write(`We always sign requests with ${TEXT}.`);
+      const token = await project.token("writer", "ci");
+      const env = {
+        ...box.env,
+        ...{ KEDGE_HUB_URL: relay.url, KEDGE_HUB_TOKEN: token, KEDGE_PROJECT: project.project },
+        ...{ NODE: process.execPath, KEDGE_BIN, TEXT, PULL: `https://forge.example/${SECRET}/shop/pull/41` },
+        KEDGE_FORGE_COMMAND: JSON.stringify(["sh", "-c", FORGE]),
+        STOP: JSON.stringify({ hook_event_name: "Stop", session_id: "claude-1", transcript_path: session.path }),
+      };
+      const line = [KEDGE_BIN, "run", "--", "sh", "-c", AGENT, "sh", TEXT, SECRET];
+      await promisify(execFile)(process.execPath, line, { cwd: box.repo, env });
+      expect(readFileSync(join(box.home, "asked"), "utf8")).toBe("\n\n");
+      expect(readFileSync(join(box.home, ".claude/settings.json"), "utf8")).toContain("hook");
 
-    const kept = await expectNoSecretIn(box, [session.path]);
-    expect(kept).toContainEqual(startingWith("home/during/stores/"));
-    if (state === "down") expect(kept).toContainEqual(startingWith("home/.kedge/runners/"));
-    expect(filesHolding(box.root, token).filter((name) => !name.startsWith("home/during/"))).toEqual([]);
-    if (state === "down") return;
-    const cora = await project.member("cora");
-    await cora.sync();
-    expect(await cora.bodies()).toContainEqual(expect.stringContaining(MARKER));
-    expect((await searchOf(hub.home))(...PIECES)).toEqual([]);
-    expect(hub.process.log.join()).not.toContain(SECRET);
-  });
+      const kept = await expectNoSecretIn(box, [session.path]);
+      expect(kept).toContainEqual(startingWith("home/during/stores/"));
+      if (state === "down") expect(kept).toContainEqual(startingWith("home/.kedge/runners/"));
+      expect(filesHolding(box.root, token).filter((name) => !name.startsWith("home/during/"))).toEqual([]);
+      if (state === "down") return;
+      const cora = await project.member("cora");
+      await cora.sync();
+      expect(await cora.bodies()).toContainEqual(expect.stringContaining(MARKER));
+      expect((await searchOf(hub.home))(...PIECES)).toEqual([]);
+      expect(hub.process.log.join()).not.toContain(SECRET);
+    },
+  );
 });

@@ -1,14 +1,11 @@
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { hubSuite } from "./suite/index.js";
-import { runners } from "./suite/runners.js";
 import { useHub } from "./support.js";
 
 const hub = useHub({ isNew: true });
 hubSuite(hub);
-// These turn on the member's processes, and not on the hub's database.
-describe("runners and hooks", () => runners(hub));
 
 test("a commit has reached fsync of the write-ahead log by the time it is acknowledged", () =>
   hub.withSql(async (sql) => {

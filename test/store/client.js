@@ -1,9 +1,12 @@
 // A user of the built library: prints one line for each call, once that call has returned.
 import { writeSync } from "node:fs";
 import { join } from "node:path";
-import { adoptStore, openStore, restoreArchive } from "../../dist/index.js";
+import { loadCached } from "../../dist/hooks/load-cached.js";
 
-const { location, calls, dropRoot } = JSON.parse(process.argv[2]);
+const [bundle, request] = process.argv.slice(2);
+const { location, calls, dropRoot, keepsBytecode } = JSON.parse(request);
+const library = loadCached(bundle, `${bundle}.bytecode`, "any");
+const { adoptStore, openStore, restoreArchive } = library.exports;
 
 if (dropRoot) {
   // Loads the SQLite module first, as the other user may not be able to read this checkout.
@@ -29,3 +32,4 @@ for (const [name, ...args] of calls) {
 }
 process.emit("calls-end");
 await store?.close();
+if (keepsBytecode) library.keep();

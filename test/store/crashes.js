@@ -7,11 +7,11 @@ import { runClient } from "./support.js";
 
 /**
  * Makes `calls` once, then puts the store back as a kill at each step would have left it, and gives that step.
- * A sample has every seventh step, and those whose description holds `needed`.
+ * A sample has every thirteenth step, those whose description holds `needed`, and the state at the end.
  */
-export async function* crashes(storePaths, calls, needed) {
+export async function* crashes(storePaths, calls, needed = "fsyncSync current.binlog") {
   const { step: lines } = await runClient(storePaths, calls, {
-    record: { from: storePaths.dir, to: scratchDir(), ledger: storePaths.ledger, every: IS_SAMPLE ? 7 : 1, needed },
+    record: { from: storePaths.dir, to: scratchDir(), ledger: storePaths.ledger, every: IS_SAMPLE ? 13 : 1, needed },
   });
   for (const { step, copy, ctimeNs } of lines
     .trim()

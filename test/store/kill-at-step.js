@@ -7,19 +7,25 @@ import { join } from "node:path";
 import { watchFileSteps } from "./file-steps.js";
 
 const record = process.env.RECORD && JSON.parse(process.env.RECORD);
+const END = "the end";
 let steps = 0;
+
+function copyFolder(description) {
+  const copy = join(record.to, String(steps));
+  fs.cpSync(record.from, copy, { recursive: true });
+  const ledger = fs.statSync(record.ledger, { bigint: true, throwIfNoEntry: false });
+  fs.writeSync(2, `${JSON.stringify({ step: description, copy, ctimeNs: String(ledger?.ctimeNs) })}\n`);
+}
 
 function step(description) {
   steps++;
-  if (record && ((steps - 1) % record.every === 0 || (record.needed && description.includes(record.needed)))) {
-    const copy = join(record.to, String(steps));
-    fs.cpSync(record.from, copy, { recursive: true });
-    const ledger = fs.statSync(record.ledger, { bigint: true, throwIfNoEntry: false });
-    fs.writeSync(2, `${JSON.stringify({ step: description, copy, ctimeNs: String(ledger?.ctimeNs) })}\n`);
-  }
+  if (record && ((steps - 1) % record.every === 0 || [record.needed, END].some((text) => description.includes(text))))
+    copyFolder(description);
   if (String(steps) !== process.env.KILL_AT && !description.endsWith(` ${process.env.KILL_AT}`)) return;
   fs.writeSync(2, description);
   process.kill(process.pid, "SIGKILL");
 }
 
 watchFileSteps(step);
+// Through a step, because copying would otherwise count as steps itself.
+if (record?.every > 1) process.on("exit", () => fs.rmSync(join(record.to, END), { force: true }));

@@ -1,9 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { buildSync } from "esbuild";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { openStore } from "../../src/index.ts";
 import { appendFrames } from "../../src/ledger/append.ts";
@@ -11,13 +9,11 @@ import { publishTip } from "../../src/ledger/published.ts";
 import { parseRow } from "../../src/ledger/row.ts";
 import { sealRows } from "../../src/ledger/seal.ts";
 import { walkLedger } from "../../src/ledger/walk.ts";
-import { replaceFile } from "../../src/platform/durable.ts";
 import { sha256Hex } from "../../src/platform/hash.ts";
 import { Database } from "../../src/platform/sqlite/database.ts";
 import { storePathsOf } from "../../src/store/home/store-paths.ts";
 import { readFiles, scratchDir } from "../support/sandbox.js";
-
-const here = (name) => fileURLToPath(new URL(name, import.meta.url));
+import { bundleLibrary, CLIENT } from "./library-bundle.js";
 
 /** Where a scratch store and its parts will lie. */
 export function createStorePaths() {
@@ -91,33 +87,9 @@ export function runSql(file, sql) {
   }
 }
 
-let client;
-
-/** As one file, the client starts in a third of the time. It lies in the checkout, so that it finds the packages. */
-function bundleClient() {
-  const outfile = here("../../.cache/test-client.mjs");
-  const { outputFiles } = buildSync({
-    entryPoints: [here("client.js")],
-    outfile,
-    bundle: true,
-    platform: "node",
-    format: "esm",
-    mainFields: ["module", "main"],
-    external: [here("../../dist/capture/distil/sdks.js")],
-    // A bundled CommonJS package may require Node's own modules.
-    banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' },
-    write: false,
-  });
-  mkdirSync(dirname(outfile), { recursive: true });
-  // Another worker may be starting it.
-  replaceFile(outfile, outputFiles[0].contents);
-  return outfile;
-}
-
 /** Node's arguments for a client that makes `calls`. */
 export function clientArguments(location, calls, dropRoot) {
-  client ??= bundleClient();
-  return [client, JSON.stringify({ location, calls, dropRoot })];
+  return [CLIENT, bundleLibrary(), JSON.stringify({ location, calls, dropRoot })];
 }
 
 /**

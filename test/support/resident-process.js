@@ -1,17 +1,16 @@
 // Runs dist/kedge.cjs once for each request, all in this one process. resident.js is the other end.
 // Each run has its own arguments, folder, environment and input, and ends as a process does: when nothing is pending.
 import childProcess from "node:child_process";
-import fs, { closeSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import fs, { closeSync, openSync, readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
 import { compileFunction, runInThisContext } from "node:vm";
 import workerThreads from "node:worker_threads";
 import "./skip-fsync.js";
-import { readLine } from "./read-line.js";
+import { REPLIES, REQUESTS, receive, send } from "./pipes.js";
 
 const [program, folder] = process.argv.slice(2);
-const [REQUESTS, REPLIES] = [3, 4];
 /** No system gives out so high an id, so Kedge takes this process to have ended. */
 const ENDED_PID = 2 ** 30;
 
@@ -86,14 +85,14 @@ function start({ args, cwd, env }) {
 }
 
 function serveNext() {
-  const request = readLine(REQUESTS);
+  const request = receive(REQUESTS);
   if (!request) return rmSync(folder, { recursive: true });
   // Node emits `beforeExit` again only if the loop has had something more to do.
-  setImmediate(start, JSON.parse(request));
+  setImmediate(start, request);
   process.once("beforeExit", () => {
     process.removeAllListeners("uncaughtException");
     process.stdout.removeAllListeners("error");
-    writeFileSync(REPLIES, `${JSON.stringify({ status: process.exitCode, refreshes })}\n`);
+    send(REPLIES, { status: process.exitCode, refreshes });
     serveNext();
   });
 }

@@ -1,12 +1,11 @@
 // Starting `kedge` costs ten times what most commands then do, so each test worker keeps it running.
 // That process is apart from the worker, so they share no locks or mocks, and a test waits for it as for `spawnSync`.
-import { execFileSync, spawn } from "node:child_process";
-import { closeSync, constants, mkdtempSync, openSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { mkdtempSync, openSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { KEDGE_BIN } from "./hub-process.js";
-import { readLine } from "./read-line.js";
+import { startHelper } from "./pipes.js";
 
 const SCRIPT = fileURLToPath(new URL("resident-process.js", import.meta.url));
 /** Read now, because a test may point TMPDIR at a folder that the process would outlive. */
@@ -15,24 +14,11 @@ const TEMPORARY = tmpdir();
 /** Hooks have one and commands another: zstd compresses wrongly once two bundles in a process have initialised it. */
 const residents = {};
 
-/** Both ends of a pipe. Node's own pipes cannot be waited on without returning to the event loop. */
-function openPipe(path) {
-  execFileSync("mkfifo", [path]);
-  // Opening one end blocks until the other is open.
-  const both = openSync(path, constants.O_RDWR);
-  const ends = { read: openSync(path, "r"), write: openSync(path, "w") };
-  closeSync(both);
-  return ends;
-}
-
 function startResident() {
   const folder = mkdtempSync(join(TEMPORARY, "kedge-resident-"));
   const [stdin, stdout, stderr] = ["stdin", "stdout", "stderr"].map((name) => join(folder, name));
-  const [requests, replies] = ["requests", "replies"].map((name) => openPipe(join(folder, name)));
-  const given = [openSync(stdout, "a"), openSync(stderr, "a"), requests.read, replies.write];
-  spawn(process.execPath, [SCRIPT, KEDGE_BIN, folder], { env: {}, stdio: ["ignore", ...given] }).unref();
-  for (const fd of given) closeSync(fd);
-  return { stdin, stdout, stderr, requests: requests.write, replies: replies.read };
+  const output = [stdout, stderr].map((file) => openSync(file, "a"));
+  return { stdin, stdout, stderr, ask: startHelper([SCRIPT, KEDGE_BIN, folder], ...output) };
 }
 
 function drain(file) {
@@ -47,14 +33,13 @@ export function runInResident(args, { cwd, env, input = "" }) {
   residents[kind] ??= startResident();
   const resident = residents[kind];
   writeFileSync(resident.stdin, input);
-  writeFileSync(resident.requests, `${JSON.stringify({ args, cwd, env })}\n`);
-  const reply = readLine(resident.replies);
+  const reply = resident.ask({ args, cwd, env });
   const [stdout, stderr] = [resident.stdout, resident.stderr].map(drain);
   if (!reply) {
     delete residents[kind];
     throw new Error(`kedge ${args.join(" ")} crashed.\n${stderr}`);
   }
-  const { status, refreshes } = JSON.parse(reply);
+  const { status, refreshes } = reply;
   for (const refresh of refreshes) runInResident(refresh.args, refresh);
   return { status, signal: null, stdout, stderr };
 }

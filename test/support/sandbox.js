@@ -88,13 +88,17 @@ export function createSandbox({ files = { "README.md": "# Shop\n" }, init = true
   mkdirSync(home);
   const env = { HOME: home, PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, GIT_CONFIG_NOSYSTEM: "1" };
 
-  const gitIn = (cwd, ...args) =>
-    execFileSync("git", ["-c", "user.name=Dev", "-c", "user.email=dev@example.com", ...args], {
-      cwd,
-      env,
-      encoding: "utf8",
-      stdio: "pipe",
-    }).trim();
+  const gitIn = (cwd, ...args) => {
+    const line = ["-c", "user.name=Dev", "-c", "user.email=dev@example.com", ...args];
+    const { status, stdout, stderr, error } = spawnSync("git", line, { cwd, env, encoding: "utf8" });
+    if (status !== 0)
+      throw (
+        error ??
+        new Error(`git ${args.join(" ")} failed.
+${stderr}`)
+      );
+    return stdout.trim();
+  };
 
   const makeRepo = (dir, content = files) => {
     const isNew = mkdirSync(dir, { recursive: true }) !== undefined;

@@ -1,4 +1,5 @@
 import { afterAll, expect } from "vitest";
+import "./git-launcher.js";
 import "./skip-fsync.js";
 import { removeScratchDirs } from "./sandbox.js";
 
