@@ -17,8 +17,9 @@ beforeAll(async () => {
 }, 400_000);
 afterAll(() => rmSync(shared, { recursive: true }));
 
+// Commands are spawned, because a process keeps the model that it has loaded.
 async function withModel(files) {
-  const sandbox = createSandbox({ files });
+  const sandbox = createSandbox({ spawns: true, files });
   symlinkSync(installed.folder, join(sandbox.kedgeHome, "models"));
   const open = async (options) => {
     const store = await openStore({ cwd: sandbox.repo, env: sandbox.env, ...options });
@@ -97,7 +98,7 @@ test("a purge leaves no byte of the vector", async () => {
 });
 
 test("a model comes from a folder too, and one that does not run replaces nothing", async () => {
-  const { json, root, kedgeHome } = createSandbox();
+  const { json, root, kedgeHome } = createSandbox({ spawns: true });
   const env = { ...networkEnv(), npm_config_cache: join(shared, ".npm") };
   const from = join(installed.folder, "embedder");
   expect(json(["model", "install", "--from", from], { env })).toMatchObject({
@@ -117,7 +118,7 @@ test("a model comes from a folder too, and one that does not run replaces nothin
 }, 400_000);
 
 test("a models folder installs with no network; a broken reranker leaves hybrid recall, and a broken runtime words", () => {
-  const { json, kedgeHome } = createSandbox();
+  const { json, kedgeHome } = createSandbox({ spawns: true });
   const offline = { env: { npm_config_offline: "true" } };
   expect(json(["model", "install", "--from", installed.folder], offline)).toMatchObject({ reranker: true });
   json(["remember", PAYMENTS.body]);
@@ -132,7 +133,7 @@ test("a models folder installs with no network; a broken reranker leaves hybrid 
 });
 
 test("a model that 0.1.0 downloaded goes on working while it has the pinned checksums", () => {
-  const { json, kedgeHome } = createSandbox();
+  const { json, kedgeHome } = createSandbox({ spawns: true });
   json(["model", "install", "--from", installed.folder]);
   const { name, tag, reranker } = installed;
   writeFiles(kedgeHome, { "models/installed.json": JSON.stringify({ name, tag, reranker }) });
@@ -143,7 +144,7 @@ test("a model that 0.1.0 downloaded goes on working while it has the pinned chec
 });
 
 test("a reranker is refused as an embedder", () => {
-  const { json } = createSandbox();
+  const { json } = createSandbox({ spawns: true });
   const env = { ...networkEnv(), npm_config_cache: join(shared, ".npm") };
   expect(json(["model", "install", "--from", join(installed.folder, "reranker")], { env }).code).toBe("MODEL_BROKEN");
 }, 400_000);
