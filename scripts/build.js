@@ -108,6 +108,9 @@ const { metafile } = await build({
 // The SDKs are not installed with Kedge, so the library uses the command's bundle of them.
 writeFileSync("dist/capture/distil/sdks.js", 'export * from "../../sdks.cjs";\n');
 for (const name of ["hook", "capture", "cli"]) await wrapForCache(`dist/${name}.cjs`);
+// Every hook parses the entry point afresh, since it is what loads the cached bytecode.
+const entry = await transform(readFileSync("dist/kedge.cjs"), { minify: true, format: "cjs", target: "node20" });
+writeFileSync("dist/kedge.cjs", entry.code);
 chmodSync("dist/kedge.cjs", 0o755);
 
 const page = await build({
