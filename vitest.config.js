@@ -1,3 +1,4 @@
+import { existsSync, readFileSync, statfsSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
@@ -14,9 +15,23 @@ const shared = {
   hookTimeout: 120_000,
 };
 
+/** Scratch folders go in memory, where Linux has a roomy folder there that can hold programs and TMPDIR names no other. */
+function scratchInMemory() {
+  const mounts = existsSync("/proc/mounts") ? readFileSync("/proc/mounts", "utf8") : "";
+  const mount = mounts.match(/^\S+ \/dev\/shm .*/gm)?.at(-1);
+  if (process.env.TMPDIR || !mount || mount.includes("noexec")) return {};
+  const { bavail, bsize } = statfsSync("/dev/shm");
+  return bavail * bsize > 2 ** 31 ? { TMPDIR: "/dev/shm" } : {};
+}
+
 const PROJECTS = [
   // Needs only the clone.
-  { name: "core", include: ["test/**/*.test.js"], exclude: ["test/{external,real-data}/**", "**/node_modules/**"] },
+  {
+    name: "core",
+    include: ["test/**/*.test.js"],
+    exclude: ["test/{external,real-data}/**", "**/node_modules/**"],
+    env: scratchInMemory(),
+  },
   // Needs public packages too: the real clients, Chromium, PostgreSQL and a registry. See CONTRIBUTING.md.
   { name: "external", include: ["test/external/**/*.test.js"] },
   // Needs the fixtures that are kept outside the repository.

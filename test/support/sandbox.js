@@ -91,12 +91,7 @@ export function createSandbox({ files = { "README.md": "# Shop\n" }, init = true
   const gitIn = (cwd, ...args) => {
     const line = ["-c", "user.name=Dev", "-c", "user.email=dev@example.com", ...args];
     const { status, stdout, stderr, error } = spawnSync("git", line, { cwd, env, encoding: "utf8" });
-    if (status !== 0)
-      throw (
-        error ??
-        new Error(`git ${args.join(" ")} failed.
-${stderr}`)
-      );
+    if (status !== 0) throw error ?? new Error(`git ${args.join(" ")} failed: ${stderr}`);
     return stdout.trim();
   };
 

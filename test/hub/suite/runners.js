@@ -2,7 +2,7 @@ import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -100,6 +100,9 @@ export function runners(hub) {
     const killed = await begin();
     const worker = workerOf(killed.child.pid);
     killed.child.kill("SIGKILL");
+    // A later version of Kedge may be the one to read this record.
+    const record = join(box.kedgeHome, "runners", "runs", `${basename(killed.store)}.json`);
+    expect(JSON.parse(readFileSync(record, "utf8"))).toHaveProperty("leftovers");
     await vi.waitUntil(() => !isRunning(worker), { timeout: 20_000 });
     box.json(["show", id]);
     box.json(["remember", "Learnt before the kill."]);
