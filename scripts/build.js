@@ -41,6 +41,20 @@ const withoutTranslations = {
   },
 };
 
+// Loading node:module takes a hook most of a millisecond, and the bundles share a folder, so each one's `require` will do.
+const ownRequire = {
+  name: "own-require",
+  setup(bundler) {
+    const contents = `import { dirname } from "node:path";
+      export const createRequire = (file) =>
+        dirname(file) === dirname(__filename) ? require : require("module").createRequire(file);`;
+    bundler.onResolve({ filter: /^node:module$/ }, ({ path, importer }) =>
+      importer.includes("node_modules") ? undefined : { path, namespace: "own-require" },
+    );
+    bundler.onLoad({ filter: /./, namespace: "own-require" }, () => ({ contents }));
+  },
+};
+
 /** Includes the licences of code that a package has copied in. One with no such file is known by its manifest. */
 function noticeFor(folder) {
   const { name, version, license, author } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
@@ -101,7 +115,7 @@ const { metafile } = await build({
   define: { "import.meta.url": "__filename" },
   // PGlite loads its WebAssembly from beside its own code. pg only looks for pg-native when asked to.
   external: ["@electric-sql/pglite", "pg-native"],
-  plugins: [separateBundles, withoutTranslations],
+  plugins: [separateBundles, withoutTranslations, ownRequire],
   metafile: true,
   logLevel: "warning",
 });

@@ -26,13 +26,11 @@ const STAND_INS = {
   "node:vm": {
     Script: class {
       constructor(code, { filename }) {
-        this.runInThisContext =
-          () =>
-          (module, ...rest) => {
-            if (!bundles.has(filename)) runInThisContext(code, { filename })(module, ...rest);
-            module.exports = bundles.get(filename) ?? module.exports;
-            bundles.set(filename, module.exports);
-          };
+        this.runInThisContext = () => (module, exports) => {
+          if (!bundles.has(filename)) runInThisContext(code, { filename })(module, exports, require, filename);
+          module.exports = bundles.get(filename) ?? module.exports;
+          bundles.set(filename, module.exports);
+        };
       }
     },
   },
