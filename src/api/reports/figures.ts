@@ -6,7 +6,7 @@ import { DAY_MS, isoTime } from "../../model/dates.ts";
 import type { ActivityInput } from "../../model/schemas/browse.ts";
 import { FRESHNESSES, type Freshness, type Kind, STATUSES, type Status } from "../../model/vocabulary.ts";
 import { uncapturedPaths } from "../../review/uncaptured.ts";
-import { EVERY_AGENT, type MemoryCount, type StoreEngine } from "../../store/index.ts";
+import type { MemoryCount, StoreEngine } from "../../store/index.ts";
 import { withState } from "../capture.ts";
 import type { Environment } from "../locate.ts";
 import { judgeBriefly } from "../memories/check.ts";
@@ -127,7 +127,7 @@ export async function readFreshness(request: Request): Promise<FreshnessReport> 
   const changed = new Set(uncapturedPaths(request.engine));
   const { catalog } = request.engine;
   const anchored = anchoredDocs(catalog.db);
-  for (const { doc, path, created_ms } of catalog.summaries(EVERY_AGENT, { status: "active" })) {
+  for (const { doc, path, created_ms } of catalog.summaries(["doc", "path", "created_ms"], { status: "active" })) {
     if (changed.has(path)) continue;
     const unjudged = isComplete ? "fresh" : "unknown";
     const freshness = anchored.has(doc) ? (verdicts.get(doc)?.freshness ?? unjudged) : "unanchored";

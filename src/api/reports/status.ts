@@ -9,7 +9,7 @@ import { plural } from "../../model/text.ts";
 import { STATUSES, type Status } from "../../model/vocabulary.ts";
 import { type ClientReport, inspectClients, pendingNotes } from "../../setup/clients.ts";
 import type { LogEntry, StorePaths } from "../../store/home/index.ts";
-import { EVERY_AGENT, isUnwritable, type StoreEngine } from "../../store/index.ts";
+import { isUnwritable, type StoreEngine } from "../../store/index.ts";
 import { checkRoom, leaseRefusal } from "../../store/maintenance.ts";
 import { currentAdoption, rowsAddedSince } from "../../transfer/adopt/adoption-state.ts";
 import { readCaptureHealth } from "../capture.ts";
@@ -82,7 +82,7 @@ function recentFailures(entries: LogEntry[]): string[] {
 function countByStatus({ catalog }: StoreEngine, { withheld }: StoreHealth): StoreStatus["counts"] {
   const counts = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>;
   const doubted = new Set(withheld.map(({ id }) => id));
-  for (const { id, status } of catalog.summaries(EVERY_AGENT)) {
+  for (const { id, status } of catalog.summaries(["id", "status"])) {
     counts[doubted.has(id) ? "quarantined" : status]++;
   }
   return counts;

@@ -286,9 +286,13 @@ export class Catalog {
     for (let page = after(); page.length > 0; page = after(page.at(-1)?.doc)) yield page;
   }
 
-  summaries(scope: Scope, filter: MemoryFilter = {}): MemorySummary[] {
-    const { sql, values } = selectMemories(scope, filter);
-    return this.db.all(sql, ...values);
+  /** Only these fields of each memory, since a row costs by its columns and there may be very many. */
+  summaries<Field extends keyof MemorySummary>(
+    fields: Field[],
+    filter: MemoryFilter = {},
+  ): Pick<MemorySummary, Field>[] {
+    const where = whereMemories(EVERY_AGENT, filter);
+    return this.db.all(`SELECT ${fields.join(", ")} FROM memories m ${where.sql}`, ...where.values);
   }
 
   count(scope: Scope, filter: MemoryFilter): number {

@@ -151,7 +151,7 @@ export function whereMemories(scope: Scope, filter: MemoryFilter): SqlFragment {
   return { sql: clauses.map((part) => part.sql).join(" "), values: clauses.flatMap((part) => part.values) };
 }
 
-/** What a listing of many memories has of each, which is cheaper to read than its whole entry. */
+/** The fields of a memory that can be read without joining its file's entry. */
 export interface MemorySummary {
   doc: number;
   id: string;

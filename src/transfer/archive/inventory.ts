@@ -51,7 +51,7 @@ export function stateOf({ catalog, witness }: StoreEngine): LedgerState {
     memories: catalog.count(EVERY_AGENT, { isPurged: false }),
     candidates: catalog.count(EVERY_AGENT, { status: "candidate" }),
     quarantined: catalog.reviews.list({}).map(({ change_id }) => change_id),
-    purged: catalog.summaries(EVERY_AGENT, { isPurged: true, order: "first purged" }).map(({ id }) => id),
+    purged: catalog.summaries(["id"], { isPurged: true, order: "first purged" }).map(({ id }) => id),
   };
 }
 
