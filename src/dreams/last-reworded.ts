@@ -1,4 +1,4 @@
-import { findMemory, readHistory, type StoreEngine } from "../store/index.ts";
+import { EVERY_AGENT, findMemory, readHistory, type StoreEngine } from "../store/index.ts";
 import type { Subject } from "./snapshot.ts";
 
 /** A memory dated this close to its first row was dated by this machine's clock, and not by its source. */
@@ -15,7 +15,7 @@ interface Reworded {
 function whenReworded(engine: StoreEngine, subject: Subject): Reworded {
   const { id, doc, memory, created_ms } = subject;
   if (memory.parents.length > 0) {
-    const history = readHistory(engine, findMemory(engine, { isolated: false }, id));
+    const history = readHistory(engine, findMemory(engine, EVERY_AGENT, id));
     const revisions = history.filter((change) => change.memory);
     const first = revisions.findLastIndex((change) => change.memory?.body !== memory.body) + 1;
     const { at = memory.updated_at, seq = subject.seq } = revisions[first] ?? {};

@@ -1,6 +1,6 @@
 import { isoTime } from "../model/dates.ts";
 import type { Memory } from "../model/schemas/memory.ts";
-import { findMemory, parseMemory, rowsAbout, type StoreEngine, tryUnseal } from "../store/index.ts";
+import { EVERY_AGENT, findMemory, parseMemory, rowsAbout, type StoreEngine, tryUnseal } from "../store/index.ts";
 import { type FileEntry, isOnLedger } from "../store/maintenance.ts";
 
 const MOST_EARLIER = 10;
@@ -28,7 +28,7 @@ export function restorableRevisions(engine: StoreEngine, file: FileEntry): Resto
     const memory = memoryIn(engine, content);
     return [{ hash: file.hash, seq: file.seq, at: memory?.updated_at ?? null, isHead: true, content, memory }];
   }
-  const rows = file.id ? rowsAbout(engine, findMemory(engine, { isolated: false }, file.id)) : [];
+  const rows = file.id ? rowsAbout(engine, findMemory(engine, EVERY_AGENT, file.id)) : [];
   const earlier = new Map<string, Restorable>();
   for (const { seq, at_ms, row } of rows.reverse()) {
     const hash = row.content_sha256;

@@ -7,7 +7,7 @@ import type { ScanInput } from "../model/schemas/review.ts";
 import { CHANGE_ID } from "../model/vocabulary.ts";
 import { sha256Hex } from "../platform/hash.ts";
 import { refuseIfOwnedByOther } from "../store/home/index.ts";
-import { checkFolder, findMemory, type Plan, type StoreEngine, type WriteMode } from "../store/index.ts";
+import { checkFolder, EVERY_AGENT, findMemory, type Plan, type StoreEngine, type WriteMode } from "../store/index.ts";
 import { folderOf, isBeingWritten, kindOfPath, quarantineRow } from "../store/maintenance.ts";
 import { compareWithLedger, type Finding } from "./compare-with-ledger.ts";
 import { type Page, readPage, type UnavailableFile } from "./file-pages.ts";
@@ -40,7 +40,7 @@ function filesNamedBy(engine: StoreEngine, ids: string[]): Page["files"] {
     all ??= readPage(engine, { within: "", after: "", limit: 2 ** 31 }).files;
     if (CHANGE_ID.test(id)) return all.filter(([path]) => engine.catalog.reviews.nextId(sha256Hex(path)) === id);
     const named = all.filter(([path]) => path.endsWith(`/${id}.md`));
-    if (named.length === 0) findMemory(engine, { isolated: false }, id);
+    if (named.length === 0) findMemory(engine, EVERY_AGENT, id);
     return named;
   });
 }

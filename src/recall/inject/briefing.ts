@@ -53,7 +53,7 @@ const FRAME_BYTES = 400;
 
 /** Preferences from a teammate, an agent or an import. They are meant to be followed, but are not the user's words. */
 function othersPreferences({ engine, scope }: InjectionTarget): MemoryEntry[] {
-  const origin = ORIGINS.filter((other) => other !== "owner" && other !== "captured");
+  const origin = ORIGINS.filter((other) => !USERS_RULES.origin.some((own) => own === other));
   return engine.catalog.memories(scope, { ...USERS_RULES, origin, order: "newest", limit: CONSIDERED });
 }
 

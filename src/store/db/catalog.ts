@@ -123,6 +123,11 @@ export interface Progress {
 
 const START: Progress = { tip: EMPTY_TIP, position: { segment: CURRENT_SEGMENT, offset: 0 } };
 
+function savedProgress(db: Database): Progress | undefined {
+  const saved = db.get<{ reached: string }>("SELECT reached FROM progress");
+  return saved && JSON.parse(saved.reached);
+}
+
 const PAGE = 1000;
 
 const SELECT_MEMORY = `SELECT f.*, m.doc, m.key, m.text_hash, m.kind, m.status, m.session, m.created_ms, m.purged
@@ -244,8 +249,7 @@ export class Catalog {
   }
 
   progress(): Progress {
-    const saved = this.db.get<{ reached: string }>("SELECT reached FROM progress");
-    return saved ? JSON.parse(saved.reached) : START;
+    return savedProgress(this.db) ?? START;
   }
 
   get files(): FileRows {
@@ -332,6 +336,10 @@ export class Catalog {
     return this.db.all<{ bar: string }>("SELECT bar FROM bars").map(({ bar }) => bar);
   }
 
+  hasBlocklist(): boolean {
+    return !!this.db.get("SELECT 1 FROM bars");
+  }
+
   /** Where each row about a memory lies in the ledger, oldest first. */
   changes(doc: number): (Position & { seq: number; at_ms: number })[] {
     return this.db.all("SELECT seq, segment, offset, at_ms FROM changes WHERE doc = ? ORDER BY seq", doc);
@@ -346,10 +354,10 @@ export class Catalog {
 /** The rows that `doctor` compares with the ledger, read without migrating. Undefined if the catalog is empty. */
 export function readCatalogRows(db: Database): CatalogRows | undefined {
   const isMade = db.get("SELECT 1 FROM sqlite_master WHERE name = 'progress'");
-  const saved = isMade ? db.get<{ reached: string }>("SELECT reached FROM progress") : undefined;
-  if (!saved) return undefined;
+  const from = isMade ? savedProgress(db) : undefined;
+  if (!from) return undefined;
   return {
-    from: JSON.parse(saved.reached),
+    from,
     files: db.all(`SELECT f.path, f.hash, f.live, m.id, m.status FROM files f
       LEFT JOIN memories m ON m.id = f.id AND m.path = f.path`),
     searchable: db.all("SELECT doc, path FROM memories WHERE status = 'active' AND restricted IS NOT 1"),

@@ -32,7 +32,7 @@ export class PurgeBlocklist {
 
   constructor(engine: StoreEngine) {
     this.#engine = engine;
-    this.#key = engine.catalog.db.get("SELECT 1 FROM bars") ? engine.keys.find(KEY) : undefined;
+    this.#key = engine.catalog.hasBlocklist() ? engine.keys.find(KEY) : undefined;
   }
 
   hasSource(key: string | undefined): boolean {

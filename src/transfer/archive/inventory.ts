@@ -71,7 +71,7 @@ export function neededKeys(engine: StoreEngine, storePaths: StorePaths, isWhole 
     if (entry.classification === "restricted" && isOursToOpen(engine, entry))
       needs.push(need(keyName(entry.id), `to read the restricted transcript ${entry.id}`));
   }
-  if (catalog.blocklist().length > 0)
+  if (catalog.hasBlocklist())
     needs.push(need("erasure", "to know purged text again, and keep it from being saved anew"));
   return needs;
 }
