@@ -10,7 +10,7 @@ import { claudeSession, cursorHook, edited, FIXING, messageOf, movedTo, opened, 
 
 const FILES = { "src/cart.js": "export const total = 1;\n" };
 const SHOP = ["Never use var. Why is the basket total wrong?", "The basket was rounded twice."];
-const BLOG = ["Never use jQuery. Why is the feed date wrong?", "The feed used local time."];
+const BLOG = ["Never use jQuery. Why is the byline date wrong?", "The byline used local time."];
 const VAULT = ["Never log tumblers. Why is the tumbler stuck?", "The tumbler was set twice."];
 const [SHOPS, BLOGS] = [SHOP, BLOG].map(([asked, reply]) => [
   expect.stringContaining(reply),
@@ -31,7 +31,11 @@ async function expectApart(box, shop = SHOPS) {
   expect(await box.bodiesIn(box.shop)).toEqual(shop);
   expect(await box.bodiesIn(box.blog)).toEqual(BLOGS);
   expect(
-    [box.traces(box.store, "feed"), box.traces(box.blogStore, "basket"), filesHolding(box.kedgeHome, "tumbler")].flat(),
+    [
+      box.traces(box.store, "byline"),
+      box.traces(box.blogStore, "basket"),
+      filesHolding(box.kedgeHome, "tumbler"),
+    ].flat(),
   ).toEqual([]);
 }
 
@@ -69,7 +73,7 @@ test("what the agent saves through its first project's server, while it works in
   session.write("Why is it slow?", "Looking.", [opened("src/cart.js")]);
   expect(await agent.remember({ body: "The basket is cached." })).toMatchObject({ status: "active" });
   session.write("And the blog?", "Looking.", [edited(join(box.blog, "src/cart.js"))]);
-  expect(await agent.remember({ body: "The feed is cached." })).toMatchObject({ status: "candidate" });
+  expect(await agent.remember({ body: "The byline is cached." })).toMatchObject({ status: "candidate" });
 });
 
 const time = (n) => new Date(Date.UTC(2026, 0, 5, 9, n)).toISOString();
