@@ -27,7 +27,7 @@ import { openEngine } from "../recall/open-engine.ts";
 import { ClientCanon } from "../recall/repo-index/client-canon.ts";
 import { areFalseLinesDue } from "../recall/repo-index/false-lines.ts";
 import { readStamp } from "../recall/repo-index/stamp.ts";
-import { filesInHand, usageOf } from "../recall/usage/usage.ts";
+import { citationsOf, filesInHand } from "../recall/usage/usage.ts";
 import { Log, readSettings, type StorePaths, storePathsOf } from "../store/home/index.ts";
 import { copyOfState, isUnwritable, stateOrCopy } from "../store/index.ts";
 import { answer, STAND_IN_WARNING } from "./answer.ts";
@@ -78,7 +78,7 @@ async function contextFor(
       near: new Set(
         filesInHand(state, event.session).flatMap((path) => docsAnchoredAt(engine.catalog.db, cache, path, "file")),
       ),
-      usageOf: (ids: string[]) => usageOf(state, ids),
+      citationsOf: (ids: string[]) => citationsOf(state, ids),
     }),
   };
   const where = { project, cwd, cache, branch: () => branchOf(engine, project) };

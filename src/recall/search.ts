@@ -52,7 +52,7 @@ function score(
     [...dated(db, query, scope, effort), ...ranked, ...byMeaning].map((match) => [match.doc, match]),
   );
   const read = inContext(db, query, scope, [...matches.values()]);
-  const scored = combine(query, read, rankingContext, meaning?.cosines(read.map(({ doc }) => doc)));
+  const scored = combine(query, read, rankingContext, meaning?.cosines(read.map(({ own }) => own.doc)));
   return {
     scored: scored.filter((match) => isRelevant(match) || close.has(match.doc)).sort(bestFirst),
     isAll: isAll && close.size === (meaning?.close.length ?? 0),

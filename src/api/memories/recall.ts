@@ -13,7 +13,7 @@ import { installedModel, type Model } from "../../recall/semantic/load-model.ts"
 import { type Meaning, meaningOf } from "../../recall/semantic/meaning.ts";
 import { RERANKED, rerank } from "../../recall/semantic/rerank.ts";
 import { snippetOf } from "../../recall/snippet.ts";
-import { filesInHand, usageOf } from "../../recall/usage/usage.ts";
+import { citationsOf, filesInHand } from "../../recall/usage/usage.ts";
 import { parseMemory, readVerified, type Scope, type StoreEngine } from "../../store/index.ts";
 import { noteOutsideText, type Request, scopeOf } from "../request.ts";
 import type { Hit } from "./memory-view.ts";
@@ -99,7 +99,7 @@ function rankingContextOf({ engine, caller, workspace, usage }: Request, { near 
   const paths = [...near.map((file) => workspace.pathOf(file)), ...opened];
   return {
     near: new Set(paths.flatMap((path) => docsAnchoredAt(engine.catalog.db, workspace.cache, path, "file or folder"))),
-    usageOf: (ids) => usage.use((state) => usageOf(state, ids)) ?? new Map(),
+    citationsOf: (ids) => usage.use((state) => citationsOf(state, ids)) ?? new Map(),
   };
 }
 

@@ -18,20 +18,38 @@ export interface Ranked {
   length: number;
 }
 
-function occurrences(text: string, part: string): number {
+const SPACE = 32;
+
+/** Searching for the term with its spaces would stop at every word. */
+function occurrences(terms: string, term: string): number {
   let count = 0;
-  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + Math.max(part.length - 1, 1))) count++;
+  for (let at = terms.indexOf(term); at >= 0; at = terms.indexOf(term, at + term.length)) {
+    const end = at + term.length;
+    if ((at === 0 || terms.charCodeAt(at - 1) === SPACE) && (end === terms.length || terms.charCodeAt(end) === SPACE))
+      count++;
+  }
   return count;
 }
 
-const lengthOf = (terms: string): number => (terms ? terms.split(" ").length : 0);
+function lengthOf(terms: string): number {
+  let count = terms ? 1 : 0;
+  for (let at = 0; at < terms.length; at++) if (terms.charCodeAt(at) === SPACE) count++;
+  return count;
+}
+
 const damping = (length: number, average: number): number => 1 - B + (B * length) / Math.max(average, 1);
 
 /** Each repetition of a term adds less than the one before. */
 const saturate = (frequency: number): number => (frequency * (K1 + 1)) / (frequency + K1);
 
-export const weigh = ({ terms }: Query, frequencies: number[]): number =>
-  terms.reduce((sum, { weight }, index) => sum + weight * saturate(frequencies[index] ?? 0), 0);
+export function weigh({ terms }: Query, frequencies: number[]): number {
+  let sum = 0;
+  for (let index = 0; index < terms.length; index++) {
+    const frequency = frequencies[index];
+    if (frequency) sum += (terms[index] as QueryTerm).weight * saturate(frequency);
+  }
+  return sum;
+}
 
 /**
  * BM25 over all of the query's terms, also the common ones that took no part in choosing the candidates. A title
@@ -39,15 +57,21 @@ export const weigh = ({ terms }: Query, frequencies: number[]): number =>
  */
 export function scoreWords(query: Query, candidate: Candidate): Ranked {
   const { doc, title, body, labels } = candidate;
-  const [heading, rest] = [` ${title} `, ` ${body} ${labels} `];
-  const [titleLength, restLength] = [lengthOf(title), lengthOf(body) + lengthOf(labels)];
+  const titleLength = lengthOf(title);
+  const restLength = lengthOf(body) + lengthOf(labels);
+  const titleDamping = damping(titleLength, query.averageTitle);
+  const restDamping = damping(restLength, query.averageLength);
+  const frequencies: number[] = [];
+  const matched: QueryTerm[] = [];
   let titleScore = 0;
-  const frequencies = query.terms.map(({ term, titleWeight }) => {
-    const inTitle = occurrences(heading, ` ${term} `);
-    titleScore += (titleWeight * saturate(inTitle / damping(titleLength, query.averageTitle))) / 2;
-    return inTitle + occurrences(rest, ` ${term} `) / damping(restLength, query.averageLength);
-  });
-  const matched = query.terms.filter(({ onlyQualifies }, index) => frequencies[index] && !onlyQualifies);
+  for (const queryTerm of query.terms) {
+    const { term, titleWeight, onlyQualifies } = queryTerm;
+    const inTitle = title ? occurrences(title, term) : 0;
+    if (inTitle) titleScore += (titleWeight * saturate(inTitle / titleDamping)) / 2;
+    const frequency = inTitle + (occurrences(body, term) + occurrences(labels, term)) / restDamping;
+    frequencies.push(frequency);
+    if (frequency && !onlyQualifies) matched.push(queryTerm);
+  }
   const score = weigh(query, frequencies) + titleScore;
   return { doc, candidate, score, titleScore, frequencies, matched, length: titleLength + restLength };
 }

@@ -1,4 +1,5 @@
 // The SQL queries that fetch memories worth scoring: by words, by date, by number, or by their place in a session.
+// Limits are written into the SQL, because SQLite plans a statement anew each time that its limit is bound.
 import { KINDS, type Kind, type Origin } from "../../model/vocabulary.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { EVERY_AGENT, type Scope, selectMemories } from "../../store/index.ts";
@@ -22,12 +23,11 @@ export interface Candidate extends IndexedText {
 }
 
 /** `chosen` selects a column `doc`. */
-function load(db: Database, chosen: string, ...values: unknown[]): Candidate[] {
-  const sql = `WITH chosen AS MATERIALIZED (${chosen})
-    SELECT doc, title, body, labels, cues, id, kind, origin, session, created_ms
-    FROM chosen CROSS JOIN search ON search.rowid = doc CROSS JOIN (${selectMemories(EVERY_AGENT).sql}) USING (doc)`;
-  return db.all(sql, ...values);
-}
+const withTexts = (chosen: string): string => `WITH chosen AS MATERIALIZED (${chosen})
+  SELECT doc, title, body, labels, cues, id, kind, origin, session, created_ms
+  FROM chosen CROSS JOIN search ON search.rowid = doc CROSS JOIN (${selectMemories(EVERY_AGENT).sql}) USING (doc)`;
+
+const load = (db: Database, chosen: string, ...values: unknown[]): Candidate[] => db.all(withTexts(chosen), ...values);
 
 const anyOf = (terms: QueryTerm[]): string => terms.map(({ term }) => `"${term}"`).join(" OR ");
 
@@ -38,13 +38,13 @@ export function byBm25(db: Database, terms: QueryTerm[], scope: Scope, limit: nu
     const leading = `SELECT rowid AS doc, bm25(search, ${TITLE_WEIGHT}) AS cost FROM search WHERE search MATCH ?
       ORDER BY cost, doc DESC LIMIT ${SPARE * limit}`;
     const best = `SELECT m.doc FROM (${leading}) leading CROSS JOIN (${inScope.sql}) m ON m.doc = leading.doc
-      ORDER BY cost, m.doc DESC LIMIT ?`;
-    const found = load(db, best, anyOf(terms), ...inScope.values, limit);
+      ORDER BY cost, m.doc DESC LIMIT ${limit}`;
+    const found = load(db, best, anyOf(terms), ...inScope.values);
     if (found.length === limit || inScope.values.length === 0) return found;
   }
   const best = `SELECT m.doc FROM search CROSS JOIN (${inScope.sql}) m ON m.doc = search.rowid
-    WHERE search MATCH ? ORDER BY bm25(search, ${TITLE_WEIGHT}), m.doc DESC LIMIT ?`;
-  return load(db, best, ...inScope.values, anyOf(terms), limit);
+    WHERE search MATCH ? ORDER BY bm25(search, ${TITLE_WEIGHT}), m.doc DESC LIMIT ${limit}`;
+  return load(db, best, ...inScope.values, anyOf(terms));
 }
 
 /** Adds up the weights of the terms that each memory holds. BM25 would read a page for every match's length. */
@@ -53,17 +53,17 @@ export function bySharedTerms(db: Database, terms: QueryTerm[], scope: Scope, li
   const shared = `SELECT search.rowid AS doc, sum(term.value) AS weight
     FROM json_each(?) term CROSS JOIN search ON search MATCH term.key GROUP BY doc ORDER BY weight DESC, doc DESC`;
   // SQLite keeps a subquery's order only if it has a limit.
-  const best = `SELECT m.doc FROM (${shared} LIMIT -1) shared CROSS JOIN (${inScope.sql}) m ON m.doc = shared.doc LIMIT ?`;
+  const best = `SELECT m.doc FROM (${shared} LIMIT -1) shared CROSS JOIN (${inScope.sql}) m ON m.doc = shared.doc LIMIT ${limit}`;
   const weights = Object.fromEntries(terms.map(({ term, weight }) => [`"${term}"`, weight]));
-  return load(db, best, JSON.stringify(weights), ...inScope.values, limit);
+  return load(db, best, JSON.stringify(weights), ...inScope.values);
 }
 
 /** Some of what was written in a period, whatever its words. */
 export function byPeriod(db: Database, period: Period, scope: Scope, limit: number): Candidate[] {
   const active = selectMemories(scope, { status: "active" });
   const written = `SELECT m.doc FROM json_each(?) span CROSS JOIN json_each(?) kind CROSS JOIN (${active.sql}) m
-    ON m.kind = kind.value AND m.created_ms BETWEEN span.value ->> 0 AND span.value ->> 1 LIMIT ?`;
-  return load(db, written, JSON.stringify(period), JSON.stringify(KINDS), ...active.values, limit);
+    ON m.kind = kind.value AND m.created_ms BETWEEN span.value ->> 0 AND span.value ->> 1 LIMIT ${limit}`;
+  return load(db, written, JSON.stringify(period), JSON.stringify(KINDS), ...active.values);
 }
 
 export function byDocs(db: Database, docs: number[], scope: Scope): Candidate[] {
@@ -72,11 +72,14 @@ export function byDocs(db: Database, docs: number[], scope: Scope): Candidate[] 
   return load(db, named, JSON.stringify(docs), ...inScope.values);
 }
 
-/** A memory and up to `reach` on each side of it in its session, in their order. */
-export function around(db: Database, { doc, session }: Candidate, scope: Scope, reach: number): Candidate[] {
-  const turns = { session, status: "active", limit: reach } as const;
-  const before = selectMemories(scope, { ...turns, beforeDoc: doc, order: "last saved" });
-  const rest = selectMemories(scope, { ...turns, afterDoc: doc - 1, order: "first saved" });
-  const both = `SELECT doc FROM (${before.sql}) UNION ALL SELECT doc FROM (${rest.sql})`;
-  return load(db, both, ...before.values, ...rest.values).sort((a, b) => a.created_ms - b.created_ms || a.doc - b.doc);
+/** Gives a memory and up to `reach` on each side of it in its session, in their order. */
+export function sessionReader(db: Database, scope: Scope, reach: number): (candidate: Candidate) => Candidate[] {
+  const inScope = selectMemories(scope, { status: "active", isJoined: true });
+  const side = (condition: string, order: string): string =>
+    `SELECT doc FROM (SELECT doc FROM (${inScope.sql}) WHERE session = ? AND ${condition} ORDER BY ${order} LIMIT ${reach})`;
+  const sql = withTexts(`${side("doc < ?", "doc DESC")} UNION ALL ${side("doc >= ?", "doc")}`);
+  return ({ doc, session }) => {
+    const values = [...inScope.values, session, doc];
+    return db.all<Candidate>(sql, ...values, ...values).sort((a, b) => a.created_ms - b.created_ms || a.doc - b.doc);
+  };
 }

@@ -1,4 +1,5 @@
 // Adds up a match's final score from its words, session, date, meaning and tie-breakers.
+import type { Ranked } from "./bm25.ts";
 import type { InContext } from "./conversation.ts";
 import { decodeCues } from "./conversation-cues.ts";
 import { isWithin } from "./period.ts";
@@ -10,22 +11,23 @@ export interface Scored {
   doc: number;
   score: number;
   why: Ranking;
-  match: InContext;
+  own: Ranked;
 }
 
 const WEIGHTS = { identifier: 2, session: 0.2, date: 0.5, label: 0.3, time: 0.2, length: 0.1, meaning: 2.5 };
 
-export const total = (why: Ranking): number => Object.values(why).reduce((sum, part) => sum + part, 0);
+export function total(why: Ranking): number {
+  let sum = 0;
+  for (const signal in why) sum += why[signal as keyof Ranking] ?? 0;
+  return sum;
+}
 
-function conversationSignals(query: Question, { candidate, length }: InContext): Ranking {
+function addConversationSignals(why: Ranking, query: Question, { candidate, length }: Ranked): void {
   const { label, tellsTime } = decodeCues(candidate.cues);
+  why.label = query.terms.some(({ term }) => term === label) ? WEIGHTS.label : 0;
+  why.time = query.asksWhen && tellsTime ? WEIGHTS.time : 0;
   // BM25 favours the shortest turns, which are mostly courtesies.
-  const fullness = Math.min(Math.log(Math.max(length, 1) / query.averageLength), 1);
-  return {
-    label: query.terms.some(({ term }) => term === label) ? WEIGHTS.label : 0,
-    time: query.asksWhen && tellsTime ? WEIGHTS.time : 0,
-    length: WEIGHTS.length * fullness,
-  };
+  why.length = WEIGHTS.length * Math.min(Math.log(Math.max(length, 1) / query.averageLength), 1);
 }
 
 /** Puts all signals on one scale. */
@@ -35,17 +37,17 @@ export function combine(
   rankingContext: RankingContext,
   cosines = new Map<number, number>(),
 ): Scored[] {
-  const ties = tieBreaker(
+  const addTieBreakers = tieBreaker(
     rankingContext,
-    matches.map(({ candidate }) => candidate),
+    matches.map(({ own }) => own.candidate),
   );
   const closest = [...cosines.values()].reduce((most, cosine) => Math.max(most, cosine), 0);
-  const best = matches.reduce((most, { score, fromNeighbours }) => Math.max(most, score + fromNeighbours), 0) || 1;
+  const best = matches.reduce((most, { own, fromNeighbours }) => Math.max(most, own.score + fromNeighbours), 0) || 1;
   const bestSession = matches.reduce((most, { sessionScore }) => Math.max(most, sessionScore), 0) || 1;
-  return matches.map((match) => {
-    const { doc, candidate, score, titleScore, fromNeighbours, sessionScore } = match;
+  return matches.map(({ own, fromNeighbours, sessionScore }) => {
+    const { doc, candidate, score, titleScore, matched } = own;
     const why: Ranking = {
-      identifier: match.matched.some(({ term }) => term === query.identifier) ? WEIGHTS.identifier : 0,
+      identifier: query.identifier && matched.some(({ term }) => term === query.identifier) ? WEIGHTS.identifier : 0,
       words: (score - titleScore) / best,
       title: titleScore / best,
       neighbours: fromNeighbours / best,
@@ -53,12 +55,12 @@ export function combine(
       date: isWithin(query.period, candidate.created_ms) ? WEIGHTS.date : 0,
       // A memory that has no vector yet is taken to be as close as its words suggest.
       meaning: WEIGHTS.meaning * (cosines.get(doc) ?? (closest * score) / best),
-      ...(candidate.cues && conversationSignals(query, match)),
-      ...ties(candidate),
     };
-    return { doc, score: total(why), why, match };
+    if (candidate.cues) addConversationSignals(why, query, own);
+    addTieBreakers(candidate, why);
+    return { doc, score: total(why), why, own };
   });
 }
 
 /** Sharing a session with a match, or a label with the query, is not enough. */
-export const isRelevant = ({ why, match }: Scored): boolean => !!(match.matched.length || why.neighbours || why.date);
+export const isRelevant = ({ why, own }: Scored): boolean => !!(own.matched.length || why.neighbours || why.date);

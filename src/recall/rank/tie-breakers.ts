@@ -1,6 +1,5 @@
 import { DAY_MS } from "../../model/dates.ts";
 import type { Origin } from "../../model/vocabulary.ts";
-import type { Usage } from "../usage/usage.ts";
 import type { Candidate } from "./fetch-candidates.ts";
 import type { Ranking } from "./why.ts";
 
@@ -13,27 +12,27 @@ const EPISODE_HALF_LIFE_MS = 14 * DAY_MS;
 export interface RankingContext {
   /** The memories that are anchored to the files in hand. */
   near: ReadonlySet<number>;
-  usageOf(ids: string[]): Map<string, Usage>;
+  /** How often each of these memories has been cited, if it has. */
+  citationsOf(ids: string[]): Map<string, number>;
 }
 
-export const NO_RANKING_CONTEXT: RankingContext = { near: new Set(), usageOf: () => new Map() };
+export const NO_RANKING_CONTEXT: RankingContext = { near: new Set(), citationsOf: () => new Map() };
 
-/** Gives what breaks ties between these candidates. */
+/** Gives a function that adds to a ranking what breaks ties between these candidates. */
 export function tieBreaker(
-  { near, usageOf }: RankingContext,
+  { near, citationsOf }: RankingContext,
   candidates: Candidate[],
-): (candidate: Candidate) => Ranking {
-  const usage = usageOf(candidates.map(({ id }) => id));
+): (candidate: Candidate, why?: Ranking) => Ranking {
+  const citations = citationsOf(candidates.map(({ id }) => id));
   const now = Date.now();
-  return ({ doc, id, origin, kind, created_ms }) => {
-    const cited = usage.get(id)?.cited ?? 0;
+  return ({ doc, id, origin, kind, created_ms }, why = {}) => {
+    const cited = citations.get(id) ?? 0;
     // A fact is not less true for being old, and its anchors say when it no longer is.
     const faded = kind === "episode" ? 1 - 0.5 ** (Math.max(now - created_ms, 0) / EPISODE_HALF_LIFE_MS) : 0;
-    return {
-      files: near.has(doc) ? WEIGHTS.files : 0,
-      cited: (WEIGHTS.cited * cited) / (cited + 1),
-      source: WEIGHTS.source * TRUST[origin],
-      age: -WEIGHTS.age * faded,
-    };
+    why.files = near.has(doc) ? WEIGHTS.files : 0;
+    why.cited = (WEIGHTS.cited * cited) / (cited + 1);
+    why.source = WEIGHTS.source * TRUST[origin];
+    why.age = -WEIGHTS.age * faded;
+    return why;
   };
 }

@@ -51,6 +51,13 @@ export function usageOf(state: Database, ids: string[]): Map<string, Usage> {
   return new Map(rows.map(({ memory_id, ...usage }) => [memory_id, usage]));
 }
 
+/** How often these memories have been cited. One that never was is left out. */
+export function citationsOf(state: Database, ids: string[]): Map<string, number> {
+  const sql = "SELECT memory_id, cited FROM json_each(?) CROSS JOIN usage ON memory_id = value WHERE cited > 0";
+  const rows = state.all<{ memory_id: string; cited: number }>(sql, JSON.stringify(ids));
+  return new Map(rows.map(({ memory_id, cited }) => [memory_id, cited]));
+}
+
 /** When each memory was last cited, if that was since then. */
 export function citedSince(state: Database, sinceMs: number): Map<string, number> {
   const sql = "SELECT memory_id, last_cited_ms FROM usage WHERE cited > 0 AND last_cited_ms >= ?";

@@ -40,6 +40,8 @@ export interface MemoryFilter extends Identity {
   createdIn?: readonly (readonly [fromMs: number, toMs: number])[];
   /** Conditions on an `IndexUpdater`'s tables, which hold active memories only. `DOC` stands for the memory. */
   ifActive?: SqlFragment[];
+  /** The query around this one picks a few memories by an index, so no index may be chosen here. */
+  isJoined?: boolean;
   order?: keyof typeof ORDERS;
   /** Memories with one of these values come before the rest, whatever the `order`. */
   first?: { status: OneOrMore<Status> } | { kind: OneOrMore<Kind> };
@@ -134,7 +136,7 @@ export function whereMemories(scope: Scope, filter: MemoryFilter): SqlFragment {
     .filter((field) => field in filter)
     .map((field) => BY_IDENTITY[field](filter[field] ?? null));
   // SQLite has no statistics here, and might read every active memory for one id. A `+` hides a column's index.
-  const unindexed = identity.length > 0 || scope.docs ? "+" : "";
+  const unindexed = identity.length > 0 || scope.docs || filter.isJoined ? "+" : "";
   const parts = [...identity, ...inScope(scope, unindexed), ...byTraits(filter, unindexed)];
   const { first = {}, order, limit, offset = 0 } = filter;
   const orders = [
