@@ -61,6 +61,7 @@ function hasExpired(expiryNs: number): boolean {
 }
 
 function isRunning(pid: number): boolean {
+  if (pid === process.pid) return true;
   try {
     process.kill(pid, 0);
   } catch (error) {

@@ -1,5 +1,5 @@
 // File helpers: writes that survive a crash, and reads of files that may be missing.
-import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { systemCode } from "../model/errors.ts";
 import { randomHex } from "./hash.ts";
@@ -67,5 +67,6 @@ export function ifPresent<T>(read: () => T): T | undefined {
 }
 
 export function readIfPresent(path: string): Buffer | undefined {
-  return ifPresent(() => withFile(path, "r", (fd) => readFileSync(fd)));
+  // A failed open costs ten times a stat, and most settings and marks are absent.
+  return ifPresent(() => statSync(path, { throwIfNoEntry: false }) && withFile(path, "r", (fd) => readFileSync(fd)));
 }

@@ -8,6 +8,7 @@ import type { Settings } from "../model/settings.ts";
 import { sha256Hex } from "../platform/hash.ts";
 import { faultError, inspectUnlocked } from "./audit/inspect-ledger.ts";
 import { Catalog, type IndexUpdater } from "./db/catalog.ts";
+import { KeptState } from "./db/kept-state.ts";
 import { replayLedger } from "./db/replay.ts";
 import { Revisions } from "./db/revisions.ts";
 import { finishErasure } from "./erasure/erase.ts";
@@ -57,6 +58,8 @@ export class StoreEngine {
   readonly storePaths: StorePaths;
   readonly catalog: Catalog;
   readonly revisions: Revisions;
+  /** The state database, opened on first use. */
+  readonly state: KeptState;
   readonly keys: Keyring;
   readonly log: Log;
   settings: Settings;
@@ -82,6 +85,7 @@ export class StoreEngine {
     this.log = new Log(storePaths.state, (text) => this.redact(text));
     this.catalog = new Catalog(storePaths.root, indexUpdaters, this.log.info, this.waitMs);
     this.revisions = new Revisions(storePaths.root, this.log.info, this.waitMs);
+    this.state = new KeptState(storePaths, this.log.info, this.waitMs);
   }
 
   /** What was known of the ledger at the start of the current read or write. */
@@ -223,6 +227,7 @@ export class StoreEngine {
     await this.#queue;
     this.catalog.close();
     this.revisions.close();
+    this.state.close();
   }
 
   /**
@@ -315,7 +320,9 @@ export class StoreEngine {
     if (JSON.stringify(settings.redact) !== JSON.stringify(this.settings.redact)) {
       this.redact = createRedactor(settings.redact);
     }
-    this.refuseDenied = createDenylist(settings.denylist);
+    if (JSON.stringify(settings.denylist) !== JSON.stringify(this.settings.denylist)) {
+      this.refuseDenied = createDenylist(settings.denylist);
+    }
     this.settings = settings;
   }
 }

@@ -2,6 +2,7 @@
 export type { Consolidated } from "./audit/consolidate.ts";
 export { Catalog, type IndexUpdater, type MemoryCount, type MemoryEntry } from "./db/catalog.ts";
 export { APPLIED_OP, type DreamEntry, UNDONE_OP } from "./db/dream-rows.ts";
+export { KeptState } from "./db/kept-state.ts";
 export {
   DOC,
   EVERY_AGENT,

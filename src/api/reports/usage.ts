@@ -3,7 +3,7 @@ import type { CodeRoot } from "../../code/workspace.ts";
 import { systemCode } from "../../model/errors.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { countCitations, countUse, mostUsed, type Usage } from "../../recall/usage/usage.ts";
-import { openState, type StoreEngine, verifiedMemory } from "../../store/index.ts";
+import { KeptState, type StoreEngine, verifiedMemory } from "../../store/index.ts";
 import { spoolUse } from "../../store/sharing/index.ts";
 
 const WAIT_MS = 200;
@@ -20,19 +20,18 @@ export interface UsedMemory extends Usage {
 export class UsageCounts {
   readonly #engine: StoreEngine;
   readonly #code: CodeRoot | undefined;
-  #state: Database | undefined;
+  readonly #state: KeptState;
 
   constructor(engine: StoreEngine, code: CodeRoot | undefined) {
     this.#engine = engine;
     this.#code = code;
+    this.#state = new KeptState(engine.storePaths, engine.log.info, WAIT_MS);
   }
 
   use<Result>(work: (state: Database) => Result): Result | undefined {
-    const { storePaths, log, isReadOnly } = this.#engine;
-    if (isReadOnly) return undefined;
+    if (this.#engine.isReadOnly) return undefined;
     try {
-      this.#state ??= openState(storePaths, log.info, WAIT_MS);
-      return work(this.#state);
+      return this.#state.use(work);
     } catch (error) {
       if (!systemCode(error)) throw error;
       return undefined;
@@ -73,7 +72,6 @@ export class UsageCounts {
   }
 
   close(): void {
-    this.#state?.close();
-    this.#state = undefined;
+    this.#state.close();
   }
 }

@@ -2,9 +2,8 @@
 import type { AgentSession, Caller } from "../../model/caller.ts";
 import { DAY_MS } from "../../model/dates.ts";
 import { systemCode } from "../../model/errors.ts";
-import { LIMITS } from "../../model/limits.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
-import { openState, type StoreEngine } from "../../store/index.ts";
+import type { StoreEngine } from "../../store/index.ts";
 import { worksElsewhere } from "../boundaries/works-elsewhere.ts";
 import { readStretch } from "../sessions/read-session.ts";
 import { type Session, Sessions } from "../sessions/sessions.ts";
@@ -64,8 +63,7 @@ function sessionsBehind(sessions: Sessions, { agent, session }: AgentSession): S
 export function reasonForReview(engine: StoreEngine, { agent, session, nested = [] }: Caller): string | undefined {
   if (agent === undefined) return undefined;
   if (engine.settings.review === "all") return "the owner reviews all that agents save";
-  const state = openState(engine.storePaths, engine.log.info, LIMITS.lockWaitMs);
-  try {
+  return engine.state.use((state) => {
     const callers = possibleSessions(new Sessions(state), agent, session);
     if (callers.some((one) => worksElsewhere(engine.storePaths, one)))
       return "this turn is working in another repository";
@@ -73,9 +71,7 @@ export function reasonForReview(engine: StoreEngine, { agent, session, nested = 
       .flatMap((caller) => sessionsBehind(new Sessions(state), caller))
       .some((one) => isExposed(one, engine.settings.trusted_servers));
     return isAnyExposed ? "this session has read the web or another MCP server's output" : undefined;
-  } finally {
-    state.close();
-  }
+  });
 }
 
 /** Notes that the caller has been given outside text by Kedge itself. */

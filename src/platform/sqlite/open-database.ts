@@ -55,7 +55,7 @@ export function openDatabase(file: string, schema: Schema, { onCorrupt, ...optio
 }
 
 /** A migrated copy in memory, for a caller that cannot write to the disk, or must not. Empty if there is no file. */
-export function openCopy(file: string | undefined, schema: Schema): Database {
-  const db = Database.copyInMemory(file);
+export function openCopy(source: string | Database | undefined, schema: Schema): Database {
+  const db = source instanceof Database ? source.copy() : Database.copyInMemory(source);
   return closeOnFailure(db, () => migrate(db, schema));
 }

@@ -1,5 +1,7 @@
 // The state database: this machine's sessions, usage counts and pending work, none of which is on the ledger.
-import type { Database } from "../../platform/sqlite/database.ts";
+import { existsSync } from "node:fs";
+import { systemCode } from "../../model/errors.ts";
+import { Database } from "../../platform/sqlite/database.ts";
 import type { Schema } from "../../platform/sqlite/migrate.ts";
 import { openCopy, openDatabase } from "../../platform/sqlite/open-database.ts";
 import { statePath } from "../home/state-files.ts";
@@ -106,7 +108,19 @@ export const stateFile = (storePaths: StorePaths): string => statePath(storePath
 
 /** A copy in memory, for a caller that cannot write to the disk, or must not. */
 export function copyOfState(storePaths: StorePaths): Database {
-  return openCopy(stateFile(storePaths), SCHEMA);
+  const file = stateFile(storePaths);
+  if (!existsSync(`${file}-wal`)) return openCopy(file, SCHEMA);
+  // While a server has the database open, its latest changes are only in the WAL.
+  let open: Database | undefined;
+  try {
+    open = Database.openReadOnly(file, 0);
+    return openCopy(open, SCHEMA);
+  } catch (error) {
+    if (!systemCode(error).startsWith("SQLITE_")) throw error;
+    return openCopy(file, SCHEMA);
+  } finally {
+    open?.close();
+  }
 }
 
 /** Opens the state database, which needs no lock on the store. A corrupt one is started afresh. */

@@ -14,12 +14,19 @@ import type { StorePaths } from "./store-paths.ts";
 export const userSettingsFile = (home: string): string => join(home, "settings.json");
 export const projectSettingsFile = (storePaths: StorePaths): string => statePath(storePaths, "settings.json");
 
-export function readSaved(file: string): Partial<Settings> {
+/** The last text of each file that passed the check. A server reads its settings at every call. */
+const checkedTexts = new Map<string, { text: string; saved: Partial<Settings> }>();
+
+export function readSaved(file: string): Readonly<Partial<Settings>> {
   // Trimming also takes off a byte-order mark.
   const text = readIfPresent(file)?.toString().trim();
   if (!text) return {};
+  const known = checkedTexts.get(file);
+  if (known?.text === text) return known.saved;
   try {
-    return validate(settingsSchema(), JSON.parse(text));
+    const saved = validate(settingsSchema(), JSON.parse(text));
+    checkedTexts.set(file, { text, saved });
+    return saved;
   } catch (cause) {
     // The parser's own message quotes the file.
     const reason = cause instanceof KedgeError ? cause.message : "It is not valid JSON in UTF-8.";

@@ -1,14 +1,16 @@
 // The witness: a record of the ledger's tip that is kept outside the store, so that tampering and crashes show.
-import { fsyncSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { fstatSync, fsyncSync, mkdirSync, readFileSync, readSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { type SegmentStamp, sameSegments, stampSegments } from "../../ledger/segments.ts";
 import type { Tip } from "../../ledger/tip.ts";
-import { PRIVATE_FOLDER, readIfPresent, replaceFile, withFile } from "../../platform/durable.ts";
+import { ifPresent, PRIVATE_FOLDER, replaceFile, withFile } from "../../platform/durable.ts";
 import { parseObject } from "../../platform/json-object.ts";
 import type { ChainSample } from "../audit/chain-samples.ts";
 import type { QuarantineWork } from "../quarantine/quarantine-folder.ts";
 
 const LONGEST_FILE_BYTES = 96 * 1024;
+/** Holds the last line, unless the ledger has very many segments. */
+const TAIL_BYTES = 8 * 1024;
 
 /** A commit that has begun. Recovery may act on these rows and on nothing else. */
 export interface Intent {
@@ -60,7 +62,16 @@ export function witnessAt(root: string, tip: Tip, before?: Witness): Witness {
  * as none: either way the owner has to accept the store.
  */
 export function readWitness(file: string): Witness | undefined {
-  const bytes = readIfPresent(file) ?? Buffer.alloc(0);
+  const readLast = (fd: number): Witness | undefined => {
+    const { size } = fstatSync(fd);
+    const tail = Buffer.allocUnsafe(Math.min(size, TAIL_BYTES));
+    const length = readSync(fd, tail, 0, tail.length, size - tail.length);
+    return lastWholeLine(tail.subarray(0, length)) ?? lastWholeLine(readFileSync(fd));
+  };
+  return ifPresent(() => withFile(file, "r", readLast));
+}
+
+function lastWholeLine(bytes: Buffer): Witness | undefined {
   for (let end = bytes.length; end > 0; ) {
     const start = bytes.lastIndexOf("\n", end - 1);
     const witness = parseObject<Witness>(bytes.toString("utf8", start + 1, end));
