@@ -10,6 +10,8 @@ export function plainSource(fd: number): ByteSource {
   return { size: fstatSync(fd).size, readInto: (target, offset) => readSync(fd, target, 0, target.length, offset) };
 }
 
+const viewOf = ({ buffer, byteOffset, length }: Buffer): DataView => new DataView(buffer, byteOffset, length);
+
 /** Reads an open file through one reused buffer. Each read may overwrite what the last one returned. */
 export class FileWindow {
   /** Fixed at opening, so that a reader ends even while another process appends. */
@@ -23,8 +25,8 @@ export class FileWindow {
   constructor(source: ByteSource, capacity: number) {
     this.source = source;
     this.size = source.size;
-    this.bytes = Buffer.allocUnsafeSlow(Math.min(capacity, this.size));
-    this.view = new DataView(this.bytes.buffer);
+    this.bytes = Buffer.allocUnsafe(Math.min(capacity, this.size));
+    this.view = viewOf(this.bytes);
   }
 
   /** Brings a range of the file into `view` and says where it starts there; undefined if the file ends first. */
@@ -41,8 +43,8 @@ export class FileWindow {
 
   private moveTo(offset: number, length: number): void {
     if (length > this.bytes.length) {
-      this.bytes = Buffer.allocUnsafeSlow(length);
-      this.view = new DataView(this.bytes.buffer);
+      this.bytes = Buffer.allocUnsafe(length);
+      this.view = viewOf(this.bytes);
     }
     this.start = offset;
     this.filled = 0;

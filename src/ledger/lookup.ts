@@ -7,7 +7,7 @@ import { readSegment } from "./segment-file.ts";
 import { listSegments } from "./segments.ts";
 import type { Position } from "./walk.ts";
 
-const WINDOW_BYTES = 4096;
+const WINDOW_BYTES = 1024;
 
 /** One row from a known place, or undefined if none can be read there. Only its CRC is checked, not the chain. */
 export function readFrameAt(root: string, segment: string, offset: number): { seq: number; row: Row } | undefined {

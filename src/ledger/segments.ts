@@ -1,6 +1,6 @@
 // Lists a ledger's segments: the files under audit/ that hold its rows, with the current one last.
 import { readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { sep } from "node:path";
 import { isLeftByOthers } from "../model/other-programs-files.ts";
 import { ifPresent } from "../platform/durable.ts";
 
@@ -16,7 +16,8 @@ export interface SegmentStamp {
 }
 
 export function auditPath(root: string, ...names: string[]): string {
-  return join(root, "audit", ...names);
+  // `join` would normalise the whole path, for every row that is read.
+  return [root, "audit", ...names].join(sep);
 }
 
 export function isCompacted(segment: string): boolean {

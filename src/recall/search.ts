@@ -48,9 +48,8 @@ function score(
   const close = new Set(meaning?.close.slice(0, effort.candidates / 2));
   const byMeaning =
     close.size > 0 ? byDocs(db, [...close], scope).map((candidate) => scoreWords(query, candidate)) : [];
-  const matches = new Map(
-    [...dated(db, query, scope, effort), ...ranked, ...byMeaning].map((match) => [match.doc, match]),
-  );
+  const matches = new Map<number, Ranked>();
+  for (const match of dated(db, query, scope, effort).concat(ranked, byMeaning)) matches.set(match.doc, match);
   const read = inContext(db, query, scope, [...matches.values()]);
   const scored = combine(query, read, rankingContext, meaning?.cosines(read.map(({ own }) => own.doc)));
   return {

@@ -22,10 +22,11 @@ export interface Candidate extends IndexedText {
   created_ms: number;
 }
 
-/** `chosen` selects a column `doc`. */
+/** `chosen` selects a column `doc`. The texts come from FTS5's own table of them, which takes half the time. */
 const withTexts = (chosen: string): string => `WITH chosen AS MATERIALIZED (${chosen})
-  SELECT doc, title, body, labels, cues, id, kind, origin, session, created_ms
-  FROM chosen CROSS JOIN search ON search.rowid = doc CROSS JOIN (${selectMemories(EVERY_AGENT).sql}) USING (doc)`;
+  SELECT doc, c0 AS title, c1 AS body, c2 AS labels, c3 AS cues, m.id, kind, origin, session, created_ms
+  FROM chosen CROSS JOIN search_content ON search_content.id = doc
+  CROSS JOIN (${selectMemories(EVERY_AGENT).sql}) m USING (doc)`;
 
 const load = (db: Database, chosen: string, ...values: unknown[]): Candidate[] => db.all(withTexts(chosen), ...values);
 

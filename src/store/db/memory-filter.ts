@@ -66,91 +66,96 @@ const ORDERS = {
   "first purged": () => "m.purged",
 };
 
-const sql = (text: string, ...values: unknown[]): SqlFragment => ({ sql: text, values });
+/** Conditions that must all hold, and their values in order. */
+class Conditions {
+  sql = "1";
+  readonly values: unknown[] = [];
 
-const among = (column: string, value: unknown): SqlFragment =>
-  Array.isArray(value)
-    ? sql(`${column} IN (SELECT value FROM json_each(?))`, JSON.stringify(value))
-    : sql(`${column} = ?`, value);
+  add(sql: string, ...values: unknown[]): void {
+    this.sql += ` AND ${sql}`;
+    this.values.push(...values);
+  }
+
+  among(column: string, value: unknown): void {
+    if (Array.isArray(value)) this.add(`${column} IN (SELECT value FROM json_each(?))`, JSON.stringify(value));
+    else this.add(`${column} = ?`, value);
+  }
+}
+
+const quoted = (word: string): string => `'${word.replaceAll("'", "''")}'`;
 
 /** As `among`, with the values written into the SQL: SQLite uses a partial index only where it can see the value. */
 function spelledAmong(column: string, value: OneOrMore<string>): string {
-  const words = [value].flat().map((word) => `'${word.replaceAll("'", "''")}'`);
-  return words.length === 1 ? `${column} = ${words[0]}` : `${column} IN (${words.join(", ")})`;
+  return typeof value === "string" ? `${column} = ${quoted(value)}` : `${column} IN (${value.map(quoted).join(", ")})`;
 }
 
-const BY_IDENTITY: Record<keyof Identity, (value: unknown) => SqlFragment> = {
-  id: (id) => among("m.id", id),
-  doc: (doc) => among("m.doc", doc),
-  key: (key) => among("m.key", key),
+const BY_IDENTITY: Record<keyof Identity, (where: Conditions, value: unknown) => void> = {
+  id: (where, id) => where.among("m.id", id),
+  doc: (where, doc) => where.among("m.doc", doc),
+  key: (where, key) => where.among("m.key", key),
   // "/" is the character after the "." that follows a note's key in the keys of its parts.
-  noteKey: (key) => sql("m.key >= ? AND m.key < ?", key, `${key}/`),
-  idOrKey: (name) => sql("m.doc IN (SELECT doc FROM memories WHERE id = ? OR key = ?)", name, name),
-  session: (session) => among("m.session", session),
-  textHash: (hash) => among("m.text_hash", hash),
-  path: (path) => among("m.path", path),
+  noteKey: (where, key) => where.add("m.key >= ? AND m.key < ?", key, `${key}/`),
+  idOrKey: (where, name) => where.add("m.doc IN (SELECT doc FROM memories WHERE id = ? OR key = ?)", name, name),
+  session: (where, session) => where.among("m.session", session),
+  textHash: (where, hash) => where.among("m.text_hash", hash),
+  path: (where, path) => where.among("m.path", path),
 };
 
 /** The one rule of who sees what, for search, listing, MCP and injected context. */
-function inScope({ reader, isolated, acrossAgents, agent, kind, docs }: Scope, unindexed: string): SqlFragment[] {
-  const parts: SqlFragment[] = [];
+function addScope(where: Conditions, scope: Scope, unindexed: string): void {
+  const { reader, isolated, acrossAgents, agent, kind, docs } = scope;
   if (reader !== undefined && isolated) {
     // The origin counts too, or an agent could reach the others by labelling its memory as the owner's.
-    parts.push(sql(`(m.agent = ? OR (m.agent = '${OWNER}' AND m.origin <> 'agent'))`, reader));
+    where.add(`(m.agent = ? OR (m.agent = '${OWNER}' AND m.origin <> 'agent'))`, reader);
   } else if (reader !== undefined && !acrossAgents && agent === undefined) {
-    parts.push(sql("(m.audience = 'project' OR m.agent = ?)", reader));
+    where.add("(m.audience = 'project' OR m.agent = ?)", reader);
   }
-  if (agent !== undefined) parts.push(sql("m.agent = ?", agent));
-  if (kind !== undefined) parts.push(sql(`${unindexed}m.kind = ?`, kind));
-  if (docs) parts.push(among("m.doc", docs));
-  return parts;
+  if (agent !== undefined) where.add("m.agent = ?", agent);
+  if (kind !== undefined) where.add(`${unindexed}m.kind = ?`, kind);
+  if (docs) where.among("m.doc", docs);
 }
 
-function byTraits(filter: MemoryFilter, unindexed: string): SqlFragment[] {
-  const { hasKey, isRestricted, isPurged, afterDoc, beforeDoc, newerThan, olderThan, createdIn } = filter;
+function addTraits(where: Conditions, filter: MemoryFilter, unindexed: string): void {
+  const { status, kind, origin, hasKey, isRestricted, isPurged, afterDoc, beforeDoc, newerThan, olderThan } = filter;
   const created = `${unindexed}m.created_ms`;
-  const parts = (["status", "kind", "origin"] as const).flatMap((column) =>
-    filter[column] === undefined ? [] : sql(spelledAmong(`${unindexed}m.${column}`, filter[column])),
-  );
-  if (hasKey !== undefined) parts.push(sql(`+m.key IS ${hasKey ? "NOT " : ""}NULL`));
+  if (status !== undefined) where.add(spelledAmong(`${unindexed}m.status`, status));
+  if (kind !== undefined) where.add(spelledAmong(`${unindexed}m.kind`, kind));
+  if (origin !== undefined) where.add(spelledAmong(`${unindexed}m.origin`, origin));
+  if (hasKey !== undefined) where.add(`+m.key IS ${hasKey ? "NOT " : ""}NULL`);
   // The equality lets SQLite read the index of restricted memories in the order of `doc`.
-  if (isRestricted) parts.push(sql("m.restricted AND m.restricted = 1"));
-  if (isRestricted === false) parts.push(sql("m.restricted IS NOT 1"));
-  if (isPurged !== undefined) parts.push(sql(isPurged ? "m.purged" : "NOT m.purged"));
-  if (afterDoc !== undefined) parts.push(sql("m.doc > ?", afterDoc));
-  if (beforeDoc !== undefined) parts.push(sql("m.doc < ?", beforeDoc));
-  if (newerThan) parts.push(sql(`(${created}, m.doc) > (?, ?)`, newerThan.created_ms, newerThan.doc));
-  if (olderThan) parts.push(sql(`(${created}, m.doc) < (?, ?)`, olderThan.created_ms, olderThan.doc));
-  for (const { sql: text, values } of filter.ifActive ?? [])
-    parts.push({ sql: filter.status === "active" ? text : `(m.status <> 'active' OR ${text})`, values });
-  if (createdIn) {
-    const spans = createdIn.map(() => `${created} BETWEEN ? AND ?`);
-    parts.push(sql(`(${spans.join(" OR ") || "0"})`, ...createdIn.flat()));
+  if (isRestricted) where.add("m.restricted AND m.restricted = 1");
+  if (isRestricted === false) where.add("m.restricted IS NOT 1");
+  if (isPurged !== undefined) where.add(isPurged ? "m.purged" : "NOT m.purged");
+  if (afterDoc !== undefined) where.add("m.doc > ?", afterDoc);
+  if (beforeDoc !== undefined) where.add("m.doc < ?", beforeDoc);
+  if (newerThan) where.add(`(${created}, m.doc) > (?, ?)`, newerThan.created_ms, newerThan.doc);
+  if (olderThan) where.add(`(${created}, m.doc) < (?, ?)`, olderThan.created_ms, olderThan.doc);
+  for (const { sql, values } of filter.ifActive ?? [])
+    where.add(status === "active" ? sql : `(m.status <> 'active' OR ${sql})`, ...values);
+  if (filter.createdIn) {
+    const spans = filter.createdIn.map(() => `${created} BETWEEN ? AND ?`);
+    where.add(`(${spans.join(" OR ") || "0"})`, ...filter.createdIn.flat());
   }
-  return parts;
 }
 
 /** The clauses from WHERE on, for a query that names `memories` as `m`. */
 export function whereMemories(scope: Scope, filter: MemoryFilter): SqlFragment {
-  const identity = (Object.keys(BY_IDENTITY) as (keyof Identity)[])
-    .filter((field) => field in filter)
-    .map((field) => BY_IDENTITY[field](filter[field] ?? null));
+  const where = new Conditions();
+  for (const field of Object.keys(filter) as (keyof Identity)[]) BY_IDENTITY[field]?.(where, filter[field] ?? null);
   // SQLite has no statistics here, and might read every active memory for one id. A `+` hides a column's index.
-  const unindexed = identity.length > 0 || scope.docs || filter.isJoined ? "+" : "";
-  const parts = [...identity, ...inScope(scope, unindexed), ...byTraits(filter, unindexed)];
-  const { first = {}, order, limit, offset = 0 } = filter;
-  const orders = [
-    ...Object.entries<OneOrMore<string>>(first).map(([column, value]) => `NOT ${spelledAmong(`m.${column}`, value)}`),
-    ...(order ? [ORDERS[order](`${unindexed}m.created_ms`)] : []),
-  ];
-  const clauses = [
-    sql(`WHERE ${parts.map((part) => part.sql).join(" AND ") || "1"}`, ...parts.flatMap((part) => part.values)),
-    sql(orders.length > 0 ? `ORDER BY ${orders.join(", ")}` : ""),
-    // SQLite plans a statement anew each time that its limit is bound.
-    sql(limit === undefined ? "" : `LIMIT ${Math.trunc(limit)}`),
-    offset > 0 ? sql("OFFSET ?", offset) : sql(""),
-  ];
-  return { sql: clauses.map((part) => part.sql).join(" "), values: clauses.flatMap((part) => part.values) };
+  const unindexed = where.values.length > 0 || scope.docs || filter.isJoined ? "+" : "";
+  addScope(where, scope, unindexed);
+  addTraits(where, filter, unindexed);
+  const { first, order, limit, offset = 0 } = filter;
+  const orders = first
+    ? Object.entries<OneOrMore<string>>(first).map(([column, value]) => `NOT ${spelledAmong(`m.${column}`, value)}`)
+    : [];
+  if (order) orders.push(ORDERS[order](`${unindexed}m.created_ms`));
+  let sql = `WHERE ${where.sql}`;
+  if (orders.length > 0) sql += ` ORDER BY ${orders.join(", ")}`;
+  // SQLite plans a statement anew each time that its limit is bound.
+  if (limit !== undefined) sql += ` LIMIT ${Math.trunc(limit)}`;
+  return offset > 0 ? { sql: `${sql} OFFSET ?`, values: [...where.values, offset] } : { sql, values: where.values };
 }
 
 /** The fields of a memory that can be read without joining its file's entry. */
