@@ -5,7 +5,10 @@ const TOKEN =
 const MEMBER = new Set(["::", "->", "?."]);
 /** What formatters add and remove. */
 const LAYOUT = new Set(["(", ")", "{", "}", ","]);
-const STRING_OR_REST = /(?:\bu)?(["'`])((?:\\[\s\S]|(?!\1)[^\\])*)\1|(?:(?!\bu["'])[^"'`])+/g;
+/** After a backslash, as in a regular expression, a quote opens only a short string: many in a row may never close. */
+const stringIn = (quote: string): string =>
+  String.raw`(?<!\\)${quote}(?:\\[^]|[^\\${quote}])*${quote}|${quote}(?:\\[^]|[^\\${quote}]){0,200}${quote}`;
+const STRING_OR_REST = new RegExp(`(?:\\bu)?(${[..."\"'`"].map(stringIn).join("|")})|(?:(?!\\bu["'])[^"'\`])+`, "g");
 
 function normalise(token: string): string {
   const first = token.charCodeAt(0);
@@ -29,11 +32,11 @@ export function shapeOf(text: string): string[] {
 export function canonicalValue(expression: string): string {
   const bare = expression
     .trim()
-    .replace(/\s+as const$/, "")
+    .replace(/(?<!\s)\s+as const$/, "")
     .replace(/^\(([^()]*)\)$/, "$1");
-  return bare.replace(STRING_OR_REST, (rest, quote, content) =>
-    quote
-      ? content.replace(/\\(["'`])/g, "$1")
+  return bare.replace(STRING_OR_REST, (rest, string) =>
+    string
+      ? string.slice(1, -1).replace(/\\(["'`])/g, "$1")
       : tokensOf(rest)
           .join("")
           .replace(/,(?=[)\]}])/g, ""),

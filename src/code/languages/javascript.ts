@@ -7,7 +7,7 @@ export const javascript: Language = {
   extensions: ["js", "jsx", "mjs", "cjs"],
   interpreters: ["node", "nodejs"],
   comments: SLASH_COMMENTS,
-  longStrings: /`(?:\\[\s\S]|[^`\\])*`/.source,
+  longStrings: /(?<!\\)`(?:\\[\s\S]|[^`\\])*`/.source,
 };
 
 export const typescript: Language = {

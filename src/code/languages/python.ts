@@ -3,7 +3,8 @@ import { field, innermost, type MaybeNode, type Node, parts, spanOf } from "../s
 import type { Rules, Walk } from "../syntax/walk.ts";
 import { type Language, TRIPLE_QUOTED } from "./shared.ts";
 
-const DOCSTRING = /(?<=^[ \t]*)(?:"""[\s\S]*?(?:"""|$(?![\s\S]))|'''[\s\S]*?(?:'''|$(?![\s\S])))/.source;
+const DOCSTRING = /(?="""|''')(?<=^[ \t]{0,200})(?:"""[\s\S]*?(?:"""|$(?![\s\S]))|'''[\s\S]*?(?:'''|$(?![\s\S])))/
+  .source;
 
 export const python: Language = {
   extensions: ["py", "pyi", "pyw"],

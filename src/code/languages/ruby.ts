@@ -6,7 +6,7 @@ import { HEREDOC, type Language } from "./shared.ts";
 export const ruby: Language = {
   extensions: ["rb", "rake", "gemspec"],
   interpreters: ["ruby"],
-  comments: /^=begin\b[\s\S]*?^=end\b|#(?![{$@]).*/.source,
+  comments: /^=begin\b[\s\S]*?(?:^=end\b|$(?![\s\S]))|#(?![{$@]).*/.source,
   longStrings: HEREDOC,
 };
 

@@ -15,5 +15,6 @@ export interface Language {
 
 export const SLASH_COMMENTS = /\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))|(?<![:\\])\/\/.*/.source;
 export const HASH_COMMENTS = /(?<!\S)#.*/.source;
-export const TRIPLE_QUOTED = /"""[\s\S]*?"""|'{3}[\s\S]*?'{3}/.source;
-export const HEREDOC = /<<<?[-~]?["']?(?<end>[A-Z]+)\b[\s\S]*?^[ \t]*\k<end>\b/.source;
+export const TRIPLE_QUOTED = /"""[^"]*(?:""?[^"]+)*"""|'''[^']*(?:''?[^']+)*'''/.source;
+/** Only a here-document's opening. `guess.ts` looks for the line that closes it, which a shift such as `1<<BITS` lacks. */
+export const HEREDOC = /<<<?[-~]?["']?(?<heredoc>[A-Z]+)\b/.source;
