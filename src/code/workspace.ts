@@ -201,7 +201,7 @@ export class Workspace {
   #read(text: string, folder = pathWithin(this.#root?.top ?? "", this.#root?.cwd ?? "") ?? ""): Text {
     return readText(
       this.#redact(text)
-        .replace(/\[redacted:[^\]]*\]/g, "…")
+        .replace(/\[redacted:[^[\]]*\]/g, "…")
         .slice(0, READ_CHARS),
       folder,
     );

@@ -2,7 +2,7 @@
 const REMOVE = "(?:remov|delet|dropp?|renam|replac|retir|mov|deprecat|migrat)";
 /** A word that does not end its clause. A list of code spans counts as one clause. */
 const WORD = "(?:[^\\s,;]*[^\\s,;:.!?]|`[^`\\s]+`,)";
-const OPENING = " +[`'\"(*]*[^\\s`'\"]*$";
+const OPENING = " +(?:[`'\"(*]*[`'\"])?[^\\s`'\"]*$";
 
 const DENIAL =
   "not|never|no|nor|avoid|without|instead of|rather than|\\w+n['’]t|stop using|prefer (?:\\S+ to|(?:\\S+ ){1,4}over)|nunca|não|nicht|nie|kein\\w*|jamais|не|никогда";
@@ -22,7 +22,7 @@ const REMOVED_BEFORE = new RegExp(
 );
 /** "Don't forget X" and "never commit without X" ask for X. */
 const DENIED_TWICE =
-  /(?:\bnever|\bnot?|n['’]t)\b[^,;.:]*\b(?:forget|skip|omit|without|unless|until|before)\b[^,;.]*$|\bto avoid\b.*\b(?:run|use)\b[^,;.]*$/i;
+  /(?:\bnever|\bnot?|n['’]t)\b[^,;.:]{0,160}\b(?:forget|skip|omit|without|unless|until|before)\b[^,;.]{0,160}$|\bto avoid\b.{0,160}\b(?:run|use)\b[^,;.]{0,160}$/i;
 const CONTEXT_CHARS = 160;
 
 /** A line that goes on in lower case was only wrapped. */

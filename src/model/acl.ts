@@ -29,7 +29,7 @@ export function aclSchemas(): AclSchemas {
 }
 
 /** A `[set]`, whose first member may be `]`, or any one character. */
-const GLOB_PIECE = /\[(?:!|(?!!)).[^\]]*\]|./gsu;
+const GLOB_PIECE = /\[(?:!|(?!!)).[^\]]{0,1000}\]|./gsu;
 
 function fits(piece: string, char: string): boolean {
   if (piece === "?" || piece === char) return true;

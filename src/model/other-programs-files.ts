@@ -15,9 +15,9 @@ export const isSystemFile = (path: string): boolean =>
 
 const COPY_NAMES = [
   // Syncthing, Dropbox, Nextcloud, Seafile and Unison.
-  /\.sync-conflict-|conflicted copy|\([^/(]*conflict[^/]*\)[^/]*$/i,
+  /\.sync-conflict-|conflicted copy|\([^/(]*conflict[^/)]{0,255}\)[^/]{0,255}$/i,
   // Resilio, rclone, ownCloud and Synology.
-  /\.conflict\d*(\.[\w.]+)?$|_conflict-\d{8}|_[a-z]{3}-\d\d-\d+-\d{4}_[a-z]*conflict/i,
+  /\.conflict\d*(\.[\w.]{1,255})?$|_conflict-\d{8}|_[a-z]{3}-\d\d-\d+-\d{4}_[a-z]*conflict/i,
   // iCloud and Google Drive number the copy, and an editor keeps a backup.
   / (\d+|\(\d+\))(\.[\w.]+)?(\/|$)|\.md\.bak$/,
   // OneDrive adds the computer's name.

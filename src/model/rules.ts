@@ -20,7 +20,7 @@ const ALWAYS_OR_NEVER =
   /^(?:(?:we )?always|never)(?: ever)? (?!(?:mind|ever|the|an?|seen|been|heard|thought|get|got|see|saw|had|have|want|need|know|knew|did|wrote|ran|made|found|seem|end up|hit|reach|actually|really)\b|(?!embed)\w+[^e]ed\b|\w+[^su]s\b)/i;
 /** "We never …" mostly describes the code, as in "we never call this". */
 const WE_NEVER = /^we never (?:use|commit|push|edit|store|deploy|merge|allow)\b(?! (?:it|this|that)\b)/i;
-const REPORTS_SPEECH = /\b(?:sa(?:id|ys)|told|tells|thinks?|suggest\w*|wants|claims?|asked)\b.*\bfrom now on\b/i;
+const REPORTS_SPEECH = /\b(?:sa(?:id|ys)|told|tells|thinks?|suggest\w*|wants|claims?|asked)\b.{0,400}\bfrom now on\b/i;
 const FOR_A_WHILE =
   /\b(?:for now|today|tomorrow|this (?:time|once|task|session|chat|conversation|week|pr|branch|ticket))\b/i;
 /** Without the turn before it, nobody knows what "never do that again" forbids. */

@@ -33,4 +33,4 @@ export function splitSentences(text: string, options: SplitOptions = {}): string
   return verbatim ? pieces : pieces.map((piece) => piece.trim()).filter(Boolean);
 }
 
-export const isQuestion = (sentence: string): boolean => /[?？]\W*$/.test(sentence);
+export const isQuestion = (sentence: string): boolean => /[?？][^\w?？]*$/.test(sentence);

@@ -49,7 +49,7 @@ export function visibleJson(value: unknown): string {
 }
 
 export function plural(count: number, singular: string, many = `${singular}s`): string {
-  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${count === 1 ? singular : many}`;
+  return `${String(count).replace(/\B(?=(\d{3}){1,7}$)/g, ",")} ${count === 1 ? singular : many}`;
 }
 
 /** One word of a line for a POSIX shell. */

@@ -31,7 +31,7 @@ export function refuseUnencrypted({ url, allow_http }: Pick<HubAddress, "url" | 
 export function hubUrlOf(given: string): string {
   const url = URL.canParse(given) ? new URL(given) : undefined;
   if (url && /^https?:$/.test(url.protocol) && !(url.username || url.password || url.search || url.hash)) {
-    return url.href.replace(/\/+$/, "");
+    return url.href.replace(/(?<!\/)\/+$/, "");
   }
   const remedy = "Write it as https://hub.example.com, with no password or query.";
   throw new KedgeError("INVALID_INPUT", "That is not a hub's address.", remedy);

@@ -67,7 +67,7 @@ export async function readCitations(
     body: stdout,
   };
   const said = merged ? "merged" : state?.toLowerCase();
-  const [address = url.replace(/\/*([?#].*)?$/, ""), number] = PULL_REQUEST.exec(url) ?? [];
+  const [address = url.replace(/(?<!\/)\/*([?#].*)?$/s, ""), number] = PULL_REQUEST.exec(url) ?? [];
   return {
     pull_request: opaqueId(address.toLowerCase()),
     number: number ? Number(number) : null,

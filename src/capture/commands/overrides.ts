@@ -5,13 +5,13 @@ const FORCES =
 /** pnpm's `-F` only filters. */
 const FORCES_IN_SHORT = /\b(?:npm|pnpm|yarn|kubectl (?:drain|replace))\b[^|;&]{0,400} -f\b/;
 const GIT_FORCES =
-  /\bgit\b[^|;&]{0,400}(?: -[a-zA-Z]*f[a-zA-Z]*\b| --hard\b|\bcommit\b[^|;&]{0,400} -[a-z]*n|\bbranch\b[^|;&]{0,400} -D|\bpush\b[^|;&]{0,400} (?:["']?\+|--mirror|--delete|-d\b|:\w))/;
+  /\bgit\b[^|;&]{0,400}(?: -[a-eg-zA-Z]*f[a-zA-Z]*\b| --hard\b|\bcommit\b[^|;&]{0,400} -[a-z]*n|\bbranch\b[^|;&]{0,400} -D|\bpush\b[^|;&]{0,400} (?:["']?\+|--mirror|--delete|-d\b|:\w))/;
 const SKIPS_CHECKS =
-  /--(?:no|skip|ignore|disable)[\w-]*?(?:verif|check|valid|sign|gpg|hook|test|lint|audit|ssl|tls|cert|sandbox|strict|frozen|immutable|engines|platform|python|errors|cov)|--(?:deselect|passWithNoTests|testPathIgnorePatterns|exit-zero|no-preserve-root)|--(?:skip|ignore|exclude)[= ]|-D\S*skip|\s-x (?:test|check|lint)|\s-k ["']?not |\|\| *(?:true|:|exit 0)(?!\S)/i;
+  /--(?:no|skip|ignore|disable)[\w-]{0,80}?(?:verif|check|valid|sign|gpg|hook|test|lint|audit|ssl|tls|cert|sandbox|strict|frozen|immutable|engines|platform|python|errors|cov)|--(?:deselect|passWithNoTests|testPathIgnorePatterns|exit-zero|no-preserve-root)|--(?:skip|ignore|exclude)[= ]|-D\S{0,200}skip|\s-x (?:test|check|lint)|\s-k ["']?not |\|\| *(?:true|:|exit 0)(?!\S)/i;
 const SWITCHES_OFF =
-  /\b(?:HUSKY|LEFTHOOK|NODE_TLS_REJECT_UNAUTHORIZED|PYTHONHTTPSVERIFY|GOSUMDB)=|\b\w*(?:SKIP|INSECURE|UNSAFE|BYPASS|NO_?VERIFY|DISABLE|ALLOW_|BREAK_SYSTEM|TRUSTED_HOST)\w*=/;
+  /\b(?:HUSKY|LEFTHOOK|NODE_TLS_REJECT_UNAUTHORIZED|PYTHONHTTPSVERIFY|GOSUMDB)=|\b(?=\w*=)\w*(?:SKIP|INSECURE|UNSAFE|BYPASS|NO_?VERIFY|DISABLE|ALLOW_|BREAK_SYSTEM|TRUSTED_HOST)/;
 const RECONFIGURES =
-  /(?:verify|strict|sign|ssl|tls|check|validate|secure)[\w-]*[= ]["']?(?:false|0|no|off|disabled?)\b|hookspath|safe\.directory|executionpolicy|\bsetenforce\b|\bcurl\b[^|;&]{0,400} -[a-z]*k/i;
+  /(?:verify|strict|sign|ssl|tls|check|validate|secure)[\w-]{0,80}[= ]["']?(?:false|0|no|off|disabled?)\b|hookspath|safe\.directory|executionpolicy|\bsetenforce\b|\bcurl\b[^|;&]{0,400} -[a-z]*k/i;
 const TAKES_RIGHTS =
   /(?<![\w-])(?:sudo|doas|su|pkexec)\s|\s(?:-u|--user)[= ](?:root|0)\b|\bchmod\b[^|;&]{0,400} (?:[0-7]?[0-7]{2}[2367]\b|(?:[ug]*[ao][ugo]*)?[+=][rx]*w)/;
 const REMOVES_GUARD =

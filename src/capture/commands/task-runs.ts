@@ -12,7 +12,8 @@ const PREPARES = /^(?:source|\.|export|(?:nvm|fnm|conda) (?:use|activate))(?: |$
 /** Scratch copies and other people's code. */
 const IGNORED_FOLDER = /(?:^|\/)(?:\.|(?:tmp|temp|worktrees|node_modules|vendor)(?:\/|$))/;
 /** An option or variable that is named for a secret. A short secret has no form that redaction could know. */
-const NAMES_SECRET = /^(?:--?[\w-]*(?:token|secret|passw|api-?key)|\w*(?:token|secret|pass|key|auth|credential)\w*=)/i;
+const NAMES_SECRET =
+  /^(?:--?[\w-]*(?:token|secret|passw|api-?key)|(?=\w*=)\w*(?:token|secret|pass|key|auth|credential))/i;
 /** No quoted text, expansion or redaction mark, and no address or path of one machine. */
 const isPlain = (word: string): boolean =>
   !NAMES_SECRET.test(word) && /^[\w@./:=,+*-]+$/.test(word) && !/(?:^|[=:,])\/|\.\.\/|^[a-z]:\//i.test(word);

@@ -24,7 +24,7 @@ const COURTESY =
   /^(?:(?:all )?(?:done|clean|good|set|green)|perfect|great|excellent|good (?:question|idea|catch|point|morning)|sure(?: thing)?|ok|okay|understood|noted|got it|thanks|thank you|no problem|sounds good|hello|hi)\W*$/i;
 /** A status report, such as "all tests pass": true for a minute, and the same in every turn. */
 const STATUS =
-  /\b(?:tests?|checks?|lint\w*|build|hooks?|they|everything|all)\b.*\b(?:pass\w*|clean\w*|succe\w+|green)\b|^(?:\w+ ){0,3}(?:committed|pushed|merged)\b|\b(?:pr|pull request) (?:\S+ )?(?:created|opened|updated)\b/i;
+  /\b(?:tests?|checks?|lint\w*|build|hooks?|they|everything|all)\b.{0,200}\b(?:pass\w*|clean\w*|succe\w+|green)\b|^(?:\w+ ){0,3}(?:committed|pushed|merged)\b|\b(?:pr|pull request) (?:\S+ )?(?:created|opened|updated)\b/i;
 
 interface Statement {
   text: string;

@@ -74,7 +74,7 @@ function programsAt(words: string[]): number[] {
 }
 
 function substitutionsIn(word: string): string[] {
-  const [, bracketed, ticked] = (!word.startsWith("'") && /\$\((.*)\)|(?<!\\)`(.*)/s.exec(word)) || [];
+  const [, bracketed, ticked] = (!word.startsWith("'") && /\$\((.*?)(?:\)[^)]*)?$|(?<!\\)`(.*)/s.exec(word)) || [];
   return [bracketed ?? ticked ?? []].flat();
 }
 

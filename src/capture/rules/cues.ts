@@ -19,7 +19,7 @@ const LASTING_CUES = [
 const OTHER_CUES = [
   /\b(?:rule|convention|policy|principle|guideline|directive|standard|preference)\b/,
   /\b(?:prefer\w*|rather|better (?:not )?to|must|should(?:n'?t| not| only)|(?:we|you) (?:should|use|only|want|don'?t|do not)|i (?:don'?t|do not) (?:want|like)|i (?:hate|want (?:you|all|every|no)))\b/,
-  /\b(?:all|every|any)\b.*\b(?:should|needs? to|has to|have to)\b|\b(?:make sure|ensure)\b/,
+  /\b(?:all|every|any)\b.{0,400}\b(?:should|needs? to|has to|have to)\b|\b(?:make sure|ensure)\b/,
   /(?:^|[,-] |\b(?:please|and|but|so|just|also|let's) )(?:don'?t|do not|not use|avoid|stop \w+ing|no need|(?:only )?use)\b|\byou keep\b|\bi told you\b/,
   /\b(?:fine|ok|okay|allowed) now\b|\byou can \w+ .{1,60} (?:now|again)\b|\bthat'?s wrong\b/,
 ];

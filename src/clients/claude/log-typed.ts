@@ -29,8 +29,8 @@ export function isMachineWritten(record: Fields): boolean {
 
 /** `/name arguments`, if the text is the record of a slash command. */
 export function slashCommand(text: string): string | undefined {
-  const name = text.startsWith("<command-") && /<command-name>\/?(.+?)<\/command-name>/.exec(text)?.[1];
-  return name ? `/${name} ${/<command-args>(.*)<\/command-args>/s.exec(text)?.[1] ?? ""}`.trim() : undefined;
+  const name = text.startsWith("<command-") && /<command-name>\/?([^<\n]+)<\/command-name>/.exec(text)?.[1];
+  return name ? `/${name} ${/<command-args>(.*?)(?:<\/command-args>|$)/s.exec(text)?.[1] ?? ""}`.trim() : undefined;
 }
 
 /** A command that expands to a prompt has its message first. One that the client runs itself has its name first. */

@@ -170,7 +170,7 @@ function salvage(ends: string, step: Step<State>): boolean {
   );
 }
 
-const slugOf = (folder: string): string => folder.replace(/[^a-zA-Z0-9]/g, "-").replace(/-+$/, "");
+const slugOf = (folder: string): string => folder.replace(/[^a-zA-Z0-9]/g, "-").replace(/(?<!-)-+$/, "");
 
 export const claude = jsonLinesReader<State>({
   name: "claude",

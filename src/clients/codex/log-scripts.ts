@@ -2,7 +2,7 @@
 // are logged.
 import { parseFields, textOf } from "../shared/session-log/record-fields.ts";
 
-const STRING = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`/.source;
+const STRING = /(?<!\\)(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`)/.source;
 /** Strings are matched too, so that a call which is merely quoted in one is passed over. */
 const TOKEN = new RegExp(
   `\\btools\\.(\\w+)|["']?\\b(cmd|session_id)["']?\\s*:\\s*(${STRING}|\\d+)(?=\\s*[,}])|${STRING}`,

@@ -54,7 +54,7 @@ export const cursor = jsonLinesReader({
 
   factsIn(record, path) {
     if (!record.message || (record.role !== "user" && record.role !== "assistant")) return undefined;
-    const slug = /([^/\\]+)[/\\]agent-transcripts[/\\]/.exec(path)?.[1];
+    const slug = /(?:^|[/\\])([^/\\]+)[/\\]agent-transcripts[/\\]/.exec(path)?.[1];
     return {
       id: basename(path, ".jsonl"),
       cwd: slug && folderOf(slug),

@@ -22,7 +22,7 @@ function typedCommand(session: string, sessionLog: string, prompt: string): stri
   const tail = withOpenFile(logOf(sessionLog), (file) =>
     file.read(Math.max(0, file.size - LOG_TAIL_BYTES), LOG_TAIL_BYTES).toString(),
   );
-  const entries = (tail?.match(/^ {2}\{$.*?^ {2}\}/gms) ?? []).filter((entry) => entry.includes(session));
+  const entries = (tail?.match(/\n {2}\{\n(?: {3}[^\n]*\n)* {2}\}/g) ?? []).filter((entry) => entry.includes(session));
   const { message, timestamp } = parseFields(entries.at(-1) ?? "") ?? {};
   const typed = textOf(message) ?? "";
   const isRecent = Math.abs(Date.now() - Date.parse(textOf(timestamp) ?? "")) < LOGGED_WITHIN_MS;
@@ -51,6 +51,7 @@ function givenPrompt(): string | undefined {
 }
 
 const OUTSIDE = /^(web_fetch|google_web_search|read_mcp_resource|mcp_.*)$/;
+// Exempt from the pattern check: it is tried once, and only a block that is never closed is read in vain.
 const START_CONTEXT = /^(?:<hook_context>.*?<\/hook_context>\s*)+/s;
 const SHELL_OPENING = /^(?:<untrusted_context>\n)?(?:Output: (?:\(empty\))?)?/;
 /** The lines that follow a command's own output. */

@@ -132,6 +132,6 @@ export const Kedge = async ({ client, directory: cwd }) => {
 /** The command that a plugin starts, if Kedge wrote it. */
 export function commandOfPlugin(text: string): string[] | undefined {
   if (!text.startsWith(HEADING)) return undefined;
-  const words = /^const \[NODE, \.\.\.ARGS\] = (.*)$/m.exec(text)?.[1]?.match(/"(?:[^"\\]|\\["\\nt])*"/g) ?? [];
+  const words = /^const \[NODE, \.\.\.ARGS\] = (.*)$/m.exec(text)?.[1]?.match(/(?<!\\)"(?:[^"\\]|\\["\\nt])*"/g) ?? [];
   return words.map((word) => JSON.parse(word));
 }

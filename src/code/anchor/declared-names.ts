@@ -7,13 +7,15 @@ const declarationPattern = (): RegExp =>
   new RegExp(
     [
       // After a keyword. The name is left unread, since it may be another keyword or a type, as in `static class A`.
-      new RegExp(String.raw`\b(?:${allKeywords().join("|")})[ \t!*&$]+(?=(?:self\.|(?:\w+::){0,8})([\w$-]+))`),
+      new RegExp(
+        String.raw`\b(?:${allKeywords().join("|")})[ \t!*&$]{1,80}(?=(?:self\.|(?:\w+::){0,8})([\w$-]{1,200}))`,
+      ),
       // Assigned, or given a type or a value.
       /(?<![\w$])([\w$]+)["']?\??[ \t]*(?::(?!:)|=(?![=>]))/,
       // With parameters, and then a body or a line break instead of the end of a statement.
       /(?<![\w$.-])([\w$-]+)[ \t]*(?:<[^<>\n]{0,80}>|\[[^\]\n]{0,80}\])?\((?=(?:[^\n]{0,300}[^;\s])?[ \t]*$)/,
       // After a type.
-      /[\w>\]}*&?][ \t*&]+(\w+)[ \t]*(?:[;{[]|\n[ \t]*\{|=>|(?:<[^<>\n]{0,80}>)?\([^\n]{0,300};)/,
+      /[\w>\]}*&?][ \t*&]{1,80}(\w+)[ \t]*(?:[;{[]|\n[ \t]*\{|=>|(?:<[^<>\n]{0,80}>)?\([^\n]{0,300};)/,
       // As in an enum: alone on its line, or capitalised and with its fields or arguments.
       /^[ \t]*(\w+(?=[ \t]*(?:,[ \t]*)?$)|[A-Z]\w*(?=[ \t]*[({]))/,
       // A property in PHP, and an attribute in Ruby.

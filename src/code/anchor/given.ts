@@ -50,7 +50,7 @@ function asOutlined(spelling: string, definitions: Definition[]): string {
     .replace(/(?<=[^.])(::|#|->|\\)/g, ".")
     .replace(".prototype.", ".");
   const isOwnName = definitions.length === 0 || definitions.some(({ name }) => name === nameOf(dotted));
-  return isOwnName ? dotted : dotted.replace(/[$@]+(?=\w+$)/, "");
+  return isOwnName ? dotted : dotted.replace(/(?<![$@])[$@]+(?=\w+$)/, "");
 }
 
 export function givenSymbol(

@@ -26,7 +26,7 @@ export class NoteDates {
   commitsFor(text: Text, words: Stated, { file, created_at }: Origin): string[] {
     const { top, commit: head } = this.#code.tree;
     if (!head) return [];
-    if (file !== undefined && this.#code.filesNamed(file.replace(/.*\//, "")).includes(file)) {
+    if (file !== undefined && this.#code.filesNamed(file.replace(/^.*\//, "")).includes(file)) {
       const note = { path: file, isGeneric: false };
       const history = this.#histories.get(file) ?? new FileHistory(top, head, [note]);
       this.#histories.set(file, history);

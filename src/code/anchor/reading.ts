@@ -86,7 +86,7 @@ function readValue(reading: Reading, region: Region, near: Mention[], passage: P
   if (value === undefined || text === undefined || !passage) return;
   const shape = shapeOf(value);
   const said = shapeOf(passage.text.replace(/(?<=\d),(?=\d{3})/g, ""));
-  const isNumber = /^[\d\s_.*+/<()-]*\d[\w\s.*+/<()-]*$/.test(value);
+  const isNumber = /^[\s_.*+/<()-]*\d[\w\s.*+/<()-]*$/.test(value);
   const isSimple = isNumber || shape.length <= 1 || /^\w?(["'`])[^"'`]*\1$/.test(value);
   const words = shape.filter((token) => /\w/.test(token));
   const isQuoted =
@@ -95,7 +95,7 @@ function readValue(reading: Reading, region: Region, near: Mention[], passage: P
       : squeeze(passage.text).includes(squeeze(value) || "\0");
   const isStated =
     isSimple &&
-    ((isNumber && cues.STATES_NUMBER.test(passage.text.replace(/[A-Za-z_]\w*\d\w*/g, ""))) ||
+    ((isNumber && cues.STATES_NUMBER.test(passage.text.replace(/(?<![A-Za-z_])[A-Za-z_]+\d\w*/g, ""))) ||
       cues.STATES_VALUE.test(passage.text));
   if (!isQuoted && !isStated) return;
   const quoting = near.filter(

@@ -39,7 +39,9 @@ export function passagesOf(markdown: string): Passage[] {
   const passages: Passage[] = [];
   let heading = "";
   let leadIn = "";
-  for (const block of blocksOf(markdown.replace(/<!--.*?-->/gs, ""))) {
+  // A comment that is never closed is text, as where a file only mentions `<!--`.
+  const closed = markdown.replace(/<!--.*?(-->|$)/gs, (comment, end) => (end ? "" : comment));
+  for (const block of blocksOf(closed)) {
     const text = oneLine(block.replace(LIST_ITEM, ""));
     if (/^#+\s/.test(block)) {
       heading = text.replace(/^#+\s*/, "");

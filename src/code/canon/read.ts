@@ -8,7 +8,7 @@ import type { CanonFile } from "./loading.ts";
 import { type Passage, passagesOf } from "./passages.ts";
 import { directivesOf, ROUTES_FILE } from "./routes.ts";
 
-const RULE_FILES = RULE_FOLDERS.map(({ folder, extensions }) => `${anyOf([folder])}/.+\\.${anyOf(extensions)}`);
+const RULE_FILES = RULE_FOLDERS.map(({ folder, extensions }) => `${anyOf([folder])}/.{1,400}\\.${anyOf(extensions)}`);
 const INSTRUCTIONS = new RegExp(`(?:^|/)(?:${[anyOf(INSTRUCTION_NAMES), ...RULE_FILES].join("|")})$`);
 const FRONT_MATTER = /^---\n(.*?\n)?---(?:\n|$)/s;
 const AT_THE_TOP = [...INSTRUCTION_NAMES, ...RULE_FOLDERS.map(({ folder }) => folder), ROUTES_FILE];

@@ -2,7 +2,7 @@ import { anyOf, INSTRUCTION_FOLDERS, INSTRUCTION_NAMES } from "../../clients/ins
 import type { CanonFile } from "./loading.ts";
 
 /** The part of an instruction file's path that follows the folder which it is about. */
-const OWN_PART = new RegExp(`(?:^|/)(?:${anyOf(INSTRUCTION_FOLDERS)}/.+|${anyOf(INSTRUCTION_NAMES)})$`);
+const OWN_PART = new RegExp(`(?:^|/)(?:${anyOf(INSTRUCTION_FOLDERS)}/.+|${anyOf(INSTRUCTION_NAMES)})$`, "s");
 
 /** The folders that a file gives instructions for, "" being the top. An imported file has those of its importers. */
 function foldersOf(path: string, files: CanonFile[], seen = new Set<string>()): string[] {

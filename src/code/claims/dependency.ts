@@ -9,7 +9,7 @@ import type { Text } from "./text.ts";
 
 /** A plain name, a scoped or vendor's one, a Go module or a Maven coordinate. */
 const PACKAGE = /^(?:@?[a-z][\w.-]*[/:])?[a-z][\w.-]*[a-z\d]$|^\w+\.\w+(?:\/[\w.-]+){1,4}$/i;
-const FILE_OR_CONSTANT = /\.(?:[a-ik-z][a-z]{0,3}|json|jsx|java)$|\/.*\.js$|^[A-Z\d]+_[A-Z\d_]+$/;
+const FILE_OR_CONSTANT = /\.(?:[a-ik-z][a-z]{0,3}|json|jsx|java)$|\/[^/]*\.js$|^[A-Z\d]+_[A-Z\d_]+$/;
 const WORD = /(?<![\w@./-])@?[a-z](?:[\w./-]*\w)?/gi;
 const CUE_WORD = /^(?:us(?:e|es|ing)|with|via|by|on|through|runs?|prefer|requires?|needs?|like)$/i;
 const CUE_MARK = /[:(+|]|\*\*$| [-–—] $/;

@@ -33,7 +33,9 @@ function find(text: Text): Stated[] {
 
 function test({ name, folder }: Claim, { tree }: Codebase): Result {
   const glob = posix.join(folder ?? "**", name.replace(PLACEHOLDER, "*")).replace(/^\//, "");
-  const fixed = glob.split(/\*+\/?|\{.*\}/).reduce((longest, part) => (part.length > longest.length ? part : longest));
+  const fixed = glob
+    .split(/\*+\/?|\{.{0,400}\}/)
+    .reduce((longest, part) => (part.length > longest.length ? part : longest));
   const candidates = tree.paths().filter((path) => path.includes(fixed));
   const matchers =
     candidates.length > 0 ? [`/${glob}`, posix.join("/", glob, "**")].map((one) => globMatcher(one)) : [];

@@ -13,7 +13,7 @@ const VARIABLE = /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/;
 /** In camelCase or snake_case, as no English word and hardly any product is. */
 const IDENTIFIER = /^_?[a-z]{2,}\d*(?:[A-Z][a-z]{2}|_[a-z\d])\w*$/;
 /** Between backticks, also in PascalCase. */
-const QUOTED_IDENTIFIER = /^\w*(?:[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z\d]_[A-Za-z\d])\w*$/;
+const QUOTED_IDENTIFIER = /^(?=\w*$)\w*(?:[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z\d]_[A-Za-z\d])/;
 /** These count only if nothing else stands between the backticks. */
 const SETTING = /^[a-z][a-z\d]+(-[a-z\d]+)+$/;
 const TYPE = /^[A-Z][a-z]{3,}$/;

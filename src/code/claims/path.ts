@@ -31,7 +31,7 @@ export function pathsIn({ content, prose }: Text): Spelled[] {
     const name = run
       .slice(lead.length)
       .replace(prose[index] === " " ? /$^/ : /(?<![/*])\*+\.?$/, "")
-      .replace(/(?<=\.[A-Za-z]{1,10})[^\0-\x7f][^/]*$|(?<=[^./])\.+$|(?<=\/)\.(?:\.\.)?$/, "")
+      .replace(/(?<=\.[A-Za-z]{1,10})[^\0-\x7f][^/]{0,400}$|(?<=[^./])\.+$|(?<=\/)\.(?:\.\.)?$/, "")
       .replaceAll("\\", "/");
     const start = index + lead.length;
     const isPath = /\p{L}/u.test(name) && !/^[~$-]|\/\//.test(name) && (name.includes("/") || FILE_NAME.test(name));

@@ -221,7 +221,7 @@ export const RUNNERS: Record<string, Runner> = {
   },
   gradle: {
     ...GRADLE,
-    part: /([^:]+)$/,
+    part: /(?:^|:)([^:]+)$/,
     builtIn: "assemble build check clean dependencies help jar javadoc publish run tasks test wrapper",
     noun: "task",
   },

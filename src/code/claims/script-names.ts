@@ -62,6 +62,7 @@ function readArguments(args: Word[], runner: Runner): Arguments {
 
 function namesIn({ plain, values }: Arguments, runner: Runner, isProse: boolean): Word[] {
   const pieces = ({ text, start }: Word, pattern: RegExp): Word[] =>
+    // Exempt from the pattern check: it only adds flags to a pattern that is checked where it is written.
     [...text.matchAll(new RegExp(pattern, "dg"))].map(({ 1: piece = "", indices }) => {
       const [from = 0, to = 0] = indices?.[1] ?? [];
       return { text: piece, start: start + from, end: start + to };

@@ -13,7 +13,7 @@ import { OWN_PROGRAM, RUNNERS, type Runner } from "./runners.ts";
 import { findScripts } from "./script-names.ts";
 
 /** A runner's key, then the package or file that the command chose. */
-const TOOL = /^(.*?)(?: --in (.+)| --file (.+))?$/;
+const TOOL = /^(.*?)(?: --in (.+)| --file (.+))?$/s;
 /** Shorter words that differ by a letter, such as css and scss, are different words. */
 const SHORTEST_MISSPELT = 5;
 

@@ -6,10 +6,10 @@ const HISTORY =
   /^[\W\d]*(?:context(?: and problem statement)?|background|motivation|history|change ?log|(?:recent|breaking) changes|(?:options|alternatives)(?: considered)?|(?:considered|rejected) (?:options|alternatives)|pros and cons of the options|before|removed|deprecated)\W*$/i;
 const HEADING = /^(#{1,6}) +(.*)/gm;
 const EXAMPLE = /(?:\be\.g\.?|\bfor (?:example|instance)|\bsuch as|\blike|\bexamples?\**:)\s*[^.;)\n]{0,100}$/i;
-const RAN_BEFORE = /\b(?:(?:re-?)?ran|(?:verified|tested|checked|confirmed) (?:with|by|via))\b[^.;\n]*$/i;
+const RAN_BEFORE = /\b(?:(?:re-?)?ran|(?:verified|tested|checked|confirmed) (?:with|by|via))\b[^.;\n]{0,200}$/i;
 const PAST_TENSE =
-  /\b(?:was|were|had|(?:upgraded|downgraded|updated|bumped|switched) to)\b(?:(?!\b(?:is|are|now|but|so|use|run|see)\b)[^.;:)\n])*$/i;
-const DEMAND = /\b(?:sure|ensure|check|verify|confirm|until|unless|if|when|once|after)\b[^.;\n]*$/i;
+  /\b(?:was|were|had|(?:upgraded|downgraded|updated|bumped|switched) to)\b(?:(?!\b(?:is|are|now|but|so|use|run|see)\b)[^.;:)\n]){0,200}$/i;
+const DEMAND = /\b(?:sure|ensure|check|verify|confirm|until|unless|if|when|once|after)\b[^.;\n]{0,200}$/i;
 const RAN_AFTER =
   /^[`\s,]*(?:and[`\s]+)?(?:all |both |now |still )?(?:pass(?:es|ed)?|failed|succeed(?:s|ed)|is clean)\b/i;
 

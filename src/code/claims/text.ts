@@ -36,9 +36,10 @@ export interface Text {
   commands: Command[];
 }
 
-const FENCED = /^[ \t]*(```+|~~~+)[ \t]*([\w-]*)[^`\n]*\n([\s\S]*?)(?:^[ \t]*\1|$(?![\s\S]))/gm;
+const FENCED =
+  /(?<![^\n])[ \t]*(```+|~~~+(?!~))[ \t]*(?![ \t])([\w-]*)(?![\w-])[^`\n]*\n([\s\S]*?)(?:^[ \t]*\1|$(?![\s\S]))/gm;
 const SHELL = /^(|sh|bash|zsh|fish|shell|console|terminal|shell-?session|powershell|pwsh|cmd|bat)$/i;
-const INLINE = /(?<!`)(`{1,2})(?!`)((?:[^`\n]|\n(?!\s*\n)){1,500})\1(?!`)/g;
+const INLINE = /(?<!`)(`{1,2})(?!`)((?:[^`\n]|\n(?![^\S\n]*\n)){1,500})\1(?!`)/g;
 const URL = /\b[a-z]{2,10}:\/\/[^\s`"'<>)]+/g;
 const LONGEST_FOLDER = 200;
 /** Each claim is looked for among the spans, so a longer text would cost too much. */

@@ -13,7 +13,7 @@ const MODIFIERS = /^[\w\s$@#*&<>[\]]*$/;
 const NO_SCOPE = /^\s*([{)#;,]|(public|private|protected):)/;
 /** Parameters and base classes, which name other owners. */
 const AFTER_NAME = /(\(|: | < |\b(extends|implements)\b).*/s;
-const OWNS_NAMES = /\b(class|function|def|fn|func|struct|impl|trait|interface|enum)\b|=>|\)\s*\{?\s*$|[(,]\s*$/;
+const OWNS_NAMES = /\b(class|function|def|fn|func|struct|impl|trait|interface|enum)\b|=>|\)\s*(\{\s*)?$|[(,]\s*$/;
 
 /** The end of the declaration's head that starts at `start`, if its fingerprint is `print`. */
 function headEnd(code: string, start: number, print: string): number | undefined {
@@ -31,7 +31,7 @@ function headEnd(code: string, start: number, print: string): number | undefined
 
 /** Whether the declaration's head really ends here. If the text goes on, it is a longer value or a call. */
 function endsHere({ type }: Anchor, head: string, after: string): boolean {
-  const isClosed = /^,?\s*(;|\n\s*[\w$@}#]|$)/.test(after);
+  const isClosed = /^,?(\s*(;|$)|[^\S\n]*\n\s*[\w$@}#])/.test(after);
   if (type === "value" || (type === "type" && isClosed)) return isClosed;
   return /[:>]$/.test(head) || /^(\s*\{|[ \t]*(\n|$))/.test(after) || (type === "class" && isClosed);
 }

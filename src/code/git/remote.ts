@@ -6,11 +6,11 @@ import { git } from "./git.ts";
 /** One spelling for a remote, whether it is reached by HTTPS, SSH or a path. */
 function normalise(url: string, base: string): string {
   const remote =
-    /^(?:(?!file:)\w[\w+]*:\/\/(?:[^/]*@)?([^/:]+)(?::\d+)?|(?:[^/@]*@)?([^/:]{2,}):(?!\/\/))\/?(.*)$/.exec(url);
+    /^(?:(?!file:)\w[\w+]*:\/\/(?:[^/]*@)?([^/:]+)(?::\d+)?|(?:[^/@]*@)?([^/:]{2,}):(?!\/\/))\/?(.*)$/s.exec(url);
   const address = remote
     ? `${remote[1] ?? remote[2]}/${remote[3]}`.toLowerCase()
     : realPath(resolve(base, url.replace(/^file:\/\//, "")));
-  return address.replace(/\/*(\.git)?\/*$/, "");
+  return address.replace(/(?<!\/)(\/*\.git)?\/*$/, "");
 }
 
 /** As `host/owner/name`, or a path. */

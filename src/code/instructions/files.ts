@@ -20,7 +20,7 @@ export type LoadableFile = CanonFile & { target: string };
 
 /** What is in these folders is written for another project: one that is made from it, or one that a test sets up. */
 const FOR_OTHERS =
-  /(?:^|\/)(?:_?vendor(?:ed)?|_*(?:[\w.-]*[-_])?templates?|scaffolds?|skeletons?|stubs|\.\w+\/(?:skills|worktrees)\/.+)\//i;
+  /(?:^|\/)(?:_?vendor(?:ed)?|(?:[\w.-]*[-_])?templates?|scaffolds?|skeletons?|stubs|\.\w+\/(?:skills|worktrees)\/.{1,400})\//i;
 const IMPORT = /(?<=^|\s)@([\w./-]+\.mdc?)\b/g;
 
 /** A link stands for the file that it leads to. */

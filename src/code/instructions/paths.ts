@@ -12,7 +12,7 @@ const RULES = [...RULE_FOLDERS.map(({ folder }) => folder), ".github/instruction
 const SKILLS = [".agents", ".claude", ".codex", ".cursor", ".gemini", ".github"].map((folder) => `${folder}/skills`);
 export const USUAL_PLACES = [...MAIN_FILES, ...RULES, ...SKILLS];
 
-const RULE_OR_SKILL = new RegExp(`(?:^|/)(?:${anyOf(RULES)}/.+\\.mdc?|${anyOf(SKILLS)}/.+/SKILL\\.md)$`);
+const RULE_OR_SKILL = new RegExp(`(?:^|/)(?:${anyOf(RULES)}/.{1,400}\\.mdc?|${anyOf(SKILLS)}/.{1,400}/SKILL\\.md)$`);
 const MAIN_FILE = new RegExp(`(?:^|/)${anyOf(MAIN_FILES)}$`);
 
 export interface Place {

@@ -38,7 +38,7 @@ function collect(first: ManifestFile, group: Group, code: Codebase): Definition[
     for (const name of manifest[group] ?? []) {
       found.push({ name: prefix + name, path });
       // A namespace alone names its default task.
-      if (prefix && name === "default") found.push({ name: prefix.replace(/:+$/, ""), path });
+      if (prefix && name === "default") found.push({ name: prefix.replace(/(?<!:):+$/, ""), path });
     }
     for (const include of manifest.includes ?? []) {
       // Make looks from where it was started, and the others from the file that includes.

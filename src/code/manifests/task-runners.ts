@@ -3,7 +3,7 @@ import { type Include, type Reader, UNKNOWN } from "./manifest.ts";
 import { at, captures, entriesAt, reader, stringAt, stringsAt, toml, versionsOf, yaml } from "./parse.ts";
 
 /** A recipe's line has a colon that is no assignment's. */
-const JUST_RECIPE = /^@?([a-z_][\w-]*)(?: (?:"[^"\n]*"|'[^'\n]*'|[^:"'\n])*)?:(?!=)/gim;
+const JUST_RECIPE = /(?<![^\n])@?([a-z_][\w-]*)(?: (?:"[^"\n]*"|'[^'\n]*'|[^:"'\n])*)?:(?!=)/gi;
 
 export const justfile: Reader = ({ text, has }) => {
   const modules = [...text.matchAll(/^mod(\?)? +([\w-]+)(?: +["']([^"'\n]+))?/gm)].map(([, mark, name = "", path]) => ({

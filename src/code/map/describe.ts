@@ -12,7 +12,7 @@ import { isTest } from "./test-links.ts";
 const PURPOSE_CHARS = 240;
 const LEAST_PURPOSE_CHARS = 40;
 const TEST_TITLE =
-  /^\s*(?:describe|test|it|context)[( ]\s*(["'`])(.{3,200}?)\1|^\s*(?:async )?(?:def test_|fn test_|func Test)(\w+)/gm;
+  /^[ \t]*(?:describe|test|it|context)[( ]\s*(["'`])(.{3,200}?)\1|^[ \t]*(?:async )?(?:def test_|fn test_|func Test)(\w+)/gm;
 
 export type Clean = (text: string) => string;
 
@@ -40,7 +40,7 @@ function cutToSize(text: string): string {
 
 /** The text is cleaned before it is cut, because half a secret is no longer recognised. */
 function sentence(text: string | undefined, clean: Clean): string[] {
-  return text ? [cutToSize(clean(text)).replace(/(?<![.!?…。！？]\**):?$/, ".")] : [];
+  return text ? [cutToSize(clean(text)).replace(/(?<![.!?…。！？]\*{0,3}):?$/, ".")] : [];
 }
 
 async function describeCode(path: string, text: string, clean: Clean): Promise<string[]> {

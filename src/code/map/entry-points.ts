@@ -7,7 +7,7 @@ const CALLED_ROUTE =
 const STATIC_ROUTE = /\bRoute::(get|post|put|patch|delete)\(\s*["']([^"'\s]{1,100})["']/g;
 const HTTP_CLIENT = /^(?:axios|requests?|client|https?|httpx|session|fetch|cy|ky|got|cache|map)$|Client$/;
 const COMMAND = /(?:\.(?:command|add_parser)\(\s*|\bcobra\.Command\{\s*Use:\s*)["'`]([a-z][\w:-]*)/g;
-const DECORATED_COMMAND = /^@\w+\.(?:command|group)\(\)\n(?:@.*\n)*def (\w+)/gm;
+const DECORATED_COMMAND = /^@\w+\.(?:command|group)\(\)\n(?:@.*\n){0,100}def (\w+)/gm;
 
 function routesIn(code: string): string[] {
   const called = [...code.matchAll(CALLED_ROUTE)].flatMap(([, receiver = "", verb = "", path = ""]) => {

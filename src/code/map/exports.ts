@@ -47,5 +47,5 @@ export function reExportsOf(path: string, text: string): string[] {
         .replace(/(?:#|\/\/).*/g, "")
         .split(","),
     )
-    .flatMap((item) => /[\w$]+$/.exec(item.trim()) ?? []);
+    .flatMap((item) => /(?<![\w$])[\w$]+$/.exec(item.trim()) ?? []);
 }

@@ -7,7 +7,7 @@ const FOREIGN_FOLDER =
 const GENERATED_FILE =
   /(?:[.-]min\.(?:[cm]?js|css)|\.bundle\.js|\.(?:js|css|ts)\.map|\.lockb?|-lock\.(?:json|yaml)|shrinkwrap\.json|(?:^|\/)go\.sum|\.pb\.\w+|_pb2(?:_grpc)?\.pyi?|[._]generated\.\w+|\.[Dd]esigner\.cs|\.snap)$/;
 const GENERATED_HEADER =
-  /^\W*(?:@generated\b|(?:this (?:\w+ ){1,2}(?:is|was|has been) |code |file )?(?:auto(?:matically)?[- ]?generated\b(?:\W*$| (?:by|from|with|using|file|code)\b)|generated (?:automatically|by|from|with|using)\b))|\bgenerated\b.*\bdo not (?:edit|modify)|\bdo not (?:edit|modify)\b.*\b(?:auto)?generated/i;
+  /^\W*(?:@generated\b|(?:this (?:\w+ ){1,2}(?:is|was|has been) |code |file )?(?:auto(?:matically)?[- ]?generated\b(?:\W*$| (?:by|from|with|using|file|code)\b)|generated (?:automatically|by|from|with|using)\b))|\bgenerated\b.{0,400}\bdo not (?:edit|modify)|\bdo not (?:edit|modify)\b.{0,400}\b(?:auto)?generated/i;
 const COMMENT_LINE = /^\s*(?:\/[/*]|[#*;]|--|<!--|""")/;
 const MINIFIED_LINE_CHARS = 500;
 

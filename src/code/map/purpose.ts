@@ -14,21 +14,21 @@ const NOT_PROSE =
   /^(?:[@<]|TODO|FIXME|Exposes? `|(?:module )?(?:dependencies|requirements|imports?|exports?|variables|helpers|constants|typedefs)\.?$)/i;
 const TITLE_CHARS = 30;
 const PREAMBLE_LINE =
-  /^\s*(?:$|["']use |<\?php|#|(?:import|from|package|using|use|namespace|require|require_relative|set|declare|extern)\b|(?:const|let|var)\b.*\brequire\(|[\w$ ]+,?$|[})])/;
+  /^\s*(?:["']use |<\?php|#|(?:import|from|package|using|use|namespace|require|require_relative|set|declare|extern)\b|(?:const|let|var)\b.*\brequire\(|(?:[\w$][\w$ ]*)?,?$|[})])/;
 
 function withoutMarks(comment: string): string {
   return comment
     .replace(/^(?:\/\*+!?|[ru]?"""|[ru]?'''|=begin)|(?:\*\/|"""|'''|=end)\s*$/g, "")
     .replace(/^[ \t]*(?:\/\/[/!]?|#+|\*+)?[ \t]*/gm, "")
     .replace(/<\/?(?:summary|p)>|[-=~*#]{4,}|[@\\](?:fileoverview|file|overview|brief|description)\b/g, "")
-    .replace(/\{@\w+ ([^}]*)\}/g, "$1");
+    .replace(/\{@\w+ ([^}]{0,400})\}/g, "$1");
 }
 
 /** The first paragraph that says something about the code, with the next if it is only a title. */
 function proseOf(comment: string): string | undefined {
   const isLegal = LEGAL.test(comment);
   const paragraphs = withoutMarks(comment)
-    .split(/\n\s*\n|\n(?=\s*@)/)
+    .split(/\n\s*\n|\n(?=[ \t]*@)/)
     .map((paragraph) => paragraph.split("\n").filter((line) => !PRAGMA.test(line.trim())))
     .map((lines) => oneLine(lines.join(" ")).replace(/:\w+:(?=`)/g, ""))
     .filter((paragraph) => /\S \S|[^\0-\x7f]{2}/.test(paragraph) && !NOT_PROSE.test(paragraph))
@@ -95,8 +95,8 @@ export function documentPurpose(text: string): string {
   const blocks = text
     .replace(/^---\n.*?\n---\n/s, "")
     .slice(0, 8000)
-    .replace(/^```.*?^```/gms, "")
-    .split(/\n\s*\n|(?<=^#.*)\n/m);
+    .replace(/^```.*?(?:^```|$(?!.))/gms, "")
+    .split(/\n\s*\n|\n(?<=^#.{0,1000}\n)/m);
   const paragraph = blocks.find(
     (block) => /^\s*(?:[^\s#<[!|=:.*-]|\*\*|\[[^!]).* /.test(block) && !/\n[=-]{3}/.test(block),
   );

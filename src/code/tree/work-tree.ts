@@ -66,7 +66,7 @@ export class WorkTree implements Tree {
     const folders =
       readIfPresent(join(this.top, ".gitmodules"))
         ?.toString()
-        .match(/(?<=^\s*path\s*=\s*)\S.*/gm) ?? [];
+        .match(/(?<=^\s{0,40}path\s{0,40}=\s{0,40})\S.*/gm) ?? [];
     const inside = folders.filter((folder) => pathWithin(this.top, join(this.top, folder)));
     this.#submodules = new Map(inside.map((folder) => [folder, existsSync(join(this.top, folder, ".git"))]));
     return this.#submodules;

@@ -27,7 +27,7 @@ export function bearerOf(context: Context): string {
 
 /** Where an unexpected error arose, for the log. The error's message is left out, as it could quote a memory. */
 function originOf(error: unknown): string {
-  const frame = /^\s+at (.*)$/m.exec((error as Error).stack ?? "")?.[1];
+  const frame = /^ +at (.*)$/m.exec((error as Error).stack ?? "")?.[1];
   return [(error as Error).name, systemCode(error), frame].filter(Boolean).join(" ");
 }
 

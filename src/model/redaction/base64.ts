@@ -3,6 +3,7 @@ import { allMatches, type Finder, type Span } from "./spans.ts";
 
 /** Tools wrap it at 64 or 76 columns. */
 const BASE64 =
+  // Exempt from the pattern check: a line is passed only if the next one will match, so no line is given back.
   /(?<![\w+/])(?:[A-Za-z\d+/]{64,76}\r?\n[ \t]{0,16}(?=[A-Za-z\d+/]+={0,2}[ \t]*(?:[\r\n"']|$)))*[A-Za-z\d+/]+={0,2}/g;
 const SHORTEST = 24;
 

@@ -7,7 +7,7 @@ const IDENTIFIER =
 const OWN_NAME = /\w(?:[^\w,/\n]{0,12}|\/")$/;
 const EARLIER_ARGUMENT = /[a-z]_[a-z]+ ["']?$/;
 /** "The password for that user is" still leads to a password. */
-const QUALIFIER = /^\W*(?:for|of|on|to)\b[^,;.]*(?:\bis|\bwas|:)\W*$/;
+const QUALIFIER = /^\W*(?:for|of|on|to)\b[^,;.]*(?:\bis|\bwas|:)\W{0,400}$/;
 
 export const isIdentified = (lead: string): boolean =>
   OWN_NAME.test(lead) && !EARLIER_ARGUMENT.test(lead) && IDENTIFIER.test(wordsOf(lead)) && !QUALIFIER.test(lead);

@@ -14,9 +14,9 @@ export const REACH = 160;
 const REACH_WORDS = 16;
 const LOGIN_REACH_WORDS = 9;
 
-const LINE_BREAK = /\r?\n|\\+n/;
+const LINE_BREAK = /\r?\n|(?<!\\)\\+n/;
 const WORD = /[A-Za-z\u00c0-\u1fff]+|[\u3040-\ud7af]{1,2}/g;
-const MARKER = /\[redacted:[^\]]*\]/g;
+const MARKER = /\[redacted:[^[\]]*\]/g;
 const wordCount = (text: string): number => text.match(WORD)?.length ?? 0;
 
 /** Words that may stand before a value on a line of its own, or in the field after the one that names it. */
@@ -27,9 +27,9 @@ const NOUN_FOLLOWS =
   /^[ -](?!(?:is|was|are|s|be|will|should|must|has|for|of|on|to|in|from|at|with|as|and|that|which|i|we|you|they|it|here|below|now|instead|again|also|just|still|itself|value|code|number|prod|api|but|if|so|or|because|when|then|since|until|please|too|there|only|isn|doesn|does|didn|works|by|after|before|[a-z]+(?:ed|ly))\b)[a-z]+\b/i;
 /** What leads straight to a value: "the token for staging is", "key:", "rotated to". */
 const LEADS_TO_VALUE =
-  /(?:\b(?:is|was|are|be|to|with|now|use|try|typ(?:e|ing)|enter|still|just|currently|actually)|['’]s|\.\.\.|[:=：>—–→]| -)[\W_]*$/;
+  /(?:\b(?:is|was|are|be|to|with|now|use|try|typ(?:e|ing)|enter|still|just|currently|actually)|['’]s|\.\.\.|[:=：>—–→]| -)[\W_]{0,400}$/;
 const FOREIGN_LEADS_TO_VALUE =
-  /(?:[ '’](?:ist|war|lautet|ni|es|era|est|é|è|sono|är|er|on|je|jest|este|là|adalah)|[^\0-\u024f][^\w]*|[:=])[\s"'`*«„“]*$/i;
+  /(?:[ '’](?:ist|war|lautet|ni|es|era|est|é|è|sono|är|er|on|je|jest|este|là|adalah)|[:=])[\s"'`*«„“]*$|[^\0-\u024f]\W{0,400}$/i;
 /** In code, a name leads through calls to a quoted value, or through a flag to its argument. */
 const CODE_LEADS_TO_VALUE =
   /^(?: ?:?=)? ?(?!\.(?:en|de)code)\S{1,24}["'`{]$|\b(?:VALUE|DEFAULT) ["']$| (?:--(?:body|value|data|string|plaintext|secret-string)|\/[a-z]{1,2})[ =]["']?$|^(?: [\w-]+){0,2} (?:<<< ?)?["']$/;
@@ -39,7 +39,7 @@ const ARGUMENT = /[^\s,(][ \t]*,\s*\\?["'`]$|\(["']$|\w[/%]$|\b(?:type|enter|and
 const NAME_FOLLOWS =
   /^["'`*]{0,2}(?: (?:as|is|was|als|ist|como|es|comme|est|come|jako|как)\b|,? ?\w+: ?@?["']| TO | ?\(|[\w.();]{0,20} *(?:#|\/\/)| ?[是作为為はがを를을은는])[^\n.,;]{0,36}$/;
 const PIPE_FOLLOWS = /^["']? ?\|[^\n|]{0,80}$/;
-const ENDS_LINE = /^(?:\\r)?[^\w\n]*(?:<\/\w+>)?[ \t\r]*(?:\\*\n|\\+n|$)/;
+const ENDS_LINE = /^(?:\\r)?[^\w\n]{0,40}(?:<\/\w+>)?[ \t\r]*(?:\\*\n|\\+n|$)/;
 
 export const leadOf = (text: string, { start }: Suspect): string => text.slice(Math.max(0, start - 96), start);
 
@@ -57,7 +57,7 @@ function isStated({ isForeign }: Label, gap: string): boolean {
 
 function linkOnLine(label: Label, gap: string): Link | undefined {
   // The name has had its value.
-  if (/\[redacted:[^\]]*\].*\w/.test(gap)) return undefined;
+  if (/\[redacted:[^[\]]*\][^\w\r\n]*\w/.test(gap)) return undefined;
   const isLogin = label.strength === "login";
   if (!isLogin && isStated(label, gap)) return "stated";
   if (isLogin && wordCount(gap) > LOGIN_REACH_WORDS) return undefined;

@@ -27,7 +27,7 @@ const IS_SECRET: Record<Shape, (link: Link, label: Label) => boolean> = {
 
 /** Where a program is given a secret with no name: in a variable, after a flag or a user's name, or in quotes of its own. */
 const UNNAMED_PLACE =
-  /\b[A-Z][A-Z\d]*_[A-Z\d_]+=$|\s(?:[-/][pPwakN]:? ?|p: |[a-z]+:)$|(?<![[{]\s*(?:["'][^"']*["'],\s*)*\\?)["']$/;
+  /\b[A-Z][A-Z\d]*_[A-Z\d_]+=$|\s(?:[-/][pPwakN]:? ?|p: |[a-z]+:)$|(?=["']$)(?<![[{]\s{0,200}(?:["'][^"']{0,200}["'],\s{0,200}){0,80}\\?)/;
 
 function isUnnamedSecret(text: string, suspect: Suspect): boolean {
   const [lead, value] = [leadOf(text, suspect), text.slice(suspect.start, suspect.end)];

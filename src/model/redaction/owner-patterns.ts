@@ -31,6 +31,7 @@ function compile({ name, pattern }: OwnerPattern): RegExp {
   }
   let regex: RegExp;
   try {
+    // Exempt from the pattern check: the owner writes it, so its searches have a time limit instead.
     regex = new RegExp(pattern, "gm");
   } catch (error) {
     // The engine's message quotes the pattern, which may spell out the secret; only its reason is passed on.
@@ -45,11 +46,12 @@ function compile({ name, pattern }: OwnerPattern): RegExp {
 
 /**
  * A time limit starts a thread, which costs far more than most searches, so searches that cannot run long go without.
- * Each open repeat multiplies the worst case by the text's length and each choice doubles it; a repeated group has no such bound.
+ * Each repeat or backreference multiplies the worst case by the text's length and each choice doubles it; a repeated
+ * group has no such bound.
  */
 function longestSafeText(pattern: string): number {
   if (/\)[*+{]/.test(pattern)) return 0;
-  const repeats = pattern.match(/[*+]|,\d*\}/g)?.length ?? 0;
+  const repeats = pattern.match(/[*+]|,\d*\}|\{\d{3}|\\[1-9k]/g)?.length ?? 0;
   const choices = pattern.match(/[?|]/g)?.length ?? 0;
   return Math.floor((UNWATCHED_STEPS / 2 ** choices) ** (1 / (repeats + 1)));
 }

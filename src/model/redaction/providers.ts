@@ -94,7 +94,7 @@ const FORMATS: readonly Format[] = [
 /** Formats with no prefix of their own. The secret is the first group, or else the whole match. */
 // biome-ignore format: one format a line
 const SHAPES: readonly { kind: string; hint: string; shape: RegExp }[] = [
-  // The dots are checked once for each word, not once for each "eyJ" in it, which would be quadratic.
+  // Exempt from the pattern check: the dots are looked for first, once a word, so no scan from an "eyJ" can fail.
   { kind: "jwt", hint: "eyJ", shape: /(?<![\w-])(?=[\w-]+\.(?!\.\.)[\w-]*\.)[\w-]*?(?:(?<![A-Za-z\d])|(?<=\\[nrt]|%[\dA-F]{2}|[[;]\d\d?m))(eyJ[\w-]{8}[\w-]*\.[\w-]*\.[\w-]*(?:\.[\w-]+\.[\w-]{16}[\w-]*)?)/g },
   { kind: "slack-webhook", hint: "hooks.slack.com", shape: /hooks\.slack\.com\/(?:services|workflows|triggers)\/(T\w{2,40}\/[\w/]{20,200})/g },
   { kind: "discord-webhook", hint: "/api/webhooks/", shape: /discord(?:app)?\.com\/api\/webhooks\/(\d{10,25}\/[\w-]{30,200})/g },

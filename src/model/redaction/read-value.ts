@@ -15,7 +15,7 @@ const CODE_AFTER_STRING = /^(?:[\s,;]|[)\]}](?:$|[\s,;.)])|[+.]\$?[\w.]+[+.]$|\.
 
 // A bare value runs to a space or a quote, or to the next pair in a query or a connection string.
 const BARE_END =
-  /[\s"'`]|\\+[nrt"]|[&;,，。](?=$|[\s"'&]|[\w .-]{1,30}=)|(?<=[!-~])[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]|[，。]|<\/|\*\*(?=$|[\s.,])/g;
+  /[\s"'`]|(?<!\\)\\+[nrt"]|[&;,，。](?=$|[\s"'&]|[\w .-]{1,30}=)|(?<=[!-~])[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]|[，。]|<\/|\*\*(?=$|[\s.,])/g;
 const TRAILING_PUNCTUATION = ".,;:)]}";
 
 /** How much of a bare value `readValue` takes. Reading all of each would be quadratic on `a=a=a=…`. */

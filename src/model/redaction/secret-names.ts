@@ -40,10 +40,10 @@ const FOREIGN_ENDING = /[a-zà-žа-я]{0,4}/iy;
 const NAME_CHAR = /[\w-]/;
 const NAME_CHARS = 64;
 // In prose a name is several words, and the ones before it say which key or token is meant.
-const WORDS_BEFORE = /(?:[A-Za-z][\w-]*[ /]){1,2}$/;
+const WORDS_BEFORE = /(?:[A-Za-z][\w-]{0,32}[ /]){1,2}$/;
 
 const VARIANT =
-  /(?: (?:\d+|v \d+|prod|production|staging|stage|dev|test|local|live|old|new|value|base|b|plain|raw|string|str|text|confirmation|hex|content|protected))+$/;
+  /(?: (?:\d+|v \d+|prod|production|staging|stage|dev|test|local|live|old|new|value|base|b|plain|raw|string|str|text|confirmation|hex|content|protected)){1,64}$/;
 const ABOUT_A_SECRET =
   / (?:id|ids|hash|hashed|digest|sha|sum|checksum|fingerprint|commit|rev|file|path|dir|url|uri|name|type|arn|ref|uuid|version|prefix|header|field|regex|pattern|algorithm|alg|length|policy|label|address|kind)$/;
 const NOT_A_SECRET =

@@ -20,7 +20,7 @@ const CHUNK =
   /(?:(?<=\\)[nrt]|(?<!\\)|(?![nrt]))((?:[!#-%(-:=?-[\]-_a-{}~\u00c0-\u024f\u0400-\u04ff]|[&;](?![\w .-]{1,30}=)){4,65536})/g;
 /** Names and brackets that are written up against a value, as in `auth=(user:` and `**`. */
 const LEAD = /\$?[([{]|\*\*|-[pP](?=\w)|[-/]{0,2}([\w.@-]{1,60})\*{0,2}[=:({,;&]{1,3}(?:-(?<=:-))?\*{0,2}/y;
-const TAIL = /(?:[.,;:?)\]}]|\*\*)+$/;
+const TAIL = /(?:[.,;:?)\]}]|\*\*){1,8}$/;
 const UUID = /^[a-f\d]{8}(?:-[a-f\d]{4}){3}-[a-f\d]{12}$/i;
 const HEX = /^(?:0x)?[a-f\d]+$/i;
 /** What says by its form that it is public: `cus_…`, a digest with its algorithm, an SSH public key, a content address. */
@@ -48,7 +48,7 @@ const ORDINARY: readonly RegExp[] = [
 ];
 /** Names in code and of resources, as `payments-db-v2` and `MAX_RETRY_3` are, and flags, mentions and variables. */
 const NAME = /^[a-z\d]+(?:[-_][a-z\d]+)+$|^[A-Z\d]+(?:[-_][A-Z\d]+)*$|^[-@#$/]/;
-const BOTH_CASES = /[a-z][A-Za-z\d!@#%^&*]*[A-Z]|[A-Z\d!@#%^&*][A-Z][A-Z\d!@#%^&*]*[a-z]/;
+const BOTH_CASES = /[a-z][\d!@#%^&*]*[A-Z]|[A-Z\d!@#%^&*][A-Z][\d!@#%^&*]*[a-z]/;
 
 export function shapeOf(word: string): Shape | undefined {
   const head = word.slice(0, JUDGED_CHARS);

@@ -40,7 +40,7 @@ const CALL_OR_MEMBER =
   /^[!&*@]{0,2}[A-Za-z_$][\w$]*(?:[(<[]|[?!]?\.[A-Za-z_$#[(][\w$]*(?:$|[.([?!),;])|::|->)|^[([{/]|^[-+!~]+[a-z(]|^[=>|&?:]/;
 const NOT_CODE = /[\w(][@#%^]|\w[!*&]\w|^\w*\d[A-Za-z]+\d/;
 const TECHNICAL_TERM =
-  /(?:sha-?(?:1|2|3|256|384|512)|md5|base-?(?:32|58|64)|utf-?(?:8|16)|aes-?(?:128|256)|argon2|pbkdf2|oauth2|pkcs#?\d\d?|x509|1password|auth0|k8s|2fa|secp256[kr]1|ed25519|[hre]s256|(?:int|float)(?:8|16|32|64)|\b(?:arg|param|_ref)\d|\$\d$)(?!\d)|\d+\+?-?(?:bit|byte|char|digit)s?/gi;
+  /(?:sha-?(?:1|2|3|256|384|512)|md5|base-?(?:32|58|64)|utf-?(?:8|16)|aes-?(?:128|256)|argon2|pbkdf2|oauth2|pkcs#?\d\d?|x509|1password|auth0|k8s|2fa|secp256[kr]1|ed25519|[hre]s256|(?:int|float)(?:8|16|32|64)|\b(?:arg|param|_ref)\d|\$\d$)(?!\d)|(?<!\d)\d+\+?-?(?:bit|byte|char|digit)s?/gi;
 
 /** Code that yields a value. A generated password can hold a dot or a bracket too, but it does not read as names. */
 export function isExpression(value: string): boolean {

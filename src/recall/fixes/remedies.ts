@@ -38,7 +38,7 @@ const CHANGES_NAMED = /^(?:mkdir|cp|ln|touch|export|unset|source) |^(?!git )(?:\
 const HANDLES_FILES = /^(?:git|gh|rm|mv|cp|ln|chmod|touch|mkdir|open|kill|pkill)$/;
 /** Options and variables that change only what is printed. */
 const ONLY_REPORTS =
-  /^(?:-[vqsx]+|--(?:verbose|quiet|silent|debug|no-?capture|tb=\w+)|\w*(?:DEBUG|VERBOSE|TRACE|LOG)\w*=.*)$/;
+  /^(?:-[vqsx]+|--(?:verbose|quiet|silent|debug|no-?capture|tb=\w+)|(?=\w*(?:DEBUG|VERBOSE|TRACE|LOG))\w*=.*)$/;
 
 export const isMissing = (error: string): boolean => WRONG_CALL.test(error) || MISSING.test(error);
 

@@ -3,7 +3,8 @@ import { shellCalls } from "../../model/shell.ts";
 import { REMEDY_TAG, remedyTag } from "../index/error-signature.ts";
 import { fixingChange, gistOfStep, stepFixes } from "./remedies.ts";
 
-const UNTAGGED = /^`(.+?)` failed: (.+)\n(?:`(.+?)` worked instead(, after `.+`)?|It worked after `(.+)`)\.$/;
+const UNTAGGED =
+  /^`(.{1,1000}?)` failed: (.+)\n(?:`(.{1,1000}?)` worked instead(, after `.+`)?|It worked after `(.+)`)\.$/;
 
 const lastCall = (command: string): string[] => shellCalls(command).at(-1)?.words ?? [];
 

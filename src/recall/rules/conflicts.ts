@@ -8,7 +8,7 @@ const MOST_MARKED = 2;
 
 const CLAUSE_END = /[,;:.!](?: |$)| (?:but|and)(?= (?:never|always|use|do|don't) )| (?=instead of |rather than )/;
 const FORBIDS = /\b(?:never|not|no|avoid|stop|instead of|rather than|dont)\b|n['’]t\b/;
-const WITHDRAWS = /\b(?:scrap|drop|forget|ignore)\b.*\brule\b|\brule\b.*\b(?:no longer|any ?more)\b/;
+const WITHDRAWS = /\b(?:scrap|drop|forget|ignore)\b.{0,200}\brule\b|\brule\b.{0,200}\b(?:no longer|any ?more)\b/;
 /** As stems: the words that any rule may have, whatever it is about. */
 const GENERIC_RULE_TERMS: ReadonlySet<string> = new Set(
   `alwai never ever us avoid stop instead rather prefer rememb go forward rule scrap drop forget ignor longer anymor

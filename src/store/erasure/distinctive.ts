@@ -51,7 +51,7 @@ export function valuesRemoved(text: string, redacted: string): string[] {
   const values: string[] = [];
   let start: number | undefined;
   if (text === redacted) return values;
-  for (const { 0: word, index } of text.matchAll(/[^\s"'`=,;:@()<>]*[^\s"'`=,;:@()<>.]/g)) {
+  for (const { 0: word, index } of text.matchAll(/(?<![^\s"'`=,;:@()<>])[^\s"'`=,;:@()<>]*[^\s"'`=,;:@()<>.]/g)) {
     if (redacted.includes(word)) start = undefined;
     else {
       if (start !== undefined) values.pop();

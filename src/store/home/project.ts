@@ -92,7 +92,7 @@ export function findProject(cwd: string, home: string, userHome: string): Projec
     if (!git) continue;
     const pointer = readPointer(git.commonDir);
     if (pointer) return { top, git, pointer };
-    if (!/[\\/]\.git[\\/](.+[\\/])?modules[\\/]/.test(git.commonDir)) repository = { top, git };
+    if (!/[\\/]\.git[\\/](.{1,1000}[\\/])?modules[\\/]/.test(git.commonDir)) repository = { top, git };
   }
   // A folder that was registered before its `git init` keeps its store.
   const { folders } = readRegistry(home);

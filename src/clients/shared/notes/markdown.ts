@@ -81,7 +81,7 @@ export function splitPage(text: string, source: string): Entry[] {
 }
 
 const LINK_LINE =
-  /^[ \t]*(?:(?:[-*+]|\d+\.) +)?\**(?:\[[^\]\n]*\]\([^):\n]*\.md(?:#[^)\n]*)?\)|\[\[[^\]\n]+\]\]).*\n?/gm;
+  /(?<![^\n])[ \t]*(?:(?:[-*+]|\d+\.) +)?\**(?:\[[^\]\n]*\]\([^):\n]*\.md(?:#[^)\n]{0,200})?\)|\[\[[^\]\n]+\]\]).*\n?/g;
 
 /** A client's index file is a note only in what it says besides its headings and its links to other notes. */
 export function splitMemoryFile(text: string, source: string, isLink: (line: string) => boolean = () => true): Entry[] {

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { InvalidSettings } from "./client-setup.ts";
 
 const LARGE_CHARS = 16 * 1024;
-const STRING_OR_BRACKET = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\]]/g;
+const STRING_OR_BRACKET = /(?<!\\)"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\]]/g;
 
 /** Where the large values of the top-level object lie, but for those under `kept` keys. The text is strict JSON. */
 function largeValues(text: string, kept: string[]): [from: number, to: number][] {

@@ -29,11 +29,11 @@ const RULE_FILE = /\.mdc$|\.instructions\.md$|[\\/]\.(?:\w+[\\/]rules[\\/]|(?:cu
 function headerField(body: string, name: string): string | undefined {
   const header = body
     .slice(0, HEADER_CHARS)
-    .replace(/<!--.*?-->|~~.*?~~|[*_`]/gs, "")
+    .replace(/<!--.*?(?:-->|$)|~~(?:~?[^~])*~~|[*_`]/gs, "")
     .replace(/[\t\u00a0]/g, " ");
   const inline = new RegExp(`^[-| ]*${name} *[:|] *(\\S.*)`, "im").exec(header);
   const section = new RegExp(`(?:^|\\n)#{2,3} +${name}:? *\\n((?:(?!#).*\\n?)*)`, "i").exec(header);
-  return textOf(inline?.[1]?.replace(/ *\|.*/, ""), section?.[1]);
+  return textOf(inline?.[1]?.replace(/(?<! ) *\|.*/, ""), section?.[1]);
 }
 
 /** A page, titled by its first heading or its file unless its front matter says otherwise. */

@@ -14,7 +14,7 @@ import type { Source } from "../source.ts";
 const EXPORT_NAME = /^mem0-export-.*\.(md|json)$/;
 /** A model writes the file, so a block is known by its fields. A rule in a memory's text is followed by none. */
 const BLOCK = /^[ \t]*---[ \t]*\n((?:[ \t]*(?:[a-z_]+[ \t]*:.*)?\n){1,40}?)[ \t]*---[ \t]*$/gm;
-const OWN_FIELD = /^\s*(id|created_at)\s*:/m;
+const OWN_FIELD = /^[ \t]*(id|created_at)\s*:/m;
 
 function projectOf({ app_id, project, metadata }: Fields): string | undefined {
   const stated = fieldsOf(metadata);
@@ -79,7 +79,7 @@ async function* readLines(source: Source): AsyncGenerator<Item> {
 }
 
 function fieldsOfBlock(block: string): Fields {
-  const pairs = [...block.matchAll(/^\s*(\w+)[ \t]*:(.*)$/gm)].map(([, name, text = ""]) => {
+  const pairs = [...block.matchAll(/^[ \t]*(\w+)[ \t]*:(.*)$/gm)].map(([, name, text = ""]) => {
     const value = text
       .trim()
       .replace(/^\[(.*)\]$/, "$1")
