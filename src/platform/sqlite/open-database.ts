@@ -18,8 +18,10 @@ export interface OpenOptions {
   onCorrupt?: () => void;
 }
 
-/** SQLite's own 2 MB is too little for a search of a large index. The cache grows only as pages are read. */
-const CACHE_KIB = 16_000;
+/** A server keeps its connections, and a larger cache of pages does not speed up a search of 100,000 memories. */
+const CACHE_KIB = 4000;
+/** A large transaction may hold this many changed pages, beyond the cache, before it must write some out. */
+const UNWRITTEN_PAGES = 4000;
 
 function closeOnFailure(db: Database, work: () => void): Database {
   try {
@@ -42,7 +44,8 @@ export function openDatabase(file: string, schema: Schema, { onCorrupt, ...optio
         checkVersion(db, schema);
         db.useWal();
       }
-      db.exec(`PRAGMA synchronous = ${synchronous}; PRAGMA cache_size = -${CACHE_KIB}`);
+      db.exec(`PRAGMA synchronous = ${synchronous}`);
+      db.exec(`PRAGMA cache_size = -${CACHE_KIB}; PRAGMA cache_spill = ${UNWRITTEN_PAGES}`);
       if (secureDelete) db.exec("PRAGMA secure_delete = ON");
       migrate(db, schema, log);
     });
