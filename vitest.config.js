@@ -32,6 +32,15 @@ const PROJECTS = [
     exclude: ["test/{external,real-data}/**", "**/node_modules/**"],
     env: scratchInMemory(),
   },
+  // The tests of hooks again, through the running server.
+  {
+    name: "served",
+    include: [
+      "test/hooks/{briefing,fail-open,fixes,hosts,inject,refresh}.test.js",
+      "test/capture/{calling-session,denylist,guards,matrix,outside-text,quotes,repositories,rules,switched-off}.test.js",
+    ],
+    env: { ...scratchInMemory(), KEDGE_TEST_ROUTE: "server" },
+  },
   // Needs public packages too: the real clients, Chromium, PostgreSQL and a registry. See CONTRIBUTING.md.
   { name: "external", include: ["test/external/**/*.test.js"] },
   // Needs the fixtures that are kept outside the repository.

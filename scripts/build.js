@@ -11,11 +11,13 @@ process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
 /** What is loaded on demand from a bundle of its own. */
 const BUNDLES = {
-  "src/hooks/run.ts": "hook",
+  "src/hooks/run-command.ts": "hook",
   "src/hooks/run-capturing.ts": "capture",
+  "src/hooks/use-commands.ts": "use-commands",
   "src/cli/main.ts": "cli",
   "src/cli/check-instructions.ts": "instructions",
-  "src/mcp/serve.ts": "mcp",
+  "src/server.ts": "server",
+  "src/mcp/thread.ts": "mcp",
   "src/web/serve.ts": "web",
   "src/hub/http/serve.ts": "hub",
   "src/capture/distil/sdks.ts": "sdks",

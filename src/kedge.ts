@@ -65,8 +65,9 @@ async function main([command, ...rest]: string[]): Promise<void> {
   const named = line.includes("--home") ? line[line.indexOf("--home") + 1] : undefined;
   leaveSudo(process.env, () => named ?? ownHome());
   const wantsHelp = rest.includes("--help") || rest.includes("-h");
+  if (command === "hook" && rest.includes("--stay")) return (await import("./server.ts")).serveHooks(rest, process.env);
   if (command === "hook" && rest.length > 0 && !wantsHelp) return hook(rest).then(() => process.exit(0));
-  if (command === "mcp" && !wantsHelp) return (await import("./mcp/serve.ts")).serveMcp(rest, process.env);
+  if (command === "mcp" && !wantsHelp) return (await import("./server.ts")).serveMcp(rest, process.env);
   if (line.includes("--instructions")) {
     process.exitCode = await (await import("./cli/check-instructions.ts")).tryCheckInstructions(line, process.env);
     if (process.exitCode !== undefined) return;

@@ -12,6 +12,7 @@ import { addCode, readHooks } from "./hooks.js";
 import { pageReads } from "./page.js";
 import { hybridRecall, lendVectors, lexicalRecall } from "./recall.js";
 import { installRival, throughMcp } from "./rival.js";
+import { addModules, serverHooks } from "./server.js";
 import { durableWrite } from "./write.js";
 
 const options = { sizes: { type: "string", default: "1000,10000,100000" }, model: { type: "boolean" } };
@@ -36,7 +37,9 @@ async function measure(size, rival) {
   if (values.model) await withModel(() => store.embed());
   workspace.kedge(["import", workspace.jsonLines("filler.jsonl", filler)], { cwd });
   const setting = { workspace, cwd, store, size, write, filler, queries, rival, memories: [...labelled, ...filler] };
-  for (const suite of [readHooks, lexicalRecall, pageReads, durableWrite, throughMcp]) report(await suite(setting));
+  addModules(setting);
+  for (const suite of [readHooks, serverHooks, lexicalRecall, pageReads, durableWrite, throughMcp])
+    report(await suite(setting));
   if (values.model) {
     lendVectors(store);
     report(await withModel(() => hybridRecall(setting)));

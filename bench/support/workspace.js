@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const KEDGE = fileURLToPath(new URL("../../dist/kedge.cjs", import.meta.url));
-const REPORT_MEMORY = fileURLToPath(new URL("report-memory.cjs", import.meta.url));
+export const REPORT_MEMORY = fileURLToPath(new URL("report-memory.cjs", import.meta.url));
 
 /** A scratch home with a clean environment: variables such as NODE_EXTRA_CA_CERTS triple Node's own start. */
 export function createWorkspace(program = KEDGE) {

@@ -9,7 +9,7 @@ import { LIMITS } from "../model/limits.ts";
 import { PRIVATE_FOLDER, replaceFile } from "../platform/durable.ts";
 import { takeFileLock } from "../platform/file-lock.ts";
 import { randomHex } from "../platform/hash.ts";
-import { detectClients, planInstall, planUninstall, type SetupPlan } from "../setup/clients.ts";
+import { detectClients, homeArguments, planInstall, planUninstall, type SetupPlan } from "../setup/clients.ts";
 import {
   checkManifest,
   isUnmade,
@@ -35,9 +35,8 @@ export interface SetupResult {
 }
 
 export function setupContext({ env, home, userHome }: Environment): SetupContext {
-  // A client may start Kedge without KEDGE_HOME, so any other home is passed as an argument.
-  const args = home === join(userHome, ".kedge") ? [] : ["--home", home];
-  return { userHome, kedgeHome: home, env, launcher: { node: process.execPath, script: PROGRAM, args } };
+  const places = { userHome, kedgeHome: home, env };
+  return { ...places, launcher: { node: process.execPath, script: PROGRAM, args: homeArguments(places) } };
 }
 
 async function withRegistry<Result>(
@@ -93,11 +92,11 @@ function savePointer({ home, project }: Environment, registry: Registry, pointer
 
 /** Gives the project a store and connects the clients to it. Running it again changes nothing. */
 export async function initProject(
-  options: StoreLocation & WriteOptions & { hosts?: string[] | undefined },
+  options: StoreLocation & WriteOptions & { hosts?: string[] | undefined; commandHooks?: boolean | undefined },
 ): Promise<SetupResult> {
   const here = environmentOf(options);
   const context = setupContext(here);
-  const install = planInstall(options.hosts ?? detectClients(context), context);
+  const install = planInstall(options.hosts ?? detectClients(context), context, options.commandHooks);
   return withRegistry(here.home, options, async (registry) => {
     const { project, home, named } = environmentOf(options);
     const remote = project.git && remoteIdentity(project.git.commonDir);

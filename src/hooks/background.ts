@@ -4,7 +4,7 @@ import { DAY_MS } from "../model/dates.ts";
 import { systemCode } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Settings } from "../model/settings.ts";
-import { readIfPresent } from "../platform/durable.ts";
+import { isAlive } from "../platform/is-alive.ts";
 import { isCurrent, markOf, type Stamp } from "../recall/repo-index/stamp.ts";
 import { EMBEDDED_BY_RECALL, installedMs } from "../recall/semantic/installed.ts";
 import {
@@ -38,15 +38,6 @@ export function isSyncDue({ storePaths, catalog }: StoreEngine): boolean {
   const note = readSyncNote(storePaths);
   const age = Math.abs(Date.now() - (note?.at_ms ?? 0));
   return note?.failure ? age > SYNC_MS.afterFailure : age > SYNC_MS.every || note?.rows !== catalog.progress().tip.seq;
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    // In a container with no init process, a process that has ended stays on as a zombie.
-    return process.kill(pid, 0) && !readIfPresent(`/proc/${pid}/stat`)?.includes(") Z ");
-  } catch {
-    return false;
-  }
 }
 
 /** A first failure may be a kill or a shutdown, and is tried again at once. After that the pauses double. */

@@ -2,6 +2,7 @@
 
 import { fstatSync, readSync } from "node:fs";
 import { createRequire } from "node:module";
+import type { Arrival } from "../capture/sessions/hook-route.ts";
 import { CLIENT_HOOKS } from "../clients/hooks.ts";
 import { partFor } from "../clients/names.ts";
 import type { Payload } from "../clients/shared/hooks/client-hooks.ts";
@@ -12,7 +13,7 @@ import { kedgeHome } from "../store/home/index.ts";
 const STDIN_WAIT_MS = 2000;
 const FIRST_READ_BYTES = 256 * 1024;
 
-export interface HookInput {
+export interface HookInput extends Arrival {
   client: string;
   home: string;
   userHome: string;
@@ -95,19 +96,26 @@ function eventIn(client: string, payload: Payload | string, env: NodeJS.ProcessE
   }
 }
 
-export async function readInput(args: string[], env: NodeJS.ProcessEnv): Promise<HookInput> {
-  const option = (name: string) => (args.includes(name) ? args[args.indexOf(name) + 1] : undefined);
+export const optionIn = (args: string[], name: string): string | undefined =>
+  args.includes(name) ? args[args.indexOf(name) + 1] : undefined;
+
+export function inputOf(args: string[], env: NodeJS.ProcessEnv, payload: Payload | string): HookInput {
   const [client = ""] = args;
   const userHome: string = env.HOME || createRequire(import.meta.url)("node:os").homedir();
-  const first = readArrived();
-  const arrived = parsed([first]);
-  const payload = typeof arrived === "object" ? arrived : await readRest(first);
   return {
     ...{ client, userHome, env, payload },
-    home: option("--home") ?? kedgeHome(env, () => userHome),
-    named: option("--store") ?? (env.KEDGE_STORE || undefined),
+    home: optionIn(args, "--home") ?? kedgeHome(env, () => userHome),
+    named: optionIn(args, "--store") ?? (env.KEDGE_STORE || undefined),
     event: eventIn(client, payload, env),
     isStandIn: args.includes("--stand-in"),
+    server: Number(optionIn(args, "--server")) || undefined,
+    expectsServer: args.includes("--with-server"),
     startedMs: Date.now(),
   };
+}
+
+export async function readInput(args: string[], env: NodeJS.ProcessEnv): Promise<HookInput> {
+  const first = readArrived();
+  const arrived = parsed([first]);
+  return inputOf(args, env, typeof arrived === "object" ? arrived : await readRest(first));
 }

@@ -2,7 +2,8 @@
 
 import * as capturing from "./capturing.ts";
 import type { HookCall } from "./gate.ts";
-import { type Outcome, runHook as run } from "./run.ts";
+import type { Outcome } from "./run.ts";
+import { runHook as run } from "./run-command.ts";
 
 export { projectsVisited } from "../capture/boundaries/visited.ts";
 

@@ -23,7 +23,6 @@ import type { Context } from "../recall/inject/context.ts";
 import { respond } from "../recall/inject/respond.ts";
 import type { SaveRequest } from "../recall/inject/save-request.ts";
 import { Shown } from "../recall/inject/shown.ts";
-import { openEngine } from "../recall/open-engine.ts";
 import { ClientCanon } from "../recall/repo-index/client-canon.ts";
 import { areFalseLinesDue } from "../recall/repo-index/false-lines.ts";
 import { readStamp } from "../recall/repo-index/stamp.ts";
@@ -35,6 +34,7 @@ import { isEmbeddingDue, isRefreshDue, isSyncDue, launchRefresh } from "./backgr
 import type * as capturing from "./capturing.ts";
 import type { HookCall } from "./gate.ts";
 import { markSession } from "./mark-session.ts";
+import type { Route } from "./route.ts";
 import { typingAt, withAttendance } from "./typed-prompt.ts";
 
 /** After real work, the code that was compiled on the way is worth caching. */
@@ -53,6 +53,7 @@ async function contextFor(
   call: HookCall,
   hooks: ClientHooks,
   event: HookEvent,
+  { closeness }: Route,
   request?: SaveRequest,
 ): Promise<Context> {
   const { storePaths, settings } = engine;
@@ -74,6 +75,7 @@ async function contextFor(
     capBytes: hooks.contextBytes ?? LIMITS.contextBytes,
     hasUser: !event.subagent && !event.mayGoUnheard && attendance !== "unattended",
     occasion: event.kind,
+    closeness,
     rankingContext: () => ({
       near: new Set(
         filesInHand(state, event.session).flatMap((path) => docsAnchoredAt(engine.catalog.db, cache, path, "file")),
@@ -99,12 +101,12 @@ async function handle(
   call: HookCall,
   storePaths: StorePaths,
   hooks: ClientHooks,
-  event: HookEvent,
+  parsed: HookEvent,
+  route: Route,
   capture?: Capturing,
 ): Promise<Outcome> {
-  const isEnd = event.kind === "turn-end" || event.kind === "session-end";
-  if (isEnd && !capture) return "needs capture";
-  const engine = openEngine(storePaths, {
+  if ((parsed.kind === "turn-end" || parsed.kind === "session-end") && !capture) return "needs capture";
+  const engine = route.open(storePaths, {
     waitMs: WAIT_MS,
     beforeLongWork({ walk, index }) {
       if (walk <= MOST_ROWS.walk && index <= MOST_ROWS.index) return;
@@ -112,15 +114,29 @@ async function handle(
       throw new KedgeError("LOCKED", "The index is catching up in the background.", "Nothing needs doing.");
     },
   });
-  let state: Database | undefined;
+  let copy: Database | undefined;
+  let hasFailed = false;
+  const openState = (): Database => {
+    try {
+      return engine.state.use((db) => db);
+    } catch (error) {
+      // Showing a memory twice is better than withholding it.
+      if (!isUnwritable(error)) throw error;
+      copy = copyOfState(storePaths);
+      return copy;
+    }
+  };
   try {
-    markSession(call.home, hooks, event, "on");
-    markSession(storePaths.state, hooks, event, engine.settings.capture ? "on" : "off");
-    state = stateOrCopy(storePaths, engine.log.info, WAIT_MS);
-    if (isEnd && capture) {
+    markSession(call.home, hooks, parsed, "on");
+    markSession(storePaths.state, hooks, parsed, engine.settings.capture ? "on" : "off");
+    const state = openState();
+    const event = withAttendance(state, call, hooks, parsed);
+    if ((event.kind === "turn-end" || event.kind === "session-end") && capture) {
       track(engine, state, call, event, hooks.isJournalled);
       const { isDone, kept } = await capture.captureTurn({ engine, state }, call, event);
       if (!isDone || isSyncDue(engine)) launchRefresh(call, storePaths);
+      const messages = await capture.leaveSilentServer(state, call, hooks, event);
+      if (messages.length > 0) route.print(answer(call, hooks, event, { messages }));
       return kept > 0 ? "worked" : "idle";
     }
     if (call.isAway) {
@@ -140,21 +156,25 @@ async function handle(
       };
       const request = typed ? known.transaction(record) : record();
       if (hasRules) await capture?.keepRules(open);
-      return contextFor(open, call, hooks, event, request);
+      return contextFor(open, call, hooks, event, route, request);
     };
     const context = await recordAndRespond(state).catch((error) => {
       // The state may open on a disk that has no room to note anything in it.
       if (!isUnwritable(toKedgeError(error).cause)) throw error;
-      state?.close();
-      state = copyOfState(storePaths);
-      return recordAndRespond(state);
+      copy?.close();
+      copy = copyOfState(storePaths);
+      return recordAndRespond(copy);
     });
-    const hasAnswered = answer(call, hooks, event, context, call.isStandIn ? STAND_IN_WARNING : undefined);
+    const output = answer(call, hooks, event, context, call.isStandIn ? STAND_IN_WARNING : undefined);
+    if (output) route.print(output);
     if (isRecorded(engine, call, event)) await beginRecording(engine, { agent: hooks.name, session: event.session });
-    return hasAnswered ? "worked" : "idle";
+    return output ? "worked" : "idle";
+  } catch (error) {
+    hasFailed = true;
+    throw error;
   } finally {
-    state?.close();
-    await engine.close();
+    copy?.close();
+    await route.release(engine, hasFailed);
   }
 }
 
@@ -182,13 +202,13 @@ function eventOf(storePaths: StorePaths, hooks: ClientHooks, { payload, env }: H
 }
 
 /** Fails open, but never silently: `kedge status` shows what went wrong. */
-export async function runHook(call: HookCall, capture?: Capturing): Promise<Outcome> {
+export async function runHook(call: HookCall, route: Route, capture?: Capturing): Promise<Outcome> {
   const storePaths = storePathsOf(call.home, call.root);
   const hooks = partFor(CLIENT_HOOKS, call.client);
   try {
     if (!hooks) throw new KedgeError("INVALID_INPUT", "There is no such client.", "Run `kedge init` again.");
     const event = eventOf(storePaths, hooks, call);
-    return event ? await handle(call, storePaths, hooks, withAttendance(call, hooks, event), capture) : "idle";
+    return event ? await handle(call, storePaths, hooks, event, route, capture) : "idle";
   } catch (error) {
     const { message, remedy } = toKedgeError(error);
     logOf(storePaths).error(`The ${call.client} hook failed. ${message} ${remedy}`);

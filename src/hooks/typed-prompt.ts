@@ -5,13 +5,22 @@ import { branchOf } from "../capture/sessions/track.ts";
 import type { ClientHooks, Payload } from "../clients/shared/hooks/client-hooks.ts";
 import type { HookEvent } from "../model/hook-event.ts";
 import { isDeclaredAttended } from "../model/switch.ts";
+import type { Database } from "../platform/sqlite/database.ts";
 import type { HookCall } from "./gate.ts";
 
 /** The event with what the client, or the user's own variable, says of who is there. */
-export function withAttendance({ env, payload }: HookCall, hooks: ClientHooks, event: HookEvent): HookEvent {
+export function withAttendance(
+  state: Database,
+  { env, payload, server }: HookCall,
+  hooks: ClientHooks,
+  event: HookEvent,
+): HookEvent {
   if (event.subagent || (event.kind !== "session-start" && event.kind !== "prompt" && event.kind !== "turn-end"))
     return event;
   if (isDeclaredAttended(env)) return { ...event, attendance: "attended" };
+  // A client tells its server less than its commands, so what it said at the session's start stands.
+  const id = { agent: hooks.name, session: event.session };
+  if (server && event.kind === "prompt" && new Sessions(state).get(id)?.route) return event;
   if (hooks.isUnattended?.(payload as Payload, env)) return { ...event, attendance: "unattended" };
   // A person may take up a session that a program began.
   return event.kind === "session-start" && event.source === "resume" ? { ...event, attendance: "" } : event;

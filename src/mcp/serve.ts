@@ -1,5 +1,5 @@
-// The MCP server of `kedge mcp`: works out the project, agent and session, and serves Kedge's tools over stdio.
-import { PassThrough } from "node:stream";
+// The MCP server of `kedge mcp`: works out the project, agent and session, and serves Kedge's tools.
+import type { Readable, Writable } from "node:stream";
 import { parseArgs } from "node:util";
 import { McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
@@ -62,8 +62,14 @@ function sessionOf(agent: string, meta: Record<string, unknown> | undefined, env
   return typeof session === "string" && session !== "" ? session : undefined;
 }
 
-/** Serves until the client closes stdin. Where Kedge is off it offers nothing, and so costs the model nothing. */
-export function serveMcp(args: string[], env: NodeJS.ProcessEnv): void {
+interface Connection {
+  input: Readable;
+  output: Writable;
+  whileBusy<Result>(work: () => Promise<Result>): Promise<Result>;
+}
+
+/** Where Kedge is off it offers nothing, and so costs the model nothing. */
+export function serveTools(args: string[], env: NodeJS.ProcessEnv, { input, output, whileBusy }: Connection): void {
   const text = { type: "string" } as const;
   const { values } = parseArgs({ args, options: { host: text, agent: text, home: text, store: text }, strict: false });
   const option = (name: string): string | undefined => (typeof values[name] === "string" ? values[name] : undefined);
@@ -91,9 +97,10 @@ export function serveMcp(args: string[], env: NodeJS.ProcessEnv): void {
       server.registerTool(
         tool.name,
         { description: tool.description, inputSchema: advertise(tool), annotations },
-        async (input, { mcpReq }) => {
+        async (given, { mcpReq }) => {
           try {
-            return { content: [{ type: "text", text: await tool.call(await open(mcpReq._meta), input) }] };
+            const text = await whileBusy(async () => tool.call(await open(mcpReq._meta), given));
+            return { content: [{ type: "text", text }] };
           } catch (error) {
             const { message, remedy } = toKedgeError(error);
             return { isError: true, content: [{ type: "text", text: `${message} ${remedy}` }] };
@@ -103,10 +110,7 @@ export function serveMcp(args: string[], env: NodeJS.ProcessEnv): void {
     }
     return server;
   };
-  // The SDK drops the replies in hand when its input ends, which would leave a write done but unacknowledged.
-  // So it never sees the end: the process stops by itself once stdin is closed and nothing is left to do.
-  const input = process.stdin.pipe(new PassThrough(), { end: false });
-  serveStdio(createServer, { transport: new StdioServerTransport(input) });
+  serveStdio(createServer, { transport: new StdioServerTransport(input, output) });
   process.once("beforeExit", () => {
     for (const opening of storesBySession.values()) void opening.then((store) => store.close());
   });

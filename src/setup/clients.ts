@@ -13,9 +13,12 @@ import {
 } from "../clients/shared/settings/client-setup.ts";
 import { KedgeError } from "../model/errors.ts";
 import { readIfPresent } from "../platform/durable.ts";
-import { isOnPath, removeFolderIfEmpty, versionOf } from "./disk.ts";
+import { randomHex } from "../platform/hash.ts";
+import { changeHookRoutes, readHookRoutes } from "../store/home/index.ts";
+import { findOnPath, removeFolderIfEmpty, versionOf } from "./disk.ts";
 import { editLiveFile } from "./edit-live-file.ts";
 import { addReceipts, discardReceipts, readReceipts } from "./receipts.ts";
+import { canUseServer } from "./server-hooks.ts";
 import { inspectFile, mayHoldEntries, planAddition, planRemoval, type SettingsFile } from "./settings-file.ts";
 
 const CLIENTS = CLIENT_NAMES.map((name) => CLIENT_SETUPS[name]);
@@ -45,35 +48,70 @@ export function detectClients(context: SetupContext, command = ""): string[] {
     const profile = PROFILES[name];
     const { program } = profile;
     return (
-      program === basename(command) || isOnPath(program, context.env) || existsSync(settingsFolder(profile, context))
+      program === basename(command) || findOnPath(program, context.env) || existsSync(settingsFolder(profile, context))
     );
   });
 }
 
-/** Only reads. Any invalid file refuses the whole plan, so that nothing is touched. */
-export function planInstall(names: string[], context: SetupContext): SetupPlan {
-  const clients = [...new Set(names)].map(clientNamed);
-  const settingsFiles = clients.flatMap((client) => currentFiles(client, context));
-  const additions = (client: ClientSetup) => currentFiles(client, context).flatMap((file) => planAddition(file) ?? []);
+/**
+ * Only reads. Any invalid file refuses the whole plan, so that nothing is touched.
+ * `commandHooks` chooses whether every hook runs as a command, and later plans keep to that.
+ */
+export function planInstall(names: string[], context: SetupContext, commandHooks?: boolean): SetupPlan {
+  const { kedgeHome } = context;
+  const routes = readHookRoutes(kedgeHome);
+  const key = routes.key ?? randomHex(16);
+  const planned = [...new Set(names)].map(clientNamed).map((client) => {
+    const isServed = !(commandHooks ?? routes.commands?.[client.name]) && canUseServer(client, context);
+    return { client, isServed, files: currentFiles(client, context, isServed ? key : undefined) };
+  });
   return {
-    clients: clients.map((client) => {
-      const files = additions(client).map(({ path }) => path);
-      const obstacles = currentFiles(client, context).flatMap(obstaclesIn);
-      const steps = files.length > 0 ? client.afterInstall : pendingNotes(client.waitsFor?.(context));
-      return { name: client.name, files, notes: [...obstacles, ...steps] };
+    clients: planned.map(({ client, files }) => {
+      const changed = files.flatMap((file) => planAddition(file)?.path ?? []);
+      const steps = changed.length > 0 ? client.afterInstall : pendingNotes(client.waitsFor?.(context));
+      return { name: client.name, files: changed, notes: [...files.flatMap(obstaclesIn), ...steps] };
     }),
     apply() {
-      const { kedgeHome } = context;
-      for (const file of settingsFiles) {
-        editLiveFile(
-          file,
-          () => planAddition({ ...file, receipt: readReceipts(kedgeHome)[file.path] }),
-          // The receipt goes first: one without entries is harmless, but entries without one cannot be undone exactly.
-          ({ path, receipt }) => addReceipts(kedgeHome, { [path]: receipt }),
-        );
+      for (const { client, isServed, files } of planned) {
+        if (isServed) changeHookRoutes(kedgeHome, { key });
+        if (commandHooks !== undefined && client.serverHooks)
+          changeHookRoutes(kedgeHome, { commands: { [client.name]: commandHooks ? "chosen" : undefined } });
+        for (const file of files) addEntries(file, kedgeHome);
       }
     },
   };
+}
+
+function addEntries(file: SettingsFile, kedgeHome: string): void {
+  editLiveFile(
+    file,
+    () => planAddition({ ...file, receipt: readReceipts(kedgeHome)[file.path] }),
+    // The receipt goes first: one without entries is harmless, but entries without one cannot be undone exactly.
+    ({ path, receipt }) => addReceipts(kedgeHome, { [path]: receipt }),
+  );
+}
+
+/**
+ * Turns the hooks that this home's `init` wrote into commands that start the same Node and Kedge. The server's entry
+ * stays as the user has it. False if there are no such hooks.
+ */
+export function switchToCommandHooks(name: string, places: Omit<SetupContext, "launcher">): boolean {
+  const hooksFile = (node: string, script: string): SettingsFile | undefined => {
+    const context = { ...places, launcher: { node, script, args: homeArguments(places) } };
+    return currentFiles(clientNamed(name), context).find(({ role, receipt }) => role === "hooks" && receipt);
+  };
+  const found = hooksFile("", "");
+  const [node, script] = found ? inspectFile(found).launched : [];
+  const file = node && script && hooksFile(node, script);
+  if (!file || !planAddition(file)) return false;
+  addEntries(file, places.kedgeHome);
+  changeHookRoutes(places.kedgeHome, { commands: { [name]: "unanswered" } });
+  return true;
+}
+
+/** A client may start Kedge without KEDGE_HOME, so any other home is passed as an argument. */
+export function homeArguments({ kedgeHome, userHome }: Omit<SetupContext, "launcher">): string[] {
+  return kedgeHome === join(userHome, ".kedge") ? [] : ["--home", kedgeHome];
 }
 
 /** Only reads. Covers every client that holds entries of Kedge's. */
@@ -159,9 +197,9 @@ function clientNamed(name: string): ClientSetup {
   throw new KedgeError("INVALID_INPUT", `Unknown client "${name}".`, `Choose from: ${CLIENT_NAMES.join(", ")}.`);
 }
 
-function currentFiles(client: ClientSetup, context: SetupContext): SettingsFile[] {
+function currentFiles(client: ClientSetup, context: SetupContext, key?: string): SettingsFile[] {
   const receipts = readReceipts(context.kedgeHome);
-  const files = Object.entries(client.files(context));
+  const files = Object.entries(client.files(context, key));
   return files.map(([role, file]) => ({
     ...file,
     client: client.name,

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
-import { delimiter, dirname, join, resolve } from "node:path";
+import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { systemCode } from "../model/errors.ts";
 import { readIfPresent } from "../platform/durable.ts";
 
@@ -75,10 +75,11 @@ export function removeFolderIfEmpty(folder: string): void {
   if (isFolder && fs.readdirSync(folder).length === 0) fs.rmdirSync(folder);
 }
 
-export function isOnPath(program: string, env: NodeJS.ProcessEnv): boolean {
-  const folders = (env.PATH ?? "").split(delimiter).filter(Boolean);
+export function findOnPath(program: string, env: NodeJS.ProcessEnv): string | undefined {
+  // A relative folder would find a program of the project's.
+  const folders = (env.PATH ?? "").split(delimiter).filter(isAbsolute);
   const names = [program, ...(env.PATHEXT?.split(";") ?? []).map((ending) => program + ending)];
-  return folders.some((folder) => names.some((name) => isProgram(join(folder, name))));
+  return folders.flatMap((folder) => names.map((name) => join(folder, name))).find(isProgram);
 }
 
 function isProgram(path: string): boolean {

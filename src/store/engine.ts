@@ -114,6 +114,12 @@ export class StoreEngine {
     if (!this.isReadOnly) this.revisions.migrate();
   }
 
+  /** For an engine that stays open: takes in what a new one would find, or refuses as it would. */
+  reload(): void {
+    checkManifest(this.storePaths.root);
+    this.#reloadSettings();
+  }
+
   /** Runs `work` on a read-only view, for a dry run: even a read on this engine may recover, or update the index. */
   async rehearse<Result>(work: (engine: StoreEngine) => Promise<Result>): Promise<Result> {
     if (this.isReadOnly) return work(this);

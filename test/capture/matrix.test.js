@@ -7,6 +7,7 @@ import { connect, idsIn } from "../mcp/support.js";
 import { runSql } from "../store/support.js";
 import { createSandbox, filesHolding, inState, readFiles, writeFiles } from "../support/sandbox.js";
 import { awsKey, githubToken } from "../support/secrets.js";
+import { keyOf } from "../support/server-hooks.js";
 import { bodiesOf, claudeSession, codexTurn, failed, memoriesOf, ran } from "./session.js";
 
 test("an old database that lacks a column opens, migrates and logs it", () => {
@@ -92,6 +93,7 @@ test("a secret in a transcript or an .omc page is in no file of ours", () => {
 test("with Kedge off, nothing is read, sent or printed", async () => {
   const box = createSandbox();
   box.json(["remember", "Money is kept as integer cents."]);
+  keyOf(box.kedgeHome);
   const before = readFiles(box.kedgeHome);
   const env = { KEDGE: "off" };
   const session = claudeSession(box, "off", { env });

@@ -77,7 +77,9 @@ test.each(["two words", `it's "so"`, "记忆 é", "back\\slash"])("every client 
   for (const { client, file, event } of HOOK_FILES) {
     const [entry] = home.json(file).hooks[event];
     const { command } = entry.hooks?.[0] ?? entry;
-    expect(execFileSync("/bin/sh", ["-c", command], { env: {}, encoding: "utf8" })).toBe(`hook,${client}\n`);
+    expect(execFileSync("/bin/sh", ["-c", command], { env: {}, encoding: "utf8" })).toMatch(
+      new RegExp(`^hook,${client}(,--with-server)?\n$`),
+    );
   }
   // Inspection reads each path back from its file, and looks for it on disk.
   for (const client of CLIENT_NAMES) expect(home.report(client)).toMatchObject({ installed: true, problems: [] });

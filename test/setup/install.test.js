@@ -14,18 +14,24 @@ test("adds the hooks, the MCP server and its permission, in private files", () =
   home.install({ launcher: { node, script, args: ["--store", "/stores/a"] } });
 
   const hooks = [
-    { type: "command", command: expect.stringMatching(/ hook claude --store \/stores\/a \|\| /), timeout: 10 },
+    {
+      type: "command",
+      command: expect.stringMatching(/ hook claude --store \/stores\/a --with-server \|\| /),
+      timeout: 10,
+    },
   ];
   const capturing = [{ hooks: [{ ...hooks[0], timeout: 7 }] }];
+  const input = expect.objectContaining({ client: "claude", key: expect.stringMatching(/^[0-9a-f]{32}$/) });
+  const served = [{ type: "mcp_tool", server: "kedge", tool: "hook", input, timeout: 10 }];
   const always = [{ matcher: "*", hooks }];
   expect(home.json(SETTINGS)).toEqual({
     hooks: {
       SessionStart: always,
-      UserPromptSubmit: [{ hooks }],
-      PostToolUse: [{ matcher: expect.stringContaining("Read|Edit"), hooks }],
+      UserPromptSubmit: [{ hooks: served }],
+      PostToolUse: [{ matcher: expect.stringContaining("Read|Edit"), hooks: served }],
       SubagentStart: always,
       PreCompact: always,
-      PostToolUseFailure: [{ matcher: expect.stringContaining("Bash"), hooks }],
+      PostToolUseFailure: [{ matcher: expect.stringContaining("Bash"), hooks: served }],
       Stop: capturing,
       SessionEnd: capturing,
     },
@@ -70,7 +76,12 @@ test.each(["two words", "it's", 'say "hi"', "$HOME `id` $(id)", "back\\slash", "
     home.install({ launcher });
 
     const [command] = commandsOf(home.json(SETTINGS).hooks.SessionStart);
-    expect(JSON.parse(execFileSync("/bin/sh", ["-c", command], { env: {} }))).toEqual(["hook", "claude", folder]);
+    expect(JSON.parse(execFileSync("/bin/sh", ["-c", command], { env: {} }))).toEqual([
+      "hook",
+      "claude",
+      folder,
+      "--with-server",
+    ]);
     home.uninstall();
     expect(home.snapshot().names).toEqual([]);
   },

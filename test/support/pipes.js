@@ -45,3 +45,23 @@ export function startHelper(args, stdout = "inherit", stderr = "inherit") {
     return receive(replies.read);
   };
 }
+
+/** As `startHelper`, for a program that speaks on its standard input and output. `stop` waits for it to end. */
+export function startServer(args, options) {
+  const [requests, replies] = [openPipe(), openPipe()];
+  const child = spawn(process.execPath, args, { ...options, stdio: [requests.read, replies.write, "inherit"] });
+  child.unref();
+  for (const fd of [requests.read, replies.write]) closeSync(fd);
+  return {
+    pid: child.pid,
+    ask(request) {
+      send(requests.write, request);
+      return receive(replies.read);
+    },
+    stop() {
+      closeSync(requests.write);
+      while (receive(replies.read));
+      closeSync(replies.read);
+    },
+  };
+}

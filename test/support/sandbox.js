@@ -6,6 +6,7 @@ import { fileURLToPath } from "node:url";
 import { ifPresent } from "../../src/platform/durable.ts";
 import { initOnce } from "./init.js";
 import { runInResident } from "./resident.js";
+import { answerInServer, stopServers } from "./served.js";
 import { takeSnapshot, writeSnapshot } from "./snapshot.js";
 
 export const KEDGE_BIN = fileURLToPath(new URL("../../dist/kedge.cjs", import.meta.url));
@@ -37,6 +38,7 @@ export function scratchDir() {
 }
 
 export function removeScratchDirs() {
+  stopServers();
   if (scratchDirs.length === 0) return;
   waitForRefreshes(...scratchDirs);
   execFileSync("rm", ["-rf", ...scratchDirs.splice(0)]);
@@ -112,6 +114,11 @@ export function createSandbox({ files = { "README.md": "# Shop\n" }, init = true
 
   const run = (args, { cwd = repo, env: extra, input, spawns = alwaysSpawns, waits = args[0] === "hook" } = {}) => {
     const options = { cwd, env: { ...env, ...extra }, input };
+    const served = spawns ? undefined : answerInServer(args, options);
+    if (served !== undefined) {
+      waitForRefreshes(root);
+      return { status: 0, signal: null, stdout: served, stderr: "" };
+    }
     if (![true, args[0]].includes(spawns) && !needsProcess(args, options.env)) return runInResident(args, options);
     const result = spawnSync(process.execPath, [KEDGE_BIN, ...args], {
       ...options,

@@ -5,6 +5,7 @@ import { systemCode } from "../../model/errors.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import type { StoreEngine } from "../../store/index.ts";
 import { worksElsewhere } from "../boundaries/works-elsewhere.ts";
+import { isUnheard } from "../sessions/hook-route.ts";
 import { readStretch } from "../sessions/read-session.ts";
 import { type Session, Sessions } from "../sessions/sessions.ts";
 import { isOutside } from "./outside-tools.ts";
@@ -19,16 +20,17 @@ function isOutsideAhead(session: Session, trusted: string[]): boolean {
   for (let cursor = session.cursor, steps = 0; steps < MOST_STRETCHES; steps++) {
     const stretch = readStretch({ ...session, cursor });
     if (stretch?.events.some((event) => isOutside(event, trusted))) return true;
-    if (!stretch || stretch.isAtEnd) break;
+    if (!stretch || stretch.isAtEnd) return false;
     cursor = stretch.cursor;
   }
-  return false;
+  // Only hooks can vouch for the rest.
+  return isUnheard(session.route);
 }
 
 /** Some tools fire no hook, so the part of the session log that has not been read yet is looked at too. */
 function isExposed(session: Session, trusted: string[]): boolean {
   try {
-    return session.is_exposed === 1 || isOutsideAhead(session, trusted);
+    return session.is_exposed === 1 || isUnheard(session.subagent_route) || isOutsideAhead(session, trusted);
   } catch (error) {
     // A session log that cannot be opened is the stop hook's to report, and no reason to refuse a save.
     if (!systemCode(error)) throw error;

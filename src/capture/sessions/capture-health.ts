@@ -2,7 +2,9 @@
 import { DAY_MS } from "../../model/dates.ts";
 import { plural } from "../../model/text.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
+import { readHookRoutes } from "../../store/home/index.ts";
 import { waiting } from "../save/pending.ts";
+import { isUnanswered } from "./hook-route.ts";
 import { Sessions } from "./sessions.ts";
 import { type Connection, type Gap, missedSessions } from "./silent-clients.ts";
 import { readTallies, type Tally } from "./tally.ts";
@@ -43,6 +45,16 @@ function gapOf({ agent, unknown, unread_turns, unread_calls }: Tally): Gap[] {
   ];
 }
 
+const serverGap = (agent: string): Gap => ({
+  kind: "silence",
+  message: `Kedge's MCP server is down, switched off or too old in ${agent}: it missed the hooks of the last turn.`,
+  remedy: `Restart ${agent} and look at /mcp, or run \`kedge init --host ${agent} --command-hooks\`.`,
+});
+
+export const commandHooksNote = (agent: string): string =>
+  `Kedge's MCP server did not answer in ${agent}, so its hooks now run as commands, which is slower. ` +
+  `Once /mcp shows the server, run \`kedge init --host ${agent} --no-command-hooks\`.`;
+
 export function captureHealth(state: Database, isOn: boolean, connection: Connection | undefined): CaptureHealth {
   const tallies = readTallies(state);
   const { count, since_ms } = waiting(state);
@@ -50,8 +62,11 @@ export function captureHealth(state: Database, isOn: boolean, connection: Connec
   const isStuck = since_ms !== null && Date.now() - since_ms > LONG_WAIT_MS;
   const remedy = "Run `kedge refresh`, which saves them or says why it cannot.";
   const shutOut = tallies.filter(({ seen, excluded }) => seen > 0 && excluded >= seen);
+  const { commands = {} } = connection ? readHookRoutes(connection.home) : {};
+  const connected = connection?.clients ?? [];
   const gaps = (): Gap[] => [
     ...tallies.flatMap(gapOf),
+    ...connected.filter((agent) => !commands[agent] && isUnanswered(state, agent)).map(serverGap),
     ...(connection ? missedSessions(state, connection) : []),
     ...(isStuck ? [{ kind: "backlog" as const, message: backlog, remedy }] : []),
   ];
@@ -62,6 +77,7 @@ export function captureHealth(state: Database, isOn: boolean, connection: Connec
     gaps: isOn ? gaps() : [],
     warnings: [
       ...(count > 0 && !isStuck ? [`${backlog} ${remedy}`] : []),
+      ...connected.filter((agent) => commands[agent] === "unanswered").map(commandHooksNote),
       ...shutOut.map(({ agent }) => `Everything seen from ${agent} so far was excluded.`),
     ],
   };

@@ -30,6 +30,9 @@ export interface Session {
   seen_ms: number;
   /** Whether a person is there, as the session's hooks last said. */
   attendance: Attendance;
+  /** How its prompt and tool hooks arrive, and how they did as its latest subagent started. See `hook-route.ts`. */
+  route: string;
+  subagent_route: string;
 }
 
 export const BLANK_SESSION: Session = {
@@ -49,6 +52,8 @@ export const BLANK_SESSION: Session = {
   has_ended: 0,
   seen_ms: 0,
   attendance: "",
+  route: "",
+  subagent_route: "",
 };
 
 export type SessionId = Pick<Session, "agent" | "session">;

@@ -13,12 +13,13 @@ import { isAllowed } from "../extract/denied.ts";
 import { isWanted } from "../extract/match-rules.ts";
 import { isOutside } from "../extract/outside-tools.ts";
 import { snapshotNotes } from "../notes/notes.ts";
+import { type Arrival, routeChanges } from "./hook-route.ts";
 import { addToJournal } from "./journal.ts";
-import { type Session, Sessions } from "./sessions.ts";
+import { BLANK_SESSION, type Session, Sessions } from "./sessions.ts";
 import { count, isTurnToRead } from "./tally.ts";
 
 /** Which client's hook has fired, and where. */
-export interface HookSource {
+export interface HookSource extends Arrival {
   client: string;
   project: Project;
   /** Where the agent is, which may be outside the project. */
@@ -86,7 +87,8 @@ export function track(
     ? { is_exposed: 1 }
     : undefined;
   const changes = changesFor(call, event, isCapturing);
-  if (!changes && !exposure && journal.length === 0) return;
+  const route = routeChanges(call, event, () => sessions.get(id) ?? BLANK_SESSION);
+  if (!changes && !exposure && !route && journal.length === 0) return;
   // Clients end sessions that never began, as when they only list their servers.
   if (event.kind === "session-end" && !event.transcript && !sessions.get(id)) return;
 
@@ -95,7 +97,14 @@ export function track(
   state.transaction(() => {
     const known = event.kind === "turn-end" && changes ? sessions.get(id) : undefined;
     if (isTurnToRead(event, known) && changes && isCapturing) count(state, id.agent, { unread_turns: 1 });
-    sessions.update(id, { ...where, ...changes, ...exposure, attendance: event.attendance, seen_ms: Date.now() });
+    sessions.update(id, {
+      ...where,
+      ...changes,
+      ...route,
+      ...exposure,
+      attendance: event.attendance,
+      seen_ms: Date.now(),
+    });
     for (const item of journal) {
       // What the owner excludes must not reach the disk, even until the turn ends.
       const subject = item.type === "read" ? { ...item, type: "edit" as const } : item;

@@ -38,33 +38,37 @@ export function addInit(program: Command, run: Invocation): void {
         "none",
       ]),
     )
+    .option("--command-hooks", "run every hook as a command, from now on")
+    .option("--no-command-hooks", "send hooks to the MCP server again, where a client can")
     .addOption(dryRunOption())
     .action(
-      run.action(async ({ host, dryRun }: { host?: string; dryRun?: boolean }) => {
-        const hosts = host === "none" ? [] : host?.split(",").map((name) => name.trim());
-        const result = await initProject({ ...run.location, hosts, dryRun });
-        if (dryRun) return plannedReport(result, "on", "would add Kedge to");
-        const here = environmentOf(run.location);
-        const isNamed = here.named !== undefined;
-        const instructions = result.store ? await refreshFalseLines(here, result.store) : [];
-        const found = findImportable(run.location);
-        const isAlone = result.clients.length === 0 && host === undefined;
-        const text = (): string =>
-          lines(
-            isNamed
-              ? "Hooks and MCP use this store wherever KEDGE_STORE names it."
-              : `Kedge is on for ${result.project}.`,
-            `Store: ${result.store}`,
-            ...clientLines(result, "added Kedge to"),
-            isAlone && "No agent client was found. Name one with `kedge init --host NAME`.",
-            falseLinesNote(instructions),
-            found.length > 0 && "\nOther memories were found. To see what they would add:",
-            ...found.map(
-              ({ format, path }) => `  kedge ${format === "store" ? "adopt" : "import --dry-run"} ${shellWord(path)}`,
-            ),
-          );
-        return { fields: { ...result, found, instructions }, text };
-      }),
+      run.action(
+        async ({ host, commandHooks, dryRun }: { host?: string; commandHooks?: boolean; dryRun?: boolean }) => {
+          const hosts = host === "none" ? [] : host?.split(",").map((name) => name.trim());
+          const result = await initProject({ ...run.location, hosts, commandHooks, dryRun });
+          if (dryRun) return plannedReport(result, "on", "would add Kedge to");
+          const here = environmentOf(run.location);
+          const isNamed = here.named !== undefined;
+          const instructions = result.store ? await refreshFalseLines(here, result.store) : [];
+          const found = findImportable(run.location);
+          const isAlone = result.clients.length === 0 && host === undefined;
+          const text = (): string =>
+            lines(
+              isNamed
+                ? "Hooks and MCP use this store wherever KEDGE_STORE names it."
+                : `Kedge is on for ${result.project}.`,
+              `Store: ${result.store}`,
+              ...clientLines(result, "added Kedge to"),
+              isAlone && "No agent client was found. Name one with `kedge init --host NAME`.",
+              falseLinesNote(instructions),
+              found.length > 0 && "\nOther memories were found. To see what they would add:",
+              ...found.map(
+                ({ format, path }) => `  kedge ${format === "store" ? "adopt" : "import --dry-run"} ${shellWord(path)}`,
+              ),
+            );
+          return { fields: { ...result, found, instructions }, text };
+        },
+      ),
     );
   examples(command, "kedge init", "kedge init --host claude");
 }

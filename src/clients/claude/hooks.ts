@@ -4,7 +4,9 @@ import type { ClientHooks, Payload } from "../shared/hooks/client-hooks.ts";
 import { mcpCall, render, renderWarning, speakerOf, startOf } from "../shared/hooks/command-hooks.ts";
 import { objectAt, optionalText, requiredText } from "../shared/hooks/payload.ts";
 import { fileEdit, fileRead, outsideCall, shellRun } from "../shared/hooks/tool-use.ts";
-import { isPlan, isProgram, lastRefusalComments } from "./log-typed.ts";
+import { withOpenFile } from "../shared/session-log/log-files.ts";
+import { parseFields } from "../shared/session-log/record-fields.ts";
+import { isPlan, isProgram, lastRefusalComments, TAIL_BYTES } from "./log-typed.ts";
 
 const COPILOT_FOLDER = /[\\/](?:GitHub\.copilot-chat|workspaceStorage|\.copilot)[\\/]/i;
 
@@ -58,6 +60,24 @@ function isUnattended({
   return attended ? attended === "0" : isProgram(entrypoint);
 }
 
+/** Every value comes as text: an object as JSON, and a missing field empty. */
+function fromServerCall(input: Payload, meta: Payload): Payload | undefined {
+  if ("claudecode/toolUseId" in meta) return undefined;
+  const decoded = (field: string): unknown => parseFields(optionalText(input, field) ?? "") ?? input[field];
+  return {
+    ...input,
+    agent_id: input.agent_id || undefined,
+    error: input.hook_event_name === "PostToolUseFailure" ? input.error : undefined,
+    is_interrupt: input.is_interrupt === "true",
+    ...("tool_name" in input && { tool_input: decoded("tool_input"), tool_response: decoded("tool_response") }),
+  };
+}
+
+function hasShownFailure(sessionLog: string): boolean {
+  const tail = withOpenFile(sessionLog, (file) => file.read(Math.max(0, file.size - TAIL_BYTES), TAIL_BYTES));
+  return /"type":"hook_non_blocking_error","hookName":"(?:UserPromptSubmit|PostToolUse)/.test(tail?.toString() ?? "");
+}
+
 export const claude: ClientHooks = {
   name: "claude",
 
@@ -96,6 +116,8 @@ export const claude: ClientHooks = {
     }
   },
 
+  fromServerCall,
+  hasShownFailure,
   isUnattended: (_, env) => isUnattended(env),
   typedMidTurn: lastRefusalComments,
   render,

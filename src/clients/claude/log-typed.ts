@@ -9,7 +9,7 @@ const NOT_TYPED =
 const REFUSAL = /^The user doesn't want to proceed with this tool use\.[^\n]* the user said:\n/;
 const COMMENT_MARK = "the user said:";
 /** A refusal is followed by a hook as soon as one more tool has run. */
-const TAIL_BYTES = 256 * 1024;
+export const TAIL_BYTES = 256 * 1024;
 
 /** The records before an offset that hold a text, the last first. */
 type Search = (text: string) => Iterable<[Fields, Span]>;

@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import { fieldsOf } from "../../model/fields.ts";
+import { parseFields } from "../shared/session-log/record-fields.ts";
 import { type ClientSetup, restartStep, settingsFolder } from "../shared/settings/client-setup.ts";
 import { jsonEditor, type Lookup } from "../shared/settings/json-editor.ts";
 import { isStrictJson } from "../shared/settings/json-text.ts";
@@ -8,16 +10,23 @@ import { profile } from "./profile.ts";
 
 const NAME = "claude";
 const OUTSIDE_TOOLS = "WebFetch|WebSearch|ReadMcpResourceTool|mcp__.*";
+const TOOL_FIELDS = ["agent_id", "tool_name", "tool_input"];
 
 const HOOKS: Hook[] = [
   { event: "SessionStart", matcher: "*", timeout: HOOK_SECONDS },
-  { event: "UserPromptSubmit", timeout: HOOK_SECONDS },
+  { event: "UserPromptSubmit", timeout: HOOK_SECONDS, fields: ["agent_id", "prompt"] },
   {
     event: "PostToolUse",
     matcher: `^(Read|Edit|MultiEdit|Write|NotebookEdit|Bash|${OUTSIDE_TOOLS})$`,
     timeout: HOOK_SECONDS,
+    fields: [...TOOL_FIELDS, "tool_response"],
   },
-  { event: "PostToolUseFailure", matcher: `^(Bash|${OUTSIDE_TOOLS})$`, timeout: HOOK_SECONDS },
+  {
+    event: "PostToolUseFailure",
+    matcher: `^(Bash|${OUTSIDE_TOOLS})$`,
+    timeout: HOOK_SECONDS,
+    fields: [...TOOL_FIELDS, "error", "is_interrupt"],
+  },
   { event: "SubagentStart", matcher: "*", timeout: HOOK_SECONDS },
   { event: "PreCompact", matcher: "*", timeout: HOOK_SECONDS },
   { event: "Stop", timeout: CAPTURE_SECONDS },
@@ -32,7 +41,7 @@ const PERMISSION = {
 
 export const claude: ClientSetup = {
   name: NAME,
-  files(context) {
+  files(context, key) {
     const { launcher, env, userHome } = context;
     const folder = settingsFolder(profile, context);
     // Without alwaysLoad the model sees only the tools' names until it searches for them.
@@ -40,7 +49,7 @@ export const claude: ClientSetup = {
     return {
       hooks: {
         path: join(folder, "settings.json"),
-        editor: jsonEditor({ ...groupedHooks(NAME, HOOKS, launcher), grants: [PERMISSION], obstacles }),
+        editor: jsonEditor({ ...groupedHooks(NAME, HOOKS, launcher, { key }), grants: [PERMISSION], obstacles }),
         hasLock: true,
       },
       server: {
@@ -50,8 +59,15 @@ export const claude: ClientSetup = {
       },
     };
   },
+  serverHooks: { since: "2.1.358", isSwitchedOff },
   afterInstall: [restartStep(profile)],
 };
+
+/** `/mcp` switches a server off for one project, but hooks are set for all. */
+function isSwitchedOff(text: string): boolean {
+  const projects = Object.values(fieldsOf(parseFields(text)?.projects));
+  return projects.flatMap((project) => fieldsOf(project).disabledMcpServers).includes(SERVER);
+}
 
 function obstacles(lookup: Lookup, text: string): string[] {
   if (!isStrictJson(text)) {

@@ -48,6 +48,10 @@ export const codex: ClientHooks = {
     }
   },
 
+  // Codex drops a hook whose input names a missing field, so `agent_id` cannot be asked for. It is the thread's id.
+  fromServerCall: (input, { callId, threadId }) =>
+    callId === undefined ? { ...input, agent_id: threadId === input.session_id ? undefined : threadId } : undefined,
+
   isUnattended(payload) {
     const path = optionalText(payload, "transcript_path");
     // `codex exec --ephemeral` keeps no rollout, and shows only in that it has nobody to ask for approval.

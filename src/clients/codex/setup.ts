@@ -19,13 +19,26 @@ const NAME = "codex";
 /** The most that Codex allows. */
 const SESSION_END_SECONDS = 3;
 /** Codex starts a server with only the variables that it is told to pass on. */
-const FORWARDED = ["KEDGE", "KEDGE_HOME", "KEDGE_STORE", "KEDGE_HUB_URL", "KEDGE_HUB_TOKEN", "KEDGE_PROJECT"];
+const FORWARDED = [
+  "KEDGE",
+  "KEDGE_ATTENDED",
+  "KEDGE_HOME",
+  "KEDGE_STORE",
+  "KEDGE_HUB_URL",
+  "KEDGE_HUB_TOKEN",
+  "KEDGE_PROJECT",
+];
 const TRUST = "Start Codex, open /hooks and trust Kedge's hooks: it skips them silently until you do.";
 
 const HOOKS: Hook[] = [
   { event: "SessionStart", timeout: HOOK_SECONDS },
-  { event: "UserPromptSubmit", timeout: HOOK_SECONDS },
-  { event: "PostToolUse", matcher: "^(Bash|apply_patch|web.*|read_mcp_resource|mcp__.*)$", timeout: HOOK_SECONDS },
+  { event: "UserPromptSubmit", timeout: HOOK_SECONDS, fields: ["permission_mode", "prompt"] },
+  {
+    event: "PostToolUse",
+    matcher: "^(Bash|apply_patch|web.*|read_mcp_resource|mcp__.*)$",
+    timeout: HOOK_SECONDS,
+    fields: ["tool_name", "tool_input", "tool_response"],
+  },
   { event: "SubagentStart", timeout: HOOK_SECONDS },
   { event: "PreCompact", timeout: HOOK_SECONDS },
   { event: "Stop", timeout: CAPTURE_SECONDS },
@@ -73,12 +86,12 @@ function untrustedHooks(context: SetupContext): PendingStep | undefined {
 
 export const codex: ClientSetup = {
   name: NAME,
-  files(context) {
+  files(context, key) {
     const { launcher } = context;
     const folder = settingsFolder(profile, context);
     const forwarded = [...FORWARDED, ...Object.keys(context.env).filter((name) => name.startsWith("KEDGE_"))];
     const hooks = jsonEditor({
-      ...groupedHooks(NAME, HOOKS, launcher),
+      ...groupedHooks(NAME, HOOKS, launcher, { key }),
       obstacles: (_, text) =>
         isStrictJson(text)
           ? []
@@ -103,6 +116,10 @@ export const codex: ClientSetup = {
       hooks: { path: join(folder, "hooks.json"), editor: hooks },
       server: { path: join(folder, "config.toml"), editor: server },
     };
+  },
+  serverHooks: {
+    since: "0.177.3",
+    isSwitchedOff: (text) => tomlValue(text, ["mcp_servers", SERVER, "enabled"]) === false,
   },
   afterInstall: [TRUST],
   waitsFor: untrustedHooks,

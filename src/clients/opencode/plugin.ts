@@ -4,9 +4,9 @@ import { HOOK_SECONDS } from "../shared/settings/layouts.ts";
 const HEADING = "// Written by `kedge init`, which also replaces any edit. `kedge uninstall` removes it.";
 const TOAST_MS = 10_000;
 
-/** OpenCode has no command hooks. This plugin hands its hooks to `command`, and puts the answers before the model. */
+/** OpenCode has no command hooks. This plugin hands its hooks to one run of `command`, and puts the answers before the model. */
 export const pluginText = (command: string[]): string => `${HEADING}
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 
@@ -26,8 +26,48 @@ export const Kedge = async ({ client, directory: cwd }) => {
       stdin.on("error", () => {}).end(JSON.stringify({ ...payload, cwd, transcript }));
     });
 
+  // One child answers every hook. If it ends, each hook gets a process, the unanswered ones included.
+  const waiting = new Map();
+  let child;
+  let hasEnded = false;
+  let calls = 0;
+
+  function startChild() {
+    child = spawn(NODE, [...ARGS, "--stay"], { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
+    let rest = "";
+    child.stdout.setEncoding("utf8").on("data", (text) => {
+      const lines = (rest + text).split("\\n");
+      rest = lines.pop();
+      for (const line of lines.filter((one) => one.startsWith('{"id":'))) {
+        const { id, output } = JSON.parse(line);
+        waiting.get(id)?.done(output);
+      }
+    });
+    const end = () => {
+      if (hasEnded) return;
+      hasEnded = true;
+      for (const { payload, done } of waiting.values()) run(payload).then(done);
+    };
+    child.on("error", end).on("close", end).stdin.on("error", () => {});
+  }
+
+  function send(payload) {
+    if (hasEnded) return run(payload);
+    if (!child) startChild();
+    const id = calls++;
+    let timer;
+    return new Promise((done) => {
+      waiting.set(id, { payload, done });
+      timer = setTimeout(done, ${HOOK_SECONDS * 1000}, "");
+      child.stdin.write(JSON.stringify({ id, payload: { ...payload, cwd, transcript } }) + "\\n");
+    }).finally(() => {
+      clearTimeout(timer);
+      waiting.delete(id);
+    });
+  }
+
   async function ask({ parent, resumed, unattended }, hook, input, output, command) {
-    const answer = await run({ hook, input, output, parent, resumed, unattended, command });
+    const answer = await send({ hook, input, output, parent, resumed, unattended, command });
     const { context, message } = JSON.parse(answer || "{}");
     // Not awaited: the agent must not wait on a toast, nor lose its context to one that fails.
     if (message) toast(message).catch(() => {});
@@ -124,6 +164,7 @@ export const Kedge = async ({ client, directory: cwd }) => {
       await Promise.all(running);
       const end = (sessionID) => within(sessionID, (session) => session.parent || ask(session, "dispose", { sessionID }));
       await Promise.all([...sessions.keys()].map(end));
+      child?.stdin.end();
     },
   };
 };

@@ -41,6 +41,8 @@ export interface InjectionTarget {
   hasUser: boolean;
   /** The reason for this injection, as the log of injections names it. */
   occasion: string;
+  /** With the optional model: the cosine to the prompt of each memory that is close to it in meaning. */
+  closeness?: Map<number, number> | undefined;
   rankingContext(): RankingContext;
 }
 

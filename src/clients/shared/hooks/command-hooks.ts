@@ -5,6 +5,9 @@ import type { ClientHooks, Payload } from "./client-hooks.ts";
 import { optionalText, requiredText } from "./payload.ts";
 import { kedgeCall, outsideCall } from "./tool-use.ts";
 
+/** The MCP server's unlisted tool, to which a client sends hooks. */
+export const HOOK_TOOL = "hook";
+
 export function speakerOf(payload: Payload): Pick<HookEvent, "session" | "subagent" | "transcript"> {
   return {
     session: requiredText(payload, "session_id"),

@@ -54,8 +54,21 @@ export interface PendingStep {
 /** Where one agent client keeps its settings, and what Kedge puts there. */
 export interface ClientSetup {
   name: ClientName;
-  /** Keyed by a name that stays the same wherever the file is. `hasLock`: the client locks the file to rewrite it. */
-  files(context: SetupContext): Record<string, { path: string; editor: SettingsEditor; hasLock?: boolean }>;
+  /**
+   * Keyed by a name that stays the same wherever the file is. `hasLock`: the client locks the file to rewrite it.
+   * With `key`, hooks go to the MCP server.
+   */
+  files(
+    context: SetupContext,
+    key?: string,
+  ): Record<string, { path: string; editor: SettingsEditor; hasLock?: boolean }>;
+  /** For a client that can send hooks to the MCP server. */
+  serverHooks?: {
+    /** The oldest version that is known to do so, and to wait for a server that is still starting. */
+    since: string;
+    /** Whether the text of the file named "server" switches Kedge's server off, in any project. */
+    isSwitchedOff(text: string): boolean;
+  };
   /** What the user must still do after the files have changed. */
   afterInstall: string[];
   /** The step of `afterInstall` that is still to do. Asked only when the files are valid and hold every entry. */

@@ -1,5 +1,6 @@
 // The shapes that several clients' JSON settings share.
 import type { JSONPath } from "jsonc-parser";
+import { HOOK_TOOL } from "../hooks/command-hooks.ts";
 import type { Launcher } from "./client-setup.ts";
 import { type Found, type JsonLayout, type Lookup, stepsInto } from "./json-editor.ts";
 import { hookCommand, launchedByHook, launchedByServer, SERVER } from "./launch.ts";
@@ -13,7 +14,11 @@ export interface Hook {
   matcher?: string;
   /** In the client's own unit. */
   timeout: number;
+  /** For a hook that can go to the MCP server: the payload's fields that it needs, besides those of every hook. */
+  fields?: string[];
 }
+
+const COMMON_FIELDS = ["hook_event_name", "session_id", "transcript_path", "cwd"];
 
 const below = (lookup: Lookup, path: JSONPath) => stepsInto(lookup(...path)).map((step) => [...path, step]);
 
@@ -21,7 +26,8 @@ const listedUnderEvents = (lookup: Lookup) => below(lookup, ["hooks"]).flatMap((
 
 function ourHooks(lookup: Lookup, paths: JSONPath[], launcher: Launcher): Found[] {
   return paths.flatMap((path) => {
-    const launched = launchedByHook(lookup(...path, "command"), launcher);
+    const isServed = lookup(...path, "server") === SERVER && lookup(...path, "tool") === HOOK_TOOL;
+    const launched = isServed ? [] : launchedByHook(lookup(...path, "command"), launcher);
     return launched ? [{ path, launched }] : [];
   });
 }
@@ -34,12 +40,37 @@ export function hooksInGroups(lookup: Lookup, launcher: Launcher): Found[] {
   return ourHooks(lookup, hooks, launcher);
 }
 
-export function groupedHooks(client: string, hooks: Hook[], launcher: Launcher, more = {}): JsonLayout {
+interface HookOptions {
+  key?: string | undefined;
+  /** What the client calls each hook, where it shows a name. */
+  name?: string;
+}
+
+/** With `key`, the hooks that can do so go to the MCP server, and the commands are told that. */
+export function groupedHooks(
+  client: string,
+  hooks: Hook[],
+  launcher: Launcher,
+  { key, name }: HookOptions,
+): JsonLayout {
+  const handler = (event: string, fields: string[] | undefined): object => {
+    if (key && fields) {
+      const payload = [...COMMON_FIELDS, ...fields].map((field) => [field, `\${${field}}`]);
+      return {
+        type: "mcp_tool",
+        server: SERVER,
+        tool: HOOK_TOOL,
+        input: { client, key, ...Object.fromEntries(payload) },
+      };
+    }
+    const args = key ? [...launcher.args, "--with-server"] : launcher.args;
+    const command = hookCommand({ ...launcher, args }, client, event === "SessionStart");
+    return { type: "command", ...(name && { name }), command };
+  };
   return {
-    entries: hooks.map(({ event, timeout, ...filter }) => {
-      const command = hookCommand(launcher, client, event === "SessionStart");
-      return entryFor(event, { ...filter, hooks: [{ type: "command", ...more, command, timeout }] });
-    }),
+    entries: hooks.map(({ event, timeout, fields, ...filter }) =>
+      entryFor(event, { ...filter, hooks: [{ ...handler(event, fields), timeout }] }),
+    ),
     // A group is Kedge's only while it holds nobody else's hook.
     find: (lookup) =>
       listedUnderEvents(lookup).flatMap((group) => {

@@ -1,0 +1,71 @@
+// Answers hooks in a process that lasts for the client's session, with the same handler as a command.
+import { execFile } from "node:child_process";
+import type { Payload } from "../clients/shared/hooks/client-hooks.ts";
+import { searchedPart } from "../recall/inject/offers.ts";
+import type { FindClose } from "../recall/semantic/close-to-prompt.ts";
+import { installedMs } from "../recall/semantic/installed.ts";
+import { admit, type HookCall } from "./gate.ts";
+import { type HookInput, inputOf } from "./hook-input.ts";
+import { OpenStores } from "./open-stores.ts";
+import { runHook } from "./run.ts";
+
+/** A command stops its own work sooner, and a client gives up on a hook later. */
+const COMMAND_MS = 8000;
+
+export class HookServer {
+  readonly #args: string[];
+  readonly #env: NodeJS.ProcessEnv;
+  readonly #findClose: FindClose;
+  readonly #stores = new OpenStores();
+  #queue: Promise<unknown> = Promise.resolve();
+
+  /** `args` are the options that name Kedge's home and the store. */
+  constructor(args: string[], env: NodeJS.ProcessEnv, findClose: FindClose) {
+    this.#args = [...args, "--server", String(process.pid)];
+    this.#env = env;
+    this.#findClose = findClose;
+  }
+
+  /** What `kedge hook` would print. It never fails, as that always exits 0. */
+  async answer(client: string, payload: Payload): Promise<string> {
+    try {
+      const input = inputOf([client, ...this.#args], this.#env, payload);
+      if (input.event?.kind === "turn-end" || input.event?.kind === "session-end") return await this.#asCommand(input);
+      const output: string[] = [];
+      for (const call of admit(input).calls) {
+        const print = (text: string): void => void output.push(text);
+        const { open, release } = this.#stores;
+        const route = { open, release, print, closeness: await this.#closeToPrompt(call) };
+        if ((await this.#inTurn(() => runHook(call, route))) === "needs capture") return await this.#asCommand(input);
+      }
+      return output.join("");
+    } catch {
+      return "";
+    }
+  }
+
+  async #closeToPrompt({ event, home, root, client, isAway }: HookCall): Promise<Map<number, number> | undefined> {
+    if (event?.kind !== "prompt" || isAway || installedMs(home) === undefined) return undefined;
+    return this.#findClose({ home, root, agent: client, text: searchedPart(event.text, event.source) });
+  }
+
+  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const turn = this.#queue.then(work);
+    this.#queue = turn.catch(() => {});
+    return turn;
+  }
+
+  /** Saving may wait for a lock, start git and load a parser. In a process of its own, it holds up no other hook. */
+  #asCommand({ client, payload }: HookInput): Promise<string> {
+    return new Promise((done) => {
+      const args = [process.argv[1] ?? "", "hook", client, ...this.#args];
+      const options = { env: this.#env, timeout: COMMAND_MS, killSignal: "SIGKILL", windowsHide: true } as const;
+      const { stdin } = execFile(process.execPath, args, options, (error, stdout) => done(error ? "" : stdout));
+      stdin?.on("error", () => {}).end(JSON.stringify(payload));
+    });
+  }
+
+  close(): Promise<void> {
+    return this.#inTurn(() => this.#stores.close());
+  }
+}

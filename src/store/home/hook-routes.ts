@@ -1,0 +1,24 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { PRIVATE_FOLDER, replaceFile } from "../../platform/durable.ts";
+import { readObject } from "../../platform/json-object.ts";
+
+/** How `init` has clients send their prompt and tool hooks: to the MCP server, or as commands. */
+export interface HookRoutes {
+  /** A client's settings send it with each hook. A model is not told it, so it cannot pass its own call off as one. */
+  key?: string;
+  /** The clients that keep to commands: at the owner's wish, or because their server did not answer. */
+  commands?: Record<string, "chosen" | "unanswered" | undefined>;
+}
+
+const routesFile = (home: string): string => join(home, "hooks.json");
+
+export const readHookRoutes = (home: string): HookRoutes => readObject(routesFile(home)) ?? {};
+
+export function changeHookRoutes(home: string, { key, commands }: HookRoutes): void {
+  const before = readHookRoutes(home);
+  const after = JSON.stringify({ key: key ?? before.key, commands: { ...before.commands, ...commands } });
+  if (after === JSON.stringify({ ...before, commands: before.commands ?? {} })) return;
+  mkdirSync(home, PRIVATE_FOLDER);
+  replaceFile(routesFile(home), `${after}\n`);
+}
