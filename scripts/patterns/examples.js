@@ -13,6 +13,8 @@ export const EXAMPLES = {
     ...Object.entries(LANGUAGES).map(([language, { comments }]) => ({ language, comments })),
     ...PLAIN_COMMENTS.map(([, comments]) => ({ comments })),
   ].flatMap((example) => [{ language: undefined, ...example }, { ...example, comments: undefined }])`,
+  "code/tree/listed-work-tree.ts": `[{ words: ["one", "one-two"] }]`,
+  "code/word-index/indexed-work-tree.ts": `[{ words: ["one", "one-two"] }]`,
   "code/workspace.ts": `[{ from: "src/a.ts" }]`,
   "model/sentences.ts": `[{ stops: [ANY_STOP, STOP, BEFORE_PARAGRAPH_OR_ITEM, "\\n", SEMICOLON] }]`,
   "store/memories/claims.ts": `[{ words: "npm run build --watch" }]`,

@@ -14,7 +14,11 @@ export const anchorIndex: IndexUpdater = {
       columns: ["doc INTEGER", "path TEXT", "hash TEXT", "key TEXT", "is_subject INTEGER"],
       indexes: { anchors_by_doc: "(doc)", anchors_by_path: "(path)", anchors_by_key: "(key)" },
     },
-    { name: "anchor_lists", columns: ["doc INTEGER PRIMARY KEY", "anchored TEXT"] },
+    {
+      name: "anchor_lists",
+      columns: ["doc INTEGER PRIMARY KEY", "anchored TEXT", "added INTEGER"],
+      indexes: { anchor_lists_by_age: "(added)" },
+    },
   ],
 
   begin: (db) => ({
@@ -24,7 +28,9 @@ export const anchorIndex: IndexUpdater = {
       // Anchors from 0.1.0 are judged by their text, so no unchanged file vouches for them.
       const isOld = needsUpgrade(memory);
       const anchored: Anchored = isOld ? { anchors, title, body, kind, origin } : { anchors };
-      db.run("INSERT INTO anchor_lists (doc, anchored) VALUES (?, ?)", doc, JSON.stringify(anchored));
+      // A count would start again when the catalog is rebuilt, and a sweep would take new memories for old ones.
+      const added = Math.max(Date.now() * 1000, (lastAnchored(db) ?? 0) + 1);
+      db.run("INSERT INTO anchor_lists VALUES (?, ?, ?)", doc, JSON.stringify(anchored), added);
       for (const anchor of anchors) {
         const values = [
           doc,
@@ -48,6 +54,20 @@ export function anchoredOf(db: Database, doc: number): Anchored {
   const row = db.get<{ anchored: string }>("SELECT anchored FROM anchor_lists WHERE doc = ?", doc);
   return row ? JSON.parse(row.anchored) : { anchors: [] };
 }
+
+/** When the newest anchors were added, in microseconds. */
+export const lastAnchored = (db: Database): number | undefined =>
+  db.get<{ added: number | null }>("SELECT max(added) AS added FROM anchor_lists")?.added ?? undefined;
+
+/** The first memories whose anchors were added in a stretch of time. */
+export function anchoredBetween(db: Database, after: number, upTo: number, limit: number) {
+  const sql = "SELECT added, anchored FROM anchor_lists WHERE added > ? AND added <= ? ORDER BY added LIMIT ?";
+  const rows = db.all<{ added: number; anchored: string }>(sql, after, upTo, limit);
+  return rows.map(({ added, anchored }) => ({ added, memory: JSON.parse(anchored) as Anchored }));
+}
+
+export const latestAnchoredPaths = (db: Database, limit: number): string[] =>
+  db.all<{ path: string }>("SELECT path FROM anchors ORDER BY rowid DESC LIMIT ?", limit).map(({ path }) => path);
 
 export const anchorsOf = (db: Database, doc: number): Anchor[] => anchoredOf(db, doc).anchors;
 

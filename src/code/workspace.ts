@@ -15,6 +15,7 @@ import { PastClaims, type WrittenAt } from "./claims/outgrown.ts";
 import { readText, type Text } from "./claims/text.ts";
 import { isProjectWide } from "./fresh/claim-lines.ts";
 import { Judge } from "./fresh/judge.ts";
+import { PastSearches } from "./fresh/past-searches.ts";
 import { type Anchored, isOutdated, upgradeKey } from "./fresh/upgrade-key.ts";
 import { UNANCHORED, type Verdict } from "./fresh/verdict.ts";
 import { VerdictCache } from "./fresh/verdict-cache.ts";
@@ -22,8 +23,9 @@ import { isIgnored, withoutGit } from "./git/git.ts";
 import { ParsedSources } from "./parsed-sources.ts";
 import { isSha } from "./tree/changes.ts";
 import { CommitTree } from "./tree/commit-tree.ts";
-import { ListedWorkTree } from "./tree/listed-work-tree.ts";
 import { pathWithin } from "./tree/work-tree.ts";
+import { IndexedWorkTree } from "./word-index/indexed-work-tree.ts";
+import { recipeOf } from "./word-index/word-index.ts";
 
 /** Where the reader's code is. */
 export interface CodeRoot {
@@ -33,7 +35,8 @@ export interface CodeRoot {
 }
 
 interface Parts {
-  tree: ListedWorkTree;
+  tree: IndexedWorkTree;
+  searches: PastSearches;
   anchorer: Anchorer;
   code: Codebase;
   past: PastClaims;
@@ -48,6 +51,9 @@ const NO_CODE: Verdict = {
 
 /** How much of a text is read for claims. */
 const READ_CHARS = 8000;
+
+/** In a repository with more files than this, `git status` would take a good part of a stop hook's time. */
+const LARGE_PROJECT_FILES = 2000;
 
 interface Words {
   title?: string | undefined;
@@ -68,9 +74,13 @@ export class Workspace {
   readonly #engine: StoreEngine;
   readonly #root: CodeRoot | undefined;
   readonly #sources = new ParsedSources();
+  readonly #deadline: number;
   #parts: Parts | undefined;
+  #committed: { anchorer: Anchorer | undefined } | undefined;
 
-  constructor(engine: StoreEngine, root: CodeRoot | undefined) {
+  /** After `deadline`, work that needs the code throws `OutOfTime`. */
+  constructor(engine: StoreEngine, root: CodeRoot | undefined, deadline = Infinity) {
+    this.#deadline = deadline;
     this.cache = new VerdictCache(engine.storePaths.root);
     this.#engine = engine;
     this.#root = root;
@@ -89,6 +99,11 @@ export class Workspace {
   get gitWarning(): string | undefined {
     const refusal = this.#parts?.tree.hasGitFailed ? this.gitRefusal : undefined;
     return refusal && withoutGit(refusal);
+  }
+
+  /** Changes whenever a file that git does not ignore does. */
+  get snapshotId(): string {
+    return this.#open().searches.snapshotId;
   }
 
   /** The judge of the work tree, or of a commit. */
@@ -169,9 +184,14 @@ export class Workspace {
     );
   }
 
-  /** Anchors what an episode says, and ties it to the files that its turn edited. */
+  /**
+   * Anchors what an episode says, and ties it to the files that its turn edited. In a large repository, git is asked
+   * for uncommitted files only if those and the indexed ones lack something that the text names.
+   */
   async anchorEpisode(text: string, edited: string[]): Promise<Anchor[]> {
-    const anchors = await this.#open().anchorer.anchor(this.#read(text), { edited });
+    const said = this.#read(text);
+    const first = await this.#committedAnchorer()?.attempt(said, { edited });
+    const anchors = first?.isAllFound() ? first.anchors : await this.#open().anchorer.anchor(said, { edited });
     return anchors.filter((anchor) => this.#secretsIn(textsOf(anchor)).length === 0);
   }
 
@@ -238,21 +258,40 @@ export class Workspace {
     return anchors.filter((anchor) => !anchor.auto || this.#secretsIn(textsOf(anchor)).length === 0);
   }
 
+  #committedAnchorer(): Anchorer | undefined {
+    if (!this.#committed) {
+      const tree = this.#root && this.#treeAt(this.#root, true);
+      const isLarge = tree?.isIndexedWith(LARGE_PROJECT_FILES);
+      this.#committed = { anchorer: tree && isLarge ? new Anchorer(new Codebase(tree), this.#sources) : undefined };
+    }
+    return this.#committed.anchorer;
+  }
+
+  #treeAt({ top, hasGit }: CodeRoot, assumesClean = false): IndexedWorkTree {
+    const { storePaths, settings } = this.#engine;
+    const options = { storeRoot: storePaths.root, recipe: recipeOf(settings), assumesClean };
+    const tree = new IndexedWorkTree(top, hasGit, options);
+    tree.deadline = this.#deadline;
+    return tree;
+  }
+
   #open(): Parts {
     if (this.#parts) return this.#parts;
     if (!this.#root) {
       const remedy = "Run this in the project's folder; in the library, pass `cwd` as well as `path`.";
       throw new KedgeError("NOT_INITIALISED", "There is no project here whose code could be read.", remedy);
     }
-    const tree = new ListedWorkTree(this.#root.top, this.#root.hasGit);
+    const tree = this.#treeAt(this.#root);
+    const searches = new PastSearches(tree, this.cache, this.#redact);
     const code = new Codebase(tree);
     this.#parts = {
       tree,
+      searches,
       code,
       anchorer: new Anchorer(code, this.#sources),
       past: new PastClaims(code, this.#redact, this.#sources),
       dates: new NoteDates(code),
-      judge: new Judge(code, this.#sources, this.#redact, this.cache),
+      judge: new Judge(code, this.#sources, this.#redact, this.cache, searches),
     };
     return this.#parts;
   }

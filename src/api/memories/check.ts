@@ -1,6 +1,7 @@
 // `store.check`: judges whether each anchored memory still matches the code, in the work tree or at a commit.
 import { anchoredDocs, anchoredOf, anchoredVersions } from "../../code/anchor-index.ts";
 import type { Judge } from "../../code/fresh/judge.ts";
+import { sweepVerdicts } from "../../code/fresh/sweep.ts";
 import { FRESH, type ShownVerdict, shownVerdict, UNANCHORED, type Verdict } from "../../code/fresh/verdict.ts";
 import { changeBetween } from "../../code/git/change-range.ts";
 import { isSha } from "../../code/tree/changes.ts";
@@ -69,11 +70,11 @@ export async function judgeBriefly(request: Request): Promise<{ verdicts: Map<nu
   return { verdicts, isComplete: Date.now() <= deadline };
 }
 
-/** Fills the verdict cache that hooks read. The next run goes on with whatever this one has no time for. */
-export async function cacheVerdicts(request: Request, deadline: number): Promise<void> {
-  const { engine, workspace } = request;
-  if (workspace.hasCode) await engine.read(() => judgeChanged(request, workspace.judgeOf(), deadline));
-  workspace.cache.save();
+/** Fills the verdict cache that hooks read, and says whether it is full. The next run goes on from where this stops. */
+export async function cacheVerdicts({ engine, workspace }: Request, deadline: number): Promise<boolean> {
+  return (
+    !workspace.hasCode || sweepVerdicts(workspace, (query) => engine.read(() => query(engine.catalog.db)), deadline)
+  );
 }
 
 /** Code that has not been merged is `unknown` too, but was looked for and found not to be there. */

@@ -7,6 +7,7 @@ import { DAY_MS } from "../../model/dates.ts";
 import { isReadOnlyFailure, type Problem, toKedgeError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
 import { STATUSES, type Status } from "../../model/vocabulary.ts";
+import { indexProgress, mapProgress, readStamp } from "../../recall/repo-index/stamp.ts";
 import { type ClientReport, inspectClients, pendingNotes } from "../../setup/clients.ts";
 import type { LogEntry, StorePaths } from "../../store/home/index.ts";
 import { isUnwritable, type StoreEngine } from "../../store/index.ts";
@@ -108,6 +109,12 @@ function gitConcerns({ gitRefusal: refusal }: Workspace): Concerns {
   return { problems: [refusal && { message: `${refusal.message} ${effect}`, remedy: refusal.remedy }] };
 }
 
+function buildConcerns({ storePaths, settings }: StoreEngine): Concerns {
+  const stamp = readStamp(storePaths.root, settings);
+  const unfinished = stamp ? [...mapProgress(stamp), ...indexProgress(stamp)] : [];
+  return { warnings: unfinished.map((note) => `${note} The next session or \`kedge refresh\` goes on with it.`) };
+}
+
 function adoptionConcerns(storePaths: StorePaths): Concerns {
   const adoption = currentAdoption(storePaths);
   if (!adoption) return {};
@@ -172,6 +179,7 @@ export async function readStatus(
     writeConcerns(storePaths),
     storeConcerns(engine, health),
     gitConcerns(workspace),
+    buildConcerns(engine),
     adoptionConcerns(storePaths),
     hubConcerns(hub),
     modelConcerns(model),

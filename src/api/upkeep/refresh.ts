@@ -1,18 +1,20 @@
 // `store.refresh`: the slow upkeep that hooks put off, such as verdicts, capture, sync, the code map and embeddings.
 import { rehearseCapture } from "../../capture/sessions/capture-pending.ts";
+import { updateWordIndex } from "../../code/word-index/update.ts";
 import { toKedgeError } from "../../model/errors.ts";
 import type { HubJob } from "../../model/hub/messages.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { plural } from "../../model/text.ts";
 import { takeFileLock } from "../../platform/file-lock.ts";
-import { type Borrow, buildRepoIndex } from "../../recall/repo-index/build-index.ts";
-import { writeStamp } from "../../recall/repo-index/stamp.ts";
+import { type Borrow, buildRepoIndex, cleanerOf } from "../../recall/repo-index/build-index.ts";
+import { type WorkedIn, workedIn } from "../../recall/repo-index/build-order.ts";
+import { indexProgress, mapProgress, writeStamp } from "../../recall/repo-index/stamp.ts";
 import { clearLaunchNote, type Project, statePath } from "../../store/home/index.ts";
 import { copyOfState, type StoreEngine } from "../../store/index.ts";
 import { isMember, isRunner } from "../../store/sharing/index.ts";
 import { borrowFrom, doSharedWork } from "../../sync/shared-work.ts";
 import { clientOf, synchronise } from "../../sync/sync.ts";
-import { finishCapture } from "../capture.ts";
+import { finishCapture, withState } from "../capture.ts";
 import { refreshFalseLines } from "../loaded-instructions.ts";
 import type { Environment } from "../locate.ts";
 import { cacheVerdicts } from "../memories/check.ts";
@@ -98,24 +100,40 @@ export async function withRefreshLock<Result>(
   return work().finally(unlock);
 }
 
-/** Each step saves as it goes and stops at the deadline, so that the next refresh goes on from there. */
+export const placesOfWork = (engine: StoreEngine): Promise<WorkedIn> =>
+  engine.read(() => withState(engine, (state) => workedIn(engine.catalog.db, state)));
+
+/**
+ * Each step saves as it goes and stops at its deadline, so that the next refresh goes on from there. It gets a share
+ * of the time that is left, so that no step can keep the later ones from ever running.
+ */
 async function runSteps(request: Request, here: Environment, deadline: number): Promise<Refreshed> {
-  const { engine } = request;
+  const { engine, workspace } = request;
   const { project } = here;
+  const share = (part: number): number => Date.now() + (deadline - Date.now()) * part;
+  const indexWords = async (until: number): Promise<number> =>
+    workspace.hasCode ? updateWordIndex(engine, workspace.judgeOf().tree, cleanerOf(engine), until) : 0;
   const rows = await engine.read(() => engine.witness.tip.seq);
   // Verdicts come first, because hooks withhold a memory whose verdict is not cached.
-  await cacheVerdicts(request, deadline);
-  await finishCapture(engine, (Date.now() + deadline) / 2);
+  await cacheVerdicts(request, share(1 / 4));
+  let unindexed = await indexWords(share(1 / 2));
+  await finishCapture(engine, share(1 / 2));
   await expireInRefresh(engine);
   request.usage.readCommits();
   const { hub, borrow, notes } = await refreshTeam(request, project, deadline);
-  if (hub?.pulled) await cacheVerdicts(request, deadline);
-  const { stamp, rebuilt, ...built } = await buildRepoIndex(engine, project, deadline, borrow);
-  notes.push(...built.notes);
-  if (Date.now() < deadline) await refreshFalseLines(here, engine.storePaths.root, deadline);
-  // Past the deadline, the refresh stays due.
-  const finished = { ...stamp, finished_ms: Date.now() };
-  if (finished.finished_ms < deadline) writeStamp(engine.storePaths.root, finished);
+  const isJudged = await cacheVerdicts(request, share(1 / 2));
+  if (unindexed > 0) unindexed = await indexWords(share(1 / 2));
+  await refreshFalseLines(here, engine.storePaths.root, share(1 / 2));
+  const { stamp, rebuilt } = await buildRepoIndex(engine, project, {
+    deadline,
+    borrow,
+    worked: () => placesOfWork(engine),
+  });
+  // With work left, the refresh stays due.
+  const finished = { ...stamp, unindexed, finished_ms: isJudged && unindexed === 0 ? Date.now() : 0 };
+  writeStamp(engine.storePaths.root, finished);
+  notes.push(...stamp.notes, ...mapProgress(finished), ...indexProgress(finished));
+  if (!isJudged) notes.push("Some memories are left for the next refresh to check.");
 
   const embedded = await embedInRefresh(engine, deadline);
   if (embedded) writeStamp(engine.storePaths.root, { ...finished, embedded });

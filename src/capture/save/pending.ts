@@ -18,6 +18,29 @@ export function peek(state: Database, limit: number): Finding[] {
   return rows.map(({ finding }) => JSON.parse(finding));
 }
 
+export interface Queued {
+  finding: Finding;
+  /** How often anchoring it has begun and not ended: for want of time, or because the process was killed. */
+  tries: number;
+}
+
+/**
+ * The oldest findings, with or without those that are set aside after a try. A rule is never set aside, since the
+ * user's rules must arrive, and nor is what a waiting rewind may take back.
+ */
+export function nextQueued(state: Database, limit: number, takesSetAside: boolean): Queued[] {
+  const sql = `SELECT finding, tries FROM pending
+    WHERE ? OR tries = 0 OR finding ->> 'type' = 'rule'
+      OR rowid <= (SELECT max(rowid) FROM pending WHERE finding ->> 'type' = 'rewind')
+    ORDER BY rowid LIMIT ?`;
+  const rows = state.all<{ finding: string; tries: number }>(sql, Number(takesSetAside), limit);
+  return rows.map(({ finding, tries }) => ({ finding: JSON.parse(finding), tries }));
+}
+
+export function setTries(state: Database, { key }: Finding, tries: number): void {
+  state.run("UPDATE pending SET tries = ? WHERE key = ?", tries, key);
+}
+
 /** A finding that has been revised meanwhile stays. */
 export function dequeue(state: Database, finding: Finding): void {
   state.run("DELETE FROM pending WHERE key = ? AND finding = ?", finding.key, JSON.stringify(finding));

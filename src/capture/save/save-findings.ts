@@ -1,33 +1,17 @@
 // Moves queued findings into the store in batches: anchors each to the code, writes it, and counts the result.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { Workspace } from "../../code/workspace.ts";
-import { KedgeError, systemCode, toKedgeError } from "../../model/errors.ts";
+import { KedgeError, systemCode } from "../../model/errors.ts";
 import type { Anchor } from "../../model/schemas/memory.ts";
 import { UNATTENDED_TAG } from "../../model/vocabulary.ts";
 import { noteLeftOff } from "../../recall/episodes/left-off.ts";
 import { queueNotice } from "../../recall/rules/notices.ts";
 import { noteRecurrence } from "../../recall/usage/recurrences.ts";
 import { MemoryPlan, type Plan, type StoreEngine } from "../../store/index.ts";
-import { proseIn } from "../extract/episode.ts";
 import { type Finding, sourceKey } from "../extract/finding.ts";
 import type { Capture } from "../sessions/read-session.ts";
 import { count } from "../sessions/tally.ts";
-import { dequeue, peek } from "./pending.ts";
+import { FindingAnchorer } from "./anchor-finding.ts";
+import { dequeue, nextQueued } from "./pending.ts";
 import { type Kept, planFinding } from "./plan-finding.ts";
-
-/** By work tree, so that a batch lists and searches each only once. */
-type Workspaces = Map<string, Workspace>;
-
-/** A finding's anchors. A fix has none, since it is about the machine and its tools. */
-async function anchorFinding(engine: StoreEngine, finding: Finding, workspaces: Workspaces): Promise<Anchor[]> {
-  const { type, top, body, files = [] } = finding;
-  if (type === "fix" || type === "rewind") return [];
-  const workspace =
-    workspaces.get(top) ?? new Workspace(engine, { top, cwd: top, hasGit: existsSync(join(top, ".git")) });
-  workspaces.set(top, workspace);
-  return type === "episode" ? workspace.anchorEpisode(proseIn(body), files) : workspace.anchor(finding);
-}
 
 const BATCH = 100;
 
@@ -76,25 +60,18 @@ function planFindings(engine: StoreEngine, plan: Plan, batch: Anchored[]): Plann
   });
 }
 
-/** Code that cannot be read, as in a work tree that has been removed, must not hold up the queue. */
-async function anchorsOrNone(engine: StoreEngine, finding: Finding, workspaces: Workspaces): Promise<Anchor[]> {
-  try {
-    return await anchorFinding(engine, finding, workspaces);
-  } catch (error) {
-    engine.log.error(`A captured ${finding.type} could not be anchored. ${toKedgeError(error).message}`);
-    return [];
-  }
-}
-
-/** The oldest findings that can be anchored by the deadline, and always one. */
-async function nextBatch({ engine, state }: Capture, deadline: number): Promise<Anchored[]> {
+/** The oldest findings that can be anchored by the deadline. One is always tried. */
+async function nextBatch(capture: Capture, deadline: number, isPatient: boolean): Promise<Anchored[]> {
+  const queued = nextQueued(capture.state, BATCH, isPatient);
   const batch: Anchored[] = [];
-  const workspaces: Workspaces = new Map();
-  for (const finding of peek(state, BATCH)) {
-    batch.push({ finding, anchors: await anchorsOrNone(engine, finding, workspaces) });
+  const anchorer = new FindingAnchorer(capture, deadline, isPatient);
+  for (const [at, { finding, tries }] of queued.entries()) {
+    const isBeforeRewind = queued.slice(at).some((later) => later.finding.type === "rewind");
+    const anchors = await anchorer.anchor({ finding, tries }, finding.type !== "rule" && !isBeforeRewind);
+    if (anchors) batch.push({ finding, anchors });
     if (Date.now() >= deadline) break;
   }
-  for (const workspace of workspaces.values()) workspace.close({ keep: true });
+  anchorer.close();
   return batch;
 }
 
@@ -111,12 +88,19 @@ function settle({ engine, state }: Capture, { finding, kept, refusal }: Planned)
   dequeue(state, finding);
 }
 
-/** Moves waiting findings into the store, until the deadline. Returns how many were new, and how many were not. */
-export async function saveFindings(capture: Capture, deadline: number): Promise<{ kept: number; skipped: number }> {
+/**
+ * Moves waiting findings into the store, until the deadline. Returns how many were new, and how many were not. Only a
+ * patient caller, which a hook is not, takes up those that were set aside.
+ */
+export async function saveFindings(
+  capture: Capture,
+  deadline: number,
+  { isPatient = false } = {},
+): Promise<{ kept: number; skipped: number }> {
   const { engine, state } = capture;
   const total = { kept: 0, skipped: 0 };
   do {
-    const batch = await nextBatch(capture, deadline);
+    const batch = await nextBatch(capture, deadline, isPatient);
     if (batch.length === 0) break;
     const results = await engine.write((plan) => planFindings(engine, plan, batch));
     state.transaction(() => {

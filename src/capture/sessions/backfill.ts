@@ -152,7 +152,7 @@ export async function backfill(capture: Capture, request: BackfillRequest): Prom
         );
         count(state, client, { seen, excluded });
       });
-      const { kept, skipped } = await saveFindings(capture, Infinity);
+      const { kept, skipped } = await saveFindings(capture, Infinity, { isPatient: true });
       total.imported += kept;
       total.skipped += skipped;
     }

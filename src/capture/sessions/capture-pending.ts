@@ -46,7 +46,7 @@ export async function capturePending(capture: Capture, deadline: number, first?:
   }
   // Turns are recorded before findings are saved, so that the findings' rows can name their transcript.
   isDone = (await recordTurns(capture, (Date.now() + deadline) / 2)) && isDone;
-  const { kept } = await saveFindings(capture, deadline);
+  const { kept } = await saveFindings(capture, deadline, { isPatient: !first });
   if (!first || engine.settings.transcripts !== "off") await endRecordings(capture, deadline);
   return { isDone: isDone && waiting(state).count === 0, kept };
 }

@@ -17,12 +17,11 @@ function mapText({ branch, commit, units, notes }: CodeMap): string {
   return [...heading, ...entries, ...notes].join("\n\n");
 }
 
-function refreshText({ rows, branch, commit, rebuilt, pending, canon, notes, hub }: Refreshed): string {
-  const left = pending > 0 ? `, ${pending} left` : "";
+function refreshText({ rows, branch, commit, rebuilt, canon, notes, hub }: Refreshed): string {
   return lines(
     `The index is up to date at row ${rows}.`,
     commit &&
-      `Code map of ${branch} at ${commit.slice(0, 10)}: ${plural(rebuilt.length, "directory", "directories")} rebuilt${left}.`,
+      `Code map of ${branch} at ${commit.slice(0, 10)}: ${plural(rebuilt.length, "directory", "directories")} rebuilt.`,
     hub && `Synced: ${hub.pushed} sent, ${hub.pulled} received.`,
     hub && hub.jobs.length > 0 && `Done for the team: ${hub.jobs.join(", ")}.`,
     canon.length > 0 && `Standing instructions: ${canon.join(", ")}.`,

@@ -3,8 +3,9 @@ import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Anchor } from "../../model/schemas/memory.ts";
 import { specOf } from "../../model/text.ts";
+import type { Stated } from "../claims/claim.ts";
 import type { Codebase } from "../claims/codebase.ts";
-import { claimsIn, type Held, holding } from "../claims/kinds.ts";
+import { claimsIn, type Held, holding, wordsOf } from "../claims/kinds.ts";
 import type { Text } from "../claims/text.ts";
 import { NOT_CODE } from "../claims/word-search.ts";
 import { languageOf } from "../languages/languages.ts";
@@ -30,6 +31,13 @@ export interface Given {
   edited?: string[];
 }
 
+interface Findings {
+  stated: Stated[];
+  held: Held[];
+  mentions: Mention[];
+  explained: Set<Mention>;
+}
+
 /** The kinds of claim whose words may name a symbol as well. */
 const MAY_BE_SYMBOL = ["name", "setting", "dependency", "flag", "manager"];
 /** Text in which nothing could be a name, nor claims to be about one, is not worth a closer look. */
@@ -46,7 +54,15 @@ export class Anchorer {
     this.#symbols = new SymbolAnchorer(code.tree, sources);
   }
 
-  async anchor(text: Text, { edited = [], ...asked }: Given = {}): Promise<Anchor[]> {
+  async anchor(text: Text, given?: Given): Promise<Anchor[]> {
+    return (await this.attempt(text, given)).anchors;
+  }
+
+  /** `isAllFound` says that the code has everything which the text plainly names. */
+  async attempt(
+    text: Text,
+    { edited = [], ...asked }: Given = {},
+  ): Promise<{ anchors: Anchor[]; isAllFound(): boolean }> {
     const stated = claimsIn(text);
     const held = holding(stated, this.#code);
     const named = new NamedFiles(stated, held, this.#code);
@@ -92,10 +108,24 @@ export class Anchorer {
       ...auto.slice(0, MOST_FOUND).map((anchor) => ({ ...anchor, auto: true as const })),
     ];
     const commit = anchors.length > 0 && this.#code.tree.commit;
-    return anchors.slice(0, LIMITS.anchors).map((anchor) => {
+    const dated = anchors.slice(0, LIMITS.anchors).map((anchor) => {
       const spelling = anchor.spelling ?? named.spellingOf(anchor.path);
       return { ...anchor, ...(spelling && { spelling }), ...(commit && { commit }) };
     });
+    return { anchors: dated, isAllFound: () => this.#isAllFound(text, { stated, held, mentions, explained }) };
+  }
+
+  #isAllFound(text: Text, { stated, held, mentions, explained }: Findings): boolean {
+    const there = held.filter(({ path }) => this.#code.tree.read(path).kind !== "absent");
+    const isFound = (one: Stated): boolean =>
+      there.some((other) => other.stated.start < one.end && one.start < other.stated.end) ||
+      [...explained].some((mention) => mention.text.includes(wordsOf(text, one)));
+    const isKnown = (mention: Mention): boolean =>
+      explained.has(mention) || there.some(({ claim }) => claim.kind !== "name" && claim.name === mention.text);
+    return (
+      stated.every((one) => one.isGuess || isFound(one)) &&
+      mentions.every((mention) => mention.form !== "code" || mention.within || isKnown(mention))
+    );
   }
 
   /** Anchors for the claims that are neither paths, nor names which the anchors in `places` already hold. */

@@ -1,15 +1,23 @@
+import { languageOf } from "../languages/languages.ts";
 import { allKeywords } from "../languages/parse-rules.ts";
 import { bareName } from "../tokens.ts";
 import type { CodeFile } from "../tree/tree.ts";
+
+/** Other people's code and build output. A deeper "vendor" folder may be about vendors, so it is kept. */
+const NOT_SOURCE = /^vendor\/|(^|\/)(third_party|dist)\/|\.min\.js$/;
+
+/** Whether symbols are looked for in a file. */
+export const isSource = (path: string): boolean => languageOf(path) !== undefined && !NOT_SOURCE.test(path);
+
+/** The name is left unread, since it may be another keyword or a type, as in `static class A`. */
+const afterKeyword = (): RegExp =>
+  new RegExp(String.raw`\b(?:${allKeywords().join("|")})[ \t!*&$]{1,80}(?=(?:self\.|(?:\w+::){0,8})([\w$-]{1,200}))`);
 
 /** Matches what may be a declaration. A false match only costs a needless parse. */
 const declarationPattern = (): RegExp =>
   new RegExp(
     [
-      // After a keyword. The name is left unread, since it may be another keyword or a type, as in `static class A`.
-      new RegExp(
-        String.raw`\b(?:${allKeywords().join("|")})[ \t!*&$]{1,80}(?=(?:self\.|(?:\w+::){0,8})([\w$-]{1,200}))`,
-      ),
+      afterKeyword(),
       // Assigned, or given a type or a value.
       /(?<![\w$])([\w$]+)["']?\??[ \t]*(?::(?!:)|=(?![=>]))/,
       // With parameters, and then a body or a line break instead of the end of a statement.
@@ -40,6 +48,18 @@ export function declaredNames(file: CodeFile): Set<string> {
     namesByFile.set(file, names);
   }
   return names;
+}
+
+/** A line that opens a body after its parameters, as a method does in the languages that have no keyword for one. */
+const METHOD_HEAD =
+  /^[ \t]{0,40}(?!(?:if|for|while|switch|match|return|else)\b)(?:[\w<>[\],.*&:?]{1,80} ){0,8}[*&]?(?:\w{1,80}::)?([\w$]{1,80})\([^\n;]{0,300}\)[^()\n;=]{0,80}(?:\n[ \t]{0,40})?\{/;
+
+let plainDeclarations: RegExp | undefined;
+
+/** Fewer than `declaredNames`, and with hardly a call among them. Values and fields may be missing. */
+export function plainlyDeclaredNames(file: CodeFile): Set<string> {
+  plainDeclarations ??= new RegExp(`${afterKeyword().source}|${METHOD_HEAD.source}`, "gm");
+  return new Set(Array.from(file.text().matchAll(plainDeclarations), ([, one, other]) => bareName(one ?? other ?? "")));
 }
 
 export function mayDefine(file: CodeFile, name: string): boolean {

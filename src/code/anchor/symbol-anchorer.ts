@@ -99,12 +99,14 @@ export class SymbolAnchorer {
       mention.form === "code"
         ? !hasFile || !isAbsent(mention)
         : !hasFile && !isProse(mention) && (isClaim(mention) || /^[A-Z]{3,}$/.test(mention.text));
-    const left = names
+    const unexplained = names
       .filter((mention) => !explained.has(mention) && !mention.within && mention.name.length > 1)
-      .filter((mention) => this.#symbols.mayExist(mention.name) && isWorthSearch(mention))
-      .slice(0, MOST_NAMES);
-    if (left.length === 0) return chosen;
-    const index = this.#symbols.filesByName(left.flatMap(({ name, qualifiers }) => [name, ...qualifiers]));
+      .filter(isWorthSearch);
+    if (unexplained.length === 0) return chosen;
+    const index = this.#symbols.filesByName([
+      ...new Set(unexplained.flatMap(({ name, qualifiers }) => [name, ...qualifiers])),
+    ]);
+    const left = unexplained.filter(({ name }) => index.get(name)?.length).slice(0, MOST_NAMES);
     const far: Subject[] = [];
     for (const path of this.#likeliest(left, index, mentions)) {
       const place = await this.#placeIfSmall(path);

@@ -1,45 +1,61 @@
-import { languageOf } from "../languages/languages.ts";
 import type { ListedTree } from "../tree/tree.ts";
-import { declaredNames } from "./declared-names.ts";
+import { declaredNames, isSource, plainlyDeclaredNames } from "./declared-names.ts";
 
 /** After this many searches with git, reading every file once is the cheaper way. */
-const SEARCHES_BEFORE_INDEX = 8;
-/** Other people's code and build output. A deeper "vendor" folder may be about vendors, so it is kept. */
-const NOT_SOURCE = /^vendor\/|(^|\/)(third_party|dist)\/|\.min\.js$/;
+const SEARCHES_BEFORE_READING = 8;
+/** When more files than this seem to declare a name, most of them only call it. */
+const MOST_CANDIDATES = 200;
 
-const isSource = (path: string): boolean => languageOf(path) !== undefined && !NOT_SOURCE.test(path);
-
-/** Says which files may define a name. */
+/** Says which files may define a name: by the word index, or without one by a search. */
 export class SymbolFinder {
   readonly #tree: ListedTree;
+  readonly #plain = new Map<string, string[]>();
   #searches = 0;
-  #index: Map<string, string[]> | undefined;
+  #everyName: Map<string, string[]> | undefined;
 
   constructor(tree: ListedTree) {
     this.#tree = tree;
   }
 
-  /** False only if it is known, without a search, that nothing defines it. */
-  mayExist(name: string): boolean {
-    return this.#index?.has(name) ?? true;
+  filesByName(names: string[]): Map<string, string[]> {
+    const found = this.#tree.declaring?.(names, "declared", MOST_CANDIDATES + 1) ?? this.#search(names);
+    return new Map(
+      names.map((name) => {
+        const paths = found.get(name) ?? [];
+        const plain = paths.length > MOST_CANDIDATES ? this.#plainlyDeclaring(name, paths) : [];
+        return [name, plain.length > 0 ? plain : paths];
+      }),
+    );
   }
 
-  filesByName(names: string[]): Map<string, string[]> {
-    if (this.#index) return this.#index;
-    const holders = this.#searches++ < SEARCHES_BEFORE_INDEX ? this.#tree.search(names) : undefined;
+  #plainlyDeclaring(name: string, candidates: string[]): string[] {
+    const paths =
+      this.#plain.get(name) ??
+      this.#tree.declaring?.([name], "plainly declared", MOST_CANDIDATES)?.get(name) ??
+      candidates.filter((path) => {
+        const file = this.#tree.peek(path);
+        return file.kind === "file" && plainlyDeclaredNames(file).has(name);
+      });
+    this.#plain.set(name, paths);
+    return paths;
+  }
+
+  #search(names: string[]): Map<string, string[]> {
+    if (this.#everyName) return this.#everyName;
+    const holders = this.#searches++ < SEARCHES_BEFORE_READING ? this.#tree.search(names) : undefined;
     const paths = [...new Set(holders ? [...holders.values()].flat() : this.#tree.paths())].filter(isSource);
     this.#tree.prefetch(paths);
-    const index = new Map<string, string[]>();
+    const found = new Map<string, string[]>();
     for (const path of paths) {
       const file = this.#tree.peek(path);
       for (const name of file.kind === "file" ? declaredNames(file) : []) {
-        const others = index.get(name);
+        const others = found.get(name);
         if (others) others.push(path);
         // Copied, because a slice would keep the file's whole text alive.
-        else index.set(Buffer.from(name).toString(), [path]);
+        else found.set(Buffer.from(name).toString(), [path]);
       }
     }
-    if (!holders) this.#index = index;
-    return index;
+    if (!holders) this.#everyName = found;
+    return found;
   }
 }

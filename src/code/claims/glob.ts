@@ -36,7 +36,7 @@ function test({ name, folder }: Claim, { tree }: Codebase): Result {
   const fixed = glob
     .split(/\*+\/?|\{.{0,400}\}/)
     .reduce((longest, part) => (part.length > longest.length ? part : longest));
-  const candidates = tree.paths().filter((path) => path.includes(fixed));
+  const candidates = tree.pathsWith(fixed);
   const matchers =
     candidates.length > 0 ? [`/${glob}`, posix.join("/", glob, "**")].map((one) => globMatcher(one)) : [];
   const path = candidates.find((one) => matchers.some((matches) => matches(one)));

@@ -59,10 +59,9 @@ const asKey = (name: string): string => `${name}["']? ?[:=]|(?:\\w\\[|[Gg]et\\w*
 
 function test({ name, value }: Claim, code: Codebase): Result {
   const search = code.once(wordSearchOf);
-  const gone: Result = code.once(stemsOf).has(name)
-    ? undefined
-    : { holds: false, reason: `\`${name}${value ?? ""}\` is no longer in the code` };
-  if (!search.has(name)) return gone;
+  const gone = (): Result =>
+    isStem(name, code) ? undefined : { holds: false, reason: `\`${name}${value ?? ""}\` is no longer in the code` };
+  if (!search.has(name)) return gone();
   const escaped = escapeRegExp(name);
   const word = `(?<!\\w)${escaped}(?!\\w)`;
   const used = value ? calling(word, name) : word;
@@ -79,11 +78,12 @@ function test({ name, value }: Claim, code: Codebase): Result {
   const isLeft =
     search.find([name], new RegExp(used), (one) => !isTest(one)) !== false ||
     search.find([name], new RegExp(`(?<!["'])(?:${used})`), isTest) !== false;
-  return isLeft ? undefined : gone;
+  return isLeft ? undefined : gone();
 }
 
-/** The names of files and folders without their extensions, by which many frameworks find things. */
-const stemsOf = ({ tree }: Codebase): Set<string> => new Set(tree.paths().flatMap((path) => path.split(/[/.]/)));
+/** Whether a file or folder has the name, apart from its extension. Many frameworks find things by that. */
+const isStem = (name: string, { tree }: Codebase): boolean =>
+  tree.pathsWith(name).some((path) => path.split(/[/.]/).includes(name));
 
 export const nameClaims: ClaimKind = {
   find,

@@ -121,16 +121,21 @@ function misspelt(path: string, code: Codebase): string | undefined {
   return code.tree.paths().find((other) => other.length === path.length && letters(other) === wanted);
 }
 
+function holdsIn(claim: Claim, code: Codebase): string | undefined {
+  const place = placeOf(claim, code.tree.top);
+  const fits = claim.folder === undefined ? pathsEndingIn(claim.name, code) : undefined;
+  if (fits) return fits.length === 1 ? fits[0] : undefined;
+  return place && namesakes(claim.name, code).includes(place) ? place : undefined;
+}
+
 function test(claim: Claim, code: Codebase): Result {
   const { name, folder } = claim;
-  if (folder === undefined) {
-    const [path, another] = pathsEndingIn(name, code);
-    if (!path) return { holds: false, reason: `${name} is gone` };
-    return another ? undefined : { holds: true, path };
-  }
+  const held = holdsIn(claim, code);
+  if (held) return { holds: true, path: held };
+  if (folder === undefined)
+    return pathsEndingIn(name, code)[0] ? undefined : { holds: false, reason: `${name} is gone` };
   const path = placeOf(claim, code.tree.top);
   if (!path) return undefined;
-  if (namesakes(name, code).includes(path)) return { holds: true, path };
   // A file that git does not list, such as build output, comes and goes. A bare name may mean a file that is elsewhere.
   const { kind } = code.tree.peek(path);
   const isBehindLink =
@@ -149,4 +154,4 @@ function test(claim: Claim, code: Codebase): Result {
   };
 }
 
-export const pathClaims: ClaimKind = { find, test };
+export const pathClaims: ClaimKind = { find, test, holdsIn };

@@ -3,9 +3,9 @@ import { languageOf } from "../languages/languages.ts";
 import { Source } from "../source.ts";
 import { type Codebase, isOwn } from "./codebase.ts";
 
-/** Git takes no pattern of more words than this, and it is then quicker to read every file once. */
-const MOST_FOR_GIT = 1000;
 const MOST_FILES_READ = 30;
+/** Of a common word, this many files are asked for at first. */
+const MOST_LISTED = 200;
 const WORDS = /["'][a-z]+["']|[\w-]+/g;
 
 /** What is written about the code, or generated from it. A word that is left only there is gone. */
@@ -20,11 +20,21 @@ export const isTest = (path: string): boolean => TEST.test(path) || !isOwn(path)
 /** Whether a file is the program itself, in any language, and neither a test, a setting nor a shell script. */
 export const isProgram = (path: string): boolean => !isTest(path) && !SETTINGS.test(path);
 
-const rank = (path: string): number => (isProgram(path) ? Number(!languageOf(path)) : 2 + Number(isTest(path)));
+const MEDIA = /\.(png|jpe?g|gif|webp|ico|pdf|woff2?|[ot]tf|mp[34]|mov|zip|gz|jar|wasm)$/i;
+
+/** Whether the words of a file count. */
+export const isSearched = (path: string): boolean => !NOT_CODE.test(path) && !MEDIA.test(path);
+
+export const RANKS = 4;
+/** The lower its rank, the better a file shows that the project has a word. */
+export const rankOf = (path: string): number =>
+  isProgram(path) ? Number(!languageOf(path)) : 2 + Number(isTest(path));
 
 export class WordSearch {
   readonly #code: Codebase;
   readonly #files = new Map<string, string[]>();
+  /** The words whose files are known to be all of them. */
+  readonly #complete = new Set<string>();
   readonly #expected = new Set<string>();
   readonly #sources = new Map<string, string>();
 
@@ -40,6 +50,7 @@ export class WordSearch {
   /** Drops what has been found, so that a large import does not keep every word that it has asked for. */
   forget(): void {
     this.#files.clear();
+    this.#complete.clear();
     this.#sources.clear();
   }
 
@@ -54,15 +65,20 @@ export class WordSearch {
     this.expect(words);
     const wanted = [...this.#expected];
     this.#expected.clear();
-    const found = (wanted.length <= MOST_FOR_GIT && this.#code.tree.search(wanted)) || this.#readAll(wanted);
-    for (const word of wanted) {
-      const paths = (found.get(word) ?? []).filter((path) => !NOT_CODE.test(path));
+    this.#search(wanted, MOST_LISTED);
+  }
+
+  #search(words: string[], most: number): void {
+    const { tree } = this.#code;
+    const indexed = tree.holding?.(words, most);
+    const found = indexed ?? tree.search(words) ?? this.#readAll(words);
+    for (const word of words) {
+      const all = found.get(word) ?? [];
+      if (!indexed || all.length < most) this.#complete.add(word);
+      const ranked = all.filter(isSearched).map((path) => ({ path, rank: rankOf(path) }));
       this.#files.set(
         word,
-        paths
-          .map((path) => ({ path, rank: rank(path) }))
-          .sort((a, b) => a.rank - b.rank)
-          .map(({ path }) => path),
+        ranked.sort((a, b) => a.rank - b.rank).map(({ path }) => path),
       );
     }
   }
@@ -80,7 +96,11 @@ export class WordSearch {
       return pattern.test(this.#codeOf(path));
     });
     const isUnread = (path: string): boolean => this.#code.tree.read(path).kind === "opaque";
-    return found ?? (paths.length > some.length || some.some(isUnread) ? undefined : false);
+    if (found || paths.length > some.length || some.some(isUnread)) return found;
+    const partial = words.filter((word) => !this.#complete.has(word));
+    if (partial.length === 0) return false;
+    this.#search(partial, Infinity);
+    return this.find(words, pattern, isWanted);
   }
 
   #codeOf(path: string): string {
@@ -92,7 +112,7 @@ export class WordSearch {
   #readAll(words: string[]): Map<string, string[]> {
     const { tree } = this.#code;
     const found = new Map(words.map((word): [string, string[]] => [word, []]));
-    const paths = tree.paths().filter((path) => !NOT_CODE.test(path));
+    const paths = tree.paths().filter(isSearched);
     tree.prefetch(paths);
     for (const path of paths) {
       const file = tree.peek(path);

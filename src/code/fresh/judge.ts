@@ -2,7 +2,7 @@
 import type { Anchor, Claim } from "../../model/schemas/memory.ts";
 import type { Codebase } from "../claims/codebase.ts";
 import { testClaim } from "../claims/kinds.ts";
-import { isIgnored, isShallow } from "../git/git.ts";
+import { ignoredAmong, isShallow } from "../git/git.ts";
 import type { ParsedSources } from "../parsed-sources.ts";
 import { Source } from "../source.ts";
 import { CommitTree } from "../tree/commit-tree.ts";
@@ -13,6 +13,7 @@ import type { Redact } from "./evidence.ts";
 import { NOT_IN_HISTORY, type PastVersions, pastVersions } from "./merged.ts";
 import { MoveFinder } from "./move-finder.ts";
 import { branchHolding, unmergedBranches } from "./other-branch.ts";
+import type { PastSearches } from "./past-searches.ts";
 import { combine, FRESH, moved, subjectOf, type Verdict } from "./verdict.ts";
 import type { VerdictCache } from "./verdict-cache.ts";
 
@@ -33,15 +34,16 @@ export class Judge {
   readonly #moves: MoveFinder;
   readonly #pasts = new Map<string, PastVersions>();
   readonly #missingPaths = new Map<string, Verdict | undefined>();
+  readonly #ignored = new Map<string, boolean>();
   #isShallow: boolean | undefined;
 
-  constructor(code: Codebase, sources: ParsedSources, redact: Redact, cache?: VerdictCache) {
+  constructor(code: Codebase, sources: ParsedSources, redact: Redact, cache?: VerdictCache, searches?: PastSearches) {
     this.tree = code.tree;
     this.#code = code;
     this.#sources = sources;
     this.#cache = cache;
     this.#redact = redact;
-    this.#moves = new MoveFinder(code.tree, sources);
+    this.#moves = new MoveFinder(code.tree, sources, searches);
   }
 
   async judge(anchors: Anchor[]): Promise<Verdict> {
@@ -84,6 +86,14 @@ export class Judge {
     if (path === undefined || !there || isStillClaimed) return verdict;
     this.#cache?.noteMove(anchor, path);
     return there;
+  }
+
+  /** Those of the paths that git ignores. Asking for many at once spares a git process for each. */
+  ignoredAmong(paths: string[]): string[] {
+    const unknown = [...new Set(paths)].filter((path) => !this.#ignored.has(path));
+    const ignored = new Set(unknown.length > 0 && this.tree.commit ? ignoredAmong(this.tree.top, unknown) : []);
+    for (const path of unknown) this.#ignored.set(path, ignored.has(path));
+    return paths.filter((path) => this.#ignored.get(path));
   }
 
   /** A folder is often left behind with nothing in it, or with nothing but what git ignores. */
@@ -168,7 +178,7 @@ export class Judge {
     const branch = !(this.tree instanceof CommitTree) && branchHolding(top, this.#code.once(branchesOf), path);
     const reason = this.#redact(`${path} is only on the branch ${branch}`);
     const onBranch: Verdict | undefined = branch ? { freshness: "stale", reason, missing: true } : undefined;
-    this.#missingPaths.set(key, isPointer && isIgnored(top, path) ? FRESH : onBranch);
+    this.#missingPaths.set(key, isPointer && this.ignoredAmong([path]).length > 0 ? FRESH : onBranch);
     return this.#missingPaths.get(key);
   }
 

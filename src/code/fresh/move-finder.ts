@@ -8,9 +8,11 @@ import { git, resolveCommit } from "../git/git.ts";
 import { rulesOf } from "../languages/parse-rules.ts";
 import type { ParsedSources } from "../parsed-sources.ts";
 import { nameOf, qualifiedName, type Region, Source } from "../source.ts";
+import { bareName } from "../tokens.ts";
 import { CommitTree, fileAt } from "../tree/commit-tree.ts";
 import { type Changes, type CodeFile, foldersOf, type ListedTree, type PathState } from "../tree/tree.ts";
 import { isAlike, regionsFor, SAME_CODE_SHARE } from "./assess.ts";
+import type { PastSearch, PastSearches } from "./past-searches.ts";
 import { Renames } from "./renames.ts";
 
 const MOST_FOLDERS_TRIED = 5;
@@ -82,24 +84,49 @@ export class MoveFinder {
   readonly #tree: ListedTree;
   readonly #sources: ParsedSources;
   readonly #renames: Renames;
+  readonly #searches: PastSearches | undefined;
   readonly #plain = new Map<string, Source>();
   readonly #traits = new Map<string, Traits>();
   readonly #folders = new Map<string, string | undefined>();
 
-  constructor(tree: ListedTree, sources: ParsedSources) {
+  constructor(tree: ListedTree, sources: ParsedSources, searches?: PastSearches) {
+    this.#searches = searches;
     this.#tree = tree;
     this.#sources = sources;
     this.#renames = new Renames(tree);
   }
 
+  /** An earlier search's answer stands until a file changes that could give another. */
   async destination(anchor: Anchor): Promise<string | undefined> {
+    const past = this.#searches?.of(anchor);
+    if (past?.changed.length === 0) return past.found;
+    const found = past && !this.#mayDiffer(anchor, past) ? past.found : await this.#search(anchor);
+    this.#searches?.note(anchor, found);
+    return found;
+  }
+
+  #mayDiffer(anchor: Anchor, { found, changed }: PastSearch): boolean {
+    if (anchor.hash === undefined || changed.length > MOST_READ || (found && changed.includes(found))) return true;
+    // A commit that takes the file away may show git a rename.
+    if (changed.includes(anchor.path) && this.#tree.read(anchor.path).kind === "absent") return true;
+    const { symbol } = anchor;
+    return this.#candidates(anchor, changed).some(
+      ({ path, file }) =>
+        file.hash === anchor.hash ||
+        (symbol ? mayDefine(file, nameOf(symbol)) : isAlike(anchor, this.#plainSource(path, file).whole)),
+    );
+  }
+
+  async #search(anchor: Anchor): Promise<string | undefined> {
     if (anchor.hash === undefined) return this.#folder(anchor.path);
     const renamed = this.#tree.read(anchor.path).kind === "absent" ? this.#renames.follow(anchor.path) : undefined;
     if (renamed && !anchor.symbol) return renamed;
     const changes = anchor.commit ? this.#tree.changesSince(anchor.commit) : undefined;
     // Of a file that git saw deleted, a likeness under another name is chance. A symbol may be anywhere.
     const name = renamed === null && !anchor.symbol ? basename(anchor.path) : undefined;
-    const all = this.#candidates(anchor, changes).sort(
+    // Code cannot have moved into a file that has not changed. Without the commit, any file may have.
+    const places = !changes ? this.#tree.paths() : anchor.symbol ? changes.changed : [...changes.added];
+    const all = this.#candidates(anchor, places).sort(
       (a, b) => Number(b.path === renamed) - Number(a.path === renamed),
     );
     const files = all.filter(({ path, file }) => !name || basename(path) === name || file.hash === anchor.hash);
@@ -112,7 +139,8 @@ export class MoveFinder {
   /** Whether any file defines a symbol of the anchor's name. */
   async hasNamesake(anchor: Anchor): Promise<boolean> {
     const name = nameOf(anchor.symbol ?? "");
-    const paths = (this.#tree.search([name])?.get(name) ?? this.#tree.paths())
+    const found = this.#tree.declaring?.([bareName(name)], "declared", MOST_PARSED) ?? this.#tree.search([name]);
+    const paths = (found ? [...found.values()].flat() : this.#tree.paths())
       .filter((path) => rulesOf(path))
       .slice(0, MOST_READ);
     this.#tree.prefetch(paths);
@@ -130,9 +158,7 @@ export class MoveFinder {
     return this.#folders.get(path);
   }
 
-  /** Code cannot have moved into a file that has not changed. Without the commit, any file may have. */
-  #candidates(anchor: Anchor, changes: Changes | undefined): Candidate[] {
-    const places = !changes ? this.#tree.paths() : anchor.symbol ? changes.changed : [...changes.added];
+  #candidates(anchor: Anchor, places: string[]): Candidate[] {
     const own = this.#traitsOf(anchor.path);
     const namesakes: string[] = [];
     const relatives: string[] = [];

@@ -7,13 +7,14 @@ import { Database } from "../../platform/sqlite/database.ts";
 import type { Schema } from "../../platform/sqlite/migrate.ts";
 import { openDatabase } from "../../platform/sqlite/open-database.ts";
 import { cacheFile, isCacheLinked } from "../../store/index.ts";
+import type { Snapshot } from "../tree/snapshot.ts";
 import type { PathState } from "../tree/tree.ts";
 import type { Verdict } from "./verdict.ts";
 
 /** Raise the version when the same anchor and content would get another verdict. */
 const SCHEMA: Schema = {
   name: "verdicts",
-  version: 4,
+  version: 5,
   derived: true,
   tables: [
     { name: "verdicts", columns: ["key TEXT PRIMARY KEY", "verdict TEXT"] },
@@ -24,10 +25,37 @@ const SCHEMA: Schema = {
       constraints: ["PRIMARY KEY (anchor, path)"],
       indexes: { moves_by_path: "(path)" },
     },
+    { name: "searches", columns: ["anchor TEXT PRIMARY KEY", "snapshot TEXT", "found TEXT"] },
+    { name: "snapshots", columns: ["id TEXT PRIMARY KEY", "snapshot TEXT"] },
+    { name: "sweeps", columns: ["tree TEXT PRIMARY KEY", "sweep TEXT"] },
   ],
 };
-const KEPT_VERDICTS = 200_000;
+const KEPT_ROWS = { verdicts: 200_000, searches: 200_000, snapshots: 1000, sweeps: 1000 };
 const BUSY_WAIT_MS = 200;
+
+/** A search for an anchor's code: the id of the snapshot that it was made in, and the path that it found. */
+export interface Search {
+  snapshot: string;
+  found: string | null;
+}
+
+/** Some of the anchored memories, by when they were added to the catalog. */
+export interface Stretch {
+  after: number;
+  upTo: number;
+  /** A refresh ended while it was judging these. */
+  wasKilled?: boolean;
+}
+
+/** How far the memories have been judged against one work tree. */
+export interface Sweep {
+  mark: string;
+  /** When the newest memory that it knows was added. */
+  last: number;
+  left: Stretch[];
+  /** The anchored files whose changes git does not show. */
+  ignored: Snapshot["files"];
+}
 
 const keys = new WeakMap<Anchor, string>();
 
@@ -48,6 +76,9 @@ export class VerdictCache {
   readonly #verdicts = new Map<string, string>();
   readonly #moves: [anchor: string, path: string][] = [];
   readonly #upgrades = new Map<string, string>();
+  readonly #searches = new Map<string, Search>();
+  readonly #snapshots = new Map<string, Snapshot>();
+  readonly #sweeps = new Map<string, Sweep>();
   #db: Database | undefined;
 
   constructor(storeRoot: string) {
@@ -95,21 +126,53 @@ export class VerdictCache {
     this.#moves.push([anchorKey(anchor), path]);
   }
 
+  search(anchor: Anchor): Search | undefined {
+    const [sql, key] = ["SELECT snapshot, found FROM searches WHERE anchor = ?", anchorKey(anchor)];
+    return this.#searches.get(key) ?? this.#read((db) => db.get<Search>(sql, key));
+  }
+
+  noteSearch(anchor: Anchor, search: Search, snapshot: Snapshot): void {
+    this.#searches.set(anchorKey(anchor), search);
+    this.#snapshots.set(search.snapshot, snapshot);
+  }
+
+  snapshot(id: string): Snapshot | undefined {
+    const saved = this.#read((db) => db.get<{ snapshot: string }>("SELECT snapshot FROM snapshots WHERE id = ?", id));
+    return saved && JSON.parse(saved.snapshot);
+  }
+
+  sweep(top: string): Sweep | undefined {
+    const saved = this.#read((db) =>
+      db.get<{ sweep: string }>("SELECT sweep FROM sweeps WHERE tree = ?", sha256Hex(top)),
+    );
+    return saved && JSON.parse(saved.sweep);
+  }
+
+  noteSweep(top: string, sweep: Sweep): void {
+    this.#sweeps.set(sha256Hex(top), sweep);
+  }
+
   /** Writes what has been learnt, in one transaction. */
   save(): void {
-    if (this.#verdicts.size + this.#moves.length + this.#upgrades.size === 0) return;
-    this.#attempt((db) =>
+    const learnt = [this.#verdicts, this.#upgrades, this.#searches, this.#snapshots, this.#sweeps];
+    if (this.#moves.length === 0 && learnt.every(({ size }) => size === 0)) return;
+    const isSaved = this.#attempt((db) =>
       db.transaction(() => {
-        for (const row of this.#verdicts)
-          db.run("INSERT OR REPLACE INTO verdicts (key, verdict) VALUES (?, ?)", ...row);
-        for (const row of this.#moves) db.run("INSERT OR IGNORE INTO moves (anchor, path) VALUES (?, ?)", ...row);
-        for (const row of this.#upgrades)
-          db.run("INSERT OR REPLACE INTO upgrades (key, anchors) VALUES (?, ?)", ...row);
-        db.run("DELETE FROM verdicts WHERE rowid <= (SELECT max(rowid) FROM verdicts) - ?", KEPT_VERDICTS);
+        for (const row of this.#verdicts) db.run("REPLACE INTO verdicts VALUES (?, ?)", ...row);
+        for (const row of this.#moves) db.run("INSERT OR IGNORE INTO moves VALUES (?, ?)", ...row);
+        for (const row of this.#upgrades) db.run("REPLACE INTO upgrades VALUES (?, ?)", ...row);
+        for (const [key, { snapshot, found }] of this.#searches)
+          db.run("REPLACE INTO searches VALUES (?, ?, ?)", key, snapshot, found);
+        for (const [id, it] of this.#snapshots) db.run("REPLACE INTO snapshots VALUES (?, ?)", id, JSON.stringify(it));
+        for (const [tree, it] of this.#sweeps) db.run("REPLACE INTO sweeps VALUES (?, ?)", tree, JSON.stringify(it));
+        for (const [table, rows] of Object.entries(KEPT_ROWS))
+          db.run(`DELETE FROM ${table} WHERE rowid <= (SELECT max(rowid) FROM ${table}) - ?`, rows);
+        return true;
       }),
     );
-    this.#verdicts.clear();
-    this.#upgrades.clear();
+    // A sweep must not be saved later without the verdicts that it has passed.
+    if (!isSaved) return;
+    for (const rows of learnt) rows.clear();
     this.#moves.length = 0;
   }
 

@@ -3,11 +3,14 @@ import type { SpawnSyncReturns } from "node:child_process";
 import { createRequire } from "node:module";
 import { KedgeError, systemCode } from "../../model/errors.ts";
 import { oneLine, shorten } from "../../model/text.ts";
+import { checkDeadline, OutOfTime } from "../deadline.ts";
 import { anyWordOf, withInnerWords } from "./words.ts";
 
 const OUTPUT_BYTES = 1024 * 1024 * 1024;
 const TIMEOUT_MS = 50_000;
 const CAUSE_CHARS = 300;
+/** Git takes no pattern of more words than this. */
+const MOST_WORDS = 1000;
 
 /** Set inside git's own hooks, these would point our commands at another repository or index. */
 export const REPOSITORY_VARIABLES = {
@@ -58,18 +61,28 @@ const SETTINGS = [
   "submodule.recurse=false",
 ].flatMap((setting) => ["-c", setting]);
 
+let deadline = Infinity;
+
+/** Runs synchronous work whose git processes are ended at `end`. It then throws `OutOfTime`. */
+export function withGitDeadline<Result>(end: number, work: () => Result): Result {
+  const outer = deadline;
+  deadline = Math.min(outer, end);
+  try {
+    return work();
+  } finally {
+    deadline = outer;
+  }
+}
+
 function spawnGit(cwd: string, args: string[], input?: string, maxBuffer = OUTPUT_BYTES): SpawnSyncReturns<Buffer> {
   // Loaded here, because hooks import this file and seldom start git.
   const { spawnSync }: typeof import("node:child_process") = createRequire(import.meta.url)("node:child_process");
   const env = { ...process.env, ...VARIABLES };
-  return spawnSync("git", [...SETTINGS, ...args], {
-    cwd,
-    env,
-    input,
-    maxBuffer,
-    timeout: TIMEOUT_MS,
-    windowsHide: true,
-  });
+  checkDeadline(deadline);
+  const timeout = Math.max(1, Math.min(TIMEOUT_MS, Math.ceil(deadline - Date.now())));
+  const result = spawnSync("git", [...SETTINGS, ...args], { cwd, env, input, maxBuffer, timeout, windowsHide: true });
+  if (timeout < TIMEOUT_MS && systemCode(result.error) === "ETIMEDOUT") throw new OutOfTime();
+  return result;
 }
 
 /** Why git cannot read this repository, if it cannot. The other functions here only give undefined then. */
@@ -119,10 +132,16 @@ export function gitList(cwd: string, args: string[], input?: string): string[] |
 }
 
 /** The files of a commit, or else of the work tree, that hold each of these words. */
-export function gitGrep(top: string, words: string[], commit?: string): Map<string, string[]> | undefined {
+export function gitGrep(
+  top: string,
+  words: string[],
+  { commit, paths = [] }: { commit?: string; paths?: string[] } = {},
+): Map<string, string[]> | undefined {
+  if (words.length > MOST_WORDS) return undefined;
   const grep = (syntax: string[], patterns: string): string | undefined => {
     const options = ["-o", "-z", "-I", "--no-line-number", "--no-column", "-f", "-"];
-    const { status, stdout } = spawnGit(top, ["grep", ...syntax, ...options, commit ?? "--untracked"], patterns);
+    const args = ["grep", ...syntax, ...options, commit ?? "--untracked", "--", ...paths];
+    const { status, stdout } = spawnGit(top, args, patterns);
     // Git exits with 1 when there are none.
     return status === 0 || status === 1 ? stdout.toString() : undefined;
   };
@@ -138,9 +157,17 @@ export function gitGrep(top: string, words: string[], commit?: string): Map<stri
   return withInnerWords(files);
 }
 
-/** Whether git ignores a path, or would if it were a folder. */
-export const isIgnored = (top: string, path: string): boolean =>
-  git(top, ["--no-literal-pathspecs", "check-ignore", "--no-index", "--", `./${path}`, `./${path}/`]) !== undefined;
+/** The paths that git ignores, or would if they were folders. */
+export function ignoredAmong(top: string, paths: string[]): string[] {
+  const args = ["--no-literal-pathspecs", "check-ignore", "--no-index", "--stdin", "-z"];
+  const { status, stdout } = spawnGit(top, args, paths.map((path) => `./${path}\0./${path}/\0`).join(""));
+  // One path that git refuses, such as one behind a link, ends its run.
+  if (status === 128 && paths.length > 1) return paths.filter((path) => isIgnored(top, path));
+  const ignored = new Set(status === 0 ? stdout.toString().split("\0") : []);
+  return paths.filter((path) => ignored.has(`./${path}`) || ignored.has(`./${path}/`));
+}
+
+export const isIgnored = (top: string, path: string): boolean => ignoredAmong(top, [path]).length > 0;
 
 /** The commit that `ref` names, if there is one. */
 export function resolveCommit(top: string, ref: string): string | undefined {

@@ -3,7 +3,7 @@
 import { posix } from "node:path";
 import { type Codebase, isOwn } from "../claims/codebase.ts";
 import { folderOf, plainText } from "../tree/tree.ts";
-import { FORMATS, type Format } from "./formats.ts";
+import { FORMATS, type Format, manifestAt } from "./formats.ts";
 import type { Manifest } from "./manifest.ts";
 
 export class ManifestFile {
@@ -48,14 +48,14 @@ export class ManifestFile {
   }
 }
 
-function listManifests(code: Codebase): ManifestFile[] {
-  const formats = Object.keys(FORMATS) as Format[];
-  const pattern = new RegExp(`(?:^|/)(?:${formats.map((format) => `(${FORMATS[format][0].source})`).join("|")})$`);
-  const files = code.tree.paths().flatMap((path) => {
-    const match = pattern.exec(path);
-    const format = match && formats[match.slice(1).findIndex(Boolean)];
-    return format ? new ManifestFile(code, path, format, path.slice(0, match.index)) : [];
+export const manifestsAmong = (paths: string[], code: Codebase): ManifestFile[] =>
+  paths.flatMap((path) => {
+    const found = manifestAt(path);
+    return found ? new ManifestFile(code, path, found.format, found.folder) : [];
   });
+
+function listManifests(code: Codebase): ManifestFile[] {
+  const files = manifestsAmong(code.tree.possibleManifests?.() ?? code.tree.paths(), code);
   const depthOf = ({ folder }: ManifestFile): number => (folder ? folder.split("/").length : 0);
   return files.sort((a, b) => depthOf(a) - depthOf(b));
 }

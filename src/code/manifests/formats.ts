@@ -58,3 +58,17 @@ export const FORMATS = {
 } satisfies Record<string, [RegExp, Reader]>;
 
 export type Format = keyof typeof FORMATS;
+
+let anyFormat: RegExp | undefined;
+
+/** The format of a path that is a manifest's, and the folder that it configures. */
+export function manifestAt(path: string): { format: Format; folder: string } | undefined {
+  anyFormat ??= new RegExp(
+    `(?:^|/)(?:${Object.values(FORMATS)
+      .map(([{ source }]) => `(${source})`)
+      .join("|")})$`,
+  );
+  const match = anyFormat.exec(path);
+  const format = match && (Object.keys(FORMATS) as Format[])[match.slice(1).findIndex(Boolean)];
+  return format ? { format, folder: path.slice(0, match.index) } : undefined;
+}

@@ -1,6 +1,6 @@
 // Looks a package up in all of a project's manifests. Only those whose text has its name are parsed.
 import { type Codebase, isOwn } from "../claims/codebase.ts";
-import { type ManifestFile, ownManifests } from "./files.ts";
+import { type ManifestFile, manifestsAmong, ownManifests } from "./files.ts";
 import { FORMATS, type Format } from "./formats.ts";
 import type { Requirement } from "./manifest.ts";
 import { artifactKey, dashed, keyOf, spellingsOf, squashed } from "./packages.ts";
@@ -31,6 +31,16 @@ const lettersOf = (code: Codebase): { file: ManifestFile; letters: string }[] =>
     lettersByContent.set(content, letters);
     return { file, letters };
   });
+
+/** The letters of every manifest on disk, where those can be found without git. */
+function lettersOnDisk(code: Codebase): string | undefined {
+  const paths = code.tree.pathsOnDisk?.();
+  return paths && squashed(wordsOf(manifestsAmong(paths, code).map(({ text = "" }) => text)));
+}
+
+/** Most words that might name a package are plain English, which this shows without starting git. */
+export const mayBeRequired = (word: string, code: Codebase): boolean =>
+  code.once(lettersOnDisk)?.includes(artifactKey(word)) ?? true;
 
 export const declaredIn = (files: ManifestFile[]): Declared[] =>
   files.flatMap((file) => file.manifest?.requires?.map((it) => ({ ...it, file })) ?? []);

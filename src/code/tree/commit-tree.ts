@@ -75,8 +75,12 @@ export class CommitTree implements ListedTree {
     return this.#paths;
   }
 
+  pathsWith(text: string): string[] {
+    return this.paths().filter((path) => path.includes(text));
+  }
+
   search(words: string[]): Map<string, string[]> | undefined {
-    return gitGrep(this.top, words, this.commit);
+    return gitGrep(this.top, words, { commit: this.commit });
   }
 
   changesSince(commit: string): Changes | undefined {

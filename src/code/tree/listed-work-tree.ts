@@ -1,39 +1,26 @@
 // A work tree that can also list and search its files, with git or by walking the disk.
-import { readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type KedgeError, systemCode } from "../../model/errors.ts";
-import { gitGrep, gitList, gitRefusal, resolveCommit } from "../git/git.ts";
-import { diffFrom } from "./changes.ts";
+import type { KedgeError } from "../../model/errors.ts";
+import { gitDirectories } from "../../store/home/index.ts";
+import { checkDeadline } from "../deadline.ts";
+import { gitGrep, gitList, gitRefusal, resolveCommit, withGitDeadline } from "../git/git.ts";
+import { type Change, gitStatus } from "../git/status.ts";
+import { anyWordOf } from "../git/words.ts";
+import { headMark } from "../map/refs.ts";
+import { diffFrom, isSha } from "./changes.ts";
 import type { Changes, ListedTree, PathState } from "./tree.ts";
+import { isListed, walk } from "./walk.ts";
 import { WorkTree } from "./work-tree.ts";
 
 const MOST_WALKED = 20_000;
-const NOT_OURS = /(^|\/)(node_modules|site-packages|__pycache__|\.venv|\.git|\.kedge)(\/|$)/;
+/** Up to these sizes, a look at the disk takes less time than starting git. */
+const SMALL = { walked: 500, read: 50 };
 
 interface Listing {
   all: string[];
-  untracked: string[];
   sparse: Set<string>;
   isFromGit: boolean;
-}
-
-/** Without git, which knows what is ignored: breadth first, so that a limit cuts off the deepest files. */
-function walk(top: string): string[] {
-  const files: string[] = [];
-  const folders = [""];
-  for (const folder of folders) {
-    try {
-      for (const entry of readdirSync(join(top, folder), { withFileTypes: true })) {
-        if (entry.isFile()) files.push(folder + entry.name);
-        else if (entry.isDirectory() && !entry.name.startsWith(".") && !NOT_OURS.test(entry.name))
-          folders.push(`${folder}${entry.name}/`);
-      }
-    } catch (error) {
-      if (!systemCode(error)) throw error;
-    }
-    if (files.length + folders.length > MOST_WALKED) break;
-  }
-  return files;
 }
 
 /** Each file of the repository in `folder`, after a letter for its state. "R" is one that was deleted but not staged. */
@@ -42,12 +29,24 @@ function listFiles(top: string, folder: string): string[] | undefined {
   return gitList(join(top, folder), ["ls-files", ...options])?.map((line) => line.slice(0, 2) + folder + line.slice(2));
 }
 
+function listingOf(lines: string[]): Omit<Listing, "isFromGit"> {
+  const tagged = lines.filter((line) => isListed(line.slice(2)));
+  const paths = (tag = ""): string[] => tagged.filter((line) => line.startsWith(tag)).map((line) => line.slice(2));
+  const deleted = new Set(paths("R"));
+  return { all: [...new Set(paths())].filter((path) => !deleted.has(path)), sparse: new Set(paths("S")) };
+}
+
 export class ListedWorkTree extends WorkTree implements ListedTree {
   readonly hasGit: boolean;
+  /** Reading, listing and searching throw `OutOfTime` after this. */
+  deadline = Infinity;
   readonly #changes = new Map<string, Changes | undefined>();
   readonly #holders = new Map<string, string[]>();
   #head: { commit: string | undefined } | undefined;
   #listing: Listing | undefined;
+  #status: { changes: Map<string, Change> | undefined } | undefined;
+  #onDisk: { paths: string[] | undefined } | undefined;
+  #submoduleFiles: string[] | undefined;
   #refusal: { error: KedgeError | undefined } | undefined;
 
   constructor(top: string, hasGit: boolean) {
@@ -56,7 +55,10 @@ export class ListedWorkTree extends WorkTree implements ListedTree {
   }
 
   get commit(): string | undefined {
-    this.#head ??= { commit: this.hasGit ? resolveCommit(this.top, "HEAD") : undefined };
+    if (this.#head) return this.#head.commit;
+    const folders = this.hasGit ? gitDirectories(this.top) : undefined;
+    const named = folders && headMark(folders);
+    this.#head = { commit: isSha(named) ? named : this.hasGit ? resolveCommit(this.top, "HEAD") : undefined };
     return this.#head.commit;
   }
 
@@ -75,14 +77,42 @@ export class ListedWorkTree extends WorkTree implements ListedTree {
     return this.#list().all;
   }
 
+  pathsWith(text: string): string[] {
+    return this.paths().filter((path) => path.includes(text));
+  }
+
+  pathsOnDisk(): string[] | undefined {
+    if (!this.#onDisk && !this.#listing && !this.#status) {
+      const folders = gitDirectories(this.top);
+      const isSparse = folders && existsSync(join(folders.dir, "info", "sparse-checkout"));
+      const found = isSparse || this.submodules().size > 0 ? undefined : walk(this.top, SMALL.walked, true);
+      this.#onDisk = { paths: found?.isWhole ? found.files : undefined };
+    }
+    return this.#onDisk?.paths;
+  }
+
+  /** How the files differ from the commit, apart from those in submodules. Undefined without git. */
+  status(): Map<string, Change> | undefined {
+    this.#status ??= { changes: this.hasGit ? this.inTime(() => gitStatus(this.top)) : undefined };
+    return this.#status.changes;
+  }
+
+  /** The files of the submodules that are checked out. */
+  submoduleFiles(): string[] {
+    this.#submoduleFiles ??= listingOf(this.inTime(() => this.#listSubmodules())).all;
+    return this.#submoduleFiles;
+  }
+
   changesSince(commit: string): Changes | undefined {
     if (this.hasGit && !this.#changes.has(commit)) {
       const tracked = diffFrom(this.top, commit);
       // Git shows only that a submodule has changed, so any of its files may be new.
       const inside = this.#checkedOut().filter((folder) => tracked?.changed.includes(folder.slice(0, -1)));
       const untracked = [
-        ...this.#list().untracked,
-        ...this.paths().filter((path) => inside.some((folder) => path.startsWith(folder))),
+        ...[...(this.status() ?? [])].flatMap(([path, change]) =>
+          change === "untracked" && isListed(path) ? path : [],
+        ),
+        ...this.submoduleFiles().filter((path) => inside.some((folder) => path.startsWith(folder))),
       ];
       const all = tracked && {
         changed: [...tracked.changed, ...untracked],
@@ -99,20 +129,46 @@ export class ListedWorkTree extends WorkTree implements ListedTree {
     const wanted = words.filter((word) => !this.#holders.has(word));
     const found = new Map(wanted.map((word): [string, string[]] => [word, []]));
     for (const folder of wanted.length > 0 ? ["", ...this.#checkedOut()] : []) {
-      const files = this.hasGit ? gitGrep(join(this.top, folder), wanted) : undefined;
+      const files = this.hasGit ? this.inTime(() => gitGrep(join(this.top, folder), wanted)) : undefined;
       if (!files) return undefined;
       for (const [word, paths] of files) {
-        for (const path of paths) if (!NOT_OURS.test(path)) found.get(word)?.push(folder + path);
+        for (const path of paths) if (isListed(path)) found.get(word)?.push(folder + path);
       }
     }
     for (const [word, paths] of found) this.#holders.set(word, paths);
     return new Map(words.map((word) => [word, this.#holders.get(word) ?? []]));
   }
 
+  override read(path: string): PathState {
+    checkDeadline(this.deadline);
+    return super.read(path);
+  }
+
   override peek(path: string): PathState {
+    checkDeadline(this.deadline);
     const state = super.peek(path);
-    const isLeftOut = state.kind === "absent" && this.hasGit && this.#list().sparse.has(path);
+    const isLeftOut = state.kind === "absent" && this.hasGit && this.isLeftOut(path);
     return isLeftOut ? { kind: "opaque", why: "is outside this sparse checkout" } : state;
+  }
+
+  /** Whether a path that is not on disk is one that a sparse checkout leaves out. */
+  protected isLeftOut(path: string): boolean {
+    return this.#list().sparse.has(path);
+  }
+
+  /** Whether it can be seen without git that no file has any of these words. */
+  protected surelyLacks(words: string[], isWanted: (path: string) => boolean = () => true): boolean {
+    const paths = this.pathsOnDisk()?.filter(isWanted);
+    const pattern = new RegExp(anyWordOf(words));
+    const lacks = (path: string): boolean => {
+      const file = this.read(path);
+      return file.kind === "file" && !pattern.test(file.text());
+    };
+    return paths !== undefined && paths.length <= SMALL.read && paths.every(lacks);
+  }
+
+  protected inTime<Result>(work: () => Result): Result {
+    return withGitDeadline(this.deadline, work);
   }
 
   /** The submodules that are checked out, each with a slash at its end. */
@@ -120,19 +176,16 @@ export class ListedWorkTree extends WorkTree implements ListedTree {
     return [...this.submodules()].flatMap(([folder, isThere]) => (isThere ? `${folder}/` : []));
   }
 
+  #listSubmodules(): string[] {
+    return this.#checkedOut().flatMap((folder) => listFiles(this.top, folder) ?? []);
+  }
+
   #list(): Listing {
     if (this.#listing) return this.#listing;
-    const own = this.hasGit && listFiles(this.top, "");
-    const listed = own && [...own, ...this.#checkedOut().flatMap((folder) => listFiles(this.top, folder) ?? [])];
-    const tagged = (listed || walk(this.top).map((path) => `? ${path}`)).filter(
-      (line) => !NOT_OURS.test(line.slice(2)),
-    );
-    const paths = (tag = ""): string[] => tagged.filter((line) => line.startsWith(tag)).map((line) => line.slice(2));
-    const deleted = new Set(paths("R"));
+    const own = this.hasGit && this.inTime(() => listFiles(this.top, ""));
+    const listed = own && [...own, ...this.inTime(() => this.#listSubmodules())];
     this.#listing = {
-      all: [...new Set(paths())].filter((path) => !deleted.has(path)),
-      untracked: paths("?"),
-      sparse: new Set(paths("S")),
+      ...listingOf(listed || walk(this.top, MOST_WALKED).files.map((path) => `? ${path}`)),
       isFromGit: !!listed,
     };
     return this.#listing;

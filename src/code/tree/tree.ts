@@ -36,10 +36,20 @@ export interface ListedTree extends Tree {
   /** The commit that it is, or that is checked out in it. */
   readonly commit: string | undefined;
   paths(): string[];
+  /** Those of the paths that have this text in them. */
+  pathsWith(text: string): string[];
+  /** For a small tree that has not yet started git: every file, also those that git ignores. */
+  pathsOnDisk?(): string[] | undefined;
+  /** Fewer paths than all, with every manifest among them. */
+  possibleManifests?(): string[];
   /** Reads without keeping, where that saves memory. */
   peek(path: string): PathState;
   /** The files that hold each of these whole words; undefined if git cannot tell. */
   search(words: string[]): Map<string, string[]> | undefined;
+  /** The same from an index, if there is one. A list of `most` files or more may lack some. */
+  holding?(words: string[], most: number): Map<string, string[]> | undefined;
+  /** The same for the files that declare each name. */
+  declaring?(names: string[], role: "declared" | "plainly declared", most: number): Map<string, string[]> | undefined;
   /** Undefined if that commit is not here. */
   changesSince(commit: string): Changes | undefined;
   /** A hint that these will be read, for a tree that reads many at once more cheaply. */
@@ -60,6 +70,9 @@ export function codeFile(bytes: Buffer): CodeFile {
     text: read,
   };
 }
+
+/** Git's own test, near enough: a NUL at the start. */
+export const isBinary = (file: CodeFile): boolean => file.text().slice(0, 8000).includes("\0");
 
 /** A file's text for a parser: without a byte order mark, and with no carriage return for a line end. */
 export const plainText = (file: CodeFile): string =>

@@ -95,6 +95,11 @@ export class RepoIndex {
     }
   }
 
+  /** How many directories it has. */
+  size(): number {
+    return this.#db.get<{ size: number }>("SELECT count(*) AS size FROM units")?.size ?? 0;
+  }
+
   fingerprints(): Map<string, string> {
     const rows = this.#db.all<{ id: string; fingerprint: string }>("SELECT id, fingerprint FROM units");
     return new Map(rows.map(({ id, fingerprint }) => [id, fingerprint]));

@@ -3,13 +3,14 @@ import { existsSync } from "node:fs";
 import type { CanonFile } from "../../code/canon/loading.ts";
 import { integrationTips, refFiles, refTables } from "../../code/map/refs.ts";
 import type { Settings } from "../../model/settings.ts";
+import { plural } from "../../model/text.ts";
 import { readIfPresent, replaceFile } from "../../platform/durable.ts";
 import { sha256Hex } from "../../platform/hash.ts";
 import type { Project } from "../../store/home/index.ts";
 import { cacheFile, isCacheLinked } from "../../store/index.ts";
 
 /** Raise this when the same commit would give another index. */
-const VERSION = 4;
+const VERSION = 5;
 
 /** What the index was made from. Hooks read this instead of opening the database. */
 export interface Stamp {
@@ -19,9 +20,14 @@ export interface Stamp {
   canon: CanonFile[];
   /** The vocabulary of canon, which spares a hook the database for most memories. */
   words: string;
-  /** Directories that are still to be built. */
+  /** Why there is no map, or what was left out. */
+  notes: string[];
+  /** How many directories the map has, and how many of them are still to be built. */
+  directories: number;
   pending: number;
-  /** When a refresh last got through all of its steps. */
+  /** How many files the last refresh had no time to add to the word index. */
+  unindexed: number;
+  /** When a refresh last got through all of its steps; 0 if the last one did not. */
   finished_ms: number;
   /** The model, by when it was installed, that has been run over the memories of that many rows. */
   embedded?: { installed_ms: number; rows: number } | undefined;
@@ -57,3 +63,13 @@ export function writeStamp(root: string, stamp: Stamp): void {
 
 export const isCurrent = (stamp: Stamp | undefined, mark: string): stamp is Stamp =>
   stamp?.mark === mark && stamp.pending === 0;
+
+/** How far an unfinished map is. */
+export function mapProgress({ directories, pending }: Stamp): string[] {
+  const share = Math.floor((100 * (directories - pending)) / directories);
+  const left = `${plural(pending, "directory is", "directories are")} still to be built`;
+  return pending > 0 ? [`The code map is ${share}% done: ${left}.`] : [];
+}
+
+export const indexProgress = ({ unindexed }: Stamp): string[] =>
+  unindexed ? [`The word index still lacks ${plural(unindexed, "file")}, so saving a memory may be slow.`] : [];

@@ -75,7 +75,11 @@ const SCHEMA: Schema = {
     { name: "rule_conflicts", columns: texts("rules", "marks") },
     { name: "notices", columns: texts("memory_id", "news"), constraints: ["PRIMARY KEY (memory_id)"] },
     { name: "journal", columns: texts("agent", "session", "event") },
-    { name: "pending", columns: [...texts("key", "finding"), ...numbers("at_ms")], constraints: ["PRIMARY KEY (key)"] },
+    {
+      name: "pending",
+      columns: [...texts("key", "finding"), ...numbers("at_ms", "tries")],
+      constraints: ["PRIMARY KEY (key)"],
+    },
     {
       name: "tallies",
       columns: [

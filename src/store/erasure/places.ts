@@ -193,15 +193,17 @@ export const PLACES: Place[] = [
     name: "cached verdicts",
     erase: (engine) =>
       eraseInDatabase(engine, cacheFile(engine.storePaths.root, "verdicts.sqlite"), (db) => {
-        for (const table of ["verdicts", "upgrades", "moves"]) if (hasTable(db, table)) db.run(`DELETE FROM ${table}`);
+        for (const table of ["verdicts", "upgrades", "moves", "searches", "snapshots", "sweeps"])
+          if (hasTable(db, table)) db.run(`DELETE FROM ${table}`);
       }),
   },
   {
-    name: "the code map and canon",
+    name: "the code map, canon and the word index",
     erase({ storePaths }) {
       rmSync(cacheFile(storePaths.root, "digest.json"), { force: true });
       rmSync(cacheFile(storePaths.root, "instructions.json"), { force: true });
       Database.remove(cacheFile(storePaths.root, "digest.sqlite"));
+      Database.remove(cacheFile(storePaths.root, "words.sqlite"));
     },
   },
   { name: "Kedge's transcripts that hold it", erase: settleAll },

@@ -33,7 +33,14 @@ export function obstacleTo(root: string, folder: string): string | undefined {
 }
 
 const CACHE = "index/.cache";
-const CACHE_FILES = ["search.sqlite", "verdicts.sqlite", "digest.sqlite", "digest.json", "instructions.json"] as const;
+const CACHE_FILES = [
+  "search.sqlite",
+  "verdicts.sqlite",
+  "words.sqlite",
+  "digest.sqlite",
+  "digest.json",
+  "instructions.json",
+] as const;
 
 /** A derived file. Deleting it loses nothing. */
 export const cacheFile = (root: string, name: (typeof CACHE_FILES)[number]): string => join(root, CACHE, name);

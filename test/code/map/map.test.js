@@ -2,9 +2,10 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { LIMITS } from "../../../src/model/limits.ts";
+import { takeFileLock } from "../../../src/platform/file-lock.ts";
 import { openIn } from "../../api/support.js";
 import { connect } from "../../mcp/support.js";
-import { createSandbox, filesHolding, writeFiles } from "../../support/sandbox.js";
+import { createSandbox, filesHolding, inState, writeFiles } from "../../support/sandbox.js";
 import { bodiesOf, commit, project } from "./support.js";
 
 const SHOP = {
@@ -106,8 +107,26 @@ test("a long entry splits at the body limit, and MCP gives it in bounded, fenced
 test("work that was cut short is kept, and goes on from there", async () => {
   const { store } = await project(manyModules(300, (n) => `d${n % 3}/m${n}.js`));
   const cut = await store.map({ wait_ms: 0 });
-  expect([Object.keys(bodiesOf(cut)), cut.notes]).toEqual([["d0", "d1"], ["1 directory is still to be built."]]);
+  expect([Object.keys(bodiesOf(cut)), cut.notes]).toEqual([
+    ["d0", "d1"],
+    ["The code map is 66% done: 1 directory is still to be built."],
+  ]);
   expect(await store.refresh()).toMatchObject({ rebuilt: ["d2"], pending: 0 });
+});
+
+test("a directory that is asked for comes first, then those that were worked in, and all say how far it is", async () => {
+  const { box, store } = await project(manyModules(800, (n) => `d${n % 4}/m${n}.txt`));
+  await store.remember({ body: "Mind this one.", anchors: ["d2/m2.txt"] });
+  const progress = "The code map is 25% done: 3 directories are still to be built.";
+  const asked = await store.map({ dir: "d3" });
+  expect([Object.keys(bodiesOf(asked)), asked.notes]).toEqual([["d3"], [progress]]);
+  expect((await store.status()).warnings).toContainEqual(expect.stringContaining(progress));
+  expect(Object.keys(bodiesOf(await store.map({ wait_ms: 0 })))).toEqual(["d2", "d3"]);
+
+  const unlock = await takeFileLock(inState(box, "refresh.lock"), 0);
+  expect(Object.keys(bodiesOf(await store.map({ dir: "d1" })))).toEqual(["d1"]);
+  unlock();
+  expect(await store.refresh()).toMatchObject({ rebuilt: ["d0", "d1"], notes: [] });
 });
 
 test.each([

@@ -1,0 +1,171 @@
+// The database of which files of one commit have which words. A file's words are stored once for its git blob.
+import { existsSync } from "node:fs";
+import { isReadOnlyFailure, systemCode } from "../../model/errors.ts";
+import type { Settings } from "../../model/settings.ts";
+import { sha256Hex } from "../../platform/hash.ts";
+import { Database } from "../../platform/sqlite/database.ts";
+import type { Schema } from "../../platform/sqlite/migrate.ts";
+import { openDatabase } from "../../platform/sqlite/open-database.ts";
+import { cacheFile, isCacheLinked } from "../../store/index.ts";
+import { RANKS } from "../claims/word-search.ts";
+
+/** Raise the version when the same commit would give other terms, ranks or manifests. */
+const SCHEMA: Schema = {
+  name: "words",
+  version: 1,
+  derived: true,
+  tables: [
+    { name: "blobs", columns: ["id INTEGER PRIMARY KEY", "key TEXT"], indexes: { blobs_by_key: "(key)" } },
+    {
+      name: "terms",
+      using: "fts5",
+      columns: ["hashes"],
+      constraints: ["tokenize = 'ascii'", "detail = none", "content = ''", "contentless_delete = 1"],
+    },
+    {
+      name: "paths",
+      columns: ["path TEXT PRIMARY KEY", "sha TEXT", "blob INTEGER"],
+      withoutRowid: true,
+      indexes: { paths_by_blob: "(blob)" },
+    },
+    { name: "base", columns: ["name TEXT PRIMARY KEY", "value TEXT"] },
+  ],
+};
+
+const WAIT_MS = { read: 250, write: 5000 };
+/** A blob's id starts with its file's rank, so that a search can stop early in each rank. */
+const IDS_IN_RANK = 2 ** 40;
+/** Blobs that the commit lacks are kept up to this many, for a switch back to their branch. */
+const SPARE_BLOBS = 20_000;
+
+/** The commit that the index describes. */
+export interface Base {
+  commit: string;
+  /** The owner's redaction patterns, as a hash. */
+  recipe: string;
+  size: number;
+  manifests: string[];
+  /** The files that are left out and must be read at each search, by their positions in the commit's listing. */
+  leftOut: number[];
+}
+
+export interface IndexedFile {
+  path: string;
+  sha: string;
+  /** Null for a file whose words do not count, such as a document or an image. */
+  blob: number | null;
+}
+
+export const recipeOf = ({ redact }: Settings): string => sha256Hex(JSON.stringify(redact));
+
+const indexFile = (root: string): string => cacheFile(root, "words.sqlite");
+
+export class WordIndex {
+  readonly #db: Database;
+
+  private constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /** For the holder of the refresh lock. */
+  static openForWriting(root: string): WordIndex {
+    const options = { journal: "rollback", synchronous: "NORMAL", waitMs: WAIT_MS.write, secureDelete: true } as const;
+    return new WordIndex(openDatabase(indexFile(root), SCHEMA, options));
+  }
+
+  static discard(root: string): void {
+    Database.remove(indexFile(root));
+  }
+
+  /** Runs a query. Undefined if the index cannot be read now. A damaged one is removed, so that a refresh rebuilds it. */
+  static read<Result>(root: string, query: (index: WordIndex) => Result): Result | undefined {
+    if (!existsSync(indexFile(root)) || isCacheLinked(root)) return undefined;
+    let db: Database | undefined;
+    try {
+      db = Database.open(indexFile(root), WAIT_MS.read);
+      // One transaction, because a refresh may move the index to another commit meanwhile.
+      db.exec("BEGIN");
+      const version = db.get<{ user_version: number }>("PRAGMA user_version")?.user_version;
+      return version === SCHEMA.version ? query(new WordIndex(db)) : undefined;
+    } catch (error) {
+      if (!systemCode(error)) throw error;
+      db?.close();
+      if (/^SQLITE_(CORRUPT|NOTADB)/.test(systemCode(error))) discardIfAllowed(root);
+      return undefined;
+    } finally {
+      db?.close();
+    }
+  }
+
+  /** Undefined until a commit has been indexed whole. */
+  base(): Base | undefined {
+    const saved = this.#value("base");
+    return saved ? JSON.parse(saved) : undefined;
+  }
+
+  /** The commit's paths, each between two NULs. One string is read and searched many times sooner than a table. */
+  listing(): string {
+    return this.#db.get<{ value: Buffer }>("SELECT value FROM base WHERE name = 'listing'")?.value.toString() ?? "";
+  }
+
+  /** The files that have all of the terms: up to `most` of each rank, the best rank first. */
+  filesWith(terms: string[], most: number): string[] {
+    const sql = `SELECT path FROM terms CROSS JOIN paths ON blob = terms.rowid
+      WHERE terms MATCH ? AND terms.rowid > ? AND terms.rowid < ? LIMIT ?`;
+    const match = terms.map((term) => `"${term}"`).join(" ");
+    return Array.from({ length: RANKS }, (_, rank) => [BigInt(rank * IDS_IN_RANK), BigInt((rank + 1) * IDS_IN_RANK)])
+      .flatMap((ids) => this.#db.all<{ path: string }>(sql, match, ...ids, most === Infinity ? -1 : most))
+      .map(({ path }) => path);
+  }
+
+  files(): Map<string, IndexedFile> {
+    return new Map(this.#db.all<IndexedFile>("SELECT path, sha, blob FROM paths").map((file) => [file.path, file]));
+  }
+
+  blobOf(key: string): number | undefined {
+    return this.#db.get<{ id: number }>("SELECT id FROM blobs WHERE key = ?", key)?.id;
+  }
+
+  addBlobs(blobs: { key: string; rank: number; terms: string[] }[]): void {
+    const sql = `INSERT INTO blobs SELECT coalesce(max(id), :first) + 1, :key FROM blobs
+      WHERE id > :first AND id < :first + ${IDS_IN_RANK}`;
+    this.#db.transaction(() => {
+      for (const { key, rank, terms } of blobs) {
+        const id = this.#db.insert(sql, { key, first: BigInt(rank * IDS_IN_RANK) });
+        this.#db.run("INSERT INTO terms (rowid, hashes) VALUES (?, ?)", BigInt(id), terms.join(" "));
+      }
+    });
+  }
+
+  /** Moves the index to another commit, whose blobs it must already have. */
+  moveTo(base: Base, paths: string[], changed: IndexedFile[], gone: string[]): void {
+    this.#db.transaction(() => {
+      for (const path of gone) this.#db.run("DELETE FROM paths WHERE path = ?", path);
+      for (const { path, sha, blob } of changed) this.#db.run("REPLACE INTO paths VALUES (?, ?, ?)", path, sha, blob);
+      const listing = Buffer.from(`\0${paths.join("\0")}\0`);
+      this.#db.run("REPLACE INTO base VALUES ('base', ?), ('listing', ?)", JSON.stringify(base), listing);
+      const spare = `SELECT id FROM blobs WHERE NOT EXISTS (SELECT 1 FROM paths WHERE blob = id)
+        ORDER BY id % ${IDS_IN_RANK} DESC LIMIT -1 OFFSET ${SPARE_BLOBS}`;
+      for (const { id } of this.#db.all<{ id: number }>(spare)) {
+        this.#db.run("DELETE FROM terms WHERE rowid = ?", BigInt(id));
+        this.#db.run("DELETE FROM blobs WHERE id = ?", id);
+      }
+    });
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+
+  #value(name: string): string | undefined {
+    return this.#db.get<{ value: string }>("SELECT value FROM base WHERE name = ?", name)?.value;
+  }
+}
+
+function discardIfAllowed(root: string): void {
+  try {
+    WordIndex.discard(root);
+  } catch (error) {
+    if (!isReadOnlyFailure(error)) throw error;
+  }
+}
