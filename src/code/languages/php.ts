@@ -63,8 +63,8 @@ function defineCall(node: Node, walk: Walk): void {
 
 function namespace(node: Node, walk: Walk): void {
   // Without braces, a namespace lasts until the next one.
-  let next = field(node, "body") ? undefined : node.nextNamedSibling;
-  while (next && next.type !== node.type) next = next.nextNamedSibling;
+  const siblings = field(node, "body") ? [] : node.parent?.namedChildren;
+  const next = siblings?.find((other) => other?.type === node.type && other.startIndex > node.startIndex);
   const end = field(node, "body")?.endIndex ?? next?.startIndex ?? Infinity;
   walk.enter(node, "namespace", undefined, { names: field(node, "name")?.text.split("\\"), end });
 }

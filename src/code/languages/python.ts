@@ -27,7 +27,8 @@ function paramsOf(callable: Node): string[] {
 
 function docstring(block: MaybeNode, walk: Walk): void {
   let first = block?.firstNamedChild;
-  while (first?.type === "comment") first = first.nextNamedSibling;
+  // Each step to a sibling searches the parent from its start.
+  if (first?.type === "comment") first = block?.namedChildren.find((child) => child?.type !== "comment");
   const only =
     first?.type === "expression_statement" && first.namedChildCount === 1 ? first.firstNamedChild : undefined;
   if (only?.type === "string" || only?.type === "concatenated_string") walk.comment(spanOf(only));
