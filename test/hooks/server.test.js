@@ -55,7 +55,7 @@ test("the next call sees another process's write, an edit to the code, a purge a
   expect(await send(prompt(ASKED))).toContain(id);
 
   waitForRefreshes(box.root);
-  expect(box.json(["purge", id, "--reason", "Test.", "--yes"])).toMatchObject({ ok: true });
+  expect(box.json(["forget", id, "--purge", "--reason", "Test.", "--yes"])).toMatchObject({ ok: true });
   expect(filesHolding(box.kedgeHome, "adds up integer cents")).toEqual([]);
   expect(await send(prompt(ASKED))).toBe("");
 
