@@ -13,7 +13,7 @@ import type { ClientHooks } from "../clients/shared/hooks/client-hooks.ts";
 import { docsAnchoredAt } from "../code/anchor-index.ts";
 import { QuickJudge } from "../code/fresh/quick-judge.ts";
 import { VerdictCache } from "../code/fresh/verdict-cache.ts";
-import { WorkTree } from "../code/tree/work-tree.ts";
+import { WatchedTree } from "../code/tree/watched-tree.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import type { HookEvent } from "../model/hook-event.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -59,6 +59,7 @@ async function contextFor(
   const { storePaths, settings } = engine;
   const { client: agent, project, cwd } = call;
   const cache = new VerdictCache(storePaths.root);
+  const tree = new WatchedTree(project.top);
   const stamp = readStamp(storePaths.root, settings);
   const attendance = event.attendance ?? new Sessions(state).get({ agent, session: event.session })?.attendance;
   const target = {
@@ -68,7 +69,7 @@ async function contextFor(
       cwd,
       ...filesInHand(state, event.session),
     ]),
-    judge: new QuickJudge(new WorkTree(project.top), cache, (text) => engine.redact(text).text),
+    judge: new QuickJudge(tree, cache, (text) => engine.redact(text).text),
     shown: new Shown(state, { agent, session: event.session, subagent: event.subagent }, storePaths),
     state,
     top: project.top,
@@ -83,7 +84,7 @@ async function contextFor(
       citationsOf: (ids: string[]) => citationsOf(state, ids),
     }),
   };
-  const where = { project, cwd, cache, branch: () => branchOf(engine, project) };
+  const where = { project, cwd, tree, cache, branch: () => branchOf(engine, project) };
   const context = await respond(target, event, where, request).finally(() => cache.close());
   const isDue =
     event.kind === "session-start" &&

@@ -9,6 +9,7 @@ import { openDatabase } from "../../platform/sqlite/open-database.ts";
 import { cacheFile, isCacheLinked } from "../../store/index.ts";
 import type { Snapshot } from "../tree/snapshot.ts";
 import type { PathState } from "../tree/tree.ts";
+import { fileVersion } from "../tree/watched-tree.ts";
 import type { Verdict } from "./verdict.ts";
 
 /** Raise the version when the same anchor and content would get another verdict. */
@@ -84,6 +85,11 @@ export class VerdictCache {
   constructor(storeRoot: string) {
     this.#file = cacheFile(storeRoot, "verdicts.sqlite");
     this.#root = storeRoot;
+  }
+
+  /** Changes whenever another process has saved something. */
+  get version(): string | undefined {
+    return fileVersion(this.#file);
   }
 
   get(anchor: Anchor, path: string, state: PathState): Verdict | undefined {

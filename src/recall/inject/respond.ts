@@ -1,12 +1,13 @@
-// Decides what to inject for each kind of hook event, and retracts memories that have gone stale since they were shown.
+// Decides what to inject for each kind of hook event.
 import { resolve } from "node:path";
-import { anchoredOf, docsAnchoredAt, HAS_ANCHORS } from "../../code/anchor-index.ts";
+import { docsAnchoredAt } from "../../code/anchor-index.ts";
 import type { VerdictCache } from "../../code/fresh/verdict-cache.ts";
+import type { WatchedTree } from "../../code/tree/watched-tree.ts";
 import { pathWithin } from "../../code/tree/work-tree.ts";
 import type { HookEvent, ToolUse } from "../../model/hook-event.ts";
-import { oneLine, plural, shorten } from "../../model/text.ts";
+import { plural } from "../../model/text.ts";
 import { type Project, realPath } from "../../store/home/index.ts";
-import { EVERY_AGENT, type MemoryFilter } from "../../store/index.ts";
+import { EVERY_AGENT } from "../../store/index.ts";
 import { topicTerms } from "../episodes/topic-terms.ts";
 import { hidesStatus } from "../index/error-signature.ts";
 import { withCanonOffers } from "../repo-index/canon-offers.ts";
@@ -15,33 +16,13 @@ import { briefRules } from "./brief-rules.ts";
 import { briefing, subagentBriefing } from "./briefing.ts";
 import { estimateTokens } from "./budget.ts";
 import { bytesOf, type Context, joinContexts } from "./context.ts";
-import { defuse, fence } from "./fence.ts";
+import { fence } from "./fence.ts";
 import { fixOffers } from "./fix-offers.ts";
 import { leftOffOffers } from "./left-off-offers.ts";
 import { fileOffers, promptOffers, searchedPart } from "./offers.ts";
-import { type InjectionTarget, type Offer, show } from "./pack.ts";
+import { type InjectionTarget, show } from "./pack.ts";
+import { retractions } from "./retractions.ts";
 import { type SaveRequest, saveRequest } from "./save-request.ts";
-
-const MOST_AT_ONCE = 4;
-
-/** Notices of the memories in the reader's context that have gone stale since they were put there. */
-function retractions({ engine, scope, shown, judge }: InjectionTarget): Offer[] {
-  const ids = shown.ids();
-  if (ids.length === 0) return [];
-  const anchored: MemoryFilter = { id: ids, status: "active", ifActive: [HAS_ANCHORS] };
-  const entries = engine.catalog.memories({ ...scope, acrossAgents: true }, anchored);
-  const offers: Offer[] = [];
-  for (const entry of entries) {
-    // An episode says what happened, which later changes do not undo.
-    // A rule holds whatever the code does.
-    if (entry.kind === "episode" || entry.kind === "preference") continue;
-    const { freshness, reason, unsettled } = judge.judge(anchoredOf(engine.catalog.db, entry.doc));
-    if (freshness !== "stale") continue;
-    const news = `${unsettled ? "may now be" : "is now"} stale: ${shorten(oneLine(reason ?? ""), 200)}`;
-    if (offers.push({ entry, line: `- [${entry.id}, shown earlier] ${defuse(news)}.` }) === MOST_AT_ONCE) break;
-  }
-  return offers;
-}
 
 const MOST_FILES = 3;
 
@@ -49,6 +30,7 @@ const MOST_FILES = 3;
 interface HookLocation {
   project: Project;
   cwd: string;
+  tree: WatchedTree;
   cache: VerdictCache;
   branch(): string | undefined;
 }
@@ -122,7 +104,7 @@ export async function respond(
   if (!["session-start", "subagent-start", "prompt", "tool"].includes(event.kind)) return {};
   const { engine, state, shown, hasUser } = target;
   return engine.read(() => {
-    const stale = retractions(target);
+    const stale = retractions(target, where.tree, where.cache);
     shown.withdraw(stale.map(({ entry }) => entry));
     const asked = request ? saveRequest(target, request) : {};
     const told = { data: stale.map(({ line }) => line), messages: hasUser ? takeNotices(engine, state) : [] };
