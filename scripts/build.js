@@ -17,7 +17,7 @@ const BUNDLES = {
   "src/cli/main.ts": "cli",
   "src/cli/check-instructions.ts": "instructions",
   "src/server.ts": "server",
-  "src/mcp/thread.ts": "mcp",
+  "src/mcp/serve.ts": "mcp",
   "src/web/serve.ts": "web",
   "src/hub/http/serve.ts": "hub",
   "src/capture/distil/sdks.ts": "sdks",
@@ -129,7 +129,7 @@ writeFileSync(
   'import bundle from "../../markdown.cjs";\nexport const { parseBlocks } = bundle;\n',
 );
 writeFileSync("dist/capture/distil/sdks.js", 'export * from "../../sdks.cjs";\n');
-for (const name of ["hook", "capture", "cli"]) await wrapForCache(`dist/${name}.cjs`);
+for (const name of ["hook", "capture", "cli", "server", "mcp"]) await wrapForCache(`dist/${name}.cjs`);
 // These are parsed afresh at each run: the entry point, which loads the cached bytecode, and what needs no home to keep any in.
 for (const file of ["kedge", "instructions", "markdown", "yaml/index"].map((name) => `dist/${name}.cjs`)) {
   writeFileSync(file, (await transform(readFileSync(file), { minify: true, format: "cjs", target: "node20" })).code);

@@ -3,10 +3,11 @@
 import { writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { CLIENT_HOOKS } from "./clients/hooks.ts";
 import { partFor } from "./clients/names.ts";
 import { PROFILES } from "./clients/profiles.ts";
 import { admit, admitVisited, type HookCall } from "./hooks/gate.ts";
-import { readInput } from "./hooks/hook-input.ts";
+import { optionIn, readInput } from "./hooks/hook-input.ts";
 import { loadCached } from "./hooks/load-cached.ts";
 import { kedgeHome, leaveSudo } from "./store/home/index.ts";
 
@@ -47,6 +48,27 @@ async function hook(args: string[]): Promise<void> {
   for (const call of admitVisited(input, visited, calls)) await run(call, "capture");
 }
 
+type Server = typeof import("./server.ts");
+
+/** Runs a process that stays. Only one that was used leaves bytecode, so that nothing is written where Kedge is off. */
+async function serve<Exports>(name: "server" | "mcp", work: (bundle: Exports) => Promise<boolean>): Promise<void> {
+  // V8 would let the young generation grow to 48 MB, and a call leaves little in it.
+  createRequire(__filename)("node:v8").setFlagsFromString("--semi-space-growth-factor=1");
+  // A client that has stopped reading closes the input too, which ends the process once its work is done.
+  process.stdout.on("error", () => {});
+  const home = optionIn(process.argv, "--home") ?? ownHome();
+  const bundle = loadCached<Exports>(join(__dirname, `${name}.cjs`), join(home, "cache", name), "any");
+  if (await work(bundle.exports)) bundle.keep(RUNS_KEPT);
+}
+
+/** For a client that is known to send no hooks, one process serves the tools and nothing else. */
+function mcp(args: string[]): Promise<void> {
+  const host = optionIn(args, "--host");
+  const mayGetHooks = !args.includes("--tools") && (host === undefined || partFor(CLIENT_HOOKS, host)?.fromServerCall);
+  if (mayGetHooks) return serve<Server>("server", ({ serveMcp }) => serveMcp(args, process.env));
+  return serve<typeof import("./mcp/serve.ts")>("mcp", ({ serveTools }) => serveTools(args, process.env));
+}
+
 async function cli(args: string[]): Promise<void> {
   const home = ownHome();
   const folder = join(home, "cache", "cli");
@@ -65,9 +87,10 @@ async function main([command, ...rest]: string[]): Promise<void> {
   const named = line.includes("--home") ? line[line.indexOf("--home") + 1] : undefined;
   leaveSudo(process.env, () => named ?? ownHome());
   const wantsHelp = rest.includes("--help") || rest.includes("-h");
-  if (command === "hook" && rest.includes("--stay")) return (await import("./server.ts")).serveHooks(rest, process.env);
+  if (command === "hook" && rest.includes("--stay"))
+    return serve<Server>("server", ({ serveHooks }) => serveHooks(rest, process.env));
   if (command === "hook" && rest.length > 0 && !wantsHelp) return hook(rest).then(() => process.exit(0));
-  if (command === "mcp" && !wantsHelp) return (await import("./server.ts")).serveMcp(rest, process.env);
+  if (command === "mcp" && !wantsHelp) return mcp(rest);
   if (line.includes("--instructions")) {
     process.exitCode = await (await import("./cli/check-instructions.ts")).tryCheckInstructions(line, process.env);
     if (process.exitCode !== undefined) return;

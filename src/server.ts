@@ -1,18 +1,14 @@
-// The processes that a client keeps for a session. The main thread answers hooks, and another does all that is slow.
+// The processes that a client keeps for a session. Each answers hooks itself, and has children do all that is slow.
 import { homedir } from "node:os";
-import { join } from "node:path";
-import { setFlagsFromString } from "node:v8";
 import type { Payload } from "./clients/shared/hooks/client-hooks.ts";
 import { optionIn } from "./hooks/hook-input.ts";
 import { HookServer } from "./hooks/hook-server.ts";
 import { replyToHook } from "./mcp/hook-tool.ts";
-import { ToolThread } from "./mcp/tool-thread.ts";
+import { ToolProcess } from "./mcp/tool-process.ts";
 import { LIMITS } from "./model/limits.ts";
 import { eachLine } from "./platform/each-line.ts";
 import { parseObject } from "./platform/json-object.ts";
 import { kedgeHome } from "./store/home/index.ts";
-
-const THREAD = join(__dirname, "mcp.cjs");
 
 const print = (line: string): void => void process.stdout.write(line);
 
@@ -20,17 +16,9 @@ const print = (line: string): void => void process.stdout.write(line);
 const placesIn = (args: string[]): string[] =>
   ["--home", "--store"].flatMap((name) => (args.includes(name) ? [name, optionIn(args, name) ?? ""] : []));
 
-function prepareProcess(): void {
-  // V8 would let the young generation grow to 48 MB, and a hook leaves little in it.
-  setFlagsFromString("--semi-space-growth-factor=1");
-  // A client that has stopped reading closes the input too, which ends the process once its work is done.
-  process.stdout.on("error", () => {});
-}
-
-/** `kedge mcp`: serves until the client closes stdin. */
-export async function serveMcp(args: string[], env: NodeJS.ProcessEnv): Promise<void> {
-  prepareProcess();
-  const tools = new ToolThread(THREAD, args, print);
+/** `kedge mcp`: serves until the client closes stdin. Says whether it did real work. */
+export async function serveMcp(args: string[], env: NodeJS.ProcessEnv): Promise<boolean> {
+  const tools = new ToolProcess(args, print);
   const hooks = new HookServer(placesIn(args), env, tools.findClose);
   // The key is in the home whose `init` wrote the client's settings, whichever one this session uses.
   const keyHome = optionIn(args, "--home") ?? kedgeHome({ HOME: env.HOME }, homedir);
@@ -41,12 +29,12 @@ export async function serveMcp(args: string[], env: NodeJS.ProcessEnv): Promise<
   });
   tools.end();
   await hooks.close();
+  return hooks.hasWorked;
 }
 
 /** `kedge hook CLIENT --stay`, for a client's plugin: answers each line `{id, payload}` with a line `{id, output}`. */
-export async function serveHooks([client = "", ...args]: string[], env: NodeJS.ProcessEnv): Promise<void> {
-  prepareProcess();
-  const model = new ToolThread(THREAD, undefined, print);
+export async function serveHooks([client = "", ...args]: string[], env: NodeJS.ProcessEnv): Promise<boolean> {
+  const model = new ToolProcess([], print);
   const hooks = new HookServer(placesIn(args), env, model.findClose);
   await eachLine(process.stdin, LIMITS.hookInputBytes, async (line) => {
     const { id, payload } = parseObject<{ id: unknown; payload: Payload }>(line) ?? {};
@@ -54,4 +42,5 @@ export async function serveHooks([client = "", ...args]: string[], env: NodeJS.P
   });
   model.end();
   await hooks.close();
+  return hooks.hasWorked;
 }

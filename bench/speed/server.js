@@ -93,5 +93,6 @@ export async function serverHooks({ workspace, cwd, size, filler, write }, nodeO
     ratio("Tool hook in the server, p99", percentile(ms.tool, 99), bare, 0.3),
     ratio("Prompt hook in the server", median(ms.prompt), bare, 0.4),
     megabytes("The server", Number(readFileSync(peak, "utf8")) / 1024, 100),
+    megabytes("Its child for the tools, which ends when idle", Number(readFileSync(`${peak}.child`, "utf8")) / 1024),
   ];
 }

@@ -6,4 +6,6 @@ function peakKilobytes() {
   return /VmHWM:\s*(\d+)/.exec(status)?.[1] ?? String(process.resourceUsage().maxRSS);
 }
 
-process.on("exit", () => writeFileSync(process.env.PEAK_MEMORY_FILE, peakKilobytes()));
+// A server's child inherits this script, and reports in a file of its own.
+const file = process.env.PEAK_MEMORY_FILE + (process.send ? ".child" : "");
+process.on("exit", () => writeFileSync(file, peakKilobytes()));

@@ -13,6 +13,8 @@ import { runHook } from "./run.ts";
 const COMMAND_MS = 8000;
 
 export class HookServer {
+  /** Whether it has told an agent anything. */
+  hasWorked = false;
   readonly #args: string[];
   readonly #env: NodeJS.ProcessEnv;
   readonly #findClose: FindClose;
@@ -38,6 +40,7 @@ export class HookServer {
         const route = { open, release, print, closeness: await this.#closeToPrompt(call) };
         if ((await this.#inTurn(() => runHook(call, route))) === "needs capture") return await this.#asCommand(input);
       }
+      this.hasWorked ||= output.length > 0;
       return output.join("");
     } catch {
       return "";

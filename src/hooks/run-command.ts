@@ -1,14 +1,13 @@
 // The entry of the bundle for a hook that has a process of its own.
 import { writeFileSync } from "node:fs";
-import { openEngine } from "../recall/open-engine.ts";
 import type * as capturing from "./capturing.ts";
 import type { HookCall } from "./gate.ts";
-import type { Route } from "./route.ts";
+import { closeStore, openStore, type Route } from "./route.ts";
 import { type Outcome, runHook as run } from "./run.ts";
 
 const AS_COMMAND: Route = {
-  open: openEngine,
-  release: (engine) => engine.close(),
+  open: openStore,
+  release: closeStore,
   print: (output) => writeFileSync(1, output),
 };
 

@@ -12,7 +12,7 @@ import { partFor } from "../clients/names.ts";
 import type { ClientHooks } from "../clients/shared/hooks/client-hooks.ts";
 import { docsAnchoredAt } from "../code/anchor-index.ts";
 import { QuickJudge } from "../code/fresh/quick-judge.ts";
-import { VerdictCache } from "../code/fresh/verdict-cache.ts";
+import type { VerdictCache } from "../code/fresh/verdict-cache.ts";
 import { WatchedTree } from "../code/tree/watched-tree.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import type { HookEvent } from "../model/hook-event.ts";
@@ -49,7 +49,7 @@ const CHECK_PAUSE_MS = 10_000;
 const MOST_ROWS = { walk: 50_000, index: 2000 };
 
 async function contextFor(
-  { engine, state }: Capture,
+  { engine, state, cache }: Capture & { cache: VerdictCache },
   call: HookCall,
   hooks: ClientHooks,
   event: HookEvent,
@@ -58,7 +58,6 @@ async function contextFor(
 ): Promise<Context> {
   const { storePaths, settings } = engine;
   const { client: agent, project, cwd } = call;
-  const cache = new VerdictCache(storePaths.root);
   const tree = new WatchedTree(project.top);
   const stamp = readStamp(storePaths.root, settings);
   const attendance = event.attendance ?? new Sessions(state).get({ agent, session: event.session })?.attendance;
@@ -85,7 +84,7 @@ async function contextFor(
     }),
   };
   const where = { project, cwd, tree, cache, branch: () => branchOf(engine, project) };
-  const context = await respond(target, event, where, request).finally(() => cache.close());
+  const context = await respond(target, event, where, request);
   const isDue =
     event.kind === "session-start" &&
     (isRefreshDue(stamp, project, settings) ||
@@ -107,7 +106,7 @@ async function handle(
   capture?: Capturing,
 ): Promise<Outcome> {
   if ((parsed.kind === "turn-end" || parsed.kind === "session-end") && !capture) return "needs capture";
-  const engine = route.open(storePaths, {
+  const store = route.open(storePaths, {
     waitMs: WAIT_MS,
     beforeLongWork({ walk, index }) {
       if (walk <= MOST_ROWS.walk && index <= MOST_ROWS.index) return;
@@ -115,6 +114,7 @@ async function handle(
       throw new KedgeError("LOCKED", "The index is catching up in the background.", "Nothing needs doing.");
     },
   });
+  const { engine, cache } = store;
   let copy: Database | undefined;
   let hasFailed = false;
   const openState = (): Database => {
@@ -150,7 +150,7 @@ async function handle(
     const hasRules = typed !== undefined && typed.typing.rules.length > 0;
     if (hasRules && !capture) return "needs capture";
     const recordAndRespond = async (known: Database): Promise<Context> => {
-      const open = { engine, state: known };
+      const open = { engine, state: known, cache };
       const record = (): SaveRequest | undefined => {
         track(engine, known, call, event, hooks.isJournalled);
         return typed && noteTyping(open, typed.session, typed.typing);
@@ -175,7 +175,7 @@ async function handle(
     throw error;
   } finally {
     copy?.close();
-    await route.release(engine, hasFailed);
+    await route.release(store, hasFailed);
   }
 }
 

@@ -1,4 +1,4 @@
-// The unlisted tool through which a client sends its hooks. It bypasses the SDK, which runs on the tools' thread.
+// The unlisted tool through which a client sends its hooks. It bypasses the SDK, which runs in the tools' process.
 import { CLIENT_HOOKS } from "../clients/hooks.ts";
 import { partFor } from "../clients/names.ts";
 import type { Payload } from "../clients/shared/hooks/client-hooks.ts";

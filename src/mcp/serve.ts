@@ -1,5 +1,6 @@
 // The MCP server of `kedge mcp`: works out the project, agent and session, and serves Kedge's tools.
-import type { Readable, Writable } from "node:stream";
+import { once } from "node:events";
+import { PassThrough } from "node:stream";
 import { parseArgs } from "node:util";
 import { McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
@@ -12,6 +13,8 @@ import { partFor } from "../clients/names.ts";
 import { PROFILES } from "../clients/profiles.ts";
 import { toKedgeError } from "../model/errors.ts";
 import { isSwitchedOff } from "../model/switch.ts";
+import { closeToPrompt } from "../recall/semantic/close-to-prompt.ts";
+import type { ModelAnswer, ModelQuestion } from "./tool-process.ts";
 import { TOOLS, type Tool } from "./tools.ts";
 
 const INSTRUCTIONS =
@@ -62,14 +65,18 @@ function sessionOf(agent: string, meta: Record<string, unknown> | undefined, env
   return typeof session === "string" && session !== "" ? session : undefined;
 }
 
-interface Connection {
-  input: Readable;
-  output: Writable;
-  whileBusy<Result>(work: () => Promise<Result>): Promise<Result>;
+/** Answers the server that started this process, if one did, for as long as the input lasts. */
+function serveModel(): void {
+  process.on("message", async ({ id, query }: ModelQuestion) => {
+    // `status` finds a broken model by itself.
+    const answer: ModelAnswer = { id, close: await closeToPrompt(query).catch(() => undefined) };
+    process.send?.(answer, () => {});
+  });
+  process.channel?.unref();
 }
 
-/** Where Kedge is off it offers nothing, and so costs the model nothing. */
-export function serveTools(args: string[], env: NodeJS.ProcessEnv, { input, output, whileBusy }: Connection): void {
+/** Serves until stdin closes, and says whether a tool was used. Where Kedge is off it offers none, to cost no tokens. */
+export async function serveTools(args: string[], env: NodeJS.ProcessEnv): Promise<boolean> {
   const text = { type: "string" } as const;
   const { values } = parseArgs({ args, options: { host: text, agent: text, home: text, store: text }, strict: false });
   const option = (name: string): string | undefined => (typeof values[name] === "string" ? values[name] : undefined);
@@ -99,7 +106,7 @@ export function serveTools(args: string[], env: NodeJS.ProcessEnv, { input, outp
         { description: tool.description, inputSchema: advertise(tool), annotations },
         async (given, { mcpReq }) => {
           try {
-            const text = await whileBusy(async () => tool.call(await open(mcpReq._meta), given));
+            const text = await tool.call(await open(mcpReq._meta), given);
             return { content: [{ type: "text", text }] };
           } catch (error) {
             const { message, remedy } = toKedgeError(error);
@@ -110,8 +117,12 @@ export function serveTools(args: string[], env: NodeJS.ProcessEnv, { input, outp
     }
     return server;
   };
-  serveStdio(createServer, { transport: new StdioServerTransport(input, output) });
-  process.once("beforeExit", () => {
-    for (const opening of storesBySession.values()) void opening.then((store) => store.close());
-  });
+  // The SDK drops the replies in hand when its input ends, which would leave a write done but unacknowledged.
+  // So it never sees the end: the process stops by itself once stdin is closed and nothing is left to do.
+  const input = process.stdin.pipe(new PassThrough(), { end: false });
+  serveStdio(createServer, { transport: new StdioServerTransport(input) });
+  serveModel();
+  await once(process, "beforeExit");
+  for (const opening of storesBySession.values()) await (await opening).close();
+  return storesBySession.size > 0;
 }

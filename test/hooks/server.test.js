@@ -1,5 +1,5 @@
 // What is particular to hooks that the running server answers. The `served` project covers what they say.
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { join } from "node:path";
@@ -94,10 +94,10 @@ test("a hook is answered while a save and a typed rule wait for the store", asyn
   expect((await Promise.all(slow))[0]).toMatchObject({ isError: false });
 });
 
-test("a hook is answered while the tools' thread is stuck", async () => {
+test("a hook is answered while the tools are stuck", async () => {
   const { box, call, send } = await createServed();
   const { id } = box.json(["remember", FACT]);
-  // Opening a named pipe blocks the thread until the other end is opened. Only the tools read this file.
+  // Opening a named pipe blocks their process until the other end is opened. Only the tools read this file.
   const pipe = inState(box, "verdict.json");
   execFileSync("mkfifo", [pipe]);
   const saving = call("remember", { body: "Invoices are numbered per year." });
@@ -106,6 +106,22 @@ test("a hook is answered while the tools' thread is stuck", async () => {
   rmSync(pipe);
   await writer.close();
   await saving;
+});
+
+test("the tools' process ends when idle, and one that is killed fails only the call in hand", async () => {
+  const { box, client, call } = await createServed();
+  const child = () => spawnSync("pgrep", ["-P", String(client.transport.pid)], { encoding: "utf8" }).stdout.trim();
+  await expect.poll(child, { timeout: 60_000 }).toBe("");
+  expect(await call("remember", { body: FACT })).toMatchObject({ isError: false });
+  expect(box.json(["list"]).memories).toMatchObject([{ agent: "claude" }]);
+
+  const unlock = await takeFileLock(inState(box, "lock.sqlite"), 0);
+  const saving = call("remember", { body: "Invoices are numbered per year." });
+  await client.ping();
+  process.kill(Number(child()), "SIGKILL");
+  await expect(saving).rejects.toThrow("Try again");
+  unlock();
+  expect((await call("recall", { query: "cents" })).text).toContain("integer cents");
 });
 
 describe("a model cannot forge a hook", () => {

@@ -26,7 +26,7 @@ function replay(root) {
 /** Kedge compiles and saves its bytecode in its first runs, which in a new home would be all that a test makes. */
 export function shareBytecode(home) {
   mkdirSync(join(home, ".kedge", "cache"), { recursive: true, mode: 0o700 });
-  for (const bundle of ["cli", "hook", "capture"]) {
+  for (const bundle of ["cli", "hook", "capture", "server", "mcp"]) {
     const shared = fileURLToPath(new URL(`../../.cache/bytecode/${bundle}`, import.meta.url));
     mkdirSync(shared, { recursive: true });
     symlinkSync(shared, join(home, ".kedge", "cache", bundle));
