@@ -12,7 +12,12 @@ export function nodeCrypto(): NodeCrypto {
 }
 
 /** Hashing this much in JavaScript takes less time than loading node:crypto, and most hooks hash less. */
-let bytesBeforeLoading = 16 * 1024;
+let bytesBeforeLoading = 8 * 1024;
+
+/** For a caller that knows it will hash about this much, which spares the slow start in JavaScript. */
+export function expectToHash(bytes: number): void {
+  if (bytes > bytesBeforeLoading) nodeCrypto();
+}
 
 export function sha256Hex(data: string | Uint8Array): string {
   bytesBeforeLoading -= data.length + DIGEST_BYTES;

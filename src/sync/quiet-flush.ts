@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { createRequire } from "node:module";
 import { killGroup } from "../platform/kill-group.ts";
 
 /** What ending the child and this process may take. */
@@ -13,6 +13,8 @@ interface QuietFlush {
 
 /** Runs `kedge hub flush` in a process of its own, because only a kill can hold stuck work to a time. It never fails. */
 export function flushQuietly(args: string[], { cwd, env, withinMs }: QuietFlush): Promise<void> {
+  // Loaded here, because every stop hook imports this file.
+  const { spawn }: typeof import("node:child_process") = createRequire(import.meta.url)("node:child_process");
   const leftMs = Math.floor(withinMs - MARGIN_MS - process.uptime() * 1000);
   const line = [process.argv[1] ?? "", "hub", "flush", "--until", String(Date.now() + leftMs - MARGIN_MS), ...args];
   return new Promise<void>((resolve) => {

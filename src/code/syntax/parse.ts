@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { setFlagsFromString } from "node:v8";
 import type * as TreeSitter from "@vscode/tree-sitter-wasm";
 import { rulesOf } from "../languages/parse-rules.ts";
 import type { Outline } from "./outline.ts";
@@ -46,6 +45,8 @@ function discardRuntime(): void {
  * The flag is the whole process's, and V8 rejects bytecode saved under other flags, so `work` must be synchronous.
  */
 function withoutOptimizing<Result>(work: () => Result): Result {
+  // Loaded here, because that takes milliseconds and most stop hooks parse nothing.
+  const { setFlagsFromString }: typeof import("node:v8") = createRequire(import.meta.url)("node:v8");
   // The filter names the one function that may be optimized. None has this number, and -1 turns the filter off.
   setFlagsFromString("--wasm-tier-up-filter=-2");
   try {

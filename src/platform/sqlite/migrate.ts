@@ -79,11 +79,18 @@ export function emptyDerived(db: Database, schema: Schema): void {
   for (const { sql } of missingParts(schema, new Set())) db.exec(sql);
 }
 
+/** Whether every table and index was made by the very statement that would make it now. That is quick to tell. */
+function isAsCreated(db: Database, schema: Schema): boolean {
+  const made = db.get<{ sql: string | null }>("SELECT group_concat(sql, ';') AS sql FROM sqlite_schema")?.sql;
+  const statements = new Set(made?.split(";"));
+  return missingParts(schema, new Set()).every(({ sql }) => statements.has(sql));
+}
+
 /** Makes the database match the schema, judged by what it holds. Logs each change. */
 export function migrate(db: Database, schema: Schema, log?: (message: string) => void): void {
   const pending = (): Step[] => {
     const version = checkVersion(db, schema);
-    const steps = missingParts(schema, inspect(db));
+    const steps = isAsCreated(db, schema) ? [] : missingParts(schema, inspect(db));
     const mark = { sql: `PRAGMA user_version = ${schema.version}`, note: `raised the version from ${version}` };
     return version < schema.version ? [...steps, mark] : steps;
   };

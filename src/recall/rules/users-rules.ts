@@ -1,5 +1,6 @@
 import { instructionOf } from "../../model/rules.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
+import { expectToHash } from "../../platform/hash.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { type MemoryEntry, type Scope, type StoreEngine, USERS_RULES, verifiedMemory } from "../../store/index.ts";
 import type { RuleText } from "./conflicts.ts";
@@ -7,6 +8,7 @@ import { hasLapsed } from "./lapsed.ts";
 
 /** More rules than any client has room for. Each costs a file read. */
 const MOST_READ = 500;
+const USUAL_FILE_BYTES = 600;
 /** A restricted memory is read by its id only. */
 const UNRESTRICTED = { ...USERS_RULES, isRestricted: false };
 
@@ -43,6 +45,7 @@ export function usersRules({ engine, state, scope }: Reader, chars = Infinity, s
     withheld: catalog.reviews.countWithheld(scope, USERS_RULES),
     unread: oldest.length < MOST_READ ? entries.length : catalog.count(scope, UNRESTRICTED),
   };
+  expectToHash(entries.length * USUAL_FILE_BYTES);
   let room = chars;
   for (const entry of entries) {
     if (room <= 0) break;

@@ -5,8 +5,11 @@ const SENTENCE = { chars: 20, words: 5 };
 const LONG_CHARS = 60;
 const SECRET_CHARS = 8;
 
-/** Flags and paths are no plain words. In scripts without spaces, two characters count as one. */
-const PLAIN_WORD =
+/**
+ * Flags and paths are no plain words. In scripts without spaces, two characters count as one.
+ * Not a constant, since a pattern with Unicode classes is slow to make, and hooks load this file.
+ */
+const plainWords = (): RegExp =>
   /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}]{2}|(?<!\S)["“(]?[\p{L}\p{M}\p{N}'’]+[,;:.!?"”)]*(?!\S)/gu;
 const LONG_WORD = /[a-z]{11,}/gi;
 /** Nearly every English word that `LONG_WORD` matches has one of these endings. */
@@ -36,7 +39,7 @@ const bare = (word: string): string => word.replace(/^[(<[]|[).:>\]]{1,3}$/g, ""
 export const secretLikeWords = (text: string): string[] => (text.match(WORD) ?? []).map(bare).filter(isSecretLike);
 
 const isWordy = (text: string): boolean =>
-  (text.match(PLAIN_WORD)?.length ?? 0) >= SENTENCE.words && Buffer.byteLength(text) >= SENTENCE.chars;
+  (text.match(plainWords())?.length ?? 0) >= SENTENCE.words && Buffer.byteLength(text) >= SENTENCE.chars;
 
 export function isDistinctive(given: string): boolean {
   const text = given.trim();
