@@ -13,7 +13,7 @@ process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const BUNDLES = {
   "src/hooks/run-command.ts": "hook",
   "src/hooks/run-capturing.ts": "capture",
-  "src/hooks/use-commands.ts": "use-commands",
+  "src/hooks/switch-route.ts": "switch-route",
   "src/cli/main.ts": "cli",
   "src/cli/check-instructions.ts": "instructions",
   "src/server.ts": "server",

@@ -1,19 +1,16 @@
 import { readNotes } from "../capture/notes/read-notes.ts";
 import { saveFindings } from "../capture/save/save-findings.ts";
-import { commandHooksNote } from "../capture/sessions/capture-health.ts";
 import { capturePending, type PendingCaptured } from "../capture/sessions/capture-pending.ts";
-import { ROUTES } from "../capture/sessions/hook-route.ts";
 import type { Capture } from "../capture/sessions/read-session.ts";
-import { Sessions } from "../capture/sessions/sessions.ts";
 import { notePlaces } from "../capture/sessions/track.ts";
-import type { ClientHooks, Payload } from "../clients/shared/hooks/client-hooks.ts";
 import { toKedgeError } from "../model/errors.ts";
 import type { HookEvent } from "../model/hook-event.ts";
 import { LIMITS } from "../model/limits.ts";
-import type { Database } from "../platform/sqlite/database.ts";
 import { isRunner } from "../store/sharing/index.ts";
 import { flushQuietly } from "../sync/quiet-flush.ts";
 import type { HookCall } from "./gate.ts";
+
+export { followServer } from "./silent-server.ts";
 
 /**
  * No new work is begun after this long. A stop hook has five seconds, and some clients give a session's end only one.
@@ -49,21 +46,4 @@ export async function keepRules(capture: Capture): Promise<void> {
   } catch (error) {
     capture.engine.log.info(`A rule waits for the end of its turn. ${toKedgeError(error).message}`);
   }
-}
-
-/**
- * A client shows its user an error for every hook that the MCP server misses, and has no way to keep one quiet.
- * So once a person has seen that, Kedge's own entries become commands. Gives what the user is to be told.
- */
-export async function leaveSilentServer(
-  state: Database,
-  call: HookCall,
-  hooks: ClientHooks,
-  event: End,
-): Promise<string[]> {
-  const { route } = new Sessions(state).get({ agent: hooks.name, session: event.session }) ?? {};
-  if (!call.expectsServer || event.kind !== "turn-end" || route !== ROUTES.unanswered) return [];
-  if (hooks.isUnattended?.(call.payload as Payload, call.env) || !hooks.hasShownFailure?.(event.transcript ?? ""))
-    return [];
-  return (await import("./use-commands.ts")).useCommands(call) ? [commandHooksNote(hooks.name)] : [];
 }

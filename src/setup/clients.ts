@@ -14,7 +14,7 @@ import {
 import { KedgeError } from "../model/errors.ts";
 import { readIfPresent } from "../platform/durable.ts";
 import { randomHex } from "../platform/hash.ts";
-import { changeHookRoutes, readHookRoutes } from "../store/home/index.ts";
+import { changeHookRoutes, readHookRoutes, type WhyCommands } from "../store/home/index.ts";
 import { findOnPath, removeFolderIfEmpty, versionOf } from "./disk.ts";
 import { editLiveFile } from "./edit-live-file.ts";
 import { addReceipts, discardReceipts, readReceipts } from "./receipts.ts";
@@ -62,7 +62,8 @@ export function planInstall(names: string[], context: SetupContext, commandHooks
   const routes = readHookRoutes(kedgeHome);
   const key = routes.key ?? randomHex(16);
   const planned = [...new Set(names)].map(clientNamed).map((client) => {
-    const isServed = !(commandHooks ?? routes.commands?.[client.name]) && canUseServer(client, context);
+    const isServed =
+      !(commandHooks ?? typeof routes.commands?.[client.name] === "string") && canUseServer(client, context);
     return { client, isServed, files: currentFiles(client, context, isServed ? key : undefined) };
   });
   return {
@@ -74,7 +75,7 @@ export function planInstall(names: string[], context: SetupContext, commandHooks
     apply() {
       for (const { client, isServed, files } of planned) {
         if (isServed) changeHookRoutes(kedgeHome, { key });
-        if (commandHooks !== undefined && client.serverHooks)
+        if (isServed || (commandHooks !== undefined && client.serverHooks))
           changeHookRoutes(kedgeHome, { commands: { [client.name]: commandHooks ? "chosen" : undefined } });
         for (const file of files) addEntries(file, kedgeHome);
       }
@@ -92,20 +93,21 @@ function addEntries(file: SettingsFile, kedgeHome: string): void {
 }
 
 /**
- * Turns the hooks that this home's `init` wrote into commands that start the same Node and Kedge. The server's entry
- * stays as the user has it. False if there are no such hooks.
+ * Turns the hooks that this home's `init` wrote into commands or, with no reason for that, back. They start the same
+ * Node and Kedge, and the server's entry stays as the user has it. False if there are no such hooks.
  */
-export function switchToCommandHooks(name: string, places: Omit<SetupContext, "launcher">): boolean {
+export function switchHookRoute(name: string, places: Omit<SetupContext, "launcher">, why?: WhyCommands): boolean {
+  const key = why ? undefined : readHookRoutes(places.kedgeHome).key;
   const hooksFile = (node: string, script: string): SettingsFile | undefined => {
     const context = { ...places, launcher: { node, script, args: homeArguments(places) } };
-    return currentFiles(clientNamed(name), context).find(({ role, receipt }) => role === "hooks" && receipt);
+    return currentFiles(clientNamed(name), context, key).find(({ role, receipt }) => role === "hooks" && receipt);
   };
   const found = hooksFile("", "");
   const [node, script] = found ? inspectFile(found).launched : [];
   const file = node && script && hooksFile(node, script);
   if (!file || !planAddition(file)) return false;
   addEntries(file, places.kedgeHome);
-  changeHookRoutes(places.kedgeHome, { commands: { [name]: "unanswered" } });
+  changeHookRoutes(places.kedgeHome, { commands: { [name]: why } });
   return true;
 }
 

@@ -239,6 +239,23 @@ describe("when the server does not answer", () => {
 
   const FAILURE = { type: "attachment", attachment: { type: "hook_non_blocking_error", hookName: "UserPromptSubmit" } };
 
+  test("a session that was open during init has commands until it ends", () => {
+    const { box, session, command, statusOfSave } = createConnected();
+    const settings = () => readFileSync(join(box.home, ".claude/settings.json"), "utf8");
+    const served = settings();
+    session.say("Look around.");
+    session.append(FAILURE);
+    command(SUBAGENT);
+    expect(messageOf(command(STOP))).toContain("until it ends");
+    expect(settings()).not.toContain("mcp_tool");
+    expect(statusOfSave()).toBe("candidate");
+    session.hook({ hook_event_name: "SessionEnd", session_id: "another" });
+    expect(settings()).not.toContain("mcp_tool");
+    session.hook({ hook_event_name: "SessionEnd" });
+    expect(settings()).toBe(served);
+    expect(box.json(["status"])).toMatchObject({ problems: [], warnings: [] });
+  });
+
   test.each([
     { shown: "to a person", records: [FAILURE], attended: "1", type: "command" },
     { shown: "to nobody", records: [FAILURE], attended: "0", type: "mcp_tool" },

@@ -2,7 +2,7 @@
 import { DAY_MS } from "../../model/dates.ts";
 import { plural } from "../../model/text.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
-import { readHookRoutes } from "../../store/home/index.ts";
+import { readHookRoutes, type WhyCommands } from "../../store/home/index.ts";
 import { waiting } from "../save/pending.ts";
 import { isUnanswered } from "./hook-route.ts";
 import { Sessions } from "./sessions.ts";
@@ -51,9 +51,16 @@ const serverGap = (agent: string): Gap => ({
   remedy: `Restart ${agent} and look at /mcp, or run \`kedge init --host ${agent} --command-hooks\`.`,
 });
 
-export const commandHooksNote = (agent: string): string =>
-  `Kedge's MCP server did not answer in ${agent}, so its hooks now run as commands, which is slower. ` +
-  `Once /mcp shows the server, run \`kedge init --host ${agent} --no-command-hooks\`.`;
+/** What the owner is told of hooks that Kedge has turned into commands. */
+export function commandHooksNote(agent: string, why: WhyCommands | undefined): string[] {
+  if (why === undefined || why === "chosen") return [];
+  const init = `\`kedge init --host ${agent} --no-command-hooks\``;
+  return [
+    why === "unanswered"
+      ? `Kedge's MCP server did not answer in ${agent}, so its hooks now run as commands, which is slower. Once /mcp shows the server, run ${init}.`
+      : `A ${agent} session from before \`kedge init\` lacks Kedge's new server. Hooks run as commands, which is slower, until it ends or you run ${init}.`,
+  ];
+}
 
 export function captureHealth(state: Database, isOn: boolean, connection: Connection | undefined): CaptureHealth {
   const tallies = readTallies(state);
@@ -77,7 +84,7 @@ export function captureHealth(state: Database, isOn: boolean, connection: Connec
     gaps: isOn ? gaps() : [],
     warnings: [
       ...(count > 0 && !isStuck ? [`${backlog} ${remedy}`] : []),
-      ...connected.filter((agent) => commands[agent] === "unanswered").map(commandHooksNote),
+      ...connected.flatMap((agent) => commandHooksNote(agent, commands[agent])),
       ...shutOut.map(({ agent }) => `Everything seen from ${agent} so far was excluded.`),
     ],
   };

@@ -14,7 +14,14 @@ export interface Arrival {
 }
 
 /** Besides these, a route is the id of a server's process, or empty while nothing is known. */
-export const ROUTES = { command: "command", awaited: "awaited", unanswered: "unanswered" };
+export const ROUTES = {
+  command: "command",
+  /** The session has started, and its server has had no hook yet. */
+  awaited: "awaited",
+  unanswered: "unanswered",
+  /** The session started before its client was told to send hooks to the server. */
+  beforeInit: "before init",
+};
 
 /** Whether hooks that are sent by this route get lost. */
 export const isUnheard = (route: string): boolean =>
@@ -26,7 +33,8 @@ export function routeChanges(
   event: HookEvent,
   known: () => Session,
 ): Partial<Session> | undefined {
-  if (server) return known().route === String(server) ? undefined : { route: String(server) };
+  // A subagent may have a server of its own, which ends before the session does.
+  if (server) return event.subagent || known().route === String(server) ? undefined : { route: String(server) };
   if (event.kind === "prompt") return { route: ROUTES.command };
   // The server ends with its session, which is no fault.
   if (event.kind === "session-end") return { subagent_route: "" };
@@ -36,10 +44,12 @@ export function routeChanges(
   const session = known();
   // A subagent's tool calls are not in its session's log, so if their hooks were lost, it may have read anything.
   const exposure = isUnheard(session.subagent_route) && { is_exposed: 1 };
-  if (event.kind === "subagent-start") return { ...exposure, subagent_route: session.route || ROUTES.awaited };
+  const isNewToServer = session.route === "" || (session.route === ROUTES.command && !session.in_turn);
+  const route = isNewToServer ? ROUTES.beforeInit : session.route;
+  if (event.kind === "subagent-start") return { ...exposure, subagent_route: route };
   // An editor's own agent that runs these hooks has no such server, and names no session log.
-  const isUnanswered = event.transcript && isUnheard(session.route);
-  return { ...exposure, ...(isUnanswered && { route: ROUTES.unanswered }) };
+  const isUnanswered = event.transcript && route !== ROUTES.beforeInit && isUnheard(route);
+  return { ...exposure, route: isUnanswered ? ROUTES.unanswered : route };
 }
 
 /** Whether the server missed the hooks of the client's latest turn. */

@@ -3,12 +3,15 @@ import { join } from "node:path";
 import { PRIVATE_FOLDER, replaceFile } from "../../platform/durable.ts";
 import { readObject } from "../../platform/json-object.ts";
 
+/** The owner chose them, the server did not answer, or one session has no server that could. */
+export type WhyCommands = "chosen" | "unanswered" | { untilEndOf: string };
+
 /** How `init` has clients send their prompt and tool hooks: to the MCP server, or as commands. */
 export interface HookRoutes {
   /** A client's settings send it with each hook. A model is not told it, so it cannot pass its own call off as one. */
   key?: string;
-  /** The clients that keep to commands: at the owner's wish, or because their server did not answer. */
-  commands?: Record<string, "chosen" | "unanswered" | undefined>;
+  /** The clients that keep to commands. */
+  commands?: Record<string, WhyCommands | undefined>;
 }
 
 const routesFile = (home: string): string => join(home, "hooks.json");
