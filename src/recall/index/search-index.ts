@@ -100,6 +100,7 @@ export const searchIndex: IndexUpdater = {
     {
       name: "search",
       using: "fts5",
+      // `fetch-candidates.ts` reads these by position.
       columns: ["title", "body", "labels", "cues UNINDEXED"],
       constraints: ["tokenize = 'ascii'"],
     },
