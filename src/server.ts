@@ -1,7 +1,7 @@
 // The processes that a client keeps for a session. Each answers hooks itself, and has children do all that is slow.
 import { homedir } from "node:os";
 import type { Payload } from "./clients/shared/hooks/client-hooks.ts";
-import { optionIn } from "./hooks/hook-input.ts";
+import { optionIn, TOO_LONG } from "./hooks/hook-input.ts";
 import { HookServer } from "./hooks/hook-server.ts";
 import { replyToHook } from "./mcp/hook-tool.ts";
 import { ToolProcess } from "./mcp/tool-process.ts";
@@ -16,14 +16,17 @@ const print = (line: string): void => void process.stdout.write(line);
 const placesIn = (args: string[]): string[] =>
   ["--home", "--store"].flatMap((name) => (args.includes(name) ? [name, optionIn(args, name) ?? ""] : []));
 
+const withinLimit = (payload: Payload, line: string): Payload | string =>
+  line.length > LIMITS.hookInputBytes ? TOO_LONG : payload;
+
 /** `kedge mcp`: serves until the client closes stdin. Says whether it did real work. */
 export async function serveMcp(args: string[], env: NodeJS.ProcessEnv): Promise<boolean> {
   const tools = new ToolProcess(args, print);
   const hooks = new HookServer(placesIn(args), env, tools.findClose);
   // The key is in the home whose `init` wrote the client's settings, whichever one this session uses.
   const keyHome = optionIn(args, "--home") ?? kedgeHome({ HOME: env.HOME }, homedir);
-  await eachLine(process.stdin, LIMITS.hookInputBytes, (line) => {
-    const reply = replyToHook(line, keyHome, (client, payload) => hooks.answer(client, payload));
+  await eachLine(process.stdin, (line) => {
+    const reply = replyToHook(line, keyHome, (client, payload) => hooks.answer(client, withinLimit(payload, line)));
     if (reply) void reply.then(print);
     else tools.send(line);
   });
@@ -36,9 +39,9 @@ export async function serveMcp(args: string[], env: NodeJS.ProcessEnv): Promise<
 export async function serveHooks([client = "", ...args]: string[], env: NodeJS.ProcessEnv): Promise<boolean> {
   const model = new ToolProcess([], print);
   const hooks = new HookServer(placesIn(args), env, model.findClose);
-  await eachLine(process.stdin, LIMITS.hookInputBytes, async (line) => {
+  await eachLine(process.stdin, async (line) => {
     const { id, payload } = parseObject<{ id: unknown; payload: Payload }>(line) ?? {};
-    if (payload) print(`${JSON.stringify({ id, output: await hooks.answer(client, payload) })}\n`);
+    if (payload) print(`${JSON.stringify({ id, output: await hooks.answer(client, withinLimit(payload, line)) })}\n`);
   });
   model.end();
   await hooks.close();

@@ -13,6 +13,8 @@ import { kedgeHome } from "../store/home/index.ts";
 const STDIN_WAIT_MS = 2000;
 const FIRST_READ_BYTES = 256 * 1024;
 
+export const TOO_LONG = `its input is over the limit of ${LIMITS.hookInputBytes / 2 ** 20} MiB`;
+
 export interface HookInput extends Arrival {
   client: string;
   home: string;
@@ -77,8 +79,7 @@ function readRest(first: Buffer): Promise<Payload | string> {
     process.stdin.on("data", (chunk: Buffer) => {
       chunks.push(chunk);
       size += chunk.length;
-      if (size > LIMITS.hookInputBytes)
-        return finish(`its input is over the limit of ${LIMITS.hookInputBytes / 2 ** 20} MiB`);
+      if (size > LIMITS.hookInputBytes) return finish(TOO_LONG);
       // A whole object is enough: some clients keep stdin open.
       const payload = chunk.subarray(-8).toString("latin1").trimEnd().endsWith("}") && parsed(chunks);
       if (typeof payload === "object") finish(payload);

@@ -29,7 +29,7 @@ export class HookServer {
   }
 
   /** What `kedge hook` would print. It never fails, as that always exits 0. */
-  async answer(client: string, payload: Payload): Promise<string> {
+  async answer(client: string, payload: Payload | string): Promise<string> {
     try {
       const input = inputOf([client, ...this.#args], this.#env, payload);
       if (input.event?.kind === "turn-end" || input.event?.kind === "session-end") return await this.#asCommand(input);

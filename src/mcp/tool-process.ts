@@ -21,6 +21,8 @@ export interface ModelAnswer {
 const WAIT_MS = { loaded: 300, first: 3000 };
 /** Calls come in bursts. Many sessions only ask what the tools are. */
 const IDLE_MS = { afterCall: 60_000, afterGreeting: 500 };
+/** Past 10 MiB the SDK stops reading, and answers nothing more. */
+const MOST_BYTES = 8 * 2 ** 20;
 const GREETING = ["initialize", "notifications/initialized"];
 /** The id under which a new child is greeted as the client greeted the first. */
 const REPEATED = "kedge-greeting";
@@ -47,6 +49,11 @@ export class ToolProcess {
   send(line: string): void {
     const message = parseObject<Fields>(line) ?? {};
     const { id, method, params } = message;
+    if (Buffer.byteLength(line) > MOST_BYTES) {
+      if (id !== undefined)
+        this.#refuse(id, `The request is over the limit of ${MOST_BYTES / 2 ** 20} MiB. Send less.`);
+      return;
+    }
     this.#running().stdin?.write(line);
     if (GREETING.includes(String(method))) this.#greeting.set(method, message);
     if (method === "notifications/cancelled") this.#unanswered.delete(fieldsOf(params).requestId);
@@ -96,7 +103,7 @@ export class ToolProcess {
       this.#waiting.get(id)?.(close);
       this.#waiting.delete(id);
     });
-    void eachLine(child.stdout as Readable, Infinity, (line) => this.#reply(line));
+    void eachLine(child.stdout as Readable, (line) => this.#reply(line));
     for (const message of this.#greeting.values())
       child.stdin?.write(`${JSON.stringify({ ...message, ...("id" in message && { id: REPEATED }) })}\n`);
     return child;
@@ -110,12 +117,16 @@ export class ToolProcess {
     this.#endWhenIdle();
   }
 
+  #refuse(id: unknown, message: string): void {
+    this.#print(`${JSON.stringify({ jsonrpc: "2.0", id, error: { code: -32603, message } })}\n`);
+  }
+
   /** A child that ends unasked fails only the calls in hand. The next starts another. */
   #fail(child: ChildProcess): void {
     if (child !== this.#child) return;
     this.end();
-    const error = { code: -32603, message: "Kedge's tools stopped unexpectedly. Try again, or run `kedge status`." };
-    for (const id of this.#unanswered.keys()) this.#print(`${JSON.stringify({ jsonrpc: "2.0", id, error })}\n`);
+    const message = "Kedge's tools stopped unexpectedly. Try again, or run `kedge status`.";
+    for (const id of this.#unanswered.keys()) this.#refuse(id, message);
     for (const done of this.#waiting.values()) done(undefined);
     this.#unanswered.clear();
     this.#waiting.clear();

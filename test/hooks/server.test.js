@@ -124,6 +124,17 @@ test("the tools' process ends when idle, and one that is killed fails only the c
   expect((await call("recall", { query: "cents" })).text).toContain("integer cents");
 });
 
+test("a hook or a call that is far too long is refused, and the server goes on", async () => {
+  const { box, call, send } = await createServed();
+  const { id } = box.json(["remember", FACT]);
+  const long = "cents ".repeat(3_000_000);
+  expect(await send(prompt(long))).toBe("");
+  expect(box.json(["status"]).warnings).toEqual([expect.stringContaining("over the limit of 16 MiB")]);
+  await expect(call("remember", { body: long })).rejects.toThrow("over the limit");
+  expect(await send(prompt(ASKED))).toContain(id);
+  expect((await call("recall", { query: "cents" })).text).toContain(id);
+});
+
 describe("a model cannot forge a hook", () => {
   test("the tool is not listed", async () => {
     const { client } = await createServed();
