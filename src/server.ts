@@ -22,7 +22,8 @@ const withinLimit = (payload: Payload, line: string): Payload | string =>
 /** `kedge mcp`: serves until the client closes stdin. Says whether it did real work. */
 export async function serveMcp(args: string[], env: NodeJS.ProcessEnv): Promise<boolean> {
   const tools = new ToolProcess(args, print);
-  const hooks = new HookServer(placesIn(args), env, tools.findClose);
+  const hooks = new HookServer(placesIn(args), env, tools.findMeaning);
+  hooks.warmUp(optionIn(args, "--host") ?? "");
   // The key is in the home whose `init` wrote the client's settings, whichever one this session uses.
   const keyHome = optionIn(args, "--home") ?? kedgeHome({ HOME: env.HOME }, homedir);
   await eachLine(process.stdin, (line) => {
@@ -38,7 +39,8 @@ export async function serveMcp(args: string[], env: NodeJS.ProcessEnv): Promise<
 /** `kedge hook CLIENT --stay`, for a client's plugin: answers each line `{id, payload}` with a line `{id, output}`. */
 export async function serveHooks([client = "", ...args]: string[], env: NodeJS.ProcessEnv): Promise<boolean> {
   const model = new ToolProcess([], print);
-  const hooks = new HookServer(placesIn(args), env, model.findClose);
+  const hooks = new HookServer(placesIn(args), env, model.findMeaning);
+  hooks.warmUp(client);
   await eachLine(process.stdin, async (line) => {
     const { id, payload } = parseObject<{ id: unknown; payload: Payload }>(line) ?? {};
     if (payload) print(`${JSON.stringify({ id, output: await hooks.answer(client, withinLimit(payload, line)) })}\n`);

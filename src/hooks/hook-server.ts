@@ -2,8 +2,8 @@
 import { execFile } from "node:child_process";
 import type { Payload } from "../clients/shared/hooks/client-hooks.ts";
 import { searchedPart } from "../recall/inject/offers.ts";
-import type { FindClose } from "../recall/semantic/close-to-prompt.ts";
 import { installedMs } from "../recall/semantic/installed.ts";
+import { type FindMeaning, isForModel, type PromptMeaning } from "../recall/semantic/prompt-meaning.ts";
 import { admit, type HookCall } from "./gate.ts";
 import { type HookInput, inputOf } from "./hook-input.ts";
 import { OpenStores } from "./open-stores.ts";
@@ -11,21 +11,24 @@ import { runHook } from "./run.ts";
 
 /** A command stops its own work sooner, and a client gives up on a hook later. */
 const COMMAND_MS = 8000;
+/** Loading the model sooner would hold up the client's greeting. */
+const WARM_UP_MS = 1000;
 
 export class HookServer {
   /** Whether it has told an agent anything. */
   hasWorked = false;
   readonly #args: string[];
   readonly #env: NodeJS.ProcessEnv;
-  readonly #findClose: FindClose;
+  readonly #findMeaning: FindMeaning;
   readonly #stores = new OpenStores();
   #queue: Promise<unknown> = Promise.resolve();
+  #warmUp: NodeJS.Timeout | undefined;
 
   /** `args` are the options that name Kedge's home and the store. */
-  constructor(args: string[], env: NodeJS.ProcessEnv, findClose: FindClose) {
+  constructor(args: string[], env: NodeJS.ProcessEnv, findMeaning: FindMeaning) {
     this.#args = [...args, "--server", String(process.pid)];
     this.#env = env;
-    this.#findClose = findClose;
+    this.#findMeaning = findMeaning;
   }
 
   /** What `kedge hook` would print. It never fails, as that always exits 0. */
@@ -37,7 +40,7 @@ export class HookServer {
       for (const call of admit(input).calls) {
         const print = (text: string): void => void output.push(text);
         const { open, release } = this.#stores;
-        const route = { open, release, print, closeness: await this.#closeToPrompt(call) };
+        const route = { open, release, print, meaning: await this.#meaningOfPrompt(call) };
         if ((await this.#inTurn(() => runHook(call, route))) === "needs capture") return await this.#asCommand(input);
       }
       this.hasWorked ||= output.length > 0;
@@ -47,9 +50,27 @@ export class HookServer {
     }
   }
 
-  async #closeToPrompt({ event, home, root, client, isAway }: HookCall): Promise<Map<number, number> | undefined> {
-    if (event?.kind !== "prompt" || isAway || installedMs(home) === undefined) return undefined;
-    return this.#findClose({ home, root, agent: client, text: searchedPart(event.text, event.source) });
+  /** Where Kedge is on, loads the model while the user types the first prompt. */
+  warmUp(client: string): void {
+    const load = async (): Promise<unknown> => {
+      const [call] = admit(inputOf([client, ...this.#args], this.#env, {})).calls;
+      return call && this.#meaningOf(call, "");
+    };
+    this.#warmUp = setTimeout(() => load().catch(() => {}), WARM_UP_MS);
+  }
+
+  #meaningOfPrompt(call: HookCall): Promise<PromptMeaning | undefined> | undefined {
+    const { event, isAway } = call;
+    if (event?.kind !== "prompt" || isAway) return undefined;
+    const text = searchedPart(event.text, event.source);
+    return isForModel(text) ? this.#meaningOf(call, text) : undefined;
+  }
+
+  async #meaningOf({ home, root, client }: HookCall, text: string): Promise<PromptMeaning | undefined> {
+    const installed_ms = installedMs(home);
+    return installed_ms === undefined
+      ? undefined
+      : this.#findMeaning({ home, installed_ms, root, agent: client, text });
   }
 
   #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
@@ -69,6 +90,7 @@ export class HookServer {
   }
 
   close(): Promise<void> {
+    clearTimeout(this.#warmUp);
     return this.#inTurn(() => this.#stores.close());
   }
 }

@@ -1,5 +1,6 @@
 import { VerdictCache } from "../code/fresh/verdict-cache.ts";
 import { openEngine } from "../recall/open-engine.ts";
+import type { PromptMeaning } from "../recall/semantic/prompt-meaning.ts";
 import type { StorePaths } from "../store/home/index.ts";
 import type { EngineOptions, StoreEngine } from "../store/index.ts";
 
@@ -24,6 +25,6 @@ export interface Route {
   open(storePaths: StorePaths, options: EngineOptions): OpenStore;
   release(store: OpenStore, hasFailed: boolean): Promise<void>;
   print(output: string): void;
-  /** The cosine to the prompt of each memory that is close to it in meaning, where the model has given that in time. */
-  closeness?: Map<number, number> | undefined;
+  /** What the optional model makes of the prompt, where it has answered in time. */
+  meaning?: PromptMeaning | undefined;
 }

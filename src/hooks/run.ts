@@ -53,7 +53,7 @@ async function contextFor(
   call: HookCall,
   hooks: ClientHooks,
   event: HookEvent,
-  { closeness }: Route,
+  { meaning }: Route,
   request?: SaveRequest,
 ): Promise<Context> {
   const { storePaths, settings } = engine;
@@ -75,7 +75,7 @@ async function contextFor(
     capBytes: hooks.contextBytes ?? LIMITS.contextBytes,
     hasUser: !event.subagent && !event.mayGoUnheard && attendance !== "unattended",
     occasion: event.kind,
-    closeness,
+    meaning,
     rankingContext: () => ({
       near: new Set(
         filesInHand(state, event.session).flatMap((path) => docsAnchoredAt(engine.catalog.db, cache, path, "file")),

@@ -13,7 +13,7 @@ import { partFor } from "../clients/names.ts";
 import { PROFILES } from "../clients/profiles.ts";
 import { toKedgeError } from "../model/errors.ts";
 import { isSwitchedOff } from "../model/switch.ts";
-import { closeToPrompt } from "../recall/semantic/close-to-prompt.ts";
+import { findMeaning } from "../recall/semantic/find-meaning.ts";
 import type { ModelAnswer, ModelQuestion } from "./tool-process.ts";
 import { TOOLS, type Tool } from "./tools.ts";
 
@@ -69,7 +69,7 @@ function sessionOf(agent: string, meta: Record<string, unknown> | undefined, env
 function serveModel(): void {
   process.on("message", async ({ id, query }: ModelQuestion) => {
     // `status` finds a broken model by itself.
-    const answer: ModelAnswer = { id, close: await closeToPrompt(query).catch(() => undefined) };
+    const answer: ModelAnswer = { id, meaning: await findMeaning(query).catch(() => undefined) };
     process.send?.(answer, () => {});
   });
   process.channel?.unref();

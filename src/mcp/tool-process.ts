@@ -5,7 +5,7 @@ import type { Readable } from "node:stream";
 import { type Fields, fieldsOf } from "../model/fields.ts";
 import { eachLine } from "../platform/each-line.ts";
 import { parseObject } from "../platform/json-object.ts";
-import type { FindClose, PromptQuery } from "../recall/semantic/close-to-prompt.ts";
+import type { FindMeaning, PromptMeaning, PromptQuery } from "../recall/semantic/prompt-meaning.ts";
 
 export interface ModelQuestion {
   id: number;
@@ -14,7 +14,13 @@ export interface ModelQuestion {
 
 export interface ModelAnswer {
   id: number;
-  close: Awaited<ReturnType<FindClose>>;
+  meaning: PromptMeaning | undefined;
+}
+
+interface Waiting {
+  done(meaning: PromptMeaning | undefined): void;
+  deadline: number;
+  installed_ms: number;
 }
 
 /** How long a prompt waits for the model, and for a model that has yet to load. Then it goes by words alone. */
@@ -33,11 +39,13 @@ export class ToolProcess {
   readonly #greeting = new Map<unknown, Fields>();
   /** The method of each request that has no reply yet, by its id. */
   readonly #unanswered = new Map<unknown, unknown>();
-  readonly #waiting = new Map<number, (close: ModelAnswer["close"]) => void>();
+  readonly #waiting = new Map<number, Waiting>();
   #child: ChildProcess | undefined;
   #idle: NodeJS.Timeout | undefined;
   #hasBeenCalled = false;
   #queries = 0;
+  /** When the model that the child has loaded was installed. */
+  #loaded: number | undefined;
 
   /** `args` are those of `kedge mcp`. */
   constructor(args: string[], print: (line: string) => void) {
@@ -63,13 +71,16 @@ export class ToolProcess {
     this.#endWhenIdle();
   }
 
-  readonly findClose: FindClose = async (query) => {
-    if (this.#waiting.size > 0 || [...this.#unanswered.values()].includes("tools/call")) return undefined;
+  readonly findMeaning: FindMeaning = async (query) => {
+    const isLate = [...this.#waiting.values()].some(({ deadline }) => deadline < performance.now());
+    if (isLate || [...this.#unanswered.values()].includes("tools/call")) return undefined;
     const child = this.#running();
     const id = this.#queries++;
+    const { installed_ms } = query;
+    const ms = installed_ms === this.#loaded ? WAIT_MS.loaded : WAIT_MS.first;
     return new Promise((done) => {
-      this.#waiting.set(id, done);
-      setTimeout(() => done(undefined), id === 0 ? WAIT_MS.first : WAIT_MS.loaded).unref();
+      this.#waiting.set(id, { done, deadline: performance.now() + ms, installed_ms });
+      setTimeout(() => done(undefined), ms).unref();
       child.send({ id, query } satisfies ModelQuestion, () => {});
     });
   };
@@ -99,8 +110,10 @@ export class ToolProcess {
     this.#child = child;
     child.stdin?.on("error", () => {});
     child.on("error", () => this.#fail(child)).on("close", () => this.#fail(child));
-    child.on("message", ({ id, close }: ModelAnswer) => {
-      this.#waiting.get(id)?.(close);
+    child.on("message", ({ id, meaning }: ModelAnswer) => {
+      const waiting = this.#waiting.get(id);
+      waiting?.done(meaning);
+      this.#loaded = waiting?.installed_ms;
       this.#waiting.delete(id);
     });
     void eachLine(child.stdout as Readable, (line) => this.#reply(line));
@@ -127,9 +140,10 @@ export class ToolProcess {
     this.end();
     const message = "Kedge's tools stopped unexpectedly. Try again, or run `kedge status`.";
     for (const id of this.#unanswered.keys()) this.#refuse(id, message);
-    for (const done of this.#waiting.values()) done(undefined);
+    for (const { done } of this.#waiting.values()) done(undefined);
     this.#unanswered.clear();
     this.#waiting.clear();
     this.#queries = 0;
+    this.#loaded = undefined;
   }
 }

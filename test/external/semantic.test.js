@@ -1,11 +1,27 @@
-import { appendFileSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import {
+  appendFileSync,
+  cpSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { createInterface } from "node:readline";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { installModel, openStore } from "../../src/index.ts";
 import { Database } from "../../src/platform/sqlite/database.ts";
+import { prompt } from "../hooks/support.js";
+import { connect, idsIn } from "../mcp/support.js";
+import { runClient } from "../rig/rig.js";
 import { networkEnv } from "../support/network.js";
-import { createSandbox, filesHolding, writeFiles } from "../support/sandbox.js";
+import { createSandbox, filesHolding, KEDGE_BIN, writeFiles } from "../support/sandbox.js";
+import { hookCall, keyOf } from "../support/server-hooks.js";
 
 const shared = mkdtempSync(join(tmpdir(), "kedge-model-"));
 const installEnv = { ...networkEnv(), HOME: shared, PATH: `${dirname(process.execPath)}:/usr/bin:/bin` };
@@ -165,4 +181,133 @@ test("the reranker reads the part of a long memory that matched", async () => {
     { key: "alike", body: "ECONNREFUSED means that the database is not up." },
   ]);
   expect((await keysFor(library, "ECONNRESET"))[0]).toBe("exact");
+});
+
+describe("a prompt that the server answers", () => {
+  /** `given` is the ids that a new session gets. The model may miss its deadline, so tests of its work poll. */
+  async function serve(box) {
+    const key = keyOf(box.kedgeHome);
+    const { client, call } = await connect(box);
+    let sessions = 0;
+    const given = async (text) => {
+      const payload = { session_id: `session-${sessions++}`, cwd: box.repo, ...prompt(text) };
+      return idsIn((await client.callTool(hookCall("claude", key, payload))).content[0].text);
+    };
+    const soon = (text) => expect.poll(() => given(text), { timeout: 30_000 });
+    return { given, soon, call };
+  }
+
+  test("gets the note that answers its question in other words, before and after a recall", async () => {
+    const box = await withModel();
+    const { given, soon, call } = await serve(box);
+    const [{ id }] = await box.library.rememberAll([PAYMENTS, ...filler(3)]);
+    await soon(QUESTION).toEqual([id]);
+    expect(idsIn((await call("recall", { query: QUESTION })).text)).toEqual([id]);
+    await soon(QUESTION).toEqual([id]);
+    for (const text of ["We store money.", "how do we feed giraffes?", "thanks"]) expect(await given(text)).toEqual([]);
+    expect(box.hook(prompt(QUESTION)).context).toBe("");
+  });
+
+  test.each([
+    { note: "is forgotten", change: ({ library }, id) => library.forget(id) },
+    { note: "has gone stale", change: ({ repo }) => rmSync(join(repo, "a.js")) },
+    { note: "has a close rival", change: ({ library }) => library.remember({ body: "Cash is held in a safe." }) },
+  ])("gets nothing by meaning once the note $note", async ({ change }) => {
+    const box = await withModel({ "a.js": "export function total(cents) {}\n" });
+    const { given, soon } = await serve(box);
+    const { id } = await box.library.remember({ ...PAYMENTS, anchors: ["a.js#total"] });
+    await soon(QUESTION).toEqual([id]);
+    await change(box, id);
+    expect(await given(QUESTION)).toEqual([]);
+  });
+
+  test("loses a match that only shares words, and keeps one that quotes its error far down", async () => {
+    const box = await withModel();
+    const error = "TypeError: Arguments to path.join must be strings";
+    const prose = "The team meets on Mondays to plan the coming week of work. ".repeat(18);
+    const [chance, quoting] = await box.library.rememberAll([
+      { body: "The office plants need water in spring, and the boot rack is by the door." },
+      { body: `${prose}${error}` },
+    ]);
+    await box.library.embed();
+    const asked = "Upgrade Spring Boot and its Maven plugin";
+    expect(box.hook(prompt(asked)).context).toContain(chance.id);
+    const { given, soon } = await serve(box);
+    await soon(asked).toEqual([]);
+    expect(await given(error)).toEqual([quoting.id]);
+  });
+
+  test("follows a model that is installed, removed, broken and mended meanwhile", async () => {
+    const box = await withModel();
+    const models = join(box.kedgeHome, "models");
+    const { id } = await box.library.remember(PAYMENTS);
+    const { given, soon } = await serve(box);
+    const goesByWords = async () => {
+      expect(await given(QUESTION)).toEqual([]);
+      expect(await given("Are prices integer cents?")).toEqual([id]);
+    };
+    rmSync(models);
+    await goesByWords();
+    for (let round = 0; round < 2; round++) {
+      symlinkSync(installed.folder, models);
+      await soon(QUESTION).toEqual([id]);
+      rmSync(models);
+      await goesByWords();
+      writeFiles(models, { "installed.json": JSON.stringify({ name: "lost", tag: "lost" }) });
+      await goesByWords();
+      rmSync(models, { recursive: true });
+    }
+  });
+
+  test("gets no lone note from a model to which all texts are close", async () => {
+    const box = createSandbox({ spawns: true });
+    const from = join(box.root, "other");
+    cpSync(join(installed.folder, "embedder"), join(from, "embedder"), { recursive: true });
+    cpSync(join(installed.folder, "runtime"), join(from, "runtime"), { recursive: true, verbatimSymlinks: true });
+    // Every text now opens with the same long phrase.
+    const tokenizer = JSON.parse(readFileSync(join(from, "embedder/tokenizer.json"), "utf8"));
+    const opening = { type: "Prepend", prepend: "the grey whale swims north along the coast in winter. ".repeat(4) };
+    tokenizer.normalizer = { type: "Sequence", normalizers: [opening, tokenizer.normalizer] };
+    const receipt = { name: "other", tag: installed.tag, reranker: false };
+    writeFiles(from, {
+      "embedder/tokenizer.json": JSON.stringify(tokenizer),
+      "installed.json": JSON.stringify(receipt),
+    });
+    expect(box.json(["model", "install", "--from", from])).toMatchObject({ pinned: false });
+    const { id } = box.json(["remember", PAYMENTS.body]);
+    const asked = "how do we feed giraffes?";
+    const { hits } = box.json(["recall", asked, "--explain"]);
+    // The score is 2.5 times the cosine.
+    expect(hits).toMatchObject([{ id, why: { meaning: expect.toSatisfy((score) => score > 1.5) } }]);
+    const { given } = await serve(box);
+    for (let round = 0; round < 3; round++) expect(await given(asked)).toEqual([]);
+  });
+
+  test("uses the model in OpenCode's child, which ends cleanly with its input", async () => {
+    const { library, repo, env } = await withModel();
+    const { id } = await library.remember(PAYMENTS);
+    const child = spawn(process.execPath, [KEDGE_BIN, "hook", "opencode", "--stay"], { cwd: repo, env });
+    onTestFinished(() => child.kill());
+    const errors = child.stderr.toArray();
+    const lines = createInterface({ input: child.stdout });
+    const output = { parts: [{ type: "text", text: QUESTION }] };
+    const payload = { hook: "chat.message", input: { sessionID: "ses_1" }, output, cwd: repo };
+    const given = async () => {
+      child.stdin.write(`${JSON.stringify({ id: 1, payload })}\n`);
+      return idsIn((await once(lines, "line"))[0]);
+    };
+    await expect.poll(given, { timeout: 30_000 }).toEqual([id]);
+    child.stdin.end();
+    // The model's process shares this stderr, so it has ended too once that closes.
+    expect(await once(child, "close")).toEqual([0, null]);
+    expect(await errors).toEqual([]);
+  });
+
+  test("reaches the real Claude Code with a session's first prompt", async () => {
+    const box = await withModel();
+    box.json(["init", "--host", "claude"]);
+    await box.library.remember(PAYMENTS);
+    const [request] = runClient("claude", box, [{ prompt: QUESTION, steps: [] }]);
+    expect(request).toContain(PAYMENTS.body);
+  });
 });

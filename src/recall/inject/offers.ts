@@ -6,6 +6,7 @@ import { KINDS } from "../../model/vocabulary.ts";
 import type { MemoryFilter } from "../../store/index.ts";
 import { episodeMatches } from "../episodes/episode-matches.ts";
 import { analyseQuery } from "../rank/query.ts";
+import { byMeaning } from "./by-meaning.ts";
 import { budgetOf, type InjectionTarget, type Offer, pack, SIZES } from "./pack.ts";
 import { rankForHook, strongMatches } from "./strong-matches.ts";
 
@@ -25,10 +26,12 @@ export function promptOffers(target: InjectionTarget, text: string): Offer[] {
   const query = analyseQuery(engine.catalog.db, text);
   const ranked = rankForHook(engine, query, scope);
   const notes = ranked.filter(({ candidate }) => candidate.kind !== "episode");
-  const unseen = [
+  const matches = [
     ...strongMatches(engine, query, scope, target.rankingContext, notes),
     ...episodeMatches(target, text, ranked, query.documents),
-  ].filter((entry) => !shown.has(entry));
+  ];
+  const chosen = byMeaning(matches, target.meaning, { engine, scope, query, ranked });
+  const unseen = chosen.filter((entry) => !shown.has(entry));
   const budget = budgetOf(LIMITS.promptTokens);
   return pack(target, unseen, { budget, sizes: SIZES.match, most: LIMITS.promptMatches, terms: query.terms });
 }

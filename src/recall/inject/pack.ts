@@ -11,6 +11,7 @@ import type { QueryTerm } from "../rank/query.ts";
 import type { RankingContext } from "../rank/tie-breakers.ts";
 import type { ClientCanon } from "../repo-index/client-canon.ts";
 import { hasLapsed } from "../rules/lapsed.ts";
+import type { PromptMeaning } from "../semantic/prompt-meaning.ts";
 import { Budget, estimateTokens } from "./budget.ts";
 import { type Context, ruleLine } from "./context.ts";
 import { codeNote, entryLine, fence, gist, withWarning } from "./fence.ts";
@@ -41,8 +42,8 @@ export interface InjectionTarget {
   hasUser: boolean;
   /** The reason for this injection, as the log of injections names it. */
   occasion: string;
-  /** With the optional model: the cosine to the prompt of each memory that is close to it in meaning. */
-  closeness?: Map<number, number> | undefined;
+  /** What the optional model makes of the prompt. */
+  meaning?: PromptMeaning | undefined;
   rankingContext(): RankingContext;
 }
 

@@ -15,7 +15,7 @@ const SHORT_TEXT = 16;
 /** Past this, a text mostly repeats words that it already has. */
 const LONG_TEXT = 768;
 /** With less coverage than this, one uncommon word is not enough. */
-const MOST_OF_IT = 0.6;
+export const MOST_OF_IT = 0.6;
 
 /** In units of rarity. They come from a logistic fit, rounded; `npm run bench:abstention` shows what they give. */
 const WEIGHTS = { coverage: 56, length: 9, store: 1.7 };
@@ -24,13 +24,18 @@ const ENOUGH = 18;
 const isEveryday = ({ term }: QueryTerm): boolean => EVERYDAY.has(term);
 const excess = (length: number): number => Math.log(Math.max(Math.min(length, LONG_TEXT) / SHORT_TEXT, 1));
 
+/** How much of the shorter text the two share. */
+export const coverageOf = (query: Query, { matched, length }: Ranked): number =>
+  matched.length / Math.min(query.size, length);
+
 /**
  * Whether a match is good enough to inject. Nobody asked for it, so a doubtful one costs more than a missed one.
  * It should cover much of the shorter text, with rare words. Longer texts and larger stores share more by chance.
  */
-function isStrong(query: Query, { matched, length }: Ranked): boolean {
+function isStrong(query: Query, match: Ranked): boolean {
+  const { matched, length } = match;
   if (query.size === 0 || matched.length < 2) return false;
-  const coverage = matched.length / Math.min(query.size, length);
+  const coverage = coverageOf(query, match);
   if (matched.filter((term) => !isEveryday(term)).length < (coverage >= MOST_OF_IT ? 1 : 2)) return false;
   const documents = Math.max(query.documents, LEAST_DOCUMENTS);
   const rarity = matched.reduce(

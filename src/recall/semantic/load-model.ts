@@ -71,15 +71,15 @@ async function embed(encode: Encoder, text: string): Promise<Float32Array> {
   return sum;
 }
 
-async function loadReranker(runtime: Runtime, models: string, installed: Installed): Promise<Model["relevance"]> {
+async function loadReranker(models: string, installed: Installed): Promise<Model["relevance"]> {
   checkModelFiles(models, installed, "reranker");
-  const encode = await loadEncoder(runtime, join(models, "reranker"));
+  const encode = await loadEncoder(loadRuntime(runtimeFolder(models)), join(models, "reranker"));
   if ((await encode("A question?", "An answer.")).output.length !== 1) throw new Error("it does not give one score");
   return async (query, text) => (await encode(query, text)).output[0] ?? 0;
 }
 
 /** Each part is run once, since a file that loads may be another kind of model. */
-export async function loadModel(models: string, installed: Installed): Promise<Model> {
+async function loadEmbedder(models: string, installed: Installed): Promise<Model> {
   if (!installed.name || !installed.tag) throw new Error("its receipt is incomplete");
   checkModelFiles(models, installed, "embedder");
   const runtime = loadRuntime(runtimeFolder(models));
@@ -93,27 +93,36 @@ export async function loadModel(models: string, installed: Installed): Promise<M
   const embedder = await loadEncoder(runtime, join(models, "embedder"));
   const { length } = await embed(embedder, "A note.");
   if (length === 0 || length % 8 !== 0) throw new Error(`its vectors have ${length} dimensions, not 8 or a multiple`);
-  const model = { ...installed, vectorExtension, embed: (text: string) => embed(embedder, text), relevance: undefined };
-  if (!installed.reranker) return model;
-  return loadReranker(runtime, models, installed).then(
+  return { ...installed, vectorExtension, embed: (text: string) => embed(embedder, text), relevance: undefined };
+}
+
+async function withReranker(models: string, model: Model): Promise<Model> {
+  if (!model.reranker) return model;
+  return loadReranker(models, model).then(
     (relevance) => ({ ...model, relevance }),
     (cause) => ({ ...model, reranker: false, rerankerFault: firstLine(cause) }),
   );
 }
 
+export const loadModel = async (models: string, installed: Installed): Promise<Model> =>
+  withReranker(models, await loadEmbedder(models, installed));
+
 /** One model serves all of a process's stores. */
-let loaded: { key: string; model: Model } | undefined;
+let loaded: { key: string; embedder: Promise<Model>; whole?: Promise<Model> } | undefined;
 
 /** The model installed in this home, if there is one. A long-lived process notices an install or a removal. */
-export async function installedModel(home: string): Promise<Model | undefined> {
+export async function installedModel(home: string, { reranker = true } = {}): Promise<Model | undefined> {
   const models = modelsFolder(home);
   try {
     const installed = readInstalled(models);
     if (!installed) return undefined;
     const key = JSON.stringify([models, installed]);
-    if (loaded?.key !== key) loaded = { key, model: await loadModel(models, installed) };
-    return loaded.model;
+    if (loaded?.key !== key) loaded = { key, embedder: loadEmbedder(models, installed) };
+    if (!reranker) return await loaded.embedder;
+    loaded.whole ??= loaded.embedder.then((model) => withReranker(models, model));
+    return await loaded.whole;
   } catch (cause) {
+    loaded = undefined;
     const message = `The model in ${models} cannot be loaded (${firstLine(cause)}), so recall goes by words alone.`;
     throw new KedgeError("MODEL_BROKEN", message, "Run `kedge model install` again.", { cause });
   }

@@ -1,10 +1,8 @@
 import type { Scope, StoreEngine } from "../../store/index.ts";
 import { embedNewest } from "./fill.ts";
 import type { Model } from "./load-model.ts";
+import { LEAST_COSINE } from "./prompt-meaning.ts";
 import { nearest, quantise, similarities } from "./vectors.ts";
-
-/** Something is always nearest. Unrelated texts seldom come this close. */
-const LEAST_COSINE = 0.25;
 
 /** How close memories are to one query. */
 export interface Meaning {
