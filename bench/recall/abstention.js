@@ -1,13 +1,22 @@
-// usage: npm run bench:abstention -- DIR
+// usage: npm run bench:abstention -- DIR [--model [--from FOLDER]]
 // How often the prompt hook's choice injects something: for a store's own queries, another set's, and small talk.
+// `right` is the share of the injected memories that are labelled as answers.
 import { join } from "node:path";
-import { openStore } from "../../dist/index.js";
+import { parseArgs } from "node:util";
+import { installModel, openStore } from "../../dist/index.js";
+import { LIMITS } from "../../dist/model/limits.js";
 import { topicTerms } from "../../dist/recall/episodes/topic-terms.js";
+import { byMeaning } from "../../dist/recall/inject/by-meaning.js";
 import { searchedPart } from "../../dist/recall/inject/offers.js";
-import { strongMatches } from "../../dist/recall/inject/strong-matches.js";
+import { rankForHook, strongMatches } from "../../dist/recall/inject/strong-matches.js";
+import { openEngine } from "../../dist/recall/open-engine.js";
 import { analyseQuery } from "../../dist/recall/rank/query.js";
 import { NO_RANKING_CONTEXT } from "../../dist/recall/rank/tie-breakers.js";
+import { findMeaning } from "../../dist/recall/semantic/find-meaning.js";
+import { installedMs } from "../../dist/recall/semantic/installed.js";
+import { isForModel } from "../../dist/recall/semantic/prompt-meaning.js";
 import { storePathsOf } from "../../dist/store/home/store-paths.js";
+import { networkEnv } from "../../test/support/network.js";
 import { createWorkspace } from "../support/workspace.js";
 import { readGroups } from "./sets.js";
 
@@ -40,33 +49,58 @@ function pasted(memories) {
   return Array.from({ length: 40 }, (_, index) => bodies.slice(5 * index, 5 * index + 1 + (index % 5)).join("\n"));
 }
 
-const groups = readGroups(process.argv[2]);
+const options = { model: { type: "boolean" }, from: { type: "string" } };
+const { values, positionals } = parseArgs({ options, allowPositionals: true });
+const hasModel = values.model || values.from !== undefined;
+const groups = readGroups(positionals[0]);
 const workspace = createWorkspace();
+const home = join(workspace.root, ".kedge");
 const tallies = new Map();
 
+/** The keys of the memories that a prompt gets by words alone, and with the model. */
+async function choose(engine, prompt) {
+  const text = searchedPart(prompt);
+  if (topicTerms(text).length === 0) return [[], []];
+  const scope = { isolated: false };
+  const query = analyseQuery(engine.catalog.db, text);
+  const ranked = rankForHook(engine, query, scope);
+  const matches = strongMatches(engine, query, scope, () => NO_RANKING_CONTEXT, ranked);
+  const asked = { home, installed_ms: installedMs(home), root: engine.storePaths.root, agent: "claude", text };
+  const meaning = hasModel && isForModel(text) ? await findMeaning(asked) : undefined;
+  return [matches, byMeaning(matches, meaning, { engine, scope, query, ranked })].map((entries) =>
+    entries.slice(0, LIMITS.promptMatches).map(({ key }) => key),
+  );
+}
+
 try {
+  if (hasModel) await installModel({ from: values.from, env: { ...networkEnv(), ...workspace.env } });
   for (const size of SIZES) {
     for (const group of groups) {
       const { memories, queries } = sample(group, size);
       const path = join(workspace.root, `${group.set}-${group.name}-${size}`);
       const store = await openStore({ path, env: workspace.env });
       await store.import(workspace.jsonLines("memories.jsonl", memories));
+      if (hasModel) await store.embed();
       await store.close();
-      const engine = openEngine(storePathsOf(join(workspace.root, ".kedge"), path));
-      const tally = (prompts, texts) => {
-        const row = `${group.set.padEnd(12)}${(size === Infinity ? "all" : String(size)).padEnd(10)}${prompts.padEnd(14)}`;
+      const engine = openEngine(storePathsOf(home, path));
+      const tally = async (name, prompts) => {
+        const row = `${group.set.padEnd(12)}${(size === Infinity ? "all" : String(size)).padEnd(10)}${name.padEnd(14)}`;
         if (!tallies.has(row)) tallies.set(row, []);
-        for (const text of texts) {
-          const query = analyseQuery(engine.catalog.db, searchedPart(text));
-          const matches = strongMatches(engine, query, { isolated: false }, () => NO_RANKING_CONTEXT);
-          tallies.get(row).push(topicTerms(searchedPart(text)).length > 0 && matches.length > 0);
+        for (const prompt of prompts) {
+          const { query = prompt, relevant = [] } = prompt;
+          const choices = await choose(engine, query);
+          tallies.get(row).push(choices.map((keys) => keys.map((key) => relevant.includes(key))));
         }
       };
-      const textsOf = (labelled) => labelled.map(({ query }) => query);
-      tally("its own", textsOf(queries));
-      for (const other of groups) if (other.set !== group.set) tally(other.set, textsOf(other.queries));
-      for (const other of groups) if (other.set !== group.set) tally("long, others'", pasted(other.memories));
-      tally("small talk", SMALL_TALK);
+      await tally("its own", queries);
+      for (const other of groups.filter(({ set }) => set !== group.set)) {
+        await tally(
+          other.set,
+          other.queries.map(({ query }) => query),
+        );
+        await tally("long, others'", pasted(other.memories));
+      }
+      await tally("small talk", SMALL_TALK);
       await engine.close();
     }
   }
@@ -74,8 +108,19 @@ try {
   workspace.remove();
 }
 
-console.log(`${"store".padEnd(12)}${"memories".padEnd(10)}${"prompts".padEnd(14)}  count  injected`);
-for (const [row, results] of [...tallies].sort()) {
-  const share = (100 * results.filter(Boolean).length) / results.length;
-  console.log(`${row}${String(results.length).padStart(7)}${share.toFixed(1).padStart(9)}%`);
+const share = (items) =>
+  items.length > 0 ? `${((100 * items.filter(Boolean).length) / items.length).toFixed(1)}%` : "";
+
+/** Of the prompts, those that get anything and those that get an answer. Of the memories given, the answers. */
+const figuresOf = (choices) =>
+  [choices.map((given) => given.length > 0), choices.map((given) => given.includes(true)), choices.flat()].map(share);
+
+const methods = hasModel ? [0, 1] : [0];
+const columns = (cells) => cells.map((cell) => cell.padStart(10)).join("");
+if (hasModel) console.log(`${"by words".padStart(73)}${"with the model".padStart(30)}`);
+const heading = `${"store".padEnd(12)}${"memories".padEnd(10)}${"prompts".padEnd(14)}  count`;
+console.log(heading + columns(methods.flatMap(() => ["injected", "answered", "right"])));
+for (const [row, results] of [...tallies].sort(([a], [b]) => a.localeCompare(b))) {
+  const figures = methods.flatMap((method) => figuresOf(results.map((choices) => choices[method])));
+  console.log(`${row}${String(results.length).padStart(7)}${columns(figures)}`);
 }

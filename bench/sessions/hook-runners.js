@@ -1,8 +1,9 @@
-// Two ways to call a hook. Both give its stdout, once any refresh that it launched has ended.
+// Ways to call a hook. Each gives its stdout, once any refresh that it launched has ended.
 import { execFile, fork } from "node:child_process";
 import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { startServer } from "../../test/support/pipes.js";
 
 const run = promisify(execFile);
 const WORKER = fileURLToPath(new URL("hook-worker.cjs", import.meta.url));
@@ -37,5 +38,30 @@ export function oneProcess(kedge, options) {
         worker.send(request);
       }),
     close: () => worker.connected && worker.disconnect(),
+  };
+}
+
+/** Only a server uses the model. Each session has one for its prompts, and `others` runs the rest. */
+export function promptsInServer(kedge, options, others) {
+  let server;
+  const stop = () => {
+    server?.stop();
+    server = undefined;
+  };
+  return {
+    async call(request) {
+      const payload = JSON.parse(request.input);
+      if (payload.hook_event_name === "SessionEnd") stop();
+      if (payload.hook_event_name !== "UserPromptSubmit") return others.call(request);
+      const env = { ...options.env, ...request.env };
+      server ??= startServer([kedge, "hook", request.host, "--stay"], { ...options, env });
+      const { output } = server.ask({ id: 1, payload });
+      while (await isRefreshing(env.HOME)) await setTimeout(25);
+      return output;
+    },
+    close() {
+      stop();
+      others.close();
+    },
   };
 }

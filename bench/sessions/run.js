@@ -19,6 +19,8 @@ const USAGE = `npm run bench:sessions -- [options]
   --score-only    take the replays from --out, and do not play them again
   --kedge FILE    another build's kedge.cjs
   --fast          run the hooks in one long-lived process
+  --model         install the model, and send prompts to a server that runs it
+  --from FOLDER   with --model: copy the model from here
   --jobs COUNT    projects to play at once (default: 1)
   --quiet         print only the figures`;
 
@@ -30,12 +32,14 @@ const OPTIONS = {
   "score-only": { type: "boolean" },
   kedge: { type: "string", default: KEDGE },
   fast: { type: "boolean" },
+  model: { type: "boolean" },
+  from: { type: "string" },
   jobs: { type: "string", default: "1" },
   quiet: { type: "boolean" },
   help: { type: "boolean" },
 };
 
-async function playAll(projects, data, labels, { out, kedge, fast, jobs, quiet }) {
+async function playAll(projects, data, labels, { out, kedge, fast, model, from, jobs, quiet }) {
   if (!existsSync(kedge)) throw new Error(`There is no ${kedge}. Build it first.`);
   if (!(Number(jobs) >= 1)) throw new Error("--jobs takes a number, of at least 1.");
   const replays = [];
@@ -43,7 +47,8 @@ async function playAll(projects, data, labels, { out, kedge, fast, jobs, quiet }
   const work = async () => {
     for (const [index, project] of queue) {
       const start = performance.now();
-      const played = await replay(project, readSessions(data, project), { kedge: resolve(kedge), fast, labels });
+      const how = { kedge: resolve(kedge), fast, model, from: from && resolve(from), labels };
+      const played = await replay(project, readSessions(data, project), how);
       replays[index] = played;
       console.error(`Played ${project} in ${Math.round((performance.now() - start) / 1000)} s.`);
       if (!quiet) console.log(replayText(played));

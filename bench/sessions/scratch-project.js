@@ -3,17 +3,22 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { networkEnv } from "../../test/support/network.js";
 import { createWorkspace } from "../support/workspace.js";
-import { oneProcess, processPerHook } from "./hook-runners.js";
+import { oneProcess, processPerHook, promptsInServer } from "./hook-runners.js";
 
-export function createScratchProject({ kedge, fast }) {
+export function createScratchProject({ kedge, fast, model, from }) {
   const workspace = createWorkspace();
   const repo = workspace.project("project", { init: false });
   const git = (...args) => workspace.git(repo, ...args);
   const json = (...args) => JSON.parse(workspace.node([kedge, "--json", ...args], { cwd: repo }));
   git("commit", "-q", "--allow-empty", "-m", "Start");
   json("init", "--host", "none");
-  const hooks = (fast ? oneProcess : processPerHook)(kedge, { cwd: repo, env: workspace.env });
+  if (model) workspace.node([kedge, "model", "install", ...(from ? ["--from", from] : [])], { env: networkEnv() });
+  if (model && json("status").model.state !== "ready") throw new Error("The model could not be installed.");
+  const options = { cwd: repo, env: workspace.env };
+  const commands = (fast ? oneProcess : processPerHook)(kedge, options);
+  const hooks = model ? promptsInServer(kedge, options, commands) : commands;
   const branches = new Set(["main"]);
   let current = "main";
 

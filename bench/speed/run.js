@@ -9,6 +9,7 @@ import { printMachine, report } from "../support/report.js";
 import { createWorkspace } from "../support/workspace.js";
 import { createWriter, fillerOf, labelledPart } from "./data.js";
 import { addCode, readHooks } from "./hooks.js";
+import { modelPrompts } from "./model-prompts.js";
 import { pageReads } from "./page.js";
 import { hybridRecall, lendVectors, lexicalRecall } from "./recall.js";
 import { installRival, throughMcp } from "./rival.js";
@@ -42,7 +43,7 @@ async function measure(size, rival) {
     report(await suite(setting));
   if (values.model) {
     lendVectors(store);
-    report(await withModel(() => hybridRecall(setting)));
+    report(await withModel(async () => [...(await hybridRecall(setting)), ...(await modelPrompts(setting))]));
   }
   await store.close();
   rmSync(store.path, { recursive: true });
