@@ -63,8 +63,8 @@ async function serve<Exports>(name: "server" | "mcp", work: (bundle: Exports) =>
 
 /** For a client that is known to send no hooks, one process serves the tools and nothing else. */
 function mcp(args: string[]): Promise<void> {
-  const host = optionIn(args, "--host");
-  const mayGetHooks = !args.includes("--tools") && (host === undefined || partFor(CLIENT_HOOKS, host)?.fromServerCall);
+  const client = partFor(CLIENT_HOOKS, optionIn(args, "--host") ?? "");
+  const mayGetHooks = !args.includes("--tools") && (!client || client.fromServerCall);
   if (mayGetHooks) return serve<Server>("server", ({ serveMcp }) => serveMcp(args, process.env));
   return serve<typeof import("./mcp/serve.ts")>("mcp", ({ serveTools }) => serveTools(args, process.env));
 }

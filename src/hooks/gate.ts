@@ -15,8 +15,6 @@ import { markSession } from "./mark-session.ts";
 /** A hook call, for one project where Kedge is on. */
 export interface HookCall extends HookSource, HookInput {
   root: string;
-  /** The session began outside this project. */
-  isVisitor?: boolean;
   /** The agent is in another repository, so this store only keeps track of the session, and says nothing. */
   isAway?: boolean;
 }

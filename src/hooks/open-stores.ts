@@ -2,7 +2,7 @@ import type { StorePaths } from "../store/home/index.ts";
 import type { EngineOptions } from "../store/index.ts";
 import { closeStore, type OpenStore, openStore } from "./route.ts";
 
-/** Between turns, the server holds no file that would stop a restore or a deletion. */
+/** A session may sit unused for days, and should then hold no file open. */
 const IDLE_MS = 60_000;
 
 interface Kept {

@@ -136,7 +136,7 @@ async function handle(
       track(engine, state, call, event, hooks.isJournalled);
       const { isDone, kept } = await capture.captureTurn({ engine, state }, call, event);
       if (!isDone || isSyncDue(engine)) launchRefresh(call, storePaths);
-      const messages = await capture.followServer(state, call, hooks, event);
+      const messages = event.kind === "turn-end" ? await capture.followServer(state, call, hooks, event) : [];
       if (messages.length > 0) route.print(answer(call, hooks, event, { messages }));
       return kept > 0 ? "worked" : "idle";
     }

@@ -24,6 +24,8 @@ interface Speaker {
   transcript?: string | undefined;
   /** The run may have been told to keep no session log, so the lack of one is no fault. */
   mayBeUnrecorded?: boolean | undefined;
+  /** Another program runs this client's hooks, and only those that are commands. */
+  hasNoServer?: boolean | undefined;
   /** Known at a session's start, and at each turn's start and end. */
   attendance?: Attendance | undefined;
   /** The client may not pass context on from this event, so nothing said in answer counts as shown. */

@@ -77,6 +77,7 @@ export function planInstall(names: string[], context: SetupContext, commandHooks
         if (isServed) changeHookRoutes(kedgeHome, { key });
         if (isServed || (commandHooks !== undefined && client.serverHooks))
           changeHookRoutes(kedgeHome, { commands: { [client.name]: commandHooks ? "chosen" : undefined } });
+        if (files.some(planAddition)) client.beforeChange?.(context);
         for (const file of files) addEntries(file, kedgeHome);
       }
     },

@@ -116,7 +116,7 @@ export class StoreEngine {
 
   /** For an engine that stays open: takes in what a new one would find, or refuses as it would. */
   reload(): void {
-    checkManifest(this.storePaths.root);
+    if (!this.#isUnmade) checkManifest(this.storePaths.root);
     this.#reloadSettings();
   }
 
@@ -306,7 +306,7 @@ export class StoreEngine {
   /** Queues `work` behind this engine's other work, on fresh settings. It is run again if the index proves corrupt. */
   #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
     const turn = this.#queue.then(async () => {
-      this.#reloadSettings();
+      this.reload();
       this.catalog.reopenIfReplaced();
       try {
         return await work();

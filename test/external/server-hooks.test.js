@@ -82,7 +82,7 @@ test.each(["claude", "codex"])("%s's subagent is told of a file, and its task is
 
 const DOWN = '[ "$2" = mcp ] && exit 1';
 /** Like a Kedge from before it served hooks, this server has only the listed tools. */
-const TOO_OLD = `[ "$2" = mcp ] && exec ${process.execPath} ${KEDGE_BIN} mcp --host other`;
+const TOO_OLD = `[ "$2" = mcp ] && exec ${process.execPath} ${KEDGE_BIN} mcp --host gemini`;
 
 test.each([
   { client: "claude", server: "down", before: DOWN },

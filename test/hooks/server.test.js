@@ -1,6 +1,7 @@
 // What is particular to hooks that the running server answers. The `served` project covers what they say.
-import { execFileSync, spawnSync } from "node:child_process";
-import { readFileSync, rmSync } from "node:fs";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -248,21 +249,51 @@ describe("when the server does not answer", () => {
     expect(statusOfSave()).toBe("active");
   });
 
-  const FAILURE = { type: "attachment", attachment: { type: "hook_non_blocking_error", hookName: "UserPromptSubmit" } };
+  const failure = (stderr) => ({
+    type: "attachment",
+    attachment: { type: "hook_non_blocking_error", hookName: "UserPromptSubmit", stderr },
+  });
+  const FAILURE = failure("MCP server 'kedge' not connected");
 
-  test("a session that was open during init has commands until it ends", () => {
+  test("a session with no log counts as having read outside text", () => {
+    const { command, statusOfSave } = createConnected();
+    command(start());
+    expect(statusOfSave()).toBe("candidate");
+  });
+
+  test("the mark of a subagent outlasts a turn that never ended", () => {
+    const { session, command, serve, statusOfSave } = createConnected();
+    session.write("Look around.");
+    for (const payload of [start(), SUBAGENT, { hook_event_name: "SessionEnd" }, start("resume")]) command(payload);
+    serve(prompt("Go on."));
+    expect(statusOfSave()).toBe("candidate");
+  });
+
+  test("a store that is deleted is not made again by a recall", async () => {
+    const { box, call } = await createServed();
+    await call("recall", { query: "cents" });
+    rmSync(box.store, { recursive: true });
+    expect(await call("recall", { query: "cents" })).toMatchObject({ isError: true });
+    expect(existsSync(box.store)).toBe(false);
+  });
+
+  test("a session that was open during init has commands until its client has gone", async () => {
+    const client = spawn("cat");
+    onTestFinished(() => client.kill());
     const { box, session, command, statusOfSave } = createConnected();
     const settings = () => readFileSync(join(box.home, ".claude/settings.json"), "utf8");
     const served = settings();
     session.say("Look around.");
     session.append(FAILURE);
     command(SUBAGENT);
-    expect(messageOf(command(STOP))).toContain("until it ends");
+    expect(messageOf(command(STOP, { CLAUDE_PID: String(client.pid) }))).toContain("until you have quit it");
     expect(settings()).not.toContain("mcp_tool");
     expect(statusOfSave()).toBe("candidate");
-    session.hook({ hook_event_name: "SessionEnd", session_id: "another" });
+    session.stop();
     expect(settings()).not.toContain("mcp_tool");
-    session.hook({ hook_event_name: "SessionEnd" });
+    client.kill();
+    await once(client, "close");
+    session.stop();
     expect(settings()).toBe(served);
     expect(box.json(["status"])).toMatchObject({ problems: [], warnings: [] });
   });
@@ -270,6 +301,8 @@ describe("when the server does not answer", () => {
   test.each([
     { shown: "to a person", records: [FAILURE], attended: "1", type: "command" },
     { shown: "to nobody", records: [FAILURE], attended: "0", type: "mcp_tool" },
+    { shown: "of an old server", records: [failure("Tool hook not found")], attended: "1", type: "command" },
+    { shown: "of another hook", records: [failure("lint failed")], attended: "1", type: "mcp_tool" },
     { shown: "never", records: [], attended: "1", type: "mcp_tool" },
   ])("errors that were shown $shown leave hooks of type $type", ({ records, attended, type }) => {
     const { box, session, command } = createConnected();

@@ -9,7 +9,7 @@ const CONFIG = ".codex/config.toml";
 const EVENTS = "session_start user_prompt_submit post_tool_use subagent_start pre_compact stop session_end".split(" ");
 
 const trustOf = (file, events) =>
-  events.map((event) => `\n[hooks.state."${file}:${event}:0:0"]\ntrusted_hash = "sha256:0"\n`).join("");
+  events.map((event) => `\n[hooks.state."${file}:${event}:0:0"]\ntrusted_hash = "sha256:${event}"\n`).join("");
 
 test("the user is told to trust the hooks until they have, and Kedge never does it for them", () => {
   const home = createHome({}, ["codex"]);
@@ -22,6 +22,18 @@ test("the user is told to trust the hooks until they have, and Kedge never does 
   trust(EVENTS.slice(1));
   expect(notes()).toEqual([expect.stringContaining("does not trust 1 of the 7 hooks")]);
   trust(EVENTS.slice(0, 1));
+  expect(notes()).toEqual([]);
+});
+
+test("trust in entries that init has since changed does not count", () => {
+  const home = createHome({}, ["codex"]);
+  const notes = () => planInstall(["codex"], home.context).clients[0].notes;
+  planInstall(["codex"], home.context, true).apply();
+  appendFileSync(home.path(CONFIG), trustOf(home.path(".codex/hooks.json"), EVENTS));
+  expect(notes()).toEqual([]);
+  planInstall(["codex"], home.context, false).apply();
+  expect(notes()).toEqual([expect.stringContaining("does not trust 7 of the 7 hooks")]);
+  writeFiles(home.context.userHome, { [CONFIG]: home.read(CONFIG).replaceAll("sha256:", "sha256:new-") });
   expect(notes()).toEqual([]);
 });
 

@@ -1,4 +1,5 @@
 // Decides whether an agent's save must wait for review, as it must once its session has read outside text.
+import { existsSync } from "node:fs";
 import type { AgentSession, Caller } from "../../model/caller.ts";
 import { DAY_MS } from "../../model/dates.ts";
 import { systemCode } from "../../model/errors.ts";
@@ -20,10 +21,11 @@ function isOutsideAhead(session: Session, trusted: string[]): boolean {
   for (let cursor = session.cursor, steps = 0; steps < MOST_STRETCHES; steps++) {
     const stretch = readStretch({ ...session, cursor });
     if (stretch?.events.some((event) => isOutside(event, trusted))) return true;
-    if (!stretch || stretch.isAtEnd) return false;
+    if (!stretch || !existsSync(session.transcript)) break;
+    if (stretch.isAtEnd) return false;
     cursor = stretch.cursor;
   }
-  // Only hooks can vouch for the rest.
+  // Only hooks can vouch for what has not been read.
   return isUnheard(session.route);
 }
 
@@ -34,7 +36,7 @@ function isExposed(session: Session, trusted: string[]): boolean {
   } catch (error) {
     // A session log that cannot be opened is the stop hook's to report, and no reason to refuse a save.
     if (!systemCode(error)) throw error;
-    return false;
+    return isUnheard(session.route);
   }
 }
 

@@ -48,7 +48,7 @@ function gapOf({ agent, unknown, unread_turns, unread_calls }: Tally): Gap[] {
 const serverGap = (agent: string): Gap => ({
   kind: "silence",
   message: `Kedge's MCP server is down, switched off or too old in ${agent}: it missed the hooks of the last turn.`,
-  remedy: `Restart ${agent} and look at /mcp, or run \`kedge init --host ${agent} --command-hooks\`.`,
+  remedy: `Run \`kedge init --host ${agent}\`, restart it and look at /mcp. To do without the server, add --command-hooks.`,
 });
 
 /** What the owner is told of hooks that Kedge has turned into commands. */
@@ -58,7 +58,7 @@ export function commandHooksNote(agent: string, why: WhyCommands | undefined): s
   return [
     why === "unanswered"
       ? `Kedge's MCP server did not answer in ${agent}, so its hooks now run as commands, which is slower. Once /mcp shows the server, run ${init}.`
-      : `A ${agent} session from before \`kedge init\` lacks Kedge's new server. Hooks run as commands, which is slower, until it ends or you run ${init}.`,
+      : `A ${agent} session from before \`kedge init\` lacks Kedge's new server. Hooks run as commands, which is slower, until you have quit it or run ${init}.`,
   ];
 }
 

@@ -11,6 +11,8 @@ export interface Arrival {
   server?: number | undefined;
   /** It is a command from settings that send the prompt and tool hooks to the server. */
   expectsServer?: boolean | undefined;
+  /** The session began outside this project, whose store therefore gets only some of its hooks. */
+  isVisitor?: boolean | undefined;
 }
 
 /** Besides these, a route is the id of a server's process, or empty while nothing is known. */
@@ -29,7 +31,7 @@ export const isUnheard = (route: string): boolean =>
 
 /** What an event changes of what is known of the route. `known` is called only where that matters. */
 export function routeChanges(
-  { server, expectsServer }: Arrival,
+  { server, expectsServer, isVisitor }: Arrival,
   event: HookEvent,
   known: () => Session,
 ): Partial<Session> | undefined {
@@ -46,10 +48,10 @@ export function routeChanges(
   const exposure = isUnheard(session.subagent_route) && { is_exposed: 1 };
   const isNewToServer = session.route === "" || (session.route === ROUTES.command && !session.in_turn);
   const route = isNewToServer ? ROUTES.beforeInit : session.route;
-  if (event.kind === "subagent-start") return { ...exposure, subagent_route: route };
-  // An editor's own agent that runs these hooks has no such server, and names no session log.
-  const isUnanswered = event.transcript && route !== ROUTES.beforeInit && isUnheard(route);
-  return { ...exposure, route: isUnanswered ? ROUTES.unanswered : route };
+  if (event.kind === "subagent-start")
+    return { ...exposure, ...(isUnheard(route) && { is_exposed: 1 }), subagent_route: route };
+  if (isVisitor || event.hasNoServer) return { ...exposure };
+  return { ...exposure, route: route !== ROUTES.beforeInit && isUnheard(route) ? ROUTES.unanswered : route };
 }
 
 /** Whether the server missed the hooks of the client's latest turn. */

@@ -73,9 +73,13 @@ function fromServerCall(input: Payload, meta: Payload): Payload | undefined {
   };
 }
 
+/** As the session log records a hook that found Kedge's server down, or too old to have the tool. */
+const SERVER_FAILURE =
+  /"type":"hook_non_blocking_error",[^\n]{0,300}"stderr":"(?:MCP server 'kedge' not connected|[^"]{0,40}Tool hook not found)/;
+
 function hasShownFailure(sessionLog: string): boolean {
   const tail = withOpenFile(sessionLog, (file) => file.read(Math.max(0, file.size - TAIL_BYTES), TAIL_BYTES));
-  return /"type":"hook_non_blocking_error","hookName":"(?:UserPromptSubmit|PostToolUse)/.test(tail?.toString() ?? "");
+  return SERVER_FAILURE.test(tail?.toString() ?? "");
 }
 
 export const claude: ClientHooks = {
@@ -90,7 +94,8 @@ export const claude: ClientHooks = {
     // `--no-session-persistence` needs `-p`, and its hooks still name a session log.
     const speaker = { ...speakerOf(payload), mayBeUnrecorded: isUnattended(env) };
     // VS Code's agent gets what hooks inject, but its session log is not for Claude Code's reader.
-    if (isFromVsCode(payload, env)) Object.assign(speaker, { transcript: undefined, mayBeUnrecorded: true });
+    if (isFromVsCode(payload, env))
+      Object.assign(speaker, { transcript: undefined, mayBeUnrecorded: true, hasNoServer: true });
     switch (event) {
       case "SessionStart":
         return { ...speaker, ...startOf(payload) };

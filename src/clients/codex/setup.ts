@@ -1,14 +1,16 @@
 // Kedge's entries in Codex's settings, and whether the user has trusted its hooks.
-import { readdirSync, realpathSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { readIfPresent } from "../../platform/durable.ts";
+import { PRIVATE_FOLDER, readIfPresent, replaceFile } from "../../platform/durable.ts";
+import { sha256Hex } from "../../platform/hash.ts";
+import { readObject } from "../../platform/json-object.ts";
 import {
   type ClientSetup,
   type PendingStep,
   type SetupContext,
   settingsFolder,
 } from "../shared/settings/client-setup.ts";
-import { type Found, jsonEditor, lookupIn } from "../shared/settings/json-editor.ts";
+import { jsonEditor, lookupIn } from "../shared/settings/json-editor.ts";
 import { isStrictJson } from "../shared/settings/json-text.ts";
 import { launchedByServer, SERVER, serverCommand } from "../shared/settings/launch.ts";
 import { CAPTURE_SECONDS, groupedHooks, HOOK_SECONDS, type Hook, hooksInGroups } from "../shared/settings/layouts.ts";
@@ -64,18 +66,38 @@ function latestSessionMs(path: string): number {
   return last ? latestSessionMs(join(path, last)) : 0;
 }
 
-function untrustedHooks(context: SetupContext): PendingStep | undefined {
+/** Each of Kedge's hooks: a hash of its entry, and Codex's own hash of what its user has trusted in that place. */
+function hooksWithTrust(context: SetupContext): { entry: string; trusted: string | undefined }[] {
   const home = settingsFolder(profile, context);
   const hooksFile = join(home, "hooks.json");
   const states = (tomlValue(textOf(join(home, "config.toml")), ["hooks", "state"]) ?? {}) as Record<string, HookState>;
-  const spellings = [hooksFile, join(realpathSync(home), "hooks.json")];
-  const isTrusted = ({ path: [, event, group, , hook] }: Found) =>
-    spellings.some((file) => {
-      const state = states[`${file}:${snakeCase(String(event))}:${group}:${hook}`];
-      return state?.trusted_hash !== undefined && state.enabled !== false;
-    });
-  const hooks = hooksInGroups(lookupIn(textOf(hooksFile)), context.launcher);
-  const count = hooks.filter((hook) => !isTrusted(hook)).length;
+  const lookup = lookupIn(textOf(hooksFile));
+  return hooksInGroups(lookup, context.launcher).map(({ path }) => {
+    const [, event, group, , hook] = path;
+    const state = [hooksFile, join(realpathSync(home), "hooks.json")]
+      .map((file) => states[`${file}:${snakeCase(String(event))}:${group}:${hook}`])
+      .find((one) => one?.trusted_hash !== undefined && one.enabled !== false);
+    const entry = JSON.stringify([lookup(...path.slice(0, 3), "matcher"), lookup(...path)]);
+    return { entry: sha256Hex(entry), trusted: state?.trusted_hash };
+  });
+}
+
+/** The entry that each of Codex's hashes was first seen with. Once `init` has changed it, that trust no longer holds. */
+const trustFile = ({ kedgeHome }: SetupContext): string => join(kedgeHome, "codex-trust.json");
+const readTrust = (context: SetupContext): Record<string, string> => readObject(trustFile(context)) ?? {};
+
+function noteTrust(context: SetupContext): void {
+  const seen = hooksWithTrust(context).flatMap(({ entry, trusted }) => (trusted ? [[trusted, entry]] : []));
+  if (seen.length === 0) return;
+  mkdirSync(context.kedgeHome, PRIVATE_FOLDER);
+  replaceFile(trustFile(context), JSON.stringify({ ...Object.fromEntries(seen), ...readTrust(context) }));
+}
+
+function untrustedHooks(context: SetupContext): PendingStep | undefined {
+  const home = settingsFolder(profile, context);
+  const hooksFile = join(home, "hooks.json");
+  const [hooks, known] = [hooksWithTrust(context), readTrust(context)];
+  const count = hooks.filter(({ entry, trusted }) => !trusted || (known[trusted] ?? entry) !== entry).length;
   if (count === 0) return undefined;
   return {
     message: `Codex does not trust ${count} of the ${hooks.length} hooks that Kedge has in ${hooksFile}.`,
@@ -122,5 +144,6 @@ export const codex: ClientSetup = {
     isSwitchedOff: (text) => tomlValue(text, ["mcp_servers", SERVER, "enabled"]) === false,
   },
   afterInstall: [TRUST],
+  beforeChange: noteTrust,
   waitsFor: untrustedHooks,
 };

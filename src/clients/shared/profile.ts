@@ -52,6 +52,8 @@ export interface ClientProfile {
     eventField?: string;
     /** The variable that names the folder which the session was opened in. */
     projectVariable?: string;
+    /** The variable that holds the id of the client's process. */
+    pidVariable?: string;
     /** The payload's field that lists the open folders. */
     projectsField?: string;
   };

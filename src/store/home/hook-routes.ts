@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { PRIVATE_FOLDER, replaceFile } from "../../platform/durable.ts";
 import { readObject } from "../../platform/json-object.ts";
 
-/** The owner chose them, the server did not answer, or one session has no server that could. */
-export type WhyCommands = "chosen" | "unanswered" | { untilEndOf: string };
+/** The owner chose them, the server did not answer, or the client with that process id has no server that could. */
+export type WhyCommands = "chosen" | "unanswered" | { untilExitOf: number };
 
 /** How `init` has clients send their prompt and tool hooks: to the MCP server, or as commands. */
 export interface HookRoutes {

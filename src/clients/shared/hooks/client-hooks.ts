@@ -17,7 +17,7 @@ export interface ClientHooks {
   parse(payload: Payload, env?: NodeJS.ProcessEnv): HookEvent | undefined;
   /** The payload of a hook that the client sent to the MCP server. Undefined if the client says that its model called. */
   fromServerCall?(input: Payload, meta: Payload): Payload | undefined;
-  /** Whether the client has lately shown its user that a hook failed. Given where it needs no consent to new hooks. */
+  /** Whether the client has lately shown its user that Kedge's server missed a hook. Given where it needs no consent to new hooks. */
   hasShownFailure?(sessionLog: string): boolean;
   /** Whether the client says that a program started the session. Asked at its start, its prompts and its turns' ends. */
   isUnattended?(payload: Payload, env: NodeJS.ProcessEnv): boolean;

@@ -71,6 +71,8 @@ export interface ClientSetup {
   };
   /** What the user must still do after the files have changed. */
   afterInstall: string[];
+  /** Called before `init` changes the files, to note what `waitsFor` could not tell afterwards. */
+  beforeChange?(context: SetupContext): void;
   /** The step of `afterInstall` that is still to do. Asked only when the files are valid and hold every entry. */
   waitsFor?(context: SetupContext): PendingStep | undefined;
 }
