@@ -237,6 +237,18 @@ describe("a prompt that the server answers", () => {
     expect(await given(error)).toEqual([quoting.id]);
   });
 
+  test("loses a runner-up that is far behind the closest match", async () => {
+    const box = await withModel();
+    const [talk, version] = await box.library.rememberAll([
+      { body: "Our Spring Boot talk is on Friday in the large meeting room." },
+      { body: "Spring Boot is pinned in the parent pom." },
+    ]);
+    const asked = "Upgrade Spring Boot and its Maven plugin";
+    expect(idsIn(box.hook(prompt(asked)).context)).toEqual([version.id, talk.id]);
+    const { soon } = await serve(box);
+    await soon(asked).toEqual([version.id]);
+  });
+
   test("follows a model that is installed, removed, broken and mended meanwhile", async () => {
     const box = await withModel();
     const models = join(box.kedgeHome, "models");
