@@ -10,7 +10,6 @@ import { pathOf } from "./anchor/given.ts";
 import { NoteDates, type Origin } from "./anchor/note-dates.ts";
 import { manifestAnchors, upgradeAnchors } from "./anchor/upgrade.ts";
 import { Codebase } from "./claims/codebase.ts";
-import { prepareTexts } from "./claims/kinds.ts";
 import { PastClaims, type WrittenAt } from "./claims/outgrown.ts";
 import { readText, type Text } from "./claims/text.ts";
 import { isProjectWide } from "./fresh/claim-lines.ts";
@@ -25,7 +24,7 @@ import { isSha } from "./tree/changes.ts";
 import { CommitTree } from "./tree/commit-tree.ts";
 import { pathWithin } from "./tree/work-tree.ts";
 import { IndexedWorkTree } from "./word-index/indexed-work-tree.ts";
-import { recipeOf } from "./word-index/word-index.ts";
+import { recipeOf, WordIndexReader } from "./word-index/word-index.ts";
 
 /** Where the reader's code is. */
 export interface CodeRoot {
@@ -38,7 +37,6 @@ interface Parts {
   tree: IndexedWorkTree;
   searches: PastSearches;
   anchorer: Anchorer;
-  code: Codebase;
   past: PastClaims;
   dates: NoteDates;
   judge: Judge;
@@ -74,6 +72,7 @@ export class Workspace {
   readonly #engine: StoreEngine;
   readonly #root: CodeRoot | undefined;
   readonly #sources = new ParsedSources();
+  readonly #words: WordIndexReader;
   readonly #deadline: number;
   #parts: Parts | undefined;
   #committed: { anchorer: Anchorer | undefined } | undefined;
@@ -82,6 +81,7 @@ export class Workspace {
   constructor(engine: StoreEngine, root: CodeRoot | undefined, deadline = Infinity) {
     this.#deadline = deadline;
     this.cache = new VerdictCache(engine.storePaths.root);
+    this.#words = new WordIndexReader(engine.storePaths.root);
     this.#engine = engine;
     this.#root = root;
   }
@@ -140,7 +140,7 @@ export class Workspace {
   prepare(memories: Words[]): void {
     if (!this.#root || memories.length < 2) return;
     const texts = memories.map((memory) => readText(wholeText(memory).slice(0, READ_CHARS), ""));
-    prepareTexts(texts, this.#open().code);
+    this.#open().anchorer.prepare(texts);
   }
 
   /** A path that the caller gave, as the project knows it. */
@@ -213,6 +213,7 @@ export class Workspace {
   close({ keep }: { keep: boolean }): void {
     if (keep) this.cache.save();
     this.cache.close();
+    this.#words.close();
   }
 
   readonly #redact = (text: string): string => this.#engine.redact(text).text;
@@ -268,8 +269,7 @@ export class Workspace {
   }
 
   #treeAt({ top, hasGit }: CodeRoot, assumesClean = false): IndexedWorkTree {
-    const { storePaths, settings } = this.#engine;
-    const options = { storeRoot: storePaths.root, recipe: recipeOf(settings), assumesClean };
+    const options = { reader: this.#words, recipe: recipeOf(this.#engine.settings), assumesClean };
     const tree = new IndexedWorkTree(top, hasGit, options);
     tree.deadline = this.#deadline;
     return tree;
@@ -287,7 +287,6 @@ export class Workspace {
     this.#parts = {
       tree,
       searches,
-      code,
       anchorer: new Anchorer(code, this.#sources),
       past: new PastClaims(code, this.#redact, this.#sources),
       dates: new NoteDates(code),

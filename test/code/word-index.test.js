@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { ListedWorkTree } from "../../src/code/tree/listed-work-tree.ts";
 import { IndexedWorkTree } from "../../src/code/word-index/indexed-work-tree.ts";
 import { updateWordIndex } from "../../src/code/word-index/update.ts";
-import { recipeOf } from "../../src/code/word-index/word-index.ts";
+import { recipeOf, WordIndexReader } from "../../src/code/word-index/word-index.ts";
 import { createProject } from "../freshness/support.js";
 import { gitCallsOf } from "../support/git-calls.js";
 import { filesHolding } from "../support/sandbox.js";
@@ -68,7 +68,10 @@ test.each([
     paths: tree.paths().toSorted(),
     named: tree.pathsWith("money").toSorted(),
   });
-  const indexed = new IndexedWorkTree(top, true, { storeRoot: project.store.path, recipe: recipeOf({ redact: [] }) });
+  const indexed = new IndexedWorkTree(top, true, {
+    reader: new WordIndexReader(project.store.path),
+    recipe: recipeOf({ redact: [] }),
+  });
   expect(indexed.isIndexedWith(0)).toBe(true);
   const calls = await gitCallsOf(() => answersOf(indexed));
   expect(answersOf(indexed)).toEqual(answersOf(new ListedWorkTree(top, true)));
@@ -106,7 +109,7 @@ test("no secret is stored, and a file whose name holds one is still searched", a
   });
   await project.store.refresh();
   const tree = new IndexedWorkTree(project.repo, true, {
-    storeRoot: project.store.path,
+    reader: new WordIndexReader(project.store.path),
     recipe: recipeOf({ redact: [] }),
   });
   expect(tree.holding(["SHOP_KEEP_FILES"], 9).get("SHOP_KEEP_FILES")).toEqual([`${inName}/b.js`]);

@@ -17,7 +17,7 @@ import { type CopyCheck, offPromptCheck } from "../boundaries/forks.ts";
 import { countCommands } from "../commands/count.ts";
 import { extractFindings } from "../extract/extract-findings.ts";
 import type { Finding } from "../extract/finding.ts";
-import { enqueue } from "../save/pending.ts";
+import { enqueue, waiting } from "../save/pending.ts";
 import { rehearseSaving, saveFindings } from "../save/save-findings.ts";
 import { type Capture, readStretch } from "./read-session.ts";
 import { completeRewind, withoutUndone } from "./rewind.ts";
@@ -117,6 +117,9 @@ function sessionLogsFor(
   throw new KedgeError("INVALID_INPUT", `${path} is not a file.`, remedy);
 }
 
+/** Each save looks at the work tree and waits for the disk, so short sessions share one. */
+const SAVED_AT_ONCE = 100;
+
 /** Captures a client's past sessions in this project, as its hooks would have. */
 export async function backfill(capture: Capture, request: BackfillRequest): Promise<Backfilled> {
   const { engine, state } = capture;
@@ -131,6 +134,11 @@ export async function backfill(capture: Capture, request: BackfillRequest): Prom
   const reading = { ...request, isCopy: offPromptCheck(engine.storePaths, client) };
   const rehearsed: Finding[] = [];
   let seenInAll = 0;
+  const save = async (): Promise<void> => {
+    const { kept, skipped } = await saveFindings(capture, Infinity, { isPatient: true });
+    total.imported += kept;
+    total.skipped += skipped;
+  };
   for (const [index, log] of logs.entries()) {
     request.onProgress?.({ step: "Reading sessions", done: index + 1, total: logs.length });
     const first = readWhole(capture, reading, log, tops);
@@ -145,6 +153,8 @@ export async function backfill(capture: Capture, request: BackfillRequest): Prom
     seenInAll += seen;
     if (dryRun) rehearsed.push(...findings);
     else {
+      // A rewind must know which rules the sessions before it have stated.
+      if (findings.some(({ undone }) => undone)) await save();
       state.transaction(() => {
         enqueue(
           capture,
@@ -152,11 +162,10 @@ export async function backfill(capture: Capture, request: BackfillRequest): Prom
         );
         count(state, client, { seen, excluded });
       });
-      const { kept, skipped } = await saveFindings(capture, Infinity, { isPatient: true });
-      total.imported += kept;
-      total.skipped += skipped;
+      if (waiting(state).count >= SAVED_AT_ONCE) await save();
     }
   }
+  if (!dryRun && total.sessions > 0) await save();
   if (path !== undefined && seenInAll === 0) {
     throw new KedgeError(
       "INVALID_INPUT",

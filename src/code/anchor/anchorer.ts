@@ -5,7 +5,7 @@ import type { Anchor } from "../../model/schemas/memory.ts";
 import { specOf } from "../../model/text.ts";
 import type { Stated } from "../claims/claim.ts";
 import type { Codebase } from "../claims/codebase.ts";
-import { claimsIn, type Held, holding, wordsOf } from "../claims/kinds.ts";
+import { claimsIn, type Held, holding, prepareTexts, wordsOf } from "../claims/kinds.ts";
 import type { Text } from "../claims/text.ts";
 import { NOT_CODE } from "../claims/word-search.ts";
 import { languageOf } from "../languages/languages.ts";
@@ -17,6 +17,7 @@ import { commandMentions, type Mention, mentionsOf } from "./mentions.ts";
 import { NamedFiles } from "./named-files.ts";
 import { readLines } from "./reading.ts";
 import { LARGEST_READ_CHARS, SymbolAnchorer } from "./symbol-anchorer.ts";
+import { SymbolFinder } from "./symbol-finder.ts";
 
 /** How many anchors a text can get that its writer did not give. */
 const MOST_FOUND = 16;
@@ -47,11 +48,19 @@ const MAY_NAME_CODE =
 /** Ties texts to one tree. One instance serves one request or batch. */
 export class Anchorer {
   readonly #code: Codebase;
+  readonly #finder: SymbolFinder;
   readonly #symbols: SymbolAnchorer;
 
   constructor(code: Codebase, sources: ParsedSources) {
     this.#code = code;
-    this.#symbols = new SymbolAnchorer(code.tree, sources);
+    this.#finder = new SymbolFinder(code.tree);
+    this.#symbols = new SymbolAnchorer(code.tree, sources, this.#finder);
+  }
+
+  /** Does at once the searching that anchoring each of these would do. */
+  prepare(texts: Text[]): void {
+    prepareTexts(texts, this.#code);
+    this.#finder.expect(texts.length);
   }
 
   async anchor(text: Text, given?: Given): Promise<Anchor[]> {

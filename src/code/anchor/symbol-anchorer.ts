@@ -7,7 +7,7 @@ import { type HashedSource, symbolAnchor } from "./build.ts";
 import { isClaimWord, KIND_WORDS } from "./cues.ts";
 import { isAbsent, isProse, type Mention } from "./mentions.ts";
 import { chooseSubjects, type Subject, subjectsIn } from "./subjects.ts";
-import { SymbolFinder } from "./symbol-finder.ts";
+import type { SymbolFinder } from "./symbol-finder.ts";
 
 const MOST_ALTERNATIVES = 4;
 const MOST_FILES_PARSED = 40;
@@ -49,10 +49,10 @@ export class SymbolAnchorer {
   readonly #sources: ParsedSources;
   readonly #symbols: SymbolFinder;
 
-  constructor(tree: ListedTree, sources: ParsedSources) {
+  constructor(tree: ListedTree, sources: ParsedSources, symbols: SymbolFinder) {
     this.#tree = tree;
     this.#sources = sources;
-    this.#symbols = new SymbolFinder(tree);
+    this.#symbols = symbols;
   }
 
   /** The mentions that the anchors account for are added to `explained`. */

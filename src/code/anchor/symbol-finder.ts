@@ -3,6 +3,8 @@ import { declaredNames, isSource, plainlyDeclaredNames } from "./declared-names.
 
 /** After this many searches with git, reading every file once is the cheaper way. */
 const SEARCHES_BEFORE_READING = 8;
+/** This many texts would use up those searches, although most texts name no symbol. */
+const MANY_TEXTS = 4 * SEARCHES_BEFORE_READING;
 /** When more files than this seem to declare a name, most of them only call it. */
 const MOST_CANDIDATES = 200;
 
@@ -15,6 +17,11 @@ export class SymbolFinder {
 
   constructor(tree: ListedTree) {
     this.#tree = tree;
+  }
+
+  /** This many texts will each ask for their names. */
+  expect(texts: number): void {
+    if (texts > MANY_TEXTS) this.#searches = SEARCHES_BEFORE_READING;
   }
 
   filesByName(names: string[]): Map<string, string[]> {

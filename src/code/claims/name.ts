@@ -85,8 +85,14 @@ function test({ name, value }: Claim, code: Codebase): Result {
 const isStem = (name: string, { tree }: Codebase): boolean =>
   tree.pathsWith(name).some((path) => path.split(/[/.]/).includes(name));
 
+function holdsIn(claim: Claim, code: Codebase): string | undefined {
+  const result = code.once(wordSearchOf).has(claim.name) ? test(claim, code) : undefined;
+  return result?.holds ? result.path : undefined;
+}
+
 export const nameClaims: ClaimKind = {
   find,
   test,
+  holdsIn,
   prepare: (claims, code) => code.once(wordSearchOf).expect(claims.map(({ name }) => name)),
 };

@@ -9,13 +9,13 @@ import { ListedWorkTree } from "../tree/listed-work-tree.ts";
 import { isBinary } from "../tree/tree.ts";
 import { isListed } from "../tree/walk.ts";
 import { type Role, termsOf } from "./terms.ts";
-import { type Base, WordIndex } from "./word-index.ts";
+import type { Base, WordIndex, WordIndexReader } from "./word-index.ts";
 
 /** With more changed files than this, git searches the whole tree sooner than they are read. */
 const MOST_CHANGED = 2000;
 
 export interface IndexOptions {
-  storeRoot: string;
+  reader: WordIndexReader;
   recipe: string;
   /** Takes the work tree to be as its commit has it, which spares git a look at every file. */
   assumesClean?: boolean;
@@ -143,8 +143,10 @@ export class IndexedWorkTree extends ListedWorkTree {
   /** Undefined if there is no index, or if a refresh has moved it since the changes were listed. */
   #query<Result>(query: (index: WordIndex, view: View) => Result): Result | undefined {
     const view = this.#view();
-    const isSame = (index: WordIndex): boolean => index.base()?.commit === view?.base.commit;
-    return view && WordIndex.read(this.#options.storeRoot, (index) => (isSame(index) ? query(index, view) : undefined));
+    return (
+      view &&
+      this.#options.reader.read((index) => (index.commit() === view.base.commit ? query(index, view) : undefined))
+    );
   }
 
   #view(): View | undefined {
@@ -153,8 +155,8 @@ export class IndexedWorkTree extends ListedWorkTree {
   }
 
   #base(): Base | undefined {
-    const { storeRoot, recipe } = this.#options;
-    this.#read ??= { base: this.hasGit ? WordIndex.read(storeRoot, (index) => index.base()) : undefined };
+    const { reader, recipe } = this.#options;
+    this.#read ??= { base: this.hasGit ? reader.read((index) => index.base()) : undefined };
     return this.#read.base?.recipe === recipe ? this.#read.base : undefined;
   }
 

@@ -9,7 +9,7 @@ import { manifestAt } from "../manifests/formats.ts";
 import { codeFile, isBinary, type ListedTree } from "../tree/tree.ts";
 import { isListed } from "../tree/walk.ts";
 import { termsOf, wordTerms } from "./terms.ts";
-import { type IndexedFile, recipeOf, WordIndex } from "./word-index.ts";
+import { type IndexedFile, recipeOf, WordIndex, WordIndexReader } from "./word-index.ts";
 
 /** What is read from git and saved at once, and so the most work that a kill can undo. */
 const BATCH = { blobs: 2000, bytes: 16 * 1024 * 1024 };
@@ -123,7 +123,9 @@ export async function updateWordIndex(
   deadline: number,
 ): Promise<number> {
   const recipe = recipeOf(settings);
-  const base = WordIndex.read(root, (index) => index.base());
+  const reader = new WordIndexReader(root);
+  const base = reader.read((index) => index.base());
+  reader.close();
   if (!commit || isCacheLinked(root) || (base?.commit === commit && base.recipe === recipe)) return 0;
   const attempt = async (): Promise<number> => {
     const index = WordIndex.openForWriting(root);

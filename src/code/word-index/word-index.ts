@@ -1,6 +1,6 @@
 // The database of which files of one commit have which words. A file's words are stored once for its git blob.
 import { existsSync } from "node:fs";
-import { isReadOnlyFailure, systemCode } from "../../model/errors.ts";
+import { isCorruptDatabase, isReadOnlyFailure, systemCode } from "../../model/errors.ts";
 import type { Settings } from "../../model/settings.ts";
 import { sha256Hex } from "../../platform/hash.ts";
 import { Database } from "../../platform/sqlite/database.ts";
@@ -12,7 +12,7 @@ import { RANKS } from "../claims/word-search.ts";
 /** Raise the version when the same commit would give other terms, ranks or manifests. */
 const SCHEMA: Schema = {
   name: "words",
-  version: 1,
+  version: 2,
   derived: true,
   tables: [
     { name: "blobs", columns: ["id INTEGER PRIMARY KEY", "key TEXT"], indexes: { blobs_by_key: "(key)" } },
@@ -35,6 +35,10 @@ const SCHEMA: Schema = {
 const WAIT_MS = { read: 250, write: 5000 };
 /** A blob's id starts with its file's rank, so that a search can stop early in each rank. */
 const IDS_IN_RANK = 2 ** 40;
+const RANGES = Array.from({ length: RANKS }, (_, rank): [bigint, bigint] => [
+  BigInt(rank * IDS_IN_RANK),
+  BigInt((rank + 1) * IDS_IN_RANK),
+]);
 /** Blobs that the commit lacks are kept up to this many, for a switch back to their branch. */
 const SPARE_BLOBS = 20_000;
 
@@ -63,7 +67,7 @@ const indexFile = (root: string): string => cacheFile(root, "words.sqlite");
 export class WordIndex {
   readonly #db: Database;
 
-  private constructor(db: Database) {
+  constructor(db: Database) {
     this.#db = db;
   }
 
@@ -77,30 +81,15 @@ export class WordIndex {
     Database.remove(indexFile(root));
   }
 
-  /** Runs a query. Undefined if the index cannot be read now. A damaged one is removed, so that a refresh rebuilds it. */
-  static read<Result>(root: string, query: (index: WordIndex) => Result): Result | undefined {
-    if (!existsSync(indexFile(root)) || isCacheLinked(root)) return undefined;
-    let db: Database | undefined;
-    try {
-      db = Database.open(indexFile(root), WAIT_MS.read);
-      // One transaction, because a refresh may move the index to another commit meanwhile.
-      db.exec("BEGIN");
-      const version = db.get<{ user_version: number }>("PRAGMA user_version")?.user_version;
-      return version === SCHEMA.version ? query(new WordIndex(db)) : undefined;
-    } catch (error) {
-      if (!systemCode(error)) throw error;
-      db?.close();
-      if (/^SQLITE_(CORRUPT|NOTADB)/.test(systemCode(error))) discardIfAllowed(root);
-      return undefined;
-    } finally {
-      db?.close();
-    }
-  }
-
   /** Undefined until a commit has been indexed whole. */
   base(): Base | undefined {
     const saved = this.#value("base");
     return saved ? JSON.parse(saved) : undefined;
+  }
+
+  /** The base's commit alone, which is read sooner. */
+  commit(): string | undefined {
+    return this.#value("commit");
   }
 
   /** The commit's paths, each between two NULs. One string is read and searched many times sooner than a table. */
@@ -113,9 +102,8 @@ export class WordIndex {
     const sql = `SELECT path FROM terms CROSS JOIN paths ON blob = terms.rowid
       WHERE terms MATCH ? AND terms.rowid > ? AND terms.rowid < ? LIMIT ?`;
     const match = terms.map((term) => `"${term}"`).join(" ");
-    return Array.from({ length: RANKS }, (_, rank) => [BigInt(rank * IDS_IN_RANK), BigInt((rank + 1) * IDS_IN_RANK)])
-      .flatMap((ids) => this.#db.all<{ path: string }>(sql, match, ...ids, most === Infinity ? -1 : most))
-      .map(({ path }) => path);
+    const limit = most === Infinity ? -1 : most;
+    return RANGES.flatMap((ids) => this.#db.all<{ path: string }>(sql, match, ...ids, limit)).map(({ path }) => path);
   }
 
   files(): Map<string, IndexedFile> {
@@ -127,12 +115,17 @@ export class WordIndex {
   }
 
   addBlobs(blobs: { key: string; rank: number; terms: string[] }[]): void {
-    const sql = `INSERT INTO blobs SELECT coalesce(max(id), :first) + 1, :key FROM blobs
-      WHERE id > :first AND id < :first + ${IDS_IN_RANK}`;
     this.#db.transaction(() => {
+      const lastIds = RANGES.map(
+        (range) =>
+          this.#db.get<{ id: number }>("SELECT max(id) AS id FROM blobs WHERE id > ? AND id < ?", ...range)?.id ??
+          range[0],
+      ).map(BigInt);
       for (const { key, rank, terms } of blobs) {
-        const id = this.#db.insert(sql, { key, first: BigInt(rank * IDS_IN_RANK) });
-        this.#db.run("INSERT INTO terms (rowid, hashes) VALUES (?, ?)", BigInt(id), terms.join(" "));
+        const id = (lastIds[rank] ?? 0n) + 1n;
+        lastIds[rank] = id;
+        this.#db.run("INSERT INTO blobs VALUES (?, ?)", id, key);
+        this.#db.run("INSERT INTO terms (rowid, hashes) VALUES (?, ?)", id, terms.join(" "));
       }
     });
   }
@@ -143,7 +136,12 @@ export class WordIndex {
       for (const path of gone) this.#db.run("DELETE FROM paths WHERE path = ?", path);
       for (const { path, sha, blob } of changed) this.#db.run("REPLACE INTO paths VALUES (?, ?, ?)", path, sha, blob);
       const listing = Buffer.from(`\0${paths.join("\0")}\0`);
-      this.#db.run("REPLACE INTO base VALUES ('base', ?), ('listing', ?)", JSON.stringify(base), listing);
+      this.#db.run(
+        "REPLACE INTO base VALUES ('base', ?), ('listing', ?), ('commit', ?)",
+        JSON.stringify(base),
+        listing,
+        base.commit,
+      );
       const spare = `SELECT id FROM blobs WHERE NOT EXISTS (SELECT 1 FROM paths WHERE blob = id)
         ORDER BY id % ${IDS_IN_RANK} DESC LIMIT -1 OFFSET ${SPARE_BLOBS}`;
       for (const { id } of this.#db.all<{ id: number }>(spare)) {
@@ -159,6 +157,40 @@ export class WordIndex {
 
   #value(name: string): string | undefined {
     return this.#db.get<{ value: string }>("SELECT value FROM base WHERE name = ?", name)?.value;
+  }
+}
+
+/** Opens the index when it is first needed, and holds no lock between two queries. */
+export class WordIndexReader {
+  readonly #root: string;
+  #db: Database | undefined;
+
+  constructor(root: string) {
+    this.#root = root;
+  }
+
+  /** Undefined if the index cannot be read now. A damaged one is removed, so that a refresh rebuilds it. */
+  read<Result>(query: (index: WordIndex) => Result): Result | undefined {
+    if (!this.#db && (!existsSync(indexFile(this.#root)) || isCacheLinked(this.#root))) return undefined;
+    try {
+      this.#db ??= Database.open(indexFile(this.#root), WAIT_MS.read);
+      // One transaction, because a refresh may move the index to another commit meanwhile.
+      this.#db.run("BEGIN");
+      const version = this.#db.get<{ user_version: number }>("PRAGMA user_version")?.user_version;
+      const result = version === SCHEMA.version ? query(new WordIndex(this.#db)) : undefined;
+      this.#db.run("COMMIT");
+      return result;
+    } catch (error) {
+      this.close();
+      if (!systemCode(error)) throw error;
+      if (isCorruptDatabase(error)) discardIfAllowed(this.#root);
+      return undefined;
+    }
+  }
+
+  close(): void {
+    this.#db?.close();
+    this.#db = undefined;
   }
 }
 
