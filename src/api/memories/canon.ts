@@ -1,10 +1,10 @@
 // Finds the memories that only repeat canon: the project's instruction files, such as CLAUDE.md and AGENTS.md.
-import { readCanon, seemsToHaveCanon } from "../../code/canon/read.ts";
+import { mayAffectCanon, readCanon, seemsToHaveCanon } from "../../code/canon/read.ts";
 import { repeatedFile } from "../../code/canon/repeats.ts";
-import { findHead } from "../../code/map/head.ts";
+import { changedAtHead, findHead } from "../../code/map/head.ts";
 import { KedgeError } from "../../model/errors.ts";
 import { RepoIndex } from "../../recall/repo-index/repo-index.ts";
-import { markOf, readStamp, recipeOf } from "../../recall/repo-index/stamp.ts";
+import { markOf, readStamp, recipeOf, type Stamp } from "../../recall/repo-index/stamp.ts";
 import type { Project } from "../../store/home/index.ts";
 import type { StoreEngine } from "../../store/index.ts";
 
@@ -50,13 +50,21 @@ export class CanonCheck {
     const version = [mark, stamp?.mark, recipeOf(settings)].join();
     if (this.#known?.version === version) return this.#known.files;
     const stored =
-      stamp?.mark === mark &&
+      stamp &&
+      (stamp.mark === mark || this.#isStillRight(stamp)) &&
       (stamp.canon.length === 0 ? [] : RepoIndex.read(storePaths.root, (index) => index.statements()));
     const files = new Map<string, string[]>();
     for (const { statement, file } of stored || this.#fromGit())
       files.set(statement, [...(files.get(statement) ?? []), file]);
     this.#known = { version, files };
     return files;
+  }
+
+  /** Most commits leave the instructions alone, and seeing that takes no listing of the whole repository. */
+  #isStillRight({ head }: Stamp): boolean {
+    if (!head || !seemsToHaveCanon(this.#project.top)) return false;
+    const changed = changedAtHead(this.#project, this.#engine.settings.integration_branch, head.commit);
+    return changed !== undefined && !changed.some(mayAffectCanon);
   }
 
   /** Reads the statements from git, for as long as the stored index is missing or out of date. */

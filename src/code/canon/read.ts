@@ -21,6 +21,10 @@ export interface Canon {
 /** Whether the project seems to have instruction files, judged without starting git. */
 export const seemsToHaveCanon = (top: string): boolean => AT_THE_TOP.some((path) => existsSync(join(top, path)));
 
+/** Whether a change to this path could change the instructions, as one of their files or what they import or link to. */
+export const mayAffectCanon = (path: string): boolean =>
+  INSTRUCTIONS.test(path) || path === ROUTES_FILE || /\.(mdc?|txt)$|(^|\/)\.?[^./]{1,255}$/.test(path);
+
 const beside = (file: string, target: string): string => posix.join(posix.dirname(file), target);
 
 /** A link stands for the file that it points to, if that is in the same commit. */

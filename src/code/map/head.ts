@@ -2,6 +2,7 @@ import { KedgeError } from "../../model/errors.ts";
 import type { Project } from "../../store/home/index.ts";
 import { git, gitRefusal, isAncestor, resolveCommit } from "../git/git.ts";
 import { listTree, readBlobs, type TreeEntry } from "../git/objects.ts";
+import { gitChanges } from "../git/status.ts";
 import { integrationTips, type ReadRef, refFiles, refTables, type Tip } from "./refs.ts";
 
 /** Larger files are data or generated, whatever they say. */
@@ -32,6 +33,13 @@ export function tipsOf({ top, git: folders }: Project, configured: string | null
   if (!folders) return [];
   const refs = refTables(folders.commonDir) === undefined ? refFiles(folders.commonDir) : refsFromGit(top);
   return integrationTips(refs, configured);
+}
+
+/** The paths that the head has changed since a commit. Undefined if that cannot be told. */
+export function changedAtHead(project: Project, configured: string | null, since: string): string[] | undefined {
+  const [first, remote] = tipsOf(project, configured);
+  const changes = first && gitChanges(project.top, since, newer(project.top, first, remote).commit);
+  return changes && [...changes.keys()];
 }
 
 /** The head, or a sentence on why the project has none. */

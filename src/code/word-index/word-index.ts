@@ -1,6 +1,6 @@
 // The database of which files of one commit have which words. A file's words are stored once for its git blob.
 import { existsSync } from "node:fs";
-import { isCorruptDatabase, isReadOnlyFailure, systemCode } from "../../model/errors.ts";
+import { isCorruptDatabase, systemCode } from "../../model/errors.ts";
 import type { Settings } from "../../model/settings.ts";
 import { sha256Hex } from "../../platform/hash.ts";
 import { Database } from "../../platform/sqlite/database.ts";
@@ -183,7 +183,7 @@ export class WordIndexReader {
     } catch (error) {
       this.close();
       if (!systemCode(error)) throw error;
-      if (isCorruptDatabase(error)) discardIfAllowed(this.#root);
+      if (isCorruptDatabase(error)) Database.removeIfAllowed(indexFile(this.#root));
       return undefined;
     }
   }
@@ -191,13 +191,5 @@ export class WordIndexReader {
   close(): void {
     this.#db?.close();
     this.#db = undefined;
-  }
-}
-
-function discardIfAllowed(root: string): void {
-  try {
-    WordIndex.discard(root);
-  } catch (error) {
-    if (!isReadOnlyFailure(error)) throw error;
   }
 }

@@ -2,7 +2,7 @@
 
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { KedgeError, systemCode } from "../../model/errors.ts";
+import { isReadOnlyFailure, KedgeError, systemCode } from "../../model/errors.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "../durable.ts";
 import { type Connection, connect, type Statement } from "./driver.ts";
 import { needsRewriting, Query, rewrite } from "./query.ts";
@@ -59,6 +59,15 @@ export class Database {
 
   static remove(file: string): void {
     for (const suffix of ["-wal", "-shm", "-journal", ""]) rmSync(file + suffix, { force: true });
+  }
+
+  /** For a damaged cache, which a reader on a read-only disk must leave as it is. */
+  static removeIfAllowed(file: string): void {
+    try {
+      Database.remove(file);
+    } catch (error) {
+      if (!isReadOnlyFailure(error)) throw error;
+    }
   }
 
   /** Readers then never wait for a writer. */

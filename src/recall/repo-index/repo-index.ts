@@ -88,7 +88,8 @@ export class RepoIndex {
       if (!systemCode(error).startsWith("SQLITE_") && !isReadOnlyFailure(error)) throw error;
       // Windows cannot remove an open file.
       db?.close();
-      if (isUnusable(error)) discardIfAllowed(root);
+      // With the file gone, the next session starts a refresh.
+      if (isUnusable(error)) Database.removeIfAllowed(repoIndexFile(root));
       return undefined;
     } finally {
       db?.close();
@@ -188,12 +189,3 @@ export class RepoIndex {
 /** A file that was emptied has no tables, which SQLite reports as a plain error. */
 const isUnusable = (error: unknown): boolean =>
   isCorruptDatabase(error) || /^no such table/.test((error as Error).message);
-
-/** With the file gone, the next session starts a refresh. */
-function discardIfAllowed(root: string): void {
-  try {
-    RepoIndex.discard(root);
-  } catch (error) {
-    if (!isReadOnlyFailure(error)) throw error;
-  }
-}

@@ -8,6 +8,7 @@ import { directivesOf } from "../../../src/code/canon/routes.ts";
 import { usesOnly, vocabularyOf } from "../../../src/code/canon/statements.ts";
 import { idsIn, prompt, start } from "../../hooks/support.js";
 import { connect } from "../../mcp/support.js";
+import { gitCallsOf } from "../../support/git-calls.js";
 import { commit, project } from "../map/support.js";
 
 const RULES = `# Rules
@@ -161,4 +162,13 @@ test("canon shares a prompt's three matches with the memories, which come first"
   await store.refresh();
   await store.remember({ body: STAGING });
   expect(box.hook(prompt(ASKED)).context.match(/(?<=^- \[)\w+/gm)).toEqual(["mem", "canon", "canon"]);
+});
+
+test("after a commit that leaves the instructions alone, a repeat is seen without listing the repository", async () => {
+  const body = "Deploys go out on Tuesdays only.";
+  const { box, store } = await project({ "AGENTS.md": `${body}\n` });
+  await store.refresh();
+  commit(box, { "cart.js": "export const cart = [];\n" });
+  const calls = await gitCallsOf(async () => expect((await store.remember({ body })).repeats_canon).toBe("AGENTS.md"));
+  expect(calls).toEqual(["diff-tree"]);
 });
