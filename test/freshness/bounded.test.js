@@ -46,6 +46,15 @@ test("a refresh judges a memory once for each state of the tree, also of a file 
   expect(await sweep(project)).toEqual([true]);
 });
 
+test("a refresh sees an edit to a file in a repository within this one", async () => {
+  const project = await createProject({ "a.ts": OTHER });
+  project.makeRepo(join(project.repo, "inner"), { "b.ts": PARSER });
+  await project.save("Keep it pure.", "inner/b.ts#parse");
+  expect(await sweep(project)).toEqual([true]);
+  project.write({ "inner/b.ts": WITH_OPTIONS });
+  expect(await sweep(project)).toEqual([true, "inner/b.ts"]);
+});
+
 test("a refresh that runs out of time goes on from there, even if the tree keeps changing", async () => {
   const project = await withEditedFiles("a.ts", "b.ts", "c.ts");
   const late = () => sweep(project, { deadline: 0 });

@@ -12,7 +12,7 @@ import type { Stretch, Sweep } from "./verdict-cache.ts";
 /** How many memories are judged between two saves. */
 const PAGE = 500;
 
-/** Changes with all that a verdict can rest on, apart from the files that git ignores. */
+/** Changes with all that a verdict can rest on, apart from the files that are not listed, such as ignored ones. */
 function markOf(workspace: Workspace): string {
   const { top, commit, stamp } = workspace.judgeOf().tree;
   const branches = commit && git(top, ["rev-parse", "--branches", "--remotes"]);
@@ -21,7 +21,7 @@ function markOf(workspace: Workspace): string {
 
 /** What is left to judge. When the tree has changed that is everything, starting where the last sweep stopped. */
 function resume(saved: Sweep | undefined, mark: string, last: number, top: string): Sweep {
-  const isSameTree = saved?.mark === mark && saved.ignored.every(([path, was]) => fileMark(top, path) === was);
+  const isSameTree = saved?.mark === mark && saved.watched.every(([path, was]) => fileMark(top, path) === was);
   if (isSameTree) {
     const added: Stretch[] = last > saved.last ? [{ after: saved.last, upTo: last }] : [];
     return { ...saved, last, left: [...added, ...saved.left] };
@@ -31,7 +31,7 @@ function resume(saved: Sweep | undefined, mark: string, last: number, top: strin
     { after: start, upTo: last },
     { after: 0, upTo: start },
   ];
-  return { mark, last, left: left.filter(({ after, upTo }) => after < upTo), ignored: [] };
+  return { mark, last, left: left.filter(({ after, upTo }) => after < upTo), watched: [] };
 }
 
 /** Runs a query on the catalog, which is not held while the code is read. */
@@ -45,14 +45,15 @@ export async function sweepVerdicts(workspace: Workspace, read: ReadCatalog, dea
   const judge = workspace.judgeOf();
   const { top } = judge.tree;
   const sweep = resume(cache.sweep(top), markOf(workspace), last, top);
-  const ignored = new Map(sweep.ignored);
+  const watched = new Map(sweep.watched);
   const save = (left: Stretch[]): void => {
-    cache.noteSweep(top, { ...sweep, left, ignored: [...ignored] });
+    cache.noteSweep(top, { ...sweep, left, watched: [...watched] });
     cache.save();
   };
 
   let { left } = sweep;
   if (left.length === 0) return true;
+  const listed = new Set(judge.tree.paths());
   do {
     const [stretch, ...others] = left as [Stretch, ...Stretch[]];
     const size = stretch.wasKilled ? 1 : PAGE;
@@ -64,7 +65,9 @@ export async function sweepVerdicts(workspace: Workspace, read: ReadCatalog, dea
     save([...leftAfter(end), ...(stretch.wasKilled ? [] : [{ after: stretch.after, upTo: end, wasKilled: true }])]);
 
     const paths = page.flatMap(({ memory }) => memory.anchors.map(({ path }) => path));
-    for (const path of judge.ignoredAmong(paths)) if (!ignored.has(path)) ignored.set(path, fileMark(top, path));
+    const unlisted = paths.filter((path) => !listed.has(path) && judge.tree.read(path).kind === "file");
+    for (const path of [...unlisted, ...judge.ignoredAmong(paths)])
+      if (!watched.has(path)) watched.set(path, fileMark(top, path));
     left = leftAfter(end);
     for (const [at, { added, memory }] of page.entries()) {
       const isUnchanged = memory.anchors.every(({ path, hash }) => {

@@ -15,7 +15,7 @@ import type { Verdict } from "./verdict.ts";
 /** Raise the version when the same anchor and content would get another verdict. */
 const SCHEMA: Schema = {
   name: "verdicts",
-  version: 5,
+  version: 6,
   derived: true,
   tables: [
     { name: "verdicts", columns: ["key TEXT PRIMARY KEY", "verdict TEXT"] },
@@ -54,8 +54,8 @@ export interface Sweep {
   /** When the newest memory that it knows was added. */
   last: number;
   left: Stretch[];
-  /** The anchored files whose changes git does not show. */
-  ignored: Snapshot["files"];
+  /** The anchored files whose changes no snapshot shows. */
+  watched: Snapshot["files"];
 }
 
 const keys = new WeakMap<Anchor, string>();
