@@ -34,7 +34,8 @@ interface Statement {
 const weightOf = (text: string): number => (CAUSE.test(text) || DECISION.test(text) ? 4 : NEXT_STEP.test(text) ? 3 : 0);
 
 function isStatement(sentence: string): boolean {
-  if (!/[a-z\u0080-\uffff]/i.test(sentence)) return false;
+  // With the flag `i`, V8 would take milliseconds to compile so wide a range.
+  if (!/[A-Za-z\u0080-\uffff]/.test(sentence)) return false;
   if (weightOf(sentence) > 0) return true;
   // A status may be tacked on to a real conclusion.
   const isStatus = sentence.length <= LONGEST_STATUS && STATUS.test(sentence.split(/, and |; /, 1)[0] ?? "");

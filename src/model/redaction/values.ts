@@ -12,7 +12,7 @@ const TEMPLATE =
   /\$\{|\{\{|^\$\(|^#\{|^<%|^\$env:|^\$(?:[A-Z_][A-Z\d_]*|[A-Za-z_]+|\d)(?:$|[-/:.[])|^%(?:\(?\w+\)?s|[sdvq]|\w+%)(?:$|[:@]%)/;
 const BRACKETED = /^(?:<[\w :.-]*>?|\[[A-Za-z _.-]*\]?|\{[\w.]*\}?|\([A-Za-z -]*\)?|__[A-Z_]+__|:[a-z_]+)$/;
 // Character ranges stand in for \p{L}, whose tables are slow to load.
-const MASKED = /^[^A-Za-z\d\u00c0-\u1fff\u3040-\uffff]*$|^(?:[a-z\d]{0,8}[-_])*x{3,}$|\*{3}|(?:\.\.\.|…)$/i;
+const MASKED = /^[^A-Za-z\dµ\u00c0-\u1fff\u3040-\uffff]*$|^(?:[A-Za-z\d]{0,8}[-_])*[Xx]{3,}$|\*{3}|(?:\.\.\.|…)$/;
 const STAND_IN =
   /^(?:your|insert|replace)(?:[-_ ]|api|pass|secret|token|access)|[-_ ]here$|^(?!secret$)(?:my|the|some|an?|example|dummy|fake|new|old)?[-_ ]?(?:api|access|auth|client|bearer)?[-_ ]?(?:pass|password|passwd|passphrase|pwd|pw|token|key|secret|value)$|^(?:passwort|contraseña|senha|mot de passe|wachtwoord|пароль|密码|パスワード)$/i;
 const KEYWORD =
