@@ -8,6 +8,7 @@ import { plural } from "../../model/text.ts";
 import { takeFileLock } from "../../platform/file-lock.ts";
 import { type Borrow, buildRepoIndex, cleanerOf } from "../../recall/repo-index/build-index.ts";
 import { type WorkedIn, workedIn } from "../../recall/repo-index/build-order.ts";
+import { areFalseLinesCurrent } from "../../recall/repo-index/false-lines.ts";
 import { indexProgress, mapProgress, writeStamp } from "../../recall/repo-index/stamp.ts";
 import { clearLaunchNote, type Project, statePath } from "../../store/home/index.ts";
 import { copyOfState, type StoreEngine } from "../../store/index.ts";
@@ -123,7 +124,9 @@ async function runSteps(request: Request, here: Environment, deadline: number): 
   const { hub, borrow, notes } = await refreshTeam(request, project, deadline);
   const isJudged = await cacheVerdicts(request, share(1 / 2));
   if (unindexed > 0) unindexed = await indexWords(share(1 / 2));
-  await refreshFalseLines(here, engine.storePaths.root, share(1 / 2));
+  // That check takes seconds in a large repository, so one that nobody asked for is not repeated for the same commit.
+  if (deadline === Infinity || !areFalseLinesCurrent(engine.storePaths.root, project))
+    await refreshFalseLines(here, engine.storePaths.root, share(1 / 2));
   const { stamp, rebuilt } = await buildRepoIndex(engine, project, {
     deadline,
     borrow,

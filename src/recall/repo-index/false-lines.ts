@@ -58,6 +58,12 @@ export function writeFalseLines(root: string, kept: FalseLines): void {
   replaceFile(file, JSON.stringify(kept));
 }
 
+/** Whether the kept lines are from this commit and these instruction files. */
+export function areFalseLinesCurrent(root: string, project: Project): boolean {
+  const kept = readFalseLines(root);
+  return kept !== undefined && kept.mark === markOfInstructions(project, kept.files);
+}
+
 /** Whether a refresh might find other lines than the last one did. */
 export function areFalseLinesDue(root: string, project: Project): boolean {
   const { files = [], mark } = readFalseLines(root) ?? {};
