@@ -5,7 +5,7 @@ import { sha256Hex } from "../../src/platform/hash.ts";
 import { createSandbox } from "./sandbox.js";
 
 const GIT_HISTORY = /^shop\/\.git\/(objects|refs|logs|index|hooks\/)/;
-const SHARED = /^home\/\.kedge\/cache\/(cli|hook|capture)/;
+const SHARED = /^home\/\.kedge\/cache\/(cli|hook|capture|server|mcp)/;
 
 /** Each path's mode and content, but for what differs between any two runs of `kedge init`. */
 function layoutOf(root, store) {
