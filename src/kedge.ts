@@ -52,8 +52,9 @@ type Server = typeof import("./server.ts");
 
 /** Runs a process that stays. Only one that was used leaves bytecode, so that nothing is written where Kedge is off. */
 async function serve<Exports>(name: "server" | "mcp", work: (bundle: Exports) => Promise<boolean>): Promise<void> {
-  // V8 would let the young generation grow to 48 MB, and a call leaves little in it.
-  createRequire(__filename)("node:v8").setFlagsFromString("--semi-space-growth-factor=1");
+  // V8 would let the young generation grow to 48 MB, and a call leaves little in it. It would also interpret
+  // code that runs once a call for much of the session, where its baseline compiler costs next to nothing.
+  createRequire(__filename)("node:v8").setFlagsFromString("--semi-space-growth-factor=1 --always-sparkplug");
   // A client that has stopped reading closes the input too, which ends the process once its work is done.
   process.stdout.on("error", () => {});
   const home = optionIn(process.argv, "--home") ?? ownHome();

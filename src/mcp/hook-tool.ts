@@ -9,6 +9,8 @@ import { readHookRoutes } from "../store/home/index.ts";
 
 type Answer = (client: string, payload: Payload) => Promise<string>;
 
+let knownKey: string | undefined;
+
 /** The reply to a line that calls the hook tool. Undefined for any other line, and for a call that a model made. */
 export function replyToHook(line: string, keyHome: string, answer: Answer): Promise<string> | undefined {
   const request = (line.includes(`"${HOOK_TOOL}"`) && parseObject<Payload>(line)) || {};
@@ -19,7 +21,8 @@ export function replyToHook(line: string, keyHome: string, answer: Answer): Prom
   const payload = partFor(CLIENT_HOOKS, client)?.fromServerCall?.(input, objectAt(params, "_meta"));
   if (!payload) return undefined;
   // The client would show an error at every call. The next hook that runs as a command notices the silence.
-  const isFromSettings = typeof key === "string" && key === readHookRoutes(keyHome).key;
+  if (key !== knownKey) knownKey = readHookRoutes(keyHome).key;
+  const isFromSettings = typeof key === "string" && key === knownKey;
   return (isFromSettings ? answer(client, payload) : Promise.resolve("")).then((text) => {
     const result = { resultType: "complete", content: [{ type: "text", text }] };
     return `${JSON.stringify({ jsonrpc: "2.0", id: request.id, result })}\n`;

@@ -65,12 +65,20 @@ function isTurnStart(record: Fields): boolean {
   return isPromptCommand(text) || !isClientText(text);
 }
 
+/** The log whose tail had no comment when it had this size. Logs only grow, so a server reads just what is new. */
+let withoutComments = { path: "", size: 0 };
+
 /** The comments on refused calls in the session log's last turn, oldest first. */
 export function lastRefusalComments(path: string): string[] {
   const comments: string[] = [];
   withOpenFile(path, (file) => {
     const floor = Math.max(0, file.size - TAIL_BYTES);
-    if (!file.read(floor, TAIL_BYTES).includes(COMMENT_MARK)) return;
+    const isKnown = withoutComments.path === path && withoutComments.size <= file.size;
+    const from = isKnown ? Math.max(floor, withoutComments.size - COMMENT_MARK.length) : floor;
+    if (!file.read(from, file.size - from).includes(COMMENT_MARK)) {
+      withoutComments = { path, size: file.size };
+      return;
+    }
     for (const [record, [offset]] of recordsBefore(file, file.size, '"user"', floor)) {
       if (record.type !== "user" || record.isSidechain) continue;
       if (isTurnStart(record)) return;
