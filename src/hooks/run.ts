@@ -16,6 +16,7 @@ import type { VerdictCache } from "../code/fresh/verdict-cache.ts";
 import { WatchedTree } from "../code/tree/watched-tree.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import type { HookEvent } from "../model/hook-event.ts";
+import { lazy } from "../model/lazy.ts";
 import { LIMITS } from "../model/limits.ts";
 import { createRedactor } from "../model/redaction/redact.ts";
 import type { Database } from "../platform/sqlite/database.ts";
@@ -59,15 +60,15 @@ async function contextFor(
   const { storePaths, settings } = engine;
   const { client: agent, project, cwd } = call;
   const tree = new WatchedTree(project.top);
-  const stamp = readStamp(storePaths.root, settings);
+  // Most tool hooks have nothing to say, and need neither.
+  const stamp = lazy(() => readStamp(storePaths.root, settings));
+  const inHand = (): string[] => [cwd, ...filesInHand(state, event.session)];
+  const canon = lazy(() => new ClientCanon(storePaths.root, stamp(), agent, project.top, inHand));
   const attendance = event.attendance ?? new Sessions(state).get({ agent, session: event.session })?.attendance;
   const target = {
     engine,
     scope: { reader: agent, isolated: settings.isolate_agents },
-    canon: new ClientCanon(storePaths.root, stamp, agent, project.top, () => [
-      cwd,
-      ...filesInHand(state, event.session),
-    ]),
+    canon,
     judge: new QuickJudge(tree, cache, (text) => engine.redact(text).text),
     shown: new Shown(state, { agent, session: event.session, subagent: event.subagent }, storePaths),
     state,
@@ -87,12 +88,12 @@ async function contextFor(
   const context = await respond(target, event, where, request);
   const isDue =
     event.kind === "session-start" &&
-    (isRefreshDue(stamp, project, settings) ||
+    (isRefreshDue(stamp(), project, settings) ||
       areFalseLinesDue(storePaths.root, project) ||
       hasWorkLeft(state) ||
-      isEmbeddingDue(stamp, engine) ||
+      isEmbeddingDue(stamp(), engine) ||
       isSyncDue(engine));
-  const needsCheck = target.judge.needsFullCheck && Math.abs(Date.now() - (stamp?.finished_ms ?? 0)) > CHECK_PAUSE_MS;
+  const needsCheck = target.judge.needsFullCheck && Math.abs(Date.now() - (stamp()?.finished_ms ?? 0)) > CHECK_PAUSE_MS;
   if (isDue || needsCheck) launchRefresh(call, storePaths);
   return context;
 }

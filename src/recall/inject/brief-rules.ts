@@ -74,7 +74,7 @@ export function briefRules(target: InjectionTarget): { context: Context; comment
   let room = capBytes - FRAME_BYTES;
   let unfit = unread;
   for (const rule of rules) {
-    if (shown.has(rule.entry) || (!conflicts.has(rule.id) && canon.isLoaded(rule.text))) continue;
+    if (shown.has(rule.entry) || (!conflicts.has(rule.id) && canon().isLoaded(rule.text))) continue;
     const line = ruleLine(rule.id, rule.text, conflicts.get(rule.id));
     const size = bytesOf({ notes: [line] }) + 1;
     if (size > room) unfit++;

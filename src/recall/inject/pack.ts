@@ -31,7 +31,7 @@ export interface Offer {
 export interface InjectionTarget {
   engine: StoreEngine;
   scope: Scope;
-  canon: ClientCanon;
+  canon(): ClientCanon;
   judge: QuickJudge;
   shown: Shown;
   state: Database;
@@ -90,7 +90,7 @@ export function pack(target: InjectionTarget, entries: MemoryEntry[], packing: P
   for (const entry of entries) {
     if (offers.length >= most || misses === 2 || budget.left < SMALLEST_LINE_TOKENS) break;
     const memory = verifiedMemory(engine, entry);
-    if (memory?.status !== "active" || isOnlyForSearch(target, memory) || canon.isLoaded(memory.body)) continue;
+    if (memory?.status !== "active" || isOnlyForSearch(target, memory) || canon().isLoaded(memory.body)) continue;
     const rule = instructionOf(memory);
     if (rule) {
       const line = ruleLine(entry.id, rule);

@@ -78,7 +78,9 @@ function onPrompt(target: InjectionTarget, text: string): Context {
   const again = shown.hasLostBriefing() ? briefRules({ ...target, occasion: "session-start" }).context : {};
   if (bytesOf(again) > target.capBytes / 2) return again;
   const offers =
-    topicTerms(text).length === 0 ? [] : withCanonOffers(engine, scope, canon, text, promptOffers(target, text), shown);
+    topicTerms(text).length === 0
+      ? []
+      : withCanonOffers(engine, scope, canon(), text, promptOffers(target, text), shown);
   return joinContexts(again, show(target, offers));
 }
 
