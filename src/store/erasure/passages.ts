@@ -13,6 +13,8 @@ const WHOLE_TEXT_CHARS = 8;
  * purged text back in. A colon ends one, so that "Concluded: X" holds X. The group keeps the ends in a split.
  */
 const SENTENCE_END = /(\n|[.!?:…](?=["'”’)*`]*(?:\s|$))|[。！？：])/;
+/** What stands around a file's name in a path: a slash, or the dot of an extension. */
+const NAME_END = /(\/|\.(?=[a-z]))/;
 const WORD_START = /(?<=[\s"'“‘(*`])\S/g;
 const LEAD_IN_WORDS = 24;
 
@@ -29,7 +31,7 @@ const sentencesWhere = (text: string, counts: Filter): string[] =>
 
 export const sentencesOf = (text: string): string[] => sentencesWhere(text, () => true);
 
-/** Blanks each purged sentence, also where a few words lead into it, as in "Remember that …". */
+/** Blanks each purged sentence, also where a few words lead into it, as in "Remember that …", or it names a file. */
 export function blankSentences(text: string, isPurged: (sentence: string) => boolean): string {
   const blank = (part: string): string => {
     const starts = [0, ...[...part.matchAll(WORD_START)].slice(0, LEAD_IN_WORDS).map(({ index }) => index)];
@@ -39,7 +41,8 @@ export function blankSentences(text: string, isPurged: (sentence: string) => boo
     });
     return start === undefined ? part : part.slice(0, start) + PURGED_MARK;
   };
-  return text.split(SENTENCE_END).map(blank).join("");
+  const blankNames = (part: string): string => (NAME_END.test(part) ? part.split(NAME_END).map(blank).join("") : part);
+  return text.split(SENTENCE_END).map(blank).map(blankNames).join("");
 }
 
 /** Finds some texts inside others, whatever their spacing and case. */
