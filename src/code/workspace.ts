@@ -3,6 +3,7 @@ import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Anchor } from "../model/schemas/memory.ts";
 import { escapeRegExp, hasOwnTitle, specOf } from "../model/text.ts";
+import { PurgeBlocklist } from "../store/erasure/index.ts";
 import { redactUnderLabels, type StoreEngine } from "../store/index.ts";
 import { Anchorer } from "./anchor/anchorer.ts";
 import { pathAnchor } from "./anchor/build.ts";
@@ -74,6 +75,7 @@ export class Workspace {
   readonly #sources = new ParsedSources();
   readonly #words: WordIndexReader;
   readonly #deadline: number;
+  #blocklist: PurgeBlocklist | undefined;
   #parts: Parts | undefined;
   #committed: { anchorer: Anchorer | undefined } | undefined;
 
@@ -109,7 +111,7 @@ export class Workspace {
   /** The judge of the work tree, or of a commit. */
   judgeOf(ref?: string): Judge {
     if (ref === undefined) return this.#open().judge;
-    return new Judge(new Codebase(new CommitTree(this.#open().tree.top, ref)), this.#sources, this.#redact, this.cache);
+    return new Judge(new Codebase(new CommitTree(this.#open().tree.top, ref)), this.#sources, this.#clean, this.cache);
   }
 
   async verdictOf(memory: Anchored): Promise<Verdict> {
@@ -218,6 +220,12 @@ export class Workspace {
 
   readonly #redact = (text: string): string => this.#engine.redact(text).text;
 
+  /** For what is cached, which must not bring purged text back either. */
+  readonly #clean = (text: string): string => {
+    this.#blocklist ??= new PurgeBlocklist(this.#engine);
+    return this.#blocklist.blank(this.#redact(text));
+  };
+
   /** Claims are read from the redacted text, so that none holds a secret. `folder` is by default the caller's. */
   #read(text: string, folder = pathWithin(this.#root?.top ?? "", this.#root?.cwd ?? "") ?? ""): Text {
     return readText(
@@ -282,7 +290,7 @@ export class Workspace {
       throw new KedgeError("NOT_INITIALISED", "There is no project here whose code could be read.", remedy);
     }
     const tree = this.#treeAt(this.#root);
-    const searches = new PastSearches(tree, this.cache, this.#redact);
+    const searches = new PastSearches(tree, this.cache, this.#clean);
     const code = new Codebase(tree);
     this.#parts = {
       tree,
@@ -290,7 +298,7 @@ export class Workspace {
       anchorer: new Anchorer(code, this.#sources),
       past: new PastClaims(code, this.#redact, this.#sources),
       dates: new NoteDates(code),
-      judge: new Judge(code, this.#sources, this.#redact, this.cache, searches),
+      judge: new Judge(code, this.#sources, this.#clean, this.cache, searches),
     };
     return this.#parts;
   }

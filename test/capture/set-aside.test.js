@@ -90,7 +90,10 @@ test("in a large repository, git looks at the work tree only for a name that the
   const callsFor = (finding) => gitCallsOf(() => withQueue(box, [finding], (save) => save(Infinity)));
   expect(await callsFor(SLOW)).toEqual([]);
   writeFiles(box.repo, { "money.js": "", "cents.js": defining("roundCents") });
-  expect(await callsFor({ key: "moved", body: "Asked: Where?\nConcluded: In `roundCents`." })).toEqual(["status"]);
+  expect(await callsFor({ key: "moved", body: "Asked: Where?\nConcluded: In `roundCents`." })).toEqual([
+    "status",
+    "ls-files",
+  ]);
   const paths = memoriesOf(box).map(({ anchors }) => anchors.at(-1).path);
   expect(paths.toSorted()).toEqual(["cents.js", "money.js"]);
 });

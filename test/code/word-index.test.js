@@ -25,6 +25,7 @@ const FILES = {
 const WORDS = ["roundCents", "addTax", "dry-run", "--force", "--quiet", '"quiet"', "line-length", "line", "run-dry"];
 
 const indexFile = ({ store }) => join(store.path, "index/.cache/words.sqlite");
+const replaced = (bytes, from, to) => Buffer.from(bytes.toString("latin1").replaceAll(from, to), "latin1");
 const anchorsOf = async ({ store }, body) => (await store.remember({ body })).anchors;
 const onBranch = (project, files) => {
   project.git("checkout", "-qb", "other");
@@ -41,6 +42,13 @@ test.each([
   ["a deletion", (it) => it.remove("src/money.js")],
   ["a staged rename", (it) => it.git("mv", "src/money.js", "cents.js")],
   ["a file taken out of git", (it) => it.git("rm", "-q", "--cached", "src/money.js")],
+  ...["--assume-unchanged", "--skip-worktree"].map((flag) => [
+    `an edit that ${flag} hides`,
+    (it) => {
+      it.git("update-index", flag, "src/money.js");
+      it.write({ "src/money.js": defining("addTax") });
+    },
+  ]),
   ["a commit", (it) => onBranch(it, { "src/money.js": defining("addTax") })],
   [
     "a switch back from the branch that was indexed",
@@ -85,7 +93,7 @@ test("a function that every file calls is found where it is defined, before and 
   const calls = await gitCallsOf(async () =>
     expect(await anchorsOf(project, "Never give `roundCents` yen.")).toEqual(["src/z.js#roundCents"]),
   );
-  expect(calls).toEqual(["status"]);
+  expect(calls).toEqual(["status", "ls-files"]);
   project.write({ "src/z.js": "", "lib/cents.js": defining("roundCents") });
   expect(await anchorsOf(project, "`roundCents` rounds up.")).toEqual(["lib/cents.js#roundCents"]);
 });
@@ -120,13 +128,15 @@ test.each([
   ["garbage", () => "garbage".repeat(1000)],
   ["empty", () => ""],
   ["garbage after a page", (bytes) => bytes.fill(7, 4096)],
+  ["wrong in a byte of its JSON", (bytes) => replaced(bytes, '"recipe":', '"recipe"!')],
+  ["wrong in a byte of a key", (bytes) => replaced(bytes, '"leftOut"', '"leftOux"')],
 ])("an index that is %s is done without, and then rebuilt", async (_, damage) => {
   const project = await createProject({ "a.js": defining("addTax") });
   await project.store.refresh();
   writeFileSync(indexFile(project), damage(readFileSync(indexFile(project))));
   expect(await anchorsOf(project, "`addTax` is slow.")).toEqual(["a.js#addTax"]);
   await project.store.refresh();
-  expect(await gitCallsOf(() => anchorsOf(project, "Never give `addTax` yen."))).toEqual(["status"]);
+  expect(await gitCallsOf(() => anchorsOf(project, "Never give `addTax` yen."))).toEqual(["status", "ls-files"]);
 });
 
 test.each([

@@ -74,7 +74,8 @@ export class Judge {
     const seen: PathState = isClaimedFolder && this.#isEmptied(anchor.path) ? { kind: "absent" } : state;
     const here = await this.#assess(anchor, anchor.path, seen);
     if (!here.missing) {
-      if (isClaimedFolder && this.#cache?.get(anchor, anchor.path, state)) this.#tellHooks(anchor, anchor.path, here);
+      if (isClaimedFolder && this.#cache?.getInTree(this.tree.top, anchor, anchor.path, state))
+        this.#tellHooks(anchor, anchor.path, here);
       return here;
     }
     const path = await this.#moves.destination(anchor);
@@ -84,7 +85,7 @@ export class Judge {
     // Tells the hooks that the search has been made, so that they do not ask for it again.
     this.#tellHooks(anchor, anchor.path, verdict, verdict !== here || isClaimedFolder);
     if (path === undefined || !there || isStillClaimed) return verdict;
-    this.#cache?.noteMove(anchor, path);
+    this.#noteMove(anchor, path);
     return there;
   }
 
@@ -116,11 +117,16 @@ export class Judge {
 
   /** Hooks read the work tree, so a commit has nothing to tell them. A verdict that rests on other files is stamped. */
   #tellHooks(anchor: Anchor, path: string, found: Verdict, isStamped = true): void {
-    const { stamp } = this.tree;
+    const { top, stamp } = this.tree;
     if (!this.#cache || stamp === undefined) return;
     const [state, verdict] = [this.tree.read(path), isStamped ? { ...found, stamp } : found];
-    const isNews = JSON.stringify(this.#cache.get(anchor, path, state)) !== JSON.stringify(verdict);
-    if (isNews) this.#cache.set(anchor, path, state, verdict);
+    const isNews = JSON.stringify(this.#cache.getInTree(top, anchor, path, state)) !== JSON.stringify(verdict);
+    if (isNews) this.#cache.setInTree(top, anchor, path, state, verdict);
+  }
+
+  /** A path is stored as it is, so one that holds a secret or purged text is not. */
+  #noteMove(anchor: Anchor, path: string): void {
+    if (this.#redact(path) === path) this.#cache?.noteMove(anchor, path);
   }
 
   async #heldIn(anchor: Anchor, state: PathState): Promise<boolean> {
@@ -144,7 +150,7 @@ export class Judge {
     const path = result?.holds ? result.path : anchor.path;
     if (path !== anchor.path) {
       this.#tellHooks(anchor, anchor.path, ELSEWHERE);
-      this.#cache?.noteMove(anchor, path);
+      this.#noteMove(anchor, path);
     }
     this.#tellHooks(anchor, path, { ...verdict, correction: undefined });
     return verdict;
@@ -184,9 +190,7 @@ export class Judge {
 
   async #assess(anchor: Anchor, path: string, state: PathState): Promise<Verdict> {
     const plain = verdictFromPathState(anchor, path, state);
-    const cached = plain ? undefined : this.#cache?.get(anchor, path, state);
-    // A verdict that was reached by looking at other files is kept only for the hooks.
-    const known = plain ?? (cached?.stamp ? undefined : cached);
+    const known = plain ?? this.#cache?.get(anchor, path, state);
     if (known || state.kind !== "file") return known ?? { freshness: "unknown", reason: null };
     const found = assess(
       path === anchor.path ? anchor : { ...anchor, namesakes: "included" },

@@ -99,16 +99,21 @@ export class MoveFinder {
   /** An earlier search's answer stands until a file changes that could give another. */
   async destination(anchor: Anchor): Promise<string | undefined> {
     const past = this.#searches?.of(anchor);
-    if (past?.changed.length === 0) return past.found;
-    const found = past && !this.#mayDiffer(anchor, past) ? past.found : await this.#search(anchor);
-    this.#searches?.note(anchor, found);
+    if (past && !this.#mayDiffer(anchor, past)) {
+      past.renew();
+      return past.found;
+    }
+    const witnesses: string[] = [];
+    const found = await this.#search(anchor, witnesses);
+    this.#searches?.note(anchor, found, witnesses);
     return found;
   }
 
-  #mayDiffer(anchor: Anchor, { found, changed }: PastSearch): boolean {
-    if (anchor.hash === undefined || changed.length > MOST_READ || (found && changed.includes(found))) return true;
-    // A commit that takes the file away may show git a rename.
-    if (changed.includes(anchor.path) && this.#tree.read(anchor.path).kind === "absent") return true;
+  #mayDiffer(anchor: Anchor, { changed, isSameHistory }: PastSearch): boolean {
+    if (changed.length > (anchor.hash === undefined ? 0 : MOST_READ)) return true;
+    // A commit that takes the file away, or another history, may show git a rename.
+    if ((!isSameHistory || changed.includes(anchor.path)) && this.#tree.read(anchor.path).kind === "absent")
+      return true;
     const { symbol } = anchor;
     return this.#candidates(anchor, changed).some(
       ({ path, file }) =>
@@ -117,9 +122,11 @@ export class MoveFinder {
     );
   }
 
-  async #search(anchor: Anchor): Promise<string | undefined> {
+  /** Adds to `witnesses` the paths that bear on the answer without being it. */
+  async #search(anchor: Anchor, witnesses: string[]): Promise<string | undefined> {
     if (anchor.hash === undefined) return this.#folder(anchor.path);
-    const renamed = this.#tree.read(anchor.path).kind === "absent" ? this.#renames.follow(anchor.path) : undefined;
+    const renamed =
+      this.#tree.read(anchor.path).kind === "absent" ? this.#renames.follow(anchor.path, witnesses) : undefined;
     if (renamed && !anchor.symbol) return renamed;
     const changes = anchor.commit ? this.#tree.changesSince(anchor.commit) : undefined;
     // Of a file that git saw deleted, a likeness under another name is chance. A symbol may be anywhere.
@@ -132,8 +139,11 @@ export class MoveFinder {
     const files = all.filter(({ path, file }) => !name || basename(path) === name || file.hash === anchor.hash);
     const same = files.find(({ path, file }) => file.hash === anchor.hash && (!changes || changes.added.has(path)));
     if (same) return same.path;
-    if (anchor.symbol) return this.#symbol(anchor, anchor.symbol, files, changes);
-    return files.find(({ path, file }) => isAlike(anchor, this.#plainSource(path, file).whole))?.path;
+    const { symbol } = anchor;
+    if (!symbol) return files.find(({ path, file }) => isAlike(anchor, this.#plainSource(path, file).whole))?.path;
+    const holders = files.filter(({ file }) => mayDefine(file, nameOf(symbol))).slice(0, MOST_PARSED);
+    witnesses.push(...holders.map(({ path }) => path));
+    return this.#symbol(anchor, symbol, holders, changes);
   }
 
   /** Whether any file defines a symbol of the anchor's name. */
@@ -177,10 +187,9 @@ export class MoveFinder {
   async #symbol(
     anchor: Anchor,
     symbol: string,
-    files: Candidate[],
+    holders: Candidate[],
     changes: Changes | undefined,
   ): Promise<string | undefined> {
-    const holders = files.filter(({ file }) => mayDefine(file, nameOf(symbol))).slice(0, MOST_PARSED);
     const withSameOwner: string[] = [];
     for (const { path, file } of holders) {
       const regions = await this.#namesakesIn(anchor, path, file);

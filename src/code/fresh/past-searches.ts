@@ -1,22 +1,31 @@
 // What earlier searches for moved code found, and what has changed in the work tree since each.
 import type { Anchor } from "../../model/schemas/memory.ts";
-import { sha256Hex } from "../../platform/hash.ts";
+import { isAncestor, resolveCommit } from "../git/git.ts";
 import type { ListedWorkTree } from "../tree/listed-work-tree.ts";
-import { changedBetween, type Snapshot, snapshotOf } from "../tree/snapshot.ts";
+import { changedBetween, pathsIn, type Snapshot, snapshotOf } from "../tree/snapshot.ts";
 import type { Redact } from "./evidence.ts";
-import type { VerdictCache } from "./verdict-cache.ts";
+import { type Search, shortHash, type VerdictCache } from "./verdict-cache.ts";
 
-export interface PastSearch {
+/** How the work tree differs from the one that was searched. */
+interface Since {
+  changed: string[];
+  /** False after a rebase or a switch of branches, when git may know of other renames. */
+  isSameHistory: boolean;
+}
+
+export interface PastSearch extends Since {
   /** Undefined if the code was not found. */
   found: string | undefined;
-  changed: string[];
+  /** Keeps the same answer for the work tree as it is now. */
+  renew(): void;
 }
 
 export class PastSearches {
   readonly #tree: ListedWorkTree;
   readonly #cache: VerdictCache;
   readonly #redact: Redact;
-  readonly #changed = new Map<string, string[] | undefined>();
+  readonly #since = new Map<string, Since | undefined>();
+  readonly #lacked = new Map<string, boolean>();
   #now: { id: string; snapshot: Snapshot; mayBeKept?: boolean } | undefined;
 
   constructor(tree: ListedWorkTree, cache: VerdictCache, redact: Redact) {
@@ -30,33 +39,56 @@ export class PastSearches {
     return this.#present().id;
   }
 
+  /** Undefined if there was none, or if something that its answer rested on has changed. */
   of(anchor: Anchor): PastSearch | undefined {
-    const search = this.#cache.search(anchor);
-    const changed = search && this.#changedSince(search.snapshot);
-    return changed && { found: search.found ?? undefined, changed };
+    const search = this.#cache.search(this.#tree.top, anchor);
+    const since = search && this.#changedSince(search.snapshot);
+    if (!since || (search.lackedCommit && !this.#lacksCommit(anchor))) return undefined;
+    const { found, witnesses } = search;
+    const isWitness = (path: string): boolean => witnesses.length > 0 && witnesses.includes(shortHash(path));
+    if (since.changed.some((path) => path === found || isWitness(path))) return undefined;
+    return { ...since, found: found ?? undefined, renew: () => this.#keep(anchor, search) };
   }
 
-  note(anchor: Anchor, found: string | undefined): void {
+  /** `witnesses` are the other paths whose change or removal could give another answer. */
+  note(anchor: Anchor, found: string | undefined, witnesses: string[]): void {
+    if (found && this.#redact(found) !== found) return;
+    const lackedCommit = this.#lacksCommit(anchor);
+    this.#keep(anchor, { found: found ?? null, witnesses: witnesses.map(shortHash), lackedCommit });
+  }
+
+  #keep(anchor: Anchor, search: Omit<Search, "snapshot"> & Partial<Search>): void {
     const now = this.#present();
-    // A file's name may hold a secret.
-    now.mayBeKept ??= now.snapshot.files.every(([path]) => this.#redact(path) === path);
-    if (!now.mayBeKept) return;
-    this.#cache.noteSearch(anchor, { snapshot: now.id, found: found ?? null }, now.snapshot);
+    if (search.snapshot === now.id) return;
+    // A file's name may hold a secret, or text that has been purged.
+    now.mayBeKept ??= pathsIn(now.snapshot).every((path) => this.#redact(path) === path);
+    if (now.mayBeKept) this.#cache.noteSearch(this.#tree.top, anchor, { ...search, snapshot: now.id }, now.snapshot);
   }
 
-  #changedSince(id: string): string[] | undefined {
-    if (id === this.snapshotId) return [];
-    if (!this.#changed.has(id)) {
-      const before = this.#cache.snapshot(id);
-      this.#changed.set(id, before && changedBetween(this.#tree.top, before, this.#present().snapshot));
+  #lacksCommit({ commit }: Anchor): boolean {
+    if (!commit || !this.#tree.hasGit) return false;
+    if (!this.#lacked.has(commit)) this.#lacked.set(commit, !resolveCommit(this.#tree.top, commit));
+    return this.#lacked.get(commit) === true;
+  }
+
+  #changedSince(id: string): Since | undefined {
+    if (id === this.snapshotId) return { changed: [], isSameHistory: true };
+    if (!this.#since.has(id)) {
+      const [before, now, { top }] = [this.#cache.snapshot(id), this.#present().snapshot, this.#tree];
+      const changed = before && changedBetween(top, before, now);
+      const [from, to] = [before?.commit, now.commit];
+      this.#since.set(
+        id,
+        changed && { changed, isSameHistory: !from || !to || from === to || isAncestor(top, from, to) },
+      );
     }
-    return this.#changed.get(id);
+    return this.#since.get(id);
   }
 
   #present() {
     if (!this.#now) {
       const snapshot = snapshotOf(this.#tree);
-      this.#now = { id: sha256Hex(JSON.stringify(snapshot)).slice(0, 16), snapshot };
+      this.#now = { id: shortHash(JSON.stringify(snapshot)), snapshot };
     }
     return this.#now;
   }

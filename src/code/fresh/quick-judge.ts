@@ -82,7 +82,10 @@ export class QuickJudge {
     // Only a full check sees that a folder has been emptied.
     const isSettled = plain && !plain.missing;
     if (isSettled && !(state.kind === "folder" && anchor.claim)) return plain;
-    const cached = this.#cache.get(anchor, path, state);
+    const own = this.#cache.getInTree(this.#tree.top, anchor, path, state);
+    const cached = own ?? this.#cache.get(anchor, path, state);
+    // Code that is missing from its file has not yet been looked for in this work tree.
+    if (!own && cached?.missing && path === anchor.path) return { ...cached, unsettled: true };
     if (cached && (cached.stamp === undefined || cached.stamp === this.#tree.stamp)) return cached;
     this.needsFullCheck ||= cached?.freshness === "stale";
     if (isSettled) return plain;

@@ -14,12 +14,16 @@ export class Renames {
     this.#tree = tree;
   }
 
-  /** Where a missing file is now. Null if a commit deleted it, and undefined if git does not know. */
-  follow(old: string): string | null | undefined {
+  /**
+   * Where a missing file is now. Null if a commit deleted it, and undefined if git does not know.
+   * The paths that it had on the way are added to `trail`.
+   */
+  follow(old: string, trail: string[]): string | null | undefined {
     let path: string | null | undefined = old;
     for (let step = 0; path && step < MOST_STEPS; step++) {
       if (!this.#fates.has(path) && !this.#asked.has(path)) this.#readLastChange(path);
       path = this.#fates.get(path);
+      if (path) trail.push(path);
       if (path && this.#tree.read(path).kind !== "absent") return path;
     }
     return path === null ? null : undefined;

@@ -1,22 +1,24 @@
 // Fills the verdict cache for a refresh. It judges each anchored memory once for each state of the work tree, and
 // keeps its place, so that a refresh with nothing new judges nothing and one that runs out of time loses nothing.
-import { sha256Hex } from "../../platform/hash.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { anchoredBetween, lastAnchored } from "../anchor-index.ts";
 import { git } from "../git/git.ts";
 import { fileMark } from "../tree/snapshot.ts";
 import type { Workspace } from "../workspace.ts";
 import { needsUpgrade } from "./upgrade-key.ts";
-import type { Stretch, Sweep } from "./verdict-cache.ts";
+import { type Stretch, type Sweep, shortHash } from "./verdict-cache.ts";
 
 /** How many memories are judged between two saves. */
 const PAGE = 500;
 
-/** Changes with all that a verdict can rest on, apart from the files that are not listed, such as ignored ones. */
+/**
+ * Changes with all that a verdict can rest on, apart from the files that are not listed, such as ignored ones.
+ * It changes too when another request has left a verdict, since the tree may have been different for a while.
+ */
 function markOf(workspace: Workspace): string {
   const { top, commit, stamp } = workspace.judgeOf().tree;
   const branches = commit && git(top, ["rev-parse", "--branches", "--remotes"]);
-  return sha256Hex(JSON.stringify([workspace.snapshotId, stamp, branches])).slice(0, 16);
+  return shortHash(JSON.stringify([workspace.snapshotId, stamp, branches, workspace.cache.rewrites(top)]));
 }
 
 /** What is left to judge. When the tree has changed that is everything, starting where the last sweep stopped. */

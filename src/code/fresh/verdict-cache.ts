@@ -15,7 +15,7 @@ import type { Verdict } from "./verdict.ts";
 /** Raise the version when the same anchor and content would get another verdict. */
 const SCHEMA: Schema = {
   name: "verdicts",
-  version: 6,
+  version: 7,
   derived: true,
   tables: [
     { name: "verdicts", columns: ["key TEXT PRIMARY KEY", "verdict TEXT"] },
@@ -26,9 +26,10 @@ const SCHEMA: Schema = {
       constraints: ["PRIMARY KEY (anchor, path)"],
       indexes: { moves_by_path: "(path)" },
     },
-    { name: "searches", columns: ["anchor TEXT PRIMARY KEY", "snapshot TEXT", "found TEXT"] },
+    { name: "searches", columns: ["key TEXT PRIMARY KEY", "snapshot TEXT", "search TEXT"] },
     { name: "snapshots", columns: ["id TEXT PRIMARY KEY", "snapshot TEXT"] },
     { name: "sweeps", columns: ["tree TEXT PRIMARY KEY", "sweep TEXT"] },
+    { name: "rewrites", columns: ["tree TEXT PRIMARY KEY", "count INTEGER"] },
   ],
 };
 const KEPT_ROWS = { verdicts: 200_000, searches: 200_000, snapshots: 1000, sweeps: 1000 };
@@ -38,6 +39,10 @@ const BUSY_WAIT_MS = 200;
 export interface Search {
   snapshot: string;
   found: string | null;
+  /** Hashes of the other paths that the answer rests on: where git saw the file go, and rival places. */
+  witnesses: string[];
+  /** The anchor's commit was not in the clone. */
+  lackedCommit: boolean;
 }
 
 /** Some of the anchored memories, by when they were added to the catalog. */
@@ -58,19 +63,24 @@ export interface Sweep {
   watched: Snapshot["files"];
 }
 
+export const shortHash = (text: string): string => sha256Hex(text).slice(0, 16);
+
 const keys = new WeakMap<Anchor, string>();
 
 /** A hash of the whole anchor, so that an anchor that changes gets a new key. */
 export function anchorKey(anchor: Anchor): string {
-  const key = keys.get(anchor) ?? sha256Hex(JSON.stringify(anchor)).slice(0, 16);
+  const key = keys.get(anchor) ?? shortHash(JSON.stringify(anchor));
   keys.set(anchor, key);
   return key;
 }
 
 const keyOf = (anchor: Anchor, path: string, state: PathState): string =>
-  `${anchorKey(anchor)} ${state.kind === "file" ? state.hash : state.kind} ${path === anchor.path ? "" : path}`;
+  `${anchorKey(anchor)} ${state.kind === "file" ? state.hash : state.kind} ${path === anchor.path ? "" : shortHash(path)}`;
 
-/** Verdicts are kept by anchor and content, so those with no stamp hold on every branch. Losing them only costs time. */
+/**
+ * A verdict on one file is kept by anchor and content, and holds on every branch. One that rests on other files too is
+ * kept for its own work tree, which is named by its `top`. Losing them only costs time.
+ */
 export class VerdictCache {
   readonly #root: string;
   readonly #file: string;
@@ -80,6 +90,8 @@ export class VerdictCache {
   readonly #searches = new Map<string, Search>();
   readonly #snapshots = new Map<string, Snapshot>();
   readonly #sweeps = new Map<string, Sweep>();
+  readonly #rewritten = new Set<string>();
+  readonly #treeKeys = new Map<string, string>();
   #db: Database | undefined;
 
   constructor(storeRoot: string) {
@@ -93,20 +105,33 @@ export class VerdictCache {
   }
 
   get(anchor: Anchor, path: string, state: PathState): Verdict | undefined {
-    const sql = "SELECT verdict FROM verdicts WHERE key = ?";
-    const saved = this.#read((db) => db.get<{ verdict: string }>(sql, keyOf(anchor, path, state)));
-    return saved && JSON.parse(saved.verdict);
+    return this.#parsed("SELECT verdict AS json FROM verdicts WHERE key = ?", keyOf(anchor, path, state));
   }
 
   set(anchor: Anchor, path: string, state: PathState, verdict: Verdict): void {
     this.#verdicts.set(keyOf(anchor, path, state), JSON.stringify(verdict));
   }
 
+  getInTree(top: string, anchor: Anchor, path: string, state: PathState): Verdict | undefined {
+    const key = `${this.#treeKey(top)} ${keyOf(anchor, path, state)}`;
+    return this.#parsed("SELECT verdict AS json FROM verdicts WHERE key = ?", key);
+  }
+
+  setInTree(top: string, anchor: Anchor, path: string, state: PathState, verdict: Verdict): void {
+    this.#verdicts.set(`${this.#treeKey(top)} ${keyOf(anchor, path, state)}`, JSON.stringify(verdict));
+    this.#rewritten.add(this.#treeKey(top));
+  }
+
+  /** Rises whenever anything but a sweep changes one of the work tree's own verdicts. */
+  rewrites(top: string): number {
+    const sql = "SELECT count FROM rewrites WHERE tree = ?";
+    return this.#read((db) => db.get<{ count: number }>(sql, this.#treeKey(top)))?.count ?? 0;
+  }
+
   /** The anchors that stand in for those that 0.1.0 found in a text. */
   upgraded(key: string): Anchor[] | undefined {
-    const sql = "SELECT anchors FROM upgrades WHERE key = ?";
-    const saved = this.#upgrades.get(key) ?? this.#read((db) => db.get<{ anchors: string }>(sql, key))?.anchors;
-    return saved && JSON.parse(saved);
+    const unsaved = this.#upgrades.get(key);
+    return unsaved ? JSON.parse(unsaved) : this.#parsed("SELECT anchors AS json FROM upgrades WHERE key = ?", key);
   }
 
   noteUpgrade(key: string, anchors: Anchor[]): void {
@@ -132,30 +157,26 @@ export class VerdictCache {
     this.#moves.push([anchorKey(anchor), path]);
   }
 
-  search(anchor: Anchor): Search | undefined {
-    const [sql, key] = ["SELECT snapshot, found FROM searches WHERE anchor = ?", anchorKey(anchor)];
-    return this.#searches.get(key) ?? this.#read((db) => db.get<Search>(sql, key));
+  search(top: string, anchor: Anchor): Search | undefined {
+    const key = `${this.#treeKey(top)} ${anchorKey(anchor)}`;
+    return this.#searches.get(key) ?? this.#parsed("SELECT search AS json FROM searches WHERE key = ?", key);
   }
 
-  noteSearch(anchor: Anchor, search: Search, snapshot: Snapshot): void {
-    this.#searches.set(anchorKey(anchor), search);
+  noteSearch(top: string, anchor: Anchor, search: Search, snapshot: Snapshot): void {
+    this.#searches.set(`${this.#treeKey(top)} ${anchorKey(anchor)}`, search);
     this.#snapshots.set(search.snapshot, snapshot);
   }
 
   snapshot(id: string): Snapshot | undefined {
-    const saved = this.#read((db) => db.get<{ snapshot: string }>("SELECT snapshot FROM snapshots WHERE id = ?", id));
-    return saved && JSON.parse(saved.snapshot);
+    return this.#parsed("SELECT snapshot AS json FROM snapshots WHERE id = ?", id);
   }
 
   sweep(top: string): Sweep | undefined {
-    const saved = this.#read((db) =>
-      db.get<{ sweep: string }>("SELECT sweep FROM sweeps WHERE tree = ?", sha256Hex(top)),
-    );
-    return saved && JSON.parse(saved.sweep);
+    return this.#parsed("SELECT sweep AS json FROM sweeps WHERE tree = ?", this.#treeKey(top));
   }
 
   noteSweep(top: string, sweep: Sweep): void {
-    this.#sweeps.set(sha256Hex(top), sweep);
+    this.#sweeps.set(this.#treeKey(top), sweep);
   }
 
   /** Writes what has been learnt, in one transaction. */
@@ -167,10 +188,15 @@ export class VerdictCache {
         for (const row of this.#verdicts) db.run("REPLACE INTO verdicts VALUES (?, ?)", ...row);
         for (const row of this.#moves) db.run("INSERT OR IGNORE INTO moves VALUES (?, ?)", ...row);
         for (const row of this.#upgrades) db.run("REPLACE INTO upgrades VALUES (?, ?)", ...row);
-        for (const [key, { snapshot, found }] of this.#searches)
-          db.run("REPLACE INTO searches VALUES (?, ?, ?)", key, snapshot, found);
+        for (const [key, it] of this.#searches)
+          db.run("REPLACE INTO searches VALUES (?, ?, ?)", key, it.snapshot, JSON.stringify(it));
         for (const [id, it] of this.#snapshots) db.run("REPLACE INTO snapshots VALUES (?, ?)", id, JSON.stringify(it));
         for (const [tree, it] of this.#sweeps) db.run("REPLACE INTO sweeps VALUES (?, ?)", tree, JSON.stringify(it));
+        for (const tree of this.#rewritten) {
+          if (this.#sweeps.has(tree)) continue;
+          db.run("INSERT INTO rewrites VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1", tree);
+        }
+        if (this.#snapshots.size > 0) db.run("DELETE FROM snapshots WHERE id NOT IN (SELECT snapshot FROM searches)");
         for (const [table, rows] of Object.entries(KEPT_ROWS))
           db.run(`DELETE FROM ${table} WHERE rowid <= (SELECT max(rowid) FROM ${table}) - ?`, rows);
         return true;
@@ -178,13 +204,26 @@ export class VerdictCache {
     );
     // A sweep must not be saved later without the verdicts that it has passed.
     if (!isSaved) return;
-    for (const rows of learnt) rows.clear();
+    for (const rows of [...learnt, this.#rewritten]) rows.clear();
     this.#moves.length = 0;
   }
 
   close(): void {
     this.#db?.close();
     this.#db = undefined;
+  }
+
+  #treeKey(top: string): string {
+    const key = this.#treeKeys.get(top) ?? shortHash(top);
+    this.#treeKeys.set(top, key);
+    return key;
+  }
+
+  #parsed<Value>(sql: string, key: string): Value | undefined {
+    return this.#read((db) => {
+      const row = db.get<{ json: string }>(sql, key);
+      return row && JSON.parse(row.json);
+    });
   }
 
   #read<Result>(query: (db: Database) => Result): Result | undefined {
@@ -199,8 +238,10 @@ export class VerdictCache {
       }
       return work(this.#db);
     } catch (error) {
-      if (!systemCode(error)) throw error;
-      if (isCorruptDatabase(error)) {
+      // SQLite does not notice damage inside a value.
+      const isDamaged = error instanceof SyntaxError || isCorruptDatabase(error);
+      if (!isDamaged && !systemCode(error)) throw error;
+      if (isDamaged) {
         this.close();
         Database.remove(this.#file);
       }

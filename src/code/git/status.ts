@@ -1,4 +1,6 @@
-import { gitList } from "./git.ts";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { git, gitList } from "./git.ts";
 
 /** What became of a path. An `untracked` one is there too. */
 export type Change = "changed" | "untracked" | "deleted";
@@ -22,6 +24,29 @@ export function gitStatus(top: string): Map<string, Change> | undefined {
     changes.set(fields.slice(count).join(" "), change);
   }
   return changes;
+}
+
+export interface Unwatched {
+  /** The files that may differ from the commit, although `git status` is silent about them. */
+  changes: Map<string, Change>;
+  /** The files that a sparse checkout leaves out. */
+  sparse: Set<string>;
+}
+
+/** The files that git has been told not to look at, by `--assume-unchanged`, `--skip-worktree` or a sparse checkout. */
+export function gitUnwatched(top: string): Unwatched {
+  const unwatched: Unwatched = { changes: new Map(), sparse: new Set() };
+  const folders = new Map<string, boolean>();
+  // "S" is a file that is skipped, and a small letter one that is assumed to be unchanged.
+  for (const [record] of `\0${git(top, ["ls-files", "-v", "-z"]) ?? ""}`.matchAll(/\0[Sa-z] [^\0]+/g)) {
+    const path = record.slice(3);
+    const folder = dirname(path);
+    if (!folders.has(folder)) folders.set(folder, existsSync(join(top, folder)));
+    if (folders.get(folder) && existsSync(join(top, path))) unwatched.changes.set(path, "changed");
+    else if (record[1]?.toUpperCase() === "S") unwatched.sparse.add(path);
+    else unwatched.changes.set(path, "deleted");
+  }
+  return unwatched;
 }
 
 /** The paths in which one commit differs from another. It takes time only for the folders that differ. */

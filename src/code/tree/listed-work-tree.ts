@@ -5,7 +5,7 @@ import type { KedgeError } from "../../model/errors.ts";
 import { gitDirectories } from "../../store/home/index.ts";
 import { checkDeadline } from "../deadline.ts";
 import { gitGrep, gitList, gitRefusal, resolveCommit, withGitDeadline } from "../git/git.ts";
-import { type Change, gitStatus } from "../git/status.ts";
+import { type Change, gitStatus, gitUnwatched, type Unwatched } from "../git/status.ts";
 import { anyWordOf } from "../git/words.ts";
 import { headMark } from "../map/refs.ts";
 import { diffFrom, isSha } from "./changes.ts";
@@ -45,6 +45,7 @@ export class ListedWorkTree extends WorkTree implements ListedTree {
   #head: { commit: string | undefined } | undefined;
   #listing: Listing | undefined;
   #status: { changes: Map<string, Change> | undefined } | undefined;
+  #unwatched: Unwatched | undefined;
   #onDisk: { paths: string[] | undefined } | undefined;
   #submoduleFiles: string[] | undefined;
   #refusal: { error: KedgeError | undefined } | undefined;
@@ -91,10 +92,23 @@ export class ListedWorkTree extends WorkTree implements ListedTree {
     return this.#onDisk?.paths;
   }
 
-  /** How the files differ from the commit, apart from those in submodules. Undefined without git. */
+  /** How the files may differ from the commit, apart from those in submodules. Undefined without git. */
   status(): Map<string, Change> | undefined {
-    this.#status ??= { changes: this.hasGit ? this.inTime(() => gitStatus(this.top)) : undefined };
+    if (!this.#status) {
+      const seen = this.hasGit ? this.inTime(() => gitStatus(this.top)) : undefined;
+      this.#status = { changes: seen && new Map([...seen, ...this.#listUnwatched().changes]) };
+    }
     return this.#status.changes;
+  }
+
+  /** The files that a sparse checkout leaves out, apart from those in submodules. */
+  sparsePaths(): Set<string> {
+    return this.#listUnwatched().sparse;
+  }
+
+  /** The submodules that are checked out, each with a slash at its end. */
+  checkedOutSubmodules(): string[] {
+    return [...this.submodules()].flatMap(([folder, isThere]) => (isThere ? `${folder}/` : []));
   }
 
   /** The files of the submodules that are checked out. */
@@ -107,7 +121,7 @@ export class ListedWorkTree extends WorkTree implements ListedTree {
     if (this.hasGit && !this.#changes.has(commit)) {
       const tracked = diffFrom(this.top, commit);
       // Git shows only that a submodule has changed, so any of its files may be new.
-      const inside = this.#checkedOut().filter((folder) => tracked?.changed.includes(folder.slice(0, -1)));
+      const inside = this.checkedOutSubmodules().filter((folder) => tracked?.changed.includes(folder.slice(0, -1)));
       const untracked = [
         ...[...(this.status() ?? [])].flatMap(([path, change]) =>
           change === "untracked" && isListed(path) ? path : [],
@@ -127,14 +141,8 @@ export class ListedWorkTree extends WorkTree implements ListedTree {
 
   search(words: string[]): Map<string, string[]> | undefined {
     const wanted = words.filter((word) => !this.#holders.has(word));
-    const found = new Map(wanted.map((word): [string, string[]] => [word, []]));
-    for (const folder of wanted.length > 0 ? ["", ...this.#checkedOut()] : []) {
-      const files = this.hasGit ? this.inTime(() => gitGrep(join(this.top, folder), wanted)) : undefined;
-      if (!files) return undefined;
-      for (const [word, paths] of files) {
-        for (const path of paths) if (isListed(path)) found.get(word)?.push(folder + path);
-      }
-    }
+    const found = this.grepIn(["", ...this.checkedOutSubmodules()], wanted);
+    if (!found) return undefined;
     for (const [word, paths] of found) this.#holders.set(word, paths);
     return new Map(words.map((word) => [word, this.#holders.get(word) ?? []]));
   }
@@ -171,13 +179,26 @@ export class ListedWorkTree extends WorkTree implements ListedTree {
     return withGitDeadline(this.deadline, work);
   }
 
-  /** The submodules that are checked out, each with a slash at its end. */
-  #checkedOut(): string[] {
-    return [...this.submodules()].flatMap(([folder, isThere]) => (isThere ? `${folder}/` : []));
+  /** The files that hold each word, in the repositories at these folders. */
+  protected grepIn(folders: string[], words: string[]): Map<string, string[]> | undefined {
+    const found = new Map(words.map((word): [string, string[]] => [word, []]));
+    for (const folder of words.length > 0 ? folders : []) {
+      const files = this.hasGit ? this.inTime(() => gitGrep(join(this.top, folder), words)) : undefined;
+      if (!files) return undefined;
+      for (const [word, paths] of files) {
+        for (const path of paths) if (isListed(path)) found.get(word)?.push(folder + path);
+      }
+    }
+    return found;
+  }
+
+  #listUnwatched(): Unwatched {
+    this.#unwatched ??= this.inTime(() => gitUnwatched(this.top));
+    return this.#unwatched;
   }
 
   #listSubmodules(): string[] {
-    return this.#checkedOut().flatMap((folder) => listFiles(this.top, folder) ?? []);
+    return this.checkedOutSubmodules().flatMap((folder) => listFiles(this.top, folder) ?? []);
   }
 
   #list(): Listing {

@@ -19,6 +19,7 @@ export type PathState = CodeFile | { kind: "absent" } | { kind: "folder" } | Opa
 
 /** The code that a reader has: a work tree, or a commit. Paths are from its top, with forward slashes. */
 export interface Tree {
+  readonly top: string;
   /** A work tree has one, by which a verdict on all of it is known to be recent. */
   readonly stamp?: string;
   read(path: string): PathState;
@@ -32,7 +33,6 @@ export interface Changes {
 
 /** A tree that can also be searched, which takes git or a walk of the disk. Hooks have time for neither. */
 export interface ListedTree extends Tree {
-  readonly top: string;
   /** The commit that it is, or that is checked out in it. */
   readonly commit: string | undefined;
   paths(): string[];

@@ -26,6 +26,9 @@ interface View {
   /** The paths about which the index is wrong or silent, and those of them that are there. */
   changes: Map<string, Change>;
   present: string[];
+  /** Those that are read at each search, and the submodules that git searches because they are too large for that. */
+  read: string[];
+  grepped: string[];
 }
 
 export class IndexedWorkTree extends ListedWorkTree {
@@ -76,15 +79,20 @@ export class IndexedWorkTree extends ListedWorkTree {
     if (this.surelyLacks(words, isSearched)) return new Map();
     const indexed = this.#lookUp(words, "word", most);
     const changed = indexed && this.#searchChanged(words);
-    if (!indexed || !changed) return undefined;
-    return new Map(words.map((word) => [word, [...(indexed.get(word) ?? []), ...(changed.get(word) ?? [])].sort()]));
+    const inSubmodules = changed && this.grepIn(this.#view()?.grepped ?? [], words);
+    if (!indexed || !changed || !inSubmodules) return undefined;
+    const holders = (word: string): string[] =>
+      [indexed.get(word) ?? [], changed.get(word) ?? [], inSubmodules.get(word)?.filter(isSearched) ?? []].flat();
+    return new Map(words.map((word) => [word, holders(word).sort()]));
   }
 
   declaring(names: string[], role: Exclude<Role, "word">, most: number): Map<string, string[]> | undefined {
     if (this.surelyLacks(names, isSource)) return new Map();
     const found = this.#lookUp(names, role, most);
-    if (!found) return undefined;
-    for (const path of this.#view()?.present.filter(isSource) ?? []) {
+    const { read = [], grepped = [] } = this.#view() ?? {};
+    const inSubmodules = found && this.grepIn(grepped, names);
+    if (!found || !inSubmodules) return undefined;
+    for (const path of [...new Set([...read, ...[...inSubmodules.values()].flat()])].filter(isSource)) {
       const file = this.read(path);
       if (file.kind !== "file" || !names.some((name) => file.text().includes(name))) continue;
       const declared = role === "declared" ? declaredNames(file) : plainlyDeclaredNames(file);
@@ -94,10 +102,9 @@ export class IndexedWorkTree extends ListedWorkTree {
     return found;
   }
 
-  /** A file of the commit that is not on disk, although git does not miss it, is outside the checkout. */
   protected override isLeftOut(path: string): boolean {
     if (!this.#view()) return super.isLeftOut(path);
-    return !this.#options.assumesClean && !this.status()?.has(path) && this.pathsWith(path).includes(path);
+    return !this.#options.assumesClean && this.sparsePaths().has(path);
   }
 
   #withChanges(indexed: string[], isWanted: (path: string) => boolean): string[] {
@@ -119,7 +126,7 @@ export class IndexedWorkTree extends ListedWorkTree {
   }
 
   #searchChanged(words: string[]): Map<string, string[]> | undefined {
-    const paths = this.#view()?.present.filter(isSearched) ?? [];
+    const paths = this.#view()?.read.filter(isSearched) ?? [];
     const large = paths.filter((path) => {
       const state = this.read(path);
       return state.kind === "opaque" && state.exists;
@@ -174,6 +181,10 @@ export class IndexedWorkTree extends ListedWorkTree {
       ...uncommitted,
     ]);
     const present = [...changes].flatMap(([path, change]) => (change !== "deleted" && isListed(path) ? path : []));
-    return present.filter(isSearched).length > MOST_CHANGED ? undefined : { base, changes, present };
+    const isFew = (paths: string[]): boolean => paths.filter(isSearched).length <= MOST_CHANGED;
+    if (isFew(present)) return { base, changes, present, read: present, grepped: [] };
+    const inSubmodules = new Set(this.submoduleFiles());
+    const read = present.filter((path) => !inSubmodules.has(path));
+    return isFew(read) ? { base, changes, present, read, grepped: this.checkedOutSubmodules() } : undefined;
   }
 }

@@ -12,7 +12,7 @@ import { RANKS } from "../claims/word-search.ts";
 /** Raise the version when the same commit would give other terms, ranks or manifests. */
 const SCHEMA: Schema = {
   name: "words",
-  version: 2,
+  version: 3,
   derived: true,
   tables: [
     { name: "blobs", columns: ["id INTEGER PRIMARY KEY", "key TEXT"], indexes: { blobs_by_key: "(key)" } },
@@ -28,7 +28,7 @@ const SCHEMA: Schema = {
       withoutRowid: true,
       indexes: { paths_by_blob: "(blob)" },
     },
-    { name: "base", columns: ["name TEXT PRIMARY KEY", "value TEXT"] },
+    { name: "base", columns: ["name TEXT PRIMARY KEY", "value BLOB", "checksum TEXT"] },
   ],
 };
 
@@ -94,7 +94,7 @@ export class WordIndex {
 
   /** The commit's paths, each between two NULs. One string is read and searched many times sooner than a table. */
   listing(): string {
-    return this.#db.get<{ value: Buffer }>("SELECT value FROM base WHERE name = 'listing'")?.value.toString() ?? "";
+    return this.#value("listing") ?? "";
   }
 
   /** The files that have all of the terms: up to `most` of each rank, the best rank first. */
@@ -135,13 +135,9 @@ export class WordIndex {
     this.#db.transaction(() => {
       for (const path of gone) this.#db.run("DELETE FROM paths WHERE path = ?", path);
       for (const { path, sha, blob } of changed) this.#db.run("REPLACE INTO paths VALUES (?, ?, ?)", path, sha, blob);
-      const listing = Buffer.from(`\0${paths.join("\0")}\0`);
-      this.#db.run(
-        "REPLACE INTO base VALUES ('base', ?), ('listing', ?), ('commit', ?)",
-        JSON.stringify(base),
-        listing,
-        base.commit,
-      );
+      const values = { base: JSON.stringify(base), listing: `\0${paths.join("\0")}\0`, commit: base.commit };
+      for (const [name, text] of Object.entries(values))
+        this.#db.run("REPLACE INTO base VALUES (?, ?, ?)", name, Buffer.from(text), sha256Hex(text));
       const spare = `SELECT id FROM blobs WHERE NOT EXISTS (SELECT 1 FROM paths WHERE blob = id)
         ORDER BY id % ${IDS_IN_RANK} DESC LIMIT -1 OFFSET ${SPARE_BLOBS}`;
       for (const { id } of this.#db.all<{ id: number }>(spare)) {
@@ -155,8 +151,14 @@ export class WordIndex {
     this.#db.close();
   }
 
+  /** SQLite does not notice damage inside a value, so each has a checksum. */
   #value(name: string): string | undefined {
-    return this.#db.get<{ value: string }>("SELECT value FROM base WHERE name = ?", name)?.value;
+    const row = this.#db.get<{ value: Buffer; checksum: string }>(
+      "SELECT value, checksum FROM base WHERE name = ?",
+      name,
+    );
+    if (!row || sha256Hex(row.value) === row.checksum) return row?.value.toString();
+    throw Object.assign(new Error("The word index is damaged."), { code: "SQLITE_CORRUPT" });
   }
 }
 
