@@ -85,8 +85,8 @@ export async function hooks(workspace) {
   if (kept() - keptBefore !== 2 * (ROUNDS + 1)) throw new Error("Not every stop hook captured an episode");
 
   return [
-    ratio("Stop hook that captures an episode, 10,000 memories", stops.short, stops.bare, 5),
-    ratio("Stop hook that captures an episode, 100 MB transcript", stops.long, stops.bare, 5),
+    ratio("Stop hook that captures an episode, 10,000 memories", stops.short, stops.bare, 4),
+    ratio("Stop hook that captures an episode, 100 MB transcript", stops.long, stops.bare, 4),
     ratio("Hook with KEDGE=off", ms.off, ms.bare, 1.3),
     ratio("Hook in a repository without Kedge", ms.elsewhere, ms.bare, 1.3),
   ];

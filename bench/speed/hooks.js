@@ -52,7 +52,7 @@ export async function readHooks({ workspace, cwd, size, filler, write }) {
   const quiet = names.find((name) => !name.includes("pasted") && injected[name] < 0.9 * ROUNDS);
   if (quiet) throw new Error(`${quiet} injected in only ${injected[quiet]} of ${ROUNDS} rounds.`);
 
-  const limit = size <= 10_000 ? 2 : size <= 100_000 ? 2.5 : undefined;
+  const limit = size <= 100_000 ? 2 : undefined;
   const peak = Math.max(...names.map((name) => workspace.kedgeMemory(["hook", "claude"], optionsOf(name, 0))));
   return [
     ...names.map((name) => ratio(`${name}, against node -e 0`, ms[name], ms.bare, limit)),
