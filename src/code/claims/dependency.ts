@@ -1,7 +1,7 @@
 // Claims that the project depends on a package, or has a tool configured.
 import type { Claim } from "../../model/schemas/memory.ts";
 import { isCommonWord } from "../manifests/common-words.ts";
-import { hasTraceOf, mayBeRequired, requirementsNamed } from "../manifests/requirements.ts";
+import { hasTraceOf, requirementsNamed } from "../manifests/requirements.ts";
 import type { ClaimKind, Result, Stated } from "./claim.ts";
 import type { Codebase } from "./codebase.ts";
 import { invocationsIn, type Word } from "./invocations.ts";
@@ -62,8 +62,7 @@ function find(text: Text): Stated[] {
   return [...new Map(all.map((it) => [it.start, it])).values()];
 }
 
-const holdsIn = ({ name }: Claim, code: Codebase): string | undefined =>
-  mayBeRequired(name, code) ? requirementsNamed(name, code, 1)[0]?.file.path : undefined;
+const holdsIn = ({ name }: Claim, code: Codebase): string | undefined => requirementsNamed(name, code, 1)[0]?.file.path;
 
 function test(claim: Claim, code: Codebase): Result {
   const { name } = claim;

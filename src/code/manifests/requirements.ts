@@ -39,7 +39,7 @@ function lettersOnDisk(code: Codebase): string | undefined {
 }
 
 /** Most words that might name a package are plain English, which this shows without starting git. */
-export const mayBeRequired = (word: string, code: Codebase): boolean =>
+const mayBeRequired = (word: string, code: Codebase): boolean =>
   code.once(lettersOnDisk)?.includes(artifactKey(word)) ?? true;
 
 export const declaredIn = (files: ManifestFile[]): Declared[] =>
@@ -50,6 +50,7 @@ export const declaredIn = (files: ManifestFile[]): Declared[] =>
  * Once there are `enough` of those, no more manifests are parsed.
  */
 export function requirementsNamed(word: string, code: Codebase, enough = Infinity): Declared[] {
+  if (!mayBeRequired(word, code)) return [];
   const [key, artifact] = [keyOf(word), artifactKey(word)];
   const files = code.once(lettersOf).flatMap(({ file, letters }) => (letters.includes(artifact) ? file : []));
   const [named, exactly]: [Declared[], Declared[]] = [[], []];
