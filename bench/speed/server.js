@@ -61,8 +61,9 @@ export async function serverHooks({ workspace, cwd, size, filler, write }, nodeO
   const args = [...nodeOptions, "--require", REPORT_MEMORY, KEDGE, "mcp", "--host", "claude"];
   const env = { ...workspace.env, PEAK_MEMORY_FILE: peak };
   await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd, env }));
-  const input = JSON.stringify({ ...speaker, hook_event_name: "SessionStart", source: "startup" });
-  workspace.kedge(["hook", "claude", "--with-server"], { cwd, input });
+  const command = (payload) =>
+    workspace.kedge(["hook", "claude", "--with-server"], { cwd, input: JSON.stringify({ ...speaker, ...payload }) });
+  command({ hook_event_name: "SessionStart", source: "startup" });
 
   const ms = { bare: [], prompt: [], tool: [] };
   const injected = { prompt: 0, tool: 0 };
@@ -82,6 +83,8 @@ export async function serverHooks({ workspace, cwd, size, filler, write }, nodeO
     const body = `\`step${turn % FILES}x9\` in ${nameOf(turn % FILES)}: ${write(12)}`;
     if (turn % 10 === 5) await client.callTool({ name: "remember", arguments: { body } });
   }
+  // A later save would otherwise read this turn's whole log, to see whether it has had outside text.
+  command({ hook_event_name: "SessionEnd" });
   await client.close();
   workspace.git(cwd, "checkout", "-q", ".");
   if (injected.prompt < 0.8 * TURNS || injected.tool < 10)
