@@ -50,8 +50,11 @@ async function hook(args: string[]): Promise<void> {
 
 type Server = typeof import("./server.ts");
 
-/** Runs a process that stays. Only one that was used leaves bytecode, so that nothing is written where Kedge is off. */
-async function serve<Exports>(name: "server" | "mcp", work: (bundle: Exports) => Promise<boolean>): Promise<void> {
+/** Runs a process that stays. Where Kedge is off, it leaves no bytecode. */
+async function serve<Exports>(
+  name: "server" | "mcp",
+  work: (bundle: Exports) => Promise<"worked" | "idle" | "off">,
+): Promise<void> {
   // V8 would let the young generation grow to 48 MB, and a call leaves little in it. It would also interpret
   // code that runs once a call for much of the session, where its baseline compiler costs next to nothing.
   createRequire(__filename)("node:v8").setFlagsFromString("--semi-space-growth-factor=1 --always-sparkplug");
@@ -59,7 +62,8 @@ async function serve<Exports>(name: "server" | "mcp", work: (bundle: Exports) =>
   process.stdout.on("error", () => {});
   const home = optionIn(process.argv, "--home") ?? ownHome();
   const bundle = loadCached<Exports>(join(__dirname, `${name}.cjs`), join(home, "cache", name), "any");
-  if (await work(bundle.exports)) bundle.keep(RUNS_KEPT);
+  const outcome = await work(bundle.exports);
+  if (outcome !== "off") bundle.keep(outcome === "worked" ? RUNS_KEPT : 1);
 }
 
 /** For a client that is known to send no hooks, one process serves the tools and nothing else. */

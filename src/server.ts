@@ -20,7 +20,7 @@ const withinLimit = (payload: Payload, line: string): Payload | string =>
   line.length > LIMITS.hookInputBytes ? TOO_LONG : payload;
 
 /** `kedge mcp`: serves until the client closes stdin. Says whether it did real work. */
-export async function serveMcp(args: string[], env: NodeJS.ProcessEnv): Promise<boolean> {
+export async function serveMcp(args: string[], env: NodeJS.ProcessEnv): Promise<"worked" | "off"> {
   const tools = new ToolProcess(args, print);
   const hooks = new HookServer(placesIn(args), env, tools.findMeaning);
   hooks.warmUp(optionIn(args, "--host") ?? "");
@@ -33,11 +33,11 @@ export async function serveMcp(args: string[], env: NodeJS.ProcessEnv): Promise<
   });
   tools.end();
   await hooks.close();
-  return hooks.hasWorked;
+  return hooks.hasWorked ? "worked" : "off";
 }
 
 /** `kedge hook CLIENT --stay`, for a client's plugin: answers each line `{id, payload}` with a line `{id, output}`. */
-export async function serveHooks([client = "", ...args]: string[], env: NodeJS.ProcessEnv): Promise<boolean> {
+export async function serveHooks([client = "", ...args]: string[], env: NodeJS.ProcessEnv): Promise<"worked" | "off"> {
   const model = new ToolProcess([], print);
   const hooks = new HookServer(placesIn(args), env, model.findMeaning);
   hooks.warmUp(client);
@@ -47,5 +47,5 @@ export async function serveHooks([client = "", ...args]: string[], env: NodeJS.P
   });
   model.end();
   await hooks.close();
-  return hooks.hasWorked;
+  return hooks.hasWorked ? "worked" : "off";
 }

@@ -75,8 +75,8 @@ function serveModel(): void {
   process.channel?.unref();
 }
 
-/** Serves until stdin closes, and says whether a tool was used. Where Kedge is off it offers none, to cost no tokens. */
-export async function serveTools(args: string[], env: NodeJS.ProcessEnv): Promise<boolean> {
+/** Serves until stdin closes, and says how much it did. Where Kedge is off it offers none, to cost no tokens. */
+export async function serveTools(args: string[], env: NodeJS.ProcessEnv): Promise<"worked" | "idle" | "off"> {
   const text = { type: "string" } as const;
   const { values } = parseArgs({ args, options: { host: text, agent: text, home: text, store: text }, strict: false });
   const option = (name: string): string | undefined => (typeof values[name] === "string" ? values[name] : undefined);
@@ -124,5 +124,5 @@ export async function serveTools(args: string[], env: NodeJS.ProcessEnv): Promis
   serveModel();
   await once(process, "beforeExit");
   for (const opening of storesBySession.values()) await (await opening).close();
-  return storesBySession.size > 0;
+  return storesBySession.size > 0 ? "worked" : offersTools(location) ? "idle" : "off";
 }
