@@ -140,7 +140,8 @@ async function runSteps(request: Request, here: Environment, deadline: number): 
 
   const embedded = await embedInRefresh(engine, deadline);
   if (embedded) writeStamp(engine.storePaths.root, { ...finished, embedded });
-  clearLaunchNote(engine.storePaths);
+  // A runner's worker clears the note before it starts, so one that is here now asks for another refresh.
+  if (!isRunner(engine.storePaths)) clearLaunchNote(engine.storePaths);
   const { branch = null, commit = null } = stamp.head ?? {};
   return {
     rows,

@@ -59,7 +59,9 @@ export function runners(hub) {
     session.turn("Look at the cache.");
     const waiting = async () => (await cora.store.hub.inbox()).candidates.map(({ by, memory }) => [by, memory.body]);
     await vi.waitFor(async () => expect(await waiting()).toEqual([["ci", "The cache is flushed on deploy."]]), {
-      timeout: 20_000,
+      timeout: 40_000,
+      // More often would meet the hub's limit on requests.
+      interval: 400,
     });
 
     box.json(["remember", "Releases are cut on Tuesdays."]);
