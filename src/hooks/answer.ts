@@ -7,7 +7,7 @@ import { defuse } from "../recall/inject/fence.ts";
 import type { HookCall } from "./gate.ts";
 
 export const STAND_IN_WARNING =
-  "Kedge or its Node has moved. Its hooks still work, but its MCP tools do not until you run `kedge init`.";
+  "Kedge or its Node has moved. Its briefing and capture still work, but its MCP server does not until you run `kedge init`.";
 
 /** A warning is given only as a session starts. */
 export function answer(call: HookCall, hooks: ClientHooks, event: HookEvent, said: Context, warning?: string): string {

@@ -16,6 +16,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { codeBlocks } from "../support/readme.js";
 import { createSandbox, scratchDir, waitForRefreshes, writeFiles } from "../support/sandbox.js";
+import { hookCall } from "../support/server-hooks.js";
 
 const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
 // Were it a link, tsc would load Node's types by two paths.
@@ -170,8 +171,15 @@ test("one install without scripts serves Node 20 and Node 24 in turn, silently",
   const kedge = (...args) => JSON.parse(quietly(node, [join(installed, "dist/kedge.cjs"), "--json", ...args]));
   const hook = (event, session, fields) => {
     const { hooks } = JSON.parse(readFileSync(join(home, ".claude/settings.json"), "utf8"));
-    const input = JSON.stringify({ hook_event_name: event, session_id: session, cwd: repo, ...fields });
-    return quietly("sh", ["-c", hooks[event][0].hooks[0].command], input);
+    const payload = { hook_event_name: event, session_id: session, cwd: repo, ...fields };
+    const { command, input } = hooks[event][0].hooks[0];
+    if (command) return quietly("sh", ["-c", command], JSON.stringify(payload));
+    const server = JSON.parse(readFileSync(join(home, ".claude.json"), "utf8")).mcpServers.kedge;
+    const call = { jsonrpc: "2.0", id: 1, method: "tools/call", params: hookCall("claude", input.key, payload) };
+    const recall = { ...call, id: 2, params: { name: "recall", arguments: { query: "rounds totals" } } };
+    const replies = quietly(server.command, server.args, `${JSON.stringify(call)}\n${JSON.stringify(recall)}\n`);
+    expect(replies.split("\n").find((line) => line.includes('"id":2'))).toContain("mem-");
+    return replies.split("\n").find((line) => line.includes('"id":1'));
   };
   writeFiles(project, { "count.js": COUNTER });
 
