@@ -9,6 +9,7 @@ import { PROFILES } from "./clients/profiles.ts";
 import { admit, admitVisited, type HookCall } from "./hooks/gate.ts";
 import { optionIn, readInput } from "./hooks/hook-input.ts";
 import { loadCached } from "./hooks/load-cached.ts";
+import { isEnd } from "./model/hook-event.ts";
 import { kedgeHome, leaveSudo } from "./store/home/index.ts";
 
 /** Only commands that write anyway leave bytecode in the home, so that the others change nothing there. */
@@ -17,6 +18,7 @@ const KEEPS_BYTECODE = ["init", "import", "remember"];
 const RUNS_KEPT = 10;
 
 const ownHome = (): string => kedgeHome(process.env, () => createRequire(__filename)("node:os").homedir());
+const namedHome = (): string => optionIn(process.argv, "--home") ?? ownHome();
 
 type HookBundle = "hook" | "capture";
 type HookExports = typeof import("./hooks/run-capturing.ts");
@@ -41,9 +43,8 @@ async function hook(args: string[]): Promise<void> {
     if (outcome !== "failed") load(bundle).keep(outcome === "worked" ? RUNS_KEPT : 1);
     if (outcome === "needs capture") await run(call, "capture");
   };
-  const isEnd = event?.kind === "turn-end" || event?.kind === "session-end";
-  for (const call of calls) await run(call, isEnd ? "capture" : "hook");
-  if (!isEnd || !mayHaveVisited || event.subagent) return;
+  for (const call of calls) await run(call, isEnd(event) ? "capture" : "hook");
+  if (!isEnd(event) || !mayHaveVisited || event.subagent) return;
   const visited = load("capture").exports.projectsVisited(input, { ...event, agent: client });
   for (const call of admitVisited(input, visited, calls)) await run(call, "capture");
 }
@@ -60,8 +61,7 @@ async function serve<Exports>(
   createRequire(__filename)("node:v8").setFlagsFromString("--semi-space-growth-factor=1 --always-sparkplug");
   // A client that has stopped reading closes the input too, which ends the process once its work is done.
   process.stdout.on("error", () => {});
-  const home = optionIn(process.argv, "--home") ?? ownHome();
-  const bundle = loadCached<Exports>(join(__dirname, `${name}.cjs`), join(home, "cache", name), "any");
+  const bundle = loadCached<Exports>(join(__dirname, `${name}.cjs`), join(namedHome(), "cache", name), "any");
   const outcome = await work(bundle.exports);
   if (outcome !== "off") bundle.keep(outcome === "worked" ? RUNS_KEPT : 1);
 }
@@ -89,8 +89,7 @@ async function cli(args: string[]): Promise<void> {
 
 async function main([command, ...rest]: string[]): Promise<void> {
   const line = process.argv.slice(2);
-  const named = line.includes("--home") ? line[line.indexOf("--home") + 1] : undefined;
-  leaveSudo(process.env, () => named ?? ownHome());
+  leaveSudo(process.env, namedHome);
   const wantsHelp = rest.includes("--help") || rest.includes("-h");
   if (command === "hook" && rest.includes("--stay"))
     return serve<Server>("server", ({ serveHooks }) => serveHooks(rest, process.env));

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { isQuestion } from "../../dist/recall/semantic/answering-note.js";
+import { isShortQuestion } from "../../dist/recall/semantic/answering-note.js";
 import { hookCall, keyOf } from "../../test/support/server-hooks.js";
 import { median, ratio, timed } from "../support/measure.js";
 import { KEDGE } from "../support/workspace.js";
@@ -23,7 +23,7 @@ export async function modelPrompts({ workspace, cwd, queries }) {
   for (const { query: prompt } of queries.slice(0, PROMPTS)) {
     ms.bare.push(await timed(() => workspace.node(["-e", "0"], { input: "{}" })));
     const call = hookCall("claude", key, { ...speaker, prompt });
-    ms[isQuestion(prompt) ? "question" : "other"].push(await timed(() => client.callTool(call)));
+    ms[isShortQuestion(prompt) ? "question" : "other"].push(await timed(() => client.callTool(call)));
   }
   await client.close();
   const bare = median(ms.bare);

@@ -4,7 +4,7 @@ import { capturePending, type PendingCaptured } from "../capture/sessions/captur
 import type { Capture } from "../capture/sessions/read-session.ts";
 import { notePlaces } from "../capture/sessions/track.ts";
 import { toKedgeError } from "../model/errors.ts";
-import type { HookEvent } from "../model/hook-event.ts";
+import type { EndEvent } from "../model/hook-event.ts";
 import { LIMITS } from "../model/limits.ts";
 import { isRunner } from "../store/sharing/index.ts";
 import { flushQuietly } from "../sync/quiet-flush.ts";
@@ -18,9 +18,7 @@ export { followServer } from "./silent-server.ts";
 const WORK_MS = { "turn-end": 2500, "session-end": 500 };
 const RULES_MS = 1000;
 
-type End = HookEvent & { kind: keyof typeof WORK_MS };
-
-async function captureAdded(capture: Capture, call: HookCall, event: End): Promise<PendingCaptured> {
+async function captureAdded(capture: Capture, call: HookCall, event: EndEvent): Promise<PendingCaptured> {
   if (event.subagent || !capture.engine.settings.capture) return { isDone: true, kept: 0 };
   const deadline = call.startedMs + WORK_MS[event.kind];
   const id = { agent: call.client, session: event.session };
@@ -29,7 +27,7 @@ async function captureAdded(capture: Capture, call: HookCall, event: End): Promi
 }
 
 /** Captures what the session has added. A runner may be gone at any moment, so it sends that at once. */
-export async function captureTurn(capture: Capture, call: HookCall, event: End): Promise<PendingCaptured> {
+export async function captureTurn(capture: Capture, call: HookCall, event: EndEvent): Promise<PendingCaptured> {
   try {
     return await captureAdded(capture, call, event);
   } finally {

@@ -1,6 +1,7 @@
 // Answers hooks in a process that lasts for the client's session, with the same handler as a command.
 import { execFile } from "node:child_process";
 import type { Payload } from "../clients/shared/hooks/client-hooks.ts";
+import { isEnd } from "../model/hook-event.ts";
 import { searchedPart } from "../recall/inject/offers.ts";
 import { installedMs } from "../recall/semantic/installed.ts";
 import { type FindMeaning, isForModel, type PromptMeaning } from "../recall/semantic/prompt-meaning.ts";
@@ -35,7 +36,7 @@ export class HookServer {
   async answer(client: string, payload: Payload | string): Promise<string> {
     try {
       const input = inputOf([client, ...this.#args], this.#env, payload);
-      if (input.event?.kind === "turn-end" || input.event?.kind === "session-end") return await this.#asCommand(input);
+      if (isEnd(input.event)) return await this.#asCommand(input);
       const output: string[] = [];
       for (const call of admit(input).calls) {
         const print = (text: string): void => void output.push(text);

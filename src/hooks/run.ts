@@ -15,7 +15,7 @@ import { QuickJudge } from "../code/fresh/quick-judge.ts";
 import type { VerdictCache } from "../code/fresh/verdict-cache.ts";
 import { WatchedTree } from "../code/tree/watched-tree.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
-import type { HookEvent } from "../model/hook-event.ts";
+import { type HookEvent, isEnd } from "../model/hook-event.ts";
 import { lazy } from "../model/lazy.ts";
 import { LIMITS } from "../model/limits.ts";
 import { createRedactor } from "../model/redaction/redact.ts";
@@ -106,7 +106,7 @@ async function handle(
   route: Route,
   capture?: Capturing,
 ): Promise<Outcome> {
-  if ((parsed.kind === "turn-end" || parsed.kind === "session-end") && !capture) return "needs capture";
+  if (isEnd(parsed) && !capture) return "needs capture";
   const store = route.open(storePaths, {
     waitMs: WAIT_MS,
     beforeLongWork({ walk, index }) {
@@ -133,7 +133,7 @@ async function handle(
     markSession(storePaths.state, hooks, parsed, engine.settings.capture ? "on" : "off");
     const state = openState();
     const event = withAttendance(state, call, hooks, parsed);
-    if ((event.kind === "turn-end" || event.kind === "session-end") && capture) {
+    if (isEnd(event) && capture) {
       track(engine, state, call, event, hooks.isJournalled);
       const { isDone, kept } = await capture.captureTurn({ engine, state }, call, event);
       if (!isDone || isSyncDue(engine)) launchRefresh(call, storePaths);

@@ -20,9 +20,9 @@ export function replyToHook(line: string, keyHome: string, answer: Answer): Prom
   const client = optionalText(input, "client") ?? "";
   const payload = partFor(CLIENT_HOOKS, client)?.fromServerCall?.(input, objectAt(params, "_meta"));
   if (!payload) return undefined;
-  // The client would show an error at every call. The next hook that runs as a command notices the silence.
   if (key !== knownKey) knownKey = readHookRoutes(keyHome).key;
   const isFromSettings = typeof key === "string" && key === knownKey;
+  // A wrong key gets no error, which the client would show at every call. The next command hook notices the silence.
   return (isFromSettings ? answer(client, payload) : Promise.resolve("")).then((text) => {
     const result = { resultType: "complete", content: [{ type: "text", text }] };
     return `${JSON.stringify({ jsonrpc: "2.0", id: request.id, result })}\n`;

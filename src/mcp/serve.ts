@@ -104,10 +104,9 @@ export async function serveTools(args: string[], env: NodeJS.ProcessEnv): Promis
       server.registerTool(
         tool.name,
         { description: tool.description, inputSchema: advertise(tool), annotations },
-        async (given, { mcpReq }) => {
+        async (input, { mcpReq }) => {
           try {
-            const text = await tool.call(await open(mcpReq._meta), given);
-            return { content: [{ type: "text", text }] };
+            return { content: [{ type: "text", text: await tool.call(await open(mcpReq._meta), input) }] };
           } catch (error) {
             const { message, remedy } = toKedgeError(error);
             return { isError: true, content: [{ type: "text", text: `${message} ${remedy}` }] };

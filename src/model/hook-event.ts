@@ -59,3 +59,9 @@ export type HookEvent = Speaker &
     | { kind: "session-end" }
     | { kind: "compaction" }
   );
+
+/** An event at which a session's log is captured. */
+export type EndEvent = HookEvent & { kind: "turn-end" | "session-end" };
+
+export const isEnd = (event: HookEvent | undefined): event is EndEvent =>
+  event?.kind === "turn-end" || event?.kind === "session-end";

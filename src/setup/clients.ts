@@ -74,9 +74,10 @@ export function planInstall(names: string[], context: SetupContext, commandHooks
     }),
     apply() {
       for (const { client, isServed, files } of planned) {
-        if (isServed) changeHookRoutes(kedgeHome, { key });
-        if (isServed || (commandHooks !== undefined && client.serverHooks))
-          changeHookRoutes(kedgeHome, { commands: { [client.name]: commandHooks ? "chosen" : undefined } });
+        if (isServed || (commandHooks !== undefined && client.serverHooks)) {
+          const commands = { [client.name]: commandHooks ? ("chosen" as const) : undefined };
+          changeHookRoutes(kedgeHome, { ...(isServed && { key }), commands });
+        }
         if (files.some(planAddition)) client.beforeChange?.(context);
         for (const file of files) addEntries(file, kedgeHome);
       }

@@ -198,9 +198,9 @@ describe("a prompt that the server answers", () => {
   }
 
   test("gets the note that answers its question in other words, before and after a recall", async () => {
-    const box = await withModel();
+    const { library, ...box } = await withModel();
     const { given, soon, call } = await serve(box);
-    const [{ id }] = await box.library.rememberAll([PAYMENTS, ...filler(3)]);
+    const [{ id }] = await library.rememberAll([PAYMENTS, ...filler(3)]);
     await soon(QUESTION).toEqual([id]);
     expect(idsIn((await call("recall", { query: QUESTION })).text)).toEqual([id]);
     await soon(QUESTION).toEqual([id]);
@@ -213,23 +213,23 @@ describe("a prompt that the server answers", () => {
     { note: "has gone stale", change: ({ repo }) => rmSync(join(repo, "a.js")) },
     { note: "has a close rival", change: ({ library }) => library.remember({ body: "Cash is held in a safe." }) },
   ])("gets nothing by meaning once the note $note", async ({ change }) => {
-    const box = await withModel({ "a.js": "export function total(cents) {}\n" });
+    const { library, ...box } = await withModel({ "a.js": "export function total(cents) {}\n" });
     const { given, soon } = await serve(box);
-    const { id } = await box.library.remember({ ...PAYMENTS, anchors: ["a.js#total"] });
+    const { id } = await library.remember({ ...PAYMENTS, anchors: ["a.js#total"] });
     await soon(QUESTION).toEqual([id]);
     await change(box, id);
     expect(await given(QUESTION)).toEqual([]);
   });
 
   test("loses a match that only shares words, and keeps one that quotes its error far down", async () => {
-    const box = await withModel();
+    const { library, ...box } = await withModel();
     const error = "TypeError: Arguments to path.join must be strings";
     const prose = "The team meets on Mondays to plan the coming week of work. ".repeat(18);
-    const [chance, quoting] = await box.library.rememberAll([
+    const [chance, quoting] = await library.rememberAll([
       { body: "The office plants need water in spring, and the boot rack is by the door." },
       { body: `${prose}${error}` },
     ]);
-    await box.library.embed();
+    await library.embed();
     const asked = "Upgrade Spring Boot and its Maven plugin";
     expect(box.hook(prompt(asked)).context).toContain(chance.id);
     const { given, soon } = await serve(box);
@@ -238,8 +238,8 @@ describe("a prompt that the server answers", () => {
   });
 
   test("loses a runner-up that is far behind the closest match", async () => {
-    const box = await withModel();
-    const [talk, version] = await box.library.rememberAll([
+    const { library, ...box } = await withModel();
+    const [talk, version] = await library.rememberAll([
       { body: "Our Spring Boot talk is on Friday in the large meeting room." },
       { body: "Spring Boot is pinned in the parent pom." },
     ]);
@@ -250,9 +250,9 @@ describe("a prompt that the server answers", () => {
   });
 
   test("follows a model that is installed, removed, broken and mended meanwhile", async () => {
-    const box = await withModel();
+    const { library, ...box } = await withModel();
     const models = join(box.kedgeHome, "models");
-    const { id } = await box.library.remember(PAYMENTS);
+    const { id } = await library.remember(PAYMENTS);
     const { given, soon } = await serve(box);
     const goesByWords = async () => {
       expect(await given(QUESTION)).toEqual([]);
@@ -316,9 +316,9 @@ describe("a prompt that the server answers", () => {
   });
 
   test("reaches the real Claude Code with a session's first prompt", async () => {
-    const box = await withModel();
+    const { library, ...box } = await withModel();
     box.json(["init", "--host", "claude"]);
-    await box.library.remember(PAYMENTS);
+    await library.remember(PAYMENTS);
     const [request] = runClient("claude", box, [{ prompt: QUESTION, steps: [] }]);
     expect(request).toContain(PAYMENTS.body);
   });

@@ -19,7 +19,7 @@ const ROUTINE = ["Commit the changes.", "Add tests for this.", "Update the docum
 const routineVectors = new WeakMap<Model["embed"], Buffer[]>();
 
 /** An order or a remark comes as close to some note by chance as a question does to its answer. */
-export const isQuestion = (prompt: string): boolean => QUESTION.test(prompt.trim());
+export const isShortQuestion = (prompt: string): boolean => QUESTION.test(prompt.trim());
 
 async function closenessOfRoutine({ embed }: Model, question: Buffer): Promise<number> {
   const vectors = routineVectors.get(embed) ?? (await Promise.all(ROUTINE.map((text) => embed(text).then(quantise))));

@@ -2,7 +2,7 @@
 import { storePathsOf } from "../../store/home/index.ts";
 import type { Scope, StoreEngine } from "../../store/index.ts";
 import { openEngine } from "../open-engine.ts";
-import { answeringNote, isQuestion } from "./answering-note.ts";
+import { answeringNote, isShortQuestion } from "./answering-note.ts";
 import { embedNewest } from "./fill.ts";
 import { installedModel, type Model } from "./load-model.ts";
 import type { FindMeaning, PromptQuery } from "./prompt-meaning.ts";
@@ -42,7 +42,7 @@ export const findMeaning: FindMeaning = async (query) => {
   });
   if (!model) return undefined;
   const vector = quantise(await model.embed(text));
-  if (isQuestion(text)) {
+  if (isShortQuestion(text)) {
     const answer = await inStore(query, model, (engine, scope) => answeringNote(engine, model, vector, scope));
     return { tag: model.tag, vector, answer };
   }
