@@ -217,7 +217,7 @@ describe("a prompt that the server answers", () => {
     const { given, soon } = await serve(box);
     const { id } = await library.remember({ ...PAYMENTS, anchors: ["a.js#total"] });
     await soon(QUESTION).toEqual([id]);
-    await change(box, id);
+    await change({ ...box, library }, id);
     expect(await given(QUESTION)).toEqual([]);
   });
 
