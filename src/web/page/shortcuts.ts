@@ -1,10 +1,10 @@
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 
 const TYPING = "input:not([type=checkbox], [type=radio]), textarea, select, dialog[open] *";
 
-/** Single keys, for when nothing is being typed. */
+/** Single keys, for when nothing is being typed. They listen before the paint, so a key works once its button shows. */
 export function useShortcuts(actions: Record<string, () => void>): void {
-  useEffect(() => {
+  useLayoutEffect(() => {
     const onKey = (event: KeyboardEvent): void => {
       const action = actions[event.key];
       if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
