@@ -25,6 +25,10 @@ export type SessionEvent = {
       isElsewhere?: boolean;
     }
   | { type: "reply"; text: string }
+  /** The user's answer to one of the agent's questions: each chosen "label: description", then what they typed. */
+  | { type: "answer"; question: string; answer: string }
+  /** The agent's plan, when the user approves it. One that is sent back to the agent as a prompt is a prompt. */
+  | { type: "plan"; text: string }
   | { type: "command"; command: Command }
   | { type: "edit"; path: string }
   /** A file or folder was read or searched. It only shows where a turn worked. */

@@ -35,7 +35,8 @@ const OUTCOMES = { true: "failed", false: "worked", undefined: "ran" };
 
 /** One short line an event. */
 export const told = (events) =>
-  events.map(({ type, source, isMidTurn, text, path, tool, command, undone }) => {
+  events.map(({ type, source, isMidTurn, text, path, tool, command, undone, question, answer }) => {
+    if (question) return `answer: ${question} ${answer}`;
     if (command) return `${OUTCOMES[command.failed]}: ${command.text}`;
     return `${source ?? (isMidTurn ? "mid-turn" : type)}: ${text ?? path ?? tool ?? undone.map(({ text }) => text)}`;
   });

@@ -8,7 +8,10 @@ type Subject =
   | Exclude<SessionEvent, { type: "outside" | "excluded" | "rewind" | "read" }>
   | { type: "note"; path: string; text: string };
 
+/** An answer counts as a prompt and a plan as a reply, so that a rule on either speaker covers all that they say. */
 function fieldsOf(event: Subject): MatchRecord["event"] {
+  if (event.type === "answer") return { type: "prompt", text: `${event.question}\n${event.answer}` };
+  if (event.type === "plan") return { type: "reply", text: event.text };
   if (event.type !== "command") return event;
   const { text: command, output, failed } = event.command;
   return { type: "command", command, output, failed };

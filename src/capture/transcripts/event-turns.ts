@@ -12,7 +12,8 @@ const TURN_CHARS = Math.floor(LIMITS.turnBytes / 3);
 
 function speechOf(event: SessionEvent): Pick<NewTurn, "role" | "content"> | undefined {
   if (event.type === "prompt") return { role: "user", content: event.text };
-  if (event.type === "reply") return { role: "assistant", content: event.text };
+  if (event.type === "answer") return { role: "user", content: `> ${event.question}\n${event.answer}` };
+  if (event.type === "reply" || event.type === "plan") return { role: "assistant", content: event.text };
   if (event.type === "command") return { role: "tool", content: `$ ${event.command.text}\n${event.command.output}` };
   return event.type === "edit" ? { role: "tool", content: `Edited ${event.path}` } : undefined;
 }

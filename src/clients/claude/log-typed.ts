@@ -7,6 +7,8 @@ import { contentText, objectsIn, textOf } from "../shared/session-log/record-fie
 const NOT_TYPED =
   /^(<(command-(name|message|args)|local-command-\w+|bash-(input|stdout|stderr)|task-notification|teammate-message|user-prompt-submit-hook)[ >]|\[Request interrupted by user|Stop hook feedback:|This session is being continued from a previous conversation)/;
 const REFUSAL = /^The user doesn't want to proceed with this tool use\.[^\n]* the user said:\n/;
+/** The client's own words, in the place of a comment, when the user chooses to talk a question over. */
+const CLARIFICATION = "The user wants to clarify these questions.";
 const COMMENT_MARK = "the user said:";
 /** A refusal is followed by a hook as soon as one more tool has run. */
 export const TAIL_BYTES = 256 * 1024;
@@ -51,6 +53,7 @@ export function refusalComment(record: Fields, result: Fields, search: Search): 
   const text = contentText(result.content) ?? "";
   if (result.is_error !== true || !REFUSAL.test(text)) return undefined;
   const comment = (textOf(record.userFeedback) ?? text.replace(REFUSAL, "")).trim() || undefined;
+  if (comment?.startsWith(CLARIFICATION)) return undefined;
   if (record.toolDenialKind || record.permissionDecision) {
     return record.toolDenialKind === "user-rejected" ? comment : undefined;
   }

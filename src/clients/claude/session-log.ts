@@ -9,6 +9,7 @@ import { jsonLinesReader } from "../shared/session-log/json-lines-reader.ts";
 import { jsonLinesIn, namesIn } from "../shared/session-log/log-files.ts";
 import { contentText, objectsIn, scalars, textOf, timeOf } from "../shared/session-log/record-fields.ts";
 import type { Step } from "../shared/session-log/stepper.ts";
+import { PLAN_TOOL, QUESTION_TOOL, readAnswers, readPlan } from "./log-answers.ts";
 import { findRewind } from "./log-rewind.ts";
 import {
   blocksOf,
@@ -23,7 +24,7 @@ import {
 import { profile } from "./profile.ts";
 
 interface State {
-  /** Commands and edits that wait for their results. */
+  /** Commands, edits, questions and plans that wait for their results. */
   open: [id: string, span: Span][];
   /** A command that the client ran itself. It is a prompt only if the agent then answers, as with `/plan`. */
   command: Span | undefined;
@@ -102,8 +103,9 @@ function readCall(call: Fields, { out, state, span }: Step<State>): boolean {
   // Outside text is noted at the call, because the result may be too large to read.
   if (isOutsideTool(name, fieldsOf(call.input))) out.outside(name);
   for (const path of pathsLookedAt(name, call)) out.read(path);
-  if (!SHELL_TOOL.test(name) && !EDIT_TOOL.test(name)) return true;
-  if (subjectOf(call) === undefined) return false;
+  const isWork = SHELL_TOOL.test(name) || EDIT_TOOL.test(name);
+  if (!isWork && name !== QUESTION_TOOL && name !== PLAN_TOOL) return true;
+  if (isWork && subjectOf(call) === undefined) return false;
   state.open = [...(state.open ?? []).slice(1 - MAX_OPEN_CALLS), [id, span]];
   return true;
 }
@@ -120,6 +122,11 @@ function readResult(result: Fields, record: Fields, { out, state, reread, record
   const call = blocksOf(asked).find((block) => block.id === id) ?? {};
   const subject = subjectOf(call);
   const output = contentText(result.content);
+  if (call.name === QUESTION_TOOL || call.name === PLAN_TOOL) {
+    const read = call.name === PLAN_TOOL ? readPlan : readAnswers;
+    if (!result.is_error) read(fieldsOf(call.input), output ?? "", fieldsOf(record.toolUseResult), out);
+    return true;
+  }
   if (subject === undefined || output === undefined) return false;
 
   if (EDIT_TOOL.test(textOf(call.name) ?? "")) {

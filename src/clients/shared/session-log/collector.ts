@@ -86,6 +86,16 @@ export class Collector {
     if (text) this.#add({ type: "reply", text });
   }
 
+  answer(asked: string, recorded: string): void {
+    const [question, answer] = [withoutInjected(asked), withoutInjected(recorded)];
+    if (question && answer) this.#add({ type: "answer", question, answer });
+  }
+
+  plan(recorded: string): void {
+    const text = withoutInjected(recorded);
+    if (text) this.#add({ type: "plan", text });
+  }
+
   command(text: string, recorded: string, failed: boolean | undefined, folder?: string): void {
     const output = bothEnds(withoutInjected(recorded));
     const cwd = folder ? this.#absolute(folder) : this.cwd;
