@@ -6,6 +6,7 @@ import type { HubJob } from "../../model/hub/messages.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { plural } from "../../model/text.ts";
 import { takeFileLock } from "../../platform/file-lock.ts";
+import { updateCommitIndex } from "../../recall/history/update.ts";
 import { type Borrow, buildRepoIndex, cleanerOf } from "../../recall/repo-index/build-index.ts";
 import { type WorkedIn, workedIn } from "../../recall/repo-index/build-order.ts";
 import { areFalseLinesCurrent } from "../../recall/repo-index/false-lines.ts";
@@ -127,13 +128,16 @@ async function runSteps(request: Request, here: Environment, deadline: number): 
   // That check takes seconds in a large repository, so one that nobody asked for is not repeated for the same commit.
   if (deadline === Infinity || !areFalseLinesCurrent(engine.storePaths.root, project))
     await refreshFalseLines(here, engine.storePaths.root, share(1 / 2));
+  await updateCommitIndex(engine, project, share(1 / 4));
   const { stamp, rebuilt } = await buildRepoIndex(engine, project, {
     deadline,
     borrow,
     worked: () => placesOfWork(engine),
   });
+  // Asked again, because the stamp must not vouch for a tip that the branch reached after the first time.
+  const unread = await updateCommitIndex(engine, project, share(1 / 2));
   // With work left, the refresh stays due.
-  const finished = { ...stamp, unindexed, finished_ms: isJudged && unindexed === 0 ? Date.now() : 0 };
+  const finished = { ...stamp, unindexed, finished_ms: isJudged && unindexed + unread === 0 ? Date.now() : 0 };
   writeStamp(engine.storePaths.root, finished);
   notes.push(...stamp.notes, ...mapProgress(finished), ...indexProgress(finished));
   if (!isJudged) notes.push("Some memories are left for the next refresh to check.");

@@ -122,8 +122,8 @@ export function git(cwd: string, args: string[], input?: string): string | undef
 }
 
 /** As much as git prints within about `maxBytes` and its time, for a history that may be of any size. */
-export function gitUpTo(cwd: string, args: string[], maxBytes: number): string {
-  return spawnGit(cwd, args, undefined, maxBytes).stdout?.toString() ?? "";
+export function gitUpTo(cwd: string, args: string[], maxBytes: number, input?: string): string {
+  return spawnGit(cwd, args, input, maxBytes).stdout?.toString() ?? "";
 }
 
 /** For commands run with -z, which is the only way that git prints every path as it is. */

@@ -42,8 +42,8 @@ export function changedAtHead(project: Project, configured: string | null, since
   return changes && [...changes.keys()];
 }
 
-/** The head, or a sentence on why the project has none. */
-export function findHead(project: Project, configured: string | null): Head | string {
+/** The integration branch's tip, or a sentence on why the project has none. */
+export function findTip(project: Project, configured: string | null): Tip | string {
   const { top } = project;
   if (!project.git) return `${top} is not a git repository.`;
   const [first, remote] = tipsOf(project, configured);
@@ -51,7 +51,13 @@ export function findHead(project: Project, configured: string | null): Head | st
   if (refusal) throw refusal;
   if (!first && configured === null) return "The repository has no commits yet.";
   if (!first) return `There is no branch ${configured}. Fetch it, or change the setting integration_branch.`;
-  return headAt(top, newer(top, first, remote));
+  return newer(top, first, remote);
+}
+
+/** As `findTip`, with the tip's files. */
+export function findHead(project: Project, configured: string | null): Head | string {
+  const tip = findTip(project, configured);
+  return typeof tip === "string" ? tip : headAt(project.top, tip);
 }
 
 export function headAt(top: string, tip: Tip): Head {

@@ -22,7 +22,7 @@ export const inTitles = (key: string): string => `^${key}`;
 
 const BUFFERED_TEXTS = 5000;
 
-class IndexUpdate {
+export class IndexUpdate {
   readonly #db: Database;
   /** Inserted together, because FTS5 writes out what it has gathered whenever another table changes. */
   #added: [doc: number, title: string, body: string, labels: string, cues: string][] = [];
@@ -37,8 +37,12 @@ class IndexUpdate {
     const title = hasOwnTitle(memory) ? termsOf(memory.title) : [];
     const body = termsOf(memory.body);
     const labels = termsOf([...memory.tags, memory.key ?? ""].join(" "));
+    this.addTerms(doc, title, body, labels, encodeCues(memory));
+  }
+
+  addTerms(doc: number, title: string[], body: string[], labels: string[], cues = ""): void {
     this.#count(title, body.concat(labels), 1);
-    this.#added.push([doc, title.join(" "), body.join(" "), labels.join(" "), encodeCues(memory)]);
+    this.#added.push([doc, title.join(" "), body.join(" "), labels.join(" "), cues]);
     if (this.#added.length >= BUFFERED_TEXTS) this.finish();
   }
 

@@ -198,12 +198,13 @@ export const PLACES: Place[] = [
       }),
   },
   {
-    name: "the code map, canon and the word index",
+    name: "the code map, canon, the word index and the commit index",
     erase({ storePaths }) {
       rmSync(cacheFile(storePaths.root, "digest.json"), { force: true });
       rmSync(cacheFile(storePaths.root, "instructions.json"), { force: true });
       Database.remove(cacheFile(storePaths.root, "digest.sqlite"));
       Database.remove(cacheFile(storePaths.root, "words.sqlite"));
+      Database.remove(cacheFile(storePaths.root, "commits.sqlite"));
     },
   },
   { name: "Kedge's transcripts that hold it", erase: settleAll },

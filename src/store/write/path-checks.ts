@@ -39,6 +39,7 @@ const CACHE_FILES = [
   "words.sqlite",
   "digest.sqlite",
   "digest.json",
+  "commits.sqlite",
   "instructions.json",
 ] as const;
 
