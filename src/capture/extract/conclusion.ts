@@ -3,7 +3,7 @@ import { isQuestion, splitSentences } from "../../model/sentences.ts";
 import { oneLine, shorten } from "../../model/text.ts";
 
 const LONGEST_REPLY = 32_000;
-const LONGEST_STATEMENT = 400;
+const LONGEST_STATEMENT = 1000;
 /** With less room than this, only a fragment would still fit. */
 const SHORTEST_ROOM = 60;
 const LEAD_CHARS = 450;
@@ -43,7 +43,7 @@ function isStatement(sentence: string): boolean {
 }
 
 /** Removes code blocks, except a short one, which is often the answer itself, such as a command. */
-const withoutCode = (reply: string): string =>
+export const withoutCode = (reply: string): string =>
   reply.replace(/```.*\n?([\s\S]*?)(?:```|$)/g, (_, code: string) =>
     /^.{1,120}$/.test(code.trim()) ? `\`${code.trim()}\`` : "",
   );
@@ -97,16 +97,19 @@ function fitting(ranked: Statement[], size: number): Statement[] {
 }
 
 /**
- * Up to `size` characters of the reply's own sentences. Empty if it says nothing that lasts.
- * Hooks give only the start and have no time to choose, so the best come first, and the rest after them.
+ * The reply's own sentences, whole: as many as fit in `size` characters, and at least one. Empty if it says nothing
+ * that lasts. A list shows only the start, so the best come first, and the rest after them.
  */
 export function conclusionOf(reply: string, size: number): string {
   const all = statementsOf(reply);
   const whole = asParagraph(all);
-  if (whole.length <= LEAD_CHARS) return whole;
+  if (whole.length <= Math.min(size, LEAD_CHARS)) return whole;
   const ranked = byWorth(all);
   const chosen = whole.length <= size ? all : fitting(ranked, size);
-  const lead = fitting(ranked, LEAD_CHARS);
+  const lead = fitting(
+    ranked.filter((one) => chosen.includes(one)),
+    LEAD_CHARS,
+  );
   const rest = all.filter((one) => chosen.includes(one) && !lead.includes(one));
-  return shorten(asParagraph([...all.filter((one) => lead.includes(one)), ...rest]), size);
+  return asParagraph([...all.filter((one) => lead.includes(one)), ...rest]);
 }

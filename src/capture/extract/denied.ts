@@ -4,6 +4,7 @@ import { isDenial, type KedgeError } from "../../model/errors.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { queueDenial } from "../../recall/rules/notices.ts";
 import type { StoreEngine } from "../../store/index.ts";
+import { withTurnsThat } from "../decisions/subjects.ts";
 import { count } from "../sessions/tally.ts";
 import type { SessionProgress } from "./extractor.ts";
 import { type Finding, sourceKey } from "./finding.ts";
@@ -37,10 +38,9 @@ export function withoutDenied(engine: StoreEngine, state: Database, findings: Fi
 }
 
 /** A turn whose question or files are denied could give no episode. A later reply may still replace a denied one. */
-export function progressWithoutDenied(engine: StoreEngine, progress: SessionProgress): SessionProgress {
+export function progressWithoutDenied(engine: StoreEngine, { turn, ...progress }: SessionProgress): SessionProgress {
   const failures = progress.failures.filter((failure) => isAllowed(engine, failure));
-  const { turn } = progress;
-  if (!turn || !isAllowed(engine, [turn.asked, turn.files])) return { ...progress, failures, turn: undefined };
-  const isClean = isAllowed(engine, [turn.conclusion, turn.beforeComment]);
-  return { ...progress, failures, turn: isClean ? turn : { ...turn, conclusion: "", beforeComment: undefined } };
+  const subjects = withTurnsThat(progress.subjects, (earlier) => isAllowed(engine, earlier));
+  const unanswered = turn && { ...turn, conclusion: "", beforeComment: undefined, offer: "" };
+  return { ...progress, failures, subjects, turn: [turn, unanswered].find((one) => isAllowed(engine, one)) };
 }

@@ -4,6 +4,8 @@ import { isQuestion, splitSentences } from "../../model/sentences.ts";
 import { oneLine, shorten } from "../../model/text.ts";
 import { episodeBody, episodeParts } from "../../recall/episodes/episode-text.ts";
 import { topicTerms } from "../../recall/episodes/topic-terms.ts";
+import type { PlanContext } from "../decisions/plan-context.ts";
+import type { Stance } from "../decisions/stance.ts";
 import { concludes, conclusionOf } from "./conclusion.ts";
 
 const ASKED_CHARS = 500;
@@ -28,6 +30,16 @@ export interface Turn {
   savesWork?: boolean;
   hasRule?: boolean;
   isAfterOutsideText?: boolean;
+  /** What the user stated in the prompt, and how that stands to the reply before. */
+  told?: string[];
+  stance?: Stance | undefined;
+  /** The user's answers to the agent's questions, and their corrections while it worked. */
+  steering?: string[];
+  /** The question or proposal with which the agent ended. */
+  offer?: string;
+  /** The plan that the user approved, and whether it came as the prompt. */
+  plan?: PlanContext | undefined;
+  opensPlan?: boolean;
 }
 
 export const savesWork = (command: string): boolean => SAVES_WORK.test(command);
@@ -57,6 +69,14 @@ export const withComment = (asked: string, comment: string): string =>
 export const replyToKeep = (reply: string, isExposed: boolean): string =>
   isExposed ? shorten(reply, WHOLE_REPLY_CHARS) : conclusionOf(reply, CONCLUSION_CHARS);
 
+/** The turn as its subject keeps it, which is never with a whole reply. */
+export const summaryOf = (turn: Turn): Turn => ({
+  ...turn,
+  conclusion: turn.isAfterOutsideText ? conclusionOf(turn.conclusion, CONCLUSION_CHARS) : turn.conclusion,
+  files: [...turn.files],
+  beforeComment: undefined,
+});
+
 /** A line that follows a full answer, as when a background task reports, does not replace it. */
 export const isAfterthought = (said: string, { conclusion }: Turn): boolean =>
   said.length < FULL_ANSWER_CHARS && conclusion.length > 2 * FULL_ANSWER_CHARS && !concludes(said);
@@ -66,7 +86,7 @@ export function dropNarration(turn: Turn): void {
   if (!concludes(turn.conclusion)) turn.conclusion = turn.beforeComment ?? "";
 }
 
-function isWorthKeeping({ asked, conclusion: kept, files, savesWork, hasRule }: Turn): boolean {
+export function isWorthKeeping({ asked, conclusion: kept, files, savesWork, hasRule }: Turn): boolean {
   if (files.length > 0) return true;
   const conclusion = conclusionOf(kept, WHOLE_REPLY_CHARS);
   // However long, the answer to a rule alone only repeats it, and the report of a commit repeats the turns before.

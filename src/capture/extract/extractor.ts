@@ -1,4 +1,4 @@
-// Turns a session's prompts, replies, edits and commands into rules, fixes and episodes.
+// Turns a session's prompts, replies, edits and commands into rules, fixes, episodes and decisions.
 import { resolve } from "node:path";
 import { pathWithin } from "../../code/tree/work-tree.ts";
 import { isoTime, parseTime } from "../../model/dates.ts";
@@ -12,6 +12,10 @@ import { realPath } from "../../store/home/index.ts";
 import type { TurnPlaces } from "../boundaries/own-turns.ts";
 import type { Failure } from "../commands/find-fixes.ts";
 import { followCommand } from "../commands/follow.ts";
+import { decisionKeys, decisionOf } from "../decisions/decision.ts";
+import { planContext } from "../decisions/plan-context.ts";
+import { answered, isPushback, offerIn, stanceOf, statementsAmong } from "../decisions/stance.ts";
+import { type Subject, withTurn, withTurnsThat } from "../decisions/subjects.ts";
 import { cuedSentences } from "../rules/cues.ts";
 import { cleanText, ruleFinding } from "../rules/rule-finding.ts";
 import { sentenceHash, typedSentences } from "../rules/typed.ts";
@@ -24,6 +28,7 @@ import {
   isAfterthought,
   replyToKeep,
   savesWork,
+  summaryOf,
   type Turn,
   withComment,
 } from "./episode.ts";
@@ -31,11 +36,14 @@ import { type Finding, sourceKey } from "./finding.ts";
 
 const EARLIER_CHARS = 500;
 const MOST_STATED = 100;
+const MOST_STEERING = 8;
 
 /** What must be remembered of a session between two reads. All text in it is redacted. */
 export interface SessionProgress {
   turn?: Turn | undefined;
   lastKey?: string;
+  /** The latest subjects, with the turns that have been read of each. */
+  subjects?: Subject[];
   /** The latest sentences that may be rules, as hashes, each with its turn's key. */
   stated?: [hash: string, turn: string][];
   failures: Failure[];
@@ -83,6 +91,9 @@ export class Extractor {
     if (event.type === "prompt") this.#onPrompt(event);
     else if (event.type === "rewind") this.#onRewind(event, at);
     else if (event.type === "reply") this.#onReply(event.text, ms ?? Date.now());
+    else if (event.type === "answer")
+      this.#steer(answered(cleanText(event.question, this.#redact), cleanText(event.answer, this.#redact)));
+    else if (event.type === "plan") this.#onPlan(event.text);
     else if (event.type === "edit") this.#onEdit(event.path);
     else if (event.type === "command") {
       if (progress.turn && savesWork(event.command.text)) progress.turn.savesWork = true;
@@ -96,13 +107,13 @@ export class Extractor {
 
   /** Ends the current turn without starting another, so that the answer to an excluded prompt is left out with it. */
   skipTurn(): void {
-    this.#emitEpisode();
+    this.#emitTurn();
     this.progress.turn = undefined;
   }
 
   /** All that was found, with the current turn as far as it has got. More of that turn revises its episode. */
   finish(): Finding[] {
-    this.#emitEpisode();
+    this.#emitTurn();
     return withoutUndone(this.#findings);
   }
 
@@ -121,11 +132,16 @@ export class Extractor {
     const stated = cuedSentences(typed).map((sentence): [string, string] => [sentenceHash(sentence), key]);
     if (stated.length > 0) progress.stated = [...(progress.stated ?? []), ...stated].slice(-MOST_STATED);
     const asked = prompt.isRulesOnly ? "" : askedIn(text, rules, prompt.source);
+    const own = prompt.isRulesOnly ? [] : typed;
+    const told = statementsAmong(own.filter((sentence) => !rules.some((rule) => rule.includes(sentence))));
+    const stance = stanceOf(own);
     if (!prompt.isMidTurn) {
       this.skipTurn();
       // A prompt that could not be read has only its place in the session to be known by.
       const turnKey = text || at ? key : sourceKey(key, progress.lastKey);
-      progress.turn = { key: turnKey, at, asked, conclusion: "", files: [], hasRule: rules.length > 0 };
+      progress.turn = { key: turnKey, at, asked, conclusion: "", files: [], hasRule: rules.length > 0, told, stance };
+      if (prompt.source === "plan" && asked) Object.assign(progress.turn, { plan: planContext(text), opensPlan: true });
+      this.#isTurnNews = told.length > 0;
       progress.lastKey = turnKey;
     } else if (progress.turn) {
       const { turn } = progress;
@@ -134,8 +150,22 @@ export class Extractor {
         asked: withComment(turn.asked, asked),
         beforeComment: conclusionOf(turn.conclusion, EARLIER_CHARS),
       };
+      if (isPushback(stance)) this.#steer(told);
     }
     for (const rule of rules) this.#found(ruleFinding(key, rule, at));
+  }
+
+  #onPlan(text: string): void {
+    if (!this.progress.turn) return;
+    this.progress.turn.plan = planContext(cleanText(text, this.#redact));
+    this.#isTurnNews = true;
+  }
+
+  #steer(statements: string[]): void {
+    const { turn } = this.progress;
+    if (!turn || statements.length === 0) return;
+    turn.steering = [...(turn.steering ?? []), ...statements].slice(-MOST_STEERING);
+    this.#isTurnNews = true;
   }
 
   #onRewind({ undone, isElsewhere }: Event<"rewind">, at: string | undefined): void {
@@ -149,6 +179,9 @@ export class Extractor {
     const messages = prompts.map(({ text }) => typedSentences(text).map(sentenceHash));
     const sentences = [...stated, ...messages.flat()].filter((hash) => !standing.some(([other]) => other === hash));
     const key = sourceKey("rewind", ...turns);
+    const subjects = this.progress.subjects ?? [];
+    const cut = subjects.filter((subject) => subject.turns.some((turn) => turns.includes(turn.key)));
+    const decisions = [...turns, ...cut.map((subject) => subject.key)].flatMap(decisionKeys);
     this.#found({
       type: "rewind",
       kind: "episode",
@@ -156,19 +189,27 @@ export class Extractor {
       body: "",
       tags: [],
       at,
-      undone: { turns, sentences, messages, since: isElsewhere ? undefined : prompts[0]?.at, isElsewhere },
+      undone: { turns, decisions, sentences, messages, since: isElsewhere ? undefined : prompts[0]?.at, isElsewhere },
     });
+    // A forgotten decision is never saved again, so what is left of its subject needs a new key.
+    const rekeyed = cut.map((subject) => ({ turns: subject.turns, key: sourceKey(subject.key, key) }));
+    const left = withTurnsThat(rekeyed, (turn) => !turns.includes(turn.key));
+    this.progress.subjects = [...subjects.filter((subject) => !cut.includes(subject)), ...left];
+    for (const subject of left) this.#emitDecision(subject);
   }
 
   #onReply(text: string, at_ms: number): void {
     const { turn } = this.progress;
     const source = turn?.key ?? sourceKey(this.#origin.agent, this.#origin.session);
     for (const id of idsIn(text)) this.citations.push({ id, source, at_ms });
-    const said = turn && replyToKeep(cleanText(text, this.#redact), this.progress.isExposed);
-    if (!turn || !said || isAfterthought(said, turn)) return;
+    if (!turn) return;
+    const reply = cleanText(text, this.#redact);
+    turn.offer = offerIn(reply);
+    this.#isTurnNews = true;
+    const said = replyToKeep(reply, this.progress.isExposed);
+    if (!said || isAfterthought(said, turn)) return;
     turn.conclusion = turn.beforeComment ? `${turn.beforeComment} ${said}` : said;
     turn.isAfterOutsideText ||= this.progress.isExposed;
-    this.#isTurnNews = true;
   }
 
   #onEdit(file: string): void {
@@ -187,16 +228,42 @@ export class Extractor {
     return path && path === this.#redact(path) ? path : undefined;
   }
 
-  #emitEpisode(): void {
-    const { turn } = this.progress;
+  #tagsOf(isAfterOutsideText: boolean | undefined): string[] {
+    return [isAfterOutsideText && OUTSIDE_TAG, this.#origin.isUnattended && UNATTENDED_TAG].filter(
+      (tag) => typeof tag === "string",
+    );
+  }
+
+  #emitTurn(): void {
+    const { turn, subjects = [] } = this.progress;
     if (!turn || !this.#isTurnNews) return;
     this.#isTurnNews = false;
     const body = episodeOf(turn);
     const { key, at, files } = turn;
-    const tags = [turn.isAfterOutsideText && OUTSIDE_TAG, this.#origin.isUnattended && UNATTENDED_TAG].filter(
-      (tag) => typeof tag === "string",
-    );
-    if (body) this.#found({ type: "episode", kind: "episode", key, body, tags, at, files });
+    if (body)
+      this.#found({
+        type: "episode",
+        kind: "episode",
+        key,
+        body,
+        tags: this.#tagsOf(turn.isAfterOutsideText),
+        at,
+        files,
+      });
+    this.progress.subjects = withTurn(subjects, summaryOf(turn));
+    this.#emitDecision(this.progress.subjects.at(-1) as Subject);
+  }
+
+  #emitDecision(subject: Subject): void {
+    const decision = decisionOf(subject);
+    const { isExposed } = this.progress;
+    // A script's every run would fill the inbox.
+    if (!decision || (isExposed && this.#origin.isUnattended)) return;
+    subject.isDecided = true;
+    const [trusted, exposed] = decisionKeys(subject.key);
+    const keys = isExposed ? { key: exposed, replaces: trusted } : { key: trusted };
+    const turns = subject.turns.map(({ key }) => key);
+    this.#found({ type: "decision", kind: "decision", ...decision, ...keys, turns, tags: this.#tagsOf(isExposed) });
   }
 
   #found(finding: Omit<Finding, "agent" | "session" | "top">): void {

@@ -3,7 +3,7 @@ import { sha256Hex } from "../../platform/hash.ts";
 
 /** Something worth keeping, already redacted, on its way to the store. */
 export interface Finding {
-  type: "rule" | "fix" | "episode" | "note" | "rewind";
+  type: "rule" | "fix" | "episode" | "decision" | "note" | "rewind";
   /** Names where it came from, so that reading the same source again finds it already saved, or already forgotten. */
   key: string;
   agent: string;
@@ -17,6 +17,9 @@ export interface Finding {
   top: string;
   branch?: string | undefined;
   files?: string[];
+  /** For a decision: the keys of its turns, and of the decision that they had reached before outside text. */
+  turns?: string[];
+  replaces?: string;
   /** The session had read outside text by then. */
   isExposed?: boolean;
   /** A hook found it as it was typed. */
@@ -29,6 +32,8 @@ export interface Undone {
   /** The keys of its turns, and when the first began. */
   turns: string[];
   since: string | undefined;
+  /** The keys of the decisions that may rest on them. */
+  decisions?: string[];
   /** The hashes of each prompt's sentences, and those of them that no earlier turn of the session has too. */
   messages: string[][];
   sentences: string[];

@@ -1,5 +1,7 @@
 // Keeps purged text out of capture. The store would refuse it too, but only after it had been in the state database.
 import type { PurgeBlocklist } from "../../store/erasure/index.ts";
+import { withTurnsThat } from "../decisions/subjects.ts";
+import type { Turn } from "./episode.ts";
 import type { SessionProgress } from "./extractor.ts";
 import type { Finding } from "./finding.ts";
 
@@ -13,13 +15,12 @@ export function withoutPurged(blocklist: PurgeBlocklist, findings: Finding[]): F
   });
 }
 
-export function progressWithoutPurged(
-  blocklist: PurgeBlocklist,
-  { turn, ...progress }: SessionProgress,
-): SessionProgress {
-  if (!turn || blocklist.hasSource(turn.key)) return progress;
-  const [asked = "", conclusion = "", beforeComment] = [turn.asked, turn.conclusion, turn.beforeComment ?? ""].map(
-    (text) => blocklist.blank(text),
-  );
-  return { ...progress, turn: { ...turn, asked, conclusion, beforeComment } };
+export function progressWithoutPurged(blocklist: PurgeBlocklist, progress: SessionProgress): SessionProgress {
+  const isKept = ({ key }: Turn): boolean => !blocklist.hasSource(key);
+  const turns = {
+    turn: [progress.turn].find((turn) => turn && isKept(turn)),
+    subjects: withTurnsThat(progress.subjects, isKept),
+  };
+  const blanked = JSON.stringify(turns, (_, part) => (typeof part === "string" ? blocklist.blank(part) : part));
+  return { ...progress, turn: undefined, ...JSON.parse(blanked) };
 }

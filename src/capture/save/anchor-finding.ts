@@ -5,6 +5,7 @@ import { OutOfTime } from "../../code/deadline.ts";
 import { Workspace } from "../../code/workspace.ts";
 import { toKedgeError } from "../../model/errors.ts";
 import type { Anchor } from "../../model/schemas/memory.ts";
+import { standingText } from "../../recall/decisions/decision-text.ts";
 import { proseIn } from "../extract/episode.ts";
 import type { Finding } from "../extract/finding.ts";
 import type { Capture } from "../sessions/read-session.ts";
@@ -33,11 +34,12 @@ export class FindingAnchorer {
   async anchor({ finding, tries }: Queued, mayWait: boolean): Promise<Anchor[] | undefined> {
     const { type, body, files = [] } = finding;
     if (type === "fix" || type === "rewind") return [];
+    const prose = type === "episode" ? proseIn(body) : type === "decision" ? standingText(body) : undefined;
     const fullTries = this.#isPatient ? FULL_TRIES : 1;
     if (tries < fullTries) {
       const deadline = mayWait ? this.#deadline : Math.max(this.#deadline, this.#graceEnd);
       const anchors = await this.#try(finding, tries, deadline, (workspace) =>
-        type === "episode" ? workspace.anchorEpisode(proseIn(body), files) : workspace.anchor(finding),
+        prose === undefined ? workspace.anchor(finding) : workspace.anchorEpisode(prose, files),
       );
       if (anchors || mayWait) return anchors;
     }

@@ -3,6 +3,8 @@ import type { Anchor, Memory } from "../../model/schemas/memory.ts";
 import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
 import type { RuleNews } from "../../recall/rules/notices.ts";
 import { type Current, type MemoryPlan, planAcceptance, planRemember } from "../../store/index.ts";
+import { decisionWithoutRules } from "../decisions/decision.ts";
+import { planDecision } from "../decisions/plan-decision.ts";
 import { withoutRules } from "../extract/episode.ts";
 import { type Finding, sourceKey } from "../extract/finding.ts";
 import { inSession, planPlainRule } from "../rules/plan-rule.ts";
@@ -18,11 +20,6 @@ export interface Kept {
 /** Version 0.1.0 left such a reply out, and said so in its place. */
 const isAfterOutsideText = ({ tags, body }: Memory): boolean =>
   tags.includes(OUTSIDE_TAG) || body.includes("Concluded: (left out, because the session had read outside text)");
-
-function byKey(memories: MemoryPlan, key: string): Current | undefined {
-  const id = memories.idOfKey(key);
-  return id === undefined ? undefined : memories.byId(id);
-}
 
 function save(memories: MemoryPlan, finding: Finding, anchors: Anchor[]): Kept {
   const { key, kind, title, body, tags, at } = finding;
@@ -52,23 +49,25 @@ function planFixAgain(memories: MemoryPlan, finding: Finding, known: Current, an
   return { ...save(memories, finding, anchors), isNew: true };
 }
 
-/** Takes the rules that the agent has quoted out of an episode. Only the store knows which those are. */
-function withoutQuotedRules(memories: MemoryPlan, episode: Finding): Finding | undefined {
+/** Takes the rules that the agent has quoted out of an episode or a decision. Only the store knows which those are. */
+function withoutQuotedRules(memories: MemoryPlan, finding: Finding): Finding | undefined {
+  if (finding.type !== "episode" && finding.type !== "decision") return finding;
   const rules = inSession(memories).flatMap(({ memory }) => (memory.extra?.typed && instructionOf(memory)) || []);
-  const body = withoutRules(episode.body, rules);
-  return body ? { ...episode, body } : undefined;
+  const body = (finding.type === "episode" ? withoutRules : decisionWithoutRules)(finding.body, rules);
+  return body ? { ...finding, body } : undefined;
 }
 
 /** Adds a finding to the plan, unless the store already holds it or someone has retired it. */
 export function planFinding(memories: MemoryPlan, found: Finding, anchors: Anchor[]): Kept | undefined {
-  const finding = found.type === "episode" ? withoutQuotedRules(memories, found) : found;
+  const finding = withoutQuotedRules(memories, found);
   if (!finding) return undefined;
   if (finding.type === "rewind") return { id: "", isNew: false, news: planRewind(memories, finding) };
+  if (finding.type === "decision") return planDecision(memories, finding, anchors);
   if (finding.type === "rule") {
     const planned = planPlainRule(memories, finding, anchors);
     return planned && { id: planned.rule.memory.id, isNew: planned.isNew, news: planned.news };
   }
-  const known = byKey(memories, finding.key);
+  const known = memories.byKey(finding.key);
   const duplicates = memories
     .withText(finding.body, { keyless: false })
     .filter(({ memory }) => memory.audience === "project" || memory.agent === finding.agent);

@@ -29,7 +29,11 @@ interface Planned {
 
 /** Rules are the user's own words, and stay active whatever the session has read. */
 function needsReview({ settings }: StoreEngine, { type, isExposed = false }: Finding): boolean {
-  return type === "note" || (type !== "rule" && settings.review === "all") || (type === "fix" && isExposed);
+  return (
+    type === "note" ||
+    (type !== "rule" && settings.review === "all") ||
+    ((type === "fix" || type === "decision") && isExposed)
+  );
 }
 
 /** Isolated agents cannot see each other's memories, so each needs its own of a fix or a note that both found. */

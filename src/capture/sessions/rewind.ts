@@ -7,10 +7,10 @@ import { type Finding, sourceKey, type Undone } from "../extract/finding.ts";
 import { inSession, isActive, type RuleOutcome, sentencesIn } from "../rules/plan-rule.ts";
 import { TypedLog } from "../rules/typed-log.ts";
 
-/** Leaves out the episodes and rules of turns that a later finding takes back. */
+/** Leaves out the episodes, decisions and rules of turns that a later finding takes back. */
 export function withoutUndone(findings: Finding[]): Finding[] {
-  const keysOf = ({ turns, messages }: Undone): string[] =>
-    turns.flatMap((turn) => [turn, ...messages.flat().map((sentence) => sourceKey(turn, sentence))]);
+  const keysOf = ({ turns, decisions = [], messages }: Undone): string[] =>
+    decisions.concat(turns.flatMap((turn) => [turn, ...messages.flat().map((sentence) => sourceKey(turn, sentence))]));
   const keys = new Set(findings.flatMap(({ undone }) => (undone ? keysOf(undone) : [])));
   return findings.filter(({ key }) => !keys.has(key));
 }
@@ -28,7 +28,7 @@ export function completeRewind(state: Database, finding: Finding): Finding {
   };
 }
 
-/** Forgets what came of turns that the user has taken back: their episodes, and the rules that they stated. */
+/** Forgets what came of turns that the user has taken back: their episodes and decisions, and the rules that they stated. */
 export function planRewind(memories: MemoryPlan, { key, undone, at }: Finding): RuleOutcome["news"] {
   if (!undone) return [];
   const reason = undone.isElsewhere ? "its turn worked in another repository" : "its turn was rewound";
@@ -48,9 +48,9 @@ export function planRewind(memories: MemoryPlan, { key, undone, at }: Finding): 
     reinstate(memories, rule.memory, []);
     memories.forget(rule.memory.id, reason);
   }
-  for (const id of undone.turns.flatMap((turn) => memories.idOfKey(turn) ?? [])) {
-    const episode = memories.find(id);
-    if (episode && !episode.forgotten && episode.memory.origin === "captured") memories.forget(id, reason);
+  for (const id of [...undone.turns, ...(undone.decisions ?? [])].flatMap((source) => memories.idOfKey(source) ?? [])) {
+    const record = memories.find(id);
+    if (record && !record.forgotten && record.memory.origin === "captured") memories.forget(id, reason);
   }
   const isFromThen = (time: string): boolean =>
     Date.parse(time) >= Date.parse(undone.since ?? "") && Date.parse(time) <= Date.parse(at ?? "");

@@ -158,6 +158,8 @@ const extraSchema = z.object({
   typed: z.literal(true).optional(),
   /** Names the rewind that took back the turn in which it was typed. */
   rewound: z.string().optional(),
+  /** For a captured decision: the episodes of the turns that led to it, in order. */
+  turns: z.array(memoryId).optional(),
   /** The memories that were merged into it. */
   merged_from: z.array(sourceSchema).optional(),
   /** The sessions in which it came up. */

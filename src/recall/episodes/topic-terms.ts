@@ -21,3 +21,7 @@ export const isTopical = (term: string): boolean =>
 
 /** The terms that say what a text is about. "Yes, 2 and 3" and "commit and push" have none. */
 export const topicTerms = (text: string): string[] => [...new Set(termsOf(text, "query"))].filter(isTopical);
+
+/** How many of `terms` are among `others`, from 0 to 1. */
+export const shareIn = (terms: string[], others: ReadonlySet<string>): number =>
+  terms.filter((term) => others.has(term)).length / Math.max(terms.length, 1);

@@ -2,6 +2,7 @@
 import { ownerOnly } from "../../model/caller.ts";
 import { KedgeError } from "../../model/errors.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
+import { isSessionRecord } from "../../model/session-record.ts";
 import type { StoreEngine } from "../engine.ts";
 import { parseMemory, purgeMarker, textHash } from "../memories/memory-file.ts";
 import type { MemoryPlan } from "../memories/memory-plan.ts";
@@ -72,9 +73,6 @@ function derivesFrom({ entry, passages, texts }: Remains, other: Memory, mention
   );
 }
 
-/** A session's raw record, which nobody chose to save. */
-const isCapturedEpisode = ({ kind, origin }: Memory): boolean => kind === "episode" && origin === "captured";
-
 /** Whether an episode repeats the memory. In another session, one shared sentence is too likely to be chance. */
 function repeats({ passages, revisions }: Remains, episode: Memory): boolean {
   const isItsSession = revisions.some(
@@ -109,8 +107,9 @@ function findRelated({ engine }: MemoryPlan, target: Remains) {
       quoted.set(other.id, [...(quoted.get(other.id) ?? []), ...found]);
     if (other.status !== "candidate") everServed.add(other.id);
     else if (derivesFrom(target, other, mentionsIt)) derived.add(other.id);
-    if (!isCapturedEpisode(other)) everChosen.add(other.id);
-    else if (found.length > 0 && repeats(target, other)) repeating.add(other.id);
+    if (!isSessionRecord(other)) everChosen.add(other.id);
+    else if (other.extra?.turns?.includes(target.entry.id) || (found.length > 0 && repeats(target, other)))
+      repeating.add(other.id);
   });
   const candidates = [...derived].filter((id) => !everServed.has(id));
   const episodes = [...repeating].filter((id) => !everChosen.has(id) && !candidates.includes(id));

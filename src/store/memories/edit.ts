@@ -1,6 +1,7 @@
 // Plans an edit of a memory: as a new revision, or as a proposal if the caller is under review.
 import { KedgeError } from "../../model/errors.ts";
 import type { Anchor, EditInput, Memory, Provenance } from "../../model/schemas/memory.ts";
+import { isSessionRecord } from "../../model/session-record.ts";
 import { defaultTitle, hasOwnTitle } from "../../model/text.ts";
 import { planSharing, unlessHeldBack } from "../sharing/sharing.ts";
 import { planConsent } from "./consent.ts";
@@ -31,8 +32,8 @@ export function revisionOf({ caller }: MemoryPlan, memory: Memory, edit: Edit): 
   const title = edit.title ?? (body === undefined || hasOwnTitle(memory) ? undefined : defaultTitle(body));
   const sync_class = share === undefined ? undefined : share ? "shareable" : "private";
   const words = { title: title ?? memory.title, body: body ?? memory.body };
-  // When capture extends an episode, the new text describes the code as it is now.
-  const isAnchoredAfresh = edit.isConfirmed || (memory.kind === "episode" && caller.origin === "captured");
+  // When capture reads on in a session, the new text describes the code as it is now.
+  const isAnchoredAfresh = edit.isConfirmed || (isSessionRecord(memory) && caller.origin === "captured");
   const anchors =
     edit.anchors && !isAnchoredAfresh
       ? anchorsAfterEdit(memory, words, edit.anchors, edit.replacesGiven)

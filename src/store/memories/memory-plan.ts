@@ -146,6 +146,11 @@ export class MemoryPlan {
     return this.#idsByKey.get(key) ?? this.engine.catalog.memory(EVERY_AGENT, { key, ...ACTIVE_FIRST })?.id;
   }
 
+  byKey(key: string): Current | undefined {
+    const id = this.idOfKey(key);
+    return id === undefined ? undefined : this.byId(id);
+  }
+
   /**
    * The memories with this text that the caller can see, active and older ones first. Proposed acts are left out unless
    * `proposals` is set.

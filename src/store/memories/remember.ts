@@ -23,6 +23,8 @@ export interface AnchoredRequest extends Omit<RememberRequest, "anchors" | "quot
   replacesGiven?: boolean;
   /** The user typed its first line, and the caller has already looked for duplicates. */
   isTyped?: boolean;
+  /** For a captured decision: the episodes that led to it. */
+  turns?: string[];
   /** For an import: where a new memory came from, and the id that it had there, if that was a Kedge store. */
   imported?: { from: Provenance; id?: string | undefined };
   /** The memory replaces an imported one that its source has retired, whose key or words it may share. */
@@ -73,6 +75,11 @@ function replacing({ caller }: MemoryPlan, { extra }: NewMemory, old: Memory | u
   return { extra: { ...extra, replaced_revs: [...new Set([...(extra?.replaced_revs ?? []), old.rev])] } };
 }
 
+function extraOf({ isTyped, turns, imported }: AnchoredRequest): Memory["extra"] {
+  if (isTyped) return { typed: true };
+  return turns ? { turns } : imported && { imported_from: imported.from };
+}
+
 function create(memories: MemoryPlan, request: AnchoredRequest, replaced?: Memory): Current {
   const { origin, session } = memories.caller;
   const kind = request.kind ?? replaced?.kind ?? "fact";
@@ -105,7 +112,7 @@ function create(memories: MemoryPlan, request: AnchoredRequest, replaced?: Memor
     ...planConsent(memories, request.consent),
     status: memories.caller.needsReview ? "candidate" : "active",
     supersedes: replaced && [replaced.id],
-    extra: request.isTyped ? { typed: true } : request.imported && { imported_from: request.imported.from },
+    extra: extraOf(request),
   };
   Object.assign(fields, replacing(memories, fields, replaced));
   return memories.create(fields, { id: request.imported?.id });
@@ -149,16 +156,16 @@ function changesTo(memories: MemoryPlan, { memory }: Current, request: AnchoredR
       ...changedFields(memory, { key, supersedes }),
     };
   }
-  const { agent, session, created_at } = request;
-  const labels = changedFields(memory, { agent, session, created_at, supersedes });
+  const { agent, session, created_at, turns } = request;
+  const extra = turns && { ...memory.extra, turns };
+  const labels = changedFields(memory, { agent, session, created_at, supersedes, extra });
   const revival = memory.status === "superseded" && { status: "active" as const, superseded_by: undefined };
   return { ...revisionOf(memories, memory, { ...request, anchors }), ...labels, ...revival };
 }
 
 function byKey(memories: MemoryPlan, key: string): Current | undefined {
-  const id = memories.idOfKey(key);
   try {
-    return id === undefined ? undefined : memories.byId(id);
+    return memories.byKey(key);
   } catch (error) {
     if (!(error instanceof KedgeError && error.code === "NOT_FOUND")) throw error;
     throw new KedgeError("CONFLICT", '"key" belongs to a memory of another agent.', "Choose another key.");
