@@ -10,7 +10,7 @@ import { byMeaning } from "../../dist/recall/inject/by-meaning.js";
 import { searchedPart } from "../../dist/recall/inject/offers.js";
 import { rankForHook, strongMatches } from "../../dist/recall/inject/strong-matches.js";
 import { openEngine } from "../../dist/recall/open-engine.js";
-import { analyseQuery } from "../../dist/recall/rank/query.js";
+import { analyseQuestion } from "../../dist/recall/rank/query.js";
 import { NO_RANKING_CONTEXT } from "../../dist/recall/rank/tie-breakers.js";
 import { findMeaning } from "../../dist/recall/semantic/find-meaning.js";
 import { installedMs } from "../../dist/recall/semantic/installed.js";
@@ -62,14 +62,16 @@ async function choose(engine, prompt) {
   const text = searchedPart(prompt);
   if (topicTerms(text).length === 0) return [[], []];
   const scope = { isolated: false };
-  const query = analyseQuery(engine.catalog.db, text);
-  const ranked = rankForHook(engine, query, scope);
-  const matches = strongMatches(engine, query, scope, () => NO_RANKING_CONTEXT, ranked);
+  const query = analyseQuestion(engine.catalog.db, text);
   const asked = { home, installed_ms: installedMs(home), root: engine.storePaths.root, agent: "claude", text };
   const meaning = hasModel && isForModel(text) ? await findMeaning(asked) : undefined;
-  return [matches, byMeaning(matches, meaning, { engine, scope, query, ranked })].map((entries) =>
-    entries.slice(0, LIMITS.promptMatches).map(({ key }) => key),
-  );
+  const chosen = (known) => {
+    const ranked = rankForHook(engine, query, scope, NO_RANKING_CONTEXT, known);
+    return byMeaning(strongMatches(engine, query, scope, ranked), known, { engine, scope, query, ranked });
+  };
+  return (hasModel ? [undefined, meaning] : [undefined])
+    .map(chosen)
+    .map((entries) => entries.slice(0, LIMITS.promptMatches).map(({ key }) => key));
 }
 
 try {

@@ -2,7 +2,7 @@ import type { Memory } from "../model/schemas/memory.ts";
 import { STOP_WORDS } from "../recall/index/stop-words.ts";
 import { termsOf } from "../recall/index/terms.ts";
 import { analyseQuery } from "../recall/rank/query.ts";
-import { rank } from "../recall/rank/rank.ts";
+import { wordMatches } from "../recall/rank/word-matches.ts";
 import { suspectedConflicts } from "../recall/rules/conflicts.ts";
 import { meaningOf, wordingOf } from "../recall/wording/wording.ts";
 import { type Scope, type StoreEngine, verifiedMemory } from "../store/index.ts";
@@ -43,13 +43,15 @@ export function findRelated(
   if (saved.kind === "episode") return [];
   const subject = subjectOf(termsOf(saved.body));
   const query = analyseQuery(catalog.db, saved.body);
-  const related = rank(catalog.db, query, scope, EFFORT).ranked.flatMap(({ doc, candidate: { id, kind, body } }) => {
-    if (id === saved.id || kind === "episode" || saved.supersedes?.includes(id)) return [];
-    const shared = overlap(subject, subjectOf(body.split(" ")));
-    const entry = shared >= CLOSE_FOR_RULES ? catalog.memory(scope, { doc }) : undefined;
-    const memory = entry && verifiedMemory(engine, entry);
-    const relation = memory && relationOf(saved, memory, shared);
-    return relation ? { relation, memory } : [];
-  });
+  const related = wordMatches(catalog.db, query, scope, EFFORT).matches.flatMap(
+    ({ doc, candidate: { id, kind, body } }) => {
+      if (id === saved.id || kind === "episode" || saved.supersedes?.includes(id)) return [];
+      const shared = overlap(subject, subjectOf(body.split(" ")));
+      const entry = shared >= CLOSE_FOR_RULES ? catalog.memory(scope, { doc }) : undefined;
+      const memory = entry && verifiedMemory(engine, entry);
+      const relation = memory && relationOf(saved, memory, shared);
+      return relation ? { relation, memory } : [];
+    },
+  );
   return related.sort((a, b) => RELATIONS.indexOf(a.relation) - RELATIONS.indexOf(b.relation)).slice(0, MOST_RELATED);
 }

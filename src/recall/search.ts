@@ -1,20 +1,17 @@
 // Runs a recall: exact ids and keys first, then ranked matches, in rounds that search ever wider.
-import type { Database } from "../platform/sqlite/database.ts";
+import { KINDS } from "../model/vocabulary.ts";
 import type { MemoryEntry, MemoryFilter, Scope, StoreEngine } from "../store/index.ts";
-import { type Ranked, scoreWords } from "./rank/bm25.ts";
-import { inContext } from "./rank/conversation.ts";
-import { byBm25, byDocs, byPeriod } from "./rank/fetch-candidates.ts";
+import type { Period } from "./rank/period.ts";
 import type { Question } from "./rank/query.ts";
-import { affordable, bestFirst, type Effort, rank } from "./rank/rank.ts";
-import { combine, isRelevant, type Scored, total } from "./rank/signals.ts";
-import type { RankingContext } from "./rank/tie-breakers.ts";
-import type { Ranking } from "./rank/why.ts";
-import type { Meaning } from "./semantic/meaning.ts";
+import { type Effort, rank, type Signals } from "./rank/rank.ts";
+import { type Ranking, total } from "./rank/why.ts";
 
-const FIRST_EFFORT: Effort = { candidates: 100, postings: 8000 };
+const FIRST_EFFORT: Effort = { candidates: 100, postings: 8000, turns: 100 };
 const WIDENING = 8;
 /** More than all other signals can add up to. */
 const NAMED: Ranking = { name: 10 };
+/** For a query that asks only about a period. It is more than any match by words has. */
+const IN_PERIOD: Ranking = { date: 5 };
 
 export interface Match {
   entry: MemoryEntry;
@@ -22,40 +19,14 @@ export interface Match {
   why: Ranking;
 }
 
-/** What ranks a match besides its words. */
-interface ExtraSignals extends RankingContext {
-  meaning?: Meaning | undefined;
-}
-
-/** What was written in the period that a query names, which its words alone may rank too low to be seen. */
-function dated(db: Database, query: Question, scope: Scope, { candidates, postings }: Effort): Ranked[] {
-  if (query.period.length === 0) return [];
-  const terms = affordable(query, postings);
-  const limit = candidates / 5;
-  const matching = terms.length > 0 ? byBm25(db, terms, scope, limit, query.period) : [];
-  const found = matching.length > 0 ? matching : byPeriod(db, query.period, scope, limit);
-  return found.map((candidate) => scoreWords(query, candidate));
-}
-
-function score(
-  db: Database,
-  query: Question,
-  scope: Scope,
-  effort: Effort,
-  { meaning, ...rankingContext }: ExtraSignals,
-): { scored: Scored[]; isAll: boolean } {
-  const { ranked, isAll } = rank(db, query, scope, effort);
-  const close = new Set(meaning?.close.slice(0, effort.candidates / 2));
-  const byMeaning =
-    close.size > 0 ? byDocs(db, [...close], scope).map((candidate) => scoreWords(query, candidate)) : [];
-  const matches = new Map<number, Ranked>();
-  for (const match of dated(db, query, scope, effort).concat(ranked, byMeaning)) matches.set(match.doc, match);
-  const read = inContext(db, query, scope, [...matches.values()]);
-  const scored = combine(query, read, rankingContext, meaning?.cosines(read.map(({ own }) => own.doc)));
-  return {
-    scored: scored.filter((match) => isRelevant(match) || close.has(match.doc)).sort(bestFirst),
-    isAll: isAll && close.size === (meaning?.close.length ?? 0),
-  };
+/** The work of a period, and then that of the days around it. Rules are no work, so they come only when asked for. */
+function workOf({ named, around }: Period, scope: Scope): MemoryFilter[] {
+  const kind = scope.kind ?? KINDS.filter((one) => one !== "preference");
+  const work = { kind, first: { kind: ["episode", "decision"] } } as const;
+  return [
+    { ...work, createdIn: named, order: "newest" },
+    { ...work, createdIn: around, order: "oldest" },
+  ];
 }
 
 /** Matches, best first. It searches wider only while the caller keeps asking for more. */
@@ -64,7 +35,7 @@ export function* search(
   text: string,
   query: Question,
   scope: Scope,
-  signals: ExtraSignals,
+  signals: Signals,
 ): Generator<Match> {
   const seen = new Set<number>();
   function* unseen(why: Ranking, filter: MemoryFilter): Generator<Match> {
@@ -74,14 +45,22 @@ export function* search(
       yield { entry, score: total(why), why };
     }
   }
+  function* periodsWork(why: Ranking): Generator<Match> {
+    for (const filter of query.period ? workOf(query.period, scope) : []) yield* unseen(why, filter);
+  }
 
   const name = text.trim();
   yield* unseen(NAMED, { idOrKey: name });
+  if (query.isOnlyPeriod) yield* periodsWork(IN_PERIOD);
+  let hasDatedMatch = query.isOnlyPeriod;
   for (let effort = FIRST_EFFORT, isDone = false; !isDone; ) {
-    const { scored, isAll } = score(catalog.db, query, scope, effort, signals);
-    for (const { doc, why } of scored) if (!seen.has(doc)) yield* unseen(why, { doc });
-    effort = { candidates: effort.candidates * WIDENING, postings: effort.postings * WIDENING };
+    const { ranked, isAll } = rank(catalog.db, query, scope, effort, signals);
+    hasDatedMatch ||= ranked.some(({ why }) => why.date);
+    for (const { doc, why } of ranked) if (!seen.has(doc)) yield* unseen(why, { doc });
+    const { candidates, postings, turns } = effort;
+    effort = { candidates: candidates * WIDENING, postings: postings * WIDENING, turns: turns * WIDENING };
     isDone = isAll;
   }
+  if (!hasDatedMatch) yield* periodsWork({ date: 0 });
   yield* unseen({ name: 0 }, { session: name });
 }

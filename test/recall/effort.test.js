@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { affordable } from "../../src/recall/rank/rank.ts";
+import { affordable } from "../../src/recall/rank/word-matches.ts";
 
 const SHARES = { ledger: 0.004, rounding: 0.006, invoice: 0.008, file: 0.3 };
 

@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { createSandbox, writeFiles } from "../support/sandbox.js";
 import { storeWith } from "./support.js";
 
@@ -24,6 +24,40 @@ test.each([
     { key: "later", body: "An outage needs a report.", created_at: "2025-01-09T10:00:00Z" },
   ]);
   expect((await keysFor(store, query))[0]).toBe(first);
+});
+
+describe("a question about a period", () => {
+  // A Wednesday, so that last week is the 8th to the 14th in every time zone.
+  beforeEach(() => void vi.useFakeTimers({ toFake: ["Date"], now: new Date(2025, 8, 17, 15) }));
+  afterEach(() => void vi.useRealTimers());
+  const on = (day, kind, key, body) => ({ key, kind, body, created_at: new Date(2025, 8, day, 12).toISOString() });
+  const MEMORIES = [
+    on(1, "episode", "old", "Decided what the last week of the sprint is for."),
+    on(9, "episode", "cart", "Moved the carts to Redis."),
+    on(10, "decision", "tax", "Tax rounds half up."),
+    on(11, "preference", "rule", "Always run the linter last, and do the work in a branch."),
+    on(12, "fact", "port", "Staging listens on port 8081."),
+    on(16, "episode", "report", "Mended the report for each week."),
+    on(17, "fact", "end", "The old API closes on 2025-09-09."),
+  ];
+
+  test.each([
+    ["what did we do last week", ["tax", "cart", "port"]],
+    ["What did we work on last week?", ["tax", "cart", "port"]],
+    ["what was decided Last Week", ["tax", "cart", "port"]],
+    ["what did we tackle last week", ["tax", "cart", "port"]],
+    ["yesterday", ["report"]],
+    ["what happened this week?", ["report", "end", "port"]],
+    ["carts last week", ["cart"]],
+    ["sprint yesterday", ["old", "report"]],
+  ])("%s", async (query, keys) => {
+    expect(await keysFor(await storeWith(MEMORIES), query)).toEqual(keys);
+  });
+
+  test("a date is also found where a memory names it", async () => {
+    const keys = await keysFor(await storeWith(MEMORIES), "2025-09-09");
+    expect([keys[0], keys.at(-1)]).toEqual(["cart", "end"]);
+  });
 });
 
 test("a negation improves a match, and does not make one", async () => {

@@ -108,7 +108,7 @@ export async function recall(request: Request, input: RecallInput): Promise<Reca
   const { limit = DEFAULT_HITS, method = "reranked", query: text } = input;
   const scope = scopeOf(request, input);
   const query = analyseQuestion(engine.catalog.db, text);
-  const [model, meaning] = method === "lexical" ? [] : await embedQuery(engine, text, scope);
+  const [model, meaning] = method === "lexical" || query.isOnlyPeriod ? [] : await embedQuery(engine, text, scope);
   const relevance = method === "reranked" ? model?.relevance : undefined;
   const wanted = relevance ? Math.max(limit, RERANKED) : limit;
   const { served, withheld } = await serve(
@@ -121,6 +121,7 @@ export async function recall(request: Request, input: RecallInput): Promise<Reca
   const hits = ordered.slice(0, limit).map((match) => hitOf(match, query, input.explain));
   noteOutsideText(request, hits);
   request.usage.count("recalled", hits, request.caller.session);
-  if (!input.kind && !input.agent && !input.file) hits.push(...repoIndexHits(engine, text, limit - hits.length));
+  if (!input.kind && !input.agent && !input.file && !query.isOnlyPeriod)
+    hits.push(...repoIndexHits(engine, text, limit - hits.length));
   return { hits, withheld: withheld.slice(0, limit), method: relevance ? "reranked" : model ? "hybrid" : "lexical" };
 }

@@ -6,8 +6,8 @@ import { HOUR_MS } from "../../model/dates.ts";
 import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
 import { EVERY_AGENT, type MemoryEntry, verifiedMemory } from "../../store/index.ts";
 import type { InjectionTarget } from "../inject/pack.ts";
-import type { Ranked } from "../rank/bm25.ts";
 import { countsOf } from "../rank/query.ts";
+import type { Ranked } from "../rank/rank.ts";
 import { episodeParts } from "./episode-text.ts";
 import { isTopical, topicTerms } from "./topic-terms.ts";
 

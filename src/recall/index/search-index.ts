@@ -3,7 +3,6 @@ import type { Memory } from "../../model/schemas/memory.ts";
 import { hasOwnTitle } from "../../model/text.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { DOC, type IndexUpdater, type SqlFragment } from "../../store/index.ts";
-import { encodeCues } from "../rank/conversation-cues.ts";
 import { termsOf } from "./terms.ts";
 
 /** A memory's terms, separated by spaces. */
@@ -11,7 +10,6 @@ export interface IndexedText {
   title: string;
   body: string;
   labels: string;
-  cues: string;
 }
 
 /** Keys in `terms` that no text can produce. */
@@ -25,7 +23,7 @@ const BUFFERED_TEXTS = 5000;
 export class IndexUpdate {
   readonly #db: Database;
   /** Inserted together, because FTS5 writes out what it has gathered whenever another table changes. */
-  #added: [doc: number, title: string, body: string, labels: string, cues: string][] = [];
+  #added: [doc: number, title: string, body: string, labels: string][] = [];
   readonly #counts = new Map<string, { change: number; lastText: number }>();
   #texts = 0;
 
@@ -37,12 +35,12 @@ export class IndexUpdate {
     const title = hasOwnTitle(memory) ? termsOf(memory.title) : [];
     const body = termsOf(memory.body);
     const labels = termsOf([...memory.tags, memory.key ?? ""].join(" "));
-    this.addTerms(doc, title, body, labels, encodeCues(memory));
+    this.addTerms(doc, title, body, labels);
   }
 
-  addTerms(doc: number, title: string[], body: string[], labels: string[], cues = ""): void {
+  addTerms(doc: number, title: string[], body: string[], labels: string[]): void {
     this.#count(title, body.concat(labels), 1);
-    this.#added.push([doc, title.join(" "), body.join(" "), labels.join(" "), cues]);
+    this.#added.push([doc, title.join(" "), body.join(" "), labels.join(" ")]);
     if (this.#added.length >= BUFFERED_TEXTS) this.finish();
   }
 
@@ -71,7 +69,7 @@ export class IndexUpdate {
 
   #insert(): void {
     for (const row of this.#added)
-      this.#db.run("INSERT INTO search (rowid, title, body, labels, cues) VALUES (?, ?, ?, ?, ?)", ...row);
+      this.#db.run("INSERT INTO search (rowid, title, body, labels) VALUES (?, ?, ?, ?)", ...row);
     this.#added = [];
   }
 
@@ -105,7 +103,7 @@ export const searchIndex: IndexUpdater = {
       name: "search",
       using: "fts5",
       // `fetch-candidates.ts` reads these by position.
-      columns: ["title", "body", "labels", "cues UNINDEXED"],
+      columns: ["title", "body", "labels"],
       constraints: ["tokenize = 'ascii'"],
     },
     { name: "terms", columns: ["term TEXT PRIMARY KEY", "documents INTEGER"], withoutRowid: true },

@@ -1,7 +1,7 @@
 import type { MemoryEntry, Scope, StoreEngine } from "../../store/index.ts";
-import type { Ranked } from "../rank/bm25.ts";
 import type { Query } from "../rank/query.ts";
-import { cosineTo, LEAST_COSINE, type PromptMeaning } from "../semantic/prompt-meaning.ts";
+import type { Ranked } from "../rank/rank.ts";
+import { cosinesTo, LEAST_COSINE, type PromptMeaning } from "../semantic/prompt-meaning.ts";
 import { coverageOf, MOST_OF_IT } from "./strong-matches.ts";
 
 /** A runner-up whose cosine is this far behind the closest match's is seldom a second answer. */
@@ -22,12 +22,16 @@ export function byMeaning(
 ): MemoryEntry[] {
   if (!meaning) return matches;
   const answer = meaning.answer ? catalog.memories(scope, { id: meaning.answer, status: "active" }) : [];
-  const cosines = matches.map(({ doc }) => cosineTo(catalog.db, meaning, doc));
-  const closest = Math.max(...cosines.map((cosine) => cosine ?? 0));
+  const cosines = cosinesTo(
+    catalog.db,
+    meaning,
+    matches.map(({ doc }) => doc),
+  );
+  const closest = Math.max(0, ...cosines.values());
   const kept = matches.filter(({ doc }, index) => {
     // A vector stands for a text's start, and would miss an error message that is quoted further down.
     if (ranked.some((match) => match.doc === doc && coverageOf(query, match) >= MOST_OF_IT)) return true;
-    return (cosines[index] ?? 1) >= Math.max(LEAST_COSINE, index > 0 ? closest - BEHIND : 0);
+    return (cosines.get(doc) ?? 1) >= Math.max(LEAST_COSINE, index > 0 ? closest - BEHIND : 0);
   });
   return [...answer, ...kept.filter(({ id }) => id !== meaning.answer)];
 }

@@ -5,7 +5,7 @@ import { LIMITS } from "../../model/limits.ts";
 import { KINDS } from "../../model/vocabulary.ts";
 import type { MemoryFilter } from "../../store/index.ts";
 import { episodeMatches } from "../episodes/episode-matches.ts";
-import { analyseQuery } from "../rank/query.ts";
+import { analyseQuestion } from "../rank/query.ts";
 import { byMeaning } from "./by-meaning.ts";
 import { budgetOf, type InjectionTarget, type Offer, pack, SIZES } from "./pack.ts";
 import { rankForHook, strongMatches } from "./strong-matches.ts";
@@ -23,11 +23,11 @@ export function searchedPart(prompt: string, source?: PromptSource): string {
 /** The few strong matches for a prompt that the reader has not seen. */
 export function promptOffers(target: InjectionTarget, text: string): Offer[] {
   const { engine, scope, shown } = target;
-  const query = analyseQuery(engine.catalog.db, text);
-  const ranked = rankForHook(engine, query, scope);
+  const query = analyseQuestion(engine.catalog.db, text);
+  const ranked = rankForHook(engine, query, scope, target.rankingContext(), target.meaning);
   const notes = ranked.filter(({ candidate }) => candidate.kind !== "episode");
   const matches = [
-    ...strongMatches(engine, query, scope, target.rankingContext, notes),
+    ...strongMatches(engine, query, scope, notes),
     ...episodeMatches(target, text, ranked, query.documents),
   ];
   const chosen = byMeaning(matches, target.meaning, { engine, scope, query, ranked });

@@ -1,11 +1,10 @@
 // Decides which search matches are good enough to inject although nobody asked for them.
 import type { MemoryEntry, Scope, StoreEngine } from "../../store/index.ts";
 import { EVERYDAY } from "../episodes/topic-terms.ts";
-import type { Ranked } from "../rank/bm25.ts";
-import type { Query, QueryTerm } from "../rank/query.ts";
-import { bestFirst, type Effort, rank } from "../rank/rank.ts";
-import { total } from "../rank/signals.ts";
-import { type RankingContext, tieBreaker } from "../rank/tie-breakers.ts";
+import type { Query, QueryTerm, Question } from "../rank/query.ts";
+import { type Effort, type Ranked, rank } from "../rank/rank.ts";
+import type { RankingContext } from "../rank/tie-breakers.ts";
+import { cosinesTo, type PromptMeaning } from "../semantic/prompt-meaning.ts";
 
 const EVERYDAY_RARITY = Math.log(4);
 
@@ -47,34 +46,27 @@ function isStrong(query: Query, match: Ranked): boolean {
   return rarity + WEIGHTS.coverage * coverage - chance >= ENOUGH;
 }
 
-const HOOK_EFFORT: Effort = { candidates: 24, postings: 2000, rough: true };
+const HOOK_EFFORT: Effort = { candidates: 24, postings: 2000, rough: true, turns: 4 };
 
 /** A runner-up this far behind the best is more likely noise than a second answer. */
 const SHARE_OF_BEST = 0.6;
 
-export const rankForHook = ({ catalog }: StoreEngine, query: Query, scope: Scope): Ranked[] =>
-  rank(catalog.db, query, scope, HOOK_EFFORT).ranked;
-
-/** The matches that are good enough to inject unasked, best first. */
-export function strongMatches(
-  engine: StoreEngine,
-  query: Query,
+/** Search's own ranking, with the effort that a hook can afford. The model orders matches here, and finds none. */
+export function rankForHook(
+  { catalog: { db } }: StoreEngine,
+  query: Question,
   scope: Scope,
-  rankingContext: () => RankingContext,
-  ranked = rankForHook(engine, query, scope),
-): MemoryEntry[] {
-  const { catalog } = engine;
-  const best = ranked[0]?.score ?? 0;
-  const strong = ranked.filter((match) => match.score >= SHARE_OF_BEST * best && isStrong(query, match));
-  const ties =
-    strong.length > 1
-      ? tieBreaker(
-          rankingContext(),
-          strong.map(({ candidate }) => candidate),
-        )
-      : () => ({});
-  return strong
-    .map(({ doc, score, candidate }) => ({ doc, score: score / best + total(ties(candidate)) }))
-    .sort(bestFirst)
+  rankingContext: RankingContext,
+  prompt?: PromptMeaning,
+): Ranked[] {
+  const meaning = prompt && { close: [], cosines: (docs: number[]) => cosinesTo(db, prompt, docs) };
+  return rank(db, query, scope, HOOK_EFFORT, { ...rankingContext, meaning }).ranked;
+}
+
+/** Those of the ranked matches that are good enough to inject unasked, in their order. */
+export function strongMatches({ catalog }: StoreEngine, query: Query, scope: Scope, ranked: Ranked[]): MemoryEntry[] {
+  const best = Math.max(...ranked.map(({ wordScore }) => wordScore));
+  return ranked
+    .filter((match) => match.wordScore >= SHARE_OF_BEST * best && isStrong(query, match))
     .flatMap(({ doc }) => catalog.memories(scope, { doc }));
 }

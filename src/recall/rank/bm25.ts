@@ -5,10 +5,10 @@ const K1 = 1.2;
 const B = 0.75;
 
 /** How well a memory's own words match. */
-export interface Ranked {
+export interface WordMatch {
   doc: number;
   candidate: Candidate;
-  score: number;
+  wordScore: number;
   /** The part of the score that the title earns by itself. */
   titleScore: number;
   /** For each of the query's terms, how often it occurs, allowing for the memory's length. */
@@ -55,7 +55,7 @@ export function weigh({ terms }: Query, frequencies: number[]): number {
  * BM25 over all of the query's terms, also the common ones that took no part in choosing the candidates. A title
  * is scored a second time, at half weight, against other titles: a word can be common in bodies and rare in titles.
  */
-export function scoreWords(query: Query, candidate: Candidate): Ranked {
+export function scoreWords(query: Query, candidate: Candidate): WordMatch {
   const { doc, title, body, labels } = candidate;
   const titleLength = lengthOf(title);
   const restLength = lengthOf(body) + lengthOf(labels);
@@ -72,6 +72,6 @@ export function scoreWords(query: Query, candidate: Candidate): Ranked {
     frequencies.push(frequency);
     if (frequency && !onlyQualifies) matched.push(queryTerm);
   }
-  const score = weigh(query, frequencies) + titleScore;
-  return { doc, candidate, score, titleScore, frequencies, matched, length: titleLength + restLength };
+  const wordScore = weigh(query, frequencies) + titleScore;
+  return { doc, candidate, wordScore, titleScore, frequencies, matched, length: titleLength + restLength };
 }

@@ -1,10 +1,13 @@
 import type { Database } from "../../platform/sqlite/database.ts";
+import { isTopical } from "../episodes/topic-terms.ts";
 import { DOCUMENT_COUNT, inTitles, TERM_COUNT } from "../index/search-index.ts";
 import { QUALIFIERS, STOP_WORDS } from "../index/stop-words.ts";
 import { identifierTerm, termsOf } from "../index/terms.ts";
 import { type Period, periodOf } from "./period.ts";
 
 const MOST_TERMS = 32;
+/** The stems of words that ask for an account of some work, and name no subject. */
+const ACCOUNT = new Set("happen decid decis accomplish summari summar recap ship progress learn discuss".split(" "));
 
 export interface QueryTerm {
   term: string;
@@ -38,7 +41,7 @@ export function countsOf(db: Database, keys: string[]): Map<string, number> {
 /** Any text is a valid query: it is split like a memory, and none of it is ever read as FTS5 syntax. */
 export function analyseQuery(db: Database, text: string, qualifiers: ReadonlySet<string> = new Set()): Query {
   const all = [...new Set(termsOf(text, "query"))];
-  const subject = all.filter((term) => !STOP_WORDS.has(term));
+  const subject = all.filter((term) => !STOP_WORDS.has(term) && !qualifiers.has(term));
   const wanted = subject.length > 0 ? [...subject, ...all.filter((term) => qualifiers.has(term))] : all;
   const counts = countsOf(db, [DOCUMENT_COUNT, TERM_COUNT, ...wanted]);
   const count = (key: string): number => counts.get(key) ?? 0;
@@ -69,16 +72,24 @@ export function analyseQuery(db: Database, text: string, qualifiers: ReadonlySet
 
 /** A query that somebody asked, which may speak of time as well as of a subject. */
 export interface Question extends Query {
-  period: Period;
-  asksWhen: boolean;
+  period: Period | undefined;
+  /** It names a period and no subject that a memory has, as "what did we do last week?" does. */
+  isOnlyPeriod: boolean;
   /** Its term, if the query is one identifier and some memory holds the whole of it. */
   identifier: string | undefined;
 }
 
 export function analyseQuestion(db: Database, text: string): Question {
-  const asksWhen = /^\W*when\b|\bhow long\b|\b(?:what|which) (?:year|month|date|day)\b/i.test(text);
-  const query = analyseQuery(db, text, QUALIFIERS);
+  const period = periodOf(text, Date.now());
+  const periodTerms = termsOf(period?.words ?? "", "query");
+  const query = analyseQuery(db, text, period?.isRelative ? new Set([...QUALIFIERS, ...periodTerms]) : QUALIFIERS);
+  const isSubject = ({ term }: QueryTerm): boolean =>
+    isTopical(term) && !ACCOUNT.has(term) && !periodTerms.includes(term);
+  const isOnlyPeriod = period !== undefined && !query.terms.some(isSubject);
+  // The period's work is the whole answer. Only a date is still worth looking for in other memories' text.
+  if (isOnlyPeriod)
+    query.terms = query.terms.filter(({ term }) => !period.isRelative && periodTerms.includes(term) && isTopical(term));
   const whole = identifierTerm(text);
   const identifier = query.terms.some(({ term }) => term === whole) ? whole : undefined;
-  return { ...query, period: periodOf(text, Date.now()), asksWhen, identifier };
+  return { ...query, period, isOnlyPeriod, identifier };
 }

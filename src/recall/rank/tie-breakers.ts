@@ -18,21 +18,22 @@ export interface RankingContext {
 
 export const NO_RANKING_CONTEXT: RankingContext = { near: new Set(), citationsOf: () => new Map() };
 
-/** Gives a function that adds to a ranking what breaks ties between these candidates. */
+/** Gives a function that says what breaks ties between these candidates. */
 export function tieBreaker(
   { near, citationsOf }: RankingContext,
   candidates: Candidate[],
-): (candidate: Candidate, why?: Ranking) => Ranking {
+): (candidate: Candidate) => Ranking {
   const citations = citationsOf(candidates.map(({ id }) => id));
   const now = Date.now();
-  return ({ doc, id, origin, kind, created_ms }, why = {}) => {
+  return ({ doc, id, origin, kind, created_ms }) => {
     const cited = citations.get(id) ?? 0;
     // A fact is not less true for being old, and its anchors say when it no longer is.
     const faded = kind === "episode" ? 1 - 0.5 ** (Math.max(now - created_ms, 0) / EPISODE_HALF_LIFE_MS) : 0;
-    why.files = near.has(doc) ? WEIGHTS.files : 0;
-    why.cited = (WEIGHTS.cited * cited) / (cited + 1);
-    why.source = WEIGHTS.source * TRUST[origin];
-    why.age = -WEIGHTS.age * faded;
-    return why;
+    return {
+      files: near.has(doc) ? WEIGHTS.files : 0,
+      cited: (WEIGHTS.cited * cited) / (cited + 1),
+      source: WEIGHTS.source * TRUST[origin],
+      age: -WEIGHTS.age * faded,
+    };
   };
 }

@@ -5,11 +5,7 @@ export const SIGNALS = {
   words: "matching words",
   title: "matching title",
   neighbours: "matching words just before or after it",
-  session: "how well its session matches, or it alone if it has none",
   date: "written around the date named",
-  label: "starts with a label that the query names",
-  time: "says when",
-  length: "says more, or less, than a usual turn",
   files: "is anchored to a file in hand",
   cited: "has been cited",
   source: "was saved on purpose",
@@ -20,3 +16,5 @@ export const SIGNALS = {
 
 /** A score in its parts. The best match by words has 1 from `words`, `title` and `neighbours` together. */
 export type Ranking = Partial<Record<keyof typeof SIGNALS, number>>;
+
+export const total = (why: Ranking): number => Object.values(why).reduce((sum, part) => sum + part, 0);

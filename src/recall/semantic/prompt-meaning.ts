@@ -30,10 +30,11 @@ export type FindMeaning = (query: PromptQuery) => Promise<PromptMeaning | undefi
 
 export const isForModel = (prompt: string): boolean => prompt.length <= MOST_CHARS && topicTerms(prompt).length > 0;
 
-/** Undefined for a memory that has no vector yet. */
-export function cosineTo(db: Database, { tag, vector }: PromptMeaning, doc: number): number | undefined {
-  const row = db.get<{ bytes: Uint8Array }>("SELECT bytes FROM vectors WHERE doc = ? AND +model = ?", doc, tag);
-  return row && cosine(vector, row.bytes);
+/** Each memory's cosine to the prompt. A memory that has no vector yet is left out. */
+export function cosinesTo(db: Database, { tag, vector }: PromptMeaning, docs: number[]): Map<number, number> {
+  const sql = "SELECT doc, bytes FROM json_each(?) CROSS JOIN vectors ON doc = value WHERE +model = ?";
+  const rows = db.all<{ doc: number; bytes: Uint8Array }>(sql, JSON.stringify(docs), tag);
+  return new Map(rows.map(({ doc, bytes }) => [doc, cosine(vector, bytes)]));
 }
 
 /** Of two vectors with one signed byte for each dimension. */

@@ -1,9 +1,9 @@
 import type { Memory } from "../../model/schemas/memory.ts";
 import { type Scope, type StoreEngine, verifiedMemory } from "../../store/index.ts";
 import { termsOf } from "../index/terms.ts";
-import { isInConversation } from "../rank/conversation-cues.ts";
+import { isTurn } from "../rank/neighbours.ts";
 import type { QueryTerm } from "../rank/query.ts";
-import { total } from "../rank/signals.ts";
+import { total } from "../rank/why.ts";
 import type { Match } from "../search.ts";
 import { snippetOf } from "../snippet.ts";
 import { textOf } from "./fill.ts";
@@ -11,8 +11,8 @@ import type { Model } from "./load-model.ts";
 
 /** How many matches are reranked. Each costs a run of the model. */
 export const RERANKED = 25;
-/** Logits span about 20, and the other signals about 4. */
-const WEIGHT = 0.07;
+/** Logits span about 20, and the other signals about 3. */
+const WEIGHT = 0.06;
 /** The query and the lead-in are cut short, to leave most of the model's window to the memory itself. */
 const QUERY_CHARS = 200;
 const LEAD_IN_CHARS = 160;
@@ -35,7 +35,7 @@ function matchingPart(memory: Memory, { terms }: Asked): string {
 
 /** A reply is read after the end of what it replies to. */
 function passageOf(engine: StoreEngine, scope: Scope, { entry, memory }: Readable, query: Asked): string {
-  if (!isInConversation(memory)) return matchingPart(memory, query);
+  if (!isTurn(memory)) return matchingPart(memory, query);
   const { session, doc } = entry;
   const earlier = engine.catalog.memory(scope, { session, beforeDoc: doc, status: "active", order: "last saved" });
   const leadIn = (earlier && verifiedMemory(engine, earlier)?.body.slice(-LEAD_IN_CHARS)) ?? "";
