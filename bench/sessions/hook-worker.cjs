@@ -1,11 +1,12 @@
 // Runs the built `kedge hook` many times in one process. The bundles are evaluated anew for each call, so that no state
-// carries over; only Node's start and V8's compiling are saved.
+// carries over; only Node's start, V8's compiling and the parsing of code are saved.
 const childProcess = require("node:child_process");
 const fs = require("node:fs");
 const { createRequire } = require("node:module");
 const { dirname } = require("node:path");
 const { Readable } = require("node:stream");
 const vm = require("node:vm");
+const parseOnce = require("./parse-once.cjs");
 
 const kedge = process.argv[2];
 const baseEnv = { ...process.env };
@@ -40,6 +41,7 @@ vm.Script = new Proxy(Script, {
   },
 });
 process.exit = () => call.end();
+parseOnce(kedge);
 
 const source = fs.readFileSync(kedge, "utf8").replace(/^#!.*/, "");
 const main = vm.compileFunction(source, ["require", "__filename", "__dirname", "module", "exports"]);

@@ -5,7 +5,7 @@ const LABEL = /^- \[\S+ (\w+)[^\]]*\] /;
 const MEMORY_ID = /\bmem-[a-z2-7]{10}\b/g;
 const LEFT_OFF = /Where work left off|The last edit before that/;
 
-const isItem = (line) => line.startsWith("- ");
+export const isItem = (line) => line.startsWith("- ");
 
 function kindOf(line) {
   const kind = line.match(LABEL)?.[1];

@@ -1,7 +1,6 @@
 // Plays a project's sessions to the hooks in order, and notes what each hook said.
-import { appendFileSync, mkdirSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { claudeSteps } from "./claude-steps.js";
+import { createClient } from "./client.js";
 import { codexSteps } from "./codex-steps.js";
 import { requestOf } from "./injected-text.js";
 import { createScratchProject } from "./scratch-project.js";
@@ -10,7 +9,7 @@ import { requestId } from "./tasks.js";
 const startStep = (source) => ({ event: { kind: "start", source }, hook: { hook_event_name: "SessionStart", source } });
 
 /** `seen` has the records of earlier sessions, which a resumed one repeats. */
-function stepsOf({ host, records }, seen) {
+export function stepsOf({ host, records }, seen = new Set()) {
   const keys = records.map((record) => record.uuid ?? JSON.stringify(record));
   const all = (host === "codex" ? codexSteps : claudeSteps)(records);
   const steps = all.filter(({ at }) => !seen.has(keys[at]));
@@ -25,73 +24,7 @@ function stepsOf({ host, records }, seen) {
   ];
 }
 
-function environmentOf({ host, id, records }, repo) {
-  if (host !== "claude") return {};
-  const entrypoint = records.find((record) => record.entrypoint)?.entrypoint ?? "cli";
-  return {
-    CLAUDECODE: "1",
-    CLAUDE_PROJECT_DIR: repo,
-    CLAUDE_CODE_SESSION_ID: id,
-    CLAUDE_CODE_ENTRYPOINT: entrypoint,
-    ...(entrypoint === "sdk-cli" && { CLAUDE_CODE_SESSION_ATTENDED: "0" }),
-  };
-}
-
-/** Stands in for the client of one session. */
-function createClient(project, session) {
-  const { host, id, root, records } = session;
-  const { home, repo } = project;
-  const env = environmentOf(session, repo);
-  const transcript =
-    host === "codex"
-      ? join(home, ".codex", "sessions", "2026", "01", "01", `rollout-2026-01-01T00-00-00-${id}.jsonl`)
-      : join(home, ".claude", "projects", repo.replace(/\W/g, "-"), `${id}.jsonl`);
-  mkdirSync(dirname(transcript), { recursive: true });
-  const wholeRoot = new RegExp(`${root.replace(/[^\w/]/g, "\\$&")}(?![\\w-])`, "g");
-  const toScratch = (text) => text.replace(wholeRoot, repo);
-  // The scratch folder's name is random, and would give a line another id in each run. It may have been cut short.
-  const fromScratch = (text) => text?.replaceAll(repo, root).replace(/kedge-bench-\w*/g, "kedge-bench");
-  let written = 0;
-
-  function writeUpTo(count) {
-    if (count <= written) return;
-    const lines = records.slice(written, count).map((record) => `${JSON.stringify(record)}\n`);
-    appendFileSync(transcript, toScratch(lines.join("")));
-    written = count;
-  }
-
-  async function hook(fields, folder = root) {
-    const cwd = `${folder}/`.startsWith(`${root}/`) ? join(repo, folder.slice(root.length)) : repo;
-    mkdirSync(cwd, { recursive: true });
-    const payload = {
-      ...JSON.parse(toScratch(JSON.stringify(fields))),
-      session_id: id,
-      transcript_path: transcript,
-      cwd,
-    };
-    const output = JSON.parse((await project.hook({ host, env, input: JSON.stringify(payload) })) || "{}");
-    const context = fromScratch(output.hookSpecificOutput?.additionalContext);
-    return { context, systemMessage: fromScratch(output.systemMessage) };
-  }
-
-  async function save({ quote, body }) {
-    const input = { body, kind: "preference", quote: toScratch(quote) };
-    const { content, isError } = await project.remember(session, env, input);
-    const reply = content.map(({ text }) => text).join("\n");
-    const tool_response = host === "codex" ? { content } : content;
-    const call = {
-      hook_event_name: "PostToolUse",
-      tool_name: "mcp__kedge__remember",
-      tool_input: input,
-      tool_response,
-    };
-    return { kind: "save", quote, body, reply, isRefused: isError === true, ...(!isError && (await hook(call))) };
-  }
-
-  return { writeUpTo, hook, save };
-}
-
-async function playSession(project, session, steps, labels) {
+export async function playSession(project, session, steps, labels = new Map()) {
   const client = createClient(project, session);
   const played = { name: session.name, id: session.id, host: session.host, root: session.root, events: [] };
   for (const { event, hook, at, written, branch, cwd } of steps) {

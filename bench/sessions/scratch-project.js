@@ -1,4 +1,4 @@
-// An empty repository in a scratch home, with the ways in which a client and its user reach Kedge.
+// A repository in a scratch home, with the ways in which a client and its user reach Kedge.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
@@ -7,12 +7,15 @@ import { networkEnv } from "../../test/support/network.js";
 import { createWorkspace } from "../support/workspace.js";
 import { oneProcess, processPerHook, promptsInServer } from "./hook-runners.js";
 
-export function createScratchProject({ kedge, fast, model, from }) {
+const startEmpty = ({ git }) => git("commit", "-q", "--allow-empty", "-m", "Start");
+
+/** `fill` gives the repository its first commits. */
+export function createScratchProject({ kedge, fast, model, from }, fill = startEmpty) {
   const workspace = createWorkspace();
   const repo = workspace.project("project", { init: false });
   const git = (...args) => workspace.git(repo, ...args);
   const json = (...args) => JSON.parse(workspace.node([kedge, "--json", ...args], { cwd: repo }));
-  git("commit", "-q", "--allow-empty", "-m", "Start");
+  fill({ repo, git, env: workspace.env });
   json("init", "--host", "none");
   if (model) workspace.node([kedge, "model", "install", ...(from ? ["--from", from] : [])], { env: networkEnv() });
   if (model && json("status").model.state !== "ready") throw new Error("The model could not be installed.");
@@ -25,6 +28,7 @@ export function createScratchProject({ kedge, fast, model, from }) {
   return {
     home: workspace.root,
     repo,
+    git,
     json,
     hook: hooks.call,
 
