@@ -9,6 +9,7 @@ export type { StoreLocation } from "./api/locate.ts";
 export type { Browsed } from "./api/memories/browse.ts";
 export type { WithCanon } from "./api/memories/canon.ts";
 export type { Checked, MemoryVerdict, Unchecked } from "./api/memories/check.ts";
+export type { CommitView } from "./api/memories/commits.ts";
 export type { Forgotten } from "./api/memories/forget.ts";
 export type { Hit, MemoryView } from "./api/memories/memory-view.ts";
 export type { ClientTranscript, Purged } from "./api/memories/purge.ts";
@@ -89,6 +90,7 @@ export type {
   Status,
   TranscriptClass,
 } from "./model/vocabulary.ts";
+export type { CommitCounts, CommitFile } from "./recall/history/commit-index.ts";
 export type { Ranking } from "./recall/rank/why.ts";
 export type { ModelInstalled, ModelSource } from "./recall/semantic/install-model.ts";
 export type { Usage } from "./recall/usage/usage.ts";

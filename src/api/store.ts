@@ -50,6 +50,7 @@ import { type Environment, environmentOf, locateStore, type StoreLocation } from
 import { type Browsed, browse } from "./memories/browse.ts";
 import { CanonCheck, type WithCanon } from "./memories/canon.ts";
 import { type Checked, check } from "./memories/check.ts";
+import { type CommitView, catchUpOnCommits, showCommit } from "./memories/commits.ts";
 import { type Forgotten, forget } from "./memories/forget.ts";
 import { decide, listCandidates } from "./memories/inbox.ts";
 import * as reading from "./memories/list-and-show.ts";
@@ -174,7 +175,13 @@ export class Store {
 
   async recall(input: RecallInput): Promise<Recalled> {
     const search = validate(schemas.recallSchema, input);
-    return this.#read((request) => recall(request, search));
+    return this.#readWithCommits((request) => recall(request, search));
+  }
+
+  /** The whole message of a commit that `recall` has found, by the hit's id. */
+  async showCommit(id: string): Promise<CommitView> {
+    validate(schemas.commitIdSchema, { id });
+    return this.#readWithCommits((request) => showCommit(request, id));
   }
 
   /** Counts as a use of the memory ("opened"), unless `count` is false. */
@@ -403,6 +410,13 @@ export class Store {
 
   #read<Result>(query: (request: Request) => Result | Promise<Result>): Promise<Result> {
     return this.#call(async (request) => request.engine.read(() => query(request)));
+  }
+
+  #readWithCommits<Result>(query: (request: Request) => Result | Promise<Result>): Promise<Result> {
+    return this.#read(async (request) => {
+      await catchUpOnCommits(request, this.#here);
+      return query(request);
+    });
   }
 
   /** A read for the owner only, since a report spans all agents' memories and sessions. */

@@ -1,5 +1,6 @@
 // Formats results for the terminal: lines and tables, and the text for saved, recalled, shown and listed memories.
 import type { WithCanon } from "../api/memories/canon.ts";
+import { type CommitView, fileNames } from "../api/memories/commits.ts";
 import type { MemoryView } from "../api/memories/memory-view.ts";
 import type { Recalled } from "../api/memories/recall.ts";
 import type { Related, Remembered } from "../api/memories/remember.ts";
@@ -153,6 +154,17 @@ export function memoryText(memory: WithCanon<MemoryView>): string {
       memory.rule !== memory.body &&
       `\nThe rest is an agent's wording, served as data. ${accept} adds it to the rule.`);
   return lines(facts, "", memory.body, hint || false);
+}
+
+export function commitText(commit: CommitView): string {
+  const facts = table([
+    ["commit", commit.hash],
+    ["written", commit.created_at],
+    ["reverted by", commit.reverted_by],
+    ["files", fileNames(commit).join(", ")],
+    ["symbols", commit.symbols.join(", ")],
+  ]);
+  return lines(facts, "", indented(commit.message));
 }
 
 export function listText(memories: WithCanon<MemoryView>[]): string {

@@ -1,5 +1,6 @@
 // Words the results of Kedge's MCP tools for a model, within the size of one reply.
 import type { WithCanon } from "../api/memories/canon.ts";
+import { type CommitView, fileNames, revertNote } from "../api/memories/commits.ts";
 import type { Forgotten } from "../api/memories/forget.ts";
 import type { MemoryView } from "../api/memories/memory-view.ts";
 import type { Recalled } from "../api/memories/recall.ts";
@@ -64,7 +65,7 @@ export function describeHits({ hits, withheld }: Recalled): string {
   const notes = [
     ...(lines.length > 0 ? [] : ["No memory matches."]),
     ...(lines.length + reasons.length > 0 ? [fence([...lines, ...reasons])] : []),
-    ...(lines.some((line) => line.startsWith("- [mem-") && line.includes("…"))
+    ...(lines.some((line) => !/^- \[(?:map|canon)-/.test(line) && line.includes("…"))
       ? ["Call show with an id for its full text."]
       : []),
     ...(lines.length < hits.length ? [`${hits.length - lines.length} more did not fit: narrow the query.`] : []),
@@ -83,8 +84,19 @@ export function describeMemory(memory: WithCanon<MemoryView>, offset: number): s
   for (const [side, other] of Object.entries(memory.neighbours ?? {})) if (other) labels.push(`(${side} it: ${other})`);
   if (memory.repeats_canon) labels.push(`(repeats_canon: ${memory.repeats_canon})`);
   const heading = entryLine(memory, withWarning(shorten(labels.join(" "), 1000), memory));
+  return pageOf(id, heading, memory.body, offset);
+}
+
+export function describeCommit(commit: CommitView, offset: number): string {
+  const label = { ...commit, kind: "commit", agent: "git", origin: "derived" };
+  const changed = shorten([...fileNames(commit), ...commit.symbols].join(", "), 1000);
+  const heading = withWarning(changed && `Changed ${changed}`, { freshness: "stale", reason: revertNote(commit) });
+  return pageOf(commit.id, entryLine(label, heading), commit.message, offset);
+}
+
+function pageOf(id: string, heading: string, body: string, offset: number): string {
   // Indented, so that no line of the text can pass for an entry of its own.
-  const text = defuse(memory.body).replace(/^/gm, "  ");
+  const text = defuse(body).replace(/^/gm, "  ");
   if (offset >= text.length) {
     throw new KedgeError("INVALID_INPUT", `"offset" is past the end of ${id}.`, "Leave it out to read from the start.");
   }

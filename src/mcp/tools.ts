@@ -11,8 +11,16 @@ import {
   rememberSchema,
 } from "../model/schemas/memory.ts";
 import { validate } from "../model/schemas/validate.ts";
+import { isCommitId } from "../model/vocabulary.ts";
 import { describeMap } from "./map-reply.ts";
-import { describeConfirmed, describeForgotten, describeHits, describeMemory, describeRemembered } from "./replies.ts";
+import {
+  describeCommit,
+  describeConfirmed,
+  describeForgotten,
+  describeHits,
+  describeMemory,
+  describeRemembered,
+} from "./replies.ts";
 
 const DEFAULT_HITS = 6;
 /** Well inside the time that clients give a tool. */
@@ -58,7 +66,7 @@ export const TOOLS: Tool[] = [
   tool(
     {
       name: "recall",
-      description: "Search this project's memory with a question, keywords or identifiers. Returns short hits.",
+      description: "Search this project's memory and commit messages with a question, keywords or identifiers.",
       input: recallSchema.omit({ explain: true, method: true }).extend({
         limit: recall.limit.unwrap().max(LIMITS.mcpHits).optional(),
         file: recall.file.describe("Only memories anchored to this path"),
@@ -73,11 +81,17 @@ export const TOOLS: Tool[] = [
   tool(
     {
       name: "show",
-      description: "Read the full text of one memory by id.",
-      input: idSchema.extend({ offset: z.int().min(0).optional().describe("Where to go on in a long text") }),
+      description: "Read the full text of a memory or commit by id.",
+      input: z.strictObject({
+        id: z.string(),
+        offset: z.int().min(0).optional().describe("Where to go on in a long text"),
+      }),
       effect: "reads",
     },
-    async (store, { id, offset = 0 }) => describeMemory(await store.show(id, { count: offset === 0 }), offset),
+    async (store, { id, offset = 0 }) =>
+      isCommitId(id)
+        ? describeCommit(await store.showCommit(id), offset)
+        : describeMemory(await store.show(id, { count: offset === 0 }), offset),
   ),
   tool(
     {

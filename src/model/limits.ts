@@ -58,6 +58,7 @@ export const LIMITS = {
   repoIndexHits: 2,
   commitHits: 3,
   historyCommits: 50_000,
+  historyWaitMs: 2000,
   historyPatches: 2000,
   commitMessageChars: 4000,
   commitFiles: 50,

@@ -72,3 +72,6 @@ export const UNATTENDED_TAG = "unattended";
 
 /** What git's HEAD file names where refs are kept in binary tables (reftable). No real branch can have this name. */
 export const REFTABLE_BRANCH = ".invalid";
+
+/** A commit is named by its hash, or by the start of it. */
+export const isCommitId = (id: string): boolean => /^[\da-f]{7,64}$/.test(id);

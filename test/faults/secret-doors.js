@@ -237,6 +237,18 @@ export const DOORS = {
     await review.resolve({ change_id, digest: (await review.preview(change_id)).digest, adopt: ["body"] });
   },
 
+  async "a commit"(text, { box, store }) {
+    const message = `Pin ${text}\n\nIt stays because of ${text}`;
+    const planted = plant(box.repo, { [`${text}.js`]: "export const PINNED = 1;" });
+    box.git("add", "-A");
+    box.git("commit", "-qm", message);
+    box.git("commit", "-q", "--allow-empty", "-m", `Revert "Pin ${text}"`);
+    const { hits } = await store.recall({ query: "pin stays" });
+    // No export holds a commit, unless an agent saves what it was given.
+    await store.remember({ body: (await store.showCommit(hits[0].id)).message });
+    return [...planted, join(box.repo, ".git")];
+  },
+
   async "an appended row"(text, { box }) {
     const append = (payload) => refusalOf(appendToStore({ ...placeOf(box), kind: "workflow_complete", payload }));
     const [marker] = text.split(" ");

@@ -56,8 +56,8 @@ export interface MemoryView extends Omit<Memory, "key" | "session"> {
 export interface Hit {
   id: string;
   key: string | null;
-  /** `map` and `canon` hits are not memories: they come from git, with the origin `derived`. */
-  kind: Kind | "map" | "canon";
+  /** `map`, `canon` and `commit` hits are not memories: they come from git, with the origin `derived`. */
+  kind: Kind | "map" | "canon" | "commit";
   title: string;
   snippet: string;
   tags: string[];

@@ -16,6 +16,7 @@ import { snippetOf } from "../../recall/snippet.ts";
 import { citationsOf, filesInHand } from "../../recall/usage/usage.ts";
 import { parseMemory, readVerified, type Scope, type StoreEngine } from "../../store/index.ts";
 import { noteOutsideText, type Request, scopeOf } from "../request.ts";
+import { withCommits } from "./commits.ts";
 import type { Hit } from "./memory-view.ts";
 import { repoIndexHits } from "./repo-index-hits.ts";
 
@@ -118,9 +119,14 @@ export async function recall(request: Request, input: RecallInput): Promise<Reca
     wanted,
   );
   const ordered = relevance ? await rerank(engine, scope, relevance, { text, terms: query.terms }, served) : served;
-  const hits = ordered.slice(0, limit).map((match) => hitOf(match, query, input.explain));
+  const memories = ordered.slice(0, limit).map((match) => hitOf(match, query, input.explain));
+  const hits = query.isOnlyPeriod ? memories : withCommits(request, input, memories, limit);
   noteOutsideText(request, hits);
-  request.usage.count("recalled", hits, request.caller.session);
+  request.usage.count(
+    "recalled",
+    memories.filter((hit) => hits.includes(hit)),
+    request.caller.session,
+  );
   if (!input.kind && !input.agent && !input.file && !query.isOnlyPeriod)
     hits.push(...repoIndexHits(engine, text, limit - hits.length));
   return { hits, withheld: withheld.slice(0, limit), method: relevance ? "reranked" : model ? "hybrid" : "lexical" };

@@ -70,6 +70,19 @@ async function refreshTeam({ engine, workspace }: Request, project: Project, end
   return step;
 }
 
+/** A history that git cannot read must not cost the code map, or make every session start a refresh. */
+async function indexCommits(engine: StoreEngine, project: Project, deadline: number) {
+  try {
+    const unread = await updateCommitIndex(engine, project, deadline, 2 * LIMITS.historyWaitMs);
+    const left = `${plural(unread, "older commit is", "older commits are")} left for the next refresh to read.`;
+    return { isDue: unread > 0, notes: unread > 0 ? [left] : [] };
+  } catch (error) {
+    const { code, message, remedy } = toKedgeError(error);
+    if (code !== "LOCKED" && code !== "IO_FAILED") throw error;
+    return { isDue: code === "LOCKED", notes: [`The commits were not indexed. ${message} ${remedy}`] };
+  }
+}
+
 /** No new work is begun after this, which leaves time to finish what is in hand. */
 const BACKGROUND_WORK_MS = (LIMITS.refreshMs * 2) / 3;
 
@@ -128,18 +141,18 @@ async function runSteps(request: Request, here: Environment, deadline: number): 
   // That check takes seconds in a large repository, so one that nobody asked for is not repeated for the same commit.
   if (deadline === Infinity || !areFalseLinesCurrent(engine.storePaths.root, project))
     await refreshFalseLines(here, engine.storePaths.root, share(1 / 2));
-  await updateCommitIndex(engine, project, share(1 / 4));
+  await indexCommits(engine, project, share(1 / 4));
   const { stamp, rebuilt } = await buildRepoIndex(engine, project, {
     deadline,
     borrow,
     worked: () => placesOfWork(engine),
   });
   // Asked again, because the stamp must not vouch for a tip that the branch reached after the first time.
-  const unread = await updateCommitIndex(engine, project, share(1 / 2));
+  const commits = await indexCommits(engine, project, share(1 / 2));
   // With work left, the refresh stays due.
-  const finished = { ...stamp, unindexed, finished_ms: isJudged && unindexed + unread === 0 ? Date.now() : 0 };
+  const finished = { ...stamp, unindexed, finished_ms: isJudged && unindexed === 0 && !commits.isDue ? Date.now() : 0 };
   writeStamp(engine.storePaths.root, finished);
-  notes.push(...stamp.notes, ...mapProgress(finished), ...indexProgress(finished));
+  notes.push(...stamp.notes, ...mapProgress(finished), ...indexProgress(finished), ...commits.notes);
   if (!isJudged) notes.push("Some memories are left for the next refresh to check.");
 
   const embedded = await embedInRefresh(engine, deadline);

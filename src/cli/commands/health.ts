@@ -17,6 +17,11 @@ function recallText(model: StoreStatus["model"]): string {
   return `by words and meaning, with ${model.name}${waiting}`;
 }
 
+function commitsText({ indexed, read, unread }: NonNullable<StoreStatus["commits"]>): string {
+  const left = unread > 0 ? `; ${plural(unread, "older commit")} not read yet (\`kedge refresh\`)` : "";
+  return `${plural(indexed, "message")} indexed, from ${plural(read, "commit")}${left}`;
+}
+
 function usedText(used: StoreStatus["most_used"]): string {
   const rows = used.map(({ id, cited, opened, injected, title }) => [id, cited, opened, injected, shorten(title, 50)]);
   return table([["most used", "cited", "opened", "injected", "title"], ...rows]);
@@ -30,6 +35,7 @@ function statusText({
   clients,
   capture,
   model,
+  commits,
   hub,
   most_used,
   problems,
@@ -47,6 +53,7 @@ function statusText({
         agent,
         `${seen} events seen, ${excluded} excluded, ${failed} failed; ${kept} memories kept`,
       ]),
+      ["commits", commits && commitsText(commits)],
       ["recall", recallText(model)],
       ["hub", hub && `${hub.project} at ${hub.url}, ${hub.synced_at ? `synced ${hub.synced_at}` : "not synced yet"}`],
       ["ledger", plural(rows, "row")],

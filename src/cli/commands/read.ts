@@ -1,10 +1,10 @@
 // The commands that read memories: `kedge recall`, `show`, `list` and `history`.
 import { type Command, Option } from "commander";
 import type { RecallInput } from "../../model/schemas/memory.ts";
-import { type Kind, RECALL_METHODS } from "../../model/vocabulary.ts";
+import { isCommitId, type Kind, RECALL_METHODS } from "../../model/vocabulary.ts";
 import type { Invocation } from "../invocation.ts";
 import { collect, examples, kindOption, textOf, withChoices } from "../options.ts";
-import { historyText, hitsText, lines, listText, memoryText } from "../present.ts";
+import { commitText, historyText, hitsText, lines, listText, memoryText } from "../present.ts";
 
 const SCREENFUL = 50;
 
@@ -28,7 +28,7 @@ function withFilters(command: Command): Command {
 export function addRecall(program: Command, run: Invocation): void {
   const command = withFilters(program.command("recall"))
     .summary("search the memories")
-    .description("Search the memories with a question, keywords or identifiers.")
+    .description("Search the memories and the commit messages with a question, keywords or identifiers.")
     .argument("<query...>")
     .option("--include-stale", "also show what the code has outgrown")
     .option("--near <path>", "a file in hand: its memories win a tie (repeatable)", collect)
@@ -65,15 +65,19 @@ export function addRecall(program: Command, run: Invocation): void {
 export function addShow(program: Command, run: Invocation): void {
   const command = program
     .command("show")
-    .description("print one memory in full")
+    .description("print one memory or commit in full")
     .argument("<id>")
     .action(
       run.action(async (id: string) => {
+        if (isCommitId(id)) {
+          const commit = await run.withStore((store) => store.showCommit(id));
+          return { fields: { commit }, text: () => commitText(commit) };
+        }
         const memory = await run.withStore((store) => store.show(id));
         return { fields: { memory }, text: () => memoryText(memory) };
       }),
     );
-  examples(command, "kedge show mem-k3v7q2xw5a");
+  examples(command, "kedge show mem-k3v7q2xw5a", "kedge show 4f2a9c1e07b3");
 }
 
 export function addList(program: Command, run: Invocation): void {

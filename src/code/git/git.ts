@@ -74,13 +74,21 @@ export function withGitDeadline<Result>(end: number, work: () => Result): Result
   }
 }
 
+/** Loaded on use, because hooks import this file and seldom start git. */
+const childProcess = (): typeof import("node:child_process") => createRequire(import.meta.url)("node:child_process");
+
 function spawnGit(cwd: string, args: string[], input?: string, maxBuffer = OUTPUT_BYTES): SpawnSyncReturns<Buffer> {
-  // Loaded here, because hooks import this file and seldom start git.
-  const { spawnSync }: typeof import("node:child_process") = createRequire(import.meta.url)("node:child_process");
   const env = { ...process.env, ...VARIABLES };
   checkDeadline(deadline);
   const timeout = Math.max(1, Math.min(TIMEOUT_MS, Math.ceil(deadline - Date.now())));
-  const result = spawnSync("git", [...SETTINGS, ...args], { cwd, env, input, maxBuffer, timeout, windowsHide: true });
+  const result = childProcess().spawnSync("git", [...SETTINGS, ...args], {
+    cwd,
+    env,
+    input,
+    maxBuffer,
+    timeout,
+    windowsHide: true,
+  });
   if (timeout < TIMEOUT_MS && systemCode(result.error) === "ETIMEDOUT") throw new OutOfTime();
   return result;
 }
@@ -122,8 +130,22 @@ export function git(cwd: string, args: string[], input?: string): string | undef
 }
 
 /** As much as git prints within about `maxBytes` and its time, for a history that may be of any size. */
-export function gitUpTo(cwd: string, args: string[], maxBytes: number, input?: string): string {
-  return spawnGit(cwd, args, input, maxBytes).stdout?.toString() ?? "";
+export function gitUpTo(cwd: string, args: string[], maxBytes: number): string {
+  return spawnGit(cwd, args, undefined, maxBytes).stdout?.toString() ?? "";
+}
+
+/** Runs git beside this process's own work. `output` is what it printed, even if it failed or was cut off. */
+export function gitAsync(cwd: string, args: string[], input = "", maxBuffer = OUTPUT_BYTES) {
+  // Git would otherwise write to a pipe once for each commit.
+  const env = { ...process.env, ...VARIABLES, GIT_FLUSH: "0" };
+  const options = { cwd, env, maxBuffer, timeout: TIMEOUT_MS, windowsHide: true, encoding: "buffer" } as const;
+  return new Promise<{ output: Buffer; isWhole: boolean }>((done) => {
+    const child = childProcess().execFile("git", [...SETTINGS, ...args], options, (error, output) =>
+      done({ output, isWhole: !error }),
+    );
+    // Git may end before it has read its input.
+    child.stdin?.on("error", () => {}).end(input);
+  });
 }
 
 /** For commands run with -z, which is the only way that git prints every path as it is. */

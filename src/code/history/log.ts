@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
 import { readIfPresent } from "../../platform/durable.ts";
 import type { Project } from "../../store/home/index.ts";
-import { git, gitRefusal } from "../git/git.ts";
+import { git, gitAsync, gitList, gitRefusal } from "../git/git.ts";
 
 export interface FileChange {
   path: string;
@@ -26,6 +26,8 @@ export const LOG_EACH = ["log", "--no-walk=unsorted", "--stdin", "--no-notes", "
 /** A partial clone lacks the contents that tell an edited rename, and may lack the lists of files too. */
 const DETAILS = [["--name-status", "-M", "-l1000"], ["--name-status", "-M100%"], []];
 
+const LAST_DATE_MS = Date.UTC(9999, 0);
+
 function unreadable(top: string): never {
   const remedy = "Check that `git log` works in this folder.";
   throw gitRefusal(top) ?? new KedgeError("IO_FAILED", "Git could not read the history.", remedy);
@@ -39,38 +41,51 @@ export function listCommits(top: string, range: string, most: number, skip = 0):
   return linesOf(git(top, args) ?? unreadable(top));
 }
 
+export const listPaths = (top: string, commit: string): string[] =>
+  gitList(top, ["ls-tree", "-r", "-z", "--full-tree", "--name-only", commit]) ?? unreadable(top);
+
 /** The commits that a merge brought in. None if it is not in this clone. */
-export const mergedBy = (top: string, merge: string, mainline: string, most: number): string[] =>
-  linesOf(git(top, ["rev-list", "--no-merges", `--max-count=${most}`, `${mainline}..${merge}`, "--"]) ?? "");
+export async function mergedBy(top: string, merge: string, mainline: string, most: number): Promise<string[]> {
+  const { output } = await gitAsync(top, [
+    "rev-list",
+    "--no-merges",
+    `--max-count=${most}`,
+    `${mainline}..${merge}`,
+    "--",
+  ]);
+  return linesOf(output.toString());
+}
 
 /** The commits at which a shallow clone is cut off. Git shows each as if it had added every file. */
 export const shallowEnds = ({ git: folders }: Project): string[] =>
   linesOf((folders && readIfPresent(join(folders.commonDir, "shallow"))?.toString()) ?? "");
 
 /** Every field ends in a NUL, which neither a message nor a path can hold. An empty field starts a commit. */
-function parseLog(output: string): LoggedCommit[] {
-  const fields = output.split("\0");
+function parseLog(output: Buffer): LoggedCommit[] {
   const commits: LoggedCommit[] = [];
   let at = 0;
-  const next = (): string => fields[at++] ?? "";
-  while (++at < fields.length) {
+  // Each field is decoded by itself: a slice of one long string would keep all of it in memory.
+  const next = (): string => {
+    const start = at;
+    at = output.indexOf(0, start) + 1 || output.length + 1;
+    return output.toString("utf8", start, at - 1);
+  };
+  while (++at < output.length) {
     const [hash, seconds, author, message] = [next(), next(), next(), next()];
     const changes: FileChange[] = [];
-    while (fields[at]) changes.push(next().includes("R") ? { from: next(), path: next() } : { path: next() });
-    if (hash) commits.push({ hash, date_ms: Number(seconds) * 1000, author, message, changes });
+    while (output[at]) changes.push(next().includes("R") ? { from: next(), path: next() } : { path: next() });
+    // Git takes any number for a date.
+    commits.push({ hash, date_ms: Math.min(Number(seconds) * 1000 || 0, LAST_DATE_MS), author, message, changes });
   }
   return commits;
 }
 
-export function readCommits(top: string, hashes: string[]): LoggedCommit[] {
+export async function readCommits(top: string, hashes: string[]): Promise<LoggedCommit[]> {
   if (hashes.length === 0) return [];
   for (const detail of DETAILS) {
-    const output = git(
-      top,
-      [...LOG_EACH, "-z", "--format=%x00%H%x00%at%x00%an <%ae>%x00%B", ...detail],
-      hashes.join("\n"),
-    );
-    if (output !== undefined) return parseLog(output);
+    const args = [...LOG_EACH, "-z", "--format=%x00%H%x00%at%x00%an <%ae>%x00%B", ...detail];
+    const { output, isWhole } = await gitAsync(top, args, hashes.join("\n"));
+    if (isWhole) return parseLog(output);
   }
   return unreadable(top);
 }

@@ -8,30 +8,40 @@ export interface Message {
 /** A template's comments and folded parts, and what a review bot puts between two comments of its own. */
 const HIDDEN = /<!-- ?([A-Z_]{4,40}) ?-->.*?(?:<!-- ?\/\1 ?-->|$)|<!--.*?(?:-->|$)|<details>.*?(?:<\/details>|$)/gs;
 
-/** Whole lines. */
-const NOISE = [
-  // A trailer: its key is one of the usual forms, or its value is one word.
-  /^[a-z-]{1,40}(?:-(?:by|to|with|on|id):|: \S+$)/i,
-  // Nothing but pointers to issues or to a page.
-  /^\W{0,4}(?:[a-z]+:? ){0,3}(?:[\w./-]{0,80}#\d(?:[\d\s,.#\])]|and){0,80}|https?:\/\/\S+)$/i,
-  // What git itself writes.
-  /^(?:\(cherry picked from |This reverts commit \w+(?:\.|, reversing)?$|changes made to \w+\.$|#? ?Conflicts:$|#\t)/,
-  // A check box, a rule, and a tool's signature.
-  /^(?:[-*] \[[ x]\] |[-=_*]{3,}$|\W{0,4}generated (?:with|by) \[|\[(?:ci skip|skip ci)\]$)/i,
-];
+/** A shorter line was ended on purpose. */
+const WRAPPED_CHARS = 45;
+const OPENS_BLOCK = /^(?: {4}|\t| {0,3}(?:[-*+•>] |#{1,4} |\d{1,3}[.)] |\||```))/;
 
-const isNoise = (line: string): boolean => NOISE.some((pattern) => pattern.test(line));
+const continues = (previous: string, line: string): boolean =>
+  previous.length >= WRAPPED_CHARS && line !== "" && !OPENS_BLOCK.test(line);
+
+const isFence = (line: string): boolean => line.trimStart().startsWith("```");
+
+/** A line that is noise wherever it stands: a trailer, what git itself writes, or a rule. */
+const NOISE_LINE =
+  /^(?:[A-Za-z-]{1,40}-(?:(?:by|to|with|on|id|[A-Z][A-Za-z]{0,40}):|[a-z]{1,40}: \S+$)|\(cherry picked from |This reverts commit \w+(?:\.|, reversing)?$|changes made to \w+\.$|#? ?Conflicts:$|#\t|[-=_*]{3,}$|\[(?:ci skip|skip ci)\]$)/;
+/** Noise that may be wrapped over several lines: a check box, a picture, or a tool's signature. */
+const NOISE_ITEM = /^(?:[-*] \[[ xX]\] |<img\b|!\[|[\W_]{0,4}Generated (?:with|by) (?:\[|[A-Z][\w ]{0,20}$))/;
+/** Nothing but pointers to issues or to a page. */
+const POINTER =
+  /^\W{0,4}(?:[a-z]+:? ){0,3}(?:[\w./-]{0,80}#\d(?:[\d\s,.#\])]|and){0,80}|(?:\[[^\]]{1,40}\]\()?https?:\/\/\S+)$/i;
 
 const HEADING = /^#{1,4} +(\S.*)/;
 /** The parts of a pull request's template that are about the request and not the change. */
-const PROCEDURE = /\b(?:test(?:s|ing|ed)?|checklist|screenshots?|verification|validation|type of change|summary by)\b/i;
+const PROCEDURE = /\b(?:test(?:s|ing|ed)?|checklist|screenshots?|verification|type of change|summary by)\b/i;
 
 function withoutNoise(lines: string[]): string[] {
-  let isSkipping = false;
-  return lines.filter((line) => {
+  let [isFenced, isInProcedure, isInItem] = [false, false, false];
+  return lines.filter((line, at) => {
+    if (isFence(line)) isFenced = !isFenced;
+    if (isFenced || line === "") return !isInProcedure;
     const heading = HEADING.exec(line)?.[1];
-    if (heading) isSkipping = heading.length < 40 && PROCEDURE.test(heading);
-    return !heading && !isSkipping && !isNoise(line.trim());
+    if (heading) isInProcedure = heading.length < 40 && PROCEDURE.test(heading);
+    const previous = lines[at - 1] ?? "";
+    isInItem = NOISE_ITEM.test(line) || (isInItem && previous !== "" && !OPENS_BLOCK.test(line));
+    if (heading || isInProcedure || isInItem || NOISE_LINE.test(line)) return false;
+    // A pointer may also be the end of a sentence.
+    return !POINTER.test(line) || (continues(previous, line) && !previous.endsWith("."));
   });
 }
 
@@ -58,17 +68,12 @@ export function parseMessage(text: string): Message {
   return { subject, body: [...new Set(withoutSteps(paragraphs, subject))].join("\n\n") };
 }
 
-/** A shorter line was ended on purpose. */
-const WRAPPED_CHARS = 45;
-
 /** Joins the lines of each paragraph and list item, so that a sentence is on one line. Indented code keeps its lines. */
 export function unwrap(body: string): string {
   let [text, previous, isFenced] = ["", "", false];
   for (const line of body.split("\n")) {
-    if (line.trimStart().startsWith("```")) isFenced = !isFenced;
-    const goesOn =
-      previous.length >= WRAPPED_CHARS && !isFenced && /^ {0,3}(?![-*+•>] |\d{1,3}[.)] |\||```)\S/.test(line);
-    text += goesOn ? ` ${line.trimStart()}` : `\n${line}`;
+    if (isFence(line)) isFenced = !isFenced;
+    text += !isFenced && continues(previous, line) ? ` ${line.trimStart()}` : `\n${line}`;
     previous = line;
   }
   return text.slice(1);

@@ -1,12 +1,12 @@
 // Finds the symbols that commits changed, from their patches alone: a parser would need both versions of each file.
 import { LIMITS } from "../../model/limits.ts";
 import { isSource } from "../anchor/declared-names.ts";
-import { gitUpTo } from "../git/git.ts";
+import { gitAsync } from "../git/git.ts";
 import { LOG_EACH } from "./log.ts";
 
 const PATCH_BYTES = 16 * 1024 * 1024;
 /** Git stops at a file that the clone lacks, and a clone that lacks several is likely to lack them all. */
-const MOST_RUNS = 4;
+const MOST_RUNS = 8;
 const LINE_CHARS = 200;
 
 const KEYWORDS = "class|def|enum|fn|fun|func|function|impl|interface|module|object|record|struct|trait|type";
@@ -38,7 +38,7 @@ const DEFINITION = new RegExp(
     // A variable, unless it is local.
     String.raw`^(?:[a-z()]+ ){0,3}([\w$]+) ?(?::[^=]{0,80})?=(?!=)`,
     // A function, in the languages that have no keyword for one.
-    String.raw`^\s*(?!\s|(?:${CONTROL})\b)(?:[\w<>[\],*&:?]+ ){0,6}[*&#]?(?:\w+::)?([\w$]+)\((?:[^()"'\x60]{0,200}\)[^()=;]{0,80}\{$)`,
+    String.raw`^\s*(?!\s|(?:${CONTROL}|func|function)\b)(?:[\w<>[\],*&:?]+ ){0,6}[*&#]?(?:\w+::)?([\w$]+)\((?:[^()"'\x60]{0,200}\)[^()=;]{0,80}\{$)`,
   ].join("|"),
 );
 
@@ -77,10 +77,11 @@ function readPatches(output: string, found: Map<string, Set<string>>): void {
 }
 
 /** By hash. A commit whose patch cannot be read has none, or only some. */
-export function changedSymbols(top: string, hashes: string[]): Map<string, Set<string>> {
+export async function changedSymbols(top: string, hashes: string[]): Promise<Map<string, Set<string>>> {
   const found = new Map<string, Set<string>>();
   for (let runs = 0, left = hashes; left.length > 0 && runs < MOST_RUNS; runs++) {
-    readPatches(gitUpTo(top, PATCH, PATCH_BYTES, left.join("\n")), found);
+    const { output } = await gitAsync(top, PATCH, left.join("\n"), PATCH_BYTES);
+    readPatches(output.toString("latin1"), found);
     left = left.slice(Math.max(1, left.findLastIndex((hash) => found.has(hash)) + 1));
   }
   return found;

@@ -6,6 +6,7 @@ import { visible } from "../text.ts";
 import {
   AUDIENCES,
   CLASSIFICATIONS,
+  isCommitId,
   KINDS,
   MEMORY_ID,
   ORIGINS,
@@ -347,6 +348,9 @@ export const batchOf = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> =>
   z.array(item).min(1).max(LIMITS.batchOperations);
 
 export const idSchema = z.strictObject({ id: memoryId });
+export const commitIdSchema = z.strictObject({
+  id: z.string().refine(isCommitId, "must be a commit's hash, or at least its first 7 digits"),
+});
 
 /** Strict, because a misspelt `dryRun` would otherwise write. */
 export const writeOptionsSchema = z.strictObject({ dryRun: z.boolean().optional() });

@@ -1,10 +1,11 @@
 // Reads the index of the commits that explain something. Hooks use it, so it starts no git and writes nothing.
 import { existsSync } from "node:fs";
 import { isCorruptDatabase, isReadOnlyFailure, systemCode } from "../../model/errors.ts";
+import { LIMITS } from "../../model/limits.ts";
 import type { Settings } from "../../model/settings.ts";
 import { Database } from "../../platform/sqlite/database.ts";
 import { isCacheLinked } from "../../store/index.ts";
-import { type Build, buildOf, commitIndexFile } from "./tables.ts";
+import { type Build, buildOf, commitIndexFile, unread } from "./tables.ts";
 
 const READ_WAIT_MS = 100;
 
@@ -34,6 +35,14 @@ export interface IndexedCommit {
   symbols: string[];
   /** The hash of the commit that reverted it, unless that was reverted too. */
   reverted_by: string | null;
+}
+
+/** How far the index is. Merges are not counted. */
+export interface CommitCounts {
+  /** The commits that explain something, among those that have been read. */
+  indexed: number;
+  read: number;
+  unread: number;
 }
 
 type Row = Omit<IndexedCommit, "files" | "symbols"> & { files: string; symbols: string };
@@ -102,6 +111,15 @@ export class CommitIndex {
   named(start: string): IndexedCommit[] {
     const chosen = "SELECT doc, -doc AS place FROM commits WHERE hash >= :start AND hash < :start || 'g' LIMIT 2";
     return this.#load(chosen, { start });
+  }
+
+  counts(): CommitCounts {
+    const indexed = this.db.get<{ count: number }>("SELECT count(*) AS count FROM commits")?.count ?? 0;
+    return {
+      indexed,
+      read: Math.min(this.build.read + this.build.added, LIMITS.historyCommits),
+      unread: unread(this.build),
+    };
   }
 
   /** `chosen` selects `doc`, and `place` to sort by. */

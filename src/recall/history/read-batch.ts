@@ -1,19 +1,22 @@
 // Turns a run of commits into what the index stores of them.
+import { setImmediate } from "node:timers/promises";
 import { explanationOf } from "../../code/history/explains.ts";
-import { type LoggedCommit, readCommits } from "../../code/history/log.ts";
+import type { LoggedCommit } from "../../code/history/log.ts";
 import type { Message } from "../../code/history/message.ts";
 import { type Reverted, revertedBy, withoutRequestNumber } from "../../code/history/reverts.ts";
 import { changedSymbols } from "../../code/history/symbols.ts";
+import { termsOf } from "../index/terms.ts";
 import type { Cleaner } from "./cleaner.ts";
 
-/** The commits whose patches are read by one run of git. */
-const PATCHES_AT_ONCE = 250;
+/** Git works meanwhile, and stops when its output is not read. A server must go on answering, too. */
+const COMMITS_BETWEEN_PAUSES = 32;
 
 export interface KeptCommit extends Message, Pick<LoggedCommit, "hash" | "date_ms"> {
   doc: number;
   paths: string[];
   changed: number;
   symbols: string[];
+  terms: { title: string[]; body: string[] };
 }
 
 export interface Batch {
@@ -32,48 +35,68 @@ export interface Source {
 
 interface Run {
   /** Newest first. */
-  hashes: string[];
+  commits: LoggedCommit[];
   /** The `doc` of the first. */
   newest: number;
   /** What the commits after these have renamed. */
   renamed: ReadonlyMap<string, string>;
+  /** How many patches may be read. */
+  patches: number;
 }
 
-export function readBatch({ top, cleaner, shallowEnds }: Source, { hashes, newest, renamed }: Run): Batch {
-  const batch: Batch = { kept: [], reverts: [], renames: new Map() };
-  const presentOf = (path: string): string => batch.renames.get(path) ?? renamed.get(path) ?? path;
-  const cleanSubject = (subject: string): string => cleaner.message({ subject, body: "" })?.subject ?? "";
-  for (const [at, commit] of readCommits(top, hashes).entries()) {
-    if (shallowEnds.includes(commit.hash)) commit.changes = [];
-    const { hash, date_ms, changes } = commit;
-    const doc = newest - at;
-    const present = changes.map(({ path }) => presentOf(path));
-    for (const [index, { from }] of changes.entries()) {
-      const to = present[index] as string;
-      if (from && cleaner.allows(from) && cleaner.allows(to)) batch.renames.set(from, to);
-    }
-    const explanation = explanationOf(commit);
-    const message = typeof explanation === "string" ? undefined : cleaner.message(explanation);
-    if (message) {
-      const paths = [...new Set(present)].filter(cleaner.allows);
-      batch.kept.push({ doc, hash, date_ms, ...message, paths, changed: changes.length, symbols: [] });
-    }
-    const target = revertedBy(top, commit);
+async function revertsIn({ top, cleaner }: Source, { commits, newest }: Run): Promise<Batch["reverts"]> {
+  const clean = (subject = ""): string => cleaner.message({ subject, body: "" })?.subject ?? "";
+  const reverts: Batch["reverts"] = [];
+  for (const [at, { hash, message }] of commits.entries()) {
+    const target = /revert/i.test(message) && (await revertedBy(top, message));
     if (!target) continue;
-    const subject = cleanSubject(withoutRequestNumber(commit.message.split("\n", 1)[0] ?? ""));
-    batch.reverts.push({ doc, hash, subject, target: { ...target, subject: cleanSubject(target.subject ?? "") } });
+    const subject = clean(withoutRequestNumber(message.split("\n", 1)[0] ?? ""));
+    reverts.push({ doc: newest - at, hash, subject, target: { ...target, subject: clean(target.subject) } });
   }
-  return batch;
+  return reverts;
 }
 
-export function addSymbols({ top, cleaner }: Source, commits: KeptCommit[]): void {
-  const changing = commits.filter(({ changed }) => changed > 0);
-  for (let start = 0; start < changing.length; start += PATCHES_AT_ONCE) {
-    const some = changing.slice(start, start + PATCHES_AT_ONCE);
-    const symbols = changedSymbols(
-      top,
-      some.map(({ hash }) => hash),
-    );
-    for (const commit of some) commit.symbols = [...(symbols.get(commit.hash) ?? [])].filter(cleaner.allows);
+type Chosen = Omit<KeptCommit, "symbols" | "terms">;
+
+/** Every commit's renames count, since files are mostly moved by commits that are left out. */
+function choose({ cleaner, shallowEnds }: Source, { commits, newest, renamed }: Run) {
+  const chosen: Chosen[] = [];
+  const renames: Batch["renames"] = new Map();
+  for (const [at, commit] of commits.entries()) {
+    const { hash, date_ms } = commit;
+    const changes = shallowEnds.includes(hash) ? [] : commit.changes;
+    const paths = changes.map(({ path }) => renames.get(path) ?? renamed.get(path) ?? path);
+    for (const [index, { from }] of changes.entries()) {
+      const to = paths[index] as string;
+      if (from && cleaner.allows(from) && cleaner.allows(to)) renames.set(from, to);
+    }
+    const message = explanationOf({ ...commit, changes });
+    if (message) chosen.push({ doc: newest - at, hash, date_ms, ...message, paths, changed: changes.length });
   }
+  return { chosen, renames };
+}
+
+async function cleaned({ cleaner }: Source, chosen: Chosen[]): Promise<KeptCommit[]> {
+  const kept: KeptCommit[] = [];
+  for (const [at, commit] of chosen.entries()) {
+    if (at % COMMITS_BETWEEN_PAUSES === 0) await setImmediate();
+    const message = cleaner.message(commit);
+    if (!message) continue;
+    const paths = [...new Set(commit.paths)].filter(cleaner.allows);
+    const terms = { title: termsOf(message.subject), body: termsOf(message.body) };
+    kept.push({ ...commit, ...message, paths, symbols: [], terms });
+  }
+  return kept;
+}
+
+export async function readBatch(source: Source, run: Run): Promise<Batch> {
+  const { chosen, renames } = choose(source, run);
+  const patched = chosen.slice(0, run.patches).flatMap(({ hash, changed }) => (changed > 0 ? hash : []));
+  const [symbols, reverts, kept] = await Promise.all([
+    changedSymbols(source.top, patched),
+    revertsIn(source, run),
+    cleaned(source, chosen),
+  ]);
+  for (const commit of kept) commit.symbols = [...(symbols.get(commit.hash) ?? [])].filter(source.cleaner.allows);
+  return { kept, reverts, renames };
 }

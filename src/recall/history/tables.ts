@@ -1,4 +1,5 @@
 // The tables of the commit index, and the record of how far it is built.
+import { LIMITS } from "../../model/limits.ts";
 import type { Settings } from "../../model/settings.ts";
 import { sha256Hex } from "../../platform/hash.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
@@ -60,8 +61,8 @@ export interface Build {
   read: number;
   /** How many commits were read after `base`. */
   added: number;
-  /** How many commits' patches were read, up to `base`. */
-  patches: number;
+  /** How many of those up to `base` explain something. */
+  kept: number;
 }
 
 export const commitIndexFile = (root: string): string => cacheFile(root, "commits.sqlite");
@@ -78,3 +79,7 @@ export function buildOf(db: Database, settings: Settings): Build | undefined {
 export function saveBuild(db: Database, settings: Settings, build: Build): void {
   db.run("REPLACE INTO build (rowid, recipe, state) VALUES (1, ?, ?)", recipeOf(settings), JSON.stringify(build));
 }
+
+/** How many of the commits up to the base are still to be read. Each newer commit takes the place of an old one. */
+export const unread = ({ total, read, added }: Build): number =>
+  Math.max(0, Math.min(total, LIMITS.historyCommits - added) - read);

@@ -5,13 +5,12 @@ import { IndexUpdate } from "../index/search-index.ts";
 import { termsOf } from "../index/terms.ts";
 import type { Batch, KeptCommit } from "./read-batch.ts";
 
-type Searched = Pick<KeptCommit, "doc" | "subject" | "body" | "paths" | "symbols">;
-
 const stemOf = (path: string): string => posix.parse(path).name;
 
-function addToSearch(search: IndexUpdate, { doc, subject, body, paths, symbols }: Searched): void {
+function addToSearch(search: IndexUpdate, commit: Pick<KeptCommit, "doc" | "terms" | "paths" | "symbols">): void {
+  const { doc, terms, paths, symbols } = commit;
   const labels = new Set(termsOf([...symbols, ...paths.map(stemOf)].join(" ")));
-  search.addTerms(doc, termsOf(subject), termsOf(body), [...labels]);
+  search.addTerms(doc, terms.title, terms.body, [...labels]);
 }
 
 export function addBatch(db: Database, { kept, reverts }: Batch): void {
@@ -44,7 +43,8 @@ export function moveFiles(db: Database, moves: ReadonlyMap<string, string>): voi
     type Row = Record<"subject" | "message" | "symbols", string>;
     const { subject, message, symbols } = db.get<Row>("SELECT * FROM commits WHERE doc = ?", doc) as Row;
     const paths = db.all<{ path: string }>("SELECT path FROM commit_files WHERE doc = ?", doc).map(({ path }) => path);
-    addToSearch(search, { doc, subject, body: message.slice(subject.length), paths, symbols: [symbols] });
+    const terms = { title: termsOf(subject), body: termsOf(message.slice(subject.length)) };
+    addToSearch(search, { doc, terms, paths, symbols: [symbols] });
   }
   search.finish();
 }

@@ -127,3 +127,8 @@ export const eachMatchesSearch = (query: string): SqlFragment => ({
 /** The memories that a search can find. */
 export const searchableDocs = (db: Database): Set<number> =>
   new Set(db.all<{ id: number }>("SELECT id FROM search_docsize").map(({ id }) => id));
+
+/** All of one memory's terms, separated by spaces. */
+export const indexedTerms = (db: Database, doc: number): string =>
+  db.get<{ terms: string }>("SELECT concat_ws(' ', title, body, labels) AS terms FROM search WHERE rowid = ?", doc)
+    ?.terms ?? "";

@@ -1,3 +1,4 @@
+import type { IndexedText } from "../index/search-index.ts";
 import type { Candidate } from "./fetch-candidates.ts";
 import type { Query, QueryTerm } from "./query.ts";
 
@@ -5,9 +6,9 @@ const K1 = 1.2;
 const B = 0.75;
 
 /** How well a memory's own words match. */
-export interface WordMatch {
+export interface WordMatch<Text = Candidate> {
   doc: number;
-  candidate: Candidate;
+  candidate: Text;
   wordScore: number;
   /** The part of the score that the title earns by itself. */
   titleScore: number;
@@ -55,7 +56,7 @@ export function weigh({ terms }: Query, frequencies: number[]): number {
  * BM25 over all of the query's terms, also the common ones that took no part in choosing the candidates. A title
  * is scored a second time, at half weight, against other titles: a word can be common in bodies and rare in titles.
  */
-export function scoreWords(query: Query, candidate: Candidate): WordMatch {
+export function scoreWords<Text extends IndexedText & { doc: number }>(query: Query, candidate: Text): WordMatch<Text> {
   const { doc, title, body, labels } = candidate;
   const titleLength = lengthOf(title);
   const restLength = lengthOf(body) + lengthOf(labels);

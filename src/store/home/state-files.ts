@@ -64,6 +64,7 @@ export const STATE_FILES = {
   "lock.sqlite": "holds no text",
   "settings.lock": "holds no text",
   "refresh.lock": "holds no text",
+  "commits.lock": "holds no text",
   "distiller.lock": "holds no text",
   "sync.lock": "holds no text",
   "restore.lock": "holds no text",

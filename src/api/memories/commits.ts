@@ -1,0 +1,109 @@
+// Commits in `recall` and `show`. They come from git's history, and are not memories.
+import { KedgeError, toKedgeError } from "../../model/errors.ts";
+import { LIMITS } from "../../model/limits.ts";
+import type { RecallInput } from "../../model/schemas/memory.ts";
+import { isCommitId } from "../../model/vocabulary.ts";
+import { type CommitFile, CommitIndex, type IndexedCommit } from "../../recall/history/commit-index.ts";
+import { excerptOf } from "../../recall/history/excerpt.ts";
+import { type FoundCommits, findCommits } from "../../recall/history/find.ts";
+import { updateCommitIndex } from "../../recall/history/update.ts";
+import { indexedTerms } from "../../recall/index/search-index.ts";
+import type { StoreEngine } from "../../store/index.ts";
+import type { Environment } from "../locate.ts";
+import type { Request } from "../request.ts";
+import type { Hit } from "./memory-view.ts";
+
+const ID_CHARS = 12;
+const SNIPPET_CHARS = 600;
+/** How much of a query a commit must cover to be listed at all, and to take a memory's place. */
+const COVERAGE = { listed: 0.5, strong: 0.65 };
+
+/** A commit of the integration branch whose message explains something. */
+export interface CommitView {
+  /** The start of its hash. */
+  id: string;
+  hash: string;
+  /** When its author wrote it. */
+  created_at: string;
+  /** Redacted, and without trailers or the boilerplate of a pull request. */
+  message: string;
+  /** By their present names. */
+  files: CommitFile[];
+  symbols: string[];
+  /** The hash of the commit that reverted it. */
+  reverted_by: string | null;
+}
+
+function viewOf({ hash, date_ms, message, files, symbols, reverted_by }: IndexedCommit): CommitView {
+  const created_at = new Date(date_ms).toISOString();
+  return { id: hash.slice(0, ID_CHARS), hash, created_at, message, files, symbols, reverted_by };
+}
+
+export const revertNote = ({ reverted_by }: Pick<CommitView, "reverted_by">): string | null =>
+  reverted_by && `it was reverted by ${reverted_by.slice(0, ID_CHARS)}`;
+
+export const fileNames = ({ files }: CommitView): string[] =>
+  files.map(({ path, exists }) => (exists ? path : `${path} (deleted)`));
+
+function hitOf(commit: IndexedCommit, terms: FoundCommits["terms"], coverage: number): Hit {
+  const { id, created_at } = viewOf(commit);
+  const { subject, message, reverted_by } = commit;
+  return {
+    ...{ id, key: null, kind: "commit", title: subject },
+    ...{ snippet: excerptOf(message.slice(subject.length), terms, SNIPPET_CHARS) || subject, tags: [] },
+    ...{ freshness: reverted_by ? "stale" : "unanchored", reason: revertNote(commit) },
+    ...{ agent: "git", origin: "derived", created_at, score: Number(coverage.toFixed(3)) },
+  };
+}
+
+/** Indexes what is new, for a short while, so that no answer waits for a refresh or comes from a rewritten history. */
+export async function catchUpOnCommits({ engine, workspace }: Request, { project }: Environment): Promise<void> {
+  if (!workspace.hasCode || engine.isReadOnly) return;
+  try {
+    await updateCommitIndex(engine, project, Date.now() + LIMITS.historyWaitMs, 0);
+  } catch (error) {
+    // The index serves as it is, and a refresh reports the failure.
+    if (toKedgeError(error).code === "INTERNAL") throw error;
+  }
+}
+
+const read = <Result>({ storePaths, settings }: StoreEngine, use: (index: CommitIndex) => Result): Result | undefined =>
+  CommitIndex.read(storePaths.root, settings, use);
+
+/**
+ * Puts commits among the memories' `hits`. A strong match comes after the last memory that covers as much of the query,
+ * and a weaker one only fills the room that is left.
+ */
+export function withCommits({ engine, workspace }: Request, input: RecallInput, hits: Hit[], limit: number): Hit[] {
+  if (input.kind || input.agent) return hits;
+  const text = input.query.trim();
+  const path = (input.file !== undefined && workspace.pathOf(input.file)) || undefined;
+  const named = isCommitId(text) && path === undefined ? read(engine, (index) => index.named(text)) : undefined;
+  if (named?.length) return [...named.map((commit) => hitOf(commit, [], 1)), ...hits].slice(0, limit);
+  const found = read(engine, (index) => findCommits(index, text, path));
+  const matches = found?.matches.filter(({ coverage }) => coverage >= COVERAGE.listed) ?? [];
+  if (!found || matches.length === 0) return hits;
+
+  const placed = hits.map((hit) => {
+    const terms = indexedTerms(engine.catalog.db, engine.catalog.memoryById(hit.id)?.doc ?? 0);
+    return { hit, coverage: hit.id === text || hit.key === text ? 1 : found.coverageOf(terms) };
+  });
+  let earliest = 0;
+  for (const [rank, { commit, coverage }] of matches.slice(0, LIMITS.commitHits).entries()) {
+    const isStrong = coverage >= COVERAGE.strong;
+    const after = isStrong ? placed.findLastIndex((other) => other.coverage >= coverage) + 1 : placed.length;
+    // Many memories may mention a name in passing, so the best commit keeps the last place of a list that has several.
+    const at = Math.max(earliest, isStrong && rank === 0 && limit > 2 ? Math.min(after, limit - 1) : after);
+    placed.splice(at, 0, { hit: hitOf(commit, found.terms, coverage), coverage });
+    earliest = at + 1;
+  }
+  return placed.slice(0, limit).map(({ hit }) => hit);
+}
+
+export function showCommit({ engine }: Request, id: string): CommitView {
+  const [commit, other] = read(engine, (index) => index.named(id)) ?? [];
+  if (other) throw new KedgeError("INVALID_INPUT", `Several commits start with ${id}.`, "Give more of the hash.");
+  if (commit) return viewOf(commit);
+  const remedy = `Kedge keeps only the integration branch's commits that explain something. Try \`git show ${id}\`.`;
+  throw new KedgeError("NOT_FOUND", `There is no indexed commit ${id}.`, remedy);
+}
