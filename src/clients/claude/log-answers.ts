@@ -7,7 +7,7 @@ import { objectsIn, textOf } from "../shared/session-log/record-fields.ts";
 export const QUESTION_TOOL = "AskUserQuestion";
 export const PLAN_TOOL = "ExitPlanMode";
 
-const CLOSING = /\. You can now continue with [^\n"]{1,40}$/;
+const CLOSING = /\. (?:You can now continue with|Read the answers carefully) [^\n"]{1,200}$/;
 const AFTER_ANSWER = /" (?:selected preview:\n|(?:user )?notes: )|"$/;
 const NOTES = / (?:user )?notes: /;
 

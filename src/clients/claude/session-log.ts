@@ -76,7 +76,8 @@ function readPrompt(record: Fields, content: unknown, { out, state, span }: Step
   if (text === undefined) return "failed";
   const isAfterCommand = text.startsWith("<local-command-") || (record.isMeta && !record.origin);
   if (!isAfterCommand) state.command = undefined;
-  if (isMachineWritten(record)) return "understood";
+  // The client marks a plan that the user has approved as its own continuation.
+  if (isMachineWritten(record) && record.planContent === undefined) return "understood";
   const command = slashCommand(text);
   const marks = record.type === "queued_command" ? { isMidTurn: true } : {};
   if (command && isPromptCommand(text)) out.prompt(command, marks);

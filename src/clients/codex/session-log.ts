@@ -7,19 +7,22 @@ import { jsonLinesReader } from "../shared/session-log/json-lines-reader.ts";
 import { jsonLinesIn } from "../shared/session-log/log-files.ts";
 import { contentText, scalars, textOf } from "../shared/session-log/record-fields.ts";
 import type { Step } from "../shared/session-log/stepper.ts";
+import { type AnswerState, readApproval, readExchange } from "./log-answers.ts";
 import { type CallState, claimForEvent, commandOf, emitAll, emitFinished, readCall, readOutput } from "./log-calls.ts";
+import { isPlan } from "./plan-prompts.ts";
 import { profile } from "./profile.ts";
 
-interface State extends CallState {
+interface State extends CallState, AnswerState {
   /** Within a turn, whether its prompt has come. What the user sends after that steers the same turn. */
   isAsked: boolean | undefined;
 }
 
-const BOOKKEEPING = /^(session_meta|turn_context|compacted|world_state|token_usage_record|inter_agent_\w+)$/;
+const BOOKKEEPING =
+  /^(session_meta|turn_context|compacted|world_state|retained_context|token_usage_record|inter_agent_\w+)$/;
 const QUIET_EVENT =
   /^(token_count|(task|turn|thread|collab)_\w+|item_started|agent_reasoning\w*|context_compacted|(entered|exited)_review_mode|error|warning|\w+_begin)$/;
 const QUIET_ITEM =
-  /^(HookPrompt|SubAgentActivity|CollabAgentToolCall|DynamicToolCall|ContextCompaction|Reasoning|Plan|Image\w+|(Entered|Exited)ReviewMode)$/;
+  /^(HookPrompt|SubAgentActivity|CollabAgentToolCall|DynamicToolCall|ContextCompaction|Reasoning|Image\w+|(Entered|Exited)ReviewMode)$/;
 const TURN_EDGE = /^(task|turn)_(started|complete|aborted)$/;
 const NO_PERSON = /subagent|guardian|internal|memory_consolidation/;
 const NOT_TYPED = /^\s*<(environment_context|hook_prompt|subagent_notification|turn_aborted|user_shell_command)[ >]/;
@@ -57,12 +60,15 @@ function readChanges(item: Fields, step: Step<State>): Outcome {
   return item.changes ? "understood" : "failed";
 }
 
-function readPrompt(text: string, { out, state }: Step<State>): void {
-  if (state.isAsked) out.prompt(text, { isMidTurn: true });
-  else if (text.trim()) out.prompt(text);
+function readPrompt(text: string, step: Step<State>): void {
+  const { out, state } = step;
+  const marks = isPlan(text) ? ({ source: "plan" } as const) : {};
+  if (state.isAsked) out.prompt(text, { ...marks, isMidTurn: true });
+  else if (text.trim()) out.prompt(text, marks);
   // An image alone starts a turn too.
   else out.unreadPrompt();
   if (state.isAsked === false) state.isAsked = true;
+  readApproval(text, step);
 }
 
 function readItem(type: string, item: Fields, step: Step<State>): Outcome {
@@ -80,6 +86,9 @@ function readItem(type: string, item: Fields, step: Step<State>): Outcome {
       else if (!NOT_TYPED.test(text)) readPrompt(text.replace(EDITOR_CONTEXT, ""), step);
       return "understood";
     }
+    case "Plan":
+      step.state.plan = step.span;
+      return "understood";
     case "CommandExecution":
       return readCommand(item, step);
     case "FileChange":
@@ -153,6 +162,7 @@ export const codex = jsonLinesReader<State>({
     if (record.type !== "response_item") return BOOKKEEPING.test(textOf(record.type) ?? "") ? "understood" : "unknown";
     // Messages are left out: they repeat the events, mixed with injected context and summaries.
     const type = textOf(payload.type) ?? "";
+    readExchange(payload, step);
     if (type === "web_search_call") step.out.outside("web_search");
     else if (type.endsWith("_call")) readCall(payload, step);
     else if (type.endsWith("_call_output")) readOutput(payload, step);

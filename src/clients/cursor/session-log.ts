@@ -4,10 +4,18 @@ import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { patchedFiles } from "../shared/patch.ts";
 import { homeOf } from "../shared/profile.ts";
 import { type Collector, OWN_SERVER } from "../shared/session-log/collector.ts";
+import type { Span } from "../shared/session-log/json-lines.ts";
 import { jsonLinesReader } from "../shared/session-log/json-lines-reader.ts";
 import { isWithin, jsonLinesIn, namesIn } from "../shared/session-log/log-files.ts";
 import { contentText, objectsIn, textOf } from "../shared/session-log/record-fields.ts";
+import type { Step } from "../shared/session-log/stepper.ts";
+import { isApproval } from "./plan-prompts.ts";
 import { profile } from "./profile.ts";
+
+interface State {
+  /** The record with the last plan that the agent proposed. */
+  plan: Span | undefined;
+}
 
 const QUERY = /<user_query>(.*?)(?:<\/user_query>|$)/gs;
 const NOT_TYPED = /^\s*(<|\[Previous conversation summary\])/;
@@ -30,10 +38,16 @@ function folderOf(slug: string, parent: string = sep): string | undefined {
   return undefined;
 }
 
-function readPrompt(text: string, out: Collector): void {
+const planIn = (record: Fields): string | undefined =>
+  textOf(fieldsOf(objectsIn(fieldsOf(record.message).content).find(({ name }) => name === "CreatePlan")?.input).plan);
+
+function readPrompt(text: string, { out, state, reread }: Step<State>): void {
   // Attached files and rules come before the query, and may quote its tag.
   const query = [...text.matchAll(QUERY)].at(-1)?.[1];
   if (query !== undefined || !NOT_TYPED.test(text)) out.prompt(query ?? text);
+  if (!state.plan || !isApproval(query ?? text)) return;
+  out.plan(planIn(reread(state.plan)) ?? "");
+  state.plan = undefined;
 }
 
 function readCall(call: Fields, out: Collector): void {
@@ -49,7 +63,7 @@ function readCall(call: Fields, out: Collector): void {
   else if (name === "ApplyPatch") for (const file of patchedFiles(textOf(call.input) ?? "")) out.edit(file);
 }
 
-export const cursor = jsonLinesReader({
+export const cursor = jsonLinesReader<State>({
   name: "cursor",
 
   factsIn(record, path) {
@@ -62,15 +76,17 @@ export const cursor = jsonLinesReader({
     };
   },
 
-  translate(record, { out }) {
+  translate(record, step) {
+    const { out } = step;
     if (record.role !== "user" && record.role !== "assistant") {
       return record.type === "turn_ended" ? "understood" : "unknown";
     }
     const { content } = fieldsOf(record.message);
     const text = contentText(content);
     if (text === undefined) return "failed";
-    if (record.role === "user") readPrompt(text, out);
+    if (record.role === "user") readPrompt(text, step);
     else out.reply(text);
+    if (planIn(record)) step.state.plan = step.span;
     for (const block of objectsIn(content)) if (block.type === "tool_use") readCall(block, out);
     return "understood";
   },

@@ -2,6 +2,7 @@
 import { basename, dirname, join } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { homeOf } from "../shared/profile.ts";
+import { answerText, splitChoices } from "../shared/session-log/answers.ts";
 import {
   type Collector,
   isOwnTool,
@@ -11,6 +12,7 @@ import {
 } from "../shared/session-log/collector.ts";
 import { jsonLinesReader } from "../shared/session-log/json-lines-reader.ts";
 import { isWithin, jsonLinesIn, withOpenFile } from "../shared/session-log/log-files.ts";
+import { planInFile } from "../shared/session-log/plan-file.ts";
 import { contentText, objectsIn, parseFields, scalars, textOf } from "../shared/session-log/record-fields.ts";
 import { shortHash } from "../shared/session-log/short-hash.ts";
 import type { Step } from "../shared/session-log/stepper.ts";
@@ -35,6 +37,7 @@ const NOT_TYPED =
 const REFERENCED_FILES = /\n--- Content from referenced files ---.*/s;
 const WEB_TOOL = /^(web_fetch|google_web_search|read_mcp_resource)$/;
 const READ_TOOL = /^(read_file|list_directory|glob|grep_search|search_file_content)$/;
+const APPROVED_PLAN = /^Plan approved\. [^\n]*\n\nThe approved implementation plan is stored at: ([^\n]+)/;
 const SHELL_OPENING = /^(<untrusted_context>\n)?(Output: (\(empty\))?)?/;
 const SHELL_TRAILER = /^((Exit Code|Signal|Background PIDs|Process Group PGID): |<\/untrusted_context>$)/;
 
@@ -45,10 +48,22 @@ function isFirstSeen({ state }: Step<State>, ...what: unknown[]): boolean {
   return !told.includes(hash);
 }
 
+const outputOf = (call: Fields): unknown =>
+  fieldsOf(fieldsOf(objectsIn(call.result)[0]?.functionResponse).response).output;
+
+/** The answers come as JSON, by the number of each question. */
+function readAnswers(call: Fields, out: Collector): void {
+  const answers = fieldsOf(parseFields(withoutInjected(textOf(outputOf(call)) ?? ""))?.answers);
+  for (const [index, question] of objectsIn(fieldsOf(call.args).questions).entries()) {
+    const parts = splitChoices(question, textOf(answers[index]) ?? "");
+    out.answer(textOf(question.question) ?? "", answerText(question, parts));
+  }
+}
+
 /** A command that fails still has the status `success`. Only the lines after its output say how it ended. */
 function readShell(call: Fields, out: Collector): boolean {
   const { command, is_background, dir_path, directory } = fieldsOf(call.args);
-  const { output } = fieldsOf(fieldsOf(objectsIn(call.result)[0]?.functionResponse).response);
+  const output = outputOf(call);
   if (typeof command !== "string" || typeof output !== "string") return false;
   const lines = withoutInjected(output).replace(SHELL_OPENING, "").split("\n");
   const trailer = lines.splice(lines.findLastIndex((line) => !SHELL_TRAILER.test(line)) + 1).join("\n");
@@ -67,6 +82,10 @@ function readCall(call: Fields, step: Step<State>): boolean {
   if (isOutside && isFirstSeen(step, "outside", id)) step.out.outside(name, server);
   if (call.status !== "success" || !isFirstSeen(step, "ended", id)) return true;
   if (name === "run_shell_command") return readShell(call, step.out);
+  if (name === "ask_user") readAnswers(call, step.out);
+  // A plan that is turned down has the status `success` too.
+  const planFile = name === "exit_plan_mode" && APPROVED_PLAN.exec(textOf(outputOf(call)) ?? "")?.[1];
+  if (planFile) step.out.plan(planInFile(planFile) ?? "");
   const { file_path, absolute_path, dir_path } = fieldsOf(call.args);
   const path = textOf(file_path ?? absolute_path ?? dir_path);
   if (READ_TOOL.test(name)) step.out.read(path);

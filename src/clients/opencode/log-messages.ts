@@ -1,8 +1,11 @@
 // Turns one of OpenCode's messages into session events.
+import { dirname, resolve } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import type { SessionFacts } from "../../model/session-event.ts";
 import { patchedFiles } from "../shared/patch.ts";
+import { answerText } from "../shared/session-log/answers.ts";
 import { type Collector, isOwnTool, type Outcome } from "../shared/session-log/collector.ts";
+import { planInFile } from "../shared/session-log/plan-file.ts";
 import { objectsIn, parseFields, scalars, textOf, timeOf } from "../shared/session-log/record-fields.ts";
 import { serverOf } from "./mcp-servers.ts";
 
@@ -20,6 +23,7 @@ const QUIET_PART = /^(step-(start|finish)|patch|snapshot|compaction|reasoning|fi
 const WEB_TOOL = /^(webfetch|websearch|codesearch)$/;
 /** Nothing else tells an MCP tool, which is `<server>_<tool>`, from a built-in one. */
 const MCP_TOOL = /^(?!(apply_patch|plan_enter|plan_exit)$).+_/;
+const APPROVED_PLAN = /^The plan at ([^\n]{1,1000}) has been approved, /;
 
 const REFUSAL =
   /^(?:Error: )?The user rejected permission to use this specific tool call with the following feedback: /;
@@ -47,6 +51,19 @@ function unquoted(text: string): string {
   return inner === undefined || /(?<!\\)"/.test(inner) ? text : inner.replaceAll('\\"', '"');
 }
 
+function readAnswers({ input, metadata }: Fields, out: Collector): void {
+  const { answers } = fieldsOf(metadata);
+  for (const [index, question] of objectsIn(fieldsOf(input).questions).entries()) {
+    const parts = Array.isArray(answers) ? [answers[index]].flat() : [];
+    out.answer(textOf(question.question) ?? "", answerText(question, parts));
+  }
+}
+
+/** The path starts at the top of the work tree, which is the session's folder or one above it. */
+function planAt(path: string, folder: string): string | undefined {
+  return planInFile(resolve(folder, path)) ?? (dirname(folder) === folder ? undefined : planAt(path, dirname(folder)));
+}
+
 function readTool(part: Fields, out: Collector): Outcome {
   const tool = textOf(part.tool);
   if (!tool) return "failed";
@@ -66,7 +83,8 @@ function readTool(part: Fields, out: Collector): Outcome {
   } else if (/^(edit|multiedit|write)$/.test(tool)) {
     if (typeof filePath !== "string") return "failed";
     out.edit(filePath);
-  } else if (/^(read|grep|glob|list)$/.test(tool)) out.read(textOf(filePath ?? path));
+  } else if (tool === "question") readAnswers(state, out);
+  else if (/^(read|grep|glob|list)$/.test(tool)) out.read(textOf(filePath ?? path));
   else for (const file of patchedFiles(textOf(patchText) ?? "")) out.edit(file);
   return "understood";
 }
@@ -77,6 +95,8 @@ function readPart(part: Fields, say: (text: string) => void, out: Collector): Ou
   if (part.type !== "text") return part.isUnread ? "failed" : "unknown";
   if (typeof part.text !== "string") return "failed";
   if (!part.synthetic && !part.ignored) say(part.text);
+  const planFile = part.synthetic === true && APPROVED_PLAN.exec(part.text)?.[1];
+  if (planFile && out.facts.cwd) out.plan(planAt(planFile, out.facts.cwd) ?? "");
   return "understood";
 }
 
