@@ -1,4 +1,5 @@
 // `store.remember`: anchors and saves new memories, and finds the earlier ones that they may replace.
+import { callingSession } from "../../capture/extract/exposure.ts";
 import { attendanceOf, checkQuote } from "../../capture/rules/quote.ts";
 import { anchorRequest, givenAnchorsByKey } from "../../code/anchor/requests.ts";
 import { findRelated, type Relation } from "../../dreams/related.ts";
@@ -40,12 +41,21 @@ function saveContextOf({ engine, caller, review }: Reviewed, { quote, kind }: Re
   return { quoted: typeof found === "object" ? found : undefined, isUnattended: found === "unattended", review };
 }
 
+/** A decision points to the session that reached it, which many clients name wrongly or not at all. */
+function withSession({ engine, caller }: Reviewed, input: RememberRequest): RememberRequest {
+  if (input.kind !== "decision" || input.session || caller.agent === undefined) return input;
+  return { ...input, session: withState(engine, (state) => callingSession(state, caller)) };
+}
+
 async function save(request: Reviewed, inputs: RememberRequest[], options?: MemoryChangeOptions): Promise<Planned[]> {
   const byKey = await givenAnchorsByKey(request.engine, inputs);
   request.workspace.prepare(inputs);
   const saves: [AnchoredRequest, SaveContext][] = [];
   for (const input of inputs)
-    saves.push([await anchorRequest(request.workspace, input, byKey), saveContextOf(request, input)]);
+    saves.push([
+      await anchorRequest(request.workspace, withSession(request, input), byKey),
+      saveContextOf(request, input),
+    ]);
   const planned = await change(request, (memories) => saves.map((one) => planSave(memories, ...one)), options);
   const notices = options?.dryRun ? [] : planned.flatMap((one) => one.news ?? []);
   for (const [news, id] of notices) request.usage.use((state) => queueNotice(state, news, id));

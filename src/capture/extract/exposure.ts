@@ -56,6 +56,12 @@ export function possibleSessions(sessions: Sessions, agent: string, session: str
   return likely.length > 0 || !own ? likely : [own];
 }
 
+/** The session that a caller is in: the only one in a turn that it could be, or else the one that it names. */
+export function callingSession(state: Database, { agent, session }: Caller): string | undefined {
+  const working = agent === undefined ? [] : possibleSessions(new Sessions(state), agent, session).filter(isWorking);
+  return working.length === 1 ? working[0]?.session : session;
+}
+
 /** An id that no hook has seen may also be that of a subagent, which can work on between its session's turns. */
 function sessionsBehind(sessions: Sessions, { agent, session }: AgentSession): Session[] {
   const possible = possibleSessions(sessions, agent, session);
