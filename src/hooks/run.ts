@@ -20,7 +20,7 @@ import { lazy } from "../model/lazy.ts";
 import { LIMITS } from "../model/limits.ts";
 import { createRedactor } from "../model/redaction/redact.ts";
 import type { Database } from "../platform/sqlite/database.ts";
-import type { Context } from "../recall/inject/context.ts";
+import { bytesOf, type Context, joinContexts } from "../recall/inject/context.ts";
 import { respond } from "../recall/inject/respond.ts";
 import type { SaveRequest } from "../recall/inject/save-request.ts";
 import { Shown } from "../recall/inject/shown.ts";
@@ -33,10 +33,11 @@ import { copyOfState, isUnwritable, stateOrCopy } from "../store/index.ts";
 import { answer, STAND_IN_WARNING } from "./answer.ts";
 import { isEmbeddingDue, isRefreshDue, isSyncDue, launchRefresh } from "./background.ts";
 import type * as capturing from "./capturing.ts";
+import { decisionRequest } from "./decision-request.ts";
 import type { HookCall } from "./gate.ts";
 import { markSession } from "./mark-session.ts";
 import type { Route } from "./route.ts";
-import { typingAt, withAttendance } from "./typed-prompt.ts";
+import { missedPrompt, typingAt, withAttendance } from "./typed-prompt.ts";
 
 /** After real work, the code that was compiled on the way is worth caching. */
 export type Outcome = "worked" | "idle" | "failed" | "needs capture";
@@ -56,6 +57,7 @@ async function contextFor(
   event: HookEvent,
   { meaning }: Route,
   request?: SaveRequest,
+  said: Context = {},
 ): Promise<Context> {
   const { storePaths, settings } = engine;
   const { client: agent, project, cwd } = call;
@@ -65,6 +67,7 @@ async function contextFor(
   const inHand = (): string[] => [cwd, ...filesInHand(state, event.session)];
   const canon = lazy(() => new ClientCanon(storePaths.root, stamp(), agent, project.top, inHand));
   const attendance = event.attendance ?? new Sessions(state).get({ agent, session: event.session })?.attendance;
+  const asked = await decisionRequest({ engine, state }, call, event);
   const target = {
     engine,
     scope: { reader: agent, isolated: settings.isolate_agents },
@@ -73,7 +76,7 @@ async function contextFor(
     shown: new Shown(state, { agent, session: event.session, subagent: event.subagent }, storePaths),
     state,
     top: project.top,
-    capBytes: hooks.contextBytes ?? LIMITS.contextBytes,
+    capBytes: (hooks.contextBytes ?? LIMITS.contextBytes) - bytesOf(joinContexts(said, asked)),
     hasUser: !event.subagent && !event.mayGoUnheard && attendance !== "unattended",
     occasion: event.kind,
     meaning,
@@ -95,7 +98,7 @@ async function contextFor(
       isSyncDue(engine));
   const needsCheck = target.judge.needsFullCheck && Math.abs(Date.now() - (stamp()?.finished_ms ?? 0)) > CHECK_PAUSE_MS;
   if (isDue || needsCheck) launchRefresh(call, storePaths);
-  return context;
+  return joinContexts(said, context, asked);
 }
 
 async function handle(
@@ -152,13 +155,16 @@ async function handle(
     if (hasRules && !capture) return "needs capture";
     const recordAndRespond = async (known: Database): Promise<Context> => {
       const open = { engine, state: known, cache };
+      const missed = missedPrompt(known, hooks, event);
+      if (missed) track(engine, known, call, missed);
+      const said = missed && (await contextFor(open, call, hooks, missed, route));
       const record = (): SaveRequest | undefined => {
         track(engine, known, call, event, hooks.isJournalled);
         return typed && noteTyping(open, typed.session, typed.typing);
       };
       const request = typed ? known.transaction(record) : record();
       if (hasRules) await capture?.keepRules(open);
-      return contextFor(open, call, hooks, event, route, request);
+      return contextFor(open, call, hooks, event, route, request, said);
     };
     const context = await recordAndRespond(state).catch((error) => {
       // The state may open on a disk that has no room to note anything in it.

@@ -45,3 +45,12 @@ export function typingAt(
   };
   return { session, typing: typingIn(capture, session, event, comments) };
 }
+
+/** The prompt that began the session and fired no hook. It is handled with the first tool hook, which has no turn. */
+export function missedPrompt(state: Database, hooks: ClientHooks, event: HookEvent): HookEvent | undefined {
+  const { session, transcript } = event;
+  if (event.kind !== "tool" || event.subagent || !transcript || !hooks.openingPlan) return undefined;
+  const known = new Sessions(state).get({ agent: hooks.name, session });
+  const text = known && !known.in_turn && !known.cursor && hooks.openingPlan(transcript);
+  return text ? { session, transcript, kind: "prompt", text, source: "plan", approvesPlan: true } : undefined;
+}

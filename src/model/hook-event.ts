@@ -44,6 +44,8 @@ export interface ToolUse {
   outside?: string | undefined;
   /** That server, where the client names it apart from the tool. */
   server?: string | undefined;
+  /** It showed the user the agent's plan, and they approved it. */
+  approvesPlan?: boolean | undefined;
 }
 
 /** What happened in a client, in terms that no client owns. */
@@ -51,7 +53,7 @@ export type HookEvent = Speaker &
   (
     | { kind: "session-start"; source: "startup" | "resume" | "compact" }
     | { kind: "subagent-start" }
-    | { kind: "prompt"; text: string; source?: PromptSource | undefined }
+    | { kind: "prompt"; text: string; source?: PromptSource | undefined; approvesPlan?: boolean | undefined }
     | ({ kind: "tool" } & ToolUse)
     | { kind: "reply"; text: string }
     /** `typed` is the user's prompt, where the session log has a stop hook's feedback after it as another prompt. */

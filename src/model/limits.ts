@@ -52,6 +52,8 @@ export const LIMITS = {
   contextBytes: 10_000,
   wideContextBytes: 30_000,
   briefingTokens: 1000,
+  /** How often the agent is asked to save a decision in one session. */
+  decisionRequests: 3,
   promptChars: 2000,
   promptMatches: 3,
   promptTokens: 600,

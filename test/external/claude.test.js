@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { runClient } from "../rig/rig.js";
 import { SHOP_FILES } from "../rig/shop.js";
-import { createSandbox } from "../support/sandbox.js";
+import { createSandbox, writeFiles } from "../support/sandbox.js";
 
 const FACT = "Money in the cart is kept as integer cents, never floats.";
 const RULE = "Always round tax half up with Math.round.";
@@ -28,6 +28,26 @@ test("what one session saves through MCP reaches the model in the next", () => {
   expect(next).toContain(FACT);
   expect(next).toContain(hits[0].id);
   expect(shop.git("status", "--porcelain", "--ignored")).toBe("");
+});
+
+test("a test that passes after failing twice gets a decision from the agent, which Codex is given", () => {
+  const shop = createShop();
+  writeFiles(shop.repo, { "limit.js": "1\n", "test.sh": "grep -q 3 limit.js\n" });
+  const run = { shell: "sh test.sh" };
+  const edit = (from, to) => ({ edit: { path: "limit.js", from, to } });
+  const body = "The cart limit is 3 because the kiosk shows three rows; paging was rejected as too slow.";
+  const save = remember({ body, kind: "decision", anchors: ["limit.js"] });
+  const steps = [{ read: "limit.js" }, run, edit("1", "2"), run, edit("2", "3"), run, save, run];
+  const requests = shop.session("Mend the cart limit.", ...steps);
+  const asks = requests.map((request) => request.split("passes after failing repeatedly").length - 1);
+  expect(asks).toEqual([0, 0, 0, 0, 0, 0, 1, 1, 1]);
+
+  const { memories } = shop.json(["list", "--all"]);
+  const { session } = memories.find(({ kind }) => kind === "episode");
+  const decisions = memories.filter(({ origin }) => origin === "agent");
+  expect(decisions).toMatchObject([{ body, kind: "decision", status: "active", audience: "project", session }]);
+  const start = { hook_event_name: "PostToolUse", tool_name: "Bash", tool_input: { command: "cat limit.js" } };
+  expect(shop.hook(start, { host: "codex" }).context).toContain(body);
 });
 
 test("a subagent is given the user's rules", () => {

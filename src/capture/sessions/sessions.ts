@@ -33,6 +33,8 @@ export interface Session {
   /** How its prompt and tool hooks arrive, and how they did as its latest subagent started. See `hook-route.ts`. */
   route: string;
   subagent_route: string;
+  /** As JSON: the plan and the failing commands that it has yet to finish. See `decision-moments.ts`. */
+  open_work: string;
 }
 
 export const BLANK_SESSION: Session = {
@@ -54,6 +56,7 @@ export const BLANK_SESSION: Session = {
   attendance: "",
   route: "",
   subagent_route: "",
+  open_work: "",
 };
 
 export type SessionId = Pick<Session, "agent" | "session">;

@@ -3,10 +3,10 @@ import type { ToolUse } from "../../model/hook-event.ts";
 import type { ClientHooks, Payload } from "../shared/hooks/client-hooks.ts";
 import { mcpCall, render, renderWarning, speakerOf, startOf } from "../shared/hooks/command-hooks.ts";
 import { objectAt, optionalText, requiredText } from "../shared/hooks/payload.ts";
-import { fileEdit, fileRead, outsideCall, shellRun } from "../shared/hooks/tool-use.ts";
+import { fileEdit, fileRead, outsideCall, planReview, shellRun } from "../shared/hooks/tool-use.ts";
 import { withOpenFile } from "../shared/session-log/log-files.ts";
 import { parseFields } from "../shared/session-log/record-fields.ts";
-import { isPlan, isProgram, lastRefusalComments, TAIL_BYTES } from "./log-typed.ts";
+import { isPlan, isProgram, lastRefusalComments, openingPlan, TAIL_BYTES } from "./log-typed.ts";
 
 const COPILOT_FOLDER = /[\\/](?:GitHub\.copilot-chat|workspaceStorage|\.copilot)[\\/]/i;
 
@@ -44,6 +44,8 @@ function toolUse(payload: Payload): ToolUse {
   const input = objectAt(payload, "tool_input");
   if (OUTSIDE.test(tool)) return outsideCall(tool);
   if (tool === "Bash") return shellUse(payload, requiredText(input, "command"));
+  // A plan that is turned down fires no hook. A teammate's goes to another agent.
+  if (tool === "ExitPlanMode") return planReview(!objectAt(payload, "tool_response").awaitingLeaderApproval);
   const file = optionalText(input, "file_path") ?? optionalText(input, "notebook_path");
   const hasEdited = /Edit$|^Write$/.test(tool) && payload.error === undefined;
   return mcpCall(tool, payload.tool_response) ?? (hasEdited ? fileEdit(file) : fileRead(file));
@@ -103,7 +105,7 @@ export const claude: ClientHooks = {
         const text = requiredText(payload, "prompt");
         // A background subagent's end arrives as a prompt, and no field says so.
         if (text.startsWith("<task-notification>")) return undefined;
-        return { ...speaker, kind: "prompt", text, source: isPlan(text) ? "plan" : undefined };
+        return { ...speaker, kind: "prompt", text, ...(isPlan(text) && { source: "plan", approvesPlan: true }) };
       }
       case "PostToolUse":
       case "PostToolUseFailure":
@@ -124,6 +126,7 @@ export const claude: ClientHooks = {
   fromServerCall,
   hasShownFailure,
   isUnattended: (_, env) => isUnattended(env),
+  openingPlan,
   typedMidTurn: lastRefusalComments,
   render,
   renderWarning,

@@ -2,7 +2,7 @@
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { recordsBefore, type Span } from "../shared/session-log/json-lines.ts";
 import { withOpenFile } from "../shared/session-log/log-files.ts";
-import { contentText, objectsIn, textOf } from "../shared/session-log/record-fields.ts";
+import { contentText, objectsIn, parseFields, textOf } from "../shared/session-log/record-fields.ts";
 
 const NOT_TYPED =
   /^(<(command-(name|message|args)|local-command-\w+|bash-(input|stdout|stderr)|task-notification|teammate-message|user-prompt-submit-hook)[ >]|\[Request interrupted by user|Stop hook feedback:|This session is being continued from a previous conversation)/;
@@ -60,6 +60,17 @@ export function refusalComment(record: Fields, result: Fields, search: Search): 
   // Older versions do not mark a refusal. They word the errors of their own tools, but an MCP server words its own.
   const tool = typeof result.tool_use_id === "string" && result.tool_use_id && toolOf(result.tool_use_id, search);
   return tool && !/mcp/i.test(tool) ? comment : undefined;
+}
+
+/** The plan that a session begins with, if the user approved it and chose to clear the context. */
+export function openingPlan(path: string): string | undefined {
+  const head = withOpenFile(path, (file) => file.read(0, TAIL_BYTES).toString()) ?? "";
+  const records = head
+    .split("\n")
+    .filter((line) => line.includes('"type":"user"'))
+    .map(parseFields);
+  const texts = records.map((record) => contentText(fieldsOf(record?.message).content) ?? "");
+  return texts.find(isPlan);
 }
 
 function isTurnStart(record: Fields): boolean {

@@ -17,7 +17,7 @@ const HOOKS: Hook[] = [
   { event: "UserPromptSubmit", timeout: HOOK_SECONDS, fields: ["agent_id", "prompt"] },
   {
     event: "PostToolUse",
-    matcher: `^(Read|Edit|MultiEdit|Write|NotebookEdit|Bash|${OUTSIDE_TOOLS})$`,
+    matcher: `^(Read|Edit|MultiEdit|Write|NotebookEdit|Bash|ExitPlanMode|${OUTSIDE_TOOLS})$`,
     timeout: HOOK_SECONDS,
     fields: [...TOOL_FIELDS, "tool_response"],
   },

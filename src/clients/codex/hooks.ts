@@ -4,6 +4,7 @@ import { mcpCall, render, renderWarning, speakerOf, startOf } from "../shared/ho
 import { objectAt, optionalText, requiredText } from "../shared/hooks/payload.ts";
 import { outsideCall, patchEdit, shellRun } from "../shared/hooks/tool-use.ts";
 import { withOpenFile } from "../shared/session-log/log-files.ts";
+import { isApproval, isPlan } from "./plan-prompts.ts";
 
 const OUTSIDE = /^(web_?(search|run)|read_mcp_resource)$/;
 /** A rollout names its source before the long instructions in its first record. */
@@ -29,8 +30,12 @@ export const codex: ClientHooks = {
     switch (event) {
       case "SessionStart":
         return { ...speaker, ...startOf(payload) };
-      case "UserPromptSubmit":
-        return speaker.subagent ? undefined : { ...speaker, kind: "prompt", text: requiredText(payload, "prompt") };
+      case "UserPromptSubmit": {
+        if (speaker.subagent) return undefined;
+        const text = requiredText(payload, "prompt");
+        if (isPlan(text)) return { ...speaker, kind: "prompt", text, source: "plan", approvesPlan: true };
+        return { ...speaker, kind: "prompt", text, ...(isApproval(text) && { approvesPlan: true }) };
+      }
       case "PostToolUse": {
         const use = toolUse(payload);
         return use && { ...speaker, kind: "tool", ...use };

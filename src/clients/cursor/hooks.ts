@@ -3,6 +3,7 @@ import type { ClientHooks, Payload } from "../shared/hooks/client-hooks.ts";
 import { objectAt, optionalText, requiredText } from "../shared/hooks/payload.ts";
 import { fileEdit, fileRead, kedgeCall, outsideCall, shellRun } from "../shared/hooks/tool-use.ts";
 import { parseFields } from "../shared/session-log/record-fields.ts";
+import { isApproval } from "./plan-prompts.ts";
 
 const OUTSIDE = /^(MCP:|Web(Fetch|Search)$|FetchMcpResource$)/;
 /** Cursor's name for an MCP tool leaves out its server. */
@@ -50,8 +51,10 @@ export const cursor: ClientHooks = {
     switch (event) {
       case "sessionStart":
         return { ...speaker, kind: "session-start", source: "startup" };
-      case "beforeSubmitPrompt":
-        return { ...speaker, kind: "prompt", text: requiredText(payload, "prompt") };
+      case "beforeSubmitPrompt": {
+        const text = requiredText(payload, "prompt");
+        return { ...speaker, kind: "prompt", text, ...(isApproval(text) && { approvesPlan: true }) };
+      }
       case "postToolUse":
         return { ...speaker, kind: "tool", ...toolUse(payload) };
       case "postToolUseFailure":

@@ -6,7 +6,7 @@ import { LIMITS } from "../../model/limits.ts";
 import type { ClientHooks, Payload } from "../shared/hooks/client-hooks.ts";
 import { render, renderWarning, speakerOf, startOf } from "../shared/hooks/command-hooks.ts";
 import { objectAt, optionalText, requiredText } from "../shared/hooks/payload.ts";
-import { fileEdit, fileRead, kedgeCall, outsideCall, shellRun } from "../shared/hooks/tool-use.ts";
+import { fileEdit, fileRead, kedgeCall, outsideCall, planReview, shellRun } from "../shared/hooks/tool-use.ts";
 import { withOpenFile } from "../shared/session-log/log-files.ts";
 import { parseFields, textOf } from "../shared/session-log/record-fields.ts";
 import { logOf } from "./terminal-log.ts";
@@ -73,6 +73,7 @@ function toolUse(payload: Payload): ToolUse {
   if (server === "kedge") return kedgeCall(response.llmContent);
   if (payload.mcp_context || OUTSIDE.test(tool)) return outsideCall(tool, server);
   if (tool === "run_shell_command") return shellUse(input, response);
+  if (tool === "exit_plan_mode") return planReview(/^Plan approved\./.test(textOf(response.llmContent) ?? ""));
   const file = optionalText(input, "file_path");
   return (tool === "replace" || tool === "write_file") && !response.error ? fileEdit(file) : fileRead(file);
 }

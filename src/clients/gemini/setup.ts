@@ -8,7 +8,8 @@ import { profile } from "./profile.ts";
 const NAME = "gemini";
 const HOOK_MS = HOOK_SECONDS * 1000;
 const CAPTURE_MS = CAPTURE_SECONDS * 1000;
-const TOOLS = "read_file|replace|write_file|run_shell_command|web_fetch|google_web_search|read_mcp_resource|mcp_.*";
+const TOOLS =
+  "read_file|replace|write_file|run_shell_command|exit_plan_mode|web_fetch|google_web_search|read_mcp_resource|mcp_.*";
 
 const HOOKS: Hook[] = [
   { event: "SessionStart", timeout: HOOK_MS },

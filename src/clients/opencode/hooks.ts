@@ -4,7 +4,15 @@ import type { HookEvent, ToolUse } from "../../model/hook-event.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { ClientHooks, Payload } from "../shared/hooks/client-hooks.ts";
 import { objectAt, optionalText, requiredText } from "../shared/hooks/payload.ts";
-import { fileEdit, fileRead, kedgeCall, outsideCall, patchEdit, shellRun } from "../shared/hooks/tool-use.ts";
+import {
+  fileEdit,
+  fileRead,
+  kedgeCall,
+  outsideCall,
+  patchEdit,
+  planReview,
+  shellRun,
+} from "../shared/hooks/tool-use.ts";
 import { isOwnTool } from "../shared/session-log/collector.ts";
 import { serverOf } from "./mcp-servers.ts";
 
@@ -23,6 +31,8 @@ function toolUse(input: Payload, output: Payload, cwd: string | undefined): Tool
     return shellRun(requiredText(args, "command"), optionalText(output, "output") ?? "", failed);
   }
   if (tool === "apply_patch") return patchEdit(requiredText(args, "patchText"));
+  // It throws, and so fires no hook, unless the user agrees.
+  if (tool === "plan_exit") return planReview(true);
   const file = optionalText(args, "filePath");
   return /^(edit|multiedit|write)$/.test(tool) ? fileEdit(file) : fileRead(file);
 }

@@ -32,7 +32,7 @@ const SCHEMA: Schema = {
       columns: [
         ...texts("agent", "session", "transcript", "top", "cwd", "branch", "cursor", "facts", "progress", "notes"),
         ...numbers("is_exposed", "in_turn", "is_due", "has_ended", "seen_ms"),
-        ...texts("attendance", "route", "subagent_route"),
+        ...texts("attendance", "route", "subagent_route", "open_work"),
       ],
       constraints: ["PRIMARY KEY (agent, session)"],
       indexes: { sessions_due: "(seen_ms) WHERE is_due" },

@@ -23,6 +23,8 @@ export interface ClientHooks {
   isUnattended?(payload: Payload, env: NodeJS.ProcessEnv): boolean;
   /** What the user has lately typed that fired no hook, oldest first. Asked at every tool call, so it must be cheap. */
   typedMidTurn?(sessionLog: string): string[];
+  /** The approved plan that a session began with, where the client fires no prompt hook for one. */
+  openingPlan?(sessionLog: string): string | undefined;
   /** The stdout that puts `context` before the model. */
   render(context: string, payload: Payload): string;
   /** As `render`, with a message for the user, where the client shows one. The context may be empty. */

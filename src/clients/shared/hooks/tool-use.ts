@@ -49,6 +49,10 @@ export function outsideCall(tool: string, server?: string): ToolUse {
   return { files: [], served: [], outside: tool, ...(server && { server }) };
 }
 
+export function planReview(isApproved: boolean): ToolUse {
+  return { files: [], served: [], approvesPlan: isApproved };
+}
+
 export function kedgeCall(reply: unknown): ToolUse {
   return { files: [], served: idsServedIn(reply) };
 }
