@@ -22,6 +22,7 @@ const BUNDLES = {
   "src/hub/http/serve.ts": "hub",
   "src/capture/distil/sdks.ts": "sdks",
   "src/code/instructions/markdown-parser.ts": "markdown",
+  "src/recall/index/snowball.ts": "snowball",
 };
 
 const SQLITE_BINARIES = "node_modules/@photostructure/sqlite/prebuilds";
@@ -123,15 +124,16 @@ const { metafile } = await build({
   metafile: true,
   logLevel: "warning",
 });
-// The SDKs and the Markdown parser are not installed with Kedge, so the library uses the command's bundles of them.
+// The SDKs, the Markdown parser and the stemmers are not installed with Kedge, so the library uses the command's bundles of them.
 writeFileSync(
   "dist/code/instructions/markdown-parser.js",
   'import bundle from "../../markdown.cjs";\nexport const { parseBlocks } = bundle;\n',
 );
 writeFileSync("dist/capture/distil/sdks.js", 'export * from "../../sdks.cjs";\n');
+rmSync("dist/recall/index/snowball.js");
 for (const name of ["hook", "capture", "cli", "server", "mcp"]) await wrapForCache(`dist/${name}.cjs`);
 // These are parsed afresh at each run: the entry point, which loads the cached bytecode, and what needs no home to keep any in.
-for (const file of ["kedge", "instructions", "markdown", "yaml/index"].map((name) => `dist/${name}.cjs`)) {
+for (const file of ["kedge", "instructions", "markdown", "snowball", "yaml/index"].map((name) => `dist/${name}.cjs`)) {
   writeFileSync(file, (await transform(readFileSync(file), { minify: true, format: "cjs", target: "node20" })).code);
 }
 chmodSync("dist/kedge.cjs", 0o755);

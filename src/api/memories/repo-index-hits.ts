@@ -27,7 +27,7 @@ export function repoIndexHits(engine: StoreEngine, query: string, room: number):
     .filter((line, index) => line.matched.length >= needed && isFirst(line, index))
     .slice(0, Math.min(room, LIMITS.repoIndexHits))
     .map((line) => {
-      const weighed = line.matched.map((term) => ({ term, weight: 1 }));
+      const weighed = line.matched.map((term) => ({ term, weight: 1, stems: [] }));
       const [, file = "", text = line.text] = (line.kind === "map" && /^- (.+?: )(.*)/.exec(line.text)) || [];
       return {
         id: line.id,

@@ -1,7 +1,7 @@
 // Finds the commits that answer a query, and measures how much of the query a commit or a memory covers.
 
 import { scoreWords } from "../rank/bm25.ts";
-import { analyseQuery, type QueryTerm } from "../rank/query.ts";
+import { analyseQuery, formsOf, type QueryTerm } from "../rank/query.ts";
 import { subjectTerms } from "../repo-index/find.ts";
 import type { CommitIndex, IndexedCommit } from "./commit-index.ts";
 
@@ -21,17 +21,17 @@ export interface FoundCommits {
 
 export function findCommits(index: CommitIndex, text: string, path?: string): FoundCommits {
   const query = analyseQuery(index.db, text);
-  const weights = new Map(query.terms.map(({ term, weight }) => [term, weight]));
+  const known = new Map(query.terms.map((one) => [one.term, one]));
   // A word that no commit has counts as much as the rarest that one has.
   const rarest = query.terms[0]?.weight ?? 1;
-  const asked = subjectTerms(text).map((term) => ({ term, weight: weights.get(term) ?? rarest }));
+  const asked = subjectTerms(text).map((term) => known.get(term) ?? { term, stems: [], weight: rarest });
   const sum = (some: { weight: number }[]): number => some.reduce((total, { weight }) => total + weight, 0);
   const whole = Math.min(sum(asked), ENOUGH_TERMS * rarest) || 1;
   const coverageOf = (terms: string): number => {
     const held = new Set(terms.split(" "));
-    return Math.min(1, sum(asked.filter(({ term }) => held.has(term))) / whole);
+    return Math.min(1, sum(asked.filter((one) => formsOf(one).some((form) => held.has(form)))) / whole);
   };
-  const matches = index.best([...weights.keys()], CANDIDATES, path).map((commit) => {
+  const matches = index.best(query.terms.flatMap(formsOf), CANDIDATES, path).map((commit) => {
     const coverage = coverageOf(`${commit.title} ${commit.body} ${commit.labels}`);
     const score = scoreWords(query, commit).wordScore * coverage * (commit.reverted_by ? REVERTED_SHARE : 1);
     return { commit, coverage, score };

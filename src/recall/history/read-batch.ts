@@ -5,6 +5,7 @@ import type { LoggedCommit } from "../../code/history/log.ts";
 import type { Message } from "../../code/history/message.ts";
 import { type Reverted, revertedBy, withoutRequestNumber } from "../../code/history/reverts.ts";
 import { changedSymbols } from "../../code/history/symbols.ts";
+import { stemsOf } from "../index/stems.ts";
 import { termsOf } from "../index/terms.ts";
 import type { Cleaner } from "./cleaner.ts";
 
@@ -16,7 +17,7 @@ export interface KeptCommit extends Message, Pick<LoggedCommit, "hash" | "date_m
   paths: string[];
   changed: number;
   symbols: string[];
-  terms: { title: string[]; body: string[] };
+  terms: { title: string[]; body: string[]; stems: string[] };
 }
 
 export interface Batch {
@@ -83,7 +84,8 @@ async function cleaned({ cleaner }: Source, chosen: Chosen[]): Promise<KeptCommi
     const message = cleaner.message(commit);
     if (!message) continue;
     const paths = [...new Set(commit.paths)].filter(cleaner.allows);
-    const terms = { title: termsOf(message.subject), body: termsOf(message.body) };
+    const stems = stemsOf(`${message.subject}\n${message.body}`);
+    const terms = { title: termsOf(message.subject), body: termsOf(message.body), stems };
     kept.push({ ...commit, ...message, paths, symbols: [], terms });
   }
   return kept;

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { IndexUpdate } from "../index/search-index.ts";
+import { stemsOf } from "../index/stems.ts";
 import { termsOf } from "../index/terms.ts";
 import type { Batch, KeptCommit } from "./read-batch.ts";
 
@@ -10,7 +11,7 @@ const stemOf = (path: string): string => posix.parse(path).name;
 function addToSearch(search: IndexUpdate, commit: Pick<KeptCommit, "doc" | "terms" | "paths" | "symbols">): void {
   const { doc, terms, paths, symbols } = commit;
   const labels = new Set(termsOf([...symbols, ...paths.map(stemOf)].join(" ")));
-  search.addTerms(doc, terms.title, terms.body, [...labels]);
+  search.addTerms(doc, terms.title, terms.body, [...labels, ...terms.stems]);
 }
 
 export function addBatch(db: Database, { kept, reverts }: Batch): void {
@@ -43,7 +44,7 @@ export function moveFiles(db: Database, moves: ReadonlyMap<string, string>): voi
     type Row = Record<"subject" | "message" | "symbols", string>;
     const { subject, message, symbols } = db.get<Row>("SELECT * FROM commits WHERE doc = ?", doc) as Row;
     const paths = db.all<{ path: string }>("SELECT path FROM commit_files WHERE doc = ?", doc).map(({ path }) => path);
-    const terms = { title: termsOf(subject), body: termsOf(message.slice(subject.length)) };
+    const terms = { title: termsOf(subject), body: termsOf(message.slice(subject.length)), stems: stemsOf(message) };
     addToSearch(search, { doc, terms, paths, symbols: [symbols] });
   }
   search.finish();

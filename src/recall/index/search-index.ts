@@ -3,12 +3,14 @@ import type { Memory } from "../../model/schemas/memory.ts";
 import { hasOwnTitle } from "../../model/text.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { DOC, type IndexUpdater, type SqlFragment } from "../../store/index.ts";
+import { STEM_MARK, stemsOf } from "./stems.ts";
 import { termsOf } from "./terms.ts";
 
 /** A memory's terms, separated by spaces. */
 export interface IndexedText {
   title: string;
   body: string;
+  /** Those of its tags and key, and its stems if it is in another language. */
   labels: string;
 }
 
@@ -35,7 +37,8 @@ export class IndexUpdate {
     const title = hasOwnTitle(memory) ? termsOf(memory.title) : [];
     const body = termsOf(memory.body);
     const labels = termsOf([...memory.tags, memory.key ?? ""].join(" "));
-    this.addTerms(doc, title, body, labels);
+    const stems = stemsOf(title.length > 0 ? `${memory.title}\n${memory.body}` : memory.body);
+    this.addTerms(doc, title, body, labels.concat(stems));
   }
 
   addTerms(doc: number, title: string[], body: string[], labels: string[]): void {
@@ -77,7 +80,7 @@ export class IndexUpdate {
     this.#texts++;
     for (const term of rest) this.#countOnce(term, sign);
     this.#countOnce(DOCUMENT_COUNT, sign);
-    this.#countOnce(TERM_COUNT, sign * rest.length);
+    this.#countOnce(TERM_COUNT, sign * rest.filter((term) => !term.startsWith(STEM_MARK)).length);
     if (title.length === 0) return;
     for (const key of [...title, ...title.map(inTitles), inTitles(DOCUMENT_COUNT)]) this.#countOnce(key, sign);
     this.#countOnce(inTitles(TERM_COUNT), sign * title.length);

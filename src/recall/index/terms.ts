@@ -1,5 +1,6 @@
 // Splits text into search terms: stemmed words, the parts of identifiers, and pairs of CJK characters.
 import { stemmer } from "stemmer";
+import { snowball } from "./languages.ts";
 import { STOP_WORDS } from "./stop-words.ts";
 
 // Each group starts with the base form. Forms with a second meaning ("left") are left out.
@@ -45,12 +46,19 @@ function unicodePatterns(): NonNullable<typeof unicode> {
 
 const ASCII_BOUNDARY = /[_-]|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
 
+const IS_CYRILLIC = /^[\u0400-\u04ff]+$/;
+
+export function withoutAccents(lower: string): string {
+  const bare = lower.normalize("NFD").replace(/[\u0300-\u036f]/g, "");
+  return bare.replace(/[đøłßæœıς]/g, (letter) => UNACCENTED[letter] ?? letter).normalize();
+}
+
 function fold(word: string): string {
   const lower = word.toLowerCase();
   if (STOP_WORDS.has(lower)) return lower;
   if (IS_ASCII.test(lower)) return stemmer(BASE_FORMS.get(lower) ?? lower);
-  const bare = lower.normalize("NFD").replace(/[\u0300-\u036f]/g, "");
-  return stemmer(bare.replace(/[đøłßæœıς]/g, (letter) => UNACCENTED[letter] ?? letter).normalize());
+  if (IS_CYRILLIC.test(lower)) return withoutAccents(snowball("russian").stem(lower));
+  return stemmer(withoutAccents(lower));
 }
 
 const cache = new Map<string, string[]>();

@@ -1,4 +1,5 @@
 import type { IndexedText } from "../index/search-index.ts";
+import { STEM_MARK } from "../index/stems.ts";
 import type { Candidate } from "./fetch-candidates.ts";
 import type { Query, QueryTerm } from "./query.ts";
 
@@ -32,9 +33,11 @@ function occurrences(terms: string, term: string): number {
   return count;
 }
 
+/** A stem stands for a word that has been counted already. */
 function lengthOf(terms: string): number {
-  let count = terms ? 1 : 0;
-  for (let at = 0; at < terms.length; at++) if (terms.charCodeAt(at) === SPACE) count++;
+  let count = 0;
+  for (let at = 0; at < terms.length; at = terms.indexOf(" ", at) + 1 || terms.length)
+    if (terms[at] !== STEM_MARK) count++;
   return count;
 }
 
@@ -66,10 +69,11 @@ export function scoreWords<Text extends IndexedText & { doc: number }>(query: Qu
   const matched: QueryTerm[] = [];
   let titleScore = 0;
   for (const queryTerm of query.terms) {
-    const { term, titleWeight, onlyQualifies } = queryTerm;
+    const { term, stems, titleWeight, onlyQualifies } = queryTerm;
     const inTitle = title ? occurrences(title, term) : 0;
     if (inTitle) titleScore += (titleWeight * saturate(inTitle / titleDamping)) / 2;
-    const frequency = inTitle + (occurrences(body, term) + occurrences(labels, term)) / restDamping;
+    let frequency = inTitle + (occurrences(body, term) + occurrences(labels, term)) / restDamping;
+    for (const stem of stems) frequency = Math.max(frequency, occurrences(labels, stem) / restDamping);
     frequencies.push(frequency);
     if (frequency && !onlyQualifies) matched.push(queryTerm);
   }

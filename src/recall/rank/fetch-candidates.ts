@@ -5,7 +5,7 @@ import type { Database } from "../../platform/sqlite/database.ts";
 import { EVERY_AGENT, type Scope, selectMemories } from "../../store/index.ts";
 import type { IndexedText } from "../index/search-index.ts";
 import type { Interval } from "./period.ts";
-import type { QueryTerm } from "./query.ts";
+import { formsOf, type QueryTerm } from "./query.ts";
 
 /** How much more a title counts than a body when FTS5 chooses. */
 const TITLE_WEIGHT = 3;
@@ -30,7 +30,7 @@ const withTexts = (chosen: string): string => `WITH chosen AS MATERIALIZED (${ch
 
 const load = (db: Database, chosen: string, ...values: unknown[]): Candidate[] => db.all(withTexts(chosen), ...values);
 
-const anyOf = (terms: QueryTerm[]): string => terms.map(({ term }) => `"${term}"`).join(" OR ");
+const anyOf = (terms: QueryTerm[]): string => `"${terms.flatMap(formsOf).join('" OR "')}"`;
 
 export function byBm25(
   db: Database,
@@ -67,7 +67,7 @@ export function bySharedTerms(
     FROM json_each(?) term CROSS JOIN search ON search MATCH term.key GROUP BY doc ORDER BY weight DESC, doc DESC`;
   // SQLite keeps a subquery's order only if it has a limit.
   const best = `SELECT m.doc FROM (${shared} LIMIT -1) shared CROSS JOIN (${inScope.sql}) m ON m.doc = shared.doc LIMIT ${limit}`;
-  const weights = Object.fromEntries(terms.map(({ term, weight }) => [`"${term}"`, weight]));
+  const weights = Object.fromEntries(terms.map((term) => [anyOf([term]), term.weight]));
   return load(db, best, JSON.stringify(weights), ...inScope.values);
 }
 

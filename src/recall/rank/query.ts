@@ -1,6 +1,9 @@
+// Reads a query: its terms and how rare each is, and the period or identifier that it names.
 import type { Database } from "../../platform/sqlite/database.ts";
 import { isTopical } from "../episodes/topic-terms.ts";
+import { LATIN_LANGUAGES } from "../index/languages.ts";
 import { DOCUMENT_COUNT, inTitles, TERM_COUNT } from "../index/search-index.ts";
+import { languageTerm, queryStems } from "../index/stems.ts";
 import { QUALIFIERS, STOP_WORDS } from "../index/stop-words.ts";
 import { identifierTerm, termsOf } from "../index/terms.ts";
 import { type Period, periodOf } from "./period.ts";
@@ -11,6 +14,8 @@ const ACCOUNT = new Set("happen decid decis accomplish summari summar recap ship
 
 export interface QueryTerm {
   term: string;
+  /** The stems of its word in other languages, which match in its place. */
+  stems: string[];
   /** How many memories hold it. */
   documents: number;
   /** Its inverse document frequency. */
@@ -20,6 +25,9 @@ export interface QueryTerm {
   /** The term counts only in a memory that another term has found. */
   onlyQualifies: boolean;
 }
+
+/** All that matches a term. */
+export const formsOf = ({ term, stems }: Pick<QueryTerm, "term" | "stems">): string[] => [term, ...stems];
 
 export interface Query {
   /** The terms that some memory holds, rarest first. */
@@ -39,12 +47,20 @@ export function countsOf(db: Database, keys: string[]): Map<string, number> {
 }
 
 /** Any text is a valid query: it is split like a memory, and none of it is ever read as FTS5 syntax. */
-export function analyseQuery(db: Database, text: string, qualifiers: ReadonlySet<string> = new Set()): Query {
+export function analyseQuery(db: Database, text: string, qualifying: Iterable<string> = []): Query {
+  const stored = countsOf(db, LATIN_LANGUAGES.map(languageTerm));
+  const { stems, stopTerms } = queryStems(
+    text,
+    LATIN_LANGUAGES.filter((language) => stored.has(languageTerm(language))),
+  );
+  // Other languages' lists hold some words of substance, so their stop words still improve a match.
+  const qualifiers = new Set([...qualifying, ...stopTerms]);
   const all = [...new Set(termsOf(text, "query"))];
   const subject = all.filter((term) => !STOP_WORDS.has(term) && !qualifiers.has(term));
   const wanted = subject.length > 0 ? [...subject, ...all.filter((term) => qualifiers.has(term))] : all;
-  const counts = countsOf(db, [DOCUMENT_COUNT, TERM_COUNT, ...wanted]);
-  const count = (key: string): number => counts.get(key) ?? 0;
+  const counts = countsOf(db, [DOCUMENT_COUNT, TERM_COUNT, ...wanted, ...[...stems.values()].flat()]);
+  const heldStems = (term: string): string[] => stems.get(term)?.filter((stem) => counts.has(stem)) ?? [];
+  const count = (key: string): number => Math.max(...[key, ...heldStems(key)].map((form) => counts.get(form) ?? 0));
   const held = wanted
     .filter(count)
     .sort((a, b) => count(a) - count(b))
@@ -57,6 +73,7 @@ export function analyseQuery(db: Database, text: string, qualifiers: ReadonlySet
   return {
     terms: held.map((term) => ({
       term,
+      stems: heldStems(term),
       documents: count(term),
       weight: rarity(count(term)),
       // Where few memories have a title, its words must not seem rare for that reason.
@@ -82,7 +99,7 @@ export interface Question extends Query {
 export function analyseQuestion(db: Database, text: string): Question {
   const period = periodOf(text, Date.now());
   const periodTerms = termsOf(period?.words ?? "", "query");
-  const query = analyseQuery(db, text, period?.isRelative ? new Set([...QUALIFIERS, ...periodTerms]) : QUALIFIERS);
+  const query = analyseQuery(db, text, period?.isRelative ? [...QUALIFIERS, ...periodTerms] : QUALIFIERS);
   const isSubject = ({ term }: QueryTerm): boolean =>
     isTopical(term) && !ACCOUNT.has(term) && !periodTerms.includes(term);
   const isOnlyPeriod = period !== undefined && !query.terms.some(isSubject);

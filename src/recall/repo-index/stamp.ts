@@ -10,7 +10,7 @@ import type { Project } from "../../store/home/index.ts";
 import { cacheFile, isCacheLinked } from "../../store/index.ts";
 
 /** Raise this when the same commit would give another index. */
-const VERSION = 5;
+const VERSION = 6;
 
 /** What the index was made from. Hooks read this instead of opening the database. */
 export interface Stamp {

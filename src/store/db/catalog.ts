@@ -23,7 +23,7 @@ import type { MemoryFilter, MemorySummary } from "./memory-filter.ts";
 import { EVERY_AGENT, selectMemories, whereMemories } from "./memory-filter.ts";
 
 /** Raised when the same rows would give other derived data, as after a change to how text is split into terms. */
-const VERSION = 3;
+const VERSION = 4;
 
 const TABLES: Table[] = [
   { name: "progress", columns: ["one INTEGER PRIMARY KEY", "reached TEXT"] },
