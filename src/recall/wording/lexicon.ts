@@ -12,6 +12,14 @@ export const PHRASES: [RegExp, string][] = [
   [/\b(?:instead of|rather than|no longer|under no circumstances)\b/gi, "not"],
   [/\b(?:in|for|across) (?:this|our) (?:repo|repository|project|codebase)\b/gi, ""],
   [/\b(?:make|be) sure(?: to| that)?\b/gi, "must"],
+  [/\b(?:(?:do not|never) forget|remember) to\b/gi, "must"],
+  [/\b(not|never) ever\b/gi, "$1"],
+  [/\b(?:each|every|any) time(?= (?:you|we|a|an|the|it)\b)/gi, "when"],
+  [/\bwhich(?= (?:is|are)\b)/gi, "that"],
+  [/\b(all|both|inside|outside) of(?= (?:the|our)\b)/gi, "$1"],
+  [/\b(?:has|have) been(?= [a-z]{2,20}ed\b)/gi, "was"],
+  // "A few fail" is not "few fail", which is all that would be left of it.
+  [/\ba (few|little)\b/gi, "some $1"],
   [/\bfrom now on\b/gi, ""],
   [/(?<=\s)[-–] (?=\d)/g, "-"],
   // Neither is a prohibition, which is all that would be left of it.
@@ -48,7 +56,8 @@ export const JOINERS = setOf(`in on for to at with without when before after bec
 const SYNONYMS = `not never, when if whenever, with using via, every each, about roughly approximately, large big,
   directory folder, otherwise else, in inside within, 0 zero, 1 one, 2 two, 3 three, 4 four, 5 five, 6 six, 7 seven,
   8 eight, 9 nine, 10 ten, seconds second secs sec s, minutes minute mins min, milliseconds ms, hours hour hrs h,
-  maximum max, can may, must should shall ensure, have has`;
+  maximum max, can may, must should shall ensure, have has, was were,
+  on upon, until till, while whilst, although though, among amongst, toward towards`;
 
 /** Verbs of state, whose tense and voice say nothing: "lives in", "is kept in". */
 const STATES = "need require, store keep kept live reside located";

@@ -100,6 +100,7 @@ function inPlainOrder(sentence: Word[]): Word[] {
   const [front, rest] = [sentence.slice(0, split), sentence.slice(split)];
   const [next] = rest;
   if (!next || rest.slice(0, -1).some(({ endsClause }) => endsClause)) return sentence;
+  if (front[0]?.text === "when" && next.text === "then") rest.shift();
   if (JOINERS.has(front[0]?.text ?? "")) return [...rest, ...front];
   return next.text === "so" ? [...rest.slice(1), { ...next, text: "because" }, ...front] : sentence;
 }
@@ -114,14 +115,28 @@ export function wordingOf(text: string): Word[] {
   return sentencesOf(text).flatMap(inPlainOrder);
 }
 
-/** Equal for two texts that say the same. Punctuation counts only where it ends the reach of a negation. */
+/** These open a phrase that names an event, whether as a noun or as a verb. */
+const OPENS_EVENT = /^(?:before|after)$/;
+/** After "every", as in "every 3 writes" and "every other push". These are standard forms. */
+const IS_INTERVAL = /^(?:\d|other$|few$|seconds$|third$)/;
+
+/** Equal for "push" and "pushing", "merge" and "merging", "commit" and "committing". */
+const eventOf = (word: string): string => word.replace(/(?<=[a-z]{3})(?:ing|e)$/, "").replace(/(.)\1$/, "$1");
+
+/**
+ * Equal for two texts that say the same. Punctuation counts only where it ends the reach of a negation.
+ * "Before a push", "before pushing" and "before every push" are one, except after a negation, where "every" limits it.
+ */
 export function meaningOf(words: Word[]): string {
+  const hasNegation = words.some(({ text }) => NEGATIONS.has(text));
+  const spelled: string[] = [];
   let isNegated = false;
-  const spelled = words.map(({ text, endsClause }) => {
+  for (const [at, { text, isName, endsClause }] of words.entries()) {
+    const isEvent = !isName && OPENS_EVENT.test(spelled.at(-1) ?? "");
+    if (isEvent && text === "every" && !hasNegation && !IS_INTERVAL.test(words[at + 1]?.text ?? "")) continue;
     isNegated ||= NEGATIONS.has(text);
-    const endsNegation = isNegated && endsClause;
+    spelled.push((isEvent ? eventOf(text) : text) + (isNegated && endsClause ? "\n" : ""));
     isNegated &&= !endsClause;
-    return endsNegation ? `${text}\n` : text;
-  });
+  }
   return spelled.join(" ").trimEnd();
 }
