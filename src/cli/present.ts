@@ -5,7 +5,7 @@ import type { MemoryView } from "../api/memories/memory-view.ts";
 import type { Recalled } from "../api/memories/recall.ts";
 import type { Related, Remembered } from "../api/memories/remember.ts";
 import { type Confirmed, noLongerChecked, notApplied, notReplaced, type Saved } from "../api/memories/writing.ts";
-import { oneLine, saysTitle, shorten, specOf } from "../model/text.ts";
+import { oneLine, plural, saysTitle, shorten, specOf } from "../model/text.ts";
 import { outsideMark, sourceOf } from "../recall/inject/fence.ts";
 import { type Ranking, SIGNALS } from "../recall/rank/why.ts";
 import type { HistoryEntry } from "../store/index.ts";
@@ -93,7 +93,7 @@ function whyText(score: number, why: Ranking): string {
   return lines(...parts, part(score, "in all"));
 }
 
-export function hitsText({ hits, withheld }: Recalled): string {
+export function hitsText({ hits, withheld, hidden }: Recalled): string {
   const blocks = hits.map((hit) => {
     const heading = `${hit.id}  ${hit.kind}, ${hit.created_at.slice(0, 10)}, from ${sourceOf(hit)}${hit.beside_match ? ", beside a match" : ""}`;
     const isTitled = !saysTitle(hit.snippet, hit.title);
@@ -111,6 +111,8 @@ export function hitsText({ hits, withheld }: Recalled): string {
       ? `Withheld ${id} as ${freshness}: ${oneLine(reason)}.`
       : `Withheld ${id}: ${oneLine(reason)}. See \`kedge review\`.`,
   );
+  if (hidden > 0)
+    notes.push(`Not shown: ${plural(hidden, "matching episode")} of other agents. Add --across-agents to see them.`);
   return [...(hits.length > 0 ? blocks : ["No memory matches."]), ...(notes.length > 0 ? [lines(...notes)] : [])].join(
     "\n\n",
   );

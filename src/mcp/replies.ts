@@ -48,7 +48,7 @@ export function describeRemembered(saved: WithCanon<Remembered>): string {
   return [describeSaved(saved), advice, fence(lines)].join("\n");
 }
 
-export function describeHits({ hits, withheld }: Recalled): string {
+export function describeHits({ hits, withheld, hidden }: Recalled): string {
   const lines: string[] = [];
   let room = LIMITS.mcpReplyChars - FRAME_CHARS - Math.min(withheld.length, STALE_NAMED) * 400;
   for (const hit of hits) {
@@ -70,6 +70,9 @@ export function describeHits({ hits, withheld }: Recalled): string {
       : []),
     ...(lines.length < hits.length ? [`${hits.length - lines.length} more did not fit: narrow the query.`] : []),
     ...(withheld.length > 0 ? [`${plural(withheld.length, "match was", "matches were")} withheld.`] : []),
+    ...(hidden > 0
+      ? [`Not shown: ${plural(hidden, "matching episode")} of other agents. Set across_agents to see them.`]
+      : []),
   ];
   return notes.join("\n");
 }

@@ -31,7 +31,7 @@ export {
 export { findMemory, lostMemory, readVerified, recordedMemory, verifiedMemory } from "./memories/read-verified.ts";
 export { type AnchoredRequest, planRemember, scrubRequest, toReplace } from "./memories/remember.ts";
 export { isRestricted, tryUnseal, unseal } from "./memories/restricted.ts";
-export { ownAgent, type Scope } from "./memories/scope.ts";
+export { hidesEpisodes, ownAgent, type Scope } from "./memories/scope.ts";
 export { redactName, redactUnderLabels, Scrubber } from "./memories/scrub.ts";
 export { changesInForce, planUndo, proposeUndo, reinstate, stillInForce, type Undone } from "./memories/undo.ts";
 export { capturedPath } from "./quarantine/quarantine-folder.ts";

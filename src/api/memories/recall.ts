@@ -7,14 +7,14 @@ import type { Memory, RecallInput } from "../../model/schemas/memory.ts";
 import type { Freshness } from "../../model/vocabulary.ts";
 import { Wording } from "../../recall/rank/near-duplicates.ts";
 import { analyseQuestion, type Question } from "../../recall/rank/query.ts";
-import type { RankingContext } from "../../recall/rank/tie-breakers.ts";
+import { NO_RANKING_CONTEXT, type RankingContext } from "../../recall/rank/tie-breakers.ts";
 import { type Match, search } from "../../recall/search.ts";
 import { installedModel, type Model } from "../../recall/semantic/load-model.ts";
 import { type Meaning, meaningOf } from "../../recall/semantic/meaning.ts";
 import { RERANKED, rerank } from "../../recall/semantic/rerank.ts";
 import { snippetOf } from "../../recall/snippet.ts";
 import { citationsOf, filesInHand } from "../../recall/usage/usage.ts";
-import { parseMemory, readVerified, type Scope, type StoreEngine } from "../../store/index.ts";
+import { hidesEpisodes, parseMemory, readVerified, type Scope, type StoreEngine } from "../../store/index.ts";
 import { noteOutsideText, type Request, scopeOf } from "../request.ts";
 import { withCommits } from "./commits.ts";
 import type { Hit } from "./memory-view.ts";
@@ -29,6 +29,8 @@ export interface Recalled {
   hits: Hit[];
   /** Matches that were not served: the stale, and those whose files the ledger does not explain. */
   withheld: { id: string; reason: string; freshness?: Freshness }[];
+  /** How many of other agents' episodes `across_agents` would add to the hits. It is 0 where agents are isolated. */
+  hidden: number;
   /** How the hits were ranked. Without a working model it is `lexical`, whatever was asked. */
   method: NonNullable<RecallInput["method"]>;
 }
@@ -104,6 +106,16 @@ function rankingContextOf({ engine, caller, workspace, usage }: Request, { near 
   };
 }
 
+/** Only those that would be among the first `limit` count, since most episodes share some word with any query. */
+function countHidden(engine: StoreEngine, text: string, query: Question, scope: Scope, limit: number): number {
+  if (!hidesEpisodes(scope)) return 0;
+  const docs: number[] = [];
+  for (const { entry } of search(engine, text, query, { ...scope, acrossAgents: true }, NO_RANKING_CONTEXT)) {
+    if (docs.push(entry.doc) === limit) break;
+  }
+  return docs.length - engine.catalog.count({ ...scope, docs }, {});
+}
+
 export async function recall(request: Request, input: RecallInput): Promise<Recalled> {
   const { engine } = request;
   const { limit = DEFAULT_HITS, method = "reranked", query: text } = input;
@@ -129,5 +141,10 @@ export async function recall(request: Request, input: RecallInput): Promise<Reca
   );
   if (!input.kind && !input.agent && !input.file && !query.isOnlyPeriod)
     hits.push(...repoIndexHits(engine, text, limit - hits.length));
-  return { hits, withheld: withheld.slice(0, limit), method: relevance ? "reranked" : model ? "hybrid" : "lexical" };
+  return {
+    hits,
+    withheld: withheld.slice(0, limit),
+    hidden: countHidden(engine, text, query, scope, limit),
+    method: relevance ? "reranked" : model ? "hybrid" : "lexical",
+  };
 }

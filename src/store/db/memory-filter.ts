@@ -1,6 +1,6 @@
 // Turns a reader's scope and a filter into SQL on the catalog's `memories` table, so that callers write none.
 import { type Kind, type Origin, OWNER, type Status } from "../../model/vocabulary.ts";
-import type { Scope } from "../memories/scope.ts";
+import { hidesEpisodes, type Scope } from "../memories/scope.ts";
 
 export interface SqlFragment {
   sql: string;
@@ -103,11 +103,11 @@ const BY_IDENTITY: Record<keyof Identity, (where: Conditions, value: unknown) =>
 
 /** The one rule of who sees what, for search, listing, MCP and injected context. */
 function addScope(where: Conditions, scope: Scope, unindexed: string): void {
-  const { reader, isolated, acrossAgents, agent, kind, docs } = scope;
+  const { reader, isolated, agent, kind, docs } = scope;
   if (reader !== undefined && isolated) {
     // The origin counts too, or an agent could reach the others by labelling its memory as the owner's.
     where.add(`(m.agent = ? OR (m.agent = '${OWNER}' AND m.origin <> 'agent'))`, reader);
-  } else if (reader !== undefined && !acrossAgents && agent === undefined) {
+  } else if (hidesEpisodes(scope)) {
     where.add("(m.audience = 'project' OR m.agent = ?)", reader);
   }
   if (agent !== undefined) where.add("m.agent = ?", agent);

@@ -13,5 +13,9 @@ export interface Scope {
   docs?: number[] | undefined;
 }
 
+/** Whether other agents' episodes are left out of this scope, though the reader could ask for them. */
+export const hidesEpisodes = ({ reader, isolated, acrossAgents, agent }: Scope): boolean =>
+  reader !== undefined && !isolated && !acrossAgents && agent === undefined;
+
 /** The agent whose own sessions are all that this reader may learn from, if agents are isolated. */
 export const ownAgent = ({ isolated, reader }: Scope): string | undefined => (isolated ? reader : undefined);
