@@ -1,5 +1,6 @@
 // Turns a Claude Code transcript into steps. A step is an `event` for the report, the index `at` of the record that it
 // came from, and, if the client would have called a hook, the `hook` payload and how many records were `written` by then.
+// A file tool's step names the files that it `reads` or `writes`.
 
 const OUTSIDE_TOOL = /^(WebFetch|WebSearch|ReadMcpResourceTool|mcp__.*)$/;
 const NOT_SENT = /^\s*(<(command-name|local-command-\w+|bash-\w+|task-notification)>|\[Request interrupted)/;
@@ -32,8 +33,13 @@ function resultSteps({ id, name, input = {} }, result, { toolUseResult }) {
     const text = output.match(/the user said:\s*(.+)/s)?.[1];
     return text ? [{ event: { kind: "comment", text } }] : [];
   }
-  // File tools get no hook: the scratch repository has none of the code, so nothing could be anchored to a file.
-  if (input.file_path) return [{ event: { kind: "file", text: input.file_path, tool: name } }];
+  const call = { tool_name: name, tool_input: input, tool_use_id: id };
+  const ifPassed = !failed && { ...call, hook_event_name: "PostToolUse", tool_response: { ...toolUseResult } };
+  if (name === "ExitPlanMode") return [{ event: { kind: "plan", text: name }, hook: ifPassed }];
+  if (input.file_path) {
+    const event = { kind: "file", text: input.file_path, tool: name };
+    return [{ event, hook: ifPassed, [name === "Read" ? "reads" : "writes"]: [input.file_path] }];
+  }
   if (name !== "Bash" && !OUTSIDE_TOOL.test(name)) return [];
   const response = name === "Bash" ? { stdout: output, stderr: "", ...toolUseResult } : result.content;
   const outcome = failed
@@ -43,7 +49,7 @@ function resultSteps({ id, name, input = {} }, result, { toolUseResult }) {
     name === "Bash"
       ? { kind: "command", text: input.command ?? "", output, failed: failed && output.startsWith("Exit code") }
       : { kind: "outside tool", text: name };
-  return [{ event, hook: { ...outcome, tool_name: name, tool_input: input, tool_use_id: id } }];
+  return [{ event, hook: { ...outcome, ...call } }];
 }
 
 function endsTurn(records, at) {

@@ -1,6 +1,6 @@
 // Stands in for the client of one session: writes its session log, and calls its hooks.
-import { appendFileSync, mkdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { appendFileSync, existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 
 function environmentOf({ host, id, records }, repo) {
   if (host !== "claude") return {};
@@ -36,6 +36,24 @@ export function createClient(project, session) {
     written = count;
   }
 
+  const inScratch = (file) => resolve(repo, toScratch(file));
+  const isInTree = (path) => `${path}/`.startsWith(`${repo}/`) && !path.includes("/.git/");
+
+  /** Undefined for a file outside the project. */
+  const exists = (file) => (isInTree(inScratch(file)) ? existsSync(inScratch(file)) : undefined);
+
+  /** The data does not say what was written, so a new file is empty. */
+  function create(file) {
+    if (exists(file) !== false) return;
+    const path = inScratch(file);
+    let folder = dirname(path);
+    while (!existsSync(folder)) folder = dirname(folder);
+    // A link in the repository may lead out of it.
+    if (!isInTree(realpathSync(folder))) return;
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, "", { flag: "wx" });
+  }
+
   async function hook(fields, folder = root) {
     const cwd = `${folder}/`.startsWith(`${root}/`) ? join(repo, folder.slice(root.length)) : repo;
     mkdirSync(cwd, { recursive: true });
@@ -64,5 +82,5 @@ export function createClient(project, session) {
     return { kind: "save", quote, body, reply, isRefused: isError === true, ...(!isError && (await hook(call))) };
   }
 
-  return { transcript, writeUpTo, hook, save };
+  return { transcript, writeUpTo, exists, create, hook, save };
 }

@@ -24,6 +24,14 @@ function commandStep({ id, command, output }, exitCode) {
   return toolStep(event, "Bash", { command }, output, id);
 }
 
+/** The data has no patch bodies, so the patch only names its files. */
+function patchStep({ changes = {}, call_id, id }) {
+  const writes = Object.keys(changes);
+  const command = ["*** Begin Patch", ...writes.map((file) => `*** Update File: ${file}`), "*** End Patch"].join("\n");
+  const event = { kind: "file", text: writes.join(", "), tool: "Edit" };
+  return { ...toolStep(event, "apply_patch", { command }, "Success.", call_id ?? id), writes };
+}
+
 /** A slow command yields a handle, and later calls collect the rest of its output. Its hook fires when it ends. */
 function responseStep(item, running) {
   const keyOf = ([, kind, number]) => `${kind.toLowerCase()} ${number}`;
@@ -68,7 +76,7 @@ function eventStep(payload) {
     }
     case "patch_apply_end":
     case "FileChange":
-      return { event: { kind: "file", text: Object.keys(item.changes ?? {}).join(", "), tool: "Edit" } };
+      return patchStep(item);
     case "mcp_tool_call_end":
     case "McpToolCall": {
       const { server, tool, arguments: input = {} } = item.invocation ?? item;

@@ -1,6 +1,6 @@
 // Reads the data folder: `sessions/PROJECT/NNN-ID.jsonl.gz`, and the labelled prompts in `prompts.jsonl.gz`.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { gunzipSync } from "node:zlib";
 
 export function readJsonLines(file) {
@@ -24,6 +24,18 @@ export function findData(given, { KEDGE_FIXTURES: fixtures }) {
 }
 
 export const projectsIn = (data) => readdirSync(join(data, "sessions")).sort();
+
+/** A row of the table in SOURCES.md starts with a project's folder and its repository. */
+export function cloneOf(data, project, clones) {
+  const rows = readFileSync(join(data, "SOURCES.md"), "utf8").split("\n");
+  const repository = rows
+    .map((row) => row.split("|").map((cell) => cell.trim()))
+    .find((row) => row[1] === project)?.[2];
+  if (!repository) throw new Error(`SOURCES.md in ${data} names no repository for ${project}. Add a row for it.`);
+  const clone = resolve(clones, repository.replace("/", "+"));
+  if (!existsSync(clone)) throw new Error(`There is no ${clone}. Clone ${repository} there.`);
+  return clone;
+}
 
 export function* readSessions(data, project) {
   const folder = join(data, "sessions", project);

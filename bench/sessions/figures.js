@@ -1,5 +1,5 @@
 // The figures that need no judge, for one replay or several.
-import { fixesOf, linesOf, requestOf } from "./injected-text.js";
+import { fixesOf, injectionsOf, linesOf, OCCASIONS, parseContext, requestOf } from "./injected-text.js";
 import { isFailure, repeatedErrors } from "./repeated-errors.js";
 import { isBorderline, quoteOf, verdictOn, withLabels } from "./rule-labels.js";
 import { share, shareOf } from "./text.js";
@@ -31,6 +31,39 @@ function standInFigures(sessions, labelled) {
   };
 }
 
+/** How many items have each value of a field, the most common first. */
+export function tally(items, field) {
+  const counts = new Map();
+  for (const item of items) counts.set(item[field], (counts.get(item[field]) ?? 0) + 1);
+  return [...counts].sort((a, b) => b[1] - a[1]);
+}
+
+/** A token is taken to be four characters. */
+function costFigures(sessions) {
+  const tokens = (isCounted) => {
+    const each = sessions.map(({ events }) =>
+      events.filter(isCounted).reduce((sum, { context }) => sum + parseContext(context).chars / 4, 0),
+    );
+    const mean = each.reduce((sum, count) => sum + count, 0) / each.length;
+    return `mean ${Math.round(mean)}, largest ${Math.round(Math.max(...each))}`;
+  };
+  const lines = sessions.flatMap(({ events }) => events.flatMap(injectionsOf));
+  const countAt = (wanted) => `${wanted} ${lines.filter(({ occasion }) => occasion === wanted).length}`;
+  const anyIn = (isCounted) =>
+    shareOf(sessions, ({ events }) => events.some((event) => isCounted(event) && injectionsOf(event).length > 0));
+  const isNoBriefing = ({ kind }) => kind !== "start";
+  return {
+    "Tokens a session beyond rules (chars / 4)": tokens(() => true),
+    "  without briefings": tokens(isNoBriefing),
+    "Lines beyond rules, by occasion": OCCASIONS.map(countAt).join(", "),
+    "  by kind": tally(lines, "kind")
+      .map((pair) => pair.join(" "))
+      .join(", "),
+    "Sessions with such a line": anyIn(() => true),
+    "  outside briefings": anyIn(isNoBriefing),
+  };
+}
+
 export function figures(replays, labelled) {
   const sessions = replays.flatMap((replay) => replay.sessions);
   const per100 = ({ length }) => `${((100 * length) / sessions.length).toFixed(1)} per 100 sessions (${length})`;
@@ -45,6 +78,7 @@ export function figures(replays, labelled) {
     );
   const lastHolds = (wanted) =>
     shareOf(replays, ({ lastBriefing }) => linesOf(lastBriefing).some(({ kind }) => kind === wanted));
+  const reads = eventsOf(replays, "file").filter(({ exists }) => exists !== undefined);
   const failures = eventsOf(replays, "command").filter(isFailure);
   const repeats = replays.flatMap((replay) => repeatedErrors(replay.sessions));
   return {
@@ -58,6 +92,11 @@ export function figures(replays, labelled) {
     "Other prompts, asked to save": asked((label) => label.rules.length === 0 && !isBorderline(label)),
     ...standInFigures(sessions, labelled),
     "Prompts with an injection": shareOf(prompts, (prompt) => linesOf(prompt).length > 0),
+    "Requests to save a decision": per100(
+      sessions.flatMap(({ events }) => events.filter(({ context }) => parseContext(context).decisionRequest)),
+    ),
+    ...costFigures(sessions),
+    ...(reads.length > 0 && { "Files read that the repository had": shareOf(reads, ({ exists }) => exists) }),
     "Last briefings with working commands": lastHolds("command"),
     "Last briefings with where work left off": lastHolds("left off"),
     "Failures that repeat an earlier session's": share(repeats.length, failures.length),

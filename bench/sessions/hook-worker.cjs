@@ -1,5 +1,5 @@
-// Runs the built `kedge hook` many times in one process. The bundles are evaluated anew for each call, so that no state
-// carries over; only Node's start, V8's compiling and the parsing of code are saved.
+// Runs the built `kedge hook` many times in one process, as the tests' sandbox does. Each bundle is loaded once, and
+// each call opens the store anew.
 const childProcess = require("node:child_process");
 const fs = require("node:fs");
 const { createRequire } = require("node:module");
@@ -8,13 +8,17 @@ const { Readable } = require("node:stream");
 const vm = require("node:vm");
 const parseOnce = require("./parse-once.cjs");
 
+const BYTECODE = /\/cache\/\w+\/.*\.bin$/;
+/** The last byte of a file of bytecode counts how often it has been saved, so this keeps Kedge from saving any. */
+const SAVED_OFTEN = Buffer.of(255);
+
 const kedge = process.argv[2];
 const baseEnv = { ...process.env };
-const { readSync, writeFileSync } = fs;
+const { readFileSync, readSync, writeFileSync } = fs;
 const { spawn } = childProcess;
 const { Script } = vm;
 const { exit } = process;
-const scripts = new Map();
+const bundles = new Map();
 let call;
 
 Object.defineProperty(process, "stdin", { get: () => (call.stdin ??= Readable.from([call.input])) });
@@ -34,12 +38,19 @@ childProcess.spawn = (...args) => {
   call.children.push(new Promise((resolve) => child.on("exit", resolve).on("error", resolve)));
   return child;
 };
-vm.Script = new Proxy(Script, {
-  construct(_, [source, options]) {
-    if (!scripts.has(options.filename)) scripts.set(options.filename, new Script(source, options));
-    return scripts.get(options.filename);
-  },
-});
+vm.Script = class {
+  constructor(code, { filename }) {
+    this.runInThisContext =
+      () =>
+      (module, ...rest) => {
+        if (!bundles.has(filename)) new Script(code, { filename }).runInThisContext()(module, ...rest);
+        module.exports = bundles.get(filename) ?? module.exports;
+        bundles.set(filename, module.exports);
+      };
+  }
+};
+fs.readFileSync = (file, options) =>
+  bundles.has(file) || BYTECODE.test(file) ? SAVED_OFTEN : readFileSync(file, options);
 process.exit = () => call.end();
 parseOnce(kedge);
 

@@ -1,10 +1,9 @@
 // The figures that come from the judges' answers.
-import { eventsOf } from "./figures.js";
+import { eventsOf, tally } from "./figures.js";
+import { relevanceFigures } from "./relevance.js";
 import { repeatedErrors } from "./repeated-errors.js";
 import { TASKS } from "./tasks.js";
 import { share, shareOf } from "./text.js";
-
-const LINE_KINDS = ["rule", "command", "left off", "fix", "other"];
 
 const itemsOf = (cases) => cases.flatMap(({ items }) => items);
 
@@ -24,7 +23,10 @@ export function judgedFigures(replays, labels) {
   }
 
   const cases = Object.fromEntries(Object.entries(TASKS).map(([name, casesOf]) => [name, replays.flatMap(casesOf)]));
-  const { briefings, injections, fixes } = cases;
+  const { fixes } = cases;
+  const briefings = cases.briefings.filter(({ period }) => period);
+  const injections = cases.injections.filter(({ event }) => event.kind === "prompt");
+  const hasHistory = replays.every(({ sessions }) => sessions[0].commit);
   const usefulIn = (wanted) =>
     ofItems(itemsOf(briefings.filter(({ period, isComparable }) => isComparable && period === wanted)), "useful");
   const usefulOf = (wanted) =>
@@ -41,12 +43,13 @@ export function judgedFigures(replays, labels) {
     "Useful briefing lines": ofItems(itemsOf(briefings), "useful"),
     "  around the tenth session": usefulIn("tenth"),
     "  in the last sessions": usefulIn("last"),
-    ...Object.fromEntries(LINE_KINDS.map((kind) => [`  of kind ${kind}`, usefulOf(kind)])),
+    ...Object.fromEntries(tally(itemsOf(briefings), "kind").map(([kind]) => [`  of kind ${kind}`, usefulOf(kind)])),
     "Relevant prompt injections": shareOf(judged(injections), anyIs("relevant")),
     "  line by line": ofItems(itemsOf(injections), "relevant"),
     "Prompts with a relevant injection": reach(injections, "relevant", eventsOf(replays, "prompt").length),
     "Served fixes that are right": ofItems(itemsOf(fixes), "right"),
     "Repeated errors served a right fix": reach(fixesForRepeats, "right", repeats.size),
+    ...(hasHistory && relevanceFigures(replays, cases, labels)),
     "Items not yet judged": waiting.join(", "),
   };
 }

@@ -1,4 +1,4 @@
-// Makes the hooks of one process share their grammars and syntax trees. A tree depends only on its grammar and text,
+// Makes the hooks of one process share their syntax trees. A tree depends only on its grammar and text,
 // and parsing the same few files at each turn's end is otherwise most of a replay's time.
 const { createRequire } = require("node:module");
 const v8 = require("node:v8");
@@ -6,20 +6,12 @@ const v8 = require("node:v8");
 const MOST_TREES = 200;
 
 module.exports = function parseOnce(kedge) {
-  const { Language, Parser } = createRequire(kedge)("@vscode/tree-sitter-wasm");
-  const { load } = Language;
+  const { Parser } = createRequire(kedge)("@vscode/tree-sitter-wasm");
   const { parse } = Parser.prototype;
-  const grammars = [];
   const trees = new Map();
 
   // Kedge keeps V8 from optimizing the parser, which pays only in a process that ends soon.
   v8.setFlagsFromString = () => {};
-
-  Language.load = (bytes) => {
-    const known = grammars.find((grammar) => grammar.bytes.equals(bytes));
-    if (!known) grammars.push({ bytes, language: load.call(Language, bytes) });
-    return (known ?? grammars.at(-1)).language;
-  };
 
   Parser.prototype.parse = function (text, ...rest) {
     const key = `${this.language[0]} ${text}`;

@@ -10,6 +10,19 @@ export function borrowHistory({ repo, git }, clone) {
   return lines.map((line) => line.split(" ")).map(([commit, seconds]) => ({ commit, ms: seconds * 1000 }));
 }
 
+/**
+ * For each time, the last commit before it. History never runs backwards, as it would after a session that was resumed
+ * later than the next one began: what had been indexed of the future would then be there to leak.
+ */
+export function commitsBefore(commits, times) {
+  return times.map((_, index) => {
+    const time = Math.min(...times.slice(index));
+    const next = commits.findIndex(({ ms }) => ms >= time);
+    if (next === 0) throw new Error(`The clone has no commit before ${new Date(time).toISOString()}. Fetch all of it.`);
+    return commits.at(next < 0 ? -1 : next - 1).commit;
+  });
+}
+
 /** Moves `main` and the work tree to a commit. */
 export function moveMain({ git }, commit) {
   try {

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { KEDGE } from "../support/workspace.js";
-import { findData, projectsIn, readLabelledPrompts, readSessions } from "./data.js";
+import { cloneOf, findData, projectsIn, readLabelledPrompts, readSessions } from "./data.js";
 import { activeRules, figures } from "./figures.js";
 import { judgedFigures } from "./judged-figures.js";
 import { replayText } from "./print-replay.js";
@@ -13,6 +13,7 @@ import { shorten } from "./text.js";
 
 const USAGE = `npm run bench:sessions -- [options]
   --data DIR      the sessions and their labelled prompts (default: real/sessions in KEDGE_FIXTURES)
+  --clones DIR    a folder of clones named OWNER+NAME: replay with each repository's real history
   --project NAME  only this project (repeatable)
   --out DIR       write each replay as text and JSON, the figures, and the judges' task files
   --labels DIR    the judges' and the stand-in agent's answers, in files that end in .jsonl
@@ -26,6 +27,7 @@ const USAGE = `npm run bench:sessions -- [options]
 
 const OPTIONS = {
   data: { type: "string" },
+  clones: { type: "string" },
   project: { type: "string", multiple: true },
   out: { type: "string" },
   labels: { type: "string" },
@@ -39,18 +41,27 @@ const OPTIONS = {
   help: { type: "boolean" },
 };
 
-async function playAll(projects, data, labels, { out, kedge, fast, model, from, jobs, quiet }) {
+const PROGRESS_SESSIONS = 10;
+
+async function playAll(projects, data, labels, { clones, out, kedge, fast, model, from, jobs, quiet }) {
   if (!existsSync(kedge)) throw new Error(`There is no ${kedge}. Build it first.`);
   if (!(Number(jobs) >= 1)) throw new Error("--jobs takes a number, of at least 1.");
+  const cloned = projects.map((project) => clones && cloneOf(data, project, clones));
   const replays = [];
   const queue = projects.entries();
   const work = async () => {
     for (const [index, project] of queue) {
       const start = performance.now();
       const how = { kedge: resolve(kedge), fast, model, from: from && resolve(from), labels };
-      const played = await replay(project, readSessions(data, project), how);
+      const sessions = [...readSessions(data, project)];
+      const seconds = () => Math.round((performance.now() - start) / 1000);
+      const onProgress = (count) => {
+        if (count % PROGRESS_SESSIONS === 0)
+          console.error(`${project}: ${count} of ${sessions.length}, ${seconds()} s`);
+      };
+      const played = await replay(project, sessions, { ...how, clone: cloned[index], onProgress });
       replays[index] = played;
-      console.error(`Played ${project} in ${Math.round((performance.now() - start) / 1000)} s.`);
+      console.error(`Played ${project} in ${seconds()} s.`);
       if (!quiet) console.log(replayText(played));
       if (!out) continue;
       writeFileSync(join(out, `${project}.txt`), replayText(played));

@@ -6,6 +6,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { networkEnv } from "../../test/support/network.js";
 import { createWorkspace } from "../support/workspace.js";
 import { oneProcess, processPerHook, promptsInServer } from "./hook-runners.js";
+import { moveMain } from "./real-history.js";
 
 const startEmpty = ({ git }) => git("commit", "-q", "--allow-empty", "-m", "Start");
 
@@ -24,6 +25,7 @@ export function createScratchProject({ kedge, fast, model, from }, fill = startE
   const hooks = model ? promptsInServer(kedge, options, commands) : commands;
   const branches = new Set(["main"]);
   let current = "main";
+  let head;
 
   return {
     home: workspace.root,
@@ -31,6 +33,14 @@ export function createScratchProject({ kedge, fast, model, from }, fill = startE
     git,
     json,
     hook: hooks.call,
+
+    /** A branch that is checked out afterwards starts at this commit. */
+    moveMain(commit) {
+      if (commit === head) return;
+      moveMain({ git }, commit);
+      current = "main";
+      head = commit;
+    },
 
     checkOut(branch) {
       if (!branch || branch === current) return;

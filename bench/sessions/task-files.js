@@ -2,9 +2,9 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readJsonLines } from "./data.js";
-import { TASKS } from "./tasks.js";
+import { inJudgingOrder, TASKS } from "./tasks.js";
 
-const FILE_CHARS = 80_000;
+const FILE_CHARS = 100_000;
 
 export function readLabels(folder) {
   const files = folder ? readdirSync(folder).filter((file) => file.endsWith(".jsonl")) : [];
@@ -29,10 +29,10 @@ export function writeTaskFiles(folder, replays, labels) {
     for (const file of earlier) rmSync(join(folder, file));
     const cases = replays
       .flatMap(casesOf)
-      .map(({ context, items }) => ({ context, items: items.filter(({ id }) => !labels.has(id)) }))
+      .map((each) => ({ ...each, items: each.items.filter(({ id }) => !labels.has(id)) }))
       .filter(({ items }) => items.length > 0)
-      // In the order of their hashes, any one file is a fair sample.
-      .sort((a, b) => a.items[0].id.localeCompare(b.items[0].id));
+      // The first files of each task then hold the same fair sample of whole sessions.
+      .sort((a, b) => inJudgingOrder(a.session, b.session));
     const instructions = readFileSync(new URL(`instructions/${name}.md`, import.meta.url), "utf8");
     return pagesOf(instructions, cases).map((page, index) => {
       const file = join(folder, `${name}-${String(index + 1).padStart(2, "0")}.md`);

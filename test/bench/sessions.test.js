@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -6,6 +6,7 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { codexSteps } from "../../bench/sessions/codex-steps.js";
 import { parseContext } from "../../bench/sessions/injected-text.js";
+import { commitsBefore } from "../../bench/sessions/real-history.js";
 import { scratchDir, writeFiles } from "../support/sandbox.js";
 
 const RUN = fileURLToPath(new URL("../../bench/sessions/run.js", import.meta.url));
@@ -84,6 +85,85 @@ test("an item that has been judged is counted, and not asked about again", () =>
   const [, id] = readFileSync(join(data, "tasks", "injections-01.md"), "utf8").match(/^ITEM (\w+): Tax/m);
   writeFiles(data, { "answers.jsonl": JSON.stringify({ id, relevant: true }) });
   expect(score()).toMatch(/Relevant prompt injections +100% \(1 of 1\).*wait for a judge: 0/s);
+});
+
+test("a session finds the history that it had, and nothing later", { timeout: 60_000 }, () => {
+  const data = scratchDir();
+  const clone = join(data, "acme+shop");
+  const git = (date, ...args) =>
+    execFileSync("git", ["-C", clone, "-c", "user.name=Dev", "-c", "user.email=dev@example.com", ...args], {
+      env: { PATH: process.env.PATH, GIT_COMMITTER_DATE: `${date}T00:00:00Z` },
+    });
+  for (const [date, file] of Object.entries({ "2025-01-01": "cart.js", "2025-03-01": "tax.js" })) {
+    writeFiles(clone, { [file]: "export const rate = 1;\n" });
+    for (const args of [
+      ["init", "-q"],
+      ["add", "."],
+      ["commit", "-qm", file],
+    ])
+      git(date, ...args);
+  }
+  const use = (name, file) => [
+    assistant({ type: "tool_use", id: name + file, name, input: { file_path: `/home/dev/shop/${file}` } }),
+    user([{ type: "tool_result", tool_use_id: name + file, content: "" }]),
+  ];
+  const reads = ["cart.js", "tax.js", "new/draft.js"].flatMap((file) => use("Read", file));
+  const on = (date, records) => packed(records.map((record) => ({ ...record, timestamp: `${date}T00:00:00Z` })));
+  writeFiles(data, {
+    "SOURCES.md": "| shop | acme/shop |",
+    "sessions/shop/000-one.jsonl.gz": on("2025-02-01", session("one", [...reads, ...use("Write", "new/draft.js")])),
+    "sessions/shop/001-two.jsonl.gz": on("2025-04-01", session("two", reads)),
+    "prompts.jsonl.gz": packed([]),
+  });
+  const { stderr, status } = bench("--data", data, "--clones", data, "--out", data, "--fast");
+  expect(status, stderr).toBe(0);
+  const { sessions } = JSON.parse(readFileSync(join(data, "shop.json")));
+  expect(sessions.map(({ events }) => events.flatMap(({ exists }) => exists ?? []))).toEqual([
+    [true, false, false],
+    [true, true, true],
+  ]);
+});
+
+test("history does not run ahead for a session that was resumed after the next one began", () => {
+  const commits = [10, 20, 30].map((ms) => ({ commit: `at ${ms}`, ms }));
+  expect(commitsBefore(commits, [20, 35, 25, 40])).toEqual(["at 10", "at 20", "at 20", "at 30"]);
+});
+
+test("lines are counted by occasion and kind, and rules cost nothing", () => {
+  const data = scratchDir();
+  const fenced = (kind, text) => `<kedge-memory>\n- [id ${kind} 2025-01-01] ${text}\n</kedge-memory>`;
+  const events = [
+    { kind: "start", context: "The user's standing rules:\n- [id rule] Use pnpm." },
+    { kind: "prompt", text: "How is tax rounded?", context: fenced("decision", "Tax is rounded per line.") },
+    { kind: "file", text: "tax.js", context: fenced("commit", "Rename the cart.") },
+  ];
+  const sessions = [events, [{ kind: "start" }]].map((events, name) => ({
+    name: `${name}`,
+    root: "/x",
+    commit: "a",
+    events,
+  }));
+  const replay = { project: "shop", sessions, lastBriefing: {}, memories: [], inbox: [], errors: [] };
+  writeFiles(data, { "sessions/shop/none": "", "prompts.jsonl.gz": packed([]), "shop.json": JSON.stringify(replay) });
+  const score = () => bench("--data", data, "--out", data, "--labels", data, "--score-only").stdout;
+  score();
+  const items = [...readFileSync(join(data, "tasks", "injections-01.md"), "utf8").matchAll(/^ITEM (\w+): (\w+)/gm)];
+  const answers = items.map(([, id, word]) => JSON.stringify({ id, relevant: word === "Tax" }));
+  writeFiles(data, { "answers.jsonl": answers.join("\n") });
+  expect(score().replace(/ +/g, " ").split("\n")).toEqual(
+    expect.arrayContaining([
+      " Tokens a session beyond rules (chars / 4) mean 19, largest 39",
+      " Relevant lines beyond rules 50% (1 of 2)",
+      " occasion file 0% (0 of 1)",
+      " kind decision 100% (1 of 1)",
+      " Sessions with a relevant line 50% (1 of 2)",
+    ]),
+  );
+});
+
+test("a request to save a decision is not one to save a rule", () => {
+  const line = "Save what was settled with `remember` (kind `decision`).";
+  expect(parseContext(line)).toMatchObject({ request: undefined, decisionRequest: line });
 });
 
 test("a request to save is told from a rule or a note that has the same word", () => {
