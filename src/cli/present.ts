@@ -6,7 +6,7 @@ import type { Recalled } from "../api/memories/recall.ts";
 import type { Related, Remembered } from "../api/memories/remember.ts";
 import { type Confirmed, noLongerChecked, notApplied, notReplaced, type Saved } from "../api/memories/writing.ts";
 import { oneLine, plural, saysTitle, shorten, specOf } from "../model/text.ts";
-import { outsideMark, sourceOf } from "../recall/inject/fence.ts";
+import { earlierThan, outsideMark, sourceOf } from "../recall/inject/fence.ts";
 import { type Ranking, SIGNALS } from "../recall/rank/why.ts";
 import type { HistoryEntry } from "../store/index.ts";
 
@@ -102,6 +102,7 @@ export function hitsText({ hits, withheld, hidden }: Recalled): string {
       isTitled && `  ${hit.title}`,
       `  ${outsideMark(hit)}${hit.snippet}`,
       hit.reason && `  ${hit.freshness}: ${oneLine(hit.reason)}`,
+      hit.later && `  ${earlierThan(hit.later)}`,
       hit.duplicates && `  Said again by ${shorten(hit.duplicates.join(", "), 100)}`,
       hit.why && whyText(hit.score, hit.why),
     );
@@ -135,6 +136,7 @@ export function memoryText(memory: WithCanon<MemoryView>): string {
     ["merged from", memory.extra?.merged_from?.map((source) => `${source.id} (${sourceOf(source)})`).join(", ")],
     ["verified", memory.extra?.last_verified_at],
     ["repeats", memory.repeats_canon],
+    ["turns", memory.extra?.turns?.join(", ")],
     ["before it", memory.neighbours?.before],
     ["after it", memory.neighbours?.after],
     ["key", memory.key],

@@ -10,7 +10,7 @@ import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { oneLine, plural, saysTitle, shorten } from "../model/text.ts";
 import { SAVED_AS } from "../model/vocabulary.ts";
-import { defuse, entryLine, fence, outsideMark, withWarning } from "../recall/inject/fence.ts";
+import { defuse, earlierThan, entryLine, fence, outsideMark, withWarning } from "../recall/inject/fence.ts";
 
 /** Room for the fence and for what is said around it. */
 const FRAME_CHARS = 500;
@@ -55,7 +55,9 @@ export function describeHits({ hits, withheld, hidden }: Recalled): string {
     const isTitled = !saysTitle(hit.snippet, hit.title);
     const line = entryLine(
       hit,
-      outsideMark(hit) + withWarning(isTitled ? `${hit.title}: ${hit.snippet}` : hit.snippet, hit),
+      (hit.later ? `(${earlierThan(hit.later)}) ` : "") +
+        outsideMark(hit) +
+        withWarning(isTitled ? `${hit.title}: ${hit.snippet}` : hit.snippet, hit),
     );
     room -= line.length + 1;
     if (room >= 0) lines.push(line);
@@ -85,6 +87,7 @@ export function describeMemory(memory: WithCanon<MemoryView>, offset: number): s
   }
   const labels = [title, ...(tags.length > 0 ? [`(tags: ${tags.join(", ")})`] : []), ...(key ? [`(key: ${key})`] : [])];
   for (const [side, other] of Object.entries(memory.neighbours ?? {})) if (other) labels.push(`(${side} it: ${other})`);
+  if (memory.extra?.turns?.length) labels.push(`(turns: ${memory.extra.turns.join(", ")})`);
   if (memory.repeats_canon) labels.push(`(repeats_canon: ${memory.repeats_canon})`);
   const heading = entryLine(memory, withWarning(shorten(labels.join(" "), 1000), memory));
   return pageOf(id, heading, memory.body, offset);

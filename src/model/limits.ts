@@ -57,6 +57,7 @@ export const LIMITS = {
   promptChars: 2000,
   promptMatches: 3,
   promptTokens: 600,
+  taskTokens: 750,
   repoIndexHits: 2,
   commitHits: 3,
   historyCommits: 50_000,

@@ -15,9 +15,9 @@ const LEAD_IN =
 /** "Remember to …" is a reminder for today, and "remember that bug?" is no request at all. */
 const SAYS_IT_LASTS =
   /^(?:remember(?: this| for (?:next time|the future))?:|remember that (?:we|you|i|our|all|the)\b|(?:new |project )?rule:|going forward\b|in (?:all )?future sessions\b)|\bfrom now on\b/i;
-/** An order starts with a verb. "Never mind", "never seen that" and "we always get an error" give none. */
+/** An order starts with a verb. "Never mind", "never seen that", "always good to know" and "we always get an error" give none. */
 const ALWAYS_OR_NEVER =
-  /^(?:(?:we )?always|never)(?: ever)? (?!(?:mind|ever|the|an?|seen|been|heard|thought|get|got|see|saw|had|have|want|need|know|knew|did|wrote|ran|made|found|seem|end up|hit|reach|actually|really)\b|(?!embed)\w+[^e]ed\b|\w+[^su]s\b)/i;
+  /^(?:(?:we )?always|never)(?: ever)? (?!(?:mind|ever|the|an?|seen|been|heard|thought|get|got|see|saw|had|have|want|need|know|knew|did|wrote|ran|made|found|seem|end up|hit|reach|actually|really|good|nice|great|better|best|fine|happy|glad|worth)\b|(?!embed)\w+[^e]ed\b|\w+[^su]s\b)/i;
 /** "We never …" mostly describes the code, as in "we never call this". */
 const WE_NEVER = /^we never (?:use|commit|push|edit|store|deploy|merge|allow)\b(?! (?:it|this|that)\b)/i;
 const REPORTS_SPEECH = /\b(?:sa(?:id|ys)|told|tells|thinks?|suggest\w*|wants|claims?|asked)\b.{0,400}\bfrom now on\b/i;

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { explanationOf } from "../../src/code/history/explains.ts";
 import { unwrap } from "../../src/code/history/message.ts";
-import { excerptOf } from "../../src/recall/history/excerpt.ts";
+import { excerptOf } from "../../src/recall/excerpt.ts";
 
 const WHY = "The bank drops the eighth request within one minute.";
 const explain = (message, { author = "Dev <dev@example.com>", files = 1 } = {}) =>

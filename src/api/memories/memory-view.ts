@@ -72,6 +72,8 @@ export interface Hit {
   score: number;
   /** The ids of matches that say the same, and so are not listed. */
   duplicates?: string[];
+  /** The id of a later decision or turn on its subject, which may amend it and is listed before it. */
+  later?: string;
   /** It has no word of the query, and was found beside a match in its session. */
   beside_match?: true;
   /** With `explain`: the parts that the score is the sum of. */

@@ -4,7 +4,10 @@ import { type ShownVerdict, shownVerdict } from "../../code/fresh/verdict.ts";
 import { toKedgeError } from "../../model/errors.ts";
 import { instructionOf } from "../../model/rules.ts";
 import type { Memory, RecallInput } from "../../model/schemas/memory.ts";
+import { isCapturedDecision } from "../../model/session-record.ts";
+import { oneLine } from "../../model/text.ts";
 import type { Freshness } from "../../model/vocabulary.ts";
+import { decisionGist } from "../../recall/decisions/decision-text.ts";
 import { Wording } from "../../recall/rank/near-duplicates.ts";
 import { analyseQuestion, type Question } from "../../recall/rank/query.ts";
 import { NO_RANKING_CONTEXT, type RankingContext } from "../../recall/rank/tie-breakers.ts";
@@ -17,11 +20,14 @@ import { citationsOf, filesInHand } from "../../recall/usage/usage.ts";
 import { hidesEpisodes, parseMemory, readVerified, type Scope, type StoreEngine } from "../../store/index.ts";
 import { noteOutsideText, type Request, scopeOf } from "../request.ts";
 import { withCommits } from "./commits.ts";
+import { latestFirst } from "./latest-first.ts";
 import type { Hit } from "./memory-view.ts";
 import { repoIndexHits } from "./repo-index-hits.ts";
 
 const DEFAULT_HITS = 10;
 const SNIPPET_CHARS = 240;
+/** A cut from the best-matching words could give what was rejected, without its label. */
+const DECISION_CHARS = 700;
 /** After this many matches that could not be served, the rest match too weakly to be worth judging. */
 const MOST_PASSED_OVER = 2000;
 
@@ -40,6 +46,7 @@ interface Served extends Match {
   verdict: ShownVerdict;
   wording: Wording;
   duplicates: string[];
+  later?: string;
 }
 
 /** The first matches that may be served. A near-duplicate is listed under the first match like it. */
@@ -71,13 +78,17 @@ async function serve({ engine, workspace }: Request, matches: Iterable<Match>, i
 
 const rounded = (score: number): number => Number(score.toFixed(3));
 
-function hitOf({ memory, verdict, score, why, duplicates }: Served, query: Question, explain = false): Hit {
+function hitOf({ memory, verdict, score, why, duplicates, later }: Served, query: Question, explain = false): Hit {
   const { id, key = null, kind, title, tags, agent, origin, created_at } = memory;
+  const snippet = isCapturedDecision(memory)
+    ? oneLine(decisionGist(memory, DECISION_CHARS))
+    : snippetOf(memory.body, query.terms, SNIPPET_CHARS);
   const parts = Object.entries(why).flatMap(([signal, part]) => (rounded(part) ? [[signal, rounded(part)]] : []));
   return {
-    ...{ id, key, kind, title, snippet: snippetOf(memory.body, query.terms, SNIPPET_CHARS), tags },
+    ...{ id, key, kind, title, snippet, tags },
     ...{ ...shownVerdict(verdict), agent, origin, created_at, score: rounded(score) },
     ...(duplicates.length > 0 && { duplicates }),
+    ...(later && { later }),
     ...(why.neighbours && !why.words && !why.title && { beside_match: true as const }),
     ...(explain && { why: Object.fromEntries(parts) }),
   };
@@ -131,7 +142,9 @@ export async function recall(request: Request, input: RecallInput): Promise<Reca
     wanted,
   );
   const ordered = relevance ? await rerank(engine, scope, relevance, { text, terms: query.terms }, served) : served;
-  const memories = ordered.slice(0, limit).map((match) => hitOf(match, query, input.explain));
+  const serveOne = async (match: Match) => (await serve(request, [match], input, 1)).served[0];
+  const current = query.isOnlyPeriod ? ordered : await latestFirst(engine, scope, ordered, serveOne);
+  const memories = current.slice(0, limit).map((match) => hitOf(match, query, input.explain));
   const hits = query.isOnlyPeriod ? memories : withCommits(request, input, memories, limit);
   noteOutsideText(request, hits);
   request.usage.count(

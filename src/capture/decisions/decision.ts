@@ -108,7 +108,8 @@ export function decisionOf({ turns, isDecided }: Subject): Decision | undefined 
   const size = why ? SIZES.afterPlan : SIZES.settled;
   const outcome = end.map(({ conclusion }) => conclusionOf(conclusion, size / end.length)).join(" ");
   const words = standingWords(turns, outcome);
-  if (!isDecided && !turns.some(settles) && !(outcome && words.length > 0)) return undefined;
+  const isReversed = turns.some(({ stance, asked }, at) => at > 0 && stance === "refuses" && asked !== "");
+  if (!isDecided && !turns.some(settles) && !(outcome && (words.length > 0 || isReversed))) return undefined;
   const isAsPlanned = title !== "" && end[0] === planned;
   const settled = isAsPlanned ? `${title}. ${outcome}` : outcome;
   const rejected = lastFitting(rejectedIn(turns), SIZES.rejected);

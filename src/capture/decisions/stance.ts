@@ -2,7 +2,7 @@
 import { isQuestion, splitSentences } from "../../model/sentences.ts";
 import { oneLine, shorten } from "../../model/text.ts";
 import { topicTerms } from "../../recall/episodes/topic-terms.ts";
-import { withoutCode } from "../extract/conclusion.ts";
+import { withoutBold, withoutCode } from "../extract/conclusion.ts";
 
 /** `refuses` turns the reply down, `corrects` changes part of it, and `adds` leaves it standing. */
 export type Stance = "refuses" | "corrects" | "adds";
@@ -43,7 +43,7 @@ export function answered(question: string, answer: string): string[] {
 export function offerIn(reply: string): string {
   const last = splitSentences(withoutCode(reply).slice(-REPLY_END_CHARS)).slice(-2);
   const offer = last.findLast((one) => one.length <= LONGEST_SENTENCE && (isQuestion(one) || PROPOSAL.test(one)));
-  return oneLine(offer ?? "").replaceAll("**", "");
+  return withoutBold(oneLine(offer ?? ""));
 }
 
 /** People say it in their first words. Undefined if the message does not say. */

@@ -48,6 +48,10 @@ export const withoutCode = (reply: string): string =>
     /^.{1,120}$/.test(code.trim()) ? `\`${code.trim()}\`` : "",
   );
 
+/** Two stars are also a power and a glob, so only a pair around words is markup. */
+export const withoutBold = (text: string): string =>
+  text.replace(/(?<![\w*/])\*\*(?![\s/])([^*]{1,400})\*\*(?![\w/])/g, "$1");
+
 function statementsOf(reply: string): Statement[] {
   const half = LONGEST_REPLY / 2;
   const prose = withoutCode(reply);
@@ -56,7 +60,7 @@ function statementsOf(reply: string): Statement[] {
   // Text under a heading such as "Root cause" takes that heading's weight, whatever its own words.
   let section = 0;
   for (const line of read.split("\n").map(oneLine)) {
-    const text = line.replace(/^(?:#+|[-*•>]|\d+[.)]) /, "").replaceAll("**", "");
+    const text = withoutBold(line.replace(/^(?:#+|[-*•>]|\d+[.)]) /, ""));
     const isHeading = /^#+ |^\*\*[^*]{1,60}\*\*:?$/.test(line);
     if (isHeading || text.endsWith(":")) section = weightOf(text.slice(-80)) - 1;
     if (section < 0) section = SUMMARY.test(text.slice(-80)) ? 1 : 0;

@@ -18,6 +18,10 @@ type Search = (text: string) => Iterable<[Fields, Span]>;
 
 export const isPlan = (text: string): boolean => /^Implement the following plan:\r?\n/.test(text);
 
+/** The client ends a plan with the path of the session that wrote it. */
+export const withoutFooter = (plan: string): string =>
+  plan.split("\nIf you need specific details from before exiting plan mode", 1)[0] ?? "";
+
 /** The SDK's own entry points. An editor or a desktop app that drives it for a person sets its own. */
 export const isProgram = (entrypoint: unknown): boolean => /^sdk-|github-action$/.test(textOf(entrypoint) ?? "");
 

@@ -20,6 +20,7 @@ import {
   isPromptCommand,
   refusalComment,
   slashCommand,
+  withoutFooter,
 } from "./log-typed.ts";
 import { profile } from "./profile.ts";
 
@@ -82,7 +83,8 @@ function readPrompt(record: Fields, content: unknown, { out, state, span }: Step
   const marks = record.type === "queued_command" ? { isMidTurn: true } : {};
   if (command && isPromptCommand(text)) out.prompt(command, marks);
   else if (command) state.command = span;
-  else if (record.planContent !== undefined || isPlan(text)) out.prompt(text, { ...marks, source: "plan" });
+  else if (record.planContent !== undefined || isPlan(text))
+    out.prompt(withoutFooter(text), { ...marks, source: "plan" });
   // An image alone starts a turn too.
   else if (!text && !marks.isMidTurn && objectsIn(content).some(({ type }) => type === "image")) out.unreadPrompt();
   else if (!isClientText(text)) out.prompt(text, marks);

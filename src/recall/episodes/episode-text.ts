@@ -3,8 +3,10 @@
 import type { Memory } from "../../model/schemas/memory.ts";
 import { oneLine, shorten } from "../../model/text.ts";
 import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
+import { excerptOf } from "../excerpt.ts";
 
 const ASKED_SHARE = 0.35;
+const ASKED_CHARS = 280;
 const FILES_NAMED = 4;
 
 interface EpisodeText {
@@ -33,9 +35,9 @@ export function episodeParts(body: string): EpisodeText {
 export function episodeGist({ body, tags }: Pick<Memory, "body" | "tags">, size: number): string {
   const { asked, conclusion, files } = episodeParts(body);
   const isWithheld = tags.includes(OUTSIDE_TAG);
-  const question = shorten(asked, Math.round(isWithheld ? size / 2 : size * ASKED_SHARE));
+  const question = shorten(asked, Math.min(ASKED_CHARS, Math.round(isWithheld ? size / 2 : size * ASKED_SHARE)));
   const room = size - question.length;
-  const told = isWithheld ? "" : shorten(conclusion, room);
+  const told = isWithheld ? "" : excerptOf(conclusion, [], room);
   const named = files.length > FILES_NAMED ? [...files.slice(0, FILES_NAMED), "…"] : files;
   const gist = episodeBody({ asked: question, conclusion: told, files: named });
   return gist && isWithheld ? `${gist} (Its reply followed outside text; \`show\` has it.)` : gist;

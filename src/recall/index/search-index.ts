@@ -1,8 +1,10 @@
 // Keeps the FTS5 index of active memories up to date, with the counts of terms that ranking needs.
 import type { Memory } from "../../model/schemas/memory.ts";
+import { isSessionRecord } from "../../model/session-record.ts";
 import { hasOwnTitle } from "../../model/text.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { DOC, type IndexUpdater, type SqlFragment } from "../../store/index.ts";
+import { withoutLabels } from "../decisions/decision-text.ts";
 import { STEM_MARK, stemsOf } from "./stems.ts";
 import { termsOf } from "./terms.ts";
 
@@ -35,7 +37,7 @@ export class IndexUpdate {
 
   add(doc: number, memory: Memory): void {
     const title = hasOwnTitle(memory) ? termsOf(memory.title) : [];
-    const body = termsOf(memory.body);
+    const body = termsOf(isSessionRecord(memory) ? withoutLabels(memory.body) : memory.body);
     const labels = termsOf([...memory.tags, memory.key ?? ""].join(" "));
     const stems = stemsOf(title.length > 0 ? `${memory.title}\n${memory.body}` : memory.body);
     this.addTerms(doc, title, body, labels.concat(stems));

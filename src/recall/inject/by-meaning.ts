@@ -14,24 +14,31 @@ interface Search {
   ranked: Ranked[];
 }
 
+/** A vector stands for a text's start, and would miss an error message that is quoted further down. */
+const isQuoted = ({ query, ranked }: Search, doc: number): boolean =>
+  ranked.some((match) => match.doc === doc && coverageOf(query, match) >= MOST_OF_IT);
+
+function cosinesOf({ engine, ranked }: Search, meaning: PromptMeaning | undefined): Map<number, number> {
+  const docs = ranked.map(({ doc }) => doc);
+  return meaning ? cosinesTo(engine.catalog.db, meaning, docs) : new Map();
+}
+
+/** Tells the matches by words that the model finds to be about something else. */
+export function isOffSubject(meaning: PromptMeaning | undefined, search: Search): (doc: number) => boolean {
+  const cosines = cosinesOf(search, meaning);
+  return (doc) => (cosines.get(doc) ?? 1) < LEAST_COSINE && !isQuoted(search, doc);
+}
+
 /** The note that answers the prompt in other words, and then the matches by words that are on its subject. */
-export function byMeaning(
-  matches: MemoryEntry[],
-  meaning: PromptMeaning | undefined,
-  { engine: { catalog }, scope, query, ranked }: Search,
-): MemoryEntry[] {
+export function byMeaning(matches: MemoryEntry[], meaning: PromptMeaning | undefined, search: Search): MemoryEntry[] {
   if (!meaning) return matches;
-  const answer = meaning.answer ? catalog.memories(scope, { id: meaning.answer, status: "active" }) : [];
-  const cosines = cosinesTo(
-    catalog.db,
-    meaning,
-    matches.map(({ doc }) => doc),
+  const { engine, scope } = search;
+  const answer = meaning.answer ? engine.catalog.memories(scope, { id: meaning.answer, status: "active" }) : [];
+  const cosines = cosinesOf(search, meaning);
+  const closest = Math.max(0, ...matches.map(({ doc }) => cosines.get(doc) ?? 0));
+  const kept = matches.filter(
+    ({ doc }, index) =>
+      isQuoted(search, doc) || (cosines.get(doc) ?? 1) >= Math.max(LEAST_COSINE, index > 0 ? closest - BEHIND : 0),
   );
-  const closest = Math.max(0, ...cosines.values());
-  const kept = matches.filter(({ doc }, index) => {
-    // A vector stands for a text's start, and would miss an error message that is quoted further down.
-    if (ranked.some((match) => match.doc === doc && coverageOf(query, match) >= MOST_OF_IT)) return true;
-    return (cosines.get(doc) ?? 1) >= Math.max(LEAST_COSINE, index > 0 ? closest - BEHIND : 0);
-  });
   return [...answer, ...kept.filter(({ id }) => id !== meaning.answer)];
 }

@@ -1,10 +1,13 @@
 // Formats stored text for an agent inside the fence: the <kedge-memory> tags that mark it as data, not instructions.
 import type { Memory } from "../../model/schemas/memory.ts";
+import { isCapturedDecision } from "../../model/session-record.ts";
 import { hasOwnTitle, oneLine, shorten, visible } from "../../model/text.ts";
 import type { Freshness } from "../../model/vocabulary.ts";
 import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
+import { decisionGist, untouchedBy } from "../decisions/decision-text.ts";
+import { episodeGist } from "../episodes/episode-text.ts";
+import { excerptOf } from "../excerpt.ts";
 import type { QueryTerm } from "../rank/query.ts";
-import { snippetOf } from "../snippet.ts";
 
 const OPEN = "<kedge-memory>";
 const CLOSE = "</kedge-memory>";
@@ -60,10 +63,21 @@ export function entryLine(memory: Labelled, text: string): string {
   return `- [${label}] ${defuse(oneLine(visible(text)))}`;
 }
 
-/** What to say of a memory in about `size` characters. */
+/** What to say of a memory in about `size` characters: whole statements only. */
 export function gist(memory: Memory, size: number, terms: QueryTerm[] = []): string {
-  const snippet = snippetOf(memory.body, terms, size);
-  return hasOwnTitle(memory) ? `${memory.title}: ${snippet}` : snippet;
+  if (memory.kind === "episode" && (memory.origin === "captured" || memory.tags.includes(OUTSIDE_TAG)))
+    return episodeGist(memory, size);
+  if (isCapturedDecision(memory)) return decisionGist(memory, size);
+  const excerpt = excerptOf(memory.body, terms, size);
+  return hasOwnTitle(memory) ? `${memory.title}: ${excerpt}` : excerpt;
+}
+
+export const earlierThan = (id: string): string => `Earlier than ${id}, which holds where they differ.`;
+
+/** What is left of a text once a later one has spoken on its subject. Empty if that is nothing. */
+export function amendedText(body: string, later: { id: string; body: string }): string {
+  const left = untouchedBy(body, later.body);
+  return left && `(${earlierThan(later.id)}) ${left}`;
 }
 
 /** Says so if a hit holds words that an agent wrote after reading outside text. */

@@ -1,12 +1,16 @@
-// Chooses the memories to inject for a prompt, or for a file that the agent has opened.
+// Chooses what to inject for a prompt, or for a file that the agent has opened.
 
 import type { PromptSource } from "../../model/hook-event.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { KINDS } from "../../model/vocabulary.ts";
 import type { MemoryFilter } from "../../store/index.ts";
-import { episodeMatches } from "../episodes/episode-matches.ts";
+import { earlierWork, isFromSession } from "../decisions/earlier-work.ts";
+import { nextTask, type SessionTask, saveTask, taskIn } from "../decisions/session-task.ts";
+import { taskOf } from "../decisions/task-fit.ts";
+import { isTopical } from "../episodes/topic-terms.ts";
 import { analyseQuestion } from "../rank/query.ts";
-import { byMeaning } from "./by-meaning.ts";
+import { byMeaning, isOffSubject } from "./by-meaning.ts";
+import { bestOffers, type EarlierOffer } from "./earlier-offers.ts";
 import { budgetOf, type InjectionTarget, type Offer, pack, SIZES } from "./pack.ts";
 import { rankForHook, strongMatches } from "./strong-matches.ts";
 
@@ -20,35 +24,57 @@ export function searchedPart(prompt: string, source?: PromptSource): string {
   return prompt.length > LIMITS.promptChars ? `${prompt.slice(0, half)} ${prompt.slice(-half)}` : prompt;
 }
 
-/** The few strong matches for a prompt that the reader has not seen. */
-export function promptOffers(target: InjectionTarget, text: string): Offer[] {
-  const { engine, scope, shown } = target;
+/** The few strong matches for a prompt that the reader has not seen. The weaker ones are kept for when a file is opened. */
+export function promptOffers(
+  target: InjectionTarget,
+  text: string,
+  isPlan: boolean,
+): { notes: Offer[]; earlier: EarlierOffer[] } {
+  const { engine, scope, shown, session, meaning } = target;
   const query = analyseQuestion(engine.catalog.db, text);
-  const ranked = rankForHook(engine, query, scope, target.rankingContext(), target.meaning);
-  const notes = ranked.filter(({ candidate }) => candidate.kind !== "episode");
-  const matches = [
-    ...strongMatches(engine, query, scope, notes),
-    ...episodeMatches(target, text, ranked, query.documents),
-  ];
-  const chosen = byMeaning(matches, target.meaning, { engine, scope, query, ranked });
+  const ranked = rankForHook(engine, query, scope, target.rankingContext(), meaning);
+  const search = { engine, scope, query, ranked };
+  const saved = ranked.filter(({ candidate }) => !isFromSession(candidate));
+  const chosen = byMeaning(strongMatches(engine, query, scope, saved), meaning, search);
   const unseen = chosen.filter((entry) => !shown.has(entry));
   const budget = budgetOf(LIMITS.promptTokens);
-  return pack(target, unseen, { budget, sizes: SIZES.match, most: LIMITS.promptMatches, terms: query.terms });
+  const notes = pack(target, unseen, { budget, sizes: SIZES.match, most: LIMITS.promptMatches, terms: query.terms });
+
+  const asked = taskOf(text, isPlan);
+  const isOff = isOffSubject(meaning, search);
+  // A session needs no reminder of its own turns.
+  const turns = ranked.flatMap(({ candidate }) =>
+    isFromSession(candidate) && candidate.session !== session.session && !isOff(candidate.doc) ? candidate : [],
+  );
+  const matches = earlierWork(engine, scope, text, asked, turns);
+  const near = saved.filter(({ matched }) => matched.filter(({ term }) => isTopical(term)).length >= 2);
+  const before = taskIn(session);
+  const task = nextTask(
+    before,
+    { matches, notes: near.map(({ candidate }) => candidate.id), isPlan },
+    asked.counts.size,
+  );
+  if (before || matches.length + near.length > 0) saveTask(session, task);
+  return { notes, earlier: bestOffers(target, task, matches) };
 }
 
-/** What is tied to a file that the reader has just opened: the rules and decisions first, then the newest. */
-export function fileOffers(target: InjectionTarget, path: string, docs: number[]): Offer[] {
+/** The notes on a file that the reader has just opened: those that match the task in full, then rules and decisions. */
+export function fileOffers(target: InjectionTarget, path: string, docs: number[], task?: SessionTask): Offer[] {
   if (docs.length === 0) return [];
   const { engine, scope, shown } = target;
   const filter: MemoryFilter = {
     status: "active",
     kind: KINDS.filter((kind) => kind !== "episode"),
+    without: { kind: "decision", origin: "captured" },
     first: { kind: ["preference", "decision"] },
     order: "newest",
     limit: CONSIDERED_FOR_FILE,
   };
   const unseen = engine.catalog.memories({ ...scope, docs }, filter).filter((entry) => !shown.has(entry));
+  const matching = (task?.notes ?? []).flatMap((id) => unseen.filter((entry) => entry.id === id));
   const spent = shown.spentOnFiles(path);
   const budget = budgetOf(LIMITS.fileTokensPerSession - spent.tokens);
-  return pack(target, unseen, { budget, sizes: SIZES.match, most: LIMITS.fileMatches - spent.memories });
+  const ordered = [...new Set([...matching, ...unseen])];
+  const whole = new Set(matching.map(({ id }) => id));
+  return pack(target, ordered, { budget, sizes: SIZES.file, whole, most: LIMITS.fileMatches - spent.memories });
 }

@@ -5,7 +5,8 @@ import type { Memory } from "../../model/schemas/memory.ts";
 import { OUTSIDE_TAG, UNATTENDED_TAG } from "../../model/vocabulary.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { type MemoryEntry, type Scope, type StoreEngine, verifiedMemory } from "../../store/index.ts";
-import { episodeGist } from "../episodes/episode-text.ts";
+import { isAmendable, laterMemory } from "../decisions/same-subject.ts";
+import type { TaskSession } from "../decisions/session-task.ts";
 import { Wording } from "../rank/near-duplicates.ts";
 import type { QueryTerm } from "../rank/query.ts";
 import type { RankingContext } from "../rank/tie-breakers.ts";
@@ -14,7 +15,7 @@ import { hasLapsed } from "../rules/lapsed.ts";
 import type { PromptMeaning } from "../semantic/prompt-meaning.ts";
 import { Budget, estimateTokens } from "./budget.ts";
 import { type Context, ruleLine } from "./context.ts";
-import { codeNote, entryLine, fence, gist, withWarning } from "./fence.ts";
+import { amendedText, codeNote, earlierThan, entryLine, fence, gist, withWarning } from "./fence.ts";
 import type { Showable, Shown } from "./shown.ts";
 
 /** One memory, as a line of injected context. */
@@ -35,6 +36,7 @@ export interface InjectionTarget {
   judge: QuickJudge;
   shown: Shown;
   state: Database;
+  session: TaskSession;
   top: string;
   /** The most that the client passes on from one hook. */
   capBytes: number;
@@ -48,7 +50,13 @@ export interface InjectionTarget {
 }
 
 /** A line takes the first of its sizes that fits. A rule cut short could lose its exception, so it gets more room. */
-export const SIZES = { rule: [800, 280], briefing: [280], match: [480, 160], episode: [800, 400] };
+export const SIZES = {
+  rule: [800, 280],
+  briefing: [280],
+  file: [480, 160],
+  match: [1000, 480, 160],
+  whole: [1800, 900, 400],
+};
 /** No line is shorter, so below this there is no point in reading another file. */
 const SMALLEST_LINE_TOKENS = 35;
 
@@ -71,24 +79,41 @@ export function show(
 const isOnlyForSearch = ({ engine, state }: InjectionTarget, memory: Memory): boolean =>
   memory.tags.includes(UNATTENDED_TAG) || hasLapsed(engine, state, memory);
 
+/** What has since been said on a decision's subject, if that may be served. */
+function laterWord(target: InjectionTarget, earlier: Memory): { entry: MemoryEntry; memory: Memory } | undefined {
+  const entry = laterMemory(target.engine, target.scope, earlier);
+  const memory = entry && verifiedMemory(target.engine, entry);
+  const isTrusted = memory && !isOnlyForSearch(target, memory) && !memory.tags.includes(OUTSIDE_TAG);
+  return entry && memory && isTrusted ? { entry, memory } : undefined;
+}
+
+/** What to say of a memory, the longest first. A passing turn is no reason to leave out any of a decision. */
+function textsOf(memory: Memory, sizes: number[], terms: QueryTerm[] | undefined, later: Memory | undefined): string[] {
+  if (later && (later.kind === "decision" || memory.kind !== "decision")) return [amendedText(memory.body, later)];
+  return sizes.map((size) => (later ? `(${earlierThan(later.id)}) ` : "") + gist(memory, size, terms));
+}
+
 interface Packing {
   budget: Budget;
   sizes: number[];
   most?: number;
   /** The prompt's terms. When they are given, only the first of several near-duplicates is kept. */
   terms?: QueryTerm[];
+  /** The ids of those that get the sizes of a whole text. */
+  whole?: ReadonlySet<string>;
 }
 
 /** As many of the entries as may be served and fit, in order. */
 export function pack(target: InjectionTarget, entries: MemoryEntry[], packing: Packing): Offer[] {
   const { engine, canon, judge } = target;
-  const { budget, sizes, most = Infinity, terms } = packing;
+  const { budget, sizes, most = Infinity, terms, whole } = packing;
   const offers: Offer[] = [];
   const said: Wording[] = [];
   // Each look for a shorter memory reads another file.
   let misses = 0;
   for (const entry of entries) {
     if (offers.length >= most || misses === 2 || budget.left < SMALLEST_LINE_TOKENS) break;
+    if (offers.some((offer) => offer.entry.id === entry.id)) continue;
     const memory = verifiedMemory(engine, entry);
     if (memory?.status !== "active" || isOnlyForSearch(target, memory) || canon().isLoaded(memory.body)) continue;
     const rule = instructionOf(memory);
@@ -102,11 +127,14 @@ export function pack(target: InjectionTarget, entries: MemoryEntry[], packing: P
     const wording = terms && entries.length > 1 ? new Wording(memory) : undefined;
     if (verdict.freshness === "stale" || said.some((other) => wording?.saysTheSameAs(other))) continue;
     if (wording) said.push(wording);
-    const isTurn = memory.kind === "episode" && (memory.origin === "captured" || memory.tags.includes(OUTSIDE_TAG));
-    const gists = (isTurn ? SIZES.episode : sizes)
-      .map((size) => (isTurn ? episodeGist(memory, size) : gist(memory, size, terms)))
-      .filter(Boolean);
-    const lines = gists.map((text) => entryLine(memory, withWarning(text, verdict)));
+    const later = isAmendable(memory) ? laterWord(target, memory) : undefined;
+    const isNews =
+      later && !target.shown.has(later.entry) && !offers.some((offer) => offer.entry.id === later.entry.id);
+    if (isNews && later.entry.session !== target.session.session)
+      offers.push(...pack(target, [later.entry], { ...packing, sizes: SIZES.whole }));
+    if (offers.length >= most) break;
+    const texts = textsOf(memory, whole?.has(entry.id) ? SIZES.whole : sizes, terms, later?.memory);
+    const lines = texts.filter(Boolean).map((text) => entryLine(memory, withWarning(text, verdict)));
     const line = lines.find((candidate) => budget.take(candidate));
     if (line) offers.push({ entry, line });
     else misses++;

@@ -4,10 +4,11 @@ import { docsAnchoredAt } from "../../code/anchor-index.ts";
 import type { VerdictCache } from "../../code/fresh/verdict-cache.ts";
 import type { WatchedTree } from "../../code/tree/watched-tree.ts";
 import { pathWithin } from "../../code/tree/work-tree.ts";
-import type { HookEvent, ToolUse } from "../../model/hook-event.ts";
+import type { HookEvent, PromptSource, ToolUse } from "../../model/hook-event.ts";
 import { plural } from "../../model/text.ts";
 import { type Project, realPath } from "../../store/home/index.ts";
 import { EVERY_AGENT } from "../../store/index.ts";
+import { taskIn } from "../decisions/session-task.ts";
 import { topicTerms } from "../episodes/topic-terms.ts";
 import { hidesStatus } from "../index/error-signature.ts";
 import { withCanonOffers } from "../repo-index/canon-offers.ts";
@@ -16,6 +17,7 @@ import { briefRules } from "./brief-rules.ts";
 import { briefing, subagentBriefing } from "./briefing.ts";
 import { estimateTokens } from "./budget.ts";
 import { bytesOf, type Context, joinContexts } from "./context.ts";
+import { bestOffers, confirmedBy } from "./earlier-offers.ts";
 import { fence } from "./fence.ts";
 import { fixOffers } from "./fix-offers.ts";
 import { leftOffOffers } from "./left-off-offers.ts";
@@ -39,10 +41,15 @@ function onFiles(target: InjectionTarget, files: string[], { cwd, cache }: HookL
   const paths = files.slice(0, 20).flatMap((file) => pathWithin(target.top, realPath(resolve(cwd, file))) || []);
   const said: Context[] = [];
   for (const path of new Set(paths)) {
-    const offers = fileOffers(target, path, docsAnchoredAt(target.engine.catalog.db, cache, path, "file"));
-    if (offers.length === 0) continue;
-    const tokens = estimateTokens(fence(offers.map(({ line }) => line)));
-    if (said.push(show(target, offers, "file", { path, tokens })) === MOST_FILES) break;
+    const docs = docsAnchoredAt(target.engine.catalog.db, cache, path, "file");
+    const task = taskIn(target.session);
+    const earlier = task ? bestOffers(target, task, confirmedBy(target, task, path, docs)) : [];
+    // These have the task's own budget, and take none of the session's for notes on files.
+    const first = show(target, earlier, "file", { path, tokens: 0 });
+    const notes = fileOffers(target, path, docs, task);
+    if (earlier.length + notes.length === 0) continue;
+    const tokens = estimateTokens(fence(notes.map(({ line }) => line)));
+    if (said.push(joinContexts(first, show(target, notes, "file", { path, tokens }))) === MOST_FILES) break;
   }
   return said;
 }
@@ -72,21 +79,20 @@ function inboxNotice({ engine }: InjectionTarget): string[] {
     : [];
 }
 
-function onPrompt(target: InjectionTarget, text: string): Context {
+function onPrompt(target: InjectionTarget, prompt: string, source: PromptSource | undefined): Context {
   const { engine, scope, shown, canon } = target;
   // Some clients start no session after a compaction.
   const again = shown.hasLostBriefing() ? briefRules({ ...target, occasion: "session-start" }).context : {};
-  if (bytesOf(again) > target.capBytes / 2) return again;
-  const offers =
-    topicTerms(text).length === 0
-      ? []
-      : withCanonOffers(engine, scope, canon(), text, promptOffers(target, text), shown);
+  const text = searchedPart(prompt, source);
+  if (bytesOf(again) > target.capBytes / 2 || topicTerms(text).length === 0) return again;
+  const { notes, earlier } = promptOffers(target, text, source === "plan");
+  const offers = [...withCanonOffers(engine, scope, canon(), text, notes, shown), ...earlier];
   return joinContexts(again, show(target, offers));
 }
 
 function choose(target: InjectionTarget, event: HookEvent, where: HookLocation): Context {
   if (event.kind === "tool") return onTool(target, event, where);
-  if (event.kind === "prompt") return onPrompt(target, searchedPart(event.text, event.source));
+  if (event.kind === "prompt") return onPrompt(target, event.text, event.source);
   if (event.kind !== "session-start") return subagentBriefing(target);
   // A session that goes on knows where it left off.
   const leftOff = event.source === "startup" ? leftOffOffers(target, where.project, where.branch()) : [];

@@ -62,11 +62,6 @@ export class Shown {
     return this.#state.get<{ kept: number | null }>(sql, ...this.#reader)?.kept === 0;
   }
 
-  /** A session needs no reminder of its own turns. */
-  isOwnEpisode({ kind, session }: Pick<MemoryEntry, "kind" | "session">): boolean {
-    return kind === "episode" && session === this.#reader[0];
-  }
-
   /** In the order in which they were shown. */
   ids(): string[] {
     return [...this.#inContext().keys()];

@@ -27,6 +27,8 @@ export interface MemoryFilter extends Identity {
   status?: OneOrMore<Status>;
   kind?: OneOrMore<Kind>;
   origin?: OneOrMore<Origin>;
+  /** Leaves out the memories that have both. */
+  without?: { kind: Kind; origin: Origin };
   hasKey?: boolean;
   isRestricted?: boolean;
   isPurged?: boolean;
@@ -121,6 +123,7 @@ function addTraits(where: Conditions, filter: MemoryFilter, unindexed: string): 
   if (status !== undefined) where.add(spelledAmong(`${unindexed}m.status`, status));
   if (kind !== undefined) where.add(spelledAmong(`${unindexed}m.kind`, kind));
   if (origin !== undefined) where.add(spelledAmong(`${unindexed}m.origin`, origin));
+  if (filter.without) where.add("(m.kind, m.origin) <> (?, ?)", filter.without.kind, filter.without.origin);
   if (hasKey !== undefined) where.add(`+m.key IS ${hasKey ? "NOT " : ""}NULL`);
   // The equality lets SQLite read the index of restricted memories in the order of `doc`.
   if (isRestricted) where.add("m.restricted AND m.restricted = 1");

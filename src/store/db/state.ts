@@ -72,6 +72,12 @@ const SCHEMA: Schema = {
       constraints: ["PRIMARY KEY (hash)"],
       withoutRowid: true,
     },
+    {
+      name: "tasks",
+      columns: [...texts("agent", "session", "task"), ...numbers("at_ms")],
+      constraints: ["PRIMARY KEY (agent, session)"],
+      indexes: { tasks_by_time: "(at_ms)" },
+    },
     { name: "rule_conflicts", columns: texts("rules", "marks") },
     { name: "notices", columns: texts("memory_id", "news"), constraints: ["PRIMARY KEY (memory_id)"] },
     { name: "journal", columns: texts("agent", "session", "event") },

@@ -1,0 +1,102 @@
+// Tells whether two texts are about one subject, and finds the later word on a decision's.
+
+import { anchorsOf } from "../../code/anchor-index.ts";
+import type { Memory } from "../../model/schemas/memory.ts";
+import { isSessionRecord } from "../../model/session-record.ts";
+import type { Kind } from "../../model/vocabulary.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
+import { type MemoryEntry, type Scope, type StoreEngine, verifiedMemory } from "../../store/index.ts";
+import { isTopical, topicTerms } from "../episodes/topic-terms.ts";
+import type { CommitIndex, IndexedCommit } from "../history/commit-index.ts";
+import type { Candidate } from "../rank/fetch-candidates.ts";
+import { analyseQuery } from "../rank/query.ts";
+import { wordMatches } from "../rank/word-matches.ts";
+import { withoutLabels } from "./decision-text.ts";
+import { rarityIn, termCounts } from "./rarity.ts";
+
+/** The least cosine. Turns and commits often touch a subject without changing what holds for it. */
+const SAME_SUBJECT = { decision: 0.2, other: 0.33 };
+const LEAST_SHARED = 3;
+const MOST_IN_SESSION = 50;
+const EFFORT = { candidates: 6, postings: 2000, rough: true };
+
+interface Other {
+  terms: string[];
+  isDecision: boolean;
+}
+
+/** For each of the others, whether it is about the subject of `terms`. */
+function areOnSubject(db: Database, terms: string[], others: Other[]): boolean[] {
+  if (others.length === 0) return [];
+  const rarity = rarityIn(termCounts(db, new Set([...terms, ...others.flatMap((other) => other.terms)])));
+  const mass = (some: string[]): number => some.reduce((sum, term) => sum + rarity(term) ** 2, 0);
+  const own = new Set(terms);
+  return others.map((other) => {
+    const shared = other.terms.filter((term) => own.has(term));
+    const cosine = mass(shared) / Math.sqrt(mass(terms) * mass(other.terms));
+    return shared.length >= LEAST_SHARED && cosine >= SAME_SUBJECT[other.isDecision ? "decision" : "other"];
+  });
+}
+
+const topicsOf = (indexed: string): string[] => [...new Set(indexed.split(" "))].filter(isTopical);
+
+/** Whether a later session may have amended it without anyone saying so. The owner's own notes are theirs to amend. */
+export const isAmendable = (memory: Memory): boolean =>
+  isSessionRecord(memory) || (memory.kind === "decision" && memory.origin === "agent");
+
+/** The captured decision that has this turn among its own, also if it waits for review. */
+export function decisionWith(
+  engine: StoreEngine,
+  scope: Scope,
+  { id, kind, session = null }: { id: string; kind: Kind; session?: string | null | undefined },
+): MemoryEntry | undefined {
+  if (kind !== "episode") return undefined;
+  const filter = { session, kind: "decision", origin: "captured", limit: MOST_IN_SESSION } as const;
+  return engine.catalog
+    .memories(scope, { ...filter, status: ["active", "candidate"], first: { status: "active" } })
+    .find((entry) => verifiedMemory(engine, entry)?.extra?.turns?.includes(id));
+}
+
+/** The latest decision or turn on the subject of a memory, if that is not the memory itself. */
+export function laterMemory(engine: StoreEngine, scope: Scope, memory: Memory): MemoryEntry | undefined {
+  const { catalog } = engine;
+  const own = decisionWith(engine, scope, memory);
+  if (own?.status === "active") return own;
+  const text = withoutLabels(memory.body);
+  const after: [number, number] = [Date.parse(memory.created_at) + 1, Number.MAX_SAFE_INTEGER];
+  const { matches } = wordMatches(catalog.db, analyseQuery(catalog.db, text), scope, EFFORT, [after]);
+  const files = new Set(memory.anchors.map(({ path }) => path));
+  const mayAmend = ({ doc, kind, origin, session }: Candidate): boolean => {
+    // Work of one kind on other code, such as the same fix in another module, has many of the same words.
+    const own = anchorsOf(catalog.db, doc);
+    if (files.size > 0 && own.length > 0 && !own.some(({ path }) => files.has(path))) return false;
+    if (kind !== "episode") return kind === "decision";
+    // A decision has the last word of its own session, and a turn is only a record of its own.
+    return origin === "captured" && (session === memory.session) === (memory.kind === "episode");
+  };
+  const later = matches
+    .map(({ candidate }) => candidate)
+    .filter(mayAmend)
+    .sort((a, b) => Number(b.kind === "decision") - Number(a.kind === "decision") || b.created_ms - a.created_ms);
+  const others = later.map(({ title, body, kind }) => ({
+    terms: topicsOf(`${title} ${body}`),
+    isDecision: kind === "decision",
+  }));
+  const latest = later[areOnSubject(catalog.db, topicTerms(text), others).indexOf(true)];
+  return latest && catalog.memory(scope, { doc: latest.doc });
+}
+
+/** The latest commit on the subject of this one that changed one of its files, unless it was reverted. */
+export function laterCommit(index: CommitIndex, commit: IndexedCommit): IndexedCommit | undefined {
+  const terms = topicsOf(`${commit.title} ${commit.body}`);
+  const paths = new Set(commit.files.map(({ path }) => path));
+  const rarest = analyseQuery(index.db, commit.message).terms.map(({ term }) => term);
+  const later = index
+    .best(rarest, 2 * EFFORT.candidates)
+    .filter(
+      ({ doc, reverted_by, files }) => doc > commit.doc && !reverted_by && files.some(({ path }) => paths.has(path)),
+    )
+    .sort((a, b) => b.doc - a.doc);
+  const others = later.map(({ title, body }) => ({ terms: topicsOf(`${title} ${body}`), isDecision: false }));
+  return later[areOnSubject(index.db, terms, others).indexOf(true)];
+}

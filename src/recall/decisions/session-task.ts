@@ -1,0 +1,54 @@
+// Keeps what matched a session's task until the agent opens a file. It holds ids and no word of the prompt.
+import { DAY_MS } from "../../model/dates.ts";
+import type { Database } from "../../platform/sqlite/database.ts";
+import type { TaskMatch } from "./earlier-work.ts";
+
+const KEPT_MS = 7 * DAY_MS;
+/** A prompt with fewer topic terms goes on with the task in hand. */
+const NEW_TASK_TERMS = 8;
+const MOST_MATCHES = 64;
+
+export interface SessionTask {
+  matches: TaskMatch[];
+  /** The ids of the saved notes that match, the best first. */
+  notes: string[];
+  isPlan: boolean;
+  /** How many matches have been injected for it, and at what cost. */
+  served: number;
+  tokens: number;
+}
+
+export interface TaskSession {
+  state: Database;
+  agent: string;
+  session: string;
+}
+
+export function taskIn({ state, agent, session }: TaskSession): SessionTask | undefined {
+  const row = state.get<{ task: string }>("SELECT task FROM tasks WHERE agent = ? AND session = ?", agent, session);
+  return row && JSON.parse(row.task);
+}
+
+export function saveTask({ state, agent, session }: TaskSession, task: SessionTask): void {
+  state.transaction(() => {
+    state.run("REPLACE INTO tasks VALUES (?, ?, ?, ?)", agent, session, JSON.stringify(task), Date.now());
+    state.run("DELETE FROM tasks WHERE at_ms < ?", Date.now() - KEPT_MS);
+  });
+}
+
+/** The task after a prompt of `terms` topic terms. A short prompt adds its matches to those of the task in hand. */
+export function nextTask(
+  before: SessionTask | undefined,
+  found: Pick<SessionTask, "matches" | "notes" | "isPlan">,
+  terms: number,
+): SessionTask {
+  if (!before || terms >= NEW_TASK_TERMS) return { ...found, served: 0, tokens: 0 };
+  // A question of its own must not go without its answer because the task has had some.
+  const spent = found.matches.some(({ margin }) => margin >= 0) ? { served: 0, tokens: 0 } : {};
+  return {
+    ...before,
+    ...spent,
+    matches: [...found.matches, ...before.matches].slice(0, MOST_MATCHES),
+    notes: [...new Set([...found.notes, ...before.notes])].slice(0, MOST_MATCHES),
+  };
+}
