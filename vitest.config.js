@@ -36,7 +36,7 @@ const PROJECTS = [
   {
     name: "served",
     include: [
-      "test/hooks/{briefing,fail-open,fixes,hosts,inject,refresh}.test.js",
+      "test/hooks/{briefing,earlier-work,fail-open,fixes,hosts,inject,refresh}.test.js",
       "test/capture/{calling-session,decision-requests,denylist,guards,matrix,outside-text,quotes,repositories,rules,switched-off}.test.js",
     ],
     env: { ...scratchInMemory(), KEDGE_TEST_ROUTE: "server" },

@@ -6,6 +6,8 @@ import type { Finding } from "../extract/finding.ts";
 /** Queues findings in the state database until the store takes them, so that a locked or frozen store loses nothing. */
 export function enqueue({ engine, state }: { engine: StoreEngine; state: Database }, findings: Finding[]): void {
   for (const finding of withoutDenied(engine, state, findings)) {
+    // A decision names its turns, so it moves behind the latest of them.
+    if (finding.type === "decision") state.run("DELETE FROM pending WHERE key = ?", finding.key);
     const sql =
       "INSERT INTO pending (key, finding, at_ms) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET finding = excluded.finding";
     state.run(sql, finding.key, JSON.stringify(finding), Date.now());

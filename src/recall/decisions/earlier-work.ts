@@ -15,10 +15,11 @@ const COMMITS = { candidates: 24, postings: 2000 };
 /** A match stands out if it is this many times as like the task as the fourth best, which shows what chance gives. */
 const STANDS_OUT = { lead: 2, place: 3, leastChance: 0.3, words: 5 };
 /** The share of a prompt's terms with which a text answers it, and the same among too few memories for chance to count. */
-const ANSWERS = { usual: 0.75, young: 0.5 };
+const ANSWERS = { usual: 0.65, young: 0.5 };
 /** One name in common ties a text to the code, and says nothing of the task. */
 const LEAST_WORDS = 3;
-const YOUNG_STORE = 20;
+/** Among fewer memories, or fewer memories and commits together, little is shared by chance. */
+const FEW = { memories: 20, texts: 50 };
 
 export interface TaskMatch {
   /** A memory's id, or a commit's hash. */
@@ -30,6 +31,8 @@ export interface TaskMatch {
   /** For a commit, the files that it changed. */
   paths?: string[];
 }
+
+export const strongestFirst = (a: TaskMatch, b: TaskMatch): number => b.margin - a.margin;
 
 /** Whether a match is a session's own words. Those share the project's vocabulary, unlike notes that someone wrote. */
 export const isFromSession = ({ kind, origin }: Candidate): boolean =>
@@ -54,7 +57,7 @@ function chanceAmong(matches: (Fit & { source: string })[]): number {
   return Math.max(best.sort((a, b) => b - a)[STANDS_OUT.place] ?? 0, STANDS_OUT.leastChance);
 }
 
-/** The matches that could be injected, now or with an opened file. */
+/** The matches that could be injected, now or with an opened file. The strongest first. */
 export function earlierWork(
   engine: StoreEngine,
   scope: Scope,
@@ -76,12 +79,18 @@ export function earlierWork(
   const covers = ({ coverage }: Fit, share: number): boolean =>
     !task.isPlan && coverage >= share && coverage * task.counts.size >= 2;
   const answers = (match: Fit): boolean => leads(match) && covers(match, ANSWERS.usual);
-  const isYoung = (stored.get(DOCUMENT_COUNT) ?? 0) < YOUNG_STORE;
+  const [notes = 0, messages = 0] = [stored.get(DOCUMENT_COUNT), counts.get(DOCUMENT_COUNT)];
+  const isYoung = notes < FEW.memories;
+  const isUnrivalled = ({ words }: Fit): boolean =>
+    !task.isPlan && notes + messages < FEW.texts && words >= LEAST_WORDS;
   const most = gainFrom({ files: 1, since: 0 }, task.isPlan);
-  const weigh = ({ words, margin }: Fit, isSure: boolean, isAlone: boolean) =>
-    isSure || isAlone || (words >= LEAST_WORDS && margin + most >= 0)
-      ? { margin: isSure ? Math.max(margin, 0) : margin, standsOut: isAlone }
+  const weigh = (match: Fit, isSure: boolean, isAlone: boolean) => {
+    const needsOnlyFile = isAlone || isUnrivalled(match);
+    const margin = isSure ? Math.max(match.margin, 0) : match.margin;
+    return isSure || needsOnlyFile || (match.words >= LEAST_WORDS && margin + most >= 0)
+      ? { margin, standsOut: needsOnlyFile }
       : undefined;
+  };
 
   const fromMemories = ofMemories.flatMap((match): TaskMatch[] => {
     const { id, doc, kind } = match.memory;
@@ -98,5 +107,5 @@ export function earlierWork(
     const weighed = weigh(match, answers(match), standsOut(match));
     return weighed ? { id: match.commit.hash, ...weighed, paths: match.commit.files.map(({ path }) => path) } : [];
   });
-  return [...fromMemories, ...fromCommits];
+  return [...fromMemories, ...fromCommits].sort(strongestFirst);
 }

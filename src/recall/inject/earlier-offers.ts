@@ -4,7 +4,7 @@ import { foldersOf } from "../../code/tree/tree.ts";
 import { isoTime } from "../../model/dates.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { MemoryEntry } from "../../store/index.ts";
-import type { TaskMatch } from "../decisions/earlier-work.ts";
+import { strongestFirst, type TaskMatch } from "../decisions/earlier-work.ts";
 import { laterCommit } from "../decisions/same-subject.ts";
 import { type SessionTask, saveTask } from "../decisions/session-task.ts";
 import { gainFrom, type Tie } from "../decisions/task-fit.ts";
@@ -60,12 +60,11 @@ function isShown({ engine, shown }: InjectionTarget, { id, paths }: TaskMatch): 
   return entry !== undefined && shown.has(entry);
 }
 
-/** The best of the matches that can be served. One that has been shown still wins: the next best is no better for that. */
+/** The first of the matches that can be served. One that has been shown still wins: the next best is no better for that. */
 export function bestOffers(target: InjectionTarget, task: SessionTask, matches: TaskMatch[]): EarlierOffer[] {
   const budget = budgetOf(LIMITS.taskTokens - task.tokens);
   const { left } = budget;
-  const strong = matches.filter(({ margin }) => margin >= RAISED_BAR * task.served);
-  for (const match of strong.sort((a, b) => Number(b.standsOut) - Number(a.standsOut) || b.margin - a.margin)) {
+  for (const match of matches.filter(({ margin }) => margin >= RAISED_BAR * task.served)) {
     if (isShown(target, match)) break;
     const offers = (match.paths ? commitOffers : memoryOffers)(target, match.id, budget);
     if (offers.length === 0) continue;
@@ -75,7 +74,7 @@ export function bestOffers(target: InjectionTarget, task: SessionTask, matches: 
   return [];
 }
 
-/** The task's matches that are tied to a file, with what that adds to each. `docs` are the memories anchored there. */
+/** The task's matches that are tied to a file, the strongest first. `docs` are the memories anchored there. */
 export function confirmedBy(target: InjectionTarget, task: SessionTask, path: string, docs: number[]): TaskMatch[] {
   const { engine, scope, session } = target;
   const { catalog } = engine;
@@ -106,8 +105,9 @@ export function confirmedBy(target: InjectionTarget, task: SessionTask, path: st
     if (entry) return { files: pathsOf(entry).size, since: since(entry.created_ms, entry.session) };
     return { files: paths.length, since: since(commits.find(({ hash }) => hash === id)?.date_ms ?? 0) };
   };
-  return tied.map((match) => {
-    const margin = match.margin + gainFrom(tieOf(match), task.isPlan);
-    return { ...match, margin: match.standsOut ? Math.max(margin, RAISED_BAR) : margin };
-  });
+  const gaining = tied.flatMap((match) =>
+    match.standsOut ? [] : { ...match, margin: match.margin + gainFrom(tieOf(match), task.isPlan) },
+  );
+  const sure = tied.flatMap((match) => (match.standsOut ? { ...match, margin: RAISED_BAR } : []));
+  return [...sure, ...gaining.sort(strongestFirst)];
 }
