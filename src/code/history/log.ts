@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
 import { readIfPresent } from "../../platform/durable.ts";
 import type { Project } from "../../store/home/index.ts";
-import { git, gitAsync, gitList, gitRefusal } from "../git/git.ts";
+import { gitAsync, gitList, gitRefusal } from "../git/git.ts";
 
 export interface FileChange {
   path: string;
@@ -28,37 +28,17 @@ const DETAILS = [["--name-status", "-M", "-l1000"], ["--name-status", "-M100%"],
 
 const LAST_DATE_MS = Date.UTC(9999, 0);
 
-function unreadable(top: string): never {
+export function unreadable(top: string): never {
   const remedy = "Check that `git log` works in this folder.";
   throw gitRefusal(top) ?? new KedgeError("IO_FAILED", "Git could not read the history.", remedy);
-}
-
-const linesOf = (text: string): string[] => text.split("\n").filter(Boolean);
-
-/** The hashes in a range, newest first and without merges. */
-export function listCommits(top: string, range: string, most: number, skip = 0): string[] {
-  const args = ["rev-list", "--no-merges", `--max-count=${most}`, `--skip=${skip}`, range, "--"];
-  return linesOf(git(top, args) ?? unreadable(top));
 }
 
 export const listPaths = (top: string, commit: string): string[] =>
   gitList(top, ["ls-tree", "-r", "-z", "--full-tree", "--name-only", commit]) ?? unreadable(top);
 
-/** The commits that a merge brought in. None if it is not in this clone. */
-export async function mergedBy(top: string, merge: string, mainline: string, most: number): Promise<string[]> {
-  const { output } = await gitAsync(top, [
-    "rev-list",
-    "--no-merges",
-    `--max-count=${most}`,
-    `${mainline}..${merge}`,
-    "--",
-  ]);
-  return linesOf(output.toString());
-}
-
 /** The commits at which a shallow clone is cut off. Git shows each as if it had added every file. */
 export const shallowEnds = ({ git: folders }: Project): string[] =>
-  linesOf((folders && readIfPresent(join(folders.commonDir, "shallow"))?.toString()) ?? "");
+  (folders && readIfPresent(join(folders.commonDir, "shallow"))?.toString().match(/\w+/g)) ?? [];
 
 /** Every field ends in a NUL, which neither a message nor a path can hold. An empty field starts a commit. */
 function parseLog(output: Buffer): LoggedCommit[] {

@@ -1,4 +1,4 @@
-import { mergedBy } from "./log.ts";
+import { type Graph, mergedBy } from "./graph.ts";
 
 const MOST_NAMED = 20;
 const MOST_MERGED = 250;
@@ -16,10 +16,10 @@ export const withoutRequestNumber = (subject: string): string => subject.replace
 
 const NAMED = /^This reverts commit ([\da-f]{7,64})(?:, reversing\s+changes made to ([\da-f]{7,64}))?/gm;
 
-export async function revertedBy(top: string, message: string): Promise<Reverted | undefined> {
+export function revertedBy(message: string, graph: () => Graph): Reverted | undefined {
   const quoted = /^Revert:? "(.+)"/i.exec(message)?.[1];
-  const hashes: string[] = [];
-  for (const [, hash = "", mainline] of [...message.matchAll(NAMED)].slice(0, MOST_NAMED))
-    hashes.push(...(mainline ? await mergedBy(top, hash, mainline, MOST_MERGED) : [hash]));
+  const hashes = [...message.matchAll(NAMED)]
+    .slice(0, MOST_NAMED)
+    .flatMap(([, hash = "", mainline]) => (mainline ? mergedBy(graph(), hash, mainline, MOST_MERGED) : hash));
   return quoted || hashes.length > 0 ? { hashes, subject: quoted && withoutRequestNumber(quoted) } : undefined;
 }

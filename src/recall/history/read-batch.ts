@@ -1,6 +1,7 @@
 // Turns a run of commits into what the index stores of them.
 import { setImmediate } from "node:timers/promises";
 import { explanationOf } from "../../code/history/explains.ts";
+import type { Graph } from "../../code/history/graph.ts";
 import type { LoggedCommit } from "../../code/history/log.ts";
 import type { Message } from "../../code/history/message.ts";
 import { type Reverted, revertedBy, withoutRequestNumber } from "../../code/history/reverts.ts";
@@ -32,6 +33,7 @@ export interface Source {
   top: string;
   cleaner: Cleaner;
   shallowEnds: string[];
+  graph(): Graph;
 }
 
 interface Run {
@@ -45,11 +47,11 @@ interface Run {
   patches: number;
 }
 
-async function revertsIn({ top, cleaner }: Source, { commits, newest }: Run): Promise<Batch["reverts"]> {
+function revertsIn({ graph, cleaner }: Source, { commits, newest }: Run): Batch["reverts"] {
   const clean = (subject = ""): string => cleaner.message({ subject, body: "" })?.subject ?? "";
   const reverts: Batch["reverts"] = [];
   for (const [at, { hash, message }] of commits.entries()) {
-    const target = /revert/i.test(message) && (await revertedBy(top, message));
+    const target = /revert/i.test(message) && revertedBy(message, graph);
     if (!target) continue;
     const subject = clean(withoutRequestNumber(message.split("\n", 1)[0] ?? ""));
     reverts.push({ doc: newest - at, hash, subject, target: { ...target, subject: clean(target.subject) } });
@@ -94,11 +96,7 @@ async function cleaned({ cleaner }: Source, chosen: Chosen[]): Promise<KeptCommi
 export async function readBatch(source: Source, run: Run): Promise<Batch> {
   const { chosen, renames } = choose(source, run);
   const patched = chosen.slice(0, run.patches).flatMap(({ hash, changed }) => (changed > 0 ? hash : []));
-  const [symbols, reverts, kept] = await Promise.all([
-    changedSymbols(source.top, patched),
-    revertsIn(source, run),
-    cleaned(source, chosen),
-  ]);
+  const [symbols, kept] = await Promise.all([changedSymbols(source.top, patched), cleaned(source, chosen)]);
   for (const commit of kept) commit.symbols = [...(symbols.get(commit.hash) ?? [])].filter(source.cleaner.allows);
-  return { kept, reverts, renames };
+  return { kept, reverts: revertsIn(source, run), renames };
 }

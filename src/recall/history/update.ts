@@ -1,8 +1,11 @@
 // Brings the commit index up to the integration branch: first the commits that are new, then ever older ones.
+import { setImmediate } from "node:timers/promises";
 import { isAncestor } from "../../code/git/git.ts";
-import { listCommits, listPaths, readCommits, shallowEnds } from "../../code/history/log.ts";
+import { readGraph, withoutMerges } from "../../code/history/graph.ts";
+import { type LoggedCommit, listPaths, readCommits, shallowEnds } from "../../code/history/log.ts";
 import { findTip } from "../../code/map/head.ts";
 import { isCorruptDatabase } from "../../model/errors.ts";
+import { lazy } from "../../model/lazy.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Settings } from "../../model/settings.ts";
 import { takeLockOrRefuse } from "../../platform/file-lock.ts";
@@ -22,6 +25,8 @@ import { addBatch, dropOldest, indexedPaths, moveFiles, readRenames, saveRenames
 const BATCH = 2000;
 /** The first batch is small, so that the newest commits can be found at once. */
 const FIRST_BATCH = 200;
+/** The commits that are listed, with room for a merge of each. */
+const GRAPH_COMMITS = 2 * LIMITS.historyCommits;
 const WRITE_WAIT_MS = 5000;
 /** The `doc` of the commit at which a build starts. */
 const BASE_DOC = LIMITS.historyCommits;
@@ -36,8 +41,9 @@ interface Job extends Source {
 /** The commits between the indexed tip and `tip`. Undefined if the branch was rewritten, or they are too many for one step. */
 function commitsSince(top: string, indexed: string, tip: string): string[] | undefined {
   if (indexed === tip) return [];
-  const hashes = isAncestor(top, indexed, tip) ? listCommits(top, `${indexed}..${tip}`, BATCH + 1) : undefined;
-  return hashes && hashes.length <= BATCH ? hashes : undefined;
+  if (!isAncestor(top, indexed, tip)) return undefined;
+  const hashes = withoutMerges(readGraph(top, `${indexed}..${tip}`, GRAPH_COMMITS));
+  return hashes.length <= BATCH ? hashes : undefined;
 }
 
 async function addNewer(job: Job, before: Build, tip: string, hashes: string[]): Promise<Build> {
@@ -66,7 +72,15 @@ async function addOlder(job: Job, before: Build, hashes: string[], deadline: num
   const { db } = job;
   const renamed = readRenames(db);
   let build = before;
+  /** Git reads ahead while a batch is cleaned and saved. */
+  const readAhead = (): Promise<LoggedCommit[]> => {
+    const reading = readCommits(job.top, Date.now() < deadline ? hashes.splice(0, BATCH) : []);
+    // A failure is met when the result is awaited.
+    reading.catch(() => {});
+    return reading;
+  };
   let commits = await readCommits(job.top, hashes.splice(0, FIRST_BATCH));
+  let ahead = readAhead();
   while (commits.length > 0) {
     const run = {
       commits,
@@ -74,11 +88,13 @@ async function addOlder(job: Job, before: Build, hashes: string[], deadline: num
       renamed,
       patches: Math.max(0, LIMITS.historyPatches - build.kept),
     };
-    // Git reads the next batch while this one is cleaned.
-    const following = Date.now() < deadline ? hashes.splice(0, BATCH) : [];
-    const [next, batch] = await Promise.all([readCommits(job.top, following), readBatch(job, run)]);
+    const batch = await readBatch(job, run);
     for (const [path, present] of batch.renames) renamed.set(path, present);
     build = { ...build, read: build.read + commits.length, kept: build.kept + batch.kept.length };
+    commits = await ahead;
+    ahead = readAhead();
+    // Git starts once its input has been sent.
+    await setImmediate();
     db.transaction(() => {
       saveRenames(db, batch.renames);
       addBatch(db, batch);
@@ -87,7 +103,6 @@ async function addOlder(job: Job, before: Build, hashes: string[], deadline: num
       markReverted(db);
       saveBuild(db, job.settings, build);
     });
-    commits = next;
   }
   return build;
 }
@@ -109,17 +124,28 @@ async function update(engine: StoreEngine, { top, tip, ends, shallow }: Target, 
   const files = new Set(listPaths(top, tip));
   const db = openDatabase(file, SCHEMA, { journal: "rollback", synchronous: "NORMAL", waitMs: WRITE_WAIT_MS });
   try {
-    const job: Job = { db, settings, files, top, cleaner: commitCleaner(engine), shallowEnds: ends };
+    const graphAt = (commit: string) => lazy(() => readGraph(top, commit, GRAPH_COMMITS));
+    const job: Job = {
+      db,
+      settings,
+      files,
+      top,
+      cleaner: commitCleaner(engine),
+      shallowEnds: ends,
+      graph: graphAt(tip),
+    };
     // Read again, since a purge may have removed the file meanwhile.
     const before = buildOf(db, settings);
     if (!before || !newer) {
-      const hashes = listCommits(top, tip, LIMITS.historyCommits);
+      const hashes = withoutMerges(job.graph()).slice(0, LIMITS.historyCommits);
       const build = { tip, base: tip, shallow, total: hashes.length, read: 0, added: 0, kept: 0 };
       return await addOlder(job, build, hashes, deadline);
     }
     const build = before.tip === tip ? before : await addNewer(job, before, tip, newer);
     if (unread(build) === 0) return build;
-    return await addOlder(job, build, listCommits(top, build.base, unread(build), build.read), deadline);
+    const graph = graphAt(build.base);
+    const hashes = withoutMerges(graph()).slice(build.read, build.read + unread(build));
+    return await addOlder({ ...job, graph }, build, hashes, deadline);
   } finally {
     db.close();
   }
