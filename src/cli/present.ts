@@ -1,6 +1,6 @@
 // Formats results for the terminal: lines and tables, and the text for saved, recalled, shown and listed memories.
 import type { WithCanon } from "../api/memories/canon.ts";
-import { type CommitView, fileNames } from "../api/memories/commits.ts";
+import { type CommitView, fileNames, unreadNote } from "../api/memories/commits.ts";
 import type { MemoryView } from "../api/memories/memory-view.ts";
 import type { Recalled } from "../api/memories/recall.ts";
 import type { Related, Remembered } from "../api/memories/remember.ts";
@@ -93,7 +93,7 @@ function whyText(score: number, why: Ranking): string {
   return lines(...parts, part(score, "in all"));
 }
 
-export function hitsText({ hits, withheld, hidden }: Recalled): string {
+export function hitsText({ hits, withheld, unread_commits, hidden }: Recalled): string {
   const blocks = hits.map((hit) => {
     const heading = `${hit.id}  ${hit.kind}, ${hit.created_at.slice(0, 10)}, from ${sourceOf(hit)}${hit.beside_match ? ", beside a match" : ""}`;
     const isTitled = !saysTitle(hit.snippet, hit.title);
@@ -112,6 +112,7 @@ export function hitsText({ hits, withheld, hidden }: Recalled): string {
       ? `Withheld ${id} as ${freshness}: ${oneLine(reason)}.`
       : `Withheld ${id}: ${oneLine(reason)}. See \`kedge review\`.`,
   );
+  if (unread_commits) notes.push(unreadNote(unread_commits));
   if (hidden > 0)
     notes.push(`Not shown: ${plural(hidden, "matching episode")} of other agents. Add --across-agents to see them.`);
   return [...(hits.length > 0 ? blocks : ["No memory matches."]), ...(notes.length > 0 ? [lines(...notes)] : [])].join(

@@ -1,6 +1,6 @@
 // Words the results of Kedge's MCP tools for a model, within the size of one reply.
 import type { WithCanon } from "../api/memories/canon.ts";
-import { type CommitView, fileNames, revertNote } from "../api/memories/commits.ts";
+import { type CommitView, fileNames, revertNote, unreadNote } from "../api/memories/commits.ts";
 import type { Forgotten } from "../api/memories/forget.ts";
 import type { MemoryView } from "../api/memories/memory-view.ts";
 import type { Recalled } from "../api/memories/recall.ts";
@@ -48,7 +48,7 @@ export function describeRemembered(saved: WithCanon<Remembered>): string {
   return [describeSaved(saved), advice, fence(lines)].join("\n");
 }
 
-export function describeHits({ hits, withheld, hidden }: Recalled): string {
+export function describeHits({ hits, withheld, unread_commits, hidden }: Recalled): string {
   const lines: string[] = [];
   let room = LIMITS.mcpReplyChars - FRAME_CHARS - Math.min(withheld.length, STALE_NAMED) * 400;
   for (const hit of hits) {
@@ -72,6 +72,7 @@ export function describeHits({ hits, withheld, hidden }: Recalled): string {
       : []),
     ...(lines.length < hits.length ? [`${hits.length - lines.length} more did not fit: narrow the query.`] : []),
     ...(withheld.length > 0 ? [`${plural(withheld.length, "match was", "matches were")} withheld.`] : []),
+    ...(unread_commits ? [unreadNote(unread_commits)] : []),
     ...(hidden > 0
       ? [`Not shown: ${plural(hidden, "matching episode")} of other agents. Set across_agents to see them.`]
       : []),

@@ -2,10 +2,11 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { LIMITS } from "../../src/model/limits.ts";
+import { takeFileLock } from "../../src/platform/file-lock.ts";
 import { Database } from "../../src/platform/sqlite/database.ts";
 import { openIn } from "../api/support.js";
 import { gitCallsOf } from "../support/git-calls.js";
-import { filesHolding } from "../support/sandbox.js";
+import { filesHolding, inState } from "../support/sandbox.js";
 import { githubToken, privateKey, privateKeyLines } from "../support/secrets.js";
 import { commitHits, history, RETRY } from "./support.js";
 
@@ -104,6 +105,9 @@ test("a build starts with the newest, stops at its deadline, and goes on after n
   expect(subjectsOf([all()[0], all().at(-1)])).toEqual(["Step 229", "Step 30"]);
   expect((await store.status()).commits).toEqual({ indexed: 200, read: 200, unread: 31 });
   expect(box.run(["status"]).stdout).toContain("200 messages indexed, from 200 commits; 31 older commits not read yet");
+  const unlock = await takeFileLock(inState(box, "commits.lock"), 0);
+  expect(box.run(["recall", "step"]).stdout).toContain("31 older commits are not indexed yet.");
+  unlock();
   box.git("mv", "a.js", "b.js");
   commit("Move");
   expect(await update(0)).toBe(0);

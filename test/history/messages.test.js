@@ -45,15 +45,15 @@ test.each([
   ],
   ["a squash list", `* wip\n\n* Stop at seven\n\n${WHY}\n\n* fix lint\n\n---------`, `* Stop at seven\n\n${WHY}`],
   ["nothing of code", `${WHY}\n\n\`\`\`\n# test it\nmax-tries: 7\n\`\`\`\nTrade-off: it is slower.`],
-  ["nothing of a sentence", "The bank drops the eighth request, as was found\nin #12"],
+  ["nothing of a sentence", "The bank drops the eighth request, as the support team found\nin #12"],
 ])("a message loses %s", (_, body, left = body) => {
   expect(explain(`Try seven times (#9)\n\n${body}`)).toEqual({ subject: "Try seven times (#9)", body: left });
 });
 
 test("wrapped lines are joined, but not items or code", () => {
   const line = "The bank drops the eighth request within one minute,";
-  expect(unwrap(`${line}\nand says nothing.\n- ${line}\n  always\n- ${line}\n    code()`)).toBe(
-    `${line} and says nothing.\n- ${line} always\n- ${line}\n    code()`,
+  expect(unwrap(`${line}\nand says nothing.\n- ${line}\n    always\n\n    ${line}\n    code()`)).toBe(
+    `${line} and says nothing.\n- ${line} always\n\n    ${line}\n    code()`,
   );
 });
 

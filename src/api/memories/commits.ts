@@ -2,10 +2,11 @@
 import { KedgeError, toKedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { RecallInput } from "../../model/schemas/memory.ts";
+import { plural } from "../../model/text.ts";
 import { isCommitId } from "../../model/vocabulary.ts";
-import { excerptOf } from "../../recall/excerpt.ts";
 import { type CommitFile, CommitIndex, type IndexedCommit } from "../../recall/history/commit-index.ts";
-import { type FoundCommits, findCommits } from "../../recall/history/find.ts";
+import { type CommitMatch, commitExcerpt, findCommits } from "../../recall/history/find.ts";
+import { unread } from "../../recall/history/tables.ts";
 import { updateCommitIndex } from "../../recall/history/update.ts";
 import { indexedTerms } from "../../recall/index/search-index.ts";
 import type { StoreEngine } from "../../store/index.ts";
@@ -14,7 +15,6 @@ import type { Request } from "../request.ts";
 import type { Hit } from "./memory-view.ts";
 
 const ID_CHARS = 12;
-const SNIPPET_CHARS = 600;
 /** How much of a query a commit must cover to be listed at all, and to take a memory's place. */
 const COVERAGE = { listed: 0.5, strong: 0.65 };
 
@@ -45,12 +45,12 @@ export const revertNote = ({ reverted_by }: Pick<CommitView, "reverted_by">): st
 export const fileNames = ({ files }: CommitView): string[] =>
   files.map(({ path, exists }) => (exists ? path : `${path} (deleted)`));
 
-function hitOf(commit: IndexedCommit, terms: FoundCommits["terms"], coverage: number): Hit {
+function hitOf({ commit, excerpt, coverage }: CommitMatch): Hit {
   const { id, created_at } = viewOf(commit);
-  const { subject, message, reverted_by } = commit;
+  const { subject, reverted_by } = commit;
   return {
     ...{ id, key: null, kind: "commit", title: subject },
-    ...{ snippet: excerptOf(message.slice(subject.length), terms, SNIPPET_CHARS) || subject, tags: [] },
+    ...{ snippet: excerpt || subject, tags: [] },
     ...{ freshness: reverted_by ? "stale" : "unanchored", reason: revertNote(commit) },
     ...{ agent: "git", origin: "derived", created_at, score: Number(coverage.toFixed(3)) },
   };
@@ -70,6 +70,15 @@ export async function catchUpOnCommits({ engine, workspace }: Request, { project
 const read = <Result>({ storePaths, settings }: StoreEngine, use: (index: CommitIndex) => Result): Result | undefined =>
   CommitIndex.read(storePaths.root, settings, use);
 
+/** What to add to a search's result while the index lacks a part of the history. */
+export function unreadCommits({ engine }: Request, { kind, agent }: RecallInput): { unread_commits?: number } {
+  const left = kind || agent ? 0 : read(engine, ({ build }) => unread(build));
+  return left ? { unread_commits: left } : {};
+}
+
+export const unreadNote = (count: number): string =>
+  `${plural(count, "older commit is", "older commits are")} not indexed yet. \`kedge refresh\` reads the rest.`;
+
 /**
  * Puts commits among the memories' `hits`. A strong match comes after the last memory that covers as much of the query,
  * and a weaker one only fills the room that is left.
@@ -79,7 +88,10 @@ export function withCommits({ engine, workspace }: Request, input: RecallInput, 
   const text = input.query.trim();
   const path = (input.file !== undefined && workspace.pathOf(input.file)) || undefined;
   const named = isCommitId(text) && path === undefined ? read(engine, (index) => index.named(text)) : undefined;
-  if (named?.length) return [...named.map((commit) => hitOf(commit, [], 1)), ...hits].slice(0, limit);
+  if (named?.length) {
+    const whole = (commit: IndexedCommit): Hit => hitOf({ commit, excerpt: commitExcerpt(commit, []), coverage: 1 });
+    return [...named.map(whole), ...hits].slice(0, limit);
+  }
   const found = read(engine, (index) => findCommits(index, text, path));
   const matches = found?.matches.filter(({ coverage }) => coverage >= COVERAGE.listed) ?? [];
   if (!found || matches.length === 0) return hits;
@@ -89,12 +101,13 @@ export function withCommits({ engine, workspace }: Request, input: RecallInput, 
     return { hit, coverage: hit.id === text || hit.key === text ? 1 : found.coverageOf(terms) };
   });
   let earliest = 0;
-  for (const [rank, { commit, coverage }] of matches.slice(0, LIMITS.commitHits).entries()) {
+  for (const [rank, match] of matches.slice(0, LIMITS.commitHits).entries()) {
+    const { coverage } = match;
     const isStrong = coverage >= COVERAGE.strong;
     const after = isStrong ? placed.findLastIndex((other) => other.coverage >= coverage) + 1 : placed.length;
     // Many memories may mention a name in passing, so the best commit keeps the last place of a list that has several.
     const at = Math.max(earliest, isStrong && rank === 0 && limit > 2 ? Math.min(after, limit - 1) : after);
-    placed.splice(at, 0, { hit: hitOf(commit, found.terms, coverage), coverage });
+    placed.splice(at, 0, { hit: hitOf(match), coverage });
     earliest = at + 1;
   }
   return placed.slice(0, limit).map(({ hit }) => hit);

@@ -19,7 +19,7 @@ import { snippetOf } from "../../recall/snippet.ts";
 import { citationsOf, filesInHand } from "../../recall/usage/usage.ts";
 import { hidesEpisodes, parseMemory, readVerified, type Scope, type StoreEngine } from "../../store/index.ts";
 import { noteOutsideText, type Request, scopeOf } from "../request.ts";
-import { withCommits } from "./commits.ts";
+import { unreadCommits, withCommits } from "./commits.ts";
 import { latestFirst } from "./latest-first.ts";
 import type { Hit } from "./memory-view.ts";
 import { repoIndexHits } from "./repo-index-hits.ts";
@@ -39,6 +39,8 @@ export interface Recalled {
   hidden: number;
   /** How the hits were ranked. Without a working model it is `lexical`, whatever was asked. */
   method: NonNullable<RecallInput["method"]>;
+  /** How many of the oldest commits could not be searched, while their index is being built. */
+  unread_commits?: number;
 }
 
 interface Served extends Match {
@@ -159,5 +161,6 @@ export async function recall(request: Request, input: RecallInput): Promise<Reca
     withheld: withheld.slice(0, limit),
     hidden: countHidden(engine, text, query, scope, limit),
     method: relevance ? "reranked" : model ? "hybrid" : "lexical",
+    ...unreadCommits(request, input),
   };
 }

@@ -20,6 +20,7 @@ import { finishCapture, withState } from "../capture.ts";
 import { refreshFalseLines } from "../loaded-instructions.ts";
 import type { Environment } from "../locate.ts";
 import { cacheVerdicts } from "../memories/check.ts";
+import { unreadNote } from "../memories/commits.ts";
 import type { Request } from "../request.ts";
 import { expireInRefresh } from "../transcripts.ts";
 import { embedInRefresh } from "./model.ts";
@@ -74,8 +75,7 @@ async function refreshTeam({ engine, workspace }: Request, project: Project, end
 async function indexCommits(engine: StoreEngine, project: Project, deadline: number) {
   try {
     const unread = await updateCommitIndex(engine, project, deadline, 2 * LIMITS.historyWaitMs);
-    const left = `${plural(unread, "older commit is", "older commits are")} left for the next refresh to read.`;
-    return { isDue: unread > 0, notes: unread > 0 ? [left] : [] };
+    return { isDue: unread > 0, notes: unread > 0 ? [unreadNote(unread)] : [] };
   } catch (error) {
     const { code, message, remedy } = toKedgeError(error);
     if (code !== "LOCKED" && code !== "IO_FAILED") throw error;

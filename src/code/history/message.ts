@@ -8,12 +8,14 @@ export interface Message {
 /** A template's comments and folded parts, and what a review bot puts between two comments of its own. */
 const HIDDEN = /<!-- ?([A-Z_]{4,40}) ?-->.*?(?:<!-- ?\/\1 ?-->|$)|<!--.*?(?:-->|$)|<details>.*?(?:<\/details>|$)/gs;
 
-/** A shorter line was ended on purpose. */
-const WRAPPED_CHARS = 45;
-const OPENS_BLOCK = /^(?: {4}|\t| {0,3}(?:[-*+•>] |#{1,4} |\d{1,3}[.)] |\||```))/;
+/** A line that would be shorter than this with the next word on it was ended on purpose. */
+const WRAPPED_CHARS = 50;
+const OPENS_BLOCK = /^\s*(?:[-*+•>] |#{1,4} |\d{1,3}[.)] |\||```)/;
 
-const continues = (previous: string, line: string): boolean =>
-  previous.length >= WRAPPED_CHARS && line !== "" && !OPENS_BLOCK.test(line);
+function continues(previous: string, line: string): boolean {
+  const [word = ""] = line.trim().split(" ", 1);
+  return previous !== "" && word !== "" && previous.length + word.length >= WRAPPED_CHARS && !OPENS_BLOCK.test(line);
+}
 
 const isFence = (line: string): boolean => line.trimStart().startsWith("```");
 
@@ -70,10 +72,11 @@ export function parseMessage(text: string): Message {
 
 /** Joins the lines of each paragraph and list item, so that a sentence is on one line. Indented code keeps its lines. */
 export function unwrap(body: string): string {
-  let [text, previous, isFenced] = ["", "", false];
+  let [text, previous, isFenced, isIndented] = ["", "", false, false];
   for (const line of body.split("\n")) {
     if (isFence(line)) isFenced = !isFenced;
-    text += !isFenced && continues(previous, line) ? ` ${line.trimStart()}` : `\n${line}`;
+    isIndented = /^(?: {4}|\t)/.test(line) && (isIndented || previous === "" || previous.endsWith(":"));
+    text += !isFenced && !isIndented && continues(previous, line) ? ` ${line.trimStart()}` : `\n${line}`;
     previous = line;
   }
   return text.slice(1);

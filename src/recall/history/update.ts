@@ -79,7 +79,7 @@ async function addOlder(job: Job, before: Build, hashes: string[], deadline: num
     reading.catch(() => {});
     return reading;
   };
-  let commits = await readCommits(job.top, hashes.splice(0, FIRST_BATCH));
+  let commits = await readCommits(job.top, hashes.splice(0, build.read === 0 ? FIRST_BATCH : BATCH));
   let ahead = readAhead();
   while (commits.length > 0) {
     const run = {
