@@ -131,6 +131,8 @@ async function runSteps(request: Request, here: Environment, deadline: number): 
   const rows = await engine.read(() => engine.witness.tip.seq);
   // Verdicts come first, because hooks withhold a memory whose verdict is not cached.
   await cacheVerdicts(request, share(1 / 4));
+  // A new store has nothing else for the first prompt of its first session.
+  await indexCommits(engine, project, share(1 / 8));
   let unindexed = await indexWords(share(1 / 2));
   await finishCapture(engine, share(1 / 2));
   await expireInRefresh(engine);
@@ -141,7 +143,6 @@ async function runSteps(request: Request, here: Environment, deadline: number): 
   // That check takes seconds in a large repository, so one that nobody asked for is not repeated for the same commit.
   if (deadline === Infinity || !areFalseLinesCurrent(engine.storePaths.root, project))
     await refreshFalseLines(here, engine.storePaths.root, share(1 / 2));
-  await indexCommits(engine, project, share(1 / 4));
   const { stamp, rebuilt } = await buildRepoIndex(engine, project, {
     deadline,
     borrow,
