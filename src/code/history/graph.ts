@@ -8,6 +8,8 @@ export type Graph = Buffer;
 export const readGraph = (top: string, range: string, most: number): Graph =>
   gitBytes(top, ["rev-list", "--parents", `--max-count=${most}`, range, "--"]) ?? unreadable(top);
 
+export const startingAt = (graph: Graph, hash: string): Graph => graph.subarray(graph.indexOf(`\n${hash}`) + 1);
+
 const LINE_FEED = 10;
 
 function* commitsIn(graph: Graph, from = 0): Generator<{ hash: string; parents: string[] }> {

@@ -1,11 +1,12 @@
 // Turns a run of commits into what the index stores of them.
 import { setImmediate } from "node:timers/promises";
 import { explanationOf } from "../../code/history/explains.ts";
-import type { Graph } from "../../code/history/graph.ts";
+import { type Graph, startingAt } from "../../code/history/graph.ts";
 import type { LoggedCommit } from "../../code/history/log.ts";
 import type { Message } from "../../code/history/message.ts";
 import { type Reverted, revertedBy, withoutRequestNumber } from "../../code/history/reverts.ts";
 import { changedSymbols } from "../../code/history/symbols.ts";
+import { lazy } from "../../model/lazy.ts";
 import { stemsOf } from "../index/stems.ts";
 import { termsOf } from "../index/terms.ts";
 import type { Cleaner } from "./cleaner.ts";
@@ -50,8 +51,9 @@ interface Run {
 function revertsIn({ graph, cleaner }: Source, { commits, newest }: Run): Batch["reverts"] {
   const clean = (subject = ""): string => cleaner.message({ subject, body: "" })?.subject ?? "";
   const reverts: Batch["reverts"] = [];
+  const older = lazy(() => startingAt(graph(), commits[0]?.hash ?? ""));
   for (const [at, { hash, message }] of commits.entries()) {
-    const target = /revert/i.test(message) && revertedBy(message, graph);
+    const target = /revert/i.test(message) && revertedBy(message, older);
     if (!target) continue;
     const subject = clean(withoutRequestNumber(message.split("\n", 1)[0] ?? ""));
     reverts.push({ doc: newest - at, hash, subject, target: { ...target, subject: clean(target.subject) } });

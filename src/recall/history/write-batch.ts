@@ -18,13 +18,16 @@ export function addBatch(db: Database, { kept, reverts }: Batch): void {
   const search = new IndexUpdate(db);
   // FTS5 writes out what it has gathered whenever a row's number is lower than the last.
   for (const commit of kept.toReversed()) {
-    const { doc, hash, date_ms, changed, subject, body, symbols, paths } = commit;
+    const { doc, hash, date_ms, changed, subject, body, symbols } = commit;
     const row = [doc, hash, date_ms, changed, subject, symbols.join(" "), body ? `${subject}\n\n${body}` : subject];
     db.run("INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?)", ...row);
-    for (const path of paths) db.run("INSERT INTO commit_files VALUES (?, ?)", doc, path);
     addToSearch(search, commit);
   }
   search.finish();
+  db.run(
+    "INSERT INTO commit_files SELECT one.key, path.value FROM json_each(?) one, json_each(one.value) path",
+    JSON.stringify(Object.fromEntries(kept.map(({ doc, paths }) => [doc, paths]))),
+  );
   for (const { doc, hash, subject, target } of reverts)
     db.run("INSERT INTO reverts VALUES (?, ?, ?, ?)", doc, hash, subject, JSON.stringify(target));
 }
