@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import type { Command } from "commander";
 import { type CodeMap, hasFailed } from "../../api/code-map.ts";
 import type { Refreshed } from "../../api/upkeep/refresh.ts";
@@ -53,6 +54,8 @@ export function addRefresh(program: Command, run: Invocation): void {
     .action(
       run.action(async ({ background, dryRun }: { background?: boolean; dryRun?: boolean }) => {
         if (background) endProcessAfter(LIMITS.refreshMs - START_MS);
+        // V8 would let the heap grow to four times what is in use, and building an index leaves much garbage.
+        createRequire(import.meta.url)("node:v8").setFlagsFromString("--heap-growing-percent=100");
         const result = await run.withStore((store) => store.refresh({ background, dryRun }));
         return {
           fields: { ...result, dry_run: dryRun },
