@@ -34,8 +34,6 @@ export function planDecision(memories: MemoryPlan, finding: Finding, anchors: An
     ...{ key, kind, body, tags, anchors, created_at: at, hasGivenAnchors: false },
     turns: turns.flatMap((turn) => memories.idOfKey(turn) ?? []),
     supersedes: earlier?.memory.id,
-    // A session's own words leave the machine only when the owner names them.
-    ...(!known && { share: false }),
   });
   return { id, isNew: outcome !== "unchanged" };
 }

@@ -181,7 +181,7 @@ export class Extractor {
     const key = sourceKey("rewind", ...turns);
     const subjects = this.progress.subjects ?? [];
     const cut = subjects.filter((subject) => subject.turns.some((turn) => turns.includes(turn.key)));
-    const decisions = [...turns, ...cut.map((subject) => subject.key)].flatMap(decisionKeys);
+    const decisions = [...new Set([...turns, ...cut.map((subject) => subject.key)])].flatMap(decisionKeys);
     this.#found({
       type: "rewind",
       kind: "episode",

@@ -1,17 +1,12 @@
 // The labelled parts of a decision that was captured from a session's own words.
 import type { Memory } from "../../model/schemas/memory.ts";
-import { splitSentences } from "../../model/sentences.ts";
 import { oneLine } from "../../model/text.ts";
-import { shareIn, topicTerms } from "../episodes/topic-terms.ts";
 import { excerptOf } from "../excerpt.ts";
 
 const LABELS = { settled: "Settled", why: "Why", told: "The user said", rejected: "Rejected", asked: "It began with" };
 
 const LABEL = /^(?:Settled|Why|The user said|Rejected|It began with|Asked|Concluded|Files): /gm;
 const TURNS_NAMED = 4;
-/** The share of a statement's terms with which a later text has spoken to the same point. */
-const RESTATED = 0.4;
-const UNTOUCHED_CHARS = 400;
 
 export type DecisionText = Record<keyof typeof LABELS, string>;
 
@@ -50,15 +45,4 @@ export function decisionGist({ body, extra }: Memory, size: number): string {
   const text =
     body.length <= size ? body : decisionBody({ ...decisionParts(""), settled: outcome, [why ? "why" : "told"]: rest });
   return turns.length > 0 ? `${text} (Turns: ${turns.join(", ")})` : text;
-}
-
-/** The statements of a text that a later one on its subject does not speak to. The others may no longer hold. */
-export function untouchedBy(body: string, later: string): string {
-  const said = new Set(topicTerms(withoutLabels(later)));
-  const standing = withoutLabels(body.replace(/^(?:Rejected|It began with|Asked|Files): .*/gm, ""));
-  const left = splitSentences(standing, { atSemicolons: true }).filter((statement) => {
-    const terms = topicTerms(statement);
-    return terms.length > 2 && shareIn(terms, said) < RESTATED;
-  });
-  return excerptOf(left.join(" "), [], UNTOUCHED_CHARS);
 }

@@ -15,7 +15,9 @@ import { withoutLabels } from "./decision-text.ts";
 import { rarityIn, termCounts } from "./rarity.ts";
 
 /** The least cosine. Turns and commits often touch a subject without changing what holds for it. */
-const SAME_SUBJECT = { decision: 0.2, other: 0.33 };
+const SAME_SUBJECT = { amendment: 0.12, decision: 0.25, other: 0.4 };
+/** The stems with which a text says that it changes something earlier. */
+const AMENDS = ["amend", "supersed", "revis", "revisit", "reconsid", "overrul"];
 const LEAST_SHARED = 3;
 const MOST_IN_SESSION = 50;
 const EFFORT = { candidates: 6, postings: 2000, rough: true };
@@ -34,7 +36,9 @@ function areOnSubject(db: Database, terms: string[], others: Other[]): boolean[]
   return others.map((other) => {
     const shared = other.terms.filter((term) => own.has(term));
     const cosine = mass(shared) / Math.sqrt(mass(terms) * mass(other.terms));
-    return shared.length >= LEAST_SHARED && cosine >= SAME_SUBJECT[other.isDecision ? "decision" : "other"];
+    const saysSo = other.terms.some((term) => AMENDS.includes(term) && !own.has(term));
+    const least = saysSo ? SAME_SUBJECT.amendment : other.isDecision ? SAME_SUBJECT.decision : SAME_SUBJECT.other;
+    return shared.length >= LEAST_SHARED && cosine >= least;
   });
 }
 

@@ -12,7 +12,6 @@ export interface SessionTask {
   matches: TaskMatch[];
   /** The ids of the saved notes that match, the best first. */
   notes: string[];
-  isPlan: boolean;
   /** How many matches have been injected for it, and at what cost. */
   served: number;
   tokens: number;
@@ -39,7 +38,7 @@ export function saveTask({ state, agent, session }: TaskSession, task: SessionTa
 /** The task after a prompt of `terms` topic terms. A short prompt adds its matches to those of the task in hand. */
 export function nextTask(
   before: SessionTask | undefined,
-  found: Pick<SessionTask, "matches" | "notes" | "isPlan">,
+  found: Pick<SessionTask, "matches" | "notes">,
   terms: number,
 ): SessionTask {
   if (!before || terms >= NEW_TASK_TERMS) return { ...found, served: 0, tokens: 0 };

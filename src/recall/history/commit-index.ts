@@ -107,6 +107,11 @@ export class CommitIndex {
     return { commits: total ? this.#load(chosen, { path }) : [], total: total ?? 0 };
   }
 
+  /** When the newest indexed commit was written; 0 if there is none. */
+  latestMs(): number {
+    return this.db.get<{ date_ms: number }>("SELECT date_ms FROM commits ORDER BY doc DESC LIMIT 1")?.date_ms ?? 0;
+  }
+
   /** The commits whose hash starts so. */
   named(start: string): IndexedCommit[] {
     const chosen = "SELECT doc, -doc AS place FROM commits WHERE hash >= :start AND hash < :start || 'g' LIMIT 2";

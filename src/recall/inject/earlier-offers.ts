@@ -7,11 +7,11 @@ import type { MemoryEntry } from "../../store/index.ts";
 import { strongestFirst, type TaskMatch } from "../decisions/earlier-work.ts";
 import { laterCommit } from "../decisions/same-subject.ts";
 import { type SessionTask, saveTask } from "../decisions/session-task.ts";
-import { gainFrom, type Tie } from "../decisions/task-fit.ts";
+import { gainFromFile } from "../decisions/task-fit.ts";
 import { excerptOf } from "../excerpt.ts";
-import { CommitIndex, type IndexedCommit } from "../history/commit-index.ts";
+import { CommitIndex } from "../history/commit-index.ts";
 import type { Budget } from "./budget.ts";
-import { amendedText, entryLine } from "./fence.ts";
+import { entryLine } from "./fence.ts";
 import { budgetOf, type InjectionTarget, type Offer, pack, SIZES } from "./pack.ts";
 import type { Showable } from "./shown.ts";
 
@@ -28,26 +28,19 @@ const showable = (hash: string): Showable => ({ id: hash.slice(0, ID_CHARS), tex
 const readCommits = <Result>({ engine }: InjectionTarget, use: (index: CommitIndex) => Result): Result | undefined =>
   CommitIndex.read(engine.storePaths.root, engine.settings, use);
 
-function commitOffer(commit: IndexedCommit, budget: Budget, later?: IndexedCommit): EarlierOffer[] {
+/** The commit, or a later one on its subject in its place. */
+function commitOffers(target: InjectionTarget, start: string, budget: Budget): EarlierOffer[] {
+  const [commit] =
+    readCommits(target, (index) => index.named(start).map((one) => laterCommit(index, one) ?? one)) ?? [];
+  if (!commit || commit.reverted_by || target.shown.has(showable(commit.hash))) return [];
   const { hash, date_ms, subject, message } = commit;
   const entry = showable(hash);
   const label = { id: entry.id, kind: "commit", created_at: isoTime(date_ms), agent: "git", origin: "derived" };
-  const textAt = (size: number): string =>
-    later
-      ? amendedText(message, { id: showable(later.hash).id, body: later.message })
-      : [subject, excerptOf(message.slice(subject.length), [], size)].filter(Boolean).join(" — ");
-  const texts = SIZES.whole.map(textAt).filter(Boolean);
-  const line = texts.map((text) => entryLine(label, text)).find((candidate) => budget.take(candidate));
+  const line = SIZES.whole
+    .map((size) => [subject, excerptOf(message.slice(subject.length), [], size)].filter(Boolean).join(" — "))
+    .map((text) => entryLine(label, text))
+    .find((candidate) => budget.take(candidate));
   return line ? [{ entry, line }] : [];
-}
-
-/** The commit, after any later one on its subject. */
-function commitOffers(target: InjectionTarget, hash: string, budget: Budget): EarlierOffer[] {
-  const [commit, later] =
-    readCommits(target, (index) => index.named(hash).flatMap((one) => [one, laterCommit(index, one)])) ?? [];
-  if (!commit || commit.reverted_by) return [];
-  const first = later && !target.shown.has(showable(later.hash)) ? commitOffer(later, budget) : [];
-  return [...first, ...commitOffer(commit, budget, later)];
 }
 
 function memoryOffers(target: InjectionTarget, id: string, budget: Budget): EarlierOffer[] {
@@ -97,16 +90,15 @@ export function confirmedBy(target: InjectionTarget, task: SessionTask, path: st
   const turns = catalog
     .memories(here, filter)
     .filter((turn) => turn.session !== session.session && pathsOf(turn).has(path));
-  const since = (ms: number, own?: string | null): number =>
-    commits.filter(({ date_ms }) => date_ms > ms).length +
-    new Set(turns.filter((turn) => turn.created_ms > ms && turn.session !== own).map((turn) => turn.session)).size;
-  const tieOf = ({ id, paths = [] }: TaskMatch): Tie => {
+  const workSince = ({ id }: TaskMatch): number => {
     const entry = entries.find((one) => one.id === id);
-    if (entry) return { files: pathsOf(entry).size, since: since(entry.created_ms, entry.session) };
-    return { files: paths.length, since: since(commits.find(({ hash }) => hash === id)?.date_ms ?? 0) };
+    // A commit that is not among the file's newest is older than all of them.
+    const ms = entry?.created_ms ?? commits.find(({ hash }) => hash === id)?.date_ms ?? 0;
+    const later = turns.filter((turn) => turn.created_ms > ms && turn.session !== entry?.session);
+    return commits.filter(({ date_ms }) => date_ms > ms).length + new Set(later.map((turn) => turn.session)).size;
   };
   const gaining = tied.flatMap((match) =>
-    match.standsOut ? [] : { ...match, margin: match.margin + gainFrom(tieOf(match), task.isPlan) },
+    match.standsOut ? [] : { ...match, margin: match.margin + gainFromFile(workSince(match)) },
   );
   const sure = tied.flatMap((match) => (match.standsOut ? { ...match, margin: RAISED_BAR } : []));
   return [...sure, ...gaining.sort(strongestFirst)];

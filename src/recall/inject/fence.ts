@@ -4,7 +4,7 @@ import { isCapturedDecision } from "../../model/session-record.ts";
 import { hasOwnTitle, oneLine, shorten, visible } from "../../model/text.ts";
 import type { Freshness } from "../../model/vocabulary.ts";
 import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
-import { decisionGist, untouchedBy } from "../decisions/decision-text.ts";
+import { decisionGist } from "../decisions/decision-text.ts";
 import { episodeGist } from "../episodes/episode-text.ts";
 import { excerptOf } from "../excerpt.ts";
 import type { QueryTerm } from "../rank/query.ts";
@@ -73,12 +73,6 @@ export function gist(memory: Memory, size: number, terms: QueryTerm[] = []): str
 }
 
 export const earlierThan = (id: string): string => `Earlier than ${id}, which holds where they differ.`;
-
-/** What is left of a text once a later one has spoken on its subject. Empty if that is nothing. */
-export function amendedText(body: string, later: { id: string; body: string }): string {
-  const left = untouchedBy(body, later.body);
-  return left && `(${earlierThan(later.id)}) ${left}`;
-}
 
 /** Says so if a hit holds words that an agent wrote after reading outside text. */
 export const outsideMark = ({ tags }: { tags: string[] }): string =>

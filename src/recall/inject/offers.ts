@@ -40,7 +40,8 @@ export function promptOffers(
   const budget = budgetOf(LIMITS.promptTokens);
   const notes = pack(target, unseen, { budget, sizes: SIZES.match, most: LIMITS.promptMatches, terms: query.terms });
 
-  const asked = taskOf(text, isPlan);
+  const before = taskIn(session);
+  const asked = taskOf(text, { isPlan, opensSession: !before });
   const isOff = isOffSubject(meaning, search);
   // A session needs no reminder of its own turns.
   const turns = ranked.flatMap(({ candidate }) =>
@@ -48,13 +49,8 @@ export function promptOffers(
   );
   const matches = earlierWork(engine, scope, text, asked, turns);
   const near = saved.filter(({ matched }) => matched.filter(({ term }) => isTopical(term)).length >= 2);
-  const before = taskIn(session);
-  const task = nextTask(
-    before,
-    { matches, notes: near.map(({ candidate }) => candidate.id), isPlan },
-    asked.counts.size,
-  );
-  if (before || matches.length + near.length > 0) saveTask(session, task);
+  const task = nextTask(before, { matches, notes: near.map(({ candidate }) => candidate.id) }, asked.counts.size);
+  saveTask(session, task);
   return { notes, earlier: bestOffers(target, task, matches) };
 }
 

@@ -15,7 +15,7 @@ import { hasLapsed } from "../rules/lapsed.ts";
 import type { PromptMeaning } from "../semantic/prompt-meaning.ts";
 import { Budget, estimateTokens } from "./budget.ts";
 import { type Context, ruleLine } from "./context.ts";
-import { amendedText, codeNote, earlierThan, entryLine, fence, gist, withWarning } from "./fence.ts";
+import { codeNote, earlierThan, entryLine, fence, gist, withWarning } from "./fence.ts";
 import type { Showable, Shown } from "./shown.ts";
 
 /** One memory, as a line of injected context. */
@@ -87,11 +87,9 @@ function laterWord(target: InjectionTarget, earlier: Memory): { entry: MemoryEnt
   return entry && memory && isTrusted ? { entry, memory } : undefined;
 }
 
-/** What to say of a memory, the longest first. A passing turn is no reason to leave out any of a decision. */
-function textsOf(memory: Memory, sizes: number[], terms: QueryTerm[] | undefined, later: Memory | undefined): string[] {
-  if (later && (later.kind === "decision" || memory.kind !== "decision")) return [amendedText(memory.body, later)];
-  return sizes.map((size) => (later ? `(${earlierThan(later.id)}) ` : "") + gist(memory, size, terms));
-}
+/** A passing turn may change only a part of what came before. And words may be wrong about what an agent chose to save. */
+const isReplacedBy = (memory: Memory, later: Memory): boolean =>
+  memory.origin === "captured" && later.kind === "decision";
 
 interface Packing {
   budget: Budget;
@@ -132,9 +130,10 @@ export function pack(target: InjectionTarget, entries: MemoryEntry[], packing: P
       later && !target.shown.has(later.entry) && !offers.some((offer) => offer.entry.id === later.entry.id);
     if (isNews && later.entry.session !== target.session.session)
       offers.push(...pack(target, [later.entry], { ...packing, sizes: SIZES.whole }));
-    if (offers.length >= most) break;
-    const texts = textsOf(memory, whole?.has(entry.id) ? SIZES.whole : sizes, terms, later?.memory);
-    const lines = texts.filter(Boolean).map((text) => entryLine(memory, withWarning(text, verdict)));
+    if (later && (offers.length >= most || isReplacedBy(memory, later.memory))) continue;
+    const mark = later ? `(${earlierThan(later.entry.id)}) ` : "";
+    const texts = (whole?.has(entry.id) ? SIZES.whole : sizes).map((size) => gist(memory, size, terms));
+    const lines = texts.filter(Boolean).map((text) => entryLine(memory, mark + withWarning(text, verdict)));
     const line = lines.find((candidate) => budget.take(candidate));
     if (line) offers.push({ entry, line });
     else misses++;

@@ -6,6 +6,7 @@ import { ROUTES_FILE } from "../../code/canon/routes.ts";
 import { appliesTo } from "../../code/canon/scope.ts";
 import { usesOnly } from "../../code/canon/statements.ts";
 import { globMatcher } from "../../code/glob.ts";
+import { isTopical } from "../episodes/topic-terms.ts";
 import { termsOf } from "../index/terms.ts";
 import { type Found, findLines, subjectTerms } from "./find.ts";
 import { type Line, RepoIndex } from "./repo-index.ts";
@@ -37,12 +38,11 @@ function triggerTest(prompt: string): (trigger: string) => boolean {
   };
 }
 
-/**
- * Whether a passage is worth injecting unasked: the shared words must be most of the prompt or of the passage, or many.
- */
-function isStrong({ matched, length }: Found, promptTerms: number): boolean {
-  const share = matched.length / Math.min(promptTerms, length);
-  return matched.length >= 2 && (share >= 0.6 || (matched.length >= 3 && share >= 0.4));
+/** Whether a passage is worth injecting unasked. It must speak to the prompt: a long one has most words of any short line. */
+function isStrong({ matched }: Found, promptTerms: number): boolean {
+  const shared = matched.filter(isTopical).length;
+  const share = matched.length / promptTerms;
+  return shared >= 2 && (share >= 0.6 || (shared >= 3 && share >= 0.5));
 }
 
 /**

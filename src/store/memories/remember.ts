@@ -89,7 +89,8 @@ function create(memories: MemoryPlan, request: AnchoredRequest, replaced?: Memor
     request.share ??
     isSharedByDefault(
       memories.engine.settings,
-      { kind, origin, classification },
+      // A captured decision is a session's own words, as an episode is.
+      { kind: request.turns ? "episode" : kind, origin, classification },
       unlessHeldBack(memories.engine.storePaths, replaced),
     );
   const { body, title = defaultTitle(body), anchors } = request;
