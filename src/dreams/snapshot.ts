@@ -1,5 +1,6 @@
 import { groupBy } from "../model/group-by.ts";
 import type { Memory } from "../model/schemas/memory.ts";
+import { isCapturedDecision } from "../model/session-record.ts";
 import { OWNER } from "../model/vocabulary.ts";
 import { sha256Hex } from "../platform/hash.ts";
 import { meaningOf, wordingOf } from "../recall/wording/wording.ts";
@@ -71,7 +72,8 @@ export class Snapshot {
     for await (const item of yieldOften(this.items)) {
       const memory = item.kind === "episode" ? undefined : this.read(item);
       const words = memory ? wordingOf(memory.body) : [];
-      if (!memory || words.length === 0) continue;
+      // Of two captured decisions that say the same, the later may have gone back on one between them.
+      if (!memory || words.length === 0 || isCapturedDecision(memory)) continue;
       const hashOf = (text: string): string => sha256Hex(`${this.readersOf(memory)}\n${text}`);
       likenesses.set(item, { meaning: hashOf(meaningOf(words)), frame: hashOf(frameOf(words)) });
     }

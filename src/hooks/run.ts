@@ -75,7 +75,7 @@ async function contextFor(
     judge: new QuickJudge(tree, cache, (text) => engine.redact(text).text),
     shown: new Shown(state, { agent, session: event.session, subagent: event.subagent }, storePaths),
     state,
-    session: { state, agent, session: event.session },
+    session: { state, agent, session: event.session, subagent: event.subagent ?? "" },
     top: project.top,
     capBytes: (hooks.contextBytes ?? LIMITS.contextBytes) - bytesOf(joinContexts(said, asked)),
     hasUser: !event.subagent && !event.mayGoUnheard && attendance !== "unattended",

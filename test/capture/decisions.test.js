@@ -106,6 +106,96 @@ test.each([
   for (const part of says) expect(bodies[0]).toMatch(part);
 });
 
+const CHOSEN = [...CHOOSES, EDIT];
+const PROPOSES = [CHOOSES[0], "I recommend Redis for the refund queue, because its workers poll often. Shall I?"];
+
+test.each([
+  ["an order", ["Audit flagged the restarts. Move it to Postgres.", "Moved to a Postgres table.", EDIT]],
+  [
+    "an order that opens as an addition",
+    ["Now move the refund queue to Postgres", "It lives in a Postgres table.", EDIT],
+  ],
+  ["the agent itself", ["run the load test", "Restarts drop rows. I was wrong, so I switched to Postgres.", EDIT]],
+  [
+    "an order after an aside",
+    ASIDE,
+    [
+      "Hmm, restarts drop rows there. Switch the refund queue to Postgres.",
+      "The refund queue now uses Postgres, since rows must outlast a restart.",
+    ],
+  ],
+])("a decision is reversed by %s", (_, ...turns) => {
+  const bodies = bodiesOf(after([CHOSEN, ...turns]).box, "decision");
+  expect(bodies).toEqual([expect.stringMatching(/^Settled: [^\n]*Postgres/)]);
+  expect(bodies[0]).not.toContain(CHOOSES[1]);
+});
+
+test.each([
+  ["No need to add tests, just push it", "Pushed the branch to origin.", [ran("git push")]],
+  [
+    "Don't forget to update the changelog",
+    "The changelog has an entry for the refund queue under Unreleased.",
+    [edited("src/cart.js")],
+  ],
+  ["No, that's all. Commit it.", "Committed as a1b2c3d.", [ran("git commit -am x")]],
+  [
+    "What would the refund queue look like in Postgres?",
+    "The refund queue is a table, and workers claim its rows one by one.",
+  ],
+  [
+    "Write tests for the refund queue's workers",
+    "Six tests now cover the refund queue's workers and their polling.",
+    EDIT,
+  ],
+])("%j leaves a decision standing", (...turn) => {
+  const bodies = bodiesOf(after([CHOSEN, turn]).box, "decision");
+  expect(bodies).toEqual([expect.stringContaining(`Settled: ${CHOOSES[1]}\n`)]);
+  expect(bodies[0]).not.toMatch(/Rejected|is a table/);
+});
+
+test.each([
+  [[], []],
+  [[["nah, too risky", "OK, leaving it."]], [/^(?!.*Settled: I recommend).*Rejected: I recommend Redis/s]],
+  [[["Leave it as it is.", "Understood."]], [/^Rejected: I recommend Redis/]],
+  [[["yes", "Done.", EDIT]], [/^Settled: I recommend Redis/]],
+])("a proposal is settled only once it is taken up: %j", (turns, patterns) => {
+  const bodies = bodiesOf(after([PROPOSES, ...turns]).box, "decision");
+  expect(bodies).toEqual(patterns.map((pattern) => expect.stringMatching(pattern)));
+});
+
+test("a reversal drops the plan's reason, and what it has gone back to is no longer rejected", () => {
+  const { box } = after([
+    [
+      `Implement the following plan:\n\n${PLAN}`,
+      "Refunds leave in batches. I'll make each batch of refunds hourly.",
+      EDIT,
+    ],
+    ["No, send the refunds every minute.", "Refunds now leave every minute, whatever their number.", EDIT],
+    ["The fees are too high, go back to hourly refunds", "Refunds now leave in one batch each hour.", EDIT],
+  ]);
+  expect(bodiesOf(box, "decision")).toEqual([
+    expect.stringMatching(/^Settled: Refunds now leave in one batch(?!.*(Rejected|Why|minute))/s),
+  ]);
+});
+
+test("an import gives a decision all its turns, and a second adds nothing", () => {
+  const box = createSandbox({ files: FILES });
+  const session = claudeSession(box);
+  for (const turn of [CHOOSES, REVERSES]) session.write(...turn);
+  box.json(["import", "--from", "claude"]);
+  const before = memoriesOf(box);
+  expect(memoriesOf(box, "decision")[0].extra.turns).toHaveLength(2);
+  box.json(["import", "--from", "claude"]);
+  expect(memoriesOf(box)).toEqual(before);
+});
+
+test("a dream does not merge a decision into an earlier one that it has gone back to", () => {
+  const { box } = after([CHOOSES]);
+  claudeSession(box, "again").turn(CHOOSES[0], CHOOSES[1].replace("its", "the"));
+  expect(bodiesOf(box, "decision")).toHaveLength(2);
+  expect(box.json(["dream"]).proposals).toEqual([]);
+});
+
 test("the user's answer to the agent's question is part of the decision", () => {
   const { box, session } = after([]);
   const question = "Which currency should a refund use?";
@@ -200,6 +290,7 @@ test("a decision that was forgotten or reworded stays so, though its subject goe
 test.each(["decision", "episode"])("purging the %s leaves its words nowhere, also after a further turn", (kind) => {
   const { box, session } = after([CHOOSES, REVERSES]);
   box.json(["forget", memoriesOf(box, kind)[0].id, "--purge", "--reason", "private", "--yes"]);
+  expect(filesHolding(box.kedgeHome, "forty refunds")).toEqual([]);
   session.turn(
     "No, the refund queue needs its own schema in Postgres.",
     "The refund queue has a Postgres schema of its own.",

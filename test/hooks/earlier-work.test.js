@@ -136,3 +136,32 @@ test("a long note is served in whole statements with its conclusion, and in full
   expect(short).toMatch(/\] The carrier has errors at night\. .*spring\. … The limit must stay at seven\.\n/);
   expect(ask(REPORT) + read("src/retry.js")).toContain(body);
 });
+
+test.each(["src/retry.js", "src/cart.js"])(
+  "a later session's plain order, carried out in %s, amends a decision",
+  (path) => {
+    const { ask, read, talk } = project();
+    talk("then", [
+      [
+        "Should labels be signed in the worker or the gateway?",
+        "Sign labels in the worker, because the gateway times out.",
+        [edited("src/retry.js")],
+      ],
+    ]);
+    talk("later", [["Move the signing of labels out of the worker", "The gateway now signs labels.", [edited(path)]]]);
+    const context = ask("Where are labels signed?") + read("src/retry.js");
+    expect(context).toContain("Settled: The gateway now signs");
+    expect(context).not.toContain("times out");
+  },
+);
+
+test("a subagent's match takes nothing from the main agent's, and a compaction brings it again", () => {
+  const { box, ask, read, talk } = project();
+  talk("then", CAP);
+  ask(REPORT);
+  const tool = { tool_name: "Read", tool_input: { file_path: join(box.repo, "src/retry.js") } };
+  const inSubagent = box.hook({ hook_event_name: "PostToolUse", ...tool, session_id: "now", agent_id: "a1" }).context;
+  const first = read("src/retry.js");
+  box.hook({ hook_event_name: "SessionStart", source: "compact", session_id: "now" });
+  for (const context of [inSubagent, first, read("src/retry.js")]) expect(context).toContain("seven attempts");
+});

@@ -9,10 +9,14 @@ export type Stance = "refuses" | "corrects" | "adds";
 
 const FILLER = /^(?:(?:ok|okay|hmm{1,4}|ah{1,3}|oh|well|so|sorry|right|great|good|thanks|please)\b\W{1,4}){1,3}/i;
 const REFUSES =
-  /^(?:no(?:pe)?\b(?! (?:worries|problem))|not (?:that|like)|do(?:n['’]t| not)\b|scra(?:p|tch) that|on second thought|change of plan|we(?:['’]ve)? (?:already )?tried|(?:that|this|it) (?:won['’]t|will not|can['’]t) work|(?:revert|undo) (?:that|this|it)|いや|いいえ|不要|不对|不行)/i;
+  /^(?:(?:no|nope|nah)\b(?! (?:worries|problem|need|rush))|not (?:that|like)|do(?:n['’]t| not)\b(?! (?:forget|worry|bother))|(?:leave|keep) (?:it|that|things) as|I['’]d rather not|scra(?:p|tch) that|on second thought|change of plan|we(?:['’]ve)? (?:already )?tried|(?:that|this|it) (?:won['’]t|will not|can['’]t) work|(?:revert|undo) (?:that|this|it)|いや|いいえ|不要|不对|不行)/i;
 const CORRECTS = /^(?:actually|but|wait|careful|almost|not quite|(?:that|this|it)(?:['’]s| is) (?:not|wrong))\b/i;
 const ADDS = /^(?:also|and|now|next|then|add)\b/i;
 const IN_PLACE_OF = /\b(?:instead|rather than|after all|changed my mind)\b/i;
+
+const ASKS_FOR_CHANGE =
+  /\b(?:no longer|after all|instead(?! of)|go back to|let['’]?s use|revert|switch\b.{0,60}\bto(?! (?:the |a )?\S{0,80} ?branch| main)|(?:move|migrate)\b.{0,80}\b(?:to|into|out of)|replace\b.{0,80}\bwith)\b/i;
+const REPORTS_CHANGE = /\b(?:I was wrong|switched (?:\S+ ){0,4}(?:to|from)|reverted)\b/i;
 
 /** What the user asks of the agent at that moment, as opposed to what they know or want of the code. */
 const ERRAND =
@@ -56,3 +60,8 @@ export function stanceOf([first = "", second = ""]: string[]): Stance | undefine
 }
 
 export const isPushback = (stance: Stance | undefined): boolean => stance === "refuses" || stance === "corrects";
+
+export const asksForChange = (prompt: string): boolean =>
+  splitSentences(prompt).some((one) => ASKS_FOR_CHANGE.test(one) && !isQuestion(one));
+
+export const reportsChange = (reply: string): boolean => REPORTS_CHANGE.test(reply);

@@ -1,13 +1,17 @@
 // Groups a session's turns by what they are about.
 import { shareIn, topicTerms } from "../../recall/episodes/topic-terms.ts";
 import type { Turn } from "../extract/episode.ts";
-import { isPushback } from "./stance.ts";
+import { reverses } from "./outcome.ts";
+import { isPushback, saysSomething } from "./stance.ts";
 
 /** Talk returns to a subject after an aside, but seldom after several. */
 const OPEN_SUBJECTS = 4;
 const MOST_TURNS = 12;
-/** The share of a turn's terms that a subject must have, if it awaits an answer, is the latest, or is an earlier one. */
-const SAME_SUBJECT = { answer: 0.1, latest: 0.3, earlier: 0.4 };
+/**
+ * The share of a turn's terms that the latest subject must have, or an earlier one. Less is needed of a turn that
+ * answers or reverses, since it brings new words.
+ */
+const SAME_SUBJECT = { latest: 0.3, answer: 0.1, earlier: 0.4, reversed: 0.2 };
 
 export interface Subject {
   key: string;
@@ -37,15 +41,27 @@ function subjectOf(turn: Turn, subjects: Subject[]): Subject | undefined {
   const scored = subjects.map((subject) => ({ subject, score: likeness(turn, subject) }));
   const onLatest = scored.at(-1)?.score ?? 0;
   const best = scored.reduce((a, b) => (b.score >= a.score ? b : a));
-  if (best.score >= SAME_SUBJECT.earlier && best.score > 1.5 * onLatest) return best.subject;
+  const isReversal = reverses(turn);
+  if (best.score >= (isReversal ? SAME_SUBJECT.reversed : SAME_SUBJECT.earlier) && best.score > 1.5 * onLatest)
+    return best.subject;
   // "Yes" and "no" have no subject of their own, and an answer need not repeat the words of its question.
   const isReply = isPushback(turn.stance) || askedTerms(turn).length === 0;
-  const isAnswer = Boolean(latest.turns.at(-1)?.offer && turn.told?.length);
-  return isReply || onLatest >= (isAnswer ? SAME_SUBJECT.answer : SAME_SUBJECT.latest) ? latest : undefined;
+  const isFollowing = Boolean(latest.turns.at(-1)?.offer && turn.told?.length) || isReversal;
+  return isReply || onLatest >= (isFollowing ? SAME_SUBJECT.answer : SAME_SUBJECT.latest) ? latest : undefined;
+}
+
+/** Whether a "no" is to the work or a proposal. It is as often to "Shall I commit?", or opens another order. */
+function objectsTo(turn: Turn, before: Turn | undefined): boolean {
+  if (!before) return false;
+  const { offer = "", files } = before;
+  if (saysSomething(offer) || (offer !== "" && files.length === 0)) return true;
+  return shareIn(allTerms(turn), new Set(allTerms(before))) > 0 || turn.files.some((file) => files.includes(file));
 }
 
 /** The open subjects with this turn in its own, which is then the last. A turn that was placed before stays there. */
-export function withTurn(subjects: Subject[], turn: Turn): Subject[] {
+export function withTurn(subjects: Subject[], read: Turn): Subject[] {
+  const before = subjects.at(-1)?.turns.findLast(({ key }) => key !== read.key);
+  const turn = isPushback(read.stance) && !objectsTo(read, before) ? { ...read, stance: undefined } : read;
   const own = subjects.find(({ turns }) => turns.some(({ key }) => key === turn.key)) ?? subjectOf(turn, subjects);
   const [first, ...rest] = [...(own?.turns.filter(({ key }) => key !== turn.key) ?? []), turn];
   const turns = [first as Turn, ...rest.slice(1 - MOST_TURNS)];

@@ -6,7 +6,6 @@ import { PurgeBlocklist } from "../../store/erasure/index.ts";
 import { redactName, type StoreEngine } from "../../store/index.ts";
 import type { Boundary } from "../boundaries/boundary.ts";
 import { type OwnTurns, ownTurns } from "../boundaries/own-turns.ts";
-import { withTurnsThat } from "../decisions/subjects.ts";
 import { isUnattended, type Session } from "../sessions/sessions.ts";
 import { progressWithoutDenied } from "./denied.ts";
 import { Extractor, type SessionProgress } from "./extractor.ts";
@@ -38,7 +37,6 @@ export function extractFindings(
   const { agent, top } = session;
   const blocklist = new PurgeBlocklist(engine);
   const progress: SessionProgress = { failures: [], isExposed: false, ...JSON.parse(session.progress || "{}") };
-  progress.subjects = withTurnsThat(progress.subjects, ({ key }) => !blocklist.hasSource(key));
   // Hooks may have seen outside text that the session log does not show. Backfill has only the session log's order.
   progress.isExposed ||= session.is_exposed === 1;
   const { events, places, turns } = ownTurns(recorded, progress.places, boundary);

@@ -114,7 +114,9 @@ export class Extractor {
   /** All that was found, with the current turn as far as it has got. More of that turn revises its episode. */
   finish(): Finding[] {
     this.#emitTurn();
-    return withoutUndone(this.#findings);
+    // A decision names its turns, so only its last version is kept, which follows them all.
+    const last = new Map(this.#findings.map((finding) => [finding.key, finding]));
+    return withoutUndone(this.#findings.filter((one) => one.type !== "decision" || last.get(one.key) === one));
   }
 
   /** A prompt's clean text and key. The key uses the time, since a fork copies its parent's turns under a new id. */

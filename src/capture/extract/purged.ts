@@ -8,7 +8,8 @@ import type { Finding } from "./finding.ts";
 /** Drops the findings that were purged, and blanks purged sentences in the others. */
 export function withoutPurged(blocklist: PurgeBlocklist, findings: Finding[]): Finding[] {
   return findings.flatMap((finding) => {
-    if (blocklist.hasSource(finding.key) || blocklist.hasText(finding.body)) return [];
+    const sources = [finding.key, ...(finding.turns ?? [])];
+    if (sources.some((key) => blocklist.hasSource(key)) || blocklist.hasText(finding.body)) return [];
     const body = blocklist.blank(finding.body);
     if (finding.type === "rule" && body !== finding.body) return [];
     return { ...finding, body, title: finding.title && blocklist.blank(finding.title) };

@@ -3,9 +3,16 @@ import type { Memory } from "../../model/schemas/memory.ts";
 import { oneLine } from "../../model/text.ts";
 import { excerptOf } from "../excerpt.ts";
 
-const LABELS = { settled: "Settled", why: "Why", told: "The user said", rejected: "Rejected", asked: "It began with" };
+const LABELS = {
+  settled: "Settled",
+  since: "Since then",
+  why: "Why",
+  told: "The user said",
+  rejected: "Rejected",
+  asked: "It began with",
+};
 
-const LABEL = /^(?:Settled|Why|The user said|Rejected|It began with|Asked|Concluded|Files): /gm;
+const LABEL = /^(?:Settled|Since then|Why|The user said|Rejected|It began with|Asked|Concluded|Files): /gm;
 const TURNS_NAMED = 4;
 
 export type DecisionText = Record<keyof typeof LABELS, string>;
@@ -28,8 +35,8 @@ export function decisionParts(body: string): DecisionText {
 
 /** What a decision says of the code, without its labels and what was rejected. */
 export function standingText(body: string): string {
-  const { settled, why, told, asked } = decisionParts(body);
-  return [settled, why, told, asked].join("\n\n");
+  const { settled, since, why, told, asked } = decisionParts(body);
+  return [settled, since, why, told, asked].join("\n\n");
 }
 
 /** A captured decision or episode without its labels, which would otherwise match every prompt that has such a word. */

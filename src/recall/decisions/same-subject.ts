@@ -18,6 +18,8 @@ import { rarityIn, termCounts } from "./rarity.ts";
 const SAME_SUBJECT = { amendment: 0.12, decision: 0.25, other: 0.4 };
 /** The stems with which a text says that it changes something earlier. */
 const AMENDS = ["amend", "supersed", "revis", "revisit", "reconsid", "overrul"];
+/** Those with which it says that something is done another way, which may be in other files. */
+const CHANGES = [...AMENDS, "instead", "move", "switch", "revert", "replac"];
 const LEAST_SHARED = 3;
 const MOST_IN_SESSION = 50;
 const EFFORT = { candidates: 6, postings: 2000, rough: true };
@@ -70,10 +72,11 @@ export function laterMemory(engine: StoreEngine, scope: Scope, memory: Memory): 
   const after: [number, number] = [Date.parse(memory.created_at) + 1, Number.MAX_SAFE_INTEGER];
   const { matches } = wordMatches(catalog.db, analyseQuery(catalog.db, text), scope, EFFORT, [after]);
   const files = new Set(memory.anchors.map(({ path }) => path));
-  const mayAmend = ({ doc, kind, origin, session }: Candidate): boolean => {
+  const mayAmend = ({ doc, kind, origin, session, body }: Candidate): boolean => {
     // Work of one kind on other code, such as the same fix in another module, has many of the same words.
     const own = anchorsOf(catalog.db, doc);
-    if (files.size > 0 && own.length > 0 && !own.some(({ path }) => files.has(path))) return false;
+    const isElsewhere = files.size > 0 && own.length > 0 && !own.some(({ path }) => files.has(path));
+    if (isElsewhere && !body.split(" ").some((term) => CHANGES.includes(term))) return false;
     if (kind !== "episode") return kind === "decision";
     // A decision has the last word of its own session, and a turn is only a record of its own.
     return origin === "captured" && (session === memory.session) === (memory.kind === "episode");

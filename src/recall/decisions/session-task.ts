@@ -12,15 +12,15 @@ export interface SessionTask {
   matches: TaskMatch[];
   /** The ids of the saved notes that match, the best first. */
   notes: string[];
-  /** How many matches have been injected for it, and at what cost. */
-  served: number;
-  tokens: number;
+  /** What has been injected for it into each context: the main agent's, under "", and each subagent's. */
+  spent: Record<string, { matches: number; tokens: number }>;
 }
 
 export interface TaskSession {
   state: Database;
   agent: string;
   session: string;
+  subagent: string;
 }
 
 export function taskIn({ state, agent, session }: TaskSession): SessionTask | undefined {
@@ -41,13 +41,18 @@ export function nextTask(
   found: Pick<SessionTask, "matches" | "notes">,
   terms: number,
 ): SessionTask {
-  if (!before || terms >= NEW_TASK_TERMS) return { ...found, served: 0, tokens: 0 };
+  if (!before || terms >= NEW_TASK_TERMS) return { ...found, spent: {} };
   // A question of its own must not go without its answer because the task has had some.
-  const spent = found.matches.some(({ margin }) => margin >= 0) ? { served: 0, tokens: 0 } : {};
+  const spent = found.matches.some(({ margin }) => margin >= 0) ? {} : before.spent;
   return {
-    ...before,
-    ...spent,
+    spent,
     matches: [...found.matches, ...before.matches].slice(0, MOST_MATCHES),
     notes: [...new Set([...found.notes, ...before.notes])].slice(0, MOST_MATCHES),
   };
+}
+
+/** After a compaction, the task may be given its matches again. */
+export function forgetSpending(session: TaskSession): void {
+  const task = taskIn(session);
+  if (task) saveTask(session, { ...task, spent: {} });
 }

@@ -55,13 +55,16 @@ function isShown({ engine, shown }: InjectionTarget, { id, paths }: TaskMatch): 
 
 /** The first of the matches that can be served. One that has been shown still wins: the next best is no better for that. */
 export function bestOffers(target: InjectionTarget, task: SessionTask, matches: TaskMatch[]): EarlierOffer[] {
-  const budget = budgetOf(LIMITS.taskTokens - task.tokens);
+  const { subagent } = target.session;
+  const before = task.spent[subagent] ?? { matches: 0, tokens: 0 };
+  const budget = budgetOf(LIMITS.taskTokens - before.tokens);
   const { left } = budget;
-  for (const match of matches.filter(({ margin }) => margin >= RAISED_BAR * task.served)) {
+  for (const match of matches.filter(({ margin }) => margin >= RAISED_BAR * before.matches)) {
     if (isShown(target, match)) break;
     const offers = (match.paths ? commitOffers : memoryOffers)(target, match.id, budget);
     if (offers.length === 0) continue;
-    saveTask(target.session, { ...task, served: task.served + 1, tokens: task.tokens + left - budget.left });
+    const spent = { matches: before.matches + 1, tokens: before.tokens + left - budget.left };
+    saveTask(target.session, { ...task, spent: { ...task.spent, [subagent]: spent } });
     return offers;
   }
   return [];

@@ -8,7 +8,7 @@ import type { HookEvent, PromptSource, ToolUse } from "../../model/hook-event.ts
 import { plural } from "../../model/text.ts";
 import { type Project, realPath } from "../../store/home/index.ts";
 import { EVERY_AGENT } from "../../store/index.ts";
-import { taskIn } from "../decisions/session-task.ts";
+import { forgetSpending, taskIn } from "../decisions/session-task.ts";
 import { topicTerms } from "../episodes/topic-terms.ts";
 import { hidesStatus } from "../index/error-signature.ts";
 import { withCanonOffers } from "../repo-index/canon-offers.ts";
@@ -108,7 +108,10 @@ export async function respond(
   request?: SaveRequest,
 ): Promise<Context> {
   const isNewContext = event.kind === "compaction" || (event.kind === "session-start" && event.source !== "resume");
-  if (isNewContext) target.shown.clear();
+  if (isNewContext) {
+    target.shown.clear();
+    forgetSpending(target.session);
+  }
   if (!["session-start", "subagent-start", "prompt", "tool"].includes(event.kind)) return {};
   const { engine, state, shown, hasUser } = target;
   return engine.read(() => {

@@ -102,6 +102,15 @@ function eraseState({ storePaths, log, waitMs }: EngineParts, purged: Remains[])
           db.run(`UPDATE sessions SET progress = json_remove(progress, '$.turn') WHERE ${isItsTurn}`, key);
         }
       }
+      // A session keeps its earlier turns in other cuts than any memory has, so their words might not be recognised.
+      const sessions = JSON.stringify(
+        purged.flatMap(({ revisions }) => revisions.flatMap(({ session }) => session ?? [])),
+      );
+      db.run(
+        `UPDATE sessions SET progress = json_remove(progress, '$.subjects', '$.turn.told', '$.turn.steering', '$.turn.offer', '$.turn.plan')
+         WHERE progress <> '' AND session IN (SELECT value FROM json_each(?))`,
+        sessions,
+      );
       eraseInjectedLines(db, purged);
       eraseRuns(db, purged);
       rewriteSessionTexts(db, (text) => blank(text, purged));
