@@ -210,6 +210,17 @@ test("a folder without git has no commits, and no complaint", async () => {
   expect((await store.status()).commits).toBeNull();
 });
 
+test.each([
+  ["The gateway of the bank turns us away unless it gets Authorization: Bearer\n", "q8Zr2LmX0vTb7Kp4Wn9Yc3Hd"],
+  ["The nightly export signs in as the reporting user, whose password\nis ", "Tr0ub4dor-x91"],
+  ["Its password\nis ", "Tr0ub4dor-x91"],
+])("a secret is not stored after %j", async (before, secret) => {
+  const { box, commit, update, all } = await history();
+  commit(`${why("Sign in")}\n\n${before}${secret} for now.`);
+  await update();
+  expect([all()[0].message.includes("[redacted:"), filesHolding(box.kedgeHome, secret)]).toEqual([true, []]);
+});
+
 test("secrets are never stored, and a later pattern, denylist rule or purge reaches the index", async () => {
   const { box, store, commit } = await history();
   const sentence = "The heron account is settled through the Lisbon office every quarter.";

@@ -30,10 +30,15 @@ export function commitCleaner(engine: StoreEngine): Cleaner {
   return {
     message({ subject, body }) {
       const written = visible(`${subject}\n\n${body}`);
-      // Some secrets are known by their lines, but an owner's pattern or a purged sentence may run over a line's end.
-      const joined = unwrap(redact(written).text);
+      // Some secrets are known by their lines, and others only once the lines are joined.
+      const lines = redact(written).text;
+      const joined = unwrap(lines);
       if (isDenied(written) || isDenied(joined)) return undefined;
-      const text = blocklist.blank(settings.redact.length > 0 ? redact(joined).text : joined);
+      const stored = joined === lines ? joined : redact(joined).text;
+      // An excerpt joins even the lines that are stored apart.
+      const flat = stored.split("\n\n").map(oneLine).join("\n\n");
+      const served = flat === stored ? flat : redact(flat).text;
+      const text = blocklist.blank(served === flat ? stored : served);
       const [first = ""] = text.split("\n", 1);
       return { subject: shorten(oneLine(first), LIMITS.titleChars), body: bounded(text.slice(first.length).trim()) };
     },

@@ -10,7 +10,7 @@ import { searchIndex } from "../index/search-index.ts";
 /** Raise the version when the same history would give other rows or other terms. */
 export const SCHEMA: Schema = {
   name: "commits",
-  version: 3,
+  version: 4,
   derived: true,
   tables: [
     { name: "build", columns: ["recipe TEXT", "state TEXT"] },
