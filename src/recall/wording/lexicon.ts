@@ -14,8 +14,8 @@ export const PHRASES: [RegExp, string][] = [
   [/\b(?:make|be) sure(?: to| that)?\b/gi, "must"],
   [/\b(?:(?:do not|never) forget|remember) to\b/gi, "must"],
   [/\b(not|never) ever\b/gi, "$1"],
-  [/\b(?:each|every|any) time(?= (?:you|we|a|an|the|it)\b)/gi, "when"],
-  [/\bwhich(?= (?:is|are)\b)/gi, "that"],
+  // After a comma, "which" tells of all of them and does not pick some out.
+  [/(?<=\w )which(?= (?:is|are)\b)/gi, "that"],
   [/\b(all|both|inside|outside) of(?= (?:the|our)\b)/gi, "$1"],
   [/\b(?:has|have) been(?= [a-z]{2,20}ed\b)/gi, "was"],
   // "A few fail" is not "few fail", which is all that would be left of it.

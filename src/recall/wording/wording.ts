@@ -115,28 +115,14 @@ export function wordingOf(text: string): Word[] {
   return sentencesOf(text).flatMap(inPlainOrder);
 }
 
-/** These open a phrase that names an event, whether as a noun or as a verb. */
-const OPENS_EVENT = /^(?:before|after)$/;
-/** After "every", as in "every 3 writes" and "every other push". These are standard forms. */
-const IS_INTERVAL = /^(?:\d|other$|few$|seconds$|third$)/;
-
-/** Equal for "push" and "pushing", "merge" and "merging", "commit" and "committing". */
-const eventOf = (word: string): string => word.replace(/(?<=[a-z]{3})(?:ing|e)$/, "").replace(/(.)\1$/, "$1");
-
-/**
- * Equal for two texts that say the same. Punctuation counts only where it ends the reach of a negation.
- * "Before a push", "before pushing" and "before every push" are one, except after a negation, where "every" limits it.
- */
+/** Equal for two texts that say the same. Punctuation counts only where it ends the reach of a negation. */
 export function meaningOf(words: Word[]): string {
-  const hasNegation = words.some(({ text }) => NEGATIONS.has(text));
-  const spelled: string[] = [];
   let isNegated = false;
-  for (const [at, { text, isName, endsClause }] of words.entries()) {
-    const isEvent = !isName && OPENS_EVENT.test(spelled.at(-1) ?? "");
-    if (isEvent && text === "every" && !hasNegation && !IS_INTERVAL.test(words[at + 1]?.text ?? "")) continue;
+  const spelled = words.map(({ text, endsClause }) => {
     isNegated ||= NEGATIONS.has(text);
-    spelled.push((isEvent ? eventOf(text) : text) + (isNegated && endsClause ? "\n" : ""));
+    const endsNegation = isNegated && endsClause;
     isNegated &&= !endsClause;
-  }
+    return endsNegation ? `${text}\n` : text;
+  });
   return spelled.join(" ").trimEnd();
 }
