@@ -1,7 +1,7 @@
 // Decides which commits explain something, and so are worth indexing.
 import { LIMITS } from "../../model/limits.ts";
 import type { LoggedCommit } from "./log.ts";
-import { type Message, parseMessage } from "./message.ts";
+import { type Message, parseMessage, proseOf } from "./message.ts";
 import { givesReason } from "./reason.ts";
 
 const BOT = /\[bot\]|[ _-]bot\b|^(?:bot|dependabot|renovate|github[ -]actions?|semantic-release)\b/i;
@@ -39,7 +39,7 @@ export function explanationOf({ author, message: text, changes }: LoggedCommit):
   const own = subject.replace(/^(?:Revert|Reapply) ".*"/, "");
   const bare = own.replace(PREFIX, "");
   if (givesReason(own)) return message;
-  // A release lists other commits' reasons. A bump is kept if it has one of its own.
-  if (RELEASE.test(bare) || (BUMP.test(bare) && !givesReason(body))) return undefined;
+  // A release or a bump is kept if it has a reason of its own. Those in a release's lists are other commits'.
+  if ((RELEASE.test(bare) && !givesReason(proseOf(body))) || (BUMP.test(bare) && !givesReason(body))) return undefined;
   return saysMore(message) || givesReason(body) ? message : undefined;
 }

@@ -1,12 +1,17 @@
 // Takes out of a commit message what its author did not write about the change: trailers, templates and squash lists.
+import { givesReason } from "./reason.ts";
 
 export interface Message {
   subject: string;
   body: string;
 }
 
-/** A template's comments and folded parts, and what a review bot puts between two comments of its own. */
-const HIDDEN = /<!-- ?([A-Z_]{4,40}) ?-->.*?(?:<!-- ?\/\1 ?-->|$)|<!--.*?(?:-->|$)|<details>.*?(?:<\/details>|$)/gs;
+/** A template's comments and folded parts, and what a review bot puts between two comments of its own. Code is passed over. */
+const HIDDEN = /`[^`\n]{1,200}`|<!-- ?([A-Z_]{4,40}) ?-->.*?(?:<!-- ?\/\1 ?-->|$)|<!--.*?(?:-->|$)|<details>.*?(?:<\/details>|$)/gs;
+
+/** A mark that is never closed may be a stray one, before the author's own words. */
+const withoutHidden = (text: string): string =>
+  text.replace(HIDDEN, (part) => (part.startsWith("`") || (!/(?:-->|<\/details>)$/.test(part) && givesReason(part)) ? part : ""));
 
 /** A line that would be shorter than this with the next word on it was ended on purpose. */
 const WRAPPED_CHARS = 50;
@@ -32,16 +37,30 @@ const HEADING = /^#{1,4} +(\S.*)/;
 /** The parts of a pull request's template that are about the request and not the change. */
 const PROCEDURE = /\b(?:test(?:s|ing|ed)?|checklist|screenshots?|verification|type of change|summary by)\b/i;
 
+function opensProcedure(heading: string, lines: string[], at: number): boolean {
+  if (heading.length >= 40 || !PROCEDURE.test(heading) || /\bwhy\b/i.test(heading)) return false;
+  let end = at + 1;
+  while (end < lines.length && !HEADING.test(lines[end] ?? "")) end++;
+  return !lines.slice(at, end).some((line) => givesReason(line) && !NOISE_ITEM.test(line));
+}
+
+/** A sentence may start as a trailer does. A person's name may be a word for a reason. */
+function isNoiseLine(line: string, next = ""): boolean {
+  if (!NOISE_LINE.test(line)) return false;
+  return /^\S{1,40}-by:/i.test(line) || !givesReason(continues(line, next) && !NOISE_LINE.test(next) ? `${line} ${next}` : line);
+}
+
 function withoutNoise(lines: string[]): string[] {
   let [isFenced, isInProcedure, isInItem] = [false, false, false];
   return lines.filter((line, at) => {
     if (isFence(line)) isFenced = !isFenced;
     if (isFenced || line === "") return !isInProcedure;
     const heading = HEADING.exec(line)?.[1];
-    if (heading) isInProcedure = heading.length < 40 && PROCEDURE.test(heading);
+    if (heading) isInProcedure = opensProcedure(heading, lines, at);
     const previous = lines[at - 1] ?? "";
     isInItem = NOISE_ITEM.test(line) || (isInItem && previous !== "" && !OPENS_BLOCK.test(line));
-    if (heading || isInProcedure || isInItem || NOISE_LINE.test(line)) return false;
+    if (heading) return givesReason(heading);
+    if (isInProcedure || isInItem || isNoiseLine(line, lines[at + 1])) return false;
     // A pointer may also be the end of a sentence.
     return !POINTER.test(line) || (continues(previous, line) && !previous.endsWith("."));
   });
@@ -49,18 +68,18 @@ function withoutNoise(lines: string[]): string[] {
 
 /**
  * A squash lists each commit's subject as a paragraph that starts with a star. Most are steps, such as "fix lint", so
- * one stays only if its own body follows.
+ * one stays only if it gives a reason or its own body follows.
  */
 function withoutSteps(paragraphs: string[], subject: string): string[] {
   const isItem = (paragraph: string | undefined): boolean => paragraph === undefined || /^\* .*$/.test(paragraph);
   if (!paragraphs[0]?.startsWith("* ") || !/\(#\d+\)$/.test(subject)) return paragraphs;
   return paragraphs.filter(
-    (paragraph, at) => !isItem(paragraph) || (!isItem(paragraphs[at + 1]) && !subject.includes(paragraph.slice(2))),
+    (paragraph, at) => !isItem(paragraph) || ((givesReason(paragraph) || !isItem(paragraphs[at + 1])) && !subject.includes(paragraph.slice(2))),
   );
 }
 
 export function parseMessage(text: string): Message {
-  const [first = "", ...lines] = text.trim().replace(HIDDEN, "").split(/\r?\n/);
+  const [first = "", ...lines] = withoutHidden(text.trim()).split(/\r?\n/);
   const subject = first.trim();
   const kept = withoutNoise(lines.map((line) => line.trimEnd()));
   const paragraphs = kept
@@ -69,6 +88,13 @@ export function parseMessage(text: string): Message {
     .split(/\n{2,}/);
   return { subject, body: [...new Set(withoutSteps(paragraphs, subject))].join("\n\n") };
 }
+
+/** The paragraphs that are not lists. */
+export const proseOf = (body: string): string =>
+  body
+    .split("\n\n")
+    .filter((paragraph) => !paragraph.split("\n").some((line) => OPENS_BLOCK.test(line)))
+    .join("\n\n");
 
 /** Joins the lines of each paragraph and list item, so that a sentence is on one line. Indented code keeps its lines. */
 export function unwrap(body: string): string {
