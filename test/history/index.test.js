@@ -97,6 +97,18 @@ test("a revert marks its commit, by hash, subject or merge, until it is reverted
   expect(commits.map(({ reverted_by }) => reverted_by)).toEqual([unmerged, null, squashed, null]);
 });
 
+test.each([
+  ["its subject", () => `revert: feat: ${why("shard")} (#42)`, true],
+  ["its pull request", () => "revert(db): stop sharding (#42)\n\nReverts acme/x#41", true],
+  ["its hash", (hash) => `revert: stop sharding\n\nReverts ${hash.slice(0, 7)} because it lost rows.`, true],
+  ["another pull request", () => "revert: stop caching\n\nReverts acme/x#4", false],
+])("a conventional revert that names %s", async (_, messageOf, isMarked) => {
+  const { commit, update, all } = await history();
+  const reverter = commit(messageOf(commit(`feat: ${why("shard")} (#41)`)));
+  await update();
+  expect(all().at(-1).reverted_by).toBe(isMarked ? reverter : null);
+});
+
 test("a build starts with the newest, stops at its deadline, and goes on after newer commits", async () => {
   const repo = await history({ "a.js": lines("a") });
   const { box, store, commit, commitMany, update, all } = repo;

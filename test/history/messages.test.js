@@ -52,9 +52,20 @@ test.each([
   ["a squash list", `* wip\n\n* Stop at seven\n\n${WHY}\n\n* fix lint\n\n---------`, `* Stop at seven\n\n${WHY}`],
   ["nothing after a stray mark", "A lone <!-- is escaped because it hides the page."],
   ["only the heading of a reason", `## Why the tests hang\n${WHY}`, WHY],
-  ["no reason in a test plan", "## Tests\nThey are serial because of the port.", "They are serial because of the port."],
-  ["no reason that is like a trailer", "Content-Length: is required by the proxy in front of the bank\nbecause it buffers."],
-  ["no step with a reason", "* wip\n\n* Limit it to 3 MB because of the proxy", "* Limit it to 3 MB because of the proxy"],
+  [
+    "no reason in a test plan",
+    "## Tests\nThey are serial because of the port.",
+    "They are serial because of the port.",
+  ],
+  [
+    "no reason that is like a trailer",
+    "Content-Length: is required by the proxy in front of the bank\nbecause it buffers.",
+  ],
+  [
+    "no step with a reason",
+    "* wip\n\n* Limit it to 3 MB because of the proxy",
+    "* Limit it to 3 MB because of the proxy",
+  ],
   ["nothing of code", `${WHY}\n\n\`\`\`\n# test it\nmax-tries: 7\n\`\`\`\nTrade-off: it is slower.`],
   ["nothing of a sentence", "The bank drops the eighth request, as the support team found\nin #12"],
 ])("a message loses %s", (_, body, left = body) => {

@@ -7,11 +7,14 @@ export interface Message {
 }
 
 /** A template's comments and folded parts, and what a review bot puts between two comments of its own. Code is passed over. */
-const HIDDEN = /`[^`\n]{1,200}`|<!-- ?([A-Z_]{4,40}) ?-->.*?(?:<!-- ?\/\1 ?-->|$)|<!--.*?(?:-->|$)|<details>.*?(?:<\/details>|$)/gs;
+const HIDDEN =
+  /`[^`\n]{1,200}`|<!-- ?([A-Z_]{4,40}) ?-->.*?(?:<!-- ?\/\1 ?-->|$)|<!--.*?(?:-->|$)|<details>.*?(?:<\/details>|$)/gs;
 
 /** A mark that is never closed may be a stray one, before the author's own words. */
 const withoutHidden = (text: string): string =>
-  text.replace(HIDDEN, (part) => (part.startsWith("`") || (!/(?:-->|<\/details>)$/.test(part) && givesReason(part)) ? part : ""));
+  text.replace(HIDDEN, (part) =>
+    part.startsWith("`") || (!/(?:-->|<\/details>)$/.test(part) && givesReason(part)) ? part : "",
+  );
 
 /** A line that would be shorter than this with the next word on it was ended on purpose. */
 const WRAPPED_CHARS = 50;
@@ -47,7 +50,10 @@ function opensProcedure(heading: string, lines: string[], at: number): boolean {
 /** A sentence may start as a trailer does. A person's name may be a word for a reason. */
 function isNoiseLine(line: string, next = ""): boolean {
   if (!NOISE_LINE.test(line)) return false;
-  return /^\S{1,40}-by:/i.test(line) || !givesReason(continues(line, next) && !NOISE_LINE.test(next) ? `${line} ${next}` : line);
+  return (
+    /^\S{1,40}-by:/i.test(line) ||
+    !givesReason(continues(line, next) && !NOISE_LINE.test(next) ? `${line} ${next}` : line)
+  );
 }
 
 function withoutNoise(lines: string[]): string[] {
@@ -74,7 +80,9 @@ function withoutSteps(paragraphs: string[], subject: string): string[] {
   const isItem = (paragraph: string | undefined): boolean => paragraph === undefined || /^\* .*$/.test(paragraph);
   if (!paragraphs[0]?.startsWith("* ") || !/\(#\d+\)$/.test(subject)) return paragraphs;
   return paragraphs.filter(
-    (paragraph, at) => !isItem(paragraph) || ((givesReason(paragraph) || !isItem(paragraphs[at + 1])) && !subject.includes(paragraph.slice(2))),
+    (paragraph, at) =>
+      !isItem(paragraph) ||
+      ((givesReason(paragraph) || !isItem(paragraphs[at + 1])) && !subject.includes(paragraph.slice(2))),
   );
 }
 

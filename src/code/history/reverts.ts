@@ -9,17 +9,24 @@ export interface Reverted {
   hashes: string[];
   /** The quoted subject, since a squash or a rebase leaves no hash that is on the branch. */
   subject: string | undefined;
+  /** The number of the pull request, which a squash puts in its subject. */
+  request: string | undefined;
 }
 
 /** A squash adds its pull request's number to the subject, and GitHub's revert quotes the subject without it. */
 export const withoutRequestNumber = (subject: string): string => subject.replace(/ \(#\d+\)$/, "");
 
-const NAMED = /^This reverts commit ([\da-f]{7,64})(?:, reversing\s+changes made to ([\da-f]{7,64}))?/gm;
+const NAMED =
+  /^(?:This reverts|Reverts)(?: commit)? `?([\da-f]{7,64})\b(?:, reversing\s+changes made to ([\da-f]{7,64}))?/gm;
+/** Git's form, and that of Conventional Commits. */
+const SUBJECT = /^Revert(?::? "(.+)"|(?:\([^()\n]{0,80}\))?!?: (?:"(.+)"|(.+)))/i;
+const REQUEST = /^(?:This reverts|Reverts) [\w./-]{0,140}#(\d{1,9})(?![\w'])/m;
 
 export function revertedBy(message: string, graph: () => Graph): Reverted | undefined {
-  const quoted = /^Revert:? "(.+)"/i.exec(message)?.[1];
+  const quoted = SUBJECT.exec(message)?.findLast(Boolean)?.trim();
   const hashes = [...message.matchAll(NAMED)]
     .slice(0, MOST_NAMED)
     .flatMap(([, hash = "", mainline]) => (mainline ? mergedBy(graph(), hash, mainline, MOST_MERGED) : hash));
-  return quoted || hashes.length > 0 ? { hashes, subject: quoted && withoutRequestNumber(quoted) } : undefined;
+  if (!quoted && hashes.length === 0) return undefined;
+  return { hashes, subject: quoted && withoutRequestNumber(quoted), request: REQUEST.exec(message)?.[1] };
 }

@@ -7,7 +7,7 @@ import { type Scope, type StoreEngine, verifiedMemory } from "../../store/index.
 import { CommitIndex, type IndexedCommit } from "../history/commit-index.ts";
 import { DOCUMENT_COUNT, type IndexedText } from "../index/search-index.ts";
 import type { Candidate } from "../rank/fetch-candidates.ts";
-import { analyseQuery } from "../rank/query.ts";
+import { analyseQuery, formsOf } from "../rank/query.ts";
 import { affordable } from "../rank/word-matches.ts";
 import { rarityIn, termCounts } from "./rarity.ts";
 import { decisionWith } from "./same-subject.ts";
@@ -43,7 +43,7 @@ export const isFromSession = ({ kind, origin }: Candidate): boolean =>
 function commitsFor({ storePaths, settings }: StoreEngine, prompt: string, task: Task) {
   const holds = ({ reverted_by, files }: IndexedCommit): boolean => !reverted_by && files.some(({ exists }) => exists);
   const found = CommitIndex.read(storePaths.root, settings, (index) => {
-    const terms = affordable(analyseQuery(index.db, prompt), COMMITS.postings).map(({ term }) => term);
+    const terms = affordable(analyseQuery(index.db, prompt), COMMITS.postings).flatMap(formsOf);
     const commits = index.best(terms, COMMITS.candidates).filter(holds);
     return { commits, counts: termCounts(index.db, task.counts.keys()), latestMs: index.latestMs() };
   });

@@ -1,5 +1,6 @@
 import { type Reverted, withoutRequestNumber } from "../../code/history/reverts.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
+import { HAS_REQUEST, REQUEST_SUFFIX } from "./tables.ts";
 
 interface Revert {
   doc: number;
@@ -11,10 +12,13 @@ const either = (condition: string): string =>
   `SELECT doc, subject FROM commits WHERE ${condition} UNION SELECT doc, subject FROM reverts WHERE ${condition}`;
 
 function targetsOf(db: Database, { doc, target }: Revert): number[] {
-  const { hashes, subject }: Reverted = JSON.parse(target);
+  const { hashes, subject, request }: Reverted = JSON.parse(target);
   type Row = { doc: number; subject: string };
   const named = hashes.flatMap((start) => db.all<Row>(either("hash >= :start AND hash < :start || 'g'"), { start }));
   if (named.length > 0 || !subject) return named.map((row) => row.doc);
+  const squash = `SELECT doc FROM commits WHERE ${HAS_REQUEST} AND ${REQUEST_SUFFIX} = ? AND doc < ? ORDER BY doc DESC`;
+  const squashed = request && db.get<Row>(squash, ` (#${request})`, doc);
+  if (squashed) return [squashed.doc];
   const earlier = either("subject >= :subject AND subject < :subject || ' )' AND doc < :doc");
   const found = db.all<Row>(`${earlier} ORDER BY doc DESC`, { subject, doc });
   return found

@@ -7,6 +7,10 @@ import type { Schema } from "../../platform/sqlite/migrate.ts";
 import { cacheFile } from "../../store/index.ts";
 import { searchIndex } from "../index/search-index.ts";
 
+/** The " (#12)" that ends a squash's subject. */
+export const REQUEST_SUFFIX = "substr(subject, instr(subject, ' (#'))";
+export const HAS_REQUEST = "instr(subject, ' (#') > 0";
+
 /** Raise the version when the same history would give other rows or other terms. */
 export const SCHEMA: Schema = {
   name: "commits",
@@ -26,7 +30,11 @@ export const SCHEMA: Schema = {
         "symbols TEXT",
         "message TEXT",
       ],
-      indexes: { commits_by_hash: "(hash)", commits_by_subject: "(subject)" },
+      indexes: {
+        commits_by_hash: "(hash)",
+        commits_by_subject: "(subject)",
+        commits_by_request: `(${REQUEST_SUFFIX}) WHERE ${HAS_REQUEST}`,
+      },
     },
     {
       name: "commit_files",
