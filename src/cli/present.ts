@@ -166,6 +166,7 @@ export function commitText(commit: CommitView): string {
     ["commit", commit.hash],
     ["written", commit.created_at],
     ["reverted by", commit.reverted_by],
+    ["outgrown", commit.outgrown],
     ["files", fileNames(commit).join(", ")],
     ["symbols", commit.symbols.join(", ")],
   ]);

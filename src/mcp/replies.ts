@@ -1,6 +1,6 @@
 // Words the results of Kedge's MCP tools for a model, within the size of one reply.
 import type { WithCanon } from "../api/memories/canon.ts";
-import { type CommitView, fileNames, revertNote, unreadNote } from "../api/memories/commits.ts";
+import { type CommitView, fileNames, staleNote, unreadNote } from "../api/memories/commits.ts";
 import type { Forgotten } from "../api/memories/forget.ts";
 import type { MemoryView } from "../api/memories/memory-view.ts";
 import type { Recalled } from "../api/memories/recall.ts";
@@ -97,7 +97,7 @@ export function describeMemory(memory: WithCanon<MemoryView>, offset: number): s
 export function describeCommit(commit: CommitView, offset: number): string {
   const label = { ...commit, kind: "commit", agent: "git", origin: "derived" };
   const changed = shorten([...fileNames(commit), ...commit.symbols].join(", "), 1000);
-  const heading = withWarning(changed && `Changed ${changed}`, { freshness: "stale", reason: revertNote(commit) });
+  const heading = withWarning(changed && `Changed ${changed}`, { freshness: "stale", reason: staleNote(commit) });
   return pageOf(commit.id, entryLine(label, heading), commit.message, offset);
 }
 

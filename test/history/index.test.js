@@ -45,6 +45,22 @@ test.each([
   expect(all()).toMatchObject([{ symbols, files: [{ path, exists: true }], changed: 1 }]);
 });
 
+test.each([
+  ["a.rs", "const WAIT: u64 = 5 * 60; // seconds", "const WAIT: u64 = 90;", "WAIT has since been changed to 90"],
+  ["é b.yml", "http:\n  retries: 7", "http:\n  retries: 3 # fewer", "retries has since been changed to 3"],
+  ["a.py", "STRICT = True", "STRICT = False", "STRICT has since been changed to False"],
+  ["a.js", "const LIMIT = 5000;", "export const LIMIT = 5_000;", null],
+  ["a.js", "const LIMIT = 7;", "const LIMIT = 7;\nif LIMIT == 3", null],
+  ["a.yml", "a:\n  retries: 7", "b:\n  retries: 3\na:\n  retries: 7", null],
+  ["a.py", "def f():\n    count = 0", "def f():\n    count = 1", null],
+])("in %s, from %j to %j is noted as %j", async (path, before, after, outgrown) => {
+  const { commit, update, all } = await history();
+  commit(why("Set it"), { [path]: `${before}\n` });
+  commit("Change it", { [path]: `${after}\n` });
+  await update();
+  expect(all()).toMatchObject([{ outgrown }]);
+});
+
 test("commits follow a file through renames, side branches and a name that is used again", async () => {
   const repo = await history({ "a.js": lines("a"), "old.js": lines("old") });
   const { box, commit, update, read } = repo;

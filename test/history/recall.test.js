@@ -28,6 +28,7 @@ test("a new store answers from a commit, which `show` gives whole, and the ledge
     files: [{ path: "src/retry.js", exists: true }],
     symbols: ["MAX_ATTEMPTS"],
     reverted_by: null,
+    outgrown: null,
   });
   expect(await commitHits(store, hash.slice(0, 7))).toMatchObject([{ id }]);
   await expect(store.showCommit("0000000")).rejects.toMatchObject({ code: "NOT_FOUND" });
@@ -37,7 +38,12 @@ test("a new store answers from a commit, which `show` gives whole, and the ledge
 
 test.each([
   ["before ten weak memories", (topic) => `At most 7 ${topic} are sent at once.`, QUESTION, 0],
-  ["last among ten that name its symbol", (topic) => `The job for ${topic} imports MAX_ATTEMPTS.`, QUESTION, 9],
+  [
+    "last among ten that name its symbol",
+    (topic) => `The job for ${topic} imports MAX_ATTEMPTS.`,
+    "why MAX_ATTEMPTS?",
+    9,
+  ],
   ["nowhere if it is weak", (topic) => `The bank's card fee for ${topic} is due monthly.`, "bank card fee monthly", -1],
 ])("a commit comes %s", async (_, bodyOf, query, place) => {
   const { store, id } = await shop();
@@ -55,6 +61,46 @@ test("a memory that answers as well comes first, and filters apply", async () =>
   for (const more of [{ limit: 1 }, { kind: "fact" }]) expect(await kinds(more)).toEqual(["fact"]);
   for (const more of [{ file: "lib" }, { query: "deploy the bank logo to staging" }])
     expect(await kinds(more)).not.toContain("commit");
+});
+
+test.each([
+  ["why is this 7?", {}, ["Try harder"]],
+  ["why is this 7?", { file: "src/retry.js" }, ["Try harder"]],
+  ["why", { file: "src/retry.js" }, ["Try harder"]],
+  ["why herons", { file: "src/retry.js" }, []],
+  ["cards in March 2024", {}, ["Try harder"]],
+  ["what happened to cards on 2024-03-05?", {}, ["Try harder"]],
+  ["cards in April 2024", {}, []],
+  ["herons in March 2024", {}, []],
+  ["what did we do in March 2024?", {}, ["Try harder"]],
+])("%j with %j finds %j", async (query, more, titles) => {
+  const { store } = await shop();
+  expect((await commitHits(store, query, more)).map(({ title }) => title)).toEqual(titles);
+});
+
+test("of two commits that set a value, that of the file in hand comes first", async () => {
+  const { store, commit } = await shop();
+  commit("Keep a week because of audits", { "logs.yml": "days: 7\n" });
+  const first = async (file) => (await commitHits(store, "why is this 7?", { near: [file] }))[0].title;
+  expect([await first("src/retry.js"), await first("logs.yml")]).toEqual([
+    "Try harder",
+    "Keep a week because of audits",
+  ]);
+});
+
+test("a commit whose value has been changed is served with a note, until the value is back", async () => {
+  const { box, store, commit, update, id } = await shop();
+  await update();
+  box.git("mv", "src/retry.js", "src/again.js");
+  commit("Lower attempts", { "src/again.js": RETRY });
+  const reason = "MAX_ATTEMPTS has since been changed to 3";
+  expect(await commitHits(store, "why is MAX_ATTEMPTS 3?")).toMatchObject([{ id, freshness: "stale", reason }]);
+  expect(box.run(["show", id]).stdout).toContain(reason);
+  const prompt = "Why does the bank lock a card on the eighth failure?";
+  const input = JSON.stringify({ session_id: "s", cwd: box.repo, hook_event_name: "UserPromptSubmit", prompt });
+  expect(box.run(["hook", "claude"], { input }).stdout).toContain(`${REASON} (${reason})`);
+  commit("Raise attempts", { "src/again.js": RETRY.replace("3", "7") });
+  expect(await commitHits(store, QUESTION)).toMatchObject([{ id, reason: null }]);
 });
 
 test("recall does not wait for another process that is indexing", async () => {

@@ -32,26 +32,29 @@ export interface CommitView {
   symbols: string[];
   /** The hash of the commit that reverted it. */
   reverted_by: string | null;
+  /** Such as "MAX_ATTEMPTS has since been changed to 3", if the branch no longer has a value that it set. */
+  outgrown: string | null;
 }
 
-function viewOf({ hash, date_ms, message, files, symbols, reverted_by }: IndexedCommit): CommitView {
+function viewOf({ hash, date_ms, message, files, symbols, reverted_by, outgrown }: IndexedCommit): CommitView {
   const created_at = new Date(date_ms).toISOString();
-  return { id: hash.slice(0, ID_CHARS), hash, created_at, message, files, symbols, reverted_by };
+  return { id: hash.slice(0, ID_CHARS), hash, created_at, message, files, symbols, reverted_by, outgrown };
 }
 
-export const revertNote = ({ reverted_by }: Pick<CommitView, "reverted_by">): string | null =>
-  reverted_by && `it was reverted by ${reverted_by.slice(0, ID_CHARS)}`;
+export const staleNote = ({ reverted_by, outgrown }: Pick<CommitView, "reverted_by" | "outgrown">): string | null =>
+  reverted_by ? `it was reverted by ${reverted_by.slice(0, ID_CHARS)}` : outgrown;
 
 export const fileNames = ({ files }: CommitView): string[] =>
   files.map(({ path, exists }) => (exists ? path : `${path} (deleted)`));
 
 function hitOf({ commit, excerpt, coverage }: CommitMatch): Hit {
   const { id, created_at } = viewOf(commit);
-  const { subject, reverted_by } = commit;
+  const { subject } = commit;
+  const reason = staleNote(commit);
   return {
     ...{ id, key: null, kind: "commit", title: subject },
     ...{ snippet: excerpt || subject, tags: [] },
-    ...{ freshness: reverted_by ? "stale" : "unanchored", reason: revertNote(commit) },
+    ...{ freshness: reason ? "stale" : "unanchored", reason },
     ...{ agent: "git", origin: "derived", created_at, score: Number(coverage.toFixed(3)) },
   };
 }
@@ -92,9 +95,13 @@ export function withCommits({ engine, workspace }: Request, input: RecallInput, 
     const whole = (commit: IndexedCommit): Hit => hitOf({ commit, excerpt: commitExcerpt(commit, []), coverage: 1 });
     return [...named.map(whole), ...hits].slice(0, limit);
   }
-  const found = read(engine, (index) => findCommits(index, text, path));
+  const near = (input.near ?? []).flatMap((file) => workspace.pathOf(file) || []);
+  const found = read(engine, (index) => findCommits(index, text, path, near));
   const matches = found?.matches.filter(({ coverage }) => coverage >= COVERAGE.listed) ?? [];
-  if (!found || matches.length === 0) return hits;
+  if (!found) return hits;
+  // Sessions' work tells of a period better, but a file's memories do not replace its history.
+  if (found.latest.length > 0 && path === undefined && hits.length > 0) return hits;
+  if (matches.length === 0) return [...hits, ...found.latest.map(hitOf)].slice(0, limit);
 
   const placed = hits.map((hit) => {
     const terms = indexedTerms(engine.catalog.db, engine.catalog.memoryById(hit.id)?.doc ?? 0);

@@ -147,7 +147,7 @@ export async function recall(request: Request, input: RecallInput): Promise<Reca
   const serveOne = async (match: Match) => (await serve(request, [match], input, 1)).served[0];
   const current = query.isOnlyPeriod ? ordered : await latestFirst(engine, scope, ordered, serveOne);
   const memories = current.slice(0, limit).map((match) => hitOf(match, query, input.explain));
-  const hits = query.isOnlyPeriod ? memories : withCommits(request, input, memories, limit);
+  const hits = withCommits(request, input, memories, limit);
   noteOutsideText(request, hits);
   request.usage.count(
     "recalled",

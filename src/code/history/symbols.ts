@@ -1,13 +1,13 @@
-// Finds the symbols that commits changed, from their patches alone: a parser would need both versions of each file.
+// Finds the symbols and values that commits changed, from their patches alone: a parser would need both versions of each file.
 import { LIMITS } from "../../model/limits.ts";
 import { isSource } from "../anchor/declared-names.ts";
 import { gitAsync } from "../git/git.ts";
 import { LOG_EACH } from "./log.ts";
+import { isSameValue, LINE_CHARS, SETTING, type Setting, settingIn } from "./values.ts";
 
 const PATCH_BYTES = 16 * 1024 * 1024;
 /** Git stops at a file that the clone lacks, and a clone that lacks several is likely to lack them all. */
 const MOST_RUNS = 8;
-const LINE_CHARS = 200;
 
 const KEYWORDS = "class|def|enum|fn|fun|func|function|impl|interface|module|object|record|struct|trait|type";
 const CONTROL = "if|else|elif|for|foreach|while|do|switch|match|case|try|catch|return|await|new|throw";
@@ -29,9 +29,6 @@ const PATCH = [
   ...["-M100%", "--irreversible-delete", "--no-textconv", "--no-ext-diff"],
 ];
 
-/** A constant, or anything that is set to a number. Files of settings have these too. */
-const SETTING =
-  /^\s*(?:[\w<>[\]]+ ){0,5}["']?(?:([A-Z][A-Z\d_]{2,})["']? *[:=]|([a-zA-Z][\w-]{3,})["']? *[:=] *\d[\d_.]*[,;]?$)/;
 const DEFINITION = new RegExp(
   [
     String.raw`^\s*(?:[a-z()]+ ){0,4}(?:${KEYWORDS})\*? (?:\([^()]{0,80}\) |self\.)?([\w$]+)`,
@@ -47,10 +44,30 @@ const nameIn = (line: string, isCode: boolean): string | undefined =>
 
 const indentOf = (line: string): number => line.search(/\S/);
 
+export interface Patch {
+  names: Set<string>;
+  /** The values that it set, by each file's name at the time. */
+  settings: (Setting & { path: string })[];
+}
+
+/** In code, a new name in lower case that is not at the margin is mostly a local variable or a test's data. */
+function setsValue({ name, value }: Setting, line: string, isCode: boolean, before: string | undefined): boolean {
+  if (before !== undefined) return !isSameValue(before, value);
+  return !isCode || name === name.toUpperCase() || indentOf(line) === 0;
+}
+
 /** Adds each commit in git's output to `found`, with what its changed lines define and what they are inside. */
-function readPatches(output: string, found: Map<string, Set<string>>): void {
-  let names = new Set<string>();
-  let [isCode, isProse, heading] = [false, false, ""];
+function readPatches(output: string, found: Map<string, Patch>): void {
+  let { names, settings }: Patch = { names: new Set(), settings: [] };
+  let [path, isCode, isProse, heading] = ["", false, false, ""];
+  /** The values on the file's removed lines. */
+  const removed = new Map<string, string>();
+  const addValue = (line: string, isAdded: boolean): void => {
+    const setting = settings.length < LIMITS.commitSymbols && settingIn(line);
+    if (!setting) return;
+    if (!isAdded) removed.set(setting.name, setting.value);
+    else if (setsValue(setting, line, isCode, removed.get(setting.name))) settings.push({ ...setting, path });
+  };
   const add = (line: string): void => {
     const name = line.length <= LINE_CHARS && nameIn(line.trimEnd(), isCode);
     if (name && name.length > 2 && names.size < LIMITS.commitSymbols) names.add(name);
@@ -65,20 +82,22 @@ function readPatches(output: string, found: Map<string, Set<string>>): void {
         heading = "";
       }
       add(text);
+      if (/[:=] ?(?:-?\d|true|false)/i.test(text)) addValue(text, line.startsWith("+"));
     } else if (line.startsWith("@@ ")) heading = line.slice(line.indexOf(" @@") + " @@ ".length);
     else if (line.startsWith("diff --git ")) {
-      const path = line.slice(Math.ceil((line.length + "diff --git ".length) / 2));
+      path = Buffer.from(line.slice(Math.ceil((line.length + "diff --git ".length) / 2)), "latin1").toString();
+      removed.clear();
       [isCode, isProse, heading] = [isSource(path), /\.(?:mdx?|rst|txt|lock)$/.test(path), ""];
     } else if (/^[\da-f]{40,64}$/.test(line)) {
-      names = new Set();
-      found.set(line, names);
+      [names, settings] = [new Set(), []];
+      found.set(line, { names, settings });
     }
   }
 }
 
 /** By hash. A commit whose patch cannot be read has none, or only some. */
-export async function changedSymbols(top: string, hashes: string[]): Promise<Map<string, Set<string>>> {
-  const found = new Map<string, Set<string>>();
+export async function changedSymbols(top: string, hashes: string[]): Promise<Map<string, Patch>> {
+  const found = new Map<string, Patch>();
   for (let runs = 0, left = hashes; left.length > 0 && runs < MOST_RUNS; runs++) {
     const { output } = await gitAsync(top, PATCH, left.join("\n"), PATCH_BYTES);
     readPatches(output.toString("latin1"), found);

@@ -5,9 +5,11 @@ import { LIMITS } from "../../model/limits.ts";
 import type { Settings } from "../../model/settings.ts";
 import { Database } from "../../platform/sqlite/database.ts";
 import { isCacheLinked } from "../../store/index.ts";
+import type { Interval } from "../rank/period.ts";
 import { type Build, buildOf, commitIndexFile, unread } from "./tables.ts";
 
 const READ_WAIT_MS = 100;
+const MOST_OUTGROWN = 2;
 
 export interface CommitFile {
   /** Its present name, or its last. */
@@ -35,6 +37,8 @@ export interface IndexedCommit {
   symbols: string[];
   /** The hash of the commit that reverted it, unless that was reverted too. */
   reverted_by: string | null;
+  /** Such as "MAX_ATTEMPTS has since been changed to 3", if the branch no longer has a value that it set. */
+  outgrown: string | null;
 }
 
 /** How far the index is. Merges are not counted. */
@@ -49,6 +53,22 @@ type Row = Omit<IndexedCommit, "files" | "symbols"> & { files: string; symbols: 
 
 /** A condition on `commit_files`: the file, or anything in the folder. */
 const AT_PATH = "(path = :path OR (path > :path || '/' AND path < :path || '0'))";
+
+export interface CommitFilter {
+  /** A file or a folder. */
+  path?: string | undefined;
+  /** When they were written. */
+  within?: Interval[] | undefined;
+}
+
+/** Conditions on a row whose `rowid` is a `doc`, and their values. */
+function narrowing({ path, within }: CommitFilter): [string, Record<string, string>] {
+  // The plus keeps SQLite from running a search once for each of the commits that are let through.
+  const atPath = path === undefined ? "" : `AND +rowid IN (SELECT doc FROM commit_files WHERE ${AT_PATH})`;
+  const dates = within?.map(([from, until]) => `(date_ms >= ${from} AND date_ms < ${until})`).join(" OR ");
+  const dated = dates ? `AND +rowid IN (SELECT doc FROM commits WHERE ${dates})` : "";
+  return [`${atPath} ${dated}`, path === undefined ? {} : { path }];
+}
 
 export class CommitIndex {
   /** It has the `search` and `terms` tables of the memories' index, so the same ranking works on it. */
@@ -86,15 +106,22 @@ export class CommitIndex {
     }
   }
 
-  /** The commits that best match any of `terms`, by FTS5's BM25. `path` narrows them to a file or a folder. */
-  best(terms: string[], limit: number, path?: string): IndexedCommit[] {
+  /** The commits that best match any of `terms`, by FTS5's BM25. */
+  best(terms: string[], limit: number, filter: CommitFilter = {}): IndexedCommit[] {
     if (terms.length === 0) return [];
     const match = terms.map((term) => `"${term}"`).join(" OR ");
-    // The plus keeps SQLite from running the search once for each of the path's commits.
-    const narrowed = path === undefined ? "" : `AND +rowid IN (SELECT doc FROM commit_files WHERE ${AT_PATH})`;
+    const [narrowed, values] = narrowing(filter);
     const chosen = `SELECT rowid AS doc, bm25(search, 3) AS place FROM search WHERE search MATCH :match ${narrowed}
       ORDER BY place, doc DESC LIMIT ${limit}`;
-    return this.#load(chosen, path === undefined ? { match } : { match, path });
+    return this.#load(chosen, { ...values, match });
+  }
+
+  newest(limit: number, filter: CommitFilter): IndexedCommit[] {
+    const [narrowed, values] = narrowing(filter);
+    return this.#load(
+      `SELECT doc, -doc AS place FROM commits WHERE true ${narrowed} ORDER BY doc DESC LIMIT ${limit}`,
+      values,
+    );
   }
 
   /** The newest commits that changed a file, by its present name, and how many indexed commits changed it. */
@@ -132,7 +159,10 @@ export class CommitIndex {
     const sql = `WITH chosen AS MATERIALIZED (${chosen})
       SELECT doc, hash, date_ms, subject, message, c0 AS title, c1 AS body, c2 AS labels, changed, symbols,
         (SELECT json_group_array(json_array(path, path NOT IN gone)) FROM commit_files WHERE commit_files.doc = chosen.doc) AS files,
-        (SELECT reverter FROM reverted WHERE reverted.doc = chosen.doc) AS reverted_by
+        (SELECT reverter FROM reverted WHERE reverted.doc = chosen.doc) AS reverted_by,
+        (SELECT group_concat(note, '; ') FROM (
+          SELECT DISTINCT name || ' has since been changed to ' || present AS note FROM settings
+          WHERE settings.doc = chosen.doc AND present NOT NULL LIMIT ${MOST_OUTGROWN})) AS outgrown
       FROM chosen CROSS JOIN commits USING (doc) CROSS JOIN search_content ON id = doc ORDER BY place, doc DESC`;
     return this.db.all<Row>(sql, values).map((row) => ({
       ...row,

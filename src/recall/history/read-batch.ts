@@ -5,7 +5,7 @@ import { type Graph, startingAt } from "../../code/history/graph.ts";
 import type { LoggedCommit } from "../../code/history/log.ts";
 import type { Message } from "../../code/history/message.ts";
 import { type Reverted, revertedBy, withoutRequestNumber } from "../../code/history/reverts.ts";
-import { changedSymbols } from "../../code/history/symbols.ts";
+import { changedSymbols, type Patch } from "../../code/history/symbols.ts";
 import { lazy } from "../../model/lazy.ts";
 import { stemsOf } from "../index/stems.ts";
 import { termsOf } from "../index/terms.ts";
@@ -17,8 +17,11 @@ const COMMITS_BETWEEN_PAUSES = 32;
 export interface KeptCommit extends Message, Pick<LoggedCommit, "hash" | "date_ms"> {
   doc: number;
   paths: string[];
+  /** The present name of a file that it changed, by the name at the time. */
+  presentName(path: string): string | undefined;
   changed: number;
   symbols: string[];
+  settings: Patch["settings"];
   terms: { title: string[]; body: string[]; stems: string[] };
 }
 
@@ -61,7 +64,7 @@ function revertsIn({ graph, cleaner }: Source, { commits, newest }: Run): Batch[
   return reverts;
 }
 
-type Chosen = Omit<KeptCommit, "symbols" | "terms">;
+type Chosen = Omit<KeptCommit, "symbols" | "settings" | "terms">;
 
 /** Every commit's renames count, since files are mostly moved by commits that are left out. */
 function choose({ cleaner, shallowEnds }: Source, { commits, newest, renamed }: Run) {
@@ -76,7 +79,9 @@ function choose({ cleaner, shallowEnds }: Source, { commits, newest, renamed }: 
       if (from && cleaner.allows(from) && cleaner.allows(to)) renames.set(from, to);
     }
     const message = explanationOf({ ...commit, changes });
-    if (message) chosen.push({ doc: newest - at, hash, date_ms, ...message, paths, changed: changes.length });
+    if (!message) continue;
+    const presentName = (then: string) => paths[changes.findIndex(({ path }) => path === then)];
+    chosen.push({ doc: newest - at, hash, date_ms, ...message, paths, presentName, changed: changes.length });
   }
   return { chosen, renames };
 }
@@ -90,7 +95,7 @@ async function cleaned({ cleaner }: Source, chosen: Chosen[]): Promise<KeptCommi
     const paths = [...new Set(commit.paths)].filter(cleaner.allows);
     const stems = stemsOf(`${message.subject}\n${message.body}`);
     const terms = { title: termsOf(message.subject), body: termsOf(message.body), stems };
-    kept.push({ ...commit, ...message, paths, symbols: [], terms });
+    kept.push({ ...commit, ...message, paths, symbols: [], settings: [], terms });
   }
   return kept;
 }
@@ -98,7 +103,16 @@ async function cleaned({ cleaner }: Source, chosen: Chosen[]): Promise<KeptCommi
 export async function readBatch(source: Source, run: Run): Promise<Batch> {
   const { chosen, renames } = choose(source, run);
   const patched = chosen.slice(0, run.patches).flatMap(({ hash, changed }) => (changed > 0 ? hash : []));
-  const [symbols, kept] = await Promise.all([changedSymbols(source.top, patched), cleaned(source, chosen)]);
-  for (const commit of kept) commit.symbols = [...(symbols.get(commit.hash) ?? [])].filter(source.cleaner.allows);
+  const [patches, kept] = await Promise.all([changedSymbols(source.top, patched), cleaned(source, chosen)]);
+  const { allows } = source.cleaner;
+  for (const commit of kept) {
+    const patch = patches.get(commit.hash);
+    if (!patch) continue;
+    commit.symbols = [...patch.names].filter(allows);
+    commit.settings = patch.settings.flatMap(({ name, value, path: then }) => {
+      const path = commit.presentName(then);
+      return path && [path, name, `${name} = ${value}`].every(allows) ? { name, value, path } : [];
+    });
+  }
   return { kept, reverts: revertsIn(source, run), renames };
 }

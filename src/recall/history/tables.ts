@@ -14,7 +14,7 @@ export const HAS_REQUEST = "instr(subject, ' (#') > 0";
 /** Raise the version when the same history would give other rows or other terms. */
 export const SCHEMA: Schema = {
   name: "commits",
-  version: 4,
+  version: 5,
   derived: true,
   tables: [
     { name: "build", columns: ["recipe TEXT", "state TEXT"] },
@@ -42,6 +42,12 @@ export const SCHEMA: Schema = {
       constraints: ["PRIMARY KEY (doc, path)"],
       withoutRowid: true,
       indexes: { commit_files_by_path: "(path)" },
+    },
+    // The values that commits set. `present` is the tip's, if that is another.
+    {
+      name: "settings",
+      columns: ["doc INTEGER", "path TEXT", "name TEXT", "value TEXT", "present TEXT"],
+      indexes: { settings_by_doc: "(doc)", settings_by_path: "(path)" },
     },
     // The paths in `commit_files` that the branch no longer has.
     { name: "gone", columns: ["path TEXT PRIMARY KEY"], withoutRowid: true },

@@ -16,6 +16,7 @@ import { type Project, statePath } from "../../store/home/index.ts";
 import { isCacheLinked, type StoreEngine } from "../../store/index.ts";
 import { commitCleaner } from "./cleaner.ts";
 import { CommitIndex } from "./commit-index.ts";
+import { markOutgrown } from "./mark-outgrown.ts";
 import { markReverted } from "./mark-reverted.ts";
 import { readBatch, type Source } from "./read-batch.ts";
 import { type Build, buildOf, commitIndexFile, SCHEMA, saveBuild, unread } from "./tables.ts";
@@ -61,6 +62,7 @@ async function addNewer(job: Job, before: Build, tip: string, hashes: string[]):
     dropOldest(db, BASE_DOC + build.added - LIMITS.historyCommits);
     db.run("DELETE FROM gone");
     settlePaths(db, indexedPaths(db), job.files, renames);
+    markOutgrown(db, job, tip, run.newest);
     if (batch.reverts.length > 0) markReverted(db);
     saveBuild(db, job.settings, build);
   });
@@ -100,6 +102,7 @@ async function addOlder(job: Job, before: Build, hashes: string[], deadline: num
       addBatch(db, batch);
       const paths = new Set([...batch.kept.flatMap((commit) => commit.paths), ...batch.renames.keys()]);
       settlePaths(db, paths, job.files, renamed);
+      markOutgrown(db, job, build.tip, run.newest);
       markReverted(db);
       saveBuild(db, job.settings, build);
     });

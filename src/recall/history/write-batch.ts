@@ -1,5 +1,6 @@
 // The changes to the commit index's tables. The caller runs them in a transaction.
 import { posix } from "node:path";
+import type { Setting } from "../../code/history/values.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { IndexUpdate } from "../index/search-index.ts";
 import { stemsOf } from "../index/stems.ts";
@@ -8,9 +9,15 @@ import type { Batch, KeptCommit } from "./read-batch.ts";
 
 const stemOf = (path: string): string => posix.parse(path).name;
 
-function addToSearch(search: IndexUpdate, commit: Pick<KeptCommit, "doc" | "terms" | "paths" | "symbols">): void {
+function addToSearch(
+  search: IndexUpdate,
+  commit: Pick<KeptCommit, "doc" | "terms" | "paths" | "symbols">,
+  settings: Setting[],
+): void {
   const { doc, terms, paths, symbols } = commit;
-  const labels = new Set(termsOf([...symbols, ...paths.map(stemOf)].join(" ")));
+  const labels = new Set(
+    termsOf([...symbols, ...settings.flatMap(({ name, value }) => [name, value]), ...paths.map(stemOf)].join(" ")),
+  );
   search.addTerms(doc, terms.title, terms.body, [...labels, ...terms.stems]);
 }
 
@@ -21,7 +28,9 @@ export function addBatch(db: Database, { kept, reverts }: Batch): void {
     const { doc, hash, date_ms, changed, subject, body, symbols } = commit;
     const row = [doc, hash, date_ms, changed, subject, symbols.join(" "), body ? `${subject}\n\n${body}` : subject];
     db.run("INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?)", ...row);
-    addToSearch(search, commit);
+    for (const { path, name, value } of commit.settings)
+      db.run("INSERT INTO settings VALUES (?, ?, ?, ?, NULL)", doc, path, name, value);
+    addToSearch(search, commit, commit.settings);
   }
   search.finish();
   db.run(
@@ -39,6 +48,11 @@ export function moveFiles(db: Database, moves: ReadonlyMap<string, string>): voi
     db.all<{ doc: number }>(sql, from).map(({ doc }) => ({ doc, from, to })),
   );
   for (const { doc, to } of moved) db.run("INSERT OR IGNORE INTO commit_files VALUES (?, ?)", doc, to);
+  if (moved.length === 0) return;
+  db.run(
+    "UPDATE settings SET path = move.value FROM json_each(?) move WHERE settings.path = move.key",
+    JSON.stringify(Object.fromEntries(moves)),
+  );
 
   const relabelled = new Set(moved.flatMap(({ doc, from, to }) => (stemOf(from) === stemOf(to) ? [] : doc)));
   const search = new IndexUpdate(db);
@@ -48,7 +62,7 @@ export function moveFiles(db: Database, moves: ReadonlyMap<string, string>): voi
     const { subject, message, symbols } = db.get<Row>("SELECT * FROM commits WHERE doc = ?", doc) as Row;
     const paths = db.all<{ path: string }>("SELECT path FROM commit_files WHERE doc = ?", doc).map(({ path }) => path);
     const terms = { title: termsOf(subject), body: termsOf(message.slice(subject.length)), stems: stemsOf(message) };
-    addToSearch(search, { doc, terms, paths, symbols: [symbols] });
+    addToSearch(search, { doc, terms, paths, symbols: [symbols] }, db.all("SELECT * FROM settings WHERE doc = ?", doc));
   }
   search.finish();
 }
@@ -88,5 +102,6 @@ export function dropOldest(db: Database, last: number): void {
   const search = new IndexUpdate(db);
   for (const { doc } of db.all<{ doc: number }>("SELECT doc FROM commits WHERE doc <= ?", last)) search.remove(doc);
   search.finish();
-  for (const table of ["commits", "commit_files", "reverts"]) db.run(`DELETE FROM ${table} WHERE doc <= ?`, last);
+  for (const table of ["commits", "commit_files", "settings", "reverts"])
+    db.run(`DELETE FROM ${table} WHERE doc <= ?`, last);
 }

@@ -38,7 +38,7 @@ function commitOffers(target: InjectionTarget, start: string, budget: Budget): E
   const label = { id: entry.id, kind: "commit", created_at: isoTime(date_ms), agent: "git", origin: "derived" };
   const line = SIZES.whole
     .map((size) => [subject, excerptOf(message.slice(subject.length), [], size)].filter(Boolean).join(" — "))
-    .map((text) => entryLine(label, text))
+    .map((text) => entryLine(label, commit.outgrown ? `${text} (${commit.outgrown})` : text))
     .find((candidate) => budget.take(candidate));
   return line ? [{ entry, line }] : [];
 }

@@ -10,7 +10,9 @@ import { type Period, periodOf } from "./period.ts";
 
 const MOST_TERMS = 32;
 /** The stems of words that ask for an account of some work, and name no subject. */
-const ACCOUNT = new Set("happen decid decis accomplish summari summar recap ship progress learn discuss".split(" "));
+export const ACCOUNT = new Set(
+  "happen decid decis accomplish summari summar recap ship progress learn discuss".split(" "),
+);
 
 export interface QueryTerm {
   term: string;
