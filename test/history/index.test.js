@@ -48,6 +48,8 @@ test.each([
 test.each([
   ["a.rs", "const WAIT: u64 = 5 * 60; // seconds", "const WAIT: u64 = 90;", "WAIT has since been changed to 90"],
   ["é b.yml", "http:\n  retries: 7", "http:\n  retries: 3 # fewer", "retries has since been changed to 3"],
+  ["lock.yml", "driver: 1.2.3", "driver: 1.2.4", null],
+  ["a.yml", [..."abcdef"].map((one) => `size_${one}: 1`).join("\n"), "size_a: 2", null],
   ["a.py", "STRICT = True", "STRICT = False", "STRICT has since been changed to False"],
   ["a.js", "const LIMIT = 5000;", "export const LIMIT = 5_000;", null],
   ["a.js", "const LIMIT = 7;", "const LIMIT = 7;\nif LIMIT == 3", null],

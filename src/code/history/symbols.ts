@@ -44,7 +44,7 @@ const nameIn = (line: string, isCode: boolean): string | undefined =>
 
 const indentOf = (line: string): number => line.search(/\S/);
 
-export interface Patch {
+interface Patch {
   names: Set<string>;
   /** The values that it set, by each file's name at the time. */
   settings: (Setting & { path: string })[];

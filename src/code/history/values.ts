@@ -9,7 +9,7 @@ const FILE_BYTES = 256 * 1024;
 export const SETTING =
   /^\s*(?:[\w<>[\]]+ ){0,5}["']?(?:([A-Z][A-Z\d_]{2,})["']? *[:=]|([a-zA-Z][\w-]{3,})["']? *[:=] *\d[\d_.]*[,;]?$)/;
 /** A number, a product such as `5 * MINUTE`, or a truth value. A string is never read, since it may be a secret. */
-const VALUE = /[^=!<>+*/-]= ?(?:(-?\d[\w.]{0,19}(?: ?\* ?[\w.]{1,20}){0,3})|(true|false))[,;]?$/i;
+const VALUE = /[^=!<>+*/-]= ?(?:(-?\d\w{0,19}(?:\.\w{1,19})?(?: ?\* ?[\w.]{1,20}){0,3})|(true|false))[,;]?$/i;
 const COMMENT = / (?:\/\/|#|\/\*).*/;
 
 export interface Setting {

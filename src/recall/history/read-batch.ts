@@ -5,7 +5,8 @@ import { type Graph, startingAt } from "../../code/history/graph.ts";
 import type { LoggedCommit } from "../../code/history/log.ts";
 import type { Message } from "../../code/history/message.ts";
 import { type Reverted, revertedBy, withoutRequestNumber } from "../../code/history/reverts.ts";
-import { changedSymbols, type Patch } from "../../code/history/symbols.ts";
+import { changedSymbols } from "../../code/history/symbols.ts";
+import type { Setting } from "../../code/history/values.ts";
 import { lazy } from "../../model/lazy.ts";
 import { stemsOf } from "../index/stems.ts";
 import { termsOf } from "../index/terms.ts";
@@ -13,6 +14,8 @@ import type { Cleaner } from "./cleaner.ts";
 
 /** Git works meanwhile, and stops when its output is not read. A server must go on answering, too. */
 const COMMITS_BETWEEN_PAUSES = 32;
+/** A commit that sets more values explains only those that it names. */
+const FEW_SETTINGS = 5;
 
 export interface KeptCommit extends Message, Pick<LoggedCommit, "hash" | "date_ms"> {
   doc: number;
@@ -21,7 +24,7 @@ export interface KeptCommit extends Message, Pick<LoggedCommit, "hash" | "date_m
   presentName(path: string): string | undefined;
   changed: number;
   symbols: string[];
-  settings: Patch["settings"];
+  settings: (Setting & { path: string })[];
   terms: { title: string[]; body: string[]; stems: string[] };
 }
 
@@ -109,7 +112,9 @@ export async function readBatch(source: Source, run: Run): Promise<Batch> {
     const patch = patches.get(commit.hash);
     if (!patch) continue;
     commit.symbols = [...patch.names].filter(allows);
-    commit.settings = patch.settings.flatMap(({ name, value, path: then }) => {
+    const isNamed = ({ name }: Setting): boolean => commit.subject.includes(name) || commit.body.includes(name);
+    const explained = patch.settings.length <= FEW_SETTINGS ? patch.settings : patch.settings.filter(isNamed);
+    commit.settings = explained.flatMap(({ name, value, path: then }) => {
       const path = commit.presentName(then);
       return path && [path, name, `${name} = ${value}`].every(allows) ? { name, value, path } : [];
     });
