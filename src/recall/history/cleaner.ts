@@ -26,6 +26,12 @@ export function commitCleaner(engine: StoreEngine): Cleaner {
   const blocklist = new PurgeBlocklist(engine);
   const finders = settings.denylist.map(({ id, pattern }) => createOwnerFinder({ name: id, pattern }));
   const isDenied = (text: string): boolean => finders.some((find) => find(text).length > 0);
+  /** An excerpt joins even the lines that are stored apart. */
+  const safeOnOneLine = (paragraph: string): string => {
+    if (!paragraph.includes("\n")) return paragraph;
+    const { text, kinds } = redact(oneLine(paragraph));
+    return kinds.length > 0 ? text : paragraph;
+  };
   const verdicts = new Map<string, boolean>();
   return {
     message({ subject, body }) {
@@ -35,10 +41,7 @@ export function commitCleaner(engine: StoreEngine): Cleaner {
       const joined = unwrap(lines);
       if (isDenied(written) || isDenied(joined)) return undefined;
       const stored = joined === lines ? joined : redact(joined).text;
-      // An excerpt joins even the lines that are stored apart.
-      const flat = stored.split("\n\n").map(oneLine).join("\n\n");
-      const served = flat === stored ? flat : redact(flat).text;
-      const text = blocklist.blank(served === flat ? stored : served);
+      const text = blocklist.blank(stored.split("\n\n").map(safeOnOneLine).join("\n\n"));
       const [first = ""] = text.split("\n", 1);
       return { subject: shorten(oneLine(first), LIMITS.titleChars), body: bounded(text.slice(first.length).trim()) };
     },
