@@ -71,7 +71,8 @@ function compare(task: Task, match: Fit, isEpisode: boolean, chance: number, are
   return {
     leads,
     standsOut: leads || (areFew && words >= LEAST_WORDS),
-    answers: answersQuestion || (areFew && covers(ANSWERS.amongFew)),
+    answers:
+      answersQuestion || (areFew && (task.opensSession || (task.isQuestion && !isEpisode)) && covers(ANSWERS.amongFew)),
   };
 }
 

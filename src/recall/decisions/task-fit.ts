@@ -52,8 +52,8 @@ const countsIn = (terms: string[]): Map<string, number> =>
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 export function taskOf(prompt: string, occasion: Pick<Task, "isPlan" | "opensSession">): Task {
-  // An address is mostly the same for every link to one site.
-  const text = prompt.replace(/https?:\S+/g, " ");
+  // An address is mostly the same for every link to one site, and a slash command for every use of it.
+  const text = prompt.replace(/https?:\S+|^\/[\w:-]+(?!\S)/g, " ");
   const parts = (text.match(/\w+/g) ?? []).flatMap((word) => {
     const whole = identifierTerm(word);
     return whole ? [[whole, termsOf(word).filter((term) => term !== whole)] as const] : [];
