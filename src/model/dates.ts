@@ -18,6 +18,9 @@ export function isoTime(ms: number): string {
   return new Date(ms).toISOString().replace(".000Z", "Z");
 }
 
+/** As text, a time on the second would sort after the milliseconds that follow it. */
+export const isLater = (time: string, other: string): boolean => Date.parse(time) > Date.parse(other);
+
 export const hasJustHappened = (ms: number, nowMs: number): boolean => ms <= nowMs && nowMs - ms < JUST_NOW_MS;
 
 function fromEpoch(count: number): number | undefined {

@@ -1,6 +1,6 @@
 // When a shared memory stopped being shared, or came back. An export says so, as other stores may have imported it.
 import { findRow } from "../ledger/lookup.ts";
-import { isoTime } from "../model/dates.ts";
+import { isLater, isoTime } from "../model/dates.ts";
 import type { Memory } from "../model/schemas/memory.ts";
 import { type MemoryEntry, readHistory, type StoreEngine } from "../store/index.ts";
 
@@ -30,7 +30,7 @@ export function lastSharingChange(engine: StoreEngine, entry: MemoryEntry): Shar
     if (isFirst || !place) continue;
     const imported = findRow(engine.storePaths.root, place)?.extra[CHANGED_AT];
     // An importer takes the later date for the newer change, so a clock that was set back must not reverse two.
-    const own = last && last.at >= at ? isoTime(Date.parse(last.at) + 1) : at;
+    const own = last && !isLater(at, last.at) ? isoTime(Date.parse(last.at) + 1) : at;
     last = typeof imported === "string" ? { at: imported, isImported: true } : { at: own, isImported: false };
   }
   return last;

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { restoreArchive } from "../../src/index.ts";
 import { createStorePaths, failedChecks, rowsOf, storeWith } from "../store/support.js";
 import { writeFiles } from "../support/sandbox.js";
@@ -80,8 +80,13 @@ test.each(["012", "021", "102", "120", "201", "210"])(
   "an undone retirement travels too, in the order %s",
   async (order) => {
     const a = await author();
+    // A time on the second is written without milliseconds, and must still come before the next.
+    const second = Math.ceil(Date.now() / 1000) * 1000;
+    onTestFinished(() => vi.useRealTimers());
+    vi.setSystemTime(second);
     await a.store.forget(a.id);
     const files = [a.first, await exportOf(a)];
+    vi.setSystemTime(second + 5);
     await a.store.undo(a.id);
     files.push(await exportOf(a));
     expect(await served(await importer(...[...order].map((at) => files[at])))).toEqual([OLD]);

@@ -1,5 +1,6 @@
 // Follows what other stores have retired or revived, whatever order their exports are imported in.
 import { isDeepStrictEqual } from "node:util";
+import { isLater } from "../../model/dates.ts";
 import { instructionOf } from "../../model/rules.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import type { Retirement } from "../../model/schemas/transfer.ts";
@@ -34,7 +35,8 @@ function readNote({ plan, engine }: MemoryPlan, id: string): RetirementNote | un
 
 /** False if as much, or something later, is already noted. */
 function noteIfLater(memories: MemoryPlan, id: string, note: RetirementNote): boolean {
-  if (note.at <= (readNote(memories, id)?.at ?? "")) return false;
+  const known = readNote(memories, id);
+  if (known && !isLater(note.at, known.at)) return false;
   memories.plan.put(memories.actor, notePath(id), Buffer.from(`${JSON.stringify(note)}\n`), {});
   return true;
 }
@@ -60,7 +62,11 @@ function mayRetire(
 ): boolean {
   if (withheld || memory.sync_class !== "shareable" || instructionOf(memory) !== undefined) return false;
   if (isAsImported(memories, memory)) return true;
-  return superseded_by !== undefined && memories.caller.origin === "imported" && memory.updated_at <= source.retired_at;
+  return (
+    superseded_by !== undefined &&
+    memories.caller.origin === "imported" &&
+    !isLater(memory.updated_at, source.retired_at)
+  );
 }
 
 /** Whether an import retired it, and nobody here. One that this plan has retired has no row yet. */
