@@ -1,6 +1,7 @@
 // Groups a session's turns by what they are about.
 import { shareIn, topicTerms } from "../../recall/episodes/topic-terms.ts";
 import type { Turn } from "../extract/episode.ts";
+import { sourceKey } from "../extract/finding.ts";
 import { reverses } from "./outcome.ts";
 import { isPushback, saysSomething } from "./stance.ts";
 
@@ -73,3 +74,15 @@ export const withTurnsThat = (subjects: Subject[] | undefined, isKept: (turn: Tu
   (subjects ?? [])
     .map((subject) => ({ ...subject, turns: subject.turns.filter(isKept) }))
     .filter(({ turns }) => turns.length > 0);
+
+/** What a rewind of these turns leaves, and the keys of the subjects that it may have ended, open or not. */
+export function rewound(subjects: Subject[], undone: string[], rewind: string) {
+  const cut = subjects.filter(({ turns }) => turns.some(({ key }) => undone.includes(key)));
+  // A forgotten decision is never saved again, so what is left of its subject needs a new key.
+  const rekeyed = cut.map(({ key, turns }) => ({ key: sourceKey(key, rewind), turns }));
+  return {
+    untouched: subjects.filter((subject) => !cut.includes(subject)),
+    left: withTurnsThat(rekeyed, ({ key }) => !undone.includes(key)),
+    ended: [...new Set([...undone, ...cut.map(({ key }) => key)])],
+  };
+}

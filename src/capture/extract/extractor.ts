@@ -15,7 +15,7 @@ import { followCommand } from "../commands/follow.ts";
 import { decisionKeys, decisionOf } from "../decisions/decision.ts";
 import { planContext } from "../decisions/plan-context.ts";
 import { answered, isPushback, offerIn, stanceOf, statementsAmong } from "../decisions/stance.ts";
-import { type Subject, withTurn, withTurnsThat } from "../decisions/subjects.ts";
+import { rewound, type Subject, withTurn } from "../decisions/subjects.ts";
 import { cuedSentences } from "../rules/cues.ts";
 import { cleanText, ruleFinding } from "../rules/rule-finding.ts";
 import { sentenceHash, typedSentences } from "../rules/typed.ts";
@@ -181,9 +181,8 @@ export class Extractor {
     const messages = prompts.map(({ text }) => typedSentences(text).map(sentenceHash));
     const sentences = [...stated, ...messages.flat()].filter((hash) => !standing.some(([other]) => other === hash));
     const key = sourceKey("rewind", ...turns);
-    const subjects = this.progress.subjects ?? [];
-    const cut = subjects.filter((subject) => subject.turns.some((turn) => turns.includes(turn.key)));
-    const decisions = [...new Set([...turns, ...cut.map((subject) => subject.key)])].flatMap(decisionKeys);
+    const { untouched, left, ended } = rewound(this.progress.subjects ?? [], turns, key);
+    const decisions = ended.flatMap(decisionKeys);
     this.#found({
       type: "rewind",
       kind: "episode",
@@ -193,10 +192,7 @@ export class Extractor {
       at,
       undone: { turns, decisions, sentences, messages, since: isElsewhere ? undefined : prompts[0]?.at, isElsewhere },
     });
-    // A forgotten decision is never saved again, so what is left of its subject needs a new key.
-    const rekeyed = cut.map((subject) => ({ turns: subject.turns, key: sourceKey(subject.key, key) }));
-    const left = withTurnsThat(rekeyed, (turn) => !turns.includes(turn.key));
-    this.progress.subjects = [...subjects.filter((subject) => !cut.includes(subject)), ...left];
+    this.progress.subjects = [...untouched, ...left];
     for (const subject of left) this.#emitDecision(subject);
   }
 
