@@ -121,7 +121,7 @@ function rankingContextOf({ engine, caller, workspace, usage }: Request, { near 
 
 /** Only those that would be among the first `limit` count, since most episodes share some word with any query. */
 function countHidden(engine: StoreEngine, text: string, query: Question, scope: Scope, limit: number): number {
-  if (!hidesEpisodes(scope)) return 0;
+  if (!hidesEpisodes(scope) || !engine.catalog.hasEpisodesOfOthers(scope.reader ?? "")) return 0;
   const docs: number[] = [];
   for (const { entry } of search(engine, text, query, { ...scope, acrossAgents: true }, NO_RANKING_CONTEXT)) {
     if (docs.push(entry.doc) === limit) break;

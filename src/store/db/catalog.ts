@@ -67,6 +67,7 @@ const TABLES: Table[] = [
       memories_by_session: "(session) WHERE session IS NOT NULL",
       memories_by_kind: "(kind, created_ms) WHERE status = 'active'",
       memories_by_time: "(created_ms)",
+      memories_of_agents: "(agent) WHERE audience = 'agent' AND status = 'active'",
       memories_restricted: "(restricted) WHERE restricted",
       memories_waiting: "(status) WHERE status = 'candidate'",
       memories_own_rules:
@@ -334,6 +335,12 @@ export class Catalog {
   /** The keyed hashes by which purged text is recognised. */
   blocklist(): string[] {
     return this.db.all<{ bar: string }>("SELECT bar FROM bars").map(({ bar }) => bar);
+  }
+
+  /** Whether any other agent has episodes that only it is given. */
+  hasEpisodesOfOthers(agent: string): boolean {
+    const own = "SELECT 1 FROM memories WHERE audience = 'agent' AND status = 'active' AND agent";
+    return !!this.db.get(`${own} < :agent UNION ALL ${own} > :agent LIMIT 1`, { agent });
   }
 
   hasBlocklist(): boolean {
