@@ -137,6 +137,10 @@ test.each([
     "The changelog has an entry for the refund queue under Unreleased.",
     [edited("src/cart.js")],
   ],
+  [
+    "Why do the refund queue's workers poll so often",
+    "The refund queue's workers poll often to keep each refund prompt.",
+  ],
   ["No, that's all. Commit it.", "Committed as a1b2c3d.", [ran("git commit -am x")]],
   [
     "What would the refund queue look like in Postgres?",

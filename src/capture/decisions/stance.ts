@@ -21,6 +21,8 @@ const REPORTS_CHANGE = /\b(?:I was wrong|switched (?:\S+ ){0,4}(?:to|from)|rever
 /** What the user asks of the agent at that moment, as opposed to what they know or want of the code. */
 const ERRAND =
   /^(?:(?:ok|okay|yes|now|also|and|so|then|please),? ){0,3}(?:(?:can|could) (?:you|we)|commit|push|run|check|look|try|go ahead|ship)\b|^[/@!]|https?:|:$/i;
+/** People often leave out the question mark. */
+const ASKS = /^(?:why|(?:how|what|where|which) (?:is|are|was|do|does|did|can|would|about))\b/i;
 const PROPOSAL = /\bI(?:['’](?:ll|d)| will| would| suggest| recommend| propose)\b/;
 /** With fewer terms, a sentence is a remark about the moment. */
 const LEAST_TERMS = 3;
@@ -34,7 +36,9 @@ export const saysSomething = (sentence: string): boolean =>
 
 /** Those of the user's sentences that are neither errands nor questions. */
 export const statementsAmong = (typed: string[]): string[] =>
-  typed.filter((one) => saysSomething(one) && !isQuestion(one) && !ERRAND.test(one)).slice(0, MOST_STATEMENTS);
+  typed
+    .filter((one) => saysSomething(one) && !isQuestion(one) && !ASKS.test(one) && !ERRAND.test(one))
+    .slice(0, MOST_STATEMENTS);
 
 /** The user's answer with its question, unless it only lets the agent go on. */
 export function answered(question: string, answer: string): string[] {
