@@ -4,17 +4,15 @@ import { LIMITS } from "../../model/limits.ts";
 import type { RecallInput } from "../../model/schemas/memory.ts";
 import { plural } from "../../model/text.ts";
 import { isCommitId } from "../../model/vocabulary.ts";
-import { type CommitFile, CommitIndex, type IndexedCommit } from "../../recall/history/commit-index.ts";
+import { type CommitFile, commitId, type IndexedCommit, readCommitIndex } from "../../recall/history/commit-index.ts";
 import { type CommitMatch, commitExcerpt, findCommits } from "../../recall/history/find.ts";
 import { unread } from "../../recall/history/tables.ts";
 import { updateCommitIndex } from "../../recall/history/update.ts";
 import { indexedTerms } from "../../recall/index/search-index.ts";
-import type { StoreEngine } from "../../store/index.ts";
 import type { Environment } from "../locate.ts";
 import type { Request } from "../request.ts";
 import type { Hit } from "./memory-view.ts";
 
-const ID_CHARS = 12;
 /** How much of a query a commit must cover to be listed at all, and to take a memory's place. */
 const COVERAGE = { listed: 0.5, strong: 0.65 };
 
@@ -38,11 +36,11 @@ export interface CommitView {
 
 function viewOf({ hash, date_ms, message, files, symbols, reverted_by, outgrown }: IndexedCommit): CommitView {
   const created_at = new Date(date_ms).toISOString();
-  return { id: hash.slice(0, ID_CHARS), hash, created_at, message, files, symbols, reverted_by, outgrown };
+  return { id: commitId(hash), hash, created_at, message, files, symbols, reverted_by, outgrown };
 }
 
 export const staleNote = ({ reverted_by, outgrown }: Pick<CommitView, "reverted_by" | "outgrown">): string | null =>
-  reverted_by ? `it was reverted by ${reverted_by.slice(0, ID_CHARS)}` : outgrown;
+  reverted_by ? `it was reverted by ${commitId(reverted_by)}` : outgrown;
 
 export const fileNames = ({ files }: CommitView): string[] =>
   files.map(({ path, exists }) => (exists ? path : `${path} (deleted)`));
@@ -70,12 +68,9 @@ export async function catchUpOnCommits({ engine, workspace }: Request, { project
   }
 }
 
-const read = <Result>({ storePaths, settings }: StoreEngine, use: (index: CommitIndex) => Result): Result | undefined =>
-  CommitIndex.read(storePaths.root, settings, use);
-
 /** What to add to a search's result while the index lacks a part of the history. */
 export function unreadCommits({ engine }: Request, { kind, agent }: RecallInput): { unread_commits?: number } {
-  const left = kind || agent ? 0 : read(engine, ({ build }) => unread(build));
+  const left = kind || agent ? 0 : readCommitIndex(engine, ({ build }) => unread(build));
   return left ? { unread_commits: left } : {};
 }
 
@@ -90,13 +85,14 @@ export function withCommits({ engine, workspace }: Request, input: RecallInput, 
   if (input.kind || input.agent) return hits;
   const text = input.query.trim();
   const path = (input.file !== undefined && workspace.pathOf(input.file)) || undefined;
-  const named = isCommitId(text) && path === undefined ? read(engine, (index) => index.named(text)) : undefined;
+  const named =
+    isCommitId(text) && path === undefined ? readCommitIndex(engine, (index) => index.named(text)) : undefined;
   if (named?.length) {
     const whole = (commit: IndexedCommit): Hit => hitOf({ commit, excerpt: commitExcerpt(commit, []), coverage: 1 });
     return [...named.map(whole), ...hits].slice(0, limit);
   }
   const near = (input.near ?? []).flatMap((file) => workspace.pathOf(file) || []);
-  const found = read(engine, (index) => findCommits(index, text, path, near));
+  const found = readCommitIndex(engine, (index) => findCommits(index, text, path, near));
   const matches = found?.matches.filter(({ coverage }) => coverage >= COVERAGE.listed) ?? [];
   if (!found) return hits;
   // Sessions' work tells of a period better, but a file's memories do not replace its history.
@@ -121,7 +117,7 @@ export function withCommits({ engine, workspace }: Request, input: RecallInput, 
 }
 
 export function showCommit({ engine }: Request, id: string): CommitView {
-  const [commit, other] = read(engine, (index) => index.named(id)) ?? [];
+  const [commit, other] = readCommitIndex(engine, (index) => index.named(id)) ?? [];
   if (other) throw new KedgeError("INVALID_INPUT", `Several commits start with ${id}.`, "Give more of the hash.");
   if (commit) return viewOf(commit);
   const remedy = `Kedge keeps only the integration branch's commits that explain something. Try \`git show ${id}\`.`;

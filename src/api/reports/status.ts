@@ -7,7 +7,7 @@ import { DAY_MS } from "../../model/dates.ts";
 import { isReadOnlyFailure, type Problem, toKedgeError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
 import { STATUSES, type Status } from "../../model/vocabulary.ts";
-import { type CommitCounts, CommitIndex } from "../../recall/history/commit-index.ts";
+import { type CommitCounts, readCommitIndex } from "../../recall/history/commit-index.ts";
 import { indexProgress, mapProgress, readStamp } from "../../recall/repo-index/stamp.ts";
 import { type ClientReport, inspectClients, pendingNotes } from "../../setup/clients.ts";
 import type { LogEntry, StorePaths } from "../../store/home/index.ts";
@@ -198,7 +198,7 @@ export async function readStatus(
     clients,
     capture: capture.clients,
     model,
-    commits: CommitIndex.read(storePaths.root, engine.settings, (index) => index.counts()) ?? null,
+    commits: readCommitIndex(engine, (index) => index.counts()) ?? null,
     hub,
     most_used: usage.top(SHOWN, caller.agent).map((used) => ({ ...used, title: engine.redact(used.title).text })),
     problems: concerns.flatMap(({ problems = [] }) => problems.flatMap((problem) => problem || [])),

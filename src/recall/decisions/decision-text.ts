@@ -42,14 +42,17 @@ export function standingText(body: string): string {
 /** A captured decision or episode without its labels, which would otherwise match every prompt that has such a word. */
 export const withoutLabels = (body: string): string => body.replace(LABEL, "");
 
-/** The whole of a captured decision with the ids of its last turns, or else its outcome and reason. */
-export function decisionGist({ body, extra }: Memory, size: number): string {
-  const turns = extra?.turns?.slice(-TURNS_NAMED) ?? [];
+function outcomeAndReason(body: string, size: number): string {
   const { settled, why, told } = decisionParts(body);
   const reason = why || told;
   const outcome = excerptOf(settled, [], reason ? size * 0.6 : size);
   const rest = excerptOf(reason, [], size - outcome.length);
-  const text =
-    body.length <= size ? body : decisionBody({ ...decisionParts(""), settled: outcome, [why ? "why" : "told"]: rest });
+  return decisionBody({ ...decisionParts(""), settled: outcome, [why ? "why" : "told"]: rest });
+}
+
+/** The whole of a captured decision with the ids of its last turns, or else its outcome and reason. */
+export function decisionGist({ body, extra }: Memory, size: number): string {
+  const turns = extra?.turns?.slice(-TURNS_NAMED) ?? [];
+  const text = body.length <= size ? body : outcomeAndReason(body, size);
   return turns.length > 0 ? `${text} (Turns: ${turns.join(", ")})` : text;
 }

@@ -4,7 +4,7 @@ import { HOUR_MS } from "../../model/dates.ts";
 import { groupBy } from "../../model/group-by.ts";
 import { OUTSIDE_TAG } from "../../model/vocabulary.ts";
 import { type Scope, type StoreEngine, verifiedMemory } from "../../store/index.ts";
-import { CommitIndex, type IndexedCommit } from "../history/commit-index.ts";
+import { type IndexedCommit, readCommitIndex } from "../history/commit-index.ts";
 import { DOCUMENT_COUNT, type IndexedText } from "../index/search-index.ts";
 import type { Candidate } from "../rank/fetch-candidates.ts";
 import { analyseQuery, formsOf } from "../rank/query.ts";
@@ -40,9 +40,9 @@ export const strongestFirst = (a: TaskMatch, b: TaskMatch): number => b.margin -
 export const isFromSession = ({ kind, origin }: Candidate): boolean =>
   kind === "episode" || (kind === "decision" && origin === "captured");
 
-function commitsFor({ storePaths, settings }: StoreEngine, prompt: string, task: Task) {
+function commitsFor(engine: StoreEngine, prompt: string, task: Task) {
   const holds = ({ reverted_by, files }: IndexedCommit): boolean => !reverted_by && files.some(({ exists }) => exists);
-  const found = CommitIndex.read(storePaths.root, settings, (index) => {
+  const found = readCommitIndex(engine, (index) => {
     const terms = affordable(analyseQuery(index.db, prompt), COMMITS.postings).flatMap(formsOf);
     const commits = index.best(terms, COMMITS.candidates).filter(holds);
     return { commits, counts: termCounts(index.db, task.counts.keys()), latestMs: index.latestMs() };

@@ -4,12 +4,16 @@ import { isCorruptDatabase, isReadOnlyFailure, systemCode } from "../../model/er
 import { LIMITS } from "../../model/limits.ts";
 import type { Settings } from "../../model/settings.ts";
 import { Database } from "../../platform/sqlite/database.ts";
-import { isCacheLinked } from "../../store/index.ts";
+import { isCacheLinked, type StoreEngine } from "../../store/index.ts";
 import type { Interval } from "../rank/period.ts";
 import { type Build, buildOf, commitIndexFile, unread } from "./tables.ts";
 
 const READ_WAIT_MS = 100;
 const MOST_OUTGROWN = 2;
+const ID_CHARS = 12;
+
+/** What a commit is called in a search result and in injected text. */
+export const commitId = (hash: string): string => hash.slice(0, ID_CHARS);
 
 export interface CommitFile {
   /** Its present name, or its last. */
@@ -171,3 +175,9 @@ export class CommitIndex {
     }));
   }
 }
+
+/** `CommitIndex.read`, for an open store. */
+export const readCommitIndex = <Result>(
+  { storePaths, settings }: StoreEngine,
+  use: (index: CommitIndex) => Result,
+): Result | undefined => CommitIndex.read(storePaths.root, settings, use);

@@ -15,7 +15,7 @@ import { openDatabase } from "../../platform/sqlite/open-database.ts";
 import { type Project, statePath } from "../../store/home/index.ts";
 import { isCacheLinked, type StoreEngine } from "../../store/index.ts";
 import { commitCleaner } from "./cleaner.ts";
-import { CommitIndex } from "./commit-index.ts";
+import { readCommitIndex } from "./commit-index.ts";
 import { markOutgrown } from "./mark-outgrown.ts";
 import { markReverted } from "./mark-reverted.ts";
 import { readBatch, type Source } from "./read-batch.ts";
@@ -121,7 +121,7 @@ interface Target {
 async function update(engine: StoreEngine, { top, tip, ends, shallow }: Target, deadline: number): Promise<Build> {
   const { storePaths, settings } = engine;
   const file = commitIndexFile(storePaths.root);
-  const found = CommitIndex.read(storePaths.root, settings, ({ build }) => build);
+  const found = readCommitIndex(engine, ({ build }) => build);
   const newer = found?.shallow === shallow ? commitsSince(top, found.tip, tip) : undefined;
   if (!newer) Database.remove(file);
   const files = new Set(listPaths(top, tip));
@@ -174,7 +174,7 @@ export async function updateCommitIndex(
   }
   const ends = shallowEnds(project);
   const target = { top: project.top, tip: found.commit, ends, shallow: sha256Hex(ends.join()) };
-  const built = CommitIndex.read(storePaths.root, settings, ({ build }) => build);
+  const built = readCommitIndex(engine, ({ build }) => build);
   if (built?.tip === target.tip && built.shallow === target.shallow && unread(built) === 0) return 0;
 
   const busy = "Another process is indexing the commits.";

@@ -9,7 +9,7 @@ import { laterCommit } from "../decisions/same-subject.ts";
 import { type SessionTask, saveTask } from "../decisions/session-task.ts";
 import { gainFromFile } from "../decisions/task-fit.ts";
 import { excerptOf } from "../excerpt.ts";
-import { CommitIndex } from "../history/commit-index.ts";
+import { commitId, readCommitIndex } from "../history/commit-index.ts";
 import type { Budget } from "./budget.ts";
 import { entryLine } from "./fence.ts";
 import { budgetOf, type InjectionTarget, type Offer, pack, SIZES } from "./pack.ts";
@@ -19,19 +19,15 @@ import type { Showable } from "./shown.ts";
 const RAISED_BAR = 0.5;
 /** Past this many, later work on a file changes little. */
 const MOST_SINCE = 12;
-const ID_CHARS = 12;
 
 export type EarlierOffer = Omit<Offer, "entry"> & { entry: Showable };
 
-const showable = (hash: string): Showable => ({ id: hash.slice(0, ID_CHARS), text_hash: "" });
-
-const readCommits = <Result>({ engine }: InjectionTarget, use: (index: CommitIndex) => Result): Result | undefined =>
-  CommitIndex.read(engine.storePaths.root, engine.settings, use);
+const showable = (hash: string): Showable => ({ id: commitId(hash), text_hash: "" });
 
 /** The commit, or a later one on its subject in its place. */
 function commitOffers(target: InjectionTarget, start: string, budget: Budget): EarlierOffer[] {
   const [commit] =
-    readCommits(target, (index) => index.named(start).map((one) => laterCommit(index, one) ?? one)) ?? [];
+    readCommitIndex(target.engine, (index) => index.named(start).map((one) => laterCommit(index, one) ?? one)) ?? [];
   if (!commit || commit.reverted_by || target.shown.has(showable(commit.hash))) return [];
   const { hash, date_ms, subject, message } = commit;
   const entry = showable(hash);
@@ -88,7 +84,7 @@ export function confirmedBy(target: InjectionTarget, task: SessionTask, path: st
   );
   if (tied.length === 0) return [];
 
-  const commits = readCommits(target, (index) => index.changing(path, MOST_SINCE).commits) ?? [];
+  const commits = readCommitIndex(engine, (index) => index.changing(path, MOST_SINCE).commits) ?? [];
   const filter = { status: "active", origin: "captured", order: "newest", limit: 4 * MOST_SINCE } as const;
   const turns = catalog
     .memories(here, filter)

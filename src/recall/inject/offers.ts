@@ -9,6 +9,7 @@ import { nextTask, type SessionTask, saveTask, taskIn } from "../decisions/sessi
 import { taskOf } from "../decisions/task-fit.ts";
 import { isTopical } from "../episodes/topic-terms.ts";
 import { analyseQuestion } from "../rank/query.ts";
+import { cosinesTo } from "../semantic/prompt-meaning.ts";
 import { byMeaning, isOffSubject } from "./by-meaning.ts";
 import { bestOffers, type EarlierOffer } from "./earlier-offers.ts";
 import { budgetOf, type InjectionTarget, type Offer, pack, SIZES } from "./pack.ts";
@@ -33,7 +34,9 @@ export function promptOffers(
   const { engine, scope, shown, session, meaning } = target;
   const query = analyseQuestion(engine.catalog.db, text);
   const ranked = rankForHook(engine, query, scope, target.rankingContext(), meaning);
-  const search = { engine, scope, query, ranked };
+  const docs = ranked.map(({ doc }) => doc);
+  const cosines = meaning ? cosinesTo(engine.catalog.db, meaning, docs) : new Map<number, number>();
+  const search = { engine, scope, query, ranked, cosines };
   const saved = ranked.filter(({ candidate }) => !isFromSession(candidate));
   const chosen = byMeaning(strongMatches(engine, query, scope, saved), meaning, search);
   const unseen = chosen.filter((entry) => !shown.has(entry));
@@ -42,10 +45,11 @@ export function promptOffers(
 
   const before = taskIn(session);
   const asked = taskOf(text, { isPlan, opensSession: !before });
-  const isOff = isOffSubject(meaning, search);
   // A session needs no reminder of its own turns.
   const turns = ranked.flatMap(({ candidate }) =>
-    isFromSession(candidate) && candidate.session !== session.session && !isOff(candidate.doc) ? candidate : [],
+    isFromSession(candidate) && candidate.session !== session.session && !isOffSubject(search, candidate.doc)
+      ? candidate
+      : [],
   );
   const matches = earlierWork(engine, scope, text, asked, turns);
   const near = saved.filter(({ matched }) => matched.filter(({ term }) => isTopical(term)).length >= 2);
