@@ -21,6 +21,10 @@ export type { ChangeOptions, Confirmed, MemoryChangeOptions, Saved, WriteOptions
 export type { Moved } from "./api/places/move.ts";
 export type { RepeatedRule } from "./api/places/repeated-rules.ts";
 export type { StoreStatus } from "./api/places/reports.ts";
+export type { PublishedMemory } from "./api/published/publish.ts";
+export { checkRepository, type RepositoryChecked } from "./api/published/repository.ts";
+export type { PublishedStatus } from "./api/published/status.ts";
+export type { Suggestion } from "./api/published/suggest.ts";
 export type { UsedMemory } from "./api/reports/usage.ts";
 export type { Review, ReviewAct, ReviewOptions, WatchOptions } from "./api/review.ts";
 export { type OpenOptions, openStore, type Store } from "./api/store.ts";
@@ -36,6 +40,7 @@ export type { Repaired } from "./api/upkeep/repair.ts";
 export { type Verified, type VerifyOptions, verifyStore } from "./api/upkeep/verify.ts";
 export type { Backfilled } from "./capture/sessions/backfill.ts";
 export type { PendingStep } from "./clients/shared/settings/client-setup.ts";
+export type { ProposedChange } from "./code/published/proposed.ts";
 export type { Check } from "./doctor/checks.ts";
 export type { StoreState } from "./doctor/judge-invariants.ts";
 export type { RepairMove, RepairPlan } from "./doctor/repair-plan.ts";
@@ -48,6 +53,7 @@ export type { JoinInput } from "./model/hub/library-options.ts";
 export type { HubCandidate, HubFigures, HubJob, HubVerdict } from "./model/hub/messages.ts";
 export type { OnProgress, Progress } from "./model/progress.ts";
 export { LIMITS } from "./model/public-limits.ts";
+export type { PublishedProblem } from "./model/published.ts";
 export type { BrowseInput } from "./model/schemas/browse.ts";
 export type { DreamChoice, DreamInput, DreamMetrics, Proposal } from "./model/schemas/dream.ts";
 export type {

@@ -1,6 +1,7 @@
 // Values for the local variables from which a file builds regular expressions. Each entry is code that is run in that
 // file's scope, and gives a list. A variable that is left out keeps the value of its own `const`.
 export const EXAMPLES = {
+  "api/published/local-paths.ts": `[{ folder: "/srv/shop", rest: ENDS }]`,
   "clients/opencode/log-database.ts": `[{ name: "type" }, { name: "tool" }]`,
   "clients/shared/session-log/collector.ts": `[{ name: "system-reminder" }]`,
   "code/claims/flag.ts": `[{ claim: { name: "dry-run" } }]`,
@@ -9,6 +10,7 @@ export const EXAMPLES = {
   "code/claims/setting.ts": `[{ name: "MAX_AGE", value: "1.5" }, { name: "max-age", value: "true" }]`,
   "code/claims/symbol.ts": `[{ name: "Store", quoted: ["one", "two"] }]`,
   "code/fresh/find-unchanged.ts": `[{ code: "  def", lineStart: 0, from: 5 }]`,
+  "code/published/past-symbols.ts": `[{ name: "total" }]`,
   "code/syntax/guess.ts": `[
     ...Object.entries(LANGUAGES).map(([language, { comments }]) => ({ language, comments })),
     ...PLAIN_COMMENTS.map(([, comments]) => ({ comments })),

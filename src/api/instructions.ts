@@ -9,7 +9,7 @@ import { ListedWorkTree } from "../code/tree/listed-work-tree.ts";
 import type { ListedTree } from "../code/tree/tree.ts";
 import { pathWithin } from "../code/tree/work-tree.ts";
 import { KedgeError, type Problem } from "../model/errors.ts";
-import { createRedactor } from "../model/redaction/redact.ts";
+import { createRedactor, type Redactor } from "../model/redaction/redact.ts";
 import { type CheckInstructionsInput, checkInstructionsSchema } from "../model/schemas/memory.ts";
 import { validate } from "../model/schemas/validate.ts";
 import { type Project, readSettings, realPath, storePathsOf } from "../store/home/index.ts";
@@ -47,9 +47,13 @@ export const HIDDEN = "[redacted]";
 type Clean = (text: string) => string;
 
 /** The owner's own patterns apply too, if there are any. */
-export function cleanerOf(here: Environment): Clean {
+export function redactorOf(here: Environment): Redactor {
   const root = storeRoot(here);
-  const redact = createRedactor(readSettings(here.home, root ? storePathsOf(here.home, root) : undefined).redact);
+  return createRedactor(readSettings(here.home, root ? storePathsOf(here.home, root) : undefined).redact);
+}
+
+export function cleanerOf(here: Environment): Clean {
+  const redact = redactorOf(here);
   const cleaned = new Map<string, string>();
   return (text) => cleaned.get(text) ?? (cleaned.set(text, redact(text).text).get(text) as string);
 }
@@ -110,10 +114,11 @@ export const checkInstructions = async (
 export async function findFalseInstructions(
   { files: names = [], ref, diff }: CheckInstructionsInput,
   location: StoreLocation,
+  opened?: ListedTree,
 ): Promise<InstructionsChecked> {
   const here = environmentOf(location);
   const clean = cleanerOf(here);
-  const tree = treeOf(here.project, ref);
+  const tree = opened ?? treeOf(here.project, ref);
   const paths = names.map((name) => pathIn(here.project, location.cwd ?? ".", name));
   const { files, unreadable } = paths.length > 0 ? readNamedFiles(tree, paths) : findInstructionFiles(tree);
   const check = new InstructionCheck(tree, files, clean);

@@ -24,7 +24,15 @@ export function scopeOf({ engine, caller, workspace }: Request, filters: Omit<Li
     file === undefined
       ? undefined
       : docsAnchoredAt(engine.catalog.db, workspace.cache, workspace.pathOf(file), "file or folder");
-  return { reader: caller.agent, isolated: engine.settings.isolate_agents, agent, kind, acrossAgents, docs };
+  return {
+    reader: caller.agent,
+    isolated: engine.settings.isolate_agents,
+    agent,
+    kind,
+    acrossAgents,
+    docs,
+    view: "served",
+  };
 }
 
 /** What tells a result from the personal store apart. */

@@ -1,4 +1,5 @@
 // `Store`, the library's main object, and `openStore`. Each method validates its input and hands the work to a module.
+import { join } from "node:path";
 import type { Backfilled } from "../capture/sessions/backfill.ts";
 import { agentsOfShell } from "../clients/agent-shell.ts";
 import { findCauses } from "../doctor/judge-invariants.ts";
@@ -28,7 +29,7 @@ import { validate } from "../model/schemas/validate.ts";
 import { openEngine } from "../recall/open-engine.ts";
 import type { Usage } from "../recall/usage/usage.ts";
 import { type Applied, planOperations, readLiveFile, type StoreFile } from "../store/brain/index.ts";
-import { checkManifest, explainFailure, type StorePaths, takeRole } from "../store/home/index.ts";
+import { checkManifest, explainFailure, isPersonal, type StorePaths, takeRole } from "../store/home/index.ts";
 import {
   type Consolidated,
   type Decided,
@@ -51,7 +52,7 @@ import { Hub } from "./hub.ts";
 import { type Environment, environmentOf, locateStore, type StoreLocation } from "./locate.ts";
 import type { Browsed } from "./memories/browse.ts";
 import { CanonCheck, type WithCanon } from "./memories/canon.ts";
-import { type Checked, check } from "./memories/check.ts";
+import { type Checked, cachePublishedVerdicts, check } from "./memories/check.ts";
 import { type CommitView, catchUpOnCommits, showCommit } from "./memories/commits.ts";
 import { type Forgotten, forget } from "./memories/forget.ts";
 import * as reading from "./memories/list-and-show.ts";
@@ -70,6 +71,11 @@ import { browseAll, inboxOfAll, listAll, withConflicts, withPersonalHits } from 
 import { repeatedRules } from "./places/repeated-rules.ts";
 import { type StoreStatus, withPersonalCounts, withPersonalStatus } from "./places/reports.ts";
 import { decideInPlaces, placeToSave } from "./places/writes.ts";
+import { catchUpOnPublished, readClaims } from "./published/catch-up.ts";
+import { checkPublished } from "./published/check.ts";
+import { type PublishedMemory, publish } from "./published/publish.ts";
+import { type PublishedStatus, publishedStatus } from "./published/status.ts";
+import { type Suggestion, suggest } from "./published/suggest.ts";
 import {
   type Activity,
   type FreshnessReport,
@@ -103,6 +109,8 @@ export interface OpenOptions extends StoreLocation {
   create?: boolean | undefined;
   /** For reads and dry runs that must leave the store untouched, its index included. A real write is refused. */
   readOnly?: boolean | undefined;
+  /** Reads the repository's published memories with no store, as in a fresh clone. Nothing is written anywhere. */
+  repository?: boolean | undefined;
 }
 
 /** A project's memory, with the owner's personal rules. Every method rejects with a `KedgeError`, and a write is on disk when it resolves. */
@@ -180,7 +188,46 @@ export class Store {
   async check(input: CheckInput = {}): Promise<Checked> {
     const against = validate(schemas.checkSchema, input);
     await this.#call(({ engine }) => loadTeamMemory(engine, this.#here.env));
-    return this.#read((request) => check(request, against));
+    return this.#withPublished(({ own }) =>
+      readIn(own, async (request) => {
+        const { workspace, engine } = request;
+        if (workspace.gitRefusal) throw workspace.gitRefusal;
+        const tree = () => workspace.judgeOf(against.ref).tree;
+        return check(request, against, await checkPublished(this.#here, tree, against, engine.redact));
+      }),
+    );
+  }
+
+  /** Writes each memory as a file under `.kedge/`, for the owner to commit. It writes all of them or none. */
+  async publish(ids: string[], options: WriteOptions = {}): Promise<PublishedMemory[]> {
+    const { dryRun } = validate(schemas.writeOptionsSchema, options);
+    return this.#withPublished(async (places) => {
+      for (const id of checkIds(ids)) {
+        if (!isPersonal((await places.holderOf(id, options)).storePaths)) continue;
+        const remedy = `If the team should have it, run \`kedge move ${id} --project\` first.`;
+        throw new KedgeError("INVALID_INPUT", `${id} cannot be published: it is personal.`, remedy);
+      }
+      return places.own.call((request) => publish(request, this.#here, ids, { dryRun }), options);
+    }, options);
+  }
+
+  /** The memories that have earned publishing, and are not published yet. */
+  async suggestPublishing(): Promise<Suggestion[]> {
+    ownerOnly(this.#caller, "publish a memory");
+    return this.#withPublished(({ own }) =>
+      readIn(own, (request) => suggest(request, this.#here, this.#canon.matcher())),
+    );
+  }
+
+  /** What the repository brings. It first reads the claims of new memories, for about `waitMs`. */
+  async published({ waitMs = 0 }: { waitMs?: number } = {}): Promise<PublishedStatus | null> {
+    const deadline = Date.now() + waitMs;
+    return this.#withPublished(({ own }) =>
+      readIn(own, async (request) => {
+        if (waitMs > 0 && (await readClaims(request, deadline))) await cachePublishedVerdicts(request, deadline);
+        return publishedStatus(request, this.#here);
+      }),
+    );
   }
 
   /** Stops serving a memory. Its history stays, and `undo` brings it back. */
@@ -193,7 +240,7 @@ export class Store {
   async purge(id: string, input: PurgeInput, options: WriteOptions = {}): Promise<Purged> {
     const given = validate(schemas.purgeSchema, input);
     const { dryRun = false } = validate(schemas.writeOptionsSchema, options);
-    return this.#route((places) => purgeEverywhere(places, this.#caller, checkId(id), given, dryRun));
+    return this.#withPublished((places) => purgeEverywhere(places, this.#caller, checkId(id), given, dryRun), options);
   }
 
   /** Reverses a memory's last change. Each further call goes one change further back. */
@@ -205,12 +252,15 @@ export class Store {
   async move(id: string, input: MoveInput, options?: MemoryChangeOptions): Promise<Moved> {
     const where = validate(schemas.moveSchema, input);
     ownerOnly(this.#caller, "move a memory");
-    return this.#route((places) => move(places, checkId(id), where, options));
+    return this.#withPublished((places) => move(places, checkId(id), where, options), options);
   }
 
   async recall(input: RecallInput): Promise<Recalled> {
     const search = validate(schemas.recallSchema, input);
-    const found = this.#readWithCommits((request) => recall(request, search));
+    const found = this.#readWithCommits((request) => {
+      catchUpOnPublished(request, this.#here);
+      return recall(request, search);
+    });
     return this.#route(async (places) => withPersonalHits(places, search, await found));
   }
 
@@ -222,7 +272,7 @@ export class Store {
 
   /** Counts as a use of the memory ("opened"), unless `count` is false. */
   async show(id: string, { count = true }: { count?: boolean } = {}): Promise<WithCanon<MemoryView>> {
-    const [view] = (await this.#route(async (places) => {
+    const [view] = (await this.#withPublished(async (places) => {
       const shown = await readIn(await places.holderOf(checkId(id)), (request) => reading.show(request, id));
       return withConflicts(places, [shown]);
     })) as [MemoryView];
@@ -233,14 +283,14 @@ export class Store {
   /** Newest first. */
   async list(input: ListInput = {}): Promise<WithCanon<MemoryView>[]> {
     const filters = validate(schemas.listSchema, input);
-    const views = await this.#route((places) => listAll(places, filters));
+    const views = await this.#withPublished((places) => listAll(places, filters));
     return this.#canon.label(views, views);
   }
 
   /** One page of a search or a listing. It reads few files, however large the store. */
   async browse(input: BrowseInput = {}): Promise<Browsed> {
     const filters = validate(browsing.browseSchema, input);
-    return this.#route((places) => browseAll(places, filters));
+    return this.#withPublished((places) => browseAll(places, filters));
   }
 
   /** Oldest first. */
@@ -272,17 +322,17 @@ export class Store {
 
   /** The candidates that wait for the owner, oldest first. */
   async inbox(): Promise<MemoryView[]> {
-    return this.#route(inboxOfAll);
+    return this.#withPublished(inboxOfAll);
   }
 
   /** Starts serving these candidates, or does what they propose. A preference, waiting or not, becomes the owner's rule in all its words. */
   async accept(ids: string[], options?: MemoryChangeOptions): Promise<Decided[]> {
-    return this.#route((places) => decideInPlaces(places, "accept", checkIds(ids), options));
+    return this.#withPublished((places) => decideInPlaces(places, "accept", checkIds(ids), options), options);
   }
 
   /** Forgets these candidates. Capture will not bring them back. */
   async reject(ids: string[], options?: MemoryChangeOptions): Promise<Decided[]> {
-    return this.#route((places) => decideInPlaces(places, "reject", checkIds(ids), options));
+    return this.#withPublished((places) => decideInPlaces(places, "reject", checkIds(ids), options), options);
   }
 
   /** Issues the capability to manage changes that were made outside Kedge. It ends when the store is closed. */
@@ -320,7 +370,7 @@ export class Store {
   }
 
   async status(): Promise<StoreStatus> {
-    return this.#route(async (places) => {
+    return this.#withPublished(async (places) => {
       const status = await readIn(places.own, (request) => readStatus(request, this.#here));
       return withPersonalStatus(places, status, this.#caller.agent === undefined);
     });
@@ -446,13 +496,23 @@ export class Store {
     return call;
   }
 
+  /** As `#route`, once the published memories are up to date. A dry run changes no index, and goes by the last copy. */
+  #withPublished<Result>(work: (places: Places) => Promise<Result>, options?: WriteOptions): Promise<Result> {
+    return this.#route(async (places) => {
+      if (this.#here.code?.hasGit && (!options?.dryRun || this.#engine.isReadOnly))
+        await readIn(places.own, (request) => catchUpOnPublished(request, this.#here));
+      return work(places);
+    });
+  }
+
   #call<Result>(work: (request: Request) => Promise<Result>, options?: WriteOptions): Promise<Result> {
     return this.#route(({ own }) => own.call(work, options));
   }
 
   /** Calls whichever store holds this memory. */
   #callOn<Result>(id: string, work: (request: Request) => Promise<Result>, options?: WriteOptions): Promise<Result> {
-    return this.#route(async (places) => (await places.holderOf(checkId(id), options)).call(work, options));
+    const call = async (places: Places) => (await places.holderOf(checkId(id), options)).call(work, options);
+    return this.#withPublished(call, options);
   }
 
   #read<Result>(query: Query<Result>): Promise<Result> {
@@ -460,7 +520,7 @@ export class Store {
   }
 
   #readOn<Result>(id: string, query: Query<Result>): Promise<Result> {
-    return this.#route(async (places) => readIn(await places.holderOf(checkId(id)), query));
+    return this.#withPublished(async (places) => readIn(await places.holderOf(checkId(id)), query));
   }
 
   #readWithCommits<Result>(query: (request: Request) => Result | Promise<Result>): Promise<Result> {
@@ -490,12 +550,15 @@ export async function openStore(options: OpenOptions = {}): Promise<Store> {
   let storePaths: StorePaths | undefined;
   let engine: StoreEngine | undefined;
   try {
-    const { agent, session, readOnly } = validate(schemas.openSchema, options);
-    const here = environmentOf(options);
+    const { agent, session, repository, ...given } = validate(schemas.openSchema, options);
+    const readOnly = given.readOnly || repository;
+    const found = environmentOf(options);
+    // Read-only, a store that was never made reads as empty, and has its catalog in memory.
+    const here = repository ? { ...found, named: join(found.home, "no store") } : found;
     storePaths = locateStore(here);
     // A process that outlives `kedge run` must not make its store again, which nothing would ever send.
     const isGone = here.env.KEDGE_RUNNER && options.path === undefined;
-    if (!here.named || options.create === false || isGone) checkManifest(storePaths.root);
+    if (!repository && (!here.named || options.create === false || isGone)) checkManifest(storePaths.root);
     else if (!readOnly) await ensureStore(storePaths, LIMITS.lockWaitMs);
     engine = openEngine(storePaths, { findCauses, readOnly });
     engine.migrate();

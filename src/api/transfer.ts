@@ -56,7 +56,7 @@ export function exportForSharing(request: Request, path: string, options: Export
   if (/\.zip$/i.test(checkPath(path)) && !options.format) {
     throw new KedgeError("INVALID_INPUT", "Only a full export is a zip.", "Add --full, or name a .jsonl or .md file.");
   }
-  return exportShareable(request.engine, scopeOf(request, { across_agents: true }), path, options);
+  return exportShareable(request.engine, { ...scopeOf(request, { across_agents: true }), view: "own" }, path, options);
 }
 
 /** Like `restoreArchive`, but lets `decide` show the owner the preview and ask. */

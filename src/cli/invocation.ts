@@ -1,10 +1,12 @@
 import type { Command } from "commander";
 import { hasPersonalStore, isOutsideProject, type StoreLocation } from "../api/locate.ts";
+import { hasPublished } from "../api/published/repository.ts";
 import { openStore, type Store } from "../api/store.ts";
 import { agentsOfShell } from "../clients/agent-shell.ts";
 import type { HubProgram } from "../hub/service/hub-program.ts";
 import type { Caller } from "../model/caller.ts";
 import { type KedgeError, systemCode } from "../model/errors.ts";
+import { publishedWarnings } from "./present-published.ts";
 
 /** What a command has to say: `fields` under `--json`, `text` otherwise. */
 export interface Report {
@@ -77,6 +79,22 @@ export class Invocation {
     return async (...args) => {
       this.report = await work(...args);
     };
+  }
+
+  /**
+   * Reads the published memories of a clone that has no store, with notes on what is amiss in them. Undefined where
+   * there is a store, or nothing published.
+   */
+  async withoutStore(work: (store: Store) => Promise<Report>): Promise<Report | undefined> {
+    if (!isOutsideProject(this.location) || !hasPublished(this.location)) return undefined;
+    const { agent, session } = this.caller;
+    const store = await openStore({ ...this.location, agent, session, repository: true });
+    try {
+      const [report, status] = [await work(store), await store.published()];
+      return { ...report, notes: status ? publishedWarnings(status).join("\n") : "" };
+    } finally {
+      await store.close();
+    }
   }
 
   /** As `withStore`, for a command about ids. Outside a project, those of the personal store can still be meant. */

@@ -99,15 +99,28 @@ function asMarkdown(result: InstructionsChecked, isDiff: boolean): string {
 const asMessage = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
 const asProperty = (text: string): string => text.replace(/[%\r\n:,]/g, encodeURIComponent);
 
+export function annotation(
+  level: "error" | "warning",
+  message: string,
+  place: Record<string, string | number | undefined> = {},
+): string {
+  const given = Object.entries(place).flatMap(([name, value]) =>
+    value === undefined ? [] : `${name}=${asProperty(String(value))}`,
+  );
+  return `::${`${level} ${given.join(",")}`.trimEnd()}::${asMessage(message)}`;
+}
+
+/** The runner obeys its older form of command, `##[name]`, anywhere in a line that is not a command already. */
+export const plainLogLine = (text: string): string => text.replaceAll("##[", "## [");
+
 function asAnnotations(result: InstructionsChecked, isDiff: boolean): string {
   const errors = result.instructions.map((finding) => {
     const { file, line, reason, corrected } = finding;
     const message = lines(reason, corrected && `fix: ${corrected}`, since(finding));
-    return `::error file=${asProperty(file)},line=${line},title=False instruction::${asMessage(message)}`;
+    return annotation("error", message, { file, line, title: "False instruction" });
   });
-  const warnings = uncheckedLines(result).map((line) => `::warning::${asMessage(line)}`);
-  // The runner obeys its older form of command, `##[name]`, anywhere in a line that is not a command already.
-  return lines(...errors, ...warnings, summary(result, isDiff).replaceAll("##[", "## ["));
+  const warnings = uncheckedLines(result).map((line) => annotation("warning", line));
+  return lines(...errors, ...warnings, plainLogLine(summary(result, isDiff)));
 }
 
 export const INSTRUCTION_FORMATS = { text: asText, markdown: asMarkdown, github: asAnnotations };

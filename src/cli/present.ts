@@ -159,7 +159,7 @@ export function memoryText(memory: WithCanon<MemoryView>): string {
     ["shared by", memory.extra?.shared_by],
     ["session", memory.session],
     ["created", memory.created_at],
-    ["sharing", memory.sync_class],
+    ["sharing", memory.published ? `published in commit ${memory.published.commit.slice(0, 12)}` : memory.sync_class],
     ["classification", memory.classification],
     ["file", memory.file],
   ]);

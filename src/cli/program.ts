@@ -18,6 +18,7 @@ import { addMap, addRefresh } from "./commands/map.ts";
 import { addModel } from "./commands/model.ts";
 import { addMove } from "./commands/move.ts";
 import { addConsolidate, addProve, addVerifyProof } from "./commands/proofs.ts";
+import { addPublish } from "./commands/publish.ts";
 import { addHistory, addList, addRecall, addShow } from "./commands/read.ts";
 import { addRestore } from "./commands/restore.ts";
 import { addReview } from "./commands/review.ts";
@@ -81,7 +82,7 @@ const GROUPS: Record<string, ((program: Command, run: Invocation) => void)[]> = 
   "Upkeep:": [addHistory, addUndo, addDream, addDistil, addMap, addTranscript, addDoctor],
   "Setup:": [addConfig, addModel, addCompletion, addUninstall],
   "Ledger:": [addVerify, addAccept, addAppend, addConsolidate, addProve, addVerifyProof],
-  "Teams:": [addHub, addSync, addRun, addSettle],
+  "Teams:": [addPublish, addHub, addSync, addRun, addSettle],
   "For clients:": [addClientCommands, addRefresh],
 };
 

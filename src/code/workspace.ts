@@ -2,21 +2,23 @@
 import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Anchor } from "../model/schemas/memory.ts";
-import { escapeRegExp, hasOwnTitle, specOf } from "../model/text.ts";
+import { escapeRegExp, specOf } from "../model/text.ts";
 import { PurgeBlocklist } from "../store/erasure/index.ts";
 import { isPersonal } from "../store/home/index.ts";
 import { redactUnderLabels, type StoreEngine } from "../store/index.ts";
 import { Anchorer } from "./anchor/anchorer.ts";
 import { pathAnchor } from "./anchor/build.ts";
 import { pathOf } from "./anchor/given.ts";
+import { readRedacted, textsOf, type Words, wholeText } from "./anchor/memory-text.ts";
 import { NoteDates, type Origin } from "./anchor/note-dates.ts";
 import { manifestAnchors, upgradeAnchors } from "./anchor/upgrade.ts";
 import { Codebase } from "./claims/codebase.ts";
 import { PastClaims, type WrittenAt } from "./claims/outgrown.ts";
-import { readText, type Text } from "./claims/text.ts";
+import type { Text } from "./claims/text.ts";
 import { isProjectWide } from "./fresh/claim-lines.ts";
 import { Judge } from "./fresh/judge.ts";
 import { PastSearches } from "./fresh/past-searches.ts";
+import { doubtVerdict } from "./fresh/published-doubt.ts";
 import { type Anchored, isOutdated, upgradeKey } from "./fresh/upgrade-key.ts";
 import { UNANCHORED, type Verdict } from "./fresh/verdict.ts";
 import { VerdictCache } from "./fresh/verdict-cache.ts";
@@ -36,6 +38,7 @@ export interface CodeRoot {
 }
 
 interface Parts {
+  code: Codebase;
   tree: IndexedWorkTree;
   searches: PastSearches;
   anchorer: Anchorer;
@@ -49,24 +52,10 @@ const NO_CODE: Verdict = {
   reason: "the store was opened without its project, so its code cannot be seen",
 };
 
-/** How much of a text is read for claims. */
-const READ_CHARS = 8000;
+const UNREAD: Verdict = { freshness: "unknown", reason: "it is new here, and `kedge refresh` will check it" };
 
 /** In a repository with more files than this, `git status` would take a good part of a stop hook's time. */
 const LARGE_PROJECT_FILES = 2000;
-
-interface Words {
-  title?: string | undefined;
-  key?: string | undefined;
-  body: string;
-}
-
-const wholeText = ({ title, body }: Words): string =>
-  title && hasOwnTitle({ title, body }) ? `${title}\n\n${body}` : body;
-
-function textsOf({ path, symbol = "", evidence = [], spelling = "" }: Anchor): string[] {
-  return [path, symbol, spelling, ...evidence.map(({ text }) => text)];
-}
 
 /** The reader's code for the length of one request, during which each file is read and parsed once. */
 export class Workspace {
@@ -113,6 +102,10 @@ export class Workspace {
     return this.#open().searches.snapshotId;
   }
 
+  get code(): Codebase {
+    return this.#open().code;
+  }
+
   /** The judge of the work tree, or of a commit. */
   judgeOf(ref?: string): Judge {
     if (ref === undefined) return this.#open().judge;
@@ -120,8 +113,11 @@ export class Workspace {
   }
 
   async verdictOf(memory: Anchored): Promise<Verdict> {
-    if (memory.anchors.length === 0) return UNANCHORED;
-    return this.#root ? this.judgeOf().judge(this.anchorsToJudge(memory)) : NO_CODE;
+    const { unread, doubt } = memory.published ?? {};
+    if (unread) return UNREAD;
+    if (memory.anchors.length === 0) return doubt ? doubtVerdict(doubt) : UNANCHORED;
+    const verdict = this.#root ? await this.judgeOf().judge(this.anchorsToJudge(memory)) : NO_CODE;
+    return doubt && verdict.freshness !== "stale" ? doubtVerdict(doubt) : verdict;
   }
 
   /** A memory's own anchors; or, in place of those that Kedge 0.1.0 found, the claims that its text made then. */
@@ -146,7 +142,7 @@ export class Workspace {
   /** Does at once the searching that anchoring each of these would do. */
   prepare(memories: Words[]): void {
     if (!this.#root || memories.length < 2) return;
-    const texts = memories.map((memory) => readText(wholeText(memory).slice(0, READ_CHARS), ""));
+    const texts = memories.map((memory) => readRedacted(wholeText(memory), ""));
     this.#open().anchorer.prepare(texts);
   }
 
@@ -233,12 +229,7 @@ export class Workspace {
 
   /** Claims are read from the redacted text, so that none holds a secret. `folder` is by default the caller's. */
   #read(text: string, folder = pathWithin(this.#root?.top ?? "", this.#root?.cwd ?? "") ?? ""): Text {
-    return readText(
-      this.#redact(text)
-        .replace(/\[redacted:[^[\]]*\]/g, "…")
-        .slice(0, READ_CHARS),
-      folder,
-    );
+    return readRedacted(this.#redact(text), folder);
   }
 
   async #outgrown(text: Text, writtenAt: WrittenAt): Promise<Anchor[]> {
@@ -302,6 +293,7 @@ export class Workspace {
     const searches = new PastSearches(tree, this.cache, this.#clean);
     const code = new Codebase(tree);
     this.#parts = {
+      code,
       tree,
       searches,
       anchorer: new Anchorer(code, this.#sources),

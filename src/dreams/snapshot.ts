@@ -34,7 +34,10 @@ export class Snapshot {
   constructor(engine: StoreEngine) {
     this.#engine = engine;
     this.head = engine.witness.tip.seq;
-    for (const page of engine.catalog.pagesOfMemories(EVERY_AGENT, { status: "active", isRestricted: false })) {
+    for (const page of engine.catalog.pagesOfMemories(
+      { ...EVERY_AGENT, view: "own" },
+      { status: "active", isRestricted: false },
+    )) {
       for (const { doc, id, kind, hash, path, seq, session, created_ms } of page)
         if (seq <= this.head) this.items.push({ doc, id, kind, hash, path, seq, session, created_ms });
     }

@@ -26,6 +26,7 @@ export interface HookStores extends OpenStore {
 export const scopeFor = ({ settings }: StoreEngine, { client }: HookCall): Scope => ({
   reader: client,
   isolated: settings.isolate_agents,
+  view: "served",
 });
 
 /** Who a hook speaks to, with the work tree and the repository's index as it finds them. */

@@ -20,7 +20,7 @@ import { Shown } from "../recall/inject/shown.ts";
 import { areFalseLinesDue } from "../recall/repo-index/false-lines.ts";
 import type { RuleStore } from "../recall/rules/rule-store.ts";
 import { Log, readSettings, type StorePaths, storePathsOf } from "../store/home/index.ts";
-import { copyOfState, EVERY_AGENT, isUnwritable, stateOrCopy } from "../store/index.ts";
+import { copyOfState, isUnwritable, SERVED, stateOrCopy } from "../store/index.ts";
 import { answer, STAND_IN_WARNING } from "./answer.ts";
 import { isEmbeddingDue, isRefreshDue, isSyncDue, launchRefresh } from "./background.ts";
 import { beforeTool } from "./before-tool.ts";
@@ -31,6 +31,7 @@ import { type HookStores, scopeFor, targetOf } from "./injection-target.ts";
 import { markSession } from "./mark-session.ts";
 import { type Checks, ledgersStamp, noteChecks } from "./nothing-to-check.ts";
 import { NO_PERSONAL, type OpenPersonal, openPersonal } from "./personal-store.ts";
+import { catchUpOnPublished } from "./published.ts";
 import type { Route } from "./route.ts";
 import { missedPrompt, typingAt, withAttendance } from "./typed-prompt.ts";
 
@@ -77,7 +78,7 @@ async function contextFor(
   return joinContexts(said, context, asked, { notes: unread, messages: unread });
 }
 
-/** Whether a personal rule could be part of the answer. */
+/** Whether a personal or a published rule could be part of the answer. */
 function concernsRules(call: HookCall, event: HookEvent): boolean {
   if (call.isAway || isEnd(event)) return false;
   return event.kind !== "tool" || event.files.length > 0 || event.command !== undefined;
@@ -85,10 +86,11 @@ function concernsRules(call: HookCall, event: HookEvent): boolean {
 
 function checksIn(project: RuleStore, personal: OpenPersonal): Checks {
   const has = (part: "guard" | "paths"): boolean => {
-    const isIn = ({ engine }: RuleStore): boolean => engine.catalog.memory(EVERY_AGENT, { has: part }) !== undefined;
+    const isIn = ({ engine }: RuleStore): boolean => engine.catalog.memory(SERVED, { has: part }) !== undefined;
     return isIn(project) || personal.use(isIn) === true || personal.hasFailed();
   };
-  return { hasGuards: has("guard"), hasScopes: has("paths") };
+  // A guard that was agreed to may come back with a fetch, which moves no ledger.
+  return { hasGuards: has("guard") || project.engine.catalog.published.hasAcceptedGuards(), hasScopes: has("paths") };
 }
 
 async function handle(
@@ -127,6 +129,7 @@ async function handle(
   try {
     const project = { engine, scope: scopeFor(engine, call) };
     if (concernsRules(call, parsed)) {
+      await catchUpOnPublished(engine, call, parsed.kind === "session-start");
       personal = await openPersonal(engine, call, route, { waitMs: WAIT_MS });
     }
     const noteWhatToCheck = (): void => {

@@ -90,6 +90,10 @@ export const LIMITS = {
   transcriptIdleMs: 12 * 60 * 60_000,
   retentionDays: 36_500,
   proposals: 10_000,
+  publishedFiles: 10_000,
+  publishedFileBytes: 72 * KIB,
+  /** How long a hook waits while changed published memories are read. */
+  publishedWaitMs: 3000,
   hubRequestBytes: 4 * MIB,
   hubReportBytes: 16 * MIB,
   hubMemoryBytes: 512 * KIB,

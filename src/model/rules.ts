@@ -55,12 +55,28 @@ export function plainRules(typed: string[]): string[] {
   return [...new Set(typed.filter(isRule))];
 }
 
-type Rule = Pick<Memory, "kind" | "origin" | "body" | "extra">;
+/** The verbs with which instruction files most often open an order. */
+const ORDER_VERB =
+  /^(?:we )?(?:always|never|do not|don['’]t|no|only|use|prefer|avoid|keep|run|write|add|put|follow|make|ensure|ask|leave|update|include|create|place|treat|let|stop|answer|reply|respond)\b(?![-:/.]| (?:is|are|was|has)\b)/i;
+const OBLIGATION = /\b(?:must|should|shall|ought to)\b|, (?:always|never|use|run|prefer|do not|don['’]t) /i;
+
+/** Whether a note that states no kind tells its reader what to do. Its heading and its first sentence decide. */
+export function readsAsOrder(note: string): boolean {
+  const opening = splitSentences(note.slice(0, 2 * LONGEST_MARKED)).slice(0, note.startsWith("#") ? 2 : 1);
+  return opening.some((sentence) => {
+    const words = withoutQuotations(sentence)
+      .replace(/^[#*>\s-]+|\*\*/g, "")
+      .replace(LEAD_IN, "");
+    return ORDER_VERB.test(words) || OBLIGATION.test(words) || SAYS_IT_LASTS.test(words);
+  });
+}
+
+type Rule = Pick<Memory, "kind" | "origin" | "body" | "extra" | "published">;
 
 /** The words that are served as the user's instruction. Undefined for a memory that is only data. */
-export function instructionOf({ kind, origin, body, extra }: Rule): string | undefined {
+export function instructionOf({ kind, origin, body, extra, published }: Rule): string | undefined {
   if (kind !== "preference") return undefined;
-  if (origin === "owner") return body;
+  if (origin === "owner" || published) return body;
   if (origin !== "captured") return undefined;
   if (extra?.typed) return body.split("\n", 1)[0];
   // Version 0.1.0 captured by looser patterns, so its rules are held to today's.

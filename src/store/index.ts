@@ -1,12 +1,15 @@
 // What the rest of Kedge may use of the store: open it, query its catalog, read a memory and plan a change.
 export type { Consolidated } from "./audit/consolidate.ts";
-export { Catalog, type IndexUpdater, type MemoryCount, type MemoryEntry } from "./db/catalog.ts";
+export { Catalog, type MemoryCount, type MemoryEntry } from "./db/catalog.ts";
 export { APPLIED_OP, type DreamEntry, UNDONE_OP } from "./db/dream-rows.ts";
+export type { IndexUpdater } from "./db/index-updater.ts";
 export { KeptState } from "./db/kept-state.ts";
 export {
   DOC,
   EVERY_AGENT,
+  EVERYTHING,
   type MemoryFilter,
+  SERVED,
   type SqlFragment,
   selectMemories,
   USERS_RULES,
@@ -20,7 +23,7 @@ export { type Decided, planAcceptance, planRejection } from "./memories/inbox.ts
 export { folderOfKind, parseMemory, textHash } from "./memories/memory-file.ts";
 export { type Current, MemoryPlan, type NewMemory, type Outcome, outcomeOf } from "./memories/memory-plan.ts";
 export { type Copy, copiesOf, hasMovedAway, movable, planArrival, planDeparture } from "./memories/move.ts";
-export { newMemoryId, newRevision, newSalt } from "./memories/new-ids.ts";
+export { idOfPath, newMemoryId, newRevision, newSalt } from "./memories/new-ids.ts";
 export {
   hasChangedSince,
   mustPropose,
@@ -31,12 +34,21 @@ export {
   targetsOf,
   type Waiting,
 } from "./memories/proposals.ts";
-export { findMemory, lostMemory, readVerified, recordedMemory, verifiedMemory } from "./memories/read-verified.ts";
+export {
+  entryById,
+  findMemory,
+  lostMemory,
+  readVerified,
+  recordedMemory,
+  verifiedMemory,
+} from "./memories/read-verified.ts";
 export { type AnchoredRequest, planRemember, scrubRequest, toReplace } from "./memories/remember.ts";
 export { isRestricted, tryUnseal, unseal } from "./memories/restricted.ts";
 export { hidesEpisodes, ownAgent, type Scope } from "./memories/scope.ts";
 export { redactName, redactUnderLabels, Scrubber } from "./memories/scrub.ts";
 export { changesInForce, planUndo, proposeUndo, reinstate, stillInForce, type Undone } from "./memories/undo.ts";
+export { type Choice, choiceRow, guardParts } from "./published/choices.ts";
+export type { PublishedFile, PublishedHead, PublishedNews } from "./published/published-rows.ts";
 export { capturedPath } from "./quarantine/quarantine-folder.ts";
 export { cacheFile, cacheLinks, checkFolder, isCacheLinked, refuseLinks } from "./write/path-checks.ts";
 export { Plan } from "./write/plan.ts";

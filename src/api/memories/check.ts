@@ -6,9 +6,10 @@ import { FRESH, type ShownVerdict, shownVerdict, UNANCHORED, type Verdict } from
 import { changeBetween } from "../../code/git/change-range.ts";
 import { isSha } from "../../code/tree/changes.ts";
 import type { Problem } from "../../model/errors.ts";
+import type { PublishedProblem } from "../../model/published.ts";
 import type { Anchor, CheckInput } from "../../model/schemas/memory.ts";
 import type { Freshness } from "../../model/vocabulary.ts";
-import { readVerified, verifiedMemory } from "../../store/index.ts";
+import { readVerified, SERVED, verifiedMemory } from "../../store/index.ts";
 import { type Request, scopeOf } from "../request.ts";
 
 const BRIEF_MS = 2000;
@@ -18,6 +19,9 @@ export interface MemoryVerdict extends ShownVerdict {
   key: string | null;
   /** Given for a memory that needs attention. */
   title?: string;
+  /** For a published memory: its file, and the line of the claim in doubt. */
+  file?: string;
+  line?: number;
 }
 
 export interface Checked {
@@ -28,6 +32,14 @@ export interface Checked {
   anchored: number;
   /** What could not be checked, and why. Unless this is empty, the verdicts do not show that all is well. */
   unchecked: Unchecked[];
+  /** The published files that are malformed or hold a secret. */
+  problems: PublishedProblem[];
+}
+
+export interface PublishedChecked extends Omit<Checked, "counts"> {
+  /** Whether there are any published files, or were before the change; and their ids. */
+  hasFiles: boolean;
+  ids: Set<string>;
 }
 
 export interface Unchecked extends Problem {
@@ -45,16 +57,17 @@ export async function judgeChanged(
   { engine, workspace }: Request,
   judge: Judge,
   deadline: number,
+  only?: Set<number>,
 ): Promise<Map<number, Judged>> {
   const { db } = engine.catalog;
-  const versions = anchoredVersions(db);
+  const versions = anchoredVersions(db).filter(({ docs }) => !only || docs.some((doc) => only.has(doc)));
   judge.tree.prefetch(versions.map(({ path }) => path));
   const judged = new Map<number, Judged>();
   for (const { path, hash, docs } of versions) {
     const state = judge.tree.read(path);
     if (state.kind === "file" && state.hash === hash) continue;
     for (const doc of docs) {
-      if (judged.has(doc) || Date.now() > deadline) continue;
+      if (judged.has(doc) || only?.has(doc) === false || Date.now() > deadline) continue;
       const anchors = workspace.anchorsToJudge(anchoredOf(db, doc));
       judged.set(doc, { ...(await judge.judge(anchors)), doc, anchors });
     }
@@ -75,6 +88,13 @@ export async function cacheVerdicts({ engine, workspace }: Request, deadline: nu
   return (
     !workspace.hasCode || sweepVerdicts(workspace, (query) => engine.read(() => query(engine.catalog.db)), deadline)
   );
+}
+
+/** The same for the published memories alone, which a hook may be waiting for. For use inside a read. */
+export async function cachePublishedVerdicts(request: Request, deadline: number): Promise<void> {
+  const docs = request.engine.catalog.memories(SERVED, { isPublished: true }).map(({ doc }) => doc);
+  if (docs.length > 0 && request.workspace.hasCode)
+    await judgeChanged(request, request.workspace.judgeOf(), deadline, new Set(docs));
 }
 
 /** Code that has not been merged is `unknown` too, but was looked for and found not to be there. */
@@ -109,20 +129,42 @@ function judgeOfChange(request: Request, base: string, judge: Judge): (now: Judg
   };
 }
 
+export const noMemories = (): Checked => ({
+  ...{ verdicts: [], memories: 0, anchored: 0, unchecked: [], problems: [] },
+  counts: { fresh: 0, drifted: 0, stale: 0, unknown: 0, unanchored: 0 },
+});
+
+export function withPublished(own: Checked, published: PublishedChecked): Checked {
+  const counts = { ...own.counts };
+  for (const { freshness } of published.verdicts) counts[freshness]++;
+  return {
+    counts,
+    verdicts: [...own.verdicts, ...published.verdicts],
+    memories: own.memories + published.memories,
+    anchored: own.anchored + published.anchored,
+    unchecked: [...own.unchecked, ...published.unchecked],
+    problems: published.problems,
+  };
+}
+
 /** The verdict on every active memory, or under `diff` on those that a change has made stale. */
-export async function check(request: Request, { ref, diff }: CheckInput): Promise<Checked> {
+export async function check(
+  request: Request,
+  { ref, diff }: CheckInput,
+  published: PublishedChecked,
+): Promise<Checked> {
   const { engine, workspace } = request;
-  if (workspace.gitRefusal) throw workspace.gitRefusal;
   const judge = workspace.judgeOf(ref);
   const judgeChange = diff === undefined ? undefined : judgeOfChange(request, diff, judge);
-  const judged = await judgeChanged(request, judge, Infinity);
   const anchored = anchoredDocs(engine.catalog.db);
-  const scope = scopeOf(request, { across_agents: true });
-  const entries = engine.catalog.memories(scope, { status: ["active", "quarantined"], order: "first saved" });
+  const scope = { ...scopeOf(request, { across_agents: true }), view: "own" } as const;
+  const stored = engine.catalog.memories(scope, { status: ["active", "quarantined"], order: "first saved" });
+  // The file that the owner has published is what the team will get, and what a change can correct.
+  const entries = stored.filter(({ id }) => !published.ids.has(id) || !engine.catalog.published.givesWay(id));
+  const judged = await judgeChanged(request, judge, Infinity, new Set(entries.map(({ doc }) => doc)));
   const frozen = engine.frozen({ dryRun: true });
   const result: Checked = {
-    verdicts: [],
-    counts: { fresh: 0, drifted: 0, stale: 0, unknown: 0, unanchored: 0 },
+    ...noMemories(),
     memories: entries.length,
     anchored: entries.filter(({ doc }) => anchored.has(doc)).length,
     unchecked: frozen ? [{ id: null, message: frozen.message, remedy: frozen.remedy }] : [],
@@ -144,5 +186,5 @@ export async function check(request: Request, { ref, diff }: CheckInput): Promis
     result.verdicts.push({ id, key, ...shown, ...title });
     result.counts[freshness]++;
   }
-  return result;
+  return withPublished(result, published);
 }

@@ -7,14 +7,17 @@ import { topicTerms } from "../../recall/episodes/topic-terms.ts";
 import { queueNotice } from "../../recall/rules/notices.ts";
 import { mustPropose, proposeForgetting, Scrubber, type Waiting } from "../../store/index.ts";
 import { withState } from "../capture.ts";
+import { planMuting } from "../published/choices.ts";
 import type { Request } from "../request.ts";
 import { whyNotRetire } from "./save-plan.ts";
-import { change, type MemoryChangeOptions, underReview } from "./writing.ts";
+import { change, changePublished, type MemoryChangeOptions, underReview } from "./writing.ts";
 
 export interface Forgotten extends Waiting {
   id: string;
   seq: number;
   redacted: string[];
+  /** It is published, so it is only muted on this machine. */
+  muted?: true;
   /** Why the request waits for the owner, if it does. */
   review?: string | undefined;
 }
@@ -41,6 +44,8 @@ export async function forget(
   options?: MemoryChangeOptions,
 ): Promise<Forgotten> {
   const { reason = "", quote } = input;
+  const muted = await changePublished(call, id, planMuting, options);
+  if (muted !== undefined) return { id, seq: muted, redacted: [], muted: true };
   const { review, ...request } = underReview(call);
   const quoted = quote === undefined ? undefined : refuseUnlessAsked(request, id, quote);
   const caller = { ...request.caller, mayRetireRules: quote !== undefined };

@@ -1,5 +1,13 @@
 import { ownerOnly } from "../../model/caller.ts";
-import { type Decided, type MemoryEntry, type MemoryFilter, planAcceptance, planRejection } from "../../store/index.ts";
+import {
+  type Decided,
+  type MemoryEntry,
+  type MemoryFilter,
+  type MemoryPlan,
+  planAcceptance,
+  planRejection,
+} from "../../store/index.ts";
+import { planConsent, publishedEntry } from "../published/choices.ts";
 import { type Request, scopeOf } from "../request.ts";
 import { type MemoryView, viewOf } from "./memory-view.ts";
 import { change, type MemoryChangeOptions } from "./writing.ts";
@@ -22,5 +30,9 @@ export async function decide(
 ): Promise<Decided[]> {
   ownerOnly(request.caller, `${decision} a candidate`);
   const plan = decision === "accept" ? planAcceptance : planRejection;
-  return change(request, (memories) => [...new Set(ids)].map((id) => plan(memories, id)), options);
+  const planOne = (memories: MemoryPlan, id: string): Decided => {
+    const entry = publishedEntry(memories.engine, id);
+    return entry ? planConsent(memories, entry, decision) : plan(memories, id);
+  };
+  return change(request, (memories) => [...new Set(ids)].map((id) => planOne(memories, id)), options);
 }

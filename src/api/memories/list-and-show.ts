@@ -3,8 +3,9 @@ import { toMs } from "../../ledger/nanoseconds.ts";
 import type { ListInput } from "../../model/schemas/memory.ts";
 import { neighboursOf } from "../../recall/episodes/neighbours.ts";
 import { UNUSED, type Usage, usageOf } from "../../recall/usage/usage.ts";
-import { findMemory, type HistoryEntry, readHistory, type StoreEngine } from "../../store/index.ts";
+import { findMemory, type HistoryEntry, readHistory, SERVED, type StoreEngine } from "../../store/index.ts";
 import { parseTurn, salvageBody } from "../../store/transcripts/index.ts";
+import { CLAIMS_MS, readClaims } from "../published/catch-up.ts";
 import { noteOutsideText, type Request, scopeOf } from "../request.ts";
 import { type MemoryView, viewOf } from "./memory-view.ts";
 
@@ -52,7 +53,11 @@ function withSourceTurns(engine: StoreEngine, changes: HistoryEntry[]): HistoryE
 export async function list(request: Request, input: ListInput): Promise<MemoryView[]> {
   const status = input.all ? undefined : "active";
   const views: MemoryView[] = [];
-  for (const entry of request.engine.catalog.memories(scopeOf(request, input), { status, order: "newest" })) {
+  const { catalog } = request.engine;
+  await readClaims(request, Date.now() + CLAIMS_MS);
+  const scope = { ...scopeOf(request, input), ...(input.all && { view: "all" as const }) };
+  for (const entry of catalog.memories(scope, { status, order: "newest" })) {
+    if (entry.replaced && catalog.memory(SERVED, { id: entry.id })) continue;
     const view = await viewOf(request, entry);
     const isWanted = (input.all || view.status === "active") && (!input.tag || view.tags.includes(input.tag));
     if (isWanted && views.push(view) === input.limit) break;
@@ -64,6 +69,7 @@ export async function list(request: Request, input: ListInput): Promise<MemoryVi
 export async function show(request: Request, id: string): Promise<MemoryView> {
   const scope = scopeOf(request, { across_agents: true });
   const entry = findMemory(request.engine, scope, id);
+  if (entry.published) await readClaims(request, Infinity, [entry.doc]);
   const view = await viewOf(request, entry, { byId: true });
   noteOutsideText(request, [view]);
   const { before, after } = neighboursOf(request.engine.catalog, scope, entry);
@@ -79,7 +85,10 @@ export function usage(request: Request, id: string): Usage {
 
 export function history(request: Request, id: string): HistoryEntry[] {
   const { engine } = request;
-  const changes = withSourceTurns(engine, readHistory(engine, findMemory(engine, scopeOf(request), id)));
+  const entry = findMemory(engine, scopeOf(request), id);
+  // A published memory's own history is git's.
+  const stored = entry.published ? engine.catalog.memoryById(id) : entry;
+  const changes = stored ? withSourceTurns(engine, readHistory(engine, stored)) : [];
   // Earlier text may be another agent's, or text that the owner took out.
   return request.caller.agent === undefined ? changes : changes.map((change) => ({ ...change, memory: undefined }));
 }

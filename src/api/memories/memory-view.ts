@@ -77,6 +77,8 @@ export interface Hit {
   score: number;
   /** It is in the personal store. Its score compares only with those of other personal hits. */
   personal?: true;
+  /** It comes from this file on the integration branch. */
+  published?: { file: string };
   /** The ids of matches that say the same, and so are not listed. */
   duplicates?: string[];
   /** The id of a later decision or turn on its subject, which may amend it and is listed before it. */
@@ -113,6 +115,12 @@ function proposedBy(request: Request, waiting: Memory): Proposed | undefined {
   return all.find(({ outdated }) => outdated) ?? all[0];
 }
 
+function whyRetired({ purged, published, replaced, live }: MemoryEntry): string | undefined {
+  if (purged) return "it was purged";
+  if (published && !live) return "it is muted on this machine";
+  return replaced && live ? "it was published, and its file is no longer served" : undefined;
+}
+
 /** Never shows a file that does not match the ledger, and shows an agent the text of active memories only. */
 export async function viewOf(request: Request, entry: MemoryEntry, { byId = false } = {}): Promise<MemoryView> {
   const { engine, caller, workspace } = request;
@@ -120,7 +128,7 @@ export async function viewOf(request: Request, entry: MemoryEntry, { byId = fals
   const recorded = content ?? engine.contentOf(entry.hash, entry.path);
   const stored = (recorded && parseMemory(recorded)) ?? lostMemory(entry);
   const memory = readable(request, stored, byId);
-  const status = !entry.live ? "forgotten" : doubt ? "quarantined" : memory.status;
+  const status = !entry.live || entry.replaced ? "forgotten" : doubt ? "quarantined" : memory.status;
   const { freshness, reason, moved_to } = await workspace.verdictOf(memory);
   const mayBeRule = status === "active" && memory.kind === "preference";
   const lapsed =
@@ -148,9 +156,9 @@ export async function viewOf(request: Request, entry: MemoryEntry, { byId = fals
     session: memory.session ?? null,
     status,
     freshness,
-    reason: status === "quarantined" ? (doubt ?? null) : entry.purged ? "it was purged" : reason,
+    reason: status === "quarantined" ? (doubt ?? null) : (whyRetired(entry) ?? reason),
     ...(moved_to && { moved_to }),
-    file: join(engine.storePaths.root, entry.path),
+    file: join((entry.published && workspace.top) || engine.storePaths.root, entry.path),
     hash: entry.hash,
     seq: entry.seq,
     purged: entry.purged > 0,

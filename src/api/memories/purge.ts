@@ -1,5 +1,5 @@
 // `store.purge`: erases a memory's text for good, and reports where it was and which copies Kedge cannot reach.
-import { isCorruptDatabase } from "../../model/errors.ts";
+import { isCorruptDatabase, KedgeError } from "../../model/errors.ts";
 import type { PurgeInput } from "../../model/schemas/memory.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import {
@@ -11,7 +11,7 @@ import {
   type Remains,
 } from "../../store/erasure/index.ts";
 import type { StorePaths } from "../../store/home/index.ts";
-import { capturedPath, copyOfState, MemoryPlan, openState, type StoreEngine } from "../../store/index.ts";
+import { capturedPath, copyOfState, MemoryPlan, openState, SERVED, type StoreEngine } from "../../store/index.ts";
 import { readMembership, refuseUnlessAuthor } from "../../store/sharing/index.ts";
 import { queuedTurns, sessionsWithQueuedTurns } from "../../store/transcripts/index.ts";
 import type { Request } from "../request.ts";
@@ -53,6 +53,8 @@ export interface Purged {
   redacted: string[];
   /** The hub's project, if the memory was ever shareable: the next sync purges it there and on every member. */
   shared_with?: string | undefined;
+  /** It was published. Its file and git's history still hold it, and the team is still given it. */
+  published?: true;
 }
 
 function sessionLogsOf(state: Database, purged: Remains[]): ClientTranscript[] {
@@ -131,6 +133,12 @@ export function purge(
   return engine.write(
     (plan) => {
       const memories = new MemoryPlan(engine, plan, caller);
+      const file = engine.catalog.memory(SERVED, { id, isPublished: true })?.path;
+      if (file && !engine.catalog.memoryById(id)) {
+        const remedy = `Delete ${file}, and rewrite that history if you must. \`kedge forget ${id}\` mutes it here.`;
+        throw new KedgeError("CONFLICT", `${id} is published, and a purge cannot reach git's history.`, remedy);
+      }
+      const wasPublished = file !== undefined || engine.catalog.published.choice(id).file_sha256 !== undefined;
       const planned = planPurge(memories, id, reason, all_matches ? "matches" : "copies");
       const { seq, purged, candidates, episodes, keptBy, recordings, redacted } = planned;
       const latest = purged[0]?.revisions.at(-1);
@@ -150,6 +158,7 @@ export function purge(
         ...foundInState(engine, purged, dryRun),
         ...(dryRun && titles.length > 0 && { titles: Object.fromEntries(titles) }),
         redacted,
+        ...(wasPublished && { published: true as const }),
         ...(wasShared && { shared_with: readMembership(engine.storePaths)?.project }),
       };
     },

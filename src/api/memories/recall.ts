@@ -18,6 +18,7 @@ import { RERANKED, rerank } from "../../recall/semantic/rerank.ts";
 import { snippetOf } from "../../recall/snippet.ts";
 import { citationsOf, filesInHand } from "../../recall/usage/usage.ts";
 import { hidesEpisodes, parseMemory, readVerified, type Scope, type StoreEngine } from "../../store/index.ts";
+import { CLAIMS_MS, readClaims } from "../published/catch-up.ts";
 import { noteOutsideText, personalMark, type Request, scopeOf } from "../request.ts";
 import { unreadCommits, withCommits } from "./commits.ts";
 import { latestFirst } from "./latest-first.ts";
@@ -89,6 +90,7 @@ function hitOf({ memory, verdict, score, why, duplicates, later }: Served, query
   return {
     ...{ id, key, kind, title, snippet, tags },
     ...{ ...shownVerdict(verdict), agent, origin, created_at, score: rounded(score) },
+    ...(memory.published && { published: { file: memory.published.file } }),
     ...(duplicates.length > 0 && { duplicates }),
     ...(later && { later }),
     ...(why.neighbours && !why.words && !why.title && { beside_match: true as const }),
@@ -129,11 +131,25 @@ function countHidden(engine: StoreEngine, text: string, query: Question, scope: 
   return docs.length - engine.catalog.count({ ...scope, docs }, {});
 }
 
+/** A published memory that has just arrived is judged before it is served, without waiting for all the others. */
+async function readClaimsOfMatches(request: Request, input: RecallInput, query: Question, most: number): Promise<void> {
+  const { engine } = request;
+  if (engine.catalog.published.unanchored().length === 0) return;
+  // Only its anchors say which files it is about.
+  if (input.file !== undefined) await readClaims(request, Date.now() + CLAIMS_MS);
+  const docs: number[] = [];
+  for (const { entry } of search(engine, input.query, query, scopeOf(request, input), NO_RANKING_CONTEXT)) {
+    if (docs.push(entry.doc) === most) break;
+  }
+  await readClaims(request, Infinity, docs);
+}
+
 export async function recall(request: Request, input: RecallInput): Promise<Recalled> {
   const { engine } = request;
   const { limit = DEFAULT_HITS, method = "reranked", query: text } = input;
-  const scope = scopeOf(request, input);
   const query = analyseQuestion(engine.catalog.db, text);
+  await readClaimsOfMatches(request, input, query, Math.max(2 * limit, RERANKED));
+  const scope = scopeOf(request, input);
   const [model, meaning] = method === "lexical" || query.isOnlyPeriod ? [] : await embedQuery(engine, text, scope);
   const relevance = method === "reranked" ? model?.relevance : undefined;
   const wanted = relevance ? Math.max(limit, RERANKED) : limit;

@@ -10,10 +10,11 @@ import { oneLine, shorten } from "../../model/text.ts";
 import type { Freshness } from "../../model/vocabulary.ts";
 import { queueNotice } from "../../recall/rules/notices.ts";
 import { noteRecurrence } from "../../recall/usage/recurrences.ts";
-import type { AnchoredRequest } from "../../store/index.ts";
+import type { AnchoredRequest, MemoryPlan } from "../../store/index.ts";
 import { withState } from "../capture.ts";
 import { checkWithProject, keepCopiesPrivate } from "../places/from-project.ts";
 import type { RepeatedRule } from "../places/repeated-rules.ts";
+import { keepIfReplaced, refuseIfPublished } from "../published/choices.ts";
 import { type Request, scopeOf } from "../request.ts";
 import { withPathsFromTop } from "./rule-paths.ts";
 import { type Planned, planSave, type SaveContext } from "./save-plan.ts";
@@ -70,7 +71,13 @@ async function save(request: Reviewed, given: RememberRequest[], options?: Memor
     const quoted = context.quoted ?? restated;
     saves.push([anchored, { ...context, quoted, copies: await keepCopiesPrivate(request, quoted, options) }]);
   }
-  const planned = await change(request, (memories) => saves.map((one) => planSave(memories, ...one)), options);
+  const planOne = (memories: MemoryPlan, [input, context]: (typeof saves)[number]): Planned => {
+    refuseIfPublished(memories.engine, input.supersedes);
+    const one = planSave(memories, input, context);
+    if (input.key !== undefined) keepIfReplaced(memories, one.outcome);
+    return one;
+  };
+  const planned = await change(request, (memories) => saves.map((one) => planOne(memories, one)), options);
   const notices = options?.dryRun ? [] : planned.flatMap((one) => one.news ?? []);
   for (const [news, id] of notices) request.usage.use((state) => queueNotice(state, news, id));
   const outcomes = planned.map(({ outcome }) => outcome);
@@ -113,7 +120,7 @@ async function relatedTo(request: Request, saved: Memory): Promise<Related[]> {
   const { engine, workspace } = request;
   // The memory is saved, and a store that another writer now holds must not make it look refused.
   const found = await engine
-    .read(() => findRelated(engine, scopeOf(request), saved))
+    .read(() => findRelated(engine, { ...scopeOf(request), view: "own" }, saved))
     .catch((error) => {
       engine.log.info(`Related memories were not looked for. ${toKedgeError(error).message}`);
       return [];

@@ -1,13 +1,16 @@
 import { mustPropose, planUndo, proposeUndo, type Undone as Reversed, type Waiting } from "../../store/index.ts";
+import { planReviving } from "../published/choices.ts";
 import type { Request } from "../request.ts";
-import { change, type MemoryChangeOptions, underReview } from "./writing.ts";
+import { change, changePublished, type MemoryChangeOptions, underReview } from "./writing.ts";
 
 export interface Undone extends Reversed, Waiting {
   /** Why the request waits for the owner, if it does. */
   review?: string | undefined;
 }
 
-export function undo(call: Request, id: string, options?: MemoryChangeOptions): Promise<Undone> {
+export async function undo(call: Request, id: string, options?: MemoryChangeOptions): Promise<Undone> {
+  const seq = await changePublished(call, id, planReviving, options);
+  if (seq !== undefined) return { id, seq, undone: "forgotten" };
   const { review, ...request } = underReview(call);
   return change(
     request,

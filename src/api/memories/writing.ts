@@ -16,8 +16,9 @@ import { validate } from "../../model/schemas/validate.ts";
 import { hasOwnTitle, specOf } from "../../model/text.ts";
 import type { Freshness } from "../../model/vocabulary.ts";
 import { isPersonal } from "../../store/home/index.ts";
-import { findMemory, MemoryPlan, type Outcome, planEdit, recordedMemory } from "../../store/index.ts";
+import { findMemory, type MemoryEntry, MemoryPlan, type Outcome, planEdit, recordedMemory } from "../../store/index.ts";
 import { destinationOf } from "../../store/sharing/index.ts";
+import { planGuardEdit, publishedEntry, refuseIfPublished } from "../published/choices.ts";
 import { personalMark, type Request, scopeOf } from "../request.ts";
 import { unmatchedPaths, withPathsFromTop } from "./rule-paths.ts";
 
@@ -106,8 +107,8 @@ export function underReview(request: Request): Request & { review?: string | und
 }
 
 function refuseIfChanged({ engine, scope }: MemoryPlan, { id, hash, status }: Seen): void {
-  const entry = findMemory(engine, scope, id);
-  if (entry.hash === hash && !entry.live === (status === "forgotten")) return;
+  const entry = findMemory(engine, { ...scope, view: "served" }, id);
+  if (entry.hash === hash && (!entry.live || !!entry.replaced) === (status === "forgotten")) return;
   throw new KedgeError("PRECONDITION_FAILED", `${id} has changed since it was shown.`, "Read it again, then decide.");
 }
 
@@ -122,6 +123,23 @@ export function change<Result>(
     for (const one of seen) refuseIfChanged(memories, one);
     return build(memories);
   }, options);
+}
+
+/** As `change`, for an act on a published memory. Undefined if the id is not one's. */
+export async function changePublished<Result>(
+  request: Request,
+  id: string,
+  plan: (memories: MemoryPlan, entry: MemoryEntry) => Result,
+  options?: MemoryChangeOptions,
+): Promise<Result | undefined> {
+  const { engine } = request;
+  if (!(await engine.read(() => publishedEntry(engine, id)))) return undefined;
+  const build = (memories: MemoryPlan): Result => {
+    const entry = publishedEntry(engine, id);
+    if (!entry) throw new KedgeError("CONFLICT", `${id} has just changed.`, "Try again.");
+    return plan(memories, entry);
+  };
+  return change(request, build, options);
 }
 
 export async function describe(
@@ -149,6 +167,7 @@ export async function describe(
 function current(request: Request, id: string) {
   const { engine } = request;
   return engine.read(() => {
+    refuseIfPublished(engine, id);
     const entry = findMemory(engine, scopeOf(request), id);
     return { hash: entry.hash, memory: recordedMemory(engine, entry) };
   });
@@ -161,6 +180,12 @@ export async function edit(call: Request, id: string, input: EditInput, options?
     throw new KedgeError("INVALID_INPUT", "The edit changes nothing.", remedy);
   }
   const request = underReview(call);
+  const seq = await changePublished(request, id, (memories, entry) => planGuardEdit(memories, entry, input), options);
+  if (seq !== undefined) {
+    const { engine } = request;
+    const memory = await engine.read(() => recordedMemory(engine, findMemory(engine, scopeOf(request), id)));
+    return describe(request, { id, seq, outcome: "updated", status: memory.status, redacted: [], memory });
+  }
   const { memory } = await current(request, id);
   const { body = memory.body, title = hasOwnTitle(memory) ? memory.title : undefined, anchors: specs } = input;
   const earlier = memory.anchors.filter(({ auto }) => auto || specs === undefined);

@@ -16,6 +16,7 @@ import {
   verifiedMemory,
 } from "../../store/index.ts";
 import { change, type MemoryChangeOptions } from "../memories/writing.ts";
+import { refuseIfPublished } from "../published/choices.ts";
 import { copiesLeft, readCopy } from "./copies.ts";
 import { type Place, type Places, readIn } from "./places.ts";
 import { rulesLike } from "./repeated-rules.ts";
@@ -40,6 +41,7 @@ export async function move(
     throw new KedgeError("INVALID_INPUT", "A move needs a project.", "Run it in the project's folder.");
   const from = to === "personal" ? own : places.personal;
   const holder = await places.holderOf(id, options);
+  if (holder === own) await readIn(own, ({ engine }) => refuseIfPublished(engine, id), options);
   const isLive = from && (await readIn(from, ({ engine }) => engine.catalog.memoryById(id)?.live, options));
   if (!from || (holder !== from && !isLive)) {
     await readIn(holder, ({ engine }) => findMemory(engine, EVERY_AGENT, id), options);

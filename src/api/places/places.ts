@@ -22,6 +22,7 @@ import { ensureStore } from "../../store/maintenance.ts";
 import { isRunner } from "../../store/sharing/index.ts";
 import type { Environment } from "../locate.ts";
 import type { WriteOptions } from "../memories/writing.ts";
+import { publishedEntry } from "../published/choices.ts";
 import type { UsageCounts } from "../reports/usage.ts";
 import type { Call, Request } from "../request.ts";
 import { withEngine } from "../with-engine.ts";
@@ -40,6 +41,8 @@ export const readIn = <Result>(place: Place, query: Query<Result>, options?: Wri
 type Holding = "live" | "retired" | "moved away";
 
 function holdingOf({ engine }: Request, id: string): Holding | undefined {
+  // A personal memory is found first, whatever id a published file gives itself.
+  if (publishedEntry(engine, id)) return "retired";
   const entry = engine.catalog.memoryById(id);
   return entry && (entry.live ? "live" : hasMovedAway(engine, entry) ? "moved away" : "retired");
 }

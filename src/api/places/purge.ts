@@ -100,7 +100,8 @@ export async function purgeEverywhere(
   const { found, left } = await findCopies(places, { root: holder.storePaths.root, id });
   if (found.length + left.length === 0 && !places.personal) return purgeIt(dryRun);
 
-  if (!dryRun && found.length > 0) await purgeIt(true);
+  // A refusal must come before any other store is changed.
+  await purgeIt(true);
   const passages = await readIn(
     holder,
     ({ engine }) => remainsOf(engine, findMemory(engine, EVERY_AGENT, id)).passages,

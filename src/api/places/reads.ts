@@ -57,8 +57,10 @@ async function readPersonal<Result>(places: Places, wanted: Wanted, query: Query
 const wantsOwn = ({ own }: Places, { personal }: Wanted): boolean =>
   personal === undefined || personal === isPersonal(own.storePaths);
 
-const rulesIn = (request: Request): UsersRule[] =>
-  usersRules({ engine: request.engine, state: request.usage.use((state) => state), scope: scopeOf(request) }).rules;
+function rulesIn(request: Request): UsersRule[] {
+  const reader = { engine: request.engine, state: request.usage.use((state) => state), scope: scopeOf(request) };
+  return [...usersRules(reader).rules, ...usersRules(reader, { isPublished: true }).rules];
+}
 
 /** Marks the rules that seem to contradict another, of either store. */
 export async function withConflicts<View extends MemoryView>(places: Places, views: View[]): Promise<View[]> {

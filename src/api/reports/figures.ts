@@ -6,7 +6,7 @@ import { DAY_MS, isoTime } from "../../model/dates.ts";
 import type { ActivityInput } from "../../model/schemas/browse.ts";
 import { FRESHNESSES, type Freshness, type Kind, STATUSES, type Status } from "../../model/vocabulary.ts";
 import { uncapturedPaths } from "../../review/uncaptured.ts";
-import { EVERY_AGENT, type MemoryCount, type StoreEngine } from "../../store/index.ts";
+import { type MemoryCount, SERVED, type StoreEngine } from "../../store/index.ts";
 import { withState } from "../capture.ts";
 import type { Environment } from "../locate.ts";
 import { judgeBriefly } from "../memories/check.ts";
@@ -96,7 +96,7 @@ export function readOverview(engine: StoreEngine, here: Environment, rescan = fa
     seq,
     counts,
     changes: engine.catalog.reviews.countPending() + changed.length,
-    waiting_guards: engine.catalog.count(EVERY_AGENT, { has: "proposed_guard" }),
+    waiting_guards: engine.catalog.count(SERVED, { has: "proposed_guard" }),
     kinds,
     agents: Object.fromEntries(agents),
   };

@@ -4,14 +4,14 @@ import type { CaptureHealth } from "../../capture/sessions/capture-health.ts";
 import type { Workspace } from "../../code/workspace.ts";
 import { captureChecks } from "../../doctor/checks.ts";
 import { DAY_MS } from "../../model/dates.ts";
-import { isReadOnlyFailure, type Problem, toKedgeError } from "../../model/errors.ts";
+import { isReadOnlyFailure, type Problem, toKedgeError, unlessSystemError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
 import { STATUSES, type Status } from "../../model/vocabulary.ts";
 import { type CommitCounts, readCommitIndex } from "../../recall/history/commit-index.ts";
 import { indexProgress, mapProgress, readStamp } from "../../recall/repo-index/stamp.ts";
 import { type ClientReport, inspectClients, pendingNotes } from "../../setup/clients.ts";
 import type { LogEntry, StorePaths } from "../../store/home/index.ts";
-import { EVERY_AGENT, isUnwritable, type StoreEngine } from "../../store/index.ts";
+import { isUnwritable, SERVED, type StoreEngine } from "../../store/index.ts";
 import { checkRoom, leaseRefusal } from "../../store/maintenance.ts";
 import { currentAdoption, rowsAddedSince } from "../../transfer/adopt/adoption-state.ts";
 import { readCaptureHealth } from "../capture.ts";
@@ -19,6 +19,7 @@ import { type GuardReport, guardReports } from "../guards.ts";
 import { type HubStanding, readHubStanding } from "../hub.ts";
 import { type Environment, isOn } from "../locate.ts";
 import { setupContext } from "../project.ts";
+import { type PublishedStatus, publishedStatus } from "../published/status.ts";
 import type { Request } from "../request.ts";
 import { type ModelStatus, modelStatus } from "../upkeep/model.ts";
 import { readStoreHealth, type StoreHealth } from "./store-health.ts";
@@ -46,6 +47,8 @@ export interface ProjectStatus {
   commits: CommitCounts | null;
   /** Null unless the store has joined one. */
   hub: HubStanding | null;
+  /** Null where the repository has nothing under .kedge/. */
+  published: PublishedStatus | null;
   /** What needs the owner's attention. */
   problems: Problem[];
   /** What is worth knowing and may clear up by itself. */
@@ -88,8 +91,8 @@ function recentFailures(entries: LogEntry[]): string[] {
 function countByStatus({ catalog }: StoreEngine, { withheld }: StoreHealth): ProjectStatus["counts"] {
   const counts = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>;
   const doubted = new Set(withheld.map(({ id }) => id));
-  for (const { id, status } of catalog.summaries(["id", "status"])) {
-    counts[doubted.has(id) ? "quarantined" : status]++;
+  for (const { id, status, replaced } of catalog.summaries(["id", "status", "replaced"])) {
+    if (!replaced) counts[doubted.has(id) ? "quarantined" : status]++;
   }
   return counts;
 }
@@ -170,7 +173,7 @@ function captureConcerns(clients: ClientReport[], capture: CaptureHealth): Conce
 }
 
 function guardConcerns({ catalog }: StoreEngine): Concerns {
-  const count = catalog.count(EVERY_AGENT, { has: "proposed_guard" });
+  const count = catalog.count(SERVED, { has: "proposed_guard" });
   return { warnings: [count > 0 && `${plural(count, "guard waits", "guards wait")} for you in \`kedge inbox\`.`] };
 }
 
@@ -206,6 +209,7 @@ export async function readStatus(request: Request, here: Environment): Promise<P
     model,
     commits: readCommitIndex(engine, (index) => index.counts()) ?? null,
     hub,
+    published: unlessSystemError(() => publishedStatus(request, here)) ?? null,
     guards: guardReports(request),
     most_used: usage.top(SHOWN, caller.agent).map((used) => ({ ...used, title: engine.redact(used.title).text })),
     problems: concerns.flatMap(({ problems = [] }) => problems.flatMap((problem) => problem || [])),

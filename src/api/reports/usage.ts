@@ -54,7 +54,7 @@ export class UsageCounts {
   /** The most used active memories. For use inside a read. */
   top(limit: number, reader: string | undefined): UsedMemory[] {
     const engine = this.#engine;
-    const scope = { reader, isolated: engine.settings.isolate_agents };
+    const scope = { reader, isolated: engine.settings.isolate_agents, view: "served" } as const;
     const used: UsedMemory[] = [];
     // Some of the most used will have been forgotten since.
     for (const usage of this.use((state) => mostUsed(state, 20 * limit)) ?? []) {

@@ -21,6 +21,7 @@ import { refreshFalseLines } from "../loaded-instructions.ts";
 import type { Environment } from "../locate.ts";
 import { cacheVerdicts } from "../memories/check.ts";
 import { unreadNote } from "../memories/commits.ts";
+import { catchUpOnPublished, readClaims } from "../published/catch-up.ts";
 import type { Request } from "../request.ts";
 import { expireInRefresh } from "../transcripts.ts";
 import { embedInRefresh } from "./model.ts";
@@ -129,7 +130,9 @@ async function runSteps(request: Request, here: Environment, deadline: number): 
   const indexWords = async (until: number): Promise<number> =>
     workspace.hasCode ? updateWordIndex(engine, workspace.judgeOf().tree, cleanerOf(engine), until) : 0;
   const rows = await engine.read(() => engine.witness.tip.seq);
-  // Verdicts come first, because hooks withhold a memory whose verdict is not cached.
+  await engine.read(() => catchUpOnPublished(request, here));
+  const isPublishedRead = await engine.read(() => readClaims(request, share(1 / 2)));
+  // Verdicts come early, because hooks withhold a memory whose verdict is not cached.
   await cacheVerdicts(request, share(1 / 4));
   // A new store has nothing else for the first prompt of its first session.
   await indexCommits(engine, project, share(1 / 8));
@@ -138,7 +141,7 @@ async function runSteps(request: Request, here: Environment, deadline: number): 
   await expireInRefresh(engine);
   request.usage.readCommits();
   const { hub, borrow, notes } = await refreshTeam(request, project, deadline);
-  const isJudged = await cacheVerdicts(request, share(1 / 2));
+  const isJudged = (await cacheVerdicts(request, share(1 / 2))) && isPublishedRead;
   if (unindexed > 0) unindexed = await indexWords(share(1 / 2));
   // That check takes seconds in a large repository, so one that nobody asked for is not repeated for the same commit.
   if (deadline === Infinity || !areFalseLinesCurrent(engine.storePaths.root, project))

@@ -1,86 +1,73 @@
 // `kedge check`, which reports stale memories or false instructions, also for a pull request, and `kedge confirm`.
 import { type Command, Option } from "commander";
 import { checkLoadedInstructions } from "../../api/loaded-instructions.ts";
-import type { Checked, MemoryVerdict } from "../../api/memories/check.ts";
+import { environmentOf, isOutsideProject } from "../../api/locate.ts";
+import type { Checked } from "../../api/memories/check.ts";
+import { checkRepository, type RepositoryChecked } from "../../api/published/repository.ts";
 import { refuseIfRunFailed } from "../../api/runner/team-memory.ts";
 import { KedgeError } from "../../model/errors.ts";
-import { oneLine, plural } from "../../model/text.ts";
 import { explain } from "../explain.ts";
 import { reportOnInstructions } from "../instructions-report.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { collect, dryRunOption, examples, listOf } from "../options.ts";
 import { lines, markdownCell, savedText } from "../present.ts";
-import { type Format, falseLinesNote } from "../present-instructions.ts";
+import { CHECK_FORMATS, falseOnes, faultsOf } from "../present-check.ts";
+import { type Format, falseLinesNote, INSTRUCTION_FORMATS, plainLogLine } from "../present-instructions.ts";
 
-const ORDER = ["stale", "drifted", "unknown"];
-const NEXT_STEP = "If one is still true, run `kedge confirm ID`. If not, `kedge remember TEXT --supersedes ID`.";
-
-const needingAttention = ({ verdicts }: Checked): MemoryVerdict[] =>
-  ORDER.flatMap((wanted) => verdicts.filter(({ freshness }) => freshness === wanted));
-
-const SHOWN_UNCHECKED = 20;
-const memoriesText = (count: number): string => plural(count, "memory", "memories");
-
-function summary({ counts, verdicts, memories, anchored, unchecked }: Checked, isDiff: boolean): string {
-  const left = unchecked.filter(({ id }) => id !== null).length;
-  const failure =
-    left > 0 ? `${memoriesText(left)} of ${memories} could not be checked.` : "The store cannot be relied on.";
-  const tally = Object.entries(counts).flatMap(([freshness, count]) => (count > 0 ? `${count} ${freshness}` : []));
-  const found = isDiff
-    ? counts.stale > 0 && `This change makes ${memoriesText(counts.stale)} stale.`
-    : verdicts.length > 0 && `${memoriesText(verdicts.length)}: ${tally.join(", ")}.`;
-  if (unchecked.length > 0) return `The check is incomplete. ${failure} ${found || ""}`.trimEnd();
-  if (memories === 0) return "There are no memories, so there was nothing to check.";
-  if (anchored === 0) return `${found || ""} No memory is tied to code, so there was nothing to check.`.trimStart();
-  return found || "This change makes no memory stale.";
+interface CheckFlags {
+  ref?: string;
+  diff?: string;
+  format?: Format | "json";
+  markdown?: boolean;
+  instructions?: boolean;
+  repository?: boolean;
 }
 
-function uncheckedLines({ unchecked }: Checked): string[] {
-  const shown = unchecked.slice(0, SHOWN_UNCHECKED).map(({ message, remedy }) => oneLine(`${message} ${remedy}`));
-  return unchecked.length > shown.length ? [...shown, `And ${unchecked.length - shown.length} more.`] : shown;
+const hasFailed = (result: Checked, isDiff: boolean): boolean =>
+  falseOnes(result, isDiff).length + faultsOf(result).length + result.unchecked.length > 0;
+
+function reportOnRepository(result: RepositoryChecked, isDiff: boolean, format: Format): Report {
+  const { instructions, instruction_files: files, instructions_unchecked: unchecked } = result;
+  const parts = (): string[] => [
+    ...(result.memories + result.problems.length > 0 || files.length === 0
+      ? [CHECK_FORMATS[format](result, isDiff)]
+      : []),
+    ...(files.length + unchecked.length > 0
+      ? [INSTRUCTION_FORMATS[format]({ instructions, files, unchecked }, isDiff)]
+      : []),
+  ];
+  return {
+    fields: result,
+    text: () => parts().join("\n\n"),
+    exitCode: hasFailed(result, isDiff) || instructions.length > 0 ? 1 : 0,
+  };
 }
 
-function asText(result: Checked, isDiff: boolean): string {
-  const blocks = needingAttention(result).map(({ id, freshness, title = "", reason }) =>
-    lines(`${freshness.padEnd(7)}  ${id}  ${title}`, `         ${oneLine(reason ?? "")}`),
-  );
-  return lines(
-    ...blocks,
-    blocks.length > 0 && "",
-    summary(result, isDiff),
-    ...uncheckedLines(result).map((line) => `Not checked: ${line}`),
-    result.counts.stale > 0 && NEXT_STEP,
-  );
-}
-
-function asMarkdown(result: Checked, isDiff: boolean): string {
-  const rows = needingAttention(result).map(
-    ({ id, freshness, title = "", reason }) =>
-      `| \`${id}\` | ${markdownCell(title)} | ${freshness} | ${markdownCell(reason ?? "")} |`,
-  );
-  const unchecked = uncheckedLines(result).map((line) => `- Not checked: ${markdownCell(line)}`);
-  const heading = lines(`**Kedge:** ${summary(result, isDiff)}`, unchecked.length > 0 && "", ...unchecked);
-  return rows.length > 0
-    ? lines(heading, "", "| Id | Memory | Verdict | Why |", "|---|---|---|---|", ...rows, "", NEXT_STEP)
-    : heading;
-}
-
-type CheckFlags = { ref?: string; diff?: string; format?: Format | "json"; markdown?: boolean; instructions?: boolean };
-
-async function reportOnMemories(run: Invocation, { ref, diff }: CheckFlags, format: Format): Promise<Report> {
+async function reportOnMemories(
+  run: Invocation,
+  { ref, diff, repository }: CheckFlags,
+  format: Format,
+): Promise<Report> {
+  const isDiff = diff !== undefined;
   // A `kedge run` that failed to start has no store, and `kedge init` is not the remedy.
-  refuseIfRunFailed(run.env);
+  if (!repository) refuseIfRunFailed(run.env);
+  if (repository || (isOutsideProject(run.location) && environmentOf(run.location).project.git)) {
+    const result = await checkRepository({ ref, diff }, run.location);
+    // With nothing at all to check, a store that should be here must not pass for a clean result.
+    if (repository || result.has_files) return reportOnRepository(result, isDiff, format);
+  }
   const result = await run.withStore((store) => store.check({ ref, diff }));
   const instructions = await checkLoadedInstructions(run.location, { ref, diff });
   const note = falseLinesNote(instructions);
-  const isDiff = diff !== undefined;
+  const asNote = {
+    text: (text: string) => text,
+    markdown: (text: string) => `\n${markdownCell(text)}`,
+    github: plainLogLine,
+  };
   return {
     fields: { ...result, instructions },
-    text: () =>
-      format === "markdown"
-        ? lines(asMarkdown(result, isDiff), note && `\n${markdownCell(note)}`)
-        : lines(asText(result, isDiff), note),
-    exitCode: result.counts.stale + result.unchecked.length > 0 ? 1 : 0,
+    text: () => lines(CHECK_FORMATS[format](result, isDiff), note && asNote[format](note)),
+    exitCode: hasFailed(result, isDiff) ? 1 : 0,
   };
 }
 
@@ -90,10 +77,16 @@ export function addCheck(program: Command, run: Invocation): void {
     .summary("find the memories and instructions that the code has outgrown")
     .description(
       "Judge every memory against the code. Exits 1 if any is stale, or could not be checked. " +
-        "With --instructions, judge AGENTS.md and its like instead, and exit 1 if a line is false.",
+        "With --instructions, judge AGENTS.md and its like instead, and exit 1 if a line is false. " +
+        "In a clone with no store, judge the published memories and those files.",
     )
     .argument("[files...]", "with --instructions, check only these Markdown files")
     .option("--instructions", "check the instruction files; needs no `kedge init`")
+    .addOption(
+      new Option("--repository", "check the published memories and the instruction files, and no store").conflicts(
+        "instructions",
+      ),
+    )
     .option("--ref <ref>", "judge by this commit instead of the work tree")
     .option("--diff <base>", "list only what the change since this commit has made stale")
     .addOption(new Option("--format <format>").choices(["text", "markdown", "json", "github"]))
@@ -106,9 +99,12 @@ export function addCheck(program: Command, run: Invocation): void {
         try {
           if (flags.instructions)
             return await reportOnInstructions({ files, ref: flags.ref, diff: flags.diff }, format, run.location);
-          if (files.length === 0 && format !== "github") return await reportOnMemories(run, flags, format);
-          const message = `${files.length > 0 ? "A file's name" : "--format github"} is for a check of instruction files.`;
-          throw new KedgeError("INVALID_INPUT", message, "Add --instructions.");
+          if (files.length === 0) return await reportOnMemories(run, flags, format);
+          throw new KedgeError(
+            "INVALID_INPUT",
+            "A file's name is for a check of instruction files.",
+            "Add --instructions.",
+          );
         } catch (error) {
           const { code, message, remedy } = explain(error, program, run.env);
           const refusal = new KedgeError(code, `Nothing was checked. ${message}`, remedy);

@@ -10,6 +10,7 @@ import { dryRunOption, examples } from "../options.ts";
 import { DRY_RUN_NOTE, lines, repeatedText, someOf, table } from "../present.ts";
 import { guardsText } from "../present-guards.ts";
 import { falseLinesNote } from "../present-instructions.ts";
+import { proposedText, publishedRow, publishedWarnings } from "../present-published.ts";
 
 function recallText(model: StoreStatus["model"]): string {
   if (model.state === "absent") return "by words (`kedge model install` adds meaning)";
@@ -43,6 +44,7 @@ function statusText({
   model,
   commits,
   hub,
+  published,
   most_used,
   guards,
   problems,
@@ -50,6 +52,7 @@ function statusText({
 }: StoreStatus): string {
   const tally = Object.entries(counts).filter(([status, count]) => count > 0 || status === "active");
   const connected = clients.filter(({ installed }) => installed).map(({ name }) => name);
+  const proposed = published && proposedText(published);
   return lines(
     table([
       ["store", temporaryPath({ root: store }).length > 0 ? `${store} (in a temporary folder)` : store],
@@ -57,6 +60,7 @@ function statusText({
       ["clients", connected.join(", ") || "none connected"],
       ["memories", tally.map(([status, count]) => `${count} ${status}`).join(", ")],
       ["personal", personal && personalText(personal)],
+      ["published", published && publishedRow(published)],
       ...capture.map(({ agent, seen, kept, excluded, failed }) => [
         agent,
         `${seen} events seen, ${excluded} excluded, ${failed} failed; ${kept} memories kept`,
@@ -67,6 +71,7 @@ function statusText({
       ["ledger", plural(rows, "row")],
     ]),
     most_used.length > 0 && `\n${usedText(most_used)}`,
+    proposed && `\n${proposed}`,
     guards.length > 0 && `\n${guardsText(guards)}`,
     repeated_rules.length > 0 && lines("", ...someOf(repeated_rules.map(repeatedText), 5).map((line) => line.trim())),
     "",
@@ -84,7 +89,8 @@ export function addStatus(program: Command, run: Invocation): void {
       run.action(async () => {
         const status = await run.withStore((store) => store.status());
         const instructions = await knownFalseLines(run.location);
-        const warnings = [...status.warnings, falseLinesNote(instructions) || []].flat();
+        const ofPublished = status.published ? publishedWarnings(status.published) : [];
+        const warnings = [...status.warnings, ...ofPublished, falseLinesNote(instructions) || []].flat();
         return {
           fields: { ...status, warnings, instructions },
           text: () => statusText({ ...status, warnings }),

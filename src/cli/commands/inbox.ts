@@ -21,7 +21,7 @@ function candidateText(memory: MemoryView, rehearsal: Rehearsal | undefined): st
   const guardLines =
     guard && rehearsal && indented(lines(`The guard ${guardEffect(guard)}.`, rehearsalText(rehearsal)));
   if (memory.status !== "candidate") {
-    const heading = `${memory.id}  a guard for a rule that is already served`;
+    const heading = `${memory.id}  a guard for a ${memory.published ? "published " : ""}rule that is already served`;
     const now = memory.guard && `  It would take the place of one that ${guardEffect(memory.guard)}.`;
     return lines(heading, indented(shorten(memory.body, SHOWN_CHARS)), guardLines, now);
   }

@@ -7,6 +7,7 @@ import { plural } from "../../model/text.ts";
 import type { Invocation } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
 import { DRY_RUN_NOTE, indented, lines } from "../present.ts";
+import { publishedRow } from "../present-published.ts";
 import { endProcessAfter } from "../watchdog.ts";
 
 /** The part of a background refresh's minute that starting Node and the timer may take. */
@@ -50,9 +51,17 @@ export function addRefresh(program: Command, run: Invocation): void {
     .command("refresh")
     .description("do the slow upkeep that hooks leave for later")
     .option("--background", "as hooks start it: give way to another refresh, and end within a minute")
+    .option("--published", "as hooks start it: only read the published memories, for a second or two")
     .addOption(dryRunOption())
     .action(
-      run.action(async ({ background, dryRun }: { background?: boolean; dryRun?: boolean }) => {
+      run.action(async ({ background, published, dryRun }: Record<string, boolean | undefined>) => {
+        if (published) {
+          const status = await run.withStore((store) => store.published({ waitMs: LIMITS.publishedWaitMs / 2 }));
+          return {
+            fields: { published: status },
+            text: () => `Published: ${status ? publishedRow(status) : "nothing"}.`,
+          };
+        }
         if (background) endProcessAfter(LIMITS.refreshMs - START_MS);
         // V8 would let the heap grow to four times what is in use, and building an index leaves much garbage.
         createRequire(import.meta.url)("node:v8").setFlagsFromString("--heap-growing-percent=100");

@@ -33,6 +33,8 @@ function purgedText(purged: Purged, isDone: boolean): string {
     pending > 0 &&
       `It is also blanked in ${plural(pending, "turn or finding that waits", "turns or findings that wait")} to be saved.`,
     kept_by.length > 0 && `These memories hold some of the same words, and stay: ${kept_by.join(", ")}.`,
+    purged.published &&
+      "It was published. Delete its file under .kedge/, or the team still gets it. A purge cannot reach git's history.",
     `Kedge cannot erase backups, exports or your clients' session logs${transcripts.length > 0 ? ". These may hold it:" : "."}`,
     ...transcripts.map(({ agent, session, path }) => `  ${agent}: ${path ?? `session ${session}`}`),
     redactionNote(redacted),

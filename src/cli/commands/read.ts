@@ -1,8 +1,10 @@
 // The commands that read memories: `kedge recall`, `show`, `list` and `history`.
 import { type Command, Option } from "commander";
+import type { Store } from "../../api/store.ts";
 import type { RecallInput } from "../../model/schemas/memory.ts";
+import { shellWord } from "../../model/text.ts";
 import { isCommitId, type Kind, RECALL_METHODS } from "../../model/vocabulary.ts";
-import type { Invocation } from "../invocation.ts";
+import type { Invocation, Report } from "../invocation.ts";
 import { collect, examples, kindOption, textOf, withChoices } from "../options.ts";
 import { commitText, historyText, hitsText, lines, listText, memoryText } from "../present.ts";
 
@@ -51,11 +53,14 @@ export function addRecall(program: Command, run: Invocation): void {
           // A flag that stands alone cannot be a mistyped option: it is what is being looked for.
           const query = words.length === 1 ? words.join("") : textOf(words, self);
           const input = { ...filters, query, across_agents: acrossAgents, include_stale: includeStale };
-          const result = await run.withStore((store) => store.recall(input));
-          const fellBack = filters.method && filters.method !== result.method;
-          const note =
-            fellBack && `\nThe ranking is ${result.method}, as ${filters.method} needs \`kedge model install\`.`;
-          return { fields: result, text: () => lines(hitsText(result), note) };
+          const search = async (store: Store): Promise<Report> => {
+            const result = await store.recall(input);
+            const fellBack = filters.method && filters.method !== result.method;
+            const note =
+              fellBack && `\nThe ranking is ${result.method}, as ${filters.method} needs \`kedge model install\`.`;
+            return { fields: result, text: () => lines(hitsText(result), note) };
+          };
+          return (await run.withoutStore(search)) ?? run.withStore(search);
         },
       ),
     );
@@ -73,8 +78,11 @@ export function addShow(program: Command, run: Invocation): void {
           const commit = await run.withStore((store) => store.showCommit(id));
           return { fields: { commit }, text: () => commitText(commit) };
         }
-        const memory = await run.withHolder((store) => store.show(id));
-        return { fields: { memory }, text: () => memoryText(memory) };
+        const show = async (store: Store): Promise<Report> => {
+          const memory = await store.show(id);
+          return { fields: { memory }, text: () => memoryText(memory) };
+        };
+        return (await run.withoutStore(show)) ?? run.withHolder(show);
       }),
     );
   examples(command, "kedge show mem-k3v7q2xw5a", "kedge show 4f2a9c1e07b3");
@@ -90,14 +98,17 @@ export function addList(program: Command, run: Invocation): void {
       run.action(async ({ acrossAgents, ...filters }: Filters & { all?: boolean; tag?: string; personal?: true }) => {
         const isCapped = filters.limit === undefined && !program.opts().json;
         const input = { ...filters, across_agents: acrossAgents, ...(isCapped && { limit: SCREENFUL + 1 }) };
-        const memories = await run.withStore((store) => store.list(input), { personal: filters.personal });
-        const hasMore = isCapped && memories.length > SCREENFUL;
-        const text = (): string =>
-          lines(
-            memories.length > 0 ? listText(hasMore ? memories.slice(0, SCREENFUL) : memories) : "No memories.",
-            hasMore && `These are the newest ${SCREENFUL}. Use --limit or --json for more.`,
-          );
-        return { fields: { memories }, text };
+        const list = async (store: Store): Promise<Report> => {
+          const memories = await store.list(input);
+          const hasMore = isCapped && memories.length > SCREENFUL;
+          const text = (): string =>
+            lines(
+              memories.length > 0 ? listText(hasMore ? memories.slice(0, SCREENFUL) : memories) : "No memories.",
+              hasMore && `These are the newest ${SCREENFUL}. Use --limit or --json for more.`,
+            );
+          return { fields: { memories }, text };
+        };
+        return (await run.withoutStore(list)) ?? run.withStore(list, { personal: filters.personal });
       }),
     );
   examples(command, "kedge list --kind preference", "kedge list --all --json");
@@ -112,10 +123,10 @@ export function addHistory(program: Command, run: Invocation): void {
       run.action((id: string) =>
         run.withHolder(async (store) => {
           const history = await store.history(id);
-          return {
-            fields: { memory: await store.show(id, { count: false }), history },
-            text: () => historyText(history),
-          };
+          const memory = await store.show(id, { count: false });
+          const inGit =
+            memory.published && `It is published: see \`git log -p -- ${shellWord(memory.published.file)}\`.`;
+          return { fields: { memory, history }, text: () => lines(history.length > 0 && historyText(history), inGit) };
         }),
       ),
     );

@@ -4,15 +4,19 @@ import { configure, readConfiguration } from "../../api/config.ts";
 import { refreshFalseLines } from "../../api/loaded-instructions.ts";
 import { environmentOf } from "../../api/locate.ts";
 import { initProject, type SetupResult, uninstallProject } from "../../api/project.ts";
+import { hasPublished } from "../../api/published/repository.ts";
+import type { Store } from "../../api/store.ts";
 import { findImportable } from "../../api/transfer.ts";
 import { CLIENT_NAMES } from "../../clients/names.ts";
 import { KedgeError } from "../../model/errors.ts";
+import { LIMITS } from "../../model/limits.ts";
 import { DEFAULT_SETTINGS } from "../../model/settings.ts";
 import { shellWord } from "../../model/text.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { dryRunOption, examples, withChoices } from "../options.ts";
 import { DRY_RUN_NOTE, lines, table } from "../present.ts";
 import { falseLinesNote } from "../present-instructions.ts";
+import { broughtText } from "../present-published.ts";
 
 function clientLines({ clients }: SetupResult, changed: string): string[] {
   return clients.flatMap(({ name, files, notes }) => [
@@ -50,6 +54,8 @@ export function addInit(program: Command, run: Invocation): void {
           const here = environmentOf(run.location);
           const isNamed = here.named !== undefined;
           const instructions = result.store ? await refreshFalseLines(here, result.store) : [];
+          const read = (store: Store) => store.published({ waitMs: LIMITS.publishedWaitMs });
+          const published = hasPublished(run.location) ? await run.withStore(read) : null;
           const found = findImportable(run.location);
           const isAlone = result.clients.length === 0 && host === undefined;
           const text = (): string =>
@@ -60,13 +66,14 @@ export function addInit(program: Command, run: Invocation): void {
               `Store: ${result.store}`,
               ...clientLines(result, "added Kedge to"),
               isAlone && "No agent client was found. Name one with `kedge init --host NAME`.",
+              (published && broughtText(published)) || false,
               falseLinesNote(instructions),
               found.length > 0 && "\nOther memories were found. To see what they would add:",
               ...found.map(
                 ({ format, path }) => `  kedge ${format === "store" ? "adopt" : "import --dry-run"} ${shellWord(path)}`,
               ),
             );
-          return { fields: { ...result, found, instructions }, text };
+          return { fields: { ...result, found, instructions, published }, text };
         },
       ),
     );

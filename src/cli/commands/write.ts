@@ -171,7 +171,10 @@ export function addForget(program: Command, run: Invocation): void {
   const command = program
     .command("forget")
     .summary("stop serving a memory")
-    .description("Stop serving a memory. Its history stays, and `kedge undo` brings it back, unless you purge it.")
+    .description(
+      "Stop serving a memory. Its history stays, and `kedge undo` brings it back, unless you purge it. " +
+        "A published one is muted on this machine.",
+    )
     .argument("<id>")
     .option("--purge", "erase its text for good; needs --reason")
     .option("--all-matches", "with --purge, also erase the records that merely hold its words")
@@ -184,9 +187,16 @@ export function addForget(program: Command, run: Invocation): void {
         if (flags.purge) return purge(run, id, flags);
         const { reason, quote, dryRun } = flags;
         const result = await run.withHolder((store) => store.forget(id, { reason, quote }, { dryRun }));
-        const done = dryRun ? `Would forget ${id}.` : `Forgot ${id}. \`kedge undo ${id}\` brings it back.`;
+        const [verb, past] = result.muted ? ["mute", "Muted"] : ["forget", "Forgot"];
+        const done = dryRun ? `Would ${verb} ${id}.` : `${past} ${id}. \`kedge undo ${id}\` brings it back.`;
+        const team = result.muted && "It is published, so the team still gets it until its file is deleted.";
         const text = (): string =>
-          lines(result.proposal ? notApplied(result) : done, redactionNote(result.redacted), dryRun && DRY_RUN_NOTE);
+          lines(
+            result.proposal ? notApplied(result) : done,
+            team,
+            redactionNote(result.redacted),
+            dryRun && DRY_RUN_NOTE,
+          );
         return { fields: { ...result, dry_run: dryRun }, text };
       }),
     );

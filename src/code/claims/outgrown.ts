@@ -7,7 +7,7 @@ import { Anchorer } from "../anchor/anchorer.ts";
 import { claimAnchor } from "../anchor/build.ts";
 import type { Redact } from "../fresh/evidence.ts";
 import { Judge } from "../fresh/judge.ts";
-import type { Verdict } from "../fresh/verdict.ts";
+import { isBroken, type Verdict } from "../fresh/verdict.ts";
 import { git } from "../git/git.ts";
 import { artifactKey } from "../manifests/packages.ts";
 import { pastManifestLetters } from "../manifests/past-manifests.ts";
@@ -46,8 +46,6 @@ interface Doubt {
 
 const dependencyOf = ({ stated: { readings } }: Doubt): string | undefined =>
   readings[0]?.kind === "dependency" ? readings[0].name : undefined;
-
-const isBroken = ({ freshness, moved_to }: Verdict): boolean => freshness === "stale" || moved_to !== undefined;
 
 export class PastClaims {
   readonly #now: Codebase;

@@ -2,6 +2,7 @@
 import { anyWordOf, withInnerWords } from "../git/words.ts";
 import { languageOf } from "../languages/languages.ts";
 import { CommitTree, type SharedBlobs } from "../tree/commit-tree.ts";
+import type { PathState } from "../tree/tree.ts";
 import { Codebase } from "./codebase.ts";
 import { isTest, NOT_CODE } from "./word-search.ts";
 
@@ -30,11 +31,24 @@ class PastTree extends CommitTree {
     this.#now = now;
   }
 
+  /** Reading from the disk starts no git. */
+  override read(path: string): PathState {
+    const onDisk = this.#isKept(path) ? this.#now.tree.read(path) : undefined;
+    return onDisk?.kind === "file" && !this.isLink(path) ? onDisk : super.read(path);
+  }
+
+  override prefetch(paths: Iterable<string>): void {
+    super.prefetch([...paths].filter((path) => !this.#isKept(path) || this.#now.tree.read(path).kind !== "file"));
+  }
+
+  #isKept(path: string): boolean {
+    return this.shaOf(path) !== undefined && this.shaOf(path) === this.#now.once(shasOf)(path);
+  }
+
   override search(words: string[]): Map<string, string[]> | undefined {
     const present = this.#now.tree.search(words);
     if (!present) return super.search(words);
-    const shaNow = this.#now.once(shasOf);
-    const isKept = (path: string): boolean => this.shaOf(path) !== undefined && this.shaOf(path) === shaNow(path);
+    const isKept = (path: string): boolean => this.#isKept(path);
     const found = new Map(words.map((word) => [word, present.get(word)?.filter(isKept) ?? []]));
     const paths = this.paths().filter((path) => !isKept(path) && isWorthReading(path));
     const pattern = new RegExp(anyWordOf(words), "g");

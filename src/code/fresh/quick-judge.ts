@@ -8,6 +8,7 @@ import { assessRegion, STALE_SHARE, verdictFromPathState } from "./assess.ts";
 import { hasSameLines, isProjectWide } from "./claim-lines.ts";
 import type { Redact } from "./evidence.ts";
 import { findUnchanged } from "./find-unchanged.ts";
+import { doubtVerdict } from "./published-doubt.ts";
 import { type Anchored, upgradeKey } from "./upgrade-key.ts";
 import { combine, FRESH, moved, subjectOf, type Verdict } from "./verdict.ts";
 import type { VerdictCache } from "./verdict-cache.ts";
@@ -54,6 +55,9 @@ export class QuickJudge {
   }
 
   judge(memory: Anchored): Verdict {
+    const { unread, doubt } = memory.published ?? {};
+    this.needsFullCheck ||= unread === true;
+    if (unread) return { freshness: "stale", reason: null, unsettled: true };
     const key = upgradeKey(memory);
     const upgraded = key && this.#cache.upgraded(key);
     this.needsFullCheck ||= key !== undefined && !upgraded;
@@ -63,6 +67,7 @@ export class QuickJudge {
       anchors.map((anchor) => this.#judgeAnchor(anchor)),
     );
     this.needsFullCheck ||= verdict.unsettled === true;
+    if (doubt && verdict.freshness !== "stale") return doubtVerdict(doubt);
     return verdict.reason ? { ...verdict, reason: this.#redact(verdict.reason) } : verdict;
   }
 

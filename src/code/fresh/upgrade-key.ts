@@ -3,7 +3,8 @@ import type { Anchor, Memory } from "../../model/schemas/memory.ts";
 import { sha256Hex } from "../../platform/hash.ts";
 
 /** What is needed to judge a memory. Its text is needed only for anchors from 0.1.0. */
-export type Anchored = Pick<Memory, "anchors"> & Partial<Pick<Memory, "title" | "body" | "kind" | "origin">>;
+export type Anchored = Pick<Memory, "anchors"> &
+  Partial<Pick<Memory, "title" | "body" | "kind" | "origin" | "published">>;
 
 /** Whether Kedge made this anchor, and without a claim, as only 0.1.0 did. */
 export const isOutdated = ({ auto, claim }: Anchor, { kind, origin }: Anchored): boolean =>

@@ -24,6 +24,10 @@ export interface Verdict {
 export const FRESH: Verdict = { freshness: "fresh", reason: null };
 export const UNANCHORED: Verdict = { freshness: "unanchored", reason: null };
 
+/** Whether a text is false as it is written: its claim fails, or its code has moved from where it says. */
+export const isBroken = ({ freshness, moved_to }: ShownVerdict): boolean =>
+  freshness === "stale" || moved_to !== undefined;
+
 const SEVERITY: Record<Freshness, number> = { unanchored: 0, fresh: 1, drifted: 2, unknown: 3, stale: 4 };
 
 /** Of two equally bad verdicts, the one with a reason ranks higher, since it tells the reader more. */

@@ -16,7 +16,9 @@ export interface Head extends Tip {
   read(paths: string[]): Map<string, string>;
 }
 
-function refsFromGit(top: string): ReadRef {
+/** Reads git's files, unless refs are kept in binary tables. */
+export function refsOf(top: string, commonDir: string): ReadRef {
+  if (refTables(commonDir) === undefined) return refFiles(commonDir);
   return (name) => {
     const target = git(top, ["symbolic-ref", "--quiet", name]);
     return target ? `ref: ${target.trim()}` : resolveCommit(top, name);
@@ -30,9 +32,7 @@ function newer(top: string, first: Tip, remote: Tip | undefined): Tip {
 }
 
 export function tipsOf({ top, git: folders }: Project, configured: string | null): Tip[] {
-  if (!folders) return [];
-  const refs = refTables(folders.commonDir) === undefined ? refFiles(folders.commonDir) : refsFromGit(top);
-  return integrationTips(refs, configured);
+  return folders ? integrationTips(refsOf(top, folders.commonDir), configured) : [];
 }
 
 /** The paths that the head has changed since a commit. Undefined if that cannot be told. */

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { isPublishedPath } from "../../model/published.ts";
 import { globMatcher } from "../glob.ts";
 import type { Head } from "./head.ts";
 
@@ -36,6 +37,8 @@ function linguistRules({ tree, read }: Head): Rule[] {
 export function ownFiles(head: Head): string[] {
   const rules = linguistRules(head);
   const isOwn = (path: string): boolean => {
+    // Published memories are searched as memories.
+    if (isPublishedPath(path)) return false;
     const said = new Map(rules.filter(({ fits }) => fits(path)).map(({ attribute, isSet }) => [attribute, isSet]));
     if (said.size > 0) return ![...said.values()].includes(true);
     return !FOREIGN_FOLDER.test(path) && !GENERATED_FILE.test(path);

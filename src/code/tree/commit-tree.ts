@@ -66,6 +66,10 @@ export class CommitTree implements ListedTree {
     return this.#entries.get(path)?.sha;
   }
 
+  protected isLink(path: string): boolean {
+    return this.#entries.get(path)?.type === "link";
+  }
+
   peek(path: string): PathState {
     return this.read(path);
   }

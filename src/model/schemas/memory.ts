@@ -218,7 +218,17 @@ export const memorySchema = z.object({
   superseded_by: memoryId.optional(),
   extra: extraSchema.optional(),
 });
-export type Memory = z.infer<typeof memorySchema>;
+export type Memory = z.infer<typeof memorySchema> & {
+  /** Set if it comes from the integration branch: its file there, and the commit that wrote that. It is never stored. */
+  published?: {
+    file: string;
+    commit: string;
+    /** Its claims have not been read yet. */
+    unread?: true;
+    /** A claim that fails, in a clone that is too shallow to show whether it ever held. */
+    doubt?: { reason: string; isCertain: boolean };
+  };
+};
 
 /** What every BRAIN reader requires of a row and of a file's metadata. `ts_ns` is past what `z.int` allows. */
 export const brainFields = {
@@ -422,6 +432,7 @@ export const openSchema = z.strictObject({
   session: session.optional(),
   create: z.boolean().optional(),
   readOnly: z.boolean().optional(),
+  repository: z.boolean().optional(),
 });
 
 export const appendSchema = openSchema.pick({ cwd: true, path: true, home: true, env: true }).extend({

@@ -48,7 +48,7 @@ export function guardsMet(store: RuleStore, effects: () => Effects, deadline: nu
     }
     try {
       const by = matches(tested);
-      const entry = by === undefined ? undefined : engine.catalog.memoryById(id);
+      const entry = by === undefined ? undefined : engine.catalog.memory(store.scope, { id });
       // The text is the one on the ledger, so that an edit to the rule's file neither lifts nor rewords its guard.
       if (by !== undefined && entry) met.push({ store, entry, by, memory: recordedMemory(engine, entry) });
     } catch (error) {
@@ -64,7 +64,9 @@ const blocks = ({ memory }: Met): boolean => memory.guard?.block === true;
 function offerOf({ store: { isPersonal }, entry, memory }: Met) {
   const words = instructionOf(memory);
   const text = shorten(words ?? memory.body, RULE_CHARS);
-  const line = words ? ruleLine({ id: entry.id, text, paths: memory.paths, isPersonal }) : entryLine(memory, text);
+  const line = words
+    ? ruleLine({ id: entry.id, text, paths: memory.paths, isPersonal, isPublished: !!entry.published })
+    : entryLine(memory, text);
   return { entry, line, text, isPersonal, isRule: words !== undefined };
 }
 

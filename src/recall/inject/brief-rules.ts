@@ -31,7 +31,7 @@ function commentsOn({ judge }: InjectionTarget, { id, text, memory }: UsersRule)
 /** Comparing takes milliseconds and rules seldom change, so the last answer is kept with the revisions that it is for. */
 function conflictsAmong({ state }: InjectionTarget, rules: UsersRule[]): Map<string, string[]> {
   if (rules.length < 2) return new Map();
-  const revisions = `${COMPARISON} ${rules.map(({ id, entry }) => `${id}@${entry.seq}`).join()}`;
+  const revisions = `${COMPARISON} ${rules.map(({ id, entry }) => `${id}@${entry.hash.slice(0, 12)}`).join()}`;
   const known = state.get<{ marks: string }>("SELECT marks FROM rule_conflicts WHERE rules = ?", revisions);
   if (known) return new Map(JSON.parse(known.marks));
   const marks = suspectedConflicts(rules);
@@ -68,20 +68,20 @@ function lapsedMessage({ state }: InjectionTarget, ids: string[]): string[] {
   ];
 }
 
-/** The project's rules and the personal ones: those of this session first, and then the oldest. */
+/** The member's own rules have first call on the room: those of this session, and then the oldest. */
 function rulesForEveryFile(target: InjectionTarget): Omit<UsersRules, "withheld"> & { withheld: [number, number] } {
   const { state, shown, capBytes, personal } = target;
   const wanted = { chars: capBytes, session: shown.session, isUnscoped: true };
   const own = usersRules(target, wanted);
   const mine = personal((store) => usersRules({ ...store, state }, wanted));
-  if (!mine) return { ...own, withheld: [own.withheld, 0] };
-  const isOlder = ({ entry }: UsersRule): number => Number(entry.session !== shown.session);
-  const all = withoutRepeats(own.rules, mine.rules);
+  const team = usersRules(target, { chars: capBytes, isUnscoped: true, isPublished: true });
+  const turn = ({ entry }: UsersRule): number => (entry.published ? 2 : Number(entry.session !== shown.session));
+  const all = withoutRepeats([...own.rules, ...team.rules], mine?.rules ?? []);
   return {
-    rules: all.sort((a, b) => isOlder(a) - isOlder(b) || a.entry.created_ms - b.entry.created_ms),
+    rules: all.sort((a, b) => turn(a) - turn(b) || a.entry.created_ms - b.entry.created_ms),
     lapsed: own.lapsed,
-    withheld: [own.withheld, mine.withheld],
-    unread: own.unread + mine.unread,
+    withheld: [own.withheld, mine?.withheld ?? 0],
+    unread: own.unread + (mine?.unread ?? 0) + team.unread,
   };
 }
 

@@ -56,7 +56,14 @@ const FRAME_BYTES = 400;
 /** Preferences from a teammate, an agent or an import. They are meant to be followed, but are not the user's words. */
 function othersPreferences({ engine, scope }: InjectionTarget): MemoryEntry[] {
   const origin = ORIGINS.filter((other) => !USERS_RULES.origin.some((own) => own === other));
-  return engine.catalog.memories(scope, { ...USERS_RULES, origin, lacks: "paths", order: "newest", limit: CONSIDERED });
+  return engine.catalog.memories(scope, {
+    ...USERS_RULES,
+    origin,
+    isPublished: false,
+    lacks: "paths",
+    order: "newest",
+    limit: CONSIDERED,
+  });
 }
 
 function mostUsedMemories({ engine, scope, state }: InjectionTarget): MemoryEntry[] {

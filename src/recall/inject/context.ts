@@ -19,11 +19,13 @@ interface Rule {
   text: string;
   paths?: string[] | undefined;
   isPersonal?: boolean | undefined;
+  isPublished?: boolean | undefined;
 }
 
-export function ruleLine({ id, text, paths, isPersonal }: Rule, conflicts: string[] = []): string {
+export function ruleLine({ id, text, paths, isPersonal, isPublished }: Rule, conflicts: string[] = []): string {
   const marks = [
     isPersonal && "personal",
+    isPublished && "published",
     paths && `for ${defuse(paths.join(" or "))}`,
     conflicts.length > 0 && `may conflict with ${conflicts.join(" and ")}`,
   ];
@@ -35,10 +37,16 @@ export function joinContexts(...parts: Context[]): Required<Context> {
   return { rules: all("rules"), data: all("data"), notes: all("notes"), messages: all("messages") };
 }
 
+/** Two rules may disagree in ways that no check of their words can see. */
+const headingOf = (rules: string[]): string =>
+  rules.some((line) => /^- \[\S+ rule, published\b/.test(line))
+    ? RULES_HEADING.replace(/:$/, ". Those marked published are their team's, and give way to their own:")
+    : RULES_HEADING;
+
 /** The text for the agent; empty when there is nothing worth saying. */
 export function renderContext({ rules = [], data = [], notes = [] }: Context): string {
   return [
-    ...(rules.length > 0 ? [RULES_HEADING, ...rules] : []),
+    ...(rules.length > 0 ? [headingOf(rules), ...rules] : []),
     ...(data.length > 0 ? [fence(data)] : []),
     ...notes,
   ].join("\n");

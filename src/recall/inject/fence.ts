@@ -49,10 +49,13 @@ export function fence(lines: string[]): string {
   return [OPEN, NOTICE, ...lines, CLOSE].join("\n");
 }
 
-type Labelled = Record<"id" | "kind" | "created_at" | "agent" | "origin", string> & { personal?: true };
+type Labelled = Record<"id" | "kind" | "created_at" | "agent" | "origin", string> & {
+  personal?: true;
+  published?: object;
+};
 
-export const kindOf = ({ kind, personal }: Pick<Labelled, "kind" | "personal">): string =>
-  personal ? `personal ${kind}` : kind;
+export const kindOf = ({ kind, personal, published }: Pick<Labelled, "kind" | "personal" | "published">): string =>
+  personal ? `personal ${kind}` : published ? `published ${kind}` : kind;
 
 export function sourceOf({ agent, origin }: Pick<Labelled, "agent" | "origin">): string {
   if (origin === "derived") return agent;

@@ -114,14 +114,15 @@ export function pack(target: InjectionTarget, entries: MemoryEntry[], packing: P
   let misses = 0;
   for (const entry of entries) {
     if (offers.length >= most || misses === 2 || budget.left < SMALLEST_LINE_TOKENS) break;
-    if (offers.some((offer) => offer.entry.id === entry.id)) continue;
+    // A published memory may have the very words of a stored one.
+    if (offers.some((offer) => offer.entry.text_hash === entry.text_hash) || target.shown.hasTwinOf(entry)) continue;
     const memory = verifiedMemory(engine, entry);
     if (memory?.status !== "active" || isOnlyForSearch(target, memory) || canon().isLoaded(memory.body)) continue;
     // A rule with paths comes with its files, and with nothing else.
     if (memory.paths) continue;
     const rule = instructionOf(memory);
     if (rule) {
-      const line = ruleLine({ id: entry.id, text: rule });
+      const line = ruleLine({ id: entry.id, text: rule, isPublished: !!entry.published });
       const note = codeNote(entry.id, judge.judge(memory));
       if (budget.take(line + (note ?? ""))) offers.push({ entry, line, note, isRule: true });
       continue;

@@ -8,11 +8,12 @@ import type { HookEvent, PromptSource, ToolUse } from "../../model/hook-event.ts
 import { lazy } from "../../model/lazy.ts";
 import { plural } from "../../model/text.ts";
 import { type Project, realPath, workTreeOf, workTrees } from "../../store/home/index.ts";
-import { EVERY_AGENT } from "../../store/index.ts";
+import { EVERY_AGENT, SERVED } from "../../store/index.ts";
 import { forgetSpending, taskIn } from "../decisions/session-task.ts";
 import { topicTerms } from "../episodes/topic-terms.ts";
 import { pastEffectsOf } from "../guards/match.ts";
 import { hidesStatus } from "../index/error-signature.ts";
+import { takePublishedNews } from "../published/news.ts";
 import { withCanonOffers } from "../repo-index/canon-offers.ts";
 import { takeNotices } from "../rules/notices.ts";
 import type { RuleStore } from "../rules/rule-store.ts";
@@ -105,7 +106,7 @@ function onTool(target: InjectionTarget, { served, files, edited, command }: Too
 }
 
 const waitingIn = ({ engine: { catalog } }: RuleStore): number =>
-  catalog.count(EVERY_AGENT, { status: "candidate" }) + catalog.count(EVERY_AGENT, { has: "proposed_guard" });
+  catalog.count(EVERY_AGENT, { status: "candidate" }) + catalog.count(SERVED, { has: "proposed_guard" });
 
 function inboxNotice(target: InjectionTarget): string[] {
   const count = waitingIn(target) + (target.personal(waitingIn) ?? 0);
@@ -163,7 +164,8 @@ export async function respond(
     const stale = retractions(target, where.tree, where.cache);
     shown.withdraw(stale.map(({ entry }) => entry));
     const asked = request ? saveRequest(target, request) : {};
-    const told = { data: stale.map(({ line }) => line), messages: hasUser ? takeNotices(engine, state) : [] };
+    const messages = hasUser ? [...takeNotices(engine, state), ...takePublishedNews(engine)] : [];
+    const told = { data: stale.map(({ line }) => line), messages };
     const capBytes = target.capBytes - bytesOf(joinContexts(told, asked));
     return joinContexts(told, choose({ ...target, capBytes }, event, where), asked);
   });

@@ -23,7 +23,7 @@ interface Known {
 const knownTo = new WeakMap<StoreEngine, Known>();
 
 function stillKnown({ engine, scope }: InjectionTarget, tree: WatchedTree, cache: VerdictCache): Known {
-  const storeKey = JSON.stringify([engine.catalog.progress().tip.chain, scope]);
+  const storeKey = JSON.stringify([engine.catalog.version(), scope]);
   const { version } = cache;
   const treeKey = version && `${tree.top} ${tree.stamp} ${version}`;
   const last = knownTo.get(engine);

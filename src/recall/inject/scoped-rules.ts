@@ -25,12 +25,13 @@ function dueIn({ shown, canon }: InjectionTarget, store: RuleStore, paths: () =>
   const { engine, isPersonal } = store;
   const due: Due = { rules: [], withheld: [] };
   for (const { id, matches } of matchersOf(store).scopes()) {
-    const entry = paths().some(matches) ? engine.catalog.memoryById(id) : undefined;
+    const entry = paths().some(matches) ? engine.catalog.memory(store.scope, { id }) : undefined;
     if (!entry || shown.has(entry)) continue;
     const memory = verifiedMemory(engine, entry);
     const text = memory && (instructionOf(memory) ?? memory.body);
     if (!memory || !text) due.withheld.push(entry);
-    else if (!canon().isLoaded(text)) due.rules.push({ id, text, paths: memory.paths, entry, memory, isPersonal });
+    else if (!canon().isLoaded(text))
+      due.rules.push({ id, text, paths: memory.paths, entry, memory, isPersonal, isPublished: !!entry.published });
   }
   return due;
 }
@@ -66,7 +67,11 @@ export function scopedRules(target: InjectionTarget, paths: () => string[]): Con
   const due = withoutRepeats(own.rules, mine.rules);
   const withheld = [...own.withheld, ...mine.withheld];
   if (due.length + withheld.length === 0) return {};
-  const all = [...usersRules(target).rules, ...(personal((store) => usersRules({ ...store, state }).rules) ?? [])];
+  const all = [
+    ...usersRules(target).rules,
+    ...(personal((store) => usersRules({ ...store, state }).rules) ?? []),
+    ...due.filter(({ isPublished }) => isPublished),
+  ];
   const conflicts = suspectedConflicts(all, due);
   const offers = due.flatMap((rule) => offersOf(target, rule, conflicts.get(rule.id)));
   const most = target.capBytes - FRAME_BYTES;

@@ -54,6 +54,11 @@ export class Shown {
   /** A memory whose text has changed since is news again. */
   readonly has = (entry: Showable): boolean => this.#inContext().get(entry.id) === entry.text_hash;
 
+  hasTwinOf({ id, text_hash }: Showable): boolean {
+    for (const [other, hash] of this.#inContext()) if (hash === text_hash && other !== id) return true;
+    return false;
+  }
+
   /** Whether the memory is still in context from an occasion of this kind. */
   isRecent({ id }: Showable, occasion: string): boolean {
     return !!this.#state.get(

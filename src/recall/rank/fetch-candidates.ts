@@ -2,7 +2,7 @@
 // Limits are written into the SQL, because SQLite plans a statement anew each time that its limit is bound.
 import type { Kind, Origin } from "../../model/vocabulary.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
-import { EVERY_AGENT, type Scope, selectMemories } from "../../store/index.ts";
+import { EVERYTHING, type Scope, selectMemories } from "../../store/index.ts";
 import type { IndexedText } from "../index/search-index.ts";
 import type { Interval } from "./period.ts";
 import { formsOf, type QueryTerm } from "./query.ts";
@@ -26,7 +26,7 @@ export interface Candidate extends IndexedText {
 const withTexts = (chosen: string): string => `WITH chosen AS MATERIALIZED (${chosen})
   SELECT doc, c0 AS title, c1 AS body, c2 AS labels, m.id, kind, origin, session, created_ms
   FROM chosen CROSS JOIN search_content ON search_content.id = doc
-  CROSS JOIN (${selectMemories(EVERY_AGENT).sql}) m USING (doc)`;
+  CROSS JOIN (${selectMemories(EVERYTHING).sql}) m USING (doc)`;
 
 const load = (db: Database, chosen: string, ...values: unknown[]): Candidate[] => db.all(withTexts(chosen), ...values);
 

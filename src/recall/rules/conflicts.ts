@@ -21,6 +21,7 @@ export interface RuleText {
   supersedes?: string[] | undefined;
   paths?: string[] | undefined;
   isPersonal?: boolean | undefined;
+  isPublished?: boolean | undefined;
 }
 
 interface Clause {
@@ -64,7 +65,7 @@ const isPartOf = (some: string[], all: string[]): boolean => some.every((term) =
 /** A rule for some paths has no quarrel with a rule for others, and is an exception to a wider one of its own store. */
 function haveOneScope({ rule: a }: Clause, { rule: b }: Clause): boolean {
   if (a.paths && b.paths) return a.paths.some((glob) => b.paths?.includes(glob));
-  return a.paths === b.paths || !a.isPersonal !== !b.isPersonal;
+  return a.paths === b.paths || !a.isPersonal !== !b.isPersonal || !a.isPublished !== !b.isPublished;
 }
 
 function opposes(a: Clause, b: Clause): boolean {

@@ -25,10 +25,10 @@ function scopeMatcher(paths: string[]): (path: string) => boolean {
   return (path) => matchers().some((matches) => matches(path));
 }
 
-/** The store's guards and scoped rules, ready to test. A server keeps them until the ledger moves. For use inside a read. */
+/** The store's guards and scoped rules, ready to test. A server keeps them until a memory changes. For use inside a read. */
 export function matchersOf({ engine, scope }: RuleStore): Matchers {
   const { catalog } = engine;
-  const key = JSON.stringify([catalog.progress().tip.chain, scope]);
+  const key = JSON.stringify([catalog.version(), scope]);
   const kept = keptFor.get(engine);
   if (kept?.key === key) return kept.matchers;
   const matchers = {

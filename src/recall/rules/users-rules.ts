@@ -13,6 +13,7 @@ const MOST_READ = 500;
 const USUAL_FILE_BYTES = 600;
 /** A restricted memory is read by its id only. */
 const UNRESTRICTED = { ...USERS_RULES, isRestricted: false };
+const PUBLISHED = { status: "active", kind: "preference", isPublished: true } as const;
 
 export interface UsersRule extends RuleText {
   entry: MemoryEntry;
@@ -39,20 +40,23 @@ interface Wanted {
   session?: string;
   /** Only the rules that hold for every file. */
   isUnscoped?: boolean;
+  /** The team's rules from the integration branch, and not the store's. */
+  isPublished?: boolean;
 }
 
 /** For use inside a read. */
-export function usersRules(reader: Reader, { chars = Infinity, session, isUnscoped }: Wanted = {}): UsersRules {
+export function usersRules(reader: Reader, wanted: Wanted = {}): UsersRules {
+  const { chars = Infinity, session, isUnscoped, isPublished } = wanted;
   const { engine, state, scope } = reader;
   const { catalog, storePaths } = engine;
-  const filter: MemoryFilter = { ...UNRESTRICTED, ...(isUnscoped && { lacks: "paths" }) };
+  const filter: MemoryFilter = { ...(isPublished ? PUBLISHED : UNRESTRICTED), ...(isUnscoped && { lacks: "paths" }) };
   const oldest = catalog.memories(scope, { ...filter, order: "oldest", limit: MOST_READ });
   const own = session && oldest.length > 0 ? catalog.memories(scope, { ...filter, session }) : [];
   const entries = [...own, ...oldest.filter((entry) => entry.session !== session || own.length === 0)];
   const found: UsersRules = {
     rules: [],
     lapsed: [],
-    withheld: catalog.reviews.countWithheld(scope, USERS_RULES),
+    withheld: isPublished ? 0 : catalog.reviews.countWithheld(scope, USERS_RULES),
     unread: oldest.length < MOST_READ ? entries.length : catalog.count(scope, filter),
   };
   expectToHash(entries.length * USUAL_FILE_BYTES);
@@ -73,6 +77,7 @@ export function usersRules(reader: Reader, { chars = Infinity, session, isUnscop
         entry,
         memory,
         isPersonal: isPersonal(storePaths),
+        isPublished,
       });
       if (text.length <= room) room -= text.length;
       else if (text.length < chars / 10) room = 0;

@@ -2,7 +2,7 @@
 import type { Memory } from "../../model/schemas/memory.ts";
 import { hasOwnTitle } from "../../model/text.ts";
 import {
-  EVERY_AGENT,
+  EVERYTHING,
   type MemoryEntry,
   type MemoryFilter,
   type StoreEngine,
@@ -25,7 +25,7 @@ export const textOf = (memory: Memory): string =>
   hasOwnTitle(memory) ? `${memory.title}\n${memory.body}` : memory.body;
 
 export function countVectors({ catalog }: StoreEngine, model: Model): { embedded: number; missing: number } {
-  return { embedded: vectorCount(catalog.db, model.tag), missing: catalog.count(EVERY_AGENT, lackingVector(model)) };
+  return { embedded: vectorCount(catalog.db, model.tag), missing: catalog.count(EVERYTHING, lackingVector(model)) };
 }
 
 async function embedAll(engine: StoreEngine, model: Model, entries: MemoryEntry[]): Promise<number> {
@@ -41,14 +41,14 @@ async function embedAll(engine: StoreEngine, model: Model, entries: MemoryEntry[
 /** Embeds the few newest memories that have no vector. For use inside a read. */
 export function embedNewest(engine: StoreEngine, model: Model): Promise<number> {
   const afterDoc = engine.catalog.lastDoc() - EMBEDDED_BY_RECALL;
-  return embedAll(engine, model, engine.catalog.memories(EVERY_AGENT, { ...lackingVector(model), afterDoc }));
+  return embedAll(engine, model, engine.catalog.memories(EVERYTHING, { ...lackingVector(model), afterDoc }));
 }
 
 /** Newest first. Each batch is saved by itself and is yielded as a count, so the caller may stop at any point. */
 export async function* embedMissing(engine: StoreEngine, model: Model): AsyncGenerator<number> {
   for (let before: number | undefined = Number.MAX_SAFE_INTEGER; before !== undefined; ) {
     yield await engine.read(() => {
-      const batch = engine.catalog.memories(EVERY_AGENT, {
+      const batch = engine.catalog.memories(EVERYTHING, {
         ...lackingVector(model),
         beforeDoc: before,
         order: "last saved",

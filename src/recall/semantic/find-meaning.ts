@@ -27,7 +27,7 @@ async function inStore<Result>(
   try {
     return await engine.read(async () => {
       await embedNewest(engine, model);
-      return work?.(engine, { reader: agent, isolated: engine.settings.isolate_agents });
+      return work?.(engine, { reader: agent, isolated: engine.settings.isolate_agents, view: "served" });
     });
   } finally {
     await engine.close();

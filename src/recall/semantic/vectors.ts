@@ -2,7 +2,7 @@ import type { Database } from "../../platform/sqlite/database.ts";
 import {
   type Catalog,
   DOC,
-  EVERY_AGENT,
+  EVERYTHING,
   type IndexUpdater,
   type MemoryEntry,
   type Scope,
@@ -44,7 +44,7 @@ export function saveVectors(catalog: Catalog, model: string, made: { entry: Memo
   const sql = `INSERT OR REPLACE INTO vectors VALUES (?, ?, ${SIGNS_OF}, ?)`;
   return catalog.db.transaction(() => {
     const current = made.filter(
-      ({ entry: { doc, hash } }) => catalog.memory(EVERY_AGENT, { doc, status: "active" })?.hash === hash,
+      ({ entry: { doc, hash } }) => catalog.memory(EVERYTHING, { doc, status: "active" })?.hash === hash,
     );
     for (const { entry, bytes } of current) catalog.db.run(sql, entry.doc, model, bytes, bytes);
     return current.length;

@@ -4,12 +4,12 @@ import { EMPTY_TIP, type Tip } from "../../ledger/tip.ts";
 import type { Position } from "../../ledger/walk.ts";
 import { DAY_MS } from "../../model/dates.ts";
 import { isCorruptDatabase } from "../../model/errors.ts";
-import type { Memory } from "../../model/schemas/memory.ts";
 import type { Kind, Status } from "../../model/vocabulary.ts";
 import { Database } from "../../platform/sqlite/database.ts";
 import { emptyDerived, type Schema, type Table } from "../../platform/sqlite/migrate.ts";
 import { openCopy, openDatabase } from "../../platform/sqlite/open-database.ts";
 import type { Scope } from "../memories/scope.ts";
+import { PUBLISHED_TABLES, PublishedRows } from "../published/published-rows.ts";
 import { REVIEWS } from "../quarantine/quarantine.ts";
 import { ReviewRows } from "../quarantine/review-rows.ts";
 import { TRANSCRIPTS, TranscriptRows } from "../transcripts/transcript-rows.ts";
@@ -19,6 +19,7 @@ import { isUnwritable } from "../write/unwritable.ts";
 import { DREAM_TABLES, DreamRows } from "./dream-rows.ts";
 import type { FileEntry } from "./file-rows.ts";
 import { FileRows } from "./file-rows.ts";
+import type { IndexUpdater } from "./index-updater.ts";
 import type { MemoryFilter, MemorySummary } from "./memory-filter.ts";
 import { EVERY_AGENT, selectMemories, whereMemories } from "./memory-filter.ts";
 import { RuleRows } from "./rule-rows.ts";
@@ -64,6 +65,11 @@ const TABLES: Table[] = [
       "paths TEXT",
       "guard TEXT",
       "proposed_guard TEXT",
+      "shareable INTEGER",
+      // A hash that stands for the file's, if it comes from the integration branch and not from the ledger.
+      "published TEXT",
+      // The store's copy of a memory that was published. It is not served, whether the file is still there or not.
+      "replaced INTEGER NOT NULL DEFAULT 0",
     ],
     indexes: {
       memories_by_id: "(id)",
@@ -74,6 +80,7 @@ const TABLES: Table[] = [
       memories_by_time: "(created_ms)",
       memories_of_agents: "(agent) WHERE audience = 'agent' AND status = 'active'",
       memories_restricted: "(restricted) WHERE restricted",
+      memories_shareable: "(shareable) WHERE shareable",
       memories_waiting: "(status) WHERE status = 'candidate'",
       memories_with_paths: "(doc) WHERE paths IS NOT NULL",
       memories_with_guards: "(doc) WHERE guard IS NOT NULL",
@@ -92,17 +99,8 @@ const TABLES: Table[] = [
   REVIEWS,
   TRANSCRIPTS,
   ...DREAM_TABLES,
+  ...PUBLISHED_TABLES,
 ];
-
-/** Derived data that a higher layer keeps in step with the active memories, in the catalog's own transactions. */
-export interface IndexUpdater {
-  tables: Table[];
-  begin(db: Database): {
-    add(doc: number, memory: Memory): void;
-    remove(doc: number): void;
-    finish(): void;
-  };
-}
 
 export interface MemoryEntry extends FileEntry {
   /** The memory's number in the catalog, which rises with each new memory. */
@@ -116,6 +114,9 @@ export interface MemoryEntry extends FileEntry {
   created_ms: number;
   /** The row that purged it, or 0. */
   purged: number;
+  /** It has no file in the store and no row on the ledger, and `path` is the repository's. */
+  published: 0 | 1;
+  replaced: 0 | 1;
 }
 
 export interface MemoryCount {
@@ -139,8 +140,10 @@ function savedProgress(db: Database): Progress | undefined {
 
 const PAGE = 1000;
 
-const SELECT_MEMORY = `SELECT f.*, m.doc, m.key, m.text_hash, m.kind, m.status, m.session, m.created_ms, m.purged
-  FROM memories m CROSS JOIN files f ON f.path = m.path`;
+const SELECT_MEMORY = `SELECT m.path, m.id, coalesce(m.published, f.hash) AS hash, coalesce(f.seq, 0) AS seq, f.segment,
+  f.offset, coalesce(f.live, m.status = 'active') AS live, f.foreign_seq, f.change_id, m.doc, m.key, m.text_hash, m.kind,
+  m.status, m.session, m.created_ms, m.purged, m.published IS NOT NULL AS published, m.replaced
+  FROM memories m LEFT JOIN files f ON f.path = m.path AND m.published IS NULL`;
 
 /** The state that the ledger's rows add up to. It is derived: deleting it loses nothing. */
 export class Catalog {
@@ -261,6 +264,16 @@ export class Catalog {
     return savedProgress(this.db) ?? START;
   }
 
+  /** Changes whenever a memory does, on the ledger or on the integration branch. */
+  version(): string {
+    const sql = "SELECT concat((SELECT reached FROM progress), (SELECT version FROM published_head)) AS version";
+    return this.db.get<{ version: string }>(sql)?.version ?? "";
+  }
+
+  get published(): PublishedRows {
+    return new PublishedRows(this.db, this.indexUpdaters);
+  }
+
   get files(): FileRows {
     return new FileRows(this.db);
   }
@@ -353,6 +366,11 @@ export class Catalog {
   hasEpisodesOfOthers(agent: string): boolean {
     const own = "SELECT 1 FROM memories WHERE audience = 'agent' AND status = 'active' AND agent";
     return !!this.db.get(`${own} < :agent UNION ALL ${own} > :agent LIMIT 1`, { agent });
+  }
+
+  /** Whether a published file could stand in for any memory that the owner has not published themselves. */
+  hasTeamCopies(): boolean {
+    return !!this.db.get("SELECT 1 FROM memories WHERE shareable");
   }
 
   hasBlocklist(): boolean {

@@ -37,7 +37,7 @@ export class FileRows {
 
   /** Every path that the ledger knows, read a page at a time. */
   *all(): Generator<StoredFile> {
-    const sql = `SELECT f.*, (SELECT purged FROM memories WHERE id = f.id) AS purged FROM files f
+    const sql = `SELECT f.*, (SELECT purged FROM memories WHERE id = f.id AND published IS NULL) AS purged FROM files f
       WHERE path > ? ORDER BY path LIMIT 5000`;
     const after = (path = ""): StoredFile[] => this.#db.all(sql, path);
     for (let page = after(); page.length > 0; page = after(page.at(-1)?.path)) yield* page;

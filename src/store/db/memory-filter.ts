@@ -35,6 +35,7 @@ export interface MemoryFilter extends Identity {
   lacks?: "paths";
   isRestricted?: boolean;
   isPurged?: boolean;
+  isPublished?: boolean;
   /** Bounds on `doc`, which rises with each new memory. Neither is included. */
   afterDoc?: number;
   beforeDoc?: number;
@@ -57,8 +58,19 @@ export interface MemoryFilter extends Identity {
 
 export const DOC = "m.doc";
 
-/** The owner's scope: every memory, whichever agent's it is. */
-export const EVERY_AGENT: Scope = { isolated: false };
+/** The owner's scope: every memory on the ledger, whichever agent's it is. */
+export const EVERY_AGENT: Scope = { isolated: false, view: "ledger" };
+/** What is served to anyone: the published memories, and not the copies that they have replaced. */
+export const SERVED: Scope = { isolated: false, view: "served" };
+/** All that the catalog has, with the published memories. */
+export const EVERYTHING: Scope = { isolated: false, view: "all" };
+
+const VIEWS = {
+  own: "m.published IS NULL AND NOT m.replaced",
+  served: "NOT m.replaced",
+  ledger: "m.published IS NULL",
+  all: "1",
+};
 
 /** The user's own rules. An index of the catalog has this very condition. */
 export const USERS_RULES = { status: "active", kind: "preference", origin: ["owner", "captured"] } as const;
@@ -108,7 +120,8 @@ const BY_IDENTITY: Record<keyof Identity, (where: Conditions, value: unknown) =>
 
 /** The one rule of who sees what, for search, listing, MCP and injected context. */
 function addScope(where: Conditions, scope: Scope, unindexed: string): void {
-  const { reader, isolated, agent, kind, docs } = scope;
+  const { reader, isolated, agent, kind, docs, view = "own" } = scope;
+  where.add(VIEWS[view]);
   if (reader !== undefined && isolated) {
     // The origin counts too, or an agent could reach the others by labelling its memory as the owner's.
     where.add(`(m.agent = ? OR (m.agent = '${OWNER}' AND m.origin <> 'agent'))`, reader);
@@ -134,6 +147,7 @@ function addTraits(where: Conditions, filter: MemoryFilter, unindexed: string): 
   if (isRestricted) where.add("m.restricted AND m.restricted = 1");
   if (isRestricted === false) where.add("m.restricted IS NOT 1");
   if (isPurged !== undefined) where.add(isPurged ? "m.purged" : "NOT m.purged");
+  if (filter.isPublished !== undefined) where.add(`m.published IS ${filter.isPublished ? "NOT " : ""}NULL`);
   if (afterDoc !== undefined) where.add("m.doc > ?", afterDoc);
   if (beforeDoc !== undefined) where.add("m.doc < ?", beforeDoc);
   if (newerThan) where.add(`(${created}, m.doc) > (?, ?)`, newerThan.created_ms, newerThan.doc);
@@ -176,6 +190,7 @@ export interface MemorySummary {
   origin: Origin;
   session: string | null;
   created_ms: number;
+  replaced: 0 | 1;
 }
 
 /** A query that gives `MemorySummary` rows. An index joins its own tables to this, and never to the catalog's. */

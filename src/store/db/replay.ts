@@ -9,6 +9,8 @@ import { sha256Hex } from "../../platform/hash.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { parseMemory, purgeMarker, textHash } from "../memories/memory-file.ts";
 import { isRestricted, sealedTextHash } from "../memories/restricted.ts";
+import { CHOICE_OP } from "../published/choices.ts";
+import type { PublishedRows } from "../published/published-rows.ts";
 import {
   closePending,
   QUARANTINE_OP,
@@ -18,8 +20,9 @@ import {
 } from "../quarantine/quarantine.ts";
 import { recordTranscriptRow } from "../transcripts/transcript-rows.ts";
 import { isForeign, type Witness } from "../write/witness.ts";
-import type { Catalog, IndexUpdater, Progress } from "./catalog.ts";
+import type { Catalog, Progress } from "./catalog.ts";
 import { recordDreamRow } from "./dream-rows.ts";
+import type { IndexUpdater } from "./index-updater.ts";
 
 const NO_RULE = [undefined, undefined, undefined];
 
@@ -34,20 +37,27 @@ interface PlacedRow extends Position {
 class Replay {
   readonly #db: Database;
   readonly #indexUpdaters: ReturnType<IndexUpdater["begin"]>[];
+  readonly #published: PublishedRows;
+  /** The ids that may be published too. Undefined where none is. */
+  #touched: Set<string> | undefined;
 
   constructor(catalog: Catalog) {
     this.#db = catalog.db;
     this.#indexUpdaters = catalog.indexUpdaters.map((updater) => updater.begin(catalog.db));
+    this.#published = catalog.published;
+    if (this.#published.isUsed()) this.#touched = new Set();
   }
 
   apply(placed: PlacedRow, memory?: Memory): void {
     const { op, path, extra } = placed.row;
+    if (isMemoryId(extra.id)) this.#touched?.add(extra.id);
     if (PUTS.includes(op)) this.#put(placed, memory);
     else if (MOVES.includes(op)) this.#move(placed, String(extra.to));
     else if (op === QUARANTINE_OP) this.#quarantine(placed);
     else if (op === RESOLVE_OP) recordResolution(this.#db, placed.seq, placed.row);
     else if (op.startsWith("session.")) recordTranscriptRow(this.#db, placed.atMs, placed.row);
     else if (op.startsWith("dream.")) recordDreamRow(this.#db, placed.seq, placed.atMs, placed.row);
+    else if (op.startsWith(CHOICE_OP)) this.#choose(placed);
     else if (op === "delete") {
       this.#db.run("UPDATE files SET live = 0 WHERE path = ?", path);
       if (extra.mode === "purge") this.#purge(placed);
@@ -69,6 +79,7 @@ class Replay {
   }
 
   finish(progress: Progress): void {
+    if (this.#touched) this.#published.reconcile(this.#touched, this.#indexUpdaters);
     for (const updater of this.#indexUpdaters) updater.finish();
     this.#db.run("INSERT OR REPLACE INTO progress (one, reached) VALUES (1, ?)", JSON.stringify(progress));
   }
@@ -82,7 +93,7 @@ class Replay {
     );
     if (id === null || row.extra.before_sha256) closePending(this.#db, row.path, "superseded", seq);
     if (id === null) return;
-    const known = this.#db.get<{ doc: number }>("SELECT doc FROM memories WHERE id = ?", id)?.doc;
+    const known = this.#db.get<{ doc: number }>("SELECT doc FROM memories WHERE id = ? AND published IS NULL", id)?.doc;
     if (known !== undefined) this.#withdraw(known);
     const restricted = memory !== undefined && isRestricted(memory);
     const text_hash = memory && (restricted ? sealedTextHash(memory) : textHash(memory.body));
@@ -93,9 +104,10 @@ class Replay {
     const parts = memory?.status === "active" ? [memory.paths, memory.guard, memory.extra?.proposed_guard] : NO_RULE;
     const doc = this.#db.insert(
       `INSERT OR REPLACE INTO memories (doc, id, path, key, text_hash, kind, status, agent, origin, audience, session, created_ms,
-       restricted, paths, guard, proposed_guard) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+       restricted, shareable, paths, guard, proposed_guard) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       ...[known, id, row.path, ...facts, memory?.session, memory ? Date.parse(memory.created_at) : placed.atMs],
       Number(restricted),
+      Number(memory?.sync_class === "shareable"),
       ...parts.map((part) => part && JSON.stringify(part)),
     );
     if (memory?.status === "active" && !restricted) for (const updater of this.#indexUpdaters) updater.add(doc, memory);
@@ -139,9 +151,14 @@ class Replay {
     this.#noteChange(doc, placed);
   }
 
+  #choose({ row }: PlacedRow): void {
+    const id = this.#published.record(row);
+    if (id) this.#touched = (this.#touched ?? new Set()).add(id);
+  }
+
   #docAt(path: string): number | undefined {
-    return this.#db.get<{ doc: number }>("SELECT doc FROM files JOIN memories USING (id) WHERE files.path = ?", path)
-      ?.doc;
+    const sql = "SELECT doc FROM files JOIN memories USING (id) WHERE files.path = ? AND published IS NULL";
+    return this.#db.get<{ doc: number }>(sql, path)?.doc;
   }
 
   #withdraw(doc: number): void {

@@ -173,6 +173,17 @@ export function dreamsQuoting({ storePaths: { root } }: EngineParts, purged: Rem
   });
 }
 
+/** A published file may hold the text too. The next read of the branch leaves it out. */
+function eraseInCatalog({ catalog }: EngineParts): void {
+  try {
+    catalog.published.clear();
+  } catch (error) {
+    if (!isCorruptDatabase(error)) throw error;
+    catalog.discard();
+  }
+  catalog.compact();
+}
+
 function eraseFiles(engine: EngineParts, purged: Remains[]): void {
   const { root } = engine.storePaths;
   for (const folder of new Set(purged.flatMap(({ paths }) => paths.map(dirname)))) removeNamed(engine, folder, purged);
@@ -266,7 +277,7 @@ export const PLACES: Place[] = [
       for (const changeId of quarantinedCopies(engine, purged)) eraseCaptured(engine.storePaths.root, changeId);
     },
   },
-  { name: "the search index", erase: ({ catalog }) => catalog.compact() },
+  { name: "the search index", erase: eraseInCatalog },
   { name: "the memory's file", erase: eraseFiles },
   {
     name: "every revision",

@@ -30,7 +30,7 @@ export {
   writeSetting,
   writeSettings,
 } from "./settings.ts";
-export { addStateIds, readState, readStateIds, statePath, writeState } from "./state-files.ts";
+export { addStateIds, readState, readStateIds, removeState, statePath, writeState } from "./state-files.ts";
 export {
   forPersonalStore,
   isPersonal,

@@ -68,6 +68,14 @@ export function renderMemory(memory: Memory): Buffer {
   return Buffer.from(`---\n${head.replace(NOT_YAML, escapeUnit)}---\n${memory.body}\n`);
 }
 
+/** For the catalog alone. No file in a store has the field `published`, as `renderMemory` leaves it out. */
+export function renderPublished(memory: Memory): Buffer {
+  const field = JSON.stringify(memory.published);
+  return Buffer.from(
+    `---\npublished: ${field.replace(NOT_YAML, escapeUnit)}${renderMemory(memory).subarray("---".length)}`,
+  );
+}
+
 /** Parses bytes that match their hash on the ledger. Undefined if Kedge did not write them as a memory. */
 export function parseMemory(bytes: Buffer): Memory | undefined {
   const text = bytes.toString();

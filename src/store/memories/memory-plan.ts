@@ -12,7 +12,7 @@ import { PurgeBlocklist } from "../erasure/purge-blocklist.ts";
 import type { Plan } from "../write/plan.ts";
 import { memoryPath, parseMemory, renderMemory, textHash } from "./memory-file.ts";
 import { newMemoryId, newRevision } from "./new-ids.ts";
-import { findMemory, lostMemory, purgedError, readVerified, recordedMemory } from "./read-verified.ts";
+import { entryById, findMemory, lostMemory, purgedError, readVerified, recordedMemory } from "./read-verified.ts";
 import { restrictedHasher, seal, unseal } from "./restricted.ts";
 import { refuseRuleChange } from "./rule-changes.ts";
 import type { Scope } from "./scope.ts";
@@ -117,7 +117,7 @@ export class MemoryPlan {
 
   /** As `byId`, but undefined if there is none: a memory from a hub may name an id that never arrived here. */
   find(id: string): Current | undefined {
-    const entry = this.engine.catalog.memory({ ...this.scope, acrossAgents: true }, { id });
+    const entry = entryById(this.engine, this.scope, id);
     return this.#planned.get(id) ?? (entry && this.#load(entry));
   }
 
@@ -198,7 +198,10 @@ export class MemoryPlan {
 
   /** The index is asked first, since a memory whose text is lost or sealed must still be forgettable. */
   #refuseForgettingRule(id: string): void {
-    const entry = this.engine.catalog.memory(this.scope, { id, kind: "preference", isRestricted: false });
+    const entry = this.engine.catalog.memory(
+      { ...this.scope, view: "ledger" },
+      { id, kind: "preference", isRestricted: false },
+    );
     if (entry?.live && entry.text_hash !== null) refuseRuleChange(this.caller, id, this.byId(id).memory, undefined);
   }
 

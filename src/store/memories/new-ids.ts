@@ -1,4 +1,4 @@
-import { nodeCrypto } from "../../platform/hash.ts";
+import { nodeCrypto, sha256Hex } from "../../platform/hash.ts";
 
 const BASE32 = "abcdefghijklmnopqrstuvwxyz234567";
 let entropy: Buffer = Buffer.alloc(0);
@@ -18,3 +18,9 @@ export const newRevision = (): string => randomName(16);
 
 /** 130 random bits. */
 export const newSalt = (): string => randomName(26);
+
+/** The id of a published file that states none. It is the same in every clone. */
+export function idOfPath(path: string): string {
+  const bytes = Buffer.from(sha256Hex(path), "hex").subarray(0, 10);
+  return `mem-${Array.from(bytes, (byte) => BASE32[byte % 32]).join("")}`;
+}

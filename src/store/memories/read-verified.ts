@@ -32,8 +32,12 @@ export function isBeingWritten(engine: StoreEngine): boolean {
   return now !== undefined && !now.fault && (now.intent !== undefined || now.tip.seq > engine.witness.tip.seq);
 }
 
-/** A file's bytes if the ledger explains them, or else the reason to withhold it. */
-export function readVerified(engine: StoreEngine, entry: FileEntry): VerifiedFile {
+/** A file's bytes if the ledger or the integration branch explains them, or else the reason to withhold it. */
+export function readVerified(engine: StoreEngine, entry: FileEntry | MemoryEntry): VerifiedFile {
+  if ("published" in entry && entry.published) {
+    const content = engine.catalog.published.content(entry.path);
+    return content ? { content } : { doubt: "its published file has just changed" };
+  }
   const { root } = engine.storePaths;
   if (entry.change_id)
     return { doubt: `its file was changed outside Kedge, and waits for review as ${entry.change_id}` };
@@ -57,7 +61,7 @@ export function verifiedMemory(engine: StoreEngine, entry: MemoryEntry): Memory 
 /** The memory as Kedge last wrote it, whatever has happened to its file since. */
 export function recordedMemory(engine: StoreEngine, entry: MemoryEntry): Memory {
   if (entry.purged) throw purgedError(entry.id);
-  const content = engine.contentOf(entry.hash, entry.path);
+  const content = entry.published ? readVerified(engine, entry).content : engine.contentOf(entry.hash, entry.path);
   const memory = content && parseMemory(content);
   if (memory) return unseal(engine, memory);
   const remedy = `Restore the store from a backup, or run \`kedge forget ${entry.id}\`.`;
@@ -87,9 +91,14 @@ export function lostMemory({ id, kind, created_ms }: MemoryEntry): Memory {
 export const purgedError = (id: string): KedgeError =>
   new KedgeError("PURGED", `${id} was purged, and its text is gone for good.`, "Save a new memory instead.");
 
-/** The entry for an id. Naming an id is an explicit request, so only the isolation of agents can hide it. */
+/** Naming an id is an explicit request, so only the isolation of agents can hide it. A replaced copy comes last. */
+export function entryById({ catalog }: StoreEngine, scope: Scope, id: string): MemoryEntry | undefined {
+  const inView = (view: Scope["view"]) => catalog.memory({ ...scope, acrossAgents: true, view }, { id });
+  return (scope.view === "served" && inView("served")) || inView("ledger");
+}
+
 export function findMemory(engine: StoreEngine, scope: Scope, id: string): MemoryEntry {
-  const entry = engine.catalog.memory({ ...scope, acrossAgents: true }, { id });
+  const entry = entryById(engine, scope, id);
   if (entry) return entry;
   throw new KedgeError(
     "NOT_FOUND",

@@ -11,6 +11,11 @@ export interface Scope {
   kind?: Kind | undefined;
   /** Only these, by their number in the catalog. */
   docs?: number[] | undefined;
+  /**
+   * `own`, the default, is the store's memories without the copies that published files have replaced. `served` adds
+   * the published ones, `ledger` adds those copies, and `all` adds both.
+   */
+  view?: "own" | "served" | "ledger" | "all" | undefined;
 }
 
 /** Whether other agents' episodes are left out of this scope, though the reader could ask for them. */

@@ -1,0 +1,169 @@
+// Ties published texts to the symbols that they described, and to the anchors that they give, as the code then was.
+// Only files that have changed around those names are parsed.
+import { LIMITS } from "../../model/limits.ts";
+import type { Anchor } from "../../model/schemas/memory.ts";
+import { escapeRegExp } from "../../model/text.ts";
+import { Anchorer } from "../anchor/anchorer.ts";
+import { isClaimWord } from "../anchor/cues.ts";
+import { declaredNames, isSource } from "../anchor/declared-names.ts";
+import { isProse, type Mention, mentionsOf } from "../anchor/mentions.ts";
+import { Codebase } from "../claims/codebase.ts";
+import type { Held } from "../claims/kinds.ts";
+import type { Text } from "../claims/text.ts";
+import { describeObjects, readBlobs } from "../git/objects.ts";
+import type { ParsedSources } from "../parsed-sources.ts";
+import { nameOf } from "../source.ts";
+import { FewFiles } from "../tree/few-files.ts";
+import { type CodeFile, codeFile } from "../tree/tree.ts";
+
+/** Of a name that more changed files than this declare, the text does not say which it means. */
+const MOST_DECLARERS = 8;
+const HEAD_CHARS = 300;
+const BODY_CHARS = 3000;
+
+/** A commit in which to look for what a text said, and that text's file as it was there. */
+export interface Earlier {
+  commit: string;
+  text: string;
+  /** The file has not changed since. */
+  isSame: boolean;
+}
+
+export interface DatedText {
+  text: Text;
+  specs: string[];
+  earlier: Earlier[];
+}
+
+interface Look extends DatedText {
+  mentions: Mention[];
+  /** The names of which the text may say something. */
+  names: Mention[];
+  paths: string[];
+}
+
+const pathOfSpec = (spec: string): string => spec.replace(/^\.\/|#.*|\/$/g, "");
+
+function lookAt(dated: DatedText, held: Held[], changed: Set<string>): Look {
+  const files = held.filter(({ claim }) => claim.kind === "path");
+  const mentions = mentionsOf(
+    dated.text,
+    files.map(({ stated }) => stated),
+  );
+  const isDescribed = ({ args, passage }: Mention): boolean =>
+    files.length > 0 ||
+    args !== undefined ||
+    passage.words.some(isClaimWord) ||
+    mentions.some((other) => other.passage === passage && other.form === "literal");
+  const names = mentions.filter((one) => one.form !== "literal" && !one.within && !isProse(one) && isDescribed(one));
+  return { ...dated, mentions, names, paths: files.flatMap(({ path }) => (changed.has(path) ? path : [])) };
+}
+
+function addDeclarers(looks: Look[], changed: Set<string>, { tree }: Codebase): void {
+  const far = looks.flatMap(({ names }) => names.filter(({ form }) => form === "code"));
+  const declarers = new Map(far.map(({ name }): [string, string[]] => [name, []]));
+  const sources = declarers.size > 0 ? [...changed].filter(isSource) : [];
+  tree.prefetch(sources);
+  for (const path of sources) {
+    const file = tree.peek(path);
+    for (const name of file.kind === "file" ? declaredNames(file) : []) declarers.get(name)?.push(path);
+  }
+  for (const { names, paths } of looks) {
+    const lists = names.map(({ name }) => declarers.get(name) ?? []);
+    paths.push(...lists.filter(({ length }) => length <= MOST_DECLARERS).flat());
+  }
+}
+
+/** For each place of a name: the line or parameter list there, and which of the text's other words follow it. */
+function surroundings(code: string, { name, passage }: Mention, mentions: Mention[]): string[] {
+  const others = mentions.filter((one) => one.passage === passage && !isProse(one)).map((one) => one.name);
+  return [...code.matchAll(new RegExp(`(?<![\\w$])${escapeRegExp(name)}(?![\\w$])`, "g"))].map(({ index }) => {
+    const head = /^[^\n(]*(?:\([^)]*\)?.*)?/.exec(code.slice(index, index + HEAD_CHARS))?.[0];
+    const body = code.slice(index, index + BODY_CHARS);
+    return [head, ...others.filter((word) => body.includes(word))].join("\n");
+  });
+}
+
+function mayDiffer({ names, mentions }: Look, then: string, now = ""): boolean {
+  return names.some((name) => {
+    const kept = new Set(then.includes(name.name) ? surroundings(now, name, mentions) : []);
+    return then.includes(name.name) && surroundings(then, name, mentions).some((place) => !kept.has(place));
+  });
+}
+
+/** What `commit:path` stood for, for many at once. A folder has no content. */
+function readMany(top: string, names: string[]): Map<string, CodeFile | "folder"> {
+  const asked = [...new Set(names)].filter((name) => !name.includes("\n"));
+  const objects = asked.length > 0 ? describeObjects(top, asked) : [];
+  const blobs = readBlobs(
+    top,
+    objects.flatMap((object) => (object?.type === "blob" ? object.sha : [])),
+    LIMITS.codeFileBytes,
+  );
+  const files = new Map([...blobs].map(([sha, bytes]) => [sha, codeFile(bytes)]));
+  return new Map(
+    asked.flatMap((name, at) => {
+      const found = objects[at]?.type === "tree" ? "folder" : files.get(objects[at]?.sha ?? "");
+      return found ? [[name, found] as const] : [];
+    }),
+  );
+}
+
+/** A sentence that was corrected along with the code may fit the old code in part too. */
+async function withoutCorrected(anchors: Anchor[], look: Look, then: Earlier, anchorNow: () => Promise<Anchor[]>) {
+  const isReworded = ({ symbol = "" }: Anchor): boolean =>
+    look.names.some(({ name, passage }) => name === nameOf(symbol) && !then.text.includes(passage.text.trim()));
+  const now = anchors.some(isReworded) ? await anchorNow() : [];
+  return anchors.filter(
+    (old) => !isReworded(old) || !now.some(({ symbol, evidence }) => symbol === old.symbol && evidence),
+  );
+}
+
+/** `held` are each text's claims that hold now, and `changed` the files that may differ from any of the earlier commits. */
+export async function pastSymbols(
+  texts: DatedText[],
+  held: Held[][],
+  changed: Set<string>,
+  now: Codebase,
+  sources: ParsedSources,
+): Promise<Anchor[][]> {
+  const { top } = now.tree;
+  const hasCode = [...changed].some(isSource);
+  const looks = texts.map((dated, at) =>
+    hasCode ? lookAt(dated, held[at] ?? [], changed) : { ...dated, mentions: [], names: [], paths: [] },
+  );
+  addDeclarers(looks, changed, now);
+  const wanted = ({ names, paths, specs }: Look): string[] => [
+    ...new Set([...(names.length > 0 ? paths : []), ...specs.map(pathOfSpec)]),
+  ];
+  const past = readMany(
+    top,
+    looks.flatMap((look) => look.earlier.flatMap(({ commit }) => wanted(look).map((path) => `${commit}:${path}`))),
+  );
+  const anchorIn = (commit: string | undefined, files: Map<string, CodeFile>, text: Text, carried: string[]) =>
+    new Anchorer(new Codebase(new FewFiles(top, commit, files)), sources).anchor(text, { carried });
+
+  const found: Anchor[][] = [];
+  for (const look of looks) {
+    const anchors: Anchor[] = [];
+    for (const then of look.earlier) {
+      // An edit to a file confirms the anchors that it gives, unless their code is gone.
+      const specs = look.specs.filter((spec) => then.isSame || now.tree.read(pathOfSpec(spec)).kind === "absent");
+      const [before, after] = [new Map<string, CodeFile>(), new Map<string, CodeFile>()];
+      for (const path of wanted(look)) {
+        const [old, present] = [past.get(`${then.commit}:${path}`), now.tree.read(path)];
+        const isGiven = specs.some((spec) => pathOfSpec(spec) === path);
+        if (old === "folder" && isGiven) anchors.push({ path, commit: then.commit });
+        if (!old || old === "folder" || (present.kind === "file" && present.hash === old.hash)) continue;
+        if (isGiven || mayDiffer(look, old.text(), now.text(path))) before.set(path, old);
+        if (before.has(path) && present.kind === "file") after.set(path, present);
+      }
+      const made = before.size > 0 ? await anchorIn(then.commit, before, look.text, specs) : [];
+      const described = made.filter(({ auto, symbol, evidence }) => !auto || symbol || evidence);
+      const anchorNow = () => anchorIn(undefined, after, look.text, []);
+      anchors.push(...(then.isSame ? described : await withoutCorrected(described, look, then, anchorNow)));
+    }
+    found.push(anchors);
+  }
+  return found;
+}

@@ -1,0 +1,48 @@
+// Finds the commit whose published memories are served. Hooks ask, so it reads git's files where it can.
+import { join, sep } from "node:path";
+import { PUBLISHED_FOLDER } from "../../model/published.ts";
+import { readIfPresent } from "../../platform/durable.ts";
+import { type Project, realPath } from "../../store/home/index.ts";
+import { refsOf } from "../map/head.ts";
+import { refTables, type Tip, USUAL_NAMES } from "../map/refs.ts";
+import { isSha } from "../tree/changes.ts";
+
+const SETTING = "Fetch it, or name it with `kedge config integration_branch NAME`.";
+
+/** A repository may be the user's home folder, where .kedge is Kedge's own home and holds every private memory. */
+export const isKedgeHome = (top: string, home: string): boolean =>
+  join(realPath(home), sep).startsWith(join(top, PUBLISHED_FOLDER, sep));
+
+function remotesOf(commonDir: string): string[] {
+  const config = readIfPresent(join(commonDir, "config"))?.toString() ?? "";
+  return Array.from(config.matchAll(/^[ \t]{0,40}\[remote "(.{1,200})"\]/gim), ([, name = ""]) => name);
+}
+
+/**
+ * The remote's integration branch, or a sentence on why there is none. Unlike the code map, this never makes do with
+ * what is checked out, which nobody may have reviewed.
+ */
+export function publishedTip({ top, git }: Project, configured: string | null): Tip | string {
+  if (!git) return "This is not a git repository.";
+  const read = refsOf(top, git.commonDir);
+  const remotes = remotesOf(git.commonDir);
+  const remote = remotes.includes("origin") ? "origin" : remotes[0];
+  const [prefix, owner] = remote === undefined ? ["refs/heads/", ""] : ["refs/remotes/", `${remote}/`];
+  const itsDefault = (): string[] =>
+    /^ref: refs\/remotes\/(.+)/.exec(read(`${prefix}${owner}HEAD`) ?? "")?.slice(1) ?? [];
+  const branches =
+    configured === null
+      ? [...itsDefault(), ...USUAL_NAMES.map((name) => owner + name)]
+      : [owner + configured, configured];
+  for (const branch of branches) {
+    const commit = read(prefix + branch);
+    if (isSha(commit)) return { branch, commit };
+  }
+  return `This clone has no branch ${owner}${configured ?? "main"} to read them from. ${SETTING}`;
+}
+
+/** Changes whenever that tip may have. Reading refs from binary tables would take git. */
+export function publishedMark(project: Project, configured: string | null): string {
+  const tables = project.git && refTables(project.git.commonDir);
+  return JSON.stringify([configured, tables ?? publishedTip(project, configured)]);
+}

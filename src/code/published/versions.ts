@@ -1,0 +1,87 @@
+// Every version that the published files have had, which says when their words were written.
+import { groupBy } from "../../model/group-by.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { PUBLISHED_FOLDER } from "../../model/published.ts";
+import { decodeLines } from "../../platform/text.ts";
+import { git } from "../git/git.ts";
+import { readBlobs } from "../git/objects.ts";
+import { isMemoryPath, unreadable } from "./folder.ts";
+import { idIn } from "./format.ts";
+
+/** What one commit did to one file. */
+export interface FileChange {
+  commit: string;
+  at_ms: number;
+  /** The ref by which the commit was reached. */
+  source: string;
+  /** It has no parent, as the oldest commit of a shallow clone seems to have none. */
+  isRoot: boolean;
+  path: string;
+  status: string;
+  blob: string;
+}
+
+export interface Version extends FileChange {
+  id: string;
+  /** Empty if it cannot be read. */
+  text: string;
+}
+
+/** Newest first. `args` choose the commits. */
+export function logOfFolder(top: string, args: string[]): FileChange[] {
+  const options = ["--format=%x00%x01%H %ct %S %P", "--raw", "--no-abbrev", "--no-renames", "--date-order", "-z"];
+  const log = git(top, ["log", ...options, ...args, "--", PUBLISHED_FOLDER]);
+  if (log === undefined) throw unreadable(top);
+  return log.split("\0\x01").flatMap((entry) => {
+    const [commit = "", seconds, source = "", parent] = (entry.split("\0", 1)[0] ?? "").split(" ");
+    const details = { commit, at_ms: Number(seconds) * 1000, source, isRoot: !parent };
+    return [...entry.matchAll(/:\d+ \d+ \w+ (\w+) (\w)\0([^\0]+)/g)].flatMap(([, blob = "", status = "", path = ""]) =>
+      isMemoryPath(path) ? { ...details, path, status, blob } : [],
+    );
+  });
+}
+
+export class Versions {
+  /** Newest first. */
+  readonly all: Version[];
+  readonly #by: Record<"path" | "id" | "blob", Map<string, Version[]>>;
+  readonly #places: Map<Version, number>;
+
+  /** `range` is a commit, for all of its history, or `A..B`. */
+  constructor(top: string, range: string) {
+    const changes = logOfFolder(top, ["-m", range]).filter(({ status }) => status !== "D");
+    // A merge repeats what its branches wrote, so of each content the first commit counts.
+    const firsts = new Map(changes.map((change) => [`${change.blob} ${change.path}`, change]));
+    const written = changes.filter((change) => firsts.get(`${change.blob} ${change.path}`) === change);
+    const blobs = readBlobs(
+      top,
+      written.map(({ blob }) => blob),
+      LIMITS.publishedFileBytes,
+    );
+    this.all = written.map((change) => {
+      const text = decodeLines(blobs.get(change.blob) ?? Buffer.alloc(0)) ?? "";
+      return { ...change, text, id: idIn(change.path, text) };
+    });
+    this.#places = new Map(this.all.map((version, at) => [version, at]));
+    const by = (field: "path" | "id" | "blob") => groupBy(this.all, (version) => version[field]);
+    this.#by = { path: by("path"), id: by("id"), blob: by("blob") };
+  }
+
+  /** A file's versions, newest first. One that was renamed is known by its id, or by its content. */
+  of(path: string, id: string): Version[] {
+    const own = [...(this.#by.path.get(path) ?? []), ...(this.#by.id.get(id) ?? [])];
+    const renamed = own.flatMap(({ blob }) => this.#by.blob.get(blob)?.at(-1) ?? []);
+    const earlier = renamed.flatMap((version) => this.#by.path.get(version.path) ?? []);
+    return this.#newestFirst([...new Set([...own, ...earlier])]);
+  }
+
+  /** The commit of the first of these. */
+  oldestOf(versions: Version[]): string | undefined {
+    return this.#newestFirst(versions).at(-1)?.commit;
+  }
+
+  #newestFirst(versions: Version[]): Version[] {
+    const place = (version: Version): number => this.#places.get(version) ?? 0;
+    return versions.toSorted((a, b) => place(a) - place(b));
+  }
+}
