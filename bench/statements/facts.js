@@ -10,7 +10,7 @@ const isCaught = (fact) => isWithheld(fact) || isCorrected(fact);
 const isWarnedOf = ({ verdict }) => ["drifted", "unknown"].includes(verdict.freshness);
 
 /** Each column is the share of the first test's facts that pass the second. */
-const COLUMNS = {
+export const COLUMNS = {
   "false caught": [isFalse, isCaught],
   "false corrected": [isFalse, isCorrected],
   "good withheld": [isGood, isWithheld],

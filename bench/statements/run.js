@@ -5,9 +5,10 @@ import { createWorkspace, KEDGE } from "../support/workspace.js";
 import { readRepositories } from "./data.js";
 import { runFacts } from "./facts.js";
 import { runLive } from "./live.js";
+import { runPublished } from "./published.js";
 import { runSpeed } from "./speed.js";
 
-const PARTS = { facts: runFacts, live: runLive, speed: runSpeed };
+const PARTS = { facts: runFacts, published: runPublished, live: runLive, speed: runSpeed };
 
 const command = new Command("bench:statements")
   .argument("<statements>", "the folder that holds statements.jsonl and live.jsonl")

@@ -20,6 +20,7 @@ export { codeFingerprint } from "./memories/code-fingerprint.ts";
 export { planEdit, ruleParts } from "./memories/edit.ts";
 export { type HistoryEntry, readHistory, rowsAbout } from "./memories/history.ts";
 export { type Decided, planAcceptance, planRejection } from "./memories/inbox.ts";
+export { anchorsAfterEdit } from "./memories/kept-anchors.ts";
 export { folderOfKind, parseMemory, textHash } from "./memories/memory-file.ts";
 export { type Current, MemoryPlan, type NewMemory, type Outcome, outcomeOf } from "./memories/memory-plan.ts";
 export { type Copy, copiesOf, hasMovedAway, movable, planArrival, planDeparture } from "./memories/move.ts";

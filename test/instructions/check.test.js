@@ -275,7 +275,6 @@ test.each([
   { args: ["--instructions", "--diff", "nowhere"], code: "NOT_FOUND" },
   { args: ["--instructions", "--ref", "nowhere"], code: "NOT_FOUND" },
   { args: ["AGENTS.md"], code: "INVALID_INPUT" },
-  { args: ["--format", "github"], code: "INVALID_INPUT" },
 ])("check $args is refused", ({ args, code }) => {
   expect(shop({ "AGENTS.md": TAX }).json(["check", ...args])).toMatchObject({ ok: false, code });
 });

@@ -32,7 +32,10 @@ export interface Findings {
   doubt: Doubt | undefined;
 }
 
-const ends = <Item>(items: Item[]): Item[] => [...new Set([...items.slice(0, 1), ...items.slice(-1)])];
+const MOST_VERSIONS = 8;
+
+/** The first few and the last. */
+const ends = <Item>(items: Item[], first = 1): Item[] => [...new Set([...items.slice(0, first), ...items.slice(-1)])];
 
 export class PublishedClaims {
   readonly sources = new ParsedSources();
@@ -62,8 +65,8 @@ export class PublishedClaims {
     const gone = await this.#past.outgrown([...earlierOf.keys()], writtenAt);
     const held = dated.map(({ text }) => holding(claimsIn(text), this.#now));
     const changed = new Set(oldest === undefined ? [] : this.#now.tree.changesSince(oldest)?.changed);
-    const atEnds = dated.map((one) => ({ ...one, earlier: ends(one.earlier) }));
-    const symbols = await pastSymbols(atEnds, held, changed, this.#now, this.sources);
+    const fewer = dated.map((one) => ({ ...one, earlier: ends(one.earlier, MOST_VERSIONS) }));
+    const symbols = await pastSymbols(fewer, held, changed, this.#now, this.sources);
 
     const findings: Findings[] = [];
     for (const [at, { text, specs }] of dated.entries()) {

@@ -52,7 +52,7 @@ export interface Parsed {
 const IGNORE_MARK = /[ \t]{0,40}<!--\s{0,40}kedge-ignore\s{0,40}-->/g;
 const CONFLICT_MARK = /^<{7} /m;
 /** Most front matter is this plain, and YAML's parser would take longer than all else in a check of many files. */
-const PLAIN = /^(?:(?:id|kind): [a-z][a-z\d-]*\n)+$/;
+const PLAIN = /^(?:id: mem-[a-z\d]+\n)?kind: [a-z]+\n$/;
 /** YAML takes a leading star for an alias, but people write patterns so. */
 const BARE_PATTERN = /^( *(?:[\w-]+:|-) +)(\*.*)$/gm;
 

@@ -1,18 +1,21 @@
 // Ties published texts to the symbols that they described, and to the anchors that they give, as the code then was.
 // Only files that have changed around those names are parsed.
+
+import { FRONT_MATTER } from "../../clients/shared/notes/markdown.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Anchor } from "../../model/schemas/memory.ts";
-import { escapeRegExp } from "../../model/text.ts";
+import { defaultTitle, escapeRegExp } from "../../model/text.ts";
+import { anchorsAfterEdit } from "../../store/index.ts";
 import { Anchorer } from "../anchor/anchorer.ts";
 import { isClaimWord } from "../anchor/cues.ts";
 import { declaredNames, isSource } from "../anchor/declared-names.ts";
+import { readRedacted } from "../anchor/memory-text.ts";
 import { isProse, type Mention, mentionsOf } from "../anchor/mentions.ts";
 import { Codebase } from "../claims/codebase.ts";
 import type { Held } from "../claims/kinds.ts";
 import type { Text } from "../claims/text.ts";
 import { describeObjects, readBlobs } from "../git/objects.ts";
 import type { ParsedSources } from "../parsed-sources.ts";
-import { nameOf } from "../source.ts";
 import { FewFiles } from "../tree/few-files.ts";
 import { type CodeFile, codeFile } from "../tree/tree.ts";
 
@@ -41,6 +44,8 @@ interface Look extends DatedText {
   names: Mention[];
   paths: string[];
 }
+
+const wordsIn = ({ content: body }: Text) => ({ title: defaultTitle(body), body });
 
 const pathOfSpec = (spec: string): string => spec.replace(/^\.\/|#.*|\/$/g, "");
 
@@ -109,16 +114,6 @@ function readMany(top: string, names: string[]): Map<string, CodeFile | "folder"
   );
 }
 
-/** A sentence that was corrected along with the code may fit the old code in part too. */
-async function withoutCorrected(anchors: Anchor[], look: Look, then: Earlier, anchorNow: () => Promise<Anchor[]>) {
-  const isReworded = ({ symbol = "" }: Anchor): boolean =>
-    look.names.some(({ name, passage }) => name === nameOf(symbol) && !then.text.includes(passage.text.trim()));
-  const now = anchors.some(isReworded) ? await anchorNow() : [];
-  return anchors.filter(
-    (old) => !isReworded(old) || !now.some(({ symbol, evidence }) => symbol === old.symbol && evidence),
-  );
-}
-
 /** `held` are each text's claims that hold now, and `changed` the files that may differ from any of the earlier commits. */
 export async function pastSymbols(
   texts: DatedText[],
@@ -158,10 +153,18 @@ export async function pastSymbols(
         if (isGiven || mayDiffer(look, old.text(), now.text(path))) before.set(path, old);
         if (before.has(path) && present.kind === "file") after.set(path, present);
       }
-      const made = before.size > 0 ? await anchorIn(then.commit, before, look.text, specs) : [];
-      const described = made.filter(({ auto, symbol, evidence }) => !auto || symbol || evidence);
-      const anchorNow = () => anchorIn(undefined, after, look.text, []);
-      anchors.push(...(then.isSame ? described : await withoutCorrected(described, look, then, anchorNow)));
+      if (before.size === 0) continue;
+      const isDescribed = ({ auto, symbol, evidence }: Anchor): boolean => !auto || !!symbol || !!evidence;
+      const said = then.isSame ? look.text : readRedacted(then.text.replace(FRONT_MATTER, ""), "");
+      const made = (await anchorIn(then.commit, before, said, specs)).filter(isDescribed);
+      if (then.isSame || made.length === 0) anchors.push(...made);
+      else {
+        // What the old words said still counts, as far as the new ones have neither corrected nor withdrawn it.
+        const present = await anchorIn(undefined, after, look.text, []);
+        const old = { ...wordsIn(said), anchors: made.filter(({ auto }) => auto) };
+        const kept = anchorsAfterEdit(old, wordsIn(look.text), present).filter(({ commit }) => commit !== undefined);
+        anchors.push(...made.filter(({ auto }) => !auto), ...kept);
+      }
     }
     found.push(anchors);
   }

@@ -103,7 +103,12 @@ const statementOf = (words: Words): Statement =>
  * claim that is only repeated keeps its old anchor, with its verdict on every branch. `replacesGiven` says that the
  * writer has listed all the anchors that the memory is to have besides those in its text.
  */
-export function anchorsAfterEdit(memory: Memory, words: Words, anchors: Anchor[], replacesGiven = false): Anchor[] {
+export function anchorsAfterEdit(
+  memory: Words & Pick<Memory, "anchors">,
+  words: Words,
+  anchors: Anchor[],
+  replacesGiven = false,
+): Anchor[] {
   const earlier = memory.anchors;
   if (earlier.length === 0) return anchors;
   const texts = { before: statementOf(memory), after: statementOf(words) };

@@ -5,6 +5,7 @@ import { curation } from "./curation.js";
 import { distrust } from "./distrust.js";
 import { guards } from "./guards.js";
 import { nextTeam } from "./next-team.js";
+import { published } from "./published.js";
 import { routes } from "./routes.js";
 import { sharedWork } from "./shared-work.js";
 import { story } from "./story.js";
@@ -19,5 +20,6 @@ export function hubSuite(hub) {
   describe("a hub that cannot be trusted", () => distrust(hub));
   describe("curation", () => curation(hub));
   describe("shared work", () => sharedWork(hub));
+  describe("beside git", () => published(hub));
   describe("through the command line", () => story(hub));
 }
