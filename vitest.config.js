@@ -50,7 +50,8 @@ const PROJECTS = [
 ];
 
 /** Vitest starts the largest files first. These are small and slow, and would leave the other cores idle at the end. */
-const SLOW = /test\/(hub|faults)\/|external\/(clients|package|hub|full-disk)|real-data\/real-sessions/;
+const SLOW =
+  /test\/(hub|faults)\/|external\/(action|ci-recipes|clients|package|hub|full-disk)|real-data\/real-sessions/;
 
 class SlowFirst extends BaseSequencer {
   async sort(files) {

@@ -1,19 +1,9 @@
 import { spawnSync } from "node:child_process";
-import {
-  cpSync,
-  existsSync,
-  linkSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-} from "node:fs";
+import { linkSync, readdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
+import { copyOfSource } from "../support/checkout.js";
 import { codeBlocks } from "../support/readme.js";
 import { createSandbox, scratchDir, waitForRefreshes, writeFiles } from "../support/sandbox.js";
 import { hookCall } from "../support/server-hooks.js";
@@ -58,11 +48,7 @@ function run(command, args, options) {
 
 /** Packing rebuilds dist/, which other tests are running. */
 function copyOfCheckout() {
-  const copy = scratchDir();
-  const files = run("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], { cwd: CHECKOUT });
-  for (const file of files.split("\0").filter((path) => path && existsSync(join(CHECKOUT, path)))) {
-    cpSync(join(CHECKOUT, file), join(copy, file));
-  }
+  const copy = copyOfSource();
   symlinkSync(MODULES, join(copy, "node_modules"));
   return copy;
 }

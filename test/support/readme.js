@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 
 export const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
 
-export function codeBlocks(language) {
-  const blocks = readFileSync(join(CHECKOUT, "README.md"), "utf8").matchAll(/^```(\w+)\n(.*?)^```/gms);
+export function codeBlocks(language, page = "README.md") {
+  const blocks = readFileSync(join(CHECKOUT, page), "utf8").matchAll(/^```(\w+)\n(.*?)^```/gms);
   return [...blocks].flatMap(([, name, code]) => (name === language ? code : []));
 }
