@@ -10,7 +10,7 @@ export const EXAMPLES = {
   "code/claims/setting.ts": `[{ name: "MAX_AGE", value: "1.5" }, { name: "max-age", value: "true" }]`,
   "code/claims/symbol.ts": `[{ name: "Store", quoted: ["one", "two"] }]`,
   "code/fresh/find-unchanged.ts": `[{ code: "  def", lineStart: 0, from: 5 }]`,
-  "code/published/past-symbols.ts": `[{ name: "total" }]`,
+  "code/published/past-symbols.ts": `[{ name: "total", declarers: new Map([["one", []], ["one-two", []]]) }]`,
   "code/syntax/guess.ts": `[
     ...Object.entries(LANGUAGES).map(([language, { comments }]) => ({ language, comments })),
     ...PLAIN_COMMENTS.map(([, comments]) => ({ comments })),

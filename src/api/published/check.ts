@@ -104,8 +104,8 @@ export async function checkPublished(
     head && versions ? datesOf(file, versions, head, base) : { history: [], earlier: [] },
   );
   const written = files.map(({ memory }, at) => ({ ...memory, earlier: dates[at]?.earlier ?? [] }));
-  const oldest = base?.commit ?? versions?.oldestOf(dates.flatMap(({ history }) => history)) ?? head;
-  const findings = await new PublishedClaims(new Codebase(tree), clean).examine(written, oldest);
+  const commits = written.flatMap(({ earlier }) => earlier.map(({ commit }) => commit));
+  const findings = await new PublishedClaims(new Codebase(tree), clean, commits, files.length).examine(written);
 
   const lacksHistory = !base && isShallow(top);
   const result: PublishedChecked = {

@@ -65,10 +65,10 @@ export class PastClaims {
 
   /**
    * For each text, the claims that once held and no longer do, and those that are certainly wrong.
-   * No commit is opened after `deadline`.
+   * No commit is opened after `deadline`. `claimsOf` may leave out the claims that are known to be as they were.
    */
-  async outgrown(texts: Text[], writtenAt: WrittenAt, deadline = Infinity): Promise<Outgrown[][]> {
-    const claims = texts.map((text) => claimsIn(text).filter(({ isMention }) => !isMention));
+  async outgrown(texts: Text[], writtenAt: WrittenAt, deadline = Infinity, claimsOf = claimsIn): Promise<Outgrown[][]> {
+    const claims = texts.map((text) => claimsOf(text).filter(({ isMention }) => !isMention));
     prepareTests(
       claims.flat().flatMap(({ readings }) => readings),
       this.#now,

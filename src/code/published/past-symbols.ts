@@ -15,6 +15,7 @@ import { Codebase } from "../claims/codebase.ts";
 import type { Held } from "../claims/kinds.ts";
 import type { Text } from "../claims/text.ts";
 import { describeObjects, readBlobs } from "../git/objects.ts";
+import { anyWordOf } from "../git/words.ts";
 import type { ParsedSources } from "../parsed-sources.ts";
 import { FewFiles } from "../tree/few-files.ts";
 import { type CodeFile, codeFile } from "../tree/tree.ts";
@@ -49,8 +50,7 @@ const wordsIn = ({ content: body }: Text) => ({ title: defaultTitle(body), body 
 
 const pathOfSpec = (spec: string): string => spec.replace(/^\.\/|#.*|\/$/g, "");
 
-function lookAt(dated: DatedText, held: Held[], changed: Set<string>): Look {
-  const files = held.filter(({ claim }) => claim.kind === "path");
+function lookAt(dated: DatedText, files: Held[], changed: Set<string>): Look {
   const mentions = mentionsOf(
     dated.text,
     files.map(({ stated }) => stated),
@@ -69,9 +69,18 @@ function addDeclarers(looks: Look[], changed: Set<string>, { tree }: Codebase): 
   const declarers = new Map(far.map(({ name }): [string, string[]] => [name, []]));
   const sources = declarers.size > 0 ? [...changed].filter(isSource) : [];
   tree.prefetch(sources);
+  const anyName = new RegExp(anyWordOf([...declarers.keys()]));
   for (const path of sources) {
+    // Finding declarations is slow, and few lines have one of the names.
     const file = tree.peek(path);
-    for (const name of file.kind === "file" ? declaredNames(file) : []) declarers.get(name)?.push(path);
+    const lines =
+      file.kind === "file"
+        ? file
+            .text()
+            .split("\n")
+            .filter((line) => anyName.test(line))
+        : [];
+    for (const name of declaredNames(codeFile(Buffer.from(lines.join("\n"))))) declarers.get(name)?.push(path);
   }
   for (const { names, paths } of looks) {
     const lists = names.map(({ name }) => declarers.get(name) ?? []);
@@ -80,19 +89,22 @@ function addDeclarers(looks: Look[], changed: Set<string>, { tree }: Codebase): 
 }
 
 /** For each place of a name: the line or parameter list there, and which of the text's other words follow it. */
-function surroundings(code: string, { name, passage }: Mention, mentions: Mention[]): string[] {
-  const others = mentions.filter((one) => one.passage === passage && !isProse(one)).map((one) => one.name);
+function surroundings(code: string, name: string, others: string[]): string[] {
+  const next = others.map(() => -1);
   return [...code.matchAll(new RegExp(`(?<![\\w$])${escapeRegExp(name)}(?![\\w$])`, "g"))].map(({ index }) => {
     const head = /^[^\n(]*(?:\([^)]*\)?.*)?/.exec(code.slice(index, index + HEAD_CHARS))?.[0];
-    const body = code.slice(index, index + BODY_CHARS);
-    return [head, ...others.filter((word) => body.includes(word))].join("\n");
+    for (const [at, word] of others.entries())
+      if ((next[at] as number) < index) next[at] = (code.indexOf(word, index) + 1 || Infinity) - 1;
+    return `${head} ${next.map((place) => place < index + BODY_CHARS)}`;
   });
 }
 
 function mayDiffer({ names, mentions }: Look, then: string, now = ""): boolean {
-  return names.some((name) => {
-    const kept = new Set(then.includes(name.name) ? surroundings(now, name, mentions) : []);
-    return then.includes(name.name) && surroundings(then, name, mentions).some((place) => !kept.has(place));
+  return names.some(({ name, passage }) => {
+    const others = mentions.filter((one) => one.passage === passage && !isProse(one)).map((one) => one.name);
+    const before = surroundings(then, name, others);
+    const kept = new Set(before.length > 0 ? surroundings(now, name, others) : []);
+    return before.some((place) => !kept.has(place));
   });
 }
 
@@ -114,7 +126,7 @@ function readMany(top: string, names: string[]): Map<string, CodeFile | "folder"
   );
 }
 
-/** `held` are each text's claims that hold now, and `changed` the files that may differ from any of the earlier commits. */
+/** `held` are the paths that each text names, and `changed` the files that may differ from any of the earlier commits. */
 export async function pastSymbols(
   texts: DatedText[],
   held: Held[][],

@@ -72,16 +72,7 @@ export class Versions {
     const own = [...(this.#by.path.get(path) ?? []), ...(this.#by.id.get(id) ?? [])];
     const renamed = own.flatMap(({ blob }) => this.#by.blob.get(blob)?.at(-1) ?? []);
     const earlier = renamed.flatMap((version) => this.#by.path.get(version.path) ?? []);
-    return this.#newestFirst([...new Set([...own, ...earlier])]);
-  }
-
-  /** The commit of the first of these. */
-  oldestOf(versions: Version[]): string | undefined {
-    return this.#newestFirst(versions).at(-1)?.commit;
-  }
-
-  #newestFirst(versions: Version[]): Version[] {
     const place = (version: Version): number => this.#places.get(version) ?? 0;
-    return versions.toSorted((a, b) => place(a) - place(b));
+    return [...new Set([...own, ...earlier])].sort((a, b) => place(a) - place(b));
   }
 }

@@ -17,13 +17,15 @@ import type { StoreEngine } from "../../store/index.ts";
 const BATCH = { first: 10, most: 320 };
 
 /** Prepares to anchor memories at one commit, and gives the function that does it for a batch. */
-function anchoringAt(engine: StoreEngine, workspace: Workspace, commit: string) {
+function anchoringAt(engine: StoreEngine, workspace: Workspace, commit: string, all: Memory[]) {
   const code = codeAt(commit, workspace.code);
   const { top } = code.tree;
-  const claims = new PublishedClaims(code, (text) => engine.redact(text).text);
-  const anchorer = new Anchorer(code, claims.sources);
   const listed = new Map(listAt(top, commit).map((file) => [file.path, file]));
   const versions = new Versions(top, commit);
+  const historyOf = ({ id, published }: Memory) => versions.of(published?.file ?? "", id);
+  const commits = all.flatMap(historyOf).map((version) => version.commit);
+  const claims = new PublishedClaims(code, (text) => engine.redact(text).text, commits, all.length);
+  const anchorer = new Anchorer(code, claims.sources);
   const lacksHistory = isShallow(top);
 
   return async (batch: Memory[]): Promise<Memory[]> => {
@@ -31,13 +33,13 @@ function anchoringAt(engine: StoreEngine, workspace: Workspace, commit: string) 
       top,
       batch.flatMap(({ published }) => listed.get(published?.file ?? "") ?? []),
     ).map((raw) => parseFile(raw, engine.redact));
-    const written = batch.map(({ id, published }) => {
-      const { path = "", text = "", memory } = files.find((file) => file.path === published?.file) ?? {};
-      const history = versions.of(path, id);
+    const written = batch.map((one) => {
+      const { text = "", memory } = files.find((file) => file.path === one.published?.file) ?? {};
+      const history = historyOf(one);
       const earlier = history.map((version) => ({ ...version, isSame: version.text === text }));
       return { claimed: memory?.claimed ?? "", specs: memory?.specs ?? [], earlier, history };
     });
-    const findings = await claims.examine(written, versions.oldestOf(written.flatMap(({ history }) => history)));
+    const findings = await claims.examine(written);
     anchorer.prepare(findings.map(({ text }) => text));
     const anchored: Memory[] = [];
     for (const [at, memory] of batch.entries()) {
@@ -67,11 +69,12 @@ export async function anchorPublished(engine: StoreEngine, workspace: Workspace,
   const docs = published.unanchored().filter((doc) => !wanted || wanted.includes(doc));
   const commit = docs.length > 0 && workspace.hasCode && published.head()?.commit;
   if (!commit) return docs.length;
-  const anchor = anchoringAt(engine, workspace, commit);
+  const waiting = docs.flatMap((doc) => published.offered(doc) ?? []);
+  const anchor = anchoringAt(engine, workspace, commit, waiting);
   let size = wanted || deadline === Infinity ? BATCH.most : BATCH.first;
   do {
-    published.setAnchors(commit, await anchor(docs.splice(0, size).flatMap((doc) => published.offered(doc) ?? [])));
+    published.setAnchors(commit, await anchor(waiting.splice(0, size)));
     size = Math.min(2 * size, BATCH.most);
-  } while (docs.length > 0 && Date.now() < deadline);
-  return docs.length;
+  } while (waiting.length > 0 && Date.now() < deadline);
+  return waiting.length;
 }
