@@ -110,6 +110,5 @@ try {
   report(await hooks(members, texts));
   report(await checks(members, member(remote, "fresh", "published"), texts.length));
 } finally {
-  if (process.env.KEEP) console.log(workspace.root);
-  else workspace.remove();
+  workspace.remove();
 }

@@ -42,14 +42,14 @@ function judge(workspace, repository, withAnchors) {
   }));
 }
 
-function listWrongVerdicts(facts) {
+export function listWrongVerdicts(facts) {
   const groups = {
     MISS: (fact) => isFalse(fact) && !isCaught(fact),
     WITHHELD: (fact) => isGood(fact) && isWithheld(fact),
     WARNED: (fact) => isGood(fact) && isWarnedOf(fact),
   };
   for (const [mark, isWrong] of Object.entries(groups)) {
-    for (const { repo, file, line, type, label, note, text, why, verdict, anchors } of facts.filter(isWrong)) {
+    for (const { repo, file, line, type, label, note, text, why, verdict, anchors = [] } of facts.filter(isWrong)) {
       console.log(`${mark} ${repo} ${file}:${line} (${type}): ${text}`);
       console.log(`  label:   ${label}${note ? `, ${note}` : ""}: ${why}`);
       console.log(`  verdict: ${verdict.freshness}${verdict.reason ? `: ${verdict.reason}` : ""}`);

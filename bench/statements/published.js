@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { formatTable, share } from "../support/report.js";
 import { checkOut, distinct } from "./data.js";
-import { COLUMNS } from "./facts.js";
+import { COLUMNS, listWrongVerdicts } from "./facts.js";
 
 /** Commits the files on the first commit, merges the second, and gives each way's verdicts. */
 function judge(workspace, repository) {
@@ -42,9 +42,10 @@ function judge(workspace, repository) {
 
 export function runPublished(workspace, repositories, { list }) {
   const facts = repositories.flatMap((repository) => judge(workspace, repository));
-  const [among, isWithheld] = COLUMNS["good withheld"];
-  for (const { way, repo, text, verdict } of list ? facts.filter((fact) => among(fact) && isWithheld(fact)) : [])
-    console.log(`WITHHELD by ${way} in ${repo}: ${text}\n  ${verdict.reason}`);
+  for (const way of list ? distinct(facts, "way") : []) {
+    console.log(`\n${way}`);
+    listWrongVerdicts(facts.filter((fact) => fact.way === way));
+  }
   const rowOf = (way) => {
     const some = facts.filter((fact) => fact.way === way);
     return [way, ...Object.values(COLUMNS).map(([among, counts]) => share(some.filter(among), counts))];

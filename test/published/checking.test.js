@@ -88,6 +88,34 @@ test.each([
   expect(ci.json(DIFF).exit_code).toBe(0);
 });
 
+test("a new file answers for a claim that is certainly wrong, committed or not", () => {
+  const ci = createTeam().member("ci", { init: false });
+  ci.write({ [FILE]: "Always run `npm run nope` first." });
+  expect(ci.json(["check", "--diff", "HEAD"]).exit_code).toBe(1);
+  ci.commit();
+  expect(ci.json(DIFF).exit_code).toBe(1);
+});
+
+test("among many memories, those that no change has touched are skipped, and the others are not", () => {
+  const notes = {
+    "name.md": "Money goes through `roundCents`.",
+    "path.md": "See `docs/tax.md`.",
+    "flag.md": "Try `--dry-run`.",
+  };
+  const others = Array.from({ length: 50 }, (_, n) => [`${n}.md`, `Note ${n} is on \`computeTotal\`.`]);
+  const files = Object.fromEntries(
+    [...Object.entries(notes), ...others].map(([name, text]) => [`.kedge/${name}`, text]),
+  );
+  const code = { "docs/tax.md": "", "src/cli.py": 'parser.add_argument("--dry-run")\n' };
+  const ci = createTeam({ ...files, ...code }).member("ci", { init: false });
+  ci.commit({ "src/late.js": "export const lateFee = 1;\n", ".kedge/late.md": "Fees are in `lateFee`." });
+  ci.commit({ "src/late.js": "", "docs/tax.md": null, "src/cli.py": "" });
+  ci.write(cart("roundCents", "toCents"));
+  const stale = (args) => ci.json(args).verdicts.flatMap(({ file, freshness }) => (freshness === "stale" ? file : []));
+  for (const args of [["check"], DIFF])
+    expect(stale(args)).toEqual(["flag", "late", "name", "path"].map((name) => `.kedge/${name}.md`));
+});
+
 test("a fresh clone checks the instruction files too, and can search, list and show", () => {
   const team = createTeam({ [FILE]: "Staging is eu-west-1.", "AGENTS.md": "Totals are made in `src/cart.js`.\n" });
   const ci = team.member("ci", { init: false });

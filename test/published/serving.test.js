@@ -75,7 +75,9 @@ test("an author who never fetched the file, or who has lost the index, still get
 });
 
 test("what is uncommitted, unpushed or on another branch is not served, and status lists it", () => {
-  const ada = createTeam({ ".kedge/a.md": "Never use npm.", ".kedge/b.md": "Never use tabs." }).member("ada");
+  const team = createTeam({ ".kedge/a.md": "Never use npm.", ".kedge/b.md": "Never use tabs." });
+  expect(team.run(["init", "--dry-run"]).stdout).toContain("brings 2 rules");
+  const ada = team.member("ada");
   expect(ada.initialised.published).toMatchObject({ rules: 2, branch: "origin/main" });
   expect(ada.run(["init", "--host", "none"]).stdout).toContain("brings 2 rules");
   ada.git("checkout", "-q", "-b", "topic");

@@ -99,7 +99,8 @@ export async function checkPublished(
   const files = parsed.filter((file): file is Usable => file.memory !== undefined);
 
   const { commit: head } = tree;
-  const versions = head === undefined ? undefined : new Versions(top, base ? `${base.commit}..${head}` : head);
+  const inHand = raw.flatMap(({ bytes }) => bytes ?? []);
+  const versions = head === undefined ? undefined : new Versions(top, base ? `${base.commit}..${head}` : head, inHand);
   const dates = files.map((file) =>
     head && versions ? datesOf(file, versions, head, base) : { history: [], earlier: [] },
   );
@@ -111,7 +112,8 @@ export async function checkPublished(
   const result: PublishedChecked = {
     ...{ verdicts: [], unchecked: [], hasFiles: true, memories: files.length },
     ids: new Set([...ids, ...files.map(({ memory }) => memory.id)]),
-    anchored: findings.filter(({ hasClaims, anchors }) => hasClaims || anchors.length > 0).length,
+    anchored: findings.filter(({ hasClaims, anchors, doubt }) => hasClaims || anchors.length > 0 || (base && doubt))
+      .length,
     problems: problems.map((problem) => ({ ...problem, file: clean(problem.file) })),
   };
   for (const [at, { path, text, memory }] of files.entries()) {

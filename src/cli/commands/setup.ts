@@ -50,7 +50,16 @@ export function addInit(program: Command, run: Invocation): void {
         async ({ host, commandHooks, dryRun }: { host?: string; commandHooks?: boolean; dryRun?: boolean }) => {
           const hosts = host === "none" ? [] : host?.split(",").map((name) => name.trim());
           const result = await initProject({ ...run.location, hosts, commandHooks, dryRun });
-          if (dryRun) return plannedReport(result, "on", "would add Kedge to");
+          if (dryRun) {
+            const planned = plannedReport(result, "on", "would add Kedge to");
+            const withBrought = async (store: Store): Promise<Report> => {
+              const published = await store.published();
+              const text = (): string => lines((published && broughtText(published)) || false, planned.text?.());
+              return { fields: { ...planned.fields, published }, text };
+            };
+            const report = await run.withoutStore(withBrought);
+            return report ? { ...report, notes: "" } : planned;
+          }
           const here = environmentOf(run.location);
           const isNamed = here.named !== undefined;
           const instructions = result.store ? await refreshFalseLines(here, result.store) : [];

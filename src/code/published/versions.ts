@@ -1,4 +1,5 @@
 // Every version that the published files have had, which says when their words were written.
+import { createHash } from "node:crypto";
 import { groupBy } from "../../model/group-by.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { PUBLISHED_FOLDER } from "../../model/published.ts";
@@ -41,23 +42,24 @@ export function logOfFolder(top: string, args: string[]): FileChange[] {
   });
 }
 
+const blobIdOf = (bytes: Buffer): string =>
+  createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
+
 export class Versions {
   /** Newest first. */
   readonly all: Version[];
   readonly #by: Record<"path" | "id" | "blob", Map<string, Version[]>>;
   readonly #places: Map<Version, number>;
 
-  /** `range` is a commit, for all of its history, or `A..B`. */
-  constructor(top: string, range: string) {
+  /** `range` is a commit, for all of its history, or `A..B`. Git is not asked for contents that are `inHand`. */
+  constructor(top: string, range: string, inHand: Buffer[] = []) {
     const changes = logOfFolder(top, ["-m", range]).filter(({ status }) => status !== "D");
     // A merge repeats what its branches wrote, so of each content the first commit counts.
     const firsts = new Map(changes.map((change) => [`${change.blob} ${change.path}`, change]));
     const written = changes.filter((change) => firsts.get(`${change.blob} ${change.path}`) === change);
-    const blobs = readBlobs(
-      top,
-      written.map(({ blob }) => blob),
-      LIMITS.publishedFileBytes,
-    );
+    const known = new Map(inHand.map((bytes) => [blobIdOf(bytes), bytes]));
+    const wanted = written.flatMap(({ blob }) => (known.has(blob) ? [] : blob));
+    const blobs = new Map([...known, ...readBlobs(top, wanted, LIMITS.publishedFileBytes)]);
     this.all = written.map((change) => {
       const text = decodeLines(blobs.get(change.blob) ?? Buffer.alloc(0)) ?? "";
       return { ...change, text, id: idIn(change.path, text) };

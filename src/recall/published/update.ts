@@ -54,10 +54,15 @@ function readHead(engine: StoreEngine, { top }: Project, head: PublishedHead): b
   const { commit } = head;
   if (!commit) return published.replace(before, head, { gone: [...known.keys()], files: [], ids: new Set() });
   const listed = listAt(top, commit);
-  const versions = new Versions(top, commit);
   const changed = listed.filter(({ path, blob }) => before?.recipe !== head.recipe || known.get(path) !== blob);
+  const read = readListed(top, changed);
+  const versions = new Versions(
+    top,
+    commit,
+    read.flatMap(({ bytes }) => bytes ?? []),
+  );
   const blocklist = new PurgeBlocklist(engine);
-  const files = readListed(top, changed).flatMap((raw, at): PublishedFile[] => {
+  const files = read.flatMap((raw, at): PublishedFile[] => {
     const parsed = unlessDenied(engine, parseFile(raw, engine.redact));
     const { path, problems } = parsed;
     const blob = changed[at]?.blob ?? "";
