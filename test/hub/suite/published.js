@@ -22,7 +22,7 @@ export function published(hub) {
       ])
         ada.git(...args);
       ben.git("pull", "-q");
-      for (const one of [ada, ben]) expect(one.json(["sync"])).toMatchObject({ ok: true, conflicts: 0 });
+      for (const one of [ada, ben]) expect(one.json(["sync"])).toMatchObject({ ok: true, conflicts: [] });
     };
     const served = () => [ada, ben].map((one) => one.json(["list"]).memories.map(({ id }) => id));
     const { id } = ada.json(["remember", "Never use npm.", "--kind", "preference", "--share"]);
