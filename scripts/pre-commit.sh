@@ -4,6 +4,9 @@ set -eu
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 "$checkout/scripts/build-into.sh" "$checkout/.cache/kedge"
 
+# A merge brings in other people's old faults, which must not stop it.
+if git rev-parse --quiet --verify MERGE_HEAD >/dev/null; then exit 0; fi
+
 # pre-commit names a commit before a push, and with --from-ref. A repository's first commit has none to compare with.
 if git rev-parse --quiet --verify HEAD >/dev/null; then
   set -- "--diff=${PRE_COMMIT_FROM_REF:-HEAD}" "$@"

@@ -1,7 +1,8 @@
 // Values for the local variables from which a file builds regular expressions. Each entry is code that is run in that
 // file's scope, and gives a list. A variable that is left out keeps the value of its own `const`.
 export const EXAMPLES = {
-  "api/published/local-paths.ts": `[{ folder: "/srv/shop", rest: ENDS }]`,
+  "api/published/check.ts": `[{ words: "npm run e2e" }]`,
+  "api/published/local-paths.ts": `[{ top: "/srv/shop", folder: "/srv/shop", rest: ENDS }]`,
   "clients/opencode/log-database.ts": `[{ name: "type" }, { name: "tool" }]`,
   "clients/shared/session-log/collector.ts": `[{ name: "system-reminder" }]`,
   "code/claims/flag.ts": `[{ claim: { name: "dry-run" } }]`,

@@ -305,7 +305,7 @@ export class Store {
 
   /** Writes the shareable memories to one file, as JSON Lines or Markdown. */
   async export(path: string, options: ExportOptions = {}): Promise<Exported> {
-    return this.#call((request) => exportForSharing(request, path, options));
+    return this.#withPublished(({ own }) => own.call((request) => exportForSharing(request, path, options)));
   }
 
   /** Writes the whole store and the personal one to a zip, which `restoreArchive` brings back. */

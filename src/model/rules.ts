@@ -64,10 +64,9 @@ const OBLIGATION = /\b(?:must|should|shall|ought to)\b|, (?:always|never|use|run
 export function readsAsOrder(note: string): boolean {
   const opening = splitSentences(note.slice(0, 2 * LONGEST_MARKED)).slice(0, note.startsWith("#") ? 2 : 1);
   return opening.some((sentence) => {
-    const words = withoutQuotations(sentence)
-      .replace(/^[#*>\s-]+|\*\*/g, "")
-      .replace(LEAD_IN, "");
-    return ORDER_VERB.test(words) || OBLIGATION.test(words) || SAYS_IT_LASTS.test(words);
+    const whole = withoutQuotations(sentence).replace(/^[#*>\s-]+|\*\*/g, "");
+    const words = whole.replace(LEAD_IN, "");
+    return ORDER_VERB.test(whole) || ORDER_VERB.test(words) || OBLIGATION.test(words) || SAYS_IT_LASTS.test(words);
   });
 }
 

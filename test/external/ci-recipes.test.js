@@ -74,6 +74,10 @@ test("under pre-commit, a commit that makes a memory false is stopped until it i
   expect(commit({ "notes.txt": "An older fault does not stop this.\n" })).toEqual(passed);
   expect(run("pre-commit run --from-ref HEAD~2 --to-ref HEAD")).toEqual(stopped("AGENTS.md"));
 
+  git("checkout", "-qb", "topic", "HEAD~2");
+  git("merge", "-q", "--no-ff", "--no-commit", "main");
+  expect(commit({})).toEqual(passed);
+
   expect(git("status", "--porcelain", "--ignored")).toBe("");
   expect(existsSync(box.kedgeHome)).toBe(false);
 });

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseFile, renderFile } from "../../dist/code/published/format.js";
 import { createRedactor } from "../../src/model/redaction/redact.ts";
+import { githubToken } from "../support/secrets.js";
 import { withFields } from "./support.js";
 
 const redact = createRedactor();
@@ -12,6 +13,7 @@ test.each([
   ["Use pnpm, not npm.", "preference"],
   ["# Never force-push\n\nIt loses work.", "preference"],
   ["# Money\n\n- **Keep** amounts in cents.", "preference"],
+  ["No default exports.", "preference"],
   ["Every handler must check the tenant.", "preference"],
   ["Before a release, run the browser tests.", "preference"],
   ["Staging is eu-west-1. You should know that.", "fact"],
@@ -32,6 +34,7 @@ test("line ends, a byte order mark and the ways to write a list change nothing",
     `\n${clean.trimEnd()}`,
     withFields("paths: *.{ts,js}, docs/**\ntags:\nguard:\n  commands: npm install\n  block: false", "Never use npm."),
     withFields("paths:\n  - *.{ts,js}\n  - docs/**\nguard: {commands: [npm install]}", "Never use\u200b npm."),
+    withFields("paths:\n  - *.{ts,js} # code\n  - docs/** # prose\nguard: {commands: [npm install]}", "Never use npm."),
   ];
   for (const text of variants) expect(parse(text)).toMatchObject({ memory: parse(clean).memory, problems: [] });
 });
@@ -61,6 +64,16 @@ test("a field that Kedge does not know is named, and the memory is served", () =
     memory: { body: "Text." },
     problems: [{ line: 3, severity: "warning" }],
   });
+});
+
+test("a secret is found behind an escape and in a file's name, and a placeholder is none", () => {
+  const token = githubToken();
+  const escaped = parse(withFields(`title: "\\x67${token.slice(1)}"`, "Text."));
+  expect(escaped).toMatchObject({ problems: [{ severity: "secret", line: 2 }] });
+  expect(JSON.stringify(escaped.memory)).not.toContain(token);
+  const named = parseFile({ path: `.kedge/${token}.md`, bytes: Buffer.from("Text.") }, redact);
+  expect(named.problems).toMatchObject([{ severity: "secret" }]);
+  expect(parse("Connect to postgres://postgres:<password>@localhost/dev.").problems).toEqual([]);
 });
 
 test("what is written is read back, whatever its words", () => {

@@ -63,10 +63,16 @@ test("it redacts again, and leaves out the session and local paths", () => {
   const text = `Ticket ACME-123456 of run-2026-77 is in ${ada.repo}/src/cart.js and ${ada.home}/notes.txt.`;
   const id = ada.json(["remember", text], { env: { CLAUDECODE: "1", CLAUDE_CODE_SESSION_ID: "run-2026-77" } }).id;
   ada.json(["config", "redact", '[{"name": "ticket", "pattern": "ACME-[0-9]{6}"}]']);
-  const [{ file, redacted }] = ada.json(["publish", id]).published;
-  expect(redacted).toEqual(["ticket"]);
+  const [{ file, redacted, local_paths }] = ada.json(["publish", id]).published;
+  expect([redacted, local_paths]).toEqual([["ticket"], [`${ada.repo}/`, ada.home]]);
   expect(read(ada, file)).toContain("Ticket [redacted:ticket] of [session] is in src/cart.js and ~/notes.txt.");
   expect(file + read(ada, file)).not.toMatch(/123456|2026-77|claude|kedge-test/);
+});
+
+test("a guard on a local path outside the project is refused", () => {
+  const ada = createTeam().member("ada");
+  const id = ada.save("Never touch the keys.", "--guard-path", `${ada.home}/.ssh/**`);
+  expect(ada.run(["publish", id])).toMatchObject({ status: 2, stderr: expect.stringContaining("inside the project") });
 });
 
 test.each([
@@ -74,6 +80,9 @@ test.each([
   ["See file:///srv/shop/a.md, /srv/shop/wt/b.md and /srv/shop.", "See a.md, b.md and .."],
   ["/srv/shopping and /mnt/srv/shop stay", "/srv/shopping and /mnt/srv/shop stay"],
   ["/var/ada/.npmrc, /Users/bob/bin and C:\\Users\\eve\\bin", "~/.npmrc, ~/bin and ~\\bin"],
+  ["/mnt/c/Users/bob/x, file:///home/josé/x, C:\\\\Users\\\\bob\\\\x -I/home/dave/inc", "~/x, ~/x, ~\\\\x -I~/inc"],
+  ["vscode://file/srv/shop/a.md, /var/ada/.claude/projects/-srv-shop/x", "a.md, ~/.claude/projects/[project]/x"],
+  ["GET /home/dashboard, /users/7/cart and /home/node/app", "GET /home/dashboard, /users/7/cart and /home/node/app"],
   ["src/home/page.tsx and https://example.com/home/about", "src/home/page.tsx and https://example.com/home/about"],
 ])("local paths: %s", (text, expected) => {
   expect(withoutLocalPaths(text, ["/srv/shop", "/srv/shop/wt"], "/var/ada")).toBe(expected);

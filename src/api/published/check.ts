@@ -1,18 +1,31 @@
 // Judges the published files of a work tree or a commit, which a pull request may be changing. It needs no store.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { Codebase } from "../../code/claims/codebase.ts";
 import { doubtVerdict } from "../../code/fresh/published-doubt.ts";
 import { combine, FRESH, isBroken, shownVerdict, UNANCHORED, type Verdict } from "../../code/fresh/verdict.ts";
 import { changeBetween } from "../../code/git/change-range.ts";
 import { isShallow } from "../../code/git/git.ts";
 import { type Findings, PublishedClaims } from "../../code/published/claims.ts";
-import { listAt, readListed, readWorkTree } from "../../code/published/folder.ts";
-import { idIn, type Parsed, parseFile } from "../../code/published/format.ts";
+import { listAt, type RawFile, readListed, readWorkTree } from "../../code/published/folder.ts";
+import {
+  asCopy,
+  idIn,
+  likeliestBefore,
+  type Parsed,
+  parseFile,
+  rankAsKeeper,
+  withoutIgnoredLines,
+} from "../../code/published/format.ts";
 import { isKedgeHome } from "../../code/published/tip.ts";
 import { Versions } from "../../code/published/versions.ts";
 import { nameOf } from "../../code/source.ts";
 import type { ListedTree } from "../../code/tree/tree.ts";
+import { groupBy } from "../../model/group-by.ts";
+import { PUBLISHED_FOLDER, type PublishedProblem } from "../../model/published.ts";
 import type { Redactor } from "../../model/redaction/redact.ts";
 import type { CheckInput } from "../../model/schemas/memory.ts";
+import { escapeRegExp } from "../../model/text.ts";
 import { decodeLines } from "../../platform/text.ts";
 import type { Environment } from "../locate.ts";
 import type { PublishedChecked } from "../memories/check.ts";
@@ -29,36 +42,69 @@ const NOTHING: PublishedChecked = {
   ids: new Set(),
 };
 
-/** Where a change began, and the text of each file there. */
+const OUTSIDE_GIT: PublishedProblem = {
+  ...{ file: PUBLISHED_FOLDER, line: 1, severity: "unusable" },
+  ...{ message: "Published memories are read through git, and this is no repository.", remedy: "Check a clone." },
+};
+
+type Texts = Map<string, string | undefined>;
+
+const textsOf = (files: RawFile[]): Texts =>
+  new Map(files.map(({ path, bytes }) => [path, bytes && decodeLines(bytes)]));
+
+/** Where a change began, and the text there of each file, under the name that it has now. */
 interface Base {
   commit: string;
-  texts: Map<string, string | undefined>;
+  texts: Texts;
+  ids: string[];
+  moved: Set<string>;
 }
 
-function baseOf({ top, commit = "HEAD" }: ListedTree, diff: string): Base {
+function baseOf({ top, commit = "HEAD" }: ListedTree, diff: string, now: Texts): Base {
   const { start } = changeBetween(top, diff, commit);
-  const files = readListed(top, listAt(top, start));
-  return { commit: start, texts: new Map(files.map(({ path, bytes }) => [path, bytes && decodeLines(bytes)])) };
+  const texts = textsOf(readListed(top, listAt(top, start)));
+  const ids = [...texts].map(([path, text]) => idIn(path, text ?? ""));
+  const gone = [...texts].flatMap(([path, text = ""], at) => (now.has(path) ? [] : { text, id: ids[at] }));
+  const moved = new Set<string>();
+  for (const [path, text = ""] of now) {
+    if (texts.has(path)) continue;
+    const id = idIn(path, text);
+    const renamed = gone.find((old) => old.text === text || old.id === id) ?? likeliestBefore(gone, text);
+    if (!renamed) continue;
+    texts.set(path, renamed.text);
+    moved.add(path);
+  }
+  return { commit: start, texts, ids, moved };
+}
+
+function withOwnIds(parsed: Parsed[]): Parsed[] {
+  const sharing = groupBy(parsed, ({ memory }) => memory?.id);
+  return parsed.map((file) => {
+    const id = file.memory?.id;
+    return id && sharing.get(id)?.some(({ path }) => rankAsKeeper(id, path, file.path) < 0) ? asCopy(file) : file;
+  });
 }
 
 /** Under `--diff` only the change's own commits and its base are looked in, so an old fault fails nobody. */
-function datesOf({ path, text, memory }: Usable, versions: Versions, head: string, base?: Base) {
+function datesOf({ path, memory }: Usable, text: string | undefined, versions: Versions, head: string, base?: Base) {
   const history = versions.of(path, memory.id);
-  const written = history.map((version) => ({
-    commit: version.commit,
-    text: version.text,
-    isSame: version.text === text,
-  }));
-  const atBase = base && {
-    commit: base.commit,
-    text: base.texts.get(path) ?? "",
-    isSame: base.texts.get(path) === text,
-  };
+  const dated = (commit: string, then = "") => ({ commit, text: then, isSame: then === text });
+  const written = history.map((version) => dated(version.commit, version.text));
+  const atBase = base && dated(base.commit, base.texts.get(path));
   const isCommitted = written.some(({ isSame }) => isSame) || atBase?.isSame;
-  const all = isCommitted
-    ? written
-    : [{ commit: head, text: written[0]?.text ?? atBase?.text ?? "", isSame: false }, ...written];
+  const all = isCommitted ? written : [dated(head, written[0]?.text ?? atBase?.text), ...written];
   return { history, earlier: atBase ? [atBase, ...all.reverse()] : all };
+}
+
+/** Whether the words stand in the text, and not as a part of longer ones. */
+const says = (text: string, words: string): boolean =>
+  new RegExp(`(?<![\\w/-])${escapeRegExp(words)}(?![\\w-]|[:./]\\w)`).test(text);
+
+/** The first line that has the words and is not ignored, in the body if that has them. */
+function lineOf(words: string, whole: string): number {
+  const text = withoutIgnoredLines(whole);
+  const body = text.startsWith("---") ? text.indexOf("\n---") : 0;
+  return text.slice(0, Math.max(text.indexOf(words, body), text.indexOf(words), 0)).split("\n").length;
 }
 
 /** The verdict, and the words that it is about. A change answers for certainly wrong words that it has brought. */
@@ -71,7 +117,7 @@ function verdictOf({ anchors, neverHeld, hasClaims, text }: Findings, before: st
   const { symbol, spelling, claim, path = "" } = anchors[verdicts.indexOf(worst)]?.anchor ?? {};
   if (isBroken(worst) || worst.reason) return [worst, symbol ? nameOf(symbol) : (spelling ?? claim?.name ?? path)];
   const wordsOf = ({ start, end }: { start: number; end: number }): string => text.content.slice(start, end);
-  const brought = neverHeld.find((wrong) => before !== undefined && !before.includes(wordsOf(wrong)));
+  const brought = neverHeld.find((wrong) => before !== undefined && !says(before, wordsOf(wrong)));
   if (brought) return [{ freshness: "stale", reason: brought.reason }, wordsOf(brought)];
   return [hasClaims ? FRESH : UNANCHORED, ""];
 }
@@ -83,26 +129,30 @@ export async function checkPublished(
   redact: Redactor,
 ): Promise<PublishedChecked> {
   const { top } = project;
-  if (!code?.hasGit || isKedgeHome(top, home)) return NOTHING;
+  if (isKedgeHome(top, home)) return NOTHING;
+  if (!code?.hasGit)
+    return existsSync(join(top, PUBLISHED_FOLDER)) ? { ...NOTHING, hasFiles: true, problems: [OUTSIDE_GIT] } : NOTHING;
   const tree = openTree();
   const raw = ref !== undefined && tree.commit ? readListed(top, listAt(top, tree.commit)) : readWorkTree(top);
-  const base = diff === undefined ? undefined : baseOf(tree, diff);
-  const ids = new Set([...(base?.texts ?? [])].map(([path, text]) => idIn(path, text ?? "")));
+  const texts = textsOf(raw);
+  const base = diff === undefined ? undefined : baseOf(tree, diff, texts);
+  const ids = new Set(base?.ids);
   if (raw.length === 0) return { ...NOTHING, ids, hasFiles: ids.size > 0 };
   const clean = (text: string): string => redact(text).text;
-  const parsed = raw.map((file) => parseFile(file, redact));
-  const isChanged = (at: number): boolean => {
-    const { path = "", bytes } = raw[at] ?? {};
-    return !base?.texts.has(path) || base.texts.get(path) !== (bytes && decodeLines(bytes));
-  };
-  const problems = parsed.flatMap((file, at) => (isChanged(at) ? file.problems : []));
+  const parsed = withOwnIds(raw.map((file) => parseFile(file, redact)));
+  // A name can hold a secret too, so a file that has moved answers for that.
+  const isChanged = ({ file }: PublishedProblem): boolean =>
+    !base?.texts.has(file) ||
+    base.texts.get(file) !== texts.get(file) ||
+    (base.moved.has(file) && clean(file) !== file);
+  const problems = parsed.flatMap((file) => file.problems);
   const files = parsed.filter((file): file is Usable => file.memory !== undefined);
 
   const { commit: head } = tree;
   const inHand = raw.flatMap(({ bytes }) => bytes ?? []);
   const versions = head === undefined ? undefined : new Versions(top, base ? `${base.commit}..${head}` : head, inHand);
   const dates = files.map((file) =>
-    head && versions ? datesOf(file, versions, head, base) : { history: [], earlier: [] },
+    head && versions ? datesOf(file, texts.get(file.path), versions, head, base) : { history: [], earlier: [] },
   );
   const written = files.map(({ memory }, at) => ({ ...memory, earlier: dates[at]?.earlier ?? [] }));
   const commits = written.flatMap(({ earlier }) => earlier.map(({ commit }) => commit));
@@ -114,7 +164,7 @@ export async function checkPublished(
     ids: new Set([...ids, ...files.map(({ memory }) => memory.id)]),
     anchored: findings.filter(({ hasClaims, anchors, doubt }) => hasClaims || anchors.length > 0 || (base && doubt))
       .length,
-    problems: problems.map((problem) => ({ ...problem, file: clean(problem.file) })),
+    problems: [],
   };
   for (const [at, { path, text, memory }] of files.entries()) {
     const found = findings[at] as Findings;
@@ -126,17 +176,18 @@ export async function checkPublished(
       const remedy = "Run `git fetch --unshallow`, or check it out with `fetch-depth: 0`.";
       result.unchecked.push({ id, message: `${clean(path)}: ${verdict.reason}.`, remedy });
     }
+    for (const spec of isBroken(verdict) ? [] : found.deadSpecs) {
+      const [message, remedy] = ["It has an anchor that names nothing in the code.", "Correct or remove it."];
+      problems.push({ file: path, line: lineOf(spec, text), severity: "warning", message, remedy });
+    }
     if (base && !isBroken(verdict)) continue;
-    const line = text
-      .slice(0, Math.max(text.indexOf(words, text.indexOf(memory.body)), text.indexOf(words), 0))
-      .split("\n").length;
     result.verdicts.push({
       id,
       key: null,
       ...shownVerdict(verdict),
       file: clean(path),
-      ...(verdict.reason && { title, line }),
+      ...(verdict.reason && { title, line: lineOf(words, text) }),
     });
   }
-  return result;
+  return { ...result, problems: problems.filter(isChanged).map((one) => ({ ...one, file: clean(one.file) })) };
 }

@@ -28,7 +28,7 @@ export function publishedEntry(engine: StoreEngine, id: string): MemoryEntry | u
 export function onlyInItsFile({ id, path, published }: MemoryEntry): KedgeError {
   if (!published) {
     const remedy = `\`kedge undo ${id}\` makes it your own again.`;
-    return new KedgeError("CONFLICT", `${id} was published, and was retired when its file was deleted.`, remedy);
+    return new KedgeError("CONFLICT", `${id} was published, and its file has been deleted or cannot be used.`, remedy);
   }
   const remedy = `Change or delete ${path}, and have that merged. \`kedge forget ${id}\` mutes it on this machine.`;
   return new KedgeError("CONFLICT", `${id} is published, so only a change to its file changes it.`, remedy);

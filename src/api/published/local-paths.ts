@@ -1,21 +1,40 @@
 import { escapeRegExp } from "../../model/text.ts";
 
-/** Another user's home folder, as a teammate's or an imported memory may name it. */
-const ANY_HOME = /(?<![\w.~/-])(?:\/(?:home|Users)\/|[a-z]:[/\\]Users[/\\])[\w.-]{1,64}(?![\w-])/gi;
+/** A path starts a word, or follows an option or a URL's scheme. */
+const START = String.raw`(?:\b(?:file:\/\/|vscode:\/\/file)|(?<![\w.~/-])|(?<=(?:^|\s)-[A-Za-z]))`;
+const SLASH = String.raw`(?:\/|\\{1,2})`;
+const ENDS = String.raw`(?![\p{L}\d_-]|\.\w)`;
+/** These homes are the same in every container or on every machine, so their paths are knowledge. */
+const SHARED = "node|runner|vscode|ubuntu|app|linuxbrew|Shared|Public";
+const HOMES = String.raw`(?:\/home|(?:\/mnt)?(?:\/?[A-Za-z]:|\/[a-z])?${SLASH}Users)${SLASH}`;
+/** A path in another user's home, as a teammate's or an imported memory may name it. Without more, it may be a route. */
+const ANY_HOME = new RegExp(String.raw`${START}${HOMES}(?!(?:${SHARED})${SLASH})[\p{L}\d_.-]{1,64}(?=${SLASH})`, "gu");
 
-/** A folder with either kind of slash, and not as the start or the end of another name. */
+const partsOf = (folder: string): string[] => folder.split(/[/\\]/);
+
 const patternOf = (folder: string, rest: string): RegExp =>
-  new RegExp(`(?:file://|(?<![\\w.~/-]))${folder.split(/[/\\]/).map(escapeRegExp).join("[/\\\\]")}${rest}`, "g");
+  new RegExp(`${START}${partsOf(folder).map(escapeRegExp).join(SLASH)}${rest}`, "gu");
 
-const ENDS = "(?![\\w-]|\\.\\w)";
-
-/** Spells paths in the project from its top, and those in a home folder from `~`, so that they hold on any machine. */
-export function withoutLocalPaths(text: string, tops: string[], home: string): string {
+/**
+ * Spells paths in the project from its top, and those in a home folder from `~`, so that they hold on any machine.
+ * What it has replaced is added to `found`.
+ */
+export function withoutLocalPaths(text: string, tops: string[], home: string, found = new Set<string>()): string {
   const inProject = tops
     .toSorted((a, b) => b.length - a.length)
-    .reduce(
-      (rest, top) => rest.replace(patternOf(top, "[/\\\\](?=[\\w.@*])"), "").replace(patternOf(top, ENDS), "."),
-      text,
-    );
-  return (home.length > 1 ? inProject.replace(patternOf(home, ENDS), "~") : inProject).replace(ANY_HOME, "~");
+    .flatMap((top): [RegExp, string][] => [
+      [patternOf(top, String.raw`${SLASH}(?=[\p{L}\d_.@*])`), ""],
+      [patternOf(top, ENDS), "."],
+      // Claude Code names a project's folder of session logs so.
+      [new RegExp(String.raw`(?<=[/\\])${top.replace(/[^A-Za-z\d]/g, "-")}(?![\w-])`, "g"), "[project]"],
+    ]);
+  const own: [RegExp, string][] = home.length > 1 ? [[patternOf(home, ENDS), "~"]] : [];
+  return [...inProject, ...own, [ANY_HOME, "~"] as const].reduce(
+    (rest, [pattern, portable]) =>
+      rest.replace(pattern, (local) => {
+        found.add(local);
+        return portable;
+      }),
+    text,
+  );
 }

@@ -49,6 +49,8 @@ export interface PublishedMemory {
   text: string;
   /** The kinds of secret that were removed. */
   redacted: string[];
+  /** The folders of one machine that were left out, or written as `~`. */
+  local_paths: string[];
 }
 
 const refusal = (id: string, why: string, remedy: string): KedgeError =>
@@ -76,11 +78,16 @@ export async function publishable(request: Request, id: string): Promise<Memory>
 }
 
 /** The owner may have added a pattern since it was saved. An agent's wording of a rule is not the rule. */
-function wordsToPublish(memory: Memory, scrub: Scrubber, { project, userHome }: Environment): Published {
+function wordsToPublish(
+  memory: Memory,
+  scrub: Scrubber,
+  { project, userHome }: Environment,
+  local: Set<string>,
+): Published {
   const { id, kind, session } = memory;
   const tops = workTrees(project.top);
   const plain = (text: string): string => {
-    const portable = withoutLocalPaths(visible(text), tops, userHome);
+    const portable = withoutLocalPaths(visible(text), tops, userHome, local);
     // A short name of a session may be a plain word.
     return session && /\d/.test(session) && session.length >= 8 ? portable.replaceAll(session, "[session]") : portable;
   };
@@ -89,8 +96,8 @@ function wordsToPublish(memory: Memory, scrub: Scrubber, { project, userHome }: 
     hasOwnTitle(memory) && memory.title !== defaultTitle(body) ? scrub.line(plain(memory.title)) : defaultTitle(body);
   const offered = memory.guard ?? sharedGuardOf(memory);
   const { paths, guard } = scrub.patterns({
-    paths: memory.paths,
-    guard: offered && { ...offered, commands: offered.commands.map(plain) },
+    paths: memory.paths?.map(plain),
+    guard: offered && { ...offered, commands: offered.commands.map(plain), paths: offered.paths.map(plain) },
   });
   const tags = scrub.tags(memory.tags.filter((tag) => tag !== UNATTENDED_TAG).map(plain));
   const given = memory.anchors.filter(({ auto, claim }) => !auto && !claim).map(specOf);
@@ -130,7 +137,8 @@ export async function publish(request: Request, here: Environment, ids: string[]
   );
   const planOne = async (id: string) => {
     const [memory, scrub] = [await publishable(request, id), new Scrubber(engine)];
-    const words = wordsToPublish(memory, scrub, here);
+    const local = new Set<string>();
+    const words = wordsToPublish(memory, scrub, here, local);
     const file = paths.get(id) ?? `${PUBLISHED_FOLDER}/${fileNameOf(words)}`;
     const text = renderFile(words);
     const [problem] = parseFile({ path: file, bytes: Buffer.from(text) }, engine.redact).problems;
@@ -145,18 +153,16 @@ export async function publish(request: Request, here: Environment, ids: string[]
         "Edit the file, or delete it first.",
       );
     const outcome = there === undefined ? "created" : there === text ? "unchanged" : "updated";
-    // The guard that is in force here has the owner's consent already.
-    const consent = {
-      accepted: guardParts(memory.guard && words.guard),
-      decided: guardParts(memory.guard && words.guard),
-    };
     const choice = {
-      ...consent,
+      written: guardParts(memory.guard && words.guard),
       copy_sha256: engine.catalog.published.hashOfCopy(id),
       file_sha256: sha256Hex(text),
       kept: false,
     };
-    return { choice, result: { id, file, outcome, text, redacted: scrub.kinds } satisfies PublishedMemory };
+    return {
+      choice,
+      result: { id, file, outcome, text, redacted: scrub.kinds, local_paths: [...local] } satisfies PublishedMemory,
+    };
   };
   const planned = await engine.read(async () => {
     const all = [];

@@ -24,11 +24,13 @@ function publishedText(published: PublishedMemory[], dryRun: boolean | undefined
   const verbs = dryRun
     ? { created: "Would write", updated: "Would rewrite" }
     : { created: "Wrote", updated: "Rewrote" };
+  const local = [...new Set(published.flatMap(({ local_paths }) => local_paths))];
   return lines(
     ...published.flatMap(({ file, outcome, text }) =>
       outcome === "unchanged" ? `${file} is up to date.` : [`${verbs[outcome]} ${file}`, dryRun && indented(text)],
     ),
     redactionNote([...new Set(published.flatMap(({ redacted }) => redacted))]),
+    local.length > 0 && `Left out of paths, as local to one machine: ${local.join(", ")}`,
     dryRun
       ? DRY_RUN_NOTE
       : "Read, commit and push. The team gets it once it is merged, and git's history keeps it for good.",

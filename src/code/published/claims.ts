@@ -13,7 +13,7 @@ import type { Doubt } from "../fresh/published-doubt.ts";
 import { isBroken, type Verdict } from "../fresh/verdict.ts";
 import { git, isShallow } from "../git/git.ts";
 import { ParsedSources } from "../parsed-sources.ts";
-import { type Earlier, pastSymbols } from "./past-symbols.ts";
+import { type Earlier, isThere, pastSymbols } from "./past-symbols.ts";
 import { type MayHaveFailed, removalsSince } from "./removals.ts";
 
 export interface WrittenText {
@@ -31,6 +31,8 @@ export interface Findings {
   anchors: { anchor: Anchor; verdict: Verdict }[];
   /** The claims that are certainly wrong, but were not seen to hold in any of those commits. */
   neverHeld: Outgrown[];
+  /** The anchors that its writer gave, and that name nothing. */
+  deadSpecs: string[];
   /** The first claim that fails now and was not seen to hold. With all of the history, that is a mere example. */
   doubt: Doubt | undefined;
 }
@@ -109,9 +111,11 @@ export class PublishedClaims {
       const neverHeld = outgrown.filter(({ anchor }) => !anchor);
       const [certain, words] = [neverHeld[0]?.reason, failing.get(text)];
       const reason = certain ?? (words && `\`${words}\` is not in the code`);
+      const deadSpecs = specs.filter((spec) => !isThere(spec, this.#now));
       findings.push({
         text,
-        hasClaims: specs.length > 0 || this.#hasClaims(stated.get(text) ?? [], tested.get(text) ?? []),
+        deadSpecs,
+        hasClaims: specs.length > deadSpecs.length || this.#hasClaims(stated.get(text) ?? [], tested.get(text) ?? []),
         anchors: await this.#worthKeeping(made),
         neverHeld,
         doubt: reason ? { reason, isCertain: certain !== undefined } : undefined,

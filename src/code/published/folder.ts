@@ -101,9 +101,14 @@ export function readWorkTree(top: string): RawFile[] {
   const paths = new Set(lines.map((line) => line.slice(2)));
   // A folder that has become a link is listed itself, and so are the files that git had in it.
   const isThere = (path: string): boolean => !deleted.has(path) && !foldersOf(path).some((folder) => paths.has(folder));
-  return [...paths]
+  const files = [...paths]
     .filter((path) => isMemoryPath(path) && isThere(path))
     .sort()
     .slice(0, LIMITS.publishedFiles + 1)
     .map((path, at) => (at < LIMITS.publishedFiles ? readFromDisk(top, path) : unread(path, "count")));
+  // A sparse checkout leaves files off the disk, which a commit keeps as they are.
+  const skipped = new Set(lines.flatMap((line) => (line.startsWith("S") ? line.slice(2) : [])));
+  const committed = skipped.size > 0 ? listAt(top, "HEAD").filter(({ path }) => skipped.has(path)) : [];
+  const kept = new Map(readListed(top, committed).map((file) => [file.path, file]));
+  return files.map((file) => (file.bytes ? file : (kept.get(file.path) ?? file)));
 }

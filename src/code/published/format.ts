@@ -49,12 +49,19 @@ export interface Parsed {
   problems: PublishedProblem[];
 }
 
-const IGNORE_MARK = /[ \t]{0,40}<!--\s{0,40}kedge-ignore\s{0,40}-->/g;
+const IGNORE_MARK = /[ \t]{0,40}(?:<!--\s{0,40}kedge-ignore\s{0,40}-->|#[ \t]{0,40}kedge-ignore\b)/g;
 const CONFLICT_MARK = /^<{7} /m;
 /** Most front matter is this plain, and YAML's parser would take longer than all else in a check of many files. */
 const PLAIN = /^(?:id: mem-[a-z\d]+\n)?kind: [a-z]+\n$/;
 /** YAML takes a leading star for an alias, but people write patterns so. */
 const BARE_PATTERN = /^( *(?:[\w-]+:|-) +)(\*.*)$/gm;
+
+/** A shorter line, such as a heading, is in many files by chance. */
+const TELLING_LINE_CHARS = 20;
+const MOST_RENAMED = 200;
+
+export const withoutIgnoredLines = (text: string): string =>
+  text.replace(/^.*/gm, (line) => (line.match(IGNORE_MARK) ? "" : line));
 
 const lineAt = (text: string, offset: number): number => text.slice(0, Math.max(offset, 0)).split("\n").length;
 
@@ -99,6 +106,31 @@ export function fileNameOf({ id, title }: Published): string {
 export const idIn = (path: string, text: string): string =>
   /^id: *["']?(mem-[a-z2-7]{10})\b/m.exec(FRONT_MATTER.exec(text)?.[1] ?? "")?.[1] ?? idOfPath(path);
 
+/** Orders the files that have one id. The first keeps it, and that is the one which `kedge publish` named. */
+export function rankAsKeeper(id: string, a: string, b: string): number {
+  const isNamed = (path: string): number => Number(path.includes(id.slice("mem-".length)));
+  return isNamed(b) - isNamed(a) || a.length - b.length || (a < b ? -1 : Number(a > b));
+}
+
+/** A file that was copied from another, id and all, is a memory of its own. */
+export function asCopy(parsed: Parsed): Parsed {
+  const { path: file, text, memory, problems } = parsed;
+  const [message, remedy] = ["It took its id from another file, so that id is ignored.", "Remove the line."];
+  const line = lineAt(text, text.search(/^id:/m));
+  return {
+    ...{ ...parsed, memory: memory && { ...memory, id: idOfPath(file) } },
+    problems: [...problems, { file, line, severity: "warning", message, remedy }],
+  };
+}
+
+/** Which of the files that have gone may be this new one, renamed and edited. Past a limit, as in git, none. */
+export function likeliestBefore<Old extends { text: string }>(gone: Old[], now: string): Old | undefined {
+  const isKept = (line: string): boolean => line.trim().length >= TELLING_LINE_CHARS && now.includes(line.trim());
+  return gone.length > MOST_RENAMED
+    ? undefined
+    : gone.find(({ text }) => text.replace(FRONT_MATTER, "").split("\n").some(isKept));
+}
+
 function parseBlock(block: string, firstLine: number): Record<string, unknown> {
   if (PLAIN.test(block))
     return Object.fromEntries(
@@ -108,7 +140,10 @@ function parseBlock(block: string, firstLine: number): Record<string, unknown> {
         .map((line) => line.split(": ")),
     );
   if (block.length > 2 * LIMITS.frontMatterChars) throw new Unusable(1, "Its front matter is too long.", "Shorten it.");
-  const quoted = block.replace(BARE_PATTERN, (_line, key, value) => key + JSON.stringify(value.trimEnd()));
+  const quoted = block.replace(
+    BARE_PATTERN,
+    (_line, key, value) => key + JSON.stringify(value.split(" #")[0].trimEnd()),
+  );
   const { value, fault } = parseYaml(quoted, { schema: "failsafe" });
   if (!fault && (value === null || isMapping(value))) return { ...value };
   const line = firstLine + Math.min(fault?.line ?? 1, lineAt(block, block.length - 1)) - 1;
@@ -138,16 +173,31 @@ function checked<Value>(line: number, check: () => Value): Value {
   }
 }
 
-function readFields({ path: file, text, problems }: Parsed, block: string): Fields {
+/** YAML's escapes can spell what the file's own text does not show. */
+function cleaned(value: unknown, clean: (text: string) => string): unknown {
+  if (typeof value === "string") return clean(value);
+  if (Array.isArray(value)) return value.map((item) => cleaned(item, clean));
+  return isMapping(value)
+    ? Object.fromEntries(Object.entries(value).map(([name, item]) => [clean(name), cleaned(item, clean)]))
+    : value;
+}
+
+function readFields({ path: file, text, problems }: Parsed, block: string, redact: Redactor): Fields {
   const start = text.indexOf(block, text.indexOf("---"));
   const fields: Fields = {};
   for (const [name, value] of Object.entries(parseBlock(block, lineAt(text, start)))) {
     const line = lineAt(text, start + `\n${block}`.indexOf(`\n${name}`));
     const schema = SCHEMAS.get(name);
+    const clean = (given: string): string => {
+      const { text, kinds } = redact(visible(given));
+      if (kinds.length > 0) problems.push(secretAt(file, line, kinds));
+      return text;
+    };
+    const meant = (): unknown => asMeant(name, block.includes("\\") ? cleaned(value, clean) : value);
     if (schema)
       Object.assign(
         fields,
-        checked(line, () => validate(schema, { [name]: asMeant(name, value) })),
+        checked(line, () => validate(schema, { [name]: meant() })),
       );
     else {
       const remedy = `The fields are: ${Object.keys(FIELDS).join(", ")}.`;
@@ -171,7 +221,7 @@ function readMemory(parsed: Parsed, redact: Redactor): Parsed["memory"] {
   const [head = "", block] = FRONT_MATTER.exec(text) ?? [];
   if (block === undefined && text.trimStart().startsWith("---"))
     throw new Unusable(1, "Its front matter does not end.", "Close it with a line of `---`.");
-  const fields = block ? readFields(parsed, block) : {};
+  const fields = block ? readFields(parsed, block, redact) : {};
   const marked = text.slice(head.length).trim();
   const written = marked.replace(IGNORE_MARK, "").trim();
   const under = redactUnderLabels(redact, written, [fields.title]);
@@ -185,7 +235,7 @@ function readMemory(parsed: Parsed, redact: Redactor): Parsed["memory"] {
     const line = lineAt(text, text.search(/^kind:/m));
     throw new Unusable(line, "Only a rule can have paths or a guard.", "Make its kind preference, or leave those out.");
   }
-  const judged = marked === written ? body : marked.replace(/^.*/gm, (line) => (line.match(IGNORE_MARK) ? "" : line));
+  const judged = marked === written ? body : withoutIgnoredLines(marked);
   return {
     ...{ id: fields.id ?? idOfPath(path), kind, title: oneLine(title), body, tags: fields.tags?.map(oneLine) ?? [] },
     ...{ paths, guard, specs: fields.anchors ?? [], claimed: wholeText({ title: fields.title, body: judged }) },
@@ -194,7 +244,7 @@ function readMemory(parsed: Parsed, redact: Redactor): Parsed["memory"] {
 
 const secretAt = (file: string, line: number, kinds: string[]): PublishedProblem => ({
   ...{ file, line, severity: "secret", message: `It holds a secret (${kinds.join(", ")}).` },
-  remedy: "Take it out and revoke it: git's history keeps what was committed.",
+  remedy: "Take it out and revoke it: git's history keeps what was committed. In an example, write <password>.",
 });
 
 /** Never throws for what a file holds. */
@@ -219,6 +269,8 @@ export function parseFile(file: RawFile, redact: Redactor): Parsed {
   const lines = kinds.length > 0 ? text.split("\n") : [];
   const first = kinds.length > 0 ? seen.split("\n").findIndex((line, at) => line !== lines[at]) : -1;
   if (kinds.length > 0) parsed.problems.push(secretAt(path, first + 1, kinds));
+  const inName = redact(path).kinds;
+  if (inName.length > 0) parsed.problems.push({ ...secretAt(path, 1, inName), message: "Its name holds a secret." });
   try {
     parsed.memory = readMemory(parsed, redact);
   } catch (error) {

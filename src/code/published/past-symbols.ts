@@ -50,6 +50,18 @@ const wordsIn = ({ content: body }: Text) => ({ title: defaultTitle(body), body 
 
 const pathOfSpec = (spec: string): string => spec.replace(/^\.\/|#.*|\/$/g, "");
 
+/** Whether the code has the file of an anchor that was given, and in it the symbol's name. */
+export function isThere(spec: string, code: Codebase): boolean {
+  const [path, name] = [
+    pathOfSpec(spec),
+    spec
+      .replace(/^[^#]*|\(.*/g, "")
+      .split(/\W+/)
+      .at(-1),
+  ];
+  return code.tree.read(path).kind !== "absent" && (!name || new RegExp(`\\b${name}\\b`).test(code.text(path) ?? ""));
+}
+
 function lookAt(dated: DatedText, files: Held[], changed: Set<string>): Look {
   const mentions = mentionsOf(
     dated.text,
@@ -155,7 +167,7 @@ export async function pastSymbols(
     const anchors: Anchor[] = [];
     for (const then of look.earlier) {
       // An edit to a file confirms the anchors that it gives, unless their code is gone.
-      const specs = look.specs.filter((spec) => then.isSame || now.tree.read(pathOfSpec(spec)).kind === "absent");
+      const specs = look.specs.filter((spec) => then.isSame || !isThere(spec, now));
       const [before, after] = [new Map<string, CodeFile>(), new Map<string, CodeFile>()];
       for (const path of wanted(look)) {
         const [old, present] = [past.get(`${then.commit}:${path}`), now.tree.read(path)];

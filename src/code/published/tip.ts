@@ -1,5 +1,6 @@
 // Finds the commit whose published memories are served. Hooks ask, so it reads git's files where it can.
-import { join, sep } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, isAbsolute, join, sep } from "node:path";
 import { PUBLISHED_FOLDER } from "../../model/published.ts";
 import { readIfPresent } from "../../platform/durable.ts";
 import { type Project, realPath } from "../../store/home/index.ts";
@@ -13,10 +14,19 @@ const SETTING = "Fetch it, or name it with `kedge config integration_branch NAME
 export const isKedgeHome = (top: string, home: string): boolean =>
   join(realPath(home), sep).startsWith(join(top, PUBLISHED_FOLDER, sep));
 
-function remotesOf(commonDir: string): string[] {
-  const config = readIfPresent(join(commonDir, "config"))?.toString() ?? "";
-  return Array.from(config.matchAll(/^[ \t]{0,40}\[remote "(.{1,200})"\]/gim), ([, name = ""]) => name);
+/** Origin, or else the first remote. */
+function remoteOf(commonDir: string): { name: string; url: string } | undefined {
+  const sections = (readIfPresent(join(commonDir, "config"))?.toString() ?? "").split(/^[ \t]{0,40}\[/m);
+  const remotes = sections.flatMap((section) => {
+    const name = /^remote "(.{1,200})"\]/i.exec(section)?.[1];
+    return name ? { name, url: /^[ \t]{0,40}url ?= ?(?:file:\/\/)?(.*)/m.exec(section)?.[1]?.trim() ?? "" } : [];
+  });
+  return remotes.find(({ name }) => name === "origin") ?? remotes[0];
 }
+
+/** The default branch of another person's work tree is merely the one that they had checked out. */
+const isWorkTree = (url: string): boolean =>
+  isAbsolute(url) && (basename(url) === ".git" || existsSync(join(url, ".git")));
 
 /**
  * The remote's integration branch, or a sentence on why there is none. Unlike the code map, this never makes do with
@@ -25,15 +35,17 @@ function remotesOf(commonDir: string): string[] {
 export function publishedTip({ top, git }: Project, configured: string | null): Tip | string {
   if (!git) return "This is not a git repository.";
   const read = refsOf(top, git.commonDir);
-  const remotes = remotesOf(git.commonDir);
-  const remote = remotes.includes("origin") ? "origin" : remotes[0];
-  const [prefix, owner] = remote === undefined ? ["refs/heads/", ""] : ["refs/remotes/", `${remote}/`];
+  const remote = remoteOf(git.commonDir);
+  const [prefix, owner] = remote === undefined ? ["refs/heads/", ""] : ["refs/remotes/", `${remote.name}/`];
   const itsDefault = (): string[] =>
     /^ref: refs\/remotes\/(.+)/.exec(read(`${prefix}${owner}HEAD`) ?? "")?.slice(1) ?? [];
+  const usual = USUAL_NAMES.map((name) => owner + name);
   const branches =
-    configured === null
-      ? [...itsDefault(), ...USUAL_NAMES.map((name) => owner + name)]
-      : [owner + configured, configured];
+    configured !== null
+      ? [owner + configured, configured]
+      : isWorkTree(remote?.url ?? "")
+        ? usual
+        : [...itsDefault(), ...usual];
   for (const branch of branches) {
     const commit = read(prefix + branch);
     if (isSha(commit)) return { branch, commit };

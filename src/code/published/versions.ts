@@ -7,7 +7,7 @@ import { decodeLines } from "../../platform/text.ts";
 import { git } from "../git/git.ts";
 import { readBlobs } from "../git/objects.ts";
 import { isMemoryPath, unreadable } from "./folder.ts";
-import { idIn } from "./format.ts";
+import { idIn, likeliestBefore, rankAsKeeper } from "./format.ts";
 
 /** What one commit did to one file. */
 export interface FileChange {
@@ -50,10 +50,17 @@ export class Versions {
   readonly all: Version[];
   readonly #by: Record<"path" | "id" | "blob", Map<string, Version[]>>;
   readonly #places: Map<Version, number>;
+  /** The commits that deleted each file, and the files that each commit deleted. */
+  readonly #deletions: Record<"path" | "commit", Map<string, FileChange[]>>;
+  /** How many commits are newer than each. */
+  readonly #ages: Map<string, number>;
 
   /** `range` is a commit, for all of its history, or `A..B`. Git is not asked for contents that are `inHand`. */
   constructor(top: string, range: string, inHand: Buffer[] = []) {
-    const changes = logOfFolder(top, ["-m", range]).filter(({ status }) => status !== "D");
+    const log = logOfFolder(top, ["-m", range]);
+    const [changes, deleted] = [log.filter(({ status }) => status !== "D"), log.filter(({ status }) => status === "D")];
+    this.#deletions = { path: groupBy(deleted, ({ path }) => path), commit: groupBy(deleted, ({ commit }) => commit) };
+    this.#ages = new Map([...new Set(log.map(({ commit }) => commit))].map((commit, age) => [commit, age]));
     // A merge repeats what its branches wrote, so of each content the first commit counts.
     const firsts = new Map(changes.map((change) => [`${change.blob} ${change.path}`, change]));
     const written = changes.filter((change) => firsts.get(`${change.blob} ${change.path}`) === change);
@@ -71,10 +78,45 @@ export class Versions {
 
   /** A file's versions, newest first. One that was renamed is known by its id, or by its content. */
   of(path: string, id: string): Version[] {
-    const own = [...(this.#by.path.get(path) ?? []), ...(this.#by.id.get(id) ?? [])];
-    const renamed = own.flatMap(({ blob }) => this.#by.blob.get(blob)?.at(-1) ?? []);
-    const earlier = renamed.flatMap((version) => this.#by.path.get(version.path) ?? []);
+    const found = new Set([...this.#at(path), ...(this.#by.id.get(id) ?? [])]);
+    for (const version of found) {
+      const before =
+        version.status === "A" ? (this.#renamedFrom(version) ?? this.#by.blob.get(version.blob)?.at(-1)) : undefined;
+      for (const earlier of before ? this.#at(before.path) : []) found.add(earlier);
+    }
     const place = (version: Version): number => this.#places.get(version) ?? 0;
-    return [...new Set([...own, ...earlier])].sort((a, b) => place(a) - place(b));
+    return [...found].sort((a, b) => place(a) - place(b));
   }
+
+  /** Whether another file had this id when this one took it. A copy must not inherit what was decided of the original. */
+  isCopy(path: string, id: string): boolean {
+    const firsts = new Map(this.#by.id.get(id)?.map((version) => [version.path, this.#ageOf(version)]));
+    const age = firsts.get(path) ?? -1;
+    return [...firsts].some(([other, otherAge]) => {
+      const wasFirst = otherAge > age || (otherAge === age && rankAsKeeper(id, other, path) < 0);
+      const lastThen = this.#at(other).find((version) => this.#ageOf(version) >= age);
+      const wasGone = this.#deletions.path.get(other)?.some((deletion) => this.#ageOf(deletion) >= age);
+      return wasFirst && !wasGone && lastThen?.id === id;
+    });
+  }
+
+  #at(path: string): Version[] {
+    return this.#by.path.get(path) ?? [];
+  }
+
+  #ageOf({ commit }: FileChange): number {
+    return this.#ages.get(commit) ?? 0;
+  }
+
+  #renamedFrom(version: Version): Version | undefined {
+    const gone = this.#deletions.commit.get(version.commit)?.flatMap(({ path }) => this.#at(path)[0] ?? []) ?? [];
+    if (gone.some(({ blob, id }) => blob === version.blob || id === version.id)) return undefined;
+    return likeliestBefore(gone, version.text);
+  }
+}
+
+/** The ids of the files that have stood on the branch itself, and not only on one that was merged into it. */
+export function idsOnBranch(top: string, commit: string, { all }: Versions): Set<string> {
+  const stood = new Set(logOfFolder(top, ["-m", "--first-parent", commit]).map(({ blob, path }) => `${blob} ${path}`));
+  return new Set(all.flatMap(({ blob, path, id }) => (stood.has(`${blob} ${path}`) ? id : [])));
 }

@@ -52,7 +52,8 @@ export function validate<Schema extends $ZodType>(schema: Schema, input: unknown
   const message = `${causes.charAt(0).toUpperCase()}${causes.slice(1)}.`;
   if (issues.some(isTooLarge)) throw new KedgeError("TOO_LARGE", message, "Shorten it, or split it into several.");
   const fields = Object.keys((schema._zod.def as { shape?: object }).shape ?? {});
-  const listsFields = fields.length > 0 && issues.some(({ code }) => code === "unrecognized_keys");
+  const listsFields =
+    fields.length > 0 && issues.some(({ code, path }) => code === "unrecognized_keys" && !path.length);
   const remedy = `Correct it and try again.${listsFields ? ` The fields are: ${fields.join(", ")}.` : ""}`;
   throw new KedgeError("INVALID_INPUT", message, remedy);
 }

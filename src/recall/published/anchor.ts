@@ -34,9 +34,9 @@ function anchoringAt(engine: StoreEngine, workspace: Workspace, commit: string, 
       batch.flatMap(({ published }) => listed.get(published?.file ?? "") ?? []),
     ).map((raw) => parseFile(raw, engine.redact));
     const written = batch.map((one) => {
-      const { text = "", memory } = files.find((file) => file.path === one.published?.file) ?? {};
+      const { memory } = files.find((file) => file.path === one.published?.file) ?? {};
       const history = historyOf(one);
-      const earlier = history.map((version) => ({ ...version, isSame: version.text === text }));
+      const earlier = history.map((version) => ({ ...version, isSame: version.blob === one.rev }));
       return { claimed: memory?.claimed ?? "", specs: memory?.specs ?? [], earlier, history };
     });
     const findings = await claims.examine(written);

@@ -1,8 +1,8 @@
 // Brings the catalog's copy of the published memories up to the integration branch's head.
 import { isShallow } from "../../code/git/git.ts";
 import { listAt, readListed } from "../../code/published/folder.ts";
-import { type Parsed, parseFile } from "../../code/published/format.ts";
-import { type Version, Versions } from "../../code/published/versions.ts";
+import { asCopy, type Parsed, parseFile } from "../../code/published/format.ts";
+import { idsOnBranch, type Version, Versions } from "../../code/published/versions.ts";
 import { isoTime } from "../../model/dates.ts";
 import { isDenial, type KedgeError } from "../../model/errors.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
@@ -63,15 +63,18 @@ function readHead(engine: StoreEngine, { top }: Project, head: PublishedHead): b
   );
   const blocklist = new PurgeBlocklist(engine);
   const files = read.flatMap((raw, at): PublishedFile[] => {
-    const parsed = unlessDenied(engine, parseFile(raw, engine.redact));
+    const given = unlessDenied(engine, parseFile(raw, engine.redact));
+    const parsed = given.memory && versions.isCopy(given.path, given.memory.id) ? asCopy(given) : given;
     const { path, problems } = parsed;
     const blob = changed[at]?.blob ?? "";
     const memory = memoryOf(parsed, blob, versions.of(path, parsed.memory?.id ?? ""), commit);
     return isPurged(engine, blocklist, parsed) ? [] : [{ path, blob, problems, memory }];
   });
   for (const { path } of listed) known.delete(path);
-  // A shallow clone forgets its history as it moves on.
-  const ids = new Set([...versions.all.map(({ id }) => id), ...(isShallow(top) ? published.ids() : [])]);
+  // A pull's merge can put the branch's own past on a side line, and a shallow clone forgets it as it moves on.
+  const inHistory = isShallow(top) ? undefined : new Set(versions.all.map(({ id }) => id));
+  const seen = published.ids().filter((id) => inHistory?.has(id) ?? true);
+  const ids = new Set([...idsOnBranch(top, commit, versions), ...seen]);
   return published.replace(before, head, { gone: [...known.keys(), ...changed.map(({ path }) => path)], files, ids });
 }
 

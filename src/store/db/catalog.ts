@@ -25,7 +25,7 @@ import { EVERY_AGENT, selectMemories, whereMemories } from "./memory-filter.ts";
 import { RuleRows } from "./rule-rows.ts";
 
 /** Raised when the same rows would give other derived data, as after a change to how text is split into terms. */
-const VERSION = 5;
+const VERSION = 6;
 
 const TABLES: Table[] = [
   { name: "progress", columns: ["one INTEGER PRIMARY KEY", "reached TEXT"] },
@@ -65,6 +65,8 @@ const TABLES: Table[] = [
       "paths TEXT",
       "guard TEXT",
       "proposed_guard TEXT",
+      // The guard goes beyond what a teammate offered.
+      "has_own_guard INTEGER",
       "shareable INTEGER",
       // A hash that stands for the file's, if it comes from the integration branch and not from the ledger.
       "published TEXT",

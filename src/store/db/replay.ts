@@ -1,8 +1,10 @@
 // Builds the catalog from ledger rows, both after a commit and when it is behind or lost.
+
 import { toMs } from "../../ledger/nanoseconds.ts";
 import { isMutation, MOVES, PUTS, type RowDraft, tryParseRow } from "../../ledger/row.ts";
 import type { Position } from "../../ledger/walk.ts";
 import { walkLedger } from "../../ledger/walk.ts";
+import { includesGuard } from "../../model/guards.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { isMemoryId } from "../../model/vocabulary.ts";
 import { sha256Hex } from "../../platform/hash.ts";
@@ -104,10 +106,11 @@ class Replay {
     const parts = memory?.status === "active" ? [memory.paths, memory.guard, memory.extra?.proposed_guard] : NO_RULE;
     const doc = this.#db.insert(
       `INSERT OR REPLACE INTO memories (doc, id, path, key, text_hash, kind, status, agent, origin, audience, session, created_ms,
-       restricted, shareable, paths, guard, proposed_guard) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+       restricted, shareable, has_own_guard, paths, guard, proposed_guard) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       ...[known, id, row.path, ...facts, memory?.session, memory ? Date.parse(memory.created_at) : placed.atMs],
       Number(restricted),
       Number(memory?.sync_class === "shareable"),
+      Number(!includesGuard(memory?.extra?.offered_guard, memory?.guard)),
       ...parts.map((part) => part && JSON.stringify(part)),
     );
     if (memory?.status === "active" && !restricted) for (const updater of this.#indexUpdaters) updater.add(doc, memory);

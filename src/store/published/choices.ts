@@ -13,6 +13,8 @@ export type Choice = {
   copy_sha256?: string;
   /** What was written to the file then. */
   file_sha256?: string;
+  /** The parts of the copy's guard, as the file spells them. */
+  written?: string[];
   /** The store's copy is the owner's own again, whatever becomes of the file. */
   kept?: boolean;
   muted?: boolean;

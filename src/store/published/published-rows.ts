@@ -10,7 +10,7 @@ import type { Table } from "../../platform/sqlite/migrate.ts";
 import type { IndexUpdater } from "../db/index-updater.ts";
 import { renderPublished, textHash } from "../memories/memory-file.ts";
 import { idOfPath } from "../memories/new-ids.ts";
-import { type Choice, consentedGuard } from "./choices.ts";
+import { type Choice, consentedGuard, guardParts } from "./choices.ts";
 
 export const PUBLISHED_TABLES: Table[] = [
   { name: "published_head", columns: ["one INTEGER PRIMARY KEY", "head TEXT", "news TEXT", "version INTEGER"] },
@@ -70,18 +70,27 @@ export type PublishedNews = Record<string, "added" | "changed" | "retired">;
 
 /** The fields of a store's copy that decide whether a published file stands in for it. */
 type Copy = Record<"status" | "kind" | "origin" | "text_hash", string> &
-  Record<"paths" | "guard", string | null> & { doc: number; shareable: number; purged: number };
+  Record<"paths" | "guard", string | null> &
+  Record<"doc" | "shareable" | "purged" | "has_own_guard", number>;
 
 type Updaters = ReturnType<IndexUpdater["begin"]>[];
 
-const copyHash = ({ text_hash, paths, guard }: Copy): string => sha256Hex(JSON.stringify([text_hash, paths, guard]));
+const copyHash = ({ text_hash, kind, paths, guard }: Copy): string =>
+  sha256Hex(JSON.stringify([text_hash, kind, paths, guard]));
 
 /** Anyone can put an id into a file, so a member's own rule or private note gives way only if they published it. */
 function givesWay(copy: Copy, { kept, copy_sha256 }: Choice): boolean {
   if (copy.status === "forgotten" || copy.status === "superseded") return true;
   if (kept || copy.status !== "active") return false;
   if (copy_sha256) return copy_sha256 === copyHash(copy);
-  return copy.guard === null && (copy.origin === "team" || (copy.shareable === 1 && copy.kind !== "preference"));
+  return !copy.has_own_guard && (copy.origin === "team" || (copy.shareable === 1 && copy.kind !== "preference"));
+}
+
+/** A guard that is in force in the copy has the owner's consent, until they decide on the file's. */
+function withConsentOf(copy: Copy | undefined, choice: Choice): Choice {
+  if (choice.decided || !copy?.guard) return choice;
+  const parts = choice.written ?? guardParts(JSON.parse(copy.guard));
+  return { ...choice, accepted: parts, decided: parts };
 }
 
 export class PublishedRows {
@@ -151,7 +160,8 @@ export class PublishedRows {
   }
 
   hasAcceptedGuards(): boolean {
-    return !!this.#db.get("SELECT 1 FROM published_choices WHERE json_array_length(choice, '$.accepted') > 0");
+    return !!this.#db.get(`SELECT 1 FROM published_choices WHERE json_array_length(choice, '$.accepted') > 0
+      UNION ALL SELECT 1 FROM memories WHERE guard IS NOT NULL AND replaced`);
   }
 
   /** Whether a file with this id stands in for the store's copy, once it is merged. */
@@ -170,7 +180,7 @@ export class PublishedRows {
     const db = this.#db;
     return this.#write((updaters) => {
       if (!this.moveHead(before, head)) return false;
-      const [rules, known] = [this.#ruleHashes(), this.ids()];
+      const [rules, known, unserved] = [this.#ruleHashes(), this.ids(), this.#replacedRules()];
       const touched = new Set([
         ...known.filter((id) => !ids.has(id)),
         ...files.flatMap(({ memory }) => memory?.id ?? []),
@@ -200,7 +210,7 @@ export class PublishedRows {
         );
       }
       this.reconcile(touched, updaters);
-      if (before) this.#noteNews(rules);
+      if (before) this.#noteNews(rules, unserved);
       return true;
     });
   }
@@ -245,7 +255,7 @@ export class PublishedRows {
   reconcile(ids: Set<string>, updaters: Updaters): void {
     const db = this.#db;
     for (const id of ids) {
-      // A file that was copied from another has its id too. The one that `kedge publish` named keeps it.
+      // Two files can still have one id where the history is cut off.
       const sql = "SELECT * FROM published_files WHERE id = ? ORDER BY instr(path, ?) = 0, length(path), path";
       const files = db.all<{ path: string; memory: string; doc: number | null }>(sql, id, id.slice(4));
       const copy = this.#copy(id);
@@ -263,7 +273,7 @@ export class PublishedRows {
 
   #serve(offered: Memory, known: number | null, updaters: Updaters): [number, Buffer] {
     const { id, kind, agent, origin, audience, published, body, created_at, paths } = offered;
-    const choice = this.choice(id);
+    const choice = withConsentOf(this.#copy(id), this.choice(id));
     const { guard, proposed_guard } = consentedGuard(offered.guard, choice);
     const status = choice.muted ? "forgotten" : "active";
     const memory: Memory = { ...offered, status, guard, ...(proposed_guard && { extra: { proposed_guard } }) };
@@ -322,8 +332,17 @@ export class PublishedRows {
     return JSON.parse(this.#db.get<{ news: string | null }>("SELECT news FROM published_head")?.news ?? "{}");
   }
 
-  #noteNews(before: Map<string, string>): void {
+  /** The store's own rules that have given way, and for each whether a file stands in for it. */
+  #replacedRules(): Map<string, boolean> {
+    const sql = `SELECT id, (SELECT count(*) FROM published_files p WHERE p.id = m.id) AS files FROM published_ids
+      CROSS JOIN memories m USING (id) WHERE replaced AND kind = 'preference' AND status = 'active'`;
+    return new Map(this.#db.all<{ id: string; files: number }>(sql).map(({ id, files }) => [id, files > 0]));
+  }
+
+  #noteNews(before: Map<string, string>, replaced: Map<string, boolean>): void {
     const [news, now] = [this.#news(), this.#ruleHashes()];
+    // A file that came and went between two fetches was never served here, but it retires the store's copy.
+    for (const [id, hasFile] of this.#replacedRules()) if (!hasFile && !replaced.has(id)) news[id] = "retired";
     for (const path of new Set([...before.keys(), ...now.keys()])) {
       if (before.get(path) !== now.get(path))
         news[path] = !now.has(path) ? "retired" : before.has(path) ? "changed" : "added";

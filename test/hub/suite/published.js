@@ -25,12 +25,16 @@ export function published(hub) {
       for (const one of [ada, ben]) expect(one.json(["sync"])).toMatchObject({ ok: true, conflicts: [] });
     };
     const served = () => [ada, ben].map((one) => one.json(["list"]).memories.map(({ id }) => id));
-    const { id } = ada.json(["remember", "Never use npm.", "--kind", "preference", "--share"]);
+    const { id } = ada.json(["remember", "Never use npm.", "--guard-command", "npm", "--share"]);
+    for (const one of [ada, ben]) one.json(["sync"]);
+    ben.json(["inbox", "accept", id]);
     const [{ file }] = ada.json(["publish", id]).published;
     land();
     expect(served()).toEqual([[id], [id]]);
     const { context } = ben.hook({ hook_event_name: "SessionStart", source: "startup" });
     expect(context.match(/.*Never use npm.*/g)).toEqual([`- [${id} rule, published] Never use npm.`]);
+    const call = { hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command: "npm ci" } };
+    expect(ben.hook(call).stdout).toContain('"deny"');
     rmSync(join(ada.repo, file));
     land();
     expect(served()).toEqual([[], []]);
