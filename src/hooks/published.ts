@@ -2,6 +2,8 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { OutOfTime } from "../code/deadline.ts";
+import { withGitDeadline } from "../code/git/git.ts";
 import { toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { PUBLISHED_FOLDER } from "../model/published.ts";
@@ -10,6 +12,9 @@ import { isPersonal } from "../store/home/index.ts";
 import { isUnwritable, type StoreEngine } from "../store/index.ts";
 import { launchRefresh } from "./background.ts";
 import type { HookCall } from "./gate.ts";
+
+/** A git that is stuck must not hold up the agent. */
+const GIT_MS = 2000;
 
 /** Reading the files takes the parsers and the schemas, which no hook loads. */
 function readInChild({ home, root, project, env }: HookCall): Promise<void> {
@@ -23,14 +28,16 @@ function readInChild({ home, root, project, env }: HookCall): Promise<void> {
 export async function catchUpOnPublished(engine: StoreEngine, call: HookCall, isStart: boolean): Promise<void> {
   const { project } = call;
   if (!project.git || isPersonal(engine.storePaths)) return;
+  const isCurrent = (): boolean => withGitDeadline(Date.now() + GIT_MS, () => catchUpQuickly(engine, project));
   try {
     if (!isStart && !engine.catalog.published.isUsed() && !existsSync(join(project.top, PUBLISHED_FOLDER))) return;
-    if (await engine.read(() => catchUpQuickly(engine, project))) return;
+    if (await engine.read(isCurrent)) return;
     await readInChild(call);
-    const isDone = (): boolean => catchUpQuickly(engine, project) && engine.catalog.published.unanchored().length === 0;
+    const isDone = (): boolean => isCurrent() && engine.catalog.published.unanchored().length === 0;
     if (!(await engine.read(isDone))) launchRefresh(call, engine.storePaths);
   } catch (error) {
     const { message, cause } = toKedgeError(error);
+    if ([error, cause].some((one) => one instanceof OutOfTime)) return launchRefresh(call, engine.storePaths);
     // The hook's own read will meet any fault of the store, and report it.
     if (!isUnwritable(cause)) engine.log.info(`The published memories were not brought up to date. ${message}`);
   }

@@ -67,12 +67,13 @@ test.each([
 test("OpenCode's turns are marked by their times, and Cursor's, which have none, by their place", () => {
   const box = createSandbox();
   const [exported, lines] = ["export.json", "c.jsonl"].map((name) => join(box.home, name));
-  const message = (text) => ({
-    info: { role: "user", time: { created: Date.now() } },
+  const message = (text, created = Date.now()) => ({
+    info: { role: "user", time: { created } },
     parts: [{ type: "text", text }],
   });
   const line = (text) => ({ role: "user", message: { content: [{ type: "text", text }] } });
-  const first = message(PRIVATE[0]);
+  // A turn does not end in the millisecond in which it began.
+  const first = message(PRIVATE[0], Date.now() - 1000);
   const idle = { type: "session.idle", properties: { sessionID: "s" } };
   expect(box.run(["hook", "opencode", "--is-on"], { input: "{}", env: OFF }).stdout).toBe("on");
   box.hook({ hook: "event", input: { event: idle } }, { host: "opencode", env: OFF });

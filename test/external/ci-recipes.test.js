@@ -103,8 +103,9 @@ test("after the setup script, an agent in a shallow clone of a branch is told th
   git("branch", "task");
   commit({ ".kedge/release.md": rule("e2e") });
 
-  const repo = join(root, "clone");
-  gitIn(root, "clone", "-q", "--depth=1", "--branch=task", `file://${remote}`, repo);
+  const [bare, repo] = [join(root, "remote.git"), join(root, "clone")];
+  gitIn(root, "clone", "-q", "--bare", remote, bare);
+  gitIn(root, "clone", "-q", "--depth=1", "--branch=task", `file://${bare}`, repo);
   expect(gitIn(repo, "branch", "--remotes")).toBe("origin/task");
   expect(readdirSync(home)).toEqual([]);
 

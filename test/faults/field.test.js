@@ -42,6 +42,8 @@ test("no server outlives a client that is killed, however far it had got", { tim
 
 test("a refresh that a hook started ends by itself when it is stuck, and takes its git along", async () => {
   const box = createSandbox();
+  // The hook then has no need of git itself.
+  box.json(["list"]);
   const [pidFile, timeIsUp] = [join(box.root, "pids"), join(box.root, "time-is-up")];
   const hangs = '#!/bin/sh\necho $PPID $$ > "$HOME/pids" && mv "$HOME/pids" "$HOME/.."\nexec sleep 100\n';
   writeFiles(box.root, { "bin/git": hangs });

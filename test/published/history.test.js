@@ -1,7 +1,8 @@
 // What becomes of a published memory through the things that teams do with git.
-import { readFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { writeFiles } from "../support/sandbox.js";
 import { CART, createTeam, RULE, withFields } from "./support.js";
 
 const DIFF = ["check", "--diff", "origin/main"];
@@ -109,4 +110,18 @@ test("a sparse checkout is checked with the files that it leaves off the disk", 
   const ci = createTeam({ ".kedge/a.md": RULE }).member("ci", { init: false });
   ci.git("sparse-checkout", "set", "--cone", "src");
   expect(ci.json(["check"])).toMatchObject({ exit_code: 0, counts: { fresh: 1 } });
+});
+
+test("a git that is stuck does not hold up a hook, which serves the last copy", () => {
+  const team = createTeam({ ".kedge/a.md": RULE });
+  const ada = team.member("ada");
+  ada.land({ "a.txt": "" });
+  // Only the hook's git hangs, and it leaves a mark if it is waited for.
+  const script = `mkdir "${team.root}/once" || exit 1\nsleep 30 >/dev/null 2>&1 </dev/null\ntouch "${team.root}/waited"`;
+  writeFiles(team.root, { "bin/git": `#!/bin/sh\n${script}\n` });
+  chmodSync(join(team.root, "bin/git"), 0o755);
+  const env = { PATH: `${team.root}/bin:${team.env.PATH}` };
+  const { context } = ada.hook({ hook_event_name: "SessionStart", source: "startup" }, { env, spawns: true });
+  expect(context).toContain(RULE);
+  expect(["once", "waited"].map((name) => existsSync(join(team.root, name)))).toEqual([true, false]);
 });
