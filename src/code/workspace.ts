@@ -18,7 +18,7 @@ import type { Text } from "./claims/text.ts";
 import { isProjectWide } from "./fresh/claim-lines.ts";
 import { Judge } from "./fresh/judge.ts";
 import { PastSearches } from "./fresh/past-searches.ts";
-import { doubtVerdict } from "./fresh/published-doubt.ts";
+import { withDoubt } from "./fresh/published-doubt.ts";
 import { type Anchored, isOutdated, upgradeKey } from "./fresh/upgrade-key.ts";
 import { UNANCHORED, type Verdict } from "./fresh/verdict.ts";
 import { VerdictCache } from "./fresh/verdict-cache.ts";
@@ -115,9 +115,8 @@ export class Workspace {
   async verdictOf(memory: Anchored): Promise<Verdict> {
     const { unread, doubt } = memory.published ?? {};
     if (unread) return UNREAD;
-    if (memory.anchors.length === 0) return doubt ? doubtVerdict(doubt) : UNANCHORED;
-    const verdict = this.#root ? await this.judgeOf().judge(this.anchorsToJudge(memory)) : NO_CODE;
-    return doubt && verdict.freshness !== "stale" ? doubtVerdict(doubt) : verdict;
+    if (memory.anchors.length === 0) return withDoubt(UNANCHORED, doubt);
+    return withDoubt(this.#root ? await this.judgeOf().judge(this.anchorsToJudge(memory)) : NO_CODE, doubt);
   }
 
   /** A memory's own anchors; or, in place of those that Kedge 0.1.0 found, the claims that its text made then. */

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Codebase } from "../../code/claims/codebase.ts";
-import { doubtVerdict } from "../../code/fresh/published-doubt.ts";
+import { withDoubt } from "../../code/fresh/published-doubt.ts";
 import { combine, FRESH, isBroken, shownVerdict, UNANCHORED, type Verdict } from "../../code/fresh/verdict.ts";
 import { changeBetween } from "../../code/git/change-range.ts";
 import { isShallow } from "../../code/git/git.ts";
@@ -12,6 +12,7 @@ import {
   asCopy,
   idIn,
   likeliestBefore,
+  lineAt,
   type Parsed,
   parseFile,
   rankAsKeeper,
@@ -104,7 +105,7 @@ const says = (text: string, words: string): boolean =>
 function lineOf(words: string, whole: string): number {
   const text = withoutIgnoredLines(whole);
   const body = text.startsWith("---") ? text.indexOf("\n---") : 0;
-  return text.slice(0, Math.max(text.indexOf(words, body), text.indexOf(words), 0)).split("\n").length;
+  return lineAt(text, Math.max(text.indexOf(words, body), text.indexOf(words)));
 }
 
 /** The verdict, and the words that it is about. A change answers for certainly wrong words that it has brought. */
@@ -169,8 +170,9 @@ export async function checkPublished(
   for (const [at, { path, text, memory }] of files.entries()) {
     const found = findings[at] as Findings;
     const [judged, words] = verdictOf(found, base && (base.texts.get(path) ?? ""));
-    const doubt = !isBroken(judged) && lacksHistory && dates[at]?.history.some(({ isRoot }) => isRoot) && found.doubt;
-    const verdict = doubt ? doubtVerdict(doubt) : judged;
+    const isCutOff = lacksHistory && dates[at]?.history.some(({ isRoot }) => isRoot);
+    const doubt = isCutOff && !isBroken(judged) ? found.doubt : undefined;
+    const verdict = withDoubt(judged, doubt);
     const { id, title } = memory;
     if (doubt && verdict.freshness === "unknown") {
       const remedy = "Run `git fetch --unshallow`, or check it out with `fetch-depth: 0`.";

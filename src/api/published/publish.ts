@@ -6,10 +6,10 @@ import { ignoredAmong } from "../../code/git/git.ts";
 import { readWorkTree } from "../../code/published/folder.ts";
 import {
   fileNameOf,
-  idIn,
   PUBLISHED_KINDS,
   type Published,
   parseFile,
+  pathsById,
   renderFile,
 } from "../../code/published/format.ts";
 import { isKedgeHome } from "../../code/published/tip.ts";
@@ -130,11 +130,7 @@ export async function publish(request: Request, here: Environment, ids: string[]
   const { top } = here.project;
   ownerOnly(request.caller, "publish a memory");
   refuseFolder(here);
-  const paths = new Map(
-    readWorkTree(top).flatMap(({ path, bytes }) =>
-      bytes ? [[idIn(path, decodeLines(bytes) ?? ""), path] as const] : [],
-    ),
-  );
+  const paths = pathsById(readWorkTree(top));
   const planOne = async (id: string) => {
     const [memory, scrub] = [await publishable(request, id), new Scrubber(engine)];
     const local = new Set<string>();

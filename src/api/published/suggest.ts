@@ -1,6 +1,6 @@
 // What has earned publishing: the owner's rules, and what agents have shown to be of use.
 import { readWorkTree } from "../../code/published/folder.ts";
-import { idIn } from "../../code/published/format.ts";
+import { pathsById } from "../../code/published/format.ts";
 import { isKedgeHome } from "../../code/published/tip.ts";
 import { isRefusal } from "../../model/errors.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
@@ -53,7 +53,7 @@ export async function suggest(request: Request, { code, home }: Environment, isS
     ...(usage.use((state) => [...provenFixes(engine, state), ...earnedByUse(state)]) ?? []),
   ];
   const files = code?.hasGit && !isKedgeHome(code.top, home) ? readWorkTree(code.top) : [];
-  const seen = new Set(files.map(({ path, bytes }) => idIn(path, String(bytes).replaceAll("\r", ""))));
+  const seen = new Set(pathsById(files).keys());
   const suggestions: Suggestion[] = [];
   for (const [id, reason] of earned) {
     if (seen.has(id)) continue;

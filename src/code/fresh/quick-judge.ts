@@ -8,7 +8,7 @@ import { assessRegion, STALE_SHARE, verdictFromPathState } from "./assess.ts";
 import { hasSameLines, isProjectWide } from "./claim-lines.ts";
 import type { Redact } from "./evidence.ts";
 import { findUnchanged } from "./find-unchanged.ts";
-import { doubtVerdict } from "./published-doubt.ts";
+import { withDoubt } from "./published-doubt.ts";
 import { type Anchored, upgradeKey } from "./upgrade-key.ts";
 import { combine, FRESH, moved, subjectOf, type Verdict } from "./verdict.ts";
 import type { VerdictCache } from "./verdict-cache.ts";
@@ -67,8 +67,7 @@ export class QuickJudge {
       anchors.map((anchor) => this.#judgeAnchor(anchor)),
     );
     this.needsFullCheck ||= verdict.unsettled === true;
-    if (doubt && verdict.freshness !== "stale") return doubtVerdict(doubt);
-    return verdict.reason ? { ...verdict, reason: this.#redact(verdict.reason) } : verdict;
+    return withDoubt(verdict.reason ? { ...verdict, reason: this.#redact(verdict.reason) } : verdict, doubt);
   }
 
   #judgeAnchor(anchor: Anchor): Verdict {

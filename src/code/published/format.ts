@@ -63,7 +63,7 @@ const MOST_RENAMED = 200;
 export const withoutIgnoredLines = (text: string): string =>
   text.replace(/^.*/gm, (line) => (line.match(IGNORE_MARK) ? "" : line));
 
-const lineAt = (text: string, offset: number): number => text.slice(0, Math.max(offset, 0)).split("\n").length;
+export const lineAt = (text: string, offset: number): number => text.slice(0, Math.max(offset, 0)).split("\n").length;
 
 class Unusable extends KedgeError {
   readonly line: number;
@@ -105,6 +105,9 @@ export function fileNameOf({ id, title }: Published): string {
 /** The id of any version of a file, whether or not it can still be used. */
 export const idIn = (path: string, text: string): string =>
   /^id: *["']?(mem-[a-z2-7]{10})\b/m.exec(FRONT_MATTER.exec(text)?.[1] ?? "")?.[1] ?? idOfPath(path);
+
+export const pathsById = (files: RawFile[]): Map<string, string> =>
+  new Map(files.flatMap(({ path, bytes }) => (bytes ? [[idIn(path, decodeLines(bytes) ?? ""), path] as const] : [])));
 
 /** Orders the files that have one id. The first keeps it, and that is the one which `kedge publish` named. */
 export function rankAsKeeper(id: string, a: string, b: string): number {
