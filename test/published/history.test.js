@@ -84,6 +84,16 @@ test("a file that is moved and edited at once keeps its old fault, which does no
   expect(ci.served().map(({ freshness }) => freshness)).toEqual(["stale", "stale"]);
 });
 
+test("a move of the whole folder keeps an old fault too, however many files it has", () => {
+  const texts = [RULE, ...Array.from({ length: 250 }, (_, at) => `Customer ${at} is billed by the month.`)];
+  const under = (folder) => Object.fromEntries(texts.map((text, at) => [`${folder}/${at}.md`, text]));
+  const ci = createTeam(under(".kedge")).member("ci", { init: false });
+  ci.land({ "package.json": "{}" });
+  ci.commit({ ".kedge": null, ...under(".kedge/ops") });
+  expect(ci.json(DIFF).exit_code).toBe(0);
+  expect(ci.json(["check"]).counts).toMatchObject({ stale: 1 });
+});
+
 test.each([
   ["an edit that keeps the anchor", ANCHORED, { ...RENAMED, ".kedge/a.md": `${ANCHORED}\nSo they say.` }],
   ["a hidden character", ANCHORED.replace("Tax", "T\u200bax"), RENAMED],

@@ -11,13 +11,13 @@ import { listAt, type RawFile, readListed, readWorkTree } from "../../code/publi
 import {
   asCopy,
   idIn,
-  likeliestBefore,
   lineAt,
   type Parsed,
   parseFile,
   rankAsKeeper,
   withoutIgnoredLines,
 } from "../../code/published/format.ts";
+import { renameFinder } from "../../code/published/renames.ts";
 import { isKedgeHome } from "../../code/published/tip.ts";
 import { Versions } from "../../code/published/versions.ts";
 import { nameOf } from "../../code/source.ts";
@@ -64,18 +64,17 @@ interface Base {
 function baseOf({ top, commit = "HEAD" }: ListedTree, diff: string, now: Texts): Base {
   const { start } = changeBetween(top, diff, commit);
   const texts = textsOf(readListed(top, listAt(top, start)));
-  const ids = [...texts].map(([path, text]) => idIn(path, text ?? ""));
-  const gone = [...texts].flatMap(([path, text = ""], at) => (now.has(path) ? [] : { text, id: ids[at] }));
+  const before = [...texts].map(([path, text = ""]) => ({ path, text, id: idIn(path, text) }));
+  const renamedFrom = renameFinder(before.filter(({ path }) => !now.has(path)));
   const moved = new Set<string>();
   for (const [path, text = ""] of now) {
     if (texts.has(path)) continue;
-    const id = idIn(path, text);
-    const renamed = gone.find((old) => old.text === text || old.id === id) ?? likeliestBefore(gone, text);
+    const renamed = renamedFrom({ id: idIn(path, text), text });
     if (!renamed) continue;
     texts.set(path, renamed.text);
     moved.add(path);
   }
-  return { commit: start, texts, ids, moved };
+  return { commit: start, texts, ids: before.map(({ id }) => id), moved };
 }
 
 function withOwnIds(parsed: Parsed[]): Parsed[] {

@@ -56,10 +56,6 @@ const PLAIN = /^(?:id: mem-[a-z\d]+\n)?kind: [a-z]+\n$/;
 /** YAML takes a leading star for an alias, but people write patterns so. */
 const BARE_PATTERN = /^( *(?:[\w-]+:|-) +)(\*.*)$/gm;
 
-/** A shorter line, such as a heading, is in many files by chance. */
-const TELLING_LINE_CHARS = 20;
-const MOST_RENAMED = 200;
-
 export const withoutIgnoredLines = (text: string): string =>
   text.replace(/^.*/gm, (line) => (line.match(IGNORE_MARK) ? "" : line));
 
@@ -124,14 +120,6 @@ export function asCopy(parsed: Parsed): Parsed {
     ...{ ...parsed, memory: memory && { ...memory, id: idOfPath(file) } },
     problems: [...problems, { file, line, severity: "warning", message, remedy }],
   };
-}
-
-/** Which of the files that have gone may be this new one, renamed and edited. Past a limit, as in git, none. */
-export function likeliestBefore<Old extends { text: string }>(gone: Old[], now: string): Old | undefined {
-  const isKept = (line: string): boolean => line.trim().length >= TELLING_LINE_CHARS && now.includes(line.trim());
-  return gone.length > MOST_RENAMED
-    ? undefined
-    : gone.find(({ text }) => text.replace(FRONT_MATTER, "").split("\n").some(isKept));
 }
 
 function parseBlock(block: string, firstLine: number): Record<string, unknown> {

@@ -7,7 +7,8 @@ import { decodeLines } from "../../platform/text.ts";
 import { git } from "../git/git.ts";
 import { readBlobs } from "../git/objects.ts";
 import { isMemoryPath, unreadable } from "./folder.ts";
-import { idIn, likeliestBefore, rankAsKeeper } from "./format.ts";
+import { idIn, rankAsKeeper } from "./format.ts";
+import { renameFinder } from "./renames.ts";
 
 /** What one commit did to one file. */
 export interface FileChange {
@@ -50,8 +51,10 @@ export class Versions {
   readonly all: Version[];
   readonly #by: Record<"path" | "id" | "blob", Map<string, Version[]>>;
   readonly #places: Map<Version, number>;
-  /** The commits that deleted each file, and the files that each commit deleted. */
-  readonly #deletions: Record<"path" | "commit", Map<string, FileChange[]>>;
+  /** The commits that deleted each file. */
+  readonly #deletions: Map<string, FileChange[]>;
+  /** For each commit that deleted files, which of them a file that it added was. */
+  readonly #renames = new Map<string, (added: Version) => Version | undefined>();
   /** How many commits are newer than each. */
   readonly #ages: Map<string, number>;
 
@@ -59,7 +62,7 @@ export class Versions {
   constructor(top: string, range: string, inHand: Buffer[] = []) {
     const log = logOfFolder(top, ["-m", range]);
     const [changes, deleted] = [log.filter(({ status }) => status !== "D"), log.filter(({ status }) => status === "D")];
-    this.#deletions = { path: groupBy(deleted, ({ path }) => path), commit: groupBy(deleted, ({ commit }) => commit) };
+    this.#deletions = groupBy(deleted, ({ path }) => path);
     this.#ages = new Map([...new Set(log.map(({ commit }) => commit))].map((commit, age) => [commit, age]));
     // A merge repeats what its branches wrote, so of each content the first commit counts.
     const firsts = new Map(changes.map((change) => [`${change.blob} ${change.path}`, change]));
@@ -74,14 +77,16 @@ export class Versions {
     this.#places = new Map(this.all.map((version, at) => [version, at]));
     const by = (field: "path" | "id" | "blob") => groupBy(this.all, (version) => version[field]);
     this.#by = { path: by("path"), id: by("id"), blob: by("blob") };
+    for (const [commit, gone] of groupBy(deleted, (change) => change.commit))
+      this.#renames.set(commit, renameFinder(gone.flatMap(({ path }) => this.#at(path)[0] ?? [])));
   }
 
   /** A file's versions, newest first. One that was renamed is known by its id, or by its content. */
   of(path: string, id: string): Version[] {
     const found = new Set([...this.#at(path), ...(this.#by.id.get(id) ?? [])]);
     for (const version of found) {
-      const before =
-        version.status === "A" ? (this.#renamedFrom(version) ?? this.#by.blob.get(version.blob)?.at(-1)) : undefined;
+      if (version.status !== "A") continue;
+      const before = this.#renames.get(version.commit)?.(version) ?? this.#by.blob.get(version.blob)?.at(-1);
       for (const earlier of before ? this.#at(before.path) : []) found.add(earlier);
     }
     const place = (version: Version): number => this.#places.get(version) ?? 0;
@@ -95,7 +100,7 @@ export class Versions {
     return [...firsts].some(([other, otherAge]) => {
       const wasFirst = otherAge > age || (otherAge === age && rankAsKeeper(id, other, path) < 0);
       const lastThen = this.#at(other).find((version) => this.#ageOf(version) >= age);
-      const wasGone = this.#deletions.path.get(other)?.some((deletion) => this.#ageOf(deletion) >= age);
+      const wasGone = this.#deletions.get(other)?.some((deletion) => this.#ageOf(deletion) >= age);
       return wasFirst && !wasGone && lastThen?.id === id;
     });
   }
@@ -106,12 +111,6 @@ export class Versions {
 
   #ageOf({ commit }: FileChange): number {
     return this.#ages.get(commit) ?? 0;
-  }
-
-  #renamedFrom(version: Version): Version | undefined {
-    const gone = this.#deletions.commit.get(version.commit)?.flatMap(({ path }) => this.#at(path)[0] ?? []) ?? [];
-    if (gone.some(({ blob, id }) => blob === version.blob || id === version.id)) return undefined;
-    return likeliestBefore(gone, version.text);
   }
 }
 
