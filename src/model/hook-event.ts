@@ -1,6 +1,10 @@
+/** The language of a command. Left out for Bash and its like. */
+export type ShellName = "powershell" | undefined;
+
 /** A shell command and what came of it. */
 export interface Command {
   text: string;
+  shell?: ShellName;
   /** Without the client's own wrapping. A long one keeps its start and its end. */
   output: string;
   /** Undefined where the client does not say. */
@@ -52,6 +56,7 @@ export interface ToolUse {
 export interface ToolCall {
   /** A shell command. */
   command?: string | undefined;
+  shell?: ShellName;
   /** The folder that the command starts in, where the call names one. */
   cwd?: string | undefined;
   /** The files that an editing tool would write, move or delete. */

@@ -1,9 +1,12 @@
-import type { ToolCall } from "../../../model/hook-event.ts";
+import type { ShellName, ToolCall } from "../../../model/hook-event.ts";
 import { patchedFiles } from "../patch.ts";
 import type { Payload } from "./client-hooks.ts";
 
-export function shellCall(command: string, cwd?: string): ToolCall {
-  return { command, ...(cwd && { cwd }), writes: [] };
+/** The shell of a client that has one shell tool for every system, and does not say what runs it. */
+export const systemShell = (): ShellName => (process.platform === "win32" ? "powershell" : undefined);
+
+export function shellCall(command: string, cwd?: string, shell?: ShellName): ToolCall {
+  return { command, ...(cwd && { cwd }), ...(shell && { shell }), writes: [] };
 }
 
 /** A model that repeats a call may give its arguments in another order. */

@@ -1,5 +1,5 @@
 import { isAbsolute, join } from "node:path";
-import type { ToolUse } from "../../../model/hook-event.ts";
+import type { ShellName, ToolUse } from "../../../model/hook-event.ts";
 import { isFlag, shellCalls, unquoted } from "../../../model/shell.ts";
 import { ANY_MEMORY_ID, SAVED_AS } from "../../../model/vocabulary.ts";
 import { patchedFiles } from "../patch.ts";
@@ -41,11 +41,17 @@ export function patchEdit(patch: string): ToolUse {
 }
 
 /** `cwd` is the folder that the call names for itself. */
-export function shellRun(text: string, whole: string, failed: boolean | undefined, cwd?: string): ToolUse {
+export function shellRun(
+  text: string,
+  whole: string,
+  failed: boolean | undefined,
+  cwd?: string,
+  shell?: ShellName,
+): ToolUse {
   const isLong = whole.length > 2 * OUTPUT_END_CHARS;
   const output = isLong ? `${whole.slice(0, OUTPUT_END_CHARS)}\n…\n${whole.slice(-OUTPUT_END_CHARS)}` : whole;
   const files = filesReadBy(text).map((file) => (cwd && !isAbsolute(file) ? join(cwd, file) : file));
-  return { files, served: [], command: { text, output, failed, ...(cwd && { cwd }) } };
+  return { files, served: [], command: { text, output, failed, ...(cwd && { cwd }), ...(shell && { shell }) } };
 }
 
 export function outsideCall(tool: string, server?: string): ToolUse {

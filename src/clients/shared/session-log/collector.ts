@@ -1,5 +1,6 @@
 // Gathers the events that a client's reader finds in one stretch of a session log.
 import { posix, win32 } from "node:path";
+import type { ShellName } from "../../../model/hook-event.ts";
 import { type SessionEvent, type SessionFacts, startsTurn } from "../../../model/session-event.ts";
 import type { Stretch } from "./reader.ts";
 
@@ -96,13 +97,11 @@ export class Collector {
     if (text) this.#add({ type: "plan", text });
   }
 
-  command(text: string, recorded: string, failed: boolean | undefined, folder?: string): void {
+  command(text: string, recorded: string, failed: boolean | undefined, folder?: string, shell?: ShellName): void {
     const output = bothEnds(withoutInjected(recorded));
     const cwd = folder ? this.#absolute(folder) : this.cwd;
-    this.#add({
-      type: "command",
-      command: { text, output: isBinary(output) ? "" : output, failed, ...(cwd && cwd !== this.facts.cwd && { cwd }) },
-    });
+    const where = { ...(cwd && cwd !== this.facts.cwd && { cwd }), ...(shell && { shell }) };
+    this.#add({ type: "command", command: { text, output: isBinary(output) ? "" : output, failed, ...where } });
   }
 
   edit(path: string, cwd?: string): void {
