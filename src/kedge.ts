@@ -19,7 +19,7 @@ const KEEPS_BYTECODE = ["init", "import", "remember"];
 /** After a few runs that did real work, the bytecode holds all that a hook commonly needs. */
 const RUNS_KEPT = 10;
 
-const ownHome = (): string => kedgeHome(process.env, () => createRequire(__filename)("node:os").homedir());
+const ownHome = (): string => kedgeHome(process.env);
 const namedHome = (): string => optionIn(process.argv, "--home") ?? ownHome();
 
 type HookBundle = "hook" | "capture";

@@ -1,5 +1,3 @@
-// The processes that a client keeps for a session. Each answers hooks itself, and has children do all that is slow.
-import { homedir } from "node:os";
 import type { Payload } from "./clients/shared/hooks/client-hooks.ts";
 import { optionIn, TOO_LONG } from "./hooks/hook-input.ts";
 import { HookServer } from "./hooks/hook-server.ts";
@@ -25,7 +23,7 @@ export async function serveMcp(args: string[], env: NodeJS.ProcessEnv): Promise<
   const hooks = new HookServer(placesIn(args), env, tools.findMeaning);
   hooks.warmUp(optionIn(args, "--host") ?? "");
   // The key is in the home whose `init` wrote the client's settings, whichever one this session uses.
-  const keyHome = optionIn(args, "--home") ?? kedgeHome({ HOME: env.HOME }, homedir);
+  const keyHome = optionIn(args, "--home") ?? kedgeHome({ ...env, KEDGE_HOME: undefined });
   await eachLine(process.stdin, (line) => {
     const reply = replyToHook(line, keyHome, (client, payload) => hooks.answer(client, withinLimit(payload, line)));
     if (reply) void reply.then(print);

@@ -1,10 +1,10 @@
 // Works out which store, project and home folder a call is about, from its options and environment variables.
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import type { CodeRoot } from "../code/workspace.ts";
 import { KedgeError } from "../model/errors.ts";
 import { isSwitchedOff } from "../model/switch.ts";
+import { userHomeOf } from "../platform/os/home.ts";
 import {
   findProject,
   isPersonal,
@@ -44,12 +44,12 @@ export interface Environment {
 
 export function environmentOf(location: StoreLocation): Environment {
   const { cwd = process.cwd(), path, personal, home, env = process.env } = location;
-  const ownHome = home ? resolve(home) : kedgeHome(env, homedir);
+  const ownHome = home ? resolve(home) : kedgeHome(env);
   if (personal && path !== undefined)
     throw new KedgeError("INVALID_INPUT", "Both the personal store and another are named.", "Name one of them.");
   const given = personal ? personalRoot(ownHome) : (path ?? (env.KEDGE_STORE || undefined));
   const named = given && resolve(cwd, given);
-  const userHome = env.HOME || homedir();
+  const userHome = userHomeOf(env);
   const project = findProject(cwd, ownHome, userHome);
   // A program that passes only another store's path has not tied that store to the code in its working directory.
   const isAboutProject = location.cwd !== undefined || path === undefined || basename(path) === project.pointer?.store;

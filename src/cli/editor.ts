@@ -3,6 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
+import { withPathAlone } from "../platform/os/programs.ts";
 import { decodeInput } from "./options.ts";
 
 /** Lets the user change `text` in their editor, and hands the result to `save`. If that fails, the draft is kept. */
@@ -17,7 +18,11 @@ export async function editInEditor<Result>(
   // The variable may hold arguments, so a shell reads it; the path reaches that shell only as a variable.
   const [editor, path] = process.platform === "win32" ? ["notepad", '"%KEDGE_DRAFT%"'] : ["vi", '"$KEDGE_DRAFT"'];
   const command = `${env.VISUAL || env.EDITOR || editor} ${path}`;
-  const { status } = spawnSync(command, { shell: true, stdio: "inherit", env: { ...env, KEDGE_DRAFT: file } });
+  const { status } = spawnSync(command, {
+    shell: true,
+    stdio: "inherit",
+    env: { ...withPathAlone(env), KEDGE_DRAFT: file },
+  });
   try {
     if (status !== 0)
       throw new KedgeError("INVALID_INPUT", "The editor did not finish, so nothing was saved.", "Check $EDITOR.");

@@ -1,4 +1,3 @@
-import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { environmentOf, type StoreLocation } from "../api/locate.ts";
@@ -9,7 +8,7 @@ import { explainFailure, kedgeHome } from "../store/home/index.ts";
 /** Gives a command's failure its code, cause and remedy. */
 export function explain(error: unknown, program: Command, env: NodeJS.ProcessEnv): KedgeError {
   const { home } = program.opts<{ home?: string }>();
-  return explainFailure(error, { home: home ? resolve(home) : kedgeHome(env, homedir) });
+  return explainFailure(error, { home: home ? resolve(home) : kedgeHome(env) });
 }
 
 /** The warning that git cannot read the repository, for a command that anchors too many memories to warn about each. */

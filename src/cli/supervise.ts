@@ -4,7 +4,8 @@ import { once } from "node:events";
 import { constants } from "node:os";
 import { PROGRAM } from "../api/package-info.ts";
 import { systemCode } from "../model/errors.ts";
-import { killGroup } from "../platform/kill-group.ts";
+import { killTree } from "../platform/os/kill-tree.ts";
+import { commandFor } from "../platform/os/programs.ts";
 
 const PASSED_ON = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGALRM", "SIGUSR1", "SIGUSR2"] as const;
 const RESTART_MS = { first: 250, longest: 60_000 };
@@ -29,7 +30,9 @@ export class Task {
   async run([program = "", ...args]: string[], env: NodeJS.ProcessEnv, warn: (text: string) => void): Promise<number> {
     if (this.#early) return exitCodeOf(this.#early);
     try {
-      this.#child = spawn(program, args, { env, stdio: "inherit" });
+      const [file, words, options] = commandFor(program, args, { env, stdio: "inherit", windowsHide: false });
+      // The command is the user's own, so what it starts in turn is found as it would be without Kedge.
+      this.#child = spawn(file, words, { ...options, env });
       const [code, signal] = await once(this.#child, "exit");
       return code ?? exitCodeOf(signal);
     } catch (error) {
@@ -74,7 +77,7 @@ export function superviseWork(env: NodeJS.ProcessEnv): () => Promise<void> {
   return async () => {
     isStopped = true;
     clearTimeout(timer);
-    if (child.exitCode === null && child.signalCode === null) killGroup(child.pid);
+    if (child.exitCode === null && child.signalCode === null) killTree(child.pid);
     await ended;
   };
 }

@@ -1,5 +1,5 @@
 // Carries out a repair plan that the owner has approved, on one of Kedge's stores or on another tool's.
-import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { toNs } from "../ledger/nanoseconds.ts";
 import { publishTip } from "../ledger/published.ts";
@@ -12,6 +12,7 @@ import { isSystemFile } from "../model/other-programs-files.ts";
 import type { Redactor } from "../model/redaction/redact.ts";
 import { OWNER } from "../model/vocabulary.ts";
 import { PRIVATE_FOLDER, readIfPresent, replaceFile, syncDirectory } from "../platform/durable.ts";
+import { rename } from "../platform/os/held-files.ts";
 import type { StorePaths } from "../store/home/index.ts";
 import type { StoreEngine } from "../store/index.ts";
 import { leaseRefusal, StoreLock } from "../store/maintenance.ts";
@@ -87,7 +88,7 @@ export async function repairOwnStore(engine: StoreEngine, approval: Approval): P
 function moveFiles(root: string, moves: RepairPlan["moves"]): void {
   for (const { from, to } of moves) {
     mkdirSync(dirname(join(root, to)), PRIVATE_FOLDER);
-    renameSync(join(root, from), join(root, to));
+    rename(join(root, from), join(root, to));
     syncDirectory(dirname(join(root, to)));
   }
 }

@@ -4,7 +4,7 @@ import { DAY_MS } from "../model/dates.ts";
 import { systemCode } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Settings } from "../model/settings.ts";
-import { isAlive } from "../platform/is-alive.ts";
+import { isAlive } from "../platform/os/is-alive.ts";
 import { isCurrent, markOf, type Stamp } from "../recall/repo-index/stamp.ts";
 import { EMBEDDED_BY_RECALL, installedMs } from "../recall/semantic/installed.ts";
 import {

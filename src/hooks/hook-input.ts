@@ -1,7 +1,6 @@
 // What a hook is given: its arguments, its environment and the payload on its stdin.
 
 import { fstatSync, readSync } from "node:fs";
-import { createRequire } from "node:module";
 import type { Arrival } from "../capture/sessions/hook-route.ts";
 import { CLIENT_HOOKS } from "../clients/hooks.ts";
 import { partFor } from "../clients/names.ts";
@@ -9,6 +8,7 @@ import { PROFILES } from "../clients/profiles.ts";
 import type { Payload } from "../clients/shared/hooks/client-hooks.ts";
 import type { HookEvent } from "../model/hook-event.ts";
 import { LIMITS } from "../model/limits.ts";
+import { userHomeOf } from "../platform/os/home.ts";
 import { kedgeHome } from "../store/home/index.ts";
 
 const STDIN_WAIT_MS = 2000;
@@ -105,10 +105,10 @@ export const optionIn = (args: string[], name: string): string | undefined =>
 
 export function inputOf(args: string[], env: NodeJS.ProcessEnv, payload: Payload | string): HookInput {
   const [client = ""] = args;
-  const userHome: string = env.HOME || createRequire(import.meta.url)("node:os").homedir();
+  const userHome = userHomeOf(env);
   return {
     ...{ client, userHome, env, payload },
-    home: optionIn(args, "--home") ?? kedgeHome(env, () => userHome),
+    home: optionIn(args, "--home") ?? kedgeHome(env),
     named: optionIn(args, "--store") ?? (env.KEDGE_STORE || undefined),
     event: eventIn(client, payload, env),
     isStandIn: args.includes("--stand-in"),

@@ -6,7 +6,7 @@ import { Sessions } from "../capture/sessions/sessions.ts";
 import { PROFILES } from "../clients/profiles.ts";
 import type { ClientHooks, Payload } from "../clients/shared/hooks/client-hooks.ts";
 import type { HookEvent } from "../model/hook-event.ts";
-import { isAlive } from "../platform/is-alive.ts";
+import { isAlive } from "../platform/os/is-alive.ts";
 import type { Database } from "../platform/sqlite/database.ts";
 import { readHookRoutes } from "../store/home/index.ts";
 import type { HookCall } from "./gate.ts";

@@ -1,8 +1,9 @@
 // Reads and writes HEAD and peaks.bin, the two files that state how long the ledger is and what it hashes to.
-import { lstatSync, mkdirSync, renameSync, rmSync, writeFileSync, writeSync } from "node:fs";
+import { lstatSync, mkdirSync, rmSync, writeFileSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readIfPresent, replaceFile, syncDirectory, withFile } from "../platform/durable.ts";
 import { DIGEST_BYTES } from "../platform/hash.ts";
+import { rename } from "../platform/os/held-files.ts";
 import { ledgerDamaged } from "./damage.ts";
 import { peakHeights } from "./merkle.ts";
 import { auditPath } from "./segments.ts";
@@ -78,7 +79,7 @@ export function stageTip(root: string, tip: Tip): string[] {
 }
 
 export function publishStaged(root: string): void {
-  renameSync(peaksTemp(root), peaksPath(root));
+  rename(peaksTemp(root), peaksPath(root));
   syncDirectory(dirname(peaksPath(root)));
 }
 

@@ -1,8 +1,9 @@
 // Seals the current segment by renaming it, and compacts sealed ones. Each changes the list of segments in one step, so
 // a kill leaves the same rows either way.
-import { fsyncSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { fsyncSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { syncDirectory, withFile } from "../platform/durable.ts";
+import { rename } from "../platform/os/held-files.ts";
 import { compactedSource, packSegment } from "./compacted.ts";
 import { ledgerDamaged } from "./damage.ts";
 import { FileWindow, plainSource } from "./file-window.ts";
@@ -22,7 +23,7 @@ export function nextSealedName(root: string, firstSeq: number, now: Date): strin
 export function sealCurrent(root: string, name: string, lastRowAt: Date): void {
   const current = auditPath(root, CURRENT_SEGMENT);
   utimesSync(current, lastRowAt, lastRowAt);
-  renameSync(current, auditPath(root, name));
+  rename(current, auditPath(root, name));
   syncDirectory(auditPath(root));
 }
 
@@ -43,7 +44,7 @@ export async function compactSegment(root: string, segment: string, tick: () => 
   }
   const { atime, mtime } = statSync(original);
   utimesSync(temp, atime, mtime);
-  renameSync(temp, original + COMPACTED_ENDING);
+  rename(temp, original + COMPACTED_ENDING);
   syncDirectory(auditPath(root));
   rmSync(original);
   syncDirectory(auditPath(root));

@@ -106,6 +106,8 @@ export class ToolProcess {
     const child = fork(process.argv[1] ?? "", ["mcp", ...this.#args, "--tools"], {
       stdio: ["pipe", "pipe", "inherit", "ipc"],
       serialization: "advanced",
+      // `fork` hands this on to `spawn`, though its type does not list it.
+      ...{ windowsHide: true },
     });
     this.#child = child;
     child.stdin?.on("error", () => {});

@@ -1,8 +1,9 @@
 // File helpers: writes that survive a crash, and reads of files that may be missing.
-import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { closeSync, fsyncSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { systemCode } from "../model/errors.ts";
 import { randomHex } from "./hash.ts";
+import { rename } from "./os/held-files.ts";
 
 /** Options for `mkdirSync` and `writeFileSync`: only the user may read what Kedge keeps. */
 export const PRIVATE_FOLDER = { recursive: true, mode: 0o700 } as const;
@@ -38,7 +39,7 @@ export function replaceFile(path: string, bytes: string | Uint8Array, options: {
   // Writing into a leftover would keep its mode, or follow it if it is a link.
   if (options.temp) rmSync(temp, { force: true });
   withFile(temp, "wx", (fd) => removeOnFailure(temp, () => writeAndSync(fd, bytes)));
-  removeOnFailure(temp, () => renameSync(temp, path));
+  removeOnFailure(temp, () => rename(temp, path));
   syncDirectory(dirname(path));
 }
 

@@ -14,8 +14,9 @@ import {
 import { KedgeError } from "../model/errors.ts";
 import { readIfPresent } from "../platform/durable.ts";
 import { randomHex } from "../platform/hash.ts";
+import { findOnPath } from "../platform/os/programs.ts";
 import { changeHookRoutes, readHookRoutes, type WhyCommands } from "../store/home/index.ts";
-import { findOnPath, removeFolderIfEmpty, versionOf } from "./disk.ts";
+import { removeFolderIfEmpty, versionOf } from "./disk.ts";
 import { editLiveFile } from "./edit-live-file.ts";
 import { addReceipts, discardReceipts, readReceipts } from "./receipts.ts";
 import { canUseServer } from "./server-hooks.ts";

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
-import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { systemCode } from "../model/errors.ts";
+import { dirname, resolve } from "node:path";
 import { readIfPresent } from "../platform/durable.ts";
+import { rename } from "../platform/os/held-files.ts";
 
 /** Where a write to `path` must land for its links to survive, even a link whose target is not there yet. */
 export function linkTarget(path: string): string {
@@ -22,8 +22,6 @@ export function checkWritable(path: string): void {
   fs.accessSync(dirname(missingFolders(path).at(-1) ?? path), fs.constants.W_OK);
   if (fs.existsSync(path)) fs.accessSync(path, fs.constants.W_OK);
 }
-
-export const sleep = (ms: number): void => void Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 
 /** A token for the file's state, which changes with every write that a clock tick or a size can tell. */
 export function versionOf(path: string): string | undefined {
@@ -63,7 +61,7 @@ export function replaceFile(path: string, text: string | Buffer, mayReplace = ()
     if (old && process.getuid?.() === 0) fs.chownSync(temporary, old.uid, old.gid);
     if (old) fs.chmodSync(temporary, old.mode);
     if (!mayReplace()) return false;
-    fs.renameSync(temporary, path);
+    rename(temporary, path);
     return true;
   } finally {
     fs.rmSync(temporary, { force: true });
@@ -73,21 +71,4 @@ export function replaceFile(path: string, text: string | Buffer, mayReplace = ()
 export function removeFolderIfEmpty(folder: string): void {
   const isFolder = fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory();
   if (isFolder && fs.readdirSync(folder).length === 0) fs.rmdirSync(folder);
-}
-
-export function findOnPath(program: string, env: NodeJS.ProcessEnv): string | undefined {
-  // A relative folder would find a program of the project's.
-  const folders = (env.PATH ?? "").split(delimiter).filter(isAbsolute);
-  const names = [program, ...(env.PATHEXT?.split(";") ?? []).map((ending) => program + ending)];
-  return folders.flatMap((folder) => names.map((name) => join(folder, name))).find(isProgram);
-}
-
-function isProgram(path: string): boolean {
-  try {
-    fs.accessSync(path, fs.constants.X_OK);
-    return fs.statSync(path).isFile();
-  } catch (error) {
-    if (systemCode(error)) return false;
-    throw error;
-  }
 }

@@ -2,7 +2,8 @@
 import { closeSync, fstatSync, mkdirSync, openSync, readSync, rmdirSync, statSync } from "node:fs";
 import { KedgeError, systemCode } from "../model/errors.ts";
 import { ifPresent } from "../platform/durable.ts";
-import { replaceIfUnchanged, sleep, versionOf } from "./disk.ts";
+import { sleep } from "../platform/os/held-files.ts";
+import { replaceIfUnchanged, versionOf } from "./disk.ts";
 import type { Change, SettingsFile } from "./settings-file.ts";
 
 /** Claude Code treats a lock of this age as a dead process's. */

@@ -8,7 +8,7 @@ import type { ClientProfile } from "../clients/shared/profile.ts";
 import { type ClientSetup, InvalidSettings, type SetupContext } from "../clients/shared/settings/client-setup.ts";
 import { systemCode } from "../model/errors.ts";
 import { readIfPresent } from "../platform/durable.ts";
-import { findOnPath } from "./disk.ts";
+import { commandFor, findOnPath } from "../platform/os/programs.ts";
 
 const VERSION_WAIT_MS = 5000;
 
@@ -17,7 +17,9 @@ function askVersion(path: string, { home }: ClientProfile, env: NodeJS.ProcessEn
   const cwd = mkdtempSync(join(tmpdir(), "kedge-"));
   try {
     const own = { ...env, ...(home.variable && { [home.variable]: cwd }) };
-    const { stdout } = spawnSync(path, ["--version"], { cwd, env: own, encoding: "utf8", timeout: VERSION_WAIT_MS });
+    const { stdout } = spawnSync(
+      ...commandFor(path, ["--version"], { cwd, env: own, encoding: "utf8", timeout: VERSION_WAIT_MS }),
+    );
     return /\b\d{1,9}\.\d{1,9}\.\d{1,9}/.exec(stdout ?? "")?.[0];
   } finally {
     rmSync(cwd, { recursive: true, force: true });

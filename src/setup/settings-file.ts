@@ -3,7 +3,8 @@ import { isUtf8 } from "node:buffer";
 import { type Inspection, InvalidSettings, type SettingsEditor } from "../clients/shared/settings/client-setup.ts";
 import { KedgeError, systemCode } from "../model/errors.ts";
 import { readIfPresent } from "../platform/durable.ts";
-import { checkWritable, linkTarget, missingFolders, sleep, versionOf } from "./disk.ts";
+import { sleep } from "../platform/os/held-files.ts";
+import { checkWritable, linkTarget, missingFolders, versionOf } from "./disk.ts";
 import type { Receipt } from "./receipts.ts";
 
 const BYTE_ORDER_MARK = "\uFEFF";

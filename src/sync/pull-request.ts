@@ -5,6 +5,7 @@ import * as z from "zod";
 import { KedgeError, systemCode } from "../model/errors.ts";
 import type { Citations } from "../model/hub/messages.ts";
 import type { Settings } from "../model/settings.ts";
+import { commandFor } from "../platform/os/programs.ts";
 import { idsIn } from "../recall/usage/usage.ts";
 import { opaqueId } from "../store/sharing/index.ts";
 
@@ -50,12 +51,14 @@ export async function readCitations(
     ? command.map((word) => word.replaceAll("{url}", () => url))
     : [...command, url];
   const timeout = Math.max(1, Math.ceil(deadline - Date.now()));
-  const reading = promisify(execFile)(program, args, {
-    ...where,
-    timeout,
-    killSignal: "SIGKILL",
-    maxBuffer: OUTPUT_BYTES,
-  });
+  const reading = promisify(execFile)(
+    ...commandFor(program, args, {
+      ...where,
+      timeout,
+      killSignal: "SIGKILL",
+      maxBuffer: OUTPUT_BYTES,
+    }),
+  );
   reading.child.stdin?.end();
   const { stdout } = await reading.catch((cause) => {
     const reason = cause.killed ? "no answer in time" : systemCode(cause) || `exit code ${cause.code}`;

@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import { killGroup } from "../platform/kill-group.ts";
+import { killTree } from "../platform/os/kill-tree.ts";
 
 /** What ending the child and this process may take. */
 const MARGIN_MS = 600;
@@ -21,7 +21,7 @@ export function flushQuietly(args: string[], { cwd, env, withinMs }: QuietFlush)
     const child = spawn(process.execPath, line, { cwd, env, detached: true, stdio: "ignore", windowsHide: true });
     const finish = (): void => {
       clearTimeout(timer);
-      killGroup(child.pid);
+      killTree(child.pid);
       child.unref();
       resolve();
     };

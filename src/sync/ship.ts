@@ -1,11 +1,12 @@
 // Sends the spooled usage events to the hub. A file is renamed, sent and deleted, and the hub counts each event once,
 // so a crash between any two steps loses nothing and doubles nothing.
-import { readdirSync, renameSync, rmSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type UsageEvent, usageEventSchema } from "../model/hub/messages.ts";
 import { LIMITS } from "../model/limits.ts";
 import { ifPresent, readIfPresent } from "../platform/durable.ts";
 import { randomHex } from "../platform/hash.ts";
+import { rename } from "../platform/os/held-files.ts";
 import type { HubClient } from "./client.ts";
 
 const TAKEN = ".sending";
@@ -15,7 +16,7 @@ export const filesIn = (folder: string): string[] =>
 
 /** Moves a spool file aside for sending. The session starts a new file when it has more events. */
 export function takeSpool(file: string, folder: string): void {
-  ifPresent(() => renameSync(file, join(folder, `${randomHex(8)}${TAKEN}`)));
+  ifPresent(() => rename(file, join(folder, `${randomHex(8)}${TAKEN}`)));
 }
 
 function eventIn(line: string): UsageEvent[] {

@@ -1,10 +1,11 @@
-import { createWriteStream, fsyncSync, renameSync, rmSync, statSync } from "node:fs";
+import { createWriteStream, fsyncSync, rmSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { pathWithin } from "../code/tree/work-tree.ts";
 import { isReadOnlyFailure, KedgeError } from "../model/errors.ts";
 import { PRIVATE_FILE, syncDirectory, withFile } from "../platform/durable.ts";
 import { randomHex } from "../platform/hash.ts";
+import { rename } from "../platform/os/held-files.ts";
 import { realPath } from "../store/home/index.ts";
 
 const CHUNK_CHARS = 256 * 1024;
@@ -72,7 +73,7 @@ export async function writeOutput(
     confirm?.();
     withFile(temp, "r+", fsyncSync);
     refuseIfChanged();
-    renameSync(temp, file);
+    rename(temp, file);
   } catch (error) {
     rmSync(temp, { force: true });
     throw isReadOnlyFailure(error)

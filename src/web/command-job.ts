@@ -69,11 +69,16 @@ export class CommandJob<Result> {
       ...(home ? ["--home", home] : []),
       this.#command,
     ];
-    const child = execFile(process.execPath, args, { cwd, env, maxBuffer: Infinity }, (failure, stdout) => {
-      if (this.#isDueAgain) return this.#spawn();
-      this.#last = { ...outcomeOf(stdout, failure, this.#fields), finished_at: new Date().toISOString() };
-      this.#run = undefined;
-    });
+    const child = execFile(
+      process.execPath,
+      args,
+      { cwd, env, maxBuffer: Infinity, windowsHide: true },
+      (failure, stdout) => {
+        if (this.#isDueAgain) return this.#spawn();
+        this.#last = { ...outcomeOf(stdout, failure, this.#fields), finished_at: new Date().toISOString() };
+        this.#run = undefined;
+      },
+    );
     this.#run = { child, ended: new Promise((resolve) => child.once("close", () => resolve())) };
   }
 }

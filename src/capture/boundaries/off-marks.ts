@@ -1,13 +1,14 @@
 // Which parts of a session's log were written while Kedge was off. They are positions, and hold no text.
 // The marks for `KEDGE=off` are kept in Kedge's home, and one project's in its store's state folder.
 
-import { mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { namesIn } from "../../clients/shared/session-log/log-files.ts";
 import type { SessionLogFile } from "../../clients/shared/session-log/reader.ts";
 import { parseFields } from "../../clients/shared/session-log/record-fields.ts";
 import type { HookEvent } from "../../model/hook-event.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER, readIfPresent } from "../../platform/durable.ts";
+import { rename } from "../../platform/os/held-files.ts";
 import { type Range, statePath } from "../../store/home/index.ts";
 import type { SessionId } from "../sessions/sessions.ts";
 
@@ -55,7 +56,7 @@ export function writeOffMarks(folder: string, id: SessionId, marks: OffMarks): v
   mkdirSync(dirname(file), PRIVATE_FOLDER);
   const temp = `${file}.${process.pid}.tmp`;
   writeFileSync(temp, JSON.stringify(marks), PRIVATE_FILE);
-  renameSync(temp, file);
+  rename(temp, file);
 }
 
 function withRange(ranges: Range[], from: number, to: number | null): Range[] {

@@ -1,7 +1,7 @@
 // Follows whether a session's prompt and tool hooks arrive. A client that sends them to the MCP server loses them
 // while that is down, and only the hooks that run as commands can notice.
 import type { HookEvent } from "../../model/hook-event.ts";
-import { isAlive } from "../../platform/is-alive.ts";
+import { isAlive } from "../../platform/os/is-alive.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import type { Session } from "./sessions.ts";
 

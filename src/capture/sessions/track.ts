@@ -1,10 +1,9 @@
-// Updates a session's row at each hook event, and journals the event for clients whose logs lack it.
-import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import type { NotePlaces } from "../../clients/shared/notes/note.ts";
 import { currentBranch } from "../../code/git/branch.ts";
 import type { HookEvent } from "../../model/hook-event.ts";
 import type { SessionEvent } from "../../model/session-event.ts";
+import { userHomeOf } from "../../platform/os/home.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { PurgeBlocklist } from "../../store/erasure/index.ts";
 import type { Project } from "../../store/home/index.ts";
@@ -34,7 +33,7 @@ export function branchOf(engine: StoreEngine, project: Project): string | undefi
 }
 
 export function notePlaces({ client, project, env }: HookSource, sessionLog: string | undefined): NotePlaces {
-  const userHome = env.HOME || createRequire(import.meta.url)("node:os").homedir();
+  const userHome = userHomeOf(env);
   return { agent: client, top: project.top, sessionLog, userHome, env };
 }
 

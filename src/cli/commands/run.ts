@@ -6,7 +6,7 @@ import { startRunner } from "../../api/runner/runner.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { isSwitchedOff } from "../../model/switch.ts";
 import { visible } from "../../model/text.ts";
-import { killGroup } from "../../platform/kill-group.ts";
+import { killTree } from "../../platform/os/kill-tree.ts";
 import { pullRequestIn } from "../../sync/pull-request.ts";
 import { flushQuietly } from "../../sync/quiet-flush.ts";
 import type { Invocation } from "../invocation.ts";
@@ -55,7 +55,7 @@ export function addRun(program: Command, run: Invocation): void {
 export function addWork(hub: Command, run: Invocation): void {
   hub.command("work", { hidden: true }).action(() => {
     process.stdin.resume().on("close", () => {
-      killGroup(process.pid);
+      killTree(process.pid);
       process.exit();
     });
     return workInBackground(run.location).finally(() => process.exit(1));

@@ -2,6 +2,7 @@
 // tell.
 import { dirname, join } from "node:path";
 import { unlessSystemError } from "../../model/errors.ts";
+import { userHomeOf } from "../../platform/os/home.ts";
 import { homeOf } from "../shared/profile.ts";
 import { withOpenFile } from "../shared/session-log/log-files.ts";
 import { profile } from "./profile.ts";
@@ -13,9 +14,9 @@ const foldersUp = (folder: string): string[] =>
   dirname(folder) === folder ? [] : [folder, ...foldersUp(dirname(folder))];
 
 function settingsFiles(cwd: string | undefined, env: NodeJS.ProcessEnv): string[] {
-  const { HOME: userHome = "", OPENCODE_CONFIG } = env;
+  const { OPENCODE_CONFIG } = env;
   const own = cwd ? foldersUp(cwd).flatMap((folder) => [folder, join(folder, ".opencode")]) : [];
-  const folders = [homeOf(profile, { env, userHome }), ...own];
+  const folders = [homeOf(profile, { env, userHome: userHomeOf(env) }), ...own];
   return [
     ...folders.flatMap((folder) => NAMES.map((name) => join(folder, name))),
     ...(OPENCODE_CONFIG ? [OPENCODE_CONFIG] : []),

@@ -3,6 +3,7 @@ import type { SpawnSyncReturns } from "node:child_process";
 import { createRequire } from "node:module";
 import { KedgeError, systemCode } from "../../model/errors.ts";
 import { oneLine, shorten } from "../../model/text.ts";
+import { commandFor } from "../../platform/os/programs.ts";
 import { checkDeadline, OutOfTime } from "../deadline.ts";
 import { anyWordOf, withInnerWords } from "./words.ts";
 
@@ -81,14 +82,9 @@ function spawnGit(cwd: string, args: string[], input?: string, maxBuffer = OUTPU
   const env = { ...process.env, ...VARIABLES };
   checkDeadline(deadline);
   const timeout = Math.max(1, Math.min(TIMEOUT_MS, Math.ceil(deadline - Date.now())));
-  const result = childProcess().spawnSync("git", [...SETTINGS, ...args], {
-    cwd,
-    env,
-    input,
-    maxBuffer,
-    timeout,
-    windowsHide: true,
-  });
+  const result = childProcess().spawnSync(
+    ...commandFor("git", [...SETTINGS, ...args], { cwd, env, input, maxBuffer, timeout }),
+  );
   if (timeout < TIMEOUT_MS && systemCode(result.error) === "ETIMEDOUT") throw new OutOfTime();
   return result;
 }
@@ -138,9 +134,9 @@ export function gitUpTo(cwd: string, args: string[], maxBytes: number): string {
 export function gitAsync(cwd: string, args: string[], input = "", maxBuffer = OUTPUT_BYTES) {
   // Git would otherwise write to a pipe once for each commit.
   const env = { ...process.env, ...VARIABLES, GIT_FLUSH: "0" };
-  const options = { cwd, env, maxBuffer, timeout: TIMEOUT_MS, windowsHide: true, encoding: "buffer" } as const;
+  const options = { cwd, env, maxBuffer, timeout: TIMEOUT_MS, encoding: "buffer" } as const;
   return new Promise<{ output: Buffer; isWhole: boolean }>((done) => {
-    const child = childProcess().execFile("git", [...SETTINGS, ...args], options, (error, output) =>
+    const child = childProcess().execFile(...commandFor("git", [...SETTINGS, ...args], options), (error, output) =>
       done({ output, isWhole: !error }),
     );
     // Git may end before it has read its input.

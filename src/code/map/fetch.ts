@@ -1,7 +1,8 @@
 // The one place where Kedge's git uses the network.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { killGroup } from "../../platform/kill-group.ts";
+import { killTree } from "../../platform/os/kill-tree.ts";
+import { commandFor } from "../../platform/os/programs.ts";
 import type { Project } from "../../store/home/index.ts";
 import { git, isShallow, REPOSITORY_VARIABLES, resolveCommit } from "../git/git.ts";
 import { tipsOf } from "./head.ts";
@@ -57,8 +58,8 @@ export async function fetchHead(
   for (const ref of refs) {
     if (Date.now() >= deadline) break;
     const args = ["fetch", ...QUIETLY, "--", remote, `+${ref}:${FETCHED}`];
-    const child = spawn("git", args, { cwd: top, env, detached, stdio: "ignore", windowsHide: true });
-    const timer = setTimeout(() => (detached ? killGroup(child.pid) : child.kill()), deadline - Date.now());
+    const child = spawn(...commandFor("git", args, { cwd: top, env, detached, stdio: "ignore" }));
+    const timer = setTimeout(() => (detached ? killTree(child.pid) : child.kill()), deadline - Date.now());
     const [code] = await once(child, "exit").finally(() => clearTimeout(timer));
     if (code === 0) return resolveCommit(top, FETCHED);
   }

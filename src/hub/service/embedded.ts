@@ -1,9 +1,10 @@
 // The hub's built-in database: PGlite in a folder, with the locking, fsync and erasure that PGlite lacks.
-import { existsSync, fsyncSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, fsyncSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { PGlite, Transaction } from "@electric-sql/pglite";
 import { CAN_SYNC_FOLDERS, PRIVATE_FOLDER, syncDirectory } from "../../platform/durable.ts";
 import { takeLockOrRefuse } from "../../platform/file-lock.ts";
+import { rename } from "../../platform/os/held-files.ts";
 import { syncFiles } from "../../platform/sync-files.ts";
 import type { HubDatabase, Sql } from "./sql.ts";
 
@@ -64,7 +65,7 @@ async function createCluster(cluster: string): Promise<void> {
   const made = readdirSync(draft, { recursive: true, withFileTypes: true });
   const entries = made.filter((entry) => CAN_SYNC_FOLDERS || entry.isFile());
   await syncFiles(entries.map(({ parentPath, name }) => join(parentPath, name)));
-  renameSync(draft, cluster);
+  rename(draft, cluster);
   for (const folder of [cluster, dirname(cluster), dirname(dirname(cluster))]) syncDirectory(folder);
 }
 

@@ -1,11 +1,12 @@
 // Downloads or copies the optional models, tries them out, and only then puts them in place.
-import { cpSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { KedgeError } from "../../model/errors.ts";
 import { type OnProgress, startStep } from "../../model/progress.ts";
 import { PRIVATE_FOLDER, replaceFile } from "../../platform/durable.ts";
 import { takeFileLock } from "../../platform/file-lock.ts";
+import { rename } from "../../platform/os/held-files.ts";
 import { copyModel, downloadModel, findModel } from "./download.ts";
 import { installRuntime } from "./install-runtime.ts";
 import { type Installed, modelsFolder, type Role, readInstalled, receiptFile, runtimeFolder } from "./installed.ts";
@@ -102,7 +103,7 @@ export async function installModel(home: string, env: NodeJS.ProcessEnv, source:
     await tryOut(staged, installed);
     replaceFile(receiptFile(staged), JSON.stringify(installed));
     rmSync(folder, { recursive: true, force: true });
-    renameSync(staged, folder);
+    rename(staged, folder);
     return { ...installed, folder, note, pinned };
   } finally {
     rmSync(staged, { recursive: true, force: true });

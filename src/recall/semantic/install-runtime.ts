@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { KedgeError } from "../../model/errors.ts";
 import { PRIVATE_FOLDER } from "../../platform/durable.ts";
+import { commandFor } from "../../platform/os/programs.ts";
 
 interface LockEntry {
   version: string;
@@ -106,7 +107,7 @@ export async function installRuntime(folder: string, env: NodeJS.ProcessEnv): Pr
   try {
     // Without --ignore-scripts, onnxruntime-node would download GPU libraries.
     const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", "--prefix", folder];
-    await promisify(execFile)("npm", ["ci", ...flags], { cwd: folder, env });
+    await promisify(execFile)(...commandFor("npm", ["ci", ...flags], { cwd: folder, env }));
   } catch (cause) {
     const { stderr, message } = cause as Error & { stderr?: string };
     const lines = (stderr || message).trim().split("\n");

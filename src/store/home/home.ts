@@ -1,8 +1,9 @@
 import { join, resolve } from "node:path";
+import { userHomeOf } from "../../platform/os/home.ts";
 
 /** Where Kedge keeps everything: `$KEDGE_HOME`, or `.kedge` in the user's home. */
-export function kedgeHome(env: NodeJS.ProcessEnv, userHome: () => string): string {
-  return resolve(env.KEDGE_HOME || join(env.HOME || userHome(), ".kedge"));
+export function kedgeHome(env: NodeJS.ProcessEnv): string {
+  return resolve(env.KEDGE_HOME || join(userHomeOf(env), ".kedge"));
 }
 
 export const STORE_ID = /^[0-9a-f]{16}$/;

@@ -1,9 +1,10 @@
-import { appendFileSync, mkdirSync, renameSync, statSync } from "node:fs";
+import { appendFileSync, mkdirSync, statSync } from "node:fs";
 import { isoTime } from "../../model/dates.ts";
 import { systemCode } from "../../model/errors.ts";
 import type { Redactor } from "../../model/redaction/redact.ts";
 import { oneLine, shorten, visible } from "../../model/text.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER, readIfPresent } from "../../platform/durable.ts";
+import { rename } from "../../platform/os/held-files.ts";
 import { statePath } from "./state-files.ts";
 
 const FILE_BYTES = 256 * 1024;
@@ -40,7 +41,7 @@ export class Log {
     try {
       mkdirSync(this.#folder, PRIVATE_FOLDER);
       const size = statSync(this.file, { throwIfNoEntry: false })?.size ?? 0;
-      if (size > FILE_BYTES) renameSync(this.file, `${this.file}.1`);
+      if (size > FILE_BYTES) rename(this.file, `${this.file}.1`);
       appendFileSync(this.file, `${isoTime(Date.now())} ${level} ${text}\n`, PRIVATE_FILE);
     } catch (error) {
       // A full or read-only disk must not turn a note into a failure.

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { ifPresent } from "../../platform/durable.ts";
+import { isInside } from "../../platform/os/paths.ts";
 import { gitDirectories } from "./project.ts";
 
 /** A project's top, and then the other work trees of its repository. Hooks ask, so it starts no process. */
@@ -17,4 +18,4 @@ export function workTrees(top: string): string[] {
 
 /** The innermost of the work trees that holds a path, since one may lie inside another. */
 export const workTreeOf = (path: string, tops: string[]): string | undefined =>
-  tops.filter((top) => join(path, sep).startsWith(join(top, sep))).sort((a, b) => b.length - a.length)[0];
+  tops.filter((top) => isInside(top, path)).sort((a, b) => b.length - a.length)[0];

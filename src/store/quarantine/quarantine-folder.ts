@@ -1,9 +1,10 @@
 // The folder where the files of outside changes wait.
 
-import { lstatSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { CHANGE_ID } from "../../model/vocabulary.ts";
 import { ifPresent, PRIVATE_FOLDER, syncDirectory } from "../../platform/durable.ts";
+import { rename } from "../../platform/os/held-files.ts";
 import { obstacleTo } from "../write/path-checks.ts";
 
 export const QUARANTINE = "conflicts/quarantine";
@@ -46,7 +47,7 @@ export function applyToQuarantine(root: string, { detach, erase }: QuarantineWor
     if (capturedPath(root, change_id) || !lstatSync(source, { throwIfNoEntry: false })) continue;
     mkdirSync(folder, PRIVATE_FOLDER);
     // The suffix keeps other tools from taking it for a memory.
-    ifPresent(() => renameSync(source, join(folder, `${name}.q`)));
+    ifPresent(() => rename(source, join(folder, `${name}.q`)));
     for (const one of [folder, dirname(folder), join(root, "conflicts"), dirname(source)]) changed.add(one);
   }
   for (const folder of changed) syncDirectory(folder);

@@ -1,10 +1,11 @@
 // A whole ledger with its files, moved into an empty store as one commit. Restoring and adopting both end here.
 
-import { lstatSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { publishTip } from "../../ledger/published.ts";
 import { walkLedger } from "../../ledger/walk.ts";
 import { CAN_SYNC_FOLDERS, ifPresent, PRIVATE_FOLDER, syncDirectory } from "../../platform/durable.ts";
+import { rename } from "../../platform/os/held-files.ts";
 import { syncFiles } from "../../platform/sync-files.ts";
 import { ChainSampler } from "../audit/chain-samples.ts";
 import { damageFault, faultError } from "../audit/inspect-ledger.ts";
@@ -31,7 +32,7 @@ function moveIn(root: string, folder: string): void {
     if (found?.isDirectory() && entry.isDirectory()) moveIn(root, `${path}/`);
     else {
       if (found && !(found.isFile() && REPLACEABLE.test(path))) setAside(root, path);
-      renameSync(join(from, entry.name), join(root, path));
+      rename(join(from, entry.name), join(root, path));
     }
   }
   syncDirectory(join(root, folder));

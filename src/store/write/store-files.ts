@@ -7,7 +7,6 @@ import {
   openSync,
   readdirSync,
   readSync,
-  renameSync,
   rmSync,
   statSync,
 } from "node:fs";
@@ -16,6 +15,7 @@ import { systemCode } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { ifPresent, PRIVATE_FOLDER, replaceFile, syncDirectory } from "../../platform/durable.ts";
 import { randomHex } from "../../platform/hash.ts";
+import { rename } from "../../platform/os/held-files.ts";
 import { checkFolder } from "./path-checks.ts";
 
 /** A link, folder, pipe or oversized file: nothing that we would have written. */
@@ -78,7 +78,7 @@ export function setAside(root: string, path: string, redacted?: string): void {
   const kept = join(root, REPLACED, `${basename(path)}.${randomHex(4)}.q`);
   mkdirSync(dirname(kept), PRIVATE_FOLDER);
   if (redacted === undefined) {
-    renameSync(join(root, path), kept);
+    rename(join(root, path), kept);
     syncDirectory(dirname(kept));
   } else {
     replaceFile(kept, redacted);

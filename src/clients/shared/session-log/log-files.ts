@@ -1,6 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readdirSync, readSync } from "node:fs";
-import { join, sep } from "node:path";
+import { join } from "node:path";
 import { KedgeError, systemCode } from "../../../model/errors.ts";
+import { isInside } from "../../../platform/os/paths.ts";
 import type { SessionLogFile } from "./reader.ts";
 
 export interface OpenFile {
@@ -63,7 +64,7 @@ export function jsonLinesIn(folder: string, depth = 0): string[] {
 }
 
 export function isWithin(folders: string[], cwd: string | undefined): boolean {
-  return cwd !== undefined && folders.some((folder) => join(cwd, sep).startsWith(join(folder, sep)));
+  return cwd !== undefined && folders.some((folder) => isInside(folder, cwd));
 }
 
 export function oldestFirst(found: (SessionLogFile & { started: number })[]): SessionLogFile[] {

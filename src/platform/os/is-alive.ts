@@ -1,4 +1,4 @@
-import { readIfPresent } from "./durable.ts";
+import { readIfPresent } from "../durable.ts";
 
 export function isAlive(pid: number): boolean {
   try {
