@@ -21,6 +21,7 @@ const BUNDLES = {
   "src/web/serve.ts": "web",
   "src/hub/http/serve.ts": "hub",
   "src/capture/distil/sdks.ts": "sdks",
+  "src/platform/http/proxy.ts": "proxy",
   "src/code/instructions/markdown-parser.ts": "markdown",
   "src/recall/index/snowball.ts": "snowball",
 };
@@ -124,12 +125,13 @@ const { metafile } = await build({
   metafile: true,
   logLevel: "warning",
 });
-// The SDKs, the Markdown parser and the stemmers are not installed with Kedge, so the library uses the command's bundles of them.
+// The SDKs, undici, the Markdown parser and the stemmers are not installed with Kedge, so the library uses their bundles.
 writeFileSync(
   "dist/code/instructions/markdown-parser.js",
   'import bundle from "../../markdown.cjs";\nexport const { parseBlocks } = bundle;\n',
 );
 writeFileSync("dist/capture/distil/sdks.js", 'export * from "../../sdks.cjs";\n');
+writeFileSync("dist/platform/http/proxy.js", 'export * from "../../proxy.cjs";\n');
 rmSync("dist/recall/index/snowball.js");
 for (const name of ["hook", "capture", "cli", "server", "mcp"]) await wrapForCache(`dist/${name}.cjs`);
 // These are parsed afresh at each run: the entry point, which loads the cached bytecode, and what needs no home to keep any in.

@@ -12,6 +12,7 @@ import {
 } from "../model/hub/routes.ts";
 import { LIMITS } from "../model/limits.ts";
 import { readJson } from "../model/read-json.ts";
+import { fetchPrivate, ProxyFailed } from "../platform/http/request.ts";
 
 /** A page of candidates, each with the text that it would replace, is the largest answer. */
 const MOST_ANSWER_BYTES = 128 * 1024 * 1024;
@@ -41,6 +42,12 @@ export function hubTokenOf(given: string): string {
   if (/^[!-~]{1,200}$/.test(given.trim())) return given.trim();
   const message = given.trim() ? "That is not a hub token." : "There is no hub token.";
   throw new KedgeError("INVALID_INPUT", message, "Set KEDGE_HUB_TOKEN to what `kedge hub token create` printed.");
+}
+
+function whyUnreachable(error: Error): string {
+  if (error instanceof ProxyFailed) return error.message;
+  if (error.name === "AbortError") return "no answer in time";
+  return systemCode(error.cause) || (error.cause as Error | undefined)?.message || "the connection failed";
 }
 
 /** Calls one project's routes, and believes no answer that does not fit its schema. */
@@ -76,9 +83,8 @@ export class HubClient {
     }
   }
 
-  readonly #unreachable = (cause: Error & { cause?: Error }): never => {
-    const reason = cause.name === "AbortError" ? "no answer in time" : systemCode(cause.cause) || cause.cause?.message;
-    const message = `The hub at ${this.#address.url} cannot be reached (${reason ?? "the connection failed"}).`;
+  readonly #unreachable = (cause: Error): never => {
+    const message = `The hub at ${this.#address.url} cannot be reached (${whyUnreachable(cause)}).`;
     throw new KedgeError("HUB_UNREACHABLE", message, "Nothing is lost: try again when it is back.", { cause });
   };
 
@@ -91,7 +97,7 @@ export class HubClient {
     const timer = setTimeout(() => limit.abort(), leftMs);
     const signal = this.#signal ? AbortSignal.any([limit.signal, this.#signal]) : limit.signal;
     try {
-      const response = await fetch(url + PROJECT_PATH.replace("{project}", project) + path + query, {
+      const response = await fetchPrivate(url + PROJECT_PATH.replace("{project}", project) + path + query, {
         method,
         headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
         ...(method === "POST" && { body: JSON.stringify(input) }),

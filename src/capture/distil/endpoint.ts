@@ -1,6 +1,7 @@
 // Connects to the language model that distils episodes, with the owner's address and key.
 import { KedgeError } from "../../model/errors.ts";
 import type { Settings } from "../../model/settings.ts";
+import { fetchPrivate, ProxyFailed } from "../../platform/http/request.ts";
 
 export type DistillerSettings = NonNullable<Settings["distiller"]>;
 
@@ -46,9 +47,17 @@ export function connect(settings: DistillerSettings, env: Record<string, string 
   return async (question, timeoutMs) => {
     const sdks = await import("./sdks.ts");
     const signal = AbortSignal.timeout(timeoutMs);
+    // The SDKs replace some errors with their own, so the proxy's is kept here.
+    let proxyFailure: ProxyFailed | undefined;
+    const fetch = (url: string | URL | Request, init: RequestInit = {}): Promise<Response> =>
+      fetchPrivate(String(url), init).catch((error) => {
+        if (error instanceof ProxyFailed) proxyFailure = error;
+        throw error;
+      });
     try {
-      return String(await sdks[settings.provider]({ ...endpoint, ...question, signal }));
+      return String(await sdks[settings.provider]({ ...endpoint, ...question, signal, fetch }));
     } catch (error) {
+      if (proxyFailure) throw new CallFailed(`cannot be reached (${proxyFailure.message})`, false);
       const { status } = error as { status?: number };
       if (status) throw new CallFailed(`answered with HTTP ${status}`, [400, 413, 422].includes(status));
       throw new CallFailed(signal.aborted ? "did not answer in time" : "gave no answer that could be read", false);

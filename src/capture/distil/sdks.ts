@@ -9,6 +9,7 @@ interface Call {
   system: string;
   user: string;
   signal: AbortSignal;
+  fetch: typeof fetch;
 }
 
 const REPLY_TOKENS = 4096;
@@ -27,8 +28,8 @@ function ignoring<Client>(variable: string, create: () => Client): Client {
   }
 }
 
-export async function openai({ apiKey, baseURL, model, system, user, signal }: Call): Promise<string> {
-  const options = { ...ONE_REQUEST, apiKey, baseURL, adminAPIKey: null, organization: null, project: null };
+export async function openai({ apiKey, baseURL, model, system, user, signal, fetch }: Call): Promise<string> {
+  const options = { ...ONE_REQUEST, apiKey, baseURL, fetch, adminAPIKey: null, organization: null, project: null };
   const client = ignoring("OPENAI_CUSTOM_HEADERS", () => new OpenAI(options));
   const messages = [
     { role: "system" as const, content: system },
@@ -38,9 +39,9 @@ export async function openai({ apiKey, baseURL, model, system, user, signal }: C
   return (await client.chat.completions.create(request, { signal })).choices?.[0]?.message?.content ?? "";
 }
 
-export async function anthropic({ apiKey, baseURL, model, system, user, signal }: Call): Promise<string> {
+export async function anthropic({ apiKey, baseURL, model, system, user, signal, fetch }: Call): Promise<string> {
   // Unless `authToken` is null, the SDK takes a token from the environment and sends it beside the key.
-  const options = { ...ONE_REQUEST, apiKey, baseURL, authToken: null };
+  const options = { ...ONE_REQUEST, apiKey, baseURL, fetch, authToken: null };
   const client = ignoring("ANTHROPIC_CUSTOM_HEADERS", () => new Anthropic(options));
   const request = { model, system, messages: [{ role: "user" as const, content: user }], max_tokens: REPLY_TOKENS };
   const { content = [] } = await client.messages.create(request, { signal });

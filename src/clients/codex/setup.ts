@@ -21,6 +21,8 @@ const FORWARDED = [
   "KEDGE_HUB_URL",
   "KEDGE_HUB_TOKEN",
   "KEDGE_PROJECT",
+  ...["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"],
+  "NODE_EXTRA_CA_CERTS",
 ];
 
 const HOOKS: Hook[] = [

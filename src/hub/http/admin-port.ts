@@ -10,6 +10,7 @@ import { readJson } from "../../model/read-json.ts";
 import { validate } from "../../model/schemas/validate.ts";
 import { readIfPresent, replaceFile } from "../../platform/durable.ts";
 import { randomHex, sha256Hex } from "../../platform/hash.ts";
+import { fetchPrivate } from "../../platform/http/request.ts";
 import { type AdminRequest, administer, adminSchema } from "../service/admin.ts";
 import type { Sql } from "../service/sql.ts";
 import { bearerOf } from "./app.ts";
@@ -44,7 +45,8 @@ export async function askRunningHub(folder: string, request: AdminRequest): Prom
   if (!saved) return undefined;
   const { url, secret } = JSON.parse(saved.toString());
   const headers = { authorization: `Bearer ${secret}` };
-  const response = await fetch(url, { method: "POST", headers, body: JSON.stringify(request) }).catch(() => undefined);
+  const body = JSON.stringify(request);
+  const response = await fetchPrivate(url, { method: "POST", headers, body }).catch(() => undefined);
   const answer = await response?.json();
   if (response && !response.ok) throw refusalFrom(answer, response.status);
   return answer;

@@ -3,10 +3,12 @@ import { KedgeError } from "../errors.ts";
 /** `URL` has already turned every other spelling of these addresses into the usual one. */
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
+export const isLoopback = (url: URL): boolean => LOOPBACK.test(url.hostname);
+
 /** Whether what is sent to this address would cross a network unencrypted. */
 export function isPlainHttpOffLoopback(address: string): boolean {
   const url = URL.canParse(address) ? new URL(address) : undefined;
-  return url?.protocol === "http:" && !LOOPBACK.test(url.hostname);
+  return url?.protocol === "http:" && !isLoopback(url);
 }
 
 /** `howToInsist` ends the sentence "If you trust every network on the way, …". */

@@ -5,6 +5,7 @@ import { KedgeError } from "../../model/errors.ts";
 import type { OnProgress } from "../../model/progress.ts";
 import { PRIVATE_FOLDER } from "../../platform/durable.ts";
 import { sha256Hex } from "../../platform/hash.ts";
+import { fetchPublic } from "../../platform/http/request.ts";
 import { MODEL_FILES, type Role } from "./installed.ts";
 import { DEFAULT_MODELS } from "./pins.ts";
 
@@ -24,7 +25,7 @@ async function download(
   const abort = new AbortController();
   const stalled = setTimeout(() => abort.abort(new Error("it stopped answering")), STALLED_MS);
   try {
-    const get = (at: string): Promise<Response> => fetch(urlAt(at), { signal: abort.signal });
+    const get = (at: string): Promise<Response> => fetchPublic(urlAt(at), { signal: abort.signal });
     const pinned = await get(revision);
     // Some mirrors keep only the main branch. The checksum decides either way.
     const { ok, status, body, headers } = pinned.status === 404 ? await get("main") : pinned;
@@ -42,7 +43,7 @@ async function download(
     await pipeline(counted(body), createWriteStream(file));
   } catch (cause) {
     const { message } = ((cause as Error).cause ?? cause) as Error;
-    const remedy = "Check the network, set HF_ENDPOINT to a mirror, or name a folder with --from.";
+    const remedy = "Check the network and HTTPS_PROXY, set HF_ENDPOINT to a mirror, or name a folder with --from.";
     throw new KedgeError("IO_FAILED", `${step} failed: ${message}.`, remedy, { cause });
   } finally {
     clearTimeout(stalled);
