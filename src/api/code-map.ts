@@ -1,8 +1,9 @@
-import { isAbsolute, posix, relative, sep } from "node:path";
+import { isAbsolute, posix, sep } from "node:path";
 import { splitIntoBodies } from "../code/map/units.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { MapInput } from "../model/schemas/memory.ts";
+import { gitPath, localPath } from "../platform/os/paths.ts";
 import { buildRepoIndex, describeUnsaved } from "../recall/repo-index/build-index.ts";
 import { type BuiltUnit, RepoIndex } from "../recall/repo-index/repo-index.ts";
 import { isCurrent, mapProgress, markOf, readStamp } from "../recall/repo-index/stamp.ts";
@@ -35,9 +36,9 @@ export const hasFailed = ({ units, notes }: CodeMap): boolean =>
   units.length === 0 && notes.some((note) => note.startsWith(NOT_UPDATED));
 
 function directoryIn({ top }: Project, dir: string): string {
-  const path = isAbsolute(dir) ? relative(top, realPath(dir)) : dir;
+  const path = isAbsolute(dir) ? gitPath(top, realPath(localPath(dir))) : dir;
   const inside = posix.normalize(path.replaceAll(sep, "/")).replace(/\/$/, "");
-  if (!/^\.\.(?:\/|$)/.test(inside)) return inside;
+  if (!isAbsolute(inside) && !/^\.\.(?:\/|$)/.test(inside)) return inside;
   throw new KedgeError(
     "INVALID_INPUT",
     `${dir} is outside the repository.`,

@@ -1,5 +1,3 @@
-// `checkInstructions`: finds the false lines of a project's instruction files. It needs no store, and writes nothing.
-import { resolve } from "node:path";
 import { changeBetween } from "../code/git/change-range.ts";
 import { git } from "../code/git/git.ts";
 import { type FalseLine, InstructionCheck } from "../code/instructions/check.ts";
@@ -12,6 +10,7 @@ import { KedgeError, type Problem } from "../model/errors.ts";
 import { createRedactor, type Redactor } from "../model/redaction/redact.ts";
 import { type CheckInstructionsInput, checkInstructionsSchema } from "../model/schemas/memory.ts";
 import { validate } from "../model/schemas/validate.ts";
+import { resolveLocal } from "../platform/os/paths.ts";
 import { type Project, readSettings, realPath, storePathsOf } from "../store/home/index.ts";
 import { type Environment, environmentOf, type StoreLocation, storeRoot } from "./locate.ts";
 
@@ -92,7 +91,7 @@ function describeCommit(top: string, commit: string, clean: Clean): InstructionF
 }
 
 function pathIn({ top }: Project, cwd: string, name: string): string {
-  const path = pathWithin(top, realPath(resolve(cwd, name)));
+  const path = pathWithin(top, realPath(resolveLocal(cwd, name)));
   if (path !== undefined) return path;
   throw new KedgeError(
     "INVALID_INPUT",

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { withPathAlone } from "../platform/os/programs.ts";
+import { IS_WINDOWS } from "../platform/os/system.ts";
 import { decodeInput } from "./options.ts";
 
 /** Lets the user change `text` in their editor, and hands the result to `save`. If that fails, the draft is kept. */
@@ -16,7 +17,7 @@ export async function editInEditor<Result>(
   const file = join(folder, "memory.md");
   writeFileSync(file, `${text}\n`);
   // The variable may hold arguments, so a shell reads it; the path reaches that shell only as a variable.
-  const [editor, path] = process.platform === "win32" ? ["notepad", '"%KEDGE_DRAFT%"'] : ["vi", '"$KEDGE_DRAFT"'];
+  const [editor, path] = IS_WINDOWS ? ["notepad", '"%KEDGE_DRAFT%"'] : ["vi", '"$KEDGE_DRAFT"'];
   const command = `${env.VISUAL || env.EDITOR || editor} ${path}`;
   const { status } = spawnSync(command, {
     shell: true,

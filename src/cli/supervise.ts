@@ -6,6 +6,7 @@ import { PROGRAM } from "../api/package-info.ts";
 import { systemCode } from "../model/errors.ts";
 import { killTree } from "../platform/os/kill-tree.ts";
 import { commandFor } from "../platform/os/programs.ts";
+import { IS_WINDOWS } from "../platform/os/system.ts";
 
 const PASSED_ON = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGALRM", "SIGUSR1", "SIGUSR2"] as const;
 const RESTART_MS = { first: 250, longest: 60_000 };
@@ -37,7 +38,9 @@ export class Task {
       return code ?? exitCodeOf(signal);
     } catch (error) {
       const isAbsent = systemCode(error) === "ENOENT";
-      warn(`${program} ${isAbsent ? "was not found" : `cannot be run (${systemCode(error)})`}.`);
+      warn(
+        `${program} ${isAbsent ? "was not found" : `cannot be run (${systemCode(error) || (error as Error).message})`}.`,
+      );
       return isAbsent ? 127 : 126;
     } finally {
       this.#child = undefined;
@@ -49,7 +52,8 @@ export class Task {
   }
 
   readonly #pass = (signal: NodeJS.Signals): void => {
-    if (this.#child) return void this.#child.kill(signal);
+    // On Windows the console has told the command already, and `kill` would end it with no time to clean up.
+    if (this.#child) return void (IS_WINDOWS || this.#child.kill(signal));
     this.#early = signal;
     this.#interrupted.abort();
   };

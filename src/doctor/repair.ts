@@ -1,5 +1,5 @@
 // Carries out a repair plan that the owner has approved, on one of Kedge's stores or on another tool's.
-import { mkdirSync, readdirSync, rmdirSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, rmdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { toNs } from "../ledger/nanoseconds.ts";
 import { publishTip } from "../ledger/published.ts";
@@ -12,7 +12,7 @@ import { isSystemFile } from "../model/other-programs-files.ts";
 import type { Redactor } from "../model/redaction/redact.ts";
 import { OWNER } from "../model/vocabulary.ts";
 import { PRIVATE_FOLDER, readIfPresent, replaceFile, syncDirectory } from "../platform/durable.ts";
-import { rename } from "../platform/os/held-files.ts";
+import { removeFile, rename } from "../platform/os/held-files.ts";
 import type { StorePaths } from "../store/home/index.ts";
 import type { StoreEngine } from "../store/index.ts";
 import { leaseRefusal, StoreLock } from "../store/maintenance.ts";
@@ -57,7 +57,7 @@ function approve(survey: Survey, redact: Redactor, { digest, reason }: Approval)
 /** Fails rather than remove a file, other than the system's own. */
 function removeEmptyFolder(folder: string): void {
   for (const entry of readdirSync(folder, { withFileTypes: true })) {
-    if (entry.isFile() && isSystemFile(entry.name)) rmSync(join(folder, entry.name));
+    if (entry.isFile() && isSystemFile(entry.name)) removeFile(join(folder, entry.name));
     else if (entry.isDirectory()) removeEmptyFolder(join(folder, entry.name));
   }
   rmdirSync(folder);

@@ -1,9 +1,8 @@
-// Answers the hook that comes before a tool runs: stops the call for a guard, or gives the rules for its files.
-import { resolve } from "node:path";
 import type { ClientHooks } from "../clients/shared/hooks/client-hooks.ts";
 import type { HookEvent } from "../model/hook-event.ts";
 import { lazy } from "../model/lazy.ts";
 import { LIMITS } from "../model/limits.ts";
+import { resolveLocal } from "../platform/os/paths.ts";
 import { effectsOf } from "../recall/guards/match.ts";
 import { guardsMet, type Met, stopFor } from "../recall/guards/stop.ts";
 import type { InjectionTarget } from "../recall/inject/pack.ts";
@@ -34,7 +33,7 @@ export function beforeTool(
   event: HookEvent & { kind: "before-tool" },
 ): Promise<Answer> {
   const { engine } = project;
-  const cwd = resolve(call.cwd, event.cwd ?? "");
+  const cwd = resolveLocal(call.cwd, event.cwd ?? "");
   const effects = lazy(() => {
     const all = effectsOf(event, cwd, call.project.top);
     // A project's guards on commands are for commands that run in it. Its files are its own from anywhere.

@@ -8,6 +8,7 @@ import { PROFILES } from "../clients/profiles.ts";
 import type { Payload } from "../clients/shared/hooks/client-hooks.ts";
 import { isWithin } from "../clients/shared/session-log/log-files.ts";
 import { isSwitchedOff } from "../model/switch.ts";
+import { localPath } from "../platform/os/paths.ts";
 import { findProject, type Project, readRegistry, storesFolder } from "../store/home/index.ts";
 import type { HookInput } from "./hook-input.ts";
 import { markSession } from "./mark-session.ts";
@@ -32,7 +33,7 @@ function sessionFolders(client: string, payload: Payload, env: NodeJS.ProcessEnv
   const { projectVariable, projectsField } = partFor(PROFILES, client)?.hook ?? {};
   const listed = projectsField && payload[projectsField];
   const folders = Array.isArray(listed) ? listed : [projectVariable && env[projectVariable]];
-  return folders.filter((folder) => typeof folder === "string" && folder !== "");
+  return folders.filter((folder) => typeof folder === "string" && folder !== "").map((folder) => localPath(folder));
 }
 
 function markOff({ client, event }: HookInput, folder: string): void {
@@ -67,7 +68,7 @@ export function admit(input: HookInput): Admitted {
   const opened = folders.map((folder) => findProject(folder, home, userHome));
   // A client may start hooks in its own folder, name none on most events, and have several open.
   const main = opened.findIndex(({ pointer }) => opened.length === 1 || pointer?.enabled);
-  const cwd = (typeof fields.cwd === "string" && fields.cwd) || folders[main] || process.cwd();
+  const cwd = (typeof fields.cwd === "string" && localPath(fields.cwd)) || folders[main] || process.cwd();
   const here = opened[folders.indexOf(cwd)] ?? findProject(cwd, home, userHome);
   const own = opened[main] ?? here;
   if (named) {

@@ -1,9 +1,9 @@
 // Reads and writes HEAD and peaks.bin, the two files that state how long the ledger is and what it hashes to.
-import { lstatSync, mkdirSync, rmSync, writeFileSync, writeSync } from "node:fs";
+import { lstatSync, mkdirSync, writeFileSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readIfPresent, replaceFile, syncDirectory, withFile } from "../platform/durable.ts";
 import { DIGEST_BYTES } from "../platform/hash.ts";
-import { rename } from "../platform/os/held-files.ts";
+import { removeFile, rename } from "../platform/os/held-files.ts";
 import { ledgerDamaged } from "./damage.ts";
 import { peakHeights } from "./merkle.ts";
 import { auditPath } from "./segments.ts";
@@ -73,7 +73,7 @@ export function stageTip(root: string, tip: Tip): string[] {
   if (!head?.isFile() || head.size !== HEAD_BYTES || head.nlink > 1) publishHead(root, tip.seq);
   else withFile(headPath(root), "r+", (fd) => writeSync(fd, encodeHead(tip.seq), 0, HEAD_BYTES, 0));
   makePeaksFolder(root);
-  rmSync(peaksTemp(root), { force: true });
+  removeFile(peaksTemp(root));
   withFile(peaksTemp(root), "wx", (fd) => writeFileSync(fd, encodePeaks(tip)));
   return [headPath(root), peaksTemp(root)];
 }

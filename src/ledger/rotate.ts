@@ -1,9 +1,9 @@
 // Seals the current segment by renaming it, and compacts sealed ones. Each changes the list of segments in one step, so
 // a kill leaves the same rows either way.
-import { fsyncSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { fsyncSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { syncDirectory, withFile } from "../platform/durable.ts";
-import { rename } from "../platform/os/held-files.ts";
+import { removeFile, rename } from "../platform/os/held-files.ts";
 import { compactedSource, packSegment } from "./compacted.ts";
 import { ledgerDamaged } from "./damage.ts";
 import { FileWindow, plainSource } from "./file-window.ts";
@@ -31,7 +31,7 @@ export function sealCurrent(root: string, name: string, lastRowAt: Date): void {
 export async function compactSegment(root: string, segment: string, tick: () => void): Promise<void> {
   const original = auditPath(root, segment);
   const temp = auditPath(root, "compact.tmp");
-  rmSync(temp, { force: true });
+  removeFile(temp);
   const source = await open(original);
   try {
     const plain = new FileWindow(plainSource(source.fd), WINDOW_BYTES);
@@ -46,7 +46,7 @@ export async function compactSegment(root: string, segment: string, tick: () => 
   utimesSync(temp, atime, mtime);
   rename(temp, original + COMPACTED_ENDING);
   syncDirectory(auditPath(root));
-  rmSync(original);
+  removeFile(original);
   syncDirectory(auditPath(root));
 }
 

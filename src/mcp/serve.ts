@@ -13,6 +13,7 @@ import { partFor } from "../clients/names.ts";
 import { PROFILES } from "../clients/profiles.ts";
 import { toKedgeError } from "../model/errors.ts";
 import { isSwitchedOff } from "../model/switch.ts";
+import { localPath } from "../platform/os/paths.ts";
 import { findMeaning } from "../recall/semantic/find-meaning.ts";
 import type { ModelAnswer, ModelQuestion } from "./tool-process.ts";
 import { TOOLS, type Tool } from "./tools.ts";
@@ -55,7 +56,7 @@ function offersTools(location: StoreLocation): boolean {
 function locate(location: StoreLocation, client = ""): StoreLocation {
   const variable = partFor(PROFILES, client)?.mcp?.projectsVariable;
   const folders = variable ? (location.env?.[variable]?.split(",") ?? []) : [];
-  return folders.map((cwd) => ({ ...location, cwd })).find(offersTools) ?? location;
+  return folders.map((cwd) => ({ ...location, cwd: localPath(cwd) })).find(offersTools) ?? location;
 }
 
 /** A client names its session in a variable or in each call. Another client's variable would only be inherited. */

@@ -86,6 +86,13 @@ export function isReadOnlyFailure(error: unknown): boolean {
   return /^(EROFS|EACCES|EPERM|READ_ONLY|SQLITE_READONLY|SQLITE_CANTOPEN)/.test(systemCode(error));
 }
 
+/** Windows refuses to move, replace or delete a file that a program has open, mostly with the code for "not permitted". */
+export function isHeldFile(error: unknown): boolean {
+  const { syscall = "" } = (error ?? {}) as { syscall?: string };
+  const isChange = systemCode(error) === "EPERM" && ["rename", "unlink", "rmdir", "rm"].includes(syscall);
+  return process.platform === "win32" && (isChange || systemCode(error) === "EBUSY");
+}
+
 /** Refused by a rule of the owner's, so trying again changes nothing. */
 export function isDenial(error: unknown): error is KedgeError {
   return error instanceof KedgeError && ["ACL_DENIED", "CONTENT_DENIED", "PURGED"].includes(error.code);
@@ -106,6 +113,10 @@ export function toKedgeError(cause: unknown): KedgeError {
   if (cause instanceof Error && cause.name === "KedgeError") return cause as KedgeError;
   const detail = cause instanceof Error ? cause.message : String(cause);
   const code = systemCode(cause);
+  if (isHeldFile(cause)) {
+    const remedy = "Close the program, which may be an agent's session, an editor or a scanner, and try again.";
+    return new KedgeError("IO_FAILED", `Another program seems to have a file open (${detail}).`, remedy, { cause });
+  }
   if (isReadOnlyFailure(cause)) {
     const remedy = "From a sandboxed shell, use Kedge's MCP tools, which run outside it. Otherwise check permissions.";
     return new KedgeError("READ_ONLY", `Kedge cannot write here (${detail}).`, remedy, { cause });

@@ -1,9 +1,10 @@
 // File helpers: writes that survive a crash, and reads of files that may be missing.
-import { closeSync, fsyncSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { closeSync, fsyncSync, openSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { systemCode } from "../model/errors.ts";
 import { randomHex } from "./hash.ts";
-import { rename } from "./os/held-files.ts";
+import { removeFile, rename } from "./os/held-files.ts";
+import { IS_WINDOWS } from "./os/system.ts";
 
 /** Options for `mkdirSync` and `writeFileSync`: only the user may read what Kedge keeps. */
 export const PRIVATE_FOLDER = { recursive: true, mode: 0o700 } as const;
@@ -23,7 +24,7 @@ export function withFile<T>(path: string, flags: string | number, use: (fd: numb
   }
 }
 
-export const CAN_SYNC_FOLDERS = process.platform !== "win32";
+export const CAN_SYNC_FOLDERS = !IS_WINDOWS;
 
 /** Makes the creations, renames and removals in `dir` durable. */
 export function syncDirectory(dir: string): void {
@@ -37,7 +38,7 @@ export function syncDirectory(dir: string): void {
 export function replaceFile(path: string, bytes: string | Uint8Array, options: { temp?: string } = {}): void {
   const temp = options.temp ?? `${path}.${randomHex(6)}.tmp`;
   // Writing into a leftover would keep its mode, or follow it if it is a link.
-  if (options.temp) rmSync(temp, { force: true });
+  if (options.temp) removeFile(temp);
   withFile(temp, "wx", (fd) => removeOnFailure(temp, () => writeAndSync(fd, bytes)));
   removeOnFailure(temp, () => rename(temp, path));
   syncDirectory(dirname(path));
@@ -52,7 +53,7 @@ function removeOnFailure(temp: string, step: () => void): void {
   try {
     step();
   } catch (error) {
-    rmSync(temp, { force: true });
+    removeFile(temp);
     throw error;
   }
 }

@@ -2,10 +2,12 @@
 import { closeSync, fsync, openSync } from "node:fs";
 import { createRequire } from "node:module";
 import { promisify } from "node:util";
+import { IS_WINDOWS } from "./os/system.ts";
 
 /** With fewer files than this, starting a worker thread takes longer than the syncs. */
 const MANY = 64;
-const FLAGS = process.platform === "win32" ? "r+" : "r";
+/** Windows syncs only what is open for writing. */
+const FLAGS = IS_WINDOWS ? "r+" : "r";
 
 // Many at once, so that the file system can share one flush among them.
 const SYNC_IN_PARALLEL = `

@@ -1,12 +1,12 @@
 // Sends the spooled usage events to the hub. A file is renamed, sent and deleted, and the hub counts each event once,
 // so a crash between any two steps loses nothing and doubles nothing.
-import { readdirSync, rmSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { type UsageEvent, usageEventSchema } from "../model/hub/messages.ts";
 import { LIMITS } from "../model/limits.ts";
 import { ifPresent, readIfPresent } from "../platform/durable.ts";
 import { randomHex } from "../platform/hash.ts";
-import { rename } from "../platform/os/held-files.ts";
+import { removeFile, rename } from "../platform/os/held-files.ts";
 import type { HubClient } from "./client.ts";
 
 const TAKEN = ".sending";
@@ -35,6 +35,6 @@ export async function shipSpools(hub: HubClient, folder: string, isShared: (id: 
     const lines = (readIfPresent(file)?.toString() ?? "").split("\n");
     const events = lines.flatMap(eventIn).filter(({ id }) => isShared(id));
     while (events.length > 0) await hub.call("usage", { events: events.splice(0, LIMITS.hubBatch) });
-    rmSync(file, { force: true });
+    removeFile(file);
   }
 }

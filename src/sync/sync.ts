@@ -1,9 +1,10 @@
 // Runs one sync with the hub under the sync lock: pull, push, send usage, and save the outcome for `status`.
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { plural } from "../model/text.ts";
 import { takeLockOrRefuse } from "../platform/file-lock.ts";
+import { removeFile } from "../platform/os/held-files.ts";
 import { type StorePaths, statePath } from "../store/home/index.ts";
 import type { StoreEngine } from "../store/index.ts";
 import {
@@ -96,7 +97,7 @@ async function withSession<Result>(
       const rows = await engine.read(() => engine.witness.tip.seq);
       if (existsSync(statePath(storePaths, "resync")) || rows < syncState.marks.cursor)
         syncState.startOver(treeOf(syncState.marks));
-      rmSync(statePath(storePaths, "resync"), { force: true });
+      removeFile(statePath(storePaths, "resync"));
       return await work(session);
     } finally {
       syncState.close();

@@ -1,11 +1,12 @@
 // What a runner keeps from one run to the next: what it has seen of the log, and what it could not send.
 
-import { mkdirSync, rmSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { TreeRoot } from "../ledger/proof.ts";
 import type { Change } from "../model/hub/messages.ts";
 import { PRIVATE_FOLDER, readIfPresent, replaceFile } from "../platform/durable.ts";
 import { randomHex } from "../platform/hash.ts";
+import { removeFile } from "../platform/os/held-files.ts";
 import { statePath } from "../store/home/index.ts";
 import type { StoreEngine } from "../store/index.ts";
 import { readMembership, readSyncNote } from "../store/sharing/index.ts";
@@ -81,7 +82,7 @@ export async function shipUnsent(
       if (outcome === "behind" || outcome === "refused")
         notes.push(`An earlier run's change to ${id} was dropped. ${reason}`);
     }
-    rmSync(file, { force: true });
+    removeFile(file);
   }
   // Which memories the team has is no longer known here, so all events are sent. The hub ignores unknown ids.
   await shipSpools(hub, join(folder, "spool"), () => true);

@@ -1,11 +1,11 @@
-import { createWriteStream, fsyncSync, rmSync, statSync } from "node:fs";
+import { createWriteStream, fsyncSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { pathWithin } from "../code/tree/work-tree.ts";
 import { isReadOnlyFailure, KedgeError } from "../model/errors.ts";
 import { PRIVATE_FILE, syncDirectory, withFile } from "../platform/durable.ts";
 import { randomHex } from "../platform/hash.ts";
-import { rename } from "../platform/os/held-files.ts";
+import { removeFile, rename } from "../platform/os/held-files.ts";
 import { realPath } from "../store/home/index.ts";
 
 const CHUNK_CHARS = 256 * 1024;
@@ -75,7 +75,7 @@ export async function writeOutput(
     refuseIfChanged();
     rename(temp, file);
   } catch (error) {
-    rmSync(temp, { force: true });
+    removeFile(temp);
     throw isReadOnlyFailure(error)
       ? refuse(`${file} cannot be written.`, "Choose a folder that you may write to.")
       : error;

@@ -1,13 +1,18 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { pathMatcher } from "../../code/path-patterns.ts";
 import type { Workspace } from "../../code/workspace.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import type { GuardInput } from "../../model/schemas/rule.ts";
+import { isInside, localPath } from "../../platform/os/paths.ts";
 
-/** Agents give absolute paths, which as patterns from the project's top would fit nothing. */
+/** Agents give absolute paths, which as patterns from the project's top would fit nothing. Nor would backslashes. */
 export const fromTop = (patterns: string[], top: string | undefined): string[] =>
-  patterns.map((pattern) => (top && pattern.startsWith(`${top}/`) ? pattern.slice(top.length) : pattern));
+  patterns.map((pattern) => {
+    const path = localPath(pattern);
+    const isFull = top && isInside(top, path) && path.length > top.length;
+    return (isFull ? path.slice(top.length) : pattern).replaceAll(sep, "/");
+  });
 
 export function withPathsFromTop<Input extends { paths?: string[] | undefined; guard?: GuardInput | undefined }>(
   input: Input,

@@ -1,5 +1,5 @@
 // `store.publish`: writes memories as files under .kedge/, for the owner to commit.
-import { lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isBroken } from "../../code/fresh/verdict.ts";
 import { ignoredAmong } from "../../code/git/git.ts";
@@ -23,7 +23,7 @@ import { defaultTitle, hasOwnTitle, specOf, visible } from "../../model/text.ts"
 import { UNATTENDED_TAG } from "../../model/vocabulary.ts";
 import { readIfPresent } from "../../platform/durable.ts";
 import { sha256Hex } from "../../platform/hash.ts";
-import { rename } from "../../platform/os/held-files.ts";
+import { removeFile, rename } from "../../platform/os/held-files.ts";
 import { decodeLines } from "../../platform/text.ts";
 import { workTrees } from "../../store/home/index.ts";
 import {
@@ -121,7 +121,7 @@ function writeWhole(file: string, text: string): void {
     writeFileSync(temp, text, { flag: "wx" });
     rename(temp, file);
   } finally {
-    rmSync(temp, { force: true });
+    removeFile(temp);
   }
 }
 

@@ -7,6 +7,7 @@ import { LIMITS } from "../../model/limits.ts";
 import { PRIVATE_FOLDER, readIfPresent, replaceFile } from "../../platform/durable.ts";
 import { takeFileLock } from "../../platform/file-lock.ts";
 import { randomHex } from "../../platform/hash.ts";
+import { removeFile } from "../../platform/os/held-files.ts";
 import { pointerFile, type StorePaths, storePathsOf, storesFolder } from "../../store/home/index.ts";
 import { ensureStore } from "../../store/maintenance.ts";
 import { filesIn } from "../../sync/ship.ts";
@@ -36,12 +37,12 @@ async function lockRun(home: string, id: string, record: RunRecord): Promise<Tem
   replaceFile(recordFile, JSON.stringify(record));
   const storePaths = storePathsOf(home, join(storesFolder(home), id));
   const remove = (): void => {
-    if (record.pointer && readIfPresent(record.pointer)?.includes(id)) rmSync(record.pointer);
+    if (record.pointer && readIfPresent(record.pointer)?.includes(id)) removeFile(record.pointer);
     // A hook that the command left running may still be adding a file.
     for (const path of [storePaths.root, storePaths.state, storePaths.keys, storePaths.witness, recordFile])
       rmSync(path, { recursive: true, force: true, maxRetries: 3 });
     unlock();
-    rmSync(lockFile, { force: true });
+    removeFile(lockFile);
   };
   return { storePaths, unsentFolder: record.leftovers, remove };
 }

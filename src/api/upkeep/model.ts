@@ -1,5 +1,5 @@
 // Installs and removes the optional embedding model, reports its state, and embeds the memories that lack a vector.
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { ownerOnlyInShell } from "../../clients/agent-shell.ts";
 import { KedgeError, toKedgeError } from "../../model/errors.ts";
@@ -12,6 +12,7 @@ import { installedMs, modelsFolder } from "../../recall/semantic/installed.ts";
 import { installedModel } from "../../recall/semantic/load-model.ts";
 import type { StoreEngine } from "../../store/index.ts";
 import { environmentOf, type StoreLocation } from "../locate.ts";
+import { PROGRAM } from "../package-info.ts";
 
 export type ModelStatus =
   | { state: "absent" }
@@ -48,14 +49,20 @@ function ownersHome(location: StoreLocation, act: string): { home: string; env: 
 export async function installModel(options: StoreLocation & ModelSource = {}): Promise<ModelInstalled> {
   const { home, env } = ownersHome(options, "install a model");
   const from = options.from && resolve(options.cwd ?? "", options.from);
-  return setup.installModel(home, env, { ...options, from }).catch((error) => Promise.reject(toKedgeError(error)));
+  return setup
+    .installModel(home, env, { ...options, from }, PROGRAM)
+    .catch((error) => Promise.reject(toKedgeError(error)));
 }
+
+/** For the child process of `installModel`. */
+export const faultInStagedModel = (location: StoreLocation): Promise<string> =>
+  setup.faultInStaged(ownersHome(location, "install a model").home);
 
 /** Returns whether a model was installed. */
 export function removeModel(location: StoreLocation = {}): boolean {
-  const folder = modelsFolder(ownersHome(location, "remove the model").home);
-  const wasThere = existsSync(folder);
-  rmSync(folder, { recursive: true, force: true });
+  const { home } = ownersHome(location, "remove the model");
+  const wasThere = existsSync(modelsFolder(home));
+  setup.removeInstalled(home);
   return wasThere;
 }
 

@@ -1,10 +1,11 @@
 // Tells, for one session and one store, which places and times are the store's own.
 import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, resolve, sep } from "node:path";
+import { basename, sep } from "node:path";
 import { isWithin } from "../../clients/shared/session-log/log-files.ts";
 import { parseTime } from "../../model/dates.ts";
 import type { SessionEvent, SessionFacts } from "../../model/session-event.ts";
+import { resolveLocal } from "../../platform/os/paths.ts";
 import type { Project, StorePaths } from "../../store/home/index.ts";
 import type { Session } from "../sessions/sessions.ts";
 import { capturePauses } from "./capture-pauses.ts";
@@ -49,7 +50,7 @@ export function boundaryOf(
 ): Boundary {
   const userHome = imported?.userHome ?? homedir();
   const repositories = new Repositories(storePaths.home, userHome);
-  const start = resolve(sep, facts.cwd ?? session.top);
+  const start = resolveLocal(sep, facts.cwd ?? session.top);
   const own = repositories.of(session.top);
   const store = basename(storePaths.root);
   // Hooks use a store that was named directly for whatever the session does.

@@ -1,9 +1,10 @@
 // Works out in which files and folders an agent's edit, read or command took place.
 import { existsSync } from "node:fs";
-import { resolve, sep } from "node:path";
+import { isAbsolute, sep } from "node:path";
 import type { Command } from "../../model/hook-event.ts";
 import type { SessionEvent } from "../../model/session-event.ts";
 import { isAssignment, programOf, type ShellCall, shellCalls } from "../../model/shell.ts";
+import { localPath, resolveLocal } from "../../platform/os/paths.ts";
 import { onlyLooks } from "../commands/steps.ts";
 
 const COMMAND_CHARS = 4000;
@@ -21,9 +22,9 @@ export interface Place {
 
 /** The absolute path that a shell word names. Undefined where only the shell could tell. */
 function pathOf(word: string, folder: string | undefined, userHome: string): string | undefined {
-  const path = word.replace(/["']|^[\w-]+=|^file:\/\//g, "").replace(/^(?:~|\$HOME)(?=\/|$)/, () => userHome);
+  const path = word.replace(/["']|^[\w-]+=/g, "").replace(/^(?:~|\$HOME)(?=[\\/]|$)/, () => userHome);
   if (!path || /^[~-]|[$`\0\n]/.test(path)) return undefined;
-  return folder || path.startsWith(sep) ? resolve(sep, folder ?? "", path.replace(/\*.*/, "")) : undefined;
+  return folder || isAbsolute(localPath(path)) ? resolveLocal(sep, folder ?? "", path.replace(/\*.*/, "")) : undefined;
 }
 
 function actOf(call: ShellCall): Place["act"] {
@@ -63,7 +64,7 @@ export function placesOf(event: SessionEvent, start: string, userHome: string): 
   const cwd = event.cwd ?? start;
   if (event.type === "command") return placesOfCommand(event.command, cwd, userHome);
   if (event.type !== "edit" && event.type !== "read") return [];
-  return [{ act: event.type === "edit" ? "edited" : "looked", paths: [resolve(sep, cwd, event.path)] }];
+  return [{ act: event.type === "edit" ? "edited" : "looked", paths: [resolveLocal(sep, cwd, event.path)] }];
 }
 
 /** What `find` gives for the place's paths, or failing that for its folder. */

@@ -1,8 +1,9 @@
 import { existsSync, statSync } from "node:fs";
-import { basename, dirname, relative } from "node:path";
+import { basename, dirname, sep } from "node:path";
 import { anyOf } from "../../clients/instruction-files.ts";
 import { PROFILES } from "../../clients/profiles.ts";
 import { systemCode } from "../../model/errors.ts";
+import { gitPath, isInside } from "../../platform/os/paths.ts";
 import { findProject, type Project, realPath } from "../../store/home/index.ts";
 
 /** Clients' own folders. People keep them under git, and a client writes there whatever the project. */
@@ -11,6 +12,9 @@ const CLIENT_HOMES = Object.values(PROFILES).flatMap(({ home }) => (home.path.in
 const INSTALLED = /\/(?:\.(?:nvm|asdf|\w*env|cargo|oh-my-zsh)|[Hh]omebrew|node_modules)(?:\/|$)/;
 /** Clients install their plugins as clones too. */
 const PLUGIN = new RegExp(`/${anyOf(CLIENT_HOMES)}/(?:plugins|skills|extensions)(?:/|$)`);
+
+/** The home itself, and the folders in it that hold programs' files. Windows keeps temporary ones in AppData. */
+const PROGRAMS_OWN = /^(?:$|\.|(?:AppData|Library)(?:\/|$))/;
 
 /** Finds the repository or registered folder that holds a path, and remembers it. */
 export class Repositories {
@@ -33,13 +37,15 @@ export class Repositories {
   workedIn(path: string): Project | undefined {
     const project = this.of(path);
     if (!project || CLIENT_HOMES.includes(basename(project.top))) return undefined;
-    return project.pointer || !(INSTALLED.test(project.top) || PLUGIN.test(project.top)) ? project : undefined;
+    const top = project.top.replaceAll(sep, "/");
+    return project.pointer || !(INSTALLED.test(top) || PLUGIN.test(top)) ? project : undefined;
   }
 
   /** Whether the path is in one of the user's own folders that no project holds, such as ~/taxes. */
   isInPlainFolder(path: string): boolean {
-    // A name that starts with a dot is a program's, or leads out of the home. What is gone may have been a work tree.
-    return /^[^.]/.test(relative(this.#userHome, path)) && existsSync(path) && !this.of(path);
+    if (!isInside(this.#userHome, path) || PROGRAMS_OWN.test(gitPath(this.#userHome, path))) return false;
+    // What is gone may have been a work tree.
+    return existsSync(path) && !this.of(path);
   }
 
   #find(path: string): Project | undefined {

@@ -1,12 +1,13 @@
 // Finds the other projects that a session has worked in. A hook is told only where it is now, so this reads its log.
 
-import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { partFor } from "../../clients/names.ts";
 import { SESSION_LOGS } from "../../clients/session-logs.ts";
 import { DAY_MS } from "../../model/dates.ts";
 import { systemCode } from "../../model/errors.ts";
 import { ifPresent, PRIVATE_FILE, PRIVATE_FOLDER, readIfPresent } from "../../platform/durable.ts";
+import { removeFile } from "../../platform/os/held-files.ts";
 import type { Project } from "../../store/home/index.ts";
 import type { SessionId } from "../sessions/sessions.ts";
 import { foundAt, placesOf } from "./event-places.ts";
@@ -64,6 +65,6 @@ export function dropOldCursors(home: string): void {
   for (const name of ifPresent(() => readdirSync(cursorsFolder(home))) ?? []) {
     const file = join(cursorsFolder(home), name);
     const writtenMs = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    if (Date.now() - writtenMs > KEPT_MS) rmSync(file, { force: true });
+    if (Date.now() - writtenMs > KEPT_MS) removeFile(file);
   }
 }

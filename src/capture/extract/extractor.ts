@@ -1,11 +1,10 @@
-// Turns a session's prompts, replies, edits and commands into rules, fixes, episodes and decisions.
-import { resolve } from "node:path";
 import { pathWithin } from "../../code/tree/work-tree.ts";
 import { isoTime, parseTime } from "../../model/dates.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { plainRules } from "../../model/rules.ts";
 import type { SessionEvent } from "../../model/session-event.ts";
 import { OUTSIDE_TAG, UNATTENDED_TAG } from "../../model/vocabulary.ts";
+import { resolveLocal } from "../../platform/os/paths.ts";
 import type { TaskRun } from "../../recall/commands/runs.ts";
 import { type Citation, idsIn } from "../../recall/usage/usage.ts";
 import { realPath } from "../../store/home/index.ts";
@@ -222,7 +221,7 @@ export class Extractor {
   /** Undefined for a file outside the project, or one with a secret in its name. */
   #projectPath(file: string): string | undefined {
     if (file.includes("\0")) return undefined;
-    const path = pathWithin(this.#origin.top, realPath(resolve(this.#origin.cwd, file)));
+    const path = pathWithin(this.#origin.top, realPath(resolveLocal(this.#origin.cwd, file)));
     return path && path === this.#redact(path) ? path : undefined;
   }
 

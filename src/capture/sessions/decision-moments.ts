@@ -1,8 +1,6 @@
-// Finds, from hook events alone, the moments at which a session has probably settled something: an approved plan has
-// been carried out, or a test or build that kept failing passes.
-import { resolve } from "node:path";
 import { pathWithin } from "../../code/tree/work-tree.ts";
 import type { Command, HookEvent } from "../../model/hook-event.ts";
+import { resolveLocal } from "../../platform/os/paths.ts";
 import { realPath } from "../../store/home/index.ts";
 import { type Folders, type Step, stepsOf } from "../commands/steps.ts";
 import { taskOf } from "../commands/tasks.ts";
@@ -95,7 +93,7 @@ export function followWork(work: OpenWork, event: HookEvent, folders: Folders, n
   if (event.kind !== "prompt" && event.kind !== "tool") return { work };
   if (event.kind === "tool" && event.edited) {
     const isWaiting = [work.plan, ...(work.bugs ?? [])].some((one) => one?.isEdited === false);
-    const isInProject = (path: string) => pathWithin(folders.top, realPath(resolve(folders.cwd, path)));
+    const isInProject = (path: string) => pathWithin(folders.top, realPath(resolveLocal(folders.cwd, path)));
     return { work: isWaiting && event.edited.some(isInProject) ? afterEdit(work) : work };
   }
   if (event.subagent) return { work };

@@ -1,10 +1,10 @@
 // Reads the commands and edits of a project's past sessions from the clients' logs, to rehearse a guard on them.
 import { statSync } from "node:fs";
-import { resolve } from "node:path";
 import { CLIENT_NAMES, partFor } from "../../clients/names.ts";
 import { SESSION_LOGS } from "../../clients/session-logs.ts";
 import type { UserFolders } from "../../clients/shared/profile.ts";
 import type { ToolCall } from "../../model/hook-event.ts";
+import { resolveLocal } from "../../platform/os/paths.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { workTreeOf } from "../../store/home/index.ts";
 import { readStretch } from "./read-session.ts";
@@ -54,7 +54,12 @@ export function* callsOf(past: PastSession, tops: string[]): Generator<PastCall[
       const place = { top, cwd: event.cwd ?? start ?? top, at: event.at };
       if (event.type === "edit") return { ...place, writes: [event.path] };
       if (event.type !== "command") return [];
-      return { ...place, cwd: resolve(place.cwd, event.command.cwd ?? ""), command: event.command.text, writes: [] };
+      return {
+        ...place,
+        cwd: resolveLocal(place.cwd, event.command.cwd ?? ""),
+        command: event.command.text,
+        writes: [],
+      };
     });
   }
 }

@@ -1,9 +1,9 @@
-import { resolve } from "node:path";
 import type { NotePlaces } from "../../clients/shared/notes/note.ts";
 import { currentBranch } from "../../code/git/branch.ts";
 import type { HookEvent } from "../../model/hook-event.ts";
 import type { SessionEvent } from "../../model/session-event.ts";
 import { userHomeOf } from "../../platform/os/home.ts";
+import { resolveLocal } from "../../platform/os/paths.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { PurgeBlocklist } from "../../store/erasure/index.ts";
 import type { Project } from "../../store/home/index.ts";
@@ -45,8 +45,8 @@ function sessionEventsOf(event: HookEvent, cwd: string): Exclude<SessionEvent, {
   return [
     ...(outside ? [{ type: "outside" as const, tool: outside, server }] : []),
     ...(command
-      ? [{ type: "command" as const, command: { ...command, cwd: resolve(cwd, command.cwd ?? "") } }]
-      : files.map((path) => ({ type, path: resolve(cwd, path) }))),
+      ? [{ type: "command" as const, command: { ...command, cwd: resolveLocal(cwd, command.cwd ?? "") } }]
+      : files.map((path) => ({ type, path: resolveLocal(cwd, path) }))),
   ];
 }
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { installModel, removeModel } from "../../api/upkeep/model.ts";
+import { faultInStagedModel, installModel, removeModel } from "../../api/upkeep/model.ts";
 import { plural } from "../../model/text.ts";
 import type { Invocation, Report } from "../invocation.ts";
 import { dryRunOption, examples } from "../options.ts";
@@ -63,5 +63,8 @@ export function addModel(program: Command, run: Invocation): void {
         return { fields: { removed }, text: () => (removed ? "Removed the model." : "No model is installed.") };
       }),
     );
+  model
+    .command("try", { hidden: true })
+    .action(run.action(async () => ({ fields: { fault: await faultInStagedModel(run.location) }, text: () => "" })));
   examples(model, "kedge model install && kedge model index", "kedge model install --from ~/models/all-MiniLM-L6-v2");
 }

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { REFTABLE_BRANCH } from "../../model/vocabulary.ts";
+import { foldName } from "../../platform/os/paths.ts";
 import { homeOf } from "../shared/profile.ts";
 import { type Outcome, OWN_SERVER, withoutInjected } from "../shared/session-log/collector.ts";
 import type { Span } from "../shared/session-log/json-lines.ts";
@@ -223,9 +224,9 @@ export const claude = jsonLinesReader<State>({
 
   candidates(folders, user) {
     const projects = join(homeOf(profile, user), "projects");
-    const slugs = folders.map((folder) => slugOf(folder).slice(0, MAX_SLUG_CHARS));
+    const slugs = folders.map((folder) => foldName(slugOf(folder).slice(0, MAX_SLUG_CHARS)));
     return namesIn(projects)
-      .filter((name) => slugs.some((slug) => name.startsWith(slug)))
+      .filter((name) => slugs.some((slug) => foldName(name).startsWith(slug)))
       .flatMap((name) => jsonLinesIn(join(projects, name)));
   },
 });

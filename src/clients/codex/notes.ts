@@ -1,5 +1,5 @@
-import { sep } from "node:path";
 import { sha256Hex } from "../../platform/hash.ts";
+import { isInside } from "../../platform/os/paths.ts";
 import type { ClientNotes, Entry, NotePlaces, Place } from "../shared/notes/note.ts";
 import { repositoryOf } from "../shared/notes/repository.ts";
 import { homeOf } from "../shared/profile.ts";
@@ -10,7 +10,7 @@ function namesFolder(list: string, root: string): boolean {
   return list
     .split(/cwd=|;|, | and /)
     .map((folder) => folder.trim().replace(/^`|`$/g, ""))
-    .some((folder) => folder === root || folder.startsWith(root + sep));
+    .some((folder) => isInside(root, folder));
 }
 
 /** Codex has one memory for all projects, in task groups that each name the folders that they apply to. */

@@ -1,6 +1,8 @@
 // Reads Cursor's session logs, as documented and reported. They hold no tool results, so they can show no fix.
 import { basename, dirname, join, sep } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
+import { foldName, localPath } from "../../platform/os/paths.ts";
+import { IS_WINDOWS } from "../../platform/os/system.ts";
 import { patchedFiles } from "../shared/patch.ts";
 import { homeOf } from "../shared/profile.ts";
 import { type Collector, OWN_SERVER } from "../shared/session-log/collector.ts";
@@ -25,18 +27,22 @@ const OWN_SERVER_NAME = new RegExp(`^(user-|project-\\d+-.+-)?${OWN_SERVER}$`);
 const READ_TOOL = /^(Read|ReadFile|Grep|Glob|LS)$/;
 const EDIT_TOOL = /^(Write|StrReplace|Edit|MultiEdit|Delete|EditNotebook)$/;
 
-const slugOf = (path: string): string => path.replace(/[^a-zA-Z0-9]+/g, "-").replace(/^-|-$/g, "");
+const slugOf = (path: string): string => foldName(path.replace(/[^a-zA-Z0-9]+/g, "-").replace(/^-|-$/g, ""));
 
 /** `shop-admin` may mean `shop/admin` or for a neighbour of `shop`. Only the disk can tell. */
-function folderOf(slug: string, parent: string = sep): string | undefined {
+function folderBelow(parent: string, slug: string): string | undefined {
   for (const name of namesIn(parent)) {
     const start = slugOf(name);
     if (start === slug) return join(parent, name);
-    const found = slug.startsWith(`${start}-`) && folderOf(slug.slice(start.length + 1), join(parent, name));
+    const found = slug.startsWith(`${start}-`) && folderBelow(join(parent, name), slug.slice(start.length + 1));
     if (found) return found;
   }
   return undefined;
 }
+
+/** On Windows a slug starts with the drive's letter. */
+const folderOf = (slug: string): string | undefined =>
+  IS_WINDOWS ? folderBelow(localPath(`/${slug.charAt(0)}`), foldName(slug.slice(2))) : folderBelow(sep, foldName(slug));
 
 const planIn = (record: Fields): string | undefined =>
   textOf(fieldsOf(objectsIn(fieldsOf(record.message).content).find(({ name }) => name === "CreatePlan")?.input).plan);
@@ -102,9 +108,9 @@ export const cursor = jsonLinesReader<State>({
     const projects = join(user.env.CURSOR_DATA_DIR || homeOf(profile, user), "projects");
     const slugs = folders.map(slugOf);
     const isBelow = (name: string) =>
-      slugs.some((slug) => !slug || name.startsWith(`${slug}-`)) && isWithin(folders, folderOf(name));
+      slugs.some((slug) => !slug || foldName(name).startsWith(`${slug}-`)) && isWithin(folders, folderOf(name));
     return namesIn(projects)
-      .filter((name) => slugs.includes(name) || isBelow(name))
+      .filter((name) => slugs.includes(foldName(name)) || isBelow(name))
       .flatMap((name) => jsonLinesIn(join(projects, name, "agent-transcripts"), 1));
   },
 });

@@ -1,8 +1,8 @@
 // Anchors that a memory's writer gave, as `path` or `path#symbol`.
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
 import type { Anchor } from "../../model/schemas/memory.ts";
+import { resolveLocal } from "../../platform/os/paths.ts";
 import { realPath } from "../../store/home/index.ts";
 import { nameOf, qualifiedName } from "../source.ts";
 import type { Definition } from "../syntax/outline.ts";
@@ -19,8 +19,8 @@ const refuse = (spec: string, why: string, remedy: string): KedgeError =>
 /** A path from the current folder if it exists there, and else from the top of the project. */
 export function pathOf(top: string, cwd: string, spelling: string): string | undefined {
   if (spelling.includes("\0")) return undefined;
-  const near = resolve(cwd, spelling);
-  return pathWithin(top, realPath(existsSync(near) ? near : resolve(top, spelling)));
+  const near = resolveLocal(cwd, spelling);
+  return pathWithin(top, realPath(existsSync(near) ? near : resolveLocal(top, spelling)));
 }
 
 export function parseSpec(tree: ListedTree, cwd: string, spec: string): { path: string; symbol?: string | undefined } {

@@ -243,7 +243,7 @@ export class VerdictCache {
       if (!isDamaged && !systemCode(error)) throw error;
       if (isDamaged) {
         this.close();
-        Database.remove(this.#file);
+        Database.removeIfAllowed(this.#file);
       }
       return undefined;
     }

@@ -1,5 +1,6 @@
-import { resolve } from "node:path";
+import { resolve, sep } from "node:path";
 import { sha256Hex } from "../../platform/hash.ts";
+import { resolveLocal } from "../../platform/os/paths.ts";
 import { realPath } from "../../store/home/index.ts";
 import { git } from "./git.ts";
 
@@ -7,10 +8,8 @@ import { git } from "./git.ts";
 function normalise(url: string, base: string): string {
   const remote =
     /^(?:(?!file:)\w[\w+]*:\/\/(?:[^/]*@)?([^/:]+)(?::\d+)?|(?:[^/@]*@)?([^/:]{2,}):(?!\/\/))\/?(.*)$/s.exec(url);
-  const address = remote
-    ? `${remote[1] ?? remote[2]}/${remote[3]}`.toLowerCase()
-    : realPath(resolve(base, url.replace(/^file:\/\//, "")));
-  return address.replace(/(?<!\/)(\/*\.git)?\/*$/, "");
+  const address = remote ? `${remote[1] ?? remote[2]}/${remote[3]}`.toLowerCase() : realPath(resolveLocal(base, url));
+  return address.replaceAll(sep, "/").replace(/(?<!\/)(\/*\.git)?\/*$/, "");
 }
 
 /** As `host/owner/name`, or a path. */

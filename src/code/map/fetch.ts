@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { killTree } from "../../platform/os/kill-tree.ts";
 import { commandFor } from "../../platform/os/programs.ts";
+import { IS_WINDOWS } from "../../platform/os/system.ts";
 import type { Project } from "../../store/home/index.ts";
 import { git, isShallow, REPOSITORY_VARIABLES, resolveCommit } from "../git/git.ts";
 import { tipsOf } from "./head.ts";
@@ -48,6 +49,7 @@ export function upstreamOf(project: Project, configured: string | null): Upstrea
 /**
  * The branch's newest commit, or undefined if it could not be fetched by the deadline. Detached, ssh has no terminal to
  * ask at and ends with git. A caller whose own group is going to be killed keeps them in that instead.
+ * Windows has no groups, and a detached child there would lose its hidden console.
  */
 export async function fetchHead(
   top: string,
@@ -58,8 +60,13 @@ export async function fetchHead(
   for (const ref of refs) {
     if (Date.now() >= deadline) break;
     const args = ["fetch", ...QUIETLY, "--", remote, `+${ref}:${FETCHED}`];
-    const child = spawn(...commandFor("git", args, { cwd: top, env, detached, stdio: "ignore" }));
-    const timer = setTimeout(() => (detached ? killTree(child.pid) : child.kill()), deadline - Date.now());
+    const child = spawn(
+      ...commandFor("git", args, { cwd: top, env, detached: detached && !IS_WINDOWS, stdio: "ignore" }),
+    );
+    const timer = setTimeout(
+      () => (detached || IS_WINDOWS ? killTree(child.pid) : child.kill()),
+      deadline - Date.now(),
+    );
     const [code] = await once(child, "exit").finally(() => clearTimeout(timer));
     if (code === 0) return resolveCommit(top, FETCHED);
   }

@@ -1,8 +1,9 @@
 // Finds the commit whose published memories are served. Hooks ask, so it reads git's files where it can.
 import { existsSync } from "node:fs";
-import { basename, isAbsolute, join, sep } from "node:path";
+import { basename, isAbsolute, join } from "node:path";
 import { PUBLISHED_FOLDER } from "../../model/published.ts";
 import { readIfPresent } from "../../platform/durable.ts";
+import { isInside } from "../../platform/os/paths.ts";
 import { type Project, realPath } from "../../store/home/index.ts";
 import { refsOf } from "../map/head.ts";
 import { refTables, type Tip, USUAL_NAMES } from "../map/refs.ts";
@@ -12,7 +13,7 @@ const SETTING = "Fetch it, or name it with `kedge config integration_branch NAME
 
 /** A repository may be the user's home folder, where .kedge is Kedge's own home and holds every private memory. */
 export const isKedgeHome = (top: string, home: string): boolean =>
-  join(realPath(home), sep).startsWith(join(top, PUBLISHED_FOLDER, sep));
+  isInside(join(top, PUBLISHED_FOLDER), realPath(home));
 
 /** Origin, or else the first remote. */
 function remoteOf(commonDir: string): { name: string; url: string } | undefined {

@@ -1,16 +1,17 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { isAbsolute, join, relative, sep } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { systemCode } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { readIfPresent } from "../../platform/durable.ts";
+import { differsOnlyInCase, gitPath } from "../../platform/os/paths.ts";
 import { gitDirectories } from "../../store/home/index.ts";
 import { codeFile, foldersOf, type PathState, type Tree } from "./tree.ts";
 
 /** `file`, which is absolute, as a path in the tree at `top`; undefined if it is outside, or is git's own. */
 export function pathWithin(top: string, file: string): string | undefined {
-  const path = relative(top, file);
-  const parts = path.split(sep);
-  return isAbsolute(path) || parts[0] === ".." || parts.includes(".git") ? undefined : parts.join("/");
+  const path = gitPath(top, file);
+  const parts = path.split("/");
+  return isAbsolute(path) || parts[0] === ".." || parts.includes(".git") ? undefined : path;
 }
 
 /** The files on disk, as they were when each was first read. It starts no process. */
@@ -47,6 +48,8 @@ export class WorkTree implements Tree {
       if (pathWithin(this.top, file) === undefined) return { kind: "opaque", why: "leads out of the project" };
       const stats = statSync(file);
       if (stats.isDirectory()) return { kind: "folder" };
+      // A file that was renamed only in case is gone, as it is in a checkout on Linux.
+      if (differsOnlyInCase(path, file)) return { kind: "absent" };
       if (!stats.isFile()) return { kind: "opaque", why: "is not a plain file" };
       if (stats.size > LIMITS.codeFileBytes) return { kind: "opaque", why: "is too large to check", exists: true };
       return codeFile(readFileSync(file));

@@ -1,10 +1,10 @@
 // The hub's built-in database: PGlite in a folder, with the locking, fsync and erasure that PGlite lacks.
-import { existsSync, fsyncSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, fsyncSync, mkdirSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { PGlite, Transaction } from "@electric-sql/pglite";
 import { CAN_SYNC_FOLDERS, PRIVATE_FOLDER, syncDirectory } from "../../platform/durable.ts";
 import { takeLockOrRefuse } from "../../platform/file-lock.ts";
-import { rename } from "../../platform/os/held-files.ts";
+import { removeTree, rename } from "../../platform/os/held-files.ts";
 import { syncFiles } from "../../platform/sync-files.ts";
 import type { HubDatabase, Sql } from "./sql.ts";
 
@@ -59,7 +59,7 @@ function supplyFsync(emscripten: object): void {
 /** Builds the database in a draft folder and renames it, so that an interrupted start leaves no half-made one. */
 async function createCluster(cluster: string): Promise<void> {
   const draft = `${cluster}.new`;
-  rmSync(draft, { recursive: true, force: true });
+  removeTree(draft);
   await (await start(draft)).close();
   // PGlite copies a new database's files into place without PostgreSQL.
   const made = readdirSync(draft, { recursive: true, withFileTypes: true });

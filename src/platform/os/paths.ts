@@ -1,5 +1,5 @@
 // One file has many spellings. `system` is a parameter so that each system's rules can be tested on any other.
-import { posix, win32 } from "node:path";
+import { posix, resolve, win32 } from "node:path";
 
 const FILE_URL = /^file:\/\/([^/]*)(\/.*)$/is;
 /** `/c:/…` from an editor's URL, `/c/…` from Git Bash and `/cygdrive/c/…` from Cygwin. */
@@ -43,3 +43,18 @@ export const isSamePath = (one: string, other: string, system?: string): boolean
 /** Whether `path` is `folder`, or lies under it. */
 export const isInside = (folder: string, path: string, system?: string): boolean =>
   pathKey(path, system).startsWith(pathKey(folder, system));
+
+/** As `resolve`, for paths that a client or a shell wrote. */
+export const resolveLocal = (...paths: string[]): string => resolve(...paths.map((path) => localPath(path)));
+
+/** The path from `top` as git lists it: with slashes, and composed on macOS, whose disk may hold either form. */
+export function gitPath(top: string, file: string, system: string = process.platform): string {
+  if (system === "win32") return win32.relative(top, file).replaceAll("\\", "/");
+  return system === "darwin" ? posix.relative(top.normalize(), file.normalize()) : posix.relative(top, file);
+}
+
+/** Whether `path` opens the file `real` only because the system ignores the case of the file's own name. */
+export function differsOnlyInCase(path: string, real: string, system: string = process.platform): boolean {
+  const [name = "", realName = ""] = [path, real].map((one) => win32.basename(one).normalize());
+  return name !== realName && foldName(name, system) === foldName(realName, system);
+}

@@ -1,4 +1,10 @@
+import { existsSync } from "node:fs";
+
 export const IS_WINDOWS = process.platform === "win32";
+
+/** What a native binary must have been built for, such as `darwin-arm64` or `linux-x64-musl`. */
+export const systemName = (): string =>
+  `${process.platform}-${process.arch}${existsSync("/etc/alpine-release") ? "-musl" : ""}`;
 
 /** Windows ignores the case of a variable's name, but a copy of `process.env` does not: PATH is usually `Path`. */
 export function variableName(env: NodeJS.ProcessEnv, name: string): string {

@@ -1,9 +1,10 @@
 // A connection to one SQLite database. Rows are plain objects, and failures carry SQLite's own codes.
 
-import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync, statSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { isReadOnlyFailure, KedgeError, systemCode } from "../../model/errors.ts";
+import { isHeldFile, isReadOnlyFailure, KedgeError, systemCode } from "../../model/errors.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "../durable.ts";
+import { removeFile, sleep } from "../os/held-files.ts";
 import { type Connection, connect, type Statement } from "./driver.ts";
 import { needsRewriting, Query, rewrite } from "./query.ts";
 import { lacksResultCode, withSqliteCode } from "./result-codes.ts";
@@ -58,15 +59,15 @@ export class Database {
   }
 
   static remove(file: string): void {
-    for (const suffix of ["-wal", "-shm", "-journal", ""]) rmSync(file + suffix, { force: true });
+    for (const suffix of ["-wal", "-shm", "-journal", ""]) removeFile(file + suffix);
   }
 
-  /** For a damaged cache, which a reader on a read-only disk must leave as it is. */
+  /** For a damaged cache, which a reader must leave as it is on a read-only disk, or while another process holds it. */
   static removeIfAllowed(file: string): void {
     try {
       Database.remove(file);
     } catch (error) {
-      if (!isReadOnlyFailure(error)) throw error;
+      if (!isReadOnlyFailure(error) && !isHeldFile(error)) throw error;
     }
   }
 
@@ -83,7 +84,7 @@ export class Database {
         break;
       } catch (error) {
         if (!systemCode(error).startsWith("SQLITE_BUSY") || attempt > 200) throw error;
-        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+        sleep(5);
       }
     }
     // A statement's own journal would otherwise be a file in the system's temporary folder.

@@ -1,7 +1,6 @@
-// Chooses and loads the SQLite driver, and declares the part of it that Kedge uses. Its interface is node:sqlite's.
-import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { KedgeError } from "../../model/errors.ts";
+import { systemName } from "../os/system.ts";
 
 export interface Statement {
   get(...values: unknown[]): unknown[] | undefined;
@@ -45,7 +44,7 @@ function isBuiltInFit(): boolean {
 function loadDriver(): Driver {
   if (driver) return driver;
   const require = createRequire(import.meta.url);
-  const system = `${process.platform}-${process.arch}${existsSync("/etc/alpine-release") ? "-musl" : ""}`;
+  const system = systemName();
   try {
     driver = require(`${BINARIES}/${system}.node`) as Driver;
   } catch (cause) {

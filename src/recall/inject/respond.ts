@@ -1,5 +1,3 @@
-// Decides what to inject for each kind of hook event.
-import { resolve } from "node:path";
 import { docsAnchoredAt } from "../../code/anchor-index.ts";
 import type { VerdictCache } from "../../code/fresh/verdict-cache.ts";
 import type { WatchedTree } from "../../code/tree/watched-tree.ts";
@@ -7,6 +5,7 @@ import { pathWithin } from "../../code/tree/work-tree.ts";
 import type { HookEvent, PromptSource, ToolUse } from "../../model/hook-event.ts";
 import { lazy } from "../../model/lazy.ts";
 import { plural } from "../../model/text.ts";
+import { resolveLocal } from "../../platform/os/paths.ts";
 import { type Project, realPath, workTreeOf, workTrees } from "../../store/home/index.ts";
 import { EVERY_AGENT, SERVED } from "../../store/index.ts";
 import { forgetSpending, taskIn } from "../decisions/session-task.ts";
@@ -46,13 +45,13 @@ interface HookLocation {
 }
 
 const pathsOf = (files: string[], { project, cwd }: HookLocation): string[] =>
-  files.slice(0, MOST_PATHS).flatMap((file) => pathWithin(project.top, realPath(resolve(cwd, file))) || []);
+  files.slice(0, MOST_PATHS).flatMap((file) => pathWithin(project.top, realPath(resolveLocal(cwd, file))) || []);
 
 /** A rule's paths hold in every work tree of the project. Notes on code are judged against the agent's own. */
 function rulePathsOf(files: string[], { project, cwd }: HookLocation): string[] {
   const tops = files.length > 0 ? workTrees(project.top) : [];
   return files.slice(0, MOST_PATHS).flatMap((file) => {
-    const real = realPath(resolve(cwd, file));
+    const real = realPath(resolveLocal(cwd, file));
     return pathWithin(workTreeOf(real, tops) ?? project.top, real) || [];
   });
 }
@@ -97,7 +96,7 @@ function onTool(target: InjectionTarget, { served, files, edited, command }: Too
   const call = { command: command?.text, writes: edited ?? [] };
   const touched = (): string[] => [
     ...rulePathsOf(files, where),
-    ...pastEffectsOf(call, resolve(where.cwd, command?.cwd ?? ""), target.top).writes,
+    ...pastEffectsOf(call, resolveLocal(where.cwd, command?.cwd ?? ""), target.top).writes,
   ];
   return afterScopedRules(target, touched, () => {
     const fixes = mayHaveFailed ? fixOffers(target, command.output) : [];

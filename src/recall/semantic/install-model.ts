@@ -1,17 +1,21 @@
 // Downloads or copies the optional models, tries them out, and only then puts them in place.
-import { cpSync, existsSync, mkdirSync, rmSync } from "node:fs";
+import { execFile } from "node:child_process";
+import { cpSync, existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { isDeepStrictEqual } from "node:util";
-import { KedgeError } from "../../model/errors.ts";
+import { isDeepStrictEqual, promisify } from "node:util";
+import { KedgeError, unlessSystemError } from "../../model/errors.ts";
 import { type OnProgress, startStep } from "../../model/progress.ts";
-import { PRIVATE_FOLDER, replaceFile } from "../../platform/durable.ts";
+import { ifPresent, PRIVATE_FOLDER, replaceFile } from "../../platform/durable.ts";
 import { takeFileLock } from "../../platform/file-lock.ts";
-import { rename } from "../../platform/os/held-files.ts";
+import { removeTree, rename } from "../../platform/os/held-files.ts";
+import { commandFor } from "../../platform/os/programs.ts";
+import { systemName } from "../../platform/os/system.ts";
 import { copyModel, downloadModel, findModel } from "./download.ts";
 import { installRuntime } from "./install-runtime.ts";
 import { type Installed, modelsFolder, type Role, readInstalled, receiptFile, runtimeFolder } from "./installed.ts";
 import { loadModel } from "./load-model.ts";
 import { checkModelFiles, checksumsIn, DEFAULT_MODELS } from "./pins.ts";
+import { refuseUnsupported } from "./systems.ts";
 
 export interface ModelSource {
   /** A folder to copy the model from, instead of downloading it. */
@@ -26,6 +30,8 @@ export interface ModelInstalled extends Installed {
   /** False for a model from a folder that is not the default one, byte for byte. */
   pinned: boolean;
 }
+
+const stagedFolder = (home: string): string => `${modelsFolder(home)}.new`;
 
 /** Another home's `models` folder says what its files must be. */
 function checkAgainstReceipt(from: string): void {
@@ -59,35 +65,64 @@ async function downloadModels(staged: string, onProgress: OnProgress, hub: strin
     () => null,
     (error: KedgeError) => {
       if (error.code !== "IO_FAILED") throw error;
-      rmSync(join(staged, "reranker"), { recursive: true });
+      removeTree(join(staged, "reranker"));
       return error.message;
     },
   );
 }
 
-async function tryOut(staged: string, installed: Installed): Promise<void> {
+/** Loads a model that is yet to be put in place. Gives what is wrong with it, or nothing. */
+export async function faultInStaged(home: string): Promise<string> {
+  const staged = stagedFolder(home);
   try {
-    const { rerankerFault } = await loadModel(staged, installed);
-    if (rerankerFault) throw new Error(rerankerFault);
-  } catch (cause) {
-    const remedy = "Use a BERT sentence model in ONNX form, with its own tokenizer files.";
-    throw new KedgeError("MODEL_BROKEN", `The model does not run: ${(cause as Error).message}`, remedy, { cause });
+    const installed = readInstalled(staged);
+    return installed ? ((await loadModel(staged, installed)).rerankerFault ?? "") : "no install is under way";
+  } catch (error) {
+    return (error as Error).message;
   }
 }
 
-/** Everything is put together and tried beside the old model, which stays if any of that fails. */
-export async function installModel(home: string, env: NodeJS.ProcessEnv, source: ModelSource): Promise<ModelInstalled> {
+/** In a process of its own: a library cannot be unloaded, and Windows moves no folder that holds a loaded one. */
+async function tryOut(program: string, home: string, env: NodeJS.ProcessEnv): Promise<void> {
+  const command = commandFor(process.execPath, [program, "--home", home, "--json", "model", "try"], { env });
+  const fault: string = await promisify(execFile)(...command).then(
+    ({ stdout }) => JSON.parse(stdout).fault,
+    ({ signal, code }) => `its runtime ended with ${signal ?? `exit code ${code}`}`,
+  );
+  if (!fault) return;
+  const remedy = "Use a BERT sentence model in ONNX form, with its own tokenizer files.";
+  throw new KedgeError("MODEL_BROKEN", `The model does not run: ${fault}`, remedy);
+}
+
+/** Moves the folder first, so that a model that a session has loaded on Windows stays whole instead of half deleted. */
+export function removeInstalled(home: string): void {
+  const old = `${modelsFolder(home)}.old`;
+  removeTree(old);
+  ifPresent(() => rename(modelsFolder(home), old));
+  // What is still loaded goes at the next install or removal.
+  unlessSystemError(() => removeTree(old));
+}
+
+/** Everything is put together and tried beside the old model, which stays if any of that fails. `program` is Kedge's. */
+export async function installModel(
+  home: string,
+  env: NodeJS.ProcessEnv,
+  source: ModelSource,
+  program: string,
+): Promise<ModelInstalled> {
   const { from, onProgress } = source;
   const folder = modelsFolder(home);
-  const staged = `${folder}.new`;
+  const staged = stagedFolder(home);
+  const bringsRuntime = from && existsSync(receiptFile(from)) && existsSync(runtimeFolder(from));
+  if (!bringsRuntime) refuseUnsupported(systemName());
   mkdirSync(home, PRIVATE_FOLDER);
   const unlock = await takeFileLock(`${folder}.lock`, 0);
   try {
-    rmSync(staged, { recursive: true, force: true });
+    removeTree(staged);
     const note = from
       ? copyModels(from, staged)
       : await downloadModels(staged, onProgress, env.HF_ENDPOINT || undefined);
-    if (from && existsSync(receiptFile(from)) && existsSync(runtimeFolder(from))) {
+    if (bringsRuntime) {
       cpSync(runtimeFolder(from), runtimeFolder(staged), { recursive: true, verbatimSymlinks: true });
     } else {
       startStep(onProgress, "Installing the runtime with npm");
@@ -100,13 +135,13 @@ export async function installModel(home: string, env: NodeJS.ProcessEnv, source:
     const pinned = Object.entries(sha256).every(([role, sums]) =>
       isDeepStrictEqual(sums, DEFAULT_MODELS[role as Role].sha256),
     );
-    await tryOut(staged, installed);
     replaceFile(receiptFile(staged), JSON.stringify(installed));
-    rmSync(folder, { recursive: true, force: true });
+    await tryOut(program, home, env);
+    removeInstalled(home);
     rename(staged, folder);
     return { ...installed, folder, note, pinned };
   } finally {
-    rmSync(staged, { recursive: true, force: true });
+    removeTree(staged);
     unlock();
   }
 }

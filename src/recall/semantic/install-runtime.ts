@@ -1,10 +1,11 @@
 // Installs the pinned npm packages that run the optional model.
 import { execFile } from "node:child_process";
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { KedgeError } from "../../model/errors.ts";
 import { PRIVATE_FOLDER } from "../../platform/durable.ts";
+import { removeTree } from "../../platform/os/held-files.ts";
 import { commandFor } from "../../platform/os/programs.ts";
 
 interface LockEntry {
@@ -41,13 +42,6 @@ const PACKAGES: Record<string, LockEntry> = {
     integrity: "sha512-jSsZpE42OfBkGL/ItyJTVCUwl6o6Ka3U5rc4j+UBDIQzC1ulSSKMEhQLthsOnF/MdAf1MuAkYhkdKmmcjaIZQg==",
     os: ["darwin"],
     cpu: ["arm64"],
-    optional: true,
-  },
-  "sqlite-vec-darwin-x64": {
-    version: "0.1.9",
-    integrity: "sha512-KDlVyqQT7pnOhU1ymB9gs7dMbSoVmKHitT+k1/xkjarcX8bBqPxWrGlK/R+C5WmWkfvWwyq5FfXfiBYCBs6PlA==",
-    os: ["darwin"],
-    cpu: ["x64"],
     optional: true,
   },
   "sqlite-vec-linux-arm64": {
@@ -94,14 +88,14 @@ function removeOtherSystems(folder: string): void {
   const binaries = join(folder, "node_modules", "onnxruntime-node", "bin");
   for (const abi of readdirSync(binaries)) {
     for (const system of readdirSync(join(binaries, abi)).filter((name) => name !== process.platform)) {
-      rmSync(join(binaries, abi, system), { recursive: true });
+      removeTree(join(binaries, abi, system));
     }
   }
 }
 
 /** Uses the user's own npm, so that their registry and proxy settings apply. */
 export async function installRuntime(folder: string, env: NodeJS.ProcessEnv): Promise<void> {
-  rmSync(folder, { recursive: true, force: true });
+  removeTree(folder);
   mkdirSync(folder, PRIVATE_FOLDER);
   writeManifests(folder);
   try {

@@ -1,5 +1,5 @@
 // `kedge append`: adds one workflow row to any BRAIN store, whether or not Kedge made it.
-import { accessSync, constants, existsSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { appendFrames, truncateCurrent } from "../../ledger/append.ts";
 import { writeLease } from "../../ledger/lease.ts";
@@ -12,6 +12,7 @@ import { KedgeError, systemCode, toKedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { createRedactor } from "../../model/redaction/redact.ts";
 import { PRIVATE_FOLDER, syncDirectory } from "../../platform/durable.ts";
+import { removeFile } from "../../platform/os/held-files.ts";
 import { extendSamples } from "../audit/chain-samples.ts";
 import { Revisions } from "../db/revisions.ts";
 import { Log } from "../home/log.ts";
@@ -95,7 +96,7 @@ function bootstrap(root: string, lock: StoreLock): void {
 function tidy(root: string, { head, tip, tornAt }: Base): void {
   const sweep = (folder: string, prefix: string): void => {
     for (const entry of readdirSync(folder, { withFileTypes: true })) {
-      if (entry.name.startsWith(prefix) && !entry.isDirectory()) rmSync(join(folder, entry.name));
+      if (entry.name.startsWith(prefix) && !entry.isDirectory()) removeFile(join(folder, entry.name));
     }
   };
   mkdirSync(auditPath(root), PRIVATE_FOLDER);

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { isCorruptDatabase, isReadOnlyFailure, KedgeError, systemCode } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { sha256Hex } from "../../platform/hash.ts";
+import { closeWhenIdle } from "../../platform/os/held-files.ts";
 import { Database } from "../../platform/sqlite/database.ts";
 import { checkVersion, type Schema } from "../../platform/sqlite/migrate.ts";
 import { openDatabase } from "../../platform/sqlite/open-database.ts";
@@ -84,6 +85,7 @@ export class Revisions {
           log: this.#log,
         });
         this.#inode = inodeOf(this.#file);
+        closeWhenIdle(() => this.close());
       }
       return work(this.#db);
     });

@@ -1,8 +1,9 @@
 // Every place where Kedge may keep a memory's text, and how a purge erases it there.
-import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isCorruptDatabase } from "../../model/errors.ts";
 import { ifPresent, PRIVATE_FOLDER, readIfPresent, replaceFile, syncDirectory } from "../../platform/durable.ts";
+import { removeFile, removeTree } from "../../platform/os/held-files.ts";
 import { Database } from "../../platform/sqlite/database.ts";
 import { openState, stateFile } from "../db/state.ts";
 import { removeState, type StateFile, statePath } from "../home/state-files.ts";
@@ -41,6 +42,8 @@ function eraseInDatabase({ waitMs }: EngineParts, file: string, erase: (db: Data
     db.compact();
   } catch (error) {
     if (!isCorruptDatabase(error)) throw error;
+    // Windows cannot remove an open file.
+    db.close();
     Database.remove(file);
   } finally {
     db.close();
@@ -54,7 +57,7 @@ function removeNamed({ storePaths, catalog }: EngineParts, folder: string, purge
   const copies = names.filter(
     (name) => purged.some(({ entry }) => name.includes(entry.id)) && !catalog.files.at(`${folder}/${name}`),
   );
-  for (const name of copies) rmSync(join(full, name), { recursive: true, force: true });
+  for (const name of copies) removeTree(join(full, name));
   if (copies.length > 0) syncDirectory(full);
 }
 
@@ -190,7 +193,7 @@ function eraseFiles(engine: EngineParts, purged: Remains[]): void {
   for (const { entry, lastHash } of purged) {
     const file = join(root, entry.path);
     mkdirSync(dirname(file), PRIVATE_FOLDER);
-    if (lstatSync(file, { throwIfNoEntry: false })?.isDirectory()) rmSync(file, { recursive: true });
+    if (lstatSync(file, { throwIfNoEntry: false })?.isDirectory()) removeTree(file);
     replaceFile(file, purgeMarker(lastHash, entry.purged), { temp: memoryTemp(root) });
   }
 }
@@ -234,8 +237,8 @@ export const PLACES: Place[] = [
   {
     name: "the code map, canon, the word index and the commit index",
     erase({ storePaths }) {
-      rmSync(cacheFile(storePaths.root, "digest.json"), { force: true });
-      rmSync(cacheFile(storePaths.root, "instructions.json"), { force: true });
+      removeFile(cacheFile(storePaths.root, "digest.json"));
+      removeFile(cacheFile(storePaths.root, "instructions.json"));
       Database.remove(cacheFile(storePaths.root, "digest.sqlite"));
       Database.remove(cacheFile(storePaths.root, "words.sqlite"));
       Database.remove(cacheFile(storePaths.root, "commits.sqlite"));
@@ -245,7 +248,7 @@ export const PLACES: Place[] = [
   {
     name: "dreams that quote it",
     erase(engine, purged) {
-      for (const file of dreamsQuoting(engine, purged)) rmSync(file);
+      for (const file of dreamsQuoting(engine, purged)) removeFile(file);
     },
   },
   {
@@ -260,8 +263,7 @@ export const PLACES: Place[] = [
     name: "what an interrupted restore had unpacked",
     stateFile: "unpacked",
     erase({ storePaths }) {
-      for (const folder of [statePath(storePaths, "unpacked"), installingFolder(storePaths.root)])
-        rmSync(folder, { recursive: true, force: true });
+      for (const folder of [statePath(storePaths, "unpacked"), installingFolder(storePaths.root)]) removeTree(folder);
     },
   },
   { name: "the log", stateFile: "kedge.log", erase: eraseLogs },

@@ -1,9 +1,10 @@
 // A store's secret keys, which are kept outside it, and the keyed hashes that are made with them.
-import { existsSync, linkSync, mkdirSync, rmSync } from "node:fs";
+import { existsSync, linkSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { systemCode } from "../../model/errors.ts";
 import { PRIVATE_FOLDER, readIfPresent, replaceFile, syncDirectory } from "../../platform/durable.ts";
 import { nodeCrypto, randomHex } from "../../platform/hash.ts";
+import { removeFile } from "../../platform/os/held-files.ts";
 import type { StorePaths } from "./store-paths.ts";
 
 const KEY_BYTES = 32;
@@ -23,7 +24,7 @@ function secret(storePaths: StorePaths, name: string): Buffer {
   } catch (error) {
     if (systemCode(error) !== "EEXIST") throw error;
   } finally {
-    rmSync(draft);
+    removeFile(draft);
   }
   syncDirectory(storePaths.keys);
   return secret(storePaths, name);

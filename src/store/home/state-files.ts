@@ -1,9 +1,10 @@
 // Every file in a store's state folder, and the one way to name, read and write them.
 
-import { mkdirSync, rmSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { PRIVATE_FOLDER, readIfPresent, replaceFile } from "../../platform/durable.ts";
 import { readObject } from "../../platform/json-object.ts";
+import { removeTree } from "../../platform/os/held-files.ts";
 import type { StorePaths } from "./store-paths.ts";
 
 /** `erased`: it may hold a memory's text or traces of it, so one of the `PLACES` of a purge must clear it. */
@@ -114,5 +115,4 @@ export function addStateIds(folder: Folder, file: StateFile, ids: Iterable<strin
   if (all.size > before.size) writeStateIds(folder, file, all, options);
 }
 
-export const removeState = (folder: Folder, file: StateFile): void =>
-  rmSync(statePath(folder, file), { recursive: true, force: true });
+export const removeState = (folder: Folder, file: StateFile): void => removeTree(statePath(folder, file));

@@ -16,9 +16,9 @@ export interface StorePaths {
 /** Resolves links as far as the path exists. */
 export function realPath(path: string): string {
   const full = resolve(path);
-  return existsSync(full) || dirname(full) === full
-    ? realpathSync.native(full)
-    : join(realPath(dirname(full)), basename(full));
+  if (existsSync(full)) return realpathSync.native(full);
+  // On Windows, even the root may be missing.
+  return dirname(full) === full ? full : join(realPath(dirname(full)), basename(full));
 }
 
 const PERSONAL = "personal";

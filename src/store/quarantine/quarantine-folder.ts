@@ -1,10 +1,10 @@
 // The folder where the files of outside changes wait.
 
-import { lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { CHANGE_ID } from "../../model/vocabulary.ts";
 import { ifPresent, PRIVATE_FOLDER, syncDirectory } from "../../platform/durable.ts";
-import { rename } from "../../platform/os/held-files.ts";
+import { removeTree, rename } from "../../platform/os/held-files.ts";
 import { obstacleTo } from "../write/path-checks.ts";
 
 export const QUARANTINE = "conflicts/quarantine";
@@ -31,7 +31,7 @@ export function capturedPath(root: string, changeId: string): string | undefined
 /** Removes a change's folder. It only unlinks, so what a captured link leads to or shares an inode with is spared. */
 export function eraseCaptured(root: string, changeId: string): void {
   if (!CHANGE_ID.test(changeId) || obstacleTo(root, QUARANTINE)) return;
-  rmSync(join(root, folderOf(changeId)), { recursive: true, force: true });
+  removeTree(join(root, folderOf(changeId)));
   ifPresent(() => syncDirectory(join(root, QUARANTINE)));
 }
 

@@ -1,10 +1,11 @@
 // What a store knows of its hub without opening a database. Hooks read this, so it loads nothing slow.
 
-import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { KedgeError } from "../../model/errors.ts";
 import type { HubRole } from "../../model/vocabulary.ts";
 import { PRIVATE_FOLDER, readIfPresent, replaceFile } from "../../platform/durable.ts";
+import { removeTree } from "../../platform/os/held-files.ts";
 import { readState, removeState, statePath, writeState } from "../home/state-files.ts";
 import type { StorePaths } from "../home/store-paths.ts";
 
@@ -77,6 +78,6 @@ export const clearSyncNote = (storePaths: StorePaths): void => removeState(store
 
 export function removeMembership(storePaths: StorePaths): void {
   removeState(storePaths, "hub.json");
-  rmSync(tokenFile(storePaths), { recursive: true, force: true });
+  removeTree(tokenFile(storePaths));
   for (const file of ["sync.json", "spool", "resync"] as const) removeState(storePaths, file);
 }

@@ -1,6 +1,6 @@
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { replaceFile } from "../../platform/durable.ts";
+import { removeTree } from "../../platform/os/held-files.ts";
 import { obstacleTo } from "../write/path-checks.ts";
 import { findStoreFile } from "../write/store-files.ts";
 import type { TranscriptEntry, TranscriptRows } from "./transcript-rows.ts";
@@ -26,4 +26,4 @@ export function writeMarker(root: string, id: string): void {
   replaceFile(join(root, MARKER), id, { temp: sessionsTemp(root) });
 }
 
-export const clearMarker = (root: string): void => rmSync(join(root, MARKER), { force: true, recursive: true });
+export const clearMarker = (root: string): void => removeTree(join(root, MARKER));

@@ -5,6 +5,7 @@ import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { PRIVATE_FOLDER, syncDirectory, withFile, writeAndSync } from "../../platform/durable.ts";
 import { sha256Hex } from "../../platform/hash.ts";
+import { noFollow } from "../../platform/os/no-follow.ts";
 import { decompress } from "../../platform/zstd.ts";
 import { checkFolder } from "../write/path-checks.ts";
 import { readSessionFrames, type SessionFrame } from "./session-frames.ts";
@@ -77,10 +78,10 @@ export function makeFolderOf(root: string, path: string): void {
 /** Writes `frames` after the first `wholeBytes` of an open transcript. */
 export function appendToBody(root: string, { path }: TranscriptEntry, wholeBytes: number, frames: Buffer): void {
   makeFolderOf(root, path);
-  const { O_WRONLY, O_CREAT, O_APPEND, O_NOFOLLOW } = constants;
-  withFile(join(root, path), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW, (fd) => {
-    ftruncateSync(fd, wholeBytes);
-    writeAndSync(fd, frames);
-  });
+  const file = join(root, path);
+  const flags = constants.O_WRONLY | constants.O_CREAT | noFollow(file);
+  // Windows cannot truncate a file that is open for appending.
+  withFile(file, flags, (fd) => ftruncateSync(fd, wholeBytes));
+  withFile(file, flags | constants.O_APPEND, (fd) => writeAndSync(fd, frames));
   if (wholeBytes === 0) syncDirectory(join(root, dirname(path)));
 }

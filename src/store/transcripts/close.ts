@@ -1,9 +1,10 @@
-import { lstatSync, rmSync } from "node:fs";
+import { lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { toMs } from "../../ledger/nanoseconds.ts";
 import { isoTime } from "../../model/dates.ts";
 import { replaceFile } from "../../platform/durable.ts";
 import { sha256Hex } from "../../platform/hash.ts";
+import { removeFile } from "../../platform/os/held-files.ts";
 import { compress } from "../../platform/zstd.ts";
 import { keyFile } from "../home/keys.ts";
 import type { EngineParts } from "../write/engine-parts.ts";
@@ -33,11 +34,10 @@ export function settleFiles({ storePaths, catalog }: EngineParts, id: string): v
       makeFolderOf(root, entry.path);
       replaceFile(join(root, packedPath(entry)), note, { temp: sessionsTemp(root) });
     }
-    rmSync(keyFile(storePaths, keyName(entry.id)), { force: true });
+    removeFile(keyFile(storePaths, keyName(entry.id)));
   }
   // The open file is the last copy until the compressed one is there.
-  if (lstatSync(join(root, packedPath(entry)), { throwIfNoEntry: false }))
-    rmSync(join(root, entry.path), { force: true });
+  if (lstatSync(join(root, packedPath(entry)), { throwIfNoEntry: false })) removeFile(join(root, entry.path));
   if (readMarker(root) === entry.id) clearMarker(root);
 }
 

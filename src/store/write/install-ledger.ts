@@ -1,11 +1,11 @@
 // A whole ledger with its files, moved into an empty store as one commit. Restoring and adopting both end here.
 
-import { lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { publishTip } from "../../ledger/published.ts";
 import { walkLedger } from "../../ledger/walk.ts";
 import { CAN_SYNC_FOLDERS, ifPresent, PRIVATE_FOLDER, syncDirectory } from "../../platform/durable.ts";
-import { rename } from "../../platform/os/held-files.ts";
+import { removeTree, rename } from "../../platform/os/held-files.ts";
 import { syncFiles } from "../../platform/sync-files.ts";
 import { ChainSampler } from "../audit/chain-samples.ts";
 import { damageFault, faultError } from "../audit/inspect-ledger.ts";
@@ -44,7 +44,7 @@ function moveIn(root: string, folder: string): void {
  */
 export function finishInstall(root: string, install: LedgerInstall): Witness {
   moveIn(root, "");
-  rmSync(installingFolder(root), { recursive: true, force: true });
+  removeTree(installingFolder(root));
   return { ...install, segments: [] };
 }
 
@@ -80,7 +80,7 @@ export async function beginInstall(
   fill: (folder: string) => void | Promise<void>,
 ): Promise<void> {
   const folder = installingFolder(storePaths.root);
-  const clear = (): void => rmSync(folder, { recursive: true, force: true });
+  const clear = (): void => removeTree(folder);
   clear();
   mkdirSync(folder, PRIVATE_FOLDER);
   let install: LedgerInstall;

@@ -1,8 +1,10 @@
-import { mkdirSync, unlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, unlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { RowDraft } from "../../ledger/row.ts";
-import { CAN_SYNC_FOLDERS, PRIVATE_FILE, PRIVATE_FOLDER, replaceFile } from "../../platform/durable.ts";
+import { CAN_SYNC_FOLDERS, PRIVATE_FOLDER, replaceFile } from "../../platform/durable.ts";
 import { sha256Hex } from "../../platform/hash.ts";
+import { whenReleased } from "../../platform/os/held-files.ts";
+import { writeNewFile } from "../../platform/os/new-file.ts";
 import { obstacleTo } from "./path-checks.ts";
 import { findStoreFile, IRREGULAR, setAside } from "./store-files.ts";
 
@@ -55,7 +57,7 @@ export function materialise(root: string, rows: RowDraft[], contentOf: (hash: st
     const isEarlier = found !== undefined && earlier.includes(sha256Hex(found));
     if (!wanted) {
       if (hash !== undefined || !isEarlier) continue;
-      unlinkSync(file);
+      whenReleased(() => unlinkSync(file));
     } else if (isEarlier) {
       replaceFile(file, wanted, { temp: memoryTemp(root) });
     } else {
@@ -68,8 +70,7 @@ export function materialise(root: string, rows: RowDraft[], contentOf: (hash: st
         for (let made = dirname(file); first && made.length >= first.length; made = dirname(made))
           folders.add(dirname(made));
       }
-      if (!found) writeFileSync(file, wanted, { ...PRIVATE_FILE, flag: "wx" });
-      files.push(file);
+      if (found || !writeNewFile(file, wanted).isSyncedWithFolder) files.push(file);
     }
     folders.add(dirname(file));
   }

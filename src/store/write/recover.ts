@@ -22,6 +22,8 @@ export async function recover(
   tick: () => void,
 ): Promise<Witness> {
   const { root } = storePaths;
+  // The incoming revisions replace this file, which Windows refuses while it is open.
+  if (saved.intent?.arrival) revisions.close();
   const before = saved.intent?.arrival ? finishInstall(root, saved.intent.arrival) : saved;
   const findings = inspectLedger(root, before, tick);
   const { unfinished } = findings;

@@ -7,7 +7,6 @@ import {
   openSync,
   readdirSync,
   readSync,
-  rmSync,
   statSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
@@ -15,7 +14,8 @@ import { systemCode } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { ifPresent, PRIVATE_FOLDER, replaceFile, syncDirectory } from "../../platform/durable.ts";
 import { randomHex } from "../../platform/hash.ts";
-import { rename } from "../../platform/os/held-files.ts";
+import { removeFile, rename } from "../../platform/os/held-files.ts";
+import { noFollow } from "../../platform/os/no-follow.ts";
 import { checkFolder } from "./path-checks.ts";
 
 /** A link, folder, pipe or oversized file: nothing that we would have written. */
@@ -31,7 +31,8 @@ export const inodeOf = (file: string): number | undefined => statSync(file, { th
 export function readStoreFile(root: string, path: string): Found {
   let fd: number;
   try {
-    fd = openSync(`${root}/${path}`, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    const file = `${root}/${path}`;
+    fd = openSync(file, constants.O_RDONLY | noFollow(file) | constants.O_NONBLOCK);
   } catch (error) {
     const code = systemCode(error);
     if (code === "ENOENT") return undefined;
@@ -82,6 +83,6 @@ export function setAside(root: string, path: string, redacted?: string): void {
     syncDirectory(dirname(kept));
   } else {
     replaceFile(kept, redacted);
-    rmSync(join(root, path), { force: true });
+    removeFile(join(root, path));
   }
 }

@@ -1,16 +1,18 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { isReadOnlyFailure, systemCode } from "../../model/errors.ts";
+import { isHeldFile, isReadOnlyFailure, systemCode } from "../../model/errors.ts";
 import { ifPresent } from "../../platform/durable.ts";
 import type { StorePaths } from "../home/store-paths.ts";
 
 const SMALL_COMMIT_BYTES = 64 * 1024;
 
-/** The disk is read-only or full, or a limit was met, so a read has to do without writing. */
+/** The disk is read-only or full, a limit was met or a file is held, so a read has to do without writing. */
 export function isUnwritable(error: unknown): boolean {
   // SQLite reports a quota, or a limit on a file's size, as a failed write.
   return (
-    isReadOnlyFailure(error) || /^(ENOSPC|EDQUOT|EFBIG|SQLITE_FULL|SQLITE_IOERR_(WRITE|SHM))/.test(systemCode(error))
+    isReadOnlyFailure(error) ||
+    isHeldFile(error) ||
+    /^(ENOSPC|EDQUOT|EFBIG|SQLITE_FULL|SQLITE_IOERR_(WRITE|SHM))/.test(systemCode(error))
   );
 }
 

@@ -1,5 +1,5 @@
 // `kedge restore`: unpacks and checks an archive, previews the outcome, then installs it whole or merges it in.
-import { createWriteStream, existsSync, mkdirSync, rmSync } from "node:fs";
+import { createWriteStream, existsSync, mkdirSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
@@ -9,6 +9,7 @@ import type { Settings } from "../../model/settings.ts";
 import { plural } from "../../model/text.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../platform/durable.ts";
 import { takeLockOrRefuse } from "../../platform/file-lock.ts";
+import { removeTree } from "../../platform/os/held-files.ts";
 import { idsPurgedHere, notePurged, noteTeamPurgesIn, planPurge } from "../../store/erasure/index.ts";
 import {
   forPersonalStore,
@@ -211,7 +212,7 @@ export async function restore(
   const folder = statePath(storePaths, "unpacked");
   const inner = statePath(storePaths, "personal.zip");
   const clear = (): void => {
-    for (const path of [folder, inner]) rmSync(path, { recursive: true, force: true });
+    for (const path of [folder, inner]) removeTree(path);
   };
   let archive: Unpacked | undefined;
   let unlock: (() => void) | undefined;

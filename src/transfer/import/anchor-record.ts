@@ -2,6 +2,7 @@ import { basename, posix, win32 } from "node:path";
 import { pathWithin } from "../../code/tree/work-tree.ts";
 import type { Workspace } from "../../code/workspace.ts";
 import type { Anchor, RememberRequest } from "../../model/schemas/memory.ts";
+import { foldName } from "../../platform/os/paths.ts";
 import { realPath } from "../../store/home/index.ts";
 import type { SourceInfo } from "./format.ts";
 
@@ -13,7 +14,7 @@ function inProject(spelling: string, top: string | undefined, folder: string | u
   // Windows takes both systems' absolute paths for absolute.
   if (!win32.isAbsolute(path) && !path.startsWith("~")) return path.split("/", 1)[0] === ".." ? undefined : path;
   const here = top && `${top.replaceAll("\\", "/")}/`;
-  if (here && path.startsWith(here)) return path.slice(here.length);
+  if (here && foldName(path).startsWith(foldName(here))) return path.slice(here.length);
   const at = path.indexOf(`/${folder}/`);
   return folder && at >= 0 ? path.slice(at + folder.length + 2) || undefined : undefined;
 }

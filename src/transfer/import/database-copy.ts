@@ -1,8 +1,10 @@
-import { constants, copyFileSync, mkdtempSync, rmSync, statSync } from "node:fs";
+import { constants, copyFileSync, mkdtempSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { KedgeError, systemCode } from "../../model/errors.ts";
 import { ifPresent } from "../../platform/durable.ts";
+import { removeTree } from "../../platform/os/held-files.ts";
+import { IS_WINDOWS } from "../../platform/os/system.ts";
 import { Database } from "../../platform/sqlite/database.ts";
 import { startOf } from "../input-file.ts";
 
@@ -32,14 +34,14 @@ const isFaultOfFile = (error: unknown): boolean => /^SQLITE_(?!FULL|IOERR|NOMEM)
 /** Reads another program's database through a copy. Even a read-only connection would leave files beside the original. */
 export function* fromCopyOf<Item>(file: string, read: (db: Database) => Iterable<Item>): Generator<Item> {
   const folder = mkdtempSync(join(tmpdir(), "kedge-import-"));
-  const remove = (): void => rmSync(folder, { recursive: true, force: true });
+  const remove = (): void => removeTree(folder);
   let db: Database | undefined;
   try {
     copyAtRest(file, join(folder, "copy.sqlite"));
     db = Database.openReadOnly(join(folder, "copy.sqlite"), 0);
     db.get("SELECT 1 FROM sqlite_schema");
     // All its files are open now, so a kill need leave no unredacted copy. Windows cannot remove an open file.
-    if (process.platform !== "win32") remove();
+    if (!IS_WINDOWS) remove();
     yield* read(db);
   } catch (cause) {
     if (!isFaultOfFile(cause)) throw cause;

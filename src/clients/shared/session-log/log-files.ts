@@ -1,5 +1,5 @@
 import { closeSync, constants, fstatSync, openSync, readdirSync, readSync } from "node:fs";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { KedgeError, systemCode } from "../../../model/errors.ts";
 import { isInside } from "../../../platform/os/paths.ts";
 import type { SessionLogFile } from "./reader.ts";
@@ -63,8 +63,9 @@ export function jsonLinesIn(folder: string, depth = 0): string[] {
   });
 }
 
+/** A bare separator stands for everywhere, on any drive. */
 export function isWithin(folders: string[], cwd: string | undefined): boolean {
-  return cwd !== undefined && folders.some((folder) => isInside(folder, cwd));
+  return cwd !== undefined && folders.some((folder) => folder === sep || isInside(folder, cwd));
 }
 
 export function oldestFirst(found: (SessionLogFile & { started: number })[]): SessionLogFile[] {
