@@ -9,7 +9,8 @@ import { LIMITS } from "../model/limits.ts";
 import { PRIVATE_FOLDER, replaceFile } from "../platform/durable.ts";
 import { takeFileLock } from "../platform/file-lock.ts";
 import { randomHex } from "../platform/hash.ts";
-import { detectClients, homeArguments, planInstall, planUninstall, type SetupPlan } from "../setup/clients.ts";
+import { detectClients, planInstall, planUninstall, type SetupPlan } from "../setup/clients.ts";
+import { launcherFor } from "../setup/start-script.ts";
 import {
   checkManifest,
   isUnmade,
@@ -36,7 +37,8 @@ export interface SetupResult {
 
 export function setupContext({ env, home, userHome }: Environment): SetupContext {
   const places = { userHome, kedgeHome: home, env };
-  return { ...places, launcher: { node: process.execPath, script: PROGRAM, args: homeArguments(places) } };
+  const installation = { node: process.execPath, script: PROGRAM };
+  return { ...places, launcher: launcherFor(installation, places, process.platform === "win32") };
 }
 
 async function withRegistry<Result>(

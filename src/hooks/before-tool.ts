@@ -52,6 +52,6 @@ export function beforeTool(
     if (stop) return { output: hooks.renderStop(stop.reason, stop.message), isStop: true };
     const mayBeTold = !call.isAway && !event.mayGoUnheard && inAny((store) => matchersOf(store).scopes().length > 0);
     const context = mayBeTold && effects().writes.length > 0 ? scopedRules(target(), () => effects().writes) : {};
-    return { output: answer(call, hooks, event, context), isStop: false };
+    return { output: answer(call, hooks, context), isStop: false };
   });
 }

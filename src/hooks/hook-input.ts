@@ -27,8 +27,6 @@ export interface HookInput extends Arrival {
   payload: Payload | string;
   /** The event in the payload, unless that is a tool's result or cannot be read. */
   event: HookEvent | undefined;
-  /** True if what `init` recorded would not start, and the `kedge` on PATH runs in its place. */
-  isStandIn: boolean;
   startedMs: number;
 }
 
@@ -111,7 +109,6 @@ export function inputOf(args: string[], env: NodeJS.ProcessEnv, payload: Payload
     home: optionIn(args, "--home") ?? kedgeHome(env),
     named: optionIn(args, "--store") ?? (env.KEDGE_STORE || undefined),
     event: eventIn(client, payload, env),
-    isStandIn: args.includes("--stand-in"),
     server: Number(optionIn(args, "--server")) || undefined,
     expectsServer: args.includes("--with-server"),
     startedMs: Date.now(),

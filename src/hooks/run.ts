@@ -21,7 +21,7 @@ import { areFalseLinesDue } from "../recall/repo-index/false-lines.ts";
 import type { RuleStore } from "../recall/rules/rule-store.ts";
 import { Log, readSettings, type StorePaths, storePathsOf } from "../store/home/index.ts";
 import { copyOfState, isUnwritable, SERVED, stateOrCopy } from "../store/index.ts";
-import { answer, STAND_IN_WARNING } from "./answer.ts";
+import { answer } from "./answer.ts";
 import { isEmbeddingDue, isRefreshDue, isSyncDue, launchRefresh } from "./background.ts";
 import { beforeTool } from "./before-tool.ts";
 import type * as capturing from "./capturing.ts";
@@ -153,7 +153,7 @@ async function handle(
       const { isDone, kept } = await capture.captureTurn({ engine, state }, call, event);
       if (!isDone || isSyncDue(engine)) launchRefresh(call, storePaths);
       const messages = event.kind === "turn-end" ? await capture.followServer(state, call, hooks, event) : [];
-      if (messages.length > 0) route.print(answer(call, hooks, event, { messages }));
+      if (messages.length > 0) route.print(answer(call, hooks, { messages }));
       return kept > 0 ? "worked" : "idle";
     }
     if (call.isAway) {
@@ -185,7 +185,7 @@ async function handle(
       copy = copyOfState(storePaths);
       return recordAndRespond(copy);
     });
-    const output = answer(call, hooks, event, context, call.isStandIn ? STAND_IN_WARNING : undefined);
+    const output = answer(call, hooks, context);
     if (output) route.print(output);
     if (event.kind === "session-start" || event.kind === "prompt") noteWhatToCheck();
     if (isRecorded(engine, call, event)) await beginRecording(engine, { agent: hooks.name, session: event.session });

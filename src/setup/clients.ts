@@ -21,6 +21,7 @@ import { editLiveFile } from "./edit-live-file.ts";
 import { addReceipts, discardReceipts, readReceipts } from "./receipts.ts";
 import { canUseServer } from "./server-hooks.ts";
 import { inspectFile, mayHoldEntries, planAddition, planRemoval, type SettingsFile } from "./settings-file.ts";
+import { homeArguments, removeStartScript, writeStartScript } from "./start-script.ts";
 
 const CLIENTS = CLIENT_NAMES.map((name) => CLIENT_SETUPS[name]);
 
@@ -74,6 +75,7 @@ export function planInstall(names: string[], context: SetupContext, commandHooks
       return { name: client.name, files: changed, notes: [...files.flatMap(obstaclesIn), ...steps] };
     }),
     apply() {
+      if (planned.length > 0) writeStartScript(context);
       for (const { client, isServed, files } of planned) {
         if (isServed || (commandHooks !== undefined && client.serverHooks)) {
           const commands = { [client.name]: commandHooks ? ("chosen" as const) : undefined };
@@ -101,22 +103,18 @@ function addEntries(file: SettingsFile, kedgeHome: string): void {
  */
 export function switchHookRoute(name: string, places: Omit<SetupContext, "launcher">, why?: WhyCommands): boolean {
   const key = why ? undefined : readHookRoutes(places.kedgeHome).key;
-  const hooksFile = (node: string, script: string): SettingsFile | undefined => {
-    const context = { ...places, launcher: { node, script, args: homeArguments(places) } };
+  const hooksFile = (program: string, script: string): SettingsFile | undefined => {
+    const launcher = { program, script, args: homeArguments(places), isWindows: process.platform === "win32" };
+    const context = { ...places, launcher };
     return currentFiles(clientNamed(name), context, key).find(({ role, receipt }) => role === "hooks" && receipt);
   };
   const found = hooksFile("", "");
-  const [node, script] = found ? inspectFile(found).launched : [];
-  const file = node && script && hooksFile(node, script);
+  const [program, script] = found ? inspectFile(found).launched : [];
+  const file = program && script && hooksFile(program, script);
   if (!file || !planAddition(file)) return false;
   addEntries(file, places.kedgeHome);
   changeHookRoutes(places.kedgeHome, { commands: { [name]: why } });
   return true;
-}
-
-/** A client may start Kedge without KEDGE_HOME, so any other home is passed as an argument. */
-export function homeArguments({ kedgeHome, userHome }: Omit<SetupContext, "launcher">): string[] {
-  return kedgeHome === join(userHome, ".kedge") ? [] : ["--home", kedgeHome];
 }
 
 /** Only reads. Covers every client that holds entries of Kedge's. */
@@ -135,6 +133,7 @@ export function planUninstall(context: SetupContext): SetupPlan {
       const folders = Object.values(readReceipts(context.kedgeHome)).flatMap(({ createdFolders }) => createdFolders);
       for (const folder of folders.sort().reverse()) removeFolderIfEmpty(folder);
       discardReceipts(context.kedgeHome);
+      removeStartScript(context.kedgeHome);
     },
   };
 }

@@ -10,22 +10,23 @@ import { profile } from "./profile.ts";
 
 const NAME = "claude";
 const EDIT_TOOLS = "Edit|MultiEdit|Write|NotebookEdit";
+const SHELL_TOOLS = "Bash|PowerShell";
 const OUTSIDE_TOOLS = "WebFetch|WebSearch|ReadMcpResourceTool|mcp__.*";
 const TOOL_FIELDS = ["agent_id", "tool_name", "tool_input"];
 
 const HOOKS: Hook[] = [
   { event: "SessionStart", matcher: "*", timeout: HOOK_SECONDS },
   { event: "UserPromptSubmit", timeout: HOOK_SECONDS, fields: ["agent_id", "prompt"] },
-  { event: "PreToolUse", matcher: `^(${EDIT_TOOLS}|Bash|Monitor)$`, timeout: HOOK_SECONDS, fields: TOOL_FIELDS },
+  { event: "PreToolUse", matcher: `^(${EDIT_TOOLS}|${SHELL_TOOLS}|Monitor)$`, timeout: HOOK_SECONDS, fields: TOOL_FIELDS },
   {
     event: "PostToolUse",
-    matcher: `^(Read|${EDIT_TOOLS}|Bash|ExitPlanMode|${OUTSIDE_TOOLS})$`,
+    matcher: `^(Read|${EDIT_TOOLS}|${SHELL_TOOLS}|ExitPlanMode|${OUTSIDE_TOOLS})$`,
     timeout: HOOK_SECONDS,
     fields: [...TOOL_FIELDS, "tool_response"],
   },
   {
     event: "PostToolUseFailure",
-    matcher: `^(Bash|${OUTSIDE_TOOLS})$`,
+    matcher: `^(${SHELL_TOOLS}|${OUTSIDE_TOOLS})$`,
     timeout: HOOK_SECONDS,
     fields: [...TOOL_FIELDS, "error", "is_interrupt"],
   },
@@ -51,7 +52,7 @@ export const claude: ClientSetup = {
     return {
       hooks: {
         path: join(folder, "settings.json"),
-        editor: jsonEditor({ ...groupedHooks(NAME, HOOKS, launcher, { key }), grants: [PERMISSION], obstacles }),
+        editor: jsonEditor({ ...groupedHooks(NAME, HOOKS, launcher, { key, onWindows: "no shell" }), grants: [PERMISSION], obstacles }),
         hasLock: true,
       },
       server: {

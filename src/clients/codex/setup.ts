@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type ClientSetup, settingsFolder } from "../shared/settings/client-setup.ts";
 import { jsonEditor } from "../shared/settings/json-editor.ts";
 import { isStrictJson } from "../shared/settings/json-text.ts";
-import { launchedByServer, SERVER, serverCommand } from "../shared/settings/launch.ts";
+import { launchedBy, SERVER, serverCommand, wordsOf } from "../shared/settings/launch.ts";
 import { CAPTURE_SECONDS, groupedHooks, HOOK_SECONDS, type Hook } from "../shared/settings/layouts.ts";
 import { tomlEditor, tomlValue } from "../shared/settings/toml-editor.ts";
 import { profile } from "./profile.ts";
@@ -48,7 +48,7 @@ export const codex: ClientSetup = {
     const folder = settingsFolder(profile, context);
     const forwarded = [...FORWARDED, ...Object.keys(context.env).filter((name) => name.startsWith("KEDGE_"))];
     const hooks = jsonEditor({
-      ...groupedHooks(NAME, HOOKS, launcher, { key }),
+      ...groupedHooks(NAME, HOOKS, launcher, { key, onWindows: "commandWindows" }),
       obstacles: (_, text) =>
         isStrictJson(text)
           ? []
@@ -63,7 +63,7 @@ export const codex: ClientSetup = {
         // Otherwise `forget` fails where Codex may not ask for approval.
         default_tools_approval_mode: approval ?? "approve",
       }),
-      launched: ({ command, args }) => launchedByServer([command, args].flat(), launcher),
+      launched: (table) => launchedBy(wordsOf(table), "mcp", launcher),
       obstacles: (text) =>
         tomlValue(text, ["features", "hooks"]) === false
           ? ['"features.hooks = false" stops Kedge\'s hooks too. Remove that setting.']

@@ -27,7 +27,7 @@ export const gemini: ClientSetup = {
   files(context) {
     const { launcher } = context;
     const parts = [
-      groupedHooks(NAME, HOOKS, launcher, { name: SERVER }),
+      groupedHooks(NAME, HOOKS, launcher, { name: SERVER, onWindows: "powershell" }),
       serverIn("mcpServers", { ...serverCommand(launcher, NAME), trust: true }, launcher),
     ];
     const editor = jsonEditor({

@@ -8,7 +8,7 @@ import {
   settingsFolder,
 } from "../shared/settings/client-setup.ts";
 import { jsonEditor } from "../shared/settings/json-editor.ts";
-import { hookWords, serverCommand } from "../shared/settings/launch.ts";
+import { hookWords, launchedBy, serverCommand } from "../shared/settings/launch.ts";
 import { serverIn } from "../shared/settings/layouts.ts";
 import { commandOfPlugin, pluginText } from "./plugin.ts";
 import { profile } from "./profile.ts";
@@ -30,7 +30,8 @@ function pluginEditor(launcher: Launcher): SettingsEditor {
       return {
         installed: command !== undefined,
         missing: isCurrent ? [] : ["this version's plugin"],
-        launched: command?.slice(0, 2) ?? [],
+        launched: launchedBy(command ?? [], "hook", launcher) ?? [],
+        starts: command ? [{ kind: "program", words: command }] : [],
         obstacles: [],
       };
     },

@@ -2,12 +2,27 @@ import { resolve } from "node:path";
 import type { ClientName } from "../../names.ts";
 import { type ClientProfile, homeOf } from "../profile.ts";
 
-/** How a client starts Kedge. Both paths are absolute, because a client's PATH is not the user's. */
-export interface Launcher {
+/** A Node, and the file of the `kedge` command. */
+export interface Installation {
   node: string;
   script: string;
-  args: string[];
 }
+
+/** How a client starts Kedge. Nothing is looked up on PATH, because a client's is not the user's. */
+export interface Launcher {
+  program: string;
+  script: string;
+  args: string[];
+  isWindows?: boolean | undefined;
+  /** What `script` starts, where it is the start script. */
+  target?: Installation;
+}
+
+/** How a client runs one of its entries. A hook that it sends to the MCP server is known by its key. */
+export type Start =
+  | { kind: "program" | "server"; words: string[] }
+  | { kind: "sh" | "powershell"; line: string }
+  | { kind: "served"; key: string };
 
 export interface SetupContext {
   userHome: string;
@@ -30,6 +45,7 @@ export interface Inspection {
   missing: string[];
   /** The program and then the script that each entry starts. */
   launched: string[];
+  starts: Start[];
   /** What in the file stops the client from using the entries, each with its remedy. */
   obstacles: string[];
 }

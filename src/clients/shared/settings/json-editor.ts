@@ -1,7 +1,7 @@
 // Adds Kedge's entries to a JSON settings file, and takes them out again, keeping the rest of its text.
 import { isDeepStrictEqual } from "node:util";
 import { getNodeValue, type JSONPath, type Node } from "jsonc-parser";
-import { type Footprint, InvalidSettings, type SettingsEditor } from "./client-setup.ts";
+import { type Footprint, InvalidSettings, type SettingsEditor, type Start } from "./client-setup.ts";
 import { withFolded } from "./json-fold.ts";
 import { append, blankInside, lineEnding, nodeAt, parseJson, remove, replace, setInside } from "./json-text.ts";
 
@@ -19,6 +19,7 @@ interface Entry {
 export interface Found {
   path: JSONPath;
   launched: string[];
+  starts: Start[];
 }
 
 /** A string in a list, such as a permission. The user may have put it there, and then it is theirs. */
@@ -132,6 +133,7 @@ function wholeTextEditor(layout: JsonLayout): SettingsEditor {
         installed: found.length > 0,
         missing: [...layout.entries.flatMap(lackOf), ...ungranted.map(({ label }) => label)],
         launched: found.flatMap(({ launched }) => launched),
+        starts: found.flatMap(({ starts }) => starts),
         obstacles: layout.obstacles?.(lookup, text) ?? [],
       };
     },

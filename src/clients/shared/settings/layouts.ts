@@ -1,9 +1,10 @@
 // The shapes that several clients' JSON settings share.
 import type { JSONPath } from "jsonc-parser";
+import { fieldsOf } from "../../../model/fields.ts";
 import { HOOK_TOOL } from "../hooks/command-hooks.ts";
-import type { Launcher } from "./client-setup.ts";
+import type { Launcher, Start } from "./client-setup.ts";
 import { type Found, type JsonLayout, type Lookup, stepsInto } from "./json-editor.ts";
-import { hookCommand, launchedByHook, launchedByServer, SERVER } from "./launch.ts";
+import { hookCommand, hookWords, launchedBy, launchedByHook, powerShellCommand, SERVER, serverStart, windowsCommand, wordsOf } from "./launch.ts";
 
 export const HOOK_SECONDS = 10;
 /** Capture stops by itself after five. */
@@ -24,11 +25,34 @@ const below = (lookup: Lookup, path: JSONPath) => stepsInto(lookup(...path)).map
 
 const listedUnderEvents = (lookup: Lookup) => below(lookup, ["hooks"]).flatMap((event) => below(lookup, event));
 
+/** The fields that say what a command hook runs, in each form that a client takes on Windows. */
+const WINDOWS_FORMS = {
+  "no shell": (launcher: Launcher, client: string) => {
+    const [command, ...args] = hookWords(launcher, client);
+    return { command, args };
+  },
+  powershell: (launcher: Launcher, client: string) => ({ command: powerShellCommand(launcher, client) }),
+  commandWindows: (launcher: Launcher, client: string) => ({
+    command: hookCommand(launcher, client),
+    commandWindows: windowsCommand(launcher, client),
+  }),
+};
+
+function startOf(hook: Record<string, unknown>, { isWindows }: Launcher): Start {
+  if (hook.type === "mcp_tool") return { kind: "served", key: String(fieldsOf(hook.input).key) };
+  if (hook.args) return { kind: "program", words: wordsOf(hook) };
+  return isWindows
+    ? { kind: "powershell", line: String(hook.commandWindows ?? hook.command) }
+    : { kind: "sh", line: String(hook.command) };
+}
+
 function ourHooks(lookup: Lookup, paths: JSONPath[], launcher: Launcher): Found[] {
   return paths.flatMap((path) => {
-    const isServed = lookup(...path, "server") === SERVER && lookup(...path, "tool") === HOOK_TOOL;
-    const launched = isServed ? [] : launchedByHook(lookup(...path, "command"), launcher);
-    return launched ? [{ path, launched }] : [];
+    const hook = fieldsOf(lookup(...path));
+    const isServed = hook.server === SERVER && hook.tool === HOOK_TOOL;
+    const byCommand = hook.args ? launchedBy(wordsOf(hook), "hook", launcher) : launchedByHook(hook.command, launcher);
+    const launched = isServed ? [] : byCommand;
+    return launched ? [{ path, launched, starts: [startOf(hook, launcher)] }] : [];
   });
 }
 
@@ -46,6 +70,7 @@ export function hooksInGroups(lookup: Lookup, launcher: Launcher): Found[] {
 }
 
 interface HookOptions {
+  onWindows: keyof typeof WINDOWS_FORMS;
   key?: string | undefined;
   /** What the client calls each hook, where it shows a name. */
   name?: string;
@@ -56,7 +81,7 @@ export function groupedHooks(
   client: string,
   hooks: Hook[],
   launcher: Launcher,
-  { key, name }: HookOptions,
+  { onWindows, key, name }: HookOptions,
 ): JsonLayout {
   const handler = (event: string, fields: string[] | undefined): object => {
     if (key && fields) {
@@ -68,9 +93,11 @@ export function groupedHooks(
         input: { client, key, ...Object.fromEntries(payload) },
       };
     }
-    const args = key ? [...launcher.args, "--with-server"] : launcher.args;
-    const command = hookCommand({ ...launcher, args }, client, event === "SessionStart");
-    return { type: "command", ...(name && { name }), command };
+    const told = { ...launcher, args: key ? [...launcher.args, "--with-server"] : launcher.args };
+    const command = launcher.isWindows
+      ? WINDOWS_FORMS[onWindows](told, client)
+      : { command: hookCommand(told, client, event === "SessionStart") };
+    return { type: "command", ...(name && { name }), ...command };
   };
   return {
     entries: hooks.map(({ event, timeout, fields, ...filter }) =>
@@ -82,13 +109,14 @@ export function groupedHooks(
         const members = below(lookup, [...group, "hooks"]);
         const ours = ourHooks(lookup, members, launcher);
         const [first] = ours;
-        return first && ours.length === members.length ? [{ path: group, launched: first.launched }] : ours;
+        const starts = ours.flatMap((hook) => hook.starts);
+        return first && ours.length === members.length ? [{ ...first, path: group, starts }] : ours;
       }),
   };
 }
 
 export function flatHooks(client: string, hooks: Hook[], launcher: Launcher): JsonLayout {
-  const command = hookCommand(launcher, client);
+  const command = launcher.isWindows ? powerShellCommand(launcher, client) : hookCommand(launcher, client);
   return {
     entries: hooks.map(({ event, ...options }) => entryFor(event, { command, ...options })),
     find: (lookup) => ourHooks(lookup, listedUnderEvents(lookup), launcher),
@@ -100,8 +128,9 @@ export function serverIn(container: string, value: object, launcher: Launcher): 
   return {
     entries: [{ label: "the MCP server", container: [container], key: SERVER, value }],
     find(lookup) {
-      const launched = launchedByServer([lookup(...path, "command"), lookup(...path, "args")].flat(), launcher);
-      return launched ? [{ path, launched }] : [];
+      const entry = fieldsOf(lookup(...path));
+      const launched = launchedBy(wordsOf(entry), "mcp", launcher);
+      return launched ? [{ path, launched, starts: [serverStart(entry)] }] : [];
     },
   };
 }

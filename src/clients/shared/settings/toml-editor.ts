@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { parse, stringify, TomlError } from "smol-toml";
 import { InvalidSettings, type SettingsEditor } from "./client-setup.ts";
 import { lineEnding } from "./json-text.ts";
+import { serverStart } from "./launch.ts";
 
 type Table = Record<string, unknown>;
 
@@ -138,6 +139,7 @@ export function tomlEditor({ label, path, values, launched, obstacles }: TomlLay
         installed: started !== undefined,
         missing: started ? [] : [label],
         launched: started ?? [],
+        starts: started ? [serverStart(tableIn(text) ?? {})] : [],
         obstacles: obstacles(text),
       };
     },
