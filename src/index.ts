@@ -113,7 +113,7 @@ export type { Preview, RestoreCandidate } from "./review/preview.ts";
 export type { Resolved } from "./review/resolve.ts";
 export type { Scanned } from "./review/scan.ts";
 export type { Watcher, WatcherStatus } from "./review/watcher.ts";
-export type { ClientReport } from "./setup/clients.ts";
+export type { ClientReport } from "./setup/inspect.ts";
 export type { Applied, StoreFile } from "./store/brain/index.ts";
 export type { Consolidated, Decided, HistoryEntry } from "./store/index.ts";
 export type { Accepted } from "./store/maintenance.ts";

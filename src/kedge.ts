@@ -12,6 +12,7 @@ import { loadCached } from "./hooks/load-cached.ts";
 import { hasNothingToCheck } from "./hooks/nothing-to-check.ts";
 import type { Outcome } from "./hooks/run.ts";
 import { isEnd } from "./model/hook-event.ts";
+import { isTrial, trialAnswer } from "./model/hook-trial.ts";
 import { kedgeHome, leaveSudo } from "./store/home/index.ts";
 
 /** Only commands that write anyway leave bytecode in the home, so that the others change nothing there. */
@@ -29,6 +30,10 @@ async function hook(args: string[]): Promise<void> {
   // Whatever happens, a hook must not disturb the agent.
   process.on("uncaughtException", () => process.exit(0));
   const input = await readInput(args, process.env);
+  if (isTrial(input.payload)) {
+    loadCached(join(__dirname, "hook.cjs"), join(input.home, "cache", "hook"), "other");
+    return writeFileSync(1, trialAnswer(__filename));
+  }
   const { calls, isMarked, mayHaveVisited } = admit(input);
   // A client's plugin asks this once a session, and starts nothing more where there is nothing to do.
   if (args.includes("--is-on")) return writeFileSync(1, calls.length > 0 || isMarked || mayHaveVisited ? "on" : "");

@@ -9,7 +9,7 @@ import { KedgeError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { OnProgress } from "../model/progress.ts";
 import type { Database } from "../platform/sqlite/database.ts";
-import type { ClientReport } from "../setup/clients.ts";
+import type { ClientReport } from "../setup/inspect.ts";
 import { receiptsFile } from "../setup/receipts.ts";
 import { pointerFile, registryFile } from "../store/home/index.ts";
 import { copyOfState, openState, type StoreEngine, stateOrCopy } from "../store/index.ts";

@@ -8,7 +8,7 @@ import type { Guard, GuardInput } from "../model/schemas/rule.ts";
 import { oneLine, shorten } from "../model/text.ts";
 import { type GuardCounts, guardCountsOf } from "../recall/guards/counts.ts";
 import { guardMatcher, pastEffectsOf } from "../recall/guards/match.ts";
-import { unguardedClients } from "../setup/clients.ts";
+import { unguardedClients } from "../setup/inspect.ts";
 import { PurgeBlocklist } from "../store/erasure/index.ts";
 import { workTrees } from "../store/home/index.ts";
 import { withState } from "./capture.ts";

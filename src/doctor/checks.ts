@@ -1,6 +1,6 @@
 import type { CaptureHealth } from "../capture/sessions/capture-health.ts";
 import type { Problem } from "../model/errors.ts";
-import type { ClientReport } from "../setup/clients.ts";
+import type { ClientReport } from "../setup/inspect.ts";
 
 export interface Check {
   id: string;

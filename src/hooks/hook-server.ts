@@ -2,6 +2,7 @@
 import { execFile } from "node:child_process";
 import type { Payload } from "../clients/shared/hooks/client-hooks.ts";
 import { isEnd } from "../model/hook-event.ts";
+import { isTrial, trialAnswer } from "../model/hook-trial.ts";
 import { searchedPart } from "../recall/inject/offers.ts";
 import { installedMs } from "../recall/semantic/installed.ts";
 import { type FindMeaning, isForModel, type PromptMeaning } from "../recall/semantic/prompt-meaning.ts";
@@ -34,6 +35,7 @@ export class HookServer {
 
   /** What `kedge hook` would print. It never fails, as that always exits 0. */
   async answer(client: string, payload: Payload | string): Promise<string> {
+    if (isTrial(payload)) return trialAnswer(process.argv[1] ?? "");
     try {
       const input = inputOf([client, ...this.#args], this.#env, payload);
       if (isEnd(input.event)) return await this.#asCommand(input);

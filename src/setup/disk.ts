@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, resolve } from "node:path";
-import { readIfPresent } from "../platform/durable.ts";
+import { isReadOnlyFailure, systemCode } from "../model/errors.ts";
+import { readIfPresent, withFile } from "../platform/durable.ts";
 import { rename } from "../platform/os/held-files.ts";
 
 /** Where a write to `path` must land for its links to survive, even a link whose target is not there yet. */
@@ -17,10 +18,15 @@ export function missingFolders(path: string): string[] {
   return fs.existsSync(folder) ? [] : [folder, ...missingFolders(folder)];
 }
 
-/** Throws what a write would, so that a plan fails before its first file changes. */
-export function checkWritable(path: string): void {
-  fs.accessSync(dirname(missingFolders(path).at(-1) ?? path), fs.constants.W_OK);
-  if (fs.existsSync(path)) fs.accessSync(path, fs.constants.W_OK);
+/** Whether the file can be written, or made if there is none. `path` has no links. */
+export function isWritable(path: string): boolean {
+  try {
+    fs.accessSync(fs.existsSync(path) ? path : dirname(missingFolders(path).at(-1) ?? path), fs.constants.W_OK);
+    return true;
+  } catch (error) {
+    if (isReadOnlyFailure(error)) return false;
+    throw error;
+  }
 }
 
 /** A token for the file's state, which changes with every write that a clock tick or a size can tell. */
@@ -42,10 +48,41 @@ export function replaceIfUnchanged(
     fs.readdirSync(dirname(path));
     return (found && expected ? found.equals(expected) : found === expected) && versionOf(path) === version;
   };
-  if (text !== undefined) return replaceFile(path, text, isUnchanged);
-  if (!isUnchanged()) return false;
-  fs.unlinkSync(path);
-  return true;
+  const remove = (): boolean => {
+    if (!isUnchanged()) return false;
+    fs.unlinkSync(path);
+    return true;
+  };
+  const inPlace = (old: Buffer): boolean => {
+    if (!isUnchanged()) return false;
+    writeInPlace(path, Buffer.from(text ?? ""), old);
+    return true;
+  };
+  // Replacing a file would part it from its other names.
+  if (expected && (fs.statSync(path, { throwIfNoEntry: false })?.nlink ?? 0) > 1) return inPlace(expected);
+  try {
+    return text === undefined ? remove() : replaceFile(path, text, isUnchanged);
+  } catch (error) {
+    // A file that is mounted by itself cannot be replaced, and nor can one in a folder that is another's.
+    if (expected && (systemCode(error) === "EBUSY" || isReadOnlyFailure(error))) return inPlace(expected);
+    throw error;
+  }
+}
+
+/** The file is never empty meanwhile, and gets its old bytes back if the disk fills. */
+function writeInPlace(path: string, bytes: Buffer, old: Buffer): void {
+  const write = (content: Buffer): void =>
+    withFile(path, "r+", (fd) => {
+      fs.writeFileSync(fd, content);
+      fs.ftruncateSync(fd, content.length);
+      fs.fsyncSync(fd);
+    });
+  try {
+    write(bytes);
+  } catch (error) {
+    if (!isReadOnlyFailure(error)) write(old);
+    throw error;
+  }
 }
 
 /**

@@ -1,10 +1,10 @@
 // Plans the change to one of a client's settings files, without writing it.
 import { isUtf8 } from "node:buffer";
 import { type Inspection, InvalidSettings, type SettingsEditor } from "../clients/shared/settings/client-setup.ts";
-import { KedgeError, systemCode } from "../model/errors.ts";
+import { KedgeError, systemCode, unlessSystemError } from "../model/errors.ts";
 import { readIfPresent } from "../platform/durable.ts";
 import { sleep } from "../platform/os/held-files.ts";
-import { checkWritable, linkTarget, missingFolders, versionOf } from "./disk.ts";
+import { isWritable, linkTarget, missingFolders, versionOf } from "./disk.ts";
 import type { Receipt } from "./receipts.ts";
 
 const BYTE_ORDER_MARK = "\uFEFF";
@@ -45,7 +45,7 @@ export function planAddition({ client, role, path, editor, receipt }: SettingsFi
     const earlier = editor.inspect(before).installed ? receipt : undefined;
     const { text, footprint } = editor.install(before, receipt?.footprint);
     if (text === before) return undefined;
-    const target = writableTarget(path);
+    const target = linkTarget(path);
     const createdFile = earlier?.createdFile ?? !bytes;
     const createdFolders = [...new Set([...missingFolders(target), ...(receipt?.createdFolders ?? [])])];
     return {
@@ -64,12 +64,16 @@ export function planRemoval({ path, editor, receipt }: SettingsFile): Change | u
     const text = editor.uninstall(before, receipt?.footprint);
     if (text === before) return undefined;
     const isOurs = receipt?.createdFile || editor.isWholeFile;
-    return { path, target: writableTarget(path), before: bytes, text: isOurs && text === "" ? undefined : mark + text };
+    return { path, target: linkTarget(path), before: bytes, text: isOurs && text === "" ? undefined : mark + text };
   });
 }
 
 export function inspectFile({ path, editor }: SettingsFile): Inspection {
   return withText(path, (text) => editor.inspect(text));
+}
+
+export function obstaclesIn(file: SettingsFile): string[] {
+  return inspectFile(file).obstacles.map((obstacle) => `${file.path}: ${obstacle}`);
 }
 
 /** False only when the file surely holds nothing of Kedge's, so that a fault in it is not Kedge's concern. */
@@ -83,11 +87,9 @@ export function mayHoldEntries({ path, receipt }: SettingsFile): boolean {
   }
 }
 
-function writableTarget(path: string): string {
-  const target = linkTarget(path);
-  checkWritable(target);
-  return target;
-}
+/** As with Nix, which links settings into its store. Any other fault is for the plan to report. */
+export const isReadOnly = ({ path }: Pick<SettingsFile, "path">): boolean =>
+  unlessSystemError(() => !isWritable(linkTarget(path))) ?? false;
 
 type TextUser<T> = (text: string, file: { bytes: Buffer | undefined; mark: string }) => T;
 

@@ -23,6 +23,10 @@ export function launcherFor(target: Installation, places: Places, isWindows: boo
   return { program: "/bin/sh", script: args.length > 0 ? scriptFile(places.kedgeHome) : HOME_SCRIPT, args, target };
 }
 
+/** The file that an entry means by a path. */
+export const fileOfEntry = (path: string, { userHome }: Places): string =>
+  path === HOME_SCRIPT ? scriptFile(join(userHome, ".kedge")) : path;
+
 /** Homebrew keeps a link to each formula's present version. An old one that it leaves may have lost its libraries. */
 function throughHomebrewLink(path: string): string {
   const linked = path.replace(/\/Cellar\/([^/]+)\/[^/]+\//, "/opt/$1/");

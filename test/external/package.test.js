@@ -113,7 +113,7 @@ test.each([
   const { hooks } = JSON.parse(readFileSync(join(home, ".claude/settings.json"), "utf8"));
   const { command } = hooks.SessionStart[0].hooks[0];
   const input = JSON.stringify({ hook_event_name: "SessionStart", source: "startup", session_id: "one", cwd: repo });
-  expect(command).toContain(project);
+  expect(readFileSync(join(home, ".kedge/kedge.sh"), "utf8")).toContain(project);
   expect(run("sh", ["-c", command], { ...inRepo, input })).toContain(FACT);
 
   run(join(MODULES, ".bin/tsc"), [], { cwd: project });

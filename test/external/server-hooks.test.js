@@ -29,10 +29,8 @@ function createShop(client, before = "") {
   const [node, log] = ["node", "starts"].map((name) => join(shop.root, name));
   writeFiles(shop.root, { node: `#!/bin/sh\necho "$2 $4" >>${log}\n${before}\nexec ${process.execPath} "$@"\n` });
   chmodSync(node, 0o755);
-  for (const file of SETTINGS[client]) {
-    const text = readFileSync(join(shop.home, file), "utf8");
-    writeFiles(shop.home, { [file]: text.replaceAll(process.execPath, node) });
-  }
+  const script = readFileSync(join(shop.kedgeHome, "kedge.sh"), "utf8");
+  writeFiles(shop.kedgeHome, { "kedge.sh": script.replaceAll(process.execPath, node) });
   const { id } = shop.json(["remember", NOTE, "--anchor", "src/cart.js"]);
   const hookStarts = () => (existsSync(log) ? readFileSync(log, "utf8").match(/^hook/gm).length : 0);
   return { ...shop, id, hookStarts };

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { shellRun } from "../../src/clients/shared/hooks/tool-use.ts";
-import { hookCommand, launchedByHook } from "../../src/clients/shared/settings/launch.ts";
+import { hookCommand, launchedByHook, powerShellCommand } from "../../src/clients/shared/settings/launch.ts";
 
 test.each([
   ["cd src && cat a.js b.js | head -5", ["a.js", "b.js"]],
@@ -15,15 +15,15 @@ test.each([
   expect(shellRun(command, "", false).files).toEqual(files);
 });
 
-const OTHER = { node: "/usr/bin/node", script: "/opt/kedge.cjs", args: [] };
+const OTHER = { program: "/usr/bin/node", script: "/opt/kedge.cjs", args: [] };
 
-test("Kedge knows its own hook again, whatever its paths hold", () => {
-  const piece = fc.constantFrom(..."a '\"\\\n#;&|()$<>=", "<<a", "$(a)");
+test.each([hookCommand, powerShellCommand])("Kedge knows its own hook again, whatever its paths hold: %o", (line) => {
+  const piece = fc.constantFrom(..."a ’'\"\\\n#;&|()$<>=", "<<a", "$(a)");
   const path = fc.array(piece).map((pieces) => `/${pieces.join("")}`);
   fc.assert(
     fc.property(path, path, (node, folder) => {
       const script = `${folder}/kedge.cjs`;
-      expect(launchedByHook(hookCommand({ node, script, args: [] }, "claude"), OTHER)).toEqual([node, script]);
+      expect(launchedByHook(line({ program: node, script, args: [] }, "claude"), OTHER)).toEqual([node, script]);
     }),
   );
 });

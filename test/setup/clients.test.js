@@ -41,7 +41,7 @@ test.each([
 ])("all five are set up once, survive a move and are restored to the byte: $settings", ({ files }) => {
   const home = createHome(files, CLIENT_NAMES);
   const before = home.snapshot();
-  home.install({ launcher: { node: "/old/node", script: "/old place/kedge.cjs", args: [] } });
+  home.install({ launcher: { program: "/old/node", script: "/old place/kedge.cjs", args: [] } });
   for (const client of CLIENT_NAMES) expect(home.report(client).problems[0]).toContain("which is gone");
 
   home.install();
@@ -69,9 +69,9 @@ test("others' entries and comments stay while Kedge is installed", () => {
 
 test.each(["two words", `it's "so"`, "记忆 é", "back\\slash"])("every client can start Kedge from %j", (folder) => {
   const home = createHome({}, CLIENT_NAMES);
-  const launcher = { node: join(home.root, folder, "node"), script: join(home.root, folder, "kedge.cjs"), args: [] };
+  const launcher = { program: join(home.root, folder, "node"), script: join(home.root, folder, "kedge.cjs"), args: [] };
   writeFiles(home.root, { [join(folder, "kedge.cjs")]: "console.log(process.argv.slice(2).join())" });
-  symlinkSync(process.execPath, launcher.node);
+  symlinkSync(process.execPath, launcher.program);
   home.install({ launcher });
 
   for (const { client, file, event } of HOOK_FILES) {

@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { inspectClients, planInstall, planUninstall } from "../../src/setup/clients.ts";
+import { planInstall, planUninstall } from "../../src/setup/clients.ts";
+import { inspectClients } from "../../src/setup/inspect.ts";
 import { readFiles, scratchDir, writeFiles } from "../support/sandbox.js";
 
 export const SETTINGS = ".claude/settings.json";
@@ -13,7 +14,7 @@ export function createHome(files = {}, clients = ["claude"]) {
   mkdirSync(userHome);
   writeFiles(userHome, files);
   writeFiles(root, { "kedge.cjs": "" });
-  const launcher = { node: process.execPath, script: join(root, "kedge.cjs"), args: [] };
+  const launcher = { program: process.execPath, script: join(root, "kedge.cjs"), args: [] };
   const context = { userHome, kedgeHome: join(root, "kedge-home"), env: {}, launcher };
   const path = (name) => join(userHome, name);
   const read = (name) => readFileSync(path(name), "utf8");

@@ -1,7 +1,8 @@
 import { chmodSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { CLIENT_NAMES } from "../../src/clients/names.ts";
-import { detectClients, inspectClients, unguardedClients } from "../../src/setup/clients.ts";
+import { detectClients } from "../../src/setup/clients.ts";
+import { inspectClients, unguardedClients } from "../../src/setup/inspect.ts";
 import { writeFiles } from "../support/sandbox.js";
 import { createHome, SETTINGS, STATE } from "./home.js";
 
@@ -29,7 +30,7 @@ test.each([
   {
     says: "/it's old/node, which is gone",
     count: 2,
-    spoil: (home) => home.install({ launcher: { ...home.context.launcher, node: "/it's old/node" } }),
+    spoil: (home) => home.install({ launcher: { ...home.context.launcher, program: "/it's old/node" } }),
   },
   {
     says: "disableAllHooks",
@@ -76,23 +77,8 @@ test("Codex is unguarded until its user trusts the hooks", () => {
 
 test("a recorded Node other than the running one is no problem", () => {
   const home = createHome({ node: "" });
-  home.install({ launcher: { ...home.context.launcher, node: home.path("node") } });
+  home.install({ launcher: { ...home.context.launcher, program: home.path("node") } });
   expect(home.report("claude").problems).toEqual([]);
-});
-
-test.each([
-  { recorded: "1.0.0", count: 2 },
-  { recorded: "1.1.0", count: 0 },
-])("a recorded copy of Kedge is a problem only at another version: $recorded beside 1.1.0", ({ recorded, count }) => {
-  const home = createHome({
-    "recorded/package.json": JSON.stringify({ version: recorded }),
-    "recorded/dist/kedge.cjs": "",
-    "running/package.json": JSON.stringify({ version: "1.1.0" }),
-  });
-  const copy = (name) => ({ ...home.context.launcher, script: home.path(`${name}/dist/kedge.cjs`) });
-  home.install({ launcher: copy("recorded") });
-  const [{ problems }] = inspectClients({ ...home.context, launcher: copy("running") });
-  expect(problems).toEqual(Array(count).fill(expect.stringContaining("starts another Kedge: 1.0.0")));
 });
 
 test("notices that every entry has been wiped", () => {

@@ -10,8 +10,8 @@ const commandsOf = (groups) => groups.flatMap(({ hooks }) => hooks.map(({ comman
 
 test("adds the hooks, the MCP server and its permission, in private files", () => {
   const home = createHome();
-  const { node, script } = home.context.launcher;
-  home.install({ launcher: { node, script, args: ["--store", "/stores/a"] } });
+  const { program, script } = home.context.launcher;
+  home.install({ launcher: { program, script, args: ["--store", "/stores/a"] } });
 
   const hooks = [
     {
@@ -39,7 +39,9 @@ test("adds the hooks, the MCP server and its permission, in private files", () =
     permissions: { allow: ["mcp__kedge"] },
   });
   const args = [script, "mcp", "--host", "claude", "--store", "/stores/a"];
-  expect(home.json(STATE)).toEqual({ mcpServers: { kedge: { type: "stdio", command: node, args, alwaysLoad: true } } });
+  expect(home.json(STATE)).toEqual({
+    mcpServers: { kedge: { type: "stdio", command: program, args, alwaysLoad: true } },
+  });
   expect(statSync(home.path(STATE)).mode & 0o777).toBe(0o600);
 });
 
@@ -68,12 +70,12 @@ test.each(["two words", "it's", 'say "hi"', "$HOME `id` $(id)", "back\\slash", "
   (folder) => {
     const home = createHome();
     const launcher = {
-      node: join(home.root, folder, "node"),
+      program: join(home.root, folder, "node"),
       script: join(home.root, folder, "kedge.cjs"),
       args: [folder],
     };
     writeFiles(home.root, { [join(folder, "kedge.cjs")]: "console.log(JSON.stringify(process.argv.slice(2)))" });
-    symlinkSync(process.execPath, launcher.node);
+    symlinkSync(process.execPath, launcher.program);
     home.install({ launcher });
 
     const [command] = commandsOf(home.json(SETTINGS).hooks.SessionStart);
@@ -90,7 +92,7 @@ test.each(["two words", "it's", 'say "hi"', "$HOME `id` $(id)", "back\\slash", "
 
 test("replaces entries with an outdated path, keeping the server's own variables", () => {
   const home = createHome();
-  home.install({ launcher: { node: "/old/node", script: "/old place/kedge.cjs", args: [] } });
+  home.install({ launcher: { program: "/old/node", script: "/old place/kedge.cjs", args: [] } });
   home.edit(STATE, (state) => Object.assign(state.mcpServers.kedge, { env: { A: "1" } }));
   home.install();
 

@@ -3,7 +3,8 @@ import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
 import { claude } from "../../src/clients/claude/setup.ts";
-import { inspectClients, planUninstall } from "../../src/setup/clients.ts";
+import { planUninstall } from "../../src/setup/clients.ts";
+import { inspectClients } from "../../src/setup/inspect.ts";
 import { scaled } from "../support/runs.js";
 import { writeFiles } from "../support/sandbox.js";
 import { createHome, SETTINGS, STATE } from "./home.js";
@@ -33,7 +34,7 @@ test.each([
 ])("installs once, survives a move and leaves no trace: $settings", ({ files }) => {
   const home = createHome(files);
   const before = home.snapshot();
-  home.install({ launcher: { node: "/old/node", script: "/old/kedge.cjs", args: [] } });
+  home.install({ launcher: { program: "/old/node", script: "/old/kedge.cjs", args: [] } });
   home.install();
   const [report] = inspectClients(home.context);
   expect(report.installed).toBe(true);

@@ -2,7 +2,7 @@
 import { CLIENT_SETUPS } from "../../dist/clients/setups.js";
 import { changeHookRoutes, readHookRoutes } from "../../dist/store/home/index.js";
 
-const LAUNCHER = { node: "node", script: "kedge", args: [] };
+const LAUNCHER = { program: "node", script: "kedge", args: [] };
 const asText = (value) => (typeof value === "string" ? value : (JSON.stringify(value) ?? ""));
 
 /** How each client fills in a placeholder, and what it adds to the call. */

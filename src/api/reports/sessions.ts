@@ -6,7 +6,7 @@ import type { SessionReportInput } from "../../model/schemas/browse.ts";
 import type { Memory } from "../../model/schemas/memory.ts";
 import { shorten } from "../../model/text.ts";
 import type { Kind, Status } from "../../model/vocabulary.ts";
-import { type ClientReport, inspectClients } from "../../setup/clients.ts";
+import { type ClientReport, tryClients } from "../../setup/inspect.ts";
 import {
   isRestricted,
   type MemoryEntry,
@@ -115,8 +115,8 @@ export function readSessionReports(
   });
 }
 
-export function readCaptureStatus(engine: StoreEngine, here: Environment): CaptureStatus {
-  const reports = inspectClients(setupContext(here));
+export async function readCaptureStatus(engine: StoreEngine, here: Environment): Promise<CaptureStatus> {
+  const reports = await tryClients(setupContext(here));
   const { clients: tallies, waiting, gaps, warnings } = readCaptureHealth(engine, here, reports);
   const clients = withState(engine, (state) =>
     reports.map((report) => {

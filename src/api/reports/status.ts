@@ -9,7 +9,7 @@ import { plural } from "../../model/text.ts";
 import { STATUSES, type Status } from "../../model/vocabulary.ts";
 import { type CommitCounts, readCommitIndex } from "../../recall/history/commit-index.ts";
 import { indexProgress, mapProgress, readStamp } from "../../recall/repo-index/stamp.ts";
-import { type ClientReport, inspectClients, pendingNotes } from "../../setup/clients.ts";
+import { type ClientReport, pendingNotes, tryClients } from "../../setup/inspect.ts";
 import type { LogEntry, StorePaths } from "../../store/home/index.ts";
 import { isUnwritable, SERVED, type StoreEngine } from "../../store/index.ts";
 import { checkRoom, leaseRefusal } from "../../store/maintenance.ts";
@@ -182,7 +182,7 @@ export async function readStatus(request: Request, here: Environment): Promise<P
   usage.readCommits();
   const { storePaths, witness, log } = engine;
   const health = await readStoreHealth(engine);
-  const clients = inspectClients(setupContext(here));
+  const clients = await tryClients(setupContext(here));
   const capture = readCaptureHealth(engine, here, clients);
   const model = await modelStatus(engine);
   const hub = readHubStanding(storePaths);

@@ -7,7 +7,7 @@ import { isReadOnlyFailure, KedgeError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Database } from "../../platform/sqlite/database.ts";
 import { openEngine } from "../../recall/open-engine.ts";
-import { inspectClients } from "../../setup/clients.ts";
+import { tryClients } from "../../setup/inspect.ts";
 import { checkManifest, refuseIfOwnedByOther, type StorePaths } from "../../store/home/index.ts";
 import type { StoreEngine } from "../../store/index.ts";
 import { checkBetweenWrites, keepVerdict } from "../../store/maintenance.ts";
@@ -42,8 +42,8 @@ export function reasonToSkip(location: StoreLocation): string | undefined {
   return here.named || existsSync(root) ? undefined : "this project's store is not on this machine";
 }
 
-function checkCapture(storePaths: StorePaths, here: Environment): Check[] {
-  const clients = inspectClients(setupContext(here));
+async function checkCapture(storePaths: StorePaths, here: Environment): Promise<Check[]> {
+  const clients = await tryClients(setupContext(here));
   // Needs no closing, as the engine's databases are never opened.
   const engine = openEngine(storePaths);
   return captureChecks(clients, readCaptureHealth(engine, here, clients));
@@ -62,7 +62,7 @@ export async function diagnose(storePaths: StorePaths, here: Environment, openIn
   } catch (error) {
     if (!isReadOnlyFailure(error)) throw error;
   }
-  const checks = [...judged.map(checkOf), ...(isOurs ? checkCapture(storePaths, here) : [])];
+  const checks = [...judged.map(checkOf), ...(isOurs ? await checkCapture(storePaths, here) : [])];
   return { store: storePaths.root, state: stateOf(causes), checks };
 }
 

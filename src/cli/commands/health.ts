@@ -32,6 +32,13 @@ function usedText(used: StoreStatus["most_used"]): string {
   return table([["most used", "cited", "opened", "injected", "title"], ...rows]);
 }
 
+/** "on" is said only of hooks that have just been started. */
+function hooksText(clients: StoreStatus["clients"]): string {
+  const failing = clients.filter(({ hooks_ran }) => hooks_ran === false).map(({ name }) => name);
+  if (failing.length > 0) return `do not start in ${failing.join(", ")}`;
+  return clients.some(({ hooks_ran }) => hooks_ran) ? "on" : "none installed";
+}
+
 function statusText({
   store,
   enabled,
@@ -56,7 +63,7 @@ function statusText({
   return lines(
     table([
       ["store", temporaryPath({ root: store }).length > 0 ? `${store} (in a temporary folder)` : store],
-      ["hooks", enabled ? "on" : "off for this project"],
+      ["hooks", enabled ? hooksText(clients) : "off for this project"],
       ["clients", connected.join(", ") || "none connected"],
       ["memories", tally.map(([status, count]) => `${count} ${status}`).join(", ")],
       ["personal", personal && personalText(personal)],

@@ -19,10 +19,19 @@ import { falseLinesNote } from "../present-instructions.ts";
 import { broughtText } from "../present-published.ts";
 
 function clientLines({ clients }: SetupResult, changed: string): string[] {
-  return clients.flatMap(({ name, files, notes }) => [
-    `${name}: ${files.length > 0 ? `${changed} ${files.join(" and ")}` : "already connected"}.`,
-    ...notes.map((note) => `  ${note}`),
-  ]);
+  return clients.flatMap(({ name, files, notes, paste = [] }) => {
+    const isByHand = paste.length > 0 || changed.includes("remove");
+    const unchanged = isByHand ? "its settings are read-only" : "already connected";
+    return [
+      `${name}: ${files.length > 0 ? `${changed} ${files.join(" and ")}` : unchanged}.`,
+      ...paste.flatMap(({ file, text }) => [
+        `  ${file} cannot be written. Add this where it is managed, in place of any older entries of Kedge's:`,
+        // Unindented, so that a whole file can be copied as it stands.
+        text,
+      ]),
+      ...notes.map((note) => `  ${note}`),
+    ];
+  });
 }
 
 function plannedReport(result: SetupResult, state: "on" | "off", change: string): Report {

@@ -17,7 +17,12 @@ const TOOL_FIELDS = ["agent_id", "tool_name", "tool_input"];
 const HOOKS: Hook[] = [
   { event: "SessionStart", matcher: "*", timeout: HOOK_SECONDS },
   { event: "UserPromptSubmit", timeout: HOOK_SECONDS, fields: ["agent_id", "prompt"] },
-  { event: "PreToolUse", matcher: `^(${EDIT_TOOLS}|${SHELL_TOOLS}|Monitor)$`, timeout: HOOK_SECONDS, fields: TOOL_FIELDS },
+  {
+    event: "PreToolUse",
+    matcher: `^(${EDIT_TOOLS}|${SHELL_TOOLS}|Monitor)$`,
+    timeout: HOOK_SECONDS,
+    fields: TOOL_FIELDS,
+  },
   {
     event: "PostToolUse",
     matcher: `^(Read|${EDIT_TOOLS}|${SHELL_TOOLS}|ExitPlanMode|${OUTSIDE_TOOLS})$`,
@@ -52,7 +57,11 @@ export const claude: ClientSetup = {
     return {
       hooks: {
         path: join(folder, "settings.json"),
-        editor: jsonEditor({ ...groupedHooks(NAME, HOOKS, launcher, { key, onWindows: "no shell" }), grants: [PERMISSION], obstacles }),
+        editor: jsonEditor({
+          ...groupedHooks(NAME, HOOKS, launcher, { key, onWindows: "no shell" }),
+          grants: [PERMISSION],
+          obstacles,
+        }),
         hasLock: true,
       },
       server: {

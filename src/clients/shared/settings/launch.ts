@@ -26,7 +26,10 @@ export const hookWords = (launcher: Launcher, client: string): string[] => [
 ];
 
 export function serverCommand(launcher: Launcher, client: string): { command: string; args: string[] } {
-  return { command: launcher.program, args: [...kedgeWords(launcher).slice(1), "mcp", "--host", client, ...launcher.args] };
+  return {
+    command: launcher.program,
+    args: [...kedgeWords(launcher).slice(1), "mcp", "--host", client, ...launcher.args],
+  };
 }
 
 /**
@@ -34,7 +37,9 @@ export function serverCommand(launcher: Launcher, client: string): { command: st
  * has gone. The shell itself then answers, with a warning if it `warns`.
  */
 export function hookCommand({ program, script, args }: Launcher, client: string, warns = false): string {
-  const words = [program, script, "hook", client, ...args].map((word) => (word === HOME_SCRIPT ? word : shellWord(word)));
+  const words = [program, script, "hook", client, ...args].map((word) =>
+    word === HOME_SCRIPT ? word : shellWord(word),
+  );
   return `${words.join(" ")} || ${warns ? `echo ${shellWord(JSON.stringify({ systemMessage: CANNOT_START }))}` : "true"}`;
 }
 
@@ -88,6 +93,7 @@ export function launchedBy(words: unknown[], verb: "hook" | "mcp", launcher: Lau
 }
 
 /** The program and arguments of an entry that uses no shell. OpenCode lists them all in `command`. */
-export const wordsOf = ({ command, args }: Record<string, unknown>): string[] => [command, args ?? []].flat().map(String);
+export const wordsOf = ({ command, args }: Record<string, unknown>): string[] =>
+  [command, args ?? []].flat().map(String);
 
 export const serverStart = (entry: Record<string, unknown>): Start => ({ kind: "server", words: wordsOf(entry) });

@@ -4,7 +4,17 @@ import { fieldsOf } from "../../../model/fields.ts";
 import { HOOK_TOOL } from "../hooks/command-hooks.ts";
 import type { Launcher, Start } from "./client-setup.ts";
 import { type Found, type JsonLayout, type Lookup, stepsInto } from "./json-editor.ts";
-import { hookCommand, hookWords, launchedBy, launchedByHook, powerShellCommand, SERVER, serverStart, windowsCommand, wordsOf } from "./launch.ts";
+import {
+  hookCommand,
+  hookWords,
+  launchedBy,
+  launchedByHook,
+  powerShellCommand,
+  SERVER,
+  serverStart,
+  windowsCommand,
+  wordsOf,
+} from "./launch.ts";
 
 export const HOOK_SECONDS = 10;
 /** Capture stops by itself after five. */
