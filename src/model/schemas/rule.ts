@@ -9,8 +9,12 @@ const pattern = z
   .overwrite((text) => oneLine(visible(text)).trim())
   .refine((text) => text !== "", { error: "is empty", abort: true });
 
+const fromRoot = (_: string, drive?: string): string => (drive ? `/${drive}/` : "/");
+
 const pathPattern = pattern
   .overwrite((glob) => glob.replace(/^\.\//, "/"))
+  // On Windows a full path takes Git Bash's form, so that it is cut to the project's top as it is on other systems.
+  .overwrite((glob) => (process.platform === "win32" ? glob.replace(/^([a-z]):[/\\]|^\.\\/i, fromRoot) : glob))
   .refine(
     (glob) => !/^(?:~\/|[a-z]:[/\\]|\.?\/?$)|(?:^|\/)\.\.(?:\/|$)/i.test(glob),
     "must be a pattern of paths inside the project, from its top, such as gen/** or *.lock",
