@@ -22,7 +22,9 @@ export function write(folder, files) {
 
 export function filesHolding(folder, text) {
   const files = fs.readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  return files.map(({ parentPath, name }) => join(parentPath, name)).filter((file) => fs.readFileSync(file).includes(text));
+  return files
+    .map(({ parentPath, name }) => join(parentPath, name))
+    .filter((file) => fs.readFileSync(file).includes(text));
 }
 
 export function createBox() {
@@ -30,14 +32,22 @@ export function createBox() {
   const root = fs.realpathSync.native(fs.mkdtempSync(join(tmpdir(), "kedge-")));
   const [home, repo] = [join(root, "Zoë Müller"), join(root, "Zoë Müller", "My Shop")];
   const { SystemRoot, ComSpec, PATHEXT, KEDGE_WINDOWS_GIT } = process.env;
-  const gitFolders = KEDGE_WINDOWS_GIT ?? process.env.PATH.split(";").filter((one) => fs.existsSync(join(one, "git.exe")));
-  const Path = [join(root, "bin"), dirname(process.execPath), join(SystemRoot, "System32"), gitFolders].flat().join(";");
+  const gitFolders =
+    KEDGE_WINDOWS_GIT ?? process.env.PATH.split(";").filter((one) => fs.existsSync(join(one, "git.exe")));
+  const Path = [join(root, "bin"), dirname(process.execPath), join(SystemRoot, "System32"), gitFolders]
+    .flat()
+    .join(";");
   // Only some shells set HOME, and it may be on a drive that is not connected.
   const env = { SystemRoot, ComSpec, PATHEXT, Path, TEMP: root, USERPROFILE: home, HOME: "Q:\\elsewhere" };
   const children = [];
 
   const run = (args, options = {}) =>
-    spawnSync(process.execPath, [program, ...args], { cwd: repo, encoding: "utf8", ...options, env: { ...env, ...options.env } });
+    spawnSync(process.execPath, [program, ...args], {
+      cwd: repo,
+      encoding: "utf8",
+      ...options,
+      env: { ...env, ...options.env },
+    });
 
   const json = (args, { status = 0, ...options } = {}) => {
     const result = run(["--json", ...args], options);
@@ -48,7 +58,12 @@ export function createBox() {
   /** Starts a process that stays. `line` gives the next line that it prints. */
   const start = (args, options = {}) => {
     const stdio = ["pipe", "pipe", "ignore"];
-    const child = spawn(process.execPath, [program, ...args], { cwd: repo, stdio, ...options, env: { ...env, ...options.env } });
+    const child = spawn(process.execPath, [program, ...args], {
+      cwd: repo,
+      stdio,
+      ...options,
+      env: { ...env, ...options.env },
+    });
     children.push(child);
     const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
     return { child, line: async () => (await lines.next()).value };
@@ -59,14 +74,22 @@ export function createBox() {
     const { child, line } = start(["mcp", "--host", host], options);
     const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
     const ask = async (method, params) => send({ id: 1, method, params }) && JSON.stringify(JSON.parse(await line()));
-    await ask("initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: host, version: "1" } });
+    await ask("initialize", {
+      protocolVersion: "2025-06-18",
+      capabilities: {},
+      clientInfo: { name: host, version: "1" },
+    });
     send({ method: "notifications/initialized" });
     return (name, args) => ask("tools/call", { name, arguments: args });
   };
 
   const git = (...args) => {
     const line = ["-c", "user.name=Dev", "-c", "user.email=dev@example.com", ...args];
-    const { status, stdout, stderr } = spawnSync("git", line, { cwd: repo, env: { ...env, HOME: home }, encoding: "utf8" });
+    const { status, stdout, stderr } = spawnSync("git", line, {
+      cwd: repo,
+      env: { ...env, HOME: home },
+      encoding: "utf8",
+    });
     assert.equal(status, 0, `git ${args.join(" ")}: ${stderr}`);
     return stdout.trim();
   };
@@ -75,7 +98,8 @@ export function createBox() {
   return {
     ...{ root, home, repo, env, run, json, start, mcp, git },
     init: (options) => json(["init", "--host", "none"], options).store,
-    hook: (host, payload, options) => run(["hook", host], { cwd: home, input: JSON.stringify(payload), ...options }).stdout,
+    hook: (host, payload, options) =>
+      run(["hook", host], { cwd: home, input: JSON.stringify(payload), ...options }).stdout,
     /** Holds a file open until the result is called. */
     hold(file) {
       const fd = fs.openSync(file, fs.constants.O_RDONLY | UNSHARED);

@@ -129,7 +129,11 @@ const WITHOUT_GIT = {
     // Left to itself, Node does start it.
     spawnSync("git", ["-c", "x"], { cwd: repo, env: { ...env, ...planted } });
     fs.rmSync(marks);
-    for (const args of [["init", "--host", "none"], ["remember", FACT]]) assert.equal(run(args, { env: planted }).status, 0);
+    for (const args of [
+      ["init", "--host", "none"],
+      ["remember", FACT],
+    ])
+      assert.equal(run(args, { env: planted }).status, 0);
     assert.equal(run(["run", "--", "tool"], { env: planted }).status, 127);
     assert.ok(!fs.existsSync(marks));
   },
