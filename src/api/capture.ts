@@ -54,12 +54,14 @@ export async function finishCapture(engine: StoreEngine, deadline: number): Prom
 
 /** The clients that should be delivering sessions. One with a known problem is left out, and reported separately. */
 function connectionOf(
-  { env, home, userHome, project, code }: Environment,
+  { env, home, userHome, project: workspace, code }: Environment,
   reports: ClientReport[],
 ): Connection | undefined {
+  const project = workspace.main ?? workspace;
   if (!code || !project.pointer?.enabled) return undefined;
   const ready = reports.filter(({ installed, problems, pending }) => installed && problems.length === 0 && !pending);
-  const writtenByInit = [receiptsFile(home), project.git ? pointerFile(project.git.commonDir) : registryFile(home)];
+  const pointerAt = !project.pointer.insteadOf && project.git?.commonDir;
+  const writtenByInit = [receiptsFile(home), pointerAt ? pointerFile(pointerAt) : registryFile(home)];
   const sinceMs = Math.max(
     ...writtenByInit.map((file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now()),
   );

@@ -13,9 +13,11 @@ import { detectClients, planInstall, planUninstall, type SetupPlan } from "../se
 import { launcherFor } from "../setup/start-script.ts";
 import {
   checkManifest,
+  isStoreInHome,
   isUnmade,
+  networkDiskWarning,
   type Pointer,
-  pointerFile,
+  type Project,
   type Range,
   type Registry,
   readPointer,
@@ -23,6 +25,7 @@ import {
   registryFile,
   storePathsOf,
   storesFolder,
+  writePointer,
 } from "../store/home/index.ts";
 import { ensureStore } from "../store/maintenance.ts";
 import { type Environment, environmentOf, type StoreLocation, storeRoot } from "./locate.ts";
@@ -33,6 +36,7 @@ export interface SetupResult {
   store: string | null;
   project: string;
   clients: SetupPlan["clients"];
+  warnings?: string[];
 }
 
 export function setupContext({ env, home, userHome }: Environment): SetupContext {
@@ -57,9 +61,9 @@ async function withRegistry<Result>(
 }
 
 /** A repository that is no longer readable cannot count as one in use. */
-export function pointerOf(commonDir: string): Pointer | undefined {
+export function pointerOf(commonDir: string, home: string): Pointer | undefined {
   try {
-    return readPointer(commonDir);
+    return readPointer(commonDir, home);
   } catch {
     return undefined;
   }
@@ -68,7 +72,7 @@ export function pointerOf(commonDir: string): Pointer | undefined {
 /** The store of another clone of this remote, which may have got its remote after its `init`. */
 function storeOfRemote(home: string, registry: Registry, remote: string): string | undefined {
   const clone = (): string | undefined => registry.repositories.find((dir) => remoteIdentity(dir) === remote);
-  const id = registry.remotes[remote] ?? pointerOf(clone() ?? home)?.store;
+  const id = registry.remotes[remote] ?? pointerOf(clone() ?? home, home)?.store;
   return id && existsSync(join(storesFolder(home), id)) ? id : undefined;
 }
 
@@ -81,15 +85,20 @@ function switched(pointer: Pointer, enabled: boolean): Pointer {
   return { ...pointer, enabled, off: enabled ? ended : [...ended, [Date.now(), null]] };
 }
 
-function savePointer({ home, project }: Environment, registry: Registry, pointer: Pointer): void {
+function savePointer(home: string, project: Project, registry: Registry, pointer: Pointer): void {
   if (project.git) {
     registry.repositories = [...new Set([...registry.repositories, project.git.commonDir])];
     delete registry.folders[project.top];
   } else {
     registry.folders[project.top] = pointer;
   }
-  if (project.git) replaceFile(pointerFile(project.git.commonDir), `${JSON.stringify(pointer)}\n`);
+  if (project.git) writePointer(project.git.commonDir, home, pointer);
   replaceFile(registryFile(home), `${JSON.stringify(registry, null, 2)}\n`);
+}
+
+/** The store that the repository names, if it is not in this home and this home has none in its place. */
+function storeOfAnotherHome({ git, pointer }: Project, home: string): string | undefined {
+  return git && pointer && !pointer.insteadOf && !isStoreInHome(pointer, home) ? pointer.store : undefined;
 }
 
 /** Gives the project a store and connects the clients to it. Running it again changes nothing. */
@@ -100,22 +109,30 @@ export async function initProject(
   const context = setupContext(here);
   const install = planInstall(options.hosts ?? detectClients(context), context, options.commandHooks);
   return withRegistry(here.home, options, async (registry) => {
-    const { project, home, named } = environmentOf(options);
+    const { project: workspace, home, named } = environmentOf(options);
+    const project = workspace.main ?? workspace;
     const remote = project.git && remoteIdentity(project.git.commonDir);
-    const id = project.pointer?.store ?? (remote && storeOfRemote(home, registry, remote)) ?? randomHex(8);
+    const another = named ? undefined : storeOfAnotherHome(project, home);
+    const kept = another ? undefined : project.pointer;
+    const id = kept?.store ?? (remote && storeOfRemote(home, registry, remote)) ?? randomHex(8);
     const storePaths = storePathsOf(home, named ?? join(storesFolder(home), id));
-    if (!named && project.pointer && isUnmade(storePaths)) {
-      const pointer = project.git ? pointerFile(project.git.commonDir) : `its entry in ${registryFile(home)}`;
-      const remedy = `In a container, mount Kedge's home or set KEDGE_HOME. To start an empty store, delete ${pointer}.`;
+    if (!named && !project.git && kept && isUnmade(storePaths)) {
+      const remedy = `Restore it. To start an empty store, delete its entry in ${registryFile(home)}.`;
       throw new KedgeError("STORE_ABSENT", `This project's store, ${id}, is not in ${home}.`, remedy);
     }
-    const result = { store: storePaths.root, project: project.top, clients: install.clients };
+    const warnings = [
+      another &&
+        `This checkout's first store, ${another}, is not in ${home}, so this home has one of its own. To share that store, mount its home or set KEDGE_HOME.`,
+      networkDiskWarning(storePaths),
+    ].flatMap((warning) => warning || []);
+    const result = { store: storePaths.root, project: workspace.top, clients: install.clients, warnings };
     if (!isUnmade(storePaths)) checkManifest(storePaths.root);
     if (options.dryRun) return result;
     await ensureStore(storePaths, LIMITS.lockWaitMs);
     if (!named) {
       if (remote) registry.remotes[remote] ??= id;
-      savePointer(here, registry, switched(project.pointer ?? { store: id, enabled: true }, true));
+      const pointer = kept ?? { store: id, enabled: true, ...(another && { insteadOf: another }) };
+      savePointer(home, project, registry, switched(pointer, true));
     }
     install.apply();
     return result;
@@ -125,19 +142,23 @@ export async function initProject(
 /** Switches the project off and keeps its memories. With the last project, takes Kedge out of the clients' settings. */
 export async function uninstallProject(options: StoreLocation & WriteOptions): Promise<SetupResult> {
   const here = environmentOf(options);
-  const { project } = here;
+  const project = here.project.main ?? here.project;
+  const another = storeOfAnotherHome(project, here.home);
   if (!options.dryRun) ownerOnlyInShell(here.env, "switch Kedge off");
-  const result = { store: storeRoot(here) ?? null, project: project.top };
+  const result = { store: (!another && storeRoot(here)) || null, project: here.project.top };
   return withRegistry(here.home, options, async (registry) => {
     const others = [
-      ...registry.repositories.filter((dir) => dir !== project.git?.commonDir).map(pointerOf),
+      ...registry.repositories.filter((dir) => dir !== project.git?.commonDir).map((dir) => pointerOf(dir, here.home)),
       ...Object.keys(registry.folders)
         .filter((top) => top !== project.top && existsSync(top))
         .map((top) => registry.folders[top]),
     ];
-    const removal = others.some((pointer) => pointer?.enabled) ? undefined : planUninstall(setupContext(here));
+    const isShared = Boolean(another || project.pointer?.insteadOf);
+    const removal = others.some((pointer) => pointer?.enabled)
+      ? undefined
+      : planUninstall(setupContext(here), isShared);
     if (!options.dryRun) {
-      if (project.pointer) savePointer(here, registry, switched(project.pointer, false));
+      if (project.pointer && !another) savePointer(here.home, project, registry, switched(project.pointer, false));
       removal?.apply();
     }
     return { ...result, clients: removal?.clients ?? [] };

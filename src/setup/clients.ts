@@ -133,10 +133,14 @@ export function switchHookRoute(name: string, places: Omit<SetupContext, "launch
   return true;
 }
 
-/** Only reads. Covers every client that holds entries of Kedge's. */
-export function planUninstall(context: SetupContext): SetupPlan {
+/**
+ * Only reads. Covers every client that holds entries of Kedge's. Where the settings may be shared with another home,
+ * it leaves the files that this one never wrote.
+ */
+export function planUninstall(context: SetupContext, mayBeShared = false): SetupPlan {
   const settingsFiles = CLIENTS.flatMap((client) => everyFile(client, context));
-  const removal = (file: SettingsFile) => (mayHoldEntries(file) ? planRemoval(file) : undefined);
+  const removal = (file: SettingsFile) =>
+    (file.receipt || !mayBeShared) && mayHoldEntries(file) ? planRemoval(file) : undefined;
   const clients = CLIENTS.map((client) => {
     const holding = everyFile(client, context).filter(removal);
     const notes = holding.filter(isReadOnly).map(({ path }) => `${path} is read-only. Take Kedge's entries out of it.`);

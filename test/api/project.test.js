@@ -55,8 +55,8 @@ test("a pointer holds no path, and is kept when its store is absent", async () =
   const { box, init, found } = start();
   const store = await init(box.repo);
   const container = { home: join(box.root, "container") };
-  await expect(init(box.repo, container)).rejects.toMatchObject({ code: "STORE_ABSENT" });
-  await expect(found(box.repo, container)).rejects.toMatchObject({ code: "STORE_ABSENT" });
+  await expect(found(box.repo, container)).rejects.toMatchObject({ remedy: expect.stringContaining("kedge init") });
+  await init(box.repo, container);
   const pointer = JSON.parse(readFileSync(join(box.repo, ".git", "kedge.json")));
   expect(pointer).toEqual({ store: basename(store), enabled: true });
 });

@@ -41,7 +41,7 @@ export const rulesLike = (engine: StoreEngine, rule: Memory): string[] =>
 function otherStores({ home, root }: StorePaths): StorePaths[] {
   const { repositories, folders } = readRegistry(home);
   const pointers = [
-    ...repositories.map(pointerOf),
+    ...repositories.map((commonDir) => pointerOf(commonDir, home)),
     ...Object.entries(folders).flatMap(([top, pointer]) => (existsSync(top) ? pointer : [])),
   ];
   const ids = new Set(pointers.flatMap((pointer) => (pointer?.enabled ? pointer.store : [])));

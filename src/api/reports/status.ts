@@ -10,7 +10,7 @@ import { STATUSES, type Status } from "../../model/vocabulary.ts";
 import { type CommitCounts, readCommitIndex } from "../../recall/history/commit-index.ts";
 import { indexProgress, mapProgress, readStamp } from "../../recall/repo-index/stamp.ts";
 import { type ClientReport, pendingNotes, tryClients } from "../../setup/inspect.ts";
-import type { LogEntry, StorePaths } from "../../store/home/index.ts";
+import { type LogEntry, networkDiskWarning, type StorePaths } from "../../store/home/index.ts";
 import { isUnwritable, SERVED, type StoreEngine } from "../../store/index.ts";
 import { checkRoom, leaseRefusal } from "../../store/maintenance.ts";
 import { currentAdoption, rowsAddedSince } from "../../transfer/adopt/adoption-state.ts";
@@ -188,6 +188,7 @@ export async function readStatus(request: Request, here: Environment): Promise<P
   const hub = readHubStanding(storePaths);
   const concerns: Concerns[] = [
     writeConcerns(storePaths),
+    { warnings: [networkDiskWarning(storePaths)] },
     storeConcerns(engine, health),
     gitConcerns(workspace),
     buildConcerns(engine),

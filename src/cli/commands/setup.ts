@@ -82,6 +82,7 @@ export function addInit(program: Command, run: Invocation): void {
                 ? "Hooks and MCP use this store wherever KEDGE_STORE names it."
                 : `Kedge is on for ${result.project}.`,
               `Store: ${result.store}`,
+              ...(result.warnings ?? []),
               ...clientLines(result, "added Kedge to"),
               isAlone && "No agent client was found. Name one with `kedge init --host NAME`.",
               (published && broughtText(published)) || false,

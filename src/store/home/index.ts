@@ -5,16 +5,14 @@ export { fingerprint, keyedHash, keyFile } from "./keys.ts";
 export { clearLaunchNote, type LaunchNote, readLaunchNote, writeLaunchNote } from "./launch-note.ts";
 export { Log, type LogEntry } from "./log.ts";
 export { checkManifest, claimManifest, fingerprintOf, isUnmade, manifestFile } from "./manifest.ts";
+export { networkDiskWarning } from "./network-disk.ts";
 export { explainFailure, ownershipRefusal, refuseIfOwnedByOther } from "./ownership.ts";
+export { isStoreInHome, type Pointer, pointerFile, type Range, readPointer, writePointer } from "./pointer.ts";
 export {
   findProject,
   gitDirectories,
-  type Pointer,
   type Project,
-  pointerFile,
-  type Range,
   type Registry,
-  readPointer,
   readRegistry,
   registryFile,
 } from "./project.ts";

@@ -29,7 +29,7 @@ export function fingerprintOf(root: string): string {
 export function checkManifest(root: string): void {
   const bytes = readIfPresent(manifestFile(root));
   if (!bytes) {
-    const remedy = "Check the path. If this is a container, mount Kedge's home or set KEDGE_HOME.";
+    const remedy = "Check the path. In a container, run `kedge init` for a store of its own, or mount Kedge's home.";
     throw new KedgeError("STORE_ABSENT", `There is no store at ${root}.`, remedy);
   }
   let format: unknown;

@@ -1,19 +1,7 @@
 // Finds the project that a folder is in, and the id of its store.
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
-import { KedgeError } from "../../model/errors.ts";
-import { STORE_ID } from "./home.ts";
-
-/** Ties a project to its store. It holds an id and never a path, so it is safe to mount elsewhere. */
-export interface Pointer {
-  store: string;
-  enabled: boolean;
-  /** The times at which the project was switched off, in milliseconds. */
-  off?: Range[];
-}
-
-/** A span from `from` up to `to`, which is null while the span lasts. */
-export type Range = [from: number, to: number | null];
+import { basename, dirname, join, resolve } from "node:path";
+import { type Pointer, readJson, readPointer } from "./pointer.ts";
 
 export interface Project {
   /** The top of the work tree, or the registered folder where there is no git. */
@@ -21,6 +9,8 @@ export interface Project {
   /** This work tree's own git directory, and the one that all its work trees share. */
   git?: { dir: string; commonDir: string };
   pointer?: Pointer | undefined;
+  /** For a further workspace of a jj repository: the first one, which holds the pointer. */
+  main?: Project;
 }
 
 /** What `init` has seen on this machine. */
@@ -33,34 +23,11 @@ export interface Registry {
   remotes: Record<string, string>;
 }
 
-export const pointerFile = (commonDir: string): string => join(commonDir, "kedge.json");
 export const registryFile = (home: string): string => join(home, "projects.json");
-
-function readJson(file: string, remedy: string): Record<string, unknown> | undefined {
-  if (!existsSync(file)) return undefined;
-  const text = readFileSync(file, "utf8");
-  try {
-    return { ...JSON.parse(text) };
-  } catch (cause) {
-    throw new KedgeError("STORE_DAMAGED", `${file} is not valid JSON.`, remedy, { cause });
-  }
-}
 
 export function readRegistry(home: string): Registry {
   const saved = readJson(registryFile(home), "Correct it, or delete it and run `kedge init` in each project.");
   return { folders: {}, repositories: [], remotes: {}, ...saved };
-}
-
-export function readPointer(commonDir: string): Pointer | undefined {
-  const file = pointerFile(commonDir);
-  const remedy =
-    'Write {"store": "ID"} there, with a folder name from Kedge\'s stores, or delete it and run `kedge init`.';
-  const saved = readJson(file, remedy);
-  if (!saved) return undefined;
-  if (typeof saved.store !== "string" || !STORE_ID.test(saved.store)) {
-    throw new KedgeError("STORE_DAMAGED", `${file} names no store.`, remedy);
-  }
-  return { store: saved.store, enabled: saved.enabled !== false, ...(Array.isArray(saved.off) && { off: saved.off }) };
 }
 
 export function gitDirectories(top: string): Project["git"] {
@@ -75,12 +42,26 @@ export function gitDirectories(top: string): Project["git"] {
 
 const realFolder = (path: string): string => (existsSync(path) ? realpathSync.native(path) : resolve(path));
 
+/** A workspace that `jj workspace add` made has no `.git`. Its `.jj/repo` is a file that names the first one's. */
+function asJjWorkspace(top: string, home: string, userHome: string): Project | undefined {
+  const link = join(top, ".jj", "repo");
+  if (!existsSync(link) || !statSync(link).isFile()) return undefined;
+  const repo = resolve(top, ".jj", readFileSync(link, "utf8").trim());
+  if (basename(dirname(repo)) !== ".jj" || !existsSync(join(repo, "store"))) return undefined;
+  const mainTop = realFolder(join(repo, "..", ".."));
+  // Git can carry such a file, and a clone must not lead a session to another project's memories.
+  const around = findProject(dirname(top), home, userHome, false);
+  if (around.git && around.top !== mainTop) return undefined;
+  const main = findProject(mainTop, home, userHome, false);
+  return { top, main, pointer: main.pointer };
+}
+
 /**
  * The project that holds `cwd`. A submodule with no pointer of its own belongs to the repository around it. The user's
  * home holds unrelated folders, so neither it nor a repository above it is the project of any of them. This runs before
  * every hook, in every repository, so it starts no process and loads nothing slow.
  */
-export function findProject(cwd: string, home: string, userHome: string): Project {
+export function findProject(cwd: string, home: string, userHome: string, followsJj = true): Project {
   const start = realFolder(cwd);
   const ceiling = realFolder(userHome);
   const visited: string[] = [];
@@ -89,8 +70,10 @@ export function findProject(cwd: string, home: string, userHome: string): Projec
     if (top === ceiling && top !== start) break;
     visited.push(top);
     const git = gitDirectories(top);
+    const workspace = followsJj && !git && asJjWorkspace(top, home, userHome);
+    if (workspace) return workspace;
     if (!git) continue;
-    const pointer = readPointer(git.commonDir);
+    const pointer = readPointer(git.commonDir, home);
     if (pointer) return { top, git, pointer };
     if (!/[\\/]\.git[\\/](.{1,1000}[\\/])?modules[\\/]/.test(git.commonDir)) repository = { top, git };
   }
