@@ -2,6 +2,7 @@ import { existsSync, readFileSync, statfsSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
+import { onThisSystem } from "./test/systems.js";
 
 const shared = {
   // Loading the source afresh in a new process for each file would take longer than the tests.
@@ -60,11 +61,16 @@ class SlowFirst extends BaseSequencer {
   }
 }
 
-export default defineConfig({
-  test: {
-    // The spare worker uses the core of one that waits for the disk or a timer.
-    maxWorkers: availableParallelism() + 1,
-    sequence: { sequencer: SlowFirst },
-    projects: PROJECTS.map((project) => ({ test: { ...shared, ...project } })),
-  },
+export default defineConfig(({ mode }) => {
+  // `npm run test:long` gives this mode, since cmd cannot set a variable for one command.
+  if (mode === "long") process.env.KEDGE_FUZZ_RUNS = "100";
+  return {
+    test: {
+      globalSetup: process.platform === "win32" ? ["test/support/scratch-root.js"] : [],
+      // The spare worker uses the core of one that waits for the disk or a timer.
+      maxWorkers: availableParallelism() + 1,
+      sequence: { sequencer: SlowFirst },
+      projects: PROJECTS.map((project) => ({ test: { ...shared, ...onThisSystem(project) } })),
+    },
+  };
 });

@@ -10,13 +10,18 @@ const MEMORY = "Invoice totals are rounded once: total() in cart.js takes (lines
 const BEFORE = "export function total(lines, taxRate) {\n  return Math.round(sum(lines) * (1 + taxRate));\n}\n";
 const AFTER = "export function total(lines, region) {\n  return Math.round(sum(lines) * (1 + region.tax));\n}\n";
 
-const scratch = realpathSync(mkdtempSync(join(tmpdir(), "kedge-demo-")));
+const scratch = realpathSync.native(mkdtempSync(join(tmpdir(), "kedge-demo-")));
 const [home, repo] = [join(scratch, "home"), join(scratch, "shop")];
 
 function run(program, args, { env, input, exitCode = 0 } = {}) {
   const clean = { PATH: process.env.PATH, HOME: home, USERPROFILE: home, ...env };
-  const { status, stdout, stderr } = spawnSync(program, args, { cwd: repo, env: clean, input, encoding: "utf8" });
-  if (status !== exitCode) throw new Error(`${args.join(" ")} ended with ${status}: ${stderr}`);
+  const { status, stdout, stderr, error } = spawnSync(program, args, {
+    cwd: repo,
+    env: clean,
+    input,
+    encoding: "utf8",
+  });
+  if (status !== exitCode) throw new Error(`${program} ${args.join(" ")} failed: ${error ?? stderr}`);
   return stdout;
 }
 

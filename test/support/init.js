@@ -2,9 +2,11 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { randomHex, sha256Hex } from "../../src/platform/hash.ts";
+import { IS_WINDOWS } from "../../src/platform/os/system.ts";
 import { takeSnapshot, writeSnapshot } from "./snapshot.js";
 
-const WRITTEN_BY_INIT = /^home\/(?!\.kedge\/cache)|\.git\/kedge\.json$/;
+/** Caches are left out, since a store's describes the first repository's files. */
+const WRITTEN_BY_INIT = /^home\/(?!\.kedge\/cache|.*\/index\/\.cache)|\.git\/kedge\.json$/;
 
 let first;
 
@@ -35,6 +37,8 @@ export function shareBytecode(home) {
 
 /** Running `kedge init` costs more than most tests do, so a worker runs it once and then copies what it wrote. */
 export function initOnce({ root, home }, init) {
+  // The copy is made by replacing paths in text, and JSON spells those of Windows in another way.
+  if (IS_WINDOWS) return init();
   shareBytecode(home);
   if (first) return replay(root);
   first = { root, store: init(), entries: takeSnapshot(root, (name) => WRITTEN_BY_INIT.test(name)) };

@@ -60,6 +60,8 @@ export function startServer(args, options) {
     },
     stop() {
       closeSync(requests.write);
+      // macOS does not wake an event loop when a named pipe's last writer has gone.
+      if (process.platform === "darwin") child.kill();
       while (receive(replies.read));
       closeSync(replies.read);
     },

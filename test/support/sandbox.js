@@ -1,32 +1,20 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { ifPresent } from "../../src/platform/durable.ts";
+import { IS_WINDOWS } from "../../src/platform/os/system.ts";
+import { cleanEnv } from "./environment.js";
 import { initOnce } from "./init.js";
+import { isRunning, waitForRefreshes } from "./processes.js";
 import { runInResident } from "./resident.js";
 import { answerInServer, stopServers } from "./served.js";
 import { takeSnapshot, writeSnapshot } from "./snapshot.js";
 
 export const KEDGE_BIN = fileURLToPath(new URL("../../dist/kedge.cjs", import.meta.url));
 
-const NEVER_WOKEN = new Int32Array(new SharedArrayBuffer(4));
-
-export function isRunning(pid) {
-  // Without an init process to collect it, a process that has ended stays on as a zombie.
-  return /^\s*[^Z\s]/.test(spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).stdout);
-}
-
-/**
- * Blocks until each refresh that a hook launched for a home under one of `dirs` has ended, which takes a minute at most.
- * It goes by command lines, since a hook that is killed may not have noted its child's id.
- */
-export function waitForRefreshes(...dirs) {
-  const commands = () => execFileSync("ps", ["-Aww", "-o", "args="], { encoding: "utf8", maxBuffer: 1 << 28 });
-  const isRefreshing = (running) => dirs.some((dir) => running.includes(`refresh --background --home ${dir}`));
-  while (isRefreshing(commands())) Atomics.wait(NEVER_WOKEN, 0, 0, 25);
-}
+export { isRunning, waitForRefreshes };
 
 const scratchDirs = [];
 
@@ -41,7 +29,9 @@ export function removeScratchDirs() {
   stopServers();
   if (scratchDirs.length === 0) return;
   waitForRefreshes(...scratchDirs);
-  execFileSync("rm", ["-rf", ...scratchDirs.splice(0)]);
+  const dirs = scratchDirs.splice(0);
+  // On Windows, scratch-root.js removes them.
+  if (!IS_WINDOWS) execFileSync("rm", ["-rf", ...dirs]);
 }
 
 /** The state folder of a sandbox's store, or a file in it. */
@@ -54,11 +44,14 @@ export function writeFiles(root, files) {
   }
 }
 
-/** Every file under `root`, as { relative path: bytes }. */
+/** Every file under `root`, as { relative path: bytes }, with `/` in the paths on every system. */
 export function readFiles(root) {
   const entries = readdirSync(root, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   const paths = entries.map((entry) => join(entry.parentPath, entry.name));
-  const files = paths.map((path) => [path.slice(root.length + 1), ifPresent(() => readFileSync(path))]);
+  const files = paths.map((path) => [
+    path.slice(root.length + 1).replaceAll(sep, "/"),
+    ifPresent(() => readFileSync(path)),
+  ]);
   // A refresh that a hook launched may remove its side files between the listing and the read.
   return Object.fromEntries(files.filter(([, bytes]) => bytes));
 }
@@ -71,10 +64,12 @@ export function filesHolding(root, text) {
 
 /** The `.git` of each set of files that has been committed. Copying one takes a tenth of the time that git does. */
 const repositories = new Map();
-const isGitFile = (name) => /^\.git(\/|$)/.test(name) && !name.endsWith(".sample");
+const isGitFile = (name) => /^\.git([\\/]|$)/.test(name) && !name.endsWith(".sample");
 
 /** These commands handle signals or go by the age of their process, and Node reads these variables only as it starts. */
 const needsProcess = (args, env) =>
+  // The resident process is reached by named pipes.
+  IS_WINDOWS ||
   args.some((arg) => ["run", "settle", "mcp", "ui", "serve"].includes(arg)) ||
   Object.keys(env).some((name) => /^(NODE_|SUDO_|TZ$)/.test(name));
 
@@ -88,7 +83,7 @@ export function createSandbox({ files = { "README.md": "# Shop\n" }, init = true
   const home = join(root, "home");
   const repo = join(root, "shop");
   mkdirSync(home);
-  const env = { HOME: home, PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, GIT_CONFIG_NOSYSTEM: "1" };
+  const env = cleanEnv(home);
 
   const gitIn = (cwd, ...args) => {
     const line = ["-c", "user.name=Dev", "-c", "user.email=dev@example.com", ...args];

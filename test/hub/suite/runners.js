@@ -9,15 +9,15 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { claudeSession, FIXING } from "../../capture/session.js";
 import { prompt, start } from "../../hooks/support.js";
 import { shareBytecode } from "../../support/init.js";
+import { listProcesses } from "../../support/processes.js";
 import { createSandbox, filesHolding, isRunning, KEDGE_BIN, writeFiles } from "../../support/sandbox.js";
 import { createProject, createRelay } from "../support.js";
 
 const FACT = "Invoices follow the Zanzibar numbering scheme, with a yearly prefix.";
 const WAITS = 'console.log(process.env.KEDGE_STORE); process.stdin.on("end", () => process.exit(7)).resume()';
 
-const childrenOf = (pid) => readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean);
 const workerOf = (pid) =>
-  childrenOf(pid).find((child) => readFileSync(`/proc/${child}/cmdline`, "utf8").includes("hub\0work"));
+  listProcesses().find(({ parent, line }) => parent === String(pid) && line.includes(" hub work"))?.pid;
 
 export function runners(hub) {
   async function createRunner({ hasHome = true } = {}) {
