@@ -4,6 +4,7 @@ on:
   push:
     branches: [main]
   pull_request:
+  workflow_call:
 
 permissions:
   contents: read
@@ -24,6 +25,29 @@ jobs:
         run: |
           chown -R root .
           .ci/run public
+
+  systems:
+    # As an ordinary user, with no container. test/systems.js says which files each system runs.
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - run: npm ci
+      - run: npm run lint
+      - run: npm run demo
+      - run: npm test
+      - name: Run the packed package's main job
+        if: runner.os == 'Windows'
+        run: npx vitest run --project external
 
   real-data:
     # These fixtures are not in the repository. CONTRIBUTING.md says what the variable names.
