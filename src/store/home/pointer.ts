@@ -2,7 +2,8 @@
 // container: the first home writes the pointer, and each other one keeps its own in place of that.
 import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { KedgeError } from "../../model/errors.ts";
+import { KedgeError, systemCode } from "../../model/errors.ts";
+import { shellWord } from "../../model/text.ts";
 import { replaceFile } from "../../platform/durable.ts";
 import { STORE_ID, storesFolder } from "./home.ts";
 
@@ -32,11 +33,22 @@ export function readJson(file: string, remedy: string): Record<string, unknown> 
   }
 }
 
+/** Kedge 0.1.0 let only its own user read the pointer. Taking the file over would shut that user out. */
+function readShared(file: string, remedy: string): Record<string, unknown> | undefined {
+  try {
+    return readJson(file, remedy);
+  } catch (cause) {
+    if (systemCode(cause) !== "EACCES") throw cause;
+    const mend = `Run \`kedge init\` as that user, or \`sudo chmod a+r ${shellWord(file)}\`. It holds no secret.`;
+    throw new KedgeError("INVALID_SETTINGS", `Another user set this project up, and ${file} cannot be read.`, mend);
+  }
+}
+
 function readRepositoryPointer(commonDir: string): Pointer | undefined {
   const file = pointerFile(commonDir);
   const remedy =
     'Write {"store": "ID"} there, with a folder name from Kedge\'s stores, or delete it and run `kedge init`.';
-  const saved = readJson(file, remedy);
+  const saved = readShared(file, remedy);
   if (!saved) return undefined;
   if (typeof saved.store !== "string" || !STORE_ID.test(saved.store)) {
     throw new KedgeError("STORE_DAMAGED", `${file} names no store.`, remedy);
