@@ -1,4 +1,6 @@
 import { execFileSync, spawnSync } from "node:child_process";
+import { chmodSync, chownSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { createSandbox, KEDGE_BIN } from "../support/sandbox.js";
 
@@ -40,4 +42,19 @@ describe.runIf(process.getuid?.() === 0)("root with a user's home", () => {
     expect(asUser(...again)).toMatchObject({ ok: true });
     expect(asUser("status")).toMatchObject({ problems: [], counts: { active: 3 } });
   });
+});
+
+test.runIf(process.getuid?.() === 0)("a container's user gets a store for a checkout that another user set up", () => {
+  const box = createSandbox();
+  const HOME = join(box.root, "container");
+  mkdirSync(HOME);
+  chownSync(HOME, USER, USER);
+  execFileSync("chmod", ["a+rx", box.root, box.repo, join(box.repo, ".git")]);
+  const options = { cwd: box.repo, env: { ...box.env, HOME }, encoding: "utf8", uid: USER, gid: USER };
+  const init = () => JSON.parse(spawnSync(process.execPath, [KEDGE_BIN, "--json", "init"], options).stdout);
+  // As 0.1.0 left it.
+  chmodSync(join(box.repo, ".git/kedge.json"), 0o600);
+  expect(init().remedy).toContain("`kedge init` as that user");
+  box.json(["init"]);
+  expect(init().store).toContain(HOME);
 });
