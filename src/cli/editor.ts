@@ -1,8 +1,9 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
+import { removeTree } from "../platform/os/held-files.ts";
 import { withPathAlone } from "../platform/os/programs.ts";
 import { IS_WINDOWS } from "../platform/os/system.ts";
 import { decodeInput } from "./options.ts";
@@ -28,7 +29,7 @@ export async function editInEditor<Result>(
     if (status !== 0)
       throw new KedgeError("INVALID_INPUT", "The editor did not finish, so nothing was saved.", "Check $EDITOR.");
     const result = await save(decodeInput(readFileSync(file)));
-    rmSync(folder, { recursive: true });
+    removeTree(folder);
     return result;
   } catch (cause) {
     const { code, message, remedy } = toKedgeError(cause);

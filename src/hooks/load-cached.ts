@@ -1,9 +1,10 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { Script } from "node:vm";
 import { systemCode } from "../model/errors.ts";
 import { PRIVATE_FOLDER, replaceFile } from "../platform/durable.ts";
+import { removeFile } from "../platform/os/held-files.ts";
 
 /** Where the cache is missing or the disk is read-only or full, Kedge is only slower. */
 function unlessDenied<Result>(work: () => Result): Result | undefined {
@@ -40,7 +41,7 @@ export function loadCached<Exports>(
     if (kept >= times) return;
     unlessDenied(() => {
       mkdirSync(dirname(cache), PRIVATE_FOLDER);
-      for (const name of readdirSync(folder)) if (!name.startsWith(build)) rmSync(join(folder, name), { force: true });
+      for (const name of readdirSync(folder)) if (!name.startsWith(build)) removeFile(join(folder, name));
       replaceFile(cache, Buffer.concat([script.createCachedData(), Buffer.of(kept + 1)]));
     });
   };

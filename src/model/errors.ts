@@ -89,7 +89,7 @@ export function isReadOnlyFailure(error: unknown): boolean {
 /** Windows refuses to move, replace or delete a file that a program has open, mostly with the code for "not permitted". */
 export function isHeldFile(error: unknown): boolean {
   const { syscall = "" } = (error ?? {}) as { syscall?: string };
-  const isChange = systemCode(error) === "EPERM" && ["rename", "unlink", "rmdir", "rm"].includes(syscall);
+  const isChange = systemCode(error) === "EPERM" && ["rename", "unlink", "rmdir"].includes(syscall);
   return process.platform === "win32" && (isChange || systemCode(error) === "EBUSY");
 }
 

@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { dirname, resolve } from "node:path";
 import { isReadOnlyFailure, systemCode } from "../model/errors.ts";
 import { readIfPresent, withFile } from "../platform/durable.ts";
-import { rename } from "../platform/os/held-files.ts";
+import { removeFile, rename } from "../platform/os/held-files.ts";
 
 /** Where a write to `path` must land for its links to survive, even a link whose target is not there yet. */
 export function linkTarget(path: string): string {
@@ -101,7 +101,7 @@ export function replaceFile(path: string, text: string | Buffer, mayReplace = ()
     rename(temporary, path);
     return true;
   } finally {
-    fs.rmSync(temporary, { force: true });
+    removeFile(temporary);
   }
 }
 

@@ -1,8 +1,8 @@
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { readIfPresent } from "../platform/durable.ts";
+import { removeFile } from "../platform/os/held-files.ts";
 import { replaceFile } from "./disk.ts";
 
 const Receipt = z.object({
@@ -40,5 +40,5 @@ export function addReceipts(kedgeHome: string, receipts: Receipts): void {
 }
 
 export function discardReceipts(kedgeHome: string): void {
-  rmSync(receiptsFile(kedgeHome), { force: true });
+  removeFile(receiptsFile(kedgeHome));
 }

@@ -1,6 +1,6 @@
 // Decides whether `init` has a client send its prompt and tool hooks to the MCP server, or run them as commands.
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PROFILES } from "../clients/profiles.ts";
@@ -8,6 +8,7 @@ import type { ClientProfile } from "../clients/shared/profile.ts";
 import { type ClientSetup, InvalidSettings, type SetupContext } from "../clients/shared/settings/client-setup.ts";
 import { systemCode } from "../model/errors.ts";
 import { readIfPresent } from "../platform/durable.ts";
+import { removeTree } from "../platform/os/held-files.ts";
 import { commandFor, findOnPath } from "../platform/os/programs.ts";
 
 const VERSION_WAIT_MS = 5000;
@@ -22,7 +23,7 @@ function askVersion(path: string, { home }: ClientProfile, env: NodeJS.ProcessEn
     );
     return /\b\d{1,9}\.\d{1,9}\.\d{1,9}/.exec(stdout ?? "")?.[0];
   } finally {
-    rmSync(cwd, { recursive: true, force: true });
+    removeTree(cwd);
   }
 }
 

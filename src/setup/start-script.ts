@@ -1,11 +1,12 @@
 // The shell script through which clients start Kedge on macOS and Linux. Their settings name only this script, so an
 // upgrade of Node changes nothing in them, and Codex goes on trusting the hooks.
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Installation, Launcher, SetupContext } from "../clients/shared/settings/client-setup.ts";
 import { CANNOT_START, HOME_SCRIPT } from "../clients/shared/settings/launch.ts";
 import { shellWord } from "../model/text.ts";
 import { readIfPresent } from "../platform/durable.ts";
+import { removeFile } from "../platform/os/held-files.ts";
 import { replaceFile } from "./disk.ts";
 
 type Places = Pick<SetupContext, "kedgeHome" | "userHome">;
@@ -84,4 +85,4 @@ export function writeStartScript({ kedgeHome, launcher: { target } }: SetupConte
   if (readIfPresent(scriptFile(kedgeHome))?.toString() !== text) replaceFile(scriptFile(kedgeHome), text);
 }
 
-export const removeStartScript = (kedgeHome: string): void => rmSync(scriptFile(kedgeHome), { force: true });
+export const removeStartScript = (kedgeHome: string): void => removeFile(scriptFile(kedgeHome));

@@ -1,13 +1,13 @@
 // A store that lasts for one `kedge run`, and the record by which a later run clears it away if this one is killed.
 
-import { mkdirSync, rmSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isReadOnlyFailure } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { PRIVATE_FOLDER, readIfPresent, replaceFile } from "../../platform/durable.ts";
 import { takeFileLock } from "../../platform/file-lock.ts";
 import { randomHex } from "../../platform/hash.ts";
-import { removeFile } from "../../platform/os/held-files.ts";
+import { removeFile, removeTree } from "../../platform/os/held-files.ts";
 import { pointerFile, type StorePaths, storePathsOf, storesFolder } from "../../store/home/index.ts";
 import { ensureStore } from "../../store/maintenance.ts";
 import { filesIn } from "../../sync/ship.ts";
@@ -38,9 +38,8 @@ async function lockRun(home: string, id: string, record: RunRecord): Promise<Tem
   const storePaths = storePathsOf(home, join(storesFolder(home), id));
   const remove = (): void => {
     if (record.pointer && readIfPresent(record.pointer)?.includes(id)) removeFile(record.pointer);
-    // A hook that the command left running may still be adding a file.
     for (const path of [storePaths.root, storePaths.state, storePaths.keys, storePaths.witness, recordFile])
-      rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+      removeTree(path);
     unlock();
     removeFile(lockFile);
   };

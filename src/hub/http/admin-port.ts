@@ -1,6 +1,3 @@
-// Only one process can open an embedded database. While the hub has it, the operator's commands go through the hub,
-// by a port of their own and a secret that is as private as the database's files.
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { Hono } from "hono";
 import { KedgeError, toKedgeError } from "../../model/errors.ts";
@@ -11,6 +8,7 @@ import { validate } from "../../model/schemas/validate.ts";
 import { readIfPresent, replaceFile } from "../../platform/durable.ts";
 import { randomHex, sha256Hex } from "../../platform/hash.ts";
 import { fetchPrivate } from "../../platform/http/request.ts";
+import { removeFile } from "../../platform/os/held-files.ts";
 import { type AdminRequest, administer, adminSchema } from "../service/admin.ts";
 import type { Sql } from "../service/sql.ts";
 import { bearerOf } from "./app.ts";
@@ -19,7 +17,7 @@ import { refuse } from "./refusal.ts";
 
 const portFile = (folder: string): string => join(folder, "admin.json");
 
-export const removeAdminPort = (folder: string): void => rmSync(portFile(folder), { force: true });
+export const removeAdminPort = (folder: string): void => removeFile(portFile(folder));
 
 export async function openAdminPort(sql: Sql, folder: string): Promise<() => Promise<void>> {
   const secret = randomHex(32);

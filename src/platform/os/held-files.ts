@@ -1,6 +1,7 @@
 // Windows refuses to move, replace or delete a file that is open, and scanners, indexers and readers open files for
 // moments. graceful-fs retries only the asynchronous rename, and only where the destination is absent.
-import { renameSync, rmSync } from "node:fs";
+import { lstatSync, readdirSync, renameSync, rmdirSync, rmSync, unlinkSync } from "node:fs";
+import { join } from "node:path";
 import { systemCode } from "../../model/errors.ts";
 import { IS_WINDOWS } from "./system.ts";
 
@@ -24,11 +25,29 @@ export function whenReleased<Result>(change: () => Result): Result {
 
 export const rename = (from: string, to: string): void => whenReleased(() => renameSync(from, to));
 
+/** On Windows, the `rmSync` of Node 23 to 24.13.0 deletes nothing, or crashes, if the path is not all ASCII. */
+function removeOnWindows(path: string, recursive: boolean): void {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  const isFolder = recursive && stats?.isDirectory();
+  try {
+    if (isFolder) for (const name of readdirSync(path)) removeOnWindows(join(path, name), true);
+    if (stats) (isFolder ? rmdirSync : unlinkSync)(path);
+  } catch (error) {
+    if (systemCode(error) !== "ENOENT") throw error;
+  }
+}
+
+function remove(path: string, recursive: boolean): void {
+  if (IS_WINDOWS) whenReleased(() => removeOnWindows(path, recursive));
+  // Another process, such as a hook that was left running, may still be adding a file.
+  else rmSync(path, { recursive, force: true, maxRetries: 3 });
+}
+
 /** Deletes a file, if it is there. */
-export const removeFile = (path: string): void => whenReleased(() => rmSync(path, { force: true }));
+export const removeFile = (path: string): void => remove(path, false);
 
 /** Deletes a file or a folder with all that it holds, if it is there. */
-export const removeTree = (path: string): void => whenReleased(() => rmSync(path, { recursive: true, force: true }));
+export const removeTree = (path: string): void => remove(path, true);
 
 /** For a file that a lasting process keeps open. On Windows that would stop every other process from replacing it. */
 export function closeWhenIdle(close: () => void): void {

@@ -1,6 +1,7 @@
 // Downloads or copies the optional models, tries them out, and only then puts them in place.
 import { execFile } from "node:child_process";
-import { cpSync, existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
+import { cp } from "node:fs/promises";
 import { join } from "node:path";
 import { isDeepStrictEqual, promisify } from "node:util";
 import { KedgeError, unlessSystemError } from "../../model/errors.ts";
@@ -123,7 +124,8 @@ export async function installModel(
       ? copyModels(from, staged)
       : await downloadModels(staged, onProgress, env.HF_ENDPOINT || undefined);
     if (bringsRuntime) {
-      cpSync(runtimeFolder(from), runtimeFolder(staged), { recursive: true, verbatimSymlinks: true });
+      // On Windows, the `cpSync` of Node 22 and 24 fails on a path that is not all ASCII.
+      await cp(runtimeFolder(from), runtimeFolder(staged), { recursive: true, verbatimSymlinks: true });
     } else {
       startStep(onProgress, "Installing the runtime with npm");
       await installRuntime(runtimeFolder(staged), env);

@@ -1,7 +1,8 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isHeldFile, isReadOnlyFailure, systemCode } from "../../model/errors.ts";
 import { ifPresent } from "../../platform/durable.ts";
+import { removeFile } from "../../platform/os/held-files.ts";
 import type { StorePaths } from "../home/store-paths.ts";
 
 const SMALL_COMMIT_BYTES = 64 * 1024;
@@ -22,6 +23,6 @@ export function checkRoom({ state }: StorePaths): void {
   try {
     ifPresent(() => writeFileSync(probe, Buffer.alloc(SMALL_COMMIT_BYTES), { mode: 0o600 }));
   } finally {
-    rmSync(probe, { force: true });
+    removeFile(probe);
   }
 }
