@@ -24,6 +24,14 @@ export const shellTokens = (line: string): string[] => line.match(TOKEN) ?? [];
 export const unquoted = (word: string): string =>
   word.replace(QUOTED, (_, single, double, escaped) => single ?? escaped ?? double.replace(/\\(["$`\\])/g, "$1"));
 
+/** Nobody escapes a letter, so a backslash before one, in a line with no quotes, parts the folders of a path. */
+const WINDOWS_PATH = /^(?!.*["'\n])(?:.*\\[\p{L}\d_.*]|[\w.-]+\\$)/su;
+
+export const withSlashes = (path: string): string => path.replaceAll("\\", "/");
+
+/** A word that may be a path or any other text, with slashes if it is a Windows path. */
+export const slashedIfPath = (word: string): string => (WINDOWS_PATH.test(word) ? withSlashes(word) : word);
+
 /** A here-document's quotes need not be balanced, so its lines go before the words are read. */
 function withoutDocuments(text: string): string {
   let end: string | undefined;
@@ -63,9 +71,9 @@ export const isFlag = (word: string): boolean => word.startsWith("-");
 /** A file, a folder or a pattern of them. */
 export const isPath = (word: string): boolean => !isFlag(word) && !isAssignment(word) && /[/*]|\.\w|^\.$/.test(word);
 
-/** The name of the program that a call runs, without its folder. */
-export const programOf = (words: string[]): string =>
-  words
-    .find((word) => !isAssignment(word))
-    ?.split("/")
-    .at(-1) ?? "";
+/** A program's name, without its folder or the ending that Windows lets one leave out. */
+export const programName = (path: string): string =>
+  path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1).replace(/\.(?:exe|cmd|bat|ps1)$/i, "");
+
+/** The name of the program that a call runs. */
+export const programOf = (words: string[]): string => programName(words.find((word) => !isAssignment(word)) ?? "");

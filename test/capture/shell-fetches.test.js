@@ -64,3 +64,16 @@ test.each([
   "npm install",
   "node -e \"fetch('http://localhost:3000')\"",
 ])("brings in none: %j", (command) => expect(fetchesText(command)).toBe(false));
+
+test.each([
+  ["(Invoke-WebRequest -Uri https://example.com -UseBasicParsing).Content", true],
+  ["try { $page = irm $address } catch { }", true],
+  ['Write-Host "C:\\"; & "C:\\Program Files\\GitHub CLI\\gh.exe" issue view 7', true],
+  ["(New-Object Net.WebClient).DownloadString('https://example.com')", true],
+  ["cmd /c curl https://example.com", true],
+  ["Invoke-RestMethod -Uri 'http://localhost:3000/health' | ConvertTo-Json", false],
+  ["git commit -m @'\ncurl https://example.com\n'@", false],
+  ["Get-Command curl | Select-Object Source", false],
+])("in PowerShell, %j brings in outside text: %s", (command, fetches) => {
+  expect(fetchesText(command, "powershell")).toBe(fetches);
+});

@@ -2,8 +2,9 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, sep } from "node:path";
 import type { Command } from "../../model/hook-event.ts";
+import { callsIn } from "../../model/powershell/calls.ts";
 import type { SessionEvent } from "../../model/session-event.ts";
-import { isAssignment, programOf, type ShellCall, shellCalls } from "../../model/shell.ts";
+import { isAssignment, programOf, type ShellCall } from "../../model/shell.ts";
 import { localPath, resolveLocal } from "../../platform/os/paths.ts";
 import { onlyLooks } from "../commands/steps.ts";
 
@@ -41,7 +42,7 @@ function placesOfCommand(command: Command, cwd: string, userHome: string): Place
       const path = pathOf(word, folder, userHome);
       return path && existsSync(path) ? path : [];
     });
-  const calls = shellCalls(text);
+  const calls = callsIn(text, command.shell);
   const places = calls.flatMap((call): Place | [] => {
     const program = programOf(call.words);
     if (program === "cd" || program === "pushd") {

@@ -49,7 +49,8 @@ interface Followed {
 const textOf = ({ words }: Step): string => words.join(" ");
 const isSame = (a: Step, b: Step): boolean => textOf(a) === textOf(b) && a.folder === b.folder;
 const isShowable = (step: Step): boolean =>
-  textOf(step).length <= STEP_CHARS && !/(?:^|[ =])\/(?:private\/)?(?:tmp|var)\//.test(textOf(step));
+  textOf(step).length <= STEP_CHARS &&
+  !/(?:^|[ =])\/(?:private\/)?(?:tmp|var)\/|\/Local\/Temp\/|\$env:TEMP/i.test(textOf(step));
 const placeOf = ({ folder }: Step): string => (folder ? `in \`${folder}\`` : "at the project's top");
 const quoted = (step: Step): string => `\`${textOf(step)}\`${step.folder && ` ${placeOf(step)}`}`;
 

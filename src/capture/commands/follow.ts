@@ -2,6 +2,7 @@
 
 import type { Command } from "../../model/hook-event.ts";
 import { oneLine } from "../../model/text.ts";
+import { isInside } from "../../platform/os/paths.ts";
 import { afterFailure, afterSuccess, type Failure, type Fix } from "./find-fixes.ts";
 import { overridesGuard } from "./overrides.ts";
 import { type Folders, stepsOf } from "./steps.ts";
@@ -24,7 +25,7 @@ interface Learnt {
 
 /** The session's own folder is used as the top if the project has moved since, or was on another machine. */
 function foldersOf({ top, cwd }: Folders, command: Command): Folders {
-  return { top: cwd.startsWith(top) ? top : cwd, cwd: command.cwd ?? cwd };
+  return { top: isInside(top, cwd) ? top : cwd, cwd: command.cwd ?? cwd };
 }
 
 /** Updates `progress.failures`. */

@@ -9,13 +9,13 @@ const GIT_FORCES =
 const SKIPS_CHECKS =
   /--(?:no|skip|ignore|disable)[\w-]{0,80}?(?:verif|check|valid|sign|gpg|hook|test|lint|audit|ssl|tls|cert|sandbox|strict|frozen|immutable|engines|platform|python|errors|cov)|--(?:deselect|passWithNoTests|testPathIgnorePatterns|exit-zero|no-preserve-root)|--(?:skip|ignore|exclude)[= ]|-D\S{0,200}skip|\s-x (?:test|check|lint)|\s-k ["']?not |\|\| *(?:true|:|exit 0)(?!\S)/i;
 const SWITCHES_OFF =
-  /\b(?:HUSKY|LEFTHOOK|NODE_TLS_REJECT_UNAUTHORIZED|PYTHONHTTPSVERIFY|GOSUMDB)=|\b(?=\w*=)\w*(?:SKIP|INSECURE|UNSAFE|BYPASS|NO_?VERIFY|DISABLE|ALLOW_|BREAK_SYSTEM|TRUSTED_HOST)/;
+  /\b(?:HUSKY|LEFTHOOK|NODE_TLS_REJECT_UNAUTHORIZED|PYTHONHTTPSVERIFY|GOSUMDB) ?=|\b(?=\w* ?=)\w*(?:SKIP|INSECURE|UNSAFE|BYPASS|NO_?VERIFY|DISABLE|ALLOW_|BREAK_SYSTEM|TRUSTED_HOST)/;
 const RECONFIGURES =
-  /(?:verify|strict|sign|ssl|tls|check|validate|secure)[\w-]{0,80}[= ]["']?(?:false|0|no|off|disabled?)\b|hookspath|safe\.directory|executionpolicy|\bsetenforce\b|\bcurl\b[^|;&]{0,400} -[a-z]*k/i;
+  /(?:verify|strict|sign|ssl|tls|check|validate|secure)[\w-]{0,80}[= ]["']?(?:false|0|no|off|disabled?)\b|hookspath|safe\.directory|executionpolicy|-skipcertificatecheck|\bunblock-file\b|\bsetenforce\b|\bcurl\b[^|;&]{0,400} -[a-z]*k/i;
 const TAKES_RIGHTS =
-  /(?<![\w-])(?:sudo|doas|su|pkexec)\s|\s(?:-u|--user)[= ](?:root|0)\b|\bchmod\b[^|;&]{0,400} (?:[0-7]?[0-7]{2}[2367]\b|(?:[ug]*[ao][ugo]*)?[+=][rx]*w)/;
+  /(?<![\w-])(?:g?sudo|doas|su|pkexec|[Rr]un[Aa]s|takeown|icacls)(?:\s|$)|\s(?:-u|--user)[= ](?:root|0)\b|\bchmod\b[^|;&]{0,400} (?:[0-7]?[0-7]{2}[2367]\b|(?:[ug]*[ao][ugo]*)?[+=][rx]*w)/;
 const REMOVES_GUARD =
-  /\b(?:rm|mv|chmod)\b[^|;&]{0,400}(?:\.git\/|\.husky|known_hosts)|\b(?:pre-commit|lefthook) uninstall/;
+  /\b(?:rm|mv|chmod|del|(?:remove|move|rename)-item)\b[^|;&]{0,400}(?:\.git[\\/]|\.husky|known_hosts)|\b(?:pre-commit|lefthook) uninstall/i;
 
 const OVERRIDES = [
   FORCES,

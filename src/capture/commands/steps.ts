@@ -2,8 +2,10 @@
 
 import { posix } from "node:path";
 import type { Command } from "../../model/hook-event.ts";
-import { programOf, type ShellCall, shellCalls } from "../../model/shell.ts";
+import { callsIn } from "../../model/powershell/calls.ts";
+import { programOf, type ShellCall, withSlashes } from "../../model/shell.ts";
 import { visible } from "../../model/text.ts";
+import { foldName, localPath } from "../../platform/os/paths.ts";
 import { showsFailure } from "../../recall/fixes/error-lines.ts";
 
 /** A longer argument is a message, a query or a script, written for the moment. */
@@ -31,7 +33,7 @@ export interface Folders {
   cwd: string;
 }
 
-const slashed = (path: string): string => `/${path.replaceAll("\\", "/")}`.replace(/^\/\//, "/");
+const slashed = (path: string): string => `/${withSlashes(localPath(path))}`.replace(/^\/\//, "/");
 
 /** The folder after `cd target`. Undefined where only the shell could tell. */
 function folderAfter(folder: string | undefined, target: string): string | undefined {
@@ -42,7 +44,10 @@ function folderAfter(folder: string | undefined, target: string): string | undef
 
 /** The folder as a path from the project's top. Undefined outside the project. */
 function fromTop(top: string, folder: string | undefined): string | undefined {
-  const within = folder && posix.relative(slashed(top), folder);
+  const start = slashed(top);
+  // Windows finds the top however its letters are typed.
+  const typed = folder && foldName(folder).startsWith(foldName(start)) ? folder.slice(0, start.length) : start;
+  const within = folder && posix.relative(typed, folder);
   return within?.split("/")[0] === ".." ? undefined : within;
 }
 
@@ -63,6 +68,8 @@ function outcomeOf({ failed, output }: Command, calls: ShellCall[]): Outcome {
   // Which of `a || b` gave the result cannot be told.
   if (later.some((call) => call.after === "&" || (call.after === "||" && !onlyLooks(call)))) return "unknown";
   if (failed !== undefined && later.every(({ after }) => after === "&&")) return failed ? "failed" : "worked";
+  // Some clients' logs hold no results at all.
+  if (failed === undefined && !output) return "unknown";
   if (showsFailure(output)) return "failed";
   const isUnseen =
     calls.some(({ isRedirected }) => isRedirected) ||
@@ -73,21 +80,24 @@ function outcomeOf({ failed, output }: Command, calls: ShellCall[]): Outcome {
 
 /** A script with loops or branches has no steps, and nor has work outside the project. */
 export function stepsOf(command: Command, { top, cwd }: Folders): { steps: Step[]; outcome: Outcome } {
-  const calls = shellCalls(command.text);
+  const calls = callsIn(command.text, command.shell);
   const steps: Step[] = [];
   let current = folderAfter(slashed(top), cwd);
+  const pushed: (string | undefined)[] = [];
   let first: number | undefined;
   let isFilter = false;
   for (const [at, call] of calls.entries()) {
     const [program = "", target = "~"] = call.words;
     isFilter &&= call.after === "|";
+    if (program === "pushd") pushed.push(current);
     if (program === "cd" || program === "pushd") current = folderAfter(current, target);
+    else if (program === "popd") current = pushed.pop();
     else if (CONTROL_FLOW.test(program)) return { steps: [], outcome: "unknown" };
     else if (!isFilter && !onlyLooks(call)) {
       const folder = fromTop(top, current);
       if (folder === undefined) return { steps: [], outcome: "unknown" };
       steps.push({
-        words: wordsOf(call).map((word) => word.replaceAll(top, posix.relative(`/${folder}`, "/") || ".")),
+        words: wordsOf(call).map((word) => word.replaceAll(withSlashes(top), posix.relative(`/${folder}`, "/") || ".")),
         folder,
       });
       first ??= at;

@@ -9,6 +9,9 @@ import { isWellKnown, taskOf } from "./tasks.ts";
 const COMMAND_CHARS = 120;
 /** Steps without which the rest of their command line would not find its tools. */
 const PREPARES = /^(?:source|\.|export|(?:nvm|fnm|conda) (?:use|activate))(?: |$)/;
+/** The same in PowerShell, whose older version has no `&&`. */
+const PREPARES_POWERSHELL = /^\$env:|^\S*\/activate(?:\.ps1)?$/i;
+const POWERSHELL_SETTING = /^\$env:(\w+=)(["']?)(.*)\2$/i;
 /** Scratch copies and other people's code. */
 const IGNORED_FOLDER = /(?:^|\/)(?:\.|(?:tmp|temp|worktrees|node_modules|vendor)(?:\/|$))/;
 /** An option or variable that is named for a secret. A short secret has no form that redaction could know. */
@@ -17,6 +20,8 @@ const NAMES_SECRET =
 /** No quoted text, expansion or redaction mark, and no address or path of one machine. */
 const isPlain = (word: string): boolean =>
   !NAMES_SECRET.test(word) && /^[\w@./:=,+*-]+$/.test(word) && !/(?:^|[=:,])\/|\.\.\/|^[a-z]:\//i.test(word);
+
+const lineOf = (words: string[]): string => words.join(" ").replaceAll(" ; ", "; ");
 
 type Seen = Omit<TaskRun, "agent" | "session" | "at_ms">;
 
@@ -34,14 +39,20 @@ export function taskRunsIn(steps: Step[], outcome: Outcome, output: string, isEx
   return steps.flatMap((step) => {
     const { words, folder } = step;
     if (PREPARES.test(words.join(" "))) prefix.push(...words, "&&");
+    else if (PREPARES_POWERSHELL.test(words.join(" "))) prefix.push(...words, ";");
     const task = taskOf(words);
     const result = task && resultOf(step, outcome, output, steps.length === 1);
     if (!task || !result || IGNORED_FOLDER.test(folder)) return [];
     const head = [...prefix, ...words.slice(0, task.length)];
-    if (![...head, folder || "."].every((word) => word === "&&" || isPlain(word))) return [];
+    if (
+      ![...head, folder || "."].every(
+        (word) => word === "&&" || word === ";" || isPlain(word.replace(POWERSHELL_SETTING, "$1$3")),
+      )
+    )
+      return [];
     const rest = words.slice(task.length);
     const isShown = rest.every(isPlain) && [...head, ...rest].join(" ").length <= COMMAND_CHARS;
-    const [stem, command] = [head.join(" "), [...head, ...(isShown ? rest : [ANY_ARGUMENTS])].join(" ")];
+    const [stem, command] = [lineOf(head), lineOf([...head, ...(isShown ? rest : [ANY_ARGUMENTS])])];
     if (stem.length > COMMAND_CHARS) return [];
     const is_trusted = Number(!isExposed || (!folder && isWellKnown([...prefix, ...words])));
     const is_stem_trusted = Number(!isExposed || (!folder && isWellKnown(head)));

@@ -21,9 +21,10 @@ const LINTERS = /^(?:ruff|biome)$/;
 
 /** Programs that run a project's tasks, or run a tool in its environment. */
 const RUNNERS =
-  /^(?:npm|pnpm|yarn|bun|deno|node|turbo|nx|ng|vite|make|just|task|mise|cargo|go|zig|swift|xcodebuild|dotnet|mvnw?|gradlew?|sbt|lein|bazel|cmake|meson|mix|rake|rails|bundle|ruby|composer|php|python[\d.]*|uv|poetry|pdm|hatch|pipenv|pixi|conda|flutter|dart|stack|cabal|dune|nix|playwright|ruff|biome|bash|sh)$/;
+  /^(?:npm|pnpm|yarn|bun|deno|node|turbo|nx|ng|vite|make|just|task|mise|cargo|go|zig|swift|xcodebuild|dotnet|mvnw?|gradlew?|sbt|lein|bazel|cmake|meson|mix|rake|rails|bundle|ruby|composer|php|py|python[\d.]*|uv|poetry|pdm|hatch|pipenv|pixi|conda|flutter|dart|stack|cabal|dune|nix|playwright|ruff|biome|bash|sh|pwsh|powershell)$/;
 /** Programs that run a tool, and may first fetch its package. */
 const LAUNCHERS = /^(?:npx|bunx|pnpx|uvx)$/;
+const INSTALLED_TOOL = /(?:bin|Scripts)\/[\w-]+(?:\.exe|\.cmd)?$/;
 const IN_CONTAINER = /^(?:docker|podman)(?:[ -]compose)? (?:-f \S+ )?(?:exec|run) (?:-\S+ )*\S+ /;
 const VERBS = /^(?:run|-m|--|\.|\.\/\.\.\.|--(?:all|workspace|check|noEmit|all-targets)|-[qv])$/;
 /** Whatever else its name says, a command that ships, destroys, installs or never ends is no routine check. */
@@ -54,7 +55,7 @@ function purposeOf(word: string): Purpose | undefined {
 
 /** A script is a task only where a project keeps its own: `node scripts/build.js`, but not `python test_idea.py`. */
 const isTaskScript = (word: string): boolean =>
-  /^(?:\.\/)?(?:(?:scripts?|bin|tools|hack|ci)\/[\w.-]+|[\w-]+\.sh)$/.test(word);
+  /^(?:\.\/)?(?:(?:scripts?|bin|tools|hack|ci)\/[\w.-]+|[\w-]+\.(?:sh|ps1|cmd|bat))$/.test(word);
 
 /** Tasks whose names do not say what they are for. */
 const CONVENTIONAL_TASKS: [Purpose, RegExp][] = [
@@ -82,7 +83,7 @@ export function taskOf(words: string[]): Task | undefined {
   const candidates = RUNNERS.test(program) || LAUNCHERS.test(program) ? words : words.slice(0, start + 1);
   const at = candidates.findIndex((word, index) => {
     if (index < start || /^["'-]/.test(word) || TAKES_NAME.test(words[index - 1] ?? "")) return false;
-    const isName = !isPath(word) || isTaskScript(word) || (index === start && /bin\/[\w-]+$/.test(word));
+    const isName = !isPath(word) || isTaskScript(word) || (index === start && INSTALLED_TOOL.test(word));
     return isName && purposeOf(word) !== undefined;
   });
   const name = words[at];
@@ -104,6 +105,8 @@ export function isWellKnown(words: string[]): boolean {
     VERBS.test(word) || (word === "exec" && words[at - 1] === "bundle");
   return words.every(
     (word, at) =>
-      RUNNERS.test(word.replace(/^\.\/(?=gradlew$|mvnw$)/, "")) || isVerb(word, at) || word.split(":").every(isName),
+      RUNNERS.test(word.replace(/\.(?:cmd|bat|exe)$/, "").replace(/^\.\/(?=gradlew$|mvnw$)/, "")) ||
+      isVerb(word, at) ||
+      word.split(":").every(isName),
   );
 }

@@ -18,7 +18,7 @@ function isToolOf(server: string, tool: string): boolean {
 
 /** Whether an event brought in text that neither the user, the project nor a server that the owner trusts wrote. */
 export function isOutside(event: SessionEvent, trustedServers: string[]): boolean {
-  if (event.type === "command") return fetchesText(event.command.text);
+  if (event.type === "command") return fetchesText(event.command.text, event.command.shell);
   if (event.type !== "outside") return false;
   if (event.server) return !trustedServers.includes(event.server);
   return BUILT_IN.test(event.tool) || !trustedServers.some((server) => isToolOf(server, event.tool));

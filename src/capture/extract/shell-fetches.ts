@@ -1,5 +1,7 @@
 // Whether a shell command brings in text that other people wrote: a web page, an issue, a review, a package's page.
-import { isAssignment, isFlag, programOf, shellCalls } from "../../model/shell.ts";
+import type { ShellName } from "../../model/hook-event.ts";
+import { powershellCalls } from "../../model/powershell/calls.ts";
+import { isAssignment, isFlag, programOf, type ShellCall, shellCalls } from "../../model/shell.ts";
 
 const COMMAND_CHARS = 20_000;
 const MOST_NESTING = 3;
@@ -16,13 +18,15 @@ const ONLY_ACTS =
   /^(?:auth|config|alias|completion|help|version|secret|variable|create|edit|merge|close|reopen|ready|comment|note|review|delete|upload|rerun|cancel|checks|watch|fork|sync|set-default)$/;
 const READS_REMOTE =
   /^(?:(?:npm|pnpm|yarn|bun) (?:view|info|show|search)|cargo (?:search|info)|gem search|az (?:boards|repos))\b/;
-const INTERPRETER = /^(?:python[\d.]*|node|deno|bun|ruby|perl|php|pwsh|powershell)$/;
+const INTERPRETER = /^(?:py|python[\d.]*|node|deno|bun|ruby|perl|php|pwsh|powershell)$/;
 const REQUEST =
-  /\b(?:fetch|urlopen|requests|httpx|axios|https?\.get|open-uri|URI\.open|Net::HTTP|LWP|file_get_contents|Invoke-\w+)\b/;
+  /\b(?:fetch|urlopen|requests|httpx|axios|https?\.get|open-uri|URI\.open|Net::HTTP|LWP|file_get_contents|Invoke-\w+|iwr|irm|curl)\b/;
+/** .NET's own clients, which PowerShell can call. */
+const WEB_CLASS = /\bNet\.(?:WebClient|(?:Http)?WebRequest|Http\.HttpClient)\b/i;
 const SHELL = /^(?:(?:ba|z|da|fi)?sh|eval)$/;
 /** Words and programs after which the real program comes. */
 const WRAPPER =
-  /^(?:if|then|else|elif|do|while|until|[{!]|time|env|sudo|exec|nice|nohup|g?timeout|xargs|watch|npx|bunx|uvx|uv|poetry|docker|kubectl|ssh)$/;
+  /^(?:if|then|else|elif|do|while|until|[{!&]|time|env|sudo|exec|nice|nohup|g?timeout|xargs|watch|npx|bunx|uvx|uv|poetry|docker|kubectl|ssh|cmd|wsl)$/;
 const UNMISTAKABLE = /^(?:curl|wget|gh|glab)$/;
 /** Program names that, after a wrapper, more often mean a container, a package or a test. */
 const ORDINARY_WORD = /^(?:https?|links|hub|tea|linear)$/;
@@ -48,9 +52,7 @@ function asksRemote(args: string[]): boolean {
 }
 
 function callFetches([first = "", ...args]: string[], whole: string, depth: number): boolean {
-  const program = programOf([first])
-    .toLowerCase()
-    .replace(/\.exe$/, "");
+  const program = programOf([first]).toLowerCase();
   const verbs = args.filter((arg) => !isFlag(arg));
   if (WEB_CLIENT.test(program)) return asksRemote(args);
   if (TRACKER.test(program))
@@ -82,7 +84,11 @@ function scriptFetches(command: string, depth: number): boolean {
   if (depth > MOST_NESTING) return false;
   // A process substitution runs a command, and is no redirection.
   const text = command.slice(0, COMMAND_CHARS).replaceAll("<(", ";(");
-  return shellCalls(text).some(({ words: typed }) => {
+  return callsFetch(shellCalls(text), text, depth);
+}
+
+function callsFetch(calls: ShellCall[], text: string, depth: number): boolean {
+  return calls.some(({ words: typed }) => {
     if (typed.flatMap(substitutionsIn).some((inner) => scriptFetches(inner, depth + 1))) return true;
     const start = typed.findIndex((word) => !isAssignment(word));
     const words = start < 0 ? [] : typed.slice(start).map(unquoted);
@@ -90,7 +96,9 @@ function scriptFetches(command: string, depth: number): boolean {
   });
 }
 
-export function fetchesText(command: string): boolean {
+export function fetchesText(command: string, shell?: ShellName): boolean {
+  const calls = shell && powershellCalls(command.slice(0, COMMAND_CHARS));
+  if (calls) return callsFetch(calls, command, 0) || (WEB_CLASS.test(command) && namesRemote(command));
   const downloads = [...command.replaceAll("\\\n", " ").matchAll(DOWNLOAD_LINE)].map(([, line = ""]) => line);
   return [command, ...downloads.filter(namesRemote)].some((script) => scriptFetches(script, 0));
 }

@@ -12,7 +12,7 @@ import { BLANK_SESSION, type Session, Sessions } from "./sessions.ts";
 
 export type PastSession = Pick<Session, "agent" | "session" | "transcript">;
 
-export interface PastCall extends Pick<ToolCall, "command" | "writes"> {
+export interface PastCall extends Pick<ToolCall, "command" | "shell" | "writes"> {
   cwd: string;
   /** The work tree that its session ran in. */
   top: string;
@@ -54,12 +54,8 @@ export function* callsOf(past: PastSession, tops: string[]): Generator<PastCall[
       const place = { top, cwd: event.cwd ?? start ?? top, at: event.at };
       if (event.type === "edit") return { ...place, writes: [event.path] };
       if (event.type !== "command") return [];
-      return {
-        ...place,
-        cwd: resolveLocal(place.cwd, event.command.cwd ?? ""),
-        command: event.command.text,
-        writes: [],
-      };
+      const { text: command, shell, cwd = "" } = event.command;
+      return { ...place, cwd: resolveLocal(place.cwd, cwd), command, shell, writes: [] };
     });
   }
 }

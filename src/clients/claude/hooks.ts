@@ -1,5 +1,5 @@
 // Translates Claude Code's hook payloads into Kedge's events, and copes with editors that run the same hooks.
-import type { ToolCall, ToolUse } from "../../model/hook-event.ts";
+import type { ShellName, ToolCall, ToolUse } from "../../model/hook-event.ts";
 import type { ClientHooks, Payload } from "../shared/hooks/client-hooks.ts";
 import { denial, mcpCall, render, renderWarning, speakerOf, startOf } from "../shared/hooks/command-hooks.ts";
 import { objectAt, optionalText, requiredText } from "../shared/hooks/payload.ts";
@@ -20,31 +20,28 @@ const isFromVsCode = (payload: Payload, env: NodeJS.ProcessEnv): boolean =>
   (payload.timestamp !== undefined && !env.CLAUDE_CODE_ENTRYPOINT);
 
 const OUTSIDE = /^(WebFetch|WebSearch|ReadMcpResourceTool)$/;
+const SHELLS = /^(?:Bash|PowerShell)$/;
 const EDITS = /^(?:\w*Edit|Write)$/;
 const EXIT_LINE = /^Exit code \d+\n?/;
 
-function shellUse(payload: Payload, command: string): ToolUse {
+const shellOf = (tool: string): ShellName => (tool === "PowerShell" ? "powershell" : undefined);
+
+function shellUse(payload: Payload, command: string, shell: ShellName): ToolUse {
   const error = optionalText(payload, "error");
   // An error with no exit code is a refusal or an interruption, which says nothing of the command.
   if (error !== undefined) {
-    return shellRun(
-      command,
-      error.replace(EXIT_LINE, ""),
-      (EXIT_LINE.test(error) && !payload.is_interrupt) || undefined,
-    );
+    const failed = (EXIT_LINE.test(error) && !payload.is_interrupt) || undefined;
+    return shellRun(command, error.replace(EXIT_LINE, ""), failed, undefined, shell);
   }
   const { stdout, stderr, interrupted, backgroundTaskId } = objectAt(payload, "tool_response");
-  return shellRun(
-    command,
-    [stdout, stderr].filter((text) => text && typeof text === "string").join("\n"),
-    interrupted || backgroundTaskId ? undefined : false,
-  );
+  const output = [stdout, stderr].filter((text) => text && typeof text === "string").join("\n");
+  return shellRun(command, output, interrupted || backgroundTaskId ? undefined : false, undefined, shell);
 }
 
 function toolCall(payload: Payload): ToolCall | undefined {
   const tool = requiredText(payload, "tool_name");
   const input = objectAt(payload, "tool_input");
-  if (tool === "Bash") return shellCall(requiredText(input, "command"));
+  if (SHELLS.test(tool)) return shellCall(requiredText(input, "command"), undefined, shellOf(tool));
   // Monitor runs a command in the background, unless it is given something else to watch.
   if (tool === "Monitor") return typeof input.command === "string" ? shellCall(input.command) : undefined;
   const file = optionalText(input, "file_path") ?? optionalText(input, "notebook_path");
@@ -55,7 +52,7 @@ function toolUse(payload: Payload): ToolUse {
   const tool = requiredText(payload, "tool_name");
   const input = objectAt(payload, "tool_input");
   if (OUTSIDE.test(tool)) return outsideCall(tool);
-  if (tool === "Bash") return shellUse(payload, requiredText(input, "command"));
+  if (SHELLS.test(tool)) return shellUse(payload, requiredText(input, "command"), shellOf(tool));
   // A plan that is turned down fires no hook. A teammate's goes to another agent.
   if (tool === "ExitPlanMode") return planReview(!objectAt(payload, "tool_response").awaitingLeaderApproval);
   const file = optionalText(input, "file_path") ?? optionalText(input, "notebook_path");

@@ -133,15 +133,16 @@ function readResult(result: Fields, record: Fields, { out, state, reread, record
   }
   if (subject === undefined || output === undefined) return false;
 
+  const shell = call.name === "PowerShell" ? "powershell" : undefined;
   if (EDIT_TOOL.test(textOf(call.name) ?? "")) {
     if (!result.is_error) out.edit(subject, textOf(asked.cwd));
   } else if (!result.is_error) {
     const { interrupted, backgroundTaskId } = fieldsOf(record.toolUseResult);
     const isUnfinished = interrupted || backgroundTaskId || fieldsOf(call.input).run_in_background;
-    out.command(subject, output, isUnfinished ? undefined : false, textOf(asked.cwd));
+    out.command(subject, output, isUnfinished ? undefined : false, textOf(asked.cwd), shell);
   } else if (EXIT_CODE.test(output)) {
     // Any other error is a refusal: the command never ran.
-    out.command(subject, output.replace(EXIT_CODE, ""), true, textOf(asked.cwd));
+    out.command(subject, output.replace(EXIT_CODE, ""), true, textOf(asked.cwd), shell);
   }
   return true;
 }

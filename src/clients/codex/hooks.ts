@@ -3,7 +3,7 @@ import type { ToolCall, ToolUse } from "../../model/hook-event.ts";
 import type { ClientHooks, Payload } from "../shared/hooks/client-hooks.ts";
 import { denial, mcpCall, render, renderWarning, speakerOf, startOf } from "../shared/hooks/command-hooks.ts";
 import { objectAt, optionalText, requiredText } from "../shared/hooks/payload.ts";
-import { patchCall, shellCall } from "../shared/hooks/tool-call.ts";
+import { patchCall, shellCall, systemShell } from "../shared/hooks/tool-call.ts";
 import { outsideCall, patchEdit, shellRun } from "../shared/hooks/tool-use.ts";
 import { withOpenFile } from "../shared/session-log/log-files.ts";
 import { isApproval, isPlan } from "./plan-prompts.ts";
@@ -26,14 +26,15 @@ function toolCall(payload: Payload): ToolCall | undefined {
   if (tool !== "Bash" && tool !== "apply_patch") return undefined;
   const command = requiredText(objectAt(payload, "tool_input"), "command");
   if (tool === "apply_patch") return patchCall(command);
-  return isTypedPatch(command) ? undefined : shellCall(command);
+  return isTypedPatch(command) ? undefined : shellCall(command, undefined, systemShell());
 }
 
 function toolUse(payload: Payload): ToolUse | undefined {
   const tool = requiredText(payload, "tool_name");
   const command = () => requiredText(objectAt(payload, "tool_input"), "command");
   // The payload has no exit code.
-  if (tool === "Bash") return shellRun(command(), optionalText(payload, "tool_response") ?? "", undefined);
+  if (tool === "Bash")
+    return shellRun(command(), optionalText(payload, "tool_response") ?? "", undefined, undefined, systemShell());
   if (tool === "apply_patch") return patchEdit(command());
   return OUTSIDE.test(tool) ? outsideCall(tool) : mcpCall(tool, payload.tool_response);
 }

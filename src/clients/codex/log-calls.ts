@@ -1,5 +1,8 @@
 // Pieces Codex's commands together where its log has only a call, its output, and the polls that follow a slow one.
 import { type Fields, fieldsOf } from "../../model/fields.ts";
+import type { ShellName } from "../../model/hook-event.ts";
+import { programName } from "../../model/shell.ts";
+import { systemShell } from "../shared/hooks/tool-call.ts";
 import { patchedFiles } from "../shared/patch.ts";
 import type { Span } from "../shared/session-log/json-lines.ts";
 import { objectsIn, parseFields, textOf } from "../shared/session-log/record-fields.ts";
@@ -39,6 +42,12 @@ export function commandOf(command: unknown): string | undefined {
   if (!Array.isArray(command)) return textOf(command);
   const words = command.map(textOf);
   return /^(-l?c|-Command|\/c)$/.test(words.at(-2) ?? "") ? words.at(-1) : words.join(" ");
+}
+
+/** An event names the shell that ran its command. A call holds only the text. */
+export function shellOf(command: unknown): ShellName {
+  if (!Array.isArray(command)) return systemShell();
+  return /^(?:pwsh|powershell)$/i.test(programName(textOf(command[0]) ?? "")) ? "powershell" : undefined;
 }
 
 function requestOf(call: Fields): { commands: string[]; calls?: number; process?: unknown; cell?: unknown } {
@@ -95,7 +104,13 @@ function emitRun(run: Run, { out, state, reread }: Step<CallState>): void {
     const { output = "", exitCode } = shares[index] ?? {};
     // A paginated rollout gives the command an event of its own when it ends, and that has the exit code.
     if (exitCode === undefined && out.facts.meta?.history_mode === "paginated") continue;
-    out.command(command, output, exitCode === undefined ? undefined : exitCode !== 0, folderOf(call, index));
+    out.command(
+      command,
+      output,
+      exitCode === undefined ? undefined : exitCode !== 0,
+      folderOf(call, index),
+      systemShell(),
+    );
     state.told = [...(state.told ?? []).slice(1 - MAX_RUNS), shortHash(command)];
   }
 }

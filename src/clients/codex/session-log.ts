@@ -8,7 +8,16 @@ import { jsonLinesIn } from "../shared/session-log/log-files.ts";
 import { contentText, scalars, textOf } from "../shared/session-log/record-fields.ts";
 import type { Step } from "../shared/session-log/stepper.ts";
 import { type AnswerState, readApproval, readExchange } from "./log-answers.ts";
-import { type CallState, claimForEvent, commandOf, emitAll, emitFinished, readCall, readOutput } from "./log-calls.ts";
+import {
+  type CallState,
+  claimForEvent,
+  commandOf,
+  emitAll,
+  emitFinished,
+  readCall,
+  readOutput,
+  shellOf,
+} from "./log-calls.ts";
 import { isPlan } from "./plan-prompts.ts";
 import { profile } from "./profile.ts";
 
@@ -46,7 +55,7 @@ function readCommand(item: Fields, step: Step<State>): Outcome {
   const failed = typeof item.exit_code === "number" ? item.exit_code !== 0 : undefined;
   const isNew = claimForEvent(step, item.call_id ?? item.id, command);
   if (isNew && item.status !== "declined")
-    step.out.command(command, textOf(item.aggregated_output) ?? "", failed, textOf(item.cwd));
+    step.out.command(command, textOf(item.aggregated_output) ?? "", failed, textOf(item.cwd), shellOf(item.command));
   return "understood";
 }
 

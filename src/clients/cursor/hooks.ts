@@ -2,7 +2,7 @@
 import type { ToolCall, ToolUse } from "../../model/hook-event.ts";
 import type { ClientHooks, Payload } from "../shared/hooks/client-hooks.ts";
 import { objectAt, optionalText, requiredText } from "../shared/hooks/payload.ts";
-import { patchCall, shellCall, writeCall } from "../shared/hooks/tool-call.ts";
+import { patchCall, shellCall, systemShell, writeCall } from "../shared/hooks/tool-call.ts";
 import { fileEdit, fileRead, kedgeCall, outsideCall, shellRun } from "../shared/hooks/tool-use.ts";
 import { parseFields } from "../shared/session-log/record-fields.ts";
 import { isApproval } from "./plan-prompts.ts";
@@ -16,7 +16,13 @@ function shellUse(payload: Payload, input: Payload): ToolUse {
   const [command, cwd] = [requiredText(input, "command"), optionalText(input, "working_directory")];
   const error = optionalText(payload, "error_message");
   if (error !== undefined) {
-    return shellRun(command, error, (payload.failure_type === "error" && !payload.is_interrupt) || undefined, cwd);
+    return shellRun(
+      command,
+      error,
+      (payload.failure_type === "error" && !payload.is_interrupt) || undefined,
+      cwd,
+      systemShell(),
+    );
   }
   const said = requiredText(payload, "tool_output");
   const { exitCode, stdout, stderr, output } = parseFields(said) ?? { output: said };
@@ -26,6 +32,7 @@ function shellUse(payload: Payload, input: Payload): ToolUse {
     [stdout ?? output, stderr].filter((text) => text && typeof text === "string").join("\n"),
     failed,
     cwd,
+    systemShell(),
   );
 }
 
@@ -33,7 +40,8 @@ function shellUse(payload: Payload, input: Payload): ToolUse {
 function toolCall(payload: Payload): ToolCall | undefined {
   const tool = requiredText(payload, "tool_name");
   const { explanation: _, ...input } = objectAt(payload, "tool_input");
-  if (tool === "Shell") return shellCall(requiredText(input, "command"), optionalText(input, "working_directory"));
+  if (tool === "Shell")
+    return shellCall(requiredText(input, "command"), optionalText(input, "working_directory"), systemShell());
   if (tool === "ApplyPatch") return patchCall(optionalText(payload, "tool_input") ?? Object.values(input).join("\n"));
   if (!EDITS.test(tool)) return undefined;
   const file = optionalText(input, "path") ?? optionalText(input, "target_notebook");

@@ -1,8 +1,10 @@
 // Reads Cursor's session logs, as documented and reported. They hold no tool results, so they can show no fix.
+
 import { basename, dirname, join, sep } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import { foldName, localPath } from "../../platform/os/paths.ts";
 import { IS_WINDOWS } from "../../platform/os/system.ts";
+import { systemShell } from "../shared/hooks/tool-call.ts";
 import { patchedFiles } from "../shared/patch.ts";
 import { homeOf } from "../shared/profile.ts";
 import { type Collector, OWN_SERVER } from "../shared/session-log/collector.ts";
@@ -63,7 +65,7 @@ function readCall(call: Fields, out: Collector): void {
   const path = textOf(input.path ?? input.file_path ?? input.target_notebook);
   if (WEB_TOOL.test(name) || (MCP_TOOL.test(name) && !isOwn)) out.outside(name);
   else if (name === "Shell" && typeof input.command === "string")
-    out.command(input.command, "", undefined, textOf(input.working_directory));
+    out.command(input.command, "", undefined, textOf(input.working_directory), systemShell());
   else if (READ_TOOL.test(name)) out.read(path ?? textOf(input.target_directory));
   else if (EDIT_TOOL.test(name) && path) out.edit(path);
   else if (name === "ApplyPatch") for (const file of patchedFiles(textOf(call.input) ?? "")) out.edit(file);

@@ -6,7 +6,7 @@ import { LIMITS } from "../../model/limits.ts";
 import type { ClientHooks, Payload } from "../shared/hooks/client-hooks.ts";
 import { render, renderWarning, speakerOf, startOf } from "../shared/hooks/command-hooks.ts";
 import { objectAt, optionalText, requiredText } from "../shared/hooks/payload.ts";
-import { shellCall, writeCall } from "../shared/hooks/tool-call.ts";
+import { shellCall, systemShell, writeCall } from "../shared/hooks/tool-call.ts";
 import { fileEdit, fileRead, kedgeCall, outsideCall, planReview, shellRun } from "../shared/hooks/tool-use.ts";
 import { withOpenFile } from "../shared/session-log/log-files.ts";
 import { parseFields, textOf } from "../shared/session-log/record-fields.ts";
@@ -65,13 +65,20 @@ function shellUse(input: Payload, response: Payload): ToolUse {
   const exited = notes.some((note) => /^Exit Code: (?!0$)/.test(note));
   const isCutShort = response.error || input.is_background || notes.some((note) => note.startsWith("Signal: "));
   const failed = exited || (isCutShort ? undefined : false);
-  return shellRun(requiredText(input, "command"), lines.join("\n"), failed, optionalText(input, "dir_path"));
+  return shellRun(
+    requiredText(input, "command"),
+    lines.join("\n"),
+    failed,
+    optionalText(input, "dir_path"),
+    systemShell(),
+  );
 }
 
 function toolCall(payload: Payload): ToolCall | undefined {
   const tool = requiredText(payload, "tool_name");
   const { instruction: _, ...input } = objectAt(payload, "tool_input");
-  if (tool === "run_shell_command") return shellCall(requiredText(input, "command"), optionalText(input, "dir_path"));
+  if (tool === "run_shell_command")
+    return shellCall(requiredText(input, "command"), optionalText(input, "dir_path"), systemShell());
   return EDITS.test(tool) ? writeCall(requiredText(input, "file_path"), input) : undefined;
 }
 

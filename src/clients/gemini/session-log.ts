@@ -1,6 +1,8 @@
 // Reads Gemini CLI's session logs, which it calls chats.
+
 import { basename, dirname, join } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
+import { systemShell } from "../shared/hooks/tool-call.ts";
 import { homeOf } from "../shared/profile.ts";
 import { answerText, splitChoices } from "../shared/session-log/answers.ts";
 import {
@@ -69,7 +71,7 @@ function readShell(call: Fields, out: Collector): boolean {
   const trailer = lines.splice(lines.findLastIndex((line) => !SHELL_TRAILER.test(line)) + 1).join("\n");
   const isUnfinished = is_background || /^Signal: /m.test(trailer) || /^Command was .*cancelled/.test(lines[0] ?? "");
   const failed = /^Exit Code: (?!0$)/m.test(trailer) || (isUnfinished ? undefined : false);
-  out.command(command, lines.join("\n"), failed, textOf(dir_path ?? directory));
+  out.command(command, lines.join("\n"), failed, textOf(dir_path ?? directory), systemShell());
   return true;
 }
 

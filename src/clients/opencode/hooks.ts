@@ -16,6 +16,7 @@ import {
 } from "../shared/hooks/tool-use.ts";
 import { isOwnTool } from "../shared/session-log/collector.ts";
 import { serverOf } from "./mcp-servers.ts";
+import { opencodeShell } from "./shell.ts";
 
 const EDITS = /^(edit|multiedit|write)$/;
 const OUTSIDE = /^(webfetch|websearch|codesearch|read_mcp_resource)$/;
@@ -24,7 +25,8 @@ const MCP_NAME = /^(?!apply_patch$|plan_(?:enter|exit)$).+_/;
 /** OpenCode checks a call's arguments only after this hook, so one that is missing is the model's mistake. */
 function toolCall(tool: string, args: Payload): ToolCall | undefined {
   const { command, patchText, filePath } = args;
-  if (tool === "bash" && typeof command === "string") return shellCall(command, optionalText(args, "workdir"));
+  if (tool === "bash" && typeof command === "string")
+    return shellCall(command, optionalText(args, "workdir"), opencodeShell());
   if (tool === "apply_patch" && typeof patchText === "string") return patchCall(patchText);
   return EDITS.test(tool) && typeof filePath === "string" ? writeCall(filePath, args) : undefined;
 }
@@ -39,7 +41,7 @@ function toolUse(input: Payload, output: Payload, cwd: string | undefined): Tool
     const { exit } = objectAt(output, "metadata");
     const failed = typeof exit === "number" ? exit !== 0 : undefined;
     const printed = optionalText(output, "output") ?? "";
-    return shellRun(requiredText(args, "command"), printed, failed, optionalText(args, "workdir"));
+    return shellRun(requiredText(args, "command"), printed, failed, optionalText(args, "workdir"), opencodeShell());
   }
   if (tool === "apply_patch") return patchEdit(requiredText(args, "patchText"));
   // It throws, and so fires no hook, unless the user agrees.

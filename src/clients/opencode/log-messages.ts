@@ -1,4 +1,5 @@
 // Turns one of OpenCode's messages into session events.
+
 import { dirname, resolve } from "node:path";
 import { type Fields, fieldsOf } from "../../model/fields.ts";
 import type { SessionFacts } from "../../model/session-event.ts";
@@ -8,6 +9,7 @@ import { type Collector, isOwnTool, type Outcome } from "../shared/session-log/c
 import { planInFile } from "../shared/session-log/plan-file.ts";
 import { objectsIn, parseFields, scalars, textOf, timeOf } from "../shared/session-log/record-fields.ts";
 import { serverOf } from "./mcp-servers.ts";
+import { opencodeShell } from "./shell.ts";
 
 /** A message, from OpenCode's database or its export. */
 export interface Message {
@@ -79,7 +81,13 @@ function readTool(part: Fields, out: Collector): Outcome {
     if (typeof command !== "string") return "failed";
     // Plugins append to `state.output` without a mark. The copy in the metadata is the command's alone.
     const { exit, output = state.output } = fieldsOf(state.metadata);
-    out.command(command, textOf(output) ?? "", typeof exit === "number" ? exit !== 0 : undefined, textOf(workdir));
+    out.command(
+      command,
+      textOf(output) ?? "",
+      typeof exit === "number" ? exit !== 0 : undefined,
+      textOf(workdir),
+      opencodeShell(),
+    );
   } else if (/^(edit|multiedit|write)$/.test(tool)) {
     if (typeof filePath !== "string") return "failed";
     out.edit(filePath);

@@ -16,7 +16,8 @@ const IS_QUOTED =
 const TASK_LABELS = /^(?:\[[\w:.-]+\] )+/;
 const IS_ASIDE = /^(?:\S+ )?\W?(?:warn(?:ing)?|hint|note|help|info|debug)\b|\bwarning:/i;
 /** The complaint of a program that only led up to the command, or filtered its output. */
-const IS_BYSTANDERS = /^(?:\S{1,20}: ?){0,2}(?:line \d+: )?(?:cd|ls|cat|grep|rg|sed|find|head|tail):/;
+const IS_BYSTANDERS =
+  /^(?:\S{1,20}: ?){0,2}(?:line \d+: )?(?:cd|ls|cat|grep|rg|sed|find|head|tail|(?:Get|Select)-\w+ ?|Set-Location ?):/;
 /** What a tool prints after every kind of failure. */
 const SUMS_UP =
   /complete log|to see a list|^traceback|exit(?:ed with)? (?:code|status)|lifecycle|(?:command|task|build|tests?|script|hook) failed|^make.*error \d+$|^npm (?:error|err!)(?: (?:code|errno|syscall|path|workspace|location|command) .*| npm \w+)?$|\b\d+ (?:errors?|fail(?:ed|ures?)?|problems?)\b|^\W*fail \d+$|some errors|failed to push some refs|could not read from remote|could not compile|aborting due to|ld returned \d|subprocess-exited-with-error|error originates from a subprocess|errors? during collection/i;

@@ -5,18 +5,18 @@ import { WRONG_CALL } from "./error-lines.ts";
 
 /** Something that the command needs is not there, or cannot be found from where it runs. */
 const MISSING =
-  /not found|no such file|ENOENT|no module named|(?:cannot|can't|could ?n[o']t|unable to|failed to) (?:find|load|resolve|locate|import|read|open|spawn)|not (?:installed|set|defined|recogni[sz]ed)|missing|does(?: not|n't) exist|ImportError|KeyError|unresolved import|no \w+ (?:files?|found)|environment variable/i;
+  /not found|no such file|ENOENT|no module named|(?:cannot|can't|could ?n[o']t|unable to|failed to) (?:be )?(?:find|found|load|resolve|locate|import|read|open|spawn)|not (?:installed|set|defined|recogni[sz]ed)|missing|does(?: not|n't) exist|ImportError|KeyError|unresolved import|no \w+ (?:files?|found)|environment variable/i;
 const OUTDATED = /version|out of (?:date|sync)|outdated|lock ?file|needed|not supported|unsupported|requires/i;
 
 /** Each cause of failure that lies outside the code, with the steps that deal with it. */
 const CAUSES: [error: RegExp, step: RegExp][] = [
   [
-    /no module named|(?:cannot|can't|could ?n[o']t|unable to|failed to) (?:find|load|resolve) |not installed|command not found|: not found|missing go\.sum|no required module|ImportError|executable doesn't exist/i,
-    /^(?!git |go build )(?:\S+ ){1,4}(?:install|i|ci|add|sync|get|tidy|download|restore|bootstrap|build|generate|codegen|develop)(?: |$)|^(?:yarn|bundle)$|\bactivate\b/,
+    /no module named|(?:cannot|can't|could ?n[o']t|unable to|failed to) (?:find|load|resolve) |not installed|not recogni[sz]ed as|command not found|: not found|missing go\.sum|no required module|ImportError|executable doesn't exist/i,
+    /^(?!git |go build )(?:\S+ ){1,4}(?:install|i|ci|add|sync|get|tidy|download|restore|bootstrap|build|generate|codegen|develop)(?: |$)|^(?:yarn|bundle)$|\b[Aa]ctivate\b/,
   ],
   [OUTDATED, /^(?!git )(?:\S+ ){1,3}(?:install|ci|sync|tidy|lock|update|upgrade|rebuild|use)(?: |$)/],
   [/refused|(?:cannot|can't|could ?n[o']t|unable to|failed to) connect|not running/i, / (?:up|start|restart)\b/],
-  [/already in use|EADDRINUSE|already allocated/i, /^p?kill | (?:stop|down)\b/],
+  [/already in use|EADDRINUSE|already allocated/i, /^(?:p?kill|taskkill|Stop-Process) | (?:stop|down)\b/],
   [
     /no such (?:table|column)|(?:relation|column|database) \S+ does not exist|migration/i,
     /migrat|\bdb[: ]|upgrade head|^createdb/,
@@ -34,8 +34,9 @@ const IN_THE_CODE =
   /assert|\bexpected\b|^\W*FAIL|(?:Syntax|Type|Reference)Error|error TS\d|error\[E\d|^(?:\S+:)?\d+:\d+|conflict/i;
 const IN_THE_WAY = /exists|not empty|corrupt|stale/i;
 /** Steps that change the machine or the checkout in a way that an error can name. */
-const CHANGES_NAMED = /^(?:mkdir|cp|ln|touch|export|unset|source) |^(?!git )(?:\S+ ){1,3}(?:install|add|get) /;
-const HANDLES_FILES = /^(?:git|gh|rm|mv|cp|ln|chmod|touch|mkdir|open|kill|pkill)$/;
+const CHANGES_NAMED =
+  /^(?:mkdir|cp|ln|touch|export|unset|source|Copy-Item|New-Item) |^(?!git )(?:\S+ ){1,3}(?:install|add|get) /;
+const HANDLES_FILES = /^(?:git|gh|rm|mv|cp|ln|chmod|touch|mkdir|open|kill|pkill|\w+-Item|Stop-Process|taskkill)$/;
 /** Options and variables that change only what is printed. */
 const ONLY_REPORTS =
   /^(?:-[vqsx]+|--(?:verbose|quiet|silent|debug|no-?capture|tb=\w+)|(?=\w*(?:DEBUG|VERBOSE|TRACE|LOG))\w*=.*)$/;
@@ -62,7 +63,8 @@ export function errorMentions(error: string, word: string): boolean {
 export function stepFixes(error: string, step: string[]): boolean {
   const text = step.join(" ");
   if (CAUSES.some(([cause, remedy]) => cause.test(error) && remedy.test(text))) return true;
-  if (programOf(step) === "rm")
+  if (step[0]?.startsWith("$env:")) return !IN_THE_CODE.test(error) && errorMentions(error, step[0].slice(5));
+  if (/^(?:rm|Remove-Item)$/.test(programOf(step)))
     return (
       IN_THE_WAY.test(error) &&
       step.slice(1).every((word) => isFlag(word) || (/^\.?\w/.test(word) && errorMentions(error, word)))

@@ -1,6 +1,7 @@
 // Whether a program's arguments hold a guard's words: in order, as whole words, and each in the role that the guard means.
 import { lazy } from "../../model/lazy.ts";
-import { shellTokens, unquoted } from "../../model/shell.ts";
+import { isCmdlet } from "../../model/powershell/aliases.ts";
+import { shellTokens, slashedIfPath, unquoted } from "../../model/shell.ts";
 import { byName, programName } from "./shell/call.ts";
 import { isListed, optionsIn, type Syntax } from "./shell/options.ts";
 
@@ -59,7 +60,12 @@ function subcommandsIn(words: string[], { valued, levels = 1 }: Syntax & { level
   return places;
 }
 
-function read(program: string, words: string[]): Reading {
+function read(program: string, typed: string[]): Reading {
+  // `./a` and `a` are one file, and PowerShell's users mostly write the first.
+  const words = typed.map((word) => word.replace(/^\.\/(?=[\w.]*\w)/, ""));
+  // A cmdlet takes its arguments in any order and any case.
+  if (isCmdlet(program))
+    return { args: words.map((word) => ({ word: word.toLowerCase(), place: 0 })), subcommands: [], asksForHelp: false };
   const syntax = WITH_SUBCOMMANDS.get(program);
   const subcommands = syntax ? subcommandsIn(words, syntax) : [];
   const verb = subcommands[0] ?? -1;
@@ -101,12 +107,17 @@ function holds(run: Reading, wanted: Reading): boolean {
 /** Tests a program and its arguments against a guard's `WORDS`. */
 export function commandMatcher(pattern: string): (run: string[]) => boolean {
   // A command's own `$HOME` is read as `~` too.
-  const [path = "", ...words] = shellTokens(pattern).map((word) => unquoted(word).replace(/^\$\{?HOME\b\}?/, "~"));
+  const [path = "", ...words] = shellTokens(pattern).map((word) =>
+    unquoted(slashedIfPath(word)).replace(/^\$\{?HOME\b\}?/, "~"),
+  );
   const program = programName(path);
   const wanted = lazy(() => read(program, words));
   return (run) => {
     const first = run[0] ?? "";
-    if (!first.includes(program) || (path.startsWith("/") ? first !== path : programName(first) !== program))
+    if (
+      !first.toLowerCase().includes(program) ||
+      (path.startsWith("/") ? first !== path : programName(first) !== program)
+    )
       return false;
     const reading = readings.get(run) ?? read(program, run.slice(1));
     readings.set(run, reading);

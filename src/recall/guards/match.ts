@@ -1,9 +1,9 @@
 // Tests a tool call, before it runs, against guards.
-import { resolve } from "node:path";
 import { pathMatcher } from "../../code/path-patterns.ts";
 import { KedgeError } from "../../model/errors.ts";
 import type { ToolCall } from "../../model/hook-event.ts";
 import type { Guard } from "../../model/schemas/rule.ts";
+import { resolveLocal } from "../../platform/os/paths.ts";
 import { realPath, workTrees } from "../../store/home/index.ts";
 import { commandMatcher } from "./command-pattern.ts";
 import { Budget } from "./shell/budget.ts";
@@ -22,11 +22,11 @@ export interface Effects {
  * `cwd` is the folder in which the call starts, and `top` is the project's.
  * Throws `TOO_LARGE` for a command that is past the limits.
  */
-export function effectsOf(call: Pick<ToolCall, "command" | "writes">, cwd: string, top: string): Effects {
+export function effectsOf(call: Pick<ToolCall, "command" | "shell" | "writes">, cwd: string, top: string): Effects {
   const files = new Files(workTrees(realPath(top)), new Budget());
   const start = cwd === top ? files.top : realPath(cwd);
-  for (const file of call.writes) files.write(resolve(start, file));
-  const runs = call.command ? walkShell(call.command, start, files) : [];
+  for (const file of call.writes) files.write(resolveLocal(start, file));
+  const runs = call.command ? walkShell(call.command, start, files, call.shell) : [];
   return { runs, writes: [...files.changed] };
 }
 

@@ -8,7 +8,7 @@ export const REMEDY_TAG = "remedy:";
 
 /** Whether the command's exit status is that of something added after it, as in `npm test | tail`. */
 export const hidesStatus = (command: string): boolean =>
-  /(\| *(tail|head|cat|tee|grep)|\|\| *true|(;|\|\|) *echo)\b/.test(command);
+  /(\| *(tail|head|cat|tee|grep|[Ss]elect|Tee|Out|findstr)|\|\| *true|(;|\|\|) *echo)\b/.test(command);
 
 /**
  * A tag that is equal for one error on any day, machine or shell: times, numbers, folders, pushed branches and ids are

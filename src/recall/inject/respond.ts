@@ -93,7 +93,7 @@ function onTool(target: InjectionTarget, { served, files, edited, command }: Too
   // Some clients do not say whether a command failed. Its output then decides.
   const mayHaveFailed = command && (command.failed !== false || hidesStatus(command.text));
   // Some clients pass nothing on from the hook before a tool, so what was written counts here too.
-  const call = { command: command?.text, writes: edited ?? [] };
+  const call = { command: command?.text, shell: command?.shell, writes: edited ?? [] };
   const touched = (): string[] => [
     ...rulePathsOf(files, where),
     ...pastEffectsOf(call, resolveLocal(where.cwd, command?.cwd ?? ""), target.top).writes,

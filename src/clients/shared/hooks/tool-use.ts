@@ -1,20 +1,19 @@
 import { isAbsolute, join } from "node:path";
 import type { ShellName, ToolUse } from "../../../model/hook-event.ts";
-import { isFlag, shellCalls, unquoted } from "../../../model/shell.ts";
+import { callsIn } from "../../../model/powershell/calls.ts";
+import { isFlag, slashedIfPath, unquoted } from "../../../model/shell.ts";
 import { ANY_MEMORY_ID, SAVED_AS } from "../../../model/vocabulary.ts";
 import { patchedFiles } from "../patch.ts";
 
 const PRINTS_FILES = /^(?:cat|bat|head|tail|less|more|nl|sed)$/;
 const COMMAND_CHARS = 4000;
 const OUTPUT_END_CHARS = 8000;
-/** Nobody escapes a letter, so a backslash before one, in a word with no quotes, parts the folders of a path. */
-const WINDOWS_PATH = /^[^"'\\]*\\[\p{L}\d_.][^"']*$/u;
 
 /** The files that a shell command prints, which is how some clients read them. Wrong guesses match no anchor. */
-function filesReadBy(command: string): string[] {
-  return shellCalls(command.slice(0, COMMAND_CHARS))
+function filesReadBy(command: string, shell: ShellName): string[] {
+  return callsIn(command.slice(0, COMMAND_CHARS), shell)
     .flatMap(({ words: [program = "", ...args], targets }) => (PRINTS_FILES.test(program) ? [...args, ...targets] : []))
-    .map((word) => (WINDOWS_PATH.test(word) ? word : unquoted(word)))
+    .map((word) => unquoted(slashedIfPath(word)))
     .filter((word) => word && !isFlag(word));
 }
 
@@ -50,7 +49,7 @@ export function shellRun(
 ): ToolUse {
   const isLong = whole.length > 2 * OUTPUT_END_CHARS;
   const output = isLong ? `${whole.slice(0, OUTPUT_END_CHARS)}\n…\n${whole.slice(-OUTPUT_END_CHARS)}` : whole;
-  const files = filesReadBy(text).map((file) => (cwd && !isAbsolute(file) ? join(cwd, file) : file));
+  const files = filesReadBy(text, shell).map((file) => (cwd && !isAbsolute(file) ? join(cwd, file) : file));
   return { files, served: [], command: { text, output, failed, ...(cwd && { cwd }), ...(shell && { shell }) } };
 }
 

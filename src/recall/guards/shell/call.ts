@@ -1,3 +1,4 @@
+import { programName as nameIn } from "../../../model/shell.ts";
 import type { Files } from "./files.ts";
 import type { Stream } from "./text.ts";
 
@@ -16,10 +17,11 @@ export interface Launcher {
   run(words: string[], folder?: string, settings?: string[]): Stream;
   /** Runs shell text. `args` become `$1` and so on. */
   script(text: string, args?: string[]): Stream;
+  powershell(text: string, folder?: string): Stream;
 }
 
-/** A program's name, without its folder. */
-export const programName = (word: string): string => word.slice(word.lastIndexOf("/") + 1).replace(/\.exe$/, "");
+/** A program's name as the tables have it. Windows and macOS find a program in any case. */
+export const programName = (word: string): string => nameIn(word).toLowerCase();
 
 /** A table by program. A key may hold several names, parted by spaces. */
 export const byName = <T>(rows: Record<string, T>): Map<string, T> =>

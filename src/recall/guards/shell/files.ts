@@ -5,6 +5,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "nod
 import { globMatcher } from "../../../code/glob.ts";
 import { unlessSystemError } from "../../../model/errors.ts";
 import { LIMITS } from "../../../model/limits.ts";
+import { foldName, isInside, localPath } from "../../../platform/os/paths.ts";
 import { realPath, workTreeOf } from "../../../store/home/index.ts";
 import type { Budget } from "./budget.ts";
 import { plain, type Stream, UNKNOWN, WILD } from "./text.ts";
@@ -42,7 +43,7 @@ export class Files {
   /** The absolute path that a word names, unless not even its start is known. */
   locate(cwd: string | undefined, word: string | undefined): string | undefined {
     if (!word || word.startsWith(UNKNOWN) || word.length > LONGEST_PATH) return undefined;
-    const typed = plain(word).replaceAll(UNKNOWN, "*");
+    const typed = localPath(plain(word).replaceAll(UNKNOWN, "*"));
     if (/^~(?:\/|$)/.test(typed)) return join(createRequire(import.meta.url)("node:os").homedir(), typed.slice(1));
     if (isAbsolute(typed)) return resolve(typed);
     return cwd && cwd.length <= LONGEST_PATH ? resolve(cwd, typed) : undefined;
@@ -53,7 +54,7 @@ export class Files {
     if (!word.includes(WILD) || word.includes(UNKNOWN) || word.length > LONGEST_PATH) return [plain(word)];
     let found = [""];
     for (const name of word.split("/")) {
-      const fits = name.includes(WILD) && globMatcher(plain(name), { braces: false });
+      const fits = name.includes(WILD) && globMatcher(foldName(plain(name)), { braces: false });
       found = found.flatMap((start) => {
         this.budget.spend(1);
         if (!fits) return `${start}${name}/`;
@@ -61,8 +62,8 @@ export class Files {
         if (plain(name) === "**" && !word.endsWith(name)) {
           return [start, ...this.below(folder).flatMap(({ path, isFolder }) => (isFolder ? `${start}${path}/` : []))];
         }
-        const shown = this.#list(folder).filter(({ path }) => name.startsWith(".") || !path.startsWith("."));
-        return shown.flatMap(({ path }) => (fits(path) ? `${start}${path}/` : []));
+        const shown = this.list(folder).filter(({ path }) => name.startsWith(".") || !path.startsWith("."));
+        return shown.flatMap(({ path }) => (fits(foldName(path)) ? `${start}${path}/` : []));
       });
     }
     const paths = found.map((path) => path.slice(0, -1)).filter((path) => this.#stat(this.locate(cwd, path)));
@@ -77,13 +78,23 @@ export class Files {
     return this.#stat(path)?.isDirectory() === true;
   }
 
+  /** Past the limit, a folder holds one unknown file. An error would let through what the rest of the command shows. */
+  list(folder: string | undefined): Entry[] {
+    if (!folder) return [];
+    if (this.#listed >= LIMITS.guardListedFiles) return [{ path: "*", isFolder: false }];
+    const all = unlessSystemError(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+    const entries = all.slice(0, LIMITS.guardListedFiles - this.#listed);
+    this.#listed += all.length + 1;
+    return entries.map((entry) => ({ path: entry.name, isFolder: entry.isDirectory() }));
+  }
+
   /** What a folder holds, nearest first, by paths from it. Links are not followed. */
   below(folder: string | undefined): Entry[] {
     if (!folder || TOOL_FOLDER.test(basename(folder))) return [];
-    const entries = this.#list(folder);
+    const entries = this.list(folder);
     if (entries.some(({ path }) => TOOL_FOLDER_MARK.test(path))) return [];
     for (const { path, isFolder } of entries) {
-      const inside = isFolder && !TOOL_FOLDER.test(basename(path)) ? this.#list(join(folder, path)) : [];
+      const inside = isFolder && !TOOL_FOLDER.test(basename(path)) ? this.list(join(folder, path)) : [];
       if (inside.some((entry) => TOOL_FOLDER_MARK.test(entry.path))) continue;
       for (const entry of inside) entries.push({ ...entry, path: `${path}/${entry.path}` });
     }
@@ -143,7 +154,7 @@ export class Files {
     if (!path) return;
     this.replace(path);
     // What holds the whole project may hold much else, which would use up the listing.
-    const folder = this.top.startsWith(join(path, sep)) ? this.top : path;
+    const folder = isInside(path, this.top) ? this.top : path;
     // Removing a spare work tree changes none of the project's files.
     if (!this.isFolder(folder) || this.isOutside(folder) || this.#tops.indexOf(folder) > 0) return;
     for (const file of this.filesIn(folder)) this.replace(join(folder, file));
@@ -166,15 +177,5 @@ export class Files {
   #stat(path: string | undefined) {
     this.budget.spend(DISK_STEPS);
     return path ? unlessSystemError(() => statSync(path, { throwIfNoEntry: false })) : undefined;
-  }
-
-  /** Past the limit, a folder holds one unknown file. An error would let through what the rest of the command shows. */
-  #list(folder: string | undefined): Entry[] {
-    if (!folder) return [];
-    if (this.#listed >= LIMITS.guardListedFiles) return [{ path: "*", isFolder: false }];
-    const all = unlessSystemError(() => readdirSync(folder, { withFileTypes: true })) ?? [];
-    const entries = all.slice(0, LIMITS.guardListedFiles - this.#listed);
-    this.#listed += all.length + 1;
-    return entries.map((entry) => ({ path: entry.name, isFolder: entry.isDirectory() }));
   }
 }

@@ -5,6 +5,7 @@ import { runFind } from "./find.ts";
 import { readInlineCode } from "./inline-code.ts";
 import { isListed, parseOptions } from "./options.ts";
 import { linesOf, plain, type Stream, UNKNOWN, UNKNOWN_STREAM } from "./text.ts";
+import { fromCmd, runCmd, runPowerShell } from "./windows-shells.ts";
 import { isWriter } from "./writers.ts";
 
 /** Each list is of words parted by spaces. */
@@ -38,6 +39,7 @@ const WRAPPERS = byName<Wrapper>({
   env: { valued: "-u --unset", folder: "-C --chdir", script: "-S --split-string" },
   command: { idle: "-v -V" },
   exec: { valued: "-a" },
+  wsl: { valued: "-d -u --distribution --user", folder: "--cd" },
   time: { valued: "-f -o --format --output" },
   "timeout gtimeout": { valued: "-k -s --kill-after --signal", skips: 1 },
   "nice ionice": { valued: "-n -c --adjustment --class" },
@@ -63,7 +65,7 @@ const WRAPPERS = byName<Wrapper>({
 /** These take the program after `--`. */
 const AFTER_DASHES = /^(?:mise|dotenv|dotenvx|doppler|op|aws-vault|devbox|infisical)$/;
 const SHELL = /^(?:ba|z|da|k|a|fi)?sh$/;
-const INTERPRETER = /^(?:python[\d.]*|node|ruby|perl|php|bun|tsx)$/;
+const INTERPRETER = /^(?:py|python[\d.]*|node|ruby|perl|php|bun|tsx)$/;
 
 function runWrapped(wrapper: Wrapper, args: string[], launcher: Launcher): Stream | undefined {
   const { verbs, ownVerbs, valued, folder, script, idle, skips = 0, joins } = wrapper;
@@ -95,6 +97,8 @@ function runWrapped(wrapper: Wrapper, args: string[], launcher: Launcher): Strea
 function runScriptFile(words: string[], { files, cwd }: Call, launcher: Launcher): Stream | undefined {
   const text = files.written(files.locate(cwd, words[0]));
   if (text === undefined) return undefined;
+  if (/\.ps1$/i.test(words[0] ?? "")) return launcher.powershell(text);
+  if (/\.(?:cmd|bat)$/i.test(words[0] ?? "")) return launcher.script(fromCmd(text));
   const interpreter = /^#!.{0,80}\b(python|node|ruby|perl)/.exec(text)?.[1];
   return interpreter ? launcher.run([interpreter, ...words]) : launcher.script(text, words.slice(1));
 }
@@ -111,7 +115,7 @@ function runShell(call: Call, launcher: Launcher): Stream | undefined {
 }
 
 function runInterpreter(program: string, call: Call, launcher: Launcher): Stream | undefined {
-  const isPython = program.startsWith("python");
+  const isPython = program.startsWith("py");
   const module = isPython ? call.args.findIndex((word) => /^-[A-Zbsu]*m$/.test(word)) : -1;
   const before = module < 0 ? call.args : call.args.slice(0, module);
   const code = isPython ? "-c" : program === "php" ? "-r" : /^(?:perl|ruby)$/.test(program) ? "-e -E" : "-e -p --eval";
@@ -162,6 +166,8 @@ export function launch(path: string, call: Call, launcher: Launcher): Stream | u
   const wrapped = wrapper && runWrapped(wrapper, args, launcher);
   if (wrapped) return wrapped;
   if (SHELL.test(program) || program === "source" || program === ".") return runShell(call, launcher);
+  if (program === "pwsh" || program === "powershell") return runPowerShell(program, call, launcher);
+  if (program === "cmd") return runCmd(call, launcher);
   if (INTERPRETER.test(program)) return runInterpreter(program, call, launcher);
   if (program === "xargs" || program === "parallel") return runXargs(program, call, launcher);
   if (program === "find") return runFind(call, launcher, mayWrite);

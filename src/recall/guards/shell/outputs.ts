@@ -1,5 +1,6 @@
 // What a few programs print, where that can be told without running them. It may be a script, a patch or a list of files.
 import { basename, dirname } from "node:path/posix";
+import { isInside } from "../../../platform/os/paths.ts";
 import { byName, type Call } from "./call.ts";
 import { parseOptions } from "./options.ts";
 import { plain, type Stream, UNKNOWN, UNKNOWN_STREAM } from "./text.ts";
@@ -40,7 +41,7 @@ function grep(call: Call): string {
 function git(call: Call): string {
   const [verb, ...rest] = parseOptions(call.args).operands;
   if (verb === "rev-parse" && call.args.includes("--show-toplevel")) {
-    return call.cwd?.startsWith(call.files.top) ? call.files.top : UNKNOWN;
+    return call.cwd && isInside(call.files.top, call.cwd) ? call.files.top : UNKNOWN;
   }
   return verb === "ls-files" && rest.length > 0 ? asLines(filesAmong(call, rest)) : UNKNOWN;
 }

@@ -1,3 +1,4 @@
+import { programName } from "./call.ts";
 import type { Files } from "./files.ts";
 import { parseOptions } from "./options.ts";
 
@@ -15,7 +16,8 @@ export class Runs {
   }
 
   add(words: string[], cwd: string | undefined): void {
-    const [program, verb = "", ...args] = words;
+    const [path = "", verb = "", ...args] = words;
+    const program = programName(path);
     // An option before the subcommand may name another repository.
     const staysThere = program === "git" && verb !== "push" && !verb.startsWith("-");
     if (staysThere && cwd && this.#scratchRepositories.has(cwd)) return;

@@ -1,6 +1,7 @@
 // Walks a shell text in the order in which it would run, and notes each program that starts and each file that changes.
 // Every branch is taken, since only running the text would tell which is.
 import type { Assignment, Command, CommandArgument, Redirection, SyntaxNode, While } from "unbash";
+import type { ShellName } from "../../../model/hook-event.ts";
 import { LIMITS } from "../../../model/limits.ts";
 import { tooMuch } from "./budget.ts";
 import { type Launcher, programName } from "./call.ts";
@@ -9,6 +10,7 @@ import { launch } from "./launchers.ts";
 import { parseOptions } from "./options.ts";
 import { outputOf } from "./outputs.ts";
 import { unbash } from "./parser.ts";
+import { walkPowerShell } from "./powershell/walk.ts";
 import { Runs } from "./runs.ts";
 import { linesOf, plain, type Stream, UNKNOWN, UNKNOWN_STREAM } from "./text.ts";
 import { argumentsOf, type Expansion, textOf } from "./words.ts";
@@ -59,6 +61,16 @@ class Shell implements Expansion {
   read(text: string, stdin: Stream): Stream {
     const { parse } = unbash();
     return this.budget.parsing(text, () => this.#walk(parse(text), stdin));
+  }
+
+  /** Not every client says which shell it has on Windows, so a text that PowerShell would refuse is read as Bash. */
+  readPowerShell(text: string): Stream {
+    const output = walkPowerShell(text, this.#cwd, {
+      files: this.#files,
+      note: (words, cwd) => this.#runs.add(words, cwd),
+      run: (words, stdin, cwd) => new Shell(this.#files, this.#runs, cwd).#run(words, stdin),
+    });
+    return output ?? this.read(text, UNKNOWN_STREAM);
   }
 
   #subshell(): Shell {
@@ -265,6 +277,11 @@ class Shell implements Expansion {
         shell.#args = ["sh", ...scriptArgs];
         return shell.read(text, UNKNOWN_STREAM);
       },
+      powershell: (text, folder = ".") => {
+        const shell = this.#subshell();
+        shell.#changeFolder("cd", ["--", folder]);
+        return shell.readPowerShell(text);
+      },
     };
     noteWrites(program, call);
     return launch(first, call, launcher) ?? outputOf(program, call);
@@ -272,11 +289,13 @@ class Shell implements Expansion {
 }
 
 /** Gives each program that a text would start, with its arguments, and notes in `files` what it would change. */
-export function walkShell(text: string, cwd: string, files: Files): string[][] {
+export function walkShell(text: string, cwd: string, files: Files, language?: ShellName): string[][] {
   if (text.length > LIMITS.guardCommandChars) throw tooMuch(`is over ${LIMITS.guardCommandChars} characters long`);
   const runs = new Runs(files);
   try {
-    new Shell(files, runs, cwd).read(text, UNKNOWN_STREAM);
+    const shell = new Shell(files, runs, cwd);
+    if (language === "powershell") shell.readPowerShell(text);
+    else shell.read(text, UNKNOWN_STREAM);
   } catch (error) {
     // The parser does not bound its own recursion in every construct.
     throw error instanceof RangeError ? tooMuch("is nested too deeply") : error;

@@ -49,8 +49,8 @@ const copies =
     const folder = how === "sync" ? undefined : get("-t --target-directory");
     const words = operands.flatMap((word) => files.expand(cwd, word));
     const last = folder ?? (words.length > 1 ? words.pop() : how === "link" ? "." : undefined);
-    // A name with a colon is on another machine.
-    const target = /^[^/]*:/.test(last ?? "") ? undefined : files.locate(cwd, last);
+    // A name with a colon is on another machine, unless it starts with a drive.
+    const target = /^(?![a-z]:[\\/])[^/]*:/i.test(last ?? "") ? undefined : files.locate(cwd, last);
     const isExact = has("-T --no-target-directory") || (how === "link" && has("-n"));
     const isInto = !isExact && (folder || words.length > 1 || last?.endsWith("/") || files.isFolder(target));
     for (const word of words) {
