@@ -1,9 +1,11 @@
 import { spawnSync } from "node:child_process";
 import { linkSync, readdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { copyOfSource } from "../support/checkout.js";
+import { lazy } from "../../src/model/lazy.ts";
+import { copyOfSource, npmVariables } from "../support/checkout.js";
+import { cleanEnv } from "../support/environment.js";
 import { codeBlocks } from "../support/readme.js";
 import { createSandbox, scratchDir, waitForRefreshes, writeFiles } from "../support/sandbox.js";
 import { hookCall } from "../support/server-hooks.js";
@@ -53,11 +55,11 @@ function copyOfCheckout() {
   return copy;
 }
 
-function tarball() {
+const tarball = lazy(() => {
   const copy = copyOfCheckout();
   const name = run("npm", ["pack", "--silent"], { cwd: copy }).trim().split("\n").at(-1);
   return join(copy, name);
-}
+});
 
 function gitUrl() {
   const commit = run("git", ["rev-parse", "HEAD"], { cwd: CHECKOUT }).trim();
@@ -66,11 +68,13 @@ function gitUrl() {
 
 const NPM_INSTALL = ["install", "--prefer-offline", "--no-audit", "--no-fund"];
 
-function installedNode(major) {
+function installedNode(version) {
   const [folder, name] = [scratchDir(), `node-${process.platform}-${process.arch}`];
-  run("npm", [...NPM_INSTALL, "--prefix", folder, `${name}@${major}`]);
+  run("npm", [...NPM_INSTALL, "--prefix", folder, `${name}@${version}`]);
   return join(folder, "node_modules", name, "bin", "node");
 }
+
+const node24 = lazy(() => installedNode(24));
 
 function installInNewProject(...args) {
   const project = scratchDir();
@@ -133,6 +137,8 @@ test.each([
   const sdks = pathToFileURL(join(project, "node_modules/kedge/dist/capture/distil/sdks.js"));
   const listProviders = `import("${sdks}").then((sdks) => console.log(Object.keys(sdks).join()))`;
   expect(run(process.execPath, ["-e", listProviders], inRepo)).toContain("anthropic,openai");
+  const proxied = `import("${new URL("../../platform/http/proxy.js", sdks)}").then((all) => console.log(Object.keys(all)))`;
+  expect(run(process.execPath, ["-e", proxied], inRepo)).toContain("fetchByProxy");
   expect(bytesIn(join(project, "node_modules"))).toBeLessThan(MAX_INSTALL_BYTES);
 });
 
@@ -185,12 +191,12 @@ test("one install without scripts serves Node 20 and Node 24 in turn, silently",
     expect(kedge("verify")).toMatchObject({ ok: true });
   };
 
-  const [node20, node24] = [installedNode(20), installedNode(24)];
+  const node20 = installedNode("20.12");
   upgradeTo(node20);
   kedge("init", "--host", "claude");
   kedge("remember", FACT, "--kind", "preference");
   doMainJob("billing");
-  upgradeTo(node24);
+  upgradeTo(node24());
   doMainJob("payroll");
 
   // As on a system for which no binary is shipped: Node 24 uses its own SQLite, and Node 20 says what to do.
@@ -204,14 +210,50 @@ test("one install without scripts serves Node 20 and Node 24 in turn, silently",
   doMainJob("refund");
 });
 
-test("the README's npm commands are those that CI runs, and its install gives a command", { timeout: 600_000 }, () => {
-  const lines = codeBlocks("sh").flatMap((block) => block.match(/(?<=^npm ci && )[^#\n]*[^#\s]/gm) ?? []);
-  const [demo, tests, install] = lines;
-  expect([demo, tests]).toEqual(["npm run demo", "npm test"]);
-  const [prefix, { repo, env }] = [scratchDir(), createSandbox({ init: false })];
-  const npm = { ...process.env, npm_config_prefix: prefix, npm_config_prefer_offline: "true" };
-  // The copy has its modules already. What is left of `npm ci` is the build.
-  run("sh", ["-c", `npm run prepare && ${demo} && ${install}`], { cwd: copyOfCheckout(), env: npm });
-  expect(run(join(prefix, "bin", "kedge"), ["init"], { cwd: repo, env })).toContain("Kedge is on");
-  expect(run(join(prefix, "bin", "kedge"), ["remember", FACT], { cwd: repo, env })).toContain("Saved");
+/** A scratch prefix, and an environment in which `npm` is of this major version. Node 24 runs them all. */
+function withNpm(major) {
+  const [folder, prefix] = [scratchDir(), scratchDir()];
+  const node = dirname(node24());
+  run("npm", [...NPM_INSTALL, "--prefix", folder, `npm@${major}`]);
+  const PATH = [join(folder, "node_modules/.bin"), node, process.env.PATH].join(":");
+  const env = { ...cleanEnv(scratchDir()), ...npmVariables(), PATH, npm_config_prefix: prefix };
+  expect(run("npm", ["--version"], { env })).toMatch(`${major}.`);
+  return { prefix, env };
+}
+
+/** The arguments of the README's global install from a source that fits the pattern, less that source. */
+function readmeInstall(source) {
+  const lines = codeBlocks("sh").flatMap((block) => block.match(/^npm install --global [^#\n]*[^#\s]/gm) ?? []);
+  const words = lines.map((line) => line.split(" ")).find((all) => source.test(all.at(-1)));
+  expect(words, `the README's command for ${source}`).toBeDefined();
+  return words.slice(1, -1);
+}
+
+const SOURCES = {
+  "a packed file": () => [...readmeInstall(/\.tgz$/), tarball()],
+  "a git URL": () => [...readmeInstall(/^git\+/), gitUrl()],
+};
+
+// From git, npm 10 goes the way of npm 11, and each such install takes half a minute.
+test.for([
+  [10, "a packed file"],
+  [11, "a packed file"],
+  [12, "a packed file"],
+  [11, "a git URL"],
+  [12, "a git URL"],
+])("with npm %i, the README's one command installs from %s", { timeout: 600_000 }, ([major, from]) => {
+  const npm = withNpm(major);
+  run("npm", SOURCES[from](), { cwd: scratchDir(), env: npm.env });
+  const { repo, env } = createSandbox({ init: false });
+  const kedge = (...args) => run(join(npm.prefix, "bin", "kedge"), args, { cwd: repo, env });
+  expect(kedge("init")).toContain("Kedge is on");
+  expect(kedge("remember", FACT)).toContain("Saved");
+  expect(kedge("recall", "cents")).toContain(FACT);
+});
+
+test("where npm would leave a link to its deleted clone, the install fails and names the flag", () => {
+  const { env } = withNpm(10);
+  expect(() => run("npm", ["install", "--global", gitUrl()], { cwd: scratchDir(), env })).toThrow(
+    "Run the command again with --install-links.",
+  );
 });
