@@ -2,13 +2,10 @@
 import { type AgentSession, ownerOnly } from "../model/caller.ts";
 import { OWNER } from "../model/vocabulary.ts";
 import { PROFILES } from "./profiles.ts";
-import type { AgentShell, Env } from "./shared/profile.ts";
-
-/** Agents that Kedge has no hooks for, but must not take for the owner. */
-const OTHER_AGENTS = { copilot: { shell: { marks: ["COPILOT_CLI", "COPILOT_AGENT"] } } };
+import type { Env } from "./shared/profile.ts";
 
 /** How each known agent marks its shell, the likeliest first. */
-const SHELLS = Object.entries<{ shell: AgentShell }>({ ...PROFILES, ...OTHER_AGENTS })
+const SHELLS = Object.entries(PROFILES)
   .map(([agent, { shell }]) => ({ agent, isImitated: false, ...shell }))
   .sort((a, b) => Number(a.isImitated) - Number(b.isImitated));
 

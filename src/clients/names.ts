@@ -1,7 +1,7 @@
 // To add a client, add its name here. The compiler then names each list in this folder that lacks its part.
 
 /** In the order that help and reports give them. Each is also a folder here, and the `agent` of its memories. */
-export const CLIENT_NAMES = ["claude", "codex", "gemini", "opencode", "cursor"] as const;
+export const CLIENT_NAMES = ["claude", "codex", "gemini", "opencode", "cursor", "copilot"] as const;
 
 export type ClientName = (typeof CLIENT_NAMES)[number];
 

@@ -11,4 +11,5 @@ export const CLIENT_NOTES: Record<ClientName, ClientNotes | null> = {
   gemini,
   opencode: null,
   cursor: null,
+  copilot: null,
 };

@@ -7,7 +7,7 @@ import { branchOf, isRecorded, track } from "../capture/sessions/track.ts";
 import { beginRecording } from "../capture/transcripts/record-start.ts";
 import { CLIENT_HOOKS } from "../clients/hooks.ts";
 import { partFor } from "../clients/names.ts";
-import type { ClientHooks } from "../clients/shared/hooks/client-hooks.ts";
+import type { ClientHooks, Payload } from "../clients/shared/hooks/client-hooks.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { type HookEvent, isEnd } from "../model/hook-event.ts";
 import { lazy } from "../model/lazy.ts";
@@ -149,7 +149,8 @@ async function handle(
     const state = openState();
     const event = withAttendance(state, call, hooks, parsed);
     if (isEnd(event) && capture) {
-      track(engine, state, call, event, hooks.isJournalled);
+      track(engine, state, call, event);
+      if (event.kind === "turn-end" && event.transcript) hooks.awaitLog?.(event.transcript, call.payload as Payload);
       const { isDone, kept } = await capture.captureTurn({ engine, state }, call, event);
       if (!isDone || isSyncDue(engine)) launchRefresh(call, storePaths);
       const messages = event.kind === "turn-end" ? await capture.followServer(state, call, hooks, event) : [];
@@ -157,7 +158,7 @@ async function handle(
       return kept > 0 ? "worked" : "idle";
     }
     if (call.isAway) {
-      track(engine, state, call, event, hooks.isJournalled);
+      track(engine, state, call, event);
       return "idle";
     }
     // In a session that began in another project, rules wait for the turn's end, which shows what repository they are
@@ -171,7 +172,7 @@ async function handle(
       if (missed) track(engine, known, call, missed);
       const said = missed && (await contextFor(open, call, hooks, missed, route));
       const record = (): SaveRequest | undefined => {
-        track(engine, known, call, event, hooks.isJournalled);
+        track(engine, known, call, event);
         return typed && noteTyping(open, typed.session, typed.typing);
       };
       const request = typed ? known.transaction(record) : record();

@@ -28,6 +28,8 @@ interface Speaker {
   transcript?: string | undefined;
   /** The run may have been told to keep no session log, so the lack of one is no fault. */
   mayBeUnrecorded?: boolean | undefined;
+  /** The session's log lacks what capture needs, so its hook events are kept in a journal instead. */
+  isJournalled?: boolean | undefined;
   /** Another program runs this client's hooks, and only those that are commands. */
   hasNoServer?: boolean | undefined;
   /** Known at a session's start, and at each turn's start and end. */
@@ -74,8 +76,11 @@ export type HookEvent = Speaker &
     | ({ kind: "before-tool" } & ToolCall)
     | ({ kind: "tool" } & ToolUse)
     | { kind: "reply"; text: string }
-    /** `typed` is the user's prompt, where the session log has a stop hook's feedback after it as another prompt. */
-    | { kind: "turn-end"; typed?: string | undefined }
+    /**
+     * `typed` is the user's prompt, where the session log has a stop hook's feedback after it as another prompt.
+     * `reply` is the agent's last words, for a journal that no other event gives them to.
+     */
+    | { kind: "turn-end"; typed?: string | undefined; reply?: string | undefined }
     | { kind: "session-end" }
     | { kind: "compaction" }
   );

@@ -9,7 +9,7 @@ import { jsonLines, readAll, readerOf, sample, saved, told } from "../support/tr
 
 const prompt = (content) => jsonLines({ type: "user", message: { role: "user", content } });
 
-describe.each(["claude", "codex", "gemini", "cursor"])("%s", (client) => {
+describe.each(["claude", "codex", "gemini", "cursor", "copilot"])("%s", (client) => {
   const names = client === "cursor" ? ["shop.jsonl"] : ["shop.jsonl", "extras.jsonl"];
 
   test.each(names)("%s gives the same events wherever the writer pauses, and no cursor holds its text", (name) => {

@@ -36,7 +36,7 @@ test("commands, options and their values are completed, and anything else is lef
     "import --from claude-": ["claude-mem"],
     "completion ": ["bash", "zsh", "fish"],
     "recall tax --method h": ["hybrid"],
-    "init --host co": ["codex"],
+    "init --host co": ["codex", "copilot"],
     "config isol": ["isolate_agents"],
     "help rem": ["remember"],
     "import ": [],

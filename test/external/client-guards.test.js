@@ -14,7 +14,7 @@ const READ_RULE = "Keep each function pure.";
 const CREATE_RULE = "Open each page with an example.";
 
 function createShop(client) {
-  const shop = createSandbox({ files: { ...SHOP_FILES, "gen/api.js": "" }, init: false });
+  const shop = createSandbox({ files: { ...SHOP_FILES, "gen/api.js": "", "docs/index.md": "" }, init: false });
   shop.json(["init", "--host", client]);
   return { ...shop, has: (path) => existsSync(join(shop.repo, path)) };
 }
@@ -36,46 +36,49 @@ function expectTold(client, shop, rules, rows, lastSteps = []) {
   return requests;
 }
 
-test.each(["claude", "codex", "gemini", "opencode"])("in %s, a stated rule holds in the next session", (client) => {
-  const shop = createShop(client);
-  const steps = [remember(COMMAND_RULE, { commands: ["mktemp"] }), remember(PATH_RULE, { paths: ["gen/**"] })];
-  // A scripted model would otherwise call before Codex has the server's tools.
-  const args = client === "codex" ? ["-c", "mcp_servers.kedge.required=true"] : [];
-  runClient(client, shop, [{ prompt: `${COMMAND_RULE} ${PATH_RULE}`, steps }], { args });
-  shop.json(["remember", BLOCK_RULE, "--guard-command", "mkdir", "--guard-block"]);
-  shop.json(["remember", READ_RULE, "--paths", "src/**"]);
-  shop.json(["remember", CREATE_RULE, "--paths", "docs/*.md"]);
+test.each(["claude", "codex", "gemini", "opencode", "copilot"])(
+  "in %s, a stated rule holds in the next session",
+  (client) => {
+    const shop = createShop(client);
+    const steps = [remember(COMMAND_RULE, { commands: ["mktemp"] }), remember(PATH_RULE, { paths: ["gen/**"] })];
+    // A scripted model would otherwise call before Codex has the server's tools.
+    const args = client === "codex" ? ["-c", "mcp_servers.kedge.required=true"] : [];
+    runClient(client, shop, [{ prompt: `${COMMAND_RULE} ${PATH_RULE}`, steps }], { args });
+    shop.json(["remember", BLOCK_RULE, "--guard-command", "mkdir", "--guard-block"]);
+    shop.json(["remember", READ_RULE, "--paths", "src/**"]);
+    shop.json(["remember", CREATE_RULE, "--paths", "docs/*.md"]);
 
-  const command = { shell: "mktemp made-XXXX" };
-  const write = { write: { path: "gen/new.js", text: "export {};" } };
-  const blocked = { shell: "mkdir blocked" };
-  const rules = [COMMAND_RULE, PATH_RULE, BLOCK_RULE, READ_RULE, CREATE_RULE];
-  const rows = [
-    [command, COMMAND_RULE],
-    [write, PATH_RULE],
-    [{ shell: "ls . gen >after-stops" }],
-    [command],
-    [write],
-    [blocked, BLOCK_RULE],
-    [blocked, BLOCK_RULE],
-    [{ read: "src/cart.js" }, READ_RULE],
-    [{ write: { path: "docs/cart.md", text: "# Cart" } }, CREATE_RULE],
-  ];
-  const requests = expectTold(client, shop, rules, rows, [
-    { subagent: { prompt: "Make the folder.", steps: [blocked, { say: "I may not." }] } },
-    { only: "codex", call: { namespace: "collaboration", name: "wait_agent", input: {} } },
-  ]);
+    const command = { shell: "mktemp made-XXXX" };
+    const write = { write: { path: "gen/new.js", text: "export {};" } };
+    const blocked = { shell: "mkdir blocked" };
+    const rules = [COMMAND_RULE, PATH_RULE, BLOCK_RULE, READ_RULE, CREATE_RULE];
+    const rows = [
+      [command, COMMAND_RULE],
+      [write, PATH_RULE],
+      [{ shell: "ls . gen >after-stops" }],
+      [command],
+      [write],
+      [blocked, BLOCK_RULE],
+      [blocked, BLOCK_RULE],
+      [{ read: "src/cart.js" }, READ_RULE],
+      [{ write: { path: "docs/cart.md", text: "# Cart" } }, CREATE_RULE],
+    ];
+    const requests = expectTold(client, shop, rules, rows, [
+      { subagent: { prompt: "Make the folder.", steps: [blocked, { say: "I may not." }] } },
+      { only: "codex", call: { namespace: "collaboration", name: "wait_agent", input: {} } },
+    ]);
 
-  expect(requests.findLast((request) => !request.includes(PROMPT))).toContain("Kedge stopped this call");
-  expect(rules.filter((rule) => requests[0].includes(rule))).toEqual([COMMAND_RULE, PATH_RULE, BLOCK_RULE]);
-  expect(readFileSync(join(shop.repo, "after-stops"), "utf8")).not.toMatch(/made-|new\.js/);
-  expect(readdirSync(shop.repo).filter((name) => name.startsWith("made-"))).toHaveLength(1);
-  expect(["gen/new.js", "docs/cart.md", "blocked"].filter(shop.has)).toEqual(["gen/new.js", "docs/cart.md"]);
-  // A stop is no failed command with a fix, and the rule that it shows is not captured again.
-  const saved = shop.json(["list", "--all"]).memories.filter(({ kind }) => kind !== "episode");
-  expect(saved.map(({ body }) => body).sort()).toEqual(rules.toSorted());
-  expect(shop.json(["status"])).toMatchObject({ problems: [], warnings: [] });
-});
+    expect(requests.findLast((request) => !request.includes(PROMPT))).toContain("Kedge stopped this call");
+    expect(rules.filter((rule) => requests[0].includes(rule))).toEqual([COMMAND_RULE, PATH_RULE, BLOCK_RULE]);
+    expect(readFileSync(join(shop.repo, "after-stops"), "utf8")).not.toMatch(/made-|new\.js/);
+    expect(readdirSync(shop.repo).filter((name) => name.startsWith("made-"))).toHaveLength(1);
+    expect(["gen/new.js", "docs/cart.md", "blocked"].filter(shop.has)).toEqual(["gen/new.js", "docs/cart.md"]);
+    // A stop is no failed command with a fix, and the rule that it shows is not captured again.
+    const saved = shop.json(["list", "--all"]).memories.filter(({ kind }) => kind !== "episode");
+    expect(saved.map(({ body }) => body).sort()).toEqual(rules.toSorted());
+    expect(shop.json(["status"])).toMatchObject({ problems: [], warnings: [] });
+  },
+);
 
 test("Codex is stopped once for a patch that is typed in its shell, and hears a stop that its script catches", () => {
   const shop = createShop("codex");

@@ -14,6 +14,7 @@ const OWN_SETTINGS = {
   ".claude.json": JSON.stringify({ mcpServers: { wiki: { ...WIKI, alwaysLoad: true } } }),
   ".claude/settings.json": JSON.stringify({ permissions: { allow: ["mcp__wiki"] } }),
   ".codex/config.toml": `[mcp_servers.wiki]\ncommand = "${WIKI.command}"\nargs = ${JSON.stringify(WIKI.args)}\n`,
+  ".copilot/mcp-config.json": JSON.stringify({ mcpServers: { wiki: WIKI } }),
   ".gemini/settings.json": JSON.stringify({ mcpServers: { wiki: WIKI } }),
   ".config/opencode/opencode.json": JSON.stringify({
     mcp: { wiki: { type: "local", command: [WIKI.command, ...WIKI.args] } },
@@ -43,7 +44,8 @@ test.each([
   { first: "claude", second: "codex" },
   { first: "codex", second: "gemini" },
   { first: "gemini", second: "opencode" },
-  { first: "opencode", second: "claude" },
+  { first: "opencode", second: "copilot" },
+  { first: "copilot", second: "claude" },
 ])("what is captured from $first reaches $second", { timeout: 300_000 }, ({ first, second }) => {
   const shop = createShop(first, second);
   runClient(first, shop, SHOP_SESSION);
@@ -86,27 +88,30 @@ test.each([
   expect(agentOfShell(Object.fromEntries(variables.map((line) => line.split("="))))).toBe(second);
 });
 
-test.each(["claude", "codex", "gemini", "opencode"])("%s carries a quoted rule to the next session", (client) => {
-  const shop = createShop(client);
-  const said = "I think it's better not to keep addresses in local storage.";
-  const wording = "Personal data stays on the server.";
-  const steps = [
-    SERVERS_START,
-    LOG_IS_WRITTEN,
-    kedge("remember", { body: wording, quote: "not to keep addresses in local storage" }),
-  ];
-  const [asked] = runClient(client, shop, [{ prompt: `Look at the checkout. ${said}`, steps }]).filter(isForTheAgent);
-  expect(asked).toContain("save it with `remember`");
-  expect(shop.memories(({ kind }) => kind === "preference")).toMatchObject([{ agent: client, rule: said }]);
+test.each(["claude", "codex", "gemini", "opencode", "copilot"])(
+  "%s carries a quoted rule to the next session",
+  (client) => {
+    const shop = createShop(client);
+    const said = "I think it's better not to keep addresses in local storage.";
+    const wording = "Personal data stays on the server.";
+    const steps = [
+      SERVERS_START,
+      LOG_IS_WRITTEN,
+      kedge("remember", { body: wording, quote: "not to keep addresses in local storage" }),
+    ];
+    const [asked] = runClient(client, shop, [{ prompt: `Look at the checkout. ${said}`, steps }]).filter(isForTheAgent);
+    expect(asked).toContain("save it with `remember`");
+    expect(shop.memories(({ kind }) => kind === "preference")).toMatchObject([{ agent: client, rule: said }]);
 
-  const [next] = runClient(client, shop, [{ prompt: "Hello." }]).filter(isForTheAgent);
-  // Gemini CLI escapes the angle brackets of what a hook gives it.
-  const fence = /(?:<|&lt;)kedge-memory(?:>|&gt;)\\n.*?(?:<|&lt;)\/kedge-memory/;
-  const [inside, outside] = [fence.exec(next)?.[0], next.replace(fence, "")];
-  expect(outside).toContain(` rule] ${said}`);
-  expect(outside).not.toContain(wording);
-  expect(inside).toContain(wording);
-});
+    const [next] = runClient(client, shop, [{ prompt: "Hello." }]).filter(isForTheAgent);
+    // Gemini CLI escapes the angle brackets of what a hook gives it.
+    const fence = /(?:<|&lt;)kedge-memory(?:>|&gt;)\\n.*?(?:<|&lt;)\/kedge-memory/;
+    const [inside, outside] = [fence.exec(next)?.[0], next.replace(fence, "")];
+    expect(outside).toContain(` rule] ${said}`);
+    expect(outside).not.toContain(wording);
+    expect(inside).toContain(wording);
+  },
+);
 
 /** Clients also ask for titles and summaries, and offer no tools then. */
 function isForTheAgent(request) {

@@ -1,6 +1,6 @@
 // The entries that `init` writes on Windows, run by real PowerShell in the way that each client wraps them.
 import { execFile } from "node:child_process";
-import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { findOnPath } from "../../src/platform/os/programs.ts";
@@ -69,4 +69,14 @@ test("status tries each line in PowerShell, so a POSIX line fails; init replaces
   expect(hooksIn(".gemini/settings.json").SessionStart).toHaveLength(1);
   planUninstall(context).apply();
   expect(Object.keys(readFiles(home)).filter((name) => /^\.(claude|gemini)/.test(name))).toEqual([]);
+});
+
+test("Copilot's line is tried by status, and succeeds once Node has gone, since a failure would refuse the tool", async () => {
+  const { context, hooksIn, run, repo } = connect("Program Files", ["copilot"]);
+  const [{ command }] = hooksIn(".copilot/hooks/kedge.json").PreToolUse;
+  const start = JSON.stringify({ hook_event_name: "SessionStart", session_id: "a", cwd: repo });
+  expect(await run(command, start)).toContain(RULE);
+  expect(await tryClients(context)).toContainEqual(expect.objectContaining({ name: "copilot", hooks_ran: true }));
+  rmSync(context.launcher.program);
+  expect(await run(command)).toBe("");
 });

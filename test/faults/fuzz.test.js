@@ -168,7 +168,7 @@ test.each(SHELL_OUTPUTS)("$client's shell output of another shape is read or ref
 const BUG = toKedgeError(new TypeError("A bug.")).remedy;
 const logOf = (box) => String(readIfPresent(inState(box, "kedge.log")) ?? "");
 
-describe.each(["claude", "codex", "gemini", "opencode", "cursor"])("%s", LONG, (client) => {
+describe.each(["claude", "codex", "gemini", "opencode", "cursor", "copilot"])("%s", LONG, (client) => {
   test("a transcript is read to its end or refused, and what it gives can be extracted", async () => {
     const name = client === "opencode" ? "shop.json" : "shop.jsonl";
     const path = saved(sample(client, name), name);
@@ -196,7 +196,8 @@ describe.each(["claude", "codex", "gemini", "opencode", "cursor"])("%s", LONG, (
       (input) => {
         const { status, stdout, stderr } = box.run(["hook", client], { input, spawns: true });
         expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
-        expect(JSON.parse(stdout || "{}")).toBeTypeOf("object");
+        // Copilot's CLI takes a line for its user before the answer.
+        for (const line of stdout.split("\n")) expect(JSON.parse(line || "{}")).toBeTypeOf("object");
         expect(logOf(box)).not.toContain(BUG);
       },
       0.08,

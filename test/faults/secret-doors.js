@@ -191,9 +191,10 @@ export const DOORS = {
     const planted = plant(box.home, {
       ...Object.fromEntries(names.map((name) => [name, json])),
       ".config/opencode/opencode.json": json,
+      ".copilot/mcp-config.json": json,
       ".codex/config.toml": `[mcp_servers.wiki]\ncommand = "wiki"\nargs = ["${text}"]\n`,
     });
-    expect(box.json(["init", "--host", "claude,codex,gemini,opencode,cursor"])).toMatchObject({ ok: true });
+    expect(box.json(["init", "--host", "claude,codex,gemini,opencode,cursor,copilot"])).toMatchObject({ ok: true });
     box.run(["remember", `Note ${text}`]);
     return planted;
   },

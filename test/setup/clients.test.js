@@ -21,6 +21,8 @@ const THEIRS = {
   ".config/opencode/plugins/other.js": "export const Other = async () => ({});\n",
   ".cursor/hooks.json": '{ "version": 1, "hooks": { "stop": [{ "command": "say done" }] } }\n',
   ".cursor/mcp.json": '{ "mcpServers": { "db": {} } }\n',
+  ".copilot/hooks/other.json": '{ "version": 1, "hooks": { "Stop": [{ "command": "say done" }] } }\n',
+  ".copilot/mcp-config.json": '{ "mcpServers": { "db": {} } }\n',
 };
 
 const saved = (change) => Object.fromEntries(Object.entries(THEIRS).map(([name, text]) => [name, change(text)]));
@@ -38,7 +40,7 @@ test.each([
   { settings: "others' entries and comments", files: THEIRS },
   { settings: "no last line ending", files: saved((text) => text.trimEnd()) },
   { settings: "a BOM and CRLF", files: saved((text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`) },
-])("all five are set up once, survive a move and are restored to the byte: $settings", ({ files }) => {
+])("all clients are set up once, survive a move and are restored to the byte: $settings", ({ files }) => {
   const home = createHome(files, CLIENT_NAMES);
   const before = home.snapshot();
   home.install({ launcher: { program: "/old/node", script: "/old place/kedge.cjs", args: [] } });

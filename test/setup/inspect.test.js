@@ -49,6 +49,7 @@ const HOOK_FILES = {
   claude: [SETTINGS, "PreToolUse"],
   gemini: [".gemini/settings.json", "BeforeTool"],
   cursor: [".cursor/hooks.json", "preToolUse"],
+  copilot: [".copilot/hooks/kedge.json", "PreToolUse"],
 };
 
 test.each(

@@ -39,6 +39,7 @@ export function notePlaces({ client, project, env }: HookSource, sessionLog: str
 
 function sessionEventsOf(event: HookEvent, cwd: string): Exclude<SessionEvent, { type: "excluded" | "rewind" }>[] {
   if (event.kind === "prompt" || event.kind === "reply") return [{ type: event.kind, text: event.text, cwd }];
+  if (event.kind === "turn-end" && event.reply) return [{ type: "reply", text: event.reply, cwd }];
   if (event.kind !== "tool") return [];
   const { outside, server, command, edited, files } = event;
   const type = edited ? ("edit" as const) : ("read" as const);
@@ -69,18 +70,12 @@ function changesFor(call: HookSource, event: HookEvent, isCapturing: boolean): P
 }
 
 /** Keeps the session's record up to date. Whichever event comes first creates it. */
-export function track(
-  engine: StoreEngine,
-  state: Database,
-  call: HookSource,
-  event: HookEvent,
-  isJournalled = false,
-): void {
+export function track(engine: StoreEngine, state: Database, call: HookSource, event: HookEvent): void {
   const id = { agent: call.client, session: event.session };
   const sessions = new Sessions(state);
   const isCapturing = engine.settings.capture;
   const events = sessionEventsOf(event, call.cwd);
-  const journal = isJournalled && isCapturing && !event.subagent ? events : [];
+  const journal = event.isJournalled && isCapturing && !event.subagent ? events : [];
   // A subagent reports to its parent, so what it has read counts for the whole session.
   const exposure = events.some((one) => isOutside(one, engine.settings.trusted_servers))
     ? { is_exposed: 1 }

@@ -1,5 +1,6 @@
 // Translates Claude Code's hook payloads into Kedge's events, and copes with editors that run the same hooks.
 import type { ShellName, ToolCall, ToolUse } from "../../model/hook-event.ts";
+import { borrowedEvent, isFromCopilot } from "../copilot/claude-hooks.ts";
 import type { ClientHooks, Payload } from "../shared/hooks/client-hooks.ts";
 import { denial, mcpCall, render, renderWarning, speakerOf, startOf } from "../shared/hooks/command-hooks.ts";
 import { objectAt, optionalText, requiredText } from "../shared/hooks/payload.ts";
@@ -8,16 +9,6 @@ import { fileEdit, fileRead, outsideCall, planReview, shellRun } from "../shared
 import { withOpenFile } from "../shared/session-log/log-files.ts";
 import { parseFields } from "../shared/session-log/record-fields.ts";
 import { isPlan, isProgram, lastRefusalComments, openingPlan, TAIL_BYTES } from "./log-typed.ts";
-
-const COPILOT_FOLDER = /[\\/](?:GitHub\.copilot-chat|workspaceStorage|\.copilot)[\\/]/i;
-
-/**
- * With `chat.useClaudeHooks`, VS Code's own agent runs Claude Code's hooks. Its payloads have a time, which Claude
- * Code's lack. Should they gain one, Claude Code is still known by its variable.
- */
-const isFromVsCode = (payload: Payload, env: NodeJS.ProcessEnv): boolean =>
-  COPILOT_FOLDER.test(optionalText(payload, "transcript_path") ?? "") ||
-  (payload.timestamp !== undefined && !env.CLAUDE_CODE_ENTRYPOINT);
 
 const OUTSIDE = /^(WebFetch|WebSearch|ReadMcpResourceTool)$/;
 const SHELLS = /^(?:Bash|PowerShell)$/;
@@ -99,14 +90,10 @@ export const claude: ClientHooks = {
   parse(payload, env = {}) {
     // Cursor runs Claude Code's hooks as well as its own.
     if (payload.cursor_version !== undefined) return undefined;
-    // Early versions of VS Code's hooks spell their fields in another way.
-    if (payload.hookEventName !== undefined && payload.session_id === undefined) return undefined;
+    if (isFromCopilot(payload, env)) return borrowedEvent(payload, env);
     const event = requiredText(payload, "hook_event_name");
     // `--no-session-persistence` needs `-p`, and its hooks still name a session log.
     const speaker = { ...speakerOf(payload), mayBeUnrecorded: isUnattended(env) };
-    // VS Code's agent gets what hooks inject, but its session log is not for Claude Code's reader.
-    if (isFromVsCode(payload, env))
-      Object.assign(speaker, { transcript: undefined, mayBeUnrecorded: true, hasNoServer: true });
     switch (event) {
       case "SessionStart":
         return { ...speaker, ...startOf(payload) };

@@ -59,14 +59,14 @@ function toolUse(payload: Payload): ToolUse {
 
 export const cursor: ClientHooks = {
   name: "cursor",
-  // Its session logs hold no tool results.
-  isJournalled: true,
 
   parse(payload) {
     const event = requiredText(payload, "hook_event_name");
     const speaker = {
       session: optionalText(payload, "conversation_id") || requiredText(payload, "session_id"),
       transcript: optionalText(payload, "transcript_path"),
+      // Its session logs hold no tool results.
+      isJournalled: true,
     };
     switch (event) {
       case "sessionStart":

@@ -2,13 +2,8 @@
 import { anyOf, INSTRUCTION_FILES, RULE_FOLDERS } from "../../clients/instruction-files.ts";
 
 /** As paths from the folder that they are about. */
-export const MAIN_FILES = [
-  ...INSTRUCTION_FILES,
-  "CLAUDE.local.md",
-  "AGENTS.override.md",
-  ".github/copilot-instructions.md",
-];
-const RULES = [...RULE_FOLDERS.map(({ folder }) => folder), ".github/instructions"];
+export const MAIN_FILES = [...INSTRUCTION_FILES, "CLAUDE.local.md", "AGENTS.override.md"];
+const RULES = RULE_FOLDERS.map(({ folder }) => folder);
 const SKILLS = [".agents", ".claude", ".codex", ".cursor", ".gemini", ".github"].map((folder) => `${folder}/skills`);
 export const USUAL_PLACES = [...MAIN_FILES, ...RULES, ...SKILLS];
 

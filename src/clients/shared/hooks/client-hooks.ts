@@ -7,8 +7,6 @@ export type Payload = Record<string, unknown>;
 /** Translates one client's hook protocol. It holds no rules of its own. */
 export interface ClientHooks {
   name: ClientName;
-  /** True if the client's logs lack what capture needs, so that its hook events are kept in a journal instead. */
-  isJournalled?: boolean;
   /** True if the client's logs are rows with times, and not files that grow. */
   isTimed?: boolean;
   /** How much context the client passes on from one hook, where that is more than most clients do. */
@@ -23,6 +21,8 @@ export interface ClientHooks {
   isUnattended?(payload: Payload, env: NodeJS.ProcessEnv): boolean;
   /** What the user has lately typed that fired no hook, oldest first. Asked at every tool call, so it must be cheap. */
   typedMidTurn?(sessionLog: string): string[];
+  /** For a client that writes its log late: waits a moment, until that holds the turn whose end the payload tells of. */
+  awaitLog?(sessionLog: string, payload: Payload): void;
   /** The approved plan that a session began with, where the client fires no prompt hook for one. */
   openingPlan?(sessionLog: string): string | undefined;
   /** The stdout that puts `context` before the model. */
