@@ -32,7 +32,7 @@ async function hook(args: string[]): Promise<void> {
   const input = await readInput(args, process.env);
   if (isTrial(input.payload)) {
     loadCached(join(__dirname, "hook.cjs"), join(input.home, "cache", "hook"), "other");
-    return writeFileSync(1, trialAnswer(__filename));
+    return writeFileSync(1, trialAnswer({ script: __filename, home: input.home }));
   }
   const { calls, isMarked, mayHaveVisited } = admit(input);
   // A client's plugin asks this once a session, and starts nothing more where there is nothing to do.

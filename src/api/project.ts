@@ -122,7 +122,7 @@ export async function initProject(
     }
     const warnings = [
       another &&
-        `This checkout's first store, ${another}, is not in ${home}, so this home has one of its own. To share that store, mount its home or set KEDGE_HOME.`,
+        `This checkout's first store, ${another}, is not in ${home}, so this home has one of its own. To share that store instead, mount the home that has it.`,
       networkDiskWarning(storePaths),
     ].flatMap((warning) => warning || []);
     const result = { store: storePaths.root, project: workspace.top, clients: install.clients, warnings };
@@ -153,10 +153,8 @@ export async function uninstallProject(options: StoreLocation & WriteOptions): P
         .filter((top) => top !== project.top && existsSync(top))
         .map((top) => registry.folders[top]),
     ];
-    const isShared = Boolean(another || project.pointer?.insteadOf);
-    const removal = others.some((pointer) => pointer?.enabled)
-      ? undefined
-      : planUninstall(setupContext(here), isShared);
+    const isLast = !another && !others.some((pointer) => pointer?.enabled);
+    const removal = isLast ? planUninstall(setupContext(here)) : undefined;
     if (!options.dryRun) {
       if (project.pointer && !another) savePointer(here.home, project, registry, switched(project.pointer, false));
       removal?.apply();

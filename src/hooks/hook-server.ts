@@ -35,9 +35,9 @@ export class HookServer {
 
   /** What `kedge hook` would print. It never fails, as that always exits 0. */
   async answer(client: string, payload: Payload | string): Promise<string> {
-    if (isTrial(payload)) return trialAnswer(process.argv[1] ?? "");
     try {
       const input = inputOf([client, ...this.#args], this.#env, payload);
+      if (isTrial(payload)) return trialAnswer({ script: process.argv[1] ?? "", home: input.home });
       if (isEnd(input.event)) return await this.#asCommand(input);
       const output: string[] = [];
       for (const call of admit(input).calls) {

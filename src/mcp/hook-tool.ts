@@ -5,7 +5,7 @@ import type { Payload } from "../clients/shared/hooks/client-hooks.ts";
 import { HOOK_TOOL } from "../clients/shared/hooks/command-hooks.ts";
 import { objectAt, optionalText } from "../clients/shared/hooks/payload.ts";
 import { parseObject } from "../platform/json-object.ts";
-import { readHookRoutes } from "../store/home/index.ts";
+import { hookKeyOf, readHookRoutes } from "../store/home/index.ts";
 
 type Answer = (client: string, payload: Payload) => Promise<string>;
 
@@ -20,7 +20,7 @@ export function replyToHook(line: string, keyHome: string, answer: Answer): Prom
   const client = optionalText(input, "client") ?? "";
   const payload = partFor(CLIENT_HOOKS, client)?.fromServerCall?.(input, objectAt(params, "_meta"));
   if (!payload) return undefined;
-  if (key !== knownKey) knownKey = readHookRoutes(keyHome).key;
+  if (key !== knownKey) knownKey = hookKeyOf(readHookRoutes(keyHome), client);
   const isFromSettings = typeof key === "string" && key === knownKey;
   // A wrong key gets no error, which the client would show at every call. The next command hook notices the silence.
   return (isFromSettings ? answer(client, payload) : Promise.resolve("")).then((text) => {

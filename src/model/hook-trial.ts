@@ -5,11 +5,17 @@ export const TRIAL_PAYLOAD = { [FIELD]: true };
 
 export const isTrial = (payload: object | string): boolean => typeof payload === "object" && FIELD in payload;
 
-/** Escaped to ASCII, since PowerShell recodes what passes through it. */
-export const trialAnswer = (script: string): string => `${FIELD}=${encodeURIComponent(script)}`;
+/** The Kedge that answered, and the home that it serves. */
+export interface TrialAnswer {
+  script: string;
+  home: string;
+}
 
-/** The Kedge that answered, if one did. */
-export function scriptInAnswer(output: string): string | undefined {
-  const script = /kedge_trial=([\w%.!~*'()-]+)/.exec(output)?.[1];
-  return script && decodeURIComponent(script);
+/** In hex, since PowerShell recodes what passes through it. */
+export const trialAnswer = (answer: TrialAnswer): string =>
+  `${FIELD}=${Buffer.from(JSON.stringify(answer)).toString("hex")}`;
+
+export function answerIn(output: string): TrialAnswer | undefined {
+  const hex = /kedge_trial=([0-9a-f]+)/.exec(output)?.[1];
+  return hex ? JSON.parse(Buffer.from(hex, "hex").toString()) : undefined;
 }

@@ -5,10 +5,11 @@ import { CLIENT_NAMES, partFor } from "../clients/names.ts";
 import { PROFILES } from "../clients/profiles.ts";
 import { CLIENT_SETUPS } from "../clients/setups.ts";
 import { type ClientSetup, type SetupContext, settingsFolder } from "../clients/shared/settings/client-setup.ts";
+import { HOME_SCRIPT } from "../clients/shared/settings/launch.ts";
 import { KedgeError } from "../model/errors.ts";
 import { randomHex } from "../platform/hash.ts";
 import { findOnPath } from "../platform/os/programs.ts";
-import { changeHookRoutes, readHookRoutes, type WhyCommands } from "../store/home/index.ts";
+import { changeHookRoutes, hookKeyOf, readHookRoutes, type WhyCommands } from "../store/home/index.ts";
 import { CLIENTS, currentFiles, everyFile } from "./client-files.ts";
 import { removeFolderIfEmpty } from "./disk.ts";
 import { editLiveFile } from "./edit-live-file.ts";
@@ -24,7 +25,7 @@ import {
   planRemoval,
   type SettingsFile,
 } from "./settings-file.ts";
-import { homeArguments, removeStartScript, writeStartScript } from "./start-script.ts";
+import { homeArguments, writeStartScript } from "./start-script.ts";
 
 export interface SetupPlan {
   clients: {
@@ -58,16 +59,18 @@ export function detectClients(context: SetupContext, command = ""): string[] {
 export function planInstall(names: string[], context: SetupContext, commandHooks?: boolean): SetupPlan {
   const { kedgeHome } = context;
   const routes = readHookRoutes(kedgeHome);
-  const clients = [...new Set(names)].map(clientNamed);
-  // Settings may be shared with another home, as in a container, whose hooks must go on working.
-  const key = routes.key ?? keyIn(clients.flatMap((client) => currentFiles(client, context))) ?? randomHex(16);
-  const planned = clients.map((client) => {
-    // Entries that are pasted should hold no key, and Kedge could not turn them into commands when its server is down.
+  const ownKey = routes.key ?? randomHex(16);
+  const planned = [...new Set(names)].map(clientNamed).map((client) => {
+    const present = currentFiles(client, context);
+    const found = keyIn(present);
+    const key = found ?? hookKeyOf(routes, client.name) ?? ownKey;
+    const shared = present.filter((file) => isShared(file, context));
+    // Hooks that are not this home's to change keep their route. Those that are pasted are commands, which hold no key.
     const isServed =
-      !(commandHooks ?? typeof routes.commands?.[client.name] === "string") &&
-      !currentFiles(client, context).some(isReadOnly) &&
-      canUseServer(client, context);
-    return { client, isServed, files: currentFiles(client, context, isServed ? key : undefined) };
+      present.some(isReadOnly) || (shared.length > 0 && commandHooks === undefined)
+        ? found !== undefined && !commandHooks
+        : !(commandHooks ?? typeof routes.commands?.[client.name] === "string") && canUseServer(client, context);
+    return { client, isServed, key, shared, files: currentFiles(client, context, isServed ? key : undefined) };
   });
   return {
     clients: planned.map(({ client, files }) => {
@@ -85,10 +88,12 @@ export function planInstall(names: string[], context: SetupContext, commandHooks
     }),
     apply() {
       if (planned.length > 0) writeStartScript(context);
-      for (const { client, isServed, files } of planned) {
+      for (const { client, isServed, key, shared, files } of planned) {
+        for (const file of shared) noteShared(file, kedgeHome);
         if (isServed || (commandHooks !== undefined && client.serverHooks)) {
           const commands = { [client.name]: commandHooks ? ("chosen" as const) : undefined };
-          changeHookRoutes(kedgeHome, { ...(isServed && { key }), commands });
+          const keys = key === (hookKeyOf(routes, client.name) ?? ownKey) ? {} : { [client.name]: key };
+          changeHookRoutes(kedgeHome, { ...(isServed && { key: ownKey, keys }), commands });
         }
         if (files.some(planAddition)) client.beforeChange?.(context);
         for (const file of writable(files)) addEntries(file, kedgeHome);
@@ -98,6 +103,17 @@ export function planInstall(names: string[], context: SetupContext, commandHooks
 }
 
 const writable = (files: SettingsFile[]): SettingsFile[] => files.filter((file) => !isReadOnly(file));
+
+/** Whether the file had entries that serve any home before this one came, as when a container mounts the host's. */
+function isShared(file: SettingsFile, { launcher }: SetupContext): boolean {
+  if (file.receipt) return file.receipt.isShared === true;
+  return launcher.script === HOME_SCRIPT && inspectFile(file).launched.includes(HOME_SCRIPT);
+}
+
+function noteShared({ path, client, role, receipt }: SettingsFile, kedgeHome: string): void {
+  const nothingMade = { createdFile: false, createdFolders: [], footprint: { created: [], blanks: {} } };
+  addReceipts(kedgeHome, { [path]: receipt ?? { client, role, ...nothingMade, isShared: true } });
+}
 
 function keyIn(files: SettingsFile[]): string | undefined {
   const keys = files.flatMap((file) => inspectFile(file).starts).map((start) => ("key" in start ? start.key : ""));
@@ -118,7 +134,7 @@ function addEntries(file: SettingsFile, kedgeHome: string): void {
  * Node and Kedge, and the server's entry stays as the user has it. False if there are no such hooks.
  */
 export function switchHookRoute(name: string, places: Omit<SetupContext, "launcher">, why?: WhyCommands): boolean {
-  const key = why ? undefined : readHookRoutes(places.kedgeHome).key;
+  const key = why ? undefined : hookKeyOf(readHookRoutes(places.kedgeHome), name);
   const hooksFile = (program: string, script: string): SettingsFile | undefined => {
     const launcher = { program, script, args: homeArguments(places), isWindows: process.platform === "win32" };
     const context = { ...places, launcher };
@@ -133,27 +149,31 @@ export function switchHookRoute(name: string, places: Omit<SetupContext, "launch
   return true;
 }
 
-/**
- * Only reads. Covers every client that holds entries of Kedge's. Where the settings may be shared with another home,
- * it leaves the files that this one never wrote.
- */
-export function planUninstall(context: SetupContext, mayBeShared = false): SetupPlan {
-  const settingsFiles = CLIENTS.flatMap((client) => everyFile(client, context));
-  const removal = (file: SettingsFile) =>
-    (file.receipt || !mayBeShared) && mayHoldEntries(file) ? planRemoval(file) : undefined;
+/** Why the entries stay in a file, if they do. */
+function whyKept(file: SettingsFile): string | undefined {
+  if (isReadOnly(file)) return `${file.path} is read-only. Take Kedge's entries out of it.`;
+  const again = "If none is, run `kedge uninstall` again.";
+  return file.receipt?.isShared
+    ? `${file.path} keeps its entries, which another home may be using. ${again}`
+    : undefined;
+}
+
+/** Only reads. Covers every client that holds entries of Kedge's. The start script stays, for entries that do. */
+export function planUninstall(context: SetupContext): SetupPlan {
+  const settingsFiles = CLIENTS.flatMap((client) => everyFile(client, context)).filter((file) => !whyKept(file));
+  const removal = (file: SettingsFile) => (mayHoldEntries(file) ? planRemoval(file) : undefined);
   const clients = CLIENTS.map((client) => {
     const holding = everyFile(client, context).filter(removal);
-    const notes = holding.filter(isReadOnly).map(({ path }) => `${path} is read-only. Take Kedge's entries out of it.`);
-    return { name: client.name, files: writable(holding).map(({ path }) => path), notes };
+    const files = holding.flatMap((file) => (whyKept(file) ? [] : file.path));
+    return { name: client.name, files, notes: holding.flatMap((file) => whyKept(file) ?? []) };
   });
   return {
     clients: clients.filter(({ files, notes }) => files.length + notes.length > 0),
     apply() {
-      for (const file of writable(settingsFiles)) editLiveFile(file, () => removal(file));
+      for (const file of settingsFiles) editLiveFile(file, () => removal(file));
       const folders = Object.values(readReceipts(context.kedgeHome)).flatMap(({ createdFolders }) => createdFolders);
       for (const folder of folders.sort().reverse()) removeFolderIfEmpty(folder);
       discardReceipts(context.kedgeHome);
-      removeStartScript(context.kedgeHome);
     },
   };
 }

@@ -76,7 +76,8 @@ export function tryClients(context: SetupContext): Promise<ClientReport[]> {
   const tryOne = async (client: ClientSetup): Promise<ClientReport> => {
     const { report, starts, isGone } = inspect(client, context);
     if (starts.every(({ kind }) => kind === "server")) return report;
-    if (isGone) return { ...report, hooks_ran: false };
+    const has = (wanted: Start["kind"]): boolean => starts.some(({ kind }) => kind === wanted);
+    if (isGone || (has("served") && !has("server"))) return { ...report, hooks_ran: false };
     const { faults, others } = await tryHooks(client.name, starts, context);
     const problems = [...faults, ...others].map((fault) => withRemedy(`${client.name}: its ${fault}`, client.name));
     return { ...report, hooks_ran: faults.length === 0, problems: [...report.problems, ...problems] };

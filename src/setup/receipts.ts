@@ -10,6 +10,8 @@ const Receipt = z.object({
   role: z.string(),
   createdFile: z.boolean(),
   createdFolders: z.array(z.string()),
+  /** The entries were there before this home's first `init`, so another home may be using them. */
+  isShared: z.boolean().optional(),
   footprint: z.object({ created: z.array(z.string()), blanks: z.record(z.string(), z.string().regex(/^\s*$/)) }),
 });
 

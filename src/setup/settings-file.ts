@@ -53,7 +53,7 @@ export function planAddition({ client, role, path, editor, receipt }: SettingsFi
       target,
       before: bytes,
       text: mark + text,
-      receipt: { client, role, createdFile, createdFolders, footprint },
+      receipt: { ...earlier, client, role, createdFile, createdFolders, footprint },
     };
   });
 }

@@ -4,9 +4,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Installation, Launcher, SetupContext } from "../clients/shared/settings/client-setup.ts";
 import { CANNOT_START, HOME_SCRIPT } from "../clients/shared/settings/launch.ts";
+import { shellTokens, unquoted } from "../model/shell.ts";
 import { shellWord } from "../model/text.ts";
 import { readIfPresent } from "../platform/durable.ts";
-import { removeFile } from "../platform/os/held-files.ts";
 import { replaceFile } from "./disk.ts";
 
 type Places = Pick<SetupContext, "kedgeHome" | "userHome">;
@@ -41,15 +41,28 @@ const inAnyVersion = (path: string): string =>
     .map(shellWord)
     .join("*");
 
-function scriptText(installation: Installation): string {
+const START = /^kedge_start (.*) "\$@"$/gm;
+const MOST_OTHERS = 3;
+
+/** A home may be shared with a container, so the installations that cannot be seen from here stay in the script. */
+function startsElsewhere(script: string): string[] {
+  const isElsewhere = (words: string): boolean => !shellTokens(words).map(unquoted).every(existsSync);
+  return [...script.matchAll(START)]
+    .flatMap(([line, words = ""]) => (isElsewhere(words) ? line : []))
+    .slice(0, MOST_OTHERS);
+}
+
+function scriptText(installation: Installation, before: string): string {
   const node = throughHomebrewLink(installation.node);
   const script = throughHomebrewLink(installation.script);
+  const own = `kedge_start ${shellWord(node)} ${shellWord(script)} "$@"`;
   return `# Starts Kedge for your agent clients. \`kedge init\` writes this file, and replaces any edit.
+kedge_start() { [ -x "$1" ] && [ -f "$2" ] && exec "$@"; }
+${[...new Set([own, ...startsElsewhere(before)])].join("\n")}
+
+# One of them has gone, as after an upgrade of Node. Take the newest beside it, or else PATH's.
 kedge_node=${shellWord(node)}
 kedge_script=${shellWord(script)}
-[ -x "$kedge_node" ] && [ -f "$kedge_script" ] && exec "$kedge_node" "$kedge_script" "$@"
-
-# One of them has gone, as after an upgrade of Node. Take the latest that was installed beside it, or else PATH's.
 kedge_fits() {
   # A relative path would be a program of the project's.
   case $1 in /*) ;; *) return 1 ;; esac
@@ -81,8 +94,7 @@ exit 1
 /** Points the script at the Node and Kedge that are running. */
 export function writeStartScript({ kedgeHome, launcher: { target } }: SetupContext): void {
   if (!target) return;
-  const text = scriptText(target);
-  if (readIfPresent(scriptFile(kedgeHome))?.toString() !== text) replaceFile(scriptFile(kedgeHome), text);
+  const before = readIfPresent(scriptFile(kedgeHome))?.toString() ?? "";
+  const text = scriptText(target, before);
+  if (text !== before) replaceFile(scriptFile(kedgeHome), text);
 }
-
-export const removeStartScript = (kedgeHome: string): void => removeFile(scriptFile(kedgeHome));

@@ -1,15 +1,16 @@
 // Starts a client's hook entries as the client would, to learn whether they reach Kedge.
 import { execFile } from "node:child_process";
 import { realpathSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { HOOK_TOOL } from "../clients/shared/hooks/command-hooks.ts";
 import type { SetupContext, Start } from "../clients/shared/settings/client-setup.ts";
 import { HOOK_SECONDS } from "../clients/shared/settings/layouts.ts";
 import { systemCode } from "../model/errors.ts";
-import { scriptInAnswer, TRIAL_PAYLOAD } from "../model/hook-trial.ts";
+import { answerIn, TRIAL_PAYLOAD, type TrialAnswer } from "../model/hook-trial.ts";
 import { readObject } from "../platform/json-object.ts";
+import { isSamePath } from "../platform/os/paths.ts";
 import { commandFor, findOnPath } from "../platform/os/programs.ts";
+import { realPath } from "../store/home/index.ts";
 
 const SAID_CHARS = 200;
 
@@ -47,13 +48,18 @@ function trialsOf(client: string, starts: Start[], env: NodeJS.ProcessEnv): Tria
 function run(
   { words: [program = "", ...args], input, whySilent }: Trial,
   { env, userHome }: SetupContext,
-): Promise<{ script: string } | { fault: string }> {
+): Promise<TrialAnswer | { fault: string }> {
   return new Promise((done) => {
     const own = { HOME: userHome, ...env, KEDGE: "off" };
-    const options = { cwd: tmpdir(), env: own, timeout: HOOK_SECONDS * 1000, killSignal: "SIGKILL" } as const;
+    const options = {
+      cwd: dirname(process.execPath),
+      env: own,
+      timeout: HOOK_SECONDS * 1000,
+      killSignal: "SIGKILL",
+    } as const;
     const { stdin } = execFile(...commandFor(program, args, options), (error, stdout, stderr) => {
-      const script = scriptInAnswer(stdout);
-      if (script) return done({ script });
+      const answer = answerIn(stdout);
+      if (answer) return done(answer);
       if (error?.killed) return done({ fault: `gave no answer in ${HOOK_SECONDS} seconds` });
       if (systemCode(error)) return done({ fault: `does not start (${program}: ${systemCode(error)})` });
       const said = stderr.trim().replace(/\s+/g, " ").slice(0, SAID_CHARS);
@@ -81,6 +87,8 @@ export async function tryHooks(
   for (const trial of trialsOf(client, starts, context.env)) {
     const result = await run(trial, context);
     if ("fault" in result) faults.add(`${trial.subject} ${result.fault}.`);
+    else if (!isSamePath(realPath(result.home), realPath(context.kedgeHome)))
+      faults.add(`hooks serve another home of Kedge's, ${result.home}.`);
     else if (versionOf(result.script) !== versionOf(target?.script ?? own))
       others.add(`hooks start another Kedge: ${versionOf(result.script)}, at ${result.script}.`);
   }

@@ -62,3 +62,13 @@ test("settings that link into a read-only store get entries to paste, which work
   expect(readFiles(source)).toEqual(before);
   expect(readdirSync(box.home)).not.toContain(".gemini");
 });
+
+test("the host's settings, mounted read-only, serve a container as they are", () => {
+  const box = createSandbox();
+  box.json(["init", "--host", "claude"]);
+  const HOME = join(box.root, "container");
+  writeFiles(HOME, { ".claude.json": "", ".claude/settings.json": "" });
+  for (const name of [".claude.json", ".claude"]) mount(join(box.home, name), join(HOME, name), "bind,ro");
+  expect(box.json(["init"], { env: { HOME } }).clients).toEqual([{ name: "claude", files: [], notes: [] }]);
+  expect(box.run(["status"], { env: { HOME } }).stdout).toMatch(/^hooks +on$/m);
+});

@@ -101,3 +101,15 @@ test.each([
   expect(hook(start())).toEqual(BRIEFED);
   expect(recall()).toContain(FACT);
 });
+
+test("a home that a container shares still starts the host's Kedge after the container's init", () => {
+  const { link, install, hook, remove } = project();
+  const put = (side) => [link(`${side}/node`, process.execPath), link(`${side}/${KEDGE}`, KEDGE_BIN)];
+  for (const side of ["host", "container"]) {
+    put(side);
+    install(`${side}/node`, `${side}/${KEDGE}`);
+    remove(side);
+  }
+  put("host");
+  expect(hook(start())).toEqual(BRIEFED);
+});

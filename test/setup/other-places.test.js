@@ -1,5 +1,5 @@
 // One project, reached from a second home or a second jj workspace.
-import { linkSync, mkdirSync, readFileSync, renameSync } from "node:fs";
+import { linkSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { networkTypeIn } from "../../src/platform/os/mounts.ts";
@@ -43,16 +43,41 @@ test("the same checkout with another home gets a store of its own, and leaves th
   expect(box.json(["status"], { cwd: moved }).enabled).toBe(false);
 });
 
-test("settings that the host shares with a container serve both, and neither rewrites them", () => {
-  const { box, home, inside } = withContainer();
-  box.json(["init", "--host", "claude"]);
+test.each([
+  { when: "the container is new" },
+  { when: "the container has a key of its own", first: ["init", "--host", "codex"] },
+  { when: "the host has chosen commands", flags: ["--command-hooks"] },
+  { when: "the container has another checkout", folder: "other" },
+])("settings that a container shares serve both homes, and it never rewrites them, when $when", (row) => {
+  const { box, home } = withContainer();
+  const inside = { env: { HOME: home }, cwd: row.folder ? box.makeRepo(join(box.root, row.folder)) : box.repo };
+  if (row.first) box.json(row.first, inside);
+  box.json(["init", "--host", "claude", ...(row.flags ?? [])]);
   mkdirSync(join(home, ".claude"));
   for (const name of [".claude.json", ".claude/settings.json"]) linkSync(join(box.home, name), join(home, name));
   const before = readFiles(box.home);
   expect(box.json(["init", "--host", "claude"], inside).clients).toEqual([{ name: "claude", files: [], notes: [] }]);
   expect(box.json(["status"], inside)).toMatchObject({ problems: [], clients: { 0: { hooks_ran: true } } });
-  box.json(["uninstall"], inside);
+  expect(box.run(["uninstall"], inside).stdout).toContain("another home may be using");
   expect(readFiles(box.home)).toEqual(before);
+  box.json(["uninstall"], inside);
+  expect(readFileSync(join(home, ".claude.json"), "utf8")).not.toContain("kedge");
+});
+
+test("a store that comes back is used again, and status says how to get what was saved meanwhile", () => {
+  const box = createSandbox();
+  renameSync(box.store, join(box.root, "away"));
+  const { store } = box.json(["init", "--host", "none"]);
+  box.json(["remember", "Yaks are shaved on Mondays."]);
+  renameSync(join(box.root, "away"), box.store);
+  expect(box.json(["status"])).toMatchObject({
+    store: box.store,
+    warnings: [expect.stringContaining(`import ${store}`)],
+  });
+  box.json(["import", store]);
+  expect(box.json(["recall", "yaks"]).hits).toHaveLength(1);
+  rmSync(store, { recursive: true });
+  expect(box.json(["status"]).warnings).toEqual([]);
 });
 
 test("a settings file with a second name keeps it", () => {
@@ -91,6 +116,14 @@ test.each([
   expect(box.json(["status"]).enabled).toBe(false);
 });
 
+test("a jj workspace that was set up as a plain folder keeps its store", () => {
+  const box = createSandbox();
+  const cwd = join(box.root, "second");
+  mkdirSync(cwd);
+  const { store } = box.json(["init", "--host", "none"], { cwd });
+  expect(box.json(["status"], { cwd: addJjWorkspace(box, cwd) }).store).toBe(store);
+});
+
 test("a jj link that another repository carries leads nowhere", () => {
   const box = createSandbox();
   const cwd = addJjWorkspace(box, join(box.makeRepo(join(box.root, "clone")), "sub"));
@@ -104,7 +137,9 @@ ada@files:/ /mnt/my\\040files fuse.sshfs rw 0 0
 drvfs /mnt/c 9p rw 0 0
 /dev/sdb1 /mnt/c ext4 rw 0 0`;
 const MAC = `/dev/disk3s1s1 on / (apfs, sealed, local, read-only, journaled)
-//ada@files/team on /Volumes/team (old) (smbfs, nodev, nosuid, mounted by ada)`;
+//ada@files/team on /Volumes/team (old) (smbfs, nodev, nosuid, mounted by ada)
+ada@files:/ on /Volumes/ssh (macfuse, nodev, nosuid)
+/dev/disk4 on /Volumes/vault (macfuse, local, nodev)`;
 
 test.each([
   [LINUX, "/home/ada/.kedge", "nfs4"],
@@ -112,6 +147,8 @@ test.each([
   [LINUX, "/homely/.kedge", undefined],
   [LINUX, "/mnt/my files", "sshfs"],
   [LINUX, "/mnt/c/kedge", undefined],
+  [MAC, "/Volumes/ssh", "macfuse"],
+  [MAC, "/Volumes/vault", undefined],
   [MAC, "/Users/ada/.kedge", undefined],
   [MAC, "/Volumes/team (old)/kedge", "smbfs"],
 ])("network file systems, case %#", (table, path, type) => {

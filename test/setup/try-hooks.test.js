@@ -20,7 +20,7 @@ test("status says that hooks are on once it has started each client's, which rec
   const { clients, capture, problems } = box.json(["status"]);
   expect(clients).toMatchObject(CLIENT_NAMES.map((name) => ({ name, hooks_ran: true })));
   expect({ capture, problems }).toEqual({ capture: [], problems: [] });
-  expect(box.run(["status"]).stdout).toMatch(/^hooks +on$/m);
+  expect(box.run(["status"]).stdout).toMatch(/^hooks +wait for you in codex$/m);
   expect(Object.keys(readFiles(box.kedgeHome)).filter((name) => /\boff\b/.test(name))).toEqual([]);
 });
 
@@ -37,12 +37,23 @@ test.each([
   {
     fault: "Node fails",
     says: /hook command does not start \(.*--no-such-option/,
-    spoil: ({ replaceIn }) => replaceIn(".kedge/kedge.sh", /exec "\$kedge_node"/, "$& --no-such-option"),
+    spoil: ({ replaceIn }) =>
+      replaceIn(".kedge/kedge.sh", /^kedge_start \//m, "export NODE_OPTIONS=--no-such-option\n$&"),
   },
   {
     fault: "the server's key is another",
     says: /MCP server, which takes its hooks, gave no answer/,
     spoil: ({ replaceIn }) => replaceIn(".claude/settings.json", /"key": "\w+"/, '"key": "other"'),
+  },
+  {
+    fault: "the server that takes the hooks has no entry",
+    says: /lacks the MCP server/,
+    spoil: ({ home }) => writeFiles(home, { ".claude.json": "{}" }),
+  },
+  {
+    fault: "the hooks serve another home",
+    says: /serve another home of Kedge's, .*other/,
+    spoil: ({ json, root }) => json(["--home", join(root, "other"), "init", "--host", "claude"], { cwd: root }),
   },
   {
     fault: "the start script is gone",
@@ -53,12 +64,12 @@ test.each([
   const box = connected("claude");
   spoil(box);
   const { status, stdout } = box.run(["status"]);
-  expect(status).toBe(1);
-  expect(stdout).toMatch(/^hooks +do not start in claude$/m);
+  expect([status, box.json(["status"]).clients[0].hooks_ran]).toEqual([1, false]);
+  expect(stdout).toMatch(/^hooks +faulty in claude$/m);
   expect(stdout).toMatch(says);
   expect(box.run(["doctor"]).stdout).toMatch(says);
   box.json(["init", "--host", "claude"]);
-  expect(box.json(["status"]).problems).toEqual([]);
+  expect(box.run(["status"]).stdout).toMatch(/^hooks +on$/m);
 });
 
 test("hooks that reach another version of Kedge are a problem", () => {
@@ -66,7 +77,7 @@ test("hooks that reach another version of Kedge are a problem", () => {
   const other = join(box.root, "other");
   for (const name of ["kedge.cjs", "hook.cjs"]) cpSync(join(dirname(KEDGE_BIN), name), join(other, "dist", name));
   symlinkSync(join(KEDGE_BIN, "../../node_modules"), join(other, "node_modules"));
-  box.replaceIn(".kedge/kedge.sh", /^kedge_script=.*/m, `kedge_script=${other}/dist/kedge.cjs`);
+  box.replaceIn(".kedge/kedge.sh", KEDGE_BIN, `${other}/dist/kedge.cjs`);
   const manifest = JSON.parse(readFileSync(join(KEDGE_BIN, "../../package.json"), "utf8"));
   writeFiles(other, { "package.json": JSON.stringify(manifest) });
   expect(box.json(["status"]).problems).toEqual([]);

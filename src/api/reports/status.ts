@@ -10,7 +10,7 @@ import { STATUSES, type Status } from "../../model/vocabulary.ts";
 import { type CommitCounts, readCommitIndex } from "../../recall/history/commit-index.ts";
 import { indexProgress, mapProgress, readStamp } from "../../recall/repo-index/stamp.ts";
 import { type ClientReport, pendingNotes, tryClients } from "../../setup/inspect.ts";
-import { type LogEntry, networkDiskWarning, type StorePaths } from "../../store/home/index.ts";
+import { hiddenStoreWarning, type LogEntry, networkDiskWarning, type StorePaths } from "../../store/home/index.ts";
 import { isUnwritable, SERVED, type StoreEngine } from "../../store/index.ts";
 import { checkRoom, leaseRefusal } from "../../store/maintenance.ts";
 import { currentAdoption, rowsAddedSince } from "../../transfer/adopt/adoption-state.ts";
@@ -188,7 +188,7 @@ export async function readStatus(request: Request, here: Environment): Promise<P
   const hub = readHubStanding(storePaths);
   const concerns: Concerns[] = [
     writeConcerns(storePaths),
-    { warnings: [networkDiskWarning(storePaths)] },
+    { warnings: [networkDiskWarning(storePaths), hiddenStoreWarning(here.project.pointer, here.home)] },
     storeConcerns(engine, health),
     gitConcerns(workspace),
     buildConcerns(engine),

@@ -34,8 +34,10 @@ function usedText(used: StoreStatus["most_used"]): string {
 
 /** "on" is said only of hooks that have just been started. */
 function hooksText(clients: StoreStatus["clients"]): string {
-  const failing = clients.filter(({ hooks_ran }) => hooks_ran === false).map(({ name }) => name);
-  if (failing.length > 0) return `do not start in ${failing.join(", ")}`;
+  const faulty = clients.filter(({ installed, problems }) => installed && problems.length > 0);
+  if (faulty.length > 0) return `faulty in ${faulty.map(({ name }) => name).join(", ")}`;
+  const waiting = clients.filter(({ pending }) => pending);
+  if (waiting.length > 0) return `wait for you in ${waiting.map(({ name }) => name).join(", ")}`;
   return clients.some(({ hooks_ran }) => hooks_ran) ? "on" : "none installed";
 }
 

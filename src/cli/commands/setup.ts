@@ -18,10 +18,9 @@ import { DRY_RUN_NOTE, lines, table } from "../present.ts";
 import { falseLinesNote } from "../present-instructions.ts";
 import { broughtText } from "../present-published.ts";
 
-function clientLines({ clients }: SetupResult, changed: string): string[] {
+function clientLines({ clients }: SetupResult, changed: string, otherwise = "already connected"): string[] {
   return clients.flatMap(({ name, files, notes, paste = [] }) => {
-    const isByHand = paste.length > 0 || changed.includes("remove");
-    const unchanged = isByHand ? "its settings are read-only" : "already connected";
+    const unchanged = paste.length > 0 ? "its settings are read-only" : otherwise;
     return [
       `${name}: ${files.length > 0 ? `${changed} ${files.join(" and ")}` : unchanged}.`,
       ...paste.flatMap(({ file, text }) => [
@@ -36,7 +35,11 @@ function clientLines({ clients }: SetupResult, changed: string): string[] {
 
 function plannedReport(result: SetupResult, state: "on" | "off", change: string): Report {
   const text = (): string =>
-    lines(`Kedge would be ${state} for ${result.project}.`, ...clientLines(result, change), DRY_RUN_NOTE);
+    lines(
+      `Kedge would be ${state} for ${result.project}.`,
+      ...clientLines(result, change, state === "off" ? "left as it is" : undefined),
+      DRY_RUN_NOTE,
+    );
   return { fields: { ...result, dry_run: true }, text };
 }
 
@@ -111,7 +114,10 @@ export function addUninstall(program: Command, run: Invocation): void {
         if (dryRun) return plannedReport(result, "off", "would remove Kedge from");
         const state = result.store ? `Kedge is off for ${result.project}.` : `Kedge was not on for ${result.project}.`;
         const kept = result.store && `The memories stay in ${result.store}; \`kedge init\` switches it on again.`;
-        return { fields: result, text: () => lines(state, kept, ...clientLines(result, "removed Kedge from")) };
+        return {
+          fields: result,
+          text: () => lines(state, kept, ...clientLines(result, "removed Kedge from", "left as it is")),
+        };
       }),
     );
   examples(command, "kedge uninstall");

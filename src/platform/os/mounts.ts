@@ -8,7 +8,7 @@ import { IS_WINDOWS } from "./system.ts";
 
 /** The last few are how Docker Desktop, WSL and virtual machines share the host's folders. */
 const NETWORK =
-  /^(?:nfs\d?|cifs|smb\w*|afpfs|webdav|davfs|afs|ceph|glusterfs|lustre|gpfs|beegfs|sshfs|rclone|s3fs|gcsfuse|9p|virtiofs|fakeowner|grpcfuse|vboxsf|vmhgfs-fuse)$/;
+  /^(?:nfs\d?|cifs|smb\w*|afpfs|webdav|davfs|afs|ceph|glusterfs|lustre|gpfs|beegfs|sshfs|rclone|s3fs|gcsfuse|macfuse|9p|drvfs|prl_fs|virtiofs|fakeowner|grpcfuse|vboxsf|vmhgfs-fuse)$/;
 
 /** A line of Linux's /proc/mounts, and of what macOS's `mount` prints. */
 const LINUX_LINE = /^\S+ (\/\S*) (?:fuse\.)?(\S+) /;
@@ -19,7 +19,7 @@ export function networkTypeIn(table: string, path: string): string | undefined {
   const mounts = table.split("\n").flatMap((line) => {
     const [, escaped, type] = (line.endsWith(")") ? MAC_LINE : LINUX_LINE).exec(line) ?? [];
     const folder = escaped?.replace(/\\([0-7]{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8)));
-    return folder && type && isInside(folder, path) ? { folder, type } : [];
+    return folder && type && isInside(folder, path) ? { folder, type: /, local[,)]/.test(line) ? "local" : type } : [];
   });
   // Of two mounts on one folder, the later hides the earlier.
   const type = mounts.sort((a, b) => a.folder.length - b.folder.length).at(-1)?.type;

@@ -10,6 +10,8 @@ export type WhyCommands = "chosen" | "unanswered" | { untilExitOf: number };
 export interface HookRoutes {
   /** A client's settings send it with each hook. A model is not told it, so it cannot pass its own call off as one. */
   key?: string;
+  /** The keys that clients' settings already held, as when they are shared with another home. */
+  keys?: Record<string, string>;
   /** The clients that keep to commands. */
   commands?: Record<string, WhyCommands | undefined>;
 }
@@ -18,10 +20,14 @@ const routesFile = (home: string): string => join(home, "hooks.json");
 
 export const readHookRoutes = (home: string): HookRoutes => readObject(routesFile(home)) ?? {};
 
-export function changeHookRoutes(home: string, { key, commands }: HookRoutes): void {
+export const hookKeyOf = ({ key, keys }: HookRoutes, client: string): string | undefined => keys?.[client] ?? key;
+
+export function changeHookRoutes(home: string, change: HookRoutes): void {
   const before = readHookRoutes(home);
-  const after = JSON.stringify({ key: key ?? before.key, commands: { ...before.commands, ...commands } });
-  if (after === JSON.stringify({ ...before, commands: before.commands ?? {} })) return;
+  const merged = ({ key = before.key, keys, commands }: HookRoutes): string =>
+    JSON.stringify({ key, keys: { ...before.keys, ...keys }, commands: { ...before.commands, ...commands } });
+  const after = merged(change);
+  if (after === merged({})) return;
   mkdirSync(home, PRIVATE_FOLDER);
   replaceFile(routesFile(home), `${after}\n`);
 }

@@ -1,13 +1,21 @@
 // Where a store is, and what is kept beside it: settings, keys, state files and the log. None of it needs an open store.
 export { kedgeHome, personalRoot, storesFolder } from "./home.ts";
-export { changeHookRoutes, readHookRoutes, type WhyCommands } from "./hook-routes.ts";
+export { changeHookRoutes, hookKeyOf, readHookRoutes, type WhyCommands } from "./hook-routes.ts";
 export { fingerprint, keyedHash, keyFile } from "./keys.ts";
 export { clearLaunchNote, type LaunchNote, readLaunchNote, writeLaunchNote } from "./launch-note.ts";
 export { Log, type LogEntry } from "./log.ts";
 export { checkManifest, claimManifest, fingerprintOf, isUnmade, manifestFile } from "./manifest.ts";
 export { networkDiskWarning } from "./network-disk.ts";
 export { explainFailure, ownershipRefusal, refuseIfOwnedByOther } from "./ownership.ts";
-export { isStoreInHome, type Pointer, pointerFile, type Range, readPointer, writePointer } from "./pointer.ts";
+export {
+  hiddenStoreWarning,
+  isStoreInHome,
+  type Pointer,
+  pointerFile,
+  type Range,
+  readPointer,
+  writePointer,
+} from "./pointer.ts";
 export {
   findProject,
   gitDirectories,

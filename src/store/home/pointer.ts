@@ -69,6 +69,14 @@ export function readPointer(commonDir: string, home: string): Pointer | undefine
   return readOwnPointers(home)[pointer.store] ?? pointer;
 }
 
+/** For when the repository's store has come into this home after all, and is used in place of the one that stood in. */
+export function hiddenStoreWarning(pointer: Pointer | undefined, home: string): string | undefined {
+  const hidden = pointer && readOwnPointers(home)[pointer.store];
+  if (!hidden || !isStoreInHome(hidden, home)) return undefined;
+  const root = shellWord(join(storesFolder(home), hidden.store));
+  return `While this project's store was absent, another stood in for it. \`kedge import ${root}\` brings its memories here; then delete that folder.`;
+}
+
 export function writePointer(commonDir: string, home: string, pointer: Pointer): void {
   if (pointer.insteadOf) {
     const pointers = { ...readOwnPointers(home), [pointer.insteadOf]: pointer };

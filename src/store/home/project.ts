@@ -46,6 +46,8 @@ const realFolder = (path: string): string => (existsSync(path) ? realpathSync.na
 function asJjWorkspace(top: string, home: string, userHome: string): Project | undefined {
   const link = join(top, ".jj", "repo");
   if (!existsSync(link) || !statSync(link).isFile()) return undefined;
+  // A workspace that was set up as a plain folder keeps its store.
+  if (Object.hasOwn(readRegistry(home).folders, top)) return undefined;
   const repo = resolve(top, ".jj", readFileSync(link, "utf8").trim());
   if (basename(dirname(repo)) !== ".jj" || !existsSync(join(repo, "store"))) return undefined;
   const mainTop = realFolder(join(repo, "..", ".."));
