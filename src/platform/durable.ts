@@ -1,5 +1,5 @@
 // File helpers: writes that survive a crash, and reads of files that may be missing.
-import { closeSync, fsyncSync, openSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { closeSync, fstatSync, fsyncSync, openSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { systemCode } from "../model/errors.ts";
 import { randomHex } from "./hash.ts";
@@ -14,6 +14,8 @@ export const PRIVATE_FILE = { mode: 0o600 } as const;
 export function withFile<T>(path: string, flags: string | number, use: (fd: number) => T): T {
   const fd = openSync(path, flags, 0o600);
   try {
+    // On Windows a folder even opens for writing, and passes for an empty file.
+    if (IS_WINDOWS && fstatSync(fd).isDirectory()) throw Object.assign(new Error("EISDIR"), { code: "EISDIR" });
     return use(fd);
   } catch (error) {
     // A folder opens like a file, and Node does not say which path then failed to be read.

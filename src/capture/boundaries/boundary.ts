@@ -1,10 +1,10 @@
 // Tells, for one session and one store, which places and times are the store's own.
 import { existsSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { basename, sep } from "node:path";
 import { isWithin } from "../../clients/shared/session-log/log-files.ts";
 import { parseTime } from "../../model/dates.ts";
 import type { SessionEvent, SessionFacts } from "../../model/session-event.ts";
+import { userHomeOf } from "../../platform/os/home.ts";
 import { resolveLocal } from "../../platform/os/paths.ts";
 import type { Project, StorePaths } from "../../store/home/index.ts";
 import type { Session } from "../sessions/sessions.ts";
@@ -48,7 +48,7 @@ export function boundaryOf(
   facts: SessionFacts,
   imported?: Imported,
 ): Boundary {
-  const userHome = imported?.userHome ?? homedir();
+  const userHome = imported?.userHome ?? userHomeOf(process.env);
   const repositories = new Repositories(storePaths.home, userHome);
   const start = resolveLocal(sep, facts.cwd ?? session.top);
   const own = repositories.of(session.top);

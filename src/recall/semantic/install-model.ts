@@ -32,6 +32,8 @@ export interface ModelInstalled extends Installed {
   pinned: boolean;
 }
 
+const TRY_MS = 120_000;
+
 const stagedFolder = (home: string): string => `${modelsFolder(home)}.new`;
 
 /** Another home's `models` folder says what its files must be. */
@@ -85,10 +87,13 @@ export async function faultInStaged(home: string): Promise<string> {
 
 /** In a process of its own: a library cannot be unloaded, and Windows moves no folder that holds a loaded one. */
 async function tryOut(program: string, home: string, env: NodeJS.ProcessEnv): Promise<void> {
-  const command = commandFor(process.execPath, [program, "--home", home, "--json", "model", "try"], { env });
+  const command = commandFor(process.execPath, [program, "--home", home, "--json", "model", "try"], {
+    env,
+    timeout: TRY_MS,
+  });
   const fault: string = await promisify(execFile)(...command).then(
     ({ stdout }) => JSON.parse(stdout).fault,
-    ({ signal, code }) => `its runtime ended with ${signal ?? `exit code ${code}`}`,
+    ({ killed, signal, code }) => `its runtime ${killed ? "gave no answer" : `ended with ${signal ?? code}`}`,
   );
   if (!fault) return;
   const remedy = "Use a BERT sentence model in ONNX form, with its own tokenizer files.";

@@ -1,10 +1,9 @@
-import { appendFileSync, mkdirSync, statSync } from "node:fs";
+import { appendFileSync, mkdirSync, renameSync, statSync } from "node:fs";
 import { isoTime } from "../../model/dates.ts";
-import { systemCode } from "../../model/errors.ts";
+import { systemCode, unlessSystemError } from "../../model/errors.ts";
 import type { Redactor } from "../../model/redaction/redact.ts";
 import { oneLine, shorten, visible } from "../../model/text.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER, readIfPresent } from "../../platform/durable.ts";
-import { rename } from "../../platform/os/held-files.ts";
 import { statePath } from "./state-files.ts";
 
 const FILE_BYTES = 256 * 1024;
@@ -41,7 +40,8 @@ export class Log {
     try {
       mkdirSync(this.#folder, PRIVATE_FOLDER);
       const size = statSync(this.file, { throwIfNoEntry: false })?.size ?? 0;
-      if (size > FILE_BYTES) rename(this.file, `${this.file}.1`);
+      // On Windows a program that follows the log holds it, and that must cost neither a wait nor the note.
+      if (size > FILE_BYTES) unlessSystemError(() => renameSync(this.file, `${this.file}.1`));
       appendFileSync(this.file, `${isoTime(Date.now())} ${level} ${text}\n`, PRIVATE_FILE);
     } catch (error) {
       // A full or read-only disk must not turn a note into a failure.

@@ -1,10 +1,10 @@
 // The disk as one command sees it, and the list of the files that it would change. Nothing here writes.
 import { lstatSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { createRequire } from "node:module";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { globMatcher } from "../../../code/glob.ts";
 import { unlessSystemError } from "../../../model/errors.ts";
 import { LIMITS } from "../../../model/limits.ts";
+import { userHomeOf } from "../../../platform/os/home.ts";
 import { foldName, isInside, localPath } from "../../../platform/os/paths.ts";
 import { realPath, workTreeOf } from "../../../store/home/index.ts";
 import type { Budget } from "./budget.ts";
@@ -44,7 +44,7 @@ export class Files {
   locate(cwd: string | undefined, word: string | undefined): string | undefined {
     if (!word || word.startsWith(UNKNOWN) || word.length > LONGEST_PATH) return undefined;
     const typed = localPath(plain(word).replaceAll(UNKNOWN, "*"));
-    if (/^~(?:\/|$)/.test(typed)) return join(createRequire(import.meta.url)("node:os").homedir(), typed.slice(1));
+    if (/^~(?:\/|$)/.test(typed)) return join(userHomeOf(process.env), typed.slice(1));
     if (isAbsolute(typed)) return resolve(typed);
     return cwd && cwd.length <= LONGEST_PATH ? resolve(cwd, typed) : undefined;
   }
