@@ -59,6 +59,9 @@ function isAboveProject(folder: string, home: string): boolean {
 
 export function admit(input: HookInput): Admitted {
   const { client, home, userHome, env, named, event } = input;
+  // Capture reads the log, and where Kedge is off its size marks the end of what must never be read.
+  if (event?.kind === "turn-end" && event.transcript)
+    partFor(CLIENT_HOOKS, client)?.awaitLog?.(event.transcript, input.payload as Payload);
   if (isSwitchedOff(env)) {
     markOff(input, home);
     return { calls: [], isMarked: true, mayHaveVisited: false };

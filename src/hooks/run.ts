@@ -7,7 +7,7 @@ import { branchOf, isRecorded, track } from "../capture/sessions/track.ts";
 import { beginRecording } from "../capture/transcripts/record-start.ts";
 import { CLIENT_HOOKS } from "../clients/hooks.ts";
 import { partFor } from "../clients/names.ts";
-import type { ClientHooks, Payload } from "../clients/shared/hooks/client-hooks.ts";
+import type { ClientHooks } from "../clients/shared/hooks/client-hooks.ts";
 import { KedgeError, toKedgeError } from "../model/errors.ts";
 import { type HookEvent, isEnd } from "../model/hook-event.ts";
 import { lazy } from "../model/lazy.ts";
@@ -150,7 +150,6 @@ async function handle(
     const event = withAttendance(state, call, hooks, parsed);
     if (isEnd(event) && capture) {
       track(engine, state, call, event);
-      if (event.kind === "turn-end" && event.transcript) hooks.awaitLog?.(event.transcript, call.payload as Payload);
       const { isDone, kept } = await capture.captureTurn({ engine, state }, call, event);
       if (!isDone || isSyncDue(engine)) launchRefresh(call, storePaths);
       const messages = event.kind === "turn-end" ? await capture.followServer(state, call, hooks, event) : [];

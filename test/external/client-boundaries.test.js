@@ -23,8 +23,8 @@ test.each([
     expect(box.json(["import", "--from", client], { cwd })).toMatchObject({ sessions: 1, imported: 0 });
 });
 
-// One with command hooks and a file, and one with a plugin and a database.
-test.each(["claude", "opencode"])("a session of %s with KEDGE=off is not imported", (client) => {
+// One with command hooks and a file, one with a plugin and a database, and one that writes its file late.
+test.each(["claude", "opencode", "copilot"])("a session of %s with KEDGE=off is not imported", (client) => {
   const box = createSandbox({ init: false });
   box.json(["init", "--host", client]);
   const turn = { prompt: "Why is Larkspur late?", steps: [{ say: "The cause is Larkspur's lawyers." }] };

@@ -43,7 +43,7 @@ test("subagents get the rules, what a nested one reads counts, and no text but t
   expect(shop.json(["status"])).toMatchObject({ problems: [], warnings: [] });
 });
 
-test("`copilot -p` is briefed again after a compaction, and its prompt gives no rule, live or imported", () => {
+test("`copilot -p` still has the rules after a compaction, and its prompt gives no rule, live or imported", () => {
   const shop = createShop();
   const steps = [{ shell: "true", tokens: 990_000 }, { shell: "sleep 1" }, { read: "src/cart.js" }];
   const turns = [{ prompt: "Never use var. Look around.", steps }, { prompt: "Go on." }];

@@ -37,6 +37,8 @@ export function sessionOfParent(user: UserFolders, parent: string): string {
 
 /** Waits until the CLI has logged the start of the hook that it fired at this time, and so all that came before. */
 export function awaitHookRecord(path: string, firedMs: number): void {
+  // A program that drives the CLI may keep its sessions elsewhere.
+  if (!existsSync(dirname(path))) return;
   const isLogged = () => tailOf(path)?.includes(`"timestamp":${firedMs}`);
   const deadline = Math.min(firedMs, Date.now()) + MOST_DELAY_MS;
   while (Date.now() < deadline && !isLogged()) sleep(POLL_MS);

@@ -77,6 +77,7 @@ test.each([
   ["opencode", ALL, ["AGENTS.md"]],
   ["opencode", ["CLAUDE.md"], ["CLAUDE.md"]],
   ["cursor", ALL, ["AGENTS.md", ".cursor/rules/always.mdc"]],
+  ["copilot", ALL, ["AGENTS.md", "CLAUDE.md", "GEMINI.md"]],
 ])("%s, given %j, loads %j", (client, present, loaded) => {
   const files = ALL.map((path) => ({
     path,
@@ -145,6 +146,7 @@ test.each([
 test.each([
   { way: "a file", files: { "test/sample/AGENTS.md": STAGING } },
   { way: "a folder of rules", files: { "test/sample/.cursor/rules/ops.mdc": STAGING } },
+  { way: "Copilot's file", files: { "test/sample/.github/copilot-instructions.md": STAGING } },
   { way: "an import", files: { "test/sample/GEMINI.md": "@../../ops.md", "ops.md": STAGING } },
 ])("nested instructions in $way are served only for work in their folder", async ({ files }) => {
   const { box, store } = await project(files);
@@ -154,6 +156,18 @@ test.each([
   expect(said("neighbour", `${ASKED} test/samples/a.js`)).toBe("");
   expect(said("named", `${ASKED} @test/sample/a.js`)).toContain(STAGING);
   expect(said("inside", ASKED, join(box.repo, "test/sample"))).toContain(STAGING);
+});
+
+test.each([
+  { path: ".github/copilot-instructions.md", front: "", isLoaded: true },
+  { path: ".github/instructions/ops.instructions.md", front: '---\napplyTo: "**"\n---\n', isLoaded: true },
+  { path: ".github/instructions/ops.instructions.md", front: '---\napplyTo: "**/*.ts"\n---\n', isLoaded: false },
+])("$path with $front reaches other clients, and Copilot has it from the start: $isLoaded", async (row) => {
+  const { box, store } = await project({ [row.path]: row.front + STAGING });
+  await store.refresh();
+  expect(box.hook(prompt(ASKED)).context).toContain(STAGING);
+  await store.remember({ body: STAGING, kind: "preference" });
+  expect(box.hook(start(), { host: "copilot" }).stdout.includes(STAGING)).toBe(!row.isLoaded);
 });
 
 test("canon shares a prompt's three matches with the memories, which come first", async () => {
