@@ -10,9 +10,11 @@ import { answerIn, TRIAL_PAYLOAD, type TrialAnswer } from "../model/hook-trial.t
 import { readObject } from "../platform/json-object.ts";
 import { isSamePath } from "../platform/os/paths.ts";
 import { commandFor, findOnPath } from "../platform/os/programs.ts";
+import { windowsProgram } from "../platform/os/system.ts";
 import { realPath } from "../store/home/index.ts";
 
 const SAID_CHARS = 200;
+const CMD = windowsProgram("cmd.exe");
 
 interface Trial {
   /** What is tried, as the subject of a sentence. */
@@ -25,7 +27,11 @@ interface Trial {
 
 function shellWords({ kind, line }: Extract<Start, { line: string }>, env: NodeJS.ProcessEnv): string[] {
   if (kind === "sh") return ["/bin/sh", "-c", line];
-  return [findOnPath("pwsh", env) ?? "powershell", "-NoProfile", "-NonInteractive", "-Command", line];
+  const powerShell = findOnPath("pwsh", env) ?? findOnPath("powershell", env);
+  if (!powerShell && kind === "powershell or cmd") return [CMD, "/C", `"${line}"`];
+  // Every Windows has this one, whatever PATH says.
+  const program = powerShell ?? windowsProgram("WindowsPowerShell\\v1.0\\powershell.exe");
+  return [program, "-NoProfile", "-NonInteractive", "-Command", line];
 }
 
 function trialsOf(client: string, starts: Start[], env: NodeJS.ProcessEnv): Trial[] {
@@ -56,6 +62,7 @@ function run(
       env: own,
       timeout: HOOK_SECONDS * 1000,
       killSignal: "SIGKILL",
+      windowsVerbatimArguments: program === CMD,
     } as const;
     const { stdin } = execFile(...commandFor(program, args, options), (error, stdout, stderr) => {
       const answer = answerIn(stdout);

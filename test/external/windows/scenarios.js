@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { filesHolding, HAS_GIT, write } from "./box.js";
 
@@ -38,6 +38,28 @@ const WITHOUT_GIT = {
     write(repo, { "src/Cart.js": "export const other = 1;\r\n" });
     includes(JSON.stringify(json(["check"], { status: 1 })), id);
     assert.ok(!read("two").includes("counts the items"));
+  },
+
+  "the entries that init writes start Kedge, from a Node under Program Files"({ root, home, repo, env, json }) {
+    const node = join(root, "Program Files (x86)", "nodejs", "node.exe");
+    fs.mkdirSync(join(node, ".."), { recursive: true });
+    fs.copyFileSync(process.execPath, node);
+    const init = [resolve("node_modules/kedge/dist/kedge.cjs"), "init", "--host", "claude,codex,opencode"];
+    assert.equal(spawnSync(node, init, { cwd: repo, env }).status, 0);
+    json(["remember", RULE, "--kind", "preference"]);
+    const entry = (file) => JSON.parse(fs.readFileSync(join(home, file), "utf8")).hooks.SessionStart[0].hooks[0];
+    const start = (session_id, program, args, options) => {
+      const input = JSON.stringify({ hook_event_name: "SessionStart", session_id, cwd: repo });
+      return spawnSync(program, args, { cwd: repo, env, input, encoding: "utf8", ...options }).stdout;
+    };
+    const { command, args } = entry(".claude/settings.json");
+    includes(start("one", command, args), RULE);
+    const line = `"${entry(".codex/hooks.json").commandWindows}"`;
+    includes(start("two", env.ComSpec, ["/C", line], { windowsVerbatimArguments: true }), RULE);
+    const ran = json(["status"]).clients.flatMap(({ name, hooks_ran }) => (hooks_ran ? name : []));
+    assert.deepEqual(ran, ["claude", "codex", "opencode"]);
+    json(["uninstall"]);
+    assert.deepEqual(fs.readdirSync(home).sort(), [".kedge", "My Shop"]);
   },
 
   "a file that is renamed only in case is not the file that a memory names"({ repo, init, json }) {

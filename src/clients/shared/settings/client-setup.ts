@@ -21,7 +21,7 @@ export interface Launcher {
 /** How a client runs one of its entries. A hook that it sends to the MCP server is known by its key. */
 export type Start =
   | { kind: "program" | "server"; words: string[] }
-  | { kind: "sh" | "powershell"; line: string }
+  | { kind: "sh" | "powershell" | "powershell or cmd"; line: string }
   | { kind: "served"; key: string };
 
 export interface SetupContext {

@@ -51,9 +51,8 @@ const WINDOWS_FORMS = {
 function startOf(hook: Record<string, unknown>, { isWindows }: Launcher): Start {
   if (hook.type === "mcp_tool") return { kind: "served", key: String(fieldsOf(hook.input).key) };
   if (hook.args) return { kind: "program", words: wordsOf(hook) };
-  return isWindows
-    ? { kind: "powershell", line: String(hook.commandWindows ?? hook.command) }
-    : { kind: "sh", line: String(hook.command) };
+  if (isWindows && hook.commandWindows) return { kind: "powershell or cmd", line: String(hook.commandWindows) };
+  return { kind: isWindows ? "powershell" : "sh", line: String(hook.command) };
 }
 
 function ourHooks(lookup: Lookup, paths: JSONPath[], launcher: Launcher): Found[] {
